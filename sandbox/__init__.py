@@ -1,0 +1,13 @@
+"""A real-time 2D physics sandbox for prototyping games. These names are the whole public API."""
+
+from sandbox.physics.bodies import Bodies
+from sandbox.physics.body import Body
+from sandbox.physics.cloth import Cloth
+from sandbox.physics.errors import RemovedError, SimulationError
+from sandbox.physics.grab import Grab
+from sandbox.physics.joints import Hinge, Joint, Rod, Spring
+from sandbox.physics.particles import Particles
+from sandbox.physics.rope import Rope
+from sandbox.physics.shapes import Box, Capsule, Circle, Polygon, Segment, Shape
+from sandbox.physics.vec2 import Vec2
+from sandbox.physics.world import World, warm_up

@@ -1,0 +1,1 @@
+"""Compiled physics. `step.py` is the place to start reading."""

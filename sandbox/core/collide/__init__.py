@@ -1,0 +1,1 @@
+"""Finding what touches what, and when."""

@@ -1,0 +1,186 @@
+"""The broad phase: one hashed grid per size class, rebuilt every step by a counting sort.
+
+A shape is stored once, in the cell of its low corner. No shape is wider than a cell of its level, so
+it can only meet shapes of that level in adjacent cells. Each shape also searches the finer levels.
+"""
+
+import math
+
+from sandbox.core.collide.bounds import overlaps
+from sandbox.core.collide.records import Bounds, Level
+from sandbox.core.constants import MOST_PAIRS, MOST_PAIRS_PER_SHAPE, SIZE_CLASS_RATIO
+from sandbox.core.state import State
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt
+
+ROW_BITS = 0x7FFFFFFF
+MOST_LEVELS = 64
+SMALLEST_CELL = 1e-4
+
+
+class CrowdedError(Exception):
+    """So many shapes overlap that listing their pairs would exhaust memory."""
+
+
+@inline
+def extent_of(bounds: Bounds) -> float:
+    return maximum(maximum(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y), SMALLEST_CELL)
+
+
+@inline
+def cell_of(level: Level, coordinate: float) -> int:
+    return math.floor(coordinate * level.cells_per_metre)
+
+
+@inline
+def run_of(state: State, level: Level, first_key: int, last_key: int) -> tuple[int, int]:
+    """The entries of a run of cells, counted within the level. A run that wraps ends past `level.count`."""
+    first_key, last_key = first_key & level.mask, last_key & level.mask
+    stop = state.cells[level.first_cell + last_key + 1]
+    return state.cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
+
+
+@inline
+def entry_of(state: State, level: Level, place: int) -> Bounds:
+    return state.entries[level.first + (place if place < level.count else place - level.count)]
+
+
+@kernel
+def sort_into_levels(state: State) -> None:
+    """Give each shape its size class, and each class its cell size."""
+    smallest = math.inf
+    for bounds in state.bounds:
+        smallest = minimum(extent_of(bounds), smallest)
+    resize(state.levels, 0)
+    for bounds in state.bounds:
+        extent, index, ceiling = extent_of(bounds), 0, smallest * SIZE_CLASS_RATIO
+        while extent > ceiling and index < MOST_LEVELS:
+            index += 1
+            ceiling *= SIZE_CLASS_RATIO
+        while len(state.levels) <= index:
+            push(state.levels)
+        level, proxy = state.levels[index], state.proxies[bounds.shape]
+        group = family = 0
+        if proxy.filtered:
+            group, family = state.bodies[proxy.body].group, state.bodies[proxy.body].family
+        level.group = group if level.count == 0 or level.group == group else 0
+        level.family = family if level.count == 0 or level.family == family else 0
+        level.has_static |= proxy.static
+        level.cell_size = maximum(level.cell_size, extent)
+        level.count += 1
+        bounds.level = index
+
+
+@kernel
+def build_grid(state: State) -> None:
+    sort_into_levels(state)
+    entries = cells = 0
+    for level in state.levels:
+        size = 16
+        while size < 2 * level.count:
+            size *= 2
+        level.first, level.first_cell, level.mask = entries, cells, size - 1
+        level.stride = int(sqrt(size) * 1.618) | 1
+        level.cells_per_metre = 0.9999 / maximum(level.cell_size, SMALLEST_CELL)
+        entries += level.count
+        cells += size + 2
+    resize(state.entries, entries)
+    resize(state.cells, cells)
+    starts = state.cells
+    for index in range(cells):
+        starts[index] = 0
+
+    # Counts go two places on, so that after summing and filling each cell's start is in its own place.
+    for bounds in state.bounds:
+        level = state.levels[bounds.level]
+        row = cell_of(level, bounds.low.y)
+        bounds.row = row & ROW_BITS
+        bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
+        starts[level.first_cell + bounds.key + 2] += 1
+    for level in state.levels:
+        total = 0
+        for index in range(level.first_cell, level.first_cell + level.mask + 3):
+            total += starts[index]
+            starts[index] = total
+    for bounds in state.bounds:
+        level = state.levels[bounds.level]
+        cursor = level.first_cell + bounds.key + 1
+        entry = state.entries[level.first + starts[cursor]]
+        starts[cursor] += 1
+        entry.low, entry.high = bounds.low, bounds.high
+        entry.shape, entry.row, entry.key = bounds.shape, bounds.row, bounds.key
+
+
+@kernel
+def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
+    """Add to `state.found` the shapes of one level whose bounds overlap a box."""
+    size = (high - low) * level.cells_per_metre
+    if not (size.x + 3.0) * (size.y + 3.0) < level.count:  # Fewer shapes than cells to look at; or NaN.
+        for place in range(level.count):
+            entry = entry_of(state, level, place)
+            if overlaps(entry, low, high):
+                state.found[push(state.found)] = entry.shape
+        return
+    left, right = cell_of(level, low.x) - 1, cell_of(level, high.x)
+    for row in range(cell_of(level, low.y) - 1, cell_of(level, high.y) + 1):
+        start, stop = run_of(state, level, row * level.stride + left, row * level.stride + right)
+        for place in range(start, stop):
+            entry = entry_of(state, level, place)
+            if overlaps(entry, low, high) and entry.row == row & ROW_BITS:
+                state.found[push(state.found)] = entry.shape
+
+
+@inline
+def make_room_for_pairs(state: State, count: int) -> None:
+    if count > MOST_PAIRS and count > MOST_PAIRS_PER_SHAPE * len(state.bounds):
+        raise CrowdedError
+    resize(state.pairs, count)
+
+
+@inline
+def pair_with_run(state: State, level: Level, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
+    """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
+    make_room_for_pairs(state, count + stop - start)
+    pairs, shape, low, high = state.pairs, entry.shape, entry.low, entry.high
+    for place in range(start, stop):
+        other = entry_of(state, level, place)
+        pair = pairs[count]
+        pair.a, pair.b = shape, other.shape
+        count += overlaps(other, low, high) & (other.row == row)
+    return count
+
+
+@kernel
+def pair_within(state: State, level: Level) -> None:
+    """Pair each shape with those after it in its own cell, in the next cell, and in the three above."""
+    count = len(state.pairs)
+    for place in range(level.count):
+        entry = state.entries[level.first + place]
+        _, stop = run_of(state, level, entry.key, entry.key + 1)
+        count = pair_with_run(state, level, entry, entry.row, place + 1, stop, count)
+        start, stop = run_of(state, level, entry.key + level.stride - 1, entry.key + level.stride + 1)
+        count = pair_with_run(state, level, entry, (entry.row + 1) & ROW_BITS, start, stop, count)
+    resize(state.pairs, count)
+
+
+@kernel
+def find_pairs(state: State) -> None:
+    """List every two shapes whose bounds overlap. Levels that are all one group or family are skipped whole."""
+    resize(state.pairs, 4 * len(state.bounds))  # A first guess, to spare many small growths.
+    resize(state.pairs, 1)
+    for index, level in enumerate(state.levels):
+        if level.group == 0 and level.family == 0:
+            pair_within(state, level)
+        for finer_index in range(index):
+            finer = state.levels[finer_index]
+            for place in range(level.count if finer.count else 0):
+                entry = state.entries[level.first + place]
+                body = state.bodies[state.proxies[entry.shape].body]
+                if (finer.group and finer.group == body.group) or (finer.family and finer.family == body.family):
+                    continue
+                resize(state.found, 0)
+                search_level(state, finer, entry.low, entry.high)
+                count = len(state.pairs)
+                make_room_for_pairs(state, count + len(state.found))
+                for number, shape in enumerate(state.found):
+                    pair = state.pairs[count + number]
+                    pair.a, pair.b = entry.shape, shape

@@ -1,0 +1,88 @@
+"""Every tuned number of the engine, with its unit and its reason."""
+
+import math
+
+# Collision
+
+MARGIN = 0.01
+"""m. Each shape reaches this far ahead, so a contact exists a step before it is needed."""
+MOST_MARGIN_TURN = 0.25
+"""rad. A spinning shape's margin covers this much turn; past it a contact's straight-line model is wrong."""
+SWEEP_TOLERANCE = 0.001
+"""m. A sweep has arrived once the gap is this small."""
+SWEEP_ROUNDS = 12
+FACE_TOLERANCE = 0.0005
+"""m. A rival face must be this much better to be chosen, so that round-off cannot flip a resting contact."""
+SIZE_CLASS_RATIO = 4.0
+"""Each level of the grid holds shapes up to this many times the size of those in the level below."""
+MOST_PAIRS = 4_000_000
+"""More overlapping pairs than this, and than `MOST_PAIRS_PER_SHAPE`, are refused before memory runs out."""
+MOST_PAIRS_PER_SHAPE = 40
+
+# Impacts
+
+BOUNCE_SPEED = 0.5
+"""m/s. Slower hits do not bounce, so that a bouncing ball comes to rest."""
+IMPACT_ROUNDS = 16
+"""Rounds that the impact pass always gets. What is left over is caught, without a bounce, by the contacts."""
+SPARE_IMPACTS = 512
+"""Impacts allowed after those rounds: enough for a long cradle, and cheap in a collapsing pile."""
+FLAT_GAP = 0.002
+"""m. A face whose far corner is this close at an impact lands flat."""
+REBOUND_ROUNDS = 16
+"""Most passes between bouncing contacts and the joints that hold their bodies."""
+
+# Contacts
+
+CONTACT_CYCLES = 100 / 480
+"""Contact frequency times the substep: 100 Hz at the defaults. At 0.25 stacks ring."""
+CONTACT_DAMPING = 20.0
+"""Damping ratio. Heavy, so that overlap oozes out and never springs out."""
+PUSH_OUT_SPEED = 3.0
+"""m/s. The fastest that overlapping bodies are parted."""
+COLOURS = 64
+"""One bit each. A constraint that finds none free gets a block to itself."""
+
+# Joints
+
+JOINT_CORRECTION = 0.5
+"""The share of its error that a directly solved joint or a tether removes in one substep."""
+JOINT_CORRECTION_SPEED = 20.0
+"""m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
+JOINT_REGULARISATION = 1e-9
+"""Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
+ITERATED_CYCLES = 0.25
+"""Frequency times the substep for joints that are iterated."""
+ITERATED_DAMPING = 2.0
+UPDATES_PER_JOINT = 20
+"""An island is solved directly if factorising takes this many updates a joint, or `FREE_UPDATES` in all."""
+FREE_UPDATES = 20_000
+ACTIVE_SET_SOLVES = 4
+"""Most solves spent in one pass on finding which one-sided rows are taut."""
+ACTIVE_SET_SPEED = 1e-4
+"""m/s. A slack row becomes taut when it is violated at this speed."""
+TENSION_MEMORY = 0.9
+"""The share of its peak tension that a joint remembers from one substep to the next."""
+FREE_TENSION = 0.02
+"""Tension that needs no damping, in units of mass x length / substep^2. Without it a pendulum runs down."""
+TENSION_RETRIES = 2
+EXPLICIT_SPRING_LIMIT = 0.5
+"""A spring slower than this many radians a substep is a plain force, which keeps its energy."""
+
+# The grab
+
+GRAB_RATE = 2 * math.pi * 10
+"""rad/s. The natural frequency of the critically damped spring between the cursor and what it holds."""
+GRAB_STALL_ACCELERATION = 60.0
+"""m/s^2. The grab's strength while its body stands still: firm, but not enough to crush what is in the way."""
+GRAB_ACCELERATION_GAIN = 60.0
+"""1/s. Strength gained per m/s of the held body's speed, so that it keeps up with a quick hand."""
+GRAB_ACCELERATION = 900.0
+"""m/s^2. The most it can gain."""
+GRAB_SPIN_DRAG = 6.0
+"""1/s. A body held off-centre settles instead of swinging for ever."""
+
+# Limits
+
+DIVERGED = 1e12
+"""m, m/s or rad/s. A value past this, like NaN, fails the step."""

@@ -1,0 +1,129 @@
+"""Free motion: loading bodies into the solver's rows, integrating them, and writing them back.
+
+Positions are float64, so that a slow body far from the origin still moves. The solver sees only
+velocities and displacements within the step, for which float32 is plenty.
+"""
+
+from sandbox.core.constants import DIVERGED
+from sandbox.core.records import DYNAMIC, KINEMATIC, Body
+from sandbox.core.state import State
+from sandbox.core.vectors import rotate, rotation_of
+from sandbox.jit import Vec, clear, inline, kernel, resize, vec, words
+
+
+@inline
+def pivot_of(body: Body) -> Vec:
+    """The point of its own frame about which a body turns: its centre of mass if dynamic, else its origin."""
+    return body.center if body.kind == DYNAMIC else vec(0.0, 0.0)
+
+
+@inline
+def is_zero(v: Vec) -> bool:
+    return v.x == 0.0 and v.y == 0.0
+
+
+@kernel
+def start_bodies(state: State) -> None:
+    """Fill the per-body rows for a new step."""
+    settings = state.settings[0]
+    state.dt = settings.dt
+    state.substeps = settings.substeps
+    state.h = h = settings.dt / settings.substeps
+    count = len(state.bodies)
+    resize(state.paths, count)
+    resize(state.velocities, count)
+    resize(state.shifts, count)
+    resize(state.boosts, count)
+    resize(state.decays, count)
+    resize(state.inverse_masses, count)
+
+    for index, body in enumerate(state.bodies):
+        inverse_mass = inverse_inertia = angular_acceleration = 0.0
+        spin = body.spin
+        acceleration = vec(0.0, 0.0)
+        linear_decay = angular_decay = 1.0
+        if body.kind == DYNAMIC:
+            inverse_mass = 1.0 / body.mass
+            if body.gyration > 0.0 and not body.fixed_rotation:
+                inverse_inertia = inverse_mass / body.gyration
+            else:
+                spin = 0.0
+            acceleration = settings.gravity * body.gravity_scale + body.force * inverse_mass
+            angular_acceleration = body.torque * inverse_inertia
+            if body.drag > 0.0 or body.angular_drag > 0.0:
+                linear_decay = 1.0 / (1.0 + h * body.drag)
+                angular_decay = 1.0 / (1.0 + h * body.angular_drag)
+
+        state.inverse_masses[index].linear = inverse_mass
+        state.inverse_masses[index].angular = inverse_inertia
+        state.velocities[index].linear = body.velocity
+        state.velocities[index].angular = spin
+        state.boosts[index].linear = acceleration * h
+        state.boosts[index].angular = angular_acceleration * h
+        state.decays[index].linear = vec(linear_decay, linear_decay)
+        state.decays[index].angular = angular_decay
+        clear(state.shifts[index])
+
+        path = state.paths[index]
+        clear(path)
+        shape = state.shapes[body.first_shape]
+        is_ball = shape.sides == 0 and shape.next == 0 and is_zero(shape.centroid)
+        path.rotation = vec(1.0, 0.0) if is_ball else rotation_of(body.angle)
+        path.center = body.position + rotate(pivot_of(body), path.rotation)
+        path.velocity = body.velocity + acceleration * (0.5 * (settings.dt + h))
+
+
+@kernel
+def integrate_velocities(state: State) -> None:
+    velocities, boosts, decays = words(state.velocities), words(state.boosts), words(state.decays)
+    for index in range(len(velocities)):
+        velocities[index] = (velocities[index] + boosts[index]) * decays[index]
+
+
+@kernel
+def integrate_positions(state: State) -> None:
+    shifts, velocities, h = words(state.shifts), words(state.velocities), state.h
+    for index in range(len(shifts)):
+        shifts[index] += velocities[index] * h
+
+
+@kernel
+def first_diverged(state: State) -> int:
+    """The first body whose motion is NaN or absurdly large, or 0."""
+    for index in range(1, len(state.bodies)):
+        velocity, shift = state.velocities[index], state.shifts[index]
+        size = abs(velocity.linear.x) + abs(velocity.linear.y) + abs(velocity.angular)
+        size += abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular)
+        if not size < DIVERGED and state.inverse_masses[index].linear > 0.0:
+            return index
+    return 0
+
+
+@kernel
+def commit_bodies(state: State) -> None:
+    """Move the bodies to where the step took them."""
+    dt, rate = state.dt, 1.0 / state.dt
+    for index, body in enumerate(state.bodies):
+        body.previous_position = body.position
+        body.previous_angle = body.angle
+        body.force = vec(0.0, 0.0)
+        body.torque = 0.0
+        if body.kind == DYNAMIC:
+            velocity, shift, path = state.velocities[index], state.shifts[index], state.paths[index]
+            body.acceleration = (velocity.linear - body.velocity) * rate
+            body.velocity = velocity.linear
+            body.spin = velocity.angular
+            body.angle += shift.angular
+            body.position = path.center + shift.linear
+            if not is_zero(body.center):
+                body.position -= rotate(body.center, rotation_of(body.angle))
+        elif body.kind == KINEMATIC:
+            body.position += body.velocity * dt
+            body.angle += body.spin * dt
+            if body.arriving:
+                body.velocity = vec(0.0, 0.0)
+                body.spin = 0.0
+                body.arriving = False
+    for shape in state.shapes:
+        shape.fresh = False
+    state.settings[0].time += dt

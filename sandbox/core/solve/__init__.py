@@ -1,0 +1,1 @@
+"""Turning contacts, joints and grabs into impulses."""

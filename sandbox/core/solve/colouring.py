@@ -1,0 +1,46 @@
+"""Graph colouring: constraints of one colour share no movable body, so eight can be solved at once."""
+
+from sandbox.core.constants import COLOURS
+from sandbox.core.state import State
+from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
+
+
+@inline
+def add_edge(state: State, a: int, b: int, source: int) -> None:
+    edge = state.edges[push(state.edges)]
+    edge.a = a if state.inverse_masses[a].linear > 0.0 else 0
+    edge.b = b if state.inverse_masses[b].linear > 0.0 else 0
+    edge.source = source
+
+
+@kernel
+def assign_slots(state: State) -> int:
+    """Give each of `state.edges` a lane, colour after colour, and return how many blocks that takes."""
+    if len(state.edges) == 0:
+        return 0
+    resize(state.colours_used, len(state.bodies))
+    resize(state.colour_slots, COLOURS + 1)
+    used, slots = state.colours_used, state.colour_slots
+    for index in range(len(used)):
+        used[index] = 0
+    for colour in range(COLOURS + 1):
+        slots[colour] = 0
+
+    for edge in state.edges:
+        colour = lowest_bit(~(used[edge.a] | used[edge.b]))
+        if colour < COLOURS:
+            used[edge.a] |= 1 << colour
+            used[edge.b] |= 1 << colour
+            used[0] = 0
+        edge.slot = colour
+        slots[colour] += 1 if colour < COLOURS else LANES
+
+    blocks = 0
+    for colour in range(COLOURS + 1):
+        count, slots[colour] = slots[colour], blocks * LANES
+        blocks += (count + LANES - 1) // LANES
+    for edge in state.edges:
+        colour = edge.slot
+        edge.slot = slots[colour]
+        slots[colour] += 1 if colour < COLOURS else LANES
+    return blocks

@@ -1,0 +1,102 @@
+"""The grab: a critically damped spring, scaled by the mass it holds, with a cap on its force.
+
+It is iterated before the contacts and stays out of the direct solve, so a wall always wins.
+"""
+
+from sandbox.core.constants import (
+    GRAB_ACCELERATION,
+    GRAB_ACCELERATION_GAIN,
+    GRAB_RATE,
+    GRAB_SPIN_DRAG,
+    GRAB_STALL_ACCELERATION,
+)
+from sandbox.core.records import DYNAMIC
+from sandbox.core.solve.records import Hold
+from sandbox.core.solve.tethers import rest_distance
+from sandbox.core.state import State
+from sandbox.core.vectors import cross, length, limit, perpendicular, rotate, rotation_of, solve_symmetric
+from sandbox.jit import Vec, inline, kernel, minimum, push, resize, sqrt
+
+REACH_ROUNDS = 8
+
+
+@kernel
+def within_reach(state: State, body: int, target: Vec) -> Vec:
+    """The nearest point to a target that a particle of cloth can go to without tearing away from a pin."""
+    island = state.islands[state.nodes[body].island]
+    for _ in range(REACH_ROUNDS):
+        for place in range(island.first_pin, island.end_pin):
+            pin = state.bodies[state.pins[place]]
+            target = pin.position + limit(target - pin.position, rest_distance(state.bodies[body], pin))
+    return target
+
+
+@kernel
+def prepare_grabs(state: State) -> None:
+    resize(state.holds, 0)
+    for index, grab in enumerate(state.grabs):
+        body, path = state.bodies[grab.body], state.paths[grab.body]
+        if body.kind != DYNAMIC:
+            continue
+        hold = state.holds[push(state.holds)]
+        island = state.nodes[grab.body].island
+        hold.grab, hold.body = index, grab.body
+        hold.arm = rotate(grab.anchor - body.center, rotation_of(body.angle))
+        hold.start = within_reach(state, grab.body, grab.previous_target) - path.center
+        hold.travel = within_reach(state, grab.body, grab.target) - path.center - hold.start
+        hold.mass = state.islands[island].mass if island else body.mass
+        hold.impulse = grab.force * state.h
+        strength = minimum(GRAB_STALL_ACCELERATION + GRAB_ACCELERATION_GAIN * length(body.velocity), GRAB_ACCELERATION)
+        hold.acceleration = strength + length(state.settings[0].gravity * body.gravity_scale)
+        path.margin = 0.5 * hold.acceleration * state.dt * state.dt
+        path.guarded = True
+        state.decays[grab.body].angular /= 1.0 + state.h * GRAB_SPIN_DRAG
+
+
+@inline
+def arm_now(state: State, hold: Hold) -> Vec:
+    return rotate(hold.arm, rotation_of(state.shifts[hold.body].angular))
+
+
+@inline
+def pull(state: State, hold: Hold, arm: Vec, impulse: Vec) -> None:
+    velocity, inverse = state.velocities[hold.body], state.inverse_masses[hold.body]
+    velocity.linear += impulse * inverse.linear
+    velocity.angular += cross(arm, impulse) * inverse.angular
+
+
+@kernel
+def warm_start_grabs(state: State) -> None:
+    for hold in state.holds:
+        pull(state, hold, arm_now(state, hold), hold.impulse)
+
+
+@kernel
+def solve_grabs(state: State, progress: float) -> None:
+    """Pull towards the target, which has gone `progress` of its way for this step."""
+    h = state.h
+    for hold in state.holds:
+        velocity, inverse, arm = state.velocities[hold.body], state.inverse_masses[hold.body], arm_now(state, hold)
+        error = hold.start + hold.travel * progress - state.shifts[hold.body].linear - arm
+        give = 1.0 / (h * hold.mass * GRAB_RATE * (2.0 + h * GRAB_RATE))
+
+        # Never approach faster than the grab can brake, or a long jump of the cursor would overshoot.
+        wanted = limit(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(GRAB_ACCELERATION * length(error)))
+        shortfall = wanted - velocity.linear - perpendicular(arm) * velocity.angular - hold.impulse * give
+        change = solve_symmetric(
+            inverse.linear + inverse.angular * arm.y * arm.y + give,
+            -inverse.angular * arm.x * arm.y,
+            inverse.linear + inverse.angular * arm.x * arm.x + give,
+            shortfall,
+        )
+        impulse = limit(hold.impulse + change, hold.mass * hold.acceleration * h)
+        pull(state, hold, arm, impulse - hold.impulse)
+        hold.impulse = impulse
+
+
+@kernel
+def commit_grabs(state: State) -> None:
+    for hold in state.holds:
+        state.grabs[hold.grab].force = hold.impulse / state.h
+    for grab in state.grabs:
+        grab.previous_target = grab.target

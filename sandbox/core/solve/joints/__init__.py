@@ -1,0 +1,1 @@
+"""Joints: each kind writes rows, and one solver, which knows no kind, solves them."""

@@ -1,0 +1,64 @@
+"""Keeping taut chains steady (after Tournier et al. 2015, and Andrews, Teichmann and Kry 2017).
+
+A light link under heavy tension vibrates sideways faster than a substep can follow, and the chain shakes
+apart. So tension adds inertia to a body's spin, and a damper across a link, just enough to slow that
+vibration to what a substep can resolve. Light loads get none, and a pendulum swings freely.
+"""
+
+from sandbox.core.constants import FREE_TENSION, TENSION_MEMORY
+from sandbox.core.records import HINGE
+from sandbox.core.solve.joints.records import Island, JointBlock
+from sandbox.core.state import State
+from sandbox.core.vectors import length
+from sandbox.jit import inline, kernel, maximum, vec
+
+
+@inline
+def load_of(block: JointBlock) -> float:
+    if block.kind == HINGE:
+        return length(vec(block.first.impulse, block.second.impulse))
+    return maximum(block.first.impulse, 0.0)
+
+
+@kernel
+def damp_tension(state: State, island: Island, keep_momentum: bool) -> None:
+    """Set the added inertia and the dampers from the present loads.
+
+    With `keep_momentum`, as within a substep, a body that gains inertia loses spin to match.
+    """
+    members, h = state.members, state.h
+    for index in range(island.first_member, island.end_member):
+        members[index].added_inertia = 0.0
+    for index in range(island.first_block, island.first_iterated):
+        block = state.blocks[index]
+        a, b = members[block.a], members[block.b]
+        block.tension = maximum(load_of(block), TENSION_MEMORY * block.tension)
+        swing, free = h * block.tension, FREE_TENSION / (a.inverse_mass + b.inverse_mass)
+        a.added_inertia += block.arm_a * maximum(swing - free * block.arm_a, 0.0)
+        b.added_inertia += block.arm_b * maximum(swing - free * block.arm_b, 0.0)
+        if block.kind != HINGE:
+            mass = swing / block.span - free
+            block.second.active = mass > 1e-12
+            block.second.softness = 1.0 / maximum(mass, 1e-12)
+    for index in range(island.first_member, island.end_member):
+        member = members[index]
+        if member.own_inverse_inertia > 0.0:
+            inverse = member.own_inverse_inertia / (1.0 + member.own_inverse_inertia * member.added_inertia)
+            if keep_momentum:
+                member.spin *= inverse / member.inverse_inertia
+            member.inverse_inertia = inverse
+            state.inverse_masses[member.body].angular = inverse
+
+
+@kernel
+def tension_jumped(state: State, island: Island) -> bool:
+    """Whether some joint now carries much more than it was damped for, as when a rope snaps taut."""
+    for index in range(island.first_block, island.first_iterated):
+        block = state.blocks[index]
+        a, b = state.members[block.a], state.members[block.b]
+        agility = maximum(block.arm_a * a.own_inverse_inertia, block.arm_b * b.own_inverse_inertia)
+        if block.kind != HINGE:
+            agility = maximum(agility, (a.inverse_mass + b.inverse_mass) / block.span)
+        if (load_of(block) - 2.0 * block.tension) * state.h * agility > 1.0:
+            return True
+    return False

@@ -1,0 +1,124 @@
+"""The rows that the solver works on. All are derived from the lasting ones."""
+
+from sandbox.jit import Float32, Indices, Int32, Lanes, Record, Vec, Vec32, WideVec
+
+
+class Motion(Record):
+    """A linear and an angular part, padded to one aligned load: a velocity, a displacement or a factor."""
+
+    linear: Vec32
+    angular: Float32
+    padding: Float32
+
+
+class InverseMass(Record):
+    linear: Float32
+    angular: Float32
+    padding: Vec32
+
+
+class Path(Record):
+    """Where a body starts the step, and where collision detection expects it to go."""
+
+    center: Vec  # of mass
+    rotation: Vec  # left at (1, 0) for a plain ball, which looks the same at any angle
+    velocity: Vec32  # mean over the step
+    since: Float32  # the time of its last impact; the path holds only from then on
+    earliest: Float32  # the time of its next one
+    margin: Float32  # extra, for a grab's pull
+    first_pair: Int32
+    guarded: bool  # may end the step inside something static
+
+
+class Edge(Record):
+    """A constraint waiting for a lane. A body that cannot be moved is given as 0."""
+
+    a: Int32
+    b: Int32
+    source: Int32
+    slot: Int32
+
+
+class ContactPoints(Record):
+    lever_a: Lanes  # the torque of a unit normal impulse
+    lever_b: Lanes
+    gap: Lanes
+    response: Lanes  # the normal speed that a unit impulse causes
+    impulse: Lanes
+
+
+class ContactBlock(Record):
+    """Eight one-point contacts that share no dynamic body."""
+
+    a: Indices
+    b: Indices
+    normal: WideVec
+    inverse_mass_a: Lanes
+    inverse_inertia_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_inertia_b: Lanes
+    first: ContactPoints
+    friction: Lanes
+    friction_lever_a: Lanes
+    friction_lever_b: Lanes
+    friction_mass: Lanes
+    friction_impulse: Lanes
+    total: Lanes
+    source: Indices
+
+
+class FaceBlock(Record):
+    """Eight two-point contacts."""
+
+    shared: ContactBlock
+    second: ContactPoints
+    coupling: Lanes  # the speed at one point that a unit impulse at the other causes
+
+
+class Rebound(Record):
+    """A bouncing contact of a jointed body, and the speeds at which its points should part."""
+
+    contact: int
+    speeds: Vec
+    impulses: Vec
+
+
+class LinkBlock(Record):
+    """Eight iterated centre-to-centre links that share no dynamic body."""
+
+    a: Indices
+    b: Indices
+    axis: WideVec
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    impulse: Lanes  # positive in tension
+    least: Lanes  # 0 for a link that goes slack
+    mass: Lanes
+    stretch: Lanes
+    length: Lanes
+    offset: WideVec  # from a to b at the start of the step
+    source: Indices
+
+
+class TetherBlock(Record):
+    """Eight particles `b`, each kept within `length` of an anchor `a` that does not feel it."""
+
+    a: Indices
+    b: Indices
+    length: Lanes
+    offset: WideVec
+    axis: WideVec
+    speed_limit: Lanes
+
+
+class Hold(Record):
+    """A grab, ready to solve."""
+
+    grab: int
+    body: int
+    arm: Vec  # at the start of the step
+    start: Vec  # the target, from the centre of mass at the start of the step
+    travel: Vec  # of the target over the step
+    mass: float
+    acceleration: float
+    impulse: Vec

@@ -1,0 +1,79 @@
+"""The soft-step solver (Catto, "Solver2D", 2024): many short substeps of one pass each.
+
+Each substep solves twice. The biased pass also corrects errors, which leaves the bodies with speed
+that they should not keep. After they have moved, the relax pass takes it back.
+"""
+
+from sandbox.core.constants import REBOUND_ROUNDS
+from sandbox.core.motion import integrate_positions, integrate_velocities
+from sandbox.core.solve.contact_blocks import prepare_contacts, reweigh_jointed_contacts, store_contacts
+from sandbox.core.solve.contacts import solve_face_contacts, solve_point_contacts, warm_start_contacts
+from sandbox.core.solve.grabs import commit_grabs, solve_grabs, warm_start_grabs
+from sandbox.core.solve.joints.solver import (
+    commit_joints,
+    prepare_joints,
+    shed_spin,
+    solve_joints,
+    stretch_springs,
+    update_joints,
+    warm_start_joints,
+)
+from sandbox.core.solve.links import commit_links, prepare_links, solve_links, warm_start_links
+from sandbox.core.solve.rebounds import note_rebounds, solve_rebounds
+from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
+from sandbox.core.state import State
+from sandbox.jit import kernel
+
+
+@kernel
+def prepare_constraints(state: State) -> None:
+    note_rebounds(state)
+    prepare_joints(state)
+    prepare_links(state)
+    prepare_tethers(state)
+    prepare_contacts(state)
+
+
+@kernel
+def solve(state: State) -> None:
+    """In each pass, what must hold most firmly goes last."""
+    for substep in range(state.substeps):
+        stretch_springs(state)
+        integrate_velocities(state)
+        shed_spin(state)
+
+        warm_start_grabs(state)
+        warm_start_links(state)
+        warm_start_contacts(state)
+        warm_start_joints(state)
+        aim_tethers(state)
+
+        solve_grabs(state, (substep + 1) / state.substeps)
+        solve_links(state, True)
+        solve_tethers(state)
+        solve_point_contacts(state, True)
+        solve_face_contacts(state, True)
+        solve_joints(state, True)
+
+        integrate_positions(state)
+        update_joints(state)
+        reweigh_jointed_contacts(state)
+
+        solve_links(state, False)
+        solve_point_contacts(state, False)
+        solve_face_contacts(state, False)
+        solve_joints(state, False)
+
+    store_contacts(state)
+    for _ in range(REBOUND_ROUNDS):
+        if not solve_rebounds(state):
+            break
+        solve_joints(state, False)
+
+
+@kernel
+def commit_forces(state: State) -> None:
+    """Keep the last substep's forces, for the next step to start from and for the user to read."""
+    commit_grabs(state)
+    commit_links(state)
+    commit_joints(state)

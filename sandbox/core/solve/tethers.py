@@ -1,0 +1,77 @@
+"""Long-range attachments for cloth (Kim, Chentanez and Müller, 2012).
+
+Iterated links pass a load along one link at a time, so a large cloth would stretch. A tether keeps
+each particle within its rest distance of the nearest pin, however many links lie between. A grabbed
+particle anchors a second set, so that the whole cloth follows the hand.
+"""
+
+import math
+
+from sandbox.core.constants import JOINT_CORRECTION
+from sandbox.core.records import Body
+from sandbox.core.solve.joints.records import Island
+from sandbox.core.solve.links import axis_and_distance
+from sandbox.core.solve.records import Motion, TetherBlock
+from sandbox.core.state import State
+from sandbox.core.vectors import dot, length
+from sandbox.jit import LANES, Rows, gather, inline, kernel, lane, maximum, push, scatter, where
+
+
+@inline
+def rest_distance(a: Body, b: Body) -> float:
+    """How far apart two particles lie in their cloth; infinity if they are not of one undamaged cloth."""
+    return length(a.rest - b.rest) if a.tethered and a.family == b.family else math.inf
+
+
+@kernel
+def add_tethers(state: State, island: Island, hand: int) -> None:
+    """Tether the cloth among `state.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
+    slot = LANES * len(state.tethers)
+    for index in state.island_bodies:
+        body = state.bodies[index]
+        anchor, distance = hand, rest_distance(body, state.bodies[hand])
+        for place in range(island.first_pin, island.first_pin if hand else island.end_pin):
+            to_pin = rest_distance(body, state.bodies[state.pins[place]])
+            if to_pin < distance:
+                anchor, distance = state.pins[place], to_pin
+        if distance < math.inf and index != hand:
+            if slot % LANES == 0:
+                push(state.tethers)
+            tether = lane(state.tethers, slot)
+            tether.a, tether.b, tether.length = anchor, index, distance
+            slot += 1
+
+
+@kernel
+def prepare_tethers(state: State) -> None:
+    paths = state.paths
+    for slot in range(LANES * len(state.tethers)):
+        tether = lane(state.tethers, slot)
+        tether.offset = paths[tether.b].center - paths[tether.a].center
+
+
+@inline
+def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
+    b = gather(velocities, block.b)
+    excess = maximum(dot(block.axis, b.linear) - block.speed_limit, 0.0)
+    scatter(velocities, block.b, b.linear - block.axis * excess, b.angular)
+
+
+@kernel
+def aim_tethers(state: State) -> None:
+    """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
+    velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
+    for block in state.tethers:
+        moved = gather(shifts, block.b).linear - gather(shifts, block.a).linear
+        block.axis, distance = axis_and_distance(block.offset + moved)
+        room = (block.length - distance) * inverse_h
+        anchor_speed = dot(block.axis, gather(velocities, block.a).linear)
+        block.speed_limit = anchor_speed + where(room > 0.0, room, room * JOINT_CORRECTION)
+        restrain(block, velocities)
+
+
+@kernel
+def solve_tethers(state: State) -> None:
+    velocities = state.velocities
+    for block in state.tethers:
+        restrain(block, velocities)

@@ -1,0 +1,108 @@
+"""The one container of simulation state. Snapshot, restore and hash are written once, here."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.jit import Rows
+
+T = TypeVar("T")
+IndexArray = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class SavedTable:
+    """A table's contents at one moment. The objects are shared with the table, not copied."""
+
+    raw: NDArray[np.uint8]
+    generations: NDArray[np.int64]
+    objects: NDArray[np.object_]
+    free: tuple[int, ...]
+
+
+class Table(Rows[T]):
+    """Rows that can be added and removed, whose indices never move.
+
+    Row 0 is never handed out, so index 0 means "none" and serves as padding. A free row is all zeros.
+    Each living row has a generation, which tells its handle from one to an earlier tenant of the row.
+    Generations count up for ever: `restore` revives old ones, and never reissues the ones it drops.
+    """
+
+    def __init__(self, element: Any) -> None:
+        self.generations: NDArray[np.int64] = np.zeros(0, np.int64)
+        self.objects: NDArray[np.object_] = np.empty(0, object)
+        """One Python object a row, for what a kernel cannot hold."""
+        self.version = 0
+        """Changes whenever a row dies or comes back to life."""
+        self._free: list[int] = []
+        self._next_generation = 1
+        super().__init__(element)
+        self.resize(1)
+
+    def add(self) -> int:
+        """Take one zeroed row."""
+        index = self._free.pop() if self._free else self.extend(1)
+        self.generations[index] = self._next_generation
+        self._next_generation += 1
+        return index
+
+    def add_many(self, count: int) -> IndexArray:
+        """Take `count` zeroed rows."""
+        reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
+        first = self.extend(count - len(reused))
+        indices = np.concatenate([np.array(reused, np.intp), np.arange(first, len(self))])
+        self.generations[indices] = self._next_generation + np.arange(count)
+        self._next_generation += count
+        return indices
+
+    def extend(self, count: int) -> int:
+        """Append a run of zeroed rows that have no handles, and return the index of the first."""
+        first = len(self)
+        self.resize(first + count)
+        self.raw[first:] = 0
+        return first
+
+    def remove(self, indices: IndexArray) -> None:
+        """Free living rows, each named once."""
+        self.raw[indices] = 0
+        self.generations[indices] = 0
+        self.objects[indices] = None
+        self._free += indices[::-1].tolist()
+        self.version += 1
+
+    def living(self) -> IndexArray:
+        """The indices of the living rows, oldest first."""
+        indices = np.flatnonzero(self.generations[: len(self)])
+        return indices[np.argsort(self.generations[indices], kind="stable")]
+
+    def living_count(self) -> int:
+        return len(self) - 1 - len(self._free)
+
+    def save(self) -> SavedTable:
+        count = len(self)
+        return SavedTable(self.raw.copy(), self.generations[:count].copy(), self.objects[:count].copy(), (*self._free,))
+
+    def restore(self, saved: SavedTable) -> None:
+        count = len(saved.raw)
+        self.resize(count)
+        self.raw[:] = saved.raw
+        self.generations[:count], self.generations[count:] = saved.generations, 0
+        self.objects[:count], self.objects[count:] = saved.objects, None
+        self._free = list(saved.free)
+        self.version += 1
+
+    def digest(self) -> bytes:
+        """A hash of all that decides the future: the rows and the free list, but no generation or object."""
+        digest = hashlib.sha256(self.raw.data)
+        digest.update(np.array(self._free, np.int64).tobytes())
+        return digest.digest()
+
+    def _adopt(self, memory: NDArray[np.uint8], array: NDArray[Any]) -> None:
+        super()._adopt(memory, array)
+        extra = len(memory) - len(self.generations)
+        if extra > 0:
+            self.generations = np.concatenate([self.generations, np.zeros(extra, np.int64)])
+            self.objects = np.concatenate([self.objects, np.empty(extra, object)])

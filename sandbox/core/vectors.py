@@ -1,0 +1,78 @@
+"""Vector maths for kernels. Each helper serves one `Vec` and eight-lane `WideVec` alike."""
+
+import math
+
+from sandbox.jit import Vec, Vector, inline, maximum, minimum, sqrt, vec
+from sandbox.jit.values import Number
+
+
+@inline
+def dot(a: Vector[Number], b: Vector[Number]) -> Number:
+    return a.x * b.x + a.y * b.y
+
+
+@inline
+def cross(a: Vector[Number], b: Vector[Number]) -> Number:
+    return a.x * b.y - a.y * b.x
+
+
+@inline
+def perpendicular(v: Vector[Number]) -> Vector[Number]:
+    """A quarter turn counter-clockwise."""
+    return vec(-v.y, v.x)
+
+
+@inline
+def length(v: Vector[Number]) -> Number:
+    return sqrt(v.x * v.x + v.y * v.y)
+
+
+@inline
+def direction(v: Vec, size: float) -> Vec:
+    """The unit vector along `v`, whose length is `size`; up, if it has no length."""
+    return v * (1.0 / size) if size > 1e-12 else vec(0.0, 1.0)
+
+
+@inline
+def rotation_of(angle: float) -> Vec:
+    """An angle as (cosine, sine)."""
+    return vec(1.0, 0.0) if angle == 0.0 else vec(math.cos(angle), math.sin(angle))
+
+
+@inline
+def rotate(v: Vec, rotation: Vec) -> Vec:
+    return vec(rotation.x * v.x - rotation.y * v.y, rotation.y * v.x + rotation.x * v.y)
+
+
+@inline
+def unrotate(v: Vec, rotation: Vec) -> Vec:
+    return vec(rotation.x * v.x + rotation.y * v.y, rotation.x * v.y - rotation.y * v.x)
+
+
+@inline
+def lower_corner(a: Vec, b: Vec) -> Vec:
+    return vec(minimum(a.x, b.x), minimum(a.y, b.y))
+
+
+@inline
+def upper_corner(a: Vec, b: Vec) -> Vec:
+    return vec(maximum(a.x, b.x), maximum(a.y, b.y))
+
+
+@inline
+def clamp(value: Number, low: Number | float, high: Number | float) -> Number:
+    """`value` held within a range. NaN becomes `low`."""
+    return minimum(maximum(value, low), high)
+
+
+@inline
+def limit(v: Vec, most: float) -> Vec:
+    """`v`, shortened to `most` if it is longer."""
+    size = length(v)
+    return v * (most / size) if size > most else v
+
+
+@inline
+def solve_symmetric(xx: float, xy: float, yy: float, right: Vec) -> Vec:
+    """The solution of [[xx, xy], [xy, yy]] v = right."""
+    return vec(yy * right.x - xy * right.y, xx * right.y - xy * right.x) / (xx * yy - xy * xy)

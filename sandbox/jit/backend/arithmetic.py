@@ -1,0 +1,151 @@
+"""Machine instructions for the operators and functions of `sandbox.jit.values`.
+
+No fused or reordered arithmetic is allowed, so a result has the same bits at any register width.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, lower_getattr_generic
+
+from sandbox.jit import values
+from sandbox.jit.backend.kinds import FLOATS, I32, MASK, SCALAR_OF_LANE, WIDE_FLOAT, LanesType, VectorType, implement
+
+_WITH_LANES = ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType))
+
+
+def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    """Pick lanes out of two registers laid end to end."""
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(order)), order))
+
+
+def convert(context: Any, builder: Any, value: Any, have: Any, want: Any) -> Any:
+    """Cast a value, repeating a number across all lanes where lanes are wanted."""
+    if want != FLOATS or have == FLOATS:
+        return context.cast(builder, value, have, want)
+    first = builder.insert_element(WIDE_FLOAT(ir.Undefined), context.cast(builder, value, have, types.float32), I32(0))
+    return shuffle(builder, first, first, [0] * values.LANES)
+
+
+def _common(*kinds: Any) -> Any:
+    """The type in which these combine: lanes if any is, else float. None if one is not a number."""
+    if all(kind == FLOATS or isinstance(kind, types.Number) for kind in kinds):
+        return FLOATS if FLOATS in kinds else types.float64
+    return None
+
+
+def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    want = _common(*signature.args)
+    return [convert(context, builder, *pair, want) for pair in zip(arguments, signature.args, strict=True)]
+
+
+def _components(builder: Any, vector: Any) -> list[Any]:
+    return [builder.extract_value(vector, axis) for axis in range(2)]
+
+
+def _define_arithmetic(function: Any, instruction: str, scales: bool) -> None:
+    """Lanes with lanes or numbers; and a vector with a number if it `scales`, else with a vector."""
+
+    def typer(a: Any, b: Any) -> Any:
+        if isinstance(a, VectorType):
+            return a if (_common(a.component, b) == a.component if scales else a == b) else None
+        return FLOATS if _common(a, b) == FLOATS else None
+
+    @implement(function, typer, *_WITH_LANES, (VectorType, types.Any))
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        emit = getattr(builder, instruction)
+        a, b = signature.args
+        if not isinstance(a, VectorType):
+            return emit(*_operands(context, builder, signature, arguments))
+        if scales:
+            right = [convert(context, builder, arguments[1], b, a.component)] * 2
+        else:
+            right = _components(builder, arguments[1])
+        return cgutils.pack_struct(builder, list(map(emit, _components(builder, arguments[0]), right)))
+
+
+def _define_comparison(function: Any, symbol: str) -> None:
+    @implement(function, lambda a, b: MASK if _common(a, b) == FLOATS else None, *_WITH_LANES)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fcmp_ordered(symbol, *_operands(context, builder, signature, arguments))
+
+
+def _define_logic(function: Any, instruction: str) -> None:
+    @implement(function, lambda a, b: MASK if a == b == MASK else None, (LanesType, LanesType))
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
+
+
+def _define_extreme(function: Any, symbol: str) -> None:
+    @implement(function, lambda a, b: _common(a, b))
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        a, b = _operands(context, builder, signature, arguments)
+        return builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    for _function in (getattr(operator, _name), getattr(operator, f"i{_name}")):
+        _define_arithmetic(_function, _instruction, scales=_name in ("mul", "truediv"))
+for _function, _symbol in {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">="}.items():
+    _define_comparison(_function, _symbol)
+_define_logic(operator.and_, "and_")
+_define_logic(operator.or_, "or_")
+_define_extreme(values.minimum, "<")
+_define_extreme(values.maximum, ">")
+
+
+@implement(operator.neg, lambda a: a if a == FLOATS or isinstance(a, VectorType) else None, (LanesType,), (VectorType,))
+def _negate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if signature.return_type == FLOATS:
+        return builder.fneg(arguments[0])
+    return cgutils.pack_struct(builder, [builder.fneg(part) for part in _components(builder, arguments[0])])
+
+
+def _type_one_lane(lanes: Any, index: Any) -> Any:
+    return SCALAR_OF_LANE[lanes.element] if isinstance(lanes, LanesType) else None
+
+
+@implement(operator.getitem, _type_one_lane, (LanesType, types.Integer))
+def _one_lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.cast(builder, builder.extract_element(*arguments), signature.args[0].element, signature.return_type)
+
+
+@implement(values.vec, lambda x, y: _common(x, y) and VectorType(_common(x, y)))
+def _vec(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return cgutils.pack_struct(builder, _operands(context, builder, signature, arguments))
+
+
+@implement(values.sqrt, lambda value: _common(value))
+def _sqrt(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (value,) = _operands(context, builder, signature, arguments)
+    name = f"llvm.sqrt.v{values.LANES}f32" if signature.return_type == FLOATS else "llvm.sqrt.f64"
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(value.type, [value.type]), name)
+    return builder.call(function, [value])
+
+
+@implement(values.where, lambda mask, yes, no: FLOATS if mask == MASK and _common(yes, no) else None)
+def _where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    yes, no = (convert(context, builder, arguments[i], signature.args[i], FLOATS) for i in (1, 2))
+    return builder.select(arguments[0], yes, no)
+
+
+@implement(values.lowest_bit, lambda bits: types.int64 if bits == types.int64 else None)
+def _lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], cgutils.false_bit)
+
+
+@infer_getattr
+class _VectorComponents(AttributeTemplate):
+    key = VectorType
+
+    def generic_resolve(self, vector: VectorType, name: str) -> Any:
+        return vector.component if name in ("x", "y") else None
+
+
+@lower_getattr_generic(VectorType)
+def _component(context: Any, builder: Any, kind: Any, vector: Any, name: str) -> Any:
+    return builder.extract_value(vector, "xy".index(name))

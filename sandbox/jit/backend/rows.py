@@ -1,0 +1,204 @@
+"""Machine instructions for records and rows: fields, indexing, loops and growth."""
+
+import operator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils, config
+from numba.core.imputils import RefType, iternext_impl
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import NativeValue, infer_getattr, lower_builtin, lower_getattr_generic, lower_setattr_generic, unbox
+from numba.np.numpy_support import from_dtype
+
+from sandbox.jit import memory
+from sandbox.jit.backend.arithmetic import convert
+from sandbox.jit.backend.kinds import (
+    I8,
+    I64,
+    POINTER,
+    SCALAR_OF_LANE,
+    LanesType,
+    RecordType,
+    RowsIteratorType,
+    RowsType,
+    VectorType,
+    implement,
+    type_of,
+)
+
+
+def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
+    """A pointer moved on by a number of bytes."""
+    return builder.gep(pointer, [I64(size) if isinstance(size, int) else size], inbounds=True)
+
+
+def _value_type(annotation: Any, one_lane: bool) -> Any:
+    kind = type_of(annotation)
+    if one_lane and isinstance(kind, RecordType):
+        return RecordType(kind.record, one_lane)
+    if one_lane and isinstance(kind, VectorType):
+        return VectorType(types.float64)
+    return SCALAR_OF_LANE[kind.element] if one_lane else kind
+
+
+def _cells(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any) -> tuple[list[Any], Any, Any]:
+    """Where the one or two parts of a value lie, the type they are stored in and the type they are used in."""
+    storage = memory.storage_of(annotation)
+    parts, used = (2, kind.component) if isinstance(kind, VectorType) else (1, kind)
+    stored = used if isinstance(used, LanesType) else from_dtype(storage.base)
+    cell = context.get_data_type(stored).as_pointer()
+    step = storage.itemsize // parts
+    return [builder.bitcast(offset_by(builder, pointer, part * step), cell) for part in range(parts)], stored, used
+
+
+def _rows_at(builder: Any, header: Any) -> Any:
+    header = builder.inttoptr(header, I64.as_pointer())
+    return cgutils.pack_struct(builder, [builder.inttoptr(builder.load(header), POINTER), header])
+
+
+def _load(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any) -> Any:
+    if isinstance(kind, RecordType):
+        return pointer
+    if isinstance(kind, RowsType):
+        return _rows_at(builder, builder.load(builder.bitcast(pointer, I64.as_pointer())))
+    cells, stored, used = _cells(context, builder, pointer, annotation, kind)
+    parts = [context.cast(builder, context.unpack_value(builder, stored, cell, align=1), stored, used) for cell in cells]
+    return cgutils.pack_struct(builder, parts) if isinstance(kind, VectorType) else parts[0]
+
+
+def _store(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any, value: Any, have: Any) -> None:
+    cells, stored, used = _cells(context, builder, pointer, annotation, kind)
+    value = convert(context, builder, value, have, kind)
+    parts = [builder.extract_value(value, axis) for axis in range(2)] if isinstance(kind, VectorType) else [value]
+    for cell, part in zip(cells, parts, strict=True):
+        context.pack_value(builder, stored, context.cast(builder, part, used, stored), cell, align=1)
+
+
+def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> tuple[Any, Any, Any]:
+    annotation = kind.record.fields[name]
+    offset = (kind.record.dtype.fields or {})[name][1]
+    return offset_by(builder, pointer, offset), annotation, _value_type(annotation, kind.one_lane)
+
+
+@infer_getattr
+class _RecordFields(AttributeTemplate):
+    key = RecordType
+
+    def generic_resolve(self, kind: RecordType, name: str) -> Any:
+        return _value_type(kind.record.fields[name], kind.one_lane) if name in kind.record.fields else None
+
+
+@lower_getattr_generic(RecordType)
+def _read_field(context: Any, builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
+    return _load(context, builder, *_field(builder, kind, pointer, name))
+
+
+@lower_setattr_generic(RecordType)
+def _write_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    _store(context, builder, *_field(builder, signature.args[0], arguments[0], name), arguments[1], signature.args[1])
+
+
+def _header(builder: Any, rows: Any, word: int) -> Any:
+    return builder.gep(builder.extract_value(rows, 1), [I64(word)])
+
+
+def _count(builder: Any, kind: RowsType, rows: Any) -> Any:
+    count = builder.load(_header(builder, rows, memory.COUNT))
+    if kind.unit == kind.stride:
+        return count
+    return builder.udiv(builder.add(builder.mul(count, I64(kind.unit)), I64(kind.stride - 1)), I64(kind.stride))
+
+
+def row_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
+    """A pointer to one row; checked against the rows in use when NUMBA_BOUNDSCHECK is set."""
+    if config.BOUNDSCHECK:
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, _count(builder, kind, rows))):
+            context.call_conv.return_user_exc(builder, IndexError, (f"index out of range in {kind}",))
+    return offset_by(builder, builder.extract_value(rows, 0), builder.mul(index, I64(kind.stride)))
+
+
+def _is_indexed(rows: Any, index: Any) -> bool:
+    return isinstance(rows, RowsType) and isinstance(index, types.Integer)
+
+
+@implement(operator.getitem, lambda rows, i: type_of(rows.element) if _is_indexed(rows, i) else None, (RowsType, types.Integer))
+def _read_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    return _load(context, builder, row_at(context, builder, kind, *arguments), kind.element, signature.return_type)
+
+
+@implement(
+    operator.setitem,
+    lambda rows, i, value: types.none if _is_indexed(rows, i) else None,
+    (RowsType, types.Integer, types.Any),
+)
+def _write_row(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    kind = signature.args[0]
+    pointer = row_at(context, builder, kind, *arguments[:2])
+    _store(context, builder, pointer, kind.element, type_of(kind.element), arguments[2], signature.args[2])
+
+
+@implement(len, lambda rows: types.int64 if isinstance(rows, RowsType) else None, (RowsType,))
+def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _count(builder, signature.args[0], arguments[0])
+
+
+@lower_builtin("getiter", RowsType)
+def _start_loop(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (rows,) = arguments
+    index = cgutils.alloca_once_value(builder, I64(0))
+    return cgutils.pack_struct(builder, [builder.extract_value(rows, 0), _count(builder, signature.args[0], rows), index])
+
+
+@lower_builtin("iternext", RowsIteratorType)
+@iternext_impl(RefType.UNTRACKED)
+def _next_row(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    kind = signature.args[0].rows
+    data, count, counter = (builder.extract_value(arguments[0], part) for part in range(3))
+    index = builder.load(counter)
+    more = builder.icmp_signed("<", index, count)
+    result.set_valid(more)
+    with builder.if_then(more):
+        pointer = offset_by(builder, data, builder.mul(index, I64(kind.stride)))
+        result.yield_(_load(context, builder, pointer, kind.element, type_of(kind.element)))
+        builder.store(builder.add(index, I64(1), flags=["nsw"]), counter)
+
+
+def _set_count(context: Any, builder: Any, rows: Any, count: Any) -> None:
+    capacity = builder.load(_header(builder, rows, memory.CAPACITY))
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
+        builder.store(count, _header(builder, rows, memory.WANTED))
+        context.call_conv.return_user_exc(builder, memory.OutOfRoomError, ())
+    builder.store(count, _header(builder, rows, memory.COUNT))
+
+
+@implement(memory.resize, lambda rows, count: types.none if _is_indexed(rows, count) else None)
+def _resize(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    _set_count(context, builder, *arguments)
+
+
+@implement(memory.push, lambda rows: types.int64 if isinstance(rows, RowsType) else None)
+def _push(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (kind,), (rows,) = signature.args, arguments
+    index = _count(builder, kind, rows)
+    _set_count(context, builder, rows, builder.add(index, I64(1)))
+    cgutils.memset(builder, row_at(context, builder, kind, rows, index), I64(kind.stride), I8(0))
+    return index
+
+
+@implement(memory.clear, lambda record: types.none if isinstance(record, RecordType) else None)
+def _clear(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    cgutils.memset(builder, arguments[0], I64(signature.args[0].record.dtype.itemsize), I8(0))
+
+
+@unbox(RecordType)
+def _unbox_struct(kind: Any, struct: Any, unboxer: Any) -> Any:
+    """Python passes a `Struct`, and the kernel receives its `address`."""
+    builder, api = unboxer.builder, unboxer.pyapi
+    attribute = api.object_getattr_string(struct, "address")
+    address = cgutils.alloca_once_value(builder, I64(0))
+    failed = cgutils.is_null(builder, attribute)
+    with builder.if_then(builder.not_(failed)):
+        builder.store(api.long_as_longlong(attribute), address)
+        api.decref(attribute)
+    return NativeValue(builder.inttoptr(builder.load(address), POINTER), is_error=failed)

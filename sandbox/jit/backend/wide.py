@@ -1,0 +1,108 @@
+"""Machine instructions that move data between rows and lanes.
+
+Records are read four words at a time and transposed, which is faster than the processor's own gather.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, lower_getattr_generic
+
+from sandbox.jit import memory
+from sandbox.jit.backend.arithmetic import shuffle
+from sandbox.jit.backend.kinds import (
+    FLOATS,
+    I32,
+    I64,
+    INDICES,
+    WIDE_FLOAT,
+    GatheredType,
+    RecordType,
+    RowsType,
+    VectorType,
+    implement,
+)
+from sandbox.jit.backend.rows import offset_by, row_at
+from sandbox.jit.values import LANES, Float32, Int32, Lanes, Vec32
+
+_QUAD = ir.VectorType(ir.FloatType(), 4).as_pointer()
+_QUAD_BYTES = 16
+_WIDENED: dict[Any, Any] = {Float32: FLOATS, Int32: INDICES, Vec32: VectorType(FLOATS)}
+
+
+def _transpose(builder: Any, registers: list[Any]) -> list[Any]:
+    """Transpose the 4x4 matrix in each half of four registers. Doing it twice changes nothing."""
+    a, b, c, d = registers
+    low, high = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
+    front, back = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
+    halves = [(shuffle(builder, a, b, order), shuffle(builder, c, d, order)) for order in (low, high)]
+    return [shuffle(builder, *half, order) for half in halves for order in (front, back)]
+
+
+def _row_pointers(context: Any, builder: Any, kind: RowsType, rows: Any, indices: Any) -> list[Any]:
+    numbers = [builder.zext(builder.extract_element(indices, I32(i)), I64) for i in range(LANES)]
+    return [row_at(context, builder, kind, rows, number) for number in numbers]
+
+
+def _type_gather(rows: Any, indices: Any) -> Any:
+    fits = isinstance(rows, RowsType) and indices == INDICES and rows.stride % _QUAD_BYTES == 0
+    return GatheredType(rows.element) if fits else None
+
+
+@implement(memory.gather, _type_gather)
+def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = signature.args[0]
+    pointers = _row_pointers(context, builder, kind, *arguments)
+    columns = []
+    for offset in range(0, kind.stride, _QUAD_BYTES):
+        quads = [builder.load(builder.bitcast(offset_by(builder, row, offset), _QUAD), align=4) for row in pointers]
+        columns += _transpose(builder, [shuffle(builder, *quads[i::4], list(range(LANES))) for i in range(4)])
+    return cgutils.pack_array(builder, columns)
+
+
+def _type_scatter(rows: Any, indices: Any, vector: Any, number: Any) -> Any:
+    fits = _type_gather(rows, indices) and (rows.stride, vector, number) == (_QUAD_BYTES, VectorType(FLOATS), FLOATS)
+    return types.none if fits else None
+
+
+@implement(memory.scatter, _type_scatter)
+def _scatter(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    rows, indices, vector, number = arguments
+    columns = [builder.extract_value(vector, 0), builder.extract_value(vector, 1), number, WIDE_FLOAT(None)]
+    registers = _transpose(builder, columns)
+    for i, row in enumerate(_row_pointers(context, builder, signature.args[0], rows, indices)):
+        half, register = i // 4 * 4, registers[i % 4]
+        quad = shuffle(builder, register, register, list(range(half, half + 4)))
+        builder.store(quad, builder.bitcast(row, _QUAD), align=4)
+
+
+@infer_getattr
+class _GatheredFields(AttributeTemplate):
+    key = GatheredType
+
+    def generic_resolve(self, kind: GatheredType, name: str) -> Any:
+        return _WIDENED.get(kind.record.fields.get(name))
+
+
+@lower_getattr_generic(GatheredType)
+def _gathered_field(context: Any, builder: Any, kind: GatheredType, columns: Any, name: str) -> Any:
+    word = (kind.record.dtype.fields or {})[name][1] // 4
+    result = _WIDENED[kind.record.fields[name]]
+    if isinstance(result, VectorType):
+        return cgutils.pack_struct(builder, [builder.extract_value(columns, word + axis) for axis in range(2)])
+    return builder.bitcast(builder.extract_value(columns, word), context.get_value_type(result))
+
+
+@implement(memory.lane, lambda blocks, slot: RecordType(blocks.element, one_lane=True))
+def _lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    blocks, slot = arguments
+    block = row_at(context, builder, signature.args[0], blocks, builder.udiv(slot, I64(LANES)))
+    return offset_by(builder, block, builder.mul(builder.urem(slot, I64(LANES)), I64(4)))
+
+
+@implement(memory.words, lambda rows: RowsType(Lanes, rows.stride))
+def _words(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return arguments[0]

@@ -1,0 +1,208 @@
+"""Memory that Python and kernels share: records, growable rows of them, and structs of rows.
+
+Python sees NumPy arrays. A kernel sees bare pointers with named fields, so passing a whole world
+costs one argument and no reference counting.
+"""
+
+import ctypes
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, compiled_only
+
+T = TypeVar("T")
+
+CACHE_LINE = 64
+DATA, COUNT, CAPACITY, WANTED = range(4)
+"""The words of the header through which kernels find a `Rows`."""
+
+_STORAGE: dict[Any, np.dtype[Any]] = {
+    bool: np.dtype(np.bool_),
+    int: np.dtype(np.int64),
+    float: np.dtype(np.float64),
+    Vec: np.dtype((np.float64, 2)),
+    Lanes: np.dtype((np.float32, LANES)),
+    Indices: np.dtype((np.int32, LANES)),
+    WideVec: np.dtype((np.float32, (2, LANES))),
+}
+
+
+class OutOfRoomError(Exception):
+    """A kernel needed more rows than there are. Kernels cannot allocate: see `Struct.retry`."""
+
+
+def is_rows(annotation: Any) -> bool:
+    """Whether an annotation is `Rows[...]` or a subclass of it."""
+    origin = get_origin(annotation)
+    return isinstance(origin, type) and issubclass(origin, Rows)
+
+
+def storage_of(annotation: Any) -> np.dtype[Any]:
+    """How a field with this annotation is laid out."""
+    if get_origin(annotation) is Annotated:
+        stored: np.dtype[Any] = get_args(annotation)[1]
+        return stored
+    if is_rows(annotation):
+        return np.dtype(np.uintp)
+    if annotation in _STORAGE:
+        return _STORAGE[annotation]
+    record: type[Record] = annotation
+    return record.dtype
+
+
+class Record:
+    """A layout, declared by annotating fields. In a kernel, a record is a reference to its row."""
+
+    fields: ClassVar[dict[str, Any]]
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        cls.fields = {name: hint for name, hint in hints.items() if get_origin(hint) is not ClassVar}
+        cls.dtype = np.dtype([(name, storage_of(hint)) for name, hint in cls.fields.items()], align=True)
+
+
+class Rows(Generic[T]):
+    """A growable array. Kernels index it and loop over it; Python reads it by `array` and `column`."""
+
+    def __init__(self, element: Any) -> None:
+        self._dtype = storage_of(element)
+        self._header = (ctypes.c_int64 * 4)()
+        self.address = ctypes.addressof(self._header)
+        self._bytes: NDArray[np.uint8] = np.zeros((0, self._dtype.itemsize), np.uint8)
+        self.reserve(64)
+
+    def __len__(self) -> int:
+        count: int = self._header[COUNT]
+        return count
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> T: ...
+        def __setitem__(self, index: int, value: T) -> None: ...
+        def __iter__(self) -> Iterator[T]: ...
+
+    @property
+    def array(self) -> NDArray[Any]:
+        """A view of the rows in use. Stale once the rows grow."""
+        return self._array[: len(self)]
+
+    @property
+    def raw(self) -> NDArray[np.uint8]:
+        """The same view as bytes, a row a line."""
+        return self._bytes[: len(self)]
+
+    def column(self, name: str) -> NDArray[Any]:
+        """A view of one field of the rows in use. Stale once the rows grow."""
+        return self._array[name][: len(self)]
+
+    def resize(self, count: int) -> None:
+        """Set the number of rows in use. Rows that come into use hold whatever was there."""
+        self.reserve(count)
+        self._header[COUNT] = count
+
+    def reserve(self, count: int) -> None:
+        """Make room for `count` rows, with half as many again to spare."""
+        if count <= len(self._bytes):
+            return
+        capacity = (count + count // 2 + LANES) // LANES * LANES
+        size = capacity * self._dtype.itemsize
+        block = np.zeros(size + CACHE_LINE, np.uint8)
+        start = -block.ctypes.data % CACHE_LINE
+        grown = block[start : start + size].reshape(capacity, -1)
+        grown[: len(self._bytes)] = self._bytes
+        self._adopt(grown, np.frombuffer(grown.data, self._dtype))
+        self._header[DATA], self._header[CAPACITY] = grown.ctypes.data, capacity
+
+    def grow(self) -> None:
+        """Make the room that a kernel asked for, if one did."""
+        self.reserve(self._header[WANTED])
+        self._header[WANTED] = 0
+
+    def swap(self, other: "Rows[T]") -> None:
+        """Exchange contents with rows of the same kind, without copying."""
+        mine, theirs = self._header, other._header
+        mine[:WANTED], theirs[:WANTED] = theirs[:WANTED], mine[:WANTED]
+        memory, array = self._bytes, self._array
+        self._adopt(other._bytes, other._array)
+        other._adopt(memory, array)
+
+    def _adopt(self, memory: NDArray[np.uint8], array: NDArray[Any]) -> None:
+        self._bytes, self._array = memory, array
+
+
+class Struct(Record):
+    """One record that owns its memory. Its fields may be numbers, vectors and `Rows`."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name, hint in cls.fields.items():
+            if not is_rows(hint):
+                setattr(cls, name, _struct_field(name))
+
+    def __init__(self) -> None:
+        self._memory = np.zeros(1, self.dtype)
+        self.address = self._memory.ctypes.data
+        self.all_rows: dict[str, Rows[Any]] = {}
+        for name, hint in self.fields.items():
+            if is_rows(hint):
+                rows = self.all_rows[name] = get_origin(hint)(*get_args(hint))
+                setattr(self, name, rows)
+                self._memory[name] = rows.address
+
+    def retry(self, action: Any, *arguments: Any) -> Any:
+        """Call `action(*arguments)`, growing rows and starting it again for as long as it runs out of room."""
+        while True:
+            try:
+                return action(*arguments)
+            except OutOfRoomError:
+                for rows in self.all_rows.values():
+                    rows.grow()
+
+
+def _struct_field(name: str) -> property:
+    def read(struct: Struct) -> Any:
+        return struct._memory[name][0].tolist()
+
+    def write(struct: Struct, value: Any) -> None:
+        struct._memory[name] = value
+
+    return property(read, write)
+
+
+def resize(rows: Rows[T], count: int) -> None:
+    """Set the number of rows in use, or raise `OutOfRoomError`. New rows hold whatever was there."""
+    compiled_only()
+
+
+def push(rows: Rows[T]) -> int:
+    """Add one zeroed row and return its index, or raise `OutOfRoomError`."""
+    compiled_only()
+
+
+def clear(record: Record) -> None:
+    """Zero every field."""
+    compiled_only()
+
+
+def gather(rows: Rows[Any], indices: Indices) -> Any:
+    """Eight records at once: each 32-bit field reads as `Lanes`, `WideVec` or `Indices`."""
+    compiled_only()
+
+
+def scatter(rows: Rows[Any], indices: Indices, vector: WideVec, number: Lanes) -> None:
+    """Overwrite eight 16-byte records, each with a vector, a number and zero."""
+    compiled_only()
+
+
+def lane(blocks: Rows[Any], slot: int) -> Any:
+    """One lane of a wide record, counting lanes across all blocks. Its fields read and write as scalars."""
+    compiled_only()
+
+
+def words(rows: Rows[Any]) -> Rows[Lanes]:
+    """Rows of float32 fields seen as one run of `Lanes`, for arithmetic that treats every field alike."""
+    compiled_only()

@@ -1,0 +1,113 @@
+"""The values that kernels compute with, declared for readers and for mypy.
+
+They exist only in compiled code; `backend.arithmetic` gives each its machine instructions.
+Scalar code always computes in `float` (64 bits) and `int` (64 bits). `Float32`, `Int32` and `Vec32`
+say only how a field is stored: it widens on reading and narrows on writing.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Generic, NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+
+LANES = 8
+"""Constraints solved at once. One AVX2 register, or two on NEON and SSE."""
+
+
+class Mask:
+    """Eight booleans, from comparing `Lanes`."""
+
+    if TYPE_CHECKING:
+
+        def __and__(self, other: Mask) -> Mask: ...
+        def __or__(self, other: Mask) -> Mask: ...
+
+
+class Indices:
+    """Eight row numbers, for `gather` and `scatter`."""
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, lane: int) -> int: ...
+
+
+class Lanes:
+    """Eight float32 values. Arithmetic acts on all of them, and a plain number stands for eight of itself."""
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, lane: int) -> float: ...
+        def __add__(self, other: Lanes | float) -> Lanes: ...
+        def __radd__(self, other: float) -> Lanes: ...
+        def __sub__(self, other: Lanes | float) -> Lanes: ...
+        def __rsub__(self, other: float) -> Lanes: ...
+        def __mul__(self, other: Lanes | float) -> Lanes: ...
+        def __rmul__(self, other: float) -> Lanes: ...
+        def __truediv__(self, other: Lanes | float) -> Lanes: ...
+        def __rtruediv__(self, other: float) -> Lanes: ...
+        def __neg__(self) -> Lanes: ...
+        def __lt__(self, other: Lanes | float) -> Mask: ...
+        def __le__(self, other: Lanes | float) -> Mask: ...
+        def __gt__(self, other: Lanes | float) -> Mask: ...
+        def __ge__(self, other: Lanes | float) -> Mask: ...
+
+
+Number = TypeVar("Number", float, Lanes)
+
+
+class Vector(Generic[Number]):
+    """A 2D vector of floats (`Vec`), or eight of them (`WideVec`). Build one with `vec`."""
+
+    x: Number
+    y: Number
+
+    if TYPE_CHECKING:
+
+        def __add__(self, other: Vector[Number]) -> Vector[Number]: ...
+        def __sub__(self, other: Vector[Number]) -> Vector[Number]: ...
+        def __mul__(self, factor: Number | float) -> Vector[Number]: ...
+        def __truediv__(self, divisor: Number | float) -> Vector[Number]: ...
+        def __neg__(self) -> Vector[Number]: ...
+
+
+Vec: TypeAlias = Vector[float]
+WideVec: TypeAlias = Vector[Lanes]
+Float32: TypeAlias = Annotated[float, np.dtype(np.float32)]
+Int32: TypeAlias = Annotated[int, np.dtype(np.int32)]
+Vec32: TypeAlias = Annotated[Vec, np.dtype((np.float32, 2))]
+
+
+def compiled_only() -> NoReturn:
+    """The Python body of a function that the backend implements."""
+    raise TypeError("this function can only be called from a kernel")
+
+
+def vec(x: Number, y: Number) -> Vector[Number]:
+    """A vector from its components."""
+    compiled_only()
+
+
+def sqrt(value: Number) -> Number:
+    """The square root."""
+    compiled_only()
+
+
+def minimum(a: Number, b: Number | float) -> Number:
+    """The smaller value, without a branch; `b` if either is NaN."""
+    compiled_only()
+
+
+def maximum(a: Number, b: Number | float) -> Number:
+    """The larger value, without a branch; `b` if either is NaN."""
+    compiled_only()
+
+
+def where(mask: Mask, yes: Lanes | float, no: Lanes | float) -> Lanes:
+    """Lane by lane, `yes` where the mask holds and `no` elsewhere."""
+    compiled_only()
+
+
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest set bit, or 64 if there is none."""
+    compiled_only()

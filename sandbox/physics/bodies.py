@@ -1,0 +1,118 @@
+"""Many bodies at once, read and written as arrays."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sandbox.core.records import DYNAMIC
+from sandbox.core.state import State
+from sandbox.core.table import IndexArray
+from sandbox.physics import checks
+from sandbox.physics.body import Body
+from sandbox.physics.checks import ANY, Floats
+from sandbox.physics.handles import Uncopied
+from sandbox.physics.lifecycle import remove_bodies
+from sandbox.physics.options import OptionProperty
+
+
+class Bodies(Uncopied, Sequence[Body]):
+    """A sequence of living bodies; one that is removed drops out. Index it by number, slice, mask or list.
+
+    Each property reads as a read-only array, and can be assigned one value for all or one for each.
+    """
+
+    __slots__ = ("_generations", "_indices", "_living", "_state", "_version")
+
+    positions = OptionProperty[Floats]("position", "Shape (n, 2), in metres.")
+    angles = OptionProperty[Floats]("angle", "In radians.")
+    velocities = OptionProperty[Floats]("velocity", "Shape (n, 2), in m/s.")
+    spins = OptionProperty[Floats]("spin", "In rad/s.")
+    kind = OptionProperty[NDArray[Any]]("kind", "See `Body.kind`.")
+    mass = OptionProperty[Floats]("mass", "Of each body, in kg.")
+    density = OptionProperty[Floats]("density", "In kg/m².")
+    friction = OptionProperty[Floats]("friction", "See `Body.friction`.")
+    restitution = OptionProperty[Floats]("restitution", "See `Body.restitution`.")
+    drag = OptionProperty[Floats]("drag", "In 1/s.")
+    angular_drag = OptionProperty[Floats]("angular_drag", "In 1/s.")
+    gravity_scale = OptionProperty[Floats]("gravity_scale", "See `Body.gravity_scale`.")
+    fixed_rotation = OptionProperty[NDArray[Any]]("fixed_rotation", "See `Body.fixed_rotation`.")
+    layer = OptionProperty[NDArray[Any]]("layer", "See `Body.layer`.")
+    collides_with = OptionProperty[NDArray[Any]]("collides_with", "Takes one set of layers for all.")
+    group = OptionProperty[NDArray[Any]]("group", "See `Body.group`.")
+    color = OptionProperty[NDArray[Any]]("color", "See `Body.color`.")
+    tag = OptionProperty[NDArray[Any]]("tag", "See `Body.tag`.")
+
+    def __init__(self, state: State, indices: IndexArray) -> None:
+        self._state = state
+        self._indices = self._living = indices
+        self._generations = state.bodies.generations[indices]
+        self._version = state.bodies.version
+
+    def __len__(self) -> int:
+        return len(self._rows())
+
+    @overload
+    def __getitem__(self, index: int) -> Body: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Bodies": ...
+    def __getitem__(self, index: Any) -> "Body | Bodies":
+        rows = self._select(index)
+        return Bodies(self._state, rows) if isinstance(rows, np.ndarray) else Body(self._state, int(rows))
+
+    def __iter__(self) -> Iterator[Body]:
+        """Bodies that are removed during the loop are passed over."""
+        rows = self._rows()
+        generations = self._state.bodies.generations
+        for row, generation in zip(rows.tolist(), generations[rows].tolist(), strict=True):
+            if self._state.bodies.generations[row] == generation:
+                yield Body(self._state, row, generation)
+
+    def __contains__(self, body: object) -> bool:
+        return isinstance(body, Body) and body._state is self._state and body.alive and body._index in self._rows()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Bodies):
+            return NotImplemented
+        return self._state is other._state and np.array_equal(self._rows(), other._rows())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self)}>"
+
+    def apply_force(self, force: ArrayLike) -> None:
+        """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
+        rows = self._rows()
+        pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY), (len(rows), 2))
+        for axis in range(2):
+            np.add.at(self._state.bodies.column("force")[:, axis], rows, pushes[:, axis])
+
+    def apply_impulse(self, impulse: ArrayLike) -> None:
+        """Strike each centre of mass now: one impulse in N·s for all, or one for each."""
+        rows = self._rows()
+        bodies = self._state.bodies.array
+        masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
+        change = np.divide(checks.vectors_for("impulse", impulse, len(rows), ANY), masses[:, None])
+        np.add.at(bodies["velocity"], rows, checks.array("velocity after this impulse", change, checks.COORDINATE))
+
+    def remove(self) -> None:
+        """Take them all out of the world, with their joints."""
+        if len(self):
+            remove_bodies(self._state, self._rows())
+
+    def _rows(self) -> IndexArray:
+        table = self._state.bodies
+        if self._version != table.version:
+            self._living = self._indices[table.generations[self._indices] == self._generations]
+            self._version = table.version
+        return self._living
+
+    def _select(self, index: Any) -> Any:
+        rows = self._rows()
+        try:
+            chosen = rows[list(index) if isinstance(index, tuple | range) else index]
+        except IndexError as error:
+            raise IndexError(f"index {checks.shown(index)} does not fit these {len(rows)} bodies ({error})") from None
+        if chosen.ndim > 1:
+            raise IndexError(f"bodies take a number, a slice, a mask or a list as index, got {checks.shown(index)}")
+        return chosen

@@ -1,0 +1,125 @@
+"""The handle of one body."""
+
+import numpy as np
+
+from sandbox.core.records import DYNAMIC, KINEMATIC
+from sandbox.core.state import State
+from sandbox.physics import checks
+from sandbox.physics.checks import ANY
+from sandbox.physics.handles import Handle
+from sandbox.physics.labels import label_of
+from sandbox.physics.lifecycle import remove_bodies
+from sandbox.physics.options import OPTIONS, OptionProperty
+from sandbox.physics.shapes import Shape
+from sandbox.physics.vec2 import Point, Vec2
+
+
+class Body(Handle):
+    """A rigid body or a particle. Get one from `World.add_body`; every option can be read and assigned."""
+
+    __slots__ = ("_label",)
+    _table_name = "bodies"
+
+    position = OptionProperty[Vec2]("position", "Of its origin, in metres. Assigning it teleports the body.")
+    angle = OptionProperty[float]("angle", "In radians, counter-clockwise; it keeps counting past a full turn.")
+    velocity = OptionProperty[Vec2]("velocity", "Of its centre of mass, in m/s.")
+    spin = OptionProperty[float]("spin", "In rad/s, counter-clockwise.")
+    kind = OptionProperty[str]("kind", '"dynamic", "static" or "kinematic".')
+    mass = OptionProperty[float]("mass", "In kg. Assigning it scales the inertia too.")
+    density = OptionProperty[float]("density", "In kg/m². Assigning it sets the mass.")
+    friction = OptionProperty[float]("friction", "A pair uses the geometric mean of its two.")
+    restitution = OptionProperty[float]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
+    drag = OptionProperty[float]("drag", "The rate at which it loses speed, in 1/s.")
+    angular_drag = OptionProperty[float]("angular_drag", "The rate at which it loses spin, in 1/s.")
+    gravity_scale = OptionProperty[float]("gravity_scale", "How much of the world's gravity it feels.")
+    fixed_rotation = OptionProperty[bool]("fixed_rotation", "Whether it is kept from turning.")
+    layer = OptionProperty[str]("layer", "The name of its collision layer.")
+    collides_with = OptionProperty[frozenset[str] | None]("collides_with", "The layers it meets; None for all.")
+    group = OptionProperty[int]("group", "Bodies that share a non-zero group do not collide.")
+    color = OptionProperty[str | None]("color", 'As "#rrggbb"; None lets the theme choose.')
+
+    def __init__(self, state: State, index: int, generation: int | None = None) -> None:
+        super().__init__(state, index, generation)
+        self._label = label_of(state, index, self._generation)
+
+    def __repr__(self) -> str:
+        return super().__repr__()[:-1] + (f' "{self.tag}">' if self.tag else ">")
+
+    @property
+    def tag(self) -> str | None:
+        """A label of your own. It can still be read once the body is removed."""
+        return self._table.objects[self._index].tag if self.alive else self._label.tag
+
+    @tag.setter
+    def tag(self, tag: str | None) -> None:
+        OPTIONS["tag"].write(self._state, self._rows(), OPTIONS["tag"].check("tag", tag, None))
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        """Its shapes, in its own frame."""
+        shapes, scale = self._table.objects[self._rows()].shapes, self._read("scale")
+        return tuple(shape if scale == 1 else shape._scaled(scale) for shape in shapes)
+
+    @property
+    def inertia(self) -> float:
+        """About its centre of mass, in kg·m². It is 0 for a body without shapes, which cannot turn."""
+        return float(self._read("gyration") * self.mass)
+
+    def to_world(self, point: Point) -> Vec2:
+        """Where a point of the body's own frame is in the world."""
+        return self.position + checks.vector("point", point).rotated(self.angle)
+
+    def to_local(self, point: Point) -> Vec2:
+        """Where a point of the world is in the body's own frame."""
+        return (checks.vector("point", point) - self.position).rotated(-self.angle)
+
+    def apply_force(self, force: Point, *, point: Point | None = None) -> None:
+        """Push with `force` newtons throughout the next step, at a world point or else at the centre of mass."""
+        force = checks.vector("force", force, ANY)
+        self._write("torque", self._read("torque") + self._moment(force, point))
+        self._write("force", force + self._read("force"))
+
+    def apply_torque(self, torque: float) -> None:
+        """Twist with `torque` N·m throughout the next step."""
+        self._write("torque", self._read("torque") + checks.number("torque", torque))
+
+    def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
+        """Strike with `impulse` N·s now, at a world point or else at the centre of mass."""
+        impulse = checks.vector("impulse", impulse, ANY)
+        moment = self._moment(impulse, point)
+        if self._read("kind") == DYNAMIC:
+            velocity = checks.vector("velocity after this impulse", self.velocity + impulse / self.mass)
+            if moment and self.inertia and not self.fixed_rotation:
+                self.spin += moment / self.inertia
+            self._write("velocity", velocity)
+
+    def move_to(self, position: Point, *, angle: float | None = None) -> None:
+        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there."""
+        position = checks.vector("position", position)
+        angle = self.angle if angle is None else checks.number("angle", angle, checks.COORDINATE)
+        if self._read("kind") != KINEMATIC:
+            self.position, self.angle = position, angle
+            return
+        dt = float(self._state.settings.column("dt")[0])
+        self._write("velocity", (position - self.position) / dt)
+        self._write("spin", (angle - self.angle) / dt)
+        self._write("arriving", True)
+
+    def remove(self) -> None:
+        """Take it out of the world, with its joints. Removing it again does nothing."""
+        if self.alive:
+            remove_bodies(self._state, np.array([self._index]))
+
+    def _moment(self, push: Vec2, point: Point | None) -> float:
+        if point is None:
+            return 0.0
+        return (checks.vector("point", point) - self.to_world(self._read("center"))).cross(push)
+
+
+def row_of(state: State, name: str, body: object) -> int:
+    """The row of a living body of this world."""
+    if not isinstance(body, Body):
+        raise TypeError(f"{name} must be a Body, got {checks.shown(body)}")
+    if body._state is not state:
+        raise ValueError(f"{name} belongs to another world: {body!r}")
+    return body._rows()

@@ -1,0 +1,21 @@
+"""The errors of our own. Bad arguments raise the usual `ValueError` and `TypeError`."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class RemovedError(RuntimeError):
+    """A body, joint or grab was used after it left the world."""
+
+
+class SimulationError(RuntimeError):
+    """A step could not be taken. The world is as it was before the step."""
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the likeliest one that was meant, or else the choices."""
+    names = list(known)
+    close = difflib.get_close_matches(str(word).lower(), names, n=1)
+    if close:
+        return f'; did you mean "{close[0]}"?'
+    return f"; choose from {', '.join(names)}" if 0 < len(names) <= 24 else ""

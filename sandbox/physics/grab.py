@@ -1,0 +1,61 @@
+"""Holding a body as a hand would."""
+
+import numpy as np
+
+from sandbox.core.collide.nearest import pick
+from sandbox.core.state import State
+from sandbox.physics import checks
+from sandbox.physics.body import Body, row_of
+from sandbox.physics.handles import Handle
+from sandbox.physics.vec2 import Point, Vec2
+
+
+class Grab(Handle):
+    """A firm spring from a target to one point of a body. Get one from `World.grab`."""
+
+    __slots__ = ()
+    _table_name = "grabs"
+
+    @property
+    def body(self) -> Body:
+        """What it holds."""
+        return Body(self._state, self._read("body"))
+
+    def move_to(self, point: Point) -> None:
+        """Move the target there during the next step."""
+        self._write("target", checks.vector("point", point))
+
+    def release(self) -> None:
+        """Let go; the body keeps its velocity. Releasing again does nothing."""
+        if self.alive:
+            _replan_for(self.body)
+            self._table.remove(np.array([self._index]))
+
+
+def body_near(state: State, point: Point, reach: float) -> Body | None:
+    """The dynamic body that a hand at this point would take."""
+    row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))
+    return Body(state, row) if row else None
+
+
+def add_grab(state: State, point: Point, body: Body | None, reach: float) -> Grab | None:
+    point = checks.vector("point", point)
+    body = body_near(state, point, reach) if body is None else body
+    if body is None:
+        return None
+    row = row_of(state, "body", body)
+    if body.kind != "dynamic":
+        raise ValueError(f"only a dynamic body can be grabbed, and {body!r} is {body.kind}; use move_to")
+    grab = Grab(state, state.grabs.add())
+    grab._write("body", row)
+    grab._write("anchor", Vec2(0.0, 0.0) if body._read("family") else body.to_local(point))
+    grab._write("target", point)
+    grab._write("previous_target", point)
+    _replan_for(body)
+    return grab
+
+
+def _replan_for(body: Body) -> None:
+    """A held particle of cloth is the anchor of tethers, which are part of the joint plan."""
+    if body._read("tethered"):
+        body._state.planned = False

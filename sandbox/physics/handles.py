@@ -1,0 +1,80 @@
+"""Handles: small values that name a row of a table and hold no state of their own."""
+
+from typing import Any, ClassVar, Self
+
+from sandbox.core.state import State
+from sandbox.core.table import Table
+from sandbox.physics.errors import RemovedError, suggestion
+
+
+class Strict:
+    """Assigning an attribute that does not exist is an error, so that a typing slip cannot pass silently."""
+
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        kind = type(self)
+        if not hasattr(kind, name):
+            public = [known for known in dir(kind) if not known.startswith("_")]
+            raise AttributeError(f'{kind.__name__} has no attribute "{name}"{suggestion(name, public)}')
+        object.__setattr__(self, name, value)
+
+
+class Uncopied(Strict):
+    """Copies as itself, so that copying a scene's attributes does not copy the world behind them."""
+
+    __slots__ = ()
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Handle(Uncopied):
+    """Compares by value, and hashes by index alone, so that a set has the same order in every process."""
+
+    __slots__ = ("_generation", "_index", "_state")
+    _table_name: ClassVar[str]
+    _state: State
+    _index: int
+    _generation: int
+
+    def __init__(self, state: State, index: int, generation: int | None = None) -> None:
+        assign = object.__setattr__
+        assign(self, "_state", state)
+        assign(self, "_index", index)
+        assign(self, "_generation", int(self._table.generations[index]) if generation is None else generation)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Handle):
+            return NotImplemented
+        return self._table is other._table and (self._index, self._generation) == (other._index, other._generation)
+
+    def __hash__(self) -> int:
+        return self._index
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._index}{'' if self.alive else ', removed'}>"
+
+    @property
+    def alive(self) -> bool:
+        """Whether it is still in the world."""
+        return bool(self._table.generations[self._index] == self._generation)
+
+    @property
+    def _table(self) -> Table[Any]:
+        return self._state.tables[self._table_name]
+
+    def _rows(self) -> int:
+        """The index, once it is known to be ours."""
+        if not self.alive:
+            raise RemovedError(f"{self!r} is no longer in the world; check .alive before using it")
+        return self._index
+
+    def _read(self, name: str) -> Any:
+        return self._table.column(name)[self._rows()].tolist()
+
+    def _write(self, name: str, value: Any) -> None:
+        self._table.column(name)[self._rows()] = value

@@ -1,0 +1,74 @@
+"""Figures read off a whole world: its contacts, its energy, and where its parts are."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.core.records import DYNAMIC, SPRING
+from sandbox.core.state import State
+from sandbox.physics.bodies import Bodies
+from sandbox.physics.checks import Floats, read_only
+from sandbox.physics.joints import inverse_masses
+
+
+class Contacts(NamedTuple):
+    """The points at which bodies pushed on each other during the last step, one row a point."""
+
+    a: Bodies
+    b: Bodies
+    points: Floats
+    """In the world, in metres."""
+    normals: Floats
+    """Unit vectors from `a` to `b`."""
+    impulses: Floats
+    """Along the normal, over the whole step, in N·s."""
+
+
+def to_world(state: State, rows: Any, local: Floats) -> Floats:
+    """Points given in the frames of some bodies, in the world."""
+    angle = state.bodies.column("angle")[rows, None]
+    turned = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
+    result: Floats = state.bodies.column("position")[rows] + turned
+    return result
+
+
+def centers_of_mass(state: State, rows: Any) -> Floats:
+    return to_world(state, rows, state.bodies.column("center")[rows])
+
+
+def contacts(state: State) -> Contacts:
+    rows, shapes = state.last_contacts.array, state.shapes.array
+    current = (shapes["body"] != 0) & ~shapes["fresh"]
+    rows = rows[np.flatnonzero((rows["impulse"] > 0) & current[rows["shape_a"]] & current[rows["shape_b"]])]
+    on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
+    first = centers_of_mass(state, np.where(on_b, rows["b"], rows["a"]))
+    first += np.where(on_b[:, None], rows["arm_b"], rows["arm_a"])
+    second = first + rows["normal"][:, ::-1] * (-1, 1) * rows["span"][:, None]
+
+    # The step's impulse is known only for the whole contact; share it out as the last substep did.
+    total = rows["force"] + rows["second_force"]
+    share = np.divide(rows["second_force"], total, out=np.zeros(len(rows)), where=total > 0)
+    impulses = np.concatenate([rows["impulse"] * (1 - share), rows["impulse"] * share])
+    kept = np.flatnonzero(impulses > 0)
+    source = kept % max(len(rows), 1)
+    return Contacts(
+        Bodies(state, rows["a"][source].astype(np.intp)),
+        Bodies(state, rows["b"][source].astype(np.intp)),
+        read_only(np.concatenate([first, second])[kept]),
+        read_only(rows["normal"][source].astype(np.float64)),
+        read_only(impulses[kept]),
+    )
+
+
+def energy(state: State) -> float:
+    rows = np.flatnonzero(state.bodies.column("kind") == DYNAMIC)
+    bodies = state.bodies.array[rows]
+    kinetic = ((bodies["velocity"] ** 2).sum(axis=1) + bodies["gyration"] * bodies["spin"] ** 2) / 2
+    potential = -bodies["gravity_scale"] * (centers_of_mass(state, rows) @ state.settings.column("gravity")[0])
+
+    springs = state.joints.array[state.joints.column("kind") == SPRING]
+    offsets = to_world(state, springs["b"], springs["anchor_b"]) - to_world(state, springs["a"], springs["anchor_a"])
+    inverse_mass = inverse_masses(state, springs["a"]) + inverse_masses(state, springs["b"])
+    from_hertz = (2 * np.pi * springs["stiffness"]) ** 2 / np.where(inverse_mass > 0, inverse_mass, np.inf)
+    stiffness = np.where(springs["by_frequency"], from_hertz, springs["stiffness"])
+    return float(bodies["mass"] @ (kinetic + potential) + stiffness @ (np.hypot(*offsets.T) - springs["length"]) ** 2 / 2)

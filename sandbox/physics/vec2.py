@@ -1,0 +1,70 @@
+"""The vector that comes back from the API."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from numpy.typing import NDArray
+
+Point: TypeAlias = Sequence[float] | NDArray[Any]
+"""Any two numbers."""
+
+
+class Vec2(NamedTuple):
+    """Two numbers with vector arithmetic. The other operand may be any two numbers."""
+
+    x: float
+    y: float
+
+    def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
+        x, y = other
+        return Vec2(self.x + x, self.y + y)
+
+    def __radd__(self, other: Point) -> "Vec2":
+        return self + other
+
+    def __sub__(self, other: Point) -> "Vec2":
+        x, y = other
+        return Vec2(self.x - x, self.y - y)
+
+    def __rsub__(self, other: Point) -> "Vec2":
+        return -self + other
+
+    def __mul__(self, factor: float) -> "Vec2":  # type: ignore[override]
+        return Vec2(self.x * float(factor), self.y * float(factor))
+
+    def __rmul__(self, factor: float) -> "Vec2":  # type: ignore[override]
+        return self * factor
+
+    def __truediv__(self, divisor: float) -> "Vec2":
+        return Vec2(self.x / divisor, self.y / divisor)
+
+    def __neg__(self) -> "Vec2":
+        return Vec2(-self.x, -self.y)
+
+    @property
+    def length(self) -> float:
+        """The distance from the origin."""
+        return math.hypot(self.x, self.y)
+
+    @property
+    def angle(self) -> float:
+        """The direction, in radians counter-clockwise from +x."""
+        return math.atan2(self.y, self.x)
+
+    def dot(self, other: Point) -> float:
+        """The scalar product."""
+        return float(self.x * other[0] + self.y * other[1])
+
+    def cross(self, other: Point) -> float:
+        """The z part of the vector product."""
+        return float(self.x * other[1] - self.y * other[0])
+
+    def normalized(self) -> "Vec2":
+        """The same direction at length 1. Zero stays zero."""
+        return self / (self.length or 1.0)
+
+    def rotated(self, angle: float) -> "Vec2":
+        """Turned counter-clockwise by `angle` radians."""
+        cosine, sine = math.cos(angle), math.sin(angle)
+        return Vec2(cosine * self.x - sine * self.y, sine * self.x + cosine * self.y)

@@ -1,0 +1,330 @@
+"""`World`: a thin face on the modules beside it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from sandbox.core.collide.grid import CrowdedError
+from sandbox.core.state import State
+from sandbox.core.step import step
+from sandbox.core.table import SavedTable
+from sandbox.jit import load_kernels
+from sandbox.physics import checks, readouts
+from sandbox.physics.accumulator import Accumulator
+from sandbox.physics.bodies import Bodies
+from sandbox.physics.body import Body
+from sandbox.physics.cloth import Cloth, add_cloth
+from sandbox.physics.joints import Hinge, Joint, Rod, Spring, add_hinge, add_rod, add_spring, all_joints, spring_fields
+from sandbox.physics.particles import Particles, add_links, add_particles
+from sandbox.physics.rope import Rope, add_rope
+from sandbox.physics.errors import SimulationError
+from sandbox.physics.grab import Grab, add_grab
+from sandbox.physics.handles import Strict
+from sandbox.physics.lifecycle import create_bodies
+from sandbox.physics.options import BodyOptions
+from sandbox.physics.shapes import Shape
+from sandbox.physics.vec2 import Point, Vec2
+
+DT = checks.Range(1e-5, 1.0, positive=True)
+MOST_SUBSTEPS = 256
+
+
+def warm_up(progress: Callable[[float], object] | None = None) -> None:
+    """Compile or load the engine now, as the first `World` otherwise would.
+
+    `progress` is called now and then with the share that is done, from 0 to 1.
+    """
+    load_kernels(progress)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Snapshot:
+    """A whole world at one moment, for `World.restore`."""
+
+    _state: State
+    _tables: dict[str, SavedTable]
+
+
+class World(Strict):
+    """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
+
+    __slots__ = ("__weakref__", "_accumulator", "_sleep", "_state", "_threads")
+
+    def __init__(self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True) -> None:
+        self._state = State()
+        self._accumulator = Accumulator()
+        self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
+        warm_up()
+
+    def __repr__(self) -> str:
+        return f"<World of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"
+
+    # Settings
+
+    @property
+    def gravity(self) -> Vec2:
+        """In m/s²."""
+        return Vec2(*self._state.settings.column("gravity")[0].tolist())
+
+    @gravity.setter
+    def gravity(self, gravity: Point) -> None:
+        self._state.settings.column("gravity")[0] = checks.vector("gravity", gravity)
+
+    @property
+    def dt(self) -> float:
+        """The length of one step, in seconds."""
+        return float(self._state.settings.column("dt")[0])
+
+    @dt.setter
+    def dt(self, dt: float) -> None:
+        self._set_timing("dt", checks.number("dt", dt, DT))
+
+    @property
+    def substeps(self) -> int:
+        """Solver passes in a step. More make contacts stiffer and ropes livelier, and cost in proportion."""
+        return int(self._state.settings.column("substeps")[0])
+
+    @substeps.setter
+    def substeps(self, substeps: int) -> None:
+        self._set_timing("substeps", checks.integer("substeps", substeps, 1, MOST_SUBSTEPS))
+
+    @property
+    def sleep(self) -> bool:
+        """Whether resting bodies may be skipped. It only permits: this version simulates every body."""
+        return self._sleep
+
+    @sleep.setter
+    def sleep(self, sleep: bool) -> None:
+        self._sleep = checks.flag("sleep", sleep)
+
+    @property
+    def threads(self) -> int | None:
+        """The most threads that a step may use, or None for no limit. This version uses one."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, threads: int | None) -> None:
+        self._threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
+
+    def _set_timing(self, name: str, value: float) -> None:
+        column = self._state.settings.column(name)
+        if column[0] != value:
+            column[0] = value
+            self._state.planned = False
+
+    # Time
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return float(self._state.settings.column("time")[0])
+
+    def step(self) -> None:
+        """Advance by `dt`. If that cannot be done, raise `SimulationError` and change nothing."""
+        try:
+            culprit = step(self._state)
+        except CrowdedError:
+            raise SimulationError("millions of shapes overlap each other; spread them out, or give them a group") from None
+        if culprit:
+            body = Body(self._state, culprit)
+            raise SimulationError(
+                f"{body!r} at ({body.position.x:g}, {body.position.y:g}) would fly off to infinity in this step; "
+                "look for a huge force, speed or stiffness acting on it"
+            )
+
+    def advance(self, seconds: float) -> int:
+        """Take the steps that are due after `seconds` of real time, and return how many that was.
+
+        Time left over is kept for the next call. After a long pause, at most five steps are taken
+        (or a twelfth of a second's worth, if that is more), and the rest is dropped.
+        """
+        steps = self._accumulator.take(checks.number("seconds", seconds, checks.NOT_NEGATIVE), self.dt)
+        for _ in range(steps):
+            self.step()
+        return steps
+
+    # Bodies
+
+    def add_body(
+        self,
+        *shapes: Shape,
+        position: Point = (0, 0),
+        angle: float = 0.0,
+        velocity: Point = (0, 0),
+        spin: float = 0.0,
+        **options: Unpack[BodyOptions],
+    ) -> Body:
+        """Add one body made of any number of shapes, with its origin at `position`."""
+        motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
+        return Body(self._state, create_bodies(self._state, shapes, None, motion, options))
+
+    def add_bodies(
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        *,
+        angles: ArrayLike = 0.0,
+        velocities: ArrayLike = (0, 0),
+        spins: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        **options: Unpack[BodyOptions],
+    ) -> Bodies:
+        """Add a body of one shape at each position. Every keyword takes one value, or one for each body."""
+        positions = checks.points("positions", positions)
+        motion = {"positions": positions, "angles": angles, "velocities": velocities, "spins": spins}
+        return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))
+
+    @property
+    def bodies(self) -> Bodies:
+        """Every body and particle, oldest first."""
+        return Bodies(self._state, self._state.bodies.living())
+
+    # Joints
+
+    def add_hinge(self, a: Body | None, b: Body, anchor: Point, *, collide: bool = False) -> Hinge:
+        """Pin two bodies together at a world point. `a=None` pins `b` to the world."""
+        return add_hinge(self._state, a, b, anchor, collide)
+
+    def add_rod(
+        self,
+        a: Body | None,
+        b: Body,
+        *,
+        anchor_a: Point | None = None,
+        anchor_b: Point | None = None,
+        length: float | None = None,
+        limits: Point | None = None,
+        collide: bool = False,
+    ) -> Rod:
+        """Keep two anchors `length` metres apart, or between two `limits`; `(0, L)` goes slack like a string.
+
+        Anchors are world points, by default the bodies' positions. The length is by default their distance.
+        """
+        return add_rod(self._state, (a, b, anchor_a, anchor_b, collide), length, limits)
+
+    def add_spring(
+        self,
+        a: Body | None,
+        b: Body,
+        *,
+        anchor_a: Point | None = None,
+        anchor_b: Point | None = None,
+        length: float | None = None,
+        stiffness: float | None = None,
+        damping: float | None = None,
+        hertz: float | None = None,
+        damping_ratio: float | None = None,
+        collide: bool = False,
+    ) -> Spring:
+        """Join two anchors, as for `add_rod`, with a spring.
+
+        Give `stiffness` in N/m and `damping` in N·s/m (default 0), or else `hertz` (default 2) and
+        `damping_ratio` (default 0.5), which feel the same whatever the masses.
+        """
+        strength = spring_fields(stiffness, damping, hertz, damping_ratio)
+        return add_spring(self._state, (a, b, anchor_a, anchor_b, collide), length, strength)
+
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """Every joint and link, oldest first."""
+        return all_joints(self._state)
+
+    # Particles
+
+    def add_particles(
+        self,
+        positions: ArrayLike,
+        *,
+        radius: ArrayLike = 0.05,
+        velocities: ArrayLike = (0, 0),
+        **options: Unpack[BodyOptions],
+    ) -> Particles:
+        """Add discs that do not turn, of 1 kg each unless `mass` says otherwise."""
+        rows = add_particles(self._state, positions, velocities, radius, options)
+        return Particles(self._state, rows)
+
+    def add_links(
+        self,
+        particles: Bodies,
+        pairs: ArrayLike,
+        *,
+        length: ArrayLike | None = None,
+        stiffness: ArrayLike | None = None,
+        damping: ArrayLike | None = None,
+    ) -> Particles:
+        """Link pairs of indices into `particles`: rigidly, or with springs of `stiffness` N/m and `damping` N·s/m."""
+        return add_links(self._state, particles, pairs, length, stiffness, damping)
+
+    def add_rope(
+        self,
+        points: ArrayLike,
+        *,
+        segments: int | None = None,
+        length: float | None = None,
+        radius: float = 0.04,
+        start: Body | str = "pinned",
+        end: Body | str = "pinned",
+        **options: Unpack[BodyOptions],
+    ) -> Rope:
+        """Lay a rope along some points. Each end is tied to a body, `"pinned"` in place, or `"free"`.
+
+        Spare `length` starts as sag. `mass` is that of the whole rope, by default 0.1 kg a metre.
+        """
+        return add_rope(self._state, points, segments, length, radius, {"start": start, "end": end}, options)
+
+    def add_cloth(
+        self,
+        top_left: Point,
+        size: Point,
+        grid: tuple[int, int],
+        *,
+        pins: ArrayLike | None = None,
+        radius: float | None = None,
+        folds: bool = False,
+        **options: Unpack[BodyOptions],
+    ) -> Cloth:
+        """Hang a cloth of `size` (width, height) metres, with a `grid` of (columns, rows) particles.
+
+        `pins` are indices, row by row from the top left; by default the two top corners. With `folds` it
+        may bunch up, as real cloth does by folding out of the plane. `mass` is that of the whole cloth,
+        by default 0.2 kg a square metre.
+        """
+        return add_cloth(self._state, top_left, size, grid, pins, radius, folds, options)
+
+    # Hands and eyes
+
+    def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
+        """Take hold of `body` at a world point, or else of the dynamic body within `reach` metres of it, if any."""
+        return add_grab(self._state, point, body, reach)
+
+    @property
+    def contacts(self) -> readouts.Contacts:
+        """Where bodies pushed on each other during the last step, as arrays."""
+        return readouts.contacts(self._state)
+
+    def energy(self) -> float:
+        """Kinetic, gravitational (zero at the origin) and spring energy together, in joules."""
+        return readouts.energy(self._state)
+
+    # State
+
+    def snapshot(self) -> Snapshot:
+        """Copy everything that decides what happens next."""
+        return Snapshot(self._state, {name: table.save() for name, table in self._state.tables.items()})
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"snapshot must come from World.snapshot(), got {checks.shown(snapshot)}")
+        if snapshot._state is not self._state:
+            raise ValueError("snapshot was taken of another world")
+        for name, table in self._state.tables.items():
+            table.restore(snapshot._tables[name])
+        self._state.planned = False
+
+    def state_hash(self) -> str:
+        """A fingerprint of the state. Worlds with equal hashes have the same future."""
+        return hashlib.sha256(b"".join(table.digest() for table in self._state.tables.values())).hexdigest()[:32]
