@@ -42,6 +42,8 @@ PUSH_OUT_SPEED = 3.0
 """m/s. The fastest that overlapping bodies are parted."""
 COLOURS = 64
 """One bit each. A constraint that finds none free gets a block to itself."""
+SCRAMBLE_ABOVE = 64
+"""Contacts. Fewer would leave the scrambled colours half empty, and are too few to need them."""
 
 # Joints
 

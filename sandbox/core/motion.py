@@ -31,6 +31,7 @@ def start_bodies(state: State) -> None:
     state.h = h = settings.dt / settings.substeps
     count = len(state.bodies)
     resize(state.paths, count)
+    resize(state.origins, count)
     resize(state.velocities, count)
     resize(state.shifts, count)
     resize(state.boosts, count)
@@ -70,6 +71,9 @@ def start_bodies(state: State) -> None:
         is_ball = shape.sides == 0 and shape.next == 0 and is_zero(shape.centroid)
         path.rotation = vec(1.0, 0.0) if is_ball else rotation_of(body.angle)
         path.center = body.position + rotate(pivot_of(body), path.rotation)
+        origin = state.origins[index]
+        origin.coarse = path.center
+        origin.fine = path.center - origin.coarse
         path.velocity = body.velocity + acceleration * (0.5 * (settings.dt + h))
 
 

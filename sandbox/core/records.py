@@ -63,6 +63,7 @@ class Shape(Record):
     next: Int32  # the body's next shape
     first_vertex: Int32
     sides: Int32
+    is_box: bool
     fresh: bool  # not yet stepped, so contacts that name this row belong to an earlier tenant
 
 

@@ -11,6 +11,7 @@ from sandbox.core.solve.records import (
     InverseMass,
     LinkBlock,
     Motion,
+    Origin,
     Path,
     Rebound,
     TetherBlock,
@@ -38,6 +39,7 @@ class State(Struct):
 
     # A row for each body
     paths: Rows[Path]
+    origins: Rows[Origin]
     velocities: Rows[Motion]
     shifts: Rows[Motion]  # displacement since the start of the step
     boosts: Rows[Motion]  # velocity gained from gravity and forces in a substep

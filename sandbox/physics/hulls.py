@@ -21,6 +21,7 @@ class Hull(NamedTuple):
     gyration: float  # inertia per unit mass, about the centroid
     reach: float  # to the farthest corner
     inradius: float
+    is_box: bool = False
 
 
 class MassShape(NamedTuple):
@@ -53,7 +54,8 @@ def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
     up = Vec2(-across.y, across.x)
     rising, falling = (across * width + up * height) / 2, (across * width - up * height) / 2
     vertices = np.array([(*-rising, *-up), (*falling, *across), (*rising, *up), (*-falling, *-across)])
-    return Hull(center, vertices, 0.0, width * height, (width**2 + height**2) / 12, rising.length, min(width, height) / 2)
+    gyration = (width**2 + height**2) / 12
+    return Hull(center, vertices, 0.0, width * height, gyration, rising.length, min(width, height) / 2, is_box=True)
 
 
 def polygon_hull(given: Floats) -> Hull:

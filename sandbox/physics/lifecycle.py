@@ -134,6 +134,7 @@ def _attach(state: State, rows: Any, count: int | None, hull: Hull, scale: Any) 
     values = {"centroid": _scaled(hull.centroid, scale), "radius": hull.radius * scale, "reach": hull.reach * scale}
     values |= {"core": hull.inradius * scale / 2, "body": rows, "next": heads[rows], "sides": sides, "fresh": True}
     if sides:
+        values["is_box"] = hull.is_box
         copies = 1 if count is None else count
         first = state.vertices.extend(copies * sides)
         vertices = state.vertices.raw[first:].view(np.float64).reshape(copies, sides, 4)

@@ -54,6 +54,7 @@ def place_shapes(state: State) -> None:
         proxy.jointed = has_joints and body.kind == DYNAMIC
         proxy.filtered = has_joints or (body.group | body.family | body.layer | ~body.mask) != 0
         proxy.fresh = shape.fresh
+        proxy.is_box = shape.is_box
 
         # Sweeps follow straight lines, so the margin has to cover what spin adds.
         turn = minimum(abs(body.spin) * state.dt, MOST_MARGIN_TURN)

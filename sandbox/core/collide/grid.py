@@ -15,6 +15,7 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqr
 ROW_BITS = 0x7FFFFFFF
 MOST_LEVELS = 64
 SMALLEST_CELL = 1e-4
+FEW_SHAPES = 8
 
 
 class CrowdedError(Exception):
@@ -29,6 +30,12 @@ def extent_of(bounds: Bounds) -> float:
 @inline
 def cell_of(level: Level, coordinate: float) -> int:
     return math.floor(coordinate * level.cells_per_metre)
+
+
+@inline
+def excludes(level: Level, group: int, family: int) -> bool:
+    """Whether a level is all of this group or this family, and so collides with none of it."""
+    return (group != 0 and level.group == group) or (family != 0 and level.family == family)
 
 
 @inline
@@ -76,7 +83,9 @@ def build_grid(state: State) -> None:
     entries = cells = 0
     for level in state.levels:
         size = 16
-        while size < 2 * level.count:
+        # A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted.
+        level.sorted = not excludes(level, level.group, level.family) or len(state.bounds) - level.count > FEW_SHAPES
+        while level.sorted and size < 2 * level.count:
             size *= 2
         level.first, level.first_cell, level.mask = entries, cells, size - 1
         level.stride = int(sqrt(size) * 1.618) | 1
@@ -92,10 +101,12 @@ def build_grid(state: State) -> None:
     # Counts go two places on, so that after summing and filling each cell's start is in its own place.
     for bounds in state.bounds:
         level = state.levels[bounds.level]
-        row = cell_of(level, bounds.low.y)
-        bounds.row = row & ROW_BITS
-        bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
-        starts[level.first_cell + bounds.key + 2] += 1
+        bounds.key = 0
+        if level.sorted:
+            row = cell_of(level, bounds.low.y)
+            bounds.row = row & ROW_BITS
+            bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
+            starts[level.first_cell + bounds.key + 2] += 1
     for level in state.levels:
         total = 0
         for index in range(level.first_cell, level.first_cell + level.mask + 3):
@@ -114,7 +125,7 @@ def build_grid(state: State) -> None:
 def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
     """Add to `state.found` the shapes of one level whose bounds overlap a box."""
     size = (high - low) * level.cells_per_metre
-    if not (size.x + 3.0) * (size.y + 3.0) < level.count:  # Fewer shapes than cells to look at; or NaN.
+    if not (level.sorted and (size.x + 3.0) * (size.y + 3.0) < level.count):  # Written so that NaN lands here.
         for place in range(level.count):
             entry = entry_of(state, level, place)
             if overlaps(entry, low, high):
@@ -168,14 +179,14 @@ def find_pairs(state: State) -> None:
     resize(state.pairs, 4 * len(state.bounds))  # A first guess, to spare many small growths.
     resize(state.pairs, 1)
     for index, level in enumerate(state.levels):
-        if level.group == 0 and level.family == 0:
+        if not excludes(level, level.group, level.family):
             pair_within(state, level)
         for finer_index in range(index):
             finer = state.levels[finer_index]
             for place in range(level.count if finer.count else 0):
                 entry = state.entries[level.first + place]
                 body = state.bodies[state.proxies[entry.shape].body]
-                if (finer.group and finer.group == body.group) or (finer.family and finer.family == body.family):
+                if excludes(finer, body.group, body.family):
                     continue
                 resize(state.found, 0)
                 search_level(state, finer, entry.low, entry.high)

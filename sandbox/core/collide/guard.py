@@ -4,7 +4,7 @@ Sweeps follow the path that a body was expected to take. This checks the one tha
 """
 
 from sandbox.core.collide.contacts import filters_allow
-from sandbox.core.collide.grid import search_level
+from sandbox.core.collide.grid import excludes, search_level
 from sandbox.core.collide.manifold import collide_disc
 from sandbox.core.collide.records import Proxy
 from sandbox.core.constants import DIVERGED, SWEEP_ROUNDS, SWEEP_TOLERANCE
@@ -38,13 +38,14 @@ def guard_shape(state: State, proxy: Proxy) -> None:
     """Slide a shape along the first wall that its core would cross; in a corner, stop it there."""
     shift, velocity = state.shifts[proxy.body], state.velocities[proxy.body]
     core = maximum(proxy.core, minimum(SWEEP_TOLERANCE, proxy.margin))
+    body = state.bodies[proxy.body]
     for attempt in range(SLIDES):
         travel = shift.linear
         low = proxy.center + lower_corner(travel, vec(0.0, 0.0)) - vec(core, core)
         high = proxy.center + upper_corner(travel, vec(0.0, 0.0)) + vec(core, core)
         resize(state.found, 0)
         for level in state.levels:
-            if level.has_static:
+            if level.has_static and not excludes(level, body.group, body.family):
                 search_level(state, level, low, high)
         share, depth, normal = 1.0, 0.0, vec(0.0, 0.0)
         for shape in state.found:
@@ -62,12 +63,14 @@ def guard_shape(state: State, proxy: Proxy) -> None:
 @kernel
 def guard_cores(state: State) -> None:
     """Check each shape that moved far, was struck, or is pressed into something static."""
-    any_static = False
     for level in state.levels:
-        any_static |= level.has_static
-    for index in range(len(state.bounds) if any_static else 0):
-        proxy = state.proxies[state.bounds[index].shape]
-        travel = state.shifts[proxy.body].linear
-        distance = abs(travel.x) + abs(travel.y)
-        if proxy.dynamic and distance < DIVERGED and (distance > 0.5 * proxy.core or state.paths[proxy.body].guarded):
-            guard_shape(state, proxy)
+        has_walls = False
+        for other in state.levels:
+            has_walls |= other.has_static and not excludes(other, level.group, level.family)
+        for place in range(level.first, level.first + level.count if has_walls else 0):
+            proxy = state.proxies[state.entries[place].shape]
+            travel = state.shifts[proxy.body].linear
+            distance = abs(travel.x) + abs(travel.y)
+            at_risk = distance > 0.5 * proxy.core or state.paths[proxy.body].guarded
+            if at_risk and proxy.dynamic and distance < DIVERGED:
+                guard_shape(state, proxy)

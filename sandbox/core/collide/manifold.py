@@ -55,8 +55,21 @@ def collide_disc(vertices: Rows[Vertex], first: int, sides: int, radius: float, 
 
 
 @inline
+def box_height(vertices: Rows[Vertex], edge: int, b: Proxy, offset: Vec) -> tuple[int, float]:
+    """Of an edge of a box and the one opposite, that which the box `b` is farther outside, and by how much."""
+    normal = vertices[edge].normal
+    along = dot(normal, offset)
+    one, two = dot(normal, vertices[b.first_vertex].point), dot(normal, vertices[b.first_vertex + 1].point)
+    return edge + 2 * (along < 0.0), abs(along) - dot(normal, vertices[edge].point) - maximum(abs(one), abs(two))
+
+
+@inline
 def best_edge(vertices: Rows[Vertex], a: Proxy, b: Proxy, offset: Vec) -> tuple[int, float]:
     """The edge of `a` that `b`'s hull is farthest outside, and by how much."""
+    if a.is_box & b.is_box:  # Symmetry saves three quarters of the work.
+        first = box_height(vertices, a.first_vertex, b, offset)
+        second = box_height(vertices, a.first_vertex + 1, b, offset)
+        return first if first[1] >= second[1] else second
     best, best_height = a.first_vertex, -math.inf
     for edge in range(a.first_vertex, a.first_vertex + a.sides):
         normal = vertices[edge].normal
@@ -72,12 +85,16 @@ def best_edge(vertices: Rows[Vertex], a: Proxy, b: Proxy, offset: Vec) -> tuple[
 @inline
 def facing_edge(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> tuple[Vec, Vec]:
     """The ends of the edge that most directly opposes a normal."""
-    best, lowest = shape.first_vertex, math.inf
-    for edge in range(shape.first_vertex, shape.first_vertex + shape.sides):
+    first = shape.first_vertex
+    if shape.is_box:
+        one, two = dot(normal, vertices[first].normal), dot(normal, vertices[first + 1].normal)
+        return edge_of(vertices, first, 4, first + (2 * (one > 0.0) if abs(one) > abs(two) else 1 + 2 * (two > 0.0)))
+    best, lowest = first, math.inf
+    for edge in range(first, first + shape.sides):
         facing = dot(normal, vertices[edge].normal)
         if facing < lowest:
             best, lowest = edge, facing
-    return edge_of(vertices, shape.first_vertex, shape.sides, best)
+    return edge_of(vertices, first, shape.sides, best)
 
 
 @inline

@@ -24,6 +24,7 @@ class Proxy(Record):
     jointed: bool  # dynamic, and held by a joint
     filtered: bool  # has a group, family, layer or joint that may forbid a pair
     fresh: bool
+    is_box: bool
 
 
 class Bounds(Record):
@@ -50,6 +51,7 @@ class Level(Record):
     group: int  # shared by all its shapes, or 0
     family: int
     has_static: bool
+    sorted: bool  # if not, it is one plain list
 
 
 class Pair(Record):

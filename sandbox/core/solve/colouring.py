@@ -13,9 +13,22 @@ def add_edge(state: State, a: int, b: int, source: int) -> None:
     edge.source = source
 
 
+@inline
+def scrambled_colour(free: int, a: int, b: int) -> int:
+    """One of the first eight colours that is free, starting the search at a hash of the bodies."""
+    start = ((a * 0x9E3779B1 + b) * 0x85EBCA6B >> 29) & 7
+    early = free & 0xFF
+    return (start + lowest_bit((early | early << 8) >> start)) & 7 if early else lowest_bit(free)
+
+
 @kernel
-def assign_slots(state: State) -> int:
-    """Give each of `state.edges` a lane, colour after colour, and return how many blocks that takes."""
+def assign_slots(state: State, scramble: bool) -> int:
+    """Give each of `state.edges` a lane, colour after colour, and return how many blocks that takes.
+
+    Taking the first free colour packs best, but on a lattice such as a pyramid it solves, say, every
+    left support before every right one. That bias pumps energy into the stack, which then hums and walks
+    sideways for ever. With `scramble` the order has no pattern, and the stack comes to rest.
+    """
     if len(state.edges) == 0:
         return 0
     resize(state.colours_used, len(state.bodies))
@@ -27,7 +40,8 @@ def assign_slots(state: State) -> int:
         slots[colour] = 0
 
     for edge in state.edges:
-        colour = lowest_bit(~(used[edge.a] | used[edge.b]))
+        free = ~(used[edge.a] | used[edge.b])
+        colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
         if colour < COLOURS:
             used[edge.a] |= 1 << colour
             used[edge.b] |= 1 << colour

@@ -5,6 +5,7 @@ Lanes that are left over hold contact 0, between body 0 and itself, which does n
 
 from typing import Any
 
+from sandbox.core.constants import SCRAMBLE_ABOVE
 from sandbox.core.solve.colouring import add_edge, assign_slots
 from sandbox.core.solve.records import ContactBlock, ContactPoints, FaceBlock
 from sandbox.core.state import State
@@ -65,7 +66,7 @@ def colour_contacts(state: State, points: int) -> int:
     for index, contact in enumerate(state.contacts):
         if contact.points == points:
             add_edge(state, contact.a, contact.b, index)
-    return assign_slots(state)
+    return assign_slots(state, len(state.edges) > SCRAMBLE_ABOVE)
 
 
 @inline

@@ -10,6 +10,7 @@ from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, length
 from sandbox.jit import (
     LANES,
+    Indices,
     Lanes,
     Rows,
     WideVec,
@@ -29,7 +30,7 @@ from sandbox.jit import (
 @kernel
 def pack_links(state: State) -> None:
     """Lay out the joints listed in `state.edges`. This lasts as long as the plan does."""
-    resize(state.links, assign_slots(state))
+    resize(state.links, assign_slots(state, False))
     for block in state.links:
         clear(block)
     for edge in state.edges:
@@ -39,6 +40,7 @@ def pack_links(state: State) -> None:
         link.inverse_mass_b = state.inverse_masses[joint.b].linear
         link.mass = 1.0 / (link.inverse_mass_a + link.inverse_mass_b)
         link.length = joint.length
+        link.kept = joint.forces.x * state.h
         link.least = -math.inf if joint.shortest == joint.length else 0.0
 
 
@@ -52,6 +54,13 @@ def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
 
 
 @inline
+def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
+    start, end = gather(state.origins, a), gather(state.origins, b)
+    offset: WideVec = (end.coarse - start.coarse) + (end.fine - start.fine)
+    return offset
+
+
+@inline
 def measure(block: LinkBlock, shifts: Rows[Motion]) -> None:
     moved = gather(shifts, block.b).linear - gather(shifts, block.a).linear
     block.axis, distance = axis_and_distance(block.offset + moved)
@@ -60,12 +69,9 @@ def measure(block: LinkBlock, shifts: Rows[Motion]) -> None:
 
 @kernel
 def prepare_links(state: State) -> None:
-    h, paths, joints = state.h, state.paths, state.joints
-    for slot in range(LANES * len(state.links)):
-        link = lane(state.links, slot)
-        link.offset = paths[link.b].center - paths[link.a].center
-        link.impulse = joints[link.source].forces.x * h
     for block in state.links:
+        block.offset = starting_offset(state, block.a, block.b)
+        block.impulse = block.kept
         measure(block, state.shifts)
 
 
@@ -102,7 +108,8 @@ def solve_links(state: State, biased: bool) -> None:
 @kernel
 def commit_links(state: State) -> None:
     rate, joints = 1.0 / state.h, state.joints
-    for slot in range(LANES * len(state.links)):
-        link = lane(state.links, slot)
-        if link.source:
-            joints[link.source].forces = vec(link.impulse * rate, 0.0)
+    for block in state.links:
+        block.kept = block.impulse
+        for slot in range(LANES):
+            joints[block.source[slot]].forces = vec(block.impulse[slot] * rate, 0.0)
+    clear(joints[0])

@@ -17,6 +17,13 @@ class InverseMass(Record):
     padding: Vec32
 
 
+class Origin(Record):
+    """A centre of mass at the start of the step, as a sum of two float32 parts that lanes can subtract exactly."""
+
+    coarse: Vec32
+    fine: Vec32
+
+
 class Path(Record):
     """Where a body starts the step, and where collision detection expects it to go."""
 
@@ -97,6 +104,7 @@ class LinkBlock(Record):
     stretch: Lanes
     length: Lanes
     offset: WideVec  # from a to b at the start of the step
+    kept: Lanes  # the impulse at the end of the last step
     source: Indices
 
 

@@ -10,7 +10,7 @@ import math
 from sandbox.core.constants import JOINT_CORRECTION
 from sandbox.core.records import Body
 from sandbox.core.solve.joints.records import Island
-from sandbox.core.solve.links import axis_and_distance
+from sandbox.core.solve.links import axis_and_distance, starting_offset
 from sandbox.core.solve.records import Motion, TetherBlock
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length
@@ -44,10 +44,8 @@ def add_tethers(state: State, island: Island, hand: int) -> None:
 
 @kernel
 def prepare_tethers(state: State) -> None:
-    paths = state.paths
-    for slot in range(LANES * len(state.tethers)):
-        tether = lane(state.tethers, slot)
-        tether.offset = paths[tether.b].center - paths[tether.a].center
+    for block in state.tethers:
+        block.offset = starting_offset(state, block.a, block.b)
 
 
 @inline
