@@ -9,9 +9,10 @@ from sandbox.core.solve.records import (
     FaceBlock,
     Hold,
     InverseMass,
-    LinkBlock,
     Motion,
     Origin,
+    Patch,
+    PatchBlock,
     Path,
     Rebound,
     TetherBlock,
@@ -70,7 +71,8 @@ class State(Struct):
     face_blocks: Rows[FaceBlock]
     jointed_blocks: Rows[Int32]  # point blocks as their index, face blocks as its complement
     rebounds: Rows[Rebound]
-    links: Rows[LinkBlock]
+    patches: Rows[Patch]
+    links: Rows[PatchBlock]
     tethers: Rows[TetherBlock]
     holds: Rows[Hold]
 

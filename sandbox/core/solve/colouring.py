@@ -6,11 +6,14 @@ from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
 
 
 @inline
+def movable(state: State, body: int) -> int:
+    return body if state.inverse_masses[body].linear > 0.0 else 0
+
+
+@inline
 def add_edge(state: State, a: int, b: int, source: int) -> None:
     edge = state.edges[push(state.edges)]
-    edge.a = a if state.inverse_masses[a].linear > 0.0 else 0
-    edge.b = b if state.inverse_masses[b].linear > 0.0 else 0
-    edge.source = source
+    edge.a, edge.b, edge.source = movable(state, a), movable(state, b), source
 
 
 @inline
@@ -40,11 +43,14 @@ def assign_slots(state: State, scramble: bool) -> int:
         slots[colour] = 0
 
     for edge in state.edges:
-        free = ~(used[edge.a] | used[edge.b])
+        free = ~(used[edge.a] | used[edge.b] | (used[edge.c] | used[edge.d] if edge.c | edge.d else 0))
         colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
         if colour < COLOURS:
             used[edge.a] |= 1 << colour
             used[edge.b] |= 1 << colour
+            if edge.c | edge.d:
+                used[edge.c] |= 1 << colour
+                used[edge.d] |= 1 << colour
             used[0] = 0
         edge.slot = colour
         slots[colour] += 1 if colour < COLOURS else LANES

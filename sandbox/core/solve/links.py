@@ -1,56 +1,11 @@
-"""Centre-to-centre links that are too many to solve directly, as in cloth: iterated, eight at a time."""
-
-import math
+"""Centre-to-centre links that are too many to solve directly, as in cloth: iterated, eight patches at a time."""
 
 from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
-from sandbox.core.solve.colouring import assign_slots
-from sandbox.core.solve.records import LinkBlock, Motion
-from sandbox.core.solve.softness import softness
+from sandbox.core.solve.records import Links, Motion, PatchBlock
+from sandbox.core.solve.softness import Softness, softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, length
-from sandbox.jit import (
-    LANES,
-    Indices,
-    Lanes,
-    Rows,
-    WideVec,
-    clear,
-    gather,
-    inline,
-    kernel,
-    lane,
-    maximum,
-    resize,
-    scatter,
-    vec,
-    where,
-)
-
-
-@kernel
-def pack_links(state: State) -> None:
-    """Lay out the joints listed in `state.edges`. This lasts as long as the plan does."""
-    resize(state.links, assign_slots(state, False))
-    for block in state.links:
-        clear(block)
-    for edge in state.edges:
-        joint, link = state.joints[edge.source], lane(state.links, edge.slot)
-        link.source, link.a, link.b = edge.source, joint.a, joint.b
-        link.inverse_mass_a = state.inverse_masses[joint.a].linear
-        link.inverse_mass_b = state.inverse_masses[joint.b].linear
-        link.mass = 1.0 / (link.inverse_mass_a + link.inverse_mass_b)
-        link.length = joint.length
-        link.kept = joint.forces.x * state.h
-        link.least = -math.inf if joint.shortest == joint.length else 0.0
-
-
-@inline
-def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
-    """The direction of an offset (up, if it has none) and its length."""
-    distance = length(offset)
-    apart = distance > 1e-9
-    scale = 1.0 / distance
-    return vec(where(apart, offset.x * scale, 0.0), where(apart, offset.y * scale, 1.0)), distance
+from sandbox.jit import LANES, Indices, Lanes, Rows, WideVec, clear, gather, inline, kernel, maximum, scatter, vec, where
 
 
 @inline
@@ -61,55 +16,99 @@ def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
 
 
 @inline
-def measure(block: LinkBlock, shifts: Rows[Motion]) -> None:
-    moved = gather(shifts, block.b).linear - gather(shifts, block.a).linear
-    block.axis, distance = axis_and_distance(block.offset + moved)
-    block.stretch = distance - block.length
+def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
+    """The direction of an offset (up, if it has none) and its length."""
+    offset = vec(offset.x, offset.y + 1e-18)
+    distance = length(offset)
+    return offset * (1.0 / distance), distance
+
+
+@inline
+def measure(links: Links, moved: WideVec) -> None:
+    links.axis, distance = axis_and_distance(links.offset + moved)
+    links.stretch = distance - links.length
+
+
+@inline
+def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
+    a, b = gather(shifts, block.a).linear, gather(shifts, block.b).linear
+    c, d = gather(shifts, block.c).linear, gather(shifts, block.d).linear
+    measure(block.ab, b - a)
+    measure(block.cd, d - c)
+    measure(block.ac, c - a)
+    measure(block.bd, d - b)
+
+
+@kernel
+def measure_links(state: State) -> None:
+    """Follow the particles to where they are now."""
+    shifts = state.shifts
+    for block in state.links:
+        measure_patch(block, shifts)
 
 
 @kernel
 def prepare_links(state: State) -> None:
     for block in state.links:
-        block.offset = starting_offset(state, block.a, block.b)
-        block.impulse = block.kept
-        measure(block, state.shifts)
+        ab, cd = starting_offset(state, block.a, block.b), starting_offset(state, block.c, block.d)
+        ac = starting_offset(state, block.a, block.c)
+        block.ab.offset, block.cd.offset, block.ac.offset, block.bd.offset = ab, cd, ac, ac + cd - ab
+        for links in (block.ab, block.cd, block.ac, block.bd):
+            links.impulse = links.kept
+    measure_links(state)
 
 
 @kernel
 def warm_start_links(state: State) -> None:
     velocities = state.velocities
     for block in state.links:
-        first, second, pull = block.a, block.b, block.axis * block.impulse
-        a, b = gather(velocities, first), gather(velocities, second)
-        scatter(velocities, first, a.linear + pull * block.inverse_mass_a, a.angular)
-        scatter(velocities, second, b.linear - pull * block.inverse_mass_b, b.angular)
+        ab, cd = block.ab.axis * block.ab.impulse, block.cd.axis * block.cd.impulse
+        ac, bd = block.ac.axis * block.ac.impulse, block.bd.axis * block.bd.impulse
+        a = gather(velocities, block.a)
+        scatter(velocities, block.a, a.linear + (ab + ac) * block.inverse_mass_a, a.angular)
+        b = gather(velocities, block.b)
+        scatter(velocities, block.b, b.linear + (bd - ab) * block.inverse_mass_b, b.angular)
+        c = gather(velocities, block.c)
+        scatter(velocities, block.c, c.linear + (cd - ac) * block.inverse_mass_c, c.angular)
+        d = gather(velocities, block.d)
+        scatter(velocities, block.d, d.linear - (cd + bd) * block.inverse_mass_d, d.angular)
+
+
+@inline
+def solve_link(links: Links, parting: WideVec, soft: Softness, inverse_h: float) -> WideVec:
+    """Update the impulse of links whose ends part at some velocity, and return the extra pull on their starts."""
+    slack = (links.stretch < 0.0) & (links.least >= 0.0)
+    correction = clamp(links.stretch * soft.rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
+    bias, before = where(slack, links.stretch * inverse_h, correction), links.impulse
+    impulse = (before + links.mass * (dot(links.axis, parting) + bias)) * where(slack, 1.0, 1.0 / (1.0 + soft.give))
+    links.impulse = impulse = maximum(impulse, links.least)
+    return links.axis * (impulse - before)
 
 
 @kernel
 def solve_links(state: State, biased: bool) -> None:
-    """One pass. The relax pass comes after the bodies move, so it measures the links again."""
-    velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+    velocities, inverse_h = state.velocities, 1.0 / state.h
+    soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     for block in state.links:
-        if not biased:
-            measure(block, shifts)
-        first, second, axis, stretch = block.a, block.b, block.axis, block.stretch
-        slack = (stretch < 0.0) & (block.least >= 0.0)
-        bias = where(slack, stretch * inverse_h, clamp(stretch * rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED))
-        a, b = gather(velocities, first), gather(velocities, second)
-        impulse = block.impulse + block.mass * (dot(axis, b.linear - a.linear) + bias)
-        impulse = maximum(impulse * where(slack, 1.0, 1.0 / (1.0 + give)), block.least)
-        pull = axis * (impulse - block.impulse)
-        block.impulse = impulse
-        scatter(velocities, first, a.linear + pull * block.inverse_mass_a, a.angular)
-        scatter(velocities, second, b.linear - pull * block.inverse_mass_b, b.angular)
+        at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
+        at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
+        a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
+        ab, cd = solve_link(block.ab, b - a, soft, inverse_h), solve_link(block.cd, d - c, soft, inverse_h)
+        a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
+        c, d = c + cd * block.inverse_mass_c, d - cd * block.inverse_mass_d
+        ac, bd = solve_link(block.ac, c - a, soft, inverse_h), solve_link(block.bd, d - b, soft, inverse_h)
+        scatter(velocities, block.a, a + ac * block.inverse_mass_a, at_a.angular)
+        scatter(velocities, block.b, b + bd * block.inverse_mass_b, at_b.angular)
+        scatter(velocities, block.c, c - ac * block.inverse_mass_c, at_c.angular)
+        scatter(velocities, block.d, d - bd * block.inverse_mass_d, at_d.angular)
 
 
 @kernel
 def commit_links(state: State) -> None:
     rate, joints = 1.0 / state.h, state.joints
     for block in state.links:
-        block.kept = block.impulse
-        for slot in range(LANES):
-            joints[block.source[slot]].forces = vec(block.impulse[slot] * rate, 0.0)
+        for links in (block.ab, block.cd, block.ac, block.bd):
+            links.kept = links.impulse
+            for slot in range(LANES):
+                joints[links.source[slot]].forces = vec(links.impulse[slot] * rate, 0.0)
     clear(joints[0])

@@ -42,6 +42,8 @@ class Edge(Record):
 
     a: Int32
     b: Int32
+    c: Int32  # only a patch of links has more than two
+    d: Int32
     source: Int32
     slot: Int32
 
@@ -90,22 +92,48 @@ class Rebound(Record):
     impulses: Vec
 
 
-class LinkBlock(Record):
-    """Eight iterated centre-to-centre links that share no dynamic body."""
+class Patch(Record):
+    """Up to four particles and the joints between them; 0 where there is none. See `patches`."""
 
-    a: Indices
-    b: Indices
+    a: Int32
+    b: Int32
+    c: Int32
+    d: Int32
+    ab: Int32
+    cd: Int32
+    ac: Int32
+    bd: Int32
+
+
+class Links(Record):
+    """One side of eight patches. A missing link has no mass."""
+
     axis: WideVec
-    inverse_mass_a: Lanes
-    inverse_mass_b: Lanes
     impulse: Lanes  # positive in tension
     least: Lanes  # 0 for a link that goes slack
     mass: Lanes
     stretch: Lanes
+    offset: WideVec  # between its ends at the start of the step
     length: Lanes
-    offset: WideVec  # from a to b at the start of the step
     kept: Lanes  # the impulse at the end of the last step
     source: Indices
+
+
+class PatchBlock(Record):
+    """Eight patches that share no dynamic body."""
+
+    a: Indices
+    b: Indices
+    c: Indices
+    d: Indices
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_mass_c: Lanes
+    inverse_mass_d: Lanes
+    ab: Links
+    cd: Links
+    ac: Links
+    bd: Links
 
 
 class TetherBlock(Record):

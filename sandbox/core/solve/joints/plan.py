@@ -7,11 +7,10 @@ that would cost too much; then it is iterated, as the links of cloth always are.
 from sandbox.core.constants import EXPLICIT_SPRING_LIMIT
 from sandbox.core.motion import is_zero, pivot_of
 from sandbox.core.records import DYNAMIC, EXEMPTION, ROD, SPRING, Joint
-from sandbox.core.solve.colouring import add_edge
 from sandbox.core.solve.joints.distance import spring_constants
 from sandbox.core.solve.joints.ordering import lay_out_matrix, list_updates, order_candidates
 from sandbox.core.solve.joints.records import Island
-from sandbox.core.solve.links import pack_links
+from sandbox.core.solve.patches import WAITING, pack_links
 from sandbox.core.solve.tethers import add_tethers
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length
@@ -127,7 +126,7 @@ def add_block(state: State, index: int) -> None:
 
 @kernel
 def plan_island(state: State, island: Island) -> None:
-    """Turn `state.island_joints` into blocks, and into edges for the link lanes."""
+    """Turn `state.island_joints` into blocks, or leave them waiting for the link lanes."""
     resize(state.candidates, 0)
     for index in state.island_joints:
         joint = state.joints[index]
@@ -149,7 +148,7 @@ def plan_island(state: State, island: Island) -> None:
         joint = state.joints[index]
         if not (direct and state.candidate_of[index] >= 0) and not is_plain_spring(state, joint):
             if fits_a_lane(state, joint):
-                add_edge(state, joint.a, joint.b, index)
+                state.candidate_of[index] = WAITING
             else:
                 add_block(state, index)
     island.first_spring = len(state.blocks)
@@ -176,7 +175,6 @@ def plan_joints(state: State) -> None:
     resize(state.updates, 0)
     resize(state.pins, 0)
     resize(state.tethers, 0)
-    resize(state.edges, 0)
     push(state.islands)  # As in the tables, 0 means none.
     push(state.members)
     for index, node in enumerate(state.nodes):
