@@ -81,6 +81,8 @@ GRAB_ACCELERATION_GAIN = 60.0
 """1/s. Strength gained per m/s of the held body's speed, so that it keeps up with a quick hand."""
 GRAB_ACCELERATION = 900.0
 """m/s^2. The most it can gain."""
+GRAB_HAND_MASS = 0.25
+"""While held, a jointed body is at least this share of its island's mass."""
 GRAB_SPIN_DRAG = 6.0
 """1/s. A body held off-centre settles instead of swinging for ever."""
 

@@ -100,6 +100,7 @@ class Face(Record):
     a: Int32
     b: Int32
     c: Int32
+    hems: Int32  # a bit for each of ab, bc and ca that is an edge of the cloth
 
 
 class Grab(Record):

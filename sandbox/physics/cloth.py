@@ -61,11 +61,19 @@ def add_cloth(
     for a, b, length in ((mesh[:-1], mesh[1:], down), (mesh[:, :-1], mesh[:, 1:], across)):
         link = {"kind": ROD, "fabric": True, "length": length, "shortest": 0.0 if folds else length}
         create_joints(state, a.size, {**link, "a": a.ravel(), "b": b.ravel()})
-    for corners in ((mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:]), (mesh[:-1, :-1], mesh[1:, 1:], mesh[:-1, 1:])):
-        faces = state.faces.add_many(corners[0].size)
-        for name, indices in zip("abc", corners, strict=True):
-            state.faces.column(name)[faces] = indices.ravel()
+    _add_faces(state, mesh)
 
     cloth = Cloth(state, bodies)
     cloth.pin(pinned)
     return cloth
+
+
+def _add_faces(state: State, mesh: NDArray[np.intp]) -> None:
+    """Two triangles for each cell of the grid."""
+    row, column = np.indices(mesh[1:, 1:].shape)
+    left, right, top, bottom = column == 0, column == column.max(), row == 0, row == row.max()
+    lower = {"a": mesh[:-1, :-1], "b": mesh[1:, :-1], "c": mesh[1:, 1:], "hems": left + 2 * bottom}
+    upper = {"a": mesh[:-1, :-1], "b": mesh[1:, 1:], "c": mesh[:-1, 1:], "hems": 2 * right + 4 * top}
+    faces = state.faces.add_many(2 * row.size)
+    for name in lower:
+        state.faces.column(name)[faces] = np.stack([lower[name], upper[name]], axis=-1).ravel()

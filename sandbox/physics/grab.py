@@ -7,6 +7,7 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.handles import Handle
+from sandbox.physics.options import replan
 from sandbox.physics.vec2 import Point, Vec2
 
 
@@ -28,7 +29,7 @@ class Grab(Handle):
     def release(self) -> None:
         """Let go; the body keeps its velocity. Releasing again does nothing."""
         if self.alive:
-            _replan_for(self.body)
+            replan(self._state, self._read("body"))
             self._table.remove(np.array([self._index]))
 
 
@@ -51,11 +52,5 @@ def add_grab(state: State, point: Point, body: Body | None, reach: float) -> Gra
     grab._write("anchor", Vec2(0.0, 0.0) if body._read("family") else body.to_local(point))
     grab._write("target", point)
     grab._write("previous_target", point)
-    _replan_for(body)
+    replan(state, row)
     return grab
-
-
-def _replan_for(body: Body) -> None:
-    """A held particle of cloth is the anchor of tethers, which are part of the joint plan."""
-    if body._read("tethered"):
-        body._state.planned = False

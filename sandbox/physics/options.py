@@ -97,13 +97,13 @@ def _stored(*names: str, check: Any, replans: bool = False) -> Option:
         for name in names:
             state.bodies.column(name)[rows] = value
         if replans:
-            _replan(state, rows)
+            replan(state, rows)
 
     return Option(check, lambda state, rows: state.bodies.column(names[0])[rows], write)
 
 
-def _replan(state: State, rows: Any) -> None:
-    """The joint plan holds masses and kinds, so it is outdated if one of these bodies is in it."""
+def replan(state: State, rows: Any) -> None:
+    """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
     if state.planned:
         counts = state.nodes.column("count")
         if np.any(counts[np.extract(np.less(rows, len(counts)), rows)]):
@@ -140,7 +140,7 @@ def _write_kind(state: State, rows: Any, kinds: Any) -> None:
     for name in ("velocity", "spin", "acceleration"):
         bodies[name][still] = 0
     bodies["arriving"][rows] = False
-    _replan(state, rows)
+    replan(state, rows)
 
 
 def _read_density(state: State, rows: Any) -> Any:

@@ -6,6 +6,7 @@ It is iterated before the contacts and stays out of the direct solve, so a wall 
 from sandbox.core.constants import (
     GRAB_ACCELERATION,
     GRAB_ACCELERATION_GAIN,
+    GRAB_HAND_MASS,
     GRAB_RATE,
     GRAB_SPIN_DRAG,
     GRAB_STALL_ACCELERATION,
@@ -15,7 +16,7 @@ from sandbox.core.solve.records import Hold
 from sandbox.core.solve.tethers import rest_distance
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, length, limit, perpendicular, rotate, rotation_of, solve_symmetric
-from sandbox.jit import Vec, inline, kernel, minimum, push, resize, sqrt
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt
 
 REACH_ROUNDS = 8
 
@@ -32,12 +33,29 @@ def within_reach(state: State, body: int, target: Vec) -> Vec:
 
 
 @kernel
+def lend_mass(state: State, index: int) -> None:
+    """Give a held body the mass of a hand that suits its island, without the weight.
+
+    An iterated constraint can only pull as hard as its body is heavy. Without this, the end of a light
+    rope would trail far behind the cursor whenever something heavy hung on it.
+    """
+    island, inverse = state.islands[state.nodes[index].island], state.inverse_masses[index]
+    share = state.bodies[index].mass / maximum(GRAB_HAND_MASS * island.mass, state.bodies[index].mass)
+    if inverse.linear * state.bodies[index].mass > share * 1.001:  # Not yet lent in this step.
+        inverse.linear *= share
+        inverse.angular *= share
+        state.boosts[index].linear *= share
+        state.boosts[index].angular *= share
+
+
+@kernel
 def prepare_grabs(state: State) -> None:
     resize(state.holds, 0)
     for index, grab in enumerate(state.grabs):
         body, path = state.bodies[grab.body], state.paths[grab.body]
         if body.kind != DYNAMIC:
             continue
+        lend_mass(state, grab.body)
         hold = state.holds[push(state.holds)]
         island = state.nodes[grab.body].island
         hold.grab, hold.body = index, grab.body

@@ -6,9 +6,10 @@ is across the line, and carries nothing until `damping` switches it on.
 
 import math
 
-from sandbox.core.records import Joint
+from sandbox.core.records import DYNAMIC, Joint
 from sandbox.core.solve.joints.records import JointBlock, Member
 from sandbox.core.solve.joints.rows import aim_row, arm_of
+from sandbox.core.state import State
 from sandbox.core.vectors import direction, length, perpendicular
 from sandbox.jit import inline, maximum
 
@@ -39,19 +40,21 @@ def write_rod(block: JointBlock, joint: Joint, distance: float) -> None:
 
 
 @inline
-def spring_constants(joint: Joint, inverse_mass: float) -> tuple[float, float]:
-    """Stiffness in N/m and damping in N s/m, given the sum of the two inverse masses."""
+def spring_constants(state: State, joint: Joint) -> tuple[float, float]:
+    """Stiffness in N/m and damping in N s/m."""
     if not joint.by_frequency:
         return joint.stiffness, joint.damping
+    a, b = state.bodies[joint.a], state.bodies[joint.b]
+    inverse_mass = (1.0 / a.mass if a.kind == DYNAMIC else 0.0) + (1.0 / b.mass if b.kind == DYNAMIC else 0.0)
     rate = 2.0 * math.pi * joint.stiffness
     return rate * rate / inverse_mass, 2.0 * joint.damping * rate / inverse_mass
 
 
 @inline
-def write_stiff_spring(block: JointBlock, joint: Joint, inverse_mass: float, distance: float, h: float) -> None:
+def write_stiff_spring(state: State, block: JointBlock, joint: Joint, distance: float) -> None:
     """Integrated implicitly: stable at any stiffness, at the price of some damping."""
-    stiffness, damping = spring_constants(joint, inverse_mass)
-    resistance = damping + h * stiffness
+    stiffness, damping = spring_constants(state, joint)
+    resistance = damping + state.h * stiffness
     block.first.soft = True
-    block.first.softness = 1.0 / (h * resistance)
+    block.first.softness = 1.0 / (state.h * resistance)
     block.first.error = (joint.length - distance) * stiffness / resistance

@@ -7,6 +7,7 @@ that would cost too much; then it is iterated, as the links of cloth always are.
 from sandbox.core.constants import EXPLICIT_SPRING_LIMIT
 from sandbox.core.motion import is_zero, pivot_of
 from sandbox.core.records import DYNAMIC, EXEMPTION, ROD, SPRING, Joint
+from sandbox.core.solve.grabs import lend_mass
 from sandbox.core.solve.joints.distance import spring_constants
 from sandbox.core.solve.joints.ordering import lay_out_matrix, list_updates, order_candidates
 from sandbox.core.solve.joints.records import Island
@@ -82,8 +83,7 @@ def is_plain_spring(state: State, joint: Joint) -> bool:
     """Whether a joint is a spring slow enough to be applied as a force."""
     if joint.kind != SPRING:
         return False
-    inverse_mass = state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear
-    stiffness, damping = spring_constants(joint, inverse_mass)
+    stiffness, damping = spring_constants(state, joint)
     reach = state.h * (agility(state, joint.a, joint.anchor_a) + agility(state, joint.b, joint.anchor_b))
     return stiffness * reach * state.h < EXPLICIT_SPRING_LIMIT**2 and damping * reach < EXPLICIT_SPRING_LIMIT
 
@@ -182,10 +182,11 @@ def plan_joints(state: State) -> None:
             number = push(state.islands)
             island = state.islands[number]
             flood_island(state, index, number)
-            plan_island(state, island)
             add_tethers(state, island, 0)
             for grab in state.grabs:
-                if state.nodes[grab.body].island == number:
+                if state.nodes[grab.body].island == number and state.bodies[grab.body].kind == DYNAMIC:
+                    lend_mass(state, grab.body)
                     add_tethers(state, island, grab.body)
+            plan_island(state, island)
     pack_links(state)
     state.planned = True

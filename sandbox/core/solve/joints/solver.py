@@ -41,7 +41,7 @@ def write_rows(state: State, island: Island) -> None:
         if block.kind == ROD:
             write_rod(block, joint, distance)
         elif index < island.first_spring:
-            write_stiff_spring(block, joint, a.inverse_mass + b.inverse_mass, distance, state.h)
+            write_stiff_spring(state, block, joint, distance)
         else:
             block.first.error = joint.length - distance
 
@@ -83,7 +83,7 @@ def stretch_springs(state: State) -> None:
                 loaded = True
             block = state.blocks[index]
             row, a, b = block.first, state.members[block.a], state.members[block.b]
-            stiffness, damping = spring_constants(state.joints[block.joint], a.inverse_mass + b.inverse_mass)
+            stiffness, damping = spring_constants(state, state.joints[block.joint])
             row.impulse = -state.h * (stiffness * row.error + damping * speed_of(row, a, b))
 
 
