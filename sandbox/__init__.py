@@ -11,3 +11,41 @@ from sandbox.physics.rope import Rope
 from sandbox.physics.shapes import Box, Capsule, Circle, Polygon, Segment, Shape
 from sandbox.physics.vec2 import Vec2
 from sandbox.physics.world import World, warm_up
+from sandbox.play.camera import Camera
+from sandbox.play.canvas import Canvas
+from sandbox.play.faults import SceneError
+from sandbox.play.input import Input
+from sandbox.play.runner import Runner
+from sandbox.play.scene import Scene
+from sandbox.play.tunables import tunable
+
+__all__ = [
+    "Bodies",
+    "Body",
+    "Box",
+    "Camera",
+    "Canvas",
+    "Capsule",
+    "Circle",
+    "Cloth",
+    "Grab",
+    "Hinge",
+    "Input",
+    "Joint",
+    "Particles",
+    "Polygon",
+    "RemovedError",
+    "Rod",
+    "Rope",
+    "Runner",
+    "Scene",
+    "SceneError",
+    "Segment",
+    "Shape",
+    "SimulationError",
+    "Spring",
+    "Vec2",
+    "World",
+    "tunable",
+    "warm_up",
+]

@@ -50,7 +50,9 @@ def pit(columns, rows):
 def pyramid(base):
     world = earth()
     add_floor(world)
-    world.add_bodies(Box(1, 1), [(k - (base - row - 1) / 2, row + 0.5) for row in range(base) for k in range(base - row)])
+    world.add_bodies(
+        Box(1, 1), [(k - (base - row - 1) / 2, row + 0.5) for row in range(base) for k in range(base - row)]
+    )
     return world
 
 
@@ -91,7 +93,9 @@ def tumbler(columns=50, rows=40):
     world = earth()
     sides = [Box(1, 21, center=(x, 0)) for x in (-10, 10)] + [Box(21, 1, center=(0, y)) for y in (-10, 10)]
     world.add_body(*sides, kind="kinematic", spin=math.radians(25))
-    places = [(0.36 * (x - (columns - 1) / 2), 0.36 * (y - (rows - 1) / 2)) for y in range(rows) for x in range(columns)]
+    places = [
+        (0.36 * (x - (columns - 1) / 2), 0.36 * (y - (rows - 1) / 2)) for y in range(rows) for x in range(columns)
+    ]
     world.add_bodies(Box(0.25, 0.25), places)
     return world
 

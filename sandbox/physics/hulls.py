@@ -86,7 +86,9 @@ def mass_shape(hulls: Sequence[Hull]) -> MassShape:
     total = sum(weights)
     shares = [(weight / total, hull) for weight, hull in zip(weights, hulls, strict=True)]
     center = sum((hull.centroid * share for share, hull in shares), Vec2(0.0, 0.0))
-    return MassShape(area, center, sum(s * (hull.gyration + (hull.centroid - center).length ** 2) for s, hull in shares))
+    return MassShape(
+        area, center, sum(s * (hull.gyration + (hull.centroid - center).length ** 2) for s, hull in shares)
+    )
 
 
 def _cross(a: Floats, b: Floats) -> Floats:

@@ -207,7 +207,9 @@ def _check_colors(name: str, value: Any, count: int | None) -> Any:
 
     if isinstance(value, np.ndarray) and value.shape == (count, 3):
         return np.rint(checks.array(name, value, checks.Range(0, 255))).astype(np.int32) @ (1 << 16, 1 << 8, 1)
-    is_one = isinstance(value, list | tuple | np.ndarray) and len(value) and isinstance(value[0], int | float | np.number)
+    is_one = (
+        isinstance(value, list | tuple | np.ndarray) and len(value) and isinstance(value[0], int | float | np.number)
+    )
     return checks.each(name, value, None if is_one else count, one)
 
 

@@ -136,7 +136,9 @@ def check_indices(name: str, value: Any, count: int) -> IndexArray:
     given = checks.array(name, value)
     wrong = (given != np.round(given)) | (given < -count) | (given >= count)
     if wrong.any():
-        raise ValueError(f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}")
+        raise ValueError(
+            f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}"
+        )
     return given.astype(np.intp)
 
 

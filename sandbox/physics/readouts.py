@@ -71,4 +71,6 @@ def energy(state: State) -> float:
     inverse_mass = inverse_masses(state, springs["a"]) + inverse_masses(state, springs["b"])
     from_hertz = (2 * np.pi * springs["stiffness"]) ** 2 / np.where(inverse_mass > 0, inverse_mass, np.inf)
     stiffness = np.where(springs["by_frequency"], from_hertz, springs["stiffness"])
-    return float(bodies["mass"] @ (kinetic + potential) + stiffness @ (np.hypot(*offsets.T) - springs["length"]) ** 2 / 2)
+    return float(
+        bodies["mass"] @ (kinetic + potential) + stiffness @ (np.hypot(*offsets.T) - springs["length"]) ** 2 / 2
+    )

@@ -17,14 +17,14 @@ from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
 from sandbox.physics.cloth import Cloth, add_cloth
-from sandbox.physics.joints import Hinge, Joint, Rod, Spring, add_hinge, add_rod, add_spring, all_joints, spring_fields
-from sandbox.physics.particles import Particles, add_links, add_particles
-from sandbox.physics.rope import Rope, add_rope
 from sandbox.physics.errors import SimulationError
 from sandbox.physics.grab import Grab, add_grab
 from sandbox.physics.handles import Strict
+from sandbox.physics.joints import Hinge, Joint, Rod, Spring, add_hinge, add_rod, add_spring, all_joints, spring_fields
 from sandbox.physics.lifecycle import create_bodies
 from sandbox.physics.options import BodyOptions
+from sandbox.physics.particles import Particles, add_links, add_particles
+from sandbox.physics.rope import Rope, add_rope
 from sandbox.physics.shapes import Shape
 from sandbox.physics.vec2 import Point, Vec2
 
@@ -53,7 +53,9 @@ class World(Strict):
 
     __slots__ = ("__weakref__", "_accumulator", "_sleep", "_state", "_threads")
 
-    def __init__(self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True) -> None:
+    def __init__(
+        self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True
+    ) -> None:
         self._state = State()
         self._accumulator = Accumulator()
         self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
@@ -127,7 +129,9 @@ class World(Strict):
         try:
             culprit = step(self._state)
         except CrowdedError:
-            raise SimulationError("millions of shapes overlap each other; spread them out, or give them a group") from None
+            raise SimulationError(
+                "millions of shapes overlap each other; spread them out, or give them a group"
+            ) from None
         if culprit:
             body = Body(self._state, culprit)
             raise SimulationError(

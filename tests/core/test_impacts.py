@@ -114,7 +114,9 @@ def test_ricochets_stay_inside_thin_walls(speed):
     world = space()
     corners = [(0, 0), (2, 0), (2, 2), (0, 2)]
     world.add_body(*(Segment(a, b) for a, b in zip(corners, corners[1:] + corners[:1], strict=True)), kind="static")
-    ball = world.add_body(Circle(0.05), position=(1, 1), velocity=Vec2(speed, 0).rotated(0.4), restitution=1, friction=0)
+    ball = world.add_body(
+        Circle(0.05), position=(1, 1), velocity=Vec2(speed, 0).rotated(0.4), restitution=1, friction=0
+    )
     for _ in range(120):
         assert all(0 < part < 2 for part in run(world, 1).bodies[1].position)
     assert ball.velocity.length == pytest.approx(speed, rel=1e-3)

@@ -1,5 +1,6 @@
 """Hinges, rods and springs."""
 
+import itertools
 import math
 
 import numpy as np
@@ -39,7 +40,7 @@ def test_bridge_holds_a_heavy_crate():
     world, previous = earth(), None
     radius = 0.5 / math.sin(0.0125)
     points = [Vec2(0, -radius).rotated(0.025 * k) + (0, radius) for k in range(-20, 21)]
-    for start, end in zip(points, points[1:], strict=False):
+    for start, end in itertools.pairwise(points):
         plank = world.add_body(Box(1, 0.25), position=(start + end) / 2, angle=(end - start).angle, mass=5, group=1)
         world.add_hinge(previous, plank, start)
         previous = plank

@@ -5,7 +5,21 @@ from sandbox.core.solve.records import Links, Motion, PatchBlock
 from sandbox.core.solve.softness import Softness, softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, length
-from sandbox.jit import LANES, Indices, Lanes, Rows, WideVec, clear, gather, inline, kernel, maximum, scatter, vec, where
+from sandbox.jit import (
+    LANES,
+    Indices,
+    Lanes,
+    Rows,
+    WideVec,
+    clear,
+    gather,
+    inline,
+    kernel,
+    maximum,
+    scatter,
+    vec,
+    where,
+)
 
 
 @inline

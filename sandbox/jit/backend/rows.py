@@ -7,7 +7,14 @@ from numba import types
 from numba.core import cgutils, config
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import NativeValue, infer_getattr, lower_builtin, lower_getattr_generic, lower_setattr_generic, unbox
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    unbox,
+)
 from numba.np.numpy_support import from_dtype
 
 from sandbox.jit import memory
@@ -62,7 +69,9 @@ def _load(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any) 
     if isinstance(kind, RowsType):
         return _rows_at(builder, builder.load(builder.bitcast(pointer, I64.as_pointer())))
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
-    parts = [context.cast(builder, context.unpack_value(builder, stored, cell, align=1), stored, used) for cell in cells]
+    parts = [
+        context.cast(builder, context.unpack_value(builder, stored, cell, align=1), stored, used) for cell in cells
+    ]
     return cgutils.pack_struct(builder, parts) if isinstance(kind, VectorType) else parts[0]
 
 
@@ -121,7 +130,9 @@ def _is_indexed(rows: Any, index: Any) -> bool:
     return isinstance(rows, RowsType) and isinstance(index, types.Integer)
 
 
-@implement(operator.getitem, lambda rows, i: type_of(rows.element) if _is_indexed(rows, i) else None, (RowsType, types.Integer))
+@implement(
+    operator.getitem, lambda rows, i: type_of(rows.element) if _is_indexed(rows, i) else None, (RowsType, types.Integer)
+)
 def _read_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind = signature.args[0]
     return _load(context, builder, row_at(context, builder, kind, *arguments), kind.element, signature.return_type)
@@ -147,7 +158,9 @@ def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def _start_loop(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     (rows,) = arguments
     index = cgutils.alloca_once_value(builder, I64(0))
-    return cgutils.pack_struct(builder, [builder.extract_value(rows, 0), _count(builder, signature.args[0], rows), index])
+    return cgutils.pack_struct(
+        builder, [builder.extract_value(rows, 0), _count(builder, signature.args[0], rows), index]
+    )
 
 
 @lower_builtin("iternext", RowsIteratorType)

@@ -21,7 +21,9 @@ def aim_row(row: Row, direction: Vec, arm_a: Vec, arm_b: Vec) -> None:
 
 @inline
 def speed_of(row: Row, a: Member, b: Member) -> float:
-    return dot(row.linear_a, a.velocity) + row.angular_a * a.spin + dot(row.linear_b, b.velocity) + row.angular_b * b.spin
+    return (
+        dot(row.linear_a, a.velocity) + row.angular_a * a.spin + dot(row.linear_b, b.velocity) + row.angular_b * b.spin
+    )
 
 
 @inline

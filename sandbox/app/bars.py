@@ -1,0 +1,87 @@
+"""The bars around the stage: transport at the top, gizmo switches and the status line at the bottom."""
+
+from collections.abc import Callable, Mapping
+
+from pygame import FRect
+
+from sandbox.app.stage import Stage
+from sandbox.app.ui import GAP, RADIUS, SMALL, Ui
+from sandbox.core.records import EXEMPTION
+from sandbox.render import theme
+from sandbox.render.gizmos import GIZMOS
+
+TOP, SWITCHES, STATUS = 46, 40, 24
+
+
+def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
+    bar = FRect(0, 0, ui.area.width, TOP)
+    ui.fill(bar, "panel")
+    ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
+    paused, right = stage.pacing.paused, bar.right - GAP
+    buttons = (  # From the right: the action, its icon, its tip, and the space to its left.
+        ("help", "", "Help (F1)", 4),
+        ("panel", "sliders", "Tuning panel (Tab)", 16),
+        ("faster", "plus", "Faster ( ] )", 48),
+        ("slower", "minus", "Slower ( [ )", 16),
+        ("step", "step", "One step ( . )", 4),
+        ("pause", "play" if paused else "pause", "Play (P)" if paused else "Pause (P)", 4),
+        ("restart", "restart", "Restart (R)", 16),
+    )
+    for action, icon, tip, space in buttons:
+        box = FRect(right - 32, GAP, 32, 30)
+        if ui.button(box, "" if icon else "?", icon=icon, tip=tip, lit=paused and action == "pause"):
+            actions[action]()
+        if action == "faster":
+            speed = stage.pacing.speed
+            ui.text(
+                f"{speed:g}\u00d7", (box.x - 24, box.centery), "text" if speed == 1 else "accent", bold=True, align=0.5
+            )
+        right = box.x - space
+    if ui.button(FRect(GAP, GAP, 78, 30), "Menu", icon="back", tip="Back to the menu (Esc)"):
+        actions["menu"]()
+    ui.text(title, (102, bar.centery), "text", 17, bold=True, room=right - 102)
+
+
+def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
+    ui.fill(box, "panel")
+    ui.fill(FRect(box.x, box.y, box.width, 1), "line")
+    widths = [ui.width(gizmo.title, 13) + 46 for gizmo in GIZMOS.values()]
+    squeeze = min(1.0, (box.width - GAP) / (sum(widths) + 6 * len(widths)))
+    x = box.x + GAP
+    for number, ((name, gizmo), width) in enumerate(zip(GIZMOS.items(), widths, strict=True), 1):
+        chip, on = FRect(x, box.y + 9, width * squeeze, 28), name in gizmos
+        ui.fill(chip, theme.GIZMOS[name] if on else "hovered" if ui.hovered(chip) else "raised", RADIUS)
+        if on:
+            ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
+        key = FRect(chip.x + 5, chip.y + 5, 18, 18)
+        ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
+        ui.text(str(number), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5)
+        ui.text(gizmo.title, (key.right + GAP, chip.centery), "text" if on else "muted", 13, room=chip.width - 33)
+        if ui.clicked(chip):
+            gizmos ^= {name}
+        x = chip.right + 6 * squeeze
+
+
+def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
+    world = stage.runner.world
+    state = world._state
+    joints = state.joints.living_count() - int((state.joints.column("kind") == EXEMPTION).sum())
+    contacts = int((state.last_contacts.column("impulse") > 0).sum())
+    parts = (
+        f"{1 / max(frame_seconds, 1e-3):.0f} fps",
+        f"step {1e3 * stage.step_seconds:.2f} ms",
+        f"draw {1e3 * draw_seconds:.1f} ms",
+        f"{state.bodies.living_count():,} bodies",
+        f"{joints:,} joints",
+        f"{contacts:,} contacts",
+        f"{world.time:.1f} s",
+    )
+    return "   ·   ".join(parts)
+
+
+def draw_status(ui: Ui, box: FRect, text: str) -> None:
+    ui.fill(box, "panel")
+    tip = ui.text(
+        ui.tip or "F1 for help", (box.right - GAP - 4, box.centery), "text" if ui.tip else "muted", SMALL, align=1
+    )
+    ui.text(text, (box.x + GAP + 2, box.centery), "muted", SMALL, room=box.width - tip - 4 * GAP)

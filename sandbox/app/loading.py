@@ -1,0 +1,37 @@
+"""Getting the engine ready in the background, while the window stays alive."""
+
+import threading
+
+from pygame import FRect
+
+from sandbox.app.ui import SMALL, Ui
+from sandbox.physics.world import warm_up
+
+
+class Loading:
+    def __init__(self) -> None:
+        self._share = self._shown = 0.0
+        self._failure: BaseException | None = None
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def done(self) -> bool:
+        if self._failure:
+            raise self._failure
+        return not self._thread.is_alive()
+
+    def draw(self, ui: Ui, box: FRect, seconds: float) -> None:
+        """A progress bar with a caption, in a box 32 points high."""
+        self._shown += (self._share - self._shown) * min(1.0, 6 * seconds)
+        caption = "Getting the physics ready. It is compiled for this computer once; later starts are quick."
+        ui.text(caption, (box.x, box.y + 8), "muted", SMALL, room=box.width - 40)
+        ui.text(f"{self._shown:.0%}", (box.right, box.y + 8), "text", SMALL, align=1)
+        ui.fill(FRect(box.x, box.y + 22, box.width, 6), "raised", 3)
+        ui.fill(FRect(box.x, box.y + 22, box.width * self._shown, 6), "accent", 3)
+
+    def _work(self) -> None:
+        try:
+            warm_up(lambda share: setattr(self, "_share", share))
+        except BaseException as error:
+            self._failure = error

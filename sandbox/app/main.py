@@ -1,0 +1,102 @@
+"""The main loop, and the way from one screen to the next."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pygame
+from pygame import FRect
+
+from sandbox.app import display, thumbnails
+from sandbox.app.loading import Loading
+from sandbox.app.menu import Menu
+from sandbox.app.player import Player
+from sandbox.app.ui import Ui
+from sandbox.app.watchdog import Watchdog
+from sandbox.play.catalog import title_of
+from sandbox.play.runner import Runner
+
+
+class App:
+    """Shows the menu; or a progress bar, once a scene is chosen and until the engine is ready; or the scene."""
+
+    def __init__(
+        self,
+        folders: Sequence[Path] = (),
+        scene: Path | None = None,
+        values: Mapping[str, Any] | None = None,
+        seed: int = 0,
+    ) -> None:
+        display.open_window()
+        self.running = True
+        self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
+        self.player: Player | None = None
+        self._chosen, self._seed = scene, seed
+        self._unsaved: dict[Path, Mapping[str, Any]] = {scene: values or {}} if scene else {}
+
+    def run(self) -> None:
+        watchdog, interval = Watchdog(), display.frame_seconds()
+        last = due = time.perf_counter()
+        try:
+            while self.running:
+                watchdog.feed()
+                now = time.perf_counter()
+                self.frame(now - last)
+                last, due = now, max(due + interval, time.perf_counter())
+                time.sleep(max(due - time.perf_counter(), 0))
+        finally:
+            watchdog.stop()
+            pygame.display.quit()
+
+    def frame(self, seconds: float) -> None:
+        """Handle the waiting events and draw one frame, `seconds` after the one before."""
+        events, surface = pygame.event.get(), pygame.display.get_surface()
+        assert surface is not None
+        self.running = self.running and not any(event.type == pygame.QUIT for event in events)
+        events = self.ui.begin(surface, events)
+        if self._chosen and self.loading.done:
+            self._open(self._chosen)
+            seconds = 0.0
+        if self.player:
+            self.player.frame(self.ui, events, seconds)
+            if self.player.closed or not self.running:
+                self._close(self.player)
+        elif self._chosen:
+            self._wait(self._chosen, events, seconds)
+        else:
+            self._chosen = self.menu.frame(self.ui, events, seconds)
+            if self.loading.done:
+                self.menu.draw_footer(self.ui)
+            else:
+                self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
+        pygame.display.flip()
+
+    def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
+        ui = self.ui
+        box = FRect(0, 0, min(560, ui.area.width - 32), 32)
+        box.center = ui.area.center
+        ui.fill(ui.area, "background")
+        ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
+        self.loading.draw(ui, box, seconds)
+        if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in events):
+            self._chosen = None
+
+    def _open(self, scene: Path) -> None:
+        self._chosen = None
+        try:
+            runner = Runner(scene, values=self._unsaved.pop(scene, None), seed=self._seed)
+        except (TypeError, ValueError):  # The file, or one of the tunables, has gone since it was listed.
+            if not scene.is_file():
+                return
+            runner = Runner(scene, seed=self._seed)
+        self.player = Player(scene, runner)
+        pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
+
+    def _close(self, player: Player) -> None:
+        """Values that were not saved are still there when the scene is next opened, until the app ends."""
+        self._unsaved[player.file] = player.runner._wanted.unsaved
+        if player.runner.steps:
+            thumbnails.remember(player.file, player.stage.picture.opaque())
+        self.player, self.ui.typing = None, None
+        pygame.display.set_caption(display.TITLE)

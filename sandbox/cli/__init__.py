@@ -1,0 +1,38 @@
+"""The command line. Each command is a module with `add_arguments` and `execute`."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+
+from sandbox.cli import list_scenes, play, run
+from sandbox.cli.common import CommandError, add_folders
+
+COMMANDS = {"play": play, "run": run, "list": list_scenes}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit code: 0, or 1 for a scene that fails, or 2 for a wrong call."""
+    parser = argparse.ArgumentParser(prog="sandbox", description="A physics sandbox. With no command, opens the menu.")
+    add_folders(parser, "folders")
+    parser.set_defaults(execute=play.open_menu, more_folders=[])
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        add_folders(command, "more_folders")
+        command.set_defaults(execute=module.execute)
+    options = parser.parse_args(arguments)
+    options.folders += options.more_folders
+    try:
+        options.execute(options)
+    except CommandError as error:
+        if str(error):
+            print(f"sandbox: {error}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # As in `sandbox list | head -1`.
+        with contextlib.suppress(BrokenPipeError):
+            sys.stdout.close()
+    return 0

@@ -1,0 +1,63 @@
+"""Arguments and errors that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from sandbox.play.catalog import find_scene
+from sandbox.play.faults import SceneError
+from sandbox.play.loader import load_scene
+from sandbox.play.scene import tunables_of
+from sandbox.play.tuning import Tuning
+
+FAILED, WRONG_CALL = 1, 2
+
+
+class CommandError(Exception):
+    def __init__(self, message: object, exit_code: int) -> None:
+        super().__init__(str(message))
+        self.exit_code = exit_code
+
+
+def add_folders(parser: argparse.ArgumentParser, name: str) -> None:
+    about = "a folder of your own scenes, besides ./scenes; may be repeated"
+    parser.add_argument("--scenes", dest=name, metavar="DIR", type=_folder, action="append", default=[], help=about)
+
+
+def add_scene(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scene", metavar="SCENE", help="a name from `sandbox list`, or the path of a scene file")
+    about = "set a tunable, or world.gravity, world.dt or world.substeps; may be repeated"
+    parser.add_argument("--set", metavar="KEY=VALUE", type=_assignment, action="append", default=[], help=about)
+    parser.add_argument("--seed", metavar="N", type=whole_number, default=0, help="for the scene's rng (default 0)")
+
+
+def chosen_scene(options: argparse.Namespace) -> Path:
+    """The scene's file. Its values are checked here, so that a slip is told before anything is compiled."""
+    try:
+        file = find_scene(options.scene, options.folders)
+        if options.set:
+            Tuning(tunables_of(load_scene(file))).with_values(dict(options.set))
+    except (TypeError, ValueError) as error:
+        raise CommandError(error, WRONG_CALL) from None
+    except SceneError as error:
+        raise CommandError(error, FAILED) from None
+    return file
+
+
+def whole_number(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise argparse.ArgumentTypeError(f"must be a whole number, zero or more; got {text!r}")
+    return int(text)
+
+
+def _folder(text: str) -> Path:
+    folder = Path(text).expanduser()
+    if not folder.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {text!r}")
+    return folder
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"must be KEY=VALUE, got {text!r}")
+    return key.strip(), value

@@ -1,0 +1,21 @@
+"""List the scenes, one a line."""
+
+import argparse
+import contextlib
+import sys
+
+from sandbox.play.catalog import list_scene, scene_files
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has none of its own."""
+
+
+def execute(options: argparse.Namespace) -> None:
+    files = scene_files(options.folders)
+    width = max(map(len, files))
+    for name, file in files.items():
+        with contextlib.redirect_stdout(sys.stderr):
+            listing = list_scene(file)
+        about = f"broken: {' '.join(str(listing.error).split())}" if listing.error else listing.summary
+        print(f"{name:{width}}  {about}".rstrip())

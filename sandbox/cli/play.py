@@ -1,0 +1,29 @@
+"""Open one scene in the window."""
+
+import argparse
+from typing import Any
+
+from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, chosen_scene
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scene(parser)
+
+
+def execute(options: argparse.Namespace) -> None:
+    _show(options.folders, chosen_scene(options), dict(options.set), options.seed)
+
+
+def open_menu(options: argparse.Namespace) -> None:
+    _show(options.folders)
+
+
+def _show(*arguments: Any) -> None:
+    # Imported late, so that the other commands never load pygame.
+    from sandbox.app.display import DisplayError
+    from sandbox.app.main import App
+
+    try:
+        App(*arguments).run()
+    except DisplayError as error:
+        raise CommandError(error, WRONG_CALL) from None

@@ -1,0 +1,69 @@
+"""A scene's own drawing, as a list of plain commands."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from sandbox.physics import checks
+from sandbox.physics.checks import Color, Floats
+from sandbox.physics.vec2 import Point
+
+LONGEST_TEXT = 2000
+TEXT_SIZE = checks.Range(4, 200)
+
+
+class Mark(NamedTuple):
+    kind: str  # "line", "circle", "polygon" or "text"
+    points: Floats
+    size: float  # a width, a radius or a text height
+    color: int | None
+    screen: bool
+    text: str = ""
+
+
+class Canvas:
+    """What `Scene.draw` draws on, over the world.
+
+    Points are in metres, or with `screen=True` in pixels from the top left. Whatever lies out of
+    view, even at infinity, is clipped.
+    """
+
+    __slots__ = ("_marks",)
+
+    def __init__(self) -> None:
+        self._marks: list[Mark] = []
+
+    def line(self, points: ArrayLike, *, color: Color | None = None, width: float = 2, screen: bool = False) -> None:
+        """A line through any number of points, `width` pixels wide."""
+        self._add("line", points, checks.number("width", width, checks.Range(0, 200)), color, screen)
+
+    def circle(self, center: Point, radius: float, *, color: Color | None = None, screen: bool = False) -> None:
+        """A filled disc."""
+        size = checks.array("radius", radius, None)
+        if size.ndim or size < 0:
+            raise ValueError(f"radius must be one number, not negative; got {checks.shown(radius)}")
+        self._add("circle", self._point("center", center), float(size), color, screen)
+
+    def polygon(self, points: ArrayLike, *, color: Color | None = None, screen: bool = False) -> None:
+        """A filled outline, which may be concave."""
+        self._add("polygon", points, 0.0, color, screen)
+
+    def text(
+        self, text: object, position: Point, *, color: Color | None = None, size: float = 16, screen: bool = False
+    ) -> None:
+        """Text `size` pixels high: centred on a world point, or with its top left at a screen point."""
+        size = checks.number("size", size, TEXT_SIZE)
+        self._add("text", self._point("position", position), size, color, screen, str(text)[:LONGEST_TEXT])
+
+    def _point(self, name: str, point: Point) -> Floats:
+        given = checks.array(name, point, None)
+        if given.shape != (2,):
+            raise ValueError(f"{name} must be two numbers, got {checks.shown(point)}")
+        return given[None]
+
+    def _add(
+        self, kind: str, points: ArrayLike, size: float, color: Color | None, screen: bool, text: str = ""
+    ) -> None:
+        shade = None if color is None else checks.color("color", color)
+        clean = checks.points("points", points, None).copy()
+        self._marks.append(Mark(kind, clean, size, shade, checks.flag("screen", screen), text))

@@ -1,0 +1,63 @@
+"""What the player is doing during one step."""
+
+import copy
+from collections.abc import Iterable
+
+from sandbox.physics import checks
+from sandbox.physics.errors import suggestion
+from sandbox.physics.vec2 import Point, Vec2
+
+MOUSE = "mouse"
+KEYS = ("left", "right", "up", "down", "w", "a", "s", "d", "space", "shift", "z", "x", "c", MOUSE)
+"""All other keys are the app's, now or later."""
+
+
+class Input:
+    """The keys that are down, and the cursor in metres. The `Runner` works out presses and releases.
+
+    `"mouse"` is the left button. Unless the scene sets `uses_mouse`, it grabs whatever is within
+    `reach` metres of the cursor. A `cursor` of None stays where it was.
+    """
+
+    __slots__ = ("_before", "_cursor", "_keys", "_reach", "_uses_mouse")
+
+    def __init__(self, keys: Iterable[str] = (), cursor: Point | None = None, *, reach: float = 0.0) -> None:
+        self._uses_mouse = True
+        self._keys = frozenset(map(self._check, [keys] if isinstance(keys, str) else keys))
+        self._cursor = None if cursor is None else checks.vector("cursor", cursor)
+        self._reach = checks.number("reach", reach, checks.NOT_NEGATIVE)
+        self._before: frozenset[str] = frozenset()
+
+    def __repr__(self) -> str:
+        return f"Input(keys={sorted(self._keys)}, cursor={self._cursor})"
+
+    @property
+    def cursor(self) -> Vec2:
+        """Where the mouse points, in metres."""
+        return self._cursor or Vec2(0.0, 0.0)
+
+    def held(self, key: str) -> bool:
+        """Whether a key is down."""
+        return self._check(key) in self._keys
+
+    def pressed(self, key: str) -> bool:
+        """Whether a key went down just now. Each press is seen by exactly one step."""
+        return self.held(key) and key not in self._before
+
+    def released(self, key: str) -> bool:
+        """Whether a key came up just now."""
+        return not self.held(key) and key in self._before
+
+    def _after(self, previous: "Input", uses_mouse: bool) -> "Input":
+        """This input as a scene sees it, one step after another."""
+        seen = copy.copy(self)
+        seen._before, seen._cursor, seen._uses_mouse = previous._keys, self._cursor or previous._cursor, uses_mouse
+        return seen
+
+    def _check(self, key: str) -> str:
+        if key not in KEYS:
+            close = suggestion(key, KEYS) if len(str(key)) > 1 else ""
+            raise ValueError(f"{key!r} is not a key that scenes can use{close or '; choose from ' + ', '.join(KEYS)}")
+        if key == MOUSE and not self._uses_mouse:
+            raise ValueError('the mouse grabs things; set uses_mouse = True on the scene to read "mouse" instead')
+        return key

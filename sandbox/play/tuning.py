@@ -1,0 +1,116 @@
+"""A scene's values: its defaults, then its tuning file, then what was set by hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from sandbox.physics.errors import suggestion
+from sandbox.play import resources
+from sandbox.play.catalog import is_bundled
+from sandbox.play.faults import SceneError
+from sandbox.play.tunables import WORLD_PREFIX, WORLD_SETTINGS, Tunable
+from sandbox.play.tuning_file import TuningFile
+from sandbox.play.watch import Watch, read_or_none
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """One consistent set of values. A change makes a new one, so a change that fails is simply dropped."""
+
+    tunables: Mapping[str, Tunable] = field(default_factory=dict)
+    saved: Mapping[str, Any] = field(default_factory=dict)
+    unsaved: Mapping[str, Any] = field(default_factory=dict)
+    error: SceneError | None = None
+    """What was wrong with the tuning file."""
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Every tunable, and the world settings that were given."""
+        return {name: item.default for name, item in self.tunables.items()} | {**self.saved, **self.unsaved}
+
+    def check(self, name: str, value: Any) -> Any:
+        known = {**self.tunables, **WORLD_SETTINGS}
+        if name not in known:
+            raise ValueError(f'no tunable "{name}"{self._advice(name)}')
+        return known[name].check(value)
+
+    def with_values(self, values: Mapping[str, Any]) -> "Tuning":
+        """With values set by hand. One that is set back to what is saved no longer counts as unsaved."""
+        base = replace(self, unsaved={}).values
+        merged = {**self.unsaved, **{name: self.check(name, value) for name, value in values.items()}}
+        return replace(self, unsaved={name: value for name, value in merged.items() if base.get(name) != value})
+
+    def with_tunables(self, tunables: Mapping[str, Tunable]) -> "Tuning":
+        """For an edited scene. Values that no longer fit it are dropped."""
+        empty = Tuning(tunables)
+        return Tuning(tunables, empty._sift(self.saved)[0], empty._sift(self.unsaved)[0])
+
+    def with_file(self, file: TuningFile | SceneError) -> "Tuning":
+        """With a new version of the file. What was edited there wins over what was set by hand before."""
+        if isinstance(file, SceneError):
+            return replace(self, error=file)
+        saved, errors = self._sift(file.values())
+        if errors:  # A mistyped name is also a missing one, which must not fall back to its default.
+            saved = {**self.saved, **saved}
+        edited = {name for name in {*saved, *self.saved} if saved.get(name) != self.saved.get(name)}
+        unsaved = {name: value for name, value in self.unsaved.items() if name not in edited}
+        first = next((SceneError(cause, file.file, file.line_of(name)) for name, cause in errors.items()), None)
+        return Tuning(self.tunables, saved, unsaved, first)
+
+    def _sift(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+        good, errors = {}, {}
+        for name, value in values.items():
+            try:
+                good[name] = self.check(name, value)
+            except (TypeError, ValueError) as error:
+                errors[name] = str(error)
+        return good, errors
+
+    def _advice(self, name: str) -> str:
+        if name.removeprefix(WORLD_PREFIX) in self.tunables:
+            return "; it belongs to the scene, above [world]"
+        if WORLD_PREFIX + name in WORLD_SETTINGS:
+            return f'; did you mean "{WORLD_PREFIX}{name}"? In a file it goes under [world]'
+        return suggestion(name, [*self.tunables, *WORLD_SETTINGS])
+
+
+class TuningSource:
+    """The tuning file of a scene: beside it, or in the user's own folder for an installed one."""
+
+    def __init__(self, scene_file: Path) -> None:
+        self._template = self.path = scene_file.with_suffix(".toml")
+        if resources.INSTALLED and is_bundled(scene_file):
+            self.path = platformdirs.user_config_path("physics-sandbox") / self.path.name
+        self._watch = Watch(self._contents())
+
+    def read(self) -> TuningFile | SceneError:
+        """The version that was last accepted."""
+        return self._parse(self._watch.accepted)
+
+    def poll(self, tuning: Tuning) -> TuningFile | SceneError | None:
+        """A new version, if there is one. One that lacks values may be half written, and has to settle first."""
+        contents = self._contents()
+        if not self._watch.is_new(contents):
+            return None
+        file = self._parse(contents)
+        if isinstance(file, TuningFile) and tuning.saved.keys() - file.values().keys() and not self._watch.settled:
+            return None
+        self._watch.accepted = contents
+        return file
+
+    def save(self, values: Mapping[str, Any]) -> None:
+        """Write values into the file as it is now, so that an edit made meanwhile is kept."""
+        TuningFile(self.path, self._contents()).save(values)
+
+    def _contents(self) -> bytes | None:
+        contents = read_or_none(self.path)
+        return read_or_none(self._template) if contents is None else contents
+
+    def _parse(self, contents: bytes | None) -> TuningFile | SceneError:
+        try:
+            return TuningFile(self.path, contents)
+        except SceneError as error:
+            return error

@@ -1,0 +1,161 @@
+"""Overlays that show why things move. To add one, write a function and list it in `GIZMOS`."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.core.records import DYNAMIC, HINGE, KINEMATIC, ROD, SPRING
+from sandbox.core.step import survey
+from sandbox.physics.checks import Floats
+from sandbox.physics.readouts import Contacts, centers_of_mass, to_world
+from sandbox.physics.world import World
+from sandbox.render import theme
+from sandbox.render.picture import Picture
+from sandbox.render.view import View
+
+LOOK_AHEAD = 0.15
+"""s. A velocity arrow ends where the body would be after this long."""
+WEIGHT_ARROW = 26
+"""Pixels that stand for the weight of a typical body. Other forces go by the square root."""
+LONGEST_ARROW = 160
+
+
+@dataclass
+class Sight:
+    """A world as it is being drawn; what several gizmos need is worked out once."""
+
+    picture: Picture
+    view: View
+    world: World
+    blend: float
+
+    def __post_init__(self) -> None:
+        self.state = self.world._state
+
+    def pixels(self, points: Floats, rows: Any) -> Floats:
+        """Points that move with some bodies, where those are drawn: a little behind the last step."""
+        bodies = self.state.bodies
+        step = bodies.column("position")[rows] - bodies.column("previous_position")[rows]
+        return self.view.to_pixels(points + step * (self.blend - 1))
+
+    @functools.cached_property
+    def contacts(self) -> tuple[Contacts, Floats]:
+        contacts = self.world.contacts
+        a, b = contacts.a._rows(), contacts.b._rows()
+        return contacts, self.pixels(contacts.points, np.where(self.state.bodies.column("kind")[b] == DYNAMIC, b, a))
+
+    @functools.cached_property
+    def bounds(self) -> Any:
+        self.state.retry(survey, self.state)
+        return self.state.bounds.array
+
+    @functools.cached_property
+    def detail(self) -> float:
+        """Pixels across a typical shape's core, within reason; marks are sized by it so as not to bury a pile."""
+        cores = self.state.shapes.column("core")[:: max(1, len(self.state.shapes) // 200)]
+        return float(np.clip(np.median(cores[cores > 0]) * 2 * self.view.scale, 3, 16)) if cores.any() else 16.0
+
+    def arrows(self, starts: Floats, offsets: Floats, color: int) -> None:
+        """From pixels, by offsets in pixels with y up. Those too short to see are left out."""
+        shown = np.flatnonzero(np.abs(offsets[:, 0]) + np.abs(offsets[:, 1]) > 2)
+        width = 0.5 + self.detail / 40
+        self.picture.strokes(starts[shown], starts[shown] + offsets[shown] * (1, -1), width, color, head=7)
+
+
+def amount(value: float, unit: str) -> str:
+    """Three figures and a metric prefix."""
+    for prefix, size in (("G", 1e9), ("M", 1e6), ("k", 1e3), ("", 1.0), ("m", 1e-3)):
+        if value >= 0.9995 * size:
+            return f"{value / size:.3g} {prefix}{unit}"
+    return f"{value:.2g} {unit}"
+
+
+def _velocities(sight: Sight, color: int) -> str:
+    rows = np.flatnonzero(sight.state.bodies.column("kind") >= KINEMATIC)
+    velocities = sight.state.bodies.column("velocity")[rows]
+    starts = sight.pixels(centers_of_mass(sight.state, rows), rows)
+    sight.arrows(starts, velocities * LOOK_AHEAD * sight.view.scale, color)
+    return f"{LOOK_AHEAD} s ahead; fastest {np.hypot(*velocities.T).max(initial=0):.2f} m/s"
+
+
+def _normals(sight: Sight, color: int) -> str:
+    contacts, pixels = sight.contacts
+    half = contacts.normals * (1, -1) * sight.detail * 0.7
+    sight.picture.strokes(pixels - half, pixels + half, 0.4 + sight.detail / 30, color)
+    return "the line along which each contact pushes"
+
+
+def _contacts(sight: Sight, color: int) -> str:
+    contacts, pixels = sight.contacts
+    largest = float(contacts.impulses.max(initial=0))
+    radii = sight.detail * (0.12 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
+    sight.picture.strokes(pixels, pixels, radii, color, opacity=0.9)
+    return f"sized by impulse; largest {amount(largest, 'N·s')}"
+
+
+def _forces(sight: Sight, color: int) -> str:
+    bodies = sight.state.bodies
+    rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
+    masses = bodies.column("mass")[rows]
+    forces = bodies.column("acceleration")[rows] * masses[:, None]
+    sizes = np.hypot(*forces.T)
+    weight = 9.81 * (masses.mean() if len(rows) else 1.0)
+    lengths = np.minimum(WEIGHT_ARROW * sight.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)
+    offsets = forces * (lengths / np.maximum(sizes, 1e-30))[:, None]
+    sight.arrows(sight.pixels(centers_of_mass(sight.state, rows), rows), offsets, color)
+    return f"all forces on a body, summed; largest {amount(sizes.max(initial=0), 'N')}"
+
+
+def _joints(sight: Sight, color: int) -> str:
+    joints = sight.state.joints
+    kinds = joints.column("kind")
+    rows = np.flatnonzero((kinds == HINGE) | (kinds == ROD) | (kinds == SPRING))
+    ends = []
+    for side in "ab":
+        bodies = joints.column(side)[rows]
+        ends.append(sight.pixels(to_world(sight.state, bodies, joints.column(f"anchor_{side}")[rows]), bodies))
+    loads = np.hypot(*joints.column("forces")[rows].T)
+    largest = float(loads.max(initial=0))
+    shares, stops = np.sqrt(loads / (largest or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
+    channels = np.array([theme.rgb(step) for step in theme.LOAD_RAMP]).T
+    red, green, blue = (np.interp(shares, stops, channel).astype(np.int32) for channel in channels)
+    radii = np.where(kinds[rows] == HINGE, 3.5, np.where(joints.column("fabric")[rows], 0.6, 1.6))
+    sight.picture.strokes(ends[0], ends[1], radii, red << 16 | green << 8 | blue)
+    return f"blue is slack, red is {amount(largest, 'N')}"
+
+
+def _bounds(sight: Sight, color: int) -> str:
+    lows, highs = (sight.view.to_pixels(sight.bounds[corner].astype(float)) for corner in ("low", "high"))
+    sight.picture.rectangles(lows, highs, color, 0.7)
+    return "what each shape can reach in the next step"
+
+
+def _grid(sight: Sight, color: int) -> str:
+    bounds, levels = sight.bounds, sight.state.levels.array
+    for number in np.flatnonzero(levels["count"]):
+        size = 1 / levels["cells_per_metre"][number]
+        cells = np.floor(bounds["low"][bounds["level"] == number] / size)
+        corners = np.unique(cells[:, 0] + 1j * cells[:, 1].astype(float)).view(float).reshape(-1, 2) * size
+        sight.picture.rectangles(sight.view.to_pixels(corners), sight.view.to_pixels(corners + size), color, 0.55)
+    return f"cells in use, in {np.count_nonzero(levels['count'])} size classes"
+
+
+class Gizmo(NamedTuple):
+    title: str
+    draw: Callable[[Sight, int], str]
+    """Draws in a colour, and returns its line of the legend."""
+
+
+GIZMOS = {
+    "velocities": Gizmo("Velocities", _velocities),
+    "normals": Gizmo("Normals", _normals),
+    "contacts": Gizmo("Contacts", _contacts),
+    "forces": Gizmo("Net forces", _forces),
+    "joints": Gizmo("Joint loads", _joints),
+    "bounds": Gizmo("Bounds", _bounds),
+    "grid": Gizmo("Grid", _grid),
+}
+"""By the names that `--gizmos` takes, in the order of their keys."""

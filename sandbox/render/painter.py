@@ -1,0 +1,73 @@
+"""A whole picture of a running scene: world, gizmos, the scene's own drawing, and the legend."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pygame
+
+from sandbox.physics.body import Body
+from sandbox.play.canvas import Mark
+from sandbox.play.runner import Runner
+from sandbox.render import theme
+from sandbox.render.gizmos import GIZMOS, Sight
+from sandbox.render.picture import Picture
+from sandbox.render.text import lettering, width_of
+from sandbox.render.theme import INTERFACE, rgb
+from sandbox.render.view import View
+
+
+def paint(
+    picture: Picture,
+    runner: Runner,
+    view: View,
+    gizmos: Collection[str] = (),
+    blend: float = 1.0,
+    highlight: Body | None = None,
+    text_scale: float = 1.0,
+) -> None:
+    marks = runner._draw()._marks
+    picture.clear(view)
+    picture.world(runner.world, blend, highlight._index if highlight and highlight.alive else 0)
+    sight = Sight(picture, view, runner.world, blend)
+    notes = {name: gizmo.draw(sight, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos}
+    for mark in marks:
+        _paint_mark(picture, view, mark, text_scale)
+    if notes:
+        _paint_legend(picture.surface, dict(reversed(notes.items())), text_scale)
+
+
+def _paint_mark(picture: Picture, view: View, mark: Mark, text_scale: float) -> None:
+    with np.errstate(over="ignore"):
+        points = mark.points * text_scale if mark.screen else view.to_pixels(mark.points)
+    color = INTERFACE["text"] if mark.color is None else mark.color
+    if mark.kind == "line":
+        picture.strokes(points[:-1], points[1:], mark.size * text_scale / 2, color)
+    elif mark.kind == "circle":
+        picture.strokes(points, points, mark.size * (text_scale if mark.screen else view.scale), color)
+    elif mark.kind == "polygon":
+        picture.polygon(points, color)
+    elif np.abs(points).max() < 1e6:
+        size, (x, y) = round(mark.size * text_scale), points[0].tolist()
+        lines = mark.text.split("\n")
+        top = y if mark.screen else y - 0.6 * size * len(lines)
+        for number, line in enumerate(lines[: view.size[1] // size + 1]):
+            image = lettering(line[: 5 * view.size[0] // size], size, color)
+            picture.surface.blit(image, (x if mark.screen else x - image.width / 2, top + 1.2 * size * number))
+
+
+def _paint_legend(surface: pygame.Surface, notes: dict[str, str], scale: float) -> None:
+    """In the top right corner, one line for each gizmo that is on."""
+    size, line, gap = round(13 * scale), round(20 * scale), round(10 * scale)
+    column = max(width_of(GIZMOS[name].title, size, True) for name in notes) + gap
+    widest = max(width_of(note, size) for note in notes.values())
+    box = pygame.Rect(0, gap, 4 * gap + column + -(-widest // (6 * gap)) * 6 * gap, line * len(notes) + gap)
+    box.right = surface.width - gap
+    pygame.draw.rect(surface, rgb(INTERFACE["panel"]), box, border_radius=gap // 2)
+    for number, (name, note) in enumerate(notes.items()):
+        x, y = box.x + gap, box.y + gap // 2 + number * line + line // 2
+        colors = theme.LOAD_RAMP if name == "joints" else [theme.GIZMOS[name]]
+        for step, color in enumerate(colors):
+            surface.fill(rgb(color), (x + 1.2 * gap * step / len(colors), y - gap / 2, 1.2 * gap / len(colors), gap))
+        title = lettering(GIZMOS[name].title, size, INTERFACE["text"], True)
+        surface.blit(title, (x + 2 * gap, y - title.height // 2))
+        surface.blit(lettering(note, size, INTERFACE["muted"]), (x + 2 * gap + column, y - title.height // 2))

@@ -1,0 +1,103 @@
+"""A picture that kernels and pygame can both draw on."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pygame
+
+from sandbox.physics.checks import Floats
+from sandbox.physics.world import World, warm_up
+from sandbox.render.bodies import draw_bodies, draw_hinges, draw_links, place_bodies
+from sandbox.render.cloth import draw_cloth
+from sandbox.render.frame import Frame
+from sandbox.render.raster import draw_strokes, fill_outline
+from sandbox.render.theme import INTERFACE, PALETTE, WORLD
+from sandbox.render.view import View
+
+FINEST_GRID = 14
+"""Pixels between the lines of the metre grid, at the least."""
+
+
+class Picture:
+    """Coordinates are pixels. `surface` shares its memory, and is replaced when the size changes."""
+
+    def __init__(self) -> None:
+        warm_up()
+        self._frame = frame = Frame()
+        frame.palette.resize(len(PALETTE))
+        frame.palette.array[:] = PALETTE
+        frame.static_color, frame.kinematic_color = WORLD["static"], WORLD["kinematic"]
+        frame.rope_color, frame.cloth_color, frame.joint_color = WORLD["rope"], WORLD["cloth"], WORLD["joint"]
+        frame.accent_color = INTERFACE["accent"]
+        self._resize((1, 1))
+
+    def clear(self, view: View) -> None:
+        """Start a picture of this view, with a faint grid at a power of ten metres."""
+        if view.size != self.surface.get_size():
+            self._resize(view.size)
+        self._frame.origin, self._frame.scale = view.origin, view.scale
+        (width, height), fine = view.size, view.scale * 10 ** math.ceil(math.log10(FINEST_GRID / view.scale))
+        row = np.full(width, WORLD["sky"], np.int32)
+        grids = ((fine, WORLD["grid"]), (10 * fine, WORLD["major_grid"]))
+        for spacing, color in grids:
+            row[_lines(view.origin.x, spacing, width)] = color
+        pixels = self._frame.pixels.array.reshape(height, width)
+        pixels[:] = row
+        for spacing, color in grids:
+            pixels[_lines(view.origin.y, spacing, height)] = np.maximum(row, color)
+
+    def world(self, world: World, blend: float, highlight: int) -> None:
+        """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
+        self._frame.blend, self._frame.highlight = blend, highlight
+        self._frame.retry(self._draw_world, world._state)
+
+    def strokes(
+        self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0
+    ) -> None:
+        """Lines with round ends, or arrows if `head` is set. Radius and colour may differ from line to line."""
+        self._load_strokes(starts, ends, radius=radius, color=color, opacity=opacity, head=head)
+        draw_strokes(self._frame)
+
+    def rectangles(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
+        """The outlines of upright rectangles, on whole pixels."""
+        (left, top), (right, bottom) = np.floor(lows.T) + 0.5, np.floor(highs.T) + 0.5
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)]).transpose(0, 2, 1)
+        self.strokes(corners.reshape(-1, 2), np.roll(corners, 1, axis=0).reshape(-1, 2), 0.5, color, opacity=opacity)
+
+    def polygon(self, points: Floats, color: int) -> None:
+        self._load_strokes(points, np.roll(points, 1, axis=0), radius=0.5, color=color, opacity=1.0, head=0.0)
+        self._frame.retry(fill_outline, self._frame, color)
+
+    def opaque(self) -> pygame.Surface:
+        """A copy with no alpha channel, fit for saving and scaling."""
+        copy = pygame.Surface(self.surface.get_size(), depth=24)
+        copy.blit(self.surface, (0, 0))
+        return copy
+
+    def _draw_world(self, state: Any) -> None:
+        frame = self._frame
+        place_bodies(frame, state)
+        draw_bodies(frame, state, True)
+        draw_cloth(frame, state)
+        draw_links(frame, state)
+        draw_bodies(frame, state, False)
+        draw_hinges(frame, state)
+
+    def _load_strokes(self, starts: Floats, ends: Floats, **columns: Any) -> None:
+        strokes = self._frame.strokes
+        strokes.resize(len(starts))
+        with np.errstate(over="ignore"):
+            for name, value in {"start": starts, "end": ends, **columns}.items():
+                strokes.column(name)[:] = value
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        frame = self._frame
+        frame.width, frame.height = size
+        frame.pixels.resize(size[0] * size[1])
+        self.surface = pygame.image.frombuffer(frame.pixels.raw.data, size, "BGRA")
+        self.surface.set_alpha(None)
+
+
+def _lines(origin: float, spacing: float, size: int) -> Any:
+    return np.arange(origin % spacing, size, spacing).astype(np.intp).clip(0, size - 1)

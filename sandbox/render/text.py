@@ -1,0 +1,48 @@
+"""Text as cached surfaces."""
+
+import bisect
+import functools
+
+import font_roboto
+import pygame
+
+from sandbox.render.theme import rgb
+
+
+@functools.lru_cache(maxsize=64)
+def font(size: int, bold: bool = False) -> pygame.font.Font:
+    if not pygame.font.get_init():
+        pygame.font.init()
+    pygame.register_quit(font.cache_clear)  # A font does not survive `pygame.quit`.
+    return pygame.font.Font(font_roboto.font_files["RobotoMedium" if bold else "Roboto"], size)
+
+
+def printable(text: str) -> str:
+    """Without the characters that SDL refuses."""
+    return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+@functools.lru_cache(maxsize=512)
+def lettering(text: str, size: int, color: int, bold: bool = False) -> pygame.Surface:
+    return font(size, bold).render(printable(text), True, rgb(color))
+
+
+@functools.lru_cache(maxsize=1024)
+def width_of(text: str, size: int, bold: bool = False) -> int:
+    return font(size, bold).size(printable(text))[0]
+
+
+@functools.lru_cache(maxsize=512)
+def wrap(text: str, size: int, width: int, most_lines: int, bold: bool = False) -> tuple[str, ...]:
+    """Break text into lines no wider than `width` pixels, ending in an ellipsis if it does not all fit."""
+    rest, lines = " ".join(text[:1000].split()), list[str]()
+    while rest and len(lines) < most_lines:
+        tail = "…" if len(lines) == most_lines - 1 else ""
+        cut = len(rest)
+        if width_of(rest, size, bold) > width:
+            cut = max(1, bisect.bisect(range(cut), width, key=lambda n: width_of(rest[:n] + tail, size, bold)) - 1)
+            if not tail and " " in rest[: cut + 1]:
+                cut = rest.rindex(" ", 0, cut + 1)
+        lines.append(rest[:cut].rstrip() + (tail if cut < len(rest) else ""))
+        rest = rest[cut:].lstrip()
+    return tuple(lines)

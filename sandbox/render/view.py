@@ -1,0 +1,78 @@
+"""The mapping between metres and pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandbox.core.records import DYNAMIC
+from sandbox.physics.checks import COORDINATE, Floats
+from sandbox.physics.readouts import to_world
+from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.world import World
+
+SCALES = (1e-3, 1e5)
+"""The limits of zoom, in pixels a metre."""
+NEAR = 10.0
+"""m. Scenery this close to something that moves is always framed."""
+FARTHEST = COORDINATE.high / 2
+
+
+@dataclass
+class View:
+    """Shows `center` in the middle of a picture of `size` pixels, at `scale` pixels a metre."""
+
+    size: tuple[int, int]
+    center: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009 (it is immutable)
+    scale: float = 50.0
+
+    @property
+    def origin(self) -> Vec2:
+        """The pixel at which the world's origin lies."""
+        return Vec2(self.size[0] / 2 - self.center.x * self.scale, self.size[1] / 2 + self.center.y * self.scale)
+
+    def to_pixels(self, points: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return points * (self.scale, -self.scale) + self.origin
+
+    def to_world(self, pixel: Point) -> Vec2:
+        x, y = (Vec2(*pixel) - self.origin) / self.scale
+        return Vec2(x, -y)
+
+    def look_at(self, center: Point) -> None:
+        self.center = Vec2(*np.clip(center, -FARTHEST, FARTHEST).tolist())
+
+    def fit(self, low: Vec2, high: Vec2) -> None:
+        width, height = high - low
+        self.look_at((low + high) / 2)
+        self.scale = float(np.clip(min(self.size[0] / width, self.size[1] / height), *SCALES))
+
+    def pan(self, pixels: Point) -> None:
+        self.look_at(self.center + Vec2(-pixels[0], pixels[1]) / self.scale)
+
+    def zoom(self, factor: float, pixel: Point) -> None:
+        """Magnify, keeping the point under one pixel where it is."""
+        before = self.to_world(pixel)
+        self.scale = float(np.clip(self.scale * factor, *SCALES))
+        self.look_at(self.center + before - self.to_world(pixel))
+
+
+def region_of(world: World) -> tuple[Vec2, Vec2]:
+    """A rectangle around what moves, and around as much of the scenery as lies near that."""
+    state = world._state
+    shapes = state.shapes.array[state.shapes.column("body") > 0]
+    if len(shapes) == 0:
+        return Vec2(-8, -4.5), Vec2(8, 4.5)
+    sides = np.maximum(shapes["sides"], 1)
+    owner = np.repeat(np.arange(len(shapes)), sides)
+    vertex = shapes["first_vertex"][owner] + np.arange(len(owner)) - (np.cumsum(sides) - sides)[owner]
+    corners = to_world(state, shapes["body"][owner], shapes["centroid"][owner] + state.vertices.column("point")[vertex])
+    radii = np.tile(shapes["radius"][owner], 2)[:, None] * np.repeat([-1, 1], len(owner))[:, None]
+    points = np.tile(corners, (2, 1)) + radii
+    moving = np.tile(state.bodies.column("kind")[shapes["body"][owner]] == DYNAMIC, 2)
+    if moving.any():
+        low, high = points[moving].min(axis=0), points[moving].max(axis=0)
+        near = max((high - low).max() / 2, NEAR)
+        points = points.clip(low - near, high + near)
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = 0.1 * (high - low).max()
+    return Vec2(*(low - margin).tolist()), Vec2(*(high + margin).tolist())

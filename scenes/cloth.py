@@ -1,0 +1,60 @@
+import numpy as np
+
+from sandbox import Capsule, Circle, Scene, tunable
+
+WIDTH, HEIGHT = 8.0, 4.8
+
+
+class Curtain(Scene):
+    """A curtain on pins, moving in a breeze.
+
+    Pull the curtain about. The arrows draw it, Space blows a gust, and X lets a pin go.
+    """
+
+    columns = tunable(61, 11, 141)
+    pins = tunable(11, 2, 21)
+    gather = tunable(22.0, 0, 80, unit="%")
+    wind = tunable(1.2, -8, 8, unit="m/s")
+    gustiness = tunable(0.9, 0, 3)
+    air_drag = tunable(1.2, 0.1, 6, unit="1/s")
+
+    def build(self) -> None:
+        rail = Capsule((-WIDTH / 2 - 0.3, 0), (WIDTH / 2 + 0.3, 0), 0.04)
+        knobs = [Circle(0.1, center=end) for end in (rail.a, rail.b)]
+        self.world.add_body(rail, *knobs, position=(0, HEIGHT + 0.03), kind="static", color="#8b98b0", collides_with=())
+
+        rows = round(self.columns * HEIGHT / WIDTH)
+        self.hooks = np.unique(np.linspace(0, self.columns - 1, self.pins).round().astype(int))
+        self.cloth = self.world.add_cloth(
+            (-WIDTH / 2, HEIGHT), (WIDTH, HEIGHT), (self.columns, rows), pins=self.hooks, folds=True
+        )
+        self.flat = self.cloth.positions
+        border = np.abs(self.flat[:, 1] - 0.5) < 0.16
+        self.cloth.color = np.where(border[:, None], (230, 188, 109), (196, 78, 92))
+        self.drawn = 0.0  # how far the arrows have drawn it, on top of `gather`
+        self.shrink = 0.0
+        self.camera.frame((-WIDTH / 2 - 1, -1), (WIDTH / 2 + 1, HEIGHT + 0.7))
+
+    def tune(self) -> None:
+        self.cloth.drag = self.air_drag
+
+    def update(self) -> None:
+        self.slide_hooks()
+        if self.input.pressed("x") and len(self.hooks):
+            self.cloth.unpin(self.hooks[-1])
+            self.hooks = self.hooks[:-1]
+
+        # Drag pulls the cloth towards standing still; this force turns that into the speed of the air.
+        x, y = self.cloth.positions.T
+        waves = np.sin(1.1 * x + 0.6 * y - 2.2 * self.time) + 0.6 * np.sin(2.3 * x - 0.9 * y - 3.4 * self.time)
+        speed = (self.wind + 7 * self.input.held("space")) * (1 + self.gustiness * waves)
+        air = np.column_stack([speed, 0.25 * np.abs(speed) * waves])
+        self.cloth.apply_force(air * self.air_drag * self.cloth.mass / len(self.cloth))
+
+    def slide_hooks(self) -> None:
+        pull = self.input.held("left") - self.input.held("right")
+        wanted = np.clip(self.gather / 100 + self.drawn + 0.4 * pull * self.world.dt, 0, 0.85)
+        self.drawn = wanted - self.gather / 100
+        self.shrink += np.clip(wanted - self.shrink, -0.4 * self.world.dt, 0.4 * self.world.dt)
+        along = self.flat[self.hooks, 0] + WIDTH / 2
+        self.cloth.pin(self.hooks, position=self.flat[self.hooks] - np.outer(along * self.shrink, (1, 0)))
