@@ -24,7 +24,7 @@ class BallPit(Scene):
     paddle_speed = tunable(1.2, -5, 5, unit="rad/s")
     bounciness = tunable(0.1, 0, 1)
     friction = tunable(0.15, 0, 1)
-    heaviness = tunable(4.0, 0.2, 30, unit="\u00d7 a ball")
+    heaviness = tunable(4.0, 0.2, 30, unit="kg/m²")
 
     def build(self) -> None:
         walls = [Box(0.4, DEPTH + 0.4, center=(side * (WIDTH / 2 + 0.2), DEPTH / 2 - 0.2)) for side in (-1, 1)]

@@ -16,7 +16,7 @@ class Curtain(Scene):
     gather = tunable(22.0, 0, 80, unit="%")
     wind = tunable(1.2, -8, 8, unit="m/s")
     gustiness = tunable(0.9, 0, 3)
-    air_drag = tunable(1.2, 0.1, 6, unit="1/s")
+    air_drag = tunable(1.2, 0.1, 6, unit="/s")
 
     def build(self) -> None:
         rail = Capsule((-WIDTH / 2 - 0.3, 0), (WIDTH / 2 + 0.3, 0), 0.04)

@@ -15,12 +15,12 @@ class RopeBridge(Scene):
     """
 
     planks = tunable(14, 6, 40)
-    slack = tunable(0.0, -2, 15, unit="%")
+    slack = tunable(0.0, -3, 10, unit="%")
     plank_mass = tunable(8.0, 1, 100, unit="kg")
     crate_mass = tunable(20.0, 1, 500, unit="kg")
     boulder_mass = tunable(250.0, 10, 2000, unit="kg")
     bounciness = tunable(0.1, 0, 1)
-    air_drag = tunable(0.2, 0, 3, unit="1/s")
+    air_drag = tunable(0.4, 0, 3, unit="/s")
 
     def build(self) -> None:
         half = self.planks / 2
@@ -41,30 +41,33 @@ class RopeBridge(Scene):
         self.world.add_body(ledge, foot, kind="static", color=ROCK)
         # The grass, posts and ropes are beside the walkway, so things pass in front of them.
         grass = mirrored((0, 0), (40, 0), (40, -0.2), (0.03, -0.2))
-        post = Box(0.24, POST_HEIGHT + 0.2, center=(side * (half + 0.3), POST_HEIGHT / 2 + 0.1))
+        post = Box(0.24, POST_HEIGHT + 0.2, center=(side * (half + 0.5), POST_HEIGHT / 2 + 0.1))
         self.world.add_body(grass, kind="static", color=GRASS, collides_with=())
         self.world.add_body(post, kind="static", color="#7a5a40", collides_with=())
 
     def add_bridge(self, half: float) -> None:
-        """A cable from post to post, a chain of planks from cliff to cliff, and a rope down to each plank."""
-        knots = [Vec2(x, -0.08 - 0.7 * (1 - (x / half) ** 2)) for x in np.linspace(-half, half, self.planks + 1)]
-        across = np.linspace(-half - 0.3, half + 0.3, 2 * self.planks + 1)
-        route = np.column_stack([across, POST_HEIGHT - 3 * (1 - (across / across[0]) ** 2)])
-        self.cable = self.world.add_rope(route, segments=2 * self.planks, radius=0.05, mass=8, collides_with=())
+        """A cable from post to post, a rope down from every other knot of it, and planks between the ropes."""
+        across = np.linspace(-half - 0.5, half + 0.5, 50)
+        route = np.column_stack([across, POST_HEIGHT - 2.6 * (1 - (across / across[0]) ** 2)])
+        self.cable = self.world.add_rope(route, segments=2 * self.planks + 2, radius=0.05, mass=12, collides_with=())
         self.cable_length = self.cable.length
+        knots = self.cable[1::2]
+        seams = [Vec2(x, -0.1 - 0.5 * (1 - (x / half) ** 2)) for x in knots.positions[:, 0]]
 
-        previous: Body | None = None
-        for number, (start, end) in enumerate(itertools.pairwise(knots)):
-            middle, along = (start + end) / 2, end - start
-            plank = self.world.add_body(Box(0.94, 0.16), position=middle, angle=along.angle, color=WOOD, tag="plank")
-            self.world.add_hinge(previous, plank, start)
-            knot = self.cable[2 * number + 1]
+        planks = [self.add_plank(start, end) for start, end in itertools.pairwise(seams)]
+        for (left, right), seam in zip(itertools.pairwise(planks), seams[1:], strict=False):
+            self.world.add_hinge(left, right, seam)
+        for knot, seam, plank in zip(knots, seams, [*planks, planks[-1]], strict=True):
             self.world.add_rope(
-                [knot.position, middle], segments=4, radius=0.025, mass=0.5, start=knot, end=plank, collides_with=()
+                [knot.position, seam], segments=3, radius=0.025, mass=1, start=knot, end=plank, collides_with=()
             )
-            previous = plank
-        assert previous is not None
-        self.world.add_hinge(None, previous, knots[-1])
+        for end in (0, -1):  # A loose tie to each cliff keeps the deck in place, and leaves the weight to the ropes.
+            cliff = (np.copysign(half, seams[end].x), -0.1)
+            self.world.add_rod(None, planks[end], anchor_a=cliff, anchor_b=seams[end], limits=(0, 0.3))
+
+    def add_plank(self, start: Vec2, end: Vec2) -> Body:
+        shape, along = Box((end - start).length - 0.06, 0.16), end - start
+        return self.world.add_body(shape, position=(start + end) / 2, angle=along.angle, color=WOOD, tag="plank")
 
     def add_crate(self, position: tuple[float, float]) -> None:
         self.world.add_body(
@@ -81,7 +84,7 @@ class RopeBridge(Scene):
         crates = bodies[bodies.tag == "crate"]
         crates.mass, crates.restitution = self.crate_mass, self.bounciness
         bodies[bodies.tag == "plank"].mass = self.plank_mass
-        bodies.drag = self.air_drag
+        bodies.drag = np.where(bodies.fixed_rotation, 5 * self.air_drag, self.air_drag / 4)  # Ropes feel it most.
         self.boulder.mass, self.boulder.restitution = self.boulder_mass, self.bounciness
         self.cable.length = self.cable_length * (1 + self.slack / 100)
 

@@ -71,10 +71,10 @@ def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
         f"{1 / max(frame_seconds, 1e-3):.0f} fps",
         f"step {1e3 * stage.step_seconds:.2f} ms",
         f"draw {1e3 * draw_seconds:.1f} ms",
-        f"{state.bodies.living_count():,} bodies",
-        f"{joints:,} joints",
-        f"{contacts:,} contacts",
-        f"{world.time:.1f} s",
+        f"bodies {state.bodies.living_count():,}",
+        f"joints {joints:,}",
+        f"contacts {contacts:,}",
+        f"time {world.time:.1f} s",
     )
     return "   ·   ".join(parts)
 

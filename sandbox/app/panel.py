@@ -14,7 +14,7 @@ from sandbox.play.runner import Runner
 from sandbox.play.tunables import Tunable
 
 WIDTH = 272
-SLIDER_ROW, PLAIN_ROW, HEADING, FOOTER = 46, 34, 32, 48
+SLIDER_ROW, PLAIN_ROW, HEADING, FOOTER = 43, 32, 32, 48
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,8 @@ GRAB_RATE = 2 * math.pi * 10
 """rad/s. The natural frequency of the critically damped spring between the cursor and what it holds."""
 GRAB_STALL_ACCELERATION = 60.0
 """m/s^2. The grab's strength while its body stands still: firm, but not enough to crush what is in the way."""
+GRAB_STALL_SPEED = 0.3
+"""m/s. Slower than this counts as still. Strength that followed every tremor would keep a taut rope humming."""
 GRAB_ACCELERATION_GAIN = 60.0
 """1/s. Strength gained per m/s of the held body's speed, so that it keeps up with a quick hand."""
 GRAB_ACCELERATION = 900.0

@@ -58,11 +58,13 @@ class Record:
 
     fields: ClassVar[dict[str, Any]]
     dtype: ClassVar[np.dtype[Any]]
+    offsets: ClassVar[dict[str, int]]
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         cls.fields = {name: hint for name, hint in hints.items() if get_origin(hint) is not ClassVar}
         cls.dtype = np.dtype([(name, storage_of(hint)) for name, hint in cls.fields.items()], align=True)
+        cls.offsets = {name: place[1] for name, place in (cls.dtype.fields or {}).items()}
 
 
 class Rows(Generic[T]):
@@ -124,7 +126,8 @@ class Rows(Generic[T]):
 
     def swap(self, other: "Rows[T]") -> None:
         """Exchange contents with rows of the same kind, without copying."""
-        mine, theirs = self._header, other._header
+        mine: Any = self._header
+        theirs: Any = other._header
         mine[:WANTED], theirs[:WANTED] = theirs[:WANTED], mine[:WANTED]
         memory, array = self._bytes, self._array
         self._adopt(other._bytes, other._array)

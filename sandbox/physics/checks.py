@@ -43,8 +43,12 @@ def shown(value: object) -> str:
     return reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
 
 
+def _is_real(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
 def number(name: str, value: Any, allowed: Range = ANY) -> float:
-    if type(value) is not float and (isinstance(value, bool) or not isinstance(value, numbers.Real)):
+    if type(value) is not float and not _is_real(value):
         raise TypeError(f"{name} must be a number, got {shown(value)}")
     if allowed.low <= value <= allowed.high:
         return float(value)

@@ -73,8 +73,8 @@ def polygon_hull(given: Floats) -> Hull:
     reach, inradius = np.hypot(*here.T).max(), (here * normals).sum(axis=1).min()
     if not SIZE.low / 4 <= inradius <= SIZE.high:
         raise ValueError(f"Polygon must be from {SIZE.low:g} to {SIZE.high:g} m thick, got points {shown(given)}")
-    figures = map(float, (area, gyration, reach, inradius))
-    return Hull(Vec2(*(origin + centroid).tolist()), np.hstack([here, normals]), 0.0, *figures)
+    center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([here, normals])
+    return Hull(center, vertices, 0.0, float(area), float(gyration), float(reach), float(inradius))
 
 
 def mass_shape(hulls: Sequence[Hull]) -> MassShape:
@@ -109,5 +109,5 @@ def _convex_corners(given: Floats) -> Floats:
     if inward.any():
         where = tuple(corners[inward][0].tolist())
         raise ValueError(f"Polygon is concave at {where}; give the body several convex shapes instead")
-    corners = corners[np.abs(turns) > STRAIGHT]
-    return corners if turns.sum() > 0 else corners[::-1]
+    true: Floats = corners[np.abs(turns) > STRAIGHT]
+    return true if turns.sum() > 0 else true[::-1]

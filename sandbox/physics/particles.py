@@ -77,7 +77,8 @@ class Particles(Bodies):
         joints, inside = self._state.joints, self._places() >= 0
         rows = joints.living()
         is_link = np.isin(joints.column("kind")[rows], (ROD, SPRING))
-        return rows[is_link & inside[joints.column("a")[rows]] & inside[joints.column("b")[rows]]]
+        links: IndexArray = rows[is_link & inside[joints.column("a")[rows]] & inside[joints.column("b")[rows]]]
+        return links
 
 
 class Fabric(Particles):

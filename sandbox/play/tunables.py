@@ -93,7 +93,7 @@ def tunable(
         raise ValueError(f"a tunable's low must be below its high, got {low} and {high}")
     if type(plain) is int and not choices and any(bound is not None and bound % 1 for bound in bounds):
         plain = float(plain)
-    declared = Tunable(plain, *bounds, unit=checks.text("unit", unit), choices=tuple(choices))  # type: ignore[misc]
+    declared = Tunable(plain, bounds[0], bounds[1], checks.text("unit", unit), tuple(choices))
     declared.default = declared.check(plain)
     return cast(T, declared)
 

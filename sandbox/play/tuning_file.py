@@ -36,7 +36,7 @@ class TuningFile:
 
     def values(self) -> dict[str, Any]:
         """Every value, by a name such as `friction` or `world.gravity`."""
-        flat = {}
+        flat: dict[str, Any] = {}
         for key, value in self._document.unwrap().items():
             flat |= (
                 {f"{key}.{inner}": item for inner, item in value.items()} if isinstance(value, dict) else {key: value}

@@ -91,7 +91,7 @@ def _normals(sight: Sight, color: int) -> str:
 def _contacts(sight: Sight, color: int) -> str:
     contacts, pixels = sight.contacts
     largest = float(contacts.impulses.max(initial=0))
-    radii = sight.detail * (0.12 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
+    radii = 0.7 + sight.detail * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
     sight.picture.strokes(pixels, pixels, radii, color, opacity=0.9)
     return f"sized by impulse; largest {amount(largest, 'N·s')}"
 
@@ -137,8 +137,9 @@ def _grid(sight: Sight, color: int) -> str:
     bounds, levels = sight.bounds, sight.state.levels.array
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
-        cells = np.floor(bounds["low"][bounds["level"] == number] / size)
-        corners = np.unique(cells[:, 0] + 1j * cells[:, 1].astype(float)).view(float).reshape(-1, 2) * size
+        low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
+        cells = [across[:, 0] + 1j * up[:, 1] for across in (low, high) for up in (low, high)]
+        corners = np.unique(cells).view(float).reshape(-1, 2) * size
         sight.picture.rectangles(sight.view.to_pixels(corners), sight.view.to_pixels(corners + size), color, 0.55)
     return f"cells in use, in {np.count_nonzero(levels['count'])} size classes"
 

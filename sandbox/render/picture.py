@@ -1,11 +1,12 @@
 """A picture that kernels and pygame can both draw on."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pygame
 
+from sandbox.jit import Vec
 from sandbox.physics.checks import Floats
 from sandbox.physics.world import World, warm_up
 from sandbox.render.bodies import draw_bodies, draw_hinges, draw_links, place_bodies
@@ -36,7 +37,7 @@ class Picture:
         """Start a picture of this view, with a faint grid at a power of ten metres."""
         if view.size != self.surface.get_size():
             self._resize(view.size)
-        self._frame.origin, self._frame.scale = view.origin, view.scale
+        self._frame.origin, self._frame.scale = cast(Vec, view.origin), view.scale
         (width, height), fine = view.size, view.scale * 10 ** math.ceil(math.log10(FINEST_GRID / view.scale))
         row = np.full(width, WORLD["sky"], np.int32)
         grids = ((fine, WORLD["grid"]), (10 * fine, WORLD["major_grid"]))

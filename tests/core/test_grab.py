@@ -72,11 +72,12 @@ def test_grabbed_rope_lifts_its_load(load):
     assert speeds(world.bodies).max() < 0.2
 
 
-def test_rope_pulled_past_its_reach_stays_whole_and_still():
+def test_rope_pulled_past_its_reach_stays_whole_and_rings_down():
+    """Guards against a grab whose strength follows the rope's own tremor, and so feeds it."""
     world = earth()
     rope = world.add_rope([(0, 0), (0, -3)], end="free")
     world.grab((0, -3)).move_to((20, 0))
-    run(world, 120)
+    run(world, 600)
     assert rope[-1].position.x == pytest.approx(3, abs=0.01)
     assert speeds(rope).max() < 0.1
 

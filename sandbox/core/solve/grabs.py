@@ -10,6 +10,7 @@ from sandbox.core.constants import (
     GRAB_RATE,
     GRAB_SPIN_DRAG,
     GRAB_STALL_ACCELERATION,
+    GRAB_STALL_SPEED,
 )
 from sandbox.core.records import DYNAMIC
 from sandbox.core.solve.records import Hold
@@ -64,7 +65,8 @@ def prepare_grabs(state: State) -> None:
         hold.travel = within_reach(state, grab.body, grab.target) - path.center - hold.start
         hold.mass = state.islands[island].mass if island else body.mass
         hold.impulse = grab.force * state.h
-        strength = minimum(GRAB_STALL_ACCELERATION + GRAB_ACCELERATION_GAIN * length(body.velocity), GRAB_ACCELERATION)
+        speed = maximum(length(body.velocity) - GRAB_STALL_SPEED, 0.0)
+        strength = minimum(GRAB_STALL_ACCELERATION + GRAB_ACCELERATION_GAIN * speed, GRAB_ACCELERATION)
         hold.acceleration = strength + length(state.settings[0].gravity * body.gravity_scale)
         path.margin = 0.5 * hold.acceleration * state.dt * state.dt
         path.guarded = True

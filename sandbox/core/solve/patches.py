@@ -9,9 +9,9 @@ A cloth falls into a chequerboard of patches. Links that close no square go two 
 """
 
 import math
+from typing import Any
 
 from sandbox.core.solve.colouring import add_edge, assign_slots, movable
-from sandbox.core.solve.records import Links
 from sandbox.core.state import State
 from sandbox.jit import clear, inline, kernel, lane, push, resize
 
@@ -75,7 +75,7 @@ def find_patches(state: State) -> None:
 
 
 @inline
-def load_link(state: State, link: Links, index: int) -> None:
+def load_link(state: State, link: Any, index: int) -> None:
     if index:
         joint = state.joints[index]
         link.source, link.length, link.kept = index, joint.length, joint.forces.x * state.h
@@ -96,7 +96,8 @@ def pack_links(state: State) -> None:
         clear(block)
     masses = state.inverse_masses
     for edge in state.edges:
-        patch, slot = state.patches[edge.source], lane(state.links, edge.slot)
+        patch = state.patches[edge.source]
+        slot = lane(state.links, edge.slot)
         slot.a, slot.b, slot.c, slot.d = patch.a, patch.b, patch.c, patch.d
         slot.inverse_mass_a, slot.inverse_mass_b = masses[patch.a].linear, masses[patch.b].linear
         slot.inverse_mass_c, slot.inverse_mass_d = masses[patch.c].linear, masses[patch.d].linear

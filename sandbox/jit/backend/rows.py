@@ -85,8 +85,7 @@ def _store(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any,
 
 def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> tuple[Any, Any, Any]:
     annotation = kind.record.fields[name]
-    offset = (kind.record.dtype.fields or {})[name][1]
-    return offset_by(builder, pointer, offset), annotation, _value_type(annotation, kind.one_lane)
+    return offset_by(builder, pointer, kind.record.offsets[name]), annotation, _value_type(annotation, kind.one_lane)
 
 
 @infer_getattr

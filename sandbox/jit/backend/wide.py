@@ -59,7 +59,7 @@ def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     columns = []
     for offset in range(0, kind.stride, _QUAD_BYTES):
         quads = [builder.load(builder.bitcast(offset_by(builder, row, offset), _QUAD), align=4) for row in pointers]
-        columns += _transpose(builder, [shuffle(builder, *quads[i::4], list(range(LANES))) for i in range(4)])
+        columns += _transpose(builder, [shuffle(builder, quads[i], quads[i + 4], [*range(LANES)]) for i in range(4)])
     return cgutils.pack_array(builder, columns)
 
 
@@ -89,7 +89,7 @@ class _GatheredFields(AttributeTemplate):
 
 @lower_getattr_generic(GatheredType)
 def _gathered_field(context: Any, builder: Any, kind: GatheredType, columns: Any, name: str) -> Any:
-    word = (kind.record.dtype.fields or {})[name][1] // 4
+    word = kind.record.offsets[name] // 4
     result = _WIDENED[kind.record.fields[name]]
     if isinstance(result, VectorType):
         return cgutils.pack_struct(builder, [builder.extract_value(columns, word + axis) for axis in range(2)])

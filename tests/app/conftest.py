@@ -1,0 +1,75 @@
+"""Driving the app by posting real pygame events, one frame at a time."""
+
+import time
+
+import pygame
+import pytest
+
+from sandbox.app.main import App
+from sandbox.app.ui import Ui
+
+
+class Driver:
+    """Also notes where each piece of text was drawn in the last frame, so that tests can read and click it."""
+
+    def __init__(self, monkeypatch):
+        self.texts, draw_text = [], Ui.text
+
+        def noting(ui, text, at, *arguments, **options):
+            self.texts.append((text, (at[0] * ui.scale, at[1] * ui.scale)))
+            return draw_text(ui, text, at, *arguments, **options)
+
+        monkeypatch.setattr(Ui, "text", noting)
+
+    def open(self, scene=None, **values):
+        self.app = App(scene=scene, values=values)
+        pygame.event.clear()
+        while not self.app.loading.done:
+            time.sleep(0.005)
+        return self.frames(1, 0)
+
+    runner = property(lambda self: self.app.player.runner)
+    stage = property(lambda self: self.app.player.stage)
+    scene = property(lambda self: self.runner.scene)
+    screen = property(lambda self: " ".join(text for text, _ in self.texts))
+
+    def frames(self, count=1, seconds=1 / 60):
+        for _ in range(count):
+            self.texts.clear()
+            self.app.frame(seconds)
+        return self
+
+    def post(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, fields))
+        return self
+
+    def key(self, key, mod=0):
+        return self.post(pygame.KEYDOWN, key=key, mod=mod).post(pygame.KEYUP, key=key, mod=mod)
+
+    def type(self, text):
+        return self.post(pygame.TEXTINPUT, text=text)
+
+    def move(self, pixel):
+        self.mouse = tuple(pixel)
+        return self.post(pygame.MOUSEMOTION, pos=self.mouse)
+
+    def button(self, down, button=pygame.BUTTON_LEFT):
+        return self.post(pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP, pos=self.mouse, button=button)
+
+    def point_at(self, point):
+        view = self.stage.view
+        return self.move(view.origin + (point[0] * view.scale, -point[1] * view.scale) + self.stage.box.topleft)
+
+    def place_of(self, text):
+        return next(pygame.Vector2(at) for shown, at in self.texts if shown == text)
+
+    def click(self, text, offset=(0, 0)):
+        return self.move(self.place_of(text) + offset).button(True).button(False).frames(2)
+
+
+@pytest.fixture
+def driver(monkeypatch, tmp_path):
+    monkeypatch.setattr("sandbox.app.thumbnails.save_png", lambda surface, file: None)
+    monkeypatch.setattr("sandbox.app.stage.STEPPING_BUDGET", 1e9)  # A busy machine must not drop steps.
+    yield Driver(monkeypatch)
+    pygame.display.quit()

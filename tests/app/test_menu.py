@@ -1,0 +1,33 @@
+"""The menu."""
+
+import pygame
+
+
+def test_card_opens_by_mouse_and_by_keyboard(driver):
+    assert driver.open().click("Cloth").app.player.file.stem == "cloth"
+    driver.key(pygame.K_ESCAPE).frames(2).key(pygame.K_HOME).key(pygame.K_RIGHT).key(pygame.K_RETURN).frames(2)
+    assert driver.app.player.file.stem == "ball_pit"
+
+
+def test_typing_filters(driver, write_scene):
+    write_scene(name="my_zeppelin")
+    driver.open().type("zepp").frames()
+    assert "My Zeppelin" in driver.screen
+    assert "Rope Bridge" not in driver.screen
+    assert "No scene matches" in driver.type("qq").key(pygame.K_RETURN).frames(2).screen
+    assert "Rope Bridge" in driver.key(pygame.K_ESCAPE).frames().screen
+
+
+def test_broken_scene_shows_its_error_on_its_card_until_it_is_mended(driver, write_scene):
+    write_scene(("def tune(self):", "def tune(self)"))
+    assert "drop.py line 19 SyntaxError" in driver.open().type("drop").frames().screen
+    write_scene()
+    assert "A ball and a box." in driver.frames(40).screen
+
+
+def test_long_list_scrolls_by_wheel_and_follows_the_selection(driver, write_scene):
+    for number in range(20):
+        write_scene(name=f"z{number:02}")
+    assert "Z19" not in driver.open().screen
+    assert "Z19" in driver.key(pygame.K_END).frames().screen
+    assert "Rope Bridge" in driver.move((640, 400)).post(pygame.MOUSEWHEEL, y=500).frames().screen

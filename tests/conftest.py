@@ -1,0 +1,70 @@
+"""Every test runs with bounds checks compiled into the kernels, and draws to memory instead of a screen."""
+
+import os
+import textwrap
+
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ["SDL_VIDEODRIVER"] = "dummy"
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+def pytest_configure(config):
+    """Compile once, before the workers start."""
+    if not hasattr(config, "workerinput"):
+        import sandbox.render.picture
+
+        sandbox.warm_up()
+
+
+DROP = '''
+from sandbox import Box, Circle, Scene, tunable
+
+
+class Drop(Scene):
+    """A ball and a box."""
+
+    count = tunable(1, 1, 9)
+    mass = tunable(1.0, 0.1, 100, unit="kg")
+    lively = tunable(False)
+    mood = tunable("calm", choices=["calm", "wild"])
+
+    def build(self):
+        self.world.add_body(Box(40, 1), position=(0, -0.5), kind="static")
+        self.box = self.world.add_body(Box(0.5, 0.5), position=(-4, 0.25))
+        self.balls = self.world.add_bodies(Circle(0.3), [(0.1 * k, 3 + k) for k in range(self.count)])
+        self.masses, self.presses = [], 0
+        self.camera.frame((-10, -2), (10, 10))
+
+    def tune(self):
+        self.box.mass = self.mass
+        self.masses.append(self.mass)
+
+    def update(self):
+        self.presses += self.input.pressed("space")
+
+    def draw(self, canvas):
+        canvas.text(self.presses, (10, 10), screen=True)
+'''
+
+
+@pytest.fixture
+def write_scene(tmp_path, monkeypatch):
+    """Writes ./scenes/NAME.py in an empty working folder: the scene above, with any replacements."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "scenes").mkdir()
+
+    def write(*replacements, name="drop", source=DROP):
+        source = textwrap.dedent(source).lstrip()
+        for old, new in replacements:
+            assert old in source
+            source = source.replace(old, new)
+        file = tmp_path / "scenes" / f"{name}.py"
+        file.write_text(source, encoding="utf-8")
+        return file
+
+    return write

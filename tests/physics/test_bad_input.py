@@ -1,0 +1,124 @@
+"""Bad input names its cause, and leaves the world as it was."""
+
+import math
+
+import numpy as np
+import pytest
+
+from sandbox import Box, Capsule, Circle, Polygon, Segment, SimulationError, World
+from tests.setups import earth, run
+
+NAN, BALL = math.nan, Circle(1)
+
+
+@pytest.fixture
+def world():
+    world = earth()
+    world.add_body(BALL)
+    world.add_body(Box(1, 1), position=(3, 0))
+    return run(world, 2)
+
+
+SHAPES = [
+    (lambda: Circle(-0.5), "Circle radius must be positive, got -0.5"),
+    (lambda: Circle(NAN), "radius must be finite"),
+    (lambda: Circle("1"), "radius must be a number"),
+    (lambda: Box(1, 0), "Box height must be positive"),
+    (lambda: Box(1, 1, center=(1, 2, 3)), "center must be two numbers"),
+    (lambda: Capsule((0, 0), (0, 0), 1), "Capsule length"),
+    (lambda: Segment((0, 0), (math.inf, 0)), "Segment b x must be finite"),
+    (lambda: Polygon([(0, 0), (1, 1), (2, 2)]), "not in a line"),
+    (lambda: Polygon([(0, 0), (1, 1), (1, 0), (0, 1)]), "crosses itself"),
+    (lambda: Polygon([1, 2, 3]), r"shape \(n, 2\)"),
+    (lambda: World(dt=0), "dt must be positive"),
+    (lambda: World(substeps=2.5), "substeps must be a whole number"),
+]
+
+
+@pytest.mark.parametrize(("make", "message"), SHAPES)
+def test_bad_shape_or_setting(make, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        make()
+
+
+CALLS = [
+    (lambda w, a, b: w.add_body(BALL, position=(NAN, 0)), "position x must be finite"),
+    (lambda w, a, b: w.add_body(BALL, mass=0), 'mass must be positive.*kind="static".*pin'),
+    (lambda w, a, b: w.add_body(BALL, density=-1), "density must be positive"),
+    (lambda w, a, b: w.add_body(BALL, mass=1, density=1), "not both"),
+    (lambda w, a, b: w.add_body(BALL, layer="new", friction=-1), "friction must be at least 0"),
+    (lambda w, a, b: w.add_body(BALL, restitution=1.5), "restitution must be at most 1"),
+    (lambda w, a, b: w.add_body(BALL, fricton=1), 'did you mean "friction"'),
+    (lambda w, a, b: w.add_body(BALL, kind="statik"), 'did you mean "static"'),
+    (lambda w, a, b: w.add_body(BALL, kind="static", velocity=(1, 0)), "static body cannot have a velocity"),
+    (lambda w, a, b: w.add_body(BALL, color="red"), "#rrggbb"),
+    (lambda w, a, b: w.add_body(BALL, collides_with="ground"), "set of layers"),
+    (lambda w, a, b: w.add_body(), "needs mass"),
+    (lambda w, a, b: w.add_body((0, 1)), "a shape must be"),
+    (lambda w, a, b: w.add_bodies(BALL, np.zeros((4, 3))), r"positions must have shape \(n, 2\), got shape \(4, 3\)"),
+    (lambda w, a, b: w.add_bodies(BALL, [(0, 0), (1, NAN)]), r"positions\[1, 1\] must be finite"),
+    (lambda w, a, b: w.add_bodies(BALL, [(0, 0), (1,)]), "different lengths"),
+    (
+        lambda w, a, b: w.add_bodies(BALL, np.zeros((3, 2)), mass=[1, 2]),
+        r"mass must be one number or have shape \(3,\)",
+    ),
+    (lambda w, a, b: w.add_bodies(BALL, np.zeros((2, 2)), scale=[1, 0]), r"scale\[1\] must be positive"),
+    (lambda w, a, b: w.add_particles([(0, 0)], radius=0), "radius must be positive"),
+    (lambda w, a, b: w.add_links(w.bodies, [(0, 2)]), "pairs must be whole numbers below 2"),
+    (lambda w, a, b: w.add_links(w.bodies, [(1, 1)]), "itself"),
+    (lambda w, a, b: w.add_rope([(0, 0)]), "at least two points"),
+    (lambda w, a, b: w.add_rope([(0, 0), (2, 0)], length=1), "length must be at least 2"),
+    (lambda w, a, b: w.add_rope([(0, 0), (2, 0)], end="loose"), "end cannot be 'loose'"),
+    (lambda w, a, b: w.add_cloth((0, 0), (1, 1), (1, 5)), "grid columns"),
+    (lambda w, a, b: w.add_cloth((0, 0), (1, 1), (5, 5), pins=[25]), "pins must be"),
+    (lambda w, a, b: w.add_cloth((0, 0), (100, 100), (10**5, 10**5)), "at most 2,000,000 bodies"),
+    (lambda w, a, b: w.add_hinge(a, a, (0, 0)), "two different bodies"),
+    (lambda w, a, b: w.add_hinge(a, World().add_body(BALL), (0, 0)), "b belongs to another world"),
+    (lambda w, a, b: w.add_rod(None, a), "needs anchor_a"),
+    (lambda w, a, b: w.add_rod(a, b, limits=(2, 1)), "limits must be"),
+    (lambda w, a, b: w.add_spring(a, b, stiffness=1, hertz=1), "not a mix"),
+    (lambda w, a, b: w.add_spring(a, b, stiffness=-1), "stiffness must be at least 0"),
+    (lambda w, a, b: w.grab((NAN, 0)), "point x must be finite"),
+    (lambda w, a, b: w.advance(-1), "seconds must be at least 0"),
+    (lambda w, a, b: w.restore(World().snapshot()), "another world"),
+    (lambda w, a, b: a.apply_force((1, 0), point=(NAN, 0)), "point x must be finite"),
+    (lambda w, a, b: a.apply_impulse((NAN, 0)), "impulse x must be finite"),
+    (lambda w, a, b: setattr(a, "velocity", 3), "velocity must be two numbers"),
+    (lambda w, a, b: setattr(w, "gravity", (0, NAN)), "gravity y must be finite"),
+    (lambda w, a, b: setattr(w.bodies, "mass", [1, -1]), r"mass\[1\] must be positive"),
+]
+
+
+@pytest.mark.parametrize(("call", "message"), CALLS)
+def test_bad_call_changes_nothing(world, call, message):
+    before = world.state_hash()
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(world, *world.bodies)
+    assert world.state_hash() == before
+
+
+def test_slips_of_the_pen_are_errors_and_not_silent(world):
+    with pytest.raises(AttributeError, match='did you mean "velocity"'):
+        world.bodies[0].velocty = (1, 0)
+    with pytest.raises(AttributeError, match='did you mean "gravity"'):
+        world.gravty = (0, 0)
+    with pytest.raises(ValueError, match="read-only"):
+        world.bodies.positions[0] = (1, 1)
+
+
+def test_step_that_would_diverge_names_the_body_and_changes_nothing(world):
+    feather = world.add_body(BALL, position=(50, 0), mass=1e-12, tag="feather")
+    feather.apply_force((1e15, 0))
+    before = world.state_hash()
+    with pytest.raises(SimulationError, match="feather"):
+        world.step()
+    assert world.state_hash() == before
+    feather.remove()
+    assert run(world, 1).time == pytest.approx(3 / 60)
+
+
+def test_a_crowd_on_one_spot_is_refused_before_memory_runs_out():
+    world = earth()
+    world.add_bodies(BALL, np.zeros((50_000, 2)))
+    with pytest.raises(SimulationError, match="overlap"):
+        world.step()

@@ -1,0 +1,86 @@
+"""The rasteriser, against areas worked out by hand."""
+
+import math
+
+import numpy as np
+import pygame
+import pytest
+
+from sandbox import Box, Capsule, Circle, Polygon, Runner, Scene
+from sandbox.render.gizmos import GIZMOS
+from sandbox.render.painter import paint
+from sandbox.render.picture import Picture
+from sandbox.render.view import SCALES, View
+
+
+def scene_of(build=lambda world: None, draw=lambda canvas: None):
+    hooks = {"build": lambda self: build(self.world), "draw": lambda self, canvas: draw(canvas)}
+    return Runner(type("Test", (Scene,), hooks))
+
+
+def red_of(runner, scale=50, **options):
+    picture = Picture()
+    paint(picture, runner, View((320, 240), scale=scale), **options)
+    assert runner.error is None
+    return pygame.surfarray.array3d(picture.opaque())[:, :, 0].astype(float)
+
+
+def coverage(runner, **options):
+    """How much of each pixel has been painted pure red."""
+    empty = red_of(scene_of(), options.get("scale", 50))
+    return (red_of(runner, **options) - empty) / (255 - empty)
+
+
+@pytest.mark.parametrize(
+    "shape", [Circle(1), Box(2, 1, angle=0.3), Capsule((-1, 0), (1, 0.5), 0.4), Polygon([(0, 0), (2, 0.1), (0.3, 1.5)])]
+)
+def test_shape_covers_its_area_with_smooth_edges(shape):
+    covered = coverage(scene_of(lambda world: world.add_body(shape, kind="static", color="#ff0000")))
+    assert covered.sum() / 50**2 == pytest.approx(shape.area, rel=0.01)
+    assert ((covered > 0.1) & (covered < 0.9)).sum() > 100
+
+
+def test_canvas_fills_a_concave_outline():
+    notched = [(-1, -1), (2, -1), (2, 2), (1, 2), (1, 0), (0, 0), (0, 2), (-1, 2)]
+    covered = coverage(scene_of(draw=lambda canvas: canvas.polygon(notched, color="#ff0000")))
+    assert covered.sum() / 50**2 == pytest.approx(7, rel=0.03)
+
+
+@pytest.mark.parametrize("blend", [0, 0.25, 1])
+def test_body_is_drawn_between_its_last_two_steps(blend):
+    runner = scene_of(lambda world: world.add_body(Circle(0.2), velocity=(60, 0), kind="kinematic", color="#ff0000"))
+    runner.step()
+    columns = np.flatnonzero((coverage(runner, blend=blend) > 0.3).any(axis=1))
+    assert (columns[0] + columns[-1] + 1) / 2 == pytest.approx(160 + 50 * blend, abs=1)
+
+
+@pytest.mark.parametrize("scale", [*SCALES, 50])
+@pytest.mark.parametrize("far", [1e9, -1e300, math.inf, math.nan])
+def test_far_and_non_finite_marks_are_clipped(scale, far):
+    def draw(canvas):
+        for screen in (False, True):
+            canvas.line([(far, far), (far, 0), (far, -far)], screen=screen)
+            canvas.polygon([(far, 0), (far, 1), (2 * far, far)], screen=screen)
+            canvas.circle((far, 0), 1, screen=screen)
+            canvas.text("far", (0, far), screen=screen)
+
+    assert not coverage(scene_of(draw=draw), scale=scale).any()
+
+
+def test_line_to_a_far_point_is_drawn_as_far_as_the_edge():
+    covered = coverage(scene_of(draw=lambda canvas: canvas.line([(0, 0), (1e9, 0)], color="#ff0000")))
+    assert covered[170:].sum(axis=1) == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("name", GIZMOS)
+def test_each_gizmo_marks_the_world_at_any_zoom_and_changes_nothing(name):
+    runner = Runner("rope_bridge")
+    for _ in range(70):
+        runner.step()
+    before = runner.world.state_hash()
+    below_the_legend = np.s_[:, 50:]
+    assert (red_of(runner, 20, gizmos=[name]) != red_of(runner, 20))[below_the_legend].sum() > 10
+    for scale in SCALES:
+        red_of(runner, scale, gizmos=[name])
+    red_of(scene_of(), gizmos=[name])
+    assert runner.world.state_hash() == before
