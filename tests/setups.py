@@ -84,7 +84,7 @@ def hinged_grid(side):
     for index, (x, y) in enumerate(places):
         if y:
             world.add_hinge(discs[index - side], discs[index], (x, y + 0.5))
-        if x:
+        if x and "dynamic" in kinds[index - 1 : index + 1]:
             world.add_hinge(discs[index - 1], discs[index], (x - 0.5, y))
     return world
 

@@ -1,0 +1,44 @@
+"""Step time on one thread, with sleep off. The engines take turns of ten steps, so that noise hits all alike."""
+
+import time
+
+import numpy as np
+
+from tests import setups
+from tests.peers import Box2D, Pymunk
+
+HEADER = ("Workload", "Ours, ms", "pyb2d3, ms", "pymunk AVX2, ms", "Times pyb2d3", "Times pymunk", "Targets")
+
+CASES = {  # The world; the first and last step that is timed; the least speed against pyb2d3 and pymunk.
+    "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (2, 4)),
+    "pyramid_100": (lambda: setups.pyramid(100), 120, 300, (1.3, 0)),
+    "cloth": (lambda: setups.curtain(100), 120, 300, (3, 0)),
+    "tumbler": (setups.tumbler, 300, 600, (0, 0)),
+    "joint_grid": (lambda: setups.hinged_grid(70), 120, 300, (0, 0)),
+    "rope_5000": (lambda: setups.chain(5000, 0.1, 0.04), 120, 300, (0, 0)),
+    "small_world": (setups.small_world, 120, 3000, (0, 0)),
+}
+
+
+def engines_for(world):
+    world.sleep, world.threads = False, 1
+    return world, Box2D(world), Pymunk(world, avx=True)
+
+
+def turn(engine):
+    start = time.perf_counter()
+    setups.run(engine, 10)
+    return (time.perf_counter() - start) / 10
+
+
+def race(engines, turns):
+    """The median seconds a step of each engine."""
+    return np.median([[turn(engine) for engine in engines] for _ in range(turns)], axis=0)
+
+
+def measure(name):
+    make, first, last, targets = CASES[name]
+    times = race([setups.run(engine, first) for engine in engines_for(make())], (last - first) // 10)
+    ratios = times[1:] / times[0]
+    cells = [*(f"{1e3 * seconds:.3g}" for seconds in times), *(f"{ratio:.2f}" for ratio in ratios)]
+    yield [f"`{name}`", *cells, ", ".join(f"{target:g}" for target in targets if target)], all(ratios >= targets)
