@@ -4,11 +4,15 @@ from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
 from sandbox.physics.cloth import Cloth
 from sandbox.physics.errors import RemovedError, SimulationError
+from sandbox.physics.events import Break, Events, Hit, Touch
 from sandbox.physics.grab import Grab
-from sandbox.physics.joints import Hinge, Joint, Rod, Spring
+from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.links import Pulley, Rod, Spring
+from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.particles import Particles
+from sandbox.physics.queries import RayHit, RayHits
 from sandbox.physics.rope import Rope
-from sandbox.physics.shapes import Box, Capsule, Circle, Polygon, Segment, Shape
+from sandbox.physics.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from sandbox.physics.vec2 import Vec2
 from sandbox.physics.world import World, warm_up
 from sandbox.play.camera import Camera
@@ -23,17 +27,25 @@ __all__ = [
     "Bodies",
     "Body",
     "Box",
+    "Break",
     "Camera",
     "Canvas",
     "Capsule",
+    "Chain",
     "Circle",
     "Cloth",
+    "Events",
+    "Gear",
     "Grab",
     "Hinge",
+    "Hit",
     "Input",
     "Joint",
     "Particles",
     "Polygon",
+    "Pulley",
+    "RayHit",
+    "RayHits",
     "RemovedError",
     "Rod",
     "Rope",
@@ -43,8 +55,12 @@ __all__ = [
     "Segment",
     "Shape",
     "SimulationError",
+    "Slider",
     "Spring",
+    "Touch",
     "Vec2",
+    "Weld",
+    "Wheel",
     "World",
     "tunable",
     "warm_up",

@@ -6,11 +6,22 @@ import math
 
 MARGIN = 0.01
 """m. Each shape reaches this far ahead, so a contact exists a step before it is needed."""
-MOST_MARGIN_TURN = 0.25
-"""rad. A spinning shape's margin covers this much turn; past it a contact's straight-line model is wrong."""
+MOST_MARGIN_TURN = 0.15
+"""rad a step. Up to this, a shape's margin covers its spin. A faster one is turned as it is swept."""
 SWEEP_TOLERANCE = 0.001
 """m. A sweep has arrived once the gap is this small."""
 SWEEP_ROUNDS = 12
+SPIN_ROUNDS = 24
+"""Rounds of a sweep that turns, and as many again for each half turn in the step."""
+MOST_SPIN_ROUNDS = 2000
+SEAM_STEP = 0.005
+"""m. Neighbouring shapes that are out of line by less than this count as one smooth surface."""
+SEAM_SPEED = 0.02
+"""m/s. Between loose bodies, such as a row of crates, seams are looked for only above this speed."""
+LEDGE_DEPTH = 0.005
+"""m. A body that is deeper than this in a one-way shape is on its way through."""
+TOUCH_RELEASE = 0.005
+"""m. Shapes begin to touch within `SWEEP_TOLERANCE` and end beyond this, so that a tremor makes no events."""
 FACE_TOLERANCE = 0.0005
 """m. A rival face must be this much better to be chosen, so that round-off cannot flip a resting contact."""
 SIZE_CLASS_RATIO = 4.0
@@ -22,7 +33,7 @@ MOST_PAIRS_PER_SHAPE = 40
 # Impacts
 
 BOUNCE_SPEED = 0.5
-"""m/s. Slower hits do not bounce, so that a bouncing ball comes to rest."""
+"""m/s. Slower hits do not bounce, so that a bouncing ball comes to rest, and are not reported."""
 IMPACT_ROUNDS = 16
 """Rounds that the impact pass always gets. What is left over is caught, without a bounce, by the contacts."""
 SPARE_IMPACTS = 512
@@ -60,9 +71,9 @@ UPDATES_PER_JOINT = 20
 """An island is solved directly if factorising takes this many updates a joint, or `FREE_UPDATES` in all."""
 FREE_UPDATES = 20_000
 ACTIVE_SET_SOLVES = 4
-"""Most solves spent in one pass on finding which one-sided rows are taut."""
+"""Most solves spent in one pass on finding which limits and motors hold."""
 ACTIVE_SET_SPEED = 1e-4
-"""m/s. A slack row becomes taut when it is violated at this speed."""
+"""m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""
 TENSION_MEMORY = 0.9
 """The share of its peak tension that a joint remembers from one substep to the next."""
 FREE_TENSION = 0.02
@@ -70,6 +81,12 @@ FREE_TENSION = 0.02
 TENSION_RETRIES = 2
 EXPLICIT_SPRING_LIMIT = 0.5
 """A spring slower than this many radians a substep is a plain force, which keeps its energy."""
+PULLEY_CLEARANCE = 0.02
+"""The share of a pulley's rope that each side keeps. At the wheel itself, the rope would have no direction."""
+SINGLE_BREAKS = 3
+"""Times in a step that only an island's most overloaded joint breaks, which may relieve the rest."""
+BREAK_ROUNDS = 6
+"""Most times that a step is solved again without its broken joints, so that they do not stop what broke them."""
 
 # The grab
 
@@ -87,6 +104,17 @@ GRAB_HAND_MASS = 0.25
 """While held, a jointed body is at least this share of its island's mass."""
 GRAB_SPIN_DRAG = 6.0
 """1/s. A body held off-centre settles instead of swinging for ever."""
+
+# Sleep
+
+SLEEP_PERIOD = 0.25
+"""s between looks. An island sleeps after two calm periods."""
+SLEEP_SPEED = 0.005
+"""m/s. No point of a calm island moves faster."""
+SLEEP_DECAY = 0.9
+"""Its second period must be this much calmer than its first, so that slow, steady motion goes on."""
+DEAD_SPEED = 1e-4
+"""m/s. Below this, motion need only not be growing."""
 
 # Limits
 

@@ -4,11 +4,13 @@ Positions are float64, so that a slow body far from the origin still moves. The 
 velocities and displacements within the step, for which float32 is plenty.
 """
 
+import math
+
 from sandbox.core.constants import DIVERGED
 from sandbox.core.records import DYNAMIC, KINEMATIC, Body
 from sandbox.core.state import State
-from sandbox.core.vectors import rotate, rotation_of
-from sandbox.jit import Vec, clear, inline, kernel, resize, vec, words
+from sandbox.core.vectors import length, rotate, rotation_of
+from sandbox.jit import Vec, clear, inline, kernel, maximum, resize, vec, words
 
 
 @inline
@@ -24,7 +26,7 @@ def is_zero(v: Vec) -> bool:
 
 @kernel
 def start_bodies(state: State) -> None:
-    """Fill the per-body rows for a new step."""
+    """Fill the per-body rows for a new step. A sleeping body gets those of a static one."""
     settings = state.settings[0]
     state.dt = settings.dt
     state.substeps = settings.substeps
@@ -37,13 +39,17 @@ def start_bodies(state: State) -> None:
     resize(state.boosts, count)
     resize(state.decays, count)
     resize(state.inverse_masses, count)
+    resize(state.kinks, count)
 
+    moving, grouped = state.moving, state.grouped
     for index, body in enumerate(state.bodies):
+        if grouped and not moving[index]:
+            continue
         inverse_mass = inverse_inertia = angular_acceleration = 0.0
-        spin = body.spin
+        velocity, spin = (body.velocity, body.spin) if moving[index] else (vec(0.0, 0.0), 0.0)
         acceleration = vec(0.0, 0.0)
         linear_decay = angular_decay = 1.0
-        if body.kind == DYNAMIC:
+        if body.kind == DYNAMIC and moving[index]:
             inverse_mass = 1.0 / body.mass
             if body.gyration > 0.0 and not body.fixed_rotation:
                 inverse_inertia = inverse_mass / body.gyration
@@ -57,7 +63,7 @@ def start_bodies(state: State) -> None:
 
         state.inverse_masses[index].linear = inverse_mass
         state.inverse_masses[index].angular = inverse_inertia
-        state.velocities[index].linear = body.velocity
+        state.velocities[index].linear = velocity
         state.velocities[index].angular = spin
         state.boosts[index].linear = acceleration * h
         state.boosts[index].angular = angular_acceleration * h
@@ -74,7 +80,7 @@ def start_bodies(state: State) -> None:
         origin = state.origins[index]
         origin.coarse = path.center
         origin.fine = path.center - origin.coarse
-        path.velocity = body.velocity + acceleration * (0.5 * (settings.dt + h))
+        path.velocity = velocity + acceleration * (0.5 * (settings.dt + h))
 
 
 @kernel
@@ -92,26 +98,33 @@ def integrate_positions(state: State) -> None:
 
 
 @kernel
-def first_diverged(state: State) -> int:
-    """The first body whose motion is NaN or absurdly large, or 0."""
+def worst_diverged(state: State) -> int:
+    """A body whose motion is NaN or absurdly large, or 0. Such motion spreads, so the wildest at the start is named."""
+    worst, wildest = 0, -1.0
     for index in range(1, len(state.bodies)):
         velocity, shift = state.velocities[index], state.shifts[index]
         size = abs(velocity.linear.x) + abs(velocity.linear.y) + abs(velocity.angular)
         size += abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular)
         if not size < DIVERGED and state.inverse_masses[index].linear > 0.0:
-            return index
-    return 0
+            body = state.bodies[index]
+            wildness = length(body.velocity) + abs(body.spin) + (length(body.force) + abs(body.torque)) / body.mass
+            if wildness > wildest:
+                worst, wildest = index, wildness
+    return worst
 
 
 @kernel
 def commit_bodies(state: State) -> None:
     """Move the bodies to where the step took them."""
-    dt, rate = state.dt, 1.0 / state.dt
+    dt, rate, moving = state.dt, 1.0 / state.dt, state.moving
     for index, body in enumerate(state.bodies):
+        if not moving[index]:
+            continue
+        if body.disturbed or body.island:
+            body.stir, body.disturbed, body.island = math.inf, False, 0
+            body.force, body.torque = vec(0.0, 0.0), 0.0
         body.previous_position = body.position
         body.previous_angle = body.angle
-        body.force = vec(0.0, 0.0)
-        body.torque = 0.0
         if body.kind == DYNAMIC:
             velocity, shift, path = state.velocities[index], state.shifts[index], state.paths[index]
             body.acceleration = (velocity.linear - body.velocity) * rate
@@ -121,13 +134,13 @@ def commit_bodies(state: State) -> None:
             body.position = path.center + shift.linear
             if not is_zero(body.center):
                 body.position -= rotate(body.center, rotation_of(body.angle))
+            moved = abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular) * body.extent
+            body.stir = maximum(moved * rate, body.stir)
+            body.dropping = maximum(body.dropping - dt, 0.0)
         elif body.kind == KINEMATIC:
             body.position += body.velocity * dt
             body.angle += body.spin * dt
-            if body.arriving:
-                body.velocity = vec(0.0, 0.0)
-                body.spin = 0.0
-                body.arriving = False
-    for shape in state.shapes:
-        shape.fresh = False
+            if body.arriving:  # Stopping is an edit like any other.
+                body.velocity, body.spin, body.arriving, body.disturbed = vec(0.0, 0.0), 0.0, False, True
     state.settings[0].time += dt
+    state.carried += 1

@@ -1,14 +1,20 @@
 """The rows that last from step to step. Together they are the whole state of a world."""
 
-from sandbox.jit import Float32, Int32, Record, Vec, Vec32
+from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec32
 
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
 """Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
 
-HINGE, ROD, SPRING, EXEMPTION = range(1, 5)
+HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, EXEMPTION = range(1, 10)
 """Kinds of joint. An exemption holds nothing; it only keeps its two bodies from colliding."""
 
 AUTOMATIC_COLOR = -1
+
+OWN_FRICTION, OWN_RESTITUTION, OWN_SURFACE_SPEED, OWN_ROLLING_RESISTANCE, OWN_SENSOR, OWN_ONE_WAY = 1, 2, 4, 8, 16, 32
+"""What a shape has of its own, in place of its body's."""
+
+WAS, DURING, NOW, HIT, BROKE = 1, 2, 4, 8, 16
+"""What an event says of two shapes: they touched before the step, in it, and after it; they hit; a joint broke."""
 
 
 class Settings(Record):
@@ -17,6 +23,8 @@ class Settings(Record):
     substeps: int
     time: float
     families: int  # how many have been handed out
+    sleep: bool
+    watched: float  # s since the last look for islands that can sleep
 
 
 class Body(Record):
@@ -24,6 +32,13 @@ class Body(Record):
     angle: float
     velocity: Vec  # of the centre of mass
     spin: float
+    kind: Int32
+    first_shape: Int32
+    island: Int32  # while it sleeps, a number shared by all that wake with it; else 0
+    disturbed: bool  # added or edited since the last step
+    arriving: bool  # its velocity comes from `move_to` and lasts one step
+    fixed_rotation: bool
+    tethered: bool  # part of an undamaged cloth
     previous_position: Vec  # before the last step, for drawing between steps
     previous_angle: float
     force: Vec  # applied during the next step only
@@ -34,20 +49,24 @@ class Body(Record):
     drag: float
     angular_drag: float
     gravity_scale: float
+    acceleration: Vec32  # mean over the last step
+    extent: Float32  # from the centre of mass to its farthest point
+    stir: Float32  # m/s, the fastest that any point has moved since the last look for sleep
+    last_stir: Float32  # the same, in the period before
+    dropping: Float32  # s for which it still falls through one-way shapes
     friction: float
     restitution: float
+    surface_speed: float
+    rolling_resistance: float
     mask: int  # one bit for each layer it collides with
-    kind: Int32
     layer: Int32
     group: Int32
     family: Int32  # shared by the particles of one rope or cloth, which do not collide with each other
-    first_shape: Int32
     color: Int32
-    acceleration: Vec32  # mean over the last step
-    fixed_rotation: bool
-    arriving: bool  # its velocity comes from `move_to` and lasts one step
-    tethered: bool  # part of an undamaged cloth
-    rest: Vec32  # its place in that cloth, laid flat
+    sensor: bool
+    one_way: bool
+    compound: bool  # has more than one hull
+    rest: Vec32  # its place in its cloth, laid flat
     area: float
     scale: float  # of its shapes, against those it was given
 
@@ -64,7 +83,16 @@ class Shape(Record):
     first_vertex: Int32
     sides: Int32
     is_box: bool
-    fresh: bool  # not yet stepped, so contacts that name this row belong to an earlier tenant
+    own: Int8  # which of the following count
+    sensor: bool
+    one_way: bool
+    friction: Float32
+    restitution: Float32
+    surface_speed: Float32
+    rolling_resistance: Float32
+    color: Int32
+    part: Int32  # its place in `Body.shapes`; the pieces of a chain or a concave polygon share one
+    inner_edges: Int32  # a bit for each edge that is a cut through a concave polygon
 
 
 class Vertex(Record):
@@ -75,23 +103,36 @@ class Vertex(Record):
 
 
 class Joint(Record):
+    """Its limits, spring and motor act on the coordinate that it leaves free: an angle, a travel or a length."""
+
     kind: Int32
     a: Int32
     b: Int32
+    modes: Int32  # a byte for each row: what it was doing at the end of the last step
+    forces: Vec  # along the rows of its first block, in the last substep
+    load: float  # N, the size of its mean force over the last step
     collide: bool
     fabric: bool  # a link of a cloth, which is always iterated
-    slack: bool  # its one-sided row carried nothing at the end of the last step
     by_frequency: bool  # `stiffness` and `damping` are hertz and a damping ratio
-    forces: Vec  # N along its two rows, in the last substep
-    length: float  # at rest, or the longest allowed
-    shortest: float
+    motorised: bool  # `motor_speed` was given
+    width: Float32  # m, for drawing; 0 for a hairline
+    low: float  # the limits, which may be infinite
+    high: float
     anchor_a: Vec  # in each body's frame
     anchor_b: Vec
+    rest: float  # where the spring pulls to; a rod's or a pulley's length
     stiffness: float
     damping: float
     tension: float  # N, a fading peak
+    motor_speed: float
+    strength: float  # the motor's; infinite unless it was given
+    break_force: float
     rest_angle: float
-    width: Float32  # m, for drawing; 0 for a hairline
+    more_forces: Vec  # along the rows of its second block
+    torque: float  # N m on b, the mean over the last step
+    ratio: float
+    guide_a: Vec  # an axis in a's frame, or a pulley's wheel in the world
+    guide_b: Vec
 
 
 class Face(Record):
@@ -130,4 +171,24 @@ class Contact(Record):
     friction_force: Float32
     impulse: Float32  # N s along the normal over the whole step, impacts included
     restitution: Float32
-    points: Int32
+    belt: Float32  # m/s at which the two surfaces slide past each other by themselves
+    rolling: Float32  # m: the most torque that resists rolling, per newton of load
+    rolling_torque: Float32
+    padding: Float32
+    points: Int8  # 0 if they do not push
+    touching: bool
+    sensing: bool  # the first shape is a sensor
+    compound: bool  # its bodies may have other contacts with each other
+
+
+class Event(Record):
+    """A change between two shapes during the last step."""
+
+    point: Vec  # these four are for a hit
+    normal: Vec32
+    speed: Float32
+    impulse: Float32  # or the force that broke a joint
+    a: Int32  # bodies
+    b: Int32
+    sensor: Int32  # the part of a that senses, plus one; or 0
+    facts: Int32

@@ -1,8 +1,8 @@
 """Everything a kernel can reach, behind one pointer."""
 
-from sandbox.core.collide.records import Bounds, Impact, Level, Pair, Proxy
-from sandbox.core.records import STATIC, Body, Contact, Face, Grab, Joint, Settings, Shape, Vertex
-from sandbox.core.solve.joints.records import Candidate, Entry, Island, JointBlock, Member, Node
+from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
+from sandbox.core.records import STATIC, Body, Contact, Event, Face, Grab, Joint, Settings, Shape, Vertex
+from sandbox.core.solve.joints.records import Candidate, Entry, Island, JointBlock, Member, Node, Snap
 from sandbox.core.solve.records import (
     ContactBlock,
     Edge,
@@ -15,6 +15,8 @@ from sandbox.core.solve.records import (
     PatchBlock,
     Path,
     Rebound,
+    RollingBlock,
+    Root,
     TetherBlock,
 )
 from sandbox.core.table import Table
@@ -33,10 +35,27 @@ class State(Struct):
     grabs: Table[Grab]
     layers: Table[Int32]  # names, as objects; the row is the layer's bit
     last_contacts: Table[Contact]
+    last_events: Table[Event]
+    journal: Table[Int32]  # row 0 only, for its object: the events that outlive their bodies
 
+    units_questioned: bool
     dt: float
     h: float  # the length of a substep
     substeps: int
+
+    # What moves. The rows of all that is still are kept from step to step, until `grouped` is cleared.
+    moving: Rows[bool]
+    grouped: bool
+    surveyed: bool  # the grid fits the tables, so queries can use it
+    roused: Rows[bool]  # the sleeping islands that wake in this step
+    any_roused: bool
+    rousing: bool  # one has been roused since the bodies were last sorted
+    still_bounds: int
+    still_levels: int
+    still_cells: int
+    first_live: int  # contacts before this one are between still bodies
+    carried: int  # steps since they were regrouped
+    roots: Rows[Root]
 
     # A row for each body
     paths: Rows[Path]
@@ -46,10 +65,13 @@ class State(Struct):
     boosts: Rows[Motion]  # velocity gained from gravity and forces in a substep
     decays: Rows[Motion]  # the share of velocity that drag leaves after a substep
     inverse_masses: Rows[InverseMass]
+    kinks: Rows[Motion]  # the displacement at the last impact, if there was one
 
     # Collision
     proxies: Rows[Proxy]
-    placed: Rows[Vertex]  # `vertices`, turned with their bodies
+    traits: Rows[Traits]
+    placed: Rows[Vertex]  # `vertices`, turned with their bodies; then those of the spares
+    spare_proxies: Rows[Proxy]  # for shapes turned by a sweep, and for that of a query
     bounds: Rows[Bounds]
     levels: Rows[Level]
     entries: Rows[Bounds]  # `bounds`, sorted by level and cell
@@ -59,9 +81,22 @@ class State(Struct):
     contacts: Rows[Contact]
     memory_heads: Rows[Int32]  # a hash table over `last_contacts`
     memory_chain: Rows[Int32]
+    forgotten: Rows[bool]  # each of `last_contacts` that touched, and has not been met again
     impacts: Rows[Impact]
+    brisk: Rows[Int32]  # the pairs that may hit
+    sensing: Rows[Int32]  # the pairs that have a sensor
+    hits: Rows[Hit]
+    events: Rows[Event]
     struck: Rows[Int32]
     marks: Rows[Int32]
+
+    # Queries
+    query_mask: int
+    query_sensors: bool
+    ignored: Rows[bool]  # a row for each body, or none
+    probe: Rows[Vertex]
+    casts: Rows[Cast]
+    answers: Rows[Int32]
 
     # Lanes
     edges: Rows[Edge]
@@ -70,6 +105,8 @@ class State(Struct):
     point_blocks: Rows[ContactBlock]
     face_blocks: Rows[FaceBlock]
     jointed_blocks: Rows[Int32]  # point blocks as their index, face blocks as its complement
+    any_rolling: bool
+    rollers: Rows[RollingBlock]
     rebounds: Rows[Rebound]
     patches: Rows[Patch]
     links: Rows[PatchBlock]
@@ -93,6 +130,11 @@ class State(Struct):
     neighbours: Rows[Int32]
     heap: Rows[int]
     order: Rows[Int32]
+    has_gentle_springs: bool
+    links_can_break: bool
+    snaps: Rows[Snap]  # the joints that break in this step
+    spare_blocks: Rows[JointBlock]  # for measuring a joint between steps
+    spare_members: Rows[Member]
 
     def __init__(self) -> None:
         super().__init__()

@@ -4,43 +4,63 @@ Until `commit`, every stage writes only to working space. So a step that runs ou
 started again, and one that goes wrong leaves the world as it was.
 """
 
-from sandbox.core.collide.bounds import place_shapes
 from sandbox.core.collide.contacts import update_contacts
 from sandbox.core.collide.grid import build_grid, find_pairs
 from sandbox.core.collide.guard import guard_cores
 from sandbox.core.collide.impacts import resolve_impacts
-from sandbox.core.motion import commit_bodies, first_diverged, start_bodies
+from sandbox.core.collide.sensors import update_sensors
+from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
+from sandbox.core.events import foresee_hits, note_touches
+from sandbox.core.motion import commit_bodies, start_bodies, worst_diverged
+from sandbox.core.sleep import update_sleep
 from sandbox.core.solve.grabs import prepare_grabs
+from sandbox.core.solve.joints.breaking import snap_overloaded
 from sandbox.core.solve.joints.plan import plan_joints
 from sandbox.core.solve.substeps import commit_forces, prepare_constraints, solve
 from sandbox.core.state import State
+from sandbox.core.waking import sort_bodies, start_afresh
 
 
 def step(state: State) -> int:
     """Advance by one step. Returns 0, or the body that would have gone non-finite, with nothing changed."""
     culprit: int = state.retry(simulate, state)
-    if not culprit:
+    if culprit:
+        state.grouped = False  # NaN may have reached the rows that still bodies keep.
+    else:
         commit(state)
     return culprit
 
 
 def simulate(state: State) -> int:
+    start_afresh(state)
+    for attempt in range(BREAK_ROUNDS + 1):
+        while collide(state):
+            pass
+        foresee_hits(state)
+        prepare_constraints(state)
+        solve(state)
+        if not snap_overloaded(state, attempt < SINGLE_BREAKS):
+            break
+    guard_cores(state)
+    note_touches(state, update_sensors(state))
+    return worst_diverged(state)
+
+
+def collide(state: State) -> bool:
+    """Returns whether that woke something, and so has to be done again."""
     survey(state)
     find_pairs(state)
     update_contacts(state)
     resolve_impacts(state)
-    prepare_constraints(state)
-    solve(state)
-    guard_cores(state)
-    return first_diverged(state)
+    return state.rousing
 
 
 def survey(state: State) -> None:
     """Work out where everything is and where it is heading."""
+    sort_bodies(state)
     start_bodies(state)
     plan_joints(state)
     prepare_grabs(state)
-    place_shapes(state)
     build_grid(state)
 
 
@@ -48,3 +68,13 @@ def commit(state: State) -> None:
     commit_forces(state)
     commit_bodies(state)
     state.last_contacts.swap(state.contacts)
+    state.last_events.swap(state.events)
+    update_sleep(state)
+
+
+def refresh(state: State) -> None:
+    """Between steps, bring the grid and the joint plan up to date with the tables."""
+    if not state.surveyed:
+        start_afresh(state)
+        state.retry(survey, state)
+        state.surveyed = True

@@ -191,6 +191,11 @@ def clear(record: Record) -> None:
     compiled_only()
 
 
+def copy(target: T, source: T) -> None:
+    """Overwrite one record with another."""
+    compiled_only()
+
+
 def gather(rows: Rows[Any], indices: Indices) -> Any:
     """Eight records at once: each 32-bit field reads as `Lanes`, `WideVec` or `Indices`."""
     compiled_only()

@@ -1,7 +1,7 @@
 """The values that kernels compute with, declared for readers and for mypy.
 
 They exist only in compiled code; `backend.arithmetic` gives each its machine instructions.
-Scalar code always computes in `float` (64 bits) and `int` (64 bits). `Float32`, `Int32` and `Vec32`
+Scalar code always computes in `float` (64 bits) and `int` (64 bits). `Float32`, `Int32` and their like
 say only how a field is stored: it widens on reading and narrows on writing.
 """
 
@@ -74,6 +74,7 @@ class Vector(Generic[Number]):
 Vec: TypeAlias = Vector[float]
 WideVec: TypeAlias = Vector[Lanes]
 Float32: TypeAlias = Annotated[float, np.dtype(np.float32)]
+Int8: TypeAlias = Annotated[int, np.dtype(np.int8)]
 Int32: TypeAlias = Annotated[int, np.dtype(np.int32)]
 Vec32: TypeAlias = Annotated[Vec, np.dtype((np.float32, 2))]
 

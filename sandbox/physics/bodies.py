@@ -12,6 +12,7 @@ from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.checks import ANY, Floats
+from sandbox.physics.edits import disturb, wake
 from sandbox.physics.handles import Uncopied
 from sandbox.physics.lifecycle import remove_bodies
 from sandbox.physics.options import OptionProperty
@@ -34,6 +35,10 @@ class Bodies(Uncopied, Sequence[Body]):
     density = OptionProperty[Floats]("density", "In kg/m².")
     friction = OptionProperty[Floats]("friction", "See `Body.friction`.")
     restitution = OptionProperty[Floats]("restitution", "See `Body.restitution`.")
+    surface_speed = OptionProperty[Floats]("surface_speed", "See `Body.surface_speed`.")
+    rolling_resistance = OptionProperty[Floats]("rolling_resistance", "See `Body.rolling_resistance`.")
+    sensor = OptionProperty[NDArray[Any]]("sensor", "See `Body.sensor`.")
+    one_way = OptionProperty[NDArray[Any]]("one_way", "See `Body.one_way`.")
     drag = OptionProperty[Floats]("drag", "In 1/s.")
     angular_drag = OptionProperty[Floats]("angular_drag", "In 1/s.")
     gravity_scale = OptionProperty[Floats]("gravity_scale", "See `Body.gravity_scale`.")
@@ -80,12 +85,20 @@ class Bodies(Uncopied, Sequence[Body]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)}>"
 
+    @property
+    def awake(self) -> NDArray[np.bool_]:
+        """See `Body.awake`."""
+        kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "disturbed"))
+        return checks.read_only((kind == DYNAMIC) & (disturbed | (island == 0)))
+
     def apply_force(self, force: ArrayLike) -> None:
         """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
         rows = self._rows()
         pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY), (len(rows), 2))
+        felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & ((pushes[:, 0] != 0) | (pushes[:, 1] != 0))
         for axis in range(2):
-            np.add.at(self._state.bodies.column("force")[:, axis], rows, pushes[:, axis])
+            np.add.at(self._state.bodies.column("force")[:, axis], rows, pushes[:, axis] * felt)
+        disturb(self._state, rows[felt])
 
     def apply_impulse(self, impulse: ArrayLike) -> None:
         """Strike each centre of mass now: one impulse in N·s for all, or one for each."""
@@ -94,6 +107,7 @@ class Bodies(Uncopied, Sequence[Body]):
         masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
         change = np.divide(checks.vectors_for("impulse", impulse, len(rows), ANY), masses[:, None])
         np.add.at(bodies["velocity"], rows, checks.array("velocity after this impulse", change, checks.COORDINATE))
+        wake(self._state, rows[change.any(axis=1)])
 
     def remove(self) -> None:
         """Take them all out of the world, with their joints."""

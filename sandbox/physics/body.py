@@ -1,17 +1,24 @@
 """The handle of one body."""
 
+import math
+
 import numpy as np
 
+from sandbox.core.constants import LEDGE_DEPTH
 from sandbox.core.records import DYNAMIC, KINEMATIC
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import ANY
+from sandbox.physics.edits import disturb, wake
 from sandbox.physics.handles import Handle
 from sandbox.physics.labels import label_of
 from sandbox.physics.lifecycle import remove_bodies
-from sandbox.physics.options import OPTIONS, OptionProperty
+from sandbox.physics.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.shapes import Shape
 from sandbox.physics.vec2 import Point, Vec2
+
+LONGEST_DROP = 0.5
+"""s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
 
 
 class Body(Handle):
@@ -29,6 +36,14 @@ class Body(Handle):
     density = OptionProperty[float]("density", "In kg/m². Assigning it sets the mass.")
     friction = OptionProperty[float]("friction", "A pair uses the geometric mean of its two.")
     restitution = OptionProperty[float]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
+    surface_speed = OptionProperty[float](
+        "surface_speed", "Of a conveyor, in m/s, clockwise: its top moves towards +x."
+    )
+    rolling_resistance = OptionProperty[float](
+        "rolling_resistance", "The share of its load that brakes a rolling shape."
+    )
+    sensor = OptionProperty[bool]("sensor", "Whether it only reports what enters it, and pushes nothing.")
+    one_way = OptionProperty[bool]("one_way", "Whether it is solid only to what comes from its own +y side.")
     drag = OptionProperty[float]("drag", "The rate at which it loses speed, in 1/s.")
     angular_drag = OptionProperty[float]("angular_drag", "The rate at which it loses spin, in 1/s.")
     gravity_scale = OptionProperty[float]("gravity_scale", "How much of the world's gravity it feels.")
@@ -38,9 +53,10 @@ class Body(Handle):
     group = OptionProperty[int]("group", "Bodies that share a non-zero group do not collide.")
     color = OptionProperty[str | None]("color", 'As "#rrggbb"; None lets the theme choose.')
 
-    def __init__(self, state: State, index: int, generation: int | None = None) -> None:
+    def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
+        """One that may have been removed needs the generation and the extras that it had."""
         super().__init__(state, index, generation)
-        self._label = label_of(state, index, self._generation)
+        self._label = label_of(state, self._generation, (extras or state.bodies.objects[index]).tag)
 
     def __repr__(self) -> str:
         return super().__repr__()[:-1] + (f' "{self.tag}">' if self.tag else ">")
@@ -65,6 +81,11 @@ class Body(Handle):
         """About its centre of mass, in kg·m². It is 0 for a body without shapes, which cannot turn."""
         return float(self._read("gyration") * self.mass)
 
+    @property
+    def awake(self) -> bool:
+        """Whether it is dynamic and not asleep. Whatever could move it wakes it, so there is no need to."""
+        return bool(self._read("kind") == DYNAMIC and (self._read("disturbed") or not self._read("island")))
+
     def to_world(self, point: Point) -> Vec2:
         """Where a point of the body's own frame is in the world."""
         return self.position + checks.vector("point", point).rotated(self.angle)
@@ -76,12 +97,11 @@ class Body(Handle):
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Push with `force` newtons throughout the next step, at a world point or else at the centre of mass."""
         force = checks.vector("force", force, ANY)
-        self._write("torque", self._read("torque") + self._moment(force, point))
-        self._write("force", force + self._read("force"))
+        self._push(force, self._moment(force, point))
 
     def apply_torque(self, torque: float) -> None:
         """Twist with `torque` N·m throughout the next step."""
-        self._write("torque", self._read("torque") + checks.number("torque", torque))
+        self._push(Vec2(0.0, 0.0), checks.number("torque", torque))
 
     def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
         """Strike with `impulse` N·s now, at a world point or else at the centre of mass."""
@@ -91,7 +111,7 @@ class Body(Handle):
             velocity = checks.vector("velocity after this impulse", self.velocity + impulse / self.mass)
             if moment and self.inertia and not self.fixed_rotation:
                 self.spin += moment / self.inertia
-            self._write("velocity", velocity)
+            self.velocity = velocity
 
     def move_to(self, position: Point, *, angle: float | None = None) -> None:
         """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there."""
@@ -104,11 +124,24 @@ class Body(Handle):
         self._write("velocity", (position - self.position) / dt)
         self._write("spin", (angle - self.angle) / dt)
         self._write("arriving", True)
+        self._state.surveyed = False
+
+    def drop_through(self) -> None:
+        """Fall through the one-way shapes that it stands on, or meets in the next moment."""
+        gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
+        self._write("dropping", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), LONGEST_DROP))
+        wake(self._state, self._index)
 
     def remove(self) -> None:
         """Take it out of the world, with its joints. Removing it again does nothing."""
         if self.alive:
             remove_bodies(self._state, np.array([self._index]))
+
+    def _push(self, force: Vec2, torque: float) -> None:
+        if self._read("kind") == DYNAMIC and (force.x or force.y or torque):
+            self._write("force", force + self._read("force"))
+            self._write("torque", torque + self._read("torque"))
+            disturb(self._state, self._index)
 
     def _moment(self, push: Vec2, point: Point | None) -> float:
         if point is None:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.core.records import ROD
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import MOST_BODIES, SIZE
-from sandbox.physics.joints import create_joints
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.links import rod_fields
 from sandbox.physics.lifecycle import check_room
 from sandbox.physics.particles import Fabric, add_fabric, check_indices
 
@@ -59,8 +59,7 @@ def add_cloth(
 
     mesh = bodies.reshape(rows, columns)
     for a, b, length in ((mesh[:-1], mesh[1:], down), (mesh[:, :-1], mesh[:, 1:], across)):
-        link = {"kind": ROD, "fabric": True, "length": length, "shortest": 0.0 if folds else length}
-        create_joints(state, a.size, {**link, "a": a.ravel(), "b": b.ravel()})
+        create_joints(state, a.size, rod_fields(length, slack=folds) | {"fabric": True, "a": a.ravel(), "b": b.ravel()})
     _add_faces(state, mesh)
 
     cloth = Cloth(state, bodies)

@@ -6,8 +6,8 @@ from sandbox.core.collide.nearest import pick
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
+from sandbox.physics.edits import replan, wake
 from sandbox.physics.handles import Handle
-from sandbox.physics.options import replan
 from sandbox.physics.vec2 import Point, Vec2
 
 
@@ -30,6 +30,7 @@ class Grab(Handle):
         """Let go; the body keeps its velocity. Releasing again does nothing."""
         if self.alive:
             replan(self._state, self._read("body"))
+            wake(self._state, self._read("body"))
             self._table.remove(np.array([self._index]))
 
 
@@ -53,4 +54,5 @@ def add_grab(state: State, point: Point, body: Body | None, reach: float) -> Gra
     grab._write("target", point)
     grab._write("previous_target", point)
     replan(state, row)
+    wake(state, row)
     return grab

@@ -1,16 +1,12 @@
-"""Geometry: every shape becomes a convex hull with a radius, and the mass properties of that."""
+"""Geometry: every shape becomes convex hulls with a radius."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.physics.checks import SIZE, Floats, shown
+from sandbox.physics.checks import Floats
 from sandbox.physics.vec2 import Vec2
-
-STRAIGHT = 1e-9
-"""A corner that turns by less than this many radians is no corner."""
 
 
 class Hull(NamedTuple):
@@ -22,14 +18,7 @@ class Hull(NamedTuple):
     reach: float  # to the farthest corner
     inradius: float
     is_box: bool = False
-
-
-class MassShape(NamedTuple):
-    """How a body's mass is spread."""
-
-    area: float
-    center: Vec2
-    gyration: float
+    inner_edges: int = 0  # a bit for each that is a cut through a concave polygon
 
 
 def disc_hull(center: Vec2, radius: float) -> Hull:
@@ -58,12 +47,12 @@ def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
     return Hull(center, vertices, 0.0, width * height, gyration, rising.length, min(width, height) / 2, is_box=True)
 
 
-def polygon_hull(given: Floats) -> Hull:
-    corners = _convex_corners(given)
+def convex_hull(corners: Floats) -> Hull:
+    """From true corners, counter-clockwise."""
     origin = corners.mean(axis=0)
     here = corners - origin
     there = np.roll(here, -1, axis=0)
-    doubled = _cross(here, there)  # twice the area of each triangle of a fan
+    doubled = cross(here, there)  # twice the area of each triangle of a fan
     area = doubled.sum() / 2
     centroid = doubled @ (here + there) / (6 * area)
     gyration = doubled @ (here**2 + here * there + there**2).sum(axis=1) / (12 * area) - centroid @ centroid
@@ -71,43 +60,9 @@ def polygon_hull(given: Floats) -> Hull:
     normals = edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]
     here = here - centroid
     reach, inradius = np.hypot(*here.T).max(), (here * normals).sum(axis=1).min()
-    if not SIZE.low / 4 <= inradius <= SIZE.high:
-        raise ValueError(f"Polygon must be from {SIZE.low:g} to {SIZE.high:g} m thick, got points {shown(given)}")
     center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([here, normals])
     return Hull(center, vertices, 0.0, float(area), float(gyration), float(reach), float(inradius))
 
 
-def mass_shape(hulls: Sequence[Hull]) -> MassShape:
-    """Mass is spread by area; over nothing but segments, by length."""
-    if len(hulls) == 1:
-        return MassShape(hulls[0].area, hulls[0].centroid, hulls[0].gyration)
-    area = sum(hull.area for hull in hulls)
-    weights = [hull.area if area else hull.reach for hull in hulls]
-    total = sum(weights)
-    shares = [(weight / total, hull) for weight, hull in zip(weights, hulls, strict=True)]
-    center = sum((hull.centroid * share for share, hull in shares), Vec2(0.0, 0.0))
-    return MassShape(
-        area, center, sum(s * (hull.gyration + (hull.centroid - center).length ** 2) for s, hull in shares)
-    )
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
+def cross(a: Floats, b: Floats) -> Floats:
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
-
-
-def _convex_corners(given: Floats) -> Floats:
-    """The true corners, counter-clockwise: repeated points and points along an edge are dropped."""
-    corners = given[np.hypot(*(given - np.roll(given, 1, axis=0)).T) > STRAIGHT]
-    arriving = corners - np.roll(corners, 1, axis=0)
-    leaving = np.roll(arriving, -1, axis=0)
-    turns = np.arctan2(_cross(arriving, leaving), (arriving * leaving).sum(axis=1))
-    if (np.abs(np.sin(turns)) > STRAIGHT).sum() < 3:
-        raise ValueError(f"Polygon needs three points that are not in a line, got {shown(given)}")
-    if abs(abs(turns.sum()) - 2 * math.pi) > 1e-6:
-        raise ValueError(f"Polygon's outline crosses itself: {shown(given)}")
-    inward = turns * np.sign(turns.sum()) < -STRAIGHT
-    if inward.any():
-        where = tuple(corners[inward][0].tolist())
-        raise ValueError(f"Polygon is concave at {where}; give the body several convex shapes instead")
-    true: Floats = corners[np.abs(turns) > STRAIGHT]
-    return true if turns.sum() > 0 else true[::-1]

@@ -15,11 +15,11 @@ class Label:
 _labels: WeakKeyDictionary[State, WeakValueDictionary[int, Label]] = WeakKeyDictionary()
 
 
-def label_of(state: State, index: int, generation: int) -> Label:
+def label_of(state: State, generation: int, tag: str | None) -> Label:
     if state not in _labels:
         _labels[state] = WeakValueDictionary()
     label = _labels[state].setdefault(generation, Label())
-    label.tag = state.bodies.objects[index].tag
+    label.tag = tag
     return label
 
 

@@ -1,5 +1,7 @@
 """Putting bodies into the tables and taking them out. Every check comes before the first write."""
 
+import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,16 +11,19 @@ from sandbox.core.records import AUTOMATIC_COLOR, DYNAMIC, STATIC
 from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
+from sandbox.physics.assembly import attach, bulk_of, compact_vertices
 from sandbox.physics.checks import MASS, MOST_BODIES, SIZE
+from sandbox.physics.edits import wake
 from sandbox.physics.errors import suggestion
-from sandbox.physics.hulls import Hull, mass_shape
+from sandbox.physics.journal import note_partings
 from sandbox.physics.labels import keep_tags
 from sandbox.physics.options import EVERY_LAYER, OPTIONS, BodyOptions, Extras, new_layers
-from sandbox.physics.shapes import Shape
+from sandbox.physics.shapes import Shape, check_shape
 
 MOTION = ("position", "angle", "velocity", "spin")
-DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR}
-SPARE_VERTICES = 1024
+DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "disturbed": True}
+PIXEL_SIZED = 20.0
+"""m. A dynamic body this thick was probably measured in pixels."""
 
 
 def create_bodies(
@@ -33,38 +38,35 @@ def create_bodies(
 
     `motion` holds the values of `MOTION`, in order, under the names that the caller knows them by.
     """
-    for shape in shapes:
-        if not isinstance(shape, Shape):
-            raise TypeError(f"a shape must be a Circle, Box, Polygon, Capsule or Segment, got {checks.shown(shape)}")
+    hulls = [hull for shape in shapes for hull in check_shape(shape)._hulls]
     check_room(state, count or 1)
     position, angle, velocity, spin = (
         OPTIONS[name].check(*given, count) for name, given in zip(MOTION, motion.items(), strict=True)
     )
     clean = _check_options(options, count)
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
-    hulls = [shape._hull for shape in shapes]
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
+    area, mass, center, gyration, extent = bulk_of(shapes, clean.pop("density", 1.0))
     if count is not None:
-        for hull in hulls:
-            checks.array("size (shape x scale)", scale * 2 * (hull.reach + hull.radius), SIZE._replace(high=1e7))
-    area, center, gyration = mass_shape(hulls)
+        checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
     kind = clean.pop("kind", DYNAMIC)
-    mass = _mass(clean, area * scale**2, kind, count)
+    mass = clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**2, area, kind, count)
     if kind == STATIC and (np.any(velocity) or np.any(spin)):
         raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
+    _question_units(state, 2 * scale * max((hull.inradius for hull in hulls), default=0.0), kind)
 
     rows = state.bodies.add() if count is None else state.bodies.add_many(count)
     bodies = state.bodies.array
     values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "gyration": gyration * scale**2}
     values |= {"position": position, "previous_position": position, "angle": angle, "previous_angle": angle}
     values |= {"velocity": velocity, "spin": spin, "scale": scale, "center": _scaled(center, scale)}
-    for name, value in values.items():
+    for name, value in (values | {"extent": extent * scale}).items():
         bodies[name][rows] = value
+    state.surveyed = False
     boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
     boxed[()] = Extras(tuple(shapes), None)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed
-    for hull in reversed(hulls):
-        _attach(state, rows, count, hull, scale)
+    attach(state, np.atleast_1d(rows), shapes, scale)
     if isinstance(kind, list):
         clean["kind"] = kind  # Writing it again stills the static ones.
     for name, value in clean.items():
@@ -78,16 +80,23 @@ def check_room(state: State, count: int) -> None:
 
 
 def remove_bodies(state: State, rows: IndexArray) -> None:
-    """Remove living bodies, with their shapes, joints, cloth faces and grabs."""
+    """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
     gone = np.zeros(len(state.bodies), bool)
     gone[rows] = True
+    contacts = state.last_contacts
+    lost = np.flatnonzero(gone[contacts.column("a")] | gone[contacts.column("b")])
+    note_partings(state, contacts.array[lost])
+    solid = lost[contacts.column("points")[lost] > 0]
+    wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
+    contacts.raw[lost] = 0
+    state.grouped = False
     state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
     remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
     for table, names in ((state.faces, "abc"), (state.grabs, ["body"])):
         table.remove(np.flatnonzero(np.any([gone[table.column(name)] for name in names], axis=0)))
     keep_tags(state, np.flatnonzero(gone))
     state.bodies.remove(np.flatnonzero(gone))
-    _compact_vertices(state)
+    compact_vertices(state)
 
 
 def remove_joints(state: State, rows: IndexArray) -> None:
@@ -97,6 +106,7 @@ def remove_joints(state: State, rows: IndexArray) -> None:
     torn = families[joints["a"][joints["fabric"]]]
     if len(torn):  # Tethers run straight across a cloth, and would hold the edges of a hole together.
         state.bodies.column("tethered")[np.isin(families, torn)] = False
+    wake(state, np.concatenate([joints["a"], joints["b"]]))
     state.joints.remove(rows)
     state.planned = False
 
@@ -112,48 +122,24 @@ def _check_options(options: Mapping[str, Any], count: int | None) -> dict[str, A
     return {name: OPTIONS[name].check(name, value, count) for name, value in options.items()}
 
 
-def _mass(clean: dict[str, Any], area: Any, kind: Any, count: int | None) -> Any:
-    if "mass" in clean:
-        return clean.pop("mass")
-    mass = clean.pop("density", 1.0) * area
-    if np.all(area):
+def _check_mass(mass: Any, area: float, kind: Any, count: int | None) -> Any:
+    if area:
         return checks.numbers_for("mass (density x area)", mass, count, MASS)
     if DYNAMIC in np.atleast_1d(kind):
         raise ValueError('a dynamic body whose shapes have no area needs mass=; for a wall, use kind="static"')
     return mass
 
 
+def _question_units(state: State, thickness: Any, kind: Any) -> None:
+    """Warn, once a world, at the line of the user's own code."""
+    thickest = np.max(np.equal(kind, DYNAMIC) * thickness, initial=0)
+    if thickest >= PIXEL_SIZED and not state.units_questioned:
+        state.units_questioned, level = True, 1
+        while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("sandbox."):
+            level += 1
+        advice = "if that is in pixels, divide your sizes and speeds by about 50, or things will seem to float"
+        warnings.warn(f"a body is {thickest:g} m thick. Units are metres: {advice}", stacklevel=level)
+
+
 def _scaled(point: Any, scale: Any) -> Any:
     return point * scale if isinstance(scale, float) else np.multiply.outer(scale, point)
-
-
-def _attach(state: State, rows: Any, count: int | None, hull: Hull, scale: Any) -> None:
-    """Put one hull at the head of each body's list of shapes."""
-    shapes = state.shapes.add() if count is None else state.shapes.add_many(count)
-    heads, sides = state.bodies.column("first_shape"), len(hull.vertices)
-    values = {"centroid": _scaled(hull.centroid, scale), "radius": hull.radius * scale, "reach": hull.reach * scale}
-    values |= {"core": hull.inradius * scale / 2, "body": rows, "next": heads[rows], "sides": sides, "fresh": True}
-    if sides:
-        values["is_box"] = hull.is_box
-        copies = 1 if count is None else count
-        first = state.vertices.extend(copies * sides)
-        vertices = state.vertices.raw[first:].view(np.float64).reshape(copies, sides, 4)
-        vertices[:] = hull.vertices
-        vertices[:, :, :2] *= np.reshape(scale, (-1, 1, 1))
-        values["first_vertex"] = first if count is None else first + sides * np.arange(count)
-    array = state.shapes.array
-    for name, value in values.items():
-        array[name][shapes] = value
-    heads[rows] = shapes
-
-
-def _compact_vertices(state: State) -> None:
-    """Close the holes that removed shapes leave, once they outweigh what is in use."""
-    sides, firsts = state.shapes.column("sides"), state.shapes.column("first_vertex")
-    used = int(sides.sum())
-    if len(state.vertices) > 2 * used + SPARE_VERTICES:
-        starts = np.cumsum(sides) - sides
-        kept = state.vertices.raw[np.repeat(firsts - starts, sides) + np.arange(used)]
-        state.vertices.resize(1 + used)
-        state.vertices.raw[1:] = kept
-        firsts[:] = np.where(sides > 0, 1 + starts, 0)

@@ -15,6 +15,7 @@ from sandbox.core.records import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
+from sandbox.physics.edits import assign, replan
 from sandbox.physics.vec2 import Vec2
 
 T = TypeVar("T")
@@ -33,6 +34,10 @@ class BodyOptions(TypedDict, total=False):
     density: ArrayLike
     friction: ArrayLike
     restitution: ArrayLike
+    surface_speed: ArrayLike
+    rolling_resistance: ArrayLike
+    sensor: bool | Sequence[bool]
+    one_way: bool | Sequence[bool]
     drag: ArrayLike
     angular_drag: ArrayLike
     gravity_scale: ArrayLike
@@ -94,20 +99,13 @@ def _stored(*names: str, check: Any, replans: bool = False) -> Option:
     """An option that is just a column, or several that take the same value."""
 
     def write(state: State, rows: Any, value: Any) -> None:
-        for name in names:
+        changed = assign(state, rows, names[0], value)
+        for name in names[1:]:
             state.bodies.column(name)[rows] = value
         if replans:
-            replan(state, rows)
+            replan(state, changed)
 
     return Option(check, lambda state, rows: state.bodies.column(names[0])[rows], write)
-
-
-def replan(state: State, rows: Any) -> None:
-    """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
-    if state.planned:
-        counts = state.nodes.column("count")
-        if np.any(counts[np.extract(np.less(rows, len(counts)), rows)]):
-            state.planned = False
 
 
 def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
@@ -120,12 +118,12 @@ def _moving(name: str, check: Any) -> Option:
     """A velocity, which a static body cannot have. Among many bodies, the static ones are passed over."""
 
     def write(state: State, rows: Any, value: Any) -> None:
-        static, column = state.bodies.column("kind")[rows] == STATIC, state.bodies.column(name)
-        if np.all(static) and np.any(value):
-            raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
-        column[rows] = value
-        if np.any(static):
-            column[np.extract(static, rows)] = 0
+        static = state.bodies.column("kind")[rows] == STATIC
+        if static.any():
+            if static.all() and np.any(value):
+                raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
+            value = np.where(static if name == "spin" else static[..., None], 0.0, value)
+        assign(state, rows, name, value)
         state.bodies.column("arriving")[rows] = False
 
     return Option(check, _stored(name, check=check).read, write)
@@ -135,12 +133,13 @@ def _write_kind(state: State, rows: Any, kinds: Any) -> None:
     bodies = state.bodies.array
     if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
         raise ValueError("a dynamic body whose shapes have no area needs a mass")
-    bodies["kind"][rows] = kinds
+    changed = assign(state, rows, "kind", kinds)
     still = np.extract(bodies["kind"][rows] == STATIC, rows)
     for name in ("velocity", "spin", "acceleration"):
         bodies[name][still] = 0
-    bodies["arriving"][rows] = False
-    replan(state, rows)
+    for name in ("arriving", "force", "torque"):
+        bodies[name][changed] = 0
+    replan(state, changed)
 
 
 def _read_density(state: State, rows: Any) -> Any:
@@ -179,7 +178,7 @@ def _layer_bits(state: State, wanted: Any) -> dict[str, int]:
 
 def _write_layer(state: State, rows: Any, names: Any) -> None:
     bits = _layer_bits(state, names)
-    state.bodies.column("layer")[rows] = bits[names] if isinstance(names, str) else [bits[name] for name in names]
+    assign(state, rows, "layer", bits[names] if isinstance(names, str) else [bits[name] for name in names])
 
 
 def _check_layer_set(name: str, value: Any, count: int | None) -> list[str] | None:
@@ -198,7 +197,7 @@ def _read_mask(state: State, rows: Any) -> Any:
 
 def _write_mask(state: State, rows: Any, names: list[str] | None) -> None:
     bits = _layer_bits(state, names)
-    state.bodies.column("mask")[rows] = EVERY_LAYER if names is None else sum(1 << bits[name] for name in names)
+    assign(state, rows, "mask", EVERY_LAYER if names is None else sum(1 << bits[name] for name in names))
 
 
 def _check_colors(name: str, value: Any, count: int | None) -> Any:
@@ -211,6 +210,10 @@ def _check_colors(name: str, value: Any, count: int | None) -> Any:
         isinstance(value, list | tuple | np.ndarray) and len(value) and isinstance(value[0], int | float | np.number)
     )
     return checks.each(name, value, None if is_one else count, one)
+
+
+def _write_color(state: State, rows: Any, colors: Any) -> None:
+    state.bodies.column("color")[rows] = colors
 
 
 def _write_tag(state: State, rows: Any, tags: Any) -> None:
@@ -245,6 +248,10 @@ OPTIONS: dict[str, Option] = {
     "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),
     "friction": _stored("friction", check=_numbers(NOT_NEGATIVE)),
     "restitution": _stored("restitution", check=_numbers(SHARE)),
+    "surface_speed": _stored("surface_speed", check=_numbers(COORDINATE)),
+    "rolling_resistance": _stored("rolling_resistance", check=_numbers(NOT_NEGATIVE)),
+    "sensor": _stored("sensor", check=_each(checks.flag)),
+    "one_way": _stored("one_way", check=_each(checks.flag)),
     "drag": _stored("drag", check=_numbers(NOT_NEGATIVE)),
     "angular_drag": _stored("angular_drag", check=_numbers(NOT_NEGATIVE)),
     "gravity_scale": _stored("gravity_scale", check=_numbers(COORDINATE)),
@@ -255,7 +262,7 @@ OPTIONS: dict[str, Option] = {
     "color": Option(
         _check_colors,
         _decoded("color", lambda state, color: None if color == AUTOMATIC_COLOR else f"#{color:06x}"),
-        _stored("color", check=None).write,
+        _write_color,
     ),
     "tag": Option(
         _each(lambda name, value: None if value is None else checks.text(name, value)),

@@ -12,7 +12,10 @@ from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.checks import MASS, SIZE, Floats
-from sandbox.physics.joints import ROD_LENGTH, SPRING_LENGTH, create_joints, spring_fields
+from sandbox.physics.edits import wake
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
+from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.lifecycle import create_bodies
 from sandbox.physics.options import OPTIONS
 from sandbox.physics.shapes import Circle
@@ -46,12 +49,12 @@ class Particles(Bodies):
     @property
     def force(self) -> Floats:
         """The size of the force in each link of `pairs`, in newtons."""
-        return checks.read_only(np.abs(self._state.joints.column("forces")[self._links(), 0]))
+        return checks.read_only(self._state.joints.column("load")[self._links()])
 
     @property
     def length(self) -> float:
         """The rest lengths of all the links together, in metres. Assigning it scales each of them."""
-        return float(self._state.joints.column("length")[self._links()].sum())
+        return float(self._state.joints.column("rest")[self._links()].sum())
 
     @length.setter
     def length(self, length: float) -> None:
@@ -61,11 +64,12 @@ class Particles(Bodies):
         scale = checks.number("length", length, SIZE) / self.length
         if abs(scale - 1) > 1e-12:
             rods = links[joints.column("kind")[links] == ROD]
-            checks.array("the length of a link", joints.column("length")[rods] * scale, SIZE)
-            for name in ("length", "shortest"):
+            checks.array("the length of a link", joints.column("rest")[rods] * scale, SIZE)
+            for name in ("rest", "low", "high"):
                 joints.column(name)[links] *= scale
             self._state.bodies.column("rest")[self._rows()] *= scale
             self._state.planned = False
+            wake(self._state, self._rows())
 
     def _places(self) -> IndexArray:
         """For each body of the world, its index in this sequence, or -1."""
@@ -127,8 +131,8 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
     if length is None:
         length = np.hypot(*(state.bodies.column("position")[b] - state.bodies.column("position")[a]).T)
     length = checks.numbers_for("length", length, len(a), ROD_LENGTH if rigid else SPRING_LENGTH)
-    fields = {"kind": ROD} if rigid else {"kind": SPRING, **spring_fields(stiffness, damping, None, None, len(a))}
-    create_joints(state, len(a), {**fields, "a": a, "b": b, "length": length, "shortest": length})
+    fields = rod_fields(length) if rigid else {"kind": SPRING, **spring_fields(stiffness, damping, None, None, len(a))}
+    create_joints(state, len(a), {**fields, "a": a, "b": b, "rest": length})
     return Particles(state, particles._rows())
 
 

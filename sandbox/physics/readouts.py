@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.core.records import DYNAMIC, SPRING
+from sandbox.core.records import DYNAMIC
+from sandbox.core.solve.joints.gauges import spring_energy
 from sandbox.core.state import State
+from sandbox.core.step import refresh
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.checks import Floats, read_only
-from sandbox.physics.joints import inverse_masses
 
 
 class Contacts(NamedTuple):
@@ -37,9 +38,7 @@ def centers_of_mass(state: State, rows: Any) -> Floats:
 
 
 def contacts(state: State) -> Contacts:
-    rows, shapes = state.last_contacts.array, state.shapes.array
-    current = (shapes["body"] != 0) & ~shapes["fresh"]
-    rows = rows[np.flatnonzero((rows["impulse"] > 0) & current[rows["shape_a"]] & current[rows["shape_b"]])]
+    rows = state.last_contacts.array[np.flatnonzero(state.last_contacts.column("impulse") > 0)]
     on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
     first = centers_of_mass(state, np.where(on_b, rows["b"], rows["a"]))
     first += np.where(on_b[:, None], rows["arm_b"], rows["arm_a"])
@@ -65,12 +64,6 @@ def energy(state: State) -> float:
     bodies = state.bodies.array[rows]
     kinetic = ((bodies["velocity"] ** 2).sum(axis=1) + bodies["gyration"] * bodies["spin"] ** 2) / 2
     potential = -bodies["gravity_scale"] * (centers_of_mass(state, rows) @ state.settings.column("gravity")[0])
-
-    springs = state.joints.array[state.joints.column("kind") == SPRING]
-    offsets = to_world(state, springs["b"], springs["anchor_b"]) - to_world(state, springs["a"], springs["anchor_a"])
-    inverse_mass = inverse_masses(state, springs["a"]) + inverse_masses(state, springs["b"])
-    from_hertz = (2 * np.pi * springs["stiffness"]) ** 2 / np.where(inverse_mass > 0, inverse_mass, np.inf)
-    stiffness = np.where(springs["by_frequency"], from_hertz, springs["stiffness"])
-    return float(
-        bodies["mass"] @ (kinetic + potential) + stiffness @ (np.hypot(*offsets.T) - springs["length"]) ** 2 / 2
-    )
+    if state.joints.column("by_frequency").any():
+        refresh(state)
+    return float(bodies["mass"] @ (kinetic + potential)) + spring_energy(state)

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.collide.nearest import distance_to_body
-from sandbox.core.records import EXEMPTION, ROD
+from sandbox.core.records import EXEMPTION
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.checks import MOST_BODIES, SIZE, Floats
-from sandbox.physics.joints import add_hinge, create_joints
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.links import rod_fields
+from sandbox.physics.joints.pins import add_hinge
 from sandbox.physics.particles import Fabric, add_fabric
 
 LINK_LENGTH = 0.2
@@ -57,7 +59,7 @@ def add_rope(
     stations = np.linspace(0, along[-1], segments + 1)
     positions = np.column_stack([np.interp(stations, along, axis) for axis in curve.T])
     rows = add_fabric(state, positions, radius, MASS_PER_METRE * length, options)
-    create_joints(state, segments, {"kind": ROD, "a": rows[:-1], "b": rows[1:], "length": link, "width": 2 * radius})
+    create_joints(state, segments, rod_fields(link, slack=True) | {"a": rows[:-1], "b": rows[1:], "width": 2 * radius})
     rope = Rope(state, rows)
     for index, end in zip((0, -1), ends.values(), strict=True):
         if isinstance(end, Body):
@@ -89,7 +91,7 @@ def _sagging(route: Floats, length: float) -> Floats:
 
 def _tie(state: State, rope: Rope, index: int, body: Body, radius: float) -> None:
     """Hinge an end to a body. Particles that start inside that body never collide with it."""
-    add_hinge(state, body, rope[index], rope[index].position, collide=False)
+    add_hinge(state, body, rope[index], rope[index].position, {})
     distances = [distance_to_body(state, body._index, x, y, radius) for x, y in rope.positions.tolist()]
     inside = rope._rows()[np.less(distances, radius)]
     create_joints(state, len(inside), {"kind": EXEMPTION, "a": body._index, "b": inside})

@@ -1,34 +1,64 @@
 """Shapes: immutable outlines in a body's own frame, in metres."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from sandbox.physics import checks
-from sandbox.physics.checks import SIZE, Floats
-from sandbox.physics.hulls import Hull, box_hull, capsule_hull, disc_hull, polygon_hull
+from sandbox.physics.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SHARE, SIZE, Color, Floats
+from sandbox.physics.hulls import Hull, box_hull, capsule_hull, disc_hull
+from sandbox.physics.polygons import polygon_hulls
 from sandbox.physics.vec2 import Point, Vec2
 
+OVERRIDES: dict[str, Any] = {
+    "density": partial(checks.number, allowed=POSITIVE),
+    "friction": partial(checks.number, allowed=NOT_NEGATIVE),
+    "restitution": partial(checks.number, allowed=SHARE),
+    "surface_speed": partial(checks.number, allowed=COORDINATE),
+    "rolling_resistance": partial(checks.number, allowed=NOT_NEGATIVE),
+    "sensor": checks.flag,
+    "one_way": checks.flag,
+    "color": lambda name, value: f"#{checks.color(name, value):06x}",
+}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Shape:
-    """What `Circle`, `Box`, `Polygon`, `Capsule` and `Segment` have in common."""
+    """What all shapes have in common. Each of these options, unless it is None, overrides that of the body."""
 
-    _hull: Hull = field(init=False, repr=False, compare=False)
+    density: float | None = None
+    friction: float | None = None
+    restitution: float | None = None
+    surface_speed: float | None = None
+    rolling_resistance: float | None = None
+    sensor: bool | None = None
+    one_way: bool | None = None
+    color: Color | None = None
+    _hulls: tuple[Hull, ...] = field(init=False, compare=False)
+
+    def __repr__(self) -> str:
+        given = sorted((item for item in fields(self) if item.init), key=lambda item: item.name in OVERRIDES)
+        shown = [item.name for item in given if getattr(self, item.name) != item.default]
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     @property
     def area(self) -> float:
         """In square metres."""
-        return self._hull.area
+        return sum(hull.area for hull in self._hulls)
 
     def _scaled(self, scale: float) -> Self:
-        lengths = [item.name for item in fields(self) if item.init and item.name != "angle"]
+        lengths = [item.name for item in fields(self) if item.init and item.name not in (*OVERRIDES, "angle", "loop")]
         return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
 
-    def _settle(self, hull: Hull, **clean: Any) -> None:
-        self.__dict__.update(clean, _hull=hull)
+    def _settle(self, *hulls: Hull, **clean: Any) -> None:
+        for name, check in OVERRIDES.items():
+            if (value := getattr(self, name)) is not None:
+                clean[name] = check(f"{type(self).__name__} {name}", value)
+        self.__dict__.update(clean, _hulls=hulls)
 
     def _ends(self, a: Point, b: Point) -> tuple[Vec2, Vec2]:
         name = type(self).__name__
@@ -37,7 +67,13 @@ class Shape:
         return a, b
 
 
-@dataclass(frozen=True)
+def check_shape(shape: Any) -> Shape:
+    if not isinstance(shape, Shape) or type(shape) is Shape:
+        raise TypeError(f"a shape must be a Circle, Box, Polygon, Capsule, Segment or Chain, got {checks.shown(shape)}")
+    return shape
+
+
+@dataclass(frozen=True, repr=False)
 class Circle(Shape):
     """A disc."""
 
@@ -50,7 +86,7 @@ class Circle(Shape):
         self._settle(disc_hull(center, radius), radius=radius, center=center)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Box(Shape):
     """A rectangle of this full width and height, turned by `angle` radians about its centre."""
 
@@ -66,18 +102,18 @@ class Box(Shape):
         self._settle(box_hull(width, height, center, angle), width=width, height=height, center=center, angle=angle)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Polygon(Shape):
-    """A convex polygon through any number of points, in either winding."""
+    """A polygon through any number of points, in either winding. It may be concave, but must not cross itself."""
 
     points: Sequence[Point] | Floats
 
     def __post_init__(self) -> None:
         points = checks.points("Polygon points", self.points)
-        self._settle(polygon_hull(points), points=tuple(Vec2(*point) for point in points.tolist()))
+        self._settle(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Capsule(Shape):
     """Everything within `radius` of the line from `a` to `b`."""
 
@@ -90,7 +126,7 @@ class Capsule(Shape):
         self._settle(capsule_hull(a, b, radius), a=a, b=b, radius=radius)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Segment(Shape):
     """A line with no thickness, solid from both sides. It has no area, so a dynamic body of them needs `mass`."""
 
@@ -100,3 +136,22 @@ class Segment(Shape):
     def __post_init__(self) -> None:
         a, b = self._ends(self.a, self.b)
         self._settle(capsule_hull(a, b, 0.0), a=a, b=b)
+
+
+@dataclass(frozen=True, repr=False)
+class Chain(Shape):
+    """Segments through some points, for terrain; with `loop`, back to the first. Both sides are solid."""
+
+    points: Sequence[Point] | Floats
+    _: KW_ONLY
+    loop: bool = False
+
+    def __post_init__(self) -> None:
+        points = tuple(Vec2(*point) for point in checks.points("Chain points", self.points).tolist())
+        loop, route = checks.flag("Chain loop", self.loop), list(points[:1])
+        for point in (*points, *points[:loop]):
+            if (point - route[-1]).length >= SIZE.low:
+                route.append(point)
+        if len(route) < 2 + 2 * loop:
+            raise ValueError(f"Chain needs at least {2 + loop} different points, got {checks.shown(self.points)}")
+        self._settle(*(capsule_hull(a, b, 0.0) for a, b in itertools.pairwise(route)), points=points, loop=loop)

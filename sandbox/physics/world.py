@@ -12,18 +12,25 @@ from sandbox.core.state import State
 from sandbox.core.step import step
 from sandbox.core.table import SavedTable
 from sandbox.jit import load_kernels
-from sandbox.physics import checks, readouts
+from sandbox.physics import checks, queries, readouts
 from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
 from sandbox.physics.cloth import Cloth, add_cloth
+from sandbox.physics.edits import wake_all
 from sandbox.physics.errors import SimulationError
+from sandbox.physics.events import Events, close_step
 from sandbox.physics.grab import Grab, add_grab
 from sandbox.physics.handles import Strict
-from sandbox.physics.joints import Hinge, Joint, Rod, Spring, add_hinge, add_rod, add_spring, all_joints, spring_fields
+from sandbox.physics.joints import links, pins
+from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.kinds import all_joints
+from sandbox.physics.joints.options import HingeOptions, JointOptions, RodOptions, SliderOptions, SpringOptions
+from sandbox.physics.journal import Page, current_pages, replace_pages
 from sandbox.physics.lifecycle import create_bodies
 from sandbox.physics.options import BodyOptions
 from sandbox.physics.particles import Particles, add_links, add_particles
+from sandbox.physics.queries import QueryOptions, RayHit, RayHits
 from sandbox.physics.rope import Rope, add_rope
 from sandbox.physics.shapes import Shape
 from sandbox.physics.vec2 import Point, Vec2
@@ -51,13 +58,14 @@ class Snapshot:
 class World(Strict):
     """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
 
-    __slots__ = ("__weakref__", "_accumulator", "_sleep", "_state", "_threads")
+    __slots__ = ("__weakref__", "_accumulator", "_events", "_state", "_threads")
 
     def __init__(
         self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True
     ) -> None:
         self._state = State()
         self._accumulator = Accumulator()
+        self._events = Events(self._state, ())
         self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
         warm_up()
 
@@ -73,7 +81,7 @@ class World(Strict):
 
     @gravity.setter
     def gravity(self, gravity: Point) -> None:
-        self._state.settings.column("gravity")[0] = checks.vector("gravity", gravity)
+        self._set("gravity", checks.vector("gravity", gravity))
 
     @property
     def dt(self) -> float:
@@ -82,7 +90,7 @@ class World(Strict):
 
     @dt.setter
     def dt(self, dt: float) -> None:
-        self._set_timing("dt", checks.number("dt", dt, DT))
+        self._set("dt", checks.number("dt", dt, DT))
 
     @property
     def substeps(self) -> int:
@@ -91,16 +99,16 @@ class World(Strict):
 
     @substeps.setter
     def substeps(self, substeps: int) -> None:
-        self._set_timing("substeps", checks.integer("substeps", substeps, 1, MOST_SUBSTEPS))
+        self._set("substeps", checks.integer("substeps", substeps, 1, MOST_SUBSTEPS))
 
     @property
     def sleep(self) -> bool:
-        """Whether resting bodies may be skipped. It only permits: this version simulates every body."""
-        return self._sleep
+        """Whether islands of bodies that have come to rest are skipped until something could move them."""
+        return bool(self._state.settings.column("sleep")[0])
 
     @sleep.setter
     def sleep(self, sleep: bool) -> None:
-        self._sleep = checks.flag("sleep", sleep)
+        self._set("sleep", checks.flag("sleep", sleep))
 
     @property
     def threads(self) -> int | None:
@@ -111,11 +119,13 @@ class World(Strict):
     def threads(self, threads: int | None) -> None:
         self._threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
 
-    def _set_timing(self, name: str, value: float) -> None:
+    def _set(self, name: str, value: object) -> None:
         column = self._state.settings.column(name)
-        if column[0] != value:
+        if (column[0] != value).any():
             column[0] = value
-            self._state.planned = False
+            wake_all(self._state)
+            if name in ("dt", "substeps"):
+                self._state.planned = False
 
     # Time
 
@@ -138,6 +148,7 @@ class World(Strict):
                 f"{body!r} at ({body.position.x:g}, {body.position.y:g}) would fly off to infinity in this step; "
                 "look for a huge force, speed or stiffness acting on it"
             )
+        close_step(self._state)
 
     def advance(self, seconds: float) -> int:
         """Take the steps that are due after `seconds` of real time, and return how many that was.
@@ -146,9 +157,22 @@ class World(Strict):
         (or a twelfth of a second's worth, if that is more), and the rest is dropped.
         """
         steps = self._accumulator.take(checks.number("seconds", seconds, checks.NOT_NEGATIVE), self.dt)
-        for _ in range(steps):
-            self.step()
+        pages: tuple[Page, ...] = ()
+        try:
+            for _ in range(steps):
+                self.step()
+                pages += current_pages(self._state)
+        finally:
+            replace_pages(self._state, pages)
         return steps
+
+    @property
+    def events(self) -> Events:
+        """`began`, `ended`, `hits` and `broken`, of the last `step` or of all those of the last `advance`."""
+        pages = current_pages(self._state)
+        if pages is not self._events._pages:
+            self._events = Events(self._state, pages)
+        return self._events
 
     # Bodies
 
@@ -188,9 +212,34 @@ class World(Strict):
 
     # Joints
 
-    def add_hinge(self, a: Body | None, b: Body, anchor: Point, *, collide: bool = False) -> Hinge:
-        """Pin two bodies together at a world point. `a=None` pins `b` to the world."""
-        return add_hinge(self._state, a, b, anchor, collide)
+    def add_hinge(self, a: Body | None, b: Body, anchor: Point, **options: Unpack[HingeOptions]) -> pins.Hinge:
+        """Pin two bodies together at a world point. In every joint, `a=None` is the world."""
+        return pins.add_hinge(self._state, a, b, anchor, options)
+
+    def add_weld(
+        self, a: Body | None, b: Body, anchor: Point | None = None, **options: Unpack[JointOptions]
+    ) -> pins.Weld:
+        """Hold two bodies together as they lie. Its torque is measured at the anchor, by default b's position."""
+        return pins.add_weld(self._state, a, b, anchor, options)
+
+    def add_slider(
+        self, a: Body | None, b: Body, axis: Point, anchor: Point | None = None, **options: Unpack[SliderOptions]
+    ) -> pins.Slider:
+        """Let b move against a only along `axis`, a direction in the world that from now on turns with a."""
+        return pins.add_slider(self._state, a, b, axis, anchor, options)
+
+    def add_wheel(
+        self, chassis: Body | None, wheel: Body, axis: Point = (0, 1), **options: Unpack[HingeOptions]
+    ) -> pins.Wheel:
+        """Let a wheel turn about its position, on a suspension along `axis`.
+
+        The spring is as for `add_spring`, and `hertz` is that at which the chassis bounces on all its wheels.
+        """
+        return pins.add_wheel(self._state, chassis, wheel, axis, options)
+
+    def add_gear(self, a: Body, b: Body, ratio: float, **options: Unpack[JointOptions]) -> pins.Gear:
+        """Make b turn `ratio` times for each turn of a. Teeth that mesh have a negative ratio."""
+        return pins.add_gear(self._state, a, b, ratio, options)
 
     def add_rod(
         self,
@@ -200,14 +249,13 @@ class World(Strict):
         anchor_a: Point | None = None,
         anchor_b: Point | None = None,
         length: float | None = None,
-        limits: Point | None = None,
-        collide: bool = False,
-    ) -> Rod:
+        **options: Unpack[RodOptions],
+    ) -> links.Rod:
         """Keep two anchors `length` metres apart, or between two `limits`; `(0, L)` goes slack like a string.
 
         Anchors are world points, by default the bodies' positions. The length is by default their distance.
         """
-        return add_rod(self._state, (a, b, anchor_a, anchor_b, collide), length, limits)
+        return links.add_rod(self._state, (a, b, anchor_a, anchor_b), length, options)
 
     def add_spring(
         self,
@@ -217,19 +265,29 @@ class World(Strict):
         anchor_a: Point | None = None,
         anchor_b: Point | None = None,
         length: float | None = None,
-        stiffness: float | None = None,
-        damping: float | None = None,
-        hertz: float | None = None,
-        damping_ratio: float | None = None,
-        collide: bool = False,
-    ) -> Spring:
+        **options: Unpack[SpringOptions],
+    ) -> links.Spring:
         """Join two anchors, as for `add_rod`, with a spring.
 
         Give `stiffness` in N/m and `damping` in N·s/m (default 0), or else `hertz` (default 2) and
         `damping_ratio` (default 0.5), which feel the same whatever the masses.
         """
-        strength = spring_fields(stiffness, damping, hertz, damping_ratio)
-        return add_spring(self._state, (a, b, anchor_a, anchor_b, collide), length, strength)
+        return links.add_spring(self._state, (a, b, anchor_a, anchor_b), length, options)
+
+    def add_pulley(
+        self,
+        a: Body,
+        b: Body,
+        over_a: Point,
+        over_b: Point,
+        ratio: float = 1.0,
+        *,
+        anchor_a: Point | None = None,
+        anchor_b: Point | None = None,
+        **options: Unpack[JointOptions],
+    ) -> links.Pulley:
+        """Run a taut rope from a, over two world points, to b, which hangs on `ratio` strands of it."""
+        return links.add_pulley(self._state, (a, b, anchor_a, anchor_b), (over_a, over_b), ratio, options)
 
     @property
     def joints(self) -> tuple[Joint, ...]:
@@ -298,6 +356,32 @@ class World(Strict):
         """
         return add_cloth(self._state, top_left, size, grid, pins, radius, folds, options)
 
+    # Queries. Each takes `layers` to look at, bodies to `ignore`, and whether to see `sensors`.
+
+    def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
+        """The first shape between two points. It passes sensors, and any shape that it starts inside."""
+        return queries.raycast(self._state, start, end, options)
+
+    def raycasts(self, starts: ArrayLike, ends: ArrayLike, **options: Unpack[QueryOptions]) -> RayHits:
+        """Many rays at once, as arrays. Either the starts or the ends may be one point for all."""
+        return queries.raycasts(self._state, starts, ends, options)
+
+    def shapecast(
+        self, shape: Shape, start: Point, end: Point, *, angle: float = 0.0, **options: Unpack[QueryOptions]
+    ) -> RayHit | None:
+        """The first thing that a shape runs into, as its origin moves from one point to another. It passes sensors."""
+        return queries.shapecast(self._state, shape, start, end, angle, options)
+
+    def at(self, point: Point, *, reach: float = 0.0, **options: Unpack[QueryOptions]) -> Bodies:
+        """The bodies that hold a point, or come within `reach` metres of it, oldest first."""
+        return queries.at(self._state, point, reach, options)
+
+    def overlapping(
+        self, shape: Shape, position: Point = (0, 0), *, angle: float = 0.0, **options: Unpack[QueryOptions]
+    ) -> Bodies:
+        """The bodies that a shape would overlap if it were put there, oldest first."""
+        return queries.overlapping(self._state, shape, position, angle, options)
+
     # Hands and eyes
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
@@ -327,7 +411,7 @@ class World(Strict):
             raise ValueError("snapshot was taken of another world")
         for name, table in self._state.tables.items():
             table.restore(snapshot._tables[name])
-        self._state.planned = False
+        self._state.planned = self._state.grouped = self._state.surveyed = False
 
     def state_hash(self) -> str:
         """A fingerprint of the state. Worlds with equal hashes have the same future."""

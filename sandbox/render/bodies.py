@@ -121,8 +121,8 @@ def draw_links(frame: Frame, state: State) -> None:
         start, end = pixel_of(frame, state, joint.a, joint.anchor_a), pixel_of(frame, state, joint.b, joint.anchor_b)
         if joint.width > 0.0:
             stroke(frame, start, end, maximum(0.5 * joint.width * frame.scale, 0.6), frame.poses[joint.b].color, 1.0)
-        elif joint.kind == SPRING and joint.length * frame.scale > 20.0:
-            draw_spring(frame, start, end, joint.length)
+        elif joint.kind == SPRING and joint.rest * frame.scale > 20.0:
+            draw_spring(frame, start, end, joint.rest)
         else:
             stroke(frame, start, end, 0.9, frame.joint_color, 1.0)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.core.records import DYNAMIC, HINGE, KINEMATIC, ROD, SPRING
-from sandbox.core.step import survey
+from sandbox.core.step import refresh
 from sandbox.physics.checks import Floats
 from sandbox.physics.readouts import Contacts, centers_of_mass, to_world
 from sandbox.physics.world import World
@@ -49,7 +49,7 @@ class Sight:
 
     @functools.cached_property
     def bounds(self) -> Any:
-        self.state.retry(survey, self.state)
+        refresh(self.state)
         return self.state.bounds.array
 
     @functools.cached_property
@@ -117,7 +117,7 @@ def _joints(sight: Sight, color: int) -> str:
     for side in "ab":
         bodies = joints.column(side)[rows]
         ends.append(sight.pixels(to_world(sight.state, bodies, joints.column(f"anchor_{side}")[rows]), bodies))
-    loads = np.hypot(*joints.column("forces")[rows].T)
+    loads = joints.column("load")[rows]
     largest = float(loads.max(initial=0))
     shares, stops = np.sqrt(loads / (largest or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
     channels = np.array([theme.rgb(step) for step in theme.LOAD_RAMP]).T

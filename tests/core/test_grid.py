@@ -5,12 +5,14 @@ import pytest
 
 from sandbox import Box, Circle
 from sandbox.core.collide.grid import find_pairs
-from sandbox.core.step import survey
+from sandbox.core.step import refresh
 from tests.setups import space
 
 
+@pytest.mark.filterwarnings("ignore:.*Units are metres")
+@pytest.mark.parametrize("still_share", [0, 0.5, 0.95])
 @pytest.mark.parametrize("seed", range(12))
-def test_grid_finds_each_overlapping_pair_once(seed):
+def test_grid_finds_each_overlapping_pair_once_unless_both_are_still(seed, still_share):
     rng, world = np.random.default_rng(seed), space()
     count, origin, spread = rng.choice([3, 60, 700]), rng.choice([0, -1e4]), rng.choice([2, 30])
     for shape in (Circle(1), Box(2, 0.3)):
@@ -19,13 +21,20 @@ def test_grid_finds_each_overlapping_pair_once(seed):
             origin + rng.normal(0, spread, (count, 2)),
             scale=np.exp(rng.normal(-1.5, 1.3, count)),
             angles=rng.uniform(0, 7, count),
-            velocities=rng.normal(0, 10, (count, 2)),
+            kind="static",
         )
+    world.step()
+    moves = rng.random(2 * count) >= still_share
+    movers = world.bodies[moves]
+    movers.kind, movers.velocities, movers.spins = "dynamic", rng.normal(0, 10, (len(movers), 2)), 20
     state = world._state
-    state.retry(lambda: (survey(state), find_pairs(state)))
+    refresh(state)
+    state.retry(find_pairs, state)
 
     low, high, shapes = (state.bounds.column(name) for name in ("low", "high", "shape"))
+    assert sorted(shapes) == list(range(1, 2 * count + 1))
     overlap = ((low[:, None] <= high[None]) & (high[:, None] >= low[None])).all(axis=2)
+    overlap &= moves[shapes - 1, None] | moves[shapes - 1]
     expected = np.sort(shapes[np.argwhere(np.triu(overlap, 1))], axis=1)
     found = np.sort(np.column_stack([state.pairs.column(end)[1:] for end in "ab"]), axis=1)
     assert sorted(found.tolist()) == sorted(expected.tolist())

@@ -1,108 +1,20 @@
 """The narrow phase: a contact for each pair that touches, or will along its path this step."""
 
-from sandbox.core.collide.manifold import Manifold, collide, collide_discs
-from sandbox.core.collide.records import NEVER, Pair, Proxy
-from sandbox.core.constants import BOUNCE_SPEED, SWEEP_ROUNDS, SWEEP_TOLERANCE
+import math
+
+from sandbox.core.collide.filters import admit
+from sandbox.core.collide.manifold import Manifold, collide, collide_discs, from_other_side, refused
+from sandbox.core.collide.memory import inherit_forces, last_index, open_contacts, recall
+from sandbox.core.collide.one_way import lets_through
+from sandbox.core.collide.records import Pair, Proxy
+from sandbox.core.collide.seams import smooth_seam
+from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep
+from sandbox.core.constants import BOUNCE_SPEED, MARGIN, SEAM_SPEED, SEAM_STEP
 from sandbox.core.records import Contact
 from sandbox.core.state import State
-from sandbox.core.vectors import dot, length
+from sandbox.core.vectors import cross, dot, length
+from sandbox.core.waking import rouse
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, push, resize, vec
-
-
-@kernel
-def filters_allow(state: State, a: int, b: int) -> bool:
-    """Whether groups, layers and joints let two bodies collide."""
-    first, second = state.bodies[a], state.bodies[b]
-    if (first.group and first.group == second.group) or (first.family and first.family == second.family):
-        return False
-    if not (first.mask >> second.layer) & (second.mask >> first.layer) & 1:
-        return False
-    if state.nodes[a].count > state.nodes[b].count:
-        a, b = b, a
-    node = state.nodes[a]
-    for place in range(node.first, node.first + node.count):
-        joint = state.joints[state.incident[place]]
-        if not joint.collide and joint.a + joint.b - a == b:
-            return False
-    return True
-
-
-@inline
-def admit(state: State, pair: Pair) -> bool:
-    """Put a new pair in its standard order, and say whether its shapes may collide at all."""
-    first, second = min(pair.a, pair.b), max(pair.a, pair.b)
-    a, b = state.proxies[first], state.proxies[second]
-    pair.a, pair.b = (second, first) if a.sides == 0 and b.sides != 0 else (first, second)
-    pair.suspect = False
-    allowed = a.body != b.body and (a.dynamic | b.dynamic)
-    if allowed and (a.filtered | b.filtered):
-        allowed = filters_allow(state, a.body, b.body)
-    pair.contact = 0 if allowed else NEVER
-    return allowed
-
-
-@kernel
-def sweep(state: State, a: Proxy, b: Proxy) -> tuple[Manifold, Vec]:
-    """The manifold where two shapes' paths meet, and how far `b` has by then moved against `a`.
-
-    Each round advances to where the current separating plane would be crossed, which can never be past
-    the meeting. Merely widening the margin would make fast bodies hit corners that they clear.
-    """
-    path_a, path_b = state.paths[a.body], state.paths[b.body]
-    velocity = path_b.velocity - path_a.velocity
-    shift = state.shifts[b.body].linear - state.shifts[a.body].linear
-    margin, speed = a.margin + b.margin, length(velocity)
-    start = time = maximum(path_a.since, path_b.since)
-    rounds = 0
-    while True:
-        travel, left = shift + velocity * time, state.dt - time
-        found = collide(state, a, b, b.center - a.center + travel, margin + speed * left)
-        closing = -dot(found.normal, velocity)
-        rounds += 1
-        if found.gap < SWEEP_TOLERANCE or rounds == SWEEP_ROUNDS:
-            return found, travel
-        if found.gap >= closing * left:  # It never crosses this plane.
-            comes_near = minimum(found.gap, found.gap - closing * left) < margin and (time == start or closing > 0.0)
-            return (found if comes_near else Manifold(0, found.normal, found.point, found.gap, 0.0, 0.0)), travel
-        time += found.gap / closing
-
-
-@inline
-def memory_slot(state: State, a: int, b: int) -> int:
-    return (7 * a + b) & (len(state.memory_heads) - 1)
-
-
-@kernel
-def index_last_contacts(state: State) -> None:
-    size = 64
-    while size < 2 * len(state.last_contacts):
-        size *= 2
-    resize(state.memory_heads, size)
-    resize(state.memory_chain, len(state.last_contacts))
-    heads = state.memory_heads
-    for slot in range(size):
-        heads[slot] = 0
-    for index in range(1, len(state.last_contacts)):
-        slot = memory_slot(state, state.last_contacts[index].shape_a, state.last_contacts[index].shape_b)
-        state.memory_chain[index] = heads[slot]
-        heads[slot] = index
-
-
-@inline
-def recall_forces(state: State, contact: Contact) -> None:
-    """Start from the forces that the same two shapes had last step. Points are matched by their side."""
-    index = state.memory_heads[memory_slot(state, contact.shape_a, contact.shape_b)]
-    last = state.last_contacts[index]
-    while index and (last.shape_a != contact.shape_a or last.shape_b != contact.shape_b):
-        index = state.memory_chain[index]
-        last = state.last_contacts[index]
-    contact.friction_force = last.friction_force
-    if contact.points == 1:
-        contact.force = last.force + last.second_force
-    elif contact.span * last.span < 0.0:
-        contact.force, contact.second_force = last.second_force, last.force
-    else:
-        contact.force, contact.second_force = last.force, last.second_force
 
 
 @inline
@@ -127,6 +39,70 @@ def write_contact(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
 
 
 @inline
+def is_sliver(a: Proxy, b: Proxy, found: Manifold) -> bool:
+    """Whether two polygons meet at little more than their corners."""
+    return a.sides > 0 and b.sides > 0 and abs(found.span) < SEAM_STEP
+
+
+@kernel
+def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, turned: bool) -> Manifold:
+    """Let one shape of a pair refuse or correct a manifold, given as it sees it."""
+    wall, other, traits = state.proxies[shape], state.proxies[pair.a + pair.b - shape], state.traits[shape]
+    was_solid = traits.one_way and (pair.contact > 0 or last_index(state, pair.a, pair.b, False) > 0)
+    if traits.one_way and lets_through(state, wall, other, found, was_solid):
+        return refused(found)
+    if turned or not (traits.compound or not wall.dynamic or is_sliver(wall, other, found)):
+        return found
+    return smooth_seam(state, shape, other, found, start, wall.dynamic)
+
+
+@kernel
+def add_traits(state: State, pair: Pair, contact: Contact) -> None:
+    a, b, one, two = state.proxies[pair.a], state.proxies[pair.b], state.traits[pair.a], state.traits[pair.b]
+    contact.belt = one.surface_speed + two.surface_speed
+    contact.compound = one.compound | two.compound
+    radius = math.inf
+    for proxy in (a, b):
+        rouse(state, proxy.body)
+        if proxy.dynamic and proxy.radius > 0.0:
+            radius = minimum(proxy.radius, radius)
+        if proxy.dynamic and (a.static | b.static):
+            state.paths[proxy.body].guarded |= contact.gap < -0.25 * proxy.core
+    contact.rolling = maximum(one.rolling_resistance, two.rolling_resistance) * radius if radius < math.inf else 0.0
+    state.any_rolling |= contact.rolling > 0.0
+
+
+@kernel
+def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
+    """Write a pair's contact, with all that is special about it, unless one of its shapes refuses."""
+    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    found, travel, turn_a, turn_b = meeting
+    if found.points and (a.special or b.special or is_sliver(a, b, found)):
+        one, two = expected_course(state, a.body), expected_course(state, b.body)
+        start = two.shift - one.shift + (two.velocity - one.velocity) * since_of(state, pair)
+        offset = b.center - a.center + travel
+        found = review(state, pair, pair.a, found, start, turn_a != 0.0)
+        if found.points:
+            seen = review(state, pair, pair.b, from_other_side(found, offset), -start, turn_b != 0.0)
+            found = from_other_side(seen, -offset)
+    if found.points == 0:
+        return False
+
+    is_new = pair.contact == 0
+    contact = write_contact(state, pair, found, travel)
+    turned = cross(contact.arm_b, found.normal) * turn_b - cross(contact.arm_a, found.normal) * turn_a
+    contact.gap -= turned
+    contact.second_gap -= turned - found.span * (turn_b - turn_a)
+    if a.special or b.special:
+        add_traits(state, pair, contact)
+    if is_new:
+        last = recall(state, contact)
+        if since_of(state, pair) == 0.0:
+            inherit_forces(contact, last)
+    return True
+
+
+@inline
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
     """The speed above which two shapes are left to the impact pass: they bounce, or would sink in deep."""
     if a.restitution > 0.0 or b.restitution > 0.0:
@@ -136,7 +112,15 @@ def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
 
 
 @inline
+def list_brisk(state: State, index: int) -> None:
+    if not state.pairs[index].brisk:
+        state.pairs[index].brisk = True
+        state.brisk[push(state.brisk)] = index
+
+
+@inline
 def list_suspect(state: State, index: int) -> None:
+    list_brisk(state, index)
     if not state.pairs[index].suspect:
         state.pairs[index].suspect = True
         state.impacts[push(state.impacts)].pair = index
@@ -144,39 +128,39 @@ def list_suspect(state: State, index: int) -> None:
 
 @kernel
 def update_contacts(state: State) -> None:
-    """Make this step's contacts from its pairs, and list those that may be impacts."""
-    index_last_contacts(state)
+    """Make this step's contacts from its pairs, and list those that may be hits or impacts."""
+    open_contacts(state)
     resize(state.impacts, 0)
-    resize(state.contacts, len(state.pairs))  # At once, to spare many small growths.
-    resize(state.contacts, 1)
-    clear(state.contacts[0])
-    dt = state.dt
+    resize(state.brisk, 0)
+    resize(state.sensing, 0)
+    resize(state.events, 1)
+    clear(state.events[0])
+    state.any_rolling, dt, still = False, state.dt, vec(0.0, 0.0)
     for index in range(1, len(state.pairs)):
-        pair = state.pairs[index]
-        if not admit(state, pair):
+        if not admit(state, index):
             continue
+        pair = state.pairs[index]
         a, b = state.proxies[pair.a], state.proxies[pair.b]
-        margin, offset, travel = a.margin + b.margin, b.center - a.center, vec(0.0, 0.0)
+        margin, offset, whirling = a.margin + b.margin, b.center - a.center, a.whirling | b.whirling
         speed = length(state.paths[b.body].velocity - state.paths[a.body].velocity)
-        if speed * dt > 0.5 * margin:
-            found, travel = sweep(state, a, b)
-            if found.points == 0:
-                continue
+        if speed * dt > 0.5 * margin or whirling:
+            meeting = sweep(state, pair)
+        elif a.sides == 0:
+            meeting = Meeting(collide_discs(still, a.radius, offset, b.radius), still, 0.0, 0.0)
         else:
-            if a.sides == 0:
-                found = collide_discs(travel, a.radius, offset, b.radius)
-            else:
-                found = collide(state, a, b, offset, margin)
-            if found.gap > margin:
-                continue
+            meeting = Meeting(collide(state, a, b, offset, margin), still, 0.0, 0.0)
+        found = meeting.found
+        if found.points == 0 or (found.gap > margin and speed * dt <= 0.5 * margin and not whirling):
+            continue
+        if not (a.special | b.special | whirling) and not (speed > SEAM_SPEED and is_sliver(a, b, found)):
+            contact = write_contact(state, pair, found, meeting.travel)
+            inherit_forces(contact, recall(state, contact))
+        elif not make_contact(state, pair, meeting):
+            continue
 
-        contact = write_contact(state, pair, found, travel)
-        if not (a.fresh | b.fresh):
-            recall_forces(state, contact)
-        if a.static | b.static:
-            moving = b if a.static else a
-            state.paths[moving.body].guarded |= found.gap < -0.25 * moving.core
-        # Spin and this step's acceleration can add to `speed`, so the test errs on the safe side.
-        turning = a.sides | b.sides
-        if (2.0 * speed + (margin / dt if turning else 0.0)) > impact_speed(state, a, b):
+        # Spin and this step's acceleration can add to `speed`, so the tests err on the safe side.
+        most = 2.0 * speed + maximum(margin - 2.0 * MARGIN, 0.0) / dt
+        if most > BOUNCE_SPEED or whirling:
+            list_brisk(state, index)
+        if whirling or most + (2.0 * MARGIN / dt if a.sides | b.sides else 0.0) > impact_speed(state, a, b):
             list_suspect(state, index)

@@ -1,19 +1,21 @@
-"""The broad phase: one hashed grid per size class, rebuilt every step by a counting sort.
+"""The broad phase: one hashed grid per size class, built by a counting sort.
 
 A shape is stored once, in the cell of its low corner. No shape is wider than a cell of its level, so
-it can only meet shapes of that level in adjacent cells. Each shape also searches the finer levels.
+it can only meet shapes of that level in adjacent cells. Between two levels, the emptier searches the fuller.
+
+Shapes that are still have levels of their own. These come first, and are kept until something wakes or stops.
 """
 
 import math
 
-from sandbox.core.collide.bounds import overlaps
+from sandbox.core.collide.bounds import overlaps, place_shapes
 from sandbox.core.collide.records import Bounds, Level
 from sandbox.core.constants import MOST_PAIRS, MOST_PAIRS_PER_SHAPE, SIZE_CLASS_RATIO
 from sandbox.core.state import State
-from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt
+from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
-MOST_LEVELS = 64
+MOST_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
 
@@ -52,39 +54,47 @@ def entry_of(state: State, level: Level, place: int) -> Bounds:
 
 
 @kernel
-def sort_into_levels(state: State) -> None:
-    """Give each shape its size class, and each class its cell size."""
-    smallest = math.inf
-    for bounds in state.bounds:
-        smallest = minimum(extent_of(bounds), smallest)
-    resize(state.levels, 0)
-    for bounds in state.bounds:
-        extent, index, ceiling = extent_of(bounds), 0, smallest * SIZE_CLASS_RATIO
-        while extent > ceiling and index < MOST_LEVELS:
+def sort_into_levels(state: State, first: int) -> None:
+    """Add levels for the bounds from `first` on: give each shape its size class, and each class its cell size."""
+    smallest, first_level, all_bounds = math.inf, len(state.levels), state.bounds
+    for place in range(first, len(all_bounds)):
+        smallest = minimum(extent_of(all_bounds[place]), smallest)
+    for place in range(first, len(all_bounds)):
+        bounds = all_bounds[place]
+        extent, index, ceiling = extent_of(bounds), first_level, smallest * SIZE_CLASS_RATIO
+        while extent > ceiling and index < first_level + MOST_LEVELS:
             index += 1
             ceiling *= SIZE_CLASS_RATIO
         while len(state.levels) <= index:
             push(state.levels)
-        level, proxy = state.levels[index], state.proxies[bounds.shape]
-        group = family = 0
-        if proxy.filtered:
-            group, family = state.bodies[proxy.body].group, state.bodies[proxy.body].family
-        level.group = group if level.count == 0 or level.group == group else 0
-        level.family = family if level.count == 0 or level.family == family else 0
-        level.has_static |= proxy.static
+        level = state.levels[index]
+        level.group = bounds.group if level.count == 0 or level.group == bounds.group else 0
+        level.family = bounds.family if level.count == 0 or level.family == bounds.family else 0
+        level.has_scenery |= bounds.is_scenery
         level.cell_size = maximum(level.cell_size, extent)
         level.count += 1
         bounds.level = index
 
 
+@inline
+def is_worth_sorting(state: State, level: Level) -> bool:
+    """A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted."""
+    visitors = 0
+    for other in state.levels:
+        visitors += 0 if excludes(other, level.group, level.family) else other.count
+    return visitors > FEW_SHAPES
+
+
 @kernel
-def build_grid(state: State) -> None:
-    sort_into_levels(state)
-    entries = cells = 0
-    for level in state.levels:
-        size = 16
-        # A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted.
-        level.sorted = not excludes(level, level.group, level.family) or len(state.bounds) - level.count > FEW_SHAPES
+def add_levels(state: State, moving: bool) -> None:
+    """Put the moving shapes, or the still ones, into levels of their own."""
+    first, first_level, first_cell = len(state.bounds), len(state.levels), len(state.cells)
+    place_shapes(state, moving)
+    sort_into_levels(state, first)
+    entries, cells = first, first_cell
+    for number in range(first_level, len(state.levels)):
+        level, size = state.levels[number], 16
+        level.sorted = not (moving and excludes(level, level.group, level.family)) or is_worth_sorting(state, level)
         while level.sorted and size < 2 * level.count:
             size *= 2
         level.first, level.first_cell, level.mask = entries, cells, size - 1
@@ -95,11 +105,12 @@ def build_grid(state: State) -> None:
     resize(state.entries, entries)
     resize(state.cells, cells)
     starts = state.cells
-    for index in range(cells):
+    for index in range(first_cell, cells):
         starts[index] = 0
 
     # Counts go two places on, so that after summing and filling each cell's start is in its own place.
-    for bounds in state.bounds:
+    for place in range(first, entries):
+        bounds = state.bounds[place]
         level = state.levels[bounds.level]
         bounds.key = 0
         if level.sorted:
@@ -107,18 +118,35 @@ def build_grid(state: State) -> None:
             bounds.row = row & ROW_BITS
             bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
             starts[level.first_cell + bounds.key + 2] += 1
-    for level in state.levels:
-        total = 0
+    for number in range(first_level, len(state.levels)):
+        level, total = state.levels[number], 0
         for index in range(level.first_cell, level.first_cell + level.mask + 3):
             total += starts[index]
             starts[index] = total
-    for bounds in state.bounds:
+    for place in range(first, entries):
+        bounds = state.bounds[place]
         level = state.levels[bounds.level]
         cursor = level.first_cell + bounds.key + 1
-        entry = state.entries[level.first + starts[cursor]]
+        copy(state.entries[level.first + starts[cursor]], bounds)
         starts[cursor] += 1
-        entry.low, entry.high = bounds.low, bounds.high
-        entry.shape, entry.row, entry.key = bounds.shape, bounds.row, bounds.key
+
+
+@kernel
+def build_grid(state: State) -> None:
+    if not state.grouped:
+        state.still_bounds = state.still_levels = state.still_cells = 0
+    resize(state.bounds, state.still_bounds)
+    resize(state.levels, state.still_levels)
+    resize(state.cells, state.still_cells)
+    if not state.grouped:
+        add_levels(state, False)
+        state.still_bounds, state.still_levels, state.still_cells = (
+            len(state.bounds),
+            len(state.levels),
+            len(state.cells),
+        )
+        state.grouped, state.carried = True, 0
+    add_levels(state, True)
 
 
 @kernel
@@ -174,24 +202,32 @@ def pair_within(state: State, level: Level) -> None:
 
 
 @kernel
+def pair_between(state: State, searching: Level, searched: Level) -> None:
+    for place in range(searching.count):
+        entry = state.entries[searching.first + place]
+        if excludes(searched, entry.group, entry.family):
+            continue
+        resize(state.found, 0)
+        search_level(state, searched, entry.low, entry.high)
+        count = len(state.pairs)
+        make_room_for_pairs(state, count + len(state.found))
+        for number, shape in enumerate(state.found):
+            pair = state.pairs[count + number]
+            pair.a, pair.b = entry.shape, shape
+
+
+@kernel
 def find_pairs(state: State) -> None:
-    """List every two shapes whose bounds overlap. Levels that are all one group or family are skipped whole."""
-    resize(state.pairs, 4 * len(state.bounds))  # A first guess, to spare many small growths.
+    """List every two shapes whose bounds overlap, unless both are still, or a whole level's group rules it out."""
+    resize(state.pairs, 4 * (len(state.bounds) - state.still_bounds))  # A first guess, to spare many small growths.
     resize(state.pairs, 1)
-    for index, level in enumerate(state.levels):
+    for index in range(state.still_levels, len(state.levels)):
+        level = state.levels[index]
         if not excludes(level, level.group, level.family):
             pair_within(state, level)
-        for finer_index in range(index):
-            finer = state.levels[finer_index]
-            for place in range(level.count if finer.count else 0):
-                entry = state.entries[level.first + place]
-                body = state.bodies[state.proxies[entry.shape].body]
-                if excludes(finer, body.group, body.family):
-                    continue
-                resize(state.found, 0)
-                search_level(state, finer, entry.low, entry.high)
-                count = len(state.pairs)
-                make_room_for_pairs(state, count + len(state.found))
-                for number, shape in enumerate(state.found):
-                    pair = state.pairs[count + number]
-                    pair.a, pair.b = entry.shape, shape
+        for earlier in range(index):
+            other = state.levels[earlier]
+            if level.count <= other.count:
+                pair_between(state, level, other)
+            else:
+                pair_between(state, other, level)

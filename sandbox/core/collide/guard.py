@@ -3,7 +3,7 @@
 Sweeps follow the path that a body was expected to take. This checks the one that it took.
 """
 
-from sandbox.core.collide.contacts import filters_allow
+from sandbox.core.collide.filters import are_solid
 from sandbox.core.collide.grid import excludes, search_level
 from sandbox.core.collide.manifold import collide_disc
 from sandbox.core.collide.records import Proxy
@@ -45,12 +45,12 @@ def guard_shape(state: State, proxy: Proxy) -> None:
         high = proxy.center + upper_corner(travel, vec(0.0, 0.0)) + vec(core, core)
         resize(state.found, 0)
         for level in state.levels:
-            if level.has_static and not excludes(level, body.group, body.family):
+            if level.has_scenery and not excludes(level, body.group, body.family):
                 search_level(state, level, low, high)
         share, depth, normal = 1.0, 0.0, vec(0.0, 0.0)
         for shape in state.found:
             wall = state.proxies[shape]
-            if wall.static and (not (wall.filtered | proxy.filtered) or filters_allow(state, wall.body, proxy.body)):
+            if wall.static and not state.traits[shape].one_way and are_solid(state, wall, proxy):
                 touch = first_touch(state, wall, proxy.center, core, travel)
                 if touch[0] < share:
                     share, depth, normal = touch
@@ -63,14 +63,14 @@ def guard_shape(state: State, proxy: Proxy) -> None:
 @kernel
 def guard_cores(state: State) -> None:
     """Check each shape that moved far, was struck, or is pressed into something static."""
-    for level in state.levels:
-        has_walls = False
+    for number in range(state.still_levels, len(state.levels)):
+        level, has_walls = state.levels[number], False
         for other in state.levels:
-            has_walls |= other.has_static and not excludes(other, level.group, level.family)
+            has_walls |= other.has_scenery and not excludes(other, level.group, level.family)
         for place in range(level.first, level.first + level.count if has_walls else 0):
             proxy = state.proxies[state.entries[place].shape]
             travel = state.shifts[proxy.body].linear
             distance = abs(travel.x) + abs(travel.y)
             at_risk = distance > 0.5 * proxy.core or state.paths[proxy.body].guarded
-            if at_risk and proxy.dynamic and distance < DIVERGED:
+            if at_risk and proxy.dynamic and not proxy.sensor and distance < DIVERGED:
                 guard_shape(state, proxy)

@@ -10,40 +10,20 @@ The pass knows only free masses, so it never kicks a jointed body. Those bounce 
 import math
 
 from sandbox.core.collide.bounds import swept_box
-from sandbox.core.collide.contacts import admit, impact_speed, list_suspect, sweep, write_contact
+from sandbox.core.collide.contacts import impact_speed, list_suspect, make_contact
+from sandbox.core.collide.filters import admit
 from sandbox.core.collide.grid import search_level
-from sandbox.core.collide.records import NEVER
+from sandbox.core.collide.records import NEVER, SENSING
+from sandbox.core.collide.sensors import sense_until
+from sandbox.core.collide.sweeps import expected_course, sweep
+from sandbox.core.collide.timing import first_closing, gap_and_speed
 from sandbox.core.constants import FLAT_GAP, IMPACT_ROUNDS, SPARE_IMPACTS
-from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, relative, response
+from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, response
+from sandbox.core.events import note_hit
 from sandbox.core.records import Contact
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, perpendicular, solve_symmetric
-from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt, vec
-
-
-@kernel
-def gap_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
-    """A point's gap, and its rate of change, at a time within the step, if nothing intervenes."""
-    boost = relative(state.boosts, axis)
-    speed = relative(state.velocities, axis) + 0.5 * boost  # The substeps boost first and move after.
-    gained = boost * time / state.h
-    return gap + relative(state.shifts, axis) + (speed + 0.5 * gained) * time, speed + gained
-
-
-@kernel
-def time_of_impact(state: State, contact: Contact) -> float:
-    """When a contact first closes fast enough to count as an impact; infinity if it does not."""
-    start = maximum(state.paths[contact.a].since, state.paths[contact.b].since)
-    threshold = impact_speed(state, state.proxies[contact.shape_a], state.proxies[contact.shape_b])
-    earliest = math.inf
-    for point in range(contact.points):
-        axis = normal_axis(contact, point)
-        gap, speed = gap_and_speed(state, axis, contact.second_gap if point else contact.gap, start)
-        gap = maximum(gap, 0.0)
-        squared = speed * speed - 2.0 * gap * relative(state.boosts, axis) / state.h
-        if squared > threshold * threshold and sqrt(squared) - speed > 1e-9:
-            earliest = minimum(start + 2.0 * gap / (sqrt(squared) - speed), earliest)
-    return earliest if earliest <= state.dt else math.inf
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
 
 
 @kernel
@@ -84,14 +64,18 @@ def fire(state: State, contact: Contact, time: float) -> None:
         vec(-first_speed, -second_speed),
     )
     impulses *= 1.0 + contact.restitution
+    total = impulses.x + impulses.y
+    if total > 0.0:
+        lever = (first.lever_a * impulses.x + second.lever_a * impulses.y) / total
+        sideways = normal_axis(contact, 0).lever_a - lever
+        note_hit(state, contact, time, sideways, -minimum(first_speed, second_speed), total)
     kick(state, first, impulses.x, time)
     kick(state, second, impulses.y, time)
 
-    total = impulses.x + impulses.y
     tangent = axis_of(contact, perpendicular(contact.normal), 0.0)
     _, sliding = gap_and_speed(state, tangent, 0.0, time)
     grip = contact.friction * total
-    kick(state, tangent, clamp(-sliding / response(masses, tangent, tangent), -grip, grip), time)
+    kick(state, tangent, clamp(-(sliding + contact.belt) / response(masses, tangent, tangent), -grip, grip), time)
     contact.impulse += total
 
 
@@ -114,7 +98,7 @@ def next_pair(state: State, index: int, body: int) -> int:
 def find_new_pairs(state: State, shape: int, stamp: int) -> None:
     """Search the grid along a struck shape's new path, for shapes that it is not yet paired with."""
     proxy = state.proxies[shape]
-    path, shift = state.paths[proxy.body], state.shifts[proxy.body].linear
+    path, course = state.paths[proxy.body], expected_course(state, proxy.body)
     index = path.first_pair
     while index:
         pair = state.pairs[index]
@@ -122,7 +106,9 @@ def find_new_pairs(state: State, shape: int, stamp: int) -> None:
             state.marks[pair.a + pair.b - shape] = stamp
         index = next_pair(state, index, proxy.body)
 
-    low, high = swept_box(state, proxy, shift + path.velocity * path.since, shift + path.velocity * state.dt)
+    start, end = course.shift + course.velocity * path.since, course.shift + course.velocity * state.dt
+    turn = maximum(abs(course.turn + course.spin * path.since), abs(course.turn + course.spin * state.dt))
+    low, high = swept_box(state, proxy, start, end, minimum(turn, 2.0) * state.traits[shape].swing)
     resize(state.found, 0)
     for level in state.levels:
         search_level(state, level, low, high)
@@ -130,7 +116,8 @@ def find_new_pairs(state: State, shape: int, stamp: int) -> None:
         if state.marks[other] != stamp and other != shape:
             index = push(state.pairs)
             state.pairs[index].a, state.pairs[index].b = shape, other
-            if admit(state, state.pairs[index]):
+            admit(state, index)
+            if state.pairs[index].contact != NEVER:
                 chain_pair(state, index)
 
 
@@ -145,12 +132,13 @@ def collide_again(state: State, body: int, stamp: int) -> int:
     index = state.paths[body].first_pair
     while index:
         pair = state.pairs[index]
-        found, travel = sweep(state, state.proxies[pair.a], state.proxies[pair.b])
-        if found.points:
-            write_contact(state, pair, found, travel)
-            list_suspect(state, index)
-        elif pair.contact:
-            state.contacts[pair.contact].points = 0
+        if pair.contact != SENSING:
+            if make_contact(state, pair, sweep(state, pair)):
+                list_suspect(state, index)
+            elif pair.contact:
+                contact = state.contacts[pair.contact]
+                contact.points = 0
+                contact.force = contact.second_force = contact.friction_force = 0.0
         index = next_pair(state, index, body)
     return stamp
 
@@ -162,7 +150,7 @@ def schedule_impacts(state: State) -> None:
     for suspect in state.impacts:
         pair = state.pairs[suspect.pair]
         contact = state.contacts[pair.contact]
-        time = time_of_impact(state, contact)
+        time, _, _ = first_closing(state, contact, impact_speed(state, state.proxies[pair.a], state.proxies[pair.b]))
         pair.suspect = time < math.inf
         if pair.suspect:
             state.impacts[kept].pair, state.impacts[kept].time = suspect.pair, time
@@ -174,6 +162,18 @@ def schedule_impacts(state: State) -> None:
         for body in (contact.a, contact.b):
             if state.inverse_masses[body].linear > 0.0:
                 state.paths[body].earliest = minimum(state.paths[body].earliest, impact.time)
+
+
+@kernel
+def end_leg(state: State, body: int, time: float) -> None:
+    """A body is about to change course. Note where, and which sensors it has met on the way."""
+    course, kink = expected_course(state, body), state.kinks[body]
+    kink.linear, kink.angular = course.shift + course.velocity * time, course.turn + course.spin * time
+    index = state.paths[body].first_pair if len(state.sensing) else 0
+    while index:
+        if state.pairs[index].contact == SENSING:
+            sense_until(state, state.pairs[index], time)
+        index = next_pair(state, index, body)
 
 
 @kernel
@@ -189,6 +189,9 @@ def fire_earliest(state: State) -> None:
         earliest = minimum(state.paths[contact.a].earliest, state.paths[contact.b].earliest)
         if impact.time > earliest or state.proxies[pair.a].jointed or state.proxies[pair.b].jointed:
             continue
+        for body in (contact.a, contact.b):
+            if state.inverse_masses[body].linear > 0.0:
+                end_leg(state, body, impact.time)
         fire(state, contact, impact.time)
         for body in (contact.a, contact.b):
             if state.inverse_masses[body].linear > 0.0:
@@ -200,18 +203,18 @@ def fire_earliest(state: State) -> None:
 @kernel
 def resolve_impacts(state: State) -> None:
     rounds = spare = stamp = 0
-    while len(state.impacts) and spare < SPARE_IMPACTS:
+    while len(state.impacts) and spare < SPARE_IMPACTS and not state.rousing:
         schedule_impacts(state)
-        fire_earliest(state)
-        if len(state.struck) == 0:
-            return
-        if rounds == 0:
+        if rounds == 0 and len(state.impacts):
             resize(state.marks, len(state.shapes))
             for index in range(len(state.marks)):
                 state.marks[index] = 0
             for index in range(1, len(state.pairs)):
                 if state.pairs[index].contact != NEVER:
                     chain_pair(state, index)
+        fire_earliest(state)
+        if len(state.struck) == 0:
+            return
         for body in state.struck:
             stamp = collide_again(state, body, stamp)
         rounds += 1

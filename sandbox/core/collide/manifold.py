@@ -31,6 +31,27 @@ def collide_discs(center_a: Vec, radius_a: float, center_b: Vec, radius_b: float
 
 
 @inline
+def from_other_side(found: Manifold, offset: Vec) -> Manifold:
+    """The same manifold as the second shape, which lies at `offset`, sees it."""
+    point = found.point + found.normal * found.gap - offset
+    return Manifold(found.points, -found.normal, point, found.gap, -found.span, found.second_gap)
+
+
+@inline
+def refused(found: Manifold) -> Manifold:
+    return Manifold(0, found.normal, found.point, found.gap, 0.0, 0.0)
+
+
+@inline
+def height_along(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> float:
+    """How far a shape reaches from its centroid in a direction."""
+    highest = 0.0
+    for index in range(shape.first_vertex, shape.first_vertex + shape.sides):
+        highest = maximum(dot(normal, vertices[index].point), highest)
+    return highest + shape.radius
+
+
+@inline
 def edge_of(vertices: Rows[Vertex], first: int, sides: int, edge: int) -> tuple[Vec, Vec]:
     return vertices[edge].point, vertices[edge + 1 if edge + 1 < first + sides else first].point
 
@@ -145,7 +166,12 @@ def collide(state: State, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Mani
     if flipped:
         a, b, edge, offset = b, a, other_edge, -offset
     found = clip(vertices, a, edge, b, offset)
-    if not flipped:
-        return found
-    point = found.point + found.normal * found.gap - offset
-    return Manifold(found.points, -found.normal, point, found.gap, -found.span, found.second_gap)
+    return from_other_side(found, offset) if flipped else found
+
+
+@kernel
+def collide_any(state: State, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
+    """Two shapes in either order."""
+    if a.sides == 0 and b.sides != 0:
+        return from_other_side(collide(state, b, a, -offset, reach), -offset)
+    return collide(state, a, b, offset, reach)

@@ -1,9 +1,11 @@
 """The rows that collision detection rebuilds every step."""
 
-from sandbox.jit import Float32, Int32, Record, Vec, Vec32
+from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec32
 
 NEVER = -1
 """In place of a contact's index: a filter forbids the pair."""
+SENSING = -2
+"""In place of a contact's index: the pair's first shape is a sensor."""
 
 
 class Proxy(Record):
@@ -23,8 +25,20 @@ class Proxy(Record):
     static: bool
     jointed: bool  # dynamic, and held by a joint
     filtered: bool  # has a group, family, layer or joint that may forbid a pair
-    fresh: bool
     is_box: bool
+    sensor: bool
+    whirling: bool  # turns too fast for its margin
+    special: bool  # its contacts need its `Traits`
+
+
+class Traits(Record):
+    """What few pairs need to know of a shape."""
+
+    swing: Float32  # from the centre of mass to the farthest vertex
+    surface_speed: Float32
+    rolling_resistance: Float32
+    one_way: bool
+    compound: bool
 
 
 class Bounds(Record):
@@ -35,7 +49,10 @@ class Bounds(Record):
     shape: Int32
     row: Int32  # of the grid; tells apart cells that hash alike
     key: Int32  # the hashed cell
-    level: Int32
+    group: Int32
+    family: Int32
+    level: Int8
+    is_scenery: bool
 
 
 class Level(Record):
@@ -50,7 +67,7 @@ class Level(Record):
     stride: int  # key = row * stride + column
     group: int  # shared by all its shapes, or 0
     family: int
-    has_static: bool
+    has_scenery: bool  # a shape that is not dynamic
     sorted: bool  # if not, it is one plain list
 
 
@@ -59,10 +76,12 @@ class Pair(Record):
 
     a: Int32
     b: Int32
-    contact: Int32  # 0 if they do not meet, or NEVER
+    contact: Int32  # 0 if they do not meet, or NEVER or SENSING
     next_a: Int32  # the impact pass chains the pairs of each body
     next_b: Int32
     suspect: bool  # already listed in `State.impacts`
+    brisk: bool  # already listed in `State.brisk`
+    sensed: bool  # met its sensor before an impact
 
 
 class Impact(Record):
@@ -70,3 +89,21 @@ class Impact(Record):
 
     pair: Int32
     time: Float32
+
+
+class Hit(Record):
+    """An event that holds only if the substeps do push on its contact."""
+
+    event: Int32
+    contact: Int32
+
+
+class Cast(Record):
+    """A ray, or the way of a shape, and the first thing that it has been found to hit."""
+
+    start: Vec
+    end: Vec
+    point: Vec
+    normal: Vec
+    fraction: float
+    body: int

@@ -56,6 +56,7 @@ def load_block(block: ContactBlock, contact: Any, h: float) -> None:
     block.friction_lever_a = dot(contact.arm_a, contact.normal)
     block.friction_lever_b = dot(contact.arm_b, contact.normal)
     block.friction_impulse = contact.friction_force * h
+    block.belt = contact.belt
     block.total = contact.impulse
 
 
@@ -63,7 +64,8 @@ def load_block(block: ContactBlock, contact: Any, h: float) -> None:
 def colour_contacts(state: State, points: int) -> int:
     resize(state.edges, len(state.contacts))  # At once, to spare many small growths.
     resize(state.edges, 0)
-    for index, contact in enumerate(state.contacts):
+    for index in range(state.first_live, len(state.contacts)):
+        contact = state.contacts[index]
         if contact.points == points:
             add_edge(state, contact.a, contact.b, index)
     return assign_slots(state, len(state.edges) > SCRAMBLE_ABOVE)

@@ -76,7 +76,7 @@ def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: f
 @inline
 def solve_friction(block: ContactBlock, motions: Motions, load: Lanes) -> Motions:
     turning = motions.angular_b * block.friction_lever_b - motions.angular_a * block.friction_lever_a
-    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + turning
+    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + turning + block.belt
     grip, before = block.friction * load, block.friction_impulse
     block.friction_impulse = after = maximum(minimum(before - sliding * block.friction_mass, grip), -grip)
     return pushed_along(block, motions, after - before)

@@ -3,6 +3,8 @@
 It is iterated before the contacts and stays out of the direct solve, so a wall always wins.
 """
 
+import math
+
 from sandbox.core.constants import (
     GRAB_ACCELERATION,
     GRAB_ACCELERATION_GAIN,
@@ -118,5 +120,6 @@ def solve_grabs(state: State, progress: float) -> None:
 def commit_grabs(state: State) -> None:
     for hold in state.holds:
         state.grabs[hold.grab].force = hold.impulse / state.h
+        state.bodies[hold.body].stir = math.inf  # What is held never sleeps.
     for grab in state.grabs:
         grab.previous_target = grab.target

@@ -124,5 +124,6 @@ def commit_links(state: State) -> None:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.kept = links.impulse
             for slot in range(LANES):
-                joints[links.source[slot]].forces = vec(links.impulse[slot] * rate, 0.0)
+                joint, tension = joints[links.source[slot]], links.impulse[slot] * rate
+                joint.forces, joint.load = vec(-tension, 0.0), abs(tension)
     clear(joints[0])

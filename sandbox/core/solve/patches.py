@@ -78,15 +78,17 @@ def find_patches(state: State) -> None:
 def load_link(state: State, link: Any, index: int) -> None:
     if index:
         joint = state.joints[index]
-        link.source, link.length, link.kept = index, joint.length, joint.forces.x * state.h
+        state.links_can_break |= joint.break_force < math.inf
+        link.source, link.length, link.kept = index, joint.high, -joint.forces.x * state.h
         link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
-        link.least = -math.inf if joint.shortest == joint.length else 0.0
+        link.least = -math.inf if joint.low == joint.high else 0.0
 
 
 @kernel
 def pack_links(state: State) -> None:
     """Lay out the waiting links in lanes. This lasts as long as the plan does."""
     find_patches(state)
+    state.links_can_break = False
     resize(state.edges, 0)
     for index, patch in enumerate(state.patches):
         add_edge(state, patch.a, patch.b, index)

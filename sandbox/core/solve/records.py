@@ -72,6 +72,7 @@ class ContactBlock(Record):
     friction_lever_b: Lanes
     friction_mass: Lanes
     friction_impulse: Lanes
+    belt: Lanes
     total: Lanes
     source: Indices
 
@@ -82,6 +83,14 @@ class FaceBlock(Record):
     shared: ContactBlock
     second: ContactPoints
     coupling: Lanes  # the speed at one point that a unit impulse at the other causes
+
+
+class RollingBlock(Record):
+    """The resistance to rolling of one `ContactBlock`."""
+
+    arm: Lanes
+    impulse: Lanes
+    block: int
 
 
 class Rebound(Record):
@@ -158,3 +167,13 @@ class Hold(Record):
     mass: float
     acceleration: float
     impulse: Vec
+
+
+class Root(Record):
+    """A body in the search for islands. All but `parent` count only at the root of an island."""
+
+    parent: Int32
+    stir: Float32
+    last_stir: Float32
+    held: bool  # by something that is not dynamic
+    falling: bool  # unless it is held

@@ -20,6 +20,7 @@ from sandbox.core.solve.joints.solver import (
 )
 from sandbox.core.solve.links import commit_links, measure_links, prepare_links, solve_links, warm_start_links
 from sandbox.core.solve.rebounds import note_rebounds, solve_rebounds
+from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
 from sandbox.core.state import State
 from sandbox.jit import kernel
@@ -32,6 +33,7 @@ def prepare_constraints(state: State) -> None:
     prepare_links(state)
     prepare_tethers(state)
     prepare_contacts(state)
+    prepare_rolling(state)
 
 
 @kernel
@@ -45,12 +47,14 @@ def solve(state: State) -> None:
         warm_start_grabs(state)
         warm_start_links(state)
         warm_start_contacts(state)
+        warm_start_rolling(state)
         warm_start_joints(state)
         aim_tethers(state)
 
         solve_grabs(state, (substep + 1) / state.substeps)
         solve_links(state, True)
         solve_tethers(state)
+        solve_rolling(state)
         solve_point_contacts(state, True)
         solve_face_contacts(state, True)
         solve_joints(state, True)
@@ -61,10 +65,12 @@ def solve(state: State) -> None:
         reweigh_jointed_contacts(state)
 
         solve_links(state, False)
+        solve_rolling(state)
         solve_point_contacts(state, False)
         solve_face_contacts(state, False)
         solve_joints(state, False)
 
+    store_rolling(state)
     store_contacts(state)
     for _ in range(REBOUND_ROUNDS):
         if not solve_rebounds(state):

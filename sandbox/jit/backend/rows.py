@@ -203,6 +203,13 @@ def _clear(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     cgutils.memset(builder, arguments[0], I64(signature.args[0].record.dtype.itemsize), I8(0))
 
 
+@implement(
+    memory.copy, lambda target, source: types.none if isinstance(target, RecordType) and target == source else None
+)
+def _copy(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    cgutils.raw_memcpy(builder, *arguments, I64(signature.args[0].record.dtype.itemsize), 1)
+
+
 @unbox(RecordType)
 def _unbox_struct(kind: Any, struct: Any, unboxer: Any) -> Any:
     """Python passes a `Struct`, and the kernel receives its `address`."""

@@ -6,8 +6,8 @@ vibration to what a substep can resolve. Light loads get none, and a pendulum sw
 """
 
 from sandbox.core.constants import FREE_TENSION, TENSION_MEMORY
-from sandbox.core.records import HINGE
-from sandbox.core.solve.joints.records import Island, JointBlock
+from sandbox.core.records import HINGE, WELD
+from sandbox.core.solve.joints.records import DAMPER, Island, JointBlock
 from sandbox.core.state import State
 from sandbox.core.vectors import length
 from sandbox.jit import inline, kernel, maximum, vec
@@ -15,9 +15,11 @@ from sandbox.jit import inline, kernel, maximum, vec
 
 @inline
 def load_of(block: JointBlock) -> float:
-    if block.kind == HINGE:
-        return length(vec(block.first.impulse, block.second.impulse))
-    return maximum(block.first.impulse, 0.0)
+    """The tension in a link or at a pin. Other blocks do not form chains."""
+    if block.second.duty == DAMPER:
+        return maximum(-block.first.impulse, 0.0)
+    is_pin = (block.kind == HINGE or block.kind == WELD) and not block.is_second
+    return length(vec(block.first.impulse, block.second.impulse)) if is_pin else 0.0
 
 
 @kernel
@@ -36,7 +38,7 @@ def damp_tension(state: State, island: Island, keep_momentum: bool) -> None:
         swing, free = h * block.tension, FREE_TENSION / (a.inverse_mass + b.inverse_mass)
         a.added_inertia += block.arm_a * maximum(swing - free * block.arm_a, 0.0)
         b.added_inertia += block.arm_b * maximum(swing - free * block.arm_b, 0.0)
-        if block.kind != HINGE:
+        if block.second.duty == DAMPER:
             mass = swing / block.span - free
             block.second.active = mass > 1e-12
             block.second.softness = 1.0 / maximum(mass, 1e-12)
@@ -57,7 +59,7 @@ def tension_jumped(state: State, island: Island) -> bool:
         block = state.blocks[index]
         a, b = state.members[block.a], state.members[block.b]
         agility = maximum(block.arm_a * a.own_inverse_inertia, block.arm_b * b.own_inverse_inertia)
-        if block.kind != HINGE:
+        if block.second.duty == DAMPER:
             agility = maximum(agility, (a.inverse_mass + b.inverse_mass) / block.span)
         if (load_of(block) - 2.0 * block.tension) * state.h * agility > 1.0:
             return True

@@ -64,6 +64,8 @@ def connect_candidates(state: State, most: int) -> bool:
                 other = state.candidate_of[state.incident[place]]
                 if other >= 0:
                     add_neighbour(state, other, index + 1)
+                    if other + 1 < len(state.candidates) and state.candidates[other + 1].is_second:
+                        add_neighbour(state, other + 1, index + 1)
         close_list(state, index, first)
         if len(state.neighbours) > most:
             return False

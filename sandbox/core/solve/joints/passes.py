@@ -2,68 +2,94 @@
 
 from sandbox.core.constants import (
     ACTIVE_SET_SOLVES,
-    ACTIVE_SET_SPEED,
     ITERATED_CYCLES,
     ITERATED_DAMPING,
     JOINT_CORRECTION,
+    JOINT_CORRECTION_SPEED,
 )
 from sandbox.core.solve.joints.factor import factorise, substitute
-from sandbox.core.solve.joints.records import Island, JointBlock, Member
-from sandbox.core.solve.joints.rows import has_room, push_row, response, violation
+from sandbox.core.solve.joints.laws import (
+    AT_LOW,
+    enter_mode,
+    held_speed,
+    known_impulse,
+    law_of,
+    lone_impulse,
+    next_mode,
+)
+from sandbox.core.solve.joints.records import FIXED, RANGE, Island, JointBlock, Row
+from sandbox.core.solve.joints.rows import add_impulse, response, speed_of
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, solve_symmetric
-from sandbox.jit import Vec, inline, kernel, vec
+from sandbox.jit import inline, kernel, vec
 
 
 @inline
-def add_impulses(block: JointBlock, a: Member, b: Member, change: Vec) -> None:
-    block.first.impulse += change.x
-    block.second.impulse += change.y
-    push_row(block.first, a, b, change.x)
-    push_row(block.second, a, b, change.y)
+def correction(row: Row, rate: float) -> float:
+    return clamp(row.value * rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
+
+
+@inline
+def shortfall(state: State, block: JointBlock, row: Row, rate: float) -> float:
+    """The speed that a row lacks. `rate` corrects error, and is 0 when relaxing."""
+    if not row.active:
+        return 0.0
+    if row.duty < RANGE:
+        wanted = -correction(row, rate)
+    else:
+        law = law_of(row, state.joints[block.joint], rate, state.h)
+        wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
+    yielded = row.softness * row.impulse if row.soft or rate > 0.0 else 0.0
+    return wanted - yielded - speed_of(row, state.members[block.a], state.members[block.b])
 
 
 @kernel
-def revise_active_set(state: State, island: Island, rate: float) -> bool:
-    """Take up the slack rows that are now violated, and let go of the taut ones that pull the wrong way."""
-    changed, inverse_h = False, 1.0 / state.h
+def apply_known_impulses(state: State, island: Island) -> None:
     for index in range(island.first_block, island.first_iterated):
         block = state.blocks[index]
-        row = block.first
-        if row.bounded and not row.active:
-            excess = violation(row, state.members[block.a], state.members[block.b], rate, inverse_h)
-            row.active = excess < -ACTIVE_SET_SPEED if row.impulse <= row.lower else excess > ACTIVE_SET_SPEED
-            changed |= row.active
+        for row in (block.first, block.second):
+            if row.duty >= RANGE and not row.active:
+                impulse = known_impulse(row, law_of(row, state.joints[block.joint], 0.0, state.h))
+                add_impulse(row, state.members[block.a], state.members[block.b], impulse - row.impulse)
+
+
+@kernel
+def revise_modes(state: State, island: Island, rate: float, last: bool) -> bool:
+    """Move each row that has left its piece of the law. Returns whether any did.
+
+    The `last` time, no motor lets go: nothing would follow to catch one that then overshot.
+    """
+    changed = False
     for index in range(island.first_block, island.first_iterated):
         block = state.blocks[index]
-        row = block.first
-        if row.bounded and not row.lower <= row.impulse <= row.upper:
-            allowed = clamp(row.impulse, row.lower, row.upper)
-            push_row(row, state.members[block.a], state.members[block.b], allowed - row.impulse)
-            row.impulse, row.active = allowed, False
-            changed = True
+        for row in (block.first, block.second):
+            if row.duty >= RANGE:
+                law = law_of(row, state.joints[block.joint], rate, state.h)
+                mode = next_mode(row, law, speed_of(row, state.members[block.a], state.members[block.b]))
+                if mode != row.mode and not (last and mode < AT_LOW and law.strength > 0.0):
+                    enter_mode(row, mode)
+                    changed = True
     return changed
 
 
 @kernel
 def solve_directly(state: State, island: Island, biased: bool) -> None:
-    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while the set of taut rows changes."""
-    blocks, members, inverse_h = state.blocks, state.members, 1.0 / state.h
-    rate = JOINT_CORRECTION * inverse_h if biased else 0.0
-    for attempt in range(1, ACTIVE_SET_SOLVES + 1):
+    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while rows change their modes."""
+    blocks, members = state.blocks, state.members
+    rate = JOINT_CORRECTION / state.h if biased else 0.0
+    for left in range(ACTIVE_SET_SOLVES - 1, -1, -1):
+        if island.lawful:
+            apply_known_impulses(state, island)
         for index in range(island.first_block, island.first_iterated):
             block = blocks[index]
-            a, b = members[block.a], members[block.b]
-            block.unknown = vec(
-                -violation(block.first, a, b, rate, inverse_h) if block.first.active else 0.0,
-                -violation(block.second, a, b, rate, inverse_h) if block.second.active else 0.0,
-            )
+            block.unknown = vec(shortfall(state, block, block.first, rate), shortfall(state, block, block.second, rate))
         substitute(state, island)
         for index in range(island.first_block, island.first_iterated):
             block = blocks[index]
-            add_impulses(block, members[block.a], members[block.b], block.unknown)
-        if attempt == ACTIVE_SET_SOLVES or not island.bounded or not revise_active_set(state, island, rate):
+            add_impulse(block.first, members[block.a], members[block.b], block.unknown.x)
+            add_impulse(block.second, members[block.a], members[block.b], block.unknown.y)
+        if left == 0 or not island.lawful or not revise_modes(state, island, rate, left == 1):
             return
         factorise(state, island)
 
@@ -71,19 +97,25 @@ def solve_directly(state: State, island: Island, biased: bool) -> None:
 @kernel
 def iterate(state: State, island: Island, biased: bool) -> None:
     """One Gauss-Seidel pass of soft blocks, for an island that is too dense to factorise."""
-    members, inverse_h = state.members, 1.0 / state.h
     rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     for index in range(island.first_iterated, island.first_spring):
         block = state.blocks[index]
-        a, b, first, second = members[block.a], members[block.b], block.first, block.second
-        own, excess = response(first, first, a, b), violation(first, a, b, rate, inverse_h)
-        if first.soft:
-            change = vec(-excess / (own + first.softness), 0.0)
-        elif second.active:
-            both = vec(excess, violation(second, a, b, rate, inverse_h))
-            rigid = solve_symmetric(own, response(first, second, a, b), response(second, second, a, b), -both)
+        a, b, first, second = state.members[block.a], state.members[block.b], block.first, block.second
+        if first.duty == FIXED and second.duty == FIXED:
+            excess = vec(
+                speed_of(first, a, b) + correction(first, rate), speed_of(second, a, b) + correction(second, rate)
+            )
+            mixed = response(first, second, a, b)
+            rigid = solve_symmetric(response(first, first, a, b), mixed, response(second, second, a, b), -excess)
             change = (rigid - vec(first.impulse, second.impulse) * give) / (1.0 + give)
-        else:
-            impulse = (first.impulse - excess / own) / (1.0 if has_room(first) else 1.0 + give)
-            change = vec((clamp(impulse, first.lower, first.upper) if first.bounded else impulse) - first.impulse, 0.0)
-        add_impulses(block, a, b, change)
+            add_impulse(first, a, b, change.x)
+            add_impulse(second, a, b, change.y)
+            continue
+        for row in (first, second):
+            if row.duty == FIXED:
+                impulse = row.impulse - (speed_of(row, a, b) + correction(row, rate)) / response(row, row, a, b)
+                add_impulse(row, a, b, impulse / (1.0 + give) - row.impulse)
+            elif row.duty >= RANGE:
+                law = law_of(row, state.joints[block.joint], rate, state.h)
+                impulse = lone_impulse(row, law, speed_of(row, a, b), response(row, row, a, b), give)
+                add_impulse(row, a, b, impulse - row.impulse)

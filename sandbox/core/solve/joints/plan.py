@@ -4,18 +4,24 @@ Joints that are connected through dynamic bodies form an island. An island is so
 that would cost too much; then it is iterated, as the links of cloth always are.
 """
 
-from sandbox.core.constants import EXPLICIT_SPRING_LIMIT
+import math
+
 from sandbox.core.motion import is_zero, pivot_of
 from sandbox.core.records import DYNAMIC, EXEMPTION, ROD, SPRING, Joint
 from sandbox.core.solve.grabs import lend_mass
-from sandbox.core.solve.joints.distance import spring_constants
+from sandbox.core.solve.joints.kinds import has_second_block
+from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.joints.ordering import lay_out_matrix, list_updates, order_candidates
 from sandbox.core.solve.joints.records import Island
+from sandbox.core.solve.joints.springs import is_gentle, spring_constants
 from sandbox.core.solve.patches import WAITING, pack_links
 from sandbox.core.solve.tethers import add_tethers
 from sandbox.core.state import State
-from sandbox.core.vectors import dot, length
-from sandbox.jit import Vec, clear, inline, kernel, push, resize
+from sandbox.core.vectors import length
+from sandbox.jit import clear, inline, kernel, push, resize
+
+UNPLACED, ABSENT = -1, -3
+"""In `State.candidate_of`: a joint that is not solved directly, and a row that is free or has just snapped."""
 
 
 @kernel
@@ -24,8 +30,13 @@ def list_incident_joints(state: State) -> None:
     nodes = state.nodes
     for node in nodes:
         clear(node)
-    for joint in state.joints:
-        if joint.kind:
+    resize(state.candidate_of, len(state.joints))
+    for index, joint in enumerate(state.joints):
+        state.candidate_of[index] = UNPLACED if joint.kind else ABSENT
+    for snap in state.snaps:
+        state.candidate_of[snap.joint] = ABSENT
+    for index, joint in enumerate(state.joints):
+        if state.candidate_of[index] != ABSENT:
             nodes[joint.a].count += 1
             nodes[joint.b].count += 1
     total = 0
@@ -33,11 +44,9 @@ def list_incident_joints(state: State) -> None:
         total += node.count
         node.first = total
     resize(state.incident, total)
-    resize(state.candidate_of, len(state.joints))
     for index in range(len(state.joints) - 1, -1, -1):
         joint = state.joints[index]
-        state.candidate_of[index] = -1
-        if joint.kind:
+        if state.candidate_of[index] != ABSENT:
             for body in (joint.a, joint.b):
                 nodes[body].first -= 1
                 state.incident[nodes[body].first] = index
@@ -72,20 +81,10 @@ def flood_island(state: State, seed: int, number: int) -> None:
 
 
 @inline
-def agility(state: State, body: int, anchor: Vec) -> float:
-    """A bound on how fast a unit impulse moves an anchor, were all the body's joints to pull at once."""
-    inverse, arm = state.inverse_masses[body], anchor - state.bodies[body].center
-    return (inverse.linear + inverse.angular * dot(arm, arm)) * state.nodes[body].count
-
-
-@kernel
-def is_plain_spring(state: State, joint: Joint) -> bool:
-    """Whether a joint is a spring slow enough to be applied as a force."""
-    if joint.kind != SPRING:
-        return False
-    stiffness, damping = spring_constants(state, joint)
-    reach = state.h * (agility(state, joint.a, joint.anchor_a) + agility(state, joint.b, joint.anchor_b))
-    return stiffness * reach * state.h < EXPLICIT_SPRING_LIMIT**2 and damping * reach < EXPLICIT_SPRING_LIMIT
+def is_plain_spring(state: State, index: int) -> bool:
+    """Whether a joint is nothing but a force."""
+    joint = state.joints[index]
+    return joint.kind == SPRING and joint.high == math.inf and joint.low <= 0.0 and is_gentle(state, index)
 
 
 @inline
@@ -93,7 +92,8 @@ def fits_a_lane(state: State, joint: Joint) -> bool:
     """Whether a joint is a rigid or slack link between two centres."""
     return (
         joint.kind == ROD
-        and (joint.shortest == 0.0 or joint.shortest == joint.length)
+        and (joint.low <= 0.0 or joint.low == joint.high)
+        and strength_of(joint) == 0.0
         and is_zero(joint.anchor_a - pivot_of(state.bodies[joint.a]))
         and is_zero(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     )
@@ -116,9 +116,13 @@ def member_for(state: State, index: int) -> int:
 
 
 @kernel
-def add_block(state: State, index: int) -> None:
+def add_block(state: State, index: int, is_second: bool) -> None:
     joint, block = state.joints[index], state.blocks[push(state.blocks)]
-    block.joint, block.kind = index, joint.kind
+    block.joint, block.kind, block.is_second = index, joint.kind, is_second
+    if joint.stiffness > 0.0 or joint.damping > 0.0:
+        block.stiffness, block.damping = spring_constants(state, index)
+        block.gentle = is_gentle(state, index)
+        state.has_gentle_springs |= block.gentle
     block.a, block.b = member_for(state, joint.a), member_for(state, joint.b)
     block.arm_a = length(joint.anchor_a - state.members[block.a].local_center)
     block.arm_b = length(joint.anchor_b - state.members[block.b].local_center)
@@ -130,31 +134,35 @@ def plan_island(state: State, island: Island) -> None:
     resize(state.candidates, 0)
     for index in state.island_joints:
         joint = state.joints[index]
-        if not joint.fabric and not is_plain_spring(state, joint):
-            state.candidate_of[index] = number = push(state.candidates)
-            state.candidates[number].joint, state.candidates[number].rank = index, -1
-            island.bounded |= joint.kind == ROD and joint.shortest < joint.length
+        island.can_break |= joint.break_force < math.inf
+        if not joint.fabric and not is_plain_spring(state, index):
+            state.candidate_of[index] = len(state.candidates)
+            for part in range(1 + has_second_block(joint)):
+                candidate = state.candidates[push(state.candidates)]
+                candidate.joint, candidate.is_second, candidate.rank = index, part == 1, -1
 
     island.first_member, island.first_block = len(state.members), len(state.blocks)
     direct = order_candidates(state)
     if direct:
         for number in state.order:
-            add_block(state, state.candidates[number].joint)
+            add_block(state, state.candidates[number].joint, state.candidates[number].is_second)
         lay_out_matrix(state, island)
     island.first_iterated = len(state.blocks)
     list_updates(state, island)
 
     for index in state.island_joints:
         joint = state.joints[index]
-        if not (direct and state.candidate_of[index] >= 0) and not is_plain_spring(state, joint):
+        if not (direct and state.candidate_of[index] >= 0) and not is_plain_spring(state, index):
             if fits_a_lane(state, joint):
                 state.candidate_of[index] = WAITING
             else:
-                add_block(state, index)
+                if has_second_block(joint):  # First, so that the bodies' being held together has the last word.
+                    add_block(state, index, True)
+                add_block(state, index, False)
     island.first_spring = len(state.blocks)
     for index in state.island_joints:
-        if is_plain_spring(state, state.joints[index]):
-            add_block(state, index)
+        if is_plain_spring(state, index):
+            add_block(state, index, False)
     island.end_block, island.end_member = len(state.blocks), len(state.members)
 
 
@@ -168,6 +176,7 @@ def plan_joints(state: State) -> None:
         return
 
     list_incident_joints(state)
+    state.has_gentle_springs = False
     resize(state.islands, 0)
     resize(state.members, 0)
     resize(state.blocks, 0)
@@ -178,7 +187,7 @@ def plan_joints(state: State) -> None:
     push(state.islands)  # As in the tables, 0 means none.
     push(state.members)
     for index, node in enumerate(state.nodes):
-        if node.count and not node.island and state.bodies[index].kind == DYNAMIC:
+        if node.count and not node.island and state.bodies[index].kind == DYNAMIC and state.moving[index]:
             number = push(state.islands)
             island = state.islands[number]
             flood_island(state, index, number)

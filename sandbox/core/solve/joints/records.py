@@ -1,6 +1,10 @@
 """The plan for solving joints, kept until the topology changes, and the rows that it solves."""
 
-from sandbox.jit import Int32, Record, Vec
+from sandbox.jit import Int8, Int32, Record, Vec
+
+UNUSED, FIXED, DAMPER, RANGE, MOTOR, DRIVE, STOP = range(7)
+"""A row's duty. It keeps its value at 0; or steadies a taut link; or obeys the joint's limits and spring,
+or its motor, or all three; or keeps its value above 0. From `RANGE` on, a row follows `laws`."""
 
 
 class Node(Record):
@@ -25,7 +29,8 @@ class Island(Record):
     first_update: int
     first_pin: int
     end_pin: int
-    bounded: bool  # has a direct row that is one-sided
+    lawful: bool  # has a row that follows `laws`
+    can_break: bool
 
 
 class Member(Record):
@@ -40,6 +45,7 @@ class Member(Record):
     center: Vec
     rotation: Vec
     local_center: Vec
+    angle: float
     start_angle: float
     body: int
 
@@ -51,32 +57,38 @@ class Row(Record):
     angular_a: float
     linear_b: Vec
     angular_b: float
-    error: float  # grows at the row's speed; for a soft row, the bias speed itself
+    value: float  # the coordinate, which grows at the row's speed
     softness: float  # speed given up per unit of impulse
     impulse: float
-    lower: float  # bounds on the impulse, if `bounded`
-    upper: float
-    bounded: bool
+    total: float  # over the step
+    pull: float  # its spring gives the impulse pull - damper x speed
+    damper: float
+    duty: Int8
+    mode: Int8
     soft: bool  # a spring or damper, which yields in the relax pass too
     active: bool  # an inactive row keeps its impulse and is left out of the matrix
 
 
 class JointBlock(Record):
-    """Two rows between two members: a hinge's x and y, or a link's length and sideways damper."""
+    """Two rows between two members. A joint has one block, or a second for the angle between its bodies."""
 
     a: Int32
     b: Int32
     joint: Int32
-    kind: Int32
     first_entry: Int32  # its column of the factor, diagonal first
     end_entry: Int32
+    kind: Int8
+    is_second: bool
+    gentle: bool  # its spring is slow enough to be a plain force
     unknown: Vec  # the right-hand side, and then the solution
     first: Row
     second: Row
     tension: float  # as an impulse
     arm_a: float  # the lengths of the two lever arms
     arm_b: float
-    span: float  # a link's length; 0 for a hinge
+    span: float  # a link's length
+    stiffness: float
+    damping: float
 
 
 class Entry(Record):
@@ -89,10 +101,18 @@ class Entry(Record):
 
 
 class Candidate(Record):
-    """A joint while the order of elimination is being chosen."""
+    """A block while the order of elimination is being chosen. Those of one joint are consecutive."""
 
     joint: Int32
     first: Int32  # its neighbours, in `State.neighbours`
     degree: Int32
     rank: Int32  # its place in the order, or -1
     mark: Int32
+    is_second: bool
+
+
+class Snap(Record):
+    """A joint that breaks, and the force that broke it."""
+
+    joint: int
+    force: float

@@ -1,9 +1,8 @@
 """What can be done with a row, whichever joint wrote it."""
 
-from sandbox.core.constants import JOINT_CORRECTION_SPEED
-from sandbox.core.solve.joints.records import Member, Row
-from sandbox.core.vectors import clamp, cross, dot, rotate
-from sandbox.jit import Vec, inline
+from sandbox.core.solve.joints.records import UNUSED, Member, Row
+from sandbox.core.vectors import cross, dot, rotate
+from sandbox.jit import Vec, inline, vec
 
 
 @inline
@@ -13,10 +12,20 @@ def arm_of(member: Member, anchor: Vec) -> Vec:
 
 
 @inline
-def aim_row(row: Row, direction: Vec, arm_a: Vec, arm_b: Vec) -> None:
-    """Make a row measure how fast b's anchor leaves a's along a direction."""
+def write_slide(row: Row, duty: int, value: float, direction: Vec, arm_a: Vec, arm_b: Vec) -> None:
+    """Make a row measure how fast a point of b leaves a point of a along a direction."""
+    row.duty, row.value = duty, value
     row.linear_a, row.angular_a = -direction, -cross(arm_a, direction)
     row.linear_b, row.angular_b = direction, cross(arm_b, direction)
+
+
+@inline
+def write_turn(row: Row, duty: int, a: Member, b: Member, ratio: float, rest_angle: float) -> None:
+    """Make a row measure b's angle less `ratio` times a's. If neither can turn, there is nothing to solve."""
+    row.duty = duty if a.own_inverse_inertia + b.own_inverse_inertia > 0.0 else UNUSED
+    row.value = b.angle - ratio * a.angle - rest_angle
+    row.linear_a, row.angular_a = vec(0.0, 0.0), -ratio
+    row.linear_b, row.angular_b = vec(0.0, 0.0), 1.0
 
 
 @inline
@@ -35,27 +44,14 @@ def push_row(row: Row, a: Member, b: Member, impulse: float) -> None:
 
 
 @inline
+def add_impulse(row: Row, a: Member, b: Member, change: float) -> None:
+    row.impulse += change
+    push_row(row, a, b, change)
+
+
+@inline
 def response(row: Row, other: Row, a: Member, b: Member) -> float:
     """The speed along one row that a unit impulse on another of the same block causes."""
     through_a = a.inverse_mass * dot(row.linear_a, other.linear_a) + a.inverse_inertia * row.angular_a * other.angular_a
     through_b = b.inverse_mass * dot(row.linear_b, other.linear_b) + b.inverse_inertia * row.angular_b * other.angular_b
     return through_a + through_b
-
-
-@inline
-def has_room(row: Row) -> bool:
-    """Whether a one-sided row has not yet reached its limit."""
-    return row.bounded and (row.error > 0.0 if row.lower == 0.0 else row.error < 0.0)
-
-
-@inline
-def violation(row: Row, a: Member, b: Member, rate: float, inverse_h: float) -> float:
-    """How far a row's speed is from what it should be. `rate` corrects error, and is 0 when relaxing."""
-    if row.soft:
-        bias = row.error
-    elif has_room(row):
-        bias = row.error * inverse_h
-    else:
-        bias = clamp(row.error * rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
-    yielded = row.softness * row.impulse if row.soft or rate > 0.0 else 0.0
-    return speed_of(row, a, b) + bias + yielded

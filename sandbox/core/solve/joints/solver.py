@@ -1,17 +1,16 @@
 """The joints' part in each stage of a substep."""
 
 from sandbox.core.constants import TENSION_RETRIES
-from sandbox.core.records import HINGE, ROD
 from sandbox.core.solve.joints.damping import damp_tension, tension_jumped
-from sandbox.core.solve.joints.distance import aim_along, spring_constants, write_rod, write_stiff_spring
 from sandbox.core.solve.joints.factor import factorise
-from sandbox.core.solve.joints.hinge import write_hinge
+from sandbox.core.solve.joints.kinds import write_block
+from sandbox.core.solve.joints.laws import follow_law
 from sandbox.core.solve.joints.passes import iterate, solve_directly
-from sandbox.core.solve.joints.records import Island
+from sandbox.core.solve.joints.records import DAMPER, FIXED, MOTOR, RANGE, UNUSED, Island, JointBlock
 from sandbox.core.solve.joints.rows import push_row, speed_of
 from sandbox.core.state import State
-from sandbox.core.vectors import rotation_of
-from sandbox.jit import kernel, vec
+from sandbox.core.vectors import length, rotation_of
+from sandbox.jit import Vec, inline, kernel, vec
 
 
 @kernel
@@ -33,17 +32,16 @@ def store_velocities(state: State) -> None:
 def write_rows(state: State, island: Island) -> None:
     for index in range(island.first_block, island.end_block):
         block = state.blocks[index]
-        joint, a, b = state.joints[block.joint], state.members[block.a], state.members[block.b]
-        if block.kind == HINGE:
-            write_hinge(block, joint, a, b)
-            continue
-        distance = aim_along(block, joint, a, b)
-        if block.kind == ROD:
-            write_rod(block, joint, distance)
-        elif index < island.first_spring:
-            write_stiff_spring(state, block, joint, distance)
-        else:
-            block.first.error = joint.length - distance
+        joint = state.joints[block.joint]
+        write_block(block, joint, state.members[block.a], state.members[block.b])
+        for row in (block.first, block.second):
+            if row.duty >= RANGE:
+                follow_law(block, row, joint, state.h)
+                island.lawful |= index < island.first_iterated
+            elif row.duty == UNUSED:
+                row.impulse = 0.0
+            else:
+                row.active, row.soft = row.duty == FIXED, row.duty == DAMPER
 
 
 @kernel
@@ -52,7 +50,8 @@ def update_joints(state: State) -> None:
     for member in state.members:
         shift = state.shifts[member.body]
         member.center = state.paths[member.body].center + shift.linear
-        member.rotation = rotation_of(member.start_angle + shift.angular)
+        member.angle = member.start_angle + shift.angular
+        member.rotation = rotation_of(member.angle)
     for island in state.islands:
         write_rows(state, island)
         damp_tension(state, island, False)
@@ -66,25 +65,31 @@ def prepare_joints(state: State) -> None:
         member.start_angle = state.bodies[member.body].angle
     for block in state.blocks:
         joint = state.joints[block.joint]
-        block.first.impulse, block.second.impulse = joint.forces.x * h, joint.forces.y * h
-        block.first.active = not joint.slack
-        block.tension = joint.tension * h
+        forces, modes = (joint.more_forces, joint.modes >> 16) if block.is_second else (joint.forces, joint.modes)
+        block.first.impulse, block.second.impulse = forces.x * h, forces.y * h
+        block.first.mode, block.second.mode = modes & 255, modes >> 8 & 255
+        block.tension = 0.0 if block.is_second else joint.tension * h
     update_joints(state)
+    for block in state.blocks:  # Each warm start adds the substep before it, and the first has none.
+        block.first.total, block.second.total = -block.first.impulse, -block.second.impulse
 
 
 @kernel
 def stretch_springs(state: State) -> None:
-    """Work out the impulse of each plain spring, before gravity adds a speed that it would damp."""
-    loaded = False
+    """Work out the impulse of each gentle spring, before gravity adds a speed that it would damp."""
+    if not state.has_gentle_springs:
+        return
+    load_velocities(state)
     for island in state.islands:
-        for index in range(island.first_spring, island.end_block):
-            if not loaded:
-                load_velocities(state)
-                loaded = True
+        for index in range(island.first_block, island.end_block):
             block = state.blocks[index]
             row, a, b = block.first, state.members[block.a], state.members[block.b]
-            stiffness, damping = spring_constants(state, state.joints[block.joint])
-            row.impulse = -state.h * (stiffness * row.error + damping * speed_of(row, a, b))
+            if block.gentle and row.duty >= RANGE and row.duty != MOTOR:
+                stretch = row.value - state.joints[block.joint].rest
+                row.pull = -state.h * (block.stiffness * stretch + block.damping * speed_of(row, a, b))
+                if index >= island.first_spring:
+                    row.total += row.impulse - row.pull
+                    row.impulse = row.pull
 
 
 @kernel
@@ -92,10 +97,11 @@ def warm_start_joints(state: State) -> None:
     load_velocities(state)
     for block in state.blocks:
         a, b = state.members[block.a], state.members[block.b]
-        if block.second.soft:
-            block.second.impulse = 0.0  # A damper starts afresh.
-        push_row(block.first, a, b, block.first.impulse)
-        push_row(block.second, a, b, block.second.impulse)
+        if block.second.duty == DAMPER:
+            block.second.impulse = 0.0  # It starts afresh.
+        for row in (block.first, block.second):
+            row.total += row.impulse
+            push_row(row, a, b, row.impulse)
     store_velocities(state)
 
 
@@ -122,11 +128,23 @@ def solve_joints(state: State, biased: bool) -> None:
     store_velocities(state)
 
 
+@inline
+def mean_forces(state: State, block: JointBlock) -> Vec:
+    """Along a block's two rows, over the step."""
+    second = 0.0 if block.second.duty == DAMPER else block.second.total + block.second.impulse
+    return vec(block.first.total + block.first.impulse, second) / state.dt
+
+
 @kernel
 def commit_joints(state: State) -> None:
     rate = 1.0 / state.h
     for block in state.blocks:
-        joint = state.joints[block.joint]
-        joint.forces = vec(block.first.impulse, 0.0 if block.second.soft else block.second.impulse) * rate
-        joint.slack = not block.first.active
-        joint.tension = block.tension * rate
+        joint, modes = state.joints[block.joint], block.first.mode | block.second.mode << 8
+        forces = vec(block.first.impulse, 0.0 if block.second.duty == DAMPER else block.second.impulse) * rate
+        if block.is_second:
+            joint.more_forces, joint.torque = forces, mean_forces(state, block).x
+            joint.modes = joint.modes & 0xFFFF | modes << 16
+        else:
+            joint.forces, joint.load = forces, length(mean_forces(state, block))
+            joint.modes = joint.modes & ~0xFFFF | modes
+            joint.tension = block.tension * rate

@@ -1,0 +1,57 @@
+"""Which shapes may meet at all."""
+
+from sandbox.core.collide.records import NEVER, SENSING, Proxy
+from sandbox.core.state import State
+from sandbox.jit import inline, kernel, push
+
+
+@kernel
+def filters_allow(state: State, a: int, b: int) -> bool:
+    """Whether groups, layers and joints let two bodies collide."""
+    first, second = state.bodies[a], state.bodies[b]
+    if (first.group and first.group == second.group) or (first.family and first.family == second.family):
+        return False
+    if not (first.mask >> second.layer) & (second.mask >> first.layer) & 1:
+        return False
+    if state.nodes[a].count > state.nodes[b].count:
+        a, b = b, a
+    node = state.nodes[a]
+    for place in range(node.first, node.first + node.count):
+        joint = state.joints[state.incident[place]]
+        if not joint.collide and joint.a + joint.b - a == b:
+            return False
+    return True
+
+
+@inline
+def are_solid(state: State, a: Proxy, b: Proxy) -> bool:
+    """Whether two shapes push on each other."""
+    if a.body == b.body or not (a.dynamic | b.dynamic):
+        return False
+    return not (a.filtered | b.filtered) or (not (a.sensor | b.sensor) and filters_allow(state, a.body, b.body))
+
+
+@kernel
+def admit_sensor(state: State, index: int) -> None:
+    """A sensor feels every shape that is not one. Fixed in the scenery, it does not feel the rest of that."""
+    pair = state.pairs[index]
+    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    if a.body != b.body and not (a.static & b.static) and filters_allow(state, a.body, b.body):
+        pair.a, pair.b = (pair.a, pair.b) if a.sensor else (pair.b, pair.a)
+        pair.contact = SENSING
+        state.sensing[push(state.sensing)] = index
+
+
+@inline
+def admit(state: State, index: int) -> bool:
+    """Put a new pair in its standard order, and say whether it may have a contact."""
+    pair = state.pairs[index]
+    first, second = min(pair.a, pair.b), max(pair.a, pair.b)
+    a, b = state.proxies[first], state.proxies[second]
+    pair.a, pair.b = (second, first) if a.sides == 0 and b.sides != 0 else (first, second)
+    pair.suspect = pair.brisk = pair.sensed = False
+    solid = are_solid(state, a, b)
+    pair.contact = 0 if solid else NEVER
+    if not solid and a.sensor != b.sensor:
+        admit_sensor(state, index)
+    return solid

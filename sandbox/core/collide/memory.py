@@ -1,0 +1,85 @@
+"""What the last step's contacts pass on: their forces, and whether they touched.
+
+Contacts between still bodies are not made again. They lie at the front of both the last step's rows and
+this step's, so that once both have them, they cost nothing.
+"""
+
+from sandbox.core.records import Contact
+from sandbox.core.state import State
+from sandbox.jit import clear, copy, inline, kernel, push, resize
+
+
+@inline
+def slot_of(state: State, a: int, b: int) -> int:
+    return (7 * a + b) & (len(state.memory_heads) - 1)
+
+
+@inline
+def is_live(state: State, contact: Contact) -> bool:
+    return state.moving[contact.a] | state.moving[contact.b]
+
+
+@kernel
+def open_contacts(state: State) -> None:
+    """Start this step's contacts with those that rest, and index the last step's others."""
+    last, regrouped = state.last_contacts, state.carried == 0
+    if state.carried < 2:
+        resize(state.contacts, 1)
+        for contact in last:
+            if contact.shape_a and not is_live(state, contact):
+                copy(state.contacts[push(state.contacts)], contact)
+        state.first_live = len(state.contacts)
+    resize(state.contacts, state.first_live + len(state.pairs))  # At once, to spare many small growths.
+    resize(state.contacts, state.first_live)
+    clear(state.contacts[0])
+
+    size = 64
+    while size < 2 * (len(last) - state.first_live):
+        size *= 2
+    resize(state.memory_heads, size)
+    resize(state.memory_chain, len(last))
+    resize(state.forgotten, len(last))
+    heads, forgotten = state.memory_heads, state.forgotten
+    for slot in range(size):
+        heads[slot] = 0
+    for index in range(len(forgotten)):
+        forgotten[index] = False
+    for index in range(1 if regrouped else state.first_live, len(last)):
+        contact = last[index]
+        if not regrouped or is_live(state, contact):
+            slot = slot_of(state, contact.shape_a, contact.shape_b)
+            state.memory_chain[index], heads[slot] = heads[slot], index
+            forgotten[index] = contact.touching
+
+
+@inline
+def last_index(state: State, a: int, b: int, sensing: bool) -> int:
+    """The contact that two shapes had last step, or 0."""
+    index = state.memory_heads[slot_of(state, a, b)]
+    last = state.last_contacts[index]
+    while index and (last.shape_a != a or last.shape_b != b or last.sensing != sensing):
+        index = state.memory_chain[index]
+        last = state.last_contacts[index]
+    return index
+
+
+@inline
+def recall(state: State, contact: Contact) -> Contact:
+    """Take over whether a new contact was touching, and return what it was last step, or a blank one."""
+    index = last_index(state, contact.shape_a, contact.shape_b, contact.sensing)
+    state.forgotten[index] = False
+    contact.touching = state.last_contacts[index].touching
+    return state.last_contacts[index]
+
+
+@inline
+def inherit_forces(contact: Contact, last: Contact) -> None:
+    """Points are matched by their side."""
+    contact.friction_force = last.friction_force
+    if contact.points == 1:
+        contact.force = last.force + last.second_force
+        contact.rolling_torque = last.rolling_torque if contact.rolling > 0.0 else 0.0
+    elif contact.span * last.span < 0.0:
+        contact.force, contact.second_force = last.second_force, last.force
+    else:
+        contact.force, contact.second_force = last.force, last.second_force

@@ -1,0 +1,56 @@
+"""Measuring joints between steps, through the same rows that solve them."""
+
+from sandbox.core.motion import pivot_of
+from sandbox.core.records import HINGE, SPRING, Joint
+from sandbox.core.solve.joints.kinds import write_block
+from sandbox.core.solve.joints.laws import limits_of
+from sandbox.core.solve.joints.records import RANGE, JointBlock, Row
+from sandbox.core.solve.joints.springs import spring_constants
+from sandbox.core.state import State
+from sandbox.core.vectors import clamp, length, rotate, rotation_of
+from sandbox.jit import inline, kernel, push, resize, vec
+
+
+@kernel
+def rows_now(state: State, index: int, is_second: bool) -> JointBlock:
+    joint = state.joints[index]
+    resize(state.spare_members, 0)
+    for row in (joint.a, joint.b):
+        body, member = state.bodies[row], state.spare_members[push(state.spare_members)]
+        member.angle, member.rotation, member.local_center = body.angle, rotation_of(body.angle), pivot_of(body)
+        member.center = body.position + rotate(member.local_center, member.rotation)
+    resize(state.spare_blocks, 0)
+    block = state.spare_blocks[push(state.spare_blocks)]
+    block.kind, block.is_second = joint.kind, is_second
+    write_block(block, joint, state.spare_members[0], state.spare_members[1])
+    return block
+
+
+@kernel
+def coordinate_of(state: State, index: int, is_second: bool) -> float:
+    """What a joint's first block leaves free, or with `is_second` the angle between its bodies."""
+    return rows_now(state, index, is_second).first.value
+
+
+@inline
+def row_error(row: Row, joint: Joint) -> float:
+    if row.duty < RANGE:
+        return row.value
+    low, high = (joint.rest, joint.rest) if joint.kind == SPRING else limits_of(row, joint)
+    return row.value - clamp(row.value, low, high)
+
+
+@kernel
+def error_of(state: State, index: int) -> float:
+    block, joint = rows_now(state, index, False), state.joints[index]
+    return length(vec(row_error(block.first, joint), row_error(block.second, joint)))
+
+
+@kernel
+def spring_energy(state: State) -> float:
+    total = 0.0
+    for index, joint in enumerate(state.joints):
+        if joint.stiffness > 0.0 and joint.low < joint.high:
+            stretch = coordinate_of(state, index, joint.kind == HINGE) - joint.rest
+            total += 0.5 * spring_constants(state, index)[0] * stretch * stretch
+    return total

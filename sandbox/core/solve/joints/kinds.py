@@ -1,0 +1,37 @@
+"""The kinds of joint. A new one is a function that writes its rows, listed here."""
+
+import math
+
+from sandbox.core.records import GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
+from sandbox.core.solve.joints.distance import write_distance
+from sandbox.core.solve.joints.gear import write_gear
+from sandbox.core.solve.joints.hinge import write_hinge
+from sandbox.core.solve.joints.laws import strength_of
+from sandbox.core.solve.joints.pulley import write_pulley
+from sandbox.core.solve.joints.records import JointBlock, Member
+from sandbox.core.solve.joints.slider import write_slider
+from sandbox.jit import inline
+
+
+@inline
+def has_second_block(joint: Joint) -> bool:
+    if joint.kind == HINGE:
+        limited = joint.low > -math.inf or joint.high < math.inf
+        return limited or strength_of(joint) + joint.stiffness + joint.damping > 0.0
+    if joint.kind == WHEEL:
+        return strength_of(joint) > 0.0
+    return joint.kind == SLIDER or joint.kind == WELD or joint.kind == PULLEY
+
+
+@inline
+def write_block(block: JointBlock, joint: Joint, a: Member, b: Member) -> None:
+    if block.kind == HINGE or block.kind == WELD:
+        write_hinge(block, joint, a, b)
+    elif block.kind == SLIDER or block.kind == WHEEL:
+        write_slider(block, joint, a, b)
+    elif block.kind == GEAR:
+        write_gear(block, joint, a, b)
+    elif block.kind == PULLEY:
+        write_pulley(block, joint, a, b)
+    else:
+        write_distance(block, joint, a, b)

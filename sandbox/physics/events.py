@@ -1,0 +1,222 @@
+"""What happened in the last step, as users read it. Objects are made only for the events that are read."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.core.records import BROKE, DURING, HIT, NOW, WAS, Event
+from sandbox.core.state import State
+from sandbox.physics import checks
+from sandbox.physics.bodies import Bodies
+from sandbox.physics.body import Body
+from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.kinds import joint_at
+from sandbox.physics.journal import Page, page_of, turn_page
+from sandbox.physics.lifecycle import remove_joints
+from sandbox.physics.shapes import Shape
+from sandbox.physics.vec2 import Vec2
+
+T = TypeVar("T")
+
+BLANK = Page(np.zeros(0, Event.dtype), np.zeros((0, 2), np.int64), np.empty((0, 3), object))
+
+
+class Touch(NamedTuple):
+    """Two bodies began or ceased to touch."""
+
+    a: Body
+    b: Body
+    sensor: Shape | None
+    """The sensor that one of them entered or left; None if they touch solidly."""
+
+
+class Hit(NamedTuple):
+    """Two bodies met faster than 0.5 m/s."""
+
+    a: Body
+    b: Body
+    point: Vec2
+    normal: Vec2
+    """From a to b."""
+    speed: float
+    """At which they closed along the normal, in m/s."""
+    impulse: float
+    """Along the normal, in N·s."""
+
+
+class Break(NamedTuple):
+    """A joint passed its `break_force`, and has been removed. An end that was the world is None."""
+
+    a: Body | None
+    b: Body | None
+    joint: Joint
+    force: float
+
+
+class EventList(Sequence[T]):
+    """A sequence of events that can be narrowed with `of`."""
+
+    def __init__(self, state: State, page: Page, make: Callable[..., T], prunes: bool, pruned: bool = False) -> None:
+        self._state, self._page, self._make, self._prunes, self._pruned = state, page, make, prunes, pruned
+
+    def of(self, who: Body | Bodies | str, other: Body | Bodies | str | None = None) -> "EventList[T]":
+        """Those between `who` and `other`, each a body, some bodies or a tag, turned so that `a` is `who`.
+
+        Of `began` and `hits`, it passes over any whose body has been removed since, even during the loop.
+        """
+        first, second = self._matches("who", who), self._matches("other", other) if other is not None else None
+        forward, backward = first.T if second is None else (first & second[:, ::-1]).T
+        chosen = np.flatnonzero(forward | backward)
+        rows, generations, objects = page = self._page.take(chosen)
+        turned = ~forward[chosen]
+        rows["a"][turned], rows["b"][turned] = rows["b"][turned], rows["a"][turned]
+        rows["normal"][turned] *= -1
+        rows["sensor"][turned] *= -1
+        generations[turned], objects[turned, :2] = generations[turned, ::-1], objects[turned, 1::-1]
+        return EventList(self._state, page, self._make, self._prunes, self._prunes)
+
+    def __len__(self) -> int:
+        return len(self._places())
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: Any) -> Any:
+        places = self._places().tolist()[index]
+        return [self._event(place) for place in places] if isinstance(index, slice) else self._event(places)
+
+    def __iter__(self) -> Iterator[T]:
+        for place in range(len(self._page.rows)):
+            if not self._pruned or self._are_alive(place):
+                yield self._event(place)
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def __deepcopy__(self, memo: object) -> "EventList[T]":
+        return self
+
+    def _are_alive(self, places: Any) -> Any:
+        rows, generations = self._page.rows[places], self._page.generations[places]
+        now = self._state.bodies.generations
+        return (now[rows["a"]] == generations[..., 0]) & (now[rows["b"]] == generations[..., 1])
+
+    def _places(self) -> NDArray[np.intp]:
+        places = np.arange(len(self._page.rows))
+        return places[self._are_alive(places)] if self._pruned else places
+
+    def _event(self, place: int) -> T:
+        row, generations, objects = (column[place] for column in self._page)
+        a, b = (
+            Body(self._state, int(row[end]), generation, extras) if extras else None
+            for end, generation, extras in zip("ab", generations.tolist(), objects, strict=False)
+        )
+        return self._make(a, b, row, objects)
+
+    def _matches(self, name: str, who: object) -> NDArray[np.bool_]:
+        if isinstance(who, str):
+            tagged = [extras is not None and extras.tag == who for extras in self._page.objects[:, :2].ravel()]
+            return np.array(tagged, bool).reshape(-1, 2)
+        if not isinstance(who, Body | Bodies):
+            raise TypeError(f"{name} must be a Body, Bodies or a tag, got {checks.shown(who)}")
+        if who._state is not self._state:
+            raise ValueError(f"{name} belongs to another world: {who!r}")
+        if isinstance(who, Body):
+            return np.equal(self._page.generations, who._generation)
+        return np.isin(self._page.generations, who._generations)
+
+
+class Events:
+    """The events of the last `step`, or of all the steps of the last `advance`."""
+
+    def __init__(self, state: State, pages: tuple[Page, ...]) -> None:
+        self._state, self._pages = state, pages
+
+    def __repr__(self) -> str:
+        counts = (f"{len(getattr(self, name))} {name}" for name in ("began", "ended", "hits", "broken"))
+        return f"<Events: {', '.join(counts)}>"
+
+    def __deepcopy__(self, memo: object) -> "Events":
+        return self
+
+    @functools.cached_property
+    def began(self) -> EventList[Touch]:
+        """Bodies that came to touch, or entered a sensor. A brief touch is also in `ended`, so read this first."""
+        pages = [page.take((page.rows["facts"] & (WAS | DURING)) == DURING) for page in self._touches]
+        return EventList(self._state, _joined(pages), _touch, prunes=True)
+
+    @functools.cached_property
+    def ended(self) -> EventList[Touch]:
+        """Bodies that parted, or left a sensor. Removing one counts, in the next step."""
+        pages = [page.take((page.rows["facts"] & NOW) == 0) for page in self._touches]
+        return EventList(self._state, _joined(pages), _touch, prunes=False)
+
+    @functools.cached_property
+    def hits(self) -> EventList[Hit]:
+        """One for each two bodies and step: the fastest meeting, with the impulse of them all."""
+        pages = [_merged(page, HIT, "impulse", np.add) for page in self._pages]
+        return EventList(self._state, _joined(pages), _hit, prunes=True)
+
+    @functools.cached_property
+    def broken(self) -> EventList[Break]:
+        """Joints that broke."""
+        pages = [page.take(page.rows["facts"] == BROKE) for page in self._pages]
+        return EventList(self._state, _joined(pages), _break, prunes=False)
+
+    @functools.cached_property
+    def _touches(self) -> list[Page]:
+        return [_merged(page, WAS | DURING | NOW, "facts", np.bitwise_or) for page in self._pages]
+
+
+def close_step(state: State) -> None:
+    """Start the events of a step that has just been taken, and remove the joints that it broke."""
+    if len(state.snaps) == 0:
+        turn_page(state)
+        return
+    joints, rows = state.snaps.column("joint").copy(), np.zeros(len(state.snaps), Event.dtype)
+    rows["a"], rows["b"] = state.joints.column("a")[joints], state.joints.column("b")[joints]
+    rows["facts"], rows["impulse"] = BROKE, state.snaps.column("force")
+    page = page_of(state, rows)
+    page.objects[:, 2] = [joint_at(state, joint) for joint in joints.tolist()]
+    turn_page(state, page)
+    remove_joints(state, joints)
+
+
+def _merged(page: Page, facts: int, column: str, combine: np.ufunc) -> Page:
+    """The fastest row of each two bodies and sensor, with one column combined over them all."""
+    page = page.take((page.rows["facts"] & facts) != 0)
+    rows = page.rows
+    if len(rows) < 2:
+        return page
+    swapped = (rows["sensor"] == 0) & (rows["a"] > rows["b"])
+    keys = np.array([rows["sensor"], np.where(swapped, rows["a"], rows["b"]), np.where(swapped, rows["b"], rows["a"])])
+    order = np.lexsort((-rows["speed"], *keys))
+    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
+    merged = page.take(order[firsts])
+    merged.rows[column] = combine.reduceat(rows[column][order], firsts)
+    return merged
+
+
+def _joined(pages: list[Page]) -> Page:
+    return Page(*map(np.concatenate, zip(*pages, strict=True))) if len(pages) > 1 else (*pages, BLANK)[0]
+
+
+def _touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:
+    sensor = int(row["sensor"])
+    return Touch(a, b, objects[int(sensor < 0)].shapes[abs(sensor) - 1] if sensor else None)
+
+
+def _hit(a: Body, b: Body, row: Any, objects: Any) -> Hit:
+    point, normal = Vec2(*row["point"].tolist()), Vec2(*row["normal"].tolist())
+    return Hit(a, b, point, normal, float(row["speed"]), float(row["impulse"]))
+
+
+def _break(a: Body, b: Body, row: Any, objects: Any) -> Break:
+    return Break(a, b, objects[2], float(row["impulse"]))

@@ -1,0 +1,1 @@
+"""Joints: their options, what their handles share, and the kinds."""

@@ -1,0 +1,158 @@
+"""The joints that have a length: rods, springs and pulleys."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from sandbox.core.constants import PULLEY_CLEARANCE
+from sandbox.core.records import PULLEY, ROD, SPRING
+from sandbox.core.state import State
+from sandbox.physics import checks
+from sandbox.physics.body import Body
+from sandbox.physics.checks import SIZE
+from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields
+from sandbox.physics.joints.options import (
+    SPRING_WORDS,
+    Fields,
+    JointOptions,
+    RodOptions,
+    SpringOptions,
+    check_limits,
+    option_fields,
+    spring_fields,
+)
+from sandbox.physics.vec2 import Point, Vec2
+
+ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
+SPRING_LENGTH = checks.Range(0.0, SIZE.high)
+RATIO = checks.Range(1e-3, 1e3, positive=True)
+
+Ends = tuple[Any, Body, Point | None, Point | None]
+"""Two bodies and their anchors."""
+
+
+def rod_fields(length: Any, slack: bool = False) -> Fields:
+    """For rods of one length, or one each."""
+    return {"kind": ROD, "rest": length, "high": length, "low": -math.inf if slack else length}
+
+
+class Rod(Pushing):
+    """Keeps two anchors at one distance, or within `limits`, where a motor makes it a piston or a winch."""
+
+    __slots__ = ()
+
+    @property
+    def length(self) -> float:
+        """In metres. With `limits`, it is the longer one."""
+        return float(self._read("high"))
+
+    @length.setter
+    def length(self, length: float) -> None:
+        length, limits = checks.number("length", length, ROD_LENGTH), self.limits
+        self.limits = (min(limits[0], length) if limits else length, length)
+
+    @property
+    def limits(self) -> tuple[float, float] | None:
+        """The shortest and longest it may be, in metres; None if it is rigid."""
+        shortest = max(self._read("low"), 0.0)
+        return None if shortest == self.length else (shortest, self.length)
+
+    @limits.setter
+    def limits(self, limits: Point | None) -> None:
+        self._change(rod_fields(self.length) if limits is None else _range_fields(limits))
+
+
+class Spring(Sprung):
+    """Pulls and pushes two anchors towards a rest length."""
+
+    __slots__ = ()
+
+    @property
+    def length(self) -> float:
+        """At rest, in metres."""
+        return self.rest
+
+    @length.setter
+    def length(self, length: float) -> None:
+        self.rest = checks.number("length", length, SPRING_LENGTH)
+
+
+class Pulley(Joint):
+    """A rope from a over two fixed wheels to b. It pulls and never pushes; `force` is its tension on a's side."""
+
+    __slots__ = ()
+
+    @property
+    def over_a(self) -> Vec2:
+        """The wheel on a's side, in the world."""
+        return Vec2(*self._read("guide_a"))
+
+    @property
+    def over_b(self) -> Vec2:
+        """The wheel on b's side, in the world."""
+        return Vec2(*self._read("guide_b"))
+
+    @property
+    def ratio(self) -> float:
+        """How many strands hold b: it moves this many times less than a, and is pulled this many times harder."""
+        return float(self._read("ratio"))
+
+    @property
+    def length(self) -> float:
+        """The rope on a's side plus `ratio` times that on b's, in metres, when taut."""
+        return float(self._read("high"))
+
+    @length.setter
+    def length(self, length: float) -> None:
+        length = checks.number("length", length, SIZE)
+        self._change({"high": length, "rest": length})
+
+
+def add_rod(state: State, ends: Ends, length: float | None, options: Mapping[str, Any]) -> Rod:
+    fields = end_fields(state, *ends) | option_fields("rod", RodOptions.__annotations__, options)
+    if options.get("limits") is not None:
+        if length is not None:
+            raise ValueError("give a rod its length or its limits, not both")
+        fields |= _range_fields(options["limits"])
+    elif options.get("motor_speed") is not None:
+        raise ValueError("a rod without limits is rigid, so its motor could not move; give limits=(shortest, longest)")
+    else:
+        fields |= rod_fields(checks.number("length", _distance(ends) if length is None else length, ROD_LENGTH))
+    return Rod(state, create_joints(state, None, fields))
+
+
+def add_spring(state: State, ends: Ends, length: float | None, options: Mapping[str, Any]) -> Spring:
+    fields = end_fields(state, *ends) | spring_fields(*map(options.get, SPRING_WORDS))
+    fields |= option_fields("spring", SpringOptions.__annotations__, options)
+    fields["rest"] = checks.number("length", _distance(ends) if length is None else length, SPRING_LENGTH)
+    return Spring(state, create_joints(state, None, fields | {"kind": SPRING}))
+
+
+def add_pulley(state: State, ends: Ends, over: tuple[Point, Point], ratio: float, options: Mapping[str, Any]) -> Pulley:
+    fields = end_fields(state, *ends) | option_fields("pulley", JointOptions.__annotations__, options)
+    over_a, over_b = checks.vector("over_a", over[0]), checks.vector("over_b", over[1])
+    start, end = _anchors(ends)
+    ratio = checks.number("ratio", ratio, RATIO)
+    sides = {"a": (start - over_a).length, "b": ratio * (end - over_b).length}
+    length = checks.number("the length of a pulley's rope", sum(sides.values()), SIZE)
+    for side, share in sides.items():
+        if share < PULLEY_CLEARANCE * length:
+            raise ValueError(f"{side} is at its wheel, over_{side}; it needs {PULLEY_CLEARANCE:.0%} of the rope")
+    fields |= {"kind": PULLEY, "guide_a": over_a, "guide_b": over_b, "ratio": ratio, "high": length, "rest": length}
+    return Pulley(state, create_joints(state, None, fields))
+
+
+def _range_fields(limits: Point) -> Fields:
+    low, high = check_limits(limits)
+    checks.number("the shorter of limits", low, SPRING_LENGTH)
+    return rod_fields(checks.number("the longer of limits", high, ROD_LENGTH)) | {"low": low or -math.inf}
+
+
+def _anchors(ends: Ends) -> tuple[Vec2, Vec2]:
+    a, b, anchor_a, anchor_b = ends
+    return Vec2(*(a.position if anchor_a is None else anchor_a)), Vec2(*(b.position if anchor_b is None else anchor_b))
+
+
+def _distance(ends: Ends) -> float:
+    start, end = _anchors(ends)
+    return (end - start).length

@@ -1,0 +1,113 @@
+"""The keywords of each kind of joint, and the checks that turn them into fields of its row."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+from sandbox.physics import checks
+from sandbox.physics.checks import COORDINATE, NOT_NEGATIVE, POSITIVE
+from sandbox.physics.errors import suggestion
+from sandbox.physics.vec2 import Point
+
+Fields = dict[str, Any]
+
+SPRING_WORDS = ("stiffness", "damping", "hertz", "damping_ratio")
+DEFAULT_HERTZ = 2.0
+DEFAULT_DAMPING_RATIO = 0.5
+
+
+class JointOptions(TypedDict, total=False):
+    collide: bool
+    break_force: float | None
+
+
+class SpringOptions(JointOptions, total=False):
+    limits: Point | None
+    stiffness: float | None
+    damping: float | None
+    hertz: float | None
+    damping_ratio: float | None
+
+
+class RodOptions(JointOptions, total=False):
+    limits: Point | None
+    motor_speed: float | None
+    max_force: float | None
+
+
+class SliderOptions(SpringOptions, total=False):
+    rest: float
+    motor_speed: float | None
+    max_force: float | None
+
+
+class HingeOptions(SpringOptions, total=False):
+    """A wheel takes the same."""
+
+    rest: float
+    motor_speed: float | None
+    max_torque: float | None
+
+
+def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any]) -> Fields:
+    """Check every option of a new joint. One that is None counts as not given."""
+    for name in options:
+        if name not in known:
+            twin = {"max_force": "max_torque", "max_torque": "max_force"}.get(name)
+            advice = f'; did you mean "{twin}"?' if twin in known else suggestion(name, known)
+            raise TypeError(f'a {kind} has no option "{name}"{advice}')
+    given = {name: value for name, value in options.items() if value is not None}
+    fields = spring_fields(*map(given.get, SPRING_WORDS)) if given.keys() & SPRING_WORDS else {}
+    for name in given.keys() - SPRING_WORDS:
+        fields |= fields_of(name, given[name])
+    return fields
+
+
+def fields_of(name: str, value: Any) -> Fields:
+    """For any one option but those of a spring, which depend on each other."""
+    match name:
+        case "collide":
+            return {"collide": checks.flag(name, value)}
+        case "break_force":
+            return {"break_force": _at_most_infinite(name, value, POSITIVE)}
+        case "max_force" | "max_torque":
+            return {"strength": _at_most_infinite(name, value, NOT_NEGATIVE)}
+        case "motor_speed":
+            speed = 0.0 if value is None else checks.number(name, value, COORDINATE)
+            return {"motor_speed": speed, "motorised": value is not None}
+        case "limits":
+            return dict(zip(("low", "high"), check_limits(value), strict=True))
+    return {"rest": checks.number(name, value, COORDINATE)}
+
+
+def check_limits(limits: Any) -> tuple[float, float]:
+    """None, or two numbers in order. Either may be infinite."""
+    if limits is None:
+        return -math.inf, math.inf
+    given = checks.array("limits", limits, None)
+    if given.shape != (2,) or not given[0] <= given[1]:
+        raise ValueError(f"limits must be (low, high), got {checks.shown(limits)}")
+    low, high = given.tolist()
+    return (
+        low if low == -math.inf else checks.number("the lower of limits", low, COORDINATE),
+        high if high == math.inf else checks.number("the higher of limits", high, COORDINATE),
+    )
+
+
+def spring_fields(stiffness: Any, damping: Any, hertz: Any, ratio: Any, count: int | None = None) -> Fields:
+    """A spring's strength, from either way of giving it."""
+    by_frequency = stiffness is None and damping is None
+    if not by_frequency and (hertz is not None or ratio is not None):
+        raise ValueError("give a spring stiffness and damping, or hertz and damping_ratio, not a mix of the two")
+    if by_frequency:
+        given = {"hertz": DEFAULT_HERTZ if hertz is None else hertz}
+        given["damping_ratio"] = DEFAULT_DAMPING_RATIO if ratio is None else ratio
+    else:
+        given = {"stiffness": 0.0 if stiffness is None else stiffness, "damping": 0.0 if damping is None else damping}
+    first, second = (checks.numbers_for(name, value, count, NOT_NEGATIVE) for name, value in given.items())
+    return {"stiffness": first, "damping": second, "by_frequency": by_frequency}
+
+
+def _at_most_infinite(name: str, value: Any, allowed: checks.Range) -> float:
+    unlimited = value is None or (isinstance(value, float) and value == math.inf)
+    return math.inf if unlimited else checks.number(name, value, allowed)

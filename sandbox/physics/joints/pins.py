@@ -1,0 +1,131 @@
+"""The joints that start from one point: hinges, welds, sliders, wheels and gears."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sandbox.core.records import GEAR, HINGE, SLIDER, WELD, WHEEL
+from sandbox.core.solve.joints.gauges import coordinate_of
+from sandbox.core.state import State
+from sandbox.physics import checks
+from sandbox.physics.body import Body
+from sandbox.physics.joints.base import Joint, Pushing, Sprung, Turning, Twisting, create_joints, pin_fields
+from sandbox.physics.joints.options import (
+    SPRING_WORDS,
+    HingeOptions,
+    JointOptions,
+    SliderOptions,
+    option_fields,
+    spring_fields,
+)
+from sandbox.physics.vec2 import Point, Vec2
+
+RATIO = checks.Range(-1e4, 1e4)
+
+
+class Spinning(Sprung, Twisting, Turning):
+    __slots__ = ()
+
+    @property
+    def angle(self) -> float:
+        """How far b has turned against a since the joint was made, in radians."""
+        return coordinate_of(self._state, self._rows(), True)
+
+
+class Sliding(Sprung, Turning):
+    __slots__ = ()
+
+    @property
+    def translation(self) -> float:
+        """How far b has moved along the axis since the joint was made, in metres."""
+        return coordinate_of(self._state, self._rows(), False)
+
+    @property
+    def axis(self) -> Vec2:
+        """The direction of travel now, in the world. It turns with a."""
+        a = self.a
+        return Vec2(*self._read("guide_a")).rotated(a.angle if a else 0.0)
+
+
+class Hinge(Spinning):
+    """A pin that two bodies turn about. Its limits, spring and motor act on `angle`."""
+
+    __slots__ = ()
+
+
+class Weld(Turning):
+    """Holds two bodies together as one."""
+
+    __slots__ = ()
+
+
+class Slider(Sliding, Pushing):
+    """Lets b move along one line of a, without turning. Its limits, spring and motor act on `translation`."""
+
+    __slots__ = ()
+
+
+class Wheel(Sliding, Spinning):
+    """A wheel b on a chassis a. Its limits and spring act on `translation`, and its motor on `angle`."""
+
+    __slots__ = ()
+
+
+class Gear(Joint):
+    """Ties the turning of two bodies together. It does not hold them in place."""
+
+    __slots__ = ()
+
+    @property
+    def ratio(self) -> float:
+        """The turns of b for each turn of a; negative for teeth that mesh."""
+        return float(self._read("ratio"))
+
+    @ratio.setter
+    def ratio(self, ratio: float) -> None:
+        ratio, a = _check_ratio(ratio), self.a
+        rest_angle = self._read("rest_angle") - (ratio - self.ratio) * (a.angle if a else 0.0)
+        self._change({"ratio": ratio, "rest_angle": rest_angle})
+
+
+def add_hinge(state: State, a: Body | None, b: Body, anchor: Point, options: Mapping[str, Any]) -> Hinge:
+    fields = pin_fields(state, a, b, checks.vector("anchor", anchor))
+    fields |= option_fields("hinge", HingeOptions.__annotations__, options)
+    return Hinge(state, create_joints(state, None, fields | {"kind": HINGE}))
+
+
+def add_weld(state: State, a: Body | None, b: Body, anchor: Point | None, options: Mapping[str, Any]) -> Weld:
+    fields = pin_fields(state, a, b, anchor) | option_fields("weld", JointOptions.__annotations__, options)
+    return Weld(state, create_joints(state, None, fields | {"kind": WELD}))
+
+
+def add_slider(
+    state: State, a: Body | None, b: Body, axis: Point, anchor: Point | None, options: Mapping[str, Any]
+) -> Slider:
+    fields = pin_fields(state, a, b, anchor) | option_fields("slider", SliderOptions.__annotations__, options)
+    return Slider(state, create_joints(state, None, fields | {"kind": SLIDER, "guide_a": _local_axis(a, axis)}))
+
+
+def add_wheel(state: State, chassis: Body | None, wheel: Body, axis: Point, options: Mapping[str, Any]) -> Wheel:
+    fields = pin_fields(state, chassis, wheel, None) | spring_fields(*map(options.get, SPRING_WORDS))
+    fields |= option_fields("wheel", HingeOptions.__annotations__, options)
+    return Wheel(state, create_joints(state, None, fields | {"kind": WHEEL, "guide_a": _local_axis(chassis, axis)}))
+
+
+def add_gear(state: State, a: Body, b: Body, ratio: float, options: Mapping[str, Any]) -> Gear:
+    fields = pin_fields(state, a, b, None) | option_fields("gear", JointOptions.__annotations__, options)
+    fields |= {"kind": GEAR, "ratio": _check_ratio(ratio), "anchor_a": (0.0, 0.0)}
+    fields["rest_angle"] = b.angle - fields["ratio"] * (a.angle if a else 0.0)
+    return Gear(state, create_joints(state, None, fields))
+
+
+def _check_ratio(ratio: float) -> float:
+    if abs(checks.number("ratio", ratio, RATIO)) < 1 / RATIO.high:
+        raise ValueError(f"ratio must be at least {1 / RATIO.high:g} away from zero, got {checks.shown(ratio)}")
+    return float(ratio)
+
+
+def _local_axis(a: Body | None, axis: Point) -> Vec2:
+    axis = checks.vector("axis", axis)
+    if axis.length == 0:
+        raise ValueError("axis must be a direction, got (0, 0)")
+    return axis.normalized().rotated(-a.angle if a else 0.0)
