@@ -22,6 +22,14 @@ def note_hit(state: State, contact: Contact, time: float, sideways: float, speed
     event.normal, event.speed, event.impulse = contact.normal, speed, impulse
 
 
+@inline
+def may_close_briskly(state: State, contact: Contact) -> bool:
+    """A quick test that spares most contacts of a moving pile the exact one."""
+    first, last = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
+    gained = minimum(relative(state.boosts, first), 0.0) * state.substeps
+    return minimum(relative(state.velocities, first), relative(state.velocities, last)) + gained < -0.9 * BOUNCE_SPEED
+
+
 @kernel
 def foresee_hits(state: State) -> None:
     """Note the hits that the impact pass has left to the substeps, while their speeds are still known."""
@@ -29,6 +37,8 @@ def foresee_hits(state: State) -> None:
     for index in state.brisk:
         number = state.pairs[index].contact
         contact = state.contacts[number]
+        if not may_close_briskly(state, contact):
+            continue
         time, speed, sideways = first_closing(state, contact, BOUNCE_SPEED)
         if time < math.inf:
             hit = state.hits[push(state.hits)]
@@ -60,13 +70,16 @@ def ends_touching(state: State, contact: Contact) -> bool:
 
 
 @kernel
-def note_touches(state: State, first_sensing: int) -> None:
+def note_touches(state: State) -> None:
     """Record what began and ended. An unchanged touch is news only to the other contacts of its two bodies."""
     for hit in state.hits:
         event = state.events[hit.event]
         event.impulse += state.contacts[hit.contact].impulse
         event.facts = HIT if event.impulse > 0.0 else 0
-    for index in range(state.first_live, first_sensing):
+    for index in state.brisk:  # One that has bounced away had no lane.
+        if state.contacts[state.pairs[index].contact].points == 0:
+            state.doubtful[push(state.doubtful)] = state.pairs[index].contact
+    for index in state.doubtful:
         contact = state.contacts[index]
         was, now = contact.touching, ends_touching(state, contact)
         during, contact.touching = now or contact.impulse > 0.0, now

@@ -73,10 +73,10 @@ def start_bodies(state: State) -> None:
 
         path = state.paths[index]
         clear(path)
-        shape = state.shapes[body.first_shape]
-        is_ball = shape.sides == 0 and shape.next == 0 and is_zero(shape.centroid)
-        path.rotation = vec(1.0, 0.0) if is_ball else rotation_of(body.angle)
-        path.center = body.position + rotate(pivot_of(body), path.rotation)
+        path.rotation, path.center, path.is_new = vec(1.0, 0.0), body.position, body.disturbed
+        if not body.is_ball:
+            path.rotation = rotation_of(body.angle)
+            path.center += rotate(pivot_of(body), path.rotation)
         origin = state.origins[index]
         origin.coarse = path.center
         origin.fine = path.center - origin.coarse
@@ -121,8 +121,9 @@ def commit_bodies(state: State) -> None:
         if not moving[index]:
             continue
         if body.disturbed or body.island:
-            body.stir, body.disturbed, body.island = math.inf, False, 0
-            body.force, body.torque = vec(0.0, 0.0), 0.0
+            body.force, body.torque, body.dropping = vec(0.0, 0.0), 0.0, maximum(body.dropping - dt, 0.0)
+            body.stir, body.disturbed, body.island = math.inf, body.dropping > 0.0, 0
+            state.sorted = False
         body.previous_position = body.position
         body.previous_angle = body.angle
         if body.kind == DYNAMIC:
@@ -136,11 +137,11 @@ def commit_bodies(state: State) -> None:
                 body.position -= rotate(body.center, rotation_of(body.angle))
             moved = abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular) * body.extent
             body.stir = maximum(moved * rate, body.stir)
-            body.dropping = maximum(body.dropping - dt, 0.0)
         elif body.kind == KINEMATIC:
             body.position += body.velocity * dt
             body.angle += body.spin * dt
             if body.arriving:  # Stopping is an edit like any other.
                 body.velocity, body.spin, body.arriving, body.disturbed = vec(0.0, 0.0), 0.0, False, True
+                state.sorted = False
     state.settings[0].time += dt
     state.carried += 1

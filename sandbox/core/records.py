@@ -38,7 +38,7 @@ class Body(Record):
     disturbed: bool  # added or edited since the last step
     arriving: bool  # its velocity comes from `move_to` and lasts one step
     fixed_rotation: bool
-    tethered: bool  # part of an undamaged cloth
+    is_ball: bool  # one circle about its origin
     previous_position: Vec  # before the last step, for drawing between steps
     previous_angle: float
     force: Vec  # applied during the next step only
@@ -66,6 +66,7 @@ class Body(Record):
     sensor: bool
     one_way: bool
     compound: bool  # has more than one hull
+    tethered: bool  # part of an undamaged cloth
     rest: Vec32  # its place in its cloth, laid flat
     area: float
     scale: float  # of its shapes, against those it was given

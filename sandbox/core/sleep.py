@@ -79,6 +79,6 @@ def update_sleep(state: State) -> None:
         if body.kind == DYNAMIC and body.island == 0:
             body.last_stir, body.stir = body.stir, 0.0
             if any_calm and is_calm(state.roots[state.roots[index].parent]):
-                body.island = state.roots[index].parent
+                body.island, state.sorted = state.roots[index].parent, False
                 body.velocity = body.acceleration = vec(0.0, 0.0)
                 body.spin, body.previous_position, body.previous_angle = 0.0, body.position, body.angle

@@ -46,7 +46,8 @@ class State(Struct):
     # What moves. The rows of all that is still are kept from step to step, until `grouped` is cleared.
     moving: Rows[bool]
     grouped: bool
-    surveyed: bool  # the grid fits the tables, so queries can use it
+    sorted: bool  # cleared by all that can change `moving`
+    surveyed: bool  # with `sorted`: the grid fits the tables, so queries can use it
     roused: Rows[bool]  # the sleeping islands that wake in this step
     any_roused: bool
     rousing: bool  # one has been roused since the bodies were last sorted
@@ -85,9 +86,11 @@ class State(Struct):
     impacts: Rows[Impact]
     brisk: Rows[Int32]  # the pairs that may hit
     sensing: Rows[Int32]  # the pairs that have a sensor
+    doubtful: Rows[Int32]  # the contacts that may have begun or ceased to touch
     hits: Rows[Hit]
     events: Rows[Event]
     struck: Rows[Int32]
+    any_struck: bool
     marks: Rows[Int32]
 
     # Queries
@@ -110,6 +113,7 @@ class State(Struct):
     rebounds: Rows[Rebound]
     patches: Rows[Patch]
     links: Rows[PatchBlock]
+    link_places: Rows[Int32]  # for each joint: four times its lane plus its side of the patch, or -1
     tethers: Rows[TetherBlock]
     holds: Rows[Hold]
 

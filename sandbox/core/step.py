@@ -42,7 +42,8 @@ def simulate(state: State) -> int:
         if not snap_overloaded(state, attempt < SINGLE_BREAKS):
             break
     guard_cores(state)
-    note_touches(state, update_sensors(state))
+    update_sensors(state)
+    note_touches(state)
     return worst_diverged(state)
 
 
@@ -74,7 +75,7 @@ def commit(state: State) -> None:
 
 def refresh(state: State) -> None:
     """Between steps, bring the grid and the joint plan up to date with the tables."""
-    if not state.surveyed:
+    if not (state.surveyed and state.sorted):
         start_afresh(state)
         state.retry(survey, state)
         state.surveyed = True

@@ -15,10 +15,10 @@ def start_afresh(state: State) -> None:
     """Forget what an earlier step, or a try at this one, woke and broke."""
     state.surveyed = False
     if state.any_roused:
-        state.any_roused = False
+        state.any_roused = state.sorted = False
         resize(state.roused, 0)
     if len(state.snaps):
-        state.planned = False
+        state.planned = state.grouped = False
         resize(state.snaps, 0)
 
 
@@ -53,6 +53,8 @@ def rouse_neighbours(state: State) -> None:
 @kernel
 def sort_bodies(state: State) -> None:
     """Fill `state.moving`, and clear `state.grouped` if that changed it."""
+    if state.sorted and state.grouped and not state.rousing:
+        return
     count = len(state.bodies)
     for rows, value in ((state.moving, True), (state.roused, False)):
         known = len(rows)
@@ -76,4 +78,5 @@ def sort_bodies(state: State) -> None:
         if any_asleep and not state.grouped:
             rouse_neighbours(state)
         if not state.rousing:
+            state.sorted = True
             return

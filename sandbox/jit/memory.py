@@ -212,5 +212,8 @@ def lane(blocks: Rows[Any], slot: int) -> Any:
 
 
 def words(rows: Rows[Any]) -> Rows[Lanes]:
-    """Rows of float32 fields seen as one run of `Lanes`, for arithmetic that treats every field alike."""
+    """Rows of float32 fields seen as one run of `Lanes`, for arithmetic that treats every field alike.
+
+    A kernel that uses this must not also touch those fields by name: the compiler takes the two views to be apart.
+    """
     compiled_only()

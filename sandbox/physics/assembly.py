@@ -94,6 +94,7 @@ def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any
     )
     state.shapes.raw[slots] = raw
     state.bodies.column("first_shape")[bodies] = slots[:, 0]
+    state.bodies.column("is_ball")[bodies] = len(hulls) == 1 and len(corners) == 0 and hulls[0][2].centroid == (0, 0)
     state.bodies.column("compound")[bodies] = len(hulls) > 1
 
 

@@ -124,7 +124,7 @@ class Body(Handle):
         self._write("velocity", (position - self.position) / dt)
         self._write("spin", (angle - self.angle) / dt)
         self._write("arriving", True)
-        self._state.surveyed = False
+        self._state.sorted = False
 
     def drop_through(self) -> None:
         """Fall through the one-way shapes that it stands on, or meets in the next moment."""

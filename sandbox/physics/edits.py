@@ -11,7 +11,7 @@ from sandbox.core.state import State
 def disturb(state: State, rows: Any) -> None:
     """These bodies have changed: they wake, and so does whatever rests on them or hangs from them."""
     state.bodies.column("disturbed")[rows] = True
-    state.surveyed = False
+    state.sorted = False
 
 
 def wake(state: State, rows: Any) -> None:

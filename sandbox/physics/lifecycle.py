@@ -62,7 +62,7 @@ def create_bodies(
     values |= {"velocity": velocity, "spin": spin, "scale": scale, "center": _scaled(center, scale)}
     for name, value in (values | {"extent": extent * scale}).items():
         bodies[name][rows] = value
-    state.surveyed = False
+    state.sorted = False
     boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
     boxed[()] = Extras(tuple(shapes), None)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed

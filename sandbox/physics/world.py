@@ -411,7 +411,7 @@ class World(Strict):
             raise ValueError("snapshot was taken of another world")
         for name, table in self._state.tables.items():
             table.restore(snapshot._tables[name])
-        self._state.planned = self._state.grouped = self._state.surveyed = False
+        self._state.planned = self._state.grouped = self._state.sorted = False
 
     def state_hash(self) -> str:
         """A fingerprint of the state. Worlds with equal hashes have the same future."""

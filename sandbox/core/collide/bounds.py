@@ -1,7 +1,8 @@
 """Placing shapes in the world, and boxing in what they can reach this step."""
 
-from sandbox.core.collide.records import Bounds, Proxy, Traits
+from sandbox.core.collide.records import Bounds, Proxy
 from sandbox.core.constants import MARGIN, MOST_MARGIN_TURN
+from sandbox.core.motion import is_zero, pivot_of
 from sandbox.core.records import (
     DYNAMIC,
     OWN_FRICTION,
@@ -53,70 +54,70 @@ def surface_speed_of(shape: Shape, body: Body) -> float:
     return shape.surface_speed if shape.own & OWN_SURFACE_SPEED else body.surface_speed
 
 
-@inline
-def load_material(proxy: Proxy, traits: Traits, shape: Shape, body: Body) -> bool:
-    """Returns whether it is more than friction and bounce."""
+@kernel
+def describe_shape(state: State, index: int) -> None:
+    """Fill in the part of a shape's proxy and traits that lasts until its body is edited, sleeps or wakes."""
+    shape, proxy, traits = state.shapes[index], state.proxies[index], state.traits[index]
+    body = state.bodies[shape.body]
+    proxy.radius, proxy.core, proxy.body = shape.radius, shape.core, shape.body
+    proxy.first_vertex, proxy.sides, proxy.is_box = shape.first_vertex, shape.sides, shape.is_box
+    proxy.dynamic, proxy.static = body.kind == DYNAMIC, body.kind == STATIC
     proxy.friction = sqrt(shape.friction if shape.own & OWN_FRICTION else body.friction)
     proxy.restitution = shape.restitution if shape.own & OWN_RESTITUTION else body.restitution
-    proxy.sensor = is_sensor(shape, body)
-    traits.one_way = one_way = is_one_way(shape, body)
-    traits.surface_speed = speed = surface_speed_of(shape, body)
-    rolling = shape.rolling_resistance if shape.own & OWN_ROLLING_RESISTANCE else body.rolling_resistance
-    traits.rolling_resistance = rolling
-    return one_way | (speed != 0.0) | (rolling != 0.0)
+    proxy.sensor, traits.one_way = is_sensor(shape, body), is_one_way(shape, body)
+    traits.surface_speed = surface_speed_of(shape, body)
+    traits.rolling_resistance = (
+        shape.rolling_resistance if shape.own & OWN_ROLLING_RESISTANCE else body.rolling_resistance
+    )
+    traits.group, traits.family, traits.compound = body.group, body.family, body.compound
+    traits.swing = shape.reach + length(shape.centroid - pivot_of(body))
+    traits.is_off_centre = not is_zero(shape.centroid - pivot_of(body))
+    traits.is_scenery = not proxy.dynamic
+    traits.margin = minimum(MARGIN, shape.reach + shape.radius)
+
+    # An edit to a joint disturbs only its dynamic ends, but one filtered shape is enough for a pair.
+    has_joints = state.nodes[shape.body].count > 0
+    proxy.jointed = has_joints and proxy.dynamic
+    proxy.filtered = has_joints or proxy.sensor or (body.group | body.family | body.layer | ~body.mask) != 0
+    has_traits = traits.one_way or traits.compound or traits.surface_speed != 0.0 or traits.rolling_resistance != 0.0
+    proxy.special = has_traits or not (proxy.dynamic and state.moving[shape.body])
 
 
 @kernel
 def place_shapes(state: State, moving: bool) -> None:
-    """Give each moving shape, or each still one, its proxy and its turned vertices, and add its bounds."""
-    count, dt = len(state.bounds), state.dt
+    """Give each moving shape, or each still one, its place and its turned vertices, and add its bounds."""
+    count, dt, regrouped = len(state.bounds), state.dt, state.carried == 0
     resize(state.proxies, len(state.shapes))
     resize(state.traits, len(state.shapes))
     resize(state.placed, len(state.vertices))
     resize(state.bounds, len(state.shapes))
-    proxies, all_traits, all_bounds, bodies, paths = (
+    proxies, all_traits, all_bounds, paths, are_moving = (
         state.proxies,
         state.traits,
         state.bounds,
-        state.bodies,
         state.paths,
+        state.moving,
     )
-    are_moving, nodes, velocities = state.moving, state.nodes, state.velocities
     for index, shape in enumerate(state.shapes):
-        owner = shape.body
-        if owner == 0 or are_moving[owner] != moving:
+        if shape.body == 0 or are_moving[shape.body] != moving:
             continue
-        body, path, proxy, traits = bodies[owner], paths[owner], proxies[index], all_traits[index]
-        has_joints, dynamic = nodes[owner].count > 0, body.kind == DYNAMIC
-        center = body.position + rotate(shape.centroid, path.rotation)
-        proxy.center = center
-        proxy.arm = center - path.center
-        proxy.radius = shape.radius
-        proxy.core = shape.core
-        proxy.body = owner
-        proxy.first_vertex = shape.first_vertex
-        proxy.sides = shape.sides
-        proxy.dynamic = dynamic
-        proxy.static = body.kind == STATIC
-        proxy.jointed = has_joints & dynamic
-        proxy.is_box = shape.is_box
-        proxy.special = load_material(proxy, traits, shape, body) | body.compound | (not (dynamic & moving))
-        # The joints of a still shape may change, and are looked up through whichever shape moves.
-        proxy.filtered = has_joints | proxy.sensor | ((body.group | body.family | body.layer | ~body.mask) != 0)
-        traits.compound = body.compound
-        traits.swing = shape.reach + length(center - path.center)
-
-        turn = abs(velocities[owner].angular) * dt
-        swing = minimum(turn, 2.0) * traits.swing
-        proxy.whirling = whirling = turn > MOST_MARGIN_TURN and swing > 0.0
-        proxy.margin = minimum(MARGIN, shape.reach + shape.radius) + (0.0 if whirling else swing) + path.margin
-
-        for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
-            state.placed[vertex].point = rotate(state.vertices[vertex].point, path.rotation)
-            state.placed[vertex].normal = rotate(state.vertices[vertex].normal, path.rotation)
+        path, proxy, traits = paths[shape.body], proxies[index], all_traits[index]
+        if regrouped or path.is_new:
+            describe_shape(state, index)
+        arm, swing, whirling = vec(0.0, 0.0), 0.0, False
+        if traits.swing > 0.0:
+            if traits.is_off_centre:
+                arm = rotate(shape.centroid - pivot_of(state.bodies[shape.body]), path.rotation)
+            turn = abs(state.velocities[shape.body].angular) * dt
+            swing, whirling = minimum(turn, 2.0) * traits.swing, turn > MOST_MARGIN_TURN
+            for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
+                state.placed[vertex].point = rotate(state.vertices[vertex].point, path.rotation)
+                state.placed[vertex].normal = rotate(state.vertices[vertex].normal, path.rotation)
+        proxy.center, proxy.arm, proxy.whirling = path.center + arm, arm, whirling
+        proxy.margin = traits.margin + (0.0 if whirling else swing) + path.margin
 
         bounds = all_bounds[count]
         bounds.low, bounds.high = swept_box(state, proxy, vec(0.0, 0.0), path.velocity * dt, swing if whirling else 0.0)
-        bounds.shape, bounds.group, bounds.family, bounds.is_scenery = index, body.group, body.family, not dynamic
+        bounds.shape = index
         count += 1
     resize(state.bounds, count)

@@ -39,21 +39,22 @@ def write_contact(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
 
 
 @inline
-def is_sliver(a: Proxy, b: Proxy, found: Manifold) -> bool:
-    """Whether two polygons meet at little more than their corners."""
-    return a.sides > 0 and b.sides > 0 and abs(found.span) < SEAM_STEP
+def may_snag(state: State, a: Proxy, b: Proxy, found: Manifold) -> bool:
+    """Whether two polygons run head-on into little more than each other's corners."""
+    if a.sides == 0 or b.sides == 0 or abs(found.span) >= SEAM_STEP:
+        return False
+    velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
+    return -dot(found.normal, velocity) > maximum(0.9 * length(velocity), SEAM_SPEED)
 
 
 @kernel
 def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, turned: bool) -> Manifold:
     """Let one shape of a pair refuse or correct a manifold, given as it sees it."""
     wall, other, traits = state.proxies[shape], state.proxies[pair.a + pair.b - shape], state.traits[shape]
+    if not turned and (traits.compound or not wall.dynamic or may_snag(state, wall, other, found)):
+        found = smooth_seam(state, shape, other, found, start, wall.dynamic)
     was_solid = traits.one_way and (pair.contact > 0 or last_index(state, pair.a, pair.b, False) > 0)
-    if traits.one_way and lets_through(state, wall, other, found, was_solid):
-        return refused(found)
-    if turned or not (traits.compound or not wall.dynamic or is_sliver(wall, other, found)):
-        return found
-    return smooth_seam(state, shape, other, found, start, wall.dynamic)
+    return refused(found) if traits.one_way and lets_through(state, wall, other, found, was_solid) else found
 
 
 @kernel
@@ -77,7 +78,7 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
     """Write a pair's contact, with all that is special about it, unless one of its shapes refuses."""
     a, b = state.proxies[pair.a], state.proxies[pair.b]
     found, travel, turn_a, turn_b = meeting
-    if found.points and (a.special or b.special or is_sliver(a, b, found)):
+    if found.points and (a.special or b.special or may_snag(state, a, b, found)):
         one, two = expected_course(state, a.body), expected_course(state, b.body)
         start = two.shift - one.shift + (two.velocity - one.velocity) * since_of(state, pair)
         offset = b.center - a.center + travel
@@ -144,19 +145,19 @@ def update_contacts(state: State) -> None:
         margin, offset, whirling = a.margin + b.margin, b.center - a.center, a.whirling | b.whirling
         speed = length(state.paths[b.body].velocity - state.paths[a.body].velocity)
         if speed * dt > 0.5 * margin or whirling:
-            meeting = sweep(state, pair)
-        elif a.sides == 0:
-            meeting = Meeting(collide_discs(still, a.radius, offset, b.radius), still, 0.0, 0.0)
+            if not make_contact(state, pair, sweep(state, pair)):
+                continue
         else:
-            meeting = Meeting(collide(state, a, b, offset, margin), still, 0.0, 0.0)
-        found = meeting.found
-        if found.points == 0 or (found.gap > margin and speed * dt <= 0.5 * margin and not whirling):
-            continue
-        if not (a.special | b.special | whirling) and not (speed > SEAM_SPEED and is_sliver(a, b, found)):
-            contact = write_contact(state, pair, found, meeting.travel)
-            inherit_forces(contact, recall(state, contact))
-        elif not make_contact(state, pair, meeting):
-            continue
+            found = (
+                collide(state, a, b, offset, margin) if a.sides else collide_discs(still, a.radius, offset, b.radius)
+            )
+            if found.gap > margin:
+                continue
+            if not (a.special | b.special or may_snag(state, a, b, found)):
+                contact = write_contact(state, pair, found, still)
+                inherit_forces(contact, recall(state, contact))
+            elif not make_contact(state, pair, Meeting(found, still, 0.0, 0.0)):
+                continue
 
         # Spin and this step's acceleration can add to `speed`, so the tests err on the safe side.
         most = 2.0 * speed + maximum(margin - 2.0 * MARGIN, 0.0) / dt

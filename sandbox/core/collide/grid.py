@@ -67,10 +67,10 @@ def sort_into_levels(state: State, first: int) -> None:
             ceiling *= SIZE_CLASS_RATIO
         while len(state.levels) <= index:
             push(state.levels)
-        level = state.levels[index]
-        level.group = bounds.group if level.count == 0 or level.group == bounds.group else 0
-        level.family = bounds.family if level.count == 0 or level.family == bounds.family else 0
-        level.has_scenery |= bounds.is_scenery
+        level, traits = state.levels[index], state.traits[bounds.shape]
+        level.group = traits.group if level.count == 0 or level.group == traits.group else 0
+        level.family = traits.family if level.count == 0 or level.family == traits.family else 0
+        level.has_scenery |= traits.is_scenery
         level.cell_size = maximum(level.cell_size, extent)
         level.count += 1
         bounds.level = index
@@ -134,7 +134,7 @@ def add_levels(state: State, moving: bool) -> None:
 @kernel
 def build_grid(state: State) -> None:
     if not state.grouped:
-        state.still_bounds = state.still_levels = state.still_cells = 0
+        state.still_bounds = state.still_levels = state.still_cells = state.carried = 0
     resize(state.bounds, state.still_bounds)
     resize(state.levels, state.still_levels)
     resize(state.cells, state.still_cells)
@@ -145,7 +145,7 @@ def build_grid(state: State) -> None:
             len(state.levels),
             len(state.cells),
         )
-        state.grouped, state.carried = True, 0
+        state.grouped = True
     add_levels(state, True)
 
 
@@ -205,7 +205,7 @@ def pair_within(state: State, level: Level) -> None:
 def pair_between(state: State, searching: Level, searched: Level) -> None:
     for place in range(searching.count):
         entry = state.entries[searching.first + place]
-        if excludes(searched, entry.group, entry.family):
+        if excludes(searched, state.traits[entry.shape].group, state.traits[entry.shape].family):
             continue
         resize(state.found, 0)
         search_level(state, searched, entry.low, entry.high)

@@ -63,14 +63,15 @@ def guard_shape(state: State, proxy: Proxy) -> None:
 @kernel
 def guard_cores(state: State) -> None:
     """Check each shape that moved far, was struck, or is pressed into something static."""
+    has_walls = False
     for number in range(state.still_levels, len(state.levels)):
-        level, has_walls = state.levels[number], False
+        level = state.levels[number]
         for other in state.levels:
             has_walls |= other.has_scenery and not excludes(other, level.group, level.family)
-        for place in range(level.first, level.first + level.count if has_walls else 0):
-            proxy = state.proxies[state.entries[place].shape]
-            travel = state.shifts[proxy.body].linear
-            distance = abs(travel.x) + abs(travel.y)
-            at_risk = distance > 0.5 * proxy.core or state.paths[proxy.body].guarded
-            if at_risk and proxy.dynamic and not proxy.sensor and distance < DIVERGED:
-                guard_shape(state, proxy)
+    for place in range(state.still_bounds, len(state.bounds) if has_walls else 0):
+        proxy = state.proxies[state.bounds[place].shape]
+        travel = state.shifts[proxy.body].linear
+        distance = abs(travel.x) + abs(travel.y)
+        at_risk = distance > 0.5 * proxy.core or state.paths[proxy.body].guarded
+        if at_risk and proxy.dynamic and not proxy.sensor and distance < DIVERGED:
+            guard_shape(state, proxy)

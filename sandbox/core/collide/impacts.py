@@ -203,6 +203,7 @@ def fire_earliest(state: State) -> None:
 @kernel
 def resolve_impacts(state: State) -> None:
     rounds = spare = stamp = 0
+    state.any_struck = len(state.impacts) > 0
     while len(state.impacts) and spare < SPARE_IMPACTS and not state.rousing:
         schedule_impacts(state)
         if rounds == 0 and len(state.impacts):

@@ -143,6 +143,9 @@ def clip(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, offset: Vec) -> 
         if missed and length(shallow - corner) < length(deep - corner):
             deep, shallow = shallow, deep
         closer = length(deep - corner) < first_y - FACE_TOLERANCE and dot(deep - corner, shallow - deep) >= 0.0
+        if (missed or closer) and length(deep - corner) < FACE_TOLERANCE:  # Too close to give a direction.
+            gap = dot(deep - corner, normal) - a.radius - b.radius
+            return Manifold(1, normal, corner + normal * a.radius, gap, 0.0, 0.0)
         if missed or closer:
             return collide_discs(corner, a.radius, deep, b.radius)
 

@@ -10,7 +10,7 @@ from sandbox.jit import kernel
 UPWARD = 0.1
 """The least share of a surface's normal that must point up for it to carry anything."""
 STEEP = 0.5
-"""A corner catches only what falls on it at least this steeply, as a sine, and meets it as squarely."""
+"""A corner catches what falls on it this steeply, as a sine, and meets it as squarely; or barely dips below it."""
 
 
 @kernel
@@ -26,4 +26,5 @@ def lets_through(state: State, ledge: Proxy, other: Proxy, found: Manifold, was_
         if dot(state.placed[edge].normal, found.normal) > 0.9999:
             return False
     velocity = state.paths[other.body].velocity - state.paths[ledge.body].velocity
-    return upward < STEEP or -dot(velocity, up) < STEEP * length(velocity)
+    grazes = other.radius > 0.0 and other.radius * (1.0 - upward) < LEDGE_DEPTH
+    return upward < STEEP or -dot(velocity, up) <= (0.0 if grazes else STEEP * length(velocity))

@@ -1,6 +1,6 @@
 """The rows that collision detection rebuilds every step."""
 
-from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec32
+from sandbox.jit import Float32, Int32, Record, Vec, Vec32
 
 NEVER = -1
 """In place of a contact's index: a filter forbids the pair."""
@@ -32,13 +32,18 @@ class Proxy(Record):
 
 
 class Traits(Record):
-    """What few pairs need to know of a shape."""
+    """The rest of what the step needs to know of a shape."""
 
     swing: Float32  # from the centre of mass to the farthest vertex
     surface_speed: Float32
     rolling_resistance: Float32
+    margin: Float32  # when it neither spins nor is held
+    group: Int32
+    family: Int32
     one_way: bool
     compound: bool
+    is_scenery: bool  # not dynamic
+    is_off_centre: bool
 
 
 class Bounds(Record):
@@ -49,10 +54,7 @@ class Bounds(Record):
     shape: Int32
     row: Int32  # of the grid; tells apart cells that hash alike
     key: Int32  # the hashed cell
-    group: Int32
-    family: Int32
-    level: Int8
-    is_scenery: bool
+    level: Int32
 
 
 class Level(Record):

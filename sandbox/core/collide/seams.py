@@ -6,49 +6,77 @@ The neighbour is found in the grid, which serves chains, split polygons and sepa
 """
 
 import math
+from typing import NamedTuple
 
 from sandbox.core.collide.filters import are_solid
 from sandbox.core.collide.grid import excludes, search_level
 from sandbox.core.collide.manifold import Manifold, collide_any, collide_disc, edge_of, height_along, refused
 from sandbox.core.collide.one_way import lets_through
 from sandbox.core.collide.records import Proxy
-from sandbox.core.constants import SEAM_STEP
+from sandbox.core.constants import LEDGE_DEPTH, SEAM_STEP
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, lower_corner, perpendicular, upper_corner
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 
+HIDDEN = 1e-6
+"""The share of the probe that a neighbour must reach into, so that round-off cannot hide a true contact."""
 PARALLEL = 0.999
+GENTLE = 0.7
+"""Cosines between two normals."""
+
+
+class Plane(NamedTuple):
+    up: Vec
+    level: float  # from the wall's centroid
 
 
 @inline
-def hides(state: State, cover: Proxy, probe: Vec, step: float) -> bool:
-    """Whether a shape reaches into the small disc that rests on a contact's point, outside the wall."""
-    found = collide_disc(state.placed, cover.first_vertex, cover.sides, cover.radius, probe - cover.center, step)
-    return found.gap < -1e-6 * step
+def probe_of(state: State, cover: Proxy, center: Vec, step: float) -> Manifold:
+    """A shape against the small disc that rests on a contact's point, outside the wall."""
+    return collide_disc(state.placed, cover.first_vertex, cover.sides, cover.radius, center - cover.center, step)
+
+
+@inline
+def plane_of(state: State, cover: Proxy, wall: Proxy, up: Vec) -> Plane:
+    return Plane(up, dot(cover.center - wall.center, up) + height_along(state.placed, cover, up))
+
+
+@inline
+def height_over(state: State, wall: Proxy, edge: int, plane: Plane) -> float:
+    start, end = edge_of(state.placed, wall.first_vertex, wall.sides, edge)
+    swell = dot(state.placed[edge].normal, plane.up) * wall.radius
+    return maximum(dot(start, plane.up), dot(end, plane.up)) + swell - plane.level
 
 
 @kernel
-def above_cover(state: State, wall: Proxy, other: Proxy, found: Manifold, up: Vec, level: float) -> Manifold:
-    """The contact with what there is of a wall above a plane: `up` from its centroid by `level`."""
-    if height_along(state.placed, wall, up) <= level:
-        return refused(found)
-    second = found.point + perpendicular(found.normal) * found.span
-    if found.points == 2 and found.second_gap < found.gap + SEAM_STEP and dot(second, up) > level:
-        return found
+def uncovered(
+    state: State, wall: Proxy, other: Proxy, found: Manifold, shield: Plane, surface: Plane, step: float
+) -> Manifold:
+    """The contact with what is left of a wall.
 
-    # The wall rises, as a ramp does. Take the face of it that the other shape is farthest outside.
+    A face counts if it stands out of the `shield`, the plane by which the cover keeps the other shape off, as a
+    step does; or if it curves up from the cover's own `surface` at all, as the next piece of a bowl does.
+    """
+    second = found.point + perpendicular(found.normal) * found.span
+    if found.points == 2 and found.second_gap < found.gap + step and dot(second, shield.up) > shield.level + step:
+        return found
     nearest = found.point + found.normal * (found.gap + other.radius)
     normal, gap = found.normal, -math.inf
     for edge in range(wall.first_vertex, wall.first_vertex + wall.sides):
-        start, end = edge_of(state.placed, wall.first_vertex, wall.sides, edge)
         face = state.placed[edge].normal
-        rises = maximum(dot(start, up), dot(end, up)) + dot(face, up) * wall.radius > level
-        above = dot(face, nearest + found.normal * SEAM_STEP - start)
-        if rises and above > gap and dot(face, found.normal) > 0.0:
+        curves_up = dot(face, surface.up) > GENTLE and height_over(state, wall, edge, surface) > 1e-7
+        above = dot(face, nearest + found.normal * step - state.placed[edge].point)
+        if (
+            (curves_up or height_over(state, wall, edge, shield) > step)
+            and above > gap
+            and dot(face, found.normal) > 0.0
+        ):
             normal, gap = face, above
-    if dot(normal, found.normal) > PARALLEL:
+    if gap == -math.inf:
+        return found if height_along(state.placed, wall, shield.up) > shield.level + step else refused(found)
+    if dot(normal, found.normal) > (PARALLEL if found.points == 2 else 1.0 - 1e-12):
         return found
-    gap -= dot(normal, found.normal) * SEAM_STEP + other.radius + wall.radius
+    gap -= dot(normal, found.normal) * step + other.radius + wall.radius
     return Manifold(1, normal, nearest - normal * (gap + other.radius), gap, 0.0, 0.0)
 
 
@@ -70,14 +98,26 @@ def smooth_seam(state: State, shape: int, other: Proxy, found: Manifold, start: 
 
     for index in state.found:
         cover = state.proxies[index]
-        is_one_surface = cover.body == wall.body or not cover.dynamic or (loose and cover.sides > 0)
-        if index == shape or not is_one_surface or not are_solid(state, cover, other):
+        is_fixed_to_wall = cover.body == wall.body or not cover.dynamic
+        if (
+            index == shape
+            or not (is_fixed_to_wall or (loose and cover.sides > 0))
+            or not are_solid(state, cover, other)
+        ):
             continue
-        if not (hides(state, cover, first, step) or (found.points == 2 and hides(state, cover, second, step))):
+        probe = probe_of(state, cover, first, step)
+        if probe.gap > -HIDDEN * step and found.points == 2:
+            probe = probe_of(state, cover, second, step)
+        if probe.gap > -HIDDEN * step:
             continue
-        shield = collide_any(state, cover, other, other.center - cover.center + start, math.inf)
-        is_open = state.traits[index].one_way and lets_through(state, cover, other, shield, False)
-        if not is_open and dot(shield.normal, found.normal) < PARALLEL + 0.001 * (found.points == 1):
-            plane = dot(cover.center - wall.center, shield.normal) + height_along(state.placed, cover, shield.normal)
-            return above_cover(state, wall, other, found, shield.normal, plane + step)
+        facing = collide_any(state, cover, other, other.center - cover.center + start, math.inf)
+        if state.traits[index].one_way and lets_through(state, cover, other, facing, facing.gap > -LEDGE_DEPTH):
+            continue
+        shield = plane_of(state, cover, wall, facing.normal)
+        is_level = dot(shield.up, found.normal) > PARALLEL and dot(found.point, shield.up) > shield.level - step
+        if found.points == 2 and is_level:
+            continue  # It lies flat on both.
+        smoothed = uncovered(state, wall, other, found, shield, plane_of(state, cover, wall, probe.normal), step)
+        if is_fixed_to_wall or smoothed.points == 0:
+            return smoothed
     return found

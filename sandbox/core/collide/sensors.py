@@ -46,9 +46,8 @@ def final_gap(state: State, pair: Pair) -> float:
 
 
 @kernel
-def update_sensors(state: State) -> int:
-    """Add a contact that does not push for each shape that ends the step in a sensor. Returns the first's index."""
-    first = len(state.contacts)
+def update_sensors(state: State) -> None:
+    """Add a contact that does not push for each shape that ends the step in a sensor."""
     for index in state.sensing:
         pair, contact = state.pairs[index], state.contacts[push(state.contacts)]
         contact.shape_a, contact.shape_b, contact.sensing = pair.a, pair.b, True
@@ -60,4 +59,3 @@ def update_sensors(state: State) -> int:
             note_touch(state, contact, was, True, now)
         if not now:
             resize(state.contacts, len(state.contacts) - 1)
-    return first

@@ -7,6 +7,7 @@ from typing import Any
 
 from sandbox.core.constants import SCRAMBLE_ABOVE
 from sandbox.core.solve.colouring import add_edge, assign_slots
+from sandbox.core.solve.contacts import along_normal, gather_motions
 from sandbox.core.solve.records import ContactBlock, ContactPoints, FaceBlock
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot
@@ -45,12 +46,19 @@ def weigh_face(state: State, face: FaceBlock) -> None:
 
 
 @inline
-def load_block(block: ContactBlock, contact: Any, h: float) -> None:
+def start_gap(state: State, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
+    points.first_gap = points.gap = gap
+    if state.any_struck:
+        points.gap += along_normal(block, points, gather_motions(state.shifts, block))
+
+
+@inline
+def load_block(state: State, block: ContactBlock, contact: Any, h: float) -> None:
     block.a, block.b = contact.a, contact.b
     block.normal = contact.normal
     block.first.lever_a = cross(contact.arm_a, contact.normal)
     block.first.lever_b = cross(contact.arm_b, contact.normal)
-    block.first.gap = contact.gap
+    start_gap(state, block, block.first, contact.gap)
     block.first.impulse = contact.force * h
     block.friction = contact.friction
     block.friction_lever_a = dot(contact.arm_a, contact.normal)
@@ -61,13 +69,25 @@ def load_block(block: ContactBlock, contact: Any, h: float) -> None:
 
 
 @kernel
-def colour_contacts(state: State, points: int) -> int:
+def colour_points(state: State) -> int:
+    """Colour the contacts of one point, and set aside those of two."""
     resize(state.edges, len(state.contacts))  # At once, to spare many small growths.
     resize(state.edges, 0)
+    resize(state.found, 0)
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if contact.points == points:
+        if contact.points == 1:
             add_edge(state, contact.a, contact.b, index)
+        elif contact.points:
+            state.found[push(state.found)] = index
+    return assign_slots(state, len(state.edges) > SCRAMBLE_ABOVE)
+
+
+@kernel
+def colour_faces(state: State) -> int:
+    resize(state.edges, 0)
+    for index in state.found:
+        add_edge(state, state.contacts[index].a, state.contacts[index].b, index)
     return assign_slots(state, len(state.edges) > SCRAMBLE_ABOVE)
 
 
@@ -85,28 +105,28 @@ def prepare_contacts(state: State) -> None:
     h, any_members = state.h, len(state.members) > 1
     resize(state.jointed_blocks, 0)
 
-    resize(state.point_blocks, colour_contacts(state, 1))
+    resize(state.point_blocks, colour_points(state))
     for slot in range(LANES * len(state.point_blocks)):
         lane(state.point_blocks, slot).source = 0
     for edge in state.edges:
         lane(state.point_blocks, edge.slot).source = edge.source
     for index, block in enumerate(state.point_blocks):
-        load_block(block, gather(state.contacts, block.source), h)
+        load_block(state, block, gather(state.contacts, block.source), h)
         weigh_block(state, block)
         if any_members and holds_member(state, block):
             state.jointed_blocks[push(state.jointed_blocks)] = index
 
-    resize(state.face_blocks, colour_contacts(state, 2))
+    resize(state.face_blocks, colour_faces(state))
     for slot in range(LANES * len(state.face_blocks)):
         lane(state.face_blocks, slot).shared.source = 0
     for edge in state.edges:
         lane(state.face_blocks, edge.slot).shared.source = edge.source
     for index, face in enumerate(state.face_blocks):
         contact = gather(state.contacts, face.shared.source)
-        load_block(face.shared, contact, h)
+        load_block(state, face.shared, contact, h)
         face.second.lever_a = face.shared.first.lever_a - contact.span
         face.second.lever_b = face.shared.first.lever_b - contact.span
-        face.second.gap = contact.second_gap
+        start_gap(state, face.shared, face.second, contact.second_gap)
         face.second.impulse = contact.second_force * h
         weigh_face(state, face)
         if any_members and holds_member(state, face.shared):
@@ -124,21 +144,28 @@ def reweigh_jointed_contacts(state: State) -> None:
 
 
 @inline
-def store_lane(state: State, block: ContactBlock, slot: int, second_impulse: float, rate: float) -> None:
+def store_lane(state: State, block: ContactBlock, slot: int, second_impulse: float, rate: float, count: int) -> int:
     contact = state.contacts[block.source[slot]]
     contact.force = block.first.impulse[slot] * rate
     contact.second_force = second_impulse * rate
     contact.friction_force = block.friction_impulse[slot] * rate
     contact.impulse = block.total[slot]
+    # Written for every lane and kept by counting it, as a branch would be a coin toss.
+    state.doubtful[count] = block.source[slot]
+    is_steady = contact.touching & (contact.force + contact.second_force > 0.0) & (not contact.compound)
+    return count + ((block.source[slot] != 0) & (not is_steady))
 
 
 @kernel
 def store_contacts(state: State) -> None:
-    rate = 1.0 / state.h
+    """Unpack the impulses, and list in `state.doubtful` the contacts whose touch may be news."""
+    rate, count = 1.0 / state.h, 0
+    resize(state.doubtful, len(state.contacts))
     for block in state.point_blocks:
         for slot in range(LANES):
-            store_lane(state, block, slot, 0.0, rate)
+            count = store_lane(state, block, slot, 0.0, rate, count)
     for face in state.face_blocks:
         for slot in range(LANES):
-            store_lane(state, face.shared, slot, face.second.impulse[slot], rate)
+            count = store_lane(state, face.shared, slot, face.second.impulse[slot], rate, count)
+    resize(state.doubtful, count)
     clear(state.contacts[0])

@@ -103,8 +103,9 @@ def solve_point_contacts(state: State, biased: bool) -> None:
     idle = 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake a body that has not yet arrived.
     for block in state.point_blocks:
         points = block.first
-        gap = points.gap + along_normal(block, points, gather_motions(shifts, block))
-        motions = gather_motions(velocities, block)
+        if not biased:  # Nothing moves between this pass and the next biased one.
+            points.gap = points.first_gap + along_normal(block, points, gather_motions(shifts, block))
+        gap, motions = points.gap, gather_motions(velocities, block)
         excess = along_normal(block, points, motions) + allowed_closing(points, gap, rate, inverse_h, idle)
         before = points.impulse
         after = maximum((before - excess / points.response) * where(gap > 0.0, 1.0, 1.0 / (1.0 + give)), 0.0)
@@ -127,8 +128,13 @@ def solve_face_contacts(state: State, biased: bool) -> None:
     idle = 0.0 if biased else OUT_OF_REACH
     for face in state.face_blocks:
         block, one, two, coupling = face.shared, face.shared.first, face.second, face.coupling
-        moved = gather_motions(shifts, block)
-        gap_one, gap_two = one.gap + along_normal(block, one, moved), two.gap + along_normal(block, two, moved)
+        if not biased:
+            moved = gather_motions(shifts, block)
+            one.gap, two.gap = (
+                one.first_gap + along_normal(block, one, moved),
+                two.first_gap + along_normal(block, two, moved),
+            )
+        gap_one, gap_two = one.gap, two.gap
         stiff_one = one.response * where(gap_one > 0.0, 1.0, 1.0 + give)
         stiff_two = two.response * where(gap_two > 0.0, 1.0, 1.0 + give)
 

@@ -6,15 +6,14 @@ from sandbox.core.solve.softness import Softness, softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, length
 from sandbox.jit import (
-    LANES,
     Indices,
     Lanes,
     Rows,
     WideVec,
-    clear,
     gather,
     inline,
     kernel,
+    lane,
     maximum,
     scatter,
     vec,
@@ -54,14 +53,6 @@ def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
 
 
 @kernel
-def measure_links(state: State) -> None:
-    """Follow the particles to where they are now."""
-    shifts = state.shifts
-    for block in state.links:
-        measure_patch(block, shifts)
-
-
-@kernel
 def prepare_links(state: State) -> None:
     for block in state.links:
         ab, cd = starting_offset(state, block.a, block.b), starting_offset(state, block.c, block.d)
@@ -69,7 +60,7 @@ def prepare_links(state: State) -> None:
         block.ab.offset, block.cd.offset, block.ac.offset, block.bd.offset = ab, cd, ac, ac + cd - ab
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.impulse = links.kept
-    measure_links(state)
+        measure_patch(block, state.shifts)
 
 
 @kernel
@@ -104,6 +95,8 @@ def solve_links(state: State, biased: bool) -> None:
     velocities, inverse_h = state.velocities, 1.0 / state.h
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     for block in state.links:
+        if not biased:  # The particles have just moved.
+            measure_patch(block, state.shifts)
         at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
         at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
         a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
@@ -117,13 +110,19 @@ def solve_links(state: State, biased: bool) -> None:
         scatter(velocities, block.d, d - bd * block.inverse_mass_d, at_d.angular)
 
 
+@inline
+def tension_at(state: State, place: int) -> float:
+    patch = lane(state.links, place >> 2)
+    impulse: float = (patch.ab, patch.cd, patch.ac, patch.bd)[place & 3].impulse
+    return impulse * (1.0 / state.h)
+
+
 @kernel
 def commit_links(state: State) -> None:
-    rate, joints = 1.0 / state.h, state.joints
     for block in state.links:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.kept = links.impulse
-            for slot in range(LANES):
-                joint, tension = joints[links.source[slot]], links.impulse[slot] * rate
-                joint.forces, joint.load = vec(-tension, 0.0), abs(tension)
-    clear(joints[0])
+    for index, place in enumerate(state.link_places):  # In the joints' own order, which is kinder to the cache.
+        if place >= 0:
+            tension = tension_at(state, place)
+            state.joints[index].forces, state.joints[index].load = vec(-tension, 0.0), abs(tension)

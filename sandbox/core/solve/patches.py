@@ -75,11 +75,12 @@ def find_patches(state: State) -> None:
 
 
 @inline
-def load_link(state: State, link: Any, index: int) -> None:
+def load_link(state: State, link: Any, index: int, place: int) -> None:
     if index:
         joint = state.joints[index]
         state.links_can_break |= joint.break_force < math.inf
-        link.source, link.length, link.kept = index, joint.high, -joint.forces.x * state.h
+        state.link_places[index] = place
+        link.length, link.kept = joint.high, -joint.forces.x * state.h
         link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
         link.least = -math.inf if joint.low == joint.high else 0.0
 
@@ -96,6 +97,9 @@ def pack_links(state: State) -> None:
     resize(state.links, assign_slots(state, False))
     for block in state.links:
         clear(block)
+    resize(state.link_places, len(state.joints) if len(state.links) else 0)
+    for index in range(len(state.link_places)):
+        state.link_places[index] = -1
     masses = state.inverse_masses
     for edge in state.edges:
         patch = state.patches[edge.source]
@@ -103,7 +107,7 @@ def pack_links(state: State) -> None:
         slot.a, slot.b, slot.c, slot.d = patch.a, patch.b, patch.c, patch.d
         slot.inverse_mass_a, slot.inverse_mass_b = masses[patch.a].linear, masses[patch.b].linear
         slot.inverse_mass_c, slot.inverse_mass_d = masses[patch.c].linear, masses[patch.d].linear
-        load_link(state, slot.ab, patch.ab)
-        load_link(state, slot.cd, patch.cd)
-        load_link(state, slot.ac, patch.ac)
-        load_link(state, slot.bd, patch.bd)
+        load_link(state, slot.ab, patch.ab, 4 * edge.slot)
+        load_link(state, slot.cd, patch.cd, 4 * edge.slot + 1)
+        load_link(state, slot.ac, patch.ac, 4 * edge.slot + 2)
+        load_link(state, slot.bd, patch.bd, 4 * edge.slot + 3)

@@ -34,6 +34,7 @@ class Path(Record):
     earliest: Float32  # the time of its next one
     margin: Float32  # extra, for a grab's pull
     first_pair: Int32
+    is_new: bool  # or edited, so that its shapes have to be described again
     guarded: bool  # may end the step inside something static
 
 
@@ -51,6 +52,7 @@ class Edge(Record):
 class ContactPoints(Record):
     lever_a: Lanes  # the torque of a unit normal impulse
     lever_b: Lanes
+    first_gap: Lanes  # at the start of the step
     gap: Lanes
     response: Lanes  # the normal speed that a unit impulse causes
     impulse: Lanes
@@ -125,7 +127,6 @@ class Links(Record):
     offset: WideVec  # between its ends at the start of the step
     length: Lanes
     kept: Lanes  # the impulse at the end of the last step
-    source: Indices
 
 
 class PatchBlock(Record):

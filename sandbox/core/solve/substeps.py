@@ -18,7 +18,7 @@ from sandbox.core.solve.joints.solver import (
     update_joints,
     warm_start_joints,
 )
-from sandbox.core.solve.links import commit_links, measure_links, prepare_links, solve_links, warm_start_links
+from sandbox.core.solve.links import commit_links, prepare_links, solve_links, warm_start_links
 from sandbox.core.solve.rebounds import note_rebounds, solve_rebounds
 from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
@@ -60,7 +60,6 @@ def solve(state: State) -> None:
         solve_joints(state, True)
 
         integrate_positions(state)
-        measure_links(state)
         update_joints(state)
         reweigh_jointed_contacts(state)
 

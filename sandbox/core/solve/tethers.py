@@ -26,6 +26,8 @@ def rest_distance(a: Body, b: Body) -> float:
 @kernel
 def add_tethers(state: State, island: Island, hand: int) -> None:
     """Tether the cloth among `state.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
+    if island.can_tear:
+        return
     slot = LANES * len(state.tethers)
     for index in state.island_bodies:
         body = state.bodies[index]

@@ -58,34 +58,48 @@ def _cells(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any)
     return [builder.bitcast(offset_by(builder, pointer, part * step), cell) for part in range(parts)], stored, used
 
 
-def _rows_at(builder: Any, header: Any) -> Any:
-    header = builder.inttoptr(header, I64.as_pointer())
-    return cgutils.pack_struct(builder, [builder.inttoptr(builder.load(header), POINTER), header])
+def _of(owner: object, builder: Any, access: Any) -> Any:
+    """Tell LLVM that a load or store can only meet those of the same owner, so that values stay in registers."""
+    node = builder.module.add_metadata
+    tag = node([str(owner), node(["sandbox"]), I64(0)])
+    access.set_metadata("tbaa", node([tag, tag, I64(0)]))
+    return access
 
 
-def _load(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any) -> Any:
+def _fixed(builder: Any, pointer: Any, kind: Any) -> Any:
+    """Load a word that only Python can change, and so holds throughout a kernel."""
+    load = builder.load(builder.bitcast(pointer, kind.as_pointer()))
+    load.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return load
+
+
+def _load(context: Any, builder: Any, owner: object, pointer: Any, annotation: Any, kind: Any) -> Any:
     if isinstance(kind, RecordType):
         return pointer
     if isinstance(kind, RowsType):
-        return _rows_at(builder, builder.load(builder.bitcast(pointer, I64.as_pointer())))
+        header = _fixed(builder, pointer, I64.as_pointer())
+        return cgutils.pack_struct(builder, [_fixed(builder, header, POINTER), header])
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
-    parts = [
-        context.cast(builder, context.unpack_value(builder, stored, cell, align=1), stored, used) for cell in cells
-    ]
+    model = context.data_model_manager[stored]
+    loads = [model.from_data(builder, _of(owner, builder, builder.load(cell, align=1))) for cell in cells]
+    parts = [context.cast(builder, load, stored, used) for load in loads]
     return cgutils.pack_struct(builder, parts) if isinstance(kind, VectorType) else parts[0]
 
 
-def _store(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any, value: Any, have: Any) -> None:
+def _store(
+    context: Any, builder: Any, owner: object, pointer: Any, annotation: Any, kind: Any, value: Any, have: Any
+) -> None:
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
     value = convert(context, builder, value, have, kind)
     parts = [builder.extract_value(value, axis) for axis in range(2)] if isinstance(kind, VectorType) else [value]
     for cell, part in zip(cells, parts, strict=True):
-        context.pack_value(builder, stored, context.cast(builder, part, used, stored), cell, align=1)
+        data = context.data_model_manager[stored].as_data(builder, context.cast(builder, part, used, stored))
+        _of(owner, builder, builder.store(data, cell, align=1))
 
 
-def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> tuple[Any, Any, Any]:
-    annotation = kind.record.fields[name]
-    return offset_by(builder, pointer, kind.record.offsets[name]), annotation, _value_type(annotation, kind.one_lane)
+def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> tuple[Any, Any, Any, Any]:
+    annotation, place = kind.record.fields[name], offset_by(builder, pointer, kind.record.offsets[name])
+    return f"{kind.record.__name__}.{name}", place, annotation, _value_type(annotation, kind.one_lane)
 
 
 @infer_getattr
@@ -111,7 +125,7 @@ def _header(builder: Any, rows: Any, word: int) -> Any:
 
 
 def _count(builder: Any, kind: RowsType, rows: Any) -> Any:
-    count = builder.load(_header(builder, rows, memory.COUNT))
+    count = _of("count", builder, builder.load(_header(builder, rows, memory.COUNT)))
     if kind.unit == kind.stride:
         return count
     return builder.udiv(builder.add(builder.mul(count, I64(kind.unit)), I64(kind.stride - 1)), I64(kind.stride))
@@ -134,7 +148,8 @@ def _is_indexed(rows: Any, index: Any) -> bool:
 )
 def _read_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind = signature.args[0]
-    return _load(context, builder, row_at(context, builder, kind, *arguments), kind.element, signature.return_type)
+    pointer = row_at(context, builder, kind, *arguments)
+    return _load(context, builder, kind, pointer, kind.element, signature.return_type)
 
 
 @implement(
@@ -145,7 +160,7 @@ def _read_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 def _write_row(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     kind = signature.args[0]
     pointer = row_at(context, builder, kind, *arguments[:2])
-    _store(context, builder, pointer, kind.element, type_of(kind.element), arguments[2], signature.args[2])
+    _store(context, builder, kind, pointer, kind.element, type_of(kind.element), arguments[2], signature.args[2])
 
 
 @implement(len, lambda rows: types.int64 if isinstance(rows, RowsType) else None, (RowsType,))
@@ -172,16 +187,16 @@ def _next_row(context: Any, builder: Any, signature: Any, arguments: Any, result
     result.set_valid(more)
     with builder.if_then(more):
         pointer = offset_by(builder, data, builder.mul(index, I64(kind.stride)))
-        result.yield_(_load(context, builder, pointer, kind.element, type_of(kind.element)))
+        result.yield_(_load(context, builder, kind, pointer, kind.element, type_of(kind.element)))
         builder.store(builder.add(index, I64(1), flags=["nsw"]), counter)
 
 
 def _set_count(context: Any, builder: Any, rows: Any, count: Any) -> None:
-    capacity = builder.load(_header(builder, rows, memory.CAPACITY))
+    capacity = _fixed(builder, _header(builder, rows, memory.CAPACITY), I64)
     with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
         builder.store(count, _header(builder, rows, memory.WANTED))
         context.call_conv.return_user_exc(builder, memory.OutOfRoomError, ())
-    builder.store(count, _header(builder, rows, memory.COUNT))
+    _of("count", builder, builder.store(count, _header(builder, rows, memory.COUNT)))
 
 
 @implement(memory.resize, lambda rows, count: types.none if _is_indexed(rows, count) else None)

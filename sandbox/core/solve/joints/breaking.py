@@ -2,16 +2,17 @@
 
 from sandbox.core.solve.joints.records import JointBlock
 from sandbox.core.solve.joints.solver import mean_forces
+from sandbox.core.solve.links import tension_at
 from sandbox.core.state import State
 from sandbox.core.vectors import length
-from sandbox.jit import LANES, inline, kernel, push
+from sandbox.jit import inline, kernel, push
 
 
 @inline
 def snap(state: State, joint: int, force: float) -> None:
     entry = state.snaps[push(state.snaps)]
     entry.joint, entry.force = joint, force
-    state.planned = False
+    state.planned = state.grouped = False  # The plan and the shapes' proxies both know of the joint.
 
 
 @inline
@@ -34,11 +35,8 @@ def snap_overloaded(state: State, only_worst: bool) -> bool:
                 snap(state, block.joint, load_of(state, block))
         if worst >= 0:
             snap(state, state.blocks[worst].joint, load_of(state, state.blocks[worst]))
-    for number in range(len(state.links) if state.links_can_break else 0):
-        patch = state.links[number]
-        for links in (patch.ab, patch.cd, patch.ac, patch.bd):
-            for slot in range(LANES):
-                joint, force = links.source[slot], abs(links.impulse[slot]) / state.h
-                if joint and force > state.joints[joint].break_force:
-                    snap(state, joint, force)
+    for index in range(len(state.link_places) if state.links_can_break else 0):
+        force = abs(tension_at(state, state.link_places[index])) if state.link_places[index] >= 0 else 0.0
+        if force > state.joints[index].break_force:
+            snap(state, index, force)
     return len(state.snaps) > before

@@ -69,6 +69,8 @@ def flood_island(state: State, seed: int, number: int) -> None:
             joint = state.joints[state.incident[place]]
             if joint.kind == EXEMPTION:
                 continue
+            island.can_break |= joint.break_force < math.inf
+            island.can_tear |= joint.break_force < math.inf and joint.fabric
             other = joint.a + joint.b - body
             dynamic = state.bodies[other].kind == DYNAMIC
             if body == joint.a or not dynamic:
@@ -134,7 +136,6 @@ def plan_island(state: State, island: Island) -> None:
     resize(state.candidates, 0)
     for index in state.island_joints:
         joint = state.joints[index]
-        island.can_break |= joint.break_force < math.inf
         if not joint.fabric and not is_plain_spring(state, index):
             state.candidate_of[index] = len(state.candidates)
             for part in range(1 + has_second_block(joint)):

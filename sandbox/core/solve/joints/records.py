@@ -31,6 +31,7 @@ class Island(Record):
     end_pin: int
     lawful: bool  # has a row that follows `laws`
     can_break: bool
+    can_tear: bool  # then it has no tethers, which would carry the load in place of the links
 
 
 class Member(Record):

@@ -1,0 +1,96 @@
+"""Fast spin: what it sweeps through is hit, and what it clears is not."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from sandbox import Box, Capsule, Circle, Polygon, Segment
+from tests.setups import add_container, earth, run, space
+
+PLANKS = {
+    "box": [Box(2, 0.02)],
+    "capsule": [Capsule((-0.99, 0), (0.99, 0), 0.01)],
+    "segment": [Segment((-1, 0), (1, 0))],
+    "dumbbell": [Circle(0.05, center=(x, 0)) for x in (-0.95, 0.95)],
+    "bow": [Polygon([(-1, 0), (0, 0.02), (1, 0), (0, 0.04)])],
+}
+PHASES = np.linspace(1.0, 2.1, 12)
+
+
+def spinners(world, name, spin, distance):
+    """Planks at many angles, each beside a thin wall of its own."""
+    world.add_body(Segment((distance, -10), (distance, 1000)), kind="static", friction=0)
+    planks = [
+        world.add_body(*PLANKS[name], position=(0, 20 * k), angle=a, spin=spin, mass=1) for k, a in enumerate(PHASES)
+    ]
+    return world.bodies[1:], planks
+
+
+@pytest.mark.parametrize(("spin", "hinged"), [*itertools.product([12, -40, 40, 200], [False, True]), (2000, False)])
+@pytest.mark.parametrize("name", PLANKS)
+def test_spinning_plank_hits_the_wall_beside_it(name, spin, hinged):
+    world = space()
+    bodies, planks = spinners(world, name, spin, 0.8)
+    for plank in planks if hinged else ():
+        world.add_hinge(None, plank, plank.position)
+    start, hit = world.energy(), set()
+    for _ in range(20):
+        hit |= {event.a for event in run(world, 1).events.hits.of(bodies)}
+        assert (bodies.positions[:, 0] + np.abs(np.cos(bodies.angles))).max() < 0.83
+    assert len(hit) == len(planks)
+    assert world.energy() < 0.9 * start
+
+
+@pytest.mark.parametrize("spin", [12, 40, 200, 2000])
+@pytest.mark.parametrize("name", PLANKS)
+def test_spinning_plank_that_clears_the_wall_by_2_cm_is_untouched(name, spin):
+    world = space()
+    bodies, _ = spinners(world, name, spin, 1.02)
+    run(world, 30)
+    assert bodies.spins == pytest.approx(spin, rel=1e-6)
+    assert np.abs(bodies.velocities).max() == 0
+
+
+@pytest.mark.parametrize("spin", [40, 400])
+def test_elastic_spinning_plank_keeps_its_energy_in_a_narrow_box(spin):
+    world = space()
+    add_container(world, 1.9, 3, lid=True, friction=0)
+    plank = world.add_body(Box(2, 0.05), position=(0.95, 1.5), angle=1.5, spin=spin, restitution=1)
+    start = world.energy()
+    for _ in range(60):
+        assert run(world, 1).energy() <= start * 1.001
+        assert 0 < plank.position.x < 1.9
+    assert world.energy() > 0.9 * start
+
+
+@pytest.mark.parametrize("radius", [0.2, 0.9])
+@pytest.mark.parametrize("spin", [40, 300])
+def test_fast_bat_strikes_a_ball_at_twice_its_own_speed(spin, radius):
+    world = space()
+    world.add_body(Box(radius + 0.02, 0.02, center=(radius / 2 + 0.01, 0)), kind="kinematic", spin=spin)
+    ball = world.add_body(
+        Circle(0.02), position=(radius * math.cos(0.5), radius * math.sin(0.5)), restitution=1, friction=0
+    )
+    world.step()
+    assert ball.velocity.length == pytest.approx(2 * spin * radius, rel=0.02)
+
+
+def test_plank_set_spinning_by_a_bullet_hits_the_wall_in_the_same_step():
+    world = space()
+    world.add_body(Segment((0.5, -5), (0.5, 5)), kind="static")
+    plank = world.add_body(Box(0.04, 2), mass=1)
+    world.add_body(Circle(0.05), position=(-0.2, 0.9), velocity=(200, 0), mass=0.2)
+    for _ in range(10):
+        run(world, 1)
+        assert plank.position.x + abs(math.sin(plank.angle)) < 0.53
+
+
+def test_scene_in_pixels_runs_uncapped_with_one_warning():
+    world = earth()
+    with pytest.warns(UserWarning, match="100 m thick. Units are metres") as caught:
+        balls = [world.add_body(Circle(50), position=(0, 200 * k), velocity=(1000, 0), spin=500) for k in range(3)]
+    assert [warning.filename for warning in caught] == [__file__]
+    run(world, 60)
+    assert (balls[0].position.x, balls[0].angle) == pytest.approx((1000, 500), rel=1e-5)
