@@ -7,9 +7,9 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
-settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 settings.load_profile("repeatable")
 
 

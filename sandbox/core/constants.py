@@ -40,8 +40,10 @@ SPARE_IMPACTS = 512
 """Impacts allowed after those rounds: enough for a long cradle, and cheap in a collapsing pile."""
 FLAT_GAP = 0.002
 """m. A face whose far corner is this close at an impact lands flat."""
-REBOUND_ROUNDS = 16
-"""Most passes between bouncing contacts and the joints that hold their bodies."""
+REBOUND_ROUNDS = 5
+"""Most tries at the impulse that makes a jointed body bounce. Two are enough unless a limit takes hold or lets go."""
+REBOUND_BUDGET = 4000
+"""Blocks of joints that may be solved for bounces between two substeps."""
 
 # Contacts
 

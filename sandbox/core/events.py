@@ -76,6 +76,8 @@ def note_touches(state: State) -> None:
         event = state.events[hit.event]
         event.impulse += state.contacts[hit.contact].impulse
         event.facts = HIT if event.impulse > 0.0 else 0
+    for rebound in state.rebounds:
+        state.contacts[rebound.contact].impulse += rebound.impulse
     for index in state.brisk:  # One that has bounced away had no lane.
         if state.contacts[state.pairs[index].contact].points == 0:
             state.doubtful[push(state.doubtful)] = state.pairs[index].contact

@@ -175,3 +175,34 @@ def test_pendulum_bounces_off_a_wall():
     bob = world.add_body(Circle(0.2), position=(-2, 0), restitution=0.8)
     world.add_rod(None, bob, anchor_a=(0, 0))
     assert apexes(world, bob, 1)[0] + 2 == pytest.approx(2 * 0.8**2, rel=0.05)
+
+
+@pytest.mark.parametrize("gap", [0, 0.002])
+@pytest.mark.parametrize("strikers", [1, 2])
+def test_cradle_on_rods_hands_on_its_speed(strikers, gap):
+    world = earth()
+    hooks = [Vec2(k * (1 + gap), 0) for k in range(5)]
+    places = [hook + Vec2(0, -4).rotated(-0.8 * (k < strikers)) for k, hook in enumerate(hooks)]
+    balls = world.add_bodies(Circle(0.5), places, restitution=1, friction=0)
+    for hook, ball in zip(hooks, balls, strict=True):
+        world.add_rod(None, ball, anchor_a=hook)
+    fastest = np.max([run(world, 1).bodies.velocities[:, 0] for _ in range(120)], axis=0)
+    assert fastest[-strikers:] == pytest.approx(math.sqrt(2 * 10 * 4 * (1 - math.cos(0.8))), rel=0.01)
+    assert np.abs(balls.velocities[:-strikers]).max() < 0.05
+
+
+def test_ball_on_a_string_can_be_knocked_up_along_it():
+    world = earth()
+    bob = world.add_body(Circle(0.2), position=(0, -3), restitution=1)
+    world.add_rod(None, bob, anchor_a=(0, 0), limits=(0, 3))
+    ball = world.add_body(Circle(0.2), position=(0, -3.45), velocity=(0, 6))
+    run(world, 2)
+    assert (bob.velocity.y, ball.velocity.y) == pytest.approx((5.7, -0.25), abs=0.1)
+
+
+def test_hinge_feels_a_bounce():
+    world = space()
+    hinge = world.add_hinge(None, world.add_body(Box(2, 0.1), mass=1), (0, 0))
+    world.add_body(Circle(0.2), position=(0, 0.3), velocity=(0, -5), mass=1, restitution=1)
+    assert run(world, 1).events.hits[0].impulse == pytest.approx(10, rel=1e-3)
+    assert hinge.force == pytest.approx(10 / world.dt, rel=1e-3)

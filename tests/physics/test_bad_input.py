@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Circle, Polygon, Segment, SimulationError, World
+from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, SimulationError, World
 from tests.setups import earth, run
 
 NAN, BALL = math.nan, Circle(1)
@@ -30,6 +30,13 @@ SHAPES = [
     (lambda: Polygon([(0, 0), (1, 1), (2, 2)]), "not in a line"),
     (lambda: Polygon([(0, 0), (1, 1), (1, 0), (0, 1)]), "crosses itself"),
     (lambda: Polygon([1, 2, 3]), r"shape \(n, 2\)"),
+    (lambda: Polygon([(0, 0), (4, 0), (4, 4), (2, -1), (0, 4)]), "crosses itself"),
+    (lambda: Polygon([(0, 0), (4, 0), (4, 4), (2, 0), (0, 4)]), r"touches itself, at \(2, 0\)"),
+    (lambda: Polygon([(0, 0), (2, 0), (4, 0), (2, 0), (0, 4)]), "crosses itself"),
+    (lambda: Chain([(0, 0), (0, 0)]), "at least 2 different points"),
+    (lambda: Chain([], loop=True), "at least 3 different points"),
+    (lambda: Box(1, 1, friction=-1), "Box friction must be at least 0"),
+    (lambda: Circle(1, sensor="yes"), "Circle sensor must be True or False"),
     (lambda: World(dt=0), "dt must be positive"),
     (lambda: World(substeps=2.5), "substeps must be a whole number"),
 ]
@@ -78,6 +85,27 @@ CALLS = [
     (lambda w, a, b: w.add_rod(a, b, limits=(2, 1)), "limits must be"),
     (lambda w, a, b: w.add_spring(a, b, stiffness=1, hertz=1), "not a mix"),
     (lambda w, a, b: w.add_spring(a, b, stiffness=-1), "stiffness must be at least 0"),
+    (lambda w, a, b: w.add_hinge(a, b, (0, 0), max_force=1), 'no option "max_force"; did you mean "max_torque"'),
+    (lambda w, a, b: w.add_hinge(a, b, (0, 0), limits=(NAN, 1)), "limits must be"),
+    (lambda w, a, b: w.add_hinge(a, b, (0, 0), limits=(math.inf, math.inf)), "lower of limits must be finite"),
+    (lambda w, a, b: w.add_hinge(a, b, (0, 0), max_torque=-1), "max_torque must be at least 0"),
+    (lambda w, a, b: w.add_weld(a, None), "b must be a Body"),
+    (lambda w, a, b: w.add_weld(a, b, break_force=0), "break_force must be positive"),
+    (lambda w, a, b: w.add_slider(a, b, (0, 0)), "axis must be a direction"),
+    (lambda w, a, b: w.add_wheel(a, b, motor_speed=NAN), "motor_speed must be finite"),
+    (lambda w, a, b: w.add_gear(a, b, 0), "away from zero"),
+    (lambda w, a, b: w.add_pulley(a, b, a.position, (0, 5)), "a is at its wheel"),
+    (lambda w, a, b: w.add_pulley(a, b, (0, 5), (3, 5), -1), "ratio must be positive"),
+    (lambda w, a, b: w.add_rod(a, b, motor_speed=1), "without limits is rigid"),
+    (lambda w, a, b: w.raycast((0, 0), (NAN, 0)), "end x must be finite"),
+    (lambda w, a, b: w.raycast((0, 0), (1, 0), layer="x"), 'did you mean "layers"'),
+    (lambda w, a, b: w.raycast((0, 0), (1, 0), ignore="x"), "ignore must be a Body"),
+    (
+        lambda w, a, b: w.raycasts(np.zeros((3, 2)), np.ones((4, 2))),
+        r"starts must be one vector or have shape \(4, 2\)",
+    ),
+    (lambda w, a, b: w.overlapping(a), "a shape must be"),
+    (lambda w, a, b: w.events.hits.of(3), "must be a Body, Bodies or a tag"),
     (lambda w, a, b: w.grab((NAN, 0)), "point x must be finite"),
     (lambda w, a, b: w.advance(-1), "seconds must be at least 0"),
     (lambda w, a, b: w.restore(World().snapshot()), "another world"),
@@ -115,6 +143,23 @@ def test_step_that_would_diverge_names_the_body_and_changes_nothing(world):
     assert world.state_hash() == before
     feather.remove()
     assert run(world, 1).time == pytest.approx(3 / 60)
+
+
+def test_failed_step_names_the_cause_among_its_victims_and_wakes_and_breaks_nothing():
+    worlds = earth(), earth()
+    for world in worlds:
+        world.add_body(Box(9, 1), position=(0, -0.5), kind="static")
+        boxes = world.add_bodies(Box(1, 1), [(0, 0.5), (0, 1.5), (0, 2.5)], tag=["low", "middle", "top"], mass=1e-9)
+        world.add_weld(boxes[0], boxes[1], break_force=1)
+        run(world, 90)
+    snapshot = world.snapshot()
+    boxes[2].apply_force((0, -1e15))
+    before = world.state_hash()
+    with pytest.raises(SimulationError, match="top"):
+        world.step()
+    assert (world.state_hash(), len(world.joints), boxes[0].awake) == (before, 1, False)
+    world.restore(snapshot)
+    assert run(world, 9).state_hash() == run(worlds[0], 9).state_hash()
 
 
 def test_a_crowd_on_one_spot_is_refused_before_memory_runs_out():

@@ -1,50 +1,119 @@
-"""Bounces of jointed bodies, which the impact pass leaves alone.
+"""Bounces of jointed bodies, which the impact pass leaves alone because it knows only free masses.
 
-The substeps stop such a hit dead. Afterwards its points are driven apart at the speed that they
-should rebound with, in turns with the joints, until both are satisfied.
+Between substeps, each bouncy contact that would close within the next is struck through the joints that
+hold its bodies. They are taken one at a time, so none adds energy and a hanging cradle works. As in the
+impact pass, what is kicked at time t is shifted by -Δv·t.
 """
 
-from sandbox.core.constants import BOUNCE_SPEED, FLAT_GAP
-from sandbox.core.contact_rows import apply_impulse, normal_axis, relative, response
+from sandbox.core.constants import BOUNCE_SPEED, FLAT_GAP, REBOUND_BUDGET, REBOUND_ROUNDS
+from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, relative, response
+from sandbox.core.events import note_hit
+from sandbox.core.records import Contact
+from sandbox.core.solve.joints.passes import solve_directly
+from sandbox.core.solve.joints.solver import load_velocities, store_velocities
+from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
-from sandbox.jit import kernel, maximum, push, resize, vec
+from sandbox.core.vectors import clamp, perpendicular
+from sandbox.jit import inline, kernel, maximum, push, resize, vec
 
 
 @kernel
-def note_rebounds(state: State) -> None:
-    """Before the substeps, remember how fast each bouncy contact of a jointed body is closing."""
+def list_rebounds(state: State) -> None:
     resize(state.rebounds, 0)
-    for impact in state.impacts:
-        pair = state.pairs[impact.pair]
-        contact = state.contacts[pair.contact]
-        jointed = state.proxies[pair.a].jointed or state.proxies[pair.b].jointed
-        if jointed and contact.points and contact.restitution > 0.0:
-            first = -relative(state.velocities, normal_axis(contact, 0))
-            second = -relative(state.velocities, normal_axis(contact, contact.points - 1))
-            if maximum(first, second) > BOUNCE_SPEED:
-                rebound = state.rebounds[push(state.rebounds)]
-                rebound.contact = pair.contact
-                rebound.speeds = vec(first, second) * contact.restitution
+    for index in range(state.first_live, len(state.contacts) if len(state.islands) > 1 else 0):
+        contact = state.contacts[index]
+        if contact.points and contact.restitution > 0.0:
+            jointed = state.proxies[contact.shape_a].jointed or state.proxies[contact.shape_b].jointed
+            if jointed:
+                state.rebounds[push(state.rebounds)].contact = index
+
+
+@inline
+def islands_of(state: State, axis: Axis) -> tuple[int, int]:
+    """Those of two bodies, each named once; 0 stands for none."""
+    first = state.nodes[axis.a].island if state.inverse_masses[axis.a].linear > 0.0 else 0
+    second = state.nodes[axis.b].island if state.inverse_masses[axis.b].linear > 0.0 else 0
+    return first, 0 if second == first else second
 
 
 @kernel
-def solve_rebounds(state: State) -> bool:
-    """One pass over those of them that did touch. Returns whether another is needed."""
-    unsettled = False
-    for rebound in state.rebounds:
-        contact = state.contacts[rebound.contact]
-        first_gap = contact.gap + relative(state.shifts, normal_axis(contact, 0))
-        second_gap = contact.second_gap + relative(state.shifts, normal_axis(contact, 1))
-        for point in range(contact.points if contact.impulse > 0.0 else 0):
-            if contact.points == 2 and (second_gap - first_gap if point else first_gap - second_gap) > FLAT_GAP:
-                continue  # This corner did not land.
-            axis = normal_axis(contact, point)
-            wanted = rebound.speeds.y if point else rebound.speeds.x
-            before = rebound.impulses.y if point else rebound.impulses.x
-            gain = response(state.inverse_masses, axis, axis)
-            change = maximum((wanted - relative(state.velocities, axis)) / gain, -before)
-            apply_impulse(state.velocities, state.inverse_masses, axis, change)
-            rebound.impulses += vec(0.0, change) if point else vec(change, 0.0)
-            contact.impulse += change
-            unsettled |= abs(change * gain) > 1e-3
-    return unsettled
+def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
+    """Apply an impulse, and the joints' answer to it. Returns how many blocks were solved for that."""
+    apply_impulse(state.velocities, state.inverse_masses, axis, impulse)
+    apply_impulse(state.shifts, state.inverse_masses, axis, -impulse * time)
+    work = 1
+    for number in islands_of(state, axis):
+        island = state.islands[number]
+        load_velocities(state, island.first_member, island.end_member)
+        solve_directly(state, island, False)
+        for index in range(island.first_member, island.end_member):
+            member = state.members[index]
+            if member.inverse_mass > 0.0:
+                before, shift = state.velocities[member.body], state.shifts[member.body]
+                shift.linear -= (member.velocity - before.linear) * time
+                shift.angular -= (member.spin - before.angular) * time
+        store_velocities(state, island.first_member, island.end_member)
+        work += island.first_iterated - island.first_block
+    return work
+
+
+@kernel
+def set_aside_loads(state: State, axis: Axis, restore: bool) -> None:
+    """The joints' share of a bounce counts towards their force, but the next substep must not start from it."""
+    for number in islands_of(state, axis):
+        for index in range(state.islands[number].first_block, state.islands[number].first_iterated):
+            block = state.blocks[index]
+            if restore:
+                for row, steady in ((block.first, block.steady.x), (block.second, block.steady.y)):
+                    row.total, row.impulse = row.total + row.impulse - steady, steady
+            block.steady = vec(block.first.impulse, block.second.impulse)
+
+
+@kernel
+def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
+    """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
+    contact = state.contacts[rebound.contact]
+    axis = axis_of(contact, contact.normal, sideways)
+    speed = closing = relative(state.velocities, axis)
+    wanted, total, work = -contact.restitution * closing, 0.0, 0
+    free = slope = response(state.inverse_masses, axis, axis)
+    set_aside_loads(state, axis, False)
+    for _ in range(REBOUND_ROUNDS):
+        impulse, before = maximum((wanted - speed) / slope, -total), speed
+        work += strike(state, axis, impulse, time)
+        total, speed = total + impulse, relative(state.velocities, axis)
+        slope = (speed - before) / impulse
+        if abs(wanted - speed) < -1e-4 * closing or not slope > 1e-4 * free:
+            break
+    tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
+    sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
+    work += strike(state, tangent, clamp(-sliding, -grip, grip), time)
+    set_aside_loads(state, axis, True)
+    rebound.impulse += total
+    note_hit(state, contact, 0.0, sideways, -closing, total)
+    return work
+
+
+@inline
+def arrival(state: State, contact: Contact, point: int) -> tuple[float, float]:
+    """A point's gap, and how soon it closes; a whole substep, if it is slow or takes longer."""
+    axis = normal_axis(contact, point)
+    gap = maximum((contact.second_gap if point else contact.gap) + relative(state.shifts, axis), 0.0)
+    closing = -relative(state.velocities, axis)
+    return gap, gap / closing if closing > BOUNCE_SPEED and gap < closing * state.h else state.h
+
+
+@kernel
+def solve_rebounds(state: State) -> None:
+    """Bounce what would close in the next substep, until nothing does. Past the budget, the rest stop dead."""
+    work, done = 0, -1
+    while done < work:
+        done = work
+        for rebound in state.rebounds:
+            contact = state.contacts[rebound.contact]
+            first_gap, first = arrival(state, contact, 0)
+            second_gap, second = arrival(state, contact, contact.points - 1)
+            if min(first, second) < state.h and work < REBOUND_BUDGET:
+                is_flat = max(first, second) < state.h and abs(first_gap - second_gap) < FLAT_GAP
+                share = 0.5 if is_flat else (0.0 if first <= second else 1.0)
+                work += bounce(state, rebound, contact.span * share * (contact.points - 1), min(first, second))

@@ -96,11 +96,10 @@ class RollingBlock(Record):
 
 
 class Rebound(Record):
-    """A bouncing contact of a jointed body, and the speeds at which its points should part."""
+    """A bouncy contact of a jointed body."""
 
     contact: int
-    speeds: Vec
-    impulses: Vec
+    impulse: float  # of its bounces so far
 
 
 class Patch(Record):

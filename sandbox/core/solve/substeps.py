@@ -4,7 +4,6 @@ Each substep solves twice. The biased pass also corrects errors, which leaves th
 that they should not keep. After they have moved, the relax pass takes it back.
 """
 
-from sandbox.core.constants import REBOUND_ROUNDS
 from sandbox.core.motion import integrate_positions, integrate_velocities
 from sandbox.core.solve.contact_blocks import prepare_contacts, reweigh_jointed_contacts, store_contacts
 from sandbox.core.solve.contacts import solve_face_contacts, solve_point_contacts, warm_start_contacts
@@ -19,7 +18,7 @@ from sandbox.core.solve.joints.solver import (
     warm_start_joints,
 )
 from sandbox.core.solve.links import commit_links, prepare_links, solve_links, warm_start_links
-from sandbox.core.solve.rebounds import note_rebounds, solve_rebounds
+from sandbox.core.solve.rebounds import list_rebounds, solve_rebounds
 from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
 from sandbox.core.state import State
@@ -28,7 +27,7 @@ from sandbox.jit import kernel
 
 @kernel
 def prepare_constraints(state: State) -> None:
-    note_rebounds(state)
+    list_rebounds(state)
     prepare_joints(state)
     prepare_links(state)
     prepare_tethers(state)
@@ -40,6 +39,7 @@ def prepare_constraints(state: State) -> None:
 def solve(state: State) -> None:
     """In each pass, what must hold most firmly goes last."""
     for substep in range(state.substeps):
+        solve_rebounds(state)
         stretch_springs(state)
         integrate_velocities(state)
         shed_spin(state)
@@ -71,10 +71,6 @@ def solve(state: State) -> None:
 
     store_rolling(state)
     store_contacts(state)
-    for _ in range(REBOUND_ROUNDS):
-        if not solve_rebounds(state):
-            break
-        solve_joints(state, False)
 
 
 @kernel

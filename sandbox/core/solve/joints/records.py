@@ -84,6 +84,7 @@ class JointBlock(Record):
     unknown: Vec  # the right-hand side, and then the solution
     first: Row
     second: Row
+    steady: Vec  # its impulses before a bounce
     tension: float  # as an impulse
     arm_a: float  # the lengths of the two lever arms
     arm_b: float

@@ -14,15 +14,17 @@ from sandbox.jit import Vec, inline, kernel, vec
 
 
 @kernel
-def load_velocities(state: State) -> None:
-    for member in state.members:
+def load_velocities(state: State, first: int, end: int) -> None:
+    for index in range(first, end):
+        member = state.members[index]
         member.velocity = state.velocities[member.body].linear
         member.spin = state.velocities[member.body].angular
 
 
 @kernel
-def store_velocities(state: State) -> None:
-    for member in state.members:
+def store_velocities(state: State, first: int, end: int) -> None:
+    for index in range(first, end):
+        member = state.members[index]
         if member.inverse_mass > 0.0:
             state.velocities[member.body].linear = member.velocity
             state.velocities[member.body].angular = member.spin
@@ -79,7 +81,7 @@ def stretch_springs(state: State) -> None:
     """Work out the impulse of each gentle spring, before gravity adds a speed that it would damp."""
     if not state.has_gentle_springs:
         return
-    load_velocities(state)
+    load_velocities(state, 0, len(state.members))
     for island in state.islands:
         for index in range(island.first_block, island.end_block):
             block = state.blocks[index]
@@ -94,7 +96,7 @@ def stretch_springs(state: State) -> None:
 
 @kernel
 def warm_start_joints(state: State) -> None:
-    load_velocities(state)
+    load_velocities(state, 0, len(state.members))
     for block in state.blocks:
         a, b = state.members[block.a], state.members[block.b]
         if block.second.duty == DAMPER:
@@ -102,7 +104,7 @@ def warm_start_joints(state: State) -> None:
         for row in (block.first, block.second):
             row.total += row.impulse
             push_row(row, a, b, row.impulse)
-    store_velocities(state)
+    store_velocities(state, 0, len(state.members))
 
 
 @kernel
@@ -115,7 +117,7 @@ def shed_spin(state: State) -> None:
 
 @kernel
 def solve_joints(state: State, biased: bool) -> None:
-    load_velocities(state)
+    load_velocities(state, 0, len(state.members))
     for island in state.islands:
         iterate(state, island, biased)
         solve_directly(state, island, biased)
@@ -125,7 +127,7 @@ def solve_joints(state: State, biased: bool) -> None:
             damp_tension(state, island, True)
             factorise(state, island)
             solve_directly(state, island, biased)
-    store_velocities(state)
+    store_velocities(state, 0, len(state.members))
 
 
 @inline
