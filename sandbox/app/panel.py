@@ -81,6 +81,7 @@ def _world_controls(runner: Runner) -> list[Control]:
         Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": Vec2(value, y)}, (-30, 30)),
         Control("Substeps", Tunable(8, name="substeps"), world.substeps, lambda n: {"world.substeps": n}, (1, 32)),
         Control("Step rate", rate, round(1 / world.dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
+        Control("Sleep", Tunable(True, name="sleep"), world.sleep, lambda on: {"world.sleep": on}, (0, 1)),
     ]
     unsaved = runner._wanted.unsaved.keys()
     return [replace(control, unsaved=bool(unsaved & control.change(control.value).keys())) for control in controls]

@@ -25,7 +25,7 @@ def add_folders(parser: argparse.ArgumentParser, name: str) -> None:
 
 def add_scene(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scene", metavar="SCENE", help="a name from `sandbox list`, or the path of a scene file")
-    about = "set a tunable, or world.gravity, world.dt or world.substeps; may be repeated"
+    about = "set a tunable, or world.gravity, world.dt, world.substeps or world.sleep; may be repeated"
     parser.add_argument("--set", metavar="KEY=VALUE", type=_assignment, action="append", default=[], help=about)
     parser.add_argument("--seed", metavar="N", type=whole_number, default=0, help="for the scene's rng (default 0)")
 

@@ -105,5 +105,6 @@ WORLD_SETTINGS = {
         Tunable((0.0, -9.81), unit="m/s²", name="world.gravity"),
         Tunable(8, 1, MOST_SUBSTEPS, name="world.substeps"),
         Tunable(1 / 60, DT.low, DT.high, unit="s", name="world.dt"),
+        Tunable(True, name="world.sleep"),
     )
 }

@@ -23,6 +23,7 @@ class Corner(Record):
     point: Vec
     normal: Vec
     offset: float
+    is_cut: bool  # another piece lies beyond this edge, so it is hard and has no rim
 
 
 class Pose(Record):
@@ -32,6 +33,7 @@ class Pose(Record):
     area: Float32  # of the cloth around it now
     rest_area: Float32
     color: Int32
+    is_tinted: bool  # by a gizmo, whose colour wins over all others
 
 
 class Frame(Struct):
@@ -42,6 +44,7 @@ class Frame(Struct):
     scale: float  # pixels a metre
     blend: float  # how far to draw from the previous step (0) to the last (1)
     highlight: int  # a body, or 0
+    sheerness: float  # how much shows through the shape being drawn; its rim is always solid
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]

@@ -1,13 +1,15 @@
 """Overlays that show why things move. To add one, write a function and list it in `GIZMOS`."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.core.records import DYNAMIC, HINGE, KINEMATIC, ROD, SPRING
+from sandbox.core.records import DYNAMIC, EXEMPTION, GEAR, KINEMATIC, PULLEY, ROD, SPRING
+from sandbox.core.sleep import find_islands
 from sandbox.core.step import refresh
 from sandbox.physics.checks import Floats
 from sandbox.physics.readouts import Contacts, centers_of_mass, to_world
@@ -112,7 +114,7 @@ def _forces(sight: Sight, color: int) -> str:
 def _joints(sight: Sight, color: int) -> str:
     joints = sight.state.joints
     kinds = joints.column("kind")
-    rows = np.flatnonzero((kinds == HINGE) | (kinds == ROD) | (kinds == SPRING))
+    rows = np.flatnonzero((kinds != 0) & (kinds != EXEMPTION) & (kinds != GEAR))  # A gear carries a torque.
     ends = []
     for side in "ab":
         bodies = joints.column(side)[rows]
@@ -122,8 +124,13 @@ def _joints(sight: Sight, color: int) -> str:
     shares, stops = np.sqrt(loads / (largest or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
     channels = np.array([theme.rgb(step) for step in theme.LOAD_RAMP]).T
     red, green, blue = (np.interp(shares, stops, channel).astype(np.int32) for channel in channels)
-    radii = np.where(kinds[rows] == HINGE, 3.5, np.where(joints.column("fabric")[rows], 0.6, 1.6))
-    sight.picture.strokes(ends[0], ends[1], radii, red << 16 | green << 8 | blue)
+    colors, is_link = red << 16 | green << 8 | blue, np.isin(kinds[rows], (ROD, SPRING))
+    radii = np.where(is_link, np.where(joints.column("fabric")[rows], 0.6, 1.6), 3.5)
+    sight.picture.strokes(np.where(is_link[:, None], *ends), ends[1], radii, colors)
+    pulleys = kinds[rows] == PULLEY
+    wheels = [sight.view.to_pixels(joints.column(f"guide_{side}")[rows[pulleys]]) for side in "ab"]
+    for start, end in itertools.pairwise([ends[0][pulleys], *wheels, ends[1][pulleys]]):
+        sight.picture.strokes(start, end, 1.6, colors[pulleys])
     return f"blue is slack, red is {amount(largest, 'N')}"
 
 
@@ -144,6 +151,17 @@ def _grid(sight: Sight, color: int) -> str:
     return f"cells in use, in {np.count_nonzero(levels['count'])} size classes"
 
 
+def _sleep(sight: Sight, color: int) -> str:
+    state = sight.state
+    refresh(state)
+    find_islands(state, 1)
+    rows = np.flatnonzero(state.bodies.column("kind") == DYNAMIC)
+    roots, awake = state.roots.column("parent")[rows].astype(np.int64), state.moving.array[rows]
+    shades = np.array(theme.ISLANDS)[(roots * 0x9E3779B1 >> 16) % len(theme.ISLANDS)]
+    sight.picture.tint(sight.world, rows, np.where(awake, shades, theme.GIZMOS["asleep"]))
+    return f"islands awake, in colour: {len(np.unique(roots[awake])):,}; asleep, in grey: {np.sum(~awake):,} bodies"
+
+
 class Gizmo(NamedTuple):
     title: str
     draw: Callable[[Sight, int], str]
@@ -158,5 +176,6 @@ GIZMOS = {
     "joints": Gizmo("Joint loads", _joints),
     "bounds": Gizmo("Bounds", _bounds),
     "grid": Gizmo("Grid", _grid),
+    "sleep": Gizmo("Sleep", _sleep),
 }
 """By the names that `--gizmos` takes, in the order of their keys."""

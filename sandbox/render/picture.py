@@ -9,9 +9,10 @@ import pygame
 from sandbox.jit import Vec
 from sandbox.physics.checks import Floats
 from sandbox.physics.world import World, warm_up
-from sandbox.render.bodies import draw_bodies, draw_hinges, draw_links, place_bodies
+from sandbox.render.bodies import draw_bodies, place_bodies
 from sandbox.render.cloth import draw_cloth
 from sandbox.render.frame import Frame
+from sandbox.render.joints import draw_links, draw_pins
 from sandbox.render.raster import draw_strokes, fill_outline
 from sandbox.render.theme import INTERFACE, PALETTE, WORLD
 from sandbox.render.view import View
@@ -53,6 +54,11 @@ class Picture:
         self._frame.blend, self._frame.highlight = blend, highlight
         self._frame.retry(self._draw_world, world._state)
 
+    def tint(self, world: World, rows: Any, colors: Any) -> None:
+        """Draw what moves in a world again, with some of its bodies in other colours."""
+        self._frame.poses.column("color")[rows], self._frame.poses.column("is_tinted")[rows] = colors, True
+        self._frame.retry(self._draw_movers, world._state)
+
     def strokes(
         self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0
     ) -> None:
@@ -77,13 +83,15 @@ class Picture:
         return copy
 
     def _draw_world(self, state: Any) -> None:
-        frame = self._frame
-        place_bodies(frame, state)
-        draw_bodies(frame, state, True)
-        draw_cloth(frame, state)
-        draw_links(frame, state)
-        draw_bodies(frame, state, False)
-        draw_hinges(frame, state)
+        place_bodies(self._frame, state)
+        draw_bodies(self._frame, state, True)
+        self._draw_movers(state)
+
+    def _draw_movers(self, state: Any) -> None:
+        draw_cloth(self._frame, state)
+        draw_links(self._frame, state)
+        draw_bodies(self._frame, state, False)
+        draw_pins(self._frame, state)
 
     def _load_strokes(self, starts: Floats, ends: Floats, **columns: Any) -> None:
         strokes = self._frame.strokes

@@ -34,15 +34,16 @@ def is_near(point: Vec) -> bool:
 @inline
 def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, rim_width: float) -> None:
     """Paint a pixel whose centre is `distance` outside an outline."""
-    color = mix(fill, rim, clamp(distance + rim_width + 0.5, 0.0, 1.0))
-    frame.pixels[index] = mix(frame.pixels[index], color, clamp(0.5 - distance, 0.0, 1.0))
+    rim_share = clamp(distance + rim_width + 0.5, 0.0, 1.0)
+    opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.sheerness * (1.0 - rim_share))
+    frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_share), opacity)
 
 
 @inline
 def fill_span(frame: Frame, start: int, stop: int, color: int) -> None:
-    pixels = frame.pixels
+    pixels, sheerness = frame.pixels, frame.sheerness
     for index in range(start, stop):
-        pixels[index] = color
+        pixels[index] = mix(color, pixels[index], sheerness) if sheerness else color
 
 
 @kernel
@@ -66,7 +67,7 @@ def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim
 def row_inside(frame: Frame, y: float, swell: float, left: float, right: float) -> tuple[int, int]:
     """The pixels of a row that are inside `frame.corners`, swollen by some pixels."""
     for corner in frame.corners:
-        room = corner.offset + swell - corner.normal.y * y
+        room = corner.offset + (0.01 if corner.is_cut else swell) - corner.normal.y * y
         if corner.normal.x > 1e-9:
             right = minimum(room / corner.normal.x, right)
         elif corner.normal.x < -1e-9:
@@ -98,7 +99,8 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
             for x in range(first, end):
                 distance = -math.inf
                 for corner in frame.corners:
-                    distance = maximum(dot(corner.normal, vec(x + 0.5, y + 0.5)) - corner.offset, distance)
+                    if not corner.is_cut:
+                        distance = maximum(dot(corner.normal, vec(x + 0.5, y + 0.5)) - corner.offset, distance)
                 paint_edge(frame, row + x, distance, fill, rim, rim_width)
 
 

@@ -14,6 +14,7 @@ def _colors(section: str) -> dict[str, int]:
 
 INTERFACE, WORLD, GIZMOS = _colors("interface"), _colors("world"), _colors("gizmos")
 PALETTE = [checks.color("bodies", value) for value in _FILE["world"]["bodies"]]
+ISLANDS = [checks.color("islands", value) for value in _FILE["gizmos"]["islands"]]
 LOAD_RAMP = [checks.color("load", value) for value in _FILE["gizmos"]["load"]]
 
 

@@ -9,7 +9,7 @@ from sandbox import Runner, Scene, tunable
 from sandbox.play.watch import SETTLE_SECONDS
 
 SAMPLE = (Path(__file__).parents[1] / "samples" / "tuning_v1.toml").read_text()
-SAMPLE_VALUES = {"count": 3, "mass": 2.5, "lively": True, "mood": "wild"}
+SAMPLE_VALUES = {"world.sleep": True, "count": 3, "mass": 2.5, "lively": True, "mood": "wild"}
 SAMPLE_VALUES |= {"world.gravity": (1, -5), "world.dt": 0.01, "world.substeps": 4}
 
 

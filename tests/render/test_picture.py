@@ -40,6 +40,14 @@ def test_shape_covers_its_area_with_smooth_edges(shape):
     assert ((covered > 0.1) & (covered < 0.9)).sum() > 100
 
 
+@pytest.mark.parametrize(("options", "opacity"), [({}, 1), ({"sensor": True}, 0.15)])
+def test_concave_polygon_shows_no_cuts_and_takes_its_own_color(options, opacity):
+    shape = Polygon([(-1, -1), (2, -1), (2, 2), (1, 2), (1, 0), (0, 0), (0, 2), (-1, 2)], color="#ff0000", **options)
+    covered = coverage(scene_of(lambda world: world.add_body(shape, kind="static", angle=0.3, color="#00ff00")))
+    assert (np.abs(covered - opacity) < 0.02).sum() / 50**2 == pytest.approx(7, rel=0.1)
+    assert (covered > 0.1).sum() / 50**2 == pytest.approx(7, rel=0.04)
+
+
 def test_canvas_fills_a_concave_outline():
     notched = [(-1, -1), (2, -1), (2, 2), (1, 2), (1, 0), (0, 0), (0, 2), (-1, 2)]
     covered = coverage(scene_of(draw=lambda canvas: canvas.polygon(notched, color="#ff0000")))

@@ -67,3 +67,52 @@ def test_paddle_stirs_the_pit_and_balls_leave_only_over_the_top():
 def test_curtain_moves_in_the_breeze():
     scene = play(Runner("cloth"), 300)
     assert 0.05 < speeds(scene.cloth).mean() < 2
+
+
+def test_pyramid_sleeps_until_the_cannonball_arrives():
+    runner = Runner("pyramid")
+    assert not play(runner, 145).blocks.awake.any()
+    assert speeds(play(runner, 40).blocks).max() > 5
+
+
+def test_tumbler_keeps_its_pieces_and_a_weak_motor_stalls():
+    runner = Runner("tumbler", values={"pieces": 150})
+    assert play(runner, 300).axle.angle == pytest.approx(3, rel=0.02)
+    runner.set(motor=50)
+    assert play(runner, 1200).axle.angle < 3 + 0.3 * 0.6 * 20
+    assert np.hypot(*runner.world.bodies[1:].positions.T).max() < 5.2
+
+
+def test_cradle_still_clicks_after_twenty_seconds():
+    runner = Runner("newtons_cradle")
+    play(runner, 1200)
+    fastest = np.max([speeds(play(runner, 1).row) for _ in range(200)], axis=0)
+    assert fastest[[0, -1]].min() > 0.95 * np.sqrt(2 * 9.81 * 2.4 * (1 - np.cos(0.8)))
+    assert fastest[1:-1].max() < 0.2
+
+
+@pytest.mark.parametrize("floppiness", [0, 0.7, 1])
+def test_ragdolls_reach_the_bottom_whole_and_within_their_limits(floppiness):
+    runner = Runner("ragdolls", values={"floppiness": floppiness})
+    for _ in range(100):
+        play(runner, 4)
+        assert max(joint.error for joint in runner.world.joints) < 0.005
+        assert all(joint.limits[0] - 0.05 < joint.angle < joint.limits[1] + 0.05 for joint in runner.world.joints)
+    assert runner.scene.dolls[0][0].position.y < 3
+
+
+def test_dominoes_fall_in_order_and_knock_the_ball_into_the_cup():
+    runner = Runner("dominoes")
+    fallen = [np.abs(play(runner, 10).dominoes.angles) > 0.5 for _ in range(120)]
+    assert (np.diff(np.argmax(fallen, axis=0)) >= 0).all()
+    assert runner.scene.finish > 8
+
+
+def test_machines_run_and_the_beam_snaps_under_a_heavy_hand():
+    runner = Runner("machines")
+    scene = play(runner, 900)
+    assert (scene.drive.angle, scene.crank.angle) == pytest.approx((30, 30), rel=0.01)
+    assert (scene.car.position - scene.bays["car"]).length < 2
+    assert all(weld.alive for weld in scene.welds)
+    scene.welds[-1].b.apply_force((0, -500))
+    assert not all(weld.alive for weld in play(runner, 2).welds)

@@ -51,8 +51,9 @@ def may_snag(state: State, a: Proxy, b: Proxy, found: Manifold) -> bool:
 def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, turned: bool) -> Manifold:
     """Let one shape of a pair refuse or correct a manifold, given as it sees it."""
     wall, other, traits = state.proxies[shape], state.proxies[pair.a + pair.b - shape], state.traits[shape]
-    if not turned and (traits.compound or not wall.dynamic or may_snag(state, wall, other, found)):
-        found = smooth_seam(state, shape, other, found, start, wall.dynamic)
+    loose = wall.dynamic and may_snag(state, wall, other, found)
+    if not turned and (traits.compound or not wall.dynamic or loose):
+        found = smooth_seam(state, shape, other, found, start, loose)
     was_solid = traits.one_way and (pair.contact > 0 or last_index(state, pair.a, pair.b, False) > 0)
     return refused(found) if traits.one_way and lets_through(state, wall, other, found, was_solid) else found
 

@@ -82,7 +82,7 @@ def uncovered(
 
 @kernel
 def smooth_seam(state: State, shape: int, other: Proxy, found: Manifold, start: Vec, loose: bool) -> Manifold:
-    """Correct a manifold, as a wall sees it, for the wall's neighbours: scenery, or with `loose` any shape.
+    """Correct a manifold, as a wall sees it, for the wall's neighbours: its body, scenery, or with `loose` any.
 
     `start` is how far the other shape had moved against the wall when its sweep began.
     """
@@ -93,7 +93,7 @@ def smooth_seam(state: State, shape: int, other: Proxy, found: Manifold, start: 
     low, high = lower_corner(first, second) - vec(step, step), upper_corner(first, second) + vec(step, step)
     resize(state.found, 0)
     for level in state.levels:
-        if (loose or level.has_scenery) and not excludes(level, body.group, body.family):
+        if (wall.dynamic or level.has_scenery) and not excludes(level, body.group, body.family):
             search_level(state, level, low, high)
 
     for index in state.found:
