@@ -34,7 +34,7 @@ class Machines(Scene):
             self.origin = origin
             self.add(Box(WIDTH - 0.6, 0.16), 0, -0.08, kind="static")
             getattr(self, f"add_{name}")()
-        self.camera.frame((-1.5 * WIDTH, -HEIGHT - 1.9), (1.5 * WIDTH, HEIGHT - 1))
+        self.camera.frame((-1.5 * WIDTH, -HEIGHT - 1.9), (1.5 * WIDTH, HEIGHT - 0.3))
 
     def add(
         self, shape: Shape, x: float, y: float, color: str | None = None, mass: float = 2, kind: str = "dynamic"

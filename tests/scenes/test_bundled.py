@@ -77,7 +77,7 @@ def test_pyramid_sleeps_until_the_cannonball_arrives():
 
 def test_tumbler_keeps_its_pieces_and_a_weak_motor_stalls():
     runner = Runner("tumbler", values={"pieces": 150})
-    assert play(runner, 300).axle.angle == pytest.approx(3, rel=0.02)
+    assert play(runner, 300).axle.b.spin == pytest.approx(0.6, rel=0.02)
     runner.set(motor=50)
     assert play(runner, 1200).axle.angle < 3 + 0.3 * 0.6 * 20
     assert np.hypot(*runner.world.bodies[1:].positions.T).max() < 5.2
