@@ -65,7 +65,7 @@ def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
 def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
     world = stage.runner.world
     state = world._state
-    joints = state.joints.living_count() - int((state.joints.column("kind") == EXEMPTION).sum())
+    joints = state.joints.living_count() - int((state.joints.column("kind") >= EXEMPTION).sum())
     contacts = int((state.last_contacts.column("impulse") > 0).sum())
     parts = (
         f"{1 / max(frame_seconds, 1e-3):.0f} fps",

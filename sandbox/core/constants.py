@@ -34,6 +34,8 @@ MOST_PAIRS_PER_SHAPE = 40
 
 BOUNCE_SPEED = 0.5
 """m/s. Slower hits do not bounce, so that a bouncing ball comes to rest, and are not reported."""
+SKIM_SPEED = 0.2
+"""m/s. A body that moves its own radius in a step is turned by scenery at each such touch, to follow a curve."""
 IMPACT_ROUNDS = 16
 """Rounds that the impact pass always gets. What is left over is caught, without a bounce, by the contacts."""
 SPARE_IMPACTS = 512
@@ -72,8 +74,22 @@ ITERATED_DAMPING = 2.0
 UPDATES_PER_JOINT = 20
 """An island is solved directly if factorising takes this many updates a joint, or `FREE_UPDATES` in all."""
 FREE_UPDATES = 20_000
+MOST_DIRECT_FABRIC = 600
+"""Links. A larger cloth is iterated without asking what factorising it would cost."""
+HEAVY_RATIO = 30.0
+"""A contact is heavy if it may bear this many times the mass of its lighter body."""
+PRESSES_PER_BODY = 24
+MOST_PRESSES = 1024
+PRESS_ALLOWANCE = 4
+"""Heavy contacts may make a factorisation cost this many times its usual budget."""
+PRESS_GIVE = 0.01
+"""Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
+CREEP_SPEED = 1e-4
+"""m/s. The fastest that a heavy contact slips while it should stick."""
 ACTIVE_SET_SOLVES = 4
 """Most solves spent in one pass on finding which limits and motors hold."""
+CATCHING_SOLVES = 6
+"""Further solves, in which rows may only take hold, so that no pass ends with a limit or a press overrun."""
 ACTIVE_SET_SPEED = 1e-4
 """m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""
 TENSION_MEMORY = 0.9

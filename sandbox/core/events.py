@@ -33,7 +33,6 @@ def may_close_briskly(state: State, contact: Contact) -> bool:
 @kernel
 def foresee_hits(state: State) -> None:
     """Note the hits that the impact pass has left to the substeps, while their speeds are still known."""
-    resize(state.hits, 0)
     for index in state.brisk:
         number = state.pairs[index].contact
         contact = state.contacts[number]

@@ -10,7 +10,7 @@ from sandbox.core.constants import DIVERGED
 from sandbox.core.records import DYNAMIC, KINEMATIC, Body
 from sandbox.core.state import State
 from sandbox.core.vectors import length, rotate, rotation_of
-from sandbox.jit import Vec, clear, inline, kernel, maximum, resize, vec, words
+from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, resize, vec, words
 
 
 @inline
@@ -41,7 +41,7 @@ def start_bodies(state: State) -> None:
     resize(state.inverse_masses, count)
     resize(state.kinks, count)
 
-    moving, grouped = state.moving, state.grouped
+    moving, grouped, least, most = state.moving, state.grouped, math.inf, 0.0
     for index, body in enumerate(state.bodies):
         if grouped and not moving[index]:
             continue
@@ -51,6 +51,7 @@ def start_bodies(state: State) -> None:
         linear_decay = angular_decay = 1.0
         if body.kind == DYNAMIC and moving[index]:
             inverse_mass = 1.0 / body.mass
+            least, most = minimum(inverse_mass, least), maximum(inverse_mass, most)
             if body.gyration > 0.0 and not body.fixed_rotation:
                 inverse_inertia = inverse_mass / body.gyration
             else:
@@ -81,6 +82,7 @@ def start_bodies(state: State) -> None:
         origin.coarse = path.center
         origin.fine = path.center - origin.coarse
         path.velocity = velocity + acceleration * (0.5 * (settings.dt + h))
+    state.least_inverse_mass, state.most_inverse_mass = least, most
 
 
 @kernel

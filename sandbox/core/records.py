@@ -5,8 +5,12 @@ from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec32
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
 """Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
 
-HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, EXEMPTION = range(1, 10)
-"""Kinds of joint. An exemption holds nothing; it only keeps its two bodies from colliding."""
+HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, EXEMPTION, BEND, PRESS = range(1, 12)
+"""Kinds of joint. Users do not see the last three. An exemption only keeps two bodies from colliding, a bend
+stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
+
+PRESSED = -1
+"""In place of a contact's strand: it is between two shapes, but too heavily loaded for the lanes."""
 
 AUTOMATIC_COLOR = -1
 
@@ -67,7 +71,8 @@ class Body(Record):
     one_way: bool
     compound: bool  # has more than one hull
     tethered: bool  # part of an undamaged cloth
-    rest: Vec32  # its place in its cloth, laid flat
+    next_in_rim: Int32  # the next particle of its soft body, counter-clockwise
+    rest: Vec32  # its place in its cloth or soft body, at rest
     area: float
     scale: float  # of its shapes, against those it was given
 
@@ -116,7 +121,10 @@ class Joint(Record):
     fabric: bool  # a link of a cloth, which is always iterated
     by_frequency: bool  # `stiffness` and `damping` are hertz and a damping ratio
     motorised: bool  # `motor_speed` was given
-    width: Float32  # m, for drawing; 0 for a hairline
+    slackens: bool  # a spring that only pulls
+    brace: bool  # a diagonal of a cloth
+    width: Float32  # m. A link that has one is a strand, and collides.
+    c: Int32  # a bend's third particle
     low: float  # the limits, which may be infinite
     high: float
     anchor_a: Vec  # in each body's frame
@@ -131,7 +139,7 @@ class Joint(Record):
     rest_angle: float
     more_forces: Vec  # along the rows of its second block
     torque: float  # N m on b, the mean over the last step
-    ratio: float
+    ratio: float  # of a gear or pulley; in a rope or cloth, its stiffness over that of the whole
     guide_a: Vec  # an axis in a's frame, or a pulley's wheel in the world
     guide_b: Vec
 
@@ -145,12 +153,25 @@ class Face(Record):
     hems: Int32  # a bit for each of ab, bc and ca that is an edge of the cloth
 
 
+class Blob(Record):
+    """A soft body."""
+
+    first: Int32
+    count: Int32
+    area: float  # inside its rim, at rest
+    hertz: float
+    damping_ratio: float
+    pressure: float  # N/m, in the last substep
+
+
 class Grab(Record):
     body: Int32
     anchor: Vec  # in the body's frame
     target: Vec
     previous_target: Vec
     force: Vec
+    angle: float
+    turns: bool  # it holds the body at that angle
 
 
 class Contact(Record):
@@ -175,7 +196,7 @@ class Contact(Record):
     belt: Float32  # m/s at which the two surfaces slide past each other by themselves
     rolling: Float32  # m: the most torque that resists rolling, per newton of load
     rolling_torque: Float32
-    padding: Float32
+    strand: Int32  # the link that it is on, or 0, or PRESSED
     points: Int8  # 0 if they do not push
     touching: bool
     sensing: bool  # the first shape is a sensor

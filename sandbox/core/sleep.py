@@ -4,7 +4,7 @@ import math
 
 from sandbox.core.constants import DEAD_SPEED, SLEEP_DECAY, SLEEP_PERIOD, SLEEP_SPEED
 from sandbox.core.motion import is_zero
-from sandbox.core.records import DYNAMIC, EXEMPTION
+from sandbox.core.records import DYNAMIC, EXEMPTION, PULLEY
 from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.records import Root
 from sandbox.core.state import State
@@ -50,6 +50,7 @@ def find_islands(state: State, first_contact: int) -> None:
     for joint in state.joints:
         if joint.kind and joint.kind != EXEMPTION:
             join(state, joint.a, joint.b, joint.motor_speed != 0.0 and strength_of(joint) > 0.0)
+            roots[joint.b].held |= joint.kind == PULLEY
     for index, own in enumerate(roots):
         own.parent = root_of(roots, index)
         root = roots[own.parent]

@@ -1,8 +1,8 @@
 """Everything a kernel can reach, behind one pointer."""
 
 from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
-from sandbox.core.records import STATIC, Body, Contact, Event, Face, Grab, Joint, Settings, Shape, Vertex
-from sandbox.core.solve.joints.records import Candidate, Entry, Island, JointBlock, Member, Node, Snap
+from sandbox.core.records import STATIC, Blob, Body, Contact, Event, Face, Grab, Joint, Settings, Shape, Vertex
+from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, System, Tie, Use
 from sandbox.core.solve.records import (
     ContactBlock,
     Edge,
@@ -15,12 +15,15 @@ from sandbox.core.solve.records import (
     PatchBlock,
     Path,
     Rebound,
+    Rim,
+    RimPoint,
     RollingBlock,
     Root,
+    SpringBlock,
     TetherBlock,
 )
 from sandbox.core.table import Table
-from sandbox.jit import Int32, Rows, Struct
+from sandbox.jit import Int8, Int32, Rows, Struct
 
 
 class State(Struct):
@@ -32,6 +35,7 @@ class State(Struct):
     vertices: Table[Vertex]
     joints: Table[Joint]
     faces: Table[Face]
+    blobs: Table[Blob]
     grabs: Table[Grab]
     layers: Table[Int32]  # names, as objects; the row is the layer's bit
     last_contacts: Table[Contact]
@@ -66,6 +70,8 @@ class State(Struct):
     boosts: Rows[Motion]  # velocity gained from gravity and forces in a substep
     decays: Rows[Motion]  # the share of velocity that drag leaves after a substep
     inverse_masses: Rows[InverseMass]
+    least_inverse_mass: float  # among those that move
+    most_inverse_mass: float
     kinks: Rows[Motion]  # the displacement at the last impact, if there was one
 
     # Collision
@@ -99,6 +105,7 @@ class State(Struct):
     ignored: Rows[bool]  # a row for each body, or none
     probe: Rows[Vertex]
     casts: Rows[Cast]
+    met: Rows[Int32]
     answers: Rows[Int32]
 
     # Lanes
@@ -113,29 +120,52 @@ class State(Struct):
     rebounds: Rows[Rebound]
     patches: Rows[Patch]
     links: Rows[PatchBlock]
+    has_elastic_links: bool
+    link_springs: Rows[SpringBlock]
     link_places: Rows[Int32]  # for each joint: four times its lane plus its side of the patch, or -1
     tethers: Rows[TetherBlock]
     holds: Rows[Hold]
+    rims: Rows[Rim]
+    rim_points: Rows[RimPoint]
 
-    # The joint plan
-    planned: bool  # cleared by any edit that can outdate the plan
+    # Islands of joints
+    planned: bool  # cleared by any edit that can outdate them
     nodes: Rows[Node]
     incident: Rows[Int32]
+    methods: Rows[Int8]  # a row for each joint
+    strands: Rows[Int32]
     islands: Rows[Island]
-    members: Rows[Member]
-    blocks: Rows[JointBlock]
-    matrix: Rows[Entry]
-    updates: Rows[Int32]  # the entry that each step of the factorisation changes
     pins: Rows[Int32]
     island_bodies: Rows[Int32]
     island_joints: Rows[Int32]
-    candidates: Rows[Candidate]
-    candidate_of: Rows[Int32]
+    can_break: bool
+
+    # Contacts that are solved as joints
+    strand_presses: Rows[Press]
+    chosen: Rows[bool]  # a row for each contact, or none
+    presses: Rows[Press]
+    heavy_presses: int
+
+    # Systems of blocks
+    assembled: bool
+    assembled_presses: Rows[Press]
+    assembled_blocks: int
+    assembled_members: int
+    systems: Rows[System]
+    members: Rows[Member]
+    blocks: Rows[JointBlock]
+    first_spring: int
+    first_iterated: int
+    has_gentle_springs: bool
+    matrix: Rows[Entry]
+    updates: Rows[Int32]  # the entry that each step of the factorisation changes
+    all_ties: Rows[Tie]
+    ties: Rows[Tie]  # those being ordered
+    spilled: Rows[Int32]  # heavy presses that there was no budget for
+    uses: Rows[Use]
     neighbours: Rows[Int32]
     heap: Rows[int]
     order: Rows[Int32]
-    has_gentle_springs: bool
-    links_can_break: bool
     snaps: Rows[Snap]  # the joints that break in this step
     spare_blocks: Rows[JointBlock]  # for measuring a joint between steps
     spare_members: Rows[Member]

@@ -9,13 +9,14 @@ from sandbox.core.collide.grid import build_grid, find_pairs
 from sandbox.core.collide.guard import guard_cores
 from sandbox.core.collide.impacts import resolve_impacts
 from sandbox.core.collide.sensors import update_sensors
+from sandbox.core.collide.strands import collide_strands
 from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
 from sandbox.core.events import foresee_hits, note_touches
 from sandbox.core.motion import commit_bodies, start_bodies, worst_diverged
 from sandbox.core.sleep import update_sleep
 from sandbox.core.solve.grabs import prepare_grabs
 from sandbox.core.solve.joints.breaking import snap_overloaded
-from sandbox.core.solve.joints.plan import plan_joints
+from sandbox.core.solve.joints.islands import plan_islands
 from sandbox.core.solve.substeps import commit_forces, prepare_constraints, solve
 from sandbox.core.state import State
 from sandbox.core.waking import sort_bodies, start_afresh
@@ -53,6 +54,7 @@ def collide(state: State) -> bool:
     find_pairs(state)
     update_contacts(state)
     resolve_impacts(state)
+    collide_strands(state)
     return state.rousing
 
 
@@ -60,7 +62,7 @@ def survey(state: State) -> None:
     """Work out where everything is and where it is heading."""
     sort_bodies(state)
     start_bodies(state)
-    plan_joints(state)
+    plan_islands(state)
     prepare_grabs(state)
     build_grid(state)
 

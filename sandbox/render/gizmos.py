@@ -114,7 +114,7 @@ def _forces(sight: Sight, color: int) -> str:
 def _joints(sight: Sight, color: int) -> str:
     joints = sight.state.joints
     kinds = joints.column("kind")
-    rows = np.flatnonzero((kinds != 0) & (kinds != EXEMPTION) & (kinds != GEAR))  # A gear carries a torque.
+    rows = np.flatnonzero((kinds != 0) & (kinds < EXEMPTION) & (kinds != GEAR))  # A gear carries a torque.
     ends = []
     for side in "ab":
         bodies = joints.column(side)[rows]

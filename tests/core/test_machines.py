@@ -212,7 +212,7 @@ def test_limits_and_motors_hold_in_an_island_too_dense_to_factorise():
     motor = world.add_hinge(anchor, wheel, anchor.position, motor_speed=2, max_torque=50)
     limited = world.add_hinge(anchor, flap, anchor.position, motor_speed=2, max_torque=1, limits=(-1, 1))
     run(world, 120)
-    assert world._state.islands.column("first_iterated")[1] == 0
+    assert not world._state.islands.column("is_direct").any()
     assert (motor.angle, limited.angle) == pytest.approx((4, 1), rel=0.02)
 
 
@@ -264,3 +264,20 @@ def test_link_of_a_cloth_can_break():
     world.add_cloth((0, 0), (1, 1), (2, 2), mass=4)
     world.joints[0].break_force = 5
     assert sum(len(run(world, 1).events.broken) for _ in range(20)) == 1
+
+
+@pytest.mark.parametrize("gap", [0, 0.01, 0.05])
+def test_plunger_strikes_a_ball_that_lies_on_it(gap):
+    world = space()
+    slider = world.add_slider(None, world.add_body(Box(1, 0.2), mass=1000), (0, 1))
+    ball = world.add_body(Circle(0.1), position=(0, 0.2 + gap), restitution=1)
+    run(world, 5)
+    slider.motor_speed = 5
+    assert sum(len(run(world, 1).events.hits) for _ in range(4)) == 1
+    assert ball.velocity.y == pytest.approx(10, rel=0.01)
+
+
+def test_balanced_pulley_sleeps():
+    world = earth()
+    world.add_pulley(*world.add_bodies(Circle(0.1), [(0, -5), (1, -5)]), (0, 0), (1, 0))
+    assert not run(world, 90).bodies.awake.any()

@@ -83,7 +83,8 @@ def test_swinging_cloth_barely_stretches(side):
         strain = strains(cloth, 0.1)
         assert strain.max() <= 0.10
         assert strain.mean() <= 0.005
-        assert run(world, 30).energy() < energy
+        lead = G * (cloth.mass @ run(world, 30).bodies.velocities[:, 1]) * world.dt / world.substeps / 2
+        assert world.energy() - lead < energy  # Velocities lead positions by half a substep.
 
 
 def test_cloth_and_a_ball_push_each_other():

@@ -249,3 +249,51 @@ def test_platform_carries_its_rider(by_move_to, velocity, one_way):
         world.step()
     assert rider.velocity == pytest.approx(velocity, abs=2e-4)
     assert rider.position.y - platform.position.y == pytest.approx(0.5, abs=0.002)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5])
+@pytest.mark.parametrize("floor", ["tiles", "small tiles", "chain", "split polygon"])
+@pytest.mark.parametrize(
+    "shapes", [[Box(1, 1)], [Capsule((-1, 0), (1, 0), 0.5)], [Circle(0.5, center=(x, 0)) for x in (-1, 1)]]
+)
+def test_flat_landing_across_seams_does_not_tumble(shapes, floor, restitution):
+    world = earth()
+    FLOORS[floor](world)
+    for k in range(10):
+        world.add_body(*shapes, position=(3 + k / 10, 20.5), restitution=restitution, group=1)
+    bodies = run(world, 122).bodies[-10:]
+    assert np.abs([*bodies.spins, *bodies.velocities[:, 0]]).max() < 0.02
+    assert bodies.velocities[:, 1] == pytest.approx(19.4 * restitution, abs=0.2)
+
+
+@pytest.mark.parametrize("speed", [5, 25, 80])
+def test_fast_ball_follows_a_curve(speed):
+    world = space()
+    world.add_body(Chain([Vec2(2, 0).rotated(math.tau * k / 128) for k in range(128)], loop=True), kind="static")
+    ball = world.add_body(Circle(0.1), position=(0, -1.897), velocity=(speed, 0), friction=0)
+    run(world, round(60 * math.tau * 1.9 / speed / 0.93))
+    assert ball.velocity.length / speed == pytest.approx(math.cos(math.tau / 128) ** 128, rel=0.02)
+
+
+@pytest.mark.parametrize("floor", FLOORS)
+@pytest.mark.parametrize("name", SLIDERS)
+def test_shape_cast_slides_over_seams(name, floor):
+    world = earth()
+    FLOORS[floor](world)
+    wall = world.add_body(Box(1, 3), position=(9, 0), kind="static")
+    hit = world.shapecast(SLIDERS[name], (0.1, 0.4999), (12, 0.4999))
+    assert hit.body == wall or (floor == "uneven tiles" and name != "box")
+
+
+@pytest.mark.parametrize("height", [0, 0.3])
+@pytest.mark.parametrize("floor", ["tiles", "small tiles", "chain"])
+def test_wall_that_stands_on_seams_stops_a_fast_box(floor, height):
+    world = earth()
+    FLOORS[floor](world)
+    world.add_body(Box(0.2, 6), position=(4.6, 0), kind="static")
+    places = [(k / 7, 0.5 + height) for k in range(20)]
+    boxes = world.add_bodies(
+        Box(1, 1), places, velocities=(100, -40 * height), friction=0, fixed_rotation=True, group=1
+    )
+    assert max(run(world, 1).bodies.positions[-20:, 0].max() for _ in range(5)) < 4.003
+    assert np.abs(boxes.velocities).max() < 0.01

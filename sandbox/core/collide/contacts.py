@@ -9,7 +9,7 @@ from sandbox.core.collide.one_way import lets_through
 from sandbox.core.collide.records import Pair, Proxy
 from sandbox.core.collide.seams import smooth_seam
 from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep
-from sandbox.core.constants import BOUNCE_SPEED, MARGIN, SEAM_SPEED, SEAM_STEP
+from sandbox.core.constants import BOUNCE_SPEED, MARGIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
 from sandbox.core.records import Contact
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, length
@@ -35,6 +35,7 @@ def write_contact(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
     contact.gap = found.gap - dot(found.normal, travel)
     contact.second_gap = found.second_gap - dot(found.normal, travel)
     contact.points = found.points
+    contact.compound = a.filtered | b.filtered  # A particle's links may touch the same body.
     return contact
 
 
@@ -48,13 +49,13 @@ def may_snag(state: State, a: Proxy, b: Proxy, found: Manifold) -> bool:
 
 
 @kernel
-def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, turned: bool) -> Manifold:
+def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, travel: Vec, turned: bool) -> Manifold:
     """Let one shape of a pair refuse or correct a manifold, given as it sees it."""
     wall, other, traits = state.proxies[shape], state.proxies[pair.a + pair.b - shape], state.traits[shape]
     loose = wall.dynamic and may_snag(state, wall, other, found)
     if not turned and (traits.compound or not wall.dynamic or loose):
-        found = smooth_seam(state, shape, other, found, start, loose)
-    was_solid = traits.one_way and (pair.contact > 0 or last_index(state, pair.a, pair.b, False) > 0)
+        found = smooth_seam(state, shape, other, found, start, travel, loose)
+    was_solid = traits.one_way and (pair.contact > 0 or last_index(state, pair.a, pair.b, False, 0) > 0)
     return refused(found) if traits.one_way and lets_through(state, wall, other, found, was_solid) else found
 
 
@@ -62,7 +63,7 @@ def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, tu
 def add_traits(state: State, pair: Pair, contact: Contact) -> None:
     a, b, one, two = state.proxies[pair.a], state.proxies[pair.b], state.traits[pair.a], state.traits[pair.b]
     contact.belt = one.surface_speed + two.surface_speed
-    contact.compound = one.compound | two.compound
+    contact.compound |= one.compound | two.compound
     radius = math.inf
     for proxy in (a, b):
         rouse(state, proxy.body)
@@ -83,9 +84,9 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
         one, two = expected_course(state, a.body), expected_course(state, b.body)
         start = two.shift - one.shift + (two.velocity - one.velocity) * since_of(state, pair)
         offset = b.center - a.center + travel
-        found = review(state, pair, pair.a, found, start, turn_a != 0.0)
+        found = review(state, pair, pair.a, found, start, travel, turn_a != 0.0)
         if found.points:
-            seen = review(state, pair, pair.b, from_other_side(found, offset), -start, turn_b != 0.0)
+            seen = review(state, pair, pair.b, from_other_side(found, offset), -start, -travel, turn_b != 0.0)
             found = from_other_side(seen, -offset)
     if found.points == 0:
         return False
@@ -106,10 +107,12 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
 
 @inline
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
-    """The speed above which two shapes are left to the impact pass: they bounce, or would sink in deep."""
+    """The speed above which two shapes are left to the impact pass: they bounce, sink in deep, or skim scenery."""
     if a.restitution > 0.0 or b.restitution > 0.0:
         return BOUNCE_SPEED
     core = minimum(a.core, b.core) if a.dynamic and b.dynamic else (a.core if a.dynamic else b.core)
+    if a.static | b.static and length(state.paths[b.body if a.static else a.body].velocity) * state.dt > 2.0 * core:
+        return SKIM_SPEED
     return maximum(core / state.dt, BOUNCE_SPEED)
 
 

@@ -55,3 +55,10 @@ def admit(state: State, index: int) -> bool:
     if not solid and a.sensor != b.sensor:
         admit_sensor(state, index)
     return solid
+
+
+@inline
+def is_seen(state: State, proxy: Proxy) -> bool:
+    """Whether the present query can see a shape."""
+    wanted = state.query_mask >> state.bodies[proxy.body].layer & 1 == 1 and (state.query_sensors or not proxy.sensor)
+    return wanted and not (len(state.ignored) and state.ignored[proxy.body])

@@ -20,9 +20,9 @@ from sandbox.core.collide.timing import first_closing, gap_and_speed
 from sandbox.core.constants import FLAT_GAP, IMPACT_ROUNDS, SPARE_IMPACTS
 from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, response
 from sandbox.core.events import note_hit
-from sandbox.core.records import Contact
+from sandbox.core.records import STATIC, Contact
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, perpendicular, solve_symmetric
+from sandbox.core.vectors import clamp, cross, dot, perpendicular, solve_symmetric
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
 
 
@@ -47,16 +47,43 @@ def stopping_impulses(first: float, coupling: float, second: float, closing: Vec
 
 
 @kernel
+def landing_span(state: State, contact: Contact, time: float) -> Vec:
+    """How far to either side of its first point two bodies touch along a contact's plane, at a time.
+
+    Their other contacts count too, as does all static scenery: a box that lands across a seam lands flat.
+    """
+    is_b = state.inverse_masses[contact.b].linear > 0.0
+    body, other = (contact.b, contact.a) if is_b else (contact.a, contact.b)
+    normal, origin = contact.normal * (1.0 if is_b else -1.0), contact.arm_b if is_b else contact.arm_a
+    nearest = math.inf
+    for point in range(contact.points):
+        gap, _ = gap_and_speed(state, normal_axis(contact, point), contact.second_gap if point else contact.gap, time)
+        nearest = minimum(maximum(gap, 0.0), nearest)
+    low, high, index = math.inf, -math.inf, state.paths[body].first_pair
+    while index:
+        near = state.contacts[max(state.pairs[index].contact, 0)]
+        partner, index = near.a + near.b - body, next_pair(state, index, body)
+        if near.points == 0 or dot(near.normal, normal) * (1.0 if near.b == body else -1.0) < 1.0 - 1e-6:
+            continue
+        if partner != other and not state.bodies[partner].kind == state.bodies[other].kind == STATIC:
+            continue
+        for point in range(near.points):
+            gap, _ = gap_and_speed(state, normal_axis(near, point), near.second_gap if point else near.gap, time)
+            if gap < nearest + FLAT_GAP:
+                arm = (near.arm_b if near.b == body else near.arm_a) + perpendicular(near.normal) * (near.span * point)
+                sideways = cross(contact.normal, arm - origin)
+                low, high = minimum(sideways, low), maximum(sideways, high)
+    return vec(low, high) if low <= high else vec(0.0, 0.0)
+
+
+@kernel
 def fire(state: State, contact: Contact, time: float) -> None:
     """Apply one impact: the impulse that stops it, as much again as it bounces, and Coulomb friction."""
-    masses = state.inverse_masses
-    first, second = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
-    first_gap, first_speed = gap_and_speed(state, first, contact.gap, time)
-    second_gap, second_speed = gap_and_speed(state, second, contact.second_gap, time)
-    if contact.points == 1 or second_gap > maximum(first_gap, 0.0) + FLAT_GAP:
-        second, second_speed = first, first_speed
-    elif first_gap > maximum(second_gap, 0.0) + FLAT_GAP:
-        first, first_speed = second, second_speed
+    masses, span = state.inverse_masses, vec(0.0, 0.0)
+    if state.proxies[contact.shape_b].sides or contact.compound:  # One ball can touch a plane only once.
+        span = landing_span(state, contact, time)
+    first, second = axis_of(contact, contact.normal, span.x), axis_of(contact, contact.normal, span.y)
+    first_speed, second_speed = gap_and_speed(state, first, 0.0, time)[1], gap_and_speed(state, second, 0.0, time)[1]
     impulses = stopping_impulses(
         response(masses, first, first),
         response(masses, first, second),

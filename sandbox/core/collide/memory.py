@@ -53,11 +53,13 @@ def open_contacts(state: State) -> None:
 
 
 @inline
-def last_index(state: State, a: int, b: int, sensing: bool) -> int:
+def last_index(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
     """The contact that two shapes had last step, or 0."""
     index = state.memory_heads[slot_of(state, a, b)]
     last = state.last_contacts[index]
-    while index and (last.shape_a != a or last.shape_b != b or last.sensing != sensing):
+    while index and (
+        last.shape_a != a or last.shape_b != b or last.sensing != sensing or max(last.strand, 0) != strand
+    ):
         index = state.memory_chain[index]
         last = state.last_contacts[index]
     return index
@@ -66,7 +68,7 @@ def last_index(state: State, a: int, b: int, sensing: bool) -> int:
 @inline
 def recall(state: State, contact: Contact) -> Contact:
     """Take over whether a new contact was touching, and return what it was last step, or a blank one."""
-    index = last_index(state, contact.shape_a, contact.shape_b, contact.sensing)
+    index = last_index(state, contact.shape_a, contact.shape_b, contact.sensing, contact.strand)
     state.forgotten[index] = False
     contact.touching = state.last_contacts[index].touching
     return state.last_contacts[index]

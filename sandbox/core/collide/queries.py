@@ -3,9 +3,11 @@
 import math
 
 from sandbox.core.collide.bounds import swept_box
+from sandbox.core.collide.filters import is_seen
 from sandbox.core.collide.grid import search_level
 from sandbox.core.collide.manifold import collide_any, collide_disc, edge_of
 from sandbox.core.collide.records import Cast, Proxy
+from sandbox.core.collide.seams import smooth_seam
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length
 from sandbox.jit import Vec, clear, copy, inline, kernel, maximum, push, resize, sqrt, vec
@@ -14,12 +16,6 @@ TOLERANCE = 1e-9
 CAST_ROUNDS = 48
 NUDGE = 1e-6
 """m along a ray, either way from its start, at which it is asked whether that is inside a shape."""
-
-
-@inline
-def is_seen(state: State, proxy: Proxy) -> bool:
-    wanted = state.query_mask >> state.bodies[proxy.body].layer & 1 == 1 and (state.query_sensors or not proxy.sensor)
-    return wanted and not (len(state.ignored) and state.ignored[proxy.body])
 
 
 @kernel
@@ -39,6 +35,7 @@ def load_probe(state: State, x: float, y: float, radius: float) -> None:
     resize(state.spare_proxies, 1)
     probe = state.spare_proxies[0]
     clear(probe)
+    probe.core = math.inf
     probe.center, probe.radius, probe.first_vertex, probe.sides = vec(x, y), radius, first, len(state.probe)
 
 
@@ -91,16 +88,18 @@ def enter_shape(state: State, cast: Cast, proxy: Proxy) -> None:
 
 
 @kernel
-def meet_shape(state: State, cast: Cast, proxy: Proxy) -> None:
+def meet_shape(state: State, cast: Cast, shape: int) -> None:
     """Advance the probe until it touches a shape while closing on it."""
-    probe, travel, fraction = state.spare_proxies[0], cast.end - cast.start, 0.0
+    proxy, probe, travel, fraction = state.proxies[shape], state.spare_proxies[0], cast.end - cast.start, 0.0
     for _ in range(CAST_ROUNDS):
         found = collide_any(state, proxy, probe, probe.center + travel * fraction - proxy.center, math.inf)
         closing = -dot(found.normal, travel)
         if closing <= NUDGE * length(travel):
             return
         if found.gap < NUDGE:
-            record(cast, proxy, fraction, proxy.center + found.point, found.normal)
+            found = smooth_seam(state, shape, probe, found, vec(0.0, 0.0), travel * fraction, False)
+            if found.points and -dot(found.normal, travel) > NUDGE * length(travel):
+                record(cast, proxy, fraction, proxy.center + found.point, found.normal)
             return
         fraction += found.gap / closing
         if fraction > cast.fraction:
@@ -155,14 +154,17 @@ def run_cast(state: State, cast: Cast, is_ray: bool) -> None:
             )
             resize(state.found, 0)
             search_level(state, level, low, high)
+            resize(state.met, 0)  # Seams need `state.found` for their own search.
             for shape in state.found:
+                state.met[push(state.met)] = shape
+            for shape in state.met:
                 seen = is_seen(state, state.proxies[shape])
                 for enclosing in state.answers:
                     seen = seen and not are_one_part(state, shape, enclosing)
                 if seen and is_ray:
                     enter_shape(state, cast, state.proxies[shape])
                 elif seen:
-                    meet_shape(state, cast, state.proxies[shape])
+                    meet_shape(state, cast, shape)
 
 
 @kernel

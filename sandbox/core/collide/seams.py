@@ -8,18 +8,20 @@ The neighbour is found in the grid, which serves chains, split polygons and sepa
 import math
 from typing import NamedTuple
 
-from sandbox.core.collide.filters import are_solid
+from sandbox.core.collide.filters import are_solid, is_seen
 from sandbox.core.collide.grid import excludes, search_level
 from sandbox.core.collide.manifold import Manifold, collide_any, collide_disc, edge_of, height_along, refused
 from sandbox.core.collide.one_way import lets_through
 from sandbox.core.collide.records import Proxy
 from sandbox.core.constants import LEDGE_DEPTH, SEAM_STEP
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, dot, lower_corner, perpendicular, upper_corner
+from sandbox.core.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 
 HIDDEN = 1e-6
 """The share of the probe that a neighbour must reach into, so that round-off cannot hide a true contact."""
+LEVEL = 1e-5
+"""m. A face that drops less than this below its neighbour is level with it."""
 PARALLEL = 0.999
 GENTLE = 0.7
 """Cosines between two normals."""
@@ -55,7 +57,7 @@ def uncovered(
     """The contact with what is left of a wall.
 
     A face counts if it stands out of the `shield`, the plane by which the cover keeps the other shape off, as a
-    step does; or if it curves up from the cover's own `surface` at all, as the next piece of a bowl does.
+    step does; or if it carries on the cover's own `surface`, level or curving up as in a bowl.
     """
     second = found.point + perpendicular(found.normal) * found.span
     if found.points == 2 and found.second_gap < found.gap + step and dot(second, shield.up) > shield.level + step:
@@ -64,10 +66,10 @@ def uncovered(
     normal, gap = found.normal, -math.inf
     for edge in range(wall.first_vertex, wall.first_vertex + wall.sides):
         face = state.placed[edge].normal
-        curves_up = dot(face, surface.up) > GENTLE and height_over(state, wall, edge, surface) > 1e-7
+        continues = dot(face, surface.up) > GENTLE and height_over(state, wall, edge, surface) > -LEVEL
         above = dot(face, nearest + found.normal * step - state.placed[edge].point)
         if (
-            (curves_up or height_over(state, wall, edge, shield) > step)
+            (continues or height_over(state, wall, edge, shield) > step)
             and above > gap
             and dot(face, found.normal) > 0.0
         ):
@@ -80,17 +82,26 @@ def uncovered(
     return Manifold(1, normal, nearest - normal * (gap + other.radius), gap, 0.0, 0.0)
 
 
+@inline
+def stops(state: State, cover: Proxy, other: Proxy) -> bool:
+    """The shape of a query has no body."""
+    return are_solid(state, cover, other) if other.body else is_seen(state, cover)
+
+
 @kernel
-def smooth_seam(state: State, shape: int, other: Proxy, found: Manifold, start: Vec, loose: bool) -> Manifold:
+def smooth_seam(
+    state: State, shape: int, other: Proxy, found: Manifold, start: Vec, travel: Vec, loose: bool
+) -> Manifold:
     """Correct a manifold, as a wall sees it, for the wall's neighbours: its body, scenery, or with `loose` any.
 
-    `start` is how far the other shape had moved against the wall when its sweep began.
+    `start` is how far the other shape had moved against the wall when its sweep began, and `travel` by the meeting.
     """
     wall, body = state.proxies[shape], state.bodies[other.body]
     step = clamp(0.5 * other.core, 0.1 * SEAM_STEP, SEAM_STEP)
     first = wall.center + found.point + found.normal * step
     second = first + perpendicular(found.normal) * found.span
     low, high = lower_corner(first, second) - vec(step, step), upper_corner(first, second) + vec(step, step)
+    lead = length(other.center + start - second) - length(other.center + start - first)
     resize(state.found, 0)
     for level in state.levels:
         if (wall.dynamic or level.has_scenery) and not excludes(level, body.group, body.family):
@@ -99,19 +110,27 @@ def smooth_seam(state: State, shape: int, other: Proxy, found: Manifold, start: 
     for index in state.found:
         cover = state.proxies[index]
         is_fixed_to_wall = cover.body == wall.body or not cover.dynamic
-        if (
-            index == shape
-            or not (is_fixed_to_wall or (loose and cover.sides > 0))
-            or not are_solid(state, cover, other)
-        ):
+        if index == shape or not (is_fixed_to_wall or (loose and cover.sides > 0)) or not stops(state, cover, other):
             continue
         probe = probe_of(state, cover, first, step)
-        if probe.gap > -HIDDEN * step and found.points == 2:
-            probe = probe_of(state, cover, second, step)
-        if probe.gap > -HIDDEN * step:
+        other_probe = probe_of(state, cover, second, step) if found.points == 2 else probe
+        hides_first, hides_second = probe.gap < -HIDDEN * step, other_probe.gap < -HIDDEN * step
+        if not (hides_first or hides_second):
             continue
+        if (
+            hides_first != hides_second
+            and found.second_gap < found.gap + step
+            and lead * (1 if hides_second else -1) > step
+        ):
+            continue  # The face is open on the side that the other shape comes from.
+        probe = probe if hides_first else other_probe
         facing = collide_any(state, cover, other, other.center - cover.center + start, math.inf)
-        if state.traits[index].one_way and lets_through(state, cover, other, facing, facing.gap > -LEDGE_DEPTH):
+        if (
+            dot(facing.normal, found.normal) > GENTLE and facing.gap > step
+        ):  # The cover lay ahead too: look again later.
+            facing = collide_any(state, cover, other, other.center - cover.center + travel, math.inf)
+        is_ledge = state.traits[index].one_way and other.body != 0
+        if is_ledge and lets_through(state, cover, other, facing, facing.gap > -LEDGE_DEPTH):
             continue
         shield = plane_of(state, cover, wall, facing.normal)
         is_level = dot(shield.up, found.normal) > PARALLEL and dot(found.point, shield.up) > shield.level - step

@@ -76,6 +76,8 @@ def colour_points(state: State) -> int:
     resize(state.found, 0)
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
+        if contact.strand:
+            continue
         if contact.points == 1:
             add_edge(state, contact.a, contact.b, index)
         elif contact.points:

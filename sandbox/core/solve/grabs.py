@@ -18,7 +18,7 @@ from sandbox.core.records import DYNAMIC
 from sandbox.core.solve.records import Hold
 from sandbox.core.solve.tethers import rest_distance
 from sandbox.core.state import State
-from sandbox.core.vectors import cross, length, limit, perpendicular, rotate, rotation_of, solve_symmetric
+from sandbox.core.vectors import clamp, cross, length, limit, perpendicular, rotate, rotation_of, solve_symmetric
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt
 
 REACH_ROUNDS = 8
@@ -28,7 +28,7 @@ REACH_ROUNDS = 8
 def within_reach(state: State, body: int, target: Vec) -> Vec:
     """The nearest point to a target that a particle of cloth can go to without tearing away from a pin."""
     island = state.islands[state.nodes[body].island]
-    for _ in range(REACH_ROUNDS):
+    for _ in range(0 if island.can_tear else REACH_ROUNDS):
         for place in range(island.first_pin, island.end_pin):
             pin = state.bodies[state.pins[place]]
             target = pin.position + limit(target - pin.position, rest_distance(state.bodies[body], pin))
@@ -91,6 +91,18 @@ def pull(state: State, hold: Hold, arm: Vec, impulse: Vec) -> None:
 def warm_start_grabs(state: State) -> None:
     for hold in state.holds:
         pull(state, hold, arm_now(state, hold), hold.impulse)
+        state.velocities[hold.body].angular += hold.twist * state.inverse_masses[hold.body].angular
+
+
+@inline
+def twist_towards(state: State, hold: Hold) -> None:
+    """Turn the body to the grab's angle, as hard as the grab could pull on its farthest point."""
+    body, velocity, inverse = state.bodies[hold.body], state.velocities[hold.body], state.inverse_masses[hold.body]
+    error = state.grabs[hold.grab].angle - body.angle - state.shifts[hold.body].angular
+    most = hold.mass * hold.acceleration * body.extent * state.h
+    twist = clamp(hold.twist + (error * GRAB_RATE / 4.0 - velocity.angular) / inverse.angular, -most, most)
+    velocity.angular += (twist - hold.twist) * inverse.angular
+    hold.twist = twist
 
 
 @kernel
@@ -114,6 +126,8 @@ def solve_grabs(state: State, progress: float) -> None:
         impulse = limit(hold.impulse + change, hold.mass * hold.acceleration * h)
         pull(state, hold, arm, impulse - hold.impulse)
         hold.impulse = impulse
+        if state.grabs[hold.grab].turns and inverse.angular > 0.0:
+            twist_towards(state, hold)
 
 
 @kernel

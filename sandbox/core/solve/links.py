@@ -1,7 +1,9 @@
 """Centre-to-centre links that are too many to solve directly, as in cloth: iterated, eight patches at a time."""
 
+from typing import Any
+
 from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
-from sandbox.core.solve.records import Links, Motion, PatchBlock
+from sandbox.core.solve.records import Links, Motion, PatchBlock, Springs
 from sandbox.core.solve.softness import Softness, softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, length
@@ -80,34 +82,52 @@ def warm_start_links(state: State) -> None:
 
 
 @inline
-def solve_link(links: Links, parting: WideVec, soft: Softness, inverse_h: float) -> WideVec:
+def solve_link(links: Links, springs: Springs | None, parting: WideVec, soft: Softness, inverse_h: float) -> WideVec:
     """Update the impulse of links whose ends part at some velocity, and return the extra pull on their starts."""
-    slack = (links.stretch < 0.0) & (links.least >= 0.0)
+    slack, before = (links.stretch < 0.0) & (links.least >= 0.0), links.impulse
     correction = clamp(links.stretch * soft.rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
-    bias, before = where(slack, links.stretch * inverse_h, correction), links.impulse
-    impulse = (before + links.mass * (dot(links.axis, parting) + bias)) * where(slack, 1.0, 1.0 / (1.0 + soft.give))
-    links.impulse = impulse = maximum(impulse, links.least)
+    share = where(slack, 1.0, 1.0 / (1.0 + soft.give))
+    if springs is not None:
+        correction = where(springs.give > 0.0, links.stretch * springs.rate, correction)
+        share = where(springs.give > 0.0, 1.0 / (1.0 + springs.give), share)
+    bias = where(slack, links.stretch * inverse_h, correction)
+    links.impulse = impulse = maximum((before + links.mass * (dot(links.axis, parting) + bias)) * share, links.least)
     return links.axis * (impulse - before)
+
+
+@inline
+def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -> None:
+    velocities, inverse_h = state.velocities, 1.0 / state.h
+    at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
+    at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
+    a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
+    ab, cd = (
+        solve_link(block.ab, springs[0], b - a, soft, inverse_h),
+        solve_link(block.cd, springs[1], d - c, soft, inverse_h),
+    )
+    a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
+    c, d = c + cd * block.inverse_mass_c, d - cd * block.inverse_mass_d
+    ac, bd = (
+        solve_link(block.ac, springs[2], c - a, soft, inverse_h),
+        solve_link(block.bd, springs[3], d - b, soft, inverse_h),
+    )
+    scatter(velocities, block.a, a + ac * block.inverse_mass_a, at_a.angular)
+    scatter(velocities, block.b, b + bd * block.inverse_mass_b, at_b.angular)
+    scatter(velocities, block.c, c - ac * block.inverse_mass_c, at_c.angular)
+    scatter(velocities, block.d, d - bd * block.inverse_mass_d, at_d.angular)
 
 
 @kernel
 def solve_links(state: State, biased: bool) -> None:
-    velocities, inverse_h = state.velocities, 1.0 / state.h
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
-    for block in state.links:
+    for index, block in enumerate(state.links):
         if not biased:  # The particles have just moved.
             measure_patch(block, state.shifts)
-        at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
-        at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
-        a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
-        ab, cd = solve_link(block.ab, b - a, soft, inverse_h), solve_link(block.cd, d - c, soft, inverse_h)
-        a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
-        c, d = c + cd * block.inverse_mass_c, d - cd * block.inverse_mass_d
-        ac, bd = solve_link(block.ac, c - a, soft, inverse_h), solve_link(block.bd, d - b, soft, inverse_h)
-        scatter(velocities, block.a, a + ac * block.inverse_mass_a, at_a.angular)
-        scatter(velocities, block.b, b + bd * block.inverse_mass_b, at_b.angular)
-        scatter(velocities, block.c, c - ac * block.inverse_mass_c, at_c.angular)
-        scatter(velocities, block.d, d - bd * block.inverse_mass_d, at_d.angular)
+        if state.has_elastic_links:
+            springs = state.link_springs[index]
+            solve_patch(state, block, (springs.ab, springs.cd, springs.ac, springs.bd), soft)
+        else:
+            solve_patch(state, block, (None, None, None, None), soft)
 
 
 @inline

@@ -11,12 +11,15 @@ A cloth falls into a chequerboard of patches. Links that close no square go two 
 import math
 from typing import Any
 
+from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
+from sandbox.core.records import SPRING
 from sandbox.core.solve.colouring import add_edge, assign_slots, movable
+from sandbox.core.solve.joints.records import IN_LANE, WAITING
+from sandbox.core.solve.joints.springs import spring_constants
+from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
-from sandbox.jit import clear, inline, kernel, lane, push, resize
+from sandbox.jit import clear, inline, kernel, lane, maximum, push, resize
 
-WAITING, PLACED = -2, -1
-"""In `State.candidate_of`: whether a link is still to be put in a patch."""
 HUB = 16
 """Squares are not looked for at a body with more joints than this."""
 
@@ -25,7 +28,7 @@ HUB = 16
 def waiting_link(state: State, body: int, place: int) -> tuple[int, int]:
     """A body's joint number `place`, and the body at its other end; zeros unless it is waiting."""
     index = state.incident[state.nodes[body].first + place]
-    if state.candidate_of[index] != WAITING:
+    if state.methods[index] != WAITING:
         return 0, 0
     return index, state.joints[index].a + state.joints[index].b - body
 
@@ -50,7 +53,7 @@ def close_square(state: State, ab: int) -> None:
                     patch.a, patch.b, patch.c, patch.d = a, b, c, d
                     patch.ab, patch.cd, patch.ac, patch.bd = ab, cd, ac, bd
                     for index in (ab, cd, ac, bd):
-                        state.candidate_of[index] = PLACED
+                        state.methods[index] = IN_LANE
                     return
 
 
@@ -58,11 +61,11 @@ def close_square(state: State, ab: int) -> None:
 def find_patches(state: State) -> None:
     resize(state.patches, 0)
     for index in range(len(state.joints)):
-        if state.candidate_of[index] == WAITING:
+        if state.methods[index] == WAITING:
             close_square(state, index)
     half_full = -1
     for index, joint in enumerate(state.joints):
-        if state.candidate_of[index] != WAITING:
+        if state.methods[index] != WAITING:
             continue
         if half_full >= 0:
             patch = state.patches[half_full]
@@ -75,39 +78,54 @@ def find_patches(state: State) -> None:
 
 
 @inline
-def load_link(state: State, link: Any, index: int, place: int) -> None:
-    if index:
-        joint = state.joints[index]
-        state.links_can_break |= joint.break_force < math.inf
-        state.link_places[index] = place
-        link.length, link.kept = joint.high, -joint.forces.x * state.h
-        link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
-        link.least = -math.inf if joint.low == joint.high else 0.0
+def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> None:
+    """A spring that is stiffer than an iterated link can be is taken as rigid. Any other gets the damping it needs."""
+    if index == 0:
+        return
+    joint, h = state.joints[index], state.h
+    state.link_places[index] = place
+    link.length, link.kept = joint.rest, -joint.forces.x * h
+    link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
+    link.least = 0.0 if (joint.slackens if joint.kind == SPRING else joint.low < joint.high) else -math.inf
+    if joint.kind == SPRING:
+        firmest, (stiffness, damping) = (
+            softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True),
+            spring_constants(state, index),
+        )
+        resistance = maximum(maximum(damping + h * stiffness, stiffness / firmest.rate), 1e-12)
+        if link.mass > firmest.give * h * resistance:
+            spring.rate, spring.give, state.has_elastic_links = (
+                stiffness / resistance,
+                link.mass / (h * resistance),
+                True,
+            )
 
 
 @kernel
 def pack_links(state: State) -> None:
     """Lay out the waiting links in lanes. This lasts as long as the plan does."""
     find_patches(state)
-    state.links_can_break = False
+    state.has_elastic_links = False
     resize(state.edges, 0)
     for index, patch in enumerate(state.patches):
         add_edge(state, patch.a, patch.b, index)
         state.edges[index].c, state.edges[index].d = movable(state, patch.c), movable(state, patch.d)
     resize(state.links, assign_slots(state, False))
-    for block in state.links:
+    resize(state.link_springs, len(state.links))
+    for index, block in enumerate(state.links):
         clear(block)
+        clear(state.link_springs[index])
     resize(state.link_places, len(state.joints) if len(state.links) else 0)
     for index in range(len(state.link_places)):
         state.link_places[index] = -1
     masses = state.inverse_masses
     for edge in state.edges:
         patch = state.patches[edge.source]
-        slot = lane(state.links, edge.slot)
+        slot, springs = lane(state.links, edge.slot), lane(state.link_springs, edge.slot)
         slot.a, slot.b, slot.c, slot.d = patch.a, patch.b, patch.c, patch.d
         slot.inverse_mass_a, slot.inverse_mass_b = masses[patch.a].linear, masses[patch.b].linear
         slot.inverse_mass_c, slot.inverse_mass_d = masses[patch.c].linear, masses[patch.d].linear
-        load_link(state, slot.ab, patch.ab, 4 * edge.slot)
-        load_link(state, slot.cd, patch.cd, 4 * edge.slot + 1)
-        load_link(state, slot.ac, patch.ac, 4 * edge.slot + 2)
-        load_link(state, slot.bd, patch.bd, 4 * edge.slot + 3)
+        load_link(state, slot.ab, springs.ab, patch.ab, 4 * edge.slot)
+        load_link(state, slot.cd, springs.cd, patch.cd, 4 * edge.slot + 1)
+        load_link(state, slot.ac, springs.ac, patch.ac, 4 * edge.slot + 2)
+        load_link(state, slot.bd, springs.bd, patch.bd, 4 * edge.slot + 3)

@@ -14,7 +14,7 @@ from sandbox.core.solve.joints.solver import load_velocities, store_velocities
 from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, perpendicular
-from sandbox.jit import inline, kernel, maximum, push, resize, vec
+from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
 
 
 @kernel
@@ -22,17 +22,17 @@ def list_rebounds(state: State) -> None:
     resize(state.rebounds, 0)
     for index in range(state.first_live, len(state.contacts) if len(state.islands) > 1 else 0):
         contact = state.contacts[index]
-        if contact.points and contact.restitution > 0.0:
+        if contact.points and contact.restitution > 0.0 and not contact.strand:
             jointed = state.proxies[contact.shape_a].jointed or state.proxies[contact.shape_b].jointed
             if jointed:
                 state.rebounds[push(state.rebounds)].contact = index
 
 
 @inline
-def islands_of(state: State, axis: Axis) -> tuple[int, int]:
+def systems_of(state: State, axis: Axis) -> tuple[int, int]:
     """Those of two bodies, each named once; 0 stands for none."""
-    first = state.nodes[axis.a].island if state.inverse_masses[axis.a].linear > 0.0 else 0
-    second = state.nodes[axis.b].island if state.inverse_masses[axis.b].linear > 0.0 else 0
+    first = state.nodes[axis.a].system if state.inverse_masses[axis.a].linear > 0.0 else 0
+    second = state.nodes[axis.b].system if state.inverse_masses[axis.b].linear > 0.0 else 0
     return first, 0 if second == first else second
 
 
@@ -42,26 +42,26 @@ def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     apply_impulse(state.velocities, state.inverse_masses, axis, impulse)
     apply_impulse(state.shifts, state.inverse_masses, axis, -impulse * time)
     work = 1
-    for number in islands_of(state, axis):
-        island = state.islands[number]
-        load_velocities(state, island.first_member, island.end_member)
-        solve_directly(state, island, False)
-        for index in range(island.first_member, island.end_member):
+    for number in systems_of(state, axis):
+        system = state.systems[number]
+        load_velocities(state, system.first_member, system.end_member)
+        solve_directly(state, system, False)
+        for index in range(system.first_member, system.end_member):
             member = state.members[index]
             if member.inverse_mass > 0.0:
                 before, shift = state.velocities[member.body], state.shifts[member.body]
                 shift.linear -= (member.velocity - before.linear) * time
                 shift.angular -= (member.spin - before.angular) * time
-        store_velocities(state, island.first_member, island.end_member)
-        work += island.first_iterated - island.first_block
+        store_velocities(state, system.first_member, system.end_member)
+        work += system.end_block - system.first_block
     return work
 
 
 @kernel
 def set_aside_loads(state: State, axis: Axis, restore: bool) -> None:
     """The joints' share of a bounce counts towards their force, but the next substep must not start from it."""
-    for number in islands_of(state, axis):
-        for index in range(state.islands[number].first_block, state.islands[number].first_iterated):
+    for number in systems_of(state, axis):
+        for index in range(state.systems[number].first_block, state.systems[number].end_block):
             block = state.blocks[index]
             if restore:
                 for row, steady in ((block.first, block.steady.x), (block.second, block.steady.y)):
@@ -70,21 +70,38 @@ def set_aside_loads(state: State, axis: Axis, restore: bool) -> None:
 
 
 @kernel
+def start_motors(state: State) -> None:
+    """Let a joint that has just been edited act at once, so that a flipper strikes a ball that lies on it."""
+    for rebound in state.rebounds:
+        contact = state.contacts[rebound.contact]
+        for body in (contact.a, contact.b):
+            if state.paths[body].is_new and state.nodes[body].system:
+                axis = Axis(body, body, contact.normal, 0.0, 0.0)
+                set_aside_loads(state, axis, False)
+                strike(state, axis, 0.0, 0.0)
+                set_aside_loads(state, axis, True)
+                state.paths[body].is_new = False
+
+
+@kernel
 def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
     contact = state.contacts[rebound.contact]
     axis = axis_of(contact, contact.normal, sideways)
-    speed = closing = relative(state.velocities, axis)
-    wanted, total, work = -contact.restitution * closing, 0.0, 0
-    free = slope = response(state.inverse_masses, axis, axis)
     set_aside_loads(state, axis, False)
+    work = strike(state, axis, 0.0, time)  # What the joints still had to settle must not pass for their answer.
+    speed = closing = minimum(relative(state.velocities, axis), -1e-9)
+    wanted, total, safe = -contact.restitution * closing, 0.0, 0.0
+    free = slope = response(state.inverse_masses, axis, axis)
     for _ in range(REBOUND_ROUNDS):
-        impulse, before = maximum((wanted - speed) / slope, -total), speed
+        impulse, before = maximum((wanted - speed) / slope, safe - total), speed
         work += strike(state, axis, impulse, time)
         total, speed = total + impulse, relative(state.velocities, axis)
-        slope = (speed - before) / impulse
+        safe, slope = total if speed < wanted - 1e-4 * closing else safe, (speed - before) / impulse
         if abs(wanted - speed) < -1e-4 * closing or not slope > 1e-4 * free:
             break
+    if total > safe:  # It has overshot, which would add energy.
+        work, total = work + strike(state, axis, safe - total, time), safe
     tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
     sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
     work += strike(state, tangent, clamp(-sliding, -grip, grip), time)

@@ -145,6 +145,41 @@ class PatchBlock(Record):
     bd: Links
 
 
+class Springs(Record):
+    """How one side of eight patches yields. A rigid link has zeros."""
+
+    rate: Lanes
+    give: Lanes
+
+
+class SpringBlock(Record):
+    ab: Springs
+    cd: Springs
+    ac: Springs
+    bd: Springs
+
+
+class Rim(Record):
+    """A soft body, ready to solve."""
+
+    blob: int
+    first: int  # in `State.rim_points`
+    end: int
+    area: float
+    girth: float
+    response: float
+    impulse: float
+
+
+class RimPoint(Record):
+    body: int
+    mass: float
+    rest: Vec
+    start: Vec  # from the first particle's place at the start of the step
+    position: Vec
+    outward: Vec  # the gradient of the area
+
+
 class TetherBlock(Record):
     """Eight particles `b`, each kept within `length` of an anchor `a` that does not feel it."""
 
@@ -167,6 +202,7 @@ class Hold(Record):
     mass: float
     acceleration: float
     impulse: Vec
+    twist: float  # an angular impulse
 
 
 class Root(Record):

@@ -5,9 +5,12 @@ that they should not keep. After they have moved, the relax pass takes it back.
 """
 
 from sandbox.core.motion import integrate_positions, integrate_velocities
+from sandbox.core.solve.blobs import commit_blobs, prepare_blobs, solve_blobs, warm_start_blobs
 from sandbox.core.solve.contact_blocks import prepare_contacts, reweigh_jointed_contacts, store_contacts
 from sandbox.core.solve.contacts import solve_face_contacts, solve_point_contacts, warm_start_contacts
 from sandbox.core.solve.grabs import commit_grabs, solve_grabs, warm_start_grabs
+from sandbox.core.solve.heavy import choose_presses
+from sandbox.core.solve.joints.press import store_presses
 from sandbox.core.solve.joints.solver import (
     commit_joints,
     prepare_joints,
@@ -17,8 +20,9 @@ from sandbox.core.solve.joints.solver import (
     update_joints,
     warm_start_joints,
 )
+from sandbox.core.solve.joints.systems import plan_systems
 from sandbox.core.solve.links import commit_links, prepare_links, solve_links, warm_start_links
-from sandbox.core.solve.rebounds import list_rebounds, solve_rebounds
+from sandbox.core.solve.rebounds import list_rebounds, solve_rebounds, start_motors
 from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
 from sandbox.core.state import State
@@ -27,8 +31,11 @@ from sandbox.jit import kernel
 
 @kernel
 def prepare_constraints(state: State) -> None:
+    choose_presses(state)
+    plan_systems(state)
     list_rebounds(state)
     prepare_joints(state)
+    prepare_blobs(state)
     prepare_links(state)
     prepare_tethers(state)
     prepare_contacts(state)
@@ -38,6 +45,7 @@ def prepare_constraints(state: State) -> None:
 @kernel
 def solve(state: State) -> None:
     """In each pass, what must hold most firmly goes last."""
+    start_motors(state)
     for substep in range(state.substeps):
         solve_rebounds(state)
         stretch_springs(state)
@@ -45,6 +53,7 @@ def solve(state: State) -> None:
         shed_spin(state)
 
         warm_start_grabs(state)
+        warm_start_blobs(state)
         warm_start_links(state)
         warm_start_contacts(state)
         warm_start_rolling(state)
@@ -54,6 +63,7 @@ def solve(state: State) -> None:
         solve_grabs(state, (substep + 1) / state.substeps)
         solve_links(state, True)
         solve_tethers(state)
+        solve_blobs(state, True)
         solve_rolling(state)
         solve_point_contacts(state, True)
         solve_face_contacts(state, True)
@@ -64,6 +74,7 @@ def solve(state: State) -> None:
         reweigh_jointed_contacts(state)
 
         solve_links(state, False)
+        solve_blobs(state, False)
         solve_rolling(state)
         solve_point_contacts(state, False)
         solve_face_contacts(state, False)
@@ -71,6 +82,7 @@ def solve(state: State) -> None:
 
     store_rolling(state)
     store_contacts(state)
+    store_presses(state)
 
 
 @kernel
@@ -78,4 +90,5 @@ def commit_forces(state: State) -> None:
     """Keep the last substep's forces, for the next step to start from and for the user to read."""
     commit_grabs(state)
     commit_links(state)
+    commit_blobs(state)
     commit_joints(state)

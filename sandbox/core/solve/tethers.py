@@ -24,10 +24,19 @@ def rest_distance(a: Body, b: Body) -> float:
 
 
 @kernel
-def add_tethers(state: State, island: Island, hand: int) -> None:
+def add_tethers(state: State, number: int) -> None:
+    """A cloth that is solved directly needs none. In one that can tear, they would take the links' load."""
+    island = state.islands[number]
+    if not (island.is_direct or island.can_tear):
+        tether_to(state, island, 0)
+        for grab in state.grabs:
+            if state.nodes[grab.body].island == number and state.inverse_masses[grab.body].linear > 0.0:
+                tether_to(state, island, grab.body)
+
+
+@kernel
+def tether_to(state: State, island: Island, hand: int) -> None:
     """Tether the cloth among `state.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
-    if island.can_tear:
-        return
     slot = LANES * len(state.tethers)
     for index in state.island_bodies:
         body = state.bodies[index]

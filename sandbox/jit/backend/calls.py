@@ -16,6 +16,8 @@ from numba.extending import lower_builtin, typeof_impl
 from sandbox.jit import cache
 from sandbox.jit.backend.kinds import POINTER, type_of
 from sandbox.jit.kernels import KERNELS, Inline, Kernel
+from sandbox.jit.memory import Struct
+from sandbox.jit.values import compiled_only
 
 # `_nrt=False` turns off reference counting, and with it allocation. The NumPy error model drops the
 # zero test from every division.
@@ -39,7 +41,7 @@ def load(kernel: Kernel) -> None:
     DISPATCHERS[kernel] = dispatcher
     (result,) = dispatcher.overloads.values()
     _slot(kernel).value = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-    kernel.entry = result.entry_point
+    kernel.entry = result.entry_point if _suits_python(kernel) else lambda *arguments: compiled_only()
 
 
 def _compile(kernel: Kernel) -> Any:
@@ -47,11 +49,19 @@ def _compile(kernel: Kernel) -> Any:
     settings: Any = config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, str(cache.folder_of(kernel.module))
     try:
-        dispatcher: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)(kernel.function)
+        dispatcher: Any = numba.njit(cache=True, nogil=True, no_cpython_wrapper=not _suits_python(kernel), **_OPTIONS)(
+            kernel.function
+        )
     finally:
         settings.CACHE_DIR = usual
     dispatcher.compile(_signature(kernel))
     return dispatcher
+
+
+def _suits_python(kernel: Kernel) -> bool:
+    """Only numbers and a `Struct` can be passed from Python. Other kernels are spared a costly wrapper."""
+    parameters = inspect.signature(kernel.function).parameters.values()
+    return all(p.annotation in (int, float, bool) or p.annotation in Struct.__subclasses__() for p in parameters)
 
 
 def _signature(kernel: Kernel) -> Any:

@@ -24,4 +24,4 @@ def joint_at(state: State, row: int) -> Joint:
 
 def all_joints(state: State) -> tuple[Joint, ...]:
     rows = state.joints.living()
-    return tuple(joint_at(state, row) for row in rows[state.joints.column("kind")[rows] != records.EXEMPTION].tolist())
+    return tuple(joint_at(state, row) for row in rows[state.joints.column("kind")[rows] < records.EXEMPTION].tolist())

@@ -1,6 +1,5 @@
 """Finding the joints that carried more than their `break_force` in the step just solved."""
 
-from sandbox.core.solve.joints.records import JointBlock
 from sandbox.core.solve.joints.solver import mean_forces
 from sandbox.core.solve.links import tension_at
 from sandbox.core.state import State
@@ -15,28 +14,31 @@ def snap(state: State, joint: int, force: float) -> None:
     state.planned = state.grouped = False  # The plan and the shapes' proxies both know of the joint.
 
 
-@inline
-def load_of(state: State, block: JointBlock) -> float:
-    return 0.0 if block.is_second else length(mean_forces(state, block))
-
-
 @kernel
 def snap_overloaded(state: State, only_worst: bool) -> bool:
-    """Add them to `state.snaps`, or only the worst of each island. Returns whether there were any."""
+    """Add them to `state.snaps`, or only the worst of each island. Returns whether the step should be solved again.
+
+    For links in lanes it is not: a tearing cloth would do so at every step, and no one link holds much back.
+    """
+    if not state.can_break:
+        return False
     before = len(state.snaps)
     for island in state.islands:
-        worst, worst_share = -1, 1.0
-        for index in range(island.first_block, island.end_block if island.can_break else 0):
-            block = state.blocks[index]
-            share = load_of(state, block) / state.joints[block.joint].break_force
-            if share > worst_share and only_worst:
-                worst, worst_share = index, share
-            elif share > worst_share:
-                snap(state, block.joint, load_of(state, block))
-        if worst >= 0:
-            snap(state, state.blocks[worst].joint, load_of(state, state.blocks[worst]))
-    for index in range(len(state.link_places) if state.links_can_break else 0):
-        force = abs(tension_at(state, state.link_places[index])) if state.link_places[index] >= 0 else 0.0
-        if force > state.joints[index].break_force:
-            snap(state, index, force)
-    return len(state.snaps) > before
+        island.worst_block, island.worst_share = 0, 1.0
+    for index, block in enumerate(state.blocks):
+        joint, force = state.joints[block.joint], length(mean_forces(state, block))
+        if block.joint and not block.is_second and force > joint.break_force:
+            island = state.islands[state.nodes[joint.b if state.inverse_masses[joint.b].linear else joint.a].island]
+            if not only_worst:
+                snap(state, block.joint, force)
+            elif force / joint.break_force > island.worst_share:
+                island.worst_block, island.worst_share = index + 1, force / joint.break_force
+    for island in state.islands:
+        if island.worst_block:
+            block = state.blocks[island.worst_block - 1]
+            snap(state, block.joint, length(mean_forces(state, block)))
+    again = len(state.snaps) > before
+    for index, place in enumerate(state.link_places):
+        if place >= 0 and abs(tension_at(state, place)) > state.joints[index].break_force:
+            snap(state, index, abs(tension_at(state, place)))
+    return again

@@ -7,7 +7,7 @@ vibration to what a substep can resolve. Light loads get none, and a pendulum sw
 
 from sandbox.core.constants import FREE_TENSION, TENSION_MEMORY
 from sandbox.core.records import HINGE, WELD
-from sandbox.core.solve.joints.records import DAMPER, Island, JointBlock
+from sandbox.core.solve.joints.records import DAMPER, JointBlock, System
 from sandbox.core.state import State
 from sandbox.core.vectors import length
 from sandbox.jit import inline, kernel, maximum, vec
@@ -23,15 +23,15 @@ def load_of(block: JointBlock) -> float:
 
 
 @kernel
-def damp_tension(state: State, island: Island, keep_momentum: bool) -> None:
+def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
     """Set the added inertia and the dampers from the present loads.
 
     With `keep_momentum`, as within a substep, a body that gains inertia loses spin to match.
     """
     members, h = state.members, state.h
-    for index in range(island.first_member, island.end_member):
+    for index in range(system.first_member, system.end_member):
         members[index].added_inertia = 0.0
-    for index in range(island.first_block, island.first_iterated):
+    for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = members[block.a], members[block.b]
         block.tension = maximum(load_of(block), TENSION_MEMORY * block.tension)
@@ -42,7 +42,7 @@ def damp_tension(state: State, island: Island, keep_momentum: bool) -> None:
             mass = swing / block.span - free
             block.second.active = mass > 1e-12
             block.second.softness = 1.0 / maximum(mass, 1e-12)
-    for index in range(island.first_member, island.end_member):
+    for index in range(system.first_member, system.end_member):
         member = members[index]
         if member.own_inverse_inertia > 0.0:
             inverse = member.own_inverse_inertia / (1.0 + member.own_inverse_inertia * member.added_inertia)
@@ -53,9 +53,9 @@ def damp_tension(state: State, island: Island, keep_momentum: bool) -> None:
 
 
 @kernel
-def tension_jumped(state: State, island: Island) -> bool:
+def tension_jumped(state: State, system: System) -> bool:
     """Whether some joint now carries much more than it was damped for, as when a rope snaps taut."""
-    for index in range(island.first_block, island.first_iterated):
+    for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = state.members[block.a], state.members[block.b]
         agility = maximum(block.arm_a * a.own_inverse_inertia, block.arm_b * b.own_inverse_inertia)

@@ -4,24 +4,26 @@
 """
 
 from sandbox.core.constants import JOINT_REGULARISATION
-from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Row
-from sandbox.core.solve.joints.rows import response
+from sandbox.core.solve.joints.records import Entry, JointBlock, Member, Row, System
+from sandbox.core.solve.joints.rows import Ends, ends_of, response
 from sandbox.core.state import State
 from sandbox.core.vectors import dot
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
 
 
 @inline
-def side_of(row: Row, second_body: int) -> tuple[Vec, float]:
-    return (row.linear_b, row.angular_b) if second_body else (row.linear_a, row.angular_a)
+def side_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
+    if side == 0:
+        return row.linear_a, row.angular_a
+    return (row.linear_b * (1.0 - block.share), row.angular_b) if side == 1 else (row.linear_b * block.share, 0.0)
 
 
 @inline
-def couplings(row: Row, side: int, column: JointBlock, column_side: int, body: Member) -> Vec:
+def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: Member) -> Vec:
     """The speed along a row from unit impulses on both rows of another block, through a body they share."""
-    linear, angular = side_of(row, side)
+    linear, angular = side_of(own, row, side)
     linear, angular = linear * body.inverse_mass, angular * body.inverse_inertia
-    first, second = side_of(column.first, column_side), side_of(column.second, column_side)
+    first, second = side_of(column, column.first, column_side), side_of(column, column.second, column_side)
     return vec(
         dot(linear, first[0]) + angular * first[1] if row.active and column.first.active else 0.0,
         dot(linear, second[0]) + angular * second[1] if row.active and column.second.active else 0.0,
@@ -29,12 +31,12 @@ def couplings(row: Row, side: int, column: JointBlock, column_side: int, body: M
 
 
 @inline
-def diagonal_of(row: Row, a: Member, b: Member) -> float:
+def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
     if not row.active:
         return 1.0
-    own = response(row, row, a, b)
+    own = response(row, row, ends)
     if not row.soft:
-        row.softness = JOINT_REGULARISATION * own
+        row.softness = JOINT_REGULARISATION * own + block.compliance
     return own + row.softness
 
 
@@ -44,34 +46,35 @@ def times(entry: Entry, v: Vec) -> Vec:
 
 
 @kernel
-def assemble(state: State, island: Island) -> None:
-    blocks, members, matrix = state.blocks, state.members, state.matrix
-    for index in range(island.first_block, island.first_iterated):
+def assemble(state: State, system: System) -> None:
+    blocks, matrix = state.blocks, state.matrix
+    for index in range(system.first_block, system.end_block):
         block = blocks[index]
-        a, b = members[block.a], members[block.b]
-        mixed = response(block.first, block.second, a, b) if block.first.active and block.second.active else 0.0
-        matrix[block.first_entry].top = vec(diagonal_of(block.first, a, b), mixed)
-        matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block.second, a, b))
+        ends = ends_of(state, block)
+        mixed = response(block.first, block.second, ends) if block.first.active and block.second.active else 0.0
+        matrix[block.first_entry].top = vec(diagonal_of(block, block.first, ends), mixed)
+        matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block, block.second, ends))
         for place in range(block.first_entry + 1, block.end_entry):
             entry = matrix[place]
             other, shared = blocks[entry.block], entry.shared
             top = bottom = vec(0.0, 0.0)
             while shared:
                 bit = lowest_bit(shared)
-                side, column_side = bit >> 1, bit & 1
-                top += couplings(other.first, side, block, column_side, b if column_side else a)
-                bottom += couplings(other.second, side, block, column_side, b if column_side else a)
+                side, column_side = bit >> 2, bit & 3
+                body = ends.a if column_side == 0 else (ends.b if column_side == 1 else ends.c)
+                top += couplings(other, other.first, side, block, column_side, body)
+                bottom += couplings(other, other.second, side, block, column_side, body)
                 shared &= shared - 1
             entry.top, entry.bottom = top, bottom
 
 
 @kernel
-def factorise(state: State, island: Island) -> None:
+def factorise(state: State, system: System) -> None:
     """Leave D⁻¹ on the diagonal and L below it."""
-    assemble(state, island)
+    assemble(state, system)
     blocks, matrix, updates = state.blocks, state.matrix, state.updates
-    update = island.first_update
-    for index in range(island.first_block, island.first_iterated):
+    update = system.first_update
+    for index in range(system.first_block, system.end_block):
         first, end = blocks[index].first_entry, blocks[index].end_entry
         pivot = matrix[first]
         xx, xy, yy = pivot.top.x, pivot.top.y, pivot.bottom.y
@@ -88,14 +91,14 @@ def factorise(state: State, island: Island) -> None:
 
 
 @kernel
-def substitute(state: State, island: Island) -> None:
+def substitute(state: State, system: System) -> None:
     """Turn each block's `unknown` from the right-hand side into the solution."""
     blocks, matrix = state.blocks, state.matrix
-    for index in range(island.first_block, island.first_iterated):
+    for index in range(system.first_block, system.end_block):
         block = blocks[index]
         for place in range(block.first_entry + 1, block.end_entry):
             blocks[matrix[place].block].unknown -= times(matrix[place], block.unknown)
-    for index in range(island.first_iterated - 1, island.first_block - 1, -1):
+    for index in range(system.end_block - 1, system.first_block - 1, -1):
         block = blocks[index]
         solution = times(matrix[block.first_entry], block.unknown)
         for place in range(block.first_entry + 1, block.end_entry):

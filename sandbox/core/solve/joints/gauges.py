@@ -1,13 +1,13 @@
 """Measuring joints between steps, through the same rows that solve them."""
 
 from sandbox.core.motion import pivot_of
-from sandbox.core.records import HINGE, SPRING, Joint
+from sandbox.core.records import BEND, HINGE, SPRING, Joint
 from sandbox.core.solve.joints.kinds import write_block
 from sandbox.core.solve.joints.laws import limits_of
 from sandbox.core.solve.joints.records import RANGE, JointBlock, Row
 from sandbox.core.solve.joints.springs import spring_constants
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, length, rotate, rotation_of
+from sandbox.core.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.jit import inline, kernel, push, resize, vec
 
 
@@ -15,14 +15,14 @@ from sandbox.jit import inline, kernel, push, resize, vec
 def rows_now(state: State, index: int, is_second: bool) -> JointBlock:
     joint = state.joints[index]
     resize(state.spare_members, 0)
-    for row in (joint.a, joint.b):
+    for row in (joint.a, joint.b, joint.c):
         body, member = state.bodies[row], state.spare_members[push(state.spare_members)]
         member.angle, member.rotation, member.local_center = body.angle, rotation_of(body.angle), pivot_of(body)
         member.center = body.position + rotate(member.local_center, member.rotation)
     resize(state.spare_blocks, 0)
     block = state.spare_blocks[push(state.spare_blocks)]
     block.kind, block.is_second = joint.kind, is_second
-    write_block(block, joint, state.spare_members[0], state.spare_members[1])
+    write_block(block, joint, state.spare_members[0], state.spare_members[1], state.spare_members[2])
     return block
 
 
@@ -51,6 +51,8 @@ def spring_energy(state: State) -> float:
     total = 0.0
     for index, joint in enumerate(state.joints):
         if joint.stiffness > 0.0 and joint.low < joint.high:
-            stretch = coordinate_of(state, index, joint.kind == HINGE) - joint.rest
-            total += 0.5 * spring_constants(state, index)[0] * stretch * stretch
+            block = rows_now(state, index, joint.kind == HINGE)
+            stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
+            if stretch.x > 0.0 or not joint.slackens:
+                total += 0.5 * spring_constants(state, index)[0] * dot(stretch, stretch)
     return total

@@ -2,7 +2,8 @@
 
 import math
 
-from sandbox.core.records import GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
+from sandbox.core.records import BEND, GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
+from sandbox.core.solve.joints.bend import write_bend
 from sandbox.core.solve.joints.distance import write_distance
 from sandbox.core.solve.joints.gear import write_gear
 from sandbox.core.solve.joints.hinge import write_hinge
@@ -24,7 +25,7 @@ def has_second_block(joint: Joint) -> bool:
 
 
 @inline
-def write_block(block: JointBlock, joint: Joint, a: Member, b: Member) -> None:
+def write_block(block: JointBlock, joint: Joint, a: Member, b: Member, c: Member) -> None:
     if block.kind == HINGE or block.kind == WELD:
         write_hinge(block, joint, a, b)
     elif block.kind == SLIDER or block.kind == WHEEL:
@@ -33,5 +34,7 @@ def write_block(block: JointBlock, joint: Joint, a: Member, b: Member) -> None:
         write_gear(block, joint, a, b)
     elif block.kind == PULLEY:
         write_pulley(block, joint, a, b)
+    elif block.kind == BEND:
+        write_bend(block, a, b, c)
     else:
         write_distance(block, joint, a, b)

@@ -71,11 +71,13 @@ def enter_mode(row: Row, mode: int) -> None:
 @inline
 def follow_law(block: JointBlock, row: Row, joint: Joint, h: float) -> None:
     """Ready a row that has just been written. A stiff spring is implicit: stable, at the price of some damping."""
-    if not block.gentle and row.duty != MOTOR:
-        row.pull = h * block.stiffness * (joint.rest - row.value)
-        row.damper = h * (block.damping + h * block.stiffness)
+    if not block.gentle and row.duty <= DRIVE:
+        is_taut = row.value > joint.rest or not joint.slackens
+        row.pull = h * block.stiffness * (joint.rest - row.value) if is_taut else 0.0
+        row.damper = h * (block.damping + h * block.stiffness) if is_taut else 0.0
     law, mode = law_of(row, joint, 0.0, h), row.mode
-    if mode == UNSET or (mode >= AT_LOW and not abs(held_speed(row, law)) < math.inf):
+    is_gone = law.strength == 0.0 if mode == AT_MOTOR else mode >= AT_LOW and abs(held_speed(row, law)) == math.inf
+    if mode == UNSET or is_gone:
         mode = AT_MOTOR if law.strength > 0.0 else FORWARD
         if minimum(law.fastest, -law.slowest) * h < SWEEP_TOLERANCE:
             mode = AT_HIGH if law.fastest < -law.slowest else AT_LOW

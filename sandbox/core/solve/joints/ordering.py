@@ -1,11 +1,12 @@
-"""The order in which an island's joints are eliminated: least connected first (Tinney and Walker, 1967).
+"""The order in which a system's blocks are eliminated: least connected first (Tinney and Walker, 1967).
 
 Eliminating a joint connects all its neighbours to each other, and each such connection is work in every
 factorisation. This order keeps a chain or a tree linear, and a bridge nearly so.
 """
 
-from sandbox.core.constants import FREE_UPDATES, UPDATES_PER_JOINT
-from sandbox.core.solve.joints.records import Island, JointBlock
+from sandbox.core.solve.colouring import movable
+from sandbox.core.solve.joints.kinds import has_second_block
+from sandbox.core.solve.joints.records import JointBlock, System, Tie
 from sandbox.core.state import State
 from sandbox.jit import Rows, inline, kernel, push, resize
 
@@ -38,34 +39,52 @@ def heap_pop(heap: Rows[int]) -> int:
 
 @inline
 def add_neighbour(state: State, other: int, stamp: int) -> None:
-    """Append a candidate to the list being built, unless it is eliminated or already stamped."""
-    candidate = state.candidates[other]
-    if candidate.rank < 0 and candidate.mark != stamp:
-        candidate.mark = stamp
+    """Append a tie to the list being built, unless it is eliminated or already stamped."""
+    tie = state.ties[other]
+    if tie.rank < 0 and tie.mark != stamp:
+        tie.mark = stamp
         state.neighbours[push(state.neighbours)] = other
 
 
 @inline
 def close_list(state: State, index: int, first: int) -> None:
-    candidate = state.candidates[index]
-    candidate.first, candidate.degree = first, len(state.neighbours) - first
-    heap_push(state.heap, candidate.degree << 32 | index)
+    tie = state.ties[index]
+    tie.first, tie.degree = first, len(state.neighbours) - first
+    heap_push(state.heap, tie.degree << 32 | index)
 
 
 @kernel
-def connect_candidates(state: State, most: int) -> bool:
-    """List the joints that share a dynamic body with each. Gives up past `most` connections."""
-    for index, candidate in enumerate(state.candidates):
-        joint, first = state.joints[candidate.joint], len(state.neighbours)
-        candidate.mark = index + 1
-        for body in (joint.a, joint.b):
-            node = state.nodes[body]
-            for place in range(node.first, node.first + node.count if state.inverse_masses[body].linear else 0):
-                other = state.candidate_of[state.incident[place]]
-                if other >= 0:
-                    add_neighbour(state, other, index + 1)
-                    if other + 1 < len(state.candidates) and state.candidates[other + 1].is_second:
-                        add_neighbour(state, other + 1, index + 1)
+def add_ties(state: State, ties: Rows[Tie], index: int) -> None:
+    joint = state.joints[index]
+    for part in range(1 + has_second_block(joint)):
+        tie = ties[push(ties)]
+        tie.joint, tie.is_second = index, part == 1
+        tie.a, tie.b, tie.c = movable(state, joint.a), movable(state, joint.b), movable(state, joint.c)
+
+
+@kernel
+def connect_ties(state: State, most: int) -> bool:
+    """List the ties that share a body with each. Gives up past `most` connections."""
+    resize(state.uses, 1)
+    for tie in state.ties:
+        tie.rank, tie.mark = -1, 0
+        state.nodes[tie.a].head = state.nodes[tie.b].head = state.nodes[tie.c].head = 0
+    for index, tie in enumerate(state.ties):
+        for body in (tie.a, tie.b, tie.c):
+            if body:
+                place = push(state.uses)
+                state.uses[place].tie, state.uses[place].next, state.nodes[body].head = (
+                    index,
+                    state.nodes[body].head,
+                    place,
+                )
+    for index, tie in enumerate(state.ties):
+        first, tie.mark = len(state.neighbours), index + 1
+        for body in (tie.a, tie.b, tie.c):
+            place = state.nodes[body].head
+            while place:
+                add_neighbour(state, state.uses[place].tie, index + 1)
+                place = state.uses[place].next
         close_list(state, index, first)
         if len(state.neighbours) > most:
             return False
@@ -73,18 +92,17 @@ def connect_candidates(state: State, most: int) -> bool:
 
 
 @kernel
-def order_candidates(state: State) -> bool:
-    """Fill `state.order`, leaving each candidate with its column's pattern. False if that costs too much."""
-    budget = max(UPDATES_PER_JOINT * len(state.candidates), FREE_UPDATES)
+def order_ties(state: State, budget: int) -> bool:
+    """Fill `state.order`, leaving each tie with its column's pattern. False if its updates pass `budget`."""
     resize(state.neighbours, 0)
     resize(state.heap, 0)
     resize(state.order, 0)
-    if not connect_candidates(state, 2 * budget):
+    if not connect_ties(state, 2 * budget):
         return False
-    stamp = len(state.candidates)
+    stamp = len(state.ties)
     while len(state.heap):
         key = heap_pop(state.heap)
-        chosen = state.candidates[key & LOW_HALF]
+        chosen = state.ties[key & LOW_HALF]
         if chosen.rank >= 0 or chosen.degree != key >> 32:
             continue  # An outdated entry.
         chosen.rank = push(state.order)
@@ -94,7 +112,7 @@ def order_candidates(state: State) -> bool:
             return False
         for place in range(chosen.first, chosen.first + chosen.degree):
             index, first = state.neighbours[place], len(state.neighbours)
-            neighbour = state.candidates[index]
+            neighbour = state.ties[index]
             stamp += 1
             neighbour.mark = stamp
             for source in (neighbour, chosen):
@@ -106,20 +124,24 @@ def order_candidates(state: State) -> bool:
 
 @inline
 def shared_sides(row: JointBlock, column: JointBlock) -> int:
-    """A bit for each way in which two blocks name the same member: twice the row's side, plus the column's."""
-    return (row.a == column.a) + 2 * (row.a == column.b) + 4 * (row.b == column.a) + 8 * (row.b == column.b)
+    """A bit for each way in which two blocks name the same member: four times the row's side, plus the column's."""
+    shared = 0
+    for side, member in enumerate((row.a, row.b, row.c)):
+        for column_side, other in enumerate((column.a, column.b, column.c)):
+            shared |= (member == other and member != 0) << 4 * side + column_side
+    return shared
 
 
 @kernel
-def lay_out_matrix(state: State, island: Island) -> None:
+def lay_out_matrix(state: State, system: System) -> None:
     """List the entries of each column, sorted by row, for blocks that were added in `state.order`."""
     matrix = state.matrix
     for rank, chosen in enumerate(state.order):
-        candidate, block = state.candidates[chosen], state.blocks[island.first_block + rank]
+        tie, block = state.ties[chosen], state.blocks[system.first_block + rank]
         block.first_entry = push(matrix)
-        matrix[block.first_entry].block = island.first_block + rank
-        for place in range(candidate.first, candidate.first + candidate.degree):
-            row = island.first_block + state.candidates[state.neighbours[place]].rank
+        matrix[block.first_entry].block = system.first_block + rank
+        for place in range(tie.first, tie.first + tie.degree):
+            row = system.first_block + state.ties[state.neighbours[place]].rank
             entry = push(matrix)
             while matrix[entry - 1].block > row:
                 matrix[entry].block = matrix[entry - 1].block
@@ -129,11 +151,11 @@ def lay_out_matrix(state: State, island: Island) -> None:
 
 
 @kernel
-def list_updates(state: State, island: Island) -> None:
+def list_updates(state: State, system: System) -> None:
     """Note which entry each step of the factorisation changes, and which entries are more than fill-in."""
     matrix = state.matrix
-    island.first_update = len(state.updates)
-    for index in range(island.first_block, island.first_iterated):
+    system.first_update = len(state.updates)
+    for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for place in range(block.first_entry + 1, block.end_entry):
             column = state.blocks[matrix[place].block]

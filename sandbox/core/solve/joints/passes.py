@@ -1,7 +1,8 @@
-"""The two ways to solve an island's rows: all at once and exactly, or one block after another."""
+"""The two ways to solve rows: all at once and exactly, or one block after another."""
 
 from sandbox.core.constants import (
     ACTIVE_SET_SOLVES,
+    CATCHING_SOLVES,
     ITERATED_CYCLES,
     ITERATED_DAMPING,
     JOINT_CORRECTION,
@@ -17,8 +18,8 @@ from sandbox.core.solve.joints.laws import (
     lone_impulse,
     next_mode,
 )
-from sandbox.core.solve.joints.records import FIXED, RANGE, Island, JointBlock, Row
-from sandbox.core.solve.joints.rows import add_impulse, response, speed_of
+from sandbox.core.solve.joints.records import FIXED, GRIP, RANGE, JointBlock, Row, System
+from sandbox.core.solve.joints.rows import add_impulse, ends_of, response, speed_of
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, solve_symmetric
@@ -36,86 +37,90 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float) -> float:
     if not row.active:
         return 0.0
     if row.duty < RANGE:
-        wanted = -correction(row, rate)
+        wanted = row.value if row.duty == GRIP else -correction(row, rate)
     else:
         law = law_of(row, state.joints[block.joint], rate, state.h)
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
     yielded = row.softness * row.impulse if row.soft or rate > 0.0 else 0.0
-    return wanted - yielded - speed_of(row, state.members[block.a], state.members[block.b])
+    return wanted - yielded - speed_of(row, ends_of(state, block))
 
 
 @kernel
-def apply_known_impulses(state: State, island: Island) -> None:
-    for index in range(island.first_block, island.first_iterated):
+def apply_known_impulses(state: State, system: System) -> None:
+    for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for row in (block.first, block.second):
             if row.duty >= RANGE and not row.active:
                 impulse = known_impulse(row, law_of(row, state.joints[block.joint], 0.0, state.h))
-                add_impulse(row, state.members[block.a], state.members[block.b], impulse - row.impulse)
+                add_impulse(row, ends_of(state, block), impulse - row.impulse)
 
 
 @kernel
-def revise_modes(state: State, island: Island, rate: float, last: bool) -> bool:
+def revise_modes(state: State, system: System, rate: float, left: int) -> bool:
     """Move each row that has left its piece of the law. Returns whether any did.
 
-    The `last` time, no motor lets go: nothing would follow to catch one that then overshot.
+    With one solve `left`, no motor lets go, as it might overshoot. With none, nothing does.
     """
     changed = False
-    for index in range(island.first_block, island.first_iterated):
+    for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for row in (block.first, block.second):
             if row.duty >= RANGE:
                 law = law_of(row, state.joints[block.joint], rate, state.h)
-                mode = next_mode(row, law, speed_of(row, state.members[block.a], state.members[block.b]))
-                if mode != row.mode and not (last and mode < AT_LOW and law.strength > 0.0):
+                mode = next_mode(row, law, speed_of(row, ends_of(state, block)))
+                if mode != row.mode and not (mode < AT_LOW and left < (2 if law.strength > 0.0 else 1)):
                     enter_mode(row, mode)
                     changed = True
     return changed
 
 
 @kernel
-def solve_directly(state: State, island: Island, biased: bool) -> None:
+def solve_directly(state: State, system: System, biased: bool) -> None:
     """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while rows change their modes."""
-    blocks, members = state.blocks, state.members
+    blocks = state.blocks
     rate = JOINT_CORRECTION / state.h if biased else 0.0
-    for left in range(ACTIVE_SET_SOLVES - 1, -1, -1):
-        if island.lawful:
-            apply_known_impulses(state, island)
-        for index in range(island.first_block, island.first_iterated):
+    last = -CATCHING_SOLVES if system.has_presses else 0
+    for left in range(ACTIVE_SET_SOLVES - 1, last - 1, -1):
+        if system.lawful:
+            apply_known_impulses(state, system)
+        for index in range(system.first_block, system.end_block):
             block = blocks[index]
             block.unknown = vec(shortfall(state, block, block.first, rate), shortfall(state, block, block.second, rate))
-        substitute(state, island)
-        for index in range(island.first_block, island.first_iterated):
+        substitute(state, system)
+        for index in range(system.first_block, system.end_block):
             block = blocks[index]
-            add_impulse(block.first, members[block.a], members[block.b], block.unknown.x)
-            add_impulse(block.second, members[block.a], members[block.b], block.unknown.y)
-        if left == 0 or not island.lawful or not revise_modes(state, island, rate, left == 1):
+            add_impulse(block.first, ends_of(state, block), block.unknown.x)
+            add_impulse(block.second, ends_of(state, block), block.unknown.y)
+        if left == last or not system.lawful or not revise_modes(state, system, rate, left):
             return
-        factorise(state, island)
+        factorise(state, system)
 
 
 @kernel
-def iterate(state: State, island: Island, biased: bool) -> None:
-    """One Gauss-Seidel pass of soft blocks, for an island that is too dense to factorise."""
+def iterate(state: State, biased: bool) -> None:
+    """One Gauss-Seidel pass of soft blocks, for what is too dense to factorise or too light to need it."""
     rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
-    for index in range(island.first_iterated, island.first_spring):
+    for index in range(state.first_iterated, len(state.blocks)):
         block = state.blocks[index]
-        a, b, first, second = state.members[block.a], state.members[block.b], block.first, block.second
+        ends, first, second = ends_of(state, block), block.first, block.second
         if first.duty == FIXED and second.duty == FIXED:
             excess = vec(
-                speed_of(first, a, b) + correction(first, rate), speed_of(second, a, b) + correction(second, rate)
+                speed_of(first, ends) + correction(first, rate), speed_of(second, ends) + correction(second, rate)
             )
-            mixed = response(first, second, a, b)
-            rigid = solve_symmetric(response(first, first, a, b), mixed, response(second, second, a, b), -excess)
+            mixed = response(first, second, ends)
+            rigid = solve_symmetric(response(first, first, ends), mixed, response(second, second, ends), -excess)
             change = (rigid - vec(first.impulse, second.impulse) * give) / (1.0 + give)
-            add_impulse(first, a, b, change.x)
-            add_impulse(second, a, b, change.y)
+            add_impulse(first, ends, change.x)
+            add_impulse(second, ends, change.y)
             continue
         for row in (first, second):
             if row.duty == FIXED:
-                impulse = row.impulse - (speed_of(row, a, b) + correction(row, rate)) / response(row, row, a, b)
-                add_impulse(row, a, b, impulse / (1.0 + give) - row.impulse)
+                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate)) / response(row, row, ends)
+                add_impulse(row, ends, impulse / (1.0 + give) - row.impulse)
+            elif row.duty == GRIP:
+                impulse = row.impulse + (row.value - speed_of(row, ends)) / response(row, row, ends)
+                add_impulse(row, ends, clamp(impulse, -row.grip, row.grip) - row.impulse)
             elif row.duty >= RANGE:
                 law = law_of(row, state.joints[block.joint], rate, state.h)
-                impulse = lone_impulse(row, law, speed_of(row, a, b), response(row, row, a, b), give)
-                add_impulse(row, a, b, impulse - row.impulse)
+                impulse = lone_impulse(row, law, speed_of(row, ends), response(row, row, ends), give)
+                add_impulse(row, ends, impulse - row.impulse)

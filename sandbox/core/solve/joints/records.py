@@ -2,9 +2,16 @@
 
 from sandbox.jit import Int8, Int32, Record, Vec
 
-UNUSED, FIXED, DAMPER, RANGE, MOTOR, DRIVE, STOP = range(7)
-"""A row's duty. It keeps its value at 0; or steadies a taut link; or obeys the joint's limits and spring,
-or its motor, or all three; or keeps its value above 0. From `RANGE` on, a row follows `laws`."""
+UNUSED, FIXED, DAMPER, GRIP, RANGE, DRIVE, STOP, MOTOR = range(8)
+"""A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
+value. From `RANGE` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
+its value above 0; or obeys only the motor."""
+
+ABSENT, IDLE, DIRECT, ITERATED, PLAIN, WAITING, IN_LANE = range(7)
+"""How a joint is solved. An idle one has no body that moves, and a plain one is only a force."""
+
+FLAT, ROUND, STRAND = range(3)
+"""What a press is between: a face and anything, two circles, or a link and a corner or circle."""
 
 
 class Node(Record):
@@ -14,24 +21,54 @@ class Node(Record):
     count: Int32
     island: Int32
     member: Int32
+    system: Int32
+    group: Int32  # while systems are assembled: the first tie of those that it is the root of, plus one
+    head: Int32  # while ties are ordered: its list in `State.uses`
 
 
 class Island(Record):
-    """Dynamic bodies that are joined to each other. Its blocks are direct, then iterated, then plain springs."""
+    """Dynamic bodies that are joined to each other."""
 
     mass: float
+    heaviest: float
+    first_pin: int
+    end_pin: int
+    worst_block: int  # the most overloaded, plus one
+    worst_share: float
+    is_direct: bool
+    can_tear: bool
+
+
+class System(Record):
+    """Blocks that are factorised together."""
+
     first_member: int
     end_member: int
     first_block: int
-    first_iterated: int
-    first_spring: int
     end_block: int
     first_update: int
-    first_pin: int
-    end_pin: int
+    has_presses: bool
     lawful: bool  # has a row that follows `laws`
-    can_break: bool
-    can_tear: bool  # then it has no tethers, which would carry the load in place of the links
+
+
+class Press(Record):
+    """One point of a contact that is solved as a joint. On a link, b and c are its two ends."""
+
+    contact: Int32
+    block: Int32
+    a: Int32
+    b: Int32
+    c: Int32
+    point: Int8
+    form: Int8
+    movable: Int8  # a bit for each of the three
+    has_partner: bool  # the next press is the same contact's second point
+    arm_a: Vec  # to the point; or if it is round, to its centre
+    arm_b: Vec
+    radius_a: float
+    radius_b: float
+    side: float
+    compliance: float
 
 
 class Member(Record):
@@ -64,6 +101,7 @@ class Row(Record):
     total: float  # over the step
     pull: float  # its spring gives the impulse pull - damper x speed
     damper: float
+    grip: float  # the most impulse that friction can give
     duty: Int8
     mode: Int8
     soft: bool  # a spring or damper, which yields in the relax pass too
@@ -75,12 +113,17 @@ class JointBlock(Record):
 
     a: Int32
     b: Int32
+    c: Int32  # if not 0, b's end is `share` of the way from b to this member
     joint: Int32
+    press: Int32
+    system: Int32
     first_entry: Int32  # its column of the factor, diagonal first
     end_entry: Int32
     kind: Int8
     is_second: bool
     gentle: bool  # its spring is slow enough to be a plain force
+    share: float
+    compliance: float  # a press's softness while it holds
     unknown: Vec  # the right-hand side, and then the solution
     first: Row
     second: Row
@@ -102,15 +145,27 @@ class Entry(Record):
     shared: Int32  # which of the two blocks' bodies are the same; 0 for fill-in
 
 
-class Candidate(Record):
-    """A block while the order of elimination is being chosen. Those of one joint are consecutive."""
+class Tie(Record):
+    """A block while the order of elimination is being chosen. A body that cannot be moved is given as 0."""
 
-    joint: Int32
+    joint: Int32  # or 0 for a press
+    press: Int32
+    a: Int32
+    b: Int32
+    c: Int32
+    next: Int32
     first: Int32  # its neighbours, in `State.neighbours`
     degree: Int32
     rank: Int32  # its place in the order, or -1
     mark: Int32
     is_second: bool
+
+
+class Use(Record):
+    """A link in a body's list of ties."""
+
+    tie: Int32
+    next: Int32
 
 
 class Snap(Record):

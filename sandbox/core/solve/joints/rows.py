@@ -1,8 +1,23 @@
 """What can be done with a row, whichever joint wrote it."""
 
-from sandbox.core.solve.joints.records import UNUSED, Member, Row
+from typing import NamedTuple
+
+from sandbox.core.solve.joints.records import UNUSED, JointBlock, Member, Row
+from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, rotate
 from sandbox.jit import Vec, inline, vec
+
+
+class Ends(NamedTuple):
+    a: Member
+    b: Member
+    c: Member
+    share: float
+
+
+@inline
+def ends_of(state: State, block: JointBlock) -> Ends:
+    return Ends(state.members[block.a], state.members[block.b], state.members[block.c], block.share)
 
 
 @inline
@@ -29,29 +44,38 @@ def write_turn(row: Row, duty: int, a: Member, b: Member, ratio: float, rest_ang
 
 
 @inline
-def speed_of(row: Row, a: Member, b: Member) -> float:
+def speed_of(row: Row, ends: Ends) -> float:
+    a, b, c, share = ends
+    velocity_b = b.velocity + (c.velocity - b.velocity) * share if share else b.velocity
     return (
-        dot(row.linear_a, a.velocity) + row.angular_a * a.spin + dot(row.linear_b, b.velocity) + row.angular_b * b.spin
+        dot(row.linear_a, a.velocity) + row.angular_a * a.spin + dot(row.linear_b, velocity_b) + row.angular_b * b.spin
     )
 
 
 @inline
-def push_row(row: Row, a: Member, b: Member, impulse: float) -> None:
+def push_row(row: Row, ends: Ends, impulse: float) -> None:
+    a, b, c, share = ends
     a.velocity += row.linear_a * (impulse * a.inverse_mass)
     a.spin += row.angular_a * impulse * a.inverse_inertia
-    b.velocity += row.linear_b * (impulse * b.inverse_mass)
     b.spin += row.angular_b * impulse * b.inverse_inertia
+    if share:
+        c.velocity += row.linear_b * (impulse * share * c.inverse_mass)
+        impulse *= 1.0 - share
+    b.velocity += row.linear_b * (impulse * b.inverse_mass)
 
 
 @inline
-def add_impulse(row: Row, a: Member, b: Member, change: float) -> None:
+def add_impulse(row: Row, ends: Ends, change: float) -> None:
     row.impulse += change
-    push_row(row, a, b, change)
+    push_row(row, ends, change)
 
 
 @inline
-def response(row: Row, other: Row, a: Member, b: Member) -> float:
+def response(row: Row, other: Row, ends: Ends) -> float:
     """The speed along one row that a unit impulse on another of the same block causes."""
+    a, b, c, share = ends
+    inverse_b = b.inverse_mass * (1.0 - share) ** 2 + c.inverse_mass * share**2 if share else b.inverse_mass
     through_a = a.inverse_mass * dot(row.linear_a, other.linear_a) + a.inverse_inertia * row.angular_a * other.angular_a
-    through_b = b.inverse_mass * dot(row.linear_b, other.linear_b) + b.inverse_inertia * row.angular_b * other.angular_b
-    return through_a + through_b
+    return (
+        through_a + inverse_b * dot(row.linear_b, other.linear_b) + b.inverse_inertia * row.angular_b * other.angular_b
+    )

@@ -1,13 +1,16 @@
 """The joints' part in each stage of a substep."""
 
 from sandbox.core.constants import TENSION_RETRIES
+from sandbox.core.motion import pivot_of
+from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.damping import damp_tension, tension_jumped
 from sandbox.core.solve.joints.factor import factorise
 from sandbox.core.solve.joints.kinds import write_block
 from sandbox.core.solve.joints.laws import follow_law
 from sandbox.core.solve.joints.passes import iterate, solve_directly
-from sandbox.core.solve.joints.records import DAMPER, FIXED, MOTOR, RANGE, UNUSED, Island, JointBlock
-from sandbox.core.solve.joints.rows import push_row, speed_of
+from sandbox.core.solve.joints.press import start_press, write_press
+from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock
+from sandbox.core.solve.joints.rows import ends_of, push_row, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length, rotation_of
 from sandbox.jit import Vec, inline, kernel, vec
@@ -31,19 +34,21 @@ def store_velocities(state: State, first: int, end: int) -> None:
 
 
 @kernel
-def write_rows(state: State, island: Island) -> None:
-    for index in range(island.first_block, island.end_block):
+def write_rows(state: State, first: int, end: int) -> None:
+    for index in range(first, end):
         block = state.blocks[index]
         joint = state.joints[block.joint]
-        write_block(block, joint, state.members[block.a], state.members[block.b])
+        if block.kind == PRESS:
+            write_press(state, block)
+        else:
+            write_block(block, joint, state.members[block.a], state.members[block.b], state.members[block.c])
         for row in (block.first, block.second):
             if row.duty >= RANGE:
                 follow_law(block, row, joint, state.h)
-                island.lawful |= index < island.first_iterated
-            elif row.duty == UNUSED:
-                row.impulse = 0.0
+                state.systems[block.system].lawful = True
             else:
-                row.active, row.soft = row.duty == FIXED, row.duty == DAMPER
+                row.active, row.soft = row.duty == FIXED or row.grip > 0.0, row.duty >= DAMPER
+                row.impulse = row.impulse if row.active or row.duty == DAMPER else 0.0
 
 
 @kernel
@@ -54,23 +59,33 @@ def update_joints(state: State) -> None:
         member.center = state.paths[member.body].center + shift.linear
         member.angle = member.start_angle + shift.angular
         member.rotation = rotation_of(member.angle)
-    for island in state.islands:
-        write_rows(state, island)
-        damp_tension(state, island, False)
-        factorise(state, island)
+    for system in state.systems:
+        write_rows(state, system.first_block, system.end_block)
+        damp_tension(state, system, False)
+        factorise(state, system)
+    write_rows(state, state.first_spring, len(state.blocks))
 
 
 @kernel
 def prepare_joints(state: State) -> None:
     h = state.h
     for member in state.members:
-        member.start_angle = state.bodies[member.body].angle
-    for block in state.blocks:
+        body, inverse = state.bodies[member.body], state.inverse_masses[member.body]
+        member.start_angle, member.local_center = body.angle, pivot_of(body)
+        member.inverse_mass, member.inverse_inertia, member.own_inverse_inertia = (
+            inverse.linear,
+            inverse.angular,
+            inverse.angular,
+        )
+    for index, block in enumerate(state.blocks):
         joint = state.joints[block.joint]
         forces, modes = (joint.more_forces, joint.modes >> 16) if block.is_second else (joint.forces, joint.modes)
         block.first.impulse, block.second.impulse = forces.x * h, forces.y * h
         block.first.mode, block.second.mode = modes & 255, modes >> 8 & 255
-        block.tension = 0.0 if block.is_second else joint.tension * h
+        block.tension, block.first.pull = 0.0 if block.is_second else joint.tension * h, 0.0
+        if block.kind == PRESS:
+            start_press(state, block, index)
+    load_velocities(state, 0, len(state.members))
     update_joints(state)
     for block in state.blocks:  # Each warm start adds the substep before it, and the first has none.
         block.first.total, block.second.total = -block.first.impulse, -block.second.impulse
@@ -82,28 +97,28 @@ def stretch_springs(state: State) -> None:
     if not state.has_gentle_springs:
         return
     load_velocities(state, 0, len(state.members))
-    for island in state.islands:
-        for index in range(island.first_block, island.end_block):
-            block = state.blocks[index]
-            row, a, b = block.first, state.members[block.a], state.members[block.b]
-            if block.gentle and row.duty >= RANGE and row.duty != MOTOR:
-                stretch = row.value - state.joints[block.joint].rest
-                row.pull = -state.h * (block.stiffness * stretch + block.damping * speed_of(row, a, b))
-                if index >= island.first_spring:
-                    row.total += row.impulse - row.pull
-                    row.impulse = row.pull
+    for index, block in enumerate(state.blocks):
+        row = block.first
+        if block.gentle and RANGE <= row.duty <= DRIVE:
+            joint = state.joints[block.joint]
+            stretch = row.value - joint.rest
+            row.pull = -state.h * (block.stiffness * stretch + block.damping * speed_of(row, ends_of(state, block)))
+            if joint.slackens and (stretch < 0.0 or row.pull > 0.0):
+                row.pull = 0.0
+            if state.first_spring <= index < state.first_iterated:
+                row.total += row.impulse - row.pull
+                row.impulse = row.pull
 
 
 @kernel
 def warm_start_joints(state: State) -> None:
     load_velocities(state, 0, len(state.members))
     for block in state.blocks:
-        a, b = state.members[block.a], state.members[block.b]
         if block.second.duty == DAMPER:
             block.second.impulse = 0.0  # It starts afresh.
         for row in (block.first, block.second):
             row.total += row.impulse
-            push_row(row, a, b, row.impulse)
+            push_row(row, ends_of(state, block), row.impulse)
     store_velocities(state, 0, len(state.members))
 
 
@@ -118,15 +133,15 @@ def shed_spin(state: State) -> None:
 @kernel
 def solve_joints(state: State, biased: bool) -> None:
     load_velocities(state, 0, len(state.members))
-    for island in state.islands:
-        iterate(state, island, biased)
-        solve_directly(state, island, biased)
+    iterate(state, biased)
+    for system in state.systems:
+        solve_directly(state, system, biased)
         for _ in range(TENSION_RETRIES if biased else 0):
-            if not tension_jumped(state, island):
+            if not tension_jumped(state, system):
                 break
-            damp_tension(state, island, True)
-            factorise(state, island)
-            solve_directly(state, island, biased)
+            damp_tension(state, system, True)
+            factorise(state, system)
+            solve_directly(state, system, biased)
     store_velocities(state, 0, len(state.members))
 
 
@@ -141,6 +156,8 @@ def mean_forces(state: State, block: JointBlock) -> Vec:
 def commit_joints(state: State) -> None:
     rate = 1.0 / state.h
     for block in state.blocks:
+        if block.kind == PRESS:
+            continue
         joint, modes = state.joints[block.joint], block.first.mode | block.second.mode << 8
         forces = vec(block.first.impulse, 0.0 if block.second.duty == DAMPER else block.second.impulse) * rate
         if block.is_second:
