@@ -5,6 +5,7 @@ from sandbox.physics.body import Body
 from sandbox.physics.cloth import Cloth
 from sandbox.physics.errors import RemovedError, SimulationError
 from sandbox.physics.events import Break, Events, Hit, Touch
+from sandbox.physics.fields import Attractor, Drag, Field, Vortex, Water, Wind
 from sandbox.physics.grab import Grab
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
@@ -13,6 +14,8 @@ from sandbox.physics.particles import Particles
 from sandbox.physics.queries import RayHit, RayHits
 from sandbox.physics.rope import Rope
 from sandbox.physics.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
+from sandbox.physics.soft_body import SoftBody
+from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.vec2 import Vec2
 from sandbox.physics.world import World, warm_up
 from sandbox.play.camera import Camera
@@ -24,6 +27,7 @@ from sandbox.play.scene import Scene
 from sandbox.play.tunables import tunable
 
 __all__ = [
+    "Attractor",
     "Bodies",
     "Body",
     "Box",
@@ -34,7 +38,10 @@ __all__ = [
     "Chain",
     "Circle",
     "Cloth",
+    "Drag",
+    "Emitter",
     "Events",
+    "Field",
     "Gear",
     "Grab",
     "Hinge",
@@ -56,11 +63,16 @@ __all__ = [
     "Shape",
     "SimulationError",
     "Slider",
+    "SoftBody",
     "Spring",
+    "Swarm",
     "Touch",
     "Vec2",
+    "Vortex",
+    "Water",
     "Weld",
     "Wheel",
+    "Wind",
     "World",
     "tunable",
     "warm_up",

@@ -74,6 +74,7 @@ def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
         f"bodies {state.bodies.living_count():,}",
         f"joints {joints:,}",
         f"contacts {contacts:,}",
+        *([f"points {sum(map(len, world.swarms)):,}"] if world.swarms else []),
         f"time {world.time:.1f} s",
     )
     return "   ·   ".join(parts)

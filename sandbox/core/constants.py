@@ -96,6 +96,10 @@ TENSION_MEMORY = 0.9
 """The share of its peak tension that a joint remembers from one substep to the next."""
 FREE_TENSION = 0.02
 """Tension that needs no damping, in units of mass x length / substep^2. Without it a pendulum runs down."""
+PEG_MEMORY = 0.6
+"""The share of its turning that a link on a peg is not damped for, so that the rope runs."""
+PEG_LOAD = 10.0
+"""That share is halved once the damper outweighs the link this many times, as the rope could then shake."""
 TENSION_RETRIES = 2
 EXPLICIT_SPRING_LIMIT = 0.5
 """A spring slower than this many radians a substep is a plain force, which keeps its energy."""
@@ -105,6 +109,15 @@ SINGLE_BREAKS = 3
 """Times in a step that only an island's most overloaded joint breaks, which may relieve the rest."""
 BREAK_ROUNDS = 6
 """Most times that a step is solved again without its broken joints, so that they do not stop what broke them."""
+
+# Soft bodies
+
+AREA_CORRECTION = 0.4
+"""The share of its error that an area removes in one substep."""
+CREASE_PITCH = 0.15
+"""A kink in a rim rings at this many times the body's frequency, for each particle."""
+MOST_CREASE_TURN = 0.6
+"""rad a substep. That spring is explicit."""
 
 # The grab
 

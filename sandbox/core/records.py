@@ -12,6 +12,10 @@ stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
 PRESSED = -1
 """In place of a contact's strand: it is between two shapes, but too heavily loaded for the lanes."""
 
+WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
+"""Kinds of field."""
+BOX_REGION, CIRCLE_REGION = 1, 2
+
 AUTOMATIC_COLOR = -1
 
 OWN_FRICTION, OWN_RESTITUTION, OWN_SURFACE_SPEED, OWN_ROLLING_RESISTANCE, OWN_SENSOR, OWN_ONE_WAY = 1, 2, 4, 8, 16, 32
@@ -72,6 +76,7 @@ class Body(Record):
     compound: bool  # has more than one hull
     tethered: bool  # part of an undamaged cloth
     next_in_rim: Int32  # the next particle of its soft body, counter-clockwise
+    swell: Float32  # in a rim: the area of the body that it stands for, over its own
     rest: Vec32  # its place in its cloth or soft body, at rest
     area: float
     scale: float  # of its shapes, against those it was given
@@ -122,6 +127,7 @@ class Joint(Record):
     by_frequency: bool  # `stiffness` and `damping` are hertz and a damping ratio
     motorised: bool  # `motor_speed` was given
     slackens: bool  # a spring that only pulls
+    is_pin: bool  # a hinge that ties a particle to a body
     brace: bool  # a diagonal of a cloth
     width: Float32  # m. A link that has one is a strand, and collides.
     c: Int32  # a bend's third particle
@@ -136,6 +142,7 @@ class Joint(Record):
     motor_speed: float
     strength: float  # the motor's; infinite unless it was given
     break_force: float
+    paying_out: float  # m/s: a slack link's `high` has just been raised, and is reached over the next step
     rest_angle: float
     more_forces: Vec  # along the rows of its second block
     torque: float  # N m on b, the mean over the last step
@@ -162,6 +169,20 @@ class Blob(Record):
     hertz: float
     damping_ratio: float
     pressure: float  # N/m, in the last substep
+
+
+class Field(Record):
+    """`physics.fields` says what the values mean for each kind."""
+
+    kind: Int32
+    region: Int32
+    vector: Vec
+    strength: float
+    second: float
+    falloff: int
+    middle: Vec  # of the region
+    half: Vec
+    rotation: Vec
 
 
 class Grab(Record):

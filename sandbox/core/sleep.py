@@ -4,7 +4,7 @@ import math
 
 from sandbox.core.constants import DEAD_SPEED, SLEEP_DECAY, SLEEP_PERIOD, SLEEP_SPEED
 from sandbox.core.motion import is_zero
-from sandbox.core.records import DYNAMIC, EXEMPTION, PULLEY
+from sandbox.core.records import DYNAMIC, EXEMPTION, PULLEY, WIND
 from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.records import Root
 from sandbox.core.state import State
@@ -39,10 +39,13 @@ def join(state: State, a: int, b: int, driven: bool) -> None:
 def find_islands(state: State, first_contact: int) -> None:
     """Point each body at the root of its island, and gather there what decides its sleep."""
     roots, gravity = state.roots, state.settings[0].gravity
+    any_field = False
+    for field in state.force_fields:
+        any_field |= field.kind != 0
     for index, body in enumerate(state.bodies):
         root = roots[index]
         root.parent, root.stir, root.last_stir = index, body.stir, body.last_stir
-        root.held, root.falling = False, not is_zero(gravity * body.gravity_scale)
+        root.held, root.falling = False, any_field or not is_zero(gravity * body.gravity_scale)
     for index in range(first_contact, len(state.last_contacts)):
         contact = state.last_contacts[index]
         if contact.points:
@@ -74,6 +77,8 @@ def update_sleep(state: State) -> None:
     settings.watched, any_calm = 0.0, False
     for body in state.bodies:
         any_calm |= body.kind == DYNAMIC and body.island == 0 and maximum(body.stir, body.last_stir) < SLEEP_SPEED
+    for field in state.force_fields:  # A sleeper would miss the next gust.
+        any_calm &= not (field.kind == WIND and field.second > 0.0)
     if any_calm:
         find_islands(state, state.first_live)
     for index, body in enumerate(state.bodies):

@@ -1,7 +1,7 @@
 """Everything a kernel can reach, behind one pointer."""
 
 from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
-from sandbox.core.records import STATIC, Blob, Body, Contact, Event, Face, Grab, Joint, Settings, Shape, Vertex
+from sandbox.core.records import STATIC, Blob, Body, Contact, Event, Face, Field, Grab, Joint, Settings, Shape, Vertex
 from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, System, Tie, Use
 from sandbox.core.solve.records import (
     ContactBlock,
@@ -14,6 +14,7 @@ from sandbox.core.solve.records import (
     Patch,
     PatchBlock,
     Path,
+    PointBlock,
     Rebound,
     Rim,
     RimPoint,
@@ -36,6 +37,8 @@ class State(Struct):
     joints: Table[Joint]
     faces: Table[Face]
     blobs: Table[Blob]
+    force_fields: Table[Field]
+    swarms: Table[Int32]  # each has a `SwarmState` as its object
     grabs: Table[Grab]
     layers: Table[Int32]  # names, as objects; the row is the layer's bit
     last_contacts: Table[Contact]
@@ -46,6 +49,7 @@ class State(Struct):
     dt: float
     h: float  # the length of a substep
     substeps: int
+    time_left: float
 
     # What moves. The rows of all that is still are kept from step to step, until `grouped` is cleared.
     moving: Rows[bool]
@@ -72,6 +76,7 @@ class State(Struct):
     inverse_masses: Rows[InverseMass]
     least_inverse_mass: float  # among those that move
     most_inverse_mass: float
+    samples: Rows[PointBlock]  # for the fields
     kinks: Rows[Motion]  # the displacement at the last impact, if there was one
 
     # Collision

@@ -12,6 +12,7 @@ from sandbox.core.collide.sensors import update_sensors
 from sandbox.core.collide.strands import collide_strands
 from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
 from sandbox.core.events import foresee_hits, note_touches
+from sandbox.core.fields import apply_fields
 from sandbox.core.motion import commit_bodies, start_bodies, worst_diverged
 from sandbox.core.sleep import update_sleep
 from sandbox.core.solve.grabs import prepare_grabs
@@ -62,6 +63,7 @@ def survey(state: State) -> None:
     """Work out where everything is and where it is heading."""
     sort_bodies(state)
     start_bodies(state)
+    apply_fields(state)
     plan_islands(state)
     prepare_grabs(state)
     build_grid(state)

@@ -109,6 +109,11 @@ def where(mask: Mask, yes: Lanes | float, no: Lanes | float) -> Lanes:
     compiled_only()
 
 
+def any_lane(mask: Mask) -> bool:
+    """Whether a mask holds in any lane."""
+    compiled_only()
+
+
 def lowest_bit(bits: int) -> int:
     """The position of the lowest set bit, or 64 if there is none."""
     compiled_only()

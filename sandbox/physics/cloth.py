@@ -1,44 +1,59 @@
 """Cloth: a grid of particles, linked across and down."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandbox.core.state import State
+from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.checks import MOST_BODIES, SIZE
+from sandbox.physics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
-from sandbox.physics.joints.links import rod_fields
+from sandbox.physics.joints.options import fields_of
 from sandbox.physics.lifecycle import check_room
-from sandbox.physics.particles import Fabric, add_fabric, check_indices
+from sandbox.physics.particles import check_indices
 
 MASS_PER_SQUARE_METRE = 0.2
 
 
-class Cloth(Fabric):
-    """The particles of a cloth, row by row from the top left."""
+class Cloth(Sheet):
+    """The particles of a cloth, row by row from the top left. Its stiffnesses are the same at any resolution."""
 
     __slots__ = ()
 
     @property
-    def triangles(self) -> NDArray[np.intp]:
-        """Its surface, as counter-clockwise indices into this sequence; shape (triangles, 3)."""
-        faces = self._state.faces
-        corners = self._places()[np.stack([faces.column(name)[faces.living()] for name in "abc"], axis=1)]
-        return checks.read_only(corners[(corners >= 0).all(axis=1)])
+    def stretch(self) -> float | None:
+        """The newtons on each metre of its width that would double its length; None if it does not stretch."""
+        return self._stiffness(self._links())
+
+    @stretch.setter
+    def stretch(self, stretch: float | None) -> None:
+        self._stiffen_links("stretch", stretch)
+
+    @property
+    def shear(self) -> float | None:
+        """The newtons on each metre of an edge that skew it by a radian; None if it skews freely."""
+        return self._stiffness(self._braces())
+
+    @shear.setter
+    def shear(self, shear: float) -> None:
+        self._stiffen("shear", self._braces(), shear)
+
+    @property
+    def bend(self) -> float | None:
+        """How its threads resist curving, in N·m² for each metre of width; None if they do not."""
+        return self._stiffness(self._bends())
+
+    @bend.setter
+    def bend(self, bend: float) -> None:
+        self._stiffen("bend", self._bends(), bend)
 
 
 def add_cloth(
-    state: State,
-    top_left: Any,
-    size: Any,
-    grid: Any,
-    pins: Any,
-    radius: float | None,
-    folds: bool,
-    options: Mapping[str, Any],
+    state: State, top_left: Any, size: Any, grid: Any, pins: Any, weave: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Cloth:
     corner, (width, height) = checks.vector("top_left", top_left), checks.vector("size", size, SIZE)
     checks.vector("grid", grid, checks.ANY)
@@ -47,19 +62,28 @@ def add_cloth(
     check_room(state, columns * rows)
     pins = (0, columns - 1) if pins is None else list(pins) if isinstance(pins, set) else pins
     pinned = check_indices("pins", pins, columns * rows).ravel()
-    folds = checks.flag("folds", folds)
+    folds = checks.flag("folds", weave["folds"])
+    stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
+    thread = {"fabric": True} | fields_of("break_force", weave["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
-    radius = max(min(across, down) / 2, SIZE.low) if radius is None else radius
+    radius = max(min(across, down) / 2, SIZE.low) if weave["radius"] is None else weave["radius"]
 
     row, column = np.divmod(np.arange(columns * rows), columns)
     rest = np.column_stack([column * across, -row * down])
     bodies = add_fabric(state, rest + corner, radius, MASS_PER_SQUARE_METRE * width * height, options)
     state.bodies.column("rest")[bodies] = rest
-    state.bodies.column("tethered")[bodies] = True
+    state.bodies.column("tethered")[bodies] = stretch is None
 
     mesh = bodies.reshape(rows, columns)
-    for a, b, length in ((mesh[:-1], mesh[1:], down), (mesh[:, :-1], mesh[:, 1:], across)):
-        create_joints(state, a.size, rod_fields(length, slack=folds) | {"fabric": True, "a": a.ravel(), "b": b.ravel()})
+    for lines, length, share in ((mesh, down, width / columns), (mesh.T, across, height / rows)):
+        a, b = (lines[:-1], lines[1:]) if lines is mesh else (mesh[:, :-1], mesh[:, 1:])
+        create_joints(state, a.size, link_fields(length, folds, share / length, stretch) | thread | _ends(a, b))
+        if bend:
+            add_bends(state, lines, length, share, bend, fabric=True)
+    for a, b in ((mesh[:-1, :-1], mesh[1:, 1:]), (mesh[:-1, 1:], mesh[1:, :-1])) if shear else ():
+        diagonal = math.hypot(across, down)  # If it folds, only the one of the two that is stretched resists.
+        brace = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
+        create_joints(state, a.size, brace | thread | _ends(a, b) | {"brace": True})
     _add_faces(state, mesh)
 
     cloth = Cloth(state, bodies)
@@ -67,12 +91,14 @@ def add_cloth(
     return cloth
 
 
-def _add_faces(state: State, mesh: NDArray[np.intp]) -> None:
+def _ends(a: IndexArray, b: IndexArray) -> dict[str, IndexArray]:
+    return {"a": a.ravel(), "b": b.ravel()}
+
+
+def _add_faces(state: State, mesh: IndexArray) -> None:
     """Two triangles for each cell of the grid."""
     row, column = np.indices(mesh[1:, 1:].shape)
     left, right, top, bottom = column == 0, column == column.max(), row == 0, row == row.max()
-    lower = {"a": mesh[:-1, :-1], "b": mesh[1:, :-1], "c": mesh[1:, 1:], "hems": left + 2 * bottom}
-    upper = {"a": mesh[:-1, :-1], "b": mesh[1:, 1:], "c": mesh[:-1, 1:], "hems": 2 * right + 4 * top}
-    faces = state.faces.add_many(2 * row.size)
-    for name in lower:
-        state.faces.column(name)[faces] = np.stack([lower[name], upper[name]], axis=-1).ravel()
+    corners = [mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, :-1], mesh[1:, 1:], mesh[:-1, 1:]]
+    hems = np.stack([left + 2 * bottom, 2 * right + 4 * top], axis=-1)
+    add_faces(state, np.stack(corners, axis=-1).reshape(-1, 3), hems.ravel())

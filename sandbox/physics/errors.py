@@ -1,6 +1,8 @@
 """The errors of our own. Bad arguments raise the usual `ValueError` and `TypeError`."""
 
 import difflib
+import sys
+import warnings
 from collections.abc import Iterable
 
 
@@ -10,6 +12,14 @@ class RemovedError(RuntimeError):
 
 class SimulationError(RuntimeError):
     """A step could not be taken. The world is as it was before the step."""
+
+
+def warn(message: str) -> None:
+    """Warn at the line of the user's own code."""
+    level = 1
+    while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("sandbox."):
+        level += 1
+    warnings.warn(message, stacklevel=level)
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:

@@ -48,7 +48,7 @@ class Hit(NamedTuple):
 
 
 class Break(NamedTuple):
-    """A joint passed its `break_force`, and has been removed. An end that was the world is None."""
+    """A joint passed its `break_force` or was cut, and has been removed. An end that was the world is None."""
 
     a: Body | None
     b: Body | None
@@ -180,13 +180,18 @@ def close_step(state: State) -> None:
     if len(state.snaps) == 0:
         turn_page(state)
         return
-    joints, rows = state.snaps.column("joint").copy(), np.zeros(len(state.snaps), Event.dtype)
+    joints = state.snaps.column("joint").copy()
+    turn_page(state, breaks_of(state, joints, state.snaps.column("force")))
+    remove_joints(state, joints)
+
+
+def breaks_of(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> Page:
+    rows = np.zeros(len(joints), Event.dtype)
     rows["a"], rows["b"] = state.joints.column("a")[joints], state.joints.column("b")[joints]
-    rows["facts"], rows["impulse"] = BROKE, state.snaps.column("force")
+    rows["facts"], rows["impulse"] = BROKE, forces
     page = page_of(state, rows)
     page.objects[:, 2] = [joint_at(state, joint) for joint in joints.tolist()]
-    turn_page(state, page)
-    remove_joints(state, joints)
+    return page
 
 
 def _merged(page: Page, facts: int, column: str, combine: np.ufunc) -> Page:

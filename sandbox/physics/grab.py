@@ -26,6 +26,12 @@ class Grab(Handle):
         """Move the target there during the next step."""
         self._write("target", checks.vector("point", point))
 
+    def turn(self, angle: float) -> None:
+        """Turn the body by so many radians more, and from now on hold it at its angle."""
+        start = self._read("angle") if self._read("turns") else self.body.angle
+        self._write("angle", start + checks.number("angle", angle, checks.COORDINATE))
+        self._write("turns", True)
+
     def release(self) -> None:
         """Let go; the body keeps its velocity. Releasing again does nothing."""
         if self.alive:

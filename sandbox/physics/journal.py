@@ -26,7 +26,7 @@ class Page(NamedTuple):
 class Journal(NamedTuple):
     pages: tuple[Page, ...] = ()
     complete: bool = False  # the last step's own rows are among the pages
-    due: tuple[Page, ...] = ()  # the touches of bodies removed since, which end in the next step
+    due: tuple[Page, ...] = ()  # what removals and cuts have done since, to be told in the next step
 
 
 def journal_of(state: State) -> Journal:
@@ -61,9 +61,15 @@ def turn_page(state: State, *more: Page) -> None:
 
 def note_partings(state: State, contacts: NDArray[Any]) -> None:
     """Bodies are about to be removed, and these contacts with them."""
-    pages, touching = current_pages(state), contacts[contacts["touching"]]
+    current_pages(state)
+    touching = contacts[contacts["touching"]]
     if len(touching):
         rows = np.zeros(len(touching), Event.dtype)
         rows["a"], rows["b"], rows["facts"] = touching["a"], touching["b"], WAS
         rows["sensor"] = (state.shapes.column("part")[touching["shape_a"]] + 1) * touching["sensing"]
-        state.journal.objects[0] = Journal(pages, True, (*journal_of(state).due, page_of(state, rows)))
+        add_due(state, page_of(state, rows))
+
+
+def add_due(state: State, page: Page) -> None:
+    journal = journal_of(state)
+    state.journal.objects[0] = journal._replace(due=(*journal.due, page))

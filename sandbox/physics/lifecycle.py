@@ -1,20 +1,18 @@
 """Putting bodies into the tables and taking them out. Every check comes before the first write."""
 
-import sys
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from sandbox.core.records import AUTOMATIC_COLOR, DYNAMIC, STATIC
+from sandbox.core.records import AUTOMATIC_COLOR, BEND, DYNAMIC, STATIC
 from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.assembly import attach, bulk_of, compact_vertices
 from sandbox.physics.checks import MASS, MOST_BODIES, SIZE
 from sandbox.physics.edits import wake
-from sandbox.physics.errors import suggestion
+from sandbox.physics.errors import suggestion, warn
 from sandbox.physics.journal import note_partings
 from sandbox.physics.labels import keep_tags
 from sandbox.physics.options import EVERY_LAYER, OPTIONS, BodyOptions, Extras, new_layers
@@ -102,13 +100,34 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
 def remove_joints(state: State, rows: IndexArray) -> None:
     if len(rows) == 0:
         return
-    joints, families = state.joints.array[rows], state.bodies.column("family")
-    torn = families[joints["a"][joints["fabric"]]]
-    if len(torn):  # Tethers run straight across a cloth, and would hold the edges of a hole together.
-        state.bodies.column("tethered")[np.isin(families, torn)] = False
+    joints = state.joints.array[rows]
     wake(state, np.concatenate([joints["a"], joints["b"]]))
     state.joints.remove(rows)
+    families = state.bodies.column("family")
+    threads = joints[(families[joints["a"]] != 0) & (families[joints["a"]] == families[joints["b"]])]
+    if len(threads):
+        _unravel(state, threads[threads["kind"] != BEND])
     state.planned = False
+
+
+def _unravel(state: State, links: Any) -> None:
+    """Links of fabrics have gone. So do the bends, faces and tethers across them, and a soft body's filling."""
+
+    def spans(table: Any, *edges: str) -> Any:
+        keys = [edge_keys(*map(table.column, edge)) for edge in edges]
+        return np.isin(keys, edge_keys(links["a"], links["b"])).any(axis=0)
+
+    def edge_keys(a: Any, b: Any) -> Any:
+        return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
+
+    if (bends := state.joints.column("kind") == BEND).any():
+        state.joints.remove(np.flatnonzero(bends & spans(state.joints, "ab", "ac")))
+    bodies = state.bodies
+    damaged = np.isin(bodies.column("family"), bodies.column("family")[links["a"]])
+    burst = damaged & (bodies.column("next_in_rim") != 0)
+    state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | burst[state.faces.column("a")]))
+    state.blobs.remove(np.flatnonzero(burst[state.blobs.column("first")]))
+    bodies.column("tethered")[damaged], bodies.column("next_in_rim")[damaged] = False, 0
 
 
 def _check_options(options: Mapping[str, Any], count: int | None) -> dict[str, Any]:
@@ -131,14 +150,12 @@ def _check_mass(mass: Any, area: float, kind: Any, count: int | None) -> Any:
 
 
 def _question_units(state: State, thickness: Any, kind: Any) -> None:
-    """Warn, once a world, at the line of the user's own code."""
+    """Once a world."""
     thickest = np.max(np.equal(kind, DYNAMIC) * thickness, initial=0)
     if thickest >= PIXEL_SIZED and not state.units_questioned:
-        state.units_questioned, level = True, 1
-        while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("sandbox."):
-            level += 1
+        state.units_questioned = True
         advice = "if that is in pixels, divide your sizes and speeds by about 50, or things will seem to float"
-        warnings.warn(f"a body is {thickest:g} m thick. Units are metres: {advice}", stacklevel=level)
+        warn(f"a body is {thickest:g} m thick. Units are metres: {advice}")
 
 
 def _scaled(point: Any, scale: Any) -> Any:

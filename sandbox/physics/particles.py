@@ -6,17 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sandbox.core.records import DYNAMIC, ROD, SPRING, STATIC
+from sandbox.core.collide.nearest import distance_to_body
+from sandbox.core.records import DYNAMIC, EXEMPTION, ROD, SPRING, STATIC
 from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.bodies import Bodies
-from sandbox.physics.checks import MASS, SIZE, Floats
+from sandbox.physics.body import Body, row_of
+from sandbox.physics.checks import SIZE, Floats
 from sandbox.physics.edits import wake
-from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.base import create_joints, pay_out
 from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
 from sandbox.physics.joints.options import spring_fields
-from sandbox.physics.lifecycle import create_bodies
+from sandbox.physics.joints.pins import add_hinge
+from sandbox.physics.lifecycle import create_bodies, remove_joints
 from sandbox.physics.options import OPTIONS
 from sandbox.physics.shapes import Circle
 
@@ -28,17 +31,49 @@ class Particles(Bodies):
 
     __slots__ = ()
 
-    def pin(self, index: Any, *, position: ArrayLike | None = None) -> None:
-        """Hold one particle, or several, still: where they are, or at `position`."""
+    def pin(self, index: Any, *, position: ArrayLike | None = None, to: Body | None = None) -> None:
+        """Hold one particle, or several, where they are or at `position`: still, or tied `to` a body."""
         rows = np.atleast_1d(self._select(index))
+        host = None if to is None else row_of(self._state, "to", to)
+        if host in rows:
+            raise ValueError(f"a particle cannot be pinned to itself, got {to!r}")
         if position is not None:
             OPTIONS["position"].write(self._state, rows, checks.vectors_for("position", position, len(rows)))
-        if np.any(self._state.bodies.column("kind")[rows] != STATIC):
-            OPTIONS["kind"].write(self._state, rows, STATIC)
+        self._untie(rows)
+        OPTIONS["kind"].write(self._state, rows, STATIC if to is None else DYNAMIC)
+        if to is not None:
+            self._tie(rows, to)
 
     def unpin(self, index: Any) -> None:
-        """Let one particle, or several, move again."""
-        OPTIONS["kind"].write(self._state, np.atleast_1d(self._select(index)), DYNAMIC)
+        """Let one particle, or several, move again, whether pinned in place or to a body."""
+        rows = np.atleast_1d(self._select(index))
+        self._untie(rows)
+        OPTIONS["kind"].write(self._state, rows, DYNAMIC)
+
+    def _tie(self, rows: IndexArray, body: Body) -> None:
+        for row in rows.tolist():
+            position = self._state.bodies.column("position")[row]
+            add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
+        self._exempt(body._index, self._rows(), 0.0)
+
+    def _exempt(self, body: int, rows: IndexArray, margin: float) -> None:
+        """Those of some particles that are within a margin of a body never collide with it."""
+        state, joints = self._state, self._state.joints
+        rows = np.setdiff1d(
+            rows, [body, *joints.column("b")[(joints.column("kind") == EXEMPTION) & (joints.column("a") == body)]]
+        )
+        places = zip(
+            state.bodies.column("position")[rows].tolist(),
+            (state.bodies.column("extent")[rows] + margin).tolist(),
+            strict=True,
+        )
+        inside = rows[np.array([distance_to_body(state, body, x, y, reach) < reach for (x, y), reach in places], bool)]
+        if len(inside):
+            create_joints(state, len(inside), {"kind": EXEMPTION, "a": body, "b": inside})
+
+    def _untie(self, rows: IndexArray) -> None:
+        pins = np.flatnonzero(self._state.joints.column("is_pin"))
+        remove_joints(self._state, pins[np.isin(self._state.joints.column("b")[pins], rows)])
 
     @property
     def pairs(self) -> NDArray[np.intp]:
@@ -65,11 +100,17 @@ class Particles(Bodies):
         if abs(scale - 1) > 1e-12:
             rods = links[joints.column("kind")[links] == ROD]
             checks.array("the length of a link", joints.column("rest")[rods] * scale, SIZE)
+            slack = rods[np.isinf(joints.column("low")[rods])]
+            pay_out(self._state, slack, joints.column("high")[slack] * (scale - 1))
             for name in ("rest", "low", "high"):
                 joints.column(name)[links] *= scale
-            self._state.bodies.column("rest")[self._rows()] *= scale
+            self._rescale(scale)
             self._state.planned = False
             wake(self._state, self._rows())
+
+    def _rescale(self, scale: float) -> None:
+        """The links have just been lengthened."""
+        self._state.bodies.column("rest")[self._rows()] *= scale
 
     def _places(self) -> IndexArray:
         """For each body of the world, its index in this sequence, or -1."""
@@ -78,26 +119,15 @@ class Particles(Bodies):
         return places
 
     def _links(self) -> IndexArray:
+        joints = self._state.joints
+        return self._joints(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("brace"))
+
+    def _joints(self, wanted: NDArray[np.bool_]) -> IndexArray:
+        """Those of some joints that are between two of these particles, oldest first."""
         joints, inside = self._state.joints, self._places() >= 0
-        rows = joints.living()
-        is_link = np.isin(joints.column("kind")[rows], (ROD, SPRING))
-        links: IndexArray = rows[is_link & inside[joints.column("a")[rows]] & inside[joints.column("b")[rows]]]
-        return links
-
-
-class Fabric(Particles):
-    """What rope and cloth have in common: they are one thing, whose particles do not collide with each other."""
-
-    __slots__ = ()
-
-    @property  # type: ignore[override]
-    def mass(self) -> float:
-        """Of the whole, in kg."""
-        return float(self._state.bodies.column("mass")[self._rows()].sum())
-
-    @mass.setter
-    def mass(self, mass: float) -> None:
-        OPTIONS["mass"].write(self._state, self._rows(), _mass_each(mass, len(self)))
+        rows = np.flatnonzero(wanted & inside[joints.column("a")] & inside[joints.column("b")])
+        oldest_first: IndexArray = rows[np.argsort(joints.generations[rows], kind="stable")]
+        return oldest_first
 
 
 def add_particles(state: State, positions: Any, velocities: Any, radius: Any, options: Mapping[str, Any]) -> IndexArray:
@@ -106,16 +136,6 @@ def add_particles(state: State, positions: Any, velocities: Any, radius: Any, op
     defaults = {"fixed_rotation": True} | ({} if "density" in options else {"mass": 1.0})
     motion = {"positions": positions, "angles": 0.0, "velocities": velocities, "spins": 0.0}
     rows: IndexArray = create_bodies(state, [UNIT_DISC], len(positions), motion, {**defaults, **options}, radius)
-    return rows
-
-
-def add_fabric(state: State, positions: Floats, radius: float, mass: float, options: Mapping[str, Any]) -> IndexArray:
-    """The particles of a rope or cloth. They share `mass`, unless the options say otherwise."""
-    if "mass" in options or "density" not in options:
-        options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
-    rows = add_particles(state, positions, (0.0, 0.0), radius, options)
-    state.settings.column("families")[0] += 1
-    state.bodies.column("family")[rows] = state.settings.column("families")[0]
     return rows
 
 
@@ -145,7 +165,3 @@ def check_indices(name: str, value: Any, count: int) -> IndexArray:
             f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}"
         )
     return given.astype(np.intp)
-
-
-def _mass_each(total: Any, count: int) -> float:
-    return checks.number("the mass of each particle", checks.number("mass", total, MASS) / max(count, 1), MASS)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from sandbox.core.table import IndexArray
 from sandbox.physics.checks import SIZE, Floats, shown
 from sandbox.physics.hulls import Hull, convex_hull, cross
 
@@ -42,6 +43,15 @@ def _true_corners(given: Floats) -> tuple[Floats, bool]:
     return true if turns.sum() > 0 else true[::-1], bool((turns * np.sign(turns.sum()) > -STRAIGHT).all())
 
 
+def triangles_of(corners: Floats) -> IndexArray:
+    """Of a simple, counter-clockwise polygon. Corners that are taken in their own order go round that way too."""
+    import shapely
+
+    numbers = {(x, y): number for number, (x, y) in enumerate(corners.tolist())}
+    points = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shapely.Polygon(corners)))
+    return np.sort(np.reshape([numbers[x, y] for x, y in points.tolist()], (-1, 4))[:, :3])
+
+
 def _pieces(corners: Floats, given: Floats) -> list[Hull]:
     import shapely  # Only now, as few scenes need it.
 
@@ -49,10 +59,7 @@ def _pieces(corners: Floats, given: Floats) -> list[Hull]:
     if not outline.is_valid:
         place = shapely.is_valid_reason(outline).partition("[")[2].rstrip("]").replace(" ", ", ")
         raise ValueError(f"Polygon's outline crosses itself, or touches itself, at ({place}): {shown(given)}")
-    numbers = {(x, y): number for number, (x, y) in enumerate(corners.tolist())}
-    triangles = shapely.get_coordinates(shapely.constrained_delaunay_triangles(outline)).reshape(-1, 4, 2)[:, :3]
-    # In a simple polygon, corners taken in their own order go round counter-clockwise.
-    rings = _merged([sorted(numbers[x, y] for x, y in triangle) for triangle in triangles.tolist()], corners)
+    rings = _merged(triangles_of(corners).tolist(), corners)
     hulls = []
     for ring in rings:
         cuts = [(end - start) % len(corners) != 1 for start, end in _edges(ring)]

@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.collide.nearest import distance_to_body
-from sandbox.core.records import EXEMPTION
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.checks import MOST_BODIES, SIZE, Floats
+from sandbox.physics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
-from sandbox.physics.joints.links import rod_fields
-from sandbox.physics.joints.pins import add_hinge
-from sandbox.physics.particles import Fabric, add_fabric
+from sandbox.physics.joints.options import fields_of
 
 LINK_LENGTH = 0.2
 """m, unless `segments` is given."""
@@ -29,13 +26,45 @@ class Rope(Fabric):
 
     __slots__ = ()
 
+    @property
+    def tension(self) -> float:
+        """The greatest in any link, in newtons. `force` has them all."""
+        return float(self.force.max(initial=0))
+
+    @property
+    def stiffness(self) -> float | None:
+        """Of the whole rope, in N/m; None if it does not stretch."""
+        return self._stiffness(self._links())
+
+    @stiffness.setter
+    def stiffness(self, stiffness: float | None) -> None:
+        self._stiffen_links("stiffness", stiffness)
+
+    @property
+    def bend(self) -> float | None:
+        """Its bending stiffness, in N·m²; None if it has none."""
+        return self._stiffness(self._bends())
+
+    @bend.setter
+    def bend(self, bend: float) -> None:
+        self._stiffen("bend", self._bends(), bend)
+
+    def _rescale(self, scale: float) -> None:
+        for name in ("ratio", "stiffness", "damping"):
+            self._state.joints.column(name)[self._bends()] /= scale**3
+        joints, rows = self._state.joints.array, self._rows()
+        for pin in joints[joints["is_pin"] & np.isin(joints["b"], rows[[0, -1]])] if scale < 1 else ():
+            # As it is wound in, its particles crowd into what it is tied to.
+            count = 2 + int(2 * self._state.bodies.column("extent")[pin["a"]] * len(rows) / self.length)
+            self._exempt(int(pin["a"]), (rows if pin["b"] == rows[0] else rows[::-1])[:count], 0.01)
+
 
 def add_rope(
     state: State,
     points: Any,
     segments: int | None,
     length: float | None,
-    radius: float,
+    make: Mapping[str, Any],
     ends: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Rope:
@@ -50,7 +79,9 @@ def add_rope(
         segments = min(max(math.ceil(length / LINK_LENGTH), 2), 500)
     segments = checks.integer("segments", segments, 1, MOST_BODIES)
     link = checks.number("the length of a link (length / segments)", length / segments, SIZE)
-    radius = checks.number("radius", radius, SIZE)
+    radius = checks.number("radius", make["radius"], SIZE)
+    stiffness, bend = check_stiffness("stiffness", make["stiffness"]), check_stiffness("bend", make["bend"])
+    fields = link_fields(link, bend is None, segments, stiffness) | fields_of("break_force", make["break_force"])
     for name, end in ends.items():
         _ = checks.choice(name, end, ("pinned", "free")) if isinstance(end, str) else row_of(state, name, end)
 
@@ -59,11 +90,13 @@ def add_rope(
     stations = np.linspace(0, along[-1], segments + 1)
     positions = np.column_stack([np.interp(stations, along, axis) for axis in curve.T])
     rows = add_fabric(state, positions, radius, MASS_PER_METRE * length, options)
-    create_joints(state, segments, rod_fields(link, slack=True) | {"a": rows[:-1], "b": rows[1:], "width": 2 * radius})
+    create_joints(state, segments, fields | {"a": rows[:-1], "b": rows[1:], "width": 2 * radius})
+    if bend:
+        add_bends(state, rows, link, 1.0, bend, fabric=False)
     rope = Rope(state, rows)
     for index, end in zip((0, -1), ends.values(), strict=True):
         if isinstance(end, Body):
-            _tie(state, rope, index, end, radius)
+            rope.pin(index, to=end)
         elif end == "pinned":
             rope.pin(index)
     return rope
@@ -87,11 +120,3 @@ def _sagging(route: Floats, length: float) -> Floats:
         depth = (low + high) / 2
         low, high = (depth, high) if _distances(straight + bow * depth)[-1] < length else (low, depth)
     return straight + bow * low
-
-
-def _tie(state: State, rope: Rope, index: int, body: Body, radius: float) -> None:
-    """Hinge an end to a body. Particles that start inside that body never collide with it."""
-    add_hinge(state, body, rope[index], rope[index].position, {})
-    distances = [distance_to_body(state, body._index, x, y, radius) for x, y in rope.positions.tolist()]
-    inside = rope._rows()[np.less(distances, radius)]
-    create_joints(state, len(inside), {"kind": EXEMPTION, "a": body._index, "b": inside})

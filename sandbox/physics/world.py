@@ -3,23 +3,21 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
-from sandbox.core.collide.grid import CrowdedError
 from sandbox.core.state import State
-from sandbox.core.step import step
-from sandbox.core.table import SavedTable
+from sandbox.core.table import SavedTable, Table
 from sandbox.jit import load_kernels
-from sandbox.physics import checks, queries, readouts
+from sandbox.physics import checks, fields, queries, readouts
 from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
 from sandbox.physics.cloth import Cloth, add_cloth
+from sandbox.physics.cutting import cut
 from sandbox.physics.edits import wake_all
-from sandbox.physics.errors import SimulationError
-from sandbox.physics.events import Events, close_step
+from sandbox.physics.events import Events
 from sandbox.physics.grab import Grab, add_grab
 from sandbox.physics.handles import Strict
 from sandbox.physics.joints import links, pins
@@ -32,7 +30,11 @@ from sandbox.physics.options import BodyOptions
 from sandbox.physics.particles import Particles, add_links, add_particles
 from sandbox.physics.queries import QueryOptions, RayHit, RayHits
 from sandbox.physics.rope import Rope, add_rope
-from sandbox.physics.shapes import Shape
+from sandbox.physics.shapes import Box, Circle, Shape
+from sandbox.physics.soft_body import SoftBody, add_soft_body
+from sandbox.physics.stepping import step_world
+from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
 from sandbox.physics.vec2 import Point, Vec2
 
 DT = checks.Range(1e-5, 1.0, positive=True)
@@ -52,7 +54,7 @@ class Snapshot:
     """A whole world at one moment, for `World.restore`."""
 
     _state: State
-    _tables: dict[str, SavedTable]
+    _tables: tuple[tuple[Table[Any], SavedTable], ...]
 
 
 class World(Strict):
@@ -136,19 +138,7 @@ class World(Strict):
 
     def step(self) -> None:
         """Advance by `dt`. If that cannot be done, raise `SimulationError` and change nothing."""
-        try:
-            culprit = step(self._state)
-        except CrowdedError:
-            raise SimulationError(
-                "millions of shapes overlap each other; spread them out, or give them a group"
-            ) from None
-        if culprit:
-            body = Body(self._state, culprit)
-            raise SimulationError(
-                f"{body!r} at ({body.position.x:g}, {body.position.y:g}) would fly off to infinity in this step; "
-                "look for a huge force, speed or stiffness acting on it"
-            )
-        close_step(self._state)
+        step_world(self._state)
 
     def advance(self, seconds: float) -> int:
         """Take the steps that are due after `seconds` of real time, and return how many that was.
@@ -329,13 +319,18 @@ class World(Strict):
         radius: float = 0.04,
         start: Body | str = "pinned",
         end: Body | str = "pinned",
+        stiffness: float | None = None,
+        bend: float | None = None,
+        break_force: float | None = None,
         **options: Unpack[BodyOptions],
     ) -> Rope:
         """Lay a rope along some points. Each end is tied to a body, `"pinned"` in place, or `"free"`.
 
         Spare `length` starts as sag. `mass` is that of the whole rope, by default 0.1 kg a metre.
+        It stretches only with a `stiffness` in N/m, and is limp without a `bend` in N·m².
         """
-        return add_rope(self._state, points, segments, length, radius, {"start": start, "end": end}, options)
+        make = {"radius": radius, "stiffness": stiffness, "bend": bend, "break_force": break_force}
+        return add_rope(self._state, points, segments, length, make, {"start": start, "end": end}, options)
 
     def add_cloth(
         self,
@@ -346,15 +341,77 @@ class World(Strict):
         pins: ArrayLike | None = None,
         radius: float | None = None,
         folds: bool = False,
+        stretch: float | None = None,
+        shear: float | None = None,
+        bend: float | None = None,
+        break_force: float | None = None,
         **options: Unpack[BodyOptions],
     ) -> Cloth:
         """Hang a cloth of `size` (width, height) metres, with a `grid` of (columns, rows) particles.
 
         `pins` are indices, row by row from the top left; by default the two top corners. With `folds` it
         may bunch up, as real cloth does by folding out of the plane. `mass` is that of the whole cloth,
-        by default 0.2 kg a square metre.
+        by default 0.2 kg a square metre. `Cloth` describes the stiffnesses.
         """
-        return add_cloth(self._state, top_left, size, grid, pins, radius, folds, options)
+        weave = {"radius": radius, "folds": folds, "stretch": stretch, "shear": shear, "bend": bend}
+        return add_cloth(self._state, top_left, size, grid, pins, weave | {"break_force": break_force}, options)
+
+    def add_soft_body(
+        self,
+        shape: Shape,
+        *,
+        position: Point = (0, 0),
+        angle: float = 0.0,
+        velocity: Point = (0, 0),
+        hertz: float = 6.0,
+        damping_ratio: float = 0.15,
+        particles: int = 32,
+        **options: Unpack[BodyOptions],
+    ) -> SoftBody:
+        """A jelly of any shape that has an area. It keeps that area, and wobbles back to its shape at about `hertz`."""
+        pose = {"position": position, "angle": angle, "velocity": velocity}
+        feel = {"hertz": hertz, "damping_ratio": damping_ratio, "particles": particles}
+        return add_soft_body(self._state, shape, pose, feel, options)
+
+    def cut(self, a: Point, b: Point) -> int:
+        """Cut every link, rod and spring that the line from a to b crosses, and return how many that was.
+
+        Each is a `broken` event of the next step.
+        """
+        return cut(self._state, a, b)
+
+    # Forces and swarms
+
+    def add_field(self, field: fields.Force | fields.Function, *, region: Box | Circle | None = None) -> fields.Field:
+        """Add a `Wind`, `Drag`, `Attractor`, `Vortex` or `Water`, everywhere or for centres within a region.
+
+        Or add a function from positions and velocities, each of shape (n, 2), to forces in newtons.
+        """
+        return fields.add_field(self._state, field, region)
+
+    def explode(self, point: Point, radius: float, impulse: float | None = None, *, speed: float | None = None) -> None:
+        """Throw things outwards, less and less up to `radius`: each with `impulse` N·s, or light and heavy alike at `speed`."""
+        fields.explode(self._state, point, radius, impulse, speed)
+        for swarm in self.swarms:
+            strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
+            change = fields.blast(swarm.positions, Vec2(*point), radius) * strength
+            swarm.velocities = (swarm.velocities + change).clip(*checks.COORDINATE[:2])
+
+    def add_swarm(
+        self,
+        positions: ArrayLike = (),
+        *,
+        velocities: ArrayLike = (0, 0),
+        mass: ArrayLike = 1.0,
+        **options: Unpack[SwarmOptions],
+    ) -> Swarm:
+        """Add points by the million, which are moved by forces alone. `Swarm` describes the options."""
+        return add_swarm(self._state, positions, velocities, mass, options)
+
+    @property
+    def swarms(self) -> tuple[Swarm, ...]:
+        """Every swarm, oldest first."""
+        return tuple(Swarm(self._state, row) for row in self._state.swarms.living().tolist())
 
     # Queries. Each takes `layers` to look at, bodies to `ignore`, and whether to see `sensors`.
 
@@ -394,14 +451,14 @@ class World(Strict):
         return readouts.contacts(self._state)
 
     def energy(self) -> float:
-        """Kinetic, gravitational (zero at the origin) and spring energy together, in joules."""
+        """Kinetic, gravitational (zero at the origin) and spring energy of the bodies, in joules."""
         return readouts.energy(self._state)
 
     # State
 
     def snapshot(self) -> Snapshot:
         """Copy everything that decides what happens next."""
-        return Snapshot(self._state, {name: table.save() for name, table in self._state.tables.items()})
+        return Snapshot(self._state, tuple((table, table.save()) for table in self._tables()))
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
@@ -409,10 +466,14 @@ class World(Strict):
             raise TypeError(f"snapshot must come from World.snapshot(), got {checks.shown(snapshot)}")
         if snapshot._state is not self._state:
             raise ValueError("snapshot was taken of another world")
-        for name, table in self._state.tables.items():
-            table.restore(snapshot._tables[name])
+        for table, saved in snapshot._tables:
+            table.restore(saved)
         self._state.planned = self._state.grouped = self._state.sorted = False
 
     def state_hash(self) -> str:
         """A fingerprint of the state. Worlds with equal hashes have the same future."""
-        return hashlib.sha256(b"".join(table.digest() for table in self._state.tables.values())).hexdigest()[:32]
+        return hashlib.sha256(b"".join(table.digest() for table in self._tables())).hexdigest()[:32]
+
+    def _tables(self) -> list[Table[Any]]:
+        swarms = [table for swarm in swarms_of(self._state) for table in swarm.tables.values()]
+        return [*self._state.tables.values(), *swarms]

@@ -43,6 +43,8 @@ def place_bodies(frame: Frame, state: State) -> None:
         pose.is_tinted = False
         if body.color != AUTOMATIC_COLOR:
             pose.color = body.color
+        elif body.next_in_rim:
+            pose.color = frame.palette[body.family % len(frame.palette)]
         elif body.family:
             pose.color = frame.rope_color
         elif body.kind == DYNAMIC:

@@ -29,7 +29,7 @@ def shade_cloth(frame: Frame, state: State) -> None:
             poses[index].area += area
             poses[index].rest_area += rest_area
     for index, pose in enumerate(poses):
-        if pose.rest_area > 0.0 and not pose.is_tinted:
+        if pose.rest_area > 0.0 and not (pose.is_tinted or bodies[index].next_in_rim):
             body = bodies[index]
             spread = clamp(abs(pose.area) / pose.rest_area, 0.0, 1.0)
             steepness = sqrt(1.0 - spread * spread)

@@ -11,8 +11,10 @@ import numpy as np
 from sandbox.core.records import DYNAMIC, EXEMPTION, GEAR, KINEMATIC, PULLEY, ROD, SPRING
 from sandbox.core.sleep import find_islands
 from sandbox.core.step import refresh
+from sandbox.core.swarm.tree import grow_tree
 from sandbox.physics.checks import Floats
 from sandbox.physics.readouts import Contacts, centers_of_mass, to_world
+from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
 from sandbox.render import theme
 from sandbox.render.picture import Picture
@@ -162,6 +164,22 @@ def _sleep(sight: Sight, color: int) -> str:
     return f"islands awake, in colour: {len(np.unique(roots[awake])):,}; asleep, in grey: {np.sum(~awake):,} bodies"
 
 
+def _tree(sight: Sight, color: int) -> str:
+    count = 0
+    for swarm in swarms_of(sight.state):
+        if swarm.settings.column("mutual_gravity")[0]:
+            swarm.trial.resize(len(swarm.points))
+            swarm.trial.raw[:] = swarm.points.raw
+            swarm.retry(grow_tree, swarm)
+            cells, count = (
+                swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12],
+                count + len(swarm.cells),
+            )
+            lows = cells["low"].astype(float)
+            sight.picture.rectangles(*map(sight.view.to_pixels, (lows, lows + cells["side"][:, None])), color, 0.3)
+    return f"the {count:,} cells through which a swarm pulls on itself"
+
+
 class Gizmo(NamedTuple):
     title: str
     draw: Callable[[Sight, int], str]
@@ -172,10 +190,11 @@ GIZMOS = {
     "velocities": Gizmo("Velocities", _velocities),
     "normals": Gizmo("Normals", _normals),
     "contacts": Gizmo("Contacts", _contacts),
-    "forces": Gizmo("Net forces", _forces),
-    "joints": Gizmo("Joint loads", _joints),
+    "forces": Gizmo("Forces", _forces),
+    "joints": Gizmo("Loads", _joints),
     "bounds": Gizmo("Bounds", _bounds),
     "grid": Gizmo("Grid", _grid),
     "sleep": Gizmo("Sleep", _sleep),
+    "tree": Gizmo("Tree", _tree),
 }
 """By the names that `--gizmos` takes, in the order of their keys."""

@@ -8,14 +8,17 @@ import pygame
 
 from sandbox.jit import Vec
 from sandbox.physics.checks import Floats
+from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World, warm_up
 from sandbox.render.bodies import draw_bodies, place_bodies
 from sandbox.render.cloth import draw_cloth
 from sandbox.render.frame import Frame
 from sandbox.render.joints import draw_links, draw_pins
 from sandbox.render.raster import draw_strokes, fill_outline
+from sandbox.render.swarms import draw_swarm
 from sandbox.render.theme import INTERFACE, PALETTE, WORLD
 from sandbox.render.view import View
+from sandbox.render.water import draw_water
 
 FINEST_GRID = 14
 """Pixels between the lines of the metre grid, at the least."""
@@ -53,6 +56,9 @@ class Picture:
         """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
         self._frame.blend, self._frame.highlight = blend, highlight
         self._frame.retry(self._draw_world, world._state)
+        for swarm in swarms_of(world._state):
+            draw_swarm(self._frame, swarm, world.dt)
+        self._frame.retry(draw_water, self._frame, world._state, WORLD["water"])
 
     def tint(self, world: World, rows: Any, colors: Any) -> None:
         """Draw what moves in a world again, with some of its bodies in other colours."""

@@ -67,7 +67,7 @@ def test_column_of_thirty_boxes_stands(offset):
     assert boxes[-1].position.y > 29.4
 
 
-@pytest.mark.parametrize(("ratio", "sink"), [(100, 0.010), (1000, 0.080)])
+@pytest.mark.parametrize(("ratio", "sink"), [(100, 0.010), (1000, 0.010)])
 def test_heavy_box_rests_on_a_light_one(ratio, sink):
     world = earth()
     add_floor(world)

@@ -83,6 +83,7 @@ def test_line_to_a_far_point_is_drawn_as_far_as_the_edge():
 @pytest.mark.parametrize("name", GIZMOS)
 def test_each_gizmo_marks_the_world_at_any_zoom_and_changes_nothing(name):
     runner = Runner("rope_bridge")
+    runner.world.add_swarm(np.random.default_rng(0).normal(0, 1, (99, 2)), mutual_gravity=1e-3, gravity_scale=0)
     for _ in range(70):
         runner.step()
     before = runner.world.state_hash()

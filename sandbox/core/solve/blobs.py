@@ -6,12 +6,11 @@ to its place in the pose that fits best. Those springs cancel, so they neither p
 
 import math
 
-from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, PUSH_OUT_SPEED
+from sandbox.core.constants import AREA_CORRECTION, CREASE_PITCH, MOST_CREASE_TURN, PUSH_OUT_SPEED
 from sandbox.core.records import Blob
-from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, cross, direction, dot, length, perpendicular, rotate
-from sandbox.jit import inline, kernel, maximum, push, resize, vec
+from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
 
 
 @kernel
@@ -58,7 +57,7 @@ def inflate(state: State, first: int, end: int, impulse: float) -> None:
 
 @kernel
 def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
-    points, mass = state.rim_points, 0.0
+    points, mass, lightest = state.rim_points, 0.0, math.inf
     center = rest_center = drift = fit = vec(0.0, 0.0)
     for index in range(first, end):
         point = points[index]
@@ -67,6 +66,7 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
             center + point.position * point.mass,
             rest_center + point.rest * point.mass,
         )
+        lightest = minimum(point.mass, lightest)
         drift += state.velocities[point.body].linear * point.mass
     center, rest_center, drift = center / mass, rest_center / mass, drift / mass
     momentum = inertia = 0.0
@@ -83,17 +83,32 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
         math.tau * blob.hertz * state.h,
     )
     pull, damping = turn * turn / state.h, 2.0 * blob.damping_ratio * turn
-    implicit = 1.0 / (1.0 + damping + 0.25 * turn * turn + 0.25 * turn**3)  # Stable at any frequency.
+    implicit = 1.0 / (1.0 + damping + turn * turn)  # Stable at any frequency.
+    crease = minimum(CREASE_PITCH * turn * (end - first), MOST_CREASE_TURN)
+    for index in range(first, end):
+        point, arm = points[index], points[index].position - center
+        point.astray = rotate(point.rest - rest_center, rotation) - arm
+        point.wobble = state.velocities[point.body].linear - drift - perpendicular(arm) * spin
+
+    # A second spring evens out the displacements of neighbours, so that the rim dents smoothly.
+    torque = 0.0
+    for index in range(first, end):
+        point, before, after = (
+            points[index],
+            points[index - 1 if index > first else end - 1],
+            points[index + 1 if index + 1 < end else first],
+        )
+        kink, flutter = (
+            point.astray - (before.astray + after.astray) * 0.5,
+            point.wobble - (before.wobble + after.wobble) * 0.5,
+        )
+        point.push = (point.astray * pull - point.wobble * damping) * implicit * point.mass
+        point.push += (kink * (crease * crease / state.h) - flutter * (0.3 * crease)) * lightest
+        torque += cross(point.position - center, point.push)
     for index in range(first, end):
         point = points[index]
-        arm, velocity = point.position - center, state.velocities[point.body]
-        astray, wobble = (
-            rotate(point.rest - rest_center, rotation) - arm,
-            velocity.linear - drift - perpendicular(arm) * spin,
-        )
-        velocity.linear += (astray * pull - wobble * damping) * (
-            implicit * point.mass * state.inverse_masses[point.body].linear
-        )
+        unturning = perpendicular(point.position - center) * (point.mass * torque / maximum(inertia, 1e-30))
+        state.velocities[point.body].linear += (point.push - unturning) * state.inverse_masses[point.body].linear
 
 
 @kernel
@@ -107,13 +122,13 @@ def warm_start_blobs(state: State) -> None:
 def solve_blobs(state: State, biased: bool) -> None:
     if not biased:
         measure_rims(state)
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+    rate = AREA_CORRECTION / state.h if biased else 0.0
     for rim in state.rims:
         most = PUSH_OUT_SPEED * rim.girth
         excess = clamp((rim.area - state.blobs[rim.blob].area) * rate, -most, most)
         for index in range(rim.first, rim.end):
             excess += dot(state.rim_points[index].outward, state.velocities[state.rim_points[index].body].linear)
-        impulse = (rim.impulse - excess / maximum(rim.response, 1e-30)) / (1.0 + give)
+        impulse = rim.impulse - excess / maximum(rim.response, 1e-30)
         inflate(state, rim.first, rim.end, impulse - rim.impulse)
         rim.impulse = impulse
 

@@ -24,6 +24,11 @@ class Origin(Record):
     fine: Vec32
 
 
+class PointBlock(Record):
+    position: WideVec
+    velocity: WideVec
+
+
 class Path(Record):
     """Where a body starts the step, and where collision detection expects it to go."""
 
@@ -178,6 +183,9 @@ class RimPoint(Record):
     start: Vec  # from the first particle's place at the start of the step
     position: Vec
     outward: Vec  # the gradient of the area
+    astray: Vec  # to its place in the pose that fits best
+    wobble: Vec  # its velocity against that pose
+    push: Vec
 
 
 class TetherBlock(Record):

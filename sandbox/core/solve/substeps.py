@@ -70,6 +70,7 @@ def solve(state: State) -> None:
         solve_joints(state, True)
 
         integrate_positions(state)
+        state.time_left -= state.h
         update_joints(state)
         reweigh_jointed_contacts(state)
 

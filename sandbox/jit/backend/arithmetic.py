@@ -133,6 +133,12 @@ def _where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.select(arguments[0], yes, no)
 
 
+@implement(values.any_lane, lambda mask: types.boolean if mask == MASK else None)
+def _any_lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    bits = builder.bitcast(arguments[0], ir.IntType(values.LANES))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
 @implement(values.lowest_bit, lambda bits: types.int64 if bits == types.int64 else None)
 def _lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.cttz(arguments[0], cgutils.false_bit)

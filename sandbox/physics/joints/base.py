@@ -239,6 +239,12 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
     return rows
 
 
+def pay_out(state: State, rows: Any, more: Any) -> None:
+    """Slack links are getting longer. At once, their load would fall in jerks; so they run out over the next step."""
+    speeds = state.joints.column("paying_out")
+    speeds[rows] = np.maximum(speeds[rows] + more / state.settings.column("dt")[0], 0)
+
+
 def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, anchor_b: Point | None) -> Fields:
     """The fields that every joint has. An anchor is by default its body's position."""
     fields: Fields = {"a": 0 if a is None else row_of(state, "a", a), "b": row_of(state, "b", b)}

@@ -10,7 +10,7 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.checks import SIZE
-from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields
+from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields, pay_out
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     Fields,
@@ -49,6 +49,8 @@ class Rod(Pushing):
     @length.setter
     def length(self, length: float) -> None:
         length, limits = checks.number("length", length, ROD_LENGTH), self.limits
+        if limits and limits[0] == 0 and length != self.length:
+            pay_out(self._state, self._index, length - self.length)
         self.limits = (min(limits[0], length) if limits else length, length)
 
     @property
@@ -105,6 +107,7 @@ class Pulley(Joint):
     @length.setter
     def length(self, length: float) -> None:
         length = checks.number("length", length, SIZE)
+        pay_out(self._state, self._rows(), length - self.length)
         self._change({"high": length, "rest": length})
 
 

@@ -5,9 +5,10 @@ apart. So tension adds inertia to a body's spin, and a damper across a link, jus
 vibration to what a substep can resolve. Light loads get none, and a pendulum swings freely.
 """
 
-from sandbox.core.constants import FREE_TENSION, TENSION_MEMORY
-from sandbox.core.records import HINGE, WELD
+from sandbox.core.constants import FREE_TENSION, PEG_LOAD, PEG_MEMORY, TENSION_MEMORY
+from sandbox.core.records import HINGE, PRESS, WELD
 from sandbox.core.solve.joints.records import DAMPER, JointBlock, System
+from sandbox.core.solve.joints.rows import ends_of, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length
 from sandbox.jit import inline, kernel, maximum, vec
@@ -30,7 +31,11 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
     """
     members, h = state.members, state.h
     for index in range(system.first_member, system.end_member):
-        members[index].added_inertia = 0.0
+        members[index].added_inertia, members[index].is_pressed = 0.0, False
+    for index in range(system.first_block, system.end_block if system.has_presses else 0):
+        block = state.blocks[index]
+        if block.kind == PRESS and members[block.a].inverse_mass < members[block.b].inverse_mass:
+            members[block.b].is_pressed = members[block.c].is_pressed = True
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = members[block.a], members[block.b]
@@ -42,6 +47,9 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
             mass = swing / block.span - free
             block.second.active = mass > 1e-12
             block.second.softness = 1.0 / maximum(mass, 1e-12)
+            if (a.is_pressed or b.is_pressed) and not keep_momentum:
+                memory = PEG_MEMORY / (1.0 + mass * (a.inverse_mass + b.inverse_mass) / PEG_LOAD)
+                block.second.value = memory * speed_of(block.second, ends_of(state, block))
     for index in range(system.first_member, system.end_member):
         member = members[index]
         if member.own_inverse_inertia > 0.0:

@@ -8,7 +8,8 @@ import math
 
 from sandbox.core.constants import FREE_UPDATES, MOST_DIRECT_FABRIC, UPDATES_PER_JOINT
 from sandbox.core.motion import is_zero, pivot_of
-from sandbox.core.records import DYNAMIC, EXEMPTION, ROD, SPRING, Joint
+from sandbox.core.records import BEND, DYNAMIC, EXEMPTION, ROD, SPRING, Joint
+from sandbox.core.solve.colouring import movable
 from sandbox.core.solve.grabs import lend_mass
 from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.joints.ordering import add_ties, order_ties
@@ -36,6 +37,7 @@ def list_incident_joints(state: State) -> None:
         if methods[index] != ABSENT:
             nodes[joint.a].count += 1
             nodes[joint.b].count += 1
+            nodes[joint.c].count += joint.c != 0
             if joint.width > 0.0:
                 state.strands[push(state.strands)] = index
     total = 0
@@ -46,9 +48,10 @@ def list_incident_joints(state: State) -> None:
     for index in range(len(state.joints) - 1, -1, -1):
         joint = state.joints[index]
         if methods[index] != ABSENT:
-            for body in (joint.a, joint.b):
-                nodes[body].first -= 1
-                state.incident[nodes[body].first] = index
+            for end, body in enumerate((joint.a, joint.b, joint.c)):
+                if body or end < 2:
+                    nodes[body].first -= 1
+                    state.incident[nodes[body].first] = index
 
 
 @kernel
@@ -67,7 +70,9 @@ def flood_island(state: State, seed: int, number: int) -> None:
         island.heaviest = maximum(state.bodies[body].mass, island.heaviest)
         for place in range(state.nodes[body].first, state.nodes[body].first + state.nodes[body].count):
             joint = state.joints[state.incident[place]]
-            if joint.kind == EXEMPTION:
+            if joint.kind == BEND and body == (movable(state, joint.a) or movable(state, joint.b) or joint.c):
+                state.island_joints[push(state.island_joints)] = state.incident[place]
+            if joint.kind >= EXEMPTION:  # A bend's particles are also linked.
                 continue
             state.can_break |= joint.break_force < math.inf
             island.can_tear |= joint.break_force < math.inf and joint.fabric
@@ -100,11 +105,11 @@ def fits_a_lane(state: State, joint: Joint) -> bool:
 
 @kernel
 def try_directly(state: State, with_fabric: bool) -> bool:
-    """Mark the island's joints as `DIRECT`, if that is within budget. Of a fabric, only rigid links can be."""
+    """Mark the island's joints as `DIRECT`, if that is within budget. A fabric's springs never are."""
     resize(state.ties, 0)
     for index in state.island_joints:
         joint = state.joints[index]
-        if state.methods[index] != PLAIN and (not joint.fabric or (with_fabric and joint.kind == ROD)):
+        if state.methods[index] != PLAIN and (not joint.fabric or (with_fabric and joint.kind != SPRING)):
             add_ties(state, state.ties, index)
     if with_fabric and len(state.ties) > MOST_DIRECT_FABRIC:
         return False

@@ -37,7 +37,7 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float) -> float:
     if not row.active:
         return 0.0
     if row.duty < RANGE:
-        wanted = row.value if row.duty == GRIP else -correction(row, rate)
+        wanted = -correction(row, rate) if row.duty == FIXED else row.value
     else:
         law = law_of(row, state.joints[block.joint], rate, state.h)
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)

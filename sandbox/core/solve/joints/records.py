@@ -86,6 +86,7 @@ class Member(Record):
     angle: float
     start_angle: float
     body: int
+    is_pressed: bool  # against something heavier
 
 
 class Row(Record):
@@ -101,6 +102,7 @@ class Row(Record):
     total: float  # over the step
     pull: float  # its spring gives the impulse pull - damper x speed
     damper: float
+    drift: float  # taken off its speed
     grip: float  # the most impulse that friction can give
     duty: Int8
     mode: Int8

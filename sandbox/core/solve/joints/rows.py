@@ -47,7 +47,7 @@ def write_turn(row: Row, duty: int, a: Member, b: Member, ratio: float, rest_ang
 def speed_of(row: Row, ends: Ends) -> float:
     a, b, c, share = ends
     velocity_b = b.velocity + (c.velocity - b.velocity) * share if share else b.velocity
-    return (
+    return -row.drift + (
         dot(row.linear_a, a.velocity) + row.angular_a * a.spin + dot(row.linear_b, velocity_b) + row.angular_b * b.spin
     )
 

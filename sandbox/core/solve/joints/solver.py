@@ -6,11 +6,11 @@ from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.damping import damp_tension, tension_jumped
 from sandbox.core.solve.joints.factor import factorise
 from sandbox.core.solve.joints.kinds import write_block
-from sandbox.core.solve.joints.laws import follow_law
+from sandbox.core.solve.joints.laws import follow_law, soften_spring
 from sandbox.core.solve.joints.passes import iterate, solve_directly
 from sandbox.core.solve.joints.press import start_press, write_press
 from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock
-from sandbox.core.solve.joints.rows import ends_of, push_row, speed_of
+from sandbox.core.solve.joints.rows import ends_of, push_row, response, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length, rotation_of
 from sandbox.jit import Vec, inline, kernel, vec
@@ -42,9 +42,13 @@ def write_rows(state: State, first: int, end: int) -> None:
             write_press(state, block)
         else:
             write_block(block, joint, state.members[block.a], state.members[block.b], state.members[block.c])
+        block.first.drift = joint.paying_out
+        block.first.value += joint.paying_out * state.time_left
         for row in (block.first, block.second):
             if row.duty >= RANGE:
                 follow_law(block, row, joint, state.h)
+                if index >= state.first_iterated and row.damper > 0.0:
+                    soften_spring(block, row, response(row, row, ends_of(state, block)), state.h)
                 state.systems[block.system].lawful = True
             else:
                 row.active, row.soft = row.duty == FIXED or row.grip > 0.0, row.duty >= DAMPER
@@ -68,7 +72,7 @@ def update_joints(state: State) -> None:
 
 @kernel
 def prepare_joints(state: State) -> None:
-    h = state.h
+    h, state.time_left = state.h, state.dt
     for member in state.members:
         body, inverse = state.bodies[member.body], state.inverse_masses[member.body]
         member.start_angle, member.local_center = body.angle, pivot_of(body)
@@ -166,4 +170,4 @@ def commit_joints(state: State) -> None:
         else:
             joint.forces, joint.load = forces, length(mean_forces(state, block))
             joint.modes = joint.modes & ~0xFFFF | modes
-            joint.tension = block.tension * rate
+            joint.tension, joint.paying_out = block.tension * rate, 0.0

@@ -1,0 +1,118 @@
+"""Force fields. One function samples them, eight points at a time, for bodies and swarms alike.
+
+A field gives an acceleration and a rate of drag, kept apart so that drag can be applied implicitly.
+"""
+
+from sandbox.core.buoyancy import float_body
+from sandbox.core.records import ATTRACTOR, BOX_REGION, DRAG, DYNAMIC, VORTEX, WATER, WIND, Field
+from sandbox.core.state import State
+from sandbox.core.vectors import dot, length, perpendicular
+from sandbox.jit import LANES, Lanes, Vec, WideVec, clear, inline, kernel, lane, maximum, resize, sqrt, vec, where
+
+ROUNDER = 12582912.0
+"""Adding this to a float32 and taking it off again rounds it to a whole number."""
+
+
+@inline
+def offset_from(position: WideVec, point: Vec) -> WideVec:
+    return vec(position.x - point.x, position.y - point.y)
+
+
+@inline
+def inside(field: Field, position: WideVec) -> Lanes:
+    """1 within a field's region, and 0 outside."""
+    offset = offset_from(position, field.middle)
+    if field.region != BOX_REGION:
+        return where(dot(offset, offset) <= field.half.x * field.half.x, 1.0, 0.0)
+    x, y = (
+        offset.x * field.rotation.x + offset.y * field.rotation.y,
+        offset.y * field.rotation.x - offset.x * field.rotation.y,
+    )
+    return where((maximum(x, -x) <= field.half.x) & (maximum(y, -y) <= field.half.y), 1.0, 0.0)
+
+
+@inline
+def wave(turns: Lanes) -> Lanes:
+    """Close to the sine of so many turns."""
+    part = turns - ((turns + ROUNDER) - ROUNDER)
+    return part * (0.5 - maximum(part, -part)) * 16.0
+
+
+@inline
+def sample_field(
+    field: Field, position: WideVec, velocity: WideVec, gravity: Vec, time: float
+) -> tuple[WideVec, Lanes]:
+    none = where(position.x > 0.0, 0.0, 0.0)
+    if field.kind == DRAG:
+        return vec(none, none), length(
+            velocity
+        ) * field.second + field.strength if field.second else none + field.strength
+    if field.kind == WIND:
+        gust = none
+        if field.second:
+            gust = wave(position.x * 0.17 + position.y * 0.09 - 0.35 * time % 1.0) * 0.6
+            gust = (gust + wave(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4) * field.second
+        wind = vec(none + field.vector.x, none + field.vector.y)
+        return (wind * (gust + 1.0) + perpendicular(wind) * (gust * 0.3)) * field.strength, none + field.strength
+    if field.kind == WATER:
+        under = where(position.y < field.vector.y, 1.0, 0.0)
+        return vec(under * -gravity.x, under * -gravity.y) * field.strength, under * field.second
+    offset = offset_from(position, field.vector)
+    squared = dot(offset, offset) + field.second * field.second
+    if field.kind == VORTEX:
+        return perpendicular(offset) * (2.0 * field.strength * field.second / squared), none
+    spread = sqrt(squared) if field.falloff == 0 else (squared if field.falloff == 1 else squared * sqrt(squared))
+    return offset * (-field.strength / spread if field.kind == ATTRACTOR else none), none
+
+
+@inline
+def sample_fields(
+    state: State, position: WideVec, velocity: WideVec, time: float, with_water: bool
+) -> tuple[WideVec, Lanes]:
+    rate = where(position.x > 0.0, 0.0, 0.0)
+    total = vec(rate, rate)
+    for field in state.force_fields:
+        if field.kind and field.kind <= (WATER if with_water else VORTEX):
+            acceleration, drag = sample_field(field, position, velocity, state.settings[0].gravity, time)
+            if field.region:
+                share = inside(field, position)
+                acceleration, drag = acceleration * share, drag * share
+            total, rate = total + acceleration, rate + drag
+    return total, rate
+
+
+@inline
+def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None:
+    h, path = state.h, state.paths[index]
+    state.boosts[index].linear += acceleration * h
+    state.decays[index].linear /= 1.0 + h * drag
+    path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
+
+
+@kernel
+def apply_fields(state: State) -> None:
+    """Fields are sampled once a step. At the place that a body has half way through it, an orbit keeps its energy."""
+    any_field = False
+    for field in state.force_fields:
+        any_field |= field.kind != 0
+    resize(state.samples, 1)
+    block, time, count = state.samples[0], state.settings[0].time, len(state.bodies) if any_field else 0
+    for first in range(0, count, LANES):
+        clear(block)
+        for slot in range(min(LANES, count - first)):
+            point, velocity = lane(state.samples, slot), state.velocities[first + slot].linear
+            point.position, point.velocity = (
+                state.paths[first + slot].center + velocity * (0.5 * (state.dt - state.h)),
+                velocity,
+            )
+        position = block.position
+        block.velocity, drag = sample_fields(state, position, block.velocity, time, False)
+        for slot in range(min(LANES, count - first)):
+            if state.moving[first + slot] and state.bodies[first + slot].kind == DYNAMIC:
+                accelerate(state, first + slot, lane(state.samples, slot).velocity, drag[slot])
+        for field in state.force_fields:
+            if field.kind == WATER:
+                share = inside(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
+                for slot in range(min(LANES, count - first)):
+                    if share[slot] and state.inverse_masses[first + slot].linear > 0.0:
+                        float_body(state, first + slot, field)

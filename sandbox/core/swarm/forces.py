@@ -1,0 +1,55 @@
+"""Moving a swarm. Points in free flight take one fused pass; any others have their accelerations worked out here."""
+
+from sandbox.core.fields import sample_fields
+from sandbox.core.solve.records import PointBlock
+from sandbox.core.state import State
+from sandbox.core.swarm.state import SwarmState
+from sandbox.core.swarm.tree import add_mutual_gravity
+from sandbox.core.swarm.walls import bounce
+from sandbox.core.vectors import direction, dot, length
+from sandbox.jit import LANES, Lanes, WideVec, inline, kernel, lane, resize, vec
+
+
+@inline
+def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> tuple[WideVec, Lanes]:
+    settings = swarm.settings[0]
+    pull, drag = sample_fields(state, block.position, block.velocity, time, True)
+    gravity = state.settings[0].gravity * settings.gravity_scale
+    return vec(pull.x + gravity.x, pull.y + gravity.y), drag + settings.drag
+
+
+@kernel
+def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
+    """Semi-implicit Euler, in place, with implicit drag. It cannot diverge."""
+    for index in range(swarm.settings[0].first // LANES, len(swarm.points)):
+        block = swarm.points[index]
+        pull, drag = sample(state, swarm, block, time)
+        velocity = (block.velocity + pull * h) * (1.0 / (drag * h + 1.0))
+        block.position, block.velocity = bounce(swarm, block.position, block.position + velocity * h, velocity)
+
+
+@kernel
+def accelerate(state: State, swarm: SwarmState, time: float) -> None:
+    """Fill `swarm.pulls` for the points of `swarm.trial`."""
+    resize(swarm.pulls, len(swarm.trial))
+    for index, block in enumerate(swarm.trial):
+        pull, drag = sample(state, swarm, block, time)
+        swarm.pulls[index].acceleration = pull - block.velocity * drag
+    for spring in swarm.springs:
+        if spring.a != spring.b:
+            a, b = lane(swarm.trial, spring.a), lane(swarm.trial, spring.b)
+            distance = length(b.position - a.position)
+            axis = direction(b.position - a.position, distance)
+            force = axis * (
+                spring.stiffness * (distance - spring.length) + spring.damping * dot(b.velocity - a.velocity, axis)
+            )
+            lane(swarm.pulls, spring.a).acceleration += force / swarm.masses[spring.a]
+            lane(swarm.pulls, spring.b).acceleration -= force / swarm.masses[spring.b]
+    if swarm.settings[0].mutual_gravity != 0.0:
+        add_mutual_gravity(swarm)
+
+
+@kernel
+def bounce_trial(swarm: SwarmState) -> None:
+    for index, block in enumerate(swarm.trial):
+        block.position, block.velocity = bounce(swarm, swarm.before[index].position, block.position, block.velocity)

@@ -1,0 +1,136 @@
+"""Bouncing points off static shapes. The way from one position to the next is tested, so nothing tunnels."""
+
+import math
+
+from sandbox.core.collide.bounds import is_one_way, is_sensor
+from sandbox.core.records import OWN_FRICTION, OWN_RESTITUTION, STATIC, Shape
+from sandbox.core.state import State
+from sandbox.core.swarm.state import SwarmState, Wall
+from sandbox.core.vectors import clamp, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
+from sandbox.jit import (
+    Lanes,
+    Mask,
+    Vec,
+    WideVec,
+    any_lane,
+    inline,
+    kernel,
+    maximum,
+    minimum,
+    push,
+    resize,
+    sqrt,
+    vec,
+    where,
+)
+
+SKIN = 2e-4
+"""m. A point stays this far outside a wall, which is more than float32 can blur within a kilometre."""
+CLUSTER = 12
+
+
+@kernel
+def add_wall(state: State, swarm: SwarmState, shape: Shape, start: Vec, end: Vec, normal: Vec, radius: float) -> None:
+    body, settings, index = state.bodies[shape.body], swarm.settings[0], push(swarm.walls)
+    wall = swarm.walls[index]
+    wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
+    wall.restitution = maximum(
+        shape.restitution if shape.own & OWN_RESTITUTION else body.restitution, settings.restitution
+    )
+    wall.friction = sqrt((shape.friction if shape.own & OWN_FRICTION else body.friction) * settings.friction)
+    if index % CLUSTER == 0:
+        cluster = swarm.clusters[push(swarm.clusters)]
+        cluster.first, cluster.low, cluster.high = index, vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+    cluster, swell = swarm.clusters[len(swarm.clusters) - 1], vec(radius + SKIN, radius + SKIN)
+    cluster.low = lower_corner(lower_corner(start, end) - swell, cluster.low)
+    cluster.high, cluster.end = upper_corner(upper_corner(start, end) + swell, cluster.high), index + 1
+
+
+@kernel
+def list_walls(state: State, swarm: SwarmState) -> None:
+    """The outlines of the static shapes that a body of the default layer would meet."""
+    resize(swarm.walls, 0)
+    resize(swarm.clusters, 0)
+    for shape in state.shapes:
+        body = state.bodies[shape.body]
+        if shape.body == 0 or body.kind != STATIC or body.family or is_sensor(shape, body) or not body.mask & 1:
+            continue
+        rotation = rotation_of(body.angle)
+        center = body.position + rotate(shape.centroid, rotation)
+        if shape.sides == 0:
+            add_wall(state, swarm, shape, center, center, center, shape.radius)
+        for side in range(shape.sides):
+            one, two = (
+                state.vertices[shape.first_vertex + side],
+                state.vertices[shape.first_vertex + (side + 1) % shape.sides],
+            )
+            start, end, normal = (
+                center + rotate(one.point, rotation),
+                center + rotate(two.point, rotation),
+                rotate(one.normal, rotation),
+            )
+            is_cut = shape.inner_edges != 0 and shape.inner_edges >> side & 1 == 1
+            if not is_cut and (one.normal.y > 0.0 or not is_one_way(shape, body)):
+                add_wall(state, swarm, shape, start + normal * shape.radius, end + normal * shape.radius, normal, 0.0)
+            if shape.radius > 0.0 and not is_one_way(shape, body):
+                add_wall(state, swarm, shape, start, start, normal, shape.radius)
+
+
+@inline
+def crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideVec, Lanes]:
+    """Which points cross a wall, its normal there, and the height over it at which they would end."""
+    origin, travel = vec(start.x - wall.start.x, start.y - wall.start.y), end - start
+    if wall.radius > 0.0:
+        squared = maximum(dot(travel, travel), 1e-20)
+        middle = -dot(origin, travel) / squared
+        miss = origin + travel * middle
+        spare = (wall.radius * wall.radius - dot(miss, miss)) / squared
+        share = middle - sqrt(maximum(spare, 0.0))
+        normal = (origin + travel * share) * (1.0 / wall.radius)
+        return (spare > 0.0) & (share >= 0.0) & (share <= 1.0), normal, dot(normal, travel) * (1.0 - share)
+    none = where(start.x > 0.0, 0.0, 0.0)
+    normal = vec(none + wall.normal.x, none + wall.normal.y)
+    first, last = dot(origin, normal), dot(origin + travel, normal)
+    crossed = (first >= 0.0) & (last < 0.0)
+    if any_lane(crossed):
+        along = dot(origin + travel * (first / (first - last)), perpendicular(normal))
+        crossed = crossed & (along >= -SKIN) & (along <= wall.length + SKIN)
+    return crossed, normal, last
+
+
+@inline
+def choose(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
+    return vec(where(mask, yes.x, no.x), where(mask, yes.y, no.y))
+
+
+@inline
+def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
+    """In a corner a bounce can carry a point across another wall. A second round finds that, and holds it back."""
+    for is_second in (False, True):
+        low, high = (
+            vec(minimum(start.x, end.x), minimum(start.y, end.y)),
+            vec(maximum(start.x, end.x), maximum(start.y, end.y)),
+        )
+        any_crossed = False
+        for cluster in swarm.clusters:
+            near = (
+                (low.x <= cluster.high.x)
+                & (high.x >= cluster.low.x)
+                & (low.y <= cluster.high.y)
+                & (high.y >= cluster.low.y)
+            )
+            for index in range(cluster.first, cluster.end if any_lane(near) else 0):
+                wall = swarm.walls[index]
+                crossed, normal, height = crossing(wall, start, end)
+                if any_lane(crossed):
+                    any_crossed = True
+                    change = maximum(-dot(velocity, normal), 0.0) * (1.0 + wall.restitution)
+                    braking = clamp(
+                        dot(velocity, perpendicular(normal)), change * -wall.friction, change * wall.friction
+                    )
+                    velocity = choose(crossed, velocity + normal * change - perpendicular(normal) * braking, velocity)
+                    mirrored = end + normal * (SKIN - height * (1.0 + wall.restitution))
+                    end = choose(crossed, start if is_second else mirrored, end)
+        if not any_crossed:
+            break
+    return end, velocity

@@ -1,0 +1,225 @@
+"""Force fields and explosions. A field acts on the centres of bodies and particles, and on the points of swarms."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sandbox.core import records
+from sandbox.core.state import State
+from sandbox.physics import checks
+from sandbox.physics.checks import COORDINATE, SIZE, Floats
+from sandbox.physics.edits import wake, wake_all
+from sandbox.physics.errors import suggestion
+from sandbox.physics.handles import Handle
+from sandbox.physics.readouts import centers_of_mass
+from sandbox.physics.shapes import Box, Circle
+from sandbox.physics.vec2 import Point, Vec2
+
+RATE = checks.Range(0, 1e6)
+RANGES = {"strength": COORDINATE, "level": COORDINATE, "radius": SIZE, "softening": SIZE}
+
+
+@dataclass(frozen=True)
+class Force:
+    """A description of a field. `_columns` says where its values go in the field's row."""
+
+    _kind: ClassVar[int]
+    _columns: ClassVar[dict[str, str]]
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            name, value = f"{type(self).__name__} {item.name}", getattr(self, item.name)
+            if item.name in ("velocity", "center"):
+                self.__dict__[item.name] = checks.vector(name, value)
+            elif item.name == "falloff":
+                self.__dict__[item.name] = checks.integer(name, value, 0, 2)
+            else:
+                self.__dict__[item.name] = checks.number(name, value, RANGES.get(item.name, RATE))
+
+
+@dataclass(frozen=True)
+class Wind(Force):
+    """Air at `velocity` m/s, towards which things are dragged at `drag` per second. `gusts` vary it by that share."""
+
+    velocity: Point
+    _: KW_ONLY
+    drag: float = 1.0
+    gusts: float = 0.0
+    _kind = records.WIND
+    _columns: ClassVar = {"vector": "velocity", "strength": "drag", "second": "gusts"}
+
+
+@dataclass(frozen=True)
+class Drag(Force):
+    """A deceleration of `linear` x speed + `quadratic` x speed², in 1/s and 1/m."""
+
+    linear: float = 0.0
+    quadratic: float = 0.0
+    _kind = records.DRAG
+    _columns: ClassVar = {"strength": "linear", "second": "quadratic"}
+
+
+@dataclass(frozen=True)
+class Attractor(Force):
+    """An acceleration of `strength` / distance^`falloff` towards a point, fading within `softening` metres of it.
+
+    A negative strength repels.
+    """
+
+    center: Point
+    strength: float
+    _: KW_ONLY
+    falloff: int = 2
+    softening: float = 0.1
+    _kind = records.ATTRACTOR
+    _columns: ClassVar = {"vector": "center", "strength": "strength", "second": "softening", "falloff": "falloff"}
+
+
+@dataclass(frozen=True)
+class Vortex(Force):
+    """An acceleration counter-clockwise round a point, which peaks at `strength` m/s² at `radius` metres."""
+
+    center: Point
+    strength: float
+    _: KW_ONLY
+    radius: float = 1.0
+    _kind = records.VORTEX
+    _columns: ClassVar = {"vector": "center", "strength": "strength", "second": "radius"}
+
+
+@dataclass(frozen=True)
+class Water(Force):
+    """Water below y = `level`, of `density` kg/m², which slows what it displaces at `drag` per second."""
+
+    level: float = 0.0
+    _: KW_ONLY
+    density: float = 2.0
+    drag: float = 1.5
+    _kind = records.WATER
+    _columns: ClassVar = {"vector": "level", "strength": "density", "second": "drag"}
+
+
+Function: TypeAlias = Callable[[Floats, Floats], ArrayLike]
+"""From positions and velocities, each of shape (n, 2), to forces in newtons."""
+
+
+class Field(Handle):
+    """A field in a world. Its `region`, and each value of the `Wind` or whatever it was made from, can be assigned."""
+
+    __slots__ = ()
+    _table_name = "force_fields"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._values(name)[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._values(name)[name] is not value:
+            force, region = self._table.objects[self._rows()]
+            force, region = (
+                (force, _check_region(value)) if name == "region" else (replace(force, **{name: value}), region)
+            )
+            if (force, region) != self._table.objects[self._index]:
+                _write(self._state, self._index, force, region)
+
+    def remove(self) -> None:
+        """Take it out of the world. Removing it again does nothing."""
+        if self.alive:
+            self._table.remove(np.array([self._index]))
+            wake_all(self._state)
+
+    def _values(self, name: str) -> dict[str, Any]:
+        force, region = self._table.objects[self._rows()]
+        values = {"region": region, **(vars(force) if isinstance(force, Force) else {})}
+        if name not in values:
+            raise AttributeError(f'this field has no attribute "{name}"{suggestion(name, values)}')
+        return values
+
+
+def add_field(state: State, force: Force | Function, region: Box | Circle | None) -> Field:
+    if isinstance(force, type) or not (isinstance(force, Force) or callable(force)):
+        raise TypeError(
+            f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {checks.shown(force)}"
+        )
+    region, row = _check_region(region), state.force_fields.add()
+    _write(state, row, force, region)
+    return Field(state, row)
+
+
+def own_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
+    """The sum of the user's functions over some points."""
+    total = np.zeros((len(positions), 2))
+    for function, region in functions_of(state):
+        chosen = _inside(region, positions) if region else slice(None)
+        here, speeds = checks.read_only(positions[chosen]), checks.read_only(velocities[chosen])
+        if len(here):
+            name = f"the force from {getattr(function, '__name__', 'a field')}"
+            total[chosen] += checks.vectors_for(name, function(here, speeds), len(here), checks.ANY)
+    return total
+
+
+def functions_of(state: State) -> Iterator[tuple[Function, Box | Circle | None]]:
+    if len(state.force_fields) > 1:
+        yield from state.force_fields.objects[np.flatnonzero(state.force_fields.column("kind") == records.FUNCTION)]
+
+
+def explode(state: State, point: Point, radius: float, impulse: float | None, speed: float | None) -> None:
+    point, radius = checks.vector("point", point), checks.number("radius", radius, SIZE)
+    if (impulse is None) == (speed is None):
+        raise TypeError("give an explosion its impulse or its speed, and not both")
+    rows = np.flatnonzero(state.bodies.column("kind") == records.DYNAMIC)
+    if speed is None:
+        strength = checks.number("impulse", impulse) / state.bodies.column("mass")[rows, None]
+    else:
+        strength = checks.number("speed", speed, COORDINATE)
+    change = checks.array(
+        "the speed from this explosion", blast(centers_of_mass(state, rows), point, radius) * strength, COORDINATE
+    )
+    state.bodies.column("velocity")[rows] += change
+    wake(state, rows[change.any(axis=1)])
+
+
+def blast(positions: Floats, point: Vec2, radius: float) -> Floats:
+    """Outward vectors that shrink from 1 at the point to 0 at the radius. At the very point, up."""
+    offsets = positions - point + (0, 1e-12)
+    distances = np.hypot(*offsets.T)[:, None]
+    vectors: Floats = offsets / np.maximum(distances, 1e-30) * np.maximum(1 - distances / radius, 0)
+    return vectors
+
+
+def _check_region(region: Any) -> Box | Circle | None:
+    if region is not None and not isinstance(region, Box | Circle):
+        raise TypeError(f"region must be a Box or a Circle, placed by its center=; got {checks.shown(region)}")
+    return region
+
+
+def _inside(region: Box | Circle, positions: Floats) -> NDArray[np.bool_]:
+    offsets = (positions - region.center) @ (1, 1j)
+    if isinstance(region, Circle):
+        return np.less_equal(np.abs(offsets), region.radius)
+    offsets = offsets * np.exp(-1j * region.angle)
+    return np.logical_and(np.abs(offsets.real) <= region.width / 2, np.abs(offsets.imag) <= region.height / 2)
+
+
+def _write(state: State, index: int, force: Any, region: Box | Circle | None) -> None:
+    state.force_fields.objects[index] = (force, region)
+    state.force_fields.raw[index] = 0
+    row = state.force_fields.array[index]
+    row["kind"] = force._kind if isinstance(force, Force) else records.FUNCTION
+    for column, name in force._columns.items() if isinstance(force, Force) else ():
+        row[column] = getattr(force, name)
+    if isinstance(region, Box):
+        row["region"], row["middle"], row["half"] = (
+            records.BOX_REGION,
+            region.center,
+            (region.width / 2, region.height / 2),
+        )
+        row["rotation"] = (math.cos(region.angle), math.sin(region.angle))
+    elif region:
+        row["region"], row["middle"], row["half"] = records.CIRCLE_REGION, region.center, region.radius
+    wake_all(state)

@@ -1,0 +1,57 @@
+"""One step of a whole world: the user's own forces, the swarms and the bodies. It all happens, or none of it."""
+
+import numpy as np
+
+from sandbox.core.collide.grid import CrowdedError
+from sandbox.core.records import DYNAMIC
+from sandbox.core.state import State
+from sandbox.core.step import step
+from sandbox.physics.body import Body
+from sandbox.physics.edits import disturb
+from sandbox.physics.errors import SimulationError
+from sandbox.physics.events import close_step
+from sandbox.physics.fields import functions_of, own_forces
+from sandbox.physics.readouts import centers_of_mass
+from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
+
+
+def step_world(state: State) -> None:
+    tried = [(swarm, try_swarm(state, swarm)) for swarm in swarms_of(state)]
+    if any(functions_of(state)):
+        _step_with_own_forces(state)
+    else:
+        _step_bodies(state)
+    close_step(state)
+    for swarm, has_trial in tried:
+        finish_swarm(state, swarm, has_trial)
+
+
+def _step_with_own_forces(state: State) -> None:
+    """As with the other fields, a body is asked about where it will be half way through the step."""
+    bodies, settings = state.bodies, state.settings.array[0]
+    rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
+    velocities, lead = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
+    forces = own_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
+    before = {name: bodies.column(name).copy() for name in ("force", "disturbed")}
+    bodies.column("force")[rows] += forces
+    disturb(state, rows[forces.any(axis=1)])
+    try:
+        _step_bodies(state)
+    except SimulationError:
+        for name, values in before.items():
+            bodies.column(name)[:] = values
+        state.sorted = False
+        raise
+
+
+def _step_bodies(state: State) -> None:
+    try:
+        culprit = step(state)
+    except CrowdedError:
+        raise SimulationError("millions of shapes overlap each other; spread them out, or give them a group") from None
+    if culprit:
+        body = Body(state, culprit)
+        raise SimulationError(
+            f"{body!r} at ({body.position.x:g}, {body.position.y:g}) would fly off to infinity in this step; "
+            "look for a huge force, speed or stiffness acting on it"
+        )

@@ -1,0 +1,1 @@
+"""Swarms: the handle, its integrators, and its part in a step."""

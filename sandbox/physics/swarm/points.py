@@ -1,0 +1,75 @@
+"""A swarm's points as plain arrays, and their births and deaths. They die in the order of their birth."""
+
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.swarm.state import SwarmState
+from sandbox.jit import LANES
+from sandbox.physics.checks import Floats
+
+MOST_POINTS = 20_000_000
+
+
+def span_of(swarm: SwarmState) -> slice:
+    settings = swarm.settings.array[0]
+    return slice(int(settings["first"]), int(settings["end"]))
+
+
+def unpacked(swarm: SwarmState, blocks: Any) -> Floats:
+    """From blocks of shape (2, 8) to the living points' shape (n, 2)."""
+    points: Floats = blocks.transpose(0, 2, 1).reshape(-1, 2)[span_of(swarm)].astype(np.float64)
+    return points
+
+
+def pack(blocks: Any, span: slice, values: Any) -> None:
+    places = np.arange(span.start, span.stop)
+    blocks[places // LANES, :, places % LANES] = values
+
+
+def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: Any, time: float) -> None:
+    living, count = span_of(swarm), len(positions)
+    if living.stop - living.start + count > MOST_POINTS:
+        raise ValueError(f"a swarm holds at most {MOST_POINTS:,} points; give it a lifetime, or emit fewer")
+    new = slice(living.stop, living.stop + count)
+    swarm.points.extend(max(-(-new.stop // LANES) - len(swarm.points), 0))
+    swarm.masses.extend(LANES * len(swarm.points) - len(swarm.masses))
+    pack(swarm.points.column("position"), new, positions)
+    pack(swarm.points.column("velocity"), new, velocities)
+    swarm.masses.array[new] = masses
+    swarm.settings.column("end")[0] += count
+    swarm.settings.column("born")[0] += count
+    batch = swarm.batches.extend(1)
+    swarm.batches.array[batch] = (time, count)
+
+
+def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float) -> None:
+    """Births are spread over the step, so that a stream has no bands."""
+    for row in swarm.emitters.living() if len(swarm.emitters) > 1 else ():
+        emitter, settings, living = swarm.emitters.array[row], swarm.settings.array[0], span_of(swarm)
+        due, emitter["owed"] = divmod(emitter["owed"] + emitter["rate"] * dt + 1e-9, 1)
+        if count := min(int(due), MOST_POINTS - (living.stop - living.start)):
+            rng = np.random.default_rng([seed, settings["born"]])
+            velocities = emitter["velocity"] + emitter["spread"] * rng.standard_normal((count, 2))
+            offsets = emitter["radius"] * np.sqrt(rng.random(count)) * np.exp(2j * np.pi * rng.random(count))
+            positions = (
+                emitter["position"] + offsets.view(float).reshape(-1, 2) + velocities * dt * rng.random((count, 1))
+            )
+            add_points(swarm, positions, velocities, settings["mass"], time)
+
+
+def bury(swarm: SwarmState, time: float) -> None:
+    """Drop the points whose lifetime is over. Their blocks are reclaimed once they are a quarter of all."""
+    settings, batches = swarm.settings.array[0], swarm.batches.array[1:]
+    dead = int(np.searchsorted(batches["time"], time - settings["lifetime"] + 1e-9, side="right"))
+    if dead == 0:
+        return
+    settings["first"] += batches["count"][:dead].sum()
+    batches[:-dead] = batches[dead:]
+    swarm.batches.resize(len(swarm.batches) - dead)
+    spare = min(int(settings["first"]) // LANES, len(swarm.points) - 1)
+    if 4 * spare > len(swarm.points):
+        for table, rows in ((swarm.points, spare), (swarm.masses, spare * LANES)):
+            table.raw[:-rows] = table.raw[rows:]
+            table.resize(len(table) - rows)
+        settings["first"], settings["end"] = settings["first"] - spare * LANES, settings["end"] - spare * LANES

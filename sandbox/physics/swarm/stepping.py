@@ -1,0 +1,95 @@
+"""A swarm's step, in two parts around that of the bodies, so that a failure of either changes nothing."""
+
+import math
+
+import numpy as np
+
+from sandbox.core.constants import DIVERGED
+from sandbox.core.state import State
+from sandbox.core.swarm.forces import accelerate, bounce_trial, fly
+from sandbox.core.swarm.state import SwarmState
+from sandbox.core.swarm.walls import list_walls
+from sandbox.jit import LANES
+from sandbox.physics.errors import SimulationError, warn
+from sandbox.physics.fields import functions_of, own_forces
+from sandbox.physics.swarm.integrators import INTEGRATORS, Array
+from sandbox.physics.swarm.points import bury, pack, run_emitters, span_of, unpacked
+
+STABLE_TURN = 1.8
+"""rad a substep. The bounded integrators follow a spring up to 2, and RK4 up to 2.8."""
+
+
+def swarms_of(state: State) -> list[SwarmState]:
+    return list(state.swarms.objects[state.swarms.living()]) if len(state.swarms) > 1 else []
+
+
+def try_swarm(state: State, swarm: SwarmState) -> bool:
+    """Work out the step in `swarm.trial`. Returns False for points in free flight, which need no trial."""
+    settings, (time, dt) = swarm.settings.array[0], state.settings.array[["time", "dt"]][0].tolist()
+    swarm.retry(list_walls, state, swarm)
+    has_functions, masses = any(functions_of(state)), swarm.masses.array
+    if not (
+        settings["integrator"]
+        or settings["mutual_gravity"]
+        or len(swarm.springs) > 1
+        or has_functions
+        or settings["pinned"]
+    ):
+        return False
+    warn_if_too_stiff(swarm, dt)
+    for rows in (swarm.before, swarm.trial):
+        rows.resize(len(swarm.points))
+    trial, free, h = swarm.trial.array, (masses > 0).reshape(-1, 1, LANES), dt / int(settings["substeps"])
+
+    def acceleration(x: Array, v: Array, later: float) -> Array:
+        trial["position"], trial["velocity"] = x, v
+        swarm.retry(accelerate, state, swarm, time + later)
+        pulls = swarm.pulls.column("acceleration")
+        if has_functions:
+            forces = own_forces(state, unpacked(swarm, x), unpacked(swarm, v))
+            pack(pulls, span_of(swarm), unpacked(swarm, pulls) + forces / masses[span_of(swarm), None])
+        return np.where(free, pulls, 0)
+
+    x, v = swarm.points.column("position"), np.where(free, swarm.points.column("velocity"), 0)
+    with np.errstate(all="ignore"):
+        for _ in range(settings["substeps"]):
+            swarm.before.column("position")[:] = x
+            trial["position"], trial["velocity"] = list(INTEGRATORS.values())[settings["integrator"]](
+                x, v, acceleration, h
+            )
+            bounce_trial(swarm)
+            x, v, time = trial["position"].copy(), trial["velocity"].copy(), time + h
+            if not max(np.abs(x).max(), np.abs(v).max()) < DIVERGED or np.isnan(v).any():
+                size = np.nan_to_num(np.abs(unpacked(swarm, v)).sum(axis=1), nan=math.inf)
+                raise SimulationError(
+                    f"point {size.argmax()} of a swarm of {len(size):,} would fly off to infinity in this step; "
+                    "give the swarm more substeps, or softer springs and forces"
+                )
+    return True
+
+
+def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
+    """The world's time is already that of the end of the step."""
+    (time, dt), substeps = state.settings.array[["time", "dt"]][0].tolist(), int(swarm.settings.column("substeps")[0])
+    if tried:
+        swarm.points.raw[:] = swarm.trial.raw
+    for left in range(0 if tried else substeps, 0, -1):
+        fly(state, swarm, time - dt * left / substeps, dt / substeps)
+    bury(swarm, time)
+    run_emitters(swarm, swarms_of(state).index(swarm), time, dt)
+
+
+def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:
+    """The fastest ringing is bounded by the stiffness that meets at any one point (Gershgorin)."""
+    if len(swarm.springs) == 1 or swarm.checked_dt == dt:
+        return
+    swarm.checked_dt, springs, masses = dt, swarm.springs.array[1:], swarm.masses.array
+    inverse = np.divide(1, masses, out=np.zeros(len(masses)), where=masses > 0)
+    ends = np.concatenate([springs["a"], springs["b"]])
+    agility = inverse[ends] + np.tile(np.sqrt(inverse[springs["a"]] * inverse[springs["b"]]), 2)
+    squared, damping = (
+        np.bincount(ends, agility * np.tile(springs[name], 2)).max() for name in ("stiffness", "damping")
+    )
+    needed = math.ceil(dt * (damping / 2 + math.sqrt(damping**2 / 4 + squared)) / STABLE_TURN)
+    if needed > (substeps := swarm.settings.column("substeps")[0]):
+        warn(f"a swarm's springs are too stiff for its step: it needs substeps={needed}, and has {substeps}")

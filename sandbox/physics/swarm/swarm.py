@@ -1,0 +1,265 @@
+"""The handles of a swarm and of its emitters."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Generic, TypedDict, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core.state import State
+from sandbox.core.swarm.state import SwarmState
+from sandbox.jit import LANES
+from sandbox.physics import checks
+from sandbox.physics.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
+from sandbox.physics.errors import suggestion
+from sandbox.physics.fields import RATE
+from sandbox.physics.handles import Handle
+from sandbox.physics.particles import check_indices
+from sandbox.physics.swarm.integrators import INTEGRATORS
+from sandbox.physics.swarm.points import add_points, pack, span_of, unpacked
+from sandbox.physics.swarm.stepping import warn_if_too_stiff
+from sandbox.physics.vec2 import Point, Vec2
+
+T = TypeVar("T")
+
+
+class Setting(Generic[T]):
+    """An attribute that is one field of a handle's `_row`."""
+
+    def __init__(self, check: Callable[[str, Any], Any], doc: str, decode: Callable[[Any], Any] = float) -> None:
+        self.check, self.decode, self.__doc__ = check, decode, doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, handle: Any, owner: type | None = None) -> T:
+        value: T = self if handle is None else self.decode(handle._row()[self.name].tolist())  # type: ignore[assignment]
+        return value
+
+    def __set__(self, handle: Any, value: Any) -> None:
+        handle._assign(self.name, self.check(self.name, value))
+
+
+def _number(allowed: checks.Range) -> Callable[[str, Any], float]:
+    return partial(checks.number, allowed=allowed)
+
+
+def _lifetime(name: str, value: Any) -> float:
+    return math.inf if value is None else checks.number(name, value, checks.POSITIVE)
+
+
+class SwarmOptions(TypedDict, total=False):
+    integrator: str
+    substeps: int
+    drag: float
+    gravity_scale: float
+    restitution: float
+    friction: float
+    mutual_gravity: float
+    softening: float
+    lifetime: float | None
+    radius: float
+    color: Color
+
+
+DEFAULTS = {
+    "substeps": 1,
+    "gravity_scale": 1,
+    "restitution": 0.5,
+    "softening": 0.05,
+    "lifetime": None,
+    "color": "#6f9fd8",
+}
+
+
+class Emitter(Handle):
+    """A source of points for a swarm. Its values can be assigned."""
+
+    __slots__ = ("_swarm",)
+    _table_name = "emitters"
+
+    position = Setting[Vec2](checks.vector, "In metres.", Vec2._make)
+    velocity = Setting[Vec2](checks.vector, "In m/s.", Vec2._make)
+    rate = Setting[float](_number(checks.Range(0, 1e8)), "Points a second.")
+    spread = Setting[float](_number(RATE), "The standard deviation of their velocities, in m/s.")
+    radius = Setting[float](_number(RATE), "Of the disc in which they are born, in metres.")
+    _swarm: "Swarm"
+
+    @property
+    def alive(self) -> bool:
+        """Whether it and its swarm are still in the world."""
+        return super().alive and self._swarm.alive
+
+    def remove(self) -> None:
+        """Stop it for good. Its points live on."""
+        if self.alive:
+            self._table.remove(np.array([self._index]))
+
+    def _row(self) -> Any:
+        return self._table.array[self._rows()]
+
+    def _assign(self, name: str, value: Any) -> None:
+        self._row()[name] = value
+
+
+class Swarm(Handle):
+    """Points that feel gravity, fields and springs, and bounce off static shapes. Nothing else feels them."""
+
+    __slots__ = ()
+    _table_name = "swarms"
+
+    integrator = Setting[str](
+        lambda name, value: list(INTEGRATORS).index(checks.choice(name, value, INTEGRATORS)),
+        '"semi_implicit_euler", "explicit_euler", "verlet", "velocity_verlet" or "rk4".',
+        list(INTEGRATORS).__getitem__,
+    )
+    substeps = Setting[int](partial(checks.integer, low=1, high=10_000), "Its own, in each step of the world.", int)
+    drag = Setting[float](_number(RATE), "In 1/s.")
+    gravity_scale = Setting[float](_number(COORDINATE), "How much of the world's gravity it feels.")
+    restitution = Setting[float](_number(SHARE), "Against a shape, the larger of the two counts.")
+    friction = Setting[float](_number(RATE), "Against a shape, the geometric mean counts.")
+    mutual_gravity = Setting[float](
+        _number(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²)."
+    )
+    softening = Setting[float](_number(SIZE), "The distance within which that pull fades, in metres.")
+    lifetime = Setting[float | None](
+        _lifetime, "Of each point, in seconds; or None.", lambda s: None if math.isinf(s) else s
+    )
+    radius = Setting[float](_number(RATE), "At which its points are drawn, in metres; 0 for one pixel.")
+    color = Setting[str](checks.color, 'As "#rrggbb".', "#{:06x}".format)
+
+    def __len__(self) -> int:
+        span = span_of(self._data)
+        return span.stop - span.start
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def positions(self) -> Floats:
+        """Shape (n, 2), in metres, oldest first."""
+        return checks.read_only(unpacked(self._data, self._data.points.column("position")))
+
+    @positions.setter
+    def positions(self, positions: ArrayLike) -> None:
+        pack(
+            self._data.points.column("position"),
+            span_of(self._data),
+            checks.vectors_for("positions", positions, len(self)),
+        )
+
+    @property
+    def velocities(self) -> Floats:
+        """Shape (n, 2), in m/s."""
+        return checks.read_only(unpacked(self._data, self._data.points.column("velocity")))
+
+    @velocities.setter
+    def velocities(self, velocities: ArrayLike) -> None:
+        pack(
+            self._data.points.column("velocity"),
+            span_of(self._data),
+            checks.vectors_for("velocities", velocities, len(self)),
+        )
+
+    @property
+    def mass(self) -> Floats:
+        """Of each point, in kg. One number for all also serves for those emitted later."""
+        return checks.read_only(np.abs(self._masses).astype(np.float64))
+
+    @mass.setter
+    def mass(self, mass: ArrayLike) -> None:
+        clean = checks.numbers_for("mass", mass, len(self), MASS)
+        self._masses[:] = np.copysign(clean, self._masses)
+        self._assign("mass", clean if isinstance(clean, float) else self._row()["mass"])
+
+    def pin(self, index: ArrayLike) -> None:
+        """Hold some points still."""
+        chosen = check_indices("index", index, len(self))
+        self._masses[chosen] = -np.abs(self._masses[chosen])
+        self._assign("pinned", True)
+
+    def unpin(self, index: ArrayLike) -> None:
+        """Let them move again."""
+        chosen = check_indices("index", index, len(self))
+        self._masses[chosen] = np.abs(self._masses[chosen])
+        self._assign("pinned", (self._masses < 0).any())
+
+    def add_springs(
+        self, pairs: ArrayLike, stiffness: ArrayLike, *, length: ArrayLike | None = None, damping: ArrayLike = 0.0
+    ) -> None:
+        """Hooke springs of `stiffness` N/m and `damping` N·s/m between pairs of indices, by default at their present length."""
+        data = self._data
+        if self.lifetime is not None:
+            raise ValueError("a swarm whose points have a lifetime cannot have springs")
+        a, b = (check_indices("pairs", checks.points("pairs", pairs), len(self)) % max(len(self), 1)).T
+        if np.any(a == b):
+            raise ValueError(f"pairs[{np.argmax(a == b)}] links a point to itself")
+        length = np.hypot(*(self.positions[b] - self.positions[a]).T) if length is None else length
+        given = {"length": length, "stiffness": stiffness, "damping": damping}
+        clean = {name: checks.numbers_for(name, value, len(a), checks.NOT_NEGATIVE) for name, value in given.items()}
+        first, oldest = data.springs.extend(len(a)), span_of(data).start
+        for name, value in (clean | {"a": a + oldest, "b": b + oldest}).items():
+            data.springs.column(name)[first:] = value
+        data.checked_dt = 0.0
+        warn_if_too_stiff(data, float(self._state.settings.column("dt")[0]))
+
+    def emit(self, positions: ArrayLike, *, velocities: ArrayLike = (0, 0)) -> None:
+        """Add points now."""
+        points, time = checks.points("positions", positions), float(self._state.settings.column("time")[0])
+        add_points(
+            self._data, points, checks.vectors_for("velocities", velocities, len(points)), self._row()["mass"], time
+        )
+
+    def add_emitter(
+        self, position: Point, rate: float, *, velocity: Point = (0, 0), spread: float = 0.0, radius: float = 0.0
+    ) -> Emitter:
+        """Add `rate` points a second from now on."""
+        given = {"position": position, "rate": rate, "velocity": velocity, "spread": spread, "radius": radius}
+        clean = {name: vars(Emitter)[name].check(name, value) for name, value in given.items()}
+        emitter = Emitter(self._data, self._data.emitters.add())  # type: ignore[arg-type]
+        emitter._swarm = self
+        for name, value in clean.items():
+            emitter._assign(name, value)
+        return emitter
+
+    def remove(self) -> None:
+        """Take it out of the world. Removing it again does nothing."""
+        if self.alive:
+            self._table.remove(np.array([self._index]))
+
+    @property
+    def _data(self) -> SwarmState:
+        data: SwarmState = self._table.objects[self._rows()]
+        return data
+
+    @property
+    def _masses(self) -> Any:
+        return self._data.masses.array[span_of(self._data)]
+
+    def _row(self) -> Any:
+        return self._data.settings.array[0]
+
+    def _assign(self, name: str, value: Any) -> None:
+        if name == "lifetime" and value < math.inf and len(self._data.springs) > 1:
+            raise ValueError("a swarm that has springs cannot have a lifetime")
+        if name in ("mass", "pinned") or self._row()[name] != value:
+            self._row()[name], self._data.checked_dt = value, 0.0
+
+
+def add_swarm(state: State, positions: Any, velocities: Any, mass: Any, options: Mapping[str, Any]) -> Swarm:
+    known, data = SwarmOptions.__annotations__, SwarmState()
+    for name, value in {**DEFAULTS, **options}.items():
+        if name not in known:
+            raise TypeError(f'a swarm has no option "{name}"{suggestion(name, known)}')
+        data.settings.column(name)[0] = vars(Swarm)[name].check(name, value)
+    points = checks.points("positions", positions)
+    masses = checks.numbers_for("mass", mass, len(points), MASS)
+    data.settings.column("mass")[0] = np.mean(masses) if np.size(masses) else 1.0
+    data.masses.resize(LANES)
+    time = float(state.settings.column("time")[0])
+    add_points(data, points, checks.vectors_for("velocities", velocities, len(points)), masses, time)
+    row = state.swarms.add()
+    state.swarms.objects[row] = data
+    return Swarm(state, row)

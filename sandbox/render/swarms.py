@@ -1,0 +1,57 @@
+"""Drawing swarms. A crowd of points is drawn faintly, so that it shows its density."""
+
+from sandbox.core.swarm.state import SwarmState
+from sandbox.core.vectors import clamp
+from sandbox.jit import LANES, Vec, inline, kernel, lane, sqrt
+from sandbox.render.bodies import BLACK, flipped
+from sandbox.render.frame import Frame
+from sandbox.render.raster import fill_disc, mix, stroke
+
+BRIGHT_POINTS = 6000.0
+"""Up to this many are drawn at full strength."""
+
+
+@inline
+def pixel_at(frame: Frame, swarm: SwarmState, index: int, lag: float) -> Vec:
+    point = lane(swarm.points, index)
+    position: Vec = point.position - point.velocity * lag
+    return frame.origin + flipped(position) * frame.scale
+
+
+@inline
+def glow(under: int, red: int, green: int, blue: int) -> int:
+    return (
+        min((under >> 16 & 255) + red, 255) << 16
+        | min((under >> 8 & 255) + green, 255) << 8
+        | min((under & 255) + blue, 255)
+    )
+
+
+@kernel
+def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
+    settings, lag = swarm.settings[0], (1.0 - frame.blend) * dt
+    color, radius = settings.color, settings.radius * frame.scale
+    for spring in swarm.springs:
+        if spring.a != spring.b:
+            stroke(frame, pixel_at(frame, swarm, spring.a, lag), pixel_at(frame, swarm, spring.b, lag), 0.6, color, 1.0)
+    if radius > 0.7:
+        for index in range(settings.first, settings.end):
+            fill_disc(frame, pixel_at(frame, swarm, index, lag), radius, color, mix(color, BLACK, 0.3), 0.0)
+        return
+
+    faint = mix(BLACK, color, clamp(sqrt(BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0))
+    red, green, blue, pixels, width, height = (
+        faint >> 16,
+        faint >> 8 & 255,
+        faint & 255,
+        frame.pixels,
+        frame.width,
+        frame.height,
+    )
+    for number in range(settings.first // LANES, len(swarm.points)):
+        place = swarm.points[number].position - swarm.points[number].velocity * lag
+        xs, ys = place.x * frame.scale + frame.origin.x, frame.origin.y - place.y * frame.scale
+        for slot in range(max(settings.first - LANES * number, 0), min(settings.end - LANES * number, LANES)):
+            if 0.0 <= xs[slot] < width and 0.0 <= ys[slot] < height:
+                index = int(ys[slot]) * width + int(xs[slot])
+                pixels[index] = glow(pixels[index], red, green, blue)
