@@ -3,9 +3,10 @@
 import math
 
 from sandbox.core.collide.bounds import is_sensor
+from sandbox.core.motion import pivot_of
 from sandbox.core.records import Field, Shape
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, cross, rotate
+from sandbox.core.vectors import clamp, cross, rotate, rotation_of
 from sandbox.jit import Vec, inline, kernel, sqrt, vec
 
 
@@ -56,16 +57,19 @@ def sunk_shape(state: State, shape: Shape, center: Vec, rotation: Vec) -> tuple[
 
 @kernel
 def float_body(state: State, index: int, water: Field) -> None:
-    """Buoyancy is worked out once a step, so for a very light body it is limited to what that can follow."""
+    """Buoyancy is worked out once a step, at the pose that the step is heading for.
+
+    Looking that far ahead calms a light body, which would otherwise rock faster than steps can follow.
+    """
     body, path, inverse, h = state.bodies[index], state.paths[index], state.inverse_masses[index], state.h
     origin, area, moment = vec(path.center.x, water.vector.y), 0.0, vec(0.0, 0.0)
-    ahead, number = state.velocities[index].linear * (0.5 * (state.dt - h)), body.first_shape
+    motion, number = state.velocities[index], body.first_shape
+    center = path.center + motion.linear * state.dt - origin
+    rotation = rotation_of(body.angle + motion.angular * state.dt)
     while number:
         shape = state.shapes[number]
         if not is_sensor(shape, body):
-            part = sunk_shape(
-                state, shape, body.position + ahead + rotate(shape.centroid, path.rotation) - origin, path.rotation
-            )
+            part = sunk_shape(state, shape, center + rotate(shape.centroid - pivot_of(body), rotation), rotation)
             area, moment = area + part[0], moment + part[1]
         number = shape.next
     if area <= 0.0:
@@ -73,7 +77,7 @@ def float_body(state: State, index: int, water: Field) -> None:
     displaced = water.strength * area * (body.swell if body.next_in_rim else 1.0)
     force = state.settings[0].gravity * -displaced
     state.boosts[index].linear += force * (inverse.linear * h)
-    state.boosts[index].angular += cross(moment / area + origin - path.center - ahead, force) * inverse.angular * h
+    state.boosts[index].angular += cross(moment / area - center, force) * inverse.angular * h
     lightness = displaced * inverse.linear
     decay = 1.0 / (1.0 + h * (water.second * lightness + max(lightness - 8.0, 0.0) * 8.0))
     state.decays[index].linear *= decay

@@ -68,6 +68,8 @@ JOINT_CORRECTION_SPEED = 20.0
 """m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
 JOINT_REGULARISATION = 1e-9
 """Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
+CLOTH_GIVE = 1e-3
+"""The same for a link of cloth. A taut row that could not stretch at all would carry any force at a touch."""
 ITERATED_CYCLES = 0.25
 """Frequency times the substep for joints that are iterated."""
 ITERATED_DAMPING = 2.0
@@ -84,6 +86,10 @@ PRESS_ALLOWANCE = 4
 """Heavy contacts may make a factorisation cost this many times its usual budget."""
 PRESS_GIVE = 0.01
 """Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
+TANGLE_DEPTH = 0.25
+"""Two fabrics are tangled if they overlap by this share of a particle's radius."""
+MOST_TENSION_BURDEN = 1e4
+"""Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
 CREEP_SPEED = 1e-4
 """m/s. The fastest that a heavy contact slips while it should stick."""
 ACTIVE_SET_SOLVES = 4
@@ -112,8 +118,10 @@ BREAK_ROUNDS = 6
 
 # Soft bodies
 
-AREA_CORRECTION = 0.4
-"""The share of its error that an area removes in one substep."""
+AREA_CYCLES = 0.2
+"""Frequency times the substep for the spring that keeps an area."""
+AREA_DAMPING = 8.0
+"""With less, a heavy load would bounce on it ever higher."""
 CREASE_PITCH = 0.15
 """A kink in a rim rings at this many times the body's frequency, for each particle."""
 MOST_CREASE_TURN = 0.6

@@ -88,6 +88,13 @@ def add_cloth(
 
     cloth = Cloth(state, bodies)
     cloth.pin(pinned)
+    for name, stiffness, joints in (
+        ("stretch", stretch, cloth._links),
+        ("shear", shear, cloth._braces),
+        ("bend", bend, cloth._bends),
+    ):
+        if stiffness:
+            cloth._warn_if_too_stiff(name, joints())
     return cloth
 
 

@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.core.constants import ITERATED_CYCLES
 from sandbox.core.records import BEND, ROD, SPRING
+from sandbox.core.solve.joints.records import DIRECT, IDLE
 from sandbox.core.state import State
+from sandbox.core.step import refresh
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.checks import MASS, POSITIVE, Floats
 from sandbox.physics.edits import wake
+from sandbox.physics.errors import warn
 from sandbox.physics.joints.base import create_joints
 from sandbox.physics.joints.options import Fields, fields_of
 from sandbox.physics.options import OPTIONS
@@ -19,6 +23,8 @@ from sandbox.physics.particles import Particles, add_particles
 
 DAMPING_TIME = 0.004
 """s. A fabric's springs are damped by this times their stiffness, which calms ripples and spares slow swings."""
+NOTICEABLE = 1.25
+"""A spring is warned of once it needs this many times the substeps that it has."""
 
 
 class Fabric(Particles):
@@ -60,21 +66,36 @@ class Fabric(Particles):
     def _stiffen_links(self, name: str, stiffness: float | None) -> None:
         joints, links = self._state.joints, self._links()
         rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "slackens", "ratio"))
-        self._change(links, link_fields(rest, slackens, ratio, check_stiffness(name, stiffness)))
+        if self._change(links, link_fields(rest, slackens, ratio, check_stiffness(name, stiffness))):
+            self._warn_if_too_stiff(name, links)
 
     def _stiffen(self, name: str, rows: IndexArray, stiffness: float) -> None:
         if len(rows) == 0:
             raise ValueError(f"{name} can be changed only if it was given when this was made")
         ratio = self._state.joints.column("ratio")[rows]
-        self._change(rows, elastic_fields(ratio, checks.number(name, stiffness, POSITIVE)))
+        if self._change(rows, elastic_fields(ratio, checks.number(name, stiffness, POSITIVE))):
+            self._warn_if_too_stiff(name, rows)
 
-    def _change(self, rows: IndexArray, fields: Fields) -> None:
+    def _warn_if_too_stiff(self, name: str, rows: IndexArray) -> None:
+        """An iterated spring can ring no faster than an iterated joint, and is softened if it would."""
+        state, joints = self._state, self._state.joints.array[rows]
+        settings, mass = state.settings.array[0], state.bodies.column("mass")[joints["a"]]
+        turn = settings["dt"] * np.sqrt(joints["stiffness"] / mass * np.where(joints["kind"] == BEND, 1.5, 2))
+        needed = math.ceil(turn.max(initial=0) / (math.tau * ITERATED_CYCLES))
+        if needed > NOTICEABLE * settings["substeps"]:
+            refresh(state)
+            if not np.isin(state.methods.array[rows], (DIRECT, IDLE)).all():
+                warn(f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}")
+
+    def _change(self, rows: IndexArray, fields: Fields) -> bool:
+        """Returns whether that made a difference."""
         joints = self._state.joints.array
-        if any(np.any(joints[name][rows] != value) for name, value in fields.items()):
+        if differs := any(np.any(joints[name][rows] != value) for name, value in fields.items()):
             for name, value in fields.items():
                 joints[name][rows] = value
             wake(self._state, self._rows())
             self._state.planned = False
+        return differs
 
 
 def check_stiffness(name: str, stiffness: Any) -> float | None:

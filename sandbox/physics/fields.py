@@ -201,9 +201,9 @@ def _check_region(region: Any) -> Box | Circle | None:
 def _inside(region: Box | Circle, positions: Floats) -> NDArray[np.bool_]:
     offsets = (positions - region.center) @ (1, 1j)
     if isinstance(region, Circle):
-        return np.less_equal(np.abs(offsets), region.radius)
+        return np.asarray(np.abs(offsets) <= region.radius)
     offsets = offsets * np.exp(-1j * region.angle)
-    return np.logical_and(np.abs(offsets.real) <= region.width / 2, np.abs(offsets.imag) <= region.height / 2)
+    return np.asarray((np.abs(offsets.real) <= region.width / 2) & (np.abs(offsets.imag) <= region.height / 2))
 
 
 def _write(state: State, index: int, force: Any, region: Box | Circle | None) -> None:

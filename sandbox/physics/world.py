@@ -390,7 +390,7 @@ class World(Strict):
         return fields.add_field(self._state, field, region)
 
     def explode(self, point: Point, radius: float, impulse: float | None = None, *, speed: float | None = None) -> None:
-        """Throw things outwards, less and less up to `radius`: each with `impulse` N·s, or light and heavy alike at `speed`."""
+        """Throw things outwards, fading to nothing at `radius`: with `impulse` N·s each, or all alike at `speed`."""
         fields.explode(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
             strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0

@@ -171,12 +171,10 @@ def _tree(sight: Sight, color: int) -> str:
             swarm.trial.resize(len(swarm.points))
             swarm.trial.raw[:] = swarm.points.raw
             swarm.retry(grow_tree, swarm)
-            cells, count = (
-                swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12],
-                count + len(swarm.cells),
-            )
-            lows = cells["low"].astype(float)
-            sight.picture.rectangles(*map(sight.view.to_pixels, (lows, lows + cells["side"][:, None])), color, 0.3)
+            count += len(swarm.cells)
+            cells = swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12]
+            lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]
+            sight.picture.rectangles(sight.view.to_pixels(lows), sight.view.to_pixels(highs), color, 0.3)
     return f"the {count:,} cells through which a swarm pulls on itself"
 
 

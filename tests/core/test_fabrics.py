@@ -109,13 +109,23 @@ def test_cloth_skews_by_its_shear_stiffness(side):
     assert bar.position.x - 2 == pytest.approx(10 / 4 / 50, rel=0.1)
 
 
-@pytest.mark.parametrize("side", [8, 16])
-def test_threads_of_a_cloth_droop_as_a_beam(side):
-    world, pitch = earth(), 1 / side
-    pins = [row * (side + 2) + column for row in range(4) for column in (0, 1)]
+def cantilever(world, side):
+    pins, pitch = [row * (side + 2) + column for row in range(4) for column in (0, 1)], 1 / side
     cloth = world.add_cloth((-pitch, 0), (1 + pitch, 0.5), (side + 2, 4), pins=pins, bend=2, mass=0.05, drag=6)
+    return cloth[side + 1]
+
+
+@pytest.mark.parametrize(("side", "substeps"), [(8, 8), (16, 32)])
+def test_threads_of_a_cloth_droop_as_a_beam(side, substeps):
+    world = earth(substeps=substeps)
+    tip = cantilever(world, side)
     run(world, 400)
-    assert -cloth[side + 1].position.y == pytest.approx(0.05 * G / (8 * 2 * 0.5), rel=0.25)
+    assert -tip.position.y == pytest.approx(0.05 * G / (8 * 2 * 0.5), rel=0.25)
+
+
+def test_cloth_too_stiff_for_its_mesh_says_how_many_substeps_it_needs():
+    with pytest.warns(UserWarning, match="bend is too stiff .* substeps=32"):
+        cantilever(earth(), 16)
 
 
 @pytest.mark.parametrize("side", [8, 40])
@@ -171,13 +181,15 @@ def test_soft_body_fills_its_shape_lands_and_recovers(shape):
     assert speeds(body).max() < 0.02
 
 
-@pytest.mark.parametrize("crate", [1, 10])
-def test_soft_ball_under_crates_keeps_its_area_and_recovers(crate):
+@pytest.mark.parametrize(("crate", "landing"), [(1, 0), (3, 0), (10, 120)])
+def test_soft_ball_under_crates_keeps_its_area_and_recovers(crate, landing):
+    """The heaviest stack is 64 times the ball's mass, and is held to the same area only once it has landed."""
     world = earth()
     add_container(world, 1.6, 9, friction=0)
     ball = world.add_soft_body(Circle(0.5), position=(0.8, 0.5))
     area, rest = ball.area, run(world, 120) and ball.positions
     crates = world.add_bodies(Box(1.55, 0.6), [(0.8, 1.5 + 0.65 * k) for k in range(5)], mass=crate)
+    run(world, landing)
     for _ in range(300):
         run(world, 1)
         assert ball.area == pytest.approx(area, rel=0.1)

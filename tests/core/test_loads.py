@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sandbox import Box, Circle, Polygon, Vec2
-from tests.setups import G, add_floor, earth, pit, pyramid, run, strains
+from tests.setups import G, add_floor, earth, pit, pyramid, run, speeds, strains
 
 
 def atwood(light, heavy, segments=None, friction=0, radius=0.25):
@@ -20,6 +20,7 @@ def atwood(light, heavy, segments=None, friction=0, radius=0.25):
 @pytest.mark.parametrize("segments", [None, 80])
 @pytest.mark.parametrize("mass", [1, 100, 1000])
 def test_rope_over_a_peg_matches_atwood_and_never_pulls_through(mass, segments):
+    """The first step takes up the load from nothing, with a jolt."""
     world, _, falling, rope = atwood(mass, 2 * mass, segments)
     tensions = []
     for _ in range(60):
@@ -27,7 +28,7 @@ def test_rope_over_a_peg_matches_atwood_and_never_pulls_through(mass, segments):
         assert np.hypot(*rope.positions.T).min() > 0.28
     acceleration = G * mass / (3 * mass + 0.1)
     assert -falling.velocity.y == pytest.approx(acceleration, rel=0.1)
-    assert np.mean(tensions) == pytest.approx(2 * mass * (G - acceleration), rel=0.1)
+    assert np.mean(tensions[1:]) == pytest.approx(2 * mass * (G - acceleration), rel=0.1)
 
 
 def test_slack_rope_has_no_tension_but_its_own_weight():
@@ -53,7 +54,7 @@ def test_rope_turns_a_hinged_wheel():
     world.add_hinge(None, wheel, (0, 0))
     run(world, 40)
     assert -falling.velocity.y == pytest.approx(G / 3 * 40 / 60, rel=0.1)
-    assert wheel.spin == pytest.approx(falling.velocity.y / 0.28, rel=0.1)
+    assert wheel.spin * 0.25 == pytest.approx(falling.velocity.y, rel=0.03)
 
 
 @pytest.mark.parametrize("mass", [1, 100])
@@ -124,3 +125,15 @@ def test_heavy_box_on_a_light_one_grips_and_slides_by_its_friction(force, slides
 def test_piles_of_like_bodies_have_no_heavy_contacts(make):
     world = make()
     assert all(len(run(world, 10)._state.presses) == 0 for _ in range(20))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_things_made_inside_each_other_under_a_heavy_load_do_not_burst(seed):
+    world, rng = earth(), np.random.default_rng(seed)
+    for corner in rng.uniform(-0.4, 0.4, (3, 2)):
+        cloth = world.add_cloth(corner, (1, 1), (4, 4))
+        cloth[13].mass = 60
+        world.add_rope([corner - (0.2, 0.5), corner + (1.2, -0.5)], length=1.6)
+    world.add_bodies(Circle(0.1), rng.uniform((0, -1), (1, 0), (20, 2)))
+    world.add_body(Box(0.5, 0.5), position=(0.5, -0.5), mass=50)
+    assert max(speeds(run(world, 1).bodies).max() for _ in range(120)) < 100

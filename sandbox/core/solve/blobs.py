@@ -6,8 +6,9 @@ to its place in the pose that fits best. Those springs cancel, so they neither p
 
 import math
 
-from sandbox.core.constants import AREA_CORRECTION, CREASE_PITCH, MOST_CREASE_TURN, PUSH_OUT_SPEED
+from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, CREASE_PITCH, MOST_CREASE_TURN, PUSH_OUT_SPEED
 from sandbox.core.records import Blob
+from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, cross, direction, dot, length, perpendicular, rotate
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
@@ -122,13 +123,13 @@ def warm_start_blobs(state: State) -> None:
 def solve_blobs(state: State, biased: bool) -> None:
     if not biased:
         measure_rims(state)
-    rate = AREA_CORRECTION / state.h if biased else 0.0
+    rate, give = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
     for rim in state.rims:
         most = PUSH_OUT_SPEED * rim.girth
         excess = clamp((rim.area - state.blobs[rim.blob].area) * rate, -most, most)
         for index in range(rim.first, rim.end):
             excess += dot(state.rim_points[index].outward, state.velocities[state.rim_points[index].body].linear)
-        impulse = rim.impulse - excess / maximum(rim.response, 1e-30)
+        impulse = (rim.impulse - excess / maximum(rim.response, 1e-30)) / (1.0 + give)
         inflate(state, rim.first, rim.end, impulse - rim.impulse)
         rim.impulse = impulse
 

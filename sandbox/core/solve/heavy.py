@@ -5,13 +5,20 @@ between a heavy one and something that will not give: a rope between its load an
 crate, a pebble under a boulder. Piles of like bodies have no such contacts.
 """
 
-from sandbox.core.constants import HEAVY_RATIO, MOST_PRESSES, PRESS_GIVE, PRESSES_PER_BODY
+from sandbox.core.constants import (
+    HEAVY_RATIO,
+    MOST_PRESSES,
+    MOST_TENSION_BURDEN,
+    PRESS_GIVE,
+    PRESSES_PER_BODY,
+    TANGLE_DEPTH,
+)
 from sandbox.core.records import PRESSED, Contact
 from sandbox.core.solve.joints.ordering import LOW_HALF, heap_pop, heap_push
 from sandbox.core.solve.joints.records import FLAT, ROUND, Press
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, perpendicular
-from sandbox.jit import copy, inline, kernel, maximum, push, resize
+from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize
 
 BURDENED, GROUNDED = 1, 2
 """A free body that something heavy touches; and one that also touches scenery."""
@@ -25,13 +32,18 @@ def lighter_first(state: State, contact: Contact) -> tuple[int, int]:
 
 @kernel
 def burden_of(state: State, light: int, other: int) -> float:
-    """The mass that may bear on a body's contact with another: that one's, or what its own joints hold."""
+    """The mass that may bear on a body's contact with another: that one's, or what its own joints hold.
+
+    The joints count only against what cannot simply get out of the way: scenery, or part of a machine.
+    """
     inverse, node = state.inverse_masses[other].linear, state.nodes[light]
     burden = 1.0 / inverse if inverse > 0.0 else 0.0
-    if state.islands[node.island].is_direct:
+    is_held = inverse == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].family)
+    if is_held and state.islands[node.island].is_direct:
         burden = maximum(state.islands[node.island].heaviest, burden)
         for place in range(node.first, node.first + min(node.count, 4)):
-            burden = maximum(0.1 * state.joints[state.incident[place]].load, burden)  # As a weight on Earth.
+            weight = 0.1 * state.joints[state.incident[place]].load  # As on Earth.
+            burden = maximum(minimum(weight, MOST_TENSION_BURDEN * state.bodies[light].mass), burden)
     return burden
 
 
@@ -39,6 +51,21 @@ def burden_of(state: State, light: int, other: int) -> float:
 def nominate(state: State, index: int) -> None:
     """The nearest come first."""
     heap_push(state.heap, int(clamp(state.contacts[index].gap + 1.0, 0.0, 1e3) * 1e5) << 32 | index)
+
+
+@kernel
+def find_tangles(state: State) -> None:
+    """An island that is deep inside something else was made there. Rigid contacts would burst it; soft ones free it."""
+    for island in state.islands:
+        island.is_tangled = False
+    for index in range(state.first_live, len(state.contacts) if len(state.islands) > 1 else 0):
+        contact = state.contacts[index]
+        if contact.points > 0 and contact.gap < 0.0:
+            light, other = lighter_first(state, contact)
+            is_fabric = state.bodies[other].family != 0
+            is_deep = -contact.gap > state.bodies[light].extent * (TANGLE_DEPTH if is_fabric else 1.0)
+            if is_deep and (is_fabric or state.inverse_masses[other].linear > 0.0):
+                state.islands[state.nodes[light].island].is_tangled = True
 
 
 @kernel
@@ -53,8 +80,9 @@ def nominate_contacts(state: State) -> None:
             continue
         if contact.restitution > 0.0 and contact.force + contact.second_force == 0.0:  # It may be about to bounce.
             continue
-        if state.islands[state.nodes[light].island].is_direct:
-            if burden_of(state, light, other) * masses[light].linear > HEAVY_RATIO:
+        island = state.islands[state.nodes[light].island]
+        if island.is_direct:
+            if not island.is_tangled and burden_of(state, light, other) * masses[light].linear > HEAVY_RATIO:
                 nominate(state, index)
         elif masses[light].linear > HEAVY_RATIO * masses[other].linear and not contact.strand:
             state.found[push(state.found)] = index
@@ -106,6 +134,7 @@ def choose_presses(state: State) -> None:
     counts = state.marks
     for index in range(len(counts)):
         counts[index] = 0
+    find_tangles(state)
     nominate_contacts(state)
     resize(state.chosen, len(state.contacts) if len(state.heap) else 0)
     for index in range(len(state.chosen)):

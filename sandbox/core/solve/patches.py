@@ -11,14 +11,13 @@ A cloth falls into a chequerboard of patches. Links that close no square go two 
 import math
 from typing import Any
 
-from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
 from sandbox.core.records import SPRING
 from sandbox.core.solve.colouring import add_edge, assign_slots, movable
 from sandbox.core.solve.joints.records import IN_LANE, WAITING
 from sandbox.core.solve.joints.springs import spring_constants
-from sandbox.core.solve.softness import softness
+from sandbox.core.solve.softness import steady_spring
 from sandbox.core.state import State
-from sandbox.jit import clear, inline, kernel, lane, maximum, push, resize
+from sandbox.jit import clear, inline, kernel, lane, push, resize
 
 HUB = 16
 """Squares are not looked for at a body with more joints than this."""
@@ -88,17 +87,11 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
     link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
     link.least = 0.0 if (joint.slackens if joint.kind == SPRING else joint.low < joint.high) else -math.inf
     if joint.kind == SPRING:
-        firmest, (stiffness, damping) = (
-            softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True),
-            spring_constants(state, index),
-        )
-        resistance = maximum(maximum(damping + h * stiffness, stiffness / firmest.rate), 1e-12)
-        if link.mass > firmest.give * h * resistance:
-            spring.rate, spring.give, state.has_elastic_links = (
-                stiffness / resistance,
-                link.mass / (h * resistance),
-                True,
-            )
+        stiffness, damping = spring_constants(state, index)
+        resistance, share = steady_spring(stiffness, damping + h * stiffness, link.mass, h)
+        if share == 1.0:  # Otherwise it is as firm as a link can be.
+            spring.rate, spring.give = stiffness / resistance, link.mass / (h * resistance)
+            state.has_elastic_links = True
 
 
 @kernel

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from sandbox.jit import inline
+from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
+from sandbox.jit import inline, maximum, minimum
 
 
 class Softness(NamedTuple):
@@ -24,3 +25,14 @@ def softness(cycles: float, damping_ratio: float, h: float, biased: bool) -> Sof
     turn = 2.0 * math.pi * cycles
     resistance = 2.0 * damping_ratio + turn
     return Softness(turn / (h * resistance), 1.0 / (turn * resistance))
+
+
+@inline
+def steady_spring(stiffness: float, resistance: float, mass: float, h: float) -> tuple[float, float]:
+    """An iterated spring that is firmer, or less damped, than an iterated joint would shake itself apart.
+
+    Returns the resistance (N·s/m) to use, and the share of its stiffness that it can keep. Damping yields first.
+    """
+    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True)
+    least, most = maximum(stiffness / rate, 1e-12), mass / (give * h)
+    return minimum(maximum(resistance, least), most), minimum(most / least, 1.0)

@@ -1,4 +1,4 @@
-"""Five ways to take positions x and velocities v on by h seconds, given the acceleration a(x, v, time into the step)."""
+"""Five ways to take positions x and velocities v on by h seconds, under the acceleration a(x, v, seconds later)."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

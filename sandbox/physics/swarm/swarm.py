@@ -132,7 +132,7 @@ class Swarm(Handle):
 
     def __len__(self) -> int:
         span = span_of(self._data)
-        return span.stop - span.start
+        return int(span.stop - span.start)
 
     def __bool__(self) -> bool:
         return True
@@ -189,7 +189,7 @@ class Swarm(Handle):
     def add_springs(
         self, pairs: ArrayLike, stiffness: ArrayLike, *, length: ArrayLike | None = None, damping: ArrayLike = 0.0
     ) -> None:
-        """Hooke springs of `stiffness` N/m and `damping` N·s/m between pairs of indices, by default at their present length."""
+        """Hooke springs of `stiffness` N/m and `damping` N·s/m between pairs of indices, by default relaxed."""
         data = self._data
         if self.lifetime is not None:
             raise ValueError("a swarm whose points have a lifetime cannot have springs")

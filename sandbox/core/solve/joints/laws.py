@@ -19,14 +19,12 @@ from typing import NamedTuple
 
 from sandbox.core.constants import (
     ACTIVE_SET_SPEED,
-    ITERATED_CYCLES,
-    ITERATED_DAMPING,
     JOINT_CORRECTION_SPEED,
     SWEEP_TOLERANCE,
 )
 from sandbox.core.records import Joint
 from sandbox.core.solve.joints.records import DRIVE, MOTOR, STOP, JointBlock, Row
-from sandbox.core.solve.softness import softness
+from sandbox.core.solve.softness import steady_spring
 from sandbox.core.vectors import clamp
 from sandbox.jit import inline, maximum, minimum
 
@@ -93,11 +91,8 @@ def follow_law(block: JointBlock, row: Row, joint: Joint, h: float) -> None:
 
 @inline
 def soften_spring(block: JointBlock, row: Row, response: float, h: float) -> None:
-    """An iterated spring that is firmer, or less damped, than an iterated joint would shake itself apart."""
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True)
-    row.damper = maximum(h * block.stiffness / rate, row.damper)
-    share = minimum(1.0 / (give * response * row.damper), 1.0)
-    row.pull, row.damper = row.pull * share, row.damper * share
+    resistance, share = steady_spring(block.stiffness, row.damper / h, 1.0 / response, h)
+    row.pull, row.damper = row.pull * share, resistance * h
 
 
 @inline

@@ -35,6 +35,7 @@ class Island(Record):
     end_pin: int
     worst_block: int  # the most overloaded, plus one
     worst_share: float
+    is_tangled: bool
     is_direct: bool
     can_tear: bool
 
@@ -125,7 +126,7 @@ class JointBlock(Record):
     is_second: bool
     gentle: bool  # its spring is slow enough to be a plain force
     share: float
-    compliance: float  # a press's softness while it holds
+    compliance: float  # the softness of a press, or of a link of cloth, while it holds
     unknown: Vec  # the right-hand side, and then the solution
     first: Row
     second: Row

@@ -1,6 +1,6 @@
 """The joints' part in each stage of a substep."""
 
-from sandbox.core.constants import TENSION_RETRIES
+from sandbox.core.constants import CLOTH_GIVE, TENSION_RETRIES
 from sandbox.core.motion import pivot_of
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.damping import damp_tension, tension_jumped
@@ -89,6 +89,8 @@ def prepare_joints(state: State) -> None:
         block.tension, block.first.pull = 0.0 if block.is_second else joint.tension * h, 0.0
         if block.kind == PRESS:
             start_press(state, block, index)
+        elif joint.fabric:
+            block.compliance = CLOTH_GIVE * (state.members[block.a].inverse_mass + state.members[block.b].inverse_mass)
     load_velocities(state, 0, len(state.members))
     update_joints(state)
     for block in state.blocks:  # Each warm start adds the substep before it, and the first has none.
