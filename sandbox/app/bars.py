@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Mapping
 
+import pygame
 from pygame import FRect
 
+from sandbox.app.hand import TOOLS, Hand
 from sandbox.app.stage import Stage
 from sandbox.app.ui import GAP, RADIUS, SMALL, Ui
 from sandbox.core.records import EXEMPTION
 from sandbox.render import theme
 from sandbox.render.gizmos import GIZMOS
 
-TOP, SWITCHES, STATUS = 46, 40, 24
+TOP, SWITCHES, STATUS, TOOLBAR = 46, 40, 24, 46
 
 
 def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
@@ -20,11 +22,12 @@ def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callabl
     paused, right = stage.pacing.paused, bar.right - GAP
     buttons = (  # From the right: the action, its icon, its tip, and the space to its left.
         ("help", "", "Help (F1)", 4),
-        ("panel", "sliders", "Tuning panel (Tab)", 16),
+        ("panel", "sliders", "Side panel (Tab)", 16),
         ("faster", "plus", "Faster ( ] )", 48),
         ("slower", "minus", "Slower ( [ )", 16),
-        ("step", "step", "One step ( . )", 4),
+        ("step", "step", "One step on ( . )", 4),
         ("pause", "play" if paused else "pause", "Play (P)" if paused else "Pause (P)", 4),
+        ("back", "back step", "One step back ( , )", 16),
         ("restart", "restart", "Restart (R)", 16),
     )
     for action, icon, tip, space in buttons:
@@ -40,6 +43,18 @@ def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callabl
     if ui.button(FRect(GAP, GAP, 78, 30), "Menu", icon="back", tip="Back to the menu (Esc)"):
         actions["menu"]()
     ui.text(title, (102, bar.centery), "text", 17, bold=True, room=right - 102)
+
+
+def draw_toolbar(ui: Ui, box: FRect, hand: Hand) -> None:
+    ui.fill(box, "panel")
+    ui.fill(FRect(box.right - 1, box.y, 1, box.height), "line")
+    pitch, y = min(34.0, (box.height - 3 * GAP) / len(TOOLS)), box.y + GAP
+    for name, tool in TOOLS.items():
+        y += GAP * (name in ("box", "hinge"))
+        tip = f"{name.capitalize()} ({pygame.key.name(tool.key).capitalize()}): {tool.advice}"
+        if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=hand.tool == name):
+            hand.choose(name)
+        y += pitch
 
 
 def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:

@@ -20,6 +20,8 @@ class Controls:
     """Each key changes at most once a step, and later changes wait their turn. So no tap is lost or seen twice."""
 
     def __init__(self) -> None:
+        self.turn = 0.0
+        """Radians of the wheel that no step has seen yet."""
         self._down: set[str] = set()  # as the last step saw it
         self._waiting: dict[str, deque[Vec2 | None]] = {}  # each entry flips the key, some at a point
         self._trail: deque[tuple[float, Vec2]] = deque(maxlen=256)
@@ -53,7 +55,8 @@ class Controls:
                 self._down ^= {key}
                 if point and key == MOUSE and key in self._down:
                     cursor = point  # A press happens where it happened, however far the mouse has gone since.
-        return Input(self._down, cursor, reach=reach)
+        turn, self.turn = self.turn, 0.0
+        return Input(self._down, cursor, reach=reach, turn=turn)
 
     def _cursor_at(self, moment: float) -> Vec2:
         later_time, later = self._trail[-1]

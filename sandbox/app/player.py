@@ -9,6 +9,7 @@ import pygame
 from pygame import FRect
 
 from sandbox.app import bars, overlays, panel
+from sandbox.app.hand import TOOLS
 from sandbox.app.stage import Stage
 from sandbox.app.ui import GAP, Ui
 from sandbox.play.catalog import title_of
@@ -24,6 +25,7 @@ MESSAGE_SECONDS = 4.0
 KEYS = {
     pygame.K_p: "pause",
     pygame.K_PERIOD: "step",
+    pygame.K_COMMA: "back",
     pygame.K_LEFTBRACKET: "slower",
     pygame.K_RIGHTBRACKET: "faster",
     pygame.K_r: "restart",
@@ -38,7 +40,8 @@ KEYS = {
 class Player:
     def __init__(self, file: Path, runner: Runner) -> None:
         self.file, self.runner = file, runner
-        self.stage = Stage(runner)
+        self.stage = Stage(runner, self.notify)
+        runner._defers, runner._notify = True, self.notify
         self.panel = panel.Panel(runner, self.notify)
         self.closed = self.help_shown = False
         self.panel_shown = True
@@ -50,6 +53,7 @@ class Player:
         self._actions: dict[str, Callable[[], object]] = {
             "pause": lambda: setattr(pacing, "paused", not pacing.paused),
             "step": pacing.step_once,
+            "back": lambda: None,
             "slower": lambda: pacing.change_speed(-1),
             "faster": lambda: pacing.change_speed(1),
             "restart": runner.restart,
@@ -86,7 +90,12 @@ class Player:
 
     def _stage_box(self, ui: Ui) -> FRect:
         side = min(panel.WIDTH, ui.area.width) if self.panel_shown else 0
-        return FRect(0, bars.TOP, ui.area.width - side, max(ui.area.height - bars.TOP - bars.SWITCHES - bars.STATUS, 0))
+        return FRect(
+            bars.TOOLBAR,
+            bars.TOP,
+            max(ui.area.width - side - bars.TOOLBAR, 0),
+            max(ui.area.height - bars.TOP - bars.SWITCHES - bars.STATUS, 0),
+        )
 
     def _take_key(self, event: pygame.Event) -> bool:
         """Act on one of the app's own keys. Only the single step repeats while it is held."""
@@ -101,6 +110,8 @@ class Player:
             self.panel.save()
         elif 0 <= event.key - pygame.K_1 < len(GIZMOS):
             self.stage.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}
+        elif tool := next((name for name, tool in TOOLS.items() if tool.key == event.key), None):
+            self.stage.hand.choose(tool)
         elif event.key in KEYS:
             self._actions[KEYS[event.key]]()
         else:
@@ -110,7 +121,9 @@ class Player:
     def _draw(self, ui: Ui) -> None:
         box, runner = self._stage_box(ui), self.runner
         self.stage.place(ui.pixels(box))
-        self.stage.draw(ui.surface, ui.scale, blocked=self.help_shown)
+        self.stage.draw(ui.scale, blocked=self.help_shown)
+        ui.surface.blit(self.stage.picture.surface, self.stage.box)
+        bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, box.height), self.stage.hand)
         with ui.clipped(box):
             bottom = overlays.draw_message(ui, box, box.bottom - GAP, describe(type(runner.scene))[1], "muted")
             if (speed := self.stage.pacing.overload) is not None:

@@ -2,18 +2,22 @@
 
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 import pygame
 
 from sandbox.app.controls import SCENE_KEYS, Controls
+from sandbox.app.hand import GRAB, Hand
 from sandbox.app.pacing import STEPPING_BUDGET, Pacing
 from sandbox.physics.body import Body
 from sandbox.physics.checks import COORDINATE
 from sandbox.physics.grab import body_near
+from sandbox.physics.joints.base import Joint
 from sandbox.physics.vec2 import Vec2
 from sandbox.play.input import MOUSE
 from sandbox.play.runner import Runner
+from sandbox.play.tools import body_at, thing_at
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 from sandbox.render.theme import INTERFACE
@@ -22,13 +26,20 @@ from sandbox.render.view import View, region_of
 REACH = 10
 """Pixels by which the hand may miss."""
 ZOOM_PER_NOTCH = 1.15
+TURN_PER_NOTCH = math.tau / 24
+CLICK_SLIP = 4
+"""Pixels by which the mouse may move during a click."""
 FOLLOW_RATE = 6.0
 """1/s, at which the view closes on a body that it follows."""
 
 
 class Stage:
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self.runner = runner
+        self.hand = Hand(runner, notify)
+        self.watching = False
+        """Playing replays the logged steps ahead, until they end or the user does something."""
+        self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
         self.pacing = Pacing()
         self.view = View((1, 1))
         self.box = pygame.Rect(0, 0, 1, 1)
@@ -37,6 +48,7 @@ class Stage:
         self.step_seconds = 0.0
         self._controls = Controls()
         self._mouse = Vec2(-1.0, -1.0)
+        self._clicking: tuple[Vec2, Body | Joint | None] | None = None
         self._panning = False
         self._steered = False  # the user has panned or zoomed, so the view no longer fits itself
         self._framed: tuple[object, ...] = ()
@@ -64,39 +76,78 @@ class Stage:
                 self.view.pan(mouse - self._mouse)
                 self._steered = True
             self._mouse = mouse
+            self.hand.drag(self._cursor())
+            if self._clicking and (mouse - self._clicking[0]).length > CLICK_SLIP:
+                self._clicking = None
         starts = self._mouse_inside() and not blocked
         if event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             down = event.type == pygame.MOUSEBUTTONDOWN and starts
             if event.button == pygame.BUTTON_LEFT:
-                self._controls.set_key(MOUSE, down and not self.pacing.paused, self._cursor())
+                self._press() if down else self._release()
             elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
                 self._panning = down
-        elif event.type == pygame.MOUSEWHEEL and starts:
-            self.view.zoom(ZOOM_PER_NOTCH ** min(max(getattr(event, "precise_y", event.y), -50), 50), self._mouse)
-            self._steered = True
+        elif event.type == pygame.MOUSEWHEEL:
+            notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
+            if self.runner._run.grab and self._controls.is_down(MOUSE):
+                self._controls.turn += TURN_PER_NOTCH * notches
+            elif starts:
+                self.view.zoom(ZOOM_PER_NOTCH**notches, self._mouse)
+                self._steered = True
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in SCENE_KEYS:
             self._controls.set_key(SCENE_KEYS[event.key], event.type == pygame.KEYDOWN)
+            self.watching = False
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
+            self.hand.choose(self.hand.tool)
             self._panning = False
+
+    def _press(self) -> None:
+        self.watching &= self.pacing.paused
+        if self.hand.tool != GRAB:
+            self.hand.press(self._cursor(), self._reach())
+            return
+        self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
+        if self.pacing.paused or not self.runner.scene.uses_mouse:
+            self._clicking = (self._mouse, thing_at(self.runner.world, self._cursor(), self._reach()))
+
+    def _release(self) -> None:
+        self._controls.set_key(MOUSE, False)
+        self.hand.release(self._cursor())
+        if self._clicking:
+            self.on_click(self._clicking[1])
+        self._clicking = None
 
     def advance(self, seconds: float) -> None:
         dt, pacing = self.runner.world.dt, self.pacing
         self._controls.track(0.0 if pacing.paused else seconds * pacing.speed, self._cursor())
-        due, taken, start = pacing.due(seconds, dt), 0, time.perf_counter()
-        while taken < due and time.perf_counter() - start < STEPPING_BUDGET:
-            taken += 1
-            age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
-            self.runner.step(self._controls.next_input(age, REACH / self.view.scale))
-        pacing.taken(taken, seconds, dt)
-        if taken:
-            self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)
+        if self.runner._goal is None:
+            self._take_steps(seconds, dt)
+        else:
+            self.runner._catch_up(STEPPING_BUDGET / 2)
         target = self.runner.scene.camera._target
         if target and target.alive:
             ahead = self._drawn_position(target) - self.view.center
             self.view.look_at(self.view.center + ahead * -math.expm1(-FOLLOW_RATE * seconds))
 
-    def draw(self, surface: pygame.Surface, text_scale: float, blocked: bool) -> None:
+    def _take_steps(self, seconds: float, dt: float) -> None:
+        runner, pacing = self.runner, self.pacing
+        due, taken, start = pacing.due(seconds, dt), 0, time.perf_counter()
+        while taken < due and time.perf_counter() - start < STEPPING_BUDGET and runner._goal is None:
+            taken += 1
+            if runner.steps < runner.end and (self.watching or pacing.paused):
+                runner.seek(runner.steps + 1)
+                runner._catch_up(math.inf)
+                if runner.steps == runner.end:
+                    pacing.paused, self.watching = True, False
+                    break
+            else:
+                age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
+                runner.step(self._controls.next_input(age, self._reach()))
+        pacing.taken(taken, seconds, dt)
+        if taken:
+            self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)
+
+    def draw(self, text_scale: float, blocked: bool) -> None:
         grab = self.runner._run.grab
         held = grab.body if grab and grab.alive else None
         paint(
@@ -104,22 +155,33 @@ class Stage:
         )
         if grab and held and held.alive:
             anchor = self._drawn_position(held) + Vec2(*grab._read("anchor")).rotated(held.angle)
-            ends = np.array([self.view.to_pixels(np.array(anchor)), self._mouse])
+            is_live = self._controls.is_down(MOUSE)
+            ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else grab._read("target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
-        surface.blit(self.picture.surface, self.box)
+        self.hand.draw(self.picture, self.view, text_scale)
 
     def _blend(self) -> float:
-        return 1.0 if self.runner._halted else min(self.pacing.backlog / self.runner.world.dt, 1.0)
+        return (
+            1.0
+            if self.runner._halted or self.runner._goal is not None
+            else min(self.pacing.backlog / self.runner.world.dt, 1.0)
+        )
 
     def _drawn_position(self, body: Body) -> Vec2:
         previous = Vec2(*body._read("previous_position"))
         return previous + (body.position - previous) * self._blend()
 
     def _hovered(self, blocked: bool) -> Body | None:
-        if blocked or self._panning or self.runner.scene.uses_mouse or not self._mouse_inside():
+        if blocked or self._panning or not self._mouse_inside():
             return None
-        return body_near(self.runner.world._state, self._cursor(), REACH / self.view.scale)
+        if self.hand.tool in ("delete", "hinge", "rope", "spring"):
+            return body_at(self.runner.world, self._cursor(), self._reach())
+        can_take = self.hand.tool == "pin" or (self.hand.tool == GRAB and not self.runner.scene.uses_mouse)
+        return body_near(self.runner.world._state, self._cursor(), self._reach()) if can_take else None
+
+    def _reach(self) -> float:
+        return REACH / self.view.scale
 
     def _mouse_inside(self) -> bool:
         return self.box.collidepoint(self._mouse + self.box.topleft)

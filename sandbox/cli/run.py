@@ -14,7 +14,8 @@ from typing import Any
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chosen_scene, whole_number
 from sandbox.physics.errors import suggestion
 from sandbox.physics.world import warm_up
-from sandbox.play.runner import Runner, log
+from sandbox.play.runner import Runner
+from sandbox.play.transport import log
 
 LARGEST_PICTURE = 8192
 

@@ -23,6 +23,7 @@ from sandbox.core.solve.records import (
     SpringBlock,
     TetherBlock,
 )
+from sandbox.core.stopwatch import Stopwatch
 from sandbox.core.table import Table
 from sandbox.jit import Int8, Int32, Rows, Struct
 
@@ -178,4 +179,5 @@ class State(Struct):
     def __init__(self) -> None:
         super().__init__()
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
+        self.stopwatch = Stopwatch()
         self.bodies.column("kind")[0] = STATIC

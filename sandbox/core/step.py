@@ -39,8 +39,11 @@ def simulate(state: State) -> int:
         while collide(state):
             pass
         foresee_hits(state)
+        state.stopwatch.lap("narrow phase")
         prepare_constraints(state)
+        state.stopwatch.lap("prepare")
         solve(state)
+        state.stopwatch.lap("solve")
         if not snap_overloaded(state, attempt < SINGLE_BREAKS):
             break
     guard_cores(state)
@@ -53,6 +56,7 @@ def collide(state: State) -> bool:
     """Returns whether that woke something, and so has to be done again."""
     survey(state)
     find_pairs(state)
+    state.stopwatch.lap("broad phase")
     update_contacts(state)
     resolve_impacts(state)
     collide_strands(state)

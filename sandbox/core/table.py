@@ -22,6 +22,11 @@ class SavedTable:
     objects: NDArray[np.object_]
     free: tuple[int, ...]
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self.raw.nbytes + self.generations.nbytes + self.objects.nbytes + 8 * len(self.free) + 600
+
 
 class Table(Rows[T]):
     """Rows that can be added and removed, whose indices never move.
@@ -38,15 +43,15 @@ class Table(Rows[T]):
         self.version = 0
         """Changes whenever a row dies or comes back to life."""
         self._free: list[int] = []
-        self._next_generation = 1
+        self._issued = [0]  # the last generation; shared with forks, so that a handle means one thing in all
         super().__init__(element)
         self.resize(1)
 
     def add(self) -> int:
         """Take one zeroed row."""
         index = self._free.pop() if self._free else self.extend(1)
-        self.generations[index] = self._next_generation
-        self._next_generation += 1
+        self._issued[0] += 1
+        self.generations[index] = self._issued[0]
         return index
 
     def add_many(self, count: int) -> IndexArray:
@@ -54,8 +59,8 @@ class Table(Rows[T]):
         reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
         first = self.extend(count - len(reused))
         indices = np.concatenate([np.array(reused, np.intp), np.arange(first, len(self))])
-        self.generations[indices] = self._next_generation + np.arange(count)
-        self._next_generation += count
+        self.generations[indices] = self._issued[0] + 1 + np.arange(count)
+        self._issued[0] += count
         return indices
 
     def extend(self, count: int) -> int:
@@ -93,6 +98,18 @@ class Table(Rows[T]):
         self.objects[:count], self.objects[count:] = saved.objects, None
         self._free = list(saved.free)
         self.version += 1
+
+    def fork_from(self, other: "Table[T]") -> None:
+        self.restore(other.save())
+        self._issued = other._issued
+
+    def is_related(self, other: "Table[T]") -> bool:
+        return self._issued is other._issued
+
+    @property
+    def newest(self) -> int:
+        """The last generation that was issued."""
+        return self._issued[0]
 
     def digest(self) -> bytes:
         """A hash of all that decides the future: the rows and the free list, but no generation or object."""

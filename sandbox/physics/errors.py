@@ -3,7 +3,8 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 
 class RemovedError(RuntimeError):
@@ -14,8 +15,15 @@ class SimulationError(RuntimeError):
     """A step could not be taken. The world is as it was before the step."""
 
 
+listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+"""Takes warnings instead, while a scene runs, and shows them as hints."""
+
+
 def warn(message: str) -> None:
     """Warn at the line of the user's own code."""
+    if listen := listener.get():
+        listen(message)
+        return
     level = 1
     while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("sandbox."):
         level += 1

@@ -82,3 +82,17 @@ def _merged(triangles: list[list[int]], corners: Floats) -> list[list[int]]:
             del owners[a, b], owners[b, a]
             owners |= dict.fromkeys(_edges(ring), ring)
     return [list(ring) for ring in sorted({tuple(ring) for ring in owners.values()})]
+
+
+def simple_outline(stroke: Floats, tolerance: float) -> Floats | None:
+    """The largest area that a freehand line goes round, with few corners; None if there is none to speak of."""
+    import shapely
+
+    if len(stroke) < 3:
+        return None
+    areas = shapely.make_valid(shapely.Polygon(stroke), method="structure", keep_collapsed=False)
+    largest = max(shapely.get_parts(areas), key=shapely.area, default=None)
+    if largest is None or largest.area < 25 * tolerance**2:
+        return None
+    outline: Floats = shapely.get_coordinates(shapely.Polygon(largest.exterior).simplify(tolerance))[:-1]
+    return outline

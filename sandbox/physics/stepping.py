@@ -16,14 +16,19 @@ from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 
 def step_world(state: State) -> None:
+    state.stopwatch.start()
     tried = [(swarm, try_swarm(state, swarm)) for swarm in swarms_of(state)]
+    if tried:
+        state.stopwatch.lap("swarms")
     if any(functions_of(state)):
         _step_with_own_forces(state)
     else:
         _step_bodies(state)
     close_step(state)
+    state.stopwatch.lap("finish")
     for swarm, has_trial in tried:
         finish_swarm(state, swarm, has_trial)
+        state.stopwatch.lap("swarms")
 
 
 def _step_with_own_forces(state: State) -> None:

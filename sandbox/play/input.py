@@ -16,16 +16,20 @@ class Input:
     """The keys that are down, and the cursor in metres. The `Runner` works out presses and releases.
 
     `"mouse"` is the left button. Unless the scene sets `uses_mouse`, it grabs whatever is within
-    `reach` metres of the cursor. A `cursor` of None stays where it was.
+    `reach` metres of the cursor, and `turn` turns what it holds by so many radians. A `cursor` of None
+    stays where it was.
     """
 
-    __slots__ = ("_before", "_cursor", "_keys", "_reach", "_uses_mouse")
+    __slots__ = ("_before", "_cursor", "_keys", "_reach", "_turn", "_uses_mouse")
 
-    def __init__(self, keys: Iterable[str] = (), cursor: Point | None = None, *, reach: float = 0.0) -> None:
+    def __init__(
+        self, keys: Iterable[str] = (), cursor: Point | None = None, *, reach: float = 0.0, turn: float = 0.0
+    ) -> None:
         self._uses_mouse = True
         self._keys = frozenset(map(self._check, [keys] if isinstance(keys, str) else keys))
         self._cursor = None if cursor is None else checks.vector("cursor", cursor)
         self._reach = checks.number("reach", reach, checks.NOT_NEGATIVE)
+        self._turn = checks.number("turn", turn, checks.COORDINATE)
         self._before: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:

@@ -5,32 +5,36 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.grab import Grab
+from sandbox.physics.body import Body
+from sandbox.physics.grab import Grab, body_near
 from sandbox.physics.world import World
 from sandbox.play.camera import Camera
+from sandbox.play.canvas import Canvas
+from sandbox.play.hints import Lookout
 from sandbox.play.input import MOUSE, Input
 from sandbox.play.scene import Scene
 from sandbox.play.tunables import WORLD_PREFIX, WORLD_SETTINGS
-from sandbox.play.tuning import Tuning
 
 
 class Run:
     """Calls a scene's hooks. Whatever they raise passes through, for the `Runner` to deal with."""
 
-    def __init__(self, kind: type[Scene], tuning: Tuning, seed: int) -> None:
+    def __init__(self, kind: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
         self.scene = scene = kind.__new__(kind)
         self.world = World()
-        self.tuning = tuning
+        self.values = values
         self.steps = 0
         self.grab: Grab | None = None
         self.own_settings = self.settings()
         """The world settings as the scene would have them without tuning."""
         scene.world, scene.input, scene.camera = self.world, Input(), Camera()
-        scene.rng, scene._values = np.random.default_rng(seed), tuning.values
+        scene.rng, scene._values, scene._plotted = np.random.default_rng(seed), values, {}
+        self._lookout = Lookout()
         self._tune_reads: set[str] = set()
         self._impose_settings()
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
-        self.retune(tuning)
+        self.retune(values)
+        scene.input = held._after(held, scene.uses_mouse)  # A key that is still down is not pressed anew.
 
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self.world, name.removeprefix(WORLD_PREFIX)) for name in WORLD_SETTINGS}
@@ -38,27 +42,46 @@ class Run:
     def restarts_on(self, name: str) -> bool:
         return name in self._build_reads and name not in self._tune_reads
 
-    def retune(self, tuning: Tuning) -> None:
+    def retune(self, values: Mapping[str, Any]) -> None:
         """Apply new values to the running scene."""
-        for name in WORLD_SETTINGS.keys() & self.tuning.values.keys() - tuning.values.keys():
+        for name in WORLD_SETTINGS.keys() & self.values.keys() - values.keys():
             setattr(self.world, name.removeprefix(WORLD_PREFIX), self.own_settings[name])
-        self.tuning, self.scene._values = tuning, tuning.values
+        self.values = self.scene._values = values
         self._impose_settings()
         self._tune_reads |= self._call(self.scene.tune)
 
-    def step(self, given: Input) -> None:
+    def aim(self, given: Input) -> Body | None:
+        """The body that this input would take hold of."""
         scene = self.scene
-        scene.input = seen = given._after(scene.input, scene.uses_mouse)
-        if self.grab and (MOUSE not in seen._keys or not self.grab.alive):
+        if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
+            return None
+        return body_near(self.world._state, given._cursor or scene.input.cursor, given._reach)
+
+    def let_go(self) -> None:
+        if self.grab:
             self.grab.release()
             self.grab = None
-        elif self.grab:
-            self.grab.move_to(seen.cursor)
-        elif MOUSE in seen._keys - seen._before and not scene.uses_mouse:
-            self.grab = self.world.grab(seen.cursor, reach=seen._reach)
+
+    def step(self, given: Input) -> None:
+        scene = self.scene
+        scene.input = given._after(scene.input, scene.uses_mouse)
+        if self.grab and self.grab.alive and MOUSE in given._keys:
+            self.grab.move_to(scene.input.cursor)
+            if given._turn:
+                self.grab.turn(given._turn)
+        else:
+            self.let_go()
         scene.update()
-        self.world.step()
+        self._lookout.step(self.world, self.steps)
         self.steps += 1
+
+    def rehearse(self) -> None:
+        """Call the hooks, to see whether they raise. The run has to be restored afterwards."""
+        scene = self.scene
+        scene.input = scene.input._after(scene.input, scene.uses_mouse)
+        scene.tune()
+        scene.update()
+        scene.draw(Canvas())
 
     def _call(self, hook: Callable[[], None]) -> set[str]:
         """Call a hook, and return the tunables that it read. World settings from tuning win over the hook's."""
@@ -74,6 +97,5 @@ class Run:
         return reads
 
     def _impose_settings(self) -> None:
-        values: Mapping[str, Any] = self.tuning.values
-        for name in WORLD_SETTINGS.keys() & values.keys():
-            setattr(self.world, name.removeprefix(WORLD_PREFIX), values[name])
+        for name in WORLD_SETTINGS.keys() & self.values.keys():
+            setattr(self.world, name.removeprefix(WORLD_PREFIX), self.values[name])

@@ -1,55 +1,53 @@
 """Running a scene without a window. The app, the command line and the tests all drive this class."""
 
 import contextlib
+import hashlib
 import inspect
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sandbox.physics import checks
-from sandbox.physics.world import World
-from sandbox.play.canvas import Canvas
 from sandbox.play.catalog import find_scene
-from sandbox.play.faults import SCENE_FAULTS, SceneError, blame
+from sandbox.play.faults import SCENE_FAULTS, SceneError
+from sandbox.play.history.actions import Retune
+from sandbox.play.history.log import Log
+from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
+from sandbox.play.history.timeline import Timeline
+from sandbox.play.history.what_if import adapted, retune_at_mark
 from sandbox.play.input import Input
 from sandbox.play.loader import load_scene
-from sandbox.play.run import Run
 from sandbox.play.scene import Scene, tunables_of
+from sandbox.play.transport import Transport, log
 from sandbox.play.tuning import Tuning, TuningSource
 from sandbox.play.watch import Watch, read_or_none
 
-PROBATION_STEPS = 60
-"""If an edited scene fails within this many steps, the version before it comes back."""
-
-log = logging.getLogger("sandbox")
+MEMORY = checks.Range(0.01, 1e6, positive=True)
 
 
-class _Blank(Scene):
-    def build(self) -> None:
-        """Nothing: it stands in for a scene that has not yet been built without an error."""
-
-
-class Runner:
+class Runner(Transport):
     """Runs a scene, given by name, path or class, with `values` for its tunables and a `seed` for its `rng`.
+
+    It keeps up to `memory` megabytes of the run's past, for `seek`.
 
     An unknown scene, tunable or value raises. A mistake in the scene's own files does not: it is logged
     and kept in `error`, the last good version stays, and the next good save recovers.
     """
 
     def __init__(
-        self, scene: str | Path | type[Scene], *, values: Mapping[str, Any] | None = None, seed: int = 0
+        self,
+        scene: str | Path | type[Scene],
+        *,
+        values: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        memory: float = 256,
     ) -> None:
+        super().__init__(int(1e6 * checks.number("memory", memory, MEMORY)))
         self._seed = checks.integer("seed", seed, 0, 2**63 - 1)
         self._pending = dict(values or {})  # until there is a scene to check them against
-        self._fault: SceneError | None = None
-        self._broken: SceneError | None = None  # why the file, as it is now, does not load
-        self._halted = True
-        self._fallback: Run | None = None
         self._watch: Watch | None = None
         self._kind: type[Scene] | None = None
-        self._file: Path | None = None
         if isinstance(scene, str | Path):
             self._file = find_scene(scene)
             self._watch = Watch(read_or_none(self._file))
@@ -60,54 +58,18 @@ class Runner:
         else:
             raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
         self._source = TuningSource(self._file) if self._file else None
-        self._run = Run(_Blank, Tuning(), self._seed)
         self._wanted = Tuning()
         self._load(strict=True)
 
     @property
-    def scene(self) -> Scene:
-        """The running scene. A restart makes a new one."""
-        return self._run.scene
-
-    @property
-    def world(self) -> World:
-        """The running scene's world."""
-        return self._run.world
-
-    @property
-    def steps(self) -> int:
-        """Steps taken since the last start."""
-        return self._run.steps
-
-    @property
     def values(self) -> dict[str, Any]:
         """Every tunable by name, and the world's settings as `world.gravity` and so on."""
-        return self._run.tuning.values | self._run.settings()
+        return {**self._run.values, **self._run.settings()}
 
     @property
     def error(self) -> SceneError | None:
         """What is wrong with the scene or its tuning file now, or None."""
         return self._fault or self._wanted.error
-
-    def step(self, input: Input | None = None) -> bool:
-        """Update the scene and step its world. Returns False if an error has stopped the scene."""
-        if input is not None and not isinstance(input, Input):
-            raise TypeError(f'input must be an Input, such as Input(keys=["space"]); got {checks.shown(input)}')
-        if self._halted:
-            return False
-        try:
-            self._run.step(input or Input())
-        except SCENE_FAULTS as error:
-            self._halted = not self._fail(error)
-            return False
-        if self.steps >= PROBATION_STEPS:
-            self._fallback = None
-        if self.scene._wants_restart:
-            fault, last = self._fault, self.scene.input
-            self.scene._wants_restart = False
-            if self._start(type(self.scene), self._run.tuning):
-                self._fault, self.scene.input = fault, last  # A key that is still down is not pressed anew.
-        return True
 
     def set(self, /, **values: Any) -> None:
         """Change tunables, or world settings with `**{"world.dt": ...}`. The scene restarts if it has to."""
@@ -117,9 +79,9 @@ class Runner:
         self._apply(self._wanted.with_values(values), forced=bool(values.keys() - self._wanted.tunables.keys()))
 
     def restart(self) -> None:
-        """Build the scene again, with its present values and the same seed."""
+        """Build the scene again, with its present values and the same seed. Its past is forgotten."""
         if self._kind:
-            self._apply(self._wanted, restart=True)
+            self._start(self._kind, Log(self._wanted.values, self._seed, Input()))
 
     def poll(self) -> bool:
         """Pick up edits to the scene's file and its tuning file. Returns whether there were any."""
@@ -143,13 +105,40 @@ class Runner:
         self._wanted = replace(self._wanted, saved={**self._wanted.saved, **self._wanted.unsaved}, unsaved={})
         self.poll()
 
-    def _draw(self) -> Canvas:
-        canvas = Canvas()
-        try:
-            self.scene.draw(canvas)
-        except SCENE_FAULTS as error:
-            self._fail(error)
-        return canvas
+    def save_recording(self, file: str | Path) -> None:
+        """Write the whole run so far as JSON, for `sandbox replay` and `load_recording`."""
+        name = self._file.stem if self._watch and self._file else type(self.scene).__name__
+        write_recording(Recording(name, self._source_hash(), engine_version(), self._timeline.log), Path(file))
+
+    def load_recording(self, file: str | Path) -> None:
+        """Restart with a recording's seed and values, and its inputs ahead: `seek(end)` replays them.
+
+        `parted` tells where that goes another way. A file that is not a recording raises `ValueError`.
+        """
+        self._play_back(read_recording(Path(file)))
+
+    def _play_back(self, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
+        """Recorded values that the scene no longer takes are left out, and `overrides` win over the rest."""
+        if self._kind is None:
+            return
+        recorded, tuning = recording.log, Tuning(self._wanted.tunables)
+        for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
+            self._hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
+        replayed = adapted(recorded, tuning.showing(recorded.values).with_values(overrides or {}), {*(overrides or ())})
+        if not overrides:
+            replayed.fingerprints = recorded.fingerprints[:]
+        self._what_if, self._seed = None, recorded.seed
+        if self._start(self._kind, replayed):
+            self._is_playback = True
+            self._show_values()
+
+    def _source_hash(self) -> str:
+        """The same whatever the line endings."""
+        source = (self._watch.accepted if self._watch else None) or b""
+        return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
+
+    def _show_values(self) -> None:
+        self._wanted = self._wanted.showing(self._run.values)
 
     def _load(self, strict: bool = False) -> None:
         """Run the scene's file again, and start what it defines."""
@@ -168,54 +157,45 @@ class Runner:
             tuning = tuning.with_file(self._source.read())
         with contextlib.suppress(*(() if strict else (TypeError, ValueError))):
             tuning = tuning.with_values(self._pending)
-        previous = self._fallback if self._fallback and self.steps == 0 else (None if self._halted else self._run)
+        previous = self._fallback if self._fallback and self.steps == 0 else (None if self._halted else self._timeline)
         self._kind, self._pending = kind, {}
-        self._apply(tuning, restart=True)
-        if type(self.scene) is kind:
-            self._fallback = previous
+        self._apply(tuning, restart=True, fallback=previous)
 
-    def _apply(self, tuning: Tuning, restart: bool = False, forced: bool = False) -> None:
+    def _apply(
+        self, tuning: Tuning, restart: bool = False, forced: bool = False, fallback: Timeline | None = None
+    ) -> None:
         """Bring the scene to these values: by a restart if one that changed needs it, and otherwise live."""
         assert self._kind is not None
         if tuning.error and str(tuning.error) != str(self._wanted.error):
             log.error("%s", tuning.error)
-        self._wanted, run = tuning, self._run
-        old, new = run.tuning.values, tuning.values
-        changed = [name for name in {*old, *new} if old.get(name) != new.get(name)]
-        if restart or type(run.scene) is not self._kind or any(map(run.restarts_on, changed)):
-            self._start(self._kind, tuning)
-            return
-        before = run.tuning
-        try:
-            if changed or forced:
-                run.retune(tuning)
-                self._halted = False
-            if not self._halted:
-                self._fault = self._broken
-        except SCENE_FAULTS as error:
-            self._report(error)
-            with contextlib.suppress(*SCENE_FAULTS):
-                run.retune(before)
+        # In the middle of a replay the run has the values of its own step, which the user has not asked to change.
+        old, new = self._run.values if self._goal is None else self._wanted.values, tuning.values
+        self._wanted, timeline = tuning, self._timeline
+        changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
+        restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
+        if restart and self._what_if and not timeline.log.first:
+            self._start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
+        elif restart:
+            self._start(self._kind, Log(new, self._seed, Input()), fallback)
+        elif changes and self._what_if:
+            self._what_if.retire(timeline)
+            retune_at_mark(timeline, changes)
+            self._travel(timeline.log.end)
+        elif changes or forced:
+            self._retune(changes)
+        elif not self._halted:
+            self._fault = self._broken
 
-    def _start(self, kind: type[Scene], tuning: Tuning) -> bool:
-        try:
-            self._run = Run(kind, tuning, self._seed)
-        except SCENE_FAULTS as error:
-            self._report(error)
-            return False
-        self._fault, self._halted = self._broken, False
-        return True
-
-    def _fail(self, error: BaseException) -> bool:
-        """Report an error of the running scene. Returns whether an earlier version could take its place."""
-        self._report(error)
-        if self._fallback is None:
-            return False
-        self._run, self._fallback = self._fallback, None
-        return True
-
-    def _report(self, error: BaseException) -> None:
-        fault = blame(error, self._file)
-        if str(fault) != str(self._fault):
-            log.error("%s", fault)
-        self._fault = fault
+    def _retune(self, changes: dict[str, Any]) -> None:
+        """If the scene's `tune` fails on them, it goes on as it was."""
+        wanted = self._wanted
+        if self._settle():
+            with self._listening():
+                try:
+                    self._timeline.do(Retune(changes))
+                    self._fault = self._broken
+                except SCENE_FAULTS as error:
+                    self._timeline.spoilt = True
+                    self._settle()
+                    self._report(error)
+        self._wanted = wanted

@@ -33,6 +33,7 @@ class Scene:
 
     _values: Mapping[str, Any] = MappingProxyType({})
     _reads: set[str]
+    _plotted: dict[str, float]
     _wants_restart = False
 
     def __init_subclass__(cls) -> None:
@@ -63,6 +64,15 @@ class Scene:
         period = checks.number("seconds", seconds, checks.POSITIVE)
         now = self.time + self.world.dt * 1e-3  # The sum of many steps may fall just short of a round figure.
         return math.floor(now / period) > max(math.floor((now - self.world.dt) / period), 0)
+
+    def plot(self, name: str, value: float) -> None:
+        """Add this step's value to a curve, which the app draws, and `run --csv` and `sweep` write out."""
+        number = checks.array(
+            f"the value of {name!r}", float(value) if isinstance(value, bool | np.bool_) else value, None
+        )
+        if number.ndim:
+            raise ValueError(f"the value of {name!r} must be one number, got {checks.shown(value)}")
+        self._plotted[checks.text("name", name)] = float(number)
 
     def restart(self) -> None:
         """Start again from `build`, once this `update` is over."""

@@ -37,6 +37,17 @@ class Tuning:
             raise ValueError(f'no tunable "{name}"{self._advice(name)}')
         return known[name].check(value)
 
+    def accepts(self, name: str, value: Any) -> bool:
+        return name in self.checked({name: value})
+
+    def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that fit the scene. None fits a world setting, and takes it back to the scene's own."""
+        return self._sift(values)[0] | {name: None for name in WORLD_SETTINGS if values.get(name, 0) is None}
+
+    def showing(self, values: Mapping[str, Any]) -> "Tuning":
+        """With exactly these values set by hand, as at an earlier moment of a run."""
+        return replace(self, unsaved={}).with_values(self._sift(values)[0])
+
     def with_values(self, values: Mapping[str, Any]) -> "Tuning":
         """With values set by hand. One that is set back to what is saved no longer counts as unsaved."""
         base = replace(self, unsaved={}).values

@@ -1,9 +1,7 @@
 """Reading and writing a scene's TOML file: tunables at the top, and world settings under `[world]`."""
 
 import codecs
-import os
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
 from sandbox.play.faults import SceneError
+from sandbox.play.files import replacing
 
 _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
@@ -63,16 +62,8 @@ class TuningFile:
             holder: Any = self._document[table] if table else self._document
             holder[key] = list(value) if isinstance(value, tuple) else value
         contents = tomlkit.dumps(self._document).replace("\n", self._newline).encode(self._encoding)
-        target = self.file.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
-        try:
+        with replacing(self.file) as draft:
             draft.write_bytes(contents)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
 
     def _syntax_error(self, error: TOMLKitError) -> SceneError:
         if not isinstance(error, ParseError):

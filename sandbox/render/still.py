@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pygame
 
+from sandbox.play.files import replacing
 from sandbox.play.runner import Runner
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
@@ -22,6 +23,5 @@ def save_still(runner: Runner, file: Path, size: tuple[int, int], gizmos: Collec
 
 def save_png(surface: pygame.Surface, file: Path) -> None:
     """Raises `OSError` if the file cannot be written."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("wb") as stream:
+    with replacing(file) as draft, draft.open("wb") as stream:
         pygame.image.save(surface, stream, "png")

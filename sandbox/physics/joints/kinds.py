@@ -1,10 +1,14 @@
 """The handle that goes with each kind of joint."""
 
+import numpy as np
+
 from sandbox.core import records
 from sandbox.core.state import State
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
+from sandbox.physics.readouts import to_world
+from sandbox.physics.vec2 import Vec2
 
 HANDLES: dict[int, type[Joint]] = {
     records.HINGE: Hinge,
@@ -25,3 +29,15 @@ def joint_at(state: State, row: int) -> Joint:
 def all_joints(state: State) -> tuple[Joint, ...]:
     rows = state.joints.living()
     return tuple(joint_at(state, row) for row in rows[state.joints.column("kind")[rows] < records.EXEMPTION].tolist())
+
+
+def joint_near(state: State, point: Vec2, reach: float) -> Joint | None:
+    """The joint that is drawn nearest a point, within reach: a pin, or a line. Not one within a rope or cloth."""
+    joints, families = state.joints, state.bodies.column("family")
+    kinds, is_thread = joints.column("kind"), (families[joints.column("a")] != 0) & (families[joints.column("b")] != 0)
+    rows = np.flatnonzero((kinds != 0) & (kinds < records.EXEMPTION) & ~(is_thread | joints.column("is_pin")))
+    start, end = (to_world(state, joints.column(x)[rows], joints.column(f"anchor_{x}")[rows]) for x in "ab")
+    along = np.where(np.isin(kinds[rows, None], (records.ROD, records.SPRING)), start - end, 0)
+    share = (((np.array(point) - end) * along).sum(axis=1) / np.maximum((along**2).sum(axis=1), 1e-18)).clip(0, 1)
+    distances = np.hypot(*(end + along * share[:, None] - point).T)
+    return joint_at(state, int(rows[distances.argmin()])) if distances.min(initial=np.inf) <= reach else None

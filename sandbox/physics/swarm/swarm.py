@@ -174,11 +174,20 @@ class Swarm(Handle):
         self._masses[:] = np.copysign(clean, self._masses)
         self._assign("mass", clean if isinstance(clean, float) else self._row()["mass"])
 
+    def energy(self) -> float:
+        """Kinetic, gravitational (zero at the origin) and spring energy, in joules. Fields and mutual gravity aside."""
+        positions, springs, first = self.positions, self._data.springs.array[1:], span_of(self._data).start
+        weight = self.gravity_scale * self._state.settings.column("gravity")[0]
+        stretch = np.hypot(*(positions[springs["b"] - first] - positions[springs["a"] - first]).T) - springs["length"]
+        each = (self.velocities**2).sum(axis=1) / 2 - positions @ weight
+        return float(self.mass @ each + springs["stiffness"] @ stretch**2 / 2)
+
     def pin(self, index: ArrayLike) -> None:
         """Hold some points still."""
         chosen = check_indices("index", index, len(self))
         self._masses[chosen] = -np.abs(self._masses[chosen])
         self._assign("pinned", True)
+        self.velocities = self.velocities * (self._masses > 0)[:, None]
 
     def unpin(self, index: ArrayLike) -> None:
         """Let them move again."""

@@ -1,0 +1,251 @@
+"""`World`: a thin face on the modules of `physics`. Its settings, time, bodies and state are here."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from numpy.typing import ArrayLike
+
+from sandbox.core.state import State
+from sandbox.core.table import SavedTable, Table
+from sandbox.jit import load_kernels
+from sandbox.physics import checks, readouts
+from sandbox.physics.accumulator import Accumulator
+from sandbox.physics.bodies import Bodies
+from sandbox.physics.body import Body
+from sandbox.physics.edits import wake_all
+from sandbox.physics.events import Events
+from sandbox.physics.forks import Handles, fork_state, twin_of
+from sandbox.physics.grab import Grab, add_grab
+from sandbox.physics.journal import Page, current_pages, replace_pages
+from sandbox.physics.lifecycle import create_bodies
+from sandbox.physics.options import BodyOptions
+from sandbox.physics.shapes import Shape
+from sandbox.physics.stepping import step_world
+from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.world.asking import Asking
+from sandbox.physics.world.forcing import Forcing
+from sandbox.physics.world.joining import Joining
+from sandbox.physics.world.weaving import Weaving
+
+DT = checks.Range(1e-5, 1.0, positive=True)
+MOST_SUBSTEPS = 256
+
+
+def warm_up(progress: Callable[[float], object] | None = None) -> None:
+    """Compile or load the engine now, as the first `World` otherwise would.
+
+    `progress` is called now and then with the share that is done, from 0 to 1.
+    """
+    load_kernels(progress)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Snapshot:
+    """A whole world at one moment, for `World.restore`."""
+
+    _state: State
+    _tables: tuple[tuple[Table[Any], SavedTable], ...]
+
+
+class World(Joining, Weaving, Forcing, Asking):
+    """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
+
+    __slots__ = ("__weakref__", "_accumulator", "_events", "_threads")
+
+    def __init__(
+        self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True
+    ) -> None:
+        self._state = State()
+        self._accumulator = Accumulator()
+        self._events = Events(self._state, ())
+        self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
+        warm_up()
+
+    def __repr__(self) -> str:
+        return f"<World of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"
+
+    # Settings
+
+    @property
+    def gravity(self) -> Vec2:
+        """In m/s²."""
+        return Vec2(*self._state.settings.column("gravity")[0].tolist())
+
+    @gravity.setter
+    def gravity(self, gravity: Point) -> None:
+        self._set("gravity", checks.vector("gravity", gravity))
+
+    @property
+    def dt(self) -> float:
+        """The length of one step, in seconds."""
+        return float(self._state.settings.column("dt")[0])
+
+    @dt.setter
+    def dt(self, dt: float) -> None:
+        self._set("dt", checks.number("dt", dt, DT))
+
+    @property
+    def substeps(self) -> int:
+        """Solver passes in a step. More make contacts stiffer and ropes livelier, and cost in proportion."""
+        return int(self._state.settings.column("substeps")[0])
+
+    @substeps.setter
+    def substeps(self, substeps: int) -> None:
+        self._set("substeps", checks.integer("substeps", substeps, 1, MOST_SUBSTEPS))
+
+    @property
+    def sleep(self) -> bool:
+        """Whether islands of bodies that have come to rest are skipped until something could move them."""
+        return bool(self._state.settings.column("sleep")[0])
+
+    @sleep.setter
+    def sleep(self, sleep: bool) -> None:
+        self._set("sleep", checks.flag("sleep", sleep))
+
+    @property
+    def threads(self) -> int | None:
+        """The most threads that a step may use, or None for no limit. This version uses one."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, threads: int | None) -> None:
+        self._threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
+
+    def _set(self, name: str, value: object) -> None:
+        column = self._state.settings.column(name)
+        if (column[0] != value).any():
+            column[0] = value
+            wake_all(self._state)
+            if name in ("dt", "substeps"):
+                self._state.planned = False
+
+    # Time
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return float(self._state.settings.column("time")[0])
+
+    def step(self) -> None:
+        """Advance by `dt`. If that cannot be done, raise `SimulationError` and change nothing."""
+        step_world(self._state)
+
+    def advance(self, seconds: float) -> int:
+        """Take the steps that are due after `seconds` of real time, and return how many that was.
+
+        Time left over is kept for the next call. After a long pause, at most five steps are taken
+        (or a twelfth of a second's worth, if that is more), and the rest is dropped.
+        """
+        steps = self._accumulator.take(checks.number("seconds", seconds, checks.NOT_NEGATIVE), self.dt)
+        pages: tuple[Page, ...] = ()
+        try:
+            for _ in range(steps):
+                self.step()
+                pages += current_pages(self._state)
+        finally:
+            replace_pages(self._state, pages)
+        return steps
+
+    @property
+    def events(self) -> Events:
+        """`began`, `ended`, `hits` and `broken`, of the last `step` or of all those of the last `advance`."""
+        pages = current_pages(self._state)
+        if pages is not self._events._pages:
+            self._events = Events(self._state, pages)
+        return self._events
+
+    # Bodies
+
+    def add_body(
+        self,
+        *shapes: Shape,
+        position: Point = (0, 0),
+        angle: float = 0.0,
+        velocity: Point = (0, 0),
+        spin: float = 0.0,
+        **options: Unpack[BodyOptions],
+    ) -> Body:
+        """Add one body made of any number of shapes, with its origin at `position`."""
+        motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
+        return Body(self._state, create_bodies(self._state, shapes, None, motion, options))
+
+    def add_bodies(
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        *,
+        angles: ArrayLike = 0.0,
+        velocities: ArrayLike = (0, 0),
+        spins: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        **options: Unpack[BodyOptions],
+    ) -> Bodies:
+        """Add a body of one shape at each position. Every keyword takes one value, or one for each body."""
+        positions = checks.points("positions", positions)
+        motion = {"positions": positions, "angles": angles, "velocities": velocities, "spins": spins}
+        return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))
+
+    @property
+    def bodies(self) -> Bodies:
+        """Every body and particle, oldest first."""
+        return Bodies(self._state, self._state.bodies.living())
+
+    # Hands and eyes
+
+    def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
+        """Take hold of `body` at a world point, or else of the dynamic body within `reach` metres of it, if any."""
+        return add_grab(self._state, point, body, reach)
+
+    @property
+    def contacts(self) -> readouts.Contacts:
+        """Where bodies pushed on each other during the last step, as arrays."""
+        return readouts.contacts(self._state)
+
+    def energy(self) -> float:
+        """Kinetic, gravitational (zero at the origin) and spring energy of the bodies, in joules."""
+        return readouts.energy(self._state)
+
+    # State
+
+    def snapshot(self) -> Snapshot:
+        """Copy everything that decides what happens next."""
+        return Snapshot(self._state, tuple((table, table.save()) for table in self._tables()))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"snapshot must come from World.snapshot(), got {checks.shown(snapshot)}")
+        if snapshot._state is not self._state:
+            raise ValueError("snapshot was taken of another world")
+        for table, saved in snapshot._tables:
+            table.restore(saved)
+        self._state.planned = self._state.grouped = self._state.sorted = False
+
+    def state_hash(self) -> str:
+        """A fingerprint of the state. Worlds with equal hashes have the same future."""
+        return hashlib.sha256(b"".join(table.digest() for table in self._tables())).hexdigest()[:32]
+
+    def fork(self) -> "World":
+        """A separate world in the same state, which has the same future if it is treated the same."""
+        fork = World()
+        fork.threads, fork._accumulator.backlog = self.threads, self._accumulator.backlog
+        fork_state(self._state, fork._state)
+        return fork
+
+    def __getitem__(self, handle: Handles) -> Handles:
+        """The same body, joint, rope or whatever in this world, given its handle in one that is related by forks."""
+        return twin_of(self._state, handle)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
+        """A fork; unless the copy is a keyframe's, which collects worlds in order to rewind them in place."""
+        if id(World) not in memo:
+            return self.fork()
+        memo[id(World)][id(self)] = self
+        return self
+
+    def _tables(self) -> list[Table[Any]]:
+        swarms = [table for swarm in swarms_of(self._state) for table in swarm.tables.values()]
+        return [*self._state.tables.values(), *swarms]

@@ -1,0 +1,9 @@
+"""The base of the classes that `World` is put together from."""
+
+from sandbox.core.state import State
+from sandbox.physics.handles import Strict
+
+
+class Part(Strict):
+    __slots__ = ("_state",)
+    _state: State

@@ -1,0 +1,93 @@
+"""What can be done to a run between two steps. Each is plain data, and does the same whenever it is replayed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sandbox.physics import checks
+from sandbox.physics.body import Body
+from sandbox.physics.options import OptionProperty
+from sandbox.physics.vec2 import Vec2
+from sandbox.play.names import find
+from sandbox.play.run import Run
+from sandbox.play.tools import TOOLS
+
+MOST_POINTS = 5000
+
+
+@dataclass
+class Retune:
+    """New values. None takes a world setting back to the scene's own."""
+
+    values: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.values, dict):
+            raise TypeError(f"values must be a table, got {checks.shown(self.values)}")
+
+    def apply(self, run: Run) -> bool:
+        run.retune({name: value for name, value in {**run.values, **self.values}.items() if value is not None})
+        return True
+
+
+@dataclass
+class Stroke:
+    """One use of a mouse tool."""
+
+    tool: str
+    points: list[Vec2]
+    reach: float
+
+    def __post_init__(self) -> None:
+        self.tool, self.reach = checks.choice("tool", self.tool, TOOLS), checks.number("reach", self.reach, checks.SIZE)
+        self.points = [Vec2(*point) for point in checks.points("points", self.points).tolist()]
+        checks.integer("the number of points", len(self.points), 1, MOST_POINTS)
+
+    def apply(self, run: Run) -> bool:
+        return TOOLS[self.tool](run.world, self.points, self.reach)
+
+
+@dataclass
+class Take:
+    """The hand closes on a point of a body's own frame, wherever that body has got to in this run."""
+
+    body: str
+    anchor: Vec2
+    cursor: Vec2
+
+    def __post_init__(self) -> None:
+        self.body = checks.text("body", self.body)
+        self.anchor, self.cursor = checks.vector("anchor", self.anchor), checks.vector("cursor", self.cursor)
+
+    def apply(self, run: Run) -> bool:
+        body = find(run.scene, self.body)
+        run.let_go()
+        run.grab = run.world.grab(self.cursor, body) if isinstance(body, Body) and body.kind == "dynamic" else None
+        if run.grab:
+            run.grab._write("anchor", self.anchor)
+        return True
+
+
+@dataclass
+class Edit:
+    """An option of a body or joint is assigned."""
+
+    target: str
+    option: str
+    value: Any
+
+    def __post_init__(self) -> None:
+        self.target, self.option = checks.text("target", self.target), checks.text("option", self.option)
+
+    def apply(self, run: Run) -> bool:
+        thing = find(run.scene, self.target)
+        if thing is None:
+            raise ValueError(f'there is no body or joint "{self.target}"')
+        declared = getattr(type(thing), self.option, None)
+        if not (isinstance(declared, OptionProperty) or (isinstance(declared, property) and declared.fset)):
+            raise ValueError(f'{self.target} has no option "{self.option}" that can be assigned')
+        setattr(thing, self.option, self.value)
+        return True
+
+
+Action = Retune | Stroke | Take | Edit
+ACTIONS: dict[str, Any] = {kind.__name__.lower(): kind for kind in (Retune, Stroke, Take, Edit)}

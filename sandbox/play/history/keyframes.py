@@ -1,0 +1,85 @@
+"""Copies of a whole run at some of its steps."""
+
+import bisect
+import copy
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from sandbox.physics.world import World
+from sandbox.play.run import Run
+
+MOST_KEYFRAMES = 400
+
+
+class Keyframe:
+    """The scene's attributes, its random numbers among them, and every world that they hold."""
+
+    def __init__(self, run: Run, complain: Callable[[str], None]) -> None:
+        self.step = run.steps
+        self._run_state = (run.grab, dict(run.own_settings), run.values)
+        self._attributes, worlds, self.size = _copied(run, vars(run.scene), complain)
+        self._worlds = [(world, world.snapshot()) for world in worlds]
+        self.size += sum(saved.size for _, snapshot in self._worlds for _, saved in snapshot._tables)
+
+    def restore(self, run: Run) -> None:
+        """In place, on the same scene and world."""
+        for world, snapshot in self._worlds:
+            world.restore(snapshot)
+        attributes = _copied(run, self._attributes, lambda message: None)[0]
+        vars(run.scene).clear()
+        vars(run.scene).update(attributes)
+        run.steps, run.world, (run.grab, own_settings, run.values) = self.step, run.scene.world, self._run_state
+        run.own_settings = dict(own_settings)
+
+
+def _copied(
+    run: Run, attributes: dict[str, Any], complain: Callable[[str], None]
+) -> tuple[dict[str, Any], list[World], int]:
+    """A deep copy, the worlds that it shares, and its size in bytes. What cannot be copied is shared too."""
+    worlds: dict[int, World] = {}
+    memo: dict[int, Any] = {id(run.scene): run.scene, id(World): worlds}
+    copies = {}
+    for name, value in attributes.items():
+        known = len(memo)
+        try:
+            copies[name] = copy.deepcopy(value, memo)
+        except Exception as error:
+            copies[name] = value
+            for half_made in list(memo)[known:]:
+                del memo[half_made]
+            complain(f"self.{name} cannot be copied ({error}), so rewinding leaves it as it is")
+    return copies, list(worlds.values()), sum(map(sys.getsizeof, memo.values()))
+
+
+class Keyframes:
+    """In order of step."""
+
+    def __init__(self) -> None:
+        self._frames: list[Keyframe] = []
+
+    @property
+    def size(self) -> int:
+        return sum(frame.size for frame in self._frames)
+
+    @property
+    def steps(self) -> list[int]:
+        return [frame.step for frame in self._frames]
+
+    def at_or_before(self, step: int) -> Keyframe:
+        return self._frames[max(bisect.bisect(self._frames, step, key=lambda frame: frame.step) - 1, 0)]
+
+    def add(self, frame: Keyframe) -> None:
+        bisect.insort(self._frames, frame, key=lambda frame: frame.step)
+
+    def keep(self, first: int, last: int) -> None:
+        self._frames = [frame for frame in self._frames if first <= frame.step <= last]
+
+    def thin(self, room: int, now: int, spared: int) -> None:
+        """Drop those that leave the smallest gap for their distance from now. The first always stays."""
+        size = self.size
+        while len(self._frames) > 1 and (size > room or len(self._frames) > MOST_KEYFRAMES):
+            steps = self.steps
+            gaps = zip(steps, steps[1:], [*steps[2:], max(now, steps[-1])], strict=False)
+            costs = [(step == spared, (after - before) / (abs(now - step) + 1)) for before, step, after in gaps]
+            size -= self._frames.pop(1 + costs.index(min(costs))).size

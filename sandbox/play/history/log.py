@@ -1,0 +1,118 @@
+"""Everything that reached a run from outside, by step, and a fingerprint of what came of it."""
+
+import array
+import copy
+import math
+import struct
+import zlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.world import World
+from sandbox.play.history.actions import Action, Retune, Stroke
+from sandbox.play.input import KEYS, Input
+
+_INPUT = struct.Struct("<H3d")  # a bit for each key, the cursor, and the turn of the wheel
+SAMPLED_BLOCKS = 2048
+
+
+def fingerprint(world: World) -> int:
+    """32 bits of where everything is and how it moves. Unlike `state_hash`, it is cheap enough for every step."""
+    bodies = world._state.bodies.array
+    columns = [*bodies["position"].T, *bodies["velocity"].T, bodies["angle"]]
+    for swarm in swarms_of(world._state):
+        columns.append(swarm.points.raw[:: 1 + len(swarm.points) // SAMPLED_BLOCKS])
+    return zlib.crc32(np.array([column.view(np.uint64).sum() for column in columns], "<u8").tobytes())
+
+
+class Log:
+    """Input n drives the step from n to n + 1, after the actions at n. Fingerprint n is taken before those."""
+
+    def __init__(self, values: Mapping[str, Any], seed: int, held: Input) -> None:
+        self.values, self.seed = dict(values), seed
+        self.held = held
+        """What was already down when the run began."""
+        self.first = 0
+        """The oldest step that is still known."""
+        self.actions: dict[int, tuple[Action, ...]] = {}
+        self.fingerprints = array.array("I")
+        self._inputs = bytearray()
+        self._action_bytes = 0
+
+    @property
+    def end(self) -> int:
+        return self.first + len(self._inputs) // _INPUT.size
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        return len(self._inputs) + 4 * len(self.fingerprints) + self._action_bytes
+
+    def add_input(self, given: Input) -> None:
+        keys = sum(1 << KEYS.index(key) for key in given._keys)
+        self._inputs += _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn)
+
+    def input_at(self, step: int) -> Input:
+        keys, x, y, turn = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
+        return Input([key for bit, key in enumerate(KEYS) if keys >> bit & 1], None if x != x else (x, y), turn=turn)
+
+    def add_action(self, step: int, action: Action) -> None:
+        self.actions[step] = (*self.actions.get(step, ()), action)
+        self._action_bytes += _size_of(action)
+
+    def confirm(self, step: int, found: int) -> bool:
+        """Note a step's fingerprint. Returns False if it had another before."""
+        if step - self.first == len(self.fingerprints):
+            self.fingerprints.append(found)
+        before, self.fingerprints[step - self.first] = self.fingerprints[step - self.first], found
+        return before == found
+
+    def cut_after(self, step: int) -> None:
+        del self._inputs[(step - self.first) * _INPUT.size :]
+        self.doubt_after(step)
+        self.sift(lambda when, action: action if when <= step else None)
+
+    def doubt_after(self, step: int) -> None:
+        """The inputs from here on will have another outcome."""
+        del self.fingerprints[step + 1 - self.first :]
+
+    def forget_before(self, step: int) -> None:
+        del self._inputs[: (step - self.first) * _INPUT.size]
+        del self.fingerprints[: step - self.first]
+        self.first = step
+        self.sift(lambda when, action: action if when >= step else None)
+
+    def sift(self, change: Callable[[int, Action], Action | None]) -> None:
+        """Replace each action by what a function makes of it, or drop it."""
+        before, self.actions, self._action_bytes = self.actions, {}, 0
+        for step, actions in sorted(before.items()):
+            for action in filter(None, (change(step, action) for action in actions)):
+                self.add_action(step, action)
+
+    def sift_values(self, keep: Callable[[int, str, Any], bool]) -> None:
+        """Drop some of the logged changes to values."""
+
+        def change(step: int, action: Action) -> Action | None:
+            if not isinstance(action, Retune) or not action.values:
+                return action
+            kept = {name: value for name, value in action.values.items() if keep(step, name, value)}
+            return Retune(kept) if kept else None
+
+        self.sift(change)
+
+    def retuned(self) -> set[str]:
+        """The names of the values that change on the way."""
+        actions = (action for actions in self.actions.values() for action in actions)
+        return {name for action in actions if isinstance(action, Retune) for name in action.values}
+
+    def copy(self) -> "Log":
+        other = copy.copy(self)
+        other.actions, other.fingerprints, other._inputs = dict(self.actions), self.fingerprints[:], self._inputs[:]
+        return other
+
+
+def _size_of(action: Action) -> int:
+    return 500 + (120 * len(action.points) if isinstance(action, Stroke) else 0)

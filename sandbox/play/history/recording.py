@@ -1,0 +1,121 @@
+"""A run as a small JSON file. `docs/files.md` describes the format. Reading one runs nothing."""
+
+import dataclasses
+import importlib.metadata
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sandbox.physics import checks
+from sandbox.play.files import replacing
+from sandbox.play.history.actions import ACTIONS
+from sandbox.play.history.log import Log
+from sandbox.play.input import Input
+
+FORMAT, VERSION = "physics-sandbox recording", 1
+LARGEST_FILE = 2**28
+
+
+class Recording(NamedTuple):
+    scene: str
+    source: str  # a hash of the scene's file
+    engine: str
+    log: Log
+
+
+def engine_version() -> str:
+    try:
+        return importlib.metadata.version("physics-sandbox")
+    except importlib.metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def write_recording(recording: Recording, file: Path) -> None:
+    log, inputs, last = recording.log, [], None
+    if log.first:
+        raise ValueError("this run is so long that its start has been forgotten; restart it, or give it more memory")
+    steps = len(log.fingerprints) - 1  # A replay may not have got to the end yet.
+    for step in range(steps):
+        if (now := _encoded(log.input_at(step))) != last:
+            inputs.append({"step": step, **(last := now)})
+    actions = [
+        {"step": step, "do": type(action).__name__.lower(), **dataclasses.asdict(action)}
+        for step, actions in sorted(log.actions.items())
+        for action in actions
+        if step <= steps
+    ]
+    head = {"format": FORMAT, "version": VERSION, "engine": recording.engine, "scene": recording.scene}
+    head |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encoded(log.held)}
+    lines = [f' "{key}": {_json(value)}' for key, value in (head | {"steps": steps}).items()]
+    for key, items in (("inputs", inputs), ("actions", actions)):
+        lines.append(f' "{key}": [' + ",".join(f"\n  {_json(item)}" for item in items) + "\n ]")
+    lines.append(f' "hashes": {_json([f"{number:08x}" for number in log.fingerprints])}')
+    with replacing(file) as draft:
+        draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def read_recording(file: Path) -> Recording:
+    """Raises `ValueError`, naming the file and what is wrong with it."""
+    try:
+        with file.open("rb") as stream:
+            contents = stream.read(LARGEST_FILE)
+    except OSError as error:
+        raise ValueError(f"cannot read {file}: {error.strerror}") from None
+    try:
+        data = json.loads(contents)
+    except (ValueError, RecursionError) as error:
+        if FORMAT.encode() not in contents[:400].replace(b"\0", b""):
+            raise ValueError(f"{file.name} is not a recording") from None
+        raise ValueError(f"{file.name} is cut short or damaged: {error}") from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise ValueError(f"{file.name} is not a recording")
+    if data.get("version") != VERSION:
+        version = checks.shown(data.get("version"))
+        raise ValueError(f"{file.name} has format version {version}, and this sandbox reads {VERSION}; upgrade it")
+    try:
+        scene, source, engine = (checks.text(key, data[key]) for key in ("scene", "source", "engine"))
+        return Recording(scene, source, engine, _log_of(data))
+    except KeyError as error:
+        raise ValueError(f"{file.name} is damaged: it lacks {error}") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{file.name} is damaged: {error}") from None
+
+
+def _log_of(data: dict[str, Any]) -> Log:
+    seed, hashes = checks.integer("seed", data["seed"], 0, 2**63 - 1), _typed("hashes", data["hashes"], list)
+    log = Log(_typed("values", data["values"], dict), seed, _decoded(data["held"]))
+    steps = checks.integer("steps", data["steps"], 0, LARGEST_FILE)
+    if len(hashes) != steps + 1 or not all(re.fullmatch("[0-9a-fA-F]{8}", checks.text("a hash", x)) for x in hashes):
+        raise ValueError(f"it should have {steps + 1} hashes, each of eight hexadecimal digits")
+    log.fingerprints.extend(int(text, 16) for text in hashes)
+
+    def stamped(key: str) -> list[tuple[int, dict[str, Any]]]:
+        items = [dict(_typed(f"each of {key}", item, dict)) for item in _typed(key, data[key], list)]
+        return [(checks.integer(f"a step in {key}", item.pop("step"), 0, steps), item) for item in items]
+
+    changes, given = {step: _decoded(item) for step, item in stamped("inputs")}, Input()
+    for step in range(steps):
+        log.add_input(given := changes.get(step, given))
+    for step, item in stamped("actions"):
+        log.add_action(step, ACTIONS[checks.choice("an action", item.pop("do"), ACTIONS)](**item))
+    return log
+
+
+def _encoded(given: Input) -> dict[str, Any]:
+    return {"keys": sorted(given._keys), "cursor": given._cursor} | ({"turn": given._turn} if given._turn else {})
+
+
+def _decoded(item: Any) -> Input:
+    item = _typed("an input", item, dict)
+    return Input(_typed("keys", item["keys"], list), item["cursor"], turn=item.get("turn", 0.0))
+
+
+def _typed(name: str, value: Any, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be {'a list' if kind is list else 'a table'}, got {checks.shown(value)}")
+    return value
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,137 @@
+"""A run that can be wound back. Going to a step means restoring a keyframe, and replaying the log from there."""
+
+import contextlib
+from collections.abc import Callable
+
+from sandbox.physics.errors import RemovedError
+from sandbox.play.faults import SCENE_FAULTS
+from sandbox.play.history.actions import Action, Retune, Stroke, Take
+from sandbox.play.history.keyframes import Keyframe, Keyframes
+from sandbox.play.history.log import Log, fingerprint
+from sandbox.play.input import Input
+from sandbox.play.names import name_of
+from sandbox.play.plots import Plots
+from sandbox.play.run import Run
+from sandbox.play.tools import DESTRUCTIVE
+
+KEYFRAME_STEPS = 30
+BLAMED_STEPS = 300
+"""Any failure this soon after a deletion is put down to it. Later, only a missing thing is."""
+UNDONE = "The scene cannot do without that, so it was put back"
+
+
+class Timeline:
+    """What the scene's hooks raise passes through. The run is then `spoilt`, until it is wound back."""
+
+    def __init__(self, run: Run, log: Log, budget: int, complain: Callable[[str], None]) -> None:
+        self.run, self.log, self.plots = run, log, Plots()
+        self.spoilt = False
+        self.mark = 0
+        """A step that is gone back to often, and so gets a keyframe of its own."""
+        self.parted: int | None = None
+        """The first step at which a replay has differed from the log."""
+        self._budget, self._complain = budget, complain
+        self._keyframes = Keyframes()
+        self._keyframes.add(Keyframe(run, complain))
+        self._arrive()
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self._keyframes.size + self.log.size + self.plots.size
+
+    def step(self, given: Input) -> None:
+        """Take a new step, in place of whatever came after this one."""
+        self._branch()
+        if body := self.run.aim(given):
+            cursor = given._cursor or self.run.scene.input.cursor
+            anchor = (0, 0) if body._read("family") else body.to_local(cursor)
+            self.do(Take(name_of(self.run.scene, body), anchor, cursor))  # type: ignore[arg-type]
+        self.spoilt = True
+        self.run.step(given)
+        self.log.add_input(given)
+        self._arrive()
+
+    def do(self, action: Action) -> None:
+        """Act now, in place of whatever came after. Raises `ValueError` if that cannot be done, or was undone."""
+        before = Keyframe(self.run, self._complain) if _is_destructive(action) else None
+        if not action.apply(self.run):
+            return
+        if before:
+            try:
+                self.run.rehearse()
+            except SCENE_FAULTS:
+                raise ValueError(UNDONE) from None
+            finally:
+                before.restore(self.run)
+            action.apply(self.run)
+        self._branch()
+        self.log.add_action(self.run.steps, action)
+
+    def move_towards(self, step: int) -> None:
+        """Restore a keyframe if that helps, or else replay one step."""
+        frame, run = self._keyframes.at_or_before(step), self.run
+        if self.spoilt or not frame.step <= run.steps + 1 <= step:
+            self.spoilt = True
+            frame.restore(run)
+        else:
+            self.spoilt = True
+            run.step(self.log.input_at(run.steps))
+            run.scene._wants_restart = False
+        self._arrive()
+
+    def rewrite_from(self, step: int) -> None:
+        """The log has been changed at a step, and what followed has to be replayed."""
+        self._keyframes.keep(0, step)
+        self.log.doubt_after(step)
+        self.plots.cut_after(step)
+        self.spoilt, self.parted = True, None
+
+    def drop_deletion(self, error: BaseException) -> int | None:
+        """If the last deletion may have caused an error, end the log just before it, and return its step."""
+        for step in sorted((step for step in self.log.actions if step <= self.run.steps), reverse=True):
+            if self.run.steps - step > BLAMED_STEPS and not isinstance(error, RemovedError | LookupError):
+                break
+            if places := [place for place, action in enumerate(self.log.actions[step]) if _is_destructive(action)]:
+                self.log.actions[step] = self.log.actions[step][: places[-1]]
+                self.log.cut_after(step)
+                self.rewrite_from(step)
+                return step
+        return None
+
+    def _branch(self) -> None:
+        if (step := self.run.steps) < self.log.end:
+            self.log.cut_after(step)
+            self._keyframes.keep(0, step)
+            self.plots.cut_after(step)
+            self.mark = min(self.mark, step)
+
+    def _arrive(self) -> None:
+        """The run has reached a step. Take its measure, and do what the log has for it."""
+        run, step = self.run, self.run.steps
+        if not self.log.confirm(step, fingerprint(run.world)):
+            self.parted = step if self.parted is None else min(self.parted, step)
+        plotted, run.scene._plotted = run.scene._plotted, {}
+        self.plots.put(step, plotted)
+        if (step % KEYFRAME_STEPS == 0 or step == self.mark) and self._keyframes.at_or_before(step).step != step:
+            self._keep_keyframe()
+        for action in self.log.actions.get(step, ()):
+            # In a run that has gone another way, a stroke may find nothing to act on.
+            with contextlib.suppress(*(() if isinstance(action, Retune) else (TypeError, ValueError))):
+                action.apply(run)
+        self.spoilt = False
+
+    def _keep_keyframe(self) -> None:
+        step = self.run.steps
+        self._keyframes.add(Keyframe(self.run, self._complain))
+        if self.log.size + self.plots.size > self._budget / 2:  # After days of play, the older half has to go.
+            first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
+            self.log.forget_before(first)
+            self.plots.forget_before(first)
+            self._keyframes.keep(first, self.log.end)
+            self.mark = max(self.mark, first)
+        self._keyframes.thin(self._budget - self.log.size - self.plots.size, step, self.mark)
+
+
+def _is_destructive(action: Action) -> bool:
+    return isinstance(action, Stroke) and action.tool in DESTRUCTIVE

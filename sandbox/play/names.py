@@ -1,0 +1,51 @@
+"""Names for a scene's bodies and joints, which stay good when it is built again with other values.
+
+What the scene keeps in an attribute is called after that: `ball`, `blocks[3]`. Anything else goes by its
+row: `body 12`, `joint 4`.
+"""
+
+import re
+
+from sandbox.core.records import EXEMPTION
+from sandbox.physics.bodies import Bodies
+from sandbox.physics.body import Body
+from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.kinds import joint_at
+from sandbox.play.scene import Scene
+
+Thing = Body | Joint
+
+
+def names_of(scene: Scene) -> dict[Thing, str]:
+    """For all that the scene's attributes hold."""
+    members: dict[Thing, str] = {}
+    for name, value in vars(scene).items():
+        for index, item in enumerate(value) if isinstance(value, Bodies | list | tuple) else ():
+            if isinstance(item, Thing):
+                members.setdefault(item, f"{name}[{index}]")
+    return members | {value: name for name, value in vars(scene).items() if isinstance(value, Thing)}
+
+
+def name_of(scene: Scene, thing: Thing) -> str:
+    return names_of(scene).get(thing) or row_name(thing)
+
+
+def row_name(thing: Thing) -> str:
+    return f"{'body' if isinstance(thing, Body) else 'joint'} {thing._index}"
+
+
+def find(scene: Scene, name: str) -> Thing | None:
+    """What goes by a name now, if it is in the scene's world."""
+    state, found = scene.world._state, vars(scene).get(name)
+    if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
+        group = vars(scene).get(match[1])
+        found = (
+            group[int(match[2])] if isinstance(group, Bodies | list | tuple) and int(match[2]) < len(group) else None
+        )
+    elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
+        row = int(match[2])
+        if match[1] == "body" and row < len(state.bodies) and state.bodies.generations[row]:
+            found = Body(state, row)
+        elif match[1] == "joint" and row < len(state.joints) and 0 < state.joints.column("kind")[row] < EXEMPTION:
+            found = joint_at(state, row)
+    return found if isinstance(found, Thing) and found._state is state and found.alive else None
