@@ -1,6 +1,6 @@
 import numpy as np
 
-from sandbox import Capsule, Circle, Scene, tunable
+from sandbox import Box, Capsule, Circle, Scene, tunable
 
 WIDTH, HEIGHT = 8.0, 4.8
 
@@ -8,7 +8,7 @@ WIDTH, HEIGHT = 8.0, 4.8
 class Curtain(Scene):
     """A curtain on pins, moving in a breeze.
 
-    Pull the curtain about. The arrows draw it, Space blows a gust, and X lets a pin go.
+    Pull the curtain until it tears, or cut it with K. The arrows draw it, Space blows, and X lets a pin go.
     """
 
     columns = tunable(61, 11, 141)
@@ -17,6 +17,7 @@ class Curtain(Scene):
     wind = tunable(1.2, -8, 8, unit="m/s")
     gustiness = tunable(0.9, 0, 3)
     air_drag = tunable(1.2, 0.1, 6, unit="/s")
+    strength = tunable(60.0, 5, 2000, unit="N")
 
     def build(self) -> None:
         rail = Capsule((-WIDTH / 2 - 0.3, 0), (WIDTH / 2 + 0.3, 0), 0.04)
@@ -29,6 +30,7 @@ class Curtain(Scene):
             (-WIDTH / 2, HEIGHT), (WIDTH, HEIGHT), (self.columns, rows), pins=self.hooks, folds=True
         )
         self.flat = self.cloth.positions
+        self.world.add_body(Box(60, 2), position=(0, -1.6), kind="static")
         border = np.abs(self.flat[:, 1] - 0.5) < 0.16
         self.cloth.color = np.where(border[:, None], (230, 188, 109), (196, 78, 92))
         self.drawn = 0.0  # how far the arrows have drawn it, on top of `gather`
@@ -36,7 +38,7 @@ class Curtain(Scene):
         self.camera.frame((-WIDTH / 2 - 1, -1), (WIDTH / 2 + 1, HEIGHT + 0.7))
 
     def tune(self) -> None:
-        self.cloth.drag = self.air_drag
+        self.cloth.drag, self.cloth.break_force = self.air_drag, self.strength
 
     def update(self) -> None:
         self.slide_hooks()

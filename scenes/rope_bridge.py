@@ -11,7 +11,7 @@ ROCK, GRASS, WOOD, CRATE, STONE = "#343d4e", "#4f7a68", "#b9855a", "#e6bc6d", "#
 class RopeBridge(Scene):
     """Planks hung from ropes over a gorge, with crates and a boulder.
 
-    Throw the boulder onto the bridge, or pull on a rope. Space drops a crate, and 5 shows the loads.
+    Throw the boulder onto the bridge, then cut a rope with K. Space drops a crate, and 5 shows the loads.
     """
 
     planks = tunable(14, 6, 40)
@@ -50,7 +50,7 @@ class RopeBridge(Scene):
         across = np.linspace(-half - 0.5, half + 0.5, 50)
         route = np.column_stack([across, POST_HEIGHT - 2.6 * (1 - (across / across[0]) ** 2)])
         self.cable = self.world.add_rope(route, segments=2 * self.planks + 2, radius=0.05, mass=12, collides_with=())
-        self.cable_length = self.cable.length
+        self.link_length = self.cable.length / len(self.cable.pairs)
         knots = self.cable[1::2]
         seams = [Vec2(x, -0.1 - 0.5 * (1 - (x / half) ** 2)) for x in knots.positions[:, 0]]
 
@@ -86,7 +86,8 @@ class RopeBridge(Scene):
         bodies[bodies.tag == "plank"].mass = self.plank_mass
         bodies.drag = np.where(bodies.fixed_rotation, 5 * self.air_drag, self.air_drag / 4)  # Ropes feel it most.
         self.boulder.mass, self.boulder.restitution = self.boulder_mass, self.bounciness
-        self.cable.length = self.cable_length * (1 + self.slack / 100)
+        if links := len(self.cable.pairs):  # Some may have been cut.
+            self.cable.length = links * self.link_length * (1 + self.slack / 100)
 
     def update(self) -> None:
         if self.input.pressed("space"):

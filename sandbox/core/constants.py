@@ -96,6 +96,8 @@ ACTIVE_SET_SOLVES = 4
 """Most solves spent in one pass on finding which limits and motors hold."""
 CATCHING_SOLVES = 6
 """Further solves, in which rows may only take hold, so that no pass ends with a limit or a press overrun."""
+LARGE_SYSTEM = 2000
+"""Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
 ACTIVE_SET_SPEED = 1e-4
 """m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""
 TENSION_MEMORY = 0.9

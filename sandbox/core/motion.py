@@ -9,7 +9,7 @@ import math
 from sandbox.core.constants import DIVERGED
 from sandbox.core.records import DYNAMIC, KINEMATIC, Body
 from sandbox.core.state import State
-from sandbox.core.vectors import length, rotate, rotation_of
+from sandbox.core.vectors import dot, length, rotate, rotation_of
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, resize, vec, words
 
 
@@ -147,3 +147,15 @@ def commit_bodies(state: State) -> None:
                 state.sorted = False
     state.settings[0].time += dt
     state.carried += 1
+
+
+@kernel
+def body_energy(state: State) -> float:
+    """Kinetic and gravitational."""
+    total = 0.0
+    for body in state.bodies:
+        if body.kind == DYNAMIC:
+            center = body.position + rotate(body.center, rotation_of(body.angle))
+            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.gyration * body.spin * body.spin)
+            total += body.mass * (kinetic - body.gravity_scale * dot(center, state.settings[0].gravity))
+    return total

@@ -16,6 +16,7 @@ from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, compiled_onl
 T = TypeVar("T")
 
 CACHE_LINE = 64
+SMALL_ROWS = 16_384
 DATA, COUNT, CAPACITY, WANTED = range(4)
 """The words of the header through which kernels find a `Rows`."""
 
@@ -120,8 +121,9 @@ class Rows(Generic[T]):
         self._header[DATA], self._header[CAPACITY] = grown.ctypes.data, capacity
 
     def grow(self) -> None:
-        """Make the room that a kernel asked for, if one did."""
-        self.reserve(self._header[WANTED])
+        """Make the room that a kernel asked for, if one did. Small rows grow fast, as each growth costs a retry."""
+        wanted = self._header[WANTED]
+        self.reserve(max(wanted, min(4 * wanted, SMALL_ROWS)))
         self._header[WANTED] = 0
 
     def swap(self, other: "Rows[T]") -> None:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sandbox.core.motion import body_energy
 from sandbox.core.records import DYNAMIC
 from sandbox.core.solve.joints.gauges import spring_energy
 from sandbox.core.state import State
@@ -60,10 +61,6 @@ def contacts(state: State) -> Contacts:
 
 
 def energy(state: State) -> float:
-    rows = np.flatnonzero(state.bodies.column("kind") == DYNAMIC)
-    bodies = state.bodies.array[rows]
-    kinetic = ((bodies["velocity"] ** 2).sum(axis=1) + bodies["gyration"] * bodies["spin"] ** 2) / 2
-    potential = -bodies["gravity_scale"] * (centers_of_mass(state, rows) @ state.settings.column("gravity")[0])
     if state.joints.column("by_frequency").any():
         refresh(state)
-    return float(bodies["mass"] @ (kinetic + potential)) + spring_energy(state)
+    return body_energy(state) + spring_energy(state)

@@ -16,6 +16,8 @@ from sandbox.physics.joints.options import fields_of
 
 LINK_LENGTH = 0.2
 """m, unless `segments` is given."""
+MOST_SLACK_LINKS = 500
+"""Finding which links are slack costs further solves. A rope of more keeps their lengths, and buckles instead."""
 MASS_PER_METRE = 0.1
 SAMPLES = 64
 """Points along each sagging leg."""
@@ -76,12 +78,14 @@ def add_rope(
     if length < taut * (1 - 1e-9):
         raise ValueError(f"length must be at least {taut:g}, the distance along the points; got {length:g}")
     if segments is None:
-        segments = min(max(math.ceil(length / LINK_LENGTH), 2), 500)
+        segments = min(max(math.ceil(length / LINK_LENGTH), 2), MOST_SLACK_LINKS)
     segments = checks.integer("segments", segments, 1, MOST_BODIES)
     link = checks.number("the length of a link (length / segments)", length / segments, SIZE)
     radius = checks.number("radius", make["radius"], SIZE)
     stiffness, bend = check_stiffness("stiffness", make["stiffness"]), check_stiffness("bend", make["bend"])
-    fields = link_fields(link, bend is None, segments, stiffness) | fields_of("break_force", make["break_force"])
+    fields = link_fields(link, bend is None and segments <= MOST_SLACK_LINKS, segments, stiffness) | fields_of(
+        "break_force", make["break_force"]
+    )
     for name, end in ends.items():
         _ = checks.choice(name, end, ("pinned", "free")) if isinstance(end, str) else row_of(state, name, end)
 

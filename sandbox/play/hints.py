@@ -63,7 +63,7 @@ def _energy(world: World) -> float:
 
 def _is_driven(world: World) -> bool:
     state, bodies = world._state, world._state.bodies
-    moving = bodies.array[bodies.column("kind") == KINEMATIC]
+    moving = bodies.array[np.flatnonzero(bodies.column("kind") == KINEMATIC)]
     belts = [table.column("surface_speed") for table in (bodies, state.shapes)]
     sources = [
         moving["velocity"],

@@ -30,7 +30,7 @@ def test_scene_is_complete_and_takes_every_key(name):
     for key in KEYS:
         play(runner, 10, [key])
     assert runner._draw()
-    assert runner.error is None
+    assert (runner.error, runner.hints) == (None, ())
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -40,7 +40,7 @@ def test_every_tunable_works_at_both_ends(name):
         for value in item.choices or ((True, False) if isinstance(item.default, bool) else (item.low, item.high)):
             runner.set(**{key: value})
             play(runner, 12)
-            assert speeds(runner.world.bodies).max() < 200, (key, value)
+            assert speeds(runner.world.bodies).max(initial=0) < 200, (key, value)
         runner.set(**{key: item.default})
 
 
@@ -116,3 +116,77 @@ def test_machines_run_and_the_beam_snaps_under_a_heavy_hand():
     assert all(weld.alive for weld in scene.welds)
     scene.welds[-1].b.apply_force((0, -500))
     assert not all(weld.alive for weld in play(runner, 2).welds)
+
+
+def test_pulling_the_weight_raises_the_drawbridge_and_cutting_the_rope_drops_it():
+    runner = Runner("drawbridge")
+    handle = runner.scene.weight.position
+    for step in range(200):
+        assert runner.step(Input(["mouse"], handle - (0, min(0.05 * step, 5))))
+    assert runner.scene.hinge.angle < -1.3
+    runner.use("cut", (3, 9), (3, 5))
+    assert play(runner, 400).hinge.angle > -0.01
+
+
+def test_long_rope_keeps_the_length_that_it_is_tuned_to():
+    runner = Runner("long_rope", values={"length": 50})
+    rope = play(runner, 90).rope
+    assert len(rope) == 5000
+    assert np.hypot(*np.diff(rope.positions, axis=0).T).sum() == pytest.approx(50, rel=0.002)
+    assert rope.positions[np.abs(rope.positions[:, 0]) < 0.3, 1].min() > 4.4
+
+
+@pytest.mark.parametrize(("strength", "holds"), [(50_000, True), (200, False)])
+def test_hammock_holds_its_load_unless_its_threads_are_weak(strength, holds):
+    runner = Runner("hammock", values={"thread_strength": strength})
+    bodies = play(runner, 300).world.bodies
+    assert (bodies[bodies.tag == "load"].positions[:, 1].min() > 1.5) == holds
+
+
+def test_curtain_tears_in_the_hand_but_not_in_the_wind():
+    runner = Runner("cloth")
+    links = len(runner.scene.cloth.pairs)
+    assert len(play(play(runner, 120, ["space"]) and runner, 60, ["left"]).cloth.pairs) == links
+    start = runner.scene.cloth[len(runner.scene.cloth) // 2].position
+    for step in range(60):
+        runner.step(Input(["mouse"], start + (0.1 * step, -0.05 * step)))
+    assert len(runner.scene.cloth.pairs) < links
+
+
+def test_bridge_falls_when_its_cable_is_cut_and_can_still_be_tuned():
+    runner = Runner("rope_bridge")
+    runner.use("cut", (0.2, 0.5), (0.2, 3))
+    runner.set(plank_mass=9)
+    assert play(runner, 120).cable.positions[:, 1].min() < 0
+    assert np.ptp([joint.length for joint in runner.world.joints[:10]]) < 1e-9
+
+
+def test_fountain_reaches_the_number_of_points_asked_for():
+    scene = play(Runner("fountain", values={"points": 30_000}), 300)
+    assert sum(map(len, scene.swarms)) == pytest.approx(30_000, rel=0.01)
+
+
+def test_galaxies_keep_their_momentum():
+    swarm = play(Runner("galaxy", values={"stars": 1000}), 0).swarm
+    runner = Runner("galaxy", values={"stars": 1000})
+    after = play(runner, 300).swarm
+    assert after.mass @ after.velocities == pytest.approx(swarm.mass @ swarm.velocities, abs=0.01 * 140 * 3)
+
+
+def test_integrators_rank_by_their_order():
+    benches = play(Runner("integrators"), 60).benches
+    explicit, semi_implicit, verlet, velocity_verlet, rk4 = (np.abs(bench.gains).max(axis=0) for bench in benches)
+    assert (explicit > semi_implicit).all()
+    assert (semi_implicit > np.maximum(verlet, velocity_verlet)).all()
+    assert (np.minimum(verlet, velocity_verlet) > rk4).all()
+
+
+def test_our_cloth_stretches_least_and_iterations_help_projection():
+    def stretches(iterations):
+        scene = play(Runner("cloth_methods", values={"iterations": iterations}), 120)
+        grids = (points.reshape(13, 13, 2) for points in (scene.springs.positions, scene.points, scene.cloth.positions))
+        return [np.linalg.norm(np.diff(grid, axis=0), axis=2).max() / 0.25 - 1 for grid in grids]
+
+    springs, projection, ours = stretches(8)
+    assert ours < min(springs, projection) / 10
+    assert stretches(60)[1] < projection / 3

@@ -11,7 +11,7 @@ from sandbox.core.collide.memory import recall
 from sandbox.core.collide.records import Proxy
 from sandbox.core.constants import BOUNCE_SPEED
 from sandbox.core.events import note_hit
-from sandbox.core.records import DYNAMIC, Contact, Joint
+from sandbox.core.records import DYNAMIC, ROD, Contact, Joint
 from sandbox.core.solve.joints.records import STRAND
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, cross, dot, length, lower_corner, perpendicular, upper_corner
@@ -97,6 +97,8 @@ def collide_strands(state: State) -> None:
     resize(state.hits, 0)
     for index in state.strands:
         joint = state.joints[index]
+        if joint.kind == ROD and joint.rest < 0.5 * joint.width:  # Its particles overlap, and leave no gap.
+            continue
         start, end, body = state.paths[joint.a], state.paths[joint.b], state.bodies[joint.b]
         swell = 0.5 * joint.width + maximum(length(start.velocity), length(end.velocity)) * state.dt
         low = lower_corner(start.center, end.center) - vec(swell, swell)

@@ -17,8 +17,8 @@ from sandbox.core.records import PRESSED, Contact
 from sandbox.core.solve.joints.ordering import LOW_HALF, heap_pop, heap_push
 from sandbox.core.solve.joints.records import FLAT, ROUND, Press
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, perpendicular
-from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize
+from sandbox.core.vectors import clamp, direction, length, perpendicular
+from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize, vec
 
 BURDENED, GROUNDED = 1, 2
 """A free body that something heavy touches; and one that also touches scenery."""
@@ -28,6 +28,20 @@ BURDENED, GROUNDED = 1, 2
 def lighter_first(state: State, contact: Contact) -> tuple[int, int]:
     masses = state.inverse_masses
     return (contact.a, contact.b) if masses[contact.a].linear >= masses[contact.b].linear else (contact.b, contact.a)
+
+
+@inline
+def pull_on(state: State, index: int) -> float:
+    """The force from a body's joints. Along a rope the links cancel, and press it only as much as it bends."""
+    node, body, pull, rest = state.nodes[index], state.bodies[index], vec(0.0, 0.0), 0.0
+    for place in range(node.first, node.first + min(node.count, 4)):
+        joint = state.joints[state.incident[place]]
+        if joint.width > 0.0:
+            offset = state.bodies[joint.a + joint.b - index].position - body.position
+            pull += direction(offset, length(offset)) * joint.load
+        else:
+            rest = maximum(joint.load, rest)
+    return maximum(length(pull), rest)
 
 
 @kernel
@@ -41,9 +55,8 @@ def burden_of(state: State, light: int, other: int) -> float:
     is_held = inverse == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].family)
     if is_held and state.islands[node.island].is_direct:
         burden = maximum(state.islands[node.island].heaviest, burden)
-        for place in range(node.first, node.first + min(node.count, 4)):
-            weight = 0.1 * state.joints[state.incident[place]].load  # As on Earth.
-            burden = maximum(minimum(weight, MOST_TENSION_BURDEN * state.bodies[light].mass), burden)
+        weight = 0.1 * pull_on(state, light)  # As on Earth.
+        burden = maximum(minimum(weight, MOST_TENSION_BURDEN * state.bodies[light].mass), burden)
     return burden
 
 

@@ -21,10 +21,14 @@ def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> t
 @kernel
 def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
     """Semi-implicit Euler, in place, with implicit drag. It cannot diverge."""
-    for index in range(swarm.settings[0].first // LANES, len(swarm.points)):
+    settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
+    fall, decay = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
+    for index in range(settings.first // LANES, len(swarm.points)):
         block = swarm.points[index]
-        pull, drag = sample(state, swarm, block, time)
-        velocity = (block.velocity + pull * h) * (1.0 / (drag * h + 1.0))
+        velocity = vec(block.velocity.x + fall.x, block.velocity.y + fall.y) * decay
+        if has_fields:
+            pull, drag = sample(state, swarm, block, time)
+            velocity = (block.velocity + pull * h) * (1.0 / (drag * h + 1.0))
         block.position, block.velocity = bounce(swarm, block.position, block.position + velocity * h, velocity)
 
 

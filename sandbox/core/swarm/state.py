@@ -64,6 +64,9 @@ class Cluster(Record):
 
     low: Vec32
     high: Vec32
+    owner: int  # a body and one of its shapes
+    hull: int  # tells the hulls of one shape apart
+    is_convex: bool  # all its walls are of one hull
     first: int
     end: int
 

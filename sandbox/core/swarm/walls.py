@@ -38,10 +38,13 @@ def add_wall(state: State, swarm: SwarmState, shape: Shape, start: Vec, end: Vec
         shape.restitution if shape.own & OWN_RESTITUTION else body.restitution, settings.restitution
     )
     wall.friction = sqrt((shape.friction if shape.own & OWN_FRICTION else body.friction) * settings.friction)
-    if index % CLUSTER == 0:
+    owner, last = shape.body << 32 | shape.part, len(swarm.clusters) - 1
+    if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == CLUSTER:
         cluster = swarm.clusters[push(swarm.clusters)]
+        cluster.owner, cluster.hull, cluster.is_convex = owner, shape.next, True
         cluster.first, cluster.low, cluster.high = index, vec(math.inf, math.inf), vec(-math.inf, -math.inf)
     cluster, swell = swarm.clusters[len(swarm.clusters) - 1], vec(radius + SKIN, radius + SKIN)
+    cluster.is_convex &= cluster.hull == shape.next
     cluster.low = lower_corner(lower_corner(start, end) - swell, cluster.low)
     cluster.high, cluster.end = upper_corner(upper_corner(start, end) + swell, cluster.high), index + 1
 
@@ -59,16 +62,16 @@ def list_walls(state: State, swarm: SwarmState) -> None:
         center = body.position + rotate(shape.centroid, rotation)
         if shape.sides == 0:
             add_wall(state, swarm, shape, center, center, center, shape.radius)
+        top = 0  # Most points come from above, so that side goes first.
         for side in range(shape.sides):
-            one, two = (
-                state.vertices[shape.first_vertex + side],
-                state.vertices[shape.first_vertex + (side + 1) % shape.sides],
-            )
-            start, end, normal = (
-                center + rotate(one.point, rotation),
-                center + rotate(two.point, rotation),
-                rotate(one.normal, rotation),
-            )
+            if rotate(state.vertices[shape.first_vertex + side].normal, rotation).y > 0.7:
+                top = side
+        for turn in range(top, top + shape.sides):
+            side = turn % shape.sides
+            one = state.vertices[shape.first_vertex + side]
+            two = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
+            start, end = center + rotate(one.point, rotation), center + rotate(two.point, rotation)
+            normal = rotate(one.normal, rotation)
             is_cut = shape.inner_edges != 0 and shape.inner_edges >> side & 1 == 1
             if not is_cut and (one.normal.y > 0.0 or not is_one_way(shape, body)):
                 add_wall(state, swarm, shape, start + normal * shape.radius, end + normal * shape.radius, normal, 0.0)
@@ -104,33 +107,46 @@ def choose(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
 
 
 @inline
+def rebound(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
+    change = maximum(-dot(velocity, normal), 0.0) * (1.0 + wall.restitution)
+    if wall.friction > 0.0:
+        grip = change * wall.friction
+        velocity -= perpendicular(normal) * clamp(dot(velocity, perpendicular(normal)), -grip, grip)
+    return velocity + normal * change
+
+
+@inline
 def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
-    """In a corner a bounce can carry a point across another wall. A second round finds that, and holds it back."""
+    """In a corner a bounce can carry a point across another wall. A second round finds that, and holds it back.
+
+    If only one convex shape was hit, that round need not look at it again.
+    """
+    spared = -1
     for is_second in (False, True):
-        low, high = (
-            vec(minimum(start.x, end.x), minimum(start.y, end.y)),
-            vec(maximum(start.x, end.x), maximum(start.y, end.y)),
-        )
-        any_crossed = False
-        for cluster in swarm.clusters:
+        left, right, hit = minimum(start.x, end.x), maximum(start.x, end.x), 0
+        bottom, top = minimum(start.y, end.y), maximum(start.y, end.y)
+        for number, cluster in enumerate(swarm.clusters):
+            if is_second and number == spared:
+                continue
             near = (
-                (low.x <= cluster.high.x)
-                & (high.x >= cluster.low.x)
-                & (low.y <= cluster.high.y)
-                & (high.y >= cluster.low.y)
+                (left <= cluster.high.x)
+                & (right >= cluster.low.x)
+                & (bottom <= cluster.high.y)
+                & (top >= cluster.low.y)
             )
-            for index in range(cluster.first, cluster.end if any_lane(near) else 0):
+            if not any_lane(near):
+                continue
+            for index in range(cluster.first, cluster.end):
                 wall = swarm.walls[index]
                 crossed, normal, height = crossing(wall, start, end)
                 if any_lane(crossed):
-                    any_crossed = True
-                    change = maximum(-dot(velocity, normal), 0.0) * (1.0 + wall.restitution)
-                    braking = clamp(
-                        dot(velocity, perpendicular(normal)), change * -wall.friction, change * wall.friction
-                    )
-                    velocity = choose(crossed, velocity + normal * change - perpendicular(normal) * braking, velocity)
+                    if not is_second:
+                        spared, hit = number if cluster.is_convex and (hit == 0 or spared == number) else -1, hit + 1
+                    velocity = choose(crossed, rebound(wall, velocity, normal), velocity)
                     mirrored = end + normal * (SKIN - height * (1.0 + wall.restitution))
                     end = choose(crossed, start if is_second else mirrored, end)
-        if not any_crossed:
+                    if cluster.is_convex and not any_lane(near & (where(crossed, 0.0, 1.0) > 0.0)):
+                        break
+        if hit == 0:
             break
     return end, velocity

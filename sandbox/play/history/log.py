@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.core.records import Body
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
@@ -17,15 +18,15 @@ from sandbox.play.input import KEYS, Input
 
 _INPUT = struct.Struct("<H3d")  # a bit for each key, the cursor, and the turn of the wheel
 SAMPLED_BLOCKS = 2048
+MOTION_WORDS = Body.offsets["spin"] // 8 + 1  # position, angle, velocity and spin
 
 
 def fingerprint(world: World) -> int:
     """32 bits of where everything is and how it moves. Unlike `state_hash`, it is cheap enough for every step."""
-    bodies = world._state.bodies.array
-    columns = [*bodies["position"].T, *bodies["velocity"].T, bodies["angle"]]
+    parts = [world._state.bodies.raw.view(np.uint64)[:, :MOTION_WORDS]]
     for swarm in swarms_of(world._state):
-        columns.append(swarm.points.raw[:: 1 + len(swarm.points) // SAMPLED_BLOCKS])
-    return zlib.crc32(np.array([column.view(np.uint64).sum() for column in columns], "<u8").tobytes())
+        parts.append(swarm.points.raw.view(np.uint64)[:: 1 + len(swarm.points) // SAMPLED_BLOCKS])
+    return zlib.crc32(b"".join(np.einsum("ij->j", part).astype("<u8").tobytes() for part in parts))
 
 
 class Log:

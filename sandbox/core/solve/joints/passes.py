@@ -7,6 +7,7 @@ from sandbox.core.constants import (
     ITERATED_DAMPING,
     JOINT_CORRECTION,
     JOINT_CORRECTION_SPEED,
+    LARGE_SYSTEM,
 )
 from sandbox.core.solve.joints.factor import factorise, substitute
 from sandbox.core.solve.joints.laws import (
@@ -79,8 +80,9 @@ def solve_directly(state: State, system: System, biased: bool) -> None:
     """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while rows change their modes."""
     blocks = state.blocks
     rate = JOINT_CORRECTION / state.h if biased else 0.0
-    last = -CATCHING_SOLVES if system.has_presses else 0
-    for left in range(ACTIVE_SET_SOLVES - 1, last - 1, -1):
+    is_large = system.end_block - system.first_block > LARGE_SYSTEM
+    last = -CATCHING_SOLVES if system.has_presses and not is_large else 0
+    for left in range(1 if is_large and system.has_presses else ACTIVE_SET_SOLVES - 1, last - 1, -1):
         if system.lawful:
             apply_known_impulses(state, system)
         for index in range(system.first_block, system.end_block):
