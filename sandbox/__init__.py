@@ -24,6 +24,7 @@ from sandbox.play.faults import SceneError
 from sandbox.play.input import Input
 from sandbox.play.runner import Runner
 from sandbox.play.scene import Scene
+from sandbox.play.sweeps import Trial, sweep
 from sandbox.play.tunables import tunable
 
 __all__ = [
@@ -67,6 +68,7 @@ __all__ = [
     "Spring",
     "Swarm",
     "Touch",
+    "Trial",
     "Vec2",
     "Vortex",
     "Water",
@@ -74,6 +76,7 @@ __all__ = [
     "Wheel",
     "Wind",
     "World",
+    "sweep",
     "tunable",
     "warm_up",
 ]

@@ -12,7 +12,7 @@ from sandbox.core.records import EXEMPTION
 from sandbox.render import theme
 from sandbox.render.gizmos import GIZMOS
 
-TOP, SWITCHES, STATUS, TOOLBAR = 46, 40, 24, 46
+TOP, SWITCHES, STATUS, TOOLBAR = 46, 32, 24, 46
 
 
 def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
@@ -59,19 +59,21 @@ def draw_toolbar(ui: Ui, box: FRect, hand: Hand) -> None:
 
 def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
     ui.fill(box, "panel")
-    ui.fill(FRect(box.x, box.y, box.width, 1), "line")
-    widths = [ui.width(gizmo.title, 13) + 46 for gizmo in GIZMOS.values()]
+    size, padding = (13, 44) if box.width >= 1000 else (SMALL, 34)
+    widths = [ui.width(gizmo.title, size) + padding for gizmo in GIZMOS.values()]
     squeeze = min(1.0, (box.width - GAP) / (sum(widths) + 6 * len(widths)))
     x = box.x + GAP
     for number, ((name, gizmo), width) in enumerate(zip(GIZMOS.items(), widths, strict=True), 1):
-        chip, on = FRect(x, box.y + 9, width * squeeze, 28), name in gizmos
+        chip, on = FRect(x, box.y + 2, width * squeeze, 28), name in gizmos
         ui.fill(chip, theme.GIZMOS[name] if on else "hovered" if ui.hovered(chip) else "raised", RADIUS)
         if on:
             ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
         key = FRect(chip.x + 5, chip.y + 5, 18, 18)
         ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
         ui.text(str(number), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5)
-        ui.text(gizmo.title, (key.right + GAP, chip.centery), "text" if on else "muted", 13, room=chip.width - 33)
+        ui.text(
+            gizmo.title, (key.right + padding / 6, chip.centery), "text" if on else "muted", size, room=chip.width - 29
+        )
         if ui.clicked(chip):
             gizmos ^= {name}
         x = chip.right + 6 * squeeze
@@ -90,7 +92,7 @@ def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
         f"joints {joints:,}",
         f"contacts {contacts:,}",
         *([f"points {sum(map(len, world.swarms)):,}"] if world.swarms else []),
-        f"time {world.time:.1f} s",
+        f"{stage.runner.steps:,} steps",
     )
     return "   ·   ".join(parts)
 

@@ -15,6 +15,7 @@ from sandbox.app.player import Player
 from sandbox.app.ui import Ui
 from sandbox.app.watchdog import Watchdog
 from sandbox.play.catalog import title_of
+from sandbox.play.history.recording import Recording
 from sandbox.play.runner import Runner
 
 
@@ -27,12 +28,13 @@ class App:
         scene: Path | None = None,
         values: Mapping[str, Any] | None = None,
         seed: int = 0,
+        recording: Recording | None = None,
     ) -> None:
         display.open_window()
         self.running = True
         self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
         self.player: Player | None = None
-        self._chosen, self._seed = scene, seed
+        self._chosen, self._seed, self._recording = scene, seed, recording
         self._unsaved: dict[Path, Mapping[str, Any]] = {scene: values or {}} if scene else {}
 
     def run(self) -> None:
@@ -47,6 +49,8 @@ class App:
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
             watchdog.stop()
+            if self.player:
+                self.player.sharing.finish_clip()
             pygame.display.quit()
 
     def frame(self, seconds: float) -> None:
@@ -80,7 +84,7 @@ class App:
         ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
         self.loading.draw(ui, box, seconds)
         if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in events):
-            self._chosen = None
+            self._chosen = self._recording = None
 
     def _open(self, scene: Path) -> None:
         self._chosen = None
@@ -90,13 +94,16 @@ class App:
             if not scene.is_file():
                 return
             runner = Runner(scene, seed=self._seed)
-        self.player = Player(scene, runner)
+        if self._recording:
+            runner._play_back(self._recording)
+        self._recording, self.player = None, Player(scene, runner)
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
     def _close(self, player: Player) -> None:
         """Values that were not saved are still there when the scene is next opened, until the app ends."""
+        player.sharing.finish_clip()
         self._unsaved[player.file] = player.runner._wanted.unsaved
         if player.runner.steps:
             thumbnails.remember(player.file, player.stage.picture.opaque())
-        self.player, self.ui.typing = None, None
+        self.player = None
         pygame.display.set_caption(display.TITLE)

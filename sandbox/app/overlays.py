@@ -1,52 +1,98 @@
-"""What floats over the stage: the help, an error, and passing messages."""
+"""What floats over the stage: the help, an error, a hint, and passing messages."""
 
 import linecache
 
+import pygame
 from pygame import FRect
 
+from sandbox.app.hand import TOOLS
 from sandbox.app.ui import GAP, RADIUS, SMALL, Paint, Ui
 from sandbox.play.faults import SceneError
 from sandbox.render.gizmos import GIZMOS
 
-HELP = (
-    (
-        ("Left drag", "Grab; let go to throw"),
-        ("Right drag", "Pan (middle drag too)"),
-        ("Wheel", "Zoom at the cursor"),
+HELP = {
+    "LOOK AND TOUCH": (
+        ("Drag", "Grab, and throw"),
+        ("Click", "Inspect"),
+        ("Right drag", "Pan"),
+        ("Wheel", "Zoom, or turn"),
         ("F", "Frame the scene"),
         (f"1 to {len(GIZMOS)}", "Gizmos"),
-        ("Tab", "Tuning panel"),
-        ("Ctrl+S", "Save the tuning"),
-    ),
-    (
-        ("P", "Pause"),
-        (".", "One step"),
-        ("[  ]", "Slower, faster"),
-        ("R", "Restart"),
-        ("F12", "Screenshot"),
-        ("F1", "This help"),
+        ("Tab", "Side panel"),
         ("Esc", "Menu"),
     ),
-)
+    "TIME": (
+        ("P", "Pause, or play on"),
+        (",   .", "A step back, or on"),
+        ("[   ]", "Slower, faster"),
+        ("Enter", "Watch it again"),
+        ("M", "Put the mark here"),
+        ("I", "What if"),
+        ("R", "Restart"),
+    ),
+    "KEEP": (
+        ("Ctrl+S", "Save the tuning"),
+        ("F5", "Save a recording"),
+        ("V", "Record a clip"),
+        ("F12", "Screenshot"),
+        ("E", "Edit the code"),
+    ),
+}
 
 
 def draw_help(ui: Ui, file: str) -> None:
     ui.dim()
-    box = FRect(0, 0, 580, 350)
+    box = FRect(0, 0, 720, 500)
     box.center = ui.area.center
     ui.fill(box.inflate(2, 2), "line", 11)
     ui.fill(box, "panel", 10)
-    ui.text("Controls", (box.x + 24, box.y + 32), "text", 18, bold=True)
-    for column, rows in enumerate(HELP):
+    ui.text("Controls", (box.x + 24, box.y + 30), "text", 18, bold=True)
+    for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
+        ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
         for row, (key, action) in enumerate(rows):
-            x, y = box.x + 24 + 300 * column, box.y + 72 + 30 * row
-            cap = FRect(x, y - 11, ui.width(key, SMALL, True) + 2 * GAP, 22)
-            ui.fill(cap, "raised", 4)
-            ui.text(key, cap.center, "text", SMALL, bold=True, align=0.5)
-            ui.text(action, (x + (92, 56)[column], y), "text")
+            _draw_key(ui, box.x + x, box.y + 90 + 28 * row, key, action, indent)
+    ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
+    for place, (name, tool) in enumerate(TOOLS.items()):
+        key = pygame.key.name(tool.key).capitalize()[:3]
+        _draw_key(
+            ui,
+            box.x + 24 + 114 * (place % 6),
+            box.y + 354 + 28 * (place // 6),
+            key,
+            name.capitalize(),
+            16 + 8 * len(key) + GAP,
+        )
     notes = ("Arrows, WASD, Space, Shift, Z, X and C belong to the scene.", f"Edit {file} while it runs.")
     for row, note in enumerate(notes):
         ui.text(note, (box.x + 24, box.bottom - 52 + 22 * row), "muted", 13, room=box.width - 48)
+
+
+def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) -> None:
+    cap = FRect(x, y - 11, max(ui.width(key, SMALL, True) + 2 * GAP, 24), 22)
+    ui.fill(cap, "raised", 4)
+    ui.text(key, cap.center, "text", SMALL, bold=True, align=0.5)
+    ui.text(action, (x + indent, y), "text")
+
+
+def draw_hint(ui: Ui, stage: FRect, text: str) -> FRect:
+    """Returns where it is."""
+    width = min(stage.width - 4 * GAP, 560)
+    lines = ui.wrap(text[:1].upper() + text[1:] + ".", width - 4 * GAP, 6, 13)
+    box = FRect(stage.centerx - width / 2, stage.y + 2 * GAP, width, 40 + 18 * len(lines))
+    ui.fill(box.inflate(2, 2), "warning", RADIUS + 1)
+    ui.fill(box, "panel", RADIUS)
+    ui.text("Hint", (box.x + 2 * GAP, box.y + 18), "warning", 13, bold=True)
+    ui.icon("close", (box.right - 18, box.y + 18), "text" if ui.hovered(box) else "muted", 14)
+    for number, line in enumerate(lines):
+        ui.text(line, (box.x + 2 * GAP, box.y + 39 + 18 * number), "text", 13)
+    return box
+
+
+def draw_badge(ui: Ui, stage: FRect, text: str) -> None:
+    box = FRect(stage.x + GAP, stage.y + GAP, ui.width(text, 13) + 40, 28)
+    ui.fill(box, "error_panel", 14)
+    ui.disc((box.x + 15, box.centery), 5, "error")
+    ui.text(text, (box.x + 27, box.centery), "text", 13)
 
 
 def draw_error(ui: Ui, stage: FRect, error: SceneError, stopped: bool) -> None:

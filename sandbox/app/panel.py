@@ -7,14 +7,14 @@ from typing import Any
 
 from pygame import FRect
 
+from sandbox.app.column import Column
 from sandbox.app.ui import GAP, SMALL, Ui
 from sandbox.physics.vec2 import Vec2
 from sandbox.play.faults import SceneError
 from sandbox.play.runner import Runner
-from sandbox.play.tunables import Tunable
+from sandbox.play.tunables import WORLD_SETTINGS, Tunable
 
-WIDTH = 272
-SLIDER_ROW, PLAIN_ROW, HEADING, FOOTER = 43, 32, 32, 48
+SLIDER_ROW, PLAIN_ROW, FOOTER = 43, 32, 48
 
 
 @dataclass(frozen=True)
@@ -74,14 +74,16 @@ def _scene_controls(runner: Runner) -> list[Control]:
 
 
 def _world_controls(runner: Runner) -> list[Control]:
-    world, (x, y) = runner.world, runner.world.gravity
+    """During a replay, the values that it is heading for."""
+    wanted = runner._run.settings() | (runner._wanted.values if runner._goal is not None else {})
+    (x, y), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
     pull, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
     controls = [
         Control("Gravity, up", pull, y, lambda value: {"world.gravity": Vec2(x, value)}, (-30, 30)),
         Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": Vec2(value, y)}, (-30, 30)),
-        Control("Substeps", Tunable(8, name="substeps"), world.substeps, lambda n: {"world.substeps": n}, (1, 32)),
-        Control("Step rate", rate, round(1 / world.dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
-        Control("Sleep", Tunable(True, name="sleep"), world.sleep, lambda on: {"world.sleep": on}, (0, 1)),
+        Control("Substeps", Tunable(8, name="substeps"), substeps, lambda n: {"world.substeps": n}, (1, 32)),
+        Control("Step rate", rate, round(1 / dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
+        Control("Sleep", Tunable(True, name="sleep"), sleep, lambda on: {"world.sleep": on}, (0, 1)),
     ]
     unsaved = runner._wanted.unsaved.keys()
     return [replace(control, unsaved=bool(unsaved & control.change(control.value).keys())) for control in controls]
@@ -90,28 +92,20 @@ def _world_controls(runner: Runner) -> list[Control]:
 class Panel:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self._runner, self._notify = runner, notify
-        self._scroll = 0.0
 
-    def draw(self, ui: Ui, box: FRect) -> None:
-        ui.fill(box, "panel")
-        ui.fill(FRect(box.x, box.y, 1, box.height), "line")
-        body = FRect(box.x, box.y, box.width, box.height - FOOTER)
-        left, width, y = box.x + 2 * GAP, box.width - 4 * GAP, body.y - self._scroll
-        with ui.clipped(body):
-            for heading, controls in (
-                ("SCENE", _scene_controls(self._runner)),
-                ("WORLD", _world_controls(self._runner)),
-            ):
-                if not controls:
-                    continue
-                ui.text(heading, (left, y + HEADING - 12), "muted", 11, bold=True)
-                y += HEADING
+    def draw(self, ui: Ui, box: FRect, column: Column) -> None:
+        body, groups = (
+            FRect(box.x, box.y, box.width, box.height - FOOTER),
+            {"SCENE": _scene_controls, "WORLD": _world_controls},
+        )
+        with column.within(ui, body):
+            for heading, controls_of in groups.items():
+                if controls := controls_of(self._runner):
+                    column.heading(heading)
                 for control in controls:
-                    height = SLIDER_ROW if control.is_slider else PLAIN_ROW
-                    self._row(ui, FRect(left, y, width, height), control)
-                    y += height
-            self._scroll = ui.scrollbar(body, self._scroll, y + self._scroll - body.y + GAP)
+                    self._row(ui, column.take(SLIDER_ROW if control.is_slider else PLAIN_ROW), control)
 
+        left, width = box.x + 2 * GAP, box.width - 4 * GAP
         ui.fill(FRect(box.x, body.bottom, box.width, 1), "line")
         button, changed = FRect(left, body.bottom + 10, (width - GAP) / 2, 28), bool(self._runner._wanted.unsaved)
         if ui.button(button, "Reset", tip="Go back to the values in the tuning file", enabled=changed):
@@ -144,13 +138,9 @@ class Panel:
         if control.is_slider:
             self._slider(ui, line, FRect(line.right - room + 5, line.y + 1, room, 22), control)
         elif tunable.choices:
-            field = FRect(line.right - room, line.y + 2, room, 24)
-            ui.text(str(control.value), field.center, "text", 13, bold=True, align=0.5, room=room - 52)
-            for icon, x, step in (("back", field.x, -1), ("next", field.right - 24, 1)):
-                if ui.button(FRect(x, field.y, 24, 24), icon=icon):
-                    self._set(
-                        control, tunable.choices[(tunable.choices.index(control.value) + step) % len(tunable.choices)]
-                    )
+            chosen = ui.choice(FRect(line.right - room, line.y + 2, room, 24), control.value, tunable.choices)
+            if chosen is not None:
+                self._set(control, chosen)
         elif ui.switch(line, control.value):
             self._set(control, not control.value)
 
@@ -161,6 +151,10 @@ class Panel:
         value = control.value if share is None else control.value_at(share)
         if share is not None and value != control.value and (let_go or not control.restarts):
             self._set(control, value)
+            if self._runner._what_if:
+                self._runner._what_if.keeps_ghost = True
+        if let_go and self._runner._what_if:
+            self._runner._what_if.keeps_ghost = False
         typed = ui.field(name, field, f"{value:.6g}", control.tunable.unit)
         if typed is not None:
             self._set(control, typed)

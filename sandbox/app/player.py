@@ -1,6 +1,5 @@
-"""The screen on which a scene plays."""
+"""The screen on which a scene plays: where its parts go, and what the keys do."""
 
-import datetime
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,102 +7,127 @@ from pathlib import Path
 import pygame
 from pygame import FRect
 
-from sandbox.app import bars, overlays, panel
+from sandbox.app import bars, overlays, plot_strip, timeline_bar
+from sandbox.app.column import Column
+from sandbox.app.editor import open_in_editor
 from sandbox.app.hand import TOOLS
+from sandbox.app.inspector import Inspector
+from sandbox.app.notices import Notices
+from sandbox.app.panel import Panel
+from sandbox.app.sharing import Sharing
 from sandbox.app.stage import Stage
-from sandbox.app.ui import GAP, Ui
+from sandbox.app.ui import Ui
 from sandbox.play.catalog import title_of
+from sandbox.play.names import Thing
+from sandbox.play.probes import Probes
 from sandbox.play.runner import Runner
-from sandbox.play.scene import describe
 from sandbox.render.gizmos import GIZMOS
-from sandbox.render.still import save_png
 
 POLL_SECONDS = 0.05
 STATUS_SECONDS = 0.25
-MESSAGE_SECONDS = 4.0
+SIDE, TABS = 272, 38
+TUNE, INSPECT, SHARE = PAGES = ("Tune", "Inspect", "Share")
 
 KEYS = {
     pygame.K_p: "pause",
     pygame.K_PERIOD: "step",
     pygame.K_COMMA: "back",
+    pygame.K_RETURN: "watch",
+    pygame.K_KP_ENTER: "watch",
+    pygame.K_m: "mark",
+    pygame.K_i: "what if",
     pygame.K_LEFTBRACKET: "slower",
     pygame.K_RIGHTBRACKET: "faster",
     pygame.K_r: "restart",
     pygame.K_f: "frame",
     pygame.K_TAB: "panel",
+    pygame.K_e: "editor",
+    pygame.K_v: "clip",
     pygame.K_F1: "help",
+    pygame.K_F5: "recording",
     pygame.K_F12: "screenshot",
     pygame.K_ESCAPE: "menu",
 }
+REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
 
 
 class Player:
     def __init__(self, file: Path, runner: Runner) -> None:
         self.file, self.runner = file, runner
-        self.stage = Stage(runner, self.notify)
-        runner._defers, runner._notify = True, self.notify
-        self.panel = panel.Panel(runner, self.notify)
+        self.notices, self.probes = Notices(runner), Probes(runner)
+        notify = self.notices.notify
+        self.stage = Stage(runner, notify)
+        self.timeline = timeline_bar.TimelineBar(self.stage, notify)
+        self.panel = Panel(runner, notify)
+        self.inspector = Inspector(runner, self.probes, notify)
+        self.sharing = Sharing(self.stage, self.probes, notify)
+        runner._defers, runner._notify, runner._on_arrival = True, notify, self.probes.sample
+        self.stage.on_click, self.stage.overlay = self._inspect, self.inspector.mark
         self.closed = self.help_shown = False
-        self.panel_shown = True
-        self.message, self.status = "", ""
-        self._clock = self._next_poll = self._next_status = self._message_end = 0.0
+        self.panel_shown, self.page, self.status = True, TUNE, ""
+        self._columns = {page: Column() for page in PAGES}
+        self._clock = self._next_poll = self._next_status = 0.0
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
-        self._keys_down: set[int] = set()
-        pacing = self.stage.pacing
-        self._actions: dict[str, Callable[[], object]] = {
-            "pause": lambda: setattr(pacing, "paused", not pacing.paused),
-            "step": pacing.step_once,
-            "back": lambda: None,
-            "slower": lambda: pacing.change_speed(-1),
-            "faster": lambda: pacing.change_speed(1),
+        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}  # Such as Enter, from the menu.
+        self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
+            "pause": self.stage.play_or_pause,
+            "step": self.stage.pacing.step_once,
+            "back": self.timeline.step_back,
+            "watch": self.timeline.watch,
+            "mark": self.timeline.set_mark,
+            "what if": self.timeline.switch_what_if,
+            "slower": lambda: self.stage.pacing.change_speed(-1),
+            "faster": lambda: self.stage.pacing.change_speed(1),
             "restart": runner.restart,
             "frame": self.stage.frame_everything,
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
+            "editor": lambda: open_in_editor(file, notify),
             "help": lambda: setattr(self, "help_shown", not self.help_shown),
-            "screenshot": self._screenshot,
             "menu": lambda: setattr(self, "help_shown", False) if self.help_shown else setattr(self, "closed", True),
         }
-
-    def notify(self, message: str) -> None:
-        self.message, self._message_end = message, self._clock + MESSAGE_SECONDS
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
         self._clock += seconds
         if self._clock >= self._next_poll:
             self._next_poll = self._clock + POLL_SECONDS
             self.runner.poll()
-        self.stage.place(ui.pixels(self._stage_box(ui)))
+        self.stage.place(ui.pixels(self._layout(ui)[0]))
+        blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
         for event in events:
             if not self._take_key(event):
-                self.stage.handle(event, blocked=self.help_shown)
+                self.stage.handle(event, blocked)
         if self.help_shown and ui.swallow_click():
             self.help_shown = False
         self.stage.advance(seconds)
 
         start = time.perf_counter()
-        self._draw(ui)
+        self._draw(ui, seconds, blocked)
         self._draw_seconds += 0.1 * (time.perf_counter() - start - self._draw_seconds)
         self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
         if self._clock >= self._next_status:
             self._next_status = self._clock + STATUS_SECONDS
             self.status = bars.status_text(self.stage, self._frame_seconds, self._draw_seconds)
 
-    def _stage_box(self, ui: Ui) -> FRect:
-        side = min(panel.WIDTH, ui.area.width) if self.panel_shown else 0
-        return FRect(
-            bars.TOOLBAR,
-            bars.TOP,
-            max(ui.area.width - side - bars.TOOLBAR, 0),
-            max(ui.area.height - bars.TOP - bars.SWITCHES - bars.STATUS, 0),
-        )
+    def _inspect(self, thing: Thing | None) -> None:
+        self.inspector.select(thing)
+        self.page = INSPECT if thing else self.page
+
+    def _layout(self, ui: Ui) -> tuple[FRect, FRect]:
+        """The stage, and the plots under it."""
+        width = ui.area.width - SIDE * self.panel_shown - bars.TOOLBAR
+        height = ui.area.height - bars.TOP - timeline_bar.HEIGHT - bars.SWITCHES - bars.STATUS
+        box = FRect(bars.TOOLBAR, bars.TOP, max(width, 0), max(height, 0))
+        plots = plot_strip.height_of(self.probes, box)
+        box.height -= plots
+        return box, FRect(box.bottomleft, (box.width, plots))
 
     def _take_key(self, event: pygame.Event) -> bool:
-        """Act on one of the app's own keys. Only the single step repeats while it is held."""
+        """Act on one of the app's own keys."""
         if event.type == pygame.KEYUP:
             self._keys_down.discard(event.key)
         if event.type != pygame.KEYDOWN:
             return False
-        if event.key in self._keys_down and event.key != pygame.K_PERIOD:
+        if event.key in self._keys_down and event.key not in REPEATING:
             return True
         self._keys_down.add(event.key)
         if event.key == pygame.K_s and getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
@@ -118,38 +142,36 @@ class Player:
             return False
         return True
 
-    def _draw(self, ui: Ui) -> None:
-        box, runner = self._stage_box(ui), self.runner
+    def _draw(self, ui: Ui, seconds: float, blocked: bool) -> None:
+        box, plots = self._layout(ui)
         self.stage.place(ui.pixels(box))
-        self.stage.draw(ui.scale, blocked=self.help_shown)
+        self.stage.draw(ui.scale, blocked)
+        self.sharing.film(seconds)
         ui.surface.blit(self.stage.picture.surface, self.stage.box)
-        bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, box.height), self.stage.hand)
+        if plots.height:
+            plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
-            bottom = overlays.draw_message(ui, box, box.bottom - GAP, describe(type(runner.scene))[1], "muted")
-            if (speed := self.stage.pacing.overload) is not None:
-                warning = f"Too much to simulate in real time: running in slow motion, at {speed:.2g}\u00d7"
-                bottom = overlays.draw_message(ui, box, bottom, warning, "warning")
-            if self.stage.pacing.paused:
-                bottom = overlays.draw_message(
-                    ui, box, bottom, "Paused. P plays, and the full stop takes one step.", "accent"
-                )
-            if self._clock < self._message_end:
-                overlays.draw_message(ui, box, bottom, self.message)
-            if runner.error:
-                overlays.draw_error(ui, box, runner.error, stopped=runner._halted)
+            self.notices.draw(ui, box, self.stage, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+        bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.stage.hand)
         if self.panel_shown:
-            self.panel.draw(ui, FRect(box.right, box.top, panel.WIDTH, box.height))
+            self._draw_side(ui, FRect(box.right, box.top, SIDE, plots.bottom - box.y))
         bars.draw_top_bar(ui, self.stage, title_of(self.file.stem), self._actions)
-        bars.draw_gizmo_switches(ui, FRect(0, box.bottom, ui.area.width, bars.SWITCHES), self.stage.gizmos)
-        bars.draw_status(ui, FRect(0, box.bottom + bars.SWITCHES, ui.area.width, bars.STATUS), self.status)
+        self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
+        bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.stage.gizmos)
+        bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
         if self.help_shown:
             overlays.draw_help(ui, f"{self.file.name} or {self.file.stem}.toml in {self.file.parent}")
 
-    def _screenshot(self) -> None:
-        file = Path("screenshots", f"{self.file.stem}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + ".png")
-        try:
-            save_png(self.stage.picture.opaque(), file)
-        except OSError as error:
-            self.notify(f"No screenshot: {error}")
-        else:
-            self.notify(f"Saved {file.resolve()}")
+    def _draw_side(self, ui: Ui, box: FRect) -> None:
+        ui.fill(box, "panel")
+        self.page = ui.tabs(FRect(box.topleft, (box.width, TABS)), PAGES, self.page)
+        ui.fill(FRect(box.x, box.y, 1, box.height), "line")
+        body, column = FRect(box.x, box.y + TABS, box.width, max(box.height - TABS, 0)), self._columns[self.page]
+        if self.page == TUNE:
+            self.panel.draw(ui, body, column)
+            return
+        with column.within(ui, body):
+            if self.page == INSPECT:
+                self.inspector.draw(ui, column)
+            else:
+                self.sharing.draw(ui, column, self._actions)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import astuple
 
 import numpy as np
 import pygame
@@ -21,7 +22,7 @@ from sandbox.play.tools import body_at, thing_at
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 from sandbox.render.theme import INTERFACE
-from sandbox.render.view import View, region_of
+from sandbox.render.view import View, drawn_position, region_of
 
 REACH = 10
 """Pixels by which the hand may miss."""
@@ -29,6 +30,8 @@ ZOOM_PER_NOTCH = 1.15
 TURN_PER_NOTCH = math.tau / 24
 CLICK_SLIP = 4
 """Pixels by which the mouse may move during a click."""
+HELD_SECONDS = 0.3
+"""For so long, a replay leaves the last picture up. Most are over by then, and would only flicker."""
 FOLLOW_RATE = 6.0
 """1/s, at which the view closes on a body that it follows."""
 
@@ -37,9 +40,10 @@ class Stage:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self.runner = runner
         self.hand = Hand(runner, notify)
-        self.watching = False
+        self.watching = runner._is_playback
         """Playing replays the logged steps ahead, until they end or the user does something."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
+        self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
         self.pacing = Pacing()
         self.view = View((1, 1))
         self.box = pygame.Rect(0, 0, 1, 1)
@@ -49,6 +53,8 @@ class Stage:
         self._controls = Controls()
         self._mouse = Vec2(-1.0, -1.0)
         self._clicking: tuple[Vec2, Body | Joint | None] | None = None
+        self._replaying: tuple[float, int] | None = None  # for how long, and from which step
+        self._painted: tuple[object, ...] = ()
         self._panning = False
         self._steered = False  # the user has panned or zoomed, so the view no longer fits itself
         self._framed: tuple[object, ...] = ()
@@ -67,6 +73,16 @@ class Stage:
 
     def frame_everything(self) -> None:
         self._steered, self._framed, self._fallback_region = False, (), None
+
+    def play_or_pause(self) -> None:
+        self.pacing.paused, self.watching = not self.pacing.paused, False
+
+    @property
+    def progress(self) -> float | None:
+        """The share of a long replay that is done."""
+        if self.runner._goal is None or not self._replaying or self._replaying[0] < HELD_SECONDS:
+            return None
+        return min(max((self.runner.steps - self._replaying[1]) / max(self.runner._goal - self._replaying[1], 1), 0), 1)
 
     def handle(self, event: pygame.Event, blocked: bool) -> None:
         """With `blocked`, something covers the stage, and only the ends of presses get through."""
@@ -124,13 +140,16 @@ class Stage:
             self._take_steps(seconds, dt)
         else:
             self.runner._catch_up(STEPPING_BUDGET / 2)
+        waited, start = self._replaying or (-seconds, self.runner.steps)
+        self._replaying = None if self.runner._goal is None else (waited + seconds, min(start, self.runner.steps))
         target = self.runner.scene.camera._target
         if target and target.alive:
-            ahead = self._drawn_position(target) - self.view.center
+            ahead = drawn_position(target, self._blend()) - self.view.center
             self.view.look_at(self.view.center + ahead * -math.expm1(-FOLLOW_RATE * seconds))
 
     def _take_steps(self, seconds: float, dt: float) -> None:
         runner, pacing = self.runner, self.pacing
+        self.watching &= runner.steps < runner.end
         due, taken, start = pacing.due(seconds, dt), 0, time.perf_counter()
         while taken < due and time.perf_counter() - start < STEPPING_BUDGET and runner._goal is None:
             taken += 1
@@ -148,17 +167,21 @@ class Stage:
             self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)
 
     def draw(self, text_scale: float, blocked: bool) -> None:
+        if self.runner._goal is not None and self.progress is None and self._painted == astuple(self.view):
+            return
+        self._painted = astuple(self.view)
         grab = self.runner._run.grab
         held = grab.body if grab and grab.alive else None
         paint(
             self.picture, self.runner, self.view, self.gizmos, self._blend(), held or self._hovered(blocked), text_scale
         )
         if grab and held and held.alive:
-            anchor = self._drawn_position(held) + Vec2(*grab._read("anchor")).rotated(held.angle)
+            anchor = drawn_position(held, self._blend()) + Vec2(*grab._read("anchor")).rotated(held.angle)
             is_live = self._controls.is_down(MOUSE)
             ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else grab._read("target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
+        self.overlay(self.picture, self.view, self._blend(), text_scale)
         self.hand.draw(self.picture, self.view, text_scale)
 
     def _blend(self) -> float:
@@ -167,10 +190,6 @@ class Stage:
             if self.runner._halted or self.runner._goal is not None
             else min(self.pacing.backlog / self.runner.world.dt, 1.0)
         )
-
-    def _drawn_position(self, body: Body) -> Vec2:
-        previous = Vec2(*body._read("previous_position"))
-        return previous + (body.position - previous) * self._blend()
 
     def _hovered(self, blocked: bool) -> Body | None:
         if blocked or self._panning or not self._mouse_inside():

@@ -5,6 +5,7 @@ Layout is in points. A point is one pixel in a window of 1280 by 720, and more i
 
 import contextlib
 from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
 
 import pygame
 from pygame import FRect
@@ -35,7 +36,7 @@ class Ui:
         self.typing: Hashable | None = None
         """The text field that has the keyboard."""
         self._typed = ""
-        self._selected = False
+        self._selected = self._is_typing_seen = False
         self._finished: tuple[Hashable, str] | None = None
         self._press: Spot | None = None  # where the left button went down, until the frame after it comes up
         self._pressed = self._released = False
@@ -49,7 +50,8 @@ class Ui:
         self._clip = self.area
         if self._released:
             self._press = self._dragged = None
-        self._pressed = self._released = False
+        self.typing = self.typing if self._is_typing_seen else None  # Its field may be gone.
+        self._pressed = self._released = self._is_typing_seen = False
         self._finished, self.wheel, self.tip = None, 0.0, ""
         rest = []
         for event in events:
@@ -119,6 +121,12 @@ class Ui:
     def clicked(self, box: FRect) -> bool:
         return self._released and self._press is not None and self.hovered(box)
 
+    def drag(self, name: Hashable, box: FRect) -> float | None:
+        """While a press that began on the box lasts: how far across it the mouse is, from 0 to 1."""
+        if self._pressed and self._press and self._within(box.inflate(2 * GAP, 0), self._press):
+            self._dragged = name
+        return min(max((self.mouse[0] - box.x) / box.width, 0.0), 1.0) if self._dragged == name else None
+
     def swallow_click(self) -> bool:
         """Take this frame's press away from every widget. Returns whether there was one."""
         self._press = None
@@ -149,22 +157,42 @@ class Ui:
 
     def slider(self, name: Hashable, box: FRect, share: float) -> tuple[float | None, bool]:
         """Returns where it is being dragged to, from 0 to 1, if it is; and whether it was let go."""
-        reach = box.inflate(2 * GAP, 0)
-        if self._pressed and self._press and self._within(reach, self._press):
-            self._dragged = name
-        dragged = self._dragged == name
-        share = min(max((self.mouse[0] - box.x) / box.width if dragged else share, 0.0), 1.0)
+        reach, moved = box.inflate(2 * GAP, 0), self.drag(name, box)
+        dragged, share = moved is not None, min(max(share, 0.0), 1.0) if moved is None else moved
         self.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
         self.fill(FRect(box.x, box.centery - 2, box.width * share, 4), "accent", 2)
         self.disc((box.x + box.width * share, box.centery), 7 if dragged or self.hovered(reach) else 6, "text")
-        return (share if dragged else None), dragged and self._released
+        return moved, dragged and self._released
 
-    def field(self, name: Hashable, box: FRect, shown: str, unit: str) -> str | None:
+    def choice(self, box: FRect, value: Any, choices: Sequence[Any]) -> Any:
+        """Returns the next or the previous one if its arrow was clicked, or else None."""
+        self.text(str(value), box.center, "text", 13, bold=True, align=0.5, room=box.width - 52)
+        back = self.button(FRect(box.topleft, (24, box.height)), icon="back")
+        step = self.button(FRect(box.right - 24, box.y, 24, box.height), icon="next") - back
+        return choices[(choices.index(value) + step) % len(choices)] if step else None
+
+    def tabs(self, box: FRect, names: Sequence[str], chosen: str) -> str:
+        """Returns the one that is chosen now."""
+        self.fill(FRect(box.x, box.bottom - 1, box.width, 1), "line")
+        tabs = {
+            name: FRect(box.x + box.width * k / len(names), box.y, box.width / len(names), box.height)
+            for k, name in enumerate(names)
+        }
+        chosen = next((name for name, tab in tabs.items() if self.clicked(tab)), chosen)
+        for name, tab in tabs.items():
+            self.text(
+                name, tab.center, "text" if name == chosen or self.hovered(tab) else "muted", 13, bold=True, align=0.5
+            )
+        self.fill(FRect(tabs[chosen].x + GAP, box.bottom - 2, tabs[chosen].width - 2 * GAP, 2), "accent")
+        return chosen
+
+    def field(self, name: Hashable, box: FRect, shown: str, unit: str, enabled: bool = True) -> str | None:
         """A value that can be clicked and typed over. Returns the text once it is entered."""
-        if self.clicked(box) and self.typing != name:
+        if enabled and self.clicked(box) and self.typing != name:
             self.typing, self._typed, self._selected = name, shown, True
         editing = self.typing == name
-        if editing or self.hovered(box):
+        self._is_typing_seen |= editing
+        if editing or (enabled and self.hovered(box)):
             self.fill(box, "accent" if editing else "hovered", 4)
             self.fill(box.inflate(-2, -2), "background", 3)
         right = (

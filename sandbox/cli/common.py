@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sandbox.play.catalog import find_scene
 from sandbox.play.faults import SceneError
+from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.loader import load_scene
 from sandbox.play.scene import tunables_of
 from sandbox.play.tuning import Tuning
@@ -41,6 +42,13 @@ def chosen_scene(options: argparse.Namespace) -> Path:
     except SceneError as error:
         raise CommandError(error, FAILED) from None
     return file
+
+
+def chosen_recording(file: Path) -> Recording:
+    try:
+        return read_recording(file)
+    except ValueError as error:
+        raise CommandError(error, WRONG_CALL) from None
 
 
 def whole_number(text: str) -> int:

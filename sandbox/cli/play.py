@@ -11,19 +11,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    _show(options.folders, chosen_scene(options), dict(options.set), options.seed)
+    show(options.folders, chosen_scene(options), dict(options.set), options.seed)
 
 
 def open_menu(options: argparse.Namespace) -> None:
-    _show(options.folders)
+    show(options.folders)
 
 
-def _show(*arguments: Any) -> None:
+def show(*arguments: Any, **options: Any) -> None:
     # Imported late, so that the other commands never load pygame.
     from sandbox.app.display import DisplayError
     from sandbox.app.main import App
 
     try:
-        App(*arguments).run()
+        App(*arguments, **options).run()
     except DisplayError as error:
         raise CommandError(error, WRONG_CALL) from None

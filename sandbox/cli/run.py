@@ -3,19 +3,21 @@
 import argparse
 import contextlib
 import json
-import logging
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chosen_scene, whole_number
+from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
+from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, tell, writing
 from sandbox.physics.errors import suggestion
-from sandbox.physics.world import warm_up
 from sandbox.play.runner import Runner
-from sandbox.play.transport import log
+from sandbox.play.sheet import MOST_BODIES, Sheet
+
+Observer = Callable[[Runner], None]
+"""It is called at the start, and after every step."""
 
 LARGEST_PICTURE = 8192
 
@@ -24,38 +26,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
     parser.add_argument("--steps", metavar="N", type=whole_number, default=600, help="steps to take (default 600)")
     parser.add_argument("--png", metavar="FILE", type=Path, help="save a picture of the last step")
-    parser.add_argument(
-        "--size", metavar="WxH", type=_size, default=(1280, 720), help="of the picture (default 1280x720)"
-    )
-    parser.add_argument("--gizmos", metavar="A,B", type=_gizmos, default=[], help="to draw in the picture, or all")
+    parser.add_argument("--video", metavar="FILE", type=_video, help="save the run as a .gif or an .mp4")
+    parser.add_argument("--size", metavar="WxH", type=_size, help="of those (default 1280x720; a GIF 800x450)")
+    parser.add_argument("--gizmos", metavar="A,B", type=_gizmos, default=[], help="to draw in those, or all")
+    parser.add_argument("--csv", metavar="FILE", type=Path, help="save a row for each step: plots, and every body")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
 def execute(options: argparse.Namespace) -> None:
-    if options.gizmos and not options.png:
-        raise CommandError("--gizmos draws into a picture; add --png FILE", WRONG_CALL)
-    if options.png:
-        from sandbox.render.still import save_still  # Before warming up, so that its kernels are included.
-    with _quiet(options.json):
-        file = chosen_scene(options)
-        warm_up(_show_progress if sys.stderr.isatty() else None)
-        runner = Runner(file, values=dict(options.set), seed=options.seed)
-        _stop_on_error(runner)
-        start = time.perf_counter()
-        for step in range(options.steps):
-            runner.step()
-            _stop_on_error(runner, f" (in step {step + 1})")
-        seconds = time.perf_counter() - start
+    if options.gizmos and not (options.png or options.video):
+        raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", WRONG_CALL)
+    check_writable(options.png, options.video, options.csv)
+    if options.png or options.video:
+        from sandbox.render.still import Photographer, save_png  # Before warming up, so that its kernels are included.
+    with quiet(divert=options.json), contextlib.ExitStack() as stack:
+        runner, seconds = start(options), 0.0
+        observers = [stack.enter_context(_tabulating(options.csv))] if options.csv else []
+        observers += [stack.enter_context(_filming(options))] if options.video else []
+        progress = stack.enter_context(progress_bar("Running", sys.stderr.isatty()))
+        for step in range(options.steps + 1):
+            if step:
+                before = time.perf_counter()
+                runner.step()
+                seconds += time.perf_counter() - before
+                progress(step / options.steps)
+            for observe in observers if not runner.error else ():
+                observe(runner)
+            stop_on_error(runner, f" (in step {step})")
         if options.png:
-            try:
-                save_still(runner, options.png, options.size, options.gizmos)
-            except OSError as error:
-                raise CommandError(f"cannot write {options.png}: {error.strerror}", WRONG_CALL) from None
-            _stop_on_error(runner)
+            with writing(options.png):
+                save_png(Photographer(options.size or (1280, 720), options.gizmos).shoot(runner), options.png)
+            stop_on_error(runner)
 
-    result = _result(file.stem, runner, options.steps, seconds)
+    for hint in runner.hints:
+        tell(f"hint: {hint}")
+    result = _result(runner._name, runner, options.steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"
     print(json.dumps(result) if options.json else line.format(**result))
+
+
+@contextlib.contextmanager
+def _tabulating(file: Path) -> Iterator[Observer]:
+    with writing(file), Sheet() as sheet:
+        yield sheet.add
+        sheet.write(file)
+    if not sheet.is_complete:
+        tell(
+            f"{file} has columns for {MOST_BODIES:,} bodies only: those with an attribute of their own, and the oldest"
+        )
+
+
+@contextlib.contextmanager
+def _filming(options: argparse.Namespace) -> Iterator[Observer]:
+    from sandbox.render.still import Photographer
+    from sandbox.render.video import Video
+
+    size = options.size or ((800, 450) if options.video.suffix.lower() == ".gif" else (1280, 720))
+    photographer, video, clock = Photographer(size, options.gizmos), Video(options.video, size), 0.0
+
+    def film(runner: Runner) -> None:
+        nonlocal clock
+        clock += runner.world.dt if video.seconds else 0.0
+        while video.seconds <= clock + 1e-9:
+            video.add(photographer.shoot(runner, min(1 - (clock - video.seconds) / runner.world.dt, 1.0)))
+
+    with writing(options.video):
+        try:
+            yield film
+            video.finish()
+        finally:
+            video.abandon()
 
 
 def _result(name: str, runner: Runner, steps: int, seconds: float) -> dict[str, Any]:
@@ -74,26 +114,14 @@ def _result(name: str, runner: Runner, steps: int, seconds: float) -> dict[str, 
     }
 
 
-@contextlib.contextmanager
-def _quiet(divert: bool) -> Iterator[None]:
-    """The command reports errors itself; and with `divert`, a scene's own prints stay out of the result."""
-    silencer = logging.NullHandler()
-    log.addHandler(silencer)
+def _video(text: str) -> Path:
+    from sandbox.render.video import check_video
+
     try:
-        with contextlib.redirect_stdout(sys.stderr if divert else sys.stdout):
-            yield
-    finally:
-        log.removeHandler(silencer)
-
-
-def _stop_on_error(runner: Runner, when: str = "") -> None:
-    if runner.error:
-        raise CommandError(f"{runner.error}{when}", FAILED)
-
-
-def _show_progress(share: float) -> None:
-    line = f"Getting the physics ready [{'#' * int(30 * share):30}] {share:4.0%}"
-    print(line if share < 1 else " " * len(line), end="\r", file=sys.stderr, flush=True)
+        check_video(Path(text))
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return Path(text)
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -44,7 +44,8 @@ def create_bodies(
     clean = _check_options(options, count)
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
-    area, mass, center, gyration, extent = bulk_of(shapes, clean.pop("density", 1.0))
+    density = clean.pop("density", 1.0)
+    area, mass, center, gyration, extent = bulk_of(shapes, density)
     if count is not None:
         checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
     kind = clean.pop("kind", DYNAMIC)
@@ -62,7 +63,7 @@ def create_bodies(
         bodies[name][rows] = value
     state.sorted = False
     boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
-    boxed[()] = Extras(tuple(shapes), None)
+    boxed[()] = Extras(tuple(shapes), None, density if isinstance(density, float) else 1.0)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed
     attach(state, np.atleast_1d(rows), shapes, scale)
     if isinstance(kind, list):

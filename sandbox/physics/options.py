@@ -54,6 +54,7 @@ class Extras(NamedTuple):
 
     shapes: tuple[Any, ...]
     tag: str | None
+    density: float = 1.0  # when it was made, for those of its shapes that have none of their own
 
 
 @dataclass(frozen=True)
@@ -219,7 +220,7 @@ def _write_color(state: State, rows: Any, colors: Any) -> None:
 def _write_tag(state: State, rows: Any, tags: Any) -> None:
     objects, listed = state.bodies.objects, np.atleast_1d(rows).tolist()
     for row, tag in zip(listed, tags if isinstance(tags, list) else [tags] * len(listed), strict=True):
-        objects[row] = Extras(objects[row].shapes, tag)
+        objects[row] = objects[row]._replace(tag=tag)
 
 
 def _numbers(allowed: checks.Range) -> Any:

@@ -75,7 +75,8 @@ def add_soft_body(
     turn = np.exp(1j * checks.number("angle", pose["angle"], checks.COORDINATE))
     hertz = checks.number("hertz", feel["hertz"], HERTZ)
     ratio = checks.number("damping_ratio", feel["damping_ratio"], DAMPING_RATIO)
-    rest, radius = _rim_of(check_shape(shape), checks.integer("particles", feel["particles"], 8, 2000))
+    count = checks.integer("particles", feel["particles"], 8, 2000)
+    rest, radius = _rim_of(check_shape(shape), count)
     options = {"color": shape.color, **options}
     density = checks.number("density", options.pop("density", shape.density or 1.0), checks.POSITIVE)
 
@@ -100,6 +101,7 @@ def add_soft_body(
     add_faces(state, rows[triangles_of(rest)], 0)
     blob = state.blobs.add()
     state.blobs.array[blob] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
+    state.blobs.objects[blob] = (shape, count)
     body = SoftBody(state, rows)
     body[body.kind != "static"].velocities = velocity
     return body

@@ -2,10 +2,12 @@
 
 import contextlib
 import errno
+import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 
 @contextlib.contextmanager
@@ -27,3 +29,19 @@ def replacing(file: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_text(file: Path, text: str) -> None:
+    with replacing(file) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def json_text(data: Mapping[str, Any]) -> str:
+    """A line for each key, and for each table in a list, so that two files can be compared."""
+
+    def laid_out(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[" + ",".join(f"\n  {laid_out(item)}" for item in value) + "\n ]"
+        return json.dumps(value, separators=(",", ":"))
+
+    return "{\n" + ",\n".join(f' "{key}": {laid_out(value)}' for key, value in data.items()) + "\n}\n"

@@ -28,7 +28,7 @@ class Lookout:
 
     def step(self, world: World, number: int) -> None:
         looks = number % LOOK_STEPS == LOOK_STEPS - 1
-        before = _energy(world) if looks and not _is_driven(world) else None
+        before = total_energy(world) if looks and not _is_driven(world) else None
         world.step()
         if self._newest != world._state.bodies.newest:
             _look_for_overlaps(world, self._newest)
@@ -42,7 +42,7 @@ class Lookout:
         if before is None:
             self._gains = []
             return
-        after = _energy(world)
+        after = total_energy(world)
         groups: list[Bodies | Swarm] = [world.bodies, *_swarms(world)]
         motion = sum(float(group.mass @ (group.velocities**2).sum(axis=1)) / 2 for group in groups)
         self._gains = [*self._gains[1 - GAINING_LOOKS :], after] if after - before > LEAST_GAIN * motion > 0 else []
@@ -57,7 +57,8 @@ def _swarms(world: World) -> list[Swarm]:
     return [swarm for swarm in world.swarms if len(swarm) <= LARGEST_WEIGHED_SWARM]
 
 
-def _energy(world: World) -> float:
+def total_energy(world: World) -> float:
+    """With that of the swarms, but for those too large to weigh at every step."""
     return world.energy() + sum(swarm.energy() for swarm in _swarms(world))
 
 

@@ -31,7 +31,7 @@ class Plots:
     def size(self) -> int:
         return sum(8 * len(series) for series in self._series.values())
 
-    def put(self, step: int, values: Mapping[str, float]) -> None:
+    def put(self, step: int, values: Mapping[str, float | None]) -> None:
         for name, value in values.items():
             if name not in self._series and len(self._series) == MOST_CURVES:
                 raise ValueError(
@@ -39,7 +39,7 @@ class Plots:
                 )
             series = self._series.setdefault(name, array.array("d"))
             series += _GAP * (step - self.first + 1 - len(series))
-            series[step - self.first] = value
+            series[step - self.first] = math.nan if value is None else value
 
     def between(self, name: str, first: int, last: int) -> Floats:
         """The values of those steps, both included."""
@@ -47,6 +47,10 @@ class Plots:
         known = self._series.get(name, _GAP[:0])[start - self.first : max(last + 1 - self.first, 0)]
         values[start - first : start - first + len(known)] = known
         return values
+
+    def drop(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._series.pop(name, None)
 
     def cut_after(self, step: int) -> None:
         for series in self._series.values():

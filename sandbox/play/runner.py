@@ -48,6 +48,7 @@ class Runner(Transport):
         self._pending = dict(values or {})  # until there is a scene to check them against
         self._watch: Watch | None = None
         self._kind: type[Scene] | None = None
+        self._suspects: list[str] = []  # what may make a recording go another way
         if isinstance(scene, str | Path):
             self._file = find_scene(scene)
             self._watch = Watch(read_or_none(self._file))
@@ -107,8 +108,7 @@ class Runner(Transport):
 
     def save_recording(self, file: str | Path) -> None:
         """Write the whole run so far as JSON, for `sandbox replay` and `load_recording`."""
-        name = self._file.stem if self._watch and self._file else type(self.scene).__name__
-        write_recording(Recording(name, self._source_hash(), engine_version(), self._timeline.log), Path(file))
+        write_recording(Recording(self._name, self._source_hash(), engine_version(), self._timeline.log), Path(file))
 
     def load_recording(self, file: str | Path) -> None:
         """Restart with a recording's seed and values, and its inputs ahead: `seek(end)` replays them.
@@ -116,6 +116,18 @@ class Runner(Transport):
         `parted` tells where that goes another way. A file that is not a recording raises `ValueError`.
         """
         self._play_back(read_recording(Path(file)))
+
+    @property
+    def _parting(self) -> str | None:
+        """Where a recording has gone another way, and why it may have."""
+        if self.parted is None or not self._is_playback:
+            return None
+        cause = " and ".join(self._suspects) or "the scene may depend on something outside it, or on the machine"
+        return f"the replay parts from the recording at step {self.parted} of {self.end}; {cause}"
+
+    @property
+    def _name(self) -> str:
+        return self._file.stem if self._watch and self._file else type(self.scene).__name__
 
     def _play_back(self, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
         """Recorded values that the scene no longer takes are left out, and `overrides` win over the rest."""
@@ -130,6 +142,8 @@ class Runner(Transport):
         self._what_if, self._seed = None, recorded.seed
         if self._start(self._kind, replayed):
             self._is_playback = True
+            self._suspects = ["the scene has been edited since"] * (recording.source != self._source_hash())
+            self._suspects += [f"it was made by version {recording.engine}"] * (recording.engine != engine_version())
             self._show_values()
 
     def _source_hash(self) -> str:

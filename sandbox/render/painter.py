@@ -9,6 +9,7 @@ from sandbox.physics.body import Body
 from sandbox.play.canvas import Mark
 from sandbox.play.runner import Runner
 from sandbox.render import theme
+from sandbox.render.ghosts import paint_ghost, paint_paths
 from sandbox.render.gizmos import GIZMOS, Sight
 from sandbox.render.picture import Picture
 from sandbox.render.text import lettering, width_of
@@ -27,7 +28,11 @@ def paint(
 ) -> None:
     marks = runner._draw()._marks
     picture.clear(view)
+    if runner._what_if:
+        paint_ghost(picture, runner._what_if, runner.steps)
     picture.world(runner.world, blend, highlight._index if highlight and highlight.alive else 0)
+    if runner._what_if:
+        paint_paths(picture, view, runner._what_if, runner.steps, text_scale)
     sight = Sight(picture, view, runner.world, blend)
     notes = {name: gizmo.draw(sight, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos}
     for mark in marks:

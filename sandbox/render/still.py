@@ -1,24 +1,33 @@
-"""One picture of a scene, saved without a window."""
+"""Pictures of a scene, made without a window."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 import pygame
 
+from sandbox.physics.vec2 import Vec2
 from sandbox.play.files import replacing
 from sandbox.play.runner import Runner
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
-from sandbox.render.view import View, region_of
+from sandbox.render.view import View, drawn_position, region_of
 
 
-def save_still(runner: Runner, file: Path, size: tuple[int, int], gizmos: Collection[str]) -> None:
-    view, camera, picture = View(size), runner.scene.camera, Picture()
-    view.fit(*(camera._region or region_of(runner.world)))
-    if camera._target and camera._target.alive:
-        view.look_at(camera._target.position)
-    paint(picture, runner, view, gizmos)
-    save_png(picture.opaque(), file)
+class Photographer:
+    """Shows what the scene's camera asks for; or else everything, as it lay at the first shot."""
+
+    def __init__(self, size: tuple[int, int], gizmos: Collection[str]) -> None:
+        self._view, self._gizmos, self._picture = View(size), gizmos, Picture()
+        self._region: tuple[Vec2, Vec2] | None = None
+
+    def shoot(self, runner: Runner, blend: float = 1.0) -> pygame.Surface:
+        camera = runner.scene.camera
+        self._region = camera._region or self._region or region_of(runner.world)
+        self._view.fit(*self._region)
+        if camera._target and camera._target.alive:
+            self._view.look_at(drawn_position(camera._target, blend))
+        paint(self._picture, runner, self._view, self._gizmos, blend)
+        return self._picture.opaque()
 
 
 def save_png(surface: pygame.Surface, file: Path) -> None:

@@ -16,6 +16,8 @@ INTERFACE, WORLD, GIZMOS = _colors("interface"), _colors("world"), _colors("gizm
 PALETTE = [checks.color("bodies", value) for value in _FILE["world"]["bodies"]]
 ISLANDS = [checks.color("islands", value) for value in _FILE["gizmos"]["islands"]]
 LOAD_RAMP = [checks.color("load", value) for value in _FILE["gizmos"]["load"]]
+CURVES, RAMP = ([checks.color(name, value) for value in _FILE["charts"][name]] for name in ("curves", "ramp"))
+EARLIER = _colors("charts")["earlier"]
 
 
 def rgb(color: int) -> tuple[int, int, int]:

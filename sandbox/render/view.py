@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandbox.core.records import DYNAMIC
+from sandbox.physics.body import Body
 from sandbox.physics.checks import COORDINATE, Floats
 from sandbox.physics.readouts import to_world
 from sandbox.physics.vec2 import Point, Vec2
@@ -54,6 +55,12 @@ class View:
         before = self.to_world(pixel)
         self.scale = float(np.clip(self.scale * factor, *SCALES))
         self.look_at(self.center + before - self.to_world(pixel))
+
+
+def drawn_position(body: Body, blend: float) -> Vec2:
+    """`blend` of the way from its previous step to its last."""
+    previous = Vec2(*body._read("previous_position"))
+    return previous + (body.position - previous) * blend
 
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:

@@ -33,7 +33,7 @@ def test_outline_that_crosses_itself_keeps_its_larger_loop(runner):
 @pytest.mark.parametrize("tool", ["polygon", "pin", "hinge", "rope", "spring"])
 def test_tool_with_nothing_to_act_on_says_what_it_needs(runner, tool):
     before = runner.world.state_hash()
-    with pytest.raises(ValueError, match="Drag|Click|Start"):
+    with pytest.raises(ValueError, match=r"Drag|Click|Start"):
         runner.use(tool, (0, 5), (0, 5.01))
     assert runner.world.state_hash() == before
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.physics import checks
-from sandbox.play.files import replacing
+from sandbox.play.files import json_text, write_text
 from sandbox.play.history.actions import ACTIONS
 from sandbox.play.history.log import Log
 from sandbox.play.input import Input
@@ -47,12 +47,8 @@ def write_recording(recording: Recording, file: Path) -> None:
     ]
     head = {"format": FORMAT, "version": VERSION, "engine": recording.engine, "scene": recording.scene}
     head |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encoded(log.held)}
-    lines = [f' "{key}": {_json(value)}' for key, value in (head | {"steps": steps}).items()]
-    for key, items in (("inputs", inputs), ("actions", actions)):
-        lines.append(f' "{key}": [' + ",".join(f"\n  {_json(item)}" for item in items) + "\n ]")
-    lines.append(f' "hashes": {_json([f"{number:08x}" for number in log.fingerprints])}')
-    with replacing(file) as draft:
-        draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    hashes = [f"{number:08x}" for number in log.fingerprints]
+    write_text(file, json_text(head | {"steps": steps, "inputs": inputs, "actions": actions, "hashes": hashes}))
 
 
 def read_recording(file: Path) -> Recording:
@@ -115,7 +111,3 @@ def _typed(name: str, value: Any, kind: type) -> Any:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be {'a list' if kind is list else 'a table'}, got {checks.shown(value)}")
     return value
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"))

@@ -14,7 +14,10 @@ from sandbox.play.plots import Plots
 from sandbox.play.run import Run
 from sandbox.play.tools import DESTRUCTIVE
 
-KEYFRAME_STEPS = 30
+KEYFRAME_STEPS = (15, 120)
+"""The fewest and the most between two. A large world gets the most, as copying it takes longer than a step."""
+BYTES_A_STEP = 60_000
+"""Of keyframe, between those limits."""
 BLAMED_STEPS = 300
 """Any failure this soon after a deletion is put down to it. Later, only a missing thing is."""
 UNDONE = "The scene cannot do without that, so it was put back"
@@ -24,7 +27,7 @@ class Timeline:
     """What the scene's hooks raise passes through. The run is then `spoilt`, until it is wound back."""
 
     def __init__(self, run: Run, log: Log, budget: int, complain: Callable[[str], None]) -> None:
-        self.run, self.log, self.plots = run, log, Plots()
+        self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
         self.spoilt = False
         self.mark = 0
         """A step that is gone back to often, and so gets a keyframe of its own."""
@@ -38,7 +41,11 @@ class Timeline:
     @property
     def size(self) -> int:
         """In bytes."""
-        return self._keyframes.size + self.log.size + self.plots.size
+        return self._keyframes.size + self._record_size
+
+    @property
+    def _record_size(self) -> int:
+        return self.log.size + self.plots.size + self.times.size
 
     def step(self, given: Input) -> None:
         """Take a new step, in place of whatever came after this one."""
@@ -78,7 +85,7 @@ class Timeline:
             self.spoilt = True
             run.step(self.log.input_at(run.steps))
             run.scene._wants_restart = False
-        self._arrive()
+        self._arrive(is_sought=step - run.steps < KEYFRAME_STEPS[1])
 
     def rewrite_from(self, step: int) -> None:
         """The log has been changed at a step, and what followed has to be replayed."""
@@ -106,14 +113,20 @@ class Timeline:
             self.plots.cut_after(step)
             self.mark = min(self.mark, step)
 
-    def _arrive(self) -> None:
-        """The run has reached a step. Take its measure, and do what the log has for it."""
+    def _arrive(self, is_sought: bool = False) -> None:
+        """The run has reached a step. Take its measure, and do what the log has for it.
+
+        Near a step that is sought, keyframes are kept close together, so that scrubbing there is quick.
+        """
         run, step = self.run, self.run.steps
         if not self.log.confirm(step, fingerprint(run.world)):
             self.parted = step if self.parted is None else min(self.parted, step)
         plotted, run.scene._plotted = run.scene._plotted, {}
         self.plots.put(step, plotted)
-        if (step % KEYFRAME_STEPS == 0 or step == self.mark) and self._keyframes.at_or_before(step).step != step:
+        self.times.put(step, {"time": run.world.time})
+        last, (fewest, most) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
+        period = fewest if is_sought else min(max(last.size // BYTES_A_STEP, 2 * fewest), most)
+        if step - last.step >= period or step == self.mark != last.step:
             self._keep_keyframe()
         for action in self.log.actions.get(step, ()):
             # In a run that has gone another way, a stroke may find nothing to act on.
@@ -124,13 +137,14 @@ class Timeline:
     def _keep_keyframe(self) -> None:
         step = self.run.steps
         self._keyframes.add(Keyframe(self.run, self._complain))
-        if self.log.size + self.plots.size > self._budget / 2:  # After days of play, the older half has to go.
+        if self._record_size > self._budget / 2:  # After days of play, the older half has to go.
             first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
             self.log.forget_before(first)
             self.plots.forget_before(first)
+            self.times.forget_before(first)
             self._keyframes.keep(first, self.log.end)
             self.mark = max(self.mark, first)
-        self._keyframes.thin(self._budget - self.log.size - self.plots.size, step, self.mark)
+        self._keyframes.thin(self._budget - self._record_size, step, self.mark)
 
 
 def _is_destructive(action: Action) -> bool:

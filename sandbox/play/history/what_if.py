@@ -24,11 +24,11 @@ class Paths:
 
     def __init__(self) -> None:
         self._samples: dict[int, tuple[Any, Floats]] = {}
-        self._period = 2
+        self.period = 2
         self._lines: tuple[Floats, Floats, Any] | None = None
 
     def note(self, step: int, world: World) -> None:
-        if step % self._period or step in self._samples:
+        if step % self.period or step in self._samples:
             return
         bodies = world._state.bodies
         rows = np.flatnonzero((bodies.column("kind") == DYNAMIC) & (bodies.column("family") == 0))
@@ -37,8 +37,8 @@ class Paths:
             rows = rows[np.argpartition(-rank, MOST_PATHS)[:MOST_PATHS]]
         self._samples[step], self._lines = (rows, bodies.column("position")[rows]), None
         if len(self._samples) > MOST_SAMPLES:
-            self._period *= 2
-            self._samples = {step: sample for step, sample in self._samples.items() if step % self._period == 0}
+            self.period *= 2
+            self._samples = {step: sample for step, sample in self._samples.items() if step % self.period == 0}
 
     def cut_after(self, step: int) -> None:
         if any(later > step for later in self._samples):
@@ -52,7 +52,7 @@ class Paths:
             rows, points = (np.concatenate(column) for column in zip(*samples, strict=True))
             order = np.lexsort((steps, rows))
             steps, rows, points = steps[order], rows[order], points[order]
-            joined = (np.diff(rows) == 0) & (np.diff(steps) == self._period) & np.diff(points, axis=0).any(axis=1)
+            joined = (np.diff(rows) == 0) & (np.diff(steps) == self.period) & np.diff(points, axis=0).any(axis=1)
             self._lines = (points[:-1][joined], points[1:][joined], steps[1:][joined])
         return self._lines
 

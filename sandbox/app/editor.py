@@ -1,0 +1,33 @@
+"""Opening a file in the user's own editor."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+USUAL = {"win32": ["notepad"], "darwin": ["open", "-t"]}
+"""On those systems, simply opening a .py file may run it."""
+ADVICE = "set VISUAL or EDITOR to the command of your editor"
+
+
+def open_in_editor(file: Path, notify: Callable[[str], None]) -> None:
+    """The editor runs beside the app. If it fails, `notify` is called from another thread."""
+    chosen = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
+    try:
+        words = [chosen] if shutil.which(chosen) else shlex.split(chosen, posix=os.name != "nt")
+        program, *options = [word.strip('"') for word in words] or USUAL.get(sys.platform, ["xdg-open"])
+        editor = subprocess.Popen([shutil.which(program) or program, *options, str(file)])
+    except (OSError, ValueError) as error:
+        notify(f"Cannot open {file} ({error}); {ADVICE}")
+        return
+
+    def wait() -> None:
+        if editor.wait():
+            notify(f"{program} could not open {file}; {ADVICE}")
+
+    notify(f"Opening {file} with {program}")
+    threading.Thread(target=wait, daemon=True).start()

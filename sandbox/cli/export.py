@@ -1,0 +1,40 @@
+"""Write a scene's world as JSON for a game engine, or as a scene file."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
+from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, tell, writing
+from sandbox.play.files import json_text, write_text
+from sandbox.play.handover.blueprint import blueprint_of
+from sandbox.play.handover.script import script_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scene(parser)
+    parser.add_argument("--steps", metavar="N", type=whole_number, default=0, help="steps to take first (default 0)")
+    parser.add_argument("--python", action="store_true", help="write a scene that builds this world, not JSON")
+    parser.add_argument("-o", "--out", metavar="FILE", type=Path, help="where to write it (default: print it)")
+
+
+def execute(options: argparse.Namespace) -> None:
+    out = options.out
+    check_writable(out)
+    if out and out.suffix.lower() == ".py" and out.exists():
+        raise CommandError(f"{out} exists already, and code is never overwritten; choose another name", WRONG_CALL)
+    with quiet(divert=True):
+        runner = start(options)
+        for step in range(options.steps):
+            runner.step()
+            stop_on_error(runner, f" (in step {step + 1})")
+    blueprint = blueprint_of(runner)
+    for note in blueprint["left_out"]:
+        tell(f"left out: {note}")
+    name = out.stem if out else runner._name
+    text = script_of(blueprint, name, runner.scene.camera._region) if options.python else json_text(blueprint)
+    if out:
+        with writing(out):
+            write_text(out, text)
+    else:
+        sys.stdout.write(text)

@@ -1,0 +1,52 @@
+"""Check that a recording still plays as it did, or watch it."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_recording
+from sandbox.cli.headless import get_ready, progress_bar, quiet, stop_on_error, tell
+from sandbox.cli.play import show
+from sandbox.play.catalog import find_scene, scene_files
+from sandbox.play.runner import Runner
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="a recording, from F5 in the app")
+    parser.add_argument("--show", action="store_true", help="play it in the window")
+    parser.add_argument("--scene", metavar="SCENE", help="a name or path, in place of the scene that it names")
+
+
+def execute(options: argparse.Namespace) -> None:
+    recording = chosen_recording(options.file)
+    try:
+        # A recording can only name a scene in the user's own folders. It never leads to any other file.
+        file = (
+            find_scene(options.scene, options.folders)
+            if options.scene
+            else scene_files(options.folders)[recording.scene]
+        )
+    except ValueError as error:
+        raise CommandError(error, WRONG_CALL) from None
+    except KeyError:
+        advice = "which is not in the scene folders; say where it is with --scene FILE or --scenes DIR"
+        raise CommandError(f"{options.file.name} is of the scene {recording.scene!r}, {advice}", WRONG_CALL) from None
+    if options.show:
+        show(options.folders, file, recording=recording)
+        return
+
+    get_ready()
+    with quiet(), progress_bar("Replaying", sys.stderr.isatty()) as progress:
+        runner = Runner(file)
+        runner._play_back(recording)
+        stop_on_error(runner)
+        while runner.steps < runner.end and runner.parted is None:
+            step = runner.steps + 1
+            runner.seek(step)
+            stop_on_error(runner, f" (in step {step})")
+            progress(step / max(runner.end, 1))
+    for hint in runner.hints:
+        tell(f"hint: {hint}")
+    if runner._parting:
+        raise CommandError(f"{options.file.name}: {runner._parting}", FAILED)
+    print(f"{options.file.name}: all {runner.end} steps of {file.stem} match, hash {runner.world.state_hash()}")

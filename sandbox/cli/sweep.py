@@ -1,0 +1,109 @@
+"""Run a scene over a grid of values, and write a table and a picture of what it plots."""
+
+import argparse
+import logging
+import multiprocessing
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chosen_scene, whole_number
+from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, writing
+from sandbox.physics import checks
+from sandbox.play.catalog import title_of
+from sandbox.play.faults import SceneError
+from sandbox.play.loader import load_scene
+from sandbox.play.plots import write_csv
+from sandbox.play.scene import tunables_of
+from sandbox.play.sweeps import MOST_TRIALS, Trial, plot_names, summary, sweep
+from sandbox.play.transport import log
+from sandbox.play.tuning import Tuning
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scene(parser)
+    about = "evenly spaced values, or KEY=A,B,C for a list; repeat it for a grid"
+    parser.add_argument("--vary", metavar="KEY=LOW:HIGH:COUNT", action="append", required=True, help=about)
+    parser.add_argument("--steps", metavar="N", type=whole_number, help="of each run (default 600, or the recording's)")
+    parser.add_argument("--recording", metavar="FILE", type=Path, help="give each run its seed, values and inputs")
+    parser.add_argument("--csv", metavar="FILE", type=Path, help="a row for each run (default SCENE-sweep.csv)")
+    parser.add_argument("--png", metavar="FILE", type=Path, help="the picture (default: beside the table)")
+    parser.add_argument("--jobs", metavar="N", type=whole_number, default=0, help="processes (default: one a core)")
+
+
+def execute(options: argparse.Namespace) -> None:
+    file = chosen_scene(options)
+    table = options.csv or Path(f"{file.stem}-sweep.csv")
+    picture = options.png or table.with_name(f"{table.stem}.png")
+    check_writable(table, picture)
+    try:
+        trials = _run(file, _axes(options.vary, Tuning(tunables_of(load_scene(file)))), options)
+    except (TypeError, ValueError) as error:
+        raise CommandError(error, WRONG_CALL) from None
+    except SceneError as error:
+        raise CommandError(error, FAILED) from None
+    except BrokenExecutor:
+        raise CommandError("a process died while it ran the scene; it may have run out of memory", FAILED) from None
+
+    from sandbox.render.still import save_png  # Only now, so that the other commands never load pygame.
+    from sandbox.render.sweep_picture import draw_sweep
+
+    with writing(table):
+        write_csv(table, _rows(trials))
+    with writing(picture):
+        save_png(draw_sweep(title_of(file.stem), trials), picture)
+    print(f"{file.stem}: {len(trials)} runs, written to {table} and {picture}")
+    if failed := [trial for trial in trials if trial.error]:
+        tell(f"{len(failed)} of them failed; the first, with {failed[0].values}:")
+        raise CommandError(failed[0].error, FAILED)
+
+
+def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) -> list[Trial]:
+    get_ready()
+    jobs, context = min(options.jobs or os.cpu_count() or 1, 61), multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(jobs, context, _prepare_worker) as pool, progress_bar("Sweeping") as progress:
+        given = {"steps": options.steps, "values": dict(options.set), "seed": options.seed}
+        return sweep(file, vary, **given, recording=options.recording, executor=pool, progress=progress)
+
+
+def _prepare_worker() -> None:
+    """Ctrl+C ends it without a traceback, and its errors go into the table."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    log.addHandler(logging.NullHandler())
+
+
+def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
+    axes: dict[str, list[Any]] = {}
+    for text in given:
+        name, equals, values = (part.strip() for part in text.partition("="))
+        if not equals or values.count(":") not in (0, 2):
+            raise ValueError(f"--vary must be KEY=LOW:HIGH:COUNT or KEY=A,B,C; got {text!r}")
+        if name in axes:
+            raise ValueError(f'--vary names "{name}" twice')
+        axes[name] = _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(",")
+    return axes
+
+
+def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[Any]:
+    """Whole numbers are rounded, and each is kept once."""
+    start, end = tuning.check(name, low), tuning.check(name, high)
+    if type(start) not in (int, float):
+        raise ValueError(f"{name} is not a number, so list its values: {name}=A,B")
+    number = checks.integer(f"the count for {name}", int(count) if count.strip().isdecimal() else count, 1, MOST_TRIALS)
+    values = np.linspace(start, end, number).tolist()
+    inner = [round(value) if isinstance(start, int) else float(f"{value:.12g}") for value in values[1:-1]]
+    return list(dict.fromkeys([start, *inner, end][:number]))
+
+
+def _rows(trials: Sequence[Trial]) -> Iterator[list[Any]]:
+    names = plot_names(trials)
+    columns = [f"{name}{which}" for name in names for which in ("", " (min)", " (max)", " (mean)")]
+    yield [*trials[0].values, *columns, "steps", "error"]
+    for trial in trials:
+        figures = [figure for name in names for figure in summary(trial.plots.get(name, np.zeros(0)))]
+        yield [*trial.values.values(), *figures, len(trial.times) - 1, trial.error]

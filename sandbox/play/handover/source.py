@@ -1,0 +1,50 @@
+"""Values and calls as Python source, laid out to be read."""
+
+import json
+import math
+import textwrap
+from typing import Any
+
+WIDTH = 108
+"""Of a line, before it is indented into a method."""
+
+
+class Code(str):
+    """Source, as against text that has to be quoted."""
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, Code):
+        return value
+    if isinstance(value, str):
+        return json.dumps(value) if value.isascii() else ascii(value)
+    if isinstance(value, float):
+        return f'float("{value}")' if math.isinf(value) else f"{value if abs(value) >= 1e-12 else 0:.9g}"
+    if not isinstance(value, list | tuple):
+        return repr(value)
+    items = [literal(item) for item in value]
+    if len(value) == 2 and not any(isinstance(item, list | tuple | str) for item in value):
+        return f"({items[0]}, {items[1]})"
+    return _bracketed("[", items, "]")
+
+
+def call(function: str, /, *arguments: Any, **keywords: Any) -> Code:
+    items = [*map(literal, arguments), *(f"{name}={literal(value)}" for name, value in keywords.items())]
+    return Code(_bracketed(f"{function}(", items, ")"))
+
+
+def assignment(target: str, value: Any) -> str:
+    return f"{target} = {literal(value)}"
+
+
+def _bracketed(opening: str, items: list[str], closing: str) -> str:
+    """On one line if they fit, and else as many to a line as do."""
+    if len(line := f"{opening}{', '.join(items)}{closing}") <= WIDTH - 20 * (opening == "[") and "\n" not in line:
+        return line
+    lines = [""]
+    for item in items:
+        if "\n" in item + lines[-1] or len(lines[-1]) + len(item) > WIDTH - 10:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    inside = "\n".join(line.rstrip() for line in lines if line)
+    return f"{opening}\n{textwrap.indent(inside, '    ')}\n{closing}"

@@ -1,0 +1,100 @@
+"""Line charts, for the plots under a scene and for the picture of a sweep."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from sandbox.physics.checks import Floats
+from sandbox.render.text import lettering, width_of
+from sandbox.render.theme import INTERFACE, rgb
+
+LARGEST = 1e300
+
+
+class Curve(NamedTuple):
+    x: Floats
+    y: Floats  # NaN leaves a gap
+    color: int
+    dotted: bool = False  # a dot at each point
+
+
+def figure(value: float | None) -> str:
+    """Four figures or so, as a person would write them."""
+    if value is None or value != value:
+        return "none"
+    if 1e3 <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    return f"{value:.4g}" if abs(value) >= 0.1 else f"{round(value, 4) + 0:g}" if abs(value) >= 1e-3 else f"{value:.2g}"
+
+
+def draw_chart(
+    surface: pygame.Surface,
+    box: pygame.Rect,
+    curves: Sequence[Curve],
+    size: int,
+    x_marks: dict[float, str] | None = None,
+) -> None:
+    """With labels `size` pixels high: up the left, and along the bottom if there are `x_marks`."""
+    xs, ys = (np.concatenate([[], *(curve[axis] for curve in curves)]) for axis in (0, 1))
+    (left, right), (low, high) = _span(xs, 0.0), _span(ys, 0.08)
+    levels = marks_between(low, high, max(box.height // (3 * size), 2))
+    gutter = max([2 * size, *(width_of(text, size) for text in levels.values())]) + size // 2
+    area = pygame.Rect(box.x + gutter, box.y, box.width - gutter, box.height - 3 * size // 2 * bool(x_marks))
+    if min(area.size) < 4:
+        return
+
+    def pixels(x: Floats, y: Floats) -> Floats:
+        across, up = (x - left) / (right - left), (y.clip(-LARGEST, LARGEST) - low) / (high - low)
+        return np.column_stack([area.left + across * (area.width - 1), area.bottom - 1 - up * (area.height - 1)])
+
+    for level, text in levels.items():
+        y, label = round(pixels(np.zeros(1), np.array([level]))[0, 1]), lettering(text, size, INTERFACE["muted"])
+        surface.fill(rgb(INTERFACE["line"]), (area.left, y, area.width, 1))
+        surface.blit(label, label.get_rect(midright=(area.left - size // 2, y)))
+    for place, text in (x_marks or {}).items():
+        x, label = round(pixels(np.array([place]), np.zeros(1))[0, 0]), lettering(text, size, INTERFACE["muted"])
+        surface.fill(rgb(INTERFACE["line"]), (x, area.top, 1, area.height))
+        surface.blit(label, label.get_rect(midtop=(x, area.bottom + size // 3)).clamp(box))
+    for curve in curves:
+        _draw_curve(surface, pixels(curve.x, np.where(np.isfinite(curve.y), curve.y, np.nan)), curve, size)
+
+
+def marks_between(low: float, high: float, most: int) -> dict[float, str]:
+    """Round numbers and their labels."""
+    if not high > low:
+        return {low: figure(low)}
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    pitch = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most + 0.5)
+    marks = [count * pitch for count in range(math.ceil(low / pitch), math.floor(high / pitch) + 1)]
+    return {mark: f"{mark:,.10g}" if abs(mark) < 1e7 else f"{mark:.4g}" for mark in marks}
+
+
+def _span(values: Floats, margin: float) -> tuple[float, float]:
+    """Never so narrow that rounding errors would fill it."""
+    known = values[np.isfinite(values)].clip(-LARGEST, LARGEST)
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
+    spare = max(margin * (high - low), (1e-3 * max(abs(low), abs(high), 1.0) - (high - low)) / 2, 0.0)
+    return low - spare, high + spare
+
+
+def _draw_curve(surface: pygame.Surface, points: Floats, curve: Curve, size: int) -> None:
+    """A value that is plotted only now and then is joined up."""
+    points = _thinned(points[~np.isnan(points[:, 1])])
+    for shift in np.arange(max(size // 10, 1) + 0.5, step=0.75) if len(points) > 1 else ():
+        pygame.draw.aalines(surface, rgb(curve.color), False, (points + (0, shift / 2)).tolist())
+    for point in points.tolist() if curve.dotted or len(points) == 1 else ():
+        pygame.draw.aacircle(surface, rgb(curve.color), point, size / 4)
+
+
+def _thinned(points: Floats) -> Floats:
+    """Of the points in each column of pixels, the highest and the lowest."""
+    starts = np.flatnonzero(np.diff(np.floor(points[:, 0]), prepend=np.nan) != 0)
+    if len(points) <= 2 * len(starts):
+        return points
+    extremes = np.column_stack([ufunc.reduceat(points[:, 1], starts) for ufunc in (np.minimum, np.maximum)])
+    rising = points[starts, 1] > points[np.append(starts[1:], len(points)) - 1, 1]
+    extremes[rising] = extremes[rising, ::-1]
+    return np.column_stack([np.repeat(points[starts, 0], 2), extremes.ravel()])

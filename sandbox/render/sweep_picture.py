@@ -1,0 +1,83 @@
+"""The picture of a sweep. Each plot gets a row: its curves over time, and its last value against what was varied."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pygame
+
+from sandbox.play.sweeps import Trial, plot_names, summary
+from sandbox.render.charts import Curve, draw_chart, figure, marks_between
+from sandbox.render.text import lettering, width_of, wrap
+from sandbox.render.theme import CURVES, INTERFACE, RAMP, rgb
+
+WIDTH, ROW, HEAD, MARGIN, TEXT = 1400, 380, 64, 20, 13
+MOST_ROWS, MOST_CURVES = 12, 100
+
+
+def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
+    names, (first, *others) = plot_names(trials)[:MOST_ROWS], trials[0].values
+    surface = pygame.Surface((WIDTH, HEAD + ROW * len(names)), depth=32)
+    surface.fill(rgb(INTERFACE["background"]))
+    heading = f"{title}: {len(trials):,} runs over {', '.join(trials[0].values)}"
+    surface.blit(lettering(heading, 22, INTERFACE["text"], True), (MARGIN, MARGIN))
+
+    axis = list(dict.fromkeys(trial.values[first] for trial in trials))
+    is_numeric = all(type(value) in (int, float) for value in axis)
+    places = {value: float(value if is_numeric else place) for place, value in enumerate(axis)}
+    marks = {place: _text(value) for value, place in places.items()}
+    marks = marks_between(min(axis), max(axis), 8) if is_numeric and len(axis) > 8 else marks
+    shades = {value: _shade(place / max(len(axis) - 1, 1)) for place, value in enumerate(axis)}
+    legend = {_text(value): shades[value] for value in _spread(axis, 7)}
+    families: dict[str, list[Trial]] = {}
+    for trial in trials:
+        families.setdefault(", ".join(_text(trial.values[name]) for name in others), []).append(trial)
+    inks = dict(zip(_spread(list(families), len(CURVES)), CURVES, strict=False))
+    duration = marks_between(0, max(float(np.nanmax(trial.times)) for trial in trials), 8)
+
+    for row, name in enumerate(names):
+        left = pygame.Rect(MARGIN, HEAD + ROW * row, (WIDTH - 3 * MARGIN) // 2, ROW - MARGIN)
+        shown = [trial for trial in _spread(trials, MOST_CURVES) if name in trial.plots]
+        curves = [Curve(trial.times, trial.plots[name], shades[trial.values[first]]) for trial in shown]
+        draw_chart(surface, _card(surface, left, name, "time, s", first, legend), curves, TEXT, duration)
+        curves = []
+        for label, ink in inks.items():
+            ends = [summary(trial.plots.get(name, np.zeros(0)))[0] for trial in families[label]]
+            x = np.array([places[trial.values[first]] for trial in families[label]])
+            curves.append(Curve(np.sort(x), np.array(ends)[np.argsort(x)], ink, dotted=len(x) <= 50))
+        right = left.move(left.width + MARGIN, 0)
+        area = _card(surface, right, f"{name}: its last value", first, ", ".join(others), inks if others else {})
+        draw_chart(surface, area, curves, TEXT, marks)
+    return surface
+
+
+def _card(
+    surface: pygame.Surface, box: pygame.Rect, title: str, below: str, key: str, legend: dict[str, int]
+) -> pygame.Rect:
+    """Returns the room that is left for the chart."""
+    pygame.draw.rect(surface, rgb(INTERFACE["panel"]), box, border_radius=8)
+    x, y = box.x + 16, box.y + 40
+    surface.blit(lettering("".join(wrap(title, 16, box.width - 32, 1, True)), 16, INTERFACE["text"], True), (x, y - 26))
+    for text, color in {key: None, **legend}.items() if legend else ():
+        if x + width_of(text, TEXT) + 32 > box.right:
+            break
+        if color is not None:
+            x = surface.fill(rgb(color), (x, y + 6, 14, 4)).right + 5
+        x = surface.blit(lettering(text, TEXT, INTERFACE["muted"]), (x, y)).right + 14
+    caption = lettering(below, TEXT, INTERFACE["muted"])
+    surface.blit(caption, caption.get_rect(midbottom=(box.centerx, box.bottom - 8)))
+    return pygame.Rect(box.x + 12, box.y + 68, box.width - 36, box.height - 96)
+
+
+def _spread(items: Sequence[Any], most: int) -> list[Any]:
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
+
+
+def _shade(share: float) -> int:
+    stops = np.linspace(0, 1, len(RAMP))
+    red, green, blue = (round(np.interp(share, stops, channel)) for channel in zip(*map(rgb, RAMP), strict=True))
+    return int(red << 16 | green << 8 | blue)
+
+
+def _text(value: Any) -> str:
+    return figure(value) if isinstance(value, float) else str(value)

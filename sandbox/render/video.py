@@ -1,0 +1,113 @@
+"""Pictures as a GIF, or as an MP4 through ffmpeg. They are encoded on another thread, as they come."""
+
+import errno
+import queue
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pygame
+from PIL import GifImagePlugin, Image, ImageChops
+
+from sandbox.play.files import replacing
+
+RATES = {".gif": 25, ".mp4": 60}
+"""Frames a second. A GIF counts time in hundredths."""
+MOST_WAITING = 16
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+def check_video(file: Path) -> None:
+    """Raises `ValueError` if no such file can be made here."""
+    if file.suffix.lower() not in RATES:
+        raise ValueError(f"a video's name must end in .gif or .mp4, got {file.name!r}")
+    if file.suffix.lower() == ".mp4" and not shutil.which("ffmpeg"):
+        raise ValueError("an MP4 needs ffmpeg, which is not on the PATH; install it, or make a .gif")
+
+
+class Video:
+    """Every frame is scaled to `size`. The file appears only once it is whole."""
+
+    def __init__(self, file: Path, size: tuple[int, int]) -> None:
+        check_video(file)
+        self.file, self._size, self._rate = file, size, RATES[file.suffix.lower()]
+        self.seconds = 0.0
+        """Its length so far: the moment that the next frame should show."""
+        self._count = 0
+        self._waiting: queue.Queue[Image.Image | bool] = queue.Queue(MOST_WAITING)
+        pool = ThreadPoolExecutor(1)
+        self._writer = pool.submit(self._write)
+        pool.shutdown(wait=False)
+
+    def add(self, surface: pygame.Surface) -> None:
+        """Raises `OSError` if the writing has failed."""
+        self._count += 1
+        self.seconds = self._count / self._rate
+        self._hand_over(Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")))
+
+    def finish(self) -> None:
+        """Wait until the file is written. Raises `OSError` if it was not."""
+        self._hand_over(True)
+        self._writer.result()
+
+    def abandon(self) -> None:
+        """Unless it is finished, leave no file."""
+        if not self._writer.done():
+            self._hand_over(False)
+            self._writer.exception()
+
+    def _hand_over(self, item: Image.Image | bool) -> None:
+        while not self._writer.done():
+            try:
+                return self._waiting.put(item, timeout=0.05)
+            except queue.Full:
+                continue
+        return self._writer.result()
+
+    def _frames(self) -> Iterator[Image.Image]:
+        while not isinstance(item := self._waiting.get(), bool):
+            yield item if item.size == self._size else item.resize(self._size, Image.Resampling.BILINEAR)
+        if not item:
+            raise _AbandonedError
+
+    def _write(self) -> None:
+        with replacing(self.file) as draft:
+            (self._write_gif if self.file.suffix.lower() == ".gif" else self._write_mp4)(draft)
+
+    def _write_gif(self, file: Path) -> None:
+        """Each frame has its own colours, and covers only what changed."""
+        before = None
+        with file.open("wb") as stream:
+            for frame in self._frames():
+                changed = (
+                    ImageChops.difference(frame, before).getbbox() or (0, 0, 1, 1) if before else (0, 0, *frame.size)
+                )
+                patch = frame.crop(changed).quantize(method=Image.Quantize.FASTOCTREE)
+                if before is None:
+                    stream.writelines(GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0])
+                options = {"duration": 1000 // self._rate, "include_color_table": True, "disposal": 1}
+                stream.writelines(GifImagePlugin.getdata(patch, changed[:2], **options))
+                before = frame
+            stream.write(b";")
+
+    def _write_mp4(self, file: Path) -> None:
+        source = f"-f rawvideo -pix_fmt rgb24 -s {self._size[0]}x{self._size[1]} -r {self._rate} -i -"
+        target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart -f mp4"
+        command = ["ffmpeg", "-v", "error", "-y", *source.split(), *target.split(), f"file:{file}"]
+        with tempfile.TemporaryFile() as complaints:
+            with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=complaints) as encoder:
+                assert encoder.stdin is not None
+                try:
+                    for frame in self._frames():
+                        encoder.stdin.write(frame.tobytes())
+                except BrokenPipeError:
+                    pass  # It says why below.
+            if encoder.returncode:
+                complaints.seek(0)
+                raise OSError(errno.EIO, f"ffmpeg failed: {complaints.read(500).decode(errors='replace').strip()}")
