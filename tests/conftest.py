@@ -68,3 +68,18 @@ def write_scene(tmp_path, monkeypatch):
         return file
 
     return write
+
+
+@pytest.fixture
+def call(capsys):
+    """Runs the command line, and returns its exit code, output and errors."""
+    from sandbox.cli import main
+
+    def run(*arguments):
+        try:
+            code = main(arguments)
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run

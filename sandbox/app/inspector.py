@@ -64,6 +64,7 @@ class Inspector:
         if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MOST_LISTED)):
             starts = view.to_pixels(np.array([push.point + place - thing.position for push in pushes]))
             arrows = np.array([push.force for push in pushes]) * (1, -1) * LONGEST_PUSH * scale / pushes[0].force.length
+            picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
             picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
 
     def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:

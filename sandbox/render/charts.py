@@ -22,12 +22,14 @@ class Curve(NamedTuple):
 
 
 def figure(value: float | None) -> str:
-    """Four figures or so, as a person would write them."""
+    """Four figures or so, as a person would write them. What rounding errors leave is zero."""
     if value is None or value != value:
         return "none"
     if 1e3 <= abs(value) < 1e7:
         return f"{value:,.0f}"
-    return f"{value:.4g}" if abs(value) >= 0.1 else f"{round(value, 4) + 0:g}" if abs(value) >= 1e-3 else f"{value:.2g}"
+    if abs(value) >= 1e-3:
+        return f"{value:.4g}" if abs(value) >= 0.1 else f"{round(value, 4):g}"
+    return f"{value:.2g}" if abs(value) >= 1e-9 else "0"
 
 
 def draw_chart(

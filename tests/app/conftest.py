@@ -21,8 +21,8 @@ class Driver:
 
         monkeypatch.setattr(Ui, "text", noting)
 
-    def open(self, scene=None, **values):
-        self.app = App(scene=scene, values=values)
+    def open(self, scene=None, recording=None, **values):
+        self.app = App(scene=scene, values=values, recording=recording)
         pygame.event.clear()
         while not self.app.loading.done:
             time.sleep(0.005)

@@ -10,39 +10,30 @@ import pygame
 import pytest
 
 from sandbox import Runner
-from sandbox.cli import main
 
 
-def call(capsys, *arguments):
-    try:
-        code = main(arguments)
-    except SystemExit as stop:
-        code = stop.code
-    return code, *capsys.readouterr()
-
-
-def test_list_shows_bundled_own_and_broken_scenes(write_scene, capsys):
+def test_list_shows_bundled_own_and_broken_scenes(write_scene, call):
     write_scene()
     write_scene(name="bad", source="import nothing_of_the_kind")
-    code, out, _ = call(capsys, "list")
+    code, out, _ = call("list")
     lines = dict(line.split(maxsplit=1) for line in out.splitlines())
     assert (code, list(lines)[:3], lines["drop"]) == (0, ["rope_bridge", "ball_pit", "cloth"], "A ball and a box.")
     assert lines["bad"].startswith("broken: bad.py line 1: ModuleNotFoundError")
 
 
-def test_run_prints_json_that_matches_the_runner(write_scene, capsys):
+def test_run_prints_json_that_matches_the_runner(write_scene, call):
     write_scene(("self.masses.append", "print"))
     sets = ("--set", "count=3", "--set", "world.gravity=0,-2")
-    code, out, _ = call(capsys, "run", "drop", "--steps", "30", *sets, "--json")
+    code, out, _ = call("run", "drop", "--steps", "30", *sets, "--json")
     runner, result = Runner("drop", values={"count": 3, "world.gravity": (0, -2)}), json.loads(out)
     assert all(runner.step() for _ in range(30))
     assert (code, result["bodies"], result["hash"]) == (0, 5, runner.world.state_hash())
 
 
-def test_run_saves_a_picture_with_gizmos(write_scene, capsys):
+def test_run_saves_a_picture_with_gizmos(write_scene, call):
     file = str(write_scene())
-    assert call(capsys, "run", file, "--steps", "9", "--png", "a.png", "--size", "400x300")[0] == 0
-    assert call(capsys, "run", file, "--steps", "9", "--png", "b.png", "--size", "400x300", "--gizmos", "all")[0] == 0
+    assert call("run", file, "--steps", "9", "--png", "a.png", "--size", "400x300")[0] == 0
+    assert call("run", file, "--steps", "9", "--png", "b.png", "--size", "400x300", "--gizmos", "all")[0] == 0
     assert pygame.image.load("a.png").get_size() == (400, 300)
     assert Path("a.png").read_bytes() != Path("b.png").read_bytes()
 
@@ -61,16 +52,16 @@ def test_run_saves_a_picture_with_gizmos(write_scene, capsys):
         (["--scenes", "nowhere", "list"], "no folder 'nowhere'"),
     ],
 )
-def test_wrong_call_exits_2(write_scene, capsys, arguments, message):
+def test_wrong_call_exits_2(write_scene, call, arguments, message):
     write_scene()
-    code, _, err = call(capsys, *arguments)
+    code, _, err = call(*arguments)
     assert code == 2
     assert message in err
 
 
-def test_failing_scene_exits_1(write_scene, capsys):
+def test_failing_scene_exits_1(write_scene, call):
     write_scene(("self.presses +=", "1 / (self.time < 0.1); self.presses +="))
-    code, _, err = call(capsys, "run", "drop")
+    code, _, err = call("run", "drop")
     assert code == 1
     assert "drop.py line 24: ZeroDivisionError" in err
 

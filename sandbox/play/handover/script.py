@@ -11,7 +11,7 @@ from typing import Any
 from sandbox.physics.vec2 import Vec2
 from sandbox.play.catalog import title_of
 from sandbox.play.handover.blueprint import BODY_OPTIONS, MATERIALS, MOTION, Data
-from sandbox.play.handover.source import Code, assignment, call
+from sandbox.play.handover.source import Code, assignment, call, exact
 from sandbox.play.scene import Scene
 
 LEAST_BATCH = 4
@@ -167,7 +167,8 @@ class _Script:
             lines += _damage(name, fabric, joints)
         else:
             feel = {key: fabric[key] for key in ("hertz", "damping_ratio", "particles")}
-            lines = [call(f"{name} = world.add_soft_body", _shape(fabric["shape"]), **feel, **options)]
+            shape = _shape({key: exact(value) for key, value in fabric["shape"].items()})  # to get the same rim
+            lines = [call(f"{name} = world.add_soft_body", shape, **feel, **options)]
             lines += [assignment(f"{name}.{key}", fabric[key]) for key in ("length", "break_force") if fabric[key]]
         lines += [
             assignment(f"{name}[:].{key}", value)

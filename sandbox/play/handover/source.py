@@ -23,9 +23,16 @@ def literal(value: Any) -> str:
     if not isinstance(value, list | tuple):
         return repr(value)
     items = [literal(item) for item in value]
-    if len(value) == 2 and not any(isinstance(item, list | tuple | str) for item in value):
+    if len(value) == 2 and not any(type(item) in (list, tuple, str) for item in value):
         return f"({items[0]}, {items[1]})"
     return _bracketed("[", items, "]")
+
+
+def exact(value: Any) -> Any:
+    """With every digit of its numbers, which `literal` would round."""
+    if isinstance(value, list):
+        return [exact(item) for item in value]
+    return Code(repr(value)) if isinstance(value, float) and float(literal(value)) != value else value
 
 
 def call(function: str, /, *arguments: Any, **keywords: Any) -> Code:

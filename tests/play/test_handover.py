@@ -1,0 +1,142 @@
+"""Exports. `tests/oracle/test_export.py` rebuilds the JSON in pymunk."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sandbox import Box, Capsule, Chain, Circle, Polygon, Runner, Scene, Vortex, Water
+from sandbox.play.handover.blueprint import blueprint_of
+from sandbox.play.handover.script import script_of
+from tests.scenes.test_bundled import NAMES
+from tests.setups import run
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+DERIVED = ("id", "name", "anchor_a", "anchor_b", "reference_angle", "angle", "translation", "limits", "rest", "axis")
+
+
+def rebuilt(runner, folder, name="saved"):
+    file = folder / f"{name}.py"
+    file.write_text(script_of(blueprint_of(runner), name, runner.scene.camera._region), encoding="utf-8")
+    again = Runner(file)
+    assert again.error is None
+    return again
+
+
+def assert_alike(ours, theirs, where=""):
+    if isinstance(ours, dict):
+        assert ours.keys() == theirs.keys(), where
+        for key in ours:
+            assert_alike(ours[key], theirs[key], f"{where}.{key}")
+    elif isinstance(ours, list) and ours and isinstance(ours[0], dict | list) and ours != theirs:
+        assert len(ours) == len(theirs), where
+        for place, pair in enumerate(zip(ours, theirs, strict=True)):
+            assert_alike(*pair, f"{where}[{place}]")
+    elif ours != theirs:
+        np.testing.assert_allclose(theirs, ours, 1e-5, 1e-6, err_msg=where)
+
+
+def essence(runner):
+    """Its blueprint in an order of its own, without what depends on how it was built."""
+    data = blueprint_of(runner)
+    bodies = sorted(data["bodies"], key=lambda body: (np.round(body["position"], 3).tolist(), len(body["shapes"])))
+    places = {body["id"]: place for place, body in enumerate(bodies)} | {None: -1}
+    for body in bodies:
+        fixed = ("mass", "inertia") if body["kind"] != "dynamic" else ()
+        body |= dict.fromkeys(("id", "name", *fixed))
+        body["shapes"] = [shape | {"convex_pieces": None} for shape in body["shapes"]]
+    joints = [joint | dict.fromkeys(DERIVED) | {end: places[joint[end]] for end in "ab"} for joint in data["joints"]]
+    joints.sort(key=lambda joint: (joint["a"], joint["b"], joint["type"]))
+    fabrics = [
+        fabric | {"bodies": len(fabric["bodies"]), "joints": len(fabric["joints"])} for fabric in data["fabrics"]
+    ]
+    return {"bodies": bodies, "joints": joints, "fabrics": fabrics} | {key: data[key] for key in ("world", "fields")}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_bundled_scene_is_written_as_a_scene_that_builds_the_same_world(name, tmp_path):
+    runner = run(Runner(name), 20)
+    again = rebuilt(runner, tmp_path)
+    assert_alike(essence(runner), essence(again))
+    assert again.step()
+
+
+class Everything(Scene):
+    def build(self):
+        world = self.world
+        world.dt, world.gravity = 1 / 90, (0.5, -8)
+        world.add_body(Chain([(-30, 1), (-20, 0), (60, 0)]), kind="static", friction=0.2, layer='the "ground"')
+        notch = Polygon([(0, 0), (2, 0), (2, 1), (1, 0.4), (0, 1)], friction=0.1)
+        self.odd = world.add_body(notch, Circle(0.3, center=(2, 1), density=9), density=3, position=(-9, 2), spin=1)
+        world.add_body(
+            Box(1, 1, sensor=True), Capsule((0, 0), (1, 0), 0.2, color="#ff0000"), position=(-15, 3), tag="é\n"
+        )
+        arm = world.add_body(Box(2, 0.2), position=(1, 6))
+        self.hinge = world.add_hinge(None, arm, (0, 6), limits=(-1, np.inf), hertz=0.3, damping_ratio=0.1, rest=0.2)
+        piston = world.add_body(Box(0.5, 0.5), position=(2.5, 6))
+        world.add_slider(arm, piston, (1, 0), limits=(0, 0.5), stiffness=1, damping=0.1, rest=0.1)
+        car = world.add_body(Box(3, 0.5), position=(20, 1), mass=50)
+        for x in (19, 21):
+            world.add_wheel(car, world.add_body(Circle(0.4), position=(x, 0.4), mass=5), motor_speed=-4, max_torque=30)
+        left, right = (world.add_body(Box(0.5, 0.5), position=(x, 4), mass=x - 5) for x in (6, 8))
+        world.add_pulley(left, right, (6, 9), (8, 9), 2).length += 0.1
+        self.rope = world.add_rope([(30, 9), (32, 9)], segments=12, stiffness=500, end="free")
+        self.cloth = world.add_cloth((40, 9), (3, 2), (7, 5), pins=range(7), stretch=300, shear=20, color="#123456")
+        self.jelly = world.add_soft_body(Box(1, 1), position=(50, 4), particles=12)
+        world.add_field(Water(1.0), region=Box(5, 5, center=(-9, 0)))
+        world.add_field(Vortex((10, 30), 2), region=Circle(3, center=(10, 30)))
+        swarm = world.add_swarm([(10, 30), (11, 30), (12, 31)], mass=[1, 2, 3], integrator="rk4")
+        swarm.add_springs([(0, 1), (1, 2)], [30, 40])
+        swarm.pin([0])
+
+
+def test_the_saved_scene_goes_on_as_the_world_would_have(tmp_path):
+    runner = run(Runner(Everything), 25)
+    runner.world.cut((30.7, 5), (30.7, 12))
+    runner.world.cut((40.7, 8.2), (41.7, 8.2))
+    runner.scene.cloth[-1].remove()
+    again = rebuilt(runner, tmp_path)
+    assert_alike(essence(runner), essence(again))
+
+    def places(runner):
+        points = np.concatenate([run(runner, 40).world.bodies.positions, runner.world.swarms[0].positions])
+        return points @ (1, 1j)
+
+    ours, theirs = places(runner), places(again)
+    assert np.abs(ours[:, None] - theirs).min(axis=1).max() < 0.02
+
+
+@pytest.mark.parametrize("name", ["box", "2 fast", "none", "größe"])
+def test_any_file_name_gives_a_scene_that_loads(name, write_scene, tmp_path):
+    write_scene()
+    assert len(rebuilt(Runner("drop"), tmp_path, name).world.bodies) == 3
+
+
+def test_what_cannot_be_written_is_named(write_scene, call):
+    write_scene(("self.masses, ", "self.world.add_field(lambda p, v: -v); self.masses, "))
+    code, out, err = call("export", "drop", "--python")
+    assert (code, "left out: the field <lambda>" in err, "# Left out: the field <lambda>" in out) == (0, True, True)
+
+
+def test_the_command_writes_tuned_values_and_never_overwrites_code(write_scene, call, tmp_path):
+    file = write_scene()
+    assert call("export", "drop", "--set", "mass=7", "--steps", "6", "-o", "out/drop.json")[0] == 0
+    data = json.loads((tmp_path / "out/drop.json").read_text())
+    box = next(body for body in data["bodies"] if body["name"] == "box")
+    assert (data["values"]["mass"], box["mass"], data["time"]) == (7, 7, pytest.approx(0.1))
+    before = file.read_text()
+    code, _, err = call("export", "drop", "--python", "-o", str(file))
+    assert (code, "exists already" in err, file.read_text()) == (2, True, before)
+
+
+def test_the_sample_of_version_1_is_still_what_is_written():
+    """Keys may be added within a version, but none may go or change its meaning."""
+
+    def known(new, old):
+        if isinstance(old, dict):
+            return {key: known(new[key], old[key]) for key in old}
+        return list(map(known, new, old)) if isinstance(old, list) else new
+
+    sample = json.loads((SAMPLES / "export-1.json").read_text())
+    assert_alike(sample, known(blueprint_of(Runner(Everything)), sample) | {"engine": sample["engine"]})

@@ -1,0 +1,59 @@
+"""Each usual mistake gets its hint, once; and a sound scene gets none."""
+
+import pytest
+
+from sandbox import Box, Circle, Runner, Scene
+
+
+def pixels(world):
+    world.gravity = (0, 0)
+    world.add_body(Circle(50), position=(400, 300))
+    world.add_body(Circle(40), position=(100, 300))
+
+
+def overlapping(world):
+    world.add_bodies(Box(1, 1), [(0, 0.5), (0.1, 0.6), (5, 0.5), (5.1, 0.6)])
+
+
+def falling(world):
+    world.add_bodies(Circle(0.5), [(50, 0), (60, 0)])
+
+
+def growing(world):
+    swarm = world.add_swarm([(0, 50), (1.1, 50)], gravity_scale=0, integrator="explicit_euler")
+    swarm.add_springs([(0, 1)], 5, length=1)
+
+
+def bouncing(world):
+    world.add_body(Circle(0.5), position=(0, 5), restitution=1)
+    world.add_rod(None, world.add_body(Circle(0.2), position=(9, 5)), anchor_a=(6, 5))
+
+
+def driven(world):
+    wheel = world.add_body(Circle(1), position=(0, 5))
+    world.add_hinge(None, wheel, (0, 5), motor_speed=1000, max_torque=1)
+
+
+@pytest.mark.parametrize(
+    ("fill", "words"),
+    [
+        (pixels, ["pixels"]),
+        (overlapping, ["deep inside each other"]),
+        (falling, ["fall for ever"]),
+        (growing, ["energy keeps growing"]),
+        (bouncing, []),
+        (driven, []),
+    ],
+)
+def test_hint(fill, words):
+    class Case(Scene):
+        def build(self):
+            self.world.add_body(Box(30, 1), position=(0, -0.5), kind="static")
+            fill(self.world)
+
+    runner = Runner(Case)
+    for _ in range(2):
+        runner.restart()
+        assert all(runner.step() for _ in range(500))
+    assert len(runner.hints) == len(words)
+    assert all(word in hint for word, hint in zip(words, runner.hints, strict=True))

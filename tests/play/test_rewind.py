@@ -1,0 +1,167 @@
+"""Going back in a run, and playing on from there."""
+
+import numpy as np
+import pytest
+
+from sandbox import Box, Circle, Input, Runner, Scene, tunable
+from sandbox.play.history.actions import Edit
+
+
+class Game(Scene):
+    """It uses all that has to be rewound: attributes, containers, handles that come and go, a timer, randomness."""
+
+    size = tunable(0.2, 0.1, 1)
+    push = tunable(1.0, 0, 10)
+
+    def build(self):
+        self.world.add_body(Box(40, 1), position=(0, -0.5), kind="static")
+        self.crate = self.world.add_body(Box(1, 1), position=(-5, 0.5))
+        self.score, self.drops, self.seen, self.heights = 0, [], {"hits": set()}, np.zeros(3)
+        self.same = self.drops
+
+    def update(self):
+        if self.every(0.1):
+            self.drops.append(
+                self.world.add_body(Circle(self.size), position=(self.rng.uniform(-1, 1), 2), velocity=(0, -6))
+            )
+        if len(self.drops) > 8:
+            self.drops.pop(0).remove()
+        if self.input.pressed("space"):
+            self.crate.apply_impulse((0, self.push))
+        for hit in self.world.events.hits:
+            self.score += 1
+            self.seen["hits"].add(hit.a._index)
+        self.heights[self.score % 3] = self.crate.position.y
+        self.plot("score", self.score)
+
+
+def moment(runner):
+    scene = runner.scene
+    drops = [drop.position for drop in scene.drops]
+    state = (scene.score, drops, sorted(scene.seen["hits"]), scene.heights.tolist(), scene.rng.bit_generator.state)
+    return runner.world.state_hash(), runner.values, *state
+
+
+def script(step):
+    return Input(["space"] * (step % 40 == 7) + ["mouse"] * (50 < step < 80), (-5 + max(step - 52, 0) / 20, 0.6))
+
+
+def played(steps=200, **options):
+    runner = Runner(Game, **options)
+    moments = [moment(runner)]
+    for step in range(steps):
+        runner.step(script(step))
+        if step == 100:
+            runner.set(push=4.0, **{"world.gravity": (0, -5)})
+        moments.append(moment(runner))
+    return runner, moments
+
+
+def test_every_moment_comes_back_whole_in_any_order():
+    runner, moments = played()
+    scene, world = runner.scene, runner.world
+    for step in [199, 0, 101, 100, 200, *np.random.default_rng(0).integers(0, 201, 25).tolist()]:
+        runner.seek(step)
+        assert (runner.steps, runner.end, moment(runner)) == (step, 200, moments[step])
+        assert (runner.scene, runner.world) == (scene, world)
+        assert scene.same is scene.drops
+    assert (runner.parted, runner.hints, moments[-1][2] > 0) == (None, (), True)
+
+
+def test_playing_on_with_the_same_input_repeats_and_with_other_input_replaces_the_future():
+    runner, moments = played()
+    runner.seek(60)  # In the middle of a grab.
+    for step in range(60, 100):
+        runner.step(script(step))
+    assert (moment(runner), runner.end) == (moments[100], 100)
+    runner.step(Input(["space"]))
+    assert moment(runner)[0] != moments[101][0]
+    assert runner.values["push"] == 1
+    assert len(runner.plots["score"]) == 102
+
+
+@pytest.mark.parametrize("step", [-1, 11, 2.5, "3"])
+def test_seeking_outside_the_run_is_refused(step):
+    runner, moments = played(10)
+    with pytest.raises((TypeError, ValueError), match="step"):
+        runner.seek(step)
+    assert moment(runner) == moments[10]
+
+
+def test_strokes_and_edits_are_replayed():
+    runner, _ = played(20)
+    runner.use("circle", (3, 3), (3.5, 3))
+    runner._do(Edit("crate", "velocity", (3, 3)))
+    assert all(runner.step() for _ in range(30))
+    last = moment(runner)
+    runner.seek(19)
+    assert runner.world.at((3, 3)) == runner.world.bodies[:0]
+    runner.seek(50)
+    assert (moment(runner), runner.parted) == (last, None)
+
+
+def test_old_keyframes_are_thinned_to_stay_within_the_budget():
+    runner, moments = played(900, memory=0.2)
+    kept = runner._timeline._keyframes.steps
+    assert runner._timeline.size <= 200_000
+    assert kept[0] == 0
+    assert 3 < len(kept) < 20
+    assert kept[1] - kept[0] > 2 * (kept[-1] - kept[-2])
+    for step in (5, 450, 899):
+        runner.seek(step)
+        assert moment(runner) == moments[step]
+
+
+def test_a_log_that_outgrows_the_budget_forgets_its_start(tmp_path):
+    runner, moments = played(1500, memory=0.1)
+    first = runner._timeline.log.first
+    assert first > 0
+    assert runner._timeline.size <= 100_000
+    runner.seek(first)
+    assert moment(runner) == moments[first]
+    with pytest.raises(ValueError, match=f"from {first:,} to"):
+        runner.seek(0)
+    with pytest.raises(ValueError, match="start has been forgotten"):
+        runner.save_recording(tmp_path / "long.json")
+
+
+def test_an_attribute_that_cannot_be_copied_is_named_and_the_rest_is_rewound():
+    class Counting(Game):
+        def build(self):
+            super().build()
+            self.numbers = (number for number in range(9))
+
+    runner = Runner(Counting)
+    assert all(runner.step() for _ in range(90))
+    runner.seek(0)
+    assert runner.scene.drops == []
+    assert len(runner.hints) == 1
+    assert runner.hints[0].startswith("self.numbers cannot be copied")
+
+
+def test_state_kept_outside_the_scene_is_noticed():
+    calls = []
+
+    class Leaky(Game):
+        def update(self):
+            calls.append(1)
+            self.crate.velocity = (len(calls) / 100, 0)
+
+    runner = Runner(Leaky)
+    assert all(runner.step() for _ in range(10))
+    runner.seek(5)
+    assert runner.parted == 1
+    assert "keeps its state on self" in runner.hints[0]
+
+
+def test_a_scene_that_has_failed_can_be_rewound_to_before_the_failure():
+    class Brittle(Game):
+        def update(self):
+            super().update()
+            assert not self.input.held("x")
+
+    runner = Runner(Brittle)
+    assert all(runner.step() for _ in range(70))
+    assert not runner.step(Input(["x"]))
+    runner.seek(65)
+    assert (runner.error, runner.step()) == (None, True)

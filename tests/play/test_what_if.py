@@ -1,0 +1,114 @@
+"""Replaying the same inputs with something changed. The expected run is always played by hand."""
+
+import pytest
+
+from sandbox import Input, Runner
+
+THROW = """
+from sandbox import Box, Circle, Scene, tunable
+
+
+class Throw(Scene):
+    crates = tunable(0, 0, 5)
+    kick = tunable(2.0, 0, 20)
+
+    def build(self):
+        self.world.add_body(Box(400, 1), position=(0, -0.5), kind="static")
+        self.world.add_bodies(Box(1, 1), [(-9 - 2 * k, 0.5) for k in range(self.crates + 1)])
+        self.ball = self.world.add_body(Circle(0.5), position=(0, 0.5), mass=1)
+
+    def update(self):
+        if self.input.pressed("space"):
+            self.ball.apply_impulse((self.kick, self.kick))
+        self.plot("x", self.ball.position.x)
+"""
+
+
+def played(changes=(), **values):
+    runner = Runner("throw", values=values)
+    for step in range(120):
+        runner.set(**dict(changes).get(step, {}))
+        runner.step(Input(["space"] * (step % 40 == 10)))
+    return runner
+
+
+def outcome(runner):
+    return runner.steps, runner.world.state_hash(), runner.values, runner.error
+
+
+@pytest.fixture
+def file(write_scene):
+    return write_scene(name="throw", source=THROW)
+
+
+def test_a_live_value_replays_from_the_mark_and_wins_over_later_changes(file):
+    runner = played({20: {"kick": 3}, 70: {"kick": 9, "world.substeps": 4}})
+    runner.what_if(30)
+    runner.set(kick=5)
+    assert outcome(runner) == outcome(played({20: {"kick": 3}, 30: {"kick": 5}, 70: {"world.substeps": 4}}))
+    runner.set(kick=1)
+    assert outcome(runner) == outcome(played({20: {"kick": 3}, 30: {"kick": 1}, 70: {"world.substeps": 4}}))
+
+
+def test_a_value_that_restarts_replays_from_the_start_with_the_logged_changes(file):
+    runner = played({70: {"kick": 9}})
+    runner.what_if(100)
+    runner.set(crates=3)
+    assert outcome(runner) == outcome(played({70: {"kick": 9}}, crates=3))
+
+
+def test_an_edit_to_the_code_or_the_tuning_file_replays(file):
+    runner = played()
+    runner.what_if(0)
+    file.write_text(THROW.replace("mass=1", "mass=2"))
+    assert runner.poll()
+    assert outcome(runner) == outcome(played())
+    file.with_suffix(".toml").write_text("kick = 7")
+    assert runner.poll()
+    assert outcome(runner) == outcome(played())
+
+
+def test_a_broken_edit_loses_none_of_the_inputs(file):
+    runner = played()
+    runner.what_if(0)
+    for broken in ("def (", THROW.replace("Circle(0.5)", "Circle(-1)"), THROW.replace('"x", self', '"x", self.no')):
+        file.write_text(broken)
+        assert runner.poll()
+        assert runner.error
+    file.write_text(THROW.replace("mass=1", "mass=2"))
+    assert runner.poll()
+    assert outcome(runner) == outcome(played())
+
+
+def test_the_ghost_is_the_run_before_the_change(file):
+    runner = played()
+    before, curve = runner.scene.ball.position, runner.plots["x"]
+    runner.what_if(30)
+    runner.set(kick=5)
+    ghost, (_, now, steps) = runner._what_if.ghost, runner._what_if.paths.lines()
+    assert ghost.world[runner.scene.ball].position == before != runner.scene.ball.position
+    assert ghost.paths.lines()[1][-1].tolist() == list(before)
+    assert (now[-1].tolist(), steps.min(), steps.max()) == (list(runner.scene.ball.position), 32, 120)
+    assert ghost.plots.between("x", 1, 120).tolist() == curve[1:].tolist()
+
+
+def test_a_logged_grab_takes_its_body_wherever_that_has_got_to(file):
+    runner = Runner("throw")
+    for step in range(60):
+        runner.step(Input(["space"] * (step == 0)))
+    hold = runner.scene.ball.position + (0.2, 0)
+    anchor = runner.scene.ball.to_local(hold)
+    for step in range(120):
+        runner.step(Input(["mouse"], hold if step == 0 else (5, 5)))
+    runner.what_if(0)
+    runner.set(kick=8, crates=2)  # The ball is far away by then, and in another row.
+    assert runner.scene.ball.to_world(anchor) == pytest.approx((5, 5), abs=0.05)
+
+
+def test_with_the_switch_off_a_change_acts_only_from_now(file):
+    runner = played()
+    before = runner.scene.ball.position
+    runner.what_if(0)
+    runner.what_if(None)
+    runner.set(kick=9)
+    assert runner.scene.ball.position == before

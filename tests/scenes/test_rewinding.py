@@ -1,0 +1,40 @@
+"""Every bundled scene can be rewound, and recorded for another process."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+
+from sandbox import Input, Runner, Vec2
+from sandbox.play.input import KEYS
+from tests.scenes.test_bundled import NAMES
+
+STEPS, BACK = 70, 37
+REPLAY_ALL = "import sys; from sandbox.cli import main; sys.exit(max(main(['replay', f]) for f in sys.argv[1:]))"
+
+
+def play(runner, first, hold):
+    """Every key in turn, and a drag that is under way at the step that is gone back to."""
+    for step in range(first, STEPS):
+        keys = [KEYS[step // 5 % (len(KEYS) - 1)]] + ["mouse"] * (20 <= step < 50)
+        assert runner.step(Input(keys, hold + Vec2(0.05, 0.03) * max(step - 20, 0), reach=5)), runner.error
+        if step == 55:
+            runner.use("blast", hold, reach=0.1)
+    return runner.world.state_hash()
+
+
+def test_every_scene_rewinds_and_replays_to_the_same_hash(tmp_path):
+    expected = []
+    for name in NAMES:
+        runner = Runner(name, seed=3)
+        bodies = runner.world.bodies
+        hold = Vec2(*np.vstack([(0, 0), bodies[bodies.kind == "dynamic"].positions])[-1])
+        first = play(runner, 0, hold)
+        runner.seek(BACK)
+        assert (play(runner, BACK, hold), runner.parted, runner.hints) == (first, None, ()), name
+        runner.save_recording(tmp_path / f"{name}.json")
+        expected.append(f"{name}.json: all {runner.steps} steps of {name} match, hash {first}")
+    command = [sys.executable, "-c", REPLAY_ALL, *(str(tmp_path / f"{name}.json") for name in NAMES)]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONHASHSEED": "7"})
+    assert (result.returncode, result.stdout.splitlines()) == (0, expected), result.stderr
