@@ -29,7 +29,10 @@ print(json.dumps([frames[0], frames[-1], resource.getrusage(resource.RUSAGE_SELF
 
 def launch(**variables):
     """Seconds to the first frame, seconds to the first step, and the peak of memory in MB."""
-    environment, start = os.environ | {"SDL_VIDEODRIVER": "dummy", **variables}, time.time()
+    environment, start = (
+        os.environ | {"SDL_VIDEODRIVER": "dummy", "PYTHONDONTWRITEBYTECODE": "", **variables},
+        time.time(),
+    )
     window, running, memory = json.loads(subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment))
     return window - start, running - start, memory
 
