@@ -2,6 +2,7 @@
 
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
+from sandbox.physics.character import Character
 from sandbox.physics.cloth import Cloth
 from sandbox.physics.errors import RemovedError, SimulationError
 from sandbox.physics.events import Break, Events, Hit, Touch
@@ -10,11 +11,13 @@ from sandbox.physics.grab import Grab
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
+from sandbox.physics.level import Level
 from sandbox.physics.particles import Particles
 from sandbox.physics.queries import RayHit, RayHits
 from sandbox.physics.rope import Rope
 from sandbox.physics.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from sandbox.physics.soft_body import SoftBody
+from sandbox.physics.sprites import Sprite
 from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.vec2 import Vec2
 from sandbox.physics.world import World, warm_up
@@ -25,6 +28,7 @@ from sandbox.play.input import Input
 from sandbox.play.runner import Runner
 from sandbox.play.scene import Scene
 from sandbox.play.sweeps import Trial, sweep
+from sandbox.play.timer import Timer
 from sandbox.play.tunables import tunable
 
 __all__ = [
@@ -37,6 +41,7 @@ __all__ = [
     "Canvas",
     "Capsule",
     "Chain",
+    "Character",
     "Circle",
     "Cloth",
     "Drag",
@@ -49,6 +54,7 @@ __all__ = [
     "Hit",
     "Input",
     "Joint",
+    "Level",
     "Particles",
     "Polygon",
     "Pulley",
@@ -66,7 +72,9 @@ __all__ = [
     "Slider",
     "SoftBody",
     "Spring",
+    "Sprite",
     "Swarm",
+    "Timer",
     "Touch",
     "Trial",
     "Vec2",

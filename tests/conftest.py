@@ -4,7 +4,7 @@ import os
 import textwrap
 
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
-os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 import pytest
 from hypothesis import Phase, settings

@@ -1,37 +1,82 @@
-"""Every Python example in the README and the docs runs, and every scene among them plays."""
+"""Every example in the README and the docs runs: programs, scenes, tuning files and `sandbox` commands."""
 
 import re
+import shlex
 from pathlib import Path
 
+import pygame
 import pytest
 
 from sandbox import Input, Runner
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLES = {
-    f"{page.stem}-{number}": code
-    for page in PAGES
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL), 1)
-}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+EXAMPLES = {f"{page.stem}-{k}": code for page in PAGES for k, code in enumerate(blocks(page, "python"), 1)}
+COMMANDS = {page.stem: re.findall(r"^sandbox (.*)", "".join(blocks(page, "sh")), re.MULTILINE) for page in PAGES}
+
+
+@pytest.fixture(autouse=True)
+def window_is_soon_closed(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sandbox.app.thumbnails.save_png", lambda surface, file: None)
+    frames = []
+
+    def flip():
+        frames.append(1)
+        if len(frames) % 20 == 0:
+            pygame.event.post(pygame.Event(pygame.QUIT))
+
+    monkeypatch.setattr(pygame.display, "flip", flip)
+
+
+def scene_of(code):
+    Path("example.py").write_text(code, encoding="utf-8")
+    return Runner("example.py")
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_example_runs(name, tmp_path):
+def test_example_runs(name):
     code = EXAMPLES[name]
     if "(Scene):" not in code:
         exec(code, {})
         return
-    file = tmp_path / "example.py"
-    file.write_text(code, encoding="utf-8")
-    runner = Runner(file)
+    runner = scene_of(code)
     for step in range(120):
         runner.step(Input(keys=["space"] if step == 60 else []))
     runner._draw()
-    assert runner.error is None
+    assert (runner.error, runner.hints) == (None, ())
+
+
+@pytest.mark.parametrize("page", [page for page, lines in COMMANDS.items() if lines])
+def test_commands_work_in_their_order(page, call):
+    for line in COMMANDS[page]:
+        code, _, err = call(*shlex.split(line))
+        assert code == 0, (line, err)
+
+
+def test_the_tuning_file_suits_its_scene():
+    Path("example.toml").write_text(*blocks(ROOT / "docs/scenes.md", "toml"))
+    runner = scene_of(EXAMPLES["scenes-1"])
+    assert (runner.error, runner.values["slope"], runner.world.gravity.y) == (None, 0.3, -1.62)
+
+
+def test_a_goal_can_be_scored_in_the_tutorials_game():
+    runner = scene_of(EXAMPLES["tutorial-2"])
+    for _ in range(300):
+        scene = runner.scene
+        runner.step(Input(["right"] + ["x"] * ((scene.ball.position - scene.hero.position).length < 1.1)))
+    assert runner.scene.goals > 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M) if anchor else []
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (target, anchor)

@@ -22,6 +22,7 @@ class Controls:
     def __init__(self) -> None:
         self.turn = 0.0
         """Radians of the wheel that no step has seen yet."""
+        self.stick = Vec2(0.0, 0.0)
         self._down: set[str] = set()  # as the last step saw it
         self._waiting: dict[str, deque[Vec2 | None]] = {}  # each entry flips the key, some at a point
         self._trail: deque[tuple[float, Vec2]] = deque(maxlen=256)
@@ -56,7 +57,7 @@ class Controls:
                 if point and key == MOUSE and key in self._down:
                     cursor = point  # A press happens where it happened, however far the mouse has gone since.
         turn, self.turn = self.turn, 0.0
-        return Input(self._down, cursor, reach=reach, turn=turn)
+        return Input(self._down, cursor, reach=reach, turn=turn, stick=self.stick)
 
     def _cursor_at(self, moment: float) -> Vec2:
         later_time, later = self._trail[-1]

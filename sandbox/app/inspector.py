@@ -12,7 +12,7 @@ from sandbox.app.ui import GAP, SMALL, Ui
 from sandbox.physics.body import Body
 from sandbox.physics.options import KINDS
 from sandbox.play.history.actions import Edit
-from sandbox.play.names import Thing, name_of, row_name
+from sandbox.play.names import Thing, name_of
 from sandbox.play.probes import Probes, Subject
 from sandbox.play.readings import Reading, joints_on, place_of, pushes_on, readings_of
 from sandbox.play.runner import Runner
@@ -115,15 +115,7 @@ class Inspector:
         if links:
             column.heading(heading)
         for thing, note in links:
-            line, kind = column.take(ROW), type(thing).__name__.lower()
-            own = (
-                name
-                for name, value in vars(self._runner.scene).items()
-                if type(value) is type(thing) and value == thing
-            )
-            name = (
-                next(own, None) or f"{getattr(thing, 'tag', '') or ''} {row_name(thing).replace('joint', kind)}".strip()
-            )
+            line, name = column.take(ROW), name_of(self._runner.scene, thing)
             ui.text(name, line.midleft, "text" if ui.hovered(line) else "accent", 13, room=line.width - 80)
             ui.text(note, line.midright, "text", 13, bold=True, align=1)
             if ui.clicked(line):

@@ -29,6 +29,7 @@ HELP = {
         ("M", "Put the mark here"),
         ("I", "What if"),
         ("R", "Restart"),
+        ("Q", "Sound off, on"),
     ),
     "KEEP": (
         ("Ctrl+S", "Save the tuning"),

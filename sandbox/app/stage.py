@@ -9,8 +9,10 @@ import numpy as np
 import pygame
 
 from sandbox.app.controls import SCENE_KEYS, Controls
+from sandbox.app.gamepads import Gamepads
 from sandbox.app.hand import GRAB, Hand
 from sandbox.app.pacing import STEPPING_BUDGET, Pacing
+from sandbox.app.speaker import Speaker
 from sandbox.physics.body import Body
 from sandbox.physics.checks import COORDINATE
 from sandbox.physics.grab import body_near
@@ -22,7 +24,7 @@ from sandbox.play.tools import body_at, thing_at
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 from sandbox.render.theme import INTERFACE
-from sandbox.render.view import View, drawn_position, region_of
+from sandbox.render.view import View, aim_of, drawn_position, region_of
 
 REACH = 10
 """Pixels by which the hand may miss."""
@@ -50,10 +52,12 @@ class Stage:
         self.gizmos: set[str] = set()
         self.picture = Picture()
         self.step_seconds = 0.0
-        self._controls = Controls()
+        self.speaker = Speaker(notify)
+        self._controls, self._gamepads = Controls(), Gamepads()
         self._mouse = Vec2(-1.0, -1.0)
         self._clicking: tuple[Vec2, Body | Joint | None] | None = None
         self._replaying: tuple[float, int] | None = None  # for how long, and from which step
+        self._followed: object = None  # the world; in a new one, the view does not glide but cuts
         self._painted: tuple[object, ...] = ()
         self._panning = False
         self._steered = False  # the user has panned or zoomed, so the view no longer fits itself
@@ -70,6 +74,7 @@ class Stage:
         if not self._steered and self._framed != (region, self.view.size):
             self._framed = (region, self.view.size)
             self.view.fit(*(region or region_of(self.runner.world)))
+            self._followed = None
 
     def frame_everything(self) -> None:
         self._steered, self._framed, self._fallback_region = False, (), None
@@ -116,6 +121,16 @@ class Stage:
             self._controls.release_all()
             self.hand.choose(self.hand.tool)
             self._panning = False
+        else:
+            self._handle_gamepad(event)
+
+    def _handle_gamepad(self, event: pygame.Event) -> None:
+        before = self._gamepads.keys
+        if self._gamepads.handle(event):
+            self._controls.stick, keys = self._gamepads.stick, self._gamepads.keys
+            for key in sorted(before ^ keys):
+                self._controls.set_key(key, key in keys)
+                self.watching = False
 
     def _press(self) -> None:
         self.watching &= self.pacing.paused
@@ -142,10 +157,10 @@ class Stage:
             self.runner._catch_up(STEPPING_BUDGET / 2)
         waited, start = self._replaying or (-seconds, self.runner.steps)
         self._replaying = None if self.runner._goal is None else (waited + seconds, min(start, self.runner.steps))
-        target = self.runner.scene.camera._target
-        if target and target.alive:
-            ahead = drawn_position(target, self._blend()) - self.view.center
-            self.view.look_at(self.view.center + ahead * -math.expm1(-FOLLOW_RATE * seconds))
+        if aim := aim_of(self.runner.scene.camera, self.view, self._blend()):
+            is_cut = self._followed != (state := self.runner.world._state) or self.runner._goal is not None
+            self.view.look_at(aim + (self.view.center - aim) * (0 if is_cut else math.exp(-FOLLOW_RATE * seconds)))
+            self._followed = state
 
     def _take_steps(self, seconds: float, dt: float) -> None:
         runner, pacing = self.runner, self.pacing
@@ -157,11 +172,12 @@ class Stage:
                 runner.seek(runner.steps + 1)
                 runner._catch_up(math.inf)
                 if runner.steps == runner.end:
-                    pacing.paused, self.watching = True, False
-                    break
+                    pacing.paused, self.watching, due = True, False, taken
             else:
                 age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
                 runner.step(self._controls.next_input(age, self._reach()))
+            self.speaker.play(runner._timeline.sounds)
+            runner._timeline.sounds = []
         pacing.taken(taken, seconds, dt)
         if taken:
             self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)

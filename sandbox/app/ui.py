@@ -1,6 +1,7 @@
 """A small immediate-mode kit: each frame, a call both draws a widget and says what the user did to it.
 
-Layout is in points. A point is one pixel in a window of 1280 by 720, and more in a larger one.
+Layout is in points. A point is one pixel in a window of 1280 by 720, more in a larger one, and less in one
+below 800 by 600.
 """
 
 import contextlib
@@ -46,6 +47,7 @@ class Ui:
         """Start a frame. Returns the events that a text field did not take."""
         self.surface = surface
         self.scale = max(1.0, int(3.5 * min(surface.width / 1280, surface.height / 720) + 0.5) / 4)
+        self.scale = min(self.scale, max(int(20 * min(surface.width / 800, surface.height / 600)) / 20, 0.5))
         self.area = FRect(0, 0, surface.width / self.scale, surface.height / self.scale)
         self._clip = self.area
         if self._released:

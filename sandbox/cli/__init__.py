@@ -5,10 +5,18 @@ import contextlib
 import sys
 from collections.abc import Sequence
 
-from sandbox.cli import export, list_scenes, play, replay, run, sweep
+from sandbox.cli import export, list_scenes, new, play, replay, run, sweep
 from sandbox.cli.common import CommandError, add_folders
 
-COMMANDS = {"play": play, "run": run, "list": list_scenes, "replay": replay, "sweep": sweep, "export": export}
+COMMANDS = {
+    "play": play,
+    "run": run,
+    "list": list_scenes,
+    "new": new,
+    "replay": replay,
+    "sweep": sweep,
+    "export": export,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
+from sandbox.cli.common import add_scene, whole_number
 from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, tell, writing
 from sandbox.play.files import json_text, write_text
 from sandbox.play.handover.blueprint import blueprint_of
@@ -21,8 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     out = options.out
     check_writable(out)
-    if out and out.suffix.lower() == ".py" and out.exists():
-        raise CommandError(f"{out} exists already, and code is never overwritten; choose another name", WRONG_CALL)
     with quiet(divert=True):
         runner = start(options)
         for step in range(options.steps):
@@ -32,7 +30,8 @@ def execute(options: argparse.Namespace) -> None:
     for note in blueprint["left_out"]:
         tell(f"left out: {note}")
     name = out.stem if out else runner._name
-    text = script_of(blueprint, name, runner.scene.camera._region) if options.python else json_text(blueprint)
+    is_code = options.python or (out and out.suffix.lower() == ".py")
+    text = script_of(blueprint, name, runner.scene.camera._region) if is_code else json_text(blueprint)
     if out:
         with writing(out):
             write_text(out, text)

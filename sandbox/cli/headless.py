@@ -70,7 +70,12 @@ def writing(file: Path) -> Iterator[None]:
 
 def check_writable(*files: Path | None) -> None:
     """Before a long run, and not after it."""
-    for file in filter(None, files):
+    given = [file for file in files if file]
+    for file in given:
+        if file.suffix.lower() in (".py", ".toml") and file.exists():
+            raise CommandError(f"{file} exists already, and is never overwritten; choose another name", WRONG_CALL)
+        if [other.resolve() for other in given].count(file.resolve()) > 1:
+            raise CommandError(f"{file} is named for two outputs; give each its own", WRONG_CALL)
         folder = next(parent for parent in file.resolve().parents if parent.exists())
         if file.is_dir() or not folder.is_dir():
             cause = "it is a folder" if file.is_dir() else f"{folder} is not a folder"

@@ -58,6 +58,8 @@ def execute(options: argparse.Namespace) -> None:
                 save_png(Photographer(options.size or (1280, 720), options.gizmos).shoot(runner), options.png)
             stop_on_error(runner)
 
+    if runner.steps < options.steps:
+        tell(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
     for hint in runner.hints:
         tell(f"hint: {hint}")
     result = _result(runner._name, runner, options.steps, seconds)

@@ -15,6 +15,7 @@ import numpy as np
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chosen_scene, whole_number
 from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, writing
 from sandbox.physics import checks
+from sandbox.physics.vec2 import Vec2
 from sandbox.play.catalog import title_of
 from sandbox.play.faults import SceneError
 from sandbox.play.loader import load_scene
@@ -23,6 +24,8 @@ from sandbox.play.scene import tunables_of
 from sandbox.play.sweeps import MOST_TRIALS, Trial, plot_names, summary, sweep
 from sandbox.play.transport import log
 from sandbox.play.tuning import Tuning
+
+VECTOR = "world.gravity"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,18 +88,21 @@ def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
             raise ValueError(f"--vary must be KEY=LOW:HIGH:COUNT or KEY=A,B,C; got {text!r}")
         if name in axes:
             raise ValueError(f'--vary names "{name}" twice')
-        axes[name] = _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(",")
+        axes[name] = (
+            _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(";" if name == VECTOR else ",")
+        )
     return axes
 
 
 def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[Any]:
     """Whole numbers are rounded, and each is kept once."""
     start, end = tuning.check(name, low), tuning.check(name, high)
-    if type(start) not in (int, float):
+    if type(start) not in (int, float, Vec2):
         raise ValueError(f"{name} is not a number, so list its values: {name}=A,B")
     number = checks.integer(f"the count for {name}", int(count) if count.strip().isdecimal() else count, 1, MOST_TRIALS)
     values = np.linspace(start, end, number).tolist()
-    inner = [round(value) if isinstance(start, int) else float(f"{value:.12g}") for value in values[1:-1]]
+    tidy = {int: round, float: lambda value: float(f"{value:.12g}"), Vec2: lambda pair: Vec2(*pair)}[type(start)]
+    inner = [tidy(value) for value in values[1:-1]]  # type: ignore[operator]
     return list(dict.fromkeys([start, *inner, end][:number]))
 
 
@@ -106,4 +112,7 @@ def _rows(trials: Sequence[Trial]) -> Iterator[list[Any]]:
     yield [*trials[0].values, *columns, "steps", "error"]
     for trial in trials:
         figures = [figure for name in names for figure in summary(trial.plots.get(name, np.zeros(0)))]
-        yield [*trial.values.values(), *figures, len(trial.times) - 1, trial.error]
+        values = [
+            f"({value.x:g}, {value.y:g})" if isinstance(value, Vec2) else value for value in trial.values.values()
+        ]
+        yield [*values, *figures, len(trial.times) - 1, trial.error]

@@ -7,7 +7,7 @@ velocities and displacements within the step, for which float32 is plenty.
 import math
 
 from sandbox.core.constants import DIVERGED
-from sandbox.core.records import DYNAMIC, KINEMATIC, Body
+from sandbox.core.records import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length, rotate, rotation_of
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, resize, vec, words
@@ -142,9 +142,11 @@ def commit_bodies(state: State) -> None:
         elif body.kind == KINEMATIC:
             body.position += body.velocity * dt
             body.angle += body.spin * dt
-            if body.arriving:  # Stopping is an edit like any other.
-                body.velocity, body.spin, body.arriving, body.disturbed = vec(0.0, 0.0), 0.0, False, True
+            if body.arriving == ARRIVING:  # Stopping is an edit like any other.
+                body.velocity, body.spin, body.arriving, body.disturbed = vec(0.0, 0.0), 0.0, ARRIVED, True
                 state.sorted = False
+            else:
+                body.arriving = 0
     state.settings[0].time += dt
     state.carried += 1
 

@@ -16,6 +16,9 @@ WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
 """Kinds of field."""
 BOX_REGION, CIRCLE_REGION = 1, 2
 
+ARRIVING, ARRIVED = 1, 2
+"""A kinematic body has its velocity for the next step only; or has just lost it."""
+
 AUTOMATIC_COLOR = -1
 
 OWN_FRICTION, OWN_RESTITUTION, OWN_SURFACE_SPEED, OWN_ROLLING_RESISTANCE, OWN_SENSOR, OWN_ONE_WAY = 1, 2, 4, 8, 16, 32
@@ -44,7 +47,7 @@ class Body(Record):
     first_shape: Int32
     island: Int32  # while it sleeps, a number shared by all that wake with it; else 0
     disturbed: bool  # added or edited since the last step
-    arriving: bool  # its velocity comes from `move_to` and lasts one step
+    arriving: Int8  # for `move_to`
     fixed_rotation: bool
     is_ball: bool  # one circle about its origin
     previous_position: Vec  # before the last step, for drawing between steps
@@ -78,8 +81,10 @@ class Body(Record):
     next_in_rim: Int32  # the next particle of its soft body, counter-clockwise
     swell: Float32  # in a rim: the area of the body that it stands for, over its own
     rest: Vec32  # its place in its cloth or soft body, at rest
+    sprite: Int32
     area: float
     scale: float  # of its shapes, against those it was given
+    tone: Int32  # for a fragment: the row of the body whose automatic colour it keeps
 
 
 class Shape(Record):
@@ -183,6 +188,37 @@ class Field(Record):
     middle: Vec  # of the region
     half: Vec
     rotation: Vec
+
+
+class Sprite(Record):
+    body: Int32
+    image: Int32
+    size: Vec  # a negative width mirrors it
+    center: Vec
+    smooth: bool
+
+
+class Character(Record):
+    """`physics.character` describes the settings."""
+
+    body: Int32
+    ground: Int32  # what it stood on when it was last moved, or 0
+    carried: Vec  # the velocity of the last ground
+    normal: Vec  # of the last ground
+    coyote: float  # s left in which it may jump
+    buffered: float  # s left in which a press counts
+    held: bool  # the jump key
+    rising: bool  # in a jump that can be cut short
+    run_speed: float
+    time_to_speed: float
+    air_control: float
+    jump_height: float
+    time_to_apex: float
+    short_jump: float
+    coyote_time: float
+    jump_buffer: float
+    max_slope: float
+    step_height: float
 
 
 class Grab(Record):

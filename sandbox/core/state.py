@@ -1,7 +1,22 @@
 """Everything a kernel can reach, behind one pointer."""
 
 from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
-from sandbox.core.records import STATIC, Blob, Body, Contact, Event, Face, Field, Grab, Joint, Settings, Shape, Vertex
+from sandbox.core.records import (
+    STATIC,
+    Blob,
+    Body,
+    Character,
+    Contact,
+    Event,
+    Face,
+    Field,
+    Grab,
+    Joint,
+    Settings,
+    Shape,
+    Sprite,
+    Vertex,
+)
 from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, System, Tie, Use
 from sandbox.core.solve.records import (
     ContactBlock,
@@ -41,6 +56,9 @@ class State(Struct):
     force_fields: Table[Field]
     swarms: Table[Int32]  # each has a `SwarmState` as its object
     grabs: Table[Grab]
+    characters: Table[Character]
+    sprites: Table[Sprite]
+    images: Table[Int32]  # pictures, as objects
     layers: Table[Int32]  # names, as objects; the row is the layer's bit
     last_contacts: Table[Contact]
     last_events: Table[Event]

@@ -47,6 +47,7 @@ class Bodies(Uncopied, Sequence[Body]):
     collides_with = OptionProperty[NDArray[Any]]("collides_with", "Takes one set of layers for all.")
     group = OptionProperty[NDArray[Any]]("group", "See `Body.group`.")
     color = OptionProperty[NDArray[Any]]("color", "See `Body.color`.")
+    sprite = OptionProperty[NDArray[Any]]("sprite", "See `Body.sprite`.")
     tag = OptionProperty[NDArray[Any]]("tag", "See `Body.tag`.")
 
     def __init__(self, state: State, indices: IndexArray) -> None:
@@ -120,6 +121,10 @@ class Bodies(Uncopied, Sequence[Body]):
             self._living = self._indices[table.generations[self._indices] == self._generations]
             self._version = table.version
         return self._living
+
+    def _original_places(self) -> IndexArray:
+        """Of the living, among all that it ever held."""
+        return np.flatnonzero(self._state.bodies.generations[self._indices] == self._generations)
 
     def _select(self, index: Any) -> Any:
         rows = self._rows()

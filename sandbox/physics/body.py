@@ -1,11 +1,12 @@
 """The handle of one body."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sandbox.core.constants import LEDGE_DEPTH
-from sandbox.core.records import DYNAMIC, KINEMATIC
+from sandbox.core.records import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import ANY
@@ -15,7 +16,11 @@ from sandbox.physics.labels import label_of
 from sandbox.physics.lifecycle import remove_bodies
 from sandbox.physics.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.shapes import Shape
+from sandbox.physics.sprites import Sprite
 from sandbox.physics.vec2 import Point, Vec2
+
+if TYPE_CHECKING:
+    from sandbox.physics.bodies import Bodies
 
 LONGEST_DROP = 0.5
 """s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
@@ -52,6 +57,7 @@ class Body(Handle):
     collides_with = OptionProperty[frozenset[str] | None]("collides_with", "The layers it meets; None for all.")
     group = OptionProperty[int]("group", "Bodies that share a non-zero group do not collide.")
     color = OptionProperty[str | None]("color", 'As "#rrggbb"; None lets the theme choose.')
+    sprite = OptionProperty[Sprite | None]("sprite", "A picture that is drawn in place of its shapes.")
 
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
         """One that may have been removed needs the generation and the extras that it had."""
@@ -123,7 +129,7 @@ class Body(Handle):
         dt = float(self._state.settings.column("dt")[0])
         self._write("velocity", (position - self.position) / dt)
         self._write("spin", (angle - self.angle) / dt)
-        self._write("arriving", True)
+        self._write("arriving", ARRIVING)
         self._state.sorted = False
 
     def drop_through(self) -> None:
@@ -131,6 +137,21 @@ class Body(Handle):
         gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
         self._write("dropping", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), LONGEST_DROP))
         wake(self._state, self._index)
+
+    def slice(self, a: Point, b: Point) -> "Bodies":
+        """Cut it where the line between two world points passes right through it, and return the pieces.
+
+        They take its place, its options and its joints. If the line does not part it, there are none, and it stays.
+        """
+        from sandbox.physics.fracture import slice_body  # Only now: it needs this module, and Shapely.
+
+        return slice_body(self, a, b)
+
+    def shatter(self, pieces: int = 6, *, point: Point | None = None) -> "Bodies":
+        """Break it into about so many pieces, which are smaller near a world `point`. Otherwise as `slice`."""
+        from sandbox.physics.fracture import shatter_body
+
+        return shatter_body(self, pieces, point)
 
     def remove(self) -> None:
         """Take it out of the world, with its joints. Removing it again does nothing."""

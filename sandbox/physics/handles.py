@@ -1,10 +1,15 @@
 """Handles: small values that name a row of a table and hold no state of their own."""
 
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from sandbox.core.state import State
 from sandbox.core.table import Table
+from sandbox.physics import checks
 from sandbox.physics.errors import RemovedError, suggestion
+
+T = TypeVar("T")
 
 
 class Strict:
@@ -78,3 +83,24 @@ class Handle(Uncopied):
 
     def _write(self, name: str, value: Any) -> None:
         self._table.column(name)[self._rows()] = value
+
+
+class Setting(Generic[T]):
+    """An attribute that is one field of a handle's `_row`."""
+
+    def __init__(self, check: Callable[[str, Any], Any], doc: str, decode: Callable[[Any], Any] = float) -> None:
+        self.check, self.decode, self.__doc__ = check, decode, doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, handle: Any, owner: type | None = None) -> T:
+        value: T = self if handle is None else self.decode(handle._row()[self.name].tolist())  # type: ignore[assignment]
+        return value
+
+    def __set__(self, handle: Any, value: Any) -> None:
+        handle._assign(self.name, self.check(self.name, value))
+
+
+def within(allowed: checks.Range) -> Callable[[str, Any], float]:
+    return partial(checks.number, allowed=allowed)

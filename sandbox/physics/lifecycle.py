@@ -1,6 +1,6 @@
 """Putting bodies into the tables and taking them out. Every check comes before the first write."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ def create_bodies(
     motion: Mapping[str, Any],
     options: Mapping[str, Any],
     scale: Any = 1.0,
+    also_known: Collection[str] = (),
 ) -> Any:
     """Add one body (`count` is None) or many, and return the row or rows.
 
@@ -41,7 +42,7 @@ def create_bodies(
     position, angle, velocity, spin = (
         OPTIONS[name].check(*given, count) for name, given in zip(MOTION, motion.items(), strict=True)
     )
-    clean = _check_options(options, count)
+    clean = _check_options(options, count, also_known or (MOTION if count is None else ()))
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
     density = clean.pop("density", 1.0)
@@ -91,8 +92,12 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     state.grouped = False
     state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
     remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
-    for table, names in ((state.faces, "abc"), (state.grabs, ["body"])):
-        table.remove(np.flatnonzero(np.any([gone[table.column(name)] for name in names], axis=0)))
+    for table, names in (
+        (state.faces, "abc"),
+        *((owned, ["body"]) for owned in (state.grabs, state.characters, state.sprites)),
+    ):
+        if len(table) > 1:
+            table.remove(np.flatnonzero(np.any([gone[table.column(name)] for name in names], axis=0)))
     keep_tags(state, np.flatnonzero(gone))
     state.bodies.remove(np.flatnonzero(gone))
     compact_vertices(state)
@@ -131,12 +136,11 @@ def _unravel(state: State, links: Any) -> None:
     bodies.column("tethered")[damaged], bodies.column("next_in_rim")[damaged] = False, 0
 
 
-def _check_options(options: Mapping[str, Any], count: int | None) -> dict[str, Any]:
+def _check_options(options: Mapping[str, Any], count: int | None, also_known: Collection[str]) -> dict[str, Any]:
     known = BodyOptions.__annotations__
     for name in options:
         if name not in known:
-            motion = MOTION if count is None else ()
-            raise TypeError(f'there is no body option "{name}"{suggestion(name, [*known, *motion])}')
+            raise TypeError(f'there is no body option "{name}"{suggestion(name, [*known, *also_known])}')
     if "mass" in options and "density" in options:
         raise ValueError("give a body its mass or its density, not both")
     return {name: OPTIONS[name].check(name, value, count) for name, value in options.items()}

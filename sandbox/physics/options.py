@@ -16,6 +16,7 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
 from sandbox.physics.edits import assign, replan
+from sandbox.physics.sprites import Sprite, check_sprite, read_sprites, write_sprites
 from sandbox.physics.vec2 import Vec2
 
 T = TypeVar("T")
@@ -46,6 +47,7 @@ class BodyOptions(TypedDict, total=False):
     collides_with: Collection[str] | None
     group: int | Sequence[int]
     color: Color | Sequence[Color] | None
+    sprite: Sprite | Sequence[Sprite | None] | None
     tag: str | Sequence[str] | None
 
 
@@ -125,7 +127,7 @@ def _moving(name: str, check: Any) -> Option:
                 raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
             value = np.where(static if name == "spin" else static[..., None], 0.0, value)
         assign(state, rows, name, value)
-        state.bodies.column("arriving")[rows] = False
+        state.bodies.column("arriving")[rows] = 0
 
     return Option(check, _stored(name, check=check).read, write)
 
@@ -265,6 +267,7 @@ OPTIONS: dict[str, Option] = {
         _decoded("color", lambda state, color: None if color == AUTOMATIC_COLOR else f"#{color:06x}"),
         _write_color,
     ),
+    "sprite": Option(_each(check_sprite), read_sprites, write_sprites),
     "tag": Option(
         _each(lambda name, value: None if value is None else checks.text(name, value)),
         lambda state, rows: _per_row(lambda extras: extras.tag, state.bodies.objects[rows]),

@@ -54,6 +54,10 @@ class Shape:
         lengths = [item.name for item in fields(self) if item.init and item.name not in (*OVERRIDES, "angle", "loop")]
         return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
 
+    def _moved(self, offset: Vec2) -> Self:
+        places = [item.name for item in fields(self) if item.name in ("center", "a", "b", "points")]
+        return replace(self, **{name: np.add(getattr(self, name), offset).tolist() for name in places})
+
     def _settle(self, *hulls: Hull, **clean: Any) -> None:
         for name, check in OVERRIDES.items():
             if (value := getattr(self, name)) is not None:

@@ -116,17 +116,11 @@ def _rim_of(shape: Shape, count: int) -> tuple[Floats, float]:
     """About `count` points, with one on each sharp corner, and the radius at which they fill the shape's outline."""
     import shapely  # Only now, as few scenes need it.
 
+    from sandbox.physics.outlines import outline_of
+
     if not shape.area:
         raise ValueError(f"a soft body needs a shape with an area, got {checks.shown(shape)}")
-    cores = [
-        shapely.MultiPoint(hull.vertices[:, :2] + hull.centroid if len(hull.vertices) else [hull.centroid])
-        for hull in shape._hulls
-    ]
-    parts = [
-        core.convex_hull.buffer(hull.radius + 1e-9, quad_segs=64)
-        for core, hull in zip(cores, shape._hulls, strict=True)
-    ]
-    outline = shapely.union_all(parts)
+    outline = outline_of(shape, 64)
     radius = SKIN * outline.length / (count + math.tau * SKIN)
     while (
         inner := outline.buffer(-radius, join_style="mitre")

@@ -9,6 +9,7 @@ from sandbox.physics.checks import Color, Floats
 from sandbox.physics.vec2 import Point
 
 LONGEST_TEXT = 2000
+ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 TEXT_SIZE = checks.Range(4, 200)
 
 
@@ -19,6 +20,7 @@ class Mark(NamedTuple):
     color: int | None
     screen: bool
     text: str = ""
+    align: float = 0.0  # the share of a line of text that lies left of its point
 
 
 class Canvas:
@@ -28,9 +30,11 @@ class Canvas:
     view, even at infinity, is clipped.
     """
 
-    __slots__ = ("_marks",)
+    __slots__ = ("_marks", "size")
 
-    def __init__(self) -> None:
+    def __init__(self, size: Point = (1280, 720)) -> None:
+        self.size = checks.vector("size", size)
+        """Of the picture, in the pixels that `screen=True` uses."""
         self._marks: list[Mark] = []
 
     def line(self, points: ArrayLike, *, color: Color | None = None, width: float = 2, screen: bool = False) -> None:
@@ -49,11 +53,23 @@ class Canvas:
         self._add("polygon", points, 0.0, color, screen)
 
     def text(
-        self, text: object, position: Point, *, color: Color | None = None, size: float = 16, screen: bool = False
+        self,
+        text: object,
+        position: Point,
+        *,
+        color: Color | None = None,
+        size: float = 16,
+        align: str | None = None,
+        screen: bool = False,
     ) -> None:
-        """Text `size` pixels high: centred on a world point, or with its top left at a screen point."""
+        """Text `size` pixels high: centred on a world point, or with its top left at a screen point.
+
+        `align` puts the point at its "left", "center" or "right" instead.
+        """
         size = checks.number("size", size, TEXT_SIZE)
-        self._add("text", self._point("position", position), size, color, screen, str(text)[:LONGEST_TEXT])
+        share = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
+        self._add("text", self._point("position", position), size, color, screen)
+        self._marks[-1] = self._marks[-1]._replace(text=str(text)[:LONGEST_TEXT], align=share)
 
     def _point(self, name: str, point: Point) -> Floats:
         given = checks.array(name, point, None)
@@ -61,9 +77,7 @@ class Canvas:
             raise ValueError(f"{name} must be two numbers, got {checks.shown(point)}")
         return given[None]
 
-    def _add(
-        self, kind: str, points: ArrayLike, size: float, color: Color | None, screen: bool, text: str = ""
-    ) -> None:
+    def _add(self, kind: str, points: ArrayLike, size: float, color: Color | None, screen: bool) -> None:
         shade = None if color is None else checks.color("color", color)
         clean = checks.points("points", points, None).copy()
-        self._marks.append(Mark(kind, clean, size, shade, checks.flag("screen", screen), text))
+        self._marks.append(Mark(kind, clean, size, shade, checks.flag("screen", screen)))

@@ -1,6 +1,8 @@
 """Finding scenes. A scene is a file in a folder; nothing registers it."""
 
-from collections.abc import Iterable
+import keyword
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +25,11 @@ class Listing:
 
 def title_of(name: str) -> str:
     return " ".join(word[:1].upper() + word[1:] for word in name.replace("-", "_").split("_"))
+
+
+def class_name_of(name: str, taken: Collection[str]) -> str:
+    word = re.sub(r"\W", "", title_of(name), flags=re.ASCII)
+    return word if word.isidentifier() and not keyword.iskeyword(word) and word not in taken else f"My{word}"
 
 
 def is_bundled(file: Path) -> bool:

@@ -17,19 +17,26 @@ class Input:
 
     `"mouse"` is the left button. Unless the scene sets `uses_mouse`, it grabs whatever is within
     `reach` metres of the cursor, and `turn` turns what it holds by so many radians. A `cursor` of None
-    stays where it was.
+    stays where it was. `stick` is a gamepad's.
     """
 
-    __slots__ = ("_before", "_cursor", "_keys", "_reach", "_turn", "_uses_mouse")
+    __slots__ = ("_before", "_cursor", "_keys", "_reach", "_stick", "_turn", "_uses_mouse")
 
     def __init__(
-        self, keys: Iterable[str] = (), cursor: Point | None = None, *, reach: float = 0.0, turn: float = 0.0
+        self,
+        keys: Iterable[str] = (),
+        cursor: Point | None = None,
+        *,
+        reach: float = 0.0,
+        turn: float = 0.0,
+        stick: Point = (0, 0),
     ) -> None:
         self._uses_mouse = True
         self._keys = frozenset(map(self._check, [keys] if isinstance(keys, str) else keys))
         self._cursor = None if cursor is None else checks.vector("cursor", cursor)
         self._reach = checks.number("reach", reach, checks.NOT_NEGATIVE)
         self._turn = checks.number("turn", turn, checks.COORDINATE)
+        self._stick = checks.vector("stick", stick, checks.Range(-1, 1))
         self._before: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
@@ -39,6 +46,16 @@ class Input:
     def cursor(self) -> Vec2:
         """Where the mouse points, in metres."""
         return self._cursor or Vec2(0.0, 0.0)
+
+    @property
+    def stick(self) -> Vec2:
+        """From -1 to 1 each way, with y up: a gamepad's stick, or else the arrows or WASD."""
+        if self._stick != (0, 0):
+            return self._stick
+        left, right, up, down = (
+            float(key in self._keys or twin in self._keys) for key, twin in zip(KEYS, "adws", strict=False)
+        )
+        return Vec2(right - left, up - down)
 
     def held(self, key: str) -> bool:
         """Whether a key is down."""

@@ -1,9 +1,10 @@
 """Names for a scene's bodies and joints, which stay good when it is built again with other values.
 
 What the scene keeps in an attribute is called after that: `ball`, `blocks[3]`. Anything else goes by its
-row: `body 12`, `joint 4`.
+row: `body 12`, `joint 4`. A member of a `Bodies` keeps the number that it had before any was removed.
 """
 
+import itertools
 import re
 
 from sandbox.core.records import EXEMPTION
@@ -20,14 +21,24 @@ def names_of(scene: Scene) -> dict[Thing, str]:
     """For all that the scene's attributes hold."""
     members: dict[Thing, str] = {}
     for name, value in vars(scene).items():
-        for index, item in enumerate(value) if isinstance(value, Bodies | list | tuple) else ():
+        places = value._original_places().tolist() if isinstance(value, Bodies) else itertools.count()
+        for place, item in zip(places, value, strict=False) if isinstance(value, Bodies | list | tuple) else ():
             if isinstance(item, Thing):
-                members.setdefault(item, f"{name}[{index}]")
+                members.setdefault(item, f"{name}[{place}]")
     return members | {value: name for name, value in vars(scene).items() if isinstance(value, Thing)}
 
 
 def name_of(scene: Scene, thing: Thing) -> str:
-    return names_of(scene).get(thing) or row_name(thing)
+    """The same, for one; without making a handle for each body of a crowd."""
+    found = []
+    for name, value in vars(scene).items():
+        if isinstance(value, Thing) and value == thing:
+            return name
+        if isinstance(value, Bodies) and thing in value:
+            found.append(f"{name}[{value._original_places()[value._rows() == thing._index][0]}]")
+        elif isinstance(value, list | tuple):
+            found += [f"{name}[{k}]" for k, item in enumerate(value) if isinstance(item, Thing) and item == thing]
+    return found[0] if found else row_name(thing)
 
 
 def row_name(thing: Thing) -> str:
@@ -38,10 +49,11 @@ def find(scene: Scene, name: str) -> Thing | None:
     """What goes by a name now, if it is in the scene's world."""
     state, found = scene.world._state, vars(scene).get(name)
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
-        group = vars(scene).get(match[1])
-        found = (
-            group[int(match[2])] if isinstance(group, Bodies | list | tuple) and int(match[2]) < len(group) else None
-        )
+        group, place = vars(scene).get(match[1]), int(match[2])
+        if isinstance(group, Bodies):
+            found = next(iter(group[group._original_places() == place]), None)
+        elif isinstance(group, list | tuple) and place < len(group):
+            found = group[place]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
         row = int(match[2])
         if match[1] == "body" and row < len(state.bodies) and state.bodies.generations[row]:

@@ -32,7 +32,7 @@ class Subject:
         runner, (state, step) = self._runner, self._seen
         if not self._is_present() and (state is not runner.world._state or runner.steps <= step):
             found = find(runner.scene, self.name)
-            self._thing = found if found and type(found) is type(self._thing) else self._thing
+            self._thing = found if found and found._table_name == self._thing._table_name else self._thing
         if not self._is_present():
             return None
         self._seen = (runner.world._state, runner.steps)

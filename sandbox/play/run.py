@@ -29,6 +29,7 @@ class Run:
         """The world settings as the scene would have them without tuning."""
         scene.world, scene.input, scene.camera = self.world, Input(), Camera()
         scene.rng, scene._values, scene._plotted = np.random.default_rng(seed), values, {}
+        scene._sounds = []
         self._lookout = Lookout()
         self._tune_reads: set[str] = set()
         self._impose_settings()

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar
 
@@ -13,6 +14,8 @@ from sandbox.physics.world import World
 from sandbox.play.camera import Camera
 from sandbox.play.canvas import Canvas
 from sandbox.play.input import Input
+from sandbox.play.sounds import Sound, sound_of
+from sandbox.play.timer import Timer
 from sandbox.play.tunables import Tunable
 
 
@@ -25,6 +28,9 @@ class Scene:
     uses_mouse: ClassVar[bool] = False
     """Set it to read the left button as the key `"mouse"`, instead of grabbing with it."""
 
+    has_agent: bool = False
+    """True while a Gymnasium environment calls `act`, so that the scene's own controller should keep still."""
+
     world: World
     input: Input
     camera: Camera
@@ -34,6 +40,7 @@ class Scene:
     _values: Mapping[str, Any] = MappingProxyType({})
     _reads: set[str]
     _plotted: dict[str, float]
+    _sounds: list[Sound]
     _wants_restart = False
 
     def __init_subclass__(cls) -> None:
@@ -64,6 +71,14 @@ class Scene:
         period = checks.number("seconds", seconds, checks.POSITIVE)
         now = self.time + self.world.dt * 1e-3  # The sum of many steps may fall just short of a round figure.
         return math.floor(now / period) > max(math.floor((now - self.world.dt) / period), 0)
+
+    def after(self, seconds: float) -> Timer:
+        """Start a timer. Keep it in an attribute, and ask it in `update`."""
+        return Timer(self.world, checks.number("seconds", seconds, checks.NOT_NEGATIVE))
+
+    def sound(self, name: str | Path, *, volume: float = 1.0, pitch: float = 1.0) -> None:
+        """Play a file, or "jump", "hit", "break", "shoot", "coin", "win" or "lose". A volume above 1 counts as 1."""
+        self._sounds.append(sound_of(name, volume, pitch))
 
     def plot(self, name: str, value: float) -> None:
         """Add this step's value to a curve, which the app draws, and `run --csv` and `sweep` write out."""

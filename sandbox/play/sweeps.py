@@ -59,8 +59,9 @@ def sweep(
 ) -> list[Trial]:
     """Run a scene for every combination of the values in `vary`, whose last name changes fastest.
 
-    Each run takes `steps`, by default 600. With a `recording` it has that one's seed, values and inputs, and by
-    default its length. The runs go to `executor`, or else take turns here. `progress` gets the share that is done.
+    Each run takes `steps`, by default 600, unless the scene asks to restart sooner. With a `recording` it has that
+    one's seed, values and inputs, and by default its length. The runs go to `executor`, or else take turns here.
+    `progress` gets the share that is done.
     """
     if not isinstance(scene, str | Path) and not (isinstance(scene, type) and issubclass(scene, Scene)):
         raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
@@ -117,15 +118,17 @@ def _try(plan: _Plan, varied: dict[str, Any]) -> Trial:
     runner, energies = Runner(plan.scene, values=plan.values | varied, seed=plan.seed), dict[int, float]()
     if plan.recording and not runner.error:
         runner._play_back(plan.recording, plan.values | varied)
+    timeline = runner._timeline
     for step in range(plan.steps + 1):
         if step and runner.steps < runner.end:
             runner.seek(runner.steps + 1)
         elif step:
             runner.step()
-        if runner.error:
+        if not timeline.plots.names:
+            energies[timeline.run.steps] = total_energy(timeline.run.world)
+        if runner.error or runner._timeline is not timeline or timeline.restart_asked:
             break
-        if not runner._timeline.plots.names:
-            energies[runner.steps] = total_energy(runner.world)
-    times = runner._timeline.times.between("time", 0, runner.steps)
-    plots = runner.plots or {ENERGY: np.array([energies.get(step, math.nan) for step in range(len(times))])}
-    return Trial(varied, times, plots, str(runner.error) if runner.error else None)
+    last = timeline.run.steps
+    plots = {name: timeline.plots.between(name, 0, last) for name in timeline.plots.names}
+    plots = plots or {ENERGY: np.array([energies[step] for step in range(last + 1)])}
+    return Trial(varied, timeline.times.between("time", 0, last), plots, str(runner.error) if runner.error else None)

@@ -144,8 +144,8 @@ class Transport:
                 self._timeline.do(action)
             self._arrived(is_new=self.steps == self.end)
 
-    def _draw(self) -> Canvas:
-        canvas = Canvas()
+    def _draw(self, size: Point = (1280, 720)) -> Canvas:
+        canvas = Canvas(size)
         self._attempt(self.scene.draw, canvas)
         return canvas
 

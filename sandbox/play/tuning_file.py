@@ -1,6 +1,5 @@
 """Reading and writing a scene's TOML file: tunables at the top, and world settings under `[world]`."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
+from sandbox.physics.text import encoding_of
 from sandbox.play.faults import SceneError
 from sandbox.play.files import replacing
-
-_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 class TuningFile:
@@ -21,7 +19,7 @@ class TuningFile:
     def __init__(self, file: Path, contents: bytes | None) -> None:
         self.file = file
         raw = contents or b""
-        self._encoding = next((name for mark, name in _BYTE_ORDER_MARKS.items() if raw.startswith(mark)), "utf-8")
+        self._encoding = encoding_of(raw)
         try:
             text = raw.decode(self._encoding)
         except UnicodeDecodeError as error:

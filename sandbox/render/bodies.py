@@ -48,7 +48,7 @@ def place_bodies(frame: Frame, state: State) -> None:
         elif body.family:
             pose.color = frame.rope_color
         elif body.kind == DYNAMIC:
-            pose.color = frame.palette[(index * 0x9E3779B1 >> 16) % len(frame.palette)]
+            pose.color = frame.palette[((body.tone if body.tone else index) * 0x9E3779B1 >> 16) % len(frame.palette)]
         else:
             pose.color = frame.static_color if body.kind == STATIC else frame.kinematic_color
 
@@ -107,6 +107,7 @@ def draw_shape(frame: Frame, state: State, shape: Shape) -> None:
     if body.kind == STATIC:
         rim, rim_width = fill, 0.0  # So that the pieces of the scenery merge.
     frame.sheerness = LEDGE_SHEERNESS if is_one_way(shape, body) else 0.0
+    frame.swell = 0.4 if body.kind == STATIC and not frame.sheerness else 0.0  # Or a hairline shows between two.
     if is_sensor(shape, body):
         fill = rim = frame.accent_color if shape.color == body.color == AUTOMATIC_COLOR else fill
         frame.sheerness, rim_width = SENSOR_SHEERNESS, 1.0
@@ -136,7 +137,7 @@ def draw_bodies(frame: Frame, state: State, static: bool) -> None:
     """The scenery, or all the rest. Of a rope or cloth only the pins, and the particle under the cursor."""
     for shape in state.shapes:
         body = state.bodies[shape.body]
-        if shape.body == 0:
+        if shape.body == 0 or body.sprite:
             continue
         if not body.family:
             if (body.kind == STATIC) == static:

@@ -36,6 +36,14 @@ class Pose(Record):
     is_tinted: bool  # by a gizmo, whose colour wins over all others
 
 
+class Texture(Record):
+    """A picture at one size, in `Frame.texels`."""
+
+    first: int
+    width: int
+    height: int
+
+
 class Frame(Struct):
     pixels: Rows[Int32]
     width: int
@@ -44,12 +52,15 @@ class Frame(Struct):
     scale: float  # pixels a metre
     blend: float  # how far to draw from the previous step (0) to the last (1)
     highlight: int  # a body, or 0
+    swell: float  # pixels by which the polygon being drawn is grown
     sheerness: float  # how much shows through the shape being drawn; its rim is always solid
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]
     crossings: Rows[float]
     poses: Rows[Pose]
+    textures: Rows[Texture]
+    texels: Rows[Int32]  # 0xAARRGGBB
 
     palette: Rows[Int32]
     static_color: int

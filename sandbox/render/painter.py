@@ -26,7 +26,7 @@ def paint(
     highlight: Body | None = None,
     text_scale: float = 1.0,
 ) -> None:
-    marks = runner._draw()._marks
+    marks = runner._draw(np.divide(view.size, text_scale))._marks
     picture.clear(view)
     if runner._what_if:
         paint_ghost(picture, runner._what_if, runner.steps)
@@ -57,7 +57,7 @@ def _paint_mark(picture: Picture, view: View, mark: Mark, text_scale: float) -> 
         top = y if mark.screen else y - 0.6 * size * len(lines)
         for number, line in enumerate(lines[: view.size[1] // size + 1]):
             image = lettering(line[: 5 * view.size[0] // size], size, color)
-            picture.surface.blit(image, (x if mark.screen else x - image.width / 2, top + 1.2 * size * number))
+            picture.surface.blit(image, (x - image.width * mark.align, top + 1.2 * size * number))
 
 
 def _paint_legend(surface: pygame.Surface, notes: dict[str, str], scale: float) -> None:

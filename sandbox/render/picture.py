@@ -15,6 +15,7 @@ from sandbox.render.cloth import draw_cloth
 from sandbox.render.frame import Frame
 from sandbox.render.joints import draw_links, draw_pins
 from sandbox.render.raster import draw_strokes, fill_outline
+from sandbox.render.sprites import draw_sprites, load_textures
 from sandbox.render.swarms import draw_swarm
 from sandbox.render.theme import INTERFACE, PALETTE, WORLD
 from sandbox.render.view import View
@@ -35,6 +36,7 @@ class Picture:
         frame.static_color, frame.kinematic_color = WORLD["static"], WORLD["kinematic"]
         frame.rope_color, frame.cloth_color, frame.joint_color = WORLD["rope"], WORLD["cloth"], WORLD["joint"]
         frame.accent_color = INTERFACE["accent"]
+        self._images: list[object] = []
         self._resize((1, 1))
 
     def clear(self, view: View) -> None:
@@ -55,6 +57,10 @@ class Picture:
     def world(self, world: World, blend: float, highlight: int) -> None:
         """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
         self._frame.blend, self._frame.highlight = blend, highlight
+        images = world._state.images.objects[: len(world._state.images)].tolist()
+        if len(images) > 1 and images != self._images[: len(images)]:
+            load_textures(self._frame, images)
+            self._images = images
         self._frame.retry(self._draw_world, world._state)
         for swarm in swarms_of(world._state):
             draw_swarm(self._frame, swarm, world.dt)
@@ -91,6 +97,7 @@ class Picture:
     def _draw_world(self, state: Any) -> None:
         place_bodies(self._frame, state)
         draw_bodies(self._frame, state, True)
+        draw_sprites(self._frame, state, True)
         self._draw_movers(state)
 
     def _draw_movers(self, state: Any) -> None:
@@ -98,6 +105,7 @@ class Picture:
         draw_links(self._frame, state)
         draw_bodies(self._frame, state, False)
         draw_pins(self._frame, state)
+        draw_sprites(self._frame, state, False)
 
     def _load_strokes(self, starts: Floats, ends: Floats, **columns: Any) -> None:
         strokes = self._frame.strokes

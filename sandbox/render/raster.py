@@ -84,10 +84,11 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
     for corner in frame.corners:
         if not is_near(corner.point):
             return
-        corner.offset = dot(corner.normal, corner.point)
+        corner.offset = dot(corner.normal, corner.point) + frame.swell
         left, right = minimum(corner.point.x - 0.5, left), maximum(corner.point.x + 0.5, right)
         top, bottom = minimum(corner.point.y - 0.5, top), maximum(corner.point.y + 0.5, bottom)
-    first_row, end_row = covered(top, bottom, frame.height)
+    left, right = left - frame.swell, right + frame.swell
+    first_row, end_row = covered(top - frame.swell, bottom + frame.swell, frame.height)
     for y in range(first_row, end_row):
         row = y * frame.width
         outer_start, outer_stop = row_inside(frame, y + 0.5, 0.5, left, right)

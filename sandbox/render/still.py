@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from sandbox.physics.vec2 import Vec2
 from sandbox.play.files import replacing
 from sandbox.play.runner import Runner
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
-from sandbox.render.view import View, drawn_position, region_of
+from sandbox.render.view import View, aim_of, region_of
 
 
 class Photographer:
@@ -24,10 +26,14 @@ class Photographer:
         camera = runner.scene.camera
         self._region = camera._region or self._region or region_of(runner.world)
         self._view.fit(*self._region)
-        if camera._target and camera._target.alive:
-            self._view.look_at(drawn_position(camera._target, blend))
+        self._view.look_at(aim_of(camera, self._view, blend) or self._view.center)
         paint(self._picture, runner, self._view, self._gizmos, blend)
         return self._picture.opaque()
+
+
+def pixels_of(surface: pygame.Surface) -> NDArray[np.uint8]:
+    """Of shape (height, width, 3)."""
+    return np.ascontiguousarray(pygame.surfarray.array3d(surface).swapaxes(0, 1))
 
 
 def save_png(surface: pygame.Surface, file: Path) -> None:

@@ -80,4 +80,6 @@ def _shade(share: float) -> int:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(figure, value))})"
     return figure(value) if isinstance(value, float) else str(value)

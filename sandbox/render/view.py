@@ -10,6 +10,7 @@ from sandbox.physics.checks import COORDINATE, Floats
 from sandbox.physics.readouts import to_world
 from sandbox.physics.vec2 import Point, Vec2
 from sandbox.physics.world import World
+from sandbox.play.camera import Camera
 
 SCALES = (1e-3, 1e5)
 """The limits of zoom, in pixels a metre."""
@@ -61,6 +62,18 @@ def drawn_position(body: Body, blend: float) -> Vec2:
     """`blend` of the way from its previous step to its last."""
     previous = Vec2(*body._read("previous_position"))
     return previous + (body.position - previous) * blend
+
+
+def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
+    """Where a camera that follows a body wants the middle of the view. Bounds too small for it are centred."""
+    if not (camera._target and camera._target.alive):
+        return None
+    aim = drawn_position(camera._target, blend) + camera._offset
+    if camera._bounds is None:
+        return aim
+    low, high = np.array(camera._bounds)
+    half = np.minimum(np.divide(view.size, 2 * view.scale), (high - low) / 2)
+    return Vec2(*np.clip(aim, low + half, high - half).tolist())
 
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:

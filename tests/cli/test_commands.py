@@ -9,7 +9,7 @@ from pathlib import Path
 import pygame
 import pytest
 
-from sandbox import Runner
+from sandbox import Input, Runner
 
 
 def test_list_shows_bundled_own_and_broken_scenes(write_scene, call):
@@ -75,3 +75,20 @@ def test_with_no_display_it_says_so_and_points_to_run(program):
     assert done.returncode == 2
     assert "no display" in done.stderr
     assert "sandbox run" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["my_game", "box", "2 fast.py", "deep/er/jeu_d_été"])
+def test_new_writes_a_scene_that_plays_and_never_overwrites(name, write_scene, call):
+    code, out, _ = call("new", name)
+    file = Path(out.split("Wrote ")[1].split(". Open")[0])
+    runner = Runner(file)
+    assert all(runner.step(Input(["right"])) for _ in range(150))
+    assert (code, runner.scene.hits > 0, bool(runner._draw()), runner.hints) == (0, True, True, ())
+    file.write_text("mine")
+    code, _, err = call("new", name)
+    assert (code, "exists already" in err, file.read_text()) == (2, True, "mine")
+
+
+@pytest.mark.parametrize("name", ["", "_hidden", "a:b", ".."])
+def test_new_refuses_a_name_that_would_not_be_listed(name, write_scene, call):
+    assert (call("new", name)[0], list(Path().rglob("*.py"))) == (2, [])

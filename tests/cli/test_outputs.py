@@ -136,3 +136,25 @@ def test_a_scene_that_plots_nothing_is_swept_by_its_energy(write_scene):
     write_scene()
     light, heavy = (trial.plots["Energy, J"][0] for trial in sweep("drop", {"mass": [1, 3]}, steps=2))
     assert heavy - light == pytest.approx(2 * 9.81 * 0.25)
+
+
+def test_a_swept_run_ends_where_its_scene_restarts(write_scene):
+    write_scene(
+        ("        self.plot(", "        self.ball.position.x > 0.99 and self.restart()\n        self.plot("),
+        source=SHOT,
+    )
+    slow, fast = sweep("drop", {"speed": [0.5, 6]}, steps=60)
+    assert (len(slow.times), len(fast.times), fast.plots["=distance"][-1]) == (61, 12, pytest.approx(1))
+
+
+@pytest.mark.parametrize("values", ["0,-3:0,-9:2", "0,-3;0,-9"])
+def test_gravity_can_be_swept(call, values, monkeypatch):
+    monkeypatch.setattr("sandbox.cli.sweep.ProcessPoolExecutor", lambda *options: ThreadPoolExecutor(1))
+    assert call("sweep", "shot", "--vary", f"world.gravity={values}", "--steps", "2")[0] == 0
+    assert [row["world.gravity"] for row in table("shot-sweep.csv")] == ["(0, -3)", "(0, -9)"]
+
+
+def test_no_output_takes_the_place_of_code_or_of_another(call, shot):
+    assert "never overwritten" in call("run", "shot", "--csv", str(shot))[2]
+    assert "two outputs" in call("run", "shot", "--csv", "a.png", "--png", "./a.png")[2]
+    assert (call("export", "shot", "-o", "copy.py")[0], Runner("copy.py").error) == (0, None)

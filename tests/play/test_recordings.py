@@ -129,3 +129,12 @@ def test_a_failed_save_leaves_the_old_file_whole(recorded, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         runner.save_recording(file)
     assert (file.read_bytes(), sorted(path.name for path in file.parent.iterdir())) == (before, ["run.json", "scenes"])
+
+
+def test_a_recording_of_a_failure_fails_in_the_same_way(write_scene, call):
+    write_scene(("self.presses += ", "self.presses += 1 // (not self.input.held('x')) * "))
+    runner = Runner("drop")
+    assert [runner.step(Input(keys)) for keys in ([], [], ["x"])] == [True, True, False]
+    runner.save_recording("bug.json")
+    code, _, err = call("replay", "bug.json")
+    assert (code, f"{runner.error} (in step 3)" in err) == (1, True)

@@ -165,3 +165,33 @@ def test_a_scene_that_has_failed_can_be_rewound_to_before_the_failure():
     assert not runner.step(Input(["x"]))
     runner.seek(65)
     assert (runner.error, runner.step()) == (None, True)
+
+
+def counter():
+    count = 0
+
+    def more():
+        nonlocal count
+        count += 1
+
+    return more
+
+
+@pytest.mark.parametrize(
+    ("make", "is_named"),
+    [
+        (lambda scene: counter(), True),
+        (lambda scene: (lambda drops: lambda: drops.clear())(scene.drops), True),
+        (lambda scene: scene.drops.append, True),
+        (lambda scene: scene.heights[:2], True),
+        (lambda scene: lambda: scene.score, False),
+        (lambda scene: scene.world.step, False),
+    ],
+)
+def test_state_that_a_copy_would_cut_loose_is_named(make, is_named):
+    class Tangled(Game):
+        def build(self):
+            super().build()
+            self.extra = make(self)
+
+    assert [hint.split()[0] for hint in Runner(Tangled).hints] == ["self.extra"] * is_named

@@ -112,3 +112,27 @@ def test_with_the_switch_off_a_change_acts_only_from_now(file):
     runner.what_if(None)
     runner.set(kick=9)
     assert runner.scene.ball.position == before
+
+
+def test_a_member_of_a_group_keeps_its_name_when_another_is_removed(write_scene):
+    source = THROW.replace("self.world.add_bodies(", "self.crates_ = self.world.add_bodies(")
+    write_scene(
+        ("self.ball.apply_impulse((self.kick, self.kick))", "self.kick and self.crates_[0].remove()"), source=source
+    )
+    runner = Runner("drop", values={"crates": 2, "kick": 0})
+    middle = runner.scene.crates_[1]
+    for step in range(90):
+        runner.step(Input(["space"] if step == 0 else ["mouse"], (-11, 0.5) if step < 2 else (-11, 4)))
+    runner.what_if(0)
+    runner.set(kick=1)
+    assert (len(runner.scene.crates_), middle.position.y) == (2, pytest.approx(4, abs=0.05))
+
+
+def test_a_replay_says_that_it_passes_over_a_restart(write_scene):
+    write_scene(
+        ('self.plot("x",', 'self.ball.position.x > 9 and self.restart(); self.plot("x",'), name="throw", source=THROW
+    )
+    runner = played()
+    runner.what_if(0)
+    runner.set(kick=9)
+    assert (runner.steps, "asks to restart at step" in runner.hints[0]) == (120, True)

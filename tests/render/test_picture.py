@@ -7,6 +7,7 @@ import pygame
 import pytest
 
 from sandbox import Box, Capsule, Circle, Polygon, Runner, Scene
+from sandbox.physics.outlines import outline_of
 from sandbox.render.gizmos import GIZMOS
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
@@ -36,7 +37,8 @@ def coverage(runner, **options):
 )
 def test_shape_covers_its_area_with_smooth_edges(shape):
     covered = coverage(scene_of(lambda world: world.add_body(shape, kind="static", color="#ff0000")))
-    assert covered.sum() / 50**2 == pytest.approx(shape.area, rel=0.01)
+    outline = outline_of(shape, 64).length * isinstance(shape, Box | Polygon)  # Scenery overlaps by 0.4 of a pixel.
+    assert covered.sum() / 50**2 == pytest.approx(shape.area + outline * 0.4 / 50, rel=0.01)
     assert ((covered > 0.1) & (covered < 0.9)).sum() > 100
 
 

@@ -1,9 +1,9 @@
 """The handles of a swarm and of its emitters."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, Generic, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,35 +15,12 @@ from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
 from sandbox.physics.errors import suggestion
 from sandbox.physics.fields import RATE
-from sandbox.physics.handles import Handle
+from sandbox.physics.handles import Handle, Setting, within
 from sandbox.physics.particles import check_indices
 from sandbox.physics.swarm.integrators import INTEGRATORS
 from sandbox.physics.swarm.points import add_points, pack, span_of, unpacked
 from sandbox.physics.swarm.stepping import warn_if_too_stiff
 from sandbox.physics.vec2 import Point, Vec2
-
-T = TypeVar("T")
-
-
-class Setting(Generic[T]):
-    """An attribute that is one field of a handle's `_row`."""
-
-    def __init__(self, check: Callable[[str, Any], Any], doc: str, decode: Callable[[Any], Any] = float) -> None:
-        self.check, self.decode, self.__doc__ = check, decode, doc
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, handle: Any, owner: type | None = None) -> T:
-        value: T = self if handle is None else self.decode(handle._row()[self.name].tolist())  # type: ignore[assignment]
-        return value
-
-    def __set__(self, handle: Any, value: Any) -> None:
-        handle._assign(self.name, self.check(self.name, value))
-
-
-def _number(allowed: checks.Range) -> Callable[[str, Any], float]:
-    return partial(checks.number, allowed=allowed)
 
 
 def _lifetime(name: str, value: Any) -> float:
@@ -82,9 +59,9 @@ class Emitter(Handle):
 
     position = Setting[Vec2](checks.vector, "In metres.", Vec2._make)
     velocity = Setting[Vec2](checks.vector, "In m/s.", Vec2._make)
-    rate = Setting[float](_number(checks.Range(0, 1e8)), "Points a second.")
-    spread = Setting[float](_number(RATE), "The standard deviation of their velocities, in m/s.")
-    radius = Setting[float](_number(RATE), "Of the disc in which they are born, in metres.")
+    rate = Setting[float](within(checks.Range(0, 1e8)), "Points a second.")
+    spread = Setting[float](within(RATE), "The standard deviation of their velocities, in m/s.")
+    radius = Setting[float](within(RATE), "Of the disc in which they are born, in metres.")
     _swarm: "Swarm"
 
     @property
@@ -116,18 +93,16 @@ class Swarm(Handle):
         list(INTEGRATORS).__getitem__,
     )
     substeps = Setting[int](partial(checks.integer, low=1, high=10_000), "Its own, in each step of the world.", int)
-    drag = Setting[float](_number(RATE), "In 1/s.")
-    gravity_scale = Setting[float](_number(COORDINATE), "How much of the world's gravity it feels.")
-    restitution = Setting[float](_number(SHARE), "Against a shape, the larger of the two counts.")
-    friction = Setting[float](_number(RATE), "Against a shape, the geometric mean counts.")
-    mutual_gravity = Setting[float](
-        _number(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²)."
-    )
-    softening = Setting[float](_number(SIZE), "The distance within which that pull fades, in metres.")
+    drag = Setting[float](within(RATE), "In 1/s.")
+    gravity_scale = Setting[float](within(COORDINATE), "How much of the world's gravity it feels.")
+    restitution = Setting[float](within(SHARE), "Against a shape, the larger of the two counts.")
+    friction = Setting[float](within(RATE), "Against a shape, the geometric mean counts.")
+    mutual_gravity = Setting[float](within(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²).")
+    softening = Setting[float](within(SIZE), "The distance within which that pull fades, in metres.")
     lifetime = Setting[float | None](
         _lifetime, "Of each point, in seconds; or None.", lambda s: None if math.isinf(s) else s
     )
-    radius = Setting[float](_number(RATE), "At which its points are drawn, in metres; 0 for one pixel.")
+    radius = Setting[float](within(RATE), "At which its points are drawn, in metres; 0 for one pixel.")
     color = Setting[str](checks.color, 'As "#rrggbb".', "#{:06x}".format)
 
     def __len__(self) -> int:

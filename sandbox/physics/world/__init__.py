@@ -27,6 +27,7 @@ from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.vec2 import Point, Vec2
 from sandbox.physics.world.asking import Asking
 from sandbox.physics.world.forcing import Forcing
+from sandbox.physics.world.gaming import Gaming
 from sandbox.physics.world.joining import Joining
 from sandbox.physics.world.weaving import Weaving
 
@@ -50,7 +51,7 @@ class Snapshot:
     _tables: tuple[tuple[Table[Any], SavedTable], ...]
 
 
-class World(Joining, Weaving, Forcing, Asking):
+class World(Joining, Weaving, Forcing, Asking, Gaming):
     """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
 
     __slots__ = ("__weakref__", "_accumulator", "_events", "_threads")

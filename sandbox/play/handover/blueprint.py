@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.bodies import Bodies
+from sandbox.physics.character import DEFAULTS as CHARACTER_OPTIONS
 from sandbox.physics.fields import Force
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Hinge, Sliding, Spinning
 from sandbox.physics.shapes import OVERRIDES, Polygon, Shape
+from sandbox.physics.sprites import Sprite
 from sandbox.physics.swarm.points import span_of
 from sandbox.physics.swarm.swarm import Emitter, Swarm, SwarmOptions
 from sandbox.play.handover.fabrics import fabrics_of
@@ -58,6 +60,10 @@ def blueprint_of(runner: Runner) -> Data:
         "bodies": _bodies(bodies, names),
         "joints": [{"id": place, **_joint(joint, names, body_ids)} for place, joint in enumerate(joints)],
         "fabrics": fabrics_of(world._state, body_ids, joint_ids, _geometry),
+        "characters": [
+            {"body": body_ids[int(row["body"])], **{name: float(row[name]) for name in CHARACTER_OPTIONS}}
+            for row in world._state.characters.array[world._state.characters.living()]
+        ],
         "fields": fields,
         "swarms": [_swarm(swarm, left_out) for swarm in world.swarms],
         "left_out": left_out,
@@ -70,6 +76,7 @@ def _bodies(bodies: Bodies, names: dict[Thing, str]) -> list[Data]:
     table, rows = bodies._state.bodies, bodies._rows()
     columns = {name: getattr(bodies, MOTION.get(name, name)).tolist() for name in (*BODY_OPTIONS, *MOTION)}
     columns["collides_with"] = [None if layers is None else sorted(layers) for layers in bodies.collides_with]
+    columns["sprite"] = [sprite and _picture(sprite) for sprite in bodies.sprite]
     columns["center_of_mass"] = table.column("center")[rows].tolist()
     columns["inertia"] = (table.column("gyration")[rows] * bodies.mass).tolist()
     materials = {name: getattr(bodies, name).tolist() for name in MATERIALS}
@@ -80,6 +87,12 @@ def _bodies(bodies: Bodies, names: dict[Thing, str]) -> list[Data]:
         options = {name: values[place] for name, values in columns.items()}
         listed.append({"id": place, "name": names.get(body), **options, "shapes": shapes})
     return listed
+
+
+def _picture(sprite: Sprite) -> Data:
+    return {item.name: getattr(sprite, item.name) for item in dataclasses.fields(sprite) if item.init} | {
+        "file": str(sprite.file)
+    }
 
 
 def _geometry(shape: Shape) -> Data:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sandbox.physics.vec2 import Vec2
-from sandbox.play.catalog import title_of
+from sandbox.play.catalog import class_name_of, title_of
 from sandbox.play.handover.blueprint import BODY_OPTIONS, MATERIALS, MOTION, Data
 from sandbox.play.handover.source import Code, assignment, call, exact
 from sandbox.play.scene import Scene
@@ -30,8 +30,7 @@ def script_of(blueprint: Data, name: str, region: tuple[Vec2, Vec2] | None) -> s
     body = "\n".join(script.lines)
     calls = (node.func for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Call))
     imports = sorted({"Scene", *(f.id for f in calls if isinstance(f, ast.Name) and f.id[0].isupper())})
-    kind = re.sub(r"\W", "", title_of(name), flags=re.ASCII)
-    kind = kind if kind.isidentifier() and not keyword.iskeyword(kind) and kind not in imports else f"Saved{kind}"
+    kind = class_name_of(name, imports)
     origin = re.sub(r"[^\w .-]", "", title_of(blueprint["scene"]))
     return "\n".join(
         [
@@ -67,6 +66,7 @@ def _materials(shapes: list[Data]) -> Data:
 
 def _options(body: Data) -> Data:
     options = {name: body[name] for name in BODY_OPTIONS} | _materials(body["shapes"])
+    options["sprite"] = body["sprite"] and call("Sprite", **body["sprite"])
     return options | ({"mass": None} if body["kind"] != "dynamic" else {})
 
 

@@ -1,10 +1,16 @@
 """Copies of a whole run at some of its steps."""
 
 import bisect
+import collections
 import copy
+import dis
+import gc
 import sys
+import types
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from sandbox.physics.world import World
 from sandbox.play.run import Run
@@ -39,8 +45,10 @@ def _copied(
     """A deep copy, the worlds that it shares, and its size in bytes. What cannot be copied is shared too."""
     worlds: dict[int, World] = {}
     memo: dict[int, Any] = {id(run.scene): run.scene, id(World): worlds}
-    copies = {}
+    copies, is_live = {}, attributes is vars(run.scene)
     for name, value in attributes.items():
+        if is_live and (cause := _hidden_state(value, attributes)):
+            complain(f"self.{name} {cause}, which rewinding cannot restore; keep that in a plain attribute")
         known = len(memo)
         try:
             copies[name] = copy.deepcopy(value, memo)
@@ -50,6 +58,25 @@ def _copied(
                 del memo[half_made]
             complain(f"self.{name} cannot be copied ({error}), so rewinding leaves it as it is")
     return copies, list(worlds.values()), sum(map(sys.getsizeof, memo.values()))
+
+
+def _hidden_state(value: Any, attributes: dict[str, Any]) -> str | None:
+    """`deepcopy` raises nothing for these, but its copy is no longer tied to what the original was."""
+    containers = (list, dict, set, collections.deque)
+    if isinstance(value, types.FunctionType) and value.__closure__:
+        held = gc.get_referents(*value.__closure__)
+        assigns = any(step.opname == "STORE_DEREF" for step in dis.get_instructions(value))
+        if assigns or any(isinstance(item, containers) for item in held):
+            return "is a function that holds state of its own"
+    if isinstance(value, types.BuiltinMethodType) and isinstance(value.__self__, containers):
+        return f"is a method of a {type(value.__self__).__name__}"
+    if (
+        isinstance(value, np.ndarray)
+        and value.base is not None
+        and any(value.base is other for other in attributes.values())
+    ):
+        return "is a view of another array"
+    return None
 
 
 class Keyframes:

@@ -16,7 +16,7 @@ from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
 from sandbox.play.input import KEYS, Input
 
-_INPUT = struct.Struct("<H3d")  # a bit for each key, the cursor, and the turn of the wheel
+_INPUT = struct.Struct("<H5d")  # a bit for each key, the cursor, the turn of the wheel, and the stick
 SAMPLED_BLOCKS = 2048
 MOTION_WORDS = Body.offsets["spin"] // 8 + 1  # position, angle, velocity and spin
 
@@ -40,6 +40,8 @@ class Log:
         """The oldest step that is still known."""
         self.actions: dict[int, tuple[Action, ...]] = {}
         self.fingerprints = array.array("I")
+        self.unfinished: Input | None = None
+        """The input of a step after the end, at which the scene failed."""
         self._inputs = bytearray()
         self._action_bytes = 0
 
@@ -53,12 +55,15 @@ class Log:
         return len(self._inputs) + 4 * len(self.fingerprints) + self._action_bytes
 
     def add_input(self, given: Input) -> None:
+        self.unfinished = None
         keys = sum(1 << KEYS.index(key) for key in given._keys)
-        self._inputs += _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn)
+        self._inputs += _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick)
 
     def input_at(self, step: int) -> Input:
-        keys, x, y, turn = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
-        return Input([key for bit, key in enumerate(KEYS) if keys >> bit & 1], None if x != x else (x, y), turn=turn)
+        keys, x, y, turn, *stick = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
+        return Input(
+            [key for bit, key in enumerate(KEYS) if keys >> bit & 1], None if x != x else (x, y), turn=turn, stick=stick
+        )
 
     def add_action(self, step: int, action: Action) -> None:
         self.actions[step] = (*self.actions.get(step, ()), action)
@@ -73,6 +78,7 @@ class Log:
 
     def cut_after(self, step: int) -> None:
         del self._inputs[(step - self.first) * _INPUT.size :]
+        self.unfinished = None
         self.doubt_after(step)
         self.sift(lambda when, action: action if when <= step else None)
 

@@ -47,6 +47,8 @@ def write_recording(recording: Recording, file: Path) -> None:
     ]
     head = {"format": FORMAT, "version": VERSION, "engine": recording.engine, "scene": recording.scene}
     head |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encoded(log.held)}
+    if log.unfinished and steps == log.end:
+        head["failed_on"] = _encoded(log.unfinished)
     hashes = [f"{number:08x}" for number in log.fingerprints]
     write_text(file, json_text(head | {"steps": steps, "inputs": inputs, "actions": actions, "hashes": hashes}))
 
@@ -93,18 +95,23 @@ def _log_of(data: dict[str, Any]) -> Log:
     changes, given = {step: _decoded(item) for step, item in stamped("inputs")}, Input()
     for step in range(steps):
         log.add_input(given := changes.get(step, given))
+    if "failed_on" in data:
+        log.add_input(_decoded(data["failed_on"]))
     for step, item in stamped("actions"):
         log.add_action(step, ACTIONS[checks.choice("an action", item.pop("do"), ACTIONS)](**item))
     return log
 
 
 def _encoded(given: Input) -> dict[str, Any]:
-    return {"keys": sorted(given._keys), "cursor": given._cursor} | ({"turn": given._turn} if given._turn else {})
+    rare = {name: value for name, value in (("turn", given._turn), ("stick", given._stick)) if value not in (0, (0, 0))}
+    return {"keys": sorted(given._keys), "cursor": given._cursor} | rare
 
 
 def _decoded(item: Any) -> Input:
     item = _typed("an input", item, dict)
-    return Input(_typed("keys", item["keys"], list), item["cursor"], turn=item.get("turn", 0.0))
+    return Input(
+        _typed("keys", item["keys"], list), item["cursor"], turn=item.get("turn", 0.0), stick=item.get("stick", (0, 0))
+    )
 
 
 def _typed(name: str, value: Any, kind: type) -> Any:

@@ -12,6 +12,7 @@ from sandbox.play.input import Input
 from sandbox.play.names import name_of
 from sandbox.play.plots import Plots
 from sandbox.play.run import Run
+from sandbox.play.sounds import Sound
 from sandbox.play.tools import DESTRUCTIVE
 
 KEYFRAME_STEPS = (15, 120)
@@ -28,11 +29,15 @@ class Timeline:
 
     def __init__(self, run: Run, log: Log, budget: int, complain: Callable[[str], None]) -> None:
         self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
+        self.sounds: list[Sound] = []
+        """Those of the last step."""
         self.spoilt = False
         self.mark = 0
         """A step that is gone back to often, and so gets a keyframe of its own."""
         self.parted: int | None = None
         """The first step at which a replay has differed from the log."""
+        self.restart_asked: int | None = None
+        """The first step at which a replay has passed over the scene's wish to restart."""
         self._budget, self._complain = budget, complain
         self._keyframes = Keyframes()
         self._keyframes.add(Keyframe(run, complain))
@@ -54,7 +59,7 @@ class Timeline:
             cursor = given._cursor or self.run.scene.input.cursor
             anchor = (0, 0) if body._read("family") else body.to_local(cursor)
             self.do(Take(name_of(self.run.scene, body), anchor, cursor))  # type: ignore[arg-type]
-        self.spoilt = True
+        self.spoilt, self.log.unfinished = True, given
         self.run.step(given)
         self.log.add_input(given)
         self._arrive()
@@ -84,7 +89,9 @@ class Timeline:
         else:
             self.spoilt = True
             run.step(self.log.input_at(run.steps))
-            run.scene._wants_restart = False
+            if run.scene._wants_restart:
+                run.scene._wants_restart, self.restart_asked = False, self.restart_asked or run.steps
+                self._complain(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
         self._arrive(is_sought=step - run.steps < KEYFRAME_STEPS[1])
 
     def rewrite_from(self, step: int) -> None:
@@ -122,6 +129,7 @@ class Timeline:
         if not self.log.confirm(step, fingerprint(run.world)):
             self.parted = step if self.parted is None else min(self.parted, step)
         plotted, run.scene._plotted = run.scene._plotted, {}
+        self.sounds, run.scene._sounds = run.scene._sounds, []
         self.plots.put(step, plotted)
         self.times.put(step, {"time": run.world.time})
         last, (fewest, most) = self._keyframes.at_or_before(step), KEYFRAME_STEPS

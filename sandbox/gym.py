@@ -1,0 +1,127 @@
+"""Any scene as a Gymnasium environment. `docs/control.md` says what the scene has to define."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.physics import checks
+from sandbox.play.faults import SceneError
+from sandbox.play.runner import Runner
+from sandbox.play.scene import Scene
+
+try:
+    import gymnasium
+except ModuleNotFoundError:
+    raise ModuleNotFoundError('sandbox.gym needs Gymnasium: pip install "physics-sandbox[gym]"') from None
+
+__all__ = ["SceneEnv"]
+
+NAME = "sandbox/Scene-v0"
+REQUIRED = ("actions", "observe", "act", "reward")
+LARGEST = 1e15
+
+Observation = NDArray[np.float32]
+
+
+class SceneEnv(gymnasium.Env[Observation, Any]):
+    """One of its steps is `repeat` steps of the scene, with the same action, and has the sum of their rewards.
+
+    A scene that fails raises `SceneError`. `size` is that of the picture, in pixels.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 60}  # noqa: RUF012
+
+    def __init__(
+        self,
+        scene: str | Path | type[Scene],
+        *,
+        values: Mapping[str, Any] | None = None,
+        repeat: int = 1,
+        render_mode: str | None = None,
+        size: tuple[int, int] = (640, 360),
+    ) -> None:
+        self._repeat = checks.integer("repeat", repeat, 1, 10_000)
+        self._size = (checks.integer("width", size[0], 16, 8192), checks.integer("height", size[1], 16, 8192))
+        self.render_mode = render_mode and checks.choice("render_mode", render_mode, self.metadata["render_modes"])
+        self._runner = Runner(scene, values=values, memory=8)
+        self._photographer: Any = None
+        self._check()
+        if missing := [name for name in REQUIRED if not hasattr(self.scene, name)]:
+            raise TypeError(f"to be an environment, {type(self.scene).__name__} needs to define {', '.join(missing)}")
+        self.action_space = _space_of(self.scene.actions)
+        self.observation_space = gymnasium.spaces.Box(-LARGEST, LARGEST, self._observe().shape, np.float32)
+        self.metadata = self.metadata | {"render_fps": 1 / (self._runner.world.dt * self._repeat)}
+        given = {"scene": scene, "values": values, "repeat": repeat, "render_mode": render_mode, "size": size}
+        self.spec = gymnasium.envs.registration.EnvSpec(NAME, f"{__name__}:SceneEnv", kwargs=given)
+
+    @property
+    def scene(self) -> Any:
+        """The running scene. Each `reset` makes a new one."""
+        return self._runner.scene
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Build the scene again, with a new seed for its `rng`. `options` sets tunables."""
+        super().reset(seed=seed)
+        self._runner._seed = int(self.np_random.integers(2**63))
+        self._runner.set(**(options or {}))
+        self._runner.restart()
+        self._check()
+        return self._observe(), {}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """The episode ends when the scene's `finished` says so, or the scene asks to restart."""
+        scene, reward, is_over = self.scene, 0.0, False
+        scene.has_agent, action = True, self._clean(action)
+        for _ in range(self._repeat):
+            scene.act(action)
+            self._runner.step()
+            self._check()
+            reward += checks.number("the reward", float(scene.reward()))
+            if is_over := self.scene is not scene or (hasattr(scene, "finished") and bool(scene.finished())):
+                break
+        return self._observe(scene), reward, is_over, False, {}
+
+    def render(self) -> Any:
+        """With `render_mode="rgb_array"`, bytes of shape (height, width, 3)."""
+        if self.render_mode is None:
+            return None
+        from sandbox.render.still import Photographer, pixels_of  # Only now, as training needs no pygame.
+
+        self._photographer = self._photographer or Photographer(self._size, ())
+        return pixels_of(self._photographer.shoot(self._runner))
+
+    def _clean(self, action: Any) -> Any:
+        """Numbers beyond their range are clipped to it."""
+        space = self.action_space
+        if isinstance(space, gymnasium.spaces.Discrete):
+            return checks.integer("action", np.asarray(action).item(), 0, int(space.n) - 1)
+        assert isinstance(space, gymnasium.spaces.Box)
+        given = np.atleast_1d(checks.array("action", action))
+        if given.shape != space.shape:
+            raise ValueError(f"action must have the shape {space.shape}, got {checks.shown(action)}")
+        return given.clip(space.low, space.high)
+
+    def _observe(self, scene: Any = None) -> Observation:
+        return np.atleast_1d(checks.array("the observation", (scene or self.scene).observe())).astype(np.float32)
+
+    def _check(self) -> None:
+        error: SceneError | None = self._runner.error
+        if error:
+            raise error
+
+
+def _space_of(actions: Any) -> gymnasium.Space[Any]:
+    if isinstance(actions, int):
+        return gymnasium.spaces.Discrete(checks.integer("actions", actions, 1, 2**31))
+    ranges = checks.array("actions", actions).astype(np.float32)
+    if ranges.ndim != 2 or ranges.shape[1] != 2 or (ranges[:, 0] >= ranges[:, 1]).any():
+        raise ValueError(f"actions must be a number of choices, or a list of (low, high); got {checks.shown(actions)}")
+    return gymnasium.spaces.Box(ranges[:, 0], ranges[:, 1], dtype=np.float32)
+
+
+gymnasium.register(NAME, f"{__name__}:SceneEnv", max_episode_steps=1000)

@@ -1,0 +1,126 @@
+from sandbox import Body, Box, Canvas, Capsule, Circle, Scene, Sprite, Timer, Vec2, World, tunable
+
+SLING, REACH, SHOTS = Vec2(-13.0, 3.2), 3.0, 4
+KING = Sprite("../assets/sprites/king.png", 0.9, center=(0, 0.11))
+MATERIALS = {  # colour, density in kg/m², and the blows in N·s that it can take
+    "glass": ((150, 205, 230), 6, 14),
+    "wood": ((194, 144, 95), 10, 55),
+    "stone": ((139, 152, 176), 24, 200),
+}
+
+
+class Castle(Scene):
+    """Topple the three kings with a slingshot.
+
+    Pull back with the mouse and let go, or aim with the arrows and press Space. R starts again.
+    """
+
+    uses_mouse = True
+    power = tunable(23.0, 12, 40, unit="m/s")
+    stone_mass = tunable(12.0, 2, 100, unit="kg")
+    toughness = tunable(1.0, 0.2, 5)
+    preview = tunable(0.7, 0, 2.5, unit="s")
+
+    def build(self) -> None:
+        fork = [Capsule((0, -1.2), (side, 0), 0.1) for side in (-0.45, 0.45)]
+        post = Capsule((0, -SLING.y), (0, -1.2), 0.13)
+        self.world.add_body(post, *fork, position=SLING, kind="static", color="#96693f", collides_with=())
+        self.world.add_body(Box(400, 30), position=(0, -15), kind="static", friction=1, rolling_resistance=0.25)
+        self.damage: dict[Body, float] = {}
+        self.add_tower(4, ["glass", "wood"])
+        self.add_tower(8.5, ["stone", "wood", "wood", "glass"])
+        self.add_tower(13, ["stone", "stone"], king_floor=0)
+        self.pull, self.path = Vec2(-2.0, -1.0), list[Vec2]()
+        self.shots, self.score, self.pending, self.verdict = SHOTS, 0, 0, ""
+        self.flight: Timer | None = None
+        self.camera.frame((-17, -2), (17, 14))
+
+    def add_tower(self, x: float, floors: list[str], king_floor: int = -1) -> None:
+        for floor, material in enumerate(floors):
+            color, density, _ = MATERIALS[material]
+            for shape, place in ((Box(0.4, 2), (-1, 1)), (Box(0.4, 2), (1, 1)), (Box(3, 0.4), (0, 2.2))):
+                position = Vec2(x, 2.4 * floor) + place
+                self.damage[
+                    self.world.add_body(shape, position=position, density=density, color=color, tag=material)
+                ] = 0
+        height = 2.4 * (king_floor % len(floors)) + 0.45
+        self.world.add_body(Circle(0.45), position=(x, height), mass=4, color="#79b8a0", sprite=KING, tag="king")
+
+    def tune(self) -> None:
+        self.is_stale = True  # The path has to be worked out again.
+
+    def launch(self, world: World) -> Body:
+        velocity = self.pull * (-self.power / REACH)
+        return world.add_body(Circle(0.35), position=SLING, velocity=velocity, mass=self.stone_mass, color="#e0876a")
+
+    def update(self) -> None:
+        self.take_blows()
+        if self.verdict:
+            if self.input.pressed("space") or self.input.pressed("mouse"):
+                self.restart()
+        elif self.flight is None:
+            self.aim()
+        elif self.flight.done or not self.world.bodies.awake.any():
+            self.settle()
+
+    def aim(self) -> None:
+        pull = self.input.cursor - SLING if self.input.held("mouse") else self.pull - self.input.stick * 0.03
+        if (pull - self.pull).length > 1e-6:
+            self.pull, self.is_stale = pull * (REACH / max(pull.length, REACH)), True
+        if self.input.pressed("space") or (self.input.released("mouse") and self.pull.length > 0.5):
+            self.launch(self.world)
+            self.shots, self.flight, self.path = self.shots - 1, self.after(6), []
+            self.sound("shoot")
+        elif self.is_stale and self.every(0.03):  # Try the shot in a copy of the world.
+            future = self.world.fork()
+            stone, self.path, self.is_stale = self.launch(future), [], False
+            while future.time < self.time + self.preview and not future.events.hits.of(stone):
+                future.step()
+                self.path.append(stone.position)
+
+    def take_blows(self) -> None:
+        for hit in self.world.events.hits:
+            for body in (hit.a, hit.b):
+                if body.alive and body.tag == "king" and hit.impulse > 14 * self.toughness:
+                    self.smash(body, hit.point, 1000)
+                elif body.alive and body in self.damage and hit.speed > 2:
+                    color, _, strength = MATERIALS[str(body.tag)]
+                    self.damage[body] += hit.impulse / (strength * self.toughness)
+                    body.color = [part * (1 - 0.5 * min(self.damage[body], 1)) for part in color]
+                    self.sound("hit", volume=hit.impulse / 80, pitch=self.rng.uniform(0.8, 1.3))
+                    if self.damage[body] >= 1:
+                        self.smash(body, hit.point, 50)
+
+    def smash(self, body: Body, point: Vec2, worth: int) -> None:
+        self.damage.pop(body, None)
+        body.shatter(6, point=point).tag = "rubble"
+        self.pending += worth
+        self.sound("break", pitch=self.rng.uniform(0.8, 1.3))
+
+    def settle(self) -> None:
+        """The shot counts once everything has come to rest."""
+        self.score, self.pending, self.flight, self.is_stale = self.score + self.pending, 0, None, True
+        bodies = self.world.bodies
+        bodies[(bodies.tag == "rubble") | (abs(bodies.positions[:, 0]) > 40)].remove()
+        if "king" not in bodies.tag:
+            self.score += 2000 * self.shots
+            self.verdict = "The castle has fallen"
+            self.sound("win")
+        elif self.shots == 0:
+            self.verdict = "Out of stones"
+            self.sound("lose")
+
+    def draw(self, canvas: Canvas) -> None:
+        is_loaded = self.flight is None and not self.verdict
+        pouch = SLING + (self.pull if is_loaded else (0, -0.3))
+        canvas.line([SLING - (0.45, 0), pouch, SLING + (0.45, 0)], color="#cdb590", width=3)
+        if is_loaded:
+            canvas.circle(pouch, 0.35, color="#e0876a")
+        for point in self.path[2::3]:
+            canvas.circle(point, 0.07)
+        for spare in range(self.shots):
+            canvas.circle((26 + 24 * spare, 56), 9, color="#e0876a", screen=True)
+        canvas.text(f"{self.score:,}" + f"  + {self.pending:,}" * bool(self.pending), (16, 12), size=24, screen=True)
+        if self.verdict:
+            canvas.text(self.verdict, (canvas.size.x / 2, 50), size=36, align="center", screen=True)
+            canvas.text("Space plays again", (canvas.size.x / 2, 100), color="#939db0", align="center", screen=True)
