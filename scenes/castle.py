@@ -7,10 +7,15 @@ MATERIALS = {  # colour, density in kg/m², and the blows in N·s that it can ta
     "wood": ((194, 144, 95), 10, 55),
     "stone": ((139, 152, 176), 24, 200),
 }
+CASTLES = [  # Each tower's place, its floors from the ground up, and the one that its king is on.
+    [(5, "wood glass", 1), (10, "wood wood glass", 2)],
+    [(4, "glass wood", 1), (9, "stone wood wood glass", 3), (14, "stone stone", 0)],
+    [(1, "stone stone wood", 2), (6, "wood glass glass", 1), (13, "stone stone wood wood glass", 4)],
+]
 
 
 class Castle(Scene):
-    """Topple the three kings with a slingshot.
+    """Topple the kings of three castles with a slingshot.
 
     Pull back with the mouse and let go, or aim with the arrows and press Space. R starts again.
     """
@@ -26,16 +31,19 @@ class Castle(Scene):
         post = Capsule((0, -SLING.y), (0, -1.2), 0.13)
         self.world.add_body(post, *fork, position=SLING, kind="static", color="#96693f", collides_with=())
         self.world.add_body(Box(400, 30), position=(0, -15), kind="static", friction=1, rolling_resistance=0.25)
-        self.damage: dict[Body, float] = {}
-        self.add_tower(4, ["glass", "wood"])
-        self.add_tower(8.5, ["stone", "wood", "wood", "glass"])
-        self.add_tower(13, ["stone", "stone"], king_floor=0)
         self.pull, self.path = Vec2(-2.0, -1.0), list[Vec2]()
-        self.shots, self.score, self.pending, self.verdict = SHOTS, 0, 0, ""
+        self.score, self.pending, self.verdict = 0, 0, ""
+        self.besiege(0)
         self.flight: Timer | None = None
         self.camera.frame((-17, -2), (17, 14))
 
-    def add_tower(self, x: float, floors: list[str], king_floor: int = -1) -> None:
+    def besiege(self, castle: int) -> None:
+        self.world.bodies[self.world.bodies.kind == "dynamic"].remove()
+        self.castle, self.shots, self.damage = castle, SHOTS, dict[Body, float]()
+        for x, floors, king_floor in CASTLES[castle]:
+            self.add_tower(x, floors.split(), king_floor)
+
+    def add_tower(self, x: float, floors: list[str], king_floor: int) -> None:
         for floor, material in enumerate(floors):
             color, density, _ = MATERIALS[material]
             for shape, place in ((Box(0.4, 2), (-1, 1)), (Box(0.4, 2), (1, 1)), (Box(3, 0.4), (0, 2.2))):
@@ -43,7 +51,7 @@ class Castle(Scene):
                 self.damage[
                     self.world.add_body(shape, position=position, density=density, color=color, tag=material)
                 ] = 0
-        height = 2.4 * (king_floor % len(floors)) + 0.45
+        height = 2.4 * king_floor + 0.45
         self.world.add_body(Circle(0.45), position=(x, height), mass=4, color="#79b8a0", sprite=KING, tag="king")
 
     def tune(self) -> None:
@@ -104,8 +112,11 @@ class Castle(Scene):
         bodies[(bodies.tag == "rubble") | (abs(bodies.positions[:, 0]) > 40)].remove()
         if "king" not in bodies.tag:
             self.score += 2000 * self.shots
-            self.verdict = "The castle has fallen"
             self.sound("win")
+            if self.castle + 1 < len(CASTLES):
+                self.besiege(self.castle + 1)
+            else:
+                self.verdict = "Every castle has fallen"
         elif self.shots == 0:
             self.verdict = "Out of stones"
             self.sound("lose")
@@ -121,6 +132,7 @@ class Castle(Scene):
         for spare in range(self.shots):
             canvas.circle((26 + 24 * spare, 56), 9, color="#e0876a", screen=True)
         canvas.text(f"{self.score:,}" + f"  + {self.pending:,}" * bool(self.pending), (16, 12), size=24, screen=True)
+        canvas.text(f"Castle {self.castle + 1} of {len(CASTLES)}", (canvas.size.x - 16, 12), align="right", screen=True)
         if self.verdict:
             canvas.text(self.verdict, (canvas.size.x / 2, 50), size=36, align="center", screen=True)
             canvas.text("Space plays again", (canvas.size.x / 2, 100), color="#939db0", align="center", screen=True)

@@ -24,7 +24,7 @@ class Hammock(Scene):
             post = Capsule((0.5 * side, 0), (0, HEIGHT), 0.12)
             self.world.add_body(post, position=(side * gap / 2, 0), kind="static", color="#7a5a40", collides_with=())
 
-        self.cloth = self.world.add_cloth((-WIDTH / 2, HEIGHT), (WIDTH, 0.45), (COLUMNS, 4), mass=2)
+        self.cloth = self.world.add_cloth((-WIDTH / 2, HEIGHT), (WIDTH, 0.45), (COLUMNS, 4), mass=2, shear=30)
         x, y = self.cloth.positions.T  # It is made flat. Hang it along an arc of the same length.
         turn = np.sqrt(24 * (1 - gap / WIDTH))
         radius, angle = WIDTH / turn, x / WIDTH * turn

@@ -7,6 +7,8 @@ from pygame import FRect
 from sandbox.app.ui import SMALL, Ui
 from sandbox.physics.world import warm_up
 
+TURN_SECONDS = 0.03
+
 
 class Loading:
     def __init__(self) -> None:
@@ -20,6 +22,10 @@ class Loading:
         if self._failure:
             raise self._failure
         return not self._thread.is_alive()
+
+    def give_way(self) -> None:
+        """A window that is never idle would keep Python's lock from the other thread, and so wait for ever."""
+        self._thread.join(TURN_SECONDS)
 
     def draw(self, ui: Ui, box: FRect, seconds: float) -> None:
         """A progress bar with a caption, in a box 32 points high."""

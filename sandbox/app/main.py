@@ -75,6 +75,7 @@ class App:
             else:
                 self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
         pygame.display.flip()
+        self.loading.give_way()
 
     def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
         ui = self.ui

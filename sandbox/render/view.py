@@ -65,15 +65,15 @@ def drawn_position(body: Body, blend: float) -> Vec2:
 
 
 def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
-    """Where a camera that follows a body wants the middle of the view. Bounds too small for it are centred."""
+    """Where a following camera wants the middle of the view. If it is larger than its bounds, it overhangs high."""
     if not (camera._target and camera._target.alive):
         return None
     aim = drawn_position(camera._target, blend) + camera._offset
     if camera._bounds is None:
         return aim
     low, high = np.array(camera._bounds)
-    half = np.minimum(np.divide(view.size, 2 * view.scale), (high - low) / 2)
-    return Vec2(*np.clip(aim, low + half, high - half).tolist())
+    half = np.divide(view.size, 2 * view.scale)
+    return Vec2(*np.maximum(np.minimum(aim, high - half), low + half).tolist())
 
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:

@@ -1,5 +1,8 @@
 """The menu."""
 
+import subprocess
+import sys
+
 import pygame
 
 
@@ -31,3 +34,8 @@ def test_long_list_scrolls_by_wheel_and_follows_the_selection(driver, write_scen
     assert "Z19" not in driver.open().screen
     assert "Z19" in driver.key(pygame.K_END).frames().screen
     assert "Rope Bridge" in driver.move((640, 400)).post(pygame.MOUSEWHEEL, y=500).frames().screen
+
+
+def test_loading_ends_even_if_frames_follow_each_other_without_a_pause():
+    program = "from sandbox.app.main import App\napp = App()\nwhile not app.loading.done: app.frame(0.01)"
+    assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0

@@ -64,7 +64,7 @@ def test_the_stick_is_recorded(write_scene, call):
     assert runner.world.state_hash() in call("replay", "run.json")[1]
 
 
-@pytest.mark.parametrize(("place", "aim"), [((50, 3), (52, 4)), ((1, 30), (10, 4)), ((99, 0), (90, 4))])
+@pytest.mark.parametrize(("place", "aim"), [((50, 3), (52, 5)), ((1, 30), (10, 5)), ((99, 0), (90, 5))])
 def test_a_following_camera_keeps_its_offset_within_its_bounds(place, aim):
     class Walk(Scene):
         def build(self):

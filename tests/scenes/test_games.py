@@ -36,7 +36,7 @@ def test_castle_is_won_by_aiming_at_the_kings():
         shoot(runner, aimed_at(bodies()[bodies().tag == "king"][0].position))
         assert play(runner, 60).score == before, "it counts only once things have settled"
         until(runner, lambda: scene.flight is None)
-    assert (scene.verdict, scene.score > 3000, runner.hints) == ("The castle has fallen", True, ())
+    assert (scene.verdict, scene.score > 8000, runner.hints) == ("Every castle has fallen", True, ())
     assert (play(runner, 1, ["space"]).shots, runner.steps) == (4, 0)
 
 
