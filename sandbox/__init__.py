@@ -1,4 +1,4 @@
-"""A real-time 2D physics sandbox for prototyping games. These names are the whole public API."""
+"""A real-time physics sandbox for prototyping games. These names are the whole public API."""
 
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
@@ -17,16 +17,20 @@ from sandbox.physics.queries import RayHit, RayHits
 from sandbox.physics.rope import Rope
 from sandbox.physics.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from sandbox.physics.soft_body import SoftBody
+from sandbox.physics.space.body import Body3D
+from sandbox.physics.space.shapes import Cuboid, Plane, Sphere
+from sandbox.physics.space.world import World3D
 from sandbox.physics.sprites import Sprite
 from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.vec2 import Vec2
+from sandbox.physics.vec3 import Vec3
 from sandbox.physics.world import World, warm_up
 from sandbox.play.camera import Camera
 from sandbox.play.canvas import Canvas
 from sandbox.play.faults import SceneError
-from sandbox.play.input import Input
+from sandbox.play.input import Input, Ray
 from sandbox.play.runner import Runner
-from sandbox.play.scene import Scene
+from sandbox.play.scene import Scene, Scene3D
 from sandbox.play.sweeps import Trial, sweep
 from sandbox.play.timer import Timer
 from sandbox.play.tunables import tunable
@@ -35,6 +39,7 @@ __all__ = [
     "Attractor",
     "Bodies",
     "Body",
+    "Body3D",
     "Box",
     "Break",
     "Camera",
@@ -44,6 +49,7 @@ __all__ = [
     "Character",
     "Circle",
     "Cloth",
+    "Cuboid",
     "Drag",
     "Emitter",
     "Events",
@@ -56,8 +62,10 @@ __all__ = [
     "Joint",
     "Level",
     "Particles",
+    "Plane",
     "Polygon",
     "Pulley",
+    "Ray",
     "RayHit",
     "RayHits",
     "RemovedError",
@@ -65,12 +73,14 @@ __all__ = [
     "Rope",
     "Runner",
     "Scene",
+    "Scene3D",
     "SceneError",
     "Segment",
     "Shape",
     "SimulationError",
     "Slider",
     "SoftBody",
+    "Sphere",
     "Spring",
     "Sprite",
     "Swarm",
@@ -78,12 +88,14 @@ __all__ = [
     "Touch",
     "Trial",
     "Vec2",
+    "Vec3",
     "Vortex",
     "Water",
     "Weld",
     "Wheel",
     "Wind",
     "World",
+    "World3D",
     "sweep",
     "tunable",
     "warm_up",

@@ -129,4 +129,4 @@ def strains(cloth, rest):
 
 
 def speeds(bodies):
-    return np.hypot(*bodies.velocities.T)
+    return np.linalg.norm(bodies.velocities, axis=1)

@@ -49,7 +49,8 @@ def draw_toolbar(ui: Ui, box: FRect, hand: Hand) -> None:
     ui.fill(box, "panel")
     ui.fill(FRect(box.right - 1, box.y, 1, box.height), "line")
     pitch, y = min(34.0, (box.height - 3 * GAP) / len(TOOLS)), box.y + GAP
-    for name, tool in TOOLS.items():
+    for name in hand.offered:
+        tool = TOOLS[name]
         y += GAP * (name in ("box", "hinge"))
         tip = f"{name.capitalize()} ({pygame.key.name(tool.key).capitalize()}): {tool.advice}"
         if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=hand.tool == name):

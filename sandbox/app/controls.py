@@ -1,11 +1,15 @@
 """From events, which come by the frame, to `Input`, which is wanted by the step."""
 
 from collections import deque
+from collections.abc import Iterable
+from typing import Any
 
 import pygame
 
 from sandbox.physics.vec2 import Vec2
 from sandbox.play.input import MOUSE, Input
+from sandbox.render.space.view import View3D
+from sandbox.render.view import View
 
 SCENE_KEYS = {
     **{getattr(pygame, f"K_{name.upper()}"): name for name in ("left", "right", "up", "down", "space")},
@@ -14,6 +18,12 @@ SCENE_KEYS = {
     pygame.K_RSHIFT: "shift",
 }
 MOST_WAITING = 8
+
+
+def pointing(view: View, cursor: Vec2, keys: Iterable[str] = (), **more: Any) -> Input:
+    return (
+        Input(keys, ray=view.ray_through(cursor), **more) if isinstance(view, View3D) else Input(keys, cursor, **more)
+    )
 
 
 class Controls:
@@ -44,7 +54,7 @@ class Controls:
         """Note where the cursor is, this many simulated seconds after it was last noted."""
         self._trail.append((self._trail[-1][0] + seconds if self._trail else 0.0, cursor))
 
-    def next_input(self, age: float, reach: float) -> Input:
+    def next_input(self, age: float, reach: float, view: View) -> Input:
         """The input for a step that ends `age` seconds before now.
 
         The cursor is taken from its trail at that moment, so a steady hand is steady at any frame rate.
@@ -57,7 +67,7 @@ class Controls:
                 if point and key == MOUSE and key in self._down:
                     cursor = point  # A press happens where it happened, however far the mouse has gone since.
         turn, self.turn = self.turn, 0.0
-        return Input(self._down, cursor, reach=reach, turn=turn, stick=self.stick)
+        return pointing(view, cursor, self._down, reach=reach, turn=turn, stick=self.stick)
 
     def _cursor_at(self, moment: float) -> Vec2:
         later_time, later = self._trail[-1]

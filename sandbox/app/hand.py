@@ -50,7 +50,11 @@ class Hand:
         self._reach = 1.0
 
     def choose(self, tool: str) -> None:
-        self.tool, self._points = tool, []
+        self.tool, self._points = tool if tool in self.offered else GRAB, []
+
+    @property
+    def offered(self) -> list[str]:
+        return list(TOOLS) if self._runner.world._state.dimensions == 2 else [GRAB]
 
     def press(self, point: Vec2, reach: float) -> None:
         self._points, self._reach = [point], min(max(reach, 10 * SIZE.low), SIZE.high / 100)

@@ -52,8 +52,8 @@ class Inspector:
 
     def mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
         """Trails, a ring on what is selected, and the pushes of its contacts."""
-        for (x, y), color in zip(self._probes.trails(), 50 * theme.CURVES[::-1], strict=False):
-            pixels = view.to_pixels(np.column_stack([x, y]))
+        for points, color in zip(self._probes.trails(), 50 * theme.CURVES[::-1], strict=False):
+            pixels = view.to_pixels(points)
             picture.strokes(pixels[:-1], pixels[1:], np.linspace(0.4, 1.2, len(pixels) - 1) * scale, color)
         if not (thing := self.subject.thing if self.subject else None):
             return
@@ -62,8 +62,13 @@ class Inspector:
         picture.strokes(ring[:-1], ring[1:], 2 * scale, theme.INTERFACE["background"])
         picture.strokes(ring[:-1], ring[1:], scale, theme.INTERFACE["text"])
         if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MOST_LISTED)):
-            starts = view.to_pixels(np.array([push.point + place - thing.position for push in pushes]))
-            arrows = np.array([push.force for push in pushes]) * (1, -1) * LONGEST_PUSH * scale / pushes[0].force.length
+            points, forces = np.array([(push.point + place - thing.position, push.force) for push in pushes]).swapaxes(
+                0, 1
+            )
+            starts, arrows = (
+                view.to_pixels(points),
+                view.slant(points, forces) * LONGEST_PUSH * scale / pushes[0].force.length,
+            )
             picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
             picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
 

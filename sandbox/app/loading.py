@@ -11,7 +11,8 @@ TURN_SECONDS = 0.03
 
 
 class Loading:
-    def __init__(self) -> None:
+    def __init__(self, dimensions: int = 2) -> None:
+        self.dimensions = dimensions
         self._share = self._shown = 0.0
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -38,6 +39,6 @@ class Loading:
 
     def _work(self) -> None:
         try:
-            warm_up(lambda share: setattr(self, "_share", share))
+            warm_up(lambda share: setattr(self, "_share", share), dimensions=self.dimensions)
         except BaseException as error:
             self._failure = error

@@ -14,7 +14,7 @@ from sandbox.app.menu import Menu
 from sandbox.app.player import Player
 from sandbox.app.ui import Ui
 from sandbox.app.watchdog import Watchdog
-from sandbox.play.catalog import title_of
+from sandbox.play.catalog import dimensions_in, title_of
 from sandbox.play.history.recording import Recording
 from sandbox.play.runner import Runner
 
@@ -59,6 +59,8 @@ class App:
         assert surface is not None
         self.running = self.running and not any(event.type == pygame.QUIT for event in events)
         events = self.ui.begin(surface, events)
+        if self._chosen and self.loading.done and dimensions_in(self._chosen) > self.loading.dimensions:
+            self.loading = Loading(3)
         if self._chosen and self.loading.done:
             self._open(self._chosen)
             seconds = 0.0

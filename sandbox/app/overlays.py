@@ -14,7 +14,7 @@ HELP = {
     "LOOK AND TOUCH": (
         ("Drag", "Grab, and throw"),
         ("Click", "Inspect"),
-        ("Right drag", "Pan"),
+        ("Right drag", "Pan; in 3D, orbit"),
         ("Wheel", "Zoom, or turn"),
         ("F", "Frame the scene"),
         (f"1 to {len(GIZMOS)}", "Gizmos"),

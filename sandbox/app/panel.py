@@ -9,7 +9,6 @@ from pygame import FRect
 
 from sandbox.app.column import Column
 from sandbox.app.ui import GAP, SMALL, Ui
-from sandbox.physics.vec2 import Vec2
 from sandbox.play.faults import SceneError
 from sandbox.play.runner import Runner
 from sandbox.play.tunables import WORLD_SETTINGS, Tunable
@@ -76,11 +75,11 @@ def _scene_controls(runner: Runner) -> list[Control]:
 def _world_controls(runner: Runner) -> list[Control]:
     """During a replay, the values that it is heading for."""
     wanted = runner._run.settings() | (runner._wanted.values if runner._goal is not None else {})
-    (x, y), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
+    (x, y, *z), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
     pull, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
     controls = [
-        Control("Gravity, up", pull, y, lambda value: {"world.gravity": Vec2(x, value)}, (-30, 30)),
-        Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": Vec2(value, y)}, (-30, 30)),
+        Control("Gravity, up", pull, y, lambda value: {"world.gravity": (x, value, *z)}, (-30, 30)),
+        Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": (value, y, *z)}, (-30, 30)),
         Control("Substeps", Tunable(8, name="substeps"), substeps, lambda n: {"world.substeps": n}, (1, 32)),
         Control("Step rate", rate, round(1 / dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
         Control("Sleep", Tunable(True, name="sleep"), sleep, lambda on: {"world.sleep": on}, (0, 1)),

@@ -8,21 +8,22 @@ from dataclasses import astuple
 import numpy as np
 import pygame
 
-from sandbox.app.controls import SCENE_KEYS, Controls
+from sandbox.app.controls import SCENE_KEYS, Controls, pointing
 from sandbox.app.gamepads import Gamepads
 from sandbox.app.hand import GRAB, Hand
 from sandbox.app.pacing import STEPPING_BUDGET, Pacing
 from sandbox.app.speaker import Speaker
 from sandbox.physics.body import Body
 from sandbox.physics.checks import COORDINATE
-from sandbox.physics.grab import body_near
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.vec2 import Vec2
-from sandbox.play.input import MOUSE
+from sandbox.play.input import MOUSE, Input
+from sandbox.play.pointing import clicked, within_grasp
 from sandbox.play.runner import Runner
-from sandbox.play.tools import body_at, thing_at
+from sandbox.play.tools import body_at
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
+from sandbox.render.space.view import View3D, view_for
 from sandbox.render.theme import INTERFACE
 from sandbox.render.view import View, aim_of, drawn_position, region_of
 
@@ -47,7 +48,7 @@ class Stage:
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
         self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
         self.pacing = Pacing()
-        self.view = View((1, 1))
+        self.view = view_for(runner.world, runner.scene.camera, (1, 1))
         self.box = pygame.Rect(0, 0, 1, 1)
         self.gizmos: set[str] = set()
         self.picture = Picture()
@@ -59,7 +60,7 @@ class Stage:
         self._replaying: tuple[float, int] | None = None  # for how long, and from which step
         self._followed: object = None  # the world; in a new one, the view does not glide but cuts
         self._painted: tuple[object, ...] = ()
-        self._panning = False
+        self._panning = 0  # the button that is down for it
         self._steered = False  # the user has panned or zoomed, so the view no longer fits itself
         self._framed: tuple[object, ...] = ()
         self._fallback_region: tuple[Vec2, Vec2] | None = None
@@ -67,6 +68,9 @@ class Stage:
     def place(self, box: pygame.Rect) -> None:
         """Take a part of the window, and frame the scene in it unless the user has moved the view."""
         self.box = box
+        if isinstance(self.view, View3D) != (self.runner.world._state.dimensions == 3):  # The scene was edited.
+            self.frame_everything()
+            self.hand.choose(GRAB)
         self.view.size = (max(box.width, 1), max(box.height, 1))
         if self._fallback_region is None and len(self.runner.world._state.shapes) > 1:
             self._fallback_region = region_of(self.runner.world)
@@ -78,6 +82,7 @@ class Stage:
 
     def frame_everything(self) -> None:
         self._steered, self._framed, self._fallback_region = False, (), None
+        self.view = view_for(self.runner.world, self.runner.scene.camera, self.view.size)
 
     def play_or_pause(self) -> None:
         self.pacing.paused, self.watching = not self.pacing.paused, False
@@ -94,7 +99,7 @@ class Stage:
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             mouse = Vec2(*event.pos) - self.box.topleft
             if self._panning and mouse != self._mouse:
-                self.view.pan(mouse - self._mouse)
+                (self.view.orbit if self._panning == pygame.BUTTON_RIGHT else self.view.pan)(mouse - self._mouse)
                 self._steered = True
             self._mouse = mouse
             self.hand.drag(self._cursor())
@@ -106,7 +111,7 @@ class Stage:
             if event.button == pygame.BUTTON_LEFT:
                 self._press() if down else self._release()
             elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
-                self._panning = down
+                self._panning = event.button * down
         elif event.type == pygame.MOUSEWHEEL:
             notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
             if self.runner._run.grab and self._controls.is_down(MOUSE):
@@ -120,7 +125,7 @@ class Stage:
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
             self.hand.choose(self.hand.tool)
-            self._panning = False
+            self._panning = 0
         else:
             self._handle_gamepad(event)
 
@@ -139,7 +144,7 @@ class Stage:
             return
         self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
         if self.pacing.paused or not self.runner.scene.uses_mouse:
-            self._clicking = (self._mouse, thing_at(self.runner.world, self._cursor(), self._reach()))
+            self._clicking = (self._mouse, clicked(self.runner.world, self._pointer()))
 
     def _release(self) -> None:
         self._controls.set_key(MOUSE, False)
@@ -175,7 +180,7 @@ class Stage:
                     pacing.paused, self.watching, due = True, False, taken
             else:
                 age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
-                runner.step(self._controls.next_input(age, self._reach()))
+                runner.step(self._controls.next_input(age, self._reach(), self.view))
             self.speaker.play(runner._timeline.sounds)
             runner._timeline.sounds = []
         pacing.taken(taken, seconds, dt)
@@ -192,8 +197,9 @@ class Stage:
             self.picture, self.runner, self.view, self.gizmos, self._blend(), held or self._hovered(blocked), text_scale
         )
         if grab and held and held.alive:
-            anchor = drawn_position(held, self._blend()) + Vec2(*grab._read("anchor")).rotated(held.angle)
-            is_live = self._controls.is_down(MOUSE)
+            is_flat, offset = not isinstance(self.view, View3D), grab._read("anchor")
+            anchor = drawn_position(held, self._blend()) + (Vec2(*offset).rotated(held.angle) if is_flat else offset)
+            is_live = is_flat and self._controls.is_down(MOUSE)
             ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else grab._read("target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
@@ -213,7 +219,11 @@ class Stage:
         if self.hand.tool in ("delete", "hinge", "rope", "spring"):
             return body_at(self.runner.world, self._cursor(), self._reach())
         can_take = self.hand.tool == "pin" or (self.hand.tool == GRAB and not self.runner.scene.uses_mouse)
-        return body_near(self.runner.world._state, self._cursor(), self._reach()) if can_take else None
+        found = within_grasp(self.runner.world, self._pointer()) if can_take else None
+        return found[0] if found else None
+
+    def _pointer(self) -> Input:
+        return pointing(self.view, self._cursor(), reach=self._reach())
 
     def _reach(self) -> float:
         return REACH / self.view.scale

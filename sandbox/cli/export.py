@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from sandbox.cli.common import add_scene, whole_number
+from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
 from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, tell, writing
 from sandbox.play.files import json_text, write_text
 from sandbox.play.handover.blueprint import blueprint_of
@@ -26,7 +26,10 @@ def execute(options: argparse.Namespace) -> None:
         for step in range(options.steps):
             runner.step()
             stop_on_error(runner, f" (in step {step + 1})")
-    blueprint = blueprint_of(runner)
+    try:
+        blueprint = blueprint_of(runner)
+    except ValueError as error:
+        raise CommandError(error, WRONG_CALL) from None
     for note in blueprint["left_out"]:
         tell(f"left out: {note}")
     name = out.stem if out else runner._name

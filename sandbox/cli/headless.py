@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_scene
 from sandbox.physics.world import warm_up
+from sandbox.play.catalog import dimensions_in
 from sandbox.play.runner import Runner
 from sandbox.play.transport import log
 
@@ -26,9 +27,9 @@ def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[float], o
         yield lambda share: bar.update(min(share, 1.0) - bar.n)
 
 
-def get_ready() -> None:
+def get_ready(scene: Path) -> None:
     with progress_bar("Getting the physics ready", sys.stderr.isatty()) as progress:
-        warm_up(progress)
+        warm_up(progress, dimensions=dimensions_in(scene))
 
 
 @contextlib.contextmanager
@@ -45,7 +46,7 @@ def quiet(divert: bool = False) -> Iterator[None]:
 
 def start(options: argparse.Namespace) -> Runner:
     file = chosen_scene(options)
-    get_ready()
+    get_ready(file)
     runner = Runner(file, values=dict(options.set), seed=options.seed)
     stop_on_error(runner)
     return runner

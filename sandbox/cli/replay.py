@@ -35,7 +35,7 @@ def execute(options: argparse.Namespace) -> None:
         show(options.folders, file, recording=recording)
         return
 
-    get_ready()
+    get_ready(file)
     with quiet(), progress_bar("Replaying", sys.stderr.isatty()) as progress:
         runner = Runner(file)
         runner._play_back(recording)

@@ -16,6 +16,7 @@ from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chos
 from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, writing
 from sandbox.physics import checks
 from sandbox.physics.vec2 import Vec2
+from sandbox.physics.vec3 import Vec3
 from sandbox.play.catalog import title_of
 from sandbox.play.faults import SceneError
 from sandbox.play.loader import load_scene
@@ -67,7 +68,7 @@ def execute(options: argparse.Namespace) -> None:
 
 
 def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) -> list[Trial]:
-    get_ready()
+    get_ready(file)
     jobs, context = min(options.jobs or os.cpu_count() or 1, 61), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _prepare_worker) as pool, progress_bar("Sweeping") as progress:
         given = {"steps": options.steps, "values": dict(options.set), "seed": options.seed}
@@ -97,12 +98,11 @@ def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
 def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[Any]:
     """Whole numbers are rounded, and each is kept once."""
     start, end = tuning.check(name, low), tuning.check(name, high)
-    if type(start) not in (int, float, Vec2):
+    if type(start) not in (int, float, Vec2, Vec3):
         raise ValueError(f"{name} is not a number, so list its values: {name}=A,B")
     number = checks.integer(f"the count for {name}", int(count) if count.strip().isdecimal() else count, 1, MOST_TRIALS)
     values = np.linspace(start, end, number).tolist()
-    tidy = {int: round, float: lambda value: float(f"{value:.12g}"), Vec2: lambda pair: Vec2(*pair)}[type(start)]
-    inner = [tidy(value) for value in values[1:-1]]  # type: ignore[operator]
+    inner = [round(x) if isinstance(start, int) else tuning.check(name, np.round(x, 12).tolist()) for x in values[1:-1]]
     return list(dict.fromkeys([start, *inner, end][:number]))
 
 
@@ -112,7 +112,9 @@ def _rows(trials: Sequence[Trial]) -> Iterator[list[Any]]:
     yield [*trials[0].values, *columns, "steps", "error"]
     for trial in trials:
         figures = [figure for name in names for figure in summary(trial.plots.get(name, np.zeros(0)))]
-        values = [
-            f"({value.x:g}, {value.y:g})" if isinstance(value, Vec2) else value for value in trial.values.values()
-        ]
+        values = [_written(value) for value in trial.values.values()]
         yield [*values, *figures, len(trial.times) - 1, trial.error]
+
+
+def _written(value: Any) -> Any:
+    return f"({', '.join(f'{part:g}' for part in value)})" if isinstance(value, tuple) else value

@@ -129,6 +129,11 @@ CREASE_PITCH = 0.15
 MOST_CREASE_TURN = 0.6
 """rad a substep. That spring is explicit."""
 
+# Air
+
+AIR_DENSITY = 1.2
+"""kg/m³, for the pressure of wind on cloth in 3D."""
+
 # The grab
 
 GRAB_RATE = 2 * math.pi * 10

@@ -4,31 +4,50 @@ A field gives an acceleration and a rate of drag, kept apart so that drag can be
 """
 
 from sandbox.core.buoyancy import float_body
+from sandbox.core.motion import center_of, gravity_of, linear_of
 from sandbox.core.records import ATTRACTOR, BOX_REGION, DRAG, DYNAMIC, VORTEX, WATER, WIND, Field
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length, perpendicular
-from sandbox.jit import LANES, Lanes, Vec, WideVec, clear, inline, kernel, lane, maximum, resize, sqrt, vec, where
+from sandbox.jit import (
+    LANES,
+    Lanes,
+    Vec,
+    WideVec,
+    clear,
+    inline,
+    is_3d,
+    kernel,
+    lane,
+    like,
+    maximum,
+    resize,
+    sqrt,
+    vec,
+    where,
+)
 
 ROUNDER = 12582912.0
 """Adding this to a float32 and taking it off again rounds it to a whole number."""
 
 
 @inline
-def offset_from(position: WideVec, point: Vec) -> WideVec:
-    return vec(position.x - point.x, position.y - point.y)
+def round_about(v: WideVec) -> WideVec:
+    """A quarter turn counter-clockwise; in 3D, as seen from above."""
+    return like(vec(v.z, v.x * 0.0, -v.x), v) if is_3d(v) else like(perpendicular(v), v)
 
 
 @inline
 def inside(field: Field, position: WideVec) -> Lanes:
     """1 within a field's region, and 0 outside."""
-    offset = offset_from(position, field.middle)
+    offset = position - like(field.middle, position)
     if field.region != BOX_REGION:
         return where(dot(offset, offset) <= field.half.x * field.half.x, 1.0, 0.0)
     x, y = (
         offset.x * field.rotation.x + offset.y * field.rotation.y,
         offset.y * field.rotation.x - offset.x * field.rotation.y,
     )
-    return where((maximum(x, -x) <= field.half.x) & (maximum(y, -y) <= field.half.y), 1.0, 0.0)
+    flat = (maximum(x, -x) <= field.half.x) & (maximum(y, -y) <= field.half.y)
+    return where(flat & (maximum(offset.z, -offset.z) <= field.half.z), 1.0, 0.0)
 
 
 @inline
@@ -44,7 +63,7 @@ def sample_field(
 ) -> tuple[WideVec, Lanes]:
     none = where(position.x > 0.0, 0.0, 0.0)
     if field.kind == DRAG:
-        return vec(none, none), length(
+        return like(vec(0.0, 0.0), position), length(
             velocity
         ) * field.second + field.strength if field.second else none + field.strength
     if field.kind == WIND:
@@ -52,15 +71,16 @@ def sample_field(
         if field.second:
             gust = wave(position.x * 0.17 + position.y * 0.09 - 0.35 * time % 1.0) * 0.6
             gust = (gust + wave(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4) * field.second
-        wind = vec(none + field.vector.x, none + field.vector.y)
-        return (wind * (gust + 1.0) + perpendicular(wind) * (gust * 0.3)) * field.strength, none + field.strength
+        wind = like(field.vector, position)
+        return (wind * (gust + 1.0) + round_about(wind) * (gust * 0.3)) * field.strength, none + field.strength
     if field.kind == WATER:
         under = where(position.y < field.vector.y, 1.0, 0.0)
-        return vec(under * -gravity.x, under * -gravity.y) * field.strength, under * field.second
-    offset = offset_from(position, field.vector)
-    squared = dot(offset, offset) + field.second * field.second
+        return like(gravity, position) * (under * -field.strength), under * field.second
+    offset = position - like(field.vector, position)
     if field.kind == VORTEX:
-        return perpendicular(offset) * (2.0 * field.strength * field.second / squared), none
+        swirl = round_about(offset)
+        return swirl * (2.0 * field.strength * field.second / (dot(swirl, swirl) + field.second * field.second)), none
+    squared = dot(offset, offset) + field.second * field.second
     spread = sqrt(squared) if field.falloff == 0 else (squared if field.falloff == 1 else squared * sqrt(squared))
     return offset * (-field.strength / spread if field.kind == ATTRACTOR else none), none
 
@@ -70,10 +90,10 @@ def sample_fields(
     state: State, position: WideVec, velocity: WideVec, time: float, with_water: bool
 ) -> tuple[WideVec, Lanes]:
     rate = where(position.x > 0.0, 0.0, 0.0)
-    total = vec(rate, rate)
+    total = like(vec(0.0, 0.0), position)
     for field in state.force_fields:
         if field.kind and field.kind <= (WATER if with_water else VORTEX):
-            acceleration, drag = sample_field(field, position, velocity, state.settings[0].gravity, time)
+            acceleration, drag = sample_field(field, position, velocity, gravity_of(state), time)
             if field.region:
                 share = inside(field, position)
                 acceleration, drag = acceleration * share, drag * share
@@ -100,9 +120,9 @@ def apply_fields(state: State) -> None:
     for first in range(0, count, LANES):
         clear(block)
         for slot in range(min(LANES, count - first)):
-            point, velocity = lane(state.samples, slot), state.velocities[first + slot].linear
+            point, velocity = lane(state.samples, slot), linear_of(state.velocities[first + slot])
             point.position, point.velocity = (
-                state.paths[first + slot].center + velocity * (0.5 * (state.dt - state.h)),
+                center_of(state, first + slot) + velocity * (0.5 * (state.dt - state.h)),
                 velocity,
             )
         position = block.position

@@ -5,6 +5,7 @@ velocities and displacements within the step, for which float32 is plenty.
 """
 
 import math
+from typing import Any
 
 from sandbox.core.constants import DIVERGED
 from sandbox.core.records import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
@@ -22,6 +23,29 @@ def pivot_of(body: Body) -> Vec:
 @inline
 def is_zero(v: Vec) -> bool:
     return v.x == 0.0 and v.y == 0.0
+
+
+# Kernels that also serve 3D read coordinates through these four, which `core.space` replaces.
+
+
+@inline
+def linear_of(motion: Any) -> Any:
+    return motion.linear
+
+
+@inline
+def position_of(body: Body) -> Vec:
+    return body.position
+
+
+@inline
+def center_of(state: State, body: int) -> Vec:
+    return state.paths[body].center
+
+
+@inline
+def gravity_of(state: State) -> Vec:
+    return state.settings[0].gravity
 
 
 @kernel

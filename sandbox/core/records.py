@@ -1,6 +1,6 @@
 """The rows that last from step to step. Together they are the whole state of a world."""
 
-from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec32
+from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec3, Vec32
 
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
 """Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
@@ -30,6 +30,7 @@ WAS, DURING, NOW, HIT, BROKE = 1, 2, 4, 8, 16
 
 class Settings(Record):
     gravity: Vec
+    gravity_z: float
     dt: float
     substeps: int
     time: float
@@ -134,6 +135,7 @@ class Joint(Record):
     slackens: bool  # a spring that only pulls
     is_pin: bool  # a hinge that ties a particle to a body
     brace: bool  # a diagonal of a cloth
+    spatial: bool  # in a 3D world
     width: Float32  # m. A link that has one is a strand, and collides.
     c: Int32  # a bend's third particle
     low: float  # the limits, which may be infinite
@@ -152,7 +154,7 @@ class Joint(Record):
     more_forces: Vec  # along the rows of its second block
     torque: float  # N m on b, the mean over the last step
     ratio: float  # of a gear or pulley; in a rope or cloth, its stiffness over that of the whole
-    guide_a: Vec  # an axis in a's frame, or a pulley's wheel in the world
+    guide_a: Vec  # an axis in a's frame, or a pulley's wheel in the world; in 3D, the z of the two anchors
     guide_b: Vec
 
 
@@ -181,12 +183,12 @@ class Field(Record):
 
     kind: Int32
     region: Int32
-    vector: Vec
+    vector: Vec3
     strength: float
     second: float
     falloff: int
-    middle: Vec  # of the region
-    half: Vec
+    middle: Vec3  # of the region
+    half: Vec3
     rotation: Vec
 
 
@@ -263,8 +265,9 @@ class Contact(Record):
 class Event(Record):
     """A change between two shapes during the last step."""
 
-    point: Vec  # these four are for a hit
+    point: Vec  # these five are for a hit
     normal: Vec32
+    depths: Vec  # in 3D, the z of those two
     speed: Float32
     impulse: Float32  # or the force that broke a joint
     a: Int32  # bodies

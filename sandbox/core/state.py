@@ -1,5 +1,7 @@
 """Everything a kernel can reach, behind one pointer."""
 
+from typing import ClassVar
+
 from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
 from sandbox.core.records import (
     STATIC,
@@ -45,6 +47,8 @@ from sandbox.jit import Int8, Int32, Rows, Struct
 
 class State(Struct):
     """A `Table` lasts and is part of a snapshot. Plain `Rows` are working space, derived from the tables."""
+
+    dimensions: ClassVar[int] = 2
 
     settings: Table[Settings]  # row 0 only
     bodies: Table[Body]

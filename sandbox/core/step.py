@@ -1,8 +1,10 @@
 """One fixed step.
 
 Until `commit`, every stage writes only to working space. So a step that runs out of room is simply
-started again, and one that goes wrong leaves the world as it was.
+started again, and one that goes wrong leaves the world as it was. `space.step` registers the stages for 3D.
 """
+
+from functools import singledispatch
 
 from sandbox.core.collide.contacts import update_contacts
 from sandbox.core.collide.grid import build_grid, find_pairs
@@ -33,6 +35,7 @@ def step(state: State) -> int:
     return culprit
 
 
+@singledispatch
 def simulate(state: State) -> int:
     start_afresh(state)
     for attempt in range(BREAK_ROUNDS + 1):
@@ -63,6 +66,7 @@ def collide(state: State) -> bool:
     return state.rousing
 
 
+@singledispatch
 def survey(state: State) -> None:
     """Work out where everything is and where it is heading."""
     sort_bodies(state)
@@ -73,6 +77,7 @@ def survey(state: State) -> None:
     build_grid(state)
 
 
+@singledispatch
 def commit(state: State) -> None:
     commit_forces(state)
     commit_bodies(state)

@@ -2,13 +2,14 @@
 
 import math
 
-from sandbox.jit import Vec, Vector, inline, maximum, minimum, sqrt, vec
+from sandbox.jit import Vec, Vector, inline, is_3d, like, maximum, minimum, sqrt, vec
 from sandbox.jit.values import Number
 
 
 @inline
 def dot(a: Vector[Number], b: Vector[Number]) -> Number:
-    return a.x * b.x + a.y * b.y
+    flat = a.x * b.x + a.y * b.y
+    return flat + a.z * b.z if is_3d(a) else flat
 
 
 @inline
@@ -24,13 +25,13 @@ def perpendicular(v: Vector[Number]) -> Vector[Number]:
 
 @inline
 def length(v: Vector[Number]) -> Number:
-    return sqrt(v.x * v.x + v.y * v.y)
+    return sqrt(dot(v, v))
 
 
 @inline
 def direction(v: Vec, size: float) -> Vec:
     """The unit vector along `v`, whose length is `size`; up, if it has no length."""
-    return v * (1.0 / size) if size > 1e-12 else vec(0.0, 1.0)
+    return v * (1.0 / size) if size > 1e-12 else like(vec(0.0, 1.0), v)
 
 
 @inline
@@ -50,13 +51,18 @@ def unrotate(v: Vec, rotation: Vec) -> Vec:
 
 
 @inline
-def lower_corner(a: Vec, b: Vec) -> Vec:
-    return vec(minimum(a.x, b.x), minimum(a.y, b.y))
+def lower_corner(a: Vector[Number], b: Vector[Number]) -> Vector[Number]:
+    return like(vec(minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z)), a)
 
 
 @inline
-def upper_corner(a: Vec, b: Vec) -> Vec:
-    return vec(maximum(a.x, b.x), maximum(a.y, b.y))
+def upper_corner(a: Vector[Number], b: Vector[Number]) -> Vector[Number]:
+    return like(vec(maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)), a)
+
+
+@inline
+def longest_side(size: Vec) -> float:
+    return maximum(maximum(size.x, size.y), size.z) if is_3d(size) else maximum(size.x, size.y)
 
 
 @inline

@@ -28,7 +28,7 @@ SPARED_SECONDS = 3600
 """A folder younger than this may be in use by another process."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_IMPORT = re.compile(rb"^from (sandbox[\w.]*) import", re.MULTILINE)
+_IMPORT = re.compile(rb"^from (sandbox[\w.]*) import (.*)", re.MULTILINE)
 _COMPILER_VARIABLES = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_OPT")
 
 
@@ -101,5 +101,7 @@ def _dependencies(module: str) -> set[str]:
         name = waiting.pop()
         if name not in found:
             found.add(name)
-            waiting += [match.decode() for match in _IMPORT.findall(_source(name))]
+            for package, names in _IMPORT.findall(_source(name)):
+                modules = [b"%s.%s" % (package, word) for word in re.findall(rb"\w+", names)]
+                waiting += [module.decode() for module in (package, *modules) if module.decode() in sys.modules]
     return found

@@ -24,11 +24,15 @@ LOADING_SHARE = 0.05
 _lock = threading.Lock()
 
 
-def load_kernels(progress: Callable[[float], object] | None = None) -> None:
-    """Make every kernel imported so far callable. `progress` is called with the share done, 0 to 1."""
+def load_kernels(progress: Callable[[float], object] | None = None, spatial: bool = False) -> None:
+    """Make every kernel imported so far callable; those of a `space` package only if `spatial`.
+
+    `progress` is called with the share done, 0 to 1.
+    """
     report = progress or (lambda share: None)
     with _lock:
         waiting = [kernel for kernel in list(KERNELS.values()) if kernel.entry is None]
+        waiting = [kernel for kernel in waiting if spatial or ".space." not in kernel.module]
         missing = [kernel for kernel in waiting if not cache.is_complete(kernel.module)]
         start = 1 - LOADING_SHARE if missing else 0.0
         if missing:
@@ -54,7 +58,9 @@ def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
     modules: dict[str, list[Kernel]] = {}
     for kernel in kernels:
         modules.setdefault(kernel.module, []).append(kernel)
-    size = {module: os.path.getsize(sys.modules[module].__file__ or "") for module in modules}
+    size = {
+        module: sum(len(kernel.function.__code__.co_code) + 200 for kernel in job) for module, job in modules.items()
+    }
     jobs = sorted(modules.values(), key=lambda job: size[job[0].module])
     finished: queue.SimpleQueue[Kernel | None] = queue.SimpleQueue()
 

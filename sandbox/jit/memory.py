@@ -113,7 +113,7 @@ class Rows(Generic[T]):
             return
         capacity = (count + count // 2 + LANES) // LANES * LANES
         size = capacity * self._dtype.itemsize
-        block = np.zeros(size + CACHE_LINE, np.uint8)
+        block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One to align it, and one for `load_lanes`.
         start = -block.ctypes.data % CACHE_LINE
         grown = block[start : start + size].reshape(capacity, -1)
         grown[: len(self._bytes)] = self._bytes
@@ -204,7 +204,17 @@ def gather(rows: Rows[Any], indices: Indices) -> Any:
 
 
 def scatter(rows: Rows[Any], indices: Indices, vector: WideVec, number: Lanes) -> None:
-    """Overwrite eight 16-byte records, each with a vector, a number and zero."""
+    """Overwrite eight 16-byte records, each with a vector, a number and zero. A z takes the number's place."""
+    compiled_only()
+
+
+def load_lanes(rows: Rows[Any], index: int) -> Lanes:
+    """Eight 32-bit numbers, from any index on. Rows always have room for those past their end."""
+    compiled_only()
+
+
+def store_lanes(rows: Rows[Any], index: int, values: Lanes) -> None:
+    """The other way. Whole numbers are exact up to 24 bits."""
     compiled_only()
 
 

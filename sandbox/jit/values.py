@@ -7,7 +7,7 @@ say only how a field is stored: it widens on reading and narrows on writing.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Generic, NoReturn, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -57,10 +57,11 @@ Number = TypeVar("Number", float, Lanes)
 
 
 class Vector(Generic[Number]):
-    """A 2D vector of floats (`Vec`), or eight of them (`WideVec`). Build one with `vec`."""
+    """A vector of two or three floats (`Vec`, `Vec3`), or eight of them (`WideVec`). The z of a 2D one is zero."""
 
     x: Number
     y: Number
+    z: Number
 
     if TYPE_CHECKING:
 
@@ -77,6 +78,9 @@ Float32: TypeAlias = Annotated[float, np.dtype(np.float32)]
 Int8: TypeAlias = Annotated[int, np.dtype(np.int8)]
 Int32: TypeAlias = Annotated[int, np.dtype(np.int32)]
 Vec32: TypeAlias = Annotated[Vec, np.dtype((np.float32, 2))]
+Vec3: TypeAlias = Annotated[Vec, np.dtype((np.float64, 3))]
+ShortVec3: TypeAlias = Annotated[Vec, np.dtype((np.float32, 3))]
+WideVec3: TypeAlias = Annotated[WideVec, np.dtype((np.float32, (3, LANES)))]
 
 
 def compiled_only() -> NoReturn:
@@ -84,8 +88,18 @@ def compiled_only() -> NoReturn:
     raise TypeError("this function can only be called from a kernel")
 
 
-def vec(x: Number, y: Number) -> Vector[Number]:
+def vec(x: Number, y: Number, z: Number | None = None) -> Vector[Number]:
     """A vector from its components."""
+    compiled_only()
+
+
+def like(vector: Vector[Any], model: Vector[Number]) -> Vector[Number]:
+    """A vector with as many components as `model`, and in lanes if that is. This is how one kernel serves 2D and 3D."""
+    compiled_only()
+
+
+def is_3d(vector: Vector[Any]) -> bool:
+    """It is known while compiling, so a branch on it costs nothing."""
     compiled_only()
 
 

@@ -43,7 +43,7 @@ def bulk_of(shapes: Sequence[Shape], density: Any) -> Bulk:
         for shape in massive
         for hull in shape._hulls
     ]
-    total = sum(weight for weight, _ in weighted)
+    total = sum(weight for weight, _ in weighted) or 1.0
     center = sum((hull.centroid * (weight / total) for weight, hull in weighted), Vec2(0.0, 0.0))
     gyration = sum(weight / total * (hull.gyration + (hull.centroid - center).length ** 2) for weight, hull in weighted)
     extent = max(((hull.centroid - center).length + hull.reach + hull.radius for _, hull in weighted), default=0.0)

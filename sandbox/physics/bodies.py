@@ -12,6 +12,7 @@ from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.checks import ANY, Floats
+from sandbox.physics.coordinates import add_to
 from sandbox.physics.edits import disturb, wake
 from sandbox.physics.handles import Uncopied
 from sandbox.physics.lifecycle import remove_bodies
@@ -28,6 +29,7 @@ class Bodies(Uncopied, Sequence[Body]):
 
     positions = OptionProperty[Floats]("position", "Shape (n, 2), in metres.")
     angles = OptionProperty[Floats]("angle", "In radians.")
+    orientations = OptionProperty[Floats]("orientation", "In 3D, in place of angles: shape (n, 4).")
     velocities = OptionProperty[Floats]("velocity", "Shape (n, 2), in m/s.")
     spins = OptionProperty[Floats]("spin", "In rad/s.")
     kind = OptionProperty[NDArray[Any]]("kind", "See `Body.kind`.")
@@ -95,10 +97,10 @@ class Bodies(Uncopied, Sequence[Body]):
     def apply_force(self, force: ArrayLike) -> None:
         """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
         rows = self._rows()
-        pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY), (len(rows), 2))
-        felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & ((pushes[:, 0] != 0) | (pushes[:, 1] != 0))
-        for axis in range(2):
-            np.add.at(self._state.bodies.column("force")[:, axis], rows, pushes[:, axis] * felt)
+        size = self._state.dimensions
+        pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY, size), (len(rows), size))
+        felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & np.logical_or.reduce(list(pushes.T != 0))
+        add_to(self._state, "force", rows, pushes * felt[:, None])
         disturb(self._state, rows[felt])
 
     def apply_impulse(self, impulse: ArrayLike) -> None:
@@ -106,8 +108,10 @@ class Bodies(Uncopied, Sequence[Body]):
         rows = self._rows()
         bodies = self._state.bodies.array
         masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
-        change = np.divide(checks.vectors_for("impulse", impulse, len(rows), ANY), masses[:, None])
-        np.add.at(bodies["velocity"], rows, checks.array("velocity after this impulse", change, checks.COORDINATE))
+        change = np.divide(
+            checks.vectors_for("impulse", impulse, len(rows), ANY, self._state.dimensions), masses[:, None]
+        )
+        add_to(self._state, "velocity", rows, checks.array("velocity after this impulse", change, checks.COORDINATE))
         wake(self._state, rows[change.any(axis=1)])
 
     def remove(self) -> None:

@@ -1,7 +1,7 @@
 """The handle of one body."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 LONGEST_DROP = 0.5
 """s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
+HANDLE_IN: dict[int, type["Body"]] = {}
+"""The class of a body's handle, where a number of dimensions has its own."""
 
 
 class Body(Handle):
@@ -58,6 +60,9 @@ class Body(Handle):
     group = OptionProperty[int]("group", "Bodies that share a non-zero group do not collide.")
     color = OptionProperty[str | None]("color", 'As "#rrggbb"; None lets the theme choose.')
     sprite = OptionProperty[Sprite | None]("sprite", "A picture that is drawn in place of its shapes.")
+
+    def __new__(cls, state: State, *arguments: Any) -> Self:
+        return object.__new__(HANDLE_IN.get(state.dimensions, cls))  # type: ignore[return-value]
 
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
         """One that may have been removed needs the generation and the extras that it had."""

@@ -6,7 +6,7 @@ Where a check takes `count`, None asks for one value, and a number allows one va
 import numbers
 import re
 import reprlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sized
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from sandbox.physics.errors import suggestion
 from sandbox.physics.vec2 import Vec2
+from sandbox.physics.vec3 import Vec3
 
 Floats: TypeAlias = NDArray[np.float64]
 Color: TypeAlias = str | Collection[float]
@@ -95,6 +96,31 @@ def vector(name: str, value: Any, allowed: Range = COORDINATE) -> Vec2:
     return Vec2(number(f"{name} x", x, allowed), number(f"{name} y", y, allowed))
 
 
+def vector3(name: str, value: Any, allowed: Range = COORDINATE) -> Vec3:
+    try:
+        x, y, z = value
+    except (TypeError, ValueError) as error:
+        kind = ValueError if isinstance(error, ValueError) else TypeError
+        raise kind(f"{name} must be three numbers, got {shown(value)}") from None
+    return Vec3(number(f"{name} x", x, allowed), number(f"{name} y", y, allowed), number(f"{name} z", z, allowed))
+
+
+def vector_in(size: int, name: str, value: Any, allowed: Range = COORDINATE) -> Any:
+    """A `Vec2` or a `Vec3`, for a world of so many dimensions."""
+    return (vector if size == 2 else vector3)(name, value, allowed)
+
+
+def any_vector(name: str, value: Any) -> Any:
+    """For what does not yet know its world."""
+    return vector_in(3 if isinstance(value, Sized) and len(value) == 3 else 2, name, value)
+
+
+def direction(name: str, value: Any) -> Vec3:
+    if not any(given := vector3(name, value)):
+        raise ValueError(f"{name} must be a direction, got (0, 0, 0)")
+    return given.normalized()
+
+
 def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     """Numbers in any shape."""
     try:
@@ -109,12 +135,12 @@ def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     return given.astype(np.float64, copy=False)
 
 
-def points(name: str, value: Any, allowed: Range | None = COORDINATE) -> Floats:
-    """Any number of points, as an (n, 2) array."""
+def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2) -> Floats:
+    """Any number of points, as an (n, size) array."""
     given = array(name, value, allowed)
-    if given.shape != (0,) and (given.ndim != 2 or given.shape[1] != 2):
-        raise ValueError(f"{name} must have shape (n, 2), got shape {given.shape}")
-    return given.reshape(-1, 2)
+    if given.shape != (0,) and (given.ndim != 2 or given.shape[1] != size):
+        raise ValueError(f"{name} must have shape (n, {size}), got shape {given.shape}")
+    return given.reshape(-1, size)
 
 
 def numbers_for(name: str, value: Any, count: int | None, allowed: Range = ANY) -> float | Floats:
@@ -123,11 +149,11 @@ def numbers_for(name: str, value: Any, count: int | None, allowed: Range = ANY) 
     return _shaped(name, array(name, value, allowed), (), count)
 
 
-def vectors_for(name: str, value: Any, count: int | None, allowed: Range = COORDINATE) -> Vec2 | Floats:
+def vectors_for(name: str, value: Any, count: int | None, allowed: Range = COORDINATE, size: int = 2) -> Any:
     if count is None:
-        return vector(name, value, allowed)
+        return vector_in(size, name, value, allowed)
     given = array(name, value, allowed)
-    return given.reshape(0, 2) if count == given.size == 0 else _shaped(name, given, (2,), count)
+    return given.reshape(0, size) if count == given.size == 0 else _shaped(name, given, (size,), count)
 
 
 def each(name: str, value: Any, count: int | None, check: Callable[[str, Any], Any]) -> Any:

@@ -17,6 +17,8 @@ from sandbox.physics.lifecycle import check_room
 from sandbox.physics.particles import check_indices
 
 MASS_PER_SQUARE_METRE = 0.2
+RADIUS_IN = {2: 0.5, 3: 0.65}
+"""Of a particle, in cells. In 3D they overlap, or a corner would poke through between four of them."""
 
 
 class Cloth(Sheet):
@@ -55,7 +57,10 @@ class Cloth(Sheet):
 def add_cloth(
     state: State, top_left: Any, size: Any, grid: Any, pins: Any, weave: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Cloth:
-    corner, (width, height) = checks.vector("top_left", top_left), checks.vector("size", size, SIZE)
+    corner, (width, height) = (
+        checks.vector_in(state.dimensions, "top_left", top_left),
+        checks.vector("size", size, SIZE),
+    )
     checks.vector("grid", grid, checks.ANY)
     columns = checks.integer("grid columns", grid[0], 2, MOST_BODIES)
     rows = checks.integer("grid rows", grid[1], 2, MOST_BODIES)
@@ -66,11 +71,19 @@ def add_cloth(
     stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
     thread = {"fabric": True} | fields_of("break_force", weave["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
-    radius = max(min(across, down) / 2, SIZE.low) if weave["radius"] is None else weave["radius"]
+    radius = (
+        max(min(across, down) * RADIUS_IN[state.dimensions], SIZE.low) if weave["radius"] is None else weave["radius"]
+    )
 
     row, column = np.divmod(np.arange(columns * rows), columns)
     rest = np.column_stack([column * across, -row * down])
-    bodies = add_fabric(state, rest + corner, radius, MASS_PER_SQUARE_METRE * width * height, options)
+    bodies = add_fabric(
+        state,
+        (rest * (1, -1) @ weave["axes"] if "axes" in weave else rest) + corner,
+        radius,
+        MASS_PER_SQUARE_METRE * width * height,
+        options,
+    )
     state.bodies.column("rest")[bodies] = rest
     state.bodies.column("tethered")[bodies] = stretch is None
 

@@ -9,7 +9,7 @@ from sandbox.physics.events import breaks_of
 from sandbox.physics.hulls import cross
 from sandbox.physics.journal import add_due
 from sandbox.physics.lifecycle import remove_joints
-from sandbox.physics.readouts import to_world
+from sandbox.physics.readouts import anchors_of
 from sandbox.physics.vec2 import Point
 
 
@@ -17,7 +17,7 @@ def cut(state: State, a: Point, b: Point) -> int:
     start, end = np.array(checks.vector("a", a)), np.array(checks.vector("b", b))
     joints = state.joints
     rows = np.flatnonzero(np.isin(joints.column("kind"), (ROD, SPRING)))
-    one, two = (to_world(state, joints.column(side)[rows], joints.column(f"anchor_{side}")[rows]) for side in "ab")
+    one, two = (anchors_of(state, rows, side) for side in "ab")
     blade = (end - start)[None]
     # A particle exactly on the line counts as on one side of it, so that one of its two links is cut.
     straddles = (cross(blade, one - start) > 0) != (cross(blade, two - start) > 0)

@@ -25,7 +25,7 @@ def warn(message: str) -> None:
         listen(message)
         return
     level = 1
-    while sys._getframe(level - 1).f_globals.get("__name__", "").startswith("sandbox."):
+    while sys._getframe(level - 1).f_globals.get("__name__", "").startswith(("sandbox.", "functools")):
         level += 1
     warnings.warn(message, stacklevel=level)
 

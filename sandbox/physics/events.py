@@ -12,6 +12,7 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
+from sandbox.physics.coordinates import vector_of
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.kinds import joint_at
 from sandbox.physics.journal import Page, page_of, turn_page
@@ -74,6 +75,7 @@ class EventList(Sequence[T]):
         turned = ~forward[chosen]
         rows["a"][turned], rows["b"][turned] = rows["b"][turned], rows["a"][turned]
         rows["normal"][turned] *= -1
+        rows["depths"][turned, 1] *= -1
         rows["sensor"][turned] *= -1
         generations[turned], objects[turned, :2] = generations[turned, ::-1], objects[turned, 1::-1]
         return EventList(self._state, page, self._make, self._prunes, self._prunes)
@@ -219,7 +221,8 @@ def _touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:
 
 
 def _hit(a: Body, b: Body, row: Any, objects: Any) -> Hit:
-    point, normal = Vec2(*row["point"].tolist()), Vec2(*row["normal"].tolist())
+    parts = zip((row["point"].tolist(), row["normal"].tolist()), row["depths"].tolist(), strict=True)
+    point, normal = (vector_of([*flat, z][: a._state.dimensions]) for flat, z in parts)
     return Hit(a, b, point, normal, float(row["speed"]), float(row["impulse"]))
 
 

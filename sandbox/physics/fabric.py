@@ -118,7 +118,7 @@ def add_fabric(state: State, positions: Floats, radius: float, mass: float, opti
     """Its particles. They share `mass`, unless the options say otherwise."""
     if "mass" in options or "density" not in options:
         options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
-    rows = add_particles(state, positions, (0.0, 0.0), radius, options)
+    rows = add_particles(state, positions, None, radius, options)
     state.settings.column("families")[0] += 1
     state.bodies.column("family")[rows] = state.settings.column("families")[0]
     return rows

@@ -1,6 +1,5 @@
 """Force fields and explosions. A field acts on the centres of bodies and particles, and on the points of swarms."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any, ClassVar, TypeAlias
@@ -12,13 +11,16 @@ from sandbox.core import records
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, SIZE, Floats
+from sandbox.physics.coordinates import add_to, lengths_of
 from sandbox.physics.edits import wake, wake_all
 from sandbox.physics.errors import suggestion
 from sandbox.physics.handles import Handle
 from sandbox.physics.readouts import centers_of_mass
 from sandbox.physics.shapes import Box, Circle
+from sandbox.physics.space.shapes import Cuboid, Sphere
 from sandbox.physics.vec2 import Point, Vec2
 
+Region: TypeAlias = Box | Circle | Cuboid | Sphere | None
 RATE = checks.Range(0, 1e6)
 RANGES = {"strength": COORDINATE, "level": COORDINATE, "radius": SIZE, "softening": SIZE}
 
@@ -34,7 +36,7 @@ class Force:
         for item in fields(self):
             name, value = f"{type(self).__name__} {item.name}", getattr(self, item.name)
             if item.name in ("velocity", "center"):
-                self.__dict__[item.name] = checks.vector(name, value)
+                self.__dict__[item.name] = checks.any_vector(name, value)
             elif item.name == "falloff":
                 self.__dict__[item.name] = checks.integer(name, value, 0, 2)
             else:
@@ -121,11 +123,9 @@ class Field(Handle):
     def __setattr__(self, name: str, value: Any) -> None:
         if self._values(name)[name] is not value:
             force, region = self._table.objects[self._rows()]
-            force, region = (
-                (force, _check_region(value)) if name == "region" else (replace(force, **{name: value}), region)
-            )
+            force, region = (force, value) if name == "region" else (replace(force, **{name: value}), region)
             if (force, region) != self._table.objects[self._index]:
-                _write(self._state, self._index, force, region)
+                _write(self._state, self._index, _fields_of(self._state, force, region), (force, region))
 
     def remove(self) -> None:
         """Take it out of the world. Removing it again does nothing."""
@@ -141,35 +141,35 @@ class Field(Handle):
         return values
 
 
-def add_field(state: State, force: Force | Function, region: Box | Circle | None) -> Field:
+def add_field(state: State, force: Force | Function, region: Region) -> Field:
     if isinstance(force, type) or not (isinstance(force, Force) or callable(force)):
         raise TypeError(
             f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {checks.shown(force)}"
         )
-    region, row = _check_region(region), state.force_fields.add()
-    _write(state, row, force, region)
+    fields = _fields_of(state, force, region)
+    _write(state, row := state.force_fields.add(), fields, (force, region))
     return Field(state, row)
 
 
 def own_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
     """The sum of the user's functions over some points."""
-    total = np.zeros((len(positions), 2))
+    total = np.zeros(positions.shape)
     for function, region in functions_of(state):
         chosen = _inside(region, positions) if region else slice(None)
         here, speeds = checks.read_only(positions[chosen]), checks.read_only(velocities[chosen])
         if len(here):
             name = f"the force from {getattr(function, '__name__', 'a field')}"
-            total[chosen] += checks.vectors_for(name, function(here, speeds), len(here), checks.ANY)
+            total[chosen] += checks.vectors_for(name, function(here, speeds), len(here), checks.ANY, state.dimensions)
     return total
 
 
-def functions_of(state: State) -> Iterator[tuple[Function, Box | Circle | None]]:
+def functions_of(state: State) -> Iterator[tuple[Function, Region]]:
     if len(state.force_fields) > 1:
         yield from state.force_fields.objects[np.flatnonzero(state.force_fields.column("kind") == records.FUNCTION)]
 
 
 def explode(state: State, point: Point, radius: float, impulse: float | None, speed: float | None) -> None:
-    point, radius = checks.vector("point", point), checks.number("radius", radius, SIZE)
+    point, radius = checks.vector_in(state.dimensions, "point", point), checks.number("radius", radius, SIZE)
     if (impulse is None) == (speed is None):
         raise TypeError("give an explosion its impulse or its speed, and not both")
     rows = np.flatnonzero(state.bodies.column("kind") == records.DYNAMIC)
@@ -180,46 +180,52 @@ def explode(state: State, point: Point, radius: float, impulse: float | None, sp
     change = checks.array(
         "the speed from this explosion", blast(centers_of_mass(state, rows), point, radius) * strength, COORDINATE
     )
-    state.bodies.column("velocity")[rows] += change
+    add_to(state, "velocity", rows, change)
     wake(state, rows[change.any(axis=1)])
 
 
-def blast(positions: Floats, point: Vec2, radius: float) -> Floats:
+def blast(positions: Floats, point: Point, radius: float) -> Floats:
     """Outward vectors that shrink from 1 at the point to 0 at the radius. At the very point, up."""
-    offsets = positions - point + (0, 1e-12)
-    distances = np.hypot(*offsets.T)[:, None]
+    offsets = positions - point + 1e-12 * np.eye(len(point))[1]
+    distances = lengths_of(offsets)[:, None]
     vectors: Floats = offsets / np.maximum(distances, 1e-30) * np.maximum(1 - distances / radius, 0)
     return vectors
 
 
-def _check_region(region: Any) -> Box | Circle | None:
-    if region is not None and not isinstance(region, Box | Circle):
-        raise TypeError(f"region must be a Box or a Circle, placed by its center=; got {checks.shown(region)}")
-    return region
-
-
-def _inside(region: Box | Circle, positions: Floats) -> NDArray[np.bool_]:
-    offsets = (positions - region.center) @ (1, 1j)
-    if isinstance(region, Circle):
-        return np.asarray(np.abs(offsets) <= region.radius)
-    offsets = offsets * np.exp(-1j * region.angle)
-    return np.asarray((np.abs(offsets.real) <= region.width / 2) & (np.abs(offsets.imag) <= region.height / 2))
-
-
-def _write(state: State, index: int, force: Any, region: Box | Circle | None) -> None:
-    state.force_fields.objects[index] = (force, region)
-    state.force_fields.raw[index] = 0
-    row = state.force_fields.array[index]
-    row["kind"] = force._kind if isinstance(force, Force) else records.FUNCTION
-    for column, name in force._columns.items() if isinstance(force, Force) else ():
-        row[column] = getattr(force, name)
+def _inside(region: Box | Circle | Cuboid | Sphere, positions: Floats) -> NDArray[np.bool_]:
+    offsets = positions - region.center
+    if isinstance(region, Circle | Sphere):
+        return np.asarray(lengths_of(offsets) <= region.radius)
     if isinstance(region, Box):
-        row["region"], row["middle"], row["half"] = (
-            records.BOX_REGION,
-            region.center,
-            (region.width / 2, region.height / 2),
-        )
-        row["rotation"] = (math.cos(region.angle), math.sin(region.angle))
+        offsets = (offsets @ (1, 1j) * np.exp(-1j * region.angle)).view(float).reshape(-1, 2)
+    return np.asarray((np.abs(offsets) <= _half(region)[: offsets.shape[1]]).all(axis=1))
+
+
+def _half(region: Box | Cuboid) -> tuple[float, float, float]:
+    return region.width / 2, region.height / 2, getattr(region, "depth", 0.0) / 2
+
+
+def _fields_of(state: State, force: Any, region: Any) -> dict[str, Any]:
+    """Its row. Vectors are stored with three numbers in any world."""
+    size, allowed = state.dimensions, (Box, Circle) if state.dimensions == 2 else (Cuboid, Sphere)
+    if region is not None and not isinstance(region, allowed):
+        names = " or a ".join(kind.__name__ for kind in allowed)
+        raise TypeError(f"region must be a {names}, placed by its center=; got {checks.shown(region)}")
+    row: dict[str, Any] = {"kind": force._kind if isinstance(force, Force) else records.FUNCTION}
+    for column, name in force._columns.items() if isinstance(force, Force) else ():
+        row[column] = value = getattr(force, name)
+        if isinstance(value, tuple):
+            row[column] = (*checks.vector_in(size, f"{type(force).__name__} {name}", value), 0.0)[:3]
+    if isinstance(region, Box | Cuboid):
+        rotation = Vec2(1.0, 0.0).rotated(getattr(region, "angle", 0.0))
+        row |= {"region": records.BOX_REGION, "half": _half(region), "rotation": rotation}
     elif region:
-        row["region"], row["middle"], row["half"] = records.CIRCLE_REGION, region.center, region.radius
+        row |= {"region": records.CIRCLE_REGION, "half": region.radius}
+    return row | ({"middle": (*region.center, 0.0)[:3]} if region else {})
+
+
+def _write(state: State, index: int, fields: dict[str, Any], description: tuple[Any, Region]) -> None:
+    state.force_fields.objects[index], state.force_fields.raw[index] = description, 0
+    for name, value in fields.items():
+        state.force_fields.column(name)[index] = value
     wake_all(state)

@@ -11,7 +11,7 @@ from sandbox.physics.handles import Handle
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.journal import Journal, Page, journal_of
 from sandbox.physics.options import Extras
-from sandbox.physics.swarm.swarm import Emitter
+from sandbox.physics.swarm.swarm import Emitter, new_swarm
 
 Handles = TypeVar("Handles", bound=Handle | Bodies)
 
@@ -20,7 +20,7 @@ def fork_state(source: State, target: State) -> None:
     _copy(source, target)
     target.units_questioned = source.units_questioned
     for row in source.swarms.living():
-        target.swarms.objects[row] = swarm = SwarmState()
+        target.swarms.objects[row] = swarm = new_swarm(source)
         _copy(source.swarms.objects[row], swarm)
     if source.journal.objects[0]:
         pages, complete, due = journal_of(source)

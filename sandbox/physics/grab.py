@@ -1,5 +1,7 @@
 """Holding a body as a hand would."""
 
+from typing import Any
+
 import numpy as np
 
 from sandbox.core.collide.nearest import pick
@@ -8,7 +10,7 @@ from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.edits import replan, wake
 from sandbox.physics.handles import Handle
-from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.vec2 import Point
 
 
 class Grab(Handle):
@@ -24,7 +26,7 @@ class Grab(Handle):
 
     def move_to(self, point: Point) -> None:
         """Move the target there during the next step."""
-        self._write("target", checks.vector("point", point))
+        self._write("target", checks.vector_in(self._state.dimensions, "point", point))
 
     def turn(self, angle: float) -> None:
         """Turn the body by so many radians more, and from now on hold it at its angle."""
@@ -49,14 +51,22 @@ def body_near(state: State, point: Point, reach: float) -> Body | None:
 def add_grab(state: State, point: Point, body: Body | None, reach: float) -> Grab | None:
     point = checks.vector("point", point)
     body = body_near(state, point, reach) if body is None else body
-    if body is None:
-        return None
+    return None if body is None else hold(state, body, point)
+
+
+def anchor_on(body: Body, point: Point) -> Any:
+    """In 2D a point of the body's frame; in 3D, where a grab does not turn it, an offset along the world's axes."""
+    offset = body.to_local(point) if body._state.dimensions == 2 else -body.position + point
+    return offset * 0 if body._read("family") else offset
+
+
+def hold(state: State, body: Body, point: Point) -> Grab:
     row = row_of(state, "body", body)
     if body.kind != "dynamic":
         raise ValueError(f"only a dynamic body can be grabbed, and {body!r} is {body.kind}; use move_to")
     grab = Grab(state, state.grabs.add())
     grab._write("body", row)
-    grab._write("anchor", Vec2(0.0, 0.0) if body._read("family") else body.to_local(point))
+    grab._write("anchor", anchor_on(body, point))
     grab._write("target", point)
     grab._write("previous_target", point)
     replan(state, row)

@@ -104,3 +104,17 @@ class Setting(Generic[T]):
 
 def within(allowed: checks.Range) -> Callable[[str, Any], float]:
     return partial(checks.number, allowed=allowed)
+
+
+def only_in_2d(*names: str) -> Callable[[type[T]], type[T]]:
+    """Decorates a 3D class, whose methods of these names then say that they are not available."""
+
+    def refuse(name: str, *arguments: Any, **options: Any) -> None:
+        raise TypeError(f"{name} is not available in 3D")
+
+    def decorate(kind: type[T]) -> type[T]:
+        for name in names:
+            setattr(kind, name, staticmethod(partial(refuse, name)))
+        return kind
+
+    return decorate

@@ -25,6 +25,11 @@ def disc_hull(center: Vec2, radius: float) -> Hull:
     return Hull(center, np.zeros((0, 4)), radius, math.pi * radius**2, radius**2 / 2, 0.0, radius)
 
 
+def solid_hull(radius: float, volume: float) -> Hull:
+    """It stands in for a 3D shape, whose form is kept elsewhere."""
+    return disc_hull(Vec2(0.0, 0.0), radius)._replace(area=volume)
+
+
 def capsule_hull(a: Vec2, b: Vec2, radius: float) -> Hull:
     """A rectangle between two half discs; with no radius, a thin bar."""
     half = (b - a) / 2

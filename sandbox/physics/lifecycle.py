@@ -1,6 +1,7 @@
 """Putting bodies into the tables and taking them out. Every check comes before the first write."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ PIXEL_SIZED = 20.0
 """m. A dynamic body this thick was probably measured in pixels."""
 
 
-def create_bodies(
+def put_bodies(
     state: State,
     shapes: Sequence[Shape],
     count: int | None,
@@ -37,7 +38,7 @@ def create_bodies(
 
     `motion` holds the values of `MOTION`, in order, under the names that the caller knows them by.
     """
-    hulls = [hull for shape in shapes for hull in check_shape(shape)._hulls]
+    hulls = [hull for shape in shapes for hull in check_shape(shape, state.dimensions)._hulls]
     check_room(state, count or 1)
     position, angle, velocity, spin = (
         OPTIONS[name].check(*given, count) for name, given in zip(MOTION, motion.items(), strict=True)
@@ -47,7 +48,7 @@ def create_bodies(
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
     density = clean.pop("density", 1.0)
     area, mass, center, gyration, extent = bulk_of(shapes, density)
-    if count is not None:
+    if count is not None and extent:
         checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
     kind = clean.pop("kind", DYNAMIC)
     mass = clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**2, area, kind, count)
@@ -72,6 +73,10 @@ def create_bodies(
     for name, value in clean.items():
         OPTIONS[name].write(state, rows, value)
     return rows
+
+
+create_bodies = singledispatch(put_bodies)
+"""`space.lifecycle` registers the way for 3D, which builds on `put_bodies`."""
 
 
 def check_room(state: State, count: int) -> None:

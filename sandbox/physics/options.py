@@ -15,9 +15,9 @@ from sandbox.core.records import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
+from sandbox.physics.coordinates import vector_of
 from sandbox.physics.edits import assign, replan
 from sandbox.physics.sprites import Sprite, check_sprite, read_sprites, write_sprites
-from sandbox.physics.vec2 import Vec2
 
 T = TypeVar("T")
 
@@ -72,7 +72,7 @@ class OptionProperty(Generic[T]):
     """An option as an attribute of `Body` or `Bodies`."""
 
     def __init__(self, name: str, doc: str) -> None:
-        self.option = OPTIONS[name]
+        self.key = name
         self.__doc__ = doc
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -82,20 +82,26 @@ class OptionProperty(Generic[T]):
         if bodies is None:
             return self  # type: ignore[return-value]
         rows = bodies._rows()
-        value = self.option.read(bodies._state, rows)
+        value = self._option(bodies).read(bodies._state, rows)
         result: Any
         if not isinstance(rows, int):
             result = checks.read_only(value)
         elif isinstance(value, np.ndarray):
-            result = Vec2(*value.tolist())
+            result = vector_of(value) if len(value) < 4 else tuple(value.tolist())
         else:
             result = value.item() if isinstance(value, np.generic) else value
         return result  # type: ignore[no-any-return]
 
     def __set__(self, bodies: Any, value: Any) -> None:
         rows = bodies._rows()
-        clean = self.option.check(self.name, value, None if isinstance(rows, int) else len(rows))
-        self.option.write(bodies._state, rows, clean)
+        clean = self._option(bodies).check(self.name, value, None if isinstance(rows, int) else len(rows))
+        self._option(bodies).write(bodies._state, rows, clean)
+
+    def _option(self, bodies: Any) -> Option:
+        try:
+            return OPTIONS_IN[bodies._state.dimensions][self.key]
+        except KeyError:
+            raise AttributeError(f'"{self.name}" is not available in {bodies._state.dimensions}D') from None
 
 
 def _stored(*names: str, check: Any, replans: bool = False) -> Option:
@@ -114,6 +120,9 @@ def _stored(*names: str, check: Any, replans: bool = False) -> Option:
 def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
     if not isinstance(values, np.ndarray):
         return function(values)
+    if values.dtype != object:  # Few of them differ.
+        distinct, places = np.unique(values, return_inverse=True)
+        return _per_row(function, distinct.astype(object))[places]
     return np.fromiter(map(function, values.tolist()), object, len(values))
 
 
@@ -274,3 +283,5 @@ OPTIONS: dict[str, Option] = {
         _write_tag,
     ),
 }
+OPTIONS_IN = {2: OPTIONS}
+"""By the number of dimensions. `space.options` adds those of 3D."""

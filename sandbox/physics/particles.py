@@ -1,29 +1,32 @@
 """Particles, which are bodies that do not turn, and the links between them."""
 
 from collections.abc import Mapping
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.collide.nearest import distance_to_body
-from sandbox.core.records import DYNAMIC, EXEMPTION, ROD, SPRING, STATIC
+from sandbox.core.records import EXEMPTION, ROD, SPRING
 from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.checks import SIZE, Floats
+from sandbox.physics.coordinates import at_rest, lengths_of, vectors_of
 from sandbox.physics.edits import wake
 from sandbox.physics.joints.base import create_joints, pay_out
 from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
 from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.joints.pins import add_hinge
 from sandbox.physics.lifecycle import create_bodies, remove_joints
-from sandbox.physics.options import OPTIONS
 from sandbox.physics.shapes import Circle
+from sandbox.physics.space.shapes import NOWHERE, UPRIGHT, Sphere
 
-UNIT_DISC = Circle(1.0)
+PARTICLE_IN = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), UPRIGHT, NOWHERE)}
+"""Its shape, how it is turned, and its spin."""
 
 
 class Particles(Bodies):
@@ -38,9 +41,9 @@ class Particles(Bodies):
         if host in rows:
             raise ValueError(f"a particle cannot be pinned to itself, got {to!r}")
         if position is not None:
-            OPTIONS["position"].write(self._state, rows, checks.vectors_for("position", position, len(rows)))
+            Bodies(self._state, rows).positions = position
         self._untie(rows)
-        OPTIONS["kind"].write(self._state, rows, STATIC if to is None else DYNAMIC)
+        Bodies(self._state, rows).kind = "static" if to is None else "dynamic"
         if to is not None:
             self._tie(rows, to)
 
@@ -48,11 +51,11 @@ class Particles(Bodies):
         """Let one particle, or several, move again, whether pinned in place or to a body."""
         rows = np.atleast_1d(self._select(index))
         self._untie(rows)
-        OPTIONS["kind"].write(self._state, rows, DYNAMIC)
+        Bodies(self._state, rows).kind = "dynamic"
 
     def _tie(self, rows: IndexArray, body: Body) -> None:
         for row in rows.tolist():
-            position = self._state.bodies.column("position")[row]
+            position = vectors_of(self._state, "position", row)
             add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
         self._exempt(body._index, self._rows(), 0.0)
 
@@ -63,11 +66,11 @@ class Particles(Bodies):
             rows, [body, *joints.column("b")[(joints.column("kind") == EXEMPTION) & (joints.column("a") == body)]]
         )
         places = zip(
-            state.bodies.column("position")[rows].tolist(),
-            (state.bodies.column("extent")[rows] + margin).tolist(),
+            vectors_of(state, "position", rows).tolist(),
+            (state.shapes.column("radius")[state.bodies.column("first_shape")[rows]] + margin).tolist(),
             strict=True,
         )
-        inside = rows[np.array([distance_to_body(state, body, x, y, reach) < reach for (x, y), reach in places], bool)]
+        inside = rows[np.array([gap_between(state, body, point, reach) < reach for point, reach in places], bool)]
         if len(inside):
             create_joints(state, len(inside), {"kind": EXEMPTION, "a": body, "b": inside})
 
@@ -130,12 +133,19 @@ class Particles(Bodies):
         return oldest_first
 
 
+@singledispatch
+def gap_between(state: State, body: int, point: Any, reach: float) -> float:
+    """It is exact up to `reach`."""
+    return distance_to_body(state, body, point[0], point[1], reach)
+
+
 def add_particles(state: State, positions: Any, velocities: Any, radius: Any, options: Mapping[str, Any]) -> IndexArray:
-    positions = checks.points("positions", positions)
+    positions = checks.points("positions", positions, size=state.dimensions)
     radius = checks.numbers_for("radius", radius, len(positions), SIZE)
     defaults = {"fixed_rotation": True} | ({} if "density" in options else {"mass": 1.0})
-    motion = {"positions": positions, "angles": 0.0, "velocities": velocities, "spins": 0.0}
-    rows: IndexArray = create_bodies(state, [UNIT_DISC], len(positions), motion, {**defaults, **options}, radius)
+    (shape, upright, no_spin), velocities = PARTICLE_IN[state.dimensions], at_rest(state, velocities)
+    motion = {"positions": positions, "angles": upright, "velocities": velocities, "spins": no_spin}
+    rows: IndexArray = create_bodies(state, [shape], len(positions), motion, {**defaults, **options}, radius)
     return rows
 
 
@@ -149,7 +159,7 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
         raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")
     rigid = stiffness is None and damping is None
     if length is None:
-        length = np.hypot(*(state.bodies.column("position")[b] - state.bodies.column("position")[a]).T)
+        length = lengths_of(vectors_of(state, "position", b) - vectors_of(state, "position", a))
     length = checks.numbers_for("length", length, len(a), ROD_LENGTH if rigid else SPRING_LENGTH)
     fields = rod_fields(length) if rigid else {"kind": SPRING, **spring_fields(stiffness, damping, None, None, len(a))}
     create_joints(state, len(a), {**fields, "a": a, "b": b, "rest": length})

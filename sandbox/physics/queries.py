@@ -99,6 +99,11 @@ def _overlaps(state: State, hulls: Iterable[Hull], position: Vec2, angle: float,
 
 
 def _aim(state: State, options: Mapping[str, Any], sensors: bool) -> None:
+    set_filters(state, options, sensors)
+    refresh(state)
+
+
+def set_filters(state: State, options: Mapping[str, Any], sensors: bool) -> None:
     known = QueryOptions.__annotations__
     for name in options.keys() - known.keys():
         raise TypeError(f'a query has no option "{name}"{suggestion(name, known)}')
@@ -111,7 +116,6 @@ def _aim(state: State, options: Mapping[str, Any], sensors: bool) -> None:
     if ignore is not None:
         state.ignored.array[:] = False
         state.ignored.array[_rows_of(state, ignore)] = True
-    refresh(state)
 
 
 def _rows_of(state: State, bodies: Any) -> Any:

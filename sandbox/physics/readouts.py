@@ -11,6 +11,7 @@ from sandbox.core.state import State
 from sandbox.core.step import refresh
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.checks import Floats, read_only
+from sandbox.physics.coordinates import joined, vectors_of
 
 
 class Contacts(NamedTuple):
@@ -35,11 +36,29 @@ def to_world(state: State, rows: Any, local: Floats) -> Floats:
 
 
 def centers_of_mass(state: State, rows: Any) -> Floats:
+    if state.dimensions == 3:
+        return vectors_of(state, "position", rows)
     return to_world(state, rows, state.bodies.column("center")[rows])
 
 
+def anchors_of(state: State, joints: Any, end: str) -> Floats:
+    """Where some joints hold their body "a" or "b", in the world."""
+    bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
+    if state.dimensions == 2:
+        return to_world(state, bodies, anchors)
+    return vectors_of(state, "position", bodies) + joined(
+        anchors, state.joints.column("guide_a")[joints, "ab".index(end)]
+    )
+
+
 def contacts(state: State) -> Contacts:
-    rows = state.last_contacts.array[np.flatnonzero(state.last_contacts.column("impulse") > 0)]
+    pushing = np.flatnonzero(state.last_contacts.column("impulse") > 0)
+    table = state.last_contacts
+    rows = table.raw[pushing].view(table.array.dtype)[:, 0]  # Much faster than picking the records themselves.
+    if state.dimensions == 3:
+        points, normals = state.tables["last_grips"].column("point")[pushing], joined(rows["normal"], rows["span"])
+        a, b = (Bodies(state, rows[end].astype(np.intp)) for end in "ab")
+        return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
     on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
     first = centers_of_mass(state, np.where(on_b, rows["b"], rows["a"]))
     first += np.where(on_b[:, None], rows["arm_b"], rows["arm_a"])
@@ -63,4 +82,12 @@ def contacts(state: State) -> Contacts:
 def energy(state: State) -> float:
     if state.joints.column("by_frequency").any():
         refresh(state)
-    return body_energy(state) + spring_energy(state)
+    return body_energy(state) + spring_energy(state) + (_energy_in_space(state) if state.dimensions == 3 else 0.0)
+
+
+def _energy_in_space(state: State) -> float:
+    """What the 2D sum lacks: spin, and gravity along z."""
+    bodies, poses = state.bodies.array, state.tables["poses"].array
+    spinning = poses["gyration"] * (poses["spin"] ** 2).sum(axis=1) / 2
+    lifted = -state.settings.column("gravity_z")[0] * bodies["gravity_scale"] * bodies["angle"]
+    return float((bodies["mass"] * (bodies["kind"] == DYNAMIC)) @ (spinning + lifted))

@@ -10,6 +10,7 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.checks import MOST_BODIES, SIZE, Floats
+from sandbox.physics.coordinates import lengths_of
 from sandbox.physics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
 from sandbox.physics.joints.options import fields_of
@@ -70,7 +71,7 @@ def add_rope(
     ends: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Rope:
-    route = checks.points("points", points)
+    route = checks.points("points", points, size=state.dimensions)
     if len(route) < 2:
         raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
     taut = _distances(route)[-1]
@@ -107,20 +108,30 @@ def add_rope(
 
 
 def _distances(points: Floats) -> Floats:
-    return np.concatenate([[0.0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
+    return np.concatenate([[0.0], np.cumsum(lengths_of(np.diff(points, axis=0)))])
 
 
 def _sagging(route: Floats, length: float) -> Floats:
     """The route with each leg bowed downwards into a parabola, all by the share that gives this length."""
     legs = np.diff(route, axis=0)
-    sideways = legs[:, ::-1] * (1, -1) * np.where(legs[:, :1] < 0, -1, 1)
-    if not sideways.any():
-        sideways = np.tile((0.0, -1.0), (len(legs), 1))
+    sideways = (
+        np.array([_downwards(leg) for leg in legs])
+        if legs.any()
+        else np.tile(-np.eye(legs.shape[1])[1], (len(legs), 1))
+    )
     share = np.linspace(0, 1, SAMPLES + 1)[None, :, None]
-    straight = (route[:-1, None] + legs[:, None] * share).reshape(-1, 2)
-    bow = (sideways[:, None] * 4 * share * (1 - share)).reshape(-1, 2)
-    low, high = 0.0, length / np.hypot(*sideways.T).sum()
+    straight = (route[:-1, None] + legs[:, None] * share).reshape(-1, route.shape[1])
+    bow = (sideways[:, None] * 4 * share * (1 - share)).reshape(-1, route.shape[1])
+    low, high = 0.0, length / lengths_of(sideways).sum()
     for _ in range(50):
         depth = (low + high) / 2
         low, high = (depth, high) if _distances(straight + bow * depth)[-1] < length else (low, depth)
     return straight + bow * low
+
+
+def _downwards(leg: Floats) -> Floats:
+    """As long as a leg, and square to it. From an upright one, that is along x."""
+    flat = np.delete(leg, 1)
+    level = float(lengths_of(np.append(flat, 0)))
+    heading = flat / level if level else np.eye(len(flat))[0]
+    return np.insert(heading * leg[1], 1, -level)

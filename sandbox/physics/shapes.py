@@ -1,6 +1,7 @@
 """Shapes: immutable outlines in a body's own frame, in metres."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import partial
@@ -10,7 +11,7 @@ import numpy as np
 
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SHARE, SIZE, Color, Floats
-from sandbox.physics.hulls import Hull, box_hull, capsule_hull, disc_hull
+from sandbox.physics.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
 from sandbox.physics.polygons import polygon_hulls
 from sandbox.physics.vec2 import Point, Vec2
 
@@ -39,6 +40,7 @@ class Shape:
     one_way: bool | None = None
     color: Color | None = None
     _hulls: tuple[Hull, ...] = field(init=False, compare=False)
+    _dimensions = 2
 
     def __repr__(self) -> str:
         given = sorted((item for item in fields(self) if item.init), key=lambda item: item.name in OVERRIDES)
@@ -47,11 +49,13 @@ class Shape:
 
     @property
     def area(self) -> float:
-        """In square metres."""
+        """In square metres. For a solid, its volume in cubic metres."""
         return sum(hull.area for hull in self._hulls)
 
     def _scaled(self, scale: float) -> Self:
-        lengths = [item.name for item in fields(self) if item.init and item.name not in (*OVERRIDES, "angle", "loop")]
+        lengths = [
+            item.name for item in fields(self) if item.init and item.name not in (*OVERRIDES, "angle", "loop", "normal")
+        ]
         return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
 
     def _moved(self, offset: Vec2) -> Self:
@@ -64,16 +68,20 @@ class Shape:
                 clean[name] = check(f"{type(self).__name__} {name}", value)
         self.__dict__.update(clean, _hulls=hulls)
 
-    def _ends(self, a: Point, b: Point) -> tuple[Vec2, Vec2]:
+    def _ends(self, a: Point, b: Point, size: int = 2) -> tuple[Vec2, Vec2]:
         name = type(self).__name__
-        a, b = checks.vector(f"{name} a", a), checks.vector(f"{name} b", b)
-        checks.number(f"{name} length, from {tuple(a)} to {tuple(b)},", (b - a).length, SIZE)
-        return a, b
+        start, end = checks.vector_in(size, f"{name} a", a), checks.vector_in(size, f"{name} b", b)
+        checks.number(f"{name} length, from {tuple(start)} to {tuple(end)},", (end - start).length, SIZE)
+        return start, end
 
 
-def check_shape(shape: Any) -> Shape:
-    if not isinstance(shape, Shape) or type(shape) is Shape:
-        raise TypeError(f"a shape must be a Circle, Box, Polygon, Capsule, Segment or Chain, got {checks.shown(shape)}")
+def check_shape(shape: Any, dimensions: int = 2) -> Shape:
+    if not isinstance(shape, Shape) or type(shape) is Shape or shape._dimensions != dimensions:
+        flat, solid = (
+            "Circle, Box, Polygon, Capsule, Segment or Chain",
+            "Sphere, Cuboid, Plane, or Capsule with 3D ends",
+        )
+        raise TypeError(f"a shape must be a {flat if dimensions == 2 else solid}, got {checks.shown(shape)}")
     return shape
 
 
@@ -126,8 +134,11 @@ class Capsule(Shape):
     radius: float
 
     def __post_init__(self) -> None:
-        (a, b), radius = self._ends(self.a, self.b), checks.number("Capsule radius", self.radius, SIZE)
-        self._settle(capsule_hull(a, b, radius), a=a, b=b, radius=radius)
+        size = len(checks.any_vector("Capsule a", self.a))
+        (a, b), radius = self._ends(self.a, self.b, size), checks.number("Capsule radius", self.radius, SIZE)
+        volume = math.pi * radius**2 * ((b - a).length + 4 / 3 * radius)
+        hull = capsule_hull(a, b, radius) if size == 2 else solid_hull(radius, volume)
+        self._settle(hull, a=a, b=b, radius=radius, _dimensions=size)
 
 
 @dataclass(frozen=True, repr=False)

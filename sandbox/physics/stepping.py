@@ -7,6 +7,7 @@ from sandbox.core.records import DYNAMIC
 from sandbox.core.state import State
 from sandbox.core.step import step
 from sandbox.physics.body import Body
+from sandbox.physics.coordinates import add_to, vectors_of
 from sandbox.physics.edits import disturb
 from sandbox.physics.errors import SimulationError
 from sandbox.physics.events import close_step
@@ -35,10 +36,10 @@ def _step_with_own_forces(state: State) -> None:
     """As with the other fields, a body is asked about where it will be half way through the step."""
     bodies, settings = state.bodies, state.settings.array[0]
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
-    velocities, lead = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
+    velocities, lead = vectors_of(state, "velocity", rows), settings["dt"] * (1 - 1 / settings["substeps"]) / 2
     forces = own_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
-    before = {name: bodies.column(name).copy() for name in ("force", "disturbed")}
-    bodies.column("force")[rows] += forces
+    before = {name: bodies.column(name).copy() for name in ("force", "torque", "disturbed")}
+    add_to(state, "force", rows, forces)
     disturb(state, rows[forces.any(axis=1)])
     try:
         _step_bodies(state)
@@ -57,6 +58,6 @@ def _step_bodies(state: State) -> None:
     if culprit:
         body = Body(state, culprit)
         raise SimulationError(
-            f"{body!r} at ({body.position.x:g}, {body.position.y:g}) would fly off to infinity in this step; "
+            f"{body!r} at ({', '.join(f'{part:g}' for part in body.position)}) would fly off to infinity in this step; "
             "look for a huge force, speed or stiffness acting on it"
         )

@@ -3,24 +3,32 @@
 from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.vec3 import Vec3
 
 
 class Camera:
     """A request to the view. The user can still pan and zoom, and F comes back to it."""
 
-    __slots__ = ("_bounds", "_offset", "_region", "_target")
+    __slots__ = ("_bounds", "_dimensions", "_offset", "_region", "_side", "_target")
 
-    def __init__(self) -> None:
+    def __init__(self, dimensions: int = 2) -> None:
+        self._dimensions, self._side = dimensions, Vec3(0.55, 0.5, 1.0).normalized()
         self._region: tuple[Vec2, Vec2] | None = None
         self._target: Body | None = None
-        self._offset = Vec2(0.0, 0.0)
+        self._offset: Vec2 | None = None
         self._bounds: tuple[Vec2, Vec2] | None = None
 
     def frame(self, low: Point, high: Point) -> None:
-        """Show the rectangle between two corners, in metres."""
-        self._region = _corners(low, high)
+        """Show the rectangle, or in 3D the box, between two corners, in metres."""
+        self._region = _corners(low, high, self._dimensions)
 
-    def follow(self, body: Body | None, *, offset: Point = (0, 0), within: tuple[Point, Point] | None = None) -> None:
+    def look_from(self, direction: Point) -> None:
+        """In 3D: put the eye on this side of what is shown."""
+        self._side = checks.direction("direction", direction)
+
+    def follow(
+        self, body: Body | None, *, offset: Point | None = None, within: tuple[Point, Point] | None = None
+    ) -> None:
         """Keep a point `offset` metres from a body in the middle, showing nothing beyond the corners `within`.
 
         `frame` still says how much is shown. None stops following.
@@ -30,12 +38,16 @@ class Camera:
         corners = None if within is None else checks.points("within", within)
         if corners is not None and len(corners) != 2:
             raise ValueError(f"within must be two corners, got {checks.shown(within)}")
-        bounds = None if corners is None else _corners(*corners)
-        self._target, self._offset, self._bounds = body, checks.vector("offset", offset), bounds
+        bounds = None if corners is None else _corners(corners[0], corners[1], self._dimensions)
+        self._target, self._offset, self._bounds = (
+            body,
+            None if offset is None else checks.vector_in(self._dimensions, "offset", offset),
+            bounds,
+        )
 
 
-def _corners(low: Point, high: Point) -> tuple[Vec2, Vec2]:
-    low, high = checks.vector("low", low), checks.vector("high", high)
-    if low.x >= high.x or low.y >= high.y:
-        raise ValueError(f"high must be above and to the right of low, got {tuple(low)} and {tuple(high)}")
-    return low, high
+def _corners(low: Point, high: Point, dimensions: int) -> tuple[Vec2, Vec2]:
+    start, end = checks.vector_in(dimensions, "low", low), checks.vector_in(dimensions, "high", high)
+    if min(end - start) <= 0:
+        raise ValueError(f"high must be above and to the right of low, got {tuple(start)} and {tuple(end)}")
+    return start, end

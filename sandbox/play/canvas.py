@@ -30,9 +30,10 @@ class Canvas:
     view, even at infinity, is clipped.
     """
 
-    __slots__ = ("_marks", "size")
+    __slots__ = ("_dimensions", "_marks", "size")
 
-    def __init__(self, size: Point = (1280, 720)) -> None:
+    def __init__(self, size: Point = (1280, 720), dimensions: int = 2) -> None:
+        self._dimensions = dimensions
         self.size = checks.vector("size", size)
         """Of the picture, in the pixels that `screen=True` uses."""
         self._marks: list[Mark] = []
@@ -46,7 +47,7 @@ class Canvas:
         size = checks.array("radius", radius, None)
         if size.ndim or size < 0:
             raise ValueError(f"radius must be one number, not negative; got {checks.shown(radius)}")
-        self._add("circle", self._point("center", center), float(size), color, screen)
+        self._add("circle", self._point("center", center, screen), float(size), color, screen)
 
     def polygon(self, points: ArrayLike, *, color: Color | None = None, screen: bool = False) -> None:
         """A filled outline, which may be concave."""
@@ -68,16 +69,16 @@ class Canvas:
         """
         size = checks.number("size", size, TEXT_SIZE)
         share = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
-        self._add("text", self._point("position", position), size, color, screen)
+        self._add("text", self._point("position", position, screen), size, color, screen)
         self._marks[-1] = self._marks[-1]._replace(text=str(text)[:LONGEST_TEXT], align=share)
 
-    def _point(self, name: str, point: Point) -> Floats:
+    def _point(self, name: str, point: Point, screen: bool) -> Floats:
         given = checks.array(name, point, None)
-        if given.shape != (2,):
-            raise ValueError(f"{name} must be two numbers, got {checks.shown(point)}")
+        if given.shape != (size := 2 if screen else self._dimensions,):
+            raise ValueError(f"{name} must be {'two' if size == 2 else 'three'} numbers, got {checks.shown(point)}")
         return given[None]
 
     def _add(self, kind: str, points: ArrayLike, size: float, color: Color | None, screen: bool) -> None:
         shade = None if color is None else checks.color("color", color)
-        clean = checks.points("points", points, None).copy()
+        clean = checks.points("points", points, None, 2 if screen else self._dimensions).copy()
         self._marks.append(Mark(kind, clean, size, shade, checks.flag("screen", screen)))

@@ -1,5 +1,6 @@
 """Finding scenes. A scene is a file in a folder; nothing registers it."""
 
+import contextlib
 import keyword
 import re
 from collections.abc import Collection, Iterable
@@ -10,7 +11,7 @@ from sandbox.physics.errors import suggestion
 from sandbox.play import resources
 from sandbox.play.faults import SceneError
 from sandbox.play.loader import load_scene
-from sandbox.play.scene import describe
+from sandbox.play.scene import describe, dimensions_of
 
 FIRST = ("rope_bridge", "ball_pit", "cloth")
 """These lead the list, and the rest follow by name."""
@@ -65,3 +66,12 @@ def list_scene(file: Path) -> Listing:
         return Listing(file, describe(load_scene(file))[0])
     except SceneError as error:
         return Listing(file, "", error)
+
+
+def dimensions_in(file: Path) -> int:
+    """Those of the scene in a file; 2 if it does not load."""
+    try:
+        with contextlib.redirect_stdout(None):
+            return dimensions_of(load_scene(file))
+    except SceneError:
+        return 2

@@ -2,14 +2,36 @@
 
 import copy
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from sandbox.physics import checks
 from sandbox.physics.errors import suggestion
 from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.vec3 import Vec3
 
 MOUSE = "mouse"
 KEYS = ("left", "right", "up", "down", "w", "a", "s", "d", "space", "shift", "z", "x", "c", MOUSE)
 """All other keys are the app's, now or later."""
+
+
+class Ray(NamedTuple):
+    """A half line. Its direction is a unit vector."""
+
+    origin: Vec3
+    direction: Vec3
+
+    def at_height(self, y: float) -> Vec3 | None:
+        """Where it crosses a level plane, if it does."""
+        distance = (y - self.origin.y) / self.direction.y if self.direction.y else -1.0
+        return self.origin + self.direction * distance if distance >= 0 else None
+
+
+def _checked(ray: Any) -> Ray:
+    if not isinstance(ray, tuple | list) or len(ray) != 2:
+        raise TypeError(f"ray must be an origin and a direction, got {checks.shown(ray)}")
+    direction = checks.vector3("the ray's direction", ray[1])
+    is_unit = abs(direction.length - 1) < 1e-12  # Then it is kept to the bit, as a replay needs.
+    return Ray(checks.vector3("the ray's origin", ray[0]), direction if is_unit else checks.direction("ray", direction))
 
 
 class Input:
@@ -17,10 +39,11 @@ class Input:
 
     `"mouse"` is the left button. Unless the scene sets `uses_mouse`, it grabs whatever is within
     `reach` metres of the cursor, and `turn` turns what it holds by so many radians. A `cursor` of None
-    stays where it was. `stick` is a gamepad's.
+    stays where it was. `stick` is a gamepad's. In 3D the mouse is a `ray`, an origin and a direction, and
+    `turn` takes what it holds further away.
     """
 
-    __slots__ = ("_before", "_cursor", "_keys", "_reach", "_stick", "_turn", "_uses_mouse")
+    __slots__ = ("_before", "_cursor", "_keys", "_ray", "_reach", "_stick", "_turn", "_uses_mouse")
 
     def __init__(
         self,
@@ -30,6 +53,7 @@ class Input:
         reach: float = 0.0,
         turn: float = 0.0,
         stick: Point = (0, 0),
+        ray: tuple[Point, Point] | None = None,
     ) -> None:
         self._uses_mouse = True
         self._keys = frozenset(map(self._check, [keys] if isinstance(keys, str) else keys))
@@ -37,6 +61,7 @@ class Input:
         self._reach = checks.number("reach", reach, checks.NOT_NEGATIVE)
         self._turn = checks.number("turn", turn, checks.COORDINATE)
         self._stick = checks.vector("stick", stick, checks.Range(-1, 1))
+        self._ray = None if ray is None else _checked(ray)
         self._before: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
@@ -46,6 +71,11 @@ class Input:
     def cursor(self) -> Vec2:
         """Where the mouse points, in metres."""
         return self._cursor or Vec2(0.0, 0.0)
+
+    @property
+    def ray(self) -> Ray | None:
+        """In 3D, the line from the eye through the mouse; None until there is one."""
+        return self._ray
 
     @property
     def stick(self) -> Vec2:
@@ -73,6 +103,7 @@ class Input:
         """This input as a scene sees it, one step after another."""
         seen = copy.copy(self)
         seen._before, seen._cursor, seen._uses_mouse = previous._keys, self._cursor or previous._cursor, uses_mouse
+        seen._ray = self._ray or previous._ray
         return seen
 
     def _check(self, key: str) -> str:

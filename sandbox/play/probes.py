@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import numpy as np
+
 from sandbox.core.stopwatch import PHASES
 from sandbox.physics.checks import Floats
 from sandbox.play.hints import total_energy
@@ -105,8 +107,8 @@ class Probes:
             self._curves[title] = list(values)
             self._plots.put(runner.steps, values)
         for name, subject in self._trails.items():
-            place = place_of(thing) if (thing := subject.thing) else (None, None)
-            self._plots.put(runner.steps, dict(zip(_trail_curves(name), place, strict=True)))
+            place = place_of(thing) if (thing := subject.thing) else (None, None, None)
+            self._plots.put(runner.steps, dict(zip(_trail_curves(name), place, strict=False)))
 
     def curves(self, title: str, first: int, last: int, earlier: bool = False) -> dict[str, Floats]:
         """A chart's values over some steps; with `earlier`, those of the run before the last change, if any."""
@@ -119,11 +121,12 @@ class Probes:
         plots = self._earlier if earlier else self._plots
         return {name: plots.between(name, first, last) for name in self._curves.get(title, ())}
 
-    def trails(self) -> list[list[Floats]]:
-        """The x and y of each."""
+    def trails(self) -> list[Floats]:
+        """The points of each."""
         last = self._runner.steps
         first = max(last - TRAIL_STEPS, 0)
-        return [[self._plots.between(axis, first, last) for axis in _trail_curves(name)] for name in self._trails]
+        curves = [_trail_curves(name)[: self._runner.world._state.dimensions] for name in self._trails]
+        return [np.column_stack([self._plots.between(axis, first, last) for axis in axes]) for axes in curves]
 
     def write_csv(self, file: Path) -> None:
         """Every plot of the scene, and every other chart that is shown, a row for each step."""
@@ -137,4 +140,4 @@ class Probes:
 
 
 def _trail_curves(name: str) -> list[str]:
-    return [f"{name} trail {axis}" for axis in "xy"]
+    return [f"{name} trail {axis}" for axis in "xyz"]

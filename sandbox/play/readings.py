@@ -1,14 +1,15 @@
 """The numbers of a body or joint that can be inspected, plotted and edited."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.core.records import EXEMPTION
 from sandbox.physics.body import Body
+from sandbox.physics.coordinates import vector_of, vectors_of
 from sandbox.physics.joints.base import Joint, Twisting
-from sandbox.physics.joints.kinds import joint_at
+from sandbox.physics.joints.kinds import is_shown, joint_at
 from sandbox.physics.joints.links import Rod, Spring
 from sandbox.physics.joints.pins import Gear, Hinge
 from sandbox.physics.vec2 import Vec2
@@ -39,12 +40,12 @@ def _option(name: str, unit: str = "") -> Reading:
     return _shown(name, unit)._replace(edit=lambda thing, value: (name, value))
 
 
-def _half(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0.0)) -> Reading:
-    """One of a pair of numbers. A pair that is None counts as `blank`."""
+def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0.0)) -> Reading:
+    """One number of a vector or a pair. A pair that is None counts as `blank`."""
 
     def edit(thing: Any, value: float | None) -> tuple[str, Any]:
         pair = list(getattr(thing, name) or blank)
-        pair[index] = blank[index] if value is None else value
+        pair[index] = (*blank, 0.0)[index] if value is None else value
         return name, None if value is None and name == "limits" else pair
 
     return Reading(unit, lambda thing: (getattr(thing, name) or (None, None))[index], edit)
@@ -52,31 +53,38 @@ def _half(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0
 
 def net_force(body: Body) -> Vec2:
     """The mean over the last step."""
-    return Vec2(*body._read("acceleration")) * body.mass
+    acceleration: Vec2 = vector_of(vectors_of(body._state, "acceleration", body._rows()))
+    return acceleration * body.mass
 
 
-BODY_READINGS = {
-    "x": _half("position", 0, "m"),
-    "y": _half("position", 1, "m"),
-    "angle": _option("angle", "rad"),
-    "velocity x": _half("velocity", 0, "m/s"),
-    "velocity y": _half("velocity", 1, "m/s"),
-    "speed": Reading("m/s", lambda body: body.velocity.length),
-    "spin": _option("spin", "rad/s"),
-    "net force x": Reading("N", lambda body: net_force(body).x),
-    "net force y": Reading("N", lambda body: net_force(body).y),
-    "mass": _option("mass", "kg"),
-    "friction": _option("friction"),
-    "restitution": _option("restitution"),
-    "drag": _option("drag", "1/s"),
-    "angular drag": _option("angular_drag", "1/s"),
-    "gravity scale": _option("gravity_scale"),
-}
+@functools.cache
+def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
+    axes, is_flat = list(enumerate("xyz"[:dimensions])), dimensions == 2
+
+    def force(index: int) -> Reading:
+        return Reading("N", lambda body: net_force(body)[index])
+
+    return {
+        **{axis: _part("position", index, "m") for index, axis in axes},
+        **({"angle": _option("angle", "rad")} if is_flat else {}),
+        **{f"velocity {axis}": _part("velocity", index, "m/s") for index, axis in axes},
+        "speed": Reading("m/s", lambda body: body.velocity.length),
+        **(
+            {"spin": _option("spin", "rad/s")} if is_flat else {f"spin {x}": _part("spin", k, "rad/s") for k, x in axes}
+        ),
+        **{f"net force {axis}": force(index) for index, axis in axes},
+        "mass": _option("mass", "kg"),
+        "friction": _option("friction"),
+        "restitution": _option("restitution"),
+        "drag": _option("drag", "1/s"),
+        "angular drag": _option("angular_drag", "1/s"),
+        "gravity scale": _option("gravity_scale"),
+    }
 
 
 def readings_of(thing: Thing) -> dict[str, Reading]:
     if isinstance(thing, Body):
-        return BODY_READINGS
+        return _readings_of_bodies(thing._state.dimensions)
     turns, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
     travel, load = "rad" if turns else "m", "N·m" if is_gear else "N"
     open_range = (0.0, thing.length) if isinstance(thing, Rod) else (-1e6, 1e6)
@@ -100,7 +108,7 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
     }
     readings = {name.replace("_", " "): reading for name, reading in every.items() if hasattr(type(thing), name)}
     if hasattr(type(thing), "limits"):
-        readings["lower limit"], readings["upper limit"] = (_half("limits", end, travel, open_range) for end in (0, 1))
+        readings["lower limit"], readings["upper limit"] = (_part("limits", end, travel, open_range) for end in (0, 1))
     return readings
 
 
@@ -116,11 +124,11 @@ def pushes_on(world: World, body: Body, most: int) -> list[Push]:
     rows = rows[np.argsort(-contacts.impulses[rows], kind="stable")[:most]]
     forces = contacts.normals[rows] * (np.where(b[rows] == body._index, 1, -1) * contacts.impulses[rows])[:, None]
     found = zip(a[rows] + b[rows] - body._index, contacts.points[rows].tolist(), forces.tolist(), strict=True)
-    return [Push(Body(world._state, int(row)), Vec2(*at), Vec2(*push) / world.dt) for row, at, push in found]
+    return [Push(Body(world._state, int(row)), vector_of(at), vector_of(push) / world.dt) for row, at, push in found]
 
 
 def joints_on(body: Body, most: int) -> list[Joint]:
     joints = body._state.joints
     is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
-    rows = np.flatnonzero(is_attached & (joints.column("kind") < EXEMPTION))[:most]
+    rows = np.flatnonzero(is_attached & is_shown(body._state))[:most]
     return [joint_at(body._state, row) for row in rows.tolist()]

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.body import Body
-from sandbox.physics.grab import Grab, body_near
-from sandbox.physics.world import World
+from sandbox.physics.grab import Grab
 from sandbox.play.camera import Camera
 from sandbox.play.canvas import Canvas
 from sandbox.play.hints import Lookout
 from sandbox.play.input import MOUSE, Input
-from sandbox.play.scene import Scene
+from sandbox.play.pointing import drag, within_grasp
+from sandbox.play.scene import Scene, dimensions_of
 from sandbox.play.tunables import WORLD_PREFIX, WORLD_SETTINGS
 
 
@@ -21,13 +21,13 @@ class Run:
 
     def __init__(self, kind: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
         self.scene = scene = kind.__new__(kind)
-        self.world = World()
+        self.world = kind._world_type()
         self.values = values
         self.steps = 0
         self.grab: Grab | None = None
         self.own_settings = self.settings()
         """The world settings as the scene would have them without tuning."""
-        scene.world, scene.input, scene.camera = self.world, Input(), Camera()
+        scene.world, scene.input, scene.camera = self.world, Input(), Camera(dimensions_of(kind))
         scene.rng, scene._values, scene._plotted = np.random.default_rng(seed), values, {}
         scene._sounds = []
         self._lookout = Lookout()
@@ -51,12 +51,12 @@ class Run:
         self._impose_settings()
         self._tune_reads |= self._call(self.scene.tune)
 
-    def aim(self, given: Input) -> Body | None:
-        """The body that this input would take hold of."""
+    def aim(self, given: Input) -> tuple[Body, Any] | None:
+        """The body that this input would take hold of, and where."""
         scene = self.scene
         if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
             return None
-        return body_near(self.world._state, given._cursor or scene.input.cursor, given._reach)
+        return within_grasp(self.world, given._after(scene.input, False))
 
     def let_go(self) -> None:
         if self.grab:
@@ -67,9 +67,7 @@ class Run:
         scene = self.scene
         scene.input = given._after(scene.input, scene.uses_mouse)
         if self.grab and self.grab.alive and MOUSE in given._keys:
-            self.grab.move_to(scene.input.cursor)
-            if given._turn:
-                self.grab.turn(given._turn)
+            drag(self.grab, scene.input)
         else:
             self.let_go()
         scene.update()
@@ -82,7 +80,7 @@ class Run:
         scene.input = scene.input._after(scene.input, scene.uses_mouse)
         scene.tune()
         scene.update()
-        scene.draw(Canvas())
+        scene.draw(Canvas(dimensions=self.world._state.dimensions))
 
     def _call(self, hook: Callable[[], None]) -> set[str]:
         """Call a hook, and return the tunables that it read. World settings from tuning win over the hook's."""
@@ -99,4 +97,6 @@ class Run:
 
     def _impose_settings(self) -> None:
         for name in WORLD_SETTINGS.keys() & self.values.keys():
-            setattr(self.world, name.removeprefix(WORLD_PREFIX), self.values[name])
+            value = self.values[name]
+            is_flat = isinstance(value, tuple) and len(value) < self.world._state.dimensions
+            setattr(self.world, name.removeprefix(WORLD_PREFIX), (*value, 0.0) if is_flat else value)

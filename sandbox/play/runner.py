@@ -18,7 +18,7 @@ from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import adapted, retune_at_mark
 from sandbox.play.input import Input
 from sandbox.play.loader import load_scene
-from sandbox.play.scene import Scene, tunables_of
+from sandbox.play.scene import Scene, dimensions_of, tunables_of
 from sandbox.play.transport import Transport, log
 from sandbox.play.tuning import Tuning, TuningSource
 from sandbox.play.watch import Watch, read_or_none
@@ -187,7 +187,8 @@ class Runner(Transport):
         self._wanted, timeline = tuning, self._timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
         restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
-        if restart and self._what_if and not timeline.log.first:
+        is_alike = dimensions_of(self._kind) == self.world._state.dimensions
+        if restart and self._what_if and is_alike and not timeline.log.first:
             self._start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
         elif restart:
             self._start(self._kind, Log(new, self._seed, Input()), fallback)

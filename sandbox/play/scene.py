@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from sandbox.physics import checks
+from sandbox.physics.space.world import World3D
 from sandbox.physics.world import World
 from sandbox.play.camera import Camera
 from sandbox.play.canvas import Canvas
@@ -37,6 +38,7 @@ class Scene:
     rng: np.random.Generator
     """Seeded, so that a run can be repeated."""
 
+    _world_type: ClassVar[type[World]] = World
     _values: Mapping[str, Any] = MappingProxyType({})
     _reads: set[str]
     _plotted: dict[str, float]
@@ -94,6 +96,10 @@ class Scene:
         self._wants_restart = True
 
 
+def dimensions_of(scene: type[Scene]) -> int:
+    return scene._world_type._state_type.dimensions
+
+
 def tunables_of(scene: type[Scene]) -> dict[str, Tunable]:
     """In the order of declaration, a base class's first."""
     members = {name: member for base in reversed(scene.__mro__) for name, member in vars(base).items()}
@@ -104,3 +110,10 @@ def describe(scene: type[Scene]) -> tuple[str, str]:
     """A scene's line in the menu, and its hint on what to try."""
     summary, _, hint = inspect.cleandoc(scene.__doc__ or "").partition("\n")
     return summary, " ".join(hint.split())
+
+
+class Scene3D(Scene):
+    """A scene whose `world` is a `World3D`. The mouse is `input.ray`."""
+
+    world: World3D
+    _world_type = World3D

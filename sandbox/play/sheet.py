@@ -18,7 +18,8 @@ from sandbox.play.runner import Runner
 
 MOST_BODIES = 1000
 """Their columns still fit in a spreadsheet."""
-QUANTITIES = ("x", "y", "angle", "vx", "vy", "spin")
+QUANTITIES = {2: ("x", "y", "angle", "vx", "vy", "spin"), 3: ("x", "y", "z", "vx", "vy", "vz")}
+"""In either case, the same columns of the table."""
 
 
 class Sheet(contextlib.AbstractContextManager["Sheet"]):
@@ -28,6 +29,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         self.is_complete = True
         """False once a body has been left out for want of room."""
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._quantities = QUANTITIES[2]
         self._plots: dict[str, None] = {}
         self._places: dict[int, int] = {}  # by generation
         self._names: list[str] = []
@@ -38,7 +40,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
 
     def add(self, runner: Runner) -> None:
         bodies, plots = runner.world._state.bodies, runner._timeline.plots
-        rows = bodies.living()
+        rows, self._quantities = bodies.living(), QUANTITIES[runner.world._state.dimensions]
         rows = rows[bodies.column("kind")[rows] != STATIC]
         self._admit(runner, rows[~np.isin(bodies.generations[rows], list(self._places))])
         rows = rows[np.isin(bodies.generations[rows], list(self._places))]
@@ -50,13 +52,13 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         np.save(self._spool, np.column_stack([places, state]))
 
     def write(self, file: Path) -> None:
-        columns = [f"{name}.{quantity}" for name in self._names for quantity in QUANTITIES]
+        columns = [f"{name}.{quantity}" for name in self._names for quantity in self._quantities]
         write_csv(file, itertools.chain([["step", "time", "energy", *self._plots, *columns]], self._rows()))
 
     def _rows(self) -> Iterator[list[Any]]:
         self._spool.seek(0)
         for step, (time, energy, plotted) in enumerate(self._heads):
-            saved, cells = np.load(self._spool), np.full((len(self._names), len(QUANTITIES)), np.nan)
+            saved, cells = np.load(self._spool), np.full((len(self._names), len(self._quantities)), np.nan)
             cells[saved[:, 0].astype(int)] = saved[:, 1:]
             yield [step, time, energy, *map(plotted.get, self._plots), *cells.ravel().tolist()]
 

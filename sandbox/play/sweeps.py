@@ -18,7 +18,7 @@ from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.loader import load_scene
 from sandbox.play.probes import ENERGY
 from sandbox.play.runner import Runner
-from sandbox.play.scene import Scene, tunables_of
+from sandbox.play.scene import Scene, dimensions_of, tunables_of
 from sandbox.play.tuning import Tuning
 
 DEFAULT_STEPS = 600
@@ -66,7 +66,8 @@ def sweep(
     if not isinstance(scene, str | Path) and not (isinstance(scene, type) and issubclass(scene, Scene)):
         raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
     source = find_scene(scene) if isinstance(scene, str | Path) else scene
-    tuning = Tuning(tunables_of(load_scene(source) if isinstance(source, Path) else source))
+    kind = load_scene(source) if isinstance(source, Path) else source
+    tuning = Tuning(tunables_of(kind))
     grid = _grid(tuning, vary)
     recorded = None if recording is None else read_recording(Path(recording))
     steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps
@@ -74,7 +75,7 @@ def sweep(
     seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
     plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda share: None)
 
-    warm_up()  # Here, so that the workers do not all compile it at once.
+    warm_up(dimensions=dimensions_of(kind))  # Here, so that the workers do not all compile it at once.
     if executor is None:
         trials = []
         for point in grid:

@@ -123,7 +123,7 @@ class Transport:
             self._what_if = None
             return
         self._timeline.mark = checks.integer("mark", mark, self._timeline.log.first, self.end)
-        self._what_if = WhatIf(mark)
+        self._what_if = WhatIf(mark, self.world._state.dimensions)
         self._travel(self.end)
 
     def use(self, tool: str, *points: Point, reach: float = 0.1) -> None:
@@ -145,7 +145,7 @@ class Transport:
             self._arrived(is_new=self.steps == self.end)
 
     def _draw(self, size: Point = (1280, 720)) -> Canvas:
-        canvas = Canvas(size)
+        canvas = Canvas(size, self.world._state.dimensions)
         self._attempt(self.scene.draw, canvas)
         return canvas
 
@@ -205,7 +205,7 @@ class Transport:
             timeline.mark = before.mark
             self._travel(log.end)
         elif self._what_if:
-            self._what_if = WhatIf(0)
+            self._what_if = WhatIf(0, self.world._state.dimensions)
         return True
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:

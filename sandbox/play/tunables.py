@@ -48,7 +48,7 @@ class Tunable:
             return checks.flag(self.name, _WORDS.get(value.strip().lower(), value) if isinstance(value, str) else value)
         if isinstance(self.default, tuple):
             parts = re.split(r"[\s,]+", value.strip("[]() ")) if isinstance(value, str) else value
-            return checks.vector(self.name, [*map(self._parse, parts)] if isinstance(parts, list) else parts)
+            return checks.any_vector(self.name, [*map(self._parse, parts)] if isinstance(parts, list) else parts)
         low, high = (
             limit if given is None else given
             for given, limit in zip((self.low, self.high), checks.ANY[:2], strict=True)

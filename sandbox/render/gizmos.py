@@ -13,8 +13,9 @@ from sandbox.core.sleep import find_islands
 from sandbox.core.step import refresh
 from sandbox.core.swarm.tree import grow_tree
 from sandbox.physics.checks import Floats
-from sandbox.physics.readouts import Contacts, centers_of_mass, to_world
-from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.coordinates import lengths_of, vectors_of
+from sandbox.physics.readouts import Contacts, anchors_of, centers_of_mass
+from sandbox.physics.swarm.stepping import kernel_for, swarms_of
 from sandbox.physics.world import World
 from sandbox.render import theme
 from sandbox.render.picture import Picture
@@ -39,11 +40,13 @@ class Sight:
     def __post_init__(self) -> None:
         self.state = self.world._state
 
-    def pixels(self, points: Floats, rows: Any) -> Floats:
+    def places(self, points: Floats, rows: Any) -> Floats:
         """Points that move with some bodies, where those are drawn: a little behind the last step."""
-        bodies = self.state.bodies
-        step = bodies.column("position")[rows] - bodies.column("previous_position")[rows]
-        return self.view.to_pixels(points + step * (self.blend - 1))
+        step = vectors_of(self.state, "position", rows) - vectors_of(self.state, "previous_position", rows)
+        return points + step * (self.blend - 1)
+
+    def pixels(self, points: Floats, rows: Any) -> Floats:
+        return self.view.to_pixels(self.places(points, rows))
 
     @functools.cached_property
     def contacts(self) -> tuple[Contacts, Floats]:
@@ -54,7 +57,8 @@ class Sight:
     @functools.cached_property
     def bounds(self) -> Any:
         refresh(self.state)
-        return self.state.bounds.array
+        bounds = self.state.bounds.array
+        return bounds[(bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9]  # A plane has no end.
 
     @functools.cached_property
     def detail(self) -> float:
@@ -62,11 +66,26 @@ class Sight:
         cores = self.state.shapes.column("core")[:: max(1, len(self.state.shapes) // 200)]
         return float(np.clip(np.median(cores[cores > 0]) * 2 * self.view.scale, 3, 16)) if cores.any() else 16.0
 
-    def arrows(self, starts: Floats, offsets: Floats, color: int) -> None:
-        """From pixels, by offsets in pixels with y up. Those too short to see are left out."""
-        shown = np.flatnonzero(np.abs(offsets[:, 0]) + np.abs(offsets[:, 1]) > 2)
-        width = 0.5 + self.detail / 40
-        self.picture.strokes(starts[shown], starts[shown] + offsets[shown] * (1, -1), width, color, head=7)
+    def arrows(self, rows: Any, vectors: Floats, color: int) -> None:
+        """From the centres of some bodies, with lengths in pixels. Those too short to see are left out."""
+        shown = np.flatnonzero(lengths_of(vectors) > 2)
+        points = self.places(centers_of_mass(self.state, rows[shown]), rows[shown])
+        starts = self.view.to_pixels(points)
+        self.picture.strokes(
+            starts, starts + self.view.slant(points, vectors[shown]), 0.5 + self.detail / 40, color, head=7
+        )
+
+    def boxes(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
+        """The outlines of upright boxes of the world."""
+        if self.state.dimensions == 2:
+            self.picture.rectangles(self.view.to_pixels(lows), self.view.to_pixels(highs), color, opacity)
+            return
+        corners = np.indices((2, 2, 2)).reshape(3, -1).T
+        pixels = self.view.to_pixels(np.where(corners[:, None], highs, lows))
+        starts, ends = np.nonzero(np.triu(np.abs(corners[:, None] - corners).sum(axis=2) == 1))
+        self.picture.strokes(
+            pixels[starts].reshape(-1, 2), pixels[ends].reshape(-1, 2), 0.5, color, opacity=opacity / 2
+        )
 
 
 def amount(value: float, unit: str) -> str:
@@ -79,15 +98,14 @@ def amount(value: float, unit: str) -> str:
 
 def _velocities(sight: Sight, color: int) -> str:
     rows = np.flatnonzero(sight.state.bodies.column("kind") >= KINEMATIC)
-    velocities = sight.state.bodies.column("velocity")[rows]
-    starts = sight.pixels(centers_of_mass(sight.state, rows), rows)
-    sight.arrows(starts, velocities * LOOK_AHEAD * sight.view.scale, color)
-    return f"{LOOK_AHEAD} s ahead; fastest {np.hypot(*velocities.T).max(initial=0):.2f} m/s"
+    velocities = vectors_of(sight.state, "velocity", rows)
+    sight.arrows(rows, velocities * LOOK_AHEAD * sight.view.scale, color)
+    return f"{LOOK_AHEAD} s ahead; fastest {lengths_of(velocities).max(initial=0):.2f} m/s"
 
 
 def _normals(sight: Sight, color: int) -> str:
     contacts, pixels = sight.contacts
-    half = contacts.normals * (1, -1) * sight.detail * 0.7
+    half = sight.view.slant(contacts.points, contacts.normals) * sight.detail * 0.7
     sight.picture.strokes(pixels - half, pixels + half, 0.4 + sight.detail / 30, color)
     return "the line along which each contact pushes"
 
@@ -104,12 +122,12 @@ def _forces(sight: Sight, color: int) -> str:
     bodies = sight.state.bodies
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     masses = bodies.column("mass")[rows]
-    forces = bodies.column("acceleration")[rows] * masses[:, None]
-    sizes = np.hypot(*forces.T)
+    forces = vectors_of(sight.state, "acceleration", rows) * masses[:, None]
+    sizes = lengths_of(forces)
     weight = 9.81 * (masses.mean() if len(rows) else 1.0)
     lengths = np.minimum(WEIGHT_ARROW * sight.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)
     offsets = forces * (lengths / np.maximum(sizes, 1e-30))[:, None]
-    sight.arrows(sight.pixels(centers_of_mass(sight.state, rows), rows), offsets, color)
+    sight.arrows(rows, offsets, color)
     return f"all forces on a body, summed; largest {amount(sizes.max(initial=0), 'N')}"
 
 
@@ -117,10 +135,7 @@ def _joints(sight: Sight, color: int) -> str:
     joints = sight.state.joints
     kinds = joints.column("kind")
     rows = np.flatnonzero((kinds != 0) & (kinds < EXEMPTION) & (kinds != GEAR))  # A gear carries a torque.
-    ends = []
-    for side in "ab":
-        bodies = joints.column(side)[rows]
-        ends.append(sight.pixels(to_world(sight.state, bodies, joints.column(f"anchor_{side}")[rows]), bodies))
+    ends = [sight.pixels(anchors_of(sight.state, rows, side), joints.column(side)[rows]) for side in "ab"]
     loads = joints.column("load")[rows]
     largest = float(loads.max(initial=0))
     shares, stops = np.sqrt(loads / (largest or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
@@ -130,15 +145,15 @@ def _joints(sight: Sight, color: int) -> str:
     radii = np.where(is_link, np.where(joints.column("fabric")[rows], 0.6, 1.6), 3.5)
     sight.picture.strokes(np.where(is_link[:, None], *ends), ends[1], radii, colors)
     pulleys = kinds[rows] == PULLEY
-    wheels = [sight.view.to_pixels(joints.column(f"guide_{side}")[rows[pulleys]]) for side in "ab"]
-    for start, end in itertools.pairwise([ends[0][pulleys], *wheels, ends[1][pulleys]]):
-        sight.picture.strokes(start, end, 1.6, colors[pulleys])
+    if pulleys.any():
+        wheels = [sight.view.to_pixels(joints.column(f"guide_{side}")[rows[pulleys]]) for side in "ab"]
+        for start, end in itertools.pairwise([ends[0][pulleys], *wheels, ends[1][pulleys]]):
+            sight.picture.strokes(start, end, 1.6, colors[pulleys])
     return f"blue is slack, red is {amount(largest, 'N')}"
 
 
 def _bounds(sight: Sight, color: int) -> str:
-    lows, highs = (sight.view.to_pixels(sight.bounds[corner].astype(float)) for corner in ("low", "high"))
-    sight.picture.rectangles(lows, highs, color, 0.7)
+    sight.boxes(sight.bounds["low"].astype(float), sight.bounds["high"].astype(float), color, 0.7)
     return "what each shape can reach in the next step"
 
 
@@ -147,9 +162,9 @@ def _grid(sight: Sight, color: int) -> str:
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
         low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
-        cells = [across[:, 0] + 1j * up[:, 1] for across in (low, high) for up in (low, high)]
-        corners = np.unique(cells).view(float).reshape(-1, 2) * size
-        sight.picture.rectangles(sight.view.to_pixels(corners), sight.view.to_pixels(corners + size), color, 0.55)
+        cells = np.vstack([np.where(side, high, low) for side in itertools.product((0, 1), repeat=low.shape[1])])
+        corners = cells[np.unique(cells @ (1, 1e5, 1e10)[: low.shape[1]], return_index=True)[1]] * size
+        sight.boxes(corners, corners + size, color, 0.55)
     return f"cells in use, in {np.count_nonzero(levels['count'])} size classes"
 
 
@@ -170,11 +185,11 @@ def _tree(sight: Sight, color: int) -> str:
         if swarm.settings.column("mutual_gravity")[0]:
             swarm.trial.resize(len(swarm.points))
             swarm.trial.raw[:] = swarm.points.raw
-            swarm.retry(grow_tree, swarm)
+            swarm.retry(kernel_for(swarm, grow_tree), swarm)
             count += len(swarm.cells)
             cells = swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12]
             lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]
-            sight.picture.rectangles(sight.view.to_pixels(lows), sight.view.to_pixels(highs), color, 0.3)
+            sight.boxes(lows, highs, color, 0.3)
     return f"the {count:,} cells through which a swarm pulls on itself"
 
 

@@ -12,9 +12,11 @@ from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World, warm_up
 from sandbox.render.bodies import draw_bodies, place_bodies
 from sandbox.render.cloth import draw_cloth
-from sandbox.render.frame import Frame
 from sandbox.render.joints import draw_links, draw_pins
 from sandbox.render.raster import draw_strokes, fill_outline
+from sandbox.render.space import drawing
+from sandbox.render.space.frame import Frame3D
+from sandbox.render.space.view import View3D
 from sandbox.render.sprites import draw_sprites, load_textures
 from sandbox.render.swarms import draw_swarm
 from sandbox.render.theme import INTERFACE, PALETTE, WORLD
@@ -30,7 +32,7 @@ class Picture:
 
     def __init__(self) -> None:
         warm_up()
-        self._frame = frame = Frame()
+        self._frame = frame = Frame3D()
         frame.palette.resize(len(PALETTE))
         frame.palette.array[:] = PALETTE
         frame.static_color, frame.kinematic_color = WORLD["static"], WORLD["kinematic"]
@@ -43,6 +45,9 @@ class Picture:
         """Start a picture of this view, with a faint grid at a power of ten metres."""
         if view.size != self.surface.get_size():
             self._resize(view.size)
+        if isinstance(view, View3D):
+            drawing.start(self._frame, view)
+            return
         self._frame.origin, self._frame.scale = cast(Vec, view.origin), view.scale
         (width, height), fine = view.size, view.scale * 10 ** math.ceil(math.log10(FINEST_GRID / view.scale))
         row = np.full(width, WORLD["sky"], np.int32)
@@ -57,6 +62,9 @@ class Picture:
     def world(self, world: World, blend: float, highlight: int) -> None:
         """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
         self._frame.blend, self._frame.highlight = blend, highlight
+        if world._state.dimensions == 3:
+            drawing.draw_world(self._frame, world)
+            return
         images = world._state.images.objects[: len(world._state.images)].tolist()
         if len(images) > 1 and images != self._images[: len(images)]:
             load_textures(self._frame, images)
@@ -69,7 +77,10 @@ class Picture:
     def tint(self, world: World, rows: Any, colors: Any) -> None:
         """Draw what moves in a world again, with some of its bodies in other colours."""
         self._frame.poses.column("color")[rows], self._frame.poses.column("is_tinted")[rows] = colors, True
-        self._frame.retry(self._draw_movers, world._state)
+        if world._state.dimensions == 3:
+            drawing.draw_world(self._frame, world, keeps_colors=True)
+        else:
+            self._frame.retry(self._draw_movers, world._state)
 
     def strokes(
         self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0

@@ -12,22 +12,24 @@ from sandbox.play.files import replacing
 from sandbox.play.runner import Runner
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
-from sandbox.render.view import View, aim_of, region_of
+from sandbox.render.space.view import view_for
+from sandbox.render.view import aim_of, region_of
 
 
 class Photographer:
     """Shows what the scene's camera asks for; or else everything, as it lay at the first shot."""
 
     def __init__(self, size: tuple[int, int], gizmos: Collection[str]) -> None:
-        self._view, self._gizmos, self._picture = View(size), gizmos, Picture()
+        self._size, self._gizmos, self._picture = size, gizmos, Picture()
         self._region: tuple[Vec2, Vec2] | None = None
 
     def shoot(self, runner: Runner, blend: float = 1.0) -> pygame.Surface:
         camera = runner.scene.camera
         self._region = camera._region or self._region or region_of(runner.world)
-        self._view.fit(*self._region)
-        self._view.look_at(aim_of(camera, self._view, blend) or self._view.center)
-        paint(self._picture, runner, self._view, self._gizmos, blend)
+        view = view_for(runner.world, camera, self._size)
+        view.fit(*self._region)
+        view.look_at(aim_of(camera, view, blend) or view.center)
+        paint(self._picture, runner, view, self._gizmos, blend)
         return self._picture.opaque()
 
 

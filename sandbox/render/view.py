@@ -1,12 +1,14 @@
 """The mapping between metres and pixels."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sandbox.core.records import DYNAMIC
 from sandbox.physics.body import Body
 from sandbox.physics.checks import COORDINATE, Floats
+from sandbox.physics.coordinates import vector_of, vectors_of
 from sandbox.physics.readouts import to_world
 from sandbox.physics.vec2 import Point, Vec2
 from sandbox.physics.world import World
@@ -36,12 +38,16 @@ class View:
         with np.errstate(over="ignore", invalid="ignore"):
             return points * (self.scale, -self.scale) + self.origin
 
+    def slant(self, points: Floats, vectors: Floats) -> Floats:
+        """How vectors at some points lie in the picture. One that is square to the eye keeps its length."""
+        return vectors * (1, -1)
+
     def to_world(self, pixel: Point) -> Vec2:
         x, y = (Vec2(*pixel) - self.origin) / self.scale
         return Vec2(x, -y)
 
     def look_at(self, center: Point) -> None:
-        self.center = Vec2(*np.clip(center, -FARTHEST, FARTHEST).tolist())
+        self.center = vector_of(np.clip(center, -FARTHEST, FARTHEST))
 
     def fit(self, low: Vec2, high: Vec2) -> None:
         width, height = high - low
@@ -50,6 +56,10 @@ class View:
 
     def pan(self, pixels: Point) -> None:
         self.look_at(self.center + Vec2(-pixels[0], pixels[1]) / self.scale)
+
+    def orbit(self, pixels: Point) -> None:
+        """In 2D there is nothing to go round."""
+        self.pan(pixels)
 
     def zoom(self, factor: float, pixel: Point) -> None:
         """Magnify, keeping the point under one pixel where it is."""
@@ -60,7 +70,7 @@ class View:
 
 def drawn_position(body: Body, blend: float) -> Vec2:
     """`blend` of the way from its previous step to its last."""
-    previous = Vec2(*body._read("previous_position"))
+    previous: Vec2 = vector_of(vectors_of(body._state, "previous_position", body._rows()))
     return previous + (body.position - previous) * blend
 
 
@@ -68,7 +78,8 @@ def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
     """Where a following camera wants the middle of the view. If it is larger than its bounds, it overhangs high."""
     if not (camera._target and camera._target.alive):
         return None
-    aim = drawn_position(camera._target, blend) + camera._offset
+    aim = drawn_position(camera._target, blend)
+    aim += camera._offset or aim * 0
     if camera._bounds is None:
         return aim
     low, high = np.array(camera._bounds)
@@ -79,6 +90,8 @@ def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
 def region_of(world: World) -> tuple[Vec2, Vec2]:
     """A rectangle around what moves, and around as much of the scenery as lies near that."""
     state = world._state
+    if state.dimensions == 3:
+        return _box_of(world)
     shapes = state.shapes.array[state.shapes.column("body") > 0]
     if len(shapes) == 0:
         return Vec2(-8, -4.5), Vec2(8, 4.5)
@@ -96,3 +109,10 @@ def region_of(world: World) -> tuple[Vec2, Vec2]:
     low, high = points.min(axis=0), points.max(axis=0)
     margin = 0.1 * (high - low).max()
     return Vec2(*(low - margin).tolist()), Vec2(*(high + margin).tolist())
+
+
+def _box_of(world: World) -> tuple[Any, Any]:
+    """In 3D: around the origin, every body's own and every swarm."""
+    points = np.vstack([[(-1, 0, -1), (1, 1, 1)], world.bodies.positions, *(swarm.positions for swarm in world.swarms)])
+    margin = 0.1 * np.ptp(points, axis=0).max()
+    return vector_of(points.min(axis=0) - margin), vector_of(points.max(axis=0) + margin)

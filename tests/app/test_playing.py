@@ -81,7 +81,7 @@ def test_zoom_keeps_the_point_under_the_cursor_up_to_its_limits_and_f_comes_back
     for notches in (3, 500, 500, -500, -500, -500):
         driver.post(pygame.MOUSEWHEEL, y=notches).frames()
         assert driver.stage._cursor() == pytest.approx((3, 1), abs=1e-6)
-    driver.key(pygame.K_f).frames()
+    view = driver.key(pygame.K_f).frames().stage.view
     assert (view.center, view.scale) == framed
     driver.move((400, 300)).button(True, pygame.BUTTON_RIGHT).move((500, 300)).frames()
     assert view.center == pytest.approx(framed[0] - (100 / view.scale, 0))

@@ -82,7 +82,7 @@ def test_a_clicked_body_can_be_read_edited_plotted_and_trailed(playing):
     playing.key(pygame.K_p).frames(20)
     speeds = probes.curves("box: speed, m/s", start + 1, runner.steps)["box: speed, m/s"]
     assert speeds == pytest.approx(4 - 9.81 * np.arange(1, len(speeds) + 1) / 60, abs=1e-3)
-    assert probes.trails()[0][1][-1] == runner.scene.box.position.y
+    assert probes.trails()[0][-1, 1] == runner.scene.box.position.y
     assert "positive" in enter(playing, "Mass", "-1").screen
     assert "use a point for decimals" in enter(playing, "Mass", "1,5").screen
     runner.restart()

@@ -11,9 +11,9 @@ import importlib.metadata
 import os
 import platform
 
-from tests.benchmarks import footprint, quality, scale, sleep, speed
+from tests.benchmarks import footprint, quality, scale, sleep, space, speed
 
-PARTS = {"footprint": footprint, "speed": speed, "scale": scale, "sleep": sleep, "quality": quality}
+PARTS = {"footprint": footprint, "speed": speed, "scale": scale, "sleep": sleep, "quality": quality, "space": space}
 """Memory is measured first, as a child's peak includes the size of the parent that started it."""
 
 

@@ -61,9 +61,10 @@ def timeline():
 CASES = {"swarm_1m": swarm, "long_rope": long_rope, "pit_10k_with_timeline": timeline}
 
 
+def row_of(name, ours, peer, theirs, ratio, target):
+    cells = [f"`{name}`", f"{1e3 * ours:.3g}", peer, f"{1e3 * theirs:.3g}", f"{ratio:.2f}", f"{target:.2g}"]
+    return cells, ratio >= target
+
+
 def measure(name):
-    ours, peer, theirs, ratio, target = CASES[name]()
-    yield (
-        [f"`{name}`", f"{1e3 * ours:.3g}", peer, f"{1e3 * theirs:.3g}", f"{ratio:.2f}", f"{target:.2g}"],
-        ratio >= target,
-    )
+    yield row_of(name, *CASES[name]())

@@ -101,9 +101,9 @@ def test_strokes_and_edits_are_replayed():
 
 
 def test_old_keyframes_are_thinned_to_stay_within_the_budget():
-    runner, moments = played(900, memory=0.2)
+    runner, moments = played(900, memory=0.25)
     kept = runner._timeline._keyframes.steps
-    assert runner._timeline.size <= 200_000
+    assert runner._timeline.size <= 250_000
     assert kept[0] == 0
     assert 3 < len(kept) < 20
     assert kept[1] - kept[0] > 2 * (kept[-1] - kept[-2])

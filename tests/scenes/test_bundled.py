@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from sandbox import Input, Runner
-from sandbox.play.catalog import scene_files
+from sandbox.play.catalog import dimensions_in, scene_files
 from sandbox.play.input import KEYS
 from sandbox.play.resources import ASSETS, SCENES
 from sandbox.play.scene import describe, tunables_of
 from tests.setups import speeds
 
 NAMES = [name for name, file in scene_files().items() if file.parent == SCENES]
+FLAT = [name for name in NAMES if dimensions_in(scene_files()[name]) == 2]
 
 
 def play(runner, steps, keys=()):

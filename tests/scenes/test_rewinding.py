@@ -18,8 +18,10 @@ def play(runner, first, hold):
     """Every key in turn, and a drag that is under way at the step that is gone back to."""
     for step in range(first, STEPS):
         keys = [KEYS[step // 5 % (len(KEYS) - 1)]] + ["mouse"] * (20 <= step < 50)
-        assert runner.step(Input(keys, hold + Vec2(0.05, 0.03) * max(step - 20, 0), reach=5)), runner.error
-        if step == 55:
+        x, y = Vec2(0.05, 0.03) * max(step - 20, 0) + hold[:2]
+        ray = ((hold[0], hold[1], hold[2] + 9), (x - hold[0], y - hold[1], -9)) if len(hold) == 3 else None
+        assert runner.step(Input(keys, (x, y), reach=5, ray=ray)), runner.error
+        if step == 55 and not ray:
             runner.use("blast", hold, reach=0.1)
     return runner.world.state_hash()
 
@@ -29,7 +31,7 @@ def test_every_scene_rewinds_and_replays_to_the_same_hash(tmp_path):
     for name in NAMES:
         runner = Runner(name, seed=3)
         bodies = runner.world.bodies
-        hold = Vec2(*np.vstack([(0, 0), bodies[bodies.kind == "dynamic"].positions])[-1])
+        hold = np.vstack([np.multiply(runner.world.gravity, 0), bodies[bodies.kind == "dynamic"].positions])[-1]
         first = play(runner, 0, hold)
         runner.seek(BACK)
         assert (play(runner, BACK, hold), runner.parted, runner.hints) == (first, None, ()), name

@@ -36,7 +36,8 @@ def swept_box(state: State, proxy: Proxy, start: Vec, end: Vec, swing: float) ->
 
 @inline
 def overlaps(bounds: Bounds, low: Vec, high: Vec) -> bool:
-    return (bounds.low.x <= high.x) & (bounds.high.x >= low.x) & (bounds.low.y <= high.y) & (bounds.high.y >= low.y)
+    flat = (bounds.low.x <= high.x) & (bounds.high.x >= low.x) & (bounds.low.y <= high.y) & (bounds.high.y >= low.y)
+    return flat & (bounds.low.z <= high.z) & (bounds.high.z >= low.z)
 
 
 @inline

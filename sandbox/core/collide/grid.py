@@ -12,9 +12,12 @@ from sandbox.core.collide.bounds import overlaps, place_shapes
 from sandbox.core.collide.records import Bounds, Level
 from sandbox.core.constants import MOST_PAIRS, MOST_PAIRS_PER_SHAPE, SIZE_CLASS_RATIO
 from sandbox.core.state import State
-from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, push, resize, sqrt
+from sandbox.core.vectors import longest_side
+from sandbox.jit import Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
+LAYER = 40_507
+"""In 3D, the layers of cells lie one after another, this many rows apart."""
 MOST_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
@@ -26,12 +29,17 @@ class CrowdedError(Exception):
 
 @inline
 def extent_of(bounds: Bounds) -> float:
-    return maximum(maximum(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y), SMALLEST_CELL)
+    return maximum(longest_side(bounds.high - bounds.low), SMALLEST_CELL)
 
 
 @inline
 def cell_of(level: Level, coordinate: float) -> int:
     return math.floor(coordinate * level.cells_per_metre)
+
+
+@inline
+def layer_of(level: Level, point: Vec) -> int:
+    return cell_of(level, point.z) if is_3d(point) else 0
 
 
 @inline
@@ -114,7 +122,7 @@ def add_levels(state: State, moving: bool) -> None:
         level = state.levels[bounds.level]
         bounds.key = 0
         if level.sorted:
-            row = cell_of(level, bounds.low.y)
+            row = cell_of(level, bounds.low.y) + LAYER * layer_of(level, bounds.low)
             bounds.row = row & ROW_BITS
             bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
             starts[level.first_cell + bounds.key + 2] += 1
@@ -153,19 +161,21 @@ def build_grid(state: State) -> None:
 def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
     """Add to `state.found` the shapes of one level whose bounds overlap a box."""
     size = (high - low) * level.cells_per_metre
-    if not (level.sorted and (size.x + 3.0) * (size.y + 3.0) < level.count):  # Written so that NaN lands here.
+    cells = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
+    if not (level.sorted and cells < level.count):  # Written so that NaN lands here.
         for place in range(level.count):
             entry = entry_of(state, level, place)
             if overlaps(entry, low, high):
                 state.found[push(state.found)] = entry.shape
         return
     left, right = cell_of(level, low.x) - 1, cell_of(level, high.x)
-    for row in range(cell_of(level, low.y) - 1, cell_of(level, high.y) + 1):
-        start, stop = run_of(state, level, row * level.stride + left, row * level.stride + right)
-        for place in range(start, stop):
-            entry = entry_of(state, level, place)
-            if overlaps(entry, low, high) and entry.row == row & ROW_BITS:
-                state.found[push(state.found)] = entry.shape
+    for layer in range(layer_of(level, low) - is_3d(low), layer_of(level, high) + 1):
+        for row in range(cell_of(level, low.y) - 1 + LAYER * layer, cell_of(level, high.y) + 1 + LAYER * layer):
+            start, stop = run_of(state, level, row * level.stride + left, row * level.stride + right)
+            for place in range(start, stop):
+                entry = entry_of(state, level, place)
+                if overlaps(entry, low, high) and entry.row == row & ROW_BITS:
+                    state.found[push(state.found)] = entry.shape
 
 
 @inline
@@ -188,16 +198,25 @@ def pair_with_run(state: State, level: Level, entry: Bounds, row: int, start: in
     return count
 
 
+@inline
+def pair_with_row(state: State, level: Level, entry: Bounds, rows: int, count: int) -> int:
+    """With the three cells that lie so many rows on."""
+    key = entry.key + rows * level.stride
+    start, stop = run_of(state, level, key - 1, key + 1)
+    return pair_with_run(state, level, entry, (entry.row + rows) & ROW_BITS, start, stop, count)
+
+
 @kernel
 def pair_within(state: State, level: Level) -> None:
-    """Pair each shape with those after it in its own cell, in the next cell, and in the three above."""
+    """Pair each shape with those after it in its own cell and the next, the three above, and in 3D the nine behind."""
     count = len(state.pairs)
     for place in range(level.count):
         entry = state.entries[level.first + place]
         _, stop = run_of(state, level, entry.key, entry.key + 1)
         count = pair_with_run(state, level, entry, entry.row, place + 1, stop, count)
-        start, stop = run_of(state, level, entry.key + level.stride - 1, entry.key + level.stride + 1)
-        count = pair_with_run(state, level, entry, (entry.row + 1) & ROW_BITS, start, stop, count)
+        count = pair_with_row(state, level, entry, 1, count)
+        for rows in range(LAYER - 1, LAYER + 2 if is_3d(entry.low) else 0):
+            count = pair_with_row(state, level, entry, rows, count)
     resize(state.pairs, count)
 
 

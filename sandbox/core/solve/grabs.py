@@ -14,6 +14,7 @@ from sandbox.core.constants import (
     GRAB_STALL_ACCELERATION,
     GRAB_STALL_SPEED,
 )
+from sandbox.core.motion import position_of
 from sandbox.core.records import DYNAMIC
 from sandbox.core.solve.records import Hold
 from sandbox.core.solve.tethers import rest_distance
@@ -31,7 +32,7 @@ def within_reach(state: State, body: int, target: Vec) -> Vec:
     for _ in range(0 if island.can_tear else REACH_ROUNDS):
         for place in range(island.first_pin, island.end_pin):
             pin = state.bodies[state.pins[place]]
-            target = pin.position + limit(target - pin.position, rest_distance(state.bodies[body], pin))
+            target = position_of(pin) + limit(target - position_of(pin), rest_distance(state.bodies[body], pin))
     return target
 
 
@@ -51,6 +52,24 @@ def lend_mass(state: State, index: int) -> None:
         state.boosts[index].angular *= share
 
 
+@inline
+def strength_of(speed: float) -> float:
+    """In m/s²."""
+    gained = GRAB_ACCELERATION_GAIN * maximum(speed - GRAB_STALL_SPEED, 0.0)
+    return minimum(GRAB_STALL_ACCELERATION + gained, GRAB_ACCELERATION)
+
+
+@inline
+def give_of(mass: float, h: float) -> float:
+    return 1.0 / (h * mass * GRAB_RATE * (2.0 + h * GRAB_RATE))
+
+
+@inline
+def wanted_velocity(error: Vec, h: float) -> Vec:
+    """Never faster than the grab can brake, or a long jump of the cursor would overshoot."""
+    return limit(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(GRAB_ACCELERATION * length(error)))
+
+
 @kernel
 def prepare_grabs(state: State) -> None:
     resize(state.holds, 0)
@@ -67,9 +86,7 @@ def prepare_grabs(state: State) -> None:
         hold.travel = within_reach(state, grab.body, grab.target) - path.center - hold.start
         hold.mass = state.islands[island].mass if island else body.mass
         hold.impulse = grab.force * state.h
-        speed = maximum(length(body.velocity) - GRAB_STALL_SPEED, 0.0)
-        strength = minimum(GRAB_STALL_ACCELERATION + GRAB_ACCELERATION_GAIN * speed, GRAB_ACCELERATION)
-        hold.acceleration = strength + length(state.settings[0].gravity * body.gravity_scale)
+        hold.acceleration = strength_of(length(body.velocity)) + length(state.settings[0].gravity * body.gravity_scale)
         path.margin = 0.5 * hold.acceleration * state.dt * state.dt
         path.guarded = True
         state.decays[grab.body].angular /= 1.0 + state.h * GRAB_SPIN_DRAG
@@ -112,10 +129,7 @@ def solve_grabs(state: State, progress: float) -> None:
     for hold in state.holds:
         velocity, inverse, arm = state.velocities[hold.body], state.inverse_masses[hold.body], arm_now(state, hold)
         error = hold.start + hold.travel * progress - state.shifts[hold.body].linear - arm
-        give = 1.0 / (h * hold.mass * GRAB_RATE * (2.0 + h * GRAB_RATE))
-
-        # Never approach faster than the grab can brake, or a long jump of the cursor would overshoot.
-        wanted = limit(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(GRAB_ACCELERATION * length(error)))
+        give, wanted = give_of(hold.mass, h), wanted_velocity(error, h)
         shortfall = wanted - velocity.linear - perpendicular(arm) * velocity.angular - hold.impulse * give
         change = solve_symmetric(
             inverse.linear + inverse.angular * arm.y * arm.y + give,

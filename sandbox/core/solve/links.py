@@ -3,6 +3,7 @@
 from typing import Any
 
 from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
+from sandbox.core.motion import linear_of
 from sandbox.core.solve.records import Links, Motion, PatchBlock, Springs
 from sandbox.core.solve.softness import Softness, softness
 from sandbox.core.state import State
@@ -16,6 +17,7 @@ from sandbox.jit import (
     inline,
     kernel,
     lane,
+    like,
     maximum,
     scatter,
     vec,
@@ -33,7 +35,7 @@ def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
 @inline
 def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
     """The direction of an offset (up, if it has none) and its length."""
-    offset = vec(offset.x, offset.y + 1e-18)
+    offset = like(vec(offset.x, offset.y + 1e-18, offset.z), offset)
     distance = length(offset)
     return offset * (1.0 / distance), distance
 
@@ -46,8 +48,8 @@ def measure(links: Links, moved: WideVec) -> None:
 
 @inline
 def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
-    a, b = gather(shifts, block.a).linear, gather(shifts, block.b).linear
-    c, d = gather(shifts, block.c).linear, gather(shifts, block.d).linear
+    a, b = linear_of(gather(shifts, block.a)), linear_of(gather(shifts, block.b))
+    c, d = linear_of(gather(shifts, block.c)), linear_of(gather(shifts, block.d))
     measure(block.ab, b - a)
     measure(block.cd, d - c)
     measure(block.ac, c - a)
@@ -72,13 +74,13 @@ def warm_start_links(state: State) -> None:
         ab, cd = block.ab.axis * block.ab.impulse, block.cd.axis * block.cd.impulse
         ac, bd = block.ac.axis * block.ac.impulse, block.bd.axis * block.bd.impulse
         a = gather(velocities, block.a)
-        scatter(velocities, block.a, a.linear + (ab + ac) * block.inverse_mass_a, a.angular)
+        scatter(velocities, block.a, linear_of(a) + (ab + ac) * block.inverse_mass_a, a.angular)
         b = gather(velocities, block.b)
-        scatter(velocities, block.b, b.linear + (bd - ab) * block.inverse_mass_b, b.angular)
+        scatter(velocities, block.b, linear_of(b) + (bd - ab) * block.inverse_mass_b, b.angular)
         c = gather(velocities, block.c)
-        scatter(velocities, block.c, c.linear + (cd - ac) * block.inverse_mass_c, c.angular)
+        scatter(velocities, block.c, linear_of(c) + (cd - ac) * block.inverse_mass_c, c.angular)
         d = gather(velocities, block.d)
-        scatter(velocities, block.d, d.linear - (cd + bd) * block.inverse_mass_d, d.angular)
+        scatter(velocities, block.d, linear_of(d) - (cd + bd) * block.inverse_mass_d, d.angular)
 
 
 @inline
@@ -100,7 +102,7 @@ def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -
     velocities, inverse_h = state.velocities, 1.0 / state.h
     at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
     at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
-    a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
+    a, b, c, d = linear_of(at_a), linear_of(at_b), linear_of(at_c), linear_of(at_d)
     ab, cd = (
         solve_link(block.ab, springs[0], b - a, soft, inverse_h),
         solve_link(block.cd, springs[1], d - c, soft, inverse_h),

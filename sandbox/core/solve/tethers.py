@@ -8,6 +8,7 @@ particle anchors a second set, so that the whole cloth follows the hand.
 import math
 
 from sandbox.core.constants import JOINT_CORRECTION
+from sandbox.core.motion import linear_of
 from sandbox.core.records import Body
 from sandbox.core.solve.joints.records import Island
 from sandbox.core.solve.links import axis_and_distance, starting_offset
@@ -62,8 +63,8 @@ def prepare_tethers(state: State) -> None:
 @inline
 def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
     b = gather(velocities, block.b)
-    excess = maximum(dot(block.axis, b.linear) - block.speed_limit, 0.0)
-    scatter(velocities, block.b, b.linear - block.axis * excess, b.angular)
+    excess = maximum(dot(block.axis, linear_of(b)) - block.speed_limit, 0.0)
+    scatter(velocities, block.b, linear_of(b) - block.axis * excess, b.angular)
 
 
 @kernel
@@ -71,10 +72,10 @@ def aim_tethers(state: State) -> None:
     """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
     velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
     for block in state.tethers:
-        moved = gather(shifts, block.b).linear - gather(shifts, block.a).linear
+        moved = linear_of(gather(shifts, block.b)) - linear_of(gather(shifts, block.a))
         block.axis, distance = axis_and_distance(block.offset + moved)
         room = (block.length - distance) * inverse_h
-        anchor_speed = dot(block.axis, gather(velocities, block.a).linear)
+        anchor_speed = dot(block.axis, linear_of(gather(velocities, block.a)))
         block.speed_limit = anchor_speed + where(room > 0.0, room, room * JOINT_CORRECTION)
         restrain(block, velocities)
 

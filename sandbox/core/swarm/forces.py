@@ -1,31 +1,31 @@
 """Moving a swarm. Points in free flight take one fused pass; any others have their accelerations worked out here."""
 
 from sandbox.core.fields import sample_fields
+from sandbox.core.motion import gravity_of
 from sandbox.core.solve.records import PointBlock
 from sandbox.core.state import State
 from sandbox.core.swarm.state import SwarmState
 from sandbox.core.swarm.tree import add_mutual_gravity
 from sandbox.core.swarm.walls import bounce
 from sandbox.core.vectors import direction, dot, length
-from sandbox.jit import LANES, Lanes, WideVec, inline, kernel, lane, resize, vec
+from sandbox.jit import LANES, Lanes, WideVec, inline, kernel, lane, like, resize
 
 
 @inline
 def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> tuple[WideVec, Lanes]:
     settings = swarm.settings[0]
     pull, drag = sample_fields(state, block.position, block.velocity, time, True)
-    gravity = state.settings[0].gravity * settings.gravity_scale
-    return vec(pull.x + gravity.x, pull.y + gravity.y), drag + settings.drag
+    return pull + like(gravity_of(state) * settings.gravity_scale, pull), drag + settings.drag
 
 
 @kernel
 def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
     """Semi-implicit Euler, in place, with implicit drag. It cannot diverge."""
     settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
-    fall, decay = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
+    fall, decay = gravity_of(state) * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
     for index in range(settings.first // LANES, len(swarm.points)):
         block = swarm.points[index]
-        velocity = vec(block.velocity.x + fall.x, block.velocity.y + fall.y) * decay
+        velocity = (block.velocity + like(fall, block.velocity)) * decay
         if has_fields:
             pull, drag = sample(state, swarm, block, time)
             velocity = (block.velocity + pull * h) * (1.0 / (drag * h + 1.0))

@@ -1,5 +1,7 @@
 """The memory of one swarm. Points are float32, eight to a block, oldest first."""
 
+from typing import ClassVar
+
 from sandbox.core.solve.records import PointBlock
 from sandbox.core.table import Table
 from sandbox.jit import Float32, Int32, Record, Rows, Struct, Vec, Vec32, WideVec
@@ -93,6 +95,8 @@ class Pull(Record):
 
 
 class SwarmState(Struct):
+    dimensions: ClassVar[int] = 2
+
     settings: Table[SwarmSettings]  # row 0 only
     points: Table[PointBlock]  # from row 0 on
     masses: Table[Float32]  # a row a point; negative if it is pinned

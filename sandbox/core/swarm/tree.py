@@ -1,4 +1,4 @@
-"""Mutual gravity through a quadtree (Barnes and Hut, 1986): a far cell pulls as one point.
+"""Mutual gravity through a quadtree, or in 3D an octree (Barnes and Hut, 1986): a far cell pulls as one point.
 
 Building the tree sorts the points by place, so eight neighbours can walk it together.
 """
@@ -6,8 +6,8 @@ Building the tree sorts the points by place, so eight neighbours can walk it tog
 import math
 
 from sandbox.core.swarm.state import SwarmState
-from sandbox.core.vectors import dot, lower_corner, upper_corner
-from sandbox.jit import LANES, Vec, any_lane, inline, kernel, lane, maximum, push, resize, sqrt, vec
+from sandbox.core.vectors import dot, longest_side, lower_corner, upper_corner
+from sandbox.jit import LANES, Vec, any_lane, inline, is_3d, kernel, lane, like, push, resize, sqrt, vec
 
 OPENING = 0.45
 """A cell counts as far when its side is less than this share of its distance."""
@@ -15,12 +15,12 @@ DEEPEST = 24
 
 
 @kernel
-def split(swarm: SwarmState, first: int, end: int, along_x: bool, middle: float) -> int:
-    """Move the stars below a line to the front, and return where the others start."""
+def split(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> int:
+    """Move the stars below a line, or a plane, to the front, and return where the others start."""
     stars = swarm.stars
     for index in range(first, end):
         star, front = stars[index], stars[first]
-        if (star.position.x if along_x else star.position.y) < middle:
+        if dot(star.position, axis) < middle:
             star.position, front.position = front.position, star.position
             star.mass, front.mass, star.point, front.point = front.mass, star.mass, front.point, star.point
             first += 1
@@ -28,31 +28,34 @@ def split(swarm: SwarmState, first: int, end: int, along_x: bool, middle: float)
 
 
 @kernel
+def grow_halves(swarm: SwarmState, first: int, end: int, low: Vec, half: float, depth: int, number: int) -> None:
+    """Part some stars along one axis, and each part along the axes before it."""
+    axis = like(vec(1.0 * (number == 0), 1.0 * (number == 1), 1.0 * (number == 2)), low)
+    middle = split(swarm, first, end, axis, dot(low, axis) + half)
+    for start, stop, corner in ((first, middle, low), (middle, end, low + axis * half)):
+        if start < stop and number:
+            grow_halves(swarm, start, stop, corner, half, depth, number - 1)
+        elif start < stop:
+            grow_cell(swarm, start, stop, corner, half, depth)
+
+
+@kernel
 def grow_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, depth: int) -> None:
-    cell, mass, moment, half = swarm.cells[push(swarm.cells)], 0.0, vec(0.0, 0.0), 0.5 * side
+    cell, mass, moment, half = swarm.cells[push(swarm.cells)], 0.0, low * 0.0, 0.5 * side
     for index in range(first, end):
         mass, moment = mass + swarm.stars[index].mass, moment + swarm.stars[index].position * swarm.stars[index].mass
     cell.center, cell.mass, cell.low, cell.side = moment / mass, mass, low, side
     if end - first > 1 and depth < DEEPEST:
-        cell.size, upper = side, split(swarm, first, end, False, low.y + half)
-        bounds = (
-            first,
-            split(swarm, first, upper, True, low.x + half),
-            upper,
-            split(swarm, upper, end, True, low.x + half),
-            end,
-        )
-        for quarter in range(4):
-            if bounds[quarter] < bounds[quarter + 1]:
-                corner = low + vec(half * (quarter & 1), half * (quarter >> 1))
-                grow_cell(swarm, bounds[quarter], bounds[quarter + 1], corner, half, depth + 1)
+        cell.size = side
+        grow_halves(swarm, first, end, low, half, depth + 1, 1 + is_3d(low))
     cell.after = len(swarm.cells)
 
 
 @kernel
 def grow_tree(swarm: SwarmState) -> None:
     """Of the points in `swarm.trial`."""
-    settings, low, high = swarm.settings[0], vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+    settings, low = swarm.settings[0], like(vec(math.inf, math.inf, math.inf), lane(swarm.trial, 0).position)
+    high = -low
     resize(swarm.stars, settings.end - settings.first)
     resize(swarm.cells, 2 * len(swarm.stars))  # A first guess, to spare many small growths.
     resize(swarm.cells, 0)
@@ -61,7 +64,7 @@ def grow_tree(swarm: SwarmState) -> None:
         star.position, star.mass = lane(swarm.trial, star.point).position, abs(swarm.masses[star.point])
         low, high = lower_corner(star.position, low), upper_corner(star.position, high)
     if len(swarm.stars):
-        grow_cell(swarm, 0, len(swarm.stars), low, maximum(high.x - low.x, high.y - low.y), 0)
+        grow_cell(swarm, 0, len(swarm.stars), low, longest_side(high - low), 0)
 
 
 @inline
@@ -71,7 +74,7 @@ def walk(swarm: SwarmState) -> None:
     position, total = group.position, group.position * 0.0
     while index < len(swarm.cells):
         cell = swarm.cells[index]
-        offset = vec(cell.center.x - position.x, cell.center.y - position.y)
+        offset = like(cell.center, position) - position
         squared = dot(offset, offset)
         if any_lane(squared * (OPENING * OPENING) < cell.size * cell.size):
             index += 1

@@ -43,8 +43,8 @@ def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
     return [convert(context, builder, *pair, want) for pair in zip(arguments, signature.args, strict=True)]
 
 
-def _components(builder: Any, vector: Any) -> list[Any]:
-    return [builder.extract_value(vector, axis) for axis in range(2)]
+def components(builder: Any, vector: Any) -> list[Any]:
+    return [builder.extract_value(vector, axis) for axis in range(len(vector.type.elements))]
 
 
 def _define_arithmetic(function: Any, instruction: str, scales: bool) -> None:
@@ -62,10 +62,10 @@ def _define_arithmetic(function: Any, instruction: str, scales: bool) -> None:
         if not isinstance(a, VectorType):
             return emit(*_operands(context, builder, signature, arguments))
         if scales:
-            right = [convert(context, builder, arguments[1], b, a.component)] * 2
+            right = [convert(context, builder, arguments[1], b, a.component)] * a.size
         else:
-            right = _components(builder, arguments[1])
-        return cgutils.pack_struct(builder, list(map(emit, _components(builder, arguments[0]), right)))
+            right = components(builder, arguments[1])
+        return cgutils.pack_struct(builder, list(map(emit, components(builder, arguments[0]), right)))
 
 
 def _define_comparison(function: Any, symbol: str) -> None:
@@ -102,7 +102,7 @@ _define_extreme(values.maximum, ">")
 def _negate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if signature.return_type == FLOATS:
         return builder.fneg(arguments[0])
-    return cgutils.pack_struct(builder, [builder.fneg(part) for part in _components(builder, arguments[0])])
+    return cgutils.pack_struct(builder, [builder.fneg(part) for part in components(builder, arguments[0])])
 
 
 def _type_one_lane(lanes: Any, index: Any) -> Any:
@@ -114,9 +114,28 @@ def _one_lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     return context.cast(builder, builder.extract_element(*arguments), signature.args[0].element, signature.return_type)
 
 
-@implement(values.vec, lambda x, y: _common(x, y) and VectorType(_common(x, y)))
+def _type_vec(x: Any, y: Any, z: Any = None) -> Any:
+    parts = (x, y) if z is None else (x, y, z)
+    return _common(*parts) and VectorType(_common(*parts), len(parts))
+
+
+@implement(values.vec, _type_vec)
 def _vec(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return cgutils.pack_struct(builder, _operands(context, builder, signature, arguments))
+
+
+@implement(values.like, lambda vector, model: model if isinstance(vector, VectorType) else None)
+def _like(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    have, want = signature.args
+    parts = [_component(context, builder, have, arguments[0], name) for name in "xyz"[: want.size]]
+    return cgutils.pack_struct(
+        builder, [convert(context, builder, part, have.component, want.component) for part in parts]
+    )
+
+
+@implement(values.is_3d, lambda vector: types.boolean if isinstance(vector, VectorType) else None)
+def _is_3d(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.get_constant(types.boolean, signature.args[0].size == 3)
 
 
 @implement(values.sqrt, lambda value: _common(value))
@@ -149,9 +168,10 @@ class _VectorComponents(AttributeTemplate):
     key = VectorType
 
     def generic_resolve(self, vector: VectorType, name: str) -> Any:
-        return vector.component if name in ("x", "y") else None
+        return vector.component if name in ("x", "y", "z") else None
 
 
 @lower_getattr_generic(VectorType)
 def _component(context: Any, builder: Any, kind: Any, vector: Any, name: str) -> Any:
-    return builder.extract_value(vector, "xy".index(name))
+    axis = "xyz".index(name)
+    return builder.extract_value(vector, axis) if axis < kind.size else context.get_value_type(kind.component)(None)

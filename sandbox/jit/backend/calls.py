@@ -61,7 +61,7 @@ def _compile(kernel: Kernel) -> Any:
 def _suits_python(kernel: Kernel) -> bool:
     """Only numbers and a `Struct` can be passed from Python. Other kernels are spared a costly wrapper."""
     parameters = inspect.signature(kernel.function).parameters.values()
-    return all(p.annotation in (int, float, bool) or p.annotation in Struct.__subclasses__() for p in parameters)
+    return all(p.annotation in (int, float, bool) or Struct in getattr(p.annotation, "__mro__", ()) for p in parameters)
 
 
 def _signature(kernel: Kernel) -> Any:

@@ -5,9 +5,9 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
-from sandbox.jit.memory import Record, is_rows, storage_of
+from sandbox.jit.memory import Record, Struct, is_rows, storage_of
 from sandbox.jit.values import LANES, Indices, Lanes, Mask, Vec, WideVec
 
 I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -24,11 +24,11 @@ class LanesType(types.Type):
 
 
 class VectorType(types.Type):
-    """Two floats, or two registers of them."""
+    """Two or three floats, or as many registers of them."""
 
-    def __init__(self, component: Any) -> None:
-        self.component = component
-        super().__init__(f"Vector({component})")
+    def __init__(self, component: Any, size: int = 2) -> None:
+        self.component, self.size = component, size
+        super().__init__(f"Vector({component}, {size})")
 
 
 class RecordType(types.Type):
@@ -89,7 +89,8 @@ _SIMPLE = {
 def type_of(annotation: Any) -> Any:
     """The Numba type of a value with this annotation."""
     if get_origin(annotation) is Annotated:
-        return type_of(get_args(annotation)[0])
+        kind = type_of(get_args(annotation)[0])
+        return VectorType(kind.component, storage_of(annotation).shape[0]) if isinstance(kind, VectorType) else kind
     if annotation in _SIMPLE:
         return _SIMPLE[annotation]
     if is_rows(annotation):
@@ -111,11 +112,19 @@ def _represent(kind: type, machine_type: Callable[[Any, Any], Any]) -> None:
 
 _ROWS = ir.LiteralStructType([POINTER, I64.as_pointer()])
 _represent(LanesType, lambda machine, t: ir.VectorType(machine(t.element), LANES))
-_represent(VectorType, lambda machine, t: ir.LiteralStructType([machine(t.component)] * 2))
+_represent(VectorType, lambda machine, t: ir.LiteralStructType([machine(t.component)] * t.size))
 _represent(RecordType, lambda machine, t: POINTER)
 _represent(GatheredType, lambda machine, t: ir.ArrayType(WIDE_FLOAT, t.record.dtype.itemsize // 4))
 _represent(RowsType, lambda machine, t: _ROWS)
 _represent(RowsIteratorType, lambda machine, t: ir.LiteralStructType([POINTER, I64, I64.as_pointer()]))
+
+
+@lower_cast(RecordType, RecordType)
+def _as_base(context: Any, builder: Any, have: RecordType, want: RecordType, pointer: Any) -> Any:
+    """A struct that extends another starts with its fields, and can stand in for it."""
+    if not (issubclass(have.record, want.record) and issubclass(want.record, Struct)):
+        raise TypeError(f"{have} cannot stand in for {want}")
+    return pointer
 
 
 def implement(function: Any, typer: Callable[..., Any], *patterns: tuple[Any, ...]) -> Callable[[Any], Any]:

@@ -18,7 +18,7 @@ from numba.extending import (
 from numba.np.numpy_support import from_dtype
 
 from sandbox.jit import memory
-from sandbox.jit.backend.arithmetic import convert
+from sandbox.jit.backend.arithmetic import components, convert
 from sandbox.jit.backend.kinds import (
     I8,
     I64,
@@ -44,14 +44,14 @@ def _value_type(annotation: Any, one_lane: bool) -> Any:
     if one_lane and isinstance(kind, RecordType):
         return RecordType(kind.record, one_lane)
     if one_lane and isinstance(kind, VectorType):
-        return VectorType(types.float64)
+        return VectorType(types.float64, kind.size)
     return SCALAR_OF_LANE[kind.element] if one_lane else kind
 
 
 def _cells(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any) -> tuple[list[Any], Any, Any]:
-    """Where the one or two parts of a value lie, the type they are stored in and the type they are used in."""
+    """Where the parts of a value lie, the type they are stored in and the type they are used in."""
     storage = memory.storage_of(annotation)
-    parts, used = (2, kind.component) if isinstance(kind, VectorType) else (1, kind)
+    parts, used = (kind.size, kind.component) if isinstance(kind, VectorType) else (1, kind)
     stored = used if isinstance(used, LanesType) else from_dtype(storage.base)
     cell = context.get_data_type(stored).as_pointer()
     step = storage.itemsize // parts
@@ -91,7 +91,7 @@ def _store(
 ) -> None:
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
     value = convert(context, builder, value, have, kind)
-    parts = [builder.extract_value(value, axis) for axis in range(2)] if isinstance(kind, VectorType) else [value]
+    parts = components(builder, value) if isinstance(kind, VectorType) else [value]
     for cell, part in zip(cells, parts, strict=True):
         data = context.data_model_manager[stored].as_data(builder, context.cast(builder, part, used, stored))
         _of(owner, builder, builder.store(data, cell, align=1))

@@ -12,7 +12,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic
 
 from sandbox.jit import memory
-from sandbox.jit.backend.arithmetic import shuffle
+from sandbox.jit.backend.arithmetic import components, shuffle
 from sandbox.jit.backend.kinds import (
     FLOATS,
     I32,
@@ -26,11 +26,16 @@ from sandbox.jit.backend.kinds import (
     implement,
 )
 from sandbox.jit.backend.rows import offset_by, row_at
-from sandbox.jit.values import LANES, Float32, Int32, Lanes, Vec32
+from sandbox.jit.values import LANES, Float32, Int32, Lanes, ShortVec3, Vec32
 
 _QUAD = ir.VectorType(ir.FloatType(), 4).as_pointer()
 _QUAD_BYTES = 16
-_WIDENED: dict[Any, Any] = {Float32: FLOATS, Int32: INDICES, Vec32: VectorType(FLOATS)}
+_WIDENED: dict[Any, Any] = {
+    Float32: FLOATS,
+    Int32: INDICES,
+    Vec32: VectorType(FLOATS),
+    ShortVec3: VectorType(FLOATS, 3),
+}
 
 
 def _transpose(builder: Any, registers: list[Any]) -> list[Any]:
@@ -64,14 +69,14 @@ def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _type_scatter(rows: Any, indices: Any, vector: Any, number: Any) -> Any:
-    fits = _type_gather(rows, indices) and (rows.stride, vector, number) == (_QUAD_BYTES, VectorType(FLOATS), FLOATS)
+    fits = _type_gather(rows, indices) and (rows.stride, vector.component, number) == (_QUAD_BYTES, FLOATS, FLOATS)
     return types.none if fits else None
 
 
 @implement(memory.scatter, _type_scatter)
 def _scatter(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     rows, indices, vector, number = arguments
-    columns = [builder.extract_value(vector, 0), builder.extract_value(vector, 1), number, WIDE_FLOAT(None)]
+    columns = [*[*components(builder, vector), number][:3], WIDE_FLOAT(None)]
     registers = _transpose(builder, columns)
     for i, row in enumerate(_row_pointers(context, builder, signature.args[0], rows, indices)):
         half, register = i // 4 * 4, registers[i % 4]
@@ -92,8 +97,27 @@ def _gathered_field(context: Any, builder: Any, kind: GatheredType, columns: Any
     word = kind.record.offsets[name] // 4
     result = _WIDENED[kind.record.fields[name]]
     if isinstance(result, VectorType):
-        return cgutils.pack_struct(builder, [builder.extract_value(columns, word + axis) for axis in range(2)])
+        return cgutils.pack_struct(
+            builder, [builder.extract_value(columns, word + axis) for axis in range(result.size)]
+        )
     return builder.bitcast(builder.extract_value(columns, word), context.get_value_type(result))
+
+
+def _run_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
+    register = ir.VectorType(I32, LANES) if kind.element == Int32 else WIDE_FLOAT
+    return builder.bitcast(row_at(context, builder, kind, rows, index), register.as_pointer())
+
+
+@implement(memory.load_lanes, lambda rows, index: FLOATS if rows.element in (Int32, Float32) else None)
+def _load_lanes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    values = builder.load(_run_at(context, builder, signature.args[0], *arguments), align=4)
+    return values if values.type == WIDE_FLOAT else builder.sitofp(values, WIDE_FLOAT)
+
+
+@implement(memory.store_lanes, lambda rows, index, values: types.none if rows.element in (Int32, Float32) else None)
+def _store_lanes(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    run, values = _run_at(context, builder, signature.args[0], *arguments[:2]), arguments[2]
+    builder.store(values if run.type.pointee == WIDE_FLOAT else builder.fptosi(values, run.type.pointee), run, align=4)
 
 
 @implement(memory.lane, lambda blocks, slot: RecordType(blocks.element, one_lane=True))

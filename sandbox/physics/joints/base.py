@@ -12,10 +12,12 @@ from sandbox.core.state import State
 from sandbox.core.step import refresh
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
+from sandbox.physics.coordinates import vector_of
 from sandbox.physics.edits import wake
 from sandbox.physics.handles import Handle
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 from sandbox.physics.lifecycle import remove_joints
+from sandbox.physics.readouts import anchors_of
 from sandbox.physics.vec2 import Point, Vec2
 
 UNLIMITED = {"low": -math.inf, "high": math.inf, "strength": math.inf, "break_force": math.inf}
@@ -42,13 +44,12 @@ class Joint(Handle):
     @property
     def anchor_a(self) -> Vec2:
         """Where it holds the first body now, in the world."""
-        a = self.a
-        return a.to_world(self._read("anchor_a")) if a else Vec2(*self._read("anchor_a"))
+        return self._anchor("a")
 
     @property
     def anchor_b(self) -> Vec2:
         """Where it holds the second body now, in the world."""
-        return self.b.to_world(self._read("anchor_b"))
+        return self._anchor("b")
 
     @property
     def force(self) -> float:
@@ -82,6 +83,10 @@ class Joint(Handle):
         """Take it out of the world. Removing it again does nothing."""
         if self.alive:
             remove_joints(self._state, np.array([self._index]))
+
+    def _anchor(self, end: str) -> Vec2:
+        anchor: Vec2 = vector_of(anchors_of(self._state, [self._rows()], end)[0])
+        return anchor
 
     def _finite(self, name: str) -> float | None:
         return None if math.isinf(self._read(name)) else float(self._read(name))
@@ -231,7 +236,7 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
     """Add one joint (`count` is None) or many from checked fields, and return the row or rows."""
     rows = state.joints.add() if count is None else state.joints.add_many(count)
     joints = state.joints.array
-    for name, value in {**UNLIMITED, **fields}.items():
+    for name, value in {**UNLIMITED, "spatial": state.dimensions == 3, **fields}.items():
         joints[name][rows] = value
     for end in "ab":
         wake(state, fields[end])
@@ -254,8 +259,11 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
         if a is None:
             raise ValueError("a joint to the world (a=None) needs anchor_a, the point that it hangs from")
         anchor_a = a.position
-    start = checks.vector("anchor_a", anchor_a)
-    end = checks.vector("anchor_b", b.position if anchor_b is None else anchor_b)
+    start = checks.vector_in(state.dimensions, "anchor_a", anchor_a)
+    end = checks.vector_in(state.dimensions, "anchor_b", b.position if anchor_b is None else anchor_b)
+    if state.dimensions == 3:
+        start, end = start - a.position if a else start, end - b.position
+        return fields | {"anchor_a": start[:2], "anchor_b": end[:2], "guide_a": (start.z, end.z)}
     fields |= {"anchor_a": a.to_local(start) if a else start, "anchor_b": b.to_local(end)}
     return fields | {"rest_angle": b.angle - (a.angle if a else 0.0)}
 
@@ -263,5 +271,5 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
 def pin_fields(state: State, a: Body | None, b: Body, anchor: Point | None) -> Fields:
     """The same, for a joint whose two anchors start as one point: by default, b's position."""
     row_of(state, "b", b)
-    anchor = b.position if anchor is None else checks.vector("anchor", anchor)
+    anchor = b.position if anchor is None else checks.vector_in(state.dimensions, "anchor", anchor)
     return end_fields(state, a, b, anchor, anchor)

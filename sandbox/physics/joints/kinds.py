@@ -1,13 +1,14 @@
 """The handle that goes with each kind of joint."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sandbox.core import records
 from sandbox.core.state import State
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
-from sandbox.physics.readouts import to_world
+from sandbox.physics.readouts import anchors_of
 from sandbox.physics.vec2 import Vec2
 
 HANDLES: dict[int, type[Joint]] = {
@@ -26,9 +27,17 @@ def joint_at(state: State, row: int) -> Joint:
     return HANDLES[int(state.joints.column("kind")[row])](state, row)
 
 
+def is_shown(state: State) -> NDArray[np.bool_]:
+    """For each row, whether users see it as a joint. In 3D there are no hinges for a pin to be one of."""
+    joints = state.joints
+    return np.asarray(
+        (joints.column("kind") < records.EXEMPTION) & ~(joints.column("is_pin") & joints.column("spatial"))
+    )
+
+
 def all_joints(state: State) -> tuple[Joint, ...]:
     rows = state.joints.living()
-    return tuple(joint_at(state, row) for row in rows[state.joints.column("kind")[rows] < records.EXEMPTION].tolist())
+    return tuple(joint_at(state, row) for row in rows[is_shown(state)[rows]].tolist())
 
 
 def joint_near(state: State, point: Vec2, reach: float) -> Joint | None:
@@ -36,7 +45,7 @@ def joint_near(state: State, point: Vec2, reach: float) -> Joint | None:
     joints, families = state.joints, state.bodies.column("family")
     kinds, is_thread = joints.column("kind"), (families[joints.column("a")] != 0) & (families[joints.column("b")] != 0)
     rows = np.flatnonzero((kinds != 0) & (kinds < records.EXEMPTION) & ~(is_thread | joints.column("is_pin")))
-    start, end = (to_world(state, joints.column(x)[rows], joints.column(f"anchor_{x}")[rows]) for x in "ab")
+    start, end = (anchors_of(state, rows, x) for x in "ab")
     along = np.where(np.isin(kinds[rows, None], (records.ROD, records.SPRING)), start - end, 0)
     share = (((np.array(point) - end) * along).sum(axis=1) / np.maximum((along**2).sum(axis=1), 1e-18)).clip(0, 1)
     distances = np.hypot(*(end + along * share[:, None] - point).T)

@@ -10,6 +10,7 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.checks import SIZE
+from sandbox.physics.coordinates import vector_of
 from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields, pay_out
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
@@ -153,7 +154,9 @@ def _range_fields(limits: Point) -> Fields:
 
 def _anchors(ends: Ends) -> tuple[Vec2, Vec2]:
     a, b, anchor_a, anchor_b = ends
-    return Vec2(*(a.position if anchor_a is None else anchor_a)), Vec2(*(b.position if anchor_b is None else anchor_b))
+    return vector_of(a.position if anchor_a is None else anchor_a), vector_of(
+        b.position if anchor_b is None else anchor_b
+    )
 
 
 def _distance(ends: Ends) -> float:

@@ -88,7 +88,7 @@ class Gear(Joint):
 
 
 def add_hinge(state: State, a: Body | None, b: Body, anchor: Point, options: Mapping[str, Any]) -> Hinge:
-    fields = pin_fields(state, a, b, checks.vector("anchor", anchor))
+    fields = pin_fields(state, a, b, checks.vector_in(state.dimensions, "anchor", anchor))
     fields |= option_fields("hinge", HingeOptions.__annotations__, options)
     return Hinge(state, create_joints(state, None, fields | {"kind": HINGE}))
 

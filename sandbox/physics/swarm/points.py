@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.core.swarm.state import SwarmState
 from sandbox.jit import LANES
 from sandbox.physics.checks import Floats
+from sandbox.physics.coordinates import lengths_of
 
 MOST_POINTS = 20_000_000
 
@@ -18,7 +19,7 @@ def span_of(swarm: SwarmState) -> slice:
 
 def unpacked(swarm: SwarmState, blocks: Any) -> Floats:
     """From blocks of shape (2, 8) to the living points' shape (n, 2)."""
-    points: Floats = blocks.transpose(0, 2, 1).reshape(-1, 2)[span_of(swarm)].astype(np.float64)
+    points: Floats = blocks.transpose(0, 2, 1).reshape(-1, swarm.dimensions)[span_of(swarm)].astype(np.float64)
     return points
 
 
@@ -49,12 +50,14 @@ def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float) -> None:
         emitter, settings, living = swarm.emitters.array[row], swarm.settings.array[0], span_of(swarm)
         due, emitter["owed"] = divmod(emitter["owed"] + emitter["rate"] * dt + 1e-9, 1)
         if count := min(int(due), MOST_POINTS - (living.stop - living.start)):
+            size = swarm.dimensions
             rng = np.random.default_rng([seed, settings["born"]])
-            velocities = emitter["velocity"] + emitter["spread"] * rng.standard_normal((count, 2))
-            offsets = emitter["radius"] * np.sqrt(rng.random(count)) * np.exp(2j * np.pi * rng.random(count))
-            positions = (
-                emitter["position"] + offsets.view(float).reshape(-1, 2) + velocities * dt * rng.random((count, 1))
+            velocities = emitter["velocity"] + emitter["spread"] * rng.standard_normal((count, size))
+            offsets = rng.standard_normal((count, size)) if emitter["radius"] else np.ones((1, size))
+            offsets = (
+                offsets * (emitter["radius"] * rng.random(len(offsets)) ** (1 / size) / lengths_of(offsets))[:, None]
             )
+            positions = emitter["position"] + offsets + velocities * dt * rng.random((count, 1))
             add_points(swarm, positions, velocities, settings["mass"], time)
 
 

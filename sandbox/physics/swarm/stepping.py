@@ -1,15 +1,17 @@
 """A swarm's step, in two parts around that of the bodies, so that a failure of either changes nothing."""
 
 import math
+from typing import cast
 
 import numpy as np
 
 from sandbox.core.constants import DIVERGED
+from sandbox.core.space import swarms as in_space
 from sandbox.core.state import State
-from sandbox.core.swarm.forces import accelerate, bounce_trial, fly
+from sandbox.core.swarm import forces, walls
 from sandbox.core.swarm.state import SwarmState
-from sandbox.core.swarm.walls import list_walls
 from sandbox.jit import LANES
+from sandbox.jit.kernels import F
 from sandbox.physics.errors import SimulationError, warn
 from sandbox.physics.fields import functions_of, own_forces
 from sandbox.physics.swarm.integrators import INTEGRATORS, Array
@@ -19,6 +21,11 @@ STABLE_TURN = 1.8
 """rad a substep. The bounded integrators follow a spring up to 2, and RK4 up to 2.8."""
 
 
+def kernel_for(swarm: SwarmState, kernel: F) -> F:
+    """That kernel, or for a 3D swarm its twin."""
+    return kernel if swarm.dimensions == 2 else cast(F, getattr(in_space, kernel.__name__))
+
+
 def swarms_of(state: State) -> list[SwarmState]:
     return list(state.swarms.objects[state.swarms.living()]) if len(state.swarms) > 1 else []
 
@@ -26,7 +33,7 @@ def swarms_of(state: State) -> list[SwarmState]:
 def try_swarm(state: State, swarm: SwarmState) -> bool:
     """Work out the step in `swarm.trial`. Returns False for points in free flight, which need no trial."""
     settings, (time, dt) = swarm.settings.array[0], state.settings.array[["time", "dt"]][0].tolist()
-    swarm.retry(list_walls, state, swarm)
+    swarm.retry(kernel_for(swarm, walls.list_walls), state, swarm)
     has_functions, masses = any(functions_of(state)), swarm.masses.array
     if not (
         settings["integrator"]
@@ -43,11 +50,11 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
 
     def acceleration(x: Array, v: Array, later: float) -> Array:
         trial["position"], trial["velocity"] = x, v
-        swarm.retry(accelerate, state, swarm, time + later)
+        swarm.retry(kernel_for(swarm, forces.accelerate), state, swarm, time + later)
         pulls = swarm.pulls.column("acceleration")
         if has_functions:
-            forces = own_forces(state, unpacked(swarm, x), unpacked(swarm, v))
-            pack(pulls, span_of(swarm), unpacked(swarm, pulls) + forces / masses[span_of(swarm), None])
+            own = own_forces(state, unpacked(swarm, x), unpacked(swarm, v))
+            pack(pulls, span_of(swarm), unpacked(swarm, pulls) + own / masses[span_of(swarm), None])
         return np.where(free, pulls, 0)
 
     x, v = swarm.points.column("position"), np.where(free, swarm.points.column("velocity"), 0)
@@ -57,7 +64,7 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
             trial["position"], trial["velocity"] = list(INTEGRATORS.values())[settings["integrator"]](
                 x, v, acceleration, h
             )
-            bounce_trial(swarm)
+            kernel_for(swarm, forces.bounce_trial)(swarm)
             x, v, time = trial["position"].copy(), trial["velocity"].copy(), time + h
             if not max(np.abs(x).max(), np.abs(v).max()) < DIVERGED or np.isnan(v).any():
                 size = np.nan_to_num(np.abs(unpacked(swarm, v)).sum(axis=1), nan=math.inf)
@@ -74,7 +81,7 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
     if tried:
         swarm.points.raw[:] = swarm.trial.raw
     for left in range(0 if tried else substeps, 0, -1):
-        fly(state, swarm, time - dt * left / substeps, dt / substeps)
+        kernel_for(swarm, forces.fly)(state, swarm, time - dt * left / substeps, dt / substeps)
     bury(swarm, time)
     run_emitters(swarm, swarms_of(state).index(swarm), time, dt)
 

@@ -8,11 +8,13 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.core.space.state import SwarmState3D
 from sandbox.core.state import State
 from sandbox.core.swarm.state import SwarmState
 from sandbox.jit import LANES
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
+from sandbox.physics.coordinates import at_rest, lengths_of, vector_of
 from sandbox.physics.errors import suggestion
 from sandbox.physics.fields import RATE
 from sandbox.physics.handles import Handle, Setting, within
@@ -57,8 +59,8 @@ class Emitter(Handle):
     __slots__ = ("_swarm",)
     _table_name = "emitters"
 
-    position = Setting[Vec2](checks.vector, "In metres.", Vec2._make)
-    velocity = Setting[Vec2](checks.vector, "In m/s.", Vec2._make)
+    position = Setting[Vec2](checks.any_vector, "In metres.", vector_of)
+    velocity = Setting[Vec2](checks.any_vector, "In m/s.", vector_of)
     rate = Setting[float](within(checks.Range(0, 1e8)), "Points a second.")
     spread = Setting[float](within(RATE), "The standard deviation of their velocities, in m/s.")
     radius = Setting[float](within(RATE), "Of the disc in which they are born, in metres.")
@@ -78,7 +80,7 @@ class Emitter(Handle):
         return self._table.array[self._rows()]
 
     def _assign(self, name: str, value: Any) -> None:
-        self._row()[name] = value
+        self._row()[name] = checks.vector_in(self._state.dimensions, name, value) if isinstance(value, tuple) else value
 
 
 class Swarm(Handle):
@@ -122,7 +124,7 @@ class Swarm(Handle):
         pack(
             self._data.points.column("position"),
             span_of(self._data),
-            checks.vectors_for("positions", positions, len(self)),
+            checks.vectors_for("positions", positions, len(self), size=self._state.dimensions),
         )
 
     @property
@@ -135,7 +137,7 @@ class Swarm(Handle):
         pack(
             self._data.points.column("velocity"),
             span_of(self._data),
-            checks.vectors_for("velocities", velocities, len(self)),
+            checks.vectors_for("velocities", velocities, len(self), size=self._state.dimensions),
         )
 
     @property
@@ -152,8 +154,11 @@ class Swarm(Handle):
     def energy(self) -> float:
         """Kinetic, gravitational (zero at the origin) and spring energy, in joules. Fields and mutual gravity aside."""
         positions, springs, first = self.positions, self._data.springs.array[1:], span_of(self._data).start
-        weight = self.gravity_scale * self._state.settings.column("gravity")[0]
-        stretch = np.hypot(*(positions[springs["b"] - first] - positions[springs["a"] - first]).T) - springs["length"]
+        weight = (
+            self.gravity_scale
+            * np.append(*self._state.settings.array[["gravity", "gravity_z"]][0])[: self._state.dimensions]
+        )
+        stretch = lengths_of(positions[springs["b"] - first] - positions[springs["a"] - first]) - springs["length"]
         each = (self.velocities**2).sum(axis=1) / 2 - positions @ weight
         return float(self.mass @ each + springs["stiffness"] @ stretch**2 / 2)
 
@@ -180,7 +185,7 @@ class Swarm(Handle):
         a, b = (check_indices("pairs", checks.points("pairs", pairs), len(self)) % max(len(self), 1)).T
         if np.any(a == b):
             raise ValueError(f"pairs[{np.argmax(a == b)}] links a point to itself")
-        length = np.hypot(*(self.positions[b] - self.positions[a]).T) if length is None else length
+        length = lengths_of(self.positions[b] - self.positions[a]) if length is None else length
         given = {"length": length, "stiffness": stiffness, "damping": damping}
         clean = {name: checks.numbers_for(name, value, len(a), checks.NOT_NEGATIVE) for name, value in given.items()}
         first, oldest = data.springs.extend(len(a)), span_of(data).start
@@ -189,19 +194,25 @@ class Swarm(Handle):
         data.checked_dt = 0.0
         warn_if_too_stiff(data, float(self._state.settings.column("dt")[0]))
 
-    def emit(self, positions: ArrayLike, *, velocities: ArrayLike = (0, 0)) -> None:
+    def emit(self, positions: ArrayLike, *, velocities: ArrayLike | None = None) -> None:
         """Add points now."""
-        points, time = checks.points("positions", positions), float(self._state.settings.column("time")[0])
-        add_points(
-            self._data, points, checks.vectors_for("velocities", velocities, len(points)), self._row()["mass"], time
-        )
+        time = float(self._state.settings.column("time")[0])
+        add_points(self._data, *_checked(self._state, positions, velocities), self._row()["mass"], time)
 
     def add_emitter(
-        self, position: Point, rate: float, *, velocity: Point = (0, 0), spread: float = 0.0, radius: float = 0.0
+        self, position: Point, rate: float, *, velocity: Point | None = None, spread: float = 0.0, radius: float = 0.0
     ) -> Emitter:
         """Add `rate` points a second from now on."""
-        given = {"position": position, "rate": rate, "velocity": velocity, "spread": spread, "radius": radius}
+        given = {
+            "position": position,
+            "rate": rate,
+            "velocity": at_rest(self._state, velocity),
+            "spread": spread,
+            "radius": radius,
+        }
         clean = {name: vars(Emitter)[name].check(name, value) for name, value in given.items()}
+        for name in ("position", "velocity"):
+            checks.vector_in(self._state.dimensions, name, clean[name])
         emitter = Emitter(self._data, self._data.emitters.add())  # type: ignore[arg-type]
         emitter._swarm = self
         for name, value in clean.items():
@@ -232,18 +243,27 @@ class Swarm(Handle):
             self._row()[name], self._data.checked_dt = value, 0.0
 
 
+def new_swarm(state: State) -> SwarmState:
+    return SwarmState() if state.dimensions == 2 else SwarmState3D()
+
+
+def _checked(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
+    points = checks.points("positions", positions, size=state.dimensions)
+    return points, checks.vectors_for("velocities", at_rest(state, velocities), len(points), size=state.dimensions)
+
+
 def add_swarm(state: State, positions: Any, velocities: Any, mass: Any, options: Mapping[str, Any]) -> Swarm:
-    known, data = SwarmOptions.__annotations__, SwarmState()
+    known, data = SwarmOptions.__annotations__, new_swarm(state)
     for name, value in {**DEFAULTS, **options}.items():
         if name not in known:
             raise TypeError(f'a swarm has no option "{name}"{suggestion(name, known)}')
         data.settings.column(name)[0] = vars(Swarm)[name].check(name, value)
-    points = checks.points("positions", positions)
+    points, velocities = _checked(state, positions, velocities)
     masses = checks.numbers_for("mass", mass, len(points), MASS)
     data.settings.column("mass")[0] = np.mean(masses) if np.size(masses) else 1.0
     data.masses.resize(LANES)
     time = float(state.settings.column("time")[0])
-    add_points(data, points, checks.vectors_for("velocities", velocities, len(points)), masses, time)
+    add_points(data, points, velocities, masses, time)
     row = state.swarms.add()
     state.swarms.objects[row] = data
     return Swarm(state, row)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any, ClassVar, Self, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -35,12 +35,12 @@ DT = checks.Range(1e-5, 1.0, positive=True)
 MOST_SUBSTEPS = 256
 
 
-def warm_up(progress: Callable[[float], object] | None = None) -> None:
-    """Compile or load the engine now, as the first `World` otherwise would.
+def warm_up(progress: Callable[[float], object] | None = None, *, dimensions: int = 2) -> None:
+    """Compile or load the engine now, as the first `World`, or with 3 `dimensions` the first `World3D`, would.
 
     `progress` is called now and then with the share that is done, from 0 to 1.
     """
-    load_kernels(progress)
+    load_kernels(progress, checks.integer("dimensions", dimensions, 2, 3) == 3)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,18 +55,19 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
     """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
 
     __slots__ = ("__weakref__", "_accumulator", "_events", "_threads")
+    _state_type: ClassVar[type[State]] = State
 
     def __init__(
         self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True
     ) -> None:
-        self._state = State()
+        self._state = self._state_type()
         self._accumulator = Accumulator()
         self._events = Events(self._state, ())
         self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
-        warm_up()
+        warm_up(dimensions=self._state.dimensions)
 
     def __repr__(self) -> str:
-        return f"<World of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"
+        return f"<{type(self).__name__} of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"
 
     # Settings
 
@@ -229,9 +230,9 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         """A fingerprint of the state. Worlds with equal hashes have the same future."""
         return hashlib.sha256(b"".join(table.digest() for table in self._tables())).hexdigest()[:32]
 
-    def fork(self) -> "World":
+    def fork(self) -> Self:
         """A separate world in the same state, which has the same future if it is treated the same."""
-        fork = World()
+        fork = type(self)()
         fork.threads, fork._accumulator.backlog = self.threads, self._accumulator.backlog
         fork_state(self._state, fork._state)
         return fork

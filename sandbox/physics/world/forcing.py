@@ -5,16 +5,15 @@ from typing import Unpack
 from numpy.typing import ArrayLike
 
 from sandbox.physics import checks, fields
-from sandbox.physics.shapes import Box, Circle
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
-from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.vec2 import Point
 from sandbox.physics.world.part import Part
 
 
 class Forcing(Part):
     __slots__ = ()
 
-    def add_field(self, field: fields.Force | fields.Function, *, region: Box | Circle | None = None) -> fields.Field:
+    def add_field(self, field: fields.Force | fields.Function, *, region: fields.Region = None) -> fields.Field:
         """Add a `Wind`, `Drag`, `Attractor`, `Vortex` or `Water`, everywhere or for centres within a region.
 
         Or add a function from positions and velocities, each of shape (n, 2), to forces in newtons.
@@ -26,14 +25,14 @@ class Forcing(Part):
         fields.explode(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
             strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
-            change = fields.blast(swarm.positions, Vec2(*point), radius) * strength
+            change = fields.blast(swarm.positions, point, radius) * strength
             swarm.velocities = (swarm.velocities + change).clip(*checks.COORDINATE[:2])
 
     def add_swarm(
         self,
         positions: ArrayLike = (),
         *,
-        velocities: ArrayLike = (0, 0),
+        velocities: ArrayLike | None = None,
         mass: ArrayLike = 1.0,
         **options: Unpack[SwarmOptions],
     ) -> Swarm:

@@ -25,7 +25,7 @@ class Weaving(Part):
         positions: ArrayLike,
         *,
         radius: ArrayLike = 0.05,
-        velocities: ArrayLike = (0, 0),
+        velocities: ArrayLike | None = None,
         **options: Unpack[BodyOptions],
     ) -> Particles:
         """Add discs that do not turn, of 1 kg each unless `mass` says otherwise."""

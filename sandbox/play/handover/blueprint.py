@@ -38,6 +38,8 @@ EMITTER_OPTIONS = ("position", "rate", "velocity", "spread", "radius")
 
 
 def blueprint_of(runner: Runner) -> Data:
+    if runner.world._state.dimensions == 3:
+        raise ValueError("exporting is not available in 3D")
     world, names, left_out = runner.world, names_of(runner.scene), list[str]()
     bodies, joints = world.bodies, world.joints
     body_ids = {row: place for place, row in enumerate(bodies._rows().tolist())}

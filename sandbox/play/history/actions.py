@@ -43,6 +43,8 @@ class Stroke:
         checks.integer("the number of points", len(self.points), 1, MOST_POINTS)
 
     def apply(self, run: Run) -> bool:
+        if run.world._state.dimensions == 3:
+            raise ValueError(f'the tool "{self.tool}" is not available in 3D')
         return TOOLS[self.tool](run.world, self.points, self.reach)
 
 
@@ -56,7 +58,7 @@ class Take:
 
     def __post_init__(self) -> None:
         self.body = checks.text("body", self.body)
-        self.anchor, self.cursor = checks.vector("anchor", self.anchor), checks.vector("cursor", self.cursor)
+        self.anchor, self.cursor = checks.any_vector("anchor", self.anchor), checks.any_vector("cursor", self.cursor)
 
     def apply(self, run: Run) -> bool:
         body = find(run.scene, self.body)

@@ -16,7 +16,7 @@ from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
 from sandbox.play.input import KEYS, Input
 
-_INPUT = struct.Struct("<H5d")  # a bit for each key, the cursor, the turn of the wheel, and the stick
+_INPUT = struct.Struct("<H11d")  # a bit for each key, the cursor, the turn of the wheel, the stick, and the ray
 SAMPLED_BLOCKS = 2048
 MOTION_WORDS = Body.offsets["spin"] // 8 + 1  # position, angle, velocity and spin
 
@@ -57,12 +57,17 @@ class Log:
     def add_input(self, given: Input) -> None:
         self.unfinished = None
         keys = sum(1 << KEYS.index(key) for key in given._keys)
-        self._inputs += _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick)
+        ray = (*given._ray.origin, *given._ray.direction) if given._ray else (0,) * 6
+        self._inputs += _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick, *ray)
 
     def input_at(self, step: int) -> Input:
-        keys, x, y, turn, *stick = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
+        keys, x, y, turn, *rest = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
         return Input(
-            [key for bit, key in enumerate(KEYS) if keys >> bit & 1], None if x != x else (x, y), turn=turn, stick=stick
+            [key for bit, key in enumerate(KEYS) if keys >> bit & 1],
+            None if x != x else (x, y),
+            turn=turn,
+            stick=rest[:2],
+            ray=(rest[2:5], rest[5:]) if any(rest[5:]) else None,
         )
 
     def add_action(self, step: int, action: Action) -> None:

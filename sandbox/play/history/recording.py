@@ -103,14 +103,19 @@ def _log_of(data: dict[str, Any]) -> Log:
 
 
 def _encoded(given: Input) -> dict[str, Any]:
-    rare = {name: value for name, value in (("turn", given._turn), ("stick", given._stick)) if value not in (0, (0, 0))}
+    rare = {"turn": given._turn, "stick": given._stick, "ray": given._ray}
+    rare = {name: value for name, value in rare.items() if value not in (0, (0, 0), None)}
     return {"keys": sorted(given._keys), "cursor": given._cursor} | rare
 
 
 def _decoded(item: Any) -> Input:
     item = _typed("an input", item, dict)
     return Input(
-        _typed("keys", item["keys"], list), item["cursor"], turn=item.get("turn", 0.0), stick=item.get("stick", (0, 0))
+        _typed("keys", item["keys"], list),
+        item["cursor"],
+        turn=item.get("turn", 0.0),
+        stick=item.get("stick", (0, 0)),
+        ray=item.get("ray"),
     )
 
 

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 
 from sandbox.physics.errors import RemovedError
+from sandbox.physics.grab import anchor_on
 from sandbox.play.faults import SCENE_FAULTS
 from sandbox.play.history.actions import Action, Retune, Stroke, Take
 from sandbox.play.history.keyframes import Keyframe, Keyframes
@@ -55,10 +56,9 @@ class Timeline:
     def step(self, given: Input) -> None:
         """Take a new step, in place of whatever came after this one."""
         self._branch()
-        if body := self.run.aim(given):
-            cursor = given._cursor or self.run.scene.input.cursor
-            anchor = (0, 0) if body._read("family") else body.to_local(cursor)
-            self.do(Take(name_of(self.run.scene, body), anchor, cursor))  # type: ignore[arg-type]
+        if aim := self.run.aim(given):
+            body, point = aim
+            self.do(Take(name_of(self.run.scene, body), anchor_on(body, point), point))
         self.spoilt, self.log.unfinished = True, given
         self.run.step(given)
         self.log.add_input(given)
@@ -145,7 +145,7 @@ class Timeline:
     def _keep_keyframe(self) -> None:
         step = self.run.steps
         self._keyframes.add(Keyframe(self.run, self._complain))
-        if self._record_size > self._budget / 2:  # After days of play, the older half has to go.
+        if self._record_size > self._budget / 2:  # After hours of play, the older half has to go.
             first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
             self.log.forget_before(first)
             self.plots.forget_before(first)

@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.core.records import DYNAMIC
 from sandbox.physics.checks import Floats
+from sandbox.physics.coordinates import vectors_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Retune
 from sandbox.play.history.log import Log
@@ -22,7 +23,8 @@ MOST_SAMPLES = 300
 class Paths:
     """Where the heaviest bodies went. As it grows, every other sample is dropped."""
 
-    def __init__(self) -> None:
+    def __init__(self, dimensions: int) -> None:
+        self._dimensions = dimensions
         self._samples: dict[int, tuple[Any, Floats]] = {}
         self.period = 2
         self._lines: tuple[Floats, Floats, Any] | None = None
@@ -35,7 +37,7 @@ class Paths:
         if len(rows) > MOST_PATHS:  # Among equals, a scattered few, and the same ones each time.
             rank = bodies.column("mass")[rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
             rows = rows[np.argpartition(-rank, MOST_PATHS)[:MOST_PATHS]]
-        self._samples[step], self._lines = (rows, bodies.column("position")[rows]), None
+        self._samples[step], self._lines = (rows, vectors_of(world._state, "position", rows)), None
         if len(self._samples) > MOST_SAMPLES:
             self.period *= 2
             self._samples = {step: sample for step, sample in self._samples.items() if step % self.period == 0}
@@ -47,7 +49,7 @@ class Paths:
     def lines(self) -> tuple[Floats, Floats, Any]:
         """The starts and ends of their pieces, and the step at which each ends."""
         if self._lines is None:
-            samples = [(np.zeros(0, int), np.zeros((0, 2))), *self._samples.values()]
+            samples = [(np.zeros(0, int), np.zeros((0, self._dimensions))), *self._samples.values()]
             steps = np.repeat([0, *self._samples], [len(rows) for rows, _ in samples])
             rows, points = (np.concatenate(column) for column in zip(*samples, strict=True))
             order = np.lexsort((steps, rows))
@@ -68,8 +70,8 @@ class Ghost:
 
 
 class WhatIf:
-    def __init__(self, mark: int) -> None:
-        self.paths = Paths()
+    def __init__(self, mark: int, dimensions: int) -> None:
+        self.paths = Paths(dimensions)
         self.ghost: Ghost | None = None
         self.keeps_ghost = False
         """Set while a slider is dragged, so that the comparison is with the run before the drag."""
@@ -97,7 +99,7 @@ class WhatIf:
         if self.ghost is None or not (self.keeps_ghost or self.lags(timeline.log.end)):
             world = timeline.run.world.fork() if timeline.run.steps == timeline.log.end else None
             self.ghost = Ghost(self.paths, timeline.plots.copy(), world, timeline.log.end)
-        self.paths, self._traced = Paths(), timeline.mark
+        self.paths, self._traced = Paths(self.paths._dimensions), timeline.mark
 
 
 def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:

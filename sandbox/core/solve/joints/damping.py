@@ -39,7 +39,7 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = members[block.a], members[block.b]
-        block.tension = maximum(load_of(block), TENSION_MEMORY * block.tension)
+        block.tension = maximum(load_of(state.blocks[index + block.partner]), TENSION_MEMORY * block.tension)
         swing, free = h * block.tension, FREE_TENSION / (a.inverse_mass + b.inverse_mass)
         a.added_inertia += block.arm_a * maximum(swing - free * block.arm_a, 0.0)
         b.added_inertia += block.arm_b * maximum(swing - free * block.arm_b, 0.0)

@@ -50,7 +50,11 @@ def error_of(state: State, index: int) -> float:
 def spring_energy(state: State) -> float:
     total = 0.0
     for index, joint in enumerate(state.joints):
-        if joint.stiffness > 0.0 and joint.low < joint.high:
+        if joint.spatial and joint.kind == BEND:
+            a, b, c = state.bodies[joint.a], state.bodies[joint.b], state.bodies[joint.c]
+            flat, deep = (b.position + c.position) * 0.5 - a.position, (b.angle + c.angle) * 0.5 - a.angle
+            total += 0.5 * joint.stiffness * (dot(flat, flat) + deep * deep)
+        elif joint.stiffness > 0.0 and joint.low < joint.high:
             block = rows_now(state, index, joint.kind == HINGE)
             stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
             if stretch.x > 0.0 or not joint.slackens:

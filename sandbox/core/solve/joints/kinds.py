@@ -11,11 +11,14 @@ from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.joints.pulley import write_pulley
 from sandbox.core.solve.joints.records import JointBlock, Member
 from sandbox.core.solve.joints.slider import write_slider
+from sandbox.core.solve.joints.spatial import write_spatial
 from sandbox.jit import inline
 
 
 @inline
 def has_second_block(joint: Joint) -> bool:
+    if joint.spatial:
+        return True
     if joint.kind == HINGE:
         limited = joint.low > -math.inf or joint.high < math.inf
         return limited or strength_of(joint) + joint.stiffness + joint.damping > 0.0
@@ -26,7 +29,9 @@ def has_second_block(joint: Joint) -> bool:
 
 @inline
 def write_block(block: JointBlock, joint: Joint, a: Member, b: Member, c: Member) -> None:
-    if block.kind == HINGE or block.kind == WELD:
+    if joint.spatial:
+        write_spatial(block, joint, a, b)
+    elif block.kind == HINGE or block.kind == WELD:
         write_hinge(block, joint, a, b)
     elif block.kind == SLIDER or block.kind == WHEEL:
         write_slider(block, joint, a, b)

@@ -124,6 +124,7 @@ class JointBlock(Record):
     end_entry: Int32
     kind: Int8
     is_second: bool
+    partner: Int32  # in 3D: from a second block to its first, which has the tension
     gentle: bool  # its spring is slow enough to be a plain force
     share: float
     compliance: float  # the softness of a press, or of a link of cloth, while it holds

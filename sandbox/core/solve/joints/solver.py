@@ -86,7 +86,7 @@ def prepare_joints(state: State) -> None:
         forces, modes = (joint.more_forces, joint.modes >> 16) if block.is_second else (joint.forces, joint.modes)
         block.first.impulse, block.second.impulse = forces.x * h, forces.y * h
         block.first.mode, block.second.mode = modes & 255, modes >> 8 & 255
-        block.tension, block.first.pull = 0.0 if block.is_second else joint.tension * h, 0.0
+        block.tension, block.first.pull = 0.0 if block.is_second and not joint.spatial else joint.tension * h, 0.0
         if block.kind == PRESS:
             start_press(state, block, index)
         elif joint.fabric:

@@ -45,8 +45,9 @@ def add_joint_block(state: State, index: int, is_second: bool) -> None:
     joint = state.joints[index]
     block = new_block(state, joint.a, joint.b, joint.c)
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
-    block.arm_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
-    block.arm_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
+    if not joint.spatial:
+        block.arm_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
+        block.arm_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     if joint.stiffness > 0.0 or joint.damping > 0.0:
         block.stiffness, block.damping = spring_constants(state, index)
         block.gentle = joint.kind != BEND and is_gentle(state, index)
@@ -137,6 +138,17 @@ def add_system(state: State, first: int) -> None:
 
 
 @kernel
+def find_partners(state: State) -> None:
+    resize(state.marks, len(state.joints))
+    for index, block in enumerate(state.blocks):
+        if not block.is_second:
+            state.marks[block.joint] = index
+    for index, block in enumerate(state.blocks):
+        if state.joints[block.joint].spatial:
+            block.partner = state.marks[block.joint] - index
+
+
+@kernel
 def assemble_systems(state: State) -> None:
     state.has_gentle_springs = False
     resize(state.systems, 0)
@@ -165,6 +177,7 @@ def assemble_systems(state: State) -> None:
     for index in state.spilled:
         add_press_block(state, index)
 
+    find_partners(state)
     resize(state.assembled_presses, state.heavy_presses)
     for index, press in enumerate(state.assembled_presses):
         copy(press, state.presses[index])

@@ -1,0 +1,212 @@
+"""The narrow phase in 3D, and the parts of the impact pass that know of shapes."""
+
+from sandbox.core.collide import bounds, grid
+from sandbox.core.collide.contacts import impact_speed, list_brisk, list_suspect
+from sandbox.core.collide.filters import are_solid
+from sandbox.core.collide.impacts import chain_pair, kick, next_pair
+from sandbox.core.collide.memory import is_live, last_index, open_contacts
+from sandbox.core.collide.records import NEVER, Pair
+from sandbox.core.collide.timing import gap_and_speed
+from sandbox.core.constants import BOUNCE_SPEED
+from sandbox.core.records import HIT, Contact
+from sandbox.core.space.motion import inverse_inertia, plot_course
+from sandbox.core.space.solids import approach, height_over, place_shapes, swept_box
+from sandbox.core.space.state import State3D
+from sandbox.core.space.vectors import add_to, center_of, cross, linear_of, normal_axis, normal_of, put
+from sandbox.core.state import State
+from sandbox.core.vectors import dot, length, limit
+from sandbox.core.waking import rouse
+from sandbox.jit import Twins, Vec, Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
+
+twin = Twins(__name__, [grid], {State: State3D, Vec: Vec3, bounds.place_shapes: place_shapes})
+build_grid, find_pairs, search_level = twin(grid.build_grid), twin(grid.find_pairs), twin(grid.search_level)
+
+
+@inline
+def admit(state: State3D, pair: Pair) -> bool:
+    """Put a new pair in order, with a dynamic sphere second, and say whether it may have a contact."""
+    first, second = min(pair.a, pair.b), max(pair.a, pair.b)
+    pair.a, pair.b = (first, second) if state.proxies[second].dynamic else (second, first)
+    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    one, two = state.bodies[a.body], state.bodies[b.body]
+    if a.filtered and one.family and one.family == two.family:
+        solid = (
+            b.dynamic and state.poses[a.body].self_collide and length(one.rest - two.rest) > 1.3 * (a.radius + b.radius)
+        )
+    else:
+        solid = are_solid(state, a, b)
+    pair.suspect = pair.brisk = False
+    pair.contact = 0 if solid else NEVER
+    return solid
+
+
+@kernel
+def make_contact(state: State3D, pair: Pair) -> bool:
+    """At the place where the two meet on their courses, with the gap counted back to the start of the step."""
+    a, b, solid, ball = state.proxies[pair.a], state.proxies[pair.b], state.placements[pair.a], state.placements[pair.b]
+    one, two, margin = state.courses[a.body], state.courses[b.body], a.margin + b.margin
+    since = maximum(state.paths[a.body].since, state.paths[b.body].since)
+    moved = two.shift - one.shift + (two.velocity - one.velocity) * since
+    offset, travel = ball.center - solid.center + moved, (two.velocity - one.velocity) * (state.dt - since)
+    if dot(travel, travel) > 0.25 * margin * margin:
+        share, gap, normal = approach(solid, offset, travel, ball.radius)
+        moved += travel * share
+    else:
+        gap, normal = height_over(solid, offset)
+        gap -= ball.radius
+    if gap > margin:
+        return False
+
+    is_new = pair.contact == 0
+    if is_new:
+        pair.contact = push(state.contacts)
+        push(state.grips)
+    contact, grip = state.contacts[pair.contact], state.grips[pair.contact]
+    contact.shape_a, contact.shape_b, contact.a, contact.b, contact.points = pair.a, pair.b, a.body, b.body, 1
+    contact.normal, contact.span, contact.gap = vec(normal.x, normal.y), normal.z, gap - dot(normal, moved)
+    contact.friction, contact.restitution = a.friction * b.friction, maximum(a.restitution, b.restitution)
+    contact.compound, grip.point = state.traits[pair.a].compound, ball.center - normal * ball.radius
+    if a.special or b.special:
+        rouse(state, a.body)
+        rouse(state, b.body)
+        if not a.dynamic:
+            grip.carry = cross(state.poses[a.body].spin, grip.point + moved - center_of(state, a.body))
+    if is_new:
+        before = last_index(state, pair.a, pair.b, False, 0)
+        state.forgotten[before], contact.touching = False, state.last_contacts[before].touching
+        if since == 0.0:
+            contact.force, friction = state.last_contacts[before].force, state.last_grips[before].friction
+            grip.friction = friction - normal * dot(friction, normal)
+    return True
+
+
+@kernel
+def update_contacts(state: State3D) -> None:
+    open_contacts(state)
+    resize(state.grips, len(state.contacts) + len(state.pairs))  # At once, to spare many small growths.
+    resize(state.grips, 1 if state.carried < 2 else state.first_live)
+    for index in range(len(state.last_contacts) if state.carried < 2 else 0):
+        if state.last_contacts[index].shape_a and not is_live(state, state.last_contacts[index]):
+            copy(state.grips[push(state.grips)], state.last_grips[index])
+    clear(state.grips[0])
+    resize(state.impacts, 0)
+    resize(state.brisk, 0)
+    resize(state.hits, 0)
+    resize(state.events, 1)
+    clear(state.events[0])
+    for index in range(1, len(state.pairs)):
+        pair = state.pairs[index]
+        if admit(state, pair) and make_contact(state, pair):
+            a, b = state.proxies[pair.a], state.proxies[pair.b]
+            most = 2.0 * length(state.courses[b.body].velocity - state.courses[a.body].velocity)
+            if most > BOUNCE_SPEED:
+                list_brisk(state, index)
+                if most > impact_speed(state, a, b) and not (a.jointed and b.jointed):
+                    list_suspect(state, index)
+
+
+@kernel
+def note_hit(state: State3D, contact: Contact, time: float, sideways: float, speed: float, impulse: float) -> None:
+    event, course = state.events[push(state.events)], state.courses[contact.b]
+    point = center_of(state, contact.b) + course.shift + course.velocity * time
+    point -= normal_of(contact) * state.placements[contact.shape_b].radius
+    event.point, event.normal, event.depths = vec(point.x, point.y), contact.normal, vec(point.z, contact.span)
+    event.a, event.b, event.facts, event.speed, event.impulse = contact.a, contact.b, HIT, speed, impulse
+
+
+@inline
+def lever_of(state: State3D, shape: int) -> float:
+    return state.placements[shape].radius if state.proxies[shape].dynamic else 0.0
+
+
+@kernel
+def fire(state: State3D, contact: Contact, time: float) -> None:
+    """Apply one impact: the impulse that stops it, as much again as it bounces, and Coulomb friction."""
+    axis, normal, a, b = normal_axis(contact, 0), normal_of(contact), contact.a, contact.b
+    speed, mobility = (
+        -gap_and_speed(state, axis, 0.0, time)[1],
+        state.inverse_masses[a].linear + state.inverse_masses[b].linear,
+    )
+    total = maximum(speed, 0.0) * (1.0 + contact.restitution) / mobility
+    if total > 0.0:
+        note_hit(state, contact, time, 0.0, speed, total)
+    kick(state, axis, total, time)
+    contact.impulse += total
+
+    lever_a, lever_b = lever_of(state, contact.shape_a), lever_of(state, contact.shape_b)
+    turning_a, turning_b = lever_a * inverse_inertia(state, a), lever_b * inverse_inertia(state, b)
+    sliding = linear_of(state.velocities[b]) - linear_of(state.velocities[a])
+    sliding -= cross(linear_of(state.spins[a]) * lever_a + linear_of(state.spins[b]) * lever_b, normal)
+    if not state.proxies[contact.shape_a].dynamic:
+        sliding -= cross(state.poses[a].spin, center_of(state, b) - center_of(state, a))
+    sliding -= normal * dot(sliding, normal)
+    drag = limit(sliding / -(mobility + lever_a * turning_a + lever_b * turning_b), contact.friction * total)
+    for body, sign, turning in ((a, -1.0, turning_a), (b, 1.0, turning_b)):
+        add_to(state.velocities[body], drag * (sign * state.inverse_masses[body].linear))
+        add_to(state.shifts[body], drag * (-time * sign * state.inverse_masses[body].linear))
+        add_to(state.spins[body], cross(normal, drag) * -turning)
+        plot_course(state, body)
+
+
+@kernel
+def search_grid(state: State3D, shape: int, start: Vec3, end: Vec3, levels: int) -> None:
+    low, high = swept_box(state, shape, start, end)
+    resize(state.found, 0)
+    for number in range(levels):
+        search_level(state, state.levels[number], low, high)
+
+
+@kernel
+def collide_again(state: State3D, body: int, stamp: int) -> int:
+    """Pair a struck sphere with what lies along its new course, and redo its contacts."""
+    shape, course, path = state.bodies[body].first_shape, state.courses[body], state.paths[body]
+    index, state.marks[shape] = path.first_pair, stamp + 1
+    while index:
+        state.marks[state.pairs[index].a + state.pairs[index].b - shape] = stamp + 1
+        index = next_pair(state, index, body)
+    search_grid(
+        state,
+        shape,
+        course.shift + course.velocity * path.since,
+        course.shift + course.velocity * state.dt,
+        len(state.levels),
+    )
+    for other in state.found:
+        if state.marks[other] != stamp + 1:
+            index = push(state.pairs)
+            state.pairs[index].a, state.pairs[index].b = shape, other
+            if admit(state, state.pairs[index]):
+                chain_pair(state, index)
+    index = path.first_pair
+    while index:
+        pair = state.pairs[index]
+        if make_contact(state, pair):
+            list_suspect(state, index)
+        elif pair.contact:
+            state.contacts[pair.contact].points, state.contacts[pair.contact].force = 0, 0.0
+        index = next_pair(state, index, body)
+    return stamp + 1
+
+
+@kernel
+def guard_cores(state: State3D) -> None:
+    """A sphere that has strayed from its course has no contacts there. Its core may not cross still scenery."""
+    for index, body in enumerate(state.bodies):
+        if not (body.first_shape and state.inverse_masses[index].linear > 0.0):
+            continue
+        proxy, course, shift = state.proxies[body.first_shape], state.courses[index], linear_of(state.shifts[index])
+        if not proxy.core < length(shift - course.shift - course.velocity * state.dt) < 1e9:
+            continue
+        start = course.shift + course.velocity * state.paths[index].since
+        search_grid(state, body.first_shape, start, shift, state.still_levels)
+        for shape in state.found:
+            wall = state.placements[shape]
+            if state.proxies[shape].dynamic or state.bodies[state.proxies[shape].body].family:
+                continue
+            share, gap, normal = approach(
+                wall, center_of(state, index) + start - wall.center, shift - start, proxy.core
+            )
+            if gap < 1e-4 and dot(normal, shift - start) < 0.0 and are_solid(state, state.proxies[shape], proxy):
+                shift -= normal * (dot(normal, shift - start) * (1.0 - share))
+                put(state.shifts[index], shift)
+                add_to(state.velocities[index], normal * maximum(-dot(normal, linear_of(state.velocities[index])), 0.0))

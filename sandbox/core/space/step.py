@@ -1,0 +1,161 @@
+"""One step in 3D. It has the stages of `core.step`, which calls these for a 3D world."""
+
+from sandbox.core import step
+from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
+from sandbox.core.motion import commit_bodies, integrate_positions, integrate_velocities, start_bodies, worst_diverged
+from sandbox.core.sleep import update_sleep
+from sandbox.core.solve import links
+from sandbox.core.solve.joints import breaking
+from sandbox.core.solve.joints.solver import (
+    commit_joints,
+    prepare_joints,
+    solve_joints,
+    stretch_springs,
+    update_joints,
+    warm_start_joints,
+)
+from sandbox.core.solve.joints.systems import plan_systems
+from sandbox.core.space.bends import commit_bends, pack_bends, prepare_bends, solve_bends, warm_start_bends
+from sandbox.core.space.collide import build_grid, find_pairs, guard_cores, update_contacts
+from sandbox.core.space.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
+from sandbox.core.space.grabs import commit_grabs, prepare_grabs, solve_grabs
+from sandbox.core.space.motion import (
+    commit_poses,
+    integrate_spins,
+    integrate_turns,
+    keep_turning,
+    plot_courses,
+    start_poses,
+)
+from sandbox.core.space.shared import (
+    aim_tethers,
+    apply_fields,
+    blow_on_cloth,
+    commit_links,
+    foresee_hits,
+    note_touches,
+    plan_islands,
+    prepare_links,
+    prepare_tethers,
+    resolve_impacts,
+    solve_links,
+    solve_tethers,
+    tension_at,
+    warm_start_links,
+)
+from sandbox.core.space.state import State3D
+from sandbox.core.state import State
+from sandbox.core.waking import sort_bodies, start_afresh
+from sandbox.jit import Twins, kernel
+
+snap_overloaded = Twins(__name__, [], {State: State3D, links.tension_at: tension_at})(breaking.snap_overloaded)
+
+
+@step.simulate.register
+def simulate(state: State3D) -> int:
+    start_afresh(state)
+    for attempt in range(BREAK_ROUNDS + 1):
+        while collide(state):
+            pass
+        foresee_hits(state)
+        state.stopwatch.lap("narrow phase")
+        prepare_constraints(state)
+        state.stopwatch.lap("prepare")
+        solve(state)
+        state.stopwatch.lap("solve")
+        if not snap_overloaded(state, attempt < SINGLE_BREAKS):
+            break
+    guard_cores(state)
+    note_touches(state)
+    return worst_diverged(state)
+
+
+def collide(state: State3D) -> bool:
+    survey(state)
+    find_pairs(state)
+    state.stopwatch.lap("broad phase")
+    update_contacts(state)
+    resolve_impacts(state)
+    return state.rousing
+
+
+@step.survey.register
+def survey(state: State3D) -> None:
+    sort_bodies(state)
+    start_bodies(state)
+    start_poses(state)
+    apply_fields(state)
+    blow_on_cloth(state)
+    plan(state)
+    prepare_grabs(state)
+    plot_courses(state)
+    build_grid(state)
+
+
+@step.commit.register
+def commit(state: State3D) -> None:
+    commit_grabs(state)
+    commit_links(state)
+    commit_bends(state)
+    commit_joints(state)
+    commit_poses(state)
+    commit_bodies(state)
+    keep_turning(state)
+    for last, now in (
+        (state.last_contacts, state.contacts),
+        (state.last_grips, state.grips),
+        (state.last_events, state.events),
+    ):
+        last.swap(now)  # type: ignore[arg-type]
+    update_sleep(state)
+
+
+@kernel
+def plan(state: State3D) -> None:
+    is_outdated = not state.planned
+    plan_islands(state)
+    if is_outdated:
+        state.planned = False  # In case it runs out of room.
+        pack_bends(state)
+        state.planned = True
+
+
+@kernel
+def prepare_constraints(state: State3D) -> None:
+    plan_systems(state)
+    prepare_joints(state)
+    prepare_links(state)
+    prepare_tethers(state)
+    prepare_bends(state)
+    prepare_contacts(state)
+
+
+@kernel
+def solve(state: State3D) -> None:
+    for substep in range(state.substeps):
+        stretch_springs(state)
+        integrate_velocities(state)
+        integrate_spins(state)
+
+        warm_start_links(state)
+        warm_start_bends(state)
+        warm_start_contacts(state)
+        warm_start_joints(state)
+        solve_bends(state)
+        solve_grabs(state, (substep + 1) / state.substeps)
+        aim_tethers(state)
+
+        solve_links(state, True)
+        solve_tethers(state)
+        solve_contacts(state, True)
+        solve_joints(state, True)
+
+        integrate_positions(state)
+        integrate_turns(state)
+        state.time_left -= state.h
+        update_joints(state)
+
+        solve_links(state, False)
+        solve_contacts(state, False)
+        solve_joints(state, False)
+    store_contacts(state)

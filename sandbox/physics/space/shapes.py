@@ -1,0 +1,83 @@
+"""Solids: the shapes of a 3D world, in a body's own frame. `Capsule` is one too, given ends of three numbers."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+
+from sandbox.core.space.state import PLANE, ROUNDED, SPHERE
+from sandbox.physics import checks
+from sandbox.physics.checks import SIZE
+from sandbox.physics.hulls import solid_hull
+from sandbox.physics.shapes import Capsule, Shape
+from sandbox.physics.vec2 import Point
+from sandbox.physics.vec3 import Vec3
+
+UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+NOWHERE = Vec3(0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, repr=False)
+class Sphere(Shape):
+    """A ball. It is the only solid that a dynamic body can be."""
+
+    radius: float
+    _: KW_ONLY
+    center: Point = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        radius, center = checks.number("Sphere radius", self.radius, SIZE), checks.vector3("Sphere center", self.center)
+        self._settle(solid_hull(radius, 4 / 3 * math.pi * radius**3), radius=radius, center=center, _dimensions=3)
+
+
+@dataclass(frozen=True, repr=False)
+class Cuboid(Shape):
+    """A box of this full size along x, y and z."""
+
+    width: float
+    height: float
+    depth: float
+    _: KW_ONLY
+    center: Point = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        size = {
+            name: checks.number(f"Cuboid {name}", getattr(self, name), SIZE) for name in ("width", "height", "depth")
+        }
+        center = checks.vector3("Cuboid center", self.center)
+        self._settle(solid_hull(0.0, math.prod(size.values())), **size, center=center, _dimensions=3)
+
+
+@dataclass(frozen=True, repr=False)
+class Plane(Shape):
+    """All that lies behind an endless plane through `center`."""
+
+    normal: Point = (0.0, 1.0, 0.0)
+    _: KW_ONLY
+    center: Point = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        normal, center = checks.direction("Plane normal", self.normal), checks.vector3("Plane center", self.center)
+        self._settle(solid_hull(0.0, 0.0), normal=normal, center=center, _dimensions=3)
+
+
+def form_of(shape: Shape) -> dict[str, object]:
+    """Its row of `State3D.solids`, at a scale of 1."""
+    center, half, orientation = getattr(shape, "center", NOWHERE), NOWHERE, UPRIGHT
+    if isinstance(shape, Cuboid):
+        half = Vec3(shape.width, shape.height, shape.depth) / 2
+    elif isinstance(shape, Plane):
+        orientation = _from_up_to(Vec3(*shape.normal))
+    elif isinstance(shape, Capsule):
+        along = Vec3(*shape.b) - shape.a
+        center, half, orientation = (
+            along / 2 + shape.a,
+            Vec3(0.0, along.length / 2, 0.0),
+            _from_up_to(along.normalized()),
+        )
+    form = PLANE if isinstance(shape, Plane) else SPHERE if isinstance(shape, Sphere) else ROUNDED
+    return {"center": center, "half": half, "form": form, "orientation": (orientation[:3], orientation[3])}
+
+
+def _from_up_to(direction: Vec3) -> tuple[float, float, float, float]:
+    x, z, w = direction.z, -direction.x, 1 + direction.y
+    size = math.hypot(x, z, w)
+    return (x / size, 0.0, z / size, w / size) if size > 1e-9 else (1.0, 0.0, 0.0, 0.0)
