@@ -12,6 +12,7 @@ from sandbox.app import display, thumbnails
 from sandbox.app.loading import Loading
 from sandbox.app.menu import Menu
 from sandbox.app.player import Player
+from sandbox.app.rest import Rest
 from sandbox.app.ui import Ui
 from sandbox.app.watchdog import Watchdog
 from sandbox.play.catalog import dimensions_in, title_of
@@ -34,6 +35,7 @@ class App:
         self.running = True
         self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
         self.player: Player | None = None
+        self._rest = Rest()
         self._chosen, self._seed, self._recording = scene, seed, recording
         self._unsaved: dict[Path, Mapping[str, Any]] = {scene: values or {}} if scene else {}
 
@@ -44,7 +46,7 @@ class App:
             while self.running:
                 watchdog.feed()
                 now = time.perf_counter()
-                self.frame(now - last)
+                self.frame(now - last, may_rest=True)
                 last, due = now, max(due + interval, time.perf_counter())
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
@@ -53,11 +55,15 @@ class App:
                 self.player.sharing.finish_clip()
             pygame.display.quit()
 
-    def frame(self, seconds: float) -> None:
-        """Handle the waiting events and draw one frame, `seconds` after the one before."""
+    def frame(self, seconds: float, may_rest: bool = False) -> None:
+        """Handle the waiting events and draw one frame, `seconds` after the one before; if resting, mostly not draw."""
         events, surface = pygame.event.get(), pygame.display.get_surface()
         assert surface is not None
         self.running = self.running and not any(event.type == pygame.QUIT for event in events)
+        if may_rest and self._rest.skips(seconds, None if events else self._appearance()):
+            if self.player:
+                self.player.advance(seconds)
+            return
         events = self.ui.begin(surface, events)
         if self._chosen and self.loading.done and dimensions_in(self._chosen) > self.loading.dimensions:
             self.loading = Loading(3)
@@ -71,13 +77,18 @@ class App:
         elif self._chosen:
             self._wait(self._chosen, events, seconds)
         else:
-            self._chosen = self.menu.frame(self.ui, events, seconds)
+            self._chosen = self.menu.frame(self.ui, events, seconds + self._rest.undrawn)
             if self.loading.done:
                 self.menu.draw_footer(self.ui)
             else:
                 self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
         pygame.display.flip()
         self.loading.give_way()
+
+    def _appearance(self) -> object:
+        if self.player:
+            return self.player.appearance()
+        return "menu" if self.loading.done and not self._chosen else None
 
     def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
         ui = self.ui

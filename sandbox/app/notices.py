@@ -21,6 +21,11 @@ class Notices:
         self.covered = FRect(0, 0, 0, 0)
         """By a hint, which takes the clicks there."""
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether something is shown that will go by itself."""
+        return self._message_left > 0 or (len(self._runner.hints) > self._hints_seen and not self._runner.error)
+
     def notify(self, message: str) -> None:
         self.message, self._message_left = message, MESSAGE_SECONDS
 

@@ -14,6 +14,7 @@ from sandbox.app.hand import TOOLS
 from sandbox.app.inspector import Inspector
 from sandbox.app.notices import Notices
 from sandbox.app.panel import Panel
+from sandbox.app.rest import appearance_of
 from sandbox.app.sharing import Sharing
 from sandbox.app.stage import Stage
 from sandbox.app.ui import Ui
@@ -89,10 +90,7 @@ class Player:
         }
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
-        self._clock += seconds
-        if self._clock >= self._next_poll:
-            self._next_poll = self._clock + POLL_SECONDS
-            self.runner.poll()
+        self._poll(seconds)
         self.stage.place(ui.pixels(self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
         for event in events:
@@ -109,6 +107,24 @@ class Player:
         if self._clock >= self._next_status:
             self._next_status = self._clock + STATUS_SECONDS
             self.status = bars.status_text(self.stage, self._frame_seconds, self._draw_seconds)
+
+    def advance(self, seconds: float) -> None:
+        """A frame with no events, that is not drawn."""
+        self._poll(seconds)
+        self.stage.advance(seconds)
+
+    def appearance(self) -> object:
+        """For `Rest`."""
+        if self.notices.is_timed or self.sharing.clip or self.runner._goal is not None:
+            return None
+        scene = appearance_of(self.runner, self.stage.view.size, self.stage.pacing.paused)
+        return scene and (scene, [round(4 * part) for part in self.stage.view.center * self.stage.view.scale])
+
+    def _poll(self, seconds: float) -> None:
+        self._clock += seconds
+        if self._clock >= self._next_poll:
+            self._next_poll = self._clock + POLL_SECONDS
+            self.runner.poll()
 
     def _inspect(self, thing: Thing | None) -> None:
         self.inspector.select(thing)

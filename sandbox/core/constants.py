@@ -24,6 +24,10 @@ TOUCH_RELEASE = 0.005
 """m. Shapes begin to touch within `SWEEP_TOLERANCE` and end beyond this, so that a tremor makes no events."""
 FACE_TOLERANCE = 0.0005
 """m. A rival face must be this much better to be chosen, so that round-off cannot flip a resting contact."""
+REUSE_STEPS = 8
+"""Two faces at rest are clipped again after this many steps."""
+REUSE_TURN, REUSE_SLIP = 2e-4, 2e-4
+"""They are at rest if in a step they turn by fewer radians, and slip by less of the length that they share."""
 SIZE_CLASS_RATIO = 4.0
 """Each level of the grid holds shapes up to this many times the size of those in the level below."""
 MOST_PAIRS = 4_000_000
@@ -59,6 +63,8 @@ COLOURS = 64
 """One bit each. A constraint that finds none free gets a block to itself."""
 SCRAMBLE_ABOVE = 64
 """Contacts. Fewer would leave the scrambled colours half empty, and are too few to need them."""
+BATCH_SIZE = 1024
+"""Contacts that are coloured and packed together. Their rows fit a core's own cache, and few lanes stay empty."""
 
 # Joints
 
@@ -161,6 +167,18 @@ SLEEP_DECAY = 0.9
 """Its second period must be this much calmer than its first, so that slow, steady motion goes on."""
 DEAD_SPEED = 1e-4
 """m/s. Below this, motion need only not be growing."""
+
+# Threads
+
+PAIRS_PER_THREAD = 2000
+"""With fewer, waking a thread costs more than it saves."""
+USUAL_THREADS = 4
+"""The most that are used unless more are asked for. A third of a step cannot be shared."""
+MOST_PARTS = 32
+PAIR_GRAIN, BODY_GRAIN = 256, 512
+"""The least that is worth handing to another thread."""
+PATIENCE = 2000
+"""Looks at a signal, which take a microsecond or two in all, before a waiting thread offers its core to others."""
 
 # Limits
 

@@ -7,11 +7,15 @@ velocities and displacements within the step, for which float32 is plenty.
 import math
 from typing import Any
 
-from sandbox.core.constants import DIVERGED
+from sandbox.core.constants import BODY_GRAIN, DIVERGED
 from sandbox.core.records import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.state import State
+from sandbox.core.team import share
 from sandbox.core.vectors import dot, length, rotate, rotation_of
-from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, resize, vec, words
+from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, resize, vec, words
+
+AHEAD, BODY_LINES = 12, 4
+"""A pass over the bodies fetches the front of the one that is so many rows on."""
 
 
 @inline
@@ -54,7 +58,7 @@ def start_bodies(state: State) -> None:
     settings = state.settings[0]
     state.dt = settings.dt
     state.substeps = settings.substeps
-    state.h = h = settings.dt / settings.substeps
+    state.h = settings.dt / settings.substeps
     count = len(state.bodies)
     resize(state.paths, count)
     resize(state.origins, count)
@@ -64,18 +68,30 @@ def start_bodies(state: State) -> None:
     resize(state.decays, count)
     resize(state.inverse_masses, count)
     resize(state.kinks, count)
+    resize(state.last_shifts, count)
+    resize(state.free_velocities, count)
+    share(state, load_bodies, 0, count, BODY_GRAIN)
+    least, most = math.inf, 0.0
+    for inverse in state.inverse_masses:
+        if inverse.linear > 0.0:
+            least, most = minimum(inverse.linear, least), maximum(inverse.linear, most)
+    state.least_inverse_mass, state.most_inverse_mass = least, most
 
-    moving, grouped, least, most = state.moving, state.grouped, math.inf, 0.0
-    for index, body in enumerate(state.bodies):
+
+@kernel
+def load_bodies(state: State, first: int, end: int) -> None:
+    settings, h, moving, grouped = state.settings[0], state.h, state.moving, state.grouped
+    for index in range(first, end):
         if grouped and not moving[index]:
             continue
+        prefetch(state.bodies, index + AHEAD, BODY_LINES)
+        body = state.bodies[index]
         inverse_mass = inverse_inertia = angular_acceleration = 0.0
         velocity, spin = (body.velocity, body.spin) if moving[index] else (vec(0.0, 0.0), 0.0)
         acceleration = vec(0.0, 0.0)
         linear_decay = angular_decay = 1.0
         if body.kind == DYNAMIC and moving[index]:
             inverse_mass = 1.0 / body.mass
-            least, most = minimum(inverse_mass, least), maximum(inverse_mass, most)
             if body.gyration > 0.0 and not body.fixed_rotation:
                 inverse_inertia = inverse_mass / body.gyration
             else:
@@ -102,25 +118,54 @@ def start_bodies(state: State) -> None:
         if not body.is_ball:
             path.rotation = rotation_of(body.angle)
             path.center += rotate(pivot_of(body), path.rotation)
+            is_known = is_zero(body.center) and not (body.disturbed or body.island)
+            state.last_shifts[index].linear = body.position - body.previous_position
+            state.last_shifts[index].angular = body.angle - body.previous_angle if is_known else math.inf
         origin = state.origins[index]
         origin.coarse = path.center
         origin.fine = path.center - origin.coarse
         path.velocity = velocity + acceleration * (0.5 * (settings.dt + h))
-    state.least_inverse_mass, state.most_inverse_mass = least, most
+
+
+@kernel
+def boost_words(state: State, first: int, end: int) -> None:
+    velocities, free = words(state.velocities), words(state.free_velocities)
+    boosts, decays = words(state.boosts), words(state.decays)
+    for index in range(first, end):
+        velocities[index] = free[index] = (velocities[index] + boosts[index]) * decays[index]
+
+
+@kernel
+def push_words(state: State, first: int, end: int) -> None:
+    velocities, free = words(state.velocities), words(state.free_velocities)
+    boosts, decays = words(state.boosts), words(state.decays)
+    for index in range(first, end):
+        pushed = velocities[index] - free[index]
+        free[index] = (velocities[index] + boosts[index]) * decays[index]
+        velocities[index] = free[index] + pushed
+
+
+@kernel
+def shift_words(state: State, first: int, end: int) -> None:
+    shifts, velocities, h = words(state.shifts), words(state.velocities), state.h
+    for index in range(first, end):
+        shifts[index] += velocities[index] * h
 
 
 @kernel
 def integrate_velocities(state: State) -> None:
-    velocities, boosts, decays = words(state.velocities), words(state.boosts), words(state.decays)
-    for index in range(len(velocities)):
-        velocities[index] = (velocities[index] + boosts[index]) * decays[index]
+    share(state, boost_words, 0, len(words(state.velocities)), BODY_GRAIN)
+
+
+@kernel
+def repeat_pushes(state: State) -> None:
+    """Integrate, and give each body again what constraints gave it in the last substep. That spares visiting them."""
+    share(state, push_words, 0, len(words(state.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_positions(state: State) -> None:
-    shifts, velocities, h = words(state.shifts), words(state.velocities), state.h
-    for index in range(len(shifts)):
-        shifts[index] += velocities[index] * h
+    share(state, shift_words, 0, len(words(state.velocities)), BODY_GRAIN)
 
 
 @kernel
@@ -142,10 +187,19 @@ def worst_diverged(state: State) -> int:
 @kernel
 def commit_bodies(state: State) -> None:
     """Move the bodies to where the step took them."""
+    share(state, move_bodies, 0, len(state.bodies), BODY_GRAIN)
+    state.settings[0].time += state.dt
+    state.carried += 1
+
+
+@kernel
+def move_bodies(state: State, first: int, end: int) -> None:
     dt, rate, moving = state.dt, 1.0 / state.dt, state.moving
-    for index, body in enumerate(state.bodies):
+    for index in range(first, end):
         if not moving[index]:
             continue
+        prefetch(state.bodies, index + AHEAD, BODY_LINES)
+        body = state.bodies[index]
         if body.disturbed or body.island:
             body.force, body.torque, body.dropping = vec(0.0, 0.0), 0.0, maximum(body.dropping - dt, 0.0)
             body.stir, body.disturbed, body.island = math.inf, body.dropping > 0.0, 0
@@ -171,8 +225,6 @@ def commit_bodies(state: State) -> None:
                 state.sorted = False
             else:
                 body.arriving = 0
-    state.settings[0].time += dt
-    state.carried += 1
 
 
 @kernel

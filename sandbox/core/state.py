@@ -21,9 +21,11 @@ from sandbox.core.records import (
 )
 from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, System, Tie, Use
 from sandbox.core.solve.records import (
+    Batch,
     ContactBlock,
     Edge,
     FaceBlock,
+    HingeBlock,
     Hold,
     InverseMass,
     Motion,
@@ -73,6 +75,12 @@ class State(Struct):
     h: float  # the length of a substep
     substeps: int
     time_left: float
+    biased: bool  # the pass that is being shared out
+
+    # Threads
+    threads: int  # the most that may be used, or 0 for the usual number
+    team: int  # how many are working on it now
+    signals: Rows[int]
 
     # What moves. The rows of all that is still are kept from step to step, until `grouped` is cleared.
     moving: Rows[bool]
@@ -94,6 +102,9 @@ class State(Struct):
     origins: Rows[Origin]
     velocities: Rows[Motion]
     shifts: Rows[Motion]  # displacement since the start of the step
+    last_shifts: Rows[Motion]  # of a body with corners; the angle is infinite if it is not known
+    free_velocities: Rows[Motion]  # in this substep, before any constraint acted
+    rotations: Rows[Motion]  # at the start of the step, for hinges in lanes
     boosts: Rows[Motion]  # velocity gained from gravity and forces in a substep
     decays: Rows[Motion]  # the share of velocity that drag leaves after a substep
     inverse_masses: Rows[InverseMass]
@@ -140,6 +151,9 @@ class State(Struct):
     edges: Rows[Edge]
     colours_used: Rows[int]
     colour_slots: Rows[int]
+    strips: Rows[Batch]
+    batches: Rows[Batch]  # the same, wave by wave
+    wave_ends: Rows[Int32]
     point_blocks: Rows[ContactBlock]
     face_blocks: Rows[FaceBlock]
     jointed_blocks: Rows[Int32]  # point blocks as their index, face blocks as its complement
@@ -151,6 +165,7 @@ class State(Struct):
     has_elastic_links: bool
     link_springs: Rows[SpringBlock]
     link_places: Rows[Int32]  # for each joint: four times its lane plus its side of the patch, or -1
+    hinges: Rows[HingeBlock]
     tethers: Rows[TetherBlock]
     holds: Rows[Hold]
     rims: Rows[Rim]

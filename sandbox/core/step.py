@@ -10,9 +10,10 @@ from sandbox.core.collide.contacts import update_contacts
 from sandbox.core.collide.grid import build_grid, find_pairs
 from sandbox.core.collide.guard import guard_cores
 from sandbox.core.collide.impacts import resolve_impacts
+from sandbox.core.collide.memory import open_contacts
 from sandbox.core.collide.sensors import update_sensors
 from sandbox.core.collide.strands import collide_strands
-from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
+from sandbox.core.constants import BREAK_ROUNDS, PAIRS_PER_THREAD, SINGLE_BREAKS, USUAL_THREADS
 from sandbox.core.events import foresee_hits, note_touches
 from sandbox.core.fields import apply_fields
 from sandbox.core.motion import commit_bodies, start_bodies, worst_diverged
@@ -22,11 +23,22 @@ from sandbox.core.solve.joints.breaking import snap_overloaded
 from sandbox.core.solve.joints.islands import plan_islands
 from sandbox.core.solve.substeps import commit_forces, prepare_constraints, solve
 from sandbox.core.state import State
+from sandbox.core.team import cores, helped, share
 from sandbox.core.waking import sort_bodies, start_afresh
+from sandbox.jit import kernel
 
 
 def step(state: State) -> int:
     """Advance by one step. Returns 0, or the body that would have gone non-finite, with nothing changed."""
+    wanted = len(state.pairs) // PAIRS_PER_THREAD
+    threads = min(wanted, state.threads or USUAL_THREADS, cores()) if wanted > 1 else 1
+    if threads == 1:
+        return _step(state)
+    with helped(state, threads):
+        return _step(state)
+
+
+def _step(state: State) -> int:
     culprit: int = state.retry(simulate, state)
     if culprit:
         state.grouped = False  # NaN may have reached the rows that still bodies keep.
@@ -38,37 +50,39 @@ def step(state: State) -> int:
 @singledispatch
 def simulate(state: State) -> int:
     start_afresh(state)
+    lap = state.stopwatch.lap
     for attempt in range(BREAK_ROUNDS + 1):
-        while collide(state):
-            pass
-        foresee_hits(state)
-        state.stopwatch.lap("narrow phase")
+        while True:
+            broad_phase(state)
+            lap("broad phase")
+            if narrow_phase(state):
+                break
+        lap("narrow phase")
         prepare_constraints(state)
-        state.stopwatch.lap("prepare")
+        lap("prepare")
         solve(state)
-        state.stopwatch.lap("solve")
+        lap("solve")
         if not snap_overloaded(state, attempt < SINGLE_BREAKS):
             break
-    guard_cores(state)
-    update_sensors(state)
-    note_touches(state)
-    return worst_diverged(state)
-
-
-def collide(state: State) -> bool:
-    """Returns whether that woke something, and so has to be done again."""
-    survey(state)
-    find_pairs(state)
-    state.stopwatch.lap("broad phase")
-    update_contacts(state)
-    resolve_impacts(state)
-    collide_strands(state)
-    return state.rousing
+    return inspect_outcome(state)
 
 
 @singledispatch
 def survey(state: State) -> None:
     """Work out where everything is and where it is heading."""
+    locate(state)
+
+
+@singledispatch
+def commit(state: State) -> None:
+    commit_motion(state)
+    state.last_contacts.swap(state.contacts)
+    state.last_events.swap(state.events)
+    update_sleep(state)
+
+
+@kernel
+def locate(state: State) -> None:
     sort_bodies(state)
     start_bodies(state)
     apply_fields(state)
@@ -77,13 +91,44 @@ def survey(state: State) -> None:
     build_grid(state)
 
 
-@singledispatch
-def commit(state: State) -> None:
+@kernel
+def pair_and_recall(state: State, first: int, end: int) -> None:
+    """Two jobs that can go on side by side."""
+    if first == 0:
+        find_pairs(state)
+    if end == 2:
+        open_contacts(state)
+
+
+@kernel
+def broad_phase(state: State) -> None:
+    locate(state)
+    share(state, pair_and_recall, 0, 2, 1)
+
+
+@kernel
+def narrow_phase(state: State) -> bool:
+    """Returns False if it woke something, and so has to be done again."""
+    update_contacts(state)
+    resolve_impacts(state)
+    collide_strands(state)
+    if not state.rousing:
+        foresee_hits(state)
+    return not state.rousing
+
+
+@kernel
+def inspect_outcome(state: State) -> int:
+    guard_cores(state)
+    update_sensors(state)
+    note_touches(state)
+    return worst_diverged(state)
+
+
+@kernel
+def commit_motion(state: State) -> None:
     commit_forces(state)
     commit_bodies(state)
-    state.last_contacts.swap(state.contacts)
-    state.last_events.swap(state.events)
-    update_sleep(state)
 
 
 def refresh(state: State) -> None:

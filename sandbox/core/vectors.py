@@ -41,7 +41,7 @@ def rotation_of(angle: float) -> Vec:
 
 
 @inline
-def rotate(v: Vec, rotation: Vec) -> Vec:
+def rotate(v: Vector[Number], rotation: Vector[Number]) -> Vector[Number]:
     return vec(rotation.x * v.x - rotation.y * v.y, rotation.y * v.x + rotation.x * v.y)
 
 

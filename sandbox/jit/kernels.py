@@ -32,6 +32,9 @@ class Kernel:
         self.entry: Callable[..., Any] | None = None
         KERNELS[self.name] = self
 
+    def __repr__(self) -> str:
+        return self.name
+
     def __call__(self, *arguments: Any) -> Any:
         if self.entry is None:
             raise RuntimeError(f"{self.name} was called before load_kernels()")

@@ -16,6 +16,8 @@ from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, compiled_onl
 T = TypeVar("T")
 
 CACHE_LINE = 64
+HUGE_PAGE = 2 << 20
+"""NumPy asks the system for such pages. Large rows start on one, which spares a pass most of its address lookups."""
 SMALL_ROWS = 16_384
 DATA, COUNT, CAPACITY, WANTED = range(4)
 """The words of the header through which kernels find a `Rows`."""
@@ -113,8 +115,9 @@ class Rows(Generic[T]):
             return
         capacity = (count + count // 2 + LANES) // LANES * LANES
         size = capacity * self._dtype.itemsize
-        block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One to align it, and one for `load_lanes`.
-        start = -block.ctypes.data % CACHE_LINE
+        page = HUGE_PAGE if size > HUGE_PAGE // 2 else CACHE_LINE
+        block = np.zeros(-(-size // page) * page + 2 * page, np.uint8)  # One to align it, and one for `load_lanes`.
+        start = -block.ctypes.data % page
         grown = block[start : start + size].reshape(capacity, -1)
         grown[: len(self._bytes)] = self._bytes
         self._adopt(grown, np.frombuffer(grown.data, self._dtype))
@@ -195,6 +198,11 @@ def clear(record: Record) -> None:
 
 def copy(target: T, source: T) -> None:
     """Overwrite one record with another."""
+    compiled_only()
+
+
+def prefetch(rows: Rows[Any], index: int, lines: int) -> None:
+    """Start fetching so many cache lines from a row on, for use a little later. The row need not exist."""
     compiled_only()
 
 

@@ -143,3 +143,27 @@ def test_any_window_size_works(driver, write_scene, size):
     pygame.display.set_mode(size)
     assert "Controls" in driver.key(pygame.K_1).key(pygame.K_F1).frames(2).screen
     assert "Physics Sandbox" in driver.key(pygame.K_ESCAPE).key(pygame.K_ESCAPE).frames(2).screen
+
+
+def test_a_window_rests_only_while_its_picture_would_not_change(driver, write_scene):
+    def drawn(frames):
+        count = 0
+        for _ in range(frames):
+            driver.texts.clear()
+            driver.app.frame(1 / 60, may_rest=True)
+            count += bool(driver.texts)
+        return count
+
+    driver.open(write_scene())
+    pygame.display.set_mode((320, 240))
+    assert drawn(30) == 30
+    driver.key(pygame.K_p)
+    assert (drawn(70) > 59, drawn(62)) == (True, 2)
+    driver.key(pygame.K_p)
+    assert drawn(10) == 10
+    while driver.scene.balls.awake.any():
+        driver.runner.step()
+    steps = driver.runner.steps
+    assert (drawn(70) > 59, drawn(62), driver.runner.steps - steps) == (True, 2, pytest.approx(132, abs=1))
+    driver.scene.presses += 1
+    assert drawn(5) == 5

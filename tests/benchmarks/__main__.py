@@ -11,9 +11,19 @@ import importlib.metadata
 import os
 import platform
 
-from tests.benchmarks import footprint, quality, scale, sleep, space, speed
+from tests.benchmarks import footprint, frames, growth, quality, scale, sleep, space, speed, threads
 
-PARTS = {"footprint": footprint, "speed": speed, "scale": scale, "sleep": sleep, "quality": quality, "space": space}
+PARTS = {
+    "footprint": footprint,
+    "speed": speed,
+    "threads": threads,
+    "frames": frames,
+    "growth": growth,
+    "scale": scale,
+    "sleep": sleep,
+    "quality": quality,
+    "space": space,
+}
 """Memory is measured first, as a child's peak includes the size of the parent that started it."""
 
 

@@ -10,13 +10,15 @@ from tests.peers import Box2D, Pymunk
 HEADER = ("Workload", "Ours, ms", "pyb2d3, ms", "pymunk AVX2, ms", "Times pyb2d3", "Times pymunk", "Targets")
 
 CASES = {  # The world; the first and last step that is timed; the least speed against pyb2d3 and pymunk.
-    "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (2, 4)),
-    "pyramid_100": (lambda: setups.pyramid(100), 120, 300, (1.3, 0)),
-    "cloth": (lambda: setups.curtain(100), 120, 300, (3, 0)),
-    "tumbler": (setups.tumbler, 300, 600, (0, 0)),
-    "joint_grid": (lambda: setups.hinged_grid(70), 120, 300, (0, 0)),
-    "rope_5000": (lambda: setups.chain(5000, 0.1, 0.04), 120, 300, (0, 0)),
-    "small_world": (setups.small_world, 120, 3000, (0, 0)),
+    "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (3, 4)),
+    "pit_10k_falling": (lambda: setups.pit(200, 50), 0, 120, (3, 0)),
+    "pit_50k": (lambda: setups.pit(500, 100), 120, 150, (3, 0)),
+    "pyramid_100": (lambda: setups.pyramid(100), 120, 300, (1.8, 0)),
+    "cloth": (lambda: setups.curtain(100), 120, 300, (4, 0)),
+    "tumbler": (setups.tumbler, 300, 600, (1.5, 0)),
+    "joint_grid": (lambda: setups.hinged_grid(70), 120, 300, (1.5, 0)),
+    "rope_5000": (lambda: setups.chain(5000, 0.1, 0.04), 120, 300, (0.35, 0)),
+    "small_world": (setups.small_world, 120, 3000, (0.25, 0)),
 }
 
 

@@ -90,7 +90,7 @@ def test_kernels_count_no_references():
 
     from sandbox.jit.backend import calls
 
-    kernel = KERNELS["sandbox.core.solve.contacts.solve_point_contacts"]
+    kernel = KERNELS["sandbox.core.solve.contacts.solve_points"]
     Runner("cloth")
     fresh = numba.njit(calls._signature(kernel), **calls._OPTIONS)(kernel.function)
     (code,) = fresh.inspect_llvm().values()

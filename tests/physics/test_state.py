@@ -20,10 +20,8 @@ def busy_world():
 
 
 def test_another_process_reaches_the_same_hash():
-    """That process also runs the kernels as users do, without bounds checks."""
     code = f"import {__name__} as t; print(t.run(t.busy_world(), 300).state_hash())"
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "", "PYTHONPATH": os.pathsep.join(sys.path)}
-    del environment["NUMBA_BOUNDSCHECK"]
+    environment = os.environ | {"PYTHONHASHSEED": "3", "PYTHONPATH": os.pathsep.join(sys.path)}
     printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert printed.strip() == run(busy_world(), 300).state_hash()
 

@@ -2,19 +2,21 @@
 
 import math
 
-from sandbox.core.collide.filters import admit
+from sandbox.core.collide.filters import admit, admit_sensor
 from sandbox.core.collide.manifold import Manifold, collide, collide_discs, from_other_side, refused
-from sandbox.core.collide.memory import inherit_forces, last_index, open_contacts, recall
+from sandbox.core.collide.memory import inherit_forces, last_index, last_index_near, recall, take_over
 from sandbox.core.collide.one_way import lets_through
-from sandbox.core.collide.records import Pair, Proxy
+from sandbox.core.collide.records import NEVER, Pair, Proxy
+from sandbox.core.collide.reuse import carry_over, steps_so_far
 from sandbox.core.collide.seams import smooth_seam
-from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep
-from sandbox.core.constants import BOUNCE_SPEED, MARGIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
+from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep, sweep_straight
+from sandbox.core.constants import BOUNCE_SPEED, MARGIN, PAIR_GRAIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
 from sandbox.core.records import Contact
 from sandbox.core.state import State
+from sandbox.core.team import share
 from sandbox.core.vectors import cross, dot, length
 from sandbox.core.waking import rouse
-from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, push, resize, vec
+from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, push, resize, vec
 
 
 @inline
@@ -22,7 +24,7 @@ def write_contact(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
     """Record a manifold found after `travel`, with its gaps counted back to the start of the step."""
     a, b = state.proxies[pair.a], state.proxies[pair.b]
     if pair.contact == 0:
-        pair.contact = push(state.contacts)
+        pair.contact = pair.berth or push(state.contacts)
     contact = state.contacts[pair.contact]
     contact.shape_a, contact.shape_b = pair.a, pair.b
     contact.a, contact.b = a.body, b.body
@@ -131,41 +133,92 @@ def list_suspect(state: State, index: int) -> None:
         state.impacts[push(state.impacts)].pair = index
 
 
+@inline
+def is_fast(state: State, a: Proxy, b: Proxy) -> bool:
+    travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * state.dt
+    return dot(travel, travel) > 0.25 * (a.margin + b.margin) ** 2
+
+
+@inline
+def meet_in_place(state: State, a: Proxy, b: Proxy) -> Meeting:
+    offset, margin, still = b.center - a.center, a.margin + b.margin, vec(0.0, 0.0)
+    found = collide(state, a, b, offset, margin) if a.sides else collide_discs(still, a.radius, offset, b.radius)
+    return Meeting(refused(found) if found.gap > margin else found, still, 0.0, 0.0)
+
+
+@inline
+def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
+    """Spin and this step's acceleration can add to the speed, so the tests err on the safe side."""
+    speed, whirling = length(state.paths[b.body].velocity - state.paths[a.body].velocity), a.whirling | b.whirling
+    most = 2.0 * speed * state.dt + maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0)
+    reach = most + (2.0 * MARGIN if a.sides | b.sides else 0.0)
+    is_harmless = a.dynamic & b.dynamic and a.restitution + b.restitution == 0.0 and reach < minimum(a.core, b.core)
+    pair.suspect = whirling or (not is_harmless and reach > impact_speed(state, a, b) * state.dt)
+    pair.brisk = pair.suspect or most > BOUNCE_SPEED * state.dt
+
+
+@kernel
+def touch_plain_pairs(state: State, first: int, end: int) -> None:
+    """Each pair writes only to its own row and its berth, which stays blank if it has no contact."""
+    guess, steps = 0, steps_so_far(state)
+    for index in range(first, end):
+        pair, guess = state.pairs[index], guess + 1
+        pair.berth = state.first_live + index - 1
+        prefetch(state.contacts, pair.berth + 8, 2)
+        prefetch(state.last_contacts, guess + 8, 2)
+        clear(state.contacts[pair.berth])
+        if not admit(state, index):
+            continue
+        a, b = state.proxies[pair.a], state.proxies[pair.b]
+        pair.tricky = a.special | b.special | a.whirling | b.whirling
+        if pair.tricky:
+            continue
+        guess, before = last_index_near(state, pair, guess)
+        last = state.last_contacts[before]
+        if is_fast(state, a, b):
+            velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
+            found, travel, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
+        elif carry_over(state, pair, last, steps):
+            state.forgotten[before] = False
+            grade(state, pair, a, b)
+            continue
+        else:
+            found, travel, _, _ = meet_in_place(state, a, b)
+        pair.tricky = found.points > 0 and may_snag(state, a, b, found)
+        if found.points and not pair.tricky:
+            contact = write_contact(state, pair, found, travel)
+            inherit_forces(contact, take_over(state, contact, before))
+            grade(state, pair, a, b)
+
+
+@kernel
+def touch_tricky_pair(state: State, index: int) -> None:
+    pair = state.pairs[index]
+    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    if pair.contact == NEVER:
+        admit_sensor(state, index)
+        return
+    is_swept = a.whirling or b.whirling or is_fast(state, a, b)
+    if make_contact(state, pair, sweep(state, pair) if is_swept else meet_in_place(state, a, b)):
+        grade(state, pair, a, b)
+
+
 @kernel
 def update_contacts(state: State) -> None:
     """Make this step's contacts from its pairs, and list those that may be hits or impacts."""
-    open_contacts(state)
+    resize(state.contacts, state.first_live + len(state.pairs) - 1)
     resize(state.impacts, 0)
     resize(state.brisk, 0)
     resize(state.sensing, 0)
     resize(state.events, 1)
     clear(state.events[0])
-    state.any_rolling, dt, still = False, state.dt, vec(0.0, 0.0)
+    state.any_rolling = False
+    share(state, touch_plain_pairs, 1, len(state.pairs), PAIR_GRAIN)
     for index in range(1, len(state.pairs)):
-        if not admit(state, index):
-            continue
         pair = state.pairs[index]
-        a, b = state.proxies[pair.a], state.proxies[pair.b]
-        margin, offset, whirling = a.margin + b.margin, b.center - a.center, a.whirling | b.whirling
-        speed = length(state.paths[b.body].velocity - state.paths[a.body].velocity)
-        if speed * dt > 0.5 * margin or whirling:
-            if not make_contact(state, pair, sweep(state, pair)):
-                continue
-        else:
-            found = (
-                collide(state, a, b, offset, margin) if a.sides else collide_discs(still, a.radius, offset, b.radius)
-            )
-            if found.gap > margin:
-                continue
-            if not (a.special | b.special or may_snag(state, a, b, found)):
-                contact = write_contact(state, pair, found, still)
-                inherit_forces(contact, recall(state, contact))
-            elif not make_contact(state, pair, Meeting(found, still, 0.0, 0.0)):
-                continue
-
-        # Spin and this step's acceleration can add to `speed`, so the tests err on the safe side.
-        most = 2.0 * speed + maximum(margin - 2.0 * MARGIN, 0.0) / dt
-        if most > BOUNCE_SPEED or whirling:
-            list_brisk(state, index)
-        if whirling or most + (2.0 * MARGIN / dt if a.sides | b.sides else 0.0) > impact_speed(state, a, b):
-            list_suspect(state, index)
+        if pair.tricky:
+            touch_tricky_pair(state, index)
+        if pair.brisk:
+            state.brisk[push(state.brisk)] = index
+        if pair.suspect:
+            state.impacts[push(state.impacts)].pair = index

@@ -44,7 +44,10 @@ def admit_sensor(state: State, index: int) -> None:
 
 @inline
 def admit(state: State, index: int) -> bool:
-    """Put a new pair in its standard order, and say whether it may have a contact."""
+    """Put a new pair in its standard order, and say whether it may have a contact.
+
+    If not, but it is `tricky`, it is one for `admit_sensor`.
+    """
     pair = state.pairs[index]
     first, second = min(pair.a, pair.b), max(pair.a, pair.b)
     a, b = state.proxies[first], state.proxies[second]
@@ -52,8 +55,7 @@ def admit(state: State, index: int) -> bool:
     pair.suspect = pair.brisk = pair.sensed = False
     solid = are_solid(state, a, b)
     pair.contact = 0 if solid else NEVER
-    if not solid and a.sensor != b.sensor:
-        admit_sensor(state, index)
+    pair.tricky = a.sensor != b.sensor
     return solid
 
 

@@ -21,6 +21,7 @@ LAYER = 40_507
 MOST_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
+NO_CLAN = 1 << 40
 
 
 class CrowdedError(Exception):
@@ -81,7 +82,7 @@ def sort_into_levels(state: State, first: int) -> None:
         level.has_scenery |= traits.is_scenery
         level.cell_size = maximum(level.cell_size, extent)
         level.count += 1
-        bounds.level = index
+        bounds.level, bounds.clan = index, traits.family or min(-traits.group, 0)
 
 
 @inline
@@ -190,11 +191,12 @@ def pair_with_run(state: State, level: Level, entry: Bounds, row: int, start: in
     """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
     make_room_for_pairs(state, count + stop - start)
     pairs, shape, low, high = state.pairs, entry.shape, entry.low, entry.high
+    clan = entry.clan or NO_CLAN
     for place in range(start, stop):
         other = entry_of(state, level, place)
         pair = pairs[count]
         pair.a, pair.b = shape, other.shape
-        count += overlaps(other, low, high) & (other.row == row)
+        count += overlaps(other, low, high) & (other.row == row) & (other.clan != clan)
     return count
 
 
@@ -237,7 +239,7 @@ def pair_between(state: State, searching: Level, searched: Level) -> None:
 
 @kernel
 def find_pairs(state: State) -> None:
-    """List every two shapes whose bounds overlap, unless both are still, or a whole level's group rules it out."""
+    """List every two shapes whose bounds overlap, unless both are still or they are plainly of one group or family."""
     resize(state.pairs, 4 * (len(state.bounds) - state.still_bounds))  # A first guess, to spare many small growths.
     resize(state.pairs, 1)
     for index in range(state.still_levels, len(state.levels)):

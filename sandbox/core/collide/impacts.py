@@ -11,7 +11,7 @@ import math
 
 from sandbox.core.collide.bounds import swept_box
 from sandbox.core.collide.contacts import impact_speed, list_suspect, make_contact
-from sandbox.core.collide.filters import admit
+from sandbox.core.collide.filters import admit, admit_sensor
 from sandbox.core.collide.grid import search_level
 from sandbox.core.collide.records import NEVER, SENSING
 from sandbox.core.collide.sensors import sense_until
@@ -143,7 +143,8 @@ def find_new_pairs(state: State, shape: int, stamp: int) -> None:
         if state.marks[other] != stamp and other != shape:
             index = push(state.pairs)
             state.pairs[index].a, state.pairs[index].b = shape, other
-            admit(state, index)
+            if not admit(state, index) and state.pairs[index].tricky:
+                admit_sensor(state, index)
             if state.pairs[index].contact != NEVER:
                 chain_pair(state, index)
 

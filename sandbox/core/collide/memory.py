@@ -4,9 +4,10 @@ Contacts between still bodies are not made again. They lie at the front of both 
 this step's, so that once both have them, they cost nothing.
 """
 
+from sandbox.core.collide.records import Pair
 from sandbox.core.records import Contact
 from sandbox.core.state import State
-from sandbox.jit import clear, copy, inline, kernel, push, resize
+from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
 
 
 @inline
@@ -29,7 +30,6 @@ def open_contacts(state: State) -> None:
             if contact.shape_a and not is_live(state, contact):
                 copy(state.contacts[push(state.contacts)], contact)
         state.first_live = len(state.contacts)
-    resize(state.contacts, state.first_live + len(state.pairs))  # At once, to spare many small growths.
     resize(state.contacts, state.first_live)
     clear(state.contacts[0])
 
@@ -46,7 +46,8 @@ def open_contacts(state: State) -> None:
         forgotten[index] = False
     for index in range(1 if regrouped else state.first_live, len(last)):
         contact = last[index]
-        if not regrouped or is_live(state, contact):
+        prefetch(last, index + 16, 2)
+        if contact.shape_a and (not regrouped or is_live(state, contact)):
             slot = slot_of(state, contact.shape_a, contact.shape_b)
             state.memory_chain[index], heads[slot] = heads[slot], index
             forgotten[index] = contact.touching
@@ -66,12 +67,30 @@ def last_index(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
 
 
 @inline
-def recall(state: State, contact: Contact) -> Contact:
+def last_index_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
+    """Pairs mostly come in last step's order, so a guess is tried first. Returns a better guess, and the index."""
+    if state.carried and state.first_live <= guess < len(state.last_contacts):
+        last = state.last_contacts[guess]
+        if last.shape_a == pair.a and last.shape_b == pair.b and not last.sensing and last.strand <= 0:
+            return guess, guess
+    index = last_index(state, pair.a, pair.b, False, 0)
+    return index or guess, index
+
+
+@inline
+def take_over(state: State, contact: Contact, index: int) -> Contact:
     """Take over whether a new contact was touching, and return what it was last step, or a blank one."""
-    index = last_index(state, contact.shape_a, contact.shape_b, contact.sensing, contact.strand)
-    state.forgotten[index] = False
+    if index:
+        state.forgotten[index] = False
     contact.touching = state.last_contacts[index].touching
     return state.last_contacts[index]
+
+
+@inline
+def recall(state: State, contact: Contact) -> Contact:
+    return take_over(
+        state, contact, last_index(state, contact.shape_a, contact.shape_b, contact.sensing, contact.strand)
+    )
 
 
 @inline

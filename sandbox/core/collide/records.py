@@ -55,6 +55,7 @@ class Bounds(Record):
     row: Int32  # of the grid; tells apart cells that hash alike
     key: Int32  # the hashed cell
     level: Int32
+    clan: Int32  # shapes of one clan never meet: a family, a group's negative, or 0 for none
 
 
 class Level(Record):
@@ -79,10 +80,12 @@ class Pair(Record):
     a: Int32
     b: Int32
     contact: Int32  # 0 if they do not meet, or NEVER or SENSING
+    berth: Int32  # the row that is kept for its contact, or 0
     next_a: Int32  # the impact pass chains the pairs of each body
     next_b: Int32
     suspect: bool  # already listed in `State.impacts`
     brisk: bool  # already listed in `State.brisk`
+    tricky: bool  # has to wait until one thread works alone
     sensed: bool  # met its sensor before an impact
 
 

@@ -24,43 +24,57 @@ def scrambled_colour(free: int, a: int, b: int) -> int:
     return (start + lowest_bit((early | early << 8) >> start)) & 7 if early else lowest_bit(free)
 
 
+@inline
+def make_palettes(state: State, count: int) -> None:
+    """Room for that many ranges to be coloured at once."""
+    resize(state.colours_used, len(state.bodies))
+    resize(state.colour_slots, (COLOURS + 1) * count)
+
+
 @kernel
-def assign_slots(state: State, scramble: bool) -> int:
-    """Give each of `state.edges` a lane, colour after colour, and return how many blocks that takes.
+def assign_slots(state: State) -> int:
+    """Give each of `state.edges` a lane, and return how many blocks that takes."""
+    make_palettes(state, 1)
+    return assign_range(state, 0, len(state.edges), 0, False)
+
+
+@kernel
+def assign_range(state: State, first: int, end: int, palette: int, scramble: bool) -> int:
+    """The same for some of them, counting lanes from 0, colour after colour.
 
     Taking the first free colour packs best, but on a lattice such as a pyramid it solves, say, every
     left support before every right one. That bias pumps energy into the stack, which then hums and walks
     sideways for ever. With `scramble` the order has no pattern, and the stack comes to rest.
     """
-    if len(state.edges) == 0:
+    if first == end:
         return 0
-    resize(state.colours_used, len(state.bodies))
-    resize(state.colour_slots, COLOURS + 1)
-    used, slots = state.colours_used, state.colour_slots
-    for index in range(len(used)):
-        used[index] = 0
+    used, slots, edges, base = state.colours_used, state.colour_slots, state.edges, palette * (COLOURS + 1)
+    for index in range(first, end):
+        edge = edges[index]
+        used[edge.a] = used[edge.b] = 0
+        if edge.c | edge.d:
+            used[edge.c] = used[edge.d] = 0
     for colour in range(COLOURS + 1):
-        slots[colour] = 0
+        slots[base + colour] = 0
 
-    for edge in state.edges:
+    for index in range(first, end):
+        edge = edges[index]
         free = ~(used[edge.a] | used[edge.b] | (used[edge.c] | used[edge.d] if edge.c | edge.d else 0))
-        colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
-        if colour < COLOURS:
-            used[edge.a] |= 1 << colour
-            used[edge.b] |= 1 << colour
-            if edge.c | edge.d:
-                used[edge.c] |= 1 << colour
-                used[edge.d] |= 1 << colour
-            used[0] = 0
-        edge.slot = colour
-        slots[colour] += 1 if colour < COLOURS else LANES
+        edge.slot = colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
+        bit = 1 << colour if colour < COLOURS else 0
+        used[edge.a] |= bit if edge.a else 0
+        used[edge.b] |= bit if edge.b else 0
+        if edge.c | edge.d:
+            used[edge.c] |= bit if edge.c else 0
+            used[edge.d] |= bit if edge.d else 0
+        slots[base + colour] += 1 if bit else LANES
 
     blocks = 0
-    for colour in range(COLOURS + 1):
-        count, slots[colour] = slots[colour], blocks * LANES
+    for place in range(base, base + COLOURS + 1):
+        count, slots[place] = slots[place], blocks * LANES
         blocks += (count + LANES - 1) // LANES
-    for edge in state.edges:
-        colour = edge.slot
-        edge.slot = slots[colour]
-        slots[colour] += 1 if colour < COLOURS else LANES
+    for index in range(first, end):
+        colour = edges[index].slot
+        edges[index].slot = slots[base + colour]
+        slots[base + colour] += 1 if colour < COLOURS else LANES
     return blocks

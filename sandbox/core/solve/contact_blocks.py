@@ -5,13 +5,13 @@ Lanes that are left over hold contact 0, between body 0 and itself, which does n
 
 from typing import Any
 
-from sandbox.core.constants import SCRAMBLE_ABOVE
-from sandbox.core.solve.colouring import add_edge, assign_slots
-from sandbox.core.solve.contacts import along_normal, gather_motions
-from sandbox.core.solve.records import ContactBlock, ContactPoints, FaceBlock
+from sandbox.core.constants import BATCH_SIZE, SWEEP_TOLERANCE, TOUCH_RELEASE
+from sandbox.core.solve.batches import faces_in, plan_batches, points_in, share_by_waves
+from sandbox.core.solve.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
+from sandbox.core.solve.records import Batch, ContactBlock, ContactPoints, FaceBlock
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot
-from sandbox.jit import LANES, Lanes, clear, gather, inline, kernel, lane, push, resize, where
+from sandbox.jit import LANES, Lanes, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
 
 
 @inline
@@ -68,31 +68,6 @@ def load_block(state: State, block: ContactBlock, contact: Any, h: float) -> Non
     block.total = contact.impulse
 
 
-@kernel
-def colour_points(state: State) -> int:
-    """Colour the contacts of one point, and set aside those of two."""
-    resize(state.edges, len(state.contacts))  # At once, to spare many small growths.
-    resize(state.edges, 0)
-    resize(state.found, 0)
-    for index in range(state.first_live, len(state.contacts)):
-        contact = state.contacts[index]
-        if contact.strand:
-            continue
-        if contact.points == 1:
-            add_edge(state, contact.a, contact.b, index)
-        elif contact.points:
-            state.found[push(state.found)] = index
-    return assign_slots(state, len(state.edges) > SCRAMBLE_ABOVE)
-
-
-@kernel
-def colour_faces(state: State) -> int:
-    resize(state.edges, 0)
-    for index in state.found:
-        add_edge(state, state.contacts[index].a, state.contacts[index].b, index)
-    return assign_slots(state, len(state.edges) > SCRAMBLE_ABOVE)
-
-
 @inline
 def holds_member(state: State, block: ContactBlock) -> bool:
     """Whether a block touches a body whose inertia the joint solver may change."""
@@ -102,37 +77,68 @@ def holds_member(state: State, block: ContactBlock) -> bool:
     return found
 
 
-@kernel
-def prepare_contacts(state: State) -> None:
-    h, any_members = state.h, len(state.members) > 1
-    resize(state.jointed_blocks, 0)
+@inline
+def pack_points(state: State, batch: Batch) -> None:
+    blocks, start = state.point_blocks, LANES * batch.first_point_block
+    for slot in range(start, start + LANES * batch.point_blocks):
+        lane(blocks, slot).source = 0
+    for index in range(batch.first, batch.end_points):
+        lane(blocks, start + state.edges[index].slot).source = state.edges[index].source
+    for index in points_in(batch):
+        prefetch(blocks, index + 2, POINT_LINES)
+        load_block(state, blocks[index], gather(state.contacts, blocks[index].source), state.h)
+        weigh_block(state, blocks[index])
 
-    resize(state.point_blocks, colour_points(state))
-    for slot in range(LANES * len(state.point_blocks)):
-        lane(state.point_blocks, slot).source = 0
-    for edge in state.edges:
-        lane(state.point_blocks, edge.slot).source = edge.source
-    for index, block in enumerate(state.point_blocks):
-        load_block(state, block, gather(state.contacts, block.source), h)
-        weigh_block(state, block)
-        if any_members and holds_member(state, block):
-            state.jointed_blocks[push(state.jointed_blocks)] = index
 
-    resize(state.face_blocks, colour_faces(state))
-    for slot in range(LANES * len(state.face_blocks)):
-        lane(state.face_blocks, slot).shared.source = 0
-    for edge in state.edges:
-        lane(state.face_blocks, edge.slot).shared.source = edge.source
-    for index, face in enumerate(state.face_blocks):
+@inline
+def pack_faces(state: State, batch: Batch) -> None:
+    blocks, start = state.face_blocks, LANES * batch.first_face_block
+    for slot in range(start, start + LANES * batch.face_blocks):
+        lane(blocks, slot).shared.source = 0
+    for index in range(batch.end_points, batch.end_faces):
+        lane(blocks, start + state.edges[index].slot).shared.source = state.edges[index].source
+    for index in faces_in(batch):
+        prefetch(blocks, index + 2, FACE_LINES)
+        face = blocks[index]
         contact = gather(state.contacts, face.shared.source)
-        load_block(state, face.shared, contact, h)
+        load_block(state, face.shared, contact, state.h)
         face.second.lever_a = face.shared.first.lever_a - contact.span
         face.second.lever_b = face.shared.first.lever_b - contact.span
         start_gap(state, face.shared, face.second, contact.second_gap)
-        face.second.impulse = contact.second_force * h
+        face.second.impulse = contact.second_force * state.h
         weigh_face(state, face)
-        if any_members and holds_member(state, face.shared):
-            state.jointed_blocks[push(state.jointed_blocks)] = ~index
+
+
+@inline
+def fetch_contacts(state: State, batch: Batch) -> None:
+    """In order, which is far quicker than waiting for each as its lane comes up. The sum means nothing."""
+    batch.doubts = 0
+    for index in range(batch.first, batch.end):
+        batch.doubts += state.contacts[index].a + state.contacts[index].points
+
+
+@kernel
+def pack_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        fetch_contacts(state, state.batches[number])
+        pack_points(state, state.batches[number])
+        pack_faces(state, state.batches[number])
+
+
+@kernel
+def prepare_contacts(state: State) -> None:
+    points, faces = plan_batches(state)
+    resize(state.point_blocks, points)
+    resize(state.face_blocks, faces)
+    share_by_waves(state, pack_batches)
+    resize(state.jointed_blocks, 0)
+    if len(state.members) > 1:
+        for index, block in enumerate(state.point_blocks):
+            if holds_member(state, block):
+                state.jointed_blocks[push(state.jointed_blocks)] = index
+        for index, face in enumerate(state.face_blocks):
+            if holds_member(state, face.shared):
+                state.jointed_blocks[push(state.jointed_blocks)] = ~index
 
 
 @kernel
@@ -146,28 +152,50 @@ def reweigh_jointed_contacts(state: State) -> None:
 
 
 @inline
-def store_lane(state: State, block: ContactBlock, slot: int, second_impulse: float, rate: float, count: int) -> int:
-    contact = state.contacts[block.source[slot]]
-    contact.force = block.first.impulse[slot] * rate
-    contact.second_force = second_impulse * rate
-    contact.friction_force = block.friction_impulse[slot] * rate
-    contact.impulse = block.total[slot]
-    # Written for every lane and kept by counting it, as a branch would be a coin toss.
-    state.doubtful[count] = block.source[slot]
-    is_steady = contact.touching & (contact.force + contact.second_force > 0.0) & (not contact.compound)
-    return count + ((block.source[slot] != 0) & (not is_steady))
+def store_block(state: State, block: ContactBlock, second_impulse: Lanes, gap: Lanes, count: int) -> int:
+    """Returns `count`, plus the contacts whose touch may be news, which it lists from there on."""
+    rate = 1.0 / state.h
+    for slot in range(LANES):
+        if block.source[slot] == 0:
+            break
+        contact = state.contacts[block.source[slot]]
+        contact.force, contact.second_force = block.first.impulse[slot] * rate, second_impulse[slot] * rate
+        contact.friction_force, contact.impulse = block.friction_impulse[slot] * rate, block.total[slot]
+        # Written for every lane and kept by counting it, as a branch would be a coin toss.
+        state.doubtful[count] = block.source[slot]
+        holds = (contact.force + contact.second_force > 0.0) | (gap[slot] < 0.9 * TOUCH_RELEASE)
+        misses = (contact.impulse == 0.0) & (gap[slot] > 1.1 * SWEEP_TOLERANCE)
+        count += contact.compound | (contact.touching & (not holds)) | ((not contact.touching) & (not misses))
+    return count
+
+
+@kernel
+def store_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        batch = state.batches[number]
+        fetch_contacts(state, batch)
+        count = batch.first
+        for index in points_in(batch):
+            prefetch(state.point_blocks, index + 2, POINT_LINES)
+            block = state.point_blocks[index]
+            count = store_block(state, block, block.total * 0.0, block.first.gap, count)
+        for index in faces_in(batch):
+            prefetch(state.face_blocks, index + 2, FACE_LINES)
+            block, second = state.face_blocks[index].shared, state.face_blocks[index].second
+            count = store_block(state, block, second.impulse, minimum(block.first.gap, second.gap), count)
+        batch.doubts = count - batch.first
 
 
 @kernel
 def store_contacts(state: State) -> None:
     """Unpack the impulses, and list in `state.doubtful` the contacts whose touch may be news."""
-    rate, count = 1.0 / state.h, 0
     resize(state.doubtful, len(state.contacts))
-    for block in state.point_blocks:
-        for slot in range(LANES):
-            count = store_lane(state, block, slot, 0.0, rate, count)
-    for face in state.face_blocks:
-        for slot in range(LANES):
-            count = store_lane(state, face.shared, slot, face.second.impulse[slot], rate, count)
+    share_by_waves(state, store_batches)
+    for batch in state.batches:
+        state.strips[(batch.first - state.first_live) // BATCH_SIZE].doubts = batch.doubts
+    count = 0
+    for strip in state.strips:
+        for place in range(strip.first, strip.first + strip.doubts):
+            state.doubtful[count] = state.doubtful[place]
+            count += 1
     resize(state.doubtful, count)
-    clear(state.contacts[0])

@@ -7,14 +7,17 @@ angle, through the same levers that carry the impulses.
 from typing import NamedTuple
 
 from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, PUSH_OUT_SPEED
-from sandbox.core.solve.records import ContactBlock, ContactPoints, Motion
+from sandbox.core.solve.batches import faces_in, points_in, share_by_waves
+from sandbox.core.solve.records import Batch, ContactBlock, ContactPoints, FaceBlock, Motion
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, perpendicular
-from sandbox.jit import Lanes, Rows, WideVec, gather, inline, kernel, maximum, minimum, scatter, where
+from sandbox.jit import Lanes, Rows, WideVec, gather, inline, kernel, maximum, minimum, prefetch, scatter, where
+from sandbox.jit.memory import CACHE_LINE
 
 OUT_OF_REACH = 1e9
 """m/s. As an allowed closing speed, it switches a point off."""
+POINT_LINES, FACE_LINES = (-(-block.dtype.itemsize // CACHE_LINE) for block in (ContactBlock, FaceBlock))
 
 
 class Motions(NamedTuple):
@@ -46,24 +49,24 @@ def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions) -
 
 
 @inline
-def pushed(block: ContactBlock, motions: Motions, impulse: WideVec, torque_a: Lanes, torque_b: Lanes) -> Motions:
+def turned(block: ContactBlock, motions: Motions, torque_a: Lanes, torque_b: Lanes) -> Motions:
+    angular_a = motions.angular_a - torque_a * block.inverse_inertia_a
     return Motions(
-        motions.linear_a - impulse * block.inverse_mass_a,
-        motions.angular_a - torque_a * block.inverse_inertia_a,
-        motions.linear_b + impulse * block.inverse_mass_b,
-        motions.angular_b + torque_b * block.inverse_inertia_b,
+        motions.linear_a, angular_a, motions.linear_b, motions.angular_b + torque_b * block.inverse_inertia_b
     )
 
 
 @inline
-def pushed_apart(block: ContactBlock, motions: Motions, points: ContactPoints, impulse: Lanes) -> Motions:
-    return pushed(block, motions, block.normal * impulse, points.lever_a * impulse, points.lever_b * impulse)
+def turned_by_point(block: ContactBlock, motions: Motions, points: ContactPoints, impulse: Lanes) -> Motions:
+    return turned(block, motions, points.lever_a * impulse, points.lever_b * impulse)
 
 
 @inline
-def pushed_along(block: ContactBlock, motions: Motions, impulse: Lanes) -> Motions:
-    push = perpendicular(block.normal) * impulse
-    return pushed(block, motions, push, block.friction_lever_a * impulse, block.friction_lever_b * impulse)
+def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) -> Motions:
+    """By friction, and by the linear part of a normal impulse. That part can wait, as friction does not feel it."""
+    impulse = block.normal * apart + perpendicular(block.normal) * along
+    a, spin_a, b, spin_b = turned(block, motions, block.friction_lever_a * along, block.friction_lever_b * along)
+    return Motions(a - impulse * block.inverse_mass_a, spin_a, b + impulse * block.inverse_mass_b, spin_b)
 
 
 @inline
@@ -74,42 +77,46 @@ def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: f
 
 
 @inline
-def solve_friction(block: ContactBlock, motions: Motions, load: Lanes) -> Motions:
+def solve_friction(block: ContactBlock, motions: Motions, load: Lanes, added: Lanes) -> Motions:
     turning = motions.angular_b * block.friction_lever_b - motions.angular_a * block.friction_lever_a
-    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + turning + block.belt
+    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.belt + turning
     grip, before = block.friction * load, block.friction_impulse
     block.friction_impulse = after = maximum(minimum(before - sliding * block.friction_mass, grip), -grip)
-    return pushed_along(block, motions, after - before)
+    return pushed(block, motions, added, after - before)
 
 
-@kernel
-def warm_start_contacts(state: State) -> None:
-    """Apply the last substep's impulses again, so that solving only has to find what changed."""
+@inline
+def warm_start_batch(state: State, batch: Batch) -> None:
     velocities = state.velocities
-    for block in state.point_blocks:
-        motions = pushed_apart(block, gather_motions(velocities, block), block.first, block.first.impulse)
-        scatter_motions(velocities, block, pushed_along(block, motions, block.friction_impulse))
-    for face in state.face_blocks:
-        block = face.shared
-        motions = pushed_apart(block, gather_motions(velocities, block), block.first, block.first.impulse)
-        motions = pushed_apart(block, motions, face.second, face.second.impulse)
-        scatter_motions(velocities, block, pushed_along(block, motions, block.friction_impulse))
+    for index in points_in(batch):
+        prefetch(state.point_blocks, index + 3, POINT_LINES)
+        block = state.point_blocks[index]
+        motions = turned_by_point(block, gather_motions(velocities, block), block.first, block.first.impulse)
+        scatter_motions(velocities, block, pushed(block, motions, block.first.impulse, block.friction_impulse))
+    for index in faces_in(batch):
+        prefetch(state.face_blocks, index + 3, FACE_LINES)
+        face, block = state.face_blocks[index], state.face_blocks[index].shared
+        motions = turned_by_point(block, gather_motions(velocities, block), block.first, block.first.impulse)
+        motions = turned_by_point(block, motions, face.second, face.second.impulse)
+        load = block.first.impulse + face.second.impulse
+        scatter_motions(velocities, block, pushed(block, motions, load, block.friction_impulse))
 
 
 @kernel
-def solve_point_contacts(state: State, biased: bool) -> None:
+def solve_points(state: State, batch: Batch, biased: bool) -> None:
     velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
     rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
     idle = 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake a body that has not yet arrived.
-    for block in state.point_blocks:
-        points = block.first
+    for index in points_in(batch):
+        prefetch(state.point_blocks, index + 3, POINT_LINES)
+        block, points = state.point_blocks[index], state.point_blocks[index].first
         if not biased:  # Nothing moves between this pass and the next biased one.
             points.gap = points.first_gap + along_normal(block, points, gather_motions(shifts, block))
         gap, motions = points.gap, gather_motions(velocities, block)
         excess = along_normal(block, points, motions) + allowed_closing(points, gap, rate, inverse_h, idle)
-        before = points.impulse
-        after = maximum((before - excess / points.response) * where(gap > 0.0, 1.0, 1.0 / (1.0 + give)), 0.0)
-        motions = solve_friction(block, pushed_apart(block, motions, points, after - before), after)
+        before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + give))
+        after = maximum(before * share - excess * (share / points.response), 0.0)
+        motions = solve_friction(block, turned_by_point(block, motions, points, after - before), after, after - before)
         points.impulse = after
         if not biased:
             block.total += after
@@ -117,7 +124,7 @@ def solve_point_contacts(state: State, biased: bool) -> None:
 
 
 @kernel
-def solve_face_contacts(state: State, biased: bool) -> None:
+def solve_faces(state: State, batch: Batch, biased: bool) -> None:
     """Solve both points of each face together; one after the other, they rock a stack until it falls.
 
     With two unknowns the complementarity problem needs no branches: take the second impulse from the
@@ -126,7 +133,9 @@ def solve_face_contacts(state: State, biased: bool) -> None:
     velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
     rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
     idle = 0.0 if biased else OUT_OF_REACH
-    for face in state.face_blocks:
+    for index in faces_in(batch):
+        prefetch(state.face_blocks, index + 3, FACE_LINES)
+        face = state.face_blocks[index]
         block, one, two, coupling = face.shared, face.shared.first, face.second, face.coupling
         if not biased:
             moved = gather_motions(shifts, block)
@@ -144,15 +153,44 @@ def solve_face_contacts(state: State, biased: bool) -> None:
         need_one = one.response * one.impulse + coupling * two.impulse - excess_one
         need_two = two.response * two.impulse + coupling * one.impulse - excess_two
 
+        # No division waits for a velocity: the length of that chain is what this loop's time depends on.
         determinant = maximum(stiff_one * stiff_two - coupling * coupling, 1e-4 * stiff_one * stiff_two)
-        second = maximum((stiff_one * need_two - coupling * need_one) / determinant, 0.0)
-        first = maximum((need_one - coupling * second) / stiff_one, 0.0)
-        second = maximum((need_two - coupling * first) / stiff_two, 0.0)
+        second = maximum((stiff_one * need_two - coupling * need_one) * (1.0 / determinant), 0.0)
+        first = maximum((need_one - coupling * second) * (1.0 / stiff_one), 0.0)
+        second = maximum((need_two - coupling * first) * (1.0 / stiff_two), 0.0)
 
-        motions = pushed_apart(block, motions, one, first - one.impulse)
-        motions = pushed_apart(block, motions, two, second - two.impulse)
-        motions = solve_friction(block, motions, first + second)
+        more_one, more_two = first - one.impulse, second - two.impulse
+        torque_a, torque_b = (
+            one.lever_a * more_one + two.lever_a * more_two,
+            one.lever_b * more_one + two.lever_b * more_two,
+        )
+        motions = solve_friction(block, turned(block, motions, torque_a, torque_b), first + second, more_one + more_two)
         one.impulse, two.impulse = first, second
         if not biased:
             block.total += first + second
         scatter_motions(velocities, block, motions)
+
+
+@kernel
+def warm_start_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        warm_start_batch(state, state.batches[number])
+
+
+@kernel
+def solve_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        solve_points(state, state.batches[number], state.biased)
+        solve_faces(state, state.batches[number], state.biased)
+
+
+@kernel
+def warm_start_contacts(state: State) -> None:
+    """Apply the last substep's impulses again, so that solving only has to find what changed."""
+    share_by_waves(state, warm_start_batches)
+
+
+@kernel
+def solve_contacts(state: State, biased: bool) -> None:
+    state.biased = biased
+    share_by_waves(state, solve_batches)

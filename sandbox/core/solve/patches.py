@@ -103,7 +103,7 @@ def pack_links(state: State) -> None:
     for index, patch in enumerate(state.patches):
         add_edge(state, patch.a, patch.b, index)
         state.edges[index].c, state.edges[index].d = movable(state, patch.c), movable(state, patch.d)
-    resize(state.links, assign_slots(state, False))
+    resize(state.links, assign_slots(state))
     resize(state.link_springs, len(state.links))
     for index, block in enumerate(state.links):
         clear(block)

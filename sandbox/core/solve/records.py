@@ -54,6 +54,21 @@ class Edge(Record):
     slot: Int32
 
 
+class Batch(Record):
+    """A run of contacts. See `batches`."""
+
+    first: int  # of its contacts, and of its edges
+    end: int
+    end_points: int  # in `State.edges`
+    end_faces: int
+    wave: int
+    first_point_block: int
+    point_blocks: int
+    first_face_block: int
+    face_blocks: int
+    doubts: int  # how many of `State.doubtful`, from `first` on, are its own
+
+
 class ContactPoints(Record):
     lever_a: Lanes  # the torque of a unit normal impulse
     lever_b: Lanes
@@ -162,6 +177,28 @@ class SpringBlock(Record):
     cd: Springs
     ac: Springs
     bd: Springs
+
+
+class HingeEnd(Record):
+    body: Indices
+    inverse_mass: Lanes
+    inverse_inertia: Lanes
+    arm: WideVec
+    turn: Lanes  # how much of the body's shift the arm has followed
+    anchor: WideVec  # the arm in the body's frame
+
+
+class HingeBlock(Record):
+    """Eight hinges that share no dynamic body."""
+
+    a: HingeEnd
+    b: HingeEnd
+    impulse: WideVec  # on b
+    gap: WideVec
+    offset: WideVec  # between the centres at the start of the step
+    total: WideVec
+    kept: WideVec  # the impulse at the end of the last step
+    source: Indices
 
 
 class Rim(Record):

@@ -1,10 +1,9 @@
 """Rolling resistance: a torque against the turning of a round shape on another, up to a share of its load."""
 
-from sandbox.core.solve.contacts import Motions, gather_motions, scatter_motions
-from sandbox.core.solve.records import ContactBlock
+from sandbox.core.solve.contacts import gather_motions, scatter_motions, turned
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp
-from sandbox.jit import LANES, Lanes, gather, inline, kernel, maximum, push, resize
+from sandbox.jit import LANES, gather, kernel, maximum, push, resize
 
 
 @kernel
@@ -19,19 +18,12 @@ def prepare_rolling(state: State) -> None:
             roller.block, roller.arm, roller.impulse = index, contact.rolling, contact.rolling_torque * state.h
 
 
-@inline
-def twisted(block: ContactBlock, motions: Motions, impulse: Lanes) -> Motions:
-    angular_a = motions.angular_a - impulse * block.inverse_inertia_a
-    return Motions(motions.linear_a, angular_a, motions.linear_b, motions.angular_b + impulse * block.inverse_inertia_b)
-
-
 @kernel
 def warm_start_rolling(state: State) -> None:
     for roller in state.rollers:
         block = state.point_blocks[roller.block]
-        scatter_motions(
-            state.velocities, block, twisted(block, gather_motions(state.velocities, block), roller.impulse)
-        )
+        motions = gather_motions(state.velocities, block)
+        scatter_motions(state.velocities, block, turned(block, motions, roller.impulse, roller.impulse))
 
 
 @kernel
@@ -45,7 +37,8 @@ def solve_rolling(state: State) -> None:
         )
         response = maximum(block.inverse_inertia_a + block.inverse_inertia_b, 1e-30)
         roller.impulse = clamp(before - (motions.angular_b - motions.angular_a) / response, -most, most)
-        scatter_motions(state.velocities, block, twisted(block, motions, roller.impulse - before))
+        change = roller.impulse - before
+        scatter_motions(state.velocities, block, turned(block, motions, change, change))
 
 
 @kernel

@@ -4,12 +4,13 @@ Each substep solves twice. The biased pass also corrects errors, which leaves th
 that they should not keep. After they have moved, the relax pass takes it back.
 """
 
-from sandbox.core.motion import integrate_positions, integrate_velocities
+from sandbox.core.motion import integrate_positions, integrate_velocities, repeat_pushes
 from sandbox.core.solve.blobs import commit_blobs, prepare_blobs, solve_blobs, warm_start_blobs
 from sandbox.core.solve.contact_blocks import prepare_contacts, reweigh_jointed_contacts, store_contacts
-from sandbox.core.solve.contacts import solve_face_contacts, solve_point_contacts, warm_start_contacts
+from sandbox.core.solve.contacts import solve_contacts, warm_start_contacts
 from sandbox.core.solve.grabs import commit_grabs, solve_grabs, warm_start_grabs
 from sandbox.core.solve.heavy import choose_presses
+from sandbox.core.solve.hinges import commit_hinges, prepare_hinges, solve_hinges, warm_start_hinges
 from sandbox.core.solve.joints.press import store_presses
 from sandbox.core.solve.joints.solver import (
     commit_joints,
@@ -26,7 +27,7 @@ from sandbox.core.solve.rebounds import list_rebounds, solve_rebounds, start_mot
 from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
 from sandbox.core.state import State
-from sandbox.jit import kernel
+from sandbox.jit import inline, kernel
 
 
 @kernel
@@ -37,9 +38,33 @@ def prepare_constraints(state: State) -> None:
     prepare_joints(state)
     prepare_blobs(state)
     prepare_links(state)
+    prepare_hinges(state)
     prepare_tethers(state)
     prepare_contacts(state)
     prepare_rolling(state)
+
+
+@inline
+def has_only_contacts(state: State) -> bool:
+    """Then nothing turns or is weighed anew within the step, and `repeat_pushes` is a warm start."""
+    return len(state.islands) + len(state.blocks) + len(state.holds) + len(state.rims) == 1
+
+
+@kernel
+def start_substep(state: State) -> None:
+    solve_rebounds(state)
+    stretch_springs(state)
+    integrate_velocities(state)
+    shed_spin(state)
+
+    warm_start_grabs(state)
+    warm_start_blobs(state)
+    warm_start_links(state)
+    warm_start_contacts(state)
+    warm_start_rolling(state)
+    warm_start_hinges(state)
+    warm_start_joints(state)
+    aim_tethers(state)
 
 
 @kernel
@@ -47,26 +72,17 @@ def solve(state: State) -> None:
     """In each pass, what must hold most firmly goes last."""
     start_motors(state)
     for substep in range(state.substeps):
-        solve_rebounds(state)
-        stretch_springs(state)
-        integrate_velocities(state)
-        shed_spin(state)
-
-        warm_start_grabs(state)
-        warm_start_blobs(state)
-        warm_start_links(state)
-        warm_start_contacts(state)
-        warm_start_rolling(state)
-        warm_start_joints(state)
-        aim_tethers(state)
-
+        if substep and has_only_contacts(state):
+            repeat_pushes(state)
+        else:
+            start_substep(state)
         solve_grabs(state, (substep + 1) / state.substeps)
         solve_links(state, True)
         solve_tethers(state)
         solve_blobs(state, True)
         solve_rolling(state)
-        solve_point_contacts(state, True)
-        solve_face_contacts(state, True)
+        solve_contacts(state, True)
+        solve_hinges(state, True)
         solve_joints(state, True)
 
         integrate_positions(state)
@@ -77,8 +93,8 @@ def solve(state: State) -> None:
         solve_links(state, False)
         solve_blobs(state, False)
         solve_rolling(state)
-        solve_point_contacts(state, False)
-        solve_face_contacts(state, False)
+        solve_contacts(state, False)
+        solve_hinges(state, False)
         solve_joints(state, False)
 
     store_rolling(state)
@@ -91,5 +107,6 @@ def commit_forces(state: State) -> None:
     """Keep the last substep's forces, for the next step to start from and for the user to read."""
     commit_grabs(state)
     commit_links(state)
+    commit_hinges(state)
     commit_blobs(state)
     commit_joints(state)

@@ -17,7 +17,7 @@ def pack_bends(state: State3D) -> None:
         if joint.kind == BEND and state.methods[index] == IN_LANE:
             add_edge(state, joint.a, joint.b, index)
             state.edges[len(state.edges) - 1].c = movable(state, joint.c)
-    resize(state.bends, assign_slots(state, False))
+    resize(state.bends, assign_slots(state))
     for block in state.bends:
         clear(block)
     masses, h = state.inverse_masses, state.h

@@ -83,7 +83,9 @@ def make_contact(state: State3D, pair: Pair) -> bool:
 @kernel
 def update_contacts(state: State3D) -> None:
     open_contacts(state)
-    resize(state.grips, len(state.contacts) + len(state.pairs))  # At once, to spare many small growths.
+    resize(state.contacts, state.first_live + len(state.pairs))  # At once, to spare many small growths.
+    resize(state.grips, len(state.contacts))
+    resize(state.contacts, state.first_live)
     resize(state.grips, 1 if state.carried < 2 else state.first_live)
     for index in range(len(state.last_contacts) if state.carried < 2 else 0):
         if state.last_contacts[index].shape_a and not is_live(state, state.last_contacts[index]):

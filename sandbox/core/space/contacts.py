@@ -1,9 +1,9 @@
 """The contact solver for spheres, eight at a time. The normal passes through the centre, so only friction turns."""
 
 from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
-from sandbox.core.solve.contact_blocks import colour_points
+from sandbox.core.solve.batches import plan_batches
 from sandbox.core.solve.contacts import OUT_OF_REACH, allowed_closing
-from sandbox.core.solve.records import Motion
+from sandbox.core.solve.records import Batch, Motion
 from sandbox.core.solve.softness import softness
 from sandbox.core.space.collide import lever_of
 from sandbox.core.space.motion import inverse_inertia
@@ -42,15 +42,25 @@ def gaps_now(state: State3D, block: SphereBlock) -> Lanes:
 
 @kernel
 def prepare_contacts(state: State3D) -> None:
-    resize(state.sphere_blocks, colour_points(state))
+    resize(state.sphere_blocks, plan_batches(state)[0])
     for block in state.sphere_blocks:
         clear(block)
-    for edge in state.edges:
-        contact, grip, slot = (
-            state.contacts[edge.source],
-            state.grips[edge.source],
-            lane(state.sphere_blocks, edge.slot),
+    for batch in state.batches:
+        load_batch(state, batch)
+    for block in state.sphere_blocks:
+        mobility = block.inverse_mass_a + block.inverse_mass_b
+        block.point.response, block.point.gap = where(mobility > 0.0, mobility, 1.0), gaps_now(state, block)
+        block.friction_mass = 1.0 / (
+            block.point.response + block.radius_a * block.turning_a + block.radius_b * block.turning_b
         )
+
+
+@kernel
+def load_batch(state: State3D, batch: Batch) -> None:
+    for index in range(batch.first, batch.end_points):
+        edge = state.edges[index]
+        contact, grip = state.contacts[edge.source], state.grips[edge.source]
+        slot = lane(state.sphere_blocks, LANES * batch.first_point_block + edge.slot)
         slot.source, slot.a, slot.b, slot.normal = edge.source, contact.a, contact.b, normal_of(contact)
         slot.inverse_mass_a, slot.inverse_mass_b = (
             state.inverse_masses[contact.a].linear,
@@ -63,12 +73,6 @@ def prepare_contacts(state: State3D) -> None:
         )
         slot.point.first_gap, slot.point.impulse, slot.total = contact.gap, contact.force * state.h, contact.impulse
         slot.friction, slot.friction_impulse, slot.carry = contact.friction, grip.friction * state.h, grip.carry
-    for block in state.sphere_blocks:
-        mobility = block.inverse_mass_a + block.inverse_mass_b
-        block.point.response, block.point.gap = where(mobility > 0.0, mobility, 1.0), gaps_now(state, block)
-        block.friction_mass = 1.0 / (
-            block.point.response + block.radius_a * block.turning_a + block.radius_b * block.turning_b
-        )
 
 
 @inline

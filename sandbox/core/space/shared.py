@@ -5,6 +5,7 @@ from sandbox.core.collide import impacts, timing
 from sandbox.core.motion import is_zero
 from sandbox.core.records import BEND, WIND
 from sandbox.core.solve import grabs, links, patches, tethers
+from sandbox.core.solve.hinges import pack_hinges
 from sandbox.core.solve.joints import islands
 from sandbox.core.solve.joints.islands import fits_a_lane, is_bare_spring, try_directly
 from sandbox.core.solve.joints.records import IN_LANE, ITERATED, PLAIN, WAITING, Island
@@ -52,7 +53,7 @@ SWAPS: dict[object, object] = {
     impacts.collide_again: collide.collide_again,
     islands.choose_methods: choose_methods,
     # These know nothing of coordinates.
-    **{same: same for same in (patches.find_patches, islands.list_incident_joints, islands.flood_island)},
+    **{same: same for same in (patches.find_patches, pack_hinges, islands.list_incident_joints, islands.flood_island)},
     **{same: same for same in (impacts.chain_pair, impacts.end_leg, timing.gap_and_speed, events.note_touch)},
 }
 twin = Twins(__name__, [links, patches, tethers, islands, impacts, timing, events, fields], COORDINATES | SWAPS)

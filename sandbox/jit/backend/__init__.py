@@ -3,7 +3,7 @@
 This is the only code that touches Numba or LLVM. Neither is typed, hence the many `Any`.
 """
 
-from sandbox.jit.backend import arithmetic, rows, wide
+from sandbox.jit.backend import arithmetic, rows, threads, wide
 from sandbox.jit.backend.calls import load
 
-__all__ = ["arithmetic", "load", "rows", "wide"]
+__all__ = ["arithmetic", "load", "rows", "threads", "wide"]

@@ -77,6 +77,21 @@ def _slot(kernel: Kernel) -> ctypes.c_void_p:
     return slot
 
 
+def code_of(builder: Any, kernel: Kernel) -> Any:
+    return builder.load(
+        builder.module.globals.get(kernel.name) or ir.GlobalVariable(builder.module, POINTER, kernel.name)
+    )
+
+
+def call_code(context: Any, builder: Any, code: Any, declared: Any, arguments: Any) -> tuple[Any, Any]:
+    """Returns the status and the result."""
+    function = context.call_conv.get_function_type(declared.return_type, declared.args).as_pointer()
+    callee = builder.bitcast(code, function)
+    callee.args = [ir.Constant(kind, None) for kind in function.pointee.args]
+    status, result = context.call_conv.call_function(builder, callee, declared.return_type, declared.args, arguments)
+    return status, result
+
+
 def _function_type(callee: Inline | Kernel, resolve: Any, generate: Any) -> Any:
     class Template(AbstractTemplate):
         key = callee
@@ -96,14 +111,9 @@ def _kernel_type(kernel: Kernel) -> Any:
         return declared if len(arguments) == len(declared.args) else None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        slot = builder.module.globals.get(kernel.name) or ir.GlobalVariable(builder.module, POINTER, kernel.name)
-        convention = context.call_conv
-        function = convention.get_function_type(declared.return_type, declared.args).as_pointer()
-        callee = builder.bitcast(builder.load(slot), function)
-        callee.args = [ir.Constant(kind, None) for kind in function.pointee.args]
-        status, result = convention.call_function(builder, callee, declared.return_type, declared.args, arguments)
+        status, result = call_code(context, builder, code_of(builder, kernel), declared, arguments)
         with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
+            context.call_conv.return_status_propagate(builder, status)
         return result
 
     return _function_type(kernel, resolve, generate)

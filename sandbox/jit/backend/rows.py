@@ -3,6 +3,7 @@
 import operator
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.imputils import RefType, iternext_impl
@@ -21,6 +22,7 @@ from sandbox.jit import memory
 from sandbox.jit.backend.arithmetic import components, convert
 from sandbox.jit.backend.kinds import (
     I8,
+    I32,
     I64,
     POINTER,
     SCALAR_OF_LANE,
@@ -223,6 +225,19 @@ def _clear(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
 )
 def _copy(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     cgutils.raw_memcpy(builder, *arguments, I64(signature.args[0].record.dtype.itemsize), 1)
+
+
+@implement(memory.prefetch, lambda rows, index, lines: types.none if _is_indexed(rows, index) else None)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    rows, index, lines = arguments
+    hint = builder.module.declare_intrinsic(
+        "llvm.prefetch", [POINTER], ir.FunctionType(ir.VoidType(), [POINTER, I32, I32, I32])
+    )
+    row = builder.gep(builder.extract_value(rows, 0), [builder.mul(index, I64(signature.args[0].stride))])
+    with cgutils.for_range(builder, lines) as loop:
+        builder.call(
+            hint, [builder.gep(row, [builder.mul(loop.index, I64(memory.CACHE_LINE))]), I32(0), I32(3), I32(1)]
+        )
 
 
 @unbox(RecordType)

@@ -54,7 +54,7 @@ class Snapshot:
 class World(Joining, Weaving, Forcing, Asking, Gaming):
     """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
 
-    __slots__ = ("__weakref__", "_accumulator", "_events", "_threads")
+    __slots__ = ("__weakref__", "_accumulator", "_events")
     _state_type: ClassVar[type[State]] = State
 
     def __init__(
@@ -109,12 +109,12 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
 
     @property
     def threads(self) -> int | None:
-        """The most threads that a step may use, or None for no limit. This version uses one."""
-        return self._threads
+        """The most threads that a step may use, or None for up to four. The result is the same with any number."""
+        return self._state.threads or None
 
     @threads.setter
     def threads(self, threads: int | None) -> None:
-        self._threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
+        self._state.threads = 0 if threads is None else checks.integer("threads", threads, 1, 1024)
 
     def _set(self, name: str, value: object) -> None:
         column = self._state.settings.column(name)

@@ -8,12 +8,14 @@ import math
 
 from sandbox.core.constants import FREE_UPDATES, MOST_DIRECT_FABRIC, UPDATES_PER_JOINT
 from sandbox.core.motion import is_zero, pivot_of
-from sandbox.core.records import BEND, DYNAMIC, EXEMPTION, ROD, SPRING, Joint
+from sandbox.core.records import BEND, DYNAMIC, EXEMPTION, HINGE, ROD, SPRING, Joint
 from sandbox.core.solve.colouring import movable
 from sandbox.core.solve.grabs import lend_mass
+from sandbox.core.solve.hinges import pack_hinges
+from sandbox.core.solve.joints.kinds import has_second_block
 from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.joints.ordering import add_ties, order_ties
-from sandbox.core.solve.joints.records import ABSENT, DIRECT, IDLE, ITERATED, PLAIN, WAITING, Island
+from sandbox.core.solve.joints.records import ABSENT, DIRECT, HINGE_LANE, IDLE, ITERATED, PLAIN, WAITING, Island
 from sandbox.core.solve.joints.springs import is_gentle
 from sandbox.core.solve.patches import pack_links
 from sandbox.core.solve.tethers import add_tethers
@@ -128,6 +130,8 @@ def choose_methods(state: State, island: Island) -> None:
         has_fabric |= joint.fabric
         if is_bare_spring(joint) and not joint.fabric and is_gentle(state, index):
             state.methods[index] = PLAIN
+        elif joint.kind == HINGE and not has_second_block(joint) and joint.break_force == math.inf:
+            state.methods[index] = HINGE_LANE
         else:
             state.methods[index] = WAITING if fits_a_lane(state, joint) else ITERATED
     island.is_direct = try_directly(state, has_fabric)
@@ -161,4 +165,5 @@ def plan_islands(state: State) -> None:
             choose_methods(state, island)
             add_tethers(state, number)
     pack_links(state)
+    pack_hinges(state)
     state.planned = True

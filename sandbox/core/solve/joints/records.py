@@ -7,7 +7,7 @@ UNUSED, FIXED, DAMPER, GRIP, RANGE, DRIVE, STOP, MOTOR = range(8)
 value. From `RANGE` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
 its value above 0; or obeys only the motor."""
 
-ABSENT, IDLE, DIRECT, ITERATED, PLAIN, WAITING, IN_LANE = range(7)
+ABSENT, IDLE, DIRECT, ITERATED, PLAIN, WAITING, IN_LANE, HINGE_LANE = range(8)
 """How a joint is solved. An idle one has no body that moves, and a plain one is only a force."""
 
 FLAT, ROUND, STRAND = range(3)

@@ -1,0 +1,112 @@
+"""Cutting a step's contacts into batches, and the batches into waves.
+
+Contacts come in the order of the grid, so a batch is a strip of the world. It is coloured and packed by itself,
+while its rows are in the cache. The batches of one wave share no movable body, and so can go to different threads.
+"""
+
+from collections.abc import Callable
+
+from sandbox.core.constants import BATCH_SIZE, COLOURS, SCRAMBLE_ABOVE
+from sandbox.core.solve.colouring import assign_range, make_palettes, movable
+from sandbox.core.solve.records import Batch
+from sandbox.core.state import State
+from sandbox.core.team import share
+from sandbox.jit import copy, inline, kernel, lowest_bit, push, resize
+
+
+@inline
+def share_by_waves(state: State, task: Callable[[State, int, int], None]) -> None:
+    first = 0
+    for end in state.wave_ends:
+        share(state, task, first, end, 1)
+        first = end
+
+
+@kernel
+def list_edges(state: State, first: int, end: int) -> None:
+    """A batch's edges start where its contacts do: first those of one point, then those of two."""
+    for number in range(first, end):
+        batch = state.strips[number]
+        count = batch.first
+        for points in (1, 2):
+            batch.end_points = count
+            for index in range(batch.first, batch.end):
+                contact = state.contacts[index]
+                if contact.points == points and not contact.strand:
+                    edge = state.edges[count]
+                    edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
+                    edge.c = edge.d = 0
+                    count += 1
+        batch.end_faces = count
+
+
+@inline
+def choose_wave(state: State, batch: Batch) -> int:
+    used, taken = state.colours_used, 0
+    for index in range(batch.first, batch.end_faces):
+        taken |= used[state.edges[index].a] | used[state.edges[index].b]
+    wave = lowest_bit(~taken)
+    for index in range(batch.first, batch.end_faces if wave < COLOURS else 0):
+        used[state.edges[index].a] |= 1 << wave
+        used[state.edges[index].b] |= 1 << wave
+    used[0] = 0
+    return wave
+
+
+@kernel
+def sort_into_waves(state: State) -> None:
+    """Fill `state.batches` from `state.strips`. One that finds no wave free gets one to itself."""
+    last = 0
+    if len(state.strips) > 1:
+        for index in range(len(state.colours_used)):
+            state.colours_used[index] = 0
+        for batch in state.strips:
+            batch.wave = choose_wave(state, batch)
+            last = max(last, batch.wave)
+    resize(state.batches, 0)
+    resize(state.wave_ends, 0)
+    for wave in range(last + 1):
+        for batch in state.strips:
+            if batch.wave == wave:
+                copy(state.batches[push(state.batches)], batch)
+                if wave == len(state.wave_ends) or wave == COLOURS:
+                    push(state.wave_ends)
+                state.wave_ends[len(state.wave_ends) - 1] = len(state.batches)
+
+
+@kernel
+def colour_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        batch = state.batches[number]
+        start, middle, stop = batch.first, batch.end_points, batch.end_faces
+        batch.point_blocks = assign_range(state, start, middle, number, middle - start > SCRAMBLE_ABOVE)
+        batch.face_blocks = assign_range(state, middle, stop, number, stop - middle > SCRAMBLE_ABOVE)
+
+
+@kernel
+def plan_batches(state: State) -> tuple[int, int]:
+    """Give each live contact a lane within its batch. Returns how many blocks of points and of faces that takes."""
+    resize(state.edges, len(state.contacts))
+    resize(state.strips, 0)
+    for first in range(state.first_live, len(state.contacts), BATCH_SIZE):
+        strip = state.strips[push(state.strips)]
+        strip.first, strip.end = first, min(first + BATCH_SIZE, len(state.contacts))
+    make_palettes(state, len(state.strips))
+    share(state, list_edges, 0, len(state.strips), 1)
+    sort_into_waves(state)
+    share_by_waves(state, colour_batches)
+    points = faces = 0
+    for batch in state.batches:
+        batch.first_point_block, batch.first_face_block = points, faces
+        points, faces = points + batch.point_blocks, faces + batch.face_blocks
+    return points, faces
+
+
+@inline
+def points_in(batch: Batch) -> range:
+    return range(batch.first_point_block, batch.first_point_block + batch.point_blocks)
+
+
+@inline
+def faces_in(batch: Batch) -> range:
+    return range(batch.first_face_block, batch.first_face_block + batch.face_blocks)

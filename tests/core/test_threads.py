@@ -1,0 +1,106 @@
+"""Threads change how soon a step is done, and nothing else."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from sandbox import Box, Circle, SimulationError
+from sandbox.core import step, team
+from tests import setups
+from tests.setups import run
+
+
+@pytest.fixture(autouse=True)
+def many_cores(monkeypatch):
+    monkeypatch.setattr(step, "cores", lambda: 8)
+
+
+def mixed_pile():
+    """Balls, boxes, a plank that spans many batches, a sensor, a rope and a bullet."""
+    world = setups.pit(100, 25)
+    world.add_bodies(Box(0.2, 0.2), [(0.3 + 0.2 * (k % 100), 6 + 0.2 * (k // 100)) for k in range(800)])
+    world.add_body(Box(20, 0.3), position=(11, 8.2))
+    world.add_body(Circle(2), position=(5, 2), kind="static", sensor=True)
+    world.add_rope([(3, 12), (9, 12)], end="free")
+    world.add_body(Circle(0.1), position=(21.5, 10), velocity=(0, -90), restitution=0.5)
+    return world
+
+
+@pytest.mark.parametrize("make", [mixed_pile, lambda: setups.pyramid(66)])
+def test_any_number_of_threads_gives_the_same_hash(make):
+    hashes = set()
+    for threads in (1, 2, 3):
+        world = make()
+        world.threads = threads
+        hashes.add(run(world, 25).state_hash())
+        assert world._state.signals.array[team.TICKET : team.TICKET + 1].any() == (threads > 1)
+    assert len(hashes) == 1
+
+
+def test_batches_of_one_wave_share_no_body_that_moves():
+    state = run(mixed_pile(), 25)._state
+    ends = np.stack([state.edges.column("a"), state.edges.column("b")], axis=1)
+    waves = np.split(state.batches.array, state.wave_ends.array[:-1])
+    assert max(map(len, waves)) > 2
+    for wave in waves:
+        bodies = np.concatenate([np.unique(ends[batch["first"] : batch["end_faces"]]) for batch in wave])
+        assert np.bincount(bodies)[1:].max(initial=0) <= 1
+
+
+def test_a_small_world_uses_no_helper():
+    world = setups.small_world()
+    world.threads = 4
+    assert len(run(world, 5)._state.signals) == 0
+
+
+@pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="this system has no clock for a thread")
+def test_idle_helpers_use_no_processor():
+    run(setups.pyramid(66), 3)
+    clocks = [time.pthread_getcpuclockid(helper.ident) for helper in team._helpers]
+    time.sleep(0.1)
+    before = sum(map(time.clock_gettime, clocks))
+    time.sleep(0.1)
+    assert (len(clocks) > 0, sum(map(time.clock_gettime, clocks))) == (True, before)
+
+
+def test_an_error_in_a_shared_stage_reaches_the_caller_and_changes_nothing():
+    world = run(setups.pyramid(66), 2)
+    crowd = world.add_bodies(Circle(1), np.zeros((4000, 2)) + (0, 500))
+    before = world.state_hash()
+    with pytest.raises(SimulationError, match="overlap"):
+        world.step()
+    assert world.state_hash() == before
+    crowd.remove()
+    assert run(world, 2).time == pytest.approx(4 / 60)
+
+
+def test_worlds_can_step_side_by_side_on_threads_of_their_own():
+    worlds = [setups.pyramid(66) for _ in range(3)]
+    threads = [threading.Thread(target=run, args=(world, 8)) for world in worlds[1:]]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert {world.state_hash() for world in worlds[1:]} == {run(worlds[0], 8).state_hash()}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
+    program = """
+        import os, sandbox.core.step
+        from tests import setups
+        sandbox.core.step.cores = lambda: 2
+        world = setups.run(setups.pyramid(66), 3)
+        child = os.fork()
+        os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.team._helpers)} ".encode())
+        child and os.waitpid(child, 0)
+    """
+    command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]
+    words = subprocess.check_output(command, text=True, timeout=60).split()
+    assert (words[:2], words[1]) == (words[2:], "1")
