@@ -2,12 +2,20 @@
 
 import threading
 
+import pygame
 from pygame import FRect
 
 from sandbox.app.ui import SMALL, Ui
-from sandbox.physics.world import warm_up
+from sandbox.jit import load_kernels
+from sandbox.physics.world import PARTS_IN
 
 TURN_SECONDS = 0.03
+
+
+def middle_of(ui: Ui) -> FRect:
+    box = FRect(0, 0, min(560, ui.area.width - 32), 32)
+    box.center = ui.area.center
+    return box
 
 
 class Loading:
@@ -37,8 +45,16 @@ class Loading:
         ui.fill(FRect(box.x, box.y + 22, box.width, 6), "raised", 3)
         ui.fill(FRect(box.x, box.y + 22, box.width * self._shown, 6), "accent", 3)
 
+    def interrupt(self, ui: Ui, share: float) -> None:
+        """Take over the window in mid-frame, while a scene waits for kernels that it turns out to need."""
+        pygame.event.pump()
+        self._share = self._shown = share
+        ui.fill(ui.area, "background")
+        self.draw(ui, middle_of(ui), 0.0)
+        pygame.display.flip()
+
     def _work(self) -> None:
         try:
-            warm_up(lambda share: setattr(self, "_share", share), dimensions=self.dimensions)
+            load_kernels(lambda share: setattr(self, "_share", share), PARTS_IN[self.dimensions])
         except BaseException as error:
             self._failure = error

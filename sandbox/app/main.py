@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import pygame
-from pygame import FRect
 
 from sandbox.app import display, thumbnails
-from sandbox.app.loading import Loading
+from sandbox.app.loading import Loading, middle_of
 from sandbox.app.menu import Menu
 from sandbox.app.player import Player
-from sandbox.app.rest import Rest
+from sandbox.app.rest import NAP_SECONDS, Rest
 from sandbox.app.ui import Ui
 from sandbox.app.watchdog import Watchdog
+from sandbox.jit.loading import on_demand
 from sandbox.play.catalog import dimensions_in, title_of
 from sandbox.play.history.recording import Recording
 from sandbox.play.runner import Runner
@@ -41,15 +41,22 @@ class App:
 
     def run(self) -> None:
         watchdog, interval = Watchdog(), display.frame_seconds()
-        last = due = time.perf_counter()
+
+        def compiling(share: float) -> None:
+            watchdog.feed()
+            self.loading.interrupt(self.ui, share)
+
+        usual, last = on_demand.set(compiling), time.perf_counter()
+        due = last
         try:
             while self.running:
                 watchdog.feed()
                 now = time.perf_counter()
                 self.frame(now - last, may_rest=True)
-                last, due = now, max(due + interval, time.perf_counter())
+                last, due = now, max(due + (NAP_SECONDS if self._rest.is_resting else interval), time.perf_counter())
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
+            on_demand.reset(usual)
             watchdog.stop()
             if self.player:
                 self.player.sharing.finish_clip()
@@ -91,9 +98,7 @@ class App:
         return "menu" if self.loading.done and not self._chosen else None
 
     def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
-        ui = self.ui
-        box = FRect(0, 0, min(560, ui.area.width - 32), 32)
-        box.center = ui.area.center
+        ui, box = self.ui, middle_of(self.ui)
         ui.fill(ui.area, "background")
         ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
         self.loading.draw(ui, box, seconds)

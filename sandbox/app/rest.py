@@ -4,8 +4,10 @@ from sandbox.play.runner import Runner
 
 DOZE_SECONDS = 1.0
 """Without a change for this long, it rests."""
-GLANCE_SECONDS = 0.5
+GLANCE_SECONDS = 1.0
 """It then draws this seldom, for what is not watched here: the timeline, plots and files."""
+NAP_SECONDS = 0.05
+"""And it looks for events, and takes the steps that are due, this seldom."""
 
 
 class Rest:
@@ -15,11 +17,15 @@ class Rest:
         self._appearance: object = None
         self._unchanged = self._skipped = 0.0
 
+    @property
+    def is_resting(self) -> bool:
+        return self._unchanged > DOZE_SECONDS
+
     def skips(self, seconds: float, appearance: object) -> bool:
         """Whether to leave a frame undrawn. None is an appearance that is always new."""
         is_same = appearance is not None and appearance == self._appearance
         self._appearance, self._unchanged = appearance, self._unchanged + seconds if is_same else 0.0
-        if self._unchanged > DOZE_SECONDS and self._skipped < GLANCE_SECONDS:
+        if self.is_resting and self._skipped < GLANCE_SECONDS:
             self._skipped += seconds
             return True
         self.undrawn, self._skipped = self._skipped, 0.0

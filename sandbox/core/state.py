@@ -155,6 +155,7 @@ class State(Struct):
     batches: Rows[Batch]  # the same, wave by wave
     wave_ends: Rows[Int32]
     point_blocks: Rows[ContactBlock]
+    central: Rows[bool]  # each of those whose normals all pass through both centres of mass
     face_blocks: Rows[FaceBlock]
     jointed_blocks: Rows[Int32]  # point blocks as their index, face blocks as its complement
     any_rolling: bool

@@ -1,6 +1,6 @@
 """What kernels are written in: two decorators, vector values, and typed rows of memory.
 
-Nothing here imports Numba until the first kernel is needed, so importing the package stays quick.
+Numba is imported only to compile, which is done in other processes, so starting stays quick.
 """
 
 from sandbox.jit.kernels import inline, kernel

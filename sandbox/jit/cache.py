@@ -1,8 +1,8 @@
 """Where compiled kernels are kept.
 
-Numba notices an edit only in the file that defines a kernel, not in the helpers and constants that it
-imports. So each module gets a folder named after a hash of its source, of every module of ours that it
-imports, and of the compiler. A stale entry is then never found.
+Each module gets a folder named after a hash of its source, of every module of ours that it imports, and of the
+compiler and the processor. A stale entry is then never found. A kernel's file starts with a checksum, so a damaged
+one is compiled again, and never run.
 """
 
 import atexit
@@ -17,7 +17,9 @@ import shutil
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import platformdirs
 
@@ -29,7 +31,12 @@ SPARED_SECONDS = 3600
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _IMPORT = re.compile(rb"^from (sandbox[\w.]*) import (.*)", re.MULTILINE)
-_COMPILER_VARIABLES = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_OPT")
+_COMPILER_VARIABLES = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")
+
+
+class Code(NamedTuple):
+    symbol: str
+    machine_code: bytes
 
 
 @functools.cache
@@ -50,40 +57,53 @@ def folder_of(module: str) -> Path:
     """The folder for the kernels of one module."""
     digest = hashlib.sha256(_compiler())
     for name in sorted(_dependencies(module)):
-        digest.update(_source(name))
-    # Numba also ties an entry to its file's place and date, so a reinstall needs a new folder.
-    file = _file(module)
-    digest.update(f"{file} {file.stat().st_mtime_ns}".encode())
+        digest.update(_digest(name))
     return root() / "kernels" / module / digest.hexdigest()[:16]
 
 
-def is_complete(module: str) -> bool:
-    """Whether every kernel of the module has been compiled."""
-    return (folder_of(module) / "complete").exists()
+def read(module: str, name: str) -> Code | None:
+    try:
+        data = (folder_of(module) / name).read_bytes()
+    except OSError:
+        return None
+    if len(data) < 5 or zlib.crc32(data[4:]).to_bytes(4) != data[:4]:
+        return None
+    symbol, _, machine_code = data[4:].partition(b"\n")
+    return Code(symbol.decode(), machine_code)
 
 
-def mark_complete(module: str) -> None:
-    """Record that the module is compiled, and drop its oldest other versions."""
+def write(module: str, name: str, code: Code) -> None:
+    """If the disk is full, it is simply not kept."""
+    data = code.symbol.encode() + b"\n" + code.machine_code
+    with contextlib.suppress(OSError):
+        folder_of(module).mkdir(parents=True, exist_ok=True)
+        (folder_of(module) / name).write_bytes(zlib.crc32(data).to_bytes(4) + data)
+
+
+def drop_old_versions(module: str) -> None:
     folder = folder_of(module)
     with contextlib.suppress(OSError):
-        (folder / "complete").touch()
         versions = sorted(folder.parent.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True)
         for old in versions[KEPT_VERSIONS:]:
             if time.time() - old.stat().st_mtime > SPARED_SECONDS:
                 shutil.rmtree(old, ignore_errors=True)
 
 
-def discard(module: str) -> None:
-    """Forget a module's damaged entries."""
-    shutil.rmtree(folder_of(module), ignore_errors=True)
-
-
 @functools.cache
 def _compiler() -> bytes:
+    llvm = importlib.import_module("llvmlite.binding")
     facts = [sys.version, platform.machine(), importlib.metadata.version("numba")]
+    facts += [llvm.get_host_cpu_name(), _features(llvm)]
     facts += [os.environ.get(name, "") for name in _COMPILER_VARIABLES]
     backend = sorted((_PACKAGE / "jit" / "backend").glob("*.py"))
-    return "\n".join(facts).encode() + b"".join(file.read_bytes() for file in backend)
+    return hashlib.sha256("\n".join(facts).encode() + b"".join(file.read_bytes() for file in backend)).digest()
+
+
+def _features(llvm: Any) -> str:
+    try:
+        return str(llvm.get_host_cpu_features().flatten())
+    except RuntimeError:  # LLVM cannot list them on every processor.
+        return ""
 
 
 def _file(module: str) -> Path:
@@ -95,13 +115,24 @@ def _source(module: str) -> bytes:
     return _file(module).read_bytes()
 
 
+@functools.cache
+def _digest(module: str) -> bytes:
+    return hashlib.sha256(_source(module)).digest()
+
+
+@functools.cache
+def _imports(module: str) -> list[str]:
+    names = []
+    for package, imported in _IMPORT.findall(_source(module)):
+        names += [package, *(b"%s.%s" % (package, word) for word in re.findall(rb"\w+", imported))]
+    return [name for name in map(bytes.decode, names) if name in sys.modules]
+
+
 def _dependencies(module: str) -> set[str]:
     found, waiting = set(), [module]
     while waiting:
         name = waiting.pop()
         if name not in found:
             found.add(name)
-            for package, names in _IMPORT.findall(_source(name)):
-                modules = [b"%s.%s" % (package, word) for word in re.findall(rb"\w+", names)]
-                waiting += [module.decode() for module in (package, *modules) if module.decode() in sys.modules]
+            waiting += _imports(name)
     return found

@@ -5,52 +5,67 @@ Compiling happens in child processes, because in a thread it would hold the GIL 
 
 import atexit
 import contextlib
+import gc
 import importlib
 import os
 import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from sandbox.jit import cache
 from sandbox.jit.kernels import KERNELS, Kernel
 
 MOST_WORKERS = 4
-LOADING_SHARE = 0.05
+YOUNG_OBJECTS = 200_000
+"""Between two looks for garbage in a worker. The compiler makes many objects, and keeps most."""
+LOADING_SHARE = 0.01
 """The part of the progress bar that is left for loading, after a compile."""
 
-_lock = threading.Lock()
+Progress = Callable[[float], object]
+_lock = threading.RLock()
+on_demand: ContextVar[Progress | None] = ContextVar("on_demand", default=None)
+"""Shows the progress of a compile that nobody asked for by name, as when a scene makes its first swarm."""
 
 
-def load_kernels(progress: Callable[[float], object] | None = None, spatial: bool = False) -> None:
-    """Make every kernel imported so far callable; those of a `space` package only if `spatial`.
+def part_of(kernel: Kernel) -> str:
+    """Kernels in a package named "space" or "swarm" are compiled only for those who need them."""
+    return "space" if ".space." in kernel.module else "swarm" if ".swarm." in kernel.module else "core"
 
-    `progress` is called with the share done, 0 to 1.
-    """
-    report = progress or (lambda share: None)
+
+def load_kernels(progress: Progress | None = None, parts: Collection[str] = ("core",)) -> None:
+    """Make those kernels callable that have been imported so far. `progress` is given the share done, 0 to 1."""
     with _lock:
-        waiting = [kernel for kernel in list(KERNELS.values()) if kernel.entry is None]
-        waiting = [kernel for kernel in waiting if spatial or ".space." not in kernel.module]
-        missing = [kernel for kernel in waiting if not cache.is_complete(kernel.module)]
-        start = 1 - LOADING_SHARE if missing else 0.0
-        if missing:
-            report(0.0)
-            with contextlib.closing(_compile_in_workers(missing)) as shares:
-                for share in shares:
-                    report(share * start)
-        # Whatever a worker failed to compile is compiled here, where its error can be seen.
-        for done, kernel in enumerate(waiting):
-            report(start + (1 - start) * done / len(waiting))
-            _load(kernel)
-        for module in {kernel.module for kernel in missing}:
-            cache.mark_complete(module)
-    report(1.0)
+        waiting = [kernel for kernel in list(KERNELS.values()) if kernel.entry is None and part_of(kernel) in parts]
+        if waiting:
+            _load(waiting, progress or on_demand.get() or (lambda share: None))
+    if progress:
+        progress(1.0)
 
 
-def _load(kernel: Kernel) -> None:
-    importlib.import_module("sandbox.jit.backend").load(kernel)
+def _load(waiting: list[Kernel], report: Progress) -> None:
+    codes = {kernel: cache.read(kernel.module, kernel.name) for kernel in waiting}
+    if missing := [kernel for kernel, code in codes.items() if code is None]:
+        report(0.0)
+        with contextlib.closing(_compile_in_workers(missing)) as shares:
+            for share in shares:
+                report(share * (1 - LOADING_SHARE))
+    # Whatever a worker failed to compile is compiled here, where its error can be seen.
+    codes |= {kernel: _code_of(kernel) for kernel in missing}
+    importlib.import_module("sandbox.jit.linking").link(codes)
+    for module in {kernel.module for kernel in missing}:
+        cache.drop_old_versions(module)
+
+
+def _code_of(kernel: Kernel) -> cache.Code:
+    code = cache.read(kernel.module, kernel.name)
+    if code is None:
+        code = importlib.import_module("sandbox.jit.backend").compile_kernel(kernel)
+        cache.write(kernel.module, kernel.name, code)
+    return code
 
 
 def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
@@ -107,8 +122,9 @@ def _start_workers(count: int) -> Iterator[subprocess.Popen[str]]:
 
 def serve() -> None:
     """A worker's life: compile each kernel named on standard input into the cache, and answer when done."""
+    gc.set_threshold(YOUNG_OBJECTS)
     for line in sys.stdin:
         name = line.strip()
         importlib.import_module(name.rpartition(".")[0])
-        _load(KERNELS[name])
+        _code_of(KERNELS[name])
         print(name, flush=True)

@@ -16,8 +16,6 @@ from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, compiled_onl
 T = TypeVar("T")
 
 CACHE_LINE = 64
-HUGE_PAGE = 2 << 20
-"""NumPy asks the system for such pages. Large rows start on one, which spares a pass most of its address lookups."""
 SMALL_ROWS = 16_384
 DATA, COUNT, CAPACITY, WANTED = range(4)
 """The words of the header through which kernels find a `Rows`."""
@@ -115,9 +113,8 @@ class Rows(Generic[T]):
             return
         capacity = (count + count // 2 + LANES) // LANES * LANES
         size = capacity * self._dtype.itemsize
-        page = HUGE_PAGE if size > HUGE_PAGE // 2 else CACHE_LINE
-        block = np.zeros(-(-size // page) * page + 2 * page, np.uint8)  # One to align it, and one for `load_lanes`.
-        start = -block.ctypes.data % page
+        block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One to align it, and one for `load_lanes`.
+        start = -block.ctypes.data % CACHE_LINE
         grown = block[start : start + size].reshape(capacity, -1)
         grown[: len(self._bytes)] = self._bytes
         self._adopt(grown, np.frombuffer(grown.data, self._dtype))
@@ -153,7 +150,7 @@ class Struct(Record):
 
     def __init__(self) -> None:
         self._memory = np.zeros(1, self.dtype)
-        self.address = self._memory.ctypes.data
+        self._as_parameter_ = ctypes.c_void_p(self._memory.ctypes.data)
         self.all_rows: dict[str, Rows[Any]] = {}
         for name, hint in self.fields.items():
             if is_rows(hint):

@@ -54,13 +54,15 @@ def anchors_of(state: State, joints: Any, end: str) -> Floats:
 def contacts(state: State) -> Contacts:
     pushing = np.flatnonzero(state.last_contacts.column("impulse") > 0)
     table = state.last_contacts
-    rows = table.raw[pushing].view(table.array.dtype)[:, 0]  # Much faster than picking the records themselves.
+    rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[
+        :, 0
+    ]  # Much faster than picking the records themselves.
     if state.dimensions == 3:
         points, normals = state.tables["last_grips"].column("point")[pushing], joined(rows["normal"], rows["span"])
         a, b = (Bodies(state, rows[end].astype(np.intp)) for end in "ab")
         return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
     on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
-    first = centers_of_mass(state, np.where(on_b, rows["b"], rows["a"]))
+    first = centers_of_mass(state, slice(None)).take(np.where(on_b, rows["b"], rows["a"]), axis=0)
     first += np.where(on_b[:, None], rows["arm_b"], rows["arm_a"])
     second = first + rows["normal"][:, ::-1] * (-1, 1) * rows["span"][:, None]
 
@@ -73,8 +75,8 @@ def contacts(state: State) -> Contacts:
     return Contacts(
         Bodies(state, rows["a"][source].astype(np.intp)),
         Bodies(state, rows["b"][source].astype(np.intp)),
-        read_only(np.concatenate([first, second])[kept]),
-        read_only(rows["normal"][source].astype(np.float64)),
+        read_only(np.concatenate([first, second]).take(kept, axis=0)),
+        read_only(rows["normal"].astype(np.float64).take(source, axis=0)),
         read_only(impulses[kept]),
     )
 

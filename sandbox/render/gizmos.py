@@ -42,8 +42,13 @@ class Sight:
 
     def places(self, points: Floats, rows: Any) -> Floats:
         """Points that move with some bodies, where those are drawn: a little behind the last step."""
-        step = vectors_of(self.state, "position", rows) - vectors_of(self.state, "previous_position", rows)
-        return points + step * (self.blend - 1)
+        places: Floats = points + self.lags.take(rows, axis=0)
+        return places
+
+    @functools.cached_property
+    def lags(self) -> Floats:
+        now, before = (vectors_of(self.state, name, slice(None)) for name in ("position", "previous_position"))
+        return (now - before) * (self.blend - 1)
 
     def pixels(self, points: Floats, rows: Any) -> Floats:
         return self.view.to_pixels(self.places(points, rows))

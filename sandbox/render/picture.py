@@ -6,10 +6,10 @@ from typing import Any, cast
 import numpy as np
 import pygame
 
-from sandbox.jit import Vec
+from sandbox.jit import Vec, load_kernels
 from sandbox.physics.checks import Floats
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.world import World, warm_up
+from sandbox.physics.world import World
 from sandbox.render.bodies import draw_bodies, place_bodies
 from sandbox.render.cloth import draw_cloth
 from sandbox.render.joints import draw_links, draw_pins
@@ -31,7 +31,7 @@ class Picture:
     """Coordinates are pixels. `surface` shares its memory, and is replaced when the size changes."""
 
     def __init__(self) -> None:
-        warm_up()
+        load_kernels()
         self._frame = frame = Frame3D()
         frame.palette.resize(len(PALETTE))
         frame.palette.array[:] = PALETTE

@@ -26,7 +26,7 @@ def noisy(write_scene, sound):
 def test_a_file_is_played_once_at_its_pitch_and_not_while_scrubbing_or_muted(driver, write_scene, heard, tmp_path):
     with wave.open(str(tmp_path / "scenes/a.wav"), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((9000 * np.sin(np.arange(RATE) * 440 * 2 * np.pi / RATE)).astype("<i2").tobytes())
+        file.writeframes((9000 * np.sin(np.arange(60 * RATE) * 440 * 2 * np.pi / RATE)).astype("<i2").tobytes())
     driver.open(noisy(write_scene, "'a.wav', pitch=2")).frames(3).key(pygame.K_SPACE).frames(9)
     spectrum = np.abs(np.fft.rfft(pygame.sndarray.array(heard[0])[:, 0], RATE))
     assert (len(heard), spectrum.argmax(), pygame.mixer.get_busy()) == (1, 880, True)

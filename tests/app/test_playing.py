@@ -47,7 +47,7 @@ def test_any_frame_rate_gives_the_same_step_600_and_each_press_reaches_one_step(
     file, hashes = write_scene(stop, ("self.masses, self", "self.hashes = []; self.masses, self")), set()
     for hertz in (30, 60, 144):
         driver.open(file, count=9)
-        pygame.display.set_mode((320, 240))
+        driver.app.player._draw = lambda *arguments: None  # It would take most of the time, and changes nothing.
         for frame in range(10 * hertz + 5):
             if frame % (hertz // 2) == 1 and frame < 10 * hertz:
                 driver.key(pygame.K_SPACE).key(pygame.K_SPACE)
@@ -158,12 +158,12 @@ def test_a_window_rests_only_while_its_picture_would_not_change(driver, write_sc
     pygame.display.set_mode((320, 240))
     assert drawn(30) == 30
     driver.key(pygame.K_p)
-    assert (drawn(70) > 59, drawn(62)) == (True, 2)
+    assert (drawn(70) > 59, drawn(122)) == (True, 2)
     driver.key(pygame.K_p)
     assert drawn(10) == 10
     while driver.scene.balls.awake.any():
         driver.runner.step()
     steps = driver.runner.steps
-    assert (drawn(70) > 59, drawn(62), driver.runner.steps - steps) == (True, 2, pytest.approx(132, abs=1))
+    assert (drawn(70) > 59, drawn(122), driver.runner.steps - steps) == (True, 2, pytest.approx(192, abs=1))
     driver.scene.presses += 1
     assert drawn(5) == 5

@@ -37,14 +37,16 @@ def swarm():
 
 
 def long_rope():
-    ours, theirs = race([setups.run(engine, 120) for engine in (Runner("long_rope"), Box2D(setups.pit(200, 50)))], 18)
+    rope = Runner("long_rope")
+    rope.world.threads = 1
+    ours, theirs = race([setups.run(engine, 120) for engine in (rope, Box2D(setups.pit(200, 50)))], 18)
     return ours, "pyb2d3's `pit_10k`", theirs, theirs / ours, 1
 
 
 class Pit(Scene):
     def build(self):
         self.world = setups.pit(200, 50)
-        self.world.sleep = False
+        self.world.sleep, self.world.threads = False, 1
 
 
 def timeline():

@@ -9,7 +9,7 @@ CASES = ("pyramid_100",)
 
 def measure(name):
     asleep, awake = (speed.CASES[name][0]() for _ in range(2))
-    awake.sleep = False
+    awake.sleep, awake.threads, asleep.threads = False, 1, 1
     while asleep.bodies.awake.any() and asleep.time < 60:
         asleep.step()
         awake.step()

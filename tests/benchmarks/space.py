@@ -27,6 +27,7 @@ def our_pit(walls, places, dt):
     for size, place in walls:
         world.add_body(Cuboid(*size), position=place, kind="static", friction=0.36)
     world.add_bodies(Sphere(RADIUS), places, mass=1, friction=0.36)
+    world.threads = 1
     return world
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tests import setups
 from tests.peers import Box2D, Pymunk
 
-HEADER = ("Workload", "Ours, ms", "pyb2d3, ms", "pymunk AVX2, ms", "Times pyb2d3", "Times pymunk", "Targets")
+HEADER = ("Workload", "Ours, ms", "pyb2d3, ms", "pymunk AVX2, ms", "Times pyb2d3", "Times pymunk", "Least wanted")
 
 CASES = {  # The world; the first and last step that is timed; the least speed against pyb2d3 and pymunk.
     "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (3, 4)),

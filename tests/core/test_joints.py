@@ -173,3 +173,38 @@ def test_jointed_bodies_collide_only_if_asked():
         distances[collide] = (b.position - a.position).length
     assert distances[False] == pytest.approx(0.4)
     assert distances[True] > 0.99
+
+
+def test_a_net_of_hinges_holds_together_and_hangs_its_weight_on_its_pins():
+    world = hinged_grid(22)
+    discs = world.bodies[world.bodies.kind == "dynamic"]
+    discs.drag = discs.angular_drag = 3
+    assert len(run(world, 1)._state.hinges) > 100
+    world.sleep = False
+    run(world, 300)
+    discs.drag = 0  # Drag also takes its share of each substep's gravity: 0.6% here.
+    run(world, 120)
+    assert max(joint.error for joint in world.joints) < 0.02
+    forces = world._state.joints.column("forces")[1:]
+    signs = [(joint.a.kind == "static") - (joint.b.kind == "static") for joint in world.joints]
+    assert signs @ forces == pytest.approx((0, discs.mass.sum() * G), abs=0.005 * discs.mass.sum() * G)
+    assert [joint.force for joint in world.joints] == pytest.approx(np.hypot(*forces.T), rel=0.02, abs=0.05)
+
+
+def test_a_spinning_net_keeps_its_momentum_and_rewinds_exactly():
+    world = hinged_grid(22)
+    bodies, world.gravity = world.bodies, (0, 0)
+    bodies.kind = "dynamic"
+    arms = bodies.positions - bodies.positions.mean(axis=0)
+    bodies.velocities, bodies.spins = arms[:, ::-1] * (-2, 2), 2
+
+    def momentum():
+        (x, y), (vx, vy) = bodies.positions.T, bodies.velocities.T
+        return bodies.mass @ (x * vy - y * vx + 0.08 * bodies.spins)
+
+    before, snapshot = momentum(), run(world, 30).snapshot()
+    end = run(world, 90).state_hash()
+    assert momentum() == pytest.approx(before, rel=0.01)
+    assert max(joint.error for joint in world.joints) < 0.02
+    world.restore(snapshot)
+    assert run(world, 90).state_hash() == end

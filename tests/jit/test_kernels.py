@@ -6,10 +6,6 @@ import sys
 
 import pytest
 
-from sandbox import Runner
-from sandbox.jit.backend.calls import DISPATCHERS
-from sandbox.jit.kernels import KERNELS
-
 MODULE = """
 from sandbox.jit import Int32, Rows, Struct, kernel, push
 
@@ -30,9 +26,8 @@ from sandbox.jit import kernels, load_kernels
 kernels.KERNELS.clear()
 import toy
 load_kernels()
-from sandbox.jit.backend.calls import DISPATCHERS
 store = toy.Store()
-print(store.retry(toy.fill, store, int(sys.argv[1])), bool(DISPATCHERS[toy.fill].stats.cache_hits))
+print(store.retry(toy.fill, store, int(sys.argv[1])), "numba" not in sys.modules)
 """
 
 
@@ -53,17 +48,13 @@ def test_cache_is_used_follows_edits_and_survives_damage(toy, tmp_path):
     assert toy() == "14 True"
     (tmp_path / "toy.py").write_text(MODULE.replace("FACTOR = 2", "FACTOR = 3"))
     assert toy() == "21 True"
-    for file in tmp_path.glob("cache/**/*.nb?"):
-        file.write_bytes(file.read_bytes()[:40])
-    assert toy() == "21 False"
+    for file in tmp_path.glob("cache/**/toy.fill"):
+        file.write_bytes(file.read_bytes()[:-200] + bytes(200))
+    assert toy() == "21 True"
 
 
-def test_unwritable_cache_still_works(toy, tmp_path):
-    assert toy(cache=tmp_path / "toy.py" / "cache") == "14 True"
-
-
-def test_bounds_checks_catch_a_bad_index(toy):
-    assert "IndexError" in toy(count=0)
+def test_unwritable_cache_still_works_and_bounds_checks_catch_a_bad_index(toy, tmp_path):
+    assert "IndexError: index out of range" in toy(count=0, cache=tmp_path / "toy.py" / "cache")
 
 
 def test_cache_key_covers_everything_a_kernel_imports():
@@ -72,30 +63,19 @@ def test_cache_key_covers_everything_a_kernel_imports():
     assert {"sandbox.core.constants", "sandbox.core.records"} <= _dependencies("sandbox.core.solve.contacts")
 
 
-def test_nothing_compiles_in_mid_play():
-    from numba.core import event
-
-    runner = Runner("rope_bridge")
-    with event.install_recorder("numba:compile") as recorder:
-        runner.world.add_cloth((0, 5), (1, 1), (5, 5))
-        runner.world.grab((0.5, 4.5))
-        assert all(runner.step() for _ in range(100))
-    assert recorder.buffer == []
-    assert all(len(dispatcher.overloads) == 1 for dispatcher in DISPATCHERS.values())
+@pytest.mark.skipif(sys.platform == "win32", reason="there Numba supplies the maths library")
+def test_once_compiled_a_scene_plays_without_numba():
+    code = "import sys, sandbox; runner = sandbox.Runner('rope_bridge'); print(runner.step(), 'numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "False"]
 
 
-def test_kernels_count_no_references():
+def test_kernels_use_lanes_and_count_no_references():
     """Reference counting once made a helper twelve times slower."""
-    import numba
+    from sandbox.core.solve.tethers import solve_tethers
+    from sandbox.jit.backend import calls, compiling
 
-    from sandbox.jit.backend import calls
-
-    kernel = KERNELS["sandbox.core.solve.contacts.solve_points"]
-    Runner("cloth")
-    fresh = numba.njit(calls._signature(kernel), **calls._OPTIONS)(kernel.function)
-    (code,) = fresh.inspect_llvm().values()
-    assert "<8 x float>" in code
-    assert "NRT_incref" not in code
+    code = str(compiling.optimise(compiling.lower(solve_tethers.function, calls._signature(solve_tethers).args)))
+    assert ("<8 x float>" in code, "NRT_" in code) == (True, False)
 
 
 def test_physics_imports_neither_pygame_nor_numba_until_needed():

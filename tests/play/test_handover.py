@@ -9,7 +9,7 @@ import pytest
 from sandbox import Box, Capsule, Chain, Circle, Polygon, Runner, Scene, Vortex, Water
 from sandbox.play.handover.blueprint import blueprint_of
 from sandbox.play.handover.script import script_of
-from tests.scenes.test_bundled import FLAT
+from tests.scenes.test_bundled import FLAT, LIGHT
 from tests.setups import run
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -56,7 +56,7 @@ def essence(runner):
 
 @pytest.mark.parametrize("name", FLAT)
 def test_a_bundled_scene_is_written_as_a_scene_that_builds_the_same_world(name, tmp_path):
-    runner = run(Runner(name), 20)
+    runner = run(Runner(name, values=LIGHT.get(name)), 20)
     again = rebuilt(runner, tmp_path)
     assert_alike(essence(runner), essence(again))
     assert again.step()

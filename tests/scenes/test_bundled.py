@@ -12,6 +12,9 @@ from tests.setups import speeds
 
 NAMES = [name for name, file in scene_files().items() if file.parent == SCENES]
 FLAT = [name for name in NAMES if dimensions_in(scene_files()[name]) == 2]
+LIGHT = {"ball_pit": {"balls": 300}, "cloth": {"columns": 31}, "galaxy": {"stars": 500}, "fountain": {"points": 1000}}
+LIGHT |= {"sphere_pit": {"count": 200}, "tablecloth": {"resolution": 16}}
+"""For tests that do not depend on a scene's size."""
 
 
 def play(runner, steps, keys=()):
@@ -36,13 +39,13 @@ def test_scene_is_complete_and_takes_every_key(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_tunable_works_at_both_ends(name):
-    runner = Runner(name)
+    runner, light = Runner(name, values=LIGHT.get(name)), LIGHT.get(name, {})
     for key, item in tunables_of(type(runner.scene)).items():
         for value in item.choices or ((True, False) if isinstance(item.default, bool) else (item.low, item.high)):
             runner.set(**{key: value})
             play(runner, 12)
             assert speeds(runner.world.bodies).max(initial=0) < 200, (key, value)
-        runner.set(**{key: item.default})
+        runner.set(**{key: light.get(key, item.default)})
 
 
 def test_bridge_hangs_from_its_ropes_and_carries_the_boulder():

@@ -8,7 +8,7 @@ import numpy as np
 
 from sandbox import Input, Runner, Vec2
 from sandbox.play.input import KEYS
-from tests.scenes.test_bundled import NAMES
+from tests.scenes.test_bundled import LIGHT, NAMES
 
 STEPS, BACK = 70, 37
 REPLAY_ALL = "import sys; from sandbox.cli import main; sys.exit(max(main(['replay', f]) for f in sys.argv[1:]))"
@@ -29,7 +29,7 @@ def play(runner, first, hold):
 def test_every_scene_rewinds_and_replays_to_the_same_hash(tmp_path):
     expected = []
     for name in NAMES:
-        runner = Runner(name, seed=3)
+        runner = Runner(name, seed=3, values=LIGHT.get(name))
         bodies = runner.world.bodies
         hold = np.vstack([np.multiply(runner.world.gravity, 0), bodies[bodies.kind == "dynamic"].positions])[-1]
         first = play(runner, 0, hold)

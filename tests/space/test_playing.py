@@ -154,9 +154,9 @@ def test_a_scene_can_be_edited_from_2d_to_3d_and_back(driver, write_scene):  # n
         assert (len(driver.frames(9).stage.view.center), driver.runner.error) == (size, None)
 
 
-def test_a_2d_program_loads_no_3d_kernel():
+def test_3d_and_swarm_kernels_wait_until_they_are_needed():
     program = "import sandbox.render.picture as p, sandbox.jit.kernels as k; p.Picture(); "
-    program += "print({x.entry is None for x in k.KERNELS.values() if '.space.' in x.name})"
+    program += "print({x.entry is None for x in k.KERNELS.values() if '.space.' in x.name or '.swarm.' in x.name})"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "{True}"
 
 

@@ -16,7 +16,7 @@ from sandbox.core.state import State
 from sandbox.core.team import share
 from sandbox.core.vectors import cross, dot, length
 from sandbox.core.waking import rouse
-from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, push, resize, vec
+from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, push, resize, vec
 
 
 @inline
@@ -149,12 +149,15 @@ def meet_in_place(state: State, a: Proxy, b: Proxy) -> Meeting:
 @inline
 def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Spin and this step's acceleration can add to the speed, so the tests err on the safe side."""
-    speed, whirling = length(state.paths[b.body].velocity - state.paths[a.body].velocity), a.whirling | b.whirling
-    most = 2.0 * speed * state.dt + maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0)
-    reach = most + (2.0 * MARGIN if a.sides | b.sides else 0.0)
-    is_harmless = a.dynamic & b.dynamic and a.restitution + b.restitution == 0.0 and reach < minimum(a.core, b.core)
-    pair.suspect = whirling or (not is_harmless and reach > impact_speed(state, a, b) * state.dt)
-    pair.brisk = pair.suspect or most > BOUNCE_SPEED * state.dt
+    travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
+    brisk = BOUNCE_SPEED * state.dt - maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0)
+    if a.dynamic & b.dynamic and a.restitution + b.restitution == 0.0:  # The usual case, without a division.
+        harder = maximum(minimum(a.core, b.core) - BOUNCE_SPEED * state.dt, 0.0)
+    else:
+        harder = (impact_speed(state, a, b) - BOUNCE_SPEED) * state.dt
+    hard, squared = brisk + harder - (2.0 * MARGIN if a.sides | b.sides else 0.0), dot(travel, travel)
+    pair.suspect = a.whirling | b.whirling | (squared > hard * abs(hard))
+    pair.brisk = pair.suspect | (squared > brisk * abs(brisk))
 
 
 @kernel
@@ -164,8 +167,6 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
     for index in range(first, end):
         pair, guess = state.pairs[index], guess + 1
         pair.berth = state.first_live + index - 1
-        prefetch(state.contacts, pair.berth + 8, 2)
-        prefetch(state.last_contacts, guess + 8, 2)
         clear(state.contacts[pair.berth])
         if not admit(state, index):
             continue

@@ -12,7 +12,8 @@ from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
 
 @inline
 def slot_of(state: State, a: int, b: int) -> int:
-    return (7 * a + b) & (len(state.memory_heads) - 1)
+    """Neighbouring pairs of a regular pile get neighbouring slots, which is kind to the cache."""
+    return (a + ((b - a) * 0x9E3779B1 >> 8)) & (len(state.memory_heads) - 1)
 
 
 @inline

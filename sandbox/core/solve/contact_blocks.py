@@ -11,7 +11,7 @@ from sandbox.core.solve.contacts import FACE_LINES, POINT_LINES, along_normal, g
 from sandbox.core.solve.records import Batch, ContactBlock, ContactPoints, FaceBlock
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot
-from sandbox.jit import LANES, Lanes, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
+from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
 
 
 @inline
@@ -49,7 +49,7 @@ def weigh_face(state: State, face: FaceBlock) -> None:
 def start_gap(state: State, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
     points.first_gap = points.gap = gap
     if state.any_struck:
-        points.gap += along_normal(block, points, gather_motions(state.shifts, block))
+        points.gap += along_normal(block, points, gather_motions(state.shifts, block), False)
 
 
 @inline
@@ -78,6 +78,13 @@ def holds_member(state: State, block: ContactBlock) -> bool:
 
 
 @inline
+def is_central(block: ContactBlock) -> bool:
+    """But for round-off, as between balls."""
+    a, b, arm = block.first.lever_a, block.first.lever_b, block.friction_lever_a - block.friction_lever_b
+    return not any_lane(a * a + b * b > arm * arm * 1e-13)
+
+
+@inline
 def pack_points(state: State, batch: Batch) -> None:
     blocks, start = state.point_blocks, LANES * batch.first_point_block
     for slot in range(start, start + LANES * batch.point_blocks):
@@ -88,6 +95,7 @@ def pack_points(state: State, batch: Batch) -> None:
         prefetch(blocks, index + 2, POINT_LINES)
         load_block(state, blocks[index], gather(state.contacts, blocks[index].source), state.h)
         weigh_block(state, blocks[index])
+        state.central[index] = is_central(blocks[index])
 
 
 @inline
@@ -129,6 +137,7 @@ def pack_batches(state: State, first: int, end: int) -> None:
 def prepare_contacts(state: State) -> None:
     points, faces = plan_batches(state)
     resize(state.point_blocks, points)
+    resize(state.central, points)
     resize(state.face_blocks, faces)
     share_by_waves(state, pack_batches)
     resize(state.jointed_blocks, 0)

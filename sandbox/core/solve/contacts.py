@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, PUSH_OUT_SPEED
 from sandbox.core.solve.batches import faces_in, points_in, share_by_waves
 from sandbox.core.solve.records import Batch, ContactBlock, ContactPoints, FaceBlock, Motion
-from sandbox.core.solve.softness import softness
+from sandbox.core.solve.softness import Softness, softness
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, perpendicular
 from sandbox.jit import Lanes, Rows, WideVec, gather, inline, kernel, maximum, minimum, prefetch, scatter, where
@@ -43,9 +43,9 @@ def scatter_motions(rows: Rows[Motion], block: ContactBlock, motions: Motions) -
 
 
 @inline
-def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions) -> Lanes:
-    turning = motions.angular_b * points.lever_b - motions.angular_a * points.lever_a
-    return dot(block.normal, motions.linear_b - motions.linear_a) + turning
+def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions, central: bool) -> Lanes:
+    linear = dot(block.normal, motions.linear_b - motions.linear_a)
+    return linear if central else linear + (motions.angular_b * points.lever_b - motions.angular_a * points.lever_a)
 
 
 @inline
@@ -102,25 +102,33 @@ def warm_start_batch(state: State, batch: Batch) -> None:
         scatter_motions(velocities, block, pushed(block, motions, load, block.friction_impulse))
 
 
+@inline
+def solve_point(state: State, block: ContactBlock, soft: Softness, biased: bool, central: bool) -> None:
+    points, idle = block.first, 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake what has not yet arrived.
+    if not biased:  # Nothing moves between this pass and the next biased one.
+        points.gap = points.first_gap + along_normal(block, points, gather_motions(state.shifts, block), central)
+    gap, motions = points.gap, gather_motions(state.velocities, block)
+    excess = along_normal(block, points, motions, central) + allowed_closing(
+        points, gap, soft.rate, 1.0 / state.h, idle
+    )
+    before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + soft.give))
+    points.impulse = after = maximum(before * share - excess * (share / points.response), 0.0)
+    if not central:
+        motions = turned_by_point(block, motions, points, after - before)
+    if not biased:
+        block.total += after
+    scatter_motions(state.velocities, block, solve_friction(block, motions, after, after - before))
+
+
 @kernel
 def solve_points(state: State, batch: Batch, biased: bool) -> None:
-    velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
-    rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
-    idle = 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake a body that has not yet arrived.
+    soft = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
     for index in points_in(batch):
         prefetch(state.point_blocks, index + 3, POINT_LINES)
-        block, points = state.point_blocks[index], state.point_blocks[index].first
-        if not biased:  # Nothing moves between this pass and the next biased one.
-            points.gap = points.first_gap + along_normal(block, points, gather_motions(shifts, block))
-        gap, motions = points.gap, gather_motions(velocities, block)
-        excess = along_normal(block, points, motions) + allowed_closing(points, gap, rate, inverse_h, idle)
-        before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + give))
-        after = maximum(before * share - excess * (share / points.response), 0.0)
-        motions = solve_friction(block, turned_by_point(block, motions, points, after - before), after, after - before)
-        points.impulse = after
-        if not biased:
-            block.total += after
-        scatter_motions(velocities, block, motions)
+        if state.central[index]:  # Each call is compiled for its own case.
+            solve_point(state, state.point_blocks[index], soft, biased, True)
+        else:
+            solve_point(state, state.point_blocks[index], soft, biased, False)
 
 
 @kernel
@@ -140,16 +148,16 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
         if not biased:
             moved = gather_motions(shifts, block)
             one.gap, two.gap = (
-                one.first_gap + along_normal(block, one, moved),
-                two.first_gap + along_normal(block, two, moved),
+                one.first_gap + along_normal(block, one, moved, False),
+                two.first_gap + along_normal(block, two, moved, False),
             )
         gap_one, gap_two = one.gap, two.gap
         stiff_one = one.response * where(gap_one > 0.0, 1.0, 1.0 + give)
         stiff_two = two.response * where(gap_two > 0.0, 1.0, 1.0 + give)
 
         motions = gather_motions(velocities, block)
-        excess_one = along_normal(block, one, motions) + allowed_closing(one, gap_one, rate, inverse_h, idle)
-        excess_two = along_normal(block, two, motions) + allowed_closing(two, gap_two, rate, inverse_h, idle)
+        excess_one = along_normal(block, one, motions, False) + allowed_closing(one, gap_one, rate, inverse_h, idle)
+        excess_two = along_normal(block, two, motions, False) + allowed_closing(two, gap_two, rate, inverse_h, idle)
         need_one = one.response * one.impulse + coupling * two.impulse - excess_one
         need_two = two.response * two.impulse + coupling * one.impulse - excess_two
 

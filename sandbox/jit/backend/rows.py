@@ -9,12 +9,10 @@ from numba.core import cgutils, config
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
-    NativeValue,
     infer_getattr,
     lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
-    unbox,
 )
 from numba.np.numpy_support import from_dtype
 
@@ -238,16 +236,3 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Non
         builder.call(
             hint, [builder.gep(row, [builder.mul(loop.index, I64(memory.CACHE_LINE))]), I32(0), I32(3), I32(1)]
         )
-
-
-@unbox(RecordType)
-def _unbox_struct(kind: Any, struct: Any, unboxer: Any) -> Any:
-    """Python passes a `Struct`, and the kernel receives its `address`."""
-    builder, api = unboxer.builder, unboxer.pyapi
-    attribute = api.object_getattr_string(struct, "address")
-    address = cgutils.alloca_once_value(builder, I64(0))
-    failed = cgutils.is_null(builder, attribute)
-    with builder.if_then(builder.not_(failed)):
-        builder.store(api.long_as_longlong(attribute), address)
-        api.decref(attribute)
-    return NativeValue(builder.inttoptr(builder.load(address), POINTER), is_error=failed)

@@ -1,10 +1,7 @@
 """Machine instructions for `signals`."""
 
-import ctypes
-import sys
 from typing import Any
 
-import llvmlite.binding
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -13,13 +10,7 @@ from sandbox.jit import signals
 from sandbox.jit.backend.calls import call_code, code_of
 from sandbox.jit.backend.kinds import I32, I64, POINTER, implement
 from sandbox.jit.backend.rows import row_at
-
-_GIVE_WAY = "sandbox.give_way"
-if sys.platform == "win32":
-    _yield = ctypes.WinDLL("kernel32").SwitchToThread
-else:
-    _yield = ctypes.CDLL(None).sched_yield
-llvmlite.binding.add_symbol(_GIVE_WAY, ctypes.cast(_yield, ctypes.c_void_p).value)
+from sandbox.jit.linking import GIVE_WAY
 
 
 def _signal(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -48,7 +39,7 @@ def _raise(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @implement(signals.give_way, lambda: types.none)
 def _give_way(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(I32, []), _GIVE_WAY), [])
+    builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(I32, []), GIVE_WAY), [])
 
 
 @implement(signals.address_of, lambda task: types.int64)

@@ -33,14 +33,16 @@ from sandbox.physics.world.weaving import Weaving
 
 DT = checks.Range(1e-5, 1.0, positive=True)
 MOST_SUBSTEPS = 256
+PARTS_IN = {2: ("core",), 3: ("core", "space")}
+"""The kernels that every world of so many dimensions needs."""
 
 
 def warm_up(progress: Callable[[float], object] | None = None, *, dimensions: int = 2) -> None:
-    """Compile or load the engine now, as the first `World`, or with 3 `dimensions` the first `World3D`, would.
+    """Compile or load the engine now, as the first `World` and swarm would, or with 3 `dimensions` a `World3D`.
 
     `progress` is called now and then with the share that is done, from 0 to 1.
     """
-    load_kernels(progress, checks.integer("dimensions", dimensions, 2, 3) == 3)
+    load_kernels(progress, (*PARTS_IN[checks.integer("dimensions", dimensions, 2, 3)], "swarm"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,7 +66,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         self._accumulator = Accumulator()
         self._events = Events(self._state, ())
         self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
-        warm_up(dimensions=self._state.dimensions)
+        load_kernels(parts=PARTS_IN[self._state.dimensions])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"

@@ -4,6 +4,7 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
+from sandbox.jit import load_kernels
 from sandbox.physics import checks, fields
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
 from sandbox.physics.vec2 import Point
@@ -37,6 +38,7 @@ class Forcing(Part):
         **options: Unpack[SwarmOptions],
     ) -> Swarm:
         """Add points by the million, which are moved by forces alone. `Swarm` describes the options."""
+        load_kernels(parts=["swarm"])
         return add_swarm(self._state, positions, velocities, mass, options)
 
     @property

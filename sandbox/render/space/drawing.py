@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.space.state import PLANE
-from sandbox.jit import LANES
+from sandbox.jit import LANES, load_kernels
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.world import World, warm_up
+from sandbox.physics.world import World
 from sandbox.render.bodies import place_bodies
 from sandbox.render.space.frame import SHADOW_SIZE, Frame3D
 from sandbox.render.space.solids import draw_cloth, draw_solids, draw_swarm, place_spots
@@ -36,7 +36,7 @@ def start(frame: Frame3D, view: View3D) -> None:
 
 def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None:
     """Shapes go from far to near, so that their smooth edges blend with what is behind."""
-    warm_up(dimensions=3)
+    load_kernels(parts=["space"])
     state: Any = world._state
     if not keeps_colors:
         frame.retry(place_bodies, frame, state)

@@ -1,0 +1,96 @@
+"""Putting compiled kernels into this process, and calling them from Python. This needs LLVM, but not Numba."""
+
+import ctypes
+import functools
+import importlib
+import inspect
+import operator
+import pickle
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, get_args
+
+import llvmlite.binding as llvm
+
+from sandbox.jit.cache import Code
+from sandbox.jit.kernels import KERNELS, Kernel
+from sandbox.jit.memory import Struct
+from sandbox.jit.values import compiled_only
+
+GIVE_WAY = "sandbox.give_way"
+_SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool, None: ctypes.c_int64}
+
+
+class _Raised(ctypes.Structure):
+    """How Numba's code tells of an exception: by its pickled class and arguments."""
+
+    _fields_ = (("pickled", ctypes.c_void_p), ("size", ctypes.c_int32))
+
+
+@functools.cache
+def _engine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    if sys.platform == "win32":
+        give_way = ctypes.WinDLL("kernel32").SwitchToThread
+        importlib.import_module("sandbox.jit.backend.compiling").machine()  # Here Numba supplies the maths library.
+    else:
+        give_way = ctypes.CDLL(None).sched_yield
+    llvm.add_symbol(GIVE_WAY, ctypes.cast(give_way, ctypes.c_void_p).value)
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # Never freed: a thread may be in a kernel at exit.
+    return engine
+
+
+@functools.cache
+def _slot(kernel: Kernel) -> ctypes.c_void_p:
+    """The variable, known to the linker by the kernel's name, that holds the address of its code."""
+    slot = ctypes.c_void_p()
+    llvm.add_symbol(kernel.name, ctypes.addressof(slot))
+    return slot
+
+
+def link(codes: Mapping[Kernel, Code]) -> None:
+    engine = _engine()
+    for callee in list(KERNELS.values()):
+        _slot(callee)
+    for code in codes.values():
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code.machine_code))
+    engine.finalize_object()
+    for kernel, code in codes.items():
+        _slot(kernel).value = engine.get_function_address(code.symbol)
+    for kernel in codes:
+        kernel.entry = functools.partial(_first_call, kernel)
+
+
+def _first_call(kernel: Kernel, *arguments: Any) -> Any:
+    """Most kernels are only ever called by others."""
+    kernel.entry = _entry(kernel)
+    return kernel.entry(*arguments)
+
+
+def _entry(kernel: Kernel) -> Callable[..., Any]:
+    """Numba's code takes a place for its result and one for an exception, and returns above 0 if it raised."""
+    declared = inspect.signature(kernel.function)
+    kinds = [parameter.annotation for parameter in declared.parameters.values()]
+    results = get_args(declared.return_annotation) or [declared.return_annotation]
+    if not all(kind in _SCALARS or Struct in getattr(kind, "__mro__", ()) for kind in (*kinds, *results)):
+        compiled_only()
+    names = [f"part{number}" for number in range(len(results))]
+    fields = [(name, _SCALARS[kind]) for name, kind in zip(names, results, strict=True)]
+    outcome_type = type("Outcome", (ctypes.Structure,), {"_fields_": fields})
+    raised_type = ctypes.POINTER(_Raised)
+    places: Any = (ctypes.POINTER(outcome_type), ctypes.POINTER(raised_type))
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *places, *(_SCALARS.get(kind, ctypes.c_void_p) for kind in kinds))
+    function = prototype(_slot(kernel).value or 0)
+    read = (lambda outcome: None) if declared.return_annotation is None else operator.attrgetter(*names)
+
+    def call(*arguments: Any) -> Any:
+        outcome, raised = outcome_type(), raised_type()
+        if function(outcome, raised, *arguments) > 0:
+            kind, details, _ = pickle.loads(ctypes.string_at(raised.contents.pickled, raised.contents.size))
+            raise kind(*details or ())
+        return read(outcome)
+
+    return call

@@ -1,0 +1,23 @@
+"""How long each kernel takes to compile, in one process. A helper counts towards the first kernel that uses it."""
+
+import time
+
+import sandbox.render.picture  # noqa: F401 (it has kernels too)
+from sandbox.jit.kernels import KERNELS
+from sandbox.jit.loading import part_of
+
+HEADER = ("Part", "Kernel", "Seconds")
+CASES = ("core", "swarm", "space")
+
+
+def measure(name):
+    from sandbox.jit.backend import compile_kernel
+
+    seconds = {}
+    for kernel in [kernel for kernel in KERNELS.values() if part_of(kernel) == name]:
+        start = time.perf_counter()
+        compile_kernel(kernel)
+        seconds[kernel.name] = time.perf_counter() - start
+    seconds[f"all {len(seconds)}"] = sum(seconds.values())
+    for label in sorted(seconds, key=seconds.get, reverse=True):
+        yield [name, label, f"{seconds[label]:.2f}"], True
