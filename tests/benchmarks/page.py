@@ -25,8 +25,8 @@ def block(title):
 
 
 def write(title, lines):
-    text = block("machine").sub(machine() + "\n", PAGE.read_text(encoding="utf-8"))
-    text = block(title).sub("\n".join(["", *lines, "", ""]), text)
+    text = block("machine").sub(machine() + "\n", PAGE.read_text(encoding="utf-8"), count=1)
+    text = block(title).sub("\n".join(["", *lines, "", ""]), text, count=1)
     PAGE.write_text(text, encoding="utf-8")
     PAGE.with_suffix(".svg").write_text(chart(text), encoding="utf-8")
 
