@@ -43,7 +43,7 @@ def scene_of(code):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example_runs(name):
     code = EXAMPLES[name]
-    if "(Scene):" not in code:
+    if not re.search(r"\(Scene(3D)?\):", code):
         exec(code, {})
         return
     runner = scene_of(code)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import sys
 from collections.abc import Sequence
 
@@ -30,6 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         add_folders(command, "more_folders")
         command.set_defaults(execute=module.execute)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot spell every scene's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parser.parse_args(arguments)
     options.folders += options.more_folders
     try:

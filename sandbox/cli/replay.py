@@ -7,7 +7,7 @@ from pathlib import Path
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_recording
 from sandbox.cli.headless import get_ready, progress_bar, quiet, stop_on_error, tell
 from sandbox.cli.play import show
-from sandbox.play.catalog import find_scene, scene_files
+from sandbox.play.catalog import find_scene, in_its_case, scene_files
 from sandbox.play.runner import Runner
 
 
@@ -21,10 +21,9 @@ def execute(options: argparse.Namespace) -> None:
     recording = chosen_recording(options.file)
     try:
         # A recording can only name a scene in the user's own folders. It never leads to any other file.
+        files = scene_files(options.folders)
         file = (
-            find_scene(options.scene, options.folders)
-            if options.scene
-            else scene_files(options.folders)[recording.scene]
+            find_scene(options.scene, options.folders) if options.scene else files[in_its_case(recording.scene, files)]
         )
     except ValueError as error:
         raise CommandError(error, WRONG_CALL) from None

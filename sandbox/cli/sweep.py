@@ -87,7 +87,7 @@ def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
         name, equals, values = (part.strip() for part in text.partition("="))
         if not equals or values.count(":") not in (0, 2):
             raise ValueError(f"--vary must be KEY=LOW:HIGH:COUNT or KEY=A,B,C; got {text!r}")
-        if name in axes:
+        if (name := tuning.name_for(name)) in axes:
             raise ValueError(f'--vary names "{name}" twice')
         axes[name] = (
             _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(";" if name == VECTOR else ",")

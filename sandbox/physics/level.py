@@ -1,5 +1,6 @@
 """Levels typed as text: one character a tile."""
 
+import json
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -17,7 +18,6 @@ from sandbox.physics.errors import suggestion
 from sandbox.physics.handles import Uncopied
 from sandbox.physics.lifecycle import create_bodies
 from sandbox.physics.shapes import Box, Shape, check_shape
-from sandbox.physics.text import encoding_of
 from sandbox.physics.vec2 import Point, Vec2
 
 EMPTY = " .\xa0"
@@ -93,20 +93,21 @@ def _check_legend(legend: Any) -> list[str]:
 
 
 def _read(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]:
-    """Where each symbol is, and the size. Blank lines at either end do not count."""
+    """Where each symbol is, and the size. Blank ends do not count, nor a letter's case unless the legend has both."""
     if isinstance(source, Path):
         try:
-            contents = source.read_bytes()
-            name, text = source.name, contents.decode(encoding_of(contents))
+            with source.open("rb") as stream:
+                contents = stream.read(8 * MOST_TILES)
+            name, text = source.name, contents.decode(json.detect_encoding(contents))
         except (OSError, UnicodeDecodeError) as error:
-            cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+            cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text; save it as that"
             raise ValueError(f"cannot read the level {source}: {cause}") from None
     elif isinstance(source, str):
         name, text = "the level", textwrap.dedent(re.sub(r"\r\n?", "\n", source))
     else:
         raise TypeError(f"a level is text or a Path, got {checks.shown(source)}")
     if len(text) > MOST_TILES:
-        raise ValueError(f"{name} has {len(text):,} tiles, and the most is {MOST_TILES:,}")
+        raise ValueError(f"{name} has too many tiles: the most is {MOST_TILES:,}")
     lines = [line.rstrip() for line in re.split(r"\r\n?|\n", text.rstrip())]
     first = next((number for number, line in enumerate(lines) if line), None)
     if first is None:
@@ -114,10 +115,10 @@ def _read(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]
     cells: dict[str, list[Cell]] = {symbol: [] for symbol in symbols}
     for row, line in enumerate(lines[first:]):
         for column, symbol in enumerate(line):
-            if symbol in cells:
-                cells[symbol].append((row, column))
+            if (meant := symbol if symbol in cells else symbol.swapcase()) in cells:
+                cells[meant].append((row, column))
             elif symbol not in EMPTY:
-                advice = f'; did you mean "{symbol.swapcase()}"?' if symbol.swapcase() in cells else ""
+                advice = f"; choose from {' '.join(symbols)}, or a space or a point for nothing"
                 advice = "; a tab has no one width, so use spaces" if symbol == "\t" else advice
                 advice = "; to read a file, pass a Path" if source == line and line.endswith(".txt") else advice
                 raise ValueError(

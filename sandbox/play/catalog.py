@@ -13,8 +13,20 @@ from sandbox.play.faults import SceneError
 from sandbox.play.loader import load_scene
 from sandbox.play.scene import describe, dimensions_of
 
-FIRST = ("rope_bridge", "ball_pit", "cloth")
-"""These lead the list, and the rest follow by name."""
+OWN = "Your scenes"
+GROUPS = {
+    "Start here": ("rope_bridge", "ball_pit", "cloth"),
+    OWN: (),
+    "Games": ("castle", "platformer", "hill_climb"),
+    "Rigid bodies": ("dominoes", "pyramid", "newtons_cradle", "tumbler", "ragdolls", "playground"),
+    "Machines": ("drawbridge", "machines", "robot_arm", "cart_pole"),
+    "Soft things": ("jelly", "hammock", "long_rope"),
+    "3D": ("tablecloth", "sphere_pit", "flag"),
+    "Swarms": ("galaxy", "fountain"),
+    "How it works": ("integrators", "cloth_methods"),
+}
+"""The bundled scenes, in the menu's order. Any other scene is the user's own."""
+BUNDLED = [name for names in GROUPS.values() for name in names]
 
 
 @dataclass(frozen=True)
@@ -33,18 +45,31 @@ def class_name_of(name: str, taken: Collection[str]) -> str:
     return word if word.isidentifier() and not keyword.iskeyword(word) and word not in taken else f"My{word}"
 
 
+def in_its_case(written: str, known: Collection[str]) -> str:
+    """The known name that differs only in the case of its letters, if just one does; or else what was written."""
+    alike = [name for name in known if name.casefold() == str(written).casefold()]
+    return alike[0] if len(alike) == 1 else written
+
+
 def is_bundled(file: Path) -> bool:
-    return file.parent == resources.SCENES
+    return file.parent == resources.SCENES and file.stem in BUNDLED
+
+
+def group_of(file: Path) -> str:
+    return next(title for title, names in GROUPS.items() if file.stem in names) if is_bundled(file) else OWN
 
 
 def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
-    """The bundled scenes, then those of `./scenes` and of `folders`. A later one hides an earlier of its name."""
+    """The bundled scenes, and those of `./scenes` and of `folders`. A later one hides an earlier of its name."""
     found: dict[str, Path] = {}
     for folder in (resources.SCENES, Path("scenes"), *folders):
-        files = [file for file in folder.resolve().glob("*.py") if not file.name.startswith(("_", ".", "#"))]
-        files.sort(key=lambda file: (FIRST.index(file.stem) if file.stem in FIRST else len(FIRST), file.stem.lower()))
-        found |= {file.stem: file for file in files}
-    return found
+        found |= {file.stem: file for file in folder.resolve().glob("*.py") if file.name[0] not in "_.#"}
+
+    def place(name: str) -> tuple[int, int, str]:
+        file = found[name]
+        return list(GROUPS).index(group_of(file)), BUNDLED.index(name) if is_bundled(file) else 0, name.lower()
+
+    return {name: found[name] for name in sorted(found, key=place)}
 
 
 def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
@@ -55,7 +80,7 @@ def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
             raise ValueError(f'there is no scene file "{scene}"')
         return path.resolve()
     files = scene_files(folders)
-    if scene not in files:
+    if (scene := in_its_case(scene, files)) not in files:
         raise ValueError(f'there is no scene "{scene}"{suggestion(scene, files)}')
     return files[scene]
 

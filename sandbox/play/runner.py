@@ -102,7 +102,7 @@ class Runner(Transport):
         """Write the values that were changed with `set` into the tuning file, keeping its comments."""
         if self._source is None:
             raise SceneError("this scene has no file to keep a tuning file beside")
-        self._source.save(self._wanted.unsaved)
+        self._source.save(self._wanted)
         self._wanted = replace(self._wanted, saved={**self._wanted.saved, **self._wanted.unsaved}, unsaved={})
         self.poll()
 
@@ -136,7 +136,8 @@ class Runner(Transport):
         recorded, tuning = recording.log, Tuning(self._wanted.tunables)
         for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
             self._hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
-        replayed = adapted(recorded, tuning.showing(recorded.values).with_values(overrides or {}), {*(overrides or ())})
+        overridden = {tuning.name_for(name) for name in overrides or ()}
+        replayed = adapted(recorded, tuning.showing(recorded.values).with_values(overrides or {}), overridden)
         if not overrides:
             replayed.fingerprints = recorded.fingerprints[:]
         self._what_if, self._seed = None, recorded.seed

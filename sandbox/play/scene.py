@@ -33,8 +33,11 @@ class Scene:
     """True while a Gymnasium environment calls `act`, so that the scene's own controller should keep still."""
 
     world: World
+    """Empty when `build` is called."""
     input: Input
+    """What the player is doing during this step."""
     camera: Camera
+    """What the window shows, until the user pans or zooms."""
     rng: np.random.Generator
     """Seeded, so that a run can be repeated."""
 

@@ -62,7 +62,7 @@ class Tunable:
         if not isinstance(value, str):
             return value
         try:
-            top, slash, bottom = value.strip().removesuffix(self.unit).partition("/")
+            top, slash, bottom = value.strip().removesuffix(self.unit).replace("\N{MINUS SIGN}", "-").partition("/")
             return float(top) / float(bottom) if slash else float(top)
         except (ValueError, ZeroDivisionError):
             advice = "; use a point for decimals, and nothing between thousands" if "," in value else ""

@@ -9,7 +9,7 @@ import platformdirs
 
 from sandbox.physics.errors import suggestion
 from sandbox.play import resources
-from sandbox.play.catalog import is_bundled
+from sandbox.play.catalog import in_its_case, is_bundled
 from sandbox.play.faults import SceneError
 from sandbox.play.tunables import WORLD_PREFIX, WORLD_SETTINGS, Tunable
 from sandbox.play.tuning_file import TuningFile
@@ -31,18 +31,22 @@ class Tuning:
         """Every tunable, and the world settings that were given."""
         return {name: item.default for name, item in self.tunables.items()} | {**self.saved, **self.unsaved}
 
+    def name_for(self, written: str) -> str:
+        return in_its_case(written, [*self.tunables, *WORLD_SETTINGS])
+
     def check(self, name: str, value: Any) -> Any:
-        known = {**self.tunables, **WORLD_SETTINGS}
+        known, name = {**self.tunables, **WORLD_SETTINGS}, self.name_for(name)
         if name not in known:
             raise ValueError(f'no tunable "{name}"{self._advice(name)}')
         return known[name].check(value)
 
     def accepts(self, name: str, value: Any) -> bool:
-        return name in self.checked({name: value})
+        return bool(self.checked({name: value}))
 
     def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those that fit the scene. None fits a world setting, and takes it back to the scene's own."""
-        return self._sift(values)[0] | {name: None for name in WORLD_SETTINGS if values.get(name, 0) is None}
+        unset = [self.name_for(name) for name, value in values.items() if value is None]
+        return self._sift(values)[0] | {name: None for name in unset if name in WORLD_SETTINGS}
 
     def showing(self, values: Mapping[str, Any]) -> "Tuning":
         """With exactly these values set by hand, as at an earlier moment of a run."""
@@ -51,7 +55,7 @@ class Tuning:
     def with_values(self, values: Mapping[str, Any]) -> "Tuning":
         """With values set by hand. One that is set back to what is saved no longer counts as unsaved."""
         base = replace(self, unsaved={}).values
-        merged = {**self.unsaved, **{name: self.check(name, value) for name, value in values.items()}}
+        merged = {**self.unsaved, **{self.name_for(name): self.check(name, value) for name, value in values.items()}}
         return replace(self, unsaved={name: value for name, value in merged.items() if base.get(name) != value})
 
     def with_tunables(self, tunables: Mapping[str, Tunable]) -> "Tuning":
@@ -75,7 +79,9 @@ class Tuning:
         good, errors = {}, {}
         for name, value in values.items():
             try:
-                good[name] = self.check(name, value)
+                if (meant := self.name_for(name)) in good:
+                    raise ValueError(f'"{meant}" is set twice, as the case of its letters does not count; keep one')
+                good[meant] = self.check(name, value)
             except (TypeError, ValueError) as error:
                 errors[name] = str(error)
         return good, errors
@@ -107,14 +113,19 @@ class TuningSource:
         if not self._watch.is_new(contents):
             return None
         file = self._parse(contents)
-        if isinstance(file, TuningFile) and tuning.saved.keys() - file.values().keys() and not self._watch.settled:
+        is_short = isinstance(file, TuningFile) and tuning.saved.keys() - map(tuning.name_for, file.values())
+        if is_short and not self._watch.settled:
             return None
         self._watch.accepted = contents
         return file
 
-    def save(self, values: Mapping[str, Any]) -> None:
-        """Write values into the file as it is now, so that an edit made meanwhile is kept."""
-        TuningFile(self.path, self._contents()).save(values)
+    def save(self, tuning: Tuning) -> None:
+        """Write the unsaved values into the file as it is now, so that an edit made meanwhile is kept."""
+        file = TuningFile(self.path, self._contents())
+        written = {tuning.name_for(name): name for name in file.values()}
+        now = tuning.with_file(file)
+        edited = now.saved.keys() - now.unsaved.keys()
+        file.save({written.get(name, name): value for name, value in tuning.unsaved.items() if name not in edited})
 
     def _contents(self) -> bytes | None:
         contents = read_or_none(self.path)

@@ -1,5 +1,6 @@
 """Reading and writing a scene's TOML file: tunables at the top, and world settings under `[world]`."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,26 +9,34 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
-from sandbox.physics.text import encoding_of
 from sandbox.play.faults import SceneError
 from sandbox.play.files import replacing
 
+_BARE_VALUE = re.compile(r"""([^#=]+=\s*)([^\s#"'\[{][^#']*?)(\s*(?:#.*)?)""")
+
 
 class TuningFile:
-    """The parsed contents of one version of a file. Raises `SceneError` if they are not TOML."""
+    """The parsed contents of one version of a file. Raises `SceneError` if they are not TOML.
+
+    A value that lacks only its quotes, such as `True`, `.5` or `wild`, is read as text, and saved as it was typed.
+    """
 
     def __init__(self, file: Path, contents: bytes | None) -> None:
         self.file = file
         raw = contents or b""
-        self._encoding = encoding_of(raw)
+        self._encoding = json.detect_encoding(raw)
         try:
             text = raw.decode(self._encoding)
         except UnicodeDecodeError as error:
-            raise SceneError("this is not UTF-8 text", file, raw.count(b"\n", 0, error.start) + 1) from None
+            raise SceneError(
+                "this is not UTF-8 text; save it as that", file, raw.count(b"\n", 0, error.start) + 1
+            ) from None
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._text = re.sub(r"\r\n?", "\n", text)
+        typed = re.split(r"\r\n?|\n", text)
+        self._lines = [_quoted(line) for line in typed]
+        self._as_typed = dict(zip(self._lines, typed, strict=True))
         try:
-            self._document = tomlkit.parse(self._text)
+            self._document = tomlkit.parse("\n".join(self._lines))
         except TOMLKitError as error:
             raise self._syntax_error(error) from None
 
@@ -43,7 +52,7 @@ class TuningFile:
     def line_of(self, name: str) -> int | None:
         """Where a value is set."""
         table = ""
-        for number, line in enumerate(self._text.split("\n"), 1):
+        for number, line in enumerate(self._lines, 1):
             bare = re.sub(r"""[\s"']""", "", line)
             if header := re.match(r"\[+([^\]]*)\]", bare):
                 table = header[1] + "."
@@ -55,11 +64,14 @@ class TuningFile:
         """Write the file with these values changed and all else kept, in one atomic move."""
         for name, value in changes.items():
             table, _, key = name.rpartition(".")
+            if table and table not in self._document:
+                table = next((written for written in self._document if written.lower() == table), table)
             if table and not isinstance(self._document.setdefault(table, tomlkit.table()), dict):
                 raise SceneError(f'"{table}" should be a table, [{table}]', self.file, self.line_of(table))
             holder: Any = self._document[table] if table else self._document
             holder[key] = list(value) if isinstance(value, tuple) else value
-        contents = tomlkit.dumps(self._document).replace("\n", self._newline).encode(self._encoding)
+        lines = [self._as_typed.get(line, line) for line in tomlkit.dumps(self._document).split("\n")]
+        contents = self._newline.join(lines).encode(self._encoding)
         with replacing(self.file) as draft:
             draft.write_bytes(contents)
 
@@ -67,7 +79,15 @@ class TuningFile:
         if not isinstance(error, ParseError):
             return SceneError(str(error), self.file)
         cause = str(error).rpartition(" at line")[0]
-        lines = self._text.split("\n")
-        if re.search(r"=\s*-?\d+,\d", lines[min(error.line, len(lines)) - 1]):
-            cause = "a number cannot hold a comma; use a point for decimals, and nothing between thousands"
-        return SceneError(cause, self.file, error.line)
+        return SceneError(
+            f"{cause.rstrip('.')}; a line holds name = value, a # comment or [world]", self.file, error.line
+        )
+
+
+def _quoted(line: str) -> str:
+    if match := _BARE_VALUE.fullmatch(line):
+        try:
+            tomlkit.parse(f"key = {match[2]}")
+        except TOMLKitError:
+            return f"{match[1]}'{match[2]}'{match[3]}"
+    return line

@@ -49,7 +49,7 @@ def test_a_random_map_is_covered_exactly_once(seed):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "  \r\n"), ("utf-8", "\r")]
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "  \r\n"), ("utf-16-le", "\r")]
 )
 def test_a_file_gives_the_same_level_however_it_was_saved(tmp_path, encoding, newline):
     file = tmp_path / "nível 1.txt"
@@ -57,10 +57,16 @@ def test_a_file_gives_the_same_level_however_it_was_saved(tmp_path, encoding, ne
     assert built(file)[0].state_hash() == built(MAP)[0].state_hash()
 
 
+def test_case_counts_only_where_the_legend_has_both():
+    assert built(MAP.lower())[0].state_hash() == built(MAP)[0].state_hash()
+    level = World().add_level("aA", {"A": None, "a": None})
+    assert (level.points("a"), level.points("A")) == ([(0.5, 0.5)], [(1.5, 0.5)])
+
+
 @pytest.mark.parametrize(
     ("text", "legend", "message"),
     [
-        ("##\n#l", LEGEND, "line 2, column 2: 'l' is not in the legend; did you mean \"L\""),
+        ("##\n#k", LEGEND, "line 2, column 2: 'k' is not in the legend; choose from # = / L @ ?"),
         ("#\t#", LEGEND, "use spaces"),
         ("\n  \n", LEGEND, "is empty"),
         ("one.txt", LEGEND, "pass a Path"),

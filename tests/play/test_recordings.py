@@ -1,6 +1,7 @@
 """Saving a run, and checking it with `sandbox replay`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,22 @@ def test_a_recording_saved_again_by_an_editor_still_matches(recorded, call, enco
     file = recorded[0]
     file.write_text(json.dumps(json.loads(file.read_text()), indent=4), encoding, newline="\r\n")
     assert call("replay", "run.json")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "retype",
+    [
+        lambda text: re.sub(r'"(?!box"|balls)[^"]*"', lambda word: word[0].upper(), text),
+        lambda text: re.sub(r'("(?:step|steps|seed|version|mass|reach)": ?)([\d.]+)', r'\1"\2"', text),
+        lambda text: re.sub(r'("(?:step|steps|seed|count)": ?\d+)', r"\1.0", text),
+    ],
+    ids=["capitals", "quoted numbers", "floats for whole numbers"],
+)
+def test_a_retyped_recording_still_matches(recorded, call, retype):
+    text = recorded[0].read_text()
+    assert retype(text) != text
+    recorded[0].write_text(retype(text))
+    assert call("replay", "run.json")[::2] == (0, "")
 
 
 def test_an_edited_scene_plays_and_says_where_it_parts(recorded, write_scene, call):

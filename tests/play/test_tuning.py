@@ -32,6 +32,9 @@ def settle(runner):
         SAMPLE.encode("utf-16"),
         SAMPLE.replace("\n", "\r\n").encode(),
         SAMPLE.replace("2.5", '"2.5"').replace("= 3", "= 3.0").replace('"wild"', '"Wild"').encode(),
+        SAMPLE.upper().encode("utf-16-le"),
+        SAMPLE.replace("true", "True").replace('"wild"', "wild").replace("0.01", ".01").replace("= 3", "= 03").encode(),
+        SAMPLE.replace("2.5", "2.5 kg").replace("[1.0, -5.0]", "(1, \N{MINUS SIGN}5)").encode(),
     ],
 )
 def test_file_opens_however_it_was_saved(toml, contents):
@@ -113,6 +116,7 @@ def test_value_deleted_from_the_file_goes_back_to_its_default(toml):
     [
         ("mass = ", "Unexpected character"),
         ("mass = 2,5", "use a point for decimals"),
+        ("mass: 3", "a line holds name = value"),
         ("mass = nan", "mass must be finite"),
         ("masss = 3", 'no tunable "masss"; did you mean "mass"?'),
     ],
@@ -139,6 +143,19 @@ def test_saving_keeps_comments_line_ends_and_an_edit_made_meanwhile(toml):
     expected = SAMPLE.replace("2.5", "7.5").replace("count = 3", "count = 4").replace("steps = 4", "steps = 6")
     assert toml.read_bytes() == expected.replace("\n", "\r\n").encode()
     assert runner.values == Runner("drop").values
+
+
+def test_saving_keeps_the_users_own_spelling(toml):
+    toml.write_text("Mass = 2\nlively = True  # so far\n[World]\ndt = .01\n")
+    Runner("DROP", values={"MASS": 3, "world.substeps": 4}).save()
+    assert toml.read_text() == "Mass = 3.0\nlively = True  # so far\n[World]\ndt = .01\nsubsteps = 4\n"
+
+
+def test_case_counts_only_between_tunables_that_differ_in_nothing_else(write_scene, toml):
+    toml.write_text("mass = 2\nMass = 3\n")
+    assert str(Runner("drop").error).startswith('drop.toml line 2: "mass" is set twice')
+    write_scene(("    lively =", "    Mass = tunable(1.0)\n    lively ="))
+    assert (Runner("drop").values["mass"], Runner("drop").values["Mass"]) == (2, 3)
 
 
 def test_new_key_is_saved_above_the_world_table(toml):

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from sandbox import Input, Runner
-from sandbox.play.catalog import dimensions_in, scene_files
+from sandbox.play.catalog import BUNDLED, dimensions_in, scene_files
 from sandbox.play.input import KEYS
-from sandbox.play.resources import ASSETS, SCENES
+from sandbox.play.resources import ASSETS
 from sandbox.play.scene import describe, tunables_of
 from tests.setups import speeds
 
-NAMES = [name for name, file in scene_files().items() if file.parent == SCENES]
-FLAT = [name for name in NAMES if dimensions_in(scene_files()[name]) == 2]
+FLAT = [name for name in BUNDLED if dimensions_in(scene_files()[name]) == 2]
 LIGHT = {"ball_pit": {"balls": 300}, "cloth": {"columns": 31}, "galaxy": {"stars": 500}, "fountain": {"points": 1000}}
 LIGHT |= {"sphere_pit": {"count": 200}, "tablecloth": {"resolution": 16}}
 """For tests that do not depend on a scene's size."""
@@ -23,7 +22,7 @@ def play(runner, steps, keys=()):
     return runner.scene
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_scene_is_complete_and_takes_every_key(name):
     runner = Runner(name)
     kind = type(runner.scene)
@@ -37,7 +36,7 @@ def test_scene_is_complete_and_takes_every_key(name):
     assert (runner.error, runner.hints) == (None, ())
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_every_tunable_works_at_both_ends(name):
     runner, light = Runner(name, values=LIGHT.get(name)), LIGHT.get(name, {})
     for key, item in tunables_of(type(runner.scene)).items():

@@ -7,8 +7,9 @@ import sys
 import numpy as np
 
 from sandbox import Input, Runner, Vec2
+from sandbox.play.catalog import BUNDLED
 from sandbox.play.input import KEYS
-from tests.scenes.test_bundled import LIGHT, NAMES
+from tests.scenes.test_bundled import LIGHT
 
 STEPS, BACK = 70, 37
 REPLAY_ALL = "import sys; from sandbox.cli import main; sys.exit(max(main(['replay', f]) for f in sys.argv[1:]))"
@@ -28,7 +29,7 @@ def play(runner, first, hold):
 
 def test_every_scene_rewinds_and_replays_to_the_same_hash(tmp_path):
     expected = []
-    for name in NAMES:
+    for name in BUNDLED:
         runner = Runner(name, seed=3, values=LIGHT.get(name))
         bodies = runner.world.bodies
         hold = np.vstack([np.multiply(runner.world.gravity, 0), bodies[bodies.kind == "dynamic"].positions])[-1]
@@ -37,6 +38,6 @@ def test_every_scene_rewinds_and_replays_to_the_same_hash(tmp_path):
         assert (play(runner, BACK, hold), runner.parted, runner.hints) == (first, None, ()), name
         runner.save_recording(tmp_path / f"{name}.json")
         expected.append(f"{name}.json: all {runner.steps} steps of {name} match, hash {first}")
-    command = [sys.executable, "-c", REPLAY_ALL, *(str(tmp_path / f"{name}.json") for name in NAMES)]
+    command = [sys.executable, "-c", REPLAY_ALL, *(str(tmp_path / f"{name}.json") for name in BUNDLED)]
     result = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONHASHSEED": "7"})
     assert (result.returncode, result.stdout.splitlines()) == (0, expected), result.stderr

@@ -1,5 +1,6 @@
 """A run as a small JSON file. `docs/files.md` describes the format. Reading one runs nothing."""
 
+import contextlib
 import dataclasses
 import importlib.metadata
 import json
@@ -15,6 +16,8 @@ from sandbox.play.input import Input
 
 FORMAT, VERSION = "physics-sandbox recording", 1
 LARGEST_FILE = 2**28
+_NUMBERS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
+_WORDS = ("format", "source", "keys", "do", "tool", "option")
 
 
 class Recording(NamedTuple):
@@ -61,9 +64,9 @@ def read_recording(file: Path) -> Recording:
     except OSError as error:
         raise ValueError(f"cannot read {file}: {error.strerror}") from None
     try:
-        data = json.loads(contents)
+        data = _tidied(json.loads(contents))
     except (ValueError, RecursionError) as error:
-        if FORMAT.encode() not in contents[:400].replace(b"\0", b""):
+        if FORMAT.encode() not in contents[:400].replace(b"\0", b"").lower():
             raise ValueError(f"{file.name} is not a recording") from None
         raise ValueError(f"{file.name} is cut short or damaged: {error}") from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
@@ -78,6 +81,20 @@ def read_recording(file: Path) -> Recording:
         raise ValueError(f"{file.name} is damaged: it lacks {error}") from None
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{file.name} is damaged: {error}") from None
+
+
+def _tidied(item: Any, key: str = "") -> Any:
+    """As it was written, if an editor has since changed the case of letters, quoted numbers or added `.0` to them."""
+    if isinstance(item, dict) and key != "values":
+        return {name.lower(): _tidied(value, name.lower()) for name, value in item.items()}
+    if isinstance(item, list) and key != "hashes":
+        return [_tidied(value, key) for value in item]
+    if isinstance(item, str) and key in _NUMBERS:
+        with contextlib.suppress(ValueError):
+            item = int(item) if item.isdecimal() else float(item)
+    if isinstance(item, float) and key in ("seed", "steps", "step") and item.is_integer():
+        return int(item)
+    return item.lower() if isinstance(item, str) and key in _WORDS else item
 
 
 def _log_of(data: dict[str, Any]) -> Log:

@@ -112,12 +112,12 @@ def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:
 def adapted(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
     """The same inputs for a scene that may have been edited. Values that change on the way start as they did."""
     log = log.copy()
-    log.sift_values(lambda _, name, value: name not in overridden and tuning.accepts(name, value))
+    log.sift_values(lambda _, name, value: tuning.name_for(name) not in overridden and tuning.accepts(name, value))
     log.sift(lambda _, action: Retune(tuning.checked(action.values)) if isinstance(action, Retune) else action)
-    varying, started = log.retuned(), log.values
+    varying, started = log.retuned(), tuning.checked(log.values)
     log.values = {
         name: value for name, value in tuning.values.items() if name not in varying or name in tuning.tunables
     }
-    log.values |= tuning.checked({name: started[name] for name in varying if started.get(name) is not None})
+    log.values |= {name: started[name] for name in varying if started.get(name) is not None}
     log.doubt_after(-1)
     return log
