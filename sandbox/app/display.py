@@ -1,6 +1,7 @@
 """Opening the window, or saying at once why that cannot be done."""
 
 import os
+import sys
 
 import pygame
 
@@ -8,6 +9,8 @@ from sandbox.render.theme import PALETTE, rgb
 
 SIZE = (1280, 720)
 TITLE = "Physics Sandbox"
+SAVE_KEYS = "Cmd+S" if sys.platform == "darwin" else "Ctrl+S"
+_NO_SCREEN = ("offscreen", "dummy")
 
 
 class DisplayError(Exception):
@@ -23,14 +26,13 @@ def open_window() -> None:
     # Drawing is done in software, and handing each frame to OpenGL would only cost time.
     if os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
         os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")  # Or Windows would blow up a small picture.
     try:
         pygame.display.init()
         # With no screen, SDL quietly draws to memory, and the program would seem to hang.
-        asked_for = os.environ.get("SDL_VIDEODRIVER")
-        if pygame.display.get_driver() in ("offscreen", "dummy") and not asked_for:
+        if pygame.display.get_driver() in _NO_SCREEN and not os.environ.get("SDL_VIDEODRIVER"):
             raise pygame.error("no screen was found")
-        desktop = pygame.display.get_desktop_sizes()[0]
-        size = SIZE if asked_for else (min(SIZE[0], desktop[0]), min(SIZE[1], desktop[1]))
+        size = SIZE if pygame.display.get_driver() in _NO_SCREEN else size_on(pygame.display.get_desktop_sizes()[0])
         pygame.display.set_caption(TITLE)
         pygame.display.set_icon(_icon())
         pygame.display.set_mode(size, pygame.RESIZABLE)
@@ -40,6 +42,12 @@ def open_window() -> None:
             "  sandbox run ball_pit --steps 300 --png picture.png"
         ) from None
     pygame.key.set_repeat(350, 40)
+
+
+def size_on(desktop: tuple[int, int]) -> tuple[int, int]:
+    """Two thirds of a dense screen, as the interface grows with the window; and no more than a small one."""
+    zoom = min(max(2 / 3 * min(desktop[0] / SIZE[0], desktop[1] / SIZE[1]), 1), 2)
+    return min(round(SIZE[0] * zoom), desktop[0]), min(round(SIZE[1] * zoom), desktop[1])
 
 
 def frame_seconds() -> float:

@@ -1,5 +1,6 @@
 """The main loop, and the way from one screen to the next."""
 
+import signal
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from sandbox.app.menu import Menu
 from sandbox.app.player import Player
 from sandbox.app.rest import NAP_SECONDS, Rest
 from sandbox.app.ui import Ui
+from sandbox.app.unsaved import Unsaved
 from sandbox.app.watchdog import Watchdog
 from sandbox.jit.loading import on_demand
 from sandbox.play.catalog import dimensions_in, title_of
@@ -37,7 +39,7 @@ class App:
         self.player: Player | None = None
         self._rest = Rest()
         self._chosen, self._seed, self._recording = scene, seed, recording
-        self._unsaved: dict[Path, Mapping[str, Any]] = {scene: values or {}} if scene else {}
+        self._given, self._unsaved = {scene: values}, Unsaved()
 
     def run(self) -> None:
         watchdog, interval = Watchdog(), display.frame_seconds()
@@ -48,6 +50,7 @@ class App:
 
         usual, last = on_demand.set(compiling), time.perf_counter()
         due = last
+        on_terminate = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "running", False))  # It asks nothing.
         try:
             while self.running:
                 watchdog.feed()
@@ -57,21 +60,32 @@ class App:
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
             on_demand.reset(usual)
+            signal.signal(signal.SIGTERM, on_terminate or signal.SIG_DFL)
             watchdog.stop()
             if self.player:
-                self.player.sharing.finish_clip()
+                self._close(self.player)
+            self._unsaved.report()
             pygame.display.quit()
 
     def frame(self, seconds: float, may_rest: bool = False) -> None:
         """Handle the waiting events and draw one frame, `seconds` after the one before; if resting, mostly not draw."""
         events, surface = pygame.event.get(), pygame.display.get_surface()
         assert surface is not None
-        self.running = self.running and not any(event.type == pygame.QUIT for event in events)
         if may_rest and self._rest.skips(seconds, None if events else self._appearance()):
             if self.player:
                 self.player.advance(seconds)
             return
         events = self.ui.begin(surface, events)
+        if any(event.type == pygame.QUIT for event in events):
+            self._quit()
+        if self._unsaved.is_asking:
+            self.running &= not self._unsaved.frame(self.ui, events)
+        else:
+            self._show(events, seconds)
+        pygame.display.flip()
+        self.loading.give_way()
+
+    def _show(self, events: Sequence[pygame.Event], seconds: float) -> None:
         if self._chosen and self.loading.done and dimensions_in(self._chosen) > self.loading.dimensions:
             self.loading = Loading(3)
         if self._chosen and self.loading.done:
@@ -89,10 +103,20 @@ class App:
                 self.menu.draw_footer(self.ui)
             else:
                 self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
-        pygame.display.flip()
-        self.loading.give_way()
+
+    def _quit(self) -> None:
+        """At once if nothing would be lost, or if it is the second time of asking."""
+        if self.player:
+            self._keep_values(self.player)
+            self.player.let_go()
+        if self._unsaved.scenes and not self._unsaved.is_asking:
+            self._unsaved.ask(self.ui)
+        else:
+            self.running = False
 
     def _appearance(self) -> object:
+        if self._unsaved.is_asking:
+            return "question"
         if self.player:
             return self.player.appearance()
         return "menu" if self.loading.done and not self._chosen else None
@@ -108,7 +132,9 @@ class App:
     def _open(self, scene: Path) -> None:
         self._chosen = None
         try:
-            runner = Runner(scene, values=self._unsaved.pop(scene, None), seed=self._seed)
+            runner = Runner(
+                scene, values=self._given.pop(scene, None) or self._unsaved.values_for(scene), seed=self._seed
+            )
         except (TypeError, ValueError):  # The file, or one of the tunables, has gone since it was listed.
             if not scene.is_file():
                 return
@@ -119,10 +145,14 @@ class App:
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
     def _close(self, player: Player) -> None:
-        """Values that were not saved are still there when the scene is next opened, until the app ends."""
         player.sharing.finish_clip()
-        self._unsaved[player.file] = player.runner._wanted.unsaved
+        if not self._unsaved.is_asking:
+            self._keep_values(player)
         if player.runner.steps:
             thumbnails.remember(player.file, player.stage.picture.opaque())
         self.player = None
         pygame.display.set_caption(display.TITLE)
+
+    def _keep_values(self, player: Player) -> None:
+        self._unsaved.keep(player.file, player.runner._wanted, player.panel.touched)
+        self.menu.unsaved = self._unsaved.scenes

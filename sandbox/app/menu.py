@@ -1,21 +1,24 @@
-"""The menu: a card for each scene."""
+"""The menu: a card for each scene, in groups."""
 
-from collections.abc import Sequence
+import itertools
+from collections import Counter
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import pygame
 from pygame import FRect
 
+from sandbox.app.cards import card_height, draw_card
 from sandbox.app.display import TITLE
-from sandbox.app.thumbnails import thumbnail
 from sandbox.app.ui import GAP, RADIUS, SMALL, Ui
-from sandbox.play.catalog import Listing, list_scene, scene_files, title_of
+from sandbox.play.catalog import Listing, group_of, list_scene, scene_files, title_of
 from sandbox.play.watch import read_or_none
-from sandbox.render.theme import PALETTE
 
-HEADER, FOOTER, CAPTION = 112, 64, 84
-MARGIN, SPACING, NARROWEST, WIDEST_ROW = 40, 24, 300, 1320
+HEADER, FOOTER, HEADING = 104, 56, 42
+MARGIN, SPACING, GROUPS_WIDTH, NARROWEST, WIDEST = 32, 20, 148, 260, 1260
 RESCAN_SECONDS = 0.5
+ROWS = {pygame.K_UP: -1, pygame.K_DOWN: 1, pygame.K_PAGEUP: -2, pygame.K_PAGEDOWN: 2}
+PLACES = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_HOME: -(10**9), pygame.K_END: 10**9}
 
 
 class Menu:
@@ -23,16 +26,22 @@ class Menu:
         self.filter = ""
         self.selected = 0
         self.scroll = 0.0
+        self.unsaved: Collection[Path] = ()
         self._folders = folders
         self._listings: dict[Path, tuple[bytes | None, Listing]] = {}
         self._until_scan = 0.0
-        self._columns = 1
+        self._headings: dict[str, float] = {}
+        self._cards: list[FRect] = []
+        self._jump = ""  # a group to scroll to
 
     @property
     def shown(self) -> list[Listing]:
-        """The scenes that have every word of the filter in their name or their line."""
+        """The scenes that have every word of the filter in their name, their line or their group."""
         words = self.filter.lower().replace("_", " ").split()
-        found = [(f"{title_of(file.stem)} {item.summary}".lower(), item) for file, (_, item) in self._listings.items()]
+        found = [
+            (f"{title_of(file.stem)} {item.summary} {group_of(file)}".lower(), item)
+            for file, (_, item) in self._listings.items()
+        ]
         matches = [item for text, item in found if all(word in text for word in words)]
         return sorted(matches, key=lambda item: not all(word in title_of(item.file.stem).lower() for word in words))
 
@@ -42,28 +51,34 @@ class Menu:
         if self._until_scan <= 0:
             self._until_scan = RESCAN_SECONDS
             self._scan()
-        before = (self.selected, self.filter)
-        entered = [self._take_key(event) for event in events]
-        shown = self.shown
-        self.selected = min(max(self.selected, 0), max(len(shown) - 1, 0))
+        width = max(min(ui.area.width - 2 * MARGIN, WIDEST), 400)
+        left, side = ui.area.centerx - width / 2, GROUPS_WIDTH + SPACING
+        page = FRect(0, HEADER, ui.area.width, max(ui.area.height - HEADER - FOOTER, 1))
+        before, entered = (self.selected, self.filter), False
+        for event in (None, *events):  # Each key acts on the cards as the one before has left them.
+            if event is None or event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
+                entered |= event is not None and self._take_key(event)
+                self._lay_out(shown := self.shown, left + side, width - side)
+                self.selected = max(min(self.selected, len(shown) - 1), 0)
+        if shown and before != (self.selected, self.filter):
+            card = self._cards[self.selected]
+            self.scroll = min(max(self.scroll, card.bottom + GAP - page.height), card.top - HEADING)
+        self.scroll, self._jump = self._headings.get(self._jump, self.scroll), ""
 
         ui.fill(ui.area, "background")
-        width = max(min(ui.area.width - 2 * MARGIN, WIDEST_ROW), 200)
-        left = ui.area.centerx - width / 2
         self._draw_header(ui, left, width)
-        page = FRect(0, HEADER, ui.area.width, max(ui.area.height - HEADER - FOOTER, 1))
         with ui.clipped(page):
-            moved = any(event.type == pygame.MOUSEMOTION for event in events)
-            clicked = self._draw_cards(
-                ui, page, FRect(left, page.y, width, 0), before != (self.selected, self.filter), moved
-            )
+            self.scroll = ui.scrollbar(page, self.scroll, self._cards[-1].bottom + GAP if shown else 0)
+            clicked = self._draw_cards(ui, page, shown, any(event.type == pygame.MOUSEMOTION for event in events))
+            chosen = shown[self.selected].file if shown and (clicked or entered) else None
+            self._draw_groups(ui, FRect(left, page.y, GROUPS_WIDTH, page.height))
         if not shown:
             ui.text(f'No scene matches "{self.filter}". Esc shows them all.', page.center, "muted", 15, align=0.5)
-        return shown[self.selected].file if shown and (clicked or any(entered)) else None
+        return chosen
 
     def footer(self, ui: Ui) -> FRect:
-        width = min(ui.area.width - 2 * MARGIN, WIDEST_ROW)
-        return FRect(ui.area.centerx - width / 2, ui.area.bottom - 48, width, 32)
+        width = min(ui.area.width - 2 * MARGIN, WIDEST)
+        return FRect(ui.area.centerx - width / 2, ui.area.bottom - 44, width, 32)
 
     def draw_footer(self, ui: Ui) -> None:
         box = self.footer(ui)
@@ -83,11 +98,9 @@ class Menu:
         if event.type == pygame.TEXTINPUT:
             self.filter, self.selected = (self.filter + event.text).lstrip()[:40], 0
         elif event.type == pygame.KEYDOWN:
-            row, everything = self._columns, len(self._listings)
-            moves = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_UP: -row, pygame.K_DOWN: row}
-            moves |= {pygame.K_PAGEUP: -2 * row, pygame.K_PAGEDOWN: 2 * row}
-            moves |= {pygame.K_HOME: -everything, pygame.K_END: everything}
-            self.selected = min(max(self.selected + moves.get(event.key, 0), 0), len(self.shown) - 1)
+            if event.key in ROWS and self._cards:
+                self.selected = self._beside(ROWS[event.key])
+            self.selected += PLACES.get(event.key, 0)
             if event.key in (pygame.K_BACKSPACE, pygame.K_ESCAPE) and self.filter:
                 self.filter, self.selected = self.filter[:-1] if event.key == pygame.K_BACKSPACE else "", 0
             return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER)
@@ -103,44 +116,49 @@ class Menu:
         paint = "text" if self.filter else "muted"
         ui.text(self.filter or "Type to filter", (field.x + 34, field.centery), paint, room=field.width - 42)
 
-    def _draw_cards(self, ui: Ui, page: FRect, row: FRect, reveal: bool, mouse_moved: bool) -> bool:
+    def _lay_out(self, shown: list[Listing], left: float, width: float) -> None:
+        """Place the headings and the cards, down from 0. What a filter finds is not grouped."""
+        columns = max(1, int((width + SPACING) // (NARROWEST + SPACING)))
+        across, top = (width + SPACING) / columns - SPACING, 0.0
+        self._headings, self._cards = {}, []
+        for title, members in itertools.groupby(shown, lambda item: "Matches" if self.filter else group_of(item.file)):
+            self._headings[title] = top
+            for place, _ in enumerate(members):
+                row, column = divmod(place, columns)
+                x, y = left + column * (across + SPACING), top + HEADING + row * (card_height(across) + SPACING)
+                self._cards.append(FRect(x, y, across, card_height(across)))
+            top = self._cards[-1].bottom + SPACING
+
+    def _beside(self, rows: int) -> int:
+        """The card so many rows below the selected one, and nearest to its column."""
+        tops, here = sorted({card.y for card in self._cards}), self._cards[self.selected]
+        top = tops[min(max(tops.index(here.y) + rows, 0), len(tops) - 1)]
+        return min((abs(card.x - here.x), index) for index, card in enumerate(self._cards) if card.y == top)[1]
+
+    def _draw_groups(self, ui: Ui, box: FRect) -> None:
+        """A click goes to the group's first card."""
+        counts = Counter(map(group_of, self._listings))
+        lit = group_of(self.shown[self.selected].file) if self._cards and not self.filter else None
+        for number, (title, count) in enumerate(counts.items()):
+            row = FRect(box.x, box.y + 4 + 36 * number, box.width, 32)
+            if title == lit or ui.hovered(row):
+                ui.fill(row, "raised" if title == lit else "panel", RADIUS)
+            ui.text(title, (row.x + 12, row.centery), "text" if title == lit else "muted", bold=title == lit)
+            ui.text(str(count), (row.right - 12, row.centery), "muted", SMALL, align=1)
+            if ui.clicked(row):
+                self.filter, self._jump = "", title
+                self.selected = [group_of(file) for file in self._listings].index(title)
+
+    def _draw_cards(self, ui: Ui, page: FRect, shown: list[Listing], mouse_moved: bool) -> bool:
         """Returns whether the selected card was clicked."""
-        shown, clicked = self.shown, False
-        self._columns = columns = max(1, int((row.width + SPACING) // (NARROWEST + SPACING)))
-        width = (row.width + SPACING) / columns - SPACING
-        pitch = width * 9 / 16 + CAPTION + SPACING
-        if reveal:
-            top = self.selected // columns * pitch
-            self.scroll = min(max(self.scroll, top + pitch - page.height), top)
-        self.scroll = ui.scrollbar(page, self.scroll, -(-len(shown) // columns) * pitch)
-        for index, listing in enumerate(shown):
-            x, y = row.x + index % columns * (width + SPACING), page.y + 4 + index // columns * pitch - self.scroll
-            card = FRect(x, y, width, pitch - SPACING)
-            if card.colliderect(page):
+        for title, top in self._headings.items():
+            if -HEADING < top - self.scroll < page.height:
+                ui.text(title, (self._cards[0].x, page.y + top - self.scroll + 20), "text", 17, bold=True)
+        clicked = False
+        for index, (listing, place) in enumerate(zip(shown, self._cards, strict=True)):
+            if (card := place.move(0, page.y - self.scroll)).colliderect(page):
                 if ui.clicked(card) or (mouse_moved and ui.hovered(card)):
                     self.selected = index
                 clicked |= ui.clicked(card)
-                _draw_card(ui, card, listing, index == self.selected)
+                draw_card(ui, card, listing, index == self.selected, listing.file in self.unsaved)
         return clicked
-
-
-def _draw_card(ui: Ui, card: FRect, listing: Listing, selected: bool) -> None:
-    ui.fill(card.inflate(4, 4) if selected else card.inflate(2, 2), "accent" if selected else "line", 11)
-    ui.fill(card, "raised" if selected else "panel", 9)
-    window = FRect(card.x + GAP, card.y + GAP, card.width - 2 * GAP, card.height - CAPTION - GAP)
-    x, room, title = card.x + 2 * GAP, card.width - 4 * GAP, title_of(listing.file.stem)
-    if listing.error:
-        ui.fill(window, "error_panel", 4)
-        ui.text(listing.error.place, (x + GAP, window.y + 24), "error", bold=True, room=room - 2 * GAP)
-        for number, line in enumerate(ui.wrap(listing.error.cause, room - 2 * GAP, 5, 13)):
-            ui.text(line, (x + GAP, window.y + 50 + 19 * number), "text", 13)
-    elif image := thumbnail(listing.file, ui.pixels(window).size):
-        ui.surface.blit(image, ui.pixels(window))
-    else:
-        ui.fill(window, "background", 4)
-        ui.disc(window.center, 32, PALETTE[sum(map(ord, title)) % len(PALETTE)])
-        ui.text(title[:1], window.center, "on_accent", 30, bold=True, align=0.5)
-    ui.text(title, (x, window.bottom + 24), "text", 17, bold=True, room=room)
-    summary = "Open it, save a fix, and it starts." if listing.error else listing.summary
-    for number, line in enumerate(ui.wrap(summary, room, 2, SMALL + 1)):
-        ui.text(line, (x, window.bottom + 48 + 18 * number), "muted", SMALL + 1)

@@ -5,6 +5,7 @@ import linecache
 import pygame
 from pygame import FRect
 
+from sandbox.app.display import SAVE_KEYS
 from sandbox.app.hand import TOOLS
 from sandbox.app.ui import GAP, RADIUS, SMALL, Paint, Ui
 from sandbox.play.faults import SceneError
@@ -32,7 +33,7 @@ HELP = {
         ("Q", "Sound off, on"),
     ),
     "KEEP": (
-        ("Ctrl+S", "Save the tuning"),
+        (SAVE_KEYS, "Save the tuning"),
         ("F5", "Save a recording"),
         ("V", "Record a clip"),
         ("F12", "Screenshot"),
@@ -41,13 +42,19 @@ HELP = {
 }
 
 
-def draw_help(ui: Ui, file: str) -> None:
+def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
+    """An empty one, over all else. Returns where it is."""
     ui.dim()
-    box = FRect(0, 0, 720, 500)
+    box = FRect((0, 0), size)
     box.center = ui.area.center
     ui.fill(box.inflate(2, 2), "line", 11)
     ui.fill(box, "panel", 10)
-    ui.text("Controls", (box.x + 24, box.y + 30), "text", 18, bold=True)
+    ui.text(title, (box.x + 24, box.y + 30), "text", 18, bold=True)
+    return box
+
+
+def draw_help(ui: Ui, file: str) -> None:
+    box = draw_dialog(ui, "Controls", (720, 500))
     for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
         ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
         for row, (key, action) in enumerate(rows):

@@ -8,6 +8,7 @@ from typing import Any
 from pygame import FRect
 
 from sandbox.app.column import Column
+from sandbox.app.display import SAVE_KEYS
 from sandbox.app.ui import GAP, SMALL, Ui
 from sandbox.play.faults import SceneError
 from sandbox.play.runner import Runner
@@ -91,6 +92,8 @@ def _world_controls(runner: Runner) -> list[Control]:
 class Panel:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self._runner, self._notify = runner, notify
+        self.touched: set[str] = set()
+        """The values that have been changed here."""
 
     def draw(self, ui: Ui, box: FRect, column: Column) -> None:
         body, groups = (
@@ -109,7 +112,9 @@ class Panel:
         button, changed = FRect(left, body.bottom + 10, (width - GAP) / 2, 28), bool(self._runner._wanted.unsaved)
         if ui.button(button, "Reset", tip="Go back to the values in the tuning file", enabled=changed):
             self._runner._apply(replace(self._runner._wanted, unsaved={}))
-        if ui.button(button.move(button.width + GAP, 0), "Save", tip="Write the tuning file (Ctrl+S)", lit=changed):
+        if ui.button(
+            button.move(button.width + GAP, 0), "Save", tip=f"Write the tuning file ({SAVE_KEYS})", lit=changed
+        ):
             self.save()
 
     def save(self) -> None:
@@ -160,6 +165,8 @@ class Panel:
 
     def _set(self, control: Control, value: Any) -> None:
         try:
-            self._runner.set(**control.change(control.tunable.check(value)))
+            change = control.change(control.tunable.check(value))
+            self._runner.set(**change)
+            self.touched.update(change)
         except (TypeError, ValueError) as error:
             self._notify(str(error))

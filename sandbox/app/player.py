@@ -113,6 +113,11 @@ class Player:
         self._poll(seconds)
         self.stage.advance(seconds)
 
+    def let_go(self) -> None:
+        """Of every key and button, whose release will not be seen here."""
+        self._keys_down.clear()
+        self.stage.handle(pygame.Event(pygame.WINDOWFOCUSLOST), blocked=True)
+
     def appearance(self) -> object:
         """For `Rest`."""
         if self.notices.is_timed or self.sharing.clip or self.runner._goal is not None:
@@ -148,8 +153,12 @@ class Player:
         if event.key in self._keys_down and event.key not in REPEATING:
             return True
         self._keys_down.add(event.key)
-        if event.key == pygame.K_s and getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
+        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):  # Cmd+Q, H and M are the system's.
+            if event.key != pygame.K_s:
+                return False
             self.panel.save()
+        elif event.key == pygame.K_BACKSPACE:  # "Delete", on a Mac's keyboard.
+            self.stage.hand.choose("delete")
         elif 0 <= event.key - pygame.K_1 < len(GIZMOS):
             self.stage.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}
         elif tool := next((name for name, tool in TOOLS.items() if tool.key == event.key), None):

@@ -26,7 +26,9 @@ class Driver:
         pygame.event.clear()
         while not self.app.loading.done:
             time.sleep(0.005)
-        return self.frames(1, 0)
+        while self.frames(1, 0).app._chosen:  # A 3D scene waits for kernels of its own.
+            pass
+        return self
 
     runner = property(lambda self: self.app.player.runner)
     stage = property(lambda self: self.app.player.stage)

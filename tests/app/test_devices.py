@@ -1,6 +1,7 @@
 """Sound and gamepads."""
 
 import wave
+from types import SimpleNamespace
 
 import numpy as np
 import pygame
@@ -14,7 +15,7 @@ def heard(monkeypatch):
     """The samples of each sound that is loaded to be played."""
     sounds, load = [], Speaker._load
     monkeypatch.setattr(Speaker, "_load", lambda *arguments: sounds.append(load(*arguments)) or sounds[-1])
-    monkeypatch.setattr("sandbox.app.speaker.functools.lru_cache", lambda maxsize: lambda function: function)
+    monkeypatch.setattr("sandbox.app.speaker.functools", SimpleNamespace(lru_cache=lambda maxsize: lambda load: load))
     yield sounds
     pygame.mixer.quit()
 

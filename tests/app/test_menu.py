@@ -5,11 +5,29 @@ import sys
 
 import pygame
 
+from sandbox.app.display import size_on
+from sandbox.play.catalog import BUNDLED, GROUPS
+from sandbox.play.resources import ASSETS
+
 
 def test_card_opens_by_mouse_and_by_keyboard(driver):
     assert driver.open().click("Cloth").app.player.file.stem == "cloth"
     driver.key(pygame.K_ESCAPE).frames(2).key(pygame.K_HOME).key(pygame.K_RIGHT).key(pygame.K_RETURN).frames(2)
     assert driver.app.player.file.stem == "ball_pit"
+
+
+def test_groups_start_with_the_three_best_and_then_the_users_own(driver, write_scene):
+    write_scene()
+    assert [item.file.stem for item in driver.open().app.menu.shown[:4]] == ["rope_bridge", "ball_pit", "cloth", "drop"]
+    assert sorted(BUNDLED) == sorted(file.stem for file in ASSETS.glob("thumbnails/*.png"))
+    assert "Tablecloth" in driver.click("3D").screen
+    driver.key(pygame.K_RIGHT).key(pygame.K_DOWN).key(pygame.K_RETURN).frames(2)
+    assert driver.app.player.file.stem == GROUPS["Swarms"][1]
+
+
+def test_the_window_suits_the_screen():
+    sizes = [size_on(screen) for screen in [(1024, 768), (1366, 768), (1920, 1080), (3840, 2160), (7680, 4320)]]
+    assert sizes == [(1024, 720), (1280, 720), (1280, 720), (2560, 1440), (2560, 1440)]
 
 
 def test_typing_filters(driver, write_scene):
@@ -31,8 +49,8 @@ def test_broken_scene_shows_its_error_on_its_card_until_it_is_mended(driver, wri
 def test_long_list_scrolls_by_wheel_and_follows_the_selection(driver, write_scene):
     for number in range(20):
         write_scene(name=f"z{number:02}")
-    assert "Z19" not in driver.open().screen
-    assert "Z19" in driver.key(pygame.K_END).frames().screen
+    assert "Cloth Methods" not in driver.open().screen
+    assert "Cloth Methods" in driver.key(pygame.K_END).frames().screen
     assert "Rope Bridge" in driver.move((640, 400)).post(pygame.MOUSEWHEEL, y=500).frames().screen
 
 

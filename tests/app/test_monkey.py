@@ -1,0 +1,137 @@
+"""A seeded monkey uses the app on every scene. For a long run: `MONKEY_MOVES=2000 MONKEY_SEED=7 pytest -k monkey`."""
+
+import os
+import random
+import shutil
+
+import numpy as np
+import pygame
+import pytest
+
+from sandbox.app.controls import SCENE_KEYS
+from sandbox.app.hand import TOOLS
+from sandbox.app.player import KEYS
+from sandbox.play import resources
+from sandbox.play.catalog import BUNDLED
+from tests.scenes.test_bundled import LIGHT
+
+MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 20)), os.environ.get("MONKEY_SEED", "0")
+APP_KEYS = [*KEYS, *(tool.key for tool in TOOLS.values()), *range(pygame.K_0, pygame.K_9 + 1), pygame.K_BACKSPACE]
+WORDS = [
+    "0",
+    "-1",
+    "3",
+    "0.001",
+    "250",
+    "1e9",
+    "-1e300",
+    "1e-30",
+    "nan",
+    "inf",
+    "1,5",
+    "none",
+    "",
+    "1/0",
+    "é\0😀",
+    "9" * 60,
+]
+SIZES = [(800, 600), (800, 600), (1280, 720), (1000, 300), (320, 900), (90, 70), (1, 1)]
+MISTAKE = "\nraise KeyError('the monkey')\n"
+
+
+class Monkey:
+    def __init__(self, driver, scene):
+        self.driver, self.scene, self.source = driver, scene, scene.read_text(encoding="utf-8")
+        self.rng = random.Random(f"{scene.stem} {SEED}")
+
+    def move(self):
+        weights = {self.click: 5, self.drag: 7, self.press: 7, self.hold: 2, self.type: 3, self.wheel: 2}
+        weights |= {self.slide: 3, self.scrub: 2, self.resize: 1, self.reload: 1, self.wait: 1}
+        self.rng.choices(list(weights), list(weights.values()))[0]()
+        self.driver.frames(1, self.rng.choice([0, 1 / 144, 1 / 60, 1 / 60, 1 / 30]))
+
+    def anywhere(self):
+        width, height = pygame.display.get_surface().size
+        return self.rng.uniform(-20, width + 20), self.rng.uniform(-20, height + 20)
+
+    def target(self):
+        """Mostly where there is a body."""
+        stage = self.driver.stage
+        if self.rng.random() < 0.3 or not len(bodies := self.driver.runner.world.bodies):
+            return self.anywhere()
+        pixel = stage.view.to_pixels(bodies.positions[[self.rng.randrange(len(bodies))]])[0] + stage.box.topleft
+        return np.clip(np.nan_to_num(pixel), -1e4, 1e4).tolist()
+
+    def label(self, wanted=lambda text, at: True):
+        places = [at for text, at in self.driver.texts if wanted(text, at)]
+        return pygame.Vector2(self.rng.choice(places) if places else self.anywhere())
+
+    def stroke(self, *points, button=pygame.BUTTON_LEFT):
+        self.driver.move(points[0]).button(True, button)
+        for point in points[1:]:
+            self.driver.frames().move(point)
+        self.driver.button(False, button)
+
+    def click(self):
+        self.stroke(self.rng.choice([self.label, self.target])())
+
+    def drag(self):
+        self.stroke(*(self.target() for _ in range(self.rng.randint(2, 4))), button=self.rng.choice([1, 1, 1, 2, 3]))
+
+    def in_panel(self, text, at):
+        return at[0] > self.driver.stage.box.right
+
+    def slide(self):
+        start = self.label(self.in_panel) + (40, 20)
+        self.stroke(start, start + (self.rng.uniform(-100, 250), 0))
+
+    def scrub(self):
+        y = pygame.display.get_surface().height - 76 * self.driver.app.ui.scale
+        self.stroke((100, y), (self.anywhere()[0], y))
+
+    def type(self):
+        self.stroke(self.label(lambda text, at: self.in_panel(text, at) and text[-1:].isdigit()) - (3, 0))
+        self.driver.frames().type(self.rng.choice(WORDS)).key(pygame.K_RETURN)
+
+    def press(self):
+        if self.rng.random() < 0.05:
+            self.driver.key(pygame.K_s, pygame.KMOD_CTRL)
+        else:
+            self.driver.key(self.rng.choice(APP_KEYS))
+
+    def hold(self):
+        self.driver.post(self.rng.choice([pygame.KEYDOWN, pygame.KEYUP]), key=self.rng.choice(list(SCENE_KEYS)))
+
+    def wheel(self):
+        self.driver.move(self.anywhere()).post(pygame.MOUSEWHEEL, y=self.rng.choice([-200, -3, -1, 1, 3, 200]))
+
+    def resize(self):
+        pygame.display.set_mode(self.rng.choice(SIZES), pygame.RESIZABLE)
+
+    def reload(self):
+        ending = self.rng.choice([MISTAKE, f"# {self.rng.random()}\n", f"# {self.rng.random()}\n"])
+        self.scene.write_text(self.source + ending, encoding="utf-8")
+        self.driver.runner.poll()
+
+    def wait(self):
+        self.driver.frames(2, 0.5)
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sandbox.app.player.open_in_editor", lambda file, notify: None)
+    monkeypatch.setattr("sandbox.app.display.SIZE", SIZES[0])
+    monkeypatch.setattr("sandbox.app.sharing.LONGEST_CLIP", 0.2)
+    shutil.copytree(resources.ASSETS / "sprites", "assets/sprites")
+    scene = shutil.copytree(resources.SCENES, tmp_path / "scenes") / f"{name}.py"
+    monkey = Monkey(driver.open(scene, **LIGHT.get(name, {})), scene)
+    for _ in range(MOVES):
+        monkey.move()
+        while not driver.app.player:
+            driver.app._chosen = scene
+            driver.frames()
+        world, error = driver.runner.world, driver.runner.error
+        assert error is None or "the monkey" in str(error), error.__cause__
+        assert np.isfinite([world.bodies.positions, world.bodies.velocities]).all()
+        assert all(np.isfinite(swarm.positions).all() for swarm in world.swarms)
