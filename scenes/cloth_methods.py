@@ -39,7 +39,7 @@ class ClothMethods(Scene):
         self.springs.pin(PINS)
         self.points, self.velocities = flat(0), np.zeros((GRID.size, 2))
         self.cloth = self.world.add_cloth(flat(4.6)[0], (SIZE, SIZE), (SIDE, SIDE), pins=PINS, color="#27344a")
-        self.camera.frame((-7.2, -5.4), (7.2, 1.6))
+        self.camera.frame((-7.2, -5.4), (7.2, 2.2))
 
     def tune(self) -> None:
         self.masses = np.full(GRID.size, MASS / GRID.size)
@@ -77,5 +77,5 @@ class ClothMethods(Scene):
             stretches = np.linalg.norm(np.diff(threads, axis=1), axis=2).max(axis=1) / REST - 1
             for thread, stretch in zip(threads, stretches, strict=True):
                 canvas.line(thread, color=CALM + (STRAINED - CALM) * np.clip(stretch / 0.2, 0, 1), width=1.5)
-            canvas.text(title, (x, 1.0))
-            canvas.text(f"{cost}, worst stretch {stretches.max():.1%}", (x, 0.5), color="#939db0", size=13)
+            canvas.text(title, (x, 1.7))
+            canvas.text(f"{cost}\nworst stretch {stretches.max():.1%}", (x, 0.8), color="#939db0", size=13)

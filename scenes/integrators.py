@@ -3,10 +3,10 @@ import numpy as np
 from sandbox import Canvas, Scene, Vec2, World, tunable
 
 METHODS = {
-    "explicit_euler": ("Explicit Euler", "#e0876a"),
-    "semi_implicit_euler": ("Semi-implicit Euler", "#e6bc6d"),
+    "explicit_euler": ("Explicit\nEuler", "#e0876a"),
+    "semi_implicit_euler": ("Semi-implicit\nEuler", "#e6bc6d"),
     "verlet": ("Verlet", "#79b8a0"),
-    "velocity_verlet": ("Velocity Verlet", "#6f9fd8"),
+    "velocity_verlet": ("Velocity\nVerlet", "#6f9fd8"),
     "rk4": ("RK4", "#a590d0"),
 }
 PITCH, KEPT_STEPS, MUTED, FAINT = 4.0, 360, "#939db0", "#303848"
@@ -44,7 +44,7 @@ class Bench:
         self.trail = np.vstack([self.trail[-KEPT_STEPS:], self.orbit.positions[1]])
 
     def draw(self, canvas: Canvas) -> None:
-        canvas.text(self.title, (self.x, 5.6), color=self.color, size=15)
+        canvas.text(self.title, (self.x, 6), color=self.color, size=14)
         canvas.line(self.trail, color=self.color, width=1)
         for gains, y in zip(self.gains.T, (1.3, -3.9), strict=True):
             left, worst = self.x - 1.6, np.abs(gains).max()
@@ -54,7 +54,7 @@ class Bench:
                 np.column_stack([left + 3.2 * np.arange(len(gains)) / KEPT_STEPS, y + heights]), color=self.color
             )
             canvas.text(
-                f"energy off by {100 * worst:.2g}%" if worst < 0.99 else f"energy off by {worst:.0%}",
+                f"off by {100 * worst:.2g}%" if worst < 0.99 else f"off by {worst:.0%}",
                 (self.x, y - 0.85),
                 color=MUTED,
                 size=12,
@@ -64,7 +64,7 @@ class Bench:
 class Integrators(Scene):
     """The same spring and orbit under five integrators, with their energy.
 
-    A flat curve is the truth. Raise the pace, or lower the step rate, and see which keep to it.
+    The curves show energy, which should stay flat. Raise the pace, or lower the step rate.
     """
 
     pace = tunable(3.0, 1, 15, unit="rad/s")
@@ -72,7 +72,7 @@ class Integrators(Scene):
     def build(self) -> None:
         self.world.gravity = (0, 0)
         self.benches = [Bench(self.world, method, PITCH * (place - 2)) for place, method in enumerate(METHODS)]
-        self.camera.frame((-10.2, -6.2), (10.2, 6.2))
+        self.camera.frame((-10.2, -6.2), (10.2, 7))
 
     def tune(self) -> None:
         for bench in self.benches:

@@ -6,11 +6,11 @@ from sandbox import Body, Box, Canvas, Capsule, Circle, Polygon, Scene, Shape, V
 WIDTH, HEIGHT = 6.0, 5.6
 STEEL, BRASS, RED, GREEN, BLUE = "#8b98b0", "#e6bc6d", "#e0876a", "#79b8a0", "#6f9fd8"
 LABELS = {
-    "gears": "Gears, and a hinge motor",
+    "gears": "Gears and a motor",
     "piston": "Slider and rod",
     "pulley": "Pulley, 2 to 1",
-    "car": "Wheels, on a conveyor",
-    "hammer": "Spring, and hinge limits",
+    "car": "Car on a conveyor",
+    "hammer": "Spring and limits",
     "beam": "Welds that break",
 }
 

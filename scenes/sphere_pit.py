@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from sandbox import Canvas, Cuboid, Plane, Scene3D, Sphere, Vec3, tunable
+from sandbox import Cuboid, Plane, Scene3D, Sphere, Vec3, tunable
 
 HALF, WALL = 2.6, 0.9  # m: half the width of the pit, and the height of its walls
 PALETTE = np.array([(224, 135, 106), (230, 188, 109), (121, 184, 160), (111, 159, 216), (165, 144, 208)])
@@ -64,6 +64,3 @@ class SpherePit(Scene3D):
             goal = Vec3(1.5 * math.cos(1.2 * self.time), height, 1.5 * math.sin(1.2 * self.time))
         way = Vec3(min(max(goal.x, -reach), reach), height, min(max(goal.z, -reach), reach)) - self.hand.position
         self.hand.move_to(self.hand.position + way.normalized() * min(way.length, self.hand_speed * self.world.dt))
-
-    def draw(self, canvas: Canvas) -> None:
-        canvas.text(f"{self.struck:,.0f} N", self.hand.position + (0, self.hand_size + 0.3, 0), size=20)

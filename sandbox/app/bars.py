@@ -1,6 +1,6 @@
-"""The bars around the stage: transport at the top, gizmo switches and the status line at the bottom."""
+"""The bars around the stage: transport, tools, what to try, gizmo switches and the status line."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import pygame
 from pygame import FRect
@@ -9,6 +9,7 @@ from sandbox.app.hand import TOOLS, Hand
 from sandbox.app.stage import Stage
 from sandbox.app.ui import GAP, RADIUS, SMALL, Ui
 from sandbox.core.records import EXEMPTION
+from sandbox.play.scene import Scene, describe
 from sandbox.render import theme
 from sandbox.render.gizmos import GIZMOS
 
@@ -56,6 +57,21 @@ def draw_toolbar(ui: Ui, box: FRect, hand: Hand) -> None:
         if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=hand.tool == name):
             hand.choose(name)
         y += pitch
+
+
+def advice_for(ui: Ui, scene: Scene, width: float) -> tuple[str, ...]:
+    """What its docstring says to try, in lines."""
+    return ui.wrap(describe(type(scene))[1], max(width - 3 * GAP, 60), 3, 13)
+
+
+def advice_height(lines: Sequence[str]) -> float:
+    return 18 * len(lines) + 10 if lines else 0
+
+
+def draw_advice(ui: Ui, box: FRect, lines: Sequence[str]) -> None:
+    ui.fill(box, "background")
+    for number, line in enumerate(lines):
+        ui.text(line, (box.centerx, box.y + 14 + 18 * number), "muted", 13, align=0.5)
 
 
 def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:

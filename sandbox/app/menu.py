@@ -69,7 +69,8 @@ class Menu:
         self._draw_header(ui, left, width)
         with ui.clipped(page):
             self.scroll = ui.scrollbar(page, self.scroll, self._cards[-1].bottom + GAP if shown else 0)
-            clicked = self._draw_cards(ui, page, shown, any(event.type == pygame.MOUSEMOTION for event in events))
+            moved = any(any(getattr(event, "rel", ())) for event in events if event.type == pygame.MOUSEMOTION)
+            clicked = self._draw_cards(ui, page, shown, moved)
             chosen = shown[self.selected].file if shown and (clicked or entered) else None
             self._draw_groups(ui, FRect(left, page.y, GROUPS_WIDTH, page.height))
         if not shown:

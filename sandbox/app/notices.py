@@ -6,7 +6,6 @@ from sandbox.app import overlays
 from sandbox.app.stage import Stage
 from sandbox.app.ui import GAP, Paint, Ui
 from sandbox.play.runner import Runner
-from sandbox.play.scene import describe
 
 MESSAGE_SECONDS = 4.0
 HINT_SECONDS = 20.0
@@ -54,9 +53,7 @@ class Notices:
         if (share := stage.progress) is not None:
             lines.append((f"Replaying: {share:.0%}", "accent"))
         elif not pacing.paused:
-            lines.append(
-                ("Watching a replay. A click or a key takes over.", "accent") if stage.watching else self._advice()
-            )
+            lines += [("Watching a replay. A click or a key takes over.", "accent")] * stage.watching
         elif runner._what_if:
             lines.append(
                 ("What if: change a value or the code, and it replays from the mark. Enter shows it.", "accent")
@@ -64,7 +61,7 @@ class Notices:
         elif runner.steps < runner.end:
             lines.append(("Rewound. P plays on from here, and Enter shows what happened next.", "accent"))
         else:
-            lines += [self._advice(), ("Paused. P plays; the comma and the full stop take a step.", "accent")]
+            lines.append(("Paused. P plays; the comma and the full stop take a step.", "accent"))
         if (speed := pacing.overload) is not None:
             lines.append(
                 (f"Too much to simulate in real time: running in slow motion, at {speed:.2g}\u00d7", "warning")
@@ -72,6 +69,3 @@ class Notices:
         if parting := runner._parting:
             lines.append((parting.capitalize(), "warning"))
         return lines
-
-    def _advice(self) -> tuple[str, Paint]:
-        return describe(type(self._runner.scene))[1], "muted"

@@ -135,14 +135,15 @@ class Player:
         self.inspector.select(thing)
         self.page = INSPECT if thing else self.page
 
-    def _layout(self, ui: Ui) -> tuple[FRect, FRect]:
-        """The stage, and the plots under it."""
+    def _layout(self, ui: Ui) -> tuple[FRect, FRect, FRect]:
+        """The stage, and under it what to try and the plots."""
         width = ui.area.width - SIDE * self.panel_shown - bars.TOOLBAR
         height = ui.area.height - bars.TOP - timeline_bar.HEIGHT - bars.SWITCHES - bars.STATUS
         box = FRect(bars.TOOLBAR, bars.TOP, max(width, 0), max(height, 0))
         plots = plot_strip.height_of(self.probes, box)
-        box.height -= plots
-        return box, FRect(box.bottomleft, (box.width, plots))
+        advice = min(bars.advice_height(bars.advice_for(ui, self.runner.scene, box.width)), box.height - plots)
+        box.height -= plots + advice
+        return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
 
     def _take_key(self, event: pygame.Event) -> bool:
         """Act on one of the app's own keys."""
@@ -170,11 +171,12 @@ class Player:
         return True
 
     def _draw(self, ui: Ui, seconds: float, blocked: bool) -> None:
-        box, plots = self._layout(ui)
+        box, advice, plots = self._layout(ui)
         self.stage.place(ui.pixels(box))
         self.stage.draw(ui.scale, blocked)
         self.sharing.film(seconds)
         ui.surface.blit(self.stage.picture.surface, self.stage.box)
+        bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
         if plots.height:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):

@@ -145,5 +145,5 @@ def draw_bodies(frame: Frame, state: State, static: bool) -> None:
         elif not static and (body.kind != DYNAMIC or shape.body == frame.highlight):
             fill = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
             rim = WHITE if body.kind == DYNAMIC else mix(fill, BLACK, 0.5)
-            size = maximum(shape.radius * frame.scale * 1.3, 6.0 if body.kind == DYNAMIC else 3.5)
+            size = maximum(shape.radius * frame.scale * 1.3, (6.0 if body.kind == DYNAMIC else 3.5) * frame.zoom)
             fill_disc(frame, frame.poses[shape.body].position, size, fill, rim, 1.2)

@@ -50,6 +50,7 @@ class Frame(Struct):
     height: int
     origin: Vec  # the pixel of the world's origin
     scale: float  # pixels a metre
+    zoom: float  # what thin lines and dots are enlarged by, as the interface is in a large window
     blend: float  # how far to draw from the previous step (0) to the last (1)
     highlight: int  # a body, or 0
     swell: float  # pixels by which the polygon being drawn is grown

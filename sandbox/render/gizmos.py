@@ -69,7 +69,8 @@ class Sight:
     def detail(self) -> float:
         """Pixels across a typical shape's core, within reason; marks are sized by it so as not to bury a pile."""
         cores = self.state.shapes.column("core")[:: max(1, len(self.state.shapes) // 200)]
-        return float(np.clip(np.median(cores[cores > 0]) * 2 * self.view.scale, 3, 16)) if cores.any() else 16.0
+        across = np.median(cores[cores > 0]) * 2 * self.view.scale if cores.any() else np.inf
+        return float(np.clip(across, 3, 16 * self.picture.zoom))
 
     def arrows(self, rows: Any, vectors: Floats, color: int) -> None:
         """From the centres of some bodies, with lengths in pixels. Those too short to see are left out."""

@@ -16,15 +16,17 @@ PULLEY_WHEEL = 0.12
 @kernel
 def draw_spring(frame: Frame, start: Vec, end: Vec, rest_length: float) -> None:
     along = end - start
-    side = perpendicular(direction(along, length(along))) * clamp(0.07 * rest_length * frame.scale, 2.0, 9.0)
+    side = perpendicular(direction(along, length(along))) * clamp(
+        0.07 * rest_length * frame.scale, 2.0, 9.0 * frame.zoom
+    )
     previous = start
     for turn in range(SPRING_TURNS + 2):
         point = start + along * (0.1 + 0.8 * clamp((turn - 0.5) / SPRING_TURNS, 0.0, 1.0))
         if 0 < turn <= SPRING_TURNS:
             point += side * (1.0 if turn % 2 else -1.0)
-        stroke(frame, previous, point, 0.8, frame.joint_color, 1.0)
+        stroke(frame, previous, point, 0.8 * frame.zoom, frame.joint_color, 1.0)
         previous = point
-    stroke(frame, previous, end, 0.8, frame.joint_color, 1.0)
+    stroke(frame, previous, end, 0.8 * frame.zoom, frame.joint_color, 1.0)
 
 
 @inline
@@ -39,7 +41,14 @@ def draw_rail(frame: Frame, state: State, joint: Joint, start: Vec, end: Vec) ->
     travel = dot(end - start, axis) / dot(axis, axis)
     low = joint.low if joint.low > -1e9 else minimum(travel, 0.0)
     high = joint.high if joint.high < 1e9 else maximum(travel, 0.0)
-    stroke(frame, start + axis * low, start + axis * high, clamp(0.03 * frame.scale, 0.6, 3.0), frame.joint_color, 0.45)
+    stroke(
+        frame,
+        start + axis * low,
+        start + axis * high,
+        clamp(0.03 * frame.scale, 0.6, 3.0 * frame.zoom),
+        frame.joint_color,
+        0.45,
+    )
 
 
 @kernel
@@ -54,7 +63,7 @@ def draw_links(frame: Frame, state: State) -> None:
                 frame.origin + flipped(joint.guide_b) * frame.scale,
             )
             for first, second in ((start, over_a), (over_a, over_b), (over_b, end)):
-                stroke(frame, first, second, 0.9, frame.rope_color, 1.0)
+                stroke(frame, first, second, 0.9 * frame.zoom, frame.rope_color, 1.0)
             for wheel in (over_a, over_b):
                 draw_pin(frame, wheel, PULLEY_WHEEL * frame.scale)
         elif joint.kind == SLIDER:
@@ -67,7 +76,7 @@ def draw_links(frame: Frame, state: State) -> None:
         elif joint.kind == SPRING and joint.rest * frame.scale > 20.0:
             draw_spring(frame, start, end, joint.rest)
         else:
-            stroke(frame, start, end, 0.9, frame.joint_color, 1.0)
+            stroke(frame, start, end, 0.9 * frame.zoom, frame.joint_color, 1.0)
 
 
 @kernel
@@ -76,10 +85,11 @@ def draw_pins(frame: Frame, state: State) -> None:
     for joint in state.joints:
         if joint.kind in (HINGE, WHEEL, WELD) and not state.bodies[joint.b].family:
             body = state.bodies[joint.b]
-            size = minimum(maximum(0.8 * state.shapes[body.first_shape].core, 0.06 * body.extent) * frame.scale, 5.0)
+            radius = maximum(0.8 * state.shapes[body.first_shape].core, 0.06 * body.extent)
+            size = minimum(radius * frame.scale, 5.0 * frame.zoom)
             center = pixel_of(frame, state, joint.b, joint.anchor_b)
             if size > 1.0 and joint.kind == WELD:
                 for arm in (vec(size, size), vec(size, -size)):
-                    stroke(frame, center - arm, center + arm, 1.0, mix(frame.joint_color, BLACK, 0.7), 1.0)
+                    stroke(frame, center - arm, center + arm, frame.zoom, mix(frame.joint_color, BLACK, 0.7), 1.0)
             elif size > 1.0:
                 draw_pin(frame, center, size)

@@ -27,7 +27,7 @@ def paint(
     text_scale: float = 1.0,
 ) -> None:
     marks = runner._draw(np.divide(view.size, text_scale))._marks
-    picture.clear(view)
+    picture.clear(view, text_scale)
     if runner._what_if:
         paint_ghost(picture, runner._what_if, runner.steps)
     picture.world(runner.world, blend, highlight._index if highlight and highlight.alive else 0)

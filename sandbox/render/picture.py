@@ -38,11 +38,13 @@ class Picture:
         frame.static_color, frame.kinematic_color = WORLD["static"], WORLD["kinematic"]
         frame.rope_color, frame.cloth_color, frame.joint_color = WORLD["rope"], WORLD["cloth"], WORLD["joint"]
         frame.accent_color = INTERFACE["accent"]
+        frame.zoom = self.zoom = 1.0
         self._images: list[object] = []
         self._resize((1, 1))
 
-    def clear(self, view: View) -> None:
-        """Start a picture of this view, with a faint grid at a power of ten metres."""
+    def clear(self, view: View, zoom: float = 1.0) -> None:
+        """Start a picture of this view, with a faint grid at a power of ten metres. `zoom` enlarges lines and dots."""
+        self._frame.zoom = self.zoom = max(zoom, 1.0)
         if view.size != self.surface.get_size():
             self._resize(view.size)
         if isinstance(view, View3D):

@@ -33,8 +33,15 @@ def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
     color, radius = settings.color, settings.radius * frame.scale
     for spring in swarm.springs:
         if spring.a != spring.b:
-            stroke(frame, pixel_at(frame, swarm, spring.a, lag), pixel_at(frame, swarm, spring.b, lag), 0.6, color, 1.0)
-    if radius > 0.7:
+            stroke(
+                frame,
+                pixel_at(frame, swarm, spring.a, lag),
+                pixel_at(frame, swarm, spring.b, lag),
+                0.6 * frame.zoom,
+                color,
+                1.0,
+            )
+    if radius > 0.7 * frame.zoom:
         for index in range(settings.first, settings.end):
             fill_disc(frame, pixel_at(frame, swarm, index, lag), radius, color, mix(color, BLACK, 0.3), 0.0)
         return
@@ -48,10 +55,16 @@ def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
         frame.width,
         frame.height,
     )
+    side = int(frame.zoom + 0.5)
     for number in range(settings.first // LANES, len(swarm.points)):
         place = swarm.points[number].position - swarm.points[number].velocity * lag
         xs, ys = place.x * frame.scale + frame.origin.x, frame.origin.y - place.y * frame.scale
         for slot in range(max(settings.first - LANES * number, 0), min(settings.end - LANES * number, LANES)):
-            if 0.0 <= xs[slot] < width and 0.0 <= ys[slot] < height:
-                index = int(ys[slot]) * width + int(xs[slot])
-                pixels[index] = glow(pixels[index], red, green, blue)
+            if 0.0 <= xs[slot] < width + 1 - side and 0.0 <= ys[slot] < height + 1 - side:
+                corner = int(ys[slot]) * width + int(xs[slot])
+                if side == 1:
+                    pixels[corner] = glow(pixels[corner], red, green, blue)
+                    continue
+                for row in range(side):
+                    for index in range(corner + row * width, corner + row * width + side):
+                        pixels[index] = glow(pixels[index], red, green, blue)

@@ -1,0 +1,35 @@
+"""In the smallest window that is supported, no text overlaps another or is cut short."""
+
+import itertools
+
+import pygame
+import pytest
+
+from sandbox.app.ui import Ui
+from sandbox.play.catalog import BUNDLED, find_scene
+from sandbox.render.text import width_of
+from tests.scenes.test_bundled import LIGHT
+
+
+def box_of(mark, view):
+    lines = mark.text.split("\n")
+    box = pygame.FRect(0, 0, max(width_of(line, round(mark.size)) for line in lines), 1.2 * mark.size * len(lines))
+    x, y = mark.points[0] if mark.screen else view.to_pixels(mark.points)[0] - (0, box.height / 2)
+    return box.move(x - mark.align * box.width, y)
+
+
+@pytest.mark.parametrize("name", [None, *BUNDLED])
+def test_all_text_fits(driver, monkeypatch, name):
+    lines, wrap = [], Ui.wrap
+    monkeypatch.setattr(Ui, "wrap", lambda *given, **more: lines.extend(found := wrap(*given, **more)) or found)
+    monkeypatch.setattr("sandbox.app.display.SIZE", (800, 600))
+    driver.open(name and find_scene(name), **LIGHT.get(name, {})).frames(3)
+    for _ in range(0 if name else len(BUNDLED)):
+        driver.key(pygame.K_RIGHT).frames()
+    assert lines
+    assert [line for line in lines if line.endswith("…")] == []
+    if name:
+        view = driver.stage.view
+        boxes = [box_of(mark, view) for mark in driver.runner._draw(view.size)._marks if mark.kind == "text"]
+        assert all(pygame.FRect((0, 0), view.size).contains(box) for box in boxes)
+        assert not any(a.colliderect(b) for a, b in itertools.combinations(boxes, 2))
