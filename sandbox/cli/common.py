@@ -7,7 +7,6 @@ from sandbox.play.catalog import find_scene
 from sandbox.play.faults import SceneError
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.loader import load_scene
-from sandbox.play.scene import tunables_of
 from sandbox.play.tuning import Tuning
 
 FAILED, WRONG_CALL = 1, 2
@@ -36,7 +35,7 @@ def chosen_scene(options: argparse.Namespace) -> Path:
     try:
         file = find_scene(options.scene, options.folders)
         if options.set:
-            Tuning(tunables_of(load_scene(file))).with_values(dict(options.set))
+            Tuning().for_scene(load_scene(file)).with_values(dict(options.set))
     except (TypeError, ValueError) as error:
         raise CommandError(error, WRONG_CALL) from None
     except SceneError as error:

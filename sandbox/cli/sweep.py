@@ -21,7 +21,6 @@ from sandbox.play.catalog import title_of
 from sandbox.play.faults import SceneError
 from sandbox.play.loader import load_scene
 from sandbox.play.plots import write_csv
-from sandbox.play.scene import tunables_of
 from sandbox.play.sweeps import MOST_TRIALS, Trial, plot_names, summary, sweep
 from sandbox.play.transport import log
 from sandbox.play.tuning import Tuning
@@ -46,7 +45,7 @@ def execute(options: argparse.Namespace) -> None:
     picture = options.png or table.with_name(f"{table.stem}.png")
     check_writable(table, picture)
     try:
-        trials = _run(file, _axes(options.vary, Tuning(tunables_of(load_scene(file)))), options)
+        trials = _run(file, _axes(options.vary, Tuning().for_scene(load_scene(file))), options)
     except (TypeError, ValueError) as error:
         raise CommandError(error, WRONG_CALL) from None
     except SceneError as error:

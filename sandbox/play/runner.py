@@ -18,7 +18,7 @@ from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import adapted, retune_at_mark
 from sandbox.play.input import Input
 from sandbox.play.loader import load_scene
-from sandbox.play.scene import Scene, dimensions_of, tunables_of
+from sandbox.play.scene import Scene, dimensions_of
 from sandbox.play.transport import Transport, log
 from sandbox.play.tuning import Tuning, TuningSource
 from sandbox.play.watch import Watch, read_or_none
@@ -133,7 +133,7 @@ class Runner(Transport):
         """Recorded values that the scene no longer takes are left out, and `overrides` win over the rest."""
         if self._kind is None:
             return
-        recorded, tuning = recording.log, Tuning(self._wanted.tunables)
+        recorded, tuning = recording.log, Tuning().for_scene(self._kind)
         for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
             self._hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
         overridden = {tuning.name_for(name) for name in overrides or ()}
@@ -167,7 +167,7 @@ class Runner(Transport):
                 return
         assert kind is not None
         self._broken = None
-        tuning = self._wanted.with_tunables(tunables_of(kind))
+        tuning = self._wanted.for_scene(kind)
         if self._source:
             tuning = tuning.with_file(self._source.read())
         with contextlib.suppress(*(() if strict else (TypeError, ValueError))):

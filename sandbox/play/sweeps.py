@@ -18,7 +18,7 @@ from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.loader import load_scene
 from sandbox.play.probes import ENERGY
 from sandbox.play.runner import Runner
-from sandbox.play.scene import Scene, dimensions_of, tunables_of
+from sandbox.play.scene import Scene, dimensions_of
 from sandbox.play.tuning import Tuning
 
 DEFAULT_STEPS = 600
@@ -67,7 +67,7 @@ def sweep(
         raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
     source = find_scene(scene) if isinstance(scene, str | Path) else scene
     kind = load_scene(source) if isinstance(source, Path) else source
-    tuning = Tuning(tunables_of(kind))
+    tuning = Tuning().for_scene(kind)
     grid = _grid(tuning, vary)
     recorded = None if recording is None else read_recording(Path(recording))
     steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps

@@ -14,6 +14,7 @@ from sandbox.physics.world import DT, MOST_SUBSTEPS
 
 T = TypeVar("T", float, int, bool, str)
 
+COMMA_ADVICE = "use a point for decimals, and nothing between thousands"
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -65,7 +66,7 @@ class Tunable:
             top, slash, bottom = value.strip().removesuffix(self.unit).replace("\N{MINUS SIGN}", "-").partition("/")
             return float(top) / float(bottom) if slash else float(top)
         except (ValueError, ZeroDivisionError):
-            advice = "; use a point for decimals, and nothing between thousands" if "," in value else ""
+            advice = f"; {COMMA_ADVICE}" if re.search(r"\d[,\s']\d", value) else ""
             raise ValueError(f"{self.name} must be a number, got {value!r}{advice}") from None
 
     def _choice(self, value: Any) -> Any:

@@ -7,10 +7,12 @@ from typing import Any
 
 import platformdirs
 
+from sandbox.physics import checks
 from sandbox.physics.errors import suggestion
 from sandbox.play import resources
 from sandbox.play.catalog import in_its_case, is_bundled
 from sandbox.play.faults import SceneError
+from sandbox.play.scene import Scene, dimensions_of, tunables_of
 from sandbox.play.tunables import WORLD_PREFIX, WORLD_SETTINGS, Tunable
 from sandbox.play.tuning_file import TuningFile
 from sandbox.play.watch import Watch, read_or_none
@@ -25,6 +27,7 @@ class Tuning:
     unsaved: Mapping[str, Any] = field(default_factory=dict)
     error: SceneError | None = None
     """What was wrong with the tuning file."""
+    dimensions: int = 2
 
     @property
     def values(self) -> dict[str, Any]:
@@ -38,7 +41,8 @@ class Tuning:
         known, name = {**self.tunables, **WORLD_SETTINGS}, self.name_for(name)
         if name not in known:
             raise ValueError(f'no tunable "{name}"{self._advice(name)}')
-        return known[name].check(value)
+        checked = known[name].check(value)
+        return checks.vector(name, checked) if isinstance(checked, tuple) and self.dimensions == 2 else checked
 
     def accepts(self, name: str, value: Any) -> bool:
         return bool(self.checked({name: value}))
@@ -58,10 +62,10 @@ class Tuning:
         merged = {**self.unsaved, **{self.name_for(name): self.check(name, value) for name, value in values.items()}}
         return replace(self, unsaved={name: value for name, value in merged.items() if base.get(name) != value})
 
-    def with_tunables(self, tunables: Mapping[str, Tunable]) -> "Tuning":
-        """For an edited scene. Values that no longer fit it are dropped."""
-        empty = Tuning(tunables)
-        return Tuning(tunables, empty._sift(self.saved)[0], empty._sift(self.unsaved)[0])
+    def for_scene(self, kind: type[Scene]) -> "Tuning":
+        """For a new or edited scene. Values that do not fit it are dropped."""
+        empty = Tuning(tunables_of(kind), dimensions=dimensions_of(kind))
+        return replace(empty, saved=empty._sift(self.saved)[0], unsaved=empty._sift(self.unsaved)[0])
 
     def with_file(self, file: TuningFile | SceneError) -> "Tuning":
         """With a new version of the file. What was edited there wins over what was set by hand before."""
@@ -73,7 +77,7 @@ class Tuning:
         edited = {name for name in {*saved, *self.saved} if saved.get(name) != self.saved.get(name)}
         unsaved = {name: value for name, value in self.unsaved.items() if name not in edited}
         first = next((SceneError(cause, file.file, file.line_of(name)) for name, cause in errors.items()), None)
-        return Tuning(self.tunables, saved, unsaved, first)
+        return replace(self, saved=saved, unsaved=unsaved, error=first)
 
     def _sift(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
         good, errors = {}, {}

@@ -1,5 +1,6 @@
 """Reading and writing a scene's TOML file: tunables at the top, and world settings under `[world]`."""
 
+import bisect
 import json
 import re
 from collections.abc import Mapping
@@ -7,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import ParseError, TOMLKitError
+from tomlkit.exceptions import TOMLKitError
 
 from sandbox.play.faults import SceneError
 from sandbox.play.files import replacing
+from sandbox.play.tunables import COMMA_ADVICE
 
 _BARE_VALUE = re.compile(r"""([^#=]+=\s*)([^\s#"'\[{][^#']*?)(\s*(?:#.*)?)""")
+_DECIMAL_COMMA = re.compile(r"""[^#=]+=\s*(["']?[-+]?\d+,\d+["']?\s*(#|$)|(?=[^#]*\d,\d)[^#]*\d, )""")
+"""As in `-9,81` or `[0, -9,81]`, either of which would pass for a vector."""
 
 
 class TuningFile:
@@ -33,12 +37,15 @@ class TuningFile:
             ) from None
         self._newline = "\r\n" if "\r\n" in text else "\n"
         typed = re.split(r"\r\n?|\n", text)
-        self._lines = [_quoted(line) for line in typed]
+        self._lines = [_quoted(line.replace("\N{NO-BREAK SPACE}", " ")) for line in typed]
         self._as_typed = dict(zip(self._lines, typed, strict=True))
-        try:
-            self._document = tomlkit.parse("\n".join(self._lines))
-        except TOMLKitError as error:
-            raise self._syntax_error(error) from None
+        for number, line in enumerate(typed, 1):
+            if _DECIMAL_COMMA.match(line):
+                raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
+        if cause := _mistake_in(self._lines):
+            advice = "keep one" if "exists" in cause else "a line holds name = value, a # comment or [world]"
+            raise SceneError(f"{cause}; {advice}", file, self._first_mistake(cause))
+        self._document = tomlkit.parse("\n".join(self._lines))
 
     def values(self) -> dict[str, Any]:
         """Every value, by a name such as `friction` or `world.gravity`."""
@@ -75,19 +82,20 @@ class TuningFile:
         with replacing(self.file) as draft:
             draft.write_bytes(contents)
 
-    def _syntax_error(self, error: TOMLKitError) -> SceneError:
-        if not isinstance(error, ParseError):
-            return SceneError(str(error), self.file)
-        cause = str(error).rpartition(" at line")[0]
-        return SceneError(
-            f"{cause.rstrip('.')}; a line holds name = value, a # comment or [world]", self.file, error.line
-        )
+    def _first_mistake(self, cause: str) -> int:
+        """The line. For a name that is set twice, tomlkit itself gives none, or a later one."""
+        counts = range(len(self._lines))
+        return bisect.bisect_left(counts, True, key=lambda count: _mistake_in(self._lines[:count]) == cause)
+
+
+def _mistake_in(lines: list[str]) -> str | None:
+    try:
+        tomlkit.parse("\n".join([*lines, ""]))
+    except TOMLKitError as error:
+        return str(error).partition(" at line")[0].rstrip(".")
+    return None
 
 
 def _quoted(line: str) -> str:
-    if match := _BARE_VALUE.fullmatch(line):
-        try:
-            tomlkit.parse(f"key = {match[2]}")
-        except TOMLKitError:
-            return f"{match[1]}'{match[2]}'{match[3]}"
-    return line
+    match = _BARE_VALUE.fullmatch(line)
+    return f"{match[1]}'{match[2]}'{match[3]}" if match and _mistake_in([f"key = {match[2]}"]) else line

@@ -32,6 +32,7 @@ def settle(runner):
         SAMPLE.encode("utf-16"),
         SAMPLE.replace("\n", "\r\n").encode(),
         SAMPLE.replace("2.5", '"2.5"').replace("= 3", "= 3.0").replace('"wild"', '"Wild"').encode(),
+        SAMPLE.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         SAMPLE.upper().encode("utf-16-le"),
         SAMPLE.replace("true", "True").replace('"wild"', "wild").replace("0.01", ".01").replace("= 3", "= 03").encode(),
         SAMPLE.replace("2.5", "2.5 kg").replace("[1.0, -5.0]", "(1, \N{MINUS SIGN}5)").encode(),
@@ -116,6 +117,10 @@ def test_value_deleted_from_the_file_goes_back_to_its_default(toml):
     [
         ("mass = ", "Unexpected character"),
         ("mass = 2,5", "use a point for decimals"),
+        ("world.gravity = -9,81", "use a point for decimals"),
+        ("world.gravity = [0, -9,81]", "use a point for decimals"),
+        ("world.gravity = [0, -9, 81]", "must be two numbers"),
+        ("world = {dt = 0.1, dt = 0.2}", "already exists; keep one"),
         ("mass: 3", "a line holds name = value"),
         ("mass = nan", "mass must be finite"),
         ("masss = 3", 'no tunable "masss"; did you mean "mass"?'),

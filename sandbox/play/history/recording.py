@@ -66,7 +66,7 @@ def read_recording(file: Path) -> Recording:
     try:
         data = _tidied(json.loads(contents))
     except (ValueError, RecursionError) as error:
-        if FORMAT.encode() not in contents[:400].replace(b"\0", b"").lower():
+        if not re.search(rb"(?i)physics-sandbox\W+recording", contents[:400].replace(b"\0", b"")):
             raise ValueError(f"{file.name} is not a recording") from None
         raise ValueError(f"{file.name} is cut short or damaged: {error}") from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
