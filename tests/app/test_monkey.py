@@ -15,7 +15,7 @@ from sandbox.play import resources
 from sandbox.play.catalog import BUNDLED
 from tests.scenes.test_bundled import LIGHT
 
-MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 20)), os.environ.get("MONKEY_SEED", "0")
+MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 12)), os.environ.get("MONKEY_SEED", "0")
 APP_KEYS = [*KEYS, *(tool.key for tool in TOOLS.values()), *range(pygame.K_0, pygame.K_9 + 1), pygame.K_BACKSPACE]
 WORDS = [
     "0",
@@ -35,7 +35,7 @@ WORDS = [
     "é\0😀",
     "9" * 60,
 ]
-SIZES = [(800, 600), (800, 600), (1280, 720), (1000, 300), (320, 900), (90, 70), (1, 1)]
+SIZES = [*[(800, 600)] * 4, *[(1280, 720)] * 4, (1000, 300), (320, 900), (90, 70), (1, 1)]
 MISTAKE = "\nraise KeyError('the monkey')\n"
 
 
@@ -46,7 +46,8 @@ class Monkey:
 
     def move(self):
         weights = {self.click: 5, self.drag: 7, self.press: 7, self.hold: 2, self.type: 3, self.wheel: 2}
-        weights |= {self.slide: 3, self.scrub: 2, self.resize: 1, self.reload: 1, self.wait: 1}
+        weights |= {self.slide: 3, self.scrub: 2, self.resize: 1, self.reload: 1, self.play: 5}
+        weights |= {self.throw: 4, self.edit: 4}
         self.rng.choices(list(weights), list(weights.values()))[0]()
         self.driver.frames(1, self.rng.choice([0, 1 / 144, 1 / 60, 1 / 60, 1 / 30]))
 
@@ -113,8 +114,21 @@ class Monkey:
         self.scene.write_text(self.source + ending, encoding="utf-8")
         self.driver.runner.poll()
 
-    def wait(self):
+    def play(self):
+        if self.driver.stage.pacing.paused:
+            self.driver.key(pygame.K_p)
         self.driver.frames(2, 0.5)
+
+    def throw(self):
+        self.driver.key(pygame.K_g)
+        self.play()
+        self.drag()
+
+    def edit(self):
+        self.driver.key(pygame.K_g)
+        self.stroke(self.target())
+        if self.driver.frames(2).app.player:
+            self.type()
 
 
 @pytest.mark.parametrize("name", BUNDLED)
