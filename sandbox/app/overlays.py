@@ -1,6 +1,7 @@
 """What floats over the stage: the help, an error, a hint, and passing messages."""
 
 import linecache
+from pathlib import Path
 
 import pygame
 from pygame import FRect
@@ -53,7 +54,7 @@ def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
     return box
 
 
-def draw_help(ui: Ui, file: str) -> None:
+def draw_help(ui: Ui, code: Path, tuning: Path) -> None:
     box = draw_dialog(ui, "Controls", (720, 500))
     for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
         ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
@@ -70,9 +71,16 @@ def draw_help(ui: Ui, file: str) -> None:
             name.capitalize(),
             16 + 8 * len(key) + GAP,
         )
-    notes = ("Arrows, WASD, Space, Shift, Z, X and C belong to the scene.", f"Edit {file} while it runs.")
+    notes = ["Arrows, WASD, Space, Shift, Z, X and C belong to the scene. You can edit its files while it runs:"]
+    notes += [_end_of(ui, file, box.width - 48) for file in (code, tuning)]
     for row, note in enumerate(notes):
-        ui.text(note, (box.x + 24, box.bottom - 52 + 22 * row), "muted", 13, room=box.width - 48)
+        ui.text(note, (box.x + 24, box.bottom - 72 + 22 * row), "text" if row else "muted", 13, room=box.width - 48)
+
+
+def _end_of(ui: Ui, file: Path, room: float) -> str:
+    """As much of a path as fits."""
+    endings = (str(Path("…", *file.parts[first:])) if first else str(file) for first in range(len(file.parts)))
+    return next((ending for ending in endings if ui.width(ending, 13) <= room), file.name)
 
 
 def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) -> None:

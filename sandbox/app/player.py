@@ -188,8 +188,8 @@ class Player:
         self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
         bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.stage.gizmos)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
-        if self.help_shown:
-            overlays.draw_help(ui, f"{self.file.name} or {self.file.stem}.toml in {self.file.parent}")
+        if self.help_shown and self.runner._source:
+            overlays.draw_help(ui, self.file, self.runner._source.path)
 
     def _draw_side(self, ui: Ui, box: FRect) -> None:
         ui.fill(box, "panel")
