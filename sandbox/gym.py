@@ -29,7 +29,8 @@ Observation = NDArray[np.float32]
 class SceneEnv(gymnasium.Env[Observation, Any]):
     """One of its steps is `repeat` steps of the scene, with the same action, and has the sum of their rewards.
 
-    A scene that fails raises `SceneError`. `size` is that of the picture, in pixels.
+    A scene that fails raises `SceneError`. `size` is that of the picture, in pixels. `action_space`,
+    `observation_space`, `render_mode`, `metadata` and `spec` are as Gymnasium defines them.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 60}  # noqa: RUF012

@@ -27,30 +27,30 @@ class Bodies(Uncopied, Sequence[Body]):
 
     __slots__ = ("_generations", "_indices", "_living", "_state", "_version")
 
-    positions = OptionProperty[Floats]("position", "Shape (n, 2), in metres.")
-    angles = OptionProperty[Floats]("angle", "In radians.")
-    orientations = OptionProperty[Floats]("orientation", "In 3D, in place of angles: shape (n, 4).")
-    velocities = OptionProperty[Floats]("velocity", "Shape (n, 2), in m/s.")
-    spins = OptionProperty[Floats]("spin", "In rad/s.")
-    kind = OptionProperty[NDArray[Any]]("kind", "See `Body.kind`.")
+    positions = OptionProperty[Floats]("position", "Of their origins, in metres; shape (n, 2), or in 3D (n, 3).")
+    angles = OptionProperty[Floats]("angle", "In radians, counter-clockwise.")
+    orientations = OptionProperty[Floats]("orientation", "In 3D, in place of angles: unit quaternions; shape (n, 4).")
+    velocities = OptionProperty[Floats]("velocity", "In m/s; shape (n, 2), or in 3D (n, 3).")
+    spins = OptionProperty[Floats]("spin", "In rad/s, counter-clockwise; in 3D of shape (n, 3).")
+    kind = OptionProperty[NDArray[Any]]("kind", '"dynamic", "static" or "kinematic".')
     mass = OptionProperty[Floats]("mass", "Of each body, in kg.")
-    density = OptionProperty[Floats]("density", "In kg/m².")
-    friction = OptionProperty[Floats]("friction", "See `Body.friction`.")
-    restitution = OptionProperty[Floats]("restitution", "See `Body.restitution`.")
-    surface_speed = OptionProperty[Floats]("surface_speed", "See `Body.surface_speed`.")
-    rolling_resistance = OptionProperty[Floats]("rolling_resistance", "See `Body.rolling_resistance`.")
-    sensor = OptionProperty[NDArray[Any]]("sensor", "See `Body.sensor`.")
-    one_way = OptionProperty[NDArray[Any]]("one_way", "See `Body.one_way`.")
-    drag = OptionProperty[Floats]("drag", "In 1/s.")
-    angular_drag = OptionProperty[Floats]("angular_drag", "In 1/s.")
-    gravity_scale = OptionProperty[Floats]("gravity_scale", "See `Body.gravity_scale`.")
-    fixed_rotation = OptionProperty[NDArray[Any]]("fixed_rotation", "See `Body.fixed_rotation`.")
-    layer = OptionProperty[NDArray[Any]]("layer", "See `Body.layer`.")
-    collides_with = OptionProperty[NDArray[Any]]("collides_with", "Takes one set of layers for all.")
-    group = OptionProperty[NDArray[Any]]("group", "See `Body.group`.")
-    color = OptionProperty[NDArray[Any]]("color", "See `Body.color`.")
-    sprite = OptionProperty[NDArray[Any]]("sprite", "See `Body.sprite`.")
-    tag = OptionProperty[NDArray[Any]]("tag", "See `Body.tag`.")
+    density = OptionProperty[Floats]("density", "In kg/m², or in 3D kg/m³.")
+    friction = OptionProperty[Floats]("friction", "Coefficients. A pair uses the geometric mean of its two.")
+    restitution = OptionProperty[Floats]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
+    surface_speed = OptionProperty[Floats]("surface_speed", "Of conveyors, in m/s, clockwise.")
+    rolling_resistance = OptionProperty[Floats]("rolling_resistance", "The share of its load that brakes each.")
+    sensor = OptionProperty[NDArray[Any]]("sensor", "Whether each only reports what enters it.")
+    one_way = OptionProperty[NDArray[Any]]("one_way", "Whether each is solid only from its own +y side.")
+    drag = OptionProperty[Floats]("drag", "The rate at which each loses speed, in 1/s.")
+    angular_drag = OptionProperty[Floats]("angular_drag", "The rate at which each loses spin, in 1/s.")
+    gravity_scale = OptionProperty[Floats]("gravity_scale", "How much of the world's gravity each feels.")
+    fixed_rotation = OptionProperty[NDArray[Any]]("fixed_rotation", "Whether each is kept from turning.")
+    layer = OptionProperty[NDArray[Any]]("layer", "The names of their collision layers.")
+    collides_with = OptionProperty[NDArray[Any]]("collides_with", "The layers that each meets. Assign one set for all.")
+    group = OptionProperty[NDArray[Any]]("group", "Bodies that share a non-zero group do not collide.")
+    color = OptionProperty[NDArray[Any]]("color", 'As "#rrggbb"; None lets the theme choose.')
+    sprite = OptionProperty[NDArray[Any]]("sprite", "Pictures that are drawn in place of their shapes.")
+    tag = OptionProperty[NDArray[Any]]("tag", "Labels of your own.")
 
     def __init__(self, state: State, indices: IndexArray) -> None:
         self._state = state
@@ -90,7 +90,7 @@ class Bodies(Uncopied, Sequence[Body]):
 
     @property
     def awake(self) -> NDArray[np.bool_]:
-        """See `Body.awake`."""
+        """Whether each is dynamic and not asleep."""
         kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "disturbed"))
         return checks.read_only((kind == DYNAMIC) & (disturbed | (island == 0)))
 

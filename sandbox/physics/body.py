@@ -40,8 +40,8 @@ class Body(Handle):
     spin = OptionProperty[float]("spin", "In rad/s, counter-clockwise.")
     kind = OptionProperty[str]("kind", '"dynamic", "static" or "kinematic".')
     mass = OptionProperty[float]("mass", "In kg. Assigning it scales the inertia too.")
-    density = OptionProperty[float]("density", "In kg/m². Assigning it sets the mass.")
-    friction = OptionProperty[float]("friction", "A pair uses the geometric mean of its two.")
+    density = OptionProperty[float]("density", "In kg/m², or in 3D kg/m³. Assigning it sets the mass.")
+    friction = OptionProperty[float]("friction", "A coefficient. A pair uses the geometric mean of its two.")
     restitution = OptionProperty[float]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
     surface_speed = OptionProperty[float](
         "surface_speed", "Of a conveyor, in m/s, clockwise: its top moves towards +x."
@@ -98,11 +98,11 @@ class Body(Handle):
         return bool(self._read("kind") == DYNAMIC and (self._read("disturbed") or not self._read("island")))
 
     def to_world(self, point: Point) -> Vec2:
-        """Where a point of the body's own frame is in the world."""
+        """Where a point of the body's own frame is in the world, in metres."""
         return self.position + checks.vector("point", point).rotated(self.angle)
 
     def to_local(self, point: Point) -> Vec2:
-        """Where a point of the world is in the body's own frame."""
+        """Where a point of the world is in the body's own frame, in metres."""
         return (checks.vector("point", point) - self.position).rotated(-self.angle)
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
@@ -125,7 +125,10 @@ class Body(Handle):
             self.velocity = velocity
 
     def move_to(self, position: Point, *, angle: float | None = None) -> None:
-        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there."""
+        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there.
+
+        `position` is in metres, and `angle` in radians.
+        """
         position = checks.vector("position", position)
         angle = self.angle if angle is None else checks.number("angle", angle, checks.COORDINATE)
         if self._read("kind") != KINEMATIC:
@@ -144,7 +147,7 @@ class Body(Handle):
         wake(self._state, self._index)
 
     def slice(self, a: Point, b: Point) -> "Bodies":
-        """Cut it where the line between two world points passes right through it, and return the pieces.
+        """Cut it where the line between two world points, in metres, passes right through it; return the pieces.
 
         They take its place, its options and its joints. If the line does not part it, there are none, and it stays.
         """
@@ -153,7 +156,7 @@ class Body(Handle):
         return slice_body(self, a, b)
 
     def shatter(self, pieces: int = 6, *, point: Point | None = None) -> "Bodies":
-        """Break it into about so many pieces, which are smaller near a world `point`. Otherwise as `slice`."""
+        """Break it into about so many pieces, which are smaller near a world `point` in metres. Else as `slice`."""
         from sandbox.physics.fracture import shatter_body
 
         return shatter_body(self, pieces, point)

@@ -26,7 +26,7 @@ BLANK = Page(np.zeros(0, Event.dtype), np.zeros((0, 2), np.int64), np.empty((0, 
 
 
 class Touch(NamedTuple):
-    """Two bodies began or ceased to touch."""
+    """Two bodies, `a` and `b`, began or ceased to touch."""
 
     a: Body
     b: Body
@@ -35,13 +35,14 @@ class Touch(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """Two bodies met faster than 0.5 m/s."""
+    """Two bodies, `a` and `b`, met faster than 0.5 m/s."""
 
     a: Body
     b: Body
     point: Vec2
+    """In the world, in metres."""
     normal: Vec2
-    """From a to b."""
+    """A unit vector, from a to b."""
     speed: float
     """At which they closed along the normal, in m/s."""
     impulse: float
@@ -49,12 +50,13 @@ class Hit(NamedTuple):
 
 
 class Break(NamedTuple):
-    """A joint passed its `break_force` or was cut, and has been removed. An end that was the world is None."""
+    """The `joint` from `a` to `b` passed its `break_force` or was cut, and is removed. The world as an end is None."""
 
     a: Body | None
     b: Body | None
     joint: Joint
     force: float
+    """That it carried, in newtons; for a gear, in N·m."""
 
 
 class EventList(Sequence[T]):

@@ -67,9 +67,9 @@ class Drag(Force):
 
 @dataclass(frozen=True)
 class Attractor(Force):
-    """An acceleration of `strength` / distance^`falloff` towards a point, fading within `softening` metres of it.
+    """An acceleration of `strength` / distance^`falloff` m/s² towards `center`, with distances in metres.
 
-    A negative strength repels.
+    It fades within `softening` metres of the centre. A negative strength repels.
     """
 
     center: Point
@@ -83,7 +83,7 @@ class Attractor(Force):
 
 @dataclass(frozen=True)
 class Vortex(Force):
-    """An acceleration counter-clockwise round a point, which peaks at `strength` m/s² at `radius` metres."""
+    """An acceleration counter-clockwise round `center`, which peaks at `strength` m/s² at `radius` metres."""
 
     center: Point
     strength: float
@@ -95,7 +95,7 @@ class Vortex(Force):
 
 @dataclass(frozen=True)
 class Water(Force):
-    """Water below y = `level`, of `density` kg/m², which slows what it displaces at `drag` per second."""
+    """Water below y = `level` metres, of `density` kg/m² (in 3D kg/m³). It slows what floats at `drag` per second."""
 
     level: float = 0.0
     _: KW_ONLY

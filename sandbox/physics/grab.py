@@ -25,7 +25,7 @@ class Grab(Handle):
         return Body(self._state, self._read("body"))
 
     def move_to(self, point: Point) -> None:
-        """Move the target there during the next step."""
+        """Move the target to a world point, in metres, during the next step."""
         self._write("target", checks.vector_in(self._state.dimensions, "point", point))
 
     def turn(self, angle: float) -> None:

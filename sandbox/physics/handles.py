@@ -109,12 +109,17 @@ def within(allowed: checks.Range) -> Callable[[str, Any], float]:
 def only_in_2d(*names: str) -> Callable[[type[T]], type[T]]:
     """Decorates a 3D class, whose methods of these names then say that they are not available."""
 
-    def refuse(name: str, *arguments: Any, **options: Any) -> None:
-        raise TypeError(f"{name} is not available in 3D")
+    def refusal(name: str) -> Callable[..., None]:
+        def refuse(*arguments: Any, **options: Any) -> None:
+            """Not available in 3D: it raises `TypeError`."""
+            raise TypeError(f"{name} is not available in 3D")
+
+        refuse.__name__ = name
+        return refuse
 
     def decorate(kind: type[T]) -> type[T]:
         for name in names:
-            setattr(kind, name, staticmethod(partial(refuse, name)))
+            setattr(kind, name, refusal(name))
         return kind
 
     return decorate

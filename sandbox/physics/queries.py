@@ -31,23 +31,28 @@ class QueryOptions(TypedDict, total=False):
 
 
 class RayHit(NamedTuple):
-    """The first thing that a ray or a moving shape meets."""
+    """The first `body` that a ray or a moving shape meets."""
 
     body: Body
     point: Vec2
+    """In the world, in metres."""
     normal: Vec2
-    """Out of the body."""
+    """A unit vector, out of the body."""
     fraction: float
-    """Of the way from start to end."""
+    """Of the way from start to end, 0 to 1."""
 
 
 class RayHits(NamedTuple):
     """A row for each ray. One that hits nothing has its end as its point, no normal, and a fraction of 1."""
 
     hit: NDArray[np.bool_]
+    """Whether each met anything."""
     points: Floats
+    """In the world, in metres."""
     normals: Floats
+    """Unit vectors, out of the bodies."""
     fractions: Floats
+    """Of the way from start to end, 0 to 1."""
     bodies: Bodies
     """One for each ray that hit, in their order."""
 

@@ -15,7 +15,7 @@ from sandbox.physics.coordinates import joined, vectors_of
 
 
 class Contacts(NamedTuple):
-    """The points at which bodies pushed on each other during the last step, one row a point."""
+    """The points at which bodies `a` and `b` pushed on each other during the last step, one row a point."""
 
     a: Bodies
     b: Bodies
@@ -54,9 +54,8 @@ def anchors_of(state: State, joints: Any, end: str) -> Floats:
 def contacts(state: State) -> Contacts:
     pushing = np.flatnonzero(state.last_contacts.column("impulse") > 0)
     table = state.last_contacts
-    rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[
-        :, 0
-    ]  # Much faster than picking the records themselves.
+    # Picking rows of bytes is much faster than picking records.
+    rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[:, 0]
     if state.dimensions == 3:
         points, normals = state.tables["last_grips"].column("point")[pushing], joined(rows["normal"], rows["span"])
         a, b = (Bodies(state, rows[end].astype(np.intp)) for end in "ab")

@@ -53,7 +53,7 @@ def _load(file: Path, version: tuple[int, int]) -> Image:
 
 @dataclass(frozen=True)
 class Sprite:
-    """A picture that is drawn in place of a body's shapes, and moves and turns with it.
+    """The picture in a `file`, which is drawn in place of a body's shapes, and moves and turns with it.
 
     It is `width` metres wide, and as high as its proportions ask unless `height` is given. `center` is in the
     body's frame. `flip` mirrors it left to right. Without `smooth`, its pixels stay square.

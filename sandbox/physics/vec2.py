@@ -11,7 +11,7 @@ Point: TypeAlias = Sequence[float] | NDArray[Any]
 
 
 class Vec2(NamedTuple):
-    """Two numbers with vector arithmetic. The other operand may be any two numbers."""
+    """Two numbers, `x` and `y`, with vector arithmetic. The other operand may be any two numbers."""
 
     x: float
     y: float

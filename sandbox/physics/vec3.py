@@ -7,7 +7,7 @@ from sandbox.physics.vec2 import Point
 
 
 class Vec3(NamedTuple):
-    """Three numbers with vector arithmetic. The other operand may be any three numbers."""
+    """Three numbers, `x`, `y` and `z`, with vector arithmetic. The other operand may be any three numbers."""
 
     x: float
     y: float

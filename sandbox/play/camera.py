@@ -7,7 +7,7 @@ from sandbox.physics.vec3 import Vec3
 
 
 class Camera:
-    """A request to the view. The user can still pan and zoom, and F comes back to it."""
+    """A request to the view, as `Scene.camera`. The user can still pan and zoom, and F comes back to it."""
 
     __slots__ = ("_bounds", "_dimensions", "_offset", "_region", "_side", "_target")
 
@@ -23,7 +23,7 @@ class Camera:
         self._region = _corners(low, high, self._dimensions)
 
     def look_from(self, direction: Point) -> None:
-        """In 3D: put the eye on this side of what is shown."""
+        """In 3D: put the eye in this direction from what is shown."""
         self._side = checks.direction("direction", direction)
 
     def follow(

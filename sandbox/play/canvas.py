@@ -43,14 +43,14 @@ class Canvas:
         self._add("line", points, checks.number("width", width, checks.Range(0, 200)), color, screen)
 
     def circle(self, center: Point, radius: float, *, color: Color | None = None, screen: bool = False) -> None:
-        """A filled disc."""
+        """A filled disc. `radius` is in metres, or with `screen` in pixels."""
         size = checks.array("radius", radius, None)
         if size.ndim or size < 0:
             raise ValueError(f"radius must be one number, not negative; got {checks.shown(radius)}")
         self._add("circle", self._point("center", center, screen), float(size), color, screen)
 
     def polygon(self, points: ArrayLike, *, color: Color | None = None, screen: bool = False) -> None:
-        """A filled outline, which may be concave."""
+        """A filled outline, which may be concave, through points in metres, or with `screen` in pixels."""
         self._add("polygon", points, 0.0, color, screen)
 
     def text(

@@ -15,13 +15,13 @@ KEYS = ("left", "right", "up", "down", "w", "a", "s", "d", "space", "shift", "z"
 
 
 class Ray(NamedTuple):
-    """A half line. Its direction is a unit vector."""
+    """A half line from `origin`, in metres, along the unit vector `direction`."""
 
     origin: Vec3
     direction: Vec3
 
     def at_height(self, y: float) -> Vec3 | None:
-        """Where it crosses a level plane, if it does."""
+        """Where it crosses the level plane that is `y` metres up, if it does."""
         distance = (y - self.origin.y) / self.direction.y if self.direction.y else -1.0
         return self.origin + self.direction * distance if distance >= 0 else None
 

@@ -100,6 +100,7 @@ def summary(curve: Floats) -> tuple[float, float, float, float]:
 
 
 def plot_names(trials: Iterable[Trial]) -> list[str]:
+    """Those of all the trials, in the order in which they first appear."""
     return list(dict.fromkeys(name for trial in trials for name in trial.plots))
 
 

@@ -4,7 +4,7 @@ from sandbox.physics.world import World
 
 
 class Timer:
-    """From `Scene.after`."""
+    """Counts down simulated seconds. Get one from `Scene.after`."""
 
     __slots__ = ("_end", "_start", "_world")
 

@@ -32,9 +32,9 @@ Ends = tuple[Any, Body, Point | None, Point | None]
 """Two bodies and their anchors."""
 
 
-def rod_fields(length: Any, slack: bool = False) -> Fields:
+def rod_fields(length: Any) -> Fields:
     """For rods of one length, or one each."""
-    return {"kind": ROD, "rest": length, "high": length, "low": -math.inf if slack else length}
+    return {"kind": ROD, "rest": length, "high": length, "low": length}
 
 
 class Rod(Pushing):
@@ -87,12 +87,12 @@ class Pulley(Joint):
 
     @property
     def over_a(self) -> Vec2:
-        """The wheel on a's side, in the world."""
+        """The wheel on a's side, in the world, in metres."""
         return Vec2(*self._read("guide_a"))
 
     @property
     def over_b(self) -> Vec2:
-        """The wheel on b's side, in the world."""
+        """The wheel on b's side, in the world, in metres."""
         return Vec2(*self._read("guide_b"))
 
     @property
@@ -154,9 +154,8 @@ def _range_fields(limits: Point) -> Fields:
 
 def _anchors(ends: Ends) -> tuple[Vec2, Vec2]:
     a, b, anchor_a, anchor_b = ends
-    return vector_of(a.position if anchor_a is None else anchor_a), vector_of(
-        b.position if anchor_b is None else anchor_b
-    )
+    start = vector_of(a.position if anchor_a is None else anchor_a)
+    return start, vector_of(b.position if anchor_b is None else anchor_b)
 
 
 def _distance(ends: Ends) -> float:

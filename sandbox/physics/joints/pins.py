@@ -41,7 +41,7 @@ class Sliding(Sprung, Turning):
 
     @property
     def axis(self) -> Vec2:
-        """The direction of travel now, in the world. It turns with a."""
+        """The direction of travel now, as a unit vector in the world. It turns with a."""
         a = self.a
         return Vec2(*self._read("guide_a")).rotated(a.angle if a else 0.0)
 

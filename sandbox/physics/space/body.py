@@ -35,11 +35,11 @@ class Body3D(Body):
         return float(self._pose["gyration"] * self.mass)
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
-        """Where a point of the body's own frame is in the world."""
+        """Where a point of the body's own frame is in the world, in metres."""
         return self.position + checks.vector3("point", point).rotated(self.orientation)
 
     def to_local(self, point: Point) -> Vec3:  # type: ignore[override]
-        """Where a point of the world is in the body's own frame."""
+        """Where a point of the world is in the body's own frame, in metres."""
         x, y, z, w = self.orientation
         return (checks.vector3("point", point) - self.position).rotated((x, y, z, -w))
 
@@ -69,7 +69,10 @@ class Body3D(Body):
             self.velocity = velocity
 
     def move_to(self, position: Point, *, orientation: Point | None = None) -> None:  # type: ignore[override]
-        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there."""
+        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there.
+
+        `position` is in metres, and `orientation` a quaternion.
+        """
         position, (x, y, z, w) = checks.vector3("position", position), self.orientation
         *axis, share = check_orientations("orientation", self.orientation if orientation is None else orientation, None)
         if self._read("kind") != KINEMATIC:

@@ -17,7 +17,7 @@ NOWHERE = Vec3(0.0, 0.0, 0.0)
 
 @dataclass(frozen=True, repr=False)
 class Sphere(Shape):
-    """A ball. It is the only solid that a dynamic body can be."""
+    """A ball of `radius` metres about `center`. It is the only solid that a dynamic body can be."""
 
     radius: float
     _: KW_ONLY
@@ -30,7 +30,7 @@ class Sphere(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Cuboid(Shape):
-    """A box of this full size along x, y and z."""
+    """A box about `center`, of a full `width`, `height` and `depth` in metres along x, y and z."""
 
     width: float
     height: float
@@ -48,7 +48,7 @@ class Cuboid(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Plane(Shape):
-    """All that lies behind an endless plane through `center`."""
+    """All that lies behind an endless plane through `center`, in metres, which faces along `normal`."""
 
     normal: Point = (0.0, 1.0, 0.0)
     _: KW_ONLY

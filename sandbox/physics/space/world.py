@@ -64,7 +64,10 @@ class World3D(World):
         spin: Point = NOWHERE,
         **options: Unpack[BodyOptions],
     ) -> Body3D:
-        """Add a dynamic `Sphere`, by default of 1000 kg/m³; or a static or kinematic body of any solids."""
+        """Add a dynamic `Sphere`, by default of 1000 kg/m³; or a static or kinematic body of any solids.
+
+        `position` is in metres, `orientation` a quaternion, `velocity` in m/s and `spin` in rad/s.
+        """
         motion = {"position": position, "orientation": orientation, "velocity": velocity, "spin": spin}
         return Body3D(self._state, create_bodies(self._state, shapes, None, motion, options))
 
@@ -79,7 +82,10 @@ class World3D(World):
         scale: ArrayLike = 1.0,
         **options: Unpack[BodyOptions],
     ) -> Bodies:
-        """Add a body of one solid at each position. Every keyword takes one value, or one for each body."""
+        """Add a body of one solid at each position. Every keyword takes one value, or one for each body.
+
+        The units are those of `add_body`. `scale` multiplies the size of the solid.
+        """
         positions = checks.points("positions", positions, size=3)
         motion = {"positions": positions, "orientations": orientations, "velocities": velocities, "spins": spins}
         return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))
@@ -109,7 +115,7 @@ class World3D(World):
         return cloth
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
-        """The first solid between two points. It passes any that it starts inside."""
+        """The first solid between two points, in metres. It passes any that it starts inside."""
         return queries.raycast(self._state, start, end, options)
 
     def at(self, point: Point, *, reach: float = 0.0) -> Bodies:  # type: ignore[override]

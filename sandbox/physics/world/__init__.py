@@ -134,7 +134,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         return float(self._state.settings.column("time")[0])
 
     def step(self) -> None:
-        """Advance by `dt`. If that cannot be done, raise `SimulationError` and change nothing."""
+        """Advance by `dt` seconds. If that cannot be done, raise `SimulationError` and change nothing."""
         step_world(self._state)
 
     def advance(self, seconds: float) -> int:
@@ -172,7 +172,10 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         spin: float = 0.0,
         **options: Unpack[BodyOptions],
     ) -> Body:
-        """Add one body made of any number of shapes, with its origin at `position`."""
+        """Add one body made of any number of shapes, with its origin at `position`.
+
+        That is in metres, `angle` in radians, `velocity` in m/s and `spin` in rad/s. `Body` describes the options.
+        """
         motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
         return Body(self._state, create_bodies(self._state, shapes, None, motion, options))
 
@@ -187,7 +190,10 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         scale: ArrayLike = 1.0,
         **options: Unpack[BodyOptions],
     ) -> Bodies:
-        """Add a body of one shape at each position. Every keyword takes one value, or one for each body."""
+        """Add a body of one shape at each position. Every keyword takes one value, or one for each body.
+
+        The units are those of `add_body`. `scale` multiplies the size of the shape.
+        """
         positions = checks.points("positions", positions)
         motion = {"positions": positions, "angles": angles, "velocities": velocities, "spins": spins}
         return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))

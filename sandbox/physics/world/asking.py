@@ -16,17 +16,20 @@ class Asking(Part):
     __slots__ = ()
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
-        """The first shape between two points. It passes sensors, and any shape that it starts inside."""
+        """The first shape between two points, in metres. It passes sensors, and any shape that it starts inside."""
         return queries.raycast(self._state, start, end, options)
 
     def raycasts(self, starts: ArrayLike, ends: ArrayLike, **options: Unpack[QueryOptions]) -> RayHits:
-        """Many rays at once, as arrays. Either the starts or the ends may be one point for all."""
+        """Many rays at once, as arrays. Either the starts or the ends, in metres, may be one point for all."""
         return queries.raycasts(self._state, starts, ends, options)
 
     def shapecast(
         self, shape: Shape, start: Point, end: Point, *, angle: float = 0.0, **options: Unpack[QueryOptions]
     ) -> RayHit | None:
-        """The first thing that a shape runs into, as its origin moves from one point to another. It passes sensors."""
+        """The first thing that a shape runs into, as its origin moves from one point to another. It passes sensors.
+
+        The points are in metres, and `angle` is in radians.
+        """
         return queries.shapecast(self._state, shape, start, end, angle, options)
 
     def at(self, point: Point, *, reach: float = 0.0, **options: Unpack[QueryOptions]) -> Bodies:
@@ -36,5 +39,5 @@ class Asking(Part):
     def overlapping(
         self, shape: Shape, position: Point = (0, 0), *, angle: float = 0.0, **options: Unpack[QueryOptions]
     ) -> Bodies:
-        """The bodies that a shape would overlap if it were put there, oldest first."""
+        """The bodies that a shape would overlap at `position` in metres, turned by `angle` radians; oldest first."""
         return queries.overlapping(self._state, shape, position, angle, options)

@@ -22,7 +22,7 @@ class Forcing(Part):
         return fields.add_field(self._state, field, region)
 
     def explode(self, point: Point, radius: float, impulse: float | None = None, *, speed: float | None = None) -> None:
-        """Throw things outwards, fading to nothing at `radius`: with `impulse` N·s each, or all alike at `speed`."""
+        """Throw things outwards, fading to nothing at `radius` metres: with `impulse` N·s each, or at `speed` m/s."""
         fields.explode(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
             strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
@@ -37,7 +37,10 @@ class Forcing(Part):
         mass: ArrayLike = 1.0,
         **options: Unpack[SwarmOptions],
     ) -> Swarm:
-        """Add points by the million, which are moved by forces alone. `Swarm` describes the options."""
+        """Add points by the million, which are moved by forces alone. `Swarm` describes the options.
+
+        `positions` are in metres, `velocities` in m/s, and the `mass` of each in kg.
+        """
         load_kernels(parts=["swarm"])
         return add_swarm(self._state, positions, velocities, mass, options)
 

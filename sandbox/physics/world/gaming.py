@@ -15,7 +15,10 @@ class Gaming(Part):
     def add_character(
         self, position: Point = (0, 0), *, size: Point = (0.6, 1.6), **options: Unpack[CharacterOptions]
     ) -> Character:
-        """Add a box of 70 kg that runs and jumps, centred on `position`. `Character` describes its options."""
+        """Add a box of 70 kg that runs and jumps, centred on `position`. `Character` describes its options.
+
+        `position` and `size`, a width and a height, are in metres.
+        """
         return add_character(self._state, position, size, options)
 
     def add_level(self, text: str | Path, legend: Legend, *, tile: float = 1.0, origin: Point = (0, 0)) -> Level:

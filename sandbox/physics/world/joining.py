@@ -15,19 +15,25 @@ class Joining(Part):
     __slots__ = ()
 
     def add_hinge(self, a: Body | None, b: Body, anchor: Point, **options: Unpack[HingeOptions]) -> pins.Hinge:
-        """Pin two bodies together at a world point. In every joint, `a=None` is the world."""
+        """Pin two bodies together at a world point, in metres. `Hinge` describes the options; `a=None` is the world."""
         return pins.add_hinge(self._state, a, b, anchor, options)
 
     def add_weld(
         self, a: Body | None, b: Body, anchor: Point | None = None, **options: Unpack[JointOptions]
     ) -> pins.Weld:
-        """Hold two bodies together as they lie. Its torque is measured at the anchor, by default b's position."""
+        """Hold two bodies together as they lie. Its torque is measured at the anchor, by default b's position.
+
+        The anchor is a world point, in metres. As in every joint, `a=None` is the world.
+        """
         return pins.add_weld(self._state, a, b, anchor, options)
 
     def add_slider(
         self, a: Body | None, b: Body, axis: Point, anchor: Point | None = None, **options: Unpack[SliderOptions]
     ) -> pins.Slider:
-        """Let b move against a only along `axis`, a direction in the world that from now on turns with a."""
+        """Let b move against a only along `axis`, a direction in the world that from now on turns with a.
+
+        The anchor is a world point in metres, by default b's position. `Slider` describes the options.
+        """
         return pins.add_slider(self._state, a, b, axis, anchor, options)
 
     def add_wheel(
@@ -88,7 +94,7 @@ class Joining(Part):
         anchor_b: Point | None = None,
         **options: Unpack[JointOptions],
     ) -> links.Pulley:
-        """Run a taut rope from a, over two world points, to b, which hangs on `ratio` strands of it."""
+        """Run a taut rope from a, over two world points in metres, to b, which hangs on `ratio` strands of it."""
         return links.add_pulley(self._state, (a, b, anchor_a, anchor_b), (over_a, over_b), ratio, options)
 
     @property

@@ -28,7 +28,10 @@ class Weaving(Part):
         velocities: ArrayLike | None = None,
         **options: Unpack[BodyOptions],
     ) -> Particles:
-        """Add discs that do not turn, of 1 kg each unless `mass` says otherwise."""
+        """Add discs that do not turn, of 1 kg each unless `mass` says otherwise. In 3D they are spheres.
+
+        `positions` and `radius` are in metres, and `velocities` in m/s.
+        """
         rows = add_particles(self._state, positions, velocities, radius, options)
         return Particles(self._state, rows)
 
@@ -41,7 +44,10 @@ class Weaving(Part):
         stiffness: ArrayLike | None = None,
         damping: ArrayLike | None = None,
     ) -> Particles:
-        """Link pairs of indices into `particles`: rigidly, or with springs of `stiffness` N/m and `damping` N·s/m."""
+        """Link pairs of indices into `particles`: rigidly, or with springs of `stiffness` N/m and `damping` N·s/m.
+
+        `length` is in metres; by default each link is as long as it lies.
+        """
         return add_links(self._state, particles, pairs, length, stiffness, damping)
 
     def add_rope(
@@ -58,7 +64,7 @@ class Weaving(Part):
         break_force: float | None = None,
         **options: Unpack[BodyOptions],
     ) -> Rope:
-        """Lay a rope along some points. Each end is tied to a body, `"pinned"` in place, or `"free"`.
+        """Lay a rope along some points, in metres. Each end is tied to a body, `"pinned"` in place, or `"free"`.
 
         Spare `length` starts as sag. `mass` is that of the whole rope, by default 0.1 kg a metre.
         It stretches only with a `stiffness` in N/m, and is limp without a `bend` in N·m².
@@ -102,13 +108,16 @@ class Weaving(Part):
         particles: int = 32,
         **options: Unpack[BodyOptions],
     ) -> SoftBody:
-        """A jelly of any shape that has an area. It keeps that area, and wobbles back to its shape at about `hertz`."""
+        """A jelly of any shape that has an area. It keeps that area, and wobbles back to its shape at about `hertz`.
+
+        `position` is in metres, `angle` in radians, `velocity` in m/s, and the `mass` of the whole in kg.
+        """
         pose = {"position": position, "angle": angle, "velocity": velocity}
         feel = {"hertz": hertz, "damping_ratio": damping_ratio, "particles": particles}
         return add_soft_body(self._state, shape, pose, feel, options)
 
     def cut(self, a: Point, b: Point) -> int:
-        """Cut every link, rod and spring that the line from a to b crosses, and return how many that was.
+        """Cut every link, rod and spring that the line from a to b, in metres, crosses, and return how many that was.
 
         Each is a `broken` event of the next step.
         """

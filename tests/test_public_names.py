@@ -1,0 +1,156 @@
+"""The public names are kept for good, so adding or removing one has to be deliberate. Each has a docstring."""
+
+import ast
+import functools
+import inspect
+import itertools
+
+import pytest
+
+import sandbox
+from sandbox.gym import SceneEnv
+from sandbox.physics.events import EventList
+from sandbox.physics.readouts import Contacts
+from sandbox.physics.world import Snapshot
+
+ALSO_REACHED = (Contacts, EventList, SceneEnv, Snapshot)
+"""Not in `sandbox.__all__`, but users are handed them all the same."""
+PUBLIC = {name: getattr(sandbox, name) for name in sandbox.__all__} | {kind.__name__: kind for kind in ALSO_REACHED}
+
+# Each name, with the members that it does not inherit from another public class.
+EXPECTED = """
+Attractor: center falloff softening strength
+Bodies: angles angular_drag apply_force apply_impulse awake collides_with color density drag fixed_rotation friction
+    gravity_scale group kind layer mass one_way orientations positions remove restitution rolling_resistance sensor
+    spins sprite surface_speed tag velocities
+Body: alive angle angular_drag apply_force apply_impulse apply_torque awake collides_with color density drag
+    drop_through fixed_rotation friction gravity_scale group inertia kind layer mass move_to one_way position remove
+    restitution rolling_resistance sensor shapes shatter slice spin sprite surface_speed tag to_local to_world
+    velocity
+Body3D: orientation
+Box: angle center height width
+Break: a b force joint
+Camera: follow frame look_from
+Canvas: circle line polygon size text
+Capsule: a b radius
+Chain: loop points
+Character: air_control coyote_time ground grounded jump jump_buffer jump_height max_slope move run_speed short_jump
+    step_height time_to_apex time_to_speed
+Circle: center radius
+Cloth: bend break_force shear stretch triangles
+Contacts: a b impulses normals points
+Cuboid: center depth height width
+Drag: linear quadratic
+Emitter: alive position radius rate remove spread velocity
+EventList: of
+Events: began broken ended hits
+Field: alive remove
+Gear: ratio
+Grab: alive body move_to release turn
+Hinge: angle damping damping_ratio hertz limits max_torque motor_speed rest stiffness torque
+Hit: a b impulse normal point speed
+Input: cursor held pressed ray released stick
+Joint: a alive anchor_a anchor_b b break_force collide error force remove
+Level: bodies high low points
+Particles: force length pairs pin unpin
+Plane: center normal
+Polygon: points
+Pulley: length over_a over_b ratio
+Ray: at_height direction origin
+RayHit: body fraction normal point
+RayHits: bodies fractions hit normals points
+RemovedError:
+Rod: length limits max_force motor_speed
+Rope: bend break_force stiffness tension
+Runner: end error hints load_recording parted plots poll restart save save_recording scene seek set step steps use
+    values what_if world
+Scene: after build camera draw every has_agent input plot restart rng sound time tune update uses_mouse world
+Scene3D:
+SceneEnv: action_space metadata observation_space render render_mode reset scene spec step
+SceneError: cause file line place
+Segment: a b
+Shape: area color density friction one_way restitution rolling_resistance sensor surface_speed
+SimulationError:
+Slider: axis damping damping_ratio hertz limits max_force motor_speed rest stiffness torque translation
+Snapshot:
+SoftBody: area break_force damping_ratio hertz triangles
+Sphere: center radius
+Spring: damping damping_ratio hertz length limits rest stiffness
+Sprite: center file flip height smooth width
+Swarm: add_emitter add_springs alive color drag emit energy friction gravity_scale integrator lifetime mass
+    mutual_gravity pin positions radius remove restitution softening substeps unpin velocities
+Timer: done left rings
+Touch: a b sensor
+Trial: error plots times values
+Vec2: angle cross dot length normalized rotated x y
+Vec3: cross dot length normalized rotated x y z
+Vortex: center radius strength
+Water: density drag level
+Weld: torque
+Wheel: angle axis damping damping_ratio hertz limits max_torque motor_speed rest stiffness torque translation
+Wind: drag gusts velocity
+World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge add_level add_links add_particles
+    add_pulley add_rod add_rope add_slider add_soft_body add_spring add_swarm add_weld add_wheel advance at bodies
+    contacts cut dt energy events explode fork grab gravity joints overlapping raycast raycasts restore shapecast
+    sleep snapshot state_hash step substeps swarms threads time
+World3D:
+sweep:
+tunable:
+warm_up:
+"""
+
+
+@functools.cache
+def classes_in(module):
+    return {node.name: node for node in ast.parse(inspect.getsource(module)).body if isinstance(node, ast.ClassDef)}
+
+
+def attributes_of(kind):
+    """Those that its body or its `__init__` declares, each with the string that follows it, if one does."""
+    body, found = classes_in(inspect.getmodule(kind))[kind.__name__].body, {}
+    for statements in (body, *(node.body for node in body if getattr(node, "name", "") == "__init__")):
+        for statement, following in itertools.pairwise([*statements, None]):
+            is_noted = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
+            for node in ast.walk(statement) if isinstance(statement, ast.Assign | ast.AnnAssign) else ():
+                if isinstance(getattr(node, "ctx", None), ast.Store):
+                    name = ast.unparse(node) if statements is body else ast.unparse(node).partition("self.")[2]
+                    if name.isidentifier():
+                        found[name] = found.get(name) or is_noted
+    return found
+
+
+@functools.cache
+def members_of(kind):
+    """Whether each public member is documented. Plain data may instead be named in its class's docstring."""
+    members = {}
+    for base in reversed(getattr(kind, "__mro__", ())):
+        if base.__module__.startswith("sandbox."):
+            attributes = attributes_of(base)
+            for name in {*vars(base), *attributes}:
+                member = vars(base).get(name)
+                if inspect.isfunction(member) or (hasattr(member, "__get__") and hasattr(member, "__dict__")):
+                    members[name] = bool(member.__doc__) and member.__doc__ != type(member).__doc__
+                elif isinstance(member, property):
+                    members[name] = bool(member.__doc__)
+                else:
+                    members[name] = attributes.get(name) or f"`{name}`" in (base.__doc__ or "")
+    return {name: is_documented for name, is_documented in members.items() if not name.startswith("_")}
+
+
+def new_members(kind):
+    bases = [base for base in getattr(kind, "__mro__", ())[1:] if base in PUBLIC.values()]
+    return sorted(set(members_of(kind)).difference(*map(members_of, bases)))
+
+
+def test_the_public_names_are_those_listed():
+    entries = (entry.split(":") for entry in EXPECTED.replace("\n    ", " ").strip().splitlines())
+    assert {name: new_members(kind) for name, kind in PUBLIC.items()} == {name: text.split() for name, text in entries}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_it_and_its_members_have_docstrings_of_their_own(name):
+    kind = PUBLIC[name]
+    # A dataclass or a named tuple makes one up, so the source is asked.
+    own = ast.get_docstring(classes_in(inspect.getmodule(kind))[name]) if inspect.isclass(kind) else kind.__doc__
+    assert own
+    assert [member for member, is_documented in members_of(kind).items() if not is_documented] == []
