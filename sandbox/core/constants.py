@@ -1,4 +1,4 @@
-"""Every tuned number of the engine, with its unit and its reason."""
+"""The tuned numbers of the step, with their units and reasons. A few that only one module knows of are in that."""
 
 import math
 
@@ -30,9 +30,6 @@ REUSE_TURN, REUSE_SLIP = 2e-4, 2e-4
 """They are at rest if in a step they turn by fewer radians, and slip by less of the length that they share."""
 SIZE_CLASS_RATIO = 4.0
 """Each level of the grid holds shapes up to this many times the size of those in the level below."""
-MOST_PAIRS = 4_000_000
-"""More overlapping pairs than this, and than `MOST_PAIRS_PER_SHAPE`, are refused before memory runs out."""
-MOST_PAIRS_PER_SHAPE = 40
 
 # Impacts
 
@@ -184,3 +181,9 @@ PATIENCE = 2000
 
 DIVERGED = 1e12
 """m, m/s or rad/s. A value past this, like NaN, fails the step."""
+MOST_PAIRS = 4_000_000
+"""A step in which the bounds of more shapes overlap fails. A pile has about four pairs a body."""
+MOST_CONTACT_BLOCKS = 1_000_000
+"""The same for blocks of eight contacts. In a crowd on one spot the colours run out, and each takes a whole block."""
+MOST_STRAND_PRESSES = 250_000
+"""The same for contacts along links. Each is solved as a joint, and costs many times as much."""

@@ -63,9 +63,8 @@ def sample_field(
 ) -> tuple[WideVec, Lanes]:
     none = where(position.x > 0.0, 0.0, 0.0)
     if field.kind == DRAG:
-        return like(vec(0.0, 0.0), position), length(
-            velocity
-        ) * field.second + field.strength if field.second else none + field.strength
+        quadratic = length(velocity) * field.second if field.second else none
+        return like(vec(0.0, 0.0), position), quadratic + field.strength
     if field.kind == WIND:
         gust = none
         if field.second:

@@ -57,7 +57,7 @@ class Body(Record):
     torque: float
     center: Vec  # of mass, in the body's frame
     mass: float
-    gyration: float  # inertia per unit mass; 0 for a particle, which cannot turn
+    gyration: float  # inertia per unit mass; 0 for a body without shapes, which cannot turn
     drag: float
     angular_drag: float
     gravity_scale: float
@@ -73,7 +73,7 @@ class Body(Record):
     mask: int  # one bit for each layer it collides with
     layer: Int32
     group: Int32
-    family: Int32  # shared by the particles of one rope or cloth, which do not collide with each other
+    family: Int32  # shared by the particles of one rope, cloth or soft body, which pass through each other
     color: Int32
     sensor: bool
     one_way: bool
@@ -129,7 +129,7 @@ class Joint(Record):
     forces: Vec  # along the rows of its first block, in the last substep
     load: float  # N, the size of its mean force over the last step
     collide: bool
-    fabric: bool  # a link of a cloth, which is always iterated
+    fabric: bool  # of a cloth, or of the rim of a soft body
     by_frequency: bool  # `stiffness` and `damping` are hertz and a damping ratio
     motorised: bool  # `motor_speed` was given
     slackens: bool  # a spring that only pulls
@@ -159,7 +159,7 @@ class Joint(Record):
 
 
 class Face(Record):
-    """A triangle of cloth, for drawing."""
+    """A triangle of a cloth or soft body, for drawing and picking, and in 3D for the wind."""
 
     a: Int32
     b: Int32

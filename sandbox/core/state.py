@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
+from sandbox.core.constants import MOST_CONTACT_BLOCKS, MOST_PAIRS, MOST_STRAND_PRESSES
 from sandbox.core.records import (
     STATIC,
     Blob,
@@ -219,3 +220,6 @@ class State(Struct):
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
         self.stopwatch = Stopwatch()
         self.bodies.column("kind")[0] = STATIC
+        # These bound all that can grow with the square of what the tables hold.
+        self.point_blocks.most = self.face_blocks.most = MOST_CONTACT_BLOCKS
+        self.pairs.most, self.strand_presses.most = MOST_PAIRS, MOST_STRAND_PRESSES

@@ -5,6 +5,7 @@ costs one argument and no reference counting.
 """
 
 import ctypes
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
@@ -33,6 +34,10 @@ _STORAGE: dict[Any, np.dtype[Any]] = {
 
 class OutOfRoomError(Exception):
     """A kernel needed more rows than there are. Kernels cannot allocate: see `Struct.retry`."""
+
+
+class TooManyRowsError(Exception):
+    """More rows were needed than `Rows.most` allows."""
 
 
 def is_rows(annotation: Any) -> bool:
@@ -75,6 +80,8 @@ class Rows(Generic[T]):
         self._dtype = storage_of(element)
         self._header = (ctypes.c_int64 * 4)()
         self.address = ctypes.addressof(self._header)
+        self.most = sys.maxsize
+        """It never grows past this, which must be a multiple of `LANES`."""
         self._bytes: NDArray[np.uint8] = np.zeros((0, self._dtype.itemsize), np.uint8)
         self.reserve(64)
 
@@ -111,7 +118,9 @@ class Rows(Generic[T]):
         """Make room for `count` rows, with half as many again to spare."""
         if count <= len(self._bytes):
             return
-        capacity = (count + count // 2 + LANES) // LANES * LANES
+        if count > self.most:
+            raise TooManyRowsError
+        capacity = min((count + count // 2 + LANES) // LANES * LANES, self.most)
         size = capacity * self._dtype.itemsize
         block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One to align it, and one for `load_lanes`.
         start = -block.ctypes.data % CACHE_LINE
@@ -122,9 +131,8 @@ class Rows(Generic[T]):
 
     def grow(self) -> None:
         """Make the room that a kernel asked for, if one did. Small rows grow fast, as each growth costs a retry."""
-        wanted = self._header[WANTED]
-        self.reserve(max(wanted, min(4 * wanted, SMALL_ROWS)))
-        self._header[WANTED] = 0
+        wanted, self._header[WANTED] = self._header[WANTED], 0
+        self.reserve(max(wanted, min(4 * wanted, SMALL_ROWS, self.most)))
 
     def swap(self, other: "Rows[T]") -> None:
         """Exchange contents with rows of the same kind, without copying."""

@@ -13,14 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.physics.errors import suggestion
+from sandbox.physics.limits import MOST_BODIES, MOST_NUMBERS
 from sandbox.physics.vec2 import Vec2
 from sandbox.physics.vec3 import Vec3
 
 Floats: TypeAlias = NDArray[np.float64]
 Color: TypeAlias = str | Collection[float]
 """`"#rrggbb"`, or red, green and blue from 0 to 255."""
-
-MOST_BODIES = 2_000_000
 
 
 class Range(NamedTuple):
@@ -41,6 +40,8 @@ MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kin
 
 def shown(value: object) -> str:
     """A value, short enough for a message."""
+    if isinstance(value, np.ndarray):
+        value = value[(slice(reprlib.aRepr.maxlist + 1),) * value.ndim]
     return reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
 
 
@@ -121,8 +122,20 @@ def direction(name: str, value: Any) -> Vec3:
     return given.normalized()
 
 
+def _size_of(value: Any) -> int:
+    """How many numbers it holds, judging by the first of each row. A range or a broadcast array takes no memory yet."""
+    size = 1
+    for _ in range(3):
+        if not isinstance(value, list | tuple | range) or not value:
+            break
+        size, value = size * len(value), value[0]
+    return size * (value.size if isinstance(value, np.ndarray) else 1)
+
+
 def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     """Numbers in any shape."""
+    if (size := _size_of(value)) > MOST_NUMBERS:
+        raise ValueError(f"{name} can hold at most {MOST_NUMBERS:,} numbers, got {size:,}")
     try:
         given = np.asarray(value)
     except ValueError:
@@ -135,8 +148,10 @@ def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     return given.astype(np.float64, copy=False)
 
 
-def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2) -> Floats:
-    """Any number of points, as an (n, size) array."""
+def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, most: int = MOST_BODIES) -> Floats:
+    """Up to `most` points, as an (n, size) array."""
+    if (isinstance(value, list | tuple | range) or getattr(value, "ndim", 0)) and len(value) > most:
+        raise ValueError(f"{name} can have at most {most:,} rows, got {len(value):,}")
     given = array(name, value, allowed)
     if given.shape != (0,) and (given.ndim != 2 or given.shape[1] != size):
         raise ValueError(f"{name} must have shape (n, {size}), got shape {given.shape}")

@@ -9,11 +9,11 @@ import numpy as np
 from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
-from sandbox.physics.checks import MOST_BODIES, SIZE
+from sandbox.physics.checks import SIZE
 from sandbox.physics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
 from sandbox.physics.joints.options import fields_of
-from sandbox.physics.lifecycle import check_room
+from sandbox.physics.limits import MOST_BODIES, check_room
 from sandbox.physics.particles import check_indices
 
 MASS_PER_SQUARE_METRE = 0.2
@@ -64,11 +64,14 @@ def add_cloth(
     checks.vector("grid", grid, checks.ANY)
     columns = checks.integer("grid columns", grid[0], 2, MOST_BODIES)
     rows = checks.integer("grid rows", grid[1], 2, MOST_BODIES)
-    check_room(state, columns * rows)
+    stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
+    links = 2 * columns * rows - columns - rows
+    braces = 2 * (columns - 1) * (rows - 1) if shear else 0
+    bends = links - columns - rows if bend else 0
+    check_room(state, bodies=columns * rows, joints=links + braces + bends)
     pins = (0, columns - 1) if pins is None else list(pins) if isinstance(pins, set) else pins
     pinned = check_indices("pins", pins, columns * rows).ravel()
     folds = checks.flag("folds", weave["folds"])
-    stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
     thread = {"fabric": True} | fields_of("break_force", weave["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
     radius = (

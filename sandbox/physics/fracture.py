@@ -15,7 +15,8 @@ from sandbox.physics.assembly import bulk_of
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
 from sandbox.physics.checks import MASS, Floats
-from sandbox.physics.lifecycle import check_room, create_bodies
+from sandbox.physics.lifecycle import create_bodies
+from sandbox.physics.limits import check_room
 from sandbox.physics.options import BodyOptions
 from sandbox.physics.outlines import outline_of
 from sandbox.physics.readouts import centers_of_mass
@@ -100,7 +101,8 @@ def _replace(body: Body, parts: Parts, regions: Sequence[Any]) -> Bodies:
         return Bodies(state, np.zeros(0, np.intp))
     masses = np.array([bulk_of(shapes, density).mass for shapes, _ in pieces])
     masses = checks.array("the mass of a piece", masses * body.mass / masses.sum(), MASS)
-    check_room(state, len(pieces))
+    hulls = [hull for shapes, _ in pieces for shape in shapes for hull in shape._hulls]
+    check_room(state, bodies=len(pieces), hulls=len(hulls), vertices=sum(len(hull.vertices) for hull in hulls))
 
     options = {name: getattr(body, name) for name in INHERITED} | {"density": density}
     rows = []

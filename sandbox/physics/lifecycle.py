@@ -11,11 +11,12 @@ from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.assembly import attach, bulk_of, compact_vertices
-from sandbox.physics.checks import MASS, MOST_BODIES, SIZE
+from sandbox.physics.checks import MASS, SIZE
 from sandbox.physics.edits import wake
 from sandbox.physics.errors import suggestion, warn
 from sandbox.physics.journal import note_partings
 from sandbox.physics.labels import keep_tags
+from sandbox.physics.limits import check_room
 from sandbox.physics.options import EVERY_LAYER, OPTIONS, BodyOptions, Extras, new_layers
 from sandbox.physics.shapes import Shape, check_shape
 
@@ -39,7 +40,8 @@ def put_bodies(
     `motion` holds the values of `MOTION`, in order, under the names that the caller knows them by.
     """
     hulls = [hull for shape in shapes for hull in check_shape(shape, state.dimensions)._hulls]
-    check_room(state, count or 1)
+    copies, corners = 1 if count is None else count, sum(len(hull.vertices) for hull in hulls)
+    check_room(state, bodies=copies, hulls=copies * len(hulls), vertices=copies * corners)
     position, angle, velocity, spin = (
         OPTIONS[name].check(*given, count) for name, given in zip(MOTION, motion.items(), strict=True)
     )
@@ -79,11 +81,6 @@ create_bodies = singledispatch(put_bodies)
 """`space.lifecycle` registers the way for 3D, which builds on `put_bodies`."""
 
 
-def check_room(state: State, count: int) -> None:
-    if state.bodies.living_count() + count > MOST_BODIES:
-        raise ValueError(f"a world holds at most {MOST_BODIES:,} bodies; there is no room for {count:,} more")
-
-
 def remove_bodies(state: State, rows: IndexArray) -> None:
     """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
     gone = np.zeros(len(state.bodies), bool)
@@ -97,12 +94,11 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     state.grouped = False
     state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
     remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
-    for table, names in (
-        (state.faces, "abc"),
-        *((owned, ["body"]) for owned in (state.grabs, state.characters, state.sprites)),
-    ):
-        if len(table) > 1:
-            table.remove(np.flatnonzero(np.any([gone[table.column(name)] for name in names], axis=0)))
+    if len(state.faces) > 1:
+        state.faces.remove(np.flatnonzero(np.any([gone[state.faces.column(corner)] for corner in "abc"], axis=0)))
+    for owned in (state.grabs, state.characters, state.sprites):
+        if len(owned) > 1:
+            owned.remove(np.flatnonzero(gone[owned.column("body")]))
     keep_tags(state, np.flatnonzero(gone))
     state.bodies.remove(np.flatnonzero(gone))
     compact_vertices(state)

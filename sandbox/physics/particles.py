@@ -22,6 +22,7 @@ from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
 from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.joints.pins import add_hinge
 from sandbox.physics.lifecycle import create_bodies, remove_joints
+from sandbox.physics.limits import MOST_JOINTS, check_room
 from sandbox.physics.shapes import Circle
 from sandbox.physics.space.shapes import NOWHERE, UPRIGHT, Sphere
 
@@ -35,11 +36,12 @@ class Particles(Bodies):
     __slots__ = ()
 
     def pin(self, index: Any, *, position: ArrayLike | None = None, to: Body | None = None) -> None:
-        """Hold one particle, or several, where they are or at `position`: still, or tied `to` a body."""
+        """Hold one particle, or several, where they are or at `position` in metres: still, or tied `to` a body."""
         rows = np.atleast_1d(self._select(index))
         host = None if to is None else row_of(self._state, "to", to)
         if host in rows:
             raise ValueError(f"a particle cannot be pinned to itself, got {to!r}")
+        check_room(self._state, joints=0 if to is None else len(rows))
         if position is not None:
             Bodies(self._state, rows).positions = position
         self._untie(rows)
@@ -154,7 +156,7 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
         raise TypeError(f"particles must come from add_particles or add_bodies, got {checks.shown(particles)}")
     if particles._state is not state:
         raise ValueError(f"particles belong to another world: {particles!r}")
-    a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs), len(particles))].T
+    a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs, most=MOST_JOINTS), len(particles))].T
     if np.any(a == b):
         raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")
     rigid = stiffness is None and damping is None

@@ -9,11 +9,12 @@ import numpy as np
 from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body, row_of
-from sandbox.physics.checks import MOST_BODIES, SIZE, Floats
+from sandbox.physics.checks import SIZE, Floats
 from sandbox.physics.coordinates import lengths_of
 from sandbox.physics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
 from sandbox.physics.joints.options import fields_of
+from sandbox.physics.limits import MOST_BODIES, MOST_CORNERS, check_room
 
 LINK_LENGTH = 0.2
 """m, unless `segments` is given."""
@@ -71,7 +72,7 @@ def add_rope(
     ends: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Rope:
-    route = checks.points("points", points, size=state.dimensions)
+    route = checks.points("points", points, size=state.dimensions, most=MOST_CORNERS)
     if len(route) < 2:
         raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
     taut = _distances(route)[-1]
@@ -84,11 +85,15 @@ def add_rope(
     link = checks.number("the length of a link (length / segments)", length / segments, SIZE)
     radius = checks.number("radius", make["radius"], SIZE)
     stiffness, bend = check_stiffness("stiffness", make["stiffness"]), check_stiffness("bend", make["bend"])
-    fields = link_fields(link, bend is None and segments <= MOST_SLACK_LINKS, segments, stiffness) | fields_of(
-        "break_force", make["break_force"]
-    )
+    fields = link_fields(link, bend is None and segments <= MOST_SLACK_LINKS, segments, stiffness)
+    fields |= fields_of("break_force", make["break_force"])
     for name, end in ends.items():
-        _ = checks.choice(name, end, ("pinned", "free")) if isinstance(end, str) else row_of(state, name, end)
+        if isinstance(end, str):
+            checks.choice(name, end, ("pinned", "free"))
+        else:
+            row_of(state, name, end)
+    ties = sum(isinstance(end, Body) for end in ends.values())
+    check_room(state, bodies=segments + 1, joints=segments + (segments - 1 if bend else 0) + ties)
 
     curve = _sagging(route, length) if length > taut * (1 + 1e-9) else route
     along = _distances(curve)

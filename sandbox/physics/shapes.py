@@ -12,6 +12,7 @@ import numpy as np
 from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SHARE, SIZE, Color, Floats
 from sandbox.physics.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
+from sandbox.physics.limits import MOST_CHAIN_POINTS, MOST_CORNERS
 from sandbox.physics.polygons import polygon_hulls
 from sandbox.physics.vec2 import Point, Vec2
 
@@ -29,7 +30,11 @@ OVERRIDES: dict[str, Any] = {
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Shape:
-    """What all shapes have in common. Each of these options, unless it is None, overrides that of the body."""
+    """What all shapes have in common. Lengths are in metres, in the body's own frame.
+
+    Each of `density` (kg/m², or kg/m³ for a solid), `friction`, `restitution`, `surface_speed` (m/s),
+    `rolling_resistance`, `sensor`, `one_way` and `color`, unless it is None, overrides that of the body.
+    """
 
     density: float | None = None
     friction: float | None = None
@@ -87,7 +92,7 @@ def check_shape(shape: Any, dimensions: int = 2) -> Shape:
 
 @dataclass(frozen=True, repr=False)
 class Circle(Shape):
-    """A disc."""
+    """A disc of `radius` metres about `center`."""
 
     radius: float
     _: KW_ONLY
@@ -100,7 +105,7 @@ class Circle(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Box(Shape):
-    """A rectangle of this full width and height, turned by `angle` radians about its centre."""
+    """A rectangle of a full `width` and `height` in metres, turned by `angle` radians about its `center`."""
 
     width: float
     height: float
@@ -116,18 +121,18 @@ class Box(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Polygon(Shape):
-    """A polygon through any number of points, in either winding. It may be concave, but must not cross itself."""
+    """A polygon through some `points` in metres, in either winding. It may be concave, but must not cross itself."""
 
     points: Sequence[Point] | Floats
 
     def __post_init__(self) -> None:
-        points = checks.points("Polygon points", self.points)
+        points = checks.points("Polygon points", self.points, most=MOST_CORNERS)
         self._settle(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
 
 
 @dataclass(frozen=True, repr=False)
 class Capsule(Shape):
-    """Everything within `radius` of the line from `a` to `b`."""
+    """Everything within `radius` metres of the line from `a` to `b`."""
 
     a: Point
     b: Point
@@ -143,7 +148,7 @@ class Capsule(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Segment(Shape):
-    """A line with no thickness, solid from both sides. It has no area, so a dynamic body of them needs `mass`."""
+    """A line from `a` to `b` in metres, solid from both sides. It has no area: a dynamic body of them needs `mass`."""
 
     a: Point
     b: Point
@@ -155,14 +160,15 @@ class Segment(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Chain(Shape):
-    """Segments through some points, for terrain; with `loop`, back to the first. Both sides are solid."""
+    """Segments through some `points` in metres, for terrain; with `loop`, back to the first. Both sides are solid."""
 
     points: Sequence[Point] | Floats
     _: KW_ONLY
     loop: bool = False
 
     def __post_init__(self) -> None:
-        points = tuple(Vec2(*point) for point in checks.points("Chain points", self.points).tolist())
+        given = checks.points("Chain points", self.points, most=MOST_CHAIN_POINTS)
+        points = tuple(Vec2(*point) for point in given.tolist())
         loop, route = checks.flag("Chain loop", self.loop), list(points[:1])
         for point in (*points, *points[:loop]):
             if (point - route[-1]).length >= SIZE.low:

@@ -14,6 +14,7 @@ from sandbox.physics.edits import wake
 from sandbox.physics.fabric import Sheet, add_fabric, add_faces
 from sandbox.physics.hulls import cross
 from sandbox.physics.joints.base import create_joints
+from sandbox.physics.limits import check_room
 from sandbox.physics.polygons import triangles_of
 from sandbox.physics.shapes import Shape, check_shape
 
@@ -37,7 +38,7 @@ class SoftBody(Sheet):
 
     @property
     def hertz(self) -> float:
-        """About how fast it wobbles; more is firmer. 0 once it has gone limp."""
+        """About how fast it wobbles, in Hz; more is firmer. 0 once it has gone limp."""
         return float(self._state.blobs.column("hertz")[self._blob()].sum())
 
     @hertz.setter
@@ -77,6 +78,7 @@ def add_soft_body(
     ratio = checks.number("damping_ratio", feel["damping_ratio"], DAMPING_RATIO)
     count = checks.integer("particles", feel["particles"], 8, 2000)
     rest, radius = _rim_of(check_shape(shape), count)
+    check_room(state, joints=len(rest))
     options = {"color": shape.color, **options}
     density = checks.number("density", options.pop("density", shape.density or 1.0), checks.POSITIVE)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sandbox.core.collide.grid import CrowdedError
 from sandbox.core.records import DYNAMIC
 from sandbox.core.state import State
 from sandbox.core.step import step
+from sandbox.jit import TooManyRowsError
 from sandbox.physics.body import Body
 from sandbox.physics.coordinates import add_to, vectors_of
 from sandbox.physics.edits import disturb
@@ -53,8 +53,10 @@ def _step_with_own_forces(state: State) -> None:
 def _step_bodies(state: State) -> None:
     try:
         culprit = step(state)
-    except CrowdedError:
-        raise SimulationError("millions of shapes overlap each other; spread them out, or give them a group") from None
+    except TooManyRowsError:
+        raise SimulationError(
+            "too many shapes overlap, or would along their paths; spread them out, slow them down, or give them a group"
+        ) from None
     if culprit:
         body = Body(state, culprit)
         raise SimulationError(

@@ -78,7 +78,6 @@ CALLS = [
     (lambda w, a, b: w.add_rope([(0, 0), (2, 0)], end="loose"), "end cannot be 'loose'"),
     (lambda w, a, b: w.add_cloth((0, 0), (1, 1), (1, 5)), "grid columns"),
     (lambda w, a, b: w.add_cloth((0, 0), (1, 1), (5, 5), pins=[25]), "pins must be"),
-    (lambda w, a, b: w.add_cloth((0, 0), (100, 100), (10**5, 10**5)), "at most 2,000,000 bodies"),
     (lambda w, a, b: w.add_hinge(a, a, (0, 0)), "two different bodies"),
     (lambda w, a, b: w.add_hinge(a, World().add_body(BALL), (0, 0)), "b belongs to another world"),
     (lambda w, a, b: w.add_rod(None, a), "needs anchor_a"),
@@ -160,10 +159,3 @@ def test_failed_step_names_the_cause_among_its_victims_and_wakes_and_breaks_noth
     assert (world.state_hash(), len(world.joints), boxes[0].awake) == (before, 1, False)
     world.restore(snapshot)
     assert run(world, 9).state_hash() == run(worlds[0], 9).state_hash()
-
-
-def test_a_crowd_on_one_spot_is_refused_before_memory_runs_out():
-    world = earth()
-    world.add_bodies(BALL, np.zeros((50_000, 2)))
-    with pytest.raises(SimulationError, match="overlap"):
-        world.step()

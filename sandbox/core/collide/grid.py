@@ -10,7 +10,7 @@ import math
 
 from sandbox.core.collide.bounds import overlaps, place_shapes
 from sandbox.core.collide.records import Bounds, Level
-from sandbox.core.constants import MOST_PAIRS, MOST_PAIRS_PER_SHAPE, SIZE_CLASS_RATIO
+from sandbox.core.constants import MOST_PAIRS, SIZE_CLASS_RATIO
 from sandbox.core.state import State
 from sandbox.core.vectors import longest_side
 from sandbox.jit import Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
@@ -22,10 +22,6 @@ MOST_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
 NO_CLAN = 1 << 40
-
-
-class CrowdedError(Exception):
-    """So many shapes overlap that listing their pairs would exhaust memory."""
 
 
 @inline
@@ -180,16 +176,9 @@ def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
 
 
 @inline
-def make_room_for_pairs(state: State, count: int) -> None:
-    if count > MOST_PAIRS and count > MOST_PAIRS_PER_SHAPE * len(state.bounds):
-        raise CrowdedError
-    resize(state.pairs, count)
-
-
-@inline
 def pair_with_run(state: State, level: Level, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
     """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
-    make_room_for_pairs(state, count + stop - start)
+    resize(state.pairs, count + stop - start)
     pairs, shape, low, high = state.pairs, entry.shape, entry.low, entry.high
     clan = entry.clan or NO_CLAN
     for place in range(start, stop):
@@ -231,7 +220,7 @@ def pair_between(state: State, searching: Level, searched: Level) -> None:
         resize(state.found, 0)
         search_level(state, searched, entry.low, entry.high)
         count = len(state.pairs)
-        make_room_for_pairs(state, count + len(state.found))
+        resize(state.pairs, count + len(state.found))
         for number, shape in enumerate(state.found):
             pair = state.pairs[count + number]
             pair.a, pair.b = entry.shape, shape
@@ -240,7 +229,8 @@ def pair_between(state: State, searching: Level, searched: Level) -> None:
 @kernel
 def find_pairs(state: State) -> None:
     """List every two shapes whose bounds overlap, unless both are still or they are plainly of one group or family."""
-    resize(state.pairs, 4 * (len(state.bounds) - state.still_bounds))  # A first guess, to spare many small growths.
+    guess = min(4 * (len(state.bounds) - state.still_bounds), MOST_PAIRS)  # It spares many small growths.
+    resize(state.pairs, guess)
     resize(state.pairs, 1)
     for index in range(state.still_levels, len(state.levels)):
         level = state.levels[index]

@@ -50,7 +50,6 @@ def plot_courses(state: State3D) -> None:
 
 @kernel
 def integrate_spins(state: State3D) -> None:
-
     spins, boosts, decays = words(state.spins), words(state.spin_boosts), words(state.spin_decays)
     for index in range(len(spins)):
         spins[index] = (spins[index] + boosts[index]) * decays[index]

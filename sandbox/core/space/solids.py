@@ -40,9 +40,8 @@ def box_of(placement: Placement) -> tuple[Vec3, Vec3]:
     if placement.form == PLANE:
         up, reach = placement.y, vec(ENDLESS, ENDLESS, ENDLESS)
         facing = up * ENDLESS if abs(up.x) + abs(up.y) + abs(up.z) == 1.0 else vec(0.0, 0.0, 0.0)
-        return placement.center - lower_corner(reach + facing, reach), placement.center + lower_corner(
-            reach - facing, reach
-        )
+        behind, ahead = lower_corner(reach + facing, reach), lower_corner(reach - facing, reach)
+        return placement.center - behind, placement.center + ahead
     if placement.form != SPHERE:
         half = placement.half
         reach += sizes(placement.x) * half.x + sizes(placement.y) * half.y + sizes(placement.z) * half.z

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.core.records import EXEMPTION
 from sandbox.core.solve.joints.gauges import error_of
 from sandbox.core.solve.joints.springs import sprung_mass
 from sandbox.core.state import State
@@ -17,6 +18,7 @@ from sandbox.physics.edits import wake
 from sandbox.physics.handles import Handle
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 from sandbox.physics.lifecycle import remove_joints
+from sandbox.physics.limits import check_room
 from sandbox.physics.readouts import anchors_of
 from sandbox.physics.vec2 import Point, Vec2
 
@@ -43,12 +45,12 @@ class Joint(Handle):
 
     @property
     def anchor_a(self) -> Vec2:
-        """Where it holds the first body now, in the world."""
+        """Where it holds the first body now, in the world, in metres."""
         return self._anchor("a")
 
     @property
     def anchor_b(self) -> Vec2:
-        """Where it holds the second body now, in the world."""
+        """Where it holds the second body now, in the world, in metres."""
         return self._anchor("b")
 
     @property
@@ -72,7 +74,7 @@ class Joint(Handle):
 
     @property
     def break_force(self) -> float | None:
-        """It is removed, with a `broken` event, by a step in which its `force` would pass this."""
+        """It is removed, with a `broken` event, by a step in which its `force` would pass so many newtons; or None."""
         return self._finite("break_force")
 
     @break_force.setter
@@ -119,7 +121,7 @@ class Limited(Joint):
 
     @property
     def limits(self) -> tuple[float, float] | None:
-        """The least and the most that the coordinate may be, or None."""
+        """The least and the most that the coordinate may be, in metres or for a hinge radians; or None."""
         low, high = self._read("low"), self._read("high")
         return None if math.isinf(low) and math.isinf(high) else (low, high)
 
@@ -176,7 +178,7 @@ class Sprung(Limited):
 
     @property
     def rest(self) -> float:
-        """The coordinate that the spring pulls towards."""
+        """The coordinate that the spring pulls towards, in metres or for a hinge radians."""
         return float(self._read("rest"))
 
     @rest.setter
@@ -203,7 +205,7 @@ class Sprung(Limited):
 
     @property
     def hertz(self) -> float:
-        """The frequency at which its two bodies, alone and undamped, would bounce."""
+        """The frequency at which its two bodies, alone and undamped, would bounce, in Hz."""
         return self._constants(by_frequency=True)[0]
 
     @hertz.setter
@@ -234,6 +236,8 @@ class Sprung(Limited):
 
 def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) -> Any:
     """Add one joint (`count` is None) or many from checked fields, and return the row or rows."""
+    if fields["kind"] != EXEMPTION:  # Those come with a pin, which must not fail half way.
+        check_room(state, joints=1 if count is None else count)
     rows = state.joints.add() if count is None else state.joints.add_many(count)
     joints = state.joints.array
     for name, value in {**UNLIMITED, "spatial": state.dimensions == 3, **fields}.items():

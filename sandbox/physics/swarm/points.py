@@ -9,8 +9,6 @@ from sandbox.jit import LANES
 from sandbox.physics.checks import Floats
 from sandbox.physics.coordinates import lengths_of
 
-MOST_POINTS = 20_000_000
-
 
 def span_of(swarm: SwarmState) -> slice:
     settings = swarm.settings.array[0]
@@ -30,8 +28,6 @@ def pack(blocks: Any, span: slice, values: Any) -> None:
 
 def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: Any, time: float) -> None:
     living, count = span_of(swarm), len(positions)
-    if living.stop - living.start + count > MOST_POINTS:
-        raise ValueError(f"a swarm holds at most {MOST_POINTS:,} points; give it a lifetime, or emit fewer")
     new = slice(living.stop, living.stop + count)
     swarm.points.extend(max(-(-new.stop // LANES) - len(swarm.points), 0))
     swarm.masses.extend(LANES * len(swarm.points) - len(swarm.masses))
@@ -44,13 +40,13 @@ def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: An
     swarm.batches.array[batch] = (time, count)
 
 
-def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float) -> None:
-    """Births are spread over the step, so that a stream has no bands."""
-    for row in swarm.emitters.living() if len(swarm.emitters) > 1 else ():
-        emitter, settings, living = swarm.emitters.array[row], swarm.settings.array[0], span_of(swarm)
+def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int) -> None:
+    """Births are spread over the step, so that a stream has no bands. There are at most `room` of them."""
+    for row in swarm.emitters.living():
+        emitter, settings = swarm.emitters.array[row], swarm.settings.array[0]
         due, emitter["owed"] = divmod(emitter["owed"] + emitter["rate"] * dt + 1e-9, 1)
-        if count := min(int(due), MOST_POINTS - (living.stop - living.start)):
-            size = swarm.dimensions
+        if count := min(int(due), room):
+            size, room = swarm.dimensions, room - count
             rng = np.random.default_rng([seed, settings["born"]])
             velocities = emitter["velocity"] + emitter["spread"] * rng.standard_normal((count, size))
             offsets = rng.standard_normal((count, size)) if emitter["radius"] else np.ones((1, size))

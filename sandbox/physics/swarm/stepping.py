@@ -14,6 +14,7 @@ from sandbox.jit import LANES
 from sandbox.jit.kernels import F
 from sandbox.physics.errors import SimulationError, warn
 from sandbox.physics.fields import functions_of, own_forces
+from sandbox.physics.limits import MOST_POINTS
 from sandbox.physics.swarm.integrators import INTEGRATORS, Array
 from sandbox.physics.swarm.points import bury, pack, run_emitters, span_of, unpacked
 
@@ -28,6 +29,11 @@ def kernel_for(swarm: SwarmState, kernel: F) -> F:
 
 def swarms_of(state: State) -> list[SwarmState]:
     return list(state.swarms.objects[state.swarms.living()]) if len(state.swarms) > 1 else []
+
+
+def count_points(state: State) -> int:
+    """In all the swarms of a world."""
+    return sum(span.stop - span.start for span in map(span_of, swarms_of(state)))
 
 
 def try_swarm(state: State, swarm: SwarmState) -> bool:
@@ -83,7 +89,8 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
     for left in range(0 if tried else substeps, 0, -1):
         kernel_for(swarm, forces.fly)(state, swarm, time - dt * left / substeps, dt / substeps)
     bury(swarm, time)
-    run_emitters(swarm, swarms_of(state).index(swarm), time, dt)
+    if len(swarm.emitters) > 1:
+        run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MOST_POINTS - count_points(state))
 
 
 def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:

@@ -18,10 +18,11 @@ from sandbox.physics.coordinates import at_rest, lengths_of, vector_of
 from sandbox.physics.errors import suggestion
 from sandbox.physics.fields import RATE
 from sandbox.physics.handles import Handle, Setting, within
+from sandbox.physics.limits import MOST_POINTS, MOST_SWARM_SPRINGS, check_count
 from sandbox.physics.particles import check_indices
 from sandbox.physics.swarm.integrators import INTEGRATORS
 from sandbox.physics.swarm.points import add_points, pack, span_of, unpacked
-from sandbox.physics.swarm.stepping import warn_if_too_stiff
+from sandbox.physics.swarm.stepping import count_points, warn_if_too_stiff
 from sandbox.physics.vec2 import Point, Vec2
 
 
@@ -63,7 +64,7 @@ class Emitter(Handle):
     velocity = Setting[Vec2](checks.any_vector, "In m/s.", vector_of)
     rate = Setting[float](within(checks.Range(0, 1e8)), "Points a second.")
     spread = Setting[float](within(RATE), "The standard deviation of their velocities, in m/s.")
-    radius = Setting[float](within(RATE), "Of the disc in which they are born, in metres.")
+    radius = Setting[float](within(RATE), "Of the disc, or in 3D the ball, in which they are born, in metres.")
     _swarm: "Swarm"
 
     @property
@@ -95,10 +96,10 @@ class Swarm(Handle):
         list(INTEGRATORS).__getitem__,
     )
     substeps = Setting[int](partial(checks.integer, low=1, high=10_000), "Its own, in each step of the world.", int)
-    drag = Setting[float](within(RATE), "In 1/s.")
+    drag = Setting[float](within(RATE), "The rate at which its points lose speed, in 1/s.")
     gravity_scale = Setting[float](within(COORDINATE), "How much of the world's gravity it feels.")
-    restitution = Setting[float](within(SHARE), "Against a shape, the larger of the two counts.")
-    friction = Setting[float](within(RATE), "Against a shape, the geometric mean counts.")
+    restitution = Setting[float](within(SHARE), "Bounciness, 0 to 1. Against a shape, the larger of the two counts.")
+    friction = Setting[float](within(RATE), "A coefficient. Against a shape, the geometric mean counts.")
     mutual_gravity = Setting[float](within(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²).")
     softening = Setting[float](within(SIZE), "The distance within which that pull fades, in metres.")
     lifetime = Setting[float | None](
@@ -116,7 +117,7 @@ class Swarm(Handle):
 
     @property
     def positions(self) -> Floats:
-        """Shape (n, 2), in metres, oldest first."""
+        """In metres, oldest first; shape (n, 2), or in 3D (n, 3)."""
         return checks.read_only(unpacked(self._data, self._data.points.column("position")))
 
     @positions.setter
@@ -129,7 +130,7 @@ class Swarm(Handle):
 
     @property
     def velocities(self) -> Floats:
-        """Shape (n, 2), in m/s."""
+        """In m/s; shape (n, 2), or in 3D (n, 3)."""
         return checks.read_only(unpacked(self._data, self._data.points.column("velocity")))
 
     @velocities.setter
@@ -178,11 +179,16 @@ class Swarm(Handle):
     def add_springs(
         self, pairs: ArrayLike, stiffness: ArrayLike, *, length: ArrayLike | None = None, damping: ArrayLike = 0.0
     ) -> None:
-        """Hooke springs of `stiffness` N/m and `damping` N·s/m between pairs of indices, by default relaxed."""
+        """Hooke springs of `stiffness` N/m and `damping` N·s/m between pairs of indices, by default relaxed.
+
+        `length` is in metres.
+        """
         data = self._data
         if self.lifetime is not None:
             raise ValueError("a swarm whose points have a lifetime cannot have springs")
-        a, b = (check_indices("pairs", checks.points("pairs", pairs), len(self)) % max(len(self), 1)).T
+        pairs = checks.points("pairs", pairs, most=MOST_SWARM_SPRINGS)
+        check_count("springs", len(data.springs) - 1, len(pairs), MOST_SWARM_SPRINGS, "a swarm")
+        a, b = (check_indices("pairs", pairs, len(self)) % max(len(self), 1)).T
         if np.any(a == b):
             raise ValueError(f"pairs[{np.argmax(a == b)}] links a point to itself")
         length = lengths_of(self.positions[b] - self.positions[a]) if length is None else length
@@ -195,14 +201,16 @@ class Swarm(Handle):
         warn_if_too_stiff(data, float(self._state.settings.column("dt")[0]))
 
     def emit(self, positions: ArrayLike, *, velocities: ArrayLike | None = None) -> None:
-        """Add points now."""
-        time = float(self._state.settings.column("time")[0])
-        add_points(self._data, *_checked(self._state, positions, velocities), self._row()["mass"], time)
+        """Add points now, at `positions` in metres and with `velocities` in m/s."""
+        data, time = self._data, float(self._state.settings.column("time")[0])
+        points, velocities = _checked(self._state, positions, velocities)
+        if len(points):
+            add_points(data, points, velocities, self._row()["mass"], time)
 
     def add_emitter(
         self, position: Point, rate: float, *, velocity: Point | None = None, spread: float = 0.0, radius: float = 0.0
     ) -> Emitter:
-        """Add `rate` points a second from now on."""
+        """From now on add `rate` points a second within `radius` metres of `position`, at `velocity` ± `spread` m/s."""
         given = {
             "position": position,
             "rate": rate,
@@ -248,7 +256,8 @@ def new_swarm(state: State) -> SwarmState:
 
 
 def _checked(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
-    points = checks.points("positions", positions, size=state.dimensions)
+    points = checks.points("positions", positions, size=state.dimensions, most=MOST_POINTS)
+    check_count("points of swarms", count_points(state), len(points), MOST_POINTS)
     return points, checks.vectors_for("velocities", at_rest(state, velocities), len(points), size=state.dimensions)
 
 
