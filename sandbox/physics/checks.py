@@ -150,7 +150,8 @@ def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
 
 def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, most: int = MOST_BODIES) -> Floats:
     """Up to `most` points, as an (n, size) array."""
-    if (isinstance(value, list | tuple | range) or getattr(value, "ndim", 0)) and len(value) > most:
+    has_rows = isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    if has_rows and len(value) > most:
         raise ValueError(f"{name} can have at most {most:,} rows, got {len(value):,}")
     given = array(name, value, allowed)
     if given.shape != (0,) and (given.ndim != 2 or given.shape[1] != size):

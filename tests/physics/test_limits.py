@@ -42,7 +42,7 @@ def assert_refused(world, call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(world)
     assert world.state_hash() == before
-    assert run(world, 1).bodies[-1].velocity.y < 0
+    assert run(world, 1).swarms[-1].velocities[0, 1] == pytest.approx(-9.81 / 60)
 
 
 ROWS, NUMBERS = "at most 2,000,000 rows, got 1,000,000,000", "at most 60,000,000 numbers"
@@ -128,7 +128,7 @@ def assert_step_is_refused(world):
     assert world.state_hash() == before
     world.bodies.remove()
     world.add_body(ball(world))
-    assert run(world, 1).bodies[-1].velocity.y < 0
+    assert run(world, 1).bodies[0].velocity.y < 0
 
 
 @WORLDS
