@@ -138,6 +138,13 @@ def test_a_crowd_on_one_spot_is_refused(kind):
     assert_step_is_refused(world)
 
 
+def test_a_crowd_of_one_group_is_refused_once_it_has_to_be_searched():
+    world = World()
+    world.add_particles(spot(world, 50_000), group=1)
+    run(world, 1).add_particles([(9, 0)])
+    assert_step_is_refused(world)
+
+
 @WORLDS
 def test_a_crowd_whose_pairs_fit_but_whose_contacts_do_not_is_refused(kind):
     world = kind()

@@ -10,10 +10,10 @@ import math
 
 from sandbox.core.collide.bounds import overlaps, place_shapes
 from sandbox.core.collide.records import Bounds, Level
-from sandbox.core.constants import MOST_PAIRS, SIZE_CLASS_RATIO
+from sandbox.core.constants import MOST_CELL_MATES, MOST_PAIRS, SIZE_CLASS_RATIO
 from sandbox.core.state import State
 from sandbox.core.vectors import longest_side
-from sandbox.jit import Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
+from sandbox.jit import TooManyRowsError, Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
 LAYER = 40_507
@@ -200,10 +200,13 @@ def pair_with_row(state: State, level: Level, entry: Bounds, rows: int, count: i
 @kernel
 def pair_within(state: State, level: Level) -> None:
     """Pair each shape with those after it in its own cell and the next, the three above, and in 3D the nine behind."""
-    count = len(state.pairs)
+    count, mates = len(state.pairs), 0
     for place in range(level.count):
         entry = state.entries[level.first + place]
         _, stop = run_of(state, level, entry.key, entry.key + 1)
+        mates += stop - place
+        if mates > MOST_CELL_MATES:
+            raise TooManyRowsError
         count = pair_with_run(state, level, entry, entry.row, place + 1, stop, count)
         count = pair_with_row(state, level, entry, 1, count)
         for rows in range(LAYER - 1, LAYER + 2 if is_3d(entry.low) else 0):
