@@ -56,7 +56,7 @@ class Notices:
             lines += [("Watching a replay. A click or a key takes over.", "accent")] * stage.watching
         elif runner._what_if:
             lines.append(
-                ("What if: change a value or the code, and it replays from the mark. Enter shows it.", "accent")
+                ("What if: change a value or the code, and the same inputs are replayed. Enter shows it.", "accent")
             )
         elif runner.steps < runner.end:
             lines.append(("Rewound. P plays on from here, and Enter shows what happened next.", "accent"))

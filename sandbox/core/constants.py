@@ -181,11 +181,13 @@ PATIENCE = 2000
 
 DIVERGED = 1e12
 """m, m/s or rad/s. A value past this, like NaN, fails the step."""
+FREE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
+"""Looks at pairs that a step may take to follow fast shapes. A million take about a tenth of a second."""
 MOST_PAIRS = 4_000_000
 """A step in which the bounds of more shapes overlap fails. A pile has about four pairs a body."""
 MOST_CELL_MATES = 100_000_000
 """The same for pairs that share a cell of the grid. A crowd of one group lists none, but each is still looked at."""
-MOST_CONTACT_BLOCKS = 1_000_000
-"""The same for blocks of eight contacts. In a crowd on one spot the colours run out, and each takes a whole block."""
+SPARE_CONTACT_BLOCKS = 150_000
+"""The same for blocks of eight contacts, beyond two for each shape. In a crowd on one spot, they are mostly empty."""
 MOST_STRAND_PRESSES = 250_000
 """The same for contacts along links. Each is solved as a joint, and costs many times as much."""

@@ -149,7 +149,8 @@ class Joint(Record):
     motor_speed: float
     strength: float  # the motor's; infinite unless it was given
     break_force: float
-    paying_out: float  # m/s: a slack link's `high` has just been raised, and is reached over the next step
+    paying_out: Float32  # m/s at which its length has just been changed, if that took one step
+    paid_out: Float32  # the same, a step ago
     rest_angle: float
     more_forces: Vec  # along the rows of its second block
     torque: float  # N m on b, the mean over the last step

@@ -1,9 +1,9 @@
 """Everything a kernel can reach, behind one pointer."""
 
-from typing import ClassVar
+from typing import ClassVar, NoReturn
 
 from sandbox.core.collide.records import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
-from sandbox.core.constants import MOST_CONTACT_BLOCKS, MOST_PAIRS, MOST_STRAND_PRESSES
+from sandbox.core.constants import MOST_PAIRS, MOST_STRAND_PRESSES, SPARE_CONTACT_BLOCKS
 from sandbox.core.records import (
     STATIC,
     Blob,
@@ -45,7 +45,7 @@ from sandbox.core.solve.records import (
 )
 from sandbox.core.stopwatch import Stopwatch
 from sandbox.core.table import Table
-from sandbox.jit import Int8, Int32, Rows, Struct
+from sandbox.jit import LANES, Int8, Int32, Rows, Struct
 
 
 class State(Struct):
@@ -76,6 +76,7 @@ class State(Struct):
     h: float  # the length of a substep
     substeps: int
     time_left: float
+    effort: int  # see `collide.effort`
     biased: bool  # the pass that is being shared out
 
     # Threads
@@ -220,6 +221,12 @@ class State(Struct):
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
         self.stopwatch = Stopwatch()
         self.bodies.column("kind")[0] = STATIC
-        # These bound all that can grow with the square of what the tables hold.
-        self.point_blocks.most = self.face_blocks.most = MOST_CONTACT_BLOCKS
         self.pairs.most, self.strand_presses.most = MOST_PAIRS, MOST_STRAND_PRESSES
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a world and its snapshots live only in memory; to keep one, save a recording or an export")
+
+    def set_limits(self) -> None:
+        """With the two above, these bound all that can grow with the square of what the tables hold."""
+        for name in self.all_rows.keys() & {"point_blocks", "face_blocks", "sphere_blocks"}:
+            self.all_rows[name].most = SPARE_CONTACT_BLOCKS + LANES * (len(self.shapes) // 4)

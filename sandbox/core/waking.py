@@ -13,7 +13,7 @@ from sandbox.jit import inline, kernel, resize
 @kernel
 def start_afresh(state: State) -> None:
     """Forget what an earlier step, or a try at this one, woke and broke."""
-    state.surveyed = False
+    state.surveyed, state.effort = False, 0
     if state.any_roused:
         state.any_roused = state.sorted = False
         resize(state.roused, 0)

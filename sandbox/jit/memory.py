@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 CACHE_LINE = 64
 SMALL_ROWS = 16_384
+LEAP_BYTES = 2**24
 DATA, COUNT, CAPACITY, WANTED = range(4)
 """The words of the header through which kernels find a `Rows`."""
 
@@ -129,10 +130,17 @@ class Rows(Generic[T]):
         self._adopt(grown, np.frombuffer(grown.data, self._dtype))
         self._header[DATA], self._header[CAPACITY] = grown.ctypes.data, capacity
 
-    def grow(self) -> None:
-        """Make the room that a kernel asked for, if one did. Small rows grow fast, as each growth costs a retry."""
+    def grow(self, is_again: bool) -> bool:
+        """Make the room that a kernel asked for, and return whether one did.
+
+        Each growth costs a retry, so rows grow fast while they are small, or if the last growth was not enough.
+        """
         wanted, self._header[WANTED] = self._header[WANTED], 0
-        self.reserve(max(wanted, min(4 * wanted, SMALL_ROWS, self.most)))
+        ample = (
+            min(16 * wanted, wanted + LEAP_BYTES // self._dtype.itemsize) if is_again else min(4 * wanted, SMALL_ROWS)
+        )
+        self.reserve(max(wanted, min(ample, self.most)))
+        return wanted > 0
 
     def swap(self, other: "Rows[T]") -> None:
         """Exchange contents with rows of the same kind, without copying."""
@@ -168,12 +176,16 @@ class Struct(Record):
 
     def retry(self, action: Any, *arguments: Any) -> Any:
         """Call `action(*arguments)`, growing rows and starting it again for as long as it runs out of room."""
+        grown: tuple[str, ...] = ()
         while True:
             try:
                 return action(*arguments)
             except OutOfRoomError:
-                for rows in self.all_rows.values():
-                    rows.grow()
+                self.set_limits()
+                grown += tuple(name for name, rows in self.all_rows.items() if rows.grow(name in grown))
+
+    def set_limits(self) -> None:
+        """Called before rows grow, to bring their `most` up to date."""
 
 
 def _struct_field(name: str) -> property:

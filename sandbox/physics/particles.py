@@ -105,8 +105,7 @@ class Particles(Bodies):
         if abs(scale - 1) > 1e-12:
             rods = links[joints.column("kind")[links] == ROD]
             checks.array("the length of a link", joints.column("rest")[rods] * scale, SIZE)
-            slack = rods[np.isinf(joints.column("low")[rods])]
-            pay_out(self._state, slack, joints.column("high")[slack] * (scale - 1))
+            pay_out(self._state, rods, joints.column("high")[rods] * (scale - 1))
             for name in ("rest", "low", "high"):
                 joints.column(name)[links] *= scale
             self._rescale(scale)

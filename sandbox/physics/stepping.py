@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from sandbox.core.collide.effort import OverworkedError
 from sandbox.core.records import DYNAMIC
 from sandbox.core.state import State
 from sandbox.core.step import step
 from sandbox.jit import TooManyRowsError
 from sandbox.physics.body import Body
-from sandbox.physics.coordinates import add_to, vectors_of
+from sandbox.physics.coordinates import add_to, lengths_of, vectors_of
 from sandbox.physics.edits import disturb
 from sandbox.physics.errors import SimulationError
 from sandbox.physics.events import close_step
@@ -56,6 +57,15 @@ def _step_bodies(state: State) -> None:
     except TooManyRowsError:
         raise SimulationError(
             "too many shapes overlap, or would along their paths; spread them out, slow them down, or give them a group"
+        ) from None
+    except OverworkedError:
+        bodies = state.bodies
+        speeds = lengths_of(vectors_of(state, "velocity", slice(None)))
+        if state.dimensions == 2:
+            speeds += np.abs(bodies.column("spin")) * bodies.column("extent")
+        raise SimulationError(
+            "too many shapes cross each other's paths in one step; slow them down, or shorten dt. "
+            f"The fastest is {Body(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
         ) from None
     if culprit:
         body = Body(state, culprit)

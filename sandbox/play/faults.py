@@ -8,7 +8,7 @@ SCENE_FAULTS = (Exception, SystemExit)
 
 
 class SceneError(Exception):
-    """What is wrong with a scene or its tuning file. `file` and `line` are None where unknown."""
+    """What is wrong with a scene or its tuning file: its `cause` in words, and a `file` and `line`, or None."""
 
     def __init__(self, cause: str, file: Path | None = None, line: int | None = None) -> None:
         super().__init__(cause, file, line)

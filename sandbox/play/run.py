@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.body import Body
+from sandbox.physics.errors import warn
 from sandbox.physics.grab import Grab
 from sandbox.play.camera import Camera
 from sandbox.play.canvas import Canvas
@@ -49,7 +50,11 @@ class Run:
             setattr(self.world, name.removeprefix(WORLD_PREFIX), self.own_settings[name])
         self.values = self.scene._values = values
         self._impose_settings()
+        before, is_first = dict(self.own_settings), not self._tune_reads
         self._tune_reads |= self._call(self.scene.tune)
+        for name in sorted(before.keys() & values.keys()):
+            if not is_first and before[name] != self.own_settings[name]:
+                warn(f"tune() changes {name}, but the value from the panel, the tuning file or --set wins over that")
 
     def aim(self, given: Input) -> tuple[Body, Any] | None:
         """The body that this input would take hold of, and where."""

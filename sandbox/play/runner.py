@@ -145,6 +145,7 @@ class Runner(Transport):
             self._is_playback = True
             self._suspects = ["the scene has been edited since"] * (recording.source != self._source_hash())
             self._suspects += [f"it was made by version {recording.engine}"] * (recording.engine != engine_version())
+            self._wanted = replace(self._wanted, error=None)  # The tuning file has no part in it.
             self._show_values()
 
     def _source_hash(self) -> str:
@@ -188,6 +189,8 @@ class Runner(Transport):
         self._wanted, timeline = tuning, self._timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
         restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
+        if self._what_if and "world.dt" in changes:
+            self._hint("inputs are replayed step by step, so at another step rate they come at other times")
         is_alike = dimensions_of(self._kind) == self.world._state.dimensions
         if restart and self._what_if and is_alike and not timeline.log.first:
             self._start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)

@@ -66,8 +66,9 @@ class Tunable:
             top, slash, bottom = value.strip().removesuffix(self.unit).replace("\N{MINUS SIGN}", "-").partition("/")
             return float(top) / float(bottom) if slash else float(top)
         except (ValueError, ZeroDivisionError):
+            unit = f", in {self.unit}" if self.unit else ""
             advice = f"; {COMMA_ADVICE}" if re.search(r"\d[,\s']\d", value) else ""
-            raise ValueError(f"{self.name} must be a number, got {value!r}{advice}") from None
+            raise ValueError(f"{self.name} must be a number{unit}, got {value!r}{advice}") from None
 
     def _choice(self, value: Any) -> Any:
         words = [str(choice).lower() for choice in self.choices]

@@ -7,13 +7,12 @@ from typing import Any
 
 import platformdirs
 
-from sandbox.physics import checks
 from sandbox.physics.errors import suggestion
 from sandbox.play import resources
 from sandbox.play.catalog import in_its_case, is_bundled
 from sandbox.play.faults import SceneError
 from sandbox.play.scene import Scene, dimensions_of, tunables_of
-from sandbox.play.tunables import WORLD_PREFIX, WORLD_SETTINGS, Tunable
+from sandbox.play.tunables import COMMA_ADVICE, WORLD_PREFIX, WORLD_SETTINGS, Tunable
 from sandbox.play.tuning_file import TuningFile
 from sandbox.play.watch import Watch, read_or_none
 
@@ -42,7 +41,9 @@ class Tuning:
         if name not in known:
             raise ValueError(f'no tunable "{name}"{self._advice(name)}')
         checked = known[name].check(value)
-        return checks.vector(name, checked) if isinstance(checked, tuple) and self.dimensions == 2 else checked
+        if isinstance(checked, tuple) and len(checked) > self.dimensions:
+            raise ValueError(f"{name} must be two numbers, got three; {COMMA_ADVICE}")
+        return checked
 
     def accepts(self, name: str, value: Any) -> bool:
         return bool(self.checked({name: value}))
@@ -95,7 +96,8 @@ class Tuning:
             return "; it belongs to the scene, above [world]"
         if WORLD_PREFIX + name in WORLD_SETTINGS:
             return f'; did you mean "{WORLD_PREFIX}{name}"? In a file it goes under [world]'
-        return suggestion(name, [*self.tunables, *WORLD_SETTINGS])
+        advice = suggestion(name, [*self.tunables, *WORLD_SETTINGS])
+        return advice if advice.endswith("?") else f"; remove it{advice.replace(';', ', or')}"
 
 
 class TuningSource:

@@ -17,6 +17,12 @@ from sandbox.play.tunables import COMMA_ADVICE
 _BARE_VALUE = re.compile(r"""([^#=]+=\s*)([^\s#"'\[{][^#']*?)(\s*(?:#.*)?)""")
 _DECIMAL_COMMA = re.compile(r"""[^#=]+=\s*(["']?[-+]?\d+,\d+["']?\s*(#|$)|(?=[^#]*\d,\d)[^#]*\d, )""")
 """As in `-9,81` or `[0, -9,81]`, either of which would pass for a vector."""
+_ADVICE = {
+    "already exists": "keep one",
+    "Invalid key": "a name has _ in place of spaces, and a comment starts with #",
+    "": "a line holds name = value, a # comment or [world], and every bracket and quote is closed",
+}
+"""By a word of tomlkit's message."""
 
 
 class TuningFile:
@@ -43,7 +49,7 @@ class TuningFile:
             if _DECIMAL_COMMA.match(line):
                 raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
         if cause := _mistake_in(self._lines):
-            advice = "keep one" if "exists" in cause else "a line holds name = value, a # comment or [world]"
+            advice = next(advice for word, advice in _ADVICE.items() if word in cause)
             raise SceneError(f"{cause}; {advice}", file, self._first_mistake(cause))
         self._document = tomlkit.parse("\n".join(self._lines))
 

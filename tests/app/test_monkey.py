@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 import pytest
 
+from sandbox import SimulationError
 from sandbox.app.controls import SCENE_KEYS
 from sandbox.app.hand import TOOLS
 from sandbox.app.player import KEYS
@@ -43,6 +44,7 @@ class Monkey:
     def __init__(self, driver, scene):
         self.driver, self.scene, self.source = driver, scene, scene.read_text(encoding="utf-8")
         self.rng = random.Random(f"{scene.stem} {SEED}")
+        self.typed = set()
 
     def move(self):
         weights = {self.click: 5, self.drag: 7, self.press: 7, self.hold: 2, self.type: 3, self.wheel: 2}
@@ -92,7 +94,8 @@ class Monkey:
 
     def type(self):
         self.stroke(self.label(lambda text, at: self.in_panel(text, at) and text[-1:].isdigit()) - (3, 0))
-        self.driver.frames().type(self.rng.choice(WORDS)).key(pygame.K_RETURN)
+        self.typed.add(word := self.rng.choice(WORDS))
+        self.driver.frames().type(word).key(pygame.K_RETURN)
 
     def press(self):
         if self.rng.random() < 0.05:
@@ -146,6 +149,9 @@ def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch):
             driver.app._chosen = scene
             driver.frames()
         world, error = driver.runner.world, driver.runner.error
-        assert error is None or "the monkey" in str(error), error.__cause__
+        if error and "the monkey" not in str(error):  # Only a speed or a force of a billion may stop the world.
+            assert (type(error.__cause__), "1e9" in monkey.typed) == (SimulationError, True), error
+            monkey.typed.clear()
+            driver.runner.restart()
         assert np.isfinite([world.bodies.positions, world.bodies.velocities]).all()
         assert all(np.isfinite(swarm.positions).all() for swarm in world.swarms)

@@ -27,6 +27,42 @@ def test_winch_lifts_and_lowers_its_load():
     assert rope.tension == pytest.approx(10.05 * G, rel=0.01)
 
 
+def hoist(world, kind, lift):
+    if kind == "rod":
+        return world.add_rod(None, lift, anchor_a=(0, 30))
+    if kind == "pulley":
+        post = world.add_body(position=(5, 0), kind="static")
+        return world.add_pulley(lift, post, (0, 30), (5, 30))
+    return world.add_rope([(0, 30), (0, 3)], end=lift, bend=1.0 if kind == "stiff rope" else None)
+
+
+@pytest.mark.parametrize("kind", ["rope", "stiff rope", "rod", "pulley"])
+def test_a_steady_winch_carries_what_rides_on_its_load_and_one_change_of_length_flings_nothing(kind):
+    world = earth()
+    lift = world.add_body(Box(3, 0.3), mass=200, fixed_rotation=True)
+    winch, crate = hoist(world, kind, lift), world.add_body(Box(0.5, 0.5), position=(1, 0.4), mass=10)
+    for _ in range(180):
+        winch.length -= 2 * world.dt
+        world.step()
+    assert (lift.velocity.y, crate.velocity.y, lift.position.y) == pytest.approx((2, 2, 6), abs=0.02)
+    assert crate.position.y - lift.position.y == pytest.approx(0.4, abs=0.005)
+    crate.remove()
+    run(world, 120)
+    winch.length -= 0.2
+    assert max(run(world, 1).bodies[0].position.y for _ in range(40)) == pytest.approx(6.2, abs=0.02)
+
+
+def test_a_towed_wheel_rolls():
+    world = earth()
+    world.add_body(Box(99, 1), position=(0, -0.5), kind="static")
+    wheel = world.add_body(Circle(0.5), position=(10, 0.5), mass=20, rolling_resistance=0.05)
+    tow = world.add_rod(None, wheel, anchor_a=(0, 0.5), limits=(0, 10))
+    for _ in range(180):
+        tow.length -= world.dt
+        world.step()
+    assert (wheel.velocity.x, wheel.spin) == pytest.approx((-1, 2), abs=0.02)
+
+
 @pytest.mark.parametrize("segments", [4, 60])
 def test_elastic_rope_stretches_by_its_stiffness_and_never_pushes(segments):
     world = earth()

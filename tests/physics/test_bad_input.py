@@ -1,6 +1,7 @@
 """Bad input names its cause, and leaves the world as it was."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -159,3 +160,26 @@ def test_failed_step_names_the_cause_among_its_victims_and_wakes_and_breaks_noth
     assert (world.state_hash(), len(world.joints), boxes[0].awake) == (before, 1, False)
     world.restore(snapshot)
     assert run(world, 9).state_hash() == run(worlds[0], 9).state_hash()
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("angular_velocity", "spin"), ("elasticity", "restitution")])
+def test_a_word_from_another_engine_leads_to_ours(theirs, ours):
+    with pytest.raises(TypeError, match=f'did you mean "{ours}"'):
+        World().add_body(Circle(1), **{theirs: 1})
+    with pytest.raises(AttributeError, match=f'did you mean "{ours}"'):
+        setattr(World().add_body(Circle(1)), theirs, 1)
+
+
+def test_pickling_says_how_else_to_keep_a_world():
+    for thing in (World(), World().snapshot()):
+        with pytest.raises(TypeError, match="save a recording"):
+            pickle.dumps(thing)
+
+
+def test_a_springs_rest_is_its_length_and_is_checked_alike():
+    world = World()
+    spring = world.add_spring(None, world.add_body(Circle(1)), anchor_a=(0, 2))
+    spring.rest = 3
+    with pytest.raises(ValueError, match="at least 0"):
+        spring.rest = -1
+    assert spring.length == 3

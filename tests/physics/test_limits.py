@@ -148,8 +148,7 @@ def test_a_crowd_of_one_group_is_refused_once_it_has_to_be_searched():
 @WORLDS
 def test_a_crowd_whose_pairs_fit_but_whose_contacts_do_not_is_refused(kind):
     world = kind()
-    (world._state.point_blocks if kind is World else world._state.sphere_blocks).most = 1000
-    world.add_particles(spot(world, 150))
+    world.add_particles(spot(world, 700))
     assert_step_is_refused(world)
 
 
@@ -159,6 +158,18 @@ def test_bodies_whose_paths_all_cross_are_refused(kind):
     world._state.pairs.most = 1000
     world.add_particles([at(world, k) for k in range(300)], velocities=rng.normal(0, 1e8, (300, len(world.gravity))))
     assert_step_is_refused(world)
+
+
+def test_a_pile_that_is_flung_across_itself_is_refused_and_the_culprit_named():
+    world = World()
+    boxes = world.add_bodies(Box(1, 1), [(k % 17, k // 17) for k in range(300)])
+    boxes[100].tag, boxes[100].spin = "culprit", 1e9
+    before = world.state_hash()
+    with pytest.raises(SimulationError, match=r'cross each other.s paths.*"culprit"'):
+        world.step()
+    assert world.state_hash() == before
+    boxes[100].remove()
+    assert run(world, 1).bodies[0].velocity.y < 0
 
 
 def test_ropes_that_all_lie_in_each_other_are_refused():

@@ -74,6 +74,11 @@ def test_a_retyped_recording_still_matches(recorded, call, retype):
     assert call("replay", "run.json")[::2] == (0, "")
 
 
+def test_a_broken_tuning_file_does_not_keep_a_recording_from_playing(recorded, call):
+    Path("scenes/drop.toml").write_text("mass = 3,5")
+    assert call("replay", "run.json")[0] == 0
+
+
 def test_an_edited_scene_plays_and_says_where_it_parts(recorded, write_scene, call):
     write_scene(("self.presses += ", "self.time > 0.51 and self.box.apply_force((1, 0)); self.presses += "))
     code, _, err = call("replay", "run.json")

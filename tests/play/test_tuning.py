@@ -121,6 +121,9 @@ def test_value_deleted_from_the_file_goes_back_to_its_default(toml):
         ("world.gravity = [0, -9,81]", "use a point for decimals"),
         ("world.gravity = [0, -9, 81]", "must be two numbers"),
         ("world = {dt = 0.1, dt = 0.2}", "already exists; keep one"),
+        ("ball mass = 3", "_ in place of spaces"),
+        ("mass = 500 g", "must be a number, in kg"),
+        ("xyzzy = 1", "remove it, or choose from count"),
         ("mass: 3", "a line holds name = value"),
         ("mass = nan", "mass must be finite"),
         ("masss = 3", 'no tunable "masss"; did you mean "mass"?'),
@@ -161,6 +164,23 @@ def test_case_counts_only_between_tunables_that_differ_in_nothing_else(write_sce
     assert str(Runner("drop").error).startswith('drop.toml line 2: "mass" is set twice')
     write_scene(("    lively =", "    Mass = tunable(1.0)\n    lively ="))
     assert (Runner("drop").values["mass"], Runner("drop").values["Mass"]) == (2, 3)
+
+
+def test_a_tunable_that_the_panels_gravity_overrides_gets_a_hint(write_scene):
+    runner = Runner(write_scene(("self.box.mass = self.mass", "self.world.gravity = (0, -self.mass)")))
+    runner.set(mass=2)
+    runner.set(**{"world.gravity": (0, -9)})
+    assert runner.hints == ()
+    runner.set(mass=3)
+    assert (runner.world.gravity, "tune() changes world.gravity" in runner.hints[0]) == ((0, -9), True)
+
+
+def test_what_if_at_another_step_rate_gets_a_hint(toml):
+    runner = Runner("drop")
+    runner.step()
+    runner.what_if(0)
+    runner.set(**{"world.dt": 0.01})
+    assert "at another step rate" in runner.hints[0]
 
 
 def test_new_key_is_saved_above_the_world_table(toml):

@@ -11,6 +11,7 @@ import math
 
 from sandbox.core.collide.bounds import swept_box
 from sandbox.core.collide.contacts import impact_speed, list_suspect, make_contact
+from sandbox.core.collide.effort import spend_effort
 from sandbox.core.collide.filters import admit, admit_sensor
 from sandbox.core.collide.grid import search_level
 from sandbox.core.collide.records import NEVER, SENSING
@@ -117,6 +118,7 @@ def chain_pair(state: State, index: int) -> None:
 
 @inline
 def next_pair(state: State, index: int, body: int) -> int:
+    spend_effort(state)
     pair = state.pairs[index]
     return pair.next_a if state.proxies[pair.a].body == body else pair.next_b
 

@@ -7,6 +7,7 @@ Merely widening the margin would make fast bodies hit corners that they clear.
 import math
 from typing import NamedTuple
 
+from sandbox.core.collide.effort import spend_effort
 from sandbox.core.collide.manifold import Manifold, collide_any, height_along, refused
 from sandbox.core.collide.records import Pair, Proxy
 from sandbox.core.constants import MOST_MARGIN_TURN, MOST_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
@@ -105,6 +106,7 @@ def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, st
     half_turns = (abs(one.spin) + abs(two.spin)) * (end - start) / math.pi
     time, fallback = start, Meeting(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0)
     for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + half_turns), MOST_SPIN_ROUNDS))):
+        spend_effort(state)
         travel, turn_a, turn_b = (
             two.shift - one.shift + velocity * time,
             one.turn + one.spin * time,

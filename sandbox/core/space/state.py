@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 from sandbox.core.collide.records import Bounds
-from sandbox.core.constants import MOST_CONTACT_BLOCKS
 from sandbox.core.records import Grab
 from sandbox.core.solve.records import ContactPoints, Links, Motion, PatchBlock, PointBlock, TetherBlock
 from sandbox.core.state import State
@@ -220,10 +219,6 @@ class State3D(State):
     ray_end: Vec3
     ray_normal: Vec3
     ray_fraction: float
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.sphere_blocks.most = MOST_CONTACT_BLOCKS
 
 
 class SwarmState3D(SwarmState):

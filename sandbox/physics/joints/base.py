@@ -249,9 +249,8 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
 
 
 def pay_out(state: State, rows: Any, more: Any) -> None:
-    """Slack links are getting longer. At once, their load would fall in jerks; so they run out over the next step."""
-    speeds = state.joints.column("paying_out")
-    speeds[rows] = np.maximum(speeds[rows] + more / state.settings.column("dt")[0], 0)
+    """Links are getting longer or shorter by so many metres. Note it for `winding_speed`."""
+    state.joints.column("paying_out")[rows] += more / state.settings.column("dt")[0]
 
 
 def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, anchor_b: Point | None) -> Fields:

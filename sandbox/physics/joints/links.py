@@ -50,7 +50,7 @@ class Rod(Pushing):
     @length.setter
     def length(self, length: float) -> None:
         length, limits = checks.number("length", length, ROD_LENGTH), self.limits
-        if limits and limits[0] == 0 and length != self.length:
+        if not limits or limits[0] == 0:
             pay_out(self._state, self._index, length - self.length)
         self.limits = (min(limits[0], length) if limits else length, length)
 
@@ -73,11 +73,13 @@ class Spring(Sprung):
     @property
     def length(self) -> float:
         """At rest, in metres."""
-        return self.rest
+        return float(self._read("rest"))
 
     @length.setter
     def length(self, length: float) -> None:
-        self.rest = checks.number("length", length, SPRING_LENGTH)
+        self._change({"rest": checks.number("length", length, SPRING_LENGTH)})
+
+    rest = length
 
 
 class Pulley(Joint):

@@ -3,8 +3,20 @@
 from sandbox.core.records import Joint
 from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, JointBlock, Member
 from sandbox.core.solve.joints.rows import arm_of, write_slide
-from sandbox.core.vectors import direction, length, perpendicular
-from sandbox.jit import inline, maximum
+from sandbox.core.vectors import clamp, direction, length, perpendicular
+from sandbox.jit import inline, maximum, minimum
+
+
+@inline
+def winding_speed(joint: Joint) -> float:
+    """The part of a change of length that moves the ends with a true speed. The rest is corrected as an error is.
+
+    Only what goes on from step to step is a winch, as a single change would fling the load. But a slack link
+    always runs out, or its load would fall in jerks.
+    """
+    if joint.paying_out > 0.0 and joint.low < joint.high:
+        return joint.paying_out
+    return clamp(joint.paying_out, minimum(joint.paid_out, 0.0), maximum(joint.paid_out, 0.0))
 
 
 @inline

@@ -4,6 +4,7 @@ from sandbox.core.constants import CLOTH_GIVE, TENSION_RETRIES
 from sandbox.core.motion import pivot_of
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.damping import damp_tension, tension_jumped
+from sandbox.core.solve.joints.distance import winding_speed
 from sandbox.core.solve.joints.factor import factorise
 from sandbox.core.solve.joints.kinds import write_block
 from sandbox.core.solve.joints.laws import follow_law, soften_spring
@@ -42,8 +43,8 @@ def write_rows(state: State, first: int, end: int) -> None:
             write_press(state, block)
         else:
             write_block(block, joint, state.members[block.a], state.members[block.b], state.members[block.c])
-        block.first.drift = joint.paying_out
-        block.first.value += joint.paying_out * state.time_left
+        block.first.drift = winding_speed(joint) if joint.paying_out and not block.is_second else 0.0
+        block.first.value += block.first.drift * state.time_left
         for row in (block.first, block.second):
             if row.duty >= RANGE:
                 follow_law(block, row, joint, state.h)
@@ -172,4 +173,4 @@ def commit_joints(state: State) -> None:
         else:
             joint.forces, joint.load = forces, length(mean_forces(state, block))
             joint.modes = joint.modes & ~0xFFFF | modes
-            joint.tension, joint.paying_out = block.tension * rate, 0.0
+            joint.tension, joint.paid_out, joint.paying_out = block.tension * rate, joint.paying_out, 0.0
