@@ -3,6 +3,7 @@
 import csv
 import shutil
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -81,6 +82,7 @@ def test_mp4_shows_every_step_even_at_an_odd_size(call):
     assert red_middle(Image.fromarray(frames[30])) == pytest.approx(75, abs=2)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its stand-in for ffmpeg is a shell script")
 def test_a_video_that_cannot_be_made_says_why_and_leaves_no_file(call, monkeypatch, tmp_path):
     assert call("run", "shot", "--set", "speed=13", "--video", "run.gif", "--csv", "run.csv")[0] == 1
     assert "must end in .gif or .mp4" in call("run", "shot", "--video", "run.avi")[2]
