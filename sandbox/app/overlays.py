@@ -1,6 +1,7 @@
 """What floats over the stage: the help, an error, a hint, and passing messages."""
 
 import linecache
+from collections.abc import Sequence
 from pathlib import Path
 
 import pygame
@@ -54,15 +55,15 @@ def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
     return box
 
 
-def draw_help(ui: Ui, code: Path, tuning: Path) -> None:
+def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
     box = draw_dialog(ui, "Controls", (720, 500))
     for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
         ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
         for row, (key, action) in enumerate(rows):
             _draw_key(ui, box.x + x, box.y + 90 + 28 * row, key, action, indent)
     ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
-    for place, (name, tool) in enumerate(TOOLS.items()):
-        key = pygame.key.name(tool.key).capitalize()[:3]
+    for place, name in enumerate(tools):
+        key = pygame.key.name(TOOLS[name].key).capitalize()[:3]
         _draw_key(
             ui,
             box.x + 24 + 114 * (place % 6),

@@ -189,7 +189,7 @@ class Player:
         bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.stage.gizmos)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
         if self.help_shown and self.runner._source:
-            overlays.draw_help(ui, self.file, self.runner._source.path)
+            overlays.draw_help(ui, self.stage.hand.offered, self.file, self.runner._source.path)
 
     def _draw_side(self, ui: Ui, box: FRect) -> None:
         ui.fill(box, "panel")

@@ -33,3 +33,9 @@ def test_all_text_fits(driver, monkeypatch, name):
         boxes = [box_of(mark, view) for mark in driver.runner._draw(view.size)._marks if mark.kind == "text"]
         assert all(pygame.FRect((0, 0), view.size).contains(box) for box in boxes)
         assert not any(a.colliderect(b) for a, b in itertools.combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(("name", "has_tools"), [("playground", True), ("flag", False)])
+def test_help_lists_only_the_tools_that_work(driver, name, has_tools):
+    screen = driver.open(find_scene(name)).key(pygame.K_F1).frames().screen
+    assert ("G Grab" in screen, "K Cut" in screen) == (True, has_tools)
