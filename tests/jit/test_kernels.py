@@ -74,7 +74,8 @@ def test_kernels_use_lanes_and_count_no_references():
     from sandbox.core.solve.tethers import solve_tethers
     from sandbox.jit.backend import calls, compiling
 
-    code = str(compiling.optimise(compiling.lower(solve_tethers.function, calls._signature(solve_tethers).args)))
+    lowered = compiling.lower(solve_tethers.function, calls._signature(solve_tethers).args)
+    code = str(compiling.optimise(lowered, widen_loops=False))
     assert ("<8 x float>" in code, "NRT_" in code) == (True, False)
 
 

@@ -13,7 +13,18 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr_generic
 
 from sandbox.jit import values
-from sandbox.jit.backend.kinds import FLOATS, I32, MASK, SCALAR_OF_LANE, WIDE_FLOAT, LanesType, VectorType, implement
+from sandbox.jit.backend.kinds import (
+    FLOATS,
+    I32,
+    INDEX_SHIFT,
+    INDICES,
+    MASK,
+    SCALAR_OF_LANE,
+    WIDE_FLOAT,
+    LanesType,
+    VectorType,
+    implement,
+)
 
 _WITH_LANES = ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType))
 
@@ -111,7 +122,8 @@ def _type_one_lane(lanes: Any, index: Any) -> Any:
 
 @implement(operator.getitem, _type_one_lane, (LanesType, types.Integer))
 def _one_lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return context.cast(builder, builder.extract_element(*arguments), signature.args[0].element, signature.return_type)
+    value = context.cast(builder, builder.extract_element(*arguments), signature.args[0].element, signature.return_type)
+    return builder.ashr(value, value.type(INDEX_SHIFT)) if signature.args[0] == INDICES else value
 
 
 def _type_vec(x: Any, y: Any, z: Any = None) -> Any:

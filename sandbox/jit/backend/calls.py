@@ -19,7 +19,9 @@ from sandbox.jit.kernels import Inline, Kernel
 def compile_kernel(kernel: Kernel) -> Code:
     declared = _signature(kernel)
     result = lower(kernel.function, declared.args, declared.return_type)
-    return Code(result.fndesc.llvm_func_name, machine().emit_object(optimise(result)))
+    # LLVM widens a loop over records with gather instructions, which take three times as long on many processors.
+    module = optimise(result, widen_loops=not kernel.module.startswith("sandbox.core."))
+    return Code(result.fndesc.llvm_func_name, machine().emit_object(module))
 
 
 def _signature(kernel: Kernel) -> Any:

@@ -70,6 +70,8 @@ class RowsIteratorType(types.SimpleIteratorType):
 
 
 FLOATS, INDICES, MASK = LanesType(types.float32), LanesType(types.int32), LanesType(types.boolean)
+INDEX_SHIFT = 1
+"""`Indices` hold their rows' numbers doubled. An x86 address can then scale them by 8, to find a row of 16 bytes."""
 SCALAR_OF_LANE = {types.float32: types.float64, types.int32: types.int64}
 
 _SIMPLE = {

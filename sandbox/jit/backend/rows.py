@@ -22,6 +22,7 @@ from sandbox.jit.backend.kinds import (
     I8,
     I32,
     I64,
+    INDEX_SHIFT,
     POINTER,
     SCALAR_OF_LANE,
     LanesType,
@@ -32,6 +33,7 @@ from sandbox.jit.backend.kinds import (
     implement,
     type_of,
 )
+from sandbox.jit.values import Indices
 
 
 def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
@@ -83,6 +85,8 @@ def _load(context: Any, builder: Any, owner: object, pointer: Any, annotation: A
     model = context.data_model_manager[stored]
     loads = [model.from_data(builder, _of(owner, builder, builder.load(cell, align=1))) for cell in cells]
     parts = [context.cast(builder, load, stored, used) for load in loads]
+    if annotation is Indices and kind == types.int64:
+        return builder.ashr(parts[0], I64(INDEX_SHIFT))
     return cgutils.pack_struct(builder, parts) if isinstance(kind, VectorType) else parts[0]
 
 
@@ -91,6 +95,8 @@ def _store(
 ) -> None:
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
     value = convert(context, builder, value, have, kind)
+    if annotation is Indices and kind == types.int64:
+        value = builder.shl(value, I64(INDEX_SHIFT))
     parts = components(builder, value) if isinstance(kind, VectorType) else [value]
     for cell, part in zip(cells, parts, strict=True):
         data = context.data_model_manager[stored].as_data(builder, context.cast(builder, part, used, stored))
@@ -131,11 +137,16 @@ def _count(builder: Any, kind: RowsType, rows: Any) -> Any:
     return builder.udiv(builder.add(builder.mul(count, I64(kind.unit)), I64(kind.stride - 1)), I64(kind.stride))
 
 
-def row_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
-    """A pointer to one row; checked against the rows in use when NUMBA_BOUNDSCHECK is set."""
+def check_row(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> None:
+    """That it is in use, if NUMBA_BOUNDSCHECK is set."""
     if config.BOUNDSCHECK:
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, _count(builder, kind, rows))):
             context.call_conv.return_user_exc(builder, IndexError, (f"index out of range in {kind}",))
+
+
+def row_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
+    """A pointer to one row."""
+    check_row(context, builder, kind, rows, index)
     return offset_by(builder, builder.extract_value(rows, 0), builder.mul(index, I64(kind.stride)))
 
 

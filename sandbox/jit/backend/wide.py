@@ -17,6 +17,7 @@ from sandbox.jit.backend.kinds import (
     FLOATS,
     I32,
     I64,
+    INDEX_SHIFT,
     INDICES,
     WIDE_FLOAT,
     GatheredType,
@@ -25,7 +26,7 @@ from sandbox.jit.backend.kinds import (
     VectorType,
     implement,
 )
-from sandbox.jit.backend.rows import offset_by, row_at
+from sandbox.jit.backend.rows import check_row, offset_by, row_at
 from sandbox.jit.values import LANES, Float32, Int32, Lanes, ShortVec3, Vec32
 
 _QUAD = ir.VectorType(ir.FloatType(), 4).as_pointer()
@@ -39,17 +40,36 @@ _WIDENED: dict[Any, Any] = {
 
 
 def _transpose(builder: Any, registers: list[Any]) -> list[Any]:
-    """Transpose the 4x4 matrix in each half of four registers. Doing it twice changes nothing."""
-    a, b, c, d = registers
-    low, high = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
-    front, back = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
-    halves = [(shuffle(builder, a, b, order), shuffle(builder, c, d, order)) for order in (low, high)]
-    return [shuffle(builder, *half, order) for half in halves for order in (front, back)]
+    """Transpose each 4x4 matrix that lies across four registers. Doing it twice changes nothing."""
+
+    def mix(pair: Any, *picks: int) -> Any:
+        return shuffle(builder, pair[0], pair[1], [start + pick for start in range(0, LANES, 4) for pick in picks])
+
+    pairs = registers[:2], registers[2:]
+    halves = [[mix(pair, k, LANES + k, k + 1, LANES + k + 1) for pair in pairs] for k in (0, 2)]
+    return [mix(half, k, k + 1, LANES + k, LANES + k + 1) for half in halves for k in (0, 2)]
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        order = list(range(2 * parts[0].type.count))
+        parts = [shuffle(builder, parts[k], parts[k + 1], order) for k in range(0, len(parts), 2)]
+    return parts[0]
+
+
+def _fenced(builder: Any, register: Any) -> Any:
+    """The same value, but LLVM cannot see where it came from. It would redo a wide shuffle as several narrow ones."""
+    kind = ir.FunctionType(WIDE_FLOAT, [WIDE_FLOAT])
+    fence = cgutils.get_or_insert_function(builder.module, kind, f"llvm.arithmetic.fence.v{LANES}f32")
+    return builder.call(fence, [register])
 
 
 def _row_pointers(context: Any, builder: Any, kind: RowsType, rows: Any, indices: Any) -> list[Any]:
     numbers = [builder.zext(builder.extract_element(indices, I32(i)), I64) for i in range(LANES)]
-    return [row_at(context, builder, kind, rows, number) for number in numbers]
+    for number in numbers:
+        check_row(context, builder, kind, rows, builder.lshr(number, I64(INDEX_SHIFT)))
+    data, step = builder.extract_value(rows, 0), I64(kind.stride >> INDEX_SHIFT)
+    return [offset_by(builder, data, builder.mul(number, step)) for number in numbers]
 
 
 def _type_gather(rows: Any, indices: Any) -> Any:
@@ -64,7 +84,7 @@ def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     columns = []
     for offset in range(0, kind.stride, _QUAD_BYTES):
         quads = [builder.load(builder.bitcast(offset_by(builder, row, offset), _QUAD), align=4) for row in pointers]
-        columns += _transpose(builder, [shuffle(builder, quads[i], quads[i + 4], [*range(LANES)]) for i in range(4)])
+        columns += _transpose(builder, [_joined(builder, quads[i::4]) for i in range(4)])
     return cgutils.pack_array(builder, columns)
 
 
@@ -77,7 +97,7 @@ def _type_scatter(rows: Any, indices: Any, vector: Any, number: Any) -> Any:
 def _scatter(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     rows, indices, vector, number = arguments
     columns = [*[*components(builder, vector), number][:3], WIDE_FLOAT(None)]
-    registers = _transpose(builder, columns)
+    registers = [_fenced(builder, register) for register in _transpose(builder, columns)]
     for i, row in enumerate(_row_pointers(context, builder, signature.args[0], rows, indices)):
         half, register = i // 4 * 4, registers[i % 4]
         quad = shuffle(builder, register, register, list(range(half, half + 4)))
@@ -100,7 +120,8 @@ def _gathered_field(context: Any, builder: Any, kind: GatheredType, columns: Any
         return cgutils.pack_struct(
             builder, [builder.extract_value(columns, word + axis) for axis in range(result.size)]
         )
-    return builder.bitcast(builder.extract_value(columns, word), context.get_value_type(result))
+    value = builder.bitcast(builder.extract_value(columns, word), context.get_value_type(result))
+    return builder.shl(value, value.type(INDEX_SHIFT)) if result == INDICES else value
 
 
 def _run_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
