@@ -62,6 +62,8 @@ SCRAMBLE_ABOVE = 64
 """Contacts. Fewer would leave the scrambled colours half empty, and are too few to need them."""
 BATCH_SIZE = 1024
 """Contacts that are coloured and packed together. Their rows fit a core's own cache, and few lanes stay empty."""
+CONTACTS_AHEAD = 20
+"""A pass over the contacts fetches the one that is so many rows on."""
 
 # Joints
 

@@ -170,6 +170,7 @@ class State(Struct):
     link_places: Rows[Int32]  # for each joint: four times its lane plus its side of the patch, or -1
     hinges: Rows[HingeBlock]
     tethers: Rows[TetherBlock]
+    anchors_move: bool  # of the tethers
     holds: Rows[Hold]
     rims: Rows[Rim]
     rim_points: Rows[RimPoint]

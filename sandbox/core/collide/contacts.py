@@ -2,7 +2,7 @@
 
 import math
 
-from sandbox.core.collide.filters import admit, admit_sensor
+from sandbox.core.collide.filters import admit, admit_sensor, start_pair
 from sandbox.core.collide.manifold import Manifold, collide, collide_discs, from_other_side, refused
 from sandbox.core.collide.memory import inherit_forces, last_index, last_index_near, recall, take_over
 from sandbox.core.collide.one_way import lets_through
@@ -10,22 +10,17 @@ from sandbox.core.collide.records import NEVER, Pair, Proxy
 from sandbox.core.collide.reuse import carry_over, steps_so_far
 from sandbox.core.collide.seams import smooth_seam
 from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep, sweep_straight
-from sandbox.core.constants import BOUNCE_SPEED, MARGIN, PAIR_GRAIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
+from sandbox.core.constants import BOUNCE_SPEED, CONTACTS_AHEAD, MARGIN, PAIR_GRAIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
 from sandbox.core.records import Contact
 from sandbox.core.state import State
 from sandbox.core.team import share
 from sandbox.core.vectors import cross, dot, length
 from sandbox.core.waking import rouse
-from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, push, resize, vec
+from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, push, resize, vec
 
 
 @inline
-def write_contact(state: State, pair: Pair, found: Manifold, travel: Vec) -> Contact:
-    """Record a manifold found after `travel`, with its gaps counted back to the start of the step."""
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
-    if pair.contact == 0:
-        pair.contact = pair.berth or push(state.contacts)
-    contact = state.contacts[pair.contact]
+def write_contact(contact: Contact, pair: Pair, a: Proxy, b: Proxy, found: Manifold) -> None:
     contact.shape_a, contact.shape_b = pair.a, pair.b
     contact.a, contact.b = a.body, b.body
     contact.normal = found.normal
@@ -33,11 +28,23 @@ def write_contact(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
     contact.restitution = maximum(a.restitution, b.restitution)
     contact.span = found.span
     contact.arm_a = a.arm + found.point
+    contact.arm_b = b.arm + found.point + found.normal * found.gap - (b.center - a.center)
+    contact.gap, contact.second_gap = found.gap, found.second_gap
+    contact.points = found.points
+    contact.compound = a.filtered | b.filtered  # A particle's links may touch the same body.
+
+
+@inline
+def write_meeting(state: State, pair: Pair, found: Manifold, travel: Vec) -> Contact:
+    """Record a manifold found after `travel`, with its gaps counted back to the start of the step."""
+    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    if pair.contact == 0:
+        pair.contact = pair.berth or push(state.contacts)
+    contact = state.contacts[pair.contact]
+    write_contact(contact, pair, a, b, found)
     contact.arm_b = b.arm + found.point + found.normal * found.gap - (b.center - a.center + travel)
     contact.gap = found.gap - dot(found.normal, travel)
     contact.second_gap = found.second_gap - dot(found.normal, travel)
-    contact.points = found.points
-    contact.compound = a.filtered | b.filtered  # A particle's links may touch the same body.
     return contact
 
 
@@ -94,7 +101,7 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
         return False
 
     is_new = pair.contact == 0
-    contact = write_contact(state, pair, found, travel)
+    contact = write_meeting(state, pair, found, travel)
     turned = cross(contact.arm_b, found.normal) * turn_b - cross(contact.arm_a, found.normal) * turn_a
     contact.gap -= turned
     contact.second_gap -= turned - found.span * (turn_b - turn_a)
@@ -160,6 +167,44 @@ def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     pair.brisk = pair.suspect | (squared > brisk * abs(brisk))
 
 
+@inline
+def are_calm(state: State, a: Proxy, b: Proxy) -> bool:
+    """Two free shapes that `admit` would pass, too slow for `is_fast` or `grade`. So are most in a pile."""
+    if a.filtered | b.filtered | a.special | b.special | a.whirling | b.whirling:
+        return False
+    margin, slow = a.margin + b.margin, BOUNCE_SPEED * state.dt
+    if a.sides | b.sides and (a.restitution + b.restitution > 0.0 or minimum(a.core, b.core) < slow + 2.0 * MARGIN):
+        return False
+    travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
+    most = minimum(slow - maximum(margin - 2.0 * MARGIN, 0.0), margin)
+    return dot(travel, travel) <= most * abs(most)
+
+
+@inline
+def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int) -> None:
+    found = collide_discs(vec(0.0, 0.0), a.radius, b.center - a.center, b.radius)
+    if found.gap <= a.margin + b.margin:
+        contact, pair.contact = state.contacts[pair.berth], pair.berth
+        write_contact(contact, pair, a, b, found)
+        inherit_forces(contact, take_over(state, contact, before))
+
+
+@inline
+def touch_shapes(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, steps: int, fast: bool) -> None:
+    if fast:
+        velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
+        found, travel, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
+    elif carry_over(state, pair, state.last_contacts[before], steps):
+        state.forgotten[before] = False
+        return
+    else:
+        found, travel, _, _ = meet_in_place(state, a, b)
+    pair.tricky = found.points > 0 and may_snag(state, a, b, found)
+    if found.points and not pair.tricky:
+        contact = write_meeting(state, pair, found, travel)
+        inherit_forces(contact, take_over(state, contact, before))
+
+
 @kernel
 def touch_plain_pairs(state: State, first: int, end: int) -> None:
     """Each pair writes only to its own row and its berth, which stays blank if it has no contact."""
@@ -167,28 +212,23 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
     for index in range(first, end):
         pair, guess = state.pairs[index], guess + 1
         pair.berth = state.first_live + index - 1
+        prefetch(state.contacts, pair.berth + CONTACTS_AHEAD, 2)
+        prefetch(state.last_contacts, guess + CONTACTS_AHEAD, 2)
         clear(state.contacts[pair.berth])
-        if not admit(state, index):
-            continue
-        a, b = state.proxies[pair.a], state.proxies[pair.b]
-        pair.tricky = a.special | b.special | a.whirling | b.whirling
-        if pair.tricky:
-            continue
+        a, b = start_pair(state, pair)
+        calm = are_calm(state, a, b)
+        if not calm:
+            if not admit(state, pair, a, b):
+                continue
+            pair.tricky = a.special | b.special | a.whirling | b.whirling
+            if pair.tricky:
+                continue
         guess, before = last_index_near(state, pair, guess)
-        last = state.last_contacts[before]
-        if is_fast(state, a, b):
-            velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
-            found, travel, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
-        elif carry_over(state, pair, last, steps):
-            state.forgotten[before] = False
-            grade(state, pair, a, b)
+        if calm and not a.sides:
+            touch_balls(state, pair, a, b, before)
             continue
-        else:
-            found, travel, _, _ = meet_in_place(state, a, b)
-        pair.tricky = found.points > 0 and may_snag(state, a, b, found)
-        if found.points and not pair.tricky:
-            contact = write_contact(state, pair, found, travel)
-            inherit_forces(contact, take_over(state, contact, before))
+        touch_shapes(state, pair, a, b, before, steps, not calm and is_fast(state, a, b))
+        if not calm and pair.contact:
             grade(state, pair, a, b)
 
 

@@ -1,6 +1,6 @@
 """Which shapes may meet at all."""
 
-from sandbox.core.collide.records import NEVER, SENSING, Proxy
+from sandbox.core.collide.records import NEVER, SENSING, Pair, Proxy
 from sandbox.core.state import State
 from sandbox.jit import inline, kernel, push
 
@@ -43,16 +43,19 @@ def admit_sensor(state: State, index: int) -> None:
 
 
 @inline
-def admit(state: State, index: int) -> bool:
-    """Put a new pair in its standard order, and say whether it may have a contact.
-
-    If not, but it is `tricky`, it is one for `admit_sensor`.
-    """
-    pair = state.pairs[index]
+def start_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
+    """Put a new pair in its standard order, with nothing known of it, and return its shapes."""
     first, second = min(pair.a, pair.b), max(pair.a, pair.b)
-    a, b = state.proxies[first], state.proxies[second]
-    pair.a, pair.b = (second, first) if a.sides == 0 and b.sides != 0 else (first, second)
-    pair.suspect = pair.brisk = pair.sensed = False
+    is_swapped = state.proxies[first].sides == 0 and state.proxies[second].sides != 0
+    pair.a, pair.b = (second, first) if is_swapped else (first, second)
+    pair.contact = 0
+    pair.suspect = pair.brisk = pair.tricky = pair.sensed = False
+    return state.proxies[pair.a], state.proxies[pair.b]
+
+
+@inline
+def admit(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
+    """Whether a pair may have a contact. If not, but it is `tricky`, it is one for `admit_sensor`."""
     solid = are_solid(state, a, b)
     pair.contact = 0 if solid else NEVER
     pair.tricky = a.sensor != b.sensor

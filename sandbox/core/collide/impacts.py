@@ -12,7 +12,7 @@ import math
 from sandbox.core.collide.bounds import swept_box
 from sandbox.core.collide.contacts import impact_speed, list_suspect, make_contact
 from sandbox.core.collide.effort import spend_effort
-from sandbox.core.collide.filters import admit, admit_sensor
+from sandbox.core.collide.filters import admit, admit_sensor, start_pair
 from sandbox.core.collide.grid import search_level
 from sandbox.core.collide.records import NEVER, SENSING
 from sandbox.core.collide.sensors import sense_until
@@ -144,10 +144,12 @@ def find_new_pairs(state: State, shape: int, stamp: int) -> None:
     for other in state.found:
         if state.marks[other] != stamp and other != shape:
             index = push(state.pairs)
-            state.pairs[index].a, state.pairs[index].b = shape, other
-            if not admit(state, index) and state.pairs[index].tricky:
+            pair = state.pairs[index]
+            pair.a, pair.b = shape, other
+            a, b = start_pair(state, pair)
+            if not admit(state, pair, a, b) and pair.tricky:
                 admit_sensor(state, index)
-            if state.pairs[index].contact != NEVER:
+            if pair.contact != NEVER:
                 chain_pair(state, index)
 
 

@@ -5,6 +5,7 @@ this step's, so that once both have them, they cost nothing.
 """
 
 from sandbox.core.collide.records import Pair
+from sandbox.core.constants import CONTACTS_AHEAD
 from sandbox.core.records import Contact
 from sandbox.core.state import State
 from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
@@ -47,7 +48,7 @@ def open_contacts(state: State) -> None:
         forgotten[index] = False
     for index in range(1 if regrouped else state.first_live, len(last)):
         contact = last[index]
-        prefetch(last, index + 16, 2)
+        prefetch(last, index + CONTACTS_AHEAD, 2)
         if contact.shape_a and (not regrouped or is_live(state, contact)):
             slot = slot_of(state, contact.shape_a, contact.shape_b)
             state.memory_chain[index], heads[slot] = heads[slot], index

@@ -6,12 +6,12 @@ while its rows are in the cache. The batches of one wave share no movable body, 
 
 from collections.abc import Callable
 
-from sandbox.core.constants import BATCH_SIZE, COLOURS, SCRAMBLE_ABOVE
+from sandbox.core.constants import BATCH_SIZE, COLOURS, CONTACTS_AHEAD, SCRAMBLE_ABOVE
 from sandbox.core.solve.colouring import assign_range, make_palettes, movable
 from sandbox.core.solve.records import Batch
 from sandbox.core.state import State
 from sandbox.core.team import share
-from sandbox.jit import copy, inline, kernel, lowest_bit, push, resize
+from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
 
 
 @inline
@@ -24,31 +24,34 @@ def share_by_waves(state: State, task: Callable[[State, int, int], None]) -> Non
 
 @kernel
 def list_edges(state: State, first: int, end: int) -> None:
-    """A batch's edges start where its contacts do: first those of one point, then those of two."""
+    """A batch's edges lie where its contacts do: those of one point at the front, and those of two at the back."""
     for number in range(first, end):
         batch = state.strips[number]
-        count = batch.first
-        for points in (1, 2):
-            batch.end_points = count
-            for index in range(batch.first, batch.end):
-                contact = state.contacts[index]
-                if contact.points == points and not contact.strand:
-                    edge = state.edges[count]
-                    edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
-                    edge.c = edge.d = 0
-                    count += 1
-        batch.end_faces = count
+        front, back = batch.first, batch.end
+        for index in range(batch.first, batch.end):
+            prefetch(state.contacts, index + CONTACTS_AHEAD, 2)
+            contact = state.contacts[index]
+            points = 0 if contact.strand else contact.points
+            # Written for every contact and kept by counting it, as a branch would be a coin toss.
+            edge = state.edges[back - 1 if points == 2 else front]
+            edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
+            edge.c = edge.d = 0
+            front, back = front + (points == 1), back - (points == 2)
+        batch.end_points, batch.first_faces = front, back
 
 
 @inline
 def choose_wave(state: State, batch: Batch) -> int:
     used, taken = state.colours_used, 0
-    for index in range(batch.first, batch.end_faces):
-        taken |= used[state.edges[index].a] | used[state.edges[index].b]
+    runs = (batch.first, batch.end_points), (batch.first_faces, batch.end)
+    for first, end in runs:
+        for index in range(first, end):
+            taken |= used[state.edges[index].a] | used[state.edges[index].b]
     wave = lowest_bit(~taken)
-    for index in range(batch.first, batch.end_faces if wave < COLOURS else 0):
-        used[state.edges[index].a] |= 1 << wave
-        used[state.edges[index].b] |= 1 << wave
+    for first, end in runs:
+        for index in range(first, end if wave < COLOURS else 0):
+            used[state.edges[index].a] |= 1 << wave
+            used[state.edges[index].b] |= 1 << wave
     used[0] = 0
     return wave
 
@@ -78,9 +81,9 @@ def sort_into_waves(state: State) -> None:
 def colour_batches(state: State, first: int, end: int) -> None:
     for number in range(first, end):
         batch = state.batches[number]
-        start, middle, stop = batch.first, batch.end_points, batch.end_faces
-        batch.point_blocks = assign_range(state, start, middle, number, middle - start > SCRAMBLE_ABOVE)
-        batch.face_blocks = assign_range(state, middle, stop, number, stop - middle > SCRAMBLE_ABOVE)
+        points, faces = batch.end_points - batch.first, batch.end - batch.first_faces
+        batch.point_blocks = assign_range(state, batch.first, batch.end_points, number, points > SCRAMBLE_ABOVE)
+        batch.face_blocks = assign_range(state, batch.first_faces, batch.end, number, faces > SCRAMBLE_ABOVE)
 
 
 @kernel

@@ -103,7 +103,7 @@ def pack_faces(state: State, batch: Batch) -> None:
     blocks, start = state.face_blocks, LANES * batch.first_face_block
     for slot in range(start, start + LANES * batch.face_blocks):
         lane(blocks, slot).shared.source = 0
-    for index in range(batch.end_points, batch.end_faces):
+    for index in range(batch.first_faces, batch.end):
         lane(blocks, start + state.edges[index].slot).shared.source = state.edges[index].source
     for index in faces_in(batch):
         prefetch(blocks, index + 2, FACE_LINES)
@@ -119,10 +119,9 @@ def pack_faces(state: State, batch: Batch) -> None:
 
 @inline
 def fetch_contacts(state: State, batch: Batch) -> None:
-    """In order, which is far quicker than waiting for each as its lane comes up. The sum means nothing."""
-    batch.doubts = 0
+    """In order, which is far quicker than waiting for each as its lane comes up."""
     for index in range(batch.first, batch.end):
-        batch.doubts += state.contacts[index].a + state.contacts[index].points
+        prefetch(state.contacts, index, 2)
 
 
 @kernel
@@ -164,17 +163,20 @@ def reweigh_jointed_contacts(state: State) -> None:
 def store_block(state: State, block: ContactBlock, second_impulse: Lanes, gap: Lanes, count: int) -> int:
     """Returns `count`, plus the contacts whose touch may be news, which it lists from there on."""
     rate = 1.0 / state.h
+    force, second_force = block.first.impulse * rate, second_impulse * rate
+    friction_force = block.friction_impulse * rate
+    may_end = where((force + second_force > 0.0) | (gap < 0.9 * TOUCH_RELEASE), 0.0, 1.0)
+    may_begin = where((block.total <= 0.0) & (gap > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
     for slot in range(LANES):
         if block.source[slot] == 0:
             break
         contact = state.contacts[block.source[slot]]
-        contact.force, contact.second_force = block.first.impulse[slot] * rate, second_impulse[slot] * rate
-        contact.friction_force, contact.impulse = block.friction_impulse[slot] * rate, block.total[slot]
+        contact.force, contact.second_force = force[slot], second_force[slot]
+        contact.friction_force, contact.impulse = friction_force[slot], block.total[slot]
         # Written for every lane and kept by counting it, as a branch would be a coin toss.
         state.doubtful[count] = block.source[slot]
-        holds = (contact.force + contact.second_force > 0.0) | (gap[slot] < 0.9 * TOUCH_RELEASE)
-        misses = (contact.impulse == 0.0) & (gap[slot] > 1.1 * SWEEP_TOLERANCE)
-        count += contact.compound | (contact.touching & (not holds)) | ((not contact.touching) & (not misses))
+        ends, begins = may_end[slot] > 0.0, may_begin[slot] > 0.0
+        count += contact.compound | (contact.touching & ends) | ((not contact.touching) & begins)
     return count
 
 

@@ -103,14 +103,14 @@ def warm_start_batch(state: State, batch: Batch) -> None:
 
 
 @inline
-def solve_point(state: State, block: ContactBlock, soft: Softness, biased: bool, central: bool) -> None:
+def solve_point(
+    state: State, block: ContactBlock, soft: Softness, inverse_h: float, biased: bool, central: bool
+) -> None:
     points, idle = block.first, 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake what has not yet arrived.
     if not biased:  # Nothing moves between this pass and the next biased one.
         points.gap = points.first_gap + along_normal(block, points, gather_motions(state.shifts, block), central)
     gap, motions = points.gap, gather_motions(state.velocities, block)
-    excess = along_normal(block, points, motions, central) + allowed_closing(
-        points, gap, soft.rate, 1.0 / state.h, idle
-    )
+    excess = along_normal(block, points, motions, central) + allowed_closing(points, gap, soft.rate, inverse_h, idle)
     before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + soft.give))
     points.impulse = after = maximum(before * share - excess * (share / points.response), 0.0)
     if not central:
@@ -122,13 +122,13 @@ def solve_point(state: State, block: ContactBlock, soft: Softness, biased: bool,
 
 @kernel
 def solve_points(state: State, batch: Batch, biased: bool) -> None:
-    soft = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
+    soft, inverse_h = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased), 1.0 / state.h
     for index in points_in(batch):
         prefetch(state.point_blocks, index + 3, POINT_LINES)
         if state.central[index]:  # Each call is compiled for its own case.
-            solve_point(state, state.point_blocks[index], soft, biased, True)
+            solve_point(state, state.point_blocks[index], soft, inverse_h, biased, True)
         else:
-            solve_point(state, state.point_blocks[index], soft, biased, False)
+            solve_point(state, state.point_blocks[index], soft, inverse_h, biased, False)
 
 
 @kernel

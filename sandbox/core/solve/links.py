@@ -19,10 +19,13 @@ from sandbox.jit import (
     lane,
     like,
     maximum,
+    prefetch,
     scatter,
     vec,
     where,
 )
+
+JOINTS_AHEAD = 24
 
 
 @inline
@@ -145,6 +148,7 @@ def commit_links(state: State) -> None:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.kept = links.impulse
     for index, place in enumerate(state.link_places):  # In the joints' own order, which is kinder to the cache.
+        prefetch(state.joints, index + JOINTS_AHEAD, 1)
         if place >= 0:
             tension = tension_at(state, place)
             state.joints[index].forces, state.joints[index].load = vec(-tension, 0.0), abs(tension)

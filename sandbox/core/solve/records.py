@@ -60,7 +60,7 @@ class Batch(Record):
     first: int  # of its contacts, and of its edges
     end: int
     end_points: int  # in `State.edges`
-    end_faces: int
+    first_faces: int
     wave: int
     first_point_block: int
     point_blocks: int

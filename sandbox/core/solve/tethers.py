@@ -15,7 +15,7 @@ from sandbox.core.solve.links import axis_and_distance, starting_offset
 from sandbox.core.solve.records import Motion, TetherBlock
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length
-from sandbox.jit import LANES, Rows, gather, inline, kernel, lane, maximum, push, scatter, where
+from sandbox.jit import LANES, Rows, any_lane, gather, inline, kernel, lane, maximum, push, scatter, where
 
 
 @inline
@@ -52,19 +52,25 @@ def tether_to(state: State, island: Island, hand: int) -> None:
             tether = lane(state.tethers, slot)
             tether.a, tether.b, tether.length = anchor, index, distance
             slot += 1
+    for spare in range(slot, LANES * len(state.tethers)):
+        lane(state.tethers, spare).length = math.inf  # Never taut.
 
 
 @kernel
 def prepare_tethers(state: State) -> None:
+    state.anchors_move = False
     for block in state.tethers:
         block.offset = starting_offset(state, block.a, block.b)
+        velocity, mobility = linear_of(gather(state.velocities, block.a)), gather(state.inverse_masses, block.a).linear
+        state.anchors_move |= any_lane(dot(velocity, velocity) + mobility > 0.0)
 
 
 @inline
 def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
     b = gather(velocities, block.b)
     excess = maximum(dot(block.axis, linear_of(b)) - block.speed_limit, 0.0)
-    scatter(velocities, block.b, linear_of(b) - block.axis * excess, b.angular)
+    if any_lane(excess > 0.0):
+        scatter(velocities, block.b, linear_of(b) - block.axis * excess, b.angular)
 
 
 @kernel
@@ -72,11 +78,14 @@ def aim_tethers(state: State) -> None:
     """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
     velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
     for block in state.tethers:
-        moved = linear_of(gather(shifts, block.b)) - linear_of(gather(shifts, block.a))
+        moved = linear_of(gather(shifts, block.b))
+        if state.anchors_move:
+            moved -= linear_of(gather(shifts, block.a))
         block.axis, distance = axis_and_distance(block.offset + moved)
         room = (block.length - distance) * inverse_h
-        anchor_speed = dot(block.axis, linear_of(gather(velocities, block.a)))
-        block.speed_limit = anchor_speed + where(room > 0.0, room, room * JOINT_CORRECTION)
+        block.speed_limit = where(room > 0.0, room, room * JOINT_CORRECTION)
+        if state.anchors_move:
+            block.speed_limit += dot(block.axis, linear_of(gather(velocities, block.a)))
         restrain(block, velocities)
 
 

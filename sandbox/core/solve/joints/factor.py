@@ -5,7 +5,7 @@
 
 from sandbox.core.constants import JOINT_REGULARISATION
 from sandbox.core.solve.joints.records import Entry, JointBlock, Member, Row, System
-from sandbox.core.solve.joints.rows import Ends, ends_of, response
+from sandbox.core.solve.joints.rows import Ends, add_impulses, ends_of, response
 from sandbox.core.state import State
 from sandbox.core.vectors import dot
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
@@ -92,7 +92,7 @@ def factorise(state: State, system: System) -> None:
 
 @kernel
 def substitute(state: State, system: System) -> None:
-    """Turn each block's `unknown` from the right-hand side into the solution."""
+    """Turn each block's `unknown` from the right-hand side into the solution, and apply that as impulses."""
     blocks, matrix = state.blocks, state.matrix
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
@@ -106,3 +106,4 @@ def substitute(state: State, system: System) -> None:
             known = blocks[entry.block].unknown
             solution -= entry.top * known.x + entry.bottom * known.y
         block.unknown = solution
+        add_impulses(block, ends_of(state, block), solution)

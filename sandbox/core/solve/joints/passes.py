@@ -20,7 +20,7 @@ from sandbox.core.solve.joints.laws import (
     next_mode,
 )
 from sandbox.core.solve.joints.records import FIXED, GRIP, RANGE, JointBlock, Row, System
-from sandbox.core.solve.joints.rows import add_impulse, ends_of, response, speed_of
+from sandbox.core.solve.joints.rows import add_impulse, add_impulses, ends_of, response, speed_of
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, solve_symmetric
@@ -89,10 +89,6 @@ def solve_directly(state: State, system: System, biased: bool) -> None:
             block = blocks[index]
             block.unknown = vec(shortfall(state, block, block.first, rate), shortfall(state, block, block.second, rate))
         substitute(state, system)
-        for index in range(system.first_block, system.end_block):
-            block = blocks[index]
-            add_impulse(block.first, ends_of(state, block), block.unknown.x)
-            add_impulse(block.second, ends_of(state, block), block.unknown.y)
         if left == last or not system.lawful or not revise_modes(state, system, rate, left):
             return
         factorise(state, system)
@@ -112,8 +108,7 @@ def iterate(state: State, biased: bool) -> None:
             mixed = response(first, second, ends)
             rigid = solve_symmetric(response(first, first, ends), mixed, response(second, second, ends), -excess)
             change = (rigid - vec(first.impulse, second.impulse) * give) / (1.0 + give)
-            add_impulse(first, ends, change.x)
-            add_impulse(second, ends, change.y)
+            add_impulses(block, ends, change)
             continue
         for row in (first, second):
             if row.duty == FIXED:

@@ -53,21 +53,37 @@ def speed_of(row: Row, ends: Ends) -> float:
 
 
 @inline
-def push_row(row: Row, ends: Ends, impulse: float) -> None:
-    a, b, c, share = ends
-    a.velocity += row.linear_a * (impulse * a.inverse_mass)
-    a.spin += row.angular_a * impulse * a.inverse_inertia
-    b.spin += row.angular_b * impulse * b.inverse_inertia
+def push_rows(block: JointBlock, ends: Ends, impulses: Vec) -> None:
+    """Both rows at once, so that each member is visited once."""
+    (a, b, c, share), one, two = ends, block.first, block.second
+    a.velocity += (one.linear_a * impulses.x + two.linear_a * impulses.y) * a.inverse_mass
+    a.spin += (one.angular_a * impulses.x + two.angular_a * impulses.y) * a.inverse_inertia
+    b.spin += (one.angular_b * impulses.x + two.angular_b * impulses.y) * b.inverse_inertia
+    on_b = one.linear_b * impulses.x + two.linear_b * impulses.y
     if share:
-        c.velocity += row.linear_b * (impulse * share * c.inverse_mass)
-        impulse *= 1.0 - share
-    b.velocity += row.linear_b * (impulse * b.inverse_mass)
+        c.velocity += on_b * (share * c.inverse_mass)
+        on_b *= 1.0 - share
+    b.velocity += on_b * b.inverse_mass
+
+
+@inline
+def add_impulses(block: JointBlock, ends: Ends, changes: Vec) -> None:
+    block.first.impulse += changes.x
+    block.second.impulse += changes.y
+    push_rows(block, ends, changes)
 
 
 @inline
 def add_impulse(row: Row, ends: Ends, change: float) -> None:
+    a, b, c, share = ends
     row.impulse += change
-    push_row(row, ends, change)
+    a.velocity += row.linear_a * (change * a.inverse_mass)
+    a.spin += row.angular_a * change * a.inverse_inertia
+    b.spin += row.angular_b * change * b.inverse_inertia
+    if share:
+        c.velocity += row.linear_b * (change * share * c.inverse_mass)
+        change *= 1.0 - share
+    b.velocity += row.linear_b * (change * b.inverse_mass)
 
 
 @inline

@@ -11,7 +11,7 @@ from sandbox.core.solve.joints.laws import follow_law, soften_spring
 from sandbox.core.solve.joints.passes import iterate, solve_directly
 from sandbox.core.solve.joints.press import start_press, write_press
 from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock
-from sandbox.core.solve.joints.rows import ends_of, push_row, response, speed_of
+from sandbox.core.solve.joints.rows import ends_of, push_rows, response, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length, rotation_of
 from sandbox.jit import Vec, inline, kernel, vec
@@ -125,7 +125,7 @@ def warm_start_joints(state: State) -> None:
             block.second.impulse = 0.0  # It starts afresh.
         for row in (block.first, block.second):
             row.total += row.impulse
-            push_row(row, ends_of(state, block), row.impulse)
+        push_rows(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse))
     store_velocities(state, 0, len(state.members))
 
 
