@@ -12,7 +12,7 @@ from sandbox.core.collide.bounds import overlaps, place_shapes
 from sandbox.core.collide.records import Bounds, Level
 from sandbox.core.constants import MOST_CELL_MATES, MOST_PAIRS, SIZE_CLASS_RATIO
 from sandbox.core.state import State
-from sandbox.core.vectors import longest_side
+from sandbox.core.vectors import longest_side, lower_corner, upper_corner
 from sandbox.jit import TooManyRowsError, Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
@@ -91,6 +91,19 @@ def is_worth_sorting(state: State, level: Level) -> bool:
 
 
 @kernel
+def choose_stride(state: State, level: Level, first: int) -> int:
+    """How far apart a level's rows lie among its cells: as in a square, or as far as they can if they would overlap."""
+    size = level.mask + 1
+    stride = int(sqrt(size) * 1.618) | 1
+    low = high = state.bounds[first].low
+    if level.sorted and level.count > stride and not is_3d(low):
+        for place in range(first, len(state.bounds)):
+            low, high = lower_corner(low, state.bounds[place].low), upper_corner(high, state.bounds[place].low)
+    spread = (high - low) * level.cells_per_metre
+    return max(int(size / (spread.y + 3.0)) | 1, stride) if spread.x > stride and spread.y < size else stride
+
+
+@kernel
 def add_levels(state: State, moving: bool) -> None:
     """Put the moving shapes, or the still ones, into levels of their own."""
     first, first_level, first_cell = len(state.bounds), len(state.levels), len(state.cells)
@@ -103,8 +116,8 @@ def add_levels(state: State, moving: bool) -> None:
         while level.sorted and size < 2 * level.count:
             size *= 2
         level.first, level.first_cell, level.mask = entries, cells, size - 1
-        level.stride = int(sqrt(size) * 1.618) | 1
         level.cells_per_metre = 0.9999 / maximum(level.cell_size, SMALLEST_CELL)
+        level.stride = choose_stride(state, level, first)
         entries += level.count
         cells += size + 2
     resize(state.entries, entries)
