@@ -73,8 +73,8 @@ class ContactPoints(Record):
     lever_a: Lanes  # the torque of a unit normal impulse
     lever_b: Lanes
     first_gap: Lanes  # at the start of the step
-    gap: Lanes
     response: Lanes  # the normal speed that a unit impulse causes
+    gap: Lanes
     impulse: Lanes
 
 
@@ -93,10 +93,10 @@ class ContactBlock(Record):
     friction_lever_a: Lanes
     friction_lever_b: Lanes
     friction_mass: Lanes
-    friction_impulse: Lanes
     belt: Lanes
-    total: Lanes
     source: Indices
+    friction_impulse: Lanes
+    total: Lanes
 
 
 class FaceBlock(Record):
