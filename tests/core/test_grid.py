@@ -27,12 +27,22 @@ def test_grid_finds_each_overlapping_pair_once_unless_both_are_still(seed, still
     moves = rng.random(2 * count) >= still_share
     movers = world.bodies[moves]
     movers.kind, movers.velocities, movers.spins = "dynamic", rng.normal(0, 10, (len(movers), 2)), 20
-    state = world._state
+    assert_finds_the_pairs(world._state, moves)
+
+
+def test_the_rows_of_a_wide_pile_share_no_cell():
+    world = space()
+    world.add_bodies(Circle(0.1), 0.19 * np.indices((400, 4)).reshape(2, -1).T)
+    assert_finds_the_pairs(world._state, np.full(1600, True))
+    keys, rows = (world._state.bounds.column(name).tolist() for name in ("key", "row"))
+    assert len(set(keys)) == len(set(zip(keys, rows, strict=True)))
+
+
+def assert_finds_the_pairs(state, moves):
     refresh(state)
     state.retry(find_pairs, state)
-
     low, high, shapes = (state.bounds.column(name) for name in ("low", "high", "shape"))
-    assert sorted(shapes) == list(range(1, 2 * count + 1))
+    assert sorted(shapes) == list(range(1, len(moves) + 1))
     overlap = ((low[:, None] <= high[None]) & (high[:, None] >= low[None])).all(axis=2)
     overlap &= moves[shapes - 1, None] | moves[shapes - 1]
     expected = np.sort(shapes[np.argwhere(np.triu(overlap, 1))], axis=1)
