@@ -23,6 +23,8 @@ _ADVICE = {
     "": "a line holds name = value, a # comment or [world], and every bracket and quote is closed",
 }
 """By a word of tomlkit's message."""
+_LONGEST_ENTRY = 30
+"""Lines. The start of a faulty entry is looked for no farther back."""
 
 
 class TuningFile:
@@ -89,9 +91,11 @@ class TuningFile:
             draft.write_bytes(contents)
 
     def _first_mistake(self, cause: str) -> int:
-        """The line. For a name that is set twice, tomlkit itself gives none, or a later one."""
+        """The line on which the faulty entry starts. tomlkit gives none or a later one, as after an open bracket."""
         counts = range(len(self._lines))
-        return bisect.bisect_left(counts, True, key=lambda count: _mistake_in(self._lines[:count]) == cause)
+        noticed = bisect.bisect_left(counts, True, key=lambda count: _mistake_in(self._lines[:count]) == cause)
+        starts = range(noticed, max(noticed - _LONGEST_ENTRY, 0), -1)
+        return next((line for line in starts if not _mistake_in(self._lines[: line - 1])), noticed)
 
 
 def _mistake_in(lines: list[str]) -> str | None:
