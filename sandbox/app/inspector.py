@@ -65,10 +65,8 @@ class Inspector:
             points, forces = np.array([(push.point + place - thing.position, push.force) for push in pushes]).swapaxes(
                 0, 1
             )
-            starts, arrows = (
-                view.to_pixels(points),
-                view.slant(points, forces) * LONGEST_PUSH * scale / pushes[0].force.length,
-            )
+            starts = view.to_pixels(points)
+            arrows = view.slant(points, forces) * LONGEST_PUSH * scale / pushes[0].force.length
             picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
             picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
 

@@ -96,10 +96,8 @@ class Panel:
         """The values that have been changed here."""
 
     def draw(self, ui: Ui, box: FRect, column: Column) -> None:
-        body, groups = (
-            FRect(box.x, box.y, box.width, box.height - FOOTER),
-            {"SCENE": _scene_controls, "WORLD": _world_controls},
-        )
+        body = FRect(box.x, box.y, box.width, box.height - FOOTER)
+        groups = {"SCENE": _scene_controls, "WORLD": _world_controls}
         with column.within(ui, body):
             for heading, controls_of in groups.items():
                 if controls := controls_of(self._runner):

@@ -38,15 +38,11 @@ def sunk_shape(state: State, shape: Shape, center: Vec, rotation: Vec) -> tuple[
         return sunk_disc(center, shape.radius)
     area, moment = 0.0, vec(0.0, 0.0)
     for side in range(shape.sides):
-        one, two = (
-            state.vertices[shape.first_vertex + side],
-            state.vertices[shape.first_vertex + (side + 1) % shape.sides],
-        )
-        start, end, swell = (
-            center + rotate(one.point, rotation),
-            center + rotate(two.point, rotation),
-            rotate(one.normal, rotation) * shape.radius,
-        )
+        one = state.vertices[shape.first_vertex + side]
+        two = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
+        start = center + rotate(one.point, rotation)
+        end = center + rotate(two.point, rotation)
+        swell = rotate(one.normal, rotation) * shape.radius
         part = sunk_fan(start + swell, end + swell)
         area, moment = area + part[0], moment + part[1]
         if shape.radius > 0.0:

@@ -42,10 +42,8 @@ def inside(field: Field, position: WideVec) -> Lanes:
     offset = position - like(field.middle, position)
     if field.region != BOX_REGION:
         return where(dot(offset, offset) <= field.half.x * field.half.x, 1.0, 0.0)
-    x, y = (
-        offset.x * field.rotation.x + offset.y * field.rotation.y,
-        offset.y * field.rotation.x - offset.x * field.rotation.y,
-    )
+    x = offset.x * field.rotation.x + offset.y * field.rotation.y
+    y = offset.y * field.rotation.x - offset.x * field.rotation.y
     flat = (maximum(x, -x) <= field.half.x) & (maximum(y, -y) <= field.half.y)
     return where(flat & (maximum(offset.z, -offset.z) <= field.half.z), 1.0, 0.0)
 
@@ -120,10 +118,8 @@ def apply_fields(state: State) -> None:
         clear(block)
         for slot in range(min(LANES, count - first)):
             point, velocity = lane(state.samples, slot), linear_of(state.velocities[first + slot])
-            point.position, point.velocity = (
-                center_of(state, first + slot) + velocity * (0.5 * (state.dt - state.h)),
-                velocity,
-            )
+            point.position = center_of(state, first + slot) + velocity * (0.5 * (state.dt - state.h))
+            point.velocity = velocity
         position = block.position
         block.velocity, drag = sample_fields(state, position, block.velocity, time, False)
         for slot in range(min(LANES, count - first)):

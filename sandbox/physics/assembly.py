@@ -65,18 +65,10 @@ def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any
     slots = state.shapes.add_many(len(bodies) * len(hulls)).reshape(len(bodies), len(hulls))
     template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # As bytes, to keep the padding zero.
     for row, (part, shape, hull) in zip(template.view(records.Shape.dtype)[:, 0], hulls, strict=True):
-        row["centroid"], row["radius"], row["reach"], row["core"] = (
-            hull.centroid,
-            hull.radius,
-            hull.reach,
-            hull.inradius / 2,
-        )
-        row["sides"], row["is_box"], row["inner_edges"], row["part"] = (
-            len(hull.vertices),
-            hull.is_box,
-            hull.inner_edges,
-            part,
-        )
+        row["centroid"], row["radius"] = hull.centroid, hull.radius
+        row["reach"], row["core"] = hull.reach, hull.inradius / 2
+        row["sides"], row["is_box"] = len(hull.vertices), hull.is_box
+        row["inner_edges"], row["part"] = hull.inner_edges, part
         row["color"] = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
         for name, bit in OWN.items():
             if (value := getattr(shape, name)) is not None:
@@ -87,11 +79,9 @@ def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any
     for name in ("radius", "reach", "core"):
         rows[name] *= factor
     starts = first + copies * len(corners) + rows["sides"].cumsum(axis=1) - rows["sides"]
-    rows["body"], rows["first_vertex"], rows["next"][:, :-1] = (
-        bodies[:, None],
-        starts * (rows["sides"] > 0),
-        slots[:, 1:],
-    )
+    rows["body"] = bodies[:, None]
+    rows["first_vertex"] = starts * (rows["sides"] > 0)
+    rows["next"][:, :-1] = slots[:, 1:]
     state.shapes.raw[slots] = raw
     state.bodies.column("first_shape")[bodies] = slots[:, 0]
     state.bodies.column("is_ball")[bodies] = len(hulls) == 1 and len(corners) == 0 and hulls[0][2].centroid == (0, 0)

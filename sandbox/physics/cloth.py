@@ -57,10 +57,8 @@ class Cloth(Sheet):
 def add_cloth(
     state: State, top_left: Any, size: Any, grid: Any, pins: Any, weave: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Cloth:
-    corner, (width, height) = (
-        checks.vector_in(state.dimensions, "top_left", top_left),
-        checks.vector("size", size, SIZE),
-    )
+    corner = checks.vector_in(state.dimensions, "top_left", top_left)
+    width, height = checks.vector("size", size, SIZE)
     checks.vector("grid", grid, checks.ANY)
     columns = checks.integer("grid columns", grid[0], 2, MOST_BODIES)
     rows = checks.integer("grid rows", grid[1], 2, MOST_BODIES)

@@ -98,10 +98,8 @@ def _surface_velocity(body: Body, point: Vec2, normal: Vec2, belt: float) -> Vec
         pivot = body.to_world(body._read("center"))
     elif body._read("arriving") == ARRIVED:  # It will probably be moved on in the same way.
         dt = float(body._state.settings.column("dt")[0])
-        velocity, spin = (
-            (pivot - body._read("previous_position")) / dt,
-            (body.angle - body._read("previous_angle")) / dt,
-        )
+        velocity = (pivot - body._read("previous_position")) / dt
+        spin = (body.angle - body._read("previous_angle")) / dt
     arm = point - pivot
     return velocity + Vec2(-arm.y, arm.x) * spin + Vec2(normal.y, -normal.x) * belt
 

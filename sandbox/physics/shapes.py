@@ -82,10 +82,8 @@ class Shape:
 
 def check_shape(shape: Any, dimensions: int = 2) -> Shape:
     if not isinstance(shape, Shape) or type(shape) is Shape or shape._dimensions != dimensions:
-        flat, solid = (
-            "Circle, Box, Polygon, Capsule, Segment or Chain",
-            "Sphere, Cuboid, Plane, or Capsule with 3D ends",
-        )
+        flat = "Circle, Box, Polygon, Capsule, Segment or Chain"
+        solid = "Sphere, Cuboid, Plane, or Capsule with 3D ends"
         raise TypeError(f"a shape must be a {flat if dimensions == 2 else solid}, got {checks.shown(shape)}")
     return shape
 

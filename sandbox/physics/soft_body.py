@@ -86,10 +86,8 @@ def add_soft_body(
     rows = add_fabric(
         state, np.column_stack([turned.real, turned.imag]) + position, radius, density * shape.area, options
     )
-    state.bodies.column("rest")[rows], state.bodies.column("next_in_rim")[rows] = (
-        rest - rest.mean(axis=0),
-        np.roll(rows, -1),
-    )
+    state.bodies.column("rest")[rows] = rest - rest.mean(axis=0)
+    state.bodies.column("next_in_rim")[rows] = np.roll(rows, -1)
     state.bodies.column("swell")[rows] = shape.area / (len(rows) * math.pi * radius**2)
     link = {
         "kind": SPRING,

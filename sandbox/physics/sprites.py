@@ -105,8 +105,6 @@ def write_sprites(state: State, rows: Any, sprites: Any) -> None:
         size = (-sprite.width if sprite.flip else sprite.width, sprite.height)
         for name, value in {"body": body, "image": images[id(sprite._image)], "size": size}.items():
             table.column(name)[row] = value
-        table.column("center")[row], table.column("smooth")[row], table.objects[row] = (
-            sprite.center,
-            sprite.smooth,
-            sprite,
-        )
+        table.column("center")[row] = sprite.center
+        table.column("smooth")[row] = sprite.smooth
+        table.objects[row] = sprite

@@ -39,11 +39,8 @@ class Camera:
         if corners is not None and len(corners) != 2:
             raise ValueError(f"within must be two corners, got {checks.shown(within)}")
         bounds = None if corners is None else _corners(corners[0], corners[1], self._dimensions)
-        self._target, self._offset, self._bounds = (
-            body,
-            None if offset is None else checks.vector_in(self._dimensions, "offset", offset),
-            bounds,
-        )
+        self._offset = None if offset is None else checks.vector_in(self._dimensions, "offset", offset)
+        self._target, self._bounds = body, bounds
 
 
 def _corners(low: Point, high: Point, dimensions: int) -> tuple[Vec2, Vec2]:

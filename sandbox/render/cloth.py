@@ -10,6 +10,7 @@ from sandbox.core.records import AUTOMATIC_COLOR
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, cross
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt, vec
+from sandbox.render.bodies import WHITE
 from sandbox.render.frame import Frame, Pose
 from sandbox.render.raster import covered, is_near, mix, stroke
 
@@ -36,7 +37,7 @@ def shade_cloth(frame: Frame, state: State) -> None:
             phase = 2.0 * math.pi / PLEAT * body.rest.x + 0.9 * math.sin(1.7 * body.rest.x + 0.4 * body.rest.y)
             light = steepness * (0.42 * math.sin(phase) - 0.2)
             color = frame.cloth_color if body.color == AUTOMATIC_COLOR else body.color
-            pose.color = mix(color, 0xFFFFFF, light) if light > 0.0 else mix(color, 0x080410, -light)
+            pose.color = mix(color, WHITE, light) if light > 0.0 else mix(color, 0x080410, -light)
 
 
 @inline

@@ -58,10 +58,8 @@ def draw_links(frame: Frame, state: State) -> None:
             continue
         start, end = pixel_of(frame, state, joint.a, joint.anchor_a), pixel_of(frame, state, joint.b, joint.anchor_b)
         if joint.kind == PULLEY:
-            over_a, over_b = (
-                frame.origin + flipped(joint.guide_a) * frame.scale,
-                frame.origin + flipped(joint.guide_b) * frame.scale,
-            )
+            over_a = frame.origin + flipped(joint.guide_a) * frame.scale
+            over_b = frame.origin + flipped(joint.guide_b) * frame.scale
             for first, second in ((start, over_a), (over_a, over_b), (over_b, end)):
                 stroke(frame, first, second, 0.9 * frame.zoom, frame.rope_color, 1.0)
             for wheel in (over_a, over_b):

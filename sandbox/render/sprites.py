@@ -9,7 +9,7 @@ from sandbox.core.records import STATIC
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot, perpendicular, rotate
 from sandbox.jit import inline, kernel, maximum, vec
-from sandbox.render.bodies import flipped, rotation_now
+from sandbox.render.bodies import BLACK, WHITE, flipped, rotation_now
 from sandbox.render.frame import FAR, Frame, Texture
 from sandbox.render.raster import covered, is_near, mix
 
@@ -93,5 +93,5 @@ def draw_sprites(frame: Frame, state: State, static: bool) -> None:
                     color = sample(frame, texture, along / size.x + 0.5, down / size.y + 0.5, sprite.smooth)
                     index, alpha = y * frame.width + x, (color >> 24 & 255) / 255.0
                     under = frame.pixels[index]
-                    over = mix(under, 0, alpha) + (color & 0xFFFFFF)
-                    frame.pixels[index] = mix(under, mix(over, 0xFFFFFF, glow * alpha), inside)
+                    over = mix(under, BLACK, alpha) + (color & 0xFFFFFF)
+                    frame.pixels[index] = mix(under, mix(over, WHITE, glow * alpha), inside)

@@ -47,14 +47,8 @@ def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
         return
 
     faint = mix(BLACK, color, clamp(sqrt(BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0))
-    red, green, blue, pixels, width, height = (
-        faint >> 16,
-        faint >> 8 & 255,
-        faint & 255,
-        frame.pixels,
-        frame.width,
-        frame.height,
-    )
+    red, green, blue = faint >> 16, faint >> 8 & 255, faint & 255
+    pixels, width, height = frame.pixels, frame.width, frame.height
     side = int(frame.zoom + 0.5)
     for number in range(settings.first // LANES, len(swarm.points)):
         place = swarm.points[number].position - swarm.points[number].velocity * lag

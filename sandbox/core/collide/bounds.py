@@ -92,13 +92,8 @@ def place_shapes(state: State, moving: bool) -> None:
     resize(state.traits, len(state.shapes))
     resize(state.placed, len(state.vertices))
     resize(state.bounds, len(state.shapes))
-    proxies, all_traits, all_bounds, paths, are_moving = (
-        state.proxies,
-        state.traits,
-        state.bounds,
-        state.paths,
-        state.moving,
-    )
+    proxies, all_traits, all_bounds = state.proxies, state.traits, state.bounds
+    paths, are_moving = state.paths, state.moving
     for index, shape in enumerate(state.shapes):
         if shape.body == 0 or are_moving[shape.body] != moving:
             continue

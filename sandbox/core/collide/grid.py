@@ -158,11 +158,9 @@ def build_grid(state: State) -> None:
     resize(state.cells, state.still_cells)
     if not state.grouped:
         add_levels(state, False)
-        state.still_bounds, state.still_levels, state.still_cells = (
-            len(state.bounds),
-            len(state.levels),
-            len(state.cells),
-        )
+        state.still_bounds = len(state.bounds)
+        state.still_levels = len(state.levels)
+        state.still_cells = len(state.cells)
         state.grouped = True
     add_levels(state, True)
 

@@ -107,11 +107,9 @@ def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, st
     time, fallback = start, Meeting(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0)
     for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + half_turns), MOST_SPIN_ROUNDS))):
         spend_effort(state)
-        travel, turn_a, turn_b = (
-            two.shift - one.shift + velocity * time,
-            one.turn + one.spin * time,
-            two.turn + two.spin * time,
-        )
+        travel = two.shift - one.shift + velocity * time
+        turn_a = one.turn + one.spin * time
+        turn_b = two.turn + two.spin * time
         turn_shape(state, new_a, a, first, turn_a)
         turn_shape(state, new_b, b, first + a.sides, turn_b)
         offset = new_b.center - new_a.center + travel

@@ -62,11 +62,9 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
     center = rest_center = drift = fit = vec(0.0, 0.0)
     for index in range(first, end):
         point = points[index]
-        mass, center, rest_center = (
-            mass + point.mass,
-            center + point.position * point.mass,
-            rest_center + point.rest * point.mass,
-        )
+        mass = mass + point.mass
+        center = center + point.position * point.mass
+        rest_center = rest_center + point.rest * point.mass
         lightest = minimum(point.mass, lightest)
         drift += state.velocities[point.body].linear * point.mass
     center, rest_center, drift = center / mass, rest_center / mass, drift / mass
@@ -78,11 +76,9 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
         momentum += cross(arm, state.velocities[point.body].linear - drift) * point.mass
         inertia += dot(arm, arm) * point.mass
 
-    rotation, spin, turn = (
-        direction(fit, length(fit)),
-        momentum / maximum(inertia, 1e-30),
-        math.tau * blob.hertz * state.h,
-    )
+    rotation = direction(fit, length(fit))
+    spin = momentum / maximum(inertia, 1e-30)
+    turn = math.tau * blob.hertz * state.h
     pull, damping = turn * turn / state.h, 2.0 * blob.damping_ratio * turn
     implicit = 1.0 / (1.0 + damping + turn * turn)  # Stable at any frequency.
     crease = minimum(CREASE_PITCH * turn * (end - first), MOST_CREASE_TURN)
@@ -94,15 +90,11 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
     # A second spring evens out the displacements of neighbours, so that the rim dents smoothly.
     torque = 0.0
     for index in range(first, end):
-        point, before, after = (
-            points[index],
-            points[index - 1 if index > first else end - 1],
-            points[index + 1 if index + 1 < end else first],
-        )
-        kink, flutter = (
-            point.astray - (before.astray + after.astray) * 0.5,
-            point.wobble - (before.wobble + after.wobble) * 0.5,
-        )
+        point = points[index]
+        before = points[index - 1 if index > first else end - 1]
+        after = points[index + 1 if index + 1 < end else first]
+        kink = point.astray - (before.astray + after.astray) * 0.5
+        flutter = point.wobble - (before.wobble + after.wobble) * 0.5
         point.push = (point.astray * pull - point.wobble * damping) * implicit * point.mass
         point.push += (kink * (crease * crease / state.h) - flutter * (0.3 * crease)) * lightest
         torque += cross(point.position - center, point.push)

@@ -147,10 +147,8 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
         block, one, two, coupling = face.shared, face.shared.first, face.second, face.coupling
         if not biased:
             moved = gather_motions(shifts, block)
-            one.gap, two.gap = (
-                one.first_gap + along_normal(block, one, moved, False),
-                two.first_gap + along_normal(block, two, moved, False),
-            )
+            one.gap = one.first_gap + along_normal(block, one, moved, False)
+            two.gap = two.first_gap + along_normal(block, two, moved, False)
         gap_one, gap_two = one.gap, two.gap
         stiff_one = one.response * where(gap_one > 0.0, 1.0, 1.0 + give)
         stiff_two = two.response * where(gap_two > 0.0, 1.0, 1.0 + give)
@@ -168,10 +166,8 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
         second = maximum((need_two - coupling * first) * (1.0 / stiff_two), 0.0)
 
         more_one, more_two = first - one.impulse, second - two.impulse
-        torque_a, torque_b = (
-            one.lever_a * more_one + two.lever_a * more_two,
-            one.lever_b * more_one + two.lever_b * more_two,
-        )
+        torque_a = one.lever_a * more_one + two.lever_a * more_two
+        torque_b = one.lever_b * more_one + two.lever_b * more_two
         motions = solve_friction(block, turned(block, motions, torque_a, torque_b), first + second, more_one + more_two)
         one.impulse, two.impulse = first, second
         if not biased:

@@ -106,16 +106,12 @@ def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -
     at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
     at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
     a, b, c, d = linear_of(at_a), linear_of(at_b), linear_of(at_c), linear_of(at_d)
-    ab, cd = (
-        solve_link(block.ab, springs[0], b - a, soft, inverse_h),
-        solve_link(block.cd, springs[1], d - c, soft, inverse_h),
-    )
+    ab = solve_link(block.ab, springs[0], b - a, soft, inverse_h)
+    cd = solve_link(block.cd, springs[1], d - c, soft, inverse_h)
     a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
     c, d = c + cd * block.inverse_mass_c, d - cd * block.inverse_mass_d
-    ac, bd = (
-        solve_link(block.ac, springs[2], c - a, soft, inverse_h),
-        solve_link(block.bd, springs[3], d - b, soft, inverse_h),
-    )
+    ac = solve_link(block.ac, springs[2], c - a, soft, inverse_h)
+    bd = solve_link(block.bd, springs[3], d - b, soft, inverse_h)
     scatter(velocities, block.a, a + ac * block.inverse_mass_a, at_a.angular)
     scatter(velocities, block.b, b + bd * block.inverse_mass_b, at_b.angular)
     scatter(velocities, block.c, c - ac * block.inverse_mass_c, at_c.angular)

@@ -30,11 +30,9 @@ def warm_start_rolling(state: State) -> None:
 def solve_rolling(state: State) -> None:
     for roller in state.rollers:
         block = state.point_blocks[roller.block]
-        motions, before, most = (
-            gather_motions(state.velocities, block),
-            roller.impulse,
-            roller.arm * block.first.impulse,
-        )
+        motions = gather_motions(state.velocities, block)
+        before = roller.impulse
+        most = roller.arm * block.first.impulse
         response = maximum(block.inverse_inertia_a + block.inverse_inertia_b, 1e-30)
         roller.impulse = clamp(before - (motions.angular_b - motions.angular_a) / response, -most, most)
         change = roller.impulse - before

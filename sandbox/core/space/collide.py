@@ -125,10 +125,8 @@ def lever_of(state: State3D, shape: int) -> float:
 def fire(state: State3D, contact: Contact, time: float) -> None:
     """Apply one impact: the impulse that stops it, as much again as it bounces, and Coulomb friction."""
     axis, normal, a, b = normal_axis(contact, 0), normal_of(contact), contact.a, contact.b
-    speed, mobility = (
-        -gap_and_speed(state, axis, 0.0, time)[1],
-        state.inverse_masses[a].linear + state.inverse_masses[b].linear,
-    )
+    speed = -gap_and_speed(state, axis, 0.0, time)[1]
+    mobility = state.inverse_masses[a].linear + state.inverse_masses[b].linear
     total = maximum(speed, 0.0) * (1.0 + contact.restitution) / mobility
     if total > 0.0:
         note_hit(state, contact, time, 0.0, speed, total)

@@ -62,15 +62,11 @@ def load_batch(state: State3D, batch: Batch) -> None:
         contact, grip = state.contacts[edge.source], state.grips[edge.source]
         slot = lane(state.sphere_blocks, LANES * batch.first_point_block + edge.slot)
         slot.source, slot.a, slot.b, slot.normal = edge.source, contact.a, contact.b, normal_of(contact)
-        slot.inverse_mass_a, slot.inverse_mass_b = (
-            state.inverse_masses[contact.a].linear,
-            state.inverse_masses[contact.b].linear,
-        )
+        slot.inverse_mass_a = state.inverse_masses[contact.a].linear
+        slot.inverse_mass_b = state.inverse_masses[contact.b].linear
         slot.radius_a, slot.radius_b = lever_of(state, contact.shape_a), lever_of(state, contact.shape_b)
-        slot.turning_a, slot.turning_b = (
-            slot.radius_a * inverse_inertia(state, contact.a),
-            slot.radius_b * inverse_inertia(state, contact.b),
-        )
+        slot.turning_a = slot.radius_a * inverse_inertia(state, contact.a)
+        slot.turning_b = slot.radius_b * inverse_inertia(state, contact.b)
         slot.point.first_gap, slot.point.impulse, slot.total = contact.gap, contact.force * state.h, contact.impulse
         slot.friction, slot.friction_impulse, slot.carry = contact.friction, grip.friction * state.h, grip.carry
 

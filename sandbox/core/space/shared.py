@@ -59,24 +59,16 @@ SWAPS: dict[object, object] = {
 twin = Twins(__name__, [links, patches, tethers, islands, impacts, timing, events, fields], COORDINATES | SWAPS)
 
 plan_islands, apply_fields = twin(islands.plan_islands), twin(fields.apply_fields)
-resolve_impacts, foresee_hits, note_touches = (
-    twin(impacts.resolve_impacts),
-    twin(events.foresee_hits),
-    twin(events.note_touches),
-)
+resolve_impacts = twin(impacts.resolve_impacts)
+foresee_hits = twin(events.foresee_hits)
+note_touches = twin(events.note_touches)
 prepare_links, warm_start_links = twin(links.prepare_links), twin(links.warm_start_links)
 solve_links, commit_links = twin(links.solve_links), twin(links.commit_links)
-prepare_tethers, aim_tethers, solve_tethers = (
-    twin(tethers.prepare_tethers),
-    twin(tethers.aim_tethers),
-    twin(tethers.solve_tethers),
-)
-within_reach, sample_field, inside, tension_at = (
-    twin(grabs.within_reach),
-    twin(fields.sample_field),
-    twin(fields.inside),
-    twin(links.tension_at),
-)
+prepare_tethers = twin(tethers.prepare_tethers)
+aim_tethers = twin(tethers.aim_tethers)
+solve_tethers = twin(tethers.solve_tethers)
+within_reach, sample_field = twin(grabs.within_reach), twin(fields.sample_field)
+inside, tension_at = twin(fields.inside), twin(links.tension_at)
 
 
 @kernel
@@ -95,9 +87,7 @@ def blow_on_cloth(state: State3D) -> None:
             for slot in range(count):
                 lane(state.samples, slot).position = center_of(state, first + slot)
             pull, rate = sample_field(field, block.position, block.velocity, gravity_of(state), state.settings[0].time)
-            block.velocity, shares = (
-                pull / rate,
-                inside(field, block.position) if field.region else where(rate > 0.0, 1.0, 1.0),
-            )
+            block.velocity = pull / rate
+            shares = inside(field, block.position) if field.region else where(rate > 0.0, 1.0, 1.0)
             for slot in range(count):
                 press_on_cloth(state, first + slot, lane(state.samples, slot).velocity, shares[slot])

@@ -109,18 +109,12 @@ def place_shapes(state: State3D, moving: bool) -> None:
     for index, shape in enumerate(state.shapes):
         if shape.body == 0 or state.moving[shape.body] != moving:
             continue
-        body, pose, proxy, traits = (
-            state.bodies[shape.body],
-            state.poses[shape.body],
-            state.proxies[index],
-            state.traits[index],
-        )
+        body, pose = state.bodies[shape.body], state.poses[shape.body]
+        proxy, traits = state.proxies[index], state.traits[index]
         if state.carried == 0 or state.paths[shape.body].is_new:
             describe_shape(state, index)
-            proxy.jointed, traits.family = (
-                body.kind == DYNAMIC and body.family != 0,
-                0 if pose.self_collide else body.family,
-            )
+            proxy.jointed = body.kind == DYNAMIC and body.family != 0
+            traits.family = 0 if pose.self_collide else body.family
         place_solid(state, index, state.placements[index])
         proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.paths[shape.body].margin
         if body.kind == KINEMATIC:

@@ -81,10 +81,8 @@ class Body3D(Body):
         dt, goal, back = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
         sine, cosine = goal * w + back * share + goal.cross(back), share * w - goal.dot(back)
         angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # The shorter way round.
-        self.velocity, self.spin = (
-            (position - self.position) / dt,
-            sine.normalized() * (angle / dt * (abs(angle) > 1e-12)),
-        )
+        self.velocity = (position - self.position) / dt
+        self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
         self._write("arriving", ARRIVING)
         self._pose["arriving"] = np.any(self.spin)
 

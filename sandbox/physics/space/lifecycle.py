@@ -35,10 +35,8 @@ def create_solids(
     position, orientation, velocity, spin = map(np.asarray, given)
     _check(shapes, count, options, np.any(spin))
     later = {name: SPATIAL_OPTIONS[name].check(name, options[name], count) for name in LATER if name in options}
-    own, scale = (
-        {name: value for name, value in options.items() if name not in LATER},
-        checks.numbers_for("scale", scale, count, POSITIVE),
-    )
+    own = {name: value for name, value in options.items() if name not in LATER}
+    scale = checks.numbers_for("scale", scale, count, POSITIVE)
     if "mass" not in own or "density" in own:
         density = SPATIAL_OPTIONS["density"].check("density", own.get("density", DENSITY), count)
         mass = sum(shape.area * (shape.density or density) for shape in shapes) * scale**3

@@ -68,11 +68,9 @@ def form_of(shape: Shape) -> dict[str, object]:
         orientation = _from_up_to(Vec3(*shape.normal))
     elif isinstance(shape, Capsule):
         along = Vec3(*shape.b) - shape.a
-        center, half, orientation = (
-            along / 2 + shape.a,
-            Vec3(0.0, along.length / 2, 0.0),
-            _from_up_to(along.normalized()),
-        )
+        center = along / 2 + shape.a
+        half = Vec3(0.0, along.length / 2, 0.0)
+        orientation = _from_up_to(along.normalized())
     form = PLANE if isinstance(shape, Plane) else SPHERE if isinstance(shape, Sphere) else ROUNDED
     return {"center": center, "half": half, "form": form, "orientation": (orientation[:3], orientation[3])}
 

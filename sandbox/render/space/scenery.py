@@ -46,10 +46,8 @@ HAZE = 2.2
 def rays_of(frame: Frame3D, x: int, y: int) -> WideVec3:
     """Through eight pixels, each as long as takes it one metre deeper."""
     across = (load_lanes(frame.ramp, 0) + (x - 0.5 * frame.width)) * (1.0 / frame.focal)
-    middle, wide = (
-        frame.forward + frame.down * ((y + 0.5 - 0.5 * frame.height) / frame.focal),
-        vec(across, across, across),
-    )
+    middle = frame.forward + frame.down * ((y + 0.5 - 0.5 * frame.height) / frame.focal)
+    wide = vec(across, across, across)
     return like(middle, wide) + like(frame.right, wide) * across
 
 
@@ -67,12 +65,8 @@ def in_sun(frame: Frame3D, x: float, y: float, height: float) -> float:
 
 @inline
 def sunshine(frame: Frame3D, points: WideVec3, wanted: Mask) -> Lanes:
-    ground, corner, low, high = (
-        points - like(sun(), points) * (points.y * (1.0 / SUN_Y)),
-        frame.shadow_corner,
-        frame.shaded_low,
-        frame.shaded_high,
-    )
+    ground, corner = points - like(sun(), points) * (points.y * (1.0 / SUN_Y)), frame.shadow_corner
+    low, high = frame.shaded_low, frame.shaded_high
     x, y = (ground.x - corner.x) * frame.shadow_scale - 0.5, (ground.z - corner.y) * frame.shadow_scale - 0.5
     shares = where(wanted & (x >= low.x) & (x < high.x) & (y >= low.y) & (y < high.y), 0.0, 1.0)
     if not any_lane(shares < 1.0):

@@ -125,10 +125,8 @@ def place_spots(frame: Frame3D, state: State3D) -> None:
     resize(frame.placement, 1)
     find_normals(state)
     for index, body in enumerate(state.bodies):
-        spot, previous = (
-            frame.spots[index],
-            vec(body.previous_position.x, body.previous_position.y, body.previous_angle),
-        )
+        spot = frame.spots[index]
+        previous = vec(body.previous_position.x, body.previous_position.y, body.previous_angle)
         spot.position = previous + (position_of(body) - previous) * frame.blend
         spot.seen = project(frame, spot.position)
 

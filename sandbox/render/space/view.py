@@ -36,10 +36,8 @@ class View3D(View):
     def axes(self) -> Floats:
         """Right, down and forward."""
         level = Vec3(math.sin(self.azimuth), 0.0, math.cos(self.azimuth)) * math.cos(self.elevation)
-        forward, right = (
-            -level - (0, math.sin(self.elevation), 0),
-            Vec3(math.cos(self.azimuth), 0.0, -math.sin(self.azimuth)),
-        )
+        forward = -level - (0, math.sin(self.elevation), 0)
+        right = Vec3(math.cos(self.azimuth), 0.0, -math.sin(self.azimuth))
         return np.array([right, forward.cross(right), forward])
 
     @property

@@ -73,11 +73,9 @@ def connect_ties(state: State, most: int) -> bool:
         for body in (tie.a, tie.b, tie.c):
             if body:
                 place = push(state.uses)
-                state.uses[place].tie, state.uses[place].next, state.nodes[body].head = (
-                    index,
-                    state.nodes[body].head,
-                    place,
-                )
+                state.uses[place].tie = index
+                state.uses[place].next = state.nodes[body].head
+                state.nodes[body].head = place
     for index, tie in enumerate(state.ties):
         first, tie.mark = len(state.neighbours), index + 1
         for body in (tie.a, tie.b, tie.c):

@@ -42,10 +42,8 @@ def write_press(state: State, block: JointBlock) -> None:
             offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
             normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
         gap = dot(offset, normal) - press.radius_a - press.radius_b
-        arm_a, arm_b = (
-            arm_a + normal * press.radius_a,
-            arm_b - normal * (press.radius_b if press.form == ROUND else 0.0),
-        )
+        arm_a = arm_a + normal * press.radius_a
+        arm_b = arm_b - normal * (press.radius_b if press.form == ROUND else 0.0)
 
     write_slide(block.first, STOP, maximum(gap, -PUSH_OUT_SPEED * state.h / JOINT_CORRECTION), normal, arm_a, arm_b)
     has_grip = press.point == 0 and contact.friction > 0.0

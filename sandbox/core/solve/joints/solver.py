@@ -77,11 +77,9 @@ def prepare_joints(state: State) -> None:
     for member in state.members:
         body, inverse = state.bodies[member.body], state.inverse_masses[member.body]
         member.start_angle, member.local_center = body.angle, pivot_of(body)
-        member.inverse_mass, member.inverse_inertia, member.own_inverse_inertia = (
-            inverse.linear,
-            inverse.angular,
-            inverse.angular,
-        )
+        member.inverse_mass = inverse.linear
+        member.inverse_inertia = inverse.angular
+        member.own_inverse_inertia = inverse.angular
     for index, block in enumerate(state.blocks):
         joint = state.joints[block.joint]
         forces, modes = (joint.more_forces, joint.modes >> 16) if block.is_second else (joint.forces, joint.modes)

@@ -9,12 +9,8 @@ from sandbox.jit import Vec3, inline, kernel, maximum, vec
 @inline
 def write_along(row: Row, duty: int, value: float, axis: Vec3) -> None:
     row.duty, row.value = duty, value
-    row.linear_a, row.angular_a, row.linear_b, row.angular_b = (
-        vec(-axis.x, -axis.y),
-        -axis.z,
-        vec(axis.x, axis.y),
-        axis.z,
-    )
+    row.linear_a, row.angular_a = vec(-axis.x, -axis.y), -axis.z
+    row.linear_b, row.angular_b = vec(axis.x, axis.y), axis.z
 
 
 @kernel
