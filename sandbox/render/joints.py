@@ -16,9 +16,8 @@ PULLEY_WHEEL = 0.12
 @kernel
 def draw_spring(frame: Frame, start: Vec, end: Vec, rest_length: float) -> None:
     along = end - start
-    side = perpendicular(direction(along, length(along))) * clamp(
-        0.07 * rest_length * frame.scale, 2.0, 9.0 * frame.zoom
-    )
+    width = clamp(0.07 * rest_length * frame.scale, 2.0, 9.0 * frame.zoom)
+    side = perpendicular(direction(along, length(along))) * width
     previous = start
     for turn in range(SPRING_TURNS + 2):
         point = start + along * (0.1 + 0.8 * clamp((turn - 0.5) / SPRING_TURNS, 0.0, 1.0))
@@ -41,14 +40,8 @@ def draw_rail(frame: Frame, state: State, joint: Joint, start: Vec, end: Vec) ->
     travel = dot(end - start, axis) / dot(axis, axis)
     low = joint.low if joint.low > -1e9 else minimum(travel, 0.0)
     high = joint.high if joint.high < 1e9 else maximum(travel, 0.0)
-    stroke(
-        frame,
-        start + axis * low,
-        start + axis * high,
-        clamp(0.03 * frame.scale, 0.6, 3.0 * frame.zoom),
-        frame.joint_color,
-        0.45,
-    )
+    radius = clamp(0.03 * frame.scale, 0.6, 3.0 * frame.zoom)
+    stroke(frame, start + axis * low, start + axis * high, radius, frame.joint_color, 0.45)
 
 
 @kernel

@@ -73,10 +73,8 @@ def draw_sprites(frame: Frame, state: State, static: bool) -> None:
         across, width = flipped(rotation), abs(size.x)
         if not (is_near(center) and width + size.y < FAR):
             continue
-        level = 0
-        while level < LEVELS - 1 and frame.textures[LEVELS * sprite.image + level + 1].width >= maximum(
-            0.7 * width, 2.0
-        ):
+        level, narrowest = 0, maximum(0.7 * width, 2.0)
+        while level < LEVELS - 1 and frame.textures[LEVELS * sprite.image + level + 1].width >= narrowest:
             level += 1
         texture, glow = frame.textures[LEVELS * sprite.image + level], 0.25 if sprite.body == frame.highlight else 0.0
         reach = (

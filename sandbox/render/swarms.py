@@ -33,14 +33,8 @@ def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
     color, radius = settings.color, settings.radius * frame.scale
     for spring in swarm.springs:
         if spring.a != spring.b:
-            stroke(
-                frame,
-                pixel_at(frame, swarm, spring.a, lag),
-                pixel_at(frame, swarm, spring.b, lag),
-                0.6 * frame.zoom,
-                color,
-                1.0,
-            )
+            start, end = pixel_at(frame, swarm, spring.a, lag), pixel_at(frame, swarm, spring.b, lag)
+            stroke(frame, start, end, 0.6 * frame.zoom, color, 1.0)
     if radius > 0.7 * frame.zoom:
         for index in range(settings.first, settings.end):
             fill_disc(frame, pixel_at(frame, swarm, index, lag), radius, color, mix(color, BLACK, 0.3), 0.0)

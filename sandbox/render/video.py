@@ -85,9 +85,9 @@ class Video:
         before = None
         with file.open("wb") as stream:
             for frame in self._frames():
-                changed = (
-                    ImageChops.difference(frame, before).getbbox() or (0, 0, 1, 1) if before else (0, 0, *frame.size)
-                )
+                changed = (0, 0, *frame.size)
+                if before:
+                    changed = ImageChops.difference(frame, before).getbbox() or (0, 0, 1, 1)
                 patch = frame.crop(changed).quantize(method=Image.Quantize.FASTOCTREE)
                 if before is None:
                     stream.writelines(GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0])

@@ -58,9 +58,8 @@ def in_sun(frame: Frame3D, x: float, y: float, height: float) -> float:
     index, right = row * SHADOW_SIZE + column, x - column
     upper = (shadows[index] < height) * (1.0 - right) + (shadows[index + 1] < height) * right
     index += SHADOW_SIZE
-    return upper + ((shadows[index] < height) * (1.0 - right) + (shadows[index + 1] < height) * right - upper) * (
-        y - row
-    )
+    lower = (shadows[index] < height) * (1.0 - right) + (shadows[index + 1] < height) * right
+    return upper + (lower - upper) * (y - row)
 
 
 @inline
@@ -153,11 +152,8 @@ def shade_cuboid(frame: Frame3D, box: Placement) -> None:
             ground = vec(x, x * 0.0, x * 0.0 + frame.shadow_corner.y + (row + 0.5) / frame.shadow_scale)
             enters, leaves, _ = pierce(box, ground, like(-sun(), ground))
             index, wanted = row * SHADOW_SIZE + column, (enters < leaves) & (load_lanes(frame.ramp, 0) < right - column)
-            store_lanes(
-                frame.shadows,
-                index,
-                maximum(where(wanted, enters * -SUN_Y, -math.inf), load_lanes(frame.shadows, index)),
-            )
+            heights = where(wanted, enters * -SUN_Y, -math.inf)
+            store_lanes(frame.shadows, index, maximum(heights, load_lanes(frame.shadows, index)))
 
 
 @kernel
@@ -170,9 +166,8 @@ def draw_cuboid(frame: Frame3D, box: Placement, color: int) -> None:
             rays = rays_of(frame, x, y)
             enters, leaves, normals = pierce(box, like(frame.eye, rays), rays)
             wanted = (enters > NEAREST) & (enters < leaves) & (load_lanes(frame.ramp, 0) < right - x)
-            share = sunshine(
-                frame, like(frame.eye, rays) + rays * enters + normals * (2.0 / frame.shadow_scale), wanted
-            )
+            lifted = like(frame.eye, rays) + rays * enters + normals * (2.0 / frame.shadow_scale)
+            share = sunshine(frame, lifted, wanted)
             light = light_on(normals.y, dot(normals, like(sun(), rays)), share)
             cover = clamp((leaves - enters) * (0.4 * frame.focal) / enters, 0.0, 1.0)
             paint(frame, y * frame.width + x, like(channels(color), rays) * light, cover, enters, wanted)
