@@ -56,6 +56,8 @@ CONTACT_DAMPING = 20.0
 """Damping ratio. Heavy, so that overlap oozes out and never springs out."""
 PUSH_OUT_SPEED = 3.0
 """m/s. The fastest that overlapping bodies are parted."""
+SWIVEL_RATIO = 4.0
+"""A free body keeps turning against what it touches if it is this many times as heavy."""
 COLOURS = 64
 """One bit each. A constraint that finds none free gets a block to itself."""
 SCRAMBLE_ABOVE = 64

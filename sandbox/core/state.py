@@ -41,6 +41,7 @@ from sandbox.core.solve.records import (
     RollingBlock,
     Root,
     SpringBlock,
+    Swivel,
     TetherBlock,
 )
 from sandbox.core.stopwatch import Stopwatch
@@ -160,6 +161,8 @@ class State(Struct):
     central: Rows[bool]  # each of those whose normals all pass through both centres of mass
     face_blocks: Rows[FaceBlock]
     jointed_blocks: Rows[Int32]  # point blocks as their index, face blocks as its complement
+    swivels: Rows[Swivel]
+    contact_lanes: Rows[Int32]  # filled only if there are swivels
     any_rolling: bool
     rollers: Rows[RollingBlock]
     rebounds: Rows[Rebound]

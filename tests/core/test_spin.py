@@ -94,3 +94,45 @@ def test_scene_in_pixels_runs_uncapped_with_one_warning():
     assert [warning.filename for warning in caught] == [__file__]
     run(world, 60)
     assert (balls[0].position.x, balls[0].angle) == pytest.approx((1000, 500), rel=1e-5)
+
+
+def add_drum(world, spin, hinged=False):
+    """Four walls 5 cm thick around a square of 2 m."""
+    walls = [Box(2.1, 0.05, center=(0, y)) for y in (-1.025, 1.025)]
+    walls += [Box(0.05, 2.1, center=(x, 0)) for x in (-1.025, 1.025)]
+    drum = world.add_body(*walls, kind="dynamic" if hinged else "kinematic", spin=spin)
+    if hinged:
+        world.add_hinge(None, drum, (0, 0), motor_speed=spin)
+    return drum
+
+
+def reach_in(drum, bodies):
+    return max(np.abs(drum.to_local(position)).max() for position in bodies.positions)
+
+
+@pytest.mark.parametrize("hinged", [False, True])
+@pytest.mark.parametrize("spin", [6, -10, 25])
+@pytest.mark.parametrize("shape", [Circle(0.05), Box(0.1, 0.1)], ids=["ball", "box"])
+def test_body_rides_on_the_wall_of_a_fast_drum(shape, spin, hinged):
+    world = earth()
+    drum, rider = add_drum(world, spin, hinged), world.add_bodies(shape, [(0.3, -0.9)])
+    assert max(reach_in(drum, rider) for _ in range(600) if run(world, 1)) < 1
+    assert reach_in(drum, rider) == pytest.approx(0.95, abs=0.005)
+
+
+def test_fast_drum_keeps_its_pile():
+    world = earth()
+    drum = add_drum(world, 12)
+    balls = world.add_bodies(Circle(0.05), [(0.12 * x - 0.54, 0.12 * y - 0.9) for x in range(10) for y in range(8)])
+    run(world, 300)
+    assert reach_in(drum, balls) < 0.97
+
+
+@pytest.mark.parametrize("spin", [10, 30, 100])
+def test_ball_slides_out_along_a_smooth_bat_as_a_bead_does_on_a_wire(spin):
+    """From rest at r, it leaves the tip R with a speed of spin * sqrt(2 R² - r²)."""
+    world = space()
+    world.add_body(Box(4, 0.05), kind="kinematic", spin=spin, friction=0)
+    ball = world.add_body(Circle(0.05), position=(0.3, 0.3))
+    run(world, 60)
+    assert ball.velocity.length == pytest.approx(spin * math.sqrt(2 * 2**2 - 0.18), rel=0.05)

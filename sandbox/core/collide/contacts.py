@@ -88,7 +88,7 @@ def add_traits(state: State, pair: Pair, contact: Contact) -> None:
 def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
     """Write a pair's contact, with all that is special about it, unless one of its shapes refuses."""
     a, b = state.proxies[pair.a], state.proxies[pair.b]
-    found, travel, turn_a, turn_b = meeting
+    found, travel, turn_a, turn_b, pair.turned_at = meeting
     if found.points and (a.special or b.special or may_snag(state, a, b, found)):
         one, two = expected_course(state, a.body), expected_course(state, b.body)
         start = two.shift - one.shift + (two.velocity - one.velocity) * since_of(state, pair)
@@ -150,7 +150,7 @@ def is_fast(state: State, a: Proxy, b: Proxy) -> bool:
 def meet_in_place(state: State, a: Proxy, b: Proxy) -> Meeting:
     offset, margin, still = b.center - a.center, a.margin + b.margin, vec(0.0, 0.0)
     found = collide(state, a, b, offset, margin) if a.sides else collide_discs(still, a.radius, offset, b.radius)
-    return Meeting(refused(found) if found.gap > margin else found, still, 0.0, 0.0)
+    return Meeting(refused(found) if found.gap > margin else found, still, 0.0, 0.0, 0.0)
 
 
 @inline
@@ -193,12 +193,12 @@ def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int) -> No
 def touch_shapes(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, steps: int, fast: bool) -> None:
     if fast:
         velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
-        found, travel, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
+        found, travel, _, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
     elif carry_over(state, pair, state.last_contacts[before], steps):
         state.forgotten[before] = False
         return
     else:
-        found, travel, _, _ = meet_in_place(state, a, b)
+        found, travel, _, _, _ = meet_in_place(state, a, b)
     pair.tricky = found.points > 0 and may_snag(state, a, b, found)
     if found.points and not pair.tricky:
         contact = write_meeting(state, pair, found, travel)

@@ -83,6 +83,7 @@ class Pair(Record):
     berth: Int32  # the row that is kept for its contact, or 0
     next_a: Int32  # the impact pass chains the pairs of each body
     next_b: Int32
+    turned_at: Float32  # the time for which its shapes were turned to make the contact, or 0
     suspect: bool  # already listed in `State.impacts`
     brisk: bool  # already listed in `State.brisk`
     tricky: bool  # has to wait until one thread works alone

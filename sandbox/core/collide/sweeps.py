@@ -30,6 +30,7 @@ class Meeting(NamedTuple):
     travel: Vec  # of b against a, by then
     turn_a: float  # of each, if the manifold is for turned shapes
     turn_b: float
+    turned_at: float  # the time, likewise
 
 
 @inline
@@ -47,10 +48,10 @@ def sweep_straight(state: State, a: Proxy, b: Proxy, shift: Vec, velocity: Vec, 
         closing = -dot(found.normal, velocity)
         rounds += 1
         if found.gap < SWEEP_TOLERANCE or rounds == SWEEP_ROUNDS:
-            return Meeting(found, travel, 0.0, 0.0)
+            return Meeting(found, travel, 0.0, 0.0, 0.0)
         if found.gap >= closing * left:  # It never crosses this plane.
             comes_near = minimum(found.gap, found.gap - closing * left) < margin and (time == start or closing > 0.0)
-            return Meeting(found if comes_near else refused(found), travel, 0.0, 0.0)
+            return Meeting(found if comes_near else refused(found), travel, 0.0, 0.0, 0.0)
         time += found.gap / closing
 
 
@@ -104,7 +105,7 @@ def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, st
     new_a, new_b = state.spare_proxies[0], state.spare_proxies[1]
     velocity, spins = two.velocity - one.velocity, vec(one.spin, two.spin)
     half_turns = (abs(one.spin) + abs(two.spin)) * (end - start) / math.pi
-    time, fallback = start, Meeting(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0)
+    time, fallback = start, Meeting(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0, 0.0)
     for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + half_turns), MOST_SPIN_ROUNDS))):
         spend_effort(state)
         travel = two.shift - one.shift + velocity * time
@@ -117,13 +118,13 @@ def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, st
         centers, point = offset + new_a.arm - new_b.arm, found.point + (new_a.center - a.center)
         parting = parting_speed(new_a, found, centers, velocity, spins, 0.0)
         if time == start and found.gap < a.margin + b.margin and parting >= 0.0:
-            fallback = Meeting(Manifold(1, found.normal, point, found.gap, 0.0, 0.0), travel, turn_a, turn_b)
+            fallback = Meeting(Manifold(1, found.normal, point, found.gap, 0.0, 0.0), travel, turn_a, turn_b, time)
         if found.points == 2 and found.second_gap < SWEEP_TOLERANCE:
             parting = minimum(parting_speed(new_a, found, centers, velocity, spins, found.span), parting)
         stays = a.sensor or parting * state.dt < SWEEP_TOLERANCE or found.gap < -2.0 * SWEEP_TOLERANCE
         if found.gap < SWEEP_TOLERANCE and stays:
             found = Manifold(found.points, found.normal, point, found.gap, found.span, found.second_gap)
-            return Meeting(found, travel, turn_a, turn_b)
+            return Meeting(found, travel, turn_a, turn_b, time)
         time += maximum(
             clear_time(state, new_a, new_b, offset, found.normal, velocity, spins, end - time),
             clear_time(state, new_b, new_a, -offset, -found.normal, -velocity, vec(spins.y, spins.x), end - time),

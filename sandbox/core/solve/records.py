@@ -115,6 +115,24 @@ class RollingBlock(Record):
     block: int
 
 
+class Swivel(Record):
+    """A contact on a turning face. Its vectors are as they would be if neither body had yet moved in this step."""
+
+    contact: int
+    slot: int  # its lane among the point blocks, or the complement of that among the face blocks
+    wall: int  # the body that has the face
+    other: int
+    side: float  # 1 if the wall is the contact's first body, else -1
+    since: float  # the time from which the two are face to face
+    up: Vec
+    level: float  # of the face along `up`, from the wall's centre of mass
+    face: Vec  # where it begins and ends, across `up`
+    offset: Vec  # between the centres of mass
+    first: Vec  # the centres of the other body's rounded corners, from its centre of mass
+    second: Vec
+    radius: float
+
+
 class Rebound(Record):
     """A bouncy contact of a jointed body."""
 

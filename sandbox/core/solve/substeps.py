@@ -25,6 +25,7 @@ from sandbox.core.solve.joints.systems import plan_systems
 from sandbox.core.solve.links import commit_links, prepare_links, solve_links, warm_start_links
 from sandbox.core.solve.rebounds import list_rebounds, solve_rebounds, start_motors
 from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
+from sandbox.core.solve.swivels import prepare_swivels, turn_swivels
 from sandbox.core.solve.tethers import aim_tethers, prepare_tethers, solve_tethers
 from sandbox.core.state import State
 from sandbox.jit import inline, kernel
@@ -41,13 +42,14 @@ def prepare_constraints(state: State) -> None:
     prepare_hinges(state)
     prepare_tethers(state)
     prepare_contacts(state)
+    prepare_swivels(state)
     prepare_rolling(state)
 
 
 @inline
 def has_only_contacts(state: State) -> bool:
     """Then nothing turns or is weighed anew within the step, and `repeat_pushes` is a warm start."""
-    return len(state.islands) + len(state.blocks) + len(state.holds) + len(state.rims) == 1
+    return len(state.islands) + len(state.blocks) + len(state.holds) + len(state.rims) + len(state.swivels) == 1
 
 
 @kernel
@@ -88,6 +90,7 @@ def solve(state: State) -> None:
         integrate_positions(state)
         state.time_left -= state.h
         update_joints(state)
+        turn_swivels(state, (substep + 1) * state.h)
         reweigh_jointed_contacts(state)
 
         solve_links(state, False)

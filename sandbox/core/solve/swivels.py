@@ -1,0 +1,147 @@
+"""Contacts on a face that keeps turning: the wall of a drum, a bat, a paddle.
+
+Any other contact keeps its normal for the whole step. Here that would let a body go straight on while the face
+curves into its way, by more in each step than a soft contact pushes out. So the plane of the face is turned
+between the substeps, for as long as the other body is over it.
+"""
+
+from typing import Any
+
+from sandbox.core.collide.manifold import edge_of
+from sandbox.core.collide.records import Pair, Proxy
+from sandbox.core.collide.sweeps import expected_course, since_of
+from sandbox.core.constants import SWEEP_TOLERANCE, SWIVEL_RATIO
+from sandbox.core.records import Contact
+from sandbox.core.solve.contact_blocks import weigh_block, weigh_face
+from sandbox.core.solve.records import Swivel
+from sandbox.core.state import State
+from sandbox.core.vectors import cross, dot, length, perpendicular, rotate, rotation_of, unrotate
+from sandbox.jit import LANES, Vec, inline, kernel, lane, maximum, push, resize, vec
+
+ALIGNED = 0.9999
+"""The cosine between a contact's normal and the face that gave it."""
+
+
+@inline
+def turn_at_meeting(state: State, pair: Pair, body: int) -> float:
+    course = expected_course(state, body)
+    return course.turn + course.spin * pair.turned_at if pair.turned_at > 0.0 else 0.0
+
+
+@kernel
+def face_along(state: State, shape: Proxy, up: Vec) -> Vec:
+    """Where the face with this normal begins and ends, across it from the centre of mass; zeros if there is none."""
+    for edge in range(shape.first_vertex, shape.first_vertex + shape.sides):
+        if dot(state.placed[edge].normal, up) > ALIGNED:
+            start, end = edge_of(state.placed, shape.first_vertex, shape.sides, edge)
+            return vec(cross(up, shape.arm + start), cross(up, shape.arm + end))
+    return vec(0.0, 0.0)
+
+
+@inline
+def curves_away(state: State, wall: Proxy, other: Proxy, arm: Vec) -> bool:
+    """Whether a fixed normal would be noticeably wrong by the end of the step, and the other body not stop the turn."""
+    masses, turn = state.inverse_masses, abs(state.velocities[wall.body].angular) * state.dt
+    travel = length(state.paths[other.body].velocity - state.paths[wall.body].velocity) * state.dt
+    keeps_on = wall.jointed or masses[other.body].linear > SWIVEL_RATIO * masses[wall.body].linear
+    return keeps_on and turn * (travel + 0.5 * turn * length(arm)) > SWEEP_TOLERANCE
+
+
+@kernel
+def consider(state: State, pair: Pair, contact: Contact) -> None:
+    """List a contact if its face turns. Of two faces that lie flat on each other, that is the longer."""
+    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    turn_a, turn_b = turn_at_meeting(state, pair, a.body), turn_at_meeting(state, pair, b.body)
+    rotation_a, rotation_b = rotation_of(turn_a), rotation_of(turn_b)
+    face_a = face_along(state, a, unrotate(contact.normal, rotation_a))
+    face_b = face_along(state, b, unrotate(-contact.normal, rotation_b))
+    on_a = face_a.y - face_a.x >= face_b.y - face_b.x
+    wall, other, face = (a, b, face_a) if on_a else (b, a, face_b)
+    arm, tip = (contact.arm_a, contact.arm_b) if on_a else (contact.arm_b, contact.arm_a)
+    if face.y <= face.x or not curves_away(state, wall, other, arm):
+        return
+    swivel = state.swivels[push(state.swivels)]
+    swivel.contact, swivel.wall, swivel.other, swivel.side = pair.contact, wall.body, other.body, 1.0 if on_a else -1.0
+    swivel.since, swivel.face = maximum(since_of(state, pair), pair.turned_at), face
+    up, rotation = contact.normal * swivel.side, rotation_b if on_a else rotation_a
+    swivel.up, swivel.level = unrotate(up, rotation_a if on_a else rotation_b), dot(up, arm)
+    swivel.offset, swivel.radius = state.paths[other.body].center - state.paths[wall.body].center, other.radius
+    rise = contact.second_gap - contact.gap - contact.span * (turn_b - turn_a)
+    core = tip + up * other.radius
+    swivel.first = unrotate(core, rotation)
+    swivel.second = unrotate(core + perpendicular(contact.normal) * contact.span + up * rise, rotation)
+
+
+@kernel
+def find_lanes(state: State) -> None:
+    lanes = state.contact_lanes
+    resize(lanes, len(state.contacts))
+    for slot in range(LANES * len(state.point_blocks)):
+        lanes[lane(state.point_blocks, slot).source] = slot
+    for slot in range(LANES * len(state.face_blocks)):
+        lanes[lane(state.face_blocks, slot).shared.source] = ~slot
+    for swivel in state.swivels:
+        swivel.slot = lanes[swivel.contact]
+
+
+@kernel
+def prepare_swivels(state: State) -> None:
+    resize(state.swivels, 0)
+    for index in state.brisk:
+        pair = state.pairs[index]
+        a, b, contact = state.proxies[pair.a], state.proxies[pair.b], state.contacts[pair.contact]
+        if not (a.sides and contact.points) or contact.strand:
+            continue
+        if curves_away(state, a, b, contact.arm_a) or (b.sides and curves_away(state, b, a, contact.arm_b)):
+            consider(state, pair, contact)
+    if len(state.swivels):
+        find_lanes(state)
+        turn_swivels(state, 0.0)
+
+
+@kernel
+def sight(state: State, swivel: Swivel, core: Vec, ahead: float) -> tuple[Vec, Vec, Vec]:
+    """The normal of the face, and a point of the other body from each centre of mass, so many seconds from now."""
+    shifts, velocities, wall, other = state.shifts, state.velocities, swivel.wall, swivel.other
+    up = rotate(swivel.up, rotation_of(shifts[wall].angular + velocities[wall].angular * ahead))
+    arm = rotate(core, rotation_of(shifts[other].angular + velocities[other].angular * ahead))
+    moved = shifts[other].linear - shifts[wall].linear + (velocities[other].linear - velocities[wall].linear) * ahead
+    return up, swivel.offset + moved + arm - up * swivel.radius, arm - up * swivel.radius
+
+
+@inline
+def aim(state: State, swivel: Swivel, block: Any, points: Any, core: Vec, is_first: bool) -> None:
+    """Give a lane the gap of now, and the normal of the middle of the coming substep: a chord stays on its arc."""
+    up, place, _ = sight(state, swivel, core, 0.0)
+    points.gap = dot(up, place) - swivel.level
+    up, place, arm = sight(state, swivel, core, 0.5 * state.h)
+    normal, (arm_a, arm_b) = up * swivel.side, (place, arm) if swivel.side > 0.0 else (arm, place)
+    points.lever_a, points.lever_b = cross(arm_a, normal), cross(arm_b, normal)
+    a, b = state.shifts[block.a], state.shifts[block.b]
+    moved = dot(normal, b.linear - a.linear) + b.angular * points.lever_b - a.angular * points.lever_a
+    points.first_gap = points.gap - moved
+    if is_first:
+        block.normal, block.friction_lever_a, block.friction_lever_b = normal, dot(arm_a, normal), dot(arm_b, normal)
+
+
+@inline
+def is_over_face(state: State, swivel: Swivel, core: Vec) -> bool:
+    up, place, _ = sight(state, swivel, core, 0.0)
+    return swivel.face.x - SWEEP_TOLERANCE <= cross(up, place) <= swivel.face.y + SWEEP_TOLERANCE
+
+
+@kernel
+def turn_swivels(state: State, time: float) -> None:
+    for swivel in state.swivels:
+        if time < swivel.since:
+            continue
+        is_over = is_over_face(state, swivel, swivel.first)
+        if swivel.slot >= 0 and is_over:
+            block = lane(state.point_blocks, swivel.slot)
+            aim(state, swivel, block, block.first, swivel.first, True)
+            weigh_block(state, state.point_blocks[swivel.slot // LANES])
+        elif swivel.slot < 0 and (is_over or is_over_face(state, swivel, swivel.second)):
+            face = lane(state.face_blocks, ~swivel.slot)
+            aim(state, swivel, face.shared, face.shared.first, swivel.first, True)
+            aim(state, swivel, face.shared, face.second, swivel.second, False)
+            weigh_face(state, state.face_blocks[~swivel.slot // LANES])
