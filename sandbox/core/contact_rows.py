@@ -14,13 +14,14 @@ class Axis(NamedTuple):
     direction: Vec  # in which a positive impulse pushes b
     lever_a: float
     lever_b: float
+    drift: float  # m/s along it of a's surface, beyond what its body's three coordinates give
 
 
 @inline
 def axis_of(contact: Contact, direction: Vec, sideways: float) -> Axis:
     """A line through the first point, or `sideways` of it along the perpendicular of the direction."""
     lever_a, lever_b = cross(contact.arm_a, direction) - sideways, cross(contact.arm_b, direction) - sideways
-    return Axis(contact.a, contact.b, direction, lever_a, lever_b)
+    return Axis(contact.a, contact.b, direction, lever_a, lever_b, 0.0)
 
 
 @inline

@@ -26,7 +26,7 @@ def note_hit(state: State, contact: Contact, time: float, sideways: float, speed
 def may_close_briskly(state: State, contact: Contact) -> bool:
     """A quick test that spares most contacts of a moving pile the exact one."""
     first, last = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
-    gained = minimum(relative(state.boosts, first), 0.0) * state.substeps
+    gained = minimum(relative(state.boosts, first), 0.0) * state.substeps - first.drift
     return minimum(relative(state.velocities, first), relative(state.velocities, last)) + gained < -0.9 * BOUNCE_SPEED
 
 

@@ -253,7 +253,7 @@ class Contact(Record):
     friction_force: Float32
     impulse: Float32  # N s along the normal over the whole step, impacts included
     restitution: Float32
-    belt: Float32  # m/s at which the two surfaces slide past each other by themselves
+    belt: Float32  # m/s at which the two surfaces slide past each other by themselves; in 3D, at which they close
     rolling: Float32  # m: the most torque that resists rolling, per newton of load
     rolling_torque: Float32
     strand: Int32  # the link that it is on, or 0, or PRESSED

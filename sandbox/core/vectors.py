@@ -2,7 +2,7 @@
 
 import math
 
-from sandbox.jit import Vec, Vector, inline, is_3d, like, maximum, minimum, sqrt, vec
+from sandbox.jit import Vec, Vec3, Vector, inline, is_3d, like, maximum, minimum, sqrt, vec
 from sandbox.jit.values import Number
 
 
@@ -15,6 +15,11 @@ def dot(a: Vector[Number], b: Vector[Number]) -> Number:
 @inline
 def cross(a: Vector[Number], b: Vector[Number]) -> Number:
     return a.x * b.y - a.y * b.x
+
+
+@inline
+def vector_product(a: Vector[Number], b: Vector[Number]) -> Vector[Number]:
+    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
 
 
 @inline
@@ -48,6 +53,16 @@ def rotate(v: Vector[Number], rotation: Vector[Number]) -> Vector[Number]:
 @inline
 def unrotate(v: Vec, rotation: Vec) -> Vec:
     return vec(rotation.x * v.x + rotation.y * v.y, rotation.x * v.y - rotation.y * v.x)
+
+
+@inline
+def turned(v: Vec3, angle: Vec3) -> Vec3:
+    """`v`, turned about a rotation vector, by Rodrigues' formula."""
+    if dot(angle, angle) == 0.0:
+        return v
+    size = length(angle)
+    side = vector_product(angle / size, v)
+    return v + side * math.sin(size) + vector_product(angle / size, side) * (1.0 - math.cos(size))
 
 
 @inline

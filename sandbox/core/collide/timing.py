@@ -13,7 +13,7 @@ from sandbox.jit import kernel, maximum, sqrt
 def gap_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
     """A point's gap, and its rate of change, at a time within the step, if nothing intervenes."""
     boost = relative(state.boosts, axis)
-    speed = relative(state.velocities, axis) + 0.5 * boost  # The substeps boost first and move after.
+    speed = relative(state.velocities, axis) - axis.drift + 0.5 * boost  # The substeps boost first and move after.
     gained = boost * time / state.h
     return gap + relative(state.shifts, axis) + (speed + 0.5 * gained) * time, speed + gained
 

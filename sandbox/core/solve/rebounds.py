@@ -76,7 +76,7 @@ def start_motors(state: State) -> None:
         contact = state.contacts[rebound.contact]
         for body in (contact.a, contact.b):
             if state.paths[body].is_new and state.nodes[body].system:
-                axis = Axis(body, body, contact.normal, 0.0, 0.0)
+                axis = Axis(body, body, contact.normal, 0.0, 0.0, 0.0)
                 set_aside_loads(state, axis, False)
                 strike(state, axis, 0.0, 0.0)
                 set_aside_loads(state, axis, True)

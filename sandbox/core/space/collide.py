@@ -1,6 +1,5 @@
 """The narrow phase in 3D, and the parts of the impact pass that know of shapes."""
 
-from sandbox.core.collide import bounds, grid
 from sandbox.core.collide.contacts import impact_speed, list_brisk, list_suspect
 from sandbox.core.collide.filters import are_solid
 from sandbox.core.collide.impacts import chain_pair, kick, next_pair
@@ -9,17 +8,16 @@ from sandbox.core.collide.records import NEVER, Pair
 from sandbox.core.collide.timing import gap_and_speed
 from sandbox.core.constants import BOUNCE_SPEED
 from sandbox.core.records import HIT, Contact
+from sandbox.core.space.grid import search_grid
 from sandbox.core.space.motion import inverse_inertia, plot_course
-from sandbox.core.space.solids import approach, height_over, place_shapes, swept_box
+from sandbox.core.space.seams import is_on_edge, smooth_seam
+from sandbox.core.space.solids import approach, height_over
 from sandbox.core.space.state import State3D
+from sandbox.core.space.swivels import is_turning, sweep_turning
 from sandbox.core.space.vectors import add_to, center_of, cross, linear_of, normal_axis, normal_of, put
-from sandbox.core.state import State
 from sandbox.core.vectors import dot, length, limit
 from sandbox.core.waking import rouse
-from sandbox.jit import Twins, Vec, Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
-
-twin = Twins(__name__, [grid], {State: State3D, Vec: Vec3, bounds.place_shapes: place_shapes})
-build_grid, find_pairs, search_level = twin(grid.build_grid), twin(grid.find_pairs), twin(grid.search_level)
+from sandbox.jit import Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
 
 
 @inline
@@ -48,12 +46,19 @@ def make_contact(state: State3D, pair: Pair) -> bool:
     since = maximum(state.paths[a.body].since, state.paths[b.body].since)
     moved = two.shift - one.shift + (two.velocity - one.velocity) * since
     offset, travel = ball.center - solid.center + moved, (two.velocity - one.velocity) * (state.dt - since)
-    if dot(travel, travel) > 0.25 * margin * margin:
+    carry, turns = vec(0.0, 0.0, 0.0), a.special and is_turning(state, pair.a)
+    if turns:
+        shift, velocity = two.shift - one.shift, two.velocity - one.velocity
+        time, gap, normal, carry = sweep_turning(state, pair.a, pair.b, shift, velocity, since, state.dt)
+        moved = shift + (velocity - carry) * time
+    elif dot(travel, travel) > 0.25 * margin * margin:
         share, gap, normal = approach(solid, offset, travel, ball.radius)
         moved += travel * share
     else:
         gap, normal = height_over(solid, offset)
         gap -= ball.radius
+    if gap <= margin and not turns and is_on_edge(solid, normal):
+        gap, normal = smooth_seam(state, pair, ball.center - solid.center + moved, gap, normal)
     if gap > margin:
         return False
 
@@ -69,8 +74,7 @@ def make_contact(state: State3D, pair: Pair) -> bool:
     if a.special or b.special:
         rouse(state, a.body)
         rouse(state, b.body)
-        if not a.dynamic:
-            grip.carry = cross(state.poses[a.body].spin, grip.point + moved - center_of(state, a.body))
+        grip.is_turning, grip.carry, contact.belt = turns, carry, dot(normal, carry)
     if is_new:
         before = last_index(state, pair.a, pair.b, False, 0)
         state.forgotten[before], contact.touching = False, state.last_contacts[before].touching
@@ -100,18 +104,23 @@ def update_contacts(state: State3D) -> None:
         pair = state.pairs[index]
         if admit(state, pair) and make_contact(state, pair):
             a, b = state.proxies[pair.a], state.proxies[pair.b]
-            most = 2.0 * length(state.courses[b.body].velocity - state.courses[a.body].velocity)
+            speed = length(state.courses[b.body].velocity - state.courses[a.body].velocity)
+            most = 2.0 * (speed + abs(state.contacts[pair.contact].belt))
             if most > BOUNCE_SPEED:
                 list_brisk(state, index)
                 if most > impact_speed(state, a, b) and not (a.jointed and b.jointed):
                     list_suspect(state, index)
 
 
+@inline
+def center_at(state: State3D, body: int, time: float) -> Vec3:
+    return center_of(state, body) + state.courses[body].shift + state.courses[body].velocity * time
+
+
 @kernel
 def note_hit(state: State3D, contact: Contact, time: float, sideways: float, speed: float, impulse: float) -> None:
-    event, course = state.events[push(state.events)], state.courses[contact.b]
-    point = center_of(state, contact.b) + course.shift + course.velocity * time
-    point -= normal_of(contact) * state.placements[contact.shape_b].radius
+    event = state.events[push(state.events)]
+    point = center_at(state, contact.b, time) - normal_of(contact) * state.placements[contact.shape_b].radius
     event.point, event.normal, event.depths = vec(point.x, point.y), contact.normal, vec(point.z, contact.span)
     event.a, event.b, event.facts, event.speed, event.impulse = contact.a, contact.b, HIT, speed, impulse
 
@@ -138,7 +147,7 @@ def fire(state: State3D, contact: Contact, time: float) -> None:
     sliding = linear_of(state.velocities[b]) - linear_of(state.velocities[a])
     sliding -= cross(linear_of(state.spins[a]) * lever_a + linear_of(state.spins[b]) * lever_b, normal)
     if not state.proxies[contact.shape_a].dynamic:
-        sliding -= cross(state.poses[a].spin, center_of(state, b) - center_of(state, a))
+        sliding -= cross(state.poses[a].spin, center_at(state, b, time) - center_at(state, a, time) - normal * lever_b)
     sliding -= normal * dot(sliding, normal)
     drag = limit(sliding / -(mobility + lever_a * turning_a + lever_b * turning_b), contact.friction * total)
     for body, sign, turning in ((a, -1.0, turning_a), (b, 1.0, turning_b)):
@@ -146,14 +155,6 @@ def fire(state: State3D, contact: Contact, time: float) -> None:
         add_to(state.shifts[body], drag * (-time * sign * state.inverse_masses[body].linear))
         add_to(state.spins[body], cross(normal, drag) * -turning)
         plot_course(state, body)
-
-
-@kernel
-def search_grid(state: State3D, shape: int, start: Vec3, end: Vec3, levels: int) -> None:
-    low, high = swept_box(state, shape, start, end)
-    resize(state.found, 0)
-    for number in range(levels):
-        search_level(state, state.levels[number], low, high)
 
 
 @kernel

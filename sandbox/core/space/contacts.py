@@ -8,6 +8,7 @@ from sandbox.core.solve.softness import softness
 from sandbox.core.space.collide import lever_of
 from sandbox.core.space.motion import inverse_inertia
 from sandbox.core.space.state import SphereBlock, State3D
+from sandbox.core.space.swivels import turn_swivels
 from sandbox.core.space.vectors import cross, linear_of, normal_of
 from sandbox.core.vectors import dot, length
 from sandbox.jit import (
@@ -45,6 +46,7 @@ def prepare_contacts(state: State3D) -> None:
     resize(state.sphere_blocks, plan_batches(state)[0])
     for block in state.sphere_blocks:
         clear(block)
+    resize(state.turning_lanes, 0)
     for batch in state.batches:
         load_batch(state, batch)
     for block in state.sphere_blocks:
@@ -53,6 +55,7 @@ def prepare_contacts(state: State3D) -> None:
         block.friction_mass = 1.0 / (
             block.point.response + block.radius_a * block.turning_a + block.radius_b * block.turning_b
         )
+    turn_swivels(state)
 
 
 @kernel
@@ -69,6 +72,8 @@ def load_batch(state: State3D, batch: Batch) -> None:
         slot.turning_b = slot.radius_b * inverse_inertia(state, contact.b)
         slot.point.first_gap, slot.point.impulse, slot.total = contact.gap, contact.force * state.h, contact.impulse
         slot.friction, slot.friction_impulse, slot.carry = contact.friction, grip.friction * state.h, grip.carry
+        if grip.is_turning:
+            state.turning_lanes[push(state.turning_lanes)] = LANES * batch.first_point_block + edge.slot
 
 
 @inline

@@ -68,6 +68,7 @@ class Grip(Record):
     point: Vec3
     friction: ShortVec3  # N in the last substep
     carry: ShortVec3  # m/s of a's surface, from the turning of a kinematic body
+    is_turning: bool
 
 
 class Origin3(Record):
@@ -213,6 +214,7 @@ class State3D(State):
     placements: Rows[Placement]
     grips: Rows[Grip]
     sphere_blocks: Rows[SphereBlock]
+    turning_lanes: Rows[int]  # those of them on a solid that turns
     bends: Rows[BendBlock]
     hands: Rows[Hold3]
     ray_start: Vec3

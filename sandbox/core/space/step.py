@@ -15,10 +15,12 @@ from sandbox.core.solve.joints.solver import (
     warm_start_joints,
 )
 from sandbox.core.solve.joints.systems import plan_systems
+from sandbox.core.space.anchors import commit_anchors, prepare_anchors
 from sandbox.core.space.bends import commit_bends, pack_bends, prepare_bends, solve_bends, warm_start_bends
-from sandbox.core.space.collide import build_grid, find_pairs, guard_cores, update_contacts
+from sandbox.core.space.collide import guard_cores, update_contacts
 from sandbox.core.space.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
 from sandbox.core.space.grabs import commit_grabs, prepare_grabs, solve_grabs
+from sandbox.core.space.grid import build_grid, find_pairs
 from sandbox.core.space.motion import (
     commit_poses,
     integrate_spins,
@@ -44,6 +46,7 @@ from sandbox.core.space.shared import (
     warm_start_links,
 )
 from sandbox.core.space.state import State3D
+from sandbox.core.space.swivels import turn_swivels
 from sandbox.core.state import State
 from sandbox.core.waking import sort_bodies, start_afresh
 from sandbox.jit import Twins, kernel
@@ -98,6 +101,7 @@ def commit(state: State3D) -> None:
     commit_links(state)
     commit_bends(state)
     commit_joints(state)
+    commit_anchors(state)
     commit_poses(state)
     commit_bodies(state)
     keep_turning(state)
@@ -123,6 +127,7 @@ def plan(state: State3D) -> None:
 @kernel
 def prepare_constraints(state: State3D) -> None:
     plan_systems(state)
+    prepare_anchors(state)
     prepare_joints(state)
     prepare_links(state)
     prepare_tethers(state)
@@ -154,6 +159,7 @@ def solve(state: State3D) -> None:
         integrate_turns(state)
         state.time_left -= state.h
         update_joints(state)
+        turn_swivels(state)
 
         solve_links(state, False)
         solve_contacts(state, False)

@@ -6,14 +6,10 @@ from typing import Any
 from sandbox.core.contact_rows import Axis
 from sandbox.core.records import Body, Contact
 from sandbox.core.space.state import Quaternion, State3D
-from sandbox.core.vectors import dot, length
-from sandbox.jit import Indices, Vec3, Vector, WideVec3, gather, inline, sqrt, vec
-from sandbox.jit.values import Number
+from sandbox.core.vectors import dot, length, vector_product
+from sandbox.jit import Indices, Vec3, WideVec3, gather, inline, sqrt, vec
 
-
-@inline
-def cross(a: Vector[Number], b: Vector[Number]) -> Vector[Number]:
-    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+cross = vector_product
 
 
 @inline
@@ -75,7 +71,7 @@ def normal_of(contact: Contact) -> Vec3:
 @inline
 def normal_axis(contact: Contact, point: int) -> Axis:
     """The lever on the third coordinate is the z of the normal."""
-    return Axis(contact.a, contact.b, contact.normal, contact.span, contact.span)
+    return Axis(contact.a, contact.b, contact.normal, contact.span, contact.span, contact.belt)
 
 
 @inline

@@ -100,7 +100,9 @@ def type_of(annotation: Any) -> Any:
     if get_origin(annotation) is tuple:
         return types.BaseTuple.from_types([type_of(item) for item in get_args(annotation)])
     if issubclass(annotation, tuple):
-        return types.BaseTuple.from_types([type_of(item) for item in get_type_hints(annotation).values()], annotation)
+        return types.BaseTuple.from_types(
+            [type_of(item) for item in get_type_hints(annotation, include_extras=True).values()], annotation
+        )
     return RecordType(annotation)
 
 

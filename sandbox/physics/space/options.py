@@ -77,9 +77,24 @@ def _read_orientation(state: Any, rows: Any) -> Any:
 
 
 def _write_orientation(state: Any, rows: Any, value: Any) -> None:
-    disturb(state, np.extract((_read_orientation(state, rows) != value).any(axis=-1), rows))
+    changed = np.extract((_read_orientation(state, rows) != value).any(axis=-1), rows)
+    disturb(state, changed)
+    scenery = changed[state.bodies.column("kind")[changed] != DYNAMIC]
+    _turn_anchors(state, scenery, -1)
     for name in ("orientation", "previous"):
         state.poses.column(name)["axis"][rows], state.poses.column(name)["w"][rows] = value[..., :3], value[..., 3]
+    _turn_anchors(state, scenery, 1)
+
+
+def _turn_anchors(state: Any, bodies: Any, way: int) -> None:
+    """Turn the anchors on some bodies by their orientations, or with -1 back by them."""
+    for side, end in enumerate("ab" if len(bodies) else ""):
+        joints = np.flatnonzero(np.isin(state.joints.column(end), bodies))
+        flat, z = state.joints.column(f"anchor_{end}"), state.joints.column("guide_a")[:, side]
+        arms, turns = joined(flat[joints], z[joints]), _read_orientation(state, state.joints.column(end)[joints])
+        twice = 2 * np.cross(turns[:, :3], arms)
+        arms += twice * turns[:, 3:] * way + np.cross(turns[:, :3], twice)
+        flat[joints], z[joints] = arms[:, :2], arms[:, 2]
 
 
 def _write_drag(state: Any, rows: Any, value: Any) -> None:

@@ -22,7 +22,7 @@ def rows_now(state: State, index: int, is_second: bool) -> JointBlock:
     resize(state.spare_blocks, 0)
     block = state.spare_blocks[push(state.spare_blocks)]
     block.kind, block.is_second = joint.kind, is_second
-    write_block(block, joint, state.spare_members[0], state.spare_members[1], state.spare_members[2])
+    write_block(block, joint, state.spare_members[0], state.spare_members[1], state.spare_members[2], 0.0)
     return block
 
 

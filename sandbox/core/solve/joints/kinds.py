@@ -28,9 +28,9 @@ def has_second_block(joint: Joint) -> bool:
 
 
 @inline
-def write_block(block: JointBlock, joint: Joint, a: Member, b: Member, c: Member) -> None:
+def write_block(block: JointBlock, joint: Joint, a: Member, b: Member, c: Member, time: float) -> None:
     if joint.spatial:
-        write_spatial(block, joint, a, b)
+        write_spatial(block, joint, a, b, time)
     elif block.kind == HINGE or block.kind == WELD:
         write_hinge(block, joint, a, b)
     elif block.kind == SLIDER or block.kind == WHEEL:

@@ -1,6 +1,6 @@
 """The plan for solving joints, kept until the topology changes, and the rows that it solves."""
 
-from sandbox.jit import Int8, Int32, Record, Vec
+from sandbox.jit import Int8, Int32, Record, ShortVec3, Vec
 
 UNUSED, FIXED, DAMPER, GRIP, RANGE, DRIVE, STOP, MOTOR = range(8)
 """A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
@@ -87,6 +87,7 @@ class Member(Record):
     angle: float
     start_angle: float
     body: int
+    turning: ShortVec3  # in 3D, the spin of a kinematic body
     is_pressed: bool  # against something heavier
 
 

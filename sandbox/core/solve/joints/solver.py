@@ -36,15 +36,17 @@ def store_velocities(state: State, first: int, end: int) -> None:
 
 @kernel
 def write_rows(state: State, first: int, end: int) -> None:
+    members, time = state.members, state.dt - state.time_left
     for index in range(first, end):
         block = state.blocks[index]
-        joint = state.joints[block.joint]
+        joint, block.first.drift = state.joints[block.joint], 0.0
         if block.kind == PRESS:
             write_press(state, block)
         else:
-            write_block(block, joint, state.members[block.a], state.members[block.b], state.members[block.c])
-        block.first.drift = winding_speed(joint) if joint.paying_out and not block.is_second else 0.0
-        block.first.value += block.first.drift * state.time_left
+            write_block(block, joint, members[block.a], members[block.b], members[block.c], time)
+        if joint.paying_out and not block.is_second:
+            block.first.drift += winding_speed(joint)
+            block.first.value += winding_speed(joint) * state.time_left
         for row in (block.first, block.second):
             if row.duty >= RANGE:
                 follow_law(block, row, joint, state.h)
