@@ -29,6 +29,7 @@ BUTTONS = {
     "export": ("Export the world", "", "Values, bodies and joints as JSON, for a game engine."),
     "editor": ("Edit the code", "E", ""),
 }
+ONLY_IN_2D = ("scene", "export")
 
 
 class Sharing:
@@ -49,7 +50,9 @@ class Sharing:
         for name, (label, key, about) in BUTTONS.items():
             column.take(10)
             box, is_on = column.take(30), name == "clip" and self.clip is not None
-            if ui.button(box, "Stop the clip" if is_on else label, lit=is_on):
+            is_offered = name not in ONLY_IN_2D or self._runner.world._state.dimensions == 2
+            about = about if is_offered else "Only in 2D."
+            if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_offered):
                 actions[name]()
             ui.text(key, (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1)
             column.note(about, 4 if about else 0, SMALL)

@@ -10,6 +10,7 @@ from sandbox.core.state import State
 from sandbox.core.table import IndexArray
 from sandbox.physics import checks
 from sandbox.physics.checks import SIZE
+from sandbox.physics.errors import warn
 from sandbox.physics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
 from sandbox.physics.joints.options import fields_of
@@ -69,6 +70,8 @@ def add_cloth(
     check_room(state, bodies=columns * rows, joints=links + braces + bends)
     pins = (0, columns - 1) if pins is None else list(pins) if isinstance(pins, set) else pins
     pinned = check_indices("pins", pins, columns * rows).ravel()
+    if isinstance(pins, list | tuple) and np.ndim(pins) == 2 and len(pins[0]) == 2:
+        warn(f"each number in pins is a particle of its own; for a column and a row, give column + {columns} * row")
     folds = checks.flag("folds", weave["folds"])
     thread = {"fabric": True} | fields_of("break_force", weave["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)

@@ -13,7 +13,7 @@ from sandbox.physics import checks
 from sandbox.physics.checks import COORDINATE, SIZE, Floats
 from sandbox.physics.coordinates import add_to, lengths_of
 from sandbox.physics.edits import wake, wake_all
-from sandbox.physics.errors import suggestion
+from sandbox.physics.errors import suggestion, warn
 from sandbox.physics.handles import Handle
 from sandbox.physics.readouts import centers_of_mass
 from sandbox.physics.shapes import Box, Circle
@@ -147,6 +147,8 @@ def add_field(state: State, force: Force | Function, region: Region) -> Field:
             f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {checks.shown(force)}"
         )
     fields = _fields_of(state, force, region)
+    if isinstance(force, Water) and state.dimensions == 3 and force.density == Water.density:
+        warn("in 3D a body is 1000 kg/m³ unless given, and sinks in this water; give Water a density in kg/m³")
     _write(state, row := state.force_fields.add(), fields, (force, region))
     return Field(state, row)
 

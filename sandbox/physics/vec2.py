@@ -8,6 +8,16 @@ from numpy.typing import NDArray
 
 Point: TypeAlias = Sequence[float] | NDArray[Any]
 """Any two numbers."""
+FROZEN = "a vector cannot be changed; assign a whole vector, as in body.position = ..."
+
+
+def parts_of(other: Any, size: int, what: str = "the other vector") -> Any:
+    try:
+        if len(parts := tuple(other)) == size:
+            return parts
+    except TypeError:
+        raise TypeError(f"{what} must be {size} numbers, got {other!r}") from None
+    raise ValueError(f"{what} must be {size} numbers, got {other!r}")
 
 
 class Vec2(NamedTuple):
@@ -16,15 +26,18 @@ class Vec2(NamedTuple):
     x: float
     y: float
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(FROZEN)
+
     def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
-        x, y = other
+        x, y = parts_of(other, 2)
         return Vec2(self.x + x, self.y + y)
 
     def __radd__(self, other: Point) -> "Vec2":
         return self + other
 
     def __sub__(self, other: Point) -> "Vec2":
-        x, y = other
+        x, y = parts_of(other, 2)
         return Vec2(self.x - x, self.y - y)
 
     def __rsub__(self, other: Point) -> "Vec2":

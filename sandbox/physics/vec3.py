@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sandbox.physics.vec2 import Point
+from sandbox.physics.vec2 import FROZEN, Point, parts_of
 
 
 class Vec3(NamedTuple):
@@ -13,15 +13,18 @@ class Vec3(NamedTuple):
     y: float
     z: float
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(FROZEN)
+
     def __add__(self, other: Point) -> "Vec3":  # type: ignore[override]
-        x, y, z = other
+        x, y, z = parts_of(other, 3)
         return Vec3(self.x + x, self.y + y, self.z + z)
 
     def __radd__(self, other: Point) -> "Vec3":
         return self + other
 
     def __sub__(self, other: Point) -> "Vec3":
-        return self + -Vec3(*other)
+        return self + -Vec3(*parts_of(other, 3))
 
     def __rsub__(self, other: Point) -> "Vec3":
         return -self + other
@@ -45,11 +48,11 @@ class Vec3(NamedTuple):
 
     def dot(self, other: Point) -> float:
         """The scalar product."""
-        return float(sum(one * two for one, two in zip(self, other, strict=True)))
+        return float(sum(one * two for one, two in zip(self, parts_of(other, 3), strict=True)))
 
     def cross(self, other: Point) -> "Vec3":
         """The vector product."""
-        x, y, z = other
+        x, y, z = parts_of(other, 3)
         return Vec3(self.y * z - self.z * y, self.z * x - self.x * z, self.x * y - self.y * x)
 
     def normalized(self) -> "Vec3":
@@ -58,6 +61,7 @@ class Vec3(NamedTuple):
 
     def rotated(self, orientation: Point) -> "Vec3":
         """Turned by a unit quaternion, given as x, y, z and w."""
-        axis = Vec3(*orientation[:3])
+        x, y, z, w = parts_of(orientation, 4, "a quaternion")
+        axis = Vec3(x, y, z)
         twice = axis.cross(self) * 2
-        return self + twice * orientation[3] + axis.cross(twice)
+        return self + twice * float(w) + axis.cross(twice)

@@ -6,7 +6,21 @@ import pickle
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, SimulationError, World
+from sandbox import (
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Polygon,
+    Segment,
+    SimulationError,
+    Sphere,
+    Vec2,
+    Vec3,
+    Water,
+    World,
+    World3D,
+)
 from tests.setups import earth, run
 
 NAN, BALL = math.nan, Circle(1)
@@ -183,3 +197,29 @@ def test_a_springs_rest_is_its_length_and_is_checked_alike():
     with pytest.raises(ValueError, match="at least 0"):
         spring.rest = -1
     assert spring.length == 3
+
+
+@pytest.mark.parametrize(
+    ("act", "message"),
+    [
+        (lambda: Vec2(1, 2) + np.ones(3), "must be 2 numbers"),
+        (lambda: (1, 2, 3) - Vec2(1, 2), "must be 2 numbers"),
+        (lambda: Vec2(1, 2) + 1, "must be 2 numbers, got 1"),
+        (lambda: Vec3(1, 2, 3) - (0, 1), r"must be 3 numbers, got \(0, 1\)"),
+        (lambda: Vec3(1, 2, 3).dot((0, 1)), "must be 3 numbers"),
+        (lambda: Vec3(1, 2, 3).rotated(0.3), "a quaternion must be 4 numbers"),
+        (lambda: setattr(Vec2(1, 2), "x", 3), "assign a whole vector"),
+        (lambda: setattr(Vec3(1, 2, 3), "z", 3), "assign a whole vector"),
+        (lambda: World().add_body(Sphere(1)), "need a Scene3D or a World3D"),
+    ],
+)
+def test_mixing_up_sizes_of_vector_is_named(act, message):
+    with pytest.raises((TypeError, ValueError, AttributeError), match=message):
+        act()
+
+
+def test_likely_slips_are_warned_of():
+    with pytest.warns(UserWarning, match=r"column \+ 10 \* row"):
+        World().add_cloth((0, 0), (1, 1), (10, 10), pins=[(0, 0), (9, 9)])
+    with pytest.warns(UserWarning, match="sinks in this water"):
+        World3D().add_field(Water())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox import Box, Circle, Runner, Scene
+from sandbox import Box, Circle, Plane, Runner, Scene, Scene3D, Sphere
 
 
 def pixels(world):
@@ -57,3 +57,18 @@ def test_hint(fill, words):
         assert all(runner.step() for _ in range(500))
     assert len(runner.hints) == len(words)
     assert all(word in hint for word, hint in zip(words, runner.hints, strict=True))
+
+
+@pytest.mark.parametrize(("mass", "height", "count"), [(113, 2, 1), (2, 2, 0), (113, 0.3, 0)])
+def test_a_heavy_sphere_gets_a_hint_only_when_it_is_on_top_of_cloth(mass, height, count):
+    class Sheet(Scene3D):
+        def build(self):
+            self.world.add_body(Plane(), kind="static")
+            pins = [0, 19, 380, 399] if height > 1 else []
+            self.world.add_cloth((-1, 1, -1), (2, 2), (20, 20), down=(0, 0, 1), pins=pins)
+            self.world.add_body(Sphere(0.3), position=(0, height, 0), mass=mass)
+
+    runner = Runner(Sheet)
+    for _ in range(150):
+        runner.step()
+    assert ["press through the cloth" in hint for hint in runner.hints] == [True] * count
