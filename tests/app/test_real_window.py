@@ -48,7 +48,8 @@ def running(*command, **options):
 @pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
 def test_pick_a_scene_drag_a_box_and_edit_a_value(write_scene, tmp_path):
     file, report = write_scene(name="reporter", source=SCENE), tmp_path / "report"
-    screen = ("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24")
+    # By default the server resets whenever xdotool, its only client, leaves, and turns away an app that connects then.
+    screen = ("Xvfb", "-noreset", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24")
     with running(*screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         environment = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
 
