@@ -43,12 +43,13 @@ HAZE = 2.2
 
 
 @inline
-def rays_of(frame: Frame3D, x: int, y: int) -> WideVec3:
-    """Through eight pixels, each as long as takes it one metre deeper."""
-    across = (load_lanes(frame.ramp, 0) + (x - 0.5 * frame.width)) * (1.0 / frame.focal)
+def rays_of_row(frame: Frame3D, y: int) -> tuple[WideVec3, WideVec3]:
+    """Rays through its first eight pixels, each a metre deep, and what each pixel to the right adds to them."""
+    across = load_lanes(frame.ramp, 0) - 0.5 * frame.width
     middle = frame.forward + frame.down * ((y + 0.5 - 0.5 * frame.height) / frame.focal)
     wide = vec(across, across, across)
-    return like(middle, wide) + like(frame.right, wide) * across
+    pace = like(frame.right / frame.focal, wide)
+    return like(middle, wide) + pace * across, pace
 
 
 @inline
@@ -82,21 +83,26 @@ def draw_plane(frame: Frame3D, plane: Placement, color: int) -> None:
     height, haze = dot(eye, normal), frame.scale / (HAZE * frame.focal)
     pitch = 10.0 ** math.ceil(math.log10(25.0 / frame.scale))
     dark, bright = light_on(normal.y, 0.0, 0.0), light_on(normal.y, dot(normal, sun()), 1.0)
+    wide, sharpness = vec(ramp, ramp, ramp), frame.focal * pitch * height
+    along_u, along_v = like(plane.x / pitch, wide), like(plane.z / pitch, wide)
+    origin, lifted_eye = like(eye, wide), like(frame.eye + normal * 1e-3, wide)
+    own, sky = like(channels(color), wide), like(channels(frame.sky_color), wide)
     for y in range(frame.height if height > 0.0 else 0):
+        first, pace = rays_of_row(frame, y)
         for x in range(0, frame.width, LANES):
-            rays = rays_of(frame, x, y)
-            depth = -height / dot(rays, like(normal, rays))
-            wanted = (depth > NEAREST) & (depth * haze < 5.7) & (ramp < frame.width - x)
+            rays = first + pace * (1.0 * x)
+            nearness = dot(rays, like(normal * (-1.0 / height), wide))  # one over the depth
+            wanted = (nearness < 1.0 / NEAREST) & (nearness > haze / 5.7) & (ramp < frame.width - x)
             if not any_lane(wanted):
                 continue
-            points, blur = like(eye, rays) + rays * depth, depth * depth * (1.0 / (frame.focal * pitch * height))
-            u, v = dot(points, like(plane.x / pitch, rays)), dot(points, like(plane.z / pitch, rays))
-            line = 1.0 - minimum(size_of(u - rounded(u)), size_of(v - rounded(v))) / blur
-            light = sunshine(frame, points + like(plane.center + normal * 1e-3, rays), wanted) * (bright - dark) + dark
+            depth, square = 1.0 / nearness, nearness * nearness
+            points, blur = origin + rays * depth, depth * depth * (1.0 / sharpness)
+            u, v = dot(points, along_u), dot(points, along_v)
+            line = 1.0 - minimum(size_of(u - rounded(u)), size_of(v - rounded(v))) * (square * sharpness)
+            light = sunshine(frame, lifted_eye + rays * depth, wanted) * (bright - dark) + dark
             light *= 1.0 - maximum(line, 0.0) * maximum(0.15 - blur, 0.0)
-            fog, ground = 1.03 - 1.03 / (depth * depth * (haze * haze) + 1.0), like(channels(color), rays) * light
-            ground += (like(channels(frame.sky_color), rays) - ground) * fog
-            paint(frame, y * frame.width + x, ground, ramp * 0.0 + 1.0, depth, wanted)
+            fog, ground = 1.03 * haze * haze / (square + haze * haze), own * light
+            paint(frame, y * frame.width + x, ground + (sky - ground) * fog, ramp * 0.0 + 1.0, depth, wanted)
 
 
 @inline
@@ -162,8 +168,9 @@ def draw_cuboid(frame: Frame3D, box: Placement, color: int) -> None:
     is_ahead = place_corners(frame, box)
     for y in range(frame.height):
         left, right = row_across(frame, y + 0.5, frame.width) if is_ahead else (0, frame.width)
+        first, pace = rays_of_row(frame, y)
         for x in range(left, right, LANES):
-            rays = rays_of(frame, x, y)
+            rays = first + pace * (1.0 * x)
             enters, leaves, normals = pierce(box, like(frame.eye, rays), rays)
             wanted = (enters > NEAREST) & (enters < leaves) & (load_lanes(frame.ramp, 0) < right - x)
             lifted = like(frame.eye, rays) + rays * enters + normals * (2.0 / frame.shadow_scale)
