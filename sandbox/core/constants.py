@@ -54,8 +54,17 @@ CONTACT_CYCLES = 100 / 480
 """Contact frequency times the substep: 100 Hz at the defaults. At 0.25 stacks ring."""
 CONTACT_DAMPING = 20.0
 """Damping ratio. Heavy, so that overlap oozes out and never springs out."""
-PUSH_OUT_SPEED = 3.0
-"""m/s. The fastest that overlapping bodies are parted."""
+PUSH_OUT_SPEED = 0.3
+"""m/s. The fastest that a soft contact parts overlapping bodies. In a crowd, they keep some of this speed."""
+MOST_BIAS = 3.0
+"""m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
+DEEP_OVERLAP = 0.02
+"""m. At this depth a soft contact reaches `PUSH_OUT_SPEED`. Deeper overlap is undone by moving the bodies."""
+SEPARATION_SPEED = 3.0
+"""m/s. The fastest that a deep contact is opened in that way. No body is moved at more than twice this."""
+SEPARATION_PASSES = 4
+CROWDED_CONTACTS = 6
+"""The most deep contacts with other dynamic bodies that a body keeps for the substeps."""
 SWIVEL_RATIO = 4.0
 """A free body keeps turning against what it touches if it is this many times as heavy."""
 COLOURS = 64
@@ -86,15 +95,27 @@ FREE_UPDATES = 20_000
 MOST_DIRECT_FABRIC = 600
 """Links. A larger cloth is iterated without asking what factorising it would cost."""
 HEAVY_RATIO = 30.0
-"""A contact is heavy if it may bear this many times the mass of its lighter body."""
+"""A contact is heavy if its load is this many times the mass of its lighter body."""
+HEAVY_SPEED = 0.5
+"""m/s. A mass that arrives at this speed counts twice towards that load, at double the speed three times, and so on."""
+HEAVIER = 1.5
+"""Only a mass that is this many times that of a body is a load for it, so that piles of like bodies pay nothing."""
+LOAD_PATH = 4
+"""A load is followed through at most this many light bodies."""
+DEMOTED_ACCELERATION = 10.0 * HEAVY_RATIO
+"""m/s^2. A contact that leaves the direct solve keeps at most this force for each kilogram of its bodies."""
+MOST_LEVERAGE = 5.0
+"""A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
+LONE_LEVERAGE = 2.0
+"""It may also give this many times the impulse that would stop its own two bodies."""
+WEDGE_SOLVES = 3
+"""Most times in one pass that contacts which give more are softened."""
 PRESSES_PER_BODY = 24
 MOST_PRESSES = 1024
 PRESS_ALLOWANCE = 4
 """Heavy contacts may make a factorisation cost this many times its usual budget."""
 PRESS_GIVE = 0.01
 """Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
-TANGLE_DEPTH = 0.25
-"""Two fabrics are tangled if they overlap by this share of a particle's radius."""
 MOST_TENSION_BURDEN = 1e4
 """Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
 CREEP_SPEED = 1e-4
@@ -131,6 +152,8 @@ AREA_CYCLES = 0.2
 """Frequency times the substep for the spring that keeps an area."""
 AREA_DAMPING = 8.0
 """With less, a heavy load would bounce on it ever higher."""
+AREA_SPEED = 3.0
+"""m/s. The fastest that it moves the rim of a soft body that was squeezed."""
 CREASE_PITCH = 0.15
 """A kink in a rim rings at this many times the body's frequency, for each particle."""
 MOST_CREASE_TURN = 0.6

@@ -9,8 +9,8 @@ HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, EXEMPTION, BEND, PRESS = 
 """Kinds of joint. Users do not see the last three. An exemption only keeps two bodies from colliding, a bend
 stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
 
-PRESSED = -1
-"""In place of a contact's strand: it is between two shapes, but too heavily loaded for the lanes."""
+PRESSED, CROWDED = -1, -2
+"""In place of a contact's strand, these say why it has no lane. It is solved directly, or is one of too many deep ones."""
 
 WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
 """Kinds of field."""
@@ -33,6 +33,7 @@ class Settings(Record):
     gravity_z: float
     dt: float
     substeps: int
+    bounce_threshold: float  # m/s; negative if it follows what presses each pair together
     time: float
     families: int  # how many have been handed out
     sleep: bool
@@ -256,7 +257,7 @@ class Contact(Record):
     belt: Float32  # m/s at which the two surfaces slide past each other by themselves; in 3D, at which they close
     rolling: Float32  # m: the most torque that resists rolling, per newton of load
     rolling_torque: Float32
-    strand: Int32  # the link that it is on, or 0, or PRESSED
+    strand: Int32  # the link that it is on, or 0, PRESSED or CROWDED
     points: Int8  # 0 if they do not push
     touching: bool
     sensing: bool  # the first shape is a sensor

@@ -20,15 +20,18 @@ from sandbox.core.records import (
     Sprite,
     Vertex,
 )
-from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, System, Tie, Use
+from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, Start, System, Tie, Use
 from sandbox.core.solve.records import (
     Batch,
+    Carrier,
     ContactBlock,
+    Correction,
     Edge,
     FaceBlock,
     HingeBlock,
     Hold,
     InverseMass,
+    LoadEdge,
     Motion,
     Origin,
     Patch,
@@ -40,6 +43,7 @@ from sandbox.core.solve.records import (
     RimPoint,
     RollingBlock,
     Root,
+    Separation,
     SpringBlock,
     Swivel,
     TetherBlock,
@@ -178,6 +182,11 @@ class State(Struct):
     rims: Rows[Rim]
     rim_points: Rows[RimPoint]
 
+    # Deep overlap
+    overlaps: Rows[Int32]  # the deep contacts
+    corrections: Rows[Correction]  # a row for each body, or none
+    separations: Rows[Separation]
+
     # Islands of joints
     planned: bool  # cleared by any edit that can outdate them
     nodes: Rows[Node]
@@ -192,6 +201,9 @@ class State(Struct):
 
     # Contacts that are solved as joints
     strand_presses: Rows[Press]
+    carriers: Rows[Carrier]  # a row for each body
+    load_edges: Rows[LoadEdge]
+    had_presses: bool  # in the last step, between two shapes
     chosen: Rows[bool]  # a row for each contact, or none
     presses: Rows[Press]
     heavy_presses: int
@@ -204,6 +216,7 @@ class State(Struct):
     systems: Rows[System]
     members: Rows[Member]
     blocks: Rows[JointBlock]
+    starts: Rows[Start]  # for the blocks of one system
     first_spring: int
     first_iterated: int
     has_gentle_springs: bool

@@ -6,7 +6,7 @@ this step's, so that once both have them, they cost nothing.
 
 from sandbox.core.collide.records import Pair
 from sandbox.core.constants import CONTACTS_AHEAD
-from sandbox.core.records import Contact
+from sandbox.core.records import PRESSED, Contact
 from sandbox.core.state import State
 from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
 
@@ -42,6 +42,7 @@ def open_contacts(state: State) -> None:
     resize(state.memory_chain, len(last))
     resize(state.forgotten, len(last))
     heads, forgotten = state.memory_heads, state.forgotten
+    had_presses = False
     for slot in range(size):
         heads[slot] = 0
     for index in range(len(forgotten)):
@@ -53,6 +54,8 @@ def open_contacts(state: State) -> None:
             slot = slot_of(state, contact.shape_a, contact.shape_b)
             state.memory_chain[index], heads[slot] = heads[slot], index
             forgotten[index] = contact.touching
+            had_presses |= contact.strand == PRESSED
+    state.had_presses = had_presses
 
 
 @inline
@@ -106,3 +109,17 @@ def inherit_forces(contact: Contact, last: Contact) -> None:
         contact.force, contact.second_force = last.second_force, last.force
     else:
         contact.force, contact.second_force = last.force, last.second_force
+
+
+@inline
+def limit_forces(state: State, contact: Contact, most: float) -> None:
+    """Scale down a contact's forces, so that its warm start changes the speed of its bodies by at most `most`.
+
+    A direct solve takes back any warm start that is too large. An iterated contact leaves some of it as speed.
+    """
+    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    change = (contact.force + contact.second_force + abs(contact.friction_force)) * state.h * mobility
+    if change > most:
+        share = most / change
+        contact.force, contact.second_force = contact.force * share, contact.second_force * share
+        contact.friction_force, contact.rolling_torque = contact.friction_force * share, contact.rolling_torque * share

@@ -6,7 +6,7 @@ to its place in the pose that fits best. Those springs cancel, so they neither p
 
 import math
 
-from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, CREASE_PITCH, MOST_CREASE_TURN, PUSH_OUT_SPEED
+from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, AREA_SPEED, CREASE_PITCH, MOST_CREASE_TURN
 from sandbox.core.records import Blob
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
@@ -117,7 +117,7 @@ def solve_blobs(state: State, biased: bool) -> None:
         measure_rims(state)
     rate, give = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
     for rim in state.rims:
-        most = PUSH_OUT_SPEED * rim.girth
+        most = AREA_SPEED * rim.girth
         excess = clamp((rim.area - state.blobs[rim.blob].area) * rate, -most, most)
         for index in range(rim.first, rim.end):
             excess += dot(state.rim_points[index].outward, state.velocities[state.rim_points[index].body].linear)

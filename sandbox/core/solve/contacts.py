@@ -4,12 +4,13 @@ Gaps are not measured again during a step. They follow from the bodies' shifts, 
 angle, through the same levers that carry the impulses.
 """
 
+import math
 from typing import NamedTuple
 
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, PUSH_OUT_SPEED
+from sandbox.core.constants import CONTACT_CYCLES, MOST_BIAS, PUSH_OUT_SPEED
 from sandbox.core.solve.batches import faces_in, points_in, share_by_waves
 from sandbox.core.solve.records import Batch, ContactBlock, ContactPoints, FaceBlock, Motion
-from sandbox.core.solve.softness import Softness, softness
+from sandbox.core.solve.softness import Softness, contact_softness
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, perpendicular
 from sandbox.jit import Lanes, Rows, WideVec, gather, inline, kernel, maximum, minimum, prefetch, scatter, where
@@ -71,9 +72,14 @@ def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) ->
 
 @inline
 def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
-    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap."""
+    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap.
+
+    The speed that a soft contact yields to its load is asked for on top of `PUSH_OUT_SPEED`.
+    """
+    give = rate / (inverse_h * (math.tau * CONTACT_CYCLES) ** 2)
+    most = minimum(points.response * points.impulse * give + PUSH_OUT_SPEED, MOST_BIAS)
     ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
-    return where(gap > 0.0, ahead, maximum(gap * rate, -PUSH_OUT_SPEED))
+    return where(gap > 0.0, ahead, maximum(gap * rate, -most))
 
 
 @inline
@@ -122,7 +128,7 @@ def solve_point(
 
 @kernel
 def solve_points(state: State, batch: Batch, biased: bool) -> None:
-    soft, inverse_h = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased), 1.0 / state.h
+    soft, inverse_h = contact_softness(state.h, biased), 1.0 / state.h
     for index in points_in(batch):
         prefetch(state.point_blocks, index + 3, POINT_LINES)
         if state.central[index]:  # Each call is compiled for its own case.
@@ -139,7 +145,7 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
     unclamped solution, then settle the first given the second, and the second given the first.
     """
     velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
-    rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
+    rate, give = contact_softness(state.h, biased)
     idle = 0.0 if biased else OUT_OF_REACH
     for index in faces_in(batch):
         prefetch(state.face_blocks, index + 3, FACE_LINES)

@@ -1,27 +1,33 @@
 """Choosing the contacts that join the direct solve.
 
-An iterated contact is only as stiff as its lighter body is heavy. That fails where a light body is caught
+An iterated contact is only as stiff as its lighter body is heavy. That fails where light bodies are caught
 between a heavy one and something that will not give: a rope between its load and a peg, a hammock under a
-crate, a pebble under a boulder. Piles of like bodies have no such contacts.
+crate, pebbles under a boulder. The heavy body sinks in, and if it came fast it springs out again.
+
+So a contact's load counts both the mass that bears on it and the momentum that it has to stop. Loads are followed
+through a few light bodies, and those that lead to a support have their contacts solved directly. Piles of like
+bodies have none.
 """
 
+from sandbox.core.collide.memory import last_index, limit_forces
 from sandbox.core.constants import (
+    DEMOTED_ACCELERATION,
+    HEAVIER,
     HEAVY_RATIO,
+    HEAVY_SPEED,
+    LOAD_PATH,
     MOST_PRESSES,
     MOST_TENSION_BURDEN,
     PRESS_GIVE,
     PRESSES_PER_BODY,
-    TANGLE_DEPTH,
 )
-from sandbox.core.records import PRESSED, Contact
+from sandbox.core.contact_rows import normal_axis, relative
+from sandbox.core.records import CROWDED, PRESSED, Contact
 from sandbox.core.solve.joints.ordering import LOW_HALF, heap_pop, heap_push
-from sandbox.core.solve.joints.records import FLAT, ROUND, Press
+from sandbox.core.solve.joints.records import FLAT, ROLLING, ROUND, Press
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, direction, length, perpendicular
-from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize, vec
-
-BURDENED, GROUNDED = 1, 2
-"""A free body that something heavy touches; and one that also touches scenery."""
+from sandbox.jit import clear, copy, inline, kernel, maximum, minimum, push, resize, vec
 
 
 @inline
@@ -31,8 +37,13 @@ def lighter_first(state: State, contact: Contact) -> tuple[int, int]:
 
 
 @inline
+def is_direct(state: State, body: int) -> bool:
+    return state.islands[state.nodes[body].island].is_direct
+
+
+@inline
 def pull_on(state: State, index: int) -> float:
-    """The force from a body's joints. Along a rope the links cancel, and press it only as much as it bends."""
+    """Return the force from a body's joints. Along a rope the links cancel, and press only as much as it bends."""
     node, body, pull, rest = state.nodes[index], state.bodies[index], vec(0.0, 0.0), 0.0
     for place in range(node.first, node.first + min(node.count, 4)):
         joint = state.joints[state.incident[place]]
@@ -44,77 +55,135 @@ def pull_on(state: State, index: int) -> float:
     return maximum(length(pull), rest)
 
 
+@inline
+def mass_behind(state: State, body: int) -> float:
+    """Return the mass with which a body can push: its own, or for a part of a machine that of the heaviest part."""
+    inverse = state.inverse_masses[body].linear
+    if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].family:
+        return state.islands[state.nodes[body].island].heaviest
+    return 1.0 / inverse if inverse > 0.0 else 0.0
+
+
 @kernel
 def burden_of(state: State, light: int, other: int) -> float:
-    """The mass that may bear on a body's contact with another: that one's, or what its own joints hold.
+    """Return the mass that may bear on a body's contact with another: that one's, or what its own joints hold.
 
     The joints count only against what cannot simply get out of the way: scenery, or part of a machine.
     """
-    inverse, node = state.inverse_masses[other].linear, state.nodes[light]
-    burden = 1.0 / inverse if inverse > 0.0 else 0.0
-    is_held = inverse == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].family)
-    if is_held and state.islands[node.island].is_direct:
-        burden = maximum(state.islands[node.island].heaviest, burden)
+    burden = mass_behind(state, other)
+    is_held = burden == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].family)
+    if is_held and is_direct(state, light):
+        burden = maximum(state.islands[state.nodes[light].island].heaviest, burden)
         weight = 0.1 * pull_on(state, light)  # As on Earth.
         burden = maximum(minimum(weight, MOST_TENSION_BURDEN * state.bodies[light].mass), burden)
     return burden
 
 
 @inline
-def nominate(state: State, index: int) -> None:
-    """The nearest come first."""
-    heap_push(state.heap, int(clamp(state.contacts[index].gap + 1.0, 0.0, 1e3) * 1e5) << 32 | index)
+def arrival_speed(state: State, contact: Contact) -> float:
+    """Return the speed at which a contact closes, or 0 if it will not close within about this step."""
+    first = -relative(state.velocities, normal_axis(contact, 0))
+    closing = maximum(-relative(state.velocities, normal_axis(contact, contact.points - 1)), first)
+    return closing if maximum(contact.gap, 0.0) < 2.0 * closing * state.dt else 0.0
+
+
+@inline
+def is_heavy(state: State, body: int, burden: float, speed: float) -> bool:
+    ratio = burden * state.inverse_masses[body].linear
+    return ratio > HEAVIER and ratio * (1.0 + speed / HEAVY_SPEED) > HEAVY_RATIO
+
+
+@inline
+def can_join(state: State, contact: Contact) -> bool:
+    """Return whether a contact may be solved directly. One that may bounce a jointed body is left to `rebounds`."""
+    is_jointed = state.proxies[contact.shape_a].jointed | state.proxies[contact.shape_b].jointed
+    may_bounce = contact.restitution > 0.0 and contact.force + contact.second_force == 0.0
+    return contact.points > 0 and contact.strand != CROWDED and not (is_jointed and may_bounce)
+
+
+@inline
+def carry(state: State, body: int, source: int, burden: float, speed: float, depth: int) -> None:
+    """Let a body carry a burden that is heavier than itself, unless it has one from nearer."""
+    carrier = state.carriers[body]
+    if burden * state.inverse_masses[body].linear > HEAVIER and (carrier.depth == 0 or carrier.depth == depth):
+        carrier.speed, carrier.depth = maximum(speed, carrier.speed), depth
+        if burden > carrier.burden:
+            carrier.source, carrier.burden = source, burden
 
 
 @kernel
-def find_tangles(state: State) -> None:
-    """An island that is deep inside something else was made there. Rigid contacts would burst it; soft ones free it."""
-    for island in state.islands:
-        island.is_tangled = False
-    for index in range(state.first_live, len(state.contacts) if len(state.islands) > 1 else 0):
+def find_carriers(state: State) -> bool:
+    """List the contacts, and mark the light bodies that a heavier one touches. Return whether any load may be heavy."""
+    resize(state.carriers, len(state.bodies))
+    for carrier in state.carriers:
+        clear(carrier)
+    resize(state.load_edges, 0)
+    fastest = heaviest = 0.0
+    for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if contact.points > 0 and contact.gap < 0.0:
-            light, other = lighter_first(state, contact)
-            is_fabric = state.bodies[other].family != 0
-            is_deep = -contact.gap > state.bodies[light].extent * (TANGLE_DEPTH if is_fabric else 1.0)
-            if is_deep and (is_fabric or state.inverse_masses[other].linear > 0.0):
-                state.islands[state.nodes[light].island].is_tangled = True
+        if not can_join(state, contact):
+            continue
+        edge = state.load_edges[push(state.load_edges)]
+        edge.a, edge.b, edge.contact, edge.speed = contact.a, contact.b, index, arrival_speed(state, contact)
+        fastest = maximum(edge.speed, fastest)
+        for body, other in ((contact.a, contact.b), (contact.b, contact.a)):
+            carry(state, body, other, mass_behind(state, other), edge.speed, 1)
+            heaviest = maximum(state.carriers[body].burden, heaviest)
+        if contact.strand > 0:
+            carry(state, state.joints[contact.strand].a, contact.a, mass_behind(state, contact.a), edge.speed, 1)
+    return heaviest * state.most_inverse_mass * (1.0 + fastest / HEAVY_SPEED) > HEAVY_RATIO
+
+
+@inline
+def is_support(state: State, body: int, other: int) -> bool:
+    """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is heavier."""
+    masses = state.inverse_masses
+    is_heavier = masses[body].linear > HEAVIER * masses[other].linear and state.carriers[other].depth == 0
+    return other != state.carriers[body].source and (is_heavier or is_direct(state, other))
+
+
+@kernel
+def follow_loads(state: State) -> None:
+    """Pass each burden on through light bodies. Then go back from each support at which it is heavy, marking its path."""
+    carriers = state.carriers
+    for depth in range(1, LOAD_PATH):
+        for edge in state.load_edges:
+            for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
+                own = carriers[body]
+                if own.depth == depth and not is_direct(state, body):
+                    carry(state, other, own.source, own.burden, maximum(own.speed, edge.speed), depth + 1)
+    for depth in range(LOAD_PATH, 0, -1):
+        for edge in state.load_edges:
+            for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
+                own = carriers[body]
+                if own.depth == depth:
+                    is_held = is_direct(state, body) or is_support(state, body, other)
+                    own.is_on_path |= is_held and is_heavy(state, body, own.burden, maximum(own.speed, edge.speed))
+                    own.is_on_path |= carriers[other].depth > depth and carriers[other].is_on_path
 
 
 @kernel
 def nominate_contacts(state: State) -> None:
-    masses, marks, any_burdened = state.inverse_masses, state.marks, False
-    resize(state.heap, 0)
-    resize(state.found, 0)
-    for index in range(state.first_live, len(state.contacts)):
-        contact = state.contacts[index]
-        light, other = lighter_first(state, contact)
-        if contact.points == 0 or contact.rolling > 0.0 or masses[light].linear == 0.0:
-            continue
-        if contact.restitution > 0.0 and contact.force + contact.second_force == 0.0:  # It may be about to bounce.
-            continue
-        island = state.islands[state.nodes[light].island]
-        if island.is_direct:
-            if not island.is_tangled and burden_of(state, light, other) * masses[light].linear > HEAVY_RATIO:
-                nominate(state, index)
-        elif masses[light].linear > HEAVY_RATIO * masses[other].linear and not contact.strand:
-            state.found[push(state.found)] = index
-            if masses[other].linear > 0.0:
-                marks[light], any_burdened = BURDENED, True
-    for index in state.found:
-        light, other = lighter_first(state, state.contacts[index])
-        if marks[light] and masses[other].linear == 0.0:
-            marks[light] = GROUNDED
-    for place in range(len(state.found) if any_burdened else 0):
-        if marks[lighter_first(state, state.contacts[state.found[place]])[0]] == GROUNDED:
-            nominate(state, state.found[place])
+    """Put the heavy contacts on `state.heap`, so that the nearest come first."""
+    if find_carriers(state):
+        follow_loads(state)
+    for edge in state.load_edges:
+        is_wanted = state.carriers[edge.a].is_on_path | state.carriers[edge.b].is_on_path
+        if not is_wanted and (is_direct(state, edge.a) or is_direct(state, edge.b)):
+            light, other = lighter_first(state, state.contacts[edge.contact])
+            is_wanted = is_direct(state, light) and is_heavy(state, light, burden_of(state, light, other), edge.speed)
+        if is_wanted:
+            gap = state.contacts[edge.contact].gap
+            heap_push(state.heap, int(clamp(gap + 1.0, 0.0, 1e3) * 1e5) << 32 | edge.contact)
 
 
 @inline
 def weigh_press(state: State, press: Press) -> None:
     light, other = lighter_first(state, state.contacts[press.contact])
-    masses = state.inverse_masses
-    press.compliance = PRESS_GIVE / maximum(burden_of(state, light, other), 1.0 / masses[light].linear)
+    masses, carried = state.inverse_masses, maximum(state.carriers[light].burden, state.carriers[other].burden)
+    burden = maximum(burden_of(state, light, other), carried)
+    press.compliance = PRESS_GIVE / maximum(burden, 1.0 / masses[light].linear)
+    state.carriers[light].is_light |= burden * masses[light].linear > HEAVIER
     press.movable = (
         (masses[press.a].linear > 0.0) + 2 * (masses[press.b].linear > 0.0) + 4 * (masses[press.c].linear > 0.0)
     )
@@ -122,6 +191,7 @@ def weigh_press(state: State, press: Press) -> None:
 
 @kernel
 def press_contact(state: State, index: int) -> None:
+    """Add a press for each point of a contact, and one more if it resists rolling."""
     contact = state.contacts[index]
     a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     contact.strand = PRESSED
@@ -132,40 +202,55 @@ def press_contact(state: State, index: int) -> None:
         press.arm_a, press.arm_b = (contact.arm_a + sideways, contact.arm_b + sideways) if a.sides else (a.arm, b.arm)
         press.radius_a, press.radius_b = a.radius, b.radius
         weigh_press(state, press)
+    if contact.rolling > 0.0 and contact.points == 1:
+        press = state.presses[push(state.presses)]
+        press.contact, press.a, press.b, press.form = index, contact.a, contact.b, ROLLING
+        weigh_press(state, press)
+
+
+@kernel
+def choose_contacts(state: State) -> None:
+    """Mark in `state.chosen` the nominated contacts that there is room for, and add their presses."""
+    resize(state.chosen, len(state.contacts) if len(state.heap) else 0)
+    for index in range(len(state.chosen)):
+        state.chosen[index] = False
+    for _ in range(min(len(state.heap), MOST_PRESSES)):
+        index = heap_pop(state.heap) & LOW_HALF
+        contact = state.contacts[index]
+        a, b = state.carriers[contact.a], state.carriers[contact.b]
+        if max(a.presses, b.presses) < PRESSES_PER_BODY:
+            state.chosen[index] = True
+            a.presses += state.inverse_masses[contact.a].linear > 0.0
+            b.presses += state.inverse_masses[contact.b].linear > 0.0
+
+    # In the contacts' own order, which changes less from step to step than their gaps do.
+    for index, chosen in enumerate(state.chosen):
+        if chosen and not state.contacts[index].strand:
+            press_contact(state, index)
+
+
+@kernel
+def unload_demoted(state: State) -> None:
+    """Limit the warm start of the contacts that were direct in the last step, and are now iterated."""
+    for index in range(state.first_live, len(state.contacts)):
+        contact = state.contacts[index]
+        if contact.strand == 0 and contact.force + contact.second_force > 0.0:
+            last = state.last_contacts[last_index(state, contact.shape_a, contact.shape_b, False, 0)]
+            if last.strand == PRESSED:
+                limit_forces(state, contact, DEMOTED_ACCELERATION * state.h)
 
 
 @kernel
 def choose_presses(state: State) -> None:
     """Fill `state.presses`: first the heavy ones, then what is left of those on links."""
     resize(state.presses, 0)
-    state.heavy_presses = 0
-    if len(state.islands) == 1 and state.most_inverse_mass <= HEAVY_RATIO * state.least_inverse_mass:
-        return
-    if len(state.contacts) == state.first_live:
-        return
-    resize(state.marks, len(state.bodies))
-    counts = state.marks
-    for index in range(len(counts)):
-        counts[index] = 0
-    find_tangles(state)
-    nominate_contacts(state)
-    resize(state.chosen, len(state.contacts) if len(state.heap) else 0)
-    for index in range(len(state.chosen)):
-        state.chosen[index] = False
-    for index in range(len(counts)):
-        counts[index] = 0
-    for _ in range(min(len(state.heap), MOST_PRESSES)):
-        index = heap_pop(state.heap) & LOW_HALF
-        a, b = state.contacts[index].a, state.contacts[index].b
-        if max(counts[a], counts[b]) < PRESSES_PER_BODY:
-            state.chosen[index] = True
-            counts[a] += state.inverse_masses[a].linear > 0.0
-            counts[b] += state.inverse_masses[b].linear > 0.0
-
-    # In the contacts' own order, which changes less from step to step than their gaps do.
-    for index, chosen in enumerate(state.chosen):
-        if chosen and not state.contacts[index].strand:
-            press_contact(state, index)
+    resize(state.heap, 0)
+    has_unlike_bodies = len(state.islands) > 1 or state.most_inverse_mass > HEAVIER * state.least_inverse_mass
+    if has_unlike_bodies and len(state.contacts) > state.first_live:
+        nominate_contacts(state)
+    choose_contacts(state)
+    if state.had_presses:
+        unload_demoted(state)
     for heavy in (True, False):
         for press in state.strand_presses:
             if (len(state.chosen) > 0 and state.chosen[press.contact]) == heavy:

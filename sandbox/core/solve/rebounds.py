@@ -5,7 +5,9 @@ hold its bodies. They are taken one at a time, so none adds energy and a hanging
 impact pass, what is kicked at time t is shifted by -Δv·t.
 """
 
-from sandbox.core.constants import BOUNCE_SPEED, FLAT_GAP, REBOUND_BUDGET, REBOUND_ROUNDS
+import math
+
+from sandbox.core.constants import BOUNCE_SPEED, FLAT_GAP, MOST_LEVERAGE, REBOUND_BUDGET, REBOUND_ROUNDS
 from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, relative, response
 from sandbox.core.events import note_hit
 from sandbox.core.records import Contact
@@ -15,6 +17,9 @@ from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, perpendicular
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
+
+MOST_BOUNCES = 4
+"""A contact that closes more often in one step is rattling in a wedge, and would gain speed with each bounce."""
 
 
 @kernel
@@ -83,6 +88,18 @@ def start_motors(state: State) -> None:
                 state.paths[body].is_new = False
 
 
+@inline
+def mass_in_reach(state: State, contact: Contact) -> float:
+    """Return the mass of all that a bounce can move. Only static scenery, which does no work, may need more."""
+    total = 0.0
+    for shape in (contact.shape_a, contact.shape_b):
+        proxy = state.proxies[shape]
+        if proxy.static:
+            return math.inf
+        total += maximum(state.islands[state.nodes[proxy.body].island].mass, state.bodies[proxy.body].mass) * proxy.dynamic
+    return total
+
+
 @kernel
 def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
@@ -92,13 +109,14 @@ def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     work = strike(state, axis, 0.0, time)  # What the joints still had to settle must not pass for their answer.
     speed = closing = minimum(relative(state.velocities, axis), -1e-9)
     wanted, total, safe = -contact.restitution * closing, 0.0, 0.0
+    most = MOST_LEVERAGE * (wanted - closing) * mass_in_reach(state, contact)
     free = slope = response(state.inverse_masses, axis, axis)
     for _ in range(REBOUND_ROUNDS):
-        impulse, before = maximum((wanted - speed) / slope, safe - total), speed
+        impulse, before = clamp((wanted - speed) / slope, safe - total, most - total), speed
         work += strike(state, axis, impulse, time)
         total, speed = total + impulse, relative(state.velocities, axis)
         safe, slope = total if speed < wanted - 1e-4 * closing else safe, (speed - before) / impulse
-        if abs(wanted - speed) < -1e-4 * closing or not slope > 1e-4 * free:
+        if abs(wanted - speed) < -1e-4 * closing or total >= most or not slope > 1e-4 * free:
             break
     if total > safe:  # It has overshot, which would add energy.
         work, total = work + strike(state, axis, safe - total, time), safe
@@ -130,7 +148,8 @@ def solve_rebounds(state: State) -> None:
             contact = state.contacts[rebound.contact]
             first_gap, first = arrival(state, contact, 0)
             second_gap, second = arrival(state, contact, contact.points - 1)
-            if min(first, second) < state.h and work < REBOUND_BUDGET:
+            if min(first, second) < state.h and work < REBOUND_BUDGET and rebound.count < MOST_BOUNCES:
+                rebound.count += 1
                 is_flat = max(first, second) < state.h and abs(first_gap - second_gap) < FLAT_GAP
                 share = 0.5 if is_flat else (0.0 if first <= second else 1.0)
                 work += bounce(state, rebound, contact.span * share * (contact.points - 1), min(first, second))

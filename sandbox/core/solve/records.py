@@ -1,6 +1,6 @@
 """The rows that the solver works on. All are derived from the lasting ones."""
 
-from sandbox.jit import Float32, Indices, Int32, Lanes, Record, Vec, Vec32, WideVec
+from sandbox.jit import Float32, Indices, Int8, Int32, Lanes, Record, Vec, Vec32, WideVec
 
 
 class Motion(Record):
@@ -41,6 +41,49 @@ class Path(Record):
     first_pair: Int32
     is_new: bool  # or edited, so that its shapes have to be described again
     guarded: bool  # may end the step inside something static
+
+
+class Carrier(Record):
+    """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
+
+    burden: Float32  # kg, the mass that bears on it
+    speed: Float32  # m/s, the fastest that a contact between the two closes
+    source: Int32  # the heavy body
+    depth: Int8  # how many contacts lie between the two; 0 if nothing heavier bears on it
+    is_on_path: bool  # it passes a heavy load on to something that will not give
+    is_light: bool  # it has a direct contact that is stiff for the sake of a heavier body
+    presses: Int8  # how many of its contacts are solved directly
+
+
+class LoadEdge(Record):
+    """A contact through which a load may pass."""
+
+    a: Int32
+    b: Int32
+    contact: Int32
+    speed: Float32  # m/s at which it closes in this step
+
+
+class Correction(Record):
+    """How far a body is moved to get it out of deep overlap. Its inverse masses are zero if it is to stay."""
+
+    linear: Vec
+    angular: float
+    inverse_mass: float
+    inverse_inertia: float
+    deep_contacts: int
+
+
+class Separation(Record):
+    """One contact point of a body that is being moved out of deep overlap."""
+
+    a: Int32
+    b: Int32
+    direction: Vec32
+    lever_a: Float32
+    lever_b: Float32
+    opening: Float32  # m, the least by which the point has to open; negative if it has room to close
+    impulse: Float32  # kg m
 
 
 class Edge(Record):
@@ -138,6 +181,7 @@ class Rebound(Record):
 
     contact: int
     impulse: float  # of its bounces so far
+    count: int  # how often it has bounced in this step
 
 
 class Patch(Record):

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
+from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, ITERATED_CYCLES, ITERATED_DAMPING
 from sandbox.jit import inline, maximum, minimum
 
 
@@ -25,6 +25,11 @@ def softness(cycles: float, damping_ratio: float, h: float, biased: bool) -> Sof
     turn = 2.0 * math.pi * cycles
     resistance = 2.0 * damping_ratio + turn
     return Softness(turn / (h * resistance), 1.0 / (turn * resistance))
+
+
+@inline
+def contact_softness(h: float, biased: bool) -> Softness:
+    return softness(CONTACT_CYCLES, CONTACT_DAMPING, h, biased)
 
 
 @inline

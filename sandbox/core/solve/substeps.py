@@ -14,7 +14,9 @@ from sandbox.core.solve.hinges import commit_hinges, prepare_hinges, solve_hinge
 from sandbox.core.solve.joints.press import store_presses
 from sandbox.core.solve.joints.solver import (
     commit_joints,
+    follow_pegs,
     prepare_joints,
+    settle_warm_start,
     shed_spin,
     solve_joints,
     stretch_springs,
@@ -23,6 +25,7 @@ from sandbox.core.solve.joints.solver import (
 )
 from sandbox.core.solve.joints.systems import plan_systems
 from sandbox.core.solve.links import commit_links, prepare_links, solve_links, warm_start_links
+from sandbox.core.solve.overlaps import find_overlaps, separate_overlaps
 from sandbox.core.solve.rebounds import list_rebounds, solve_rebounds, start_motors
 from sandbox.core.solve.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.solve.swivels import prepare_swivels, turn_swivels
@@ -33,6 +36,7 @@ from sandbox.jit import inline, kernel
 
 @kernel
 def prepare_constraints(state: State) -> None:
+    find_overlaps(state)
     choose_presses(state)
     plan_systems(state)
     list_rebounds(state)
@@ -55,6 +59,7 @@ def has_only_contacts(state: State) -> bool:
 @kernel
 def start_substep(state: State) -> None:
     solve_rebounds(state)
+    follow_pegs(state)
     stretch_springs(state)
     integrate_velocities(state)
     shed_spin(state)
@@ -78,6 +83,7 @@ def solve(state: State) -> None:
             repeat_pushes(state)
         else:
             start_substep(state)
+            settle_warm_start(state, substep == 0)
         solve_grabs(state, (substep + 1) / state.substeps)
         solve_links(state, True)
         solve_tethers(state)
@@ -103,6 +109,7 @@ def solve(state: State) -> None:
     store_rolling(state)
     store_contacts(state)
     store_presses(state)
+    separate_overlaps(state)
 
 
 @kernel

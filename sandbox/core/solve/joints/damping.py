@@ -5,13 +5,15 @@ apart. So tension adds inertia to a body's spin, and a damper across a link, jus
 vibration to what a substep can resolve. Light loads get none, and a pendulum swings freely.
 """
 
-from sandbox.core.constants import FREE_TENSION, PEG_LOAD, PEG_MEMORY, TENSION_MEMORY
+from sandbox.core.constants import FREE_TENSION, TENSION_MEMORY
 from sandbox.core.records import HINGE, PRESS, WELD
 from sandbox.core.solve.joints.records import DAMPER, JointBlock, System
 from sandbox.core.solve.joints.rows import ends_of, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length
-from sandbox.jit import inline, kernel, maximum, vec
+from sandbox.jit import inline, kernel, maximum, minimum, vec
+
+PEG_MEMORY = 0.95
 
 
 @inline
@@ -31,11 +33,7 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
     """
     members, h = state.members, state.h
     for index in range(system.first_member, system.end_member):
-        members[index].added_inertia, members[index].is_pressed = 0.0, False
-    for index in range(system.first_block, system.end_block if system.has_presses else 0):
-        block = state.blocks[index]
-        if block.kind == PRESS and members[block.a].inverse_mass < members[block.b].inverse_mass:
-            members[block.b].is_pressed = members[block.c].is_pressed = True
+        members[index].added_inertia = 0.0
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = members[block.a], members[block.b]
@@ -47,9 +45,7 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
             mass = swing / block.span - free
             block.second.active = mass > 1e-12
             block.second.softness = 1.0 / maximum(mass, 1e-12)
-            if (a.is_pressed or b.is_pressed) and not keep_momentum:
-                memory = PEG_MEMORY / (1.0 + mass * (a.inverse_mass + b.inverse_mass) / PEG_LOAD)
-                block.second.value = memory * speed_of(block.second, ends_of(state, block))
+            block.second.value = block.second.pull * minimum(block.second.softness, block.second.damper)
     for index in range(system.first_member, system.end_member):
         member = members[index]
         if member.own_inverse_inertia > 0.0:
@@ -58,6 +54,28 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
                 member.spin *= inverse / member.inverse_inertia
             member.inverse_inertia = inverse
             state.inverse_masses[member.body].angular = inverse
+
+
+@kernel
+def remember_turning(state: State, system: System) -> None:
+    """Let the damper of each link that lies on something heavier act mostly as inertia, for the coming substep.
+
+    A link has to turn to run over a peg, and a plain damper would brake the rope. This one resists only a change
+    in that turning. If tension then makes it heavier, it keeps its momentum and not its speed, so it gains no energy.
+    """
+    members = state.members
+    for index in range(system.first_member, system.end_member):
+        members[index].is_pressed = False
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        if block.kind == PRESS and members[block.a].inverse_mass < members[block.b].inverse_mass:
+            members[block.b].is_pressed = members[block.c].is_pressed = True
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        row = block.second
+        if row.duty == DAMPER and (members[block.a].is_pressed or members[block.b].is_pressed):
+            row.value = PEG_MEMORY * speed_of(row, ends_of(state, block))
+            row.pull, row.damper = row.value / row.softness, row.softness
 
 
 @kernel

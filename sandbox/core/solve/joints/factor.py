@@ -36,7 +36,7 @@ def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
         return 1.0
     own = response(row, row, ends)
     if not row.soft:
-        row.softness = JOINT_REGULARISATION * own + block.compliance
+        row.softness = JOINT_REGULARISATION * own + block.compliance + row.compliance
     return own + row.softness
 
 

@@ -67,7 +67,7 @@ def law_of(row: Row, joint: Joint, rate: float, h: float) -> Law:
 
 @inline
 def enter_mode(row: Row, mode: int) -> None:
-    row.mode, row.soft = mode, mode < AT_LOW
+    row.mode, row.soft, row.compliance = mode, mode < AT_LOW, 0.0
     row.active = mode >= AT_LOW or row.damper > 0.0
     if row.soft and row.active:
         row.softness = 1.0 / row.damper

@@ -8,10 +8,15 @@ from sandbox.core.constants import (
     JOINT_CORRECTION,
     JOINT_CORRECTION_SPEED,
     LARGE_SYSTEM,
+    WEDGE_SOLVES,
 )
+from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.factor import factorise, substitute
 from sandbox.core.solve.joints.laws import (
+    AT_HIGH,
     AT_LOW,
+    AT_MOTOR,
+    Law,
     enter_mode,
     held_speed,
     known_impulse,
@@ -19,13 +24,17 @@ from sandbox.core.solve.joints.laws import (
     lone_impulse,
     next_mode,
 )
+from sandbox.core.solve.joints.line_search import keep_passive, mark_start
 from sandbox.core.solve.joints.records import FIXED, GRIP, RANGE, JointBlock, Row, System
 from sandbox.core.solve.joints.rows import add_impulse, add_impulses, ends_of, response, speed_of
+from sandbox.core.solve.joints.wedges import soften_wedged
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, solve_symmetric
 from sandbox.jit import inline, kernel, vec
 
+
+FREE = 6
 
 @inline
 def correction(row: Row, rate: float) -> float:
@@ -33,8 +42,8 @@ def correction(row: Row, rate: float) -> float:
 
 
 @inline
-def shortfall(state: State, block: JointBlock, row: Row, rate: float) -> float:
-    """The speed that a row lacks. `rate` corrects error, and is 0 when relaxing."""
+def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bool) -> float:
+    """Return the speed that a row lacks. `rate` corrects error, and is 0 when relaxing."""
     if not row.active:
         return 0.0
     if row.duty < RANGE:
@@ -42,7 +51,9 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float) -> float:
     else:
         law = law_of(row, state.joints[block.joint], rate, state.h)
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
-    yielded = row.softness * row.impulse if row.soft or rate > 0.0 else 0.0
+        if locked and (row.mode == AT_LOW or row.mode == AT_HIGH):
+            wanted = clamp(0.0, law.slowest, law.fastest)
+    yielded = row.softness * row.impulse if row.soft or rate > 0.0 or block.kind == PRESS or row.compliance > 0.0 else 0.0
     return wanted - yielded - speed_of(row, ends_of(state, block))
 
 
@@ -56,42 +67,91 @@ def apply_known_impulses(state: State, system: System) -> None:
                 add_impulse(row, ends_of(state, block), impulse - row.impulse)
 
 
-@kernel
-def revise_modes(state: State, system: System, rate: float, left: int) -> bool:
-    """Move each row that has left its piece of the law. Returns whether any did.
+@inline
+def let_motor_yield(state: State, block: JointBlock, row: Row, law: Law, speed: float) -> None:
+    """Make a motor that is in the wrong mode a damper, which gives about its strength and cannot overshoot."""
+    excess = abs(row.impulse - row.pull) - law.strength
+    error = excess * response(row, row, ends_of(state, block)) if row.mode == AT_MOTOR else speed - law.motor_speed
+    compliance = row.compliance + abs(error) / law.strength
+    enter_mode(row, AT_MOTOR)
+    row.compliance = compliance
 
-    With one solve `left`, no motor lets go, as it might overshoot. With none, nothing does.
+
+@kernel
+def revise_modes(state: State, system: System, rate: float, is_catching: bool) -> tuple[bool, bool]:
+    """Move each row that has left its piece of the law. Return whether any moved, and whether any is left pulling.
+
+    While `is_catching`, no row lets go, so that the search cannot cycle.
     """
-    changed = False
+    changed = pulling = False
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for row in (block.first, block.second):
-            if row.duty >= RANGE:
-                law = law_of(row, state.joints[block.joint], rate, state.h)
-                mode = next_mode(row, law, speed_of(row, ends_of(state, block)))
-                if mode != row.mode and not (mode < AT_LOW and left < (2 if law.strength > 0.0 else 1)):
-                    enter_mode(row, mode)
+            if row.duty < RANGE:
+                continue
+            law, speed = law_of(row, state.joints[block.joint], rate, state.h), speed_of(row, ends_of(state, block))
+            mode = next_mode(row, law, speed)
+            if mode == row.mode:
+                continue
+            if is_catching and (mode == AT_MOTOR or row.mode == AT_MOTOR):
+                if row.compliance == 0.0:
+                    let_motor_yield(state, block, row, law, speed)
                     changed = True
-    return changed
+            elif is_catching and mode < AT_LOW:
+                pulling = True
+            else:
+                enter_mode(row, mode)
+                changed = True
+    return changed, pulling
+
+
+@kernel
+def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
+    if system.lawful:
+        apply_known_impulses(state, system)
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        first, second = shortfall(state, block, block.first, rate, locked), shortfall(state, block, block.second, rate, locked)
+        block.unknown = vec(first, second)
+    substitute(state, system)
+
+
+@kernel
+def solve_active_set(state: State, system: System, biased: bool) -> None:
+    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while rows change their modes."""
+    rate = JOINT_CORRECTION / state.h if biased else 0.0
+    is_large = system.end_block - system.first_block > LARGE_SYSTEM
+    has_time = system.has_presses and not is_large
+    free = FREE if has_time else (1 if system.has_presses else ACTIVE_SET_SOLVES - 2)
+    last = free + (CATCHING_SOLVES if has_time else (0 if system.has_presses else 1))
+    for count in range(last + 1):
+        solve_once(state, system, rate, count == last)
+        if count == last or not system.lawful:
+            return
+        changed, pulling = revise_modes(state, system, rate, count >= free)
+        if not changed:
+            if pulling:
+                solve_once(state, system, rate, True)
+            return
+        factorise(state, system)
 
 
 @kernel
 def solve_directly(state: State, system: System, biased: bool) -> None:
-    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while rows change their modes."""
-    blocks = state.blocks
-    rate = JOINT_CORRECTION / state.h if biased else 0.0
-    is_large = system.end_block - system.first_block > LARGE_SYSTEM
-    last = -CATCHING_SOLVES if system.has_presses and not is_large else 0
-    for left in range(1 if is_large and system.has_presses else ACTIVE_SET_SOLVES - 1, last - 1, -1):
-        if system.lawful:
-            apply_known_impulses(state, system)
-        for index in range(system.first_block, system.end_block):
-            block = blocks[index]
-            block.unknown = vec(shortfall(state, block, block.first, rate), shortfall(state, block, block.second, rate))
-        substitute(state, system)
-        if left == last or not system.lawful or not revise_modes(state, system, rate, left):
-            return
+    """Solve a system. If it has contacts, soften those that are wedged, and let no relax pass add energy."""
+    if not system.has_presses:
+        solve_active_set(state, system, biased)
+        return
+    if not biased:
+        mark_start(state, system)
+    solve_active_set(state, system, biased)
+    for _ in range(WEDGE_SOLVES):
+        if not soften_wedged(state, system):
+            break
         factorise(state, system)
+        solve_active_set(state, system, biased)
+    if not biased:
+        keep_passive(state, system)
 
 
 @kernel

@@ -8,14 +8,19 @@ In the direct solve, friction is a damper, set each substep to give the Coulomb 
 Rows that switched between sticking and sliding would not settle along a rope, and would fling its particles.
 """
 
-from sandbox.core.constants import CREEP_SPEED, JOINT_CORRECTION, PUSH_OUT_SPEED
+from sandbox.core.collide.memory import limit_forces
+from sandbox.core.constants import CREEP_SPEED, ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, MOST_BIAS, PUSH_OUT_SPEED
 from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.solve.joints.laws import AT_LOW, UNSET
-from sandbox.core.solve.joints.records import FLAT, GRIP, ROUND, STOP, UNUSED, JointBlock, Member
-from sandbox.core.solve.joints.rows import ends_of, response, speed_of, write_slide
+from sandbox.core.solve.joints.records import FLAT, GRIP, ROLLING, ROUND, STOP, UNUSED, JointBlock, Member, Row
+from sandbox.core.solve.joints.rows import ends_of, response, speed_of, write_slide, write_turn
+from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of
-from sandbox.jit import Vec, inline, kernel, maximum, push
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
+
+PIN_CLEARANCE = 0.25
+"""A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other."""
 
 
 @inline
@@ -23,10 +28,33 @@ def arm_now(member: Member, arm: Vec) -> Vec:
     return rotate(arm, rotation_of(member.angle - member.start_angle))
 
 
+@inline
+def set_grip(state: State, block: JointBlock, row: Row, grip: float) -> None:
+    """Make a row of friction the damper that gives the impulse `grip` at its present slip."""
+    slip = abs(speed_of(row, ends_of(state, block)) - row.value)
+    row.grip, row.softness = grip, maximum(slip, CREEP_SPEED) / maximum(grip, 1e-30)
+
+
+@inline
+def deepest_felt(state: State, block: JointBlock, is_iterated: bool) -> float:
+    """Return the overlap at which a press parts its bodies at `PUSH_OUT_SPEED`. Any more would only fling them."""
+    if not is_iterated:
+        return PUSH_OUT_SPEED * state.h / JOINT_CORRECTION
+    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
+    yielded = give * response(block.first, block.first, ends_of(state, block)) * maximum(block.first.impulse, 0.0)
+    return minimum(PUSH_OUT_SPEED + yielded, MOST_BIAS) / rate
+
+
 @kernel
-def write_press(state: State, block: JointBlock) -> None:
+def write_press(state: State, block: JointBlock, is_iterated: bool) -> None:
     press, (a, b, c, _) = state.presses[block.press], ends_of(state, block)
     contact, arm_a, arm_b = state.contacts[press.contact], press.arm_a, press.arm_b
+    if press.form == ROLLING:
+        write_turn(block.second, GRIP, a, b, 1.0, b.angle - a.angle)
+        load = maximum(state.blocks[state.presses[block.press - 1].block].first.impulse, 0.0)
+        set_grip(state, block, block.second, contact.rolling * load if block.second.duty == GRIP else 0.0)
+        block.first.duty = UNUSED
+        return
     if press.form == FLAT:
         normal, gap = contact.normal, contact.second_gap if press.point else contact.gap
         gap += relative(state.shifts, normal_axis(contact, press.point))
@@ -38,32 +66,37 @@ def write_press(state: State, block: JointBlock) -> None:
             normal = direction(offset, length(offset))
         else:
             along, start = c.center - b.center, b.center - a.center - arm_a
-            block.share = share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
+            share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
             offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
             normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
+            block.share = clamp(share, PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0))
         gap = dot(offset, normal) - press.radius_a - press.radius_b
         arm_a = arm_a + normal * press.radius_a
         arm_b = arm_b - normal * (press.radius_b if press.form == ROUND else 0.0)
 
-    write_slide(block.first, STOP, maximum(gap, -PUSH_OUT_SPEED * state.h / JOINT_CORRECTION), normal, arm_a, arm_b)
+    write_slide(block.first, STOP, gap, normal, arm_a, arm_b)
+    block.first.value = maximum(gap, -deepest_felt(state, block, is_iterated))
+    if state.bodies[press.b].family:  # A particle cannot spin, so friction that acted at its surface would make it slip.
+        arm_a, arm_b = arm_a + normal * press.radius_b, vec(0.0, 0.0)
+    elif state.bodies[press.a].family:
+        arm_a, arm_b = vec(0.0, 0.0), arm_b - normal * press.radius_a
     has_grip = press.point == 0 and contact.friction > 0.0
     write_slide(block.second, GRIP if has_grip else UNUSED, -contact.belt, perpendicular(normal), arm_a, arm_b)
     partner = state.blocks[state.presses[block.press + 1].block].first.impulse if press.has_partner else 0.0
-    block.second.grip = contact.friction * maximum(block.first.impulse + partner, 0.0) if has_grip else 0.0
-    slip = abs(speed_of(block.second, ends_of(state, block)) - block.second.value)
-    block.second.softness = maximum(slip, CREEP_SPEED) / maximum(block.second.grip, 1e-30)
+    set_grip(state, block, block.second, contact.friction * maximum(block.first.impulse + partner, 0.0) * has_grip)
     block.compliance = press.compliance
-    if response(block.first, block.first, ends_of(state, block)) < 1e-12:  # It is at the very end of a link, on a pin.
-        block.first.duty = block.second.duty = UNUSED
-        block.second.grip = 0.0
 
 
 @inline
 def start_press(state: State, block: JointBlock, index: int) -> None:
     press = state.presses[block.press]
     contact, press.block = state.contacts[press.contact], index
+    if index >= state.first_iterated:  # It may have been direct in the last step.
+        limit_forces(state, contact, MOST_BIAS / softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True).give)
     block.first.impulse = (contact.second_force if press.point else contact.force) * state.h
     block.second.impulse = 0.0 if press.point else contact.friction_force * state.h
+    if press.form == ROLLING:
+        block.first.impulse, block.second.impulse = 0.0, contact.rolling_torque * state.h
     block.first.mode, block.second.mode = AT_LOW if block.first.impulse > 0.0 else UNSET, UNSET
 
 
@@ -73,7 +106,9 @@ def store_presses(state: State) -> None:
         block, contact = state.blocks[press.block], state.contacts[press.contact]
         force = maximum(block.first.impulse, 0.0) / state.h
         contact.impulse += maximum(block.first.total + block.first.impulse, 0.0)
-        if press.point:
+        if press.form == ROLLING:
+            contact.rolling_torque = block.second.impulse / state.h
+        elif press.point:
             contact.second_force = force
         else:
             contact.force, contact.friction_force = force, block.second.impulse / state.h

@@ -1,6 +1,6 @@
 """The plan for solving joints, kept until the topology changes, and the rows that it solves."""
 
-from sandbox.jit import Int8, Int32, Record, ShortVec3, Vec
+from sandbox.jit import Float32, Int8, Int32, Record, ShortVec3, Vec
 
 UNUSED, FIXED, DAMPER, GRIP, RANGE, DRIVE, STOP, MOTOR = range(8)
 """A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
@@ -10,8 +10,9 @@ its value above 0; or obeys only the motor."""
 ABSENT, IDLE, DIRECT, ITERATED, PLAIN, WAITING, IN_LANE, HINGE_LANE = range(8)
 """How a joint is solved. An idle one has no body that moves, and a plain one is only a force."""
 
-FLAT, ROUND, STRAND = range(3)
-"""What a press is between: a face and anything, two circles, or a link and a corner or circle."""
+FLAT, ROUND, STRAND, ROLLING = range(4)
+"""What a press is between: a face and anything, two circles, or a link and a corner or circle. The last form is
+the rolling resistance of the press before it."""
 
 
 class Node(Record):
@@ -35,7 +36,6 @@ class Island(Record):
     end_pin: int
     worst_block: int  # the most overloaded, plus one
     worst_share: float
-    is_tangled: bool
     is_direct: bool
     can_tear: bool
 
@@ -106,6 +106,7 @@ class Row(Record):
     damper: float
     drift: float  # taken off its speed
     grip: float  # the most impulse that friction can give
+    compliance: Float32  # of a motor whose mode was not found in time
     duty: Int8
     mode: Int8
     soft: bool  # a spring or damper, which yields in the relax pass too
@@ -139,6 +140,13 @@ class JointBlock(Record):
     span: float  # a link's length
     stiffness: float
     damping: float
+
+
+class Start(Record):
+    """The two rows of a block before a relax pass."""
+
+    impulses: Vec
+    speeds: Vec
 
 
 class Entry(Record):

@@ -3,18 +3,18 @@
 from sandbox.core.constants import CLOTH_GIVE, TENSION_RETRIES
 from sandbox.core.motion import pivot_of
 from sandbox.core.records import PRESS
-from sandbox.core.solve.joints.damping import damp_tension, tension_jumped
+from sandbox.core.solve.joints.damping import damp_tension, remember_turning, tension_jumped
 from sandbox.core.solve.joints.distance import winding_speed
 from sandbox.core.solve.joints.factor import factorise
 from sandbox.core.solve.joints.kinds import write_block
 from sandbox.core.solve.joints.laws import follow_law, soften_spring
-from sandbox.core.solve.joints.passes import iterate, solve_directly
+from sandbox.core.solve.joints.passes import iterate, solve_directly, solve_once
 from sandbox.core.solve.joints.press import start_press, write_press
 from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock
 from sandbox.core.solve.joints.rows import ends_of, push_rows, response, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length, rotation_of
-from sandbox.jit import Vec, inline, kernel, vec
+from sandbox.jit import Vec, copy, inline, kernel, vec
 
 
 @kernel
@@ -41,7 +41,7 @@ def write_rows(state: State, first: int, end: int) -> None:
         block = state.blocks[index]
         joint, block.first.drift = state.joints[block.joint], 0.0
         if block.kind == PRESS:
-            write_press(state, block)
+            write_press(state, block, index >= state.first_iterated)
         else:
             write_block(block, joint, members[block.a], members[block.b], members[block.c], time)
         if joint.paying_out and not block.is_second:
@@ -54,7 +54,7 @@ def write_rows(state: State, first: int, end: int) -> None:
                     soften_spring(block, row, response(row, row, ends_of(state, block)), state.h)
                 state.systems[block.system].lawful = True
             else:
-                row.active, row.soft = row.duty == FIXED or row.grip > 0.0, row.duty >= DAMPER
+                row.active, row.soft, row.compliance = row.duty == FIXED or row.grip > 0.0, row.duty >= DAMPER, 0.0
                 row.impulse = row.impulse if row.active or row.duty == DAMPER else 0.0
 
 
@@ -82,12 +82,14 @@ def prepare_joints(state: State) -> None:
         member.inverse_mass = inverse.linear
         member.inverse_inertia = inverse.angular
         member.own_inverse_inertia = inverse.angular
+        copy(state.free_velocities[member.body], state.velocities[member.body])  # A bounce may come before a substep.
     for index, block in enumerate(state.blocks):
         joint = state.joints[block.joint]
         forces, modes = (joint.more_forces, joint.modes >> 16) if block.is_second else (joint.forces, joint.modes)
         block.first.impulse, block.second.impulse = forces.x * h, forces.y * h
         block.first.mode, block.second.mode = modes & 255, modes >> 8 & 255
-        block.tension, block.first.pull = 0.0 if block.is_second and not joint.spatial else joint.tension * h, 0.0
+        block.tension = 0.0 if block.is_second and not joint.spatial else joint.tension * h
+        block.first.pull = block.second.pull = block.second.damper = 0.0
         if block.kind == PRESS:
             start_press(state, block, index)
         elif joint.fabric:
@@ -96,6 +98,15 @@ def prepare_joints(state: State) -> None:
     update_joints(state)
     for block in state.blocks:  # Each warm start adds the substep before it, and the first has none.
         block.first.total, block.second.total = -block.first.impulse, -block.second.impulse
+
+
+@kernel
+def follow_pegs(state: State) -> None:
+    """Note how the links on pegs turn, before the warm start hides it."""
+    for system in state.systems:
+        if system.has_presses:
+            load_velocities(state, system.first_member, system.end_member)
+            remember_turning(state, system)
 
 
 @kernel
@@ -121,12 +132,27 @@ def stretch_springs(state: State) -> None:
 def warm_start_joints(state: State) -> None:
     load_velocities(state, 0, len(state.members))
     for block in state.blocks:
-        if block.second.duty == DAMPER:
-            block.second.impulse = 0.0  # It starts afresh.
+        if block.second.duty == DAMPER and not block.second.active:
+            block.second.impulse = 0.0
         for row in (block.first, block.second):
             row.total += row.impulse
         push_rows(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse))
     store_velocities(state, 0, len(state.members))
+
+
+@kernel
+def settle_warm_start(state: State, is_first: bool) -> None:
+    """Solve each system that has contacts once, with the rows that held last, before anything is iterated.
+
+    Large impulses that balanced each other a moment ago can now give a light body any speed. A direct solve takes
+    that back exactly, but an iterated contact that saw it would not. In the first substep the contacts are new,
+    so any system that touches something is solved.
+    """
+    for system in state.systems:
+        if system.has_presses or (is_first and len(state.jointed_blocks) + len(state.presses) > 0):
+            load_velocities(state, system.first_member, system.end_member)
+            solve_once(state, system, 0.0, True)
+            store_velocities(state, system.first_member, system.end_member)
 
 
 @kernel

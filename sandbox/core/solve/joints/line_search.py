@@ -1,0 +1,55 @@
+"""Taking only as much of a relax pass as adds no energy.
+
+The biased pass solves for whole impulses on one geometry, so it cannot add energy beyond its bias. The relax pass
+changes those impulses after the bodies have moved. Where it lets go of a large one, it takes it back along a new
+direction, and a light body keeps the difference as speed. So the work of the change is measured, and a change
+that would do positive work is cut back to the part that leaves the least energy.
+"""
+
+from sandbox.core.solve.joints.laws import law_of
+from sandbox.core.solve.joints.records import DRIVE, GRIP, MOTOR, RANGE, JointBlock, Row, System
+from sandbox.core.solve.joints.rows import add_impulses, ends_of, speed_of
+from sandbox.core.state import State
+from sandbox.core.vectors import clamp, dot
+from sandbox.jit import Vec, inline, kernel, resize, vec
+
+
+@inline
+def speeds_of(state: State, block: JointBlock) -> Vec:
+    return vec(speed_of(block.first, ends_of(state, block)), speed_of(block.second, ends_of(state, block)))
+
+
+@kernel
+def mark_start(state: State, system: System) -> None:
+    resize(state.starts, system.end_block - system.first_block)
+    for index, start in enumerate(state.starts):
+        block = state.blocks[system.first_block + index]
+        start.impulses, start.speeds = vec(block.first.impulse, block.second.impulse), speeds_of(state, block)
+
+
+@inline
+def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> float:
+    """Return the speed at which a row may do work: that of its motor or its conveyor, or any for a spring."""
+    if row.duty == GRIP:
+        return row.value
+    if row.duty >= RANGE and row.damper > 0.0:
+        return speed
+    law = law_of(row, state.joints[block.joint], 0.0, state.h)
+    return law.motor_speed if (row.duty == DRIVE or row.duty == MOTOR) and law.strength > 0.0 else 0.0
+
+
+@kernel
+def keep_passive(state: State, system: System) -> None:
+    """Cut back the change since `mark_start`. For a share s of it, the work is s x slope + s² x curvature / 2."""
+    slope = curvature = 0.0
+    for index, start in enumerate(state.starts):
+        block = state.blocks[system.first_block + index]
+        change, now = vec(block.first.impulse, block.second.impulse) - start.impulses, speeds_of(state, block)
+        driven = vec(driven_speed(state, block, block.first, now.x), driven_speed(state, block, block.second, now.y))
+        slope, curvature = slope + dot(change, start.speeds - driven), curvature + dot(change, now - start.speeds)
+    if slope + 0.5 * curvature > 0.0:
+        share = clamp(-slope / curvature, 0.0, 1.0)
+        for index, start in enumerate(state.starts):
+            block = state.blocks[system.first_block + index]
+            change = vec(block.first.impulse, block.second.impulse) - start.impulses
+            add_impulses(block, ends_of(state, block), change * (share - 1.0))

@@ -1,0 +1,196 @@
+"""Closed rooms that are filled at random with everything that the engine has, and what goes wrong in them."""
+
+import contextlib
+import math
+import warnings
+
+import numpy as np
+
+from sandbox import Box, Capsule, Chain, Circle, Polygon, RemovedError, Vec2
+from tests.setups import G, add_container, earth, space, speeds
+
+WIDTH, HEIGHT = 9.0, 7.0
+STEPS = 240
+TOP_SPEED = 100.0
+"""m/s. Nothing starts faster than 8 m/s or falls faster than 12, but the tip of a rope can crack like a whip."""
+
+
+def any_shapes(rng, size):
+    notched = np.multiply([(-1, -1), (1, -1), (1, 1), (0, -0.2), (-1, 1)], 0.7 * size)
+    choices = [
+        [Circle(size)],
+        [Box(1.4 * size, 1.4 * size)],
+        [Box(2 * size, 0.3 * size)],
+        [Capsule((-0.6 * size, 0), (0.6 * size, 0), 0.4 * size)],
+        [Polygon([Vec2(size, 0).rotated(k * math.tau / 3) for k in range(3)])],
+        [Polygon(notched)],
+        [Circle(0.4 * size, center=(-0.5 * size, 0)), Box(size, 0.6 * size, center=(0.4 * size, 0))],
+    ]
+    return choices[rng.integers(len(choices))]
+
+
+JOINTS = [
+    lambda w, a, b: w.add_hinge(a, b, (a.position + b.position) / 2),
+    lambda w, a, b: w.add_hinge(a, b, (a.position + b.position) / 2, limits=(-0.5, 1), max_torque=0.5),
+    lambda w, a, b: w.add_hinge(a, b, b.position, hertz=2, damping_ratio=0.3, collide=True),
+    lambda w, a, b: w.add_weld(a, b, break_force=3000),
+    lambda w, a, b: w.add_slider(a, b, (1, 1), limits=(-0.5, 0.5), max_force=1),
+    lambda w, a, b: w.add_wheel(a, b, hertz=3, limits=(-0.4, 0.4)),
+    lambda w, a, b: w.add_rod(a, b),
+    lambda w, a, b: w.add_rod(a, b, limits=(0, (a.position - b.position).length + 0.3), collide=True),
+    lambda w, a, b: w.add_spring(a, b, hertz=2),
+    lambda w, a, b: w.add_gear(a, b, -2),
+    lambda w, a, b: w.add_pulley(a, b, (a.position.x, HEIGHT + 2), (b.position.x, HEIGHT + 2)),
+]
+
+
+class Room:
+    """A random world. A third of the rooms are driven, by a crusher, a motor or characters; the rest are passive."""
+
+    def __init__(self, seed):
+        self.rng = rng = np.random.default_rng(seed)
+        self.world = world = (space if rng.random() < 0.1 else earth)()
+        self.is_driven, self.is_crowded = seed % 3 == 2, rng.random() < 0.4
+        self.heroes, self.crusher, self.hides_energy = [], None, False
+        if rng.random() < 0.7:
+            add_container(world, WIDTH, HEIGHT, lid=True)
+        else:
+            world.add_body(Chain([(0, 0), (WIDTH, 0), (WIDTH, HEIGHT), (0, HEIGHT)], loop=True), kind="static")
+        self.cells = [(1.5 + 2 * column, 1.3 + 2.2 * row) for column in range(4) for row in range(3)]
+        rng.shuffle(self.cells)
+        makers = [self.add_body, self.add_body, self.add_machine, self.add_machine, self.add_rope, self.add_rope]
+        makers += [self.add_cloth, self.add_soft_body, self.add_character, self.add_pebbles, self.add_peg]
+        for _ in range(rng.integers(4, 12)):
+            makers[rng.integers(len(makers))](self.any_place())
+        if self.is_driven:
+            self.add_drive()
+
+    def any_place(self):
+        """In a crowded room things are made inside each other. Otherwise each has a cell of 2 m to itself."""
+        return Vec2(*(self.rng.uniform((3.5, 1.3), (5.5, 3.5)) if self.is_crowded else self.cells.pop()))
+
+    def any_mass(self):
+        return 10 ** self.rng.uniform(-1, 2.5)
+
+    def add_body(self, place, size=None):
+        rng = self.rng
+        return self.world.add_body(
+            *any_shapes(rng, size or rng.uniform(0.1, 0.8)),
+            position=place,
+            angle=rng.uniform(-3, 3),
+            velocity=rng.uniform(-5, 5, 2),
+            spin=rng.uniform(-5, 5),
+            mass=self.any_mass(),
+            friction=rng.choice([0, 0.3, 0.6, 1]),
+            restitution=rng.choice([0, 0, 0, 0.5, 0.9]),
+            rolling_resistance=rng.choice([0, 0, 0.05]),
+        )
+
+    def add_machine(self, place):
+        corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)][: self.rng.integers(2, 5)]
+        parts = [self.add_body(place + corner, self.rng.uniform(0.1, 0.4)) for corner in corners]
+        for a, b in zip(parts, parts[1:] + parts[: self.rng.integers(2)], strict=False):
+            JOINTS[self.rng.integers(len(JOINTS))](self.world, a, b)
+        if self.rng.random() < 0.2:
+            self.world.add_hinge(None, parts[0], parts[0].position)
+
+    def add_rope(self, place):
+        rng, start, end = self.rng, place + (-0.8, 0.8), place + (0.5, 0.3)
+        self.world.add_rope(
+            [start, end],
+            length=rng.uniform(1.4, 2.6),
+            segments=int(rng.integers(6, 25)),
+            start=["pinned", "free"][rng.integers(2)],
+            end=self.add_body(end, 0.3) if rng.random() < 0.5 else ["pinned", "free"][rng.integers(2)],
+            stiffness=500 if rng.random() < 0.15 else None,
+            bend=0.05 if rng.random() < 0.15 else None,
+        )
+
+    def add_cloth(self, place):
+        columns, rows = self.rng.integers(3, 8, 2).tolist()
+        pins, folds = [[], [0], [0, columns - 1]][self.rng.integers(3)], bool(self.rng.integers(2))
+        self.world.add_cloth(place + (-0.6, 0.5), (1.2, 1), (columns, rows), pins=pins, folds=folds)
+        self.hides_energy = True
+
+    def add_soft_body(self, place):
+        shape = [Circle(0.6), Box(1.2, 0.8)][self.rng.integers(2)]
+        self.world.add_soft_body(shape, position=place, particles=20, mass=self.rng.uniform(0.5, 5))
+        self.hides_energy = True
+
+    def add_character(self, place):
+        self.heroes.append(self.world.add_character(place))
+
+    def add_pebbles(self, place):
+        spread = 0 if self.is_crowded else 0.3
+        places = [place + (spread * (k % 4 - 1.5), spread * (k // 4 - 1)) for k in range(12)]
+        self.world.add_bodies(Circle(0.12), places, mass=self.any_mass() / 20)
+
+    def add_peg(self, place):
+        self.world.add_body(Circle(self.rng.uniform(0.05, 0.4)), position=place, kind="static")
+
+    def add_drive(self):
+        kind = self.rng.integers(3)
+        if kind == 0:
+            self.crusher = self.world.add_body(Box(4, 1), position=(WIDTH / 2, HEIGHT + 0.5), kind="kinematic")
+        elif kind == 1:
+            paddle = self.world.add_body(Box(3.8, 0.3), position=(WIDTH / 2, 1.95), mass=self.any_mass())
+            self.world.add_hinge(None, paddle, paddle.position, motor_speed=3)
+        else:
+            self.add_character(Vec2(0.5, 1))
+
+    def edit(self):
+        """Cut along a random line, or remove a random body."""
+        loose = self.world.bodies[self.world.bodies.kind == "dynamic"]
+        if self.rng.random() < 0.5:
+            self.world.cut(*self.rng.uniform(0, (WIDTH, HEIGHT), (2, 2)))
+        elif len(loose):
+            loose[int(self.rng.integers(len(loose)))].remove()
+
+    def step(self, number):
+        if self.crusher:
+            self.crusher.move_to((WIDTH / 2, 0.6 + (HEIGHT - 0.1) * max(abs(number - 130) - 20, 0) / 110))
+        for hero in self.heroes if self.is_driven else ():
+            with contextlib.suppress(RemovedError):
+                hero.move(run=1 if number // 70 % 2 else -1, jump=number % 50 > 40)
+        self.world.step()
+
+
+def faults_of(seed):
+    """Play one room, and return a sentence for each kind of thing that went wrong in it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # They say that things were made inside each other.
+        room = Room(seed)
+    world, faults = room.world, {}
+    loose = world.bodies[world.bodies.kind == "dynamic"]
+    weight = G * loose.mass.sum()
+    # Pushing overlap apart lifts things. Any other room may gain no more than would lift all of it by 2 cm.
+    allowance = weight * (1.0 if room.is_crowded else 0.02)
+    ceiling = world.energy()
+    for number in range(STEPS):
+        if number % 60 == 59:
+            before = world.energy()
+            room.edit()
+            ceiling += max(world.energy() - before, 0)
+            loose = world.bodies[world.bodies.kind == "dynamic"]
+        if number == 100:
+            snapshot = world.snapshot()
+            hashes = []
+            for _ in range(2):
+                for later in range(100, 105):
+                    room.step(later)
+                hashes.append(world.state_hash())
+                world.restore(snapshot)
+            if hashes[0] != hashes[1]:
+                faults["restore"] = "the steps after a restore differ"
+        room.step(number)
+        if (fastest := speeds(loose).max(initial=0)) > TOP_SPEED:
+            faults.setdefault("speed", f"a body has {fastest:.0f} m/s at step {number}")
+        if (np.abs(loose.positions - (WIDTH / 2, HEIGHT / 2)) > (WIDTH / 2 + 0.3, HEIGHT / 2 + 0.3)).any():
+            faults.setdefault("leak", f"a body is outside at step {number}")
+        if not room.is_driven:
+            energy = world.energy()
+            if energy > ceiling + allowance:
+                faults.setdefault("energy", f"{energy - ceiling:.1f} J from nowhere at step {number}, of {weight:.0f} N")
+            if not room.hides_energy:  # `energy()` does not count what stretched cloth or a squeezed soft body holds.
+                ceiling = min(energy, ceiling)
+    return list(faults.values())
