@@ -182,8 +182,9 @@ def weigh_press(state: State, press: Press) -> None:
     light, other = lighter_first(state, state.contacts[press.contact])
     masses, carried = state.inverse_masses, maximum(state.carriers[light].burden, state.carriers[other].burden)
     burden = maximum(burden_of(state, light, other), carried)
+    heaviest = maximum(state.islands[state.nodes[light].island].heaviest, maximum(mass_behind(state, other), carried))
     press.compliance = PRESS_GIVE / maximum(burden, 1.0 / masses[light].linear)
-    state.carriers[light].is_light |= burden * masses[light].linear > HEAVIER
+    state.carriers[light].is_light |= heaviest * masses[light].linear > HEAVIER
     press.movable = (
         (masses[press.a].linear > 0.0) + 2 * (masses[press.b].linear > 0.0) + 4 * (masses[press.c].linear > 0.0)
     )

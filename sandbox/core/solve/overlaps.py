@@ -3,7 +3,6 @@
 A soft contact undoes overlap with a speed that the relax pass takes back. In a group of bodies one pass takes back
 only a part, so that speed is kept low, at `PUSH_OUT_SPEED`. Overlap that is too deep for it, and that no load
 explains, is undone here after the substeps, as Box2D version 2 does. Bodies that were made inside each other have it.
-Jointed bodies are not moved, as that would open their joints.
 """
 
 import math
@@ -19,6 +18,9 @@ from sandbox.core.constants import (
 from sandbox.core.contact_rows import Axis, normal_axis, relative
 from sandbox.core.motion import center_of
 from sandbox.core.records import CROWDED, Contact
+from sandbox.core.solve.joints.factor import substitute
+from sandbox.core.solve.joints.records import System
+from sandbox.core.solve.joints.rows import ends_of, speed_of
 from sandbox.core.solve.records import Correction
 from sandbox.core.solve.softness import contact_softness
 from sandbox.core.state import State
@@ -34,8 +36,9 @@ def depth_of(contact: Contact) -> float:
 
 
 @inline
-def is_between_free_bodies(state: State, contact: Contact) -> bool:
-    return not (state.proxies[contact.shape_a].jointed | state.proxies[contact.shape_b].jointed or contact.strand > 0)
+def is_between_shapes(contact: Contact) -> bool:
+    """Return whether a contact pushes two bodies. One on a link has three, and is left to the substeps."""
+    return contact.points > 0 and contact.strand <= 0
 
 
 @kernel
@@ -46,7 +49,7 @@ def find_overlaps(state: State) -> None:
     """
     resize(state.overlaps, 0)
     for index in range(state.first_live, len(state.contacts)):
-        if state.contacts[index].points and depth_of(state.contacts[index]) > DEEP_OVERLAP:
+        if is_between_shapes(state.contacts[index]) and depth_of(state.contacts[index]) > DEEP_OVERLAP:
             state.overlaps[push(state.overlaps)] = index
     resize(state.corrections, len(state.bodies) if len(state.overlaps) else 0)
     for correction in state.corrections:
@@ -54,7 +57,7 @@ def find_overlaps(state: State) -> None:
     for index in state.overlaps:
         contact = state.contacts[index]
         a, b = state.corrections[contact.a], state.corrections[contact.b]
-        if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic and not contact.strand:
+        if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic:
             if max(a.deep_contacts, b.deep_contacts) < CROWDED_CONTACTS:
                 a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
             else:
@@ -101,19 +104,55 @@ def moved_along(correction: Correction, axis: Axis, lever: float) -> float:
 
 @kernel
 def solve_separations(state: State) -> None:
-    for _ in range(SEPARATION_PASSES):
-        for row in state.separations:
-            axis = Axis(row.a, row.b, row.direction, row.lever_a, row.lever_b, 0.0)
-            a, b = state.corrections[row.a], state.corrections[row.b]
-            missing = row.opening - moved_along(b, axis, row.lever_b) + moved_along(a, axis, row.lever_a)
-            response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
-            response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
-            impulse = maximum(missing / maximum(response, 1e-30), -row.impulse)
-            row.impulse += impulse
-            a.linear -= row.direction * (impulse * a.inverse_mass)
-            a.angular -= row.lever_a * impulse * a.inverse_inertia
-            b.linear += row.direction * (impulse * b.inverse_mass)
-            b.angular += row.lever_b * impulse * b.inverse_inertia
+    for row in state.separations:
+        axis = Axis(row.a, row.b, row.direction, row.lever_a, row.lever_b, 0.0)
+        a, b = state.corrections[row.a], state.corrections[row.b]
+        missing = row.opening - moved_along(b, axis, row.lever_b) + moved_along(a, axis, row.lever_a)
+        response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
+        response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
+        impulse = maximum(missing / maximum(response, 1e-30), -row.impulse)
+        row.impulse += impulse
+        a.linear -= row.direction * (impulse * a.inverse_mass)
+        a.angular -= row.lever_a * impulse * a.inverse_inertia
+        b.linear += row.direction * (impulse * b.inverse_mass)
+        b.angular += row.lever_b * impulse * b.inverse_inertia
+
+
+@inline
+def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float:
+    """Return the share of a move that keeps every point of a body within what it may be moved in one step."""
+    most = 2.0 * SEPARATION_SPEED * state.dt
+    return most / maximum(length(linear) + abs(angular) * state.bodies[body].extent, most)
+
+
+@kernel
+def follow_joints(state: State, system: System) -> None:
+    """Replace the moves of a system's bodies by the nearest ones that its joints allow.
+
+    The moves take the place of velocities in a direct solve, whose impulses are then forgotten.
+    """
+    members, corrections, is_moved = state.members, state.corrections, False
+    for index in range(system.first_member, system.end_member):
+        member = members[index]
+        member.velocity, member.spin = corrections[member.body].linear, corrections[member.body].angular
+        is_moved |= corrections[member.body].inverse_mass > 0.0
+    if not is_moved:
+        return
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        first = speed_of(block.first, ends_of(state, block)) + block.first.drift
+        block.unknown = -vec(first * block.first.active, speed_of(block.second, ends_of(state, block)) * block.second.active)
+        block.steady = vec(block.first.impulse, block.second.impulse)
+    substitute(state, system)
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        block.first.impulse, block.second.impulse = block.steady.x, block.steady.y
+    share = 1.0
+    for index in range(system.first_member, system.end_member):
+        share = minimum(allowed_share(state, members[index].body, members[index].velocity, members[index].spin), share)
+    for index in range(system.first_member, system.end_member):
+        correction = corrections[members[index].body]
+        correction.linear, correction.angular = members[index].velocity * share, members[index].spin * share
 
 
 @kernel
@@ -122,7 +161,7 @@ def separate_overlaps(state: State) -> None:
     corrections, any_deep = state.corrections, False
     for index in state.overlaps:
         contact = state.contacts[index]
-        if is_between_free_bodies(state, contact) and unexplained_depth(state, contact) > SWEEP_TOLERANCE:
+        if unexplained_depth(state, contact) > SWEEP_TOLERANCE:
             any_deep = True
             for body in (contact.a, contact.b):
                 corrections[body].inverse_mass = state.inverse_masses[body].linear
@@ -133,14 +172,15 @@ def separate_overlaps(state: State) -> None:
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
         is_moved = corrections[contact.a].inverse_mass + corrections[contact.b].inverse_mass > 0.0
-        if is_moved and contact.points and contact.strand <= 0:
-            add_separation(state, contact, unexplained_depth(state, contact) * is_between_free_bodies(state, contact))
-    solve_separations(state)
-    most = 2.0 * SEPARATION_SPEED * state.dt
+        if is_moved and is_between_shapes(contact):
+            add_separation(state, contact, unexplained_depth(state, contact))
+    for _ in range(SEPARATION_PASSES):
+        solve_separations(state)
+        for system in state.systems:
+            follow_joints(state, system)
     for body, correction in enumerate(corrections):
-        if correction.inverse_mass > 0.0:
-            size = length(correction.linear) + abs(correction.angular) * state.bodies[body].extent
-            share = most / maximum(size, most)
+        if dot(correction.linear, correction.linear) + abs(correction.angular) > 0.0:
+            share = allowed_share(state, body, correction.linear, correction.angular)
             state.shifts[body].linear += correction.linear * share
             state.shifts[body].angular += correction.angular * share
             state.paths[body].guarded = True

@@ -62,6 +62,7 @@ def remember_turning(state: State, system: System) -> None:
 
     A link has to turn to run over a peg, and a plain damper would brake the rope. This one resists only a change
     in that turning. If tension then makes it heavier, it keeps its momentum and not its speed, so it gains no energy.
+    Only steady tension counts. Inertia would give back the energy of a jolt, and the load would bounce.
     """
     members = state.members
     for index in range(system.first_member, system.end_member):
@@ -74,7 +75,8 @@ def remember_turning(state: State, system: System) -> None:
         block = state.blocks[index]
         row = block.second
         if row.duty == DAMPER and (members[block.a].is_pressed or members[block.b].is_pressed):
-            row.value = PEG_MEMORY * speed_of(row, ends_of(state, block))
+            steady = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
+            row.value = PEG_MEMORY * steady * speed_of(row, ends_of(state, block))
             row.pull, row.damper = row.value / row.softness, row.softness
 
 

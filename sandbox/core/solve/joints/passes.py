@@ -2,6 +2,7 @@
 
 from sandbox.core.constants import (
     ACTIVE_SET_SOLVES,
+    ACTIVE_SET_SPEED,
     CATCHING_SOLVES,
     ITERATED_CYCLES,
     ITERATED_DAMPING,
@@ -25,13 +26,13 @@ from sandbox.core.solve.joints.laws import (
     next_mode,
 )
 from sandbox.core.solve.joints.line_search import keep_passive, mark_start
-from sandbox.core.solve.joints.records import FIXED, GRIP, RANGE, JointBlock, Row, System
+from sandbox.core.solve.joints.records import DAMPER, FIXED, GRIP, RANGE, JointBlock, Row, System
 from sandbox.core.solve.joints.rows import add_impulse, add_impulses, ends_of, response, speed_of
 from sandbox.core.solve.joints.wedges import soften_wedged
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, solve_symmetric
-from sandbox.jit import inline, kernel, vec
+from sandbox.jit import inline, kernel, maximum, vec
 
 
 FREE = 6
@@ -77,11 +78,29 @@ def let_motor_yield(state: State, block: JointBlock, row: Row, law: Law, speed: 
     row.compliance = compliance
 
 
+@inline
+def is_slack_link(block: JointBlock, row: Row) -> bool:
+    return block.second.duty == DAMPER and row.duty >= RANGE and row.mode < AT_LOW
+
+
 @kernel
-def revise_modes(state: State, system: System, rate: float, is_catching: bool) -> tuple[bool, bool]:
+def worst_overrun(state: State, system: System, rate: float) -> float:
+    """Return the greatest speed by which a slack link outruns its length, or 0."""
+    worst = 0.0
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        if is_slack_link(block, block.first):
+            law = law_of(block.first, state.joints[block.joint], rate, state.h)
+            worst = maximum(speed_of(block.first, ends_of(state, block)) - law.fastest, worst)
+    return worst if worst > ACTIVE_SET_SPEED else 0.0
+
+
+@kernel
+def revise_modes(state: State, system: System, rate: float, jerk: float, is_catching: bool) -> tuple[bool, bool]:
     """Move each row that has left its piece of the law. Return whether any moved, and whether any is left pulling.
 
-    While `is_catching`, no row lets go, so that the search cannot cycle.
+    While `is_catching`, no row lets go, so that the search cannot cycle. A `jerk` on one link runs through a whole
+    rope, which link by link would take a solve for each. So every link takes hold that could not absorb it.
     """
     changed = pulling = False
     for index in range(system.first_block, system.end_block):
@@ -91,6 +110,8 @@ def revise_modes(state: State, system: System, rate: float, is_catching: bool) -
                 continue
             law, speed = law_of(row, state.joints[block.joint], rate, state.h), speed_of(row, ends_of(state, block))
             mode = next_mode(row, law, speed)
+            if jerk > 0.0 and is_slack_link(block, row) and speed + jerk > law.fastest:
+                mode = AT_HIGH
             if mode == row.mode:
                 continue
             if is_catching and (mode == AT_MOTOR or row.mode == AT_MOTOR):
@@ -128,7 +149,8 @@ def solve_active_set(state: State, system: System, biased: bool) -> None:
         solve_once(state, system, rate, count == last)
         if count == last or not system.lawful:
             return
-        changed, pulling = revise_modes(state, system, rate, count >= free)
+        jerk = worst_overrun(state, system, rate) if count == 0 or count >= free else 0.0
+        changed, pulling = revise_modes(state, system, rate, jerk, count >= free)
         if not changed:
             if pulling:
                 solve_once(state, system, rate, True)

@@ -6,14 +6,16 @@ of shape then turns them into speed. Such impulses are told from useful ones by 
 of no heavy body. So each contact is allowed a multiple of that change, and yields if it would need more.
 """
 
-from sandbox.core.constants import LONE_LEVERAGE, MOST_LEVERAGE, PUSH_OUT_SPEED
+import math
+
+from sandbox.core.constants import LONE_LEVERAGE, MARGIN, MOST_LEVERAGE, PUSH_OUT_SPEED
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.laws import AT_MOTOR, strength_of
-from sandbox.core.solve.joints.records import DRIVE, MOTOR, RANGE, JointBlock, System
-from sandbox.core.solve.joints.rows import ends_of, response
+from sandbox.core.solve.joints.records import DRIVE, MOTOR, RANGE, JointBlock, Member, System
+from sandbox.core.solve.joints.rows import ends_of, push_rows, response
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length
-from sandbox.jit import inline, kernel, maximum, minimum
+from sandbox.jit import inline, kernel, maximum, minimum, vec
 
 
 @inline
@@ -32,9 +34,19 @@ def driving_impulse(state: State, block: JointBlock) -> float:
     if not RANGE <= row.duty <= MOTOR:
         return 0.0
     strength = state.h * strength_of(joint) if row.duty == DRIVE or row.duty == MOTOR else 0.0
-    driven = minimum(strength, abs(row.impulse)) if row.mode <= AT_MOTOR and strength < 1e30 else 0.0
-    lever = maximum(length(row.linear_b), 0.0) or state.bodies[joint.b].extent or 1.0
+    driven = minimum(strength, abs(row.impulse)) if row.mode <= AT_MOTOR and strength < math.inf else 0.0
+    lever = 1.0 if length(row.linear_b) > 0.0 else maximum(state.bodies[joint.b].extent, MARGIN)
     return (abs(row.pull) + driven) / lever
+
+
+@inline
+def momentum_change(state: State, member: Member) -> float:
+    """Return roughly the impulse that has changed a body's velocity and spin from those of free flight."""
+    if member.inverse_mass == 0.0:
+        return 0.0
+    free = state.free_velocities[member.body]
+    turning = abs(member.spin - free.angular) * 0.5 * state.bodies[member.body].extent
+    return (length(member.velocity - free.linear) + turning) / member.inverse_mass
 
 
 @kernel
@@ -43,26 +55,52 @@ def useful_impulse(state: State, system: System) -> float:
     total = 0.0
     for index in range(system.first_member, system.end_member):
         member = state.members[index]
-        if member.inverse_mass > 0.0 and not state.carriers[member.body].is_light:
-            free = state.free_velocities[member.body]
-            turning = abs(member.spin - free.angular) * 0.5 * state.bodies[member.body].extent
-            total += (length(member.velocity - free.linear) + turning) / member.inverse_mass
+        if not state.carriers[member.body].is_light:
+            total += momentum_change(state, member)
     for index in range(system.first_block, system.end_block):
         if state.blocks[index].kind != PRESS:
             total += driving_impulse(state, state.blocks[index])
     return total
 
 
-@kernel
-def soften_wedged(state: State, system: System) -> bool:
-    """Soften each press that gives more than it is allowed, and return whether there was one."""
-    useful, any_wedged = MOST_LEVERAGE * useful_impulse(state, system), False
+@inline
+def apply_impulses(state: State, system: System, sign: float) -> None:
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        if block.kind == PRESS and abs(block.first.impulse) > useful:
-            speed = abs(free_closing_speed(state, block)) + PUSH_OUT_SPEED
-            allowed = useful + LONE_LEVERAGE * speed / response(block.first, block.first, ends_of(state, block))
-            excess = abs(block.first.impulse) / allowed
-            if excess > 2.0:
-                block.compliance, any_wedged = maximum(block.compliance * excess, speed / allowed), True
+        push_rows(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse) * sign)
+
+
+@kernel
+def outside_impulse(state: State, system: System) -> float:
+    """Return the momentum that iterated constraints have given a system's bodies in this substep."""
+    apply_impulses(state, system, -1.0)
+    total = 0.0
+    for index in range(system.first_member, system.end_member):
+        total += momentum_change(state, state.members[index])
+    apply_impulses(state, system, 1.0)
+    return total
+
+
+@inline
+def allowance_of(state: State, block: JointBlock, useful: float) -> tuple[float, float]:
+    """Return the most impulse that a press may give, and the speed that it is asked to undo."""
+    speed = abs(free_closing_speed(state, block)) + PUSH_OUT_SPEED
+    own = speed / response(block.first, block.first, ends_of(state, block))
+    return MOST_LEVERAGE * useful + LONE_LEVERAGE * own, speed
+
+
+@kernel
+def soften_wedged(state: State, system: System) -> bool:
+    """Soften each press that gives over twice its allowance, and return whether there was one."""
+    useful, has_outside, any_wedged = useful_impulse(state, system), False, False
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        if block.kind != PRESS or abs(block.first.impulse) <= 2.0 * MOST_LEVERAGE * useful:
+            continue
+        if not has_outside:  # This takes two passes over the rows, and is seldom needed.
+            useful, has_outside = useful + outside_impulse(state, system), True
+        allowed, speed = allowance_of(state, block, useful)
+        if abs(block.first.impulse) > 2.0 * allowed:
+            block.compliance = maximum(block.compliance * abs(block.first.impulse), speed) / allowed
+            any_wedged = True
     return any_wedged
