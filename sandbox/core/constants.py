@@ -33,8 +33,12 @@ SIZE_CLASS_RATIO = 4.0
 
 # Impacts
 
+BOUNCE_TIME = 0.05
+"""s. A hit is too slow to bounce if what presses its bodies together would give that speed in this time."""
 BOUNCE_SPEED = 0.5
-"""m/s. Slower hits do not bounce, so that a bouncing ball comes to rest, and are not reported."""
+"""m/s. The highest that this threshold gets, about its value on a floor on Earth. Slower hits are seldom worth a look."""
+LEAST_BOUNCE_SPEED = 0.005
+"""m/s. The lowest that it gets, where nothing presses. An island can sleep at this speed."""
 SKIM_SPEED = 0.2
 """m/s. A body that moves its own radius in a step is turned by scenery at each such touch, to follow a curve."""
 IMPACT_ROUNDS = 16
@@ -45,6 +49,8 @@ FLAT_GAP = 0.002
 """m. A face whose far corner is this close at an impact lands flat."""
 REBOUND_ROUNDS = 5
 """Most tries at the impulse that makes a jointed body bounce. Two are enough unless a limit takes hold or lets go."""
+MOST_BOUNCES = 4
+"""A jointed contact that closes more often in one step is rattling in a wedge, and would gain speed with each bounce."""
 REBOUND_BUDGET = 4000
 """Blocks of joints that may be solved for bounces between two substeps."""
 
@@ -118,12 +124,14 @@ PRESS_GIVE = 0.01
 """Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
 MOST_TENSION_BURDEN = 1e4
 """Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
+PIN_CLEARANCE = 0.25
+"""A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other end."""
 CREEP_SPEED = 1e-4
 """m/s. The fastest that a heavy contact slips while it should stick."""
-ACTIVE_SET_SOLVES = 4
-"""Most solves spent in one pass on finding which limits and motors hold."""
-CATCHING_SOLVES = 6
-"""Further solves, in which rows may only take hold, so that no pass ends with a limit or a press overrun."""
+FREE_SOLVES, CATCHING_SOLVES = 2, 1
+"""How often a pass may solve again to find which limits and motors hold: first freely, then with none letting go."""
+FREE_CONTACT_SOLVES, CATCHING_CONTACT_SOLVES = 6, 6
+"""The same for a system with contacts, whose rows change far more often."""
 LARGE_SYSTEM = 2000
 """Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
 ACTIVE_SET_SPEED = 1e-4
@@ -132,10 +140,8 @@ TENSION_MEMORY = 0.9
 """The share of its peak tension that a joint remembers from one substep to the next."""
 FREE_TENSION = 0.02
 """Tension that needs no damping, in units of mass x length / substep^2. Without it a pendulum runs down."""
-PEG_MEMORY = 0.6
-"""The share of its turning that a link on a peg is not damped for, so that the rope runs."""
-PEG_LOAD = 10.0
-"""That share is halved once the damper outweighs the link this many times, as the rope could then shake."""
+PEG_MEMORY = 0.95
+"""The share of its turning that a link on a peg keeps undamped from one substep to the next, so that the rope runs."""
 TENSION_RETRIES = 2
 EXPLICIT_SPRING_LIMIT = 0.5
 """A spring slower than this many radians a substep is a plain force, which keeps its energy."""

@@ -2,8 +2,8 @@
 
 import math
 
-from sandbox.core.collide.timing import first_closing
-from sandbox.core.constants import BOUNCE_SPEED, SWEEP_TOLERANCE, TOUCH_RELEASE
+from sandbox.core.collide.timing import bounce_speed, first_closing, may_hit
+from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.records import DURING, HIT, NOW, WAS, Contact
 from sandbox.core.state import State
@@ -22,23 +22,15 @@ def note_hit(state: State, contact: Contact, time: float, sideways: float, speed
     event.normal, event.speed, event.impulse = contact.normal, speed, impulse
 
 
-@inline
-def may_close_briskly(state: State, contact: Contact) -> bool:
-    """A quick test that spares most contacts of a moving pile the exact one."""
-    first, last = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
-    gained = minimum(relative(state.boosts, first), 0.0) * state.substeps - first.drift
-    return minimum(relative(state.velocities, first), relative(state.velocities, last)) + gained < -0.9 * BOUNCE_SPEED
-
-
 @kernel
 def foresee_hits(state: State) -> None:
     """Note the hits that the impact pass has left to the substeps, while their speeds are still known."""
     for index in state.brisk:
         number = state.pairs[index].contact
         contact = state.contacts[number]
-        if not may_close_briskly(state, contact):
+        if not (contact.points and may_hit(state, contact)):
             continue
-        time, speed, sideways = first_closing(state, contact, BOUNCE_SPEED)
+        time, speed, sideways = first_closing(state, contact, bounce_speed(state, contact))
         if time < math.inf:
             hit = state.hits[push(state.hits)]
             hit.event, hit.contact = len(state.events), number

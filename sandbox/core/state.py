@@ -20,7 +20,19 @@ from sandbox.core.records import (
     Sprite,
     Vertex,
 )
-from sandbox.core.solve.joints.records import Entry, Island, JointBlock, Member, Node, Press, Snap, Start, System, Tie, Use
+from sandbox.core.solve.joints.records import (
+    Entry,
+    Island,
+    JointBlock,
+    Member,
+    Node,
+    Press,
+    Snap,
+    Start,
+    System,
+    Tie,
+    Use,
+)
 from sandbox.core.solve.records import (
     Batch,
     Carrier,

@@ -10,6 +10,7 @@ from sandbox.core.collide.records import NEVER, Pair, Proxy
 from sandbox.core.collide.reuse import carry_over, steps_so_far
 from sandbox.core.collide.seams import smooth_seam
 from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep, sweep_straight
+from sandbox.core.collide.timing import may_hit
 from sandbox.core.constants import BOUNCE_SPEED, CONTACTS_AHEAD, MARGIN, PAIR_GRAIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
 from sandbox.core.records import Contact
 from sandbox.core.state import State
@@ -116,9 +117,7 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
 
 @inline
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
-    """The speed above which two shapes are left to the impact pass: they bounce, sink in deep, or skim scenery."""
-    if a.restitution > 0.0 or b.restitution > 0.0:
-        return BOUNCE_SPEED
+    """The speed above which two shapes are left to the impact pass even with no bounce: they sink in deep, or skim."""
     core = minimum(a.core, b.core) if a.dynamic and b.dynamic else (a.core if a.dynamic else b.core)
     if a.static | b.static and length(state.paths[b.body if a.static else a.body].velocity) * state.dt > 2.0 * core:
         return SKIM_SPEED
@@ -158,13 +157,23 @@ def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Spin and this step's acceleration can add to the speed, so the tests err on the safe side."""
     travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
     brisk = BOUNCE_SPEED * state.dt - maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0)
-    if a.dynamic & b.dynamic and a.restitution + b.restitution == 0.0:  # The usual case, without a division.
+    if a.restitution + b.restitution > 0.0:
+        harder = 0.0
+    elif a.dynamic & b.dynamic:  # The usual case, without a division.
         harder = maximum(minimum(a.core, b.core) - BOUNCE_SPEED * state.dt, 0.0)
     else:
         harder = (impact_speed(state, a, b) - BOUNCE_SPEED) * state.dt
     hard, squared = brisk + harder - (2.0 * MARGIN if a.sides | b.sides else 0.0), dot(travel, travel)
     pair.suspect = a.whirling | b.whirling | (squared > hard * abs(hard))
     pair.brisk = pair.suspect | (squared > brisk * abs(brisk))
+
+
+@inline
+def grade_slow(state: State, pair: Pair, contact: Contact) -> None:
+    """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out. Only a bounce matters if the two already push."""
+    is_idle = contact.force + contact.second_force == 0.0
+    if (is_idle | (contact.restitution > 0.0)) and may_hit(state, contact):
+        pair.brisk, pair.suspect = True, pair.suspect | (contact.restitution > 0.0)
 
 
 @inline
@@ -187,6 +196,10 @@ def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int) -> No
         contact, pair.contact = state.contacts[pair.berth], pair.berth
         write_contact(contact, pair, a, b, found)
         inherit_forces(contact, take_over(state, contact, before))
+        closing = dot(found.normal, state.paths[a.body].velocity - state.paths[b.body].velocity)
+        is_open = (contact.force == 0.0) | (contact.restitution > 0.0)
+        if is_open & (maximum(found.gap, 1e-9) < 3.0 * closing * state.dt):  # This spares most of a pile the full test.
+            grade_slow(state, pair, contact)
 
 
 @inline
@@ -230,6 +243,8 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
         touch_shapes(state, pair, a, b, before, steps, not calm and is_fast(state, a, b))
         if not calm and pair.contact:
             grade(state, pair, a, b)
+        if pair.contact:
+            grade_slow(state, pair, state.contacts[pair.contact])
 
 
 @kernel
@@ -242,6 +257,7 @@ def touch_tricky_pair(state: State, index: int) -> None:
     is_swept = a.whirling or b.whirling or is_fast(state, a, b)
     if make_contact(state, pair, sweep(state, pair) if is_swept else meet_in_place(state, a, b)):
         grade(state, pair, a, b)
+        grade_slow(state, pair, state.contacts[pair.contact])
 
 
 @kernel

@@ -17,7 +17,7 @@ from sandbox.core.collide.grid import search_level
 from sandbox.core.collide.records import NEVER, SENSING
 from sandbox.core.collide.sensors import sense_until
 from sandbox.core.collide.sweeps import expected_course, sweep
-from sandbox.core.collide.timing import first_closing, gap_and_speed
+from sandbox.core.collide.timing import bounce_speed, first_closing, gap_and_speed
 from sandbox.core.constants import FLAT_GAP, IMPACT_ROUNDS, SPARE_IMPACTS
 from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, response
 from sandbox.core.events import note_hit
@@ -182,7 +182,11 @@ def schedule_impacts(state: State) -> None:
     for suspect in state.impacts:
         pair = state.pairs[suspect.pair]
         contact = state.contacts[pair.contact]
-        time, _, _ = first_closing(state, contact, impact_speed(state, state.proxies[pair.a], state.proxies[pair.b]))
+        bouncing = bounce_speed(state, contact) if contact.restitution > 0.0 else math.inf
+        least = minimum(impact_speed(state, state.proxies[pair.a], state.proxies[pair.b]), bouncing)
+        time, speed, _ = first_closing(state, contact, least)
+        if time < math.inf and speed < bouncing:
+            contact.restitution = 0.0
         pair.suspect = time < math.inf
         if pair.suspect:
             state.impacts[kept].pair, state.impacts[kept].time = suspect.pair, time

@@ -9,7 +9,7 @@ from sandbox.core.collide.grid import excludes, search_level
 from sandbox.core.collide.manifold import height_along
 from sandbox.core.collide.memory import recall
 from sandbox.core.collide.records import Proxy
-from sandbox.core.constants import BOUNCE_SPEED
+from sandbox.core.collide.timing import bounce_speed
 from sandbox.core.events import note_hit
 from sandbox.core.records import DYNAMIC, ROD, Contact, Joint
 from sandbox.core.solve.joints.records import STRAND
@@ -75,7 +75,7 @@ def touch_strand(state: State, index: int, shape: int) -> None:
         if points == 0:
             contact.gap, contact.arm_a = gap, arm
             contact.arm_b = path.center + arm + normal * gap - state.paths[contact.b].center
-            if closing > BOUNCE_SPEED:
+            if closing > bounce_speed(state, contact):
                 hit = state.hits[push(state.hits)]
                 hit.event, hit.contact = len(state.events), len(state.contacts) - 1
                 note_hit(state, contact, time, 0.0, closing, 0.0)

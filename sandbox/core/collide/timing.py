@@ -1,12 +1,44 @@
-"""When, within the step, a contact closes."""
+"""When, within the step, a contact closes, and whether that is a hit."""
 
 import math
 
-from sandbox.core.constants import FLAT_GAP
+from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED
 from sandbox.core.contact_rows import Axis, normal_axis, relative
 from sandbox.core.records import Contact
 from sandbox.core.state import State
-from sandbox.jit import kernel, maximum, sqrt
+from sandbox.core.vectors import clamp, dot
+from sandbox.jit import inline, kernel, maximum, minimum, sqrt
+
+
+@kernel
+def bounce_speed(state: State, contact: Contact) -> float:
+    """Return the speed below which a hit on a contact does not bounce, and is not reported.
+
+    Unless the world sets one, it follows what presses the pair together, so that a bouncing ball comes to rest.
+    That is the contact's own load, or the forces on either body, as something may be holding the other up.
+    """
+    axis, a, b = normal_axis(contact, 0), state.boosts[contact.a], state.boosts[contact.b]
+    gained = maximum(
+        dot(axis.direction, a.linear) + axis.lever_a * a.angular,
+        -dot(axis.direction, b.linear) - axis.lever_b * b.angular,
+    )
+    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    pressing = maximum(gained / state.h, (contact.force + contact.second_force) * mobility)
+    chosen = state.settings[0].bounce_threshold
+    if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
+        return maximum(chosen, clamp(pressing * state.h, 1e-6, BOUNCE_SPEED))
+    return clamp(pressing * BOUNCE_TIME, LEAST_BOUNCE_SPEED, BOUNCE_SPEED)
+
+
+@inline
+def may_hit(state: State, contact: Contact) -> bool:
+    """Return whether a contact may close within this step, and fast enough for a hit. This errs on the safe side."""
+    first, last = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
+    gained = minimum(relative(state.boosts, first), 0.0) * state.substeps - first.drift
+    closing = -minimum(relative(state.velocities, first), relative(state.velocities, last)) - gained
+    far_gap = contact.second_gap if contact.points == 2 else contact.gap
+    gap = minimum(contact.gap + relative(state.shifts, first), far_gap + relative(state.shifts, last))
+    return maximum(gap, 0.0) < 2.0 * closing * state.dt and closing > 0.9 * bounce_speed(state, contact)
 
 
 @kernel

@@ -7,7 +7,8 @@ impact pass, what is kicked at time t is shifted by -Δv·t.
 
 import math
 
-from sandbox.core.constants import BOUNCE_SPEED, FLAT_GAP, MOST_LEVERAGE, REBOUND_BUDGET, REBOUND_ROUNDS
+from sandbox.core.collide.timing import bounce_speed
+from sandbox.core.constants import FLAT_GAP, MOST_BOUNCES, MOST_LEVERAGE, REBOUND_BUDGET, REBOUND_ROUNDS
 from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, relative, response
 from sandbox.core.events import note_hit
 from sandbox.core.records import Contact
@@ -17,9 +18,6 @@ from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, perpendicular
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
-
-MOST_BOUNCES = 4
-"""A contact that closes more often in one step is rattling in a wedge, and would gain speed with each bounce."""
 
 
 @kernel
@@ -96,7 +94,9 @@ def mass_in_reach(state: State, contact: Contact) -> float:
         proxy = state.proxies[shape]
         if proxy.static:
             return math.inf
-        total += maximum(state.islands[state.nodes[proxy.body].island].mass, state.bodies[proxy.body].mass) * proxy.dynamic
+        total += (
+            maximum(state.islands[state.nodes[proxy.body].island].mass, state.bodies[proxy.body].mass) * proxy.dynamic
+        )
     return total
 
 
@@ -135,7 +135,7 @@ def arrival(state: State, contact: Contact, point: int) -> tuple[float, float]:
     axis = normal_axis(contact, point)
     gap = maximum((contact.second_gap if point else contact.gap) + relative(state.shifts, axis), 0.0)
     closing = -relative(state.velocities, axis)
-    return gap, gap / closing if closing > BOUNCE_SPEED and gap < closing * state.h else state.h
+    return gap, gap / closing if gap < closing * state.h and closing > bounce_speed(state, contact) else state.h
 
 
 @kernel

@@ -60,12 +60,19 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
     _state_type: ClassVar[type[State]] = State
 
     def __init__(
-        self, *, gravity: Point = (0, -9.81), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True
+        self,
+        *,
+        gravity: Point = (0, -9.81),
+        dt: float = 1 / 60,
+        substeps: int = 8,
+        sleep: bool = True,
+        bounce_threshold: float | None = None,
     ) -> None:
         self._state = self._state_type()
         self._accumulator = Accumulator()
         self._events = Events(self._state, ())
         self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
+        self.bounce_threshold = bounce_threshold
         load_kernels(parts=PARTS_IN[self._state.dimensions])
 
     def __repr__(self) -> str:
@@ -108,6 +115,22 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
     @sleep.setter
     def sleep(self, sleep: bool) -> None:
         self._set("sleep", checks.flag("sleep", sleep))
+
+    @property
+    def bounce_threshold(self) -> float | None:
+        """The speed below which a hit does not bounce and is not reported, in m/s.
+
+        None follows what presses each pair together: about 0.5 m/s on a floor on Earth, and next to nothing on
+        a table that is seen from above.
+        """
+        speed = float(self._state.settings.column("bounce_threshold")[0])
+        return None if speed < 0 else speed
+
+    @bounce_threshold.setter
+    def bounce_threshold(self, speed: float | None) -> None:
+        self._set(
+            "bounce_threshold", -1.0 if speed is None else checks.number("bounce_threshold", speed, checks.NOT_NEGATIVE)
+        )
 
     @property
     def threads(self) -> int | None:

@@ -5,15 +5,13 @@ apart. So tension adds inertia to a body's spin, and a damper across a link, jus
 vibration to what a substep can resolve. Light loads get none, and a pendulum swings freely.
 """
 
-from sandbox.core.constants import FREE_TENSION, TENSION_MEMORY
+from sandbox.core.constants import FREE_TENSION, PEG_MEMORY, TENSION_MEMORY
 from sandbox.core.records import HINGE, PRESS, WELD
 from sandbox.core.solve.joints.records import DAMPER, JointBlock, System
 from sandbox.core.solve.joints.rows import ends_of, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import length
 from sandbox.jit import inline, kernel, maximum, minimum, vec
-
-PEG_MEMORY = 0.95
 
 
 @inline

@@ -1,9 +1,11 @@
 """The two ways to solve rows: all at once and exactly, or one block after another."""
 
 from sandbox.core.constants import (
-    ACTIVE_SET_SOLVES,
     ACTIVE_SET_SPEED,
+    CATCHING_CONTACT_SOLVES,
     CATCHING_SOLVES,
+    FREE_CONTACT_SOLVES,
+    FREE_SOLVES,
     ITERATED_CYCLES,
     ITERATED_DAMPING,
     JOINT_CORRECTION,
@@ -35,8 +37,6 @@ from sandbox.core.vectors import clamp, solve_symmetric
 from sandbox.jit import inline, kernel, maximum, vec
 
 
-FREE = 6
-
 @inline
 def correction(row: Row, rate: float) -> float:
     return clamp(row.value * rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
@@ -54,7 +54,9 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bo
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
         if locked and (row.mode == AT_LOW or row.mode == AT_HIGH):
             wanted = clamp(0.0, law.slowest, law.fastest)
-    yielded = row.softness * row.impulse if row.soft or rate > 0.0 or block.kind == PRESS or row.compliance > 0.0 else 0.0
+    yielded = (
+        row.softness * row.impulse if row.soft or rate > 0.0 or block.kind == PRESS or row.compliance > 0.0 else 0.0
+    )
     return wanted - yielded - speed_of(row, ends_of(state, block))
 
 
@@ -128,23 +130,38 @@ def revise_modes(state: State, system: System, rate: float, jerk: float, is_catc
 
 @kernel
 def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
+    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ). If `locked`, no limit or contact that holds may close its gap."""
     if system.lawful:
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        first, second = shortfall(state, block, block.first, rate, locked), shortfall(state, block, block.second, rate, locked)
+        first, second = (
+            shortfall(state, block, block.first, rate, locked),
+            shortfall(state, block, block.second, rate, locked),
+        )
         block.unknown = vec(first, second)
     substitute(state, system)
 
 
+@inline
+def solves_for(system: System) -> tuple[int, int]:
+    """Return how many solves may be followed by a free change of modes, and how many by any change."""
+    if not system.has_presses:
+        return FREE_SOLVES, FREE_SOLVES + CATCHING_SOLVES
+    if system.end_block - system.first_block > LARGE_SYSTEM:
+        return 1, 1
+    return FREE_CONTACT_SOLVES, FREE_CONTACT_SOLVES + CATCHING_CONTACT_SOLVES
+
+
 @kernel
 def solve_active_set(state: State, system: System, biased: bool) -> None:
-    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ), and again while rows change their modes."""
+    """Solve, and solve again while rows change their modes.
+
+    If the modes have not settled in time, some limits and contacts are left pulling. Across a gap that would fling
+    their bodies together, so a last solve locks them where they are. A lock can only take energy away.
+    """
     rate = JOINT_CORRECTION / state.h if biased else 0.0
-    is_large = system.end_block - system.first_block > LARGE_SYSTEM
-    has_time = system.has_presses and not is_large
-    free = FREE if has_time else (1 if system.has_presses else ACTIVE_SET_SOLVES - 2)
-    last = free + (CATCHING_SOLVES if has_time else (0 if system.has_presses else 1))
+    free, last = solves_for(system)
     for count in range(last + 1):
         solve_once(state, system, rate, count == last)
         if count == last or not system.lawful:

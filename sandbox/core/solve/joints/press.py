@@ -9,7 +9,15 @@ Rows that switched between sticking and sliding would not settle along a rope, a
 """
 
 from sandbox.core.collide.memory import limit_forces
-from sandbox.core.constants import CREEP_SPEED, ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, MOST_BIAS, PUSH_OUT_SPEED
+from sandbox.core.constants import (
+    CREEP_SPEED,
+    ITERATED_CYCLES,
+    ITERATED_DAMPING,
+    JOINT_CORRECTION,
+    MOST_BIAS,
+    PIN_CLEARANCE,
+    PUSH_OUT_SPEED,
+)
 from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.solve.joints.laws import AT_LOW, UNSET
 from sandbox.core.solve.joints.records import FLAT, GRIP, ROLLING, ROUND, STOP, UNUSED, JointBlock, Member, Row
@@ -18,9 +26,6 @@ from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
-
-PIN_CLEARANCE = 0.25
-"""A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other."""
 
 
 @inline
@@ -69,14 +74,18 @@ def write_press(state: State, block: JointBlock, is_iterated: bool) -> None:
             share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
             offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
             normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
-            block.share = clamp(share, PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0))
+            block.share = clamp(
+                share, PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
+            )
         gap = dot(offset, normal) - press.radius_a - press.radius_b
         arm_a = arm_a + normal * press.radius_a
         arm_b = arm_b - normal * (press.radius_b if press.form == ROUND else 0.0)
 
     write_slide(block.first, STOP, gap, normal, arm_a, arm_b)
     block.first.value = maximum(gap, -deepest_felt(state, block, is_iterated))
-    if state.bodies[press.b].family:  # A particle cannot spin, so friction that acted at its surface would make it slip.
+    if state.bodies[
+        press.b
+    ].family:  # A particle cannot spin, so friction that acted at its surface would make it slip.
         arm_a, arm_b = arm_a + normal * press.radius_b, vec(0.0, 0.0)
     elif state.bodies[press.a].family:
         arm_a, arm_b = vec(0.0, 0.0), arm_b - normal * press.radius_a

@@ -24,7 +24,9 @@ def free_closing_speed(state: State, block: JointBlock) -> float:
     row, members, free = block.first, state.members, state.free_velocities
     a, b, c = free[members[block.a].body], free[members[block.b].body], free[members[block.c].body]
     at_b = b.linear + (c.linear - b.linear) * block.share
-    return -(dot(row.linear_a, a.linear) + row.angular_a * a.angular + dot(row.linear_b, at_b) + row.angular_b * b.angular)
+    return -(
+        dot(row.linear_a, a.linear) + row.angular_a * a.angular + dot(row.linear_b, at_b) + row.angular_b * b.angular
+    )
 
 
 @inline
