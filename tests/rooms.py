@@ -190,9 +190,7 @@ def faults_of(seed):
         if not room.is_driven:
             energy = world.energy()
             if energy > ceiling + allowance:
-                faults.setdefault(
-                    "energy", f"{energy - ceiling:.1f} J from nowhere at step {number}, of {weight:.0f} N"
-                )
+                faults.setdefault("energy", f"{energy - ceiling:.0f} J from nowhere at step {number}")
             if not room.hides_energy:  # `energy()` does not count what stretched cloth or a squeezed soft body holds.
                 ceiling = min(energy, ceiling)
     return list(faults.values())

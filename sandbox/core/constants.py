@@ -36,7 +36,7 @@ SIZE_CLASS_RATIO = 4.0
 BOUNCE_TIME = 0.05
 """s. A hit is too slow to bounce if what presses its bodies together would give that speed in this time."""
 BOUNCE_SPEED = 0.5
-"""m/s. The highest that this threshold gets, about its value on a floor on Earth. Slower hits are seldom worth a look."""
+"""m/s. The highest that this threshold gets, which is about its value on a floor on Earth."""
 LEAST_BOUNCE_SPEED = 0.005
 """m/s. The lowest that it gets, where nothing presses. An island can sleep at this speed."""
 SKIM_SPEED = 0.2
@@ -50,7 +50,7 @@ FLAT_GAP = 0.002
 REBOUND_ROUNDS = 5
 """Most tries at the impulse that makes a jointed body bounce. Two are enough unless a limit takes hold or lets go."""
 MOST_BOUNCES = 4
-"""A jointed contact that closes more often in one step is rattling in a wedge, and would gain speed with each bounce."""
+"""A jointed contact that closes more often in one step is rattling in a wedge, and would gain speed each time."""
 REBOUND_BUDGET = 4000
 """Blocks of joints that may be solved for bounces between two substeps."""
 
@@ -114,6 +114,8 @@ MOST_LEVERAGE = 5.0
 """A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
 LONE_LEVERAGE = 2.0
 """It may also give this many times the impulse that would stop its own two bodies."""
+OUTSIDE_SPEED = 1.0
+"""m/s. Iterated constraints count towards that impulse, up to what would give the heaviest body this speed."""
 WEDGE_SOLVES = 3
 """Most times in one pass that contacts which give more are softened."""
 PRESSES_PER_BODY = 24
@@ -126,6 +128,8 @@ MOST_TENSION_BURDEN = 1e4
 """Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
 PIN_CLEARANCE = 0.25
 """A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other end."""
+PUSH_OUT_POWER = 3.0
+"""W/kg. The most that a direct contact spends on undoing overlap, for each kilogram that bears on it."""
 CREEP_SPEED = 1e-4
 """m/s. The fastest that a heavy contact slips while it should stick."""
 FREE_SOLVES, CATCHING_SOLVES = 2, 1

@@ -10,7 +10,7 @@ HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, EXEMPTION, BEND, PRESS = 
 stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
 
 PRESSED, CROWDED = -1, -2
-"""In place of a contact's strand, these say why it has no lane. It is solved directly, or is one of too many deep ones."""
+"""In place of a contact's strand, these say why it has no lane: it is solved directly, or is a spare deep one."""
 
 WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
 """Kinds of field."""

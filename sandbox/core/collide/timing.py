@@ -18,10 +18,8 @@ def bounce_speed(state: State, contact: Contact) -> float:
     That is the contact's own load, or the forces on either body, as something may be holding the other up.
     """
     axis, a, b = normal_axis(contact, 0), state.boosts[contact.a], state.boosts[contact.b]
-    gained = maximum(
-        dot(axis.direction, a.linear) + axis.lever_a * a.angular,
-        -dot(axis.direction, b.linear) - axis.lever_b * b.angular,
-    )
+    gained = dot(axis.direction, a.linear) + axis.lever_a * a.angular
+    gained = maximum(-dot(axis.direction, b.linear) - axis.lever_b * b.angular, gained)
     mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
     pressing = maximum(gained / state.h, (contact.force + contact.second_force) * mobility)
     chosen = state.settings[0].bounce_threshold

@@ -144,7 +144,7 @@ def is_support(state: State, body: int, other: int) -> bool:
 
 @kernel
 def follow_loads(state: State) -> None:
-    """Pass each burden on through light bodies. Then go back from each support at which it is heavy, marking its path."""
+    """Pass each burden on through light bodies. Then mark its path back from each support at which it is heavy."""
     carriers = state.carriers
     for depth in range(1, LOAD_PATH):
         for edge in state.load_edges:
@@ -184,6 +184,7 @@ def weigh_press(state: State, press: Press) -> None:
     burden = maximum(burden_of(state, light, other), carried)
     heaviest = maximum(state.islands[state.nodes[light].island].heaviest, maximum(mass_behind(state, other), carried))
     press.compliance = PRESS_GIVE / maximum(burden, 1.0 / masses[light].linear)
+    press.heaviest = maximum(heaviest, 1.0 / masses[light].linear)
     state.carriers[light].is_light |= heaviest * masses[light].linear > HEAVIER
     press.movable = (
         (masses[press.a].linear > 0.0) + 2 * (masses[press.b].linear > 0.0) + 4 * (masses[press.c].linear > 0.0)

@@ -141,9 +141,8 @@ def follow_joints(state: State, system: System) -> None:
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         first = speed_of(block.first, ends_of(state, block)) + block.first.drift
-        block.unknown = -vec(
-            first * block.first.active, speed_of(block.second, ends_of(state, block)) * block.second.active
-        )
+        second = speed_of(block.second, ends_of(state, block))
+        block.unknown = -vec(first * block.first.active, second * block.second.active)
         block.steady = vec(block.first.impulse, block.second.impulse)
     substitute(state, system)
     for index in range(system.first_block, system.end_block):

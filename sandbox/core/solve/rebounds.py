@@ -94,9 +94,8 @@ def mass_in_reach(state: State, contact: Contact) -> float:
         proxy = state.proxies[shape]
         if proxy.static:
             return math.inf
-        total += (
-            maximum(state.islands[state.nodes[proxy.body].island].mass, state.bodies[proxy.body].mass) * proxy.dynamic
-        )
+        if proxy.dynamic:
+            total += maximum(state.islands[state.nodes[proxy.body].island].mass, state.bodies[proxy.body].mass)
     return total
 
 

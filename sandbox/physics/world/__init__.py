@@ -128,9 +128,8 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
 
     @bounce_threshold.setter
     def bounce_threshold(self, speed: float | None) -> None:
-        self._set(
-            "bounce_threshold", -1.0 if speed is None else checks.number("bounce_threshold", speed, checks.NOT_NEGATIVE)
-        )
+        stored = -1.0 if speed is None else checks.number("bounce_threshold", speed, checks.NOT_NEGATIVE)
+        self._set("bounce_threshold", stored)
 
     @property
     def threads(self) -> int | None:

@@ -54,9 +54,8 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bo
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
         if locked and (row.mode == AT_LOW or row.mode == AT_HIGH):
             wanted = clamp(0.0, law.slowest, law.fastest)
-    yielded = (
-        row.softness * row.impulse if row.soft or rate > 0.0 or block.kind == PRESS or row.compliance > 0.0 else 0.0
-    )
+    is_soft = row.soft or block.kind == PRESS or row.compliance > 0.0
+    yielded = row.softness * row.impulse if is_soft or rate > 0.0 else 0.0
     return wanted - yielded - speed_of(row, ends_of(state, block))
 
 
@@ -135,11 +134,8 @@ def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        first, second = (
-            shortfall(state, block, block.first, rate, locked),
-            shortfall(state, block, block.second, rate, locked),
-        )
-        block.unknown = vec(first, second)
+        first = shortfall(state, block, block.first, rate, locked)
+        block.unknown = vec(first, shortfall(state, block, block.second, rate, locked))
     substitute(state, system)
 
 

@@ -16,12 +16,13 @@ from sandbox.core.constants import (
     JOINT_CORRECTION,
     MOST_BIAS,
     PIN_CLEARANCE,
+    PUSH_OUT_POWER,
     PUSH_OUT_SPEED,
 )
 from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.solve.joints.laws import AT_LOW, UNSET
-from sandbox.core.solve.joints.records import FLAT, GRIP, ROLLING, ROUND, STOP, UNUSED, JointBlock, Member, Row
-from sandbox.core.solve.joints.rows import ends_of, response, speed_of, write_slide, write_turn
+from sandbox.core.solve.joints.records import FLAT, GRIP, ROLLING, ROUND, STOP, UNUSED, JointBlock, Member, Press, Row
+from sandbox.core.solve.joints.rows import Ends, ends_of, response, speed_of, write_slide, write_turn
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of
@@ -42,50 +43,67 @@ def set_grip(state: State, block: JointBlock, row: Row, grip: float) -> None:
 
 @inline
 def deepest_felt(state: State, block: JointBlock, is_iterated: bool) -> float:
-    """Return the overlap at which a press parts its bodies at `PUSH_OUT_SPEED`. Any more would only fling them."""
-    if not is_iterated:
-        return PUSH_OUT_SPEED * state.h / JOINT_CORRECTION
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
-    yielded = give * response(block.first, block.first, ends_of(state, block)) * maximum(block.first.impulse, 0.0)
-    return minimum(PUSH_OUT_SPEED + yielded, MOST_BIAS) / rate
+    """Return the overlap at which a press parts its bodies as fast as it may.
+
+    A direct one slows down under load. Otherwise a body that was made inside a cloth would wind it up like a catapult.
+    """
+    press, impulse = state.presses[block.press], maximum(block.first.impulse, 0.0)
+    if is_iterated:
+        rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
+        yielded = give * response(block.first, block.first, ends_of(state, block)) * impulse
+        return minimum(PUSH_OUT_SPEED + yielded, MOST_BIAS) / rate
+    contact = state.contacts[press.contact]
+    force = maximum(impulse / state.h, contact.force + contact.second_force)
+    speed = minimum(PUSH_OUT_POWER * press.heaviest / maximum(force, 1e-30), PUSH_OUT_SPEED)
+    return speed * state.h / JOINT_CORRECTION
+
+
+@inline
+def measure_round(block: JointBlock, press: Press, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
+    """Return the normal, gap and two arms of a press on a circle or a link, as its bodies lie now."""
+    (a, b, c, _), arm_a, arm_b = ends, arm_now(ends.a, press.arm_a), vec(0.0, 0.0)
+    if press.form == ROUND:
+        arm_b = arm_now(b, press.arm_b)
+        offset = b.center + arm_b - a.center - arm_a
+        normal = direction(offset, length(offset))
+        arm_b = arm_b - normal * press.radius_b
+    else:
+        along, start = c.center - b.center, b.center - a.center - arm_a
+        share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
+        offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
+        normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
+        least, most = PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
+        block.share = clamp(share, least, most)
+    return normal, dot(offset, normal) - press.radius_a - press.radius_b, arm_a + normal * press.radius_a, arm_b
+
+
+@inline
+def write_rolling(state: State, block: JointBlock) -> None:
+    (a, b, _, _), contact = ends_of(state, block), state.contacts[state.presses[block.press].contact]
+    block.first.duty = UNUSED
+    write_turn(block.second, GRIP, a, b, 1.0, b.angle - a.angle)
+    load = maximum(state.blocks[state.presses[block.press - 1].block].first.impulse, 0.0)
+    set_grip(state, block, block.second, contact.rolling * load if block.second.duty == GRIP else 0.0)
 
 
 @kernel
 def write_press(state: State, block: JointBlock, is_iterated: bool) -> None:
-    press, (a, b, c, _) = state.presses[block.press], ends_of(state, block)
-    contact, arm_a, arm_b = state.contacts[press.contact], press.arm_a, press.arm_b
+    press = state.presses[block.press]
+    contact, block.compliance = state.contacts[press.contact], press.compliance
     if press.form == ROLLING:
-        write_turn(block.second, GRIP, a, b, 1.0, b.angle - a.angle)
-        load = maximum(state.blocks[state.presses[block.press - 1].block].first.impulse, 0.0)
-        set_grip(state, block, block.second, contact.rolling * load if block.second.duty == GRIP else 0.0)
-        block.first.duty = UNUSED
+        write_rolling(state, block)
         return
     if press.form == FLAT:
-        normal, gap = contact.normal, contact.second_gap if press.point else contact.gap
+        normal, arm_a, arm_b = contact.normal, press.arm_a, press.arm_b
+        gap = contact.second_gap if press.point else contact.gap
         gap += relative(state.shifts, normal_axis(contact, press.point))
     else:
-        arm_a = arm_now(a, arm_a)
-        if press.form == ROUND:
-            arm_b = arm_now(b, arm_b)
-            offset = b.center + arm_b - a.center - arm_a
-            normal = direction(offset, length(offset))
-        else:
-            along, start = c.center - b.center, b.center - a.center - arm_a
-            share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
-            offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
-            normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
-            block.share = clamp(
-                share, PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
-            )
-        gap = dot(offset, normal) - press.radius_a - press.radius_b
-        arm_a = arm_a + normal * press.radius_a
-        arm_b = arm_b - normal * (press.radius_b if press.form == ROUND else 0.0)
-
+        normal, gap, arm_a, arm_b = measure_round(block, press, ends_of(state, block))
     write_slide(block.first, STOP, gap, normal, arm_a, arm_b)
     block.first.value = maximum(gap, -deepest_felt(state, block, is_iterated))
-    if state.bodies[
-        press.b
-    ].family:  # A particle cannot spin, so friction that acted at its surface would make it slip.
+
+    # A rope bends round a drum, but its particles cannot spin. Friction at their surface would make it slip.
+    if state.bodies[press.b].family:
         arm_a, arm_b = arm_a + normal * press.radius_b, vec(0.0, 0.0)
     elif state.bodies[press.a].family:
         arm_a, arm_b = vec(0.0, 0.0), arm_b - normal * press.radius_a
@@ -93,7 +111,6 @@ def write_press(state: State, block: JointBlock, is_iterated: bool) -> None:
     write_slide(block.second, GRIP if has_grip else UNUSED, -contact.belt, perpendicular(normal), arm_a, arm_b)
     partner = state.blocks[state.presses[block.press + 1].block].first.impulse if press.has_partner else 0.0
     set_grip(state, block, block.second, contact.friction * maximum(block.first.impulse + partner, 0.0) * has_grip)
-    block.compliance = press.compliance
 
 
 @inline

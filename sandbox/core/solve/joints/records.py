@@ -70,6 +70,7 @@ class Press(Record):
     radius_b: float
     side: float
     compliance: float
+    heaviest: float  # kg, the heaviest body that may bear on it
 
 
 class Member(Record):

@@ -8,7 +8,7 @@ of no heavy body. So each contact is allowed a multiple of that change, and yiel
 
 import math
 
-from sandbox.core.constants import LONE_LEVERAGE, MARGIN, MOST_LEVERAGE, PUSH_OUT_SPEED
+from sandbox.core.constants import LONE_LEVERAGE, MARGIN, MOST_LEVERAGE, OUTSIDE_SPEED, PUSH_OUT_SPEED
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.laws import AT_MOTOR, strength_of
 from sandbox.core.solve.joints.records import DRIVE, MOTOR, RANGE, JointBlock, Member, System
@@ -24,9 +24,8 @@ def free_closing_speed(state: State, block: JointBlock) -> float:
     row, members, free = block.first, state.members, state.free_velocities
     a, b, c = free[members[block.a].body], free[members[block.b].body], free[members[block.c].body]
     at_b = b.linear + (c.linear - b.linear) * block.share
-    return -(
-        dot(row.linear_a, a.linear) + row.angular_a * a.angular + dot(row.linear_b, at_b) + row.angular_b * b.angular
-    )
+    turning = row.angular_a * a.angular + row.angular_b * b.angular
+    return -(dot(row.linear_a, a.linear) + dot(row.linear_b, at_b) + turning)
 
 
 @inline
@@ -74,13 +73,19 @@ def apply_impulses(state: State, system: System, sign: float) -> None:
 
 @kernel
 def outside_impulse(state: State, system: System) -> float:
-    """Return the momentum that iterated constraints have given a system's bodies in this substep."""
+    """Return the momentum that iterated constraints have given a system's bodies in this substep.
+
+    The sum is capped, because a heavy body under a crusher passes on any force.
+    """
+    heaviest = total = 0.0
+    for index in range(system.first_block, system.end_block):
+        if state.blocks[index].kind == PRESS:
+            heaviest = maximum(state.presses[state.blocks[index].press].heaviest, heaviest)
     apply_impulses(state, system, -1.0)
-    total = 0.0
     for index in range(system.first_member, system.end_member):
         total += momentum_change(state, state.members[index])
     apply_impulses(state, system, 1.0)
-    return total
+    return minimum(total, heaviest * OUTSIDE_SPEED)
 
 
 @inline
