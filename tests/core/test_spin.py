@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Circle, Polygon, Segment
+from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, Vec2
 from tests.setups import add_container, earth, run, space
 
 PLANKS = {
@@ -126,6 +126,80 @@ def test_fast_drum_keeps_its_pile():
     balls = world.add_bodies(Circle(0.05), [(0.12 * x - 0.54, 0.12 * y - 0.9) for x in range(10) for y in range(8)])
     run(world, 300)
     assert reach_in(drum, balls) < 0.97
+
+
+SIDES = np.arange(24) * math.tau / 24
+LOADS = {"ball": Circle(0.08), "box": Box(0.13, 0.13), "capsule": Capsule((-0.04, 0), (0.04, 0), 0.04)}
+
+
+def add_round_drum(world, wall, **options):
+    """24 planks around a circle of 1 m radius, or a chain if `wall` is 0."""
+    planks = [Box(wall or 1, 0.28, center=Vec2(1 + wall / 2, 0).rotated(a), angle=a) for a in SIDES]
+    corners = [Vec2(1 / math.cos(math.pi / 24), 0).rotated(a + math.pi / 24) for a in SIDES]
+    return world.add_body(*(planks if wall else [Chain(corners, loop=True)]), **options)
+
+
+def add_load(world, name, velocity=(0, 0)):
+    return world.add_bodies(LOADS[name], (np.array(list(np.ndindex(5, 4))) - 2) * 0.18, velocities=velocity)
+
+
+def reach_in_round(drum, bodies):
+    return ((bodies.positions - drum.position) @ [np.cos(SIDES + drum.angle), np.sin(SIDES + drum.angle)]).max()
+
+
+@pytest.mark.parametrize(
+    ("load", "wall", "spin", "drive"),
+    [
+        ("ball", 0.05, 40, "kinematic"),
+        ("ball", 0, -100, "kinematic"),
+        ("box", 0.01, 100, "kinematic"),
+        ("capsule", 0.01, 60, "travelling"),
+        ("ball", 0.02, 60, "hinged"),
+        ("box", 0, 100, "hinged"),
+    ],
+)
+def test_thin_drum_keeps_its_load_at_any_spin(load, wall, spin, drive):
+    world, velocity = earth(), (7, 3) if drive == "travelling" else (0, 0)
+    body = {"mass": 200} if drive == "hinged" else {"kind": "kinematic"}
+    drum = add_round_drum(world, wall, spin=spin, velocity=velocity, **body)
+    if drive == "hinged":
+        world.add_hinge(None, drum, (0, 0), motor_speed=spin)
+    bodies = add_load(world, load, velocity)
+    assert max(reach_in_round(drum, bodies) for _ in range(150) if run(world, 1)) < 1
+    assert 0.5 < np.median(np.hypot(*(bodies.velocities - velocity).T)) / abs(spin) < 1.1
+
+
+def test_pile_lies_on_the_wall_of_a_fast_drum_and_is_restored_exactly():
+    world = earth()
+    drum, balls = add_round_drum(world, 0.05, kind="kinematic", spin=30), add_load(world, "ball")
+    snapshot = run(world, 240).snapshot()
+    assert max(reach_in_round(drum, balls) for _ in range(30) if run(world, 1)) < 1 - 0.07
+    first = balls.positions.copy()
+    world.restore(snapshot)
+    run(world, 30)
+    assert np.array_equal(balls.positions, first)
+
+
+def test_ball_that_passes_close_to_a_fast_drum_is_untouched():
+    world = space()
+    add_round_drum(world, 0.05, kind="kinematic", spin=100)
+    ball = world.add_body(Circle(0.08), position=(-2, 1.16), velocity=(6, 0))
+    run(world, 40)
+    assert (ball.position, ball.velocity) == (pytest.approx((2, 1.16), abs=1e-5), (6, 0))
+
+
+@pytest.mark.parametrize("wall_speed", [None, 0, 0.1])
+@pytest.mark.parametrize(("load", "speed"), [("ball", 0.5), ("box", 3), ("capsule", 20)])
+def test_crusher_does_not_squeeze_a_body_through_a_thin_wall(load, speed, wall_speed):
+    world = earth()
+    motion = {"kind": "static"} if wall_speed is None else {"kind": "kinematic", "velocity": (0, wall_speed)}
+    floor = world.add_body(Segment((-50, 0), (50, 0)), **motion)
+    crusher = world.add_body(Box(4, 2), position=(0, 1.8), velocity=(0, -speed), kind="kinematic")
+    bodies = add_load(world, load)
+    bodies.positions = bodies.positions + (0, 0.45)
+    while crusher.position.y > 0.7:
+        run(world, 1)
+        assert bodies.positions[:, 1].min() > floor.position.y
 
 
 @pytest.mark.parametrize("spin", [10, 30, 100])

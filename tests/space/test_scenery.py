@@ -65,6 +65,33 @@ def test_a_drum_keeps_its_spheres(spin):
         assert np.abs([drum.to_local(position) for position in balls.positions]).max() < 0.93
 
 
+@pytest.mark.parametrize(("spin", "velocity"), [((0, 0, 30), (0, 0, 0)), ((60, 48, 64), (5, 1, 2))])
+def test_a_fast_thin_drum_keeps_its_spheres(spin, velocity):
+    world = World3D()
+    walls = [
+        Cuboid(*np.roll((0.01, 2.02, 2.02), axis), center=np.roll((side, 0, 0), axis))
+        for axis in range(3)
+        for side in (-1.005, 1.005)
+    ]
+    drum = world.add_body(*walls, kind="kinematic", spin=spin, velocity=velocity)
+    balls = world.add_bodies(Sphere(0.05), 0.25 * np.array(list(np.ndindex(3, 3, 3))) - 0.7, velocities=velocity)
+    for _ in range(30):
+        run(world, 5)
+        assert np.abs([drum.to_local(position) for position in balls.positions]).max() < 1
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+@pytest.mark.parametrize("speed", [0.5, 20])
+def test_a_crusher_does_not_squeeze_a_sphere_through_a_thin_wall(speed, kind):
+    world = World3D()
+    world.add_body(Cuboid(50, 0.002, 50), kind=kind)
+    crusher = world.add_body(Cuboid(4, 2, 4), position=(0, 1.5, 0), velocity=(0, -speed, 0), kind="kinematic")
+    balls = world.add_bodies(Sphere(0.1), 0.21 * np.array(list(np.ndindex(2, 2, 2))) + 0.11)
+    while crusher.position.y > 0.7:
+        run(world, 1)
+        assert balls.positions[:, 1].min() > 0
+
+
 @pytest.mark.parametrize("heading", [(1, 0, 0), (0.6, 0, 0.8), (math.sqrt(0.5), 0, math.sqrt(0.5))])
 @pytest.mark.parametrize(("tile", "speed"), [(1, 2), (1, 8), (1, 30), (0.1, 3)])
 def test_a_sphere_rolls_over_flush_tiles_as_over_a_plane(tile, speed, heading):

@@ -1,6 +1,7 @@
 """Placing shapes in the world, and boxing in what they can reach this step."""
 
 from sandbox.core.collide.records import Bounds, Proxy
+from sandbox.core.collide.riders import RIDER, find_riders
 from sandbox.core.constants import MARGIN, MOST_MARGIN_TURN
 from sandbox.core.motion import is_zero, pivot_of
 from sandbox.core.records import (
@@ -93,12 +94,12 @@ def place_shapes(state: State, moving: bool) -> None:
     resize(state.placed, len(state.vertices))
     resize(state.bounds, len(state.shapes))
     proxies, all_traits, all_bounds = state.proxies, state.traits, state.bounds
-    paths, are_moving = state.paths, state.moving
+    paths, are_moving, any_riders = state.paths, state.moving, moving and find_riders(state)
     for index, shape in enumerate(state.shapes):
         if shape.body == 0 or are_moving[shape.body] != moving:
             continue
         path, proxy, traits = paths[shape.body], proxies[index], all_traits[index]
-        if regrouped or path.is_new:
+        if regrouped or path.is_new or proxy.whirling:  # A body that was a rider may no longer be one.
             describe_shape(state, index)
         arm, swing, whirling = vec(0.0, 0.0), 0.0, False
         if traits.swing > 0.0:
@@ -109,6 +110,8 @@ def place_shapes(state: State, moving: bool) -> None:
             for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
                 state.placed[vertex].point = rotate(state.vertices[vertex].point, path.rotation)
                 state.placed[vertex].normal = rotate(state.vertices[vertex].normal, path.rotation)
+        if any_riders and state.marks[shape.body] == RIDER:
+            proxy.jointed = whirling = True
         proxy.center, proxy.arm, proxy.whirling = path.center + arm, arm, whirling
         proxy.margin = traits.margin + (0.0 if whirling else swing) + path.margin
 

@@ -10,10 +10,16 @@ from typing import NamedTuple
 from sandbox.core.collide.effort import spend_effort
 from sandbox.core.collide.manifold import Manifold, collide_any, height_along, refused
 from sandbox.core.collide.records import Pair, Proxy
+from sandbox.core.collide.riders import is_rider
 from sandbox.core.constants import MOST_MARGIN_TURN, MOST_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, length, perpendicular, rotate, rotation_of
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, resize, sqrt, vec
+
+INSTANT = 1e-9
+"""s. A rider's manifold is taken this late, to count as turned. The seam test would drop the next plank of a drum."""
+OUT_OF_TOUCH = 1.0
+"""m. This is added to the gap of a manifold's second point while it has only one."""
 
 
 class Course(NamedTuple):
@@ -161,7 +167,44 @@ def since_of(state: State, pair: Pair) -> float:
 
 
 @kernel
+def meet_at(state: State, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b: float) -> Manifold:
+    """Collide two shapes after their bodies have moved and turned. The turned shapes stay in `state.spare_proxies`.
+
+    Two polygons always get two points, as they may come to lie flat within the step.
+    """
+    first = len(state.vertices)
+    resize(state.placed, first + a.sides + b.sides)
+    resize(state.spare_proxies, 2)
+    new_a, new_b = state.spare_proxies[0], state.spare_proxies[1]
+    turn_shape(state, new_a, a, first, turn_a)
+    turn_shape(state, new_b, b, first + a.sides, turn_b)
+    found = collide_any(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
+    point, second_gap = found.point + (new_a.center - a.center), found.second_gap
+    if found.points == 1:
+        second_gap = found.gap + OUT_OF_TOUCH
+    return Manifold(2 if a.sides and b.sides else 1, found.normal, point, found.gap, found.span, second_gap)
+
+
+@inline
+def slip_on(state: State, wall: Proxy, rider: Proxy) -> float:
+    """Return the speed of a rider against a wall that turns fast, and 0 against anything else."""
+    if not wall.whirling or is_rider(state, wall):
+        return 0.0
+    path = state.paths[wall.body]
+    carried = path.velocity + perpendicular(rider.center - path.center) * state.velocities[wall.body].angular
+    return length(state.paths[rider.body].velocity - carried)
+
+
+@kernel
 def sweep(state: State, pair: Pair) -> Meeting:
-    """Where a pair is expected to meet, in what is left of the step."""
-    one, two = expected_course(state, state.proxies[pair.a].body), expected_course(state, state.proxies[pair.b].body)
-    return sweep_courses(state, pair, one, two, since_of(state, pair), state.dt)
+    """Find where a pair is expected to meet, in what is left of the step. A rider meets all that is within reach."""
+    a, b, since = state.proxies[pair.a], state.proxies[pair.b], since_of(state, pair)
+    one, two = expected_course(state, a.body), expected_course(state, b.body)
+    if is_rider(state, a) or is_rider(state, b):
+        time = maximum(since, INSTANT)
+        travel = two.shift - one.shift + (two.velocity - one.velocity) * time
+        turn_a, turn_b = one.turn + one.spin * time, two.turn + two.spin * time
+        found = meet_at(state, a, b, travel, turn_a, turn_b)
+        if found.gap < a.margin + b.margin + (slip_on(state, a, b) + slip_on(state, b, a)) * state.dt:
+            return Meeting(found, travel, turn_a, turn_b, time)
+    return sweep_courses(state, pair, one, two, since, state.dt)

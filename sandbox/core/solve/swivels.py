@@ -2,24 +2,30 @@
 
 Any other contact keeps its normal for the whole step. Here that would let a body go straight on while the face
 curves into its way, by more in each step than a soft contact pushes out. So the plane of the face is turned
-between the substeps, for as long as the other body is over it.
+between the substeps, for as long as the other body is over it. A rider (`collide.riders`) turns too, and may pass from
+one face to the next, so each of its contacts is computed again between the substeps.
 """
 
 from typing import Any
 
+from sandbox.core.collide.guard import guard_riders
 from sandbox.core.collide.manifold import edge_of
 from sandbox.core.collide.records import Pair, Proxy
-from sandbox.core.collide.sweeps import expected_course, since_of
-from sandbox.core.constants import SWEEP_TOLERANCE, SWIVEL_RATIO
+from sandbox.core.collide.riders import is_rider
+from sandbox.core.collide.sweeps import expected_course, meet_at, since_of
+from sandbox.core.constants import MARGIN, SWEEP_TOLERANCE, SWIVEL_RATIO
+from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.records import Contact
 from sandbox.core.solve.contact_blocks import weigh_block, weigh_face
 from sandbox.core.solve.records import Swivel
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, length, perpendicular, rotate, rotation_of, unrotate
-from sandbox.jit import LANES, Vec, inline, kernel, lane, maximum, push, resize, vec
+from sandbox.jit import LANES, Vec, inline, kernel, lane, maximum, minimum, push, resize, vec
 
 ALIGNED = 0.9999
 """The cosine between a contact's normal and the face that gave it."""
+SAME_NORMAL = 0.95
+"""A rider's contact keeps its impulse if the cosine of its normal's turn in a substep is above this: to 150 rad/s."""
 
 
 @inline
@@ -47,22 +53,27 @@ def curves_away(state: State, wall: Proxy, other: Proxy, arm: Vec) -> bool:
     return keeps_on and turn * (travel + 0.5 * turn * length(arm)) > SWEEP_TOLERANCE
 
 
+@inline
+def has_rider(state: State, contact: Contact) -> bool:
+    return is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
+
+
 @kernel
-def consider(state: State, pair: Pair, contact: Contact) -> None:
-    """List a contact if its face turns. Of two faces that lie flat on each other, that is the longer."""
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
-    turn_a, turn_b = turn_at_meeting(state, pair, a.body), turn_at_meeting(state, pair, b.body)
+def describe(state: State, swivel: Swivel, turn_a: float, turn_b: float) -> bool:
+    """Fill a swivel from its contact, which was made for bodies turned so far. Return True if it needs aiming.
+
+    Of two faces that lie flat on each other, the longer one is the wall. Without a face, the heavier body is.
+    """
+    contact = state.contacts[swivel.contact]
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     rotation_a, rotation_b = rotation_of(turn_a), rotation_of(turn_b)
     face_a = face_along(state, a, unrotate(contact.normal, rotation_a))
     face_b = face_along(state, b, unrotate(-contact.normal, rotation_b))
-    on_a = face_a.y - face_a.x >= face_b.y - face_b.x
+    longer, masses = (face_a.y - face_a.x) - (face_b.y - face_b.x), state.inverse_masses
+    on_a = longer > 0.0 or (longer == 0.0 and masses[a.body].linear <= masses[b.body].linear)
     wall, other, face = (a, b, face_a) if on_a else (b, a, face_b)
     arm, tip = (contact.arm_a, contact.arm_b) if on_a else (contact.arm_b, contact.arm_a)
-    if face.y <= face.x or not curves_away(state, wall, other, arm):
-        return
-    swivel = state.swivels[push(state.swivels)]
-    swivel.contact, swivel.wall, swivel.other, swivel.side = pair.contact, wall.body, other.body, 1.0 if on_a else -1.0
-    swivel.since, swivel.face = maximum(since_of(state, pair), pair.turned_at), face
+    swivel.wall, swivel.other, swivel.side, swivel.face = wall.body, other.body, 1.0 if on_a else -1.0, face
     up, rotation = contact.normal * swivel.side, rotation_b if on_a else rotation_a
     swivel.up, swivel.level = unrotate(up, rotation_a if on_a else rotation_b), dot(up, arm)
     swivel.offset, swivel.radius = state.paths[other.body].center - state.paths[wall.body].center, other.radius
@@ -70,6 +81,45 @@ def consider(state: State, pair: Pair, contact: Contact) -> None:
     core = tip + up * other.radius
     swivel.first = unrotate(core, rotation)
     swivel.second = unrotate(core + perpendicular(contact.normal) * contact.span + up * rise, rotation)
+    return face.y > face.x and curves_away(state, wall, other, arm)
+
+
+@inline
+def pass_on_impulses(state: State, swivel: Swivel, kept: float, is_swapped: bool) -> None:
+    """Scale a lane's impulses for its new manifold. Applied along another line, they would add energy."""
+    if swivel.slot >= 0:
+        block = lane(state.point_blocks, swivel.slot)
+        block.total += block.first.impulse * (1.0 - kept)
+        block.first.impulse, block.friction_impulse = block.first.impulse * kept, block.friction_impulse * kept
+        state.central[swivel.slot // LANES] = False
+    else:
+        face = lane(state.face_blocks, ~swivel.slot)
+        face.shared.total += (face.shared.first.impulse + face.second.impulse) * (1.0 - kept)
+        one, two = face.shared.first.impulse * kept, face.second.impulse * kept
+        face.shared.first.impulse, face.second.impulse = (two, one) if is_swapped else (one, two)
+        face.shared.friction_impulse *= kept
+
+
+@kernel
+def collide_anew(state: State, swivel: Swivel) -> None:
+    """Compute a rider's contact for where its bodies are now, with the gaps counted back to the start of the step."""
+    contact = state.contacts[swivel.contact]
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
+    shift_a, shift_b = state.shifts[a.body], state.shifts[b.body]
+    travel = shift_b.linear - shift_a.linear
+    found = meet_at(state, a, b, travel, shift_a.angular, shift_b.angular)
+    arm_a = a.arm + found.point
+    arm_b = b.arm + found.point + found.normal * found.gap - (b.center - a.center + travel)
+    is_swapped, reach = found.span * contact.span < 0.0, 0.5 * maximum(minimum(a.core, b.core), MARGIN)
+    is_same = dot(found.normal, contact.normal) > SAME_NORMAL and found.gap < reach
+    for proxy, arm, before in ((a, arm_a, contact.arm_a), (b, arm_b, contact.arm_b)):
+        slid = cross(arm, found.normal) - (found.span if is_swapped else 0.0) - cross(before, contact.normal)
+        is_same &= abs(slid) < reach or not proxy.dynamic
+    pass_on_impulses(state, swivel, 1.0 if is_same else 0.0, is_swapped)
+    contact.normal, contact.span, contact.arm_a, contact.arm_b = found.normal, found.span, arm_a, arm_b
+    contact.gap = found.gap - relative(state.shifts, normal_axis(contact, 0))
+    contact.second_gap = found.second_gap - relative(state.shifts, normal_axis(contact, 1))
+    describe(state, swivel, shift_a.angular, shift_b.angular)
 
 
 @kernel
@@ -90,10 +140,16 @@ def prepare_swivels(state: State) -> None:
     for index in state.brisk:
         pair = state.pairs[index]
         a, b, contact = state.proxies[pair.a], state.proxies[pair.b], state.contacts[pair.contact]
-        if not (a.sides and contact.points) or contact.strand:
+        if contact.points == 0 or contact.strand:
             continue
-        if curves_away(state, a, b, contact.arm_a) or (b.sides and curves_away(state, b, a, contact.arm_b)):
-            consider(state, pair, contact)
+        rides, on_a = has_rider(state, contact), a.sides > 0 and curves_away(state, a, b, contact.arm_a)
+        if rides or on_a or (b.sides and curves_away(state, b, a, contact.arm_b)):
+            swivel = state.swivels[push(state.swivels)]
+            swivel.contact = pair.contact
+            swivel.since = maximum(since_of(state, pair), 0.0 if rides else pair.turned_at)
+            turn_a, turn_b = turn_at_meeting(state, pair, a.body), turn_at_meeting(state, pair, b.body)
+            if not (rides or describe(state, swivel, turn_a, turn_b)):
+                resize(state.swivels, len(state.swivels) - 1)
     if len(state.swivels):
         find_lanes(state)
         turn_swivels(state, 0.0)
@@ -114,7 +170,7 @@ def aim(state: State, swivel: Swivel, block: Any, points: Any, core: Vec, is_fir
     """Give a lane the gap of now, and the normal of the middle of the coming substep: a chord stays on its arc."""
     up, place, _ = sight(state, swivel, core, 0.0)
     points.gap = dot(up, place) - swivel.level
-    up, place, arm = sight(state, swivel, core, 0.5 * state.h)
+    up, place, arm = sight(state, swivel, core, 0.0 if state.bodies[swivel.wall].is_ball else 0.5 * state.h)
     normal, (arm_a, arm_b) = up * swivel.side, (place, arm) if swivel.side > 0.0 else (arm, place)
     points.lever_a, points.lever_b = cross(arm_a, normal), cross(arm_b, normal)
     a, b = state.shifts[block.a], state.shifts[block.b]
@@ -132,10 +188,18 @@ def is_over_face(state: State, swivel: Swivel, core: Vec) -> bool:
 
 @kernel
 def turn_swivels(state: State, time: float) -> None:
+    any_rider = False
+    for swivel in state.swivels:
+        any_rider |= has_rider(state, state.contacts[swivel.contact])
+    if any_rider and time > 0.0:
+        guard_riders(state)
     for swivel in state.swivels:
         if time < swivel.since:
             continue
-        is_over = is_over_face(state, swivel, swivel.first)
+        rides = has_rider(state, state.contacts[swivel.contact])
+        if rides:
+            collide_anew(state, swivel)
+        is_over = rides or is_over_face(state, swivel, swivel.first)
         if swivel.slot >= 0 and is_over:
             block = lane(state.point_blocks, swivel.slot)
             aim(state, swivel, block, block.first, swivel.first, True)

@@ -14,7 +14,7 @@ from sandbox.core.space.seams import is_on_edge, smooth_seam
 from sandbox.core.space.solids import approach, height_over
 from sandbox.core.space.state import State3D
 from sandbox.core.space.swivels import is_turning, sweep_turning
-from sandbox.core.space.vectors import add_to, center_of, cross, linear_of, normal_axis, normal_of, put
+from sandbox.core.space.vectors import add_to, center_of, cross, linear_of, normal_axis, normal_of
 from sandbox.core.vectors import dot, length, limit
 from sandbox.core.waking import rouse
 from sandbox.jit import Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
@@ -187,27 +187,3 @@ def collide_again(state: State3D, body: int, stamp: int) -> int:
             state.contacts[pair.contact].points, state.contacts[pair.contact].force = 0, 0.0
         index = next_pair(state, index, body)
     return stamp + 1
-
-
-@kernel
-def guard_cores(state: State3D) -> None:
-    """A sphere that has strayed from its course has no contacts there. Its core may not cross still scenery."""
-    for index, body in enumerate(state.bodies):
-        if not (body.first_shape and state.inverse_masses[index].linear > 0.0):
-            continue
-        proxy, course, shift = state.proxies[body.first_shape], state.courses[index], linear_of(state.shifts[index])
-        if not proxy.core < length(shift - course.shift - course.velocity * state.dt) < 1e9:
-            continue
-        start = course.shift + course.velocity * state.paths[index].since
-        search_grid(state, body.first_shape, start, shift, state.still_levels)
-        for shape in state.found:
-            wall = state.placements[shape]
-            if state.proxies[shape].dynamic or state.bodies[state.proxies[shape].body].family:
-                continue
-            share, gap, normal = approach(
-                wall, center_of(state, index) + start - wall.center, shift - start, proxy.core
-            )
-            if gap < 1e-4 and dot(normal, shift - start) < 0.0 and are_solid(state, state.proxies[shape], proxy):
-                shift -= normal * (dot(normal, shift - start) * (1.0 - share))
-                put(state.shifts[index], shift)
-                add_to(state.velocities[index], normal * maximum(-dot(normal, linear_of(state.velocities[index])), 0.0))

@@ -72,7 +72,7 @@ def load_batch(state: State3D, batch: Batch) -> None:
         slot.turning_b = slot.radius_b * inverse_inertia(state, contact.b)
         slot.point.first_gap, slot.point.impulse, slot.total = contact.gap, contact.force * state.h, contact.impulse
         slot.friction, slot.friction_impulse, slot.carry = contact.friction, grip.friction * state.h, grip.carry
-        if grip.is_turning:
+        if grip.is_turning or state.proxies[contact.shape_a].whirling or state.proxies[contact.shape_b].whirling:
             state.turning_lanes[push(state.turning_lanes)] = LANES * batch.first_point_block + edge.slot
 
 

@@ -3,8 +3,10 @@
 import math
 
 from sandbox.core.collide.bounds import describe_shape
+from sandbox.core.collide.riders import RIDER
 from sandbox.core.constants import SWEEP_ROUNDS
 from sandbox.core.records import DYNAMIC, KINEMATIC
+from sandbox.core.space.riders import find_riders
 from sandbox.core.space.state import PLANE, SPHERE, Placement, State3D
 from sandbox.core.space.vectors import center_of, rotate
 from sandbox.core.vectors import clamp, direction, dot, length, lower_corner, upper_corner
@@ -100,8 +102,8 @@ def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3,
 
 @kernel
 def place_shapes(state: State3D, moving: bool) -> None:
-    """As in 2D. Only the particles of a rope or cloth are kept from the impact pass."""
-    count = len(state.bounds)
+    """Place the solids as in 2D. The impact pass skips a fabric's particles, and riders, which are `whirling`."""
+    count, any_riders = len(state.bounds), moving and find_riders(state)
     resize(state.proxies, len(state.shapes))
     resize(state.traits, len(state.shapes))
     resize(state.placements, len(state.shapes))
@@ -113,8 +115,9 @@ def place_shapes(state: State3D, moving: bool) -> None:
         proxy, traits = state.proxies[index], state.traits[index]
         if state.carried == 0 or state.paths[shape.body].is_new:
             describe_shape(state, index)
-            proxy.jointed = body.kind == DYNAMIC and body.family != 0
             traits.family = 0 if pose.self_collide else body.family
+        proxy.whirling = any_riders and state.marks[shape.body] == RIDER
+        proxy.jointed = proxy.whirling or (proxy.dynamic and body.family != 0)
         place_solid(state, index, state.placements[index])
         proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.paths[shape.body].margin
         if body.kind == KINEMATIC:

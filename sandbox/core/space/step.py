@@ -17,10 +17,11 @@ from sandbox.core.solve.joints.solver import (
 from sandbox.core.solve.joints.systems import plan_systems
 from sandbox.core.space.anchors import commit_anchors, prepare_anchors
 from sandbox.core.space.bends import commit_bends, pack_bends, prepare_bends, solve_bends, warm_start_bends
-from sandbox.core.space.collide import guard_cores, update_contacts
+from sandbox.core.space.collide import update_contacts
 from sandbox.core.space.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
 from sandbox.core.space.grabs import commit_grabs, prepare_grabs, solve_grabs
 from sandbox.core.space.grid import build_grid, find_pairs
+from sandbox.core.space.guard import guard_cores
 from sandbox.core.space.motion import (
     commit_poses,
     integrate_spins,

@@ -65,13 +65,17 @@ def turn_swivels(state: State3D) -> None:
     time, h = state.dt - state.time_left, state.h
     for number in state.turning_lanes:
         slot = lane(state.sphere_blocks, number)
-        if time < state.paths[slot.b].since:
+        if time < maximum(state.paths[slot.a].since, state.paths[slot.b].since):
             continue
         shape, ball = state.contacts[slot.source].shape_a, state.contacts[slot.source].shape_b
         moved = linear_of(state.shifts[slot.b]) - linear_of(state.shifts[slot.a])
         velocity = linear_of(state.velocities[slot.b]) - linear_of(state.velocities[slot.a])
         _, gap, normal, carry = sight(state, shape, ball, moved, time)
-        if gap > SWEEP_TOLERANCE:
+        if not is_turning(state, shape):  # One of the two is a rider, so their normal turns although no solid does.
+            solid, sphere = state.placements[shape], state.placements[ball]
+            gap, normal = height_over(solid, sphere.center - solid.center + moved)
+            gap, carry = gap - sphere.radius, carry * 0.0
+        elif gap > SWEEP_TOLERANCE:
             when, gap, normal, carry = sweep_turning(
                 state, shape, ball, moved - velocity * time, velocity, time, time + h
             )
