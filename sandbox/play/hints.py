@@ -18,8 +18,6 @@ GAINING_LOOKS = 3
 LEAST_GAIN = 1e-3
 """In one step, as a share of the energy of motion."""
 LARGEST_WEIGHED_SWARM = 20_000
-CLOTH_LOAD = 2500.0
-"""In 3D, a sphere of so many times a particle's mass can press through cloth when it is dropped on it."""
 
 
 class Lookout:
@@ -28,16 +26,11 @@ class Lookout:
     def __init__(self) -> None:
         self._newest = 0
         self._gains: list[float] = []
-        self._is_cloth_at_risk = False
 
     def step(self, world: World, number: int) -> None:
         looks = number % LOOK_STEPS == LOOK_STEPS - 1
         before = total_energy(world) if looks and not _is_driven(world) else None
         world.step()
-        if looks or self._newest != world._state.bodies.newest:
-            self._is_cloth_at_risk = _has_cloth_at_risk(world)
-        if self._is_cloth_at_risk:
-            _look_for_loads_on_cloth(world)
         if self._newest != world._state.bodies.newest:
             _look_for_overlaps(world, self._newest)
             self._newest = world._state.bodies.newest
@@ -100,29 +93,6 @@ def _look_for_overlaps(world: World, newest: int) -> None:
         warn(
             f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "
             "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide"
-        )
-
-
-def _has_cloth_at_risk(world: World) -> bool:
-    state = world._state
-    if state.dimensions == 2 or len(state.faces) == 1:
-        return False
-    masses, particles = state.bodies.column("mass"), state.faces.column("a")
-    lightest = masses[particles[particles > 0]].min(initial=np.inf)
-    return bool(masses[state.bodies.column("kind") == DYNAMIC].max(initial=0) > CLOTH_LOAD * lightest)
-
-
-def _look_for_loads_on_cloth(world: World) -> None:
-    state, contacts = world._state, world.contacts
-    masses, kinds = state.bodies.column("mass"), state.bodies.column("kind")
-    a, b, b_rises = contacts.a._rows(), contacts.b._rows(), contacts.normals @ world.gravity < 0
-    above, below = np.where(b_rises, b, a), np.where(b_rises, a, b)
-    is_load = (kinds[above] == DYNAMIC) & (masses[above] > CLOTH_LOAD * masses[below])
-    is_load &= contacts.impulses > 0.01 * masses[above] * world.gravity.length * world.dt  # Not a hem that brushes it.
-    for row in above[is_load & np.isin(below, state.faces.column("a"))][:1].tolist():
-        warn(
-            f"a sphere of {masses[row]:.3g} kg may press through the cloth under it. "
-            "Give the sphere a smaller mass=, or the cloth a larger one"
         )
 
 

@@ -59,16 +59,14 @@ def test_hint(fill, words):
     assert all(word in hint for word, hint in zip(words, runner.hints, strict=True))
 
 
-@pytest.mark.parametrize(("mass", "height", "count"), [(113, 2, 1), (2, 2, 0), (113, 0.3, 0)])
-def test_a_heavy_sphere_gets_a_hint_only_when_it_is_on_top_of_cloth(mass, height, count):
+def test_a_heavy_sphere_on_cloth_gets_no_hint():
     class Sheet(Scene3D):
         def build(self):
             self.world.add_body(Plane(), kind="static")
-            pins = [0, 19, 380, 399] if height > 1 else []
-            self.world.add_cloth((-1, 1, -1), (2, 2), (20, 20), down=(0, 0, 1), pins=pins)
-            self.world.add_body(Sphere(0.3), position=(0, height, 0), mass=mass)
+            self.world.add_cloth((-1, 1, -1), (2, 2), (20, 20), down=(0, 0, 1), pins=[0, 19, 380, 399])
+            self.world.add_body(Sphere(0.3), position=(0, 2, 0), mass=113)
 
     runner = Runner(Sheet)
     for _ in range(150):
         runner.step()
-    assert ["press through the cloth" in hint for hint in runner.hints] == [True] * count
+    assert (list(runner.hints), runner.world.bodies[-1].position.y > 0.8) == ([], True)

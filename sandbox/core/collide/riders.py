@@ -11,7 +11,7 @@ from sandbox.core.motion import is_zero
 from sandbox.core.records import KINEMATIC, Contact
 from sandbox.core.state import State
 from sandbox.core.vectors import length
-from sandbox.jit import inline, kernel, maximum, minimum, resize
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, resize
 
 LEAST_BEND = 0.005
 """m. A path that strays less than this from a straight line in one step counts as straight."""
@@ -28,8 +28,8 @@ def spin_rate(state: State, body: int) -> float:
 
 
 @inline
-def last_acceleration(state: State, body: int) -> float:
-    return length(state.bodies[body].acceleration)
+def last_acceleration(state: State, body: int) -> Vec:
+    return state.bodies[body].acceleration
 
 
 @inline
@@ -63,7 +63,7 @@ def take_along(state: State, pusher: int, body: int) -> bool:
         return False
     if marks[pusher] == CARRIER and masses[body].linear <= SWIVEL_RATIO * masses[pusher].linear:
         return False
-    bend = 0.5 * last_acceleration(state, body) * state.dt * state.dt
+    bend = 0.5 * length(last_acceleration(state, body)) * state.dt * state.dt
     if bend < LEAST_BEND or (marks[pusher] == RIDER and marks[body] == CARRIER and not is_small(state, body, pusher)):
         return False
     path, core = state.paths[body], state.shapes[state.bodies[body].first_shape].core

@@ -7,7 +7,7 @@ particle anchors a second set, so that the whole cloth follows the hand.
 
 import math
 
-from sandbox.core.constants import JOINT_CORRECTION
+from sandbox.core.constants import JOINT_CORRECTION, JOINT_CORRECTION_SPEED
 from sandbox.core.motion import linear_of
 from sandbox.core.records import Body
 from sandbox.core.solve.joints.records import Island
@@ -83,7 +83,7 @@ def aim_tethers(state: State) -> None:
             moved -= linear_of(gather(shifts, block.a))
         block.axis, distance = axis_and_distance(block.offset + moved)
         room = (block.length - distance) * inverse_h
-        block.speed_limit = where(room > 0.0, room, room * JOINT_CORRECTION)
+        block.speed_limit = where(room > 0.0, room, maximum(room * JOINT_CORRECTION, -JOINT_CORRECTION_SPEED))
         if state.anchors_move:
             block.speed_limit += dot(block.axis, linear_of(gather(velocities, block.a)))
         restrain(block, velocities)

@@ -12,7 +12,7 @@ from sandbox.core.space.grid import search_grid
 from sandbox.core.space.motion import inverse_inertia, plot_course
 from sandbox.core.space.seams import is_on_edge, smooth_seam
 from sandbox.core.space.solids import approach, height_over
-from sandbox.core.space.state import State3D
+from sandbox.core.space.state import PLANE, State3D
 from sandbox.core.space.swivels import is_turning, sweep_turning
 from sandbox.core.space.vectors import add_to, center_of, cross, linear_of, normal_axis, normal_of
 from sandbox.core.vectors import dot, length, limit
@@ -71,6 +71,8 @@ def make_contact(state: State3D, pair: Pair) -> bool:
     contact.normal, contact.span, contact.gap = vec(normal.x, normal.y), normal.z, gap - dot(normal, moved)
     contact.friction, contact.restitution = a.friction * b.friction, maximum(a.restitution, b.restitution)
     contact.compound, grip.point = state.traits[pair.a].compound, ball.center - normal * ball.radius
+    if a.filtered | b.filtered and solid.form != PLANE:  # A piece of a particle's fabric may touch the same solid.
+        contact.compound |= (state.bodies[a.body].family == 0) != (state.bodies[b.body].family == 0)
     if a.special or b.special:
         rouse(state, a.body)
         rouse(state, b.body)

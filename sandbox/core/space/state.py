@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from sandbox.core.collide.records import Bounds
+from sandbox.core.constants import MOST_PAIRS
 from sandbox.core.records import Grab
 from sandbox.core.solve.records import ContactPoints, Links, Motion, PatchBlock, PointBlock, TetherBlock
 from sandbox.core.state import State
@@ -69,6 +70,44 @@ class Grip(Record):
     friction: ShortVec3  # N in the last substep
     carry: ShortVec3  # m/s of a's surface, from the turning of a kinematic body
     is_turning: bool
+
+
+class FabricContact(Record):
+    """A solid and a piece of fabric: a triangle of cloth, or a link of rope, whose `b` and `c` are the same."""
+
+    shape: int
+    body: int  # the solid's
+    a: int
+    b: int
+    c: int
+    particle: int  # the corner that stands for the piece in events and islands; a dynamic one if there is any
+    key: int  # tells the piece from all others in the contact cache
+    contact: int
+    start_a: Vec3  # from the solid's centre to each corner, at the start of the step
+    start_b: Vec3
+    start_c: Vec3
+    radius: float  # of the particles
+    time: float  # at which the two are expected to meet; beyond the step if they are not
+    closing: float  # m/s, then
+    weights: Vec3  # barycentric, of the closest point
+    normal: Vec3  # from the solid to the piece
+    carry: Vec3  # m/s of the solid's surface, from the turning of a kinematic body
+    gap: float
+    first_gap: float  # counted back to the start of the step
+    yields: Vec3  # the speed of each corner that a unit impulse causes
+    response: float  # the normal speed that a unit impulse causes; 0 switches the contact off
+    turning: float  # the solid's radius over its inertia
+    friction: float
+    impulse: float
+    friction_impulse: Vec3
+    total: float
+
+
+class Refinement(Record):
+    """See `refinement`."""
+
+    doublings: int  # of the number of substeps
+    spare_time: float  # s for which fewer would have done
 
 
 class Origin3(Record):
@@ -203,6 +242,14 @@ class State3D(State):
     poses: Table[Pose]
     solids: Table[Solid]
     last_grips: Table[Grip]
+    refinement: Table[Refinement]  # row 0 only
+
+    doublings: int  # of the number of substeps, in this step
+    needed_doublings: int
+    planned_doublings: int  # those for which the joints were planned
+    visitors: Rows[Bounds3]  # the solids that are near a fabric
+    particle_bounds: Rows[Bounds3]  # a row for each body, filled only for the particles of fabrics
+    fabric_contacts: Rows[FabricContact]
 
     places: Rows[Origin3]
     spins: Rows[Motion]  # x and y, and z in the place of the angle
@@ -221,6 +268,10 @@ class State3D(State):
     ray_end: Vec3
     ray_normal: Vec3
     ray_fraction: float
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fabric_contacts.most = MOST_PAIRS // 4
 
 
 class SwarmState3D(SwarmState):

@@ -19,6 +19,14 @@ from sandbox.core.space.anchors import commit_anchors, prepare_anchors
 from sandbox.core.space.bends import commit_bends, pack_bends, prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.space.collide import update_contacts
 from sandbox.core.space.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
+from sandbox.core.space.fabric_contacts import open_fabric_contacts, sweep_fabrics
+from sandbox.core.space.fabric_pairs import has_fabric
+from sandbox.core.space.fabric_solver import (
+    aim_fabric_contacts,
+    solve_fabric_contacts,
+    store_fabric_contacts,
+    warm_start_fabric_contacts,
+)
 from sandbox.core.space.grabs import commit_grabs, prepare_grabs, solve_grabs
 from sandbox.core.space.grid import build_grid, find_pairs
 from sandbox.core.space.guard import guard_cores
@@ -30,6 +38,7 @@ from sandbox.core.space.motion import (
     plot_courses,
     start_poses,
 )
+from sandbox.core.space.refinement import commit_refinement, ease_links, recall_refinement, refine, shorten_substeps
 from sandbox.core.space.shared import (
     aim_tethers,
     apply_fields,
@@ -50,7 +59,7 @@ from sandbox.core.space.state import State3D
 from sandbox.core.space.swivels import turn_swivels
 from sandbox.core.state import State
 from sandbox.core.waking import sort_bodies, start_afresh
-from sandbox.jit import Twins, kernel
+from sandbox.jit import Twins, inline, kernel
 
 snap_overloaded = Twins(__name__, [], {State: State3D, links.tension_at: tension_at})(breaking.snap_overloaded)
 
@@ -58,6 +67,7 @@ snap_overloaded = Twins(__name__, [], {State: State3D, links.tension_at: tension
 @step.simulate.register
 def simulate(state: State3D) -> int:
     start_afresh(state)
+    recall_refinement(state)
     for attempt in range(BREAK_ROUNDS + 1):
         while collide(state):
             pass
@@ -75,19 +85,48 @@ def simulate(state: State3D) -> int:
 
 
 def collide(state: State3D) -> bool:
-    survey(state)
+    """Make the step's contacts. Return True if that woke something or shortened the substeps, and must be redone."""
+    locate(state)
     find_pairs(state)
     state.stopwatch.lap("broad phase")
+    return narrow_phase(state)
+
+
+@kernel
+def narrow_phase(state: State3D) -> bool:
     update_contacts(state)
+    sweep_fabrics(state)
     resolve_impacts(state)
-    return state.rousing
+    if state.any_struck and has_fabric(state) and was_any_struck(state):
+        sweep_fabrics(state)
+    open_fabric_contacts(state)
+    return state.rousing or refine(state)
+
+
+@inline
+def was_any_struck(state: State3D) -> bool:
+    any_struck = False
+    for path in state.paths:
+        any_struck |= path.guarded
+    return any_struck
+
+
+@kernel
+def start_motion(state: State3D) -> None:
+    sort_bodies(state)
+    start_bodies(state)
+    shorten_substeps(state)
+    start_poses(state)
 
 
 @step.survey.register
 def survey(state: State3D) -> None:
-    sort_bodies(state)
-    start_bodies(state)
-    start_poses(state)
+    recall_refinement(state)
+    locate(state)
+
+
+def locate(state: State3D) -> None:
+    start_motion(state)
     apply_fields(state)
     blow_on_cloth(state)
     plan(state)
@@ -99,6 +138,7 @@ def survey(state: State3D) -> None:
 @step.commit.register
 def commit(state: State3D) -> None:
     commit_grabs(state)
+    commit_refinement(state)
     commit_links(state)
     commit_bends(state)
     commit_joints(state)
@@ -134,6 +174,7 @@ def prepare_constraints(state: State3D) -> None:
     prepare_tethers(state)
     prepare_bends(state)
     prepare_contacts(state)
+    aim_fabric_contacts(state)
 
 
 @kernel
@@ -145,24 +186,30 @@ def solve(state: State3D) -> None:
 
         warm_start_links(state)
         warm_start_bends(state)
+        warm_start_fabric_contacts(state)
         warm_start_contacts(state)
         warm_start_joints(state)
         solve_bends(state)
         solve_grabs(state, (substep + 1) / state.substeps)
         aim_tethers(state)
 
+        ease_links(state)
         solve_links(state, True)
         solve_tethers(state)
+        solve_fabric_contacts(state, True)
         solve_contacts(state, True)
         solve_joints(state, True)
 
         integrate_positions(state)
         integrate_turns(state)
         state.time_left -= state.h
+        aim_fabric_contacts(state)
         update_joints(state)
         turn_swivels(state)
 
         solve_links(state, False)
+        solve_fabric_contacts(state, False)
         solve_contacts(state, False)
         solve_joints(state, False)
     store_contacts(state)
+    store_fabric_contacts(state)

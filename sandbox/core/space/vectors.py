@@ -64,6 +64,12 @@ def gravity_of(state: State3D) -> Vec3:
 
 
 @inline
+def last_acceleration(state: State3D, body: int) -> Vec3:
+    flat = state.bodies[body].acceleration
+    return vec(float(flat.x), float(flat.y), state.poses[body].acceleration_z)
+
+
+@inline
 def normal_of(contact: Contact) -> Vec3:
     return vec(contact.normal.x, contact.normal.y, contact.span)
 
