@@ -5,7 +5,7 @@ cache, it also has a row in `state.contacts`, which names one of the particles a
 """
 
 from sandbox.core.collide.memory import last_index
-from sandbox.core.constants import BOUNCE_SPEED, SWEEP_TOLERANCE
+from sandbox.core.constants import BOUNCE_SPEED, SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.solve.records import Motion
 from sandbox.core.space.collide import note_hit
 from sandbox.core.space.fabric_pairs import find_fabric_pairs, leeway_of
@@ -72,7 +72,7 @@ def advance(state: State3D, touch: FabricContact, speeds: tuple[Vec3, Vec3, Vec3
 def sweep_fabrics(state: State3D) -> None:
     """Fill `state.fabric_contacts` with the pieces that each solid may touch in this step.
 
-    A sphere that is about to hit one is kept from the impact pass, which would move it through the fabric.
+    A sphere that touches one, or is about to, is kept from the impact pass, which would move it through the fabric.
     """
     find_fabric_pairs(state)
     kept = 0
@@ -84,7 +84,7 @@ def sweep_fabrics(state: State3D) -> None:
         fastest = maximum(maximum(-dot(touch.normal, speeds[0]), -dot(touch.normal, speeds[1])), touch.closing)
         approach = maximum(maximum(fastest, -dot(touch.normal, speeds[2])), 0.0) * state.dt
         if touch.gap < 2.0 * proxy.margin + leeway_of(state, touch.body) + approach:
-            proxy.jointed |= proxy.dynamic and touch.time <= state.dt and touch.closing > BOUNCE_SPEED
+            proxy.jointed |= proxy.dynamic and (touch.time <= state.dt or touch.gap < TOUCH_RELEASE)
             copy(state.fabric_contacts[kept], touch)
             kept += 1
     resize(state.fabric_contacts, kept)
