@@ -58,11 +58,13 @@ def test_a_sheet_catches_a_sphere_without_gaining_energy(mass, radius, speed, we
 
 
 @pytest.mark.parametrize(("mass", "speed"), [(0.01, 0), (5, 0), (100, 0), (0.01, 100), (100, 30)])
-def test_a_rope_stops_a_sphere_between_its_particles(mass, speed):
+def test_a_rope_stops_a_sphere_between_its_particles_and_does_not_throw_it_back(mass, speed):
     world = World3D()
     world.add_rope([(-1, 1, 0), (1, 1, 0)], segments=5, radius=0.01)
     ball = add_ball(world, at=(0, 0), mass=mass, velocity=(0, -speed, 0))
     assert lowest_without_gain(world, ball, 40) > 0.95
+    left, given = 0.5 * ball.velocity.length**2 + G * (ball.position.y - 1.06), 0.5 * speed**2 + G * 0.44
+    assert left < 0.05 * given
 
 
 @pytest.mark.parametrize("mass", [0.1, 50])
@@ -125,6 +127,17 @@ def test_a_hole_lets_a_sphere_through_untouched_and_the_cloth_beside_it_does_not
     run(world, 40)
     assert through.velocity == pytest.approx((0, -speed - G * 40 / 60, 0), abs=1e-3)
     assert stopped.position.y == pytest.approx(1.06, abs=1e-3)
+
+
+@pytest.mark.parametrize("delay", [0.1, 0.5, 0.9])
+def test_a_sphere_that_is_struck_while_it_lies_on_a_face_stays_on_it(delay):
+    world = World3D()
+    add_sheet(world, **COARSE)
+    lying = add_ball(world, height=1.06, at=(0.03, 0.02), mass=5)
+    run(world, 60)
+    start = lying.position
+    add_ball(world, height=start.y + 0.1 + 10 * delay / 60, at=(start.x, start.z), velocity=(0, -10, 0), restitution=1)
+    assert lowest_without_gain(world, lying, 20) > start.y - 0.15
 
 
 def test_a_sphere_falls_through_the_cloth_that_it_tears():

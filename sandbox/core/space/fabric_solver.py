@@ -14,7 +14,7 @@ from sandbox.core.space.state import FabricContact, State3D
 from sandbox.core.space.triangles import blend
 from sandbox.core.space.vectors import add_to, cross, linear_of, normal_axis
 from sandbox.core.vectors import dot, limit
-from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, vec
+from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, sqrt, vec
 
 PUSH_OUT = 0.1
 """m/s. Overlap is undone at most this fast, beyond what a soft contact yields. A heavy load would keep that speed."""
@@ -93,6 +93,18 @@ def warm_start_fabric_contacts(state: State3D) -> None:
             apply_impulse(state, touch, touch.impulse, touch.friction_impulse)
 
 
+@inline
+def damper_of(state: State3D, touch: FabricContact) -> float:
+    """Return the impulse that a link's contact sheds for each m/s at which its load recedes.
+
+    Between a heavy load and a taut rope, the warm start makes a contact an undamped spring, which would throw the load
+    back. This damps it critically, but only as it unloads: added impulse would fling the particles of a slack rope.
+    """
+    is_load, island = state.proxies[touch.shape].dynamic, state.islands[state.nodes[touch.particle].island]
+    load = state.bodies[touch.body].mass if is_load else island.heaviest
+    return 2.0 * maximum(sqrt(2.0 * load / touch.response) - 2.0 / touch.response, 0.0)
+
+
 @kernel
 def solve_fabric_contacts(state: State3D, biased: bool) -> None:
     rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
@@ -106,6 +118,8 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
         else:
             bias = maximum(touch.gap * rate, -PUSH_OUT - give * before * touch.response)
             after = (before - (dot(normal, parting) + bias) / touch.response) / (1.0 + give)
+        if touch.b == touch.c and not biased:
+            after -= damper_of(state, touch) * maximum(dot(normal, parting) - PUSH_OUT, 0.0)
         if after <= 0.0 and before == 0.0:
             continue
         touch.impulse, lever = maximum(after, 0.0), lever_of(state, touch.shape)
