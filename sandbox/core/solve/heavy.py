@@ -10,6 +10,7 @@ bodies have none.
 """
 
 from sandbox.core.collide.memory import last_index, limit_forces
+from sandbox.core.collide.riders import is_rider
 from sandbox.core.constants import (
     DEMOTED_ACCELERATION,
     HEAVIER,
@@ -95,10 +96,14 @@ def is_heavy(state: State, body: int, burden: float, speed: float) -> bool:
 
 @inline
 def can_join(state: State, contact: Contact) -> bool:
-    """Return whether a contact may be solved directly. One that may bounce a jointed body is left to `rebounds`."""
-    is_jointed = state.proxies[contact.shape_a].jointed | state.proxies[contact.shape_b].jointed
+    """Return whether a contact may be solved directly.
+
+    One that may bounce a jointed body is left to `rebounds`, and one of a rider to `swivels`.
+    """
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     may_bounce = contact.restitution > 0.0 and contact.force + contact.second_force == 0.0
-    return contact.points > 0 and contact.strand != CROWDED and not (is_jointed and may_bounce)
+    is_taken = a.jointed | b.jointed and (may_bounce or is_rider(state, a) or is_rider(state, b))
+    return contact.points > 0 and contact.strand != CROWDED and not is_taken
 
 
 @inline

@@ -5,8 +5,6 @@ only a part, so that speed is kept low, at `PUSH_OUT_SPEED`. Overlap that is too
 explains, is undone here after the substeps, as Box2D version 2 does. Bodies that were made inside each other have it.
 """
 
-import math
-
 from sandbox.core.constants import (
     CROWDED_CONTACTS,
     DEEP_OVERLAP,
@@ -25,9 +23,10 @@ from sandbox.core.solve.records import Correction
 from sandbox.core.solve.softness import contact_softness
 from sandbox.core.state import State
 from sandbox.core.vectors import direction, dot, length
-from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, push, resize, vec
+from sandbox.jit import Vec, Vec3, clear, inline, kernel, like, maximum, minimum, push, resize, vec
 
-GOLDEN_ANGLE = math.pi * (3.0 - math.sqrt(5.0))
+SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
+"""The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
 
 
 @inline
@@ -74,10 +73,9 @@ def unexplained_depth(state: State, contact: Contact) -> float:
 
 
 @inline
-def scatter_of(body: int) -> Vec:
-    """Return a place for a body among others on the same spot. The places are spread like a sunflower's seeds."""
-    angle = GOLDEN_ANGLE * body
-    return vec(math.cos(angle), math.sin(angle)) * math.sqrt(body)
+def scatter_of(body: int) -> Vec3:
+    """Return a place for a body among others on the same spot, from a sequence that fills a cube evenly."""
+    return vec(body * SCATTER[0] % 1.0, body * SCATTER[1] % 1.0, body * SCATTER[2] % 1.0)
 
 
 @kernel
@@ -93,8 +91,9 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
         separation.a, separation.b = contact.a, contact.b
         separation.direction, separation.lever_a, separation.lever_b = axis.direction, axis.lever_a, axis.lever_b
         if is_same_spot:  # With one normal for all, they would form a column.
-            apart = scatter_of(contact.b) - scatter_of(contact.a)
-            separation.direction, separation.lever_a, separation.lever_b = direction(apart, length(apart)), 0.0, 0.0
+            apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset)
+            apart = direction(apart, length(apart))
+            separation.direction, separation.lever_a, separation.lever_b = vec(apart.x, apart.y), apart.z, apart.z
 
 
 @inline

@@ -1,5 +1,7 @@
 """The narrow phase in 3D, and the parts of the impact pass that know of shapes."""
 
+from sandbox.core import contact_rows
+from sandbox.core.collide import timing
 from sandbox.core.collide.contacts import impact_speed, list_brisk, list_suspect
 from sandbox.core.collide.filters import are_solid
 from sandbox.core.collide.impacts import chain_pair, kick, next_pair
@@ -15,9 +17,12 @@ from sandbox.core.space.solids import approach, height_over
 from sandbox.core.space.state import PLANE, State3D
 from sandbox.core.space.swivels import is_turning, sweep_turning
 from sandbox.core.space.vectors import add_to, center_of, cross, linear_of, normal_axis, normal_of
+from sandbox.core.state import State
 from sandbox.core.vectors import dot, length, limit
 from sandbox.core.waking import rouse
-from sandbox.jit import Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
+from sandbox.jit import Twins, Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
+
+may_hit = Twins(__name__, [timing], {State: State3D, contact_rows.normal_axis: normal_axis})(timing.may_hit)
 
 
 @inline
@@ -108,9 +113,11 @@ def update_contacts(state: State3D) -> None:
             a, b = state.proxies[pair.a], state.proxies[pair.b]
             speed = length(state.courses[b.body].velocity - state.courses[a.body].velocity)
             most = 2.0 * (speed + abs(state.contacts[pair.contact].belt))
-            if most > BOUNCE_SPEED:
+            contact = state.contacts[pair.contact]
+            is_bouncy = contact.restitution > 0.0
+            if most > BOUNCE_SPEED or ((contact.force == 0.0 or is_bouncy) and may_hit(state, contact)):
                 list_brisk(state, index)
-                if most > impact_speed(state, a, b) and not (a.jointed and b.jointed):
+                if (is_bouncy or most > impact_speed(state, a, b)) and not (a.jointed and b.jointed):
                     list_suspect(state, index)
 
 

@@ -4,7 +4,7 @@ from sandbox.core import buoyancy, contact_rows, events, fields, motion
 from sandbox.core.collide import impacts, timing
 from sandbox.core.motion import is_zero
 from sandbox.core.records import BEND, WIND
-from sandbox.core.solve import grabs, links, patches, tethers
+from sandbox.core.solve import grabs, links, overlaps, patches, tethers
 from sandbox.core.solve.hinges import pack_hinges
 from sandbox.core.solve.joints import islands
 from sandbox.core.solve.joints.islands import fits_a_lane, is_bare_spring, try_directly
@@ -55,13 +55,17 @@ SWAPS: dict[object, object] = {
     # These know nothing of coordinates.
     **{same: same for same in (patches.find_patches, pack_hinges, islands.list_incident_joints, islands.flood_island)},
     **{same: same for same in (impacts.chain_pair, impacts.end_leg, timing.gap_and_speed, events.note_touch)},
+    **{same: same for same in (overlaps.solve_separations, overlaps.follow_joints)},
 }
-twin = Twins(__name__, [links, patches, tethers, islands, impacts, timing, events, fields], COORDINATES | SWAPS)
+twin = Twins(
+    __name__, [links, patches, tethers, islands, impacts, timing, events, fields, overlaps], COORDINATES | SWAPS
+)
 
 plan_islands, apply_fields = twin(islands.plan_islands), twin(fields.apply_fields)
 resolve_impacts = twin(impacts.resolve_impacts)
 foresee_hits = twin(events.foresee_hits)
 note_touches = twin(events.note_touches)
+separate_overlaps = twin(overlaps.separate_overlaps)
 prepare_links, warm_start_links = twin(links.prepare_links), twin(links.warm_start_links)
 solve_links, commit_links = twin(links.solve_links), twin(links.commit_links)
 prepare_tethers = twin(tethers.prepare_tethers)

@@ -15,6 +15,7 @@ from sandbox.core.solve.joints.solver import (
     warm_start_joints,
 )
 from sandbox.core.solve.joints.systems import plan_systems
+from sandbox.core.solve.overlaps import find_overlaps
 from sandbox.core.space.anchors import commit_anchors, prepare_anchors
 from sandbox.core.space.bends import commit_bends, pack_bends, prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.space.collide import update_contacts
@@ -50,6 +51,7 @@ from sandbox.core.space.shared import (
     prepare_links,
     prepare_tethers,
     resolve_impacts,
+    separate_overlaps,
     solve_links,
     solve_tethers,
     tension_at,
@@ -167,6 +169,7 @@ def plan(state: State3D) -> None:
 
 @kernel
 def prepare_constraints(state: State3D) -> None:
+    find_overlaps(state)
     plan_systems(state)
     prepare_anchors(state)
     prepare_joints(state)
@@ -213,3 +216,4 @@ def solve(state: State3D) -> None:
         solve_joints(state, False)
     store_contacts(state)
     store_fabric_contacts(state)
+    separate_overlaps(state)

@@ -38,9 +38,15 @@ class World3D(World):
     _state_type: ClassVar = State3D
 
     def __init__(
-        self, *, gravity: Point = (0, -9.81, 0), dt: float = 1 / 60, substeps: int = 8, sleep: bool = True
+        self,
+        *,
+        gravity: Point = (0, -9.81, 0),
+        dt: float = 1 / 60,
+        substeps: int = 8,
+        sleep: bool = True,
+        bounce_threshold: float | None = None,
     ) -> None:
-        super().__init__(gravity=gravity, dt=dt, substeps=substeps, sleep=sleep)
+        super().__init__(gravity=gravity, dt=dt, substeps=substeps, sleep=sleep, bounce_threshold=bounce_threshold)
         self._state.poses.column("orientation")["w"][0] = 1
 
     @property  # type: ignore[override]

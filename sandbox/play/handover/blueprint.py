@@ -51,6 +51,8 @@ def blueprint_of(runner: Runner) -> Data:
         else:
             left_out.append(f"the field {getattr(force, '__name__', type(force).__name__)}, which is a function")
     settings = {name.removeprefix(WORLD_PREFIX): value for name, value in runner._run.settings().items()}
+    if world.bounce_threshold is not None:
+        settings["bounce_threshold"] = world.bounce_threshold
     data = {
         "format": FORMAT,
         "version": VERSION,
