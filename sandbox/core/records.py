@@ -208,7 +208,12 @@ class Character(Record):
     body: Int32
     ground: Int32  # what it stood on when it was last moved, or 0
     carried: Vec  # the velocity of the last ground
-    normal: Vec  # of the last ground
+    normal: Vec  # of the line along which it was last sent; straight up in the air
+    speed: float  # m/s over the ground that it should have after the step
+    expected_velocity: Vec  # that it should have after the step, if nothing is in its way
+    given_velocity: Vec  # that it was left with when it was last steered
+    steered_at: float  # the world's time then
+    on_riser: bool  # part of the way up or down the steep face of a step
     coyote: float  # s left in which it may jump
     buffered: float  # s left in which a press counts
     held: bool  # the jump key

@@ -12,11 +12,28 @@ from sandbox.core.state import State
 from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.checks import SIZE
-from sandbox.physics.footing import SKIN, Footing, cast, footing_of, is_walkable
+from sandbox.physics.footing import (
+    LEAVING_SPEED,
+    ROUND_OFF,
+    SKIN,
+    UP,
+    Footing,
+    Push,
+    cast,
+    footing_at,
+    footing_of,
+    is_walkable,
+    kick_of,
+    pushes_on,
+    tangent_of,
+    turning_of,
+)
 from sandbox.physics.handles import Setting, within
 from sandbox.physics.lifecycle import create_bodies
 from sandbox.physics.options import BodyOptions
+from sandbox.physics.queries import RayHit
 from sandbox.physics.shapes import Box
+from sandbox.physics.stride import advance, plan_stride
 from sandbox.physics.vec2 import Point, Vec2
 
 LENGTH, DURATION = checks.Range(0, 1e4), checks.Range(0, 100)
@@ -33,6 +50,8 @@ DEFAULTS = {
     "step_height": 0.3,
 }
 MASS = 70.0
+UPRIGHT = 0.05
+"""A face whose normal points up by less than this is a wall, which a character can press on without riding up."""
 
 
 class CharacterOptions(BodyOptions, total=False):
@@ -67,7 +86,7 @@ class Character(Body):
     @property
     def ground(self) -> Body | None:
         """What it stands on, if anything."""
-        footing = footing_of(self, self._row())
+        footing = footing_of(self, self._row(), pushes_on(self))
         return footing.body if footing else None
 
     @property
@@ -84,10 +103,12 @@ class Character(Body):
         row = self._row()
         if self.kind != "dynamic":
             return False
-        dt, footing = self._dt, footing_of(self, row, run)
+        dt, pushes = self._dt, pushes_on(self)
+        footing = footing_of(self, row, pushes, run)
         if footing:
-            footing = self._round_the_top(footing) or footing
-            self._settle_on(footing)
+            self._settle_on(footing, pushes)
+        elif row["rising"] and self._is_launched():
+            row["rising"] = False
         row["ground"] = footing.body._index if footing else 0
         # Each is what is left of its time, and negative once that has run out.
         row["coyote"] = self.coyote_time + dt / 2 if footing else max(row["coyote"] - dt, -1)
@@ -99,57 +120,136 @@ class Character(Body):
             self._run_on(footing, run)
         else:
             self._fly(run, jump)
+        self._note_velocity()
         return jumps
 
     def jump(self) -> None:
         """Jump now, wherever it is: for a double jump, or off a rope. Call `move` as well, after it."""
-        row, substep = self._row(), self._dt / int(self._state.settings.column("substeps")[0])
+        row, substep = self._row(), self._dt / self._substeps
         lift = max(row["carried"][1], 0.0) if row["coyote"] > 0 else 0.0
         # The solver takes half a substep's gravity from the first move, so that is given in advance.
         self.velocity = (self.velocity.x, lift + self._air_gravity * (self.time_to_apex + substep / 2))
         row["ground"], row["coyote"], row["buffered"], row["rising"], row["held"] = 0, -1, -1, True, True
+        self._note_velocity()
 
-    def _settle_on(self, footing: Footing) -> None:
-        """Keep to ground that falls away, and keep up with a platform that changes its speed."""
+    def _note_velocity(self) -> None:
+        """Record the velocity as the controller leaves it, so that `kick_of` can tell what others do to it."""
         row = self._row()
-        if footing.gap or (row["ground"] == footing.body._index and footing.body.kind == "kinematic"):
-            along = Vec2(footing.normal.y, -footing.normal.x)
-            self.velocity = footing.velocity + along * (self.velocity - row["carried"].tolist()).dot(along)
+        row["given_velocity"], row["steered_at"] = self.velocity, self._time
+
+    def _is_launched(self) -> bool:
+        """Return True if something other than the jump has taken charge of the character's vertical speed."""
+        row = self._row()
+        has_gained = self.velocity.y > row["given_velocity"][1] + ROUND_OFF
+        return bool(has_gained or abs(kick_of(self, row).y) > ROUND_OFF)
+
+    def _settle_on(self, footing: Footing, pushes: list[Push]) -> None:
+        """Put the character on its ground, with the speed that it had along the line of its last step.
+
+        Walkable ground turns a character, but neither brakes it at a bend nor turns its fall into a slide. So what
+        such ground did to that speed is undone. A kinematic platform also carries it through any change of speed.
+        """
+        row, velocity, along = self._row(), self.velocity, tangent_of(footing.normal)
+        carried, heading = Vec2(*row["carried"].tolist()), tangent_of(Vec2(*row["normal"].tolist()))
+        if kick_of(self, row).length > ROUND_OFF:
+            speed, heading = (velocity - carried).dot(along), along
+        else:
+            change = (velocity - row["expected_velocity"].tolist()).dot(heading)
+            undone = change - turning_of(self, row, pushes).dot(heading)
+            speed = float(row["speed"]) + min(max(undone, min(change, 0.0)), max(change, 0.0))
+        if footing.body.kind == "dynamic":
+            speed += carried.dot(heading) - footing.velocity.dot(along)
+        elif row["ground"] != footing.body._index or footing.body.kind != "kinematic":
+            speed += (carried - footing.velocity).dot(heading)
+        rise = (velocity - footing.velocity).dot(footing.normal) if footing.body.kind == "dynamic" else 0.0
+        settled = footing.velocity + along * speed + footing.normal * (min(rise, 0.0) if footing.gap else rise)
+        if (settled - velocity).length > ROUND_OFF:  # At rest, it may sleep.
+            self.velocity = settled
         if footing.gap:
             self.position -= (0, footing.gap)
-        row["carried"], row["normal"], row["rising"] = footing.velocity, footing.normal, False
+        row["carried"], row["rising"] = footing.velocity, False
 
     def _run_on(self, footing: Footing, run: float) -> None:
-        along = Vec2(footing.normal.y, -footing.normal.x)
-        drive = self._drive((self.velocity - footing.velocity).dot(along), run, 1.0)
-        grip = along * (-self.mass * self._gravity.dot(along))  # What friction would do to hold it on a slope.
-        footing.body.apply_force(-grip, point=footing.point)
-        is_free = not run or self._clear_the_way(self.velocity + along * (drive * self._dt / 2), footing)
-        self.apply_force(grip + along * (self.mass * drive * is_free))
+        """Drive the character along the ground, or along the line that `plan_stride` finds where the ground bends."""
+        row, dt, normal, along = self._row(), self._dt, footing.normal, tangent_of(footing.normal)
+        speed = (self.velocity - footing.velocity).dot(along)
+        drive = self._drive(speed, run, 1.0)
+        travel = speed + footing.belt
+        if footing.body.kind == "dynamic":  # A piece that shoots away underfoot must not lend the stride its speed.
+            travel = min(travel, self.velocity.dot(along), key=abs)
+        pace = travel + drive * self._lead
+        stride = plan_stride(self, row, footing, pace * dt) if abs(pace) > ROUND_OFF else None
+        frame = self.velocity - along * travel  # The velocity of the frame in which the stride is planned.
+        acceleration, speed = along * drive, speed + drive * dt
+        expected, row["on_riser"] = self.velocity + acceleration * dt, stride.on_riser if stride else footing.is_riser
+        if stride:
+            self.position = stride.start
+        if stride and stride.wall:
+            # Square on, the wall takes all the speed and feels the push. A steep slope would be climbed that way.
+            inward = -stride.wall.normal * (stride.wall.normal.y < UPRIGHT)
+            self.velocity = frame + inward * max((self.velocity - frame).dot(inward), 0.0)
+            acceleration = inward * max(acceleration.dot(inward), 0.0)
+            normal, speed, expected = stride.normal, (frame - footing.velocity).dot(along), frame
+        elif stride:
+            line = stride.end - stride.start
+            self.velocity = expected = frame + line / dt
+            normal, acceleration = Vec2(-line.y, line.x).normalized() * math.copysign(1, line.x), Vec2(0.0, 0.0)
+        row["normal"], row["speed"], row["expected_velocity"] = normal, speed, expected
 
-    def _round_the_top(self, footing: Footing) -> Footing | None:
-        """Where a slope levels off within this stride, the ground there, so that it does not shoot into the air."""
-        stride = (self.velocity - footing.velocity) * self._dt
-        if stride.y < SKIN or stride.x * footing.normal.x >= 0:
-            return None
-        start = self.position + stride + (0, SKIN)
-        hit = cast(self, start, start - (0, stride.y + SKIN))
-        if hit is None or not footing.normal.y + 0.01 < hit.normal.y:
-            return None
-        gap = (hit.fraction - 1) * (stride.y + SKIN) - SKIN
-        along = Vec2(hit.normal.y, -hit.normal.x)
-        self.velocity = footing.velocity + along * math.copysign(stride.length / self._dt, stride.x)
-        return footing._replace(normal=hit.normal, gap=gap)
+        # The feet do what friction would do on a slope. Off the surface of scenery, they bear the whole weight.
+        is_carried = row["on_riser"] or (stride and not stride.wall and footing.body.kind != "dynamic")
+        along = tangent_of(normal) if stride and stride.wall else along
+        grip = (self._gravity if is_carried else along * self._gravity.dot(along)) * -self.mass
+        if not is_carried:
+            footing.body.apply_force(-grip, point=footing.point)
+        self.apply_force(grip + acceleration * self.mass)
 
     def _fly(self, run: float, is_held: bool) -> None:
-        """Speed beyond the run's is kept for as long as the player steers that way."""
+        """Steer the character in the air. Speed beyond the run's is kept for as long as the player steers that way."""
         row = self._row()
         speed = self.velocity.x - float(row["carried"][0])
         drive = 0.0 if speed * run > self.run_speed * run**2 else self._drive(speed, run, self.air_control)
-        is_free = not run or self._clear_the_way(Vec2(self.velocity.x + drive * self._dt / 2, 0.0), None)
+        if run and self._stop_at_steep_slope(self.velocity.x + drive * self._dt / 2):
+            drive = 0.0
         row["rising"] &= self.velocity.y > 0
         gravity = self._air_gravity / (self.short_jump if row["rising"] and not is_held else 1.0)
-        self.apply_force(Vec2(drive * is_free, -gravity - self._gravity.y) * self.mass)
+        acceleration, normal = Vec2(drive + self._gravity.x, -gravity), UP
+        if slope := self._slope_ahead(acceleration):
+            normal = slope.normal
+            acceleration = self._land_on(slope, acceleration)
+        expected = self.velocity + acceleration * self._dt
+        row["normal"], row["expected_velocity"], row["on_riser"] = normal, expected, False
+        row["speed"] = (expected - row["carried"].tolist()).dot(tangent_of(normal))
+        self.apply_force((acceleration - self._gravity) * self.mass)
+
+    def _slope_ahead(self, acceleration: Vec2) -> RayHit | None:
+        """Return the walkable slope that the character will land on in this step, unless it will bounce off that."""
+        start, velocity = self.position, self.velocity + acceleration * self._lead
+        hit = cast(self, start, start + velocity * self._dt)
+        if hit and hit.body.kind != "static":
+            velocity -= hit.body.velocity
+            hit = cast(self, start, start + velocity * self._dt)
+        if hit is None or abs(hit.normal.x) < 1e-3 or not is_walkable(hit.normal, self.max_slope):
+            return None
+        own = (shape.restitution or 0.0 for shape in hit.body.shapes)
+        bounce = -velocity.dot(hit.normal) * max(self.restitution, hit.body.restitution, *own)
+        return hit if bounce < LEAVING_SPEED else None
+
+    def _land_on(self, slope: RayHit, acceleration: Vec2) -> Vec2:
+        """Take out the part of the fall that would slide the character down a slope, and return its acceleration.
+
+        The character still arrives at the same place and time, and hits as hard. Its speed across becomes its run.
+        """
+        footing, normal, along = footing_at(slope), slope.normal, tangent_of(slope.normal)
+        velocity, seconds = self.velocity, self._dt * slope.fraction
+        fall = (velocity - footing.velocity).y
+        change = along * ((velocity - footing.velocity).x * (1 - along.x) - fall * along.y)
+        turned = along * acceleration.x + normal * acceleration.dot(normal)
+        travel = (velocity + acceleration * self._lead - slope.body.velocity) * seconds
+        back = -travel - (change + (turned - acceleration) * self._lead) * seconds
+        self.position = advance(self, self.position + travel, back)
+        self.velocity, self._row()["carried"] = velocity + change, footing.velocity
+        return turned
 
     def _drive(self, speed: float, run: float, share: float) -> float:
         """The acceleration towards the speed that is asked for."""
@@ -157,25 +257,26 @@ class Character(Body):
         change = run * self.run_speed - speed
         return min(max(change / self._dt, -most), most) if abs(change) > 1e-5 else 0.0  # At rest, it may sleep.
 
-    def _clear_the_way(self, velocity: Vec2, footing: Footing | None) -> bool:
-        """Climb a step that lies just ahead. Returns False at a slope that is too steep, having stopped there."""
-        start, travel = self.position, velocity * self._dt
-        ahead = travel + (math.copysign(SKIN, travel.x), 0)
-        hit = cast(self, start, start + ahead)
-        if hit is None or is_walkable(hit.normal, self.max_slope):
-            return True
-        if footing and self.step_height:
-            raised = start + (0, self.step_height + SKIN)
-            roof = cast(self, start, raised)
-            raised = start + (raised - start) * (roof.fraction if roof else 1.0)
-            top = None if cast(self, raised, raised + ahead) else cast(self, raised + ahead, start + ahead)
-            if top and is_walkable(top.normal, self.max_slope):
-                self.position += (0, (raised.y - start.y) * (1 - top.fraction) + SKIN / 2)
-                return True
-        if hit.normal.y < 0.05 or hit.body.kind == "dynamic":
-            return True
+    def _stop_at_steep_slope(self, speed: float) -> bool:
+        """Keep a character in the air from riding up a slope that is too steep. Return True if one is just ahead."""
+        hit = cast(self, self.position, self.position + (speed * self._dt + math.copysign(SKIN, speed), 0))
+        if not hit or hit.normal.y < UPRIGHT or is_walkable(hit.normal, self.max_slope) or hit.body.kind == "dynamic":
+            return False
         self.velocity = (hit.body.velocity.x + self.velocity.x * hit.fraction / 2, self.velocity.y)
-        return False
+        return True
+
+    @property
+    def _time(self) -> float:
+        return float(self._state.settings.column("time")[0])
+
+    @property
+    def _substeps(self) -> int:
+        return int(self._state.settings.column("substeps")[0])
+
+    @property
+    def _lead(self) -> float:
+        """The seconds of a steady acceleration that count towards the mean velocity of a step."""
+        return self._dt * (1 + 1 / self._substeps) / 2
 
     @property
     def _dt(self) -> float:
@@ -205,6 +306,6 @@ def add_character(state: State, position: Point, size: Point, options: Mapping[s
     motion = {"position": position, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
     body = create_bodies(state, [Box(width, height)], None, motion, own, also_known=DEFAULTS)
     row = state.characters.add()
-    for name, value in (clean | {"body": body}).items():
+    for name, value in (clean | {"body": body, "normal": UP}).items():
         state.characters.column(name)[row] = value
     return Character(state, body)
