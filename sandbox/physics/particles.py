@@ -17,10 +17,12 @@ from sandbox.physics.body import Body, row_of
 from sandbox.physics.checks import SIZE, Floats
 from sandbox.physics.coordinates import at_rest, lengths_of, vectors_of
 from sandbox.physics.edits import wake
-from sandbox.physics.joints.base import create_joints, pay_out
+from sandbox.physics.errors import RemovedError
+from sandbox.physics.joints.base import create_joints
 from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
 from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.joints.pins import add_hinge
+from sandbox.physics.joints.winding import pay_out
 from sandbox.physics.lifecycle import create_bodies, remove_joints
 from sandbox.physics.limits import MOST_JOINTS, check_room
 from sandbox.physics.shapes import Circle
@@ -155,6 +157,8 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
         raise TypeError(f"particles must come from add_particles or add_bodies, got {checks.shown(particles)}")
     if particles._state is not state:
         raise ValueError(f"particles belong to another world: {particles!r}")
+    if len(particles._rows()) < len(particles):
+        raise RemovedError("some of these particles are no longer in the world")
     a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs, most=MOST_JOINTS), len(particles))].T
     if np.any(a == b):
         raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")

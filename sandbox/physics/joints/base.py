@@ -17,6 +17,7 @@ from sandbox.physics.coordinates import vector_of
 from sandbox.physics.edits import wake
 from sandbox.physics.handles import Handle
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
+from sandbox.physics.joints.winding import move_limits
 from sandbox.physics.lifecycle import remove_joints
 from sandbox.physics.limits import check_room
 from sandbox.physics.readouts import anchors_of
@@ -127,7 +128,7 @@ class Limited(Joint):
 
     @limits.setter
     def limits(self, limits: Point | None) -> None:
-        self._change(fields_of("limits", limits))
+        move_limits(self, fields_of("limits", limits))
 
 
 class Motorised(Joint):
@@ -246,11 +247,6 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
         wake(state, fields[end])
     state.planned = False
     return rows
-
-
-def pay_out(state: State, rows: Any, more: Any) -> None:
-    """Links are getting longer or shorter by so many metres. Note it for `winding_speed`."""
-    state.joints.column("paying_out")[rows] += more / state.settings.column("dt")[0]
 
 
 def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, anchor_b: Point | None) -> Fields:

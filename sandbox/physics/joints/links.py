@@ -11,7 +11,7 @@ from sandbox.physics import checks
 from sandbox.physics.body import Body
 from sandbox.physics.checks import SIZE
 from sandbox.physics.coordinates import vector_of
-from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields, pay_out
+from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     Fields,
@@ -22,6 +22,7 @@ from sandbox.physics.joints.options import (
     option_fields,
     spring_fields,
 )
+from sandbox.physics.joints.winding import move_limits, pay_out
 from sandbox.physics.vec2 import Point, Vec2
 
 ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
@@ -50,8 +51,6 @@ class Rod(Pushing):
     @length.setter
     def length(self, length: float) -> None:
         length, limits = checks.number("length", length, ROD_LENGTH), self.limits
-        if not limits or limits[0] == 0:
-            pay_out(self._state, self._index, length - self.length)
         self.limits = (min(limits[0], length) if limits else length, length)
 
     @property
@@ -62,7 +61,7 @@ class Rod(Pushing):
 
     @limits.setter
     def limits(self, limits: Point | None) -> None:
-        self._change(rod_fields(self.length) if limits is None else _range_fields(limits))
+        move_limits(self, rod_fields(self.length) if limits is None else _range_fields(limits))
 
 
 class Spring(Sprung):

@@ -1,6 +1,9 @@
 """Rods and springs act along the line between two anchors. The second row, across it, is for `damping`."""
 
+import math
+
 from sandbox.core.records import Joint
+from sandbox.core.solve.joints.laws import strength_of
 from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, JointBlock, Member
 from sandbox.core.solve.joints.rows import arm_of, write_slide
 from sandbox.core.vectors import clamp, direction, length, perpendicular
@@ -9,12 +12,13 @@ from sandbox.jit import inline, maximum, minimum
 
 @inline
 def winding_speed(joint: Joint) -> float:
-    """The part of a change of length that moves the ends with a true speed. The rest is corrected as an error is.
+    """Return the part of a limit's motion that moves the ends with a true speed. The rest is corrected as an error.
 
-    Only what goes on from step to step is a winch, as a single change would fling the load. But a slack link
-    always runs out, or its load would fall in jerks.
+    Only a change that goes on from step to step is a winch, as a single one would fling the load. But a link that
+    can do nothing except pull at its upper limit always runs out, or its load would fall in jerks.
     """
-    if joint.paying_out > 0.0 and joint.low < joint.high:
+    only_pulls = joint.low == -math.inf and joint.stiffness + joint.damping + strength_of(joint) == 0.0
+    if joint.paying_out > 0.0 and only_pulls:
         return joint.paying_out
     return clamp(joint.paying_out, minimum(joint.paid_out, 0.0), maximum(joint.paid_out, 0.0))
 

@@ -1,0 +1,73 @@
+"""Lengths and limits that are changed step after step, and so move their load with a true speed, as a winch does."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from sandbox.core.constants import SWEEP_TOLERANCE
+from sandbox.core.records import HINGE, ROD, SPRING, WHEEL
+from sandbox.core.solve.joints.gauges import coordinate_of
+from sandbox.core.state import State
+from sandbox.physics.joints.options import Fields
+
+if TYPE_CHECKING:
+    from sandbox.physics.joints.base import Joint
+
+LOOK_AHEAD = 3
+"""Steps. A limit has to move in two steps running to have a speed, so it is noted this long before it is met."""
+
+
+def pay_out(state: State, rows: Any, more: Any) -> None:
+    """Note for `winding_speed` that the limits of some joints have just moved by so many metres."""
+    state.joints.column("paying_out")[rows] += more / state.settings.column("dt")[0]
+
+
+def move_limits(joint: "Joint", fields: Fields) -> None:
+    """Assign fields that include new limits, and note how far the limit that bears on the joint has moved.
+
+    The solver gives a joint one winding speed, along its first row. So the limit that is nearer counts, and the
+    limits of a hinge, which act on another row, are moved without a speed.
+    """
+    state, index = joint._state, joint._rows()
+    row = state.joints.array[index]
+    low, high = float(row["low"]), float(row["high"])
+    if row["kind"] != HINGE and (low, high) != (fields["low"], fields["high"]):
+        coordinate = coordinate_of(state, index, False) + (
+            high if low == high and row["kind"] in (ROD, SPRING) else 0.0
+        )
+        is_upper = fields["high"] - coordinate <= coordinate - fields["low"]
+        side, old, new = (1, high, fields["high"]) if is_upper else (-1, low, fields["low"])
+        if math.isfinite(new - old) and _follows(joint, side, side * (old - coordinate), side * (new - old)):
+            pay_out(state, index, new - old)
+    joint._change(fields)
+
+
+def _follows(joint: "Joint", side: int, room: float, retreat: float) -> bool:
+    """Return True if a joint can take the speed of a limit that lies `room` away and moves `retreat` further off.
+
+    The joint's own motor and spring would act relative to that speed too. So a joint that has one takes the speed
+    only as it meets the limit, and for as long as its load would keep it there against their drag.
+    """
+    row = joint._state.joints.array[joint._index]
+    has_motor = row["kind"] != WHEEL and (row["motorised"] or row["strength"] < math.inf)
+    strength = float(row["strength"]) if has_motor else 0.0
+    if not (strength or row["stiffness"] or row["damping"]):
+        return True
+    dt = float(joint._state.settings.column("dt")[0])
+    speed, motor_speed = retreat / dt, side * float(row["motor_speed"])
+    if strength and motor_speed < 0:
+        return False
+    if room > SWEEP_TOLERANCE:  # A load that is about to overtake a limit should meet it moving.
+        return speed > 0 and room < LOOK_AHEAD * dt * (side * _speed_of(joint) - speed)
+    if speed < 0:
+        return True
+    spring: Any = joint
+    stiffness, damping = (spring.stiffness, spring.damping) if row["stiffness"] or row["damping"] else (0.0, 0.0)
+    stretch = row["high" if side > 0 else "low"] - row["rest"]
+    load = -side * (row["forces"][0] + stiffness * stretch)
+    return bool(load >= damping * speed + (strength if motor_speed < speed else -strength))
+
+
+def _speed_of(joint: Any) -> float:
+    """Return roughly how fast a joint's length or travel grows. The turning of its bodies is left out."""
+    axis = (joint.anchor_b - joint.anchor_a).normalized() if joint._read("kind") in (ROD, SPRING) else joint.axis
+    return float(axis.dot(joint.b.velocity) - (axis.dot(joint.a.velocity) if joint.a else 0.0))
