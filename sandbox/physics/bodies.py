@@ -92,11 +92,11 @@ class Bodies(Uncopied, Sequence[Body]):
     def awake(self) -> NDArray[np.bool_]:
         """Whether each is dynamic and not asleep."""
         kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "disturbed"))
-        return checks.read_only((kind == DYNAMIC) & (disturbed | (island == 0)))
+        return checks.read_only(self._scatter("awake", (kind == DYNAMIC) & (disturbed | (island == 0))))
 
     def apply_force(self, force: ArrayLike) -> None:
         """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
-        rows = self._rows()
+        rows, force = self._rows(), self._gather(force, is_vector=True)
         size = self._state.dimensions
         pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY, size), (len(rows), size))
         felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & np.logical_or.reduce(list(pushes.T != 0))
@@ -105,7 +105,7 @@ class Bodies(Uncopied, Sequence[Body]):
 
     def apply_impulse(self, impulse: ArrayLike) -> None:
         """Strike each centre of mass now: one impulse in N·s for all, or one for each."""
-        rows = self._rows()
+        rows, impulse = self._rows(), self._gather(impulse, is_vector=True)
         bodies = self._state.bodies.array
         masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
         change = np.divide(
@@ -116,7 +116,7 @@ class Bodies(Uncopied, Sequence[Body]):
 
     def remove(self) -> None:
         """Take them all out of the world, with their joints."""
-        if len(self):
+        if len(self._rows()):
             remove_bodies(self._state, self._rows())
 
     def _rows(self) -> IndexArray:
@@ -126,12 +126,23 @@ class Bodies(Uncopied, Sequence[Body]):
             self._version = table.version
         return self._living
 
+    def _scatter(self, option: str, values: NDArray[Any]) -> NDArray[Any]:
+        """Turn a value for each living body into one for each member. The two differ only in `AlignedBodies`."""
+        return values
+
+    def _gather(self, given: Any, is_vector: bool) -> Any:
+        """Turn a value for each member into one for each living body. One value for all passes through."""
+        return given
+
     def _original_places(self) -> IndexArray:
         """Of the living, among all that it ever held."""
         return np.flatnonzero(self._state.bodies.generations[self._indices] == self._generations)
 
     def _select(self, index: Any) -> Any:
-        rows = self._rows()
+        return self._pick(self._rows(), index)
+
+    @staticmethod
+    def _pick(rows: IndexArray, index: Any) -> Any:
         try:
             chosen = rows[list(index) if isinstance(index, tuple | range) else index]
         except IndexError as error:

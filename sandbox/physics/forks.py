@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from sandbox.core.state import State
 from sandbox.core.swarm.state import SwarmState
 from sandbox.physics import checks
+from sandbox.physics.aligned import AlignedBodies
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body
 from sandbox.physics.handles import Handle
@@ -41,6 +42,8 @@ def twin_of(state: State, handle: Handles) -> Handles:
         state.bodies.reserve(int(handle._indices.max(initial=0)) + 1)
         twin = type(handle)(state, handle._indices)
         twin._generations, twin._version = handle._generations, -1
+        if isinstance(handle, AlignedBodies):
+            twin._extras = handle._extras
     else:
         state.tables[handle._table_name].reserve(handle._index + 1)
         extras = [Extras((), handle.tag)] if isinstance(handle, Body) else []

@@ -85,7 +85,7 @@ class OptionProperty(Generic[T]):
         value = self._option(bodies).read(bodies._state, rows)
         result: Any
         if not isinstance(rows, int):
-            result = checks.read_only(value)
+            result = checks.read_only(bodies._scatter(self.key, value))
         elif isinstance(value, np.ndarray):
             result = vector_of(value) if len(value) < 4 else tuple(value.tolist())
         else:
@@ -94,6 +94,9 @@ class OptionProperty(Generic[T]):
 
     def __set__(self, bodies: Any, value: Any) -> None:
         rows = bodies._rows()
+        if not isinstance(rows, int) and len(rows) < len(bodies) and self.key != "collides_with":
+            is_vector = self.key == "color" or self._option(bodies).read(bodies._state, rows).ndim > 1
+            value = bodies._gather(value, is_vector)
         clean = self._option(bodies).check(self.name, value, None if isinstance(rows, int) else len(rows))
         self._option(bodies).write(bodies._state, rows, clean)
 

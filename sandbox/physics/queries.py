@@ -10,6 +10,7 @@ from sandbox.core.collide.queries import add_overlaps, load_probe, run_casts
 from sandbox.core.state import State
 from sandbox.core.step import refresh
 from sandbox.physics import checks
+from sandbox.physics.aligned import AlignedBodies
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.body import Body, row_of
 from sandbox.physics.checks import Floats, read_only
@@ -54,7 +55,7 @@ class RayHits(NamedTuple):
     fractions: Floats
     """Of the way from start to end, 0 to 1."""
     bodies: Bodies
-    """One for each ray that hit, in their order."""
+    """One for each ray that hit, in their order. One that is removed afterwards keeps its place."""
 
 
 def raycast(state: State, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
@@ -72,7 +73,7 @@ def raycasts(state: State, starts: ArrayLike, ends: ArrayLike, options: Mapping[
     casts = state.casts.array
     hit = casts["body"] != 0
     points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
-    return RayHits(read_only(hit), points, normals, fractions, Bodies(state, casts["body"][hit]))
+    return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
 
 
 def shapecast(

@@ -9,13 +9,17 @@ from sandbox.core.records import DYNAMIC
 from sandbox.core.solve.joints.gauges import spring_energy
 from sandbox.core.state import State
 from sandbox.core.step import refresh
+from sandbox.physics.aligned import AlignedBodies
 from sandbox.physics.bodies import Bodies
 from sandbox.physics.checks import Floats, read_only
 from sandbox.physics.coordinates import joined, vectors_of
 
 
 class Contacts(NamedTuple):
-    """The points at which bodies `a` and `b` pushed on each other during the last step, one row a point."""
+    """The points at which bodies `a` and `b` pushed on each other during the last step, one row a point.
+
+    A body that is removed afterwards keeps its rows, as a handle that is not `alive`.
+    """
 
     a: Bodies
     b: Bodies
@@ -58,7 +62,7 @@ def contacts(state: State) -> Contacts:
     rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[:, 0]
     if state.dimensions == 3:
         points, normals = state.tables["last_grips"].column("point")[pushing], joined(rows["normal"], rows["span"])
-        a, b = (Bodies(state, rows[end].astype(np.intp)) for end in "ab")
+        a, b = (AlignedBodies(state, rows[end].astype(np.intp)) for end in "ab")
         return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
     on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
     first = centers_of_mass(state, slice(None)).take(np.where(on_b, rows["b"], rows["a"]), axis=0)
@@ -72,8 +76,8 @@ def contacts(state: State) -> Contacts:
     kept = np.flatnonzero(impulses > 0)
     source = kept % max(len(rows), 1)
     return Contacts(
-        Bodies(state, rows["a"][source].astype(np.intp)),
-        Bodies(state, rows["b"][source].astype(np.intp)),
+        AlignedBodies(state, rows["a"][source].astype(np.intp)),
+        AlignedBodies(state, rows["b"][source].astype(np.intp)),
         read_only(np.concatenate([first, second]).take(kept, axis=0)),
         read_only(rows["normal"].astype(np.float64).take(source, axis=0)),
         read_only(impulses[kept]),

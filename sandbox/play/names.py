@@ -4,8 +4,8 @@ What the scene keeps in an attribute is called after that: `ball`, `blocks[3]`. 
 row: `body 12`, `joint 4`. A member of a `Bodies` keeps the number that it had before any was removed.
 """
 
-import itertools
 import re
+from collections.abc import Iterable
 
 from sandbox.core.records import EXEMPTION
 from sandbox.physics.bodies import Bodies
@@ -21,8 +21,7 @@ def names_of(scene: Scene) -> dict[Thing, str]:
     """For all that the scene's attributes hold."""
     members: dict[Thing, str] = {}
     for name, value in vars(scene).items():
-        places = value._original_places().tolist() if isinstance(value, Bodies) else itertools.count()
-        for place, item in zip(places, value, strict=False) if isinstance(value, Bodies | list | tuple) else ():
+        for place, item in _numbered(value):
             if isinstance(item, Thing):
                 members.setdefault(item, f"{name}[{place}]")
     return members | {value: name for name, value in vars(scene).items() if isinstance(value, Thing)}
@@ -50,8 +49,8 @@ def find(scene: Scene, name: str) -> Thing | None:
     state, found = scene.world._state, vars(scene).get(name)
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
         group, place = vars(scene).get(match[1]), int(match[2])
-        if isinstance(group, Bodies):
-            found = next(iter(group[group._original_places() == place]), None)
+        if isinstance(group, Bodies) and group._state is state:
+            found = next((Body(state, row) for row in group._rows()[group._original_places() == place].tolist()), None)
         elif isinstance(group, list | tuple) and place < len(group):
             found = group[place]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
@@ -61,3 +60,10 @@ def find(scene: Scene, name: str) -> Thing | None:
         elif match[1] == "joint" and row < len(state.joints) and 0 < state.joints.column("kind")[row] < EXEMPTION:
             found = joint_at(state, row)
     return found if isinstance(found, Thing) and found._state is state and found.alive else None
+
+
+def _numbered(value: object) -> Iterable[tuple[int, object]]:
+    """Return the members of an attribute with their numbers, if it is a sequence."""
+    if isinstance(value, Bodies):
+        return zip(value._original_places().tolist(), Bodies(value._state, value._rows()), strict=True)
+    return enumerate(value) if isinstance(value, list | tuple) else ()
