@@ -41,6 +41,9 @@ class Notices:
         if runner.error:
             overlays.draw_error(ui, box, runner.error, stopped=runner._halted)
         elif hints := runner.hints[self._hints_seen :]:
+            if hints[0] == runner._parting:  # The line at the bottom has said that.
+                self._hints_seen += 1
+                return
             self.covered = overlays.draw_hint(ui, box, hints[0])
             self._hint_left -= 0 if ui.hovered(self.covered) else min(seconds, 0.1)
             if ui.clicked(self.covered) or self._hint_left < 0:

@@ -39,13 +39,17 @@ def execute(options: argparse.Namespace) -> None:
         runner = Runner(file)
         runner._play_back(recording)
         stop_on_error(runner)
-        while runner.steps < runner.end and runner.parted is None:
+        # Another version's physics is expected to differ, and the rest of the input is still worth playing.
+        while runner.steps < runner.end and (runner.parted is None or runner._is_of_another_version):
             step = runner.steps + 1
             runner.seek(step)
-            stop_on_error(runner, f" (in step {step})")
+            stop_on_error(runner, f" (in step {step}{f', after {runner._parting}' if runner._parting else ''})")
             progress(step / max(runner.end, 1))
     for hint in runner.hints:
-        tell(f"hint: {hint}")
+        if hint != runner._parting:
+            tell(f"hint: {hint}")
     if runner._parting:
+        if runner._is_of_another_version:
+            print(f"{options.file.name}: played all {runner.end} steps of {file.stem}")
         raise CommandError(f"{options.file.name}: {runner._parting}", FAILED)
     print(f"{options.file.name}: all {runner.end} steps of {file.stem} match, hash {runner.world.state_hash()}")

@@ -48,7 +48,8 @@ class Runner(Transport):
         self._pending = dict(values or {})  # until there is a scene to check them against
         self._watch: Watch | None = None
         self._kind: type[Scene] | None = None
-        self._suspects: list[str] = []  # what may make a recording go another way
+        self._recorded_by = engine_version()  # the version that made the recording that is played
+        self._is_edited = False  # the scene's file is not the one that made that recording
         if isinstance(scene, str | Path):
             self._file = find_scene(scene)
             self._watch = Watch(read_or_none(self._file))
@@ -113,7 +114,8 @@ class Runner(Transport):
     def load_recording(self, file: str | Path) -> None:
         """Restart with a recording's seed and values, and its inputs ahead: `seek(end)` replays them.
 
-        `parted` tells where that goes another way. A file that is not a recording raises `ValueError`.
+        `parted` tells where that goes another way. If another version made the recording, a hint then names both.
+        A file that is not a recording raises `ValueError`.
         """
         self._play_back(read_recording(Path(file)))
 
@@ -122,8 +124,17 @@ class Runner(Transport):
         """Where a recording has gone another way, and why it may have."""
         if self.parted is None or not self._is_playback:
             return None
-        cause = " and ".join(self._suspects) or "the scene may depend on something outside it, or on the machine"
+        if self._is_of_another_version:
+            cause = f"it was made by version {self._recorded_by}, and this is version {engine_version()}"
+        elif self._is_edited:
+            cause = "the scene has been edited since"
+        else:
+            cause = "the scene may depend on something outside it, or on the machine"
         return f"the replay parts from the recording at step {self.parted} of {self.end}; {cause}"
+
+    @property
+    def _is_of_another_version(self) -> bool:
+        return self._recorded_by != engine_version()
 
     @property
     def _name(self) -> str:
@@ -143,10 +154,14 @@ class Runner(Transport):
         self._what_if, self._seed = None, recorded.seed
         if self._start(self._kind, replayed):
             self._is_playback = True
-            self._suspects = ["the scene has been edited since"] * (recording.source != self._source_hash())
-            self._suspects += [f"it was made by version {recording.engine}"] * (recording.engine != engine_version())
+            self._recorded_by, self._is_edited = recording.engine, recording.source != self._source_hash()
             self._wanted = replace(self._wanted, error=None)  # The tuning file has no part in it.
             self._show_values()
+
+    def _arrived(self, is_new: bool) -> None:
+        if self._is_of_another_version and (parting := self._parting):
+            self._hint(parting)
+        super()._arrived(is_new)
 
     def _source_hash(self) -> str:
         """The same whatever the line endings."""

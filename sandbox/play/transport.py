@@ -214,10 +214,12 @@ class Transport:
             with self._listening():
                 action(*arguments)
         except SCENE_FAULTS as error:
-            self._goal, dt = None, self.world.dt
-            if (step := self._timeline.drop_deletion(error)) is not None:
+            goal, self._goal, dt = self._goal, None, self.world.dt
+            # In a recording that has gone another way, a deletion may have hit something else. The rest still plays.
+            goes_on = self._is_playback and self.parted is not None and goal is not None
+            if (step := self._timeline.drop_deletion(error, keeps_input=goes_on)) is not None:
                 self._notify(f"{UNDONE}, {(self.steps - step) * dt:.1f} s ago")
-                self._travel(step)
+                self._travel(goal if goes_on and goal is not None else step)
                 return False
             self._report(error)
             if self._fallback and self.steps < PROBATION_STEPS:

@@ -146,6 +146,9 @@ def test_a_recording_is_saved_by_a_key_shown_and_says_where_it_parts(playing, wr
     assert (playing.runner.world.state_hash(), "parts" in playing.screen) == (last, False)
     playing.open(write_scene(("3 + k", "4 + k")), recording).frames(70)
     assert (playing.runner.steps, "parts from the recording at step 0" in playing.screen) == (recording.log.end, True)
+    playing.open(playing.file, recording._replace(engine="0.1.0")).frames(70)
+    assert (playing.runner.steps, playing.screen.count("version 0.1.0, and this is")) == (recording.log.end, 1)
+    assert "edited" not in playing.screen
 
 
 def test_a_folder_that_cannot_be_written_gets_a_message(playing, tmp_path):

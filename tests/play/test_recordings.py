@@ -2,12 +2,14 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from sandbox import Input, Runner
 from sandbox.play.history.actions import Edit
+from sandbox.play.history.recording import engine_version
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -44,11 +46,20 @@ def test_a_recording_is_small_and_replays_to_the_same_hash(recorded, call):
 
 
 def test_the_sample_of_version_1_opens_whole(recorded):
+    """Its inputs and actions give what they give today, whatever they gave in the version that made it."""
     runner, expected = Runner("drop"), recorded[1]
     runner.load_recording(SAMPLES / "recording-1.json")
     runner.seek(runner.end)
     assert (runner.steps, runner.values, runner.scene.presses) == (90, expected.values, 1)
-    assert runner.world.bodies.positions == pytest.approx(expected.world.bodies.positions, abs=1e-4)
+    assert len(runner.world.bodies) == len(expected.world.bodies)
+    for step in range(90):
+        ours, theirs = (each._timeline.log.input_at(step) for each in (runner, expected))
+        assert (ours._keys, ours.cursor, ours._turn) == (theirs._keys, theirs.cursor, theirs._turn)
+
+
+def test_the_version_is_that_of_the_package(recorded):
+    project = tomllib.loads((SAMPLES.parents[1] / "pyproject.toml").read_text())["project"]
+    assert json.loads(recorded[0].read_text())["engine"] == project["version"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -98,6 +109,36 @@ def test_one_from_an_older_engine_says_so_only_if_it_parts(recorded, call):
     recorded[0].write_text(json.dumps(data))
     code, _, err = call("replay", "run.json")
     assert (code, "step 70 of 90; it was made by version 0.0.1" in err) == (1, True)
+
+
+@pytest.mark.parametrize("engine", ["0.1.0", "unknown"])
+def test_one_from_another_version_plays_to_its_end_and_names_both_versions(recorded, call, engine):
+    data = json.loads(recorded[0].read_text()) | {"engine": engine, "source": "0" * 16}
+    data["hashes"][2:] = ["00000000"] * 89
+    recorded[0].write_text(json.dumps(data))
+    message = "the replay parts from the recording at step 2 of 90; "
+    message += f"it was made by version 0.1.0, and this is version {engine_version()}"
+    code, out, err = call("replay", "run.json")
+    assert (code, out, err) == (1, "run.json: played all 90 steps of drop\n", f"sandbox: run.json: {message}\n")
+    runner = Runner("drop")
+    runner.load_recording("run.json")
+    runner.seek(runner.end)
+    assert (runner.parted, runner.hints) == (2, (message,))
+    assert runner.world.state_hash() == recorded[1].world.state_hash()
+
+
+def test_a_deletion_that_now_hits_what_the_scene_needs_is_left_out_and_the_rest_plays(recorded, write_scene, call):
+    write_scene(("self.presses += ", "self.time > 0.2 and self.box.position; self.presses += "))
+    data = json.loads(recorded[0].read_text()) | {"engine": "0.1.0"}
+    data["hashes"][1] = "00000000"
+    data["actions"].insert(0, {"step": 2, "do": "stroke", "tool": "delete", "points": [[-4, 0.25]], "reach": 0.1})
+    recorded[0].write_text(json.dumps(data))
+    assert call("replay", "run.json")[:2] == (1, "run.json: played all 90 steps of drop\n")
+    runner = Runner("drop")
+    runner.load_recording("run.json")
+    runner.seek(runner.end)
+    assert (runner.steps, runner.parted, runner.error) == (90, 1, None)
+    assert runner.world.state_hash() == recorded[1].world.state_hash()
 
 
 def test_a_value_that_the_scene_has_lost_is_left_out(recorded, write_scene, call):

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import importlib.metadata
 import json
 import re
 from pathlib import Path
@@ -28,10 +27,8 @@ class Recording(NamedTuple):
 
 
 def engine_version() -> str:
-    try:
-        return importlib.metadata.version("physics-sandbox")
-    except importlib.metadata.PackageNotFoundError:
-        return "unknown"
+    """Return the version of this source. An editable install's metadata would keep the one that it was made with."""
+    return "0.2.0"
 
 
 def write_recording(recording: Recording, file: Path) -> None:
@@ -76,7 +73,8 @@ def read_recording(file: Path) -> Recording:
         raise ValueError(f"{file.name} has format version {version}, and this sandbox reads {VERSION}; upgrade it")
     try:
         scene, source, engine = (checks.text(key, data[key]) for key in ("scene", "source", "engine"))
-        return Recording(scene, source, engine, _log_of(data))
+        # Only 0.1.0 could fail to know its own version, when it ran without being installed.
+        return Recording(scene, source, "0.1.0" if engine == "unknown" else engine, _log_of(data))
     except KeyError as error:
         raise ValueError(f"{file.name} is damaged: it lacks {error}") from None
     except (TypeError, ValueError, OverflowError) as error:

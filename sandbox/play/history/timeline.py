@@ -101,15 +101,21 @@ class Timeline:
         self.plots.cut_after(step)
         self.spoilt, self.parted = True, None
 
-    def drop_deletion(self, error: BaseException) -> int | None:
-        """If the last deletion may have caused an error, end the log just before it, and return its step."""
+    def drop_deletion(self, error: BaseException, keeps_input: bool) -> int | None:
+        """If the last deletion may have caused an error, take it out of the log, and return its step.
+
+        The log then ends just before the deletion, unless it `keeps_input`.
+        """
         for step in sorted((step for step in self.log.actions if step <= self.run.steps), reverse=True):
             if self.run.steps - step > BLAMED_STEPS and not isinstance(error, RemovedError | LookupError):
                 break
             if places := [place for place, action in enumerate(self.log.actions[step]) if _is_destructive(action)]:
-                self.log.actions[step] = self.log.actions[step][: places[-1]]
-                self.log.cut_after(step)
+                actions, parted = self.log.actions[step], self.parted
+                self.log.actions[step] = actions[: places[-1]] + (actions[places[-1] + 1 :] if keeps_input else ())
+                if not keeps_input:
+                    self.log.cut_after(step)
                 self.rewrite_from(step)
+                self.parted = parted if keeps_input else None
                 return step
         return None
 
