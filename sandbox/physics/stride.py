@@ -49,7 +49,8 @@ def plan_stride(character: Body, row: Any, footing: Footing, distance: float) ->
     if wall and wall.body.kind == "dynamic" and not _would_vault(character, wall, normal, distance):
         return None
     start, last = corners[0], corners[-1]
-    end, end_normal, on_riser = _ground_under(character, row, last, distance, on_riser) or (last, normal, False)
+    ground = _ground_under(character, row, last, distance, on_riser, may_graze=not (wall or footing.is_riser))
+    end, end_normal, on_riser = ground or (last, normal, False)
     if wall:
         if (end - start).length < SKIN:
             return Stride(character.position, character.position, footing.normal, wall, footing.is_riser)
@@ -142,7 +143,7 @@ def _climb(character: Body, row: Any, foot: Vec2, ahead: float, face: RayHit) ->
 
 
 def _ground_under(
-    character: Body, row: Any, point: Vec2, ahead: float, is_climbing: bool
+    character: Body, row: Any, point: Vec2, ahead: float, is_climbing: bool, may_graze: bool
 ) -> tuple[Vec2, Vec2, bool] | None:
     """Return the place under a point where the character can stand, the normal there, and whether it is a riser."""
     lowest = point.y - snap_distance(row, ahead)
@@ -152,8 +153,12 @@ def _ground_under(
     place = Vec2(point.x, point.y + (lowest - point.y) * hit.fraction) + CLEARANCE
     if is_walkable(hit.normal, row["max_slope"]):
         return place, hit.normal, False
-    is_riser = is_climbing or (hit.normal.x * ahead > 0 and _has_tread(character, row, hit.body, point, ahead, lowest))
-    return (place, UP, True) if is_riser else None
+    is_descent = hit.normal.x * ahead > 0
+    if is_climbing or (is_descent and _has_tread(character, row, hit.body, point, ahead, lowest)):
+        return place, UP, True
+    # Within its clearance, a stride can end on the very foot of a face that it has not run into.
+    is_grazing = may_graze and not is_descent and place.y > point.y and hit.body.kind != "dynamic"
+    return (point, UP, True) if is_grazing else None
 
 
 def _has_tread(character: Body, row: Any, body: Body, start: Vec2, ahead: float, lowest: float) -> bool:
