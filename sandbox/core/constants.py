@@ -114,8 +114,8 @@ MOST_LEVERAGE = 5.0
 """A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
 LONE_LEVERAGE = 2.0
 """It may also give this many times the impulse that would stop its own two bodies."""
-OUTSIDE_SPEED = 1.0
-"""m/s. Iterated constraints count towards that impulse, up to what would give the heaviest body this speed."""
+DRIVEN_SPEED = 0.5
+"""m/s. Momentum that is gained, or that comes from iterated constraints, counts up to this speed in a substep."""
 WEDGE_SOLVES = 3
 """Most times in one pass that contacts which give more are softened."""
 PRESSES_PER_BODY = 24
@@ -128,8 +128,8 @@ MOST_TENSION_BURDEN = 1e4
 """Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
 PIN_CLEARANCE = 0.25
 """A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other end."""
-PUSH_OUT_POWER = 3.0
-"""W/kg. The most that a direct contact spends on undoing overlap, for each kilogram that bears on it."""
+PUSH_OUT_LOAD = 15.0
+"""N/kg. A direct contact undoes overlap more slowly once its force is above this, for the mass that bears on it."""
 CREEP_SPEED = 1e-4
 """m/s. The fastest that a heavy contact slips while it should stick."""
 FREE_SOLVES, CATCHING_SOLVES = 2, 1

@@ -24,7 +24,8 @@ class Terrain:
         self.world = World(dt=float(rng.choice([1 / 30, 1 / 60, 1 / 60, 1 / 120])))
         self.size, self.speed = (rng.uniform(0.3, 1.2), rng.uniform(0.8, 2)), rng.uniform(2, 14)
         self.length = 0.8 * self.speed
-        self.points, self.stones = self.lay_out(has_steps=seed // len(FORMS) % 2)
+        self.has_steps = seed // len(FORMS) % 2
+        self.points, self.stones = self.lay_out(self.has_steps)
         self.drift = Vec2(*rng.uniform(-2, 2, 2)) if FORMS[seed % len(FORMS)] == "platform" else Vec2(0, 0)
         self.build(FORMS[seed % len(FORMS)])
         self.hero = self.world.add_character((0, 50), size=self.size, run_speed=self.speed)
@@ -94,10 +95,12 @@ def test_it_crosses_random_terrain_and_stops_on_it(seed):
     terrain.put(start, 0.01)
     terrain.play(0.2)
     way = sum((b - a).length for a, b in itertools.pairwise(terrain.points[1:-1])) + 4
-    x, _, gap, grounded = terrain.play(way / terrain.speed + 0.3, side)
+    x, y, gap, grounded = terrain.play(way / terrain.speed + 0.3, side)
     assert (x[-1] - goal) * side > 0
     assert (grounded.all(), gap.min() > -0.005) == (True, True)
-    assert np.minimum(gap[1:], gap[:-1]).max() < terrain.speed * dt, "it is never a stride off the ground for two steps"
+    # Only a step down leaves it in the air, for the one step in which it crosses the edge.
+    assert (np.minimum(gap[1:], np.diff(y)) if terrain.has_steps else gap).max() < 0.01
+    assert np.hypot(np.diff(x), np.diff(y))[round(0.15 / dt) :].min() > 0.5 * terrain.speed * dt
     terrain.play(0.15)
     assert np.ptp(terrain.play(0.1)[0]) < 0.002
 

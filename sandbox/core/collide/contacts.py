@@ -11,7 +11,16 @@ from sandbox.core.collide.reuse import carry_over, steps_so_far
 from sandbox.core.collide.seams import smooth_seam
 from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep, sweep_straight
 from sandbox.core.collide.timing import may_hit
-from sandbox.core.constants import BOUNCE_SPEED, CONTACTS_AHEAD, MARGIN, PAIR_GRAIN, SEAM_SPEED, SEAM_STEP, SKIM_SPEED
+from sandbox.core.constants import (
+    BOUNCE_SPEED,
+    CONTACTS_AHEAD,
+    MARGIN,
+    PAIR_GRAIN,
+    SEAM_SPEED,
+    SEAM_STEP,
+    SKIM_SPEED,
+    SWEEP_TOLERANCE,
+)
 from sandbox.core.records import Contact
 from sandbox.core.state import State
 from sandbox.core.team import share
@@ -93,11 +102,15 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
     if found.points and (a.special or b.special or may_snag(state, a, b, found)):
         one, two = expected_course(state, a.body), expected_course(state, b.body)
         start = two.shift - one.shift + (two.velocity - one.velocity) * since_of(state, pair)
-        offset = b.center - a.center + travel
+        offset, normal = b.center - a.center + travel, found.normal
+        ahead = two.shift - one.shift + (two.velocity - one.velocity) * state.dt - travel
+        is_miss = found.gap > maximum(-dot(normal, ahead), SWEEP_TOLERANCE)
         found = review(state, pair, pair.a, found, start, travel, turn_a != 0.0)
         if found.points:
             seen = review(state, pair, pair.b, from_other_side(found, offset), -start, -travel, turn_b != 0.0)
             found = from_other_side(seen, -offset)
+        if is_miss and dot(found.normal, normal) < 1.0 - 1e-9:
+            return False  # A face that replaces a corner at a seam must not catch what clears the corner.
     if found.points == 0:
         return False
 

@@ -65,10 +65,17 @@ def stop_at(state: State, body: int, frame: int, arm: Vec, normal: Vec, correcti
 
 @inline
 def frame_of(state: State, wall: int, proxy: Proxy) -> int:
-    """Return the frame in which a shape is a wall to `proxy`, or -1 if it is none. Filters are not applied."""
+    """Return the frame in which a shape is a wall to `proxy`, or -1 if it is none. Filters are not applied.
+
+    No moving shape is a wall to a jointed body, unless that is a rider. It would drag the body away from its joints.
+    """
     other, masses = state.proxies[wall], state.inverse_masses
+    if not other.dynamic and (other.static or not state.moving[other.body]):
+        return 0
+    if proxy.jointed and not is_rider(state, proxy):
+        return -1
     if not other.dynamic:
-        return 0 if other.static or not state.moving[other.body] else other.body
+        return other.body
     is_heavy = masses[proxy.body].linear > SWIVEL_RATIO * masses[other.body].linear
     return other.body if state.traits[wall].compound and is_heavy else -1
 

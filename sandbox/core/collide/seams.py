@@ -66,7 +66,9 @@ def uncovered(
     normal, gap = found.normal, -math.inf
     for edge in range(wall.first_vertex, wall.first_vertex + wall.sides):
         face = state.placed[edge].normal
-        continues = dot(face, surface.up) > GENTLE and height_over(state, wall, edge, surface) > -LEVEL
+        start, end = edge_of(state.placed, wall.first_vertex, wall.sides, edge)
+        lowest = height_over(state, wall, edge, surface) - abs(dot(end - start, surface.up))
+        continues = dot(face, surface.up) > GENTLE and lowest > -LEVEL and dot(surface.up, shield.up) > 0.0
         above = dot(face, nearest + found.normal * step - state.placed[edge].point)
         if (
             (continues or height_over(state, wall, edge, shield) > step)

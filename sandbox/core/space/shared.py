@@ -57,9 +57,8 @@ SWAPS: dict[object, object] = {
     **{same: same for same in (impacts.chain_pair, impacts.end_leg, timing.gap_and_speed, events.note_touch)},
     **{same: same for same in (overlaps.solve_separations, overlaps.follow_joints)},
 }
-twin = Twins(
-    __name__, [links, patches, tethers, islands, impacts, timing, events, fields, overlaps], COORDINATES | SWAPS
-)
+TWINNED = [links, patches, tethers, islands, impacts, timing, events, fields, overlaps]
+twin = Twins(__name__, TWINNED, COORDINATES | SWAPS)
 
 plan_islands, apply_fields = twin(islands.plan_islands), twin(fields.apply_fields)
 resolve_impacts = twin(impacts.resolve_impacts)

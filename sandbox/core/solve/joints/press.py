@@ -16,7 +16,7 @@ from sandbox.core.constants import (
     JOINT_CORRECTION,
     MOST_BIAS,
     PIN_CLEARANCE,
-    PUSH_OUT_POWER,
+    PUSH_OUT_LOAD,
     PUSH_OUT_SPEED,
 )
 from sandbox.core.contact_rows import normal_axis, relative
@@ -54,8 +54,8 @@ def deepest_felt(state: State, block: JointBlock, is_iterated: bool) -> float:
         return minimum(PUSH_OUT_SPEED + yielded, MOST_BIAS) / rate
     contact = state.contacts[press.contact]
     force = maximum(impulse / state.h, contact.force + contact.second_force)
-    speed = minimum(PUSH_OUT_POWER * press.heaviest / maximum(force, 1e-30), PUSH_OUT_SPEED)
-    return speed * state.h / JOINT_CORRECTION
+    overload = maximum(force / (PUSH_OUT_LOAD * press.heaviest), 1.0)
+    return PUSH_OUT_SPEED / overload**2 * state.h / JOINT_CORRECTION
 
 
 @inline

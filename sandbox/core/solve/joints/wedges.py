@@ -8,14 +8,14 @@ of no heavy body. So each contact is allowed a multiple of that change, and yiel
 
 import math
 
-from sandbox.core.constants import LONE_LEVERAGE, MARGIN, MOST_LEVERAGE, OUTSIDE_SPEED, PUSH_OUT_SPEED
+from sandbox.core.constants import DRIVEN_SPEED, LONE_LEVERAGE, MARGIN, MOST_LEVERAGE, PUSH_OUT_SPEED
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.laws import AT_MOTOR, strength_of
 from sandbox.core.solve.joints.records import DRIVE, MOTOR, RANGE, JointBlock, Member, System
 from sandbox.core.solve.joints.rows import ends_of, push_rows, response
 from sandbox.core.state import State
 from sandbox.core.vectors import dot, length
-from sandbox.jit import inline, kernel, maximum, minimum, vec
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 
 
 @inline
@@ -41,23 +41,33 @@ def driving_impulse(state: State, block: JointBlock) -> float:
 
 
 @inline
+def speed_bound(state: State, member: Member, linear: Vec, angular: float) -> float:
+    """Return a rough speed for a body's mass, which counts its turning."""
+    return length(linear) + abs(angular) * 0.5 * state.bodies[member.body].extent
+
+
+@inline
 def momentum_change(state: State, member: Member) -> float:
     """Return roughly the impulse that has changed a body's velocity and spin from those of free flight."""
-    if member.inverse_mass == 0.0:
-        return 0.0
     free = state.free_velocities[member.body]
-    turning = abs(member.spin - free.angular) * 0.5 * state.bodies[member.body].extent
-    return (length(member.velocity - free.linear) + turning) / member.inverse_mass
+    change = speed_bound(state, member, member.velocity - free.linear, member.spin - free.angular)
+    return change / member.inverse_mass if member.inverse_mass > 0.0 else 0.0
 
 
 @kernel
 def useful_impulse(state: State, system: System) -> float:
-    """Return the momentum that a system's heavy bodies have gained or lost in this substep, plus that of its drives."""
+    """Return the momentum that a system's heavy bodies have lost in this substep, plus that of its drives.
+
+    Little of what they gain counts. Otherwise a wedge that fired a body would justify its own force.
+    """
     total = 0.0
     for index in range(system.first_member, system.end_member):
         member = state.members[index]
-        if not state.carriers[member.body].is_light:
-            total += momentum_change(state, member)
+        if member.inverse_mass > 0.0 and not state.carriers[member.body].is_light:
+            free = state.free_velocities[member.body]
+            before = speed_bound(state, member, free.linear, free.angular)
+            lost = maximum(before - speed_bound(state, member, member.velocity, member.spin), 0.0)
+            total += minimum(momentum_change(state, member), (lost + DRIVEN_SPEED) / member.inverse_mass)
     for index in range(system.first_block, system.end_block):
         if state.blocks[index].kind != PRESS:
             total += driving_impulse(state, state.blocks[index])
@@ -85,7 +95,7 @@ def outside_impulse(state: State, system: System) -> float:
     for index in range(system.first_member, system.end_member):
         total += momentum_change(state, state.members[index])
     apply_impulses(state, system, 1.0)
-    return minimum(total, heaviest * OUTSIDE_SPEED)
+    return minimum(total, heaviest * DRIVEN_SPEED)
 
 
 @inline
