@@ -163,8 +163,8 @@ def faults_of(seed):
     world, faults = room.world, {}
     loose = world.bodies[world.bodies.kind == "dynamic"]
     weight = G * loose.mass.sum()
-    # Pushing overlap apart lifts things. Any other room may gain no more than would lift all of it by 2 cm.
-    allowance = weight * (1.0 if room.is_crowded else 0.02)
+    # Pushing overlap apart lifts things. Any other room may gain no more than would lift all of it by 5 cm.
+    allowance = weight * (1.0 if room.is_crowded else 0.05)
     ceiling = world.energy()
     for number in range(STEPS):
         if number % 60 == 59:

@@ -138,6 +138,8 @@ FREE_CONTACT_SOLVES, CATCHING_CONTACT_SOLVES = 6, 6
 """The same for a system with contacts, whose rows change far more often."""
 LARGE_SYSTEM = 2000
 """Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
+WARM_START_SPEED = 1.0
+"""m/s. A system whose warm start changes a body's speed by more is solved once before its contacts see that."""
 ACTIVE_SET_SPEED = 1e-4
 """m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""
 TENSION_MEMORY = 0.9

@@ -16,9 +16,8 @@ from sandbox.core.constants import (
 from sandbox.core.contact_rows import Axis, normal_axis, relative
 from sandbox.core.motion import center_of
 from sandbox.core.records import CROWDED, Contact
-from sandbox.core.solve.joints.factor import substitute
+from sandbox.core.solve.joints.passes import project
 from sandbox.core.solve.joints.records import System
-from sandbox.core.solve.joints.rows import ends_of, speed_of
 from sandbox.core.solve.records import Correction
 from sandbox.core.solve.softness import contact_softness
 from sandbox.core.state import State
@@ -137,16 +136,11 @@ def follow_joints(state: State, system: System) -> None:
         is_moved |= corrections[member.body].inverse_mass > 0.0
     if not is_moved:
         return
+    project(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        first = speed_of(block.first, ends_of(state, block)) + block.first.drift
-        second = speed_of(block.second, ends_of(state, block))
-        block.unknown = -vec(first * block.first.active, second * block.second.active)
-        block.steady = vec(block.first.impulse, block.second.impulse)
-    substitute(state, system)
-    for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
-        block.first.impulse, block.second.impulse = block.steady.x, block.steady.y
+        block.first.impulse -= block.unknown.x
+        block.second.impulse -= block.unknown.y
     share = 1.0
     for index in range(system.first_member, system.end_member):
         share = minimum(allowed_share(state, members[index].body, members[index].velocity, members[index].spin), share)

@@ -12,7 +12,8 @@ from sandbox.core.constants import FLAT_GAP, MOST_BOUNCES, MOST_LEVERAGE, REBOUN
 from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, relative, response
 from sandbox.core.events import note_hit
 from sandbox.core.records import Contact
-from sandbox.core.solve.joints.passes import solve_directly
+from sandbox.core.solve.joints.passes import project, solve_directly
+from sandbox.core.solve.joints.records import System
 from sandbox.core.solve.joints.solver import load_velocities, store_velocities
 from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
@@ -39,6 +40,28 @@ def systems_of(state: State, axis: Axis) -> tuple[int, int]:
     return first, 0 if second == first else second
 
 
+@inline
+def answer_linearly(state: State, system: System, axis: Axis, impulse: float) -> None:
+    """Leave in the members their velocities after the rows that hold now have answered an impulse.
+
+    A system with contacts may not find its exact answer in time, and could then not take an overshoot back.
+    """
+    for index in range(system.first_member, system.end_member):
+        state.members[index].velocity, state.members[index].spin = vec(0.0, 0.0), 0.0
+    for is_answered in (False, True):
+        for body, lever, size in ((axis.a, axis.lever_a, -impulse), (axis.b, axis.lever_b, impulse)):
+            member, sign = state.members[state.nodes[body].member], -1.0 if is_answered else 1.0
+            if system.first_member <= state.nodes[body].member < system.end_member:
+                member.velocity += axis.direction * (sign * size * member.inverse_mass)
+                member.spin += sign * size * lever * member.inverse_inertia
+        if not is_answered:
+            project(state, system)
+    for index in range(system.first_member, system.end_member):
+        member = state.members[index]
+        member.velocity += state.velocities[member.body].linear
+        member.spin += state.velocities[member.body].angular
+
+
 @kernel
 def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     """Apply an impulse, and the joints' answer to it. Returns how many blocks were solved for that."""
@@ -47,8 +70,11 @@ def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     work = 1
     for number in systems_of(state, axis):
         system = state.systems[number]
-        load_velocities(state, system.first_member, system.end_member)
-        solve_directly(state, system, False)
+        if system.has_presses and impulse != 0.0:
+            answer_linearly(state, system, axis, impulse)
+        else:
+            load_velocities(state, system.first_member, system.end_member)
+            solve_directly(state, system, False)
         for index in range(system.first_member, system.end_member):
             member = state.members[index]
             if member.inverse_mass > 0.0:

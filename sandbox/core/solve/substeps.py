@@ -71,6 +71,7 @@ def start_substep(state: State) -> None:
     warm_start_rolling(state)
     warm_start_hinges(state)
     warm_start_joints(state)
+    settle_warm_start(state)
     aim_tethers(state)
 
 
@@ -83,7 +84,6 @@ def solve(state: State) -> None:
             repeat_pushes(state)
         else:
             start_substep(state)
-            settle_warm_start(state, substep == 0)
         solve_grabs(state, (substep + 1) / state.substeps)
         solve_links(state, True)
         solve_tethers(state)

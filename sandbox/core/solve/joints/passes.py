@@ -139,6 +139,20 @@ def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
     substitute(state, system)
 
 
+@kernel
+def project(state: State, system: System) -> None:
+    """Take from the members' velocities what the rows that hold now would not allow, as if all else stood still.
+
+    The caller puts small changes of velocity or of position in their place. This is linear, and adds no energy.
+    """
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        first = speed_of(block.first, ends_of(state, block)) + block.first.drift
+        second = speed_of(block.second, ends_of(state, block))
+        block.unknown = -vec(first * block.first.active, second * block.second.active)
+    substitute(state, system)
+
+
 @inline
 def solves_for(system: System) -> tuple[int, int]:
     """Return how many solves may be followed by a free change of modes, and how many by any change."""

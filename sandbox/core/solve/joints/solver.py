@@ -1,6 +1,6 @@
 """The joints' part in each stage of a substep."""
 
-from sandbox.core.constants import CLOTH_GIVE, TENSION_RETRIES
+from sandbox.core.constants import CLOTH_GIVE, TENSION_RETRIES, WARM_START_SPEED
 from sandbox.core.motion import pivot_of
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.damping import damp_tension, remember_turning, tension_jumped
@@ -10,11 +10,11 @@ from sandbox.core.solve.joints.kinds import write_block
 from sandbox.core.solve.joints.laws import follow_law, soften_spring
 from sandbox.core.solve.joints.passes import iterate, solve_directly, solve_once
 from sandbox.core.solve.joints.press import start_press, write_press
-from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock
+from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock, System
 from sandbox.core.solve.joints.rows import ends_of, push_rows, response, speed_of
 from sandbox.core.state import State
-from sandbox.core.vectors import length, rotation_of
-from sandbox.jit import Vec, copy, inline, kernel, vec
+from sandbox.core.vectors import dot, length, rotation_of
+from sandbox.jit import Vec, copy, inline, kernel, maximum, vec
 
 
 @kernel
@@ -140,17 +140,26 @@ def warm_start_joints(state: State) -> None:
     store_velocities(state, 0, len(state.members))
 
 
+@inline
+def is_jolted(state: State, system: System) -> bool:
+    worst = 0.0
+    for index in range(system.first_member, system.end_member):
+        member = state.members[index]
+        change = member.velocity - state.free_velocities[member.body].linear
+        worst = maximum(dot(change, change), worst)
+    return worst > WARM_START_SPEED**2
+
+
 @kernel
-def settle_warm_start(state: State, is_first: bool) -> None:
-    """Solve each system that has contacts once, with the rows that held last, before anything is iterated.
+def settle_warm_start(state: State) -> None:
+    """Solve each system that the warm start has jolted, with the rows that held last, before anything is iterated.
 
     Large impulses that balanced each other a moment ago can now give a light body any speed. A direct solve takes
-    that back exactly, but an iterated contact that saw it would not. In the first substep the contacts are new,
-    so any system that touches something is solved.
+    that back exactly, but an iterated contact that saw it would not.
     """
-    for system in state.systems:
-        if system.has_presses or (is_first and len(state.jointed_blocks) + len(state.presses) > 0):
-            load_velocities(state, system.first_member, system.end_member)
+    for number in range(len(state.systems) if len(state.jointed_blocks) + len(state.presses) else 0):
+        system = state.systems[number]
+        if is_jolted(state, system):
             solve_once(state, system, 0.0, True)
             store_velocities(state, system.first_member, system.end_member)
 
