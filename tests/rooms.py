@@ -11,8 +11,8 @@ from tests.setups import G, add_container, earth, space, speeds
 
 WIDTH, HEIGHT = 9.0, 7.0
 STEPS = 240
-TOP_SPEED = 100.0
-"""m/s. Nothing starts faster than 8 m/s or falls faster than 12, but the tip of a rope can crack like a whip."""
+TOP_SPEED, TOP_PARTICLE_SPEED = 100.0, 300.0
+"""m/s. Nothing starts faster than 8 m/s or falls faster than 12. A wedge multiplies that, and a rope cracks like a whip."""
 
 
 def any_shapes(rng, size):
@@ -183,8 +183,8 @@ def faults_of(seed):
             if hashes[0] != hashes[1]:
                 faults["restore"] = "the steps after a restore differ"
         room.step(number)
-        if (fastest := speeds(loose).max(initial=0)) > TOP_SPEED:
-            faults.setdefault("speed", f"a body has {fastest:.0f} m/s at step {number}")
+        if (too_fast := speeds(loose) > np.where(loose.mass < 0.1, TOP_PARTICLE_SPEED, TOP_SPEED)).any():
+            faults.setdefault("speed", f"a body has {speeds(loose)[too_fast].max():.0f} m/s at step {number}")
         if (np.abs(loose.positions - (WIDTH / 2, HEIGHT / 2)) > (WIDTH / 2 + 0.3, HEIGHT / 2 + 0.3)).any():
             faults.setdefault("leak", f"a body is outside at step {number}")
         if not room.is_driven:

@@ -65,6 +65,8 @@ def touch_strand(state: State, index: int, shape: int) -> None:
         reach = other.margin + state.proxies[state.bodies[joint.b].first_shape].margin
         if gap > reach + maximum(closing, 0.0) * dt or dot(point, normal) < front - radius or points == 2:
             continue
+        if gap < -radius - length(along):  # The link runs through the shape, and pushing on it would never end.
+            continue
         time = minimum(maximum(gap - reach, 0.0) / maximum(closing, 1e-9), dt)
         shares = first + dot(velocity, along) / squared * time, first + dot(velocity, along) / squared * dt
         if maximum(shares[0], shares[1]) <= 0.0 or minimum(shares[0], shares[1]) >= 1.0:

@@ -241,7 +241,7 @@ def unload_demoted(state: State) -> None:
     """Limit the warm start of the contacts that were direct in the last step, and are now iterated."""
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if contact.strand == 0 and contact.force + contact.second_force > 0.0:
+        if contact.strand == 0 and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
             last = state.last_contacts[last_index(state, contact.shape_a, contact.shape_b, False, 0)]
             if last.strand == PRESSED:
                 limit_forces(state, contact, DEMOTED_ACCELERATION * state.h)

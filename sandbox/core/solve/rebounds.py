@@ -17,7 +17,7 @@ from sandbox.core.solve.joints.records import System
 from sandbox.core.solve.joints.solver import load_velocities, store_velocities
 from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, perpendicular
+from sandbox.core.vectors import clamp, dot, perpendicular
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
 
 
@@ -125,6 +125,33 @@ def mass_in_reach(state: State, contact: Contact) -> float:
     return total
 
 
+@inline
+def kinetic_energy(state: State, body: int) -> float:
+    velocity, inverse = state.velocities[body], state.inverse_masses[body]
+    moving = dot(velocity.linear, velocity.linear) / inverse.linear if inverse.linear > 0.0 else 0.0
+    return 0.5 * (moving + (velocity.angular**2 / inverse.angular if inverse.angular > 0.0 else 0.0))
+
+
+@kernel
+def passive_energy(state: State, axis: Axis, impulse: float) -> float:
+    """Return the kinetic energy of all that a bounce moves, less the work of `impulse` from a kinematic body.
+
+    This is 0 unless one of the systems has contacts. Any other is solved exactly, and its motors may do work.
+    """
+    total, has_presses = 0.0, False
+    for body, lever, sign in ((axis.a, axis.lever_a, 1.0), (axis.b, axis.lever_b, -1.0)):
+        velocity = state.velocities[body]
+        if state.inverse_masses[body].linear == 0.0:
+            total -= sign * impulse * (dot(axis.direction, velocity.linear) + lever * velocity.angular)
+        elif not state.nodes[body].system:
+            total += kinetic_energy(state, body)
+    for number in systems_of(state, axis):
+        has_presses |= state.systems[number].has_presses
+        for index in range(state.systems[number].first_member, state.systems[number].end_member):
+            total += kinetic_energy(state, state.members[index].body)
+    return total if has_presses else 0.0
+
+
 @kernel
 def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
@@ -135,6 +162,7 @@ def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     speed = closing = minimum(relative(state.velocities, axis), -1e-9)
     wanted, total, safe = -contact.restitution * closing, 0.0, 0.0
     most = MOST_LEVERAGE * (wanted - closing) * mass_in_reach(state, contact)
+    energy = passive_energy(state, axis, 0.0)
     free = slope = response(state.inverse_masses, axis, axis)
     for _ in range(REBOUND_ROUNDS):
         impulse, before = clamp((wanted - speed) / slope, safe - total, most - total), speed
@@ -145,6 +173,8 @@ def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
             break
     if total > safe:  # It has overshot, which would add energy.
         work, total = work + strike(state, axis, safe - total, time), safe
+    if passive_energy(state, axis, total) > energy * (1.0 + 1e-5):  # It has levered against a wedge.
+        work, total = work + strike(state, axis, -total, time), 0.0
     tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
     sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
     work += strike(state, tangent, clamp(-sliding, -grip, grip), time)
