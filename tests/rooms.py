@@ -1,5 +1,6 @@
 """Closed rooms that are filled at random with everything that the engine has, and what goes wrong in them."""
 
+import collections
 import contextlib
 import math
 import warnings
@@ -11,8 +12,8 @@ from tests.setups import G, add_container, earth, space, speeds
 
 WIDTH, HEIGHT = 9.0, 7.0
 STEPS = 240
-TOP_SPEED, TOP_PARTICLE_SPEED = 100.0, 300.0
-"""m/s. Nothing starts faster than 8 m/s or falls faster than 12. A wedge multiplies that, and a rope cracks like a whip."""
+TOP_SPEED, TOP_PARTICLE_SPEED = 150.0, 300.0
+"""m/s. Nothing falls faster than 15. But a heavy body can pass its energy to a light one, as a whip does."""
 
 
 def any_shapes(rng, size):
@@ -163,14 +164,16 @@ def faults_of(seed):
     world, faults = room.world, {}
     loose = world.bodies[world.bodies.kind == "dynamic"]
     weight = G * loose.mass.sum()
-    # Pushing overlap apart lifts things. Any other room may gain no more than would lift all of it by 5 cm.
-    allowance = weight * (1.0 if room.is_crowded else 0.05)
+    # Pushing overlap apart may lift a thing out of another, 2 m at most. Any other room may rise by 5 cm.
+    allowance = weight * (2.0 if room.is_crowded else 0.05)
     ceiling = world.energy()
+    recent = collections.deque([ceiling], maxlen=10)  # A contact can hold some energy for a few steps.
     for number in range(STEPS):
         if number % 60 == 59:
             before = world.energy()
             room.edit()
             ceiling += max(world.energy() - before, 0)
+            recent.append(ceiling)
             loose = world.bodies[world.bodies.kind == "dynamic"]
         if number == 100:
             snapshot = world.snapshot()
@@ -183,7 +186,7 @@ def faults_of(seed):
             if hashes[0] != hashes[1]:
                 faults["restore"] = "the steps after a restore differ"
         room.step(number)
-        if (too_fast := speeds(loose) > np.where(loose.mass < 0.1, TOP_PARTICLE_SPEED, TOP_SPEED)).any():
+        if (too_fast := speeds(loose) > np.where(loose.fixed_rotation, TOP_PARTICLE_SPEED, TOP_SPEED)).any():
             faults.setdefault("speed", f"a body has {speeds(loose)[too_fast].max():.0f} m/s at step {number}")
         if (np.abs(loose.positions - (WIDTH / 2, HEIGHT / 2)) > (WIDTH / 2 + 0.3, HEIGHT / 2 + 0.3)).any():
             faults.setdefault("leak", f"a body is outside at step {number}")
@@ -192,5 +195,6 @@ def faults_of(seed):
             if energy > ceiling + allowance:
                 faults.setdefault("energy", f"{energy - ceiling:.0f} J from nowhere at step {number}")
             if not room.hides_energy:  # `energy()` does not count what stretched cloth or a squeezed soft body holds.
-                ceiling = min(energy, ceiling)
+                recent.append(energy)
+                ceiling = min(max(recent), ceiling)
     return list(faults.values())

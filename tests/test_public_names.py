@@ -91,8 +91,8 @@ Wheel: angle axis damping damping_ratio hertz limits max_torque motor_speed rest
 Wind: drag gusts velocity
 World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge add_level add_links add_particles
     add_pulley add_rod add_rope add_slider add_soft_body add_spring add_swarm add_weld add_wheel advance at bodies
-    contacts cut dt energy events explode fork grab gravity joints overlapping raycast raycasts restore shapecast
-    sleep snapshot state_hash step substeps swarms threads time
+    bounce_threshold contacts cut dt energy events explode fork grab gravity joints overlapping raycast raycasts
+    restore shapecast sleep snapshot state_hash step substeps swarms threads time
 World3D:
 sweep:
 tunable:

@@ -61,16 +61,14 @@ CONTACT_CYCLES = 100 / 480
 CONTACT_DAMPING = 20.0
 """Damping ratio. Heavy, so that overlap oozes out and never springs out."""
 PUSH_OUT_SPEED = 0.3
-"""m/s. The fastest that a soft contact parts overlapping bodies. In a crowd, they keep some of this speed."""
+"""m/s. A soft contact parts overlapping bodies no faster, as a crowd keeps some of this speed. That is 2 cm deep."""
 MOST_BIAS = 3.0
 """m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
-DEEP_OVERLAP = 0.02
-"""m. At this depth a soft contact reaches `PUSH_OUT_SPEED`. Deeper overlap is undone by moving the bodies."""
 SEPARATION_SPEED = 3.0
-"""m/s. The fastest that a deep contact is opened in that way. No body is moved at more than twice this."""
+"""m/s. Deeper overlap is undone at up to this speed, by moving the bodies. None is moved at more than twice this."""
 SEPARATION_PASSES = 4
-CROWDED_CONTACTS = 6
-"""The most deep contacts with other dynamic bodies that a body keeps for the substeps."""
+CROWDED_CONTACTS, MOST_SEPARATIONS = 6, 30
+"""The most deep contacts that a body in a crowd keeps: for the substeps, and for being moved."""
 SWIVEL_RATIO = 4.0
 """A free body keeps turning against what it touches if it is this many times as heavy."""
 COLOURS = 64
@@ -88,6 +86,8 @@ JOINT_CORRECTION = 0.5
 """The share of its error that a directly solved joint or a tether removes in one substep."""
 JOINT_CORRECTION_SPEED = 20.0
 """m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
+CORRECTION_ENERGY = 2.0
+"""J/kg. The most that correcting its errors may give a system that touches something, in one substep."""
 JOINT_REGULARISATION = 1e-9
 """Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
 CLOTH_GIVE = 1e-3

@@ -46,6 +46,7 @@ from sandbox.core.solve.records import (
     LoadEdge,
     Motion,
     Origin,
+    Overlap,
     Patch,
     PatchBlock,
     Path,
@@ -195,7 +196,7 @@ class State(Struct):
     rim_points: Rows[RimPoint]
 
     # Deep overlap
-    overlaps: Rows[Int32]  # the deep contacts
+    overlaps: Rows[Overlap]
     corrections: Rows[Correction]  # a row for each body, or none
     separations: Rows[Separation]
 

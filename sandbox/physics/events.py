@@ -35,7 +35,7 @@ class Touch(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """Two bodies, `a` and `b`, met faster than 0.5 m/s."""
+    """Two bodies, `a` and `b`, met faster than the world's `bounce_threshold`."""
 
     a: Body
     b: Body

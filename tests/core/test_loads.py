@@ -27,8 +27,16 @@ def test_rope_over_a_peg_matches_atwood_and_never_pulls_through(mass, segments):
         tensions.append(run(world, 1) and rope.tension)
         assert np.hypot(*rope.positions.T).min() > 0.28
     acceleration = G * mass / (3 * mass + 0.1)
-    assert -falling.velocity.y == pytest.approx(acceleration, rel=0.1)
+    assert -falling.velocity.y == pytest.approx(acceleration, rel=0.04)
     assert np.mean(tensions[1:]) == pytest.approx(2 * mass * (G - acceleration), rel=0.1)
+
+
+@pytest.mark.parametrize(("radius", "segments"), [(0.2, None), (0.2, 120), (0.8, None)])
+def test_rope_loses_almost_no_force_over_a_peg(radius, segments):
+    world, _, falling, _ = atwood(10, 20, segments, radius=radius)
+    rising = world.bodies[1]
+    parting = [run(world, 1) and rising.velocity.y - falling.velocity.y for _ in range(50)]
+    assert np.polyfit(np.arange(10, 50) * world.dt, parting[10:], 1)[0] / 2 == pytest.approx(G / 3.01, rel=0.02)
 
 
 def test_slack_rope_has_no_tension_but_its_own_weight():

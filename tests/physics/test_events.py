@@ -39,8 +39,8 @@ def test_landing_is_one_touch_and_one_hit_with_its_speed_and_impulse(shape, heig
     assert hit.impulse == pytest.approx(2 * speed, abs=2 * G * world.dt)
 
 
-def test_gentle_touch_is_no_hit():
-    world = space()
+def test_touch_below_the_bounce_threshold_is_no_hit():
+    world = space(bounce_threshold=0.5)
     world.add_bodies(Circle(0.5), [(0, 0), (1.1, 0)], velocities=[(0.3, 0), (0, 0)])
     assert kinds(story(world, 60)) == ["began"]
 

@@ -195,10 +195,11 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
 
 @inline
 def travel_of(state: State, shape: int, is_carried: bool) -> Vec:
-    """Return how far a shape's centroid has moved. Its body's rotation counts only where a wall may carry it round."""
+    """Return how far a shape's centroid has moved. A wide arc counts only where a wall may carry it round."""
     body = state.proxies[shape].body
     arm, shift = centroid_of(state, shape) - center_of(state, body), linear_of(state.shifts[body])
-    is_turned = is_carried and state.traits[shape].is_off_centre
+    is_nearly_straight = abs(state.shifts[body].angular) < 2.0 * MOST_MARGIN_TURN
+    is_turned = state.traits[shape].is_off_centre and (is_carried or is_nearly_straight)
     return shift + (turned_with(state, body, arm, 1.0) - arm if is_turned else arm * 0.0)  # type: ignore[no-any-return]
 
 

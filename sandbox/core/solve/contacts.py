@@ -4,10 +4,9 @@ Gaps are not measured again during a step. They follow from the bodies' shifts, 
 angle, through the same levers that carry the impulses.
 """
 
-import math
 from typing import NamedTuple
 
-from sandbox.core.constants import CONTACT_CYCLES, MOST_BIAS, PUSH_OUT_SPEED
+from sandbox.core.constants import MOST_BIAS
 from sandbox.core.solve.batches import faces_in, points_in, share_by_waves
 from sandbox.core.solve.records import Batch, ContactBlock, ContactPoints, FaceBlock, Motion
 from sandbox.core.solve.softness import Softness, contact_softness
@@ -72,14 +71,9 @@ def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) ->
 
 @inline
 def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
-    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap.
-
-    The speed that a soft contact yields to its load is asked for on top of `PUSH_OUT_SPEED`.
-    """
-    give = rate / (inverse_h * (math.tau * CONTACT_CYCLES) ** 2)
-    most = minimum(points.response * points.impulse * give + PUSH_OUT_SPEED, MOST_BIAS)
+    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap."""
     ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
-    return where(gap > 0.0, ahead, maximum(gap * rate, -most))
+    return where(gap > 0.0, ahead, maximum(gap * rate, -MOST_BIAS))
 
 
 @inline

@@ -1,17 +1,19 @@
 """Pushing deep overlap apart by moving the bodies, which leaves them no speed.
 
 A soft contact undoes overlap with a speed that the relax pass takes back. In a group of bodies one pass takes back
-only a part, so that speed is kept low, at `PUSH_OUT_SPEED`. Overlap that is too deep for it, and that no load
-explains, is undone here after the substeps, as Box2D version 2 does. Bodies that were made inside each other have it.
+only a part, and in a wedge the bodies keep many times that speed. So overlap that is deep, and that no load explains,
+is hidden from the substeps. It is undone here afterwards, as Box2D version 2 does. Bodies that were made inside each
+other have such overlap.
 """
 
+from sandbox.core.collide.riders import is_rider
 from sandbox.core.constants import (
     CROWDED_CONTACTS,
-    DEEP_OVERLAP,
     MOST_BIAS,
+    MOST_SEPARATIONS,
+    PUSH_OUT_SPEED,
     SEPARATION_PASSES,
     SEPARATION_SPEED,
-    SWEEP_TOLERANCE,
 )
 from sandbox.core.contact_rows import Axis, normal_axis, relative
 from sandbox.core.motion import center_of
@@ -39,36 +41,51 @@ def is_between_shapes(contact: Contact) -> bool:
     return contact.points > 0 and contact.strand <= 0
 
 
-@kernel
-def find_overlaps(state: State) -> None:
-    """List the deep contacts, and keep all but a few for each body from the substeps.
-
-    Bodies that are made on one spot all touch each other, and solving so many contacts would take seconds.
-    """
-    resize(state.overlaps, 0)
-    for index in range(state.first_live, len(state.contacts)):
-        if is_between_shapes(state.contacts[index]) and depth_of(state.contacts[index]) > DEEP_OVERLAP:
-            state.overlaps[push(state.overlaps)] = index
-    resize(state.corrections, len(state.bodies) if len(state.overlaps) else 0)
-    for correction in state.corrections:
-        clear(correction)
-    for index in state.overlaps:
-        contact = state.contacts[index]
-        a, b = state.corrections[contact.a], state.corrections[contact.b]
-        if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic:
-            if max(a.deep_contacts, b.deep_contacts) < CROWDED_CONTACTS:
-                a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
-            else:
-                contact.strand, contact.force, contact.second_force, contact.friction_force = CROWDED, 0.0, 0.0, 0.0
-
-
 @inline
 def unexplained_depth(state: State, contact: Contact) -> float:
-    """Return how much deeper a contact began the step than its load and `DEEP_OVERLAP` account for."""
+    """Return how much deeper a contact began the step than its load has pressed it, if that is deep; or else 0."""
     rate, give = contact_softness(state.h, True)
     mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
     bias = give * mobility * (contact.force + contact.second_force) * state.h
-    return depth_of(contact) - DEEP_OVERLAP - bias / rate if bias < 0.5 * MOST_BIAS else 0.0
+    excess = depth_of(contact) - bias / rate
+    return excess if excess * rate > PUSH_OUT_SPEED and bias < 0.5 * MOST_BIAS else 0.0
+
+
+@kernel
+def add_overlap(state: State, index: int) -> None:
+    """List a deep contact and hide its depth, unless its bodies already have many.
+
+    Bodies that are made on one spot all touch each other, and solving so many contacts would take seconds.
+    """
+    if len(state.corrections) == 0:
+        resize(state.corrections, len(state.bodies))
+        for correction in state.corrections:
+            clear(correction)
+    contact, count = state.contacts[index], 0
+    a, b = state.corrections[contact.a], state.corrections[contact.b]
+    if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic:
+        count = max(a.deep_contacts, b.deep_contacts)
+    if count < MOST_SEPARATIONS:
+        a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
+        overlap = state.overlaps[push(state.overlaps)]
+        overlap.contact, overlap.hidden = index, unexplained_depth(state, contact)
+        contact.gap, contact.second_gap = contact.gap + overlap.hidden, contact.second_gap + overlap.hidden
+    if count >= CROWDED_CONTACTS:
+        contact.strand, contact.force, contact.second_force, contact.friction_force = CROWDED, 0.0, 0.0, 0.0
+
+
+@kernel
+def find_overlaps(state: State) -> None:
+    """List the deep contacts in `state.overlaps`. Those of riders are computed again in each substep, and are left."""
+    resize(state.overlaps, 0)
+    resize(state.corrections, 0)
+    shallow = PUSH_OUT_SPEED / contact_softness(state.h, True).rate
+    for index in range(state.first_live, len(state.contacts)):
+        contact = state.contacts[index]
+        if depth_of(contact) > shallow and is_between_shapes(contact):
+            rides = is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
+            if not rides and unexplained_depth(state, contact) > 0.0:
+                add_overlap(state, index)
 
 
 @inline
@@ -86,7 +103,7 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
         axis, separation = normal_axis(contact, point), state.separations[push(state.separations)]
         gap = (contact.second_gap if point else contact.gap) + relative(state.shifts, axis)
         opening = minimum(excess - depth_of(contact) - gap, minimum(excess, SEPARATION_SPEED * state.dt))
-        separation.opening = opening if opening > 0.0 else minimum(-gap, 0.0)
+        separation.opening = 2.0 * opening if opening > 0.0 else minimum(-gap, 0.0)
         separation.a, separation.b = contact.a, contact.b
         separation.direction, separation.lever_a, separation.lever_b = axis.direction, axis.lever_a, axis.lever_b
         if is_same_spot:  # With one normal for all, they would form a column.
@@ -108,7 +125,10 @@ def solve_separations(state: State) -> None:
         missing = row.opening - moved_along(b, axis, row.lever_b) + moved_along(a, axis, row.lever_a)
         response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
         response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
-        impulse = maximum(missing / maximum(response, 1e-30), -row.impulse)
+        impulse = missing / maximum(response, 1e-30)
+        if row.opening > 0.0:  # It yields by half, so that rows that cannot all be met agree on a middle.
+            impulse = 0.5 * (impulse - row.impulse)
+        impulse = maximum(impulse, -row.impulse)
         row.impulse += impulse
         a.linear -= row.direction * (impulse * a.inverse_mass)
         a.angular -= row.lever_a * impulse * a.inverse_inertia
@@ -152,22 +172,22 @@ def follow_joints(state: State, system: System) -> None:
 @kernel
 def separate_overlaps(state: State) -> None:
     """Move the bodies of deep contacts apart, without pushing them into their other neighbours."""
-    corrections, any_deep = state.corrections, False
-    for index in state.overlaps:
-        contact = state.contacts[index]
-        if unexplained_depth(state, contact) > SWEEP_TOLERANCE:
-            any_deep = True
-            for body in (contact.a, contact.b):
-                corrections[body].inverse_mass = state.inverse_masses[body].linear
-                corrections[body].inverse_inertia = state.inverse_masses[body].angular
-    if not any_deep:
+    corrections, place = state.corrections, 0
+    if len(state.overlaps) == 0:
         return
+    for overlap in state.overlaps:
+        contact = state.contacts[overlap.contact]
+        contact.gap, contact.second_gap = contact.gap - overlap.hidden, contact.second_gap - overlap.hidden
+        for body in (contact.a, contact.b):
+            corrections[body].inverse_mass = state.inverse_masses[body].linear
+            corrections[body].inverse_inertia = state.inverse_masses[body].angular
     resize(state.separations, 0)
     for index in range(state.first_live, len(state.contacts)):
-        contact = state.contacts[index]
+        contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
         is_moved = corrections[contact.a].inverse_mass + corrections[contact.b].inverse_mass > 0.0
-        if is_moved and is_between_shapes(contact):
-            add_separation(state, contact, unexplained_depth(state, contact))
+        if is_deep or (is_moved and is_between_shapes(contact) and contact.strand != CROWDED):
+            add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
+        place += is_deep
     for _ in range(SEPARATION_PASSES):
         solve_separations(state)
         for system in state.systems:

@@ -12,12 +12,13 @@ from sandbox.core.constants import FLAT_GAP, MOST_BOUNCES, MOST_LEVERAGE, REBOUN
 from sandbox.core.contact_rows import Axis, apply_impulse, axis_of, normal_axis, relative, response
 from sandbox.core.events import note_hit
 from sandbox.core.records import Contact
-from sandbox.core.solve.joints.passes import project, solve_directly
-from sandbox.core.solve.joints.records import System
+from sandbox.core.solve.joints.laws import law_of
+from sandbox.core.solve.joints.passes import solve_directly
+from sandbox.core.solve.joints.records import RANGE, JointBlock, Row
 from sandbox.core.solve.joints.solver import load_velocities, store_velocities
 from sandbox.core.solve.records import Rebound
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, dot, perpendicular
+from sandbox.core.vectors import clamp, perpendicular
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
 
 
@@ -40,28 +41,6 @@ def systems_of(state: State, axis: Axis) -> tuple[int, int]:
     return first, 0 if second == first else second
 
 
-@inline
-def answer_linearly(state: State, system: System, axis: Axis, impulse: float) -> None:
-    """Leave in the members their velocities after the rows that hold now have answered an impulse.
-
-    A system with contacts may not find its exact answer in time, and could then not take an overshoot back.
-    """
-    for index in range(system.first_member, system.end_member):
-        state.members[index].velocity, state.members[index].spin = vec(0.0, 0.0), 0.0
-    for is_answered in (False, True):
-        for body, lever, size in ((axis.a, axis.lever_a, -impulse), (axis.b, axis.lever_b, impulse)):
-            member, sign = state.members[state.nodes[body].member], -1.0 if is_answered else 1.0
-            if system.first_member <= state.nodes[body].member < system.end_member:
-                member.velocity += axis.direction * (sign * size * member.inverse_mass)
-                member.spin += sign * size * lever * member.inverse_inertia
-        if not is_answered:
-            project(state, system)
-    for index in range(system.first_member, system.end_member):
-        member = state.members[index]
-        member.velocity += state.velocities[member.body].linear
-        member.spin += state.velocities[member.body].angular
-
-
 @kernel
 def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     """Apply an impulse, and the joints' answer to it. Returns how many blocks were solved for that."""
@@ -70,11 +49,8 @@ def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     work = 1
     for number in systems_of(state, axis):
         system = state.systems[number]
-        if system.has_presses and impulse != 0.0:
-            answer_linearly(state, system, axis, impulse)
-        else:
-            load_velocities(state, system.first_member, system.end_member)
-            solve_directly(state, system, False)
+        load_velocities(state, system.first_member, system.end_member)
+        solve_directly(state, system, False)
         for index in range(system.first_member, system.end_member):
             member = state.members[index]
             if member.inverse_mass > 0.0:
@@ -86,16 +62,38 @@ def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     return work
 
 
+@inline
+def driven_part(state: State, block: JointBlock, row: Row) -> float:
+    """Return the part of a row's impulse that comes from its spring and its motor."""
+    if row.duty < RANGE:
+        return 0.0
+    strength = law_of(row, state.joints[block.joint], 0.0, state.h).strength
+    return clamp(row.impulse, row.pull - strength, row.pull + strength) if strength < math.inf else 0.0
+
+
 @kernel
-def set_aside_loads(state: State, axis: Axis, restore: bool) -> None:
-    """The joints' share of a bounce counts towards their force, but the next substep must not start from it."""
+def set_aside_loads(state: State, axis: Axis) -> None:
+    """Take the steady loads off the rows, so that a bounce starts from none.
+
+    A limit or a contact that lets go in a bounce would otherwise take back an impulse that belongs to another substep.
+    """
     for number in systems_of(state, axis):
         for index in range(state.systems[number].first_block, state.systems[number].end_block):
             block = state.blocks[index]
-            if restore:
-                for row, steady in ((block.first, block.steady.x), (block.second, block.steady.y)):
-                    row.total, row.impulse = row.total + row.impulse - steady, steady
             block.steady = vec(block.first.impulse, block.second.impulse)
+            for row in (block.first, block.second):
+                row.impulse = driven_part(state, block, row)
+                row.total -= row.impulse
+
+
+@kernel
+def restore_loads(state: State, axis: Axis) -> None:
+    """Count the joints' share of a bounce towards their force, and put back the loads for the next substep."""
+    for number in systems_of(state, axis):
+        for index in range(state.systems[number].first_block, state.systems[number].end_block):
+            block = state.blocks[index]
+            for row, steady in ((block.first, block.steady.x), (block.second, block.steady.y)):
+                row.total, row.impulse = row.total + row.impulse, steady
 
 
 @kernel
@@ -106,9 +104,9 @@ def start_motors(state: State) -> None:
         for body in (contact.a, contact.b):
             if state.paths[body].is_new and state.nodes[body].system:
                 axis = Axis(body, body, contact.normal, 0.0, 0.0, 0.0)
-                set_aside_loads(state, axis, False)
+                set_aside_loads(state, axis)
                 strike(state, axis, 0.0, 0.0)
-                set_aside_loads(state, axis, True)
+                restore_loads(state, axis)
                 state.paths[body].is_new = False
 
 
@@ -125,44 +123,16 @@ def mass_in_reach(state: State, contact: Contact) -> float:
     return total
 
 
-@inline
-def kinetic_energy(state: State, body: int) -> float:
-    velocity, inverse = state.velocities[body], state.inverse_masses[body]
-    moving = dot(velocity.linear, velocity.linear) / inverse.linear if inverse.linear > 0.0 else 0.0
-    return 0.5 * (moving + (velocity.angular**2 / inverse.angular if inverse.angular > 0.0 else 0.0))
-
-
-@kernel
-def passive_energy(state: State, axis: Axis, impulse: float) -> float:
-    """Return the kinetic energy of all that a bounce moves, less the work of `impulse` from a kinematic body.
-
-    This is 0 unless one of the systems has contacts. Any other is solved exactly, and its motors may do work.
-    """
-    total, has_presses = 0.0, False
-    for body, lever, sign in ((axis.a, axis.lever_a, 1.0), (axis.b, axis.lever_b, -1.0)):
-        velocity = state.velocities[body]
-        if state.inverse_masses[body].linear == 0.0:
-            total -= sign * impulse * (dot(axis.direction, velocity.linear) + lever * velocity.angular)
-        elif not state.nodes[body].system:
-            total += kinetic_energy(state, body)
-    for number in systems_of(state, axis):
-        has_presses |= state.systems[number].has_presses
-        for index in range(state.systems[number].first_member, state.systems[number].end_member):
-            total += kinetic_energy(state, state.members[index].body)
-    return total if has_presses else 0.0
-
-
 @kernel
 def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
     contact = state.contacts[rebound.contact]
     axis = axis_of(contact, contact.normal, sideways)
-    set_aside_loads(state, axis, False)
+    set_aside_loads(state, axis)
     work = strike(state, axis, 0.0, time)  # What the joints still had to settle must not pass for their answer.
     speed = closing = minimum(relative(state.velocities, axis), -1e-9)
     wanted, total, safe = -contact.restitution * closing, 0.0, 0.0
     most = MOST_LEVERAGE * (wanted - closing) * mass_in_reach(state, contact)
-    energy = passive_energy(state, axis, 0.0)
     free = slope = response(state.inverse_masses, axis, axis)
     for _ in range(REBOUND_ROUNDS):
         impulse, before = clamp((wanted - speed) / slope, safe - total, most - total), speed
@@ -173,12 +143,10 @@ def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
             break
     if total > safe:  # It has overshot, which would add energy.
         work, total = work + strike(state, axis, safe - total, time), safe
-    if passive_energy(state, axis, total) > energy * (1.0 + 1e-5):  # It has levered against a wedge.
-        work, total = work + strike(state, axis, -total, time), 0.0
     tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
     sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
     work += strike(state, tangent, clamp(-sliding, -grip, grip), time)
-    set_aside_loads(state, axis, True)
+    restore_loads(state, axis)
     rebound.impulse += total
     note_hit(state, contact, 0.0, sideways, -closing, total)
     return work

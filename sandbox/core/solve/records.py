@@ -64,6 +64,13 @@ class LoadEdge(Record):
     speed: Float32  # m/s at which it closes in this step
 
 
+class Overlap(Record):
+    """A deep contact."""
+
+    contact: Int32
+    hidden: Float32  # m of its depth that the substeps do not see
+
+
 class Correction(Record):
     """How far a body is moved to get it out of deep overlap. Its inverse masses are zero if it is to stay."""
 
@@ -82,7 +89,7 @@ class Separation(Record):
     direction: Vec32
     lever_a: Float32
     lever_b: Float32
-    opening: Float32  # m, the least by which the point has to open; negative if it has room to close
+    opening: Float32  # m: twice what the point should open by; or if negative, the room that it has to close
     impulse: Float32  # kg m
 
 

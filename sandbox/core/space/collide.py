@@ -22,7 +22,8 @@ from sandbox.core.vectors import dot, length, limit
 from sandbox.core.waking import rouse
 from sandbox.jit import Twins, Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
 
-may_hit = Twins(__name__, [timing], {State: State3D, contact_rows.normal_axis: normal_axis})(timing.may_hit)
+twin = Twins(__name__, [timing], {State: State3D, contact_rows.normal_axis: normal_axis})
+bounce_speed, may_hit = twin(timing.bounce_speed), twin(timing.may_hit)
 
 
 @inline

@@ -5,9 +5,9 @@ cache, it also has a row in `state.contacts`, which names one of the particles a
 """
 
 from sandbox.core.collide.memory import last_index
-from sandbox.core.constants import BOUNCE_SPEED, SWEEP_TOLERANCE, TOUCH_RELEASE
+from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.solve.records import Motion
-from sandbox.core.space.collide import note_hit
+from sandbox.core.space.collide import bounce_speed, note_hit
 from sandbox.core.space.fabric_pairs import find_fabric_pairs, leeway_of
 from sandbox.core.space.state import FabricContact, State3D
 from sandbox.core.space.swivels import is_turning
@@ -113,7 +113,7 @@ def open_fabric_contacts(state: State3D) -> None:
         touch.impulse, touch.friction_impulse = last.force * state.h, state.last_grips[before].friction * state.h
         for body in (touch.body, touch.a, touch.b, touch.c):
             rouse(state, body)
-        if touch.time <= state.dt and touch.closing > BOUNCE_SPEED:
+        if touch.time <= state.dt and touch.closing > bounce_speed(state, contact):
             hit = state.hits[push(state.hits)]
             hit.event, hit.contact = len(state.events), touch.contact
             note_hit(state, contact, touch.time, 0.0, touch.closing, 0.0)

@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 from sandbox.core.constants import (
     ACTIVE_SET_SPEED,
+    JOINT_CORRECTION,
     JOINT_CORRECTION_SPEED,
     SWEEP_TOLERANCE,
 )
@@ -52,9 +53,15 @@ def limits_of(row: Row, joint: Joint) -> tuple[float, float]:
 
 
 @inline
+def widest_felt(h: float) -> float:
+    """Return the error at which a direct solve corrects with `JOINT_CORRECTION_SPEED`. A wider one counts as this."""
+    return JOINT_CORRECTION_SPEED * h / JOINT_CORRECTION
+
+
+@inline
 def allowed_speed(room: float, rate: float, h: float) -> float:
     """Towards a limit: enough to use up the room in one substep, or negative, to come back from beyond it."""
-    return room / h if room > 0.0 else maximum(room * rate, -JOINT_CORRECTION_SPEED)
+    return room / h if room > 0.0 else maximum(room, -widest_felt(h)) * rate
 
 
 @inline

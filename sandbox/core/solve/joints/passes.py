@@ -4,12 +4,12 @@ from sandbox.core.constants import (
     ACTIVE_SET_SPEED,
     CATCHING_CONTACT_SOLVES,
     CATCHING_SOLVES,
+    CORRECTION_ENERGY,
     FREE_CONTACT_SOLVES,
     FREE_SOLVES,
     ITERATED_CYCLES,
     ITERATED_DAMPING,
     JOINT_CORRECTION,
-    JOINT_CORRECTION_SPEED,
     LARGE_SYSTEM,
     WEDGE_SOLVES,
 )
@@ -26,6 +26,7 @@ from sandbox.core.solve.joints.laws import (
     law_of,
     lone_impulse,
     next_mode,
+    widest_felt,
 )
 from sandbox.core.solve.joints.line_search import keep_passive, mark_start
 from sandbox.core.solve.joints.records import DAMPER, FIXED, GRIP, RANGE, JointBlock, Row, System
@@ -34,12 +35,12 @@ from sandbox.core.solve.joints.wedges import soften_wedged
 from sandbox.core.solve.softness import softness
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, solve_symmetric
-from sandbox.jit import inline, kernel, maximum, vec
+from sandbox.jit import inline, kernel, maximum, minimum, sqrt, vec
 
 
 @inline
-def correction(row: Row, rate: float) -> float:
-    return clamp(row.value * rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
+def correction(row: Row, rate: float, h: float) -> float:
+    return clamp(row.value, -widest_felt(h), widest_felt(h)) * rate
 
 
 @inline
@@ -48,7 +49,7 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bo
     if not row.active:
         return 0.0
     if row.duty < RANGE:
-        wanted = -correction(row, rate) if row.duty == FIXED else row.value
+        wanted = -correction(row, rate, state.h) if row.duty == FIXED else row.value
     else:
         law = law_of(row, state.joints[block.joint], rate, state.h)
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
@@ -164,13 +165,12 @@ def solves_for(system: System) -> tuple[int, int]:
 
 
 @kernel
-def solve_active_set(state: State, system: System, biased: bool) -> None:
+def solve_active_set(state: State, system: System, rate: float) -> None:
     """Solve, and solve again while rows change their modes.
 
     If the modes have not settled in time, some limits and contacts are left pulling. Across a gap that would fling
     their bodies together, so a last solve locks them where they are. A lock can only take energy away.
     """
-    rate = JOINT_CORRECTION / state.h if biased else 0.0
     free, last = solves_for(system)
     for count in range(last + 1):
         solve_once(state, system, rate, count == last)
@@ -186,21 +186,45 @@ def solve_active_set(state: State, system: System, biased: bool) -> None:
 
 
 @kernel
+def affordable_share(state: State, system: System, rate: float) -> float:
+    """Return the share of its corrections that a system can make with `CORRECTION_ENERGY`.
+
+    The errors of a rope's links add up, and a wedge multiplies them. With no contacts that does no harm, as the relax
+    pass takes all the speed back. A contact may pass it on first.
+    """
+    work = mass = 0.0
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        for row in (block.first, block.second):
+            if row.duty == FIXED:
+                work -= row.impulse * correction(row, rate, state.h)
+            elif row.duty >= RANGE and (row.mode == AT_LOW or row.mode == AT_HIGH):
+                law = law_of(row, state.joints[block.joint], rate, state.h)
+                work += row.impulse * clamp(0.0, law.slowest, law.fastest)
+        work -= block.compliance * block.first.impulse**2
+    for index in range(system.first_member, system.end_member if work > 0.0 else 0):
+        mass += 1.0 / state.members[index].inverse_mass if state.members[index].inverse_mass > 0.0 else 0.0
+    return sqrt(minimum(CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0
+
+
+@kernel
 def solve_directly(state: State, system: System, biased: bool) -> None:
     """Solve a system. If it has contacts, soften those that are wedged, and let no relax pass add energy."""
-    if not system.has_presses:
-        solve_active_set(state, system, biased)
-        return
-    if not biased:
+    rate, has_presses = JOINT_CORRECTION / state.h if biased else 0.0, system.has_presses
+    if has_presses and not biased:
         mark_start(state, system)
-    solve_active_set(state, system, biased)
-    for _ in range(WEDGE_SOLVES):
+    solve_active_set(state, system, rate)
+    for _ in range(WEDGE_SOLVES if has_presses else 0):
         if not soften_wedged(state, system):
             break
         factorise(state, system)
-        solve_active_set(state, system, biased)
-    if not biased:
+        solve_active_set(state, system, rate)
+    if has_presses and not biased:
         keep_passive(state, system)
+    if biased and len(state.jointed_blocks) + len(state.presses) > 0:
+        share = affordable_share(state, system, rate)
+        if share < 1.0:
+            solve_active_set(state, system, rate * share)
 
 
 @kernel
@@ -212,7 +236,8 @@ def iterate(state: State, biased: bool) -> None:
         ends, first, second = ends_of(state, block), block.first, block.second
         if first.duty == FIXED and second.duty == FIXED:
             excess = vec(
-                speed_of(first, ends) + correction(first, rate), speed_of(second, ends) + correction(second, rate)
+                speed_of(first, ends) + correction(first, rate, state.h),
+                speed_of(second, ends) + correction(second, rate, state.h),
             )
             mixed = response(first, second, ends)
             rigid = solve_symmetric(response(first, first, ends), mixed, response(second, second, ends), -excess)
@@ -221,7 +246,9 @@ def iterate(state: State, biased: bool) -> None:
             continue
         for row in (first, second):
             if row.duty == FIXED:
-                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate)) / response(row, row, ends)
+                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate, state.h)) / response(
+                    row, row, ends
+                )
                 add_impulse(row, ends, impulse / (1.0 + give) - row.impulse)
             elif row.duty == GRIP:
                 impulse = row.impulse + (row.value - speed_of(row, ends)) / response(row, row, ends)

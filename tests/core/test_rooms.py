@@ -1,0 +1,12 @@
+"""Random closed rooms: no energy comes from nowhere, nothing gets out, no speed is absurd, and restore is exact."""
+
+import os
+
+import pytest
+
+from tests.rooms import faults_of
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ROOM_SEEDS", "15"))))
+def test_random_room_holds(seed):
+    assert faults_of(seed) == []
