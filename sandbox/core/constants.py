@@ -65,8 +65,15 @@ PUSH_OUT_SPEED = 0.3
 MOST_BIAS = 3.0
 """m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
 SEPARATION_SPEED = 3.0
-"""m/s. Deeper overlap is undone at up to this speed, by moving the bodies. None is moved at more than twice this."""
-SEPARATION_PASSES = 4
+"""m/s. Deeper overlap is undone by moving the bodies, at up to this speed."""
+LEAST_DEEP = 0.004
+"""m. Overlap also counts as deep once it passes a small shape's core, but never below this."""
+SEPARATION_GIVE = 0.1
+"""The softness of that move. With it, contacts that cannot all be opened agree on a middle."""
+SEPARATION_PASSES, SEPARATION_ROUNDS = 6, 4
+"""Passes over the contacts in one round of that move, and the most rounds. After each round, the joints follow."""
+SEPARATION_BUDGET = 8000
+"""Contacts. Further rounds are taken only while all rounds together visit fewer."""
 CROWDED_CONTACTS, MOST_SEPARATIONS = 6, 30
 """The most deep contacts that a body in a crowd keeps: for the substeps, and for being moved."""
 SWIVEL_RATIO = 4.0
@@ -102,7 +109,7 @@ MOST_DIRECT_FABRIC = 600
 """Links. A larger cloth is iterated without asking what factorising it would cost."""
 HEAVY_RATIO = 30.0
 """A contact is heavy if its load is this many times the mass of its lighter body."""
-HEAVY_SPEED = 0.5
+HEAVY_SPEED = 0.2
 """m/s. A mass that arrives at this speed counts twice towards that load, at double the speed three times, and so on."""
 HEAVIER = 1.5
 """Only a mass that is this many times that of a body is a load for it, so that piles of like bodies pay nothing."""

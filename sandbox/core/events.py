@@ -82,6 +82,10 @@ def note_touches(state: State) -> None:
         if forgotten:
             note_touch(state, state.last_contacts[index], True, False, False)
 
+    least = state.settings[0].bounce_threshold
+    for index in range(len(state.events) if least > 0.0 else 0):  # The impact pass notes every hard hit.
+        if state.events[index].facts == HIT and state.events[index].speed < least:
+            state.events[index].facts = 0
     for event in state.events:
         if event.facts and event.facts != WAS + DURING + NOW:
             return

@@ -82,7 +82,7 @@ class Scene:
         return Timer(self.world, checks.number("seconds", seconds, checks.NOT_NEGATIVE))
 
     def sound(self, name: str | Path, *, volume: float = 1.0, pitch: float = 1.0) -> None:
-        """Play a file, or "jump", "hit", "break", "shoot", "coin", "win" or "lose". A volume above 1 counts as 1."""
+        """Play a file, or "jump", "hit", "break", "shoot", "coin", "win" or "lose". The volume is kept in 0 to 1."""
         self._sounds.append(sound_of(name, volume, pitch))
 
     def plot(self, name: str, value: float) -> None:

@@ -57,12 +57,14 @@ def test_friction_on_a_peg_follows_the_capstan_law(share, holds):
 
 
 def test_rope_turns_a_hinged_wheel():
-    world, wheel, falling, _ = atwood(20, 40, friction=1)
+    world, wheel, falling, rope = atwood(20, 40, friction=1)
     wheel.kind = "dynamic"
     world.add_hinge(None, wheel, (0, 0))
     run(world, 40)
     assert -falling.velocity.y == pytest.approx(G / 3 * 40 / 60, rel=0.1)
-    assert wheel.spin * (0.25 + 0.04) == pytest.approx(falling.velocity.y, rel=0.03)
+    link = rope.length / len(rope.pairs)
+    radius = link / (2 * math.atan(link / 2 / (0.25 + 0.04)))  # Its centre line lies on the wheel as a polygon.
+    assert wheel.spin * radius == pytest.approx(falling.velocity.y, rel=0.03)
 
 
 @pytest.mark.parametrize("mass", [1, 100])

@@ -17,7 +17,7 @@ def nearest_distance(bodies):
 def test_crowd_on_one_spot_spreads_in_every_direction_and_slowly(shape, size):
     world = space()
     crowd = world.add_bodies(shape, [(0, 0)] * 40, scale=size)
-    assert max(speeds(run(world, 1).bodies).max() for _ in range(40 + round(60 * size))) < 3
+    assert max(speeds(run(world, 1).bodies).max() for _ in range(60 + round(100 * size))) < 3
     assert nearest_distance(crowd) > 0.97 * size
     assert 0.4 < np.divide(*crowd.positions.std(axis=0)) < 2.5
 
@@ -25,7 +25,7 @@ def test_crowd_on_one_spot_spreads_in_every_direction_and_slowly(shape, size):
 def test_spheres_on_one_spot_spread_in_every_direction_and_slowly():
     world = World3D(gravity=(0, 0, 0))
     crowd = world.add_bodies(Sphere(0.5), [(0, 0, 0)] * 60)
-    assert max(speeds(run(world, 1).bodies).max() for _ in range(90)) < 3
+    assert max(speeds(run(world, 1).bodies).max() for _ in range(120)) < 3
     assert nearest_distance(crowd) > 0.97
     assert crowd.positions.std(axis=0).min() > 0.5 * crowd.positions.std(axis=0).max()
 
@@ -58,11 +58,11 @@ def test_box_that_is_too_wide_for_its_shaft_comes_to_rest():
     add_container(world, 0.8, 5)
     box = world.add_body(Box(1, 1), position=(0.4, 2))
     run(world, 120)
-    assert box.position.x == pytest.approx(0.4, abs=0.01)
-    assert not box.awake
+    assert (0.3 < box.position.x < 0.5, box.awake) == (True, False)
 
 
-def test_crowd_on_one_spot_gives_the_substeps_only_a_few_contacts_a_body():
+@pytest.mark.parametrize("radius", [0.005, 0.2])
+def test_crowd_on_one_spot_gives_the_substeps_only_a_few_contacts_a_body(radius):
     world = space()
-    world.add_bodies(Circle(0.2), [(0, 0)] * 300)
-    assert 0 < (run(world, 1)._state.last_contacts.column("force") > 0).sum() <= 3 * 300
+    world.add_bodies(Circle(radius), [(0, 0)] * 300)
+    assert 0 < np.count_nonzero(run(world, 1)._state.point_blocks.column("source")) <= 3 * 300

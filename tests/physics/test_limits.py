@@ -148,7 +148,7 @@ def test_a_crowd_of_one_group_is_refused_once_it_has_to_be_searched():
 @WORLDS
 def test_a_crowd_whose_pairs_fit_but_whose_contacts_do_not_is_refused(kind):
     world = kind()
-    world.add_particles(spot(world, 700))
+    world.add_particles(spot(world, 700), radius=0.001)  # Too small for their overlap to count as deep.
     assert_step_is_refused(world)
 
 

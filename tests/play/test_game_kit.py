@@ -33,7 +33,7 @@ def test_a_timer_rings_once_on_time_and_again_after_a_rewind(seconds, step):
     [
         ('"jmup"', 'did you mean "jump"'),
         ('"boom.wav"', '"boom.wav" is not in'),
-        ('"hit", volume=-1', "volume must be at least 0"),
+        ('"hit", volume="loud"', "volume must be a number"),
         ('"hit", pitch=0', "pitch must be positive"),
     ],
 )

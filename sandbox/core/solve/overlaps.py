@@ -6,25 +6,30 @@ is hidden from the substeps. It is undone here afterwards, as Box2D version 2 do
 other have such overlap.
 """
 
+import math
+
 from sandbox.core.collide.riders import is_rider
 from sandbox.core.constants import (
     CROWDED_CONTACTS,
+    LEAST_DEEP,
     MOST_BIAS,
     MOST_SEPARATIONS,
     PUSH_OUT_SPEED,
+    SEPARATION_BUDGET,
+    SEPARATION_GIVE,
     SEPARATION_PASSES,
+    SEPARATION_ROUNDS,
     SEPARATION_SPEED,
 )
-from sandbox.core.contact_rows import Axis, normal_axis, relative
+from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.motion import center_of
 from sandbox.core.records import CROWDED, Contact
 from sandbox.core.solve.joints.passes import project
 from sandbox.core.solve.joints.records import System
-from sandbox.core.solve.records import Correction
 from sandbox.core.solve.softness import contact_softness
 from sandbox.core.state import State
-from sandbox.core.vectors import direction, dot, length
-from sandbox.jit import Vec, Vec3, clear, inline, kernel, like, maximum, minimum, push, resize, vec
+from sandbox.core.vectors import clamp, direction, dot, length
+from sandbox.jit import Vec, Vec3, clear, inline, is_3d, kernel, like, maximum, minimum, push, resize, vec
 
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 """The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
@@ -48,7 +53,9 @@ def unexplained_depth(state: State, contact: Contact) -> float:
     mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
     bias = give * mobility * (contact.force + contact.second_force) * state.h
     excess = depth_of(contact) - bias / rate
-    return excess if excess * rate > PUSH_OUT_SPEED and bias < 0.5 * MOST_BIAS else 0.0
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
+    core = minimum(a.core if a.dynamic else math.inf, b.core if b.dynamic else math.inf)
+    return excess if excess > clamp(core, LEAST_DEEP, PUSH_OUT_SPEED / rate) and bias < 0.5 * MOST_BIAS else 0.0
 
 
 @kernel
@@ -79,10 +86,9 @@ def find_overlaps(state: State) -> None:
     """List the deep contacts in `state.overlaps`. Those of riders are computed again in each substep, and are left."""
     resize(state.overlaps, 0)
     resize(state.corrections, 0)
-    shallow = PUSH_OUT_SPEED / contact_softness(state.h, True).rate
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if depth_of(contact) > shallow and is_between_shapes(contact):
+        if depth_of(contact) > LEAST_DEEP and is_between_shapes(contact):
             rides = is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
             if not rides and unexplained_depth(state, contact) > 0.0:
                 add_overlap(state, index)
@@ -96,50 +102,47 @@ def scatter_of(body: int) -> Vec3:
 
 @kernel
 def add_separation(state: State, contact: Contact, excess: float) -> None:
-    """Ask that a contact's points open by up to `excess`, and in any case do not close into overlap."""
+    """Ask that a contact's deepest point opens by up to `excess`, and in any case does not close into overlap.
+
+    In 2D only jointed bodies are turned. Turning the others would topple a stack.
+    """
+    point = int(contact.points == 2 and contact.second_gap < contact.gap)
+    axis, row = normal_axis(contact, point), state.separations[push(state.separations)]
+    gap = relative(state.shifts, axis) - depth_of(contact)
+    opening = minimum(excess - depth_of(contact) - gap, excess) * (1.0 + SEPARATION_GIVE)
+    row.a, row.b, row.opening = contact.a, contact.b, opening if opening > 0.0 else minimum(-gap, 0.0)
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     offset = center_of(state, contact.b) - center_of(state, contact.a)
-    is_same_spot = excess > 0.0 and dot(offset, offset) < 1e-12 and state.proxies[contact.shape_a].dynamic
-    for point in range(1 if is_same_spot else contact.points):
-        axis, separation = normal_axis(contact, point), state.separations[push(state.separations)]
-        gap = (contact.second_gap if point else contact.gap) + relative(state.shifts, axis)
-        opening = minimum(excess - depth_of(contact) - gap, minimum(excess, SEPARATION_SPEED * state.dt))
-        separation.opening = 2.0 * opening if opening > 0.0 else minimum(-gap, 0.0)
-        separation.a, separation.b = contact.a, contact.b
-        separation.direction, separation.lever_a, separation.lever_b = axis.direction, axis.lever_a, axis.lever_b
-        if is_same_spot:  # With one normal for all, they would form a column.
-            apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset)
-            apart = direction(apart, length(apart))
-            separation.direction, separation.lever_a, separation.lever_b = vec(apart.x, apart.y), apart.z, apart.z
-
-
-@inline
-def moved_along(correction: Correction, axis: Axis, lever: float) -> float:
-    return dot(axis.direction, correction.linear) + lever * correction.angular
+    row.direction = axis.direction
+    row.lever_a, row.lever_b = axis.lever_a * (is_3d(offset) or a.jointed), axis.lever_b * (is_3d(offset) or b.jointed)
+    if excess > 0.0 and a.dynamic and dot(offset, offset) < 1e-12:  # With one normal for all, they would form a column.
+        apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset)
+        apart = direction(apart, length(apart))
+        row.direction, row.lever_a, row.lever_b = vec(apart.x, apart.y), apart.z, apart.z
 
 
 @kernel
 def solve_separations(state: State) -> None:
-    for row in state.separations:
-        axis = Axis(row.a, row.b, row.direction, row.lever_a, row.lever_b, 0.0)
-        a, b = state.corrections[row.a], state.corrections[row.b]
-        missing = row.opening - moved_along(b, axis, row.lever_b) + moved_along(a, axis, row.lever_a)
-        response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
-        response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
-        impulse = missing / maximum(response, 1e-30)
-        if row.opening > 0.0:  # It yields by half, so that rows that cannot all be met agree on a middle.
-            impulse = 0.5 * (impulse - row.impulse)
-        impulse = maximum(impulse, -row.impulse)
-        row.impulse += impulse
-        a.linear -= row.direction * (impulse * a.inverse_mass)
-        a.angular -= row.lever_a * impulse * a.inverse_inertia
-        b.linear += row.direction * (impulse * b.inverse_mass)
-        b.angular += row.lever_b * impulse * b.inverse_inertia
+    for _ in range(SEPARATION_PASSES):
+        for row in state.separations:
+            a, b = state.corrections[row.a], state.corrections[row.b]
+            opened = dot(row.direction, b.linear - a.linear) + row.lever_b * b.angular - row.lever_a * a.angular
+            response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
+            response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
+            give = SEPARATION_GIVE if row.opening > 0.0 else 0.0
+            impulse = ((row.opening - opened) / maximum(response, 1e-30) - give * row.impulse) / (1.0 + give)
+            impulse = maximum(impulse, -row.impulse)
+            row.impulse += impulse
+            a.linear -= row.direction * (impulse * a.inverse_mass)
+            a.angular -= row.lever_a * impulse * a.inverse_inertia
+            b.linear += row.direction * (impulse * b.inverse_mass)
+            b.angular += row.lever_b * impulse * b.inverse_inertia
 
 
 @inline
 def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float:
     """Return the share of a move that keeps every point of a body within what it may be moved in one step."""
-    most = 2.0 * SEPARATION_SPEED * state.dt
+    most = SEPARATION_SPEED * state.dt
     return most / maximum(length(linear) + abs(angular) * state.bodies[body].extent, most)
 
 
@@ -170,31 +173,54 @@ def follow_joints(state: State, system: System) -> None:
 
 
 @kernel
+def list_separations(state: State) -> None:
+    """List a row for each deep contact and for each other contact of its bodies.
+
+    The neighbours are pushed along, so that they cannot cage a crowd. Their own contacts with scenery get rows too.
+    """
+    corrections, masses, place = state.corrections, state.inverse_masses, 0
+    resize(state.separations, 0)
+    for index in range(state.first_live, len(state.contacts)):
+        contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
+        is_moved = corrections[contact.a].is_deep | corrections[contact.b].is_deep
+        if is_deep or (is_moved and is_between_shapes(contact) and contact.strand != CROWDED):
+            add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
+            for body in (contact.a, contact.b):
+                corrections[body].inverse_mass, corrections[body].inverse_inertia = (
+                    masses[body].linear,
+                    masses[body].angular,
+                )
+        place += is_deep
+    for index in range(state.first_live, len(state.contacts)):
+        contact = state.contacts[index]
+        a, b = corrections[contact.a], corrections[contact.b]
+        is_pushed = a.inverse_mass + b.inverse_mass > 0.0 and not (a.is_deep | b.is_deep)
+        if is_pushed and masses[contact.a].linear * masses[contact.b].linear == 0.0 and is_between_shapes(contact):
+            add_separation(state, contact, 0.0)
+
+
+@kernel
 def separate_overlaps(state: State) -> None:
-    """Move the bodies of deep contacts apart, without pushing them into their other neighbours."""
-    corrections, place = state.corrections, 0
+    """Show the deep contacts their true depth again, and move their bodies apart."""
+    corrections = state.corrections
     if len(state.overlaps) == 0:
         return
     for overlap in state.overlaps:
         contact = state.contacts[overlap.contact]
         contact.gap, contact.second_gap = contact.gap - overlap.hidden, contact.second_gap - overlap.hidden
         for body in (contact.a, contact.b):
-            corrections[body].inverse_mass = state.inverse_masses[body].linear
-            corrections[body].inverse_inertia = state.inverse_masses[body].angular
-    resize(state.separations, 0)
-    for index in range(state.first_live, len(state.contacts)):
-        contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
-        is_moved = corrections[contact.a].inverse_mass + corrections[contact.b].inverse_mass > 0.0
-        if is_deep or (is_moved and is_between_shapes(contact) and contact.strand != CROWDED):
-            add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
-        place += is_deep
-    for _ in range(SEPARATION_PASSES):
+            corrections[body].is_deep = state.inverse_masses[body].linear > 0.0
+    list_separations(state)
+    for _ in range(min(max(SEPARATION_BUDGET // len(state.separations), 1), SEPARATION_ROUNDS)):
         solve_separations(state)
         for system in state.systems:
             follow_joints(state, system)
+    share = 1.0  # With one share for all, a crowd swells evenly. With one each, it would open into a ring.
+    for body, correction in enumerate(corrections):
+        if correction.inverse_mass > 0.0:
+            share = minimum(allowed_share(state, body, correction.linear, correction.angular), share)
     for body, correction in enumerate(corrections):
         if dot(correction.linear, correction.linear) + abs(correction.angular) > 0.0:
-            share = allowed_share(state, body, correction.linear, correction.angular)
             state.shifts[body].linear += correction.linear * share
             state.shifts[body].angular += correction.angular * share
             state.paths[body].guarded = True

@@ -78,18 +78,19 @@ class Correction(Record):
     angular: float
     inverse_mass: float
     inverse_inertia: float
-    deep_contacts: int
+    deep_contacts: Int32
+    is_deep: bool  # it is dynamic, and has one
 
 
 class Separation(Record):
-    """One contact point of a body that is being moved out of deep overlap."""
+    """A contact of a body that is being moved out of deep overlap."""
 
     a: Int32
     b: Int32
     direction: Vec32
     lever_a: Float32
     lever_b: Float32
-    opening: Float32  # m: twice what the point should open by; or if negative, the room that it has to close
+    opening: Float32  # m: what the point should open by; or if negative, the room that it has to close
     impulse: Float32  # kg m
 
 
