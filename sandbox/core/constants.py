@@ -39,6 +39,8 @@ BOUNCE_SPEED = 0.5
 """m/s. The highest that this threshold gets, which is about its value on a floor on Earth."""
 LEAST_BOUNCE_SPEED = 0.005
 """m/s. The lowest that it gets, where nothing presses. An island can sleep at this speed."""
+SIDEWAYS_PRESSING = 0.1
+"""A force that acts along a contact counts as pressing with this share of it. That spares a pile many tiny bounces."""
 SKIM_SPEED = 0.2
 """m/s. A body that moves its own radius in a step is turned by scenery at each such touch, to follow a curve."""
 IMPACT_ROUNDS = 16
@@ -93,6 +95,8 @@ JOINT_CORRECTION = 0.5
 """The share of its error that a directly solved joint or a tether removes in one substep."""
 JOINT_CORRECTION_SPEED = 20.0
 """m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
+NOTABLE_ERROR, NOTABLE_CONTACT_ERROR = 1e-3, 1e-4
+"""m or rad. The next limit is checked only if a row is this far off: in a system without contacts, and with them."""
 CORRECTION_ENERGY = 2.0
 """J/kg. The most that correcting its errors may give a system that touches something, in one substep."""
 JOINT_REGULARISATION = 1e-9
@@ -113,6 +117,8 @@ HEAVY_SPEED = 0.2
 """m/s. A mass that arrives at this speed counts twice towards that load, at double the speed three times, and so on."""
 HEAVIER = 1.5
 """Only a mass that is this many times that of a body is a load for it, so that piles of like bodies pay nothing."""
+LOOSE_CONTACTS = 4
+"""A body with more contacts than this is inside a pile, and carries only what is `HEAVY_RATIO` times as heavy."""
 LOAD_PATH = 4
 """A load is followed through at most this many light bodies."""
 DEMOTED_ACCELERATION = 10.0 * HEAVY_RATIO
@@ -145,7 +151,9 @@ FREE_CONTACT_SOLVES, CATCHING_CONTACT_SOLVES = 6, 6
 """The same for a system with contacts, whose rows change far more often."""
 LARGE_SYSTEM = 2000
 """Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
-WARM_START_SPEED = 1.0
+HARMLESS_SPEED = 0.1
+"""m/s. A relax pass that changes no body's velocity by more is not checked for the work that it does."""
+WARM_START_SPEED = 3.0
 """m/s. A system whose warm start changes a body's speed by more is solved once before its contacts see that."""
 ACTIVE_SET_SPEED = 1e-4
 """m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""

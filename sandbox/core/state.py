@@ -156,6 +156,7 @@ class State(Struct):
     events: Rows[Event]
     struck: Rows[Int32]
     any_struck: bool
+    any_container: bool  # a dynamic body of several shapes has a contact
     marks: Rows[Int32]
 
     # Queries
@@ -196,6 +197,7 @@ class State(Struct):
     rim_points: Rows[RimPoint]
 
     # Deep overlap
+    any_deep: bool  # the narrow phase has seen a contact that may be one
     overlaps: Rows[Overlap]
     corrections: Rows[Correction]  # a row for each body, or none
     separations: Rows[Separation]

@@ -1,7 +1,9 @@
 """The narrow phase: a contact for each pair that touches, or will along its path this step."""
 
 import math
+from typing import NamedTuple
 
+from sandbox.core.collide.depth import deep_at_most, deep_for, depth_of
 from sandbox.core.collide.filters import admit, admit_sensor, start_pair
 from sandbox.core.collide.manifold import Manifold, collide, collide_discs, from_other_side, refused
 from sandbox.core.collide.memory import inherit_forces, last_index, last_index_near, recall, take_over
@@ -10,7 +12,7 @@ from sandbox.core.collide.records import NEVER, Pair, Proxy
 from sandbox.core.collide.reuse import carry_over, steps_so_far
 from sandbox.core.collide.seams import smooth_seam
 from sandbox.core.collide.sweeps import Meeting, expected_course, since_of, sweep, sweep_straight
-from sandbox.core.collide.timing import may_hit
+from sandbox.core.collide.timing import least_bounce_speed, may_hit, speed_for
 from sandbox.core.constants import (
     BOUNCE_SPEED,
     CONTACTS_AHEAD,
@@ -83,12 +85,13 @@ def add_traits(state: State, pair: Pair, contact: Contact) -> None:
     a, b, one, two = state.proxies[pair.a], state.proxies[pair.b], state.traits[pair.a], state.traits[pair.b]
     contact.belt = one.surface_speed + two.surface_speed
     contact.compound |= one.compound | two.compound
+    state.any_container |= (one.compound & a.dynamic) | (two.compound & b.dynamic)
     radius = math.inf
     for proxy in (a, b):
         rouse(state, proxy.body)
         if proxy.dynamic and proxy.radius > 0.0:
             radius = minimum(proxy.radius, radius)
-        if proxy.dynamic and (a.static | b.static):
+        if proxy.dynamic and (not (a.dynamic & b.dynamic) or one.compound | two.compound):
             state.paths[proxy.body].guarded |= contact.gap < -0.25 * proxy.core
     contact.rolling = maximum(one.rolling_resistance, two.rolling_resistance) * radius if radius < math.inf else 0.0
     state.any_rolling |= contact.rolling > 0.0
@@ -181,12 +184,43 @@ def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     pair.brisk = pair.suspect | (squared > brisk * abs(brisk))
 
 
+@kernel
+def look_closer(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
+    """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out, and tell `find_overlaps` of deep overlap."""
+    contact = state.contacts[pair.contact]
+    if depth_of(contact) > deep_for(state, a, b):
+        state.any_deep = True  # Any thread may set it.
+    is_bouncy = contact.restitution > 0.0
+    if not (pair.suspect if is_bouncy else pair.brisk) and may_hit(state, contact):
+        pair.brisk, pair.suspect = True, pair.suspect | is_bouncy
+
+
+class Alarms(NamedTuple):
+    """What `finish_contact` compares with, worked out once for many contacts."""
+
+    speed: float  # no slower hit counts
+    depth: float  # no shallower overlap of large shapes is deep
+    time: float  # a gap that takes longer to close stays open in this step
+
+
 @inline
-def grade_slow(state: State, pair: Pair, contact: Contact) -> None:
-    """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out. Only a bounce matters if the two already push."""
-    is_idle = contact.force + contact.second_force == 0.0
-    if (is_idle | (contact.restitution > 0.0)) and may_hit(state, contact):
-        pair.brisk, pair.suspect = True, pair.suspect | (contact.restitution > 0.0)
+def finish_contact(state: State, pair: Pair, a: Proxy, b: Proxy, depth: float, closing: float, alarms: Alarms) -> None:
+    """Spare most of a pile the closer look, with one branch that is seldom taken.
+
+    Two bodies that already push on each other make no hit, unless they can bounce.
+    """
+    contact = state.contacts[pair.contact]
+    least = alarms.speed + (contact.force + contact.second_force) * 1e30
+    if contact.restitution > 0.0:
+        least = 0.5 * least_bounce_speed(state, contact)
+    hitting = minimum(closing - least, closing * alarms.time + depth)
+    if maximum(hitting, depth - minimum(minimum(a.core, b.core), alarms.depth)) > 0.0:
+        look_closer(state, pair, a, b)
+
+
+@inline
+def closing_along(state: State, normal: Vec, a: Proxy, b: Proxy) -> float:
+    return dot(normal, state.paths[a.body].velocity - state.paths[b.body].velocity)
 
 
 @inline
@@ -203,16 +237,13 @@ def are_calm(state: State, a: Proxy, b: Proxy) -> bool:
 
 
 @inline
-def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int) -> None:
+def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, alarms: Alarms) -> None:
     found = collide_discs(vec(0.0, 0.0), a.radius, b.center - a.center, b.radius)
     if found.gap <= a.margin + b.margin:
         contact, pair.contact = state.contacts[pair.berth], pair.berth
         write_contact(contact, pair, a, b, found)
         inherit_forces(contact, take_over(state, contact, before))
-        closing = dot(found.normal, state.paths[a.body].velocity - state.paths[b.body].velocity)
-        is_open = (contact.force == 0.0) | (contact.restitution > 0.0)
-        if is_open & (maximum(found.gap, 1e-9) < 3.0 * closing * state.dt):  # This spares most of a pile the full test.
-            grade_slow(state, pair, contact)
+        finish_contact(state, pair, a, b, -found.gap, closing_along(state, found.normal, a, b), alarms)
 
 
 @inline
@@ -234,7 +265,8 @@ def touch_shapes(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, step
 @kernel
 def touch_plain_pairs(state: State, first: int, end: int) -> None:
     """Each pair writes only to its own row and its berth, which stays blank if it has no contact."""
-    guess, steps = 0, steps_so_far(state)
+    guess, steps, rate = 0, steps_so_far(state), 1.0 / state.dt
+    alarms = Alarms(0.5 * speed_for(state, 0.0), deep_at_most(state), 2.0 * state.dt)
     for index in range(first, end):
         pair, guess = state.pairs[index], guess + 1
         pair.berth = state.first_live + index - 1
@@ -251,13 +283,16 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
                 continue
         guess, before = last_index_near(state, pair, guess)
         if calm and not a.sides:
-            touch_balls(state, pair, a, b, before)
+            touch_balls(state, pair, a, b, before, alarms)
             continue
         touch_shapes(state, pair, a, b, before, steps, not calm and is_fast(state, a, b))
         if not calm and pair.contact:
             grade(state, pair, a, b)
         if pair.contact:
-            grade_slow(state, pair, state.contacts[pair.contact])
+            contact = state.contacts[pair.contact]
+            spinning = maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0) * rate
+            closing = closing_along(state, contact.normal, a, b) + spinning
+            finish_contact(state, pair, a, b, depth_of(contact), closing, alarms)
 
 
 @kernel
@@ -270,7 +305,7 @@ def touch_tricky_pair(state: State, index: int) -> None:
     is_swept = a.whirling or b.whirling or is_fast(state, a, b)
     if make_contact(state, pair, sweep(state, pair) if is_swept else meet_in_place(state, a, b)):
         grade(state, pair, a, b)
-        grade_slow(state, pair, state.contacts[pair.contact])
+        look_closer(state, pair, a, b)
 
 
 @kernel
@@ -282,7 +317,7 @@ def update_contacts(state: State) -> None:
     resize(state.sensing, 0)
     resize(state.events, 1)
     clear(state.events[0])
-    state.any_rolling = False
+    state.any_rolling = state.any_container = state.any_deep = False
     share(state, touch_plain_pairs, 1, len(state.pairs), PAIR_GRAIN)
     for index in range(1, len(state.pairs)):
         pair = state.pairs[index]

@@ -211,7 +211,7 @@ def guard_shape(state: State, shape: int, any_moving: bool, any_container: bool)
     """
     body, speed, frame = state.proxies[shape].body, math.inf, -1
     find_walls(state, shape, travel_of(state, shape, any_moving), any_container)
-    while frame:
+    while frame and len(state.found):
         speed, frame = next_frame(state, shape, speed, frame) if any_moving else (0.0, 0)
         for attempt in range(SLIDES):
             travel = travel_of(state, shape, frame > 0)
@@ -237,38 +237,25 @@ def guard_riders(state: State) -> None:
 
 
 @kernel
-def mark_pressed(state: State) -> None:
-    """Mark as guarded each body that has a contact with a kinematic wall or a container."""
-    for index in range(state.first_live, len(state.contacts)):
-        contact = state.contacts[index]
-        if contact.compound or state.inverse_masses[contact.a].linear * state.inverse_masses[contact.b].linear == 0.0:
-            for wall, shape in ((contact.shape_a, contact.shape_b), (contact.shape_b, contact.shape_a)):
-                if not state.proxies[wall].static and frame_of(state, wall, state.proxies[shape]) >= 0:
-                    state.paths[state.proxies[shape].body].guarded = True
-
-
-@kernel
 def guard_cores(state: State) -> None:
-    """Check each shape that moved far, was struck, touches a wall that can move, or is pressed into a static one."""
-    has_walls = False
+    """Check each shape that moved far, was struck, left its expected path, or is pressed into a wall."""
+    has_walls, any_kinematic, any_container = False, False, state.any_container
     for number in range(state.still_levels, len(state.levels)):
         level = state.levels[number]
-        for other in state.levels:
+        any_kinematic |= level.has_scenery
+        for place in range(level.first, level.first + level.count if level.has_scenery else 0):
+            has_walls |= state.proxies[state.entries[place].shape].static  # It has just been edited.
+        for still in range(state.still_levels):
+            other = state.levels[still]
             has_walls |= other.has_scenery and not excludes(other, level.group, level.family)
-    any_kinematic = any_container = False
-    for place in range(state.still_bounds, len(state.bounds)):
-        traits = state.traits[state.bounds[place].shape]
-        any_kinematic |= traits.is_scenery
-        any_container |= traits.compound & (not traits.is_scenery)
-    if any_kinematic or any_container:
-        mark_pressed(state)
-    for place in range(state.still_bounds, len(state.bounds) if has_walls or any_container else 0):
+    for place in range(state.still_bounds, len(state.bounds) if has_walls or any_kinematic or any_container else 0):
         shape = state.bounds[place].shape
         proxy = state.proxies[shape]
         path, travel = state.paths[proxy.body], state.shifts[proxy.body].linear
         distance = abs(travel.x) + abs(travel.y)
-        if (path.guarded or distance > 0.5 * proxy.core) and proxy.dynamic and not proxy.sensor and distance < DIVERGED:
-            has_strayed = path.guarded or length(travel - path.velocity * state.dt) > proxy.core
+        astray = travel - path.velocity * state.dt
+        has_strayed = path.guarded | (abs(astray.x) + abs(astray.y) > proxy.core)
+        if (has_strayed or distance > 0.5 * proxy.core) and proxy.dynamic and not proxy.sensor and distance < DIVERGED:
             any_moving = has_strayed and (any_kinematic or any_container)
             if has_walls or any_moving:
                 guard_shape(state, shape, any_moving, has_strayed and any_container)

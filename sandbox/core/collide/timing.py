@@ -2,15 +2,38 @@
 
 import math
 
-from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED
+from sandbox.core.collide.depth import depth_of
+from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED, SIDEWAYS_PRESSING
 from sandbox.core.contact_rows import Axis, normal_axis, relative
 from sandbox.core.records import Contact
+from sandbox.core.solve.records import Motion
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt
 
 
-@kernel
+@inline
+def speed_for(state: State, pressing: float) -> float:
+    """Return the bounce threshold of a pair that is pressed together with some acceleration."""
+    chosen = state.settings[0].bounce_threshold
+    if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
+        return maximum(chosen, clamp(pressing * state.h, 1e-6, BOUNCE_SPEED))
+    return clamp(pressing * BOUNCE_TIME, LEAST_BOUNCE_SPEED, BOUNCE_SPEED)
+
+
+@inline
+def least_bounce_speed(state: State, contact: Contact) -> float:
+    """Return the bounce threshold that a contact's own load gives. `bounce_speed` is never lower."""
+    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    return speed_for(state, (contact.force + contact.second_force) * mobility)
+
+
+@inline
+def size_of(boost: Motion) -> float:
+    return abs(boost.linear.x) + abs(boost.linear.y)
+
+
+@inline
 def bounce_speed(state: State, contact: Contact) -> float:
     """Return the speed below which a hit on a contact does not bounce, and is not reported.
 
@@ -20,12 +43,8 @@ def bounce_speed(state: State, contact: Contact) -> float:
     axis, a, b = normal_axis(contact, 0), state.boosts[contact.a], state.boosts[contact.b]
     gained = dot(axis.direction, a.linear) + axis.lever_a * a.angular
     gained = maximum(-dot(axis.direction, b.linear) - axis.lever_b * b.angular, gained)
-    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
-    pressing = maximum(gained / state.h, (contact.force + contact.second_force) * mobility)
-    chosen = state.settings[0].bounce_threshold
-    if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
-        return maximum(chosen, clamp(pressing * state.h, 1e-6, BOUNCE_SPEED))
-    return clamp(pressing * BOUNCE_TIME, LEAST_BOUNCE_SPEED, BOUNCE_SPEED)
+    gained = maximum(SIDEWAYS_PRESSING * maximum(size_of(a), size_of(b)), gained)
+    return maximum(speed_for(state, gained / state.h), least_bounce_speed(state, contact))
 
 
 @inline
@@ -34,9 +53,11 @@ def may_hit(state: State, contact: Contact) -> bool:
     first, last = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
     gained = minimum(relative(state.boosts, first), 0.0) * state.substeps - first.drift
     closing = -minimum(relative(state.velocities, first), relative(state.velocities, last)) - gained
-    far_gap = contact.second_gap if contact.points == 2 else contact.gap
-    gap = minimum(contact.gap + relative(state.shifts, first), far_gap + relative(state.shifts, last))
-    return maximum(gap, 0.0) < 2.0 * closing * state.dt and closing > 0.9 * bounce_speed(state, contact)
+    if closing <= 0.9 * least_bounce_speed(state, contact):
+        return False
+    is_struck = state.paths[contact.a].since + state.paths[contact.b].since > 0.0  # Its gap is then out of date.
+    is_near = -depth_of(contact) < 2.0 * closing * state.dt or is_struck
+    return is_near and closing > 0.9 * bounce_speed(state, contact)
 
 
 @kernel

@@ -17,6 +17,7 @@ from sandbox.core.constants import (
     HEAVY_RATIO,
     HEAVY_SPEED,
     LOAD_PATH,
+    LOOSE_CONTACTS,
     MOST_PRESSES,
     MOST_TENSION_BURDEN,
     PRESS_GIVE,
@@ -26,6 +27,7 @@ from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.records import CROWDED, PRESSED, Contact
 from sandbox.core.solve.joints.ordering import LOW_HALF, heap_pop, heap_push
 from sandbox.core.solve.joints.records import FLAT, ROLLING, ROUND, Press
+from sandbox.core.solve.records import Carrier, LoadEdge
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, direction, length, perpendicular
 from sandbox.jit import clear, copy, inline, kernel, maximum, minimum, push, resize, vec
@@ -107,44 +109,65 @@ def can_join(state: State, contact: Contact) -> bool:
 
 
 @inline
+def least_ratio(carrier: Carrier) -> float:
+    """Return the mass ratio from which a body carries a load. Inside a pile, many others share and soften a blow."""
+    return HEAVIER if carrier.contacts <= LOOSE_CONTACTS else HEAVY_RATIO
+
+
+@inline
 def carry(state: State, body: int, source: int, burden: float, speed: float, depth: int) -> None:
     """Let a body carry a burden that is heavier than itself, unless it has one from nearer."""
     carrier = state.carriers[body]
-    if burden * state.inverse_masses[body].linear > HEAVIER and (carrier.depth == 0 or carrier.depth == depth):
+    if burden * state.inverse_masses[body].linear > least_ratio(carrier) and (
+        carrier.depth == 0 or carrier.depth == depth
+    ):
         carrier.speed, carrier.depth = maximum(speed, carrier.speed), depth
         if burden > carrier.burden:
             carrier.source, carrier.burden = source, burden
 
 
 @kernel
-def find_carriers(state: State) -> bool:
-    """List the contacts, and mark the light bodies that a heavier one touches. Return whether any load may be heavy."""
+def list_load_edges(state: State) -> None:
     resize(state.carriers, len(state.bodies))
-    for carrier in state.carriers:
+    for body, carrier in enumerate(state.carriers):
         clear(carrier)
+        carrier.mass = mass_behind(state, body)
     resize(state.load_edges, 0)
-    fastest = heaviest = 0.0
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if not can_join(state, contact):
-            continue
-        edge = state.load_edges[push(state.load_edges)]
-        edge.a, edge.b, edge.contact, edge.speed = contact.a, contact.b, index, arrival_speed(state, contact)
-        fastest = maximum(edge.speed, fastest)
-        for body, other in ((contact.a, contact.b), (contact.b, contact.a)):
-            carry(state, body, other, mass_behind(state, other), edge.speed, 1)
-            heaviest = maximum(state.carriers[body].burden, heaviest)
-        if contact.strand > 0:
-            carry(state, state.joints[contact.strand].a, contact.a, mass_behind(state, contact.a), edge.speed, 1)
-    return heaviest * state.most_inverse_mass * (1.0 + fastest / HEAVY_SPEED) > HEAVY_RATIO
+        if can_join(state, contact):
+            edge = state.load_edges[push(state.load_edges)]
+            edge.a, edge.b, edge.contact = contact.a, contact.b, index
+            state.carriers[contact.a].contacts += 1
+            state.carriers[contact.b].contacts += 1
+
+
+@kernel
+def find_carriers(state: State) -> bool:
+    """Mark the light bodies that a heavier one touches, and return whether there are any."""
+    carriers, masses, found = state.carriers, state.inverse_masses, False
+    for edge in state.load_edges:
+        for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
+            if carriers[other].mass * masses[body].linear > least_ratio(carriers[body]):
+                contact, found = state.contacts[edge.contact], True
+                speed = arrival_speed(state, contact)
+                carry(state, body, other, carriers[other].mass, speed, 1)
+                if contact.strand > 0 and body == contact.b:
+                    carry(state, state.joints[contact.strand].a, other, carriers[other].mass, speed, 1)
+    return found
+
+
+@inline
+def speed_at(state: State, carrier: Carrier, edge: LoadEdge) -> float:
+    return maximum(carrier.speed, arrival_speed(state, state.contacts[edge.contact]))
 
 
 @inline
 def is_support(state: State, body: int, other: int) -> bool:
-    """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is heavier."""
-    masses = state.inverse_masses
-    is_heavier = masses[body].linear > HEAVIER * masses[other].linear and state.carriers[other].depth == 0
-    return other != state.carriers[body].source and (is_heavier or is_direct(state, other))
+    """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is as heavy as the load."""
+    carrier = state.carriers[body]
+    is_heavy_too = carrier.burden * state.inverse_masses[other].linear <= HEAVIER
+    return other != carrier.source and (is_heavy_too or is_direct(state, other))
 
 
 @kernel
@@ -156,27 +179,37 @@ def follow_loads(state: State) -> None:
             for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
                 own = carriers[body]
                 if own.depth == depth and not is_direct(state, body):
-                    carry(state, other, own.source, own.burden, maximum(own.speed, edge.speed), depth + 1)
+                    carry(state, other, own.source, own.burden, speed_at(state, own, edge), depth + 1)
+    kept = 0
+    for edge in state.load_edges:  # The rest are of no further use.
+        copy(state.load_edges[kept], edge)
+        kept += (
+            carriers[edge.a].depth + carriers[edge.b].depth + state.nodes[edge.a].count + state.nodes[edge.b].count > 0
+        )
+    resize(state.load_edges, kept)
     for depth in range(LOAD_PATH, 0, -1):
         for edge in state.load_edges:
             for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
                 own = carriers[body]
                 if own.depth == depth:
                     is_held = is_direct(state, body) or is_support(state, body, other)
-                    own.is_on_path |= is_held and is_heavy(state, body, own.burden, maximum(own.speed, edge.speed))
+                    own.is_on_path |= is_held and is_heavy(state, body, own.burden, speed_at(state, own, edge))
                     own.is_on_path |= carriers[other].depth > depth and carriers[other].is_on_path
 
 
 @kernel
 def nominate_contacts(state: State) -> None:
     """Put the heavy contacts on `state.heap`, so that the nearest come first."""
+    list_load_edges(state)
     if find_carriers(state):
         follow_loads(state)
     for edge in state.load_edges:
         is_wanted = state.carriers[edge.a].is_on_path | state.carriers[edge.b].is_on_path
         if not is_wanted and (is_direct(state, edge.a) or is_direct(state, edge.b)):
-            light, other = lighter_first(state, state.contacts[edge.contact])
-            is_wanted = is_direct(state, light) and is_heavy(state, light, burden_of(state, light, other), edge.speed)
+            contact = state.contacts[edge.contact]
+            light, other = lighter_first(state, contact)
+            if is_direct(state, light):
+                is_wanted = is_heavy(state, light, burden_of(state, light, other), arrival_speed(state, contact))
         if is_wanted:
             gap = state.contacts[edge.contact].gap
             heap_push(state.heap, int(clamp(gap + 1.0, 0.0, 1e3) * 1e5) << 32 | edge.contact)

@@ -8,13 +8,12 @@ other have such overlap.
 
 import math
 
+from sandbox.core.collide.depth import deep_for, depth_of
 from sandbox.core.collide.riders import is_rider
 from sandbox.core.constants import (
     CROWDED_CONTACTS,
-    LEAST_DEEP,
     MOST_BIAS,
     MOST_SEPARATIONS,
-    PUSH_OUT_SPEED,
     SEPARATION_BUDGET,
     SEPARATION_GIVE,
     SEPARATION_PASSES,
@@ -28,16 +27,11 @@ from sandbox.core.solve.joints.passes import project
 from sandbox.core.solve.joints.records import System
 from sandbox.core.solve.softness import contact_softness
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, direction, dot, length
+from sandbox.core.vectors import direction, dot, length
 from sandbox.jit import Vec, Vec3, clear, inline, is_3d, kernel, like, maximum, minimum, push, resize, vec
 
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 """The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
-
-
-@inline
-def depth_of(contact: Contact) -> float:
-    return -(minimum(contact.gap, contact.second_gap) if contact.points == 2 else contact.gap)
 
 
 @inline
@@ -53,9 +47,8 @@ def unexplained_depth(state: State, contact: Contact) -> float:
     mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
     bias = give * mobility * (contact.force + contact.second_force) * state.h
     excess = depth_of(contact) - bias / rate
-    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
-    core = minimum(a.core if a.dynamic else math.inf, b.core if b.dynamic else math.inf)
-    return excess if excess > clamp(core, LEAST_DEEP, PUSH_OUT_SPEED / rate) and bias < 0.5 * MOST_BIAS else 0.0
+    deep = deep_for(state, state.proxies[contact.shape_a], state.proxies[contact.shape_b])
+    return excess if excess > deep and bias < 0.5 * MOST_BIAS else 0.0
 
 
 @kernel
@@ -86,9 +79,14 @@ def find_overlaps(state: State) -> None:
     """List the deep contacts in `state.overlaps`. Those of riders are computed again in each substep, and are left."""
     resize(state.overlaps, 0)
     resize(state.corrections, 0)
+    if not state.any_deep:
+        return
+    shallowest = math.inf
+    for proxy in state.proxies:
+        shallowest = minimum(deep_for(state, proxy, proxy), shallowest)
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if depth_of(contact) > LEAST_DEEP and is_between_shapes(contact):
+        if depth_of(contact) > shallowest and is_between_shapes(contact):
             rides = is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
             if not rides and unexplained_depth(state, contact) > 0.0:
                 add_overlap(state, index)
@@ -180,6 +178,7 @@ def list_separations(state: State) -> None:
     """
     corrections, masses, place = state.corrections, state.inverse_masses, 0
     resize(state.separations, 0)
+    resize(state.found, 0)
     for index in range(state.first_live, len(state.contacts)):
         contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
         is_moved = corrections[contact.a].is_deep | corrections[contact.b].is_deep
@@ -190,12 +189,12 @@ def list_separations(state: State) -> None:
                     masses[body].linear,
                     masses[body].angular,
                 )
+        elif masses[contact.a].linear * masses[contact.b].linear == 0.0 and is_between_shapes(contact):
+            state.found[push(state.found)] = index
         place += is_deep
-    for index in range(state.first_live, len(state.contacts)):
+    for index in state.found:
         contact = state.contacts[index]
-        a, b = corrections[contact.a], corrections[contact.b]
-        is_pushed = a.inverse_mass + b.inverse_mass > 0.0 and not (a.is_deep | b.is_deep)
-        if is_pushed and masses[contact.a].linear * masses[contact.b].linear == 0.0 and is_between_shapes(contact):
+        if corrections[contact.a].inverse_mass + corrections[contact.b].inverse_mass > 0.0:
             add_separation(state, contact, 0.0)
 
 

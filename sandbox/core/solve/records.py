@@ -46,6 +46,8 @@ class Path(Record):
 class Carrier(Record):
     """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
 
+    mass: Float32  # kg, with which it pushes on others
+    contacts: Int32
     burden: Float32  # kg, the mass that bears on it
     speed: Float32  # m/s, the fastest that a contact between the two closes
     source: Int32  # the heavy body
@@ -61,7 +63,6 @@ class LoadEdge(Record):
     a: Int32
     b: Int32
     contact: Int32
-    speed: Float32  # m/s at which it closes in this step
 
 
 class Overlap(Record):

@@ -1,13 +1,16 @@
 """The narrow phase in 3D, and the parts of the impact pass that know of shapes."""
 
+import math
+
 from sandbox.core import contact_rows
 from sandbox.core.collide import timing
 from sandbox.core.collide.contacts import impact_speed, list_brisk, list_suspect
+from sandbox.core.collide.depth import deep_for
 from sandbox.core.collide.filters import are_solid
 from sandbox.core.collide.impacts import chain_pair, kick, next_pair
 from sandbox.core.collide.memory import is_live, last_index, open_contacts
 from sandbox.core.collide.records import NEVER, Pair
-from sandbox.core.collide.timing import gap_and_speed
+from sandbox.core.collide.timing import gap_and_speed, least_bounce_speed
 from sandbox.core.constants import BOUNCE_SPEED
 from sandbox.core.records import HIT, Contact
 from sandbox.core.space.grid import search_grid
@@ -108,6 +111,7 @@ def update_contacts(state: State3D) -> None:
     resize(state.hits, 0)
     resize(state.events, 1)
     clear(state.events[0])
+    state.any_deep = False
     for index in range(1, len(state.pairs)):
         pair = state.pairs[index]
         if admit(state, pair) and make_contact(state, pair):
@@ -116,7 +120,13 @@ def update_contacts(state: State3D) -> None:
             most = 2.0 * (speed + abs(state.contacts[pair.contact].belt))
             contact = state.contacts[pair.contact]
             is_bouncy = contact.restitution > 0.0
-            if most > BOUNCE_SPEED or ((contact.force == 0.0 or is_bouncy) and may_hit(state, contact)):
+            closing = (
+                dot(normal_of(contact), state.courses[a.body].velocity - state.courses[b.body].velocity) + contact.belt
+            )
+            least = least_bounce_speed(state, contact) if is_bouncy else (0.0 if contact.force == 0.0 else math.inf)
+            is_near = (2.0 * closing > least) & (contact.gap < 2.0 * closing * state.dt)
+            state.any_deep |= -contact.gap > deep_for(state, a, b)
+            if most > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
                 list_brisk(state, index)
                 if (is_bouncy or most > impact_speed(state, a, b)) and not (a.jointed and b.jointed):
                     list_suspect(state, index)

@@ -6,9 +6,10 @@ direction, and a light body keeps the difference as speed. So the work of the ch
 that would do positive work is cut back to the part that leaves the least energy.
 """
 
+from sandbox.core.constants import HARMLESS_SPEED
 from sandbox.core.solve.joints.laws import law_of
 from sandbox.core.solve.joints.records import DRIVE, GRIP, MOTOR, RANGE, JointBlock, Row, System
-from sandbox.core.solve.joints.rows import add_impulses, ends_of, speed_of
+from sandbox.core.solve.joints.rows import add_impulses, ends_of, greatest_change, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot
 from sandbox.jit import Vec, inline, kernel, resize, vec
@@ -24,7 +25,7 @@ def mark_start(state: State, system: System) -> None:
     resize(state.starts, system.end_block - system.first_block)
     for index, start in enumerate(state.starts):
         block = state.blocks[system.first_block + index]
-        start.impulses, start.speeds = vec(block.first.impulse, block.second.impulse), speeds_of(state, block)
+        start.impulses = vec(block.first.impulse, block.second.impulse)
 
 
 @inline
@@ -39,17 +40,30 @@ def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> flo
 
 
 @kernel
-def keep_passive(state: State, system: System) -> None:
-    """Cut back the change since `mark_start`. For a share s of it, the work is s x slope + s² x curvature / 2."""
-    slope = curvature = 0.0
+def apply_changes(state: State, system: System, share: float) -> None:
     for index, start in enumerate(state.starts):
         block = state.blocks[system.first_block + index]
-        change, now = vec(block.first.impulse, block.second.impulse) - start.impulses, speeds_of(state, block)
-        driven = vec(driven_speed(state, block, block.first, now.x), driven_speed(state, block, block.second, now.y))
-        slope, curvature = slope + dot(change, start.speeds - driven), curvature + dot(change, now - start.speeds)
-    if slope + 0.5 * curvature > 0.0:
-        share = clamp(-slope / curvature, 0.0, 1.0)
-        for index, start in enumerate(state.starts):
-            block = state.blocks[system.first_block + index]
-            change = vec(block.first.impulse, block.second.impulse) - start.impulses
-            add_impulses(block, ends_of(state, block), change * (share - 1.0))
+        add_impulses(block, ends_of(state, block), start.change * share)
+
+
+@kernel
+def keep_passive(state: State, system: System) -> None:
+    """Cut back the change since `mark_start`. For a share s of it, the work is s x slope + s² x curvature / 2."""
+    if greatest_change(state, system, state.velocities) < HARMLESS_SPEED:
+        return
+    for index, start in enumerate(state.starts):
+        block = state.blocks[system.first_block + index]
+        start.change, start.speeds = (
+            vec(block.first.impulse, block.second.impulse) - start.impulses,
+            speeds_of(state, block),
+        )
+    apply_changes(state, system, -1.0)
+    slope = curvature = 0.0
+    for index, start in enumerate(state.starts):
+        block, after = state.blocks[system.first_block + index], start.speeds
+        driven = vec(
+            driven_speed(state, block, block.first, after.x), driven_speed(state, block, block.second, after.y)
+        )
+        before = speeds_of(state, block)
+        slope, curvature = slope + dot(start.change, before - driven), curvature + dot(start.change, after - before)
+    apply_changes(state, system, clamp(-slope / curvature, 0.0, 1.0) if slope + 0.5 * curvature > 0.0 else 1.0)

@@ -221,7 +221,7 @@ def solve_directly(state: State, system: System, biased: bool) -> None:
         solve_active_set(state, system, rate)
     if has_presses and not biased:
         keep_passive(state, system)
-    if biased and len(state.jointed_blocks) + len(state.presses) > 0:
+    if biased and system.is_strained and len(state.jointed_blocks) + len(state.presses) > 0:
         share = affordable_share(state, system, rate)
         if share < 1.0:
             solve_active_set(state, system, rate * share)

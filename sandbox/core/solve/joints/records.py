@@ -49,6 +49,7 @@ class System(Record):
     end_block: int
     first_update: int
     has_presses: bool
+    is_strained: bool  # one of its joints has a notable error
     lawful: bool  # has a row that follows `laws`
 
 
@@ -144,10 +145,11 @@ class JointBlock(Record):
 
 
 class Start(Record):
-    """The two rows of a block before a relax pass."""
+    """The two rows of a block in a relax pass."""
 
-    impulses: Vec
-    speeds: Vec
+    impulses: Vec  # before it
+    change: Vec  # of the impulses
+    speeds: Vec  # after it
 
 
 class Entry(Record):

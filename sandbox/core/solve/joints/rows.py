@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from sandbox.core.solve.joints.records import UNUSED, JointBlock, Member, Row
+from sandbox.core.solve.joints.records import UNUSED, JointBlock, Member, Row, System
+from sandbox.core.solve.records import Motion
 from sandbox.core.state import State
 from sandbox.core.vectors import cross, dot, rotate
-from sandbox.jit import Vec, inline, vec
+from sandbox.jit import Rows, Vec, inline, maximum, sqrt, vec
 
 
 class Ends(NamedTuple):
@@ -18,6 +19,16 @@ class Ends(NamedTuple):
 @inline
 def ends_of(state: State, block: JointBlock) -> Ends:
     return Ends(state.members[block.a], state.members[block.b], state.members[block.c], block.share)
+
+
+@inline
+def greatest_change(state: State, system: System, since: Rows[Motion]) -> float:
+    """Return the most by which the velocity of one of a system's members differs from that of its body in `since`."""
+    worst = 0.0
+    for index in range(system.first_member, system.end_member):
+        change = state.members[index].velocity - since[state.members[index].body].linear
+        worst = maximum(dot(change, change), worst)
+    return sqrt(worst)
 
 
 @inline

@@ -1,19 +1,19 @@
 """The joints' part in each stage of a substep."""
 
-from sandbox.core.constants import CLOTH_GIVE, TENSION_RETRIES, WARM_START_SPEED
+from sandbox.core.constants import CLOTH_GIVE, NOTABLE_CONTACT_ERROR, NOTABLE_ERROR, TENSION_RETRIES, WARM_START_SPEED
 from sandbox.core.motion import pivot_of
 from sandbox.core.records import PRESS
 from sandbox.core.solve.joints.damping import damp_tension, remember_turning, tension_jumped
 from sandbox.core.solve.joints.distance import winding_speed
 from sandbox.core.solve.joints.factor import factorise
 from sandbox.core.solve.joints.kinds import write_block
-from sandbox.core.solve.joints.laws import follow_law, soften_spring
+from sandbox.core.solve.joints.laws import follow_law, limits_of, soften_spring
 from sandbox.core.solve.joints.passes import iterate, solve_directly, solve_once
 from sandbox.core.solve.joints.press import start_press, write_press
-from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock, System
-from sandbox.core.solve.joints.rows import ends_of, push_rows, response, speed_of
+from sandbox.core.solve.joints.records import DAMPER, DRIVE, FIXED, RANGE, JointBlock
+from sandbox.core.solve.joints.rows import ends_of, greatest_change, push_rows, response, speed_of
 from sandbox.core.state import State
-from sandbox.core.vectors import dot, length, rotation_of
+from sandbox.core.vectors import length, rotation_of
 from sandbox.jit import Vec, copy, inline, kernel, maximum, vec
 
 
@@ -35,8 +35,9 @@ def store_velocities(state: State, first: int, end: int) -> None:
 
 
 @kernel
-def write_rows(state: State, first: int, end: int) -> None:
-    members, time = state.members, state.dt - state.time_left
+def write_rows(state: State, first: int, end: int) -> float:
+    """Write some blocks for where their bodies are now, and return the greatest error of a joint among them."""
+    members, time, error = state.members, state.dt - state.time_left, 0.0
     for index in range(first, end):
         block = state.blocks[index]
         joint, block.first.drift = state.joints[block.joint], 0.0
@@ -53,9 +54,13 @@ def write_rows(state: State, first: int, end: int) -> None:
                 if index >= state.first_iterated and row.damper > 0.0:
                     soften_spring(block, row, response(row, row, ends_of(state, block)), state.h)
                 state.systems[block.system].lawful = True
+                low, high = limits_of(row, joint)
+                error = maximum(maximum(low - row.value, row.value - high), error)
             else:
                 row.active, row.soft, row.compliance = row.duty == FIXED or row.grip > 0.0, row.duty >= DAMPER, 0.0
                 row.impulse = row.impulse if row.active or row.duty == DAMPER else 0.0
+                error = maximum(abs(row.value) if row.duty == FIXED else 0.0, error)
+    return error
 
 
 @kernel
@@ -67,7 +72,8 @@ def update_joints(state: State) -> None:
         member.angle = member.start_angle + shift.angular
         member.rotation = rotation_of(member.angle)
     for system in state.systems:
-        write_rows(state, system.first_block, system.end_block)
+        error = write_rows(state, system.first_block, system.end_block)
+        system.is_strained = error > (NOTABLE_CONTACT_ERROR if system.has_presses else NOTABLE_ERROR)
         damp_tension(state, system, False)
         factorise(state, system)
     write_rows(state, state.first_spring, len(state.blocks))
@@ -140,16 +146,6 @@ def warm_start_joints(state: State) -> None:
     store_velocities(state, 0, len(state.members))
 
 
-@inline
-def is_jolted(state: State, system: System) -> bool:
-    worst = 0.0
-    for index in range(system.first_member, system.end_member):
-        member = state.members[index]
-        change = member.velocity - state.free_velocities[member.body].linear
-        worst = maximum(dot(change, change), worst)
-    return worst > WARM_START_SPEED**2
-
-
 @kernel
 def settle_warm_start(state: State) -> None:
     """Solve each system that the warm start has jolted, with the rows that held last, before anything is iterated.
@@ -159,7 +155,7 @@ def settle_warm_start(state: State) -> None:
     """
     for number in range(len(state.systems) if len(state.jointed_blocks) + len(state.presses) else 0):
         system = state.systems[number]
-        if is_jolted(state, system):
+        if greatest_change(state, system, state.free_velocities) > WARM_START_SPEED:
             solve_once(state, system, 0.0, True)
             store_velocities(state, system.first_member, system.end_member)
 
