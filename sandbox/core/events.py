@@ -8,7 +8,7 @@ from sandbox.core.contact_rows import normal_axis, relative
 from sandbox.core.records import DURING, HIT, NOW, WAS, Contact
 from sandbox.core.state import State
 from sandbox.core.vectors import perpendicular
-from sandbox.jit import inline, kernel, minimum, push, resize
+from sandbox.jit import inline, kernel, minimum, prefetch, push, resize
 
 
 @kernel
@@ -25,8 +25,9 @@ def note_hit(state: State, contact: Contact, time: float, sideways: float, speed
 @kernel
 def foresee_hits(state: State) -> None:
     """Note the hits that the impact pass has left to the substeps, while their speeds are still known."""
-    for index in state.brisk:
+    for place, index in enumerate(state.brisk):
         number = state.pairs[index].contact
+        prefetch(state.contacts, state.pairs[state.brisk[min(place + 6, len(state.brisk) - 1)]].contact, 2)
         contact = state.contacts[number]
         if not (contact.points and may_hit(state, contact)):
             continue

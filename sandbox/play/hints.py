@@ -88,7 +88,10 @@ def _look_for_overlaps(world: World, newest: int) -> None:
     )
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
     is_rigid = np.maximum(*(state.bodies.column("family")[contacts[end]] for end in "ab")) == 0
-    for contact in contacts[is_new & is_rigid & (contacts["points"] > 0) & (contacts["gap"] < -2 * thinnest)][:1]:
+    is_whole = np.maximum(*(state.bodies.column("tone")[contacts[end]] for end in "ab")) == 0  # Not a shattered piece.
+    for contact in contacts[
+        is_new & is_rigid & is_whole & (contacts["points"] > 0) & (contacts["gap"] < -2 * thinnest)
+    ][:1]:
         a, b = (Body(state, int(contact[end])) for end in "ab")
         warn(
             f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "

@@ -189,7 +189,7 @@ def look_closer(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out, and tell `find_overlaps` of deep overlap."""
     contact = state.contacts[pair.contact]
     if depth_of(contact) > deep_for(state, a, b):
-        state.any_deep = True  # Any thread may set it.
+        pair.deep = state.any_deep = True  # Any thread may set the second.
     is_bouncy = contact.restitution > 0.0
     if not (pair.suspect if is_bouncy else pair.brisk) and may_hit(state, contact):
         pair.brisk, pair.suspect = True, pair.suspect | is_bouncy
@@ -291,7 +291,8 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
         if pair.contact:
             contact = state.contacts[pair.contact]
             spinning = maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0) * rate
-            closing = closing_along(state, contact.normal, a, b) + spinning
+            is_listed = pair.suspect if contact.restitution > 0.0 else pair.brisk
+            closing = (closing_along(state, contact.normal, a, b) + spinning) * (not is_listed)
             finish_contact(state, pair, a, b, depth_of(contact), closing, alarms)
 
 

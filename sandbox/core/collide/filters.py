@@ -49,7 +49,7 @@ def start_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
     is_swapped = state.proxies[first].sides == 0 and state.proxies[second].sides != 0
     pair.a, pair.b = (second, first) if is_swapped else (first, second)
     pair.contact, pair.turned_at = 0, 0.0
-    pair.suspect = pair.brisk = pair.tricky = pair.sensed = False
+    pair.suspect = pair.brisk = pair.tricky = pair.sensed = pair.deep = False
     return state.proxies[pair.a], state.proxies[pair.b]
 
 

@@ -88,6 +88,7 @@ class Pair(Record):
     brisk: bool  # already listed in `State.brisk`
     tricky: bool  # has to wait until one thread works alone
     sensed: bool  # met its sensor before an impact
+    deep: bool  # overlaps too far for the substeps to undo
 
 
 class Impact(Record):

@@ -6,7 +6,6 @@ is hidden from the substeps. It is undone here afterwards, as Box2D version 2 do
 other have such overlap.
 """
 
-import math
 
 from sandbox.core.collide.depth import deep_for, depth_of
 from sandbox.core.collide.riders import is_rider
@@ -79,14 +78,10 @@ def find_overlaps(state: State) -> None:
     """List the deep contacts in `state.overlaps`. Those of riders are computed again in each substep, and are left."""
     resize(state.overlaps, 0)
     resize(state.corrections, 0)
-    if not state.any_deep:
-        return
-    shallowest = math.inf
-    for proxy in state.proxies:
-        shallowest = minimum(deep_for(state, proxy, proxy), shallowest)
-    for index in range(state.first_live, len(state.contacts)):
-        contact = state.contacts[index]
-        if depth_of(contact) > shallowest and is_between_shapes(contact):
+    for number in range(1, len(state.pairs) if state.any_deep else 0):
+        index = state.pairs[number].contact
+        if state.pairs[number].deep and is_between_shapes(state.contacts[index]):
+            contact = state.contacts[index]
             rides = is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
             if not rides and unexplained_depth(state, contact) > 0.0:
                 add_overlap(state, index)
@@ -102,7 +97,8 @@ def scatter_of(body: int) -> Vec3:
 def add_separation(state: State, contact: Contact, excess: float) -> None:
     """Ask that a contact's deepest point opens by up to `excess`, and in any case does not close into overlap.
 
-    In 2D only jointed bodies are turned. Turning the others would topple a stack.
+    In 2D only jointed bodies are turned. Turning the others would topple a stack. Bodies that lie almost on one spot
+    part along the line between their centres, as their normals may all be the same and would line them up.
     """
     point = int(contact.points == 2 and contact.second_gap < contact.gap)
     axis, row = normal_axis(contact, point), state.separations[push(state.separations)]
@@ -113,8 +109,17 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
     offset = center_of(state, contact.b) - center_of(state, contact.a)
     row.direction = axis.direction
     row.lever_a, row.lever_b = axis.lever_a * (is_3d(offset) or a.jointed), axis.lever_b * (is_3d(offset) or b.jointed)
-    if excess > 0.0 and a.dynamic and dot(offset, offset) < 1e-12:  # With one normal for all, they would form a column.
-        apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset)
+    is_crowded = (
+        max(state.corrections[contact.a].deep_contacts, state.corrections[contact.b].deep_contacts) > CROWDED_CONTACTS
+    )
+    is_same_spot = dot(offset, offset) < 1e-12
+    if (
+        excess > 0.0
+        and a.dynamic
+        and b.dynamic
+        and (is_same_spot or (is_crowded and length(offset) < depth_of(contact)))
+    ):
+        apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset) if is_same_spot else offset
         apart = direction(apart, length(apart))
         row.direction, row.lever_a, row.lever_b = vec(apart.x, apart.y), apart.z, apart.z
 
@@ -185,10 +190,8 @@ def list_separations(state: State) -> None:
         if is_deep or (is_moved and is_between_shapes(contact) and contact.strand != CROWDED):
             add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
             for body in (contact.a, contact.b):
-                corrections[body].inverse_mass, corrections[body].inverse_inertia = (
-                    masses[body].linear,
-                    masses[body].angular,
-                )
+                corrections[body].inverse_mass = masses[body].linear
+                corrections[body].inverse_inertia = masses[body].angular
         elif masses[contact.a].linear * masses[contact.b].linear == 0.0 and is_between_shapes(contact):
             state.found[push(state.found)] = index
         place += is_deep

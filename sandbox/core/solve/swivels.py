@@ -47,10 +47,12 @@ def face_along(state: State, shape: Proxy, up: Vec) -> Vec:
 @inline
 def curves_away(state: State, wall: Proxy, other: Proxy, arm: Vec) -> bool:
     """Whether a fixed normal would be noticeably wrong by the end of the step, and the other body not stop the turn."""
-    masses, turn = state.inverse_masses, abs(state.velocities[wall.body].angular) * state.dt
+    masses = state.inverse_masses
+    if not (wall.jointed or masses[other.body].linear > SWIVEL_RATIO * masses[wall.body].linear):
+        return False
+    turn = abs(state.velocities[wall.body].angular) * state.dt
     travel = length(state.paths[other.body].velocity - state.paths[wall.body].velocity) * state.dt
-    keeps_on = wall.jointed or masses[other.body].linear > SWIVEL_RATIO * masses[wall.body].linear
-    return keeps_on and turn * (travel + 0.5 * turn * length(arm)) > SWEEP_TOLERANCE
+    return turn * (travel + 0.5 * turn * length(arm)) > SWEEP_TOLERANCE
 
 
 @inline

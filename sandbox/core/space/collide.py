@@ -42,7 +42,7 @@ def admit(state: State3D, pair: Pair) -> bool:
         )
     else:
         solid = are_solid(state, a, b)
-    pair.suspect = pair.brisk = False
+    pair.suspect = pair.brisk = pair.deep = False
     pair.contact = 0 if solid else NEVER
     return solid
 
@@ -125,7 +125,8 @@ def update_contacts(state: State3D) -> None:
             )
             least = least_bounce_speed(state, contact) if is_bouncy else (0.0 if contact.force == 0.0 else math.inf)
             is_near = (2.0 * closing > least) & (contact.gap < 2.0 * closing * state.dt)
-            state.any_deep |= -contact.gap > deep_for(state, a, b)
+            pair.deep = -contact.gap > deep_for(state, a, b)
+            state.any_deep |= pair.deep
             if most > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
                 list_brisk(state, index)
                 if (is_bouncy or most > impact_speed(state, a, b)) and not (a.jointed and b.jointed):
