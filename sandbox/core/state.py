@@ -60,6 +60,7 @@ from sandbox.core.solve.records import (
     SpringBlock,
     Swivel,
     TetherBlock,
+    Unstruck,
 )
 from sandbox.core.stopwatch import Stopwatch
 from sandbox.core.table import Table
@@ -184,6 +185,7 @@ class State(Struct):
     any_rolling: bool
     rollers: Rows[RollingBlock]
     rebounds: Rows[Rebound]
+    unstruck: Rows[Unstruck]
     patches: Rows[Patch]
     links: Rows[PatchBlock]
     has_elastic_links: bool

@@ -6,7 +6,6 @@ is hidden from the substeps. It is undone here afterwards, as Box2D version 2 do
 other have such overlap.
 """
 
-
 from sandbox.core.collide.depth import deep_for, depth_of
 from sandbox.core.collide.riders import is_rider
 from sandbox.core.constants import (

@@ -16,10 +16,10 @@ from sandbox.core.solve.joints.laws import law_of
 from sandbox.core.solve.joints.passes import solve_directly
 from sandbox.core.solve.joints.records import RANGE, JointBlock, Row
 from sandbox.core.solve.joints.solver import load_velocities, store_velocities
-from sandbox.core.solve.records import Rebound
+from sandbox.core.solve.records import InverseMass, Motion, Rebound
 from sandbox.core.state import State
-from sandbox.core.vectors import clamp, perpendicular
-from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
+from sandbox.core.vectors import clamp, dot, length, perpendicular
+from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize, vec
 
 
 @kernel
@@ -123,11 +123,72 @@ def mass_in_reach(state: State, contact: Contact) -> float:
     return total
 
 
+@inline
+def remember(state: State, body: int) -> None:
+    before = state.unstruck[push(state.unstruck)]
+    before.body = body
+    copy(before.velocity, state.velocities[body])
+    copy(before.shift, state.shifts[body])
+
+
+@kernel
+def remember_bodies(state: State, axis: Axis) -> bool:
+    """Fill `state.unstruck` with all that a bounce can move. Return whether a motor or a winch may do work on them."""
+    resize(state.unstruck, 0)
+    is_driven = False
+    for body in (axis.a, axis.b):
+        if state.inverse_masses[body].linear == 0.0 or not state.nodes[body].system:
+            remember(state, body)
+    for number in systems_of(state, axis):
+        system = state.systems[number]
+        for index in range(system.first_member, system.end_member):
+            remember(state, state.members[index].body)
+        for index in range(system.first_block, system.end_block):
+            joint = state.joints[state.blocks[index].joint]
+            is_driven |= joint.motor_speed != 0.0 or joint.paying_out != 0.0
+    return is_driven
+
+
+@inline
+def kinetic_energy(velocity: Motion, inverse: InverseMass) -> float:
+    turning = velocity.angular**2 / inverse.angular if inverse.angular > 0.0 else 0.0
+    return 0.5 * (dot(velocity.linear, velocity.linear) / inverse.linear + turning)
+
+
+@kernel
+def undo_if_gained(state: State, axis: Axis, impulse: float) -> bool:
+    """Put the bodies back if a bounce has given them more energy than moving scenery can have. Return whether it did.
+
+    That happens where the joints lever against a wedge, and their modes are not found in time.
+    """
+    before = after = 0.0
+    for old in state.unstruck:
+        inverse = state.inverse_masses[old.body]
+        if inverse.linear > 0.0:
+            before += kinetic_energy(old.velocity, inverse)
+            after += kinetic_energy(state.velocities[old.body], inverse)
+        else:
+            reach = state.bodies[old.body].extent
+            before += 2.0 * impulse * (length(old.velocity.linear) + abs(old.velocity.angular) * reach)
+    if after <= 1.001 * before:
+        return False
+    for old in state.unstruck:
+        copy(state.velocities[old.body], old.velocity)
+        copy(state.shifts[old.body], old.shift)
+    for number in systems_of(state, axis):
+        for index in range(state.systems[number].first_block, state.systems[number].end_block):
+            block = state.blocks[index]
+            for row in (block.first, block.second):
+                row.impulse = driven_part(state, block, row)
+    return True
+
+
 @kernel
 def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
     contact = state.contacts[rebound.contact]
     axis = axis_of(contact, contact.normal, sideways)
+    is_driven = remember_bodies(state, axis)
     set_aside_loads(state, axis)
     work = strike(state, axis, 0.0, time)  # What the joints still had to settle must not pass for their answer.
     speed = closing = minimum(relative(state.velocities, axis), -1e-9)
@@ -146,6 +207,8 @@ def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
     tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
     sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
     work += strike(state, tangent, clamp(-sliding, -grip, grip), time)
+    if not is_driven and undo_if_gained(state, axis, total):
+        total = 0.0
     restore_loads(state, axis)
     rebound.impulse += total
     note_hit(state, contact, 0.0, sideways, -closing, total)

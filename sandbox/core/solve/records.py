@@ -193,6 +193,14 @@ class Rebound(Record):
     count: int  # how often it has bounced in this step
 
 
+class Unstruck(Record):
+    """A body as it was before a bounce."""
+
+    body: int
+    velocity: Motion
+    shift: Motion
+
+
 class Patch(Record):
     """Up to four particles and the joints between them; 0 where there is none. See `patches`."""
 
