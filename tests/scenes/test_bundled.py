@@ -1,5 +1,7 @@
 """Every bundled scene runs, at its defaults and at the ends of its ranges."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -45,6 +47,17 @@ def test_every_tunable_works_at_both_ends(name):
             play(runner, 12)
             assert speeds(runner.world.bodies).max(initial=0) < 200, (key, value)
         runner.set(**{key: light.get(key, item.default)})
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_nothing_explodes_with_keys_mashed_and_tunables_at_their_ends(name):
+    rng, light = np.random.default_rng(int(os.environ.get("MONKEY_SEED", "0"))), LIGHT.get(name, {})
+    runner = Runner(name, values=light)
+    ranges = {key: item for key, item in tunables_of(type(runner.scene)).items() if isinstance(item.default, float)}
+    runner.set(**{key: float(rng.choice([item.low, item.high])) for key, item in ranges.items() if key not in light})
+    for _ in range(int(os.environ.get("MONKEY_MOVES", "20"))):
+        play(runner, 3, rng.choice(KEYS, 3).tolist())
+        assert speeds(runner.world.bodies).max(initial=0) < 400, "a cannonball of 200 m/s can give twice its speed"
 
 
 def test_bridge_hangs_from_its_ropes_and_carries_the_boulder():
