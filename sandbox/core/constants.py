@@ -63,7 +63,9 @@ CONTACT_CYCLES = 100 / 480
 CONTACT_DAMPING = 20.0
 """Damping ratio. Heavy, so that overlap oozes out and never springs out."""
 PUSH_OUT_SPEED = 0.3
-"""m/s. A soft contact parts overlapping bodies no faster, as a crowd keeps some of this speed. That is 2 cm deep."""
+"""m/s. The fastest that a contact which is solved as a joint parts overlapping bodies."""
+DEEP_SPEED = 0.4
+"""m/s. The same for a soft contact, which reaches it at a depth of 26 mm. A crowd keeps some of this speed."""
 MOST_BIAS = 3.0
 """m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
 SEPARATION_SPEED = 3.0

@@ -3,7 +3,7 @@
 import math
 
 from sandbox.core.collide.records import Proxy
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, LEAST_DEEP, PUSH_OUT_SPEED
+from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, DEEP_SPEED, LEAST_DEEP
 from sandbox.core.records import Contact
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp
@@ -20,8 +20,8 @@ def depth_of(contact: Contact) -> float:
 
 @inline
 def deep_at_most(state: State) -> float:
-    """Return the depth at which a soft contact reaches `PUSH_OUT_SPEED`."""
-    return PUSH_OUT_SPEED * SUBSTEPS_TO_PART * state.h
+    """Return the depth at which a soft contact reaches `DEEP_SPEED`."""
+    return DEEP_SPEED * SUBSTEPS_TO_PART * state.h
 
 
 @inline
