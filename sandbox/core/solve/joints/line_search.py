@@ -12,7 +12,10 @@ from sandbox.core.solve.joints.records import DRIVE, GRIP, MOTOR, RANGE, JointBl
 from sandbox.core.solve.joints.rows import add_impulses, ends_of, greatest_change, speed_of
 from sandbox.core.state import State
 from sandbox.core.vectors import clamp, dot
-from sandbox.jit import Vec, inline, kernel, resize, vec
+from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
+
+MOST_CHANGE = 40.0
+"""m/s. A relax pass changes no body's velocity by more, even if a motor pays for it. The next biased pass goes on."""
 
 
 @inline
@@ -49,7 +52,8 @@ def apply_changes(state: State, system: System, share: float) -> None:
 @kernel
 def keep_passive(state: State, system: System) -> None:
     """Cut back the change since `mark_start`. For a share s of it, the work is s x slope + s² x curvature / 2."""
-    if greatest_change(state, system, state.velocities) < HARMLESS_SPEED:
+    greatest = greatest_change(state, system, state.velocities)
+    if greatest < HARMLESS_SPEED:
         return
     for index, start in enumerate(state.starts):
         block = state.blocks[system.first_block + index]
@@ -66,4 +70,6 @@ def keep_passive(state: State, system: System) -> None:
         )
         before = speeds_of(state, block)
         slope, curvature = slope + dot(start.change, before - driven), curvature + dot(start.change, after - before)
-    apply_changes(state, system, clamp(-slope / curvature, 0.0, 1.0) if slope + 0.5 * curvature > 0.0 else 1.0)
+    share = minimum(MOST_CHANGE / greatest, 1.0)
+    is_gain = slope + 0.5 * share * curvature > 0.0
+    apply_changes(state, system, clamp(-slope / curvature, 0.0, share) if is_gain else share)
