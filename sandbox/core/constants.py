@@ -65,11 +65,11 @@ CONTACT_DAMPING = 20.0
 PUSH_OUT_SPEED = 0.3
 """m/s. The fastest that a contact which is solved as a joint parts overlapping bodies."""
 DEEP_SPEED = 0.4
-"""m/s. The same for a soft contact, which reaches it at a depth of 26 mm. A crowd keeps some of this speed."""
+"""m/s. Overlap is deep once a soft contact would push out faster than this, which is 26 mm at the defaults."""
 MOST_BIAS = 3.0
 """m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
 SEPARATION_SPEED = 3.0
-"""m/s. Deeper overlap is undone by moving the bodies, at up to this speed."""
+"""m/s. Deep overlap is undone by moving the bodies, at up to this speed."""
 LEAST_DEEP = 0.004
 """m. Overlap also counts as deep once it passes a small shape's core, but never below this."""
 SEPARATION_GIVE = 0.1
@@ -98,9 +98,9 @@ JOINT_CORRECTION = 0.5
 JOINT_CORRECTION_SPEED = 20.0
 """m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
 NOTABLE_ERROR, NOTABLE_CONTACT_ERROR = 1e-3, 1e-4
-"""m or rad. The next limit is checked only if a row is this far off: in a system without contacts, and with them."""
+"""m or rad. `CORRECTION_ENERGY` is checked only above this error: in a system without contacts, and with them."""
 CORRECTION_ENERGY = 2.0
-"""J/kg. The most that correcting its errors may give a system that touches something, in one substep."""
+"""J/kg. Correcting the errors of its joints may give a system this much energy in a substep, if there are contacts."""
 JOINT_REGULARISATION = 1e-9
 """Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
 CLOTH_GIVE = 1e-3
@@ -128,9 +128,9 @@ DEMOTED_ACCELERATION = 10.0 * HEAVY_RATIO
 MOST_LEVERAGE = 5.0
 """A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
 LONE_LEVERAGE = 2.0
-"""It may also give this many times the impulse that would stop its own two bodies."""
+"""A direct contact may also give this many times the impulse that would stop its own two bodies."""
 DRIVEN_SPEED = 0.5
-"""m/s. Momentum that is gained, or that comes from iterated constraints, counts up to this speed in a substep."""
+"""m/s. Speed that is gained, or given by iterated constraints, counts towards `MOST_LEVERAGE` only up to this."""
 WEDGE_SOLVES = 3
 """Most times in one pass that contacts which give more are softened."""
 PRESSES_PER_BODY = 24

@@ -3,7 +3,7 @@
 The biased pass solves for whole impulses on one geometry, so it cannot add energy beyond its bias. The relax pass
 changes those impulses after the bodies have moved. Where it lets go of a large one, it takes it back along a new
 direction, and a light body keeps the difference as speed. So the work of the change is measured, and a change
-that would do positive work is cut back to the part that leaves the least energy.
+that would do positive work is cut back to the part that leaves the least energy. No change may exceed `MOST_CHANGE`.
 """
 
 from sandbox.core.constants import HARMLESS_SPEED
