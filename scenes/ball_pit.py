@@ -3,7 +3,7 @@ import numpy as np
 from sandbox import Box, Capsule, Circle, Polygon, Scene, tunable
 
 WIDTH, DEPTH = 16.0, 7.0
-FILLED = 50.0  # square metres of balls, however many they are
+FILLED = 50.0  # The area that the balls fill, in m². More balls are therefore smaller.
 COLORS = ["#e0876a", "#e6bc6d", "#79b8a0", "#6f9fd8", "#a590d0"]
 HEAVY_THINGS = [
     Box(1.3, 1.3),
@@ -16,7 +16,7 @@ HEAVY_THINGS = [
 class BallPit(Scene):
     """Thousands of balls, a paddle to stir them, and heavy things to drop in.
 
-    Stir the pit with a heavy thing. Space drops another, and the arrows slide the paddle.
+    Drag a heavy thing through the pit. Space drops another, and the arrows slide the paddle.
     """
 
     balls = tunable(3000, 100, 20_000)
@@ -44,6 +44,7 @@ class BallPit(Scene):
         self.camera.frame((-WIDTH / 2 - 1, -1.3), (WIDTH / 2 + 1, DEPTH + 2))
 
     def places_clear_of_the_paddle(self, pitch: float) -> np.ndarray:
+        """Return a position for each ball, on a hexagonal grid of spacing `pitch` that avoids the paddle."""
         columns = int(WIDTH / pitch - 0.5)
         row, column = np.divmod(np.arange(2 * self.balls), columns)
         places = np.column_stack([column + 0.5 + row % 2 / 2, 0.87 * row + 0.5]) * pitch - (WIDTH / 2, 0)

@@ -2,13 +2,13 @@ import numpy as np
 
 from sandbox import Box, Canvas, Capsule, Scene, tunable
 
-RAIL = 3.0  # m to each side
+RAIL = 3.0  # How far the cart can travel to each side, in metres.
 
 
 class CartPole(Scene):
-    """A cart balances a pole, by four gains.
+    """A cart balances a pole by feedback control.
 
-    Left and Right nudge the pole, or drag it. Switch the controller off, and they drive the cart instead.
+    Drag the pole, or nudge it with Left and Right. With the controller off, those keys drive the cart.
     """
 
     controller = tunable(True)
@@ -19,7 +19,7 @@ class CartPole(Scene):
     max_force = tunable(30.0, 2, 100, unit="N")
     pole_length = tunable(1.4, 0.5, 3, unit="m")
 
-    actions = ((-1, 1),)  # the push on the cart, as a share of the most
+    actions = ((-1, 1),)  # The force on the cart, as a fraction of `max_force`.
 
     def build(self) -> None:
         world = self.world
@@ -37,7 +37,7 @@ class CartPole(Scene):
         return np.array([self.cart.position.x, self.cart.velocity.x, self.pole.angle, self.pole.spin])
 
     def control(self, state: np.ndarray) -> np.ndarray:
-        """To go left, it first drives right, so that the pole leans to the left."""
+        """Return the action that balances the pole. To go left, the cart first drives right to tip the pole left."""
         gains = np.array([self.position_gain, self.speed_gain, -self.angle_gain, -self.spin_gain])
         return np.array([gains @ state / self.max_force]).clip(-1, 1)
 

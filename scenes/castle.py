@@ -2,12 +2,12 @@ from sandbox import Body, Box, Canvas, Capsule, Circle, Scene, Sprite, Timer, Ve
 
 SLING, REACH, SHOTS = Vec2(-13.0, 3.2), 3.0, 4
 KING = Sprite("../assets/sprites/king.png", 0.9, center=(0, 0.11))
-MATERIALS = {  # colour, density in kg/m², and the blows in N·s that it can take
+MATERIALS = {  # Each material's colour, its density in kg/m², and the total impulse in N·s that breaks it.
     "glass": ((150, 205, 230), 6, 14),
     "wood": ((194, 144, 95), 10, 55),
     "stone": ((139, 152, 176), 24, 200),
 }
-CASTLES = [  # Each tower's place, its floors from the ground up, and the one that its king is on.
+CASTLES = [  # Each tower has an x position, the materials of its floors from the ground up, and its king's floor.
     [(5, "wood glass", 1), (10, "wood wood glass", 2)],
     [(4, "glass wood", 1), (9, "stone wood wood glass", 3), (14, "stone stone", 0)],
     [(1, "stone stone wood", 2), (6, "wood glass glass", 1), (13, "stone stone wood wood glass", 4)],
@@ -38,6 +38,7 @@ class Castle(Scene):
         self.camera.frame((-17, -2), (17, 14))
 
     def besiege(self, castle: int) -> None:
+        """Clear the field, build one of `CASTLES`, and refill the player's shots."""
         self.world.bodies[self.world.bodies.kind == "dynamic"].remove()
         self.castle, self.shots, self.damage = castle, SHOTS, dict[Body, float]()
         for x, floors, king_floor in CASTLES[castle]:
@@ -55,7 +56,7 @@ class Castle(Scene):
         self.world.add_body(Circle(0.45), position=(x, height), mass=4, color="#79b8a0", sprite=KING, tag="king")
 
     def tune(self) -> None:
-        self.is_stale = True  # The path has to be worked out again.
+        self.is_stale = True  # The preview of the shot has to be computed again.
 
     def launch(self, world: World) -> Body:
         velocity = self.pull * (-self.power / REACH)
@@ -79,7 +80,7 @@ class Castle(Scene):
             self.launch(self.world)
             self.shots, self.flight, self.path = self.shots - 1, self.after(6), []
             self.sound("shoot")
-        elif self.is_stale and self.every(0.03):  # Try the shot in a copy of the world.
+        elif self.is_stale and self.every(0.03):  # Preview the shot by playing it in a copy of the world.
             future = self.world.fork()
             stone, self.path, self.is_stale = self.launch(future), [], False
             while future.time < self.time + self.preview and not future.events.hits.of(stone):
@@ -87,6 +88,7 @@ class Castle(Scene):
                 self.path.append(stone.position)
 
     def take_blows(self) -> None:
+        """Damage the blocks and kings that were hit in the last step, and shatter any that break."""
         for hit in self.world.events.hits:
             for body in (hit.a, hit.b):
                 if body.alive and body.tag == "king" and hit.impulse > 14 * self.toughness:
@@ -106,7 +108,7 @@ class Castle(Scene):
         self.sound("break", pitch=self.rng.uniform(0.8, 1.3))
 
     def settle(self) -> None:
-        """The shot counts once everything has come to rest."""
+        """Score the finished shot, clear away the rubble, and check whether the castle has fallen."""
         self.score, self.pending, self.flight, self.is_stale = self.score + self.pending, 0, None, True
         bodies = self.world.bodies
         bodies[(bodies.tag == "rubble") | (abs(bodies.positions[:, 0]) > 40)].remove()

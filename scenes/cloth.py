@@ -8,7 +8,7 @@ WIDTH, HEIGHT = 8.0, 4.8
 class Curtain(Scene):
     """A curtain on pins, moving in a breeze.
 
-    Pull the curtain until it tears, or cut it with K. The arrows draw it, Space blows, and X lets a pin go.
+    Pull the curtain until it tears, or cut it with K. The arrows open it, Space adds wind, and X frees a pin.
     """
 
     columns = tunable(61, 11, 141)
@@ -33,7 +33,7 @@ class Curtain(Scene):
         self.world.add_body(Box(60, 2), position=(0, -1.6), kind="static")
         border = np.abs(self.flat[:, 1] - 0.5) < 0.16
         self.cloth.color = np.where(border[:, None], (230, 188, 109), (196, 78, 92))
-        self.drawn = 0.0  # how far the arrows have drawn it, on top of `gather`
+        self.drawn = 0.0  # The fraction by which the arrow keys have opened the curtain, in addition to `gather`.
         self.shrink = 0.0
         self.camera.frame((-WIDTH / 2 - 1, -1), (WIDTH / 2 + 1, HEIGHT + 0.7))
 
@@ -46,7 +46,7 @@ class Curtain(Scene):
             self.cloth.unpin(self.hooks[-1])
             self.hooks = self.hooks[:-1]
 
-        # Drag pulls the cloth towards standing still; this force turns that into the speed of the air.
+        # Drag alone would slow the cloth to a stop. With this force added, it pulls the cloth to the air's velocity.
         x, y = self.cloth.positions.T
         waves = np.sin(1.1 * x + 0.6 * y - 2.2 * self.time) + 0.6 * np.sin(2.3 * x - 0.9 * y - 3.4 * self.time)
         speed = (self.wind + 7 * self.input.held("space")) * (1 + self.gustiness * waves)

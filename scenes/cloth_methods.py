@@ -20,9 +20,9 @@ def flat(x: float) -> np.ndarray:
 
 
 class ClothMethods(Scene):
-    """One small cloth three ways, with its stretch shown in red.
+    """One cloth simulated in three ways, with its stretch shown in red.
 
-    Hang more weight on them, and try to stop the first two from stretching. Left and Right blow.
+    Raise the load, and try to stop the first two cloths from stretching. Left and Right add wind.
     """
 
     load = tunable(1.0, 0.01, 10, unit="kg")
@@ -33,7 +33,7 @@ class ClothMethods(Scene):
     def build(self) -> None:
         self.air = self.world.add_field(Wind((0, 0), drag=DRAG))
         self.springs = self.world.add_swarm(flat(-4.6), color="#6f9fd8")
-        self.springs.substeps = 64  # until `update` has worked out how many it needs
+        self.springs.substeps = 64  # This is plenty. `update` computes the number that the springs need.
         self.springs.mass = MASS / GRID.size
         self.springs.add_springs(PAIRS, self.spring_stiffness)
         self.springs.pin(PINS)
@@ -50,12 +50,16 @@ class ClothMethods(Scene):
     def update(self) -> None:
         blow = self.input.held("right") - self.input.held("left")
         self.air.velocity = (self.wind * math.sin(1.3 * self.time) + 6 * blow, 0)
-        fastest = math.sqrt(8 * self.spring_stiffness / self.masses.min())  # rad/s, at which the mesh can ring
+        fastest = math.sqrt(8 * self.spring_stiffness / self.masses.min())  # The mesh's highest frequency, in rad/s.
         self.springs.substeps = math.ceil(fastest * self.world.dt / 1.8)
         self.project(self.world.dt)
 
     def project(self, dt: float) -> None:
-        """Position-based dynamics: move freely, nudge each link to its length, and see how far the points went."""
+        """Step the middle cloth by position-based dynamics.
+
+        The points first move freely. Each link is then corrected to its rest length, in several iterations.
+        The new velocities follow from how far the points moved.
+        """
         weights = 1 / self.masses
         weights[PINS] = 0
         self.velocities += (DRAG * np.subtract(self.air.velocity, self.velocities) + self.world.gravity) * dt

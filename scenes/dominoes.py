@@ -8,9 +8,9 @@ COLORS = np.array([(224, 135, 106), (230, 188, 109), (121, 184, 160), (111, 159,
 
 
 class Dominoes(Scene):
-    """A run over three shelves, from a nudge to a ball in a cup.
+    """Dominoes topple along three shelves, and knock a ball into a cup.
 
-    Lift a domino out to stop the run, or change the spacing. R sets them up again, and 8 shows who sleeps.
+    Lift a domino out to stop the run, or change the spacing. R restarts, and 8 shows which dominoes sleep.
     """
 
     spacing = tunable(0.5, 0.25, 1.0, unit="m")
@@ -25,7 +25,7 @@ class Dominoes(Scene):
             y = -DROP * level
             self.world.add_body(Box(SHELF, 0.2), position=(0, y - 0.1), kind="static", friction=1)
             places += [(side * x, y + HEIGHT / 2) for x in along]
-            if level < 2:  # The last domino pushes the top of a lever, whose foot kicks the first one below.
+            if level < 2:  # The last domino pushes the top of a lever, whose foot kicks the first domino below.
                 self.add_lever(side, y)
         shares = np.linspace(0, len(COLORS) - 1, len(places))
         shades = np.column_stack([np.interp(shares, range(len(COLORS)), channel) for channel in COLORS.T])

@@ -3,14 +3,14 @@ import math
 from sandbox import Box, Canvas, Circle, Scene, Vec2, Water, tunable
 
 SPAN = 6.0
-FRONT, BACK, WHEEL = Vec2(0.5, 4.9), Vec2(5.2, 7.6), 0.35  # the centres of the pulleys, and their radius
+FRONT, BACK, WHEEL = Vec2(0.5, 4.9), Vec2(5.2, 7.6), 0.35  # The centres of the two pulleys, and their radius.
 ROCK, WALL, WOOD, IRON = "#343d4e", "#232a38", "#b9855a", "#8b98b0"
 
 
 class Drawbridge(Scene):
     """Pull the rope, and the bridge swings up.
 
-    Drag the weight down or lift it, or use Down and Up. Space rolls a barrel, and K is the knife.
+    Drag the weight down or lift it, or use Down and Up. Space rolls a barrel. Cut the rope with K.
     """
 
     bridge_mass = tunable(100.0, 20, 1000, unit="kg")
@@ -37,12 +37,12 @@ class Drawbridge(Scene):
         over_back = [BACK + Vec2(WHEEL + 0.05, 0).rotated(2.09 * (1 - k / 8)) for k in range(9)]
         route = [(-4, 0), *over_front, *over_back, self.weight.position + (0, 0.45)]
         self.rope = world.add_rope(route, radius=0.05, mass=4, drag=1, start=self.bridge, end=self.weight)
-        self.rope.collides_with = {"default"}  # Barrels roll past it.
+        self.rope.collides_with = {"default"}  # Barrels are on another layer, so they roll past the rope.
         self.roll_barrel()
         self.camera.frame((-10.5, -3.6), (8.5, 9.4))
 
     def add_tower(self, left: float, width: float, height: float) -> None:
-        """It stands behind the action, so nothing collides with it."""
+        """Add a tower as decoration. Nothing collides with it."""
         teeth = [
             Box(0.36, 0.4, center=(0.18 + k * (width - 0.36) / round(width), height + 0.2))
             for k in range(round(width) + 1)

@@ -8,7 +8,7 @@ TOP, SIZE = 3.2, (2.7, 1.8)
 class Flag(Scene3D):
     """A flag, hung by two corners in the wind.
 
-    Left and Right turn the wind. Catch the flag by its edge; the right button turns the view.
+    Left and Right turn the wind. Grab the flag by its edge. The right mouse button turns the view.
     """
 
     grid = tunable(20, 6, 100)

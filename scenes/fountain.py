@@ -3,11 +3,11 @@ import math
 from sandbox import Box, Capsule, Circle, Scene, Vec2, Vortex, tunable
 
 LIFETIME = 4.0
-JETS = ((-3.2, -0.2, "#58b7f5"), (0.0, 0.0, "#7fe0d0"), (3.2, 0.2, "#a590f0"))  # place, lean and colour
+JETS = ((-3.2, -0.2, "#58b7f5"), (0.0, 0.0, "#7fe0d0"), (3.2, 0.2, "#a590f0"))  # Each jet's x, lean and colour.
 
 
 class Fountain(Scene):
-    """Up to a million points, under gravity that swings with time.
+    """Up to a million points, under gravity that swings from side to side.
 
     Turn the points up to a million. Hold Space for a whirlwind at the cursor, or set off a blast with B.
     """

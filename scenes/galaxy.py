@@ -9,7 +9,7 @@ SOFTENING = 0.25
 class Galaxy(Scene):
     """Two galaxies meet, and every star pulls on every other.
 
-    Hold Space for a black hole at the cursor. Press 9 to see the tree that makes this fast.
+    Hold Space for a black hole at the cursor. Press 9 to see the quadtree that makes this fast.
     """
 
     stars = tunable(12_000, 500, 100_000)
@@ -30,7 +30,7 @@ class Galaxy(Scene):
         self.camera.frame((-17, -11), (17, 11))
 
     def disc(self, count: int, mass: float, size: float, center: Vec2, drift: Vec2) -> tuple[np.ndarray, ...]:
-        """A heavy core, and stars on circular orbits about all the mass that is nearer in."""
+        """Return the positions, velocities and masses of one galaxy: a heavy core, and stars on circular orbits."""
         radii = np.append(0, np.sort(size * (0.08 + 0.92 * self.rng.random(count - 1) ** 1.3)))
         masses = mass * np.append(1 - self.disc_share, np.full(count - 1, self.disc_share / (count - 1)))
         speeds = radii * np.sqrt(np.cumsum(masses) / (radii**2 + SOFTENING**2) ** 1.5)

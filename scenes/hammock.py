@@ -7,9 +7,9 @@ THINGS = [Box(0.8, 0.8), Circle(0.4), Capsule((-0.4, 0), (0.4, 0), 0.25)]
 
 
 class Hammock(Scene):
-    """A strip of cloth that weighs 2 kg, and holds hundreds.
+    """A strip of cloth that weighs 2 kg, and holds hundreds of kilograms.
 
-    Space drops something heavy. Press 5 to see the load in each thread, then make them weaker.
+    Space drops something heavy. Press 5 to see the load in each thread, then lower the thread strength.
     """
 
     load = tunable(40.0, 1, 500, unit="kg")
@@ -25,7 +25,7 @@ class Hammock(Scene):
             self.world.add_body(post, position=(side * gap / 2, 0), kind="static", color="#7a5a40", collides_with=())
 
         self.cloth = self.world.add_cloth((-WIDTH / 2, HEIGHT), (WIDTH, 0.45), (COLUMNS, 4), mass=2, shear=30)
-        x, y = self.cloth.positions.T  # It is made flat. Hang it along an arc of the same length.
+        x, y = self.cloth.positions.T  # The cloth starts flat. Move it on to an arc of the same length.
         turn = np.sqrt(24 * (1 - gap / WIDTH))
         radius, angle = WIDTH / turn, x / WIDTH * turn
         arc = np.column_stack([np.sin(angle), np.cos(turn / 2) - np.cos(angle)]) * radius

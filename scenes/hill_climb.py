@@ -2,7 +2,7 @@ import numpy as np
 
 from sandbox import Box, Canvas, Circle, Polygon, Scene, Sprite, tunable
 
-LENGTH, TANK = 400, 16.0  # m to the finish, and seconds of full throttle
+LENGTH, TANK = 400, 16.0  # The metres to the finish, and the seconds that a tank lasts at full throttle.
 ART = "../assets/sprites"
 CAR, WHEEL = Sprite(f"{ART}/car.png", 3, center=(0, 0.48)), Sprite(f"{ART}/wheel.png", 1)
 PICK_UPS = {"coin": Sprite(f"{ART}/coin.png", 0.7), "fuel": Sprite(f"{ART}/fuel.png", 0.9)}
@@ -27,7 +27,7 @@ class HillClimb(Scene):
         x = np.arange(-30.0, LENGTH + 60)
         waves = [size * np.sin(x / reach + self.rng.uniform(0, 7)) for size, reach in ((5, 23), (2, 8.3), (0.45, 3.1))]
         y = self.hilliness * np.sum(waves, axis=0) * np.interp(x, (6, 50, LENGTH - 40, LENGTH), (0, 0.6, 1.1, 0))
-        y += 0.06 * (np.maximum(-14 - x, 0) ** 2 + np.maximum(x - LENGTH - 30, 0) ** 2)  # Both ends curl up.
+        y += 0.06 * (np.maximum(-14 - x, 0) ** 2 + np.maximum(x - LENGTH - 30, 0) ** 2)  # The two ends curl up.
         self.surface = np.column_stack([x, y])
         strips = [
             Polygon([(a[0], -60), (b[0], -60), b, a]) for a, b in zip(self.surface, self.surface[1:], strict=False)
@@ -76,6 +76,7 @@ class HillClimb(Scene):
             self.restart()
 
     def judge(self) -> None:
+        """End the game if the crate has arrived, the driver's head has hit the ground, or the fuel has run out."""
         if self.crate.alive and self.crate.position.x > LENGTH:
             self.verdict = f"Delivered in {self.time:.1f} s"
         elif any(touch.sensor == self.head for touch in self.world.events.began.of(self.car, self.ground)):

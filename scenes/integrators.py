@@ -14,7 +14,10 @@ SPRING_START, ORBIT_START = Vec2(0, -1.9), Vec2(0.9, 0)
 
 
 class Bench:
-    """A weight on a spring, and a planet round a sun. Each is a swarm of two points, the first of them pinned."""
+    """Two tests of one integrator: a weight on a spring, and a planet that orbits a sun.
+
+    Each test is a swarm of two points, whose first point is pinned.
+    """
 
     def __init__(self, world: World, method: str, x: float) -> None:
         self.x, (self.title, self.color) = x, METHODS[method]
@@ -28,7 +31,7 @@ class Bench:
         self.orbit.pin(0)
 
     def start(self, pace: float) -> None:
-        """Both turn at about `pace` radians a second."""
+        """Restart the spring and the orbit, each with an angular frequency of about `pace` rad/s."""
         self.spring.mass, self.orbit.mutual_gravity = 1 / pace**2, 0.6 * pace**2
         self.spring.positions, self.spring.velocities = [self.hook, self.hook + SPRING_START], (0, 0)
         self.orbit.positions, self.orbit.velocities = [self.sun, self.sun + ORBIT_START], [(0, 0), (0, 0.7 * pace)]
@@ -81,7 +84,8 @@ class Integrators(Scene):
     def update(self) -> None:
         for bench in self.benches:
             bench.measure()
-            if np.abs(bench.trail[-1] - bench.sun).max() > 1.9 or bench.gains[-1, 0] > 8:  # It has outgrown its place.
+            # Restart a test that has gained so much energy that it would leave its column.
+            if np.abs(bench.trail[-1] - bench.sun).max() > 1.9 or bench.gains[-1, 0] > 8:
                 bench.start(self.pace)
 
     def draw(self, canvas: Canvas) -> None:

@@ -15,7 +15,7 @@ MOST = 30
 class Jelly(Scene):
     """Soft bodies of any shape, which squash, wobble and recover.
 
-    Throw them at each other, or drop the anvil on one. Space adds another.
+    Throw them at each other, or drop the anvil on one. Space adds a soft body.
     """
 
     firmness = tunable(4.0, 1.5, 15, unit="Hz")

@@ -43,5 +43,5 @@ class LongRope(Scene):
         self.phase += 2 * np.pi * self.shake_rate * dt
         self.swing += np.clip(self.shake - self.swing, -dt, dt)
         self.hand.move_to(self.center + (0, self.swing * np.sin(self.phase)))
-        if abs(wanted := self.length - self.rope.length) > 1e-6:  # A winch, of 6 m/s.
+        if abs(wanted := self.length - self.rope.length) > 1e-6:  # Wind the rope in or out, at up to 6 m/s.
             self.rope.length += np.clip(wanted, -6 * dt, 6 * dt)

@@ -18,7 +18,7 @@ LABELS = {
 class Machines(Scene):
     """Every kind of joint at work.
 
-    Grab anything. Jam the gears, load the pulley, or pull on the beam until it snaps. 5 shows the loads.
+    Grab anything. Jam the gears, load the pulley, or pull on the beam until it snaps. Press 5 to see the loads.
     """
 
     speed = tunable(2.0, -6, 6, unit="rad/s")
@@ -98,7 +98,7 @@ class Machines(Scene):
 
     def update(self) -> None:
         astray = self.car.position.x - self.bays["car"].x - 0.6 * math.sin(1.3 * self.time)
-        for wheel in self.wheels:  # Drive against the belt, and back and forth.
+        for wheel in self.wheels:  # The wheels cancel the belt's speed, and drive the car back and forth.
             wheel.motor_speed = (self.belt.surface_speed + 3 * max(-1, min(astray, 1))) / 0.36
         self.hammer.apply_torque(25 * math.sin(6 * self.time))
         self.weight.apply_force((0, 10 * math.cos(1.5 * self.time)))

@@ -1,13 +1,13 @@
 from sandbox import Box, Canvas, Capsule, Circle, Scene, Vec2, tunable
 
 LENGTH, RADIUS = 2.4, 0.3
-FLASH = 0.15  # seconds
+FLASH = 0.15  # How long the spark of a hit is drawn, in seconds.
 
 
 class NewtonsCradle(Scene):
-    """One ball in, one ball out: a blow handed along a row.
+    """One ball swings in, and its momentum passes along the row.
 
-    Pull back one ball, or several, and let go. Make the first heavier, or the balls duller.
+    Pull back one ball, or several, and let go. Make the first ball heavier, or lower the bounciness.
     """
 
     balls = tunable(5, 2, 12)

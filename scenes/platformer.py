@@ -34,7 +34,8 @@ LEGEND = {
         "sprite": Sprite(f"{ART}/flag.png", 1.2, center=(0.5, 0.7)),
         "tag": "flag",
     },
-    **dict.fromkeys("@!RWB"),  # the start, checkpoints, the top of the rope, the winch, and the bridge's hinge
+    # These symbols only mark places: the start, the checkpoints, the rope's top, the winch and the bridge's hinge.
+    **dict.fromkeys("@!RWB"),
 }
 SPAN = 8.9
 

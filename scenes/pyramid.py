@@ -9,7 +9,7 @@ FOOT, PEAK = np.array([224, 135, 106]), np.array([240, 210, 130])
 class Pyramid(Scene):
     """A tall stack that stands still, falls asleep, and wakes when it is hit.
 
-    Space fires a cannonball at the cursor. Pull a block out, and press 8 to watch the stack sleep.
+    Space fires a cannonball at the cursor. Pull a block out. Press 8 to see which blocks sleep.
     """
 
     rows = tunable(24, 2, 100)

@@ -3,9 +3,10 @@ from sandbox import Body, Capsule, Circle, Hinge, Polygon, Scene, Vec2, tunable
 STAIRS, TREAD, RISE = 14, 0.5, 0.42
 SHIRTS = ["#e0876a", "#79b8a0", "#6f9fd8", "#a590d0", "#e6bc6d"]
 SKIN, TROUSERS = "#e8c4a0", "#55627d"
-DENSITY = 220  # kg/m², which makes a doll about 70 kg
+DENSITY = 220  # This density, in kg/m², makes a doll weigh about 70 kg.
 
-# Seen from the side, facing right: a part, its parent, the joint, its other end, its radius, and the joint's limits.
+# The doll is seen from the side, and faces right. Each row has a limb's name, its parent, the position of its joint,
+# the position of its far end, its radius, and the joint's limits.
 LIMBS = [
     ("thigh", "hips", (0, 0.92), (0, 0.5), 0.08, (-0.5, 2.0)),
     ("shin", "thigh", (0, 0.5), (0, 0.07), 0.06, (-2.3, 0)),
@@ -17,7 +18,7 @@ LIMBS = [
 class Ragdolls(Scene):
     """Dolls tumble down a staircase, as limp or as stiff as you like.
 
-    Pick one up by a foot and throw it. Space sends another, and floppiness runs from statue to rag.
+    Pick a doll up by a foot and throw it. Space sends another. Floppiness 0 is a statue, and 1 a rag.
     """
 
     floppiness = tunable(0.7, 0, 1)
@@ -61,7 +62,7 @@ class Ragdolls(Scene):
     def tune(self) -> None:
         self.world.bodies.friction = self.friction
         for joint in self.world.joints:
-            if isinstance(joint, Hinge):  # A motor with no speed is friction in the joint.
+            if isinstance(joint, Hinge):  # A maximum torque without a motor speed acts as friction in the joint.
                 joint.max_torque = 400 * (1 - self.floppiness) ** 4
 
     def update(self) -> None:

@@ -4,14 +4,14 @@ import numpy as np
 
 from sandbox import Box, Canvas, Capsule, Circle, Polygon, Scene, Vec2, tunable
 
-UPPER, LOWER = 1.0, 0.8  # m
-UPPER_MASS, LOWER_MASS = 3.0, 1.5  # kg
+UPPER, LOWER = 1.0, 0.8  # The lengths of the two links, in metres.
+UPPER_MASS, LOWER_MASS = 3.0, 1.5  # The masses of the two links, in kg.
 
 
 class RobotArm(Scene):
     """A two-link arm whose controller reads a state and returns torques.
 
-    Drag the target, or fight the arm. Lower the damping until it overshoots, or give it a load.
+    Drag the target or the arm. Lower the damping until the arm overshoots, or raise its load.
     """
 
     stiffness = tunable(160.0, 5, 400, unit="N·m/rad")
@@ -20,7 +20,7 @@ class RobotArm(Scene):
     cancel_gravity = tunable(True)
     load = tunable(0.1, 0.01, 5, unit="kg")
 
-    actions = ((-1, 1), (-1, 1))  # each joint's torque, as a share of the most
+    actions = ((-1, 1), (-1, 1))  # Each joint's torque, as a fraction of `max_torque`.
 
     def build(self) -> None:
         world = self.world
@@ -47,18 +47,18 @@ class RobotArm(Scene):
         self.hold = self.after(0.7)
 
     def observe(self) -> np.ndarray:
-        """The two angles, their rates, and where the target is."""
+        """Return the two joint angles, their angular velocities, and the target's position."""
         rates = (self.upper.spin, self.lower.spin - self.upper.spin)
         return np.array([self.shoulder.angle, self.elbow.angle, *rates, *self.target.position])
 
     def control(self, state: np.ndarray) -> np.ndarray:
-        """Work out the angles that reach the target, and pull each joint there with a damped spring."""
+        """Find the joint angles that reach the target, and return the action that a PD controller takes for them."""
         angles, rates, (x, y) = state[:2], state[2:4], state[4:]
         bend = -math.acos(np.clip((x * x + y * y - UPPER**2 - LOWER**2) / (2 * UPPER * LOWER), -1, 1))
         wanted = (math.atan2(y, x) - math.atan2(LOWER * math.sin(bend), UPPER + LOWER * math.cos(bend)), bend)
         errors = (wanted - angles + math.pi) % math.tau - math.pi
-        torques = (self.stiffness * errors - self.damping * rates) * (1, 0.25)  # The elbow has less to move.
-        if self.cancel_gravity:  # It does not know of the load.
+        torques = (self.stiffness * errors - self.damping * rates) * (1, 0.25)  # The elbow moves less mass.
+        if self.cancel_gravity:  # This cancels the weight of the two links, but not the weight of the load.
             forearm = LOWER_MASS * LOWER / 2 * math.cos(angles.sum())
             whole = forearm + (UPPER_MASS / 2 + LOWER_MASS) * UPPER * math.cos(angles[0])
             torques -= np.array([whole, forearm]) * self.world.gravity.y

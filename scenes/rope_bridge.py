@@ -39,14 +39,14 @@ class RopeBridge(Scene):
         ledge = mirrored((0, 0), (40, 0), (40, -4), (1.6, -4), (0.2, -1.2))
         foot = mirrored((1.6, -3), (40, -3), (40, -30), (-1.5, -30), (0.4, -7))
         self.world.add_body(ledge, foot, kind="static", color=ROCK)
-        # The grass, posts and ropes are beside the walkway, so things pass in front of them.
+        # The grass, posts and ropes stand beside the walkway, so nothing collides with them.
         grass = mirrored((0, 0), (40, 0), (40, -0.2), (0.03, -0.2))
         post = Box(0.24, POST_HEIGHT + 0.2, center=(side * (half + 0.5), POST_HEIGHT / 2 + 0.1))
         self.world.add_body(grass, kind="static", color=GRASS, collides_with=())
         self.world.add_body(post, kind="static", color="#7a5a40", collides_with=())
 
     def add_bridge(self, half: float) -> None:
-        """A cable from post to post, a rope down from every other knot of it, and planks between the ropes."""
+        """Add a cable from post to post, hang a rope from every second particle of it, and tie planks to the ropes."""
         across = np.linspace(-half - 0.5, half + 0.5, 50)
         route = np.column_stack([across, POST_HEIGHT - 2.6 * (1 - (across / across[0]) ** 2)])
         self.cable = self.world.add_rope(route, segments=2 * self.planks + 2, radius=0.05, mass=12, collides_with=())
@@ -84,9 +84,9 @@ class RopeBridge(Scene):
         crates = bodies[bodies.tag == "crate"]
         crates.mass, crates.restitution = self.crate_mass, self.bounciness
         bodies[bodies.tag == "plank"].mass = self.plank_mass
-        bodies.drag = np.where(bodies.fixed_rotation, 5 * self.air_drag, self.air_drag / 4)  # Ropes feel it most.
+        bodies.drag = np.where(bodies.fixed_rotation, 5 * self.air_drag, self.air_drag / 4)  # Ropes get the most drag.
         self.boulder.mass, self.boulder.restitution = self.boulder_mass, self.bounciness
-        if links := len(self.cable.pairs):  # Some may have been cut.
+        if links := len(self.cable.pairs):  # Some of the cable's links may have been cut.
             self.cable.length = links * self.link_length * (1 + self.slack / 100)
 
     def update(self) -> None:

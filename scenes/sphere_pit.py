@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox import Cuboid, Plane, Scene3D, Sphere, Vec3, tunable
 
-HALF, WALL = 2.6, 0.9  # m: half the width of the pit, and the height of its walls
+HALF, WALL = 2.6, 0.9  # Half the width of the pit, and the height of its walls, in metres.
 PALETTE = np.array([(224, 135, 106), (230, 188, 109), (121, 184, 160), (111, 159, 216), (165, 144, 208)])
 
 
@@ -33,7 +33,7 @@ class SpherePit(Scene3D):
         places = (cells + self.rng.uniform(0.48, 0.52, cells.shape)) * (2 * HALF / across) - (HALF, -0.3, HALF)
         colors = PALETTE[cells[:, 0] * len(PALETTE) // across]
         self.spheres = world.add_bodies(Sphere(radius), places, density=100, angular_drag=0.5, color=colors)
-        self.gap = 2.2 * radius  # The hand keeps this far from floor and walls, or it would crush what is between.
+        self.gap = 2.2 * radius  # The hand stays this far from the floor and walls, so that it crushes no sphere.
         self.hand = world.add_body(Sphere(self.hand_size), position=(1.5, 4, 0), kind="kinematic")
         self.struck, self.aim, self.still = 0.0, self.input.ray, 0.0
         self.camera.frame((-HALF, 0.3, -HALF), (HALF, WALL, HALF))
@@ -46,7 +46,7 @@ class SpherePit(Scene3D):
         self.move_hand()
         if self.input.pressed("space"):
             self.world.explode((0, -1, 0), 4, speed=10)
-        if self.every(0.5):  # What has left the pit comes back.
+        if self.every(0.5):  # Spheres that have left the pit are dropped back in.
             lost = self.spheres[np.abs(self.spheres.positions[:, ::2]).max(axis=1) > HALF + 0.5]
             lost.positions, lost.velocities = self.rng.uniform((-2, 3, -2), (2, 5, 2), (len(lost), 3)), (0, 0, 0)
         contacts = self.world.contacts
@@ -56,7 +56,7 @@ class SpherePit(Scene3D):
         self.plot("Force on the hand, N", self.struck)
 
     def move_hand(self) -> None:
-        """To where the mouse points in the pit; and round and round while it does not, or lies still."""
+        """Move the hand towards the cursor. If the cursor is far from the pit or idle, move the hand in a circle."""
         height, reach, ray = self.hand_size + self.gap, HALF - self.hand_size - self.gap, self.input.ray
         self.still, self.aim = self.still + self.world.dt if ray == self.aim else 0.0, ray
         goal = ray.at_height(height) if ray and self.still < 5 else None

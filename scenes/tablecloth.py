@@ -8,7 +8,7 @@ HEIGHT, SIZE = 0.8, (2.1, 1.7)
 class Tablecloth(Scene3D):
     """A sheet settles over a table and a ball.
 
-    Drag it off, or hold Space to pull a corner. The right button turns the view.
+    Drag the sheet off, or hold Space to pull a corner. The right mouse button turns the view.
     """
 
     resolution = tunable(42, 12, 70)
@@ -42,7 +42,7 @@ class Tablecloth(Scene3D):
         row, column = np.divmod(np.arange(columns * rows), columns)
         stripes = (row // 3 % 2 + column // 3 % 2)[:, None] / 2
         self.cloth.color = (1 - stripes) * (240, 236, 228) + stripes * (201, 72, 84)
-        world.add_field(Wind((0, 0, 0), drag=0.01))  # Still air, on which it floats down.
+        world.add_field(Wind((0, 0, 0), drag=0.01))  # Still air makes the cloth float down.
         self.hand: Grab | None = None
         self.camera.frame((-0.85, 0, -0.6), (0.85, 1.2, 0.6))
 

@@ -5,7 +5,7 @@ import numpy as np
 from sandbox import Box, Capsule, Circle, Polygon, Scene, Vec2, tunable
 
 RADIUS = 5.0
-FILLED = 18.0  # square metres of pieces, however many they are
+FILLED = 18.0  # The area that the pieces fill, in m². More pieces are therefore smaller.
 STAR = Polygon([Vec2(0.6 if k % 2 else 0.28, 0).rotated(k * math.pi / 4) for k in range(8)])
 PIECES = {
     "boxes": (Box(0.8, 0.8), "#e0876a"),
@@ -19,7 +19,7 @@ PIECES = {
 class Tumbler(Scene):
     """Shapes of every kind, tumbling in a drum that a motor turns.
 
-    Grab the drum to hold it back, or weaken its motor until it stalls. The arrows reverse and hurry it.
+    Grab the drum to hold it back, or weaken its motor until it stalls. Left and Right change its speed.
     """
 
     pieces = tunable(400, 20, 3000)
