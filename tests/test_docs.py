@@ -1,4 +1,4 @@
-"""Every example in the README and the docs runs: programs, scenes, tuning files and `sandbox` commands."""
+"""Every example in the README and the docs runs, and every link and picture in them leads somewhere."""
 
 import re
 import shlex
@@ -9,7 +9,8 @@ import pytest
 
 from sandbox import Input, Runner
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
+IMAGES = ROOT / "docs/images"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -74,9 +75,42 @@ def test_a_goal_can_be_scored_in_the_tutorials_game():
     assert runner.scene.goals > 0
 
 
+def links(page):
+    """Return the file and the anchor of each link and picture of a page, except those that lead to the web."""
+    found = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8"))
+    return [((page.parent / target).resolve() if target else page, anchor) for target, anchor in found]
+
+
+def anchors(page):
+    """Return the anchor that GitHub gives to each heading of a page."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^):]*)\)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
-        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M) if anchor else []
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (target, anchor)
+def test_every_linked_page_heading_and_picture_exists(page):
+    for file, anchor in links(page):
+        assert file.exists(), file
+        assert not anchor or anchor in anchors(file), (file, anchor)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_picture_has_alt_text(page):
+    assert "![](" not in page.read_text(encoding="utf-8")
+
+
+def test_the_readme_links_to_every_page():
+    assert set(PAGES[1:]) <= {file for file, _ in links(ROOT / "README.md")}
+
+
+@pytest.mark.parametrize("picture", sorted(IMAGES.glob("*.png")), ids=lambda picture: picture.stem)
+def test_picture_is_shown_and_small_and_can_be_remade(picture):
+    assert picture in {file for page in PAGES for file, _ in links(page)}
+    assert picture.stat().st_size < 100_000
+    assert picture.name in (IMAGES / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("scene", sorted(IMAGES.glob("*.py")), ids=lambda scene: scene.stem)
+def test_scene_of_a_picture_still_draws(scene, call):
+    code, _, err = call("run", str(scene), "--steps", "1", "--png", "picture.png")
+    assert code == 0, err
