@@ -7,7 +7,7 @@ from pygame import FRect
 
 from sandbox.app.ui import SMALL, Ui
 from sandbox.jit import load_kernels
-from sandbox.physics.world import PARTS_IN
+from sandbox.physics.world import KERNEL_GROUPS
 
 TURN_SECONDS = 0.03
 
@@ -55,6 +55,6 @@ class Loading:
 
     def _work(self) -> None:
         try:
-            load_kernels(lambda share: setattr(self, "_share", share), PARTS_IN[self.dimensions])
+            load_kernels(lambda share: setattr(self, "_share", share), KERNEL_GROUPS[self.dimensions])
         except BaseException as error:
             self._failure = error

@@ -23,6 +23,7 @@ from sandbox.jit.memory import (
     store_lanes,
     words,
 )
+from sandbox.jit.packages import configure
 from sandbox.jit.twins import Twins
 from sandbox.jit.values import (
     LANES,
@@ -73,6 +74,7 @@ __all__ = [
     "WideVec3",
     "any_lane",
     "clear",
+    "configure",
     "copy",
     "gather",
     "inline",

@@ -5,23 +5,27 @@ compiler and the processor. A stale entry is then never found. A kernel's file s
 one is compiled again, and never run.
 """
 
+import ast
 import atexit
 import contextlib
 import functools
 import hashlib
 import importlib.metadata
+import importlib.util
 import os
 import platform
-import re
 import shutil
 import sys
 import tempfile
 import time
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import platformdirs
+
+from sandbox.jit.packages import options_of
 
 ROOT_VARIABLE = "SANDBOX_CACHE_DIR"
 KEPT_VERSIONS = 4
@@ -30,8 +34,8 @@ SPARED_SECONDS = 3600
 """A folder younger than this may be in use by another process."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_IMPORT = re.compile(rb"^from (sandbox[\w.]*) import (.*)", re.MULTILINE)
-_COMPILER_VARIABLES = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")
+_HARMLESS_VARIABLES = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
+"""Numba settings that cannot change our machine code. Every other `NUMBA_` variable is part of the key."""
 
 
 class Code(NamedTuple):
@@ -55,7 +59,7 @@ def root() -> Path:
 @functools.cache
 def folder_of(module: str) -> Path:
     """The folder for the kernels of one module."""
-    digest = hashlib.sha256(_compiler())
+    digest = hashlib.sha256(_compiler() + bytes([options_of(module).vectorize_loops]))
     for name in sorted(_dependencies(module)):
         digest.update(_digest(name))
     return root() / "kernels" / module / digest.hexdigest()[:16]
@@ -94,8 +98,9 @@ def _compiler() -> bytes:
     llvm = importlib.import_module("llvmlite.binding")
     facts = [sys.version, platform.machine(), importlib.metadata.version("numba")]
     facts += [llvm.get_host_cpu_name(), _features(llvm)]
-    facts += [os.environ.get(name, "") for name in _COMPILER_VARIABLES]
-    backend = sorted((_PACKAGE / "jit" / "backend").glob("*.py"))
+    settings = sorted(name for name in os.environ if name.startswith("NUMBA_") and name not in _HARMLESS_VARIABLES)
+    facts += [f"{name}={os.environ[name]}" for name in settings]
+    backend = [*sorted((_PACKAGE / "jit").rglob("*.py")), *Path().glob(".numba_config.yaml")]
     return hashlib.sha256("\n".join(facts).encode() + b"".join(file.read_bytes() for file in backend)).digest()
 
 
@@ -120,12 +125,23 @@ def _digest(module: str) -> bytes:
     return hashlib.sha256(_source(module)).digest()
 
 
+def _imported_names(nodes: Iterable[ast.AST], package: str | None) -> Iterator[str]:
+    """Yield the full name of everything that some statements import. Functions bind no globals, and are skipped."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+        elif not isinstance(node, ast.FunctionDef | ast.expr):
+            yield from _imported_names(ast.iter_child_nodes(node), package)
+
+
 @functools.cache
 def _imports(module: str) -> list[str]:
-    names = []
-    for package, imported in _IMPORT.findall(_source(module)):
-        names += [package, *(b"%s.%s" % (package, word) for word in re.findall(rb"\w+", imported))]
-    return [name for name in map(bytes.decode, names) if name in sys.modules]
+    """Return the modules that a module imports from its own top-level package."""
+    names = _imported_names(ast.parse(_source(module)).body, sys.modules[module].__package__)
+    return [name for name in names if name in sys.modules and name.split(".")[0] == module.split(".")[0]]
 
 
 def _dependencies(module: str) -> set[str]:

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from sandbox.jit.packages import options_of
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 KERNELS: dict[str, "Kernel"] = {}
@@ -29,6 +31,7 @@ class Kernel:
         self.function = function
         self.module = function.__module__
         self.name = f"{function.__module__}.{function.__name__}"
+        self.groups = options_of(self.module).groups
         self.entry: Callable[..., Any] | None = None
         KERNELS[self.name] = self
 

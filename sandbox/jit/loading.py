@@ -31,15 +31,13 @@ on_demand: ContextVar[Progress | None] = ContextVar("on_demand", default=None)
 """Shows the progress of a compile that nobody asked for by name, as when a scene makes its first swarm."""
 
 
-def part_of(kernel: Kernel) -> str:
-    """Kernels in a package named "space" or "swarm" are compiled only for those who need them."""
-    return "space" if ".space." in kernel.module else "swarm" if ".swarm." in kernel.module else "core"
+def load_kernels(progress: Progress | None = None, groups: Collection[str] = ()) -> None:
+    """Make the kernels imported so far callable, unless they are in a load group that `groups` does not name.
 
-
-def load_kernels(progress: Progress | None = None, parts: Collection[str] = ("core",)) -> None:
-    """Make those kernels callable that have been imported so far. `progress` is given the share done, 0 to 1."""
+    `progress` is called with the fraction that is done, from 0 to 1.
+    """
     with _lock:
-        waiting = [kernel for kernel in list(KERNELS.values()) if kernel.entry is None and part_of(kernel) in parts]
+        waiting = [kernel for kernel in list(KERNELS.values()) if kernel.entry is None and kernel.groups <= {*groups}]
         if waiting:
             _load(waiting, progress or on_demand.get() or (lambda share: None))
     if progress:

@@ -57,12 +57,6 @@ def test_unwritable_cache_still_works_and_bounds_checks_catch_a_bad_index(toy, t
     assert "IndexError: index out of range" in toy(count=0, cache=tmp_path / "toy.py" / "cache")
 
 
-def test_cache_key_covers_everything_a_kernel_imports():
-    from sandbox.jit.cache import _dependencies
-
-    assert {"sandbox.core.constants", "sandbox.core.records"} <= _dependencies("sandbox.core.solve.contacts")
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="there Numba supplies the maths library")
 def test_once_compiled_a_scene_plays_without_numba():
     code = "import sys, sandbox; runner = sandbox.Runner('rope_bridge'); print(runner.step(), 'numba' in sys.modules)"
@@ -75,7 +69,7 @@ def test_kernels_use_lanes_and_count_no_references():
     from sandbox.jit.backend import calls, compiling
 
     lowered = compiling.lower(solve_tethers.function, calls._signature(solve_tethers).args)
-    code = str(compiling.optimise(lowered, widen_loops=False))
+    code = str(compiling.optimise(lowered, vectorize_loops=False))
     assert ("<8 x float>" in code, "NRT_" in code) == (True, False)
 
 

@@ -5,3 +5,7 @@ So integration, the direct solver, islands and sleep run as they are. The grid, 
 swarms are the 2D source, compiled again for vectors of three (`shared.py`). Only turning, shapes, friction and
 the surfaces of fabrics are new.
 """
+
+from sandbox.jit import configure
+
+configure(__name__, "3d")

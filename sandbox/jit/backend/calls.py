@@ -14,13 +14,13 @@ from sandbox.jit.backend.compiling import lower, machine, optimise
 from sandbox.jit.backend.kinds import POINTER, type_of
 from sandbox.jit.cache import Code
 from sandbox.jit.kernels import Inline, Kernel
+from sandbox.jit.packages import options_of
 
 
 def compile_kernel(kernel: Kernel) -> Code:
     declared = _signature(kernel)
     result = lower(kernel.function, declared.args, declared.return_type)
-    # LLVM widens a loop over records with gather instructions, which take three times as long on many processors.
-    module = optimise(result, widen_loops=not kernel.module.startswith("sandbox.core."))
+    module = optimise(result, options_of(kernel.module).vectorize_loops)
     return Code(result.fndesc.llvm_func_name, machine().emit_object(module))
 
 

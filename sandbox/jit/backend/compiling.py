@@ -55,14 +55,14 @@ def lower(function: Any, arguments: Any, returns: Any = None, *, is_helper: bool
     return result
 
 
-def optimise(result: Any, widen_loops: bool) -> Any:
+def optimise(result: Any, vectorize_loops: bool) -> Any:
     """Returns the LLVM module of a kernel, in which nothing else is visible."""
     module = result.library._final_module
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != result.fndesc.llvm_func_name:
             value.linkage = llvm.Linkage.internal
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = tuning.loop_interleaving = widen_loops
+    tuning.loop_vectorization = tuning.loop_interleaving = vectorize_loops
     builder = llvm.create_pass_builder(machine(), tuning)
     builder.getModulePassManager().run(module, builder)
     return module

@@ -33,7 +33,7 @@ from sandbox.physics.world.weaving import Weaving
 
 DT = checks.Range(1e-5, 1.0, positive=True)
 MOST_SUBSTEPS = 256
-PARTS_IN = {2: ("core",), 3: ("core", "space")}
+KERNEL_GROUPS = {2: (), 3: ("3d",)}
 """The kernels that every world of so many dimensions needs."""
 
 
@@ -42,7 +42,7 @@ def warm_up(progress: Callable[[float], object] | None = None, *, dimensions: in
 
     `progress` is called now and then with the share that is done, from 0 to 1.
     """
-    load_kernels(progress, (*PARTS_IN[checks.integer("dimensions", dimensions, 2, 3)], "swarm"))
+    load_kernels(progress, (*KERNEL_GROUPS[checks.integer("dimensions", dimensions, 2, 3)], "swarm"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,7 +73,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         self._events = Events(self._state, ())
         self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
         self.bounce_threshold = bounce_threshold
-        load_kernels(parts=PARTS_IN[self._state.dimensions])
+        load_kernels(groups=KERNEL_GROUPS[self._state.dimensions])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"

@@ -41,7 +41,7 @@ class Forcing(Part):
 
         `positions` are in metres, `velocities` in m/s, and the `mass` of each in kg.
         """
-        load_kernels(parts=["swarm"])
+        load_kernels(groups=["swarm"])
         return add_swarm(self._state, positions, velocities, mass, options)
 
     @property

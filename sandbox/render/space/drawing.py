@@ -36,7 +36,7 @@ def start(frame: Frame3D, view: View3D) -> None:
 
 def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None:
     """Shapes go from far to near, so that their smooth edges blend with what is behind."""
-    load_kernels(parts=["space"])
+    load_kernels(groups=["3d"])
     state: Any = world._state
     if not keeps_colors:
         frame.retry(place_bodies, frame, state)
