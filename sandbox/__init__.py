@@ -1,39 +1,39 @@
 """A real-time physics sandbox for prototyping games. These names are the whole public API."""
 
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.body import Body
-from sandbox.physics.character import Character
-from sandbox.physics.cloth import Cloth
-from sandbox.physics.errors import RemovedError, SimulationError
+from sandbox.physics.base.errors import RemovedError, SimulationError
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body3d import Body3D
+from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.events import Break, Events, Hit, Touch
+from sandbox.physics.fabrics.cloth import Cloth
+from sandbox.physics.fabrics.particles import Particles
+from sandbox.physics.fabrics.rope import Rope
+from sandbox.physics.fabrics.soft_body import SoftBody
 from sandbox.physics.fields import Attractor, Drag, Field, Vortex, Water, Wind
-from sandbox.physics.grab import Grab
+from sandbox.physics.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
+from sandbox.physics.geometry.shapes3d import Cuboid, Plane, Sphere
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
-from sandbox.physics.level import Level
-from sandbox.physics.particles import Particles
-from sandbox.physics.queries import RayHit, RayHits
-from sandbox.physics.rope import Rope
-from sandbox.physics.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
-from sandbox.physics.soft_body import SoftBody
-from sandbox.physics.space.body import Body3D
-from sandbox.physics.space.shapes import Cuboid, Plane, Sphere
-from sandbox.physics.space.world import World3D
-from sandbox.physics.sprites import Sprite
+from sandbox.physics.kit.character import Character
+from sandbox.physics.kit.grab import Grab
+from sandbox.physics.kit.level import Level
+from sandbox.physics.queries.casts import RayHit, RayHits
 from sandbox.physics.swarm.swarm import Emitter, Swarm
-from sandbox.physics.vec2 import Vec2
-from sandbox.physics.vec3 import Vec3
 from sandbox.physics.world import World, warm_up
-from sandbox.play.camera import Camera
-from sandbox.play.canvas import Canvas
-from sandbox.play.faults import SceneError
-from sandbox.play.input import Input, Ray
-from sandbox.play.runner import Runner
-from sandbox.play.scene import Scene, Scene3D
-from sandbox.play.sweeps import Trial, sweep
-from sandbox.play.timer import Timer
-from sandbox.play.tunables import tunable
+from sandbox.physics.world3d import World3D
+from sandbox.play.measure.sweeps import Trial, sweep
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.camera import Camera
+from sandbox.play.scene.canvas import Canvas
+from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.input import Input, Ray
+from sandbox.play.scene.scene import Scene, Scene3D
+from sandbox.play.scene.timer import Timer
+from sandbox.play.scene.tunables import tunable
 
 __all__ = [
     "Attractor",

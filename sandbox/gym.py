@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.physics import checks
-from sandbox.play.faults import SceneError
-from sandbox.play.runner import Runner
-from sandbox.play.scene import Scene
+from sandbox.physics.base import checks
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.scene import Scene
 
 try:
     import gymnasium

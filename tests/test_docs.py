@@ -25,7 +25,7 @@ COMMANDS = {page.stem: re.findall(r"^sandbox (.*)", "".join(blocks(page, "sh")),
 @pytest.fixture(autouse=True)
 def window_is_soon_closed(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sandbox.app.thumbnails.save_png", lambda surface, file: None)
+    monkeypatch.setattr("sandbox.app.screens.thumbnails.save_png", lambda surface, file: None)
     frames = []
 
     def flip():

@@ -10,7 +10,7 @@ import pytest
 import sandbox
 from sandbox.gym import SceneEnv
 from sandbox.physics.events import EventList
-from sandbox.physics.readouts import Contacts
+from sandbox.physics.queries.readouts import Contacts
 from sandbox.physics.world import Snapshot
 
 ALSO_REACHED = (Contacts, EventList, SceneEnv, Snapshot)

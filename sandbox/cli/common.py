@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from sandbox.play.catalog import find_scene
-from sandbox.play.faults import SceneError
 from sandbox.play.history.recording import Recording, read_recording
-from sandbox.play.loader import load_scene
-from sandbox.play.tuning import Tuning
+from sandbox.play.scene.catalog import find_scene
+from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.loader import load_scene
+from sandbox.play.tuning.tuning import Tuning
 
 FAILED, WRONG_CALL = 1, 2
 

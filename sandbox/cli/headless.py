@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_scene
 from sandbox.physics.world import warm_up
-from sandbox.play.catalog import dimensions_in
-from sandbox.play.runner import Runner
-from sandbox.play.transport import log
+from sandbox.play.runner.runner import Runner
+from sandbox.play.runner.time_control import log
+from sandbox.play.scene.catalog import dimensions_in
 
 
 @contextlib.contextmanager

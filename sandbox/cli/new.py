@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sandbox.cli.common import WRONG_CALL, CommandError
 from sandbox.cli.headless import tell, writing
-from sandbox.play.catalog import class_name_of, scene_files
-from sandbox.play.resources import ASSETS
+from sandbox.play.scene.catalog import class_name_of, scene_files
+from sandbox.play.scene.resources import ASSETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

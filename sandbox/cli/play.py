@@ -20,8 +20,8 @@ def open_menu(options: argparse.Namespace) -> None:
 
 def show(*arguments: Any, **options: Any) -> None:
     # Imported late, so that the other commands never load pygame.
-    from sandbox.app.display import DisplayError
-    from sandbox.app.main import App
+    from sandbox.app.devices.display import DisplayError
+    from sandbox.app.screens.main import App
 
     try:
         App(*arguments, **options).run()

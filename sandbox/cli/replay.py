@@ -7,8 +7,8 @@ from pathlib import Path
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_recording
 from sandbox.cli.headless import get_ready, progress_bar, quiet, stop_on_error, tell
 from sandbox.cli.play import show
-from sandbox.play.catalog import find_scene, in_its_case, scene_files
-from sandbox.play.runner import Runner
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.catalog import find_scene, in_its_case, scene_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

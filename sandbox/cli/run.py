@@ -12,9 +12,9 @@ from typing import Any
 
 from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
 from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, tell, writing
-from sandbox.physics.errors import suggestion
-from sandbox.play.runner import Runner
-from sandbox.play.sheet import MOST_BODIES, Sheet
+from sandbox.physics.base.errors import suggestion
+from sandbox.play.measure.sheet import MOST_BODIES, Sheet
+from sandbox.play.runner.runner import Runner
 
 Observer = Callable[[Runner], None]
 """It is called at the start, and after every step."""

@@ -14,16 +14,16 @@ import numpy as np
 
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chosen_scene, whole_number
 from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, writing
-from sandbox.physics import checks
-from sandbox.physics.vec2 import Vec2
-from sandbox.physics.vec3 import Vec3
-from sandbox.play.catalog import title_of
-from sandbox.play.faults import SceneError
-from sandbox.play.loader import load_scene
-from sandbox.play.plots import write_csv
-from sandbox.play.sweeps import MOST_TRIALS, Trial, plot_names, summary, sweep
-from sandbox.play.transport import log
-from sandbox.play.tuning import Tuning
+from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.play.measure.sweeps import MOST_TRIALS, Trial, plot_names, summary, sweep
+from sandbox.play.runner.time_control import log
+from sandbox.play.scene.catalog import title_of
+from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.loader import load_scene
+from sandbox.play.scene.plots import write_csv
+from sandbox.play.tuning.tuning import Tuning
 
 VECTOR = "world.gravity"
 

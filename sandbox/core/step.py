@@ -6,25 +6,25 @@ started again, and one that goes wrong leaves the world as it was. `space.step` 
 
 from functools import singledispatch
 
-from sandbox.core.collide.contacts import update_contacts
-from sandbox.core.collide.grid import build_grid, find_pairs
-from sandbox.core.collide.guard import guard_cores
-from sandbox.core.collide.impacts import resolve_impacts
-from sandbox.core.collide.memory import open_contacts
-from sandbox.core.collide.sensors import update_sensors
-from sandbox.core.collide.strands import collide_strands
+from sandbox.core.bodies.fields import apply_fields
+from sandbox.core.bodies.motion import commit_bodies, start_bodies, worst_diverged
+from sandbox.core.bodies.sleep import update_sleep
+from sandbox.core.bodies.waking import sort_bodies, start_afresh
+from sandbox.core.broad_phase.grid import build_grid, find_pairs
 from sandbox.core.constants import BREAK_ROUNDS, PAIRS_PER_THREAD, SINGLE_BREAKS, USUAL_THREADS
-from sandbox.core.events import foresee_hits, note_touches
-from sandbox.core.fields import apply_fields
-from sandbox.core.motion import commit_bodies, start_bodies, worst_diverged
-from sandbox.core.sleep import update_sleep
-from sandbox.core.solve.grabs import prepare_grabs
-from sandbox.core.solve.joints.breaking import snap_overloaded
-from sandbox.core.solve.joints.islands import plan_islands
-from sandbox.core.solve.substeps import commit_forces, prepare_constraints, solve
-from sandbox.core.state import State
-from sandbox.core.team import cores, helped, share
-from sandbox.core.waking import sort_bodies, start_afresh
+from sandbox.core.contacts.cache import open_contacts
+from sandbox.core.contacts.events import foresee_hits, note_touches
+from sandbox.core.continuous.impacts import resolve_impacts
+from sandbox.core.continuous.tunneling import guard_cores
+from sandbox.core.dim2.collision.link_colliders import collide_strands
+from sandbox.core.dim2.collision.narrow_phase import update_contacts
+from sandbox.core.dim2.collision.sensors import update_sensors
+from sandbox.core.dim2.solver.mouse import prepare_grabs
+from sandbox.core.dim2.solver.substeps import commit_forces, prepare_constraints, solve
+from sandbox.core.joints.breaking import snap_overloaded
+from sandbox.core.joints.islands import plan_islands
+from sandbox.core.state.state import State
+from sandbox.core.thread_pool import cores, helped, share
 from sandbox.jit import kernel
 
 

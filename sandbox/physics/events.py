@@ -7,18 +7,18 @@ from typing import Any, NamedTuple, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.core.records import BROKE, DURING, HIT, NOW, WAS, Event
-from sandbox.core.state import State
-from sandbox.physics import checks
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.body import Body
-from sandbox.physics.coordinates import vector_of
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import BROKE, DURING, HIT, NOW, WAS, Event
+from sandbox.physics.base import checks
+from sandbox.physics.base.coordinates import vector_of
+from sandbox.physics.base.event_buffer import Page, page_of, turn_page
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.lifecycle import remove_joints
+from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.kinds import joint_at
-from sandbox.physics.journal import Page, page_of, turn_page
-from sandbox.physics.lifecycle import remove_joints
-from sandbox.physics.shapes import Shape
-from sandbox.physics.vec2 import Vec2
 
 T = TypeVar("T")
 

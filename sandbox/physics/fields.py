@@ -7,18 +7,18 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sandbox.core import records
-from sandbox.core.state import State
-from sandbox.physics import checks
-from sandbox.physics.checks import COORDINATE, SIZE, Floats
-from sandbox.physics.coordinates import add_to, lengths_of
-from sandbox.physics.edits import wake, wake_all
-from sandbox.physics.errors import suggestion, warn
-from sandbox.physics.handles import Handle
-from sandbox.physics.readouts import centers_of_mass
-from sandbox.physics.shapes import Box, Circle
-from sandbox.physics.space.shapes import Cuboid, Sphere
-from sandbox.physics.vec2 import Point, Vec2
+from sandbox.core.state import tables as records
+from sandbox.core.state.state import State
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import COORDINATE, SIZE, Floats
+from sandbox.physics.base.coordinates import add_to, lengths_of
+from sandbox.physics.base.edits import wake, wake_all
+from sandbox.physics.base.errors import suggestion, warn
+from sandbox.physics.base.handles import Handle
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.geometry.shapes import Box, Circle
+from sandbox.physics.geometry.shapes3d import Cuboid, Sphere
+from sandbox.physics.queries.readouts import centers_of_mass
 
 Region: TypeAlias = Box | Circle | Cuboid | Sphere | None
 RATE = checks.Range(0, 1e6)

@@ -2,16 +2,16 @@
 
 from typing import Any, TypeVar
 
-from sandbox.core.state import State
-from sandbox.core.swarm.state import SwarmState
-from sandbox.physics import checks
-from sandbox.physics.aligned import AlignedBodies
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.body import Body
-from sandbox.physics.handles import Handle
+from sandbox.core.state.state import State
+from sandbox.core.state.swarm import SwarmState
+from sandbox.physics.base import checks
+from sandbox.physics.base.event_buffer import Journal, Page, journal_of
+from sandbox.physics.base.handles import Handle
+from sandbox.physics.bodies.aligned import AlignedBodies
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.options import Extras
 from sandbox.physics.joints.base import Joint
-from sandbox.physics.journal import Journal, Page, journal_of
-from sandbox.physics.options import Extras
 from sandbox.physics.swarm.swarm import Emitter, new_swarm
 
 Handles = TypeVar("Handles", bound=Handle | Bodies)

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from sandbox.core.collide.effort import OverworkedError
-from sandbox.core.records import DYNAMIC
-from sandbox.core.state import State
+from sandbox.core.continuous.effort import OverworkedError
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
 from sandbox.jit import TooManyRowsError
-from sandbox.physics.body import Body
-from sandbox.physics.coordinates import add_to, lengths_of, vectors_of
-from sandbox.physics.edits import disturb
-from sandbox.physics.errors import SimulationError
+from sandbox.physics.base.coordinates import add_to, lengths_of, vectors_of
+from sandbox.physics.base.edits import disturb
+from sandbox.physics.base.errors import SimulationError
+from sandbox.physics.bodies.body import Body
 from sandbox.physics.events import close_step
 from sandbox.physics.fields import functions_of, own_forces
-from sandbox.physics.readouts import centers_of_mass
+from sandbox.physics.queries.readouts import centers_of_mass
 from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 

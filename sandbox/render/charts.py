@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
-from sandbox.physics.checks import Floats
-from sandbox.render.text import lettering, width_of
-from sandbox.render.theme import INTERFACE, rgb
+from sandbox.physics.base.checks import Floats
+from sandbox.render.base.text import lettering, width_of
+from sandbox.render.base.theme import INTERFACE, rgb
 
 LARGEST = 1e300
 

@@ -4,9 +4,9 @@ import numpy as np
 import pygame
 
 from sandbox.play.history.what_if import Paths, WhatIf
+from sandbox.render.base.theme import INTERFACE, WORLD, rgb
+from sandbox.render.base.view import View
 from sandbox.render.picture import Picture
-from sandbox.render.theme import INTERFACE, WORLD, rgb
-from sandbox.render.view import View
 
 FADE = 3
 """The earlier world is drawn this many times nearer to the colour of the sky."""

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.core.records import DYNAMIC, EXEMPTION, GEAR, KINEMATIC, PULLEY, ROD, SPRING
-from sandbox.core.sleep import find_islands
+from sandbox.core.bodies.sleep import find_islands
+from sandbox.core.state.tables import DYNAMIC, EXEMPTION, GEAR, KINEMATIC, PULLEY, ROD, SPRING
 from sandbox.core.step import refresh
 from sandbox.core.swarm.tree import grow_tree
-from sandbox.physics.checks import Floats
-from sandbox.physics.coordinates import lengths_of, vectors_of
-from sandbox.physics.readouts import Contacts, anchors_of, centers_of_mass
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.coordinates import lengths_of, vectors_of
+from sandbox.physics.queries.readouts import Contacts, anchors_of, centers_of_mass
 from sandbox.physics.swarm.stepping import kernel_for, swarms_of
 from sandbox.physics.world import World
-from sandbox.render import theme
+from sandbox.render.base import theme
+from sandbox.render.base.view import View
 from sandbox.render.picture import Picture
-from sandbox.render.view import View
 
 LOOK_AHEAD = 0.15
 """s. A velocity arrow ends where the body would be after this long."""

@@ -5,16 +5,16 @@ from collections.abc import Collection
 import numpy as np
 import pygame
 
-from sandbox.physics.body import Body
-from sandbox.play.canvas import Mark
-from sandbox.play.runner import Runner
-from sandbox.render import theme
+from sandbox.physics.bodies.body import Body
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.canvas import Mark
+from sandbox.render.base import theme
+from sandbox.render.base.text import lettering, width_of
+from sandbox.render.base.theme import INTERFACE, rgb
+from sandbox.render.base.view import View
 from sandbox.render.ghosts import paint_ghost, paint_paths
 from sandbox.render.gizmos import GIZMOS, Sight
 from sandbox.render.picture import Picture
-from sandbox.render.text import lettering, width_of
-from sandbox.render.theme import INTERFACE, rgb
-from sandbox.render.view import View
 
 
 def paint(

@@ -7,21 +7,21 @@ import numpy as np
 import pygame
 
 from sandbox.jit import Vec, load_kernels
-from sandbox.physics.checks import Floats
+from sandbox.physics.base.checks import Floats
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
-from sandbox.render.bodies import draw_bodies, place_bodies
-from sandbox.render.cloth import draw_cloth
-from sandbox.render.joints import draw_links, draw_pins
-from sandbox.render.raster import draw_strokes, fill_outline
-from sandbox.render.space import drawing
-from sandbox.render.space.frame import Frame3D
-from sandbox.render.space.view import View3D
-from sandbox.render.sprites import draw_sprites, load_textures
-from sandbox.render.swarms import draw_swarm
-from sandbox.render.theme import INTERFACE, PALETTE, WORLD
-from sandbox.render.view import View
-from sandbox.render.water import draw_water
+from sandbox.render.base.raster import draw_strokes, fill_outline
+from sandbox.render.base.theme import INTERFACE, PALETTE, WORLD
+from sandbox.render.base.view import View
+from sandbox.render.base.view3d import View3D
+from sandbox.render.dim2.bodies import draw_bodies, place_bodies
+from sandbox.render.dim2.cloth import draw_cloth
+from sandbox.render.dim2.joints import draw_links, draw_pins
+from sandbox.render.dim2.sprites import draw_sprites, load_textures
+from sandbox.render.dim2.swarms import draw_swarm
+from sandbox.render.dim2.water import draw_water
+from sandbox.render.dim3 import drawing
+from sandbox.render.dim3.frame import Frame3D
 
 FINEST_GRID = 14
 """Pixels between the lines of the metre grid, at the least."""

@@ -7,13 +7,13 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from sandbox.physics.vec2 import Vec2
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.play.files import replacing
-from sandbox.play.runner import Runner
+from sandbox.play.runner.runner import Runner
+from sandbox.render.base.view import aim_of, region_of
+from sandbox.render.base.view3d import view_for
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
-from sandbox.render.space.view import view_for
-from sandbox.render.view import aim_of, region_of
 
 
 class Photographer:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pygame
 
-from sandbox.play.sweeps import Trial, plot_names, summary
+from sandbox.play.measure.sweeps import Trial, plot_names, summary
+from sandbox.render.base.text import lettering, width_of, wrap
+from sandbox.render.base.theme import CURVES, INTERFACE, RAMP, rgb
 from sandbox.render.charts import Curve, draw_chart, figure, marks_between
-from sandbox.render.text import lettering, width_of, wrap
-from sandbox.render.theme import CURVES, INTERFACE, RAMP, rgb
 
 WIDTH, ROW, HEAD, MARGIN, TEXT = 1400, 380, 64, 20, 13
 MOST_ROWS, MOST_CURVES = 12, 100

@@ -5,8 +5,8 @@ import time
 import pygame
 import pytest
 
-from sandbox.app.main import App
-from sandbox.app.ui import Ui
+from sandbox.app.screens.main import App
+from sandbox.app.widgets.ui import Ui
 
 
 class Driver:
@@ -71,7 +71,7 @@ class Driver:
 
 @pytest.fixture
 def driver(monkeypatch, tmp_path):
-    monkeypatch.setattr("sandbox.app.thumbnails.save_png", lambda surface, file: None)
-    monkeypatch.setattr("sandbox.app.stage.STEPPING_BUDGET", 1e9)  # A busy machine must not drop steps.
+    monkeypatch.setattr("sandbox.app.screens.thumbnails.save_png", lambda surface, file: None)
+    monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 1e9)  # A busy machine must not drop steps.
     yield Driver(monkeypatch)
     pygame.display.quit()

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 import pytest
 
-from sandbox.app.speaker import RATE, Speaker
+from sandbox.app.devices.speaker import RATE, Speaker
 
 
 @pytest.fixture
@@ -15,7 +15,9 @@ def heard(monkeypatch):
     """The samples of each sound that is loaded to be played."""
     sounds, load = [], Speaker._load
     monkeypatch.setattr(Speaker, "_load", lambda *arguments: sounds.append(load(*arguments)) or sounds[-1])
-    monkeypatch.setattr("sandbox.app.speaker.functools", SimpleNamespace(lru_cache=lambda maxsize: lambda load: load))
+    monkeypatch.setattr(
+        "sandbox.app.devices.speaker.functools", SimpleNamespace(lru_cache=lambda maxsize: lambda load: load)
+    )
     yield sounds
     pygame.mixer.quit()
 

@@ -5,9 +5,9 @@ import itertools
 import pygame
 import pytest
 
-from sandbox.app.ui import Ui
-from sandbox.play.catalog import BUNDLED, find_scene
-from sandbox.render.text import width_of
+from sandbox.app.widgets.ui import Ui
+from sandbox.play.scene.catalog import BUNDLED, find_scene
+from sandbox.render.base.text import width_of
 from tests.scenes.test_bundled import LIGHT
 
 
@@ -22,7 +22,7 @@ def box_of(mark, view):
 def test_all_text_fits(driver, monkeypatch, name):
     lines, wrap = [], Ui.wrap
     monkeypatch.setattr(Ui, "wrap", lambda *given, **more: lines.extend(found := wrap(*given, **more)) or found)
-    monkeypatch.setattr("sandbox.app.display.SIZE", (800, 600))
+    monkeypatch.setattr("sandbox.app.devices.display.SIZE", (800, 600))
     driver.open(name and find_scene(name), **LIGHT.get(name, {})).frames(3)
     for _ in range(0 if name else len(BUNDLED)):
         driver.key(pygame.K_RIGHT).frames()

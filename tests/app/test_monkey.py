@@ -9,11 +9,11 @@ import pygame
 import pytest
 
 from sandbox import SimulationError
-from sandbox.app.controls import SCENE_KEYS
-from sandbox.app.hand import TOOLS
-from sandbox.app.player import KEYS
-from sandbox.play import resources
-from sandbox.play.catalog import BUNDLED
+from sandbox.app.devices.controls import SCENE_KEYS
+from sandbox.app.screens.play_screen import KEYS
+from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.play.scene import resources
+from sandbox.play.scene.catalog import BUNDLED
 from tests.scenes.test_bundled import LIGHT
 
 MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 12)), os.environ.get("MONKEY_SEED", "0")
@@ -137,9 +137,9 @@ class Monkey:
 @pytest.mark.parametrize("name", BUNDLED)
 def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sandbox.app.player.open_in_editor", lambda file, notify: None)
-    monkeypatch.setattr("sandbox.app.display.SIZE", SIZES[0])
-    monkeypatch.setattr("sandbox.app.sharing.LONGEST_CLIP", 0.2)
+    monkeypatch.setattr("sandbox.app.screens.play_screen.open_in_editor", lambda file, notify: None)
+    monkeypatch.setattr("sandbox.app.devices.display.SIZE", SIZES[0])
+    monkeypatch.setattr("sandbox.app.panels.sharing.LONGEST_CLIP", 0.2)
     shutil.copytree(resources.ASSETS / "sprites", "assets/sprites")
     scene = shutil.copytree(resources.SCENES, tmp_path / "scenes") / f"{name}.py"
     monkey = Monkey(driver.open(scene, **LIGHT.get(name, {})), scene)

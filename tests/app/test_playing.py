@@ -126,10 +126,10 @@ def test_edits_and_their_mistakes_show_within_a_quarter_of_a_second(driver, writ
 
 
 def test_endless_loop_in_a_scene_is_broken_off(driver, write_scene, monkeypatch):
-    from sandbox.app.watchdog import Watchdog
+    from sandbox.app.viewport.watchdog import Watchdog
 
     driver.open(write_scene(("self.presses += ", "while True: ")))
-    monkeypatch.setattr("sandbox.app.watchdog.PATIENCE", 0.2)
+    monkeypatch.setattr("sandbox.app.viewport.watchdog.PATIENCE", 0.2)
     watchdog = Watchdog()
     driver.frames()
     watchdog.stop()

@@ -12,7 +12,7 @@ from PIL import Image
 
 from sandbox import Runner
 from sandbox.play.history.recording import read_recording
-from sandbox.render.theme import WORLD, rgb
+from sandbox.render.base.theme import WORLD, rgb
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_what_if_draws_the_run_before_a_whole_drag_as_a_ghost(playing):
 
 
 def test_a_long_replay_shows_progress_and_the_window_answers(playing, monkeypatch):
-    monkeypatch.setattr("sandbox.app.stage.STEPPING_BUDGET", 0)  # One step a frame.
+    monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 0)  # One step a frame.
     playing.key(pygame.K_i).frames(30)
     assert "Replaying: 4" in playing.screen
     assert playing.key(pygame.K_1).frames().stage.gizmos == {"velocities"}

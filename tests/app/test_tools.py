@@ -3,8 +3,8 @@
 import pygame
 import pytest
 
-from sandbox.app.hand import TOOLS
-from sandbox.play.catalog import find_scene
+from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.play.scene.catalog import find_scene
 
 
 def stroke(driver, key, *points):

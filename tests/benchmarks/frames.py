@@ -28,7 +28,7 @@ class Pit(Scene):
 
 def open_pit(folder):
     os.environ["SDL_VIDEODRIVER"] = "dummy"
-    from sandbox.app.main import App
+    from sandbox.app.screens.main import App
 
     (file := Path(folder) / "pit.py").write_text(SCENE, encoding="utf-8")
     app = App(scene=file)

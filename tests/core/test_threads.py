@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from sandbox import Box, Circle, SimulationError
-from sandbox.core import step, team
+from sandbox.core import step
+from sandbox.core import thread_pool as team
 from tests import setups
 from tests.setups import run
 

@@ -65,7 +65,7 @@ def test_once_compiled_a_scene_plays_without_numba():
 
 def test_kernels_use_lanes_and_count_no_references():
     """Reference counting once made a helper twelve times slower."""
-    from sandbox.core.solve.tethers import solve_tethers
+    from sandbox.core.fabric.tethers import solve_tethers
     from sandbox.jit.backend import calls, compiling
 
     lowered = compiling.lower(solve_tethers.function, calls._signature(solve_tethers).args)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sandbox import Box, Circle, Cuboid, RemovedError, Scene, Sphere, World, World3D
-from sandbox.play.names import find, name_of, names_of
+from sandbox.play.tools.names import find, name_of, names_of
 
 
 def resting(dimensions=2):

@@ -100,9 +100,9 @@ def test_a_cloth_may_take_the_very_last_joint(monkeypatch, shear, bend):
         world.add_cloth((0, 0), (1, 1), (4, 3), shear=shear, bend=bend)
 
     joints = 17 + 12 * bool(shear) + 10 * bool(bend)
-    monkeypatch.setattr("sandbox.physics.limits.MOST_JOINTS", joints - 1)
+    monkeypatch.setattr("sandbox.physics.base.limits.MOST_JOINTS", joints - 1)
     assert_refused(World(), weave, "joints and links")
-    monkeypatch.setattr("sandbox.physics.limits.MOST_JOINTS", joints)
+    monkeypatch.setattr("sandbox.physics.base.limits.MOST_JOINTS", joints)
     weave(world := World())
     assert_refused(world, lambda w: w.add_rod(w.bodies[-1], w.bodies[-2]), f"it has {joints}, and no room for 1 more")
 
@@ -224,7 +224,7 @@ def rows_held(world):
 
 @WORLDS
 def test_tables_stop_growing_while_things_come_and_go(kind, monkeypatch):
-    monkeypatch.setattr("sandbox.physics.assembly.SPARE_VERTICES", 0)
+    monkeypatch.setattr("sandbox.physics.geometry.assembly.SPARE_VERTICES", 0)
     world = kind()
     steps, tables = churn(world, every=2, period=12), world._state.tables
 

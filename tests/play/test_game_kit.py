@@ -3,7 +3,7 @@
 import pytest
 
 from sandbox import Circle, Input, Runner, Scene
-from sandbox.render.view import View, aim_of
+from sandbox.render.base.view import View, aim_of
 
 
 @pytest.mark.parametrize(("seconds", "step"), [(0, 11), (0.001, 11), (0.5, 40), (0.51, 41), (20, 1210)])

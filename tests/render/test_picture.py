@@ -7,11 +7,11 @@ import pygame
 import pytest
 
 from sandbox import Box, Capsule, Circle, Polygon, Runner, Scene
-from sandbox.physics.outlines import outline_of
+from sandbox.physics.geometry.outlines import outline_of
+from sandbox.render.base.view import SCALES, View
 from sandbox.render.gizmos import GIZMOS
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
-from sandbox.render.view import SCALES, View
 
 
 def scene_of(build=lambda world: None, draw=lambda canvas: None):

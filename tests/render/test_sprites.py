@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from sandbox import Box, Runner, Scene, Sprite, World
+from sandbox.render.base.theme import WORLD, rgb
 from sandbox.render.still import Photographer, pixels_of
-from sandbox.render.theme import WORLD, rgb
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 SKY = rgb(WORLD["sky"])

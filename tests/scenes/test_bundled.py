@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from sandbox import Input, Runner
-from sandbox.play.catalog import BUNDLED, dimensions_in, scene_files
-from sandbox.play.input import KEYS
-from sandbox.play.resources import ASSETS
-from sandbox.play.scene import describe, tunables_of
+from sandbox.play.scene.catalog import BUNDLED, dimensions_in, scene_files
+from sandbox.play.scene.input import KEYS
+from sandbox.play.scene.resources import ASSETS
+from sandbox.play.scene.scene import describe, tunables_of
 from tests.setups import speeds
 
 FLAT = [name for name in BUNDLED if dimensions_in(scene_files()[name]) == 2]

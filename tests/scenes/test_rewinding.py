@@ -7,8 +7,8 @@ import sys
 import numpy as np
 
 from sandbox import Input, Runner, Vec2
-from sandbox.play.catalog import BUNDLED
-from sandbox.play.input import KEYS
+from sandbox.play.scene.catalog import BUNDLED
+from sandbox.play.scene.input import KEYS
 from tests.scenes.test_bundled import LIGHT
 
 STEPS, BACK = 70, 37

@@ -1,13 +1,13 @@
 """Moving a swarm. Points in free flight take one fused pass; any others have their accelerations worked out here."""
 
-from sandbox.core.fields import sample_fields
-from sandbox.core.motion import gravity_of
-from sandbox.core.solve.records import PointBlock
-from sandbox.core.state import State
-from sandbox.core.swarm.state import SwarmState
+from sandbox.core.base.vectors import direction, dot, length
+from sandbox.core.bodies.fields import sample_fields
+from sandbox.core.bodies.motion import gravity_of
+from sandbox.core.dim2.swarm_walls import bounce
+from sandbox.core.state.solver import PointBlock
+from sandbox.core.state.state import State
+from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm.tree import add_mutual_gravity
-from sandbox.core.swarm.walls import bounce
-from sandbox.core.vectors import direction, dot, length
 from sandbox.jit import LANES, Lanes, WideVec, inline, kernel, lane, like, resize
 
 

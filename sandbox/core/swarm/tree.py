@@ -5,8 +5,8 @@ Building the tree sorts the points by place, so eight neighbours can walk it tog
 
 import math
 
-from sandbox.core.swarm.state import SwarmState
-from sandbox.core.vectors import dot, longest_side, lower_corner, upper_corner
+from sandbox.core.base.vectors import dot, longest_side, lower_corner, upper_corner
+from sandbox.core.state.swarm import SwarmState
 from sandbox.jit import LANES, Vec, any_lane, inline, is_3d, kernel, lane, like, push, resize, sqrt, vec
 
 OPENING = 0.45

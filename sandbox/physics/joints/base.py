@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.records import EXEMPTION
-from sandbox.core.solve.joints.gauges import error_of
-from sandbox.core.solve.joints.springs import sprung_mass
-from sandbox.core.state import State
+from sandbox.core.joints.measure import error_of
+from sandbox.core.solver.springs import sprung_mass
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import EXEMPTION
 from sandbox.core.step import refresh
-from sandbox.physics import checks
-from sandbox.physics.body import Body, row_of
-from sandbox.physics.coordinates import vector_of
-from sandbox.physics.edits import wake
-from sandbox.physics.handles import Handle
+from sandbox.physics.base import checks
+from sandbox.physics.base.coordinates import vector_of
+from sandbox.physics.base.edits import wake
+from sandbox.physics.base.handles import Handle
+from sandbox.physics.base.limits import check_room
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.lifecycle import remove_joints
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 from sandbox.physics.joints.winding import move_limits
-from sandbox.physics.lifecycle import remove_joints
-from sandbox.physics.limits import check_room
-from sandbox.physics.readouts import anchors_of
-from sandbox.physics.vec2 import Point, Vec2
+from sandbox.physics.queries.readouts import anchors_of
 
 UNLIMITED = {"low": -math.inf, "high": math.inf, "strength": math.inf, "break_force": math.inf}
 UNPLANNED = ("motor_speed", "rest", "collide")

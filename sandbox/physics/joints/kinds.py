@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.core import records
-from sandbox.core.state import State
+from sandbox.core.state import tables as records
+from sandbox.core.state.state import State
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
-from sandbox.physics.readouts import anchors_of
-from sandbox.physics.vec2 import Vec2
+from sandbox.physics.queries.readouts import anchors_of
 
 HANDLES: dict[int, type[Joint]] = {
     records.HINGE: Hinge,

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from sandbox.core.constants import PULLEY_CLEARANCE
-from sandbox.core.records import PULLEY, ROD, SPRING
-from sandbox.core.state import State
-from sandbox.physics import checks
-from sandbox.physics.body import Body
-from sandbox.physics.checks import SIZE
-from sandbox.physics.coordinates import vector_of
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import PULLEY, ROD, SPRING
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.coordinates import vector_of
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
@@ -23,7 +24,6 @@ from sandbox.physics.joints.options import (
     spring_fields,
 )
 from sandbox.physics.joints.winding import move_limits, pay_out
-from sandbox.physics.vec2 import Point, Vec2
 
 ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
 SPRING_LENGTH = checks.Range(0.0, SIZE.high)

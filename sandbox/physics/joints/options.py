@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
-from sandbox.physics import checks
-from sandbox.physics.checks import COORDINATE, NOT_NEGATIVE, POSITIVE
-from sandbox.physics.errors import suggestion
-from sandbox.physics.vec2 import Point
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import COORDINATE, NOT_NEGATIVE, POSITIVE
+from sandbox.physics.base.errors import suggestion
+from sandbox.physics.base.vec2 import Point
 
 Fields = dict[str, Any]
 

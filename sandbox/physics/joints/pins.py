@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sandbox.core.records import GEAR, HINGE, SLIDER, WELD, WHEEL
-from sandbox.core.solve.joints.gauges import coordinate_of
-from sandbox.core.state import State
-from sandbox.physics import checks
-from sandbox.physics.body import Body
+from sandbox.core.joints.measure import coordinate_of
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import GEAR, HINGE, SLIDER, WELD, WHEEL
+from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.base import Joint, Pushing, Sprung, Turning, Twisting, create_joints, pin_fields
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
@@ -17,7 +18,6 @@ from sandbox.physics.joints.options import (
     option_fields,
     spring_fields,
 )
-from sandbox.physics.vec2 import Point, Vec2
 
 RATIO = checks.Range(-1e4, 1e4)
 

@@ -4,9 +4,9 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from sandbox.core.constants import SWEEP_TOLERANCE
-from sandbox.core.records import HINGE, ROD, SPRING, WHEEL
-from sandbox.core.solve.joints.gauges import coordinate_of
-from sandbox.core.state import State
+from sandbox.core.joints.measure import coordinate_of
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import HINGE, ROD, SPRING, WHEEL
 from sandbox.physics.joints.options import Fields
 
 if TYPE_CHECKING:

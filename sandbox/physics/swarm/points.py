@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.swarm.state import SwarmState
+from sandbox.core.state.swarm import SwarmState
 from sandbox.jit import LANES
-from sandbox.physics.checks import Floats
-from sandbox.physics.coordinates import lengths_of
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.coordinates import lengths_of
 
 
 def span_of(swarm: SwarmState) -> slice:

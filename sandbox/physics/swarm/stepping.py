@@ -6,15 +6,16 @@ from typing import cast
 import numpy as np
 
 from sandbox.core.constants import DIVERGED
-from sandbox.core.space import swarms as in_space
-from sandbox.core.state import State
-from sandbox.core.swarm import forces, walls
-from sandbox.core.swarm.state import SwarmState
+from sandbox.core.dim2 import swarm_walls as walls
+from sandbox.core.dim3 import swarm_walls as in_space
+from sandbox.core.state.state import State
+from sandbox.core.state.swarm import SwarmState
+from sandbox.core.swarm import forces
 from sandbox.jit import LANES
 from sandbox.jit.kernels import F
-from sandbox.physics.errors import SimulationError, warn
+from sandbox.physics.base.errors import SimulationError, warn
+from sandbox.physics.base.limits import MOST_POINTS
 from sandbox.physics.fields import functions_of, own_forces
-from sandbox.physics.limits import MOST_POINTS
 from sandbox.physics.swarm.integrators import INTEGRATORS, Array
 from sandbox.physics.swarm.points import bury, pack, run_emitters, span_of, unpacked
 

@@ -8,22 +8,22 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.space.state import SwarmState3D
-from sandbox.core.state import State
-from sandbox.core.swarm.state import SwarmState
+from sandbox.core.state.dim3 import SwarmState3D
+from sandbox.core.state.state import State
+from sandbox.core.state.swarm import SwarmState
 from sandbox.jit import LANES
-from sandbox.physics import checks
-from sandbox.physics.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
-from sandbox.physics.coordinates import at_rest, lengths_of, vector_of
-from sandbox.physics.errors import suggestion
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
+from sandbox.physics.base.coordinates import at_rest, lengths_of, vector_of
+from sandbox.physics.base.errors import suggestion
+from sandbox.physics.base.handles import Handle, Setting, within
+from sandbox.physics.base.limits import MOST_POINTS, MOST_SWARM_SPRINGS, check_count
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.fabrics.particles import check_indices
 from sandbox.physics.fields import RATE
-from sandbox.physics.handles import Handle, Setting, within
-from sandbox.physics.limits import MOST_POINTS, MOST_SWARM_SPRINGS, check_count
-from sandbox.physics.particles import check_indices
 from sandbox.physics.swarm.integrators import INTEGRATORS
 from sandbox.physics.swarm.points import add_points, pack, span_of, unpacked
 from sandbox.physics.swarm.stepping import count_points, warn_if_too_stiff
-from sandbox.physics.vec2 import Point, Vec2
 
 
 def _lifetime(name: str, value: Any) -> float:

@@ -7,24 +7,25 @@ from typing import Any, ClassVar, Self, Unpack
 
 from numpy.typing import ArrayLike
 
-from sandbox.core.state import State
-from sandbox.core.table import SavedTable, Table
+from sandbox.core.base.table import SavedTable, Table
+from sandbox.core.state.state import State
 from sandbox.jit import load_kernels
-from sandbox.physics import checks, readouts
 from sandbox.physics.accumulator import Accumulator
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.body import Body
-from sandbox.physics.edits import wake_all
+from sandbox.physics.base import checks
+from sandbox.physics.base.edits import wake_all
+from sandbox.physics.base.event_buffer import Page, current_pages, replace_pages
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.lifecycle import create_bodies
+from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.events import Events
 from sandbox.physics.forks import Handles, fork_state, twin_of
-from sandbox.physics.grab import Grab, add_grab
-from sandbox.physics.journal import Page, current_pages, replace_pages
-from sandbox.physics.lifecycle import create_bodies
-from sandbox.physics.options import BodyOptions
-from sandbox.physics.shapes import Shape
+from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.kit.grab import Grab, add_grab
+from sandbox.physics.queries import readouts
 from sandbox.physics.stepping import step_world
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.vec2 import Point, Vec2
 from sandbox.physics.world.asking import Asking
 from sandbox.physics.world.forcing import Forcing
 from sandbox.physics.world.gaming import Gaming

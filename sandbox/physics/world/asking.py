@@ -4,11 +4,11 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from sandbox.physics import queries
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.queries import QueryOptions, RayHit, RayHits
-from sandbox.physics.shapes import Shape
-from sandbox.physics.vec2 import Point
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.queries import casts as queries
+from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world.part import Part
 
 

@@ -5,9 +5,10 @@ from typing import Unpack
 from numpy.typing import ArrayLike
 
 from sandbox.jit import load_kernels
-from sandbox.physics import checks, fields
+from sandbox.physics import fields
+from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Point
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
-from sandbox.physics.vec2 import Point
 from sandbox.physics.world.part import Part
 
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Unpack
 
-from sandbox.physics.character import Character, CharacterOptions, add_character
-from sandbox.physics.level import Legend, Level, add_level
-from sandbox.physics.vec2 import Point
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.kit.character import Character, CharacterOptions, add_character
+from sandbox.physics.kit.level import Legend, Level, add_level
 from sandbox.physics.world.part import Part
 
 

@@ -2,12 +2,12 @@
 
 from typing import Unpack
 
-from sandbox.physics.body import Body
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints import links, pins
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.kinds import all_joints
 from sandbox.physics.joints.options import HingeOptions, JointOptions, RodOptions, SliderOptions, SpringOptions
-from sandbox.physics.vec2 import Point
 from sandbox.physics.world.part import Part
 
 

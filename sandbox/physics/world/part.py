@@ -1,7 +1,7 @@
 """The base of the classes that `World` is put together from."""
 
-from sandbox.core.state import State
-from sandbox.physics.handles import Strict
+from sandbox.core.state.state import State
+from sandbox.physics.base.handles import Strict
 
 
 class Part(Strict):

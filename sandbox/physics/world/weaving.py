@@ -4,16 +4,16 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.body import Body
-from sandbox.physics.cloth import Cloth, add_cloth
-from sandbox.physics.cutting import cut
-from sandbox.physics.options import BodyOptions
-from sandbox.physics.particles import Particles, add_links, add_particles
-from sandbox.physics.rope import Rope, add_rope
-from sandbox.physics.shapes import Shape
-from sandbox.physics.soft_body import SoftBody, add_soft_body
-from sandbox.physics.vec2 import Point
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.options import BodyOptions
+from sandbox.physics.fabrics.cloth import Cloth, add_cloth
+from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
+from sandbox.physics.fabrics.rope import Rope, add_rope
+from sandbox.physics.fabrics.soft_body import SoftBody, add_soft_body
+from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.kit.cutting import cut
 from sandbox.physics.world.part import Part
 
 

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.bodies import Bodies
-from sandbox.physics.character import DEFAULTS as CHARACTER_OPTIONS
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fields import Force
+from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 from sandbox.physics.joints.base import Joint
 from sandbox.physics.joints.links import Pulley, Rod, Spring
 from sandbox.physics.joints.pins import Hinge, Sliding, Spinning
-from sandbox.physics.shapes import OVERRIDES, Polygon, Shape
-from sandbox.physics.sprites import Sprite
+from sandbox.physics.kit.character import DEFAULTS as CHARACTER_OPTIONS
 from sandbox.physics.swarm.points import span_of
 from sandbox.physics.swarm.swarm import Emitter, Swarm, SwarmOptions
 from sandbox.play.handover.fabrics import fabrics_of
 from sandbox.play.history.recording import engine_version
-from sandbox.play.names import Thing, names_of
-from sandbox.play.runner import Runner
-from sandbox.play.tunables import WORLD_PREFIX
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.tunables import WORLD_PREFIX
+from sandbox.play.tools.names import Thing, names_of
 
 FORMAT, VERSION = "physics-sandbox export", 1
 MOST_POINTS = 20_000

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state import State
-from sandbox.core.table import IndexArray
-from sandbox.physics.cloth import Cloth
-from sandbox.physics.fabric import Fabric
-from sandbox.physics.rope import Rope
-from sandbox.physics.shapes import Shape
-from sandbox.physics.soft_body import SoftBody
+from sandbox.core.base.table import IndexArray
+from sandbox.core.state.state import State
+from sandbox.physics.fabrics.cloth import Cloth
+from sandbox.physics.fabrics.fabric import Fabric
+from sandbox.physics.fabrics.rope import Rope
+from sandbox.physics.fabrics.soft_body import SoftBody
+from sandbox.physics.geometry.shapes import Shape
 
 Found = tuple[Fabric, IndexArray, dict[str, Any]]
 """A fabric, the rows of its own joints, and how it is made."""

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from sandbox.physics.vec2 import Vec2
-from sandbox.play.catalog import class_name_of, title_of
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.play.handover.blueprint import BODY_OPTIONS, MATERIALS, MOTION, Data
 from sandbox.play.handover.source import Code, assignment, call, exact
-from sandbox.play.scene import Scene
+from sandbox.play.scene.catalog import class_name_of, title_of
+from sandbox.play.scene.scene import Scene
 
 LEAST_BATCH = 4
 """This many alike in a row are added by one call."""

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sandbox.physics import checks
-from sandbox.physics.body import Body
-from sandbox.physics.options import OptionProperty
-from sandbox.physics.vec2 import Vec2
-from sandbox.play.names import find
-from sandbox.play.run import Run
-from sandbox.play.tools import TOOLS
+from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.options import OptionProperty
+from sandbox.play.history.run import Run
+from sandbox.play.tools.names import find
+from sandbox.play.tools.tools import TOOLS
 
 MOST_POINTS = 5000
 

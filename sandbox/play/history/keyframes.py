@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.world import World
-from sandbox.play.run import Run
+from sandbox.play.history.run import Run
 
 MOST_KEYFRAMES = 400
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.records import Body
+from sandbox.core.state.tables import Body
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
-from sandbox.play.input import KEYS, Input
+from sandbox.play.scene.input import KEYS, Input
 
 _INPUT = struct.Struct("<H11d")  # a bit for each key, the cursor, the turn of the wheel, the stick, and the ray
 SAMPLED_BLOCKS = 2048

@@ -7,11 +7,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.physics import checks
+from sandbox.physics.base import checks
 from sandbox.play.files import json_text, write_text
 from sandbox.play.history.actions import ACTIONS
 from sandbox.play.history.log import Log
-from sandbox.play.input import Input
+from sandbox.play.scene.input import Input
 
 FORMAT, VERSION = "physics-sandbox recording", 1
 LARGEST_FILE = 2**28

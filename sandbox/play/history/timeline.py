@@ -3,18 +3,18 @@
 import contextlib
 from collections.abc import Callable
 
-from sandbox.physics.errors import RemovedError
-from sandbox.physics.grab import anchor_on
-from sandbox.play.faults import SCENE_FAULTS
+from sandbox.physics.base.errors import RemovedError
+from sandbox.physics.kit.grab import anchor_on
 from sandbox.play.history.actions import Action, Retune, Stroke, Take
 from sandbox.play.history.keyframes import Keyframe, Keyframes
 from sandbox.play.history.log import Log, fingerprint
-from sandbox.play.input import Input
-from sandbox.play.names import name_of
-from sandbox.play.plots import Plots
-from sandbox.play.run import Run
-from sandbox.play.sounds import Sound
-from sandbox.play.tools import DESTRUCTIVE
+from sandbox.play.history.run import Run
+from sandbox.play.scene.errors import SCENE_FAULTS
+from sandbox.play.scene.input import Input
+from sandbox.play.scene.plots import Plots
+from sandbox.play.scene.sounds import Sound
+from sandbox.play.tools.names import name_of
+from sandbox.play.tools.tools import DESTRUCTIVE
 
 KEYFRAME_STEPS = (15, 120)
 """The fewest and the most between two. A large world gets the most, as copying it takes longer than a step."""

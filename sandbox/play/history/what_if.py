@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.records import DYNAMIC
-from sandbox.physics.checks import Floats
-from sandbox.physics.coordinates import vectors_of
+from sandbox.core.state.tables import DYNAMIC
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.coordinates import vectors_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Retune
 from sandbox.play.history.log import Log
 from sandbox.play.history.timeline import Timeline
-from sandbox.play.plots import Plots
-from sandbox.play.tuning import Tuning
+from sandbox.play.scene.plots import Plots
+from sandbox.play.tuning.tuning import Tuning
 
 MOST_PATHS = 150
 MOST_SAMPLES = 300

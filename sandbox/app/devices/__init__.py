@@ -1,0 +1,1 @@
+"""The display, the keyboard, gamepads, sound, and other programs."""

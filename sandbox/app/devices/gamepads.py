@@ -1,0 +1,75 @@
+"""Gamepads, which press the scene's keys and move its stick. SDL gives every make the same layout."""
+
+import contextlib
+
+import pygame
+from pygame._sdl2 import controller
+
+from sandbox.physics.base.vec2 import Vec2
+
+BUTTONS = {
+    pygame.CONTROLLER_BUTTON_DPAD_LEFT: "left",
+    pygame.CONTROLLER_BUTTON_DPAD_RIGHT: "right",
+    pygame.CONTROLLER_BUTTON_DPAD_UP: "up",
+    pygame.CONTROLLER_BUTTON_DPAD_DOWN: "down",
+    pygame.CONTROLLER_BUTTON_A: "space",
+    pygame.CONTROLLER_BUTTON_X: "z",
+    pygame.CONTROLLER_BUTTON_B: "x",
+    pygame.CONTROLLER_BUTTON_Y: "c",
+    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: "shift",
+    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: "shift",
+}
+AXES = (pygame.CONTROLLER_AXIS_LEFTX, pygame.CONTROLLER_AXIS_LEFTY)
+DEAD_ZONE = 0.2
+PRESSING_TILT = 0.5
+"""Beyond this, the stick also holds an arrow key."""
+
+
+class Gamepads:
+    """All of them act as one. They can be plugged in at any time."""
+
+    def __init__(self) -> None:
+        self._open: list[controller.Controller] = []
+        self._buttons: set[int] = set()
+        self._tilts = dict.fromkeys(AXES, 0.0)
+        with contextlib.suppress(pygame.error):
+            controller.init()
+            self._connect()
+
+    @property
+    def stick(self) -> Vec2:
+        tilt = Vec2(self._tilts[AXES[0]], -self._tilts[AXES[1]])
+        return (
+            tilt.normalized() * min((tilt.length - DEAD_ZONE) / (0.95 - DEAD_ZONE), 1.0)
+            if tilt.length > DEAD_ZONE
+            else Vec2(0.0, 0.0)
+        )
+
+    @property
+    def keys(self) -> set[str]:
+        arrows = zip((("left", "right"), ("down", "up")), self.stick, strict=True)
+        return {BUTTONS[button] for button in self._buttons} | {
+            names[tilt > 0] for names, tilt in arrows if abs(tilt) > PRESSING_TILT
+        }
+
+    def handle(self, event: pygame.Event) -> bool:
+        """Returns whether the event was a gamepad's."""
+        if event.type == pygame.CONTROLLERBUTTONDOWN:
+            self._buttons |= {event.button} & BUTTONS.keys()
+        elif event.type == pygame.CONTROLLERBUTTONUP:
+            self._buttons.discard(event.button)
+        elif event.type == pygame.CONTROLLERAXISMOTION:
+            self._tilts[event.axis] = event.value / 32767
+        elif event.type in (pygame.CONTROLLERDEVICEADDED, pygame.CONTROLLERDEVICEREMOVED):
+            self._buttons, self._tilts = set(), dict.fromkeys(AXES, 0.0)
+            with contextlib.suppress(pygame.error):
+                self._connect()
+        else:
+            return False
+        return True
+
+    def _connect(self) -> None:
+        """One sends events only while it is open."""
+        self._open = [
+            controller.Controller(index) for index in range(controller.get_count()) if controller.is_controller(index)
+        ]

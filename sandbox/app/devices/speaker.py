@@ -1,0 +1,68 @@
+"""Playing a scene's sounds. The audio device is opened by the first, and without one all stays silent."""
+
+import functools
+import math
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pygame
+
+from sandbox.play.scene.sounds import Sound, Tone
+
+RATE = 44_100
+MOST_AT_ONCE = 3
+"""Of one step's sounds, the loudest."""
+
+
+class Speaker:
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._notify = notify
+        self.muted = False
+        self._is_open: bool | None = None
+        self._loaded = functools.lru_cache(maxsize=128)(self._load)
+
+    def switch(self) -> None:
+        self.muted = not self.muted
+        self._notify("Sound is off" if self.muted else "Sound is on")
+
+    def play(self, sounds: Iterable[Sound]) -> None:
+        for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MOST_AT_ONCE]:
+            if self.muted or not self._open():
+                return
+            samples = self._loaded(sound.source, round(24 * math.log2(sound.pitch)))
+            if samples and (channel := samples.play()):
+                channel.set_volume(sound.volume)
+
+    def _open(self) -> bool:
+        if self._is_open is None:
+            try:
+                pygame.mixer.init(RATE, -16, 2, 512, allowedchanges=0)
+                pygame.mixer.set_num_channels(16)
+                self._is_open = True
+            except (pygame.error, NotImplementedError):
+                self._is_open = False
+        return self._is_open
+
+    def _load(self, source: Tone | Path, quarter_tones: int) -> pygame.mixer.Sound | None:
+        try:
+            samples = (
+                _synthesised(source) if isinstance(source, Tone) else pygame.sndarray.array(pygame.mixer.Sound(source))
+            )
+        except (pygame.error, OSError) as error:
+            self._notify(f"Cannot play {source}: {error}")
+            return None
+        places = np.arange(0, len(samples), 2 ** (quarter_tones / 24)).astype(np.intp)
+        return pygame.sndarray.make_sound(np.ascontiguousarray(samples[places])) if len(places) else None
+
+
+def _synthesised(tone: Tone) -> Any:
+    """Stereo, in 16 bits."""
+    share, notes = np.linspace(0, 1, int(RATE * tone.seconds), endpoint=False), np.array(tone.hertz)
+    glide = np.interp(share, np.linspace(0, 1, len(notes)), notes)
+    phase = np.cumsum(notes[(share * len(notes)).astype(int)] if tone.stepped else glide) / RATE
+    hiss = np.random.default_rng(0).uniform(-1, 1, len(share))[(8 * phase).astype(int) % len(share)]
+    wave = (1 - tone.noise) * np.tanh(2 * np.sin(math.tau * phase)) + tone.noise * hiss
+    envelope = np.minimum(share * tone.seconds / 0.003, 1) * (1 - share) ** (1 if tone.stepped else 2)
+    return np.repeat((7000 * wave * envelope).astype(np.int16)[:, None], 2, axis=1)

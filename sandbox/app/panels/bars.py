@@ -1,0 +1,122 @@
+"""The bars around the stage: transport, tools, what to try, gizmo switches and the status line."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import pygame
+from pygame import FRect
+
+from sandbox.app.viewport.tool_controller import TOOLS, Hand
+from sandbox.app.viewport.viewport import Stage
+from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
+from sandbox.core.state.tables import EXEMPTION
+from sandbox.play.scene.scene import Scene, describe
+from sandbox.render.base import theme
+from sandbox.render.gizmos import GIZMOS
+
+TOP, SWITCHES, STATUS, TOOLBAR = 46, 32, 24, 46
+
+
+def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
+    bar = FRect(0, 0, ui.area.width, TOP)
+    ui.fill(bar, "panel")
+    ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
+    paused, right = stage.pacing.paused, bar.right - GAP
+    buttons = (  # From the right: the action, its icon, its tip, and the space to its left.
+        ("help", "", "Help (F1)", 4),
+        ("panel", "sliders", "Side panel (Tab)", 16),
+        ("faster", "plus", "Faster ( ] )", 48),
+        ("slower", "minus", "Slower ( [ )", 16),
+        ("step", "step", "One step on ( . )", 4),
+        ("pause", "play" if paused else "pause", "Play (P)" if paused else "Pause (P)", 4),
+        ("back", "back step", "One step back ( , )", 16),
+        ("restart", "restart", "Restart (R)", 16),
+    )
+    for action, icon, tip, space in buttons:
+        box = FRect(right - 32, GAP, 32, 30)
+        if ui.button(box, "" if icon else "?", icon=icon, tip=tip, lit=paused and action == "pause"):
+            actions[action]()
+        if action == "faster":
+            speed = stage.pacing.speed
+            ui.text(
+                f"{speed:g}\u00d7", (box.x - 24, box.centery), "text" if speed == 1 else "accent", bold=True, align=0.5
+            )
+        right = box.x - space
+    if ui.button(FRect(GAP, GAP, 78, 30), "Menu", icon="back", tip="Back to the menu (Esc)"):
+        actions["menu"]()
+    ui.text(title, (102, bar.centery), "text", 17, bold=True, room=right - 102)
+
+
+def draw_toolbar(ui: Ui, box: FRect, hand: Hand) -> None:
+    ui.fill(box, "panel")
+    ui.fill(FRect(box.right - 1, box.y, 1, box.height), "line")
+    pitch, y = min(34.0, (box.height - 3 * GAP) / len(TOOLS)), box.y + GAP
+    for name in hand.offered:
+        tool = TOOLS[name]
+        y += GAP * (name in ("box", "hinge"))
+        tip = f"{name.capitalize()} ({pygame.key.name(tool.key).capitalize()}): {tool.advice}"
+        if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=hand.tool == name):
+            hand.choose(name)
+        y += pitch
+
+
+def advice_for(ui: Ui, scene: Scene, width: float) -> tuple[str, ...]:
+    """What its docstring says to try, in lines."""
+    return ui.wrap(describe(type(scene))[1], max(width - 3 * GAP, 60), 3, 13)
+
+
+def advice_height(lines: Sequence[str]) -> float:
+    return 18 * len(lines) + 10 if lines else 0
+
+
+def draw_advice(ui: Ui, box: FRect, lines: Sequence[str]) -> None:
+    ui.fill(box, "background")
+    for number, line in enumerate(lines):
+        ui.text(line, (box.centerx, box.y + 14 + 18 * number), "muted", 13, align=0.5)
+
+
+def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
+    ui.fill(box, "panel")
+    size, padding = (13, 44) if box.width >= 1000 else (SMALL, 34)
+    widths = [ui.width(gizmo.title, size) + padding for gizmo in GIZMOS.values()]
+    squeeze = min(1.0, (box.width - GAP) / (sum(widths) + 6 * len(widths)))
+    x = box.x + GAP
+    for number, ((name, gizmo), width) in enumerate(zip(GIZMOS.items(), widths, strict=True), 1):
+        chip, on = FRect(x, box.y + 2, width * squeeze, 28), name in gizmos
+        ui.fill(chip, theme.GIZMOS[name] if on else "hovered" if ui.hovered(chip) else "raised", RADIUS)
+        if on:
+            ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
+        key = FRect(chip.x + 5, chip.y + 5, 18, 18)
+        ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
+        ui.text(str(number), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5)
+        ui.text(
+            gizmo.title, (key.right + padding / 6, chip.centery), "text" if on else "muted", size, room=chip.width - 29
+        )
+        if ui.clicked(chip):
+            gizmos ^= {name}
+        x = chip.right + 6 * squeeze
+
+
+def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
+    world = stage.runner.world
+    state = world._state
+    joints = state.joints.living_count() - int((state.joints.column("kind") >= EXEMPTION).sum())
+    contacts = int((state.last_contacts.column("impulse") > 0).sum())
+    parts = (
+        f"{1 / max(frame_seconds, 1e-3):.0f} fps",
+        f"step {1e3 * stage.step_seconds:.2f} ms",
+        f"draw {1e3 * draw_seconds:.1f} ms",
+        f"bodies {state.bodies.living_count():,}",
+        f"joints {joints:,}",
+        f"contacts {contacts:,}",
+        *([f"points {sum(map(len, world.swarms)):,}"] if world.swarms else []),
+        f"{stage.runner.steps:,} steps",
+    )
+    return "   ·   ".join(parts)
+
+
+def draw_status(ui: Ui, box: FRect, text: str) -> None:
+    ui.fill(box, "panel")
+    tip = ui.text(
+        ui.tip or "F1 for help", (box.right - GAP - 4, box.centery), "text" if ui.tip else "muted", SMALL, align=1
+    )
+    ui.text(text, (box.x + GAP + 2, box.centery), "muted", SMALL, room=box.width - tip - 4 * GAP)

@@ -1,0 +1,131 @@
+"""The side panel's page about one body, particle or joint, and its marks on the stage."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pygame import FRect
+
+from sandbox.app.viewport.tool_controller import RING
+from sandbox.app.widgets.column import Column
+from sandbox.app.widgets.ui import GAP, SMALL, Ui
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.options import KINDS
+from sandbox.play.history.actions import Edit
+from sandbox.play.measure.probes import Probes, Subject
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.tunables import Tunable
+from sandbox.play.tools.names import Thing, name_of
+from sandbox.play.tools.readings import Reading, joints_on, place_of, pushes_on, readings_of
+from sandbox.render.base import theme
+from sandbox.render.base.view import View, drawn_position
+from sandbox.render.charts import figure
+from sandbox.render.gizmos import amount
+from sandbox.render.picture import Picture
+
+MOST_LISTED = 6
+ROW = 24
+LONGEST_PUSH = 48
+"""Points, for the arrow of the hardest contact."""
+
+
+class Inspector:
+    def __init__(self, runner: Runner, probes: Probes, notify: Callable[[str], None]) -> None:
+        self._runner, self._probes, self._notify = runner, probes, notify
+        self.subject: Subject | None = None
+
+    def select(self, thing: Thing | None) -> None:
+        self.subject = Subject(self._runner, thing) if thing and thing.alive else None
+
+    def draw(self, ui: Ui, column: Column) -> None:
+        if self.subject is None:
+            column.note("Click a body, a particle or a joint, to see its numbers and to change them.")
+        elif (thing := self.subject.thing) is None:
+            column.note(f"{self.subject.name} is not in the world at this moment.")
+        else:
+            self._draw_thing(ui, column, self.subject, thing)
+        column.heading("PLOTS")
+        shown = self._probes.shown
+        for title in self._probes.offered:
+            if column.switch(title, title in shown):
+                self._probes.toggle(title)
+
+    def mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
+        """Trails, a ring on what is selected, and the pushes of its contacts."""
+        for points, color in zip(self._probes.trails(), 50 * theme.CURVES[::-1], strict=False):
+            pixels = view.to_pixels(points)
+            picture.strokes(pixels[:-1], pixels[1:], np.linspace(0.4, 1.2, len(pixels) - 1) * scale, color)
+        if not (thing := self.subject.thing if self.subject else None):
+            return
+        place = drawn_position(thing, blend) if isinstance(thing, Body) else place_of(thing)
+        ring = view.to_pixels(np.array([place])) + RING * 9 * scale
+        picture.strokes(ring[:-1], ring[1:], 2 * scale, theme.INTERFACE["background"])
+        picture.strokes(ring[:-1], ring[1:], scale, theme.INTERFACE["text"])
+        if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MOST_LISTED)):
+            points, forces = np.array([(push.point + place - thing.position, push.force) for push in pushes]).swapaxes(
+                0, 1
+            )
+            starts = view.to_pixels(points)
+            arrows = view.slant(points, forces) * LONGEST_PUSH * scale / pushes[0].force.length
+            picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
+            picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
+
+    def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:
+        line, kind = column.take(40).move(0, 4), type(thing).__name__.lower()
+        if isinstance(thing, Body):
+            kind = "particle" if thing._read("family") else f"{thing.tag or ''} {kind}".strip()
+            kind += ", asleep" * (thing.kind == "dynamic" and not thing.awake)
+        width = ui.text(subject.name, line.midleft, "text", 16, bold=True, room=0.6 * line.width)
+        ui.text(kind, line.midright, "muted", SMALL, align=1, room=line.width - width - GAP)
+        if column.switch("Trail", self._probes.has_trail(subject)):
+            self._probes.toggle_trail(subject)
+        if isinstance(thing, Body) and (chosen := column.choice("Kind", thing.kind, list(KINDS))):
+            self._edit(thing, "kind", chosen)
+        shown = self._probes.shown
+        for label, reading in readings_of(thing).items():
+            title = f"{subject.name}: {label}{', ' * bool(reading.unit)}{reading.unit}"
+            line = column.take(ROW)
+            self._draw_reading(ui, FRect(line.topleft, (line.width - ROW, ROW)), thing, label, reading)
+            button = FRect(line.right - ROW + 4, line.y, ROW, ROW)
+            ui.icon(
+                "plot", button.center, "accent" if title in shown else "text" if ui.hovered(button) else "muted", 14
+            )
+            ui.tip = "Plot it" if ui.hovered(button) else ui.tip
+            if ui.clicked(button):
+                self._probes.toggle(title, subject.probe(title, reading))
+
+        if isinstance(thing, Body):
+            pushes, joints = pushes_on(self._runner.world, thing, MOST_LISTED), joints_on(thing, MOST_LISTED)
+            self._draw_links(ui, column, "JOINTS", [(joint, amount(joint.force, "N")) for joint in joints])
+            self._draw_links(ui, column, "CONTACTS", [(push.other, amount(push.force.length, "N")) for push in pushes])
+        else:
+            self._draw_links(ui, column, "BODIES", [(body, "") for body in (thing.a, thing.b) if body])
+
+    def _draw_reading(self, ui: Ui, line: FRect, thing: Thing, label: str, reading: Reading) -> None:
+        ui.text(label.capitalize(), line.midleft, "text" if reading.edit else "muted", 13)
+        field, value = FRect(line.right - 122, line.y + 1, 122, ROW - 2), figure(reading.read(thing)).replace(",", "")
+        typed = ui.field((thing, label), field, value, reading.unit, enabled=reading.edit is not None)
+        if typed is not None and reading.edit:
+            try:
+                is_blank = typed.strip().lower() in ("", "none")
+                number = None if is_blank else Tunable(0.0, unit=reading.unit, name=label).check(typed)
+            except ValueError as error:
+                self._notify(str(error))
+            else:
+                self._edit(thing, *reading.edit(thing, number))
+
+    def _draw_links(self, ui: Ui, column: Column, heading: str, links: list[tuple[Any, str]]) -> None:
+        if links:
+            column.heading(heading)
+        for thing, note in links:
+            line, name = column.take(ROW), name_of(self._runner.scene, thing)
+            ui.text(name, line.midleft, "text" if ui.hovered(line) else "accent", 13, room=line.width - 80)
+            ui.text(note, line.midright, "text", 13, bold=True, align=1)
+            if ui.clicked(line):
+                self.select(thing)
+
+    def _edit(self, thing: Thing, option: str, value: Any) -> None:
+        try:
+            self._runner._do(Edit(name_of(self._runner.scene, thing), option, value))
+        except (TypeError, ValueError) as error:
+            self._notify(str(error))

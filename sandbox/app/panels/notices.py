@@ -1,0 +1,74 @@
+"""What the app has to say while a scene plays, and for how long."""
+
+from pygame import FRect
+
+from sandbox.app.panels import overlays
+from sandbox.app.viewport.viewport import Stage
+from sandbox.app.widgets.ui import GAP, Paint, Ui
+from sandbox.play.runner.runner import Runner
+
+MESSAGE_SECONDS = 4.0
+HINT_SECONDS = 20.0
+
+
+class Notices:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self.message = ""
+        self._message_left, self._hint_left = 0.0, HINT_SECONDS
+        self._hints_seen = 0
+        self.covered = FRect(0, 0, 0, 0)
+        """By a hint, which takes the clicks there."""
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether something is shown that will go by itself."""
+        return self._message_left > 0 or (len(self._runner.hints) > self._hints_seen and not self._runner.error)
+
+    def notify(self, message: str) -> None:
+        self.message, self._message_left = message, MESSAGE_SECONDS
+
+    def draw(self, ui: Ui, box: FRect, stage: Stage, clip_seconds: float | None, seconds: float) -> None:
+        runner, lines = self._runner, self._state_of(stage)
+        self._message_left -= min(seconds, 0.1)
+        lines += [(self.message, "text")] if self._message_left > 0 else []
+        bottom = box.bottom - GAP
+        for text, paint in lines:
+            bottom = overlays.draw_message(ui, box, bottom, text, paint)
+        if clip_seconds is not None:
+            overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. V stops.")
+        self.covered = FRect(0, 0, 0, 0)
+        if runner.error:
+            overlays.draw_error(ui, box, runner.error, stopped=runner._halted)
+        elif hints := runner.hints[self._hints_seen :]:
+            if hints[0] == runner._parting:  # The line at the bottom has said that.
+                self._hints_seen += 1
+                return
+            self.covered = overlays.draw_hint(ui, box, hints[0])
+            self._hint_left -= 0 if ui.hovered(self.covered) else min(seconds, 0.1)
+            if ui.clicked(self.covered) or self._hint_left < 0:
+                self._hints_seen, self._hint_left = self._hints_seen + 1, HINT_SECONDS
+
+    def _state_of(self, stage: Stage) -> list[tuple[str, Paint]]:
+        """From the bottom up."""
+        runner, pacing = self._runner, stage.pacing
+        lines: list[tuple[str, Paint]] = []
+        if (share := stage.progress) is not None:
+            lines.append((f"Replaying: {share:.0%}", "accent"))
+        elif not pacing.paused:
+            lines += [("Watching a replay. A click or a key takes over.", "accent")] * stage.watching
+        elif runner._what_if:
+            lines.append(
+                ("What if: change a value or the code, and the same inputs are replayed. Enter shows it.", "accent")
+            )
+        elif runner.steps < runner.end:
+            lines.append(("Rewound. P plays on from here, and Enter shows what happened next.", "accent"))
+        else:
+            lines.append(("Paused. P plays; the comma and the full stop take a step.", "accent"))
+        if (speed := pacing.overload) is not None:
+            lines.append(
+                (f"Too much to simulate in real time: running in slow motion, at {speed:.2g}\u00d7", "warning")
+            )
+        if parting := runner._parting:
+            lines.append((parting.capitalize(), "warning"))
+        return lines

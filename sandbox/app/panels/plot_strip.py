@@ -1,0 +1,68 @@
+"""The row of live plots under the stage."""
+
+import numpy as np
+from pygame import FRect
+
+from sandbox.app.widgets.ui import GAP, SMALL, Ui
+from sandbox.play.measure.probes import Probes
+from sandbox.play.runner.runner import Runner
+from sandbox.render.base.theme import CURVES, EARLIER
+from sandbox.render.charts import Curve, draw_chart, figure
+
+ROW, NARROWEST, MOST_ROWS = 104, 180, 2
+SECONDS = 10.0
+"""How far a plot looks back. With What if on, it starts at the mark."""
+
+
+def height_of(probes: Probes, room: FRect) -> float:
+    """It takes at most half of the room."""
+    rows = -(-len(probes.shown) // _across(room))
+    return ROW * min(rows, MOST_ROWS, room.height // (2 * ROW))
+
+
+def draw_plots(ui: Ui, box: FRect, probes: Probes, runner: Runner) -> None:
+    """If they do not all fit, the newest."""
+    rows = round(box.height / ROW)
+    titles = probes.shown[-rows * _across(box) :]
+    ui.fill(box, "line")
+    for row in range(rows):
+        line = titles[len(titles) * row // rows : len(titles) * (row + 1) // rows]
+        for place, title in enumerate(line):
+            width = (box.width + 1) / len(line)
+            _draw_plot(
+                ui, FRect(box.x + width * place, box.y + ROW * row + 1, width - 1, ROW - 1), title, probes, runner
+            )
+
+
+def _across(box: FRect) -> int:
+    return max(int(box.width // NARROWEST), 1)
+
+
+def _draw_plot(ui: Ui, box: FRect, title: str, probes: Probes, runner: Runner) -> None:
+    now, span = runner.steps, min(round(SECONDS / runner.world.dt), 10_000)
+    first, last = max(now - span, 0), max(now, span)
+    if runner._what_if:
+        first, last = min(runner._timeline.mark, now), max(runner.end, now, 1)
+    lines = probes.curves(title, first, now)
+    earlier = probes.curves(title, first, last, earlier=True) if len(lines) == 1 else {}
+    steps = np.arange(first, last + 1.0)
+    curves = [Curve(steps, values, EARLIER) for values in earlier.values() or [steps * np.nan]]
+    curves += [Curve(steps[: len(values)], values, ink) for values, ink in zip(lines.values(), CURVES, strict=False)]
+
+    ui.fill(box, "panel")
+    close = FRect(box.right - 24, box.y + 2, 22, 22)
+    ui.icon("close", close.center, "text" if ui.hovered(close) else "muted", 14)
+    chart, right = FRect(box.x + GAP, box.y + 28, box.width - 2 * GAP, box.height - 35), close.x - 2
+    if len(lines) == 1:
+        known = curves[-1].y[~np.isnan(curves[-1].y)]
+        latest = figure(known[-1]) if len(known) else ""
+        right -= ui.text(latest, (right, close.centery), CURVES[0], SMALL, bold=True, align=1) + GAP
+    else:
+        chart.width -= 74
+        for place, (name, ink) in enumerate(zip(lines, CURVES, strict=False)):
+            ui.text(name.partition(",")[0], (chart.right + 6, chart.y + 4 + 12 * place), ink, 11)
+    ui.text(title, (chart.x, close.centery), "text", SMALL, room=right - chart.x)
+    with ui.clipped(box):
+        draw_chart(ui.surface, ui.pixels(chart), curves, round(11 * ui.scale))
+    if ui.clicked(close):
+        probes.toggle(title)

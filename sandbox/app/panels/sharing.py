@@ -1,0 +1,114 @@
+"""What can be taken out of a running scene, and the side panel's page for it. No file is ever overwritten."""
+
+import datetime
+import itertools
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from sandbox.app.viewport.viewport import Stage
+from sandbox.app.widgets.column import Column
+from sandbox.app.widgets.ui import SMALL, Ui
+from sandbox.play.files import json_text, write_text
+from sandbox.play.handover.blueprint import blueprint_of
+from sandbox.play.handover.script import script_of
+from sandbox.play.measure.probes import Probes
+from sandbox.play.scene.catalog import scene_files
+from sandbox.render.still import save_png
+from sandbox.render.video import Video
+
+CLIP_WIDTH = 800
+LONGEST_CLIP = 120.0
+"""s. It stops by itself, in case it was forgotten."""
+
+BUTTONS = {
+    "scene": ("Save as a scene", "", "The world as it is now, as Python. It joins the menu."),
+    "recording": ("Save a recording", "F5", "The whole run, to check or watch with sandbox replay."),
+    "clip": ("Record a clip", "V", ""),
+    "screenshot": ("Take a screenshot", "F12", ""),
+    "plots": ("Export the plots", "", "A CSV file, with a row for each step."),
+    "export": ("Export the world", "", "Values, bodies and joints as JSON, for a game engine."),
+    "editor": ("Edit the code", "E", ""),
+}
+ONLY_IN_2D = ("scene", "export")
+
+
+class Sharing:
+    def __init__(self, stage: Stage, probes: Probes, notify: Callable[[str], None]) -> None:
+        self._stage, self._runner, self._notify = stage, stage.runner, notify
+        self.clip: Video | None = None
+        self._filmed = 0.0
+        self.actions: dict[str, Callable[[], object]] = {
+            "scene": lambda: self._save(self._new_scene(), self._write_scene),
+            "recording": lambda: self._save(self._dated("recordings", "json"), self._runner.save_recording),
+            "clip": self._switch_clip,
+            "screenshot": lambda: self._save(self._dated("screenshots", "png"), self._write_screenshot),
+            "plots": lambda: self._save(self._dated("exports", "csv"), probes.write_csv),
+            "export": lambda: self._save(self._dated("exports", "json"), self._write_blueprint),
+        }
+
+    def draw(self, ui: Ui, column: Column, actions: Mapping[str, Callable[[], object]]) -> None:
+        for name, (label, key, about) in BUTTONS.items():
+            column.take(10)
+            box, is_on = column.take(30), name == "clip" and self.clip is not None
+            is_offered = name not in ONLY_IN_2D or self._runner.world._state.dimensions == 2
+            about = about if is_offered else "Only in 2D."
+            if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_offered):
+                actions[name]()
+            ui.text(key, (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1)
+            column.note(about, 4 if about else 0, SMALL)
+
+    def film(self, seconds: float) -> None:
+        """Add the stage's picture to the clip, as often as the time that has passed asks for."""
+        self._filmed += min(seconds, 0.2)
+        try:
+            while self.clip and self.clip.seconds <= self._filmed:
+                self.clip.add(self._stage.picture.surface)
+        except OSError as error:
+            self.clip = None
+            self._notify(f"Not saved: {error}")
+        if self._filmed > LONGEST_CLIP:
+            self.finish_clip()
+
+    def finish_clip(self) -> None:
+        if clip := self.clip:
+            self.clip = None
+            self._save(clip.file, lambda file: clip.finish())
+
+    def _switch_clip(self) -> None:
+        if self.clip:
+            self.finish_clip()
+            return
+        width, height = self._stage.view.size
+        size = (min(width, CLIP_WIDTH), max(round(height * min(CLIP_WIDTH / width, 1)), 1))
+        self.clip, self._filmed = Video(self._dated("screenshots", "gif"), size), 0.0
+
+    def _save(self, file: Path, write: Callable[[Path], str | None]) -> None:
+        """`write` may return a remark."""
+        try:
+            remark = write(file)
+        except (OSError, ValueError) as error:
+            self._notify(f"Not saved: {error}")
+        else:
+            self._notify(f"Saved {file.resolve()}{remark or ''}")
+
+    def _dated(self, folder: str, suffix: str) -> Path:
+        return Path(folder, f"{self._runner._name}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f".{suffix}")
+
+    def _new_scene(self) -> Path:
+        stem, _, number = self._runner._name.rpartition("_")
+        stem, taken = stem if stem and number.isdecimal() else self._runner._name, scene_files()
+        files = (Path("scenes", f"{stem}_{count}.py") for count in itertools.count(2))
+        return next(file for file in files if file.stem not in taken and not file.with_suffix(".toml").exists())
+
+    def _write_screenshot(self, file: Path) -> None:
+        save_png(self._stage.picture.opaque(), file)
+
+    def _write_blueprint(self, file: Path) -> str:
+        write_text(file, json_text(blueprint := blueprint_of(self._runner)))
+        return "".join(f", without {note}" for note in blueprint["left_out"])
+
+    def _write_scene(self, file: Path) -> str:
+        view, blueprint = self._stage.view, blueprint_of(self._runner)
+        region = view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
+        write_text(file, script_of(blueprint, file.stem, region))
+        return "".join(f", without {note}" for note in blueprint["left_out"])

@@ -1,0 +1,105 @@
+"""The timeline under the stage: scrubbing, the mark, and the What if switch."""
+
+from collections.abc import Callable
+
+from pygame import FRect
+
+from sandbox.app.viewport.viewport import Stage
+from sandbox.app.widgets.ui import GAP, SMALL, Ui
+
+HEIGHT = 40
+
+
+class TimelineBar:
+    def __init__(self, stage: Stage, notify: Callable[[str], None]) -> None:
+        self._stage, self._runner, self._notify = stage, stage.runner, notify
+
+    def go_to(self, step: int) -> None:
+        self._stage.pacing.paused, self._stage.watching = True, False
+        self._runner.seek(min(max(step, self._runner._timeline.log.first), self._runner.end))
+
+    def step_back(self) -> None:
+        self.go_to(self._heading - 1)
+
+    def watch(self) -> None:
+        """Replay what lies ahead; or from the mark, if nothing does."""
+        runner, stage = self._runner, self._stage
+        if stage.watching and not stage.pacing.paused:
+            stage.pacing.paused = True
+            return
+        if self._heading == runner.end:
+            runner.seek(runner._timeline.mark)
+        stage.watching = self._heading < runner.end
+        stage.pacing.paused &= not stage.watching
+
+    def set_mark(self) -> None:
+        runner = self._runner
+        runner._timeline.mark = min(self._heading, runner.end)
+        if runner._what_if:
+            runner.what_if(runner._timeline.mark)
+        self._notify(f"What if replays from here, {self._seconds(runner._timeline.mark):.1f} s")
+
+    def switch_what_if(self) -> None:
+        runner = self._runner
+        if runner._what_if:
+            runner.what_if(None)
+            return
+        self._stage.pacing.paused, self._stage.watching = True, False
+        runner.what_if(runner._timeline.mark)
+
+    def draw(self, ui: Ui, box: FRect) -> None:
+        runner, stage = self._runner, self._stage
+        ui.fill(box, "panel")
+        ui.fill(FRect(box.x, box.y, box.width, 1), "line")
+        button = FRect(box.x + 7, box.y + 7, 32, 28)
+        is_watching = stage.watching and not stage.pacing.paused
+        if ui.button(button, icon="replay", tip="Watch it again (Enter)", lit=is_watching):
+            self.watch()
+
+        switch = FRect(box.right - 96 - GAP, button.y, 96, button.height)
+        ui.text("What if", (switch.x + 4, switch.centery), "accent" if runner._what_if else "text", 13, bold=True)
+        if ui.hovered(switch):
+            ui.tip = "What if (I): a change replays the same inputs from the mark"
+        if ui.switch(switch, runner._what_if is not None):
+            self.switch_what_if()
+        button.right = switch.x - GAP
+        if ui.button(button, icon="flag", tip="Put the mark here (M)"):
+            self.set_mark()
+        clock = f"{self._seconds(self._heading):.2f} / {self._seconds(runner.end):.2f} s"
+        ui.text(clock, (button.x - 12, button.centery), "muted", SMALL, align=1)
+        self._draw_track(ui, FRect(box.x + 56, button.y, max(button.x - box.x - 180, 1), button.height))
+
+    @property
+    def _heading(self) -> int:
+        """The step that the run is at, or on its way to."""
+        return self._runner.steps if self._runner._goal is None else self._runner._goal
+
+    def _seconds(self, step: int) -> float:
+        """One that has not been played yet is reckoned from the present."""
+        runner = self._runner
+        known = float(runner._timeline.times.between("time", step, step).item())
+        return known if known == known else runner.world.time + (step - runner.steps) * runner.world.dt
+
+    def _draw_track(self, ui: Ui, box: FRect) -> None:
+        runner, timeline = self._runner, self._runner._timeline
+        first, count = timeline.log.first, runner.end - timeline.log.first
+        if (share := ui.drag("timeline", box)) is not None:
+            self.go_to(first + round(share * count))
+
+        def x_of(step: int) -> float:
+            return box.x + box.width * ((step - first) / count if count else 0)
+
+        reached = x_of(min(runner.steps, self._heading))
+        ui.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
+        ui.fill(FRect(box.x, box.centery - 2, reached - box.x, 4), "muted" if runner._what_if else "accent", 2)
+        if runner._what_if:
+            mark = x_of(timeline.mark)
+            ui.fill(FRect(mark, box.centery - 2, max(reached - mark, 0), 4), "accent", 2)
+        if runner._what_if or timeline.mark > first:
+            ui.icon("flag", (x_of(timeline.mark) + 3.5, box.centery - 7), "warning", 14)
+        if runner.parted is not None:
+            ui.fill(FRect(x_of(runner.parted) - 1, box.y + 5, 2, box.height - 10), "error")
+        is_near = ui.hovered(box.inflate(2 * GAP, 0))
+        ui.disc((x_of(self._heading), box.centery), 7 if is_near or share is not None else 6, "text")
+        if is_near:
+            ui.tip = "Drag to rewind"

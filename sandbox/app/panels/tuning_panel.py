@@ -1,0 +1,170 @@
+"""The tuning panel: a control for each of the scene's tunables, and for the world's settings."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pygame import FRect
+
+from sandbox.app.devices.display import SAVE_KEYS
+from sandbox.app.widgets.column import Column
+from sandbox.app.widgets.ui import GAP, SMALL, Ui
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.tunables import WORLD_SETTINGS, Tunable
+
+SLIDER_ROW, PLAIN_ROW, FOOTER = 43, 32, 48
+
+
+@dataclass(frozen=True)
+class Control:
+    """A tunable, or one component of a vector, and the way from a new value of it to a change for the runner."""
+
+    label: str
+    tunable: Tunable
+    value: Any
+    change: Callable[[Any], dict[str, Any]]
+    span: tuple[float, float]
+    restarts: bool = False
+    unsaved: bool = False
+
+    @property
+    def is_slider(self) -> bool:
+        return not self.tunable.choices and not isinstance(self.value, bool)
+
+    @property
+    def _logarithmic(self) -> bool:
+        return self.span[0] > 0 and self.span[1] >= 50 * self.span[0]
+
+    def share_of(self, value: float) -> float:
+        low, high = self.span
+        if self._logarithmic:
+            return math.log(max(value, low) / low) / math.log(high / low)
+        return (value - low) / (high - low)
+
+    def value_at(self, share: float) -> float:
+        """Rounded to the figures that a hand can aim at."""
+        low, high = self.span
+        value = low * (high / low) ** share if self._logarithmic else low + (high - low) * share
+        digits = 2 - math.floor(math.log10(value if self._logarithmic else (high - low) / 2))
+        rounded = round(value, min(digits, 0) if isinstance(self.tunable.default, int) else digits)
+        return high if share == 1 else low if share == 0 else min(max(rounded, low), high)
+
+
+def _span(tunable: Tunable) -> tuple[float, float]:
+    """The range of the slider. Where the scene gives none, typing can still go past it."""
+    if tunable.choices:
+        return 0, 1
+    spread = 2 * abs(tunable.default) or 10
+    low = tunable.low if tunable.low is not None else (0 if tunable.default > 0 else tunable.default - spread)
+    return low, tunable.high if tunable.high is not None else max(tunable.default, low) + spread
+
+
+def _scene_controls(runner: Runner) -> list[Control]:
+    tuning, values = runner._wanted, runner._wanted.values
+
+    def control(name: str, tunable: Tunable) -> Control:
+        label, restarts = name.replace("_", " ").capitalize(), runner._run.restarts_on(name)
+        return Control(
+            label, tunable, values[name], lambda v: {name: v}, _span(tunable), restarts, name in tuning.unsaved
+        )
+
+    return [control(name, tunable) for name, tunable in tuning.tunables.items()]
+
+
+def _world_controls(runner: Runner) -> list[Control]:
+    """During a replay, the values that it is heading for."""
+    wanted = runner._run.settings() | (runner._wanted.values if runner._goal is not None else {})
+    (x, y, *z), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
+    pull, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
+    controls = [
+        Control("Gravity, up", pull, y, lambda value: {"world.gravity": (x, value, *z)}, (-30, 30)),
+        Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": (value, y, *z)}, (-30, 30)),
+        Control("Substeps", Tunable(8, name="substeps"), substeps, lambda n: {"world.substeps": n}, (1, 32)),
+        Control("Step rate", rate, round(1 / dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
+        Control("Sleep", Tunable(True, name="sleep"), sleep, lambda on: {"world.sleep": on}, (0, 1)),
+    ]
+    unsaved = runner._wanted.unsaved.keys()
+    return [replace(control, unsaved=bool(unsaved & control.change(control.value).keys())) for control in controls]
+
+
+class Panel:
+    def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
+        self._runner, self._notify = runner, notify
+        self.touched: set[str] = set()
+        """The values that have been changed here."""
+
+    def draw(self, ui: Ui, box: FRect, column: Column) -> None:
+        body = FRect(box.x, box.y, box.width, box.height - FOOTER)
+        groups = {"SCENE": _scene_controls, "WORLD": _world_controls}
+        with column.within(ui, body):
+            for heading, controls_of in groups.items():
+                if controls := controls_of(self._runner):
+                    column.heading(heading)
+                for control in controls:
+                    self._row(ui, column.take(SLIDER_ROW if control.is_slider else PLAIN_ROW), control)
+
+        left, width = box.x + 2 * GAP, box.width - 4 * GAP
+        ui.fill(FRect(box.x, body.bottom, box.width, 1), "line")
+        button, changed = FRect(left, body.bottom + 10, (width - GAP) / 2, 28), bool(self._runner._wanted.unsaved)
+        if ui.button(button, "Reset", tip="Go back to the values in the tuning file", enabled=changed):
+            self._runner._apply(replace(self._runner._wanted, unsaved={}))
+        if ui.button(
+            button.move(button.width + GAP, 0), "Save", tip=f"Write the tuning file ({SAVE_KEYS})", lit=changed
+        ):
+            self.save()
+
+    def save(self) -> None:
+        runner = self._runner
+        if not runner._wanted.unsaved:
+            self._notify("There are no changes to save")
+            return
+        try:
+            runner.save()
+        except (OSError, SceneError) as error:
+            self._notify(f"Not saved: {error}")
+        else:
+            self._notify(f"Saved {runner._source.path if runner._source else ''}")
+
+    def _row(self, ui: Ui, box: FRect, control: Control) -> None:
+        tunable, line = control.tunable, FRect(box.x, box.y + 3, box.width, 24 if control.is_slider else 28)
+        room = 92 if control.is_slider else 124 if tunable.choices else 40
+        width = ui.text(control.label, line.midleft, "text", 13, room=box.width - room - 20)
+        if control.unsaved:
+            ui.disc((box.x - GAP, line.centery), 2, "accent")
+        if control.restarts:
+            ui.icon("restart", (box.x + width + 12, line.centery), "muted", SMALL)
+            if ui.hovered(box):
+                ui.tip = "Changing this restarts the scene"
+        if control.is_slider:
+            self._slider(ui, line, FRect(line.right - room + 5, line.y + 1, room, 22), control)
+        elif tunable.choices:
+            chosen = ui.choice(FRect(line.right - room, line.y + 2, room, 24), control.value, tunable.choices)
+            if chosen is not None:
+                self._set(control, chosen)
+        elif ui.switch(line, control.value):
+            self._set(control, not control.value)
+
+    def _slider(self, ui: Ui, line: FRect, field: FRect, control: Control) -> None:
+        name = f"{control.tunable.name} {control.label}"
+        track = FRect(line.x, line.bottom, line.width, 16)
+        share, let_go = ui.slider(name, track, control.share_of(control.value))
+        value = control.value if share is None else control.value_at(share)
+        if share is not None and value != control.value and (let_go or not control.restarts):
+            self._set(control, value)
+            if self._runner._what_if:
+                self._runner._what_if.keeps_ghost = True
+        if let_go and self._runner._what_if:
+            self._runner._what_if.keeps_ghost = False
+        typed = ui.field(name, field, f"{value:.6g}", control.tunable.unit)
+        if typed is not None:
+            self._set(control, typed)
+
+    def _set(self, control: Control, value: Any) -> None:
+        try:
+            change = control.change(control.tunable.check(value))
+            self._runner.set(**change)
+            self.touched.update(change)
+        except (TypeError, ValueError) as error:
+            self._notify(str(error))

@@ -1,0 +1,159 @@
+"""The main loop, and the way from one screen to the next."""
+
+import signal
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pygame
+
+from sandbox.app.devices import display
+from sandbox.app.screens import thumbnails
+from sandbox.app.screens.loading import Loading, middle_of
+from sandbox.app.screens.menu import Menu
+from sandbox.app.screens.play_screen import Player
+from sandbox.app.screens.unsaved import Unsaved
+from sandbox.app.viewport.idle import NAP_SECONDS, Rest
+from sandbox.app.viewport.watchdog import Watchdog
+from sandbox.app.widgets.ui import Ui
+from sandbox.jit.loading import on_demand
+from sandbox.play.history.recording import Recording
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.catalog import dimensions_in, title_of
+
+
+class App:
+    """Shows the menu; or a progress bar, once a scene is chosen and until the engine is ready; or the scene."""
+
+    def __init__(
+        self,
+        folders: Sequence[Path] = (),
+        scene: Path | None = None,
+        values: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        recording: Recording | None = None,
+    ) -> None:
+        display.open_window()
+        self.running = True
+        self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
+        self.player: Player | None = None
+        self._rest = Rest()
+        self._chosen, self._seed, self._recording = scene, seed, recording
+        self._given, self._unsaved = {scene: values}, Unsaved()
+
+    def run(self) -> None:
+        watchdog, interval = Watchdog(), display.frame_seconds()
+
+        def compiling(share: float) -> None:
+            watchdog.feed()
+            self.loading.interrupt(self.ui, share)
+
+        usual, last = on_demand.set(compiling), time.perf_counter()
+        due = last
+        on_terminate = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "running", False))  # It asks nothing.
+        try:
+            while self.running:
+                watchdog.feed()
+                now = time.perf_counter()
+                self.frame(now - last, may_rest=True)
+                last, due = now, max(due + (NAP_SECONDS if self._rest.is_resting else interval), time.perf_counter())
+                time.sleep(max(due - time.perf_counter(), 0))
+        finally:
+            on_demand.reset(usual)
+            signal.signal(signal.SIGTERM, on_terminate or signal.SIG_DFL)
+            watchdog.stop()
+            if self.player:
+                self._close(self.player)
+            self._unsaved.report()
+            pygame.display.quit()
+
+    def frame(self, seconds: float, may_rest: bool = False) -> None:
+        """Handle the waiting events and draw one frame, `seconds` after the one before; if resting, mostly not draw."""
+        events, surface = pygame.event.get(), pygame.display.get_surface()
+        assert surface is not None
+        if may_rest and self._rest.skips(seconds, None if events else self._appearance()):
+            if self.player:
+                self.player.advance(seconds)
+            return
+        events = self.ui.begin(surface, events)
+        if any(event.type == pygame.QUIT for event in events):
+            self._quit()
+        if self._unsaved.is_asking:
+            self.running &= not self._unsaved.frame(self.ui, events)
+        else:
+            self._show(events, seconds)
+        pygame.display.flip()
+        self.loading.give_way()
+
+    def _show(self, events: Sequence[pygame.Event], seconds: float) -> None:
+        if self._chosen and self.loading.done and dimensions_in(self._chosen) > self.loading.dimensions:
+            self.loading = Loading(3)
+        if self._chosen and self.loading.done:
+            self._open(self._chosen)
+            seconds = 0.0
+        if self.player:
+            self.player.frame(self.ui, events, seconds)
+            if self.player.closed or not self.running:
+                self._close(self.player)
+        elif self._chosen:
+            self._wait(self._chosen, events, seconds)
+        else:
+            self._chosen = self.menu.frame(self.ui, events, seconds + self._rest.undrawn)
+            if self.loading.done:
+                self.menu.draw_footer(self.ui)
+            else:
+                self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
+
+    def _quit(self) -> None:
+        """At once if nothing would be lost, or if it is the second time of asking."""
+        if self.player:
+            self._keep_values(self.player)
+            self.player.let_go()
+        if self._unsaved.scenes and not self._unsaved.is_asking:
+            self._unsaved.ask(self.ui)
+        else:
+            self.running = False
+
+    def _appearance(self) -> object:
+        if self._unsaved.is_asking:
+            return "question"
+        if self.player:
+            return self.player.appearance()
+        return "menu" if self.loading.done and not self._chosen else None
+
+    def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
+        ui, box = self.ui, middle_of(self.ui)
+        ui.fill(ui.area, "background")
+        ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
+        self.loading.draw(ui, box, seconds)
+        if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in events):
+            self._chosen = self._recording = None
+
+    def _open(self, scene: Path) -> None:
+        self._chosen = None
+        try:
+            runner = Runner(
+                scene, values=self._given.pop(scene, None) or self._unsaved.values_for(scene), seed=self._seed
+            )
+        except (TypeError, ValueError):  # The file, or one of the tunables, has gone since it was listed.
+            if not scene.is_file():
+                return
+            runner = Runner(scene, seed=self._seed)
+        if self._recording:
+            runner._play_back(self._recording)
+        self._recording, self.player = None, Player(scene, runner)
+        pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
+
+    def _close(self, player: Player) -> None:
+        player.sharing.finish_clip()
+        if not self._unsaved.is_asking:
+            self._keep_values(player)
+        if player.runner.steps:
+            thumbnails.remember(player.file, player.stage.picture.opaque())
+        self.player = None
+        pygame.display.set_caption(display.TITLE)
+
+    def _keep_values(self, player: Player) -> None:
+        self._unsaved.keep(player.file, player.runner._wanted, player.panel.touched)
+        self.menu.unsaved = self._unsaved.scenes

@@ -1,0 +1,165 @@
+"""The menu: a card for each scene, in groups."""
+
+import itertools
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import pygame
+from pygame import FRect
+
+from sandbox.app.devices.display import TITLE
+from sandbox.app.screens.cards import card_height, draw_card
+from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
+from sandbox.play.scene.catalog import Listing, group_of, list_scene, scene_files, title_of
+from sandbox.play.tuning.watch import read_or_none
+
+HEADER, FOOTER, HEADING = 104, 56, 42
+MARGIN, SPACING, GROUPS_WIDTH, NARROWEST, WIDEST = 32, 20, 148, 260, 1260
+RESCAN_SECONDS = 0.5
+ROWS = {pygame.K_UP: -1, pygame.K_DOWN: 1, pygame.K_PAGEUP: -2, pygame.K_PAGEDOWN: 2}
+PLACES = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_HOME: -(10**9), pygame.K_END: 10**9}
+
+
+class Menu:
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.filter = ""
+        self.selected = 0
+        self.scroll = 0.0
+        self.unsaved: Collection[Path] = ()
+        self._folders = folders
+        self._listings: dict[Path, tuple[bytes | None, Listing]] = {}
+        self._until_scan = 0.0
+        self._headings: dict[str, float] = {}
+        self._cards: list[FRect] = []
+        self._jump = ""  # a group to scroll to
+
+    @property
+    def shown(self) -> list[Listing]:
+        """The scenes that have every word of the filter in their name, their line or their group."""
+        words = self.filter.lower().replace("_", " ").split()
+        found = [
+            (f"{title_of(file.stem)} {item.summary} {group_of(file)}".lower(), item)
+            for file, (_, item) in self._listings.items()
+        ]
+        matches = [item for text, item in found if all(word in text for word in words)]
+        return sorted(matches, key=lambda item: not all(word in title_of(item.file.stem).lower() for word in words))
+
+    def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> Path | None:
+        """Returns the scene that was chosen, if one was."""
+        self._until_scan -= seconds
+        if self._until_scan <= 0:
+            self._until_scan = RESCAN_SECONDS
+            self._scan()
+        width = max(min(ui.area.width - 2 * MARGIN, WIDEST), 400)
+        left, side = ui.area.centerx - width / 2, GROUPS_WIDTH + SPACING
+        page = FRect(0, HEADER, ui.area.width, max(ui.area.height - HEADER - FOOTER, 1))
+        before, entered = (self.selected, self.filter), False
+        for event in (None, *events):  # Each key acts on the cards as the one before has left them.
+            if event is None or event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
+                entered |= event is not None and self._take_key(event)
+                self._lay_out(shown := self.shown, left + side, width - side)
+                self.selected = max(min(self.selected, len(shown) - 1), 0)
+        if shown and before != (self.selected, self.filter):
+            card = self._cards[self.selected]
+            self.scroll = min(max(self.scroll, card.bottom + GAP - page.height), card.top - HEADING)
+        self.scroll, self._jump = self._headings.get(self._jump, self.scroll), ""
+
+        ui.fill(ui.area, "background")
+        self._draw_header(ui, left, width)
+        with ui.clipped(page):
+            self.scroll = ui.scrollbar(page, self.scroll, self._cards[-1].bottom + GAP if shown else 0)
+            moved = any(any(getattr(event, "rel", ())) for event in events if event.type == pygame.MOUSEMOTION)
+            clicked = self._draw_cards(ui, page, shown, moved)
+            chosen = shown[self.selected].file if shown and (clicked or entered) else None
+            self._draw_groups(ui, FRect(left, page.y, GROUPS_WIDTH, page.height))
+        if not shown:
+            ui.text(f'No scene matches "{self.filter}". Esc shows them all.', page.center, "muted", 15, align=0.5)
+        return chosen
+
+    def footer(self, ui: Ui) -> FRect:
+        width = min(ui.area.width - 2 * MARGIN, WIDEST)
+        return FRect(ui.area.centerx - width / 2, ui.area.bottom - 44, width, 32)
+
+    def draw_footer(self, ui: Ui) -> None:
+        box = self.footer(ui)
+        keys = ui.text("Arrows choose   ·   Enter plays", box.midright, "muted", 13, align=1)
+        note = "Your own scenes appear here too: put their files in ./scenes"
+        ui.text(note, box.midleft, "muted", 13, room=box.width - keys - SPACING)
+
+    def _scan(self) -> None:
+        listings = {}
+        for file in scene_files(self._folders).values():
+            contents, known = read_or_none(file), self._listings.get(file)
+            listings[file] = known if known and known[0] == contents else (contents, list_scene(file))
+        self._listings = listings
+
+    def _take_key(self, event: pygame.Event) -> bool:
+        """Returns whether it was Enter."""
+        if event.type == pygame.TEXTINPUT:
+            self.filter, self.selected = (self.filter + event.text).lstrip()[:40], 0
+        elif event.type == pygame.KEYDOWN:
+            if event.key in ROWS and self._cards:
+                self.selected = self._beside(ROWS[event.key])
+            self.selected += PLACES.get(event.key, 0)
+            if event.key in (pygame.K_BACKSPACE, pygame.K_ESCAPE) and self.filter:
+                self.filter, self.selected = self.filter[:-1] if event.key == pygame.K_BACKSPACE else "", 0
+            return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER)
+        return False
+
+    def _draw_header(self, ui: Ui, left: float, width: float) -> None:
+        field = FRect(left + width - min(280, width / 3), 40, min(280, width / 3), 36)
+        ui.text(TITLE, (left, 46), "text", 28, bold=True, room=field.x - left - GAP)
+        ui.text("Pick a scene, throw things about, change anything.", (left, 78), "muted", room=field.x - left - GAP)
+        ui.fill(field, "accent" if self.filter else "line", RADIUS)
+        ui.fill(field.inflate(-2, -2), "panel", RADIUS - 1)
+        ui.icon("search", (field.x + 18, field.centery), "muted")
+        paint = "text" if self.filter else "muted"
+        ui.text(self.filter or "Type to filter", (field.x + 34, field.centery), paint, room=field.width - 42)
+
+    def _lay_out(self, shown: list[Listing], left: float, width: float) -> None:
+        """Place the headings and the cards, down from 0. What a filter finds is not grouped."""
+        columns = max(1, int((width + SPACING) // (NARROWEST + SPACING)))
+        across, top = (width + SPACING) / columns - SPACING, 0.0
+        self._headings, self._cards = {}, []
+        for title, members in itertools.groupby(shown, lambda item: "Matches" if self.filter else group_of(item.file)):
+            self._headings[title] = top
+            for place, _ in enumerate(members):
+                row, column = divmod(place, columns)
+                x, y = left + column * (across + SPACING), top + HEADING + row * (card_height(across) + SPACING)
+                self._cards.append(FRect(x, y, across, card_height(across)))
+            top = self._cards[-1].bottom + SPACING
+
+    def _beside(self, rows: int) -> int:
+        """The card so many rows below the selected one, and nearest to its column."""
+        tops, here = sorted({card.y for card in self._cards}), self._cards[self.selected]
+        top = tops[min(max(tops.index(here.y) + rows, 0), len(tops) - 1)]
+        return min((abs(card.x - here.x), index) for index, card in enumerate(self._cards) if card.y == top)[1]
+
+    def _draw_groups(self, ui: Ui, box: FRect) -> None:
+        """A click goes to the group's first card."""
+        counts = Counter(map(group_of, self._listings))
+        lit = group_of(self.shown[self.selected].file) if self._cards and not self.filter else None
+        for number, (title, count) in enumerate(counts.items()):
+            row = FRect(box.x, box.y + 4 + 36 * number, box.width, 32)
+            if title == lit or ui.hovered(row):
+                ui.fill(row, "raised" if title == lit else "panel", RADIUS)
+            ui.text(title, (row.x + 12, row.centery), "text" if title == lit else "muted", bold=title == lit)
+            ui.text(str(count), (row.right - 12, row.centery), "muted", SMALL, align=1)
+            if ui.clicked(row):
+                self.filter, self._jump = "", title
+                self.selected = [group_of(file) for file in self._listings].index(title)
+
+    def _draw_cards(self, ui: Ui, page: FRect, shown: list[Listing], mouse_moved: bool) -> bool:
+        """Returns whether the selected card was clicked."""
+        for title, top in self._headings.items():
+            if -HEADING < top - self.scroll < page.height:
+                ui.text(title, (self._cards[0].x, page.y + top - self.scroll + 20), "text", 17, bold=True)
+        clicked = False
+        for index, (listing, place) in enumerate(zip(shown, self._cards, strict=True)):
+            if (card := place.move(0, page.y - self.scroll)).colliderect(page):
+                if ui.clicked(card) or (mouse_moved and ui.hovered(card)):
+                    self.selected = index
+                clicked |= ui.clicked(card)
+                draw_card(ui, card, listing, index == self.selected, listing.file in self.unsaved)
+        return clicked

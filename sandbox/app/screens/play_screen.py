@@ -1,0 +1,206 @@
+"""The screen on which a scene plays: where its parts go, and what the keys do."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pygame
+from pygame import FRect
+
+from sandbox.app.devices.open_file import open_in_editor
+from sandbox.app.panels import bars, overlays, plot_strip, timeline_bar
+from sandbox.app.panels.inspector import Inspector
+from sandbox.app.panels.notices import Notices
+from sandbox.app.panels.sharing import Sharing
+from sandbox.app.panels.tuning_panel import Panel
+from sandbox.app.viewport.idle import appearance_of
+from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.app.viewport.viewport import Stage
+from sandbox.app.widgets.column import Column
+from sandbox.app.widgets.ui import Ui
+from sandbox.play.measure.probes import Probes
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.catalog import title_of
+from sandbox.play.tools.names import Thing
+from sandbox.render.gizmos import GIZMOS
+
+POLL_SECONDS = 0.05
+STATUS_SECONDS = 0.25
+SIDE, TABS = 272, 38
+TUNE, INSPECT, SHARE = PAGES = ("Tune", "Inspect", "Share")
+
+KEYS = {
+    pygame.K_p: "pause",
+    pygame.K_PERIOD: "step",
+    pygame.K_COMMA: "back",
+    pygame.K_RETURN: "watch",
+    pygame.K_KP_ENTER: "watch",
+    pygame.K_m: "mark",
+    pygame.K_i: "what if",
+    pygame.K_LEFTBRACKET: "slower",
+    pygame.K_RIGHTBRACKET: "faster",
+    pygame.K_r: "restart",
+    pygame.K_f: "frame",
+    pygame.K_TAB: "panel",
+    pygame.K_e: "editor",
+    pygame.K_q: "quiet",
+    pygame.K_v: "clip",
+    pygame.K_F1: "help",
+    pygame.K_F5: "recording",
+    pygame.K_F12: "screenshot",
+    pygame.K_ESCAPE: "menu",
+}
+REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
+
+
+class Player:
+    def __init__(self, file: Path, runner: Runner) -> None:
+        self.file, self.runner = file, runner
+        self.notices, self.probes = Notices(runner), Probes(runner)
+        notify = self.notices.notify
+        self.stage = Stage(runner, notify)
+        self.timeline = timeline_bar.TimelineBar(self.stage, notify)
+        self.panel = Panel(runner, notify)
+        self.inspector = Inspector(runner, self.probes, notify)
+        self.sharing = Sharing(self.stage, self.probes, notify)
+        runner._defers, runner._notify, runner._on_arrival = True, notify, self.probes.sample
+        self.stage.on_click, self.stage.overlay = self._inspect, self.inspector.mark
+        self.closed = self.help_shown = False
+        self.panel_shown, self.page, self.status = True, TUNE, ""
+        self._columns = {page: Column() for page in PAGES}
+        self._clock = self._next_poll = self._next_status = 0.0
+        self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
+        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}  # Such as Enter, from the menu.
+        self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
+            "pause": self.stage.play_or_pause,
+            "step": self.stage.pacing.step_once,
+            "back": self.timeline.step_back,
+            "watch": self.timeline.watch,
+            "mark": self.timeline.set_mark,
+            "what if": self.timeline.switch_what_if,
+            "slower": lambda: self.stage.pacing.change_speed(-1),
+            "faster": lambda: self.stage.pacing.change_speed(1),
+            "quiet": self.stage.speaker.switch,
+            "restart": runner.restart,
+            "frame": self.stage.frame_everything,
+            "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
+            "editor": lambda: open_in_editor(file, notify),
+            "help": lambda: setattr(self, "help_shown", not self.help_shown),
+            "menu": lambda: setattr(self, "help_shown", False) if self.help_shown else setattr(self, "closed", True),
+        }
+
+    def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
+        self._poll(seconds)
+        self.stage.place(ui.pixels(self._layout(ui)[0]))
+        blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
+        for event in events:
+            if not self._take_key(event):
+                self.stage.handle(event, blocked)
+        if self.help_shown and ui.swallow_click():
+            self.help_shown = False
+        self.stage.advance(seconds)
+
+        start = time.perf_counter()
+        self._draw(ui, seconds, blocked)
+        self._draw_seconds += 0.1 * (time.perf_counter() - start - self._draw_seconds)
+        self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
+        if self._clock >= self._next_status:
+            self._next_status = self._clock + STATUS_SECONDS
+            self.status = bars.status_text(self.stage, self._frame_seconds, self._draw_seconds)
+
+    def advance(self, seconds: float) -> None:
+        """A frame with no events, that is not drawn."""
+        self._poll(seconds)
+        self.stage.advance(seconds)
+
+    def let_go(self) -> None:
+        """Of every key and button, whose release will not be seen here."""
+        self._keys_down.clear()
+        self.stage.handle(pygame.Event(pygame.WINDOWFOCUSLOST), blocked=True)
+
+    def appearance(self) -> object:
+        """For `Rest`."""
+        if self.notices.is_timed or self.sharing.clip or self.runner._goal is not None:
+            return None
+        scene = appearance_of(self.runner, self.stage.view.size, self.stage.pacing.paused)
+        return scene and (scene, [round(4 * part) for part in self.stage.view.center * self.stage.view.scale])
+
+    def _poll(self, seconds: float) -> None:
+        self._clock += seconds
+        if self._clock >= self._next_poll:
+            self._next_poll = self._clock + POLL_SECONDS
+            self.runner.poll()
+
+    def _inspect(self, thing: Thing | None) -> None:
+        self.inspector.select(thing)
+        self.page = INSPECT if thing else self.page
+
+    def _layout(self, ui: Ui) -> tuple[FRect, FRect, FRect]:
+        """The stage, and under it what to try and the plots."""
+        width = ui.area.width - SIDE * self.panel_shown - bars.TOOLBAR
+        height = ui.area.height - bars.TOP - timeline_bar.HEIGHT - bars.SWITCHES - bars.STATUS
+        box = FRect(bars.TOOLBAR, bars.TOP, max(width, 0), max(height, 0))
+        plots = plot_strip.height_of(self.probes, box)
+        advice = min(bars.advice_height(bars.advice_for(ui, self.runner.scene, box.width)), box.height - plots)
+        box.height -= plots + advice
+        return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
+
+    def _take_key(self, event: pygame.Event) -> bool:
+        """Act on one of the app's own keys."""
+        if event.type == pygame.KEYUP:
+            self._keys_down.discard(event.key)
+        if event.type != pygame.KEYDOWN:
+            return False
+        if event.key in self._keys_down and event.key not in REPEATING:
+            return True
+        self._keys_down.add(event.key)
+        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):  # Cmd+Q, H and M are the system's.
+            if event.key != pygame.K_s:
+                return False
+            self.panel.save()
+        elif event.key == pygame.K_BACKSPACE:  # "Delete", on a Mac's keyboard.
+            self.stage.hand.choose("delete")
+        elif 0 <= event.key - pygame.K_1 < len(GIZMOS):
+            self.stage.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}
+        elif tool := next((name for name, tool in TOOLS.items() if tool.key == event.key), None):
+            self.stage.hand.choose(tool)
+        elif event.key in KEYS:
+            self._actions[KEYS[event.key]]()
+        else:
+            return False
+        return True
+
+    def _draw(self, ui: Ui, seconds: float, blocked: bool) -> None:
+        box, advice, plots = self._layout(ui)
+        self.stage.place(ui.pixels(box))
+        self.stage.draw(ui.scale, blocked)
+        self.sharing.film(seconds)
+        ui.surface.blit(self.stage.picture.surface, self.stage.box)
+        bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
+        if plots.height:
+            plot_strip.draw_plots(ui, plots, self.probes, self.runner)
+        with ui.clipped(box):
+            self.notices.draw(ui, box, self.stage, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+        bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.stage.hand)
+        if self.panel_shown:
+            self._draw_side(ui, FRect(box.right, box.top, SIDE, plots.bottom - box.y))
+        bars.draw_top_bar(ui, self.stage, title_of(self.file.stem), self._actions)
+        self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
+        bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.stage.gizmos)
+        bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
+        if self.help_shown and self.runner._source:
+            overlays.draw_help(ui, self.stage.hand.offered, self.file, self.runner._source.path)
+
+    def _draw_side(self, ui: Ui, box: FRect) -> None:
+        ui.fill(box, "panel")
+        self.page = ui.tabs(FRect(box.topleft, (box.width, TABS)), PAGES, self.page)
+        ui.fill(FRect(box.x, box.y, 1, box.height), "line")
+        body, column = FRect(box.x, box.y + TABS, box.width, max(box.height - TABS, 0)), self._columns[self.page]
+        if self.page == TUNE:
+            self.panel.draw(ui, body, column)
+            return
+        with column.within(ui, body):
+            if self.page == INSPECT:
+                self.inspector.draw(ui, column)
+            else:
+                self.sharing.draw(ui, column, self._actions)

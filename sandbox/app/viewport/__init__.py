@@ -1,0 +1,1 @@
+"""The part of the window that shows, steps and steers the world."""

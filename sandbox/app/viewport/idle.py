@@ -1,0 +1,45 @@
+"""Sparing the processor while the window would only show the same picture again."""
+
+from sandbox.play.runner.runner import Runner
+
+DOZE_SECONDS = 1.0
+"""Without a change for this long, it rests."""
+GLANCE_SECONDS = 1.0
+"""It then draws this seldom, for what is not watched here: the timeline, plots and files."""
+NAP_SECONDS = 0.05
+"""And it looks for events, and takes the steps that are due, this seldom."""
+
+
+class Rest:
+    def __init__(self) -> None:
+        self.undrawn = 0.0
+        """Seconds of the frames that were skipped just before this one."""
+        self._appearance: object = None
+        self._unchanged = self._skipped = 0.0
+
+    @property
+    def is_resting(self) -> bool:
+        return self._unchanged > DOZE_SECONDS
+
+    def skips(self, seconds: float, appearance: object) -> bool:
+        """Whether to leave a frame undrawn. None is an appearance that is always new."""
+        is_same = appearance is not None and appearance == self._appearance
+        self._appearance, self._unchanged = appearance, self._unchanged + seconds if is_same else 0.0
+        if self.is_resting and self._skipped < GLANCE_SECONDS:
+            self._skipped += seconds
+            return True
+        self.undrawn, self._skipped = self._skipped, 0.0
+        return False
+
+
+def appearance_of(runner: Runner, size: tuple[float, float], is_paused: bool) -> object:
+    """Something that changes when the picture of a scene does, or None while that is sure to."""
+    state, prints = runner.world._state, runner._timeline.log.fingerprints
+    if is_paused or runner._halted:
+        return id(runner._run), runner.steps, runner.error
+    if runner.steps < runner.end or len(prints) < 2 or prints[-1] != prints[-2]:
+        return None
+    if state.bodies.column("surface_speed").any() or state.shapes.column("surface_speed").any():
+        return None
+    marks = [mark._replace(points=mark.points.tolist()) for mark in runner._draw(size)._marks]
+    return prints[-1], marks, state.bodies.column("color").tobytes(), state.sprites.raw.tobytes()

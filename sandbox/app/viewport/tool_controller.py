@@ -1,0 +1,99 @@
+"""The mouse tools: which one is chosen, the stroke being drawn with it, and its outline."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.play.history.actions import MOST_POINTS
+from sandbox.play.runner.runner import Runner
+from sandbox.play.tools.tools import BLAST_SIZE, CLICKED_SIZE, radius_of
+from sandbox.render.base.theme import INTERFACE, WORLD
+from sandbox.render.base.view import View
+from sandbox.render.picture import Picture
+
+
+class Tool(NamedTuple):
+    key: int
+    advice: str
+
+
+GRAB = "grab"
+TOOLS = {
+    GRAB: Tool(pygame.K_g, "drag to throw, with the wheel to turn; click to inspect"),
+    "cut": Tool(pygame.K_k, "swipe through ropes, cloth and springs"),
+    "pin": Tool(pygame.K_n, "click to pin a thing in place, or to take a pin out"),
+    "blast": Tool(pygame.K_b, "click, or drag for a larger one"),
+    "delete": Tool(pygame.K_DELETE, "click a body, rope or joint"),
+    "box": Tool(pygame.K_u, "drag from corner to corner"),
+    "circle": Tool(pygame.K_o, "drag from the centre"),
+    "polygon": Tool(pygame.K_y, "drag round an outline"),
+    "hinge": Tool(pygame.K_h, "click where two things overlap, or drag from one to the other"),
+    "rope": Tool(pygame.K_l, "drag from one thing to another, by any way round"),
+    "spring": Tool(pygame.K_j, "drag from one thing to another"),
+}
+BLADE_POINTS = 12
+RING = np.exp(1j * np.linspace(0, math.tau, 65)).view(float).reshape(-1, 2)
+
+
+class Hand:
+    """Every tool but the grab, which goes through `Input`, acts through `Runner.use`: paused or not."""
+
+    def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
+        self._runner, self._notify = runner, notify
+        self.tool = GRAB
+        self._points: list[Vec2] = []
+        self._reach = 1.0
+
+    def choose(self, tool: str) -> None:
+        self.tool, self._points = tool if tool in self.offered else GRAB, []
+
+    @property
+    def offered(self) -> list[str]:
+        return list(TOOLS) if self._runner.world._state.dimensions == 2 else [GRAB]
+
+    def press(self, point: Vec2, reach: float) -> None:
+        self._points, self._reach = [point], min(max(reach, 10 * SIZE.low), SIZE.high / 100)
+
+    def drag(self, point: Vec2) -> None:
+        if self._points and (point - self._points[-1]).length > self._reach / 3:
+            self._points = [*self._points[: MOST_POINTS - 2], point]
+            if self.tool == "cut":
+                self._use(self._points[-2:])
+                del self._points[:-BLADE_POINTS]
+
+    def release(self, point: Vec2) -> None:
+        points, self._points = self._points, []
+        if points:
+            freehand = self.tool in ("polygon", "rope")
+            self._use([*points, point] if freehand else [points[-1 if self.tool == "cut" else 0], point])
+
+    def draw(self, picture: Picture, view: View, scale: float) -> None:
+        if not self._points:
+            return
+        points, (start, end) = np.array(self._points), (self._points[0], self._points[-1])
+        if self.tool in ("circle", "blast"):
+            size = radius_of(self._points, self._reach, BLAST_SIZE if self.tool == "blast" else CLICKED_SIZE)
+            points = RING * size + start
+        elif self.tool == "box":
+            points = np.array([start, (end.x, start.y), end, (start.x, end.y), start])
+        elif self.tool in ("hinge", "spring"):
+            points = points[[0, -1]]
+        elif self.tool == "polygon":
+            points = np.vstack([points, start])
+        elif self.tool in ("pin", "delete"):
+            return
+        pixels = view.to_pixels(points)
+        color = {"cut": INTERFACE["error"], "blast": INTERFACE["warning"], "rope": WORLD["rope"]}.get(self.tool)
+        widths = np.linspace(0.3, 2, len(pixels) - 1) if self.tool == "cut" else 1.2
+        picture.strokes(pixels[:-1], pixels[1:], widths * scale, color or INTERFACE["accent"])
+
+    def _use(self, points: list[Vec2]) -> None:
+        try:
+            self._runner.use(self.tool, *points, reach=self._reach)
+        except ValueError as error:
+            self._notify(str(error))

@@ -1,0 +1,235 @@
+"""The part of the window that shows the world: stepping it, steering the view, and the hand."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import astuple
+
+import numpy as np
+import pygame
+
+from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointing
+from sandbox.app.devices.gamepads import Gamepads
+from sandbox.app.devices.speaker import Speaker
+from sandbox.app.viewport.pacing import STEPPING_BUDGET, Pacing
+from sandbox.app.viewport.tool_controller import GRAB, Hand
+from sandbox.physics.base.checks import COORDINATE
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.joints.base import Joint
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.input import MOUSE, Input
+from sandbox.play.tools.pointing import clicked, within_grasp
+from sandbox.play.tools.tools import body_at
+from sandbox.render.base.theme import INTERFACE
+from sandbox.render.base.view import View, aim_of, drawn_position, region_of
+from sandbox.render.base.view3d import View3D, view_for
+from sandbox.render.painter import paint
+from sandbox.render.picture import Picture
+
+REACH = 10
+"""Pixels by which the hand may miss."""
+ZOOM_PER_NOTCH = 1.15
+TURN_PER_NOTCH = math.tau / 24
+CLICK_SLIP = 4
+"""Pixels by which the mouse may move during a click."""
+HELD_SECONDS = 0.3
+"""For so long, a replay leaves the last picture up. Most are over by then, and would only flicker."""
+FOLLOW_RATE = 6.0
+"""1/s, at which the view closes on a body that it follows."""
+
+
+class Stage:
+    def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
+        self.runner = runner
+        self.hand = Hand(runner, notify)
+        self.watching = runner._is_playback
+        """Playing replays the logged steps ahead, until they end or the user does something."""
+        self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
+        self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
+        self.pacing = Pacing()
+        self.view = view_for(runner.world, runner.scene.camera, (1, 1))
+        self.box = pygame.Rect(0, 0, 1, 1)
+        self.gizmos: set[str] = set()
+        self.picture = Picture()
+        self.step_seconds = 0.0
+        self.speaker = Speaker(notify)
+        self._controls, self._gamepads = Controls(), Gamepads()
+        self._mouse = Vec2(-1.0, -1.0)
+        self._clicking: tuple[Vec2, Body | Joint | None] | None = None
+        self._replaying: tuple[float, int] | None = None  # for how long, and from which step
+        self._followed: object = None  # the world; in a new one, the view does not glide but cuts
+        self._painted: tuple[object, ...] = ()
+        self._panning = 0  # the button that is down for it
+        self._steered = False  # the user has panned or zoomed, so the view no longer fits itself
+        self._framed: tuple[object, ...] = ()
+        self._fallback_region: tuple[Vec2, Vec2] | None = None
+
+    def place(self, box: pygame.Rect) -> None:
+        """Take a part of the window, and frame the scene in it unless the user has moved the view."""
+        self.box = box
+        if isinstance(self.view, View3D) != (self.runner.world._state.dimensions == 3):  # The scene was edited.
+            self.frame_everything()
+            self.hand.choose(GRAB)
+        self.view.size = (max(box.width, 1), max(box.height, 1))
+        if self._fallback_region is None and len(self.runner.world._state.shapes) > 1:
+            self._fallback_region = region_of(self.runner.world)
+        region = self.runner.scene.camera._region or self._fallback_region
+        if not self._steered and self._framed != (region, self.view.size):
+            self._framed = (region, self.view.size)
+            self.view.fit(*(region or region_of(self.runner.world)))
+            self._followed = None
+
+    def frame_everything(self) -> None:
+        self._steered, self._framed, self._fallback_region = False, (), None
+        self.view = view_for(self.runner.world, self.runner.scene.camera, self.view.size)
+
+    def play_or_pause(self) -> None:
+        self.pacing.paused, self.watching = not self.pacing.paused, False
+
+    @property
+    def progress(self) -> float | None:
+        """The share of a long replay that is done."""
+        if self.runner._goal is None or not self._replaying or self._replaying[0] < HELD_SECONDS:
+            return None
+        return min(max((self.runner.steps - self._replaying[1]) / max(self.runner._goal - self._replaying[1], 1), 0), 1)
+
+    def handle(self, event: pygame.Event, blocked: bool) -> None:
+        """With `blocked`, something covers the stage, and only the ends of presses get through."""
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            mouse = Vec2(*event.pos) - self.box.topleft
+            if self._panning and mouse != self._mouse:
+                (self.view.orbit if self._panning == pygame.BUTTON_RIGHT else self.view.pan)(mouse - self._mouse)
+                self._steered = True
+            self._mouse = mouse
+            self.hand.drag(self._cursor())
+            if self._clicking and (mouse - self._clicking[0]).length > CLICK_SLIP:
+                self._clicking = None
+        starts = self._mouse_inside() and not blocked
+        if event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            down = event.type == pygame.MOUSEBUTTONDOWN and starts
+            if event.button == pygame.BUTTON_LEFT:
+                self._press() if down else self._release()
+            elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
+                self._panning = event.button * down
+        elif event.type == pygame.MOUSEWHEEL:
+            notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
+            if self.runner._run.grab and self._controls.is_down(MOUSE):
+                self._controls.turn += TURN_PER_NOTCH * notches
+            elif starts:
+                self.view.zoom(ZOOM_PER_NOTCH**notches, self._mouse)
+                self._steered = True
+        elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in SCENE_KEYS:
+            self._controls.set_key(SCENE_KEYS[event.key], event.type == pygame.KEYDOWN)
+            self.watching = False
+        elif event.type == pygame.WINDOWFOCUSLOST:
+            self._controls.release_all()
+            self.hand.choose(self.hand.tool)
+            self._panning = 0
+        else:
+            self._handle_gamepad(event)
+
+    def _handle_gamepad(self, event: pygame.Event) -> None:
+        before = self._gamepads.keys
+        if self._gamepads.handle(event):
+            self._controls.stick, keys = self._gamepads.stick, self._gamepads.keys
+            for key in sorted(before ^ keys):
+                self._controls.set_key(key, key in keys)
+                self.watching = False
+
+    def _press(self) -> None:
+        self.watching &= self.pacing.paused
+        if self.hand.tool != GRAB:
+            self.hand.press(self._cursor(), self._reach())
+            return
+        self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
+        if self.pacing.paused or not self.runner.scene.uses_mouse:
+            self._clicking = (self._mouse, clicked(self.runner.world, self._pointer()))
+
+    def _release(self) -> None:
+        self._controls.set_key(MOUSE, False)
+        self.hand.release(self._cursor())
+        if self._clicking:
+            self.on_click(self._clicking[1])
+        self._clicking = None
+
+    def advance(self, seconds: float) -> None:
+        dt, pacing = self.runner.world.dt, self.pacing
+        self._controls.track(0.0 if pacing.paused else seconds * pacing.speed, self._cursor())
+        if self.runner._goal is None:
+            self._take_steps(seconds, dt)
+        else:
+            self.runner._catch_up(STEPPING_BUDGET / 2)
+        waited, start = self._replaying or (-seconds, self.runner.steps)
+        self._replaying = None if self.runner._goal is None else (waited + seconds, min(start, self.runner.steps))
+        if aim := aim_of(self.runner.scene.camera, self.view, self._blend()):
+            is_cut = self._followed != (state := self.runner.world._state) or self.runner._goal is not None
+            self.view.look_at(aim + (self.view.center - aim) * (0 if is_cut else math.exp(-FOLLOW_RATE * seconds)))
+            self._followed = state
+
+    def _take_steps(self, seconds: float, dt: float) -> None:
+        runner, pacing = self.runner, self.pacing
+        self.watching &= runner.steps < runner.end
+        due, taken, start = pacing.due(seconds, dt), 0, time.perf_counter()
+        while taken < due and time.perf_counter() - start < STEPPING_BUDGET and runner._goal is None:
+            taken += 1
+            if runner.steps < runner.end and (self.watching or pacing.paused):
+                runner.seek(runner.steps + 1)
+                runner._catch_up(math.inf)
+                if runner.steps == runner.end:
+                    pacing.paused, self.watching, due = True, False, taken
+            else:
+                age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
+                runner.step(self._controls.next_input(age, self._reach(), self.view))
+            self.speaker.play(runner._timeline.sounds)
+            runner._timeline.sounds = []
+        pacing.taken(taken, seconds, dt)
+        if taken:
+            self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)
+
+    def draw(self, text_scale: float, blocked: bool) -> None:
+        if self.runner._goal is not None and self.progress is None and self._painted == astuple(self.view):
+            return
+        self._painted = astuple(self.view)
+        grab = self.runner._run.grab
+        held = grab.body if grab and grab.alive else None
+        paint(
+            self.picture, self.runner, self.view, self.gizmos, self._blend(), held or self._hovered(blocked), text_scale
+        )
+        if grab and held and held.alive:
+            is_flat, offset = not isinstance(self.view, View3D), grab._read("anchor")
+            anchor = drawn_position(held, self._blend()) + (Vec2(*offset).rotated(held.angle) if is_flat else offset)
+            is_live = is_flat and self._controls.is_down(MOUSE)
+            ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else grab._read("target")]))
+            self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
+            self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
+        self.overlay(self.picture, self.view, self._blend(), text_scale)
+        self.hand.draw(self.picture, self.view, text_scale)
+
+    def _blend(self) -> float:
+        return (
+            1.0
+            if self.runner._halted or self.runner._goal is not None
+            else min(self.pacing.backlog / self.runner.world.dt, 1.0)
+        )
+
+    def _hovered(self, blocked: bool) -> Body | None:
+        if blocked or self._panning or not self._mouse_inside():
+            return None
+        if self.hand.tool in ("delete", "hinge", "rope", "spring"):
+            return body_at(self.runner.world, self._cursor(), self._reach())
+        can_take = self.hand.tool == "pin" or (self.hand.tool == GRAB and not self.runner.scene.uses_mouse)
+        found = within_grasp(self.runner.world, self._pointer()) if can_take else None
+        return found[0] if found else None
+
+    def _pointer(self) -> Input:
+        return pointing(self.view, self._cursor(), reach=self._reach())
+
+    def _reach(self) -> float:
+        return REACH / self.view.scale
+
+    def _mouse_inside(self) -> bool:
+        return self.box.collidepoint(self._mouse + self.box.topleft)
+
+    def _cursor(self) -> Vec2:
+        return Vec2(*np.clip(self.view.to_world(self._mouse), COORDINATE.low, COORDINATE.high).tolist())

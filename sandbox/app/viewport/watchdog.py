@@ -1,0 +1,43 @@
+"""Breaking out of a scene's endless loop, which would otherwise freeze the window for good."""
+
+import ctypes
+import sys
+import threading
+import time
+import traceback
+
+from sandbox.play.scene.loader import is_scene_code
+
+PATIENCE = 10.0
+"""Seconds that one frame may spend in a scene's own code."""
+
+
+class StuckError(Exception):
+    def __str__(self) -> str:
+        return f"still running here after {PATIENCE:g} seconds; is this an endless loop?"
+
+
+class Watchdog:
+    """Raises `StuckError` in the thread that made it, if that is inside a scene's file and has not called `feed`."""
+
+    def __init__(self) -> None:
+        self._fed = time.monotonic()
+        self._owner = threading.get_ident()
+        self._stopped = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def feed(self) -> None:
+        self._fed = time.monotonic()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _watch(self) -> None:
+        while not self._stopped.wait(PATIENCE / 20):
+            if time.monotonic() - self._fed > PATIENCE and self._in_scene():
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._owner), ctypes.py_object(StuckError))
+                self.feed()
+
+    def _in_scene(self) -> bool:
+        frame = sys._current_frames().get(self._owner)
+        return any(is_scene_code(caller) for caller, _ in traceback.walk_stack(frame)) if frame else False

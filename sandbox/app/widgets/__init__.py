@@ -1,0 +1,1 @@
+"""The immediate-mode widgets that screens and panels are built from."""

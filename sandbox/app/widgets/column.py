@@ -1,0 +1,51 @@
+"""Laying out a page of the side panel, from the top down."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pygame import FRect
+
+from sandbox.app.widgets.ui import GAP, Ui
+
+HEADING, ROW = 32, 30
+
+
+class Column:
+    """It keeps how far it is scrolled from one frame to the next."""
+
+    def __init__(self) -> None:
+        self._scroll = 0.0
+
+    @contextlib.contextmanager
+    def within(self, ui: Ui, box: FRect) -> Iterator["Column"]:
+        self._ui, self._next = ui, FRect(box.x + 2 * GAP, box.y - self._scroll, box.width - 4 * GAP, 0)
+        with ui.clipped(box):
+            yield self
+            self._scroll = ui.scrollbar(box, self._scroll, self._next.y + self._scroll - box.y + GAP)
+
+    def take(self, height: float) -> FRect:
+        taken = FRect(self._next.topleft, (self._next.width, height))
+        self._next.y += height
+        return taken
+
+    def heading(self, text: str) -> None:
+        line = self.take(HEADING)
+        self._ui.text(text, (line.x, line.bottom - 12), "muted", 11, bold=True)
+
+    def note(self, text: str, margin: float = 12, size: int = 13) -> None:
+        self.take(margin)
+        for line in self._ui.wrap(text, self._next.width, 4, size):
+            self._ui.text(line, self.take(size + 5).midleft, "muted", size)
+
+    def switch(self, label: str, on: bool) -> bool:
+        """Returns whether it was clicked."""
+        line = self.take(ROW)
+        self._ui.text(label, line.midleft, "text", 13, room=line.width - 44)
+        return self._ui.switch(line, on)
+
+    def choice(self, label: str, value: Any, choices: Sequence[Any]) -> Any:
+        """Returns a new one, or None."""
+        line = self.take(ROW)
+        self._ui.text(label, line.midleft, "text", 13)
+        return self._ui.choice(FRect(line.right - 124, line.y + 3, 124, 24), value, choices)

@@ -1,0 +1,266 @@
+"""A small immediate-mode kit: each frame, a call both draws a widget and says what the user did to it.
+
+Layout is in points. A point is one pixel in a window of 1280 by 720, more in a larger one, and less in one
+below 800 by 600.
+"""
+
+import contextlib
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+import pygame
+from pygame import FRect
+
+from sandbox.app.widgets import shapes
+from sandbox.render.base import text as lettering
+from sandbox.render.base.theme import INTERFACE, rgb
+
+Spot = tuple[float, float]
+Paint = str | int
+"""A name from the theme's interface colours, or 0xRRGGBB."""
+
+GAP = 8
+RADIUS = 6
+TEXT, SMALL = 14, 12
+
+
+def _color(paint: Paint) -> int:
+    return INTERFACE[paint] if isinstance(paint, str) else paint
+
+
+class Ui:
+    def __init__(self) -> None:
+        self.scale = 1.0
+        self.mouse: Spot = (-1.0, -1.0)
+        self.wheel = 0.0
+        self.tip = ""
+        self.typing: Hashable | None = None
+        """The text field that has the keyboard."""
+        self._typed = ""
+        self._selected = self._is_typing_seen = False
+        self._finished: tuple[Hashable, str] | None = None
+        self._press: Spot | None = None  # where the left button went down, until the frame after it comes up
+        self._pressed = self._released = False
+        self._dragged: Hashable | None = None
+
+    def begin(self, surface: pygame.Surface, events: Sequence[pygame.Event]) -> list[pygame.Event]:
+        """Start a frame. Returns the events that a text field did not take."""
+        self.surface = surface
+        self.scale = max(1.0, int(3.5 * min(surface.width / 1280, surface.height / 720) + 0.5) / 4)
+        self.scale = min(self.scale, max(int(20 * min(surface.width / 800, surface.height / 600)) / 20, 0.5))
+        self.area = FRect(0, 0, surface.width / self.scale, surface.height / self.scale)
+        self._clip = self.area
+        if self._released:
+            self._press = self._dragged = None
+        self.typing = self.typing if self._is_typing_seen else None  # Its field may be gone.
+        self._pressed = self._released = self._is_typing_seen = False
+        self._finished, self.wheel, self.tip = None, 0.0, ""
+        rest = []
+        for event in events:
+            self._note_mouse(event)
+            if self.typing is not None and event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
+                self._type(event)
+            else:
+                rest.append(event)
+        return rest
+
+    # Drawing
+
+    def pixels(self, box: FRect) -> pygame.Rect:
+        left, top, right, bottom = (round(edge * self.scale) for edge in (*box.topleft, *box.bottomright))
+        return pygame.Rect(left, top, max(0, right - left), max(0, bottom - top))
+
+    def fill(self, box: FRect, paint: Paint, radius: float = 0) -> None:
+        shapes.rounded_box(self.surface, self.pixels(box), round(radius * self.scale), _color(paint))
+
+    def dim(self) -> None:
+        self.surface.fill(rgb(0x606060), special_flags=pygame.BLEND_RGB_MULT)
+
+    def disc(self, center: Spot, radius: float, paint: Paint) -> None:
+        self._place(shapes.disc(round(radius * self.scale), _color(paint)), center, 0.5)
+
+    def icon(self, name: str, center: Spot, paint: Paint = "text", size: float = 16) -> None:
+        self._place(shapes.icon(name, round(size * self.scale), _color(paint)), center, 0.5)
+
+    def width(self, text: str, size: int = TEXT, bold: bool = False) -> float:
+        return lettering.width_of(text, round(size * self.scale), bold) / self.scale
+
+    def wrap(self, text: str, width: float, lines: int, size: int = TEXT, bold: bool = False) -> tuple[str, ...]:
+        return lettering.wrap(text, round(size * self.scale), round(width * self.scale), lines, bold)
+
+    def text(
+        self,
+        text: str,
+        at: Spot,
+        paint: Paint = "text",
+        size: int = TEXT,
+        *,
+        bold: bool = False,
+        align: float = 0.0,
+        room: float | None = None,
+    ) -> float:
+        """One line, centred on `at` vertically, and from 0 (left) to 1 (right) across. Returns its width."""
+        if room is not None and self.width(text, size, bold) > room:
+            text = "".join(self.wrap(text, room, 1, size, bold)) if room > 2 * size else ""
+        image = lettering.lettering(text, round(size * self.scale), _color(paint), bold)
+        self._place(image, at, align)
+        return image.width / self.scale
+
+    @contextlib.contextmanager
+    def clipped(self, box: FRect) -> Iterator[None]:
+        """Draw and take the mouse only within a box."""
+        outer, self._clip = self._clip, box.clip(self._clip)
+        self.surface.set_clip(self.pixels(self._clip))
+        yield
+        self._clip = outer
+        self.surface.set_clip(self.pixels(outer))
+
+    # The mouse
+
+    def hovered(self, box: FRect) -> bool:
+        return self._within(box, self.mouse) and self._within(box, self._press or self.mouse)
+
+    def clicked(self, box: FRect) -> bool:
+        return self._released and self._press is not None and self.hovered(box)
+
+    def drag(self, name: Hashable, box: FRect) -> float | None:
+        """While a press that began on the box lasts: how far across it the mouse is, from 0 to 1."""
+        if self._pressed and self._press and self._within(box.inflate(2 * GAP, 0), self._press):
+            self._dragged = name
+        return min(max((self.mouse[0] - box.x) / box.width, 0.0), 1.0) if self._dragged == name else None
+
+    def swallow_click(self) -> bool:
+        """Take this frame's press away from every widget. Returns whether there was one."""
+        self._press = None
+        return self._pressed
+
+    # Widgets
+
+    def button(
+        self, box: FRect, label: str = "", *, icon: str = "", tip: str = "", lit: bool = False, enabled: bool = True
+    ) -> bool:
+        hovered = self.hovered(box)
+        self.fill(box, "accent" if lit else "hovered" if hovered and enabled else "raised", RADIUS)
+        paint = "on_accent" if lit else "text" if enabled else "muted"
+        shift = 9 if icon and label else 0
+        if icon:
+            self.icon(icon, (box.x + 16, box.centery) if label else box.center, paint)
+        if label:
+            self.text(label, (box.centerx + shift, box.centery), paint, 13, bold=True, align=0.5)
+        self.tip = tip if hovered else self.tip
+        return enabled and self.clicked(box)
+
+    def switch(self, box: FRect, on: bool) -> bool:
+        """Drawn at the right of `box`, all of which can be clicked. Returns whether it was."""
+        track = FRect(box.right - 34, box.centery - 9, 34, 18)
+        self.fill(track, "accent" if on else "hovered" if self.hovered(box) else "raised", 9)
+        self.disc((track.right - 9 if on else track.left + 9, track.centery), 6, "on_accent" if on else "muted")
+        return self.clicked(box)
+
+    def slider(self, name: Hashable, box: FRect, share: float) -> tuple[float | None, bool]:
+        """Returns where it is being dragged to, from 0 to 1, if it is; and whether it was let go."""
+        reach, moved = box.inflate(2 * GAP, 0), self.drag(name, box)
+        dragged, share = moved is not None, min(max(share, 0.0), 1.0) if moved is None else moved
+        self.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
+        self.fill(FRect(box.x, box.centery - 2, box.width * share, 4), "accent", 2)
+        self.disc((box.x + box.width * share, box.centery), 7 if dragged or self.hovered(reach) else 6, "text")
+        return moved, dragged and self._released
+
+    def choice(self, box: FRect, value: Any, choices: Sequence[Any]) -> Any:
+        """Returns the next or the previous one if its arrow was clicked, or else None."""
+        self.text(str(value), box.center, "text", 13, bold=True, align=0.5, room=box.width - 52)
+        back = self.button(FRect(box.topleft, (24, box.height)), icon="back")
+        step = self.button(FRect(box.right - 24, box.y, 24, box.height), icon="next") - back
+        return choices[(choices.index(value) + step) % len(choices)] if step else None
+
+    def tabs(self, box: FRect, names: Sequence[str], chosen: str) -> str:
+        """Returns the one that is chosen now."""
+        self.fill(FRect(box.x, box.bottom - 1, box.width, 1), "line")
+        tabs = {
+            name: FRect(box.x + box.width * k / len(names), box.y, box.width / len(names), box.height)
+            for k, name in enumerate(names)
+        }
+        chosen = next((name for name, tab in tabs.items() if self.clicked(tab)), chosen)
+        for name, tab in tabs.items():
+            self.text(
+                name, tab.center, "text" if name == chosen or self.hovered(tab) else "muted", 13, bold=True, align=0.5
+            )
+        self.fill(FRect(tabs[chosen].x + GAP, box.bottom - 2, tabs[chosen].width - 2 * GAP, 2), "accent")
+        return chosen
+
+    def field(self, name: Hashable, box: FRect, shown: str, unit: str, enabled: bool = True) -> str | None:
+        """A value that can be clicked and typed over. Returns the text once it is entered."""
+        if enabled and self.clicked(box) and self.typing != name:
+            self.typing, self._typed, self._selected = name, shown, True
+        editing = self.typing == name
+        self._is_typing_seen |= editing
+        if editing or (enabled and self.hovered(box)):
+            self.fill(box, "accent" if editing else "hovered", 4)
+            self.fill(box.inflate(-2, -2), "background", 3)
+        right = (
+            box.right - 5 - (self.text(unit, (box.right - 5, box.centery), "muted", SMALL, align=1) + 4 if unit else 0)
+        )
+        shown = self._typed if editing else shown
+        with self.clipped(box.inflate(-4, 0)):
+            if editing:
+                width = self.width(shown, 13, True) if self._selected else 0
+                self.fill(FRect(right - width, box.y + 3, width + 1, box.height - 6), "accent")
+            self.text(
+                shown,
+                (right, box.centery),
+                "on_accent" if editing and self._selected else "text",
+                13,
+                bold=True,
+                align=1,
+            )
+        return self._finished[1] if self._finished and self._finished[0] == name else None
+
+    def scrollbar(self, box: FRect, offset: float, content: float) -> float:
+        """Draw a bar at the right of `box` if its content overflows. Returns the offset after wheel and drag."""
+        spare = max(content - box.height, 0.0)
+        if not spare:
+            return 0.0
+        if self._within(box, self.mouse):
+            offset -= 48 * self.wheel
+        track, thumb = FRect(box.right - 8, box.y, 8, box.height), max(box.height**2 / content, 16)
+        if self._press and self._dragged is None and self._within(track, self._press):
+            offset = (self.mouse[1] - box.y - thumb / 2) / max(box.height - thumb, 1) * spare
+        offset = min(max(offset, 0.0), spare)
+        self.fill(FRect(track.x + 2, box.y + (box.height - thumb) * offset / spare, 4, thumb), "hovered", 2)
+        return offset
+
+    def _within(self, box: FRect, spot: Spot) -> bool:
+        return box.collidepoint(spot) and self._clip.collidepoint(spot)
+
+    def _place(self, image: pygame.Surface, at: Spot, align: float) -> None:
+        place = (round(at[0] * self.scale - image.width * align), round(at[1] * self.scale - image.height / 2))
+        self.surface.blit(image, place)
+
+    def _note_mouse(self, event: pygame.Event) -> None:
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and not self._released:
+            self.mouse = (event.pos[0] / self.scale, event.pos[1] / self.scale)
+        if event.type == pygame.MOUSEWHEEL:
+            self.wheel += event.y
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self._press, self._pressed, self._released = self.mouse, True, False
+            self._finish_typing()
+        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            self._released = True
+
+    def _type(self, event: pygame.Event) -> None:
+        kept = "" if self._selected else self._typed
+        if event.type == pygame.TEXTINPUT:
+            self._typed, self._selected = (kept + event.text)[:40], False
+        elif event.key in (pygame.K_BACKSPACE, pygame.K_DELETE):
+            self._typed, self._selected = kept[:-1], False
+        elif event.key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_TAB):
+            self._finish_typing()
+        elif event.key == pygame.K_ESCAPE:
+            self.typing = None
+        elif event.key in (pygame.K_RIGHT, pygame.K_END):
+            self._selected = False
+
+    def _finish_typing(self) -> None:
+        if self.typing is not None and not self._selected:
+            self._finished = (self.typing, self._typed)
+        self.typing = None

@@ -1,0 +1,1 @@
+"""Bodies in free motion: waking, integration, force fields and sleep."""

@@ -1,0 +1,133 @@
+"""Force fields. One function samples them, eight points at a time, for bodies and swarms alike.
+
+A field gives an acceleration and a rate of drag, kept apart so that drag can be applied implicitly.
+"""
+
+from sandbox.core.base.vectors import dot, length, perpendicular
+from sandbox.core.bodies.motion import center_of, gravity_of, linear_of
+from sandbox.core.dim2.buoyancy import float_body
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import ATTRACTOR, BOX_REGION, DRAG, DYNAMIC, VORTEX, WATER, WIND, Field
+from sandbox.jit import (
+    LANES,
+    Lanes,
+    Vec,
+    WideVec,
+    clear,
+    inline,
+    is_3d,
+    kernel,
+    lane,
+    like,
+    maximum,
+    resize,
+    sqrt,
+    vec,
+    where,
+)
+
+ROUNDER = 12582912.0
+"""Adding this to a float32 and taking it off again rounds it to a whole number."""
+
+
+@inline
+def round_about(v: WideVec) -> WideVec:
+    """A quarter turn counter-clockwise; in 3D, as seen from above."""
+    return like(vec(v.z, v.x * 0.0, -v.x), v) if is_3d(v) else like(perpendicular(v), v)
+
+
+@inline
+def inside(field: Field, position: WideVec) -> Lanes:
+    """1 within a field's region, and 0 outside."""
+    offset = position - like(field.middle, position)
+    if field.region != BOX_REGION:
+        return where(dot(offset, offset) <= field.half.x * field.half.x, 1.0, 0.0)
+    x = offset.x * field.rotation.x + offset.y * field.rotation.y
+    y = offset.y * field.rotation.x - offset.x * field.rotation.y
+    flat = (maximum(x, -x) <= field.half.x) & (maximum(y, -y) <= field.half.y)
+    return where(flat & (maximum(offset.z, -offset.z) <= field.half.z), 1.0, 0.0)
+
+
+@inline
+def wave(turns: Lanes) -> Lanes:
+    """Close to the sine of so many turns."""
+    part = turns - ((turns + ROUNDER) - ROUNDER)
+    return part * (0.5 - maximum(part, -part)) * 16.0
+
+
+@inline
+def sample_field(
+    field: Field, position: WideVec, velocity: WideVec, gravity: Vec, time: float
+) -> tuple[WideVec, Lanes]:
+    none = where(position.x > 0.0, 0.0, 0.0)
+    if field.kind == DRAG:
+        quadratic = length(velocity) * field.second if field.second else none
+        return like(vec(0.0, 0.0), position), quadratic + field.strength
+    if field.kind == WIND:
+        gust = none
+        if field.second:
+            gust = wave(position.x * 0.17 + position.y * 0.09 - 0.35 * time % 1.0) * 0.6
+            gust = (gust + wave(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4) * field.second
+        wind = like(field.vector, position)
+        return (wind * (gust + 1.0) + round_about(wind) * (gust * 0.3)) * field.strength, none + field.strength
+    if field.kind == WATER:
+        under = where(position.y < field.vector.y, 1.0, 0.0)
+        return like(gravity, position) * (under * -field.strength), under * field.second
+    offset = position - like(field.vector, position)
+    if field.kind == VORTEX:
+        swirl = round_about(offset)
+        return swirl * (2.0 * field.strength * field.second / (dot(swirl, swirl) + field.second * field.second)), none
+    squared = dot(offset, offset) + field.second * field.second
+    spread = sqrt(squared) if field.falloff == 0 else (squared if field.falloff == 1 else squared * sqrt(squared))
+    return offset * (-field.strength / spread if field.kind == ATTRACTOR else none), none
+
+
+@inline
+def sample_fields(
+    state: State, position: WideVec, velocity: WideVec, time: float, with_water: bool
+) -> tuple[WideVec, Lanes]:
+    rate = where(position.x > 0.0, 0.0, 0.0)
+    total = like(vec(0.0, 0.0), position)
+    for field in state.force_fields:
+        if field.kind and field.kind <= (WATER if with_water else VORTEX):
+            acceleration, drag = sample_field(field, position, velocity, gravity_of(state), time)
+            if field.region:
+                share = inside(field, position)
+                acceleration, drag = acceleration * share, drag * share
+            total, rate = total + acceleration, rate + drag
+    return total, rate
+
+
+@inline
+def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None:
+    h, path = state.h, state.paths[index]
+    state.boosts[index].linear += acceleration * h
+    state.decays[index].linear /= 1.0 + h * drag
+    path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
+
+
+@kernel
+def apply_fields(state: State) -> None:
+    """Fields are sampled once a step. At the place that a body has half way through it, an orbit keeps its energy."""
+    any_field = False
+    for field in state.force_fields:
+        any_field |= field.kind != 0
+    resize(state.samples, 1)
+    block, time, count = state.samples[0], state.settings[0].time, len(state.bodies) if any_field else 0
+    for first in range(0, count, LANES):
+        clear(block)
+        for slot in range(min(LANES, count - first)):
+            point, velocity = lane(state.samples, slot), linear_of(state.velocities[first + slot])
+            point.position = center_of(state, first + slot) + velocity * (0.5 * (state.dt - state.h))
+            point.velocity = velocity
+        position = block.position
+        block.velocity, drag = sample_fields(state, position, block.velocity, time, False)
+        for slot in range(min(LANES, count - first)):
+            if state.moving[first + slot] and state.bodies[first + slot].kind == DYNAMIC:
+                accelerate(state, first + slot, lane(state.samples, slot).velocity, drag[slot])
+        for field in state.force_fields:
+            if field.kind == WATER:
+                share = inside(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
+                for slot in range(min(LANES, count - first)):
+                    if share[slot] and state.inverse_masses[first + slot].linear > 0.0:
+                        float_body(state, first + slot, field)

@@ -1,0 +1,1 @@
+"""The broad phase, which lists the pairs of shapes that may touch."""

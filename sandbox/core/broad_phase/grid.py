@@ -1,0 +1,258 @@
+"""The broad phase: one hashed grid per size class, built by a counting sort.
+
+A shape is stored once, in the cell of its low corner. No shape is wider than a cell of its level, so
+it can only meet shapes of that level in adjacent cells. Between two levels, the emptier searches the fuller.
+
+Shapes that are still have levels of their own. These come first, and are kept until something wakes or stops.
+"""
+
+import math
+
+from sandbox.core.base.vectors import longest_side, lower_corner, upper_corner
+from sandbox.core.broad_phase.bounds import overlaps, place_shapes
+from sandbox.core.constants import MOST_CELL_MATES, MOST_PAIRS, SIZE_CLASS_RATIO
+from sandbox.core.state.collision import Bounds, Level
+from sandbox.core.state.state import State
+from sandbox.jit import TooManyRowsError, Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
+
+ROW_BITS = 0x7FFFFFFF
+LAYER = 40_507
+"""In 3D, the layers of cells lie one after another, this many rows apart."""
+MOST_LEVELS = 48
+SMALLEST_CELL = 1e-4
+FEW_SHAPES = 8
+NO_CLAN = 1 << 40
+
+
+@inline
+def extent_of(bounds: Bounds) -> float:
+    return maximum(longest_side(bounds.high - bounds.low), SMALLEST_CELL)
+
+
+@inline
+def cell_of(level: Level, coordinate: float) -> int:
+    return math.floor(coordinate * level.cells_per_metre)
+
+
+@inline
+def layer_of(level: Level, point: Vec) -> int:
+    return cell_of(level, point.z) if is_3d(point) else 0
+
+
+@inline
+def excludes(level: Level, group: int, family: int) -> bool:
+    """Whether a level is all of this group or this family, and so collides with none of it."""
+    return (group != 0 and level.group == group) or (family != 0 and level.family == family)
+
+
+@inline
+def run_of(state: State, level: Level, first_key: int, last_key: int) -> tuple[int, int]:
+    """The entries of a run of cells, counted within the level. A run that wraps ends past `level.count`."""
+    first_key, last_key = first_key & level.mask, last_key & level.mask
+    stop = state.cells[level.first_cell + last_key + 1]
+    return state.cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
+
+
+@inline
+def entry_of(state: State, level: Level, place: int) -> Bounds:
+    return state.entries[level.first + (place if place < level.count else place - level.count)]
+
+
+@kernel
+def sort_into_levels(state: State, first: int) -> None:
+    """Add levels for the bounds from `first` on: give each shape its size class, and each class its cell size."""
+    smallest, first_level, all_bounds = math.inf, len(state.levels), state.bounds
+    for place in range(first, len(all_bounds)):
+        smallest = minimum(extent_of(all_bounds[place]), smallest)
+    for place in range(first, len(all_bounds)):
+        bounds = all_bounds[place]
+        extent, index, ceiling = extent_of(bounds), first_level, smallest * SIZE_CLASS_RATIO
+        while extent > ceiling and index < first_level + MOST_LEVELS:
+            index += 1
+            ceiling *= SIZE_CLASS_RATIO
+        while len(state.levels) <= index:
+            push(state.levels)
+        level, traits = state.levels[index], state.traits[bounds.shape]
+        level.group = traits.group if level.count == 0 or level.group == traits.group else 0
+        level.family = traits.family if level.count == 0 or level.family == traits.family else 0
+        level.has_scenery |= traits.is_scenery
+        level.cell_size = maximum(level.cell_size, extent)
+        level.count += 1
+        bounds.level, bounds.clan = index, traits.family or min(-traits.group, 0)
+
+
+@inline
+def is_worth_sorting(state: State, level: Level) -> bool:
+    """A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted."""
+    visitors = 0
+    for other in state.levels:
+        visitors += 0 if excludes(other, level.group, level.family) else other.count
+    return visitors > FEW_SHAPES
+
+
+@kernel
+def choose_stride(state: State, level: Level, first: int) -> int:
+    """How far apart a level's rows lie among its cells: as in a square, or as far as they can if they would overlap."""
+    size = level.mask + 1
+    stride = int(sqrt(size) * 1.618) | 1
+    low = high = state.bounds[first].low
+    if level.sorted and level.count > stride and not is_3d(low):
+        for place in range(first, len(state.bounds)):
+            low, high = lower_corner(low, state.bounds[place].low), upper_corner(high, state.bounds[place].low)
+    spread = (high - low) * level.cells_per_metre
+    return max(int(size / (spread.y + 3.0)) | 1, stride) if spread.x > stride and spread.y < size else stride
+
+
+@kernel
+def add_levels(state: State, moving: bool) -> None:
+    """Put the moving shapes, or the still ones, into levels of their own."""
+    first, first_level, first_cell = len(state.bounds), len(state.levels), len(state.cells)
+    place_shapes(state, moving)
+    sort_into_levels(state, first)
+    entries, cells = first, first_cell
+    for number in range(first_level, len(state.levels)):
+        level, size = state.levels[number], 16
+        level.sorted = not (moving and excludes(level, level.group, level.family)) or is_worth_sorting(state, level)
+        while level.sorted and size < 2 * level.count:
+            size *= 2
+        level.first, level.first_cell, level.mask = entries, cells, size - 1
+        level.cells_per_metre = 0.9999 / maximum(level.cell_size, SMALLEST_CELL)
+        level.stride = choose_stride(state, level, first)
+        entries += level.count
+        cells += size + 2
+    resize(state.entries, entries)
+    resize(state.cells, cells)
+    starts = state.cells
+    for index in range(first_cell, cells):
+        starts[index] = 0
+
+    # Counts go two places on, so that after summing and filling each cell's start is in its own place.
+    for place in range(first, entries):
+        bounds = state.bounds[place]
+        level = state.levels[bounds.level]
+        bounds.key = 0
+        if level.sorted:
+            row = cell_of(level, bounds.low.y) + LAYER * layer_of(level, bounds.low)
+            bounds.row = row & ROW_BITS
+            bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
+            starts[level.first_cell + bounds.key + 2] += 1
+    for number in range(first_level, len(state.levels)):
+        level, total = state.levels[number], 0
+        for index in range(level.first_cell, level.first_cell + level.mask + 3):
+            total += starts[index]
+            starts[index] = total
+    for place in range(first, entries):
+        bounds = state.bounds[place]
+        level = state.levels[bounds.level]
+        cursor = level.first_cell + bounds.key + 1
+        copy(state.entries[level.first + starts[cursor]], bounds)
+        starts[cursor] += 1
+
+
+@kernel
+def build_grid(state: State) -> None:
+    if not state.grouped:
+        state.still_bounds = state.still_levels = state.still_cells = state.carried = 0
+    resize(state.bounds, state.still_bounds)
+    resize(state.levels, state.still_levels)
+    resize(state.cells, state.still_cells)
+    if not state.grouped:
+        add_levels(state, False)
+        state.still_bounds = len(state.bounds)
+        state.still_levels = len(state.levels)
+        state.still_cells = len(state.cells)
+        state.grouped = True
+    add_levels(state, True)
+
+
+@kernel
+def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
+    """Add to `state.found` the shapes of one level whose bounds overlap a box."""
+    size = (high - low) * level.cells_per_metre
+    cells = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
+    if not (level.sorted and cells < level.count):  # Written so that NaN lands here.
+        for place in range(level.count):
+            entry = entry_of(state, level, place)
+            if overlaps(entry, low, high):
+                state.found[push(state.found)] = entry.shape
+        return
+    left, right = cell_of(level, low.x) - 1, cell_of(level, high.x)
+    for layer in range(layer_of(level, low) - is_3d(low), layer_of(level, high) + 1):
+        for row in range(cell_of(level, low.y) - 1 + LAYER * layer, cell_of(level, high.y) + 1 + LAYER * layer):
+            start, stop = run_of(state, level, row * level.stride + left, row * level.stride + right)
+            for place in range(start, stop):
+                entry = entry_of(state, level, place)
+                if overlaps(entry, low, high) and entry.row == row & ROW_BITS:
+                    state.found[push(state.found)] = entry.shape
+
+
+@inline
+def pair_with_run(state: State, level: Level, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
+    """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
+    resize(state.pairs, count + stop - start)
+    pairs, shape, low, high = state.pairs, entry.shape, entry.low, entry.high
+    clan = entry.clan or NO_CLAN
+    for place in range(start, stop):
+        other = entry_of(state, level, place)
+        pair = pairs[count]
+        pair.a, pair.b = shape, other.shape
+        count += overlaps(other, low, high) & (other.row == row) & (other.clan != clan)
+    return count
+
+
+@inline
+def pair_with_row(state: State, level: Level, entry: Bounds, rows: int, count: int) -> int:
+    """With the three cells that lie so many rows on."""
+    key = entry.key + rows * level.stride
+    start, stop = run_of(state, level, key - 1, key + 1)
+    return pair_with_run(state, level, entry, (entry.row + rows) & ROW_BITS, start, stop, count)
+
+
+@kernel
+def pair_within(state: State, level: Level) -> None:
+    """Pair each shape with those after it in its own cell and the next, the three above, and in 3D the nine behind."""
+    count, mates = len(state.pairs), 0
+    for place in range(level.count):
+        entry = state.entries[level.first + place]
+        _, stop = run_of(state, level, entry.key, entry.key + 1)
+        mates += stop - place
+        if mates > MOST_CELL_MATES:
+            raise TooManyRowsError
+        count = pair_with_run(state, level, entry, entry.row, place + 1, stop, count)
+        count = pair_with_row(state, level, entry, 1, count)
+        for rows in range(LAYER - 1, LAYER + 2 if is_3d(entry.low) else 0):
+            count = pair_with_row(state, level, entry, rows, count)
+    resize(state.pairs, count)
+
+
+@kernel
+def pair_between(state: State, searching: Level, searched: Level) -> None:
+    for place in range(searching.count):
+        entry = state.entries[searching.first + place]
+        if excludes(searched, state.traits[entry.shape].group, state.traits[entry.shape].family):
+            continue
+        resize(state.found, 0)
+        search_level(state, searched, entry.low, entry.high)
+        count = len(state.pairs)
+        resize(state.pairs, count + len(state.found))
+        for number, shape in enumerate(state.found):
+            pair = state.pairs[count + number]
+            pair.a, pair.b = entry.shape, shape
+
+
+@kernel
+def find_pairs(state: State) -> None:
+    """List every two shapes whose bounds overlap, unless both are still or they are plainly of one group or family."""
+    guess = min(4 * (len(state.bounds) - state.still_bounds), MOST_PAIRS)  # It spares many small growths.
+    resize(state.pairs, guess)
+    resize(state.pairs, 1)
+    for index in range(state.still_levels, len(state.levels)):
+        level = state.levels[index]
+        if not excludes(level, level.group, level.family):
+            pair_within(state, level)
+        for earlier in range(index):
+            other = state.levels[earlier]
+            if level.count <= other.count:
+                pair_between(state, level, other)
+            else:
+                pair_between(state, other, level)

@@ -1,0 +1,98 @@
+"""Finding riders: the bodies that a fast rotating wall carries round with it, such as the load of a drum.
+
+Sweeps and the impact pass expect a body to follow a straight line, and a rider's path bends within one step. So the
+impact pass leaves a rider alone, as it does a jointed body. A rider gets a contact with all that it could reach, and
+the substeps compute those contacts again as it moves.
+"""
+
+from sandbox.core.base.vectors import length
+from sandbox.core.bodies.motion import is_zero
+from sandbox.core.constants import MOST_MARGIN_TURN, SWIVEL_RATIO
+from sandbox.core.state.collision import Proxy
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import KINEMATIC, Contact
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, resize
+
+LEAST_BEND = 0.005
+"""m. A path that strays less than this from a straight line in one step counts as straight."""
+FREE, RIDER, CARRIER = range(3)
+"""What `find_riders` marks a body as."""
+
+
+# Kernels that also serve 3D read rotation and acceleration through these two, which `core.space` replaces.
+
+
+@inline
+def spin_rate(state: State, body: int) -> float:
+    return abs(state.velocities[body].angular)
+
+
+@inline
+def last_acceleration(state: State, body: int) -> Vec:
+    return state.bodies[body].acceleration
+
+
+@inline
+def is_rider(state: State, proxy: Proxy) -> bool:
+    return proxy.whirling and proxy.jointed and state.paths[proxy.body].margin > 0.0
+
+
+@inline
+def can_carry(state: State, index: int) -> bool:
+    """Return True if a body rotates fast, and may be a container or a part of one.
+
+    One convex shape that turns about its own middle is a bat, which throws its load off at once.
+    """
+    if spin_rate(state, index) * state.dt <= MOST_MARGIN_TURN:
+        return False
+    body = state.bodies[index]
+    return body.compound or (body.kind == KINEMATIC and not is_zero(state.shapes[body.first_shape].centroid))
+
+
+@inline
+def has_held(contact: Contact) -> bool:
+    """Return True if a contact pushed in its step, other than in a bounce."""
+    return contact.force + contact.second_force > 0.0 or (contact.impulse > 0.0 and contact.restitution == 0.0)
+
+
+@kernel
+def take_along(state: State, pusher: int, body: int) -> bool:
+    """Mark a body as a rider if a carrier or another rider bends its path. Return True if the mark is new."""
+    marks, masses = state.marks, state.inverse_masses
+    if marks[pusher] == FREE or marks[body] == RIDER or masses[body].linear == 0.0:
+        return False
+    if marks[pusher] == CARRIER and masses[body].linear <= SWIVEL_RATIO * masses[pusher].linear:
+        return False
+    bend = 0.5 * length(last_acceleration(state, body)) * state.dt * state.dt
+    if bend < LEAST_BEND or (marks[pusher] == RIDER and marks[body] == CARRIER and not is_small(state, body, pusher)):
+        return False
+    path, core = state.paths[body], state.shapes[state.bodies[body].first_shape].core
+    marks[body], path.guarded = RIDER, True
+    path.margin = maximum(minimum(bend, maximum(core, LEAST_BEND)), path.margin)
+    return True
+
+
+@inline
+def is_small(state: State, body: int, rider: int) -> bool:
+    """Return True unless a body is so much heavier than a rider that it could be what carries the rider."""
+    return state.inverse_masses[rider].linear <= SWIVEL_RATIO * state.inverse_masses[body].linear
+
+
+@kernel
+def find_riders(state: State) -> bool:
+    """Mark the riders in `state.marks`, by following the last step's contacts. Return False if there is no carrier."""
+    any_carrier = False
+    for index in range(len(state.bodies)):
+        any_carrier |= can_carry(state, index)
+    if not any_carrier:
+        return False
+    resize(state.marks, len(state.bodies))
+    for index in range(len(state.bodies)):
+        state.marks[index] = CARRIER if can_carry(state, index) else FREE
+    spreading = True
+    while spreading:
+        spreading = False
+        for contact in state.last_contacts:
+            if state.marks[contact.a] | state.marks[contact.b] and has_held(contact):
+                spreading |= take_along(state, contact.a, contact.b) | take_along(state, contact.b, contact.a)
+    return True

@@ -1,1 +1,0 @@
-"""Finding what touches what, and when."""

@@ -1,0 +1,1 @@
+"""What contacts need in any dimension: the cache, their timing, and events."""

@@ -1,0 +1,31 @@
+"""How deep a contact overlaps, and when that is too deep for the substeps to undo."""
+
+import math
+
+from sandbox.core.base.vectors import clamp
+from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, DEEP_SPEED, LEAST_DEEP
+from sandbox.core.state.collision import Proxy
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import Contact
+from sandbox.jit import inline, minimum
+
+SUBSTEPS_TO_PART = CONTACT_DAMPING / (math.pi * CONTACT_CYCLES) + 1.0
+"""A soft contact asks for the speed that would undo its overlap in this many substeps."""
+
+
+@inline
+def depth_of(contact: Contact) -> float:
+    return -minimum(contact.gap, contact.second_gap + 1e30 * (contact.points != 2))
+
+
+@inline
+def deep_at_most(state: State) -> float:
+    """Return the depth at which a soft contact reaches `DEEP_SPEED`."""
+    return DEEP_SPEED * SUBSTEPS_TO_PART * state.h
+
+
+@inline
+def deep_for(state: State, a: Proxy, b: Proxy) -> float:
+    """Return the depth from which an overlap of two shapes is deep. A small dynamic shape lowers it to its core."""
+    core = minimum(a.core if a.dynamic else math.inf, b.core if b.dynamic else math.inf)
+    return clamp(core, LEAST_DEEP, deep_at_most(state))

@@ -1,0 +1,1 @@
+"""Continuous collision, which keeps fast bodies from passing through others."""

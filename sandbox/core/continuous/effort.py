@@ -1,0 +1,17 @@
+"""Giving up on a step that would take minutes, as when a whole pile is flung across itself within it."""
+
+from sandbox.core.constants import EFFORT_PER_SHAPE, FREE_EFFORT
+from sandbox.core.state.state import State
+from sandbox.jit import inline
+
+
+class OverworkedError(Exception):
+    """Following the fast shapes of a step takes more than it is allowed."""
+
+
+@inline
+def spend_effort(state: State) -> None:
+    """For one look at a pair of shapes. It is counted and not timed, so that a replay gives up at the same step."""
+    state.effort += 1
+    if state.effort > FREE_EFFORT + EFFORT_PER_SHAPE * len(state.shapes):
+        raise OverworkedError

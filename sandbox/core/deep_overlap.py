@@ -1,0 +1,227 @@
+"""Pushing deep overlap apart by moving the bodies, which leaves them no speed.
+
+A soft contact undoes overlap with a speed that the relax pass takes back. In a group of bodies one pass takes back
+only a part, and in a wedge the bodies keep many times that speed. So overlap that is deep, and that no load explains,
+is hidden from the substeps. It is undone here afterwards, as Box2D version 2 does. Bodies that were made inside each
+other have such overlap.
+"""
+
+from sandbox.core.base.vectors import direction, dot, length
+from sandbox.core.bodies.motion import center_of
+from sandbox.core.broad_phase.riders import is_rider
+from sandbox.core.constants import (
+    CROWDED_CONTACTS,
+    MOST_BIAS,
+    MOST_SEPARATIONS,
+    SEPARATION_BUDGET,
+    SEPARATION_GIVE,
+    SEPARATION_PASSES,
+    SEPARATION_ROUNDS,
+    SEPARATION_SPEED,
+)
+from sandbox.core.contacts.axes import normal_axis, relative
+from sandbox.core.contacts.depth import deep_for, depth_of
+from sandbox.core.joints.passes import project
+from sandbox.core.solver.softness import contact_softness
+from sandbox.core.state.joints import System
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import CROWDED, Contact
+from sandbox.jit import Vec, Vec3, clear, inline, is_3d, kernel, like, maximum, minimum, push, resize, vec
+
+SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
+"""The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
+
+
+@inline
+def is_between_shapes(contact: Contact) -> bool:
+    """Return whether a contact pushes two bodies. One on a link has three, and is left to the substeps."""
+    return contact.points > 0 and contact.strand <= 0
+
+
+@inline
+def unexplained_depth(state: State, contact: Contact) -> float:
+    """Return how much deeper a contact began the step than its load has pressed it, if that is deep; or else 0."""
+    rate, give = contact_softness(state.h, True)
+    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    bias = give * mobility * (contact.force + contact.second_force) * state.h
+    excess = depth_of(contact) - bias / rate
+    deep = deep_for(state, state.proxies[contact.shape_a], state.proxies[contact.shape_b])
+    return excess if excess > deep and bias < 0.5 * MOST_BIAS else 0.0
+
+
+@kernel
+def add_overlap(state: State, index: int) -> None:
+    """List a deep contact and hide its depth, unless its bodies already have many.
+
+    Bodies that are made on one spot all touch each other, and solving so many contacts would take seconds.
+    """
+    if len(state.corrections) == 0:
+        resize(state.corrections, len(state.bodies))
+        for correction in state.corrections:
+            clear(correction)
+    contact, count = state.contacts[index], 0
+    a, b = state.corrections[contact.a], state.corrections[contact.b]
+    if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic:
+        count = max(a.deep_contacts, b.deep_contacts)
+    if count < MOST_SEPARATIONS:
+        a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
+        overlap = state.overlaps[push(state.overlaps)]
+        overlap.contact, overlap.hidden = index, unexplained_depth(state, contact)
+        contact.gap, contact.second_gap = contact.gap + overlap.hidden, contact.second_gap + overlap.hidden
+    if count >= CROWDED_CONTACTS:
+        contact.strand, contact.force, contact.second_force, contact.friction_force = CROWDED, 0.0, 0.0, 0.0
+
+
+@kernel
+def find_overlaps(state: State) -> None:
+    """List the deep contacts in `state.overlaps`. Those of riders are computed again in each substep, and are left."""
+    resize(state.overlaps, 0)
+    resize(state.corrections, 0)
+    for number in range(1, len(state.pairs) if state.any_deep else 0):
+        index = state.pairs[number].contact
+        if state.pairs[number].deep and is_between_shapes(state.contacts[index]):
+            contact = state.contacts[index]
+            rides = is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
+            if not rides and unexplained_depth(state, contact) > 0.0:
+                add_overlap(state, index)
+
+
+@inline
+def scatter_of(body: int) -> Vec3:
+    """Return a place for a body among others on the same spot, from a sequence that fills a cube evenly."""
+    return vec(body * SCATTER[0] % 1.0, body * SCATTER[1] % 1.0, body * SCATTER[2] % 1.0)
+
+
+@kernel
+def add_separation(state: State, contact: Contact, excess: float) -> None:
+    """Ask that a contact's deepest point opens by up to `excess`, and in any case does not close into overlap.
+
+    In 2D only jointed bodies are turned. Turning the others would topple a stack. Bodies that lie almost on one spot
+    part along the line between their centres, as their normals may all be the same and would line them up.
+    """
+    point = int(contact.points == 2 and contact.second_gap < contact.gap)
+    axis, row = normal_axis(contact, point), state.separations[push(state.separations)]
+    gap = relative(state.shifts, axis) - depth_of(contact)
+    opening = minimum(excess - depth_of(contact) - gap, excess) * (1.0 + SEPARATION_GIVE)
+    row.a, row.b, row.opening = contact.a, contact.b, opening if opening > 0.0 else minimum(-gap, 0.0)
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
+    offset = center_of(state, contact.b) - center_of(state, contact.a)
+    row.direction = axis.direction
+    row.lever_a, row.lever_b = axis.lever_a * (is_3d(offset) or a.jointed), axis.lever_b * (is_3d(offset) or b.jointed)
+    is_crowded = (
+        max(state.corrections[contact.a].deep_contacts, state.corrections[contact.b].deep_contacts) > CROWDED_CONTACTS
+    )
+    is_same_spot = dot(offset, offset) < 1e-12
+    if (
+        excess > 0.0
+        and a.dynamic
+        and b.dynamic
+        and (is_same_spot or (is_crowded and length(offset) < depth_of(contact)))
+    ):
+        apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset) if is_same_spot else offset
+        apart = direction(apart, length(apart))
+        row.direction, row.lever_a, row.lever_b = vec(apart.x, apart.y), apart.z, apart.z
+
+
+@kernel
+def solve_separations(state: State) -> None:
+    for _ in range(SEPARATION_PASSES):
+        for row in state.separations:
+            a, b = state.corrections[row.a], state.corrections[row.b]
+            opened = dot(row.direction, b.linear - a.linear) + row.lever_b * b.angular - row.lever_a * a.angular
+            response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
+            response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
+            give = SEPARATION_GIVE if row.opening > 0.0 else 0.0
+            impulse = ((row.opening - opened) / maximum(response, 1e-30) - give * row.impulse) / (1.0 + give)
+            impulse = maximum(impulse, -row.impulse)
+            row.impulse += impulse
+            a.linear -= row.direction * (impulse * a.inverse_mass)
+            a.angular -= row.lever_a * impulse * a.inverse_inertia
+            b.linear += row.direction * (impulse * b.inverse_mass)
+            b.angular += row.lever_b * impulse * b.inverse_inertia
+
+
+@inline
+def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float:
+    """Return the share of a move that keeps every point of a body within what it may be moved in one step."""
+    most = SEPARATION_SPEED * state.dt
+    return most / maximum(length(linear) + abs(angular) * state.bodies[body].extent, most)
+
+
+@kernel
+def follow_joints(state: State, system: System) -> None:
+    """Replace the moves of a system's bodies by the nearest ones that its joints allow.
+
+    The moves take the place of velocities in a direct solve, whose impulses are then forgotten.
+    """
+    members, corrections, is_moved = state.members, state.corrections, False
+    for index in range(system.first_member, system.end_member):
+        member = members[index]
+        member.velocity, member.spin = corrections[member.body].linear, corrections[member.body].angular
+        is_moved |= corrections[member.body].inverse_mass > 0.0
+    if not is_moved:
+        return
+    project(state, system)
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        block.first.impulse -= block.unknown.x
+        block.second.impulse -= block.unknown.y
+    share = 1.0
+    for index in range(system.first_member, system.end_member):
+        share = minimum(allowed_share(state, members[index].body, members[index].velocity, members[index].spin), share)
+    for index in range(system.first_member, system.end_member):
+        correction = corrections[members[index].body]
+        correction.linear, correction.angular = members[index].velocity * share, members[index].spin * share
+
+
+@kernel
+def list_separations(state: State) -> None:
+    """List a row for each deep contact and for each other contact of its bodies.
+
+    The neighbours are pushed along, so that they cannot cage a crowd. Their own contacts with scenery get rows too.
+    """
+    corrections, masses, place = state.corrections, state.inverse_masses, 0
+    resize(state.separations, 0)
+    resize(state.found, 0)
+    for index in range(state.first_live, len(state.contacts)):
+        contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
+        is_moved = corrections[contact.a].is_deep | corrections[contact.b].is_deep
+        if is_deep or (is_moved and is_between_shapes(contact) and contact.strand != CROWDED):
+            add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
+            for body in (contact.a, contact.b):
+                corrections[body].inverse_mass = masses[body].linear
+                corrections[body].inverse_inertia = masses[body].angular
+        elif masses[contact.a].linear * masses[contact.b].linear == 0.0 and is_between_shapes(contact):
+            state.found[push(state.found)] = index
+        place += is_deep
+    for index in state.found:
+        contact = state.contacts[index]
+        if corrections[contact.a].inverse_mass + corrections[contact.b].inverse_mass > 0.0:
+            add_separation(state, contact, 0.0)
+
+
+@kernel
+def separate_overlaps(state: State) -> None:
+    """Show the deep contacts their true depth again, and move their bodies apart."""
+    corrections = state.corrections
+    if len(state.overlaps) == 0:
+        return
+    for overlap in state.overlaps:
+        contact = state.contacts[overlap.contact]
+        contact.gap, contact.second_gap = contact.gap - overlap.hidden, contact.second_gap - overlap.hidden
+        for body in (contact.a, contact.b):
+            corrections[body].is_deep = state.inverse_masses[body].linear > 0.0
+    list_separations(state)
+    for _ in range(min(max(SEPARATION_BUDGET // len(state.separations), 1), SEPARATION_ROUNDS)):
+        solve_separations(state)
+        for system in state.systems:
+            follow_joints(state, system)
+    share = 1.0  # With one share for all, a crowd swells evenly. With one each, it would open into a ring.
+    for body, correction in enumerate(corrections):
+        if correction.inverse_mass > 0.0:
+            share = minimum(allowed_share(state, body, correction.linear, correction.angular), share)
+    for body, correction in enumerate(corrections):
+        if dot(correction.linear, correction.linear) + abs(correction.angular) > 0.0:
+            state.shifts[body].linear += correction.linear * share
+            state.shifts[body].angular += correction.angular * share
+            state.paths[body].guarded = True

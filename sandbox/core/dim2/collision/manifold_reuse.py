@@ -1,0 +1,32 @@
+"""Carrying over the contact of two faces that have barely moved, instead of clipping them again."""
+
+from sandbox.core.base.vectors import cross, dot
+from sandbox.core.constants import REUSE_SLIP, REUSE_STEPS, REUSE_TURN, SEAM_STEP
+from sandbox.core.state.collision import Pair
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import Contact
+from sandbox.jit import copy, inline
+
+
+@inline
+def steps_so_far(state: State) -> int:
+    return int(state.settings[0].time / state.dt + 0.5)
+
+
+@inline
+def carry_over(state: State, pair: Pair, last: Contact, steps: int) -> bool:
+    """Its gaps follow the last step's shifts, as they do within a step. The pairs take turns to be measured afresh."""
+    if last.points != 2 or abs(last.span) < SEAM_STEP or (steps + (pair.a >> 4)) % REUSE_STEPS == 0:
+        return False
+    a, b = state.last_shifts[last.a], state.last_shifts[last.b]
+    slip = cross(last.normal, b.linear - a.linear)
+    if not (abs(slip) < REUSE_SLIP * abs(last.span) and abs(a.angular) + abs(b.angular) < REUSE_TURN):
+        return False
+    turning = cross(last.arm_b, last.normal) * b.angular - cross(last.arm_a, last.normal) * a.angular
+    opening = dot(last.normal, b.linear - a.linear) + turning
+    contact, pair.contact = state.contacts[pair.berth], pair.berth
+    copy(contact, last)
+    contact.gap += opening
+    contact.second_gap += opening - last.span * (b.angular - a.angular)
+    contact.impulse, contact.strand = 0.0, 0
+    return True

@@ -1,0 +1,1 @@
+"""The substep loop in 2D, and the solvers that only 2D has."""

@@ -1,0 +1,212 @@
+"""Packing contacts into blocks of eight, and unpacking the result.
+
+Lanes that are left over hold contact 0, between body 0 and itself, which does nothing.
+"""
+
+from typing import Any
+
+from sandbox.core.base.vectors import cross, dot
+from sandbox.core.constants import BATCH_SIZE, SWEEP_TOLERANCE, TOUCH_RELEASE
+from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
+from sandbox.core.solver.batches import faces_in, plan_batches, points_in, share_by_waves
+from sandbox.core.state.solver import Batch, ContactBlock, ContactPoints, FaceBlock
+from sandbox.core.state.state import State
+from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
+
+
+@inline
+def response(block: ContactBlock, lever_a: Lanes, lever_b: Lanes) -> Lanes:
+    """The speed that a unit impulse causes, given the products of the levers it acts and is measured at."""
+    linear = block.inverse_mass_a + block.inverse_mass_b
+    return where(linear > 0.0, linear + block.inverse_inertia_a * lever_a + block.inverse_inertia_b * lever_b, 1.0)
+
+
+@inline
+def weigh_points(block: ContactBlock, points: ContactPoints) -> None:
+    points.response = response(block, points.lever_a * points.lever_a, points.lever_b * points.lever_b)
+
+
+@kernel
+def weigh_block(state: State, block: ContactBlock) -> None:
+    """Work out all that depends on the bodies' masses."""
+    a, b = gather(state.inverse_masses, block.a), gather(state.inverse_masses, block.b)
+    block.inverse_mass_a, block.inverse_inertia_a = a.linear, a.angular
+    block.inverse_mass_b, block.inverse_inertia_b = b.linear, b.angular
+    weigh_points(block, block.first)
+    lever_a, lever_b = block.friction_lever_a, block.friction_lever_b
+    block.friction_mass = 1.0 / response(block, lever_a * lever_a, lever_b * lever_b)
+
+
+@kernel
+def weigh_face(state: State, face: FaceBlock) -> None:
+    block, first, second = face.shared, face.shared.first, face.second
+    weigh_block(state, block)
+    weigh_points(block, second)
+    face.coupling = response(block, first.lever_a * second.lever_a, first.lever_b * second.lever_b)
+
+
+@inline
+def start_gap(state: State, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
+    points.first_gap = points.gap = gap
+    if state.any_struck:
+        points.gap += along_normal(block, points, gather_motions(state.shifts, block), False)
+
+
+@inline
+def load_block(state: State, block: ContactBlock, contact: Any, h: float) -> None:
+    block.a, block.b = contact.a, contact.b
+    block.normal = contact.normal
+    block.first.lever_a = cross(contact.arm_a, contact.normal)
+    block.first.lever_b = cross(contact.arm_b, contact.normal)
+    start_gap(state, block, block.first, contact.gap)
+    block.first.impulse = contact.force * h
+    block.friction = contact.friction
+    block.friction_lever_a = dot(contact.arm_a, contact.normal)
+    block.friction_lever_b = dot(contact.arm_b, contact.normal)
+    block.friction_impulse = contact.friction_force * h
+    block.belt = contact.belt
+    block.total = contact.impulse
+
+
+@inline
+def holds_member(state: State, block: ContactBlock) -> bool:
+    """Whether a block touches a body whose inertia the joint solver may change."""
+    found = False
+    for slot in range(LANES):
+        found |= (state.nodes[block.a[slot]].member | state.nodes[block.b[slot]].member) != 0
+    return found
+
+
+@inline
+def is_central(block: ContactBlock) -> bool:
+    """But for round-off, as between balls."""
+    a, b, arm = block.first.lever_a, block.first.lever_b, block.friction_lever_a - block.friction_lever_b
+    return not any_lane(a * a + b * b > arm * arm * 1e-13)
+
+
+@inline
+def pack_points(state: State, batch: Batch) -> None:
+    blocks, start = state.point_blocks, LANES * batch.first_point_block
+    for slot in range(start, start + LANES * batch.point_blocks):
+        lane(blocks, slot).source = 0
+    for index in range(batch.first, batch.end_points):
+        lane(blocks, start + state.edges[index].slot).source = state.edges[index].source
+    for index in points_in(batch):
+        prefetch(blocks, index + 2, POINT_LINES)
+        load_block(state, blocks[index], gather(state.contacts, blocks[index].source), state.h)
+        weigh_block(state, blocks[index])
+        state.central[index] = is_central(blocks[index])
+
+
+@inline
+def pack_faces(state: State, batch: Batch) -> None:
+    blocks, start = state.face_blocks, LANES * batch.first_face_block
+    for slot in range(start, start + LANES * batch.face_blocks):
+        lane(blocks, slot).shared.source = 0
+    for index in range(batch.first_faces, batch.end):
+        lane(blocks, start + state.edges[index].slot).shared.source = state.edges[index].source
+    for index in faces_in(batch):
+        prefetch(blocks, index + 2, FACE_LINES)
+        face = blocks[index]
+        contact = gather(state.contacts, face.shared.source)
+        load_block(state, face.shared, contact, state.h)
+        face.second.lever_a = face.shared.first.lever_a - contact.span
+        face.second.lever_b = face.shared.first.lever_b - contact.span
+        start_gap(state, face.shared, face.second, contact.second_gap)
+        face.second.impulse = contact.second_force * state.h
+        weigh_face(state, face)
+
+
+@inline
+def fetch_contacts(state: State, batch: Batch) -> None:
+    """In order, which is far quicker than waiting for each as its lane comes up."""
+    for index in range(batch.first, batch.end):
+        prefetch(state.contacts, index, 2)
+
+
+@kernel
+def pack_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        fetch_contacts(state, state.batches[number])
+        pack_points(state, state.batches[number])
+        pack_faces(state, state.batches[number])
+
+
+@kernel
+def prepare_contacts(state: State) -> None:
+    points, faces = plan_batches(state)
+    resize(state.point_blocks, points)
+    resize(state.central, points)
+    resize(state.face_blocks, faces)
+    share_by_waves(state, pack_batches)
+    resize(state.jointed_blocks, 0)
+    if len(state.members) > 1:
+        for index, block in enumerate(state.point_blocks):
+            if holds_member(state, block):
+                state.jointed_blocks[push(state.jointed_blocks)] = index
+        for index, face in enumerate(state.face_blocks):
+            if holds_member(state, face.shared):
+                state.jointed_blocks[push(state.jointed_blocks)] = ~index
+
+
+@kernel
+def reweigh_jointed_contacts(state: State) -> None:
+    """Follow the inertia that tension adds; contacts and joints must agree on it, or torques do not balance."""
+    for index in state.jointed_blocks:
+        if index >= 0:
+            weigh_block(state, state.point_blocks[index])
+        else:
+            weigh_face(state, state.face_blocks[~index])
+
+
+@inline
+def store_block(state: State, block: ContactBlock, second_impulse: Lanes, gap: Lanes, count: int) -> int:
+    """Returns `count`, plus the contacts whose touch may be news, which it lists from there on."""
+    rate = 1.0 / state.h
+    force, second_force = block.first.impulse * rate, second_impulse * rate
+    friction_force = block.friction_impulse * rate
+    may_end = where((force + second_force > 0.0) | (gap < 0.9 * TOUCH_RELEASE), 0.0, 1.0)
+    may_begin = where((block.total <= 0.0) & (gap > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
+    for slot in range(LANES):
+        if block.source[slot] == 0:
+            break
+        contact = state.contacts[block.source[slot]]
+        contact.force, contact.second_force = force[slot], second_force[slot]
+        contact.friction_force, contact.impulse = friction_force[slot], block.total[slot]
+        # Written for every lane and kept by counting it, as a branch would be a coin toss.
+        state.doubtful[count] = block.source[slot]
+        ends, begins = may_end[slot] > 0.0, may_begin[slot] > 0.0
+        count += contact.compound | (contact.touching & ends) | ((not contact.touching) & begins)
+    return count
+
+
+@kernel
+def store_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        batch = state.batches[number]
+        fetch_contacts(state, batch)
+        count = batch.first
+        for index in points_in(batch):
+            prefetch(state.point_blocks, index + 2, POINT_LINES)
+            block = state.point_blocks[index]
+            count = store_block(state, block, block.total * 0.0, block.first.gap, count)
+        for index in faces_in(batch):
+            prefetch(state.face_blocks, index + 2, FACE_LINES)
+            block, second = state.face_blocks[index].shared, state.face_blocks[index].second
+            count = store_block(state, block, second.impulse, minimum(block.first.gap, second.gap), count)
+        batch.doubts = count - batch.first
+
+
+@kernel
+def store_contacts(state: State) -> None:
+    """Unpack the impulses, and list in `state.doubtful` the contacts whose touch may be news."""
+    resize(state.doubtful, len(state.contacts))
+    share_by_waves(state, store_batches)
+    for batch in state.batches:
+        state.strips[(batch.first - state.first_live) // BATCH_SIZE].doubts = batch.doubts
+    count = 0
+    for strip in state.strips:
+        for place in range(strip.first, strip.first + strip.doubts):
+            state.doubtful[count] = state.doubtful[place]
+            count += 1
+    resize(state.doubtful, count)

@@ -1,0 +1,113 @@
+"""Free hinges that are too many to solve directly, as in a net: iterated, eight at a time."""
+
+from sandbox.core.base.vectors import clamp, cross, length, perpendicular, rotate, rotation_of
+from sandbox.core.bodies.motion import pivot_of
+from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
+from sandbox.core.fabric.links import starting_offset
+from sandbox.core.solver.coloring import add_edge, assign_slots
+from sandbox.core.solver.softness import softness
+from sandbox.core.state.joints import HINGE_LANE
+from sandbox.core.state.solver import HingeBlock, HingeEnd
+from sandbox.core.state.state import State
+from sandbox.jit import LANES, Lanes, WideVec, clear, gather, inline, kernel, lane, resize, scatter, vec, where
+
+
+@kernel
+def pack_hinges(state: State) -> None:
+    """This lasts as long as the plan does."""
+    resize(state.edges, 0)
+    for index, method in enumerate(state.methods):
+        if method == HINGE_LANE:
+            add_edge(state, state.joints[index].a, state.joints[index].b, index)
+    resize(state.hinges, assign_slots(state))
+    for block in state.hinges:
+        clear(block)
+    for edge in state.edges:
+        joint, slot = state.joints[edge.source], lane(state.hinges, edge.slot)
+        slot.source, slot.a.body, slot.b.body, slot.kept = edge.source, joint.a, joint.b, joint.forces * state.h
+        slot.a.anchor = joint.anchor_a - pivot_of(state.bodies[joint.a])
+        slot.b.anchor = joint.anchor_b - pivot_of(state.bodies[joint.b])
+
+
+@kernel
+def prepare_hinges(state: State) -> None:
+    resize(state.rotations, len(state.bodies) if len(state.hinges) else 0)
+    for index, rotation in enumerate(state.rotations):
+        rotation.linear = rotation_of(state.bodies[index].angle)
+    for block in state.hinges:
+        for end in (block.a, block.b):
+            inverse = gather(state.inverse_masses, end.body)
+            end.inverse_mass, end.inverse_inertia, end.turn = inverse.linear, inverse.angular, inverse.linear * 0.0
+            end.arm = rotate(end.anchor, gather(state.rotations, end.body).linear)
+        block.offset = starting_offset(state, block.a.body, block.b.body)
+        block.impulse, block.total = block.kept, block.kept * 0.0
+        measure(state, block)
+
+
+@inline
+def follow(state: State, end: HingeEnd) -> WideVec:
+    """Turn the arm with its body, by a rotation that is exact to the fifth order. Returns where its tip has got to."""
+    shift = gather(state.shifts, end.body)
+    half = (shift.angular - end.turn) * 0.5
+    tangent = half + half * half * half * (1.0 / 3.0)
+    sine = tangent * 2.0 / (tangent * tangent + 1.0)
+    end.arm, end.turn = rotate(end.arm, vec(1.0 - tangent * sine, sine)), shift.angular
+    tip: WideVec = shift.linear + end.arm
+    return tip
+
+
+@inline
+def measure(state: State, block: HingeBlock) -> None:
+    block.gap = block.offset + (follow(state, block.b) - follow(state, block.a))
+
+
+@inline
+def push_end(state: State, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
+    spin = angular + cross(end.arm, impulse) * end.inverse_inertia
+    scatter(state.velocities, end.body, linear + impulse * end.inverse_mass, spin)
+
+
+@kernel
+def warm_start_hinges(state: State) -> None:
+    for block in state.hinges:
+        a, b = gather(state.velocities, block.a.body), gather(state.velocities, block.b.body)
+        push_end(state, block.a, a.linear, a.angular, -block.impulse)
+        push_end(state, block.b, b.linear, b.angular, block.impulse)
+
+
+@inline
+def stopping_impulse(a: HingeEnd, b: HingeEnd, speed: WideVec) -> WideVec:
+    mobility, one, two = a.inverse_mass + b.inverse_mass, a.arm * a.inverse_inertia, b.arm * b.inverse_inertia
+    scale = 1.0 / where(mobility > 0.0, mobility, 1.0)  # Or the determinant could leave the range of a float32.
+    xx, yy = (one.y * a.arm.y + two.y * b.arm.y) * scale + 1.0, (one.x * a.arm.x + two.x * b.arm.x) * scale + 1.0
+    xy = -(one.x * a.arm.y + two.x * b.arm.y) * scale
+    return vec(xy * speed.y - yy * speed.x, xy * speed.x - xx * speed.y) * (scale / (xx * yy - xy * xy))
+
+
+@kernel
+def solve_hinges(state: State, biased: bool) -> None:
+    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+    most = JOINT_CORRECTION_SPEED
+    for block in state.hinges:
+        if not biased:  # The bodies have just moved.
+            measure(state, block)
+        a, b = gather(state.velocities, block.a.body), gather(state.velocities, block.b.body)
+        speed = b.linear + perpendicular(block.b.arm) * b.angular - a.linear - perpendicular(block.a.arm) * a.angular
+        speed += vec(clamp(block.gap.x * rate, -most, most), clamp(block.gap.y * rate, -most, most))
+        change = (stopping_impulse(block.a, block.b, speed) - block.impulse * give) * (1.0 / (1.0 + give))
+        block.impulse += change
+        push_end(state, block.a, a.linear, a.angular, -change)
+        push_end(state, block.b, b.linear, b.angular, change)
+        if not biased:
+            block.total += block.impulse
+
+
+@kernel
+def commit_hinges(state: State) -> None:
+    """What is kept goes through the joint's row, so that it is the same when the plan is made again."""
+    for index in range(LANES * len(state.hinges)):
+        slot = lane(state.hinges, index)
+        if slot.source:
+            joint = state.joints[slot.source]
+            joint.forces, joint.load = slot.impulse * (1.0 / state.h), length(slot.total) / state.dt
+            slot.kept = joint.forces * state.h

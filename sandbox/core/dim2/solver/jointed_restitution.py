@@ -1,0 +1,241 @@
+"""Bounces of jointed bodies, which the impact pass leaves alone because it knows only free masses.
+
+Between substeps, each bouncy contact that would close within the next is struck through the joints that
+hold its bodies. They are taken one at a time, so none adds energy and a hanging cradle works. As in the
+impact pass, what is kicked at time t is shifted by -Δv·t.
+"""
+
+import math
+
+from sandbox.core.base.vectors import clamp, dot, length, perpendicular
+from sandbox.core.constants import FLAT_GAP, MOST_BOUNCES, MOST_LEVERAGE, REBOUND_BUDGET, REBOUND_ROUNDS
+from sandbox.core.contacts.axes import Axis, apply_impulse, axis_of, normal_axis, relative, response
+from sandbox.core.contacts.events import note_hit
+from sandbox.core.contacts.timing import bounce_speed
+from sandbox.core.joints.passes import solve_directly
+from sandbox.core.joints.row_bounds import law_of
+from sandbox.core.joints.solver import load_velocities, store_velocities
+from sandbox.core.state.joints import RANGE, JointBlock, Row
+from sandbox.core.state.solver import InverseMass, Motion, Rebound
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import Contact
+from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize, vec
+
+
+@kernel
+def list_rebounds(state: State) -> None:
+    resize(state.rebounds, 0)
+    for index in range(state.first_live, len(state.contacts) if len(state.islands) > 1 else 0):
+        contact = state.contacts[index]
+        if contact.points and contact.restitution > 0.0 and not contact.strand:
+            jointed = state.proxies[contact.shape_a].jointed or state.proxies[contact.shape_b].jointed
+            if jointed:
+                state.rebounds[push(state.rebounds)].contact = index
+
+
+@inline
+def systems_of(state: State, axis: Axis) -> tuple[int, int]:
+    """Those of two bodies, each named once; 0 stands for none."""
+    first = state.nodes[axis.a].system if state.inverse_masses[axis.a].linear > 0.0 else 0
+    second = state.nodes[axis.b].system if state.inverse_masses[axis.b].linear > 0.0 else 0
+    return first, 0 if second == first else second
+
+
+@kernel
+def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
+    """Apply an impulse, and the joints' answer to it. Returns how many blocks were solved for that."""
+    apply_impulse(state.velocities, state.inverse_masses, axis, impulse)
+    apply_impulse(state.shifts, state.inverse_masses, axis, -impulse * time)
+    work = 1
+    for number in systems_of(state, axis):
+        system = state.systems[number]
+        load_velocities(state, system.first_member, system.end_member)
+        solve_directly(state, system, False)
+        for index in range(system.first_member, system.end_member):
+            member = state.members[index]
+            if member.inverse_mass > 0.0:
+                before, shift = state.velocities[member.body], state.shifts[member.body]
+                shift.linear -= (member.velocity - before.linear) * time
+                shift.angular -= (member.spin - before.angular) * time
+        store_velocities(state, system.first_member, system.end_member)
+        work += system.end_block - system.first_block
+    return work
+
+
+@inline
+def driven_part(state: State, block: JointBlock, row: Row) -> float:
+    """Return the part of a row's impulse that comes from its spring and its motor."""
+    if row.duty < RANGE:
+        return 0.0
+    strength = law_of(row, state.joints[block.joint], 0.0, state.h).strength
+    return clamp(row.impulse, row.pull - strength, row.pull + strength) if strength < math.inf else 0.0
+
+
+@kernel
+def set_aside_loads(state: State, axis: Axis) -> None:
+    """Take the steady loads off the rows, so that a bounce starts from none.
+
+    A limit or a contact that lets go in a bounce would otherwise take back an impulse that belongs to another substep.
+    """
+    for number in systems_of(state, axis):
+        for index in range(state.systems[number].first_block, state.systems[number].end_block):
+            block = state.blocks[index]
+            block.steady = vec(block.first.impulse, block.second.impulse)
+            for row in (block.first, block.second):
+                row.impulse = driven_part(state, block, row)
+                row.total -= row.impulse
+
+
+@kernel
+def restore_loads(state: State, axis: Axis) -> None:
+    """Count the joints' share of a bounce towards their force, and put back the loads for the next substep."""
+    for number in systems_of(state, axis):
+        for index in range(state.systems[number].first_block, state.systems[number].end_block):
+            block = state.blocks[index]
+            for row, steady in ((block.first, block.steady.x), (block.second, block.steady.y)):
+                row.total, row.impulse = row.total + row.impulse, steady
+
+
+@kernel
+def start_motors(state: State) -> None:
+    """Let a joint that has just been edited act at once, so that a flipper strikes a ball that lies on it."""
+    for rebound in state.rebounds:
+        contact = state.contacts[rebound.contact]
+        for body in (contact.a, contact.b):
+            if state.paths[body].is_new and state.nodes[body].system:
+                axis = Axis(body, body, contact.normal, 0.0, 0.0, 0.0)
+                set_aside_loads(state, axis)
+                strike(state, axis, 0.0, 0.0)
+                restore_loads(state, axis)
+                state.paths[body].is_new = False
+
+
+@inline
+def mass_in_reach(state: State, contact: Contact) -> float:
+    """Return the mass of all that a bounce can move. Only static scenery, which does no work, may need more."""
+    total = 0.0
+    for shape in (contact.shape_a, contact.shape_b):
+        proxy = state.proxies[shape]
+        if proxy.static:
+            return math.inf
+        if proxy.dynamic:
+            total += maximum(state.islands[state.nodes[proxy.body].island].mass, state.bodies[proxy.body].mass)
+    return total
+
+
+@inline
+def remember(state: State, body: int) -> None:
+    before = state.unstruck[push(state.unstruck)]
+    before.body = body
+    copy(before.velocity, state.velocities[body])
+    copy(before.shift, state.shifts[body])
+
+
+@kernel
+def remember_bodies(state: State, axis: Axis) -> bool:
+    """Fill `state.unstruck` with all that a bounce can move. Return whether a motor or a winch may do work on them."""
+    resize(state.unstruck, 0)
+    is_driven = False
+    for body in (axis.a, axis.b):
+        if state.inverse_masses[body].linear == 0.0 or not state.nodes[body].system:
+            remember(state, body)
+    for number in systems_of(state, axis):
+        system = state.systems[number]
+        for index in range(system.first_member, system.end_member):
+            remember(state, state.members[index].body)
+        for index in range(system.first_block, system.end_block):
+            joint = state.joints[state.blocks[index].joint]
+            is_driven |= joint.motor_speed != 0.0 or joint.paying_out != 0.0
+    return is_driven
+
+
+@inline
+def kinetic_energy(velocity: Motion, inverse: InverseMass) -> float:
+    turning = velocity.angular**2 / inverse.angular if inverse.angular > 0.0 else 0.0
+    return 0.5 * (dot(velocity.linear, velocity.linear) / inverse.linear + turning)
+
+
+@kernel
+def undo_if_gained(state: State, axis: Axis, impulse: float) -> bool:
+    """Put the bodies back if a bounce has given them more energy than moving scenery can have. Return whether it did.
+
+    That happens where the joints lever against a wedge, and their modes are not found in time.
+    """
+    before = after = 0.0
+    for old in state.unstruck:
+        inverse = state.inverse_masses[old.body]
+        if inverse.linear > 0.0:
+            before += kinetic_energy(old.velocity, inverse)
+            after += kinetic_energy(state.velocities[old.body], inverse)
+        else:
+            reach = state.bodies[old.body].extent
+            before += 2.0 * impulse * (length(old.velocity.linear) + abs(old.velocity.angular) * reach)
+    if after <= 1.001 * before:
+        return False
+    for old in state.unstruck:
+        copy(state.velocities[old.body], old.velocity)
+        copy(state.shifts[old.body], old.shift)
+    for number in systems_of(state, axis):
+        for index in range(state.systems[number].first_block, state.systems[number].end_block):
+            block = state.blocks[index]
+            for row in (block.first, block.second):
+                row.impulse = driven_part(state, block, row)
+    return True
+
+
+@kernel
+def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
+    """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
+    contact = state.contacts[rebound.contact]
+    axis = axis_of(contact, contact.normal, sideways)
+    is_driven = remember_bodies(state, axis)
+    set_aside_loads(state, axis)
+    work = strike(state, axis, 0.0, time)  # What the joints still had to settle must not pass for their answer.
+    speed = closing = minimum(relative(state.velocities, axis), -1e-9)
+    wanted, total, safe = -contact.restitution * closing, 0.0, 0.0
+    most = MOST_LEVERAGE * (wanted - closing) * mass_in_reach(state, contact)
+    free = slope = response(state.inverse_masses, axis, axis)
+    for _ in range(REBOUND_ROUNDS):
+        impulse, before = clamp((wanted - speed) / slope, safe - total, most - total), speed
+        work += strike(state, axis, impulse, time)
+        total, speed = total + impulse, relative(state.velocities, axis)
+        safe, slope = total if speed < wanted - 1e-4 * closing else safe, (speed - before) / impulse
+        if abs(wanted - speed) < -1e-4 * closing or total >= most or not slope > 1e-4 * free:
+            break
+    if total > safe:  # It has overshot, which would add energy.
+        work, total = work + strike(state, axis, safe - total, time), safe
+    tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
+    sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
+    work += strike(state, tangent, clamp(-sliding, -grip, grip), time)
+    if not is_driven and undo_if_gained(state, axis, total):
+        total = 0.0
+    restore_loads(state, axis)
+    rebound.impulse += total
+    note_hit(state, contact, 0.0, sideways, -closing, total)
+    return work
+
+
+@inline
+def arrival(state: State, contact: Contact, point: int) -> tuple[float, float]:
+    """A point's gap, and how soon it closes; a whole substep, if it is slow or takes longer."""
+    axis = normal_axis(contact, point)
+    gap = maximum((contact.second_gap if point else contact.gap) + relative(state.shifts, axis), 0.0)
+    closing = -relative(state.velocities, axis)
+    return gap, gap / closing if gap < closing * state.h and closing > bounce_speed(state, contact) else state.h
+
+
+@kernel
+def solve_rebounds(state: State) -> None:
+    """Bounce what would close in the next substep, until nothing does. Past the budget, the rest stop dead."""
+    work, done = 0, -1
+    while done < work:
+        done = work
+        for rebound in state.rebounds:
+            contact = state.contacts[rebound.contact]
+            first_gap, first = arrival(state, contact, 0)
+            second_gap, second = arrival(state, contact, contact.points - 1)
+            if min(first, second) < state.h and work < REBOUND_BUDGET and rebound.count < MOST_BOUNCES:
+                rebound.count += 1
+                is_flat = max(first, second) < state.h and abs(first_gap - second_gap) < FLAT_GAP
+                share = 0.5 if is_flat else (0.0 if first <= second else 1.0)
+                work += bounce(state, rebound, contact.span * share * (contact.points - 1), min(first, second))

@@ -1,0 +1,300 @@
+"""Choosing the contacts that join the direct solve.
+
+An iterated contact is only as stiff as its lighter body is heavy. That fails where light bodies are caught
+between a heavy one and something that will not give: a rope between its load and a peg, a hammock under a
+crate, pebbles under a boulder. The heavy body sinks in, and if it came fast it springs out again.
+
+So a contact's load counts both the mass that bears on it and the momentum that it has to stop. Loads are followed
+through a few light bodies, and those that lead to a support have their contacts solved directly. Piles of like
+bodies have none.
+"""
+
+from sandbox.core.base.vectors import clamp, direction, length, perpendicular
+from sandbox.core.broad_phase.riders import is_rider
+from sandbox.core.constants import (
+    DEMOTED_ACCELERATION,
+    HEAVIER,
+    HEAVY_RATIO,
+    HEAVY_SPEED,
+    LOAD_PATH,
+    LOOSE_CONTACTS,
+    MOST_PRESSES,
+    MOST_TENSION_BURDEN,
+    PRESS_GIVE,
+    PRESSES_PER_BODY,
+)
+from sandbox.core.contacts.axes import normal_axis, relative
+from sandbox.core.contacts.cache import last_index, limit_forces
+from sandbox.core.joints.ordering import LOW_HALF, heap_pop, heap_push
+from sandbox.core.state.joints import FLAT, ROLLING, ROUND, Press
+from sandbox.core.state.solver import Carrier, LoadEdge
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import CROWDED, PRESSED, Contact
+from sandbox.jit import clear, copy, inline, kernel, maximum, minimum, push, resize, vec
+
+
+@inline
+def lighter_first(state: State, contact: Contact) -> tuple[int, int]:
+    masses = state.inverse_masses
+    return (contact.a, contact.b) if masses[contact.a].linear >= masses[contact.b].linear else (contact.b, contact.a)
+
+
+@inline
+def is_direct(state: State, body: int) -> bool:
+    return state.islands[state.nodes[body].island].is_direct
+
+
+@inline
+def pull_on(state: State, index: int) -> float:
+    """Return the force from a body's joints. Along a rope the links cancel, and press only as much as it bends."""
+    node, body, pull, rest = state.nodes[index], state.bodies[index], vec(0.0, 0.0), 0.0
+    for place in range(node.first, node.first + min(node.count, 4)):
+        joint = state.joints[state.incident[place]]
+        if joint.width > 0.0:
+            offset = state.bodies[joint.a + joint.b - index].position - body.position
+            pull += direction(offset, length(offset)) * joint.load
+        else:
+            rest = maximum(joint.load, rest)
+    return maximum(length(pull), rest)
+
+
+@inline
+def mass_behind(state: State, body: int) -> float:
+    """Return the mass with which a body can push: its own, or for a part of a machine that of the heaviest part."""
+    inverse = state.inverse_masses[body].linear
+    if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].family:
+        return state.islands[state.nodes[body].island].heaviest
+    return 1.0 / inverse if inverse > 0.0 else 0.0
+
+
+@kernel
+def burden_of(state: State, light: int, other: int) -> float:
+    """Return the mass that may bear on a body's contact with another: that one's, or what its own joints hold.
+
+    The joints count only against what cannot simply get out of the way: scenery, or part of a machine.
+    """
+    burden = mass_behind(state, other)
+    is_held = burden == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].family)
+    if is_held and is_direct(state, light):
+        burden = maximum(state.islands[state.nodes[light].island].heaviest, burden)
+        weight = 0.1 * pull_on(state, light)  # As on Earth.
+        burden = maximum(minimum(weight, MOST_TENSION_BURDEN * state.bodies[light].mass), burden)
+    return burden
+
+
+@inline
+def arrival_speed(state: State, contact: Contact) -> float:
+    """Return the speed at which a contact closes, or 0 if it will not close within about this step."""
+    first = -relative(state.velocities, normal_axis(contact, 0))
+    closing = maximum(-relative(state.velocities, normal_axis(contact, contact.points - 1)), first)
+    return closing if maximum(contact.gap, 0.0) < 2.0 * closing * state.dt else 0.0
+
+
+@inline
+def is_heavy(state: State, body: int, burden: float, speed: float) -> bool:
+    ratio = burden * state.inverse_masses[body].linear
+    return ratio > HEAVIER and ratio * (1.0 + speed / HEAVY_SPEED) > HEAVY_RATIO
+
+
+@inline
+def can_join(state: State, contact: Contact) -> bool:
+    """Return whether a contact may be solved directly.
+
+    One that may bounce a jointed body is left to `rebounds`, and one of a rider to `swivels`.
+    """
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
+    may_bounce = contact.restitution > 0.0 and contact.force + contact.second_force == 0.0
+    is_taken = a.jointed | b.jointed and (may_bounce or is_rider(state, a) or is_rider(state, b))
+    return contact.points > 0 and contact.strand != CROWDED and not is_taken
+
+
+@inline
+def least_ratio(carrier: Carrier) -> float:
+    """Return the mass ratio from which a body carries a load. Inside a pile, many others share and soften a blow."""
+    return HEAVIER if carrier.contacts <= LOOSE_CONTACTS else HEAVY_RATIO
+
+
+@inline
+def carry(state: State, body: int, source: int, burden: float, speed: float, depth: int) -> None:
+    """Let a body carry a burden that is heavier than itself, unless it has one from nearer."""
+    carrier = state.carriers[body]
+    if burden * state.inverse_masses[body].linear > least_ratio(carrier) and (
+        carrier.depth == 0 or carrier.depth == depth
+    ):
+        carrier.speed, carrier.depth = maximum(speed, carrier.speed), depth
+        if burden > carrier.burden:
+            carrier.source, carrier.burden = source, burden
+
+
+@kernel
+def list_load_edges(state: State) -> None:
+    resize(state.carriers, len(state.bodies))
+    for body, carrier in enumerate(state.carriers):
+        clear(carrier)
+        carrier.mass = mass_behind(state, body)
+    resize(state.load_edges, 0)
+    for index in range(state.first_live, len(state.contacts)):
+        contact = state.contacts[index]
+        if can_join(state, contact):
+            edge = state.load_edges[push(state.load_edges)]
+            edge.a, edge.b, edge.contact = contact.a, contact.b, index
+            state.carriers[contact.a].contacts += 1
+            state.carriers[contact.b].contacts += 1
+
+
+@kernel
+def find_carriers(state: State) -> bool:
+    """Mark the light bodies that a heavier one touches, and return whether there are any."""
+    carriers, masses, found = state.carriers, state.inverse_masses, False
+    for edge in state.load_edges:
+        for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
+            if carriers[other].mass * masses[body].linear > least_ratio(carriers[body]):
+                contact, found = state.contacts[edge.contact], True
+                speed = arrival_speed(state, contact)
+                carry(state, body, other, carriers[other].mass, speed, 1)
+                if contact.strand > 0 and body == contact.b:
+                    carry(state, state.joints[contact.strand].a, other, carriers[other].mass, speed, 1)
+    return found
+
+
+@inline
+def speed_at(state: State, carrier: Carrier, edge: LoadEdge) -> float:
+    return maximum(carrier.speed, arrival_speed(state, state.contacts[edge.contact]))
+
+
+@inline
+def is_support(state: State, body: int, other: int) -> bool:
+    """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is as heavy as the load."""
+    carrier = state.carriers[body]
+    is_heavy_too = carrier.burden * state.inverse_masses[other].linear <= HEAVIER
+    return other != carrier.source and (is_heavy_too or is_direct(state, other))
+
+
+@kernel
+def follow_loads(state: State) -> None:
+    """Pass each burden on through light bodies. Then mark its path back from each support at which it is heavy."""
+    carriers = state.carriers
+    for depth in range(1, LOAD_PATH):
+        for edge in state.load_edges:
+            for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
+                own = carriers[body]
+                if own.depth == depth and not is_direct(state, body):
+                    carry(state, other, own.source, own.burden, speed_at(state, own, edge), depth + 1)
+    kept = 0
+    for edge in state.load_edges:  # The rest are of no further use.
+        copy(state.load_edges[kept], edge)
+        kept += (
+            carriers[edge.a].depth + carriers[edge.b].depth + state.nodes[edge.a].count + state.nodes[edge.b].count > 0
+        )
+    resize(state.load_edges, kept)
+    for depth in range(LOAD_PATH, 0, -1):
+        for edge in state.load_edges:
+            for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
+                own = carriers[body]
+                if own.depth == depth:
+                    is_held = is_direct(state, body) or is_support(state, body, other)
+                    own.is_on_path |= is_held and is_heavy(state, body, own.burden, speed_at(state, own, edge))
+                    own.is_on_path |= carriers[other].depth > depth and carriers[other].is_on_path
+
+
+@kernel
+def nominate_contacts(state: State) -> None:
+    """Put the heavy contacts on `state.heap`, so that the nearest come first."""
+    list_load_edges(state)
+    if find_carriers(state):
+        follow_loads(state)
+    for edge in state.load_edges:
+        is_wanted = state.carriers[edge.a].is_on_path | state.carriers[edge.b].is_on_path
+        if not is_wanted and (is_direct(state, edge.a) or is_direct(state, edge.b)):
+            contact = state.contacts[edge.contact]
+            light, other = lighter_first(state, contact)
+            if is_direct(state, light):
+                is_wanted = is_heavy(state, light, burden_of(state, light, other), arrival_speed(state, contact))
+        if is_wanted:
+            gap = state.contacts[edge.contact].gap
+            heap_push(state.heap, int(clamp(gap + 1.0, 0.0, 1e3) * 1e5) << 32 | edge.contact)
+
+
+@inline
+def weigh_press(state: State, press: Press) -> None:
+    light, other = lighter_first(state, state.contacts[press.contact])
+    masses, carried = state.inverse_masses, maximum(state.carriers[light].burden, state.carriers[other].burden)
+    burden = maximum(burden_of(state, light, other), carried)
+    heaviest = maximum(state.islands[state.nodes[light].island].heaviest, maximum(mass_behind(state, other), carried))
+    press.compliance = PRESS_GIVE / maximum(burden, 1.0 / masses[light].linear)
+    press.heaviest = maximum(heaviest, 1.0 / masses[light].linear)
+    state.carriers[light].is_light |= heaviest * masses[light].linear > HEAVIER
+    press.movable = (
+        (masses[press.a].linear > 0.0) + 2 * (masses[press.b].linear > 0.0) + 4 * (masses[press.c].linear > 0.0)
+    )
+
+
+@kernel
+def press_contact(state: State, index: int) -> None:
+    """Add a press for each point of a contact, and one more if it resists rolling."""
+    contact = state.contacts[index]
+    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
+    contact.strand = PRESSED
+    for point in range(contact.points):
+        press, sideways = state.presses[push(state.presses)], perpendicular(contact.normal) * (contact.span * point)
+        press.contact, press.point, press.has_partner = index, point, point + 1 < contact.points
+        press.a, press.b, press.form = contact.a, contact.b, FLAT if a.sides else ROUND
+        press.arm_a, press.arm_b = (contact.arm_a + sideways, contact.arm_b + sideways) if a.sides else (a.arm, b.arm)
+        press.radius_a, press.radius_b = a.radius, b.radius
+        weigh_press(state, press)
+    if contact.rolling > 0.0 and contact.points == 1:
+        press = state.presses[push(state.presses)]
+        press.contact, press.a, press.b, press.form = index, contact.a, contact.b, ROLLING
+        weigh_press(state, press)
+
+
+@kernel
+def choose_contacts(state: State) -> None:
+    """Mark in `state.chosen` the nominated contacts that there is room for, and add their presses."""
+    resize(state.chosen, len(state.contacts) if len(state.heap) else 0)
+    for index in range(len(state.chosen)):
+        state.chosen[index] = False
+    for _ in range(min(len(state.heap), MOST_PRESSES)):
+        index = heap_pop(state.heap) & LOW_HALF
+        contact = state.contacts[index]
+        a, b = state.carriers[contact.a], state.carriers[contact.b]
+        if max(a.presses, b.presses) < PRESSES_PER_BODY:
+            state.chosen[index] = True
+            a.presses += state.inverse_masses[contact.a].linear > 0.0
+            b.presses += state.inverse_masses[contact.b].linear > 0.0
+
+    # In the contacts' own order, which changes less from step to step than their gaps do.
+    for index, chosen in enumerate(state.chosen):
+        if chosen and not state.contacts[index].strand:
+            press_contact(state, index)
+
+
+@kernel
+def unload_demoted(state: State) -> None:
+    """Limit the warm start of the contacts that were direct in the last step, and are now iterated."""
+    for index in range(state.first_live, len(state.contacts)):
+        contact = state.contacts[index]
+        if contact.strand == 0 and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
+            last = state.last_contacts[last_index(state, contact.shape_a, contact.shape_b, False, 0)]
+            if last.strand == PRESSED:
+                limit_forces(state, contact, DEMOTED_ACCELERATION * state.h)
+
+
+@kernel
+def choose_presses(state: State) -> None:
+    """Fill `state.presses`: first the heavy ones, then what is left of those on links."""
+    resize(state.presses, 0)
+    resize(state.heap, 0)
+    has_unlike_bodies = len(state.islands) > 1 or state.most_inverse_mass > HEAVIER * state.least_inverse_mass
+    if has_unlike_bodies and len(state.contacts) > state.first_live:
+        nominate_contacts(state)
+    choose_contacts(state)
+    if state.had_presses:
+        unload_demoted(state)
+    for heavy in (True, False):
+        for press in state.strand_presses:
+            if (len(state.chosen) > 0 and state.chosen[press.contact]) == heavy:
+                weigh_press(state, press)
+                copy(state.presses[push(state.presses)], press)
+        if heavy:
+            state.heavy_presses = len(state.presses)

@@ -1,0 +1,48 @@
+"""Rolling resistance: a torque against the turning of a round shape on another, up to a share of its load."""
+
+from sandbox.core.base.vectors import clamp
+from sandbox.core.dim2.solver.contacts import gather_motions, scatter_motions, turned
+from sandbox.core.state.state import State
+from sandbox.jit import LANES, gather, kernel, maximum, push, resize
+
+
+@kernel
+def prepare_rolling(state: State) -> None:
+    resize(state.rollers, 0)
+    for index in range(len(state.point_blocks) if state.any_rolling else 0):
+        contact, resists = gather(state.contacts, state.point_blocks[index].source), False
+        for slot in range(LANES):
+            resists |= contact.rolling[slot] > 0.0
+        if resists:
+            roller = state.rollers[push(state.rollers)]
+            roller.block, roller.arm, roller.impulse = index, contact.rolling, contact.rolling_torque * state.h
+
+
+@kernel
+def warm_start_rolling(state: State) -> None:
+    for roller in state.rollers:
+        block = state.point_blocks[roller.block]
+        motions = gather_motions(state.velocities, block)
+        scatter_motions(state.velocities, block, turned(block, motions, roller.impulse, roller.impulse))
+
+
+@kernel
+def solve_rolling(state: State) -> None:
+    for roller in state.rollers:
+        block = state.point_blocks[roller.block]
+        motions = gather_motions(state.velocities, block)
+        before = roller.impulse
+        most = roller.arm * block.first.impulse
+        response = maximum(block.inverse_inertia_a + block.inverse_inertia_b, 1e-30)
+        roller.impulse = clamp(before - (motions.angular_b - motions.angular_a) / response, -most, most)
+        change = roller.impulse - before
+        scatter_motions(state.velocities, block, turned(block, motions, change, change))
+
+
+@kernel
+def store_rolling(state: State) -> None:
+    for roller in state.rollers:
+        for slot in range(LANES):
+            state.contacts[state.point_blocks[roller.block].source[slot]].rolling_torque = (
+                roller.impulse[slot] / state.h
+            )

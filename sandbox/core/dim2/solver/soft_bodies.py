@@ -1,0 +1,132 @@
+"""Soft bodies: a rim of particles that keeps its area, and is drawn back to its shape.
+
+The shape is matched as a whole (Müller, Heidelberger, Teschner and Gross, 2005): each particle has a spring
+to its place in the pose that fits best. Those springs cancel, so they neither push nor turn the body.
+"""
+
+import math
+
+from sandbox.core.base.vectors import clamp, cross, direction, dot, length, perpendicular, rotate
+from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, AREA_SPEED, CREASE_PITCH, MOST_CREASE_TURN
+from sandbox.core.solver.softness import softness
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import Blob
+from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
+
+
+@kernel
+def prepare_blobs(state: State) -> None:
+    resize(state.rims, 0)
+    resize(state.rim_points, 0)
+    for index, blob in enumerate(state.blobs):
+        first, body, moving = len(state.rim_points), blob.first, False
+        for _ in range(blob.count):
+            point = state.rim_points[push(state.rim_points)]
+            point.body, point.rest, point.mass = body, state.bodies[body].rest, state.bodies[body].mass
+            point.start = state.paths[body].center - state.paths[blob.first].center
+            moving |= state.inverse_masses[body].linear > 0.0
+            body = state.bodies[body].next_in_rim
+        if moving:
+            rim = state.rims[push(state.rims)]
+            rim.blob, rim.first, rim.end, rim.impulse = index, first, len(state.rim_points), blob.pressure * state.h
+    measure_rims(state)
+
+
+@kernel
+def measure_rims(state: State) -> None:
+    """Find each rim's area, and how that grows as each particle moves."""
+    points = state.rim_points
+    for point in points:
+        point.position = point.start + state.shifts[point.body].linear
+    for rim in state.rims:
+        rim.area = rim.response = rim.girth = 0.0
+        for index in range(rim.first, rim.end):
+            point, before = points[index], points[index - 1 if index > rim.first else rim.end - 1]
+            after = points[index + 1 if index + 1 < rim.end else rim.first]
+            point.outward = perpendicular(before.position - after.position) * 0.5
+            rim.area += 0.5 * dot(point.position, point.outward)
+            rim.girth += length(point.outward)
+            rim.response += dot(point.outward, point.outward) * state.inverse_masses[point.body].linear
+
+
+@inline
+def inflate(state: State, first: int, end: int, impulse: float) -> None:
+    for index in range(first, end):
+        point = state.rim_points[index]
+        state.velocities[point.body].linear += point.outward * (impulse * state.inverse_masses[point.body].linear)
+
+
+@kernel
+def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
+    points, mass, lightest = state.rim_points, 0.0, math.inf
+    center = rest_center = drift = fit = vec(0.0, 0.0)
+    for index in range(first, end):
+        point = points[index]
+        mass = mass + point.mass
+        center = center + point.position * point.mass
+        rest_center = rest_center + point.rest * point.mass
+        lightest = minimum(point.mass, lightest)
+        drift += state.velocities[point.body].linear * point.mass
+    center, rest_center, drift = center / mass, rest_center / mass, drift / mass
+    momentum = inertia = 0.0
+    for index in range(first, end):
+        point = points[index]
+        arm, rest = point.position - center, point.rest - rest_center
+        fit += vec(dot(rest, arm), cross(rest, arm)) * point.mass
+        momentum += cross(arm, state.velocities[point.body].linear - drift) * point.mass
+        inertia += dot(arm, arm) * point.mass
+
+    rotation = direction(fit, length(fit))
+    spin = momentum / maximum(inertia, 1e-30)
+    turn = math.tau * blob.hertz * state.h
+    pull, damping = turn * turn / state.h, 2.0 * blob.damping_ratio * turn
+    implicit = 1.0 / (1.0 + damping + turn * turn)  # Stable at any frequency.
+    crease = minimum(CREASE_PITCH * turn * (end - first), MOST_CREASE_TURN)
+    for index in range(first, end):
+        point, arm = points[index], points[index].position - center
+        point.astray = rotate(point.rest - rest_center, rotation) - arm
+        point.wobble = state.velocities[point.body].linear - drift - perpendicular(arm) * spin
+
+    # A second spring evens out the displacements of neighbours, so that the rim dents smoothly.
+    torque = 0.0
+    for index in range(first, end):
+        point = points[index]
+        before = points[index - 1 if index > first else end - 1]
+        after = points[index + 1 if index + 1 < end else first]
+        kink = point.astray - (before.astray + after.astray) * 0.5
+        flutter = point.wobble - (before.wobble + after.wobble) * 0.5
+        point.push = (point.astray * pull - point.wobble * damping) * implicit * point.mass
+        point.push += (kink * (crease * crease / state.h) - flutter * (0.3 * crease)) * lightest
+        torque += cross(point.position - center, point.push)
+    for index in range(first, end):
+        point = points[index]
+        unturning = perpendicular(point.position - center) * (point.mass * torque / maximum(inertia, 1e-30))
+        state.velocities[point.body].linear += (point.push - unturning) * state.inverse_masses[point.body].linear
+
+
+@kernel
+def warm_start_blobs(state: State) -> None:
+    for rim in state.rims:
+        restore_shape(state, state.blobs[rim.blob], rim.first, rim.end)
+        inflate(state, rim.first, rim.end, rim.impulse)
+
+
+@kernel
+def solve_blobs(state: State, biased: bool) -> None:
+    if not biased:
+        measure_rims(state)
+    rate, give = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
+    for rim in state.rims:
+        most = AREA_SPEED * rim.girth
+        excess = clamp((rim.area - state.blobs[rim.blob].area) * rate, -most, most)
+        for index in range(rim.first, rim.end):
+            excess += dot(state.rim_points[index].outward, state.velocities[state.rim_points[index].body].linear)
+        impulse = (rim.impulse - excess / maximum(rim.response, 1e-30)) / (1.0 + give)
+        inflate(state, rim.first, rim.end, impulse - rim.impulse)
+        rim.impulse = impulse
+
+
+@kernel
+def commit_blobs(state: State) -> None:
+    for rim in state.rims:
+        state.blobs[rim.blob].pressure = rim.impulse / state.h

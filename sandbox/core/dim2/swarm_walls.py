@@ -1,0 +1,152 @@
+"""Bouncing points off static shapes. The way from one position to the next is tested, so nothing tunnels."""
+
+import math
+
+from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
+from sandbox.core.broad_phase.bounds import is_one_way, is_sensor
+from sandbox.core.state.state import State
+from sandbox.core.state.swarm import SwarmState, Wall
+from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC, Shape
+from sandbox.jit import (
+    Lanes,
+    Mask,
+    Vec,
+    WideVec,
+    any_lane,
+    inline,
+    kernel,
+    maximum,
+    minimum,
+    push,
+    resize,
+    sqrt,
+    vec,
+    where,
+)
+
+SKIN = 2e-4
+"""m. A point stays this far outside a wall, which is more than float32 can blur within a kilometre."""
+CLUSTER = 12
+
+
+@kernel
+def add_wall(state: State, swarm: SwarmState, shape: Shape, start: Vec, end: Vec, normal: Vec, radius: float) -> None:
+    body, settings, index = state.bodies[shape.body], swarm.settings[0], push(swarm.walls)
+    wall = swarm.walls[index]
+    wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
+    wall.restitution = maximum(
+        shape.restitution if shape.own & OWN_RESTITUTION else body.restitution, settings.restitution
+    )
+    wall.friction = sqrt((shape.friction if shape.own & OWN_FRICTION else body.friction) * settings.friction)
+    owner, last = shape.body << 32 | shape.part, len(swarm.clusters) - 1
+    if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == CLUSTER:
+        cluster = swarm.clusters[push(swarm.clusters)]
+        cluster.owner, cluster.hull, cluster.is_convex = owner, shape.next, True
+        cluster.first, cluster.low, cluster.high = index, vec(math.inf, math.inf), vec(-math.inf, -math.inf)
+    cluster, swell = swarm.clusters[len(swarm.clusters) - 1], vec(radius + SKIN, radius + SKIN)
+    cluster.is_convex &= cluster.hull == shape.next
+    cluster.low = lower_corner(lower_corner(start, end) - swell, cluster.low)
+    cluster.high, cluster.end = upper_corner(upper_corner(start, end) + swell, cluster.high), index + 1
+
+
+@kernel
+def list_walls(state: State, swarm: SwarmState) -> None:
+    """The outlines of the static shapes that a body of the default layer would meet."""
+    resize(swarm.walls, 0)
+    resize(swarm.clusters, 0)
+    for shape in state.shapes:
+        body = state.bodies[shape.body]
+        if shape.body == 0 or body.kind != STATIC or body.family or is_sensor(shape, body) or not body.mask & 1:
+            continue
+        rotation = rotation_of(body.angle)
+        center = body.position + rotate(shape.centroid, rotation)
+        if shape.sides == 0:
+            add_wall(state, swarm, shape, center, center, center, shape.radius)
+        top = 0  # Most points come from above, so that side goes first.
+        for side in range(shape.sides):
+            if rotate(state.vertices[shape.first_vertex + side].normal, rotation).y > 0.7:
+                top = side
+        for turn in range(top, top + shape.sides):
+            side = turn % shape.sides
+            one = state.vertices[shape.first_vertex + side]
+            two = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
+            start, end = center + rotate(one.point, rotation), center + rotate(two.point, rotation)
+            normal = rotate(one.normal, rotation)
+            is_cut = shape.inner_edges != 0 and shape.inner_edges >> side & 1 == 1
+            if not is_cut and (one.normal.y > 0.0 or not is_one_way(shape, body)):
+                add_wall(state, swarm, shape, start + normal * shape.radius, end + normal * shape.radius, normal, 0.0)
+            if shape.radius > 0.0 and not is_one_way(shape, body):
+                add_wall(state, swarm, shape, start, start, normal, shape.radius)
+
+
+@inline
+def crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideVec, Lanes]:
+    """Which points cross a wall, its normal there, and the height over it at which they would end."""
+    origin, travel = vec(start.x - wall.start.x, start.y - wall.start.y), end - start
+    if wall.radius > 0.0:
+        squared = maximum(dot(travel, travel), 1e-20)
+        middle = -dot(origin, travel) / squared
+        miss = origin + travel * middle
+        spare = (wall.radius * wall.radius - dot(miss, miss)) / squared
+        share = middle - sqrt(maximum(spare, 0.0))
+        normal = (origin + travel * share) * (1.0 / wall.radius)
+        return (spare > 0.0) & (share >= 0.0) & (share <= 1.0), normal, dot(normal, travel) * (1.0 - share)
+    none = where(start.x > 0.0, 0.0, 0.0)
+    normal = vec(none + wall.normal.x, none + wall.normal.y)
+    first, last = dot(origin, normal), dot(origin + travel, normal)
+    crossed = (first >= 0.0) & (last < 0.0)
+    if any_lane(crossed):
+        along = dot(origin + travel * (first / (first - last)), perpendicular(normal))
+        crossed = crossed & (along >= -SKIN) & (along <= wall.length + SKIN)
+    return crossed, normal, last
+
+
+@inline
+def choose(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
+    return vec(where(mask, yes.x, no.x), where(mask, yes.y, no.y))
+
+
+@inline
+def rebound(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
+    change = maximum(-dot(velocity, normal), 0.0) * (1.0 + wall.restitution)
+    if wall.friction > 0.0:
+        grip = change * wall.friction
+        velocity -= perpendicular(normal) * clamp(dot(velocity, perpendicular(normal)), -grip, grip)
+    return velocity + normal * change
+
+
+@inline
+def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
+    """In a corner a bounce can carry a point across another wall. A second round finds that, and holds it back.
+
+    If only one convex shape was hit, that round need not look at it again.
+    """
+    spared = -1
+    for is_second in (False, True):
+        left, right, hit = minimum(start.x, end.x), maximum(start.x, end.x), 0
+        bottom, top = minimum(start.y, end.y), maximum(start.y, end.y)
+        for number, cluster in enumerate(swarm.clusters):
+            if is_second and number == spared:
+                continue
+            near = (
+                (left <= cluster.high.x)
+                & (right >= cluster.low.x)
+                & (bottom <= cluster.high.y)
+                & (top >= cluster.low.y)
+            )
+            if not any_lane(near):
+                continue
+            for index in range(cluster.first, cluster.end):
+                wall = swarm.walls[index]
+                crossed, normal, height = crossing(wall, start, end)
+                if any_lane(crossed):
+                    if not is_second:
+                        spared, hit = number if cluster.is_convex and (hit == 0 or spared == number) else -1, hit + 1
+                    velocity = choose(crossed, rebound(wall, velocity, normal), velocity)
+                    mirrored = end + normal * (SKIN - height * (1.0 + wall.restitution))
+                    end = choose(crossed, start if is_second else mirrored, end)
+                    if cluster.is_convex and not any_lane(near & (where(crossed, 0.0, 1.0) > 0.0)):
+                        break
+        if hit == 0:
+            break
+    return end, velocity

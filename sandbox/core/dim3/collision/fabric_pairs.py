@@ -1,0 +1,136 @@
+"""The broad phase for the surfaces of fabrics: which solids come near which triangles of cloth and links of rope.
+
+Particles have contacts of their own, and these are enough for a plane, and for cloth on a cuboid. What can pass between
+particles is a round solid, or for a rope also the edge of a cuboid. Here such a solid is called a visitor.
+"""
+
+import math
+
+from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
+from sandbox.core.broad_phase.bounds import overlaps
+from sandbox.core.broad_phase.filters import are_solid
+from sandbox.core.dim3.collision.solids import height_over, swept_box
+from sandbox.core.dim3.collision.triangles import is_cuboid
+from sandbox.core.dim3.grid import search_level
+from sandbox.core.dim3.quaternions import center_of
+from sandbox.core.state.dim3 import PLANE, State3D
+from sandbox.jit import Vec3, copy, inline, kernel, maximum, push, resize, vec
+
+RUN = 16
+"""So many consecutive pieces share one bounding box. They lie side by side in their fabric."""
+SWERVE = 0.5
+"""A visitor and a fabric that it drags may leave their courses by this fraction of the visitor's travel in a step."""
+
+
+@inline
+def has_fabric(state: State3D) -> bool:
+    return len(state.faces) + len(state.strands) > 1
+
+
+@inline
+def corners_of(state: State3D, piece: int) -> tuple[int, int, int]:
+    """Return the particles of a piece. Pieces number the faces first, and then the links in `state.strands`."""
+    if piece < len(state.faces):
+        face = state.faces[piece]
+        return face.a, face.b, face.c
+    joint = state.joints[state.strands[piece - len(state.faces)]]
+    return joint.a, joint.b, joint.b
+
+
+@inline
+def leeway_of(state: State3D, body: int) -> float:
+    return SWERVE * length(state.courses[body].velocity) * state.dt
+
+
+@kernel
+def add_visitor(state: State3D, shape: int, low: Vec3, high: Vec3) -> None:
+    """List a solid, with the box around its course, if that overlaps a box around all fabrics."""
+    body, solid = state.proxies[shape].body, state.placements[shape]
+    if state.bodies[body].family or solid.form == PLANE or (is_cuboid(solid) and len(state.strands) == 0):
+        return
+    course, padding = state.courses[body], vec(1.0, 1.0, 1.0) * leeway_of(state, body)
+    start, end = course.shift + course.velocity * state.paths[body].since, course.shift + course.velocity * state.dt
+    first, last = swept_box(state, shape, start, end)
+    visitor = state.visitors[push(state.visitors)]
+    visitor.low, visitor.high, visitor.shape = first - padding, last + padding, shape
+    if not overlaps(visitor, low, high):
+        resize(state.visitors, len(state.visitors) - 1)
+
+
+@kernel
+def find_visitors(state: State3D) -> None:
+    resize(state.particle_bounds, len(state.bodies))
+    low, high = vec(math.inf, math.inf, math.inf), vec(-math.inf, -math.inf, -math.inf)
+    for bounds in state.bounds:
+        body = state.proxies[bounds.shape].body
+        if state.bodies[body].family:
+            copy(state.particle_bounds[body], bounds)
+            low, high = lower_corner(low, bounds.low), upper_corner(high, bounds.high)
+    resize(state.found, 0)
+    for number in range(state.still_levels if low.x <= high.x else 0):
+        if state.levels[number].family == 0:
+            search_level(state, state.levels[number], low, high)
+    for shape in state.found:
+        add_visitor(state, shape, low, high)
+    for place in range(state.still_bounds, len(state.bounds)):
+        if state.traits[state.bounds[place].shape].family == 0:
+            add_visitor(state, state.bounds[place].shape, low, high)
+
+
+@inline
+def box_of_piece(state: State3D, a: int, b: int, c: int) -> tuple[Vec3, Vec3]:
+    one, two, three = state.particle_bounds[a], state.particle_bounds[b], state.particle_bounds[c]
+    low, high = lower_corner(one.low, two.low), upper_corner(one.high, two.high)
+    return lower_corner(low, three.low), upper_corner(high, three.high)
+
+
+@kernel
+def add_pair(state: State3D, shape: int, piece: int) -> None:
+    """List a visitor and a piece in `state.fabric_contacts`, unless a filter forbids it or both are still."""
+    proxy, solid, (a, b, c) = state.proxies[shape], state.placements[shape], corners_of(state, piece)
+    is_link, particle, radius = piece >= len(state.faces), a, 0.0
+    for corner in (c, b, a):
+        other = state.proxies[state.bodies[corner].first_shape]
+        if (proxy.dynamic or other.dynamic) and not are_solid(state, proxy, other):
+            return
+        particle, radius = corner if other.dynamic else particle, maximum(other.radius, radius)
+    can_move = proxy.dynamic or state.proxies[state.bodies[particle].first_shape].dynamic
+    if not (can_move and (state.moving[proxy.body] or state.moving[particle])):
+        return
+    start, end = center_of(state, a) - solid.center, center_of(state, b) - solid.center
+    if is_cuboid(solid) and not (is_link and dot(height_over(solid, start)[1], height_over(solid, end)[1]) < 1 - 1e-9):
+        return  # A link that lies over one face rests on its particles.
+    pair = state.fabric_contacts[push(state.fabric_contacts)]
+    pair.shape, pair.body, pair.a, pair.b, pair.c, pair.particle = shape, proxy.body, a, b, c, particle
+    pair.key = 2 * state.strands[piece - len(state.faces)] + 1 if is_link else 2 * piece
+    pair.start_a, pair.start_b, pair.start_c, pair.radius = start, end, center_of(state, c) - solid.center, radius
+
+
+@kernel
+def find_fabric_pairs(state: State3D) -> None:
+    """Fill `state.fabric_contacts` with the visitors and pieces whose boxes overlap."""
+    resize(state.fabric_contacts, 0)
+    resize(state.visitors, 0)
+    any_solid = False
+    for level in state.levels:
+        any_solid |= level.count > 0 and level.family == 0
+    if any_solid and has_fabric(state) and len(state.bounds) > state.still_bounds:
+        find_visitors(state)
+    count = len(state.faces) + len(state.strands) if len(state.visitors) else 0
+    for first in range(0, count, RUN):
+        end = min(first + RUN, count)
+        low, high = vec(math.inf, math.inf, math.inf), vec(-math.inf, -math.inf, -math.inf)
+        for piece in range(first, end):
+            a, b, c = corners_of(state, piece)
+            if a:
+                least, most = box_of_piece(state, a, b, c)
+                low, high = lower_corner(low, least), upper_corner(high, most)
+        for visitor in state.visitors:
+            if not overlaps(visitor, low, high):
+                continue
+            start = max(first, len(state.faces)) if is_cuboid(state.placements[visitor.shape]) else first
+            for piece in range(start, end):
+                a, b, c = corners_of(state, piece)
+                least, most = box_of_piece(state, a, b, c)
+                if a and overlaps(visitor, least, most):
+                    add_pair(state, visitor.shape, piece)

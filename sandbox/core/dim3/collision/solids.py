@@ -1,0 +1,162 @@
+"""The geometry of solids. All that moves freely is a sphere, so every test is of a point against a convex solid."""
+
+import math
+
+from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
+from sandbox.core.broad_phase.bounds import describe_shape
+from sandbox.core.broad_phase.riders import RIDER
+from sandbox.core.constants import SWEEP_ROUNDS
+from sandbox.core.dim3.quaternions import center_of, rotate
+from sandbox.core.dim3.riders import find_riders
+from sandbox.core.state.dim3 import PLANE, SPHERE, Placement, State3D
+from sandbox.core.state.tables import DYNAMIC, KINEMATIC
+from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
+
+ENDLESS = 1e10
+"""m. The reach of a plane."""
+ARRIVED = 1e-5
+"""m. A sweep ends at this gap."""
+
+
+@kernel
+def place_solid(state: State3D, index: int, placement: Placement) -> None:
+    shape, solid = state.shapes[index], state.solids[index]
+    orientation = state.poses[shape.body].orientation
+    placement.center = center_of(state, shape.body) + rotate(solid.center, orientation)
+    placement.form, placement.radius, placement.half = solid.form, shape.radius, solid.half
+    if solid.form != SPHERE:
+        placement.x = rotate(rotate(vec(1.0, 0.0, 0.0), solid.orientation), orientation)
+        placement.y = rotate(rotate(vec(0.0, 1.0, 0.0), solid.orientation), orientation)
+        placement.z = rotate(rotate(vec(0.0, 0.0, 1.0), solid.orientation), orientation)
+
+
+@inline
+def sizes(v: Vec3) -> Vec3:
+    return vec(abs(v.x), abs(v.y), abs(v.z))
+
+
+@kernel
+def box_of(placement: Placement) -> tuple[Vec3, Vec3]:
+    """A plane that faces along an axis ends there."""
+    reach = vec(1.0, 1.0, 1.0) * placement.radius
+    if placement.form == PLANE:
+        up, reach = placement.y, vec(ENDLESS, ENDLESS, ENDLESS)
+        facing = up * ENDLESS if abs(up.x) + abs(up.y) + abs(up.z) == 1.0 else vec(0.0, 0.0, 0.0)
+        behind, ahead = lower_corner(reach + facing, reach), lower_corner(reach - facing, reach)
+        return placement.center - behind, placement.center + ahead
+    if placement.form != SPHERE:
+        half = placement.half
+        reach += sizes(placement.x) * half.x + sizes(placement.y) * half.y + sizes(placement.z) * half.z
+    return placement.center - reach, placement.center + reach
+
+
+@kernel
+def off_scenery(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
+    if solid.form == PLANE:
+        return dot(offset, solid.y), solid.y
+    local, half = vec(dot(offset, solid.x), dot(offset, solid.y), dot(offset, solid.z)), solid.half
+    outside = local - upper_corner(lower_corner(local, half), -half)
+    distance = length(outside)
+    if distance > 1e-12:
+        return distance - solid.radius, (solid.x * outside.x + solid.y * outside.y + solid.z * outside.z) / distance
+    depth = sizes(local) - half  # Inside, the way out is through the nearest face.
+    if depth.y >= depth.x and depth.y >= depth.z:
+        return depth.y - solid.radius, solid.y * math.copysign(1.0, local.y)
+    if depth.x >= depth.z:
+        return depth.x - solid.radius, solid.x * math.copysign(1.0, local.x)
+    return depth.z - solid.radius, solid.z * math.copysign(1.0, local.z)
+
+
+@inline
+def height_over(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
+    """The distance of a point from a solid, negative inside it, and the way out. `offset` is from its centre."""
+    if solid.form != SPHERE:
+        return off_scenery(solid, offset)
+    distance = length(offset)
+    return distance - solid.radius, direction(offset, distance)
+
+
+@kernel
+def approach(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> tuple[float, float, Vec3]:
+    """Move a sphere until it touches, or has passed: the share of the travel, and the gap and the normal there.
+
+    The distance to a convex solid is convex along a line, so Newton's method never goes too far.
+    """
+    share = 0.0
+    gap, normal = height_over(solid, offset)
+    for _ in range(2 * SWEEP_ROUNDS):
+        closing = -dot(normal, travel)
+        if gap - radius < ARRIVED or closing <= 0.0 or share == 1.0:
+            break
+        share = minimum(share + (gap - radius) / closing, 1.0)
+        gap, normal = height_over(solid, offset + travel * share)
+    return share, gap - radius, normal
+
+
+@inline
+def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3, Vec3]:
+    placement, padding = state.placements[shape], vec(1.0, 1.0, 1.0) * state.proxies[shape].margin
+    low, high = box_of(placement)
+    return low + lower_corner(start, end) - padding, high + upper_corner(start, end) + padding
+
+
+@kernel
+def place_shapes(state: State3D, moving: bool) -> None:
+    """Place the solids as in 2D. The impact pass skips a fabric's particles, and riders, which are `whirling`."""
+    count, any_riders = len(state.bounds), moving and find_riders(state)
+    resize(state.proxies, len(state.shapes))
+    resize(state.traits, len(state.shapes))
+    resize(state.placements, len(state.shapes))
+    resize(state.bounds, len(state.shapes))
+    for index, shape in enumerate(state.shapes):
+        if shape.body == 0 or state.moving[shape.body] != moving:
+            continue
+        body, pose = state.bodies[shape.body], state.poses[shape.body]
+        proxy, traits = state.proxies[index], state.traits[index]
+        if state.carried == 0 or state.paths[shape.body].is_new:
+            describe_shape(state, index)
+            traits.family = 0 if pose.self_collide else body.family
+        proxy.whirling = any_riders and state.marks[shape.body] == RIDER
+        proxy.jointed = proxy.whirling or (proxy.dynamic and body.family != 0)
+        place_solid(state, index, state.placements[index])
+        proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.paths[shape.body].margin
+        if body.kind == KINEMATIC:
+            reach = length(state.solids[index].center) + length(state.solids[index].half)
+            proxy.margin += clamp(length(pose.spin) * state.dt, 0.0, 2.0) * reach
+        bounds = state.bounds[count]
+        bounds.low, bounds.high = swept_box(
+            state, index, vec(0.0, 0.0, 0.0), state.courses[shape.body].velocity * state.dt
+        )
+        bounds.shape = index
+        count += 1
+    resize(state.bounds, count)
+
+
+@kernel
+def cast_ray(state: State3D, radius: float, only_dynamic: bool) -> int:
+    """The first body that a ball meets between `ray_start` and `ray_end`, or 0. It passes one that it starts in."""
+    resize(state.placements, len(state.shapes))
+    found, travel, placement = 0, state.ray_end - state.ray_start, state.placements[0]
+    state.ray_fraction = 1.0
+    for index, shape in enumerate(state.shapes):
+        body = state.bodies[shape.body]
+        if shape.body == 0 or (only_dynamic and body.kind != DYNAMIC) or not state.query_mask >> body.layer & 1:
+            continue
+        if len(state.ignored) and state.ignored[shape.body]:
+            continue
+        place_solid(state, index, placement)
+        share, gap, normal = approach(placement, state.ray_start - placement.center, travel, radius)
+        if gap < ARRIVED and 0.0 < share <= state.ray_fraction:
+            found, state.ray_fraction, state.ray_normal = shape.body, share, normal
+    return found
+
+
+@kernel
+def gap_to_body(state: State3D, body: int, x: float, y: float, z: float) -> float:
+    resize(state.placements, len(state.shapes))
+    least, shape, placement = math.inf, state.bodies[body].first_shape, state.placements[0]
+    while shape:
+        place_solid(state, shape, placement)
+        least = minimum(height_over(placement, vec(x, y, z) - placement.center)[0], least)
+        shape = state.shapes[shape].next
+    return least

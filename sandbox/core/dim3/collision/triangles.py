@@ -1,0 +1,81 @@
+"""Closest points between a solid and a piece of fabric: a triangle of cloth, or a link of rope.
+
+A link is a triangle whose last two corners are the same. Corners are offsets from the centre of the solid, and a point
+of the piece is given by its barycentric weights.
+"""
+
+from sandbox.core.base.vectors import clamp, dot
+from sandbox.core.dim3.collision.solids import height_over
+from sandbox.core.dim3.quaternions import cross
+from sandbox.core.state.dim3 import ROUNDED, SPHERE, Placement
+from sandbox.jit import Vec3, inline, kernel, maximum, minimum, vec
+
+HALVINGS = 12
+"""A bisection finds its point to within 1/4,000 of the length of a link."""
+
+
+@inline
+def blend(weights: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
+    return a * weights.x + b * weights.y + c * weights.z
+
+
+@inline
+def is_cuboid(solid: Placement) -> bool:
+    return solid.form == ROUNDED and solid.radius == 0.0
+
+
+@inline
+def nearest_on_edge(start: Vec3, end: Vec3) -> tuple[float, float]:
+    """Return the fraction of an edge at which it is nearest the origin, and the squared distance there."""
+    along = end - start
+    share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-30), 0.0, 1.0)
+    point = start + along * share
+    return share, dot(point, point)
+
+
+@kernel
+def nearest_to_origin(a: Vec3, b: Vec3, c: Vec3) -> Vec3:
+    """Return the weights of the point of a triangle that is nearest the origin."""
+    normal = cross(b - a, c - a)
+    areas = vec(dot(normal, cross(b, c)), dot(normal, cross(c, a)), dot(normal, cross(a, b)))
+    if minimum(minimum(areas.x, areas.y), areas.z) > 0.0:
+        return areas / (areas.x + areas.y + areas.z)
+    (ab, to_ab), (bc, to_bc), (ca, to_ca) = nearest_on_edge(a, b), nearest_on_edge(b, c), nearest_on_edge(c, a)
+    if to_ab <= minimum(to_bc, to_ca):
+        return vec(1.0 - ab, ab, 0.0)
+    return vec(0.0, 1.0 - bc, bc) if to_bc <= to_ca else vec(ca, 0.0, 1.0 - ca)
+
+
+@kernel
+def nearest_to_capsule(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
+    """Bisect the capsule's axis, along which the distance to a triangle is convex."""
+    axis, half = solid.y, solid.half.y
+    low = clamp(minimum(minimum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
+    high = clamp(maximum(maximum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
+    weights = vec(1.0, 0.0, 0.0)
+    for _ in range(HALVINGS if high > low else 1):
+        middle = 0.5 * (low + high)
+        weights = nearest_to_origin(a - axis * middle, b - axis * middle, c - axis * middle)
+        low, high = (middle, high) if dot(blend(weights, a, b, c), axis) > middle else (low, middle)
+    return weights
+
+
+@kernel
+def nearest_to_cuboid(solid: Placement, a: Vec3, b: Vec3) -> Vec3:
+    """Bisect a link, along which the distance to a cuboid is convex."""
+    low, high = 0.0, 1.0
+    for _ in range(HALVINGS):
+        middle = 0.5 * (low + high)
+        low, high = (middle, high) if dot(height_over(solid, a + (b - a) * middle)[1], b - a) < 0.0 else (low, middle)
+    return vec(1.0 - low, low, 0.0)
+
+
+@kernel
+def closest_point(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> tuple[Vec3, float, Vec3]:
+    """Return the weights of the point of a piece that is nearest a solid, its distance, and the normal towards it."""
+    if solid.form == SPHERE:
+        weights = nearest_to_origin(a, b, c)
+    else:
+        weights = nearest_to_cuboid(solid, a, b) if is_cuboid(solid) else nearest_to_capsule(solid, a, b, c)
+    distance, normal = height_over(solid, blend(weights, a, b, c))
+    return weights, distance, normal

@@ -1,0 +1,144 @@
+"""The solver for contacts on the surfaces of fabrics, one contact at a time.
+
+A fabric bends round what it catches within one step, so each contact is measured again in every substep.
+"""
+
+from sandbox.core.base.vectors import dot, limit
+from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
+from sandbox.core.contacts.axes import relative
+from sandbox.core.dim3.bodies import inverse_inertia
+from sandbox.core.dim3.collision.fabric_contacts import advance, against_solid, point_of
+from sandbox.core.dim3.collision.narrow_phase import lever_of
+from sandbox.core.dim3.collision.triangles import blend
+from sandbox.core.dim3.quaternions import add_to, cross, linear_of, normal_axis
+from sandbox.core.solver.softness import softness
+from sandbox.core.state.dim3 import FabricContact, State3D
+from sandbox.core.state.solver import Motion
+from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, sqrt, vec
+
+PUSH_OUT = 0.1
+"""m/s. Overlap is undone at most this fast, beyond what a soft contact yields. A heavy load would keep that speed."""
+DEEPEST = 0.5
+"""A contact sinks in by at most this fraction of the two radii, so that no solid's middle passes the fabric."""
+LEAST_RESPONSE = 0.01
+"""Against scenery, a point this much harder to move than its particles is at a pin. A push would fling the others."""
+SAME_NORMAL = 0.9
+"""A contact keeps its impulses if the cosine of its normal's turn in a substep is above this. Else they add energy."""
+
+
+@inline
+def push_apart(state: State3D, rows: Rows[Motion], touch: FabricContact, impulse: Vec3) -> None:
+    add_to(rows[touch.body], impulse * -state.inverse_masses[touch.body].linear)
+    add_to(rows[touch.a], impulse * touch.yields.x)
+    add_to(rows[touch.b], impulse * touch.yields.y)
+    add_to(rows[touch.c], impulse * touch.yields.z)
+
+
+@kernel
+def apply_impulse(state: State3D, touch: FabricContact, along: float, across: Vec3) -> None:
+    push_apart(state, state.velocities, touch, touch.normal * along + across)
+    add_to(state.spins[touch.body], cross(touch.normal, across) * -touch.turning)
+
+
+@inline
+def gap_now(state: State3D, touch: FabricContact, time: float) -> float:
+    """Return the gap of a contact's last closest point, along its last normal."""
+    moved = blend(touch.weights, *against_solid(state.shifts, touch)) - touch.carry * time
+    return touch.first_gap + dot(touch.normal, moved)
+
+
+@kernel
+def limit_depth(state: State3D, touch: FabricContact, time: float) -> None:
+    """Take back the motion by which a contact sank in too deep. It is soft, so enough load would press through.
+
+    A sphere is moved, and not the piece: moving that would stretch its links, whose recoil would add energy. On scenery
+    only cloth is moved, as a rope's links are solved exactly and would hoist their load.
+    """
+    floor = minimum(-DEEPEST * (touch.radius + state.placements[touch.shape].radius), touch.gap)
+    excess = floor - gap_now(state, touch, time)
+    if excess > 0.0 and state.inverse_masses[touch.body].linear > 0.0:
+        add_to(state.shifts[touch.body], touch.normal * -excess)
+    elif excess > 0.0 and touch.b != touch.c:
+        push_apart(state, state.shifts, touch, touch.normal * (excess / touch.response))
+
+
+@kernel
+def aim_fabric_contacts(state: State3D) -> None:
+    """Measure each contact for the coming substep."""
+    time, masses = state.dt - state.time_left, state.inverse_masses
+    for touch in state.fabric_contacts:
+        if time > state.paths[touch.body].since and touch.response > 0.0:
+            limit_depth(state, touch, time)
+    for touch in state.fabric_contacts:
+        before = touch.normal
+        advance(state, touch, against_solid(state.velocities, touch), time, state.h)
+        weights, normal = touch.weights, touch.normal
+        touch.first_gap += touch.gap - gap_now(state, touch, time)
+        a, b, c = masses[touch.a].linear, masses[touch.b].linear, masses[touch.c].linear
+        touch.yields = vec(weights.x * a, weights.y * b, weights.z * c)
+        touch.response = masses[touch.body].linear + dot(weights, touch.yields)
+        if touch.response < LEAST_RESPONSE * (a + b + c) and masses[touch.body].linear == 0.0:
+            touch.response = 0.0
+        touch.turning = lever_of(state, touch.shape) * inverse_inertia(state, touch.body)
+        if dot(before, normal) < SAME_NORMAL or touch.response == 0.0:
+            touch.total += touch.impulse
+            touch.impulse, touch.friction_impulse = 0.0, vec(0.0, 0.0, 0.0)
+        touch.friction_impulse -= normal * dot(normal, touch.friction_impulse)
+
+
+@kernel
+def warm_start_fabric_contacts(state: State3D) -> None:
+    for touch in state.fabric_contacts:
+        if touch.impulse > 0.0:
+            apply_impulse(state, touch, touch.impulse, touch.friction_impulse)
+
+
+@inline
+def damper_of(state: State3D, touch: FabricContact) -> float:
+    """Return the impulse that a link's contact sheds for each m/s at which its load recedes.
+
+    Between a heavy load and a taut rope, the warm start makes a contact an undamped spring, which would throw the load
+    back. This damps it critically, but only as it unloads: added impulse would fling the particles of a slack rope.
+    """
+    is_load, island = state.proxies[touch.shape].dynamic, state.islands[state.nodes[touch.particle].island]
+    load = state.bodies[touch.body].mass if is_load else island.heaviest
+    return 2.0 * maximum(sqrt(2.0 * load / touch.response) - 2.0 / touch.response, 0.0)
+
+
+@kernel
+def solve_fabric_contacts(state: State3D, biased: bool) -> None:
+    rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
+    for touch in state.fabric_contacts:
+        before, held, normal = touch.impulse, touch.friction_impulse, touch.normal
+        if touch.response == 0.0 or (before == 0.0 and touch.gap > 0.0 and not biased):
+            continue
+        parting = blend(touch.weights, *against_solid(state.velocities, touch)) - touch.carry
+        if touch.gap > 0.0:
+            after = before - (dot(normal, parting) + touch.gap / state.h) / touch.response
+        else:
+            bias = maximum(touch.gap * rate, -PUSH_OUT - give * before * touch.response)
+            after = (before - (dot(normal, parting) + bias) / touch.response) / (1.0 + give)
+        if touch.b == touch.c and not biased:
+            after -= damper_of(state, touch) * maximum(dot(normal, parting) - PUSH_OUT, 0.0)
+        if after <= 0.0 and before == 0.0:
+            continue
+        touch.impulse, lever = maximum(after, 0.0), lever_of(state, touch.shape)
+        sliding = parting - normal * dot(normal, parting) - cross(linear_of(state.spins[touch.body]), normal) * lever
+        wanted = held - sliding / (touch.response + lever * touch.turning)
+        touch.friction_impulse = limit(wanted, touch.friction * touch.impulse)
+        touch.total += 0.0 if biased else touch.impulse
+        apply_impulse(state, touch, touch.impulse - before, touch.friction_impulse - held)
+
+
+@kernel
+def store_fabric_contacts(state: State3D) -> None:
+    """Write the results to the contacts' rows, with the gaps counted back to the start of the step."""
+    for touch in state.fabric_contacts:
+        contact, grip = state.contacts[touch.contact], state.grips[touch.contact]
+        contact.normal, contact.span = vec(touch.normal.x, touch.normal.y), touch.normal.z
+        contact.gap = touch.gap - relative(state.shifts, normal_axis(contact, 0))
+        contact.force, contact.impulse = touch.impulse / state.h, touch.total
+        own = linear_of(state.shifts[touch.body])
+        grip.point = point_of(state, touch) + own + blend(touch.weights, *against_solid(state.shifts, touch))
+        grip.friction = touch.friction_impulse / state.h
+        state.doubtful[push(state.doubtful)] = touch.contact

@@ -1,0 +1,1 @@
+"""The iterative solver for the links of cloth."""

@@ -1,0 +1,150 @@
+"""Centre-to-centre links that are too many to solve directly, as in cloth: iterated, eight patches at a time."""
+
+from typing import Any
+
+from sandbox.core.base.vectors import clamp, dot, length
+from sandbox.core.bodies.motion import linear_of
+from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
+from sandbox.core.solver.softness import Softness, softness
+from sandbox.core.state.solver import Links, Motion, PatchBlock, Springs
+from sandbox.core.state.state import State
+from sandbox.jit import (
+    Indices,
+    Lanes,
+    Rows,
+    WideVec,
+    gather,
+    inline,
+    kernel,
+    lane,
+    like,
+    maximum,
+    prefetch,
+    scatter,
+    vec,
+    where,
+)
+
+JOINTS_AHEAD = 24
+
+
+@inline
+def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
+    start, end = gather(state.origins, a), gather(state.origins, b)
+    offset: WideVec = (end.coarse - start.coarse) + (end.fine - start.fine)
+    return offset
+
+
+@inline
+def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
+    """The direction of an offset (up, if it has none) and its length."""
+    offset = like(vec(offset.x, offset.y + 1e-18, offset.z), offset)
+    distance = length(offset)
+    return offset * (1.0 / distance), distance
+
+
+@inline
+def measure(links: Links, moved: WideVec) -> None:
+    links.axis, distance = axis_and_distance(links.offset + moved)
+    links.stretch = distance - links.length
+
+
+@inline
+def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
+    a, b = linear_of(gather(shifts, block.a)), linear_of(gather(shifts, block.b))
+    c, d = linear_of(gather(shifts, block.c)), linear_of(gather(shifts, block.d))
+    measure(block.ab, b - a)
+    measure(block.cd, d - c)
+    measure(block.ac, c - a)
+    measure(block.bd, d - b)
+
+
+@kernel
+def prepare_links(state: State) -> None:
+    for block in state.links:
+        ab, cd = starting_offset(state, block.a, block.b), starting_offset(state, block.c, block.d)
+        ac = starting_offset(state, block.a, block.c)
+        block.ab.offset, block.cd.offset, block.ac.offset, block.bd.offset = ab, cd, ac, ac + cd - ab
+        for links in (block.ab, block.cd, block.ac, block.bd):
+            links.impulse = links.kept
+        measure_patch(block, state.shifts)
+
+
+@kernel
+def warm_start_links(state: State) -> None:
+    velocities = state.velocities
+    for block in state.links:
+        ab, cd = block.ab.axis * block.ab.impulse, block.cd.axis * block.cd.impulse
+        ac, bd = block.ac.axis * block.ac.impulse, block.bd.axis * block.bd.impulse
+        a = gather(velocities, block.a)
+        scatter(velocities, block.a, linear_of(a) + (ab + ac) * block.inverse_mass_a, a.angular)
+        b = gather(velocities, block.b)
+        scatter(velocities, block.b, linear_of(b) + (bd - ab) * block.inverse_mass_b, b.angular)
+        c = gather(velocities, block.c)
+        scatter(velocities, block.c, linear_of(c) + (cd - ac) * block.inverse_mass_c, c.angular)
+        d = gather(velocities, block.d)
+        scatter(velocities, block.d, linear_of(d) - (cd + bd) * block.inverse_mass_d, d.angular)
+
+
+@inline
+def solve_link(links: Links, springs: Springs | None, parting: WideVec, soft: Softness, inverse_h: float) -> WideVec:
+    """Update the impulse of links whose ends part at some velocity, and return the extra pull on their starts."""
+    slack, before = (links.stretch < 0.0) & (links.least >= 0.0), links.impulse
+    correction = clamp(links.stretch * soft.rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
+    share = where(slack, 1.0, 1.0 / (1.0 + soft.give))
+    if springs is not None:
+        correction = where(springs.give > 0.0, links.stretch * springs.rate, correction)
+        share = where(springs.give > 0.0, 1.0 / (1.0 + springs.give), share)
+    bias = where(slack, links.stretch * inverse_h, correction)
+    links.impulse = impulse = maximum((before + links.mass * (dot(links.axis, parting) + bias)) * share, links.least)
+    return links.axis * (impulse - before)
+
+
+@inline
+def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -> None:
+    velocities, inverse_h = state.velocities, 1.0 / state.h
+    at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
+    at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
+    a, b, c, d = linear_of(at_a), linear_of(at_b), linear_of(at_c), linear_of(at_d)
+    ab = solve_link(block.ab, springs[0], b - a, soft, inverse_h)
+    cd = solve_link(block.cd, springs[1], d - c, soft, inverse_h)
+    a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
+    c, d = c + cd * block.inverse_mass_c, d - cd * block.inverse_mass_d
+    ac = solve_link(block.ac, springs[2], c - a, soft, inverse_h)
+    bd = solve_link(block.bd, springs[3], d - b, soft, inverse_h)
+    scatter(velocities, block.a, a + ac * block.inverse_mass_a, at_a.angular)
+    scatter(velocities, block.b, b + bd * block.inverse_mass_b, at_b.angular)
+    scatter(velocities, block.c, c - ac * block.inverse_mass_c, at_c.angular)
+    scatter(velocities, block.d, d - bd * block.inverse_mass_d, at_d.angular)
+
+
+@kernel
+def solve_links(state: State, biased: bool) -> None:
+    soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+    for index, block in enumerate(state.links):
+        if not biased:  # The particles have just moved.
+            measure_patch(block, state.shifts)
+        if state.has_elastic_links:
+            springs = state.link_springs[index]
+            solve_patch(state, block, (springs.ab, springs.cd, springs.ac, springs.bd), soft)
+        else:
+            solve_patch(state, block, (None, None, None, None), soft)
+
+
+@inline
+def tension_at(state: State, place: int) -> float:
+    patch = lane(state.links, place >> 2)
+    impulse: float = (patch.ab, patch.cd, patch.ac, patch.bd)[place & 3].impulse
+    return impulse * (1.0 / state.h)
+
+
+@kernel
+def commit_links(state: State) -> None:
+    for block in state.links:
+        for links in (block.ab, block.cd, block.ac, block.bd):
+            links.kept = links.impulse
+    for index, place in enumerate(state.link_places):  # In the joints' own order, which is kinder to the cache.
+        prefetch(state.joints, index + JOINTS_AHEAD, 1)
+        if place >= 0:
+            tension = tension_at(state, place)
+            state.joints[index].forces, state.joints[index].load = vec(-tension, 0.0), abs(tension)

@@ -1,0 +1,124 @@
+"""Sorting iterated links into patches: squares of four particles and the four links around them.
+
+    a - c
+    |   |
+    b - d
+
+Fetching particles costs more than solving a link, and a patch fetches one a link instead of two.
+A cloth falls into a chequerboard of patches. Links that close no square go two to a patch.
+"""
+
+import math
+from typing import Any
+
+from sandbox.core.solver.coloring import add_edge, assign_slots, movable
+from sandbox.core.solver.softness import steady_spring
+from sandbox.core.solver.springs import spring_constants
+from sandbox.core.state.joints import IN_LANE, WAITING
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import SPRING
+from sandbox.jit import clear, inline, kernel, lane, push, resize
+
+HUB = 16
+"""Squares are not looked for at a body with more joints than this."""
+
+
+@kernel
+def waiting_link(state: State, body: int, place: int) -> tuple[int, int]:
+    """A body's joint number `place`, and the body at its other end; zeros unless it is waiting."""
+    index = state.incident[state.nodes[body].first + place]
+    if state.methods[index] != WAITING:
+        return 0, 0
+    return index, state.joints[index].a + state.joints[index].b - body
+
+
+@inline
+def joints_to_try(state: State, body: int) -> int:
+    return state.nodes[body].count if state.nodes[body].count <= HUB else 0
+
+
+@kernel
+def close_square(state: State, ab: int) -> None:
+    """Make a patch of a link and three other waiting ones, if they form a square."""
+    a, b = state.joints[ab].a, state.joints[ab].b
+    for first in range(joints_to_try(state, a)):
+        ac, c = waiting_link(state, a, first)
+        for second in range(joints_to_try(state, b) if ac and c != b else 0):
+            bd, d = waiting_link(state, b, second)
+            for third in range(joints_to_try(state, c) if bd and d != a else 0):
+                cd, end = waiting_link(state, c, third)
+                if cd and end == d:
+                    patch = state.patches[push(state.patches)]
+                    patch.a, patch.b, patch.c, patch.d = a, b, c, d
+                    patch.ab, patch.cd, patch.ac, patch.bd = ab, cd, ac, bd
+                    for index in (ab, cd, ac, bd):
+                        state.methods[index] = IN_LANE
+                    return
+
+
+@kernel
+def find_patches(state: State) -> None:
+    resize(state.patches, 0)
+    for index in range(len(state.joints)):
+        if state.methods[index] == WAITING:
+            close_square(state, index)
+    half_full = -1
+    for index, joint in enumerate(state.joints):
+        if state.methods[index] != WAITING:
+            continue
+        if half_full >= 0:
+            patch = state.patches[half_full]
+            if joint.a != patch.a and joint.a != patch.b and joint.b != patch.a and joint.b != patch.b:
+                patch.c, patch.d, patch.cd, half_full = joint.a, joint.b, index, -1
+                continue
+        half_full = push(state.patches)
+        patch = state.patches[half_full]
+        patch.a, patch.b, patch.ab = joint.a, joint.b, index
+
+
+@inline
+def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> None:
+    """A spring that is stiffer than an iterated link can be is taken as rigid. Any other gets the damping it needs."""
+    if index == 0:
+        return
+    joint, h = state.joints[index], state.h
+    state.link_places[index] = place
+    link.length, link.kept = joint.rest, -joint.forces.x * h
+    link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
+    link.least = 0.0 if (joint.slackens if joint.kind == SPRING else joint.low < joint.high) else -math.inf
+    if joint.kind == SPRING:
+        stiffness, damping = spring_constants(state, index)
+        resistance, share = steady_spring(stiffness, damping + h * stiffness, link.mass, h)
+        if share == 1.0:  # Otherwise it is as firm as a link can be.
+            spring.rate, spring.give = stiffness / resistance, link.mass / (h * resistance)
+            state.has_elastic_links = True
+
+
+@kernel
+def pack_links(state: State) -> None:
+    """Lay out the waiting links in lanes. This lasts as long as the plan does."""
+    find_patches(state)
+    state.has_elastic_links = False
+    resize(state.edges, 0)
+    for index, patch in enumerate(state.patches):
+        add_edge(state, patch.a, patch.b, index)
+        state.edges[index].c, state.edges[index].d = movable(state, patch.c), movable(state, patch.d)
+    resize(state.links, assign_slots(state))
+    resize(state.link_springs, len(state.links))
+    for index, block in enumerate(state.links):
+        clear(block)
+        clear(state.link_springs[index])
+    resize(state.link_places, len(state.joints) if len(state.links) else 0)
+    for index in range(len(state.link_places)):
+        state.link_places[index] = -1
+    masses = state.inverse_masses
+    for edge in state.edges:
+        patch = state.patches[edge.source]
+        slot, springs = lane(state.links, edge.slot), lane(state.link_springs, edge.slot)
+        slot.a, slot.b, slot.c, slot.d = patch.a, patch.b, patch.c, patch.d
+        slot.inverse_mass_a, slot.inverse_mass_b = masses[patch.a].linear, masses[patch.b].linear
+        slot.inverse_mass_c, slot.inverse_mass_d = masses[patch.c].linear, masses[patch.d].linear
+        load_link(state, slot.ab, springs.ab, patch.ab, 4 * edge.slot)
+        load_link(state, slot.cd, springs.cd, patch.cd, 4 * edge.slot + 1)
+        load_link(state, slot.ac, springs.ac, patch.ac, 4 * edge.slot + 2)
+        load_link(state, slot.bd, springs.bd, patch.bd, 4 * edge.slot + 3)

@@ -1,0 +1,44 @@
+"""Finding the joints that carried more than their `break_force` in the step just solved."""
+
+from sandbox.core.base.vectors import length
+from sandbox.core.fabric.links import tension_at
+from sandbox.core.joints.solver import mean_forces
+from sandbox.core.state.state import State
+from sandbox.jit import inline, kernel, push
+
+
+@inline
+def snap(state: State, joint: int, force: float) -> None:
+    entry = state.snaps[push(state.snaps)]
+    entry.joint, entry.force = joint, force
+    state.planned = state.grouped = False  # The plan and the shapes' proxies both know of the joint.
+
+
+@kernel
+def snap_overloaded(state: State, only_worst: bool) -> bool:
+    """Add them to `state.snaps`, or only the worst of each island. Returns whether the step should be solved again.
+
+    For links in lanes it is not: a tearing cloth would do so at every step, and no one link holds much back.
+    """
+    if not state.can_break:
+        return False
+    before = len(state.snaps)
+    for island in state.islands:
+        island.worst_block, island.worst_share = 0, 1.0
+    for index, block in enumerate(state.blocks):
+        joint, force = state.joints[block.joint], length(mean_forces(state, block))
+        if block.joint and not block.is_second and force > joint.break_force:
+            island = state.islands[state.nodes[joint.b if state.inverse_masses[joint.b].linear else joint.a].island]
+            if not only_worst:
+                snap(state, block.joint, force)
+            elif force / joint.break_force > island.worst_share:
+                island.worst_block, island.worst_share = index + 1, force / joint.break_force
+    for island in state.islands:
+        if island.worst_block:
+            block = state.blocks[island.worst_block - 1]
+            snap(state, block.joint, length(mean_forces(state, block)))
+    again = len(state.snaps) > before
+    for index, place in enumerate(state.link_places):
+        if place >= 0 and abs(tension_at(state, place)) > state.joints[index].break_force:
+            snap(state, index, abs(tension_at(state, place)))
+    return again

@@ -1,0 +1,109 @@
+"""A sparse LDLᵀ factorisation of J W Jᵀ + R, in 2x2 blocks. It knows rows, and no kind of joint.
+
+`ordering` has already listed the entries and the target of every update, so this is arithmetic only.
+"""
+
+from sandbox.core.base.vectors import dot
+from sandbox.core.constants import JOINT_REGULARISATION
+from sandbox.core.joints.rows import Ends, add_impulses, ends_of, response
+from sandbox.core.state.joints import Entry, JointBlock, Member, Row, System
+from sandbox.core.state.state import State
+from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
+
+
+@inline
+def side_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
+    if side == 0:
+        return row.linear_a, row.angular_a
+    return (row.linear_b * (1.0 - block.share), row.angular_b) if side == 1 else (row.linear_b * block.share, 0.0)
+
+
+@inline
+def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: Member) -> Vec:
+    """The speed along a row from unit impulses on both rows of another block, through a body they share."""
+    linear, angular = side_of(own, row, side)
+    linear, angular = linear * body.inverse_mass, angular * body.inverse_inertia
+    first, second = side_of(column, column.first, column_side), side_of(column, column.second, column_side)
+    return vec(
+        dot(linear, first[0]) + angular * first[1] if row.active and column.first.active else 0.0,
+        dot(linear, second[0]) + angular * second[1] if row.active and column.second.active else 0.0,
+    )
+
+
+@inline
+def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
+    if not row.active:
+        return 1.0
+    own = response(row, row, ends)
+    if not row.soft:
+        row.softness = JOINT_REGULARISATION * own + block.compliance + row.compliance
+    return own + row.softness
+
+
+@inline
+def times(entry: Entry, v: Vec) -> Vec:
+    return vec(dot(entry.top, v), dot(entry.bottom, v))
+
+
+@kernel
+def assemble(state: State, system: System) -> None:
+    blocks, matrix = state.blocks, state.matrix
+    for index in range(system.first_block, system.end_block):
+        block = blocks[index]
+        ends = ends_of(state, block)
+        mixed = response(block.first, block.second, ends) if block.first.active and block.second.active else 0.0
+        matrix[block.first_entry].top = vec(diagonal_of(block, block.first, ends), mixed)
+        matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block, block.second, ends))
+        for place in range(block.first_entry + 1, block.end_entry):
+            entry = matrix[place]
+            other, shared = blocks[entry.block], entry.shared
+            top = bottom = vec(0.0, 0.0)
+            while shared:
+                bit = lowest_bit(shared)
+                side, column_side = bit >> 2, bit & 3
+                body = ends.a if column_side == 0 else (ends.b if column_side == 1 else ends.c)
+                top += couplings(other, other.first, side, block, column_side, body)
+                bottom += couplings(other, other.second, side, block, column_side, body)
+                shared &= shared - 1
+            entry.top, entry.bottom = top, bottom
+
+
+@kernel
+def factorise(state: State, system: System) -> None:
+    """Leave D⁻¹ on the diagonal and L below it."""
+    assemble(state, system)
+    blocks, matrix, updates = state.blocks, state.matrix, state.updates
+    update = system.first_update
+    for index in range(system.first_block, system.end_block):
+        first, end = blocks[index].first_entry, blocks[index].end_entry
+        pivot = matrix[first]
+        xx, xy, yy = pivot.top.x, pivot.top.y, pivot.bottom.y
+        scale = 1.0 / (xx * yy - xy * xy)
+        pivot.top, pivot.bottom = vec(yy, -xy) * scale, vec(-xy, xx) * scale
+        for place in range(first + 1, end):
+            top, bottom = times(pivot, matrix[place].top), times(pivot, matrix[place].bottom)
+            for later in range(place, end):
+                source, target = matrix[later], matrix[updates[update]]
+                target.top -= vec(dot(source.top, top), dot(source.top, bottom))
+                target.bottom -= vec(dot(source.bottom, top), dot(source.bottom, bottom))
+                update += 1
+            matrix[place].top, matrix[place].bottom = top, bottom
+
+
+@kernel
+def substitute(state: State, system: System) -> None:
+    """Turn each block's `unknown` from the right-hand side into the solution, and apply that as impulses."""
+    blocks, matrix = state.blocks, state.matrix
+    for index in range(system.first_block, system.end_block):
+        block = blocks[index]
+        for place in range(block.first_entry + 1, block.end_entry):
+            blocks[matrix[place].block].unknown -= times(matrix[place], block.unknown)
+    for index in range(system.end_block - 1, system.first_block - 1, -1):
+        block = blocks[index]
+        solution = times(matrix[block.first_entry], block.unknown)
+        for place in range(block.first_entry + 1, block.end_entry):
+            entry = matrix[place]
+            known = blocks[entry.block].unknown
+            solution -= entry.top * known.x + entry.bottom * known.y
+        block.unknown = solution
+        add_impulses(block, ends_of(state, block), solution)

@@ -1,0 +1,259 @@
+"""The two ways to solve rows: all at once and exactly, or one block after another."""
+
+from sandbox.core.base.vectors import clamp, solve_symmetric
+from sandbox.core.constants import (
+    ACTIVE_SET_SPEED,
+    CATCHING_CONTACT_SOLVES,
+    CATCHING_SOLVES,
+    CORRECTION_ENERGY,
+    FREE_CONTACT_SOLVES,
+    FREE_SOLVES,
+    ITERATED_CYCLES,
+    ITERATED_DAMPING,
+    JOINT_CORRECTION,
+    LARGE_SYSTEM,
+    WEDGE_SOLVES,
+)
+from sandbox.core.joints.factor import factorise, substitute
+from sandbox.core.joints.line_search import keep_passive, mark_start
+from sandbox.core.joints.row_bounds import (
+    AT_HIGH,
+    AT_LOW,
+    AT_MOTOR,
+    Law,
+    enter_mode,
+    held_speed,
+    known_impulse,
+    law_of,
+    lone_impulse,
+    next_mode,
+    widest_felt,
+)
+from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, response, speed_of
+from sandbox.core.joints.wedges import soften_wedged
+from sandbox.core.solver.softness import softness
+from sandbox.core.state.joints import DAMPER, FIXED, GRIP, RANGE, JointBlock, Row, System
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import PRESS
+from sandbox.jit import inline, kernel, maximum, minimum, sqrt, vec
+
+
+@inline
+def correction(row: Row, rate: float, h: float) -> float:
+    return clamp(row.value, -widest_felt(h), widest_felt(h)) * rate
+
+
+@inline
+def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bool) -> float:
+    """Return the speed that a row lacks. `rate` corrects error, and is 0 when relaxing."""
+    if not row.active:
+        return 0.0
+    if row.duty < RANGE:
+        wanted = -correction(row, rate, state.h) if row.duty == FIXED else row.value
+    else:
+        law = law_of(row, state.joints[block.joint], rate, state.h)
+        wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
+        if locked and (row.mode == AT_LOW or row.mode == AT_HIGH):
+            wanted = clamp(0.0, law.slowest, law.fastest)
+    is_soft = row.soft or block.kind == PRESS or row.compliance > 0.0
+    yielded = row.softness * row.impulse if is_soft or rate > 0.0 else 0.0
+    return wanted - yielded - speed_of(row, ends_of(state, block))
+
+
+@kernel
+def apply_known_impulses(state: State, system: System) -> None:
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        for row in (block.first, block.second):
+            if row.duty >= RANGE and not row.active:
+                impulse = known_impulse(row, law_of(row, state.joints[block.joint], 0.0, state.h))
+                add_impulse(row, ends_of(state, block), impulse - row.impulse)
+
+
+@inline
+def let_motor_yield(state: State, block: JointBlock, row: Row, law: Law, speed: float) -> None:
+    """Make a motor that is in the wrong mode a damper, which gives about its strength and cannot overshoot."""
+    excess = abs(row.impulse - row.pull) - law.strength
+    error = excess * response(row, row, ends_of(state, block)) if row.mode == AT_MOTOR else speed - law.motor_speed
+    compliance = row.compliance + abs(error) / law.strength
+    enter_mode(row, AT_MOTOR)
+    row.compliance = compliance
+
+
+@inline
+def is_slack_link(block: JointBlock, row: Row) -> bool:
+    return block.second.duty == DAMPER and row.duty >= RANGE and row.mode < AT_LOW
+
+
+@kernel
+def worst_overrun(state: State, system: System, rate: float) -> float:
+    """Return the greatest speed by which a slack link outruns its length, or 0."""
+    worst = 0.0
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        if is_slack_link(block, block.first):
+            law = law_of(block.first, state.joints[block.joint], rate, state.h)
+            worst = maximum(speed_of(block.first, ends_of(state, block)) - law.fastest, worst)
+    return worst if worst > ACTIVE_SET_SPEED else 0.0
+
+
+@kernel
+def revise_modes(state: State, system: System, rate: float, jerk: float, is_catching: bool) -> tuple[bool, bool]:
+    """Move each row that has left its piece of the law. Return whether any moved, and whether any is left pulling.
+
+    While `is_catching`, no row lets go, so that the search cannot cycle. A `jerk` on one link runs through a whole
+    rope, which link by link would take a solve for each. So every link takes hold that could not absorb it.
+    """
+    changed = pulling = False
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        for row in (block.first, block.second):
+            if row.duty < RANGE:
+                continue
+            law, speed = law_of(row, state.joints[block.joint], rate, state.h), speed_of(row, ends_of(state, block))
+            mode = next_mode(row, law, speed)
+            if jerk > 0.0 and is_slack_link(block, row) and speed + jerk > law.fastest:
+                mode = AT_HIGH
+            if mode == row.mode:
+                continue
+            if is_catching and (mode == AT_MOTOR or row.mode == AT_MOTOR):
+                if row.compliance == 0.0:
+                    let_motor_yield(state, block, row, law, speed)
+                    changed = True
+            elif is_catching and mode < AT_LOW:
+                pulling = True
+            else:
+                enter_mode(row, mode)
+                changed = True
+    return changed, pulling
+
+
+@kernel
+def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
+    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ). If `locked`, no limit or contact that holds may close its gap."""
+    if system.lawful:
+        apply_known_impulses(state, system)
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        first = shortfall(state, block, block.first, rate, locked)
+        block.unknown = vec(first, shortfall(state, block, block.second, rate, locked))
+    substitute(state, system)
+
+
+@kernel
+def project(state: State, system: System) -> None:
+    """Take from the members' velocities what the rows that hold now would not allow, as if all else stood still.
+
+    The caller puts small changes of velocity or of position in their place. This is linear, and adds no energy.
+    """
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        first = speed_of(block.first, ends_of(state, block)) + block.first.drift
+        second = speed_of(block.second, ends_of(state, block))
+        block.unknown = -vec(first * block.first.active, second * block.second.active)
+    substitute(state, system)
+
+
+@inline
+def solves_for(system: System) -> tuple[int, int]:
+    """Return how many solves may be followed by a free change of modes, and how many by any change."""
+    if not system.has_presses:
+        return FREE_SOLVES, FREE_SOLVES + CATCHING_SOLVES
+    if system.end_block - system.first_block > LARGE_SYSTEM:
+        return 1, 1
+    return FREE_CONTACT_SOLVES, FREE_CONTACT_SOLVES + CATCHING_CONTACT_SOLVES
+
+
+@kernel
+def solve_active_set(state: State, system: System, rate: float) -> None:
+    """Solve, and solve again while rows change their modes.
+
+    If the modes have not settled in time, some limits and contacts are left pulling. Across a gap that would fling
+    their bodies together, so a last solve locks them where they are. A lock can only take energy away.
+    """
+    free, last = solves_for(system)
+    for count in range(last + 1):
+        solve_once(state, system, rate, count == last)
+        if count == last or not system.lawful:
+            return
+        jerk = worst_overrun(state, system, rate) if count == 0 or count >= free else 0.0
+        changed, pulling = revise_modes(state, system, rate, jerk, count >= free)
+        if not changed:
+            if pulling:
+                solve_once(state, system, rate, True)
+            return
+        factorise(state, system)
+
+
+@kernel
+def affordable_share(state: State, system: System, rate: float) -> float:
+    """Return the share of its corrections that a system can make with `CORRECTION_ENERGY`.
+
+    The errors of a rope's links add up, and a wedge multiplies them. With no contacts that does no harm, as the relax
+    pass takes all the speed back. A contact may pass it on first.
+    """
+    work = mass = 0.0
+    for index in range(system.first_block, system.end_block):
+        block = state.blocks[index]
+        for row in (block.first, block.second):
+            if row.duty == FIXED:
+                work -= row.impulse * correction(row, rate, state.h)
+            elif row.duty >= RANGE and (row.mode == AT_LOW or row.mode == AT_HIGH):
+                law = law_of(row, state.joints[block.joint], rate, state.h)
+                work += row.impulse * clamp(0.0, law.slowest, law.fastest)
+        work -= block.compliance * block.first.impulse**2
+    for index in range(system.first_member, system.end_member if work > 0.0 else 0):
+        mass += 1.0 / state.members[index].inverse_mass if state.members[index].inverse_mass > 0.0 else 0.0
+    return sqrt(minimum(CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0
+
+
+@kernel
+def solve_directly(state: State, system: System, biased: bool) -> None:
+    """Solve a system. If it has contacts, soften those that are wedged, and let no relax pass add energy."""
+    rate, has_presses = JOINT_CORRECTION / state.h if biased else 0.0, system.has_presses
+    if has_presses and not biased:
+        mark_start(state, system)
+    solve_active_set(state, system, rate)
+    for _ in range(WEDGE_SOLVES if has_presses else 0):
+        if not soften_wedged(state, system):
+            break
+        factorise(state, system)
+        solve_active_set(state, system, rate)
+    if has_presses and not biased:
+        keep_passive(state, system)
+    if biased and system.is_strained and len(state.jointed_blocks) + len(state.presses) > 0:
+        share = affordable_share(state, system, rate)
+        if share < 1.0:
+            solve_active_set(state, system, rate * share)
+
+
+@kernel
+def iterate(state: State, biased: bool) -> None:
+    """One Gauss-Seidel pass of soft blocks, for what is too dense to factorise or too light to need it."""
+    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+    for index in range(state.first_iterated, len(state.blocks)):
+        block = state.blocks[index]
+        ends, first, second = ends_of(state, block), block.first, block.second
+        if first.duty == FIXED and second.duty == FIXED:
+            excess = vec(
+                speed_of(first, ends) + correction(first, rate, state.h),
+                speed_of(second, ends) + correction(second, rate, state.h),
+            )
+            mixed = response(first, second, ends)
+            rigid = solve_symmetric(response(first, first, ends), mixed, response(second, second, ends), -excess)
+            change = (rigid - vec(first.impulse, second.impulse) * give) / (1.0 + give)
+            add_impulses(block, ends, change)
+            continue
+        for row in (first, second):
+            if row.duty == FIXED:
+                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate, state.h)) / response(
+                    row, row, ends
+                )
+                add_impulse(row, ends, impulse / (1.0 + give) - row.impulse)
+            elif row.duty == GRIP:
+                impulse = row.impulse + (row.value - speed_of(row, ends)) / response(row, row, ends)
+                add_impulse(row, ends, clamp(impulse, -row.grip, row.grip) - row.impulse)
+            elif row.duty >= RANGE:
+                law = law_of(row, state.joints[block.joint], rate, state.h)
+                impulse = lone_impulse(row, law, speed_of(row, ends), response(row, row, ends), give)
+                add_impulse(row, ends, impulse - row.impulse)

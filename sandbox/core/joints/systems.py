@@ -1,0 +1,198 @@
+"""Laying out the blocks of a step: first the systems that are factorised, then plain springs, then what is iterated.
+
+A system is made of direct joints and heavy presses that share bodies. The layout is kept for as long as
+the joints and those presses stay the same. Light presses come last, and are added afresh each step.
+"""
+
+from sandbox.core.base.vectors import length
+from sandbox.core.bodies.motion import pivot_of
+from sandbox.core.bodies.sleep import root_of
+from sandbox.core.constants import FREE_UPDATES, PRESS_ALLOWANCE, UPDATES_PER_JOINT
+from sandbox.core.dim2.joints.kinds import has_second_block
+from sandbox.core.joints.ordering import add_ties, lay_out_matrix, list_updates, order_ties
+from sandbox.core.solver.coloring import movable
+from sandbox.core.solver.springs import is_gentle, spring_constants
+from sandbox.core.state.joints import DIRECT, ITERATED, PLAIN, JointBlock, Press, Tie
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import BEND, PRESS
+from sandbox.jit import copy, inline, kernel, push, resize
+
+UNLIMITED = 1 << 60
+
+
+@kernel
+def member_for(state: State, index: int) -> int:
+    """A body that the solver can move has one member. Any other gets a new one each time, as it couples nothing."""
+    node = state.nodes[index]
+    if node.member:
+        return node.member
+    number = push(state.members)
+    state.members[number].body = index
+    if movable(state, index):
+        node.member = number
+    return number
+
+
+@inline
+def new_block(state: State, a: int, b: int, c: int) -> JointBlock:
+    block = state.blocks[push(state.blocks)]
+    block.a, block.b, block.c = member_for(state, a), member_for(state, b), member_for(state, c) if c else 0
+    return block
+
+
+@kernel
+def add_joint_block(state: State, index: int, is_second: bool) -> None:
+    joint = state.joints[index]
+    block = new_block(state, joint.a, joint.b, joint.c)
+    block.joint, block.kind, block.is_second = index, joint.kind, is_second
+    if not joint.spatial:
+        block.arm_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
+        block.arm_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
+    if joint.stiffness > 0.0 or joint.damping > 0.0:
+        block.stiffness, block.damping = spring_constants(state, index)
+        block.gentle = joint.kind != BEND and is_gentle(state, index)
+        state.has_gentle_springs |= block.gentle
+
+
+@kernel
+def add_press_block(state: State, index: int) -> None:
+    press = state.presses[index]
+    block = new_block(state, press.a, press.b, press.c)
+    block.press, block.kind = index, PRESS
+
+
+@inline
+def tie_press(state: State, tie: Tie, press: Press) -> None:
+    tie.a, tie.b, tie.c = movable(state, press.a), movable(state, press.b), movable(state, press.c)
+
+
+@inline
+def same_heavy_presses(state: State) -> bool:
+    same = state.heavy_presses == len(state.assembled_presses)
+    for index in range(state.heavy_presses if same else 0):
+        now, then = state.presses[index], state.assembled_presses[index]
+        same &= now.a == then.a and now.b == then.b and now.c == then.c and now.movable == then.movable
+    return same
+
+
+@kernel
+def group_ties(state: State) -> None:
+    """List all that is solved directly, and chain each group that shares bodies from the node of its root."""
+    ties, roots = state.all_ties, state.roots
+    resize(ties, 0)
+    for index, method in enumerate(state.methods):
+        if method == DIRECT:
+            add_ties(state, ties, index)
+    for index in range(state.heavy_presses):
+        tie = ties[push(ties)]
+        tie.press = index
+        tie_press(state, tie, state.presses[index])
+    for index, node in enumerate(state.nodes):
+        roots[index].parent, node.member, node.system, node.group = index, 0, 0, 0
+    for tie in ties:
+        for body in (tie.a, tie.b, tie.c):
+            if body:
+                roots[root_of(roots, body)].parent = root_of(roots, max(tie.a, tie.b, tie.c))
+    for index in range(len(ties) - 1, -1, -1):
+        node = state.nodes[root_of(roots, max(ties[index].a, ties[index].b, ties[index].c))]
+        ties[index].next, node.group = node.group, index + 1
+
+
+@kernel
+def order_group(state: State, first: int, with_presses: bool) -> bool:
+    resize(state.ties, 0)
+    has_presses = False
+    while first:
+        tie = state.all_ties[first - 1]
+        if tie.joint or with_presses:
+            copy(state.ties[push(state.ties)], tie)
+            has_presses |= tie.joint == 0
+        else:
+            state.spilled[push(state.spilled)] = tie.press
+        first = tie.next
+    budget = PRESS_ALLOWANCE * max(UPDATES_PER_JOINT * len(state.ties), FREE_UPDATES)
+    return order_ties(state, budget if has_presses else UNLIMITED)
+
+
+@kernel
+def add_system(state: State, first: int) -> None:
+    """Presses that would take it over budget are iterated instead."""
+    if not order_group(state, first, True):
+        order_group(state, first, False)
+    number = push(state.systems)
+    system = state.systems[number]
+    system.first_member, system.first_block = len(state.members), len(state.blocks)
+    for index in state.order:
+        tie = state.ties[index]
+        if tie.joint:
+            add_joint_block(state, tie.joint, tie.is_second)
+        else:
+            add_press_block(state, tie.press)
+            system.has_presses = True
+        state.blocks[len(state.blocks) - 1].system = number
+        for body in (tie.a, tie.b, tie.c):
+            state.nodes[body].system = number if body else 0
+    system.end_member, system.end_block = len(state.members), len(state.blocks)
+    lay_out_matrix(state, system)
+    list_updates(state, system)
+
+
+@kernel
+def find_partners(state: State) -> None:
+    resize(state.marks, len(state.joints))
+    for index, block in enumerate(state.blocks):
+        if not block.is_second:
+            state.marks[block.joint] = index
+    for index, block in enumerate(state.blocks):
+        if state.joints[block.joint].spatial:
+            block.partner = state.marks[block.joint] - index
+
+
+@kernel
+def assemble_systems(state: State) -> None:
+    state.has_gentle_springs = False
+    resize(state.systems, 0)
+    resize(state.members, 0)
+    resize(state.blocks, 0)
+    resize(state.matrix, 0)
+    resize(state.updates, 0)
+    resize(state.spilled, 0)
+    push(state.systems)
+    push(state.members)
+    group_ties(state)
+    for node in state.nodes:
+        if node.group:
+            add_system(state, node.group)
+
+    state.first_spring = len(state.blocks)
+    for index, method in enumerate(state.methods):
+        if method == PLAIN:
+            add_joint_block(state, index, False)
+    state.first_iterated = len(state.blocks)
+    for index, method in enumerate(state.methods):
+        if method == ITERATED:
+            if has_second_block(state.joints[index]):  # First, so that holding the bodies together has the last word.
+                add_joint_block(state, index, True)
+            add_joint_block(state, index, False)
+    for index in state.spilled:
+        add_press_block(state, index)
+
+    find_partners(state)
+    resize(state.assembled_presses, state.heavy_presses)
+    for index, press in enumerate(state.assembled_presses):
+        copy(press, state.presses[index])
+    state.assembled_blocks, state.assembled_members = len(state.blocks), len(state.members)
+
+
+@kernel
+def plan_systems(state: State) -> None:
+    if not (state.assembled and same_heavy_presses(state)):
+        state.assembled = False  # In case it runs out of room half way.
+        assemble_systems(state)
+        state.assembled = True
+    for index in range(state.assembled_members, len(state.members)):
+        state.nodes[state.members[index].body].member = 0
+    resize(state.members, state.assembled_members)
+    resize(state.blocks, state.assembled_blocks)
+    for index in range(state.heavy_presses, len(state.presses)):
+        add_press_block(state, index)

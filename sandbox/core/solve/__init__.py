@@ -1,1 +1,0 @@
-"""Turning contacts, joints and grabs into impulses."""

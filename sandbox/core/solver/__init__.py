@@ -1,0 +1,1 @@
+"""What all solvers share: graph colouring, batches, and soft constraints."""

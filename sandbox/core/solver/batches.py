@@ -1,0 +1,115 @@
+"""Cutting a step's contacts into batches, and the batches into waves.
+
+Contacts come in the order of the grid, so a batch is a strip of the world. It is coloured and packed by itself,
+while its rows are in the cache. The batches of one wave share no movable body, and so can go to different threads.
+"""
+
+from collections.abc import Callable
+
+from sandbox.core.constants import BATCH_SIZE, COLOURS, CONTACTS_AHEAD, SCRAMBLE_ABOVE
+from sandbox.core.solver.coloring import assign_range, make_palettes, movable
+from sandbox.core.state.solver import Batch
+from sandbox.core.state.state import State
+from sandbox.core.thread_pool import share
+from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
+
+
+@inline
+def share_by_waves(state: State, task: Callable[[State, int, int], None]) -> None:
+    first = 0
+    for end in state.wave_ends:
+        share(state, task, first, end, 1)
+        first = end
+
+
+@kernel
+def list_edges(state: State, first: int, end: int) -> None:
+    """A batch's edges lie where its contacts do: those of one point at the front, and those of two at the back."""
+    for number in range(first, end):
+        batch = state.strips[number]
+        front, back = batch.first, batch.end
+        for index in range(batch.first, batch.end):
+            prefetch(state.contacts, index + CONTACTS_AHEAD, 2)
+            contact = state.contacts[index]
+            points = 0 if contact.strand else contact.points
+            # Written for every contact and kept by counting it, as a branch would be a coin toss.
+            edge = state.edges[back - 1 if points == 2 else front]
+            edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
+            edge.c = edge.d = 0
+            front, back = front + (points == 1), back - (points == 2)
+        batch.end_points, batch.first_faces = front, back
+
+
+@inline
+def choose_wave(state: State, batch: Batch) -> int:
+    used, taken = state.colours_used, 0
+    runs = (batch.first, batch.end_points), (batch.first_faces, batch.end)
+    for first, end in runs:
+        for index in range(first, end):
+            taken |= used[state.edges[index].a] | used[state.edges[index].b]
+    wave = lowest_bit(~taken)
+    for first, end in runs:
+        for index in range(first, end if wave < COLOURS else 0):
+            used[state.edges[index].a] |= 1 << wave
+            used[state.edges[index].b] |= 1 << wave
+    used[0] = 0
+    return wave
+
+
+@kernel
+def sort_into_waves(state: State) -> None:
+    """Fill `state.batches` from `state.strips`. One that finds no wave free gets one to itself."""
+    last = 0
+    if len(state.strips) > 1:
+        for index in range(len(state.colours_used)):
+            state.colours_used[index] = 0
+        for batch in state.strips:
+            batch.wave = choose_wave(state, batch)
+            last = max(last, batch.wave)
+    resize(state.batches, 0)
+    resize(state.wave_ends, 0)
+    for wave in range(last + 1):
+        for batch in state.strips:
+            if batch.wave == wave:
+                copy(state.batches[push(state.batches)], batch)
+                if wave == len(state.wave_ends) or wave == COLOURS:
+                    push(state.wave_ends)
+                state.wave_ends[len(state.wave_ends) - 1] = len(state.batches)
+
+
+@kernel
+def colour_batches(state: State, first: int, end: int) -> None:
+    for number in range(first, end):
+        batch = state.batches[number]
+        points, faces = batch.end_points - batch.first, batch.end - batch.first_faces
+        batch.point_blocks = assign_range(state, batch.first, batch.end_points, number, points > SCRAMBLE_ABOVE)
+        batch.face_blocks = assign_range(state, batch.first_faces, batch.end, number, faces > SCRAMBLE_ABOVE)
+
+
+@kernel
+def plan_batches(state: State) -> tuple[int, int]:
+    """Give each live contact a lane within its batch. Returns how many blocks of points and of faces that takes."""
+    resize(state.edges, len(state.contacts))
+    resize(state.strips, 0)
+    for first in range(state.first_live, len(state.contacts), BATCH_SIZE):
+        strip = state.strips[push(state.strips)]
+        strip.first, strip.end = first, min(first + BATCH_SIZE, len(state.contacts))
+    make_palettes(state, len(state.strips))
+    share(state, list_edges, 0, len(state.strips), 1)
+    sort_into_waves(state)
+    share_by_waves(state, colour_batches)
+    points = faces = 0
+    for batch in state.batches:
+        batch.first_point_block, batch.first_face_block = points, faces
+        points, faces = points + batch.point_blocks, faces + batch.face_blocks
+    return points, faces
+
+
+@inline
+def points_in(batch: Batch) -> range:
+    return range(batch.first_point_block, batch.first_point_block + batch.point_blocks)
+
+
+@inline
+def faces_in(batch: Batch) -> range:
+    return range(batch.first_face_block, batch.first_face_block + batch.face_blocks)

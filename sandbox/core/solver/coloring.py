@@ -1,0 +1,80 @@
+"""Graph colouring: constraints of one colour share no movable body, so eight can be solved at once."""
+
+from sandbox.core.constants import COLOURS
+from sandbox.core.state.state import State
+from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
+
+
+@inline
+def movable(state: State, body: int) -> int:
+    return body if state.inverse_masses[body].linear > 0.0 else 0
+
+
+@inline
+def add_edge(state: State, a: int, b: int, source: int) -> None:
+    edge = state.edges[push(state.edges)]
+    edge.a, edge.b, edge.source = movable(state, a), movable(state, b), source
+
+
+@inline
+def scrambled_colour(free: int, a: int, b: int) -> int:
+    """One of the first eight colours that is free, starting the search at a hash of the bodies."""
+    start = ((a * 0x9E3779B1 + b) * 0x85EBCA6B >> 29) & 7
+    early = free & 0xFF
+    return (start + lowest_bit((early | early << 8) >> start)) & 7 if early else lowest_bit(free)
+
+
+@inline
+def make_palettes(state: State, count: int) -> None:
+    """Room for that many ranges to be coloured at once."""
+    resize(state.colours_used, len(state.bodies))
+    resize(state.colour_slots, (COLOURS + 1) * count)
+
+
+@kernel
+def assign_slots(state: State) -> int:
+    """Give each of `state.edges` a lane, and return how many blocks that takes."""
+    make_palettes(state, 1)
+    return assign_range(state, 0, len(state.edges), 0, False)
+
+
+@kernel
+def assign_range(state: State, first: int, end: int, palette: int, scramble: bool) -> int:
+    """The same for some of them, counting lanes from 0, colour after colour.
+
+    Taking the first free colour packs best, but on a lattice such as a pyramid it solves, say, every
+    left support before every right one. That bias pumps energy into the stack, which then hums and walks
+    sideways for ever. With `scramble` the order has no pattern, and the stack comes to rest.
+    """
+    if first == end:
+        return 0
+    used, slots, edges, base = state.colours_used, state.colour_slots, state.edges, palette * (COLOURS + 1)
+    for index in range(first, end):
+        edge = edges[index]
+        used[edge.a] = used[edge.b] = 0
+        if edge.c | edge.d:
+            used[edge.c] = used[edge.d] = 0
+    for colour in range(COLOURS + 1):
+        slots[base + colour] = 0
+
+    for index in range(first, end):
+        edge = edges[index]
+        free = ~(used[edge.a] | used[edge.b] | (used[edge.c] | used[edge.d] if edge.c | edge.d else 0))
+        edge.slot = colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
+        bit = 1 << colour if colour < COLOURS else 0
+        used[edge.a] |= bit if edge.a else 0
+        used[edge.b] |= bit if edge.b else 0
+        if edge.c | edge.d:
+            used[edge.c] |= bit if edge.c else 0
+            used[edge.d] |= bit if edge.d else 0
+        slots[base + colour] += 1 if bit else LANES
+
+    blocks = 0
+    for place in range(base, base + COLOURS + 1):
+        count, slots[place] = slots[place], blocks * LANES
+        blocks += (count + LANES - 1) // LANES
+    for index in range(first, end):
+        colour = edges[index].slot
+        edges[index].slot = slots[base + colour]
+        slots[base + colour] += 1 if colour < COLOURS else LANES
+    return blocks

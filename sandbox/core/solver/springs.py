@@ -1,0 +1,61 @@
+"""How strong a joint's spring is, whichever way it was given."""
+
+import math
+
+from sandbox.core.base.vectors import dot
+from sandbox.core.constants import EXPLICIT_SPRING_LIMIT
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import DYNAMIC, HINGE, WHEEL, Body, Joint
+from sandbox.jit import Vec, inline, kernel
+
+
+@inline
+def inverse_inertia_about(body: Body, anchor: Vec) -> float:
+    if body.kind != DYNAMIC or body.fixed_rotation or body.gyration == 0.0:
+        return 0.0
+    return 1.0 / (body.mass * (body.gyration + dot(anchor - body.center, anchor - body.center)))
+
+
+@kernel
+def sprung_mass(state: State, index: int) -> float:
+    """The mass, or for a hinge the inertia, that a frequency refers to. Wheels share that of their chassis."""
+    joint = state.joints[index]
+    a, b = state.bodies[joint.a], state.bodies[joint.b]
+    if joint.kind == HINGE:
+        inverse = inverse_inertia_about(a, joint.anchor_a) + inverse_inertia_about(b, joint.anchor_b)
+    elif joint.kind == WHEEL and a.kind == DYNAMIC:
+        wheels, node = 0, state.nodes[joint.a]
+        for place in range(node.first, node.first + node.count):
+            other = state.joints[state.incident[place]]
+            wheels += other.kind == WHEEL and other.a == joint.a
+        inverse = wheels / a.mass
+    else:
+        inverse = (1.0 / a.mass if a.kind == DYNAMIC else 0.0) + (1.0 / b.mass if b.kind == DYNAMIC else 0.0)
+    return 1.0 / inverse if inverse > 0.0 else 0.0
+
+
+@kernel
+def spring_constants(state: State, index: int) -> tuple[float, float]:
+    """Stiffness and damping, per metre or per radian."""
+    joint = state.joints[index]
+    if not joint.by_frequency:
+        return joint.stiffness, joint.damping
+    rate, mass = 2.0 * math.pi * joint.stiffness, sprung_mass(state, index)
+    return rate * rate * mass, 2.0 * joint.damping * rate * mass
+
+
+@inline
+def agility(state: State, joint: Joint, body: int, anchor: Vec) -> float:
+    """A bound on how fast a unit impulse moves one end, were all the body's joints to pull at once."""
+    inverse, arm = state.inverse_masses[body], anchor - state.bodies[body].center
+    own = inverse.angular if joint.kind == HINGE else inverse.linear + inverse.angular * dot(arm, arm)
+    return own * state.nodes[body].count
+
+
+@kernel
+def is_gentle(state: State, index: int) -> bool:
+    """Whether a joint's spring is slow enough to be applied as a force, which keeps its energy."""
+    joint = state.joints[index]
+    stiffness, damping = spring_constants(state, index)
+    reach = state.h * (agility(state, joint, joint.a, joint.anchor_a) + agility(state, joint, joint.b, joint.anchor_b))
+    return stiffness * reach * state.h < EXPLICIT_SPRING_LIMIT**2 and damping * reach < EXPLICIT_SPRING_LIMIT

@@ -1,0 +1,1 @@
+"""What every handle needs: argument checks, errors, limits, vectors, and the means to edit a world's tables."""

@@ -1,0 +1,206 @@
+"""Checks on arguments. Each returns a clean value, or raises an error that names the argument and its value.
+
+Where a check takes `count`, None asks for one value, and a number allows one value or one per body.
+"""
+
+import numbers
+import re
+import reprlib
+from collections.abc import Callable, Collection, Sized
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.physics.base.errors import suggestion
+from sandbox.physics.base.limits import MOST_BODIES, MOST_NUMBERS
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.base.vec3 import Vec3
+
+Floats: TypeAlias = NDArray[np.float64]
+Color: TypeAlias = str | Collection[float]
+"""`"#rrggbb"`, or red, green and blue from 0 to 255."""
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+    positive: bool = False  # say so, instead of quoting `low`, for zero and below
+    advice: str = ""
+
+
+ANY = Range(-1e15, 1e15)
+COORDINATE = Range(-1e9, 1e9)
+NOT_NEGATIVE = Range(0.0, 1e15)
+POSITIVE = Range(1e-15, 1e15, positive=True)
+SHARE = Range(0.0, 1.0)
+SIZE = Range(1e-4, 1e6, positive=True)
+MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
+
+
+def shown(value: object) -> str:
+    """A value, short enough for a message."""
+    if isinstance(value, np.ndarray):
+        value = value[(slice(reprlib.aRepr.maxlist + 1),) * value.ndim]
+    return reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def number(name: str, value: Any, allowed: Range = ANY) -> float:
+    if type(value) is not float and not _is_real(value):
+        raise TypeError(f"{name} must be a number, got {shown(value)}")
+    if allowed.low <= value <= allowed.high:
+        return float(value)
+    if value != value or abs(value) == np.inf:
+        raise ValueError(f"{name} must be finite, got {shown(value)}")
+    if allowed.positive and value <= 0:
+        raise ValueError(f"{name} must be positive, got {shown(value)}{allowed.advice}")
+    bound = f"at least {allowed.low:g}" if value < allowed.low else f"at most {allowed.high:g}"
+    raise ValueError(f"{name} must be {bound}, got {shown(value)}")
+
+
+def integer(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, got {shown(value)}")
+    if not low <= int(value) <= high:
+        raise ValueError(f"{name} must be from {low:,} to {high:,}, got {shown(value)}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {shown(value)}")
+    return bool(value)
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, got {shown(value)}")
+    return str(value)
+
+
+def choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if text(name, value) not in choices:
+        raise ValueError(f"{name} cannot be {shown(value)}{suggestion(value, choices)}")
+    return str(value)
+
+
+def vector(name: str, value: Any, allowed: Range = COORDINATE) -> Vec2:
+    try:
+        x, y = value
+    except (TypeError, ValueError) as error:
+        kind = ValueError if isinstance(error, ValueError) else TypeError
+        raise kind(f"{name} must be two numbers, got {shown(value)}") from None
+    return Vec2(number(f"{name} x", x, allowed), number(f"{name} y", y, allowed))
+
+
+def vector3(name: str, value: Any, allowed: Range = COORDINATE) -> Vec3:
+    try:
+        x, y, z = value
+    except (TypeError, ValueError) as error:
+        kind = ValueError if isinstance(error, ValueError) else TypeError
+        raise kind(f"{name} must be three numbers, got {shown(value)}") from None
+    return Vec3(number(f"{name} x", x, allowed), number(f"{name} y", y, allowed), number(f"{name} z", z, allowed))
+
+
+def vector_in(size: int, name: str, value: Any, allowed: Range = COORDINATE) -> Any:
+    """A `Vec2` or a `Vec3`, for a world of so many dimensions."""
+    return (vector if size == 2 else vector3)(name, value, allowed)
+
+
+def any_vector(name: str, value: Any) -> Any:
+    """For what does not yet know its world."""
+    return vector_in(3 if isinstance(value, Sized) and len(value) == 3 else 2, name, value)
+
+
+def direction(name: str, value: Any) -> Vec3:
+    if not any(given := vector3(name, value)):
+        raise ValueError(f"{name} must be a direction, got (0, 0, 0)")
+    return given.normalized()
+
+
+def _size_of(value: Any) -> int:
+    """How many numbers it holds, judging by the first of each row. A range or a broadcast array takes no memory yet."""
+    size = 1
+    for _ in range(3):
+        if not isinstance(value, list | tuple | range) or not value:
+            break
+        size, value = size * len(value), value[0]
+    return size * (value.size if isinstance(value, np.ndarray) else 1)
+
+
+def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
+    """Numbers in any shape."""
+    if (size := _size_of(value)) > MOST_NUMBERS:
+        raise ValueError(f"{name} can hold at most {MOST_NUMBERS:,} numbers, got {size:,}")
+    try:
+        given = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths: {shown(value)}") from None
+    if given.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must be numbers, got {shown(value)}")
+    if allowed and given.size and not allowed.low <= given.min() <= given.max() <= allowed.high:
+        place = tuple(np.argwhere(~((given >= allowed.low) & (given <= allowed.high)))[0].tolist())
+        number(f"{name}{list(place) or ''}", given[place].item(), allowed)
+    return given.astype(np.float64, copy=False)
+
+
+def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, most: int = MOST_BODIES) -> Floats:
+    """Up to `most` points, as an (n, size) array."""
+    has_rows = isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    if has_rows and len(value) > most:
+        raise ValueError(f"{name} can have at most {most:,} rows, got {len(value):,}")
+    given = array(name, value, allowed)
+    if given.shape != (0,) and (given.ndim != 2 or given.shape[1] != size):
+        raise ValueError(f"{name} must have shape (n, {size}), got shape {given.shape}")
+    return given.reshape(-1, size)
+
+
+def numbers_for(name: str, value: Any, count: int | None, allowed: Range = ANY) -> float | Floats:
+    if count is None or isinstance(value, numbers.Real):
+        return number(name, value, allowed)
+    return _shaped(name, array(name, value, allowed), (), count)
+
+
+def vectors_for(name: str, value: Any, count: int | None, allowed: Range = COORDINATE, size: int = 2) -> Any:
+    if count is None:
+        return vector_in(size, name, value, allowed)
+    given = array(name, value, allowed)
+    return given.reshape(0, size) if count == given.size == 0 else _shaped(name, given, (size,), count)
+
+
+def each(name: str, value: Any, count: int | None, check: Callable[[str, Any], Any]) -> Any:
+    """Apply a check for one value, such as a string or a flag, to one value or to one per body."""
+    if count is None or isinstance(value, str) or not isinstance(value, list | tuple | range | np.ndarray):
+        return check(name, value)
+    if len(value) != count:
+        raise ValueError(f"{name} must be one value, or one for each of the {count} bodies; got {len(value)}")
+    return [check(f"{name}[{index}]", item) for index, item in enumerate(value)]
+
+
+def color(name: str, value: Any) -> int:
+    """A colour as 0xRRGGBB."""
+    if isinstance(value, str):
+        if re.fullmatch("#[0-9a-fA-F]{6}", value):
+            return int(value[1:], 16)
+    elif isinstance(value, list | tuple | np.ndarray) and len(value) == 3:
+        red, green, blue = (round(number(name, part, Range(0, 255))) for part in value)
+        return red << 16 | green << 8 | blue
+    raise ValueError(f'{name} must be "#rrggbb" or three numbers from 0 to 255, got {shown(value)}')
+
+
+def read_only(values: Any) -> NDArray[Any]:
+    """A copy that cannot be written to, so that assigning into it is an error and not a silent nothing."""
+    result = np.array(values)
+    result.flags.writeable = False
+    return result
+
+
+def _shaped(name: str, given: Floats, item: tuple[int, ...], count: int) -> Floats:
+    if given.shape not in (item, (count, *item)):
+        one = "one vector" if item else "one number"
+        raise ValueError(f"{name} must be {one} or have shape {(count, *item)}, got shape {given.shape}")
+    return given

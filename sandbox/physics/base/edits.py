@@ -1,0 +1,44 @@
+"""Telling the core what an edit between steps has outdated. `rows` is one index or an array of them."""
+
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import DYNAMIC
+
+
+def disturb(state: State, rows: Any) -> None:
+    """These bodies have changed: they wake, and so does whatever rests on them or hangs from them."""
+    state.bodies.column("disturbed")[rows] = True
+    state.sorted = False
+
+
+def wake(state: State, rows: Any) -> None:
+    """Something has changed for these bodies. Scenery among them is as it was, so what rests on it sleeps on."""
+    rows = np.atleast_1d(rows)
+    disturb(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
+
+
+def wake_all(state: State) -> None:
+    disturb(state, np.flatnonzero(state.bodies.column("island")))
+
+
+def replan(state: State, rows: Any) -> None:
+    """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
+    if state.planned:
+        counts = state.nodes.column("count")
+        if np.any(counts[np.extract(np.less(rows, len(counts)), rows)]):
+            state.planned = False
+
+
+def assign(state: State, rows: Any, name: str, value: Any) -> Any:
+    """Write a column, and disturb and return only the bodies for which that is a change."""
+    column = state.bodies.column(name)
+    differs = column[rows] != value
+    column[rows] = value
+    if column.ndim > 1:
+        differs = differs[..., 0] | differs[..., 1]
+    changed = np.atleast_1d(rows)[np.atleast_1d(differs)]
+    disturb(state, changed)
+    return changed

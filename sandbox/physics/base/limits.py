@@ -1,0 +1,30 @@
+"""How much a world holds. More is refused before any memory is taken for it; `docs/physics.md` has the whole range."""
+
+from sandbox.core.state.state import State
+
+MOST_BODIES = 2_000_000
+MOST_JOINTS = 2_000_000
+MOST_HULLS = 2_000_000
+MOST_VERTICES = 8_000_000
+MOST_POINTS = 20_000_000
+"""In all the swarms of a world together."""
+MOST_SWARM_SPRINGS = 20_000_000
+MOST_CORNERS = 10_000
+"""Of a polygon, or of the route of a rope. Two convex polygons collide in a time that goes with their product."""
+MOST_CHAIN_POINTS = 100_000
+MOST_NUMBERS = 3 * MOST_POINTS
+"""In any one argument."""
+
+
+def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0, vertices: int = 0) -> None:
+    """Raise unless so many more of each would fit."""
+    check_count("bodies and particles", state.bodies.living_count(), bodies, MOST_BODIES)
+    check_count("joints and links", state.joints.living_count(), joints, MOST_JOINTS)
+    check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MOST_HULLS)
+    if len(state.vertices) + vertices > MOST_VERTICES:  # The table has holes, and counting those in use is slow.
+        check_count("corners of shapes", int(state.shapes.column("sides").sum()), vertices, MOST_VERTICES)
+
+
+def check_count(things: str, held: int, more: int, most: int, holder: str = "a world") -> None:
+    if more and held + more > most:
+        raise ValueError(f"{holder} holds at most {most:,} {things}; it has {held:,}, and no room for {more:,} more")

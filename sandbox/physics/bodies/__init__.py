@@ -1,0 +1,1 @@
+"""The handles of bodies, their options, and how bodies are added, removed and broken."""

@@ -1,0 +1,65 @@
+"""Bodies that are one column of a result, and so have to stay in line with its arrays."""
+
+import numbers
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.state.state import State
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+
+BLANKS = {"f": np.nan, "O": None}
+"""What a removed body reads as, by the kind of array. In any other kind it reads as 0 or False."""
+
+
+class AlignedBodies(Bodies):
+    """`Bodies` in which a removed body keeps its place, as a handle that is not `alive`.
+
+    In the arrays, such a body has NaN, None, 0 or False, but keeps its tag. Assignments and pushes pass over it.
+    """
+
+    __slots__ = ("_extras",)
+
+    def __init__(self, state: State, indices: IndexArray) -> None:
+        super().__init__(state, indices)
+        self._extras = state.bodies.objects[indices]
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        is_plain = type(index) is int and -len(self) <= index < len(self)  # A loop over rows then stays linear.
+        places = index if is_plain else self._pick(np.arange(len(self)), index)
+        if not isinstance(places, np.ndarray):
+            return self._body(places)
+        part = AlignedBodies(self._state, self._indices[places])
+        part._generations, part._extras, part._version = self._generations[places], self._extras[places], -1
+        return part
+
+    def __iter__(self) -> Iterator[Body]:
+        return map(self._body, range(len(self)))
+
+    def _body(self, place: int) -> Body:
+        return Body(self._state, int(self._indices[place]), int(self._generations[place]), self._extras[place])
+
+    def _scatter(self, option: str, values: NDArray[Any]) -> NDArray[Any]:
+        if len(values) == len(self):
+            return values
+        whole = np.full((len(self), *values.shape[1:]), BLANKS.get(values.dtype.kind, 0), values.dtype)
+        if option == "tag":
+            whole[:] = [extras.tag for extras in self._extras]
+        whole[self._original_places()] = values
+        return whole
+
+    def _gather(self, given: Any, is_vector: bool) -> Any:
+        is_sequence = isinstance(given, list | tuple | range) or (isinstance(given, np.ndarray) and given.ndim > 0)
+        if len(self._rows()) == len(self) or not is_sequence or len(given) != len(self):
+            return given
+        if is_vector and isinstance(given[0], numbers.Real):
+            return given
+        places = self._original_places()
+        return given[places] if isinstance(given, np.ndarray) else [given[place] for place in places.tolist()]

@@ -1,0 +1,168 @@
+"""Putting bodies into the tables and taking them out. Every check comes before the first write."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import AUTOMATIC_COLOR, BEND, DYNAMIC, STATIC
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import MASS, SIZE
+from sandbox.physics.base.edits import wake
+from sandbox.physics.base.errors import suggestion, warn
+from sandbox.physics.base.event_buffer import note_partings
+from sandbox.physics.base.labels import keep_tags
+from sandbox.physics.base.limits import check_room
+from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, BodyOptions, Extras, new_layers
+from sandbox.physics.geometry.assembly import attach, bulk_of, compact_vertices
+from sandbox.physics.geometry.shapes import Shape, check_shape
+
+MOTION = ("position", "angle", "velocity", "spin")
+DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "disturbed": True}
+PIXEL_SIZED = 20.0
+"""m. A dynamic body this thick was probably measured in pixels."""
+
+
+def put_bodies(
+    state: State,
+    shapes: Sequence[Shape],
+    count: int | None,
+    motion: Mapping[str, Any],
+    options: Mapping[str, Any],
+    scale: Any = 1.0,
+    also_known: Collection[str] = (),
+) -> Any:
+    """Add one body (`count` is None) or many, and return the row or rows.
+
+    `motion` holds the values of `MOTION`, in order, under the names that the caller knows them by.
+    """
+    hulls = [hull for shape in shapes for hull in check_shape(shape, state.dimensions)._hulls]
+    copies, corners = 1 if count is None else count, sum(len(hull.vertices) for hull in hulls)
+    check_room(state, bodies=copies, hulls=copies * len(hulls), vertices=copies * corners)
+    position, angle, velocity, spin = (
+        OPTIONS[name].check(*given, count) for name, given in zip(MOTION, motion.items(), strict=True)
+    )
+    clean = _check_options(options, count, also_known or (MOTION if count is None else ()))
+    new_layers(state, clean.get("layer"), clean.get("collides_with"))
+    scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
+    density = clean.pop("density", 1.0)
+    area, mass, center, gyration, extent = bulk_of(shapes, density)
+    if count is not None and extent:
+        checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
+    kind = clean.pop("kind", DYNAMIC)
+    mass = clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**2, area, kind, count)
+    if kind == STATIC and (np.any(velocity) or np.any(spin)):
+        raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
+    _question_units(state, 2 * scale * max((hull.inradius for hull in hulls), default=0.0), kind)
+
+    rows = state.bodies.add() if count is None else state.bodies.add_many(count)
+    bodies = state.bodies.array
+    values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "gyration": gyration * scale**2}
+    values |= {"position": position, "previous_position": position, "angle": angle, "previous_angle": angle}
+    values |= {"velocity": velocity, "spin": spin, "scale": scale, "center": _scaled(center, scale)}
+    for name, value in (values | {"extent": extent * scale}).items():
+        bodies[name][rows] = value
+    state.sorted = False
+    boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
+    boxed[()] = Extras(tuple(shapes), None, density if isinstance(density, float) else 1.0)
+    state.bodies.objects[rows] = boxed[()] if count is None else boxed
+    attach(state, np.atleast_1d(rows), shapes, scale)
+    if isinstance(kind, list):
+        clean["kind"] = kind  # Writing it again stills the static ones.
+    for name, value in clean.items():
+        OPTIONS[name].write(state, rows, value)
+    return rows
+
+
+create_bodies = singledispatch(put_bodies)
+"""`space.lifecycle` registers the way for 3D, which builds on `put_bodies`."""
+
+
+def remove_bodies(state: State, rows: IndexArray) -> None:
+    """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
+    gone = np.zeros(len(state.bodies), bool)
+    gone[rows] = True
+    contacts = state.last_contacts
+    lost = np.flatnonzero(gone[contacts.column("a")] | gone[contacts.column("b")])
+    note_partings(state, contacts.array[lost])
+    solid = lost[contacts.column("points")[lost] > 0]
+    wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
+    contacts.raw[lost] = 0
+    state.grouped = False
+    state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
+    remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
+    if len(state.faces) > 1:
+        state.faces.remove(np.flatnonzero(np.any([gone[state.faces.column(corner)] for corner in "abc"], axis=0)))
+    for owned in (state.grabs, state.characters, state.sprites):
+        if len(owned) > 1:
+            owned.remove(np.flatnonzero(gone[owned.column("body")]))
+    keep_tags(state, np.flatnonzero(gone))
+    state.bodies.remove(np.flatnonzero(gone))
+    compact_vertices(state)
+
+
+def remove_joints(state: State, rows: IndexArray) -> None:
+    if len(rows) == 0:
+        return
+    joints = state.joints.array[rows]
+    wake(state, np.concatenate([joints["a"], joints["b"]]))
+    state.joints.remove(rows)
+    families = state.bodies.column("family")
+    threads = joints[(families[joints["a"]] != 0) & (families[joints["a"]] == families[joints["b"]])]
+    if len(threads):
+        _unravel(state, threads[threads["kind"] != BEND])
+    state.planned = False
+
+
+def _unravel(state: State, links: Any) -> None:
+    """Links of fabrics have gone. So do the bends, faces and tethers across them, and a soft body's filling."""
+
+    def spans(table: Any, *edges: str) -> Any:
+        keys = [edge_keys(*map(table.column, edge)) for edge in edges]
+        return np.isin(keys, edge_keys(links["a"], links["b"])).any(axis=0)
+
+    def edge_keys(a: Any, b: Any) -> Any:
+        return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
+
+    if (bends := state.joints.column("kind") == BEND).any():
+        state.joints.remove(np.flatnonzero(bends & spans(state.joints, "ab", "ac")))
+    bodies = state.bodies
+    damaged = np.isin(bodies.column("family"), bodies.column("family")[links["a"]])
+    burst = damaged & (bodies.column("next_in_rim") != 0)
+    state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | burst[state.faces.column("a")]))
+    state.blobs.remove(np.flatnonzero(burst[state.blobs.column("first")]))
+    bodies.column("tethered")[damaged], bodies.column("next_in_rim")[damaged] = False, 0
+
+
+def _check_options(options: Mapping[str, Any], count: int | None, also_known: Collection[str]) -> dict[str, Any]:
+    known = BodyOptions.__annotations__
+    for name in options:
+        if name not in known:
+            raise TypeError(f'there is no body option "{name}"{suggestion(name, [*known, *also_known])}')
+    if "mass" in options and "density" in options:
+        raise ValueError("give a body its mass or its density, not both")
+    return {name: OPTIONS[name].check(name, value, count) for name, value in options.items()}
+
+
+def _check_mass(mass: Any, area: float, kind: Any, count: int | None) -> Any:
+    if area:
+        return checks.numbers_for("mass (density x area)", mass, count, MASS)
+    if DYNAMIC in np.atleast_1d(kind):
+        raise ValueError('a dynamic body whose shapes have no area needs mass=; for a wall, use kind="static"')
+    return mass
+
+
+def _question_units(state: State, thickness: Any, kind: Any) -> None:
+    """Once a world."""
+    thickest = np.max(np.equal(kind, DYNAMIC) * thickness, initial=0)
+    if thickest >= PIXEL_SIZED and not state.units_questioned:
+        state.units_questioned = True
+        advice = "if that is in pixels, divide your sizes and speeds by about 50, or things will seem to float"
+        warn(f"a body is {thickest:g} m thick. Units are metres: {advice}")
+
+
+def _scaled(point: Any, scale: Any) -> Any:
+    return point * scale if isinstance(scale, float) else np.multiply.outer(scale, point)

@@ -1,0 +1,290 @@
+"""The options of a body. Each is declared once, and serves as a keyword and as a property, for one body or many.
+
+`rows` below is one index or an array of them, and a value is one value or an array to match.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
+from sandbox.physics.base.coordinates import vector_of
+from sandbox.physics.base.edits import assign, replan
+from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
+
+T = TypeVar("T")
+
+KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
+DEFAULT_LAYER = "default"
+LAYER_BITS = 63
+EVERY_LAYER = -1
+
+
+class BodyOptions(TypedDict, total=False):
+    """The keywords that every way of adding bodies takes. `docs/physics.md` describes them."""
+
+    kind: str | Sequence[str]
+    mass: ArrayLike
+    density: ArrayLike
+    friction: ArrayLike
+    restitution: ArrayLike
+    surface_speed: ArrayLike
+    rolling_resistance: ArrayLike
+    sensor: bool | Sequence[bool]
+    one_way: bool | Sequence[bool]
+    drag: ArrayLike
+    angular_drag: ArrayLike
+    gravity_scale: ArrayLike
+    fixed_rotation: bool | Sequence[bool]
+    layer: str | Sequence[str]
+    collides_with: Collection[str] | None
+    group: int | Sequence[int]
+    color: Color | Sequence[Color] | None
+    sprite: Sprite | Sequence[Sprite | None] | None
+    tag: str | Sequence[str] | None
+
+
+class Extras(NamedTuple):
+    """A body's entry in the object column."""
+
+    shapes: tuple[Any, ...]
+    tag: str | None
+    density: float = 1.0  # when it was made, for those of its shapes that have none of their own
+
+
+@dataclass(frozen=True)
+class Option:
+    check: Callable[[str, Any, int | None], Any]
+    """Cleans a value without touching the world."""
+    read: Callable[[State, Any], Any]
+    write: Callable[[State, Any, Any], None]
+    """May refuse a value that does not suit these bodies, but only before it has changed anything."""
+
+
+class OptionProperty(Generic[T]):
+    """An option as an attribute of `Body` or `Bodies`."""
+
+    def __init__(self, name: str, doc: str) -> None:
+        self.key = name
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, bodies: Any, owner: type | None = None) -> T:
+        if bodies is None:
+            return self  # type: ignore[return-value]
+        rows = bodies._rows()
+        value = self._option(bodies).read(bodies._state, rows)
+        result: Any
+        if not isinstance(rows, int):
+            result = checks.read_only(bodies._scatter(self.key, value))
+        elif isinstance(value, np.ndarray):
+            result = vector_of(value) if len(value) < 4 else tuple(value.tolist())
+        else:
+            result = value.item() if isinstance(value, np.generic) else value
+        return result  # type: ignore[no-any-return]
+
+    def __set__(self, bodies: Any, value: Any) -> None:
+        rows = bodies._rows()
+        if not isinstance(rows, int) and len(rows) < len(bodies) and self.key != "collides_with":
+            is_vector = self.key == "color" or self._option(bodies).read(bodies._state, rows).ndim > 1
+            value = bodies._gather(value, is_vector)
+        clean = self._option(bodies).check(self.name, value, None if isinstance(rows, int) else len(rows))
+        self._option(bodies).write(bodies._state, rows, clean)
+
+    def _option(self, bodies: Any) -> Option:
+        try:
+            return OPTIONS_IN[bodies._state.dimensions][self.key]
+        except KeyError:
+            raise AttributeError(f'"{self.name}" is not available in {bodies._state.dimensions}D') from None
+
+
+def _stored(*names: str, check: Any, replans: bool = False) -> Option:
+    """An option that is just a column, or several that take the same value."""
+
+    def write(state: State, rows: Any, value: Any) -> None:
+        changed = assign(state, rows, names[0], value)
+        for name in names[1:]:
+            state.bodies.column(name)[rows] = value
+        if replans:
+            replan(state, changed)
+
+    return Option(check, lambda state, rows: state.bodies.column(names[0])[rows], write)
+
+
+def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
+    if not isinstance(values, np.ndarray):
+        return function(values)
+    if values.dtype != object:  # Few of them differ.
+        distinct, places = np.unique(values, return_inverse=True)
+        return _per_row(function, distinct.astype(object))[places]
+    return np.fromiter(map(function, values.tolist()), object, len(values))
+
+
+def _moving(name: str, check: Any) -> Option:
+    """A velocity, which a static body cannot have. Among many bodies, the static ones are passed over."""
+
+    def write(state: State, rows: Any, value: Any) -> None:
+        static = state.bodies.column("kind")[rows] == STATIC
+        if static.any():
+            if static.all() and np.any(value):
+                raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
+            value = np.where(static if name == "spin" else static[..., None], 0.0, value)
+        assign(state, rows, name, value)
+        state.bodies.column("arriving")[rows] = 0
+
+    return Option(check, _stored(name, check=check).read, write)
+
+
+def _write_kind(state: State, rows: Any, kinds: Any) -> None:
+    bodies = state.bodies.array
+    if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
+        raise ValueError("a dynamic body whose shapes have no area needs a mass")
+    changed = assign(state, rows, "kind", kinds)
+    still = np.extract(bodies["kind"][rows] == STATIC, rows)
+    for name in ("velocity", "spin", "acceleration"):
+        bodies[name][still] = 0
+    for name in ("arriving", "force", "torque"):
+        bodies[name][changed] = 0
+    replan(state, changed)
+
+
+def _read_density(state: State, rows: Any) -> Any:
+    area = state.bodies.column("area")[rows]
+    return state.bodies.column("mass")[rows] / np.where(area > 0, area, np.inf)[()]
+
+
+def _write_density(state: State, rows: Any, density: Any) -> None:
+    area = state.bodies.column("area")[rows]
+    if np.any(area == 0):
+        raise ValueError("density means nothing for a body whose shapes have no area; set its mass")
+    OPTIONS["mass"].write(state, rows, checks.array("mass (density x area)", density * area, MASS))
+
+
+def layer_names(state: State) -> list[str]:
+    """The layers in use; each one's place is its bit."""
+    return [DEFAULT_LAYER, *state.layers.objects[1 : len(state.layers)]]
+
+
+def new_layers(state: State, *wanted: Any) -> list[str]:
+    """The names, among checked values of `layer` and `collides_with`, that still need a bit."""
+    known = layer_names(state)
+    names = [name for value in wanted for name in ([value] if isinstance(value, str) else value or ())]
+    new = [name for name in dict.fromkeys(names) if name not in known]
+    if len(known) + len(new) > LAYER_BITS:
+        raise ValueError(f"a world can have {LAYER_BITS} layers; there is no room for {checks.shown(new)}")
+    return new
+
+
+def _layer_bits(state: State, wanted: Any) -> dict[str, int]:
+    for name in new_layers(state, wanted):
+        row = state.layers.add()
+        state.layers.objects[row] = name
+    return {name: bit for bit, name in enumerate(layer_names(state))}
+
+
+def _write_layer(state: State, rows: Any, names: Any) -> None:
+    bits = _layer_bits(state, names)
+    assign(state, rows, "layer", bits[names] if isinstance(names, str) else [bits[name] for name in names])
+
+
+def _check_layer_set(name: str, value: Any, count: int | None) -> list[str] | None:
+    if value is not None and (isinstance(value, str) or not isinstance(value, Collection)):
+        raise TypeError(f'{name} must be a set of layers, such as {{"ground"}}, got {checks.shown(value)}')
+    return None if value is None else sorted({checks.text(f"each layer of {name}", layer) for layer in value})
+
+
+def _read_mask(state: State, rows: Any) -> Any:
+    def names(mask: int) -> frozenset[str] | None:
+        return None if mask == EVERY_LAYER else frozenset(n for bit, n in enumerate(known) if mask >> bit & 1)
+
+    known = layer_names(state)
+    return _per_row(names, state.bodies.column("mask")[rows])
+
+
+def _write_mask(state: State, rows: Any, names: list[str] | None) -> None:
+    bits = _layer_bits(state, names)
+    assign(state, rows, "mask", EVERY_LAYER if names is None else sum(1 << bits[name] for name in names))
+
+
+def _check_colors(name: str, value: Any, count: int | None) -> Any:
+    def one(name: str, value: Any) -> int:
+        return AUTOMATIC_COLOR if value is None else checks.color(name, value)
+
+    if isinstance(value, np.ndarray) and value.shape == (count, 3):
+        return np.rint(checks.array(name, value, checks.Range(0, 255))).astype(np.int32) @ (1 << 16, 1 << 8, 1)
+    is_one = (
+        isinstance(value, list | tuple | np.ndarray) and len(value) and isinstance(value[0], int | float | np.number)
+    )
+    return checks.each(name, value, None if is_one else count, one)
+
+
+def _write_color(state: State, rows: Any, colors: Any) -> None:
+    state.bodies.column("color")[rows] = colors
+
+
+def _write_tag(state: State, rows: Any, tags: Any) -> None:
+    objects, listed = state.bodies.objects, np.atleast_1d(rows).tolist()
+    for row, tag in zip(listed, tags if isinstance(tags, list) else [tags] * len(listed), strict=True):
+        objects[row] = objects[row]._replace(tag=tag)
+
+
+def _numbers(allowed: checks.Range) -> Any:
+    return partial(checks.numbers_for, allowed=allowed)
+
+
+def _each(check: Callable[[str, Any], Any]) -> Any:
+    return partial(checks.each, check=check)
+
+
+def _decoded(name: str, decode: Callable[[State, Any], Any]) -> Callable[[State, Any], Any]:
+    return lambda state, rows: _per_row(partial(decode, state), state.bodies.column(name)[rows])
+
+
+OPTIONS: dict[str, Option] = {
+    "position": _stored("position", "previous_position", check=checks.vectors_for),
+    "angle": _stored("angle", "previous_angle", check=_numbers(COORDINATE)),
+    "velocity": _moving("velocity", checks.vectors_for),
+    "spin": _moving("spin", _numbers(COORDINATE)),
+    "kind": Option(
+        _each(lambda name, value: KINDS[checks.choice(name, value, KINDS)]),
+        _decoded("kind", lambda state, kind: list(KINDS)[kind - STATIC]),
+        _write_kind,
+    ),
+    "mass": _stored("mass", check=_numbers(MASS), replans=True),
+    "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),
+    "friction": _stored("friction", check=_numbers(NOT_NEGATIVE)),
+    "restitution": _stored("restitution", check=_numbers(SHARE)),
+    "surface_speed": _stored("surface_speed", check=_numbers(COORDINATE)),
+    "rolling_resistance": _stored("rolling_resistance", check=_numbers(NOT_NEGATIVE)),
+    "sensor": _stored("sensor", check=_each(checks.flag)),
+    "one_way": _stored("one_way", check=_each(checks.flag)),
+    "drag": _stored("drag", check=_numbers(NOT_NEGATIVE)),
+    "angular_drag": _stored("angular_drag", check=_numbers(NOT_NEGATIVE)),
+    "gravity_scale": _stored("gravity_scale", check=_numbers(COORDINATE)),
+    "fixed_rotation": _stored("fixed_rotation", check=_each(checks.flag), replans=True),
+    "layer": Option(_each(checks.text), _decoded("layer", lambda state, bit: layer_names(state)[bit]), _write_layer),
+    "collides_with": Option(_check_layer_set, _read_mask, _write_mask),
+    "group": _stored("group", check=_each(partial(checks.integer, low=-(2**31), high=2**31 - 1))),
+    "color": Option(
+        _check_colors,
+        _decoded("color", lambda state, color: None if color == AUTOMATIC_COLOR else f"#{color:06x}"),
+        _write_color,
+    ),
+    "sprite": Option(_each(check_sprite), read_sprites, write_sprites),
+    "tag": Option(
+        _each(lambda name, value: None if value is None else checks.text(name, value)),
+        lambda state, rows: _per_row(lambda extras: extras.tag, state.bodies.objects[rows]),
+        _write_tag,
+    ),
+}
+OPTIONS_IN = {2: OPTIONS}
+"""By the number of dimensions. `space.options` adds those of 3D."""

@@ -1,0 +1,110 @@
+"""Pictures that bodies wear."""
+
+import functools
+import sys
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.core.state.state import State
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.vec2 import Point
+
+LARGEST_IMAGE = 4096 * 4096
+
+
+def find_file(name: str, file: Any) -> Path:
+    """Beside the code that asks for it, or else in the working folder."""
+    if not isinstance(file, str | Path):
+        raise TypeError(f"{name} must be the path of a file, got {checks.shown(file)}")
+    frame: Any = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("sandbox.", "dataclasses")):
+        frame = frame.f_back
+    folders = dict.fromkeys([Path(frame.f_globals.get("__file__", "")).parent.resolve(), Path.cwd()])
+    for folder in folders:
+        if (folder / file).is_file():
+            return (folder / file).resolve()
+    raise ValueError(f'{name} "{file}" is not in {" or ".join(map(str, folders))}')
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    pixels: NDArray[np.uint8]  # rows from the top, of red, green, blue and alpha
+
+    def __deepcopy__(self, memo: object) -> "Image":
+        return self
+
+
+@functools.lru_cache(maxsize=256)
+def _load(file: Path, version: tuple[int, int]) -> Image:
+    import PIL.Image  # Only now, as most programs have no sprites.
+
+    try:
+        with PIL.Image.open(file) as image:
+            checks.integer("the number of its pixels", image.width * image.height, 1, LARGEST_IMAGE)
+            return Image(np.asarray(image.convert("RGBA")))
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        raise ValueError(f"cannot use {file} as a sprite: {error}") from None
+
+
+@dataclass(frozen=True)
+class Sprite:
+    """The picture in a `file`, which is drawn in place of a body's shapes, and moves and turns with it.
+
+    It is `width` metres wide, and as high as its proportions ask unless `height` is given. `center` is in the
+    body's frame. `flip` mirrors it left to right. Without `smooth`, its pixels stay square.
+    """
+
+    file: str | Path
+    width: float
+    height: float | None = None
+    _: KW_ONLY
+    center: Point = (0.0, 0.0)
+    flip: bool = False
+    smooth: bool = True
+    _image: Image = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        file = find_file("a sprite's file", self.file)
+        image = _load(file, (file.stat().st_mtime_ns, file.stat().st_size))
+        width, (rows, columns, _) = checks.number("Sprite width", self.width, SIZE), image.pixels.shape
+        height = checks.number("Sprite height", width * rows / columns if self.height is None else self.height, SIZE)
+        self.__dict__.update(file=file, width=width, height=height, _image=image)
+        self.__dict__.update({name: checks.flag(f"Sprite {name}", vars(self)[name]) for name in ("flip", "smooth")})
+        self.__dict__.update(center=checks.vector("Sprite center", self.center))
+
+
+def check_sprite(name: str, value: Any) -> Sprite | None:
+    if value is not None and not isinstance(value, Sprite):
+        raise TypeError(f'{name} must be a Sprite, such as Sprite("hero.png", 1), or None; got {checks.shown(value)}')
+    return value
+
+
+def read_sprites(state: State, rows: Any) -> Any:
+    return state.sprites.objects[state.bodies.column("sprite")[rows]]
+
+
+def write_sprites(state: State, rows: Any, sprites: Any) -> None:
+    """A body that has one has a row of `state.sprites`. Each picture in use has one row of `state.images`."""
+    table, listed = state.sprites, np.atleast_1d(rows).tolist()
+    images = {id(image): row for row, image in enumerate(state.images.objects[: len(state.images)])}
+    for body, sprite in zip(listed, sprites if isinstance(sprites, list) else [sprites] * len(listed), strict=True):
+        row = int(state.bodies.column("sprite")[body])
+        if sprite is None:
+            table.remove(np.array([row] if row else [], np.intp))
+            state.bodies.column("sprite")[body] = 0
+            continue
+        if id(sprite._image) not in images:
+            images[id(sprite._image)] = image = state.images.add()
+            state.images.objects[image] = sprite._image
+        state.bodies.column("sprite")[body] = row = row or table.add()
+        size = (-sprite.width if sprite.flip else sprite.width, sprite.height)
+        for name, value in {"body": body, "image": images[id(sprite._image)], "size": size}.items():
+            table.column(name)[row] = value
+        table.column("center")[row] = sprite.center
+        table.column("smooth")[row] = sprite.smooth
+        table.objects[row] = sprite

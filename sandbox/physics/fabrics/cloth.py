@@ -1,0 +1,128 @@
+"""Cloth: a grid of particles, linked across and down."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.state.state import State
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.errors import warn
+from sandbox.physics.base.limits import MOST_BODIES, check_room
+from sandbox.physics.fabrics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
+from sandbox.physics.fabrics.particles import check_indices
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.options import fields_of
+
+MASS_PER_SQUARE_METRE = 0.2
+RADIUS_IN = {2: 0.5, 3: 0.65}
+"""Of a particle, in cells. In 3D they overlap, or a corner would poke through between four of them."""
+
+
+class Cloth(Sheet):
+    """The particles of a cloth, row by row from the top left. Its stiffnesses are the same at any resolution."""
+
+    __slots__ = ()
+
+    @property
+    def stretch(self) -> float | None:
+        """The newtons on each metre of its width that would double its length; None if it does not stretch."""
+        return self._stiffness(self._links())
+
+    @stretch.setter
+    def stretch(self, stretch: float | None) -> None:
+        self._stiffen_links("stretch", stretch)
+
+    @property
+    def shear(self) -> float | None:
+        """The newtons on each metre of an edge that skew it by a radian; None if it skews freely."""
+        return self._stiffness(self._braces())
+
+    @shear.setter
+    def shear(self, shear: float) -> None:
+        self._stiffen("shear", self._braces(), shear)
+
+    @property
+    def bend(self) -> float | None:
+        """How its threads resist curving, in N·m² for each metre of width; None if they do not."""
+        return self._stiffness(self._bends())
+
+    @bend.setter
+    def bend(self, bend: float) -> None:
+        self._stiffen("bend", self._bends(), bend)
+
+
+def add_cloth(
+    state: State, top_left: Any, size: Any, grid: Any, pins: Any, weave: Mapping[str, Any], options: Mapping[str, Any]
+) -> Cloth:
+    corner = checks.vector_in(state.dimensions, "top_left", top_left)
+    width, height = checks.vector("size", size, SIZE)
+    checks.vector("grid", grid, checks.ANY)
+    columns = checks.integer("grid columns", grid[0], 2, MOST_BODIES)
+    rows = checks.integer("grid rows", grid[1], 2, MOST_BODIES)
+    stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
+    links = 2 * columns * rows - columns - rows
+    braces = 2 * (columns - 1) * (rows - 1) if shear else 0
+    bends = links - columns - rows if bend else 0
+    check_room(state, bodies=columns * rows, joints=links + braces + bends)
+    pins = (0, columns - 1) if pins is None else list(pins) if isinstance(pins, set) else pins
+    pinned = check_indices("pins", pins, columns * rows).ravel()
+    if isinstance(pins, list | tuple) and np.ndim(pins) == 2 and len(pins[0]) == 2:
+        warn(f"each number in pins is a particle of its own; for a column and a row, give column + {columns} * row")
+    folds = checks.flag("folds", weave["folds"])
+    thread = {"fabric": True} | fields_of("break_force", weave["break_force"])
+    across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
+    radius = (
+        max(min(across, down) * RADIUS_IN[state.dimensions], SIZE.low) if weave["radius"] is None else weave["radius"]
+    )
+
+    row, column = np.divmod(np.arange(columns * rows), columns)
+    rest = np.column_stack([column * across, -row * down])
+    bodies = add_fabric(
+        state,
+        (rest * (1, -1) @ weave["axes"] if "axes" in weave else rest) + corner,
+        radius,
+        MASS_PER_SQUARE_METRE * width * height,
+        options,
+    )
+    state.bodies.column("rest")[bodies] = rest
+    state.bodies.column("tethered")[bodies] = stretch is None
+
+    mesh = bodies.reshape(rows, columns)
+    for lines, length, share in ((mesh, down, width / columns), (mesh.T, across, height / rows)):
+        a, b = (lines[:-1], lines[1:]) if lines is mesh else (mesh[:, :-1], mesh[:, 1:])
+        create_joints(state, a.size, link_fields(length, folds, share / length, stretch) | thread | _ends(a, b))
+        if bend:
+            add_bends(state, lines, length, share, bend, fabric=True)
+    for a, b in ((mesh[:-1, :-1], mesh[1:, 1:]), (mesh[:-1, 1:], mesh[1:, :-1])) if shear else ():
+        diagonal = math.hypot(across, down)  # If it folds, only the one of the two that is stretched resists.
+        brace = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
+        create_joints(state, a.size, brace | thread | _ends(a, b) | {"brace": True})
+    _add_faces(state, mesh)
+
+    cloth = Cloth(state, bodies)
+    cloth.pin(pinned)
+    for name, stiffness, joints in (
+        ("stretch", stretch, cloth._links),
+        ("shear", shear, cloth._braces),
+        ("bend", bend, cloth._bends),
+    ):
+        if stiffness:
+            cloth._warn_if_too_stiff(name, joints())
+    return cloth
+
+
+def _ends(a: IndexArray, b: IndexArray) -> dict[str, IndexArray]:
+    return {"a": a.ravel(), "b": b.ravel()}
+
+
+def _add_faces(state: State, mesh: IndexArray) -> None:
+    """Two triangles for each cell of the grid."""
+    row, column = np.indices(mesh[1:, 1:].shape)
+    left, right, top, bottom = column == 0, column == column.max(), row == 0, row == row.max()
+    corners = [mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, :-1], mesh[1:, 1:], mesh[:-1, 1:]]
+    hems = np.stack([left + 2 * bottom, 2 * right + 4 * top], axis=-1)
+    add_faces(state, np.stack(corners, axis=-1).reshape(-1, 3), hems.ravel())

@@ -1,0 +1,154 @@
+"""What ropes, cloth and soft bodies share: each is one thing, whose particles do not collide with each other."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.constants import ITERATED_CYCLES
+from sandbox.core.state.joints import DIRECT, IDLE
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import BEND, ROD, SPRING
+from sandbox.core.step import refresh
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import MASS, POSITIVE, Floats
+from sandbox.physics.base.edits import wake
+from sandbox.physics.base.errors import warn
+from sandbox.physics.bodies.options import OPTIONS
+from sandbox.physics.fabrics.particles import Particles, add_particles
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.options import Fields, fields_of
+
+DAMPING_TIME = 0.004
+"""s. A fabric's springs are damped by this times their stiffness, which calms ripples and spares slow swings."""
+NOTICEABLE = 1.25
+"""A spring is warned of once it needs this many times the substeps that it has."""
+
+
+class Fabric(Particles):
+    __slots__ = ()
+
+    @property  # type: ignore[override]
+    def mass(self) -> float:
+        """Of the whole, in kg."""
+        return float(self._state.bodies.column("mass")[self._rows()].sum())
+
+    @mass.setter
+    def mass(self, mass: float) -> None:
+        OPTIONS["mass"].write(self._state, self._rows(), _mass_each(mass, len(self)))
+
+    @property
+    def break_force(self) -> float | None:
+        """A link snaps, with a `broken` event, when it would carry more newtons than this."""
+        weakest = self._state.joints.column("break_force")[self._links()].min(initial=math.inf)
+        return None if math.isinf(weakest) else float(weakest)
+
+    @break_force.setter
+    def break_force(self, force: float | None) -> None:
+        self._change(np.concatenate([self._links(), self._braces()]), fields_of("break_force", force))
+
+    def _rescale(self, scale: float) -> None:
+        super()._rescale(scale)
+        self._state.joints.column("rest")[self._braces()] *= scale
+
+    def _braces(self) -> IndexArray:
+        return self._joints(self._state.joints.column("brace"))
+
+    def _bends(self) -> IndexArray:
+        return self._joints(self._state.joints.column("kind") == BEND)
+
+    def _stiffness(self, rows: IndexArray) -> float | None:
+        joints = self._state.joints.array[rows[:1]]
+        return float(joints["stiffness"][0] / joints["ratio"][0]) if len(rows) and joints["kind"][0] != ROD else None
+
+    def _stiffen_links(self, name: str, stiffness: float | None) -> None:
+        joints, links = self._state.joints, self._links()
+        rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "slackens", "ratio"))
+        if self._change(links, link_fields(rest, slackens, ratio, check_stiffness(name, stiffness))):
+            self._warn_if_too_stiff(name, links)
+
+    def _stiffen(self, name: str, rows: IndexArray, stiffness: float) -> None:
+        if len(rows) == 0:
+            raise ValueError(f"{name} can be changed only if it was given when this was made")
+        ratio = self._state.joints.column("ratio")[rows]
+        if self._change(rows, elastic_fields(ratio, checks.number(name, stiffness, POSITIVE))):
+            self._warn_if_too_stiff(name, rows)
+
+    def _warn_if_too_stiff(self, name: str, rows: IndexArray) -> None:
+        """An iterated spring can ring no faster than an iterated joint, and is softened if it would."""
+        state, joints = self._state, self._state.joints.array[rows]
+        settings, mass = state.settings.array[0], state.bodies.column("mass")[joints["a"]]
+        turn = settings["dt"] * np.sqrt(joints["stiffness"] / mass * np.where(joints["kind"] == BEND, 1.5, 2))
+        needed = math.ceil(turn.max(initial=0) / (math.tau * ITERATED_CYCLES))
+        if needed > NOTICEABLE * settings["substeps"]:
+            refresh(state)
+            if not np.isin(state.methods.array[rows], (DIRECT, IDLE)).all():
+                warn(f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}")
+
+    def _change(self, rows: IndexArray, fields: Fields) -> bool:
+        """Returns whether that made a difference."""
+        joints = self._state.joints.array
+        if differs := any(np.any(joints[name][rows] != value) for name, value in fields.items()):
+            for name, value in fields.items():
+                joints[name][rows] = value
+            wake(self._state, self._rows())
+            self._state.planned = False
+        return differs
+
+
+def check_stiffness(name: str, stiffness: Any) -> float | None:
+    return None if stiffness is None else checks.number(name, stiffness, POSITIVE)
+
+
+def elastic_fields(ratio: Any, stiffness: float) -> Fields:
+    """`ratio` turns the stiffness of the whole into that of each joint, whatever the resolution."""
+    return {"ratio": ratio, "stiffness": ratio * stiffness, "damping": ratio * stiffness * DAMPING_TIME}
+
+
+def link_fields(length: Any, slackens: Any, ratio: Any, stiffness: float | None) -> Fields:
+    fields = {"rest": length, "slackens": slackens, **elastic_fields(ratio, stiffness or 0.0)}
+    if stiffness is None:
+        return fields | {"kind": ROD, "high": length, "low": np.where(slackens, -math.inf, length)}
+    return fields | {"kind": SPRING, "high": math.inf, "low": -math.inf}
+
+
+def add_fabric(state: State, positions: Floats, radius: float, mass: float, options: Mapping[str, Any]) -> IndexArray:
+    """Its particles. They share `mass`, unless the options say otherwise."""
+    if "mass" in options or "density" not in options:
+        options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
+    rows = add_particles(state, positions, None, radius, options)
+    state.settings.column("families")[0] += 1
+    state.bodies.column("family")[rows] = state.settings.column("families")[0]
+    return rows
+
+
+def add_bends(state: State, lines: IndexArray, spacing: float, width: float, bend: float, fabric: bool) -> None:
+    """Stiffen each column of `lines` as a beam. An offset d from the neighbours' midpoint is a curvature of 2d / L²."""
+    ends = {"a": lines[1:-1].ravel(), "b": lines[:-2].ravel(), "c": lines[2:].ravel()}
+    fields = {"kind": BEND, "fabric": fabric, "collide": True, **ends, **elastic_fields(4 * width / spacing**3, bend)}
+    create_joints(state, len(ends["a"]), fields)
+
+
+def add_faces(state: State, corners: IndexArray, hems: Any) -> None:
+    faces = state.faces.add_many(len(corners))
+    for name, values in zip(("a", "b", "c", "hems"), (*corners.T, hems), strict=True):
+        state.faces.column(name)[faces] = values
+
+
+class Sheet(Fabric):
+    """A fabric that has a surface."""
+
+    __slots__ = ()
+
+    @property
+    def triangles(self) -> IndexArray:
+        """Its surface, as counter-clockwise indices into this sequence; shape (triangles, 3)."""
+        faces = self._state.faces
+        corners = self._places()[np.stack([faces.column(name)[faces.living()] for name in "abc"], axis=1)]
+        return checks.read_only(corners[(corners >= 0).all(axis=1)])
+
+
+def _mass_each(total: Any, count: int) -> float:
+    return checks.number("the mass of each particle", checks.number("mass", total, MASS) / max(count, 1), MASS)

@@ -1,0 +1,182 @@
+"""Particles, which are bodies that do not turn, and the links between them."""
+
+from collections.abc import Mapping
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.dim2.queries.picking import distance_to_body
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import EXEMPTION, ROD, SPRING
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE, Floats
+from sandbox.physics.base.coordinates import at_rest, lengths_of, vectors_of
+from sandbox.physics.base.edits import wake
+from sandbox.physics.base.errors import RemovedError
+from sandbox.physics.base.limits import MOST_JOINTS, check_room
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.lifecycle import create_bodies, remove_joints
+from sandbox.physics.geometry.shapes import Circle
+from sandbox.physics.geometry.shapes3d import NOWHERE, UPRIGHT, Sphere
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
+from sandbox.physics.joints.options import spring_fields
+from sandbox.physics.joints.pins import add_hinge
+from sandbox.physics.joints.winding import pay_out
+
+PARTICLE_IN = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), UPRIGHT, NOWHERE)}
+"""Its shape, how it is turned, and its spin."""
+
+
+class Particles(Bodies):
+    """Bodies that may be pinned, and linked to each other."""
+
+    __slots__ = ()
+
+    def pin(self, index: Any, *, position: ArrayLike | None = None, to: Body | None = None) -> None:
+        """Hold one particle, or several, where they are or at `position` in metres: still, or tied `to` a body."""
+        rows = np.atleast_1d(self._select(index))
+        host = None if to is None else row_of(self._state, "to", to)
+        if host in rows:
+            raise ValueError(f"a particle cannot be pinned to itself, got {to!r}")
+        check_room(self._state, joints=0 if to is None else len(rows))
+        if position is not None:
+            Bodies(self._state, rows).positions = position
+        self._untie(rows)
+        Bodies(self._state, rows).kind = "static" if to is None else "dynamic"
+        if to is not None:
+            self._tie(rows, to)
+
+    def unpin(self, index: Any) -> None:
+        """Let one particle, or several, move again, whether pinned in place or to a body."""
+        rows = np.atleast_1d(self._select(index))
+        self._untie(rows)
+        Bodies(self._state, rows).kind = "dynamic"
+
+    def _tie(self, rows: IndexArray, body: Body) -> None:
+        for row in rows.tolist():
+            position = vectors_of(self._state, "position", row)
+            add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
+        self._exempt(body._index, self._rows(), 0.0)
+
+    def _exempt(self, body: int, rows: IndexArray, margin: float) -> None:
+        """Those of some particles that are within a margin of a body never collide with it."""
+        state, joints = self._state, self._state.joints
+        rows = np.setdiff1d(
+            rows, [body, *joints.column("b")[(joints.column("kind") == EXEMPTION) & (joints.column("a") == body)]]
+        )
+        places = zip(
+            vectors_of(state, "position", rows).tolist(),
+            (state.shapes.column("radius")[state.bodies.column("first_shape")[rows]] + margin).tolist(),
+            strict=True,
+        )
+        inside = rows[np.array([gap_between(state, body, point, reach) < reach for point, reach in places], bool)]
+        if len(inside):
+            create_joints(state, len(inside), {"kind": EXEMPTION, "a": body, "b": inside})
+
+    def _untie(self, rows: IndexArray) -> None:
+        pins = np.flatnonzero(self._state.joints.column("is_pin"))
+        remove_joints(self._state, pins[np.isin(self._state.joints.column("b")[pins], rows)])
+
+    @property
+    def pairs(self) -> NDArray[np.intp]:
+        """The links among them, oldest first, as indices into this sequence; shape (links, 2)."""
+        places, links = self._places(), self._links()
+        return checks.read_only(np.stack([places[self._state.joints.column(end)[links]] for end in "ab"], axis=1))
+
+    @property
+    def force(self) -> Floats:
+        """The size of the force in each link of `pairs`, in newtons."""
+        return checks.read_only(self._state.joints.column("load")[self._links()])
+
+    @property
+    def length(self) -> float:
+        """The rest lengths of all the links together, in metres. Assigning it scales each of them."""
+        return float(self._state.joints.column("rest")[self._links()].sum())
+
+    @length.setter
+    def length(self, length: float) -> None:
+        joints, links = self._state.joints, self._links()
+        if not self.length:
+            raise ValueError("these particles have no links with a length to change")
+        scale = checks.number("length", length, SIZE) / self.length
+        if abs(scale - 1) > 1e-12:
+            rods = links[joints.column("kind")[links] == ROD]
+            checks.array("the length of a link", joints.column("rest")[rods] * scale, SIZE)
+            pay_out(self._state, rods, joints.column("high")[rods] * (scale - 1))
+            for name in ("rest", "low", "high"):
+                joints.column(name)[links] *= scale
+            self._rescale(scale)
+            self._state.planned = False
+            wake(self._state, self._rows())
+
+    def _rescale(self, scale: float) -> None:
+        """The links have just been lengthened."""
+        self._state.bodies.column("rest")[self._rows()] *= scale
+
+    def _places(self) -> IndexArray:
+        """For each body of the world, its index in this sequence, or -1."""
+        places = np.full(len(self._state.bodies), -1)
+        places[self._rows()] = np.arange(len(self))
+        return places
+
+    def _links(self) -> IndexArray:
+        joints = self._state.joints
+        return self._joints(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("brace"))
+
+    def _joints(self, wanted: NDArray[np.bool_]) -> IndexArray:
+        """Those of some joints that are between two of these particles, oldest first."""
+        joints, inside = self._state.joints, self._places() >= 0
+        rows = np.flatnonzero(wanted & inside[joints.column("a")] & inside[joints.column("b")])
+        oldest_first: IndexArray = rows[np.argsort(joints.generations[rows], kind="stable")]
+        return oldest_first
+
+
+@singledispatch
+def gap_between(state: State, body: int, point: Any, reach: float) -> float:
+    """It is exact up to `reach`."""
+    return distance_to_body(state, body, point[0], point[1], reach)
+
+
+def add_particles(state: State, positions: Any, velocities: Any, radius: Any, options: Mapping[str, Any]) -> IndexArray:
+    positions = checks.points("positions", positions, size=state.dimensions)
+    radius = checks.numbers_for("radius", radius, len(positions), SIZE)
+    defaults = {"fixed_rotation": True} | ({} if "density" in options else {"mass": 1.0})
+    (shape, upright, no_spin), velocities = PARTICLE_IN[state.dimensions], at_rest(state, velocities)
+    motion = {"positions": positions, "angles": upright, "velocities": velocities, "spins": no_spin}
+    rows: IndexArray = create_bodies(state, [shape], len(positions), motion, {**defaults, **options}, radius)
+    return rows
+
+
+def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: Any, damping: Any) -> Particles:
+    if not isinstance(particles, Bodies):
+        raise TypeError(f"particles must come from add_particles or add_bodies, got {checks.shown(particles)}")
+    if particles._state is not state:
+        raise ValueError(f"particles belong to another world: {particles!r}")
+    if len(particles._rows()) < len(particles):
+        raise RemovedError("some of these particles are no longer in the world")
+    a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs, most=MOST_JOINTS), len(particles))].T
+    if np.any(a == b):
+        raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")
+    rigid = stiffness is None and damping is None
+    if length is None:
+        length = lengths_of(vectors_of(state, "position", b) - vectors_of(state, "position", a))
+    length = checks.numbers_for("length", length, len(a), ROD_LENGTH if rigid else SPRING_LENGTH)
+    fields = rod_fields(length) if rigid else {"kind": SPRING, **spring_fields(stiffness, damping, None, None, len(a))}
+    create_joints(state, len(a), {**fields, "a": a, "b": b, "rest": length})
+    return Particles(state, particles._rows())
+
+
+def check_indices(name: str, value: Any, count: int) -> IndexArray:
+    """Indices into `count` particles; as usual, negative ones count from the end."""
+    given = checks.array(name, value)
+    wrong = (given != np.round(given)) | (given < -count) | (given >= count)
+    if wrong.any():
+        raise ValueError(
+            f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}"
+        )
+    return given.astype(np.intp)

@@ -1,0 +1,142 @@
+"""Ropes: a row of particles whose links pull but never push."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.state.state import State
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE, Floats
+from sandbox.physics.base.coordinates import lengths_of
+from sandbox.physics.base.limits import MOST_BODIES, MOST_CORNERS, check_room
+from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.fabrics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
+from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.options import fields_of
+
+LINK_LENGTH = 0.2
+"""m, unless `segments` is given."""
+MOST_SLACK_LINKS = 500
+"""Finding which links are slack costs further solves. A rope of more keeps their lengths, and buckles instead."""
+MASS_PER_METRE = 0.1
+SAMPLES = 64
+"""Points along each sagging leg."""
+
+
+class Rope(Fabric):
+    """The particles of a rope, from its start to its end."""
+
+    __slots__ = ()
+
+    @property
+    def tension(self) -> float:
+        """The greatest in any link, in newtons. `force` has them all."""
+        return float(self.force.max(initial=0))
+
+    @property
+    def stiffness(self) -> float | None:
+        """Of the whole rope, in N/m; None if it does not stretch."""
+        return self._stiffness(self._links())
+
+    @stiffness.setter
+    def stiffness(self, stiffness: float | None) -> None:
+        self._stiffen_links("stiffness", stiffness)
+
+    @property
+    def bend(self) -> float | None:
+        """Its bending stiffness, in N·m²; None if it has none."""
+        return self._stiffness(self._bends())
+
+    @bend.setter
+    def bend(self, bend: float) -> None:
+        self._stiffen("bend", self._bends(), bend)
+
+    def _rescale(self, scale: float) -> None:
+        for name in ("ratio", "stiffness", "damping"):
+            self._state.joints.column(name)[self._bends()] /= scale**3
+        joints, rows = self._state.joints.array, self._rows()
+        for pin in joints[joints["is_pin"] & np.isin(joints["b"], rows[[0, -1]])] if scale < 1 else ():
+            # As it is wound in, its particles crowd into what it is tied to.
+            count = 2 + int(2 * self._state.bodies.column("extent")[pin["a"]] * len(rows) / self.length)
+            self._exempt(int(pin["a"]), (rows if pin["b"] == rows[0] else rows[::-1])[:count], 0.01)
+
+
+def add_rope(
+    state: State,
+    points: Any,
+    segments: int | None,
+    length: float | None,
+    make: Mapping[str, Any],
+    ends: Mapping[str, Any],
+    options: Mapping[str, Any],
+) -> Rope:
+    route = checks.points("points", points, size=state.dimensions, most=MOST_CORNERS)
+    if len(route) < 2:
+        raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
+    taut = _distances(route)[-1]
+    length = checks.number("the rope's length", taut if length is None else length, SIZE)
+    if length < taut * (1 - 1e-9):
+        raise ValueError(f"length must be at least {taut:g}, the distance along the points; got {length:g}")
+    if segments is None:
+        segments = min(max(math.ceil(length / LINK_LENGTH), 2), MOST_SLACK_LINKS)
+    segments = checks.integer("segments", segments, 1, MOST_BODIES)
+    link = checks.number("the length of a link (length / segments)", length / segments, SIZE)
+    radius = checks.number("radius", make["radius"], SIZE)
+    stiffness, bend = check_stiffness("stiffness", make["stiffness"]), check_stiffness("bend", make["bend"])
+    fields = link_fields(link, bend is None and segments <= MOST_SLACK_LINKS, segments, stiffness)
+    fields |= fields_of("break_force", make["break_force"])
+    for name, end in ends.items():
+        if isinstance(end, str):
+            checks.choice(name, end, ("pinned", "free"))
+        else:
+            row_of(state, name, end)
+    ties = sum(isinstance(end, Body) for end in ends.values())
+    check_room(state, bodies=segments + 1, joints=segments + (segments - 1 if bend else 0) + ties)
+
+    curve = _sagging(route, length) if length > taut * (1 + 1e-9) else route
+    along = _distances(curve)
+    stations = np.linspace(0, along[-1], segments + 1)
+    positions = np.column_stack([np.interp(stations, along, axis) for axis in curve.T])
+    rows = add_fabric(state, positions, radius, MASS_PER_METRE * length, options)
+    create_joints(state, segments, fields | {"a": rows[:-1], "b": rows[1:], "width": 2 * radius})
+    if bend:
+        add_bends(state, rows, link, 1.0, bend, fabric=False)
+    rope = Rope(state, rows)
+    for index, end in zip((0, -1), ends.values(), strict=True):
+        if isinstance(end, Body):
+            rope.pin(index, to=end)
+        elif end == "pinned":
+            rope.pin(index)
+    return rope
+
+
+def _distances(points: Floats) -> Floats:
+    return np.concatenate([[0.0], np.cumsum(lengths_of(np.diff(points, axis=0)))])
+
+
+def _sagging(route: Floats, length: float) -> Floats:
+    """The route with each leg bowed downwards into a parabola, all by the share that gives this length."""
+    legs = np.diff(route, axis=0)
+    sideways = (
+        np.array([_downwards(leg) for leg in legs])
+        if legs.any()
+        else np.tile(-np.eye(legs.shape[1])[1], (len(legs), 1))
+    )
+    share = np.linspace(0, 1, SAMPLES + 1)[None, :, None]
+    straight = (route[:-1, None] + legs[:, None] * share).reshape(-1, route.shape[1])
+    bow = (sideways[:, None] * 4 * share * (1 - share)).reshape(-1, route.shape[1])
+    low, high = 0.0, length / lengths_of(sideways).sum()
+    for _ in range(50):
+        depth = (low + high) / 2
+        low, high = (depth, high) if _distances(straight + bow * depth)[-1] < length else (low, depth)
+    return straight + bow * low
+
+
+def _downwards(leg: Floats) -> Floats:
+    """As long as a leg, and square to it. From an upright one, that is along x."""
+    flat = np.delete(leg, 1)
+    level = float(lengths_of(np.append(flat, 0)))
+    heading = flat / level if level else np.eye(len(flat))[0]
+    return np.insert(heading * leg[1], 1, -level)

@@ -1,0 +1,140 @@
+"""Soft bodies: a rim of particles just inside a shape's outline."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import SPRING
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE, Floats
+from sandbox.physics.base.edits import wake
+from sandbox.physics.base.limits import check_room
+from sandbox.physics.fabrics.fabric import Sheet, add_fabric, add_faces
+from sandbox.physics.geometry.hulls import cross
+from sandbox.physics.geometry.polygons import triangles_of
+from sandbox.physics.geometry.shapes import Shape, check_shape
+from sandbox.physics.joints.base import create_joints
+
+HERTZ = checks.Range(0.1, 60, positive=True)
+DAMPING_RATIO = checks.Range(0, 10)
+SKIN = 0.45
+"""A particle's radius, as a share of the distance to the next."""
+RIM_PITCH = 0.25
+"""The rim's links ring at this many times the body's frequency for each particle, whatever their number."""
+
+
+class SoftBody(Sheet):
+    """The particles of a soft body's rim, counter-clockwise. If one is removed, or the rim is cut, it goes limp."""
+
+    __slots__ = ()
+
+    @property
+    def area(self) -> float:
+        """Inside the centres of its particles, in square metres."""
+        return _area(self.positions)
+
+    @property
+    def hertz(self) -> float:
+        """About how fast it wobbles, in Hz; more is firmer. 0 once it has gone limp."""
+        return float(self._state.blobs.column("hertz")[self._blob()].sum())
+
+    @hertz.setter
+    def hertz(self, hertz: float) -> None:
+        hertz = checks.number("hertz", hertz, HERTZ)
+        self._set("hertz", hertz)
+        self._change(self._links(), {"stiffness": RIM_PITCH * hertz * len(self)})
+
+    @property
+    def damping_ratio(self) -> float:
+        """0 wobbles long, and 1 not at all."""
+        return float(self._state.blobs.column("damping_ratio")[self._blob()].sum())
+
+    @damping_ratio.setter
+    def damping_ratio(self, ratio: float) -> None:
+        self._set("damping_ratio", checks.number("damping_ratio", ratio, DAMPING_RATIO))
+
+    def _rescale(self, scale: float) -> None:
+        super()._rescale(scale)
+        self._state.blobs.column("area")[self._blob()] *= scale**2
+
+    def _blob(self) -> Any:
+        return np.flatnonzero(self._places()[self._state.blobs.column("first")] >= 0)
+
+    def _set(self, name: str, value: float) -> None:
+        if getattr(self, name) != value:
+            self._state.blobs.column(name)[self._blob()] = value
+            wake(self._state, self._rows())
+
+
+def add_soft_body(
+    state: State, shape: Shape, pose: Mapping[str, Any], feel: Mapping[str, Any], options: Mapping[str, Any]
+) -> SoftBody:
+    position, velocity = checks.vector("position", pose["position"]), checks.vector("velocity", pose["velocity"])
+    turn = np.exp(1j * checks.number("angle", pose["angle"], checks.COORDINATE))
+    hertz = checks.number("hertz", feel["hertz"], HERTZ)
+    ratio = checks.number("damping_ratio", feel["damping_ratio"], DAMPING_RATIO)
+    count = checks.integer("particles", feel["particles"], 8, 2000)
+    rest, radius = _rim_of(check_shape(shape), count)
+    check_room(state, joints=len(rest))
+    options = {"color": shape.color, **options}
+    density = checks.number("density", options.pop("density", shape.density or 1.0), checks.POSITIVE)
+
+    turned = (rest @ (1, 1j)) * turn
+    rows = add_fabric(
+        state, np.column_stack([turned.real, turned.imag]) + position, radius, density * shape.area, options
+    )
+    state.bodies.column("rest")[rows] = rest - rest.mean(axis=0)
+    state.bodies.column("next_in_rim")[rows] = np.roll(rows, -1)
+    state.bodies.column("swell")[rows] = shape.area / (len(rows) * math.pi * radius**2)
+    link = {
+        "kind": SPRING,
+        "fabric": True,
+        "by_frequency": True,
+        "stiffness": RIM_PITCH * hertz * len(rows),
+        "damping": 0.3,
+    }
+    lengths = np.hypot(*(np.roll(rest, -1, axis=0) - rest).T)
+    create_joints(state, len(rows), link | {"a": rows, "b": np.roll(rows, -1), "rest": lengths, "width": 2 * radius})
+    add_faces(state, rows[triangles_of(rest)], 0)
+    blob = state.blobs.add()
+    state.blobs.array[blob] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
+    state.blobs.objects[blob] = (shape, count)
+    body = SoftBody(state, rows)
+    body[body.kind != "static"].velocities = velocity
+    return body
+
+
+def _area(points: Floats) -> float:
+    here = points - points[:1]
+    return float(cross(here, np.roll(here, -1, axis=0)).sum() / 2)
+
+
+def _rim_of(shape: Shape, count: int) -> tuple[Floats, float]:
+    """About `count` points, with one on each sharp corner, and the radius at which they fill the shape's outline."""
+    import shapely  # Only now, as few scenes need it.
+
+    from sandbox.physics.geometry.outlines import outline_of
+
+    if not shape.area:
+        raise ValueError(f"a soft body needs a shape with an area, got {checks.shown(shape)}")
+    outline = outline_of(shape, 64)
+    radius = SKIN * outline.length / (count + math.tau * SKIN)
+    while (
+        inner := outline.buffer(-radius, join_style="mitre")
+    ).geom_type != "Polygon" or inner.area < 0.4 * outline.area:
+        radius = checks.number("the thinnest part of a soft body", radius * 0.8, SIZE)
+    ring = shapely.orient_polygons(inner.simplify(1e-4 * radius)).exterior
+    points = shapely.get_coordinates(ring)
+    edges = np.diff(points, axis=0)
+    along = np.concatenate([[0], np.cumsum(np.hypot(*edges.T))])
+    before = np.roll(edges, 1, axis=0)
+    corners = along[:-1][np.abs(np.arctan2(cross(before, edges), (before * edges).sum(axis=1))) > 0.4]
+    corners = np.append(corners, corners[0] + ring.length) if len(corners) else np.array([0, ring.length])
+    pieces = np.maximum(np.rint(np.diff(corners) / ring.length * count), 1).astype(int)
+    stations = np.concatenate(
+        [np.linspace(*leg, endpoint=False) for leg in zip(corners, corners[1:], pieces, strict=False)]
+    )
+    return np.column_stack([np.interp(stations % ring.length, along, axis) for axis in points.T]), radius

@@ -1,0 +1,1 @@
+"""Shapes and their mass. Nothing here knows of a world."""

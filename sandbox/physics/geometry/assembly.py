@@ -1,0 +1,100 @@
+"""From a body's shapes to its mass and to its rows of the shape and vertex tables."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.state import tables as records
+from sandbox.core.state.state import State
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.geometry.shapes import Shape
+
+OWN = {
+    "friction": records.OWN_FRICTION,
+    "restitution": records.OWN_RESTITUTION,
+    "surface_speed": records.OWN_SURFACE_SPEED,
+    "rolling_resistance": records.OWN_ROLLING_RESISTANCE,
+    "sensor": records.OWN_SENSOR,
+    "one_way": records.OWN_ONE_WAY,
+}
+SPARE_VERTICES = 1024
+
+
+class Bulk(NamedTuple):
+    """How a body's mass is spread, at a scale of 1."""
+
+    area: float
+    mass: Any  # an array, if the density is
+    center: Vec2
+    gyration: float
+    extent: float  # from the centre to the farthest point
+
+
+def bulk_of(shapes: Sequence[Shape], density: Any) -> Bulk:
+    """Mass is spread by area; over nothing but segments, by length. A sensor beside solid shapes has none."""
+    massive = [shape for shape in shapes if not shape.sensor] or shapes
+    area = sum(shape.area for shape in massive)
+    mass = sum(shape.area * (shape.density or density) for shape in massive) if area else 0.0
+    usual = density if isinstance(density, float) else 1.0  # Many bodies have only one shape each.
+    weighted = [
+        ((hull.area if area else hull.reach) * (shape.density or usual), hull)
+        for shape in massive
+        for hull in shape._hulls
+    ]
+    total = sum(weight for weight, _ in weighted) or 1.0
+    center = sum((hull.centroid * (weight / total) for weight, hull in weighted), Vec2(0.0, 0.0))
+    gyration = sum(weight / total * (hull.gyration + (hull.centroid - center).length ** 2) for weight, hull in weighted)
+    extent = max(((hull.centroid - center).length + hull.reach + hull.radius for _, hull in weighted), default=0.0)
+    return Bulk(area, mass, center, gyration, extent)
+
+
+def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any) -> None:
+    """Give each body a copy of the shapes, at one scale or one each."""
+    hulls = [(part, shape, hull) for part, shape in enumerate(shapes) for hull in shape._hulls]
+    if not hulls:
+        return
+    factor, copies = np.reshape(scale, (-1, 1)), np.arange(len(bodies))[:, None]
+    corners = np.concatenate([hull.vertices for _, _, hull in hulls])
+    first = state.vertices.extend(len(bodies) * len(corners))
+    vertices = state.vertices.raw[first:].view(np.float64).reshape(len(bodies), len(corners), 4)
+    vertices[:] = corners
+    vertices[:, :, :2] *= factor[:, :, None]
+
+    slots = state.shapes.add_many(len(bodies) * len(hulls)).reshape(len(bodies), len(hulls))
+    template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # As bytes, to keep the padding zero.
+    for row, (part, shape, hull) in zip(template.view(records.Shape.dtype)[:, 0], hulls, strict=True):
+        row["centroid"], row["radius"] = hull.centroid, hull.radius
+        row["reach"], row["core"] = hull.reach, hull.inradius / 2
+        row["sides"], row["is_box"] = len(hull.vertices), hull.is_box
+        row["inner_edges"], row["part"] = hull.inner_edges, part
+        row["color"] = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
+        for name, bit in OWN.items():
+            if (value := getattr(shape, name)) is not None:
+                row[name], row["own"] = value, row["own"] | bit
+    raw = np.tile(template, (len(bodies), 1, 1))
+    rows = raw.view(records.Shape.dtype)[:, :, 0]
+    rows["centroid"] *= factor[:, :, None]
+    for name in ("radius", "reach", "core"):
+        rows[name] *= factor
+    starts = first + copies * len(corners) + rows["sides"].cumsum(axis=1) - rows["sides"]
+    rows["body"] = bodies[:, None]
+    rows["first_vertex"] = starts * (rows["sides"] > 0)
+    rows["next"][:, :-1] = slots[:, 1:]
+    state.shapes.raw[slots] = raw
+    state.bodies.column("first_shape")[bodies] = slots[:, 0]
+    state.bodies.column("is_ball")[bodies] = len(hulls) == 1 and len(corners) == 0 and hulls[0][2].centroid == (0, 0)
+    state.bodies.column("compound")[bodies] = len(hulls) > 1
+
+
+def compact_vertices(state: State) -> None:
+    """Close the holes that removed shapes leave, once they outweigh what is in use."""
+    sides, firsts = state.shapes.column("sides"), state.shapes.column("first_vertex")
+    used = int(sides.sum())
+    if len(state.vertices) > 2 * used + SPARE_VERTICES:
+        starts = np.cumsum(sides) - sides
+        kept = state.vertices.raw[np.repeat(firsts - starts, sides) + np.arange(used)]
+        state.vertices.resize(1 + used)
+        state.vertices.raw[1:] = kept
+        firsts[:] = np.where(sides > 0, 1 + starts, 0)

@@ -1,0 +1,177 @@
+"""Shapes: immutable outlines in a body's own frame, in metres."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SHARE, SIZE, Color, Floats
+from sandbox.physics.base.limits import MOST_CHAIN_POINTS, MOST_CORNERS
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.geometry.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
+from sandbox.physics.geometry.polygons import polygon_hulls
+
+OVERRIDES: dict[str, Any] = {
+    "density": partial(checks.number, allowed=POSITIVE),
+    "friction": partial(checks.number, allowed=NOT_NEGATIVE),
+    "restitution": partial(checks.number, allowed=SHARE),
+    "surface_speed": partial(checks.number, allowed=COORDINATE),
+    "rolling_resistance": partial(checks.number, allowed=NOT_NEGATIVE),
+    "sensor": checks.flag,
+    "one_way": checks.flag,
+    "color": lambda name, value: f"#{checks.color(name, value):06x}",
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Shape:
+    """What all shapes have in common. Lengths are in metres, in the body's own frame.
+
+    Each of `density` (kg/m², or kg/m³ for a solid), `friction`, `restitution`, `surface_speed` (m/s),
+    `rolling_resistance`, `sensor`, `one_way` and `color`, unless it is None, overrides that of the body.
+    """
+
+    density: float | None = None
+    friction: float | None = None
+    restitution: float | None = None
+    surface_speed: float | None = None
+    rolling_resistance: float | None = None
+    sensor: bool | None = None
+    one_way: bool | None = None
+    color: Color | None = None
+    _hulls: tuple[Hull, ...] = field(init=False, compare=False)
+    _dimensions = 2
+
+    def __repr__(self) -> str:
+        given = sorted((item for item in fields(self) if item.init), key=lambda item: item.name in OVERRIDES)
+        shown = [item.name for item in given if getattr(self, item.name) != item.default]
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
+    @property
+    def area(self) -> float:
+        """In square metres. For a solid, its volume in cubic metres."""
+        return sum(hull.area for hull in self._hulls)
+
+    def _scaled(self, scale: float) -> Self:
+        lengths = [
+            item.name for item in fields(self) if item.init and item.name not in (*OVERRIDES, "angle", "loop", "normal")
+        ]
+        return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
+
+    def _moved(self, offset: Vec2) -> Self:
+        places = [item.name for item in fields(self) if item.name in ("center", "a", "b", "points")]
+        return replace(self, **{name: np.add(getattr(self, name), offset).tolist() for name in places})
+
+    def _settle(self, *hulls: Hull, **clean: Any) -> None:
+        for name, check in OVERRIDES.items():
+            if (value := getattr(self, name)) is not None:
+                clean[name] = check(f"{type(self).__name__} {name}", value)
+        self.__dict__.update(clean, _hulls=hulls)
+
+    def _ends(self, a: Point, b: Point, size: int = 2) -> tuple[Vec2, Vec2]:
+        name = type(self).__name__
+        start, end = checks.vector_in(size, f"{name} a", a), checks.vector_in(size, f"{name} b", b)
+        checks.number(f"{name} length, from {tuple(start)} to {tuple(end)},", (end - start).length, SIZE)
+        return start, end
+
+
+def check_shape(shape: Any, dimensions: int = 2) -> Shape:
+    if not isinstance(shape, Shape) or type(shape) is Shape or shape._dimensions != dimensions:
+        flat = "Circle, Box, Polygon, Capsule, Segment or Chain"
+        solid = "Sphere, Cuboid, Plane, or Capsule with 3D ends"
+        advice = "; 3D shapes need a Scene3D or a World3D" if getattr(shape, "_dimensions", 2) > dimensions else ""
+        raise TypeError(f"a shape must be a {flat if dimensions == 2 else solid}, got {checks.shown(shape)}{advice}")
+    return shape
+
+
+@dataclass(frozen=True, repr=False)
+class Circle(Shape):
+    """A disc of `radius` metres about `center`."""
+
+    radius: float
+    _: KW_ONLY
+    center: Point = (0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        radius, center = checks.number("Circle radius", self.radius, SIZE), checks.vector("Circle center", self.center)
+        self._settle(disc_hull(center, radius), radius=radius, center=center)
+
+
+@dataclass(frozen=True, repr=False)
+class Box(Shape):
+    """A rectangle of a full `width` and `height` in metres, turned by `angle` radians about its `center`."""
+
+    width: float
+    height: float
+    _: KW_ONLY
+    center: Point = (0.0, 0.0)
+    angle: float = 0.0
+
+    def __post_init__(self) -> None:
+        width, height = checks.number("Box width", self.width, SIZE), checks.number("Box height", self.height, SIZE)
+        center, angle = checks.vector("Box center", self.center), checks.number("Box angle", self.angle)
+        self._settle(box_hull(width, height, center, angle), width=width, height=height, center=center, angle=angle)
+
+
+@dataclass(frozen=True, repr=False)
+class Polygon(Shape):
+    """A polygon through some `points` in metres, in either winding. It may be concave, but must not cross itself."""
+
+    points: Sequence[Point] | Floats
+
+    def __post_init__(self) -> None:
+        points = checks.points("Polygon points", self.points, most=MOST_CORNERS)
+        self._settle(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
+
+
+@dataclass(frozen=True, repr=False)
+class Capsule(Shape):
+    """Everything within `radius` metres of the line from `a` to `b`."""
+
+    a: Point
+    b: Point
+    radius: float
+
+    def __post_init__(self) -> None:
+        size = len(checks.any_vector("Capsule a", self.a))
+        (a, b), radius = self._ends(self.a, self.b, size), checks.number("Capsule radius", self.radius, SIZE)
+        volume = math.pi * radius**2 * ((b - a).length + 4 / 3 * radius)
+        hull = capsule_hull(a, b, radius) if size == 2 else solid_hull(radius, volume)
+        self._settle(hull, a=a, b=b, radius=radius, _dimensions=size)
+
+
+@dataclass(frozen=True, repr=False)
+class Segment(Shape):
+    """A line from `a` to `b` in metres, solid from both sides. It has no area: a dynamic body of them needs `mass`."""
+
+    a: Point
+    b: Point
+
+    def __post_init__(self) -> None:
+        a, b = self._ends(self.a, self.b)
+        self._settle(capsule_hull(a, b, 0.0), a=a, b=b)
+
+
+@dataclass(frozen=True, repr=False)
+class Chain(Shape):
+    """Segments through some `points` in metres, for terrain; with `loop`, back to the first. Both sides are solid."""
+
+    points: Sequence[Point] | Floats
+    _: KW_ONLY
+    loop: bool = False
+
+    def __post_init__(self) -> None:
+        given = checks.points("Chain points", self.points, most=MOST_CHAIN_POINTS)
+        points = tuple(Vec2(*point) for point in given.tolist())
+        loop, route = checks.flag("Chain loop", self.loop), list(points[:1])
+        for point in (*points, *points[:loop]):
+            if (point - route[-1]).length >= SIZE.low:
+                route.append(point)
+        if len(route) < 2 + 2 * loop:
+            raise ValueError(f"Chain needs at least {2 + loop} different points, got {checks.shown(self.points)}")
+        self._settle(*(capsule_hull(a, b, 0.0) for a, b in itertools.pairwise(route)), points=points, loop=loop)

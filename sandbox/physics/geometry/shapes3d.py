@@ -1,0 +1,81 @@
+"""Solids: the shapes of a 3D world, in a body's own frame. `Capsule` is one too, given ends of three numbers."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+
+from sandbox.core.state.dim3 import PLANE, ROUNDED, SPHERE
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.geometry.hulls import solid_hull
+from sandbox.physics.geometry.shapes import Capsule, Shape
+
+UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+NOWHERE = Vec3(0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, repr=False)
+class Sphere(Shape):
+    """A ball of `radius` metres about `center`. It is the only solid that a dynamic body can be."""
+
+    radius: float
+    _: KW_ONLY
+    center: Point = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        radius, center = checks.number("Sphere radius", self.radius, SIZE), checks.vector3("Sphere center", self.center)
+        self._settle(solid_hull(radius, 4 / 3 * math.pi * radius**3), radius=radius, center=center, _dimensions=3)
+
+
+@dataclass(frozen=True, repr=False)
+class Cuboid(Shape):
+    """A box about `center`, of a full `width`, `height` and `depth` in metres along x, y and z."""
+
+    width: float
+    height: float
+    depth: float
+    _: KW_ONLY
+    center: Point = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        size = {
+            name: checks.number(f"Cuboid {name}", getattr(self, name), SIZE) for name in ("width", "height", "depth")
+        }
+        center = checks.vector3("Cuboid center", self.center)
+        self._settle(solid_hull(0.0, math.prod(size.values())), **size, center=center, _dimensions=3)
+
+
+@dataclass(frozen=True, repr=False)
+class Plane(Shape):
+    """All that lies behind an endless plane through `center`, in metres, which faces along `normal`."""
+
+    normal: Point = (0.0, 1.0, 0.0)
+    _: KW_ONLY
+    center: Point = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        normal, center = checks.direction("Plane normal", self.normal), checks.vector3("Plane center", self.center)
+        self._settle(solid_hull(0.0, 0.0), normal=normal, center=center, _dimensions=3)
+
+
+def form_of(shape: Shape) -> dict[str, object]:
+    """Its row of `State3D.solids`, at a scale of 1."""
+    center, half, orientation = getattr(shape, "center", NOWHERE), NOWHERE, UPRIGHT
+    if isinstance(shape, Cuboid):
+        half = Vec3(shape.width, shape.height, shape.depth) / 2
+    elif isinstance(shape, Plane):
+        orientation = _from_up_to(Vec3(*shape.normal))
+    elif isinstance(shape, Capsule):
+        along = Vec3(*shape.b) - shape.a
+        center = along / 2 + shape.a
+        half = Vec3(0.0, along.length / 2, 0.0)
+        orientation = _from_up_to(along.normalized())
+    form = PLANE if isinstance(shape, Plane) else SPHERE if isinstance(shape, Sphere) else ROUNDED
+    return {"center": center, "half": half, "form": form, "orientation": (orientation[:3], orientation[3])}
+
+
+def _from_up_to(direction: Vec3) -> tuple[float, float, float, float]:
+    x, z, w = direction.z, -direction.x, 1 + direction.y
+    size = math.hypot(x, z, w)
+    return (x / size, 0.0, z / size, w / size) if size > 1e-9 else (1.0, 0.0, 0.0, 0.0)

@@ -1,0 +1,1 @@
+"""Ready-made parts of games: characters, text levels, grabbing and cutting."""

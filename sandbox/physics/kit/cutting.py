@@ -1,0 +1,28 @@
+"""Cutting ropes, cloth, rods and springs along a line."""
+
+import numpy as np
+
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import ROD, SPRING
+from sandbox.physics.base import checks
+from sandbox.physics.base.event_buffer import add_due
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.bodies.lifecycle import remove_joints
+from sandbox.physics.events import breaks_of
+from sandbox.physics.geometry.hulls import cross
+from sandbox.physics.queries.readouts import anchors_of
+
+
+def cut(state: State, a: Point, b: Point) -> int:
+    start, end = np.array(checks.vector("a", a)), np.array(checks.vector("b", b))
+    joints = state.joints
+    rows = np.flatnonzero(np.isin(joints.column("kind"), (ROD, SPRING)))
+    one, two = (anchors_of(state, rows, side) for side in "ab")
+    blade = (end - start)[None]
+    # A particle exactly on the line counts as on one side of it, so that one of its two links is cut.
+    straddles = (cross(blade, one - start) > 0) != (cross(blade, two - start) > 0)
+    rows = rows[straddles & (cross(two - one, start - one) * cross(two - one, end - one) <= 0)]
+    if len(rows):
+        add_due(state, breaks_of(state, rows, joints.column("load")[rows]))
+        remove_joints(state, rows)
+    return len(rows)

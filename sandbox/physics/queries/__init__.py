@@ -1,0 +1,1 @@
+"""Reading a world without changing it: rays, overlaps, contacts and energy."""

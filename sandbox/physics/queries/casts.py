@@ -1,0 +1,162 @@
+"""Rays, shape casts and overlaps."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sandbox.core.dim2.queries.casts import add_overlaps, load_probe, run_casts
+from sandbox.core.state.state import State
+from sandbox.core.step import refresh
+from sandbox.physics.base import checks
+from sandbox.physics.base.checks import Floats, read_only
+from sandbox.physics.base.errors import suggestion
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.bodies.aligned import AlignedBodies
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, layer_names
+from sandbox.physics.geometry.hulls import Hull, disc_hull
+from sandbox.physics.geometry.shapes import Shape, check_shape
+
+ORIGIN = Vec2(0.0, 0.0)
+
+
+class QueryOptions(TypedDict, total=False):
+    """What a query can see."""
+
+    layers: Collection[str] | None
+    ignore: Body | Iterable[Body] | None
+    sensors: bool
+
+
+class RayHit(NamedTuple):
+    """The first `body` that a ray or a moving shape meets."""
+
+    body: Body
+    point: Vec2
+    """In the world, in metres."""
+    normal: Vec2
+    """A unit vector, out of the body."""
+    fraction: float
+    """Of the way from start to end, 0 to 1."""
+
+
+class RayHits(NamedTuple):
+    """A row for each ray. One that hits nothing has its end as its point, no normal, and a fraction of 1."""
+
+    hit: NDArray[np.bool_]
+    """Whether each met anything."""
+    points: Floats
+    """In the world, in metres."""
+    normals: Floats
+    """Unit vectors, out of the bodies."""
+    fractions: Floats
+    """Of the way from start to end, 0 to 1."""
+    bodies: Bodies
+    """One for each ray that hit, in their order. One that is removed afterwards keeps its place."""
+
+
+def raycast(state: State, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
+    _start_casts(state, 1, checks.vector("start", start), checks.vector("end", end), options)
+    _run_rays(state)
+    return _first_hit(state)
+
+
+def raycasts(state: State, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
+    count = len(checks.points("starts and ends", ends if checks.array("ends", ends).shape != (2,) else starts))
+    _start_casts(
+        state, count, checks.vectors_for("starts", starts, count), checks.vectors_for("ends", ends, count), options
+    )
+    _run_rays(state)
+    casts = state.casts.array
+    hit = casts["body"] != 0
+    points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
+    return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
+
+
+def shapecast(
+    state: State, shape: Shape, start: Point, end: Point, angle: float, options: Mapping[str, Any]
+) -> RayHit | None:
+    start = checks.vector("start", start)
+    _start_casts(state, 1, start, checks.vector("end", end), options)
+    for _ in _probes(state, check_shape(shape)._hulls, start, angle):
+        state.retry(run_casts, state, False)
+    return _first_hit(state)
+
+
+def at(state: State, point: Point, reach: float, options: Mapping[str, Any]) -> Bodies:
+    hull = disc_hull(ORIGIN, checks.number("reach", reach, checks.NOT_NEGATIVE))
+    return _overlaps(state, [hull], checks.vector("point", point), 0.0, options)
+
+
+def overlapping(state: State, shape: Shape, position: Point, angle: float, options: Mapping[str, Any]) -> Bodies:
+    return _overlaps(state, check_shape(shape)._hulls, checks.vector("position", position), angle, options)
+
+
+def _overlaps(state: State, hulls: Iterable[Hull], position: Vec2, angle: float, options: Mapping[str, Any]) -> Bodies:
+    _aim(state, options, sensors=True)
+    state.answers.resize(0)
+    for _ in _probes(state, hulls, position, angle):
+        state.retry(add_overlaps, state)
+    rows = np.unique(state.answers.array).astype(np.intp)
+    return Bodies(state, rows[np.argsort(state.bodies.generations[rows])])
+
+
+def _aim(state: State, options: Mapping[str, Any], sensors: bool) -> None:
+    set_filters(state, options, sensors)
+    refresh(state)
+
+
+def set_filters(state: State, options: Mapping[str, Any], sensors: bool) -> None:
+    known = QueryOptions.__annotations__
+    for name in options.keys() - known.keys():
+        raise TypeError(f'a query has no option "{name}"{suggestion(name, known)}')
+    state.query_sensors = checks.flag("sensors", options.get("sensors", sensors))
+    layers = OPTIONS["collides_with"].check("layers", options.get("layers"), None)
+    named = [] if layers is None else [1 << bit for bit, name in enumerate(layer_names(state)) if name in layers]
+    state.query_mask = EVERY_LAYER if layers is None else sum(named)
+    ignore = options.get("ignore")
+    state.ignored.resize(0 if ignore is None else len(state.bodies))
+    if ignore is not None:
+        state.ignored.array[:] = False
+        state.ignored.array[_rows_of(state, ignore)] = True
+
+
+def _rows_of(state: State, bodies: Any) -> Any:
+    if isinstance(bodies, Bodies) and bodies._state is state:
+        return bodies._rows()
+    listed = bodies if isinstance(bodies, Iterable) and not isinstance(bodies, str) else [bodies]
+    return [row_of(state, "ignore", body) for body in listed if not isinstance(body, Body) or body.alive]
+
+
+def _probes(state: State, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
+    """Make each hull in turn the probe."""
+    cosine, sine = Vec2(1.0, 0.0).rotated(checks.number("angle", angle, checks.COORDINATE))
+    for hull in hulls:
+        state.probe.resize(len(hull.vertices))
+        if len(hull.vertices):
+            turned = hull.vertices.reshape(-1, 2) @ ((cosine, sine), (-sine, cosine))
+            state.probe.raw.view(np.float64)[:] = turned.reshape(-1, 4)
+        state.retry(load_probe, state, *(position + hull.centroid.rotated(angle)), hull.radius)
+        yield
+
+
+def _start_casts(state: State, count: int, starts: Any, ends: Any, options: Mapping[str, Any]) -> None:
+    _aim(state, options, sensors=False)
+    state.casts.resize(count)
+    state.casts.raw[:] = 0
+    casts = state.casts.array
+    casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
+
+
+def _run_rays(state: State) -> None:
+    state.probe.resize(0)
+    state.retry(load_probe, state, 0.0, 0.0, 0.0)
+    state.retry(run_casts, state, True)
+
+
+def _first_hit(state: State) -> RayHit | None:
+    _, _, point, normal, fraction, body = state.casts.array[0].tolist()
+    return RayHit(Body(state, body), Vec2(*point.tolist()), Vec2(*normal.tolist()), fraction) if body else None

@@ -1,0 +1,48 @@
+"""Rays and points against solids. Every solid is tested, as they are used once a frame or so."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.dim3.collision.solids import cast_ray, gap_to_body
+from sandbox.core.state.dim3 import State3D
+from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.fabrics.particles import gap_between
+from sandbox.physics.queries.casts import RayHit, set_filters
+
+
+def raycast(
+    state: State3D,
+    start: Point,
+    end: Point,
+    options: Mapping[str, Any],
+    radius: float = 0.0,
+    only_dynamic: bool = False,
+) -> RayHit | None:
+    start, end = checks.vector3("start", start), checks.vector3("end", end)
+    set_filters(state, options, sensors=False)
+    state.ray_start, state.ray_end = start, end  # type: ignore[assignment]
+    if not (row := state.retry(cast_ray, state, radius, only_dynamic)):
+        return None
+    normal: Any = Vec3(*state.ray_normal)  # type: ignore[misc]
+    return RayHit(
+        Body(state, row), -normal * radius + start + (end - start) * state.ray_fraction, normal, state.ray_fraction
+    )
+
+
+def at(state: State3D, point: Point, reach: float) -> Bodies:
+    point, reach = checks.vector3("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE)
+    rows = state.bodies.living()
+    return Bodies(
+        state, rows[np.array([gap_between(state, row, point, reach) <= reach for row in rows.tolist()], bool)]
+    )
+
+
+@gap_between.register
+def _gap(state: State3D, body: int, point: Point, reach: float) -> float:
+    return float(state.retry(gap_to_body, state, body, *point))

@@ -1,0 +1,98 @@
+"""Figures read off a whole world: its contacts, its energy, and where its parts are."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.core.bodies.motion import body_energy
+from sandbox.core.joints.measure import spring_energy
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import DYNAMIC
+from sandbox.core.step import refresh
+from sandbox.physics.base.checks import Floats, read_only
+from sandbox.physics.base.coordinates import joined, vectors_of
+from sandbox.physics.bodies.aligned import AlignedBodies
+from sandbox.physics.bodies.bodies import Bodies
+
+
+class Contacts(NamedTuple):
+    """The points at which bodies `a` and `b` pushed on each other during the last step, one row a point.
+
+    A body that is removed afterwards keeps its rows, as a handle that is not `alive`.
+    """
+
+    a: Bodies
+    b: Bodies
+    points: Floats
+    """In the world, in metres."""
+    normals: Floats
+    """Unit vectors from `a` to `b`."""
+    impulses: Floats
+    """Along the normal, over the whole step, in N·s."""
+
+
+def to_world(state: State, rows: Any, local: Floats) -> Floats:
+    """Points given in the frames of some bodies, in the world."""
+    angle = state.bodies.column("angle")[rows, None]
+    turned = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
+    result: Floats = state.bodies.column("position")[rows] + turned
+    return result
+
+
+def centers_of_mass(state: State, rows: Any) -> Floats:
+    if state.dimensions == 3:
+        return vectors_of(state, "position", rows)
+    return to_world(state, rows, state.bodies.column("center")[rows])
+
+
+def anchors_of(state: State, joints: Any, end: str) -> Floats:
+    """Where some joints hold their body "a" or "b", in the world."""
+    bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
+    if state.dimensions == 2:
+        return to_world(state, bodies, anchors)
+    return vectors_of(state, "position", bodies) + joined(
+        anchors, state.joints.column("guide_a")[joints, "ab".index(end)]
+    )
+
+
+def contacts(state: State) -> Contacts:
+    pushing = np.flatnonzero(state.last_contacts.column("impulse") > 0)
+    table = state.last_contacts
+    # Picking rows of bytes is much faster than picking records.
+    rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[:, 0]
+    if state.dimensions == 3:
+        points, normals = state.tables["last_grips"].column("point")[pushing], joined(rows["normal"], rows["span"])
+        a, b = (AlignedBodies(state, rows[end].astype(np.intp)) for end in "ab")
+        return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
+    on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
+    first = centers_of_mass(state, slice(None)).take(np.where(on_b, rows["b"], rows["a"]), axis=0)
+    first += np.where(on_b[:, None], rows["arm_b"], rows["arm_a"])
+    second = first + rows["normal"][:, ::-1] * (-1, 1) * rows["span"][:, None]
+
+    # The step's impulse is known only for the whole contact; share it out as the last substep did.
+    total = rows["force"] + rows["second_force"]
+    share = np.divide(rows["second_force"], total, out=np.zeros(len(rows)), where=total > 0)
+    impulses = np.concatenate([rows["impulse"] * (1 - share), rows["impulse"] * share])
+    kept = np.flatnonzero(impulses > 0)
+    source = kept % max(len(rows), 1)
+    return Contacts(
+        AlignedBodies(state, rows["a"][source].astype(np.intp)),
+        AlignedBodies(state, rows["b"][source].astype(np.intp)),
+        read_only(np.concatenate([first, second]).take(kept, axis=0)),
+        read_only(rows["normal"].astype(np.float64).take(source, axis=0)),
+        read_only(impulses[kept]),
+    )
+
+
+def energy(state: State) -> float:
+    if state.joints.column("by_frequency").any():
+        refresh(state)
+    return body_energy(state) + spring_energy(state) + (_energy_in_space(state) if state.dimensions == 3 else 0.0)
+
+
+def _energy_in_space(state: State) -> float:
+    """What the 2D sum lacks: spin, and gravity along z."""
+    bodies, poses = state.bodies.array, state.tables["poses"].array
+    spinning = poses["gyration"] * (poses["spin"] ** 2).sum(axis=1) / 2
+    lifted = -state.settings.column("gravity_z")[0] * bodies["gravity_scale"] * bodies["angle"]
+    return float((bodies["mass"] * (bodies["kind"] == DYNAMIC)) @ (spinning + lifted))

@@ -1,0 +1,138 @@
+"""`World3D`."""
+
+from typing import Any, ClassVar, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import sandbox.core.dim3.stages
+import sandbox.physics.bodies.lifecycle3d  # noqa: F401 (both register what they do for 3D)
+from sandbox.core.state.dim3 import State3D
+from sandbox.physics.base import checks
+from sandbox.physics.base.coordinates import lengths_of
+from sandbox.physics.base.handles import only_in_2d
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body3d import Body3D
+from sandbox.physics.bodies.lifecycle import create_bodies
+from sandbox.physics.bodies.options import BodyOptions
+from sandbox.physics.fabrics.cloth import Cloth, add_cloth
+from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.geometry.shapes3d import NOWHERE, UPRIGHT
+from sandbox.physics.kit.grab import Grab, hold
+from sandbox.physics.queries import casts3d as queries
+from sandbox.physics.queries.casts import QueryOptions, RayHit
+from sandbox.physics.world import World
+
+JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_pulley")
+
+
+@only_in_2d(*JOINTS, "add_soft_body", "add_character", "add_level", "cut", "raycasts", "shapecast", "overlapping")
+class World3D(World):
+    """A `World` in three dimensions, right-handed with y up: spheres, particles, ropes, cloth and swarms."""
+
+    __slots__ = ()
+    _state: State3D
+    _state_type: ClassVar = State3D
+
+    def __init__(
+        self,
+        *,
+        gravity: Point = (0, -9.81, 0),
+        dt: float = 1 / 60,
+        substeps: int = 8,
+        sleep: bool = True,
+        bounce_threshold: float | None = None,
+    ) -> None:
+        super().__init__(gravity=gravity, dt=dt, substeps=substeps, sleep=sleep, bounce_threshold=bounce_threshold)
+        self._state.poses.column("orientation")["w"][0] = 1
+
+    @property  # type: ignore[override]
+    def gravity(self) -> Vec3:
+        """In m/s²."""
+        settings = self._state.settings.array[0]
+        return Vec3._make(np.append(settings["gravity"], settings["gravity_z"]).tolist())
+
+    @gravity.setter
+    def gravity(self, gravity: Point) -> None:
+        x, y, z = checks.vector3("gravity", gravity)
+        self._set("gravity", (x, y))
+        self._set("gravity_z", z)
+
+    def add_body(  # type: ignore[override]
+        self,
+        *shapes: Shape,
+        position: Point = NOWHERE,
+        orientation: Point = UPRIGHT,
+        velocity: Point = NOWHERE,
+        spin: Point = NOWHERE,
+        **options: Unpack[BodyOptions],
+    ) -> Body3D:
+        """Add a dynamic `Sphere`, by default of 1000 kg/m³; or a static or kinematic body of any solids.
+
+        `position` is in metres, `orientation` a quaternion, `velocity` in m/s and `spin` in rad/s.
+        """
+        motion = {"position": position, "orientation": orientation, "velocity": velocity, "spin": spin}
+        return Body3D(self._state, create_bodies(self._state, shapes, None, motion, options))
+
+    def add_bodies(  # type: ignore[override]
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        *,
+        orientations: ArrayLike = UPRIGHT,
+        velocities: ArrayLike = NOWHERE,
+        spins: ArrayLike = NOWHERE,
+        scale: ArrayLike = 1.0,
+        **options: Unpack[BodyOptions],
+    ) -> Bodies:
+        """Add a body of one solid at each position. Every keyword takes one value, or one for each body.
+
+        The units are those of `add_body`. `scale` multiplies the size of the solid.
+        """
+        positions = checks.points("positions", positions, size=3)
+        motion = {"positions": positions, "orientations": orientations, "velocities": velocities, "spins": spins}
+        return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))
+
+    def add_cloth(
+        self,
+        top_left: Point,
+        size: Point,
+        grid: tuple[int, int],
+        *,
+        across: Point = (1, 0, 0),
+        down: Point = (0, -1, 0),
+        self_collide: bool = False,
+        **options: Any,
+    ) -> Cloth:
+        """As in 2D, with its rows running `across` and its columns `down`. With `self_collide` it meets itself."""
+        axes = np.array([checks.direction("across", across), checks.direction("down", down)])
+        if abs(axes[0] @ axes[1]) > 1e-6:
+            raise ValueError(
+                f"across and down must be at right angles, got {checks.shown(across)} and {checks.shown(down)}"
+            )
+        meets = checks.flag("self_collide", self_collide)
+        weave = {name: options.pop(name, None) for name in ("radius", "stretch", "shear", "bend", "break_force")}
+        weave |= {"folds": options.pop("folds", False), "axes": axes}
+        cloth = add_cloth(self._state, top_left, size, grid, options.pop("pins", None), weave, options)
+        self._state.poses.column("self_collide")[cloth._rows()] = meets
+        return cloth
+
+    def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
+        """The first solid between two points, in metres. It passes any that it starts inside."""
+        return queries.raycast(self._state, start, end, options)
+
+    def at(self, point: Point, *, reach: float = 0.0) -> Bodies:  # type: ignore[override]
+        """The bodies that hold a point, or come within `reach` metres of it, oldest first."""
+        return queries.at(self._state, point, reach)
+
+    def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
+        """Take hold of `body` at a world point, or else of the nearest dynamic body within `reach` metres, if any."""
+        point = checks.vector3("point", point)
+        if body is None:
+            near = self.at(point, reach=reach)
+            near = near[near.kind == "dynamic"]
+            body = near[int(lengths_of(near.positions - point).argmin())] if near else None
+        return None if body is None else hold(self._state, body, point)

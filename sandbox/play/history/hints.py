@@ -1,0 +1,111 @@
+"""Noticing the usual mistakes while a scene runs. `physics` itself warns of those that show in an argument."""
+
+import numpy as np
+
+from sandbox.core.state.tables import DYNAMIC, KINEMATIC
+from sandbox.physics.base.coordinates import vectors_of
+from sandbox.physics.base.errors import warn
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.swarm.swarm import Swarm
+from sandbox.physics.world import World
+
+LOOK_STEPS = 61
+"""Between looks. A prime, so as not to fall in step with a swing."""
+LOST_DEPTH = 200.0
+"""m below all scenery."""
+GAINING_LOOKS = 3
+LEAST_GAIN = 1e-3
+"""In one step, as a share of the energy of motion."""
+LARGEST_WEIGHED_SWARM = 20_000
+
+
+class Lookout:
+    """Takes a world's steps, and looks at it now and then."""
+
+    def __init__(self) -> None:
+        self._newest = 0
+        self._gains: list[float] = []
+
+    def step(self, world: World, number: int) -> None:
+        looks = number % LOOK_STEPS == LOOK_STEPS - 1
+        before = total_energy(world) if looks and not _is_driven(world) else None
+        world.step()
+        if self._newest != world._state.bodies.newest:
+            _look_for_overlaps(world, self._newest)
+            self._newest = world._state.bodies.newest
+        if looks:
+            _look_for_lost_bodies(world)
+            self._look_for_growth(world, before)
+
+    def _look_for_growth(self, world: World, before: float | None) -> None:
+        """At several looks in a row, one step has gained energy; and between them, as much as half the motion's."""
+        if before is None:
+            self._gains = []
+            return
+        after = total_energy(world)
+        groups: list[Bodies | Swarm] = [world.bodies, *_swarms(world)]
+        motion = sum(float(group.mass @ (group.velocities**2).sum(axis=1)) / 2 for group in groups)
+        self._gains = [*self._gains[1 - GAINING_LOOKS :], after] if after - before > LEAST_GAIN * motion > 0 else []
+        if len(self._gains) == GAINING_LOOKS and after - self._gains[0] > max(motion / 2, 1e-4 * abs(after)):
+            warn(
+                "energy keeps growing, with no motor, force or field to supply it. "
+                'Use more substeps or softer springs, and any integrator but "explicit_euler"'
+            )
+
+
+def _swarms(world: World) -> list[Swarm]:
+    return [swarm for swarm in world.swarms if len(swarm) <= LARGEST_WEIGHED_SWARM]
+
+
+def total_energy(world: World) -> float:
+    """With that of the swarms, but for those too large to weigh at every step."""
+    return world.energy() + sum(swarm.energy() for swarm in _swarms(world))
+
+
+def _is_driven(world: World) -> bool:
+    state, bodies = world._state, world._state.bodies
+    moving = bodies.array[np.flatnonzero(bodies.column("kind") == KINEMATIC)]
+    belts = [table.column("surface_speed") for table in (bodies, state.shapes)]
+    sources = [
+        moving["velocity"],
+        moving["spin"],
+        bodies.column("disturbed"),
+        state.joints.column("motor_speed"),
+        *belts,
+    ]
+    emitting = any(swarm.mutual_gravity or len(swarm._data.emitters) > 1 for swarm in world.swarms)
+    return emitting or state.grabs.living_count() + state.force_fields.living_count() > 0 or any(map(np.any, sources))
+
+
+def _look_for_overlaps(world: World, newest: int) -> None:
+    """Among the bodies that are newer than a generation."""
+    state = world._state
+    contacts = state.last_contacts.array[np.flatnonzero(state.last_contacts.column("gap") < -0.02)]
+    cores, generations = state.shapes.column("core"), state.bodies.generations
+    thinnest = np.minimum(
+        *(np.where(cores[contacts[end]] > 0, cores[contacts[end]], np.inf) for end in ("shape_a", "shape_b"))
+    )
+    is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
+    is_rigid = np.maximum(*(state.bodies.column("family")[contacts[end]] for end in "ab")) == 0
+    is_whole = np.maximum(*(state.bodies.column("tone")[contacts[end]] for end in "ab")) == 0  # Not a shattered piece.
+    for contact in contacts[
+        is_new & is_rigid & is_whole & (contacts["points"] > 0) & (contacts["gap"] < -2 * thinnest)
+    ][:1]:
+        a, b = (Body(state, int(contact[end])) for end in "ab")
+        warn(
+            f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "
+            "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide"
+        )
+
+
+def _look_for_lost_bodies(world: World) -> None:
+    bodies, down = world._state.bodies, np.array(world.gravity.normalized())
+    depths, is_dynamic = vectors_of(world._state, "position", slice(None)) @ down, bodies.column("kind") == DYNAMIC
+    lowest = (depths + bodies.column("extent"))[~is_dynamic].max(initial=0)
+    falling = (vectors_of(world._state, "velocity", slice(None)) @ down > 1) & (bodies.column("gravity_scale") > 0)
+    for row in np.flatnonzero(is_dynamic & falling & (depths > lowest + LOST_DEPTH))[:1].tolist():
+        warn(
+            f"{Body(world._state, row)!r} has fallen past everything, and will fall for ever. "
+            'Give it a floor with kind="static", or remove() it'
+        )

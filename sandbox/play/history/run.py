@@ -1,0 +1,107 @@
+"""One life of a scene, from `build` until it is restarted or replaced."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from sandbox.physics.base.errors import warn
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.kit.grab import Grab
+from sandbox.play.history.hints import Lookout
+from sandbox.play.scene.camera import Camera
+from sandbox.play.scene.canvas import Canvas
+from sandbox.play.scene.input import MOUSE, Input
+from sandbox.play.scene.scene import Scene, dimensions_of
+from sandbox.play.scene.tunables import WORLD_PREFIX, WORLD_SETTINGS
+from sandbox.play.tools.pointing import drag, within_grasp
+
+
+class Run:
+    """Calls a scene's hooks. Whatever they raise passes through, for the `Runner` to deal with."""
+
+    def __init__(self, kind: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
+        self.scene = scene = kind.__new__(kind)
+        self.world = kind._world_type()
+        self.values = values
+        self.steps = 0
+        self.grab: Grab | None = None
+        self.own_settings = self.settings()
+        """The world settings as the scene would have them without tuning."""
+        scene.world, scene.input, scene.camera = self.world, Input(), Camera(dimensions_of(kind))
+        scene.rng, scene._values, scene._plotted = np.random.default_rng(seed), values, {}
+        scene._sounds = []
+        self._lookout = Lookout()
+        self._tune_reads: set[str] = set()
+        self._impose_settings()
+        self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
+        self.retune(values)
+        scene.input = held._after(held, scene.uses_mouse)  # A key that is still down is not pressed anew.
+
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self.world, name.removeprefix(WORLD_PREFIX)) for name in WORLD_SETTINGS}
+
+    def restarts_on(self, name: str) -> bool:
+        return name in self._build_reads and name not in self._tune_reads
+
+    def retune(self, values: Mapping[str, Any]) -> None:
+        """Apply new values to the running scene."""
+        for name in WORLD_SETTINGS.keys() & self.values.keys() - values.keys():
+            setattr(self.world, name.removeprefix(WORLD_PREFIX), self.own_settings[name])
+        self.values = self.scene._values = values
+        self._impose_settings()
+        before, is_first = dict(self.own_settings), not self._tune_reads
+        self._tune_reads |= self._call(self.scene.tune)
+        for name in sorted(before.keys() & values.keys()):
+            if not is_first and before[name] != self.own_settings[name]:
+                warn(f"tune() changes {name}, but the value from the panel, the tuning file or --set wins over that")
+
+    def aim(self, given: Input) -> tuple[Body, Any] | None:
+        """The body that this input would take hold of, and where."""
+        scene = self.scene
+        if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
+            return None
+        return within_grasp(self.world, given._after(scene.input, False))
+
+    def let_go(self) -> None:
+        if self.grab:
+            self.grab.release()
+            self.grab = None
+
+    def step(self, given: Input) -> None:
+        scene = self.scene
+        scene.input = given._after(scene.input, scene.uses_mouse)
+        if self.grab and self.grab.alive and MOUSE in given._keys:
+            drag(self.grab, scene.input)
+        else:
+            self.let_go()
+        scene.update()
+        self._lookout.step(self.world, self.steps)
+        self.steps += 1
+
+    def rehearse(self) -> None:
+        """Call the hooks, to see whether they raise. The run has to be restored afterwards."""
+        scene = self.scene
+        scene.input = scene.input._after(scene.input, scene.uses_mouse)
+        scene.tune()
+        scene.update()
+        scene.draw(Canvas(dimensions=self.world._state.dimensions))
+
+    def _call(self, hook: Callable[[], None]) -> set[str]:
+        """Call a hook, and return the tunables that it read. World settings from tuning win over the hook's."""
+        before = self.settings()
+        self.scene._reads = reads = set[str]()
+        try:
+            hook()
+        finally:
+            self.scene._reads = set()
+        self.world = self.scene.world  # `build` may have made a world of its own.
+        self.own_settings |= {name: value for name, value in self.settings().items() if value != before[name]}
+        self._impose_settings()
+        return reads
+
+    def _impose_settings(self) -> None:
+        for name in WORLD_SETTINGS.keys() & self.values.keys():
+            value = self.values[name]
+            is_flat = isinstance(value, tuple) and len(value) < self.world._state.dimensions
+            setattr(self.world, name.removeprefix(WORLD_PREFIX), (*value, 0.0) if is_flat else value)

@@ -1,0 +1,1 @@
+"""Measuring runs: live probes, tables of results, and sweeps over values."""

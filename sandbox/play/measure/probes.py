@@ -1,0 +1,143 @@
+"""Numbers that the user asks to see while a scene runs, sampled at every step. They change nothing in the run."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sandbox.core.base.stopwatch import PHASES
+from sandbox.physics.base.checks import Floats
+from sandbox.play.history.hints import total_energy
+from sandbox.play.history.what_if import Ghost
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.plots import Plots, write_csv
+from sandbox.play.tools.names import Thing, find, name_of
+from sandbox.play.tools.readings import Reading, place_of
+
+Probe = Callable[[], Mapping[str, float | None]]
+"""It returns one number for each of its curves."""
+
+ENERGY, TIMES = "Energy, J", "Time per phase, ms"
+TRAIL_STEPS = 600
+
+
+class Subject:
+    """A body or joint, followed through rewinds and restarts, which make it anew under the same name."""
+
+    def __init__(self, runner: Runner, thing: Thing) -> None:
+        self.name, self._thing, self._runner = name_of(runner.scene, thing), thing, runner
+        self._seen = (runner.world._state, runner.steps)
+
+    @property
+    def thing(self) -> Thing | None:
+        """None while it is not in the world."""
+        runner, (state, step) = self._runner, self._seen
+        if not self._is_present() and (state is not runner.world._state or runner.steps <= step):
+            found = find(runner.scene, self.name)
+            self._thing = found if found and found._table_name == self._thing._table_name else self._thing
+        if not self._is_present():
+            return None
+        self._seen = (runner.world._state, runner.steps)
+        return self._thing
+
+    def probe(self, title: str, reading: Reading) -> Probe:
+        return lambda: {title: reading.read(thing) if (thing := self.thing) else None}
+
+    def _is_present(self) -> bool:
+        return self._thing._state is self._runner.world._state and self._thing.alive
+
+
+class Probes:
+    """Charts by title, and trails by name. The scene's own plots are charts too, which it samples itself."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._charts: dict[str, Probe] = {}
+        self._trails: dict[str, Subject] = {}
+        self._curves: dict[str, list[str]] = {}
+        self._plots, self._earlier = Plots(), Plots()
+        self._timeline = runner._timeline
+        self._ghost: Ghost | None = None
+        self._scene_choices: dict[str, bool] = {}
+        self._of_world: dict[str, Probe] = {
+            ENERGY: lambda: {ENERGY: total_energy(runner.world)},
+            TIMES: lambda: {f"{name}, ms": 1e3 * runner.world._state.stopwatch.seconds[name] for name in PHASES},
+        }
+
+    @property
+    def offered(self) -> list[str]:
+        """The charts that need no body or joint."""
+        return list(dict.fromkeys([*self._runner._timeline.plots.names, *self._of_world]))
+
+    @property
+    def shown(self) -> list[str]:
+        """Until the user chooses, the scene's first three."""
+        own = self._runner._timeline.plots.names
+        chosen = [name for place, name in enumerate(own) if self._scene_choices.get(name, place < 3)]
+        return [*chosen, *(title for title in self._charts if title not in own)]
+
+    def toggle(self, title: str, probe: Probe | None = None) -> None:
+        if title in self._runner._timeline.plots.names:
+            self._scene_choices[title] = title not in self.shown
+        elif self._charts.pop(title, None):
+            self._plots.drop(self._curves.pop(title))
+        else:
+            self._charts[title] = probe or self._of_world[title]
+            self.sample()
+
+    def has_trail(self, subject: Subject) -> bool:
+        return subject.name in self._trails
+
+    def toggle_trail(self, subject: Subject) -> None:
+        if self._trails.pop(subject.name, None):
+            self._plots.drop(_trail_curves(subject.name))
+        else:
+            self._trails[subject.name] = subject
+            self.sample()
+
+    def sample(self) -> None:
+        """Call it whenever the run has come to a step."""
+        runner = self._runner
+        if (ghost := runner._what_if.ghost if runner._what_if else None) is not self._ghost:
+            self._ghost, self._earlier = ghost, self._plots.copy()
+        if runner._timeline is not self._timeline:
+            self._timeline, self._plots = runner._timeline, Plots()
+        for title, probe in self._charts.items():
+            values = probe()
+            self._curves[title] = list(values)
+            self._plots.put(runner.steps, values)
+        for name, subject in self._trails.items():
+            place = place_of(thing) if (thing := subject.thing) else (None, None, None)
+            self._plots.put(runner.steps, dict(zip(_trail_curves(name), place, strict=False)))
+
+    def curves(self, title: str, first: int, last: int, earlier: bool = False) -> dict[str, Floats]:
+        """A chart's values over some steps; with `earlier`, those of the run before the last change, if any."""
+        ghost = self._runner._what_if.ghost if self._runner._what_if else None
+        if earlier and not ghost:
+            return {}
+        if title in self._runner._timeline.plots.names:
+            plots = ghost.plots if earlier and ghost else self._runner._timeline.plots
+            return {title: plots.between(title, first, last)}
+        plots = self._earlier if earlier else self._plots
+        return {name: plots.between(name, first, last) for name in self._curves.get(title, ())}
+
+    def trails(self) -> list[Floats]:
+        """The points of each."""
+        last = self._runner.steps
+        first = max(last - TRAIL_STEPS, 0)
+        curves = [_trail_curves(name)[: self._runner.world._state.dimensions] for name in self._trails]
+        return [np.column_stack([self._plots.between(axis, first, last) for axis in axes]) for axes in curves]
+
+    def write_csv(self, file: Path) -> None:
+        """Every plot of the scene, and every other chart that is shown, a row for each step."""
+        timeline, last = self._runner._timeline, self._runner.steps
+        first, columns = timeline.log.first, dict[str, Floats]()
+        for title in [*timeline.plots.names, *self._charts]:
+            columns |= self.curves(title, first, last)
+        times = timeline.times.between("time", first, last)
+        rows = zip(range(first, last + 1), *(values.tolist() for values in (times, *columns.values())), strict=True)
+        write_csv(file, [("step", "time", *columns), *rows])
+
+
+def _trail_curves(name: str) -> list[str]:
+    return [f"{name} trail {axis}" for axis in "xyz"]

@@ -1,0 +1,77 @@
+"""A run as a table, one row for each step: its time, energy and plots, and the state of its bodies."""
+
+import contextlib
+import itertools
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.state.tables import STATIC
+from sandbox.physics.bodies.body import Body
+from sandbox.play.history.hints import total_energy
+from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.plots import write_csv
+from sandbox.play.tools.names import names_of, row_name
+
+MOST_BODIES = 1000
+"""Their columns still fit in a spreadsheet."""
+QUANTITIES = {2: ("x", "y", "angle", "vx", "vy", "spin"), 3: ("x", "y", "z", "vx", "vy", "vz")}
+"""In either case, the same columns of the table."""
+
+
+class Sheet(contextlib.AbstractContextManager["Sheet"]):
+    """The columns are not known until the end, so the bodies wait in a temporary file."""
+
+    def __init__(self) -> None:
+        self.is_complete = True
+        """False once a body has been left out for want of room."""
+        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._quantities = QUANTITIES[2]
+        self._plots: dict[str, None] = {}
+        self._places: dict[int, int] = {}  # by generation
+        self._names: list[str] = []
+        self._heads: list[tuple[float, float, dict[str, float]]] = []
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.close()
+
+    def add(self, runner: Runner) -> None:
+        bodies, plots = runner.world._state.bodies, runner._timeline.plots
+        rows, self._quantities = bodies.living(), QUANTITIES[runner.world._state.dimensions]
+        rows = rows[bodies.column("kind")[rows] != STATIC]
+        self._admit(runner, rows[~np.isin(bodies.generations[rows], list(self._places))])
+        rows = rows[np.isin(bodies.generations[rows], list(self._places))]
+        places = [self._places[generation] for generation in bodies.generations[rows].tolist()]
+        state = np.column_stack([bodies.column(name)[rows] for name in ("position", "angle", "velocity", "spin")])
+        plotted = {name: plots.between(name, runner.steps, runner.steps).item() for name in plots.names}
+        self._plots |= dict.fromkeys(plotted)
+        self._heads.append((runner.world.time, total_energy(runner.world), plotted))
+        np.save(self._spool, np.column_stack([places, state]))
+
+    def write(self, file: Path) -> None:
+        columns = [f"{name}.{quantity}" for name in self._names for quantity in self._quantities]
+        write_csv(file, itertools.chain([["step", "time", "energy", *self._plots, *columns]], self._rows()))
+
+    def _rows(self) -> Iterator[list[Any]]:
+        self._spool.seek(0)
+        for step, (time, energy, plotted) in enumerate(self._heads):
+            saved, cells = np.load(self._spool), np.full((len(self._names), len(self._quantities)), np.nan)
+            cells[saved[:, 0].astype(int)] = saved[:, 1:]
+            yield [step, time, energy, *map(plotted.get, self._plots), *cells.ravel().tolist()]
+
+    def _admit(self, runner: Runner, rows: Any) -> None:
+        """Give new bodies their columns: first those that have an attribute of their own, then the oldest."""
+        room = MOST_BODIES - len(self._names)
+        self.is_complete &= len(rows) <= room
+        if room == 0 or len(rows) == 0:
+            return
+        names = names_of(runner.scene)
+        new = [Body(runner.world._state, row) for row in rows.tolist()]
+        for body in sorted(new, key=lambda body: not names.get(body, "").isidentifier())[:room]:
+            name = names.get(body) or f"{body.tag or ''} {row_name(body)}".strip()
+            numbered = (f"{name} #{number}" for number in itertools.count(2))
+            self._places[body._generation] = len(self._names)
+            self._names.append(next(one for one in itertools.chain([name], numbered) if one not in self._names))

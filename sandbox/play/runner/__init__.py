@@ -1,0 +1,1 @@
+"""The `Runner`, which runs a scene without a window."""

@@ -1,0 +1,1 @@
+"""Defining a scene, and finding and loading its file."""

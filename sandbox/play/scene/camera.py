@@ -1,0 +1,50 @@
+"""What a scene wants to be looked at."""
+
+from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.body import Body
+
+
+class Camera:
+    """A request to the view, as `Scene.camera`. The user can still pan and zoom, and F comes back to it."""
+
+    __slots__ = ("_bounds", "_dimensions", "_offset", "_region", "_side", "_target")
+
+    def __init__(self, dimensions: int = 2) -> None:
+        self._dimensions, self._side = dimensions, Vec3(0.55, 0.5, 1.0).normalized()
+        self._region: tuple[Vec2, Vec2] | None = None
+        self._target: Body | None = None
+        self._offset: Vec2 | None = None
+        self._bounds: tuple[Vec2, Vec2] | None = None
+
+    def frame(self, low: Point, high: Point) -> None:
+        """Show the rectangle, or in 3D the box, between two corners, in metres."""
+        self._region = _corners(low, high, self._dimensions)
+
+    def look_from(self, direction: Point) -> None:
+        """In 3D: put the eye in this direction from what is shown."""
+        self._side = checks.direction("direction", direction)
+
+    def follow(
+        self, body: Body | None, *, offset: Point | None = None, within: tuple[Point, Point] | None = None
+    ) -> None:
+        """Keep a point `offset` metres from a body in the middle, showing nothing beyond the corners `within`.
+
+        `frame` still says how much is shown. None stops following.
+        """
+        if body is not None and not isinstance(body, Body):
+            raise TypeError(f"the camera follows a Body, got {checks.shown(body)}")
+        corners = None if within is None else checks.points("within", within)
+        if corners is not None and len(corners) != 2:
+            raise ValueError(f"within must be two corners, got {checks.shown(within)}")
+        bounds = None if corners is None else _corners(corners[0], corners[1], self._dimensions)
+        self._offset = None if offset is None else checks.vector_in(self._dimensions, "offset", offset)
+        self._target, self._bounds = body, bounds
+
+
+def _corners(low: Point, high: Point, dimensions: int) -> tuple[Vec2, Vec2]:
+    start, end = checks.vector_in(dimensions, "low", low), checks.vector_in(dimensions, "high", high)
+    if min(end - start) <= 0:
+        raise ValueError(f"high must be above and to the right of low, got {tuple(start)} and {tuple(end)}")
+    return start, end

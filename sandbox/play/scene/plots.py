@@ -1,0 +1,79 @@
+"""Named numbers, one of each for every step."""
+
+import array
+import csv
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sandbox.physics.base.checks import Floats
+from sandbox.play.files import replacing
+
+MOST_CURVES = 256
+_GAP = array.array("d", [math.nan])
+
+
+class Plots:
+    """A step at which a name was not plotted holds NaN."""
+
+    def __init__(self) -> None:
+        self.first = 0
+        self._series: dict[str, array.array[float]] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._series)
+
+    @property
+    def size(self) -> int:
+        return sum(8 * len(series) for series in self._series.values())
+
+    def put(self, step: int, values: Mapping[str, float | None]) -> None:
+        for name, value in values.items():
+            if name not in self._series and len(self._series) == MOST_CURVES:
+                raise ValueError(
+                    f"there can be at most {MOST_CURVES} plots; is a changing number part of the name {name!r}?"
+                )
+            series = self._series.setdefault(name, array.array("d"))
+            series += _GAP * (step - self.first + 1 - len(series))
+            series[step - self.first] = math.nan if value is None else value
+
+    def between(self, name: str, first: int, last: int) -> Floats:
+        """The values of those steps, both included."""
+        values, start = np.full(last + 1 - first, math.nan), max(first, self.first)
+        known = self._series.get(name, _GAP[:0])[start - self.first : max(last + 1 - self.first, 0)]
+        values[start - first : start - first + len(known)] = known
+        return values
+
+    def drop(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._series.pop(name, None)
+
+    def cut_after(self, step: int) -> None:
+        for series in self._series.values():
+            del series[step + 1 - self.first :]
+
+    def forget_before(self, step: int) -> None:
+        for series in self._series.values():
+            del series[: step - self.first]
+        self.first = step
+
+    def copy(self) -> "Plots":
+        other = Plots()
+        other.first, other._series = self.first, {name: series[:] for name, series in self._series.items()}
+        return other
+
+
+def cell(value: Any) -> Any:
+    """A value as a spreadsheet should take it: text that looks like a formula stays text, and NaN is empty."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return "" if value is None or value != value else value
+
+
+def write_csv(file: Path, rows: Iterable[Iterable[Any]]) -> None:
+    with replacing(file) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as stream:
+        csv.writer(stream).writerows(map(cell, row) for row in rows)

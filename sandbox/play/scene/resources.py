@@ -1,0 +1,10 @@
+"""Where the bundled scenes and assets are, in a checkout or in an installed package."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+
+INSTALLED = (_PACKAGE / "_bundled").is_dir()
+_ROOT = _PACKAGE / "_bundled" if INSTALLED else _PACKAGE.parent
+SCENES = _ROOT / "scenes"
+ASSETS = _ROOT / "assets"

@@ -1,0 +1,44 @@
+"""A scene's requests for sound, as plain data. Only the app plays them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sandbox.physics.base import checks
+from sandbox.physics.base.errors import suggestion
+from sandbox.physics.bodies.sprites import find_file
+
+PITCH = checks.Range(0.1, 10, positive=True)
+
+
+class Tone(NamedTuple):
+    """A sound made up on the spot: it glides through some pitches, and dies away."""
+
+    hertz: tuple[float, ...]
+    seconds: float
+    noise: float = 0.0  # its share
+    stepped: bool = False  # the pitches are notes, with no glide
+
+
+TONES = {
+    "jump": Tone((260, 620), 0.16),
+    "hit": Tone((170, 55), 0.12, 0.35),
+    "break": Tone((900, 200), 0.25, 0.9),
+    "shoot": Tone((820, 330, 140), 0.2, 0.25),
+    "coin": Tone((988, 1319, 1319), 0.24, stepped=True),
+    "win": Tone((523, 659, 784, 1047, 1047), 0.8, stepped=True),
+    "lose": Tone((392, 330, 262, 196, 196), 0.8, stepped=True),
+}
+
+
+class Sound(NamedTuple):
+    source: Tone | Path
+    volume: float
+    pitch: float
+
+
+def sound_of(name: str | Path, volume: float, pitch: float) -> Sound:
+    if isinstance(name, str) and not Path(name).suffix and name not in TONES:
+        raise ValueError(f'there is no sound "{name}"{suggestion(name, TONES)}')
+    source = TONES[name] if isinstance(name, str) and name in TONES else find_file("a sound's file", name)
+    loudness = min(max(checks.number("volume", volume), 0.0), 1.0)
+    return Sound(source, loudness, checks.number("pitch", pitch, PITCH))

@@ -1,0 +1,69 @@
+"""Names for a scene's bodies and joints, which stay good when it is built again with other values.
+
+What the scene keeps in an attribute is called after that: `ball`, `blocks[3]`. Anything else goes by its
+row: `body 12`, `joint 4`. A member of a `Bodies` keeps the number that it had before any was removed.
+"""
+
+import re
+from collections.abc import Iterable
+
+from sandbox.core.state.tables import EXEMPTION
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.kinds import joint_at
+from sandbox.play.scene.scene import Scene
+
+Thing = Body | Joint
+
+
+def names_of(scene: Scene) -> dict[Thing, str]:
+    """For all that the scene's attributes hold."""
+    members: dict[Thing, str] = {}
+    for name, value in vars(scene).items():
+        for place, item in _numbered(value):
+            if isinstance(item, Thing):
+                members.setdefault(item, f"{name}[{place}]")
+    return members | {value: name for name, value in vars(scene).items() if isinstance(value, Thing)}
+
+
+def name_of(scene: Scene, thing: Thing) -> str:
+    """The same, for one; without making a handle for each body of a crowd."""
+    found = []
+    for name, value in vars(scene).items():
+        if isinstance(value, Thing) and value == thing:
+            return name
+        if isinstance(value, Bodies) and thing in value:
+            found.append(f"{name}[{value._original_places()[value._rows() == thing._index][0]}]")
+        elif isinstance(value, list | tuple):
+            found += [f"{name}[{k}]" for k, item in enumerate(value) if isinstance(item, Thing) and item == thing]
+    return found[0] if found else row_name(thing)
+
+
+def row_name(thing: Thing) -> str:
+    return f"{'body' if isinstance(thing, Body) else 'joint'} {thing._index}"
+
+
+def find(scene: Scene, name: str) -> Thing | None:
+    """What goes by a name now, if it is in the scene's world."""
+    state, found = scene.world._state, vars(scene).get(name)
+    if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
+        group, place = vars(scene).get(match[1]), int(match[2])
+        if isinstance(group, Bodies) and group._state is state:
+            found = next((Body(state, row) for row in group._rows()[group._original_places() == place].tolist()), None)
+        elif isinstance(group, list | tuple) and place < len(group):
+            found = group[place]
+    elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
+        row = int(match[2])
+        if match[1] == "body" and row < len(state.bodies) and state.bodies.generations[row]:
+            found = Body(state, row)
+        elif match[1] == "joint" and row < len(state.joints) and 0 < state.joints.column("kind")[row] < EXEMPTION:
+            found = joint_at(state, row)
+    return found if isinstance(found, Thing) and found._state is state and found.alive else None
+
+
+def _numbered(value: object) -> Iterable[tuple[int, object]]:
+    """Return the members of an attribute with their numbers, if it is a sequence."""
+    if isinstance(value, Bodies):
+        return zip(value._original_places().tolist(), Bodies(value._state, value._rows()), strict=True)
+    return enumerate(value) if isinstance(value, list | tuple) else ()

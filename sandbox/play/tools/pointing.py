@@ -1,0 +1,62 @@
+"""What the mouse points at, and where it drags it: by its cursor in 2D, and by its ray in 3D."""
+
+import math
+from typing import Any
+
+from sandbox.physics.base.checks import COORDINATE
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.kit.grab import Grab, body_near
+from sandbox.physics.queries.casts import RayHit
+from sandbox.physics.queries.casts3d import raycast
+from sandbox.physics.world import World
+from sandbox.physics.world3d import World3D
+from sandbox.play.scene.input import Input, Ray
+from sandbox.play.tools.names import Thing
+from sandbox.play.tools.tools import thing_at
+
+SIGHT = 1e5
+"""m along a ray."""
+PUSH_PER_RADIAN = 0.15
+"""The share of its distance by which the wheel takes a held body further away."""
+
+
+def within_grasp(world: World, mouse: Input) -> tuple[Body, Any] | None:
+    """The dynamic body that a press would take, and the point."""
+    if not isinstance(world, World3D):
+        body = body_near(world._state, mouse.cursor, mouse._reach)
+        return (body, mouse.cursor) if body else None
+    hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
+    if hit is None or mouse.ray is None or hit.body.kind != "dynamic":
+        return None
+    return hit.body, _along(mouse.ray, math.dist(hit.point, mouse.ray.origin))
+
+
+def clicked(world: World, mouse: Input) -> Thing | None:
+    if not isinstance(world, World3D):
+        return thing_at(world, mouse.cursor, mouse._reach)
+    hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
+    return hit.body if hit else None
+
+
+def drag(grab: Grab, mouse: Input) -> None:
+    """In 3D, what is held keeps its distance from the eye."""
+    if grab._state.dimensions == 2:
+        grab.move_to(mouse.cursor)
+        if mouse._turn:
+            grab.turn(mouse._turn)
+    elif mouse.ray:
+        further = math.exp(PUSH_PER_RADIAN * min(max(mouse._turn, -10), 10))
+        grab.move_to(_along(mouse.ray, math.dist(grab._read("target"), mouse.ray.origin) * further))
+
+
+def _seen(world: World3D, ray: Ray, reach: float) -> RayHit | None:
+    """What the ray meets first; or a dynamic body that it only just misses on its way to scenery."""
+    exact = raycast(world._state, ray.origin, _along(ray, SIGHT), {})
+    if exact and exact.body.kind == "dynamic":
+        return exact
+    return raycast(world._state, ray.origin, exact.point if exact else _along(ray, SIGHT), {}, reach, True) or exact
+
+
+def _along(ray: Ray, distance: float) -> Any:
+    return Vec3(*(min(max(part, COORDINATE.low), COORDINATE.high) for part in ray.origin + ray.direction * distance))

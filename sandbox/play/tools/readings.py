@@ -1,0 +1,134 @@
+"""The numbers of a body or joint that can be inspected, plotted and edited."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.physics.base.coordinates import vector_of, vectors_of
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.joints.base import Joint, Twisting
+from sandbox.physics.joints.kinds import is_shown, joint_at
+from sandbox.physics.joints.links import Rod, Spring
+from sandbox.physics.joints.pins import Gear, Hinge
+from sandbox.physics.world import World
+from sandbox.play.tools.names import Thing
+
+
+class Reading(NamedTuple):
+    unit: str
+    read: Callable[[Any], float | None]
+    edit: Callable[[Any, float | None], tuple[str, Any]] | None = None
+    """From a thing and a new number, to the option to assign and its value."""
+
+
+class Push(NamedTuple):
+    """What another body did to one during the last step, along the normal of their contact."""
+
+    other: Body
+    point: Vec2
+    force: Vec2
+
+
+def _shown(name: str, unit: str) -> Reading:
+    return Reading(unit, lambda thing: getattr(thing, name))
+
+
+def _option(name: str, unit: str = "") -> Reading:
+    return _shown(name, unit)._replace(edit=lambda thing, value: (name, value))
+
+
+def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0.0)) -> Reading:
+    """One number of a vector or a pair. A pair that is None counts as `blank`."""
+
+    def edit(thing: Any, value: float | None) -> tuple[str, Any]:
+        pair = list(getattr(thing, name) or blank)
+        pair[index] = (*blank, 0.0)[index] if value is None else value
+        return name, None if value is None and name == "limits" else pair
+
+    return Reading(unit, lambda thing: (getattr(thing, name) or (None, None))[index], edit)
+
+
+def net_force(body: Body) -> Vec2:
+    """The mean over the last step."""
+    acceleration: Vec2 = vector_of(vectors_of(body._state, "acceleration", body._rows()))
+    return acceleration * body.mass
+
+
+@functools.cache
+def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
+    axes, is_flat = list(enumerate("xyz"[:dimensions])), dimensions == 2
+
+    def force(index: int) -> Reading:
+        return Reading("N", lambda body: net_force(body)[index])
+
+    return {
+        **{axis: _part("position", index, "m") for index, axis in axes},
+        **({"angle": _option("angle", "rad")} if is_flat else {}),
+        **{f"velocity {axis}": _part("velocity", index, "m/s") for index, axis in axes},
+        "speed": Reading("m/s", lambda body: body.velocity.length),
+        **(
+            {"spin": _option("spin", "rad/s")} if is_flat else {f"spin {x}": _part("spin", k, "rad/s") for k, x in axes}
+        ),
+        **{f"net force {axis}": force(index) for index, axis in axes},
+        "mass": _option("mass", "kg"),
+        "friction": _option("friction"),
+        "restitution": _option("restitution"),
+        "drag": _option("drag", "1/s"),
+        "angular drag": _option("angular_drag", "1/s"),
+        "gravity scale": _option("gravity_scale"),
+    }
+
+
+def readings_of(thing: Thing) -> dict[str, Reading]:
+    if isinstance(thing, Body):
+        return _readings_of_bodies(thing._state.dimensions)
+    turns, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
+    travel, load = "rad" if turns else "m", "N·m" if is_gear else "N"
+    open_range = (0.0, thing.length) if isinstance(thing, Rod) else (-1e6, 1e6)
+    every = {
+        "force": _shown("force", load),
+        "torque": _shown("torque", "N·m"),
+        "error": _shown("error", "rad" if is_gear else "m"),
+        "angle": _shown("angle", "rad"),
+        "translation": _shown("translation", "m"),
+        "length": _option("length", "m"),
+        "ratio": _option("ratio") if is_gear else _shown("ratio", ""),
+        "motor_speed": _option("motor_speed", "rad/s" if isinstance(thing, Twisting) else "m/s"),
+        "max_torque": _option("max_torque", "N·m"),
+        "max_force": _option("max_force", "N"),
+        "stiffness": _option("stiffness", "N·m/rad" if turns else "N/m"),
+        "damping": _option("damping", "N·m·s" if turns else "N·s/m"),
+        "hertz": _option("hertz", "Hz"),
+        "damping_ratio": _option("damping_ratio"),
+        **({} if isinstance(thing, Spring) else {"rest": _option("rest", travel)}),
+        "break_force": _option("break_force", load),
+    }
+    readings = {name.replace("_", " "): reading for name, reading in every.items() if hasattr(type(thing), name)}
+    if hasattr(type(thing), "limits"):
+        readings["lower limit"], readings["upper limit"] = (_part("limits", end, travel, open_range) for end in (0, 1))
+    return readings
+
+
+def place_of(thing: Thing) -> Vec2:
+    return thing.position if isinstance(thing, Body) else (thing.anchor_a + thing.anchor_b) / 2
+
+
+def pushes_on(world: World, body: Body, most: int) -> list[Push]:
+    """The hardest first."""
+    contacts = world.contacts
+    a, b = contacts.a._rows(), contacts.b._rows()
+    rows = np.flatnonzero((a == body._index) | (b == body._index))
+    rows = rows[np.argsort(-contacts.impulses[rows], kind="stable")[:most]]
+    forces = contacts.normals[rows] * (np.where(b[rows] == body._index, 1, -1) * contacts.impulses[rows])[:, None]
+    found = zip(a[rows] + b[rows] - body._index, contacts.points[rows].tolist(), forces.tolist(), strict=True)
+    return [Push(Body(world._state, int(row)), vector_of(at), vector_of(push) / world.dt) for row, at, push in found]
+
+
+def joints_on(body: Body, most: int) -> list[Joint]:
+    joints = body._state.joints
+    is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
+    rows = np.flatnonzero(is_attached & is_shown(body._state))[:most]
+    return [joint_at(body._state, row) for row in rows.tolist()]

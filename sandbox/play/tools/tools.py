@@ -1,0 +1,165 @@
+"""What the mouse tools do to a world. Each takes the points of a stroke, and how far in metres a click may miss.
+
+A tool returns whether it changed anything, or raises `ValueError` to tell the user why it could not.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.state.tables import DYNAMIC
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.geometry.polygons import simple_outline
+from sandbox.physics.geometry.shapes import Box, Circle, Polygon, Shape
+from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.kinds import joint_near
+from sandbox.physics.joints.pins import Hinge
+from sandbox.physics.kit.grab import body_near
+from sandbox.physics.world import World
+
+Points = Sequence[Vec2]
+
+CLICKED_SIZE, BLAST_SIZE = 2.5, 14.0
+"""The radius of a shape, and of a blast, from a click with no drag; in reaches."""
+BLAST_SPEED = 10.0
+"""m/s for a blast of 1 m. It grows with the root of the radius, so that a blast throws things about its own width."""
+
+
+def thing_at(world: World, point: Vec2, reach: float) -> Body | Joint | None:
+    """What a click means: a joint that it is right on, or else a body that moves, or else scenery."""
+    return joint_near(world._state, point, 0.6 * reach) or body_at(world, point, reach)
+
+
+def body_at(world: World, point: Vec2, reach: float) -> Body | None:
+    return body_near(world._state, point, reach) or next(reversed(world.at(point, reach=reach)), None)
+
+
+def radius_of(points: Points, reach: float, clicked: float = CLICKED_SIZE) -> float:
+    dragged = (points[-1] - points[0]).length
+    return dragged if dragged > reach / 2 else clicked * reach
+
+
+def cut(world: World, points: Points, reach: float) -> bool:
+    return sum(world.cut(a, b) for a, b in itertools.pairwise(points)) > 0
+
+
+def pin(world: World, points: Points, reach: float) -> bool:
+    """Or unpin. A rigid body can still swing about its pin."""
+    point, near = points[-1], world.at(points[-1], reach=reach)
+    pins = near[(near.kind == "static") & (world._state.bodies.column("family")[near._rows()] != 0)]
+    joint, body = joint_near(world._state, point, reach), body_near(world._state, point, reach)
+    if len(pins):
+        pins[int(np.argmin(np.hypot(*(pins.positions - point).T)))].kind = "dynamic"
+    elif isinstance(joint, Hinge) and joint.a is None:
+        joint.remove()
+    elif body is None:
+        raise ValueError("Click something that moves to pin it, or a pin to take it out")
+    elif body._read("family"):
+        body.kind = "static"
+    else:
+        world.add_hinge(None, body, point)
+    return True
+
+
+def blast(world: World, points: Points, reach: float) -> bool:
+    radius = radius_of(points, reach, BLAST_SIZE)
+    world.explode(points[0], radius, speed=BLAST_SPEED * math.sqrt(radius))
+    return True
+
+
+def delete(world: World, points: Points, reach: float) -> bool:
+    """A rope, cloth or soft body goes whole."""
+    thing = thing_at(world, points[-1], reach)
+    if isinstance(thing, Body) and (family := thing._read("family")):
+        Bodies(world._state, np.flatnonzero(world._state.bodies.column("family") == family)).remove()
+    elif thing:
+        thing.remove()
+    return thing is not None
+
+
+def box(world: World, points: Points, reach: float) -> bool:
+    size = np.abs(points[-1] - points[0])
+    width, height = np.maximum(size, reach / 2) if size.max() > reach / 2 else [2 * CLICKED_SIZE * reach] * 2
+    return _add(world, Box(width, height), (points[0] + points[-1]) / 2)
+
+
+def circle(world: World, points: Points, reach: float) -> bool:
+    return _add(world, Circle(radius_of(points, reach)), points[0])
+
+
+def polygon(world: World, points: Points, reach: float) -> bool:
+    outline = simple_outline(np.array(points), 0.3 * reach)
+    if outline is None:
+        raise ValueError("Drag all the way round the outline of a shape")
+    return _add(world, Polygon(outline - outline.mean(axis=0)), Vec2(*outline.mean(axis=0)))
+
+
+def hinge(world: World, points: Points, reach: float) -> bool:
+    """A click joins what lies there. A drag brings a loose body's point over to the other."""
+    (a, start), (b, end) = _ends(world, points, reach)
+    loose = [body for body in (a, b) if body and body.kind == "dynamic" and not _is_joined(body)]
+    if loose and a:
+        loose[0].position += end - start if loose[0] == a else start - end
+    world.add_hinge(a, b, start if loose and a and loose[0] == b else end)
+    return True
+
+
+def rope(world: World, points: Points, reach: float) -> bool:
+    """It is laid along the stroke, so it can be led over a peg."""
+    (a, start), (b, _) = _ends(world, _dragged(points, reach), reach)
+    route = list(points) if start == points[0] else list(points)[::-1]
+    world.add_rope(route, radius=0.3 * reach, segments=_segments(route, reach), start=a or "pinned", end=b)
+    return True
+
+
+def spring(world: World, points: Points, reach: float) -> bool:
+    (a, start), (b, end) = _ends(world, _dragged(points, reach), reach)
+    world.add_spring(a, b, anchor_a=start, anchor_b=end, hertz=1.2, damping_ratio=0.15, collide=True)
+    return True
+
+
+def _add(world: World, shape: Shape, position: Vec2) -> bool:
+    """It is as dense as the scene's own bodies, so that it matters to them."""
+    bodies = world._state.bodies
+    rigid = (bodies.column("kind") == DYNAMIC) & (bodies.column("family") == 0) & (bodies.column("area") > 0)
+    density = np.median(bodies.column("mass")[rigid] / bodies.column("area")[rigid]) if rigid.any() else 1.0
+    world.add_body(shape, position=position, density=density)
+    return True
+
+
+def _dragged(points: Points, reach: float) -> Points:
+    if (points[-1] - points[0]).length <= reach:
+        raise ValueError("Drag from one point to another")
+    return points
+
+
+def _ends(world: World, points: Points, reach: float) -> tuple[tuple[Body | None, Vec2], tuple[Body, Vec2]]:
+    """The bodies under the two ends of a stroke, and those ends. Where there is only one, it comes second."""
+    start, end = points[0], points[-1]
+    a: Any = body_at(world, start, reach)
+    b: Any = body_at(world, end, reach)
+    if a == b:
+        b = next((body for body in reversed(world.at(end, reach=reach)) if body != a), None)
+    if not (a or b):
+        raise ValueError("Start or end on a body")
+    return ((a, start), (b, end)) if b else ((b, end), (a, start))
+
+
+def _is_joined(body: Body) -> bool:
+    return any((body._state.joints.column(end) == body._index).any() for end in "ab")
+
+
+def _segments(route: Points, reach: float) -> int:
+    return min(max(round(sum((b - a).length for a, b in itertools.pairwise(route)) / (1.2 * reach)), 2), 500)
+
+
+TOOLS: dict[str, Callable[[World, Points, float], bool]] = {
+    tool.__name__: tool for tool in (cut, pin, blast, delete, box, circle, polygon, hinge, rope, spring)
+}
+DESTRUCTIVE = ("cut", "delete", "pin")
+"""These can take away something that a scene needs."""

@@ -1,0 +1,111 @@
+"""Reading and writing a scene's TOML file: tunables at the top, and world settings under `[world]`."""
+
+import bisect
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from sandbox.play.files import replacing
+from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.tunables import COMMA_ADVICE
+
+_BARE_VALUE = re.compile(r"""([^#=]+=\s*)([^\s#"'\[{][^#']*?)(\s*(?:#.*)?)""")
+_DECIMAL_COMMA = re.compile(r"""[^#=]+=\s*(["']?[-+]?\d+,\d+["']?\s*(#|$)|(?=[^#]*\d,\d)[^#]*\d, )""")
+"""As in `-9,81` or `[0, -9,81]`, either of which would pass for a vector."""
+_ADVICE = {
+    "already exists": "keep one",
+    "Invalid key": "a name has _ in place of spaces, and a comment starts with #",
+    "": "a line holds name = value, a # comment or [world], and every bracket and quote is closed",
+}
+"""By a word of tomlkit's message."""
+_LONGEST_ENTRY = 30
+"""Lines. The start of a faulty entry is looked for no farther back."""
+
+
+class TuningFile:
+    """The parsed contents of one version of a file. Raises `SceneError` if they are not TOML.
+
+    A value that lacks only its quotes, such as `True`, `.5` or `wild`, is read as text, and saved as it was typed.
+    """
+
+    def __init__(self, file: Path, contents: bytes | None) -> None:
+        self.file = file
+        raw = contents or b""
+        self._encoding = json.detect_encoding(raw)
+        try:
+            text = raw.decode(self._encoding)
+        except UnicodeDecodeError as error:
+            raise SceneError(
+                "this is not UTF-8 text; save it as that", file, raw.count(b"\n", 0, error.start) + 1
+            ) from None
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        typed = re.split(r"\r\n?|\n", text)
+        self._lines = [_quoted(line.replace("\N{NO-BREAK SPACE}", " ")) for line in typed]
+        self._as_typed = dict(zip(self._lines, typed, strict=True))
+        for number, line in enumerate(typed, 1):
+            if _DECIMAL_COMMA.match(line):
+                raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
+        if cause := _mistake_in(self._lines):
+            advice = next(advice for word, advice in _ADVICE.items() if word in cause)
+            raise SceneError(f"{cause}; {advice}", file, self._first_mistake(cause))
+        self._document = tomlkit.parse("\n".join(self._lines))
+
+    def values(self) -> dict[str, Any]:
+        """Every value, by a name such as `friction` or `world.gravity`."""
+        flat: dict[str, Any] = {}
+        for key, value in self._document.unwrap().items():
+            flat |= (
+                {f"{key}.{inner}": item for inner, item in value.items()} if isinstance(value, dict) else {key: value}
+            )
+        return flat
+
+    def line_of(self, name: str) -> int | None:
+        """Where a value is set."""
+        table = ""
+        for number, line in enumerate(self._lines, 1):
+            bare = re.sub(r"""[\s"']""", "", line)
+            if header := re.match(r"\[+([^\]]*)\]", bare):
+                table = header[1] + "."
+            elif "=" in bare and f"{name}.".startswith(f"{table}{bare.partition('=')[0]}."):
+                return number
+        return None
+
+    def save(self, changes: Mapping[str, Any]) -> None:
+        """Write the file with these values changed and all else kept, in one atomic move."""
+        for name, value in changes.items():
+            table, _, key = name.rpartition(".")
+            if table and table not in self._document:
+                table = next((written for written in self._document if written.lower() == table), table)
+            if table and not isinstance(self._document.setdefault(table, tomlkit.table()), dict):
+                raise SceneError(f'"{table}" should be a table, [{table}]', self.file, self.line_of(table))
+            holder: Any = self._document[table] if table else self._document
+            holder[key] = list(value) if isinstance(value, tuple) else value
+        lines = [self._as_typed.get(line, line) for line in tomlkit.dumps(self._document).split("\n")]
+        contents = self._newline.join(lines).encode(self._encoding)
+        with replacing(self.file) as draft:
+            draft.write_bytes(contents)
+
+    def _first_mistake(self, cause: str) -> int:
+        """The line on which the faulty entry starts. tomlkit gives none or a later one, as after an open bracket."""
+        counts = range(len(self._lines))
+        noticed = bisect.bisect_left(counts, True, key=lambda count: _mistake_in(self._lines[:count]) == cause)
+        starts = range(noticed, max(noticed - _LONGEST_ENTRY, 0), -1)
+        return next((line for line in starts if not _mistake_in(self._lines[: line - 1])), noticed)
+
+
+def _mistake_in(lines: list[str]) -> str | None:
+    try:
+        tomlkit.parse("\n".join([*lines, ""]))
+    except TOMLKitError as error:
+        return str(error).partition(" at line")[0].rstrip(".")
+    return None
+
+
+def _quoted(line: str) -> str:
+    match = _BARE_VALUE.fullmatch(line)
+    return f"{match[1]}'{match[2]}'{match[3]}" if match and _mistake_in([f"key = {match[2]}"]) else line

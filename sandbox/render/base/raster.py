@@ -1,0 +1,163 @@
+"""An anti-aliased rasteriser. Interiors are filled by spans; only pixels near an edge measure their distance to it.
+
+Every loop is clipped to the frame first, by comparisons that NaN fails, so no input can stall it.
+"""
+
+import math
+
+from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt, vec
+from sandbox.render.base.frame import FAR, Frame
+
+
+@inline
+def mix(under: int, over: int, share: float) -> int:
+    """Blend two colours. Red and blue are far enough apart to share one multiplication."""
+    weight = int(share * 256.0)
+    red_blue = (under & 0xFF00FF) * (256 - weight) + (over & 0xFF00FF) * weight
+    green = (under & 0xFF00) * (256 - weight) + (over & 0xFF00) * weight
+    return (red_blue & 0xFF00FF00 | green & 0xFF0000) >> 8
+
+
+@inline
+def covered(low: float, high: float, size: int) -> tuple[int, int]:
+    """The range of pixels, within a row or column, whose centres lie between two coordinates."""
+    first = int(clamp(low + 0.5, 0.0, size))
+    return first, max(first, int(clamp(high + 0.5, 0.0, size)))
+
+
+@inline
+def is_near(point: Vec) -> bool:
+    return abs(point.x) + abs(point.y) < FAR
+
+
+@inline
+def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, rim_width: float) -> None:
+    """Paint a pixel whose centre is `distance` outside an outline."""
+    rim_share = clamp(distance + rim_width + 0.5, 0.0, 1.0)
+    opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.sheerness * (1.0 - rim_share))
+    frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_share), opacity)
+
+
+@inline
+def fill_span(frame: Frame, start: int, stop: int, color: int) -> None:
+    pixels, sheerness = frame.pixels, frame.sheerness
+    for index in range(start, stop):
+        pixels[index] = mix(color, pixels[index], sheerness) if sheerness else color
+
+
+@kernel
+def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim_width: float) -> None:
+    if not (is_near(center) and radius < FAR):
+        return
+    outer, inner, width = radius + 0.5, maximum(radius - rim_width - 0.5, 0.0), frame.width
+    top, bottom = covered(center.y - outer, center.y + outer, frame.height)
+    for y in range(top, bottom):
+        rise = y + 0.5 - center.y
+        reach, solid = sqrt(maximum(outer * outer - rise * rise, 0.0)), sqrt(maximum(inner * inner - rise * rise, 0.0))
+        left, right = covered(center.x - reach, center.x + reach, width)
+        start, stop = covered(center.x - solid, center.x + solid, width)
+        fill_span(frame, y * width + start, y * width + stop, fill)
+        for first, end in ((left, start), (stop, right)):
+            for x in range(first, end):
+                paint_edge(frame, y * width + x, length(vec(x + 0.5 - center.x, rise)) - radius, fill, rim, rim_width)
+
+
+@inline
+def row_inside(frame: Frame, y: float, swell: float, left: float, right: float) -> tuple[int, int]:
+    """The pixels of a row that are inside `frame.corners`, swollen by some pixels."""
+    for corner in frame.corners:
+        room = corner.offset + (0.01 if corner.is_cut else swell) - corner.normal.y * y
+        if corner.normal.x > 1e-9:
+            right = minimum(room / corner.normal.x, right)
+        elif corner.normal.x < -1e-9:
+            left = maximum(room / corner.normal.x, left)
+        elif room < 0.0:
+            right = -math.inf
+    return covered(left, right, frame.width)
+
+
+@kernel
+def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
+    """Fill the outline in `frame.corners`, whose points and normals are set."""
+    left, right, top, bottom = math.inf, -math.inf, math.inf, -math.inf
+    for corner in frame.corners:
+        if not is_near(corner.point):
+            return
+        corner.offset = dot(corner.normal, corner.point) + frame.swell
+        left, right = minimum(corner.point.x - 0.5, left), maximum(corner.point.x + 0.5, right)
+        top, bottom = minimum(corner.point.y - 0.5, top), maximum(corner.point.y + 0.5, bottom)
+    left, right = left - frame.swell, right + frame.swell
+    first_row, end_row = covered(top - frame.swell, bottom + frame.swell, frame.height)
+    for y in range(first_row, end_row):
+        row = y * frame.width
+        outer_start, outer_stop = row_inside(frame, y + 0.5, 0.5, left, right)
+        start, stop = row_inside(frame, y + 0.5, -rim_width - 0.5, left, right)
+        if start == stop:
+            start = stop = outer_stop
+        fill_span(frame, row + start, row + stop, fill)
+        for first, end in ((outer_start, start), (stop, outer_stop)):
+            for x in range(first, end):
+                distance = -math.inf
+                for corner in frame.corners:
+                    if not corner.is_cut:
+                        distance = maximum(dot(corner.normal, vec(x + 0.5, y + 0.5)) - corner.offset, distance)
+                paint_edge(frame, row + x, distance, fill, rim, rim_width)
+
+
+@kernel
+def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacity: float) -> None:
+    """A line with round ends. One thinner than a pixel is drawn fainter instead."""
+    if not (is_near(start) and is_near(end) and radius < FAR):
+        return
+    opacity, radius = opacity * minimum(2.0 * radius, 1.0), maximum(radius, 0.5)
+    size = length(end - start)
+    along, outer, pixels = direction(end - start, size), radius + 0.5, frame.pixels
+    left, right = minimum(start.x, end.x) - outer, maximum(start.x, end.x) + outer
+    slope, spread = (along.x / along.y, outer / abs(along.y)) if abs(along.y) > 1e-6 else (0.0, math.inf)
+    top, bottom = covered(minimum(start.y, end.y) - outer, maximum(start.y, end.y) + outer, frame.height)
+    for y in range(top, bottom if right > 0.0 and left < frame.width else top):
+        middle = start.x + (y + 0.5 - start.y) * slope
+        first, stop = covered(maximum(middle - spread, left), minimum(middle + spread, right), frame.width)
+        for x in range(first, stop):
+            offset = vec(x + 0.5, y + 0.5) - start
+            distance = length(offset - along * clamp(dot(offset, along), 0.0, size))
+            index = y * frame.width + x
+            pixels[index] = mix(pixels[index], color, opacity * clamp(outer - distance, 0.0, 1.0))
+
+
+@kernel
+def draw_strokes(frame: Frame) -> None:
+    for line in frame.strokes:
+        stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
+        size = length(line.end - line.start)
+        if line.head > 0.0 and size > 3.0:
+            back = (line.start - line.end) * (minimum(line.head, 0.4 * size) / size)
+            for side in (-0.5, 0.5):
+                stroke(frame, line.end, line.end + back + perpendicular(back) * side, line.radius, line.color, 1.0)
+
+
+@kernel
+def fill_outline(frame: Frame, color: int) -> None:
+    """Fill, by the even-odd rule, the closed outline that `frame.strokes` go around, and smooth its edge."""
+    top, bottom = math.inf, -math.inf
+    for edge in frame.strokes:
+        if not is_near(edge.start):
+            return
+        top, bottom = minimum(edge.start.y, top), maximum(edge.start.y, bottom)
+    crossings = frame.crossings
+    first_row, end_row = covered(top, bottom, frame.height)
+    for y in range(first_row, end_row):
+        resize(crossings, 0)
+        for edge in frame.strokes:
+            a, b = edge.start, edge.end
+            if (a.y <= y + 0.5) != (b.y <= y + 0.5):
+                x, place = a.x + (y + 0.5 - a.y) * (b.x - a.x) / (b.y - a.y), push(crossings)
+                while place > 0 and crossings[place - 1] > x:
+                    crossings[place] = crossings[place - 1]
+                    place -= 1
+                crossings[place] = x
+        for place in range(0, len(crossings) - 1, 2):
+            start, stop = covered(crossings[place], crossings[place + 1], frame.width)
+            fill_span(frame, y * frame.width + start, y * frame.width + stop, color)
+    draw_strokes(frame)

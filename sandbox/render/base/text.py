@@ -1,0 +1,55 @@
+"""Text as cached surfaces."""
+
+import bisect
+import functools
+
+import font_roboto
+import pygame
+
+from sandbox.render.base.theme import rgb
+
+
+@functools.lru_cache(maxsize=64)
+def font(size: int, bold: bool = False) -> pygame.font.Font:
+    if not pygame.font.get_init():
+        pygame.font.init()
+    pygame.register_quit(font.cache_clear)  # A font does not survive `pygame.quit`.
+    return pygame.font.Font(font_roboto.font_files["RobotoMedium" if bold else "Roboto"], size)
+
+
+def _zoom(size: int) -> int:
+    """Small text is drawn larger and scaled down. Snapped to pixels, its letters would be unevenly spaced."""
+    return 3 if size < 20 else 1
+
+
+def printable(text: str) -> str:
+    """Without the characters that SDL refuses."""
+    return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+@functools.lru_cache(maxsize=512)
+def lettering(text: str, size: int, color: int, bold: bool = False) -> pygame.Surface:
+    zoom = _zoom(size)
+    image = font(size * zoom, bold).render(printable(text), True, rgb(color))
+    return pygame.transform.smoothscale_by(image, 1 / zoom) if image.width >= zoom > 1 else image
+
+
+@functools.lru_cache(maxsize=1024)
+def width_of(text: str, size: int, bold: bool = False) -> int:
+    return font(size * _zoom(size), bold).size(printable(text))[0] // _zoom(size)
+
+
+@functools.lru_cache(maxsize=512)
+def wrap(text: str, size: int, width: int, most_lines: int, bold: bool = False) -> tuple[str, ...]:
+    """Break text into lines no wider than `width` pixels, ending in an ellipsis if it does not all fit."""
+    rest, lines = " ".join(text[:1000].split()), list[str]()
+    while rest and len(lines) < most_lines:
+        tail = "…" if len(lines) == most_lines - 1 else ""
+        cut = len(rest)
+        if width_of(rest, size, bold) > width:
+            cut = max(1, bisect.bisect(range(cut), width, key=lambda n: width_of(rest[:n] + tail, size, bold)) - 1)
+            if not tail and " " in rest[: cut + 1]:
+                cut = rest.rindex(" ", 0, cut + 1)
+        lines.append(rest[:cut].rstrip() + (tail if cut < len(rest) else ""))
+        rest = rest[cut:].lstrip()
+    return tuple(lines)

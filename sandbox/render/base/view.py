@@ -1,0 +1,118 @@
+"""The mapping between metres and pixels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.state.tables import DYNAMIC
+from sandbox.physics.base.checks import COORDINATE, Floats
+from sandbox.physics.base.coordinates import vector_of, vectors_of
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.queries.readouts import to_world
+from sandbox.physics.world import World
+from sandbox.play.scene.camera import Camera
+
+SCALES = (1e-3, 1e5)
+"""The limits of zoom, in pixels a metre."""
+NEAR = 10.0
+"""m. Scenery this close to something that moves is always framed."""
+FARTHEST = COORDINATE.high / 2
+
+
+@dataclass
+class View:
+    """Shows `center` in the middle of a picture of `size` pixels, at `scale` pixels a metre."""
+
+    size: tuple[int, int]
+    center: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009 (it is immutable)
+    scale: float = 50.0
+
+    @property
+    def origin(self) -> Vec2:
+        """The pixel at which the world's origin lies."""
+        return Vec2(self.size[0] / 2 - self.center.x * self.scale, self.size[1] / 2 + self.center.y * self.scale)
+
+    def to_pixels(self, points: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return points * (self.scale, -self.scale) + self.origin
+
+    def slant(self, points: Floats, vectors: Floats) -> Floats:
+        """How vectors at some points lie in the picture. One that is square to the eye keeps its length."""
+        return vectors * (1, -1)
+
+    def to_world(self, pixel: Point) -> Vec2:
+        x, y = (Vec2(*pixel) - self.origin) / self.scale
+        return Vec2(x, -y)
+
+    def look_at(self, center: Point) -> None:
+        self.center = vector_of(np.clip(center, -FARTHEST, FARTHEST))
+
+    def fit(self, low: Vec2, high: Vec2) -> None:
+        width, height = high - low
+        self.look_at((low + high) / 2)
+        self.scale = float(np.clip(min(self.size[0] / width, self.size[1] / height), *SCALES))
+
+    def pan(self, pixels: Point) -> None:
+        self.look_at(self.center + Vec2(-pixels[0], pixels[1]) / self.scale)
+
+    def orbit(self, pixels: Point) -> None:
+        """In 2D there is nothing to go round."""
+        self.pan(pixels)
+
+    def zoom(self, factor: float, pixel: Point) -> None:
+        """Magnify, keeping the point under one pixel where it is."""
+        before = self.to_world(pixel)
+        self.scale = float(np.clip(self.scale * factor, *SCALES))
+        self.look_at(self.center + before - self.to_world(pixel))
+
+
+def drawn_position(body: Body, blend: float) -> Vec2:
+    """`blend` of the way from its previous step to its last."""
+    previous: Vec2 = vector_of(vectors_of(body._state, "previous_position", body._rows()))
+    return previous + (body.position - previous) * blend
+
+
+def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
+    """Where a following camera wants the middle of the view. If it is larger than its bounds, it overhangs high."""
+    if not (camera._target and camera._target.alive):
+        return None
+    aim = drawn_position(camera._target, blend)
+    aim += camera._offset or aim * 0
+    if camera._bounds is None:
+        return aim
+    low, high = np.array(camera._bounds)
+    half = np.divide(view.size, 2 * view.scale)
+    return Vec2(*np.maximum(np.minimum(aim, high - half), low + half).tolist())
+
+
+def region_of(world: World) -> tuple[Vec2, Vec2]:
+    """A rectangle around what moves, and around as much of the scenery as lies near that."""
+    state = world._state
+    if state.dimensions == 3:
+        return _box_of(world)
+    shapes = state.shapes.array[state.shapes.column("body") > 0]
+    if len(shapes) == 0:
+        return Vec2(-8, -4.5), Vec2(8, 4.5)
+    sides = np.maximum(shapes["sides"], 1)
+    owner = np.repeat(np.arange(len(shapes)), sides)
+    vertex = shapes["first_vertex"][owner] + np.arange(len(owner)) - (np.cumsum(sides) - sides)[owner]
+    corners = to_world(state, shapes["body"][owner], shapes["centroid"][owner] + state.vertices.column("point")[vertex])
+    radii = np.tile(shapes["radius"][owner], 2)[:, None] * np.repeat([-1, 1], len(owner))[:, None]
+    points = np.tile(corners, (2, 1)) + radii
+    moving = np.tile(state.bodies.column("kind")[shapes["body"][owner]] == DYNAMIC, 2)
+    if moving.any():
+        low, high = points[moving].min(axis=0), points[moving].max(axis=0)
+        near = max((high - low).max() / 2, NEAR)
+        points = points.clip(low - near, high + near)
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = 0.1 * (high - low).max()
+    return Vec2(*(low - margin).tolist()), Vec2(*(high + margin).tolist())
+
+
+def _box_of(world: World) -> tuple[Any, Any]:
+    """In 3D: around the origin, every body's own and every swarm."""
+    points = np.vstack([[(-1, 0, -1), (1, 1, 1)], world.bodies.positions, *(swarm.positions for swarm in world.swarms)])
+    margin = 0.1 * np.ptp(points, axis=0).max()
+    return vector_of(points.min(axis=0) - margin), vector_of(points.max(axis=0) + margin)

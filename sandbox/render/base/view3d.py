@@ -1,0 +1,92 @@
+"""An eye that orbits a point."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.world import World
+from sandbox.play.scene.camera import Camera
+from sandbox.render.base.view import FARTHEST, SCALES, View
+
+FOCAL = 1.6
+"""The focal length, in heights of the picture."""
+NEAREST = 1e-3
+"""m in front of the eye. Nothing nearer is drawn."""
+TURN_PER_PIXEL = 0.006
+
+
+@dataclass
+class View3D(View):
+    """It looks at `center`, where a metre is `scale` pixels long."""
+
+    center: Any = Vec3(0.0, 0.0, 0.0)  # noqa: RUF009 (it is immutable)
+    azimuth: float = 0.0
+    elevation: float = 0.0
+
+    @property
+    def focal(self) -> float:
+        return FOCAL * self.size[1]
+
+    @property
+    def axes(self) -> Floats:
+        """Right, down and forward."""
+        level = Vec3(math.sin(self.azimuth), 0.0, math.cos(self.azimuth)) * math.cos(self.elevation)
+        forward = -level - (0, math.sin(self.elevation), 0)
+        right = Vec3(math.cos(self.azimuth), 0.0, -math.sin(self.azimuth))
+        return np.array([right, forward.cross(right), forward])
+
+    @property
+    def eye(self) -> Floats:
+        eye: Floats = self.center - self.axes[2] * (self.focal / self.scale)
+        return np.array(eye)
+
+    def to_pixels(self, points: Floats) -> Floats:
+        """NaN for what is behind the eye."""
+        with np.errstate(all="ignore"):
+            seen = (points - self.eye) @ self.axes.T
+            depths = np.where(seen[..., 2:] > NEAREST, seen[..., 2:], np.nan)
+            pixels: Floats = seen[..., :2] * (self.focal / depths) + np.divide(self.size, 2)
+        return pixels
+
+    def slant(self, points: Floats, vectors: Floats) -> Floats:
+        seen, along = (points - self.eye) @ self.axes.T, vectors @ self.axes.T
+        slants: Floats = along[:, :2] - seen[:, :2] * along[:, 2:] / np.maximum(seen[:, 2:], NEAREST)
+        return slants
+
+    def to_world(self, pixel: Point) -> Vec2:
+        """Only as far as the plane through the centre that faces the eye: metres right and down. See `ray_through`."""
+        return (Vec2(*pixel) - Vec2(*self.size) / 2) / self.scale
+
+    def ray_through(self, point: Vec2) -> tuple[Vec3, Vec3]:
+        direction = np.array([*point, self.focal / self.scale]) @ self.axes
+        return Vec3(*self.eye.clip(-FARTHEST, FARTHEST).tolist()), Vec3(*direction.tolist()).normalized()
+
+    def fit(self, low: Any, high: Any) -> None:
+        """As near as it can be with every corner of that box in sight."""
+        self.look_at((low + high) / 2)
+        corners = ((np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * (high - low)) @ self.axes.T
+        distances = (np.abs(corners[:, :2]) * self.focal / np.divide(self.size, 2)).max(axis=1) - corners[:, 2]
+        self.scale = float(np.clip(self.focal / distances.max(), *SCALES))
+
+    def pan(self, pixels: Point) -> None:
+        self.look_at(self.center - np.array(pixels) @ self.axes[:2] / self.scale)
+
+    def orbit(self, pixels: Point) -> None:
+        self.azimuth -= TURN_PER_PIXEL * pixels[0]
+        self.elevation = min(max(self.elevation + TURN_PER_PIXEL * pixels[1], -1.55), 1.55)
+
+    def zoom(self, factor: float, pixel: Point) -> None:
+        self.scale = float(np.clip(self.scale * factor, *SCALES))
+
+
+def view_for(world: World, camera: Camera, size: tuple[int, int]) -> View:
+    """A new one, which in 3D looks from where the scene asks."""
+    if world._state.dimensions == 2:
+        return View(size)
+    x, y, z = camera._side
+    return View3D(size, azimuth=math.atan2(x, z), elevation=min(max(math.asin(y), -1.55), 1.55))

@@ -1,0 +1,149 @@
+"""Drawing bodies, straight from the world's tables."""
+
+from sandbox.core.base.vectors import clamp, dot, length, perpendicular, rotate, rotation_of
+from sandbox.core.broad_phase.bounds import is_one_way, is_sensor, surface_speed_of
+from sandbox.core.dim2.collision.one_way import UPWARD
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC, Body, Shape
+from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
+from sandbox.render.base.frame import Frame
+from sandbox.render.base.raster import fill_convex, fill_disc, mix, stroke
+
+BLACK, WHITE = 0x000000, 0xFFFFFF
+SENSOR_SHEERNESS, LEDGE_SHEERNESS = 0.85, 0.45
+STUD_PITCH = 0.4
+"""m between the marks that travel round a conveyor."""
+
+
+@inline
+def flipped(v: Vec) -> Vec:
+    """From y up to y down."""
+    return vec(v.x, -v.y)
+
+
+@inline
+def rotation_now(frame: Frame, body: Body) -> Vec:
+    return rotation_of(body.previous_angle + (body.angle - body.previous_angle) * frame.blend)
+
+
+@kernel
+def pixel_of(frame: Frame, state: State, body: int, anchor: Vec) -> Vec:
+    return frame.poses[body].position + flipped(rotate(anchor, rotation_now(frame, state.bodies[body]))) * frame.scale
+
+
+@kernel
+def place_bodies(frame: Frame, state: State) -> None:
+    """Work out each body's pixel and colour."""
+    resize(frame.poses, len(state.bodies))
+    for index, body in enumerate(state.bodies):
+        pose = frame.poses[index]
+        position = body.previous_position + (body.position - body.previous_position) * frame.blend
+        pose.position = frame.origin + flipped(position) * frame.scale
+        pose.area = pose.rest_area = 0.0
+        pose.is_tinted = False
+        if body.color != AUTOMATIC_COLOR:
+            pose.color = body.color
+        elif body.next_in_rim:
+            pose.color = frame.palette[body.family % len(frame.palette)]
+        elif body.family:
+            pose.color = frame.rope_color
+        elif body.kind == DYNAMIC:
+            pose.color = frame.palette[((body.tone if body.tone else index) * 0x9E3779B1 >> 16) % len(frame.palette)]
+        else:
+            pose.color = frame.static_color if body.kind == STATIC else frame.kinematic_color
+
+
+@kernel
+def draw_studs(frame: Frame, state: State, shape: Shape, inset: float, color: int) -> None:
+    """Marks that travel clockwise round `frame.corners`, which lie counter-clockwise."""
+    settings, body, pitch = state.settings[0], state.bodies[shape.body], STUD_PITCH * frame.scale
+    phase = -surface_speed_of(shape, body) * (settings.time + (frame.blend - 1.0) * settings.dt) * frame.scale
+    for number, corner in enumerate(frame.corners):
+        along = frame.corners[(number + 1) % len(frame.corners)].point - corner.point
+        size, place = length(along), phase % pitch
+        while place < size and pitch > 4.0 and size < 500.0 * pitch and not corner.is_cut:
+            if shape.radius > 0.0 or 2.0 * inset < place < size - 2.0 * inset:
+                center = (
+                    corner.point + along * (place / size) + corner.normal * (shape.radius * frame.scale - 2.0 * inset)
+                )
+                fill_disc(frame, center, inset, color, color, 0.0)
+            place += pitch
+
+
+@kernel
+def draw_outline(frame: Frame, state: State, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
+    """A polygon or a capsule whose corners are placed."""
+    body, radius = state.bodies[shape.body], shape.radius * frame.scale
+    start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.sheerness
+    if shape.sides > 2:
+        fill_convex(frame, fill, rim, rim_width)
+    elif radius <= 1.5:
+        stroke(frame, start, end, 1.25, mix(fill, WHITE, 0.2), opacity)
+    elif frame.sheerness:
+        stroke(frame, start, end, radius, fill, opacity)
+    else:
+        stroke(frame, start, end, radius, rim, 1.0)
+        stroke(frame, start, end, maximum(radius - rim_width, 1.25), fill, 1.0)
+    frame.sheerness = 0.0
+
+    up = flipped(perpendicular(rotation_now(frame, body)))
+    for number, corner in enumerate(frame.corners):
+        if is_one_way(shape, body) and dot(corner.normal, up) > UPWARD and not corner.is_cut:
+            lift, following = corner.normal * (radius - 1.0), frame.corners[(number + 1) % len(frame.corners)].point
+            stroke(frame, corner.point + lift, following + lift, 1.2, mix(fill, WHITE, 0.35), 1.0)
+    if surface_speed_of(shape, body) != 0.0:
+        draw_studs(frame, state, shape, clamp(0.3 * shape.core * frame.scale, 1.0, 2.5), mix(fill, WHITE, 0.45))
+
+
+@kernel
+def draw_shape(frame: Frame, state: State, shape: Shape) -> None:
+    body, pose, scale = state.bodies[shape.body], frame.poses[shape.body], frame.scale
+    extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.reach + shape.radius) * scale + 3.0
+    if not (-extent < pose.position.x < frame.width + extent and -extent < pose.position.y < frame.height + extent):
+        return
+    radius, thickness = shape.radius * scale, (body.extent / 2.0 if shape.inner_edges else 2.0 * shape.core) * scale
+    fill = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
+    rim, rim_width = mix(fill, BLACK, 0.35), clamp(0.12 * thickness, 0.0, 1.5)
+    if body.kind == STATIC:
+        rim, rim_width = fill, 0.0  # So that the pieces of the scenery merge.
+    frame.sheerness = LEDGE_SHEERNESS if is_one_way(shape, body) else 0.0
+    frame.swell = 0.4 if body.kind == STATIC and not frame.sheerness else 0.0  # Or a hairline shows between two.
+    if is_sensor(shape, body):
+        fill = rim = frame.accent_color if shape.color == body.color == AUTOMATIC_COLOR else fill
+        frame.sheerness, rim_width = SENSOR_SHEERNESS, 1.0
+    if shape.body == frame.highlight:
+        fill, rim, rim_width = mix(fill, WHITE, 0.25), WHITE, clamp(0.25 * thickness, 1.0, 2.0)
+    rotation = rotation_now(frame, body) if extent > 6.0 or not body.is_ball else vec(1.0, 0.0)
+    center = pose.position + flipped(rotate(shape.centroid, rotation)) * scale
+
+    if shape.sides == 0:
+        fill_disc(frame, center, maximum(radius, 0.6), fill, rim, rim_width)
+        if radius > 3.0 and body.kind != STATIC and not (body.fixed_rotation or body.compound or frame.sheerness):
+            mark = mix(fill, BLACK, 0.25)  # It shows the ball turning.
+            fill_disc(frame, center + flipped(rotation) * (0.52 * radius), 0.2 * radius, mark, mark, 0.0)
+        frame.sheerness = 0.0
+        return
+    resize(frame.corners, shape.sides)
+    for number, corner in enumerate(frame.corners):
+        vertex = state.vertices[shape.first_vertex + number]
+        corner.point = center + flipped(rotate(vertex.point, rotation)) * scale
+        corner.normal = flipped(rotate(vertex.normal, rotation))
+        corner.is_cut = shape.inner_edges != 0 and shape.inner_edges >> number & 1 == 1
+    draw_outline(frame, state, shape, fill, rim, rim_width)
+
+
+@kernel
+def draw_bodies(frame: Frame, state: State, static: bool) -> None:
+    """The scenery, or all the rest. Of a rope or cloth only the pins, and the particle under the cursor."""
+    for shape in state.shapes:
+        body = state.bodies[shape.body]
+        if shape.body == 0 or body.sprite:
+            continue
+        if not body.family:
+            if (body.kind == STATIC) == static:
+                draw_shape(frame, state, shape)
+        elif not static and (body.kind != DYNAMIC or shape.body == frame.highlight):
+            fill = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
+            rim = WHITE if body.kind == DYNAMIC else mix(fill, BLACK, 0.5)
+            size = maximum(shape.radius * frame.scale * 1.3, (6.0 if body.kind == DYNAMIC else 3.5) * frame.zoom)
+            fill_disc(frame, frame.poses[shape.body].position, size, fill, rim, 1.2)

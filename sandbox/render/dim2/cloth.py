@@ -1,0 +1,98 @@
+"""Drawing cloth, shaded as if it were not flat.
+
+Where real cloth covers less area than it has, the rest has gone into folds. So the more a patch is
+bunched up, the deeper the pleats that are painted on it.
+"""
+
+import math
+
+from sandbox.core.base.vectors import clamp, cross
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import AUTOMATIC_COLOR
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt, vec
+from sandbox.render.base.frame import Frame, Pose
+from sandbox.render.base.raster import covered, is_near, mix, stroke
+from sandbox.render.dim2.bodies import WHITE
+
+PLEAT = 0.8
+"""m of cloth from one fold to the next."""
+
+
+@kernel
+def shade_cloth(frame: Frame, state: State) -> None:
+    """Replace the colour of each particle of cloth with its colour in the light."""
+    poses, bodies = frame.poses, state.bodies
+    for face in state.faces:
+        a, b, c = poses[face.a].position, poses[face.b].position, poses[face.c].position
+        area = cross(c - a, b - a) / (frame.scale * frame.scale)
+        rest_area = cross(bodies[face.b].rest - bodies[face.a].rest, bodies[face.c].rest - bodies[face.a].rest)
+        for index in (face.a, face.b, face.c):
+            poses[index].area += area
+            poses[index].rest_area += rest_area
+    for index, pose in enumerate(poses):
+        if pose.rest_area > 0.0 and not (pose.is_tinted or bodies[index].next_in_rim):
+            body = bodies[index]
+            spread = clamp(abs(pose.area) / pose.rest_area, 0.0, 1.0)
+            steepness = sqrt(1.0 - spread * spread)
+            phase = 2.0 * math.pi / PLEAT * body.rest.x + 0.9 * math.sin(1.7 * body.rest.x + 0.4 * body.rest.y)
+            light = steepness * (0.42 * math.sin(phase) - 0.2)
+            color = frame.cloth_color if body.color == AUTOMATIC_COLOR else body.color
+            pose.color = mix(color, WHITE, light) if light > 0.0 else mix(color, 0x080410, -light)
+
+
+@inline
+def narrowed(left: float, right: float, weight: float, slope: float) -> tuple[float, float]:
+    """The part of a span on which weight + slope * x is not negative."""
+    if slope > 0.0:
+        return maximum(-weight / slope, left), right
+    if slope < 0.0:
+        return left, minimum(-weight / slope, right)
+    return left, right if weight >= 0.0 else -math.inf
+
+
+@inline
+def channel(a: Pose, b: Pose, c: Pose, shift: int) -> tuple[float, Vec]:
+    """One of red, green and blue at the first corner, and how much more it is at the other two."""
+    first = a.color >> shift & 255
+    return first + 0.5, vec((b.color >> shift & 255) - first, (c.color >> shift & 255) - first)
+
+
+@inline
+def level(color: tuple[float, Vec], towards_b: float, towards_c: float) -> int:
+    return int(clamp(color[0] + color[1].x * towards_b + color[1].y * towards_c, 0.0, 255.0))
+
+
+@kernel
+def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
+    """Blend three corners' colours across a triangle. Its edges are hard, so that neighbours meet without a seam."""
+    corner, ab, ac = a.position, b.position - a.position, c.position - a.position
+    area = cross(ab, ac)
+    if not (is_near(corner) and is_near(ab) and is_near(ac) and abs(area) > 1e-6):
+        return
+    to_b, to_c = vec(ac.y, -ac.x) / area, vec(-ab.y, ab.x) / area
+    red, green, blue = channel(a, b, c, 16), channel(a, b, c, 8), channel(a, b, c, 0)
+    low, high = corner.y + minimum(minimum(ab.y, ac.y), 0.0), corner.y + maximum(maximum(ab.y, ac.y), 0.0)
+    top, bottom = covered(low, high, frame.height)
+    pixels, width = frame.pixels, frame.width
+    for y in range(top, bottom):
+        row_b, row_c = to_b.y * (y + 0.5 - corner.y), to_c.y * (y + 0.5 - corner.y)
+        left, right = narrowed(-math.inf, math.inf, row_b, to_b.x)
+        left, right = narrowed(left, right, row_c, to_c.x)
+        left, right = narrowed(left, right, 1.0 - row_b - row_c, -to_b.x - to_c.x)
+        start, stop = covered(corner.x + left - 0.01, corner.x + right + 0.01, width)
+        for x in range(start, stop):
+            u, v = row_b + to_b.x * (x + 0.5 - corner.x), row_c + to_c.x * (x + 0.5 - corner.x)
+            pixels[y * width + x] = level(red, u, v) << 16 | level(green, u, v) << 8 | level(blue, u, v)
+
+
+@kernel
+def draw_cloth(frame: Frame, state: State) -> None:
+    shade_cloth(frame, state)
+    poses = frame.poses
+    for face in state.faces:
+        if face.a:
+            corners = (poses[face.a], poses[face.b], poses[face.c], poses[face.a])
+            for side in range(3 if face.hems else 0):
+                if face.hems >> side & 1:  # A soft line under the edge smooths the outline.
+                    stroke(frame, corners[side].position, corners[side + 1].position, 0.9, corners[side].color, 1.0)
+            fill_triangle(frame, corners[0], corners[1], corners[2])

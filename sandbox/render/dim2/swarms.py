@@ -1,0 +1,58 @@
+"""Drawing swarms. A crowd of points is drawn faintly, so that it shows its density."""
+
+from sandbox.core.base.vectors import clamp
+from sandbox.core.state.swarm import SwarmState
+from sandbox.jit import LANES, Vec, inline, kernel, lane, sqrt
+from sandbox.render.base.frame import Frame
+from sandbox.render.base.raster import fill_disc, mix, stroke
+from sandbox.render.dim2.bodies import BLACK, flipped
+
+BRIGHT_POINTS = 6000.0
+"""Up to this many are drawn at full strength."""
+
+
+@inline
+def pixel_at(frame: Frame, swarm: SwarmState, index: int, lag: float) -> Vec:
+    point = lane(swarm.points, index)
+    position: Vec = point.position - point.velocity * lag
+    return frame.origin + flipped(position) * frame.scale
+
+
+@inline
+def glow(under: int, red: int, green: int, blue: int) -> int:
+    return (
+        min((under >> 16 & 255) + red, 255) << 16
+        | min((under >> 8 & 255) + green, 255) << 8
+        | min((under & 255) + blue, 255)
+    )
+
+
+@kernel
+def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
+    settings, lag = swarm.settings[0], (1.0 - frame.blend) * dt
+    color, radius = settings.color, settings.radius * frame.scale
+    for spring in swarm.springs:
+        if spring.a != spring.b:
+            start, end = pixel_at(frame, swarm, spring.a, lag), pixel_at(frame, swarm, spring.b, lag)
+            stroke(frame, start, end, 0.6 * frame.zoom, color, 1.0)
+    if radius > 0.7 * frame.zoom:
+        for index in range(settings.first, settings.end):
+            fill_disc(frame, pixel_at(frame, swarm, index, lag), radius, color, mix(color, BLACK, 0.3), 0.0)
+        return
+
+    faint = mix(BLACK, color, clamp(sqrt(BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0))
+    red, green, blue = faint >> 16, faint >> 8 & 255, faint & 255
+    pixels, width, height = frame.pixels, frame.width, frame.height
+    side = int(frame.zoom + 0.5)
+    for number in range(settings.first // LANES, len(swarm.points)):
+        place = swarm.points[number].position - swarm.points[number].velocity * lag
+        xs, ys = place.x * frame.scale + frame.origin.x, frame.origin.y - place.y * frame.scale
+        for slot in range(max(settings.first - LANES * number, 0), min(settings.end - LANES * number, LANES)):
+            if 0.0 <= xs[slot] < width + 1 - side and 0.0 <= ys[slot] < height + 1 - side:
+                corner = int(ys[slot]) * width + int(xs[slot])
+                if side == 1:
+                    pixels[corner] = glow(pixels[corner], red, green, blue)
+                    continue
+                for row in range(side):
+                    for index in range(corner + row * width, corner + row * width + side):
+                        pixels[index] = glow(pixels[index], red, green, blue)

@@ -1,0 +1,34 @@
+"""Drawing water, as a sheer layer over what is in it."""
+
+from sandbox.core.base.vectors import length, unrotate
+from sandbox.core.state.state import State
+from sandbox.core.state.tables import BOX_REGION, WATER
+from sandbox.jit import kernel, vec
+from sandbox.render.base.frame import Frame
+from sandbox.render.base.raster import covered, mix
+from sandbox.render.dim2.bodies import flipped
+
+OPACITY = 0.3
+
+
+@kernel
+def draw_water(frame: Frame, state: State, color: int) -> None:
+    for field in state.force_fields:
+        if field.kind != WATER:
+            continue
+        middle, half = frame.origin + flipped(field.middle) * frame.scale, field.half * frame.scale
+        reach = length(half) if field.region else 1e18
+        top, bottom = covered(
+            max(frame.origin.y - field.vector.y * frame.scale, middle.y - reach), middle.y + reach, frame.height
+        )
+        left, right = covered(middle.x - reach, middle.x + reach, frame.width)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                offset = vec(x + 0.5 - middle.x, middle.y - y - 0.5)
+                if field.region == BOX_REGION:
+                    offset = unrotate(offset, field.rotation)
+                    inside = abs(offset.x) < half.x and abs(offset.y) < half.y
+                else:
+                    inside = not field.region or length(offset) < half.x
+                if inside:
+                    frame.pixels[y * frame.width + x] = mix(frame.pixels[y * frame.width + x], color, OPACITY)
