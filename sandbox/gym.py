@@ -91,9 +91,9 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         """With `render_mode="rgb_array"`, bytes of shape (height, width, 3)."""
         if self.render_mode is None:
             return None
-        from sandbox.render.still import Photographer, pixels_of  # Only now, as training needs no pygame.
+        from sandbox.render.still import OffscreenRenderer, pixels_of  # Only now, as training needs no pygame.
 
-        self._photographer = self._photographer or Photographer(self._size, ())
+        self._photographer = self._photographer or OffscreenRenderer(self._size, ())
         return pixels_of(self._photographer.shoot(self._runner))
 
     def _clean(self, action: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
 from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, tell, writing
 from sandbox.physics.base.errors import suggestion
-from sandbox.play.measure.sheet import MOST_BODIES, Sheet
+from sandbox.play.measure.sheet import MAX_BODIES, Sheet
 from sandbox.play.runner.runner import Runner
 
 Observer = Callable[[Runner], None]
@@ -38,7 +38,10 @@ def execute(options: argparse.Namespace) -> None:
         raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", WRONG_CALL)
     check_writable(options.png, options.video, options.csv)
     if options.png or options.video:
-        from sandbox.render.still import Photographer, save_png  # Before warming up, so that its kernels are included.
+        from sandbox.render.still import (  # Before warming up, so that its kernels are included.
+            OffscreenRenderer,
+            save_png,
+        )
     with quiet(divert=options.json), contextlib.ExitStack() as stack:
         runner, seconds = start(options), 0.0
         observers = [stack.enter_context(_tabulating(options.csv))] if options.csv else []
@@ -55,7 +58,7 @@ def execute(options: argparse.Namespace) -> None:
             stop_on_error(runner, f" (in step {step})")
         if options.png:
             with writing(options.png):
-                save_png(Photographer(options.size or (1280, 720), options.gizmos).shoot(runner), options.png)
+                save_png(OffscreenRenderer(options.size or (1280, 720), options.gizmos).shoot(runner), options.png)
             stop_on_error(runner)
 
     if runner.steps < options.steps:
@@ -73,18 +76,16 @@ def _tabulating(file: Path) -> Iterator[Observer]:
         yield sheet.add
         sheet.write(file)
     if not sheet.is_complete:
-        tell(
-            f"{file} has columns for {MOST_BODIES:,} bodies only: those with an attribute of their own, and the oldest"
-        )
+        tell(f"{file} has columns for {MAX_BODIES:,} bodies only: those with an attribute of their own, and the oldest")
 
 
 @contextlib.contextmanager
 def _filming(options: argparse.Namespace) -> Iterator[Observer]:
-    from sandbox.render.still import Photographer
+    from sandbox.render.still import OffscreenRenderer
     from sandbox.render.video import Video
 
     size = options.size or ((800, 450) if options.video.suffix.lower() == ".gif" else (1280, 720))
-    photographer, video, clock = Photographer(size, options.gizmos), Video(options.video, size), 0.0
+    photographer, video, clock = OffscreenRenderer(size, options.gizmos), Video(options.video, size), 0.0
 
     def film(runner: Runner) -> None:
         nonlocal clock

@@ -17,7 +17,7 @@ from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, 
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.play.measure.sweeps import MOST_TRIALS, Trial, plot_names, summary, sweep
+from sandbox.play.measure.sweeps import MAX_TRIALS, Trial, plot_names, summary, sweep
 from sandbox.play.runner.time_control import log
 from sandbox.play.scene.catalog import title_of
 from sandbox.play.scene.errors import SceneError
@@ -99,7 +99,7 @@ def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[
     start, end = tuning.check(name, low), tuning.check(name, high)
     if type(start) not in (int, float, Vec2, Vec3):
         raise ValueError(f"{name} is not a number, so list its values: {name}=A,B")
-    number = checks.integer(f"the count for {name}", int(count) if count.strip().isdecimal() else count, 1, MOST_TRIALS)
+    number = checks.integer(f"the count for {name}", int(count) if count.strip().isdecimal() else count, 1, MAX_TRIALS)
     values = np.linspace(start, end, number).tolist()
     inner = [round(x) if isinstance(start, int) else tuning.check(name, np.round(x, 12).tolist()) for x in values[1:-1]]
     return list(dict.fromkeys([start, *inner, end][:number]))

@@ -4,19 +4,19 @@ import math
 
 # Collision
 
-MARGIN = 0.01
+SPECULATIVE_MARGIN = 0.01
 """m. Each shape reaches this far ahead, so a contact exists a step before it is needed."""
-MOST_MARGIN_TURN = 0.15
+MAX_MARGIN_TURN = 0.15
 """rad a step. Up to this, a shape's margin covers its spin. A faster one is turned as it is swept."""
 SWEEP_TOLERANCE = 0.001
 """m. A sweep has arrived once the gap is this small."""
 SWEEP_ROUNDS = 12
 SPIN_ROUNDS = 24
 """Rounds of a sweep that turns, and as many again for each half turn in the step."""
-MOST_SPIN_ROUNDS = 2000
-SEAM_STEP = 0.005
+MAX_SPIN_ROUNDS = 2000
+GHOST_TOLERANCE = 0.005
 """m. Neighbouring shapes that are out of line by less than this count as one smooth surface."""
-SEAM_SPEED = 0.02
+GHOST_SPEED = 0.02
 """m/s. Between loose bodies, such as a row of crates, seams are looked for only above this speed."""
 LEDGE_DEPTH = 0.005
 """m. A body that is deeper than this in a one-way shape is on its way through."""
@@ -49,11 +49,11 @@ SPARE_IMPACTS = 512
 """Impacts allowed after those rounds: enough for a long cradle, and cheap in a collapsing pile."""
 FLAT_GAP = 0.002
 """m. A face whose far corner is this close at an impact lands flat."""
-REBOUND_ROUNDS = 5
+BOUNCE_ROUNDS = 5
 """Most tries at the impulse that makes a jointed body bounce. Two are enough unless a limit takes hold or lets go."""
-MOST_BOUNCES = 4
+MAX_BOUNCES = 4
 """A jointed contact that closes more often in one step is rattling in a wedge, and would gain speed each time."""
-REBOUND_BUDGET = 4000
+BOUNCE_BUDGET = 4000
 """Blocks of joints that may be solved for bounces between two substeps."""
 
 # Contacts
@@ -66,23 +66,23 @@ PUSH_OUT_SPEED = 0.3
 """m/s. The fastest that a contact which is solved as a joint parts overlapping bodies."""
 DEEP_SPEED = 0.4
 """m/s. Overlap is deep once a soft contact would push out faster than this, which is 26 mm at the defaults."""
-MOST_BIAS = 3.0
+MAX_BIAS = 3.0
 """m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
 SEPARATION_SPEED = 3.0
 """m/s. Deep overlap is undone by moving the bodies, at up to this speed."""
 LEAST_DEEP = 0.004
 """m. Overlap also counts as deep once it passes a small shape's core, but never below this."""
-SEPARATION_GIVE = 0.1
+SEPARATION_COMPLIANCE = 0.1
 """The softness of that move. With it, contacts that cannot all be opened agree on a middle."""
 SEPARATION_PASSES, SEPARATION_ROUNDS = 6, 4
 """Passes over the contacts in one round of that move, and the most rounds. After each round, the joints follow."""
 SEPARATION_BUDGET = 8000
 """Contacts. Further rounds are taken only while all rounds together visit fewer."""
-CROWDED_CONTACTS, MOST_SEPARATIONS = 6, 30
+CROWDED_CONTACTS, MAX_SEPARATIONS = 6, 30
 """The most deep contacts that a body in a crowd keeps: for the substeps, and for being moved."""
-SWIVEL_RATIO = 4.0
+WALL_MASS_RATIO = 4.0
 """A free body keeps turning against what it touches if it is this many times as heavy."""
-COLOURS = 64
+COLORS = 64
 """One bit each. A constraint that finds none free gets a block to itself."""
 SCRAMBLE_ABOVE = 64
 """Contacts. Fewer would leave the scrambled colours half empty, and are too few to need them."""
@@ -103,7 +103,7 @@ CORRECTION_ENERGY = 2.0
 """J/kg. Correcting the errors of its joints may give a system this much energy in a substep, if there are contacts."""
 JOINT_REGULARISATION = 1e-9
 """Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
-CLOTH_GIVE = 1e-3
+CLOTH_COMPLIANCE = 1e-3
 """The same for a link of cloth. A taut row that could not stretch at all would carry any force at a touch."""
 ITERATED_CYCLES = 0.25
 """Frequency times the substep for joints that are iterated."""
@@ -111,7 +111,7 @@ ITERATED_DAMPING = 2.0
 UPDATES_PER_JOINT = 20
 """An island is solved directly if factorising takes this many updates a joint, or `FREE_UPDATES` in all."""
 FREE_UPDATES = 20_000
-MOST_DIRECT_FABRIC = 600
+MAX_DIRECT_FABRIC = 600
 """Links. A larger cloth is iterated without asking what factorising it would cost."""
 HEAVY_RATIO = 30.0
 """A contact is heavy if its load is this many times the mass of its lighter body."""
@@ -125,21 +125,21 @@ LOAD_PATH = 4
 """A load is followed through at most this many light bodies."""
 DEMOTED_ACCELERATION = 10.0 * HEAVY_RATIO
 """m/s^2. A contact that leaves the direct solve keeps at most this force for each kilogram of its bodies."""
-MOST_LEVERAGE = 5.0
+MAX_LEVERAGE = 5.0
 """A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
 LONE_LEVERAGE = 2.0
 """A direct contact may also give this many times the impulse that would stop its own two bodies."""
 DRIVEN_SPEED = 0.5
-"""m/s. Speed that is gained, or given by iterated constraints, counts towards `MOST_LEVERAGE` only up to this."""
+"""m/s. Speed that is gained, or given by iterated constraints, counts towards `MAX_LEVERAGE` only up to this."""
 WEDGE_SOLVES = 3
 """Most times in one pass that contacts which give more are softened."""
-PRESSES_PER_BODY = 24
-MOST_PRESSES = 1024
-PRESS_ALLOWANCE = 4
+DIRECT_CONTACTS_PER_BODY = 24
+MAX_DIRECT_CONTACTS = 1024
+DIRECT_CONTACT_ALLOWANCE = 4
 """Heavy contacts may make a factorisation cost this many times its usual budget."""
-PRESS_GIVE = 0.01
+DIRECT_CONTACT_COMPLIANCE = 0.01
 """Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
-MOST_TENSION_BURDEN = 1e4
+MAX_TENSION_BURDEN = 1e4
 """Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
 PIN_CLEARANCE = 0.25
 """A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other end."""
@@ -185,7 +185,7 @@ AREA_SPEED = 3.0
 """m/s. The fastest that it moves the rim of a soft body that was squeezed."""
 CREASE_PITCH = 0.15
 """A kink in a rim rings at this many times the body's frequency, for each particle."""
-MOST_CREASE_TURN = 0.6
+MAX_CREASE_TURN = 0.6
 """rad a substep. That spring is explicit."""
 
 # Air
@@ -227,7 +227,7 @@ PAIRS_PER_THREAD = 2000
 """With fewer, waking a thread costs more than it saves."""
 USUAL_THREADS = 4
 """The most that are used unless more are asked for. A third of a step cannot be shared."""
-MOST_PARTS = 32
+MAX_PARTS = 32
 PAIR_GRAIN, BODY_GRAIN = 256, 512
 """The least that is worth handing to another thread."""
 PATIENCE = 2000
@@ -239,11 +239,11 @@ DIVERGED = 1e12
 """m, m/s or rad/s. A value past this, like NaN, fails the step."""
 FREE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
 """Looks at pairs that a step may take to follow fast shapes. A million take about a tenth of a second."""
-MOST_PAIRS = 4_000_000
+MAX_PAIRS = 4_000_000
 """A step in which the bounds of more shapes overlap fails. A pile has about four pairs a body."""
-MOST_CELL_MATES = 100_000_000
+MAX_CELL_MATES = 100_000_000
 """The same for pairs that share a cell of the grid. A crowd of one group lists none, but each is still looked at."""
 SPARE_CONTACT_BLOCKS = 150_000
 """The same for blocks of eight contacts, beyond two for each shape. In a crowd on one spot, they are mostly empty."""
-MOST_STRAND_PRESSES = 250_000
+MAX_LINK_CONTACTS = 250_000
 """The same for contacts along links. Each is solved as a joint, and costs many times as much."""

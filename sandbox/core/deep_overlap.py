@@ -8,24 +8,24 @@ other have such overlap.
 
 from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.bodies.motion import center_of
-from sandbox.core.broad_phase.riders import is_rider
+from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.constants import (
     CROWDED_CONTACTS,
-    MOST_BIAS,
-    MOST_SEPARATIONS,
+    MAX_BIAS,
+    MAX_SEPARATIONS,
     SEPARATION_BUDGET,
-    SEPARATION_GIVE,
+    SEPARATION_COMPLIANCE,
     SEPARATION_PASSES,
     SEPARATION_ROUNDS,
     SEPARATION_SPEED,
 )
-from sandbox.core.contacts.axes import normal_axis, relative
-from sandbox.core.contacts.depth import deep_for, depth_of
+from sandbox.core.contacts.axes import normal_axis, relative_motion
+from sandbox.core.contacts.depth import deep_threshold, depth_of
 from sandbox.core.joints.passes import project
 from sandbox.core.solver.softness import contact_softness
-from sandbox.core.state.joints import System
+from sandbox.core.state.joints import JointSystem
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import CROWDED, Contact
+from sandbox.core.state.tables import SKIPPED, Contact
 from sandbox.jit import Vec, Vec3, clear, inline, is_3d, kernel, like, maximum, minimum, push, resize, vec
 
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
@@ -35,7 +35,7 @@ SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 @inline
 def is_between_shapes(contact: Contact) -> bool:
     """Return whether a contact pushes two bodies. One on a link has three, and is left to the substeps."""
-    return contact.points > 0 and contact.strand <= 0
+    return contact.point_count > 0 and contact.link <= 0
 
 
 @inline
@@ -45,8 +45,8 @@ def unexplained_depth(state: State, contact: Contact) -> float:
     mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
     bias = give * mobility * (contact.force + contact.second_force) * state.h
     excess = depth_of(contact) - bias / rate
-    deep = deep_for(state, state.proxies[contact.shape_a], state.proxies[contact.shape_b])
-    return excess if excess > deep and bias < 0.5 * MOST_BIAS else 0.0
+    deep = deep_threshold(state, state.proxies[contact.shape_a], state.proxies[contact.shape_b])
+    return excess if excess > deep and bias < 0.5 * MAX_BIAS else 0.0
 
 
 @kernel
@@ -63,13 +63,16 @@ def add_overlap(state: State, index: int) -> None:
     a, b = state.corrections[contact.a], state.corrections[contact.b]
     if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic:
         count = max(a.deep_contacts, b.deep_contacts)
-    if count < MOST_SEPARATIONS:
+    if count < MAX_SEPARATIONS:
         a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
         overlap = state.overlaps[push(state.overlaps)]
         overlap.contact, overlap.hidden = index, unexplained_depth(state, contact)
-        contact.gap, contact.second_gap = contact.gap + overlap.hidden, contact.second_gap + overlap.hidden
+        contact.separation, contact.second_separation = (
+            contact.separation + overlap.hidden,
+            contact.second_separation + overlap.hidden,
+        )
     if count >= CROWDED_CONTACTS:
-        contact.strand, contact.force, contact.second_force, contact.friction_force = CROWDED, 0.0, 0.0, 0.0
+        contact.link, contact.force, contact.second_force, contact.friction_force = SKIPPED, 0.0, 0.0, 0.0
 
 
 @kernel
@@ -81,7 +84,9 @@ def find_overlaps(state: State) -> None:
         index = state.pairs[number].contact
         if state.pairs[number].deep and is_between_shapes(state.contacts[index]):
             contact = state.contacts[index]
-            rides = is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
+            rides = is_carried(state, state.proxies[contact.shape_a]) or is_carried(
+                state, state.proxies[contact.shape_b]
+            )
             if not rides and unexplained_depth(state, contact) > 0.0:
                 add_overlap(state, index)
 
@@ -99,15 +104,18 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
     In 2D only jointed bodies are turned. Turning the others would topple a stack. Bodies that lie almost on one spot
     part along the line between their centres, as their normals may all be the same and would line them up.
     """
-    point = int(contact.points == 2 and contact.second_gap < contact.gap)
+    point = int(contact.point_count == 2 and contact.second_separation < contact.separation)
     axis, row = normal_axis(contact, point), state.separations[push(state.separations)]
-    gap = relative(state.shifts, axis) - depth_of(contact)
-    opening = minimum(excess - depth_of(contact) - gap, excess) * (1.0 + SEPARATION_GIVE)
+    gap = relative_motion(state.shifts, axis) - depth_of(contact)
+    opening = minimum(excess - depth_of(contact) - gap, excess) * (1.0 + SEPARATION_COMPLIANCE)
     row.a, row.b, row.opening = contact.a, contact.b, opening if opening > 0.0 else minimum(-gap, 0.0)
     a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     offset = center_of(state, contact.b) - center_of(state, contact.a)
     row.direction = axis.direction
-    row.lever_a, row.lever_b = axis.lever_a * (is_3d(offset) or a.jointed), axis.lever_b * (is_3d(offset) or b.jointed)
+    row.angular_jacobian_a, row.angular_jacobian_b = (
+        axis.angular_jacobian_a * (is_3d(offset) or a.jointed),
+        axis.angular_jacobian_b * (is_3d(offset) or b.jointed),
+    )
     is_crowded = (
         max(state.corrections[contact.a].deep_contacts, state.corrections[contact.b].deep_contacts) > CROWDED_CONTACTS
     )
@@ -120,7 +128,7 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
     ):
         apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset) if is_same_spot else offset
         apart = direction(apart, length(apart))
-        row.direction, row.lever_a, row.lever_b = vec(apart.x, apart.y), apart.z, apart.z
+        row.direction, row.angular_jacobian_a, row.angular_jacobian_b = vec(apart.x, apart.y), apart.z, apart.z
 
 
 @kernel
@@ -128,34 +136,38 @@ def solve_separations(state: State) -> None:
     for _ in range(SEPARATION_PASSES):
         for row in state.separations:
             a, b = state.corrections[row.a], state.corrections[row.b]
-            opened = dot(row.direction, b.linear - a.linear) + row.lever_b * b.angular - row.lever_a * a.angular
+            opened = (
+                dot(row.direction, b.linear - a.linear)
+                + row.angular_jacobian_b * b.angular
+                - row.angular_jacobian_a * a.angular
+            )
             response = (a.inverse_mass + b.inverse_mass) * dot(row.direction, row.direction)
-            response += a.inverse_inertia * row.lever_a**2 + b.inverse_inertia * row.lever_b**2
-            give = SEPARATION_GIVE if row.opening > 0.0 else 0.0
+            response += a.inverse_inertia * row.angular_jacobian_a**2 + b.inverse_inertia * row.angular_jacobian_b**2
+            give = SEPARATION_COMPLIANCE if row.opening > 0.0 else 0.0
             impulse = ((row.opening - opened) / maximum(response, 1e-30) - give * row.impulse) / (1.0 + give)
             impulse = maximum(impulse, -row.impulse)
             row.impulse += impulse
             a.linear -= row.direction * (impulse * a.inverse_mass)
-            a.angular -= row.lever_a * impulse * a.inverse_inertia
+            a.angular -= row.angular_jacobian_a * impulse * a.inverse_inertia
             b.linear += row.direction * (impulse * b.inverse_mass)
-            b.angular += row.lever_b * impulse * b.inverse_inertia
+            b.angular += row.angular_jacobian_b * impulse * b.inverse_inertia
 
 
 @inline
 def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float:
     """Return the share of a move that keeps every point of a body within what it may be moved in one step."""
     most = SEPARATION_SPEED * state.dt
-    return most / maximum(length(linear) + abs(angular) * state.bodies[body].extent, most)
+    return most / maximum(length(linear) + abs(angular) * state.bodies[body].max_extent, most)
 
 
 @kernel
-def follow_joints(state: State, system: System) -> None:
+def follow_joints(state: State, system: JointSystem) -> None:
     """Replace the moves of a system's bodies by the nearest ones that its joints allow.
 
     The moves take the place of velocities in a direct solve, whose impulses are then forgotten.
     """
     members, corrections, is_moved = state.members, state.corrections, False
-    for index in range(system.first_member, system.end_member):
+    for index in range(system.first_body, system.end_body):
         member = members[index]
         member.velocity, member.spin = corrections[member.body].linear, corrections[member.body].angular
         is_moved |= corrections[member.body].inverse_mass > 0.0
@@ -167,9 +179,9 @@ def follow_joints(state: State, system: System) -> None:
         block.first.impulse -= block.unknown.x
         block.second.impulse -= block.unknown.y
     share = 1.0
-    for index in range(system.first_member, system.end_member):
+    for index in range(system.first_body, system.end_body):
         share = minimum(allowed_share(state, members[index].body, members[index].velocity, members[index].spin), share)
-    for index in range(system.first_member, system.end_member):
+    for index in range(system.first_body, system.end_body):
         correction = corrections[members[index].body]
         correction.linear, correction.angular = members[index].velocity * share, members[index].spin * share
 
@@ -186,7 +198,7 @@ def list_separations(state: State) -> None:
     for index in range(state.first_live, len(state.contacts)):
         contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
         is_moved = corrections[contact.a].is_deep | corrections[contact.b].is_deep
-        if is_deep or (is_moved and is_between_shapes(contact) and contact.strand != CROWDED):
+        if is_deep or (is_moved and is_between_shapes(contact) and contact.link != SKIPPED):
             add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
             for body in (contact.a, contact.b):
                 corrections[body].inverse_mass = masses[body].linear
@@ -208,7 +220,10 @@ def separate_overlaps(state: State) -> None:
         return
     for overlap in state.overlaps:
         contact = state.contacts[overlap.contact]
-        contact.gap, contact.second_gap = contact.gap - overlap.hidden, contact.second_gap - overlap.hidden
+        contact.separation, contact.second_separation = (
+            contact.separation - overlap.hidden,
+            contact.second_separation - overlap.hidden,
+        )
         for body in (contact.a, contact.b):
             corrections[body].is_deep = state.inverse_masses[body].linear > 0.0
     list_separations(state)
@@ -224,4 +239,4 @@ def separate_overlaps(state: State) -> None:
         if dot(correction.linear, correction.linear) + abs(correction.angular) > 0.0:
             state.shifts[body].linear += correction.linear * share
             state.shifts[body].angular += correction.angular * share
-            state.paths[body].guarded = True
+            state.paths[body].check_tunneling = True

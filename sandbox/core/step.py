@@ -7,24 +7,24 @@ started again, and one that goes wrong leaves the world as it was. `space.step` 
 from functools import singledispatch
 
 from sandbox.core.bodies.fields import apply_fields
-from sandbox.core.bodies.motion import commit_bodies, start_bodies, worst_diverged
+from sandbox.core.bodies.motion import commit_bodies, find_diverged_body, prepare_bodies
 from sandbox.core.bodies.sleep import update_sleep
-from sandbox.core.bodies.waking import sort_bodies, start_afresh
+from sandbox.core.bodies.waking import begin_attempt, find_moving_bodies
 from sandbox.core.broad_phase.grid import build_grid, find_pairs
 from sandbox.core.constants import BREAK_ROUNDS, PAIRS_PER_THREAD, SINGLE_BREAKS, USUAL_THREADS
-from sandbox.core.contacts.cache import open_contacts
-from sandbox.core.contacts.events import foresee_hits, note_touches
+from sandbox.core.contacts.cache import prepare_contact_cache
+from sandbox.core.contacts.events import predict_hits, record_touches
 from sandbox.core.continuous.impacts import resolve_impacts
-from sandbox.core.continuous.tunneling import guard_cores
-from sandbox.core.dim2.collision.link_colliders import collide_strands
+from sandbox.core.continuous.tunneling import prevent_tunneling
+from sandbox.core.dim2.collision.link_colliders import collide_links
 from sandbox.core.dim2.collision.narrow_phase import update_contacts
 from sandbox.core.dim2.collision.sensors import update_sensors
 from sandbox.core.dim2.solver.mouse import prepare_grabs
 from sandbox.core.dim2.solver.substeps import commit_forces, prepare_constraints, solve
-from sandbox.core.joints.breaking import snap_overloaded
-from sandbox.core.joints.islands import plan_islands
+from sandbox.core.joints.breaking import break_overloaded_joints
+from sandbox.core.joints.islands import update_joint_islands
 from sandbox.core.state.state import State
-from sandbox.core.thread_pool import cores, helped, share
+from sandbox.core.thread_pool import cores, parallel_for, worker_threads
 from sandbox.jit import kernel
 
 
@@ -34,7 +34,7 @@ def step(state: State) -> int:
     threads = min(wanted, state.threads or USUAL_THREADS, cores()) if wanted > 1 else 1
     if threads == 1:
         return _step(state)
-    with helped(state, threads):
+    with worker_threads(state, threads):
         return _step(state)
 
 
@@ -49,7 +49,7 @@ def _step(state: State) -> int:
 
 @singledispatch
 def simulate(state: State) -> int:
-    start_afresh(state)
+    begin_attempt(state)
     lap = state.stopwatch.lap
     for attempt in range(BREAK_ROUNDS + 1):
         while True:
@@ -62,7 +62,7 @@ def simulate(state: State) -> int:
         lap("prepare")
         solve(state)
         lap("solve")
-        if not snap_overloaded(state, attempt < SINGLE_BREAKS):
+        if not break_overloaded_joints(state, attempt < SINGLE_BREAKS):
             break
     return inspect_outcome(state)
 
@@ -83,10 +83,10 @@ def commit(state: State) -> None:
 
 @kernel
 def locate(state: State) -> None:
-    sort_bodies(state)
-    start_bodies(state)
+    find_moving_bodies(state)
+    prepare_bodies(state)
     apply_fields(state)
-    plan_islands(state)
+    update_joint_islands(state)
     prepare_grabs(state)
     build_grid(state)
 
@@ -97,13 +97,13 @@ def pair_and_recall(state: State, first: int, end: int) -> None:
     if first == 0:
         find_pairs(state)
     if end == 2:
-        open_contacts(state)
+        prepare_contact_cache(state)
 
 
 @kernel
 def broad_phase(state: State) -> None:
     locate(state)
-    share(state, pair_and_recall, 0, 2, 1)
+    parallel_for(state, pair_and_recall, 0, 2, 1)
 
 
 @kernel
@@ -111,18 +111,18 @@ def narrow_phase(state: State) -> bool:
     """Returns False if it woke something, and so has to be done again."""
     update_contacts(state)
     resolve_impacts(state)
-    collide_strands(state)
+    collide_links(state)
     if not state.rousing:
-        foresee_hits(state)
+        predict_hits(state)
     return not state.rousing
 
 
 @kernel
 def inspect_outcome(state: State) -> int:
-    guard_cores(state)
+    prevent_tunneling(state)
     update_sensors(state)
-    note_touches(state)
-    return worst_diverged(state)
+    record_touches(state)
+    return find_diverged_body(state)
 
 
 @kernel
@@ -134,6 +134,6 @@ def commit_motion(state: State) -> None:
 def refresh(state: State) -> None:
     """Between steps, bring the grid and the joint plan up to date with the tables."""
     if not (state.surveyed and state.sorted):
-        start_afresh(state)
+        begin_attempt(state)
         state.retry(survey, state)
         state.surveyed = True

@@ -11,25 +11,17 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 
-from sandbox.core.constants import MOST_PARTS, PATIENCE
+from sandbox.core.constants import MAX_PARTS, PATIENCE
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel
-from sandbox.jit.signals import (
-    add_to_signal,
-    address_of,
-    call_at,
-    give_way,
-    raise_signal,
-    read_signal,
-    write_signal,
-)
+from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, give_way
 
 LINE = 8
 """Signals to a cache line."""
 SHIFT, TICKET, TASK, FIRST, END, FAILED = range(6)
 """The shift changes when the helpers are to leave. A ticket is a stage's number, times `TICKETS`, plus its parts."""
 DONE, CLAIMS = LINE, 2 * LINE
-TICKETS = MOST_PARTS + 1
+TICKETS = MAX_PARTS + 1
 
 
 @kernel
@@ -40,11 +32,11 @@ def take_parts(state: State, ticket: int, number: int) -> None:
     for turn in range(parts):
         part = (home + way * turn) % parts
         claim = CLAIMS + LINE * part
-        if read_signal(signals, claim) < ticket and raise_signal(signals, claim, ticket) < ticket:
+        if atomic_load(signals, claim) < ticket and atomic_max(signals, claim, ticket) < ticket:
             first, size = signals[FIRST], signals[END] - signals[FIRST]
             if not call_at(signals[TASK], state, first + size * part // parts, first + size * (part + 1) // parts):
-                write_signal(signals, FAILED, 1)
-            add_to_signal(signals, DONE, 1)
+                atomic_store(signals, FAILED, 1)
+            atomic_add(signals, DONE, 1)
 
 
 @inline
@@ -60,17 +52,17 @@ def hand_out(state: State, task: int, first: int, end: int, parts: int) -> bool:
     signals, tries = state.signals, 0
     signals[TASK], signals[FIRST], signals[END], signals[FAILED], signals[DONE] = task, first, end, 0, 0
     ticket = (signals[TICKET] // TICKETS + 1) * TICKETS + parts
-    write_signal(signals, TICKET, ticket)
+    atomic_store(signals, TICKET, ticket)
     take_parts(state, ticket, 0)
-    while read_signal(signals, DONE) < parts:
+    while atomic_load(signals, DONE) < parts:
         tries = wait_a_little(tries)
-    return read_signal(signals, FAILED) == 0
+    return atomic_load(signals, FAILED) == 0
 
 
 @inline
-def share(state: State, task: Callable[[State, int, int], None], first: int, end: int, grain: int) -> None:
+def parallel_for(state: State, task: Callable[[State, int, int], None], first: int, end: int, grain: int) -> None:
     """Run a kernel over a range, in parts of at least `grain`. If one raises, it is run here, to raise again."""
-    parts = min((end - first) // grain, MOST_PARTS)
+    parts = min((end - first) // grain, MAX_PARTS)
     if state.team < 2 or parts < 2 or not hand_out(state, address_of(task), first, end, parts):
         task(state, first, end)
 
@@ -78,8 +70,8 @@ def share(state: State, task: Callable[[State, int, int], None], first: int, end
 @kernel
 def assist(state: State, number: int, shift: int) -> None:
     last = tries = 0
-    while read_signal(state.signals, SHIFT) == shift:
-        ticket = read_signal(state.signals, TICKET)
+    while atomic_load(state.signals, SHIFT) == shift:
+        ticket = atomic_load(state.signals, TICKET)
         if ticket != last:
             take_parts(state, ticket, number)
         last, tries = ticket, wait_a_little(tries)
@@ -95,14 +87,14 @@ def cores() -> int:
 
 
 @contextlib.contextmanager
-def helped(state: State, threads: int) -> Iterator[None]:
+def worker_threads(state: State, threads: int) -> Iterator[None]:
     """Meanwhile, that many threads work on the world. Afterwards the helpers sleep."""
     with contextlib.suppress(RuntimeError):  # The system has no more threads to give.
         while len(_helpers) < threads - 1:
             helper = threading.Thread(target=_serve, name="sandbox helper", daemon=True)
             helper.start()
             _helpers.append(helper)
-    state.signals.resize(CLAIMS + LINE * MOST_PARTS)
+    state.signals.resize(CLAIMS + LINE * MAX_PARTS)
     signals = state.signals.array
     try:
         state.team = threads

@@ -19,7 +19,7 @@ from pathlib import Path
 from sandbox.jit import cache
 from sandbox.jit.kernels import KERNELS, Kernel
 
-MOST_WORKERS = 4
+MAX_WORKERS = 4
 YOUNG_OBJECTS = 200_000
 """Between two looks for garbage in a worker. The compiler makes many objects, and keeps most."""
 LOADING_SHARE = 0.01
@@ -89,7 +89,7 @@ def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
                     finished.put(kernel)
         finished.put(None)
 
-    workers = list(_start_workers(min(os.cpu_count() or 1, MOST_WORKERS, len(jobs))))
+    workers = list(_start_workers(min(os.cpu_count() or 1, MAX_WORKERS, len(jobs))))
     try:
         for worker in workers:
             threading.Thread(target=feed, args=(worker,), daemon=True).start()

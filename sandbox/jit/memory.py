@@ -38,7 +38,7 @@ class OutOfRoomError(Exception):
 
 
 class TooManyRowsError(Exception):
-    """More rows were needed than `Rows.most` allows."""
+    """More rows were needed than `Rows.max_count` allows."""
 
 
 def is_rows(annotation: Any) -> bool:
@@ -81,7 +81,7 @@ class Rows(Generic[T]):
         self._dtype = storage_of(element)
         self._header = (ctypes.c_int64 * 4)()
         self.address = ctypes.addressof(self._header)
-        self.most = sys.maxsize
+        self.max_count = sys.maxsize
         """It never grows past this, which must be a multiple of `LANES`."""
         self._bytes: NDArray[np.uint8] = np.zeros((0, self._dtype.itemsize), np.uint8)
         self.reserve(64)
@@ -119,9 +119,9 @@ class Rows(Generic[T]):
         """Make room for `count` rows, with half as many again to spare."""
         if count <= len(self._bytes):
             return
-        if count > self.most:
+        if count > self.max_count:
             raise TooManyRowsError
-        capacity = min((count + count // 2 + LANES) // LANES * LANES, self.most)
+        capacity = min((count + count // 2 + LANES) // LANES * LANES, self.max_count)
         size = capacity * self._dtype.itemsize
         block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One to align it, and one for `load_lanes`.
         start = -block.ctypes.data % CACHE_LINE
@@ -139,7 +139,7 @@ class Rows(Generic[T]):
         ample = (
             min(16 * wanted, wanted + LEAP_BYTES // self._dtype.itemsize) if is_again else min(4 * wanted, SMALL_ROWS)
         )
-        self.reserve(max(wanted, min(ample, self.most)))
+        self.reserve(max(wanted, min(ample, self.max_count)))
         return wanted > 0
 
     def swap(self, other: "Rows[T]") -> None:
@@ -185,7 +185,7 @@ class Struct(Record):
                 grown += tuple(name for name, rows in self.all_rows.items() if rows.grow(name in grown))
 
     def set_limits(self) -> None:
-        """Called before rows grow, to bring their `most` up to date."""
+        """Called before rows grow, to bring their `max_count` up to date."""
 
 
 def _struct_field(name: str) -> property:

@@ -1,8 +1,8 @@
 """Turning real time into a whole number of fixed steps (Fiedler, "Fix Your Timestep!", 2004)."""
 
-MOST_STEPS = 5
+MAX_STEPS = 5
 """A frame that is owed more than this drops the rest. Catching up would only make the next frame later."""
-MOST_SECONDS = MOST_STEPS / 60
+MAX_SECONDS = MAX_STEPS / 60
 """With a step shorter than the default, the cap is this much simulated time instead."""
 
 
@@ -16,4 +16,4 @@ class Accumulator:
         """Add elapsed time, and return the number of steps that are now due."""
         due, rest = divmod(self.backlog + seconds + dt * 1e-9, dt)  # The nudge keeps 1/60 from being 0.999 steps.
         self.backlog = max(rest - dt * 1e-9, 0.0)
-        return int(min(due, max(MOST_STEPS, round(MOST_SECONDS / dt))))
+        return int(min(due, max(MAX_STEPS, round(MAX_SECONDS / dt))))

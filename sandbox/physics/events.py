@@ -153,13 +153,13 @@ class Events:
     @functools.cached_property
     def began(self) -> EventList[Touch]:
         """Bodies that came to touch, or entered a sensor. A brief touch is also in `ended`, so read this first."""
-        pages = [page.take((page.rows["facts"] & (WAS | DURING)) == DURING) for page in self._touches]
+        pages = [page.take((page.rows["flags"] & (WAS | DURING)) == DURING) for page in self._touches]
         return EventList(self._state, _joined(pages), _touch, prunes=True)
 
     @functools.cached_property
     def ended(self) -> EventList[Touch]:
         """Bodies that parted, or left a sensor. Removing one counts, in the next step."""
-        pages = [page.take((page.rows["facts"] & NOW) == 0) for page in self._touches]
+        pages = [page.take((page.rows["flags"] & NOW) == 0) for page in self._touches]
         return EventList(self._state, _joined(pages), _touch, prunes=False)
 
     @functools.cached_property
@@ -171,12 +171,12 @@ class Events:
     @functools.cached_property
     def broken(self) -> EventList[Break]:
         """Joints that broke."""
-        pages = [page.take(page.rows["facts"] == BROKE) for page in self._pages]
+        pages = [page.take(page.rows["flags"] == BROKE) for page in self._pages]
         return EventList(self._state, _joined(pages), _break, prunes=False)
 
     @functools.cached_property
     def _touches(self) -> list[Page]:
-        return [_merged(page, WAS | DURING | NOW, "facts", np.bitwise_or) for page in self._pages]
+        return [_merged(page, WAS | DURING | NOW, "flags", np.bitwise_or) for page in self._pages]
 
 
 def close_step(state: State) -> None:
@@ -192,7 +192,7 @@ def close_step(state: State) -> None:
 def breaks_of(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> Page:
     rows = np.zeros(len(joints), Event.dtype)
     rows["a"], rows["b"] = state.joints.column("a")[joints], state.joints.column("b")[joints]
-    rows["facts"], rows["impulse"] = BROKE, forces
+    rows["flags"], rows["impulse"] = BROKE, forces
     page = page_of(state, rows)
     page.objects[:, 2] = [joint_at(state, joint) for joint in joints.tolist()]
     return page
@@ -200,7 +200,7 @@ def breaks_of(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> P
 
 def _merged(page: Page, facts: int, column: str, combine: np.ufunc) -> Page:
     """The fastest row of each two bodies and sensor, with one column combined over them all."""
-    page = page.take((page.rows["facts"] & facts) != 0)
+    page = page.take((page.rows["flags"] & facts) != 0)
     rows = page.rows
     if len(rows) < 2:
         return page

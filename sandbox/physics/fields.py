@@ -52,7 +52,7 @@ class Wind(Force):
     drag: float = 1.0
     gusts: float = 0.0
     _kind = records.WIND
-    _columns: ClassVar = {"vector": "velocity", "strength": "drag", "second": "gusts"}
+    _columns: ClassVar = {"vector": "velocity", "strength": "drag", "parameter": "gusts"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Drag(Force):
     linear: float = 0.0
     quadratic: float = 0.0
     _kind = records.DRAG
-    _columns: ClassVar = {"strength": "linear", "second": "quadratic"}
+    _columns: ClassVar = {"strength": "linear", "parameter": "quadratic"}
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Attractor(Force):
     falloff: int = 2
     softening: float = 0.1
     _kind = records.ATTRACTOR
-    _columns: ClassVar = {"vector": "center", "strength": "strength", "second": "softening", "falloff": "falloff"}
+    _columns: ClassVar = {"vector": "center", "strength": "strength", "parameter": "softening", "falloff": "falloff"}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Vortex(Force):
     _: KW_ONLY
     radius: float = 1.0
     _kind = records.VORTEX
-    _columns: ClassVar = {"vector": "center", "strength": "strength", "second": "radius"}
+    _columns: ClassVar = {"vector": "center", "strength": "strength", "parameter": "radius"}
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Water(Force):
     density: float = 2.0
     drag: float = 1.5
     _kind = records.WATER
-    _columns: ClassVar = {"vector": "level", "strength": "density", "second": "drag"}
+    _columns: ClassVar = {"vector": "level", "strength": "density", "parameter": "drag"}
 
 
 Function: TypeAlias = Callable[[Floats, Floats], ArrayLike]
@@ -220,10 +220,10 @@ def _fields_of(state: State, force: Any, region: Any) -> dict[str, Any]:
             row[column] = (*checks.vector_in(size, f"{type(force).__name__} {name}", value), 0.0)[:3]
     if isinstance(region, Box | Cuboid):
         rotation = Vec2(1.0, 0.0).rotated(getattr(region, "angle", 0.0))
-        row |= {"region": records.BOX_REGION, "half": _half(region), "rotation": rotation}
+        row |= {"region": records.BOX_REGION, "region_half_size": _half(region), "rotation": rotation}
     elif region:
-        row |= {"region": records.CIRCLE_REGION, "half": region.radius}
-    return row | ({"middle": (*region.center, 0.0)[:3]} if region else {})
+        row |= {"region": records.CIRCLE_REGION, "region_half_size": region.radius}
+    return row | ({"region_center": (*region.center, 0.0)[:3]} if region else {})
 
 
 def _write(state: State, index: int, fields: dict[str, Any], description: tuple[Any, Region]) -> None:

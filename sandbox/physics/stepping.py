@@ -8,7 +8,7 @@ from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
 from sandbox.jit import TooManyRowsError
 from sandbox.physics.base.coordinates import add_to, lengths_of, vectors_of
-from sandbox.physics.base.edits import disturb
+from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.base.errors import SimulationError
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.events import close_step
@@ -39,9 +39,9 @@ def _step_with_own_forces(state: State) -> None:
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     velocities, lead = vectors_of(state, "velocity", rows), settings["dt"] * (1 - 1 / settings["substeps"]) / 2
     forces = own_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
-    before = {name: bodies.column(name).copy() for name in ("force", "torque", "disturbed")}
+    before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
     add_to(state, "force", rows, forces)
-    disturb(state, rows[forces.any(axis=1)])
+    mark_modified(state, rows[forces.any(axis=1)])
     try:
         _step_bodies(state)
     except SimulationError:
@@ -62,7 +62,7 @@ def _step_bodies(state: State) -> None:
         bodies = state.bodies
         speeds = lengths_of(vectors_of(state, "velocity", slice(None)))
         if state.dimensions == 2:
-            speeds += np.abs(bodies.column("spin")) * bodies.column("extent")
+            speeds += np.abs(bodies.column("spin")) * bodies.column("max_extent")
         raise SimulationError(
             "too many shapes cross each other's paths in one step; slow them down, or shorten dt. "
             f"The fastest is {Body(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.core.bodies.sleep import find_islands
-from sandbox.core.state.tables import DYNAMIC, EXEMPTION, GEAR, KINEMATIC, PULLEY, ROD, SPRING
+from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, GEAR, KINEMATIC, PULLEY, ROD, SPRING
 from sandbox.core.step import refresh
 from sandbox.core.swarm.tree import grow_tree
 from sandbox.physics.base.checks import Floats
@@ -29,7 +29,7 @@ LONGEST_ARROW = 160
 
 
 @dataclass
-class Sight:
+class GizmoContext:
     """A world as it is being drawn; what several gizmos need is worked out once."""
 
     picture: Picture
@@ -68,7 +68,7 @@ class Sight:
     @functools.cached_property
     def detail(self) -> float:
         """Pixels across a typical shape's core, within reason; marks are sized by it so as not to bury a pile."""
-        cores = self.state.shapes.column("core")[:: max(1, len(self.state.shapes) // 200)]
+        cores = self.state.shapes.column("inner_radius")[:: max(1, len(self.state.shapes) // 200)]
         across = np.median(cores[cores > 0]) * 2 * self.view.scale if cores.any() else np.inf
         return float(np.clip(across, 3, 16 * self.picture.zoom))
 
@@ -102,21 +102,21 @@ def amount(value: float, unit: str) -> str:
     return f"{value:.2g} {unit}"
 
 
-def _velocities(sight: Sight, color: int) -> str:
+def _velocities(sight: GizmoContext, color: int) -> str:
     rows = np.flatnonzero(sight.state.bodies.column("kind") >= KINEMATIC)
     velocities = vectors_of(sight.state, "velocity", rows)
     sight.arrows(rows, velocities * LOOK_AHEAD * sight.view.scale, color)
     return f"{LOOK_AHEAD} s ahead; fastest {lengths_of(velocities).max(initial=0):.2f} m/s"
 
 
-def _normals(sight: Sight, color: int) -> str:
+def _normals(sight: GizmoContext, color: int) -> str:
     contacts, pixels = sight.contacts
     half = sight.view.slant(contacts.points, contacts.normals) * sight.detail * 0.7
     sight.picture.strokes(pixels - half, pixels + half, 0.4 + sight.detail / 30, color)
     return "the line along which each contact pushes"
 
 
-def _contacts(sight: Sight, color: int) -> str:
+def _contacts(sight: GizmoContext, color: int) -> str:
     contacts, pixels = sight.contacts
     largest = float(contacts.impulses.max(initial=0))
     radii = 0.7 + sight.detail * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
@@ -124,7 +124,7 @@ def _contacts(sight: Sight, color: int) -> str:
     return f"sized by impulse; largest {amount(largest, 'N·s')}"
 
 
-def _forces(sight: Sight, color: int) -> str:
+def _forces(sight: GizmoContext, color: int) -> str:
     bodies = sight.state.bodies
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     masses = bodies.column("mass")[rows]
@@ -137,10 +137,10 @@ def _forces(sight: Sight, color: int) -> str:
     return f"all forces on a body, summed; largest {amount(sizes.max(initial=0), 'N')}"
 
 
-def _joints(sight: Sight, color: int) -> str:
+def _joints(sight: GizmoContext, color: int) -> str:
     joints = sight.state.joints
     kinds = joints.column("kind")
-    rows = np.flatnonzero((kinds != 0) & (kinds < EXEMPTION) & (kinds != GEAR))  # A gear carries a torque.
+    rows = np.flatnonzero((kinds != 0) & (kinds < FILTER_JOINT) & (kinds != GEAR))  # A gear carries a torque.
     ends = [sight.pixels(anchors_of(sight.state, rows, side), joints.column(side)[rows]) for side in "ab"]
     loads = joints.column("load")[rows]
     largest = float(loads.max(initial=0))
@@ -158,12 +158,12 @@ def _joints(sight: Sight, color: int) -> str:
     return f"blue is slack, red is {amount(largest, 'N')}"
 
 
-def _bounds(sight: Sight, color: int) -> str:
+def _bounds(sight: GizmoContext, color: int) -> str:
     sight.boxes(sight.bounds["low"].astype(float), sight.bounds["high"].astype(float), color, 0.7)
     return "what each shape can reach in the next step"
 
 
-def _grid(sight: Sight, color: int) -> str:
+def _grid(sight: GizmoContext, color: int) -> str:
     bounds, levels = sight.bounds, sight.state.levels.array
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
@@ -174,7 +174,7 @@ def _grid(sight: Sight, color: int) -> str:
     return f"cells in use, in {np.count_nonzero(levels['count'])} size classes"
 
 
-def _sleep(sight: Sight, color: int) -> str:
+def _sleep(sight: GizmoContext, color: int) -> str:
     state = sight.state
     refresh(state)
     find_islands(state, 1)
@@ -185,7 +185,7 @@ def _sleep(sight: Sight, color: int) -> str:
     return f"islands awake, in colour: {len(np.unique(roots[awake])):,}; asleep, in grey: {np.sum(~awake):,} bodies"
 
 
-def _tree(sight: Sight, color: int) -> str:
+def _tree(sight: GizmoContext, color: int) -> str:
     count = 0
     for swarm in swarms_of(sight.state):
         if swarm.settings.column("mutual_gravity")[0]:
@@ -201,7 +201,7 @@ def _tree(sight: Sight, color: int) -> str:
 
 class Gizmo(NamedTuple):
     title: str
-    draw: Callable[[Sight, int], str]
+    draw: Callable[[GizmoContext, int], str]
     """Draws in a colour, and returns its line of the legend."""
 
 

@@ -13,7 +13,7 @@ from sandbox.render.base.text import lettering, width_of
 from sandbox.render.base.theme import INTERFACE, rgb
 from sandbox.render.base.view import View
 from sandbox.render.ghosts import paint_ghost, paint_paths
-from sandbox.render.gizmos import GIZMOS, Sight
+from sandbox.render.gizmos import GIZMOS, GizmoContext
 from sandbox.render.picture import Picture
 
 
@@ -33,7 +33,7 @@ def paint(
     picture.world(runner.world, blend, highlight._index if highlight and highlight.alive else 0)
     if runner._what_if:
         paint_paths(picture, view, runner._what_if, runner.steps, text_scale)
-    sight = Sight(picture, view, runner.world, blend)
+    sight = GizmoContext(picture, view, runner.world, blend)
     notes = {name: gizmo.draw(sight, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos}
     for mark in marks:
         _paint_mark(picture, view, mark, text_scale)

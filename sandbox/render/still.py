@@ -16,7 +16,7 @@ from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 
 
-class Photographer:
+class OffscreenRenderer:
     """Shows what the scene's camera asks for; or else everything, as it lay at the first shot."""
 
     def __init__(self, size: tuple[int, int], gizmos: Collection[str]) -> None:

@@ -12,11 +12,11 @@ from sandbox.render.base.theme import CURVES, INTERFACE, RAMP, rgb
 from sandbox.render.charts import Curve, draw_chart, figure, marks_between
 
 WIDTH, ROW, HEAD, MARGIN, TEXT = 1400, 380, 64, 20, 13
-MOST_ROWS, MOST_CURVES = 12, 100
+MAX_ROWS, MAX_CURVES = 12, 100
 
 
 def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
-    names, (first, *others) = plot_names(trials)[:MOST_ROWS], trials[0].values
+    names, (first, *others) = plot_names(trials)[:MAX_ROWS], trials[0].values
     surface = pygame.Surface((WIDTH, HEAD + ROW * len(names)), depth=32)
     surface.fill(rgb(INTERFACE["background"]))
     heading = f"{title}: {len(trials):,} runs over {', '.join(trials[0].values)}"
@@ -37,7 +37,7 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
 
     for row, name in enumerate(names):
         left = pygame.Rect(MARGIN, HEAD + ROW * row, (WIDTH - 3 * MARGIN) // 2, ROW - MARGIN)
-        shown = [trial for trial in _spread(trials, MOST_CURVES) if name in trial.plots]
+        shown = [trial for trial in _spread(trials, MAX_CURVES) if name in trial.plots]
         curves = [Curve(trial.times, trial.plots[name], shades[trial.values[first]]) for trial in shown]
         draw_chart(surface, _card(surface, left, name, "time, s", first, legend), curves, TEXT, duration)
         curves = []

@@ -16,7 +16,7 @@ from sandbox.play.files import replacing
 
 RATES = {".gif": 25, ".mp4": 60}
 """Frames a second. A GIF counts time in hundredths."""
-MOST_WAITING = 16
+MAX_WAITING = 16
 
 
 class _AbandonedError(Exception):
@@ -40,7 +40,7 @@ class Video:
         self.seconds = 0.0
         """Its length so far: the moment that the next frame should show."""
         self._count = 0
-        self._waiting: queue.Queue[Image.Image | bool] = queue.Queue(MOST_WAITING)
+        self._waiting: queue.Queue[Image.Image | bool] = queue.Queue(MAX_WAITING)
         pool = ThreadPoolExecutor(1)
         self._writer = pool.submit(self._write)
         pool.shutdown(wait=False)

@@ -53,7 +53,7 @@ def test_csv_has_a_row_for_each_step_and_keeps_formulas_as_text(call):
 def test_csv_follows_bodies_that_come_and_go(write_scene, call, monkeypatch):
     spawn = "[old.remove() for old in self.world.bodies[3:]]; self.world.add_body(Circle(1), position=(9, 9), tag='=x')"
     write_scene(("self.presses += ", f"{spawn}; self.presses += "))
-    monkeypatch.setattr("sandbox.play.measure.sheet.MOST_BODIES", 4)
+    monkeypatch.setattr("sandbox.play.measure.sheet.MAX_BODIES", 4)
     code, _, err = call("run", "drop", "--steps", "3", "--csv", "run.csv")
     cells = [[row[name] for row in table("run.csv")] for name in ("'=x body 4.x", "'=x body 4 #2.x")]
     assert (code, cells) == (0, [["", "9.0", "", ""], ["", "", "9.0", ""]])

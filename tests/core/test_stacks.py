@@ -146,7 +146,7 @@ def test_contacts_that_are_carried_over_stay_within_a_tenth_of_a_millimetre_of_t
         gap, start = upper.position.y - lower.position.y - 1, upper.position.x - lower.position.x
         contacts = run(world, 1)._state.last_contacts.array
         (contact,) = contacts[(contacts["a"] == lower._index) & (contacts["b"] == upper._index)]
-        assert (contact["gap"] + contact["second_gap"]) / 2 == pytest.approx(gap, abs=1e-4)
+        assert (contact["separation"] + contact["second_separation"]) / 2 == pytest.approx(gap, abs=1e-4)
         assert abs(contact["span"]) == pytest.approx(1 - start, abs=1e-3)
         carried += abs(abs(contact["span"]) - (1 - start)) > 5e-5
     assert carried > 60

@@ -100,7 +100,7 @@ def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
         sandbox.core.step.cores = lambda: 2
         world = setups.run(setups.pyramid(66), 3)
         child = os.fork()
-        os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.team._helpers)} ".encode())
+        os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.thread_pool._helpers)} ".encode())
         child and os.waitpid(child, 0)
     """
     command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]

@@ -10,7 +10,7 @@ import pytest
 
 from sandbox import Capsule, Cuboid, Input, Plane, Runner, Scene3D, Sphere
 from sandbox.render.gizmos import GIZMOS
-from sandbox.render.still import Photographer, pixels_of
+from sandbox.render.still import OffscreenRenderer, pixels_of
 from tests.app.conftest import driver  # noqa: F401
 from tests.scenes.test_bundled import play
 
@@ -47,7 +47,7 @@ def picture(fill, side=(0, 0, 1), gizmos=()):
             )
             self.camera.look_from(side)
 
-    return pixels_of(Photographer((120, 120), gizmos).shoot(Runner(Still))).astype(int)
+    return pixels_of(OffscreenRenderer((120, 120), gizmos).shoot(Runner(Still))).astype(int)
 
 
 def test_what_is_nearer_is_larger_and_hides_what_is_behind():
@@ -96,7 +96,7 @@ def marble(write_scene):
 def test_every_gizmo_draws(marble, gizmo):
     runner = Runner("marble", values={"push": 5})
     play(runner, 20)
-    plain, marked = (pixels_of(Photographer((800, 400), names).shoot(runner))[60:] for names in ((), [gizmo]))
+    plain, marked = (pixels_of(OffscreenRenderer((800, 400), names).shoot(runner))[60:] for names in ((), [gizmo]))
     assert (runner.error, (plain != marked).any()) == (None, True)
 
 

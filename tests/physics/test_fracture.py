@@ -20,7 +20,7 @@ def totals(bodies):
     """Mass, its first moment, momentum, and angular momentum about the origin."""
     rows = []
     for body in bodies:
-        center, momentum = body.to_world(body._read("center")), body.velocity * body.mass
+        center, momentum = body.to_world(body._read("local_center")), body.velocity * body.mass
         rows.append([body.mass, *center * body.mass, *momentum, center.cross(momentum) + body.inertia * body.spin])
     return np.sum(rows, axis=0)
 

@@ -100,16 +100,16 @@ def test_a_cloth_may_take_the_very_last_joint(monkeypatch, shear, bend):
         world.add_cloth((0, 0), (1, 1), (4, 3), shear=shear, bend=bend)
 
     joints = 17 + 12 * bool(shear) + 10 * bool(bend)
-    monkeypatch.setattr("sandbox.physics.base.limits.MOST_JOINTS", joints - 1)
+    monkeypatch.setattr("sandbox.physics.base.limits.MAX_JOINTS", joints - 1)
     assert_refused(World(), weave, "joints and links")
-    monkeypatch.setattr("sandbox.physics.base.limits.MOST_JOINTS", joints)
+    monkeypatch.setattr("sandbox.physics.base.limits.MAX_JOINTS", joints)
     weave(world := World())
     assert_refused(world, lambda w: w.add_rod(w.bodies[-1], w.bodies[-2]), f"it has {joints}, and no room for 1 more")
 
 
 def test_swarms_share_the_room_for_points_and_emitters_stop_when_it_is_full(monkeypatch):
     for module in ("swarm", "stepping"):
-        monkeypatch.setattr(f"sandbox.physics.swarm.{module}.MOST_POINTS", 100)
+        monkeypatch.setattr(f"sandbox.physics.swarm.{module}.MAX_POINTS", 100)
     world = World()
     first, second = world.add_swarm(spot(world, 60)), world.add_swarm()
     with pytest.raises(ValueError, match="it has 60, and no room for 41 more"):
@@ -155,7 +155,7 @@ def test_a_crowd_whose_pairs_fit_but_whose_contacts_do_not_is_refused(kind):
 @WORLDS
 def test_bodies_whose_paths_all_cross_are_refused(kind):
     world, rng = kind(), np.random.default_rng(0)
-    world._state.pairs.most = 1000
+    world._state.pairs.max_count = 1000
     world.add_particles([at(world, k) for k in range(300)], velocities=rng.normal(0, 1e8, (300, len(world.gravity))))
     assert_step_is_refused(world)
 
@@ -174,7 +174,7 @@ def test_a_pile_that_is_flung_across_itself_is_refused_and_the_culprit_named():
 
 def test_ropes_that_all_lie_in_each_other_are_refused():
     world = World()
-    world._state.strand_presses.most = 200
+    world._state.strand_presses.max_count = 200
     for k in range(6):
         world.add_rope([(0.03 * k, 0), (4, 0)], start="free")
     assert_step_is_refused(world)

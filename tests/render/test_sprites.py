@@ -8,7 +8,7 @@ from PIL import Image
 
 from sandbox import Box, Runner, Scene, Sprite, World
 from sandbox.render.base.theme import WORLD, rgb
-from sandbox.render.still import Photographer, pixels_of
+from sandbox.render.still import OffscreenRenderer, pixels_of
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 SKY = rgb(WORLD["sky"])
@@ -33,7 +33,7 @@ def picture(fill, draw=lambda canvas: None):
         def draw(self, canvas):
             draw(canvas)
 
-    return pixels_of(Photographer((100, 100), ()).shoot(Runner(Still))).astype(int)
+    return pixels_of(OffscreenRenderer((100, 100), ()).shoot(Runner(Still))).astype(int)
 
 
 @pytest.mark.parametrize("kind", ["static", "dynamic"])

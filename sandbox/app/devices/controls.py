@@ -17,7 +17,7 @@ SCENE_KEYS = {
     pygame.K_LSHIFT: "shift",
     pygame.K_RSHIFT: "shift",
 }
-MOST_WAITING = 8
+MAX_WAITING = 8
 
 
 def pointing(view: View, cursor: Vec2, keys: Iterable[str] = (), **more: Any) -> Input:
@@ -43,7 +43,7 @@ class Controls:
 
     def set_key(self, key: str, down: bool, point: Vec2 | None = None) -> None:
         waiting = self._waiting.setdefault(key, deque())
-        if down != self.is_down(key) and not (down and len(waiting) >= MOST_WAITING):
+        if down != self.is_down(key) and not (down and len(waiting) >= MAX_WAITING):
             waiting.append(point)
 
     def release_all(self) -> None:

@@ -12,7 +12,7 @@ import pygame
 from sandbox.play.scene.sounds import Sound, Tone
 
 RATE = 44_100
-MOST_AT_ONCE = 3
+MAX_AT_ONCE = 3
 """Of one step's sounds, the loudest."""
 
 
@@ -28,7 +28,7 @@ class Speaker:
         self._notify("Sound is off" if self.muted else "Sound is on")
 
     def play(self, sounds: Iterable[Sound]) -> None:
-        for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MOST_AT_ONCE]:
+        for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MAX_AT_ONCE]:
             if self.muted or not self._open():
                 return
             samples = self._loaded(sound.source, round(24 * math.log2(sound.pitch)))

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 import pygame
 from pygame import FRect
 
-from sandbox.app.viewport.tool_controller import TOOLS, Hand
-from sandbox.app.viewport.viewport import Stage
+from sandbox.app.viewport.tool_controller import TOOLS, ToolController
+from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
-from sandbox.core.state.tables import EXEMPTION
+from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.play.scene.scene import Scene, describe
 from sandbox.render.base import theme
 from sandbox.render.gizmos import GIZMOS
@@ -16,7 +16,7 @@ from sandbox.render.gizmos import GIZMOS
 TOP, SWITCHES, STATUS, TOOLBAR = 46, 32, 24, 46
 
 
-def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
+def draw_top_bar(ui: Ui, stage: Viewport, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
     bar = FRect(0, 0, ui.area.width, TOP)
     ui.fill(bar, "panel")
     ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
@@ -46,7 +46,7 @@ def draw_top_bar(ui: Ui, stage: Stage, title: str, actions: Mapping[str, Callabl
     ui.text(title, (102, bar.centery), "text", 17, bold=True, room=right - 102)
 
 
-def draw_toolbar(ui: Ui, box: FRect, hand: Hand) -> None:
+def draw_toolbar(ui: Ui, box: FRect, hand: ToolController) -> None:
     ui.fill(box, "panel")
     ui.fill(FRect(box.right - 1, box.y, 1, box.height), "line")
     pitch, y = min(34.0, (box.height - 3 * GAP) / len(TOOLS)), box.y + GAP
@@ -96,10 +96,10 @@ def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
         x = chip.right + 6 * squeeze
 
 
-def status_text(stage: Stage, frame_seconds: float, draw_seconds: float) -> str:
+def status_text(stage: Viewport, frame_seconds: float, draw_seconds: float) -> str:
     world = stage.runner.world
     state = world._state
-    joints = state.joints.living_count() - int((state.joints.column("kind") >= EXEMPTION).sum())
+    joints = state.joints.living_count() - int((state.joints.column("kind") >= FILTER_JOINT).sum())
     contacts = int((state.last_contacts.column("impulse") > 0).sum())
     parts = (
         f"{1 / max(frame_seconds, 1e-3):.0f} fps",

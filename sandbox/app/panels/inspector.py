@@ -23,7 +23,7 @@ from sandbox.render.charts import figure
 from sandbox.render.gizmos import amount
 from sandbox.render.picture import Picture
 
-MOST_LISTED = 6
+MAX_LISTED = 6
 ROW = 24
 LONGEST_PUSH = 48
 """Points, for the arrow of the hardest contact."""
@@ -61,7 +61,7 @@ class Inspector:
         ring = view.to_pixels(np.array([place])) + RING * 9 * scale
         picture.strokes(ring[:-1], ring[1:], 2 * scale, theme.INTERFACE["background"])
         picture.strokes(ring[:-1], ring[1:], scale, theme.INTERFACE["text"])
-        if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MOST_LISTED)):
+        if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MAX_LISTED)):
             points, forces = np.array([(push.point + place - thing.position, push.force) for push in pushes]).swapaxes(
                 0, 1
             )
@@ -73,7 +73,7 @@ class Inspector:
     def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:
         line, kind = column.take(40).move(0, 4), type(thing).__name__.lower()
         if isinstance(thing, Body):
-            kind = "particle" if thing._read("family") else f"{thing.tag or ''} {kind}".strip()
+            kind = "particle" if thing._read("fabric_id") else f"{thing.tag or ''} {kind}".strip()
             kind += ", asleep" * (thing.kind == "dynamic" and not thing.awake)
         width = ui.text(subject.name, line.midleft, "text", 16, bold=True, room=0.6 * line.width)
         ui.text(kind, line.midright, "muted", SMALL, align=1, room=line.width - width - GAP)
@@ -95,7 +95,7 @@ class Inspector:
                 self._probes.toggle(title, subject.probe(title, reading))
 
         if isinstance(thing, Body):
-            pushes, joints = pushes_on(self._runner.world, thing, MOST_LISTED), joints_on(thing, MOST_LISTED)
+            pushes, joints = pushes_on(self._runner.world, thing, MAX_LISTED), joints_on(thing, MAX_LISTED)
             self._draw_links(ui, column, "JOINTS", [(joint, amount(joint.force, "N")) for joint in joints])
             self._draw_links(ui, column, "CONTACTS", [(push.other, amount(push.force.length, "N")) for push in pushes])
         else:

@@ -3,7 +3,7 @@
 from pygame import FRect
 
 from sandbox.app.panels import overlays
-from sandbox.app.viewport.viewport import Stage
+from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, Paint, Ui
 from sandbox.play.runner.runner import Runner
 
@@ -28,7 +28,7 @@ class Notices:
     def notify(self, message: str) -> None:
         self.message, self._message_left = message, MESSAGE_SECONDS
 
-    def draw(self, ui: Ui, box: FRect, stage: Stage, clip_seconds: float | None, seconds: float) -> None:
+    def draw(self, ui: Ui, box: FRect, stage: Viewport, clip_seconds: float | None, seconds: float) -> None:
         runner, lines = self._runner, self._state_of(stage)
         self._message_left -= min(seconds, 0.1)
         lines += [(self.message, "text")] if self._message_left > 0 else []
@@ -49,7 +49,7 @@ class Notices:
             if ui.clicked(self.covered) or self._hint_left < 0:
                 self._hints_seen, self._hint_left = self._hints_seen + 1, HINT_SECONDS
 
-    def _state_of(self, stage: Stage) -> list[tuple[str, Paint]]:
+    def _state_of(self, stage: Viewport) -> list[tuple[str, Paint]]:
         """From the bottom up."""
         runner, pacing = self._runner, stage.pacing
         lines: list[tuple[str, Paint]] = []

@@ -9,7 +9,7 @@ from sandbox.play.runner.runner import Runner
 from sandbox.render.base.theme import CURVES, EARLIER
 from sandbox.render.charts import Curve, draw_chart, figure
 
-ROW, NARROWEST, MOST_ROWS = 104, 180, 2
+ROW, NARROWEST, MAX_ROWS = 104, 180, 2
 SECONDS = 10.0
 """How far a plot looks back. With What if on, it starts at the mark."""
 
@@ -17,7 +17,7 @@ SECONDS = 10.0
 def height_of(probes: Probes, room: FRect) -> float:
     """It takes at most half of the room."""
     rows = -(-len(probes.shown) // _across(room))
-    return ROW * min(rows, MOST_ROWS, room.height // (2 * ROW))
+    return ROW * min(rows, MAX_ROWS, room.height // (2 * ROW))
 
 
 def draw_plots(ui: Ui, box: FRect, probes: Probes, runner: Runner) -> None:

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from sandbox.app.viewport.viewport import Stage
+from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.play.files import json_text, write_text
@@ -33,7 +33,7 @@ ONLY_IN_2D = ("scene", "export")
 
 
 class Sharing:
-    def __init__(self, stage: Stage, probes: Probes, notify: Callable[[str], None]) -> None:
+    def __init__(self, stage: Viewport, probes: Probes, notify: Callable[[str], None]) -> None:
         self._stage, self._runner, self._notify = stage, stage.runner, notify
         self.clip: Video | None = None
         self._filmed = 0.0

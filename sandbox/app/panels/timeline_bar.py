@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from pygame import FRect
 
-from sandbox.app.viewport.viewport import Stage
+from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 
 HEIGHT = 40
 
 
 class TimelineBar:
-    def __init__(self, stage: Stage, notify: Callable[[str], None]) -> None:
+    def __init__(self, stage: Viewport, notify: Callable[[str], None]) -> None:
         self._stage, self._runner, self._notify = stage, stage.runner, notify
 
     def go_to(self, step: int) -> None:

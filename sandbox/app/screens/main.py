@@ -12,7 +12,7 @@ from sandbox.app.devices import display
 from sandbox.app.screens import thumbnails
 from sandbox.app.screens.loading import Loading, middle_of
 from sandbox.app.screens.menu import Menu
-from sandbox.app.screens.play_screen import Player
+from sandbox.app.screens.play_screen import PlayScreen
 from sandbox.app.screens.unsaved import Unsaved
 from sandbox.app.viewport.idle import NAP_SECONDS, Rest
 from sandbox.app.viewport.watchdog import Watchdog
@@ -37,7 +37,7 @@ class App:
         display.open_window()
         self.running = True
         self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
-        self.player: Player | None = None
+        self.player: PlayScreen | None = None
         self._rest = Rest()
         self._chosen, self._seed, self._recording = scene, seed, recording
         self._given, self._unsaved = {scene: values}, Unsaved()
@@ -142,10 +142,10 @@ class App:
             runner = Runner(scene, seed=self._seed)
         if self._recording:
             runner._play_back(self._recording)
-        self._recording, self.player = None, Player(scene, runner)
+        self._recording, self.player = None, PlayScreen(scene, runner)
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
-    def _close(self, player: Player) -> None:
+    def _close(self, player: PlayScreen) -> None:
         player.sharing.finish_clip()
         if not self._unsaved.is_asking:
             self._keep_values(player)
@@ -154,6 +154,6 @@ class App:
         self.player = None
         pygame.display.set_caption(display.TITLE)
 
-    def _keep_values(self, player: Player) -> None:
+    def _keep_values(self, player: PlayScreen) -> None:
         self._unsaved.keep(player.file, player.runner._wanted, player.panel.touched)
         self.menu.unsaved = self._unsaved.scenes

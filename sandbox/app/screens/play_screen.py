@@ -15,7 +15,7 @@ from sandbox.app.panels.sharing import Sharing
 from sandbox.app.panels.tuning_panel import Panel
 from sandbox.app.viewport.idle import appearance_of
 from sandbox.app.viewport.tool_controller import TOOLS
-from sandbox.app.viewport.viewport import Stage
+from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import Ui
 from sandbox.play.measure.probes import Probes
@@ -53,12 +53,12 @@ KEYS = {
 REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
 
 
-class Player:
+class PlayScreen:
     def __init__(self, file: Path, runner: Runner) -> None:
         self.file, self.runner = file, runner
         self.notices, self.probes = Notices(runner), Probes(runner)
         notify = self.notices.notify
-        self.stage = Stage(runner, notify)
+        self.stage = Viewport(runner, notify)
         self.timeline = timeline_bar.TimelineBar(self.stage, notify)
         self.panel = Panel(runner, notify)
         self.inspector = Inspector(runner, self.probes, notify)

@@ -15,7 +15,7 @@ from sandbox.play.scene.catalog import is_bundled, title_of
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 
-MOST_LISTED = 6
+MAX_LISTED = 6
 
 
 class Unsaved:
@@ -53,8 +53,8 @@ class Unsaved:
         lines = [
             (f"{title_of(scene.stem)}: {', '.join(self._tunings[scene].unsaved)}", "text") for scene in self.scenes
         ]
-        if len(lines) > MOST_LISTED:
-            lines[MOST_LISTED - 1 :] = [(f"and {len(lines) - MOST_LISTED + 1} more scenes", "muted")]
+        if len(lines) > MAX_LISTED:
+            lines[MAX_LISTED - 1 :] = [(f"and {len(lines) - MAX_LISTED + 1} more scenes", "muted")]
         lines += [(line, "error") for line in ui.wrap(self._failure, 412, 3)]
         box = overlays.draw_dialog(ui, "Save your changes before quitting?", (460, 124 + 22 * len(lines)))
         for number, (line, paint) in enumerate(lines):

@@ -9,7 +9,7 @@ import pygame
 
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.play.history.actions import MOST_POINTS
+from sandbox.play.history.actions import MAX_POINTS
 from sandbox.play.runner.runner import Runner
 from sandbox.play.tools.tools import BLAST_SIZE, CLICKED_SIZE, radius_of
 from sandbox.render.base.theme import INTERFACE, WORLD
@@ -40,7 +40,7 @@ BLADE_POINTS = 12
 RING = np.exp(1j * np.linspace(0, math.tau, 65)).view(float).reshape(-1, 2)
 
 
-class Hand:
+class ToolController:
     """Every tool but the grab, which goes through `Input`, acts through `Runner.use`: paused or not."""
 
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
@@ -61,7 +61,7 @@ class Hand:
 
     def drag(self, point: Vec2) -> None:
         if self._points and (point - self._points[-1]).length > self._reach / 3:
-            self._points = [*self._points[: MOST_POINTS - 2], point]
+            self._points = [*self._points[: MAX_POINTS - 2], point]
             if self.tool == "cut":
                 self._use(self._points[-2:])
                 del self._points[:-BLADE_POINTS]

@@ -12,7 +12,7 @@ from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointing
 from sandbox.app.devices.gamepads import Gamepads
 from sandbox.app.devices.speaker import Speaker
 from sandbox.app.viewport.pacing import STEPPING_BUDGET, Pacing
-from sandbox.app.viewport.tool_controller import GRAB, Hand
+from sandbox.app.viewport.tool_controller import GRAB, ToolController
 from sandbox.physics.base.checks import COORDINATE
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
@@ -39,10 +39,10 @@ FOLLOW_RATE = 6.0
 """1/s, at which the view closes on a body that it follows."""
 
 
-class Stage:
+class Viewport:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self.runner = runner
-        self.hand = Hand(runner, notify)
+        self.hand = ToolController(runner, notify)
         self.watching = runner._is_playback
         """Playing replays the logged steps ahead, until they end or the user does something."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None

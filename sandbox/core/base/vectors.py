@@ -56,7 +56,7 @@ def unrotate(v: Vec, rotation: Vec) -> Vec:
 
 
 @inline
-def turned(v: Vec3, angle: Vec3) -> Vec3:
+def rotate_about(v: Vec3, angle: Vec3) -> Vec3:
     """`v`, turned about a rotation vector, by Rodrigues' formula."""
     if dot(angle, angle) == 0.0:
         return v
@@ -87,7 +87,7 @@ def clamp(value: Number, low: Number | float, high: Number | float) -> Number:
 
 
 @inline
-def limit(v: Vec, most: float) -> Vec:
+def clamp_length(v: Vec, most: float) -> Vec:
     """`v`, shortened to `most` if it is longer."""
     size = length(v)
     return v * (most / size) if size > most else v

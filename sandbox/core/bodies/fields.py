@@ -37,15 +37,15 @@ def round_about(v: WideVec) -> WideVec:
 
 
 @inline
-def inside(field: Field, position: WideVec) -> Lanes:
+def region_mask(field: Field, position: WideVec) -> Lanes:
     """1 within a field's region, and 0 outside."""
-    offset = position - like(field.middle, position)
+    offset = position - like(field.region_center, position)
     if field.region != BOX_REGION:
-        return where(dot(offset, offset) <= field.half.x * field.half.x, 1.0, 0.0)
+        return where(dot(offset, offset) <= field.region_half_size.x * field.region_half_size.x, 1.0, 0.0)
     x = offset.x * field.rotation.x + offset.y * field.rotation.y
     y = offset.y * field.rotation.x - offset.x * field.rotation.y
-    flat = (maximum(x, -x) <= field.half.x) & (maximum(y, -y) <= field.half.y)
-    return where(flat & (maximum(offset.z, -offset.z) <= field.half.z), 1.0, 0.0)
+    flat = (maximum(x, -x) <= field.region_half_size.x) & (maximum(y, -y) <= field.region_half_size.y)
+    return where(flat & (maximum(offset.z, -offset.z) <= field.region_half_size.z), 1.0, 0.0)
 
 
 @inline
@@ -61,23 +61,25 @@ def sample_field(
 ) -> tuple[WideVec, Lanes]:
     none = where(position.x > 0.0, 0.0, 0.0)
     if field.kind == DRAG:
-        quadratic = length(velocity) * field.second if field.second else none
+        quadratic = length(velocity) * field.parameter if field.parameter else none
         return like(vec(0.0, 0.0), position), quadratic + field.strength
     if field.kind == WIND:
         gust = none
-        if field.second:
+        if field.parameter:
             gust = wave(position.x * 0.17 + position.y * 0.09 - 0.35 * time % 1.0) * 0.6
-            gust = (gust + wave(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4) * field.second
+            gust = (gust + wave(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4) * field.parameter
         wind = like(field.vector, position)
         return (wind * (gust + 1.0) + round_about(wind) * (gust * 0.3)) * field.strength, none + field.strength
     if field.kind == WATER:
         under = where(position.y < field.vector.y, 1.0, 0.0)
-        return like(gravity, position) * (under * -field.strength), under * field.second
+        return like(gravity, position) * (under * -field.strength), under * field.parameter
     offset = position - like(field.vector, position)
     if field.kind == VORTEX:
         swirl = round_about(offset)
-        return swirl * (2.0 * field.strength * field.second / (dot(swirl, swirl) + field.second * field.second)), none
-    squared = dot(offset, offset) + field.second * field.second
+        return swirl * (
+            2.0 * field.strength * field.parameter / (dot(swirl, swirl) + field.parameter * field.parameter)
+        ), none
+    squared = dot(offset, offset) + field.parameter * field.parameter
     spread = sqrt(squared) if field.falloff == 0 else (squared if field.falloff == 1 else squared * sqrt(squared))
     return offset * (-field.strength / spread if field.kind == ATTRACTOR else none), none
 
@@ -92,7 +94,7 @@ def sample_fields(
         if field.kind and field.kind <= (WATER if with_water else VORTEX):
             acceleration, drag = sample_field(field, position, velocity, gravity_of(state), time)
             if field.region:
-                share = inside(field, position)
+                share = region_mask(field, position)
                 acceleration, drag = acceleration * share, drag * share
             total, rate = total + acceleration, rate + drag
     return total, rate
@@ -127,7 +129,7 @@ def apply_fields(state: State) -> None:
                 accelerate(state, first + slot, lane(state.samples, slot).velocity, drag[slot])
         for field in state.force_fields:
             if field.kind == WATER:
-                share = inside(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
+                share = region_mask(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
                 for slot in range(min(LANES, count - first)):
                     if share[slot] and state.inverse_masses[first + slot].linear > 0.0:
                         float_body(state, first + slot, field)

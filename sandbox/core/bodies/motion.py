@@ -11,7 +11,7 @@ from sandbox.core.base.vectors import dot, length, rotate, rotation_of
 from sandbox.core.constants import BODY_GRAIN, DIVERGED
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
-from sandbox.core.thread_pool import share
+from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, resize, vec, words
 
 AHEAD, BODY_LINES = 12, 4
@@ -21,7 +21,7 @@ AHEAD, BODY_LINES = 12, 4
 @inline
 def pivot_of(body: Body) -> Vec:
     """The point of its own frame about which a body turns: its centre of mass if dynamic, else its origin."""
-    return body.center if body.kind == DYNAMIC else vec(0.0, 0.0)
+    return body.local_center if body.kind == DYNAMIC else vec(0.0, 0.0)
 
 
 @inline
@@ -53,7 +53,7 @@ def gravity_of(state: State) -> Vec:
 
 
 @kernel
-def start_bodies(state: State) -> None:
+def prepare_bodies(state: State) -> None:
     """Fill the per-body rows for a new step. A sleeping body gets those of a static one."""
     settings = state.settings[0]
     state.dt = settings.dt
@@ -70,7 +70,7 @@ def start_bodies(state: State) -> None:
     resize(state.kinks, count)
     resize(state.last_shifts, count)
     resize(state.free_velocities, count)
-    share(state, load_bodies, 0, count, BODY_GRAIN)
+    parallel_for(state, load_bodies, 0, count, BODY_GRAIN)
     least, most = math.inf, 0.0
     for inverse in state.inverse_masses:
         if inverse.linear > 0.0:
@@ -92,8 +92,8 @@ def load_bodies(state: State, first: int, end: int) -> None:
         linear_decay = angular_decay = 1.0
         if body.kind == DYNAMIC and moving[index]:
             inverse_mass = 1.0 / body.mass
-            if body.gyration > 0.0 and not body.fixed_rotation:
-                inverse_inertia = inverse_mass / body.gyration
+            if body.unit_inertia > 0.0 and not body.fixed_rotation:
+                inverse_inertia = inverse_mass / body.unit_inertia
             else:
                 spin = 0.0
             acceleration = settings.gravity * body.gravity_scale + body.force * inverse_mass
@@ -114,11 +114,11 @@ def load_bodies(state: State, first: int, end: int) -> None:
 
         path = state.paths[index]
         clear(path)
-        path.rotation, path.center, path.is_new = vec(1.0, 0.0), body.position, body.disturbed
+        path.rotation, path.center, path.modified = vec(1.0, 0.0), body.position, body.modified
         if not body.is_ball:
             path.rotation = rotation_of(body.angle)
             path.center += rotate(pivot_of(body), path.rotation)
-            is_known = is_zero(body.center) and not (body.disturbed or body.island)
+            is_known = is_zero(body.local_center) and not (body.modified or body.island)
             state.last_shifts[index].linear = body.position - body.previous_position
             state.last_shifts[index].angular = body.angle - body.previous_angle if is_known else math.inf
         origin = state.origins[index]
@@ -154,22 +154,22 @@ def shift_words(state: State, first: int, end: int) -> None:
 
 @kernel
 def integrate_velocities(state: State) -> None:
-    share(state, boost_words, 0, len(words(state.velocities)), BODY_GRAIN)
+    parallel_for(state, boost_words, 0, len(words(state.velocities)), BODY_GRAIN)
 
 
 @kernel
-def repeat_pushes(state: State) -> None:
+def integrate_and_reapply_impulses(state: State) -> None:
     """Integrate, and give each body again what constraints gave it in the last substep. That spares visiting them."""
-    share(state, push_words, 0, len(words(state.velocities)), BODY_GRAIN)
+    parallel_for(state, push_words, 0, len(words(state.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_positions(state: State) -> None:
-    share(state, shift_words, 0, len(words(state.velocities)), BODY_GRAIN)
+    parallel_for(state, shift_words, 0, len(words(state.velocities)), BODY_GRAIN)
 
 
 @kernel
-def worst_diverged(state: State) -> int:
+def find_diverged_body(state: State) -> int:
     """A body whose motion is NaN or absurdly large, or 0. Such motion spreads, so the wildest at the start is named."""
     worst, wildest = 0, -1.0
     for index in range(1, len(state.bodies)):
@@ -187,7 +187,7 @@ def worst_diverged(state: State) -> int:
 @kernel
 def commit_bodies(state: State) -> None:
     """Move the bodies to where the step took them."""
-    share(state, move_bodies, 0, len(state.bodies), BODY_GRAIN)
+    parallel_for(state, move_bodies, 0, len(state.bodies), BODY_GRAIN)
     state.settings[0].time += state.dt
     state.carried += 1
 
@@ -200,9 +200,13 @@ def move_bodies(state: State, first: int, end: int) -> None:
             continue
         prefetch(state.bodies, index + AHEAD, BODY_LINES)
         body = state.bodies[index]
-        if body.disturbed or body.island:
-            body.force, body.torque, body.dropping = vec(0.0, 0.0), 0.0, maximum(body.dropping - dt, 0.0)
-            body.stir, body.disturbed, body.island = math.inf, body.dropping > 0.0, 0
+        if body.modified or body.island:
+            body.force, body.torque, body.drop_through_time = (
+                vec(0.0, 0.0),
+                0.0,
+                maximum(body.drop_through_time - dt, 0.0),
+            )
+            body.sleep_velocity, body.modified, body.island = math.inf, body.drop_through_time > 0.0, 0
             state.sorted = False
         body.previous_position = body.position
         body.previous_angle = body.angle
@@ -213,15 +217,15 @@ def move_bodies(state: State, first: int, end: int) -> None:
             body.spin = velocity.angular
             body.angle += shift.angular
             body.position = path.center + shift.linear
-            if not is_zero(body.center):
-                body.position -= rotate(body.center, rotation_of(body.angle))
-            moved = abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular) * body.extent
-            body.stir = maximum(moved * rate, body.stir)
+            if not is_zero(body.local_center):
+                body.position -= rotate(body.local_center, rotation_of(body.angle))
+            moved = abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular) * body.max_extent
+            body.sleep_velocity = maximum(moved * rate, body.sleep_velocity)
         elif body.kind == KINEMATIC:
             body.position += body.velocity * dt
             body.angle += body.spin * dt
             if body.arriving == ARRIVING:  # Stopping is an edit like any other.
-                body.velocity, body.spin, body.arriving, body.disturbed = vec(0.0, 0.0), 0.0, ARRIVED, True
+                body.velocity, body.spin, body.arriving, body.modified = vec(0.0, 0.0), 0.0, ARRIVED, True
                 state.sorted = False
             else:
                 body.arriving = 0
@@ -233,7 +237,7 @@ def body_energy(state: State) -> float:
     total = 0.0
     for body in state.bodies:
         if body.kind == DYNAMIC:
-            center = body.position + rotate(body.center, rotation_of(body.angle))
-            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.gyration * body.spin * body.spin)
+            center = body.position + rotate(body.local_center, rotation_of(body.angle))
+            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.unit_inertia * body.spin * body.spin)
             total += body.mass * (kinetic - body.gravity_scale * dot(center, state.settings[0].gravity))
     return total

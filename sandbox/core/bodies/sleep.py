@@ -4,15 +4,15 @@ import math
 
 from sandbox.core.bodies.motion import is_zero
 from sandbox.core.constants import DEAD_SPEED, SLEEP_DECAY, SLEEP_PERIOD, SLEEP_SPEED
-from sandbox.core.joints.row_bounds import strength_of
-from sandbox.core.state.solver import Root
+from sandbox.core.joints.row_bounds import max_motor_force_of
+from sandbox.core.state.solver import SleepNode
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DYNAMIC, EXEMPTION, PULLEY, WIND
+from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, PULLEY, WIND
 from sandbox.jit import Rows, inline, kernel, maximum, vec
 
 
 @inline
-def root_of(roots: Rows[Root], body: int) -> int:
+def root_of(roots: Rows[SleepNode], body: int) -> int:
     while roots[body].parent != body:
         roots[body].parent = roots[roots[body].parent].parent
         body = roots[body].parent
@@ -29,10 +29,10 @@ def join(state: State, a: int, b: int, driven: bool) -> None:
         first, second = root_of(roots, a), root_of(roots, b)
         roots[max(first, second)].parent = min(first, second)
     else:
-        roots[a].held = True
+        roots[a].supported = True
         driven |= state.moving[b]
     if driven:
-        roots[a].stir = math.inf
+        roots[a].sleep_velocity = math.inf
 
 
 @kernel
@@ -44,46 +44,59 @@ def find_islands(state: State, first_contact: int) -> None:
         any_field |= field.kind != 0
     for index, body in enumerate(state.bodies):
         root = roots[index]
-        root.parent, root.stir, root.last_stir = index, body.stir, body.last_stir
-        root.held, root.falling = False, any_field or not is_zero(gravity * body.gravity_scale)
+        root.parent, root.sleep_velocity, root.last_sleep_velocity = (
+            index,
+            body.sleep_velocity,
+            body.last_sleep_velocity,
+        )
+        root.supported, root.falling = False, any_field or not is_zero(gravity * body.gravity_scale)
     for index in range(first_contact, len(state.last_contacts)):
         contact = state.last_contacts[index]
-        if contact.points:
-            join(state, contact.a, contact.b, contact.belt != 0.0)
+        if contact.point_count:
+            join(state, contact.a, contact.b, contact.tangent_speed != 0.0)
     for joint in state.joints:
-        if joint.kind and joint.kind != EXEMPTION:
-            join(state, joint.a, joint.b, joint.motor_speed != 0.0 and strength_of(joint) > 0.0)
-            roots[joint.b].held |= joint.kind == PULLEY
+        if joint.kind and joint.kind != FILTER_JOINT:
+            join(state, joint.a, joint.b, joint.motor_speed != 0.0 and max_motor_force_of(joint) > 0.0)
+            roots[joint.b].supported |= joint.kind == PULLEY
     for index, own in enumerate(roots):
         own.parent = root_of(roots, index)
         root = roots[own.parent]
-        root.stir, root.last_stir = maximum(own.stir, root.stir), maximum(own.last_stir, root.last_stir)
-        root.held |= own.held
+        root.sleep_velocity, root.last_sleep_velocity = (
+            maximum(own.sleep_velocity, root.sleep_velocity),
+            maximum(own.last_sleep_velocity, root.last_sleep_velocity),
+        )
+        root.supported |= own.supported
         root.falling |= own.falling
 
 
 @inline
-def is_calm(root: Root) -> bool:
-    dying = root.stir <= (1.01 if root.stir < DEAD_SPEED else SLEEP_DECAY) * root.last_stir
-    return dying and root.last_stir < SLEEP_SPEED and (root.held or not root.falling)
+def is_calm(root: SleepNode) -> bool:
+    dying = (
+        root.sleep_velocity <= (1.01 if root.sleep_velocity < DEAD_SPEED else SLEEP_DECAY) * root.last_sleep_velocity
+    )
+    return dying and root.last_sleep_velocity < SLEEP_SPEED and (root.supported or not root.falling)
 
 
 @kernel
 def update_sleep(state: State) -> None:
     settings = state.settings[0]
-    settings.watched += state.dt
-    if settings.watched < SLEEP_PERIOD or not settings.sleep:
+    settings.sleep_timer += state.dt
+    if settings.sleep_timer < SLEEP_PERIOD or not settings.sleep:
         return
-    settings.watched, any_calm = 0.0, False
+    settings.sleep_timer, any_calm = 0.0, False
     for body in state.bodies:
-        any_calm |= body.kind == DYNAMIC and body.island == 0 and maximum(body.stir, body.last_stir) < SLEEP_SPEED
+        any_calm |= (
+            body.kind == DYNAMIC
+            and body.island == 0
+            and maximum(body.sleep_velocity, body.last_sleep_velocity) < SLEEP_SPEED
+        )
     for field in state.force_fields:  # A sleeper would miss the next gust.
-        any_calm &= not (field.kind == WIND and field.second > 0.0)
+        any_calm &= not (field.kind == WIND and field.parameter > 0.0)
     if any_calm:
         find_islands(state, state.first_live)
     for index, body in enumerate(state.bodies):
         if body.kind == DYNAMIC and body.island == 0:
-            body.last_stir, body.stir = body.stir, 0.0
+            body.last_sleep_velocity, body.sleep_velocity = body.sleep_velocity, 0.0
             if any_calm and is_calm(state.roots[state.roots[index].parent]):
                 body.island, state.sorted = state.roots[index].parent, False
                 body.velocity = body.acceleration = vec(0.0, 0.0)

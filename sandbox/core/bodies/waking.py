@@ -6,12 +6,12 @@ effect in the tables when the step is committed.
 
 from sandbox.core.bodies.motion import is_zero
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DYNAMIC, EMPTY, EXEMPTION, Body
+from sandbox.core.state.tables import DYNAMIC, EMPTY, FILTER_JOINT, Body
 from sandbox.jit import inline, kernel, resize
 
 
 @kernel
-def start_afresh(state: State) -> None:
+def begin_attempt(state: State) -> None:
     """Forget what an earlier step, or a try at this one, woke and broke."""
     state.surveyed, state.effort = False, 0
     if state.any_roused:
@@ -23,7 +23,7 @@ def start_afresh(state: State) -> None:
 
 
 @kernel
-def rouse(state: State, body: int) -> None:
+def wake(state: State, body: int) -> None:
     """Wake a body's island, if it sleeps."""
     island = state.bodies[body].island
     if island and not state.moving[body]:
@@ -35,7 +35,7 @@ def rouse(state: State, body: int) -> None:
 def moves(state: State, body: Body) -> bool:
     if body.kind == DYNAMIC:
         return body.island == 0 or state.roused[body.island]
-    return body.disturbed or body.kind == EMPTY or body.spin != 0.0 or not is_zero(body.velocity)
+    return body.modified or body.kind == EMPTY or body.spin != 0.0 or not is_zero(body.velocity)
 
 
 @kernel
@@ -43,15 +43,15 @@ def rouse_neighbours(state: State) -> None:
     """Wake what lies on, or hangs from, something that moves."""
     moving = state.moving
     for contact in state.last_contacts:
-        if contact.points and moving[contact.a] != moving[contact.b]:
-            rouse(state, contact.b if moving[contact.a] else contact.a)
+        if contact.point_count and moving[contact.a] != moving[contact.b]:
+            wake(state, contact.b if moving[contact.a] else contact.a)
     for joint in state.joints:
-        if joint.kind != EXEMPTION and moving[joint.a] != moving[joint.b]:
-            rouse(state, joint.b if moving[joint.a] else joint.a)
+        if joint.kind != FILTER_JOINT and moving[joint.a] != moving[joint.b]:
+            wake(state, joint.b if moving[joint.a] else joint.a)
 
 
 @kernel
-def sort_bodies(state: State) -> None:
+def find_moving_bodies(state: State) -> None:
     """Fill `state.moving`, and clear `state.grouped` if that changed it."""
     if state.sorted and state.grouped and not state.rousing:
         return
@@ -69,7 +69,7 @@ def sort_bodies(state: State) -> None:
         for index, body in enumerate(state.bodies):
             if body.island:
                 any_asleep = True
-                if body.disturbed and not state.roused[body.island]:
+                if body.modified and not state.roused[body.island]:
                     state.roused[body.island] = state.any_roused = state.rousing = True
             if moves(state, body) != moving[index]:
                 moving[index], state.grouped = not moving[index], False

@@ -1,6 +1,6 @@
 """Which shapes may meet at all."""
 
-from sandbox.core.state.collision import NEVER, SENSING, Pair, Proxy
+from sandbox.core.state.collision import FILTERED_OUT, SENSING, Pair, Proxy
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel, push
 
@@ -9,7 +9,7 @@ from sandbox.jit import inline, kernel, push
 def filters_allow(state: State, a: int, b: int) -> bool:
     """Whether groups, layers and joints let two bodies collide."""
     first, second = state.bodies[a], state.bodies[b]
-    if (first.group and first.group == second.group) or (first.family and first.family == second.family):
+    if (first.group and first.group == second.group) or (first.fabric_id and first.fabric_id == second.fabric_id):
         return False
     if not (first.mask >> second.layer) & (second.mask >> first.layer) & 1:
         return False
@@ -24,7 +24,7 @@ def filters_allow(state: State, a: int, b: int) -> bool:
 
 
 @inline
-def are_solid(state: State, a: Proxy, b: Proxy) -> bool:
+def should_collide(state: State, a: Proxy, b: Proxy) -> bool:
     """Whether two shapes push on each other."""
     if a.body == b.body or not (a.dynamic | b.dynamic):
         return False
@@ -32,7 +32,7 @@ def are_solid(state: State, a: Proxy, b: Proxy) -> bool:
 
 
 @kernel
-def admit_sensor(state: State, index: int) -> None:
+def filter_sensor_pair(state: State, index: int) -> None:
     """A sensor feels every shape that is not one. Fixed in the scenery, it does not feel the rest of that."""
     pair = state.pairs[index]
     a, b = state.proxies[pair.a], state.proxies[pair.b]
@@ -43,27 +43,27 @@ def admit_sensor(state: State, index: int) -> None:
 
 
 @inline
-def start_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
+def reset_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
     """Put a new pair in its standard order, with nothing known of it, and return its shapes."""
     first, second = min(pair.a, pair.b), max(pair.a, pair.b)
     is_swapped = state.proxies[first].sides == 0 and state.proxies[second].sides != 0
     pair.a, pair.b = (second, first) if is_swapped else (first, second)
-    pair.contact, pair.turned_at = 0, 0.0
-    pair.suspect = pair.brisk = pair.tricky = pair.sensed = pair.deep = False
+    pair.contact, pair.rotated_at = 0, 0.0
+    pair.toi_candidate = pair.hit_candidate = pair.needs_serial_pass = pair.met_sensor = pair.deep = False
     return state.proxies[pair.a], state.proxies[pair.b]
 
 
 @inline
-def admit(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
-    """Whether a pair may have a contact. If not, but it is `tricky`, it is one for `admit_sensor`."""
-    solid = are_solid(state, a, b)
-    pair.contact = 0 if solid else NEVER
-    pair.tricky = a.sensor != b.sensor
+def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
+    """Whether a pair may have a contact. If not, but it is `tricky`, it is one for `filter_sensor_pair`."""
+    solid = should_collide(state, a, b)
+    pair.contact = 0 if solid else FILTERED_OUT
+    pair.needs_serial_pass = a.sensor != b.sensor
     return solid
 
 
 @inline
-def is_seen(state: State, proxy: Proxy) -> bool:
+def query_accepts(state: State, proxy: Proxy) -> bool:
     """Whether the present query can see a shape."""
     wanted = state.query_mask >> state.bodies[proxy.body].layer & 1 == 1 and (state.query_sensors or not proxy.sensor)
     return wanted and not (len(state.ignored) and state.ignored[proxy.body])

@@ -9,16 +9,16 @@ Shapes that are still have levels of their own. These come first, and are kept u
 import math
 
 from sandbox.core.base.vectors import longest_side, lower_corner, upper_corner
-from sandbox.core.broad_phase.bounds import overlaps, place_shapes
-from sandbox.core.constants import MOST_CELL_MATES, MOST_PAIRS, SIZE_CLASS_RATIO
-from sandbox.core.state.collision import Bounds, Level
+from sandbox.core.broad_phase.bounds import overlaps, update_bounds
+from sandbox.core.constants import MAX_CELL_MATES, MAX_PAIRS, SIZE_CLASS_RATIO
+from sandbox.core.state.collision import Bounds, GridLevel
 from sandbox.core.state.state import State
 from sandbox.jit import TooManyRowsError, Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
 LAYER = 40_507
 """In 3D, the layers of cells lie one after another, this many rows apart."""
-MOST_LEVELS = 48
+MAX_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
 NO_CLAN = 1 << 40
@@ -30,23 +30,23 @@ def extent_of(bounds: Bounds) -> float:
 
 
 @inline
-def cell_of(level: Level, coordinate: float) -> int:
+def cell_of(level: GridLevel, coordinate: float) -> int:
     return math.floor(coordinate * level.cells_per_metre)
 
 
 @inline
-def layer_of(level: Level, point: Vec) -> int:
+def layer_of(level: GridLevel, point: Vec) -> int:
     return cell_of(level, point.z) if is_3d(point) else 0
 
 
 @inline
-def excludes(level: Level, group: int, family: int) -> bool:
+def level_excludes(level: GridLevel, group: int, family: int) -> bool:
     """Whether a level is all of this group or this family, and so collides with none of it."""
-    return (group != 0 and level.group == group) or (family != 0 and level.family == family)
+    return (group != 0 and level.group == group) or (family != 0 and level.fabric_id == family)
 
 
 @inline
-def run_of(state: State, level: Level, first_key: int, last_key: int) -> tuple[int, int]:
+def run_of(state: State, level: GridLevel, first_key: int, last_key: int) -> tuple[int, int]:
     """The entries of a run of cells, counted within the level. A run that wraps ends past `level.count`."""
     first_key, last_key = first_key & level.mask, last_key & level.mask
     stop = state.cells[level.first_cell + last_key + 1]
@@ -54,7 +54,7 @@ def run_of(state: State, level: Level, first_key: int, last_key: int) -> tuple[i
 
 
 @inline
-def entry_of(state: State, level: Level, place: int) -> Bounds:
+def entry_of(state: State, level: GridLevel, place: int) -> Bounds:
     return state.entries[level.first + (place if place < level.count else place - level.count)]
 
 
@@ -67,31 +67,31 @@ def sort_into_levels(state: State, first: int) -> None:
     for place in range(first, len(all_bounds)):
         bounds = all_bounds[place]
         extent, index, ceiling = extent_of(bounds), first_level, smallest * SIZE_CLASS_RATIO
-        while extent > ceiling and index < first_level + MOST_LEVELS:
+        while extent > ceiling and index < first_level + MAX_LEVELS:
             index += 1
             ceiling *= SIZE_CLASS_RATIO
         while len(state.levels) <= index:
             push(state.levels)
         level, traits = state.levels[index], state.traits[bounds.shape]
         level.group = traits.group if level.count == 0 or level.group == traits.group else 0
-        level.family = traits.family if level.count == 0 or level.family == traits.family else 0
-        level.has_scenery |= traits.is_scenery
+        level.fabric_id = traits.fabric_id if level.count == 0 or level.fabric_id == traits.fabric_id else 0
+        level.has_non_dynamic |= traits.non_dynamic
         level.cell_size = maximum(level.cell_size, extent)
         level.count += 1
-        bounds.level, bounds.clan = index, traits.family or min(-traits.group, 0)
+        bounds.level, bounds.filter_group = index, traits.fabric_id or min(-traits.group, 0)
 
 
 @inline
-def is_worth_sorting(state: State, level: Level) -> bool:
+def is_worth_sorting(state: State, level: GridLevel) -> bool:
     """A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted."""
     visitors = 0
     for other in state.levels:
-        visitors += 0 if excludes(other, level.group, level.family) else other.count
+        visitors += 0 if level_excludes(other, level.group, level.fabric_id) else other.count
     return visitors > FEW_SHAPES
 
 
 @kernel
-def choose_stride(state: State, level: Level, first: int) -> int:
+def choose_stride(state: State, level: GridLevel, first: int) -> int:
     """How far apart a level's rows lie among its cells: as in a square, or as far as they can if they would overlap."""
     size = level.mask + 1
     stride = int(sqrt(size) * 1.618) | 1
@@ -107,12 +107,14 @@ def choose_stride(state: State, level: Level, first: int) -> int:
 def add_levels(state: State, moving: bool) -> None:
     """Put the moving shapes, or the still ones, into levels of their own."""
     first, first_level, first_cell = len(state.bounds), len(state.levels), len(state.cells)
-    place_shapes(state, moving)
+    update_bounds(state, moving)
     sort_into_levels(state, first)
     entries, cells = first, first_cell
     for number in range(first_level, len(state.levels)):
         level, size = state.levels[number], 16
-        level.sorted = not (moving and excludes(level, level.group, level.family)) or is_worth_sorting(state, level)
+        level.sorted = not (moving and level_excludes(level, level.group, level.fabric_id)) or is_worth_sorting(
+            state, level
+        )
         while level.sorted and size < 2 * level.count:
             size *= 2
         level.first, level.first_cell, level.mask = entries, cells, size - 1
@@ -166,7 +168,7 @@ def build_grid(state: State) -> None:
 
 
 @kernel
-def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
+def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
     """Add to `state.found` the shapes of one level whose bounds overlap a box."""
     size = (high - low) * level.cells_per_metre
     cells = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
@@ -187,21 +189,21 @@ def search_level(state: State, level: Level, low: Vec, high: Vec) -> None:
 
 
 @inline
-def pair_with_run(state: State, level: Level, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
+def pair_with_run(state: State, level: GridLevel, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
     """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
     resize(state.pairs, count + stop - start)
     pairs, shape, low, high = state.pairs, entry.shape, entry.low, entry.high
-    clan = entry.clan or NO_CLAN
+    clan = entry.filter_group or NO_CLAN
     for place in range(start, stop):
         other = entry_of(state, level, place)
         pair = pairs[count]
         pair.a, pair.b = shape, other.shape
-        count += overlaps(other, low, high) & (other.row == row) & (other.clan != clan)
+        count += overlaps(other, low, high) & (other.row == row) & (other.filter_group != clan)
     return count
 
 
 @inline
-def pair_with_row(state: State, level: Level, entry: Bounds, rows: int, count: int) -> int:
+def pair_with_row(state: State, level: GridLevel, entry: Bounds, rows: int, count: int) -> int:
     """With the three cells that lie so many rows on."""
     key = entry.key + rows * level.stride
     start, stop = run_of(state, level, key - 1, key + 1)
@@ -209,14 +211,14 @@ def pair_with_row(state: State, level: Level, entry: Bounds, rows: int, count: i
 
 
 @kernel
-def pair_within(state: State, level: Level) -> None:
+def pair_within(state: State, level: GridLevel) -> None:
     """Pair each shape with those after it in its own cell and the next, the three above, and in 3D the nine behind."""
     count, mates = len(state.pairs), 0
     for place in range(level.count):
         entry = state.entries[level.first + place]
         _, stop = run_of(state, level, entry.key, entry.key + 1)
         mates += stop - place
-        if mates > MOST_CELL_MATES:
+        if mates > MAX_CELL_MATES:
             raise TooManyRowsError
         count = pair_with_run(state, level, entry, entry.row, place + 1, stop, count)
         count = pair_with_row(state, level, entry, 1, count)
@@ -226,13 +228,13 @@ def pair_within(state: State, level: Level) -> None:
 
 
 @kernel
-def pair_between(state: State, searching: Level, searched: Level) -> None:
+def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> None:
     for place in range(searching.count):
         entry = state.entries[searching.first + place]
-        if excludes(searched, state.traits[entry.shape].group, state.traits[entry.shape].family):
+        if level_excludes(searched, state.traits[entry.shape].group, state.traits[entry.shape].fabric_id):
             continue
         resize(state.found, 0)
-        search_level(state, searched, entry.low, entry.high)
+        query_level(state, searched, entry.low, entry.high)
         count = len(state.pairs)
         resize(state.pairs, count + len(state.found))
         for number, shape in enumerate(state.found):
@@ -243,12 +245,12 @@ def pair_between(state: State, searching: Level, searched: Level) -> None:
 @kernel
 def find_pairs(state: State) -> None:
     """List every two shapes whose bounds overlap, unless both are still or they are plainly of one group or family."""
-    guess = min(4 * (len(state.bounds) - state.still_bounds), MOST_PAIRS)  # It spares many small growths.
+    guess = min(4 * (len(state.bounds) - state.still_bounds), MAX_PAIRS)  # It spares many small growths.
     resize(state.pairs, guess)
     resize(state.pairs, 1)
     for index in range(state.still_levels, len(state.levels)):
         level = state.levels[index]
-        if not excludes(level, level.group, level.family):
+        if not level_excludes(level, level.group, level.fabric_id):
             pair_within(state, level)
         for earlier in range(index):
             other = state.levels[earlier]

@@ -7,7 +7,7 @@ this step's, so that once both have them, they cost nothing.
 from sandbox.core.constants import CONTACTS_AHEAD
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import PRESSED, Contact
+from sandbox.core.state.tables import SOLVED_DIRECTLY, Contact
 from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
 
 
@@ -18,18 +18,18 @@ def slot_of(state: State, a: int, b: int) -> int:
 
 
 @inline
-def is_live(state: State, contact: Contact) -> bool:
+def is_awake(state: State, contact: Contact) -> bool:
     return state.moving[contact.a] | state.moving[contact.b]
 
 
 @kernel
-def open_contacts(state: State) -> None:
+def prepare_contact_cache(state: State) -> None:
     """Start this step's contacts with those that rest, and index the last step's others."""
     last, regrouped = state.last_contacts, state.carried == 0
     if state.carried < 2:
         resize(state.contacts, 1)
         for contact in last:
-            if contact.shape_a and not is_live(state, contact):
+            if contact.shape_a and not is_awake(state, contact):
                 copy(state.contacts[push(state.contacts)], contact)
         state.first_live = len(state.contacts)
     resize(state.contacts, state.first_live)
@@ -50,40 +50,38 @@ def open_contacts(state: State) -> None:
     for index in range(1 if regrouped else state.first_live, len(last)):
         contact = last[index]
         prefetch(last, index + CONTACTS_AHEAD, 2)
-        if contact.shape_a and (not regrouped or is_live(state, contact)):
+        if contact.shape_a and (not regrouped or is_awake(state, contact)):
             slot = slot_of(state, contact.shape_a, contact.shape_b)
             state.memory_chain[index], heads[slot] = heads[slot], index
             forgotten[index] = contact.touching
-            had_presses |= contact.strand == PRESSED
+            had_presses |= contact.link == SOLVED_DIRECTLY
     state.had_presses = had_presses
 
 
 @inline
-def last_index(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
+def find_cached(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
     """The contact that two shapes had last step, or 0."""
     index = state.memory_heads[slot_of(state, a, b)]
     last = state.last_contacts[index]
-    while index and (
-        last.shape_a != a or last.shape_b != b or last.sensing != sensing or max(last.strand, 0) != strand
-    ):
+    while index and (last.shape_a != a or last.shape_b != b or last.sensing != sensing or max(last.link, 0) != strand):
         index = state.memory_chain[index]
         last = state.last_contacts[index]
     return index
 
 
 @inline
-def last_index_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
+def find_cached_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
     """Pairs mostly come in last step's order, so a guess is tried first. Returns a better guess, and the index."""
     if state.carried and state.first_live <= guess < len(state.last_contacts):
         last = state.last_contacts[guess]
-        if last.shape_a == pair.a and last.shape_b == pair.b and not last.sensing and last.strand <= 0:
+        if last.shape_a == pair.a and last.shape_b == pair.b and not last.sensing and last.link <= 0:
             return guess, guess
-    index = last_index(state, pair.a, pair.b, False, 0)
+    index = find_cached(state, pair.a, pair.b, False, 0)
     return index or guess, index
 
 
 @inline
-def take_over(state: State, contact: Contact, index: int) -> Contact:
+def claim_cached(state: State, contact: Contact, index: int) -> Contact:
     """Take over whether a new contact was touching, and return what it was last step, or a blank one."""
     if index:
         state.forgotten[index] = False
@@ -92,9 +90,9 @@ def take_over(state: State, contact: Contact, index: int) -> Contact:
 
 
 @inline
-def recall(state: State, contact: Contact) -> Contact:
-    return take_over(
-        state, contact, last_index(state, contact.shape_a, contact.shape_b, contact.sensing, contact.strand)
+def match_cached(state: State, contact: Contact) -> Contact:
+    return claim_cached(
+        state, contact, find_cached(state, contact.shape_a, contact.shape_b, contact.sensing, contact.link)
     )
 
 
@@ -102,9 +100,9 @@ def recall(state: State, contact: Contact) -> Contact:
 def inherit_forces(contact: Contact, last: Contact) -> None:
     """Points are matched by their side."""
     contact.friction_force = last.friction_force
-    if contact.points == 1:
+    if contact.point_count == 1:
         contact.force = last.force + last.second_force
-        contact.rolling_torque = last.rolling_torque if contact.rolling > 0.0 else 0.0
+        contact.rolling_torque = last.rolling_torque if contact.rolling_resistance > 0.0 else 0.0
     elif contact.span * last.span < 0.0:
         contact.force, contact.second_force = last.second_force, last.force
     else:

@@ -15,17 +15,17 @@ SUBSTEPS_TO_PART = CONTACT_DAMPING / (math.pi * CONTACT_CYCLES) + 1.0
 
 @inline
 def depth_of(contact: Contact) -> float:
-    return -minimum(contact.gap, contact.second_gap + 1e30 * (contact.points != 2))
+    return -minimum(contact.separation, contact.second_separation + 1e30 * (contact.point_count != 2))
 
 
 @inline
-def deep_at_most(state: State) -> float:
+def max_deep_threshold(state: State) -> float:
     """Return the depth at which a soft contact reaches `DEEP_SPEED`."""
     return DEEP_SPEED * SUBSTEPS_TO_PART * state.h
 
 
 @inline
-def deep_for(state: State, a: Proxy, b: Proxy) -> float:
+def deep_threshold(state: State, a: Proxy, b: Proxy) -> float:
     """Return the depth from which an overlap of two shapes is deep. A small dynamic shape lowers it to its core."""
-    core = minimum(a.core if a.dynamic else math.inf, b.core if b.dynamic else math.inf)
-    return clamp(core, LEAST_DEEP, deep_at_most(state))
+    core = minimum(a.inner_radius if a.dynamic else math.inf, b.inner_radius if b.dynamic else math.inf)
+    return clamp(core, LEAST_DEEP, max_deep_threshold(state))

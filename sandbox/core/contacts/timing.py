@@ -4,7 +4,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED, SIDEWAYS_PRESSING
-from sandbox.core.contacts.axes import Axis, normal_axis, relative
+from sandbox.core.contacts.axes import Axis, normal_axis, relative_motion
 from sandbox.core.contacts.depth import depth_of
 from sandbox.core.state.solver import Motion
 from sandbox.core.state.state import State
@@ -13,7 +13,7 @@ from sandbox.jit import inline, kernel, maximum, minimum, sqrt
 
 
 @inline
-def speed_for(state: State, pressing: float) -> float:
+def bounce_threshold_for(state: State, pressing: float) -> float:
     """Return the bounce threshold of a pair that is pressed together with some acceleration."""
     chosen = state.settings[0].bounce_threshold
     if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
@@ -22,10 +22,10 @@ def speed_for(state: State, pressing: float) -> float:
 
 
 @inline
-def least_bounce_speed(state: State, contact: Contact) -> float:
-    """Return the bounce threshold that a contact's own load gives. `bounce_speed` is never lower."""
+def min_bounce_threshold(state: State, contact: Contact) -> float:
+    """Return the bounce threshold that a contact's own load gives. `bounce_threshold` is never lower."""
     mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
-    return speed_for(state, (contact.force + contact.second_force) * mobility)
+    return bounce_threshold_for(state, (contact.force + contact.second_force) * mobility)
 
 
 @inline
@@ -34,51 +34,57 @@ def size_of(boost: Motion) -> float:
 
 
 @inline
-def bounce_speed(state: State, contact: Contact) -> float:
+def bounce_threshold(state: State, contact: Contact) -> float:
     """Return the speed below which a hit on a contact does not bounce, and is not reported.
 
     Unless the world sets one, it follows what presses the pair together, so that a bouncing ball comes to rest.
     That is the contact's own load, or the forces on either body, as something may be holding the other up.
     """
     axis, a, b = normal_axis(contact, 0), state.boosts[contact.a], state.boosts[contact.b]
-    gained = dot(axis.direction, a.linear) + axis.lever_a * a.angular
-    gained = maximum(-dot(axis.direction, b.linear) - axis.lever_b * b.angular, gained)
+    gained = dot(axis.direction, a.linear) + axis.angular_jacobian_a * a.angular
+    gained = maximum(-dot(axis.direction, b.linear) - axis.angular_jacobian_b * b.angular, gained)
     gained = maximum(SIDEWAYS_PRESSING * maximum(size_of(a), size_of(b)), gained)
-    return maximum(speed_for(state, gained / state.h), least_bounce_speed(state, contact))
+    return maximum(bounce_threshold_for(state, gained / state.h), min_bounce_threshold(state, contact))
 
 
 @inline
 def may_hit(state: State, contact: Contact) -> bool:
     """Return whether a contact may close within this step, and fast enough for a hit. This errs on the safe side."""
-    first, last = normal_axis(contact, 0), normal_axis(contact, contact.points - 1)
-    gained = minimum(relative(state.boosts, first), 0.0) * state.substeps - first.drift
-    closing = -minimum(relative(state.velocities, first), relative(state.velocities, last)) - gained
-    if closing <= 0.9 * least_bounce_speed(state, contact):
+    first, last = normal_axis(contact, 0), normal_axis(contact, contact.point_count - 1)
+    gained = minimum(relative_motion(state.boosts, first), 0.0) * state.substeps - first.surface_speed
+    closing = -minimum(relative_motion(state.velocities, first), relative_motion(state.velocities, last)) - gained
+    if closing <= 0.9 * min_bounce_threshold(state, contact):
         return False
-    is_struck = state.paths[contact.a].since + state.paths[contact.b].since > 0.0  # Its gap is then out of date.
+    is_struck = (
+        state.paths[contact.a].start_time + state.paths[contact.b].start_time > 0.0
+    )  # Its gap is then out of date.
     is_near = -depth_of(contact) < 2.0 * closing * state.dt or is_struck
-    return is_near and closing > 0.9 * bounce_speed(state, contact)
+    return is_near and closing > 0.9 * bounce_threshold(state, contact)
 
 
 @kernel
-def gap_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
+def separation_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
     """A point's gap, and its rate of change, at a time within the step, if nothing intervenes."""
-    boost = relative(state.boosts, axis)
-    speed = relative(state.velocities, axis) - axis.drift + 0.5 * boost  # The substeps boost first and move after.
+    boost = relative_motion(state.boosts, axis)
+    speed = (
+        relative_motion(state.velocities, axis) - axis.surface_speed + 0.5 * boost
+    )  # The substeps boost first and move after.
     gained = boost * time / state.h
-    return gap + relative(state.shifts, axis) + (speed + 0.5 * gained) * time, speed + gained
+    return gap + relative_motion(state.shifts, axis) + (speed + 0.5 * gained) * time, speed + gained
 
 
 @kernel
 def first_closing(state: State, contact: Contact, threshold: float) -> tuple[float, float, float]:
     """When a contact first closes faster than `threshold`, or infinity; how fast; and how far along its span."""
-    start = maximum(state.paths[contact.a].since, state.paths[contact.b].since)
+    start = maximum(state.paths[contact.a].start_time, state.paths[contact.b].start_time)
     earliest, closing, sideways = math.inf, 0.0, 0.0
-    for point in range(contact.points):
+    for point in range(contact.point_count):
         axis = normal_axis(contact, point)
-        gap, speed = gap_and_speed(state, axis, contact.second_gap if point else contact.gap, start)
+        gap, speed = separation_and_speed(
+            state, axis, contact.second_separation if point else contact.separation, start
+        )
         gap = maximum(gap, 0.0)
-        squared = speed * speed - 2.0 * gap * relative(state.boosts, axis) / state.h
+        squared = speed * speed - 2.0 * gap * relative_motion(state.boosts, axis) / state.h
         if squared > threshold * threshold and sqrt(squared) - speed > 1e-9:
             time = start + 2.0 * gap / (sqrt(squared) - speed)
             is_flat = abs(time - earliest) * sqrt(squared) < FLAT_GAP

@@ -9,10 +9,10 @@ import math
 
 from sandbox.core.base.vectors import cross, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
 from sandbox.core.bodies.motion import center_of, linear_of
-from sandbox.core.broad_phase.filters import are_solid
-from sandbox.core.broad_phase.grid import excludes, search_level
-from sandbox.core.broad_phase.riders import is_rider, spin_rate
-from sandbox.core.constants import DIVERGED, MOST_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE, SWIVEL_RATIO
+from sandbox.core.broad_phase.carried_bodies import is_carried, spin_rate
+from sandbox.core.broad_phase.filters import should_collide
+from sandbox.core.broad_phase.grid import level_excludes, query_level
+from sandbox.core.constants import DIVERGED, MAX_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE, WALL_MASS_RATIO
 from sandbox.core.dim2.collision.manifold import collide_disc
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
@@ -20,7 +20,7 @@ from sandbox.jit import Vec, inline, kernel, like, maximum, minimum, resize, vec
 
 SLIDES = 3
 """A shape slides along this many walls of one frame in a step, less one, and stops at the next."""
-MOST_PIECES = 64
+MAX_PIECES = 64
 """A path is followed through a rotating frame in at most this many straight pieces."""
 
 
@@ -48,7 +48,7 @@ def distance_from(state: State, wall: int, offset: Vec) -> tuple[float, Vec]:
     """Return the signed distance from a wall to a point at `offset` from its centroid, and the normal there."""
     proxy = state.proxies[wall]
     found = collide_disc(state.placed, proxy.first_vertex, proxy.sides, proxy.radius, offset, 0.0)
-    return found.gap, found.normal
+    return found.separation, found.normal
 
 
 @inline
@@ -72,11 +72,11 @@ def frame_of(state: State, wall: int, proxy: Proxy) -> int:
     other, masses = state.proxies[wall], state.inverse_masses
     if not other.dynamic and (other.static or not state.moving[other.body]):
         return 0
-    if proxy.jointed and not is_rider(state, proxy):
+    if proxy.jointed and not is_carried(state, proxy):
         return -1
     if not other.dynamic:
         return other.body
-    is_heavy = masses[proxy.body].linear > SWIVEL_RATIO * masses[other.body].linear
+    is_heavy = masses[proxy.body].linear > WALL_MASS_RATIO * masses[other.body].linear
     return other.body if state.traits[wall].compound and is_heavy else -1
 
 
@@ -88,7 +88,7 @@ def elapsed(state: State) -> float:
 
 @inline
 def radius_of_core(proxy: Proxy) -> float:
-    return maximum(proxy.core, minimum(SWEEP_TOLERANCE, proxy.margin))
+    return maximum(proxy.inner_radius, minimum(SWEEP_TOLERANCE, proxy.margin))
 
 
 @kernel
@@ -111,7 +111,7 @@ def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tu
             if depth <= 1e-6 or gap < SWEEP_TOLERANCE:
                 break
             share += gap / closing
-        if depth > 1e-6 and share < first[0] and are_solid(state, state.proxies[wall], proxy):
+        if depth > 1e-6 and share < first[0] and should_collide(state, state.proxies[wall], proxy):
             first = share, depth, normal
     return first
 
@@ -129,7 +129,7 @@ def seen_from(state: State, shape: int, frame: int, travel: Vec, share: float) -
 def is_clear(state: State, shape: int, frame: int, start: Vec, end: Vec, first: float, last: float) -> bool:
     """Return True if a line that is straight in the world, travelled between two fractions of the step, is free."""
     turn = spin_rate(state, frame) * elapsed(state) * (last - first)
-    pieces = 1 + int(minimum(turn / MOST_MARGIN_TURN, MOST_PIECES))
+    pieces = 1 + int(minimum(turn / MAX_MARGIN_TURN, MAX_PIECES))
     before = seen_from(state, shape, frame, start, first)
     for piece in range(1, pieces + 1):
         share = piece / pieces
@@ -148,8 +148,8 @@ def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
     bat. No such path leads out of a closed container.
     """
     body, still = state.proxies[shape].body, travel * 0.0
-    since, flight = state.paths[body].since / elapsed(state), linear_of(state.velocities[body]) * elapsed(state)
-    if since == 0.0 and spin_rate(state, frame) * elapsed(state) <= MOST_MARGIN_TURN:
+    since, flight = state.paths[body].start_time / elapsed(state), linear_of(state.velocities[body]) * elapsed(state)
+    if since == 0.0 and spin_rate(state, frame) * elapsed(state) <= MAX_MARGIN_TURN:
         return False
     place, time = travel, 1.0
     for substep in range(1, state.substeps + 1):
@@ -167,15 +167,15 @@ def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
 def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> None:
     """Fill `state.found` with the shapes near a shape's path, which bends where the body was last struck."""
     proxy = state.proxies[shape]
-    body, center, since = state.bodies[proxy.body], centroid_of(state, shape), state.paths[proxy.body].since
+    body, center, since = state.bodies[proxy.body], centroid_of(state, shape), state.paths[proxy.body].start_time
     bend = travel - linear_of(state.velocities[proxy.body]) * (elapsed(state) - since if since else 0.0)
     padding = like(vec(1.0, 1.0, 1.0), travel) * radius_of_core(proxy)
     low = center + lower_corner(lower_corner(travel, bend), travel * 0.0) - padding
     high = center + upper_corner(upper_corner(travel, bend), travel * 0.0) + padding
     resize(state.found, 0)
     for level in state.levels:
-        if (level.has_scenery or any_container) and not excludes(level, body.group, body.family):
-            search_level(state, level, low, high)
+        if (level.has_non_dynamic or any_container) and not level_excludes(level, body.group, body.fabric_id):
+            query_level(state, level, low, high)
 
 
 @kernel
@@ -194,17 +194,17 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
 
 
 @inline
-def travel_of(state: State, shape: int, is_carried: bool) -> Vec:
+def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
     """Return how far a shape's centroid has moved. A wide arc counts only where a wall may carry it round."""
     body = state.proxies[shape].body
     arm, shift = centroid_of(state, shape) - center_of(state, body), linear_of(state.shifts[body])
-    is_nearly_straight = abs(state.shifts[body].angular) < 2.0 * MOST_MARGIN_TURN
-    is_turned = state.traits[shape].is_off_centre and (is_carried or is_nearly_straight)
+    is_nearly_straight = abs(state.shifts[body].angular) < 2.0 * MAX_MARGIN_TURN
+    is_turned = state.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
     return shift + (turned_with(state, body, arm, 1.0) - arm if is_turned else arm * 0.0)  # type: ignore[no-any-return]
 
 
 @kernel
-def guard_shape(state: State, shape: int, any_moving: bool, any_container: bool) -> None:
+def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: bool) -> None:
     """Slide a shape along the first wall of each frame that its core would cross; in a corner, stop it there.
 
     The slowest frame goes last and so prevails: a crusher runs over a body, and does not push it through a wall.
@@ -227,35 +227,40 @@ def guard_shape(state: State, shape: int, any_moving: bool, any_container: bool)
 
 
 @kernel
-def guard_riders(state: State) -> None:
+def prevent_carried_tunneling(state: State) -> None:
     """Check the riders between two substeps. A contact that was computed behind a wall would push the wrong way."""
     for place in range(state.still_bounds, len(state.bounds)):
         shape = state.bounds[place].shape
         proxy = state.proxies[shape]
-        if is_rider(state, proxy) and not proxy.sensor and length(state.shifts[proxy.body].linear) < DIVERGED:
-            guard_shape(state, shape, True, True)
+        if is_carried(state, proxy) and not proxy.sensor and length(state.shifts[proxy.body].linear) < DIVERGED:
+            stop_at_walls(state, shape, True, True)
 
 
 @kernel
-def guard_cores(state: State) -> None:
+def prevent_tunneling(state: State) -> None:
     """Check each shape that moved far, was struck, left its expected path, or is pressed into a wall."""
     has_walls, any_kinematic, any_container = False, False, state.any_container
     for number in range(state.still_levels, len(state.levels)):
         level = state.levels[number]
-        any_kinematic |= level.has_scenery
-        for place in range(level.first, level.first + level.count if level.has_scenery else 0):
+        any_kinematic |= level.has_non_dynamic
+        for place in range(level.first, level.first + level.count if level.has_non_dynamic else 0):
             has_walls |= state.proxies[state.entries[place].shape].static  # It has just been edited.
         for still in range(state.still_levels):
             other = state.levels[still]
-            has_walls |= other.has_scenery and not excludes(other, level.group, level.family)
+            has_walls |= other.has_non_dynamic and not level_excludes(other, level.group, level.fabric_id)
     for place in range(state.still_bounds, len(state.bounds) if has_walls or any_kinematic or any_container else 0):
         shape = state.bounds[place].shape
         proxy = state.proxies[shape]
         path, travel = state.paths[proxy.body], state.shifts[proxy.body].linear
         distance = abs(travel.x) + abs(travel.y)
         astray = travel - path.velocity * state.dt
-        has_strayed = path.guarded | (abs(astray.x) + abs(astray.y) > proxy.core)
-        if (has_strayed or distance > 0.5 * proxy.core) and proxy.dynamic and not proxy.sensor and distance < DIVERGED:
+        has_strayed = path.check_tunneling | (abs(astray.x) + abs(astray.y) > proxy.inner_radius)
+        if (
+            (has_strayed or distance > 0.5 * proxy.inner_radius)
+            and proxy.dynamic
+            and not proxy.sensor
+            and distance < DIVERGED
+        ):
             any_moving = has_strayed and (any_kinematic or any_container)
             if has_walls or any_moving:
-                guard_shape(state, shape, any_moving, has_strayed and any_container)
+                stop_at_walls(state, shape, any_moving, has_strayed and any_container)

@@ -70,11 +70,11 @@ def float_body(state: State, index: int, water: Field) -> None:
         number = shape.next
     if area <= 0.0:
         return
-    displaced = water.strength * area * (body.swell if body.next_in_rim else 1.0)
+    displaced = water.strength * area * (body.area_ratio if body.next_in_ring else 1.0)
     force = state.settings[0].gravity * -displaced
     state.boosts[index].linear += force * (inverse.linear * h)
     state.boosts[index].angular += cross(moment / area - center, force) * inverse.angular * h
     lightness = displaced * inverse.linear
-    decay = 1.0 / (1.0 + h * (water.second * lightness + max(lightness - 8.0, 0.0) * 8.0))
+    decay = 1.0 / (1.0 + h * (water.parameter * lightness + max(lightness - 8.0, 0.0) * 8.0))
     state.decays[index].linear *= decay
     state.decays[index].angular *= decay

@@ -35,9 +35,9 @@ def add_wall(state: State, swarm: SwarmState, shape: Shape, start: Vec, end: Vec
     wall = swarm.walls[index]
     wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
     wall.restitution = maximum(
-        shape.restitution if shape.own & OWN_RESTITUTION else body.restitution, settings.restitution
+        shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution, settings.restitution
     )
-    wall.friction = sqrt((shape.friction if shape.own & OWN_FRICTION else body.friction) * settings.friction)
+    wall.friction = sqrt((shape.friction if shape.overrides & OWN_FRICTION else body.friction) * settings.friction)
     owner, last = shape.body << 32 | shape.part, len(swarm.clusters) - 1
     if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == CLUSTER:
         cluster = swarm.clusters[push(swarm.clusters)]
@@ -56,7 +56,7 @@ def list_walls(state: State, swarm: SwarmState) -> None:
     resize(swarm.clusters, 0)
     for shape in state.shapes:
         body = state.bodies[shape.body]
-        if shape.body == 0 or body.kind != STATIC or body.family or is_sensor(shape, body) or not body.mask & 1:
+        if shape.body == 0 or body.kind != STATIC or body.fabric_id or is_sensor(shape, body) or not body.mask & 1:
             continue
         rotation = rotation_of(body.angle)
         center = body.position + rotate(shape.centroid, rotation)

@@ -13,7 +13,9 @@ from sandbox.jit import Vec3, clear, copy, inline, kernel, maximum, resize, vec,
 @inline
 def inverse_inertia(state: State3D, body: int) -> float:
     pose = state.poses[body]
-    return 0.0 if pose.fixed_rotation or not pose.gyration else state.inverse_masses[body].linear / pose.gyration
+    return (
+        0.0 if pose.fixed_rotation or not pose.unit_inertia else state.inverse_masses[body].linear / pose.unit_inertia
+    )
 
 
 @kernel
@@ -35,17 +37,17 @@ def start_poses(state: State3D) -> None:
 
 
 @inline
-def plot_course(state: State3D, body: int) -> None:
+def update_sweep(state: State3D, body: int) -> None:
     course = state.courses[body]
-    course.shift = linear_of(state.shifts[body])
+    course.offset = linear_of(state.shifts[body])
     course.velocity = linear_of(state.velocities[body]) + linear_of(state.boosts[body]) * (0.5 * (state.substeps + 1))
 
 
 @kernel
-def plot_courses(state: State3D) -> None:
+def update_sweeps(state: State3D) -> None:
     resize(state.courses, len(state.bodies))
     for body in range(len(state.bodies)):
-        plot_course(state, body)
+        update_sweep(state, body)
 
 
 @kernel
@@ -75,7 +77,9 @@ def commit_poses(state: State3D) -> None:
             pose.torque, pose.acceleration_z = vec(0.0, 0.0, 0.0), 0.0
             if state.moving[index]:
                 pose.acceleration_z = (state.velocities[index].angular - body.spin) / state.dt
-                body.stir = maximum(length(pose.spin) * state.shapes[body.first_shape].radius, body.stir)
+                body.sleep_velocity = maximum(
+                    length(pose.spin) * state.shapes[body.first_shape].radius, body.sleep_velocity
+                )
         if dot(angle, angle) > 0.0:
             turn(pose.orientation, angle)
 
@@ -86,7 +90,7 @@ def keep_turning(state: State3D) -> None:
     for index, body in enumerate(state.bodies):
         pose = state.poses[index]
         if body.kind == KINEMATIC and dot(pose.spin, pose.spin) > 0.0:
-            body.disturbed, state.sorted = True, False
+            body.modified, state.sorted = True, False
             pose.spin, pose.arriving = pose.spin * (0.0 if pose.arriving else 1.0), False
 
 
@@ -103,7 +107,7 @@ def float_body(state: State3D, index: int, water: Field) -> None:
     radius = state.shapes[body.first_shape].radius
     depth = clamp(water.vector.y - body.position.y + radius, 0.0, 2.0 * radius)
     share = water.strength * math.pi * depth * depth * (radius - depth / 3.0) / body.mass
-    accelerate(state, index, gravity_of(state) * -share, water.second * share)
+    accelerate(state, index, gravity_of(state) * -share, water.parameter * share)
 
 
 @kernel

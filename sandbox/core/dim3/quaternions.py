@@ -77,7 +77,7 @@ def normal_of(contact: Contact) -> Vec3:
 @inline
 def normal_axis(contact: Contact, point: int) -> Axis:
     """The lever on the third coordinate is the z of the normal."""
-    return Axis(contact.a, contact.b, contact.normal, contact.span, contact.span, contact.belt)
+    return Axis(contact.a, contact.b, contact.normal, contact.span, contact.span, contact.tangent_speed)
 
 
 @inline

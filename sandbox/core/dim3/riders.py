@@ -1,7 +1,7 @@
 """The search for riders, compiled for three dimensions."""
 
 from sandbox.core.base.vectors import length
-from sandbox.core.broad_phase import riders
+from sandbox.core.broad_phase import carried_bodies as riders
 from sandbox.core.dim3.quaternions import last_acceleration
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
@@ -15,4 +15,4 @@ def spin_rate(state: State3D, body: int) -> float:
 
 
 SWAPS = {State: State3D, riders.spin_rate: spin_rate, riders.last_acceleration: last_acceleration}
-find_riders = Twins(__name__, [riders], SWAPS)(riders.find_riders)
+find_carried_bodies = Twins(__name__, [riders], SWAPS)(riders.find_carried_bodies)

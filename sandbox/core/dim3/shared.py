@@ -17,16 +17,16 @@ from sandbox.core.dim3.quaternions import center_of, gravity_of
 from sandbox.core.fabric import links, patches, tethers
 from sandbox.core.joints import islands
 from sandbox.core.joints.islands import fits_a_lane, is_bare_spring, try_directly
-from sandbox.core.solver.springs import is_gentle
+from sandbox.core.solver.springs import can_be_explicit
 from sandbox.core.state.dim3 import State3D
-from sandbox.core.state.joints import IN_LANE, ITERATED, PLAIN, WAITING, Island
+from sandbox.core.state.joints import EXPLICIT, IN_LANE, ITERATED, LINK_CANDIDATE, JointIsland
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, WIND
 from sandbox.jit import LANES, Twins, Vec, Vec3, clear, kernel, lane, where
 
 
 @kernel
-def choose_methods(state: State3D, island: Island) -> None:
+def choose_methods(state: State3D, island: JointIsland) -> None:
     """Cloth is never solved directly, as its contacts could not join that solve."""
     island.is_direct = True
     for index in state.island_joints:
@@ -34,10 +34,10 @@ def choose_methods(state: State3D, island: Island) -> None:
         island.is_direct &= not joint.fabric
         if joint.kind == BEND:
             state.methods[index] = IN_LANE
-        elif is_bare_spring(joint) and not joint.fabric and is_gentle(state, index):
-            state.methods[index] = PLAIN
+        elif is_bare_spring(joint) and not joint.fabric and can_be_explicit(state, index):
+            state.methods[index] = EXPLICIT
         else:
-            state.methods[index] = WAITING if fits_a_lane(state, joint) and is_zero(joint.guide_a) else ITERATED
+            state.methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) and is_zero(joint.guide_a) else ITERATED
     try_directly(state, False)
 
 
@@ -54,30 +54,30 @@ SWAPS: dict[object, object] = {
     contact_rows.normal_axis: vectors.normal_axis,
     fields.accelerate: turning.accelerate,
     buoyancy.float_body: turning.float_body,
-    events.note_hit: collide.note_hit,
-    impacts.fire: collide.fire,
-    impacts.collide_again: collide.collide_again,
+    events.record_hit: collide.record_hit,
+    impacts.resolve_impact: collide.resolve_impact,
+    impacts.update_contacts_of: collide.update_contacts_of,
     islands.choose_methods: choose_methods,
     # These know nothing of coordinates.
     **{same: same for same in (patches.find_patches, pack_hinges, islands.list_incident_joints, islands.flood_island)},
-    **{same: same for same in (impacts.chain_pair, impacts.end_leg, timing.gap_and_speed, events.note_touch)},
+    **{same: same for same in (impacts.chain_pair, impacts.end_leg, timing.separation_and_speed, events.record_touch)},
     **{same: same for same in (overlaps.solve_separations, overlaps.follow_joints)},
 }
 TWINNED = [links, patches, tethers, islands, impacts, timing, events, fields, overlaps]
 twin = Twins(__name__, TWINNED, COORDINATES | SWAPS)
 
-plan_islands, apply_fields = twin(islands.plan_islands), twin(fields.apply_fields)
+update_joint_islands, apply_fields = twin(islands.update_joint_islands), twin(fields.apply_fields)
 resolve_impacts = twin(impacts.resolve_impacts)
-foresee_hits = twin(events.foresee_hits)
-note_touches = twin(events.note_touches)
+predict_hits = twin(events.predict_hits)
+record_touches = twin(events.record_touches)
 separate_overlaps = twin(overlaps.separate_overlaps)
 prepare_links, warm_start_links = twin(links.prepare_links), twin(links.warm_start_links)
 solve_links, commit_links = twin(links.solve_links), twin(links.commit_links)
 prepare_tethers = twin(tethers.prepare_tethers)
-aim_tethers = twin(tethers.aim_tethers)
+update_tethers = twin(tethers.update_tethers)
 solve_tethers = twin(tethers.solve_tethers)
 within_reach, sample_field = twin(grabs.within_reach), twin(fields.sample_field)
-inside, tension_at = twin(fields.inside), twin(links.tension_at)
+region_mask, tension_at = twin(fields.region_mask), twin(links.tension_at)
 
 
 @kernel
@@ -97,6 +97,6 @@ def blow_on_cloth(state: State3D) -> None:
                 lane(state.samples, slot).position = center_of(state, first + slot)
             pull, rate = sample_field(field, block.position, block.velocity, gravity_of(state), state.settings[0].time)
             block.velocity = pull / rate
-            shares = inside(field, block.position) if field.region else where(rate > 0.0, 1.0, 1.0)
+            shares = region_mask(field, block.position) if field.region else where(rate > 0.0, 1.0, 1.0)
             for slot in range(count):
                 press_on_cloth(state, first + slot, lane(state.samples, slot).velocity, shares[slot])

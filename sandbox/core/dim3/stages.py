@@ -3,13 +3,13 @@
 from sandbox.core import step
 from sandbox.core.bodies.motion import (
     commit_bodies,
+    find_diverged_body,
     integrate_positions,
     integrate_velocities,
-    start_bodies,
-    worst_diverged,
+    prepare_bodies,
 )
 from sandbox.core.bodies.sleep import update_sleep
-from sandbox.core.bodies.waking import sort_bodies, start_afresh
+from sandbox.core.bodies.waking import begin_attempt, find_moving_bodies
 from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
 from sandbox.core.deep_overlap import find_overlaps
 from sandbox.core.dim3.bodies import (
@@ -17,39 +17,39 @@ from sandbox.core.dim3.bodies import (
     integrate_spins,
     integrate_turns,
     keep_turning,
-    plot_courses,
     start_poses,
+    update_sweeps,
 )
 from sandbox.core.dim3.collision.fabric_contacts import open_fabric_contacts, sweep_fabrics
 from sandbox.core.dim3.collision.fabric_pairs import has_fabric
 from sandbox.core.dim3.collision.narrow_phase import update_contacts
-from sandbox.core.dim3.collision.rotating_faces import turn_swivels
-from sandbox.core.dim3.collision.tunneling import guard_cores
+from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
+from sandbox.core.dim3.collision.tunneling import prevent_tunneling
 from sandbox.core.dim3.grid import build_grid, find_pairs
 from sandbox.core.dim3.shared import (
-    aim_tethers,
     apply_fields,
     blow_on_cloth,
     commit_links,
-    foresee_hits,
-    note_touches,
-    plan_islands,
+    predict_hits,
     prepare_links,
     prepare_tethers,
+    record_touches,
     resolve_impacts,
     separate_overlaps,
     solve_links,
     solve_tethers,
     tension_at,
+    update_joint_islands,
+    update_tethers,
     warm_start_links,
 )
 from sandbox.core.dim3.solver.anchors import commit_anchors, prepare_anchors
 from sandbox.core.dim3.solver.bends import commit_bends, pack_bends, prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.dim3.solver.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
 from sandbox.core.dim3.solver.fabric_contacts import (
-    aim_fabric_contacts,
     solve_fabric_contacts,
     store_fabric_contacts,
+    update_fabric_contacts,
     warm_start_fabric_contacts,
 )
 from sandbox.core.dim3.solver.mouse import commit_grabs, prepare_grabs, solve_grabs
@@ -66,36 +66,38 @@ from sandbox.core.joints.solver import (
     commit_joints,
     prepare_joints,
     solve_joints,
-    stretch_springs,
+    update_explicit_springs,
     update_joints,
     warm_start_joints,
 )
-from sandbox.core.joints.systems import plan_systems
+from sandbox.core.joints.systems import update_joint_systems
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
 from sandbox.jit import Twins, inline, kernel
 
-snap_overloaded = Twins(__name__, [], {State: State3D, links.tension_at: tension_at})(breaking.snap_overloaded)
+break_overloaded_joints = Twins(__name__, [], {State: State3D, links.tension_at: tension_at})(
+    breaking.break_overloaded_joints
+)
 
 
 @step.simulate.register
 def simulate(state: State3D) -> int:
-    start_afresh(state)
+    begin_attempt(state)
     recall_refinement(state)
     for attempt in range(BREAK_ROUNDS + 1):
         while collide(state):
             pass
-        foresee_hits(state)
+        predict_hits(state)
         state.stopwatch.lap("narrow phase")
         prepare_constraints(state)
         state.stopwatch.lap("prepare")
         solve(state)
         state.stopwatch.lap("solve")
-        if not snap_overloaded(state, attempt < SINGLE_BREAKS):
+        if not break_overloaded_joints(state, attempt < SINGLE_BREAKS):
             break
-    guard_cores(state)
-    note_touches(state)
-    return worst_diverged(state)
+    prevent_tunneling(state)
+    record_touches(state)
+    return find_diverged_body(state)
 
 
 def collide(state: State3D) -> bool:
@@ -121,14 +123,14 @@ def narrow_phase(state: State3D) -> bool:
 def was_any_struck(state: State3D) -> bool:
     any_struck = False
     for path in state.paths:
-        any_struck |= path.guarded
+        any_struck |= path.check_tunneling
     return any_struck
 
 
 @kernel
 def start_motion(state: State3D) -> None:
-    sort_bodies(state)
-    start_bodies(state)
+    find_moving_bodies(state)
+    prepare_bodies(state)
     shorten_substeps(state)
     start_poses(state)
 
@@ -145,7 +147,7 @@ def locate(state: State3D) -> None:
     blow_on_cloth(state)
     plan(state)
     prepare_grabs(state)
-    plot_courses(state)
+    update_sweeps(state)
     build_grid(state)
 
 
@@ -172,7 +174,7 @@ def commit(state: State3D) -> None:
 @kernel
 def plan(state: State3D) -> None:
     is_outdated = not state.planned
-    plan_islands(state)
+    update_joint_islands(state)
     if is_outdated:
         state.planned = False  # In case it runs out of room.
         pack_bends(state)
@@ -182,20 +184,20 @@ def plan(state: State3D) -> None:
 @kernel
 def prepare_constraints(state: State3D) -> None:
     find_overlaps(state)
-    plan_systems(state)
+    update_joint_systems(state)
     prepare_anchors(state)
     prepare_joints(state)
     prepare_links(state)
     prepare_tethers(state)
     prepare_bends(state)
     prepare_contacts(state)
-    aim_fabric_contacts(state)
+    update_fabric_contacts(state)
 
 
 @kernel
 def solve(state: State3D) -> None:
     for substep in range(state.substeps):
-        stretch_springs(state)
+        update_explicit_springs(state)
         integrate_velocities(state)
         integrate_spins(state)
 
@@ -206,7 +208,7 @@ def solve(state: State3D) -> None:
         warm_start_joints(state)
         solve_bends(state)
         solve_grabs(state, (substep + 1) / state.substeps)
-        aim_tethers(state)
+        update_tethers(state)
 
         ease_links(state)
         solve_links(state, True)
@@ -218,9 +220,9 @@ def solve(state: State3D) -> None:
         integrate_positions(state)
         integrate_turns(state)
         state.time_left -= state.h
-        aim_fabric_contacts(state)
+        update_fabric_contacts(state)
         update_joints(state)
-        turn_swivels(state)
+        update_rotating_faces(state)
 
         solve_links(state, False)
         solve_fabric_contacts(state, False)

@@ -1,6 +1,6 @@
 """Swarms in 3D: the 2D kernels again, with an octree for the quadtree, and solids for the walls."""
 
-from sandbox.core.base.vectors import dot, limit, lower_corner, upper_corner
+from sandbox.core.base.vectors import clamp_length, dot, lower_corner, upper_corner
 from sandbox.core.bodies import fields
 from sandbox.core.dim2 import swarm_walls as walls
 from sandbox.core.dim2.swarm_walls import SKIN
@@ -20,15 +20,15 @@ def list_walls(state: State3D, swarm: SwarmState3D) -> None:
     settings = swarm.settings[0]
     for index, shape in enumerate(state.shapes):
         body = state.bodies[shape.body]
-        if shape.body and body.kind == STATIC and not body.family and body.mask & 1:
+        if shape.body and body.kind == STATIC and not body.fabric_id and body.mask & 1:
             obstacle = swarm.obstacles[push(swarm.obstacles)]
             place_solid(state, index, obstacle.placement)
             obstacle.low, obstacle.high = box_of(obstacle.placement)
             obstacle.restitution = maximum(
-                shape.restitution if shape.own & OWN_RESTITUTION else body.restitution, settings.restitution
+                shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution, settings.restitution
             )
             obstacle.friction = sqrt(
-                (shape.friction if shape.own & OWN_FRICTION else body.friction) * settings.friction
+                (shape.friction if shape.overrides & OWN_FRICTION else body.friction) * settings.friction
             )
 
 
@@ -41,7 +41,7 @@ def bounce_point(swarm: SwarmState3D, start: Vec3, end: Vec3, velocity: Vec3) ->
             share, gap, normal = approach(obstacle.placement, start - obstacle.placement.center, end - start, 0.0)
             if -SKIN < gap < ARRIVED and dot(normal, end - start) < 0.0:
                 change = maximum(-dot(velocity, normal), 0.0) * (1.0 + obstacle.restitution)
-                velocity += normal * change - limit(
+                velocity += normal * change - clamp_length(
                     velocity - normal * dot(velocity, normal), change * obstacle.friction
                 )
                 depth = -dot(normal, end - start) * (1.0 - share)

@@ -66,7 +66,7 @@ def prepare_links(state: State) -> None:
         ac = starting_offset(state, block.a, block.c)
         block.ab.offset, block.cd.offset, block.ac.offset, block.bd.offset = ab, cd, ac, ac + cd - ab
         for links in (block.ab, block.cd, block.ac, block.bd):
-            links.impulse = links.kept
+            links.impulse = links.last_impulse
         measure_patch(block, state.shifts)
 
 
@@ -89,14 +89,16 @@ def warm_start_links(state: State) -> None:
 @inline
 def solve_link(links: Links, springs: Springs | None, parting: WideVec, soft: Softness, inverse_h: float) -> WideVec:
     """Update the impulse of links whose ends part at some velocity, and return the extra pull on their starts."""
-    slack, before = (links.stretch < 0.0) & (links.least >= 0.0), links.impulse
-    correction = clamp(links.stretch * soft.rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
-    share = where(slack, 1.0, 1.0 / (1.0 + soft.give))
+    slack, before = (links.stretch < 0.0) & (links.min_impulse >= 0.0), links.impulse
+    correction = clamp(links.stretch * soft.bias_rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
+    share = where(slack, 1.0, 1.0 / (1.0 + soft.compliance))
     if springs is not None:
-        correction = where(springs.give > 0.0, links.stretch * springs.rate, correction)
-        share = where(springs.give > 0.0, 1.0 / (1.0 + springs.give), share)
+        correction = where(springs.compliance > 0.0, links.stretch * springs.bias_rate, correction)
+        share = where(springs.compliance > 0.0, 1.0 / (1.0 + springs.compliance), share)
     bias = where(slack, links.stretch * inverse_h, correction)
-    links.impulse = impulse = maximum((before + links.mass * (dot(links.axis, parting) + bias)) * share, links.least)
+    links.impulse = impulse = maximum(
+        (before + links.mass * (dot(links.axis, parting) + bias)) * share, links.min_impulse
+    )
     return links.axis * (impulse - before)
 
 
@@ -142,7 +144,7 @@ def tension_at(state: State, place: int) -> float:
 def commit_links(state: State) -> None:
     for block in state.links:
         for links in (block.ab, block.cd, block.ac, block.bd):
-            links.kept = links.impulse
+            links.last_impulse = links.impulse
     for index, place in enumerate(state.link_places):  # In the joints' own order, which is kinder to the cache.
         prefetch(state.joints, index + JOINTS_AHEAD, 1)
         if place >= 0:

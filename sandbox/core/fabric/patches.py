@@ -12,9 +12,9 @@ import math
 from typing import Any
 
 from sandbox.core.solver.coloring import add_edge, assign_slots, movable
-from sandbox.core.solver.softness import steady_spring
+from sandbox.core.solver.softness import stable_spring
 from sandbox.core.solver.springs import spring_constants
-from sandbox.core.state.joints import IN_LANE, WAITING
+from sandbox.core.state.joints import IN_LANE, LINK_CANDIDATE
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import SPRING
 from sandbox.jit import clear, inline, kernel, lane, push, resize
@@ -27,7 +27,7 @@ HUB = 16
 def waiting_link(state: State, body: int, place: int) -> tuple[int, int]:
     """A body's joint number `place`, and the body at its other end; zeros unless it is waiting."""
     index = state.incident[state.nodes[body].first + place]
-    if state.methods[index] != WAITING:
+    if state.methods[index] != LINK_CANDIDATE:
         return 0, 0
     return index, state.joints[index].a + state.joints[index].b - body
 
@@ -60,11 +60,11 @@ def close_square(state: State, ab: int) -> None:
 def find_patches(state: State) -> None:
     resize(state.patches, 0)
     for index in range(len(state.joints)):
-        if state.methods[index] == WAITING:
+        if state.methods[index] == LINK_CANDIDATE:
             close_square(state, index)
     half_full = -1
     for index, joint in enumerate(state.joints):
-        if state.methods[index] != WAITING:
+        if state.methods[index] != LINK_CANDIDATE:
             continue
         if half_full >= 0:
             patch = state.patches[half_full]
@@ -83,14 +83,14 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
         return
     joint, h = state.joints[index], state.h
     state.link_places[index] = place
-    link.length, link.kept = joint.rest, -joint.forces.x * h
+    link.length, link.last_impulse = joint.rest, -joint.forces.x * h
     link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
-    link.least = 0.0 if (joint.slackens if joint.kind == SPRING else joint.low < joint.high) else -math.inf
+    link.min_impulse = 0.0 if (joint.pulls_only if joint.kind == SPRING else joint.low < joint.high) else -math.inf
     if joint.kind == SPRING:
         stiffness, damping = spring_constants(state, index)
-        resistance, share = steady_spring(stiffness, damping + h * stiffness, link.mass, h)
+        resistance, share = stable_spring(stiffness, damping + h * stiffness, link.mass, h)
         if share == 1.0:  # Otherwise it is as firm as a link can be.
-            spring.rate, spring.give = stiffness / resistance, link.mass / (h * resistance)
+            spring.bias_rate, spring.compliance = stiffness / resistance, link.mass / (h * resistance)
             state.has_elastic_links = True
 
 

@@ -11,7 +11,7 @@ from sandbox.core.base.vectors import dot, length
 from sandbox.core.bodies.motion import linear_of
 from sandbox.core.constants import JOINT_CORRECTION, JOINT_CORRECTION_SPEED
 from sandbox.core.fabric.links import axis_and_distance, starting_offset
-from sandbox.core.state.joints import Island
+from sandbox.core.state.joints import JointIsland
 from sandbox.core.state.solver import Motion, TetherBlock
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Body
@@ -21,7 +21,7 @@ from sandbox.jit import LANES, Rows, any_lane, gather, inline, kernel, lane, max
 @inline
 def rest_distance(a: Body, b: Body) -> float:
     """How far apart two particles lie in their cloth; infinity if they are not of one undamaged cloth."""
-    return length(a.rest - b.rest) if a.tethered and a.family == b.family else math.inf
+    return length(a.rest_position - b.rest_position) if a.tethered and a.fabric_id == b.fabric_id else math.inf
 
 
 @kernel
@@ -36,7 +36,7 @@ def add_tethers(state: State, number: int) -> None:
 
 
 @kernel
-def tether_to(state: State, island: Island, hand: int) -> None:
+def tether_to(state: State, island: JointIsland, hand: int) -> None:
     """Tether the cloth among `state.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
     slot = LANES * len(state.tethers)
     for index in state.island_bodies:
@@ -74,7 +74,7 @@ def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
 
 
 @kernel
-def aim_tethers(state: State) -> None:
+def update_tethers(state: State) -> None:
     """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
     velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
     for block in state.tethers:

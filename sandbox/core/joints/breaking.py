@@ -15,7 +15,7 @@ def snap(state: State, joint: int, force: float) -> None:
 
 
 @kernel
-def snap_overloaded(state: State, only_worst: bool) -> bool:
+def break_overloaded_joints(state: State, only_worst: bool) -> bool:
     """Add them to `state.snaps`, or only the worst of each island. Returns whether the step should be solved again.
 
     For links in lanes it is not: a tearing cloth would do so at every step, and no one link holds much back.
@@ -24,15 +24,15 @@ def snap_overloaded(state: State, only_worst: bool) -> bool:
         return False
     before = len(state.snaps)
     for island in state.islands:
-        island.worst_block, island.worst_share = 0, 1.0
+        island.worst_block, island.worst_overload = 0, 1.0
     for index, block in enumerate(state.blocks):
         joint, force = state.joints[block.joint], length(mean_forces(state, block))
         if block.joint and not block.is_second and force > joint.break_force:
             island = state.islands[state.nodes[joint.b if state.inverse_masses[joint.b].linear else joint.a].island]
             if not only_worst:
                 snap(state, block.joint, force)
-            elif force / joint.break_force > island.worst_share:
-                island.worst_block, island.worst_share = index + 1, force / joint.break_force
+            elif force / joint.break_force > island.worst_overload:
+                island.worst_block, island.worst_overload = index + 1, force / joint.break_force
     for island in state.islands:
         if island.worst_block:
             block = state.blocks[island.worst_block - 1]

@@ -8,43 +8,45 @@ vibration to what a substep can resolve. Light loads get none, and a pendulum sw
 from sandbox.core.base.vectors import length
 from sandbox.core.constants import FREE_TENSION, PEG_MEMORY, TENSION_MEMORY
 from sandbox.core.joints.rows import ends_of, speed_of
-from sandbox.core.state.joints import DAMPER, JointBlock, System
+from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import HINGE, PRESS, WELD
+from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, WELD
 from sandbox.jit import inline, kernel, maximum, minimum, vec
 
 
 @inline
 def load_of(block: JointBlock) -> float:
     """The tension in a link or at a pin. Other blocks do not form chains."""
-    if block.second.duty == DAMPER:
+    if block.second.row_type == DAMPER:
         return maximum(-block.first.impulse, 0.0)
     is_pin = (block.kind == HINGE or block.kind == WELD) and not block.is_second
     return length(vec(block.first.impulse, block.second.impulse)) if is_pin else 0.0
 
 
 @kernel
-def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
+def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None:
     """Set the added inertia and the dampers from the present loads.
 
     With `keep_momentum`, as within a substep, a body that gains inertia loses spin to match.
     """
     members, h = state.members, state.h
-    for index in range(system.first_member, system.end_member):
+    for index in range(system.first_body, system.end_body):
         members[index].added_inertia = 0.0
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = members[block.a], members[block.b]
         block.tension = maximum(load_of(state.blocks[index + block.partner]), TENSION_MEMORY * block.tension)
         swing, free = h * block.tension, FREE_TENSION / (a.inverse_mass + b.inverse_mass)
-        a.added_inertia += block.arm_a * maximum(swing - free * block.arm_a, 0.0)
-        b.added_inertia += block.arm_b * maximum(swing - free * block.arm_b, 0.0)
-        if block.second.duty == DAMPER:
-            mass = swing / block.span - free
+        a.added_inertia += block.arm_length_a * maximum(swing - free * block.arm_length_a, 0.0)
+        b.added_inertia += block.arm_length_b * maximum(swing - free * block.arm_length_b, 0.0)
+        if block.second.row_type == DAMPER:
+            mass = swing / block.length - free
             block.second.active = mass > 1e-12
             block.second.softness = 1.0 / maximum(mass, 1e-12)
-            block.second.value = block.second.pull * minimum(block.second.softness, block.second.damper)
-    for index in range(system.first_member, system.end_member):
+            block.second.value = block.second.spring_impulse * minimum(
+                block.second.softness, block.second.spring_damping
+            )
+    for index in range(system.first_body, system.end_body):
         member = members[index]
         if member.own_inverse_inertia > 0.0:
             inverse = member.own_inverse_inertia / (1.0 + member.own_inverse_inertia * member.added_inertia)
@@ -55,7 +57,7 @@ def damp_tension(state: State, system: System, keep_momentum: bool) -> None:
 
 
 @kernel
-def remember_turning(state: State, system: System) -> None:
+def remember_turning(state: State, system: JointSystem) -> None:
     """Let the damper of each link that lies on something heavier act mostly as inertia, for the coming substep.
 
     A link has to turn to run over a peg, and a plain damper would brake the rope. This one resists only a change
@@ -63,30 +65,30 @@ def remember_turning(state: State, system: System) -> None:
     Only steady tension counts. Inertia would give back the energy of a jolt, and the load would bounce.
     """
     members = state.members
-    for index in range(system.first_member, system.end_member):
-        members[index].is_pressed = False
+    for index in range(system.first_body, system.end_body):
+        members[index].rests_on_heavier = False
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        if block.kind == PRESS and members[block.a].inverse_mass < members[block.b].inverse_mass:
-            members[block.b].is_pressed = members[block.c].is_pressed = True
+        if block.kind == DIRECT_CONTACT and members[block.a].inverse_mass < members[block.b].inverse_mass:
+            members[block.b].rests_on_heavier = members[block.c].rests_on_heavier = True
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         row = block.second
-        if row.duty == DAMPER and (members[block.a].is_pressed or members[block.b].is_pressed):
+        if row.row_type == DAMPER and (members[block.a].rests_on_heavier or members[block.b].rests_on_heavier):
             steady = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
             row.value = PEG_MEMORY * steady * speed_of(row, ends_of(state, block))
-            row.pull, row.damper = row.value / row.softness, row.softness
+            row.spring_impulse, row.spring_damping = row.value / row.softness, row.softness
 
 
 @kernel
-def tension_jumped(state: State, system: System) -> bool:
+def tension_jumped(state: State, system: JointSystem) -> bool:
     """Whether some joint now carries much more than it was damped for, as when a rope snaps taut."""
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         a, b = state.members[block.a], state.members[block.b]
-        agility = maximum(block.arm_a * a.own_inverse_inertia, block.arm_b * b.own_inverse_inertia)
-        if block.second.duty == DAMPER:
-            agility = maximum(agility, (a.inverse_mass + b.inverse_mass) / block.span)
+        agility = maximum(block.arm_length_a * a.own_inverse_inertia, block.arm_length_b * b.own_inverse_inertia)
+        if block.second.row_type == DAMPER:
+            agility = maximum(agility, (a.inverse_mass + b.inverse_mass) / block.length)
         if (load_of(block) - 2.0 * block.tension) * state.h * agility > 1.0:
             return True
     return False

@@ -5,8 +5,8 @@
 
 from sandbox.core.base.vectors import dot
 from sandbox.core.constants import JOINT_REGULARISATION
-from sandbox.core.joints.rows import Ends, add_impulses, ends_of, response
-from sandbox.core.state.joints import Entry, JointBlock, Member, Row, System
+from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass
+from sandbox.core.state.joints import JointBlock, JointSystem, MatrixEntry, Row, SolverBody
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
 
@@ -15,11 +15,11 @@ from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
 def side_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
     if side == 0:
         return row.linear_a, row.angular_a
-    return (row.linear_b * (1.0 - block.share), row.angular_b) if side == 1 else (row.linear_b * block.share, 0.0)
+    return (row.linear_b * (1.0 - block.fraction), row.angular_b) if side == 1 else (row.linear_b * block.fraction, 0.0)
 
 
 @inline
-def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: Member) -> Vec:
+def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: SolverBody) -> Vec:
     """The speed along a row from unit impulses on both rows of another block, through a body they share."""
     linear, angular = side_of(own, row, side)
     linear, angular = linear * body.inverse_mass, angular * body.inverse_inertia
@@ -34,24 +34,28 @@ def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_s
 def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
     if not row.active:
         return 1.0
-    own = response(row, row, ends)
+    own = inverse_effective_mass(row, row, ends)
     if not row.soft:
         row.softness = JOINT_REGULARISATION * own + block.compliance + row.compliance
     return own + row.softness
 
 
 @inline
-def times(entry: Entry, v: Vec) -> Vec:
+def times(entry: MatrixEntry, v: Vec) -> Vec:
     return vec(dot(entry.top, v), dot(entry.bottom, v))
 
 
 @kernel
-def assemble(state: State, system: System) -> None:
+def assemble(state: State, system: JointSystem) -> None:
     blocks, matrix = state.blocks, state.matrix
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
         ends = ends_of(state, block)
-        mixed = response(block.first, block.second, ends) if block.first.active and block.second.active else 0.0
+        mixed = (
+            inverse_effective_mass(block.first, block.second, ends)
+            if block.first.active and block.second.active
+            else 0.0
+        )
         matrix[block.first_entry].top = vec(diagonal_of(block, block.first, ends), mixed)
         matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block, block.second, ends))
         for place in range(block.first_entry + 1, block.end_entry):
@@ -69,7 +73,7 @@ def assemble(state: State, system: System) -> None:
 
 
 @kernel
-def factorise(state: State, system: System) -> None:
+def factorize(state: State, system: JointSystem) -> None:
     """Leave D⁻¹ on the diagonal and L below it."""
     assemble(state, system)
     blocks, matrix, updates = state.blocks, state.matrix, state.updates
@@ -91,7 +95,7 @@ def factorise(state: State, system: System) -> None:
 
 
 @kernel
-def substitute(state: State, system: System) -> None:
+def substitute(state: State, system: JointSystem) -> None:
     """Turn each block's `unknown` from the right-hand side into the solution, and apply that as impulses."""
     blocks, matrix = state.blocks, state.matrix
     for index in range(system.first_block, system.end_block):

@@ -7,19 +7,19 @@ cost too much; then it is iterated, in lanes where it can be.
 import math
 
 from sandbox.core.bodies.motion import is_zero, pivot_of
-from sandbox.core.constants import FREE_UPDATES, MOST_DIRECT_FABRIC, UPDATES_PER_JOINT
+from sandbox.core.constants import FREE_UPDATES, MAX_DIRECT_FABRIC, UPDATES_PER_JOINT
 from sandbox.core.dim2.joints.kinds import has_second_block
 from sandbox.core.dim2.solver.hinge_lanes import pack_hinges
 from sandbox.core.dim2.solver.mouse import lend_mass
 from sandbox.core.fabric.patches import pack_links
 from sandbox.core.fabric.tethers import add_tethers
-from sandbox.core.joints.ordering import add_ties, order_ties
-from sandbox.core.joints.row_bounds import strength_of
+from sandbox.core.joints.ordering import add_nodes, order_nodes
+from sandbox.core.joints.row_bounds import max_motor_force_of
 from sandbox.core.solver.coloring import movable
-from sandbox.core.solver.springs import is_gentle
-from sandbox.core.state.joints import ABSENT, DIRECT, HINGE_LANE, IDLE, ITERATED, PLAIN, WAITING, Island
+from sandbox.core.solver.springs import can_be_explicit
+from sandbox.core.state.joints import ABSENT, DIRECT, EXPLICIT, HINGE_LANE, IDLE, ITERATED, LINK_CANDIDATE, JointIsland
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import BEND, DYNAMIC, EXEMPTION, HINGE, ROD, SPRING, Joint
+from sandbox.core.state.tables import BEND, DYNAMIC, FILTER_JOINT, HINGE, ROD, SPRING, Joint
 from sandbox.jit import clear, inline, kernel, maximum, push, resize
 
 
@@ -74,7 +74,7 @@ def flood_island(state: State, seed: int, number: int) -> None:
             joint = state.joints[state.incident[place]]
             if joint.kind == BEND and body == (movable(state, joint.a) or movable(state, joint.b) or joint.c):
                 state.island_joints[push(state.island_joints)] = state.incident[place]
-            if joint.kind >= EXEMPTION:  # A bend's particles are also linked.
+            if joint.kind >= FILTER_JOINT:  # A bend's particles are also linked.
                 continue
             state.can_break |= joint.break_force < math.inf
             island.can_tear |= joint.break_force < math.inf and joint.fabric
@@ -97,7 +97,9 @@ def is_bare_spring(joint: Joint) -> bool:
 @inline
 def fits_a_lane(state: State, joint: Joint) -> bool:
     """Whether a joint is a link between two centres that is rigid, slack, or a spring of some fabric."""
-    is_bare_rod = joint.kind == ROD and (joint.low <= 0.0 or joint.low == joint.high) and strength_of(joint) == 0.0
+    is_bare_rod = (
+        joint.kind == ROD and (joint.low <= 0.0 or joint.low == joint.high) and max_motor_force_of(joint) == 0.0
+    )
     return (
         (is_bare_rod or (joint.fabric and is_bare_spring(joint)))
         and is_zero(joint.anchor_a - pivot_of(state.bodies[joint.a]))
@@ -111,11 +113,11 @@ def try_directly(state: State, with_fabric: bool) -> bool:
     resize(state.ties, 0)
     for index in state.island_joints:
         joint = state.joints[index]
-        if state.methods[index] != PLAIN and (not joint.fabric or (with_fabric and joint.kind != SPRING)):
-            add_ties(state, state.ties, index)
-    if with_fabric and len(state.ties) > MOST_DIRECT_FABRIC:
+        if state.methods[index] != EXPLICIT and (not joint.fabric or (with_fabric and joint.kind != SPRING)):
+            add_nodes(state, state.ties, index)
+    if with_fabric and len(state.ties) > MAX_DIRECT_FABRIC:
         return False
-    if not order_ties(state, max(UPDATES_PER_JOINT * len(state.ties), FREE_UPDATES)):
+    if not order_nodes(state, max(UPDATES_PER_JOINT * len(state.ties), FREE_UPDATES)):
         return False
     for tie in state.ties:
         state.methods[tie.joint] = DIRECT
@@ -123,24 +125,24 @@ def try_directly(state: State, with_fabric: bool) -> bool:
 
 
 @kernel
-def choose_methods(state: State, island: Island) -> None:
+def choose_methods(state: State, island: JointIsland) -> None:
     has_fabric = False
     for index in state.island_joints:
         joint = state.joints[index]
         has_fabric |= joint.fabric
-        if is_bare_spring(joint) and not joint.fabric and is_gentle(state, index):
-            state.methods[index] = PLAIN
+        if is_bare_spring(joint) and not joint.fabric and can_be_explicit(state, index):
+            state.methods[index] = EXPLICIT
         elif joint.kind == HINGE and not has_second_block(joint) and joint.break_force == math.inf:
             state.methods[index] = HINGE_LANE
         else:
-            state.methods[index] = WAITING if fits_a_lane(state, joint) else ITERATED
+            state.methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
     island.is_direct = try_directly(state, has_fabric)
     if has_fabric and not island.is_direct:
         try_directly(state, False)
 
 
 @kernel
-def plan_islands(state: State) -> None:
+def update_joint_islands(state: State) -> None:
     known = len(state.nodes)
     resize(state.nodes, len(state.bodies))
     if state.planned:

@@ -5,7 +5,7 @@ from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.dim2.joints.kinds import write_block
 from sandbox.core.joints.row_bounds import limits_of
 from sandbox.core.solver.springs import spring_constants
-from sandbox.core.state.joints import RANGE, JointBlock, Row
+from sandbox.core.state.joints import LIMITED, JointBlock, Row
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, HINGE, SPRING, Joint
 from sandbox.jit import inline, kernel, push, resize, vec
@@ -34,7 +34,7 @@ def coordinate_of(state: State, index: int, is_second: bool) -> float:
 
 @inline
 def row_error(row: Row, joint: Joint) -> float:
-    if row.duty < RANGE:
+    if row.row_type < LIMITED:
         return row.value
     low, high = (joint.rest, joint.rest) if joint.kind == SPRING else limits_of(row, joint)
     return row.value - clamp(row.value, low, high)
@@ -57,6 +57,6 @@ def spring_energy(state: State) -> float:
         elif joint.stiffness > 0.0 and joint.low < joint.high:
             block = rows_now(state, index, joint.kind == HINGE)
             stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
-            if stretch.x > 0.0 or not joint.slackens:
+            if stretch.x > 0.0 or not joint.pulls_only:
                 total += 0.5 * spring_constants(state, index)[0] * dot(stretch, stretch)
     return total

@@ -6,7 +6,7 @@ factorisation. This order keeps a chain or a tree linear, and a bridge nearly so
 
 from sandbox.core.dim2.joints.kinds import has_second_block
 from sandbox.core.solver.coloring import movable
-from sandbox.core.state.joints import JointBlock, System, Tie
+from sandbox.core.state.joints import EliminationNode, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.jit import Rows, inline, kernel, push, resize
 
@@ -54,7 +54,7 @@ def close_list(state: State, index: int, first: int) -> None:
 
 
 @kernel
-def add_ties(state: State, ties: Rows[Tie], index: int) -> None:
+def add_nodes(state: State, ties: Rows[EliminationNode], index: int) -> None:
     joint = state.joints[index]
     for part in range(1 + has_second_block(joint)):
         tie = ties[push(ties)]
@@ -73,7 +73,7 @@ def connect_ties(state: State, most: int) -> bool:
         for body in (tie.a, tie.b, tie.c):
             if body:
                 place = push(state.uses)
-                state.uses[place].tie = index
+                state.uses[place].node = index
                 state.uses[place].next = state.nodes[body].head
                 state.nodes[body].head = place
     for index, tie in enumerate(state.ties):
@@ -81,7 +81,7 @@ def connect_ties(state: State, most: int) -> bool:
         for body in (tie.a, tie.b, tie.c):
             place = state.nodes[body].head
             while place:
-                add_neighbour(state, state.uses[place].tie, index + 1)
+                add_neighbour(state, state.uses[place].node, index + 1)
                 place = state.uses[place].next
         close_list(state, index, first)
         if len(state.neighbours) > most:
@@ -90,7 +90,7 @@ def connect_ties(state: State, most: int) -> bool:
 
 
 @kernel
-def order_ties(state: State, budget: int) -> bool:
+def order_nodes(state: State, budget: int) -> bool:
     """Fill `state.order`, leaving each tie with its column's pattern. False if its updates pass `budget`."""
     resize(state.neighbours, 0)
     resize(state.heap, 0)
@@ -131,7 +131,7 @@ def shared_sides(row: JointBlock, column: JointBlock) -> int:
 
 
 @kernel
-def lay_out_matrix(state: State, system: System) -> None:
+def lay_out_matrix(state: State, system: JointSystem) -> None:
     """List the entries of each column, sorted by row, for blocks that were added in `state.order`."""
     matrix = state.matrix
     for rank, chosen in enumerate(state.order):
@@ -149,7 +149,7 @@ def lay_out_matrix(state: State, system: System) -> None:
 
 
 @kernel
-def list_updates(state: State, system: System) -> None:
+def list_updates(state: State, system: JointSystem) -> None:
     """Note which entry each step of the factorisation changes, and which entries are more than fill-in."""
     matrix = state.matrix
     system.first_update = len(state.updates)

@@ -14,33 +14,33 @@ from sandbox.core.constants import (
     LARGE_SYSTEM,
     WEDGE_SOLVES,
 )
-from sandbox.core.joints.factor import factorise, substitute
+from sandbox.core.joints.factor import factorize, substitute
 from sandbox.core.joints.line_search import keep_passive, mark_start
 from sandbox.core.joints.row_bounds import (
     AT_HIGH,
     AT_LOW,
     AT_MOTOR,
-    Law,
-    enter_mode,
+    RowBounds,
+    bounds_of,
     held_speed,
     known_impulse,
-    law_of,
     lone_impulse,
-    next_mode,
-    widest_felt,
+    max_corrected_error,
+    next_status,
+    set_status,
 )
-from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, response, speed_of
+from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, inverse_effective_mass, speed_of
 from sandbox.core.joints.wedges import soften_wedged
 from sandbox.core.solver.softness import softness
-from sandbox.core.state.joints import DAMPER, FIXED, GRIP, RANGE, JointBlock, Row, System
+from sandbox.core.state.joints import DAMPER, FIXED, FRICTION, LIMITED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import PRESS
+from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt, vec
 
 
 @inline
 def correction(row: Row, rate: float, h: float) -> float:
-    return clamp(row.value, -widest_felt(h), widest_felt(h)) * rate
+    return clamp(row.value, -max_corrected_error(h), max_corrected_error(h)) * rate
 
 
 @inline
@@ -48,57 +48,61 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bo
     """Return the speed that a row lacks. `rate` corrects error, and is 0 when relaxing."""
     if not row.active:
         return 0.0
-    if row.duty < RANGE:
-        wanted = -correction(row, rate, state.h) if row.duty == FIXED else row.value
+    if row.row_type < LIMITED:
+        wanted = -correction(row, rate, state.h) if row.row_type == FIXED else row.value
     else:
-        law = law_of(row, state.joints[block.joint], rate, state.h)
+        law = bounds_of(row, state.joints[block.joint], rate, state.h)
         wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
-        if locked and (row.mode == AT_LOW or row.mode == AT_HIGH):
-            wanted = clamp(0.0, law.slowest, law.fastest)
-    is_soft = row.soft or block.kind == PRESS or row.compliance > 0.0
+        if locked and (row.status == AT_LOW or row.status == AT_HIGH):
+            wanted = clamp(0.0, law.min_speed, law.max_speed)
+    is_soft = row.soft or block.kind == DIRECT_CONTACT or row.compliance > 0.0
     yielded = row.softness * row.impulse if is_soft or rate > 0.0 else 0.0
     return wanted - yielded - speed_of(row, ends_of(state, block))
 
 
 @kernel
-def apply_known_impulses(state: State, system: System) -> None:
+def apply_known_impulses(state: State, system: JointSystem) -> None:
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for row in (block.first, block.second):
-            if row.duty >= RANGE and not row.active:
-                impulse = known_impulse(row, law_of(row, state.joints[block.joint], 0.0, state.h))
+            if row.row_type >= LIMITED and not row.active:
+                impulse = known_impulse(row, bounds_of(row, state.joints[block.joint], 0.0, state.h))
                 add_impulse(row, ends_of(state, block), impulse - row.impulse)
 
 
 @inline
-def let_motor_yield(state: State, block: JointBlock, row: Row, law: Law, speed: float) -> None:
+def let_motor_yield(state: State, block: JointBlock, row: Row, law: RowBounds, speed: float) -> None:
     """Make a motor that is in the wrong mode a damper, which gives about its strength and cannot overshoot."""
-    excess = abs(row.impulse - row.pull) - law.strength
-    error = excess * response(row, row, ends_of(state, block)) if row.mode == AT_MOTOR else speed - law.motor_speed
-    compliance = row.compliance + abs(error) / law.strength
-    enter_mode(row, AT_MOTOR)
+    excess = abs(row.impulse - row.spring_impulse) - law.max_motor_impulse
+    error = (
+        excess * inverse_effective_mass(row, row, ends_of(state, block))
+        if row.status == AT_MOTOR
+        else speed - law.motor_speed
+    )
+    compliance = row.compliance + abs(error) / law.max_motor_impulse
+    set_status(row, AT_MOTOR)
     row.compliance = compliance
 
 
 @inline
 def is_slack_link(block: JointBlock, row: Row) -> bool:
-    return block.second.duty == DAMPER and row.duty >= RANGE and row.mode < AT_LOW
+    return block.second.row_type == DAMPER and row.row_type >= LIMITED and row.status < AT_LOW
 
 
 @kernel
-def worst_overrun(state: State, system: System, rate: float) -> float:
+def worst_overrun(state: State, system: JointSystem, rate: float) -> float:
     """Return the greatest speed by which a slack link outruns its length, or 0."""
     worst = 0.0
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         if is_slack_link(block, block.first):
-            law = law_of(block.first, state.joints[block.joint], rate, state.h)
-            worst = maximum(speed_of(block.first, ends_of(state, block)) - law.fastest, worst)
+            law = bounds_of(block.first, state.joints[block.joint], rate, state.h)
+            worst = maximum(speed_of(block.first, ends_of(state, block)) - law.max_speed, worst)
     return worst if worst > ACTIVE_SET_SPEED else 0.0
 
 
 @kernel
-def revise_modes(state: State, system: System, rate: float, jerk: float, is_catching: bool) -> tuple[bool, bool]:
+def revise_modes(state: State, system: JointSystem, rate: float, jerk: float, is_catching: bool) -> tuple[bool, bool]:
     """Move each row that has left its piece of the law. Return whether any moved, and whether any is left pulling.
 
     While `is_catching`, no row lets go, so that the search cannot cycle. A `jerk` on one link runs through a whole
@@ -108,30 +112,30 @@ def revise_modes(state: State, system: System, rate: float, jerk: float, is_catc
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for row in (block.first, block.second):
-            if row.duty < RANGE:
+            if row.row_type < LIMITED:
                 continue
-            law, speed = law_of(row, state.joints[block.joint], rate, state.h), speed_of(row, ends_of(state, block))
-            mode = next_mode(row, law, speed)
-            if jerk > 0.0 and is_slack_link(block, row) and speed + jerk > law.fastest:
+            law, speed = bounds_of(row, state.joints[block.joint], rate, state.h), speed_of(row, ends_of(state, block))
+            mode = next_status(row, law, speed)
+            if jerk > 0.0 and is_slack_link(block, row) and speed + jerk > law.max_speed:
                 mode = AT_HIGH
-            if mode == row.mode:
+            if mode == row.status:
                 continue
-            if is_catching and (mode == AT_MOTOR or row.mode == AT_MOTOR):
+            if is_catching and (mode == AT_MOTOR or row.status == AT_MOTOR):
                 if row.compliance == 0.0:
                     let_motor_yield(state, block, row, law, speed)
                     changed = True
             elif is_catching and mode < AT_LOW:
                 pulling = True
             else:
-                enter_mode(row, mode)
+                set_status(row, mode)
                 changed = True
     return changed, pulling
 
 
 @kernel
-def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
+def solve_once(state: State, system: JointSystem, rate: float, locked: bool) -> None:
     """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ). If `locked`, no limit or contact that holds may close its gap."""
-    if system.lawful:
+    if system.has_bounded_rows:
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
@@ -141,23 +145,23 @@ def solve_once(state: State, system: System, rate: float, locked: bool) -> None:
 
 
 @kernel
-def project(state: State, system: System) -> None:
+def project(state: State, system: JointSystem) -> None:
     """Take from the members' velocities what the rows that hold now would not allow, as if all else stood still.
 
     The caller puts small changes of velocity or of position in their place. This is linear, and adds no energy.
     """
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        first = speed_of(block.first, ends_of(state, block)) + block.first.drift
+        first = speed_of(block.first, ends_of(state, block)) + block.first.surface_speed
         second = speed_of(block.second, ends_of(state, block))
         block.unknown = -vec(first * block.first.active, second * block.second.active)
     substitute(state, system)
 
 
 @inline
-def solves_for(system: System) -> tuple[int, int]:
+def solves_for(system: JointSystem) -> tuple[int, int]:
     """Return how many solves may be followed by a free change of modes, and how many by any change."""
-    if not system.has_presses:
+    if not system.has_contacts:
         return FREE_SOLVES, FREE_SOLVES + CATCHING_SOLVES
     if system.end_block - system.first_block > LARGE_SYSTEM:
         return 1, 1
@@ -165,7 +169,7 @@ def solves_for(system: System) -> tuple[int, int]:
 
 
 @kernel
-def solve_active_set(state: State, system: System, rate: float) -> None:
+def solve_active_set(state: State, system: JointSystem, rate: float) -> None:
     """Solve, and solve again while rows change their modes.
 
     If the modes have not settled in time, some limits and contacts are left pulling. Across a gap that would fling
@@ -174,7 +178,7 @@ def solve_active_set(state: State, system: System, rate: float) -> None:
     free, last = solves_for(system)
     for count in range(last + 1):
         solve_once(state, system, rate, count == last)
-        if count == last or not system.lawful:
+        if count == last or not system.has_bounded_rows:
             return
         jerk = worst_overrun(state, system, rate) if count == 0 or count >= free else 0.0
         changed, pulling = revise_modes(state, system, rate, jerk, count >= free)
@@ -182,11 +186,11 @@ def solve_active_set(state: State, system: System, rate: float) -> None:
             if pulling:
                 solve_once(state, system, rate, True)
             return
-        factorise(state, system)
+        factorize(state, system)
 
 
 @kernel
-def affordable_share(state: State, system: System, rate: float) -> float:
+def affordable_share(state: State, system: JointSystem, rate: float) -> float:
     """Return the share of its corrections that a system can make with `CORRECTION_ENERGY`.
 
     The errors of a rope's links add up, and a wedge multiplies them. With no contacts that does no harm, as the relax
@@ -196,32 +200,32 @@ def affordable_share(state: State, system: System, rate: float) -> float:
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
         for row in (block.first, block.second):
-            if row.duty == FIXED:
+            if row.row_type == FIXED:
                 work -= row.impulse * correction(row, rate, state.h)
-            elif row.duty >= RANGE and (row.mode == AT_LOW or row.mode == AT_HIGH):
-                law = law_of(row, state.joints[block.joint], rate, state.h)
-                work += row.impulse * clamp(0.0, law.slowest, law.fastest)
+            elif row.row_type >= LIMITED and (row.status == AT_LOW or row.status == AT_HIGH):
+                law = bounds_of(row, state.joints[block.joint], rate, state.h)
+                work += row.impulse * clamp(0.0, law.min_speed, law.max_speed)
         work -= block.compliance * block.first.impulse**2
-    for index in range(system.first_member, system.end_member if work > 0.0 else 0):
+    for index in range(system.first_body, system.end_body if work > 0.0 else 0):
         mass += 1.0 / state.members[index].inverse_mass if state.members[index].inverse_mass > 0.0 else 0.0
     return sqrt(minimum(CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0
 
 
 @kernel
-def solve_directly(state: State, system: System, biased: bool) -> None:
+def solve_directly(state: State, system: JointSystem, biased: bool) -> None:
     """Solve a system. If it has contacts, soften those that are wedged, and let no relax pass add energy."""
-    rate, has_presses = JOINT_CORRECTION / state.h if biased else 0.0, system.has_presses
+    rate, has_presses = JOINT_CORRECTION / state.h if biased else 0.0, system.has_contacts
     if has_presses and not biased:
         mark_start(state, system)
     solve_active_set(state, system, rate)
     for _ in range(WEDGE_SOLVES if has_presses else 0):
         if not soften_wedged(state, system):
             break
-        factorise(state, system)
+        factorize(state, system)
         solve_active_set(state, system, rate)
     if has_presses and not biased:
         keep_passive(state, system)
-    if biased and system.is_strained and len(state.jointed_blocks) + len(state.presses) > 0:
+    if biased and system.has_large_error and len(state.jointed_blocks) + len(state.presses) > 0:
         share = affordable_share(state, system, rate)
         if share < 1.0:
             solve_active_set(state, system, rate * share)
@@ -234,26 +238,28 @@ def iterate(state: State, biased: bool) -> None:
     for index in range(state.first_iterated, len(state.blocks)):
         block = state.blocks[index]
         ends, first, second = ends_of(state, block), block.first, block.second
-        if first.duty == FIXED and second.duty == FIXED:
+        if first.row_type == FIXED and second.row_type == FIXED:
             excess = vec(
                 speed_of(first, ends) + correction(first, rate, state.h),
                 speed_of(second, ends) + correction(second, rate, state.h),
             )
-            mixed = response(first, second, ends)
-            rigid = solve_symmetric(response(first, first, ends), mixed, response(second, second, ends), -excess)
+            mixed = inverse_effective_mass(first, second, ends)
+            rigid = solve_symmetric(
+                inverse_effective_mass(first, first, ends), mixed, inverse_effective_mass(second, second, ends), -excess
+            )
             change = (rigid - vec(first.impulse, second.impulse) * give) / (1.0 + give)
             add_impulses(block, ends, change)
             continue
         for row in (first, second):
-            if row.duty == FIXED:
-                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate, state.h)) / response(
+            if row.row_type == FIXED:
+                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate, state.h)) / inverse_effective_mass(
                     row, row, ends
                 )
                 add_impulse(row, ends, impulse / (1.0 + give) - row.impulse)
-            elif row.duty == GRIP:
-                impulse = row.impulse + (row.value - speed_of(row, ends)) / response(row, row, ends)
-                add_impulse(row, ends, clamp(impulse, -row.grip, row.grip) - row.impulse)
-            elif row.duty >= RANGE:
-                law = law_of(row, state.joints[block.joint], rate, state.h)
-                impulse = lone_impulse(row, law, speed_of(row, ends), response(row, row, ends), give)
+            elif row.row_type == FRICTION:
+                impulse = row.impulse + (row.value - speed_of(row, ends)) / inverse_effective_mass(row, row, ends)
+                add_impulse(row, ends, clamp(impulse, -row.max_friction, row.max_friction) - row.impulse)
+            elif row.row_type >= LIMITED:
+                law = bounds_of(row, state.joints[block.joint], rate, state.h)
+                impulse = lone_impulse(row, law, speed_of(row, ends), inverse_effective_mass(row, row, ends), give)
                 add_impulse(row, ends, impulse - row.impulse)

@@ -24,36 +24,36 @@ from sandbox.core.constants import (
     JOINT_CORRECTION_SPEED,
     SWEEP_TOLERANCE,
 )
-from sandbox.core.solver.softness import steady_spring
-from sandbox.core.state.joints import DRIVE, MOTOR, STOP, JointBlock, Row
+from sandbox.core.solver.softness import stable_spring
+from sandbox.core.state.joints import MOTOR_ONLY, MOTORIZED, UNILATERAL, JointBlock, Row
 from sandbox.core.state.tables import Joint
 from sandbox.jit import inline, maximum, minimum
 
 UNSET, FORWARD, BACKWARD, AT_LOW, AT_MOTOR, AT_HIGH = range(6)
 
 
-class Law(NamedTuple):
-    slowest: float  # the speeds that the limits allow in this substep
-    fastest: float
+class RowBounds(NamedTuple):
+    min_speed: float  # the speeds that the limits allow in this substep
+    max_speed: float
     motor_speed: float  # held within those
-    strength: float  # as an impulse
+    max_motor_impulse: float  # as an impulse
 
 
 @inline
-def strength_of(joint: Joint) -> float:
+def max_motor_force_of(joint: Joint) -> float:
     """A speed alone makes a motor that nothing can stop; a strength alone, a brake."""
-    return joint.strength if joint.motorised or joint.strength < math.inf else 0.0
+    return joint.max_motor_force if joint.has_motor_speed or joint.max_motor_force < math.inf else 0.0
 
 
 @inline
 def limits_of(row: Row, joint: Joint) -> tuple[float, float]:
-    if row.duty == MOTOR:
+    if row.row_type == MOTOR_ONLY:
         return -math.inf, math.inf
-    return (0.0, math.inf) if row.duty == STOP else (joint.low, joint.high)
+    return (0.0, math.inf) if row.row_type == UNILATERAL else (joint.low, joint.high)
 
 
 @inline
-def widest_felt(h: float) -> float:
+def max_corrected_error(h: float) -> float:
     """Return the error at which a direct solve corrects with `JOINT_CORRECTION_SPEED`. A wider one counts as this."""
     return JOINT_CORRECTION_SPEED * h / JOINT_CORRECTION
 
@@ -61,81 +61,87 @@ def widest_felt(h: float) -> float:
 @inline
 def allowed_speed(room: float, rate: float, h: float) -> float:
     """Towards a limit: enough to use up the room in one substep, or negative, to come back from beyond it."""
-    return room / h if room > 0.0 else maximum(room, -widest_felt(h)) * rate
+    return room / h if room > 0.0 else maximum(room, -max_corrected_error(h)) * rate
 
 
 @inline
-def law_of(row: Row, joint: Joint, rate: float, h: float) -> Law:
+def bounds_of(row: Row, joint: Joint, rate: float, h: float) -> RowBounds:
     low, high = limits_of(row, joint)
     slowest, fastest = -allowed_speed(row.value - low, rate, h), allowed_speed(high - row.value, rate, h)
-    strength = h * strength_of(joint) if row.duty == MOTOR or row.duty == DRIVE else 0.0
-    return Law(slowest, fastest, clamp(joint.motor_speed, slowest, fastest), strength)
+    strength = h * max_motor_force_of(joint) if row.row_type == MOTOR_ONLY or row.row_type == MOTORIZED else 0.0
+    return RowBounds(slowest, fastest, clamp(joint.motor_speed, slowest, fastest), strength)
 
 
 @inline
-def enter_mode(row: Row, mode: int) -> None:
-    row.mode, row.soft, row.compliance = mode, mode < AT_LOW, 0.0
-    row.active = mode >= AT_LOW or row.damper > 0.0
+def set_status(row: Row, mode: int) -> None:
+    row.status, row.soft, row.compliance = mode, mode < AT_LOW, 0.0
+    row.active = mode >= AT_LOW or row.spring_damping > 0.0
     if row.soft and row.active:
-        row.softness = 1.0 / row.damper
+        row.softness = 1.0 / row.spring_damping
 
 
 @inline
-def follow_law(block: JointBlock, row: Row, joint: Joint, h: float) -> None:
+def prepare_bounded_row(block: JointBlock, row: Row, joint: Joint, h: float) -> None:
     """Ready a row that has just been written. A stiff spring is implicit: stable, at the price of some damping."""
-    if not block.gentle and row.duty <= DRIVE:
-        is_taut = row.value > joint.rest or not joint.slackens
-        row.pull = h * block.stiffness * (joint.rest - row.value) if is_taut else 0.0
-        row.damper = h * (block.damping + h * block.stiffness) if is_taut else 0.0
-    law, mode = law_of(row, joint, 0.0, h), row.mode
-    is_gone = law.strength == 0.0 if mode == AT_MOTOR else mode >= AT_LOW and abs(held_speed(row, law)) == math.inf
+    if not block.has_explicit_spring and row.row_type <= MOTORIZED:
+        is_taut = row.value > joint.rest or not joint.pulls_only
+        row.spring_impulse = h * block.stiffness * (joint.rest - row.value) if is_taut else 0.0
+        row.spring_damping = h * (block.damping + h * block.stiffness) if is_taut else 0.0
+    law, mode = bounds_of(row, joint, 0.0, h), row.status
+    is_gone = (
+        law.max_motor_impulse == 0.0 if mode == AT_MOTOR else mode >= AT_LOW and abs(held_speed(row, law)) == math.inf
+    )
     if mode == UNSET or is_gone:
-        mode = AT_MOTOR if law.strength > 0.0 else FORWARD
-        if minimum(law.fastest, -law.slowest) * h < SWEEP_TOLERANCE:
-            mode = AT_HIGH if law.fastest < -law.slowest else AT_LOW
-    enter_mode(row, AT_MOTOR if law.strength == math.inf else mode)
+        mode = AT_MOTOR if law.max_motor_impulse > 0.0 else FORWARD
+        if minimum(law.max_speed, -law.min_speed) * h < SWEEP_TOLERANCE:
+            mode = AT_HIGH if law.max_speed < -law.min_speed else AT_LOW
+    set_status(row, AT_MOTOR if law.max_motor_impulse == math.inf else mode)
 
 
 @inline
 def soften_spring(block: JointBlock, row: Row, response: float, h: float) -> None:
-    resistance, share = steady_spring(block.stiffness, row.damper / h, 1.0 / response, h)
-    row.pull, row.damper = row.pull * share, resistance * h
+    resistance, share = stable_spring(block.stiffness, row.spring_damping / h, 1.0 / response, h)
+    row.spring_impulse, row.spring_damping = row.spring_impulse * share, resistance * h
 
 
 @inline
-def held_speed(row: Row, law: Law) -> float:
-    return law.slowest if row.mode == AT_LOW else (law.fastest if row.mode == AT_HIGH else law.motor_speed)
+def held_speed(row: Row, law: RowBounds) -> float:
+    return law.min_speed if row.status == AT_LOW else (law.max_speed if row.status == AT_HIGH else law.motor_speed)
 
 
 @inline
-def known_impulse(row: Row, law: Law) -> float:
+def known_impulse(row: Row, law: RowBounds) -> float:
     """Of a row that is not held, before its damper."""
-    return row.pull + (law.strength if row.mode == FORWARD else -law.strength)
+    return row.spring_impulse + (law.max_motor_impulse if row.status == FORWARD else -law.max_motor_impulse)
 
 
 @inline
-def next_mode(row: Row, law: Law, speed: float) -> int:
+def next_status(row: Row, law: RowBounds, speed: float) -> int:
     """The piece of the stair that a solve has pushed a row towards; its own, if it is still on that."""
-    if row.mode < AT_LOW:
-        driven = law.strength > 0.0
-        if driven and (speed - law.motor_speed) * (1.0 if row.mode == FORWARD else -1.0) > ACTIVE_SET_SPEED:
+    if row.status < AT_LOW:
+        driven = law.max_motor_impulse > 0.0
+        if driven and (speed - law.motor_speed) * (1.0 if row.status == FORWARD else -1.0) > ACTIVE_SET_SPEED:
             return AT_MOTOR
-        if speed < law.slowest - ACTIVE_SET_SPEED:
+        if speed < law.min_speed - ACTIVE_SET_SPEED:
             return AT_LOW
-        return AT_HIGH if speed > law.fastest + ACTIVE_SET_SPEED else row.mode
+        return AT_HIGH if speed > law.max_speed + ACTIVE_SET_SPEED else row.status
     held = held_speed(row, law)
-    needed = row.impulse - row.pull + row.damper * held
-    if held > law.slowest and needed > (law.strength if held <= law.motor_speed else -law.strength):
+    needed = row.impulse - row.spring_impulse + row.spring_damping * held
+    if held > law.min_speed and needed > (law.max_motor_impulse if held <= law.motor_speed else -law.max_motor_impulse):
         return FORWARD if held <= law.motor_speed else BACKWARD
-    if held < law.fastest and needed < (-law.strength if held >= law.motor_speed else law.strength):
+    if held < law.max_speed and needed < (-law.max_motor_impulse if held >= law.motor_speed else law.max_motor_impulse):
         return BACKWARD if held >= law.motor_speed else FORWARD
-    return row.mode
+    return row.status
 
 
 @inline
-def lone_impulse(row: Row, law: Law, speed: float, response: float, give: float) -> float:
+def lone_impulse(row: Row, law: RowBounds, speed: float, response: float, give: float) -> float:
     """The impulse that puts a row on its stair, if all other rows keep theirs. `give` softens the limits."""
     free = speed - response * row.impulse
-    sprung, reach, damped = free + response * row.pull, response * law.strength, 1.0 + response * row.damper
+    sprung, reach, damped = (
+        free + response * row.spring_impulse,
+        response * law.max_motor_impulse,
+        1.0 + response * row.spring_damping,
+    )
     driven = clamp(law.motor_speed, (sprung - reach) / damped, (sprung + reach) / damped)
-    return (driven - free + (clamp(driven, law.slowest, law.fastest) - driven) / (1.0 + give)) / response
+    return (driven - free + (clamp(driven, law.min_speed, law.max_speed) - driven) / (1.0 + give)) / response

@@ -2,18 +2,24 @@
 
 from sandbox.core.base.vectors import length, rotation_of
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.constants import CLOTH_GIVE, NOTABLE_CONTACT_ERROR, NOTABLE_ERROR, TENSION_RETRIES, WARM_START_SPEED
-from sandbox.core.dim2.joints.direct_contact import start_press, write_press
+from sandbox.core.constants import (
+    CLOTH_COMPLIANCE,
+    NOTABLE_CONTACT_ERROR,
+    NOTABLE_ERROR,
+    TENSION_RETRIES,
+    WARM_START_SPEED,
+)
+from sandbox.core.dim2.joints.direct_contact import load_direct_contact, write_direct_contact
 from sandbox.core.dim2.joints.distance import winding_speed
 from sandbox.core.dim2.joints.kinds import write_block
 from sandbox.core.joints.damping import damp_tension, remember_turning, tension_jumped
-from sandbox.core.joints.factor import factorise
+from sandbox.core.joints.factor import factorize
 from sandbox.core.joints.passes import iterate, solve_directly, solve_once
-from sandbox.core.joints.row_bounds import follow_law, limits_of, soften_spring
-from sandbox.core.joints.rows import ends_of, greatest_change, push_rows, response, speed_of
-from sandbox.core.state.joints import DAMPER, DRIVE, FIXED, RANGE, JointBlock
+from sandbox.core.joints.row_bounds import limits_of, prepare_bounded_row, soften_spring
+from sandbox.core.joints.rows import apply_impulses_of, ends_of, greatest_change, inverse_effective_mass, speed_of
+from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBlock
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import PRESS
+from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, copy, inline, kernel, maximum, vec
 
 
@@ -40,26 +46,30 @@ def write_rows(state: State, first: int, end: int) -> float:
     members, time, error = state.members, state.dt - state.time_left, 0.0
     for index in range(first, end):
         block = state.blocks[index]
-        joint, block.first.drift = state.joints[block.joint], 0.0
-        if block.kind == PRESS:
-            write_press(state, block, index >= state.first_iterated)
+        joint, block.first.surface_speed = state.joints[block.joint], 0.0
+        if block.kind == DIRECT_CONTACT:
+            write_direct_contact(state, block, index >= state.first_iterated)
         else:
             write_block(block, joint, members[block.a], members[block.b], members[block.c], time)
-        if joint.paying_out and not block.is_second:
-            block.first.drift += winding_speed(joint)
+        if joint.length_rate and not block.is_second:
+            block.first.surface_speed += winding_speed(joint)
             block.first.value += winding_speed(joint) * state.time_left
         for row in (block.first, block.second):
-            if row.duty >= RANGE:
-                follow_law(block, row, joint, state.h)
-                if index >= state.first_iterated and row.damper > 0.0:
-                    soften_spring(block, row, response(row, row, ends_of(state, block)), state.h)
-                state.systems[block.system].lawful = True
+            if row.row_type >= LIMITED:
+                prepare_bounded_row(block, row, joint, state.h)
+                if index >= state.first_iterated and row.spring_damping > 0.0:
+                    soften_spring(block, row, inverse_effective_mass(row, row, ends_of(state, block)), state.h)
+                state.systems[block.system].has_bounded_rows = True
                 low, high = limits_of(row, joint)
                 error = maximum(maximum(low - row.value, row.value - high), error)
             else:
-                row.active, row.soft, row.compliance = row.duty == FIXED or row.grip > 0.0, row.duty >= DAMPER, 0.0
-                row.impulse = row.impulse if row.active or row.duty == DAMPER else 0.0
-                error = maximum(abs(row.value) if row.duty == FIXED else 0.0, error)
+                row.active, row.soft, row.compliance = (
+                    row.row_type == FIXED or row.max_friction > 0.0,
+                    row.row_type >= DAMPER,
+                    0.0,
+                )
+                row.impulse = row.impulse if row.active or row.row_type == DAMPER else 0.0
+                error = maximum(abs(row.value) if row.row_type == FIXED else 0.0, error)
     return error
 
 
@@ -73,9 +83,9 @@ def update_joints(state: State) -> None:
         member.rotation = rotation_of(member.angle)
     for system in state.systems:
         error = write_rows(state, system.first_block, system.end_block)
-        system.is_strained = error > (NOTABLE_CONTACT_ERROR if system.has_presses else NOTABLE_ERROR)
+        system.has_large_error = error > (NOTABLE_CONTACT_ERROR if system.has_contacts else NOTABLE_ERROR)
         damp_tension(state, system, False)
-        factorise(state, system)
+        factorize(state, system)
     write_rows(state, state.first_spring, len(state.blocks))
 
 
@@ -91,63 +101,69 @@ def prepare_joints(state: State) -> None:
         copy(state.free_velocities[member.body], state.velocities[member.body])  # A bounce may come before a substep.
     for index, block in enumerate(state.blocks):
         joint = state.joints[block.joint]
-        forces, modes = (joint.more_forces, joint.modes >> 16) if block.is_second else (joint.forces, joint.modes)
+        forces, modes = (
+            (joint.second_forces, joint.row_statuses >> 16) if block.is_second else (joint.forces, joint.row_statuses)
+        )
         block.first.impulse, block.second.impulse = forces.x * h, forces.y * h
-        block.first.mode, block.second.mode = modes & 255, modes >> 8 & 255
+        block.first.status, block.second.status = modes & 255, modes >> 8 & 255
         block.tension = 0.0 if block.is_second and not joint.spatial else joint.tension * h
-        block.first.pull = block.second.pull = block.second.damper = 0.0
-        if block.kind == PRESS:
-            start_press(state, block, index)
+        block.first.spring_impulse = block.second.spring_impulse = block.second.spring_damping = 0.0
+        if block.kind == DIRECT_CONTACT:
+            load_direct_contact(state, block, index)
         elif joint.fabric:
-            block.compliance = CLOTH_GIVE * (state.members[block.a].inverse_mass + state.members[block.b].inverse_mass)
+            block.compliance = CLOTH_COMPLIANCE * (
+                state.members[block.a].inverse_mass + state.members[block.b].inverse_mass
+            )
     load_velocities(state, 0, len(state.members))
     update_joints(state)
     for block in state.blocks:  # Each warm start adds the substep before it, and the first has none.
-        block.first.total, block.second.total = -block.first.impulse, -block.second.impulse
+        block.first.total_impulse, block.second.total_impulse = -block.first.impulse, -block.second.impulse
 
 
 @kernel
-def follow_pegs(state: State) -> None:
+def update_peg_dampers(state: State) -> None:
     """Note how the links on pegs turn, before the warm start hides it."""
     for system in state.systems:
-        if system.has_presses:
-            load_velocities(state, system.first_member, system.end_member)
+        if system.has_contacts:
+            load_velocities(state, system.first_body, system.end_body)
             remember_turning(state, system)
 
 
 @kernel
-def stretch_springs(state: State) -> None:
+def update_explicit_springs(state: State) -> None:
     """Work out the impulse of each gentle spring, before gravity adds a speed that it would damp."""
     if not state.has_gentle_springs:
         return
     load_velocities(state, 0, len(state.members))
     for index, block in enumerate(state.blocks):
         row = block.first
-        if block.gentle and RANGE <= row.duty <= DRIVE:
+        if block.has_explicit_spring and LIMITED <= row.row_type <= MOTORIZED:
             joint = state.joints[block.joint]
             stretch = row.value - joint.rest
-            row.pull = -state.h * (block.stiffness * stretch + block.damping * speed_of(row, ends_of(state, block)))
-            if joint.slackens and (stretch < 0.0 or row.pull > 0.0):
-                row.pull = 0.0
+            row.spring_impulse = -state.h * (
+                block.stiffness * stretch + block.damping * speed_of(row, ends_of(state, block))
+            )
+            if joint.pulls_only and (stretch < 0.0 or row.spring_impulse > 0.0):
+                row.spring_impulse = 0.0
             if state.first_spring <= index < state.first_iterated:
-                row.total += row.impulse - row.pull
-                row.impulse = row.pull
+                row.total_impulse += row.impulse - row.spring_impulse
+                row.impulse = row.spring_impulse
 
 
 @kernel
 def warm_start_joints(state: State) -> None:
     load_velocities(state, 0, len(state.members))
     for block in state.blocks:
-        if block.second.duty == DAMPER and not block.second.active:
+        if block.second.row_type == DAMPER and not block.second.active:
             block.second.impulse = 0.0
         for row in (block.first, block.second):
-            row.total += row.impulse
-        push_rows(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse))
+            row.total_impulse += row.impulse
+        apply_impulses_of(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse))
     store_velocities(state, 0, len(state.members))
 
 
 @kernel
-def settle_warm_start(state: State) -> None:
+def solve_after_warm_start(state: State) -> None:
     """Solve each system that the warm start has jolted, with the rows that held last, before anything is iterated.
 
     Large impulses that balanced each other a moment ago can now give a light body any speed. A direct solve takes
@@ -157,11 +173,11 @@ def settle_warm_start(state: State) -> None:
         system = state.systems[number]
         if greatest_change(state, system, state.free_velocities) > WARM_START_SPEED:
             solve_once(state, system, 0.0, True)
-            store_velocities(state, system.first_member, system.end_member)
+            store_velocities(state, system.first_body, system.end_body)
 
 
 @kernel
-def shed_spin(state: State) -> None:
+def apply_added_inertia(state: State) -> None:
     """Share each body's angular momentum with the inertia that tension adds, which starts at rest."""
     for member in state.members:
         if member.inverse_inertia < member.own_inverse_inertia:
@@ -178,7 +194,7 @@ def solve_joints(state: State, biased: bool) -> None:
             if not tension_jumped(state, system):
                 break
             damp_tension(state, system, True)
-            factorise(state, system)
+            factorize(state, system)
             solve_directly(state, system, biased)
     store_velocities(state, 0, len(state.members))
 
@@ -186,22 +202,22 @@ def solve_joints(state: State, biased: bool) -> None:
 @inline
 def mean_forces(state: State, block: JointBlock) -> Vec:
     """Along a block's two rows, over the step."""
-    second = 0.0 if block.second.duty == DAMPER else block.second.total + block.second.impulse
-    return vec(block.first.total + block.first.impulse, second) / state.dt
+    second = 0.0 if block.second.row_type == DAMPER else block.second.total_impulse + block.second.impulse
+    return vec(block.first.total_impulse + block.first.impulse, second) / state.dt
 
 
 @kernel
 def commit_joints(state: State) -> None:
     rate = 1.0 / state.h
     for block in state.blocks:
-        if block.kind == PRESS:
+        if block.kind == DIRECT_CONTACT:
             continue
-        joint, modes = state.joints[block.joint], block.first.mode | block.second.mode << 8
-        forces = vec(block.first.impulse, 0.0 if block.second.duty == DAMPER else block.second.impulse) * rate
+        joint, modes = state.joints[block.joint], block.first.status | block.second.status << 8
+        forces = vec(block.first.impulse, 0.0 if block.second.row_type == DAMPER else block.second.impulse) * rate
         if block.is_second:
-            joint.more_forces, joint.torque = forces, mean_forces(state, block).x
-            joint.modes = joint.modes & 0xFFFF | modes << 16
+            joint.second_forces, joint.torque = forces, mean_forces(state, block).x
+            joint.row_statuses = joint.row_statuses & 0xFFFF | modes << 16
         else:
             joint.forces, joint.load = forces, length(mean_forces(state, block))
-            joint.modes = joint.modes & ~0xFFFF | modes
-            joint.tension, joint.paid_out, joint.paying_out = block.tension * rate, joint.paying_out, 0.0
+            joint.row_statuses = joint.row_statuses & ~0xFFFF | modes
+            joint.tension, joint.last_length_rate, joint.length_rate = block.tension * rate, joint.length_rate, 0.0

@@ -7,14 +7,14 @@ the joints and those presses stay the same. Light presses come last, and are add
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.bodies.sleep import root_of
-from sandbox.core.constants import FREE_UPDATES, PRESS_ALLOWANCE, UPDATES_PER_JOINT
+from sandbox.core.constants import DIRECT_CONTACT_ALLOWANCE, FREE_UPDATES, UPDATES_PER_JOINT
 from sandbox.core.dim2.joints.kinds import has_second_block
-from sandbox.core.joints.ordering import add_ties, lay_out_matrix, list_updates, order_ties
+from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes
 from sandbox.core.solver.coloring import movable
-from sandbox.core.solver.springs import is_gentle, spring_constants
-from sandbox.core.state.joints import DIRECT, ITERATED, PLAIN, JointBlock, Press, Tie
+from sandbox.core.solver.springs import can_be_explicit, spring_constants
+from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, DirectContact, EliminationNode, JointBlock
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import BEND, PRESS
+from sandbox.core.state.tables import BEND, DIRECT_CONTACT
 from sandbox.jit import copy, inline, kernel, push, resize
 
 UNLIMITED = 1 << 60
@@ -24,12 +24,12 @@ UNLIMITED = 1 << 60
 def member_for(state: State, index: int) -> int:
     """A body that the solver can move has one member. Any other gets a new one each time, as it couples nothing."""
     node = state.nodes[index]
-    if node.member:
-        return node.member
+    if node.solver_body:
+        return node.solver_body
     number = push(state.members)
     state.members[number].body = index
     if movable(state, index):
-        node.member = number
+        node.solver_body = number
     return number
 
 
@@ -46,23 +46,23 @@ def add_joint_block(state: State, index: int, is_second: bool) -> None:
     block = new_block(state, joint.a, joint.b, joint.c)
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
     if not joint.spatial:
-        block.arm_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
-        block.arm_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
+        block.arm_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
+        block.arm_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     if joint.stiffness > 0.0 or joint.damping > 0.0:
         block.stiffness, block.damping = spring_constants(state, index)
-        block.gentle = joint.kind != BEND and is_gentle(state, index)
-        state.has_gentle_springs |= block.gentle
+        block.has_explicit_spring = joint.kind != BEND and can_be_explicit(state, index)
+        state.has_gentle_springs |= block.has_explicit_spring
 
 
 @kernel
 def add_press_block(state: State, index: int) -> None:
     press = state.presses[index]
     block = new_block(state, press.a, press.b, press.c)
-    block.press, block.kind = index, PRESS
+    block.direct_contact, block.kind = index, DIRECT_CONTACT
 
 
 @inline
-def tie_press(state: State, tie: Tie, press: Press) -> None:
+def tie_press(state: State, tie: EliminationNode, press: DirectContact) -> None:
     tie.a, tie.b, tie.c = movable(state, press.a), movable(state, press.b), movable(state, press.c)
 
 
@@ -82,13 +82,13 @@ def group_ties(state: State) -> None:
     resize(ties, 0)
     for index, method in enumerate(state.methods):
         if method == DIRECT:
-            add_ties(state, ties, index)
+            add_nodes(state, ties, index)
     for index in range(state.heavy_presses):
         tie = ties[push(ties)]
-        tie.press = index
+        tie.direct_contact = index
         tie_press(state, tie, state.presses[index])
     for index, node in enumerate(state.nodes):
-        roots[index].parent, node.member, node.system, node.group = index, 0, 0, 0
+        roots[index].parent, node.solver_body, node.system, node.group = index, 0, 0, 0
     for tie in ties:
         for body in (tie.a, tie.b, tie.c):
             if body:
@@ -108,10 +108,10 @@ def order_group(state: State, first: int, with_presses: bool) -> bool:
             copy(state.ties[push(state.ties)], tie)
             has_presses |= tie.joint == 0
         else:
-            state.spilled[push(state.spilled)] = tie.press
+            state.spilled[push(state.spilled)] = tie.direct_contact
         first = tie.next
-    budget = PRESS_ALLOWANCE * max(UPDATES_PER_JOINT * len(state.ties), FREE_UPDATES)
-    return order_ties(state, budget if has_presses else UNLIMITED)
+    budget = DIRECT_CONTACT_ALLOWANCE * max(UPDATES_PER_JOINT * len(state.ties), FREE_UPDATES)
+    return order_nodes(state, budget if has_presses else UNLIMITED)
 
 
 @kernel
@@ -121,18 +121,18 @@ def add_system(state: State, first: int) -> None:
         order_group(state, first, False)
     number = push(state.systems)
     system = state.systems[number]
-    system.first_member, system.first_block = len(state.members), len(state.blocks)
+    system.first_body, system.first_block = len(state.members), len(state.blocks)
     for index in state.order:
         tie = state.ties[index]
         if tie.joint:
             add_joint_block(state, tie.joint, tie.is_second)
         else:
-            add_press_block(state, tie.press)
-            system.has_presses = True
+            add_press_block(state, tie.direct_contact)
+            system.has_contacts = True
         state.blocks[len(state.blocks) - 1].system = number
         for body in (tie.a, tie.b, tie.c):
             state.nodes[body].system = number if body else 0
-    system.end_member, system.end_block = len(state.members), len(state.blocks)
+    system.end_body, system.end_block = len(state.members), len(state.blocks)
     lay_out_matrix(state, system)
     list_updates(state, system)
 
@@ -166,7 +166,7 @@ def assemble_systems(state: State) -> None:
 
     state.first_spring = len(state.blocks)
     for index, method in enumerate(state.methods):
-        if method == PLAIN:
+        if method == EXPLICIT:
             add_joint_block(state, index, False)
     state.first_iterated = len(state.blocks)
     for index, method in enumerate(state.methods):
@@ -185,13 +185,13 @@ def assemble_systems(state: State) -> None:
 
 
 @kernel
-def plan_systems(state: State) -> None:
+def update_joint_systems(state: State) -> None:
     if not (state.assembled and same_heavy_presses(state)):
         state.assembled = False  # In case it runs out of room half way.
         assemble_systems(state)
         state.assembled = True
     for index in range(state.assembled_members, len(state.members)):
-        state.nodes[state.members[index].body].member = 0
+        state.nodes[state.members[index].body].solver_body = 0
     resize(state.members, state.assembled_members)
     resize(state.blocks, state.assembled_blocks)
     for index in range(state.heavy_presses, len(state.presses)):

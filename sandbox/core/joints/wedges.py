@@ -9,12 +9,12 @@ of no heavy body. So each contact is allowed a multiple of that change, and yiel
 import math
 
 from sandbox.core.base.vectors import dot, length
-from sandbox.core.constants import DRIVEN_SPEED, LONE_LEVERAGE, MARGIN, MOST_LEVERAGE, PUSH_OUT_SPEED
-from sandbox.core.joints.row_bounds import AT_MOTOR, strength_of
-from sandbox.core.joints.rows import ends_of, push_rows, response
-from sandbox.core.state.joints import DRIVE, MOTOR, RANGE, JointBlock, Member, System
+from sandbox.core.constants import DRIVEN_SPEED, LONE_LEVERAGE, MAX_LEVERAGE, PUSH_OUT_SPEED, SPECULATIVE_MARGIN
+from sandbox.core.joints.row_bounds import AT_MOTOR, max_motor_force_of
+from sandbox.core.joints.rows import apply_impulses_of, ends_of, inverse_effective_mass
+from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, JointSystem, SolverBody
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import PRESS
+from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 
 
@@ -23,7 +23,7 @@ def free_closing_speed(state: State, block: JointBlock) -> float:
     """Return how fast a press would close in this substep if no constraint acted."""
     row, members, free = block.first, state.members, state.free_velocities
     a, b, c = free[members[block.a].body], free[members[block.b].body], free[members[block.c].body]
-    at_b = b.linear + (c.linear - b.linear) * block.share
+    at_b = b.linear + (c.linear - b.linear) * block.fraction
     turning = row.angular_a * a.angular + row.angular_b * b.angular
     return -(dot(row.linear_a, a.linear) + dot(row.linear_b, at_b) + turning)
 
@@ -32,22 +32,22 @@ def free_closing_speed(state: State, block: JointBlock) -> float:
 def driving_impulse(state: State, block: JointBlock) -> float:
     """Return the impulse of a joint's spring, and of its motor if that can stall. A torque acts through its body."""
     row, joint = block.first, state.joints[block.joint]
-    if not RANGE <= row.duty <= MOTOR:
+    if not LIMITED <= row.row_type <= MOTOR_ONLY:
         return 0.0
-    strength = state.h * strength_of(joint) if row.duty == DRIVE or row.duty == MOTOR else 0.0
-    driven = minimum(strength, abs(row.impulse)) if row.mode <= AT_MOTOR and strength < math.inf else 0.0
-    lever = 1.0 if length(row.linear_b) > 0.0 else maximum(state.bodies[joint.b].extent, MARGIN)
-    return (abs(row.pull) + driven) / lever
+    strength = state.h * max_motor_force_of(joint) if row.row_type == MOTORIZED or row.row_type == MOTOR_ONLY else 0.0
+    driven = minimum(strength, abs(row.impulse)) if row.status <= AT_MOTOR and strength < math.inf else 0.0
+    lever = 1.0 if length(row.linear_b) > 0.0 else maximum(state.bodies[joint.b].max_extent, SPECULATIVE_MARGIN)
+    return (abs(row.spring_impulse) + driven) / lever
 
 
 @inline
-def speed_bound(state: State, member: Member, linear: Vec, angular: float) -> float:
+def speed_bound(state: State, member: SolverBody, linear: Vec, angular: float) -> float:
     """Return a rough speed for a body's mass, which counts its turning."""
-    return length(linear) + abs(angular) * 0.5 * state.bodies[member.body].extent
+    return length(linear) + abs(angular) * 0.5 * state.bodies[member.body].max_extent
 
 
 @inline
-def momentum_change(state: State, member: Member) -> float:
+def momentum_change(state: State, member: SolverBody) -> float:
     """Return roughly the impulse that has changed a body's velocity and spin from those of free flight."""
     free = state.free_velocities[member.body]
     change = speed_bound(state, member, member.velocity - free.linear, member.spin - free.angular)
@@ -55,13 +55,13 @@ def momentum_change(state: State, member: Member) -> float:
 
 
 @kernel
-def useful_impulse(state: State, system: System) -> float:
+def useful_impulse(state: State, system: JointSystem) -> float:
     """Return the momentum that a system's heavy bodies have lost in this substep, plus that of its drives.
 
     Little of what they gain counts. Otherwise a wedge that fired a body would justify its own force.
     """
     total = 0.0
-    for index in range(system.first_member, system.end_member):
+    for index in range(system.first_body, system.end_body):
         member = state.members[index]
         if member.inverse_mass > 0.0 and not state.carriers[member.body].is_light:
             free = state.free_velocities[member.body]
@@ -69,30 +69,30 @@ def useful_impulse(state: State, system: System) -> float:
             lost = maximum(before - speed_bound(state, member, member.velocity, member.spin), 0.0)
             total += minimum(momentum_change(state, member), (lost + DRIVEN_SPEED) / member.inverse_mass)
     for index in range(system.first_block, system.end_block):
-        if state.blocks[index].kind != PRESS:
+        if state.blocks[index].kind != DIRECT_CONTACT:
             total += driving_impulse(state, state.blocks[index])
     return total
 
 
 @inline
-def apply_impulses(state: State, system: System, sign: float) -> None:
+def apply_impulses(state: State, system: JointSystem, sign: float) -> None:
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        push_rows(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse) * sign)
+        apply_impulses_of(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse) * sign)
 
 
 @kernel
-def outside_impulse(state: State, system: System) -> float:
+def outside_impulse(state: State, system: JointSystem) -> float:
     """Return the momentum that iterated constraints have given a system's bodies in this substep.
 
     The sum is capped, because a heavy body under a crusher passes on any force.
     """
     heaviest = total = 0.0
     for index in range(system.first_block, system.end_block):
-        if state.blocks[index].kind == PRESS:
-            heaviest = maximum(state.presses[state.blocks[index].press].heaviest, heaviest)
+        if state.blocks[index].kind == DIRECT_CONTACT:
+            heaviest = maximum(state.presses[state.blocks[index].direct_contact].heaviest, heaviest)
     apply_impulses(state, system, -1.0)
-    for index in range(system.first_member, system.end_member):
+    for index in range(system.first_body, system.end_body):
         total += momentum_change(state, state.members[index])
     apply_impulses(state, system, 1.0)
     return minimum(total, heaviest * DRIVEN_SPEED)
@@ -102,17 +102,17 @@ def outside_impulse(state: State, system: System) -> float:
 def allowance_of(state: State, block: JointBlock, useful: float) -> tuple[float, float]:
     """Return the most impulse that a press may give, and the speed that it is asked to undo."""
     speed = abs(free_closing_speed(state, block)) + PUSH_OUT_SPEED
-    own = speed / response(block.first, block.first, ends_of(state, block))
-    return MOST_LEVERAGE * useful + LONE_LEVERAGE * own, speed
+    own = speed / inverse_effective_mass(block.first, block.first, ends_of(state, block))
+    return MAX_LEVERAGE * useful + LONE_LEVERAGE * own, speed
 
 
 @kernel
-def soften_wedged(state: State, system: System) -> bool:
+def soften_wedged(state: State, system: JointSystem) -> bool:
     """Soften each press that gives over twice its allowance, and return whether there was one."""
     useful, has_outside, any_wedged = useful_impulse(state, system), False, False
     for index in range(system.first_block, system.end_block):
         block = state.blocks[index]
-        if block.kind != PRESS or abs(block.first.impulse) <= 2.0 * MOST_LEVERAGE * useful:
+        if block.kind != DIRECT_CONTACT or abs(block.first.impulse) <= 2.0 * MAX_LEVERAGE * useful:
             continue
         if not has_outside:  # This takes two passes over the rows, and is seldom needed.
             useful, has_outside = useful + outside_impulse(state, system), True

@@ -6,19 +6,19 @@ while its rows are in the cache. The batches of one wave share no movable body, 
 
 from collections.abc import Callable
 
-from sandbox.core.constants import BATCH_SIZE, COLOURS, CONTACTS_AHEAD, SCRAMBLE_ABOVE
+from sandbox.core.constants import BATCH_SIZE, COLORS, CONTACTS_AHEAD, SCRAMBLE_ABOVE
 from sandbox.core.solver.coloring import assign_range, make_palettes, movable
 from sandbox.core.state.solver import Batch
 from sandbox.core.state.state import State
-from sandbox.core.thread_pool import share
+from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
 
 
 @inline
-def share_by_waves(state: State, task: Callable[[State, int, int], None]) -> None:
+def for_each_batch(state: State, task: Callable[[State, int, int], None]) -> None:
     first = 0
     for end in state.wave_ends:
-        share(state, task, first, end, 1)
+        parallel_for(state, task, first, end, 1)
         first = end
 
 
@@ -31,7 +31,7 @@ def list_edges(state: State, first: int, end: int) -> None:
         for index in range(batch.first, batch.end):
             prefetch(state.contacts, index + CONTACTS_AHEAD, 2)
             contact = state.contacts[index]
-            points = 0 if contact.strand else contact.points
+            points = 0 if contact.link else contact.point_count
             # Written for every contact and kept by counting it, as a branch would be a coin toss.
             edge = state.edges[back - 1 if points == 2 else front]
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
@@ -49,7 +49,7 @@ def choose_wave(state: State, batch: Batch) -> int:
             taken |= used[state.edges[index].a] | used[state.edges[index].b]
     wave = lowest_bit(~taken)
     for first, end in runs:
-        for index in range(first, end if wave < COLOURS else 0):
+        for index in range(first, end if wave < COLORS else 0):
             used[state.edges[index].a] |= 1 << wave
             used[state.edges[index].b] |= 1 << wave
     used[0] = 0
@@ -72,7 +72,7 @@ def sort_into_waves(state: State) -> None:
         for batch in state.strips:
             if batch.wave == wave:
                 copy(state.batches[push(state.batches)], batch)
-                if wave == len(state.wave_ends) or wave == COLOURS:
+                if wave == len(state.wave_ends) or wave == COLORS:
                     push(state.wave_ends)
                 state.wave_ends[len(state.wave_ends) - 1] = len(state.batches)
 
@@ -95,9 +95,9 @@ def plan_batches(state: State) -> tuple[int, int]:
         strip = state.strips[push(state.strips)]
         strip.first, strip.end = first, min(first + BATCH_SIZE, len(state.contacts))
     make_palettes(state, len(state.strips))
-    share(state, list_edges, 0, len(state.strips), 1)
+    parallel_for(state, list_edges, 0, len(state.strips), 1)
     sort_into_waves(state)
-    share_by_waves(state, colour_batches)
+    for_each_batch(state, colour_batches)
     points = faces = 0
     for batch in state.batches:
         batch.first_point_block, batch.first_face_block = points, faces

@@ -1,6 +1,6 @@
 """Graph colouring: constraints of one colour share no movable body, so eight can be solved at once."""
 
-from sandbox.core.constants import COLOURS
+from sandbox.core.constants import COLORS
 from sandbox.core.state.state import State
 from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
 
@@ -28,7 +28,7 @@ def scrambled_colour(free: int, a: int, b: int) -> int:
 def make_palettes(state: State, count: int) -> None:
     """Room for that many ranges to be coloured at once."""
     resize(state.colours_used, len(state.bodies))
-    resize(state.colour_slots, (COLOURS + 1) * count)
+    resize(state.colour_slots, (COLORS + 1) * count)
 
 
 @kernel
@@ -48,20 +48,20 @@ def assign_range(state: State, first: int, end: int, palette: int, scramble: boo
     """
     if first == end:
         return 0
-    used, slots, edges, base = state.colours_used, state.colour_slots, state.edges, palette * (COLOURS + 1)
+    used, slots, edges, base = state.colours_used, state.colour_slots, state.edges, palette * (COLORS + 1)
     for index in range(first, end):
         edge = edges[index]
         used[edge.a] = used[edge.b] = 0
         if edge.c | edge.d:
             used[edge.c] = used[edge.d] = 0
-    for colour in range(COLOURS + 1):
+    for colour in range(COLORS + 1):
         slots[base + colour] = 0
 
     for index in range(first, end):
         edge = edges[index]
         free = ~(used[edge.a] | used[edge.b] | (used[edge.c] | used[edge.d] if edge.c | edge.d else 0))
         edge.slot = colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
-        bit = 1 << colour if colour < COLOURS else 0
+        bit = 1 << colour if colour < COLORS else 0
         used[edge.a] |= bit if edge.a else 0
         used[edge.b] |= bit if edge.b else 0
         if edge.c | edge.d:
@@ -70,11 +70,11 @@ def assign_range(state: State, first: int, end: int, palette: int, scramble: boo
         slots[base + colour] += 1 if bit else LANES
 
     blocks = 0
-    for place in range(base, base + COLOURS + 1):
+    for place in range(base, base + COLORS + 1):
         count, slots[place] = slots[place], blocks * LANES
         blocks += (count + LANES - 1) // LANES
     for index in range(first, end):
         colour = edges[index].slot
         edges[index].slot = slots[base + colour]
-        slots[base + colour] += 1 if colour < COLOURS else LANES
+        slots[base + colour] += 1 if colour < COLORS else LANES
     return blocks

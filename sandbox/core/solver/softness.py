@@ -8,8 +8,8 @@ from sandbox.jit import inline, maximum, minimum
 
 
 class Softness(NamedTuple):
-    rate: float  # 1/s: the speed asked for per unit of error
-    give: float  # the share of its response that the constraint yields; 0 is rigid
+    bias_rate: float  # 1/s: the speed asked for per unit of error
+    compliance: float  # the share of its response that the constraint yields; 0 is rigid
 
 
 @inline
@@ -33,7 +33,7 @@ def contact_softness(h: float, biased: bool) -> Softness:
 
 
 @inline
-def steady_spring(stiffness: float, resistance: float, mass: float, h: float) -> tuple[float, float]:
+def stable_spring(stiffness: float, resistance: float, mass: float, h: float) -> tuple[float, float]:
     """An iterated spring that is firmer, or less damped, than an iterated joint would shake itself apart.
 
     Returns the resistance (N·s/m) to use, and the share of its stiffness that it can keep. Damping yields first.

@@ -11,9 +11,9 @@ from sandbox.jit import Vec, inline, kernel
 
 @inline
 def inverse_inertia_about(body: Body, anchor: Vec) -> float:
-    if body.kind != DYNAMIC or body.fixed_rotation or body.gyration == 0.0:
+    if body.kind != DYNAMIC or body.fixed_rotation or body.unit_inertia == 0.0:
         return 0.0
-    return 1.0 / (body.mass * (body.gyration + dot(anchor - body.center, anchor - body.center)))
+    return 1.0 / (body.mass * (body.unit_inertia + dot(anchor - body.local_center, anchor - body.local_center)))
 
 
 @kernel
@@ -47,13 +47,13 @@ def spring_constants(state: State, index: int) -> tuple[float, float]:
 @inline
 def agility(state: State, joint: Joint, body: int, anchor: Vec) -> float:
     """A bound on how fast a unit impulse moves one end, were all the body's joints to pull at once."""
-    inverse, arm = state.inverse_masses[body], anchor - state.bodies[body].center
+    inverse, arm = state.inverse_masses[body], anchor - state.bodies[body].local_center
     own = inverse.angular if joint.kind == HINGE else inverse.linear + inverse.angular * dot(arm, arm)
     return own * state.nodes[body].count
 
 
 @kernel
-def is_gentle(state: State, index: int) -> bool:
+def can_be_explicit(state: State, index: int) -> bool:
     """Whether a joint's spring is slow enough to be applied as a force, which keeps its energy."""
     joint = state.joints[index]
     stiffness, damping = spring_constants(state, index)

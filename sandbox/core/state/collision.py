@@ -2,7 +2,7 @@
 
 from sandbox.jit import Float32, Int32, Record, Vec, Vec32
 
-NEVER = -1
+FILTERED_OUT = -1
 """In place of a contact's index: a filter forbids the pair."""
 SENSING = -2
 """In place of a contact's index: the pair's first shape is a sensor."""
@@ -12,10 +12,10 @@ class Proxy(Record):
     """All that a pair test needs to know of a shape, in one cache line."""
 
     center: Vec  # the centroid, in the world
-    arm: Vec32  # from the centre of mass to the centroid
+    centroid_offset: Vec32  # from the centre of mass to the centroid
     radius: Float32
     margin: Float32
-    core: Float32
+    inner_radius: Float32
     friction: Float32  # the square root, so that a product is the geometric mean
     restitution: Float32
     body: Int32
@@ -27,23 +27,23 @@ class Proxy(Record):
     filtered: bool  # has a group, family, layer or joint that may forbid a pair
     is_box: bool
     sensor: bool
-    whirling: bool  # turns too fast for its margin
-    special: bool  # its contacts need its `Traits`
+    fast_rotating: bool  # turns too fast for its margin
+    needs_traits: bool  # its contacts need its `ShapeTraits`
 
 
-class Traits(Record):
+class ShapeTraits(Record):
     """The rest of what the step needs to know of a shape."""
 
-    swing: Float32  # from the centre of mass to the farthest vertex
+    max_extent: Float32  # from the centre of mass to the farthest vertex
     surface_speed: Float32
     rolling_resistance: Float32
     margin: Float32  # when it neither spins nor is held
     group: Int32
-    family: Int32
+    fabric_id: Int32
     one_way: bool
     compound: bool
-    is_scenery: bool  # not dynamic
-    is_off_centre: bool
+    non_dynamic: bool  # not dynamic
+    is_off_center: bool
 
 
 class Bounds(Record):
@@ -55,10 +55,10 @@ class Bounds(Record):
     row: Int32  # of the grid; tells apart cells that hash alike
     key: Int32  # the hashed cell
     level: Int32
-    clan: Int32  # shapes of one clan never meet: a family, a group's negative, or 0 for none
+    filter_group: Int32  # shapes of one clan never meet: a family, a group's negative, or 0 for none
 
 
-class Level(Record):
+class GridLevel(Record):
     """One size class: a hashed grid whose cells are as wide as its largest shape."""
 
     cell_size: float
@@ -69,8 +69,8 @@ class Level(Record):
     mask: int  # the number of hashed cells, less one
     stride: int  # key = row * stride + column
     group: int  # shared by all its shapes, or 0
-    family: int
-    has_scenery: bool  # a shape that is not dynamic
+    fabric_id: int
+    has_non_dynamic: bool  # a shape that is not dynamic
     sorted: bool  # if not, it is one plain list
 
 
@@ -80,14 +80,14 @@ class Pair(Record):
     a: Int32
     b: Int32
     contact: Int32  # 0 if they do not meet, or NEVER or SENSING
-    berth: Int32  # the row that is kept for its contact, or 0
+    contact_slot: Int32  # the row that is kept for its contact, or 0
     next_a: Int32  # the impact pass chains the pairs of each body
     next_b: Int32
-    turned_at: Float32  # the time for which its shapes were turned to make the contact, or 0
-    suspect: bool  # already listed in `State.impacts`
-    brisk: bool  # already listed in `State.brisk`
-    tricky: bool  # has to wait until one thread works alone
-    sensed: bool  # met its sensor before an impact
+    rotated_at: Float32  # the time for which its shapes were turned to make the contact, or 0
+    toi_candidate: bool  # already listed in `State.impacts`
+    hit_candidate: bool  # already listed in `State.brisk`
+    needs_serial_pass: bool  # has to wait until one thread works alone
+    met_sensor: bool  # met its sensor before an impact
     deep: bool  # overlaps too far for the substeps to undo
 
 
@@ -98,7 +98,7 @@ class Impact(Record):
     time: Float32
 
 
-class Hit(Record):
+class PendingHit(Record):
     """An event that holds only if the substeps do push on its contact."""
 
     event: Int32

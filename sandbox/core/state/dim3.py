@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.constants import MOST_PAIRS
+from sandbox.core.constants import MAX_PAIRS
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.solver import ContactPoints, Links, Motion, PatchBlock, PointBlock, TetherBlock
 from sandbox.core.state.state import State
@@ -28,7 +28,7 @@ class Pose(Record):
     spin: Vec3
     torque: Vec3  # applied during the next step only
     angular_drag: float
-    gyration: float
+    unit_inertia: float
     acceleration_z: float  # mean over the last step
     fixed_rotation: bool
     self_collide: bool  # a particle that meets others of its cloth
@@ -56,10 +56,10 @@ class Placement(Record):
     half: Vec3
 
 
-class Course(Record):
+class LinearSweep3D(Record):
     """A body's expected way through the step: at a time, it has moved by `shift` + `velocity` x time."""
 
-    shift: Vec3
+    offset: Vec3
     velocity: Vec3
 
 
@@ -68,7 +68,7 @@ class Grip(Record):
 
     point: Vec3
     friction: ShortVec3  # N in the last substep
-    carry: ShortVec3  # m/s of a's surface, from the turning of a kinematic body
+    surface_velocity: ShortVec3  # m/s of a's surface, from the turning of a kinematic body
     is_turning: bool
 
 
@@ -91,16 +91,16 @@ class FabricContact(Record):
     closing: float  # m/s, then
     weights: Vec3  # barycentric, of the closest point
     normal: Vec3  # from the solid to the piece
-    carry: Vec3  # m/s of the solid's surface, from the turning of a kinematic body
-    gap: float
-    first_gap: float  # counted back to the start of the step
-    yields: Vec3  # the speed of each corner that a unit impulse causes
-    response: float  # the normal speed that a unit impulse causes; 0 switches the contact off
-    turning: float  # the solid's radius over its inertia
+    surface_velocity: Vec3  # m/s of the solid's surface, from the turning of a kinematic body
+    separation: float
+    base_separation: float  # counted back to the start of the step
+    corner_speeds: Vec3  # the speed of each corner that a unit impulse causes
+    inverse_effective_mass: float  # the normal speed that a unit impulse causes; 0 switches the contact off
+    angular_factor: float  # the solid's radius over its inertia
     friction: float
     impulse: float
     friction_impulse: Vec3
-    total: float
+    total_impulse: float
 
 
 class Refinement(Record):
@@ -110,7 +110,7 @@ class Refinement(Record):
     spare_time: float  # s for which fewer would have done
 
 
-class Origin3(Record):
+class SplitPosition3D(Record):
     coarse: ShortVec3
     padding: Float32
     fine: ShortVec3
@@ -129,13 +129,13 @@ class SphereBlock(Record):
     point: ContactPoints
     radius_a: Lanes
     radius_b: Lanes
-    turning_a: Lanes  # radius over inertia
-    turning_b: Lanes
+    angular_factor_a: Lanes  # radius over inertia
+    angular_factor_b: Lanes
     friction: Lanes
     friction_mass: Lanes
     friction_impulse: WideVec3
-    carry: WideVec3
-    total: Lanes
+    surface_velocity: WideVec3
+    total_impulse: Lanes
 
 
 class BendBlock(Record):
@@ -147,15 +147,15 @@ class BendBlock(Record):
     inverse_mass_a: Lanes
     inverse_mass_b: Lanes
     inverse_mass_c: Lanes
-    rate: Lanes
+    bias_rate: Lanes
     mass: Lanes
-    share: Lanes  # of a rigid joint's impulse
+    impulse_scale: Lanes  # of a rigid joint's impulse
     source: Indices
     impulse: WideVec3
     offset: WideVec3  # at the start of the step
 
 
-class Hold3(Record):
+class MouseConstraint3D(Record):
     grab: int
     body: int
     start: Vec3
@@ -175,55 +175,55 @@ class Obstacle(Record):
     friction: float
 
 
-class Bounds3(Bounds):
+class Bounds3D(Bounds):
     low: ShortVec3
     high: ShortVec3
 
 
-class Links3(Links):
+class Links3D(Links):
     axis: WideVec3
     offset: WideVec3
 
 
-class PatchBlock3(PatchBlock):
-    ab: Links3
-    cd: Links3
-    ac: Links3
-    bd: Links3
+class PatchBlock3D(PatchBlock):
+    ab: Links3D
+    cd: Links3D
+    ac: Links3D
+    bd: Links3D
 
 
-class TetherBlock3(TetherBlock):
+class TetherBlock3D(TetherBlock):
     offset: WideVec3
     axis: WideVec3
 
 
-class PointBlock3(PointBlock):
+class PointBlock3D(PointBlock):
     position: WideVec3
     velocity: WideVec3
 
 
-class Grab3(Grab):
+class Grab3D(Grab):
     anchor: Vec3  # from the centre, along the world's axes
     target: Vec3
     previous_target: Vec3
     force: Vec3
 
 
-class Emitter3(Emitter):
+class Emitter3D(Emitter):
     position: Vec3
     velocity: Vec3
 
 
-class Star3(Star):
+class Star3D(Star):
     position: ShortVec3
 
 
-class Cell3(Cell):
+class Cell3D(Cell):
     center: ShortVec3
     low: ShortVec3
 
 
-class Pull3(Pull):
+class Pull3D(Pull):
     acceleration: WideVec3
 
 
@@ -232,12 +232,12 @@ class State3D(State):
 
     dimensions: ClassVar[int] = 3
 
-    grabs: Table[Grab3]  # type: ignore[assignment]
-    bounds: Rows[Bounds3]  # type: ignore[assignment]
-    entries: Rows[Bounds3]  # type: ignore[assignment]
-    links: Rows[PatchBlock3]  # type: ignore[assignment]
-    tethers: Rows[TetherBlock3]  # type: ignore[assignment]
-    samples: Rows[PointBlock3]  # type: ignore[assignment]
+    grabs: Table[Grab3D]  # type: ignore[assignment]
+    bounds: Rows[Bounds3D]  # type: ignore[assignment]
+    entries: Rows[Bounds3D]  # type: ignore[assignment]
+    links: Rows[PatchBlock3D]  # type: ignore[assignment]
+    tethers: Rows[TetherBlock3D]  # type: ignore[assignment]
+    samples: Rows[PointBlock3D]  # type: ignore[assignment]
 
     poses: Table[Pose]
     solids: Table[Solid]
@@ -247,23 +247,23 @@ class State3D(State):
     doublings: int  # of the number of substeps, in this step
     needed_doublings: int
     planned_doublings: int  # those for which the joints were planned
-    visitors: Rows[Bounds3]  # the solids that are near a fabric
-    particle_bounds: Rows[Bounds3]  # a row for each body, filled only for the particles of fabrics
+    visitors: Rows[Bounds3D]  # the solids that are near a fabric
+    particle_bounds: Rows[Bounds3D]  # a row for each body, filled only for the particles of fabrics
     fabric_contacts: Rows[FabricContact]
 
-    places: Rows[Origin3]
+    places: Rows[SplitPosition3D]
     spins: Rows[Motion]  # x and y, and z in the place of the angle
     turns: Rows[Motion]  # the spin, summed over the substeps so far
     spin_boosts: Rows[Motion]
     spin_decays: Rows[Motion]
-    courses: Rows[Course]
+    courses: Rows[LinearSweep3D]
     normals: Rows[Vec3]  # of cloth, as long as the area that a particle stands for
     placements: Rows[Placement]
     grips: Rows[Grip]
     sphere_blocks: Rows[SphereBlock]
     turning_lanes: Rows[int]  # those of them on a solid that turns
     bends: Rows[BendBlock]
-    hands: Rows[Hold3]
+    hands: Rows[MouseConstraint3D]
     ray_start: Vec3
     ray_end: Vec3
     ray_normal: Vec3
@@ -271,18 +271,18 @@ class State3D(State):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fabric_contacts.most = MOST_PAIRS // 4
+        self.fabric_contacts.max_count = MAX_PAIRS // 4
 
 
 class SwarmState3D(SwarmState):
     dimensions: ClassVar[int] = 3
 
-    points: Table[PointBlock3]  # type: ignore[assignment]
-    emitters: Table[Emitter3]  # type: ignore[assignment]
-    before: Rows[PointBlock3]  # type: ignore[assignment]
-    trial: Rows[PointBlock3]  # type: ignore[assignment]
-    group: Rows[PointBlock3]  # type: ignore[assignment]
-    pulls: Rows[Pull3]  # type: ignore[assignment]
-    stars: Rows[Star3]  # type: ignore[assignment]
-    cells: Rows[Cell3]  # type: ignore[assignment]
+    points: Table[PointBlock3D]  # type: ignore[assignment]
+    emitters: Table[Emitter3D]  # type: ignore[assignment]
+    before: Rows[PointBlock3D]  # type: ignore[assignment]
+    trial: Rows[PointBlock3D]  # type: ignore[assignment]
+    group: Rows[PointBlock3D]  # type: ignore[assignment]
+    pulls: Rows[Pull3D]  # type: ignore[assignment]
+    stars: Rows[Star3D]  # type: ignore[assignment]
+    cells: Rows[Cell3D]  # type: ignore[assignment]
     obstacles: Rows[Obstacle]

@@ -2,32 +2,32 @@
 
 from sandbox.jit import Float32, Int8, Int32, Record, ShortVec3, Vec
 
-UNUSED, FIXED, DAMPER, GRIP, RANGE, DRIVE, STOP, MOTOR = range(8)
+UNUSED, FIXED, DAMPER, FRICTION, LIMITED, MOTORIZED, UNILATERAL, MOTOR_ONLY = range(8)
 """A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
-value. From `RANGE` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
+value. From `LIMITED` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
 its value above 0; or obeys only the motor."""
 
-ABSENT, IDLE, DIRECT, ITERATED, PLAIN, WAITING, IN_LANE, HINGE_LANE = range(8)
+ABSENT, IDLE, DIRECT, ITERATED, EXPLICIT, LINK_CANDIDATE, IN_LANE, HINGE_LANE = range(8)
 """How a joint is solved. An idle one has no body that moves, and a plain one is only a force."""
 
-FLAT, ROUND, STRAND, ROLLING = range(4)
+FLAT, ROUND, ON_LINK, ROLLING = range(4)
 """What a press is between: a face and anything, two circles, or a link and a corner or circle. The last form is
 the rolling resistance of the press before it."""
 
 
-class Node(Record):
+class JointNode(Record):
     """A body as a node of the joint graph."""
 
     first: Int32  # its joints, in `State.incident`
     count: Int32
     island: Int32
-    member: Int32
+    solver_body: Int32
     system: Int32
     group: Int32  # while systems are assembled: the first tie of those that it is the root of, plus one
     head: Int32  # while ties are ordered: its list in `State.uses`
 
 
-class Island(Record):
+class JointIsland(Record):
     """Dynamic bodies that are joined to each other."""
 
     mass: float
@@ -35,25 +35,25 @@ class Island(Record):
     first_pin: int
     end_pin: int
     worst_block: int  # the most overloaded, plus one
-    worst_share: float
+    worst_overload: float
     is_direct: bool
     can_tear: bool
 
 
-class System(Record):
+class JointSystem(Record):
     """Blocks that are factorised together."""
 
-    first_member: int
-    end_member: int
+    first_body: int
+    end_body: int
     first_block: int
     end_block: int
     first_update: int
-    has_presses: bool
-    is_strained: bool  # one of its joints has a notable error
-    lawful: bool  # has a row that follows `laws`
+    has_contacts: bool
+    has_large_error: bool  # one of its joints has a notable error
+    has_bounded_rows: bool  # has a row that follows `laws`
 
 
-class Press(Record):
+class DirectContact(Record):
     """One point of a contact that is solved as a joint. On a link, b and c are its two ends."""
 
     contact: Int32
@@ -65,8 +65,8 @@ class Press(Record):
     form: Int8
     movable: Int8  # a bit for each of the three
     has_partner: bool  # the next press is the same contact's second point
-    arm_a: Vec  # to the point; or if it is round, to its centre
-    arm_b: Vec
+    anchor_a: Vec  # to the point; or if it is round, to its centre
+    anchor_b: Vec
     radius_a: float
     radius_b: float
     side: float
@@ -74,7 +74,7 @@ class Press(Record):
     heaviest: float  # kg, the heaviest body that may bear on it
 
 
-class Member(Record):
+class SolverBody(Record):
     """A jointed body in float64, so that large opposing impulses cancel cleanly."""
 
     velocity: Vec
@@ -89,8 +89,8 @@ class Member(Record):
     angle: float
     start_angle: float
     body: int
-    turning: ShortVec3  # in 3D, the spin of a kinematic body
-    is_pressed: bool  # against something heavier
+    kinematic_spin: ShortVec3  # in 3D, the spin of a kinematic body
+    rests_on_heavier: bool  # against something heavier
 
 
 class Row(Record):
@@ -103,14 +103,14 @@ class Row(Record):
     value: float  # the coordinate, which grows at the row's speed
     softness: float  # speed given up per unit of impulse
     impulse: float
-    total: float  # over the step
-    pull: float  # its spring gives the impulse pull - damper x speed
-    damper: float
-    drift: float  # taken off its speed
-    grip: float  # the most impulse that friction can give
+    total_impulse: float  # over the step
+    spring_impulse: float  # its spring gives the impulse pull - damper x speed
+    spring_damping: float
+    surface_speed: float  # taken off its speed
+    max_friction: float  # the most impulse that friction can give
     compliance: Float32  # of a motor whose mode was not found in time
-    duty: Int8
-    mode: Int8
+    row_type: Int8
+    status: Int8
     soft: bool  # a spring or damper, which yields in the relax pass too
     active: bool  # an inactive row keeps its impulse and is left out of the matrix
 
@@ -122,29 +122,29 @@ class JointBlock(Record):
     b: Int32
     c: Int32  # if not 0, b's end is `share` of the way from b to this member
     joint: Int32
-    press: Int32
+    direct_contact: Int32
     system: Int32
     first_entry: Int32  # its column of the factor, diagonal first
     end_entry: Int32
     kind: Int8
     is_second: bool
     partner: Int32  # in 3D: from a second block to its first, which has the tension
-    gentle: bool  # its spring is slow enough to be a plain force
-    share: float
+    has_explicit_spring: bool  # its spring is slow enough to be a plain force
+    fraction: float
     compliance: float  # the softness of a press, or of a link of cloth, while it holds
     unknown: Vec  # the right-hand side, and then the solution
     first: Row
     second: Row
-    steady: Vec  # its impulses before a bounce
+    saved_impulses: Vec  # its impulses before a bounce
     tension: float  # as an impulse
-    arm_a: float  # the lengths of the two lever arms
-    arm_b: float
-    span: float  # a link's length
+    arm_length_a: float  # the lengths of the two lever arms
+    arm_length_b: float
+    length: float  # a link's length
     stiffness: float
     damping: float
 
 
-class Start(Record):
+class LineSearchBlock(Record):
     """The two rows of a block in a relax pass."""
 
     impulses: Vec  # before it
@@ -152,7 +152,7 @@ class Start(Record):
     speeds: Vec  # after it
 
 
-class Entry(Record):
+class MatrixEntry(Record):
     """A 2x2 block of the sparse matrix, in the row of `block`."""
 
     top: Vec
@@ -161,11 +161,11 @@ class Entry(Record):
     shared: Int32  # which of the two blocks' bodies are the same; 0 for fill-in
 
 
-class Tie(Record):
+class EliminationNode(Record):
     """A block while the order of elimination is being chosen. A body that cannot be moved is given as 0."""
 
     joint: Int32  # or 0 for a press
-    press: Int32
+    direct_contact: Int32
     a: Int32
     b: Int32
     c: Int32
@@ -177,14 +177,14 @@ class Tie(Record):
     is_second: bool
 
 
-class Use(Record):
+class Adjacency(Record):
     """A link in a body's list of ties."""
 
-    tie: Int32
+    node: Int32
     next: Int32
 
 
-class Snap(Record):
+class BrokenJoint(Record):
     """A joint that breaks, and the force that broke it."""
 
     joint: int

@@ -17,7 +17,7 @@ class InverseMass(Record):
     padding: Vec32
 
 
-class Origin(Record):
+class SplitPosition(Record):
     """A centre of mass at the start of the step, as a sum of two float32 parts that lanes can subtract exactly."""
 
     coarse: Vec32
@@ -29,32 +29,32 @@ class PointBlock(Record):
     velocity: WideVec
 
 
-class Path(Record):
+class Sweep(Record):
     """Where a body starts the step, and where collision detection expects it to go."""
 
     center: Vec  # of mass
     rotation: Vec  # left at (1, 0) for a plain ball, which looks the same at any angle
     velocity: Vec32  # mean over the step
-    since: Float32  # the time of its last impact; the path holds only from then on
-    earliest: Float32  # the time of its next one
+    start_time: Float32  # the time of its last impact; the path holds only from then on
+    next_impact_time: Float32  # the time of its next one
     margin: Float32  # extra, for a grab's pull
     first_pair: Int32
-    is_new: bool  # or edited, so that its shapes have to be described again
-    guarded: bool  # may end the step inside something static
+    modified: bool  # or edited, so that its shapes have to be described again
+    check_tunneling: bool  # may end the step inside something static
 
 
-class Carrier(Record):
+class LoadNode(Record):
     """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
 
     mass: Float32  # kg, with which it pushes on others
     contacts: Int32
-    burden: Float32  # kg, the mass that bears on it
+    load_mass: Float32  # kg, the mass that bears on it
     speed: Float32  # m/s, the fastest that a contact between the two closes
     source: Int32  # the heavy body
     depth: Int8  # how many contacts lie between the two; 0 if nothing heavier bears on it
     is_on_path: bool  # it passes a heavy load on to something that will not give
     is_light: bool  # it has a direct contact that is stiff for the sake of a heavier body
-    presses: Int8  # how many of its contacts are solved directly
+    direct_contacts: Int8  # how many of its contacts are solved directly
 
 
 class LoadEdge(Record):
@@ -72,7 +72,7 @@ class Overlap(Record):
     hidden: Float32  # m of its depth that the substeps do not see
 
 
-class Correction(Record):
+class PositionCorrection(Record):
     """How far a body is moved to get it out of deep overlap. Its inverse masses are zero if it is to stay."""
 
     linear: Vec
@@ -83,14 +83,14 @@ class Correction(Record):
     is_deep: bool  # it is dynamic, and has one
 
 
-class Separation(Record):
+class OverlapRow(Record):
     """A contact of a body that is being moved out of deep overlap."""
 
     a: Int32
     b: Int32
     direction: Vec32
-    lever_a: Float32
-    lever_b: Float32
+    angular_jacobian_a: Float32
+    angular_jacobian_b: Float32
     opening: Float32  # m: what the point should open by; or if negative, the room that it has to close
     impulse: Float32  # kg m
 
@@ -118,15 +118,15 @@ class Batch(Record):
     point_blocks: int
     first_face_block: int
     face_blocks: int
-    doubts: int  # how many of `State.doubtful`, from `first` on, are its own
+    touch_candidates: int  # how many of `State.doubtful`, from `first` on, are its own
 
 
 class ContactPoints(Record):
-    lever_a: Lanes  # the torque of a unit normal impulse
-    lever_b: Lanes
-    first_gap: Lanes  # at the start of the step
-    response: Lanes  # the normal speed that a unit impulse causes
-    gap: Lanes
+    angular_jacobian_a: Lanes  # the torque of a unit normal impulse
+    angular_jacobian_b: Lanes
+    base_separation: Lanes  # at the start of the step
+    inverse_effective_mass: Lanes  # the normal speed that a unit impulse causes
+    separation: Lanes
     impulse: Lanes
 
 
@@ -142,13 +142,13 @@ class ContactBlock(Record):
     inverse_inertia_b: Lanes
     first: ContactPoints
     friction: Lanes
-    friction_lever_a: Lanes
-    friction_lever_b: Lanes
+    friction_jacobian_a: Lanes
+    friction_jacobian_b: Lanes
     friction_mass: Lanes
-    belt: Lanes
+    tangent_speed: Lanes
     source: Indices
     friction_impulse: Lanes
-    total: Lanes
+    total_impulse: Lanes
 
 
 class FaceBlock(Record):
@@ -162,12 +162,12 @@ class FaceBlock(Record):
 class RollingBlock(Record):
     """The resistance to rolling of one `ContactBlock`."""
 
-    arm: Lanes
+    resistance: Lanes
     impulse: Lanes
     block: int
 
 
-class Swivel(Record):
+class RotatingFaceContact(Record):
     """A contact on a turning face. Its vectors are as they would be if neither body had yet moved in this step."""
 
     contact: int
@@ -185,7 +185,7 @@ class Swivel(Record):
     radius: float
 
 
-class Rebound(Record):
+class JointedBounce(Record):
     """A bouncy contact of a jointed body."""
 
     contact: int
@@ -193,12 +193,12 @@ class Rebound(Record):
     count: int  # how often it has bounced in this step
 
 
-class Unstruck(Record):
+class SavedMotion(Record):
     """A body as it was before a bounce."""
 
     body: int
     velocity: Motion
-    shift: Motion
+    delta_position: Motion
 
 
 class Patch(Record):
@@ -219,12 +219,12 @@ class Links(Record):
 
     axis: WideVec
     impulse: Lanes  # positive in tension
-    least: Lanes  # 0 for a link that goes slack
+    min_impulse: Lanes  # 0 for a link that goes slack
     mass: Lanes
     stretch: Lanes
     offset: WideVec  # between its ends at the start of the step
     length: Lanes
-    kept: Lanes  # the impulse at the end of the last step
+    last_impulse: Lanes  # the impulse at the end of the last step
 
 
 class PatchBlock(Record):
@@ -247,8 +247,8 @@ class PatchBlock(Record):
 class Springs(Record):
     """How one side of eight patches yields. A rigid link has zeros."""
 
-    rate: Lanes
-    give: Lanes
+    bias_rate: Lanes
+    compliance: Lanes
 
 
 class SpringBlock(Record):
@@ -273,34 +273,34 @@ class HingeBlock(Record):
     a: HingeEnd
     b: HingeEnd
     impulse: WideVec  # on b
-    gap: WideVec
+    error: WideVec
     offset: WideVec  # between the centres at the start of the step
-    total: WideVec
-    kept: WideVec  # the impulse at the end of the last step
+    total_impulse: WideVec
+    last_impulse: WideVec  # the impulse at the end of the last step
     source: Indices
 
 
-class Rim(Record):
+class BoundaryRing(Record):
     """A soft body, ready to solve."""
 
-    blob: int
+    soft_body: int
     first: int  # in `State.rim_points`
     end: int
     area: float
-    girth: float
-    response: float
+    perimeter: float
+    inverse_effective_mass: float
     impulse: float
 
 
-class RimPoint(Record):
+class RingPoint(Record):
     body: int
     mass: float
     rest: Vec
     start: Vec  # from the first particle's place at the start of the step
     position: Vec
     outward: Vec  # the gradient of the area
-    astray: Vec  # to its place in the pose that fits best
-    wobble: Vec  # its velocity against that pose
+    shape_error: Vec  # to its place in the pose that fits best
+    relative_velocity: Vec  # its velocity against that pose
     push: Vec
 
 
@@ -315,25 +315,25 @@ class TetherBlock(Record):
     speed_limit: Lanes
 
 
-class Hold(Record):
+class MouseConstraint(Record):
     """A grab, ready to solve."""
 
     grab: int
     body: int
-    arm: Vec  # at the start of the step
+    anchor: Vec  # at the start of the step
     start: Vec  # the target, from the centre of mass at the start of the step
     travel: Vec  # of the target over the step
     mass: float
     acceleration: float
     impulse: Vec
-    twist: float  # an angular impulse
+    angular_impulse: float  # an angular impulse
 
 
-class Root(Record):
+class SleepNode(Record):
     """A body in the search for islands. All but `parent` count only at the root of an island."""
 
     parent: Int32
-    stir: Float32
-    last_stir: Float32
-    held: bool  # by something that is not dynamic
+    sleep_velocity: Float32
+    last_sleep_velocity: Float32
+    supported: bool  # by something that is not dynamic
     falling: bool  # unless it is held

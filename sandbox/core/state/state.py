@@ -4,41 +4,52 @@ from typing import ClassVar, NoReturn
 
 from sandbox.core.base.stopwatch import Stopwatch
 from sandbox.core.base.table import Table
-from sandbox.core.constants import MOST_PAIRS, MOST_STRAND_PRESSES, SPARE_CONTACT_BLOCKS
-from sandbox.core.state.collision import Bounds, Cast, Hit, Impact, Level, Pair, Proxy, Traits
-from sandbox.core.state.joints import Entry, Island, JointBlock, Member, Node, Press, Snap, Start, System, Tie, Use
+from sandbox.core.constants import MAX_LINK_CONTACTS, MAX_PAIRS, SPARE_CONTACT_BLOCKS
+from sandbox.core.state.collision import Bounds, Cast, GridLevel, Impact, Pair, PendingHit, Proxy, ShapeTraits
+from sandbox.core.state.joints import (
+    Adjacency,
+    BrokenJoint,
+    DirectContact,
+    EliminationNode,
+    JointBlock,
+    JointIsland,
+    JointNode,
+    JointSystem,
+    LineSearchBlock,
+    MatrixEntry,
+    SolverBody,
+)
 from sandbox.core.state.solver import (
     Batch,
-    Carrier,
+    BoundaryRing,
     ContactBlock,
-    Correction,
     Edge,
     FaceBlock,
     HingeBlock,
-    Hold,
     InverseMass,
+    JointedBounce,
     LoadEdge,
+    LoadNode,
     Motion,
-    Origin,
+    MouseConstraint,
     Overlap,
+    OverlapRow,
     Patch,
     PatchBlock,
-    Path,
     PointBlock,
-    Rebound,
-    Rim,
-    RimPoint,
+    PositionCorrection,
+    RingPoint,
     RollingBlock,
-    Root,
-    Separation,
+    RotatingFaceContact,
+    SavedMotion,
+    SleepNode,
+    SplitPosition,
     SpringBlock,
-    Swivel,
+    Sweep,
     TetherBlock,
-    Unstruck,
 )
 from sandbox.core.state.tables import (
     STATIC,
-    Blob,
     Body,
     Character,
     Contact,
@@ -49,6 +60,7 @@ from sandbox.core.state.tables import (
     Joint,
     Settings,
     Shape,
+    SoftBodyRecord,
     Sprite,
     Vertex,
 )
@@ -66,7 +78,7 @@ class State(Struct):
     vertices: Table[Vertex]
     joints: Table[Joint]
     faces: Table[Face]
-    blobs: Table[Blob]
+    blobs: Table[SoftBodyRecord]
     force_fields: Table[Field]
     swarms: Table[Int32]  # each has a `SwarmState` as its object
     grabs: Table[Grab]
@@ -104,11 +116,11 @@ class State(Struct):
     still_cells: int
     first_live: int  # contacts before this one are between still bodies
     carried: int  # steps since they were regrouped
-    roots: Rows[Root]
+    roots: Rows[SleepNode]
 
     # A row for each body
-    paths: Rows[Path]
-    origins: Rows[Origin]
+    paths: Rows[Sweep]
+    origins: Rows[SplitPosition]
     velocities: Rows[Motion]
     shifts: Rows[Motion]  # displacement since the start of the step
     last_shifts: Rows[Motion]  # of a body with corners; the angle is infinite if it is not known
@@ -124,11 +136,11 @@ class State(Struct):
 
     # Collision
     proxies: Rows[Proxy]
-    traits: Rows[Traits]
+    traits: Rows[ShapeTraits]
     placed: Rows[Vertex]  # `vertices`, turned with their bodies; then those of the spares
     spare_proxies: Rows[Proxy]  # for shapes turned by a sweep, and for that of a query
     bounds: Rows[Bounds]
-    levels: Rows[Level]
+    levels: Rows[GridLevel]
     entries: Rows[Bounds]  # `bounds`, sorted by level and cell
     cells: Rows[Int32]
     found: Rows[Int32]  # the shapes that the last grid query met
@@ -141,7 +153,7 @@ class State(Struct):
     brisk: Rows[Int32]  # the pairs that may hit
     sensing: Rows[Int32]  # the pairs that have a sensor
     doubtful: Rows[Int32]  # the contacts that may have begun or ceased to touch
-    hits: Rows[Hit]
+    hits: Rows[PendingHit]
     events: Rows[Event]
     struck: Rows[Int32]
     any_struck: bool
@@ -168,12 +180,12 @@ class State(Struct):
     central: Rows[bool]  # each of those whose normals all pass through both centres of mass
     face_blocks: Rows[FaceBlock]
     jointed_blocks: Rows[Int32]  # point blocks as their index, face blocks as its complement
-    swivels: Rows[Swivel]
+    swivels: Rows[RotatingFaceContact]
     contact_lanes: Rows[Int32]  # filled only if there are swivels
     any_rolling: bool
     rollers: Rows[RollingBlock]
-    rebounds: Rows[Rebound]
-    unstruck: Rows[Unstruck]
+    rebounds: Rows[JointedBounce]
+    unstruck: Rows[SavedMotion]
     patches: Rows[Patch]
     links: Rows[PatchBlock]
     has_elastic_links: bool
@@ -182,68 +194,68 @@ class State(Struct):
     hinges: Rows[HingeBlock]
     tethers: Rows[TetherBlock]
     anchors_move: bool  # of the tethers
-    holds: Rows[Hold]
-    rims: Rows[Rim]
-    rim_points: Rows[RimPoint]
+    holds: Rows[MouseConstraint]
+    rims: Rows[BoundaryRing]
+    rim_points: Rows[RingPoint]
 
     # Deep overlap
     any_deep: bool  # the narrow phase has seen a contact that may be one
     overlaps: Rows[Overlap]
-    corrections: Rows[Correction]  # a row for each body, or none
-    separations: Rows[Separation]
+    corrections: Rows[PositionCorrection]  # a row for each body, or none
+    separations: Rows[OverlapRow]
 
     # Islands of joints
     planned: bool  # cleared by any edit that can outdate them
-    nodes: Rows[Node]
+    nodes: Rows[JointNode]
     incident: Rows[Int32]
     methods: Rows[Int8]  # a row for each joint
     strands: Rows[Int32]
-    islands: Rows[Island]
+    islands: Rows[JointIsland]
     pins: Rows[Int32]
     island_bodies: Rows[Int32]
     island_joints: Rows[Int32]
     can_break: bool
 
     # Contacts that are solved as joints
-    strand_presses: Rows[Press]
-    carriers: Rows[Carrier]  # a row for each body
+    strand_presses: Rows[DirectContact]
+    carriers: Rows[LoadNode]  # a row for each body
     load_edges: Rows[LoadEdge]
     had_presses: bool  # in the last step, between two shapes
     chosen: Rows[bool]  # a row for each contact, or none
-    presses: Rows[Press]
+    presses: Rows[DirectContact]
     heavy_presses: int
 
     # Systems of blocks
     assembled: bool
-    assembled_presses: Rows[Press]
+    assembled_presses: Rows[DirectContact]
     assembled_blocks: int
     assembled_members: int
-    systems: Rows[System]
-    members: Rows[Member]
+    systems: Rows[JointSystem]
+    members: Rows[SolverBody]
     blocks: Rows[JointBlock]
-    starts: Rows[Start]  # for the blocks of one system
+    starts: Rows[LineSearchBlock]  # for the blocks of one system
     first_spring: int
     first_iterated: int
     has_gentle_springs: bool
-    matrix: Rows[Entry]
+    matrix: Rows[MatrixEntry]
     updates: Rows[Int32]  # the entry that each step of the factorisation changes
-    all_ties: Rows[Tie]
-    ties: Rows[Tie]  # those being ordered
+    all_ties: Rows[EliminationNode]
+    ties: Rows[EliminationNode]  # those being ordered
     spilled: Rows[Int32]  # heavy presses that there was no budget for
-    uses: Rows[Use]
+    uses: Rows[Adjacency]
     neighbours: Rows[Int32]
     heap: Rows[int]
     order: Rows[Int32]
-    snaps: Rows[Snap]  # the joints that break in this step
+    snaps: Rows[BrokenJoint]  # the joints that break in this step
     spare_blocks: Rows[JointBlock]  # for measuring a joint between steps
-    spare_members: Rows[Member]
+    spare_members: Rows[SolverBody]
 
     def __init__(self) -> None:
         super().__init__()
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
         self.stopwatch = Stopwatch()
         self.bodies.column("kind")[0] = STATIC
-        self.pairs.most, self.strand_presses.most = MOST_PAIRS, MOST_STRAND_PRESSES
+        self.pairs.max_count, self.strand_presses.max_count = MAX_PAIRS, MAX_LINK_CONTACTS
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a world and its snapshots live only in memory; to keep one, save a recording or an export")
@@ -251,4 +263,4 @@ class State(Struct):
     def set_limits(self) -> None:
         """With the two above, these bound all that can grow with the square of what the tables hold."""
         for name in self.all_rows.keys() & {"point_blocks", "face_blocks", "sphere_blocks"}:
-            self.all_rows[name].most = SPARE_CONTACT_BLOCKS + LANES * (len(self.shapes) // 4)
+            self.all_rows[name].max_count = SPARE_CONTACT_BLOCKS + LANES * (len(self.shapes) // 4)

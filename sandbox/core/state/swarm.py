@@ -26,7 +26,7 @@ class SwarmSettings(Record):
     pinned: bool  # some point is
 
 
-class Hooke(Record):
+class SwarmSpring(Record):
     a: Int32
     b: Int32
     length: Float32
@@ -43,7 +43,7 @@ class Emitter(Record):
     owed: float  # the part of a point that is due
 
 
-class Batch(Record):
+class BirthGroup(Record):
     """The points that were born at one time."""
 
     time: float
@@ -100,9 +100,9 @@ class SwarmState(Struct):
     settings: Table[SwarmSettings]  # row 0 only
     points: Table[PointBlock]  # from row 0 on
     masses: Table[Float32]  # a row a point; negative if it is pinned
-    springs: Table[Hooke]
+    springs: Table[SwarmSpring]
     emitters: Table[Emitter]
-    batches: Table[Batch]
+    batches: Table[BirthGroup]
 
     checked_dt: float  # the step for which its springs were last found stiff or not
     before: Rows[PointBlock]

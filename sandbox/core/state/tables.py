@@ -5,11 +5,11 @@ from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec3, Vec32
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
 """Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
 
-HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, EXEMPTION, BEND, PRESS = range(1, 12)
+HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, FILTER_JOINT, BEND, DIRECT_CONTACT = range(1, 12)
 """Kinds of joint. Users do not see the last three. An exemption only keeps two bodies from colliding, a bend
 stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
 
-PRESSED, CROWDED = -1, -2
+SOLVED_DIRECTLY, SKIPPED = -1, -2
 """In place of a contact's strand, these say why it has no lane: it is solved directly, or is a spare deep one."""
 
 WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
@@ -35,9 +35,9 @@ class Settings(Record):
     substeps: int
     bounce_threshold: float  # m/s; negative if it follows what presses each pair together
     time: float
-    families: int  # how many have been handed out
+    fabric_count: int  # how many have been handed out
     sleep: bool
-    watched: float  # s since the last look for islands that can sleep
+    sleep_timer: float  # s since the last look for islands that can sleep
 
 
 class Body(Record):
@@ -48,7 +48,7 @@ class Body(Record):
     kind: Int32
     first_shape: Int32
     island: Int32  # while it sleeps, a number shared by all that wake with it; else 0
-    disturbed: bool  # added or edited since the last step
+    modified: bool  # added or edited since the last step
     arriving: Int8  # for `move_to`
     fixed_rotation: bool
     is_ball: bool  # one circle about its origin
@@ -56,17 +56,17 @@ class Body(Record):
     previous_angle: float
     force: Vec  # applied during the next step only
     torque: float
-    center: Vec  # of mass, in the body's frame
+    local_center: Vec  # of mass, in the body's frame
     mass: float
-    gyration: float  # inertia per unit mass; 0 for a body without shapes, which cannot turn
+    unit_inertia: float  # inertia per unit mass; 0 for a body without shapes, which cannot turn
     drag: float
     angular_drag: float
     gravity_scale: float
     acceleration: Vec32  # mean over the last step
-    extent: Float32  # from the centre of mass to its farthest point
-    stir: Float32  # m/s, the fastest that any point has moved since the last look for sleep
-    last_stir: Float32  # the same, in the period before
-    dropping: Float32  # s for which it still falls through one-way shapes
+    max_extent: Float32  # from the centre of mass to its farthest point
+    sleep_velocity: Float32  # m/s, the fastest that any point has moved since the last look for sleep
+    last_sleep_velocity: Float32  # the same, in the period before
+    drop_through_time: Float32  # s for which it still falls through one-way shapes
     friction: float
     restitution: float
     surface_speed: float
@@ -74,19 +74,19 @@ class Body(Record):
     mask: int  # one bit for each layer it collides with
     layer: Int32
     group: Int32
-    family: Int32  # shared by the particles of one rope, cloth or soft body, which pass through each other
+    fabric_id: Int32  # shared by the particles of one rope, cloth or soft body, which pass through each other
     color: Int32
     sensor: bool
     one_way: bool
     compound: bool  # has more than one hull
     tethered: bool  # part of an undamaged cloth
-    next_in_rim: Int32  # the next particle of its soft body, counter-clockwise
-    swell: Float32  # in a rim: the area of the body that it stands for, over its own
-    rest: Vec32  # its place in its cloth or soft body, at rest
+    next_in_ring: Int32  # the next particle of its soft body, counter-clockwise
+    area_ratio: Float32  # in a rim: the area of the body that it stands for, over its own
+    rest_position: Vec32  # its place in its cloth or soft body, at rest
     sprite: Int32
     area: float
     scale: float  # of its shapes, against those it was given
-    tone: Int32  # for a fragment: the row of the body whose automatic colour it keeps
+    color_source: Int32  # for a fragment: the row of the body whose automatic colour it keeps
 
 
 class Shape(Record):
@@ -94,14 +94,14 @@ class Shape(Record):
 
     centroid: Vec  # in the body's frame
     radius: float
-    reach: Float32  # from the centroid to the farthest vertex
-    core: Float32  # half the radius of the largest circle about the centroid that fits inside
+    outer_radius: Float32  # from the centroid to the farthest vertex
+    inner_radius: Float32  # half the radius of the largest circle about the centroid that fits inside
     body: Int32
     next: Int32  # the body's next shape
     first_vertex: Int32
     sides: Int32
     is_box: bool
-    own: Int8  # which of the following count
+    overrides: Int8  # which of the following count
     sensor: bool
     one_way: bool
     friction: Float32
@@ -126,14 +126,14 @@ class Joint(Record):
     kind: Int32
     a: Int32
     b: Int32
-    modes: Int32  # a byte for each row: what it was doing at the end of the last step
+    row_statuses: Int32  # a byte for each row: what it was doing at the end of the last step
     forces: Vec  # along the rows of its first block, in the last substep
     load: float  # N, the size of its mean force over the last step
     collide: bool
     fabric: bool  # of a cloth, or of the rim of a soft body
     by_frequency: bool  # `stiffness` and `damping` are hertz and a damping ratio
-    motorised: bool  # `motor_speed` was given
-    slackens: bool  # a spring that only pulls
+    has_motor_speed: bool  # `motor_speed` was given
+    pulls_only: bool  # a spring that only pulls
     is_pin: bool  # a hinge that ties a particle to a body
     brace: bool  # a diagonal of a cloth
     spatial: bool  # in a 3D world
@@ -148,12 +148,12 @@ class Joint(Record):
     damping: float
     tension: float  # N, a fading peak
     motor_speed: float
-    strength: float  # the motor's; infinite unless it was given
+    max_motor_force: float  # the motor's; infinite unless it was given
     break_force: float
-    paying_out: Float32  # m/s at which its length has just been changed, if that took one step
-    paid_out: Float32  # the same, a step ago
-    rest_angle: float
-    more_forces: Vec  # along the rows of its second block
+    length_rate: Float32  # m/s at which its length has just been changed, if that took one step
+    last_length_rate: Float32  # the same, a step ago
+    reference_angle: float
+    second_forces: Vec  # along the rows of its second block
     torque: float  # N m on b, the mean over the last step
     ratio: float  # of a gear or pulley; in a rope or cloth, its stiffness over that of the whole
     guide_a: Vec  # an axis in a's frame, or a pulley's wheel in the world; in 3D, the z of the two anchors
@@ -169,7 +169,7 @@ class Face(Record):
     hems: Int32  # a bit for each of ab, bc and ca that is an edge of the cloth
 
 
-class Blob(Record):
+class SoftBodyRecord(Record):
     """A soft body."""
 
     first: Int32
@@ -187,10 +187,10 @@ class Field(Record):
     region: Int32
     vector: Vec3
     strength: float
-    second: float
+    parameter: float
     falloff: int
-    middle: Vec3  # of the region
-    half: Vec3
+    region_center: Vec3  # of the region
+    region_half_size: Vec3
     rotation: Vec
 
 
@@ -250,20 +250,22 @@ class Contact(Record):
     normal: Vec32  # from a to b
     friction: Float32
     span: Float32  # from the first (deeper) point to the second, along the tangent
-    arm_a: Vec32  # from each centre of mass to the first point
-    arm_b: Vec32
-    gap: Float32  # negative when they overlap
-    second_gap: Float32
+    anchor_a: Vec32  # from each centre of mass to the first point
+    anchor_b: Vec32
+    separation: Float32  # negative when they overlap
+    second_separation: Float32
     force: Float32  # N in the last substep; the next step starts from these
     second_force: Float32
     friction_force: Float32
     impulse: Float32  # N s along the normal over the whole step, impacts included
     restitution: Float32
-    belt: Float32  # m/s at which the two surfaces slide past each other by themselves; in 3D, at which they close
-    rolling: Float32  # m: the most torque that resists rolling, per newton of load
+    tangent_speed: (
+        Float32  # m/s at which the two surfaces slide past each other by themselves; in 3D, at which they close
+    )
+    rolling_resistance: Float32  # m: the most torque that resists rolling, per newton of load
     rolling_torque: Float32
-    strand: Int32  # the link that it is on, or 0, PRESSED or CROWDED
-    points: Int8  # 0 if they do not push
+    link: Int32  # the link that it is on, or 0, PRESSED or CROWDED
+    point_count: Int8  # 0 if they do not push
     touching: bool
     sensing: bool  # the first shape is a sensor
     compound: bool  # its bodies may have other contacts with each other
@@ -280,4 +282,4 @@ class Event(Record):
     a: Int32  # bodies
     b: Int32
     sensor: Int32  # the part of a that senses, plus one; or 0
-    facts: Int32
+    flags: Int32

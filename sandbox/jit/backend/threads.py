@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from sandbox.jit import signals
+from sandbox.jit import atomics as signals
 from sandbox.jit.backend.calls import call_code, code_of
 from sandbox.jit.backend.kinds import I32, I64, POINTER, implement
 from sandbox.jit.backend.rows import row_at
@@ -17,22 +17,22 @@ def _signal(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(row_at(context, builder, signature.args[0], *arguments[:2]), I64.as_pointer())
 
 
-@implement(signals.read_signal, lambda rows, index: types.int64)
+@implement(signals.atomic_load, lambda rows, index: types.int64)
 def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.load_atomic(_signal(context, builder, signature, arguments), "seq_cst", 8)
 
 
-@implement(signals.write_signal, lambda rows, index, value: types.none)
+@implement(signals.atomic_store, lambda rows, index, value: types.none)
 def _write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     builder.store_atomic(arguments[2], _signal(context, builder, signature, arguments), "seq_cst", 8)
 
 
-@implement(signals.add_to_signal, lambda rows, index, value: types.int64)
+@implement(signals.atomic_add, lambda rows, index, value: types.int64)
 def _add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.atomic_rmw("add", _signal(context, builder, signature, arguments), arguments[2], "seq_cst")
 
 
-@implement(signals.raise_signal, lambda rows, index, value: types.int64)
+@implement(signals.atomic_max, lambda rows, index, value: types.int64)
 def _raise(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.atomic_rmw("max", _signal(context, builder, signature, arguments), arguments[2], "seq_cst")
 

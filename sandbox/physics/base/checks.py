@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.base.limits import MOST_BODIES, MOST_NUMBERS
+from sandbox.physics.base.limits import MAX_BODIES, MAX_NUMBERS
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
 
@@ -134,8 +134,8 @@ def _size_of(value: Any) -> int:
 
 def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     """Numbers in any shape."""
-    if (size := _size_of(value)) > MOST_NUMBERS:
-        raise ValueError(f"{name} can hold at most {MOST_NUMBERS:,} numbers, got {size:,}")
+    if (size := _size_of(value)) > MAX_NUMBERS:
+        raise ValueError(f"{name} can hold at most {MAX_NUMBERS:,} numbers, got {size:,}")
     try:
         given = np.asarray(value)
     except ValueError:
@@ -148,7 +148,7 @@ def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     return given.astype(np.float64, copy=False)
 
 
-def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, most: int = MOST_BODIES) -> Floats:
+def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, most: int = MAX_BODIES) -> Floats:
     """Up to `most` points, as an (n, size) array."""
     has_rows = isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
     if has_rows and len(value) > most:

@@ -8,23 +8,23 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 
 
-def disturb(state: State, rows: Any) -> None:
+def mark_modified(state: State, rows: Any) -> None:
     """These bodies have changed: they wake, and so does whatever rests on them or hangs from them."""
-    state.bodies.column("disturbed")[rows] = True
+    state.bodies.column("modified")[rows] = True
     state.sorted = False
 
 
 def wake(state: State, rows: Any) -> None:
     """Something has changed for these bodies. Scenery among them is as it was, so what rests on it sleeps on."""
     rows = np.atleast_1d(rows)
-    disturb(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
+    mark_modified(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
 
 
 def wake_all(state: State) -> None:
-    disturb(state, np.flatnonzero(state.bodies.column("island")))
+    mark_modified(state, np.flatnonzero(state.bodies.column("island")))
 
 
-def replan(state: State, rows: Any) -> None:
+def outdate_joints(state: State, rows: Any) -> None:
     """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
     if state.planned:
         counts = state.nodes.column("count")
@@ -40,5 +40,5 @@ def assign(state: State, rows: Any, name: str, value: Any) -> Any:
     if column.ndim > 1:
         differs = differs[..., 0] | differs[..., 1]
     changed = np.atleast_1d(rows)[np.atleast_1d(differs)]
-    disturb(state, changed)
+    mark_modified(state, changed)
     return changed

@@ -65,7 +65,7 @@ def note_partings(state: State, contacts: NDArray[Any]) -> None:
     touching = contacts[contacts["touching"]]
     if len(touching):
         rows = np.zeros(len(touching), Event.dtype)
-        rows["a"], rows["b"], rows["facts"] = touching["a"], touching["b"], WAS
+        rows["a"], rows["b"], rows["flags"] = touching["a"], touching["b"], WAS
         rows["sensor"] = (state.shapes.column("part")[touching["shape_a"]] + 1) * touching["sensing"]
         add_due(state, page_of(state, rows))
 

@@ -2,27 +2,27 @@
 
 from sandbox.core.state.state import State
 
-MOST_BODIES = 2_000_000
-MOST_JOINTS = 2_000_000
-MOST_HULLS = 2_000_000
-MOST_VERTICES = 8_000_000
-MOST_POINTS = 20_000_000
+MAX_BODIES = 2_000_000
+MAX_JOINTS = 2_000_000
+MAX_HULLS = 2_000_000
+MAX_VERTICES = 8_000_000
+MAX_POINTS = 20_000_000
 """In all the swarms of a world together."""
-MOST_SWARM_SPRINGS = 20_000_000
-MOST_CORNERS = 10_000
+MAX_SWARM_SPRINGS = 20_000_000
+MAX_CORNERS = 10_000
 """Of a polygon, or of the route of a rope. Two convex polygons collide in a time that goes with their product."""
-MOST_CHAIN_POINTS = 100_000
-MOST_NUMBERS = 3 * MOST_POINTS
+MAX_CHAIN_POINTS = 100_000
+MAX_NUMBERS = 3 * MAX_POINTS
 """In any one argument."""
 
 
 def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0, vertices: int = 0) -> None:
     """Raise unless so many more of each would fit."""
-    check_count("bodies and particles", state.bodies.living_count(), bodies, MOST_BODIES)
-    check_count("joints and links", state.joints.living_count(), joints, MOST_JOINTS)
-    check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MOST_HULLS)
-    if len(state.vertices) + vertices > MOST_VERTICES:  # The table has holes, and counting those in use is slow.
-        check_count("corners of shapes", int(state.shapes.column("sides").sum()), vertices, MOST_VERTICES)
+    check_count("bodies and particles", state.bodies.living_count(), bodies, MAX_BODIES)
+    check_count("joints and links", state.joints.living_count(), joints, MAX_JOINTS)
+    check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MAX_HULLS)
+    if len(state.vertices) + vertices > MAX_VERTICES:  # The table has holes, and counting those in use is slow.
+        check_count("corners of shapes", int(state.shapes.column("sides").sum()), vertices, MAX_VERTICES)
 
 
 def check_count(things: str, held: int, more: int, most: int, holder: str = "a world") -> None:

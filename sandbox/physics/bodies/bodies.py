@@ -12,7 +12,7 @@ from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY, Floats
 from sandbox.physics.base.coordinates import add_to
-from sandbox.physics.base.edits import disturb, wake
+from sandbox.physics.base.edits import mark_modified, wake
 from sandbox.physics.base.handles import Uncopied
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.lifecycle import remove_bodies
@@ -91,7 +91,7 @@ class Bodies(Uncopied, Sequence[Body]):
     @property
     def awake(self) -> NDArray[np.bool_]:
         """Whether each is dynamic and not asleep."""
-        kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "disturbed"))
+        kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "modified"))
         return checks.read_only(self._scatter("awake", (kind == DYNAMIC) & (disturbed | (island == 0))))
 
     def apply_force(self, force: ArrayLike) -> None:
@@ -101,7 +101,7 @@ class Bodies(Uncopied, Sequence[Body]):
         pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY, size), (len(rows), size))
         felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & np.logical_or.reduce(list(pushes.T != 0))
         add_to(self._state, "force", rows, pushes * felt[:, None])
-        disturb(self._state, rows[felt])
+        mark_modified(self._state, rows[felt])
 
     def apply_impulse(self, impulse: ArrayLike) -> None:
         """Strike each centre of mass now: one impulse in N·s for all, or one for each."""

@@ -10,7 +10,7 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY
-from sandbox.physics.base.edits import disturb, wake
+from sandbox.physics.base.edits import mark_modified, wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.labels import label_of
 from sandbox.physics.base.vec2 import Point, Vec2
@@ -90,12 +90,12 @@ class Body(Handle):
     @property
     def inertia(self) -> float:
         """About its centre of mass, in kg·m². It is 0 for a body without shapes, which cannot turn."""
-        return float(self._read("gyration") * self.mass)
+        return float(self._read("unit_inertia") * self.mass)
 
     @property
     def awake(self) -> bool:
         """Whether it is dynamic and not asleep. Whatever could move it wakes it, so there is no need to."""
-        return bool(self._read("kind") == DYNAMIC and (self._read("disturbed") or not self._read("island")))
+        return bool(self._read("kind") == DYNAMIC and (self._read("modified") or not self._read("island")))
 
     def to_world(self, point: Point) -> Vec2:
         """Where a point of the body's own frame is in the world, in metres."""
@@ -143,7 +143,7 @@ class Body(Handle):
     def drop_through(self) -> None:
         """Fall through the one-way shapes that it stands on, or meets in the next moment."""
         gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
-        self._write("dropping", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), LONGEST_DROP))
+        self._write("drop_through_time", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), LONGEST_DROP))
         wake(self._state, self._index)
 
     def slice(self, a: Point, b: Point) -> "Bodies":
@@ -170,12 +170,12 @@ class Body(Handle):
         if self._read("kind") == DYNAMIC and (force.x or force.y or torque):
             self._write("force", force + self._read("force"))
             self._write("torque", torque + self._read("torque"))
-            disturb(self._state, self._index)
+            mark_modified(self._state, self._index)
 
     def _moment(self, push: Vec2, point: Point | None) -> float:
         if point is None:
             return 0.0
-        return (checks.vector("point", point) - self.to_world(self._read("center"))).cross(push)
+        return (checks.vector("point", point) - self.to_world(self._read("local_center"))).cross(push)
 
 
 def row_of(state: State, name: str, body: object) -> int:

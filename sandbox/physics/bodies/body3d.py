@@ -9,7 +9,7 @@ from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY
 from sandbox.physics.base.coordinates import add_to
-from sandbox.physics.base.edits import disturb
+from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.base.handles import only_in_2d
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
@@ -32,7 +32,7 @@ class Body3D(Body):
     @property
     def inertia(self) -> float:
         """Of a sphere about any axis, in kg·m²."""
-        return float(self._pose["gyration"] * self.mass)
+        return float(self._pose["unit_inertia"] * self.mass)
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
         """Where a point of the body's own frame is in the world, in metres."""
@@ -49,14 +49,14 @@ class Body3D(Body):
         self.apply_torque(self._arm(point).cross(force))
         if self._read("kind") == DYNAMIC and any(force):
             add_to(self._state, "force", self._index, force)
-            disturb(self._state, self._index)
+            mark_modified(self._state, self._index)
 
     def apply_torque(self, torque: Point) -> None:  # type: ignore[override]
         """Twist with `torque` N·m throughout the next step."""
         torque = checks.vector3("torque", torque, ANY)
         if self._read("kind") == DYNAMIC and any(torque):
             self._pose["torque"] += torque
-            disturb(self._state, self._index)
+            mark_modified(self._state, self._index)
 
     def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
         """Strike with `impulse` N·s now, at a world point or else at the centre."""

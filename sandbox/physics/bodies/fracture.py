@@ -24,7 +24,7 @@ from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 from sandbox.physics.queries.readouts import centers_of_mass
 
 ARC_POINTS = 6
-MOST_PIECES = 1000
+MAX_PIECES = 1000
 SAMPLES_A_PIECE = 24
 INHERITED = [name for name in BodyOptions.__annotations__ if name not in ("mass", "density", "sprite")]
 
@@ -42,7 +42,7 @@ def slice_body(body: Body, a: Point, b: Point) -> Bodies:
 
 def shatter_body(body: Body, pieces: int, point: Point | None) -> Bodies:
     """Into the cells of a Voronoi diagram. The same body at the same moment always breaks the same way."""
-    count, parts = checks.integer("pieces", pieces, 2, MOST_PIECES), _parts_of(body)
+    count, parts = checks.integer("pieces", pieces, 2, MAX_PIECES), _parts_of(body)
     whole = shapely.union_all([outline for _, outline in parts])
     moment = body._state.settings.column("time")[:1].view(np.uint64).item()
     rng = np.random.default_rng([body._index, moment])
@@ -62,7 +62,7 @@ def shatter_body(body: Body, pieces: int, point: Point | None) -> Bodies:
 
 
 def _parts_of(body: Body) -> Parts:
-    if body._read("family"):
+    if body._read("fabric_id"):
         raise ValueError(f"{body!r} is part of a rope, cloth or soft body; use world.cut on those")
     solid = [shape for shape in body.shapes if not shape.sensor] or body.shapes
     if not (parts := [(shape, outline_of(shape, ARC_POINTS)) for shape in solid if shape.area]):
@@ -109,7 +109,10 @@ def _replace(body: Body, parts: Parts, regions: Sequence[Any]) -> Bodies:
     for shapes, origin in pieces:
         motion = {"position": body.to_world(origin), "angle": body.angle, "velocity": (0, 0), "spin": 0.0}
         rows.append(create_bodies(state, shapes, None, motion, options))
-    state.bodies.column("mass")[rows], state.bodies.column("tone")[rows] = masses, body._read("tone") or body._index
+    state.bodies.column("mass")[rows], state.bodies.column("color_source")[rows] = (
+        masses,
+        body._read("color_source") or body._index,
+    )
     _share_motion(body, np.array(rows))
     _pass_on_joints(state, body._index, rows, pieces)
     body.remove()
@@ -122,10 +125,10 @@ def _share_motion(body: Body, rows: IndexArray) -> None:
     masses, centers, spin = bodies.column("mass")[rows], centers_of_mass(body._state, rows), body.spin
     middle = body.position if body.kind == "kinematic" else masses @ centers / body.mass
     if body.kind == "dynamic":
-        shift = body.to_world(body._read("center")) - middle
+        shift = body.to_world(body._read("local_center")) - middle
         for name in ("position", "previous_position"):
             bodies.column(name)[rows] += shift
-        spin *= body.inertia / (masses @ (bodies.column("gyration")[rows] + ((centers - middle) ** 2).sum(axis=1)))
+        spin *= body.inertia / (masses @ (bodies.column("unit_inertia")[rows] + ((centers - middle) ** 2).sum(axis=1)))
         bodies.column("force")[rows] = np.outer(masses / body.mass, body._read("force"))
     bodies.column("velocity")[rows] = (centers - middle)[:, ::-1] * (-spin, spin) + body.velocity
     bodies.column("spin")[rows] = spin

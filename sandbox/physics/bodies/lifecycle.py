@@ -21,7 +21,7 @@ from sandbox.physics.geometry.assembly import attach, bulk_of, compact_vertices
 from sandbox.physics.geometry.shapes import Shape, check_shape
 
 MOTION = ("position", "angle", "velocity", "spin")
-DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "disturbed": True}
+DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "modified": True}
 PIXEL_SIZED = 20.0
 """m. A dynamic body this thick was probably measured in pixels."""
 
@@ -60,10 +60,10 @@ def put_bodies(
 
     rows = state.bodies.add() if count is None else state.bodies.add_many(count)
     bodies = state.bodies.array
-    values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "gyration": gyration * scale**2}
+    values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "unit_inertia": gyration * scale**2}
     values |= {"position": position, "previous_position": position, "angle": angle, "previous_angle": angle}
-    values |= {"velocity": velocity, "spin": spin, "scale": scale, "center": _scaled(center, scale)}
-    for name, value in (values | {"extent": extent * scale}).items():
+    values |= {"velocity": velocity, "spin": spin, "scale": scale, "local_center": _scaled(center, scale)}
+    for name, value in (values | {"max_extent": extent * scale}).items():
         bodies[name][rows] = value
     state.sorted = False
     boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
@@ -88,7 +88,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     contacts = state.last_contacts
     lost = np.flatnonzero(gone[contacts.column("a")] | gone[contacts.column("b")])
     note_partings(state, contacts.array[lost])
-    solid = lost[contacts.column("points")[lost] > 0]
+    solid = lost[contacts.column("point_count")[lost] > 0]
     wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
     contacts.raw[lost] = 0
     state.grouped = False
@@ -110,7 +110,7 @@ def remove_joints(state: State, rows: IndexArray) -> None:
     joints = state.joints.array[rows]
     wake(state, np.concatenate([joints["a"], joints["b"]]))
     state.joints.remove(rows)
-    families = state.bodies.column("family")
+    families = state.bodies.column("fabric_id")
     threads = joints[(families[joints["a"]] != 0) & (families[joints["a"]] == families[joints["b"]])]
     if len(threads):
         _unravel(state, threads[threads["kind"] != BEND])
@@ -130,11 +130,11 @@ def _unravel(state: State, links: Any) -> None:
     if (bends := state.joints.column("kind") == BEND).any():
         state.joints.remove(np.flatnonzero(bends & spans(state.joints, "ab", "ac")))
     bodies = state.bodies
-    damaged = np.isin(bodies.column("family"), bodies.column("family")[links["a"]])
-    burst = damaged & (bodies.column("next_in_rim") != 0)
+    damaged = np.isin(bodies.column("fabric_id"), bodies.column("fabric_id")[links["a"]])
+    burst = damaged & (bodies.column("next_in_ring") != 0)
     state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | burst[state.faces.column("a")]))
     state.blobs.remove(np.flatnonzero(burst[state.blobs.column("first")]))
-    bodies.column("tethered")[damaged], bodies.column("next_in_rim")[damaged] = False, 0
+    bodies.column("tethered")[damaged], bodies.column("next_in_ring")[damaged] = False, 0
 
 
 def _check_options(options: Mapping[str, Any], count: int | None, also_known: Collection[str]) -> dict[str, Any]:

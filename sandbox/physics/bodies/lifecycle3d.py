@@ -50,7 +50,7 @@ def create_solids(
     )
     bodies = state.bodies.array
     bodies["area"][rows] *= scale
-    bodies["gyration"][rows], bodies["extent"][rows], bodies["is_ball"][rows] = 1.0, 1.0, True
+    bodies["unit_inertia"][rows], bodies["max_extent"][rows], bodies["is_ball"][rows] = 1.0, 1.0, True
     _add_solids(state, np.atleast_1d(rows), shapes, np.reshape(scale, (-1, 1)))
     for name, value in (later | {"orientation": orientation, "spin": spin}).items():
         SPATIAL_OPTIONS[name].write(state, rows, value)
@@ -79,7 +79,7 @@ def _add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) 
     state.solids.extend(len(state.shapes) - len(state.solids))
     slots = state.bodies.column("first_shape")[rows]
     state.poses.raw[rows] = 0
-    state.poses.column("gyration")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
+    state.poses.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
     for shape in shapes:
         for name, value in form_of(shape).items():
             if name == "orientation":

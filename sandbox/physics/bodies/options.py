@@ -16,7 +16,7 @@ from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATI
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
 from sandbox.physics.base.coordinates import vector_of
-from sandbox.physics.base.edits import assign, replan
+from sandbox.physics.base.edits import assign, outdate_joints
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
 
 T = TypeVar("T")
@@ -115,7 +115,7 @@ def _stored(*names: str, check: Any, replans: bool = False) -> Option:
         for name in names[1:]:
             state.bodies.column(name)[rows] = value
         if replans:
-            replan(state, changed)
+            outdate_joints(state, changed)
 
     return Option(check, lambda state, rows: state.bodies.column(names[0])[rows], write)
 
@@ -154,7 +154,7 @@ def _write_kind(state: State, rows: Any, kinds: Any) -> None:
         bodies[name][still] = 0
     for name in ("arriving", "force", "torque"):
         bodies[name][changed] = 0
-    replan(state, changed)
+    outdate_joints(state, changed)
 
 
 def _read_density(state: State, rows: Any) -> Any:

@@ -10,7 +10,7 @@ from sandbox.core.state.tables import DYNAMIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import NOT_NEGATIVE
 from sandbox.physics.base.coordinates import THIRD, joined, vectors_of
-from sandbox.physics.base.edits import assign, disturb
+from sandbox.physics.base.edits import assign, mark_modified
 from sandbox.physics.bodies.options import OPTIONS, OPTIONS_IN, Option
 
 ONLY_SPHERES = 'in 3D, a dynamic body is one Sphere about its origin; give any other kind="static" or kind="kinematic"'
@@ -63,7 +63,7 @@ def _write_pose(name: str, state: Any, rows: Any, value: Any) -> None:
     column = state.poses.column(name)
     differs = (column[rows] != value).reshape(np.size(rows), -1).any(axis=1) if np.size(rows) else []
     column[rows] = value
-    disturb(state, np.atleast_1d(rows)[differs])
+    mark_modified(state, np.atleast_1d(rows)[differs])
 
 
 def _write_spin(state: Any, rows: Any, value: Any) -> None:
@@ -78,7 +78,7 @@ def _read_orientation(state: Any, rows: Any) -> Any:
 
 def _write_orientation(state: Any, rows: Any, value: Any) -> None:
     changed = np.extract((_read_orientation(state, rows) != value).any(axis=-1), rows)
-    disturb(state, changed)
+    mark_modified(state, changed)
     scenery = changed[state.bodies.column("kind")[changed] != DYNAMIC]
     _turn_anchors(state, scenery, -1)
     for name in ("orientation", "previous"):

@@ -11,7 +11,7 @@ from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.errors import warn
-from sandbox.physics.base.limits import MOST_BODIES, check_room
+from sandbox.physics.base.limits import MAX_BODIES, check_room
 from sandbox.physics.fabrics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
 from sandbox.physics.fabrics.particles import check_indices
 from sandbox.physics.joints.base import create_joints
@@ -61,8 +61,8 @@ def add_cloth(
     corner = checks.vector_in(state.dimensions, "top_left", top_left)
     width, height = checks.vector("size", size, SIZE)
     checks.vector("grid", grid, checks.ANY)
-    columns = checks.integer("grid columns", grid[0], 2, MOST_BODIES)
-    rows = checks.integer("grid rows", grid[1], 2, MOST_BODIES)
+    columns = checks.integer("grid columns", grid[0], 2, MAX_BODIES)
+    rows = checks.integer("grid rows", grid[1], 2, MAX_BODIES)
     stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
     links = 2 * columns * rows - columns - rows
     braces = 2 * (columns - 1) * (rows - 1) if shear else 0
@@ -88,7 +88,7 @@ def add_cloth(
         MASS_PER_SQUARE_METRE * width * height,
         options,
     )
-    state.bodies.column("rest")[bodies] = rest
+    state.bodies.column("rest_position")[bodies] = rest
     state.bodies.column("tethered")[bodies] = stretch is None
 
     mesh = bodies.reshape(rows, columns)

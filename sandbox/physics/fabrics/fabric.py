@@ -65,7 +65,7 @@ class Fabric(Particles):
 
     def _stiffen_links(self, name: str, stiffness: float | None) -> None:
         joints, links = self._state.joints, self._links()
-        rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "slackens", "ratio"))
+        rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "ratio"))
         if self._change(links, link_fields(rest, slackens, ratio, check_stiffness(name, stiffness))):
             self._warn_if_too_stiff(name, links)
 
@@ -108,7 +108,7 @@ def elastic_fields(ratio: Any, stiffness: float) -> Fields:
 
 
 def link_fields(length: Any, slackens: Any, ratio: Any, stiffness: float | None) -> Fields:
-    fields = {"rest": length, "slackens": slackens, **elastic_fields(ratio, stiffness or 0.0)}
+    fields = {"rest": length, "pulls_only": slackens, **elastic_fields(ratio, stiffness or 0.0)}
     if stiffness is None:
         return fields | {"kind": ROD, "high": length, "low": np.where(slackens, -math.inf, length)}
     return fields | {"kind": SPRING, "high": math.inf, "low": -math.inf}
@@ -119,8 +119,8 @@ def add_fabric(state: State, positions: Floats, radius: float, mass: float, opti
     if "mass" in options or "density" not in options:
         options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
     rows = add_particles(state, positions, None, radius, options)
-    state.settings.column("families")[0] += 1
-    state.bodies.column("family")[rows] = state.settings.column("families")[0]
+    state.settings.column("fabric_count")[0] += 1
+    state.bodies.column("fabric_id")[rows] = state.settings.column("fabric_count")[0]
     return rows
 
 

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from sandbox.core.base.table import IndexArray
 from sandbox.core.dim2.queries.picking import distance_to_body
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import EXEMPTION, ROD, SPRING
+from sandbox.core.state.tables import FILTER_JOINT, ROD, SPRING
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.coordinates import at_rest, lengths_of, vectors_of
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import RemovedError
-from sandbox.physics.base.limits import MOST_JOINTS, check_room
+from sandbox.physics.base.limits import MAX_JOINTS, check_room
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body, row_of
 from sandbox.physics.bodies.lifecycle import create_bodies, remove_joints
@@ -67,7 +67,7 @@ class Particles(Bodies):
         """Those of some particles that are within a margin of a body never collide with it."""
         state, joints = self._state, self._state.joints
         rows = np.setdiff1d(
-            rows, [body, *joints.column("b")[(joints.column("kind") == EXEMPTION) & (joints.column("a") == body)]]
+            rows, [body, *joints.column("b")[(joints.column("kind") == FILTER_JOINT) & (joints.column("a") == body)]]
         )
         places = zip(
             vectors_of(state, "position", rows).tolist(),
@@ -76,7 +76,7 @@ class Particles(Bodies):
         )
         inside = rows[np.array([gap_between(state, body, point, reach) < reach for point, reach in places], bool)]
         if len(inside):
-            create_joints(state, len(inside), {"kind": EXEMPTION, "a": body, "b": inside})
+            create_joints(state, len(inside), {"kind": FILTER_JOINT, "a": body, "b": inside})
 
     def _untie(self, rows: IndexArray) -> None:
         pins = np.flatnonzero(self._state.joints.column("is_pin"))
@@ -116,7 +116,7 @@ class Particles(Bodies):
 
     def _rescale(self, scale: float) -> None:
         """The links have just been lengthened."""
-        self._state.bodies.column("rest")[self._rows()] *= scale
+        self._state.bodies.column("rest_position")[self._rows()] *= scale
 
     def _places(self) -> IndexArray:
         """For each body of the world, its index in this sequence, or -1."""
@@ -159,7 +159,7 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
         raise ValueError(f"particles belong to another world: {particles!r}")
     if len(particles._rows()) < len(particles):
         raise RemovedError("some of these particles are no longer in the world")
-    a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs, most=MOST_JOINTS), len(particles))].T
+    a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs, most=MAX_JOINTS), len(particles))].T
     if np.any(a == b):
         raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")
     rigid = stiffness is None and damping is None

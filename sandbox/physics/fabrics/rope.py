@@ -10,7 +10,7 @@ from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.coordinates import lengths_of
-from sandbox.physics.base.limits import MOST_BODIES, MOST_CORNERS, check_room
+from sandbox.physics.base.limits import MAX_BODIES, MAX_CORNERS, check_room
 from sandbox.physics.bodies.body import Body, row_of
 from sandbox.physics.fabrics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
 from sandbox.physics.joints.base import create_joints
@@ -18,7 +18,7 @@ from sandbox.physics.joints.options import fields_of
 
 LINK_LENGTH = 0.2
 """m, unless `segments` is given."""
-MOST_SLACK_LINKS = 500
+MAX_SLACK_LINKS = 500
 """Finding which links are slack costs further solves. A rope of more keeps their lengths, and buckles instead."""
 MASS_PER_METRE = 0.1
 SAMPLES = 64
@@ -59,7 +59,7 @@ class Rope(Fabric):
         joints, rows = self._state.joints.array, self._rows()
         for pin in joints[joints["is_pin"] & np.isin(joints["b"], rows[[0, -1]])] if scale < 1 else ():
             # As it is wound in, its particles crowd into what it is tied to.
-            count = 2 + int(2 * self._state.bodies.column("extent")[pin["a"]] * len(rows) / self.length)
+            count = 2 + int(2 * self._state.bodies.column("max_extent")[pin["a"]] * len(rows) / self.length)
             self._exempt(int(pin["a"]), (rows if pin["b"] == rows[0] else rows[::-1])[:count], 0.01)
 
 
@@ -72,7 +72,7 @@ def add_rope(
     ends: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Rope:
-    route = checks.points("points", points, size=state.dimensions, most=MOST_CORNERS)
+    route = checks.points("points", points, size=state.dimensions, most=MAX_CORNERS)
     if len(route) < 2:
         raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
     taut = _distances(route)[-1]
@@ -80,12 +80,12 @@ def add_rope(
     if length < taut * (1 - 1e-9):
         raise ValueError(f"length must be at least {taut:g}, the distance along the points; got {length:g}")
     if segments is None:
-        segments = min(max(math.ceil(length / LINK_LENGTH), 2), MOST_SLACK_LINKS)
-    segments = checks.integer("segments", segments, 1, MOST_BODIES)
+        segments = min(max(math.ceil(length / LINK_LENGTH), 2), MAX_SLACK_LINKS)
+    segments = checks.integer("segments", segments, 1, MAX_BODIES)
     link = checks.number("the length of a link (length / segments)", length / segments, SIZE)
     radius = checks.number("radius", make["radius"], SIZE)
     stiffness, bend = check_stiffness("stiffness", make["stiffness"]), check_stiffness("bend", make["bend"])
-    fields = link_fields(link, bend is None and segments <= MOST_SLACK_LINKS, segments, stiffness)
+    fields = link_fields(link, bend is None and segments <= MAX_SLACK_LINKS, segments, stiffness)
     fields |= fields_of("break_force", make["break_force"])
     for name, end in ends.items():
         if isinstance(end, str):

@@ -86,9 +86,9 @@ def add_soft_body(
     rows = add_fabric(
         state, np.column_stack([turned.real, turned.imag]) + position, radius, density * shape.area, options
     )
-    state.bodies.column("rest")[rows] = rest - rest.mean(axis=0)
-    state.bodies.column("next_in_rim")[rows] = np.roll(rows, -1)
-    state.bodies.column("swell")[rows] = shape.area / (len(rows) * math.pi * radius**2)
+    state.bodies.column("rest_position")[rows] = rest - rest.mean(axis=0)
+    state.bodies.column("next_in_ring")[rows] = np.roll(rows, -1)
+    state.bodies.column("area_ratio")[rows] = shape.area / (len(rows) * math.pi * radius**2)
     link = {
         "kind": SPRING,
         "fabric": True,

@@ -66,17 +66,17 @@ def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any
     template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # As bytes, to keep the padding zero.
     for row, (part, shape, hull) in zip(template.view(records.Shape.dtype)[:, 0], hulls, strict=True):
         row["centroid"], row["radius"] = hull.centroid, hull.radius
-        row["reach"], row["core"] = hull.reach, hull.inradius / 2
+        row["outer_radius"], row["inner_radius"] = hull.reach, hull.inradius / 2
         row["sides"], row["is_box"] = len(hull.vertices), hull.is_box
         row["inner_edges"], row["part"] = hull.inner_edges, part
         row["color"] = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
         for name, bit in OWN.items():
             if (value := getattr(shape, name)) is not None:
-                row[name], row["own"] = value, row["own"] | bit
+                row[name], row["overrides"] = value, row["overrides"] | bit
     raw = np.tile(template, (len(bodies), 1, 1))
     rows = raw.view(records.Shape.dtype)[:, :, 0]
     rows["centroid"] *= factor[:, :, None]
-    for name in ("radius", "reach", "core"):
+    for name in ("radius", "outer_radius", "inner_radius"):
         rows[name] *= factor
     starts = first + copies * len(corners) + rows["sides"].cumsum(axis=1) - rows["sides"]
     rows["body"] = bodies[:, None]

@@ -12,7 +12,7 @@ STRAIGHT = 1e-9
 """A corner that turns by less than this many radians is no corner."""
 FLATTEST = 0.02
 """rad. No piece gets a flatter corner than this: a box lying across it would rest on one edge at a time, and rock."""
-MOST_SIDES = 16
+MAX_SIDES = 16
 """Of a merged piece. Two pieces collide in a time that goes with the product of their sides."""
 
 
@@ -78,7 +78,7 @@ def _merged(triangles: list[list[int]], corners: Floats) -> list[list[int]]:
     cuts = [(a, b) for a, b in owners if a < b and (b, a) in owners]
     for a, b in sorted(cuts, key=lambda cut: (-math.dist(*corners[list(cut)]), cut)):
         ring = sorted({*owners[a, b], *owners[b, a]})
-        if len(ring) <= MOST_SIDES and _turns(corners[ring]).min() > FLATTEST:
+        if len(ring) <= MAX_SIDES and _turns(corners[ring]).min() > FLATTEST:
             del owners[a, b], owners[b, a]
             owners |= dict.fromkeys(_edges(ring), ring)
     return [list(ring) for ring in sorted({tuple(ring) for ring in owners.values()})]

@@ -11,7 +11,7 @@ import numpy as np
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SHARE, SIZE, Color, Floats
-from sandbox.physics.base.limits import MOST_CHAIN_POINTS, MOST_CORNERS
+from sandbox.physics.base.limits import MAX_CHAIN_POINTS, MAX_CORNERS
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.geometry.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
 from sandbox.physics.geometry.polygons import polygon_hulls
@@ -125,7 +125,7 @@ class Polygon(Shape):
     points: Sequence[Point] | Floats
 
     def __post_init__(self) -> None:
-        points = checks.points("Polygon points", self.points, most=MOST_CORNERS)
+        points = checks.points("Polygon points", self.points, most=MAX_CORNERS)
         self._settle(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
 
 
@@ -166,7 +166,7 @@ class Chain(Shape):
     loop: bool = False
 
     def __post_init__(self) -> None:
-        given = checks.points("Chain points", self.points, most=MOST_CHAIN_POINTS)
+        given = checks.points("Chain points", self.points, most=MAX_CHAIN_POINTS)
         points = tuple(Vec2(*point) for point in given.tolist())
         loop, route = checks.flag("Chain loop", self.loop), list(points[:1])
         for point in (*points, *points[:loop]):

@@ -9,7 +9,7 @@ import numpy as np
 from sandbox.core.joints.measure import error_of
 from sandbox.core.solver.springs import sprung_mass
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import EXEMPTION
+from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import vector_of
@@ -23,7 +23,7 @@ from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 from sandbox.physics.joints.winding import move_limits
 from sandbox.physics.queries.readouts import anchors_of
 
-UNLIMITED = {"low": -math.inf, "high": math.inf, "strength": math.inf, "break_force": math.inf}
+UNLIMITED = {"low": -math.inf, "high": math.inf, "max_motor_force": math.inf, "break_force": math.inf}
 UNPLANNED = ("motor_speed", "rest", "collide")
 """Fields that the joint plan does not depend on."""
 
@@ -139,7 +139,7 @@ class Motorised(Joint):
     @property
     def motor_speed(self) -> float | None:
         """In rad/s or m/s, b against a; or None."""
-        return float(self._read("motor_speed")) if self._read("motorised") else None
+        return float(self._read("motor_speed")) if self._read("has_motor_speed") else None
 
     @motor_speed.setter
     def motor_speed(self, speed: float | None) -> None:
@@ -152,7 +152,7 @@ class Pushing(Motorised):
     @property
     def max_force(self) -> float | None:
         """The motor's strength in newtons, or None."""
-        return self._finite("strength")
+        return self._finite("max_motor_force")
 
     @max_force.setter
     def max_force(self, force: float | None) -> None:
@@ -165,7 +165,7 @@ class Twisting(Motorised):
     @property
     def max_torque(self) -> float | None:
         """The motor's strength in N·m, or None."""
-        return self._finite("strength")
+        return self._finite("max_motor_force")
 
     @max_torque.setter
     def max_torque(self, torque: float | None) -> None:
@@ -237,7 +237,7 @@ class Sprung(Limited):
 
 def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) -> Any:
     """Add one joint (`count` is None) or many from checked fields, and return the row or rows."""
-    if fields["kind"] != EXEMPTION:  # Those come with a pin, which must not fail half way.
+    if fields["kind"] != FILTER_JOINT:  # Those come with a pin, which must not fail half way.
         check_room(state, joints=1 if count is None else count)
     rows = state.joints.add() if count is None else state.joints.add_many(count)
     joints = state.joints.array
@@ -264,7 +264,7 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
         start, end = start - a.position if a else start, end - b.position
         return fields | {"anchor_a": start[:2], "anchor_b": end[:2], "guide_a": (start.z, end.z)}
     fields |= {"anchor_a": a.to_local(start) if a else start, "anchor_b": b.to_local(end)}
-    return fields | {"rest_angle": b.angle - (a.angle if a else 0.0)}
+    return fields | {"reference_angle": b.angle - (a.angle if a else 0.0)}
 
 
 def pin_fields(state: State, a: Body | None, b: Body, anchor: Point | None) -> Fields:

@@ -31,7 +31,7 @@ def is_shown(state: State) -> NDArray[np.bool_]:
     """For each row, whether users see it as a joint. In 3D there are no hinges for a pin to be one of."""
     joints = state.joints
     return np.asarray(
-        (joints.column("kind") < records.EXEMPTION) & ~(joints.column("is_pin") & joints.column("spatial"))
+        (joints.column("kind") < records.FILTER_JOINT) & ~(joints.column("is_pin") & joints.column("spatial"))
     )
 
 
@@ -42,9 +42,9 @@ def all_joints(state: State) -> tuple[Joint, ...]:
 
 def joint_near(state: State, point: Vec2, reach: float) -> Joint | None:
     """The joint that is drawn nearest a point, within reach: a pin, or a line. Not one within a rope or cloth."""
-    joints, families = state.joints, state.bodies.column("family")
+    joints, families = state.joints, state.bodies.column("fabric_id")
     kinds, is_thread = joints.column("kind"), (families[joints.column("a")] != 0) & (families[joints.column("b")] != 0)
-    rows = np.flatnonzero((kinds != 0) & (kinds < records.EXEMPTION) & ~(is_thread | joints.column("is_pin")))
+    rows = np.flatnonzero((kinds != 0) & (kinds < records.FILTER_JOINT) & ~(is_thread | joints.column("is_pin")))
     start, end = (anchors_of(state, rows, x) for x in "ab")
     along = np.where(np.isin(kinds[rows, None], (records.ROD, records.SPRING)), start - end, 0)
     share = (((np.array(point) - end) * along).sum(axis=1) / np.maximum((along**2).sum(axis=1), 1e-18)).clip(0, 1)

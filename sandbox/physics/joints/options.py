@@ -71,10 +71,10 @@ def fields_of(name: str, value: Any) -> Fields:
         case "break_force":
             return {"break_force": _at_most_infinite(name, value, POSITIVE)}
         case "max_force" | "max_torque":
-            return {"strength": _at_most_infinite(name, value, NOT_NEGATIVE)}
+            return {"max_motor_force": _at_most_infinite(name, value, NOT_NEGATIVE)}
         case "motor_speed":
             speed = 0.0 if value is None else checks.number(name, value, COORDINATE)
-            return {"motor_speed": speed, "motorised": value is not None}
+            return {"motor_speed": speed, "has_motor_speed": value is not None}
         case "limits":
             return dict(zip(("low", "high"), check_limits(value), strict=True))
     return {"rest": checks.number(name, value, COORDINATE)}

@@ -83,8 +83,8 @@ class Gear(Joint):
     @ratio.setter
     def ratio(self, ratio: float) -> None:
         ratio, a = _check_ratio(ratio), self.a
-        rest_angle = self._read("rest_angle") - (ratio - self.ratio) * (a.angle if a else 0.0)
-        self._change({"ratio": ratio, "rest_angle": rest_angle})
+        rest_angle = self._read("reference_angle") - (ratio - self.ratio) * (a.angle if a else 0.0)
+        self._change({"ratio": ratio, "reference_angle": rest_angle})
 
 
 def add_hinge(state: State, a: Body | None, b: Body, anchor: Point, options: Mapping[str, Any]) -> Hinge:
@@ -114,7 +114,7 @@ def add_wheel(state: State, chassis: Body | None, wheel: Body, axis: Point, opti
 def add_gear(state: State, a: Body, b: Body, ratio: float, options: Mapping[str, Any]) -> Gear:
     fields = pin_fields(state, a, b, None) | option_fields("gear", JointOptions.__annotations__, options)
     fields |= {"kind": GEAR, "ratio": _check_ratio(ratio), "anchor_a": (0.0, 0.0)}
-    fields["rest_angle"] = b.angle - fields["ratio"] * (a.angle if a else 0.0)
+    fields["reference_angle"] = b.angle - fields["ratio"] * (a.angle if a else 0.0)
     return Gear(state, create_joints(state, None, fields))
 
 

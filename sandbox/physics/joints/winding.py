@@ -18,7 +18,7 @@ LOOK_AHEAD = 3
 
 def pay_out(state: State, rows: Any, more: Any) -> None:
     """Note for `winding_speed` that the limits of some joints have just moved by so many metres."""
-    state.joints.column("paying_out")[rows] += more / state.settings.column("dt")[0]
+    state.joints.column("length_rate")[rows] += more / state.settings.column("dt")[0]
 
 
 def move_limits(joint: "Joint", fields: Fields) -> None:
@@ -48,8 +48,8 @@ def _follows(joint: "Joint", side: int, room: float, retreat: float) -> bool:
     only as it meets the limit, and for as long as its load would keep it there against their drag.
     """
     row = joint._state.joints.array[joint._index]
-    has_motor = row["kind"] != WHEEL and (row["motorised"] or row["strength"] < math.inf)
-    strength = float(row["strength"]) if has_motor else 0.0
+    has_motor = row["kind"] != WHEEL and (row["has_motor_speed"] or row["max_motor_force"] < math.inf)
+    strength = float(row["max_motor_force"]) if has_motor else 0.0
     if not (strength or row["stiffness"] or row["damping"]):
         return True
     dt = float(joint._state.settings.column("dt")[0])

@@ -50,7 +50,7 @@ DEFAULTS = {
     "step_height": 0.3,
 }
 MASS = 70.0
-MOST_KICK = 300.0
+MAX_KICK = 300.0
 """m/s². The feet push their ground no harder. The force lasts a whole step, and would fire a pebble that slips away."""
 UPRIGHT = 0.05
 """A face whose normal points up by less than this is a wall, which a character can press on without riding up."""
@@ -203,7 +203,7 @@ class Character(Body):
         along = tangent_of(normal) if stride and stride.wall else along
         grip = (self._gravity if is_carried else along * self._gravity.dot(along)) * -self.mass
         if not is_carried:
-            most = footing.body.mass * MOST_KICK if footing.body.kind == "dynamic" else math.inf
+            most = footing.body.mass * MAX_KICK if footing.body.kind == "dynamic" else math.inf
             footing.body.apply_force(-grip * min(most / max(grip.length, 1e-30), 1.0), point=footing.point)
         self.apply_force(grip + acceleration * self.mass)
 

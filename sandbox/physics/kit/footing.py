@@ -17,7 +17,7 @@ SKIN = 0.004
 """m. A character looks this much further than it moves."""
 LEAVING_SPEED = 1.0
 """m/s away from the ground. Any faster, and it has been thrown clear."""
-MOST_PASSED = 8
+MAX_PASSED = 8
 """Bodies that one cast can look past."""
 ROUND_OFF = 1e-3
 """m/s. A velocity that differs by more from what the solver gave has been assigned from outside."""
@@ -63,8 +63,8 @@ def pushes_on(character: Body) -> list[Push]:
     contacts = state.last_contacts
     involved = (contacts.column("a") == index) | (contacts.column("b") == index)
     for contact in contacts.array[np.flatnonzero(involved & (contacts.column("impulse") > 0))]:
-        sign, own = (1, "arm_b") if contact["b"] == index else (-1, "arm_a")
-        normal, belt = Vec2(*contact["normal"].tolist()) * sign, float(contact["belt"])
+        sign, own = (1, "anchor_b") if contact["b"] == index else (-1, "anchor_a")
+        normal, belt = Vec2(*contact["normal"].tolist()) * sign, float(contact["tangent_speed"])
         body = Body(state, int(contact["a"] + contact["b"] - index))
         point = character.position + contact[own].tolist()
         footing = Footing(body, point, normal, _surface_velocity(body, point, normal, belt), belt, 0.0)
@@ -84,7 +84,7 @@ def turning_of(character: Body, row: Any, pushes: list[Push]) -> Vec2:
 
 def footing_of(character: Body, row: Any, pushes: list[Push], run: float = 0.0) -> Footing | None:
     """Return what the character stands on: of several, what rises most towards the run, or else the flattest."""
-    dropping, velocity = character._read("dropping"), character.velocity
+    dropping, velocity = character._read("drop_through_time"), character.velocity
     touched = [push.footing for push in pushes if not (dropping and _is_one_way(push.footing.body))]
     is_kicked = kick_of(character, row).length > ROUND_OFF
     # An obstacle that stops a climb leaves some upward speed, but has not thrown the character. Nor can scenery.
@@ -121,12 +121,12 @@ def snap_distance(row: Any, stride: float) -> float:
 def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
     """Return the first thing that would stop the character. A one-way shape stops only its feet, from above."""
     state, passed, shape = character._state, [character], character.shapes[0]
-    for _ in range(MOST_PASSED):
+    for _ in range(MAX_PASSED):
         hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": passed})
         if hit is None:
             return None
         feet = start.y + (end.y - start.y) * hit.fraction - shape.height / 2  # type: ignore[attr-defined]
-        is_landing = hit.normal.y > 0.5 and hit.point.y < feet + 2 * SKIN and not character._read("dropping")
+        is_landing = hit.normal.y > 0.5 and hit.point.y < feet + 2 * SKIN and not character._read("drop_through_time")
         if filters_allow(state, character._index, hit.body._index) and (is_landing or not _is_one_way(hit.body)):
             return hit
         passed.append(hit.body)
@@ -163,7 +163,7 @@ def _below(character: Body, row: Any, is_kicked: bool) -> Footing | None:
 def _surface_velocity(body: Body, point: Vec2, normal: Vec2, belt: float) -> Vec2:
     velocity, spin, pivot = body.velocity, body.spin, body.position
     if body.kind == "dynamic":
-        pivot = body.to_world(body._read("center"))
+        pivot = body.to_world(body._read("local_center"))
     elif body._read("arriving") == ARRIVED:  # It will probably be moved on in the same way.
         dt = float(body._state.settings.column("dt")[0])
         velocity = (pivot - body._read("previous_position")) / dt

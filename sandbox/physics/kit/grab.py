@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.core.dim2.queries.picking import pick
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
-from sandbox.physics.base.edits import replan, wake
+from sandbox.physics.base.edits import outdate_joints, wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Body, row_of
@@ -37,7 +37,7 @@ class Grab(Handle):
     def release(self) -> None:
         """Let go; the body keeps its velocity. Releasing again does nothing."""
         if self.alive:
-            replan(self._state, self._read("body"))
+            outdate_joints(self._state, self._read("body"))
             wake(self._state, self._read("body"))
             self._table.remove(np.array([self._index]))
 
@@ -57,7 +57,7 @@ def add_grab(state: State, point: Point, body: Body | None, reach: float) -> Gra
 def anchor_on(body: Body, point: Point) -> Any:
     """In 2D a point of the body's frame; in 3D, where a grab does not turn it, an offset along the world's axes."""
     offset = body.to_local(point) if body._state.dimensions == 2 else -body.position + point
-    return offset * 0 if body._read("family") else offset
+    return offset * 0 if body._read("fabric_id") else offset
 
 
 def hold(state: State, body: Body, point: Point) -> Grab:
@@ -69,6 +69,6 @@ def hold(state: State, body: Body, point: Point) -> Grab:
     grab._write("anchor", anchor_on(body, point))
     grab._write("target", point)
     grab._write("previous_target", point)
-    replan(state, row)
+    outdate_joints(state, row)
     wake(state, row)
     return grab

@@ -21,7 +21,7 @@ from sandbox.physics.bodies.lifecycle import create_bodies
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
 
 EMPTY = " .\xa0"
-MOST_TILES = 1_000_000
+MAX_TILES = 1_000_000
 
 Cell = tuple[int, int]
 """A row from the top, and a column."""
@@ -97,7 +97,7 @@ def _read(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]
     if isinstance(source, Path):
         try:
             with source.open("rb") as stream:
-                contents = stream.read(8 * MOST_TILES)
+                contents = stream.read(8 * MAX_TILES)
             name, text = source.name, contents.decode(json.detect_encoding(contents))
         except (OSError, UnicodeDecodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text; save it as that"
@@ -106,8 +106,8 @@ def _read(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]
         name, text = "the level", textwrap.dedent(re.sub(r"\r\n?", "\n", source))
     else:
         raise TypeError(f"a level is text or a Path, got {checks.shown(source)}")
-    if len(text) > MOST_TILES:
-        raise ValueError(f"{name} has too many tiles: the most is {MOST_TILES:,}")
+    if len(text) > MAX_TILES:
+        raise ValueError(f"{name} has too many tiles: the most is {MAX_TILES:,}")
     lines = [line.rstrip() for line in re.split(r"\r\n?|\n", text.rstrip())]
     first = next((number for number, line in enumerate(lines) if line), None)
     if first is None:

@@ -19,7 +19,7 @@ STRAIGHT = 0.0005
 """m. Ground that strays less from a straight line needs no plan."""
 LONGEST_LINE = 1.75
 """In strides. That covers a drop from level ground on to 55 degrees; a longer line would be a burst of speed."""
-MOST_LEGS = 8
+MAX_LEGS = 8
 """Bends and steps that one stride can follow."""
 
 
@@ -73,7 +73,7 @@ def plan_stride(character: Body, row: Any, footing: Footing, distance: float) ->
 def _trace(character: Body, row: Any, normal: Vec2, distance: float) -> Trace:
     """Slide along the ground, turn up each walkable slope, and climb each step, until the distance is used up."""
     corners, on_riser = [character.position + CLEARANCE], False
-    for _ in range(MOST_LEGS):
+    for _ in range(MAX_LEGS):
         here, travel = corners[-1], tangent_of(normal) * distance
         hit = cast(character, here, here + travel)
         if hit is None:

@@ -42,7 +42,7 @@ def to_world(state: State, rows: Any, local: Floats) -> Floats:
 def centers_of_mass(state: State, rows: Any) -> Floats:
     if state.dimensions == 3:
         return vectors_of(state, "position", rows)
-    return to_world(state, rows, state.bodies.column("center")[rows])
+    return to_world(state, rows, state.bodies.column("local_center")[rows])
 
 
 def anchors_of(state: State, joints: Any, end: str) -> Floats:
@@ -66,7 +66,7 @@ def contacts(state: State) -> Contacts:
         return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
     on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
     first = centers_of_mass(state, slice(None)).take(np.where(on_b, rows["b"], rows["a"]), axis=0)
-    first += np.where(on_b[:, None], rows["arm_b"], rows["arm_a"])
+    first += np.where(on_b[:, None], rows["anchor_b"], rows["anchor_a"])
     second = first + rows["normal"][:, ::-1] * (-1, 1) * rows["span"][:, None]
 
     # The step's impulse is known only for the whole contact; share it out as the last substep did.
@@ -93,6 +93,6 @@ def energy(state: State) -> float:
 def _energy_in_space(state: State) -> float:
     """What the 2D sum lacks: spin, and gravity along z."""
     bodies, poses = state.bodies.array, state.tables["poses"].array
-    spinning = poses["gyration"] * (poses["spin"] ** 2).sum(axis=1) / 2
+    spinning = poses["unit_inertia"] * (poses["spin"] ** 2).sum(axis=1) / 2
     lifted = -state.settings.column("gravity_z")[0] * bodies["gravity_scale"] * bodies["angle"]
     return float((bodies["mass"] * (bodies["kind"] == DYNAMIC)) @ (spinning + lifted))

@@ -14,7 +14,7 @@ from sandbox.core.swarm import forces
 from sandbox.jit import LANES
 from sandbox.jit.kernels import F
 from sandbox.physics.base.errors import SimulationError, warn
-from sandbox.physics.base.limits import MOST_POINTS
+from sandbox.physics.base.limits import MAX_POINTS
 from sandbox.physics.fields import functions_of, own_forces
 from sandbox.physics.swarm.integrators import INTEGRATORS, Array
 from sandbox.physics.swarm.points import bury, pack, run_emitters, span_of, unpacked
@@ -91,7 +91,7 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
         kernel_for(swarm, forces.fly)(state, swarm, time - dt * left / substeps, dt / substeps)
     bury(swarm, time)
     if len(swarm.emitters) > 1:
-        run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MOST_POINTS - count_points(state))
+        run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MAX_POINTS - count_points(state))
 
 
 def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:

@@ -17,7 +17,7 @@ from sandbox.physics.base.checks import COORDINATE, MASS, SHARE, SIZE, Color, Fl
 from sandbox.physics.base.coordinates import at_rest, lengths_of, vector_of
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Handle, Setting, within
-from sandbox.physics.base.limits import MOST_POINTS, MOST_SWARM_SPRINGS, check_count
+from sandbox.physics.base.limits import MAX_POINTS, MAX_SWARM_SPRINGS, check_count
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.fabrics.particles import check_indices
 from sandbox.physics.fields import RATE
@@ -186,8 +186,8 @@ class Swarm(Handle):
         data = self._data
         if self.lifetime is not None:
             raise ValueError("a swarm whose points have a lifetime cannot have springs")
-        pairs = checks.points("pairs", pairs, most=MOST_SWARM_SPRINGS)
-        check_count("springs", len(data.springs) - 1, len(pairs), MOST_SWARM_SPRINGS, "a swarm")
+        pairs = checks.points("pairs", pairs, most=MAX_SWARM_SPRINGS)
+        check_count("springs", len(data.springs) - 1, len(pairs), MAX_SWARM_SPRINGS, "a swarm")
         a, b = (check_indices("pairs", pairs, len(self)) % max(len(self), 1)).T
         if np.any(a == b):
             raise ValueError(f"pairs[{np.argmax(a == b)}] links a point to itself")
@@ -256,8 +256,8 @@ def new_swarm(state: State) -> SwarmState:
 
 
 def _checked(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
-    points = checks.points("positions", positions, size=state.dimensions, most=MOST_POINTS)
-    check_count("points of swarms", count_points(state), len(points), MOST_POINTS)
+    points = checks.points("positions", positions, size=state.dimensions, most=MAX_POINTS)
+    check_count("points of swarms", count_points(state), len(points), MAX_POINTS)
     return points, checks.vectors_for("velocities", at_rest(state, velocities), len(points), size=state.dimensions)
 
 

@@ -33,7 +33,7 @@ from sandbox.physics.world.joining import Joining
 from sandbox.physics.world.weaving import Weaving
 
 DT = checks.Range(1e-5, 1.0, positive=True)
-MOST_SUBSTEPS = 256
+MAX_SUBSTEPS = 256
 KERNEL_GROUPS = {2: (), 3: ("3d",)}
 """The kernels that every world of so many dimensions needs."""
 
@@ -106,7 +106,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
 
     @substeps.setter
     def substeps(self, substeps: int) -> None:
-        self._set("substeps", checks.integer("substeps", substeps, 1, MOST_SUBSTEPS))
+        self._set("substeps", checks.integer("substeps", substeps, 1, MAX_SUBSTEPS))
 
     @property
     def sleep(self) -> bool:

@@ -24,7 +24,7 @@ from sandbox.play.scene.tunables import WORLD_PREFIX
 from sandbox.play.tools.names import Thing, names_of
 
 FORMAT, VERSION = "physics-sandbox export", 1
-MOST_POINTS = 20_000
+MAX_POINTS = 20_000
 """Of a swarm. A larger one is written without them."""
 
 Data = dict[str, Any]
@@ -81,8 +81,8 @@ def _bodies(bodies: Bodies, names: dict[Thing, str]) -> list[Data]:
     columns = {name: getattr(bodies, MOTION.get(name, name)).tolist() for name in (*BODY_OPTIONS, *MOTION)}
     columns["collides_with"] = [None if layers is None else sorted(layers) for layers in bodies.collides_with]
     columns["sprite"] = [sprite and _picture(sprite) for sprite in bodies.sprite]
-    columns["center_of_mass"] = table.column("center")[rows].tolist()
-    columns["inertia"] = (table.column("gyration")[rows] * bodies.mass).tolist()
+    columns["center_of_mass"] = table.column("local_center")[rows].tolist()
+    columns["inertia"] = (table.column("unit_inertia")[rows] * bodies.mass).tolist()
     materials = {name: getattr(bodies, name).tolist() for name in MATERIALS}
     listed = []
     for place, body in enumerate(bodies):
@@ -123,11 +123,11 @@ def _joint(joint: Joint, names: dict[Thing, str], ids: dict[int, int]) -> Data:
         more |= {name: getattr(joint, name) for name in SPRING_OPTIONS[isinstance(joint, Spring) :]}
         more["by_frequency"] = joint._read("by_frequency")
     if isinstance(joint, Spring):
-        more["pulls_only"] = joint._read("slackens")
+        more["pulls_only"] = joint._read("pulls_only")
     if isinstance(joint, Pulley):
         more |= {"over_a": joint.over_a, "over_b": joint.over_b}
     if not isinstance(joint, Rod | Spring | Pulley):
-        more["reference_angle"] = joint._read("rest_angle")
+        more["reference_angle"] = joint._read("reference_angle")
     if isinstance(joint, Sliding):
         more |= {"axis": joint._read("guide_a"), "translation": joint.translation}
     if isinstance(joint, Spinning):
@@ -145,9 +145,9 @@ def _swarm(swarm: Swarm, left_out: list[str]) -> Data:
     for emitter in emitters:
         emitter._swarm = swarm
     data["emitters"] = [{name: getattr(emitter, name) for name in EMITTER_OPTIONS} for emitter in emitters]
-    kept = slice(None) if len(swarm) <= MOST_POINTS else slice(0)
+    kept = slice(None) if len(swarm) <= MAX_POINTS else slice(0)
     if kept.stop == 0:
-        left_out.append(f"the {len(swarm):,} points of a swarm, which are more than {MOST_POINTS:,}")
+        left_out.append(f"the {len(swarm):,} points of a swarm, which are more than {MAX_POINTS:,}")
     springs = state.springs.array[1:][kept]
     points = {name: getattr(swarm, name)[kept].tolist() for name in ("positions", "velocities", "mass")}
     points["pinned"] = np.flatnonzero(swarm._masses[kept] < 0).tolist()

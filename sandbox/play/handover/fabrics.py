@@ -21,7 +21,7 @@ def fabrics_of(
     state: State, body_ids: dict[int, int], joint_ids: dict[int, int], describe: Callable[[Shape], Any]
 ) -> list[dict[str, Any]]:
     rows = state.bodies.living()
-    families, fabrics = state.bodies.column("family")[rows], []
+    families, fabrics = state.bodies.column("fabric_id")[rows], []
     for family in np.unique(families[families != 0]).tolist():
         for fabric, links, make in _recognised(state, rows[families == family], describe):
             members = {"bodies": [body_ids[row] for row in fabric._rows().tolist()]}
@@ -39,7 +39,9 @@ def _recognised(state: State, rows: IndexArray, describe: Callable[[Shape], Any]
         yield body, strands, {"type": "soft_body", "shape": describe(shape), **feel, "length": body.length}
     elif len(strands):
         yield from _ropes(state, strands)
-    elif np.ptp(state.bodies.column("rest")[rows], axis=0).all() and len(body._joints(joints.column("fabric"))):
+    elif np.ptp(state.bodies.column("rest_position")[rows], axis=0).all() and len(
+        body._joints(joints.column("fabric"))
+    ):
         yield _cloth(Cloth(state, rows))
 
 
@@ -63,7 +65,7 @@ def _ropes(state: State, strands: IndexArray) -> Iterator[Found]:
 
 def _cloth(cloth: Cloth) -> Found:
     joints = cloth._state.joints
-    rest = cloth._state.bodies.column("rest")[cloth._rows()].astype(np.float64) * (1, -1)
+    rest = cloth._state.bodies.column("rest_position")[cloth._rows()].astype(np.float64) * (1, -1)
     rest -= rest.min(axis=0)
     size = rest.max(axis=0)
     cells = np.rint(size / [np.diff(np.unique(axis)).min() for axis in rest.T])
@@ -72,4 +74,4 @@ def _cloth(cloth: Cloth) -> Found:
     make = {"type": "cloth", "size": size.tolist(), "grid": (cells + 1).astype(int).tolist()}
     weave = {name: getattr(cloth, name) for name in ("stretch", "shear", "bend")}
     places = (row * int(cells[0] + 1) + column).tolist()
-    return cloth, links, make | weave | {"folds": bool(joints.column("slackens")[links].any()), "places": places}
+    return cloth, links, make | weave | {"folds": bool(joints.column("pulls_only")[links].any()), "places": places}

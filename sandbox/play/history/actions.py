@@ -11,7 +11,7 @@ from sandbox.play.history.run import Run
 from sandbox.play.tools.names import find
 from sandbox.play.tools.tools import TOOLS
 
-MOST_POINTS = 5000
+MAX_POINTS = 5000
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Stroke:
     def __post_init__(self) -> None:
         self.tool, self.reach = checks.choice("tool", self.tool, TOOLS), checks.number("reach", self.reach, checks.SIZE)
         self.points = [Vec2(*point) for point in checks.points("points", self.points).tolist()]
-        checks.integer("the number of points", len(self.points), 1, MOST_POINTS)
+        checks.integer("the number of points", len(self.points), 1, MAX_POINTS)
 
     def apply(self, run: Run) -> bool:
         if run.world._state.dimensions == 3:

@@ -70,7 +70,7 @@ def _is_driven(world: World) -> bool:
     sources = [
         moving["velocity"],
         moving["spin"],
-        bodies.column("disturbed"),
+        bodies.column("modified"),
         state.joints.column("motor_speed"),
         *belts,
     ]
@@ -81,16 +81,18 @@ def _is_driven(world: World) -> bool:
 def _look_for_overlaps(world: World, newest: int) -> None:
     """Among the bodies that are newer than a generation."""
     state = world._state
-    contacts = state.last_contacts.array[np.flatnonzero(state.last_contacts.column("gap") < -0.02)]
-    cores, generations = state.shapes.column("core"), state.bodies.generations
+    contacts = state.last_contacts.array[np.flatnonzero(state.last_contacts.column("separation") < -0.02)]
+    cores, generations = state.shapes.column("inner_radius"), state.bodies.generations
     thinnest = np.minimum(
         *(np.where(cores[contacts[end]] > 0, cores[contacts[end]], np.inf) for end in ("shape_a", "shape_b"))
     )
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
-    is_rigid = np.maximum(*(state.bodies.column("family")[contacts[end]] for end in "ab")) == 0
-    is_whole = np.maximum(*(state.bodies.column("tone")[contacts[end]] for end in "ab")) == 0  # Not a shattered piece.
+    is_rigid = np.maximum(*(state.bodies.column("fabric_id")[contacts[end]] for end in "ab")) == 0
+    is_whole = (
+        np.maximum(*(state.bodies.column("color_source")[contacts[end]] for end in "ab")) == 0
+    )  # Not a shattered piece.
     for contact in contacts[
-        is_new & is_rigid & is_whole & (contacts["points"] > 0) & (contacts["gap"] < -2 * thinnest)
+        is_new & is_rigid & is_whole & (contacts["point_count"] > 0) & (contacts["separation"] < -2 * thinnest)
     ][:1]:
         a, b = (Body(state, int(contact[end])) for end in "ab")
         warn(
@@ -102,7 +104,7 @@ def _look_for_overlaps(world: World, newest: int) -> None:
 def _look_for_lost_bodies(world: World) -> None:
     bodies, down = world._state.bodies, np.array(world.gravity.normalized())
     depths, is_dynamic = vectors_of(world._state, "position", slice(None)) @ down, bodies.column("kind") == DYNAMIC
-    lowest = (depths + bodies.column("extent"))[~is_dynamic].max(initial=0)
+    lowest = (depths + bodies.column("max_extent"))[~is_dynamic].max(initial=0)
     falling = (vectors_of(world._state, "velocity", slice(None)) @ down > 1) & (bodies.column("gravity_scale") > 0)
     for row in np.flatnonzero(is_dynamic & falling & (depths > lowest + LOST_DEPTH))[:1].tolist():
         warn(

@@ -15,7 +15,7 @@ import numpy as np
 from sandbox.physics.world import World
 from sandbox.play.history.run import Run
 
-MOST_KEYFRAMES = 400
+MAX_KEYFRAMES = 400
 
 
 class Keyframe:
@@ -105,7 +105,7 @@ class Keyframes:
     def thin(self, room: int, now: int, spared: int) -> None:
         """Drop those that leave the smallest gap for their distance from now. The first always stays."""
         size = self.size
-        while len(self._frames) > 1 and (size > room or len(self._frames) > MOST_KEYFRAMES):
+        while len(self._frames) > 1 and (size > room or len(self._frames) > MAX_KEYFRAMES):
             steps = self.steps
             gaps = zip(steps, steps[1:], [*steps[2:], max(now, steps[-1])], strict=False)
             costs = [(step == spared, (after - before) / (abs(now - step) + 1)) for before, step, after in gaps]

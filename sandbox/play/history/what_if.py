@@ -16,8 +16,8 @@ from sandbox.play.history.timeline import Timeline
 from sandbox.play.scene.plots import Plots
 from sandbox.play.tuning.tuning import Tuning
 
-MOST_PATHS = 150
-MOST_SAMPLES = 300
+MAX_PATHS = 150
+MAX_SAMPLES = 300
 
 
 class Paths:
@@ -33,12 +33,12 @@ class Paths:
         if step % self.period or step in self._samples:
             return
         bodies = world._state.bodies
-        rows = np.flatnonzero((bodies.column("kind") == DYNAMIC) & (bodies.column("family") == 0))
-        if len(rows) > MOST_PATHS:  # Among equals, a scattered few, and the same ones each time.
+        rows = np.flatnonzero((bodies.column("kind") == DYNAMIC) & (bodies.column("fabric_id") == 0))
+        if len(rows) > MAX_PATHS:  # Among equals, a scattered few, and the same ones each time.
             rank = bodies.column("mass")[rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
-            rows = rows[np.argpartition(-rank, MOST_PATHS)[:MOST_PATHS]]
+            rows = rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]]
         self._samples[step], self._lines = (rows, vectors_of(world._state, "position", rows)), None
-        if len(self._samples) > MOST_SAMPLES:
+        if len(self._samples) > MAX_SAMPLES:
             self.period *= 2
             self._samples = {step: sample for step, sample in self._samples.items() if step % self.period == 0}
 

@@ -16,7 +16,7 @@ from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import write_csv
 from sandbox.play.tools.names import names_of, row_name
 
-MOST_BODIES = 1000
+MAX_BODIES = 1000
 """Their columns still fit in a spreadsheet."""
 QUANTITIES = {2: ("x", "y", "angle", "vx", "vy", "spin"), 3: ("x", "y", "z", "vx", "vy", "vz")}
 """In either case, the same columns of the table."""
@@ -64,7 +64,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
 
     def _admit(self, runner: Runner, rows: Any) -> None:
         """Give new bodies their columns: first those that have an attribute of their own, then the oldest."""
-        room = MOST_BODIES - len(self._names)
+        room = MAX_BODIES - len(self._names)
         self.is_complete &= len(rows) <= room
         if room == 0 or len(rows) == 0:
             return

@@ -22,7 +22,7 @@ from sandbox.play.scene.scene import Scene, dimensions_of
 from sandbox.play.tuning.tuning import Tuning
 
 DEFAULT_STEPS = 600
-MOST_TRIALS = 100_000
+MAX_TRIALS = 100_000
 
 
 class Trial(NamedTuple):
@@ -111,8 +111,8 @@ def _grid(tuning: Tuning, vary: Mapping[str, Iterable[Any]]) -> list[dict[str, A
     for name, values in vary.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f'vary["{name}"] must be a list of values, got {checks.shown(values)}')
-        axes.append([tuning.check(name, value) for value in itertools.islice(values, MOST_TRIALS + 1)])
-    checks.integer("the number of runs", math.prod(map(len, axes)), 1, MOST_TRIALS)
+        axes.append([tuning.check(name, value) for value in itertools.islice(values, MAX_TRIALS + 1)])
+    checks.integer("the number of runs", math.prod(map(len, axes)), 1, MAX_TRIALS)
     return [dict(zip(vary, point, strict=True)) for point in itertools.product(*axes)]
 
 

@@ -14,7 +14,7 @@ from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import adapted, retune_at_mark
-from sandbox.play.runner.time_control import Transport, log
+from sandbox.play.runner.time_control import TimeControl, log
 from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.errors import SCENE_FAULTS, SceneError
 from sandbox.play.scene.input import Input
@@ -26,7 +26,7 @@ from sandbox.play.tuning.watch import Watch, read_or_none
 MEMORY = checks.Range(0.01, 1e6, positive=True)
 
 
-class Runner(Transport):
+class Runner(TimeControl):
     """Runs a scene, given by name, path or class, with `values` for its tunables and a `seed` for its `rng`.
 
     It keeps up to `memory` megabytes of the run's past, for `seek`.

@@ -38,7 +38,7 @@ class _Blank(Scene):
         """Nothing: it stands in for a scene that has not yet been built without an error."""
 
 
-class Transport:
+class TimeControl:
     """The half of `Runner` that deals with time. The other half deals with files and values."""
 
     def __init__(self, budget: int) -> None:

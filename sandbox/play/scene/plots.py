@@ -12,7 +12,7 @@ import numpy as np
 from sandbox.physics.base.checks import Floats
 from sandbox.play.files import replacing
 
-MOST_CURVES = 256
+MAX_CURVES = 256
 _GAP = array.array("d", [math.nan])
 
 
@@ -33,9 +33,9 @@ class Plots:
 
     def put(self, step: int, values: Mapping[str, float | None]) -> None:
         for name, value in values.items():
-            if name not in self._series and len(self._series) == MOST_CURVES:
+            if name not in self._series and len(self._series) == MAX_CURVES:
                 raise ValueError(
-                    f"there can be at most {MOST_CURVES} plots; is a changing number part of the name {name!r}?"
+                    f"there can be at most {MAX_CURVES} plots; is a changing number part of the name {name!r}?"
                 )
             series = self._series.setdefault(name, array.array("d"))
             series += _GAP * (step - self.first + 1 - len(series))

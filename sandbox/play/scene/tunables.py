@@ -10,7 +10,7 @@ import numpy as np
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.world import DT, MOST_SUBSTEPS
+from sandbox.physics.world import DT, MAX_SUBSTEPS
 
 T = TypeVar("T", float, int, bool, str)
 
@@ -105,7 +105,7 @@ WORLD_SETTINGS = {
     setting.name: setting
     for setting in (
         Tunable((0.0, -9.81), unit="m/s²", name="world.gravity"),
-        Tunable(8, 1, MOST_SUBSTEPS, name="world.substeps"),
+        Tunable(8, 1, MAX_SUBSTEPS, name="world.substeps"),
         Tunable(1 / 60, DT.low, DT.high, unit="s", name="world.dt"),
         Tunable(True, name="world.sleep"),
     )

@@ -7,7 +7,7 @@ row: `body 12`, `joint 4`. A member of a `Bodies` keeps the number that it had b
 import re
 from collections.abc import Iterable
 
-from sandbox.core.state.tables import EXEMPTION
+from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.base import Joint
@@ -57,7 +57,7 @@ def find(scene: Scene, name: str) -> Thing | None:
         row = int(match[2])
         if match[1] == "body" and row < len(state.bodies) and state.bodies.generations[row]:
             found = Body(state, row)
-        elif match[1] == "joint" and row < len(state.joints) and 0 < state.joints.column("kind")[row] < EXEMPTION:
+        elif match[1] == "joint" and row < len(state.joints) and 0 < state.joints.column("kind")[row] < FILTER_JOINT:
             found = joint_at(state, row)
     return found if isinstance(found, Thing) and found._state is state and found.alive else None
 

@@ -51,7 +51,7 @@ def cut(world: World, points: Points, reach: float) -> bool:
 def pin(world: World, points: Points, reach: float) -> bool:
     """Or unpin. A rigid body can still swing about its pin."""
     point, near = points[-1], world.at(points[-1], reach=reach)
-    pins = near[(near.kind == "static") & (world._state.bodies.column("family")[near._rows()] != 0)]
+    pins = near[(near.kind == "static") & (world._state.bodies.column("fabric_id")[near._rows()] != 0)]
     joint, body = joint_near(world._state, point, reach), body_near(world._state, point, reach)
     if len(pins):
         pins[int(np.argmin(np.hypot(*(pins.positions - point).T)))].kind = "dynamic"
@@ -59,7 +59,7 @@ def pin(world: World, points: Points, reach: float) -> bool:
         joint.remove()
     elif body is None:
         raise ValueError("Click something that moves to pin it, or a pin to take it out")
-    elif body._read("family"):
+    elif body._read("fabric_id"):
         body.kind = "static"
     else:
         world.add_hinge(None, body, point)
@@ -75,8 +75,8 @@ def blast(world: World, points: Points, reach: float) -> bool:
 def delete(world: World, points: Points, reach: float) -> bool:
     """A rope, cloth or soft body goes whole."""
     thing = thing_at(world, points[-1], reach)
-    if isinstance(thing, Body) and (family := thing._read("family")):
-        Bodies(world._state, np.flatnonzero(world._state.bodies.column("family") == family)).remove()
+    if isinstance(thing, Body) and (family := thing._read("fabric_id")):
+        Bodies(world._state, np.flatnonzero(world._state.bodies.column("fabric_id") == family)).remove()
     elif thing:
         thing.remove()
     return thing is not None
@@ -126,7 +126,7 @@ def spring(world: World, points: Points, reach: float) -> bool:
 def _add(world: World, shape: Shape, position: Vec2) -> bool:
     """It is as dense as the scene's own bodies, so that it matters to them."""
     bodies = world._state.bodies
-    rigid = (bodies.column("kind") == DYNAMIC) & (bodies.column("family") == 0) & (bodies.column("area") > 0)
+    rigid = (bodies.column("kind") == DYNAMIC) & (bodies.column("fabric_id") == 0) & (bodies.column("area") > 0)
     density = np.median(bodies.column("mass")[rigid] / bodies.column("area")[rigid]) if rigid.any() else 1.0
     world.add_body(shape, position=position, density=density)
     return True

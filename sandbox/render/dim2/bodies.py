@@ -43,12 +43,14 @@ def place_bodies(frame: Frame, state: State) -> None:
         pose.is_tinted = False
         if body.color != AUTOMATIC_COLOR:
             pose.color = body.color
-        elif body.next_in_rim:
-            pose.color = frame.palette[body.family % len(frame.palette)]
-        elif body.family:
+        elif body.next_in_ring:
+            pose.color = frame.palette[body.fabric_id % len(frame.palette)]
+        elif body.fabric_id:
             pose.color = frame.rope_color
         elif body.kind == DYNAMIC:
-            pose.color = frame.palette[((body.tone if body.tone else index) * 0x9E3779B1 >> 16) % len(frame.palette)]
+            pose.color = frame.palette[
+                ((body.color_source if body.color_source else index) * 0x9E3779B1 >> 16) % len(frame.palette)
+            ]
         else:
             pose.color = frame.static_color if body.kind == STATIC else frame.kinematic_color
 
@@ -92,16 +94,19 @@ def draw_outline(frame: Frame, state: State, shape: Shape, fill: int, rim: int, 
             lift, following = corner.normal * (radius - 1.0), frame.corners[(number + 1) % len(frame.corners)].point
             stroke(frame, corner.point + lift, following + lift, 1.2, mix(fill, WHITE, 0.35), 1.0)
     if surface_speed_of(shape, body) != 0.0:
-        draw_studs(frame, state, shape, clamp(0.3 * shape.core * frame.scale, 1.0, 2.5), mix(fill, WHITE, 0.45))
+        draw_studs(frame, state, shape, clamp(0.3 * shape.inner_radius * frame.scale, 1.0, 2.5), mix(fill, WHITE, 0.45))
 
 
 @kernel
 def draw_shape(frame: Frame, state: State, shape: Shape) -> None:
     body, pose, scale = state.bodies[shape.body], frame.poses[shape.body], frame.scale
-    extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.reach + shape.radius) * scale + 3.0
+    extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.outer_radius + shape.radius) * scale + 3.0
     if not (-extent < pose.position.x < frame.width + extent and -extent < pose.position.y < frame.height + extent):
         return
-    radius, thickness = shape.radius * scale, (body.extent / 2.0 if shape.inner_edges else 2.0 * shape.core) * scale
+    radius, thickness = (
+        shape.radius * scale,
+        (body.max_extent / 2.0 if shape.inner_edges else 2.0 * shape.inner_radius) * scale,
+    )
     fill = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
     rim, rim_width = mix(fill, BLACK, 0.35), clamp(0.12 * thickness, 0.0, 1.5)
     if body.kind == STATIC:
@@ -139,7 +144,7 @@ def draw_bodies(frame: Frame, state: State, static: bool) -> None:
         body = state.bodies[shape.body]
         if shape.body == 0 or body.sprite:
             continue
-        if not body.family:
+        if not body.fabric_id:
             if (body.kind == STATIC) == static:
                 draw_shape(frame, state, shape)
         elif not static and (body.kind != DYNAMIC or shape.body == frame.highlight):

@@ -25,16 +25,21 @@ def shade_cloth(frame: Frame, state: State) -> None:
     for face in state.faces:
         a, b, c = poses[face.a].position, poses[face.b].position, poses[face.c].position
         area = cross(c - a, b - a) / (frame.scale * frame.scale)
-        rest_area = cross(bodies[face.b].rest - bodies[face.a].rest, bodies[face.c].rest - bodies[face.a].rest)
+        rest_area = cross(
+            bodies[face.b].rest_position - bodies[face.a].rest_position,
+            bodies[face.c].rest_position - bodies[face.a].rest_position,
+        )
         for index in (face.a, face.b, face.c):
             poses[index].area += area
             poses[index].rest_area += rest_area
     for index, pose in enumerate(poses):
-        if pose.rest_area > 0.0 and not (pose.is_tinted or bodies[index].next_in_rim):
+        if pose.rest_area > 0.0 and not (pose.is_tinted or bodies[index].next_in_ring):
             body = bodies[index]
             spread = clamp(abs(pose.area) / pose.rest_area, 0.0, 1.0)
             steepness = sqrt(1.0 - spread * spread)
-            phase = 2.0 * math.pi / PLEAT * body.rest.x + 0.9 * math.sin(1.7 * body.rest.x + 0.4 * body.rest.y)
+            phase = 2.0 * math.pi / PLEAT * body.rest_position.x + 0.9 * math.sin(
+                1.7 * body.rest_position.x + 0.4 * body.rest_position.y
+            )
             light = steepness * (0.42 * math.sin(phase) - 0.2)
             color = frame.cloth_color if body.color == AUTOMATIC_COLOR else body.color
             pose.color = mix(color, WHITE, light) if light > 0.0 else mix(color, 0x080410, -light)

@@ -60,7 +60,7 @@ def draw_links(frame: Frame, state: State) -> None:
         elif joint.kind == SLIDER:
             draw_rail(frame, state, joint, start, end)
         elif joint.kind == WHEEL:  # The strut rises from the hub to the height of the chassis's centre.
-            height = dot(state.bodies[joint.a].center - joint.anchor_a, joint.guide_a) if joint.a else 0.0
+            height = dot(state.bodies[joint.a].local_center - joint.anchor_a, joint.guide_a) if joint.a else 0.0
             draw_spring(frame, pixel_of(frame, state, joint.a, joint.anchor_a + joint.guide_a * height), end, 1.0)
         elif joint.width > 0.0:
             stroke(frame, start, end, maximum(0.5 * joint.width * frame.scale, 0.6), frame.poses[joint.b].color, 1.0)
@@ -74,9 +74,9 @@ def draw_links(frame: Frame, state: State) -> None:
 def draw_pins(frame: Frame, state: State) -> None:
     """A dot where bodies turn, and a cross where they are welded."""
     for joint in state.joints:
-        if joint.kind in (HINGE, WHEEL, WELD) and not state.bodies[joint.b].family:
+        if joint.kind in (HINGE, WHEEL, WELD) and not state.bodies[joint.b].fabric_id:
             body = state.bodies[joint.b]
-            radius = maximum(0.8 * state.shapes[body.first_shape].core, 0.06 * body.extent)
+            radius = maximum(0.8 * state.shapes[body.first_shape].inner_radius, 0.06 * body.max_extent)
             size = minimum(radius * frame.scale, 5.0 * frame.zoom)
             center = pixel_of(frame, state, joint.b, joint.anchor_b)
             if size > 1.0 and joint.kind == WELD:

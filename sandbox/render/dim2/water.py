@@ -16,7 +16,7 @@ def draw_water(frame: Frame, state: State, color: int) -> None:
     for field in state.force_fields:
         if field.kind != WATER:
             continue
-        middle, half = frame.origin + flipped(field.middle) * frame.scale, field.half * frame.scale
+        middle, half = frame.origin + flipped(field.region_center) * frame.scale, field.region_half_size * frame.scale
         reach = length(half) if field.region else 1e18
         top, bottom = covered(
             max(frame.origin.y - field.vector.y * frame.scale, middle.y - reach), middle.y + reach, frame.height

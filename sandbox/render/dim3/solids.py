@@ -44,7 +44,7 @@ from sandbox.render.dim3.frame import (
     sun,
 )
 
-MOST_BEADS = 1500
+MAX_BEADS = 1500
 
 
 @kernel
@@ -94,7 +94,7 @@ def draw_beam(frame: Frame3D, start: Vec3, end: Vec3, radius: float, color: int)
     none = vec(0.0, 0.0, 0.0)
     if dot(end - start, frame.forward) > 0.0:
         start, end = end, start
-    beads = int(clamp(length(end - start) / maximum(0.15 * radius, 0.7 / frame.scale), 1.0, MOST_BEADS))
+    beads = int(clamp(length(end - start) / maximum(0.15 * radius, 0.7 / frame.scale), 1.0, MAX_BEADS))
     for bead in range(beads + 1):
         draw_ball(frame, start + (end - start) * (bead / beads), radius, color, none, none)
 
@@ -152,7 +152,7 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
     color = mix(color, WHITE, 0.4) if shape.body == frame.highlight else color
     place_solid(state, index, solid)
     solid.center += frame.spots[shape.body].position - position_of(body)
-    if body.family and not frame.casting:  # Of a rope or cloth only the pins, and the particle under the cursor.
+    if body.fabric_id and not frame.casting:  # Of a rope or cloth only the pins, and the particle under the cursor.
         if body.kind != DYNAMIC or shape.body == frame.highlight:
             color = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
             draw_ball(frame, solid.center, maximum(0.6 * solid.radius, 4.0 / frame.scale), color, none, none)

@@ -9,9 +9,9 @@ import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
-from sandbox.core.broad_phase.filters import are_solid, is_seen
-from sandbox.core.broad_phase.grid import excludes, search_level
-from sandbox.core.constants import LEDGE_DEPTH, SEAM_STEP
+from sandbox.core.broad_phase.filters import query_accepts, should_collide
+from sandbox.core.broad_phase.grid import level_excludes, query_level
+from sandbox.core.constants import GHOST_TOLERANCE, LEDGE_DEPTH
 from sandbox.core.dim2.collision.manifold import Manifold, collide_any, collide_disc, edge_of, height_along, refused
 from sandbox.core.dim2.collision.one_way import lets_through
 from sandbox.core.state.collision import Proxy
@@ -60,9 +60,13 @@ def uncovered(
     step does; or if it carries on the cover's own `surface`, level or curving up as in a bowl.
     """
     second = found.point + perpendicular(found.normal) * found.span
-    if found.points == 2 and found.second_gap < found.gap + step and dot(second, shield.up) > shield.level + step:
+    if (
+        found.point_count == 2
+        and found.second_separation < found.separation + step
+        and dot(second, shield.up) > shield.level + step
+    ):
         return found
-    nearest = found.point + found.normal * (found.gap + other.radius)
+    nearest = found.point + found.normal * (found.separation + other.radius)
     normal, gap = found.normal, -math.inf
     for edge in range(wall.first_vertex, wall.first_vertex + wall.sides):
         face = state.placed[edge].normal
@@ -78,7 +82,7 @@ def uncovered(
             normal, gap = face, above
     if gap == -math.inf:
         return found if height_along(state.placed, wall, shield.up) > shield.level + step else refused(found)
-    if dot(normal, found.normal) > (PARALLEL if found.points == 2 else 1.0 - 1e-12):
+    if dot(normal, found.normal) > (PARALLEL if found.point_count == 2 else 1.0 - 1e-12):
         return found
     gap -= dot(normal, found.normal) * step + other.radius + wall.radius
     return Manifold(1, normal, nearest - normal * (gap + other.radius), gap, 0.0, 0.0)
@@ -87,11 +91,11 @@ def uncovered(
 @inline
 def stops(state: State, cover: Proxy, other: Proxy) -> bool:
     """The shape of a query has no body."""
-    return are_solid(state, cover, other) if other.body else is_seen(state, cover)
+    return should_collide(state, cover, other) if other.body else query_accepts(state, cover)
 
 
 @kernel
-def smooth_seam(
+def remove_ghost_collision(
     state: State, shape: int, other: Proxy, found: Manifold, start: Vec, travel: Vec, loose: bool
 ) -> Manifold:
     """Correct a manifold, as a wall sees it, for the wall's neighbours: its body, scenery, or with `loose` any.
@@ -99,15 +103,15 @@ def smooth_seam(
     `start` is how far the other shape had moved against the wall when its sweep began, and `travel` by the meeting.
     """
     wall, body = state.proxies[shape], state.bodies[other.body]
-    step = clamp(0.5 * other.core, 0.1 * SEAM_STEP, SEAM_STEP)
+    step = clamp(0.5 * other.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE)
     first = wall.center + found.point + found.normal * step
     second = first + perpendicular(found.normal) * found.span
     low, high = lower_corner(first, second) - vec(step, step), upper_corner(first, second) + vec(step, step)
     lead = length(other.center + start - second) - length(other.center + start - first)
     resize(state.found, 0)
     for level in state.levels:
-        if (wall.dynamic or level.has_scenery) and not excludes(level, body.group, body.family):
-            search_level(state, level, low, high)
+        if (wall.dynamic or level.has_non_dynamic) and not level_excludes(level, body.group, body.fabric_id):
+            query_level(state, level, low, high)
 
     for index in state.found:
         cover = state.proxies[index]
@@ -115,30 +119,30 @@ def smooth_seam(
         if index == shape or not (is_fixed_to_wall or (loose and cover.sides > 0)) or not stops(state, cover, other):
             continue
         probe = probe_of(state, cover, first, step)
-        other_probe = probe_of(state, cover, second, step) if found.points == 2 else probe
-        hides_first, hides_second = probe.gap < -HIDDEN * step, other_probe.gap < -HIDDEN * step
+        other_probe = probe_of(state, cover, second, step) if found.point_count == 2 else probe
+        hides_first, hides_second = probe.separation < -HIDDEN * step, other_probe.separation < -HIDDEN * step
         if not (hides_first or hides_second):
             continue
         if (
             hides_first != hides_second
-            and found.second_gap < found.gap + step
+            and found.second_separation < found.separation + step
             and lead * (1 if hides_second else -1) > step
         ):
             continue  # The face is open on the side that the other shape comes from.
         probe = probe if hides_first else other_probe
         facing = collide_any(state, cover, other, other.center - cover.center + start, math.inf)
         if (
-            dot(facing.normal, found.normal) > GENTLE and facing.gap > step
+            dot(facing.normal, found.normal) > GENTLE and facing.separation > step
         ):  # The cover lay ahead too: look again later.
             facing = collide_any(state, cover, other, other.center - cover.center + travel, math.inf)
         is_ledge = state.traits[index].one_way and other.body != 0
-        if is_ledge and lets_through(state, cover, other, facing, facing.gap > -LEDGE_DEPTH):
+        if is_ledge and lets_through(state, cover, other, facing, facing.separation > -LEDGE_DEPTH):
             continue
         shield = plane_of(state, cover, wall, facing.normal)
         is_level = dot(shield.up, found.normal) > PARALLEL and dot(found.point, shield.up) > shield.level - step
-        if found.points == 2 and is_level:
+        if found.point_count == 2 and is_level:
             continue  # It lies flat on both.
         smoothed = uncovered(state, wall, other, found, shield, plane_of(state, cover, wall, probe.normal), step)
-        if is_fixed_to_wall or smoothed.points == 0:
+        if is_fixed_to_wall or smoothed.point_count == 0:
             return smoothed
     return found

@@ -5,15 +5,15 @@ round shape, so each link is tested against those. The contacts have three bodie
 """
 
 from sandbox.core.base.vectors import clamp, cross, dot, length, lower_corner, perpendicular, upper_corner
-from sandbox.core.bodies.waking import rouse
-from sandbox.core.broad_phase.filters import are_solid
-from sandbox.core.broad_phase.grid import excludes, search_level
-from sandbox.core.contacts.cache import recall
-from sandbox.core.contacts.events import note_hit
-from sandbox.core.contacts.timing import bounce_speed
+from sandbox.core.bodies.waking import wake
+from sandbox.core.broad_phase.filters import should_collide
+from sandbox.core.broad_phase.grid import level_excludes, query_level
+from sandbox.core.contacts.cache import match_cached
+from sandbox.core.contacts.events import record_hit
+from sandbox.core.contacts.timing import bounce_threshold
 from sandbox.core.dim2.collision.manifold import height_along
 from sandbox.core.state.collision import Proxy
-from sandbox.core.state.joints import STRAND
+from sandbox.core.state.joints import ON_LINK
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC, ROD, Contact, Joint
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
@@ -24,21 +24,21 @@ def open_contact(state: State, shape: int, index: int, normal: Vec) -> Contact:
     """Its second body is one end of the link, and always the same one."""
     joint, other, contact = state.joints[index], state.proxies[shape], state.contacts[push(state.contacts)]
     contact.a, contact.b = other.body, joint.b if state.bodies[joint.b].kind == DYNAMIC else joint.a
-    contact.shape_a, contact.shape_b, contact.strand = shape, state.bodies[contact.b].first_shape, index
+    contact.shape_a, contact.shape_b, contact.link = shape, state.bodies[contact.b].first_shape, index
     contact.normal, contact.compound = normal, True
     contact.friction = other.friction * state.proxies[contact.shape_b].friction
-    contact.belt = state.traits[shape].surface_speed
-    last = recall(state, contact)
+    contact.tangent_speed = state.traits[shape].surface_speed
+    last = match_cached(state, contact)
     contact.force, contact.friction_force, contact.second_force = last.force, last.friction_force, last.second_force
     for body in (other.body, joint.a, joint.b):
-        rouse(state, body)
+        wake(state, body)
     return contact
 
 
 @inline
 def side_of(state: State, joint: Joint, other: Proxy, along: Vec, offset: Vec) -> float:
     """1 if a shape is kept to the right of a link, else -1. A soft body's rim keeps all on its outside."""
-    return 1.0 if state.bodies[joint.a].next_in_rim or cross(along, offset) < 0.0 else -1.0
+    return 1.0 if state.bodies[joint.a].next_in_ring or cross(along, offset) < 0.0 else -1.0
 
 
 @kernel
@@ -49,7 +49,7 @@ def touch_strand(state: State, index: int, shape: int) -> None:
     squared = dot(along, along)
     if squared < 1e-12:
         return
-    offset = other.center + state.shifts[other.body].linear + path.velocity * path.since - start.center
+    offset = other.center + state.shifts[other.body].linear + path.velocity * path.start_time - start.center
     side = side_of(state, joint, other, along, offset)
     normal = perpendicular(along) * (side / length(along))
     if dot(offset, normal) > radius:  # It is behind the rim of a soft body, and belongs to the far side.
@@ -59,7 +59,7 @@ def touch_strand(state: State, index: int, shape: int) -> None:
         point = state.placed[vertex].point if other.sides else vec(0.0, 0.0)
         first = dot(offset + point, along) / squared
         share = clamp(first, 0.0, 1.0)
-        velocity = path.velocity + perpendicular(other.arm + point) * state.velocities[other.body].angular
+        velocity = path.velocity + perpendicular(other.centroid_offset + point) * state.velocities[other.body].angular
         velocity -= start.velocity * (1.0 - share) + end.velocity * share
         gap, closing = -dot(offset + point, normal) - radius - other.radius, dot(velocity, normal)
         reach = other.margin + state.proxies[state.bodies[joint.b].first_shape].margin
@@ -73,28 +73,28 @@ def touch_strand(state: State, index: int, shape: int) -> None:
             continue
 
         contact = open_contact(state, shape, index, normal) if points == 0 else state.contacts[len(state.contacts) - 1]
-        arm = other.arm + point + normal * other.radius
+        arm = other.centroid_offset + point + normal * other.radius
         if points == 0:
-            contact.gap, contact.arm_a = gap, arm
-            contact.arm_b = path.center + arm + normal * gap - state.paths[contact.b].center
-            if closing > bounce_speed(state, contact):
+            contact.separation, contact.anchor_a = gap, arm
+            contact.anchor_b = path.center + arm + normal * gap - state.paths[contact.b].center
+            if closing > bounce_threshold(state, contact):
                 hit = state.hits[push(state.hits)]
                 hit.event, hit.contact = len(state.events), len(state.contacts) - 1
-                note_hit(state, contact, time, 0.0, closing, 0.0)
+                record_hit(state, contact, time, 0.0, closing, 0.0)
         else:
-            contact.second_gap, contact.span = gap, cross(normal, arm - contact.arm_a)
+            contact.second_separation, contact.span = gap, cross(normal, arm - contact.anchor_a)
             state.strand_presses[len(state.strand_presses) - 1].has_partner = True
         press = state.strand_presses[push(state.strand_presses)]
-        press.contact, press.point, press.form, press.side = len(state.contacts) - 1, points, STRAND, side
-        press.a, press.b, press.c, press.arm_a = other.body, joint.a, joint.b, other.arm + point
+        press.contact, press.point, press.form, press.side = len(state.contacts) - 1, points, ON_LINK, side
+        press.a, press.b, press.c, press.anchor_a = other.body, joint.a, joint.b, other.centroid_offset + point
         press.radius_a, press.radius_b = other.radius, radius
-        contact.points = points = points + 1
+        contact.point_count = points = points + 1
     if points == 1:
         state.contacts[len(state.contacts) - 1].second_force = 0.0
 
 
 @kernel
-def collide_strands(state: State) -> None:
+def collide_links(state: State) -> None:
     resize(state.strand_presses, 0)
     resize(state.hits, 0)
     for index in state.strands:
@@ -109,12 +109,12 @@ def collide_strands(state: State) -> None:
         for number in range(
             0 if state.moving[joint.a] or state.moving[joint.b] else state.still_levels, len(state.levels)
         ):
-            if not excludes(state.levels[number], body.group, body.family):
-                search_level(state, state.levels[number], low, high)
+            if not level_excludes(state.levels[number], body.group, body.fabric_id):
+                query_level(state, state.levels[number], low, high)
         for shape in state.found:
             other, is_solid = state.proxies[shape], not state.traits[shape].one_way
             for particle in (joint.a, joint.b):
                 proxy = state.proxies[state.bodies[particle].first_shape]
-                is_solid = is_solid and (are_solid(state, other, proxy) or not (proxy.dynamic or other.dynamic))
+                is_solid = is_solid and (should_collide(state, other, proxy) or not (proxy.dynamic or other.dynamic))
             if is_solid and (other.dynamic or body.kind == DYNAMIC or state.bodies[joint.a].kind == DYNAMIC):
                 touch_strand(state, index, shape)

@@ -15,12 +15,12 @@ from sandbox.jit import Rows, Vec, inline, kernel, maximum, minimum, vec
 
 
 class Manifold(NamedTuple):
-    points: int  # 0 if the shapes are out of reach; `normal` and `gap` then only bound their distance
+    point_count: int  # 0 if the shapes are out of reach; `normal` and `gap` then only bound their distance
     normal: Vec  # from the first shape to the second
     point: Vec  # the deeper point, on the surface of the first shape
-    gap: float
+    separation: float
     span: float  # to the other point, along the perpendicular of the normal
-    second_gap: float
+    second_separation: float
 
 
 @inline
@@ -33,13 +33,13 @@ def collide_discs(center_a: Vec, radius_a: float, center_b: Vec, radius_b: float
 @inline
 def from_other_side(found: Manifold, offset: Vec) -> Manifold:
     """The same manifold as the second shape, which lies at `offset`, sees it."""
-    point = found.point + found.normal * found.gap - offset
-    return Manifold(found.points, -found.normal, point, found.gap, -found.span, found.second_gap)
+    point = found.point + found.normal * found.separation - offset
+    return Manifold(found.point_count, -found.normal, point, found.separation, -found.span, found.second_separation)
 
 
 @inline
 def refused(found: Manifold) -> Manifold:
-    return Manifold(0, found.normal, found.point, found.gap, 0.0, 0.0)
+    return Manifold(0, found.normal, found.point, found.separation, 0.0, 0.0)
 
 
 @inline

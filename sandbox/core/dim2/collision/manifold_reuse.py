@@ -1,7 +1,7 @@
 """Carrying over the contact of two faces that have barely moved, instead of clipping them again."""
 
 from sandbox.core.base.vectors import cross, dot
-from sandbox.core.constants import REUSE_SLIP, REUSE_STEPS, REUSE_TURN, SEAM_STEP
+from sandbox.core.constants import GHOST_TOLERANCE, REUSE_SLIP, REUSE_STEPS, REUSE_TURN
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
@@ -14,19 +14,19 @@ def steps_so_far(state: State) -> int:
 
 
 @inline
-def carry_over(state: State, pair: Pair, last: Contact, steps: int) -> bool:
+def reuse_manifold(state: State, pair: Pair, last: Contact, steps: int) -> bool:
     """Its gaps follow the last step's shifts, as they do within a step. The pairs take turns to be measured afresh."""
-    if last.points != 2 or abs(last.span) < SEAM_STEP or (steps + (pair.a >> 4)) % REUSE_STEPS == 0:
+    if last.point_count != 2 or abs(last.span) < GHOST_TOLERANCE or (steps + (pair.a >> 4)) % REUSE_STEPS == 0:
         return False
     a, b = state.last_shifts[last.a], state.last_shifts[last.b]
     slip = cross(last.normal, b.linear - a.linear)
     if not (abs(slip) < REUSE_SLIP * abs(last.span) and abs(a.angular) + abs(b.angular) < REUSE_TURN):
         return False
-    turning = cross(last.arm_b, last.normal) * b.angular - cross(last.arm_a, last.normal) * a.angular
+    turning = cross(last.anchor_b, last.normal) * b.angular - cross(last.anchor_a, last.normal) * a.angular
     opening = dot(last.normal, b.linear - a.linear) + turning
-    contact, pair.contact = state.contacts[pair.berth], pair.berth
+    contact, pair.contact = state.contacts[pair.contact_slot], pair.contact_slot
     copy(contact, last)
-    contact.gap += opening
-    contact.second_gap += opening - last.span * (b.angular - a.angular)
-    contact.impulse, contact.strand = 0.0, 0
+    contact.separation += opening
+    contact.second_separation += opening - last.span * (b.angular - a.angular)
+    contact.impulse, contact.link = 0.0, 0
     return True

@@ -4,30 +4,30 @@ import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import cross, dot, length
-from sandbox.core.bodies.waking import rouse
-from sandbox.core.broad_phase.filters import admit, admit_sensor, start_pair
+from sandbox.core.bodies.waking import wake
+from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
 from sandbox.core.constants import (
     BOUNCE_SPEED,
     CONTACTS_AHEAD,
-    MARGIN,
+    GHOST_SPEED,
+    GHOST_TOLERANCE,
     PAIR_GRAIN,
-    SEAM_SPEED,
-    SEAM_STEP,
     SKIM_SPEED,
+    SPECULATIVE_MARGIN,
     SWEEP_TOLERANCE,
 )
-from sandbox.core.contacts.cache import inherit_forces, last_index, last_index_near, recall, take_over
-from sandbox.core.contacts.depth import deep_at_most, deep_for, depth_of
-from sandbox.core.contacts.timing import least_bounce_speed, may_hit, speed_for
-from sandbox.core.dim2.collision.ghost_collisions import smooth_seam
+from sandbox.core.contacts.cache import claim_cached, find_cached, find_cached_near, inherit_forces, match_cached
+from sandbox.core.contacts.depth import deep_threshold, depth_of, max_deep_threshold
+from sandbox.core.contacts.timing import bounce_threshold_for, may_hit, min_bounce_threshold
+from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
 from sandbox.core.dim2.collision.manifold import Manifold, collide, collide_discs, from_other_side, refused
-from sandbox.core.dim2.collision.manifold_reuse import carry_over, steps_so_far
+from sandbox.core.dim2.collision.manifold_reuse import reuse_manifold, steps_so_far
 from sandbox.core.dim2.collision.one_way import lets_through
-from sandbox.core.dim2.collision.sweeps import Meeting, expected_course, since_of, sweep, sweep_straight
-from sandbox.core.state.collision import NEVER, Pair, Proxy
+from sandbox.core.dim2.collision.sweeps import SweepResult, expected_sweep, start_time_of, sweep, sweep_straight
+from sandbox.core.state.collision import FILTERED_OUT, Pair, Proxy
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
-from sandbox.core.thread_pool import share
+from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, push, resize, vec
 
 
@@ -39,10 +39,10 @@ def write_contact(contact: Contact, pair: Pair, a: Proxy, b: Proxy, found: Manif
     contact.friction = a.friction * b.friction
     contact.restitution = maximum(a.restitution, b.restitution)
     contact.span = found.span
-    contact.arm_a = a.arm + found.point
-    contact.arm_b = b.arm + found.point + found.normal * found.gap - (b.center - a.center)
-    contact.gap, contact.second_gap = found.gap, found.second_gap
-    contact.points = found.points
+    contact.anchor_a = a.centroid_offset + found.point
+    contact.anchor_b = b.centroid_offset + found.point + found.normal * found.separation - (b.center - a.center)
+    contact.separation, contact.second_separation = found.separation, found.second_separation
+    contact.point_count = found.point_count
     contact.compound = a.filtered | b.filtered  # A particle's links may touch the same body.
 
 
@@ -51,22 +51,24 @@ def write_meeting(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
     """Record a manifold found after `travel`, with its gaps counted back to the start of the step."""
     a, b = state.proxies[pair.a], state.proxies[pair.b]
     if pair.contact == 0:
-        pair.contact = pair.berth or push(state.contacts)
+        pair.contact = pair.contact_slot or push(state.contacts)
     contact = state.contacts[pair.contact]
     write_contact(contact, pair, a, b, found)
-    contact.arm_b = b.arm + found.point + found.normal * found.gap - (b.center - a.center + travel)
-    contact.gap = found.gap - dot(found.normal, travel)
-    contact.second_gap = found.second_gap - dot(found.normal, travel)
+    contact.anchor_b = (
+        b.centroid_offset + found.point + found.normal * found.separation - (b.center - a.center + travel)
+    )
+    contact.separation = found.separation - dot(found.normal, travel)
+    contact.second_separation = found.second_separation - dot(found.normal, travel)
     return contact
 
 
 @inline
 def may_snag(state: State, a: Proxy, b: Proxy, found: Manifold) -> bool:
     """Whether two polygons run head-on into little more than each other's corners."""
-    if a.sides == 0 or b.sides == 0 or abs(found.span) >= SEAM_STEP:
+    if a.sides == 0 or b.sides == 0 or abs(found.span) >= GHOST_TOLERANCE:
         return False
     velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
-    return -dot(found.normal, velocity) > maximum(0.9 * length(velocity), SEAM_SPEED)
+    return -dot(found.normal, velocity) > maximum(0.9 * length(velocity), GHOST_SPEED)
 
 
 @kernel
@@ -75,58 +77,60 @@ def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, tr
     wall, other, traits = state.proxies[shape], state.proxies[pair.a + pair.b - shape], state.traits[shape]
     loose = wall.dynamic and may_snag(state, wall, other, found)
     if not turned and (traits.compound or not wall.dynamic or loose):
-        found = smooth_seam(state, shape, other, found, start, travel, loose)
-    was_solid = traits.one_way and (pair.contact > 0 or last_index(state, pair.a, pair.b, False, 0) > 0)
+        found = remove_ghost_collision(state, shape, other, found, start, travel, loose)
+    was_solid = traits.one_way and (pair.contact > 0 or find_cached(state, pair.a, pair.b, False, 0) > 0)
     return refused(found) if traits.one_way and lets_through(state, wall, other, found, was_solid) else found
 
 
 @kernel
 def add_traits(state: State, pair: Pair, contact: Contact) -> None:
     a, b, one, two = state.proxies[pair.a], state.proxies[pair.b], state.traits[pair.a], state.traits[pair.b]
-    contact.belt = one.surface_speed + two.surface_speed
+    contact.tangent_speed = one.surface_speed + two.surface_speed
     contact.compound |= one.compound | two.compound
     state.any_container |= (one.compound & a.dynamic) | (two.compound & b.dynamic)
     radius = math.inf
     for proxy in (a, b):
-        rouse(state, proxy.body)
+        wake(state, proxy.body)
         if proxy.dynamic and proxy.radius > 0.0:
             radius = minimum(proxy.radius, radius)
         if proxy.dynamic and (not (a.dynamic & b.dynamic) or one.compound | two.compound):
-            state.paths[proxy.body].guarded |= contact.gap < -0.25 * proxy.core
-    contact.rolling = maximum(one.rolling_resistance, two.rolling_resistance) * radius if radius < math.inf else 0.0
-    state.any_rolling |= contact.rolling > 0.0
+            state.paths[proxy.body].check_tunneling |= contact.separation < -0.25 * proxy.inner_radius
+    contact.rolling_resistance = (
+        maximum(one.rolling_resistance, two.rolling_resistance) * radius if radius < math.inf else 0.0
+    )
+    state.any_rolling |= contact.rolling_resistance > 0.0
 
 
 @kernel
-def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
+def make_contact(state: State, pair: Pair, meeting: SweepResult) -> bool:
     """Write a pair's contact, with all that is special about it, unless one of its shapes refuses."""
     a, b = state.proxies[pair.a], state.proxies[pair.b]
-    found, travel, turn_a, turn_b, pair.turned_at = meeting
-    if found.points and (a.special or b.special or may_snag(state, a, b, found)):
-        one, two = expected_course(state, a.body), expected_course(state, b.body)
-        start = two.shift - one.shift + (two.velocity - one.velocity) * since_of(state, pair)
+    found, travel, turn_a, turn_b, pair.rotated_at = meeting
+    if found.point_count and (a.needs_traits or b.needs_traits or may_snag(state, a, b, found)):
+        one, two = expected_sweep(state, a.body), expected_sweep(state, b.body)
+        start = two.offset - one.offset + (two.velocity - one.velocity) * start_time_of(state, pair)
         offset, normal = b.center - a.center + travel, found.normal
-        ahead = two.shift - one.shift + (two.velocity - one.velocity) * state.dt - travel
-        is_miss = found.gap > maximum(-dot(normal, ahead), SWEEP_TOLERANCE)
+        ahead = two.offset - one.offset + (two.velocity - one.velocity) * state.dt - travel
+        is_miss = found.separation > maximum(-dot(normal, ahead), SWEEP_TOLERANCE)
         found = review(state, pair, pair.a, found, start, travel, turn_a != 0.0)
-        if found.points:
+        if found.point_count:
             seen = review(state, pair, pair.b, from_other_side(found, offset), -start, -travel, turn_b != 0.0)
             found = from_other_side(seen, -offset)
         if is_miss and dot(found.normal, normal) < 1.0 - 1e-9:
             return False  # A face that replaces a corner at a seam must not catch what clears the corner.
-    if found.points == 0:
+    if found.point_count == 0:
         return False
 
     is_new = pair.contact == 0
     contact = write_meeting(state, pair, found, travel)
-    turned = cross(contact.arm_b, found.normal) * turn_b - cross(contact.arm_a, found.normal) * turn_a
-    contact.gap -= turned
-    contact.second_gap -= turned - found.span * (turn_b - turn_a)
-    if a.special or b.special:
+    turned = cross(contact.anchor_b, found.normal) * turn_b - cross(contact.anchor_a, found.normal) * turn_a
+    contact.separation -= turned
+    contact.second_separation -= turned - found.span * (turn_b - turn_a)
+    if a.needs_traits or b.needs_traits:
         add_traits(state, pair, contact)
     if is_new:
-        last = recall(state, contact)
-        if since_of(state, pair) == 0.0:
+        last = match_cached(state, contact)
+        if start_time_of(state, pair) == 0.0:
             inherit_forces(contact, last)
     return True
 
@@ -134,24 +138,28 @@ def make_contact(state: State, pair: Pair, meeting: Meeting) -> bool:
 @inline
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
     """The speed above which two shapes are left to the impact pass even with no bounce: they sink in deep, or skim."""
-    core = minimum(a.core, b.core) if a.dynamic and b.dynamic else (a.core if a.dynamic else b.core)
+    core = (
+        minimum(a.inner_radius, b.inner_radius)
+        if a.dynamic and b.dynamic
+        else (a.inner_radius if a.dynamic else b.inner_radius)
+    )
     if a.static | b.static and length(state.paths[b.body if a.static else a.body].velocity) * state.dt > 2.0 * core:
         return SKIM_SPEED
     return maximum(core / state.dt, BOUNCE_SPEED)
 
 
 @inline
-def list_brisk(state: State, index: int) -> None:
-    if not state.pairs[index].brisk:
-        state.pairs[index].brisk = True
+def add_hit_candidate(state: State, index: int) -> None:
+    if not state.pairs[index].hit_candidate:
+        state.pairs[index].hit_candidate = True
         state.brisk[push(state.brisk)] = index
 
 
 @inline
-def list_suspect(state: State, index: int) -> None:
-    list_brisk(state, index)
-    if not state.pairs[index].suspect:
-        state.pairs[index].suspect = True
+def add_toi_candidate(state: State, index: int) -> None:
+    add_hit_candidate(state, index)
+    if not state.pairs[index].toi_candidate:
+        state.pairs[index].toi_candidate = True
         state.impacts[push(state.impacts)].pair = index
 
 
@@ -162,37 +170,37 @@ def is_fast(state: State, a: Proxy, b: Proxy) -> bool:
 
 
 @inline
-def meet_in_place(state: State, a: Proxy, b: Proxy) -> Meeting:
+def meet_in_place(state: State, a: Proxy, b: Proxy) -> SweepResult:
     offset, margin, still = b.center - a.center, a.margin + b.margin, vec(0.0, 0.0)
     found = collide(state, a, b, offset, margin) if a.sides else collide_discs(still, a.radius, offset, b.radius)
-    return Meeting(refused(found) if found.gap > margin else found, still, 0.0, 0.0, 0.0)
+    return SweepResult(refused(found) if found.separation > margin else found, still, 0.0, 0.0, 0.0)
 
 
 @inline
 def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Spin and this step's acceleration can add to the speed, so the tests err on the safe side."""
     travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
-    brisk = BOUNCE_SPEED * state.dt - maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0)
+    brisk = BOUNCE_SPEED * state.dt - maximum(a.margin + b.margin - 2.0 * SPECULATIVE_MARGIN, 0.0)
     if a.restitution + b.restitution > 0.0:
         harder = 0.0
     elif a.dynamic & b.dynamic:  # The usual case, without a division.
-        harder = maximum(minimum(a.core, b.core) - BOUNCE_SPEED * state.dt, 0.0)
+        harder = maximum(minimum(a.inner_radius, b.inner_radius) - BOUNCE_SPEED * state.dt, 0.0)
     else:
         harder = (impact_speed(state, a, b) - BOUNCE_SPEED) * state.dt
-    hard, squared = brisk + harder - (2.0 * MARGIN if a.sides | b.sides else 0.0), dot(travel, travel)
-    pair.suspect = a.whirling | b.whirling | (squared > hard * abs(hard))
-    pair.brisk = pair.suspect | (squared > brisk * abs(brisk))
+    hard, squared = brisk + harder - (2.0 * SPECULATIVE_MARGIN if a.sides | b.sides else 0.0), dot(travel, travel)
+    pair.toi_candidate = a.fast_rotating | b.fast_rotating | (squared > hard * abs(hard))
+    pair.hit_candidate = pair.toi_candidate | (squared > brisk * abs(brisk))
 
 
 @kernel
 def look_closer(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out, and tell `find_overlaps` of deep overlap."""
     contact = state.contacts[pair.contact]
-    if depth_of(contact) > deep_for(state, a, b):
+    if depth_of(contact) > deep_threshold(state, a, b):
         pair.deep = state.any_deep = True  # Any thread may set the second.
     is_bouncy = contact.restitution > 0.0
-    if not (pair.suspect if is_bouncy else pair.brisk) and may_hit(state, contact):
-        pair.brisk, pair.suspect = True, pair.suspect | is_bouncy
+    if not (pair.toi_candidate if is_bouncy else pair.hit_candidate) and may_hit(state, contact):
+        pair.hit_candidate, pair.toi_candidate = True, pair.toi_candidate | is_bouncy
 
 
 class Alarms(NamedTuple):
@@ -212,9 +220,9 @@ def finish_contact(state: State, pair: Pair, a: Proxy, b: Proxy, depth: float, c
     contact = state.contacts[pair.contact]
     least = alarms.speed + (contact.force + contact.second_force) * 1e30
     if contact.restitution > 0.0:
-        least = 0.5 * least_bounce_speed(state, contact)
+        least = 0.5 * min_bounce_threshold(state, contact)
     hitting = minimum(closing - least, closing * alarms.time + depth)
-    if maximum(hitting, depth - minimum(minimum(a.core, b.core), alarms.depth)) > 0.0:
+    if maximum(hitting, depth - minimum(minimum(a.inner_radius, b.inner_radius), alarms.depth)) > 0.0:
         look_closer(state, pair, a, b)
 
 
@@ -225,25 +233,27 @@ def closing_along(state: State, normal: Vec, a: Proxy, b: Proxy) -> float:
 
 @inline
 def are_calm(state: State, a: Proxy, b: Proxy) -> bool:
-    """Two free shapes that `admit` would pass, too slow for `is_fast` or `grade`. So are most in a pile."""
-    if a.filtered | b.filtered | a.special | b.special | a.whirling | b.whirling:
+    """Two free shapes that `filter_pair` would pass, too slow for `is_fast` or `grade`. So are most in a pile."""
+    if a.filtered | b.filtered | a.needs_traits | b.needs_traits | a.fast_rotating | b.fast_rotating:
         return False
     margin, slow = a.margin + b.margin, BOUNCE_SPEED * state.dt
-    if a.sides | b.sides and (a.restitution + b.restitution > 0.0 or minimum(a.core, b.core) < slow + 2.0 * MARGIN):
+    if a.sides | b.sides and (
+        a.restitution + b.restitution > 0.0 or minimum(a.inner_radius, b.inner_radius) < slow + 2.0 * SPECULATIVE_MARGIN
+    ):
         return False
     travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
-    most = minimum(slow - maximum(margin - 2.0 * MARGIN, 0.0), margin)
+    most = minimum(slow - maximum(margin - 2.0 * SPECULATIVE_MARGIN, 0.0), margin)
     return dot(travel, travel) <= most * abs(most)
 
 
 @inline
 def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, alarms: Alarms) -> None:
     found = collide_discs(vec(0.0, 0.0), a.radius, b.center - a.center, b.radius)
-    if found.gap <= a.margin + b.margin:
-        contact, pair.contact = state.contacts[pair.berth], pair.berth
+    if found.separation <= a.margin + b.margin:
+        contact, pair.contact = state.contacts[pair.contact_slot], pair.contact_slot
         write_contact(contact, pair, a, b, found)
-        inherit_forces(contact, take_over(state, contact, before))
-        finish_contact(state, pair, a, b, -found.gap, closing_along(state, found.normal, a, b), alarms)
+        inherit_forces(contact, claim_cached(state, contact, before))
+        finish_contact(state, pair, a, b, -found.separation, closing_along(state, found.normal, a, b), alarms)
 
 
 @inline
@@ -251,37 +261,37 @@ def touch_shapes(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, step
     if fast:
         velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
         found, travel, _, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
-    elif carry_over(state, pair, state.last_contacts[before], steps):
+    elif reuse_manifold(state, pair, state.last_contacts[before], steps):
         state.forgotten[before] = False
         return
     else:
         found, travel, _, _, _ = meet_in_place(state, a, b)
-    pair.tricky = found.points > 0 and may_snag(state, a, b, found)
-    if found.points and not pair.tricky:
+    pair.needs_serial_pass = found.point_count > 0 and may_snag(state, a, b, found)
+    if found.point_count and not pair.needs_serial_pass:
         contact = write_meeting(state, pair, found, travel)
-        inherit_forces(contact, take_over(state, contact, before))
+        inherit_forces(contact, claim_cached(state, contact, before))
 
 
 @kernel
 def touch_plain_pairs(state: State, first: int, end: int) -> None:
     """Each pair writes only to its own row and its berth, which stays blank if it has no contact."""
     guess, steps, rate = 0, steps_so_far(state), 1.0 / state.dt
-    alarms = Alarms(0.5 * speed_for(state, 0.0), deep_at_most(state), 2.0 * state.dt)
+    alarms = Alarms(0.5 * bounce_threshold_for(state, 0.0), max_deep_threshold(state), 2.0 * state.dt)
     for index in range(first, end):
         pair, guess = state.pairs[index], guess + 1
-        pair.berth = state.first_live + index - 1
-        prefetch(state.contacts, pair.berth + CONTACTS_AHEAD, 2)
+        pair.contact_slot = state.first_live + index - 1
+        prefetch(state.contacts, pair.contact_slot + CONTACTS_AHEAD, 2)
         prefetch(state.last_contacts, guess + CONTACTS_AHEAD, 2)
-        clear(state.contacts[pair.berth])
-        a, b = start_pair(state, pair)
+        clear(state.contacts[pair.contact_slot])
+        a, b = reset_pair(state, pair)
         calm = are_calm(state, a, b)
         if not calm:
-            if not admit(state, pair, a, b):
+            if not filter_pair(state, pair, a, b):
                 continue
-            pair.tricky = a.special | b.special | a.whirling | b.whirling
-            if pair.tricky:
+            pair.needs_serial_pass = a.needs_traits | b.needs_traits | a.fast_rotating | b.fast_rotating
+            if pair.needs_serial_pass:
                 continue
-        guess, before = last_index_near(state, pair, guess)
+        guess, before = find_cached_near(state, pair, guess)
         if calm and not a.sides:
             touch_balls(state, pair, a, b, before, alarms)
             continue
@@ -290,8 +300,8 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
             grade(state, pair, a, b)
         if pair.contact:
             contact = state.contacts[pair.contact]
-            spinning = maximum(a.margin + b.margin - 2.0 * MARGIN, 0.0) * rate
-            is_listed = pair.suspect if contact.restitution > 0.0 else pair.brisk
+            spinning = maximum(a.margin + b.margin - 2.0 * SPECULATIVE_MARGIN, 0.0) * rate
+            is_listed = pair.toi_candidate if contact.restitution > 0.0 else pair.hit_candidate
             closing = (closing_along(state, contact.normal, a, b) + spinning) * (not is_listed)
             finish_contact(state, pair, a, b, depth_of(contact), closing, alarms)
 
@@ -300,10 +310,10 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
 def touch_tricky_pair(state: State, index: int) -> None:
     pair = state.pairs[index]
     a, b = state.proxies[pair.a], state.proxies[pair.b]
-    if pair.contact == NEVER:
-        admit_sensor(state, index)
+    if pair.contact == FILTERED_OUT:
+        filter_sensor_pair(state, index)
         return
-    is_swept = a.whirling or b.whirling or is_fast(state, a, b)
+    is_swept = a.fast_rotating or b.fast_rotating or is_fast(state, a, b)
     if make_contact(state, pair, sweep(state, pair) if is_swept else meet_in_place(state, a, b)):
         grade(state, pair, a, b)
         look_closer(state, pair, a, b)
@@ -319,12 +329,12 @@ def update_contacts(state: State) -> None:
     resize(state.events, 1)
     clear(state.events[0])
     state.any_rolling = state.any_container = state.any_deep = False
-    share(state, touch_plain_pairs, 1, len(state.pairs), PAIR_GRAIN)
+    parallel_for(state, touch_plain_pairs, 1, len(state.pairs), PAIR_GRAIN)
     for index in range(1, len(state.pairs)):
         pair = state.pairs[index]
-        if pair.tricky:
+        if pair.needs_serial_pass:
             touch_tricky_pair(state, index)
-        if pair.brisk:
+        if pair.hit_candidate:
             state.brisk[push(state.brisk)] = index
-        if pair.suspect:
+        if pair.toi_candidate:
             state.impacts[push(state.impacts)].pair = index

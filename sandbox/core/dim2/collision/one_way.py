@@ -18,9 +18,9 @@ def lets_through(state: State, ledge: Proxy, other: Proxy, found: Manifold, was_
     """`found` is as the ledge sees it."""
     up = perpendicular(rotation_of(state.bodies[ledge.body].angle))
     upward = dot(found.normal, up)
-    if upward < UPWARD or state.bodies[other.body].dropping > 0.0:
+    if upward < UPWARD or state.bodies[other.body].drop_through_time > 0.0:
         return True
-    if was_solid or found.gap < -LEDGE_DEPTH:
+    if was_solid or found.separation < -LEDGE_DEPTH:
         return not was_solid
     for edge in range(ledge.first_vertex, ledge.first_vertex + ledge.sides):
         if dot(state.placed[edge].normal, found.normal) > 0.9999:

@@ -3,35 +3,35 @@
 import math
 
 from sandbox.core.constants import SWEEP_TOLERANCE
-from sandbox.core.contacts.cache import recall
-from sandbox.core.contacts.events import note_touch, touch_distance
+from sandbox.core.contacts.cache import match_cached
+from sandbox.core.contacts.events import record_touch, touch_distance
 from sandbox.core.dim2.collision.manifold import collide_any
-from sandbox.core.dim2.collision.sweeps import Course, expected_course, since_of, sweep_courses, turn_shape
+from sandbox.core.dim2.collision.sweeps import LinearSweep, expected_sweep, start_time_of, sweep_courses, turn_shape
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel, maximum, push, resize, vec
 
 
 @kernel
-def meets(state: State, pair: Pair, one: Course, two: Course, end: float) -> bool:
-    found = sweep_courses(state, pair, one, two, since_of(state, pair), end).found
-    return found.points > 0 and found.gap < SWEEP_TOLERANCE
+def meets(state: State, pair: Pair, one: LinearSweep, two: LinearSweep, end: float) -> bool:
+    found = sweep_courses(state, pair, one, two, start_time_of(state, pair), end).manifold
+    return found.point_count > 0 and found.separation < SWEEP_TOLERANCE
 
 
 @kernel
 def sense_until(state: State, pair: Pair, time: float) -> None:
-    one, two = expected_course(state, state.proxies[pair.a].body), expected_course(state, state.proxies[pair.b].body)
-    pair.sensed = pair.sensed or meets(state, pair, one, two, time)
+    one, two = expected_sweep(state, state.proxies[pair.a].body), expected_sweep(state, state.proxies[pair.b].body)
+    pair.met_sensor = pair.met_sensor or meets(state, pair, one, two, time)
 
 
 @inline
-def last_leg(state: State, body: int) -> Course:
+def last_leg(state: State, body: int) -> LinearSweep:
     """The straight way from a body's last impact, or from its start, to where the step has taken it."""
-    since, kink, end = state.paths[body].since, state.kinks[body], state.shifts[body]
+    since, kink, end = state.paths[body].start_time, state.kinks[body], state.shifts[body]
     start, turn = (kink.linear, kink.angular) if since > 0.0 else (vec(0.0, 0.0), 0.0)
     left = maximum(state.dt - since, 1e-3 * state.dt)
     velocity, spin = (end.linear - start) / left, (end.angular - turn) / left
-    return Course(end.linear - velocity * state.dt, velocity, end.angular - spin * state.dt, spin)
+    return LinearSweep(end.linear - velocity * state.dt, velocity, end.angular - spin * state.dt, spin)
 
 
 @kernel
@@ -40,9 +40,9 @@ def final_gap(state: State, pair: Pair) -> float:
     resize(state.placed, first + a.sides + b.sides)
     resize(state.spare_proxies, 2)
     new_a, new_b, one, two = state.spare_proxies[0], state.spare_proxies[1], state.shifts[a.body], state.shifts[b.body]
-    turn_shape(state, new_a, a, first, one.angular if state.traits[pair.a].swing else 0.0)
-    turn_shape(state, new_b, b, first + a.sides, two.angular if state.traits[pair.b].swing else 0.0)
-    return collide_any(state, new_a, new_b, new_b.center - new_a.center + two.linear - one.linear, math.inf).gap
+    turn_shape(state, new_a, a, first, one.angular if state.traits[pair.a].max_extent else 0.0)
+    turn_shape(state, new_b, b, first + a.sides, two.angular if state.traits[pair.b].max_extent else 0.0)
+    return collide_any(state, new_a, new_b, new_b.center - new_a.center + two.linear - one.linear, math.inf).separation
 
 
 @kernel
@@ -52,10 +52,10 @@ def update_sensors(state: State) -> None:
         pair, contact = state.pairs[index], state.contacts[push(state.contacts)]
         contact.shape_a, contact.shape_b, contact.sensing = pair.a, pair.b, True
         contact.a, contact.b = state.proxies[pair.a].body, state.proxies[pair.b].body
-        was = recall(state, contact).touching
+        was = match_cached(state, contact).touching
         contact.touching = now = final_gap(state, pair) < touch_distance(was)
-        during = was or now or pair.sensed
+        during = was or now or pair.met_sensor
         if during or meets(state, pair, last_leg(state, contact.a), last_leg(state, contact.b), state.dt):
-            note_touch(state, contact, was, True, now)
+            record_touch(state, contact, was, True, now)
         if not now:
             resize(state.contacts, len(state.contacts) - 1)

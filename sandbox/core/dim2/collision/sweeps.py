@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
-from sandbox.core.broad_phase.riders import is_rider
-from sandbox.core.constants import MOST_MARGIN_TURN, MOST_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
+from sandbox.core.broad_phase.carried_bodies import is_carried
+from sandbox.core.constants import MAX_MARGIN_TURN, MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.continuous.effort import spend_effort
 from sandbox.core.dim2.collision.manifold import Manifold, collide_any, height_along, refused
 from sandbox.core.state.collision import Pair, Proxy
@@ -22,43 +22,47 @@ OUT_OF_TOUCH = 1.0
 """m. This is added to the gap of a manifold's second point while it has only one."""
 
 
-class Course(NamedTuple):
+class LinearSweep(NamedTuple):
     """At time t, a body has moved by shift + velocity t since the start of the step, and turned likewise."""
 
-    shift: Vec
+    offset: Vec
     velocity: Vec
-    turn: float
+    angle: float
     spin: float
 
 
-class Meeting(NamedTuple):
-    found: Manifold
+class SweepResult(NamedTuple):
+    manifold: Manifold
     travel: Vec  # of b against a, by then
-    turn_a: float  # of each, if the manifold is for turned shapes
-    turn_b: float
-    turned_at: float  # the time, likewise
+    angle_a: float  # of each, if the manifold is for turned shapes
+    angle_b: float
+    rotated_at: float  # the time, likewise
 
 
 @inline
-def expected_course(state: State, body: int) -> Course:
+def expected_sweep(state: State, body: int) -> LinearSweep:
     shift = state.shifts[body]
-    return Course(shift.linear, state.paths[body].velocity, shift.angular, state.velocities[body].angular)
+    return LinearSweep(shift.linear, state.paths[body].velocity, shift.angular, state.velocities[body].angular)
 
 
 @inline
-def sweep_straight(state: State, a: Proxy, b: Proxy, shift: Vec, velocity: Vec, start: float, end: float) -> Meeting:
+def sweep_straight(
+    state: State, a: Proxy, b: Proxy, shift: Vec, velocity: Vec, start: float, end: float
+) -> SweepResult:
     margin, speed, time, rounds = a.margin + b.margin, length(velocity), start, 0
     while True:
         travel, left = shift + velocity * time, end - time
         found = collide_any(state, a, b, b.center - a.center + travel, margin + speed * left)
         closing = -dot(found.normal, velocity)
         rounds += 1
-        if found.gap < SWEEP_TOLERANCE or rounds == SWEEP_ROUNDS:
-            return Meeting(found, travel, 0.0, 0.0, 0.0)
-        if found.gap >= closing * left:  # It never crosses this plane.
-            comes_near = minimum(found.gap, found.gap - closing * left) < margin and (time == start or closing > 0.0)
-            return Meeting(found if comes_near else refused(found), travel, 0.0, 0.0, 0.0)
-        time += found.gap / closing
+        if found.separation < SWEEP_TOLERANCE or rounds == SWEEP_ROUNDS:
+            return SweepResult(found, travel, 0.0, 0.0, 0.0)
+        if found.separation >= closing * left:  # It never crosses this plane.
+            comes_near = minimum(found.separation, found.separation - closing * left) < margin and (
+                time == start or closing > 0.0
+            )
+            return SweepResult(found if comes_near else refused(found), travel, 0.0, 0.0, 0.0)
+        time += found.separation / closing
 
 
 @kernel
@@ -66,8 +70,8 @@ def turn_shape(state: State, spare: Proxy, proxy: Proxy, first_vertex: int, angl
     """Make `spare` a copy of a shape, turned about its body's centre of mass."""
     rotation, placed = rotation_of(angle), state.placed
     copy(spare, proxy)
-    spare.arm, spare.first_vertex = rotate(proxy.arm, rotation), first_vertex
-    spare.center = proxy.center + (spare.arm - proxy.arm)
+    spare.centroid_offset, spare.first_vertex = rotate(proxy.centroid_offset, rotation), first_vertex
+    spare.center = proxy.center + (spare.centroid_offset - proxy.centroid_offset)
     for number in range(proxy.sides):
         source, target = placed[proxy.first_vertex + number], placed[first_vertex + number]
         target.point, target.normal = rotate(source.point, rotation), rotate(source.normal, rotation)
@@ -81,7 +85,7 @@ def clear_time(
 
     Each vertex's height over the plane is known with its rate, and its acceleration has a bound.
     """
-    centers, speed = offset + a.arm - b.arm, length(velocity)
+    centers, speed = offset + a.centroid_offset - b.centroid_offset, length(velocity)
     floor = height_along(state.placed, a, normal) + b.radius - dot(normal, offset)
     rate = dot(normal, velocity) + spins.x * dot(perpendicular(normal), centers)
     swerve = spins.x * spins.x * (length(centers) + speed * left) + 2.0 * abs(spins.x) * speed
@@ -89,21 +93,23 @@ def clear_time(
     for index in range(b.first_vertex, b.first_vertex + max(b.sides, 1)):
         point = state.placed[index].point if b.sides else vec(0.0, 0.0)
         height = maximum(dot(normal, point) - floor, 0.0) + 0.5 * SWEEP_TOLERANCE
-        rising = rate + spin * cross(b.arm + point, normal)
-        falling = swerve + spin * spin * length(b.arm + point)
+        rising = rate + spin * cross(b.centroid_offset + point, normal)
+        falling = swerve + spin * spin * length(b.centroid_offset + point)
         soonest = minimum(2.0 * height / maximum(sqrt(rising * rising + 2.0 * falling * height) - rising, 0.0), soonest)
     return soonest
 
 
 @inline
 def parting_speed(a: Proxy, found: Manifold, centers: Vec, velocity: Vec, spins: Vec, sideways: float) -> float:
-    lever_a = cross(a.arm + found.point, found.normal) - sideways
+    lever_a = cross(a.centroid_offset + found.point, found.normal) - sideways
     lever_b = lever_a - cross(centers, found.normal)
     return dot(found.normal, velocity) + spins.y * lever_b - spins.x * lever_a
 
 
 @kernel
-def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, start: float, end: float) -> Meeting:
+def sweep_turning(
+    state: State, a: Proxy, b: Proxy, one: LinearSweep, two: LinearSweep, start: float, end: float
+) -> SweepResult:
     """Shapes that touch but are parting are followed on: one end of a plank bounces, and the other swings in."""
     first = len(state.vertices)
     resize(state.placed, first + a.sides + b.sides)
@@ -111,26 +117,30 @@ def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, st
     new_a, new_b = state.spare_proxies[0], state.spare_proxies[1]
     velocity, spins = two.velocity - one.velocity, vec(one.spin, two.spin)
     half_turns = (abs(one.spin) + abs(two.spin)) * (end - start) / math.pi
-    time, fallback = start, Meeting(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0, 0.0)
-    for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + half_turns), MOST_SPIN_ROUNDS))):
+    time, fallback = start, SweepResult(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0, 0.0)
+    for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + half_turns), MAX_SPIN_ROUNDS))):
         spend_effort(state)
-        travel = two.shift - one.shift + velocity * time
-        turn_a = one.turn + one.spin * time
-        turn_b = two.turn + two.spin * time
+        travel = two.offset - one.offset + velocity * time
+        turn_a = one.angle + one.spin * time
+        turn_b = two.angle + two.spin * time
         turn_shape(state, new_a, a, first, turn_a)
         turn_shape(state, new_b, b, first + a.sides, turn_b)
         offset = new_b.center - new_a.center + travel
         found = collide_any(state, new_a, new_b, offset, math.inf)
-        centers, point = offset + new_a.arm - new_b.arm, found.point + (new_a.center - a.center)
+        centers, point = offset + new_a.centroid_offset - new_b.centroid_offset, found.point + (new_a.center - a.center)
         parting = parting_speed(new_a, found, centers, velocity, spins, 0.0)
-        if time == start and found.gap < a.margin + b.margin and parting >= 0.0:
-            fallback = Meeting(Manifold(1, found.normal, point, found.gap, 0.0, 0.0), travel, turn_a, turn_b, time)
-        if found.points == 2 and found.second_gap < SWEEP_TOLERANCE:
+        if time == start and found.separation < a.margin + b.margin and parting >= 0.0:
+            fallback = SweepResult(
+                Manifold(1, found.normal, point, found.separation, 0.0, 0.0), travel, turn_a, turn_b, time
+            )
+        if found.point_count == 2 and found.second_separation < SWEEP_TOLERANCE:
             parting = minimum(parting_speed(new_a, found, centers, velocity, spins, found.span), parting)
-        stays = a.sensor or parting * state.dt < SWEEP_TOLERANCE or found.gap < -2.0 * SWEEP_TOLERANCE
-        if found.gap < SWEEP_TOLERANCE and stays:
-            found = Manifold(found.points, found.normal, point, found.gap, found.span, found.second_gap)
-            return Meeting(found, travel, turn_a, turn_b, time)
+        stays = a.sensor or parting * state.dt < SWEEP_TOLERANCE or found.separation < -2.0 * SWEEP_TOLERANCE
+        if found.separation < SWEEP_TOLERANCE and stays:
+            found = Manifold(
+                found.point_count, found.normal, point, found.separation, found.span, found.second_separation
+            )
+            return SweepResult(found, travel, turn_a, turn_b, time)
         time += maximum(
             clear_time(state, new_a, new_b, offset, found.normal, velocity, spins, end - time),
             clear_time(state, new_b, new_a, -offset, -found.normal, -velocity, vec(spins.y, spins.x), end - time),
@@ -141,29 +151,33 @@ def sweep_turning(state: State, a: Proxy, b: Proxy, one: Course, two: Course, st
 
 
 @inline
-def turning_course(state: State, shape: int, course: Course, start: float, end: float) -> tuple[Course, bool]:
+def turning_course(state: State, shape: int, course: LinearSweep, start: float, end: float) -> tuple[LinearSweep, bool]:
     """A course without the spin that does not move a ball's outline; and whether the margin fails to cover the rest."""
-    swing = state.traits[shape].swing
+    swing = state.traits[shape].max_extent
     if swing == 0.0:
-        return Course(course.shift, course.velocity, 0.0, 0.0), False
-    turn = maximum(abs(course.turn + course.spin * start), abs(course.turn + course.spin * end))
-    return course, turn > MOST_MARGIN_TURN or turn * swing > state.proxies[shape].margin
+        return LinearSweep(course.offset, course.velocity, 0.0, 0.0), False
+    turn = maximum(abs(course.angle + course.spin * start), abs(course.angle + course.spin * end))
+    return course, turn > MAX_MARGIN_TURN or turn * swing > state.proxies[shape].margin
 
 
 @inline
-def sweep_courses(state: State, pair: Pair, one: Course, two: Course, start: float, end: float) -> Meeting:
+def sweep_courses(
+    state: State, pair: Pair, one: LinearSweep, two: LinearSweep, start: float, end: float
+) -> SweepResult:
     a, b = state.proxies[pair.a], state.proxies[pair.b]
     one, a_turns = turning_course(state, pair.a, one, start, end)
     two, b_turns = turning_course(state, pair.b, two, start, end)
     if a_turns or b_turns:
         return sweep_turning(state, a, b, one, two, start, end)
-    return sweep_straight(state, a, b, two.shift - one.shift, two.velocity - one.velocity, start, end)
+    return sweep_straight(state, a, b, two.offset - one.offset, two.velocity - one.velocity, start, end)
 
 
 @inline
-def since_of(state: State, pair: Pair) -> float:
+def start_time_of(state: State, pair: Pair) -> float:
     """The time from which both bodies' courses hold."""
-    return maximum(state.paths[state.proxies[pair.a].body].since, state.paths[state.proxies[pair.b].body].since)
+    return maximum(
+        state.paths[state.proxies[pair.a].body].start_time, state.paths[state.proxies[pair.b].body].start_time
+    )
 
 
 @kernel
@@ -179,16 +193,16 @@ def meet_at(state: State, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b
     turn_shape(state, new_a, a, first, turn_a)
     turn_shape(state, new_b, b, first + a.sides, turn_b)
     found = collide_any(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
-    point, second_gap = found.point + (new_a.center - a.center), found.second_gap
-    if found.points == 1:
-        second_gap = found.gap + OUT_OF_TOUCH
-    return Manifold(2 if a.sides and b.sides else 1, found.normal, point, found.gap, found.span, second_gap)
+    point, second_gap = found.point + (new_a.center - a.center), found.second_separation
+    if found.point_count == 1:
+        second_gap = found.separation + OUT_OF_TOUCH
+    return Manifold(2 if a.sides and b.sides else 1, found.normal, point, found.separation, found.span, second_gap)
 
 
 @inline
 def slip_on(state: State, wall: Proxy, rider: Proxy) -> float:
     """Return the speed of a rider against a wall that turns fast, and 0 against anything else."""
-    if not wall.whirling or is_rider(state, wall):
+    if not wall.fast_rotating or is_carried(state, wall):
         return 0.0
     path = state.paths[wall.body]
     carried = path.velocity + perpendicular(rider.center - path.center) * state.velocities[wall.body].angular
@@ -196,15 +210,15 @@ def slip_on(state: State, wall: Proxy, rider: Proxy) -> float:
 
 
 @kernel
-def sweep(state: State, pair: Pair) -> Meeting:
+def sweep(state: State, pair: Pair) -> SweepResult:
     """Find where a pair is expected to meet, in what is left of the step. A rider meets all that is within reach."""
-    a, b, since = state.proxies[pair.a], state.proxies[pair.b], since_of(state, pair)
-    one, two = expected_course(state, a.body), expected_course(state, b.body)
-    if is_rider(state, a) or is_rider(state, b):
+    a, b, since = state.proxies[pair.a], state.proxies[pair.b], start_time_of(state, pair)
+    one, two = expected_sweep(state, a.body), expected_sweep(state, b.body)
+    if is_carried(state, a) or is_carried(state, b):
         time = maximum(since, INSTANT)
-        travel = two.shift - one.shift + (two.velocity - one.velocity) * time
-        turn_a, turn_b = one.turn + one.spin * time, two.turn + two.spin * time
+        travel = two.offset - one.offset + (two.velocity - one.velocity) * time
+        turn_a, turn_b = one.angle + one.spin * time, two.angle + two.spin * time
         found = meet_at(state, a, b, travel, turn_a, turn_b)
-        if found.gap < a.margin + b.margin + (slip_on(state, a, b) + slip_on(state, b, a)) * state.dt:
-            return Meeting(found, travel, turn_a, turn_b, time)
+        if found.separation < a.margin + b.margin + (slip_on(state, a, b) + slip_on(state, b, a)) * state.dt:
+            return SweepResult(found, travel, turn_a, turn_b, time)
     return sweep_courses(state, pair, one, two, since, state.dt)

@@ -1,13 +1,13 @@
 """Bending stiffness: a spring that draws a particle to the point midway between its two neighbours."""
 
-from sandbox.core.joints.rows import write_slide
-from sandbox.core.state.joints import RANGE, JointBlock, Member
+from sandbox.core.joints.rows import write_linear_row
+from sandbox.core.state.joints import LIMITED, JointBlock, SolverBody
 from sandbox.jit import inline, vec
 
 
 @inline
-def write_bend(block: JointBlock, a: Member, b: Member, c: Member) -> None:
+def write_bend(block: JointBlock, a: SolverBody, b: SolverBody, c: SolverBody) -> None:
     offset, none = (b.center + c.center) * 0.5 - a.center, vec(0.0, 0.0)
-    block.share = 0.5
-    write_slide(block.first, RANGE, offset.x, vec(1.0, 0.0), none, none)
-    write_slide(block.second, RANGE, offset.y, vec(0.0, 1.0), none, none)
+    block.fraction = 0.5
+    write_linear_row(block.first, LIMITED, offset.x, vec(1.0, 0.0), none, none)
+    write_linear_row(block.second, LIMITED, offset.y, vec(0.0, 1.0), none, none)

@@ -14,23 +14,41 @@ from sandbox.core.constants import (
     ITERATED_CYCLES,
     ITERATED_DAMPING,
     JOINT_CORRECTION,
-    MOST_BIAS,
+    MAX_BIAS,
     PIN_CLEARANCE,
     PUSH_OUT_LOAD,
     PUSH_OUT_SPEED,
 )
-from sandbox.core.contacts.axes import normal_axis, relative
+from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import limit_forces
 from sandbox.core.joints.row_bounds import AT_LOW, UNSET
-from sandbox.core.joints.rows import Ends, ends_of, response, speed_of, write_slide, write_turn
+from sandbox.core.joints.rows import (
+    Ends,
+    ends_of,
+    inverse_effective_mass,
+    speed_of,
+    write_angular_row,
+    write_linear_row,
+)
 from sandbox.core.solver.softness import softness
-from sandbox.core.state.joints import FLAT, GRIP, ROLLING, ROUND, STOP, UNUSED, JointBlock, Member, Press, Row
+from sandbox.core.state.joints import (
+    FLAT,
+    FRICTION,
+    ROLLING,
+    ROUND,
+    UNILATERAL,
+    UNUSED,
+    DirectContact,
+    JointBlock,
+    Row,
+    SolverBody,
+)
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
 
 
 @inline
-def arm_now(member: Member, arm: Vec) -> Vec:
+def arm_now(member: SolverBody, arm: Vec) -> Vec:
     return rotate(arm, rotation_of(member.angle - member.start_angle))
 
 
@@ -38,7 +56,7 @@ def arm_now(member: Member, arm: Vec) -> Vec:
 def set_grip(state: State, block: JointBlock, row: Row, grip: float) -> None:
     """Make a row of friction the damper that gives the impulse `grip` at its present slip."""
     slip = abs(speed_of(row, ends_of(state, block)) - row.value)
-    row.grip, row.softness = grip, maximum(slip, CREEP_SPEED) / maximum(grip, 1e-30)
+    row.max_friction, row.softness = grip, maximum(slip, CREEP_SPEED) / maximum(grip, 1e-30)
 
 
 @inline
@@ -47,11 +65,11 @@ def deepest_felt(state: State, block: JointBlock, is_iterated: bool) -> float:
 
     A direct one slows down under load. Otherwise a body that was made inside a cloth would wind it up like a catapult.
     """
-    press, impulse = state.presses[block.press], maximum(block.first.impulse, 0.0)
+    press, impulse = state.presses[block.direct_contact], maximum(block.first.impulse, 0.0)
     if is_iterated:
         rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
-        yielded = give * response(block.first, block.first, ends_of(state, block)) * impulse
-        return minimum(PUSH_OUT_SPEED + yielded, MOST_BIAS) / rate
+        yielded = give * inverse_effective_mass(block.first, block.first, ends_of(state, block)) * impulse
+        return minimum(PUSH_OUT_SPEED + yielded, MAX_BIAS) / rate
     contact = state.contacts[press.contact]
     force = maximum(impulse / state.h, contact.force + contact.second_force)
     overload = maximum(force / (PUSH_OUT_LOAD * press.heaviest), 1.0)
@@ -59,11 +77,11 @@ def deepest_felt(state: State, block: JointBlock, is_iterated: bool) -> float:
 
 
 @inline
-def measure_round(block: JointBlock, press: Press, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
+def measure_round(block: JointBlock, press: DirectContact, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
     """Return the normal, gap and two arms of a press on a circle or a link, as its bodies lie now."""
-    (a, b, c, _), arm_a, arm_b = ends, arm_now(ends.a, press.arm_a), vec(0.0, 0.0)
+    (a, b, c, _), arm_a, arm_b = ends, arm_now(ends.a, press.anchor_a), vec(0.0, 0.0)
     if press.form == ROUND:
-        arm_b = arm_now(b, press.arm_b)
+        arm_b = arm_now(b, press.anchor_b)
         offset = b.center + arm_b - a.center - arm_a
         normal = direction(offset, length(offset))
         arm_b = arm_b - normal * press.radius_b
@@ -73,65 +91,69 @@ def measure_round(block: JointBlock, press: Press, ends: Ends) -> tuple[Vec, flo
         offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
         normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
         least, most = PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
-        block.share = clamp(share, least, most)
+        block.fraction = clamp(share, least, most)
     return normal, dot(offset, normal) - press.radius_a - press.radius_b, arm_a + normal * press.radius_a, arm_b
 
 
 @inline
 def write_rolling(state: State, block: JointBlock) -> None:
-    (a, b, _, _), contact = ends_of(state, block), state.contacts[state.presses[block.press].contact]
-    block.first.duty = UNUSED
-    write_turn(block.second, GRIP, a, b, 1.0, b.angle - a.angle)
-    load = maximum(state.blocks[state.presses[block.press - 1].block].first.impulse, 0.0)
-    set_grip(state, block, block.second, contact.rolling * load if block.second.duty == GRIP else 0.0)
+    (a, b, _, _), contact = ends_of(state, block), state.contacts[state.presses[block.direct_contact].contact]
+    block.first.row_type = UNUSED
+    write_angular_row(block.second, FRICTION, a, b, 1.0, b.angle - a.angle)
+    load = maximum(state.blocks[state.presses[block.direct_contact - 1].block].first.impulse, 0.0)
+    set_grip(
+        state, block, block.second, contact.rolling_resistance * load if block.second.row_type == FRICTION else 0.0
+    )
 
 
 @kernel
-def write_press(state: State, block: JointBlock, is_iterated: bool) -> None:
-    press = state.presses[block.press]
+def write_direct_contact(state: State, block: JointBlock, is_iterated: bool) -> None:
+    press = state.presses[block.direct_contact]
     contact, block.compliance = state.contacts[press.contact], press.compliance
     if press.form == ROLLING:
         write_rolling(state, block)
         return
     if press.form == FLAT:
-        normal, arm_a, arm_b = contact.normal, press.arm_a, press.arm_b
-        gap = contact.second_gap if press.point else contact.gap
-        gap += relative(state.shifts, normal_axis(contact, press.point))
+        normal, arm_a, arm_b = contact.normal, press.anchor_a, press.anchor_b
+        gap = contact.second_separation if press.point else contact.separation
+        gap += relative_motion(state.shifts, normal_axis(contact, press.point))
     else:
         normal, gap, arm_a, arm_b = measure_round(block, press, ends_of(state, block))
-    write_slide(block.first, STOP, gap, normal, arm_a, arm_b)
+    write_linear_row(block.first, UNILATERAL, gap, normal, arm_a, arm_b)
     block.first.value = maximum(gap, -deepest_felt(state, block, is_iterated))
 
     # A rope bends round a drum, but its particles cannot spin. Friction at their surface would make it slip.
-    if state.bodies[press.b].family:
+    if state.bodies[press.b].fabric_id:
         arm_a, arm_b = arm_a + normal * press.radius_b, vec(0.0, 0.0)
-    elif state.bodies[press.a].family:
+    elif state.bodies[press.a].fabric_id:
         arm_a, arm_b = vec(0.0, 0.0), arm_b - normal * press.radius_a
     has_grip = press.point == 0 and contact.friction > 0.0
-    write_slide(block.second, GRIP if has_grip else UNUSED, -contact.belt, perpendicular(normal), arm_a, arm_b)
-    partner = state.blocks[state.presses[block.press + 1].block].first.impulse if press.has_partner else 0.0
+    write_linear_row(
+        block.second, FRICTION if has_grip else UNUSED, -contact.tangent_speed, perpendicular(normal), arm_a, arm_b
+    )
+    partner = state.blocks[state.presses[block.direct_contact + 1].block].first.impulse if press.has_partner else 0.0
     set_grip(state, block, block.second, contact.friction * maximum(block.first.impulse + partner, 0.0) * has_grip)
 
 
 @inline
-def start_press(state: State, block: JointBlock, index: int) -> None:
-    press = state.presses[block.press]
+def load_direct_contact(state: State, block: JointBlock, index: int) -> None:
+    press = state.presses[block.direct_contact]
     contact, press.block = state.contacts[press.contact], index
     if index >= state.first_iterated:  # It may have been direct in the last step.
-        limit_forces(state, contact, MOST_BIAS / softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True).give)
+        limit_forces(state, contact, MAX_BIAS / softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True).compliance)
     block.first.impulse = (contact.second_force if press.point else contact.force) * state.h
     block.second.impulse = 0.0 if press.point else contact.friction_force * state.h
     if press.form == ROLLING:
         block.first.impulse, block.second.impulse = 0.0, contact.rolling_torque * state.h
-    block.first.mode, block.second.mode = AT_LOW if block.first.impulse > 0.0 else UNSET, UNSET
+    block.first.status, block.second.status = AT_LOW if block.first.impulse > 0.0 else UNSET, UNSET
 
 
 @kernel
-def store_presses(state: State) -> None:
+def store_direct_contacts(state: State) -> None:
     for press in state.presses:
         block, contact = state.blocks[press.block], state.contacts[press.contact]
         force = maximum(block.first.impulse, 0.0) / state.h
-        contact.impulse += maximum(block.first.total + block.first.impulse, 0.0)
+        contact.impulse += maximum(block.first.total_impulse + block.first.impulse, 0.0)
         if press.form == ROLLING:
             contact.rolling_torque = block.second.impulse / state.h
         elif press.point:

@@ -9,8 +9,8 @@ from sandbox.core.dim2.joints.hinge import write_hinge
 from sandbox.core.dim2.joints.pulley import write_pulley
 from sandbox.core.dim2.joints.slider import write_slider
 from sandbox.core.dim3.solver.joints import write_spatial
-from sandbox.core.joints.row_bounds import strength_of
-from sandbox.core.state.joints import JointBlock, Member
+from sandbox.core.joints.row_bounds import max_motor_force_of
+from sandbox.core.state.joints import JointBlock, SolverBody
 from sandbox.core.state.tables import BEND, GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
 from sandbox.jit import inline
 
@@ -21,14 +21,14 @@ def has_second_block(joint: Joint) -> bool:
         return True
     if joint.kind == HINGE:
         limited = joint.low > -math.inf or joint.high < math.inf
-        return limited or strength_of(joint) + joint.stiffness + joint.damping > 0.0
+        return limited or max_motor_force_of(joint) + joint.stiffness + joint.damping > 0.0
     if joint.kind == WHEEL:
-        return strength_of(joint) > 0.0
+        return max_motor_force_of(joint) > 0.0
     return joint.kind == SLIDER or joint.kind == WELD or joint.kind == PULLEY
 
 
 @inline
-def write_block(block: JointBlock, joint: Joint, a: Member, b: Member, c: Member, time: float) -> None:
+def write_block(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody, c: SolverBody, time: float) -> None:
     if joint.spatial:
         write_spatial(block, joint, a, b, time)
     elif block.kind == HINGE or block.kind == WELD:

@@ -1,19 +1,19 @@
 """A slider keeps a point of b on a line of a, and their angle fixed. A wheel is one whose motor turns b instead."""
 
 from sandbox.core.base.vectors import dot, perpendicular, rotate
-from sandbox.core.joints.rows import arm_of, write_slide, write_turn
-from sandbox.core.state.joints import DRIVE, FIXED, MOTOR, RANGE, JointBlock, Member
+from sandbox.core.joints.rows import arm_of, write_angular_row, write_linear_row
+from sandbox.core.state.joints import FIXED, LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, SolverBody
 from sandbox.core.state.tables import WHEEL, Joint
 from sandbox.jit import inline
 
 
 @inline
-def write_slider(block: JointBlock, joint: Joint, a: Member, b: Member) -> None:
+def write_slider(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
     if block.is_second:
-        write_turn(block.first, MOTOR if block.kind == WHEEL else FIXED, a, b, 1.0, joint.rest_angle)
+        write_angular_row(block.first, MOTOR_ONLY if block.kind == WHEEL else FIXED, a, b, 1.0, joint.reference_angle)
         return
     arm_b = arm_of(b, joint.anchor_b)
     arm_a = b.center - a.center + arm_b  # The line pushes where b is now.
     travel, axis = arm_a - arm_of(a, joint.anchor_a), rotate(joint.guide_a, a.rotation)
-    write_slide(block.first, RANGE if block.kind == WHEEL else DRIVE, dot(travel, axis), axis, arm_a, arm_b)
-    write_slide(block.second, FIXED, dot(travel, perpendicular(axis)), perpendicular(axis), arm_a, arm_b)
+    write_linear_row(block.first, LIMITED if block.kind == WHEEL else MOTORIZED, dot(travel, axis), axis, arm_a, arm_b)
+    write_linear_row(block.second, FIXED, dot(travel, perpendicular(axis)), perpendicular(axis), arm_a, arm_b)

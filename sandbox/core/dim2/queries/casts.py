@@ -4,9 +4,9 @@ import math
 
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.broad_phase.bounds import swept_box
-from sandbox.core.broad_phase.filters import is_seen
-from sandbox.core.broad_phase.grid import search_level
-from sandbox.core.dim2.collision.ghost_collisions import smooth_seam
+from sandbox.core.broad_phase.filters import query_accepts
+from sandbox.core.broad_phase.grid import query_level
+from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
 from sandbox.core.dim2.collision.manifold import collide_any, collide_disc, edge_of
 from sandbox.core.state.collision import Cast, Proxy
 from sandbox.core.state.state import State
@@ -22,7 +22,7 @@ NUDGE = 1e-6
 def search_all(state: State, low: Vec, high: Vec) -> None:
     resize(state.found, 0)
     for level in state.levels:
-        search_level(state, level, low, high)
+        query_level(state, level, low, high)
 
 
 @kernel
@@ -35,7 +35,7 @@ def load_probe(state: State, x: float, y: float, radius: float) -> None:
     resize(state.spare_proxies, 1)
     probe = state.spare_proxies[0]
     clear(probe)
-    probe.core = math.inf
+    probe.inner_radius = math.inf
     probe.center, probe.radius, probe.first_vertex, probe.sides = vec(x, y), radius, first, len(state.probe)
 
 
@@ -47,7 +47,10 @@ def add_overlaps(state: State) -> None:
     search_all(state, low, high)
     for shape in state.found:
         proxy = state.proxies[shape]
-        if is_seen(state, proxy) and collide_any(state, proxy, probe, probe.center - proxy.center, 1.0).gap <= 0.0:
+        if (
+            query_accepts(state, proxy)
+            and collide_any(state, proxy, probe, probe.center - proxy.center, 1.0).separation <= 0.0
+        ):
             state.answers[push(state.answers)] = proxy.body
 
 
@@ -96,12 +99,12 @@ def meet_shape(state: State, cast: Cast, shape: int) -> None:
         closing = -dot(found.normal, travel)
         if closing <= NUDGE * length(travel):
             return
-        if found.gap < NUDGE:
-            found = smooth_seam(state, shape, probe, found, vec(0.0, 0.0), travel * fraction, False)
-            if found.points and -dot(found.normal, travel) > NUDGE * length(travel):
+        if found.separation < NUDGE:
+            found = remove_ghost_collision(state, shape, probe, found, vec(0.0, 0.0), travel * fraction, False)
+            if found.point_count and -dot(found.normal, travel) > NUDGE * length(travel):
                 record(cast, proxy, fraction, proxy.center + found.point, found.normal)
             return
-        fraction += found.gap / closing
+        fraction += found.separation / closing
         if fraction > cast.fraction:
             return
 
@@ -110,7 +113,7 @@ def meet_shape(state: State, cast: Cast, shape: int) -> None:
 def holds(state: State, shape: int, point: Vec) -> bool:
     proxy = state.proxies[shape]
     return (
-        collide_disc(state.placed, proxy.first_vertex, proxy.sides, proxy.radius, point - proxy.center, 0.0).gap
+        collide_disc(state.placed, proxy.first_vertex, proxy.sides, proxy.radius, point - proxy.center, 0.0).separation
         <= TOLERANCE
     )
 
@@ -127,7 +130,7 @@ def list_enclosing(state: State, cast: Cast) -> None:
     search_all(state, cast.start, cast.start)
     for ahead in state.found:
         for behind in state.found:
-            has_inside = are_one_part(state, ahead, behind) and state.shapes[ahead].core > 0.0
+            has_inside = are_one_part(state, ahead, behind) and state.shapes[ahead].inner_radius > 0.0
             if has_inside and holds(state, ahead, cast.start + nudge) and holds(state, behind, cast.start - nudge):
                 state.answers[push(state.answers)] = ahead
 
@@ -153,12 +156,12 @@ def run_cast(state: State, cast: Cast, is_ray: bool) -> None:
                 state, probe, origin + travel * (leg / legs), origin + travel * ((leg + 1) / legs), 0.0
             )
             resize(state.found, 0)
-            search_level(state, level, low, high)
+            query_level(state, level, low, high)
             resize(state.met, 0)  # Seams need `state.found` for their own search.
             for shape in state.found:
                 state.met[push(state.met)] = shape
             for shape in state.met:
-                seen = is_seen(state, state.proxies[shape])
+                seen = query_accepts(state, state.proxies[shape])
                 for enclosing in state.answers:
                     seen = seen and not are_one_part(state, shape, enclosing)
                 if seen and is_ray:

@@ -18,10 +18,10 @@ def distance_to_body(state: State, index: int, x: float, y: float, reach: float)
     number = body.first_shape
     while number:
         shape = state.shapes[number]
-        if length(offset) <= length(shape.centroid) + shape.reach + shape.radius + reach:
+        if length(offset) <= length(shape.centroid) + shape.outer_radius + shape.radius + reach:
             point = unrotate(offset, rotation_of(body.angle)) - shape.centroid
             found = collide_disc(state.vertices, shape.first_vertex, shape.sides, shape.radius, point, 0.0)
-            nearest = minimum(found.gap, nearest)
+            nearest = minimum(found.separation, nearest)
         number = shape.next
     return nearest
 
@@ -46,7 +46,7 @@ def pick(state: State, x: float, y: float, reach: float) -> int:
             if distance <= nearest:  # On a tie the later body, which is drawn on top.
                 best, nearest = index, distance
     for joint in state.joints:
-        if joint.width > 0.0 and state.bodies[joint.a].family == state.bodies[joint.b].family:
+        if joint.width > 0.0 and state.bodies[joint.a].fabric_id == state.bodies[joint.b].fabric_id:
             start = state.bodies[joint.a].position
             along = state.bodies[joint.b].position - start
             share = clamp(dot(point - start, along) / dot(along, along), 0.0, 1.0)

@@ -8,7 +8,7 @@ from typing import Any
 from sandbox.core.base.vectors import cross, dot
 from sandbox.core.constants import BATCH_SIZE, SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
-from sandbox.core.solver.batches import faces_in, plan_batches, points_in, share_by_waves
+from sandbox.core.solver.batches import faces_in, for_each_batch, plan_batches, points_in
 from sandbox.core.state.solver import Batch, ContactBlock, ContactPoints, FaceBlock
 from sandbox.core.state.state import State
 from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
@@ -23,49 +23,57 @@ def response(block: ContactBlock, lever_a: Lanes, lever_b: Lanes) -> Lanes:
 
 @inline
 def weigh_points(block: ContactBlock, points: ContactPoints) -> None:
-    points.response = response(block, points.lever_a * points.lever_a, points.lever_b * points.lever_b)
+    points.inverse_effective_mass = response(
+        block,
+        points.angular_jacobian_a * points.angular_jacobian_a,
+        points.angular_jacobian_b * points.angular_jacobian_b,
+    )
 
 
 @kernel
-def weigh_block(state: State, block: ContactBlock) -> None:
+def update_block_masses(state: State, block: ContactBlock) -> None:
     """Work out all that depends on the bodies' masses."""
     a, b = gather(state.inverse_masses, block.a), gather(state.inverse_masses, block.b)
     block.inverse_mass_a, block.inverse_inertia_a = a.linear, a.angular
     block.inverse_mass_b, block.inverse_inertia_b = b.linear, b.angular
     weigh_points(block, block.first)
-    lever_a, lever_b = block.friction_lever_a, block.friction_lever_b
+    lever_a, lever_b = block.friction_jacobian_a, block.friction_jacobian_b
     block.friction_mass = 1.0 / response(block, lever_a * lever_a, lever_b * lever_b)
 
 
 @kernel
-def weigh_face(state: State, face: FaceBlock) -> None:
+def update_face_masses(state: State, face: FaceBlock) -> None:
     block, first, second = face.shared, face.shared.first, face.second
-    weigh_block(state, block)
+    update_block_masses(state, block)
     weigh_points(block, second)
-    face.coupling = response(block, first.lever_a * second.lever_a, first.lever_b * second.lever_b)
+    face.coupling = response(
+        block,
+        first.angular_jacobian_a * second.angular_jacobian_a,
+        first.angular_jacobian_b * second.angular_jacobian_b,
+    )
 
 
 @inline
 def start_gap(state: State, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
-    points.first_gap = points.gap = gap
+    points.base_separation = points.separation = gap
     if state.any_struck:
-        points.gap += along_normal(block, points, gather_motions(state.shifts, block), False)
+        points.separation += along_normal(block, points, gather_motions(state.shifts, block), False)
 
 
 @inline
 def load_block(state: State, block: ContactBlock, contact: Any, h: float) -> None:
     block.a, block.b = contact.a, contact.b
     block.normal = contact.normal
-    block.first.lever_a = cross(contact.arm_a, contact.normal)
-    block.first.lever_b = cross(contact.arm_b, contact.normal)
-    start_gap(state, block, block.first, contact.gap)
+    block.first.angular_jacobian_a = cross(contact.anchor_a, contact.normal)
+    block.first.angular_jacobian_b = cross(contact.anchor_b, contact.normal)
+    start_gap(state, block, block.first, contact.separation)
     block.first.impulse = contact.force * h
     block.friction = contact.friction
-    block.friction_lever_a = dot(contact.arm_a, contact.normal)
-    block.friction_lever_b = dot(contact.arm_b, contact.normal)
+    block.friction_jacobian_a = dot(contact.anchor_a, contact.normal)
+    block.friction_jacobian_b = dot(contact.anchor_b, contact.normal)
     block.friction_impulse = contact.friction_force * h
-    block.belt = contact.belt
-    block.total = contact.impulse
+    block.tangent_speed = contact.tangent_speed
+    block.total_impulse = contact.impulse
 
 
 @inline
@@ -73,14 +81,18 @@ def holds_member(state: State, block: ContactBlock) -> bool:
     """Whether a block touches a body whose inertia the joint solver may change."""
     found = False
     for slot in range(LANES):
-        found |= (state.nodes[block.a[slot]].member | state.nodes[block.b[slot]].member) != 0
+        found |= (state.nodes[block.a[slot]].solver_body | state.nodes[block.b[slot]].solver_body) != 0
     return found
 
 
 @inline
 def is_central(block: ContactBlock) -> bool:
     """But for round-off, as between balls."""
-    a, b, arm = block.first.lever_a, block.first.lever_b, block.friction_lever_a - block.friction_lever_b
+    a, b, arm = (
+        block.first.angular_jacobian_a,
+        block.first.angular_jacobian_b,
+        block.friction_jacobian_a - block.friction_jacobian_b,
+    )
     return not any_lane(a * a + b * b > arm * arm * 1e-13)
 
 
@@ -94,7 +106,7 @@ def pack_points(state: State, batch: Batch) -> None:
     for index in points_in(batch):
         prefetch(blocks, index + 2, POINT_LINES)
         load_block(state, blocks[index], gather(state.contacts, blocks[index].source), state.h)
-        weigh_block(state, blocks[index])
+        update_block_masses(state, blocks[index])
         state.central[index] = is_central(blocks[index])
 
 
@@ -110,11 +122,11 @@ def pack_faces(state: State, batch: Batch) -> None:
         face = blocks[index]
         contact = gather(state.contacts, face.shared.source)
         load_block(state, face.shared, contact, state.h)
-        face.second.lever_a = face.shared.first.lever_a - contact.span
-        face.second.lever_b = face.shared.first.lever_b - contact.span
-        start_gap(state, face.shared, face.second, contact.second_gap)
+        face.second.angular_jacobian_a = face.shared.first.angular_jacobian_a - contact.span
+        face.second.angular_jacobian_b = face.shared.first.angular_jacobian_b - contact.span
+        start_gap(state, face.shared, face.second, contact.second_separation)
         face.second.impulse = contact.second_force * state.h
-        weigh_face(state, face)
+        update_face_masses(state, face)
 
 
 @inline
@@ -138,7 +150,7 @@ def prepare_contacts(state: State) -> None:
     resize(state.point_blocks, points)
     resize(state.central, points)
     resize(state.face_blocks, faces)
-    share_by_waves(state, pack_batches)
+    for_each_batch(state, pack_batches)
     resize(state.jointed_blocks, 0)
     if len(state.members) > 1:
         for index, block in enumerate(state.point_blocks):
@@ -150,13 +162,13 @@ def prepare_contacts(state: State) -> None:
 
 
 @kernel
-def reweigh_jointed_contacts(state: State) -> None:
+def update_jointed_contact_masses(state: State) -> None:
     """Follow the inertia that tension adds; contacts and joints must agree on it, or torques do not balance."""
     for index in state.jointed_blocks:
         if index >= 0:
-            weigh_block(state, state.point_blocks[index])
+            update_block_masses(state, state.point_blocks[index])
         else:
-            weigh_face(state, state.face_blocks[~index])
+            update_face_masses(state, state.face_blocks[~index])
 
 
 @inline
@@ -166,13 +178,13 @@ def store_block(state: State, block: ContactBlock, second_impulse: Lanes, gap: L
     force, second_force = block.first.impulse * rate, second_impulse * rate
     friction_force = block.friction_impulse * rate
     may_end = where((force + second_force > 0.0) | (gap < 0.9 * TOUCH_RELEASE), 0.0, 1.0)
-    may_begin = where((block.total <= 0.0) & (gap > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
+    may_begin = where((block.total_impulse <= 0.0) & (gap > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
     for slot in range(LANES):
         if block.source[slot] == 0:
             break
         contact = state.contacts[block.source[slot]]
         contact.force, contact.second_force = force[slot], second_force[slot]
-        contact.friction_force, contact.impulse = friction_force[slot], block.total[slot]
+        contact.friction_force, contact.impulse = friction_force[slot], block.total_impulse[slot]
         # Written for every lane and kept by counting it, as a branch would be a coin toss.
         state.doubtful[count] = block.source[slot]
         ends, begins = may_end[slot] > 0.0, may_begin[slot] > 0.0
@@ -189,24 +201,24 @@ def store_batches(state: State, first: int, end: int) -> None:
         for index in points_in(batch):
             prefetch(state.point_blocks, index + 2, POINT_LINES)
             block = state.point_blocks[index]
-            count = store_block(state, block, block.total * 0.0, block.first.gap, count)
+            count = store_block(state, block, block.total_impulse * 0.0, block.first.separation, count)
         for index in faces_in(batch):
             prefetch(state.face_blocks, index + 2, FACE_LINES)
             block, second = state.face_blocks[index].shared, state.face_blocks[index].second
-            count = store_block(state, block, second.impulse, minimum(block.first.gap, second.gap), count)
-        batch.doubts = count - batch.first
+            count = store_block(state, block, second.impulse, minimum(block.first.separation, second.separation), count)
+        batch.touch_candidates = count - batch.first
 
 
 @kernel
 def store_contacts(state: State) -> None:
     """Unpack the impulses, and list in `state.doubtful` the contacts whose touch may be news."""
     resize(state.doubtful, len(state.contacts))
-    share_by_waves(state, store_batches)
+    for_each_batch(state, store_batches)
     for batch in state.batches:
-        state.strips[(batch.first - state.first_live) // BATCH_SIZE].doubts = batch.doubts
+        state.strips[(batch.first - state.first_live) // BATCH_SIZE].touch_candidates = batch.touch_candidates
     count = 0
     for strip in state.strips:
-        for place in range(strip.first, strip.first + strip.doubts):
+        for place in range(strip.first, strip.first + strip.touch_candidates):
             state.doubtful[count] = state.doubtful[place]
             count += 1
     resize(state.doubtful, count)

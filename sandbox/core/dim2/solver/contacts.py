@@ -7,8 +7,8 @@ angle, through the same levers that carry the impulses.
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import cross, dot, perpendicular
-from sandbox.core.constants import MOST_BIAS
-from sandbox.core.solver.batches import faces_in, points_in, share_by_waves
+from sandbox.core.constants import MAX_BIAS
+from sandbox.core.solver.batches import faces_in, for_each_batch, points_in
 from sandbox.core.solver.softness import Softness, contact_softness
 from sandbox.core.state.solver import Batch, ContactBlock, ContactPoints, FaceBlock, Motion
 from sandbox.core.state.state import State
@@ -45,7 +45,11 @@ def scatter_motions(rows: Rows[Motion], block: ContactBlock, motions: Motions) -
 @inline
 def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions, central: bool) -> Lanes:
     linear = dot(block.normal, motions.linear_b - motions.linear_a)
-    return linear if central else linear + (motions.angular_b * points.lever_b - motions.angular_a * points.lever_a)
+    return (
+        linear
+        if central
+        else linear + (motions.angular_b * points.angular_jacobian_b - motions.angular_a * points.angular_jacobian_a)
+    )
 
 
 @inline
@@ -58,14 +62,14 @@ def turned(block: ContactBlock, motions: Motions, torque_a: Lanes, torque_b: Lan
 
 @inline
 def turned_by_point(block: ContactBlock, motions: Motions, points: ContactPoints, impulse: Lanes) -> Motions:
-    return turned(block, motions, points.lever_a * impulse, points.lever_b * impulse)
+    return turned(block, motions, points.angular_jacobian_a * impulse, points.angular_jacobian_b * impulse)
 
 
 @inline
 def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) -> Motions:
     """By friction, and by the linear part of a normal impulse. That part can wait, as friction does not feel it."""
     impulse = block.normal * apart + perpendicular(block.normal) * along
-    a, spin_a, b, spin_b = turned(block, motions, block.friction_lever_a * along, block.friction_lever_b * along)
+    a, spin_a, b, spin_b = turned(block, motions, block.friction_jacobian_a * along, block.friction_jacobian_b * along)
     return Motions(a - impulse * block.inverse_mass_a, spin_a, b + impulse * block.inverse_mass_b, spin_b)
 
 
@@ -73,13 +77,13 @@ def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) ->
 def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
     """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap."""
     ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
-    return where(gap > 0.0, ahead, maximum(gap * rate, -MOST_BIAS))
+    return where(gap > 0.0, ahead, maximum(gap * rate, -MAX_BIAS))
 
 
 @inline
 def solve_friction(block: ContactBlock, motions: Motions, load: Lanes, added: Lanes) -> Motions:
-    turning = motions.angular_b * block.friction_lever_b - motions.angular_a * block.friction_lever_a
-    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.belt + turning
+    turning = motions.angular_b * block.friction_jacobian_b - motions.angular_a * block.friction_jacobian_a
+    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.tangent_speed + turning
     grip, before = block.friction * load, block.friction_impulse
     block.friction_impulse = after = maximum(minimum(before - sliding * block.friction_mass, grip), -grip)
     return pushed(block, motions, added, after - before)
@@ -108,15 +112,19 @@ def solve_point(
 ) -> None:
     points, idle = block.first, 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake what has not yet arrived.
     if not biased:  # Nothing moves between this pass and the next biased one.
-        points.gap = points.first_gap + along_normal(block, points, gather_motions(state.shifts, block), central)
-    gap, motions = points.gap, gather_motions(state.velocities, block)
-    excess = along_normal(block, points, motions, central) + allowed_closing(points, gap, soft.rate, inverse_h, idle)
-    before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + soft.give))
-    points.impulse = after = maximum(before * share - excess * (share / points.response), 0.0)
+        points.separation = points.base_separation + along_normal(
+            block, points, gather_motions(state.shifts, block), central
+        )
+    gap, motions = points.separation, gather_motions(state.velocities, block)
+    excess = along_normal(block, points, motions, central) + allowed_closing(
+        points, gap, soft.bias_rate, inverse_h, idle
+    )
+    before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + soft.compliance))
+    points.impulse = after = maximum(before * share - excess * (share / points.inverse_effective_mass), 0.0)
     if not central:
         motions = turned_by_point(block, motions, points, after - before)
     if not biased:
-        block.total += after
+        block.total_impulse += after
     scatter_motions(state.velocities, block, solve_friction(block, motions, after, after - before))
 
 
@@ -147,17 +155,17 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
         block, one, two, coupling = face.shared, face.shared.first, face.second, face.coupling
         if not biased:
             moved = gather_motions(shifts, block)
-            one.gap = one.first_gap + along_normal(block, one, moved, False)
-            two.gap = two.first_gap + along_normal(block, two, moved, False)
-        gap_one, gap_two = one.gap, two.gap
-        stiff_one = one.response * where(gap_one > 0.0, 1.0, 1.0 + give)
-        stiff_two = two.response * where(gap_two > 0.0, 1.0, 1.0 + give)
+            one.separation = one.base_separation + along_normal(block, one, moved, False)
+            two.separation = two.base_separation + along_normal(block, two, moved, False)
+        gap_one, gap_two = one.separation, two.separation
+        stiff_one = one.inverse_effective_mass * where(gap_one > 0.0, 1.0, 1.0 + give)
+        stiff_two = two.inverse_effective_mass * where(gap_two > 0.0, 1.0, 1.0 + give)
 
         motions = gather_motions(velocities, block)
         excess_one = along_normal(block, one, motions, False) + allowed_closing(one, gap_one, rate, inverse_h, idle)
         excess_two = along_normal(block, two, motions, False) + allowed_closing(two, gap_two, rate, inverse_h, idle)
-        need_one = one.response * one.impulse + coupling * two.impulse - excess_one
-        need_two = two.response * two.impulse + coupling * one.impulse - excess_two
+        need_one = one.inverse_effective_mass * one.impulse + coupling * two.impulse - excess_one
+        need_two = two.inverse_effective_mass * two.impulse + coupling * one.impulse - excess_two
 
         # No division waits for a velocity: the length of that chain is what this loop's time depends on.
         determinant = maximum(stiff_one * stiff_two - coupling * coupling, 1e-4 * stiff_one * stiff_two)
@@ -166,12 +174,12 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
         second = maximum((need_two - coupling * first) * (1.0 / stiff_two), 0.0)
 
         more_one, more_two = first - one.impulse, second - two.impulse
-        torque_a = one.lever_a * more_one + two.lever_a * more_two
-        torque_b = one.lever_b * more_one + two.lever_b * more_two
+        torque_a = one.angular_jacobian_a * more_one + two.angular_jacobian_a * more_two
+        torque_b = one.angular_jacobian_b * more_one + two.angular_jacobian_b * more_two
         motions = solve_friction(block, turned(block, motions, torque_a, torque_b), first + second, more_one + more_two)
         one.impulse, two.impulse = first, second
         if not biased:
-            block.total += first + second
+            block.total_impulse += first + second
         scatter_motions(velocities, block, motions)
 
 
@@ -191,10 +199,10 @@ def solve_batches(state: State, first: int, end: int) -> None:
 @kernel
 def warm_start_contacts(state: State) -> None:
     """Apply the last substep's impulses again, so that solving only has to find what changed."""
-    share_by_waves(state, warm_start_batches)
+    for_each_batch(state, warm_start_batches)
 
 
 @kernel
 def solve_contacts(state: State, biased: bool) -> None:
     state.biased = biased
-    share_by_waves(state, solve_batches)
+    for_each_batch(state, solve_batches)

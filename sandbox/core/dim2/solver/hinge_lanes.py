@@ -24,7 +24,7 @@ def pack_hinges(state: State) -> None:
         clear(block)
     for edge in state.edges:
         joint, slot = state.joints[edge.source], lane(state.hinges, edge.slot)
-        slot.source, slot.a.body, slot.b.body, slot.kept = edge.source, joint.a, joint.b, joint.forces * state.h
+        slot.source, slot.a.body, slot.b.body, slot.last_impulse = edge.source, joint.a, joint.b, joint.forces * state.h
         slot.a.anchor = joint.anchor_a - pivot_of(state.bodies[joint.a])
         slot.b.anchor = joint.anchor_b - pivot_of(state.bodies[joint.b])
 
@@ -40,7 +40,7 @@ def prepare_hinges(state: State) -> None:
             end.inverse_mass, end.inverse_inertia, end.turn = inverse.linear, inverse.angular, inverse.linear * 0.0
             end.arm = rotate(end.anchor, gather(state.rotations, end.body).linear)
         block.offset = starting_offset(state, block.a.body, block.b.body)
-        block.impulse, block.total = block.kept, block.kept * 0.0
+        block.impulse, block.total_impulse = block.last_impulse, block.last_impulse * 0.0
         measure(state, block)
 
 
@@ -58,7 +58,7 @@ def follow(state: State, end: HingeEnd) -> WideVec:
 
 @inline
 def measure(state: State, block: HingeBlock) -> None:
-    block.gap = block.offset + (follow(state, block.b) - follow(state, block.a))
+    block.error = block.offset + (follow(state, block.b) - follow(state, block.a))
 
 
 @inline
@@ -93,13 +93,13 @@ def solve_hinges(state: State, biased: bool) -> None:
             measure(state, block)
         a, b = gather(state.velocities, block.a.body), gather(state.velocities, block.b.body)
         speed = b.linear + perpendicular(block.b.arm) * b.angular - a.linear - perpendicular(block.a.arm) * a.angular
-        speed += vec(clamp(block.gap.x * rate, -most, most), clamp(block.gap.y * rate, -most, most))
+        speed += vec(clamp(block.error.x * rate, -most, most), clamp(block.error.y * rate, -most, most))
         change = (stopping_impulse(block.a, block.b, speed) - block.impulse * give) * (1.0 / (1.0 + give))
         block.impulse += change
         push_end(state, block.a, a.linear, a.angular, -change)
         push_end(state, block.b, b.linear, b.angular, change)
         if not biased:
-            block.total += block.impulse
+            block.total_impulse += block.impulse
 
 
 @kernel
@@ -109,5 +109,5 @@ def commit_hinges(state: State) -> None:
         slot = lane(state.hinges, index)
         if slot.source:
             joint = state.joints[slot.source]
-            joint.forces, joint.load = slot.impulse * (1.0 / state.h), length(slot.total) / state.dt
-            slot.kept = joint.forces * state.h
+            joint.forces, joint.load = slot.impulse * (1.0 / state.h), length(slot.total_impulse) / state.dt
+            slot.last_impulse = joint.forces * state.h

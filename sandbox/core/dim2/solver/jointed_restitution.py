@@ -8,26 +8,33 @@ impact pass, what is kicked at time t is shifted by -Δv·t.
 import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
-from sandbox.core.constants import FLAT_GAP, MOST_BOUNCES, MOST_LEVERAGE, REBOUND_BUDGET, REBOUND_ROUNDS
-from sandbox.core.contacts.axes import Axis, apply_impulse, axis_of, normal_axis, relative, response
-from sandbox.core.contacts.events import note_hit
-from sandbox.core.contacts.timing import bounce_speed
+from sandbox.core.constants import BOUNCE_BUDGET, BOUNCE_ROUNDS, FLAT_GAP, MAX_BOUNCES, MAX_LEVERAGE
+from sandbox.core.contacts.axes import (
+    Axis,
+    apply_impulse,
+    axis_of,
+    inverse_effective_mass,
+    normal_axis,
+    relative_motion,
+)
+from sandbox.core.contacts.events import record_hit
+from sandbox.core.contacts.timing import bounce_threshold
 from sandbox.core.joints.passes import solve_directly
-from sandbox.core.joints.row_bounds import law_of
+from sandbox.core.joints.row_bounds import bounds_of
 from sandbox.core.joints.solver import load_velocities, store_velocities
-from sandbox.core.state.joints import RANGE, JointBlock, Row
-from sandbox.core.state.solver import InverseMass, Motion, Rebound
+from sandbox.core.state.joints import LIMITED, JointBlock, Row
+from sandbox.core.state.solver import InverseMass, JointedBounce, Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize, vec
 
 
 @kernel
-def list_rebounds(state: State) -> None:
+def list_jointed_bounces(state: State) -> None:
     resize(state.rebounds, 0)
     for index in range(state.first_live, len(state.contacts) if len(state.islands) > 1 else 0):
         contact = state.contacts[index]
-        if contact.points and contact.restitution > 0.0 and not contact.strand:
+        if contact.point_count and contact.restitution > 0.0 and not contact.link:
             jointed = state.proxies[contact.shape_a].jointed or state.proxies[contact.shape_b].jointed
             if jointed:
                 state.rebounds[push(state.rebounds)].contact = index
@@ -49,15 +56,15 @@ def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
     work = 1
     for number in systems_of(state, axis):
         system = state.systems[number]
-        load_velocities(state, system.first_member, system.end_member)
+        load_velocities(state, system.first_body, system.end_body)
         solve_directly(state, system, False)
-        for index in range(system.first_member, system.end_member):
+        for index in range(system.first_body, system.end_body):
             member = state.members[index]
             if member.inverse_mass > 0.0:
                 before, shift = state.velocities[member.body], state.shifts[member.body]
                 shift.linear -= (member.velocity - before.linear) * time
                 shift.angular -= (member.spin - before.angular) * time
-        store_velocities(state, system.first_member, system.end_member)
+        store_velocities(state, system.first_body, system.end_body)
         work += system.end_block - system.first_block
     return work
 
@@ -65,10 +72,12 @@ def strike(state: State, axis: Axis, impulse: float, time: float) -> int:
 @inline
 def driven_part(state: State, block: JointBlock, row: Row) -> float:
     """Return the part of a row's impulse that comes from its spring and its motor."""
-    if row.duty < RANGE:
+    if row.row_type < LIMITED:
         return 0.0
-    strength = law_of(row, state.joints[block.joint], 0.0, state.h).strength
-    return clamp(row.impulse, row.pull - strength, row.pull + strength) if strength < math.inf else 0.0
+    strength = bounds_of(row, state.joints[block.joint], 0.0, state.h).max_motor_impulse
+    return (
+        clamp(row.impulse, row.spring_impulse - strength, row.spring_impulse + strength) if strength < math.inf else 0.0
+    )
 
 
 @kernel
@@ -80,10 +89,10 @@ def set_aside_loads(state: State, axis: Axis) -> None:
     for number in systems_of(state, axis):
         for index in range(state.systems[number].first_block, state.systems[number].end_block):
             block = state.blocks[index]
-            block.steady = vec(block.first.impulse, block.second.impulse)
+            block.saved_impulses = vec(block.first.impulse, block.second.impulse)
             for row in (block.first, block.second):
                 row.impulse = driven_part(state, block, row)
-                row.total -= row.impulse
+                row.total_impulse -= row.impulse
 
 
 @kernel
@@ -92,8 +101,8 @@ def restore_loads(state: State, axis: Axis) -> None:
     for number in systems_of(state, axis):
         for index in range(state.systems[number].first_block, state.systems[number].end_block):
             block = state.blocks[index]
-            for row, steady in ((block.first, block.steady.x), (block.second, block.steady.y)):
-                row.total, row.impulse = row.total + row.impulse, steady
+            for row, steady in ((block.first, block.saved_impulses.x), (block.second, block.saved_impulses.y)):
+                row.total_impulse, row.impulse = row.total_impulse + row.impulse, steady
 
 
 @kernel
@@ -102,12 +111,12 @@ def start_motors(state: State) -> None:
     for rebound in state.rebounds:
         contact = state.contacts[rebound.contact]
         for body in (contact.a, contact.b):
-            if state.paths[body].is_new and state.nodes[body].system:
+            if state.paths[body].modified and state.nodes[body].system:
                 axis = Axis(body, body, contact.normal, 0.0, 0.0, 0.0)
                 set_aside_loads(state, axis)
                 strike(state, axis, 0.0, 0.0)
                 restore_loads(state, axis)
-                state.paths[body].is_new = False
+                state.paths[body].modified = False
 
 
 @inline
@@ -128,7 +137,7 @@ def remember(state: State, body: int) -> None:
     before = state.unstruck[push(state.unstruck)]
     before.body = body
     copy(before.velocity, state.velocities[body])
-    copy(before.shift, state.shifts[body])
+    copy(before.delta_position, state.shifts[body])
 
 
 @kernel
@@ -141,11 +150,11 @@ def remember_bodies(state: State, axis: Axis) -> bool:
             remember(state, body)
     for number in systems_of(state, axis):
         system = state.systems[number]
-        for index in range(system.first_member, system.end_member):
+        for index in range(system.first_body, system.end_body):
             remember(state, state.members[index].body)
         for index in range(system.first_block, system.end_block):
             joint = state.joints[state.blocks[index].joint]
-            is_driven |= joint.motor_speed != 0.0 or joint.paying_out != 0.0
+            is_driven |= joint.motor_speed != 0.0 or joint.length_rate != 0.0
     return is_driven
 
 
@@ -168,13 +177,13 @@ def undo_if_gained(state: State, axis: Axis, impulse: float) -> bool:
             before += kinetic_energy(old.velocity, inverse)
             after += kinetic_energy(state.velocities[old.body], inverse)
         else:
-            reach = state.bodies[old.body].extent
+            reach = state.bodies[old.body].max_extent
             before += 2.0 * impulse * (length(old.velocity.linear) + abs(old.velocity.angular) * reach)
     if after <= 1.001 * before:
         return False
     for old in state.unstruck:
         copy(state.velocities[old.body], old.velocity)
-        copy(state.shifts[old.body], old.shift)
+        copy(state.shifts[old.body], old.delta_position)
     for number in systems_of(state, axis):
         for index in range(state.systems[number].first_block, state.systems[number].end_block):
             block = state.blocks[index]
@@ -184,34 +193,36 @@ def undo_if_gained(state: State, axis: Axis, impulse: float) -> bool:
 
 
 @kernel
-def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
+def bounce(state: State, rebound: JointedBounce, sideways: float, time: float) -> int:
     """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
     contact = state.contacts[rebound.contact]
     axis = axis_of(contact, contact.normal, sideways)
     is_driven = remember_bodies(state, axis)
     set_aside_loads(state, axis)
     work = strike(state, axis, 0.0, time)  # What the joints still had to settle must not pass for their answer.
-    speed = closing = minimum(relative(state.velocities, axis), -1e-9)
+    speed = closing = minimum(relative_motion(state.velocities, axis), -1e-9)
     wanted, total, safe = -contact.restitution * closing, 0.0, 0.0
-    most = MOST_LEVERAGE * (wanted - closing) * mass_in_reach(state, contact)
-    free = slope = response(state.inverse_masses, axis, axis)
-    for _ in range(REBOUND_ROUNDS):
+    most = MAX_LEVERAGE * (wanted - closing) * mass_in_reach(state, contact)
+    free = slope = inverse_effective_mass(state.inverse_masses, axis, axis)
+    for _ in range(BOUNCE_ROUNDS):
         impulse, before = clamp((wanted - speed) / slope, safe - total, most - total), speed
         work += strike(state, axis, impulse, time)
-        total, speed = total + impulse, relative(state.velocities, axis)
+        total, speed = total + impulse, relative_motion(state.velocities, axis)
         safe, slope = total if speed < wanted - 1e-4 * closing else safe, (speed - before) / impulse
         if abs(wanted - speed) < -1e-4 * closing or total >= most or not slope > 1e-4 * free:
             break
     if total > safe:  # It has overshot, which would add energy.
         work, total = work + strike(state, axis, safe - total, time), safe
     tangent, grip = axis_of(contact, perpendicular(contact.normal), 0.0), contact.friction * total
-    sliding = (relative(state.velocities, tangent) + contact.belt) / response(state.inverse_masses, tangent, tangent)
+    sliding = (relative_motion(state.velocities, tangent) + contact.tangent_speed) / inverse_effective_mass(
+        state.inverse_masses, tangent, tangent
+    )
     work += strike(state, tangent, clamp(-sliding, -grip, grip), time)
     if not is_driven and undo_if_gained(state, axis, total):
         total = 0.0
     restore_loads(state, axis)
     rebound.impulse += total
-    note_hit(state, contact, 0.0, sideways, -closing, total)
+    record_hit(state, contact, 0.0, sideways, -closing, total)
     return work
 
 
@@ -219,13 +230,15 @@ def bounce(state: State, rebound: Rebound, sideways: float, time: float) -> int:
 def arrival(state: State, contact: Contact, point: int) -> tuple[float, float]:
     """A point's gap, and how soon it closes; a whole substep, if it is slow or takes longer."""
     axis = normal_axis(contact, point)
-    gap = maximum((contact.second_gap if point else contact.gap) + relative(state.shifts, axis), 0.0)
-    closing = -relative(state.velocities, axis)
-    return gap, gap / closing if gap < closing * state.h and closing > bounce_speed(state, contact) else state.h
+    gap = maximum(
+        (contact.second_separation if point else contact.separation) + relative_motion(state.shifts, axis), 0.0
+    )
+    closing = -relative_motion(state.velocities, axis)
+    return gap, gap / closing if gap < closing * state.h and closing > bounce_threshold(state, contact) else state.h
 
 
 @kernel
-def solve_rebounds(state: State) -> None:
+def solve_jointed_bounces(state: State) -> None:
     """Bounce what would close in the next substep, until nothing does. Past the budget, the rest stop dead."""
     work, done = 0, -1
     while done < work:
@@ -233,9 +246,9 @@ def solve_rebounds(state: State) -> None:
         for rebound in state.rebounds:
             contact = state.contacts[rebound.contact]
             first_gap, first = arrival(state, contact, 0)
-            second_gap, second = arrival(state, contact, contact.points - 1)
-            if min(first, second) < state.h and work < REBOUND_BUDGET and rebound.count < MOST_BOUNCES:
+            second_gap, second = arrival(state, contact, contact.point_count - 1)
+            if min(first, second) < state.h and work < BOUNCE_BUDGET and rebound.count < MAX_BOUNCES:
                 rebound.count += 1
                 is_flat = max(first, second) < state.h and abs(first_gap - second_gap) < FLAT_GAP
                 share = 0.5 if is_flat else (0.0 if first <= second else 1.0)
-                work += bounce(state, rebound, contact.span * share * (contact.points - 1), min(first, second))
+                work += bounce(state, rebound, contact.span * share * (contact.point_count - 1), min(first, second))

@@ -10,26 +10,26 @@ bodies have none.
 """
 
 from sandbox.core.base.vectors import clamp, direction, length, perpendicular
-from sandbox.core.broad_phase.riders import is_rider
+from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.constants import (
     DEMOTED_ACCELERATION,
+    DIRECT_CONTACT_COMPLIANCE,
+    DIRECT_CONTACTS_PER_BODY,
     HEAVIER,
     HEAVY_RATIO,
     HEAVY_SPEED,
     LOAD_PATH,
     LOOSE_CONTACTS,
-    MOST_PRESSES,
-    MOST_TENSION_BURDEN,
-    PRESS_GIVE,
-    PRESSES_PER_BODY,
+    MAX_DIRECT_CONTACTS,
+    MAX_TENSION_BURDEN,
 )
-from sandbox.core.contacts.axes import normal_axis, relative
-from sandbox.core.contacts.cache import last_index, limit_forces
+from sandbox.core.contacts.axes import normal_axis, relative_motion
+from sandbox.core.contacts.cache import find_cached, limit_forces
 from sandbox.core.joints.ordering import LOW_HALF, heap_pop, heap_push
-from sandbox.core.state.joints import FLAT, ROLLING, ROUND, Press
-from sandbox.core.state.solver import Carrier, LoadEdge
+from sandbox.core.state.joints import FLAT, ROLLING, ROUND, DirectContact
+from sandbox.core.state.solver import LoadEdge, LoadNode
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import CROWDED, PRESSED, Contact
+from sandbox.core.state.tables import SKIPPED, SOLVED_DIRECTLY, Contact
 from sandbox.jit import clear, copy, inline, kernel, maximum, minimum, push, resize, vec
 
 
@@ -62,7 +62,7 @@ def pull_on(state: State, index: int) -> float:
 def mass_behind(state: State, body: int) -> float:
     """Return the mass with which a body can push: its own, or for a part of a machine that of the heaviest part."""
     inverse = state.inverse_masses[body].linear
-    if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].family:
+    if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].fabric_id:
         return state.islands[state.nodes[body].island].heaviest
     return 1.0 / inverse if inverse > 0.0 else 0.0
 
@@ -74,20 +74,20 @@ def burden_of(state: State, light: int, other: int) -> float:
     The joints count only against what cannot simply get out of the way: scenery, or part of a machine.
     """
     burden = mass_behind(state, other)
-    is_held = burden == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].family)
+    is_held = burden == 0.0 or (state.nodes[other].count > 0 and not state.bodies[other].fabric_id)
     if is_held and is_direct(state, light):
         burden = maximum(state.islands[state.nodes[light].island].heaviest, burden)
         weight = 0.1 * pull_on(state, light)  # As on Earth.
-        burden = maximum(minimum(weight, MOST_TENSION_BURDEN * state.bodies[light].mass), burden)
+        burden = maximum(minimum(weight, MAX_TENSION_BURDEN * state.bodies[light].mass), burden)
     return burden
 
 
 @inline
 def arrival_speed(state: State, contact: Contact) -> float:
     """Return the speed at which a contact closes, or 0 if it will not close within about this step."""
-    first = -relative(state.velocities, normal_axis(contact, 0))
-    closing = maximum(-relative(state.velocities, normal_axis(contact, contact.points - 1)), first)
-    return closing if maximum(contact.gap, 0.0) < 2.0 * closing * state.dt else 0.0
+    first = -relative_motion(state.velocities, normal_axis(contact, 0))
+    closing = maximum(-relative_motion(state.velocities, normal_axis(contact, contact.point_count - 1)), first)
+    return closing if maximum(contact.separation, 0.0) < 2.0 * closing * state.dt else 0.0
 
 
 @inline
@@ -104,12 +104,12 @@ def can_join(state: State, contact: Contact) -> bool:
     """
     a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     may_bounce = contact.restitution > 0.0 and contact.force + contact.second_force == 0.0
-    is_taken = a.jointed | b.jointed and (may_bounce or is_rider(state, a) or is_rider(state, b))
-    return contact.points > 0 and contact.strand != CROWDED and not is_taken
+    is_taken = a.jointed | b.jointed and (may_bounce or is_carried(state, a) or is_carried(state, b))
+    return contact.point_count > 0 and contact.link != SKIPPED and not is_taken
 
 
 @inline
-def least_ratio(carrier: Carrier) -> float:
+def least_ratio(carrier: LoadNode) -> float:
     """Return the mass ratio from which a body carries a load. Inside a pile, many others share and soften a blow."""
     return HEAVIER if carrier.contacts <= LOOSE_CONTACTS else HEAVY_RATIO
 
@@ -122,8 +122,8 @@ def carry(state: State, body: int, source: int, burden: float, speed: float, dep
         carrier.depth == 0 or carrier.depth == depth
     ):
         carrier.speed, carrier.depth = maximum(speed, carrier.speed), depth
-        if burden > carrier.burden:
-            carrier.source, carrier.burden = source, burden
+        if burden > carrier.load_mass:
+            carrier.source, carrier.load_mass = source, burden
 
 
 @kernel
@@ -152,13 +152,13 @@ def find_carriers(state: State) -> bool:
                 contact, found = state.contacts[edge.contact], True
                 speed = arrival_speed(state, contact)
                 carry(state, body, other, carriers[other].mass, speed, 1)
-                if contact.strand > 0 and body == contact.b:
-                    carry(state, state.joints[contact.strand].a, other, carriers[other].mass, speed, 1)
+                if contact.link > 0 and body == contact.b:
+                    carry(state, state.joints[contact.link].a, other, carriers[other].mass, speed, 1)
     return found
 
 
 @inline
-def speed_at(state: State, carrier: Carrier, edge: LoadEdge) -> float:
+def speed_at(state: State, carrier: LoadNode, edge: LoadEdge) -> float:
     return maximum(carrier.speed, arrival_speed(state, state.contacts[edge.contact]))
 
 
@@ -166,7 +166,7 @@ def speed_at(state: State, carrier: Carrier, edge: LoadEdge) -> float:
 def is_support(state: State, body: int, other: int) -> bool:
     """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is as heavy as the load."""
     carrier = state.carriers[body]
-    is_heavy_too = carrier.burden * state.inverse_masses[other].linear <= HEAVIER
+    is_heavy_too = carrier.load_mass * state.inverse_masses[other].linear <= HEAVIER
     return other != carrier.source and (is_heavy_too or is_direct(state, other))
 
 
@@ -179,7 +179,7 @@ def follow_loads(state: State) -> None:
             for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
                 own = carriers[body]
                 if own.depth == depth and not is_direct(state, body):
-                    carry(state, other, own.source, own.burden, speed_at(state, own, edge), depth + 1)
+                    carry(state, other, own.source, own.load_mass, speed_at(state, own, edge), depth + 1)
     kept = 0
     for edge in state.load_edges:  # The rest are of no further use.
         copy(state.load_edges[kept], edge)
@@ -193,7 +193,7 @@ def follow_loads(state: State) -> None:
                 own = carriers[body]
                 if own.depth == depth:
                     is_held = is_direct(state, body) or is_support(state, body, other)
-                    own.is_on_path |= is_held and is_heavy(state, body, own.burden, speed_at(state, own, edge))
+                    own.is_on_path |= is_held and is_heavy(state, body, own.load_mass, speed_at(state, own, edge))
                     own.is_on_path |= carriers[other].depth > depth and carriers[other].is_on_path
 
 
@@ -211,17 +211,17 @@ def nominate_contacts(state: State) -> None:
             if is_direct(state, light):
                 is_wanted = is_heavy(state, light, burden_of(state, light, other), arrival_speed(state, contact))
         if is_wanted:
-            gap = state.contacts[edge.contact].gap
+            gap = state.contacts[edge.contact].separation
             heap_push(state.heap, int(clamp(gap + 1.0, 0.0, 1e3) * 1e5) << 32 | edge.contact)
 
 
 @inline
-def weigh_press(state: State, press: Press) -> None:
+def weigh_press(state: State, press: DirectContact) -> None:
     light, other = lighter_first(state, state.contacts[press.contact])
-    masses, carried = state.inverse_masses, maximum(state.carriers[light].burden, state.carriers[other].burden)
+    masses, carried = state.inverse_masses, maximum(state.carriers[light].load_mass, state.carriers[other].load_mass)
     burden = maximum(burden_of(state, light, other), carried)
     heaviest = maximum(state.islands[state.nodes[light].island].heaviest, maximum(mass_behind(state, other), carried))
-    press.compliance = PRESS_GIVE / maximum(burden, 1.0 / masses[light].linear)
+    press.compliance = DIRECT_CONTACT_COMPLIANCE / maximum(burden, 1.0 / masses[light].linear)
     press.heaviest = maximum(heaviest, 1.0 / masses[light].linear)
     state.carriers[light].is_light |= heaviest * masses[light].linear > HEAVIER
     press.movable = (
@@ -234,15 +234,19 @@ def press_contact(state: State, index: int) -> None:
     """Add a press for each point of a contact, and one more if it resists rolling."""
     contact = state.contacts[index]
     a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
-    contact.strand = PRESSED
-    for point in range(contact.points):
+    contact.link = SOLVED_DIRECTLY
+    for point in range(contact.point_count):
         press, sideways = state.presses[push(state.presses)], perpendicular(contact.normal) * (contact.span * point)
-        press.contact, press.point, press.has_partner = index, point, point + 1 < contact.points
+        press.contact, press.point, press.has_partner = index, point, point + 1 < contact.point_count
         press.a, press.b, press.form = contact.a, contact.b, FLAT if a.sides else ROUND
-        press.arm_a, press.arm_b = (contact.arm_a + sideways, contact.arm_b + sideways) if a.sides else (a.arm, b.arm)
+        press.anchor_a, press.anchor_b = (
+            (contact.anchor_a + sideways, contact.anchor_b + sideways)
+            if a.sides
+            else (a.centroid_offset, b.centroid_offset)
+        )
         press.radius_a, press.radius_b = a.radius, b.radius
         weigh_press(state, press)
-    if contact.rolling > 0.0 and contact.points == 1:
+    if contact.rolling_resistance > 0.0 and contact.point_count == 1:
         press = state.presses[push(state.presses)]
         press.contact, press.a, press.b, press.form = index, contact.a, contact.b, ROLLING
         weigh_press(state, press)
@@ -254,18 +258,18 @@ def choose_contacts(state: State) -> None:
     resize(state.chosen, len(state.contacts) if len(state.heap) else 0)
     for index in range(len(state.chosen)):
         state.chosen[index] = False
-    for _ in range(min(len(state.heap), MOST_PRESSES)):
+    for _ in range(min(len(state.heap), MAX_DIRECT_CONTACTS)):
         index = heap_pop(state.heap) & LOW_HALF
         contact = state.contacts[index]
         a, b = state.carriers[contact.a], state.carriers[contact.b]
-        if max(a.presses, b.presses) < PRESSES_PER_BODY:
+        if max(a.direct_contacts, b.direct_contacts) < DIRECT_CONTACTS_PER_BODY:
             state.chosen[index] = True
-            a.presses += state.inverse_masses[contact.a].linear > 0.0
-            b.presses += state.inverse_masses[contact.b].linear > 0.0
+            a.direct_contacts += state.inverse_masses[contact.a].linear > 0.0
+            b.direct_contacts += state.inverse_masses[contact.b].linear > 0.0
 
     # In the contacts' own order, which changes less from step to step than their gaps do.
     for index, chosen in enumerate(state.chosen):
-        if chosen and not state.contacts[index].strand:
+        if chosen and not state.contacts[index].link:
             press_contact(state, index)
 
 
@@ -274,14 +278,14 @@ def unload_demoted(state: State) -> None:
     """Limit the warm start of the contacts that were direct in the last step, and are now iterated."""
     for index in range(state.first_live, len(state.contacts)):
         contact = state.contacts[index]
-        if contact.strand == 0 and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
-            last = state.last_contacts[last_index(state, contact.shape_a, contact.shape_b, False, 0)]
-            if last.strand == PRESSED:
+        if contact.link == 0 and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
+            last = state.last_contacts[find_cached(state, contact.shape_a, contact.shape_b, False, 0)]
+            if last.link == SOLVED_DIRECTLY:
                 limit_forces(state, contact, DEMOTED_ACCELERATION * state.h)
 
 
 @kernel
-def choose_presses(state: State) -> None:
+def choose_direct_contacts(state: State) -> None:
     """Fill `state.presses`: first the heavy ones, then what is left of those on links."""
     resize(state.presses, 0)
     resize(state.heap, 0)

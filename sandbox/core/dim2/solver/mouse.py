@@ -5,7 +5,16 @@ It is iterated before the contacts and stays out of the direct solve, so a wall 
 
 import math
 
-from sandbox.core.base.vectors import clamp, cross, length, limit, perpendicular, rotate, rotation_of, solve_symmetric
+from sandbox.core.base.vectors import (
+    clamp,
+    clamp_length,
+    cross,
+    length,
+    perpendicular,
+    rotate,
+    rotation_of,
+    solve_symmetric,
+)
 from sandbox.core.bodies.motion import position_of
 from sandbox.core.constants import (
     GRAB_ACCELERATION,
@@ -17,7 +26,7 @@ from sandbox.core.constants import (
     GRAB_STALL_SPEED,
 )
 from sandbox.core.fabric.tethers import rest_distance
-from sandbox.core.state.solver import Hold
+from sandbox.core.state.solver import MouseConstraint
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt
@@ -32,7 +41,7 @@ def within_reach(state: State, body: int, target: Vec) -> Vec:
     for _ in range(0 if island.can_tear else REACH_ROUNDS):
         for place in range(island.first_pin, island.end_pin):
             pin = state.bodies[state.pins[place]]
-            target = position_of(pin) + limit(target - position_of(pin), rest_distance(state.bodies[body], pin))
+            target = position_of(pin) + clamp_length(target - position_of(pin), rest_distance(state.bodies[body], pin))
     return target
 
 
@@ -53,21 +62,21 @@ def lend_mass(state: State, index: int) -> None:
 
 
 @inline
-def strength_of(speed: float) -> float:
+def max_mouse_acceleration(speed: float) -> float:
     """In m/s²."""
     gained = GRAB_ACCELERATION_GAIN * maximum(speed - GRAB_STALL_SPEED, 0.0)
     return minimum(GRAB_STALL_ACCELERATION + gained, GRAB_ACCELERATION)
 
 
 @inline
-def give_of(mass: float, h: float) -> float:
+def mouse_compliance(mass: float, h: float) -> float:
     return 1.0 / (h * mass * GRAB_RATE * (2.0 + h * GRAB_RATE))
 
 
 @inline
 def wanted_velocity(error: Vec, h: float) -> Vec:
     """Never faster than the grab can brake, or a long jump of the cursor would overshoot."""
-    return limit(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(GRAB_ACCELERATION * length(error)))
+    return clamp_length(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(GRAB_ACCELERATION * length(error)))
 
 
 @kernel
@@ -81,24 +90,26 @@ def prepare_grabs(state: State) -> None:
         hold = state.holds[push(state.holds)]
         island = state.nodes[grab.body].island
         hold.grab, hold.body = index, grab.body
-        hold.arm = rotate(grab.anchor - body.center, rotation_of(body.angle))
+        hold.anchor = rotate(grab.anchor - body.local_center, rotation_of(body.angle))
         hold.start = within_reach(state, grab.body, grab.previous_target) - path.center
         hold.travel = within_reach(state, grab.body, grab.target) - path.center - hold.start
         hold.mass = state.islands[island].mass if island else body.mass
         hold.impulse = grab.force * state.h
-        hold.acceleration = strength_of(length(body.velocity)) + length(state.settings[0].gravity * body.gravity_scale)
+        hold.acceleration = max_mouse_acceleration(length(body.velocity)) + length(
+            state.settings[0].gravity * body.gravity_scale
+        )
         path.margin = 0.5 * hold.acceleration * state.dt * state.dt
-        path.guarded = True
+        path.check_tunneling = True
         state.decays[grab.body].angular /= 1.0 + state.h * GRAB_SPIN_DRAG
 
 
 @inline
-def arm_now(state: State, hold: Hold) -> Vec:
-    return rotate(hold.arm, rotation_of(state.shifts[hold.body].angular))
+def arm_now(state: State, hold: MouseConstraint) -> Vec:
+    return rotate(hold.anchor, rotation_of(state.shifts[hold.body].angular))
 
 
 @inline
-def pull(state: State, hold: Hold, arm: Vec, impulse: Vec) -> None:
+def pull(state: State, hold: MouseConstraint, arm: Vec, impulse: Vec) -> None:
     velocity, inverse = state.velocities[hold.body], state.inverse_masses[hold.body]
     velocity.linear += impulse * inverse.linear
     velocity.angular += cross(arm, impulse) * inverse.angular
@@ -108,18 +119,18 @@ def pull(state: State, hold: Hold, arm: Vec, impulse: Vec) -> None:
 def warm_start_grabs(state: State) -> None:
     for hold in state.holds:
         pull(state, hold, arm_now(state, hold), hold.impulse)
-        state.velocities[hold.body].angular += hold.twist * state.inverse_masses[hold.body].angular
+        state.velocities[hold.body].angular += hold.angular_impulse * state.inverse_masses[hold.body].angular
 
 
 @inline
-def twist_towards(state: State, hold: Hold) -> None:
+def twist_towards(state: State, hold: MouseConstraint) -> None:
     """Turn the body to the grab's angle, as hard as the grab could pull on its farthest point."""
     body, velocity, inverse = state.bodies[hold.body], state.velocities[hold.body], state.inverse_masses[hold.body]
     error = state.grabs[hold.grab].angle - body.angle - state.shifts[hold.body].angular
-    most = hold.mass * hold.acceleration * body.extent * state.h
-    twist = clamp(hold.twist + (error * GRAB_RATE / 4.0 - velocity.angular) / inverse.angular, -most, most)
-    velocity.angular += (twist - hold.twist) * inverse.angular
-    hold.twist = twist
+    most = hold.mass * hold.acceleration * body.max_extent * state.h
+    twist = clamp(hold.angular_impulse + (error * GRAB_RATE / 4.0 - velocity.angular) / inverse.angular, -most, most)
+    velocity.angular += (twist - hold.angular_impulse) * inverse.angular
+    hold.angular_impulse = twist
 
 
 @kernel
@@ -129,7 +140,7 @@ def solve_grabs(state: State, progress: float) -> None:
     for hold in state.holds:
         velocity, inverse, arm = state.velocities[hold.body], state.inverse_masses[hold.body], arm_now(state, hold)
         error = hold.start + hold.travel * progress - state.shifts[hold.body].linear - arm
-        give, wanted = give_of(hold.mass, h), wanted_velocity(error, h)
+        give, wanted = mouse_compliance(hold.mass, h), wanted_velocity(error, h)
         shortfall = wanted - velocity.linear - perpendicular(arm) * velocity.angular - hold.impulse * give
         change = solve_symmetric(
             inverse.linear + inverse.angular * arm.y * arm.y + give,
@@ -137,7 +148,7 @@ def solve_grabs(state: State, progress: float) -> None:
             inverse.linear + inverse.angular * arm.x * arm.x + give,
             shortfall,
         )
-        impulse = limit(hold.impulse + change, hold.mass * hold.acceleration * h)
+        impulse = clamp_length(hold.impulse + change, hold.mass * hold.acceleration * h)
         pull(state, hold, arm, impulse - hold.impulse)
         hold.impulse = impulse
         if state.grabs[hold.grab].turns and inverse.angular > 0.0:
@@ -148,6 +159,6 @@ def solve_grabs(state: State, progress: float) -> None:
 def commit_grabs(state: State) -> None:
     for hold in state.holds:
         state.grabs[hold.grab].force = hold.impulse / state.h
-        state.bodies[hold.body].stir = math.inf  # What is held never sleeps.
+        state.bodies[hold.body].sleep_velocity = math.inf  # What is held never sleeps.
     for grab in state.grabs:
         grab.previous_target = grab.target

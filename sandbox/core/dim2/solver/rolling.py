@@ -12,10 +12,14 @@ def prepare_rolling(state: State) -> None:
     for index in range(len(state.point_blocks) if state.any_rolling else 0):
         contact, resists = gather(state.contacts, state.point_blocks[index].source), False
         for slot in range(LANES):
-            resists |= contact.rolling[slot] > 0.0
+            resists |= contact.rolling_resistance[slot] > 0.0
         if resists:
             roller = state.rollers[push(state.rollers)]
-            roller.block, roller.arm, roller.impulse = index, contact.rolling, contact.rolling_torque * state.h
+            roller.block, roller.resistance, roller.impulse = (
+                index,
+                contact.rolling_resistance,
+                contact.rolling_torque * state.h,
+            )
 
 
 @kernel
@@ -32,7 +36,7 @@ def solve_rolling(state: State) -> None:
         block = state.point_blocks[roller.block]
         motions = gather_motions(state.velocities, block)
         before = roller.impulse
-        most = roller.arm * block.first.impulse
+        most = roller.resistance * block.first.impulse
         response = maximum(block.inverse_inertia_a + block.inverse_inertia_b, 1e-30)
         roller.impulse = clamp(before - (motions.angular_b - motions.angular_a) / response, -most, most)
         change = roller.impulse - before

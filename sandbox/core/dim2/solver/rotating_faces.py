@@ -9,15 +9,15 @@ one face to the next, so each of its contacts is computed again between the subs
 from typing import Any
 
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of, unrotate
-from sandbox.core.broad_phase.riders import is_rider
-from sandbox.core.constants import MARGIN, SWEEP_TOLERANCE, SWIVEL_RATIO
-from sandbox.core.contacts.axes import normal_axis, relative
-from sandbox.core.continuous.tunneling import guard_riders
+from sandbox.core.broad_phase.carried_bodies import is_carried
+from sandbox.core.constants import SPECULATIVE_MARGIN, SWEEP_TOLERANCE, WALL_MASS_RATIO
+from sandbox.core.contacts.axes import normal_axis, relative_motion
+from sandbox.core.continuous.tunneling import prevent_carried_tunneling
 from sandbox.core.dim2.collision.manifold import edge_of
-from sandbox.core.dim2.collision.sweeps import expected_course, meet_at, since_of
-from sandbox.core.dim2.solver.contact_blocks import weigh_block, weigh_face
+from sandbox.core.dim2.collision.sweeps import expected_sweep, meet_at, start_time_of
+from sandbox.core.dim2.solver.contact_blocks import update_block_masses, update_face_masses
 from sandbox.core.state.collision import Pair, Proxy
-from sandbox.core.state.solver import Swivel
+from sandbox.core.state.solver import RotatingFaceContact
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import LANES, Vec, inline, kernel, lane, maximum, minimum, push, resize, vec
@@ -30,8 +30,8 @@ SAME_NORMAL = 0.95
 
 @inline
 def turn_at_meeting(state: State, pair: Pair, body: int) -> float:
-    course = expected_course(state, body)
-    return course.turn + course.spin * pair.turned_at if pair.turned_at > 0.0 else 0.0
+    course = expected_sweep(state, body)
+    return course.angle + course.spin * pair.rotated_at if pair.rotated_at > 0.0 else 0.0
 
 
 @kernel
@@ -40,7 +40,7 @@ def face_along(state: State, shape: Proxy, up: Vec) -> Vec:
     for edge in range(shape.first_vertex, shape.first_vertex + shape.sides):
         if dot(state.placed[edge].normal, up) > ALIGNED:
             start, end = edge_of(state.placed, shape.first_vertex, shape.sides, edge)
-            return vec(cross(up, shape.arm + start), cross(up, shape.arm + end))
+            return vec(cross(up, shape.centroid_offset + start), cross(up, shape.centroid_offset + end))
     return vec(0.0, 0.0)
 
 
@@ -48,7 +48,7 @@ def face_along(state: State, shape: Proxy, up: Vec) -> Vec:
 def curves_away(state: State, wall: Proxy, other: Proxy, arm: Vec) -> bool:
     """Whether a fixed normal would be noticeably wrong by the end of the step, and the other body not stop the turn."""
     masses = state.inverse_masses
-    if not (wall.jointed or masses[other.body].linear > SWIVEL_RATIO * masses[wall.body].linear):
+    if not (wall.jointed or masses[other.body].linear > WALL_MASS_RATIO * masses[wall.body].linear):
         return False
     turn = abs(state.velocities[wall.body].angular) * state.dt
     travel = length(state.paths[other.body].velocity - state.paths[wall.body].velocity) * state.dt
@@ -57,11 +57,11 @@ def curves_away(state: State, wall: Proxy, other: Proxy, arm: Vec) -> bool:
 
 @inline
 def has_rider(state: State, contact: Contact) -> bool:
-    return is_rider(state, state.proxies[contact.shape_a]) or is_rider(state, state.proxies[contact.shape_b])
+    return is_carried(state, state.proxies[contact.shape_a]) or is_carried(state, state.proxies[contact.shape_b])
 
 
 @kernel
-def describe(state: State, swivel: Swivel, turn_a: float, turn_b: float) -> bool:
+def describe(state: State, swivel: RotatingFaceContact, turn_a: float, turn_b: float) -> bool:
     """Fill a swivel from its contact, which was made for bodies turned so far. Return True if it needs aiming.
 
     Of two faces that lie flat on each other, the longer one is the wall. Without a face, the heavier body is.
@@ -74,12 +74,12 @@ def describe(state: State, swivel: Swivel, turn_a: float, turn_b: float) -> bool
     longer, masses = (face_a.y - face_a.x) - (face_b.y - face_b.x), state.inverse_masses
     on_a = longer > 0.0 or (longer == 0.0 and masses[a.body].linear <= masses[b.body].linear)
     wall, other, face = (a, b, face_a) if on_a else (b, a, face_b)
-    arm, tip = (contact.arm_a, contact.arm_b) if on_a else (contact.arm_b, contact.arm_a)
+    arm, tip = (contact.anchor_a, contact.anchor_b) if on_a else (contact.anchor_b, contact.anchor_a)
     swivel.wall, swivel.other, swivel.side, swivel.face = wall.body, other.body, 1.0 if on_a else -1.0, face
     up, rotation = contact.normal * swivel.side, rotation_b if on_a else rotation_a
     swivel.up, swivel.level = unrotate(up, rotation_a if on_a else rotation_b), dot(up, arm)
     swivel.offset, swivel.radius = state.paths[other.body].center - state.paths[wall.body].center, other.radius
-    rise = contact.second_gap - contact.gap - contact.span * (turn_b - turn_a)
+    rise = contact.second_separation - contact.separation - contact.span * (turn_b - turn_a)
     core = tip + up * other.radius
     swivel.first = unrotate(core, rotation)
     swivel.second = unrotate(core + perpendicular(contact.normal) * contact.span + up * rise, rotation)
@@ -87,40 +87,43 @@ def describe(state: State, swivel: Swivel, turn_a: float, turn_b: float) -> bool
 
 
 @inline
-def pass_on_impulses(state: State, swivel: Swivel, kept: float, is_swapped: bool) -> None:
+def pass_on_impulses(state: State, swivel: RotatingFaceContact, kept: float, is_swapped: bool) -> None:
     """Scale a lane's impulses for its new manifold. Applied along another line, they would add energy."""
     if swivel.slot >= 0:
         block = lane(state.point_blocks, swivel.slot)
-        block.total += block.first.impulse * (1.0 - kept)
+        block.total_impulse += block.first.impulse * (1.0 - kept)
         block.first.impulse, block.friction_impulse = block.first.impulse * kept, block.friction_impulse * kept
         state.central[swivel.slot // LANES] = False
     else:
         face = lane(state.face_blocks, ~swivel.slot)
-        face.shared.total += (face.shared.first.impulse + face.second.impulse) * (1.0 - kept)
+        face.shared.total_impulse += (face.shared.first.impulse + face.second.impulse) * (1.0 - kept)
         one, two = face.shared.first.impulse * kept, face.second.impulse * kept
         face.shared.first.impulse, face.second.impulse = (two, one) if is_swapped else (one, two)
         face.shared.friction_impulse *= kept
 
 
 @kernel
-def collide_anew(state: State, swivel: Swivel) -> None:
+def collide_anew(state: State, swivel: RotatingFaceContact) -> None:
     """Compute a rider's contact for where its bodies are now, with the gaps counted back to the start of the step."""
     contact = state.contacts[swivel.contact]
     a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
     shift_a, shift_b = state.shifts[a.body], state.shifts[b.body]
     travel = shift_b.linear - shift_a.linear
     found = meet_at(state, a, b, travel, shift_a.angular, shift_b.angular)
-    arm_a = a.arm + found.point
-    arm_b = b.arm + found.point + found.normal * found.gap - (b.center - a.center + travel)
-    is_swapped, reach = found.span * contact.span < 0.0, 0.5 * maximum(minimum(a.core, b.core), MARGIN)
-    is_same = dot(found.normal, contact.normal) > SAME_NORMAL and found.gap < reach
-    for proxy, arm, before in ((a, arm_a, contact.arm_a), (b, arm_b, contact.arm_b)):
+    arm_a = a.centroid_offset + found.point
+    arm_b = b.centroid_offset + found.point + found.normal * found.separation - (b.center - a.center + travel)
+    is_swapped, reach = (
+        found.span * contact.span < 0.0,
+        0.5 * maximum(minimum(a.inner_radius, b.inner_radius), SPECULATIVE_MARGIN),
+    )
+    is_same = dot(found.normal, contact.normal) > SAME_NORMAL and found.separation < reach
+    for proxy, arm, before in ((a, arm_a, contact.anchor_a), (b, arm_b, contact.anchor_b)):
         slid = cross(arm, found.normal) - (found.span if is_swapped else 0.0) - cross(before, contact.normal)
         is_same &= abs(slid) < reach or not proxy.dynamic
     pass_on_impulses(state, swivel, 1.0 if is_same else 0.0, is_swapped)
-    contact.normal, contact.span, contact.arm_a, contact.arm_b = found.normal, found.span, arm_a, arm_b
-    contact.gap = found.gap - relative(state.shifts, normal_axis(contact, 0))
-    contact.second_gap = found.second_gap - relative(state.shifts, normal_axis(contact, 1))
+    contact.normal, contact.span, contact.anchor_a, contact.anchor_b = found.normal, found.span, arm_a, arm_b
+    contact.separation = found.separation - relative_motion(state.shifts, normal_axis(contact, 0))
+    contact.second_separation = found.second_separation - relative_motion(state.shifts, normal_axis(contact, 1))
     describe(state, swivel, shift_a.angular, shift_b.angular)
 
 
@@ -137,28 +140,28 @@ def find_lanes(state: State) -> None:
 
 
 @kernel
-def prepare_swivels(state: State) -> None:
+def prepare_rotating_faces(state: State) -> None:
     resize(state.swivels, 0)
     for index in state.brisk:
         pair = state.pairs[index]
         a, b, contact = state.proxies[pair.a], state.proxies[pair.b], state.contacts[pair.contact]
-        if contact.points == 0 or contact.strand:
+        if contact.point_count == 0 or contact.link:
             continue
-        rides, on_a = has_rider(state, contact), a.sides > 0 and curves_away(state, a, b, contact.arm_a)
-        if rides or on_a or (b.sides and curves_away(state, b, a, contact.arm_b)):
+        rides, on_a = has_rider(state, contact), a.sides > 0 and curves_away(state, a, b, contact.anchor_a)
+        if rides or on_a or (b.sides and curves_away(state, b, a, contact.anchor_b)):
             swivel = state.swivels[push(state.swivels)]
             swivel.contact = pair.contact
-            swivel.since = maximum(since_of(state, pair), 0.0 if rides else pair.turned_at)
+            swivel.since = maximum(start_time_of(state, pair), 0.0 if rides else pair.rotated_at)
             turn_a, turn_b = turn_at_meeting(state, pair, a.body), turn_at_meeting(state, pair, b.body)
             if not (rides or describe(state, swivel, turn_a, turn_b)):
                 resize(state.swivels, len(state.swivels) - 1)
     if len(state.swivels):
         find_lanes(state)
-        turn_swivels(state, 0.0)
+        update_rotating_faces(state, 0.0)
 
 
 @kernel
-def sight(state: State, swivel: Swivel, core: Vec, ahead: float) -> tuple[Vec, Vec, Vec]:
+def sight(state: State, swivel: RotatingFaceContact, core: Vec, ahead: float) -> tuple[Vec, Vec, Vec]:
     """The normal of the face, and a point of the other body from each centre of mass, so many seconds from now."""
     shifts, velocities, wall, other = state.shifts, state.velocities, swivel.wall, swivel.other
     up = rotate(swivel.up, rotation_of(shifts[wall].angular + velocities[wall].angular * ahead))
@@ -168,33 +171,39 @@ def sight(state: State, swivel: Swivel, core: Vec, ahead: float) -> tuple[Vec, V
 
 
 @inline
-def aim(state: State, swivel: Swivel, block: Any, points: Any, core: Vec, is_first: bool) -> None:
+def aim(state: State, swivel: RotatingFaceContact, block: Any, points: Any, core: Vec, is_first: bool) -> None:
     """Give a lane the gap of now, and the normal of the middle of the coming substep: a chord stays on its arc."""
     up, place, _ = sight(state, swivel, core, 0.0)
-    points.gap = dot(up, place) - swivel.level
+    points.separation = dot(up, place) - swivel.level
     up, place, arm = sight(state, swivel, core, 0.0 if state.bodies[swivel.wall].is_ball else 0.5 * state.h)
     normal, (arm_a, arm_b) = up * swivel.side, (place, arm) if swivel.side > 0.0 else (arm, place)
-    points.lever_a, points.lever_b = cross(arm_a, normal), cross(arm_b, normal)
+    points.angular_jacobian_a, points.angular_jacobian_b = cross(arm_a, normal), cross(arm_b, normal)
     a, b = state.shifts[block.a], state.shifts[block.b]
-    moved = dot(normal, b.linear - a.linear) + b.angular * points.lever_b - a.angular * points.lever_a
-    points.first_gap = points.gap - moved
+    moved = (
+        dot(normal, b.linear - a.linear) + b.angular * points.angular_jacobian_b - a.angular * points.angular_jacobian_a
+    )
+    points.base_separation = points.separation - moved
     if is_first:
-        block.normal, block.friction_lever_a, block.friction_lever_b = normal, dot(arm_a, normal), dot(arm_b, normal)
+        block.normal, block.friction_jacobian_a, block.friction_jacobian_b = (
+            normal,
+            dot(arm_a, normal),
+            dot(arm_b, normal),
+        )
 
 
 @inline
-def is_over_face(state: State, swivel: Swivel, core: Vec) -> bool:
+def is_over_face(state: State, swivel: RotatingFaceContact, core: Vec) -> bool:
     up, place, _ = sight(state, swivel, core, 0.0)
     return swivel.face.x - SWEEP_TOLERANCE <= cross(up, place) <= swivel.face.y + SWEEP_TOLERANCE
 
 
 @kernel
-def turn_swivels(state: State, time: float) -> None:
+def update_rotating_faces(state: State, time: float) -> None:
     any_rider = False
     for swivel in state.swivels:
         any_rider |= has_rider(state, state.contacts[swivel.contact])
     if any_rider and time > 0.0:
-        guard_riders(state)
+        prevent_carried_tunneling(state)
     for swivel in state.swivels:
         if time < swivel.since:
             continue
@@ -205,9 +214,9 @@ def turn_swivels(state: State, time: float) -> None:
         if swivel.slot >= 0 and is_over:
             block = lane(state.point_blocks, swivel.slot)
             aim(state, swivel, block, block.first, swivel.first, True)
-            weigh_block(state, state.point_blocks[swivel.slot // LANES])
+            update_block_masses(state, state.point_blocks[swivel.slot // LANES])
         elif swivel.slot < 0 and (is_over or is_over_face(state, swivel, swivel.second)):
             face = lane(state.face_blocks, ~swivel.slot)
             aim(state, swivel, face.shared, face.shared.first, swivel.first, True)
             aim(state, swivel, face.shared, face.second, swivel.second, False)
-            weigh_face(state, state.face_blocks[~swivel.slot // LANES])
+            update_face_masses(state, state.face_blocks[~swivel.slot // LANES])

@@ -7,28 +7,33 @@ to its place in the pose that fits best. Those springs cancel, so they neither p
 import math
 
 from sandbox.core.base.vectors import clamp, cross, direction, dot, length, perpendicular, rotate
-from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, AREA_SPEED, CREASE_PITCH, MOST_CREASE_TURN
+from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, AREA_SPEED, CREASE_PITCH, MAX_CREASE_TURN
 from sandbox.core.solver.softness import softness
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import Blob
+from sandbox.core.state.tables import SoftBodyRecord
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
 
 
 @kernel
-def prepare_blobs(state: State) -> None:
+def prepare_soft_bodies(state: State) -> None:
     resize(state.rims, 0)
     resize(state.rim_points, 0)
     for index, blob in enumerate(state.blobs):
         first, body, moving = len(state.rim_points), blob.first, False
         for _ in range(blob.count):
             point = state.rim_points[push(state.rim_points)]
-            point.body, point.rest, point.mass = body, state.bodies[body].rest, state.bodies[body].mass
+            point.body, point.rest, point.mass = body, state.bodies[body].rest_position, state.bodies[body].mass
             point.start = state.paths[body].center - state.paths[blob.first].center
             moving |= state.inverse_masses[body].linear > 0.0
-            body = state.bodies[body].next_in_rim
+            body = state.bodies[body].next_in_ring
         if moving:
             rim = state.rims[push(state.rims)]
-            rim.blob, rim.first, rim.end, rim.impulse = index, first, len(state.rim_points), blob.pressure * state.h
+            rim.soft_body, rim.first, rim.end, rim.impulse = (
+                index,
+                first,
+                len(state.rim_points),
+                blob.pressure * state.h,
+            )
     measure_rims(state)
 
 
@@ -39,14 +44,14 @@ def measure_rims(state: State) -> None:
     for point in points:
         point.position = point.start + state.shifts[point.body].linear
     for rim in state.rims:
-        rim.area = rim.response = rim.girth = 0.0
+        rim.area = rim.inverse_effective_mass = rim.perimeter = 0.0
         for index in range(rim.first, rim.end):
             point, before = points[index], points[index - 1 if index > rim.first else rim.end - 1]
             after = points[index + 1 if index + 1 < rim.end else rim.first]
             point.outward = perpendicular(before.position - after.position) * 0.5
             rim.area += 0.5 * dot(point.position, point.outward)
-            rim.girth += length(point.outward)
-            rim.response += dot(point.outward, point.outward) * state.inverse_masses[point.body].linear
+            rim.perimeter += length(point.outward)
+            rim.inverse_effective_mass += dot(point.outward, point.outward) * state.inverse_masses[point.body].linear
 
 
 @inline
@@ -57,7 +62,7 @@ def inflate(state: State, first: int, end: int, impulse: float) -> None:
 
 
 @kernel
-def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
+def restore_shape(state: State, blob: SoftBodyRecord, first: int, end: int) -> None:
     points, mass, lightest = state.rim_points, 0.0, math.inf
     center = rest_center = drift = fit = vec(0.0, 0.0)
     for index in range(first, end):
@@ -81,11 +86,11 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
     turn = math.tau * blob.hertz * state.h
     pull, damping = turn * turn / state.h, 2.0 * blob.damping_ratio * turn
     implicit = 1.0 / (1.0 + damping + turn * turn)  # Stable at any frequency.
-    crease = minimum(CREASE_PITCH * turn * (end - first), MOST_CREASE_TURN)
+    crease = minimum(CREASE_PITCH * turn * (end - first), MAX_CREASE_TURN)
     for index in range(first, end):
         point, arm = points[index], points[index].position - center
-        point.astray = rotate(point.rest - rest_center, rotation) - arm
-        point.wobble = state.velocities[point.body].linear - drift - perpendicular(arm) * spin
+        point.shape_error = rotate(point.rest - rest_center, rotation) - arm
+        point.relative_velocity = state.velocities[point.body].linear - drift - perpendicular(arm) * spin
 
     # A second spring evens out the displacements of neighbours, so that the rim dents smoothly.
     torque = 0.0
@@ -93,9 +98,9 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
         point = points[index]
         before = points[index - 1 if index > first else end - 1]
         after = points[index + 1 if index + 1 < end else first]
-        kink = point.astray - (before.astray + after.astray) * 0.5
-        flutter = point.wobble - (before.wobble + after.wobble) * 0.5
-        point.push = (point.astray * pull - point.wobble * damping) * implicit * point.mass
+        kink = point.shape_error - (before.shape_error + after.shape_error) * 0.5
+        flutter = point.relative_velocity - (before.relative_velocity + after.relative_velocity) * 0.5
+        point.push = (point.shape_error * pull - point.relative_velocity * damping) * implicit * point.mass
         point.push += (kink * (crease * crease / state.h) - flutter * (0.3 * crease)) * lightest
         torque += cross(point.position - center, point.push)
     for index in range(first, end):
@@ -105,28 +110,28 @@ def restore_shape(state: State, blob: Blob, first: int, end: int) -> None:
 
 
 @kernel
-def warm_start_blobs(state: State) -> None:
+def warm_start_soft_bodies(state: State) -> None:
     for rim in state.rims:
-        restore_shape(state, state.blobs[rim.blob], rim.first, rim.end)
+        restore_shape(state, state.blobs[rim.soft_body], rim.first, rim.end)
         inflate(state, rim.first, rim.end, rim.impulse)
 
 
 @kernel
-def solve_blobs(state: State, biased: bool) -> None:
+def solve_soft_bodies(state: State, biased: bool) -> None:
     if not biased:
         measure_rims(state)
     rate, give = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
     for rim in state.rims:
-        most = AREA_SPEED * rim.girth
-        excess = clamp((rim.area - state.blobs[rim.blob].area) * rate, -most, most)
+        most = AREA_SPEED * rim.perimeter
+        excess = clamp((rim.area - state.blobs[rim.soft_body].area) * rate, -most, most)
         for index in range(rim.first, rim.end):
             excess += dot(state.rim_points[index].outward, state.velocities[state.rim_points[index].body].linear)
-        impulse = (rim.impulse - excess / maximum(rim.response, 1e-30)) / (1.0 + give)
+        impulse = (rim.impulse - excess / maximum(rim.inverse_effective_mass, 1e-30)) / (1.0 + give)
         inflate(state, rim.first, rim.end, impulse - rim.impulse)
         rim.impulse = impulse
 
 
 @kernel
-def commit_blobs(state: State) -> None:
+def commit_soft_bodies(state: State) -> None:
     for rim in state.rims:
-        state.blobs[rim.blob].pressure = rim.impulse / state.h
+        state.blobs[rim.soft_body].pressure = rim.impulse / state.h

@@ -4,32 +4,37 @@ Each substep solves twice. The biased pass also corrects errors, which leaves th
 that they should not keep. After they have moved, the relax pass takes it back.
 """
 
-from sandbox.core.bodies.motion import integrate_positions, integrate_velocities, repeat_pushes
+from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
-from sandbox.core.dim2.joints.direct_contact import store_presses
-from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, reweigh_jointed_contacts, store_contacts
+from sandbox.core.dim2.joints.direct_contact import store_direct_contacts
+from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, store_contacts, update_jointed_contact_masses
 from sandbox.core.dim2.solver.contacts import solve_contacts, warm_start_contacts
 from sandbox.core.dim2.solver.hinge_lanes import commit_hinges, prepare_hinges, solve_hinges, warm_start_hinges
-from sandbox.core.dim2.solver.jointed_restitution import list_rebounds, solve_rebounds, start_motors
-from sandbox.core.dim2.solver.load_paths import choose_presses
+from sandbox.core.dim2.solver.jointed_restitution import list_jointed_bounces, solve_jointed_bounces, start_motors
+from sandbox.core.dim2.solver.load_paths import choose_direct_contacts
 from sandbox.core.dim2.solver.mouse import commit_grabs, solve_grabs, warm_start_grabs
 from sandbox.core.dim2.solver.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
-from sandbox.core.dim2.solver.rotating_faces import prepare_swivels, turn_swivels
-from sandbox.core.dim2.solver.soft_bodies import commit_blobs, prepare_blobs, solve_blobs, warm_start_blobs
+from sandbox.core.dim2.solver.rotating_faces import prepare_rotating_faces, update_rotating_faces
+from sandbox.core.dim2.solver.soft_bodies import (
+    commit_soft_bodies,
+    prepare_soft_bodies,
+    solve_soft_bodies,
+    warm_start_soft_bodies,
+)
 from sandbox.core.fabric.links import commit_links, prepare_links, solve_links, warm_start_links
-from sandbox.core.fabric.tethers import aim_tethers, prepare_tethers, solve_tethers
+from sandbox.core.fabric.tethers import prepare_tethers, solve_tethers, update_tethers
 from sandbox.core.joints.solver import (
+    apply_added_inertia,
     commit_joints,
-    follow_pegs,
     prepare_joints,
-    settle_warm_start,
-    shed_spin,
+    solve_after_warm_start,
     solve_joints,
-    stretch_springs,
+    update_explicit_springs,
     update_joints,
+    update_peg_dampers,
     warm_start_joints,
 )
-from sandbox.core.joints.systems import plan_systems
+from sandbox.core.joints.systems import update_joint_systems
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel
 
@@ -37,42 +42,42 @@ from sandbox.jit import inline, kernel
 @kernel
 def prepare_constraints(state: State) -> None:
     find_overlaps(state)
-    choose_presses(state)
-    plan_systems(state)
-    list_rebounds(state)
+    choose_direct_contacts(state)
+    update_joint_systems(state)
+    list_jointed_bounces(state)
     prepare_joints(state)
-    prepare_blobs(state)
+    prepare_soft_bodies(state)
     prepare_links(state)
     prepare_hinges(state)
     prepare_tethers(state)
     prepare_contacts(state)
-    prepare_swivels(state)
+    prepare_rotating_faces(state)
     prepare_rolling(state)
 
 
 @inline
 def has_only_contacts(state: State) -> bool:
-    """Then nothing turns or is weighed anew within the step, and `repeat_pushes` is a warm start."""
+    """Then nothing turns or is weighed anew within the step, and `integrate_and_reapply_impulses` is a warm start."""
     return len(state.islands) + len(state.blocks) + len(state.holds) + len(state.rims) + len(state.swivels) == 1
 
 
 @kernel
 def start_substep(state: State) -> None:
-    solve_rebounds(state)
-    follow_pegs(state)
-    stretch_springs(state)
+    solve_jointed_bounces(state)
+    update_peg_dampers(state)
+    update_explicit_springs(state)
     integrate_velocities(state)
-    shed_spin(state)
+    apply_added_inertia(state)
 
     warm_start_grabs(state)
-    warm_start_blobs(state)
+    warm_start_soft_bodies(state)
     warm_start_links(state)
     warm_start_contacts(state)
     warm_start_rolling(state)
     warm_start_hinges(state)
     warm_start_joints(state)
-    settle_warm_start(state)
-    aim_tethers(state)
+    solve_after_warm_start(state)
+    update_tethers(state)
 
 
 @kernel
@@ -81,13 +86,13 @@ def solve(state: State) -> None:
     start_motors(state)
     for substep in range(state.substeps):
         if substep and has_only_contacts(state):
-            repeat_pushes(state)
+            integrate_and_reapply_impulses(state)
         else:
             start_substep(state)
         solve_grabs(state, (substep + 1) / state.substeps)
         solve_links(state, True)
         solve_tethers(state)
-        solve_blobs(state, True)
+        solve_soft_bodies(state, True)
         solve_rolling(state)
         solve_contacts(state, True)
         solve_hinges(state, True)
@@ -96,11 +101,11 @@ def solve(state: State) -> None:
         integrate_positions(state)
         state.time_left -= state.h
         update_joints(state)
-        turn_swivels(state, (substep + 1) * state.h)
-        reweigh_jointed_contacts(state)
+        update_rotating_faces(state, (substep + 1) * state.h)
+        update_jointed_contact_masses(state)
 
         solve_links(state, False)
-        solve_blobs(state, False)
+        solve_soft_bodies(state, False)
         solve_rolling(state)
         solve_contacts(state, False)
         solve_hinges(state, False)
@@ -108,7 +113,7 @@ def solve(state: State) -> None:
 
     store_rolling(state)
     store_contacts(state)
-    store_presses(state)
+    store_direct_contacts(state)
     separate_overlaps(state)
 
 
@@ -118,5 +123,5 @@ def commit_forces(state: State) -> None:
     commit_grabs(state)
     commit_links(state)
     commit_hinges(state)
-    commit_blobs(state)
+    commit_soft_bodies(state)
     commit_joints(state)

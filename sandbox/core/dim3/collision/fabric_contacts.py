@@ -4,12 +4,12 @@ Each of these contacts is between a solid and the two or three particles of a pi
 cache, it also has a row in `state.contacts`, which names one of the particles and has the piece's key as its `strand`.
 """
 
-from sandbox.core.base.vectors import dot, turned
-from sandbox.core.bodies.waking import rouse
+from sandbox.core.base.vectors import dot, rotate_about
+from sandbox.core.bodies.waking import wake
 from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
-from sandbox.core.contacts.cache import last_index
+from sandbox.core.contacts.cache import find_cached
 from sandbox.core.dim3.collision.fabric_pairs import find_fabric_pairs, leeway_of
-from sandbox.core.dim3.collision.narrow_phase import bounce_speed, note_hit
+from sandbox.core.dim3.collision.narrow_phase import bounce_threshold, record_hit
 from sandbox.core.dim3.collision.rotating_faces import is_turning
 from sandbox.core.dim3.collision.triangles import blend, closest_point
 from sandbox.core.dim3.quaternions import center_of, cross, linear_of
@@ -36,13 +36,16 @@ def measure(state: State3D, touch: FabricContact, a: Vec3, b: Vec3, c: Vec3, tim
         spin, arm = state.poses[touch.body].spin, solid.center - center_of(state, touch.body)
         back = spin * -time
         weights, distance, normal = closest_point(
-            solid, turned(a + arm, back) - arm, turned(b + arm, back) - arm, turned(c + arm, back) - arm
+            solid,
+            rotate_about(a + arm, back) - arm,
+            rotate_about(b + arm, back) - arm,
+            rotate_about(c + arm, back) - arm,
         )
-        normal = turned(normal, spin * time)
-        touch.carry = cross(spin, blend(weights, a, b, c) + arm - normal * touch.radius)
+        normal = rotate_about(normal, spin * time)
+        touch.surface_velocity = cross(spin, blend(weights, a, b, c) + arm - normal * touch.radius)
     else:
         weights, distance, normal = closest_point(solid, a, b, c)
-    touch.weights, touch.gap, touch.normal = weights, distance - touch.radius, normal
+    touch.weights, touch.separation, touch.normal = weights, distance - touch.radius, normal
 
 
 @kernel
@@ -52,14 +55,14 @@ def advance(state: State3D, touch: FabricContact, speeds: tuple[Vec3, Vec3, Vec3
     Return the time until then, or more than `span` if they do not meet. A body that was struck is known only from
     that time on, so until then the solid is taken to be at the place of the blow.
     """
-    (a, b, c), wait = against_solid(state.shifts, touch), maximum(state.paths[touch.body].since - now, 0.0)
+    (a, b, c), wait = against_solid(state.shifts, touch), maximum(state.paths[touch.body].start_time - now, 0.0)
     ahead, time = linear_of(state.velocities[touch.body]) * wait, 0.0
     for attempt in range(ADVANCES):
         later = maximum(time - wait, 0.0) if wait > 0.0 else time
         moved = (a - ahead + speeds[0] * later, b - ahead + speeds[1] * later, c - ahead + speeds[2] * later)
         measure(state, touch, moved[0], moved[1], moved[2], now + time)
-        closing, gap = dot(touch.normal, touch.carry - blend(touch.weights, *speeds)), touch.gap
-        touch.gap += closing * (time + wait if wait > 0.0 and time == 0.0 else time)
+        closing, gap = dot(touch.normal, touch.surface_velocity - blend(touch.weights, *speeds)), touch.separation
+        touch.separation += closing * (time + wait if wait > 0.0 and time == 0.0 else time)
         if gap < SWEEP_TOLERANCE:
             break
         if gap >= closing * (span - time):
@@ -80,11 +83,11 @@ def sweep_fabrics(state: State3D) -> None:
         proxy, courses, own = state.proxies[touch.shape], state.courses, state.courses[touch.body].velocity
         speeds = courses[touch.a].velocity - own, courses[touch.b].velocity - own, courses[touch.c].velocity - own
         touch.time = advance(state, touch, speeds, 0.0, state.dt)
-        touch.closing = dot(touch.normal, touch.carry - blend(touch.weights, *speeds))
+        touch.closing = dot(touch.normal, touch.surface_velocity - blend(touch.weights, *speeds))
         fastest = maximum(maximum(-dot(touch.normal, speeds[0]), -dot(touch.normal, speeds[1])), touch.closing)
         approach = maximum(maximum(fastest, -dot(touch.normal, speeds[2])), 0.0) * state.dt
-        if touch.gap < 2.0 * proxy.margin + leeway_of(state, touch.body) + approach:
-            proxy.jointed |= proxy.dynamic and (touch.time <= state.dt or touch.gap < TOUCH_RELEASE)
+        if touch.separation < 2.0 * proxy.margin + leeway_of(state, touch.body) + approach:
+            proxy.jointed |= proxy.dynamic and (touch.time <= state.dt or touch.separation < TOUCH_RELEASE)
             copy(state.fabric_contacts[kept], touch)
             kept += 1
     resize(state.fabric_contacts, kept)
@@ -103,20 +106,20 @@ def open_fabric_contacts(state: State3D) -> None:
     for touch in state.fabric_contacts:
         touch.contact, shape = push(state.contacts), state.bodies[touch.particle].first_shape
         push(state.grips)
-        contact, before = state.contacts[touch.contact], last_index(state, touch.shape, shape, False, touch.key)
+        contact, before = state.contacts[touch.contact], find_cached(state, touch.shape, shape, False, touch.key)
         contact.a, contact.b, contact.shape_a, contact.shape_b = touch.body, touch.particle, touch.shape, shape
-        contact.points, contact.strand, contact.compound = 1, touch.key, True
+        contact.point_count, contact.link, contact.compound = 1, touch.key, True
         contact.normal, contact.span = vec(touch.normal.x, touch.normal.y), touch.normal.z
         touch.friction = contact.friction = state.proxies[touch.shape].friction * state.proxies[shape].friction
         last = state.last_contacts[before]
         state.forgotten[before], contact.touching = False, last.touching
         touch.impulse, touch.friction_impulse = last.force * state.h, state.last_grips[before].friction * state.h
         for body in (touch.body, touch.a, touch.b, touch.c):
-            rouse(state, body)
-        if touch.time <= state.dt and touch.closing > bounce_speed(state, contact):
+            wake(state, body)
+        if touch.time <= state.dt and touch.closing > bounce_threshold(state, contact):
             hit = state.hits[push(state.hits)]
             hit.event, hit.contact = len(state.events), touch.contact
-            note_hit(state, contact, touch.time, 0.0, touch.closing, 0.0)
+            record_hit(state, contact, touch.time, 0.0, touch.closing, 0.0)
             point = point_of(state, touch) + state.courses[touch.particle].velocity * touch.time
             event = state.events[hit.event]
             event.point, event.depths = vec(point.x, point.y), vec(point.z, touch.normal.z)

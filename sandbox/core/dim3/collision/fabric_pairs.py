@@ -8,10 +8,10 @@ import math
 
 from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import overlaps
-from sandbox.core.broad_phase.filters import are_solid
+from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.dim3.collision.solids import height_over, swept_box
 from sandbox.core.dim3.collision.triangles import is_cuboid
-from sandbox.core.dim3.grid import search_level
+from sandbox.core.dim3.grid import query_level
 from sandbox.core.dim3.quaternions import center_of
 from sandbox.core.state.dim3 import PLANE, State3D
 from sandbox.jit import Vec3, copy, inline, kernel, maximum, push, resize, vec
@@ -46,10 +46,13 @@ def leeway_of(state: State3D, body: int) -> float:
 def add_visitor(state: State3D, shape: int, low: Vec3, high: Vec3) -> None:
     """List a solid, with the box around its course, if that overlaps a box around all fabrics."""
     body, solid = state.proxies[shape].body, state.placements[shape]
-    if state.bodies[body].family or solid.form == PLANE or (is_cuboid(solid) and len(state.strands) == 0):
+    if state.bodies[body].fabric_id or solid.form == PLANE or (is_cuboid(solid) and len(state.strands) == 0):
         return
     course, padding = state.courses[body], vec(1.0, 1.0, 1.0) * leeway_of(state, body)
-    start, end = course.shift + course.velocity * state.paths[body].since, course.shift + course.velocity * state.dt
+    start, end = (
+        course.offset + course.velocity * state.paths[body].start_time,
+        course.offset + course.velocity * state.dt,
+    )
     first, last = swept_box(state, shape, start, end)
     visitor = state.visitors[push(state.visitors)]
     visitor.low, visitor.high, visitor.shape = first - padding, last + padding, shape
@@ -63,17 +66,17 @@ def find_visitors(state: State3D) -> None:
     low, high = vec(math.inf, math.inf, math.inf), vec(-math.inf, -math.inf, -math.inf)
     for bounds in state.bounds:
         body = state.proxies[bounds.shape].body
-        if state.bodies[body].family:
+        if state.bodies[body].fabric_id:
             copy(state.particle_bounds[body], bounds)
             low, high = lower_corner(low, bounds.low), upper_corner(high, bounds.high)
     resize(state.found, 0)
     for number in range(state.still_levels if low.x <= high.x else 0):
-        if state.levels[number].family == 0:
-            search_level(state, state.levels[number], low, high)
+        if state.levels[number].fabric_id == 0:
+            query_level(state, state.levels[number], low, high)
     for shape in state.found:
         add_visitor(state, shape, low, high)
     for place in range(state.still_bounds, len(state.bounds)):
-        if state.traits[state.bounds[place].shape].family == 0:
+        if state.traits[state.bounds[place].shape].fabric_id == 0:
             add_visitor(state, state.bounds[place].shape, low, high)
 
 
@@ -91,7 +94,7 @@ def add_pair(state: State3D, shape: int, piece: int) -> None:
     is_link, particle, radius = piece >= len(state.faces), a, 0.0
     for corner in (c, b, a):
         other = state.proxies[state.bodies[corner].first_shape]
-        if (proxy.dynamic or other.dynamic) and not are_solid(state, proxy, other):
+        if (proxy.dynamic or other.dynamic) and not should_collide(state, proxy, other):
             return
         particle, radius = corner if other.dynamic else particle, maximum(other.radius, radius)
     can_move = proxy.dynamic or state.proxies[state.bodies[particle].first_shape].dynamic
@@ -113,7 +116,7 @@ def find_fabric_pairs(state: State3D) -> None:
     resize(state.visitors, 0)
     any_solid = False
     for level in state.levels:
-        any_solid |= level.count > 0 and level.family == 0
+        any_solid |= level.count > 0 and level.fabric_id == 0
     if any_solid and has_fabric(state) and len(state.bounds) > state.still_bounds:
         find_visitors(state)
     count = len(state.faces) + len(state.strands) if len(state.visitors) else 0

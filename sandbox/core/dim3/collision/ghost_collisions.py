@@ -1,11 +1,11 @@
 """Keeping a sphere from hopping on the edge of a cuboid that lies flush with a neighbour. Compare `collide.seams`."""
 
 from sandbox.core.base.vectors import clamp, dot
-from sandbox.core.broad_phase.filters import are_solid
-from sandbox.core.constants import SEAM_STEP
+from sandbox.core.broad_phase.filters import should_collide
+from sandbox.core.constants import GHOST_TOLERANCE
 from sandbox.core.dim2.collision.ghost_collisions import HIDDEN
 from sandbox.core.dim3.collision.solids import height_over
-from sandbox.core.dim3.grid import search_level
+from sandbox.core.dim3.grid import query_level
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.dim3 import ROUNDED, Placement, State3D
 from sandbox.jit import Vec3, inline, kernel, maximum, resize, vec
@@ -22,20 +22,23 @@ def is_on_edge(solid: Placement, normal: Vec3) -> bool:
 
 
 @kernel
-def smooth_seam(state: State3D, pair: Pair, offset: Vec3, gap: float, normal: Vec3) -> tuple[float, Vec3]:
+def remove_ghost_collision(state: State3D, pair: Pair, offset: Vec3, gap: float, normal: Vec3) -> tuple[float, Vec3]:
     """The gap and the normal of a sphere at an offset from a cuboid, without what the cuboid's neighbours hide.
 
     A small probe rests on the touched point. A neighbour that reaches into it rolls it onto the common surface.
     """
     solid, ball, radius = state.placements[pair.a], state.proxies[pair.b], state.placements[pair.b].radius
-    step, point = clamp(0.5 * ball.core, 0.1 * SEAM_STEP, SEAM_STEP), offset - normal * (gap + radius)
+    step, point = (
+        clamp(0.5 * ball.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE),
+        offset - normal * (gap + radius),
+    )
     reach = vec(step, step, step) * 2.0
     resize(state.found, 0)
     for level in state.levels:
-        if level.has_scenery:
-            search_level(state, level, solid.center + point - reach, solid.center + point + reach)
+        if level.has_non_dynamic:
+            query_level(state, level, solid.center + point - reach, solid.center + point + reach)
     for index in state.found:
-        if index == pair.a or state.proxies[index].dynamic or not are_solid(state, state.proxies[index], ball):
+        if index == pair.a or state.proxies[index].dynamic or not should_collide(state, state.proxies[index], ball):
             continue
         cover = state.placements[index]
         height, up = height_over(cover, solid.center - cover.center + point + normal * step)

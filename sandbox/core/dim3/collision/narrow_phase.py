@@ -2,31 +2,31 @@
 
 import math
 
-from sandbox.core.base.vectors import dot, length, limit
-from sandbox.core.bodies.waking import rouse
-from sandbox.core.broad_phase.filters import are_solid
+from sandbox.core.base.vectors import clamp_length, dot, length
+from sandbox.core.bodies.waking import wake
+from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.constants import BOUNCE_SPEED
 from sandbox.core.contacts import axes as contact_rows
 from sandbox.core.contacts import timing
-from sandbox.core.contacts.cache import is_live, last_index, open_contacts
-from sandbox.core.contacts.depth import deep_for
-from sandbox.core.contacts.timing import gap_and_speed, least_bounce_speed
-from sandbox.core.continuous.impacts import chain_pair, kick, next_pair
-from sandbox.core.dim2.collision.narrow_phase import impact_speed, list_brisk, list_suspect
-from sandbox.core.dim3.bodies import inverse_inertia, plot_course
-from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, smooth_seam
+from sandbox.core.contacts.cache import find_cached, is_awake, prepare_contact_cache
+from sandbox.core.contacts.depth import deep_threshold
+from sandbox.core.contacts.timing import min_bounce_threshold, separation_and_speed
+from sandbox.core.continuous.impacts import apply_impulse_at, chain_pair, next_pair
+from sandbox.core.dim2.collision.narrow_phase import add_hit_candidate, add_toi_candidate, impact_speed
+from sandbox.core.dim3.bodies import inverse_inertia, update_sweep
+from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, remove_ghost_collision
 from sandbox.core.dim3.collision.rotating_faces import is_turning, sweep_turning
 from sandbox.core.dim3.collision.solids import approach, height_over
 from sandbox.core.dim3.grid import search_grid
 from sandbox.core.dim3.quaternions import add_to, center_of, cross, linear_of, normal_axis, normal_of
-from sandbox.core.state.collision import NEVER, Pair
+from sandbox.core.state.collision import FILTERED_OUT, Pair
 from sandbox.core.state.dim3 import PLANE, State3D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import HIT, Contact
 from sandbox.jit import Twins, Vec3, clear, copy, inline, kernel, maximum, push, resize, vec
 
 twin = Twins(__name__, [timing], {State: State3D, contact_rows.normal_axis: normal_axis})
-bounce_speed, may_hit = twin(timing.bounce_speed), twin(timing.may_hit)
+bounce_threshold, may_hit = twin(timing.bounce_threshold), twin(timing.may_hit)
 
 
 @inline
@@ -36,14 +36,16 @@ def admit(state: State3D, pair: Pair) -> bool:
     pair.a, pair.b = (first, second) if state.proxies[second].dynamic else (second, first)
     a, b = state.proxies[pair.a], state.proxies[pair.b]
     one, two = state.bodies[a.body], state.bodies[b.body]
-    if a.filtered and one.family and one.family == two.family:
+    if a.filtered and one.fabric_id and one.fabric_id == two.fabric_id:
         solid = (
-            b.dynamic and state.poses[a.body].self_collide and length(one.rest - two.rest) > 1.3 * (a.radius + b.radius)
+            b.dynamic
+            and state.poses[a.body].self_collide
+            and length(one.rest_position - two.rest_position) > 1.3 * (a.radius + b.radius)
         )
     else:
-        solid = are_solid(state, a, b)
-    pair.suspect = pair.brisk = pair.deep = False
-    pair.contact = 0 if solid else NEVER
+        solid = should_collide(state, a, b)
+    pair.toi_candidate = pair.hit_candidate = pair.deep = False
+    pair.contact = 0 if solid else FILTERED_OUT
     return solid
 
 
@@ -52,12 +54,12 @@ def make_contact(state: State3D, pair: Pair) -> bool:
     """At the place where the two meet on their courses, with the gap counted back to the start of the step."""
     a, b, solid, ball = state.proxies[pair.a], state.proxies[pair.b], state.placements[pair.a], state.placements[pair.b]
     one, two, margin = state.courses[a.body], state.courses[b.body], a.margin + b.margin
-    since = maximum(state.paths[a.body].since, state.paths[b.body].since)
-    moved = two.shift - one.shift + (two.velocity - one.velocity) * since
+    since = maximum(state.paths[a.body].start_time, state.paths[b.body].start_time)
+    moved = two.offset - one.offset + (two.velocity - one.velocity) * since
     offset, travel = ball.center - solid.center + moved, (two.velocity - one.velocity) * (state.dt - since)
-    carry, turns = vec(0.0, 0.0, 0.0), a.special and is_turning(state, pair.a)
+    carry, turns = vec(0.0, 0.0, 0.0), a.needs_traits and is_turning(state, pair.a)
     if turns:
-        shift, velocity = two.shift - one.shift, two.velocity - one.velocity
+        shift, velocity = two.offset - one.offset, two.velocity - one.velocity
         time, gap, normal, carry = sweep_turning(state, pair.a, pair.b, shift, velocity, since, state.dt)
         moved = shift + (velocity - carry) * time
     elif dot(travel, travel) > 0.25 * margin * margin:
@@ -67,7 +69,7 @@ def make_contact(state: State3D, pair: Pair) -> bool:
         gap, normal = height_over(solid, offset)
         gap -= ball.radius
     if gap <= margin and not turns and is_on_edge(solid, normal):
-        gap, normal = smooth_seam(state, pair, ball.center - solid.center + moved, gap, normal)
+        gap, normal = remove_ghost_collision(state, pair, ball.center - solid.center + moved, gap, normal)
     if gap > margin:
         return False
 
@@ -76,18 +78,18 @@ def make_contact(state: State3D, pair: Pair) -> bool:
         pair.contact = push(state.contacts)
         push(state.grips)
     contact, grip = state.contacts[pair.contact], state.grips[pair.contact]
-    contact.shape_a, contact.shape_b, contact.a, contact.b, contact.points = pair.a, pair.b, a.body, b.body, 1
-    contact.normal, contact.span, contact.gap = vec(normal.x, normal.y), normal.z, gap - dot(normal, moved)
+    contact.shape_a, contact.shape_b, contact.a, contact.b, contact.point_count = pair.a, pair.b, a.body, b.body, 1
+    contact.normal, contact.span, contact.separation = vec(normal.x, normal.y), normal.z, gap - dot(normal, moved)
     contact.friction, contact.restitution = a.friction * b.friction, maximum(a.restitution, b.restitution)
     contact.compound, grip.point = state.traits[pair.a].compound, ball.center - normal * ball.radius
     if a.filtered | b.filtered and solid.form != PLANE:  # A piece of a particle's fabric may touch the same solid.
-        contact.compound |= (state.bodies[a.body].family == 0) != (state.bodies[b.body].family == 0)
-    if a.special or b.special:
-        rouse(state, a.body)
-        rouse(state, b.body)
-        grip.is_turning, grip.carry, contact.belt = turns, carry, dot(normal, carry)
+        contact.compound |= (state.bodies[a.body].fabric_id == 0) != (state.bodies[b.body].fabric_id == 0)
+    if a.needs_traits or b.needs_traits:
+        wake(state, a.body)
+        wake(state, b.body)
+        grip.is_turning, grip.surface_velocity, contact.tangent_speed = turns, carry, dot(normal, carry)
     if is_new:
-        before = last_index(state, pair.a, pair.b, False, 0)
+        before = find_cached(state, pair.a, pair.b, False, 0)
         state.forgotten[before], contact.touching = False, state.last_contacts[before].touching
         if since == 0.0:
             contact.force, friction = state.last_contacts[before].force, state.last_grips[before].friction
@@ -97,13 +99,13 @@ def make_contact(state: State3D, pair: Pair) -> bool:
 
 @kernel
 def update_contacts(state: State3D) -> None:
-    open_contacts(state)
+    prepare_contact_cache(state)
     resize(state.contacts, state.first_live + len(state.pairs))  # At once, to spare many small growths.
     resize(state.grips, len(state.contacts))
     resize(state.contacts, state.first_live)
     resize(state.grips, 1 if state.carried < 2 else state.first_live)
     for index in range(len(state.last_contacts) if state.carried < 2 else 0):
-        if state.last_contacts[index].shape_a and not is_live(state, state.last_contacts[index]):
+        if state.last_contacts[index].shape_a and not is_awake(state, state.last_contacts[index]):
             copy(state.grips[push(state.grips)], state.last_grips[index])
     clear(state.grips[0])
     resize(state.impacts, 0)
@@ -117,33 +119,34 @@ def update_contacts(state: State3D) -> None:
         if admit(state, pair) and make_contact(state, pair):
             a, b = state.proxies[pair.a], state.proxies[pair.b]
             speed = length(state.courses[b.body].velocity - state.courses[a.body].velocity)
-            most = 2.0 * (speed + abs(state.contacts[pair.contact].belt))
+            most = 2.0 * (speed + abs(state.contacts[pair.contact].tangent_speed))
             contact = state.contacts[pair.contact]
             is_bouncy = contact.restitution > 0.0
             closing = (
-                dot(normal_of(contact), state.courses[a.body].velocity - state.courses[b.body].velocity) + contact.belt
+                dot(normal_of(contact), state.courses[a.body].velocity - state.courses[b.body].velocity)
+                + contact.tangent_speed
             )
-            least = least_bounce_speed(state, contact) if is_bouncy else (0.0 if contact.force == 0.0 else math.inf)
-            is_near = (2.0 * closing > least) & (contact.gap < 2.0 * closing * state.dt)
-            pair.deep = -contact.gap > deep_for(state, a, b)
+            least = min_bounce_threshold(state, contact) if is_bouncy else (0.0 if contact.force == 0.0 else math.inf)
+            is_near = (2.0 * closing > least) & (contact.separation < 2.0 * closing * state.dt)
+            pair.deep = -contact.separation > deep_threshold(state, a, b)
             state.any_deep |= pair.deep
             if most > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
-                list_brisk(state, index)
+                add_hit_candidate(state, index)
                 if (is_bouncy or most > impact_speed(state, a, b)) and not (a.jointed and b.jointed):
-                    list_suspect(state, index)
+                    add_toi_candidate(state, index)
 
 
 @inline
 def center_at(state: State3D, body: int, time: float) -> Vec3:
-    return center_of(state, body) + state.courses[body].shift + state.courses[body].velocity * time
+    return center_of(state, body) + state.courses[body].offset + state.courses[body].velocity * time
 
 
 @kernel
-def note_hit(state: State3D, contact: Contact, time: float, sideways: float, speed: float, impulse: float) -> None:
+def record_hit(state: State3D, contact: Contact, time: float, sideways: float, speed: float, impulse: float) -> None:
     event = state.events[push(state.events)]
     point = center_at(state, contact.b, time) - normal_of(contact) * state.placements[contact.shape_b].radius
     event.point, event.normal, event.depths = vec(point.x, point.y), contact.normal, vec(point.z, contact.span)
-    event.a, event.b, event.facts, event.speed, event.impulse = contact.a, contact.b, HIT, speed, impulse
+    event.a, event.b, event.flags, event.speed, event.impulse = contact.a, contact.b, HIT, speed, impulse
 
 
 @inline
@@ -152,15 +155,15 @@ def lever_of(state: State3D, shape: int) -> float:
 
 
 @kernel
-def fire(state: State3D, contact: Contact, time: float) -> None:
+def resolve_impact(state: State3D, contact: Contact, time: float) -> None:
     """Apply one impact: the impulse that stops it, as much again as it bounces, and Coulomb friction."""
     axis, normal, a, b = normal_axis(contact, 0), normal_of(contact), contact.a, contact.b
-    speed = -gap_and_speed(state, axis, 0.0, time)[1]
+    speed = -separation_and_speed(state, axis, 0.0, time)[1]
     mobility = state.inverse_masses[a].linear + state.inverse_masses[b].linear
     total = maximum(speed, 0.0) * (1.0 + contact.restitution) / mobility
     if total > 0.0:
-        note_hit(state, contact, time, 0.0, speed, total)
-    kick(state, axis, total, time)
+        record_hit(state, contact, time, 0.0, speed, total)
+    apply_impulse_at(state, axis, total, time)
     contact.impulse += total
 
     lever_a, lever_b = lever_of(state, contact.shape_a), lever_of(state, contact.shape_b)
@@ -170,16 +173,16 @@ def fire(state: State3D, contact: Contact, time: float) -> None:
     if not state.proxies[contact.shape_a].dynamic:
         sliding -= cross(state.poses[a].spin, center_at(state, b, time) - center_at(state, a, time) - normal * lever_b)
     sliding -= normal * dot(sliding, normal)
-    drag = limit(sliding / -(mobility + lever_a * turning_a + lever_b * turning_b), contact.friction * total)
+    drag = clamp_length(sliding / -(mobility + lever_a * turning_a + lever_b * turning_b), contact.friction * total)
     for body, sign, turning in ((a, -1.0, turning_a), (b, 1.0, turning_b)):
         add_to(state.velocities[body], drag * (sign * state.inverse_masses[body].linear))
         add_to(state.shifts[body], drag * (-time * sign * state.inverse_masses[body].linear))
         add_to(state.spins[body], cross(normal, drag) * -turning)
-        plot_course(state, body)
+        update_sweep(state, body)
 
 
 @kernel
-def collide_again(state: State3D, body: int, stamp: int) -> int:
+def update_contacts_of(state: State3D, body: int, stamp: int) -> int:
     """Pair a struck sphere with what lies along its new course, and redo its contacts."""
     shape, course, path = state.bodies[body].first_shape, state.courses[body], state.paths[body]
     index, state.marks[shape] = path.first_pair, stamp + 1
@@ -189,8 +192,8 @@ def collide_again(state: State3D, body: int, stamp: int) -> int:
     search_grid(
         state,
         shape,
-        course.shift + course.velocity * path.since,
-        course.shift + course.velocity * state.dt,
+        course.offset + course.velocity * path.start_time,
+        course.offset + course.velocity * state.dt,
         len(state.levels),
     )
     for other in state.found:
@@ -203,8 +206,8 @@ def collide_again(state: State3D, body: int, stamp: int) -> int:
     while index:
         pair = state.pairs[index]
         if make_contact(state, pair):
-            list_suspect(state, index)
+            add_toi_candidate(state, index)
         elif pair.contact:
-            state.contacts[pair.contact].points, state.contacts[pair.contact].force = 0, 0.0
+            state.contacts[pair.contact].point_count, state.contacts[pair.contact].force = 0, 0.0
         index = next_pair(state, index, body)
     return stamp + 1

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from sandbox.core.base.vectors import dot, length, turned
-from sandbox.core.constants import MOST_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_TOLERANCE
+from sandbox.core.base.vectors import dot, length, rotate_about
+from sandbox.core.constants import MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.dim3.collision.solids import ARRIVED, height_over
 from sandbox.core.dim3.quaternions import center_of, cross, linear_of
 from sandbox.core.state.dim3 import State3D
@@ -12,9 +12,9 @@ from sandbox.jit import Vec3, inline, kernel, lane, maximum, minimum, sqrt
 
 class Sighting(NamedTuple):
     time: float
-    gap: float
+    separation: float
     normal: Vec3
-    carry: Vec3  # m/s of the solid's surface, from its turning
+    surface_velocity: Vec3  # m/s of the solid's surface, from its turning
 
 
 @inline
@@ -29,8 +29,8 @@ def sight(state: State3D, shape: int, ball: int, moved: Vec3, time: float) -> Si
     body, solid, sphere = state.proxies[shape].body, state.placements[shape], state.placements[ball]
     spin, pivot = state.poses[body].spin, center_of(state, body)
     arm = sphere.center - pivot + moved
-    height, up = height_over(solid, turned(arm, spin * -time) - (solid.center - pivot))
-    normal = turned(up, spin * time)
+    height, up = height_over(solid, rotate_about(arm, spin * -time) - (solid.center - pivot))
+    normal = rotate_about(up, spin * time)
     return Sighting(time, height - sphere.radius, normal, cross(spin, arm - normal * sphere.radius))
 
 
@@ -48,11 +48,11 @@ def sweep_turning(
     farthest = length(state.placements[ball].center - center_of(state, body) + shift) + speed * end
     bend = spin * (2.0 * speed + spin * farthest) + 1e-9
     seen = sight(state, shape, ball, shift + velocity * start, start)
-    for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + spin * (end - start)), MOST_SPIN_ROUNDS))):
-        parting = dot(seen.normal, velocity - seen.carry)
-        if seen.time >= end or (seen.gap < ARRIVED and parting * state.dt < SWEEP_TOLERANCE):
+    for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + spin * (end - start)), MAX_SPIN_ROUNDS))):
+        parting = dot(seen.normal, velocity - seen.surface_velocity)
+        if seen.time >= end or (seen.separation < ARRIVED and parting * state.dt < SWEEP_TOLERANCE):
             break
-        gap = maximum(seen.gap, 0.0)
+        gap = maximum(seen.separation, 0.0)
         root = sqrt(parting * parting + 2.0 * bend * gap)
         time = minimum(seen.time + ((root + parting) / bend if parting > 0.0 else 2.0 * gap / (root - parting)), end)
         seen = sight(state, shape, ball, shift + velocity * time, time)
@@ -60,12 +60,12 @@ def sweep_turning(
 
 
 @kernel
-def turn_swivels(state: State3D) -> None:
+def update_rotating_faces(state: State3D) -> None:
     """Aim each lane for the coming substep: at where the two will meet, or if they touch, as in its middle."""
     time, h = state.dt - state.time_left, state.h
     for number in state.turning_lanes:
         slot = lane(state.sphere_blocks, number)
-        if time < maximum(state.paths[slot.a].since, state.paths[slot.b].since):
+        if time < maximum(state.paths[slot.a].start_time, state.paths[slot.b].start_time):
             continue
         shape, ball = state.contacts[slot.source].shape_a, state.contacts[slot.source].shape_b
         moved = linear_of(state.shifts[slot.b]) - linear_of(state.shifts[slot.a])
@@ -82,7 +82,7 @@ def turn_swivels(state: State3D) -> None:
             gap -= dot(normal, velocity - carry) * (when - time)
         else:
             angle = state.poses[slot.a].spin * (0.5 * h)
-            normal, carry = turned(normal, angle), carry + cross(angle, velocity)
-        slot.normal, slot.carry = normal, carry
-        slot.point.gap, slot.point.first_gap = gap, gap - dot(normal, moved - carry * time)
+            normal, carry = rotate_about(normal, angle), carry + cross(angle, velocity)
+        slot.normal, slot.surface_velocity = normal, carry
+        slot.point.separation, slot.point.base_separation = gap, gap - dot(normal, moved - carry * time)
         slot.friction_impulse -= normal * dot(slot.friction_impulse, normal)

@@ -3,11 +3,11 @@
 import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
-from sandbox.core.broad_phase.bounds import describe_shape
-from sandbox.core.broad_phase.riders import RIDER
+from sandbox.core.broad_phase.bounds import update_proxy
+from sandbox.core.broad_phase.carried_bodies import CARRIED
 from sandbox.core.constants import SWEEP_ROUNDS
 from sandbox.core.dim3.quaternions import center_of, rotate
-from sandbox.core.dim3.riders import find_riders
+from sandbox.core.dim3.riders import find_carried_bodies
 from sandbox.core.state.dim3 import PLANE, SPHERE, Placement, State3D
 from sandbox.core.state.tables import DYNAMIC, KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
@@ -101,9 +101,9 @@ def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3,
 
 
 @kernel
-def place_shapes(state: State3D, moving: bool) -> None:
+def update_bounds(state: State3D, moving: bool) -> None:
     """Place the solids as in 2D. The impact pass skips a fabric's particles, and riders, which are `whirling`."""
-    count, any_riders = len(state.bounds), moving and find_riders(state)
+    count, any_riders = len(state.bounds), moving and find_carried_bodies(state)
     resize(state.proxies, len(state.shapes))
     resize(state.traits, len(state.shapes))
     resize(state.placements, len(state.shapes))
@@ -113,11 +113,11 @@ def place_shapes(state: State3D, moving: bool) -> None:
             continue
         body, pose = state.bodies[shape.body], state.poses[shape.body]
         proxy, traits = state.proxies[index], state.traits[index]
-        if state.carried == 0 or state.paths[shape.body].is_new:
-            describe_shape(state, index)
-            traits.family = 0 if pose.self_collide else body.family
-        proxy.whirling = any_riders and state.marks[shape.body] == RIDER
-        proxy.jointed = proxy.whirling or (proxy.dynamic and body.family != 0)
+        if state.carried == 0 or state.paths[shape.body].modified:
+            update_proxy(state, index)
+            traits.fabric_id = 0 if pose.self_collide else body.fabric_id
+        proxy.fast_rotating = any_riders and state.marks[shape.body] == CARRIED
+        proxy.jointed = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
         place_solid(state, index, state.placements[index])
         proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.paths[shape.body].margin
         if body.kind == KINEMATIC:

@@ -2,7 +2,7 @@
 
 from sandbox.core.dim3.quaternions import linear_of, starting_offset
 from sandbox.core.solver.coloring import add_edge, assign_slots, movable
-from sandbox.core.solver.softness import steady_spring
+from sandbox.core.solver.softness import stable_spring
 from sandbox.core.state.dim3 import BendBlock, State3D
 from sandbox.core.state.joints import IN_LANE
 from sandbox.core.state.solver import Motion
@@ -26,9 +26,9 @@ def pack_bends(state: State3D) -> None:
         slot.a, slot.b, slot.c, slot.inverse_mass_a = joint.a, joint.b, joint.c, masses[joint.a].linear
         slot.inverse_mass_b, slot.inverse_mass_c = 0.5 * masses[joint.b].linear, 0.5 * masses[joint.c].linear
         mass = 1.0 / (slot.inverse_mass_a + 0.5 * (slot.inverse_mass_b + slot.inverse_mass_c))
-        resistance, share = steady_spring(joint.stiffness, joint.damping + h * joint.stiffness, mass, h)
-        slot.rate, slot.mass = share * joint.stiffness / resistance, mass
-        slot.share, slot.source = 1.0 / (1.0 + mass / (h * resistance)), edge.source
+        resistance, share = stable_spring(joint.stiffness, joint.damping + h * joint.stiffness, mass, h)
+        slot.bias_rate, slot.mass = share * joint.stiffness / resistance, mass
+        slot.impulse_scale, slot.source = 1.0 / (1.0 + mass / (h * resistance)), edge.source
 
 
 @kernel
@@ -38,7 +38,7 @@ def prepare_bends(state: State3D) -> None:
     for index in range(LANES * len(state.bends)):
         slot = lane(state.bends, index)
         joint = state.joints[slot.source]
-        slot.impulse = vec(joint.forces.x, joint.forces.y, joint.more_forces.x) * state.h
+        slot.impulse = vec(joint.forces.x, joint.forces.y, joint.second_forces.x) * state.h
 
 
 @inline
@@ -67,9 +67,9 @@ def warm_start_bends(state: State3D) -> None:
 @kernel
 def solve_bends(state: State3D) -> None:
     for block in state.bends:
-        speed = kink_in(state.velocities, block) + (block.offset + kink_in(state.shifts, block)) * block.rate
+        speed = kink_in(state.velocities, block) + (block.offset + kink_in(state.shifts, block)) * block.bias_rate
         before = block.impulse
-        block.impulse = (before + speed * block.mass) * block.share
+        block.impulse = (before + speed * block.mass) * block.impulse_scale
         straighten(state, block, block.impulse - before)
 
 
@@ -78,4 +78,4 @@ def commit_bends(state: State3D) -> None:
     for index in range(LANES * len(state.bends)):
         slot = lane(state.bends, index)
         joint, force = state.joints[slot.source], slot.impulse / state.h
-        joint.forces, joint.more_forces = vec(force.x, force.y), vec(force.z, 0.0)
+        joint.forces, joint.second_forces = vec(force.x, force.y), vec(force.z, 0.0)

@@ -5,7 +5,7 @@ from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
 from sandbox.core.dim2.solver.contacts import OUT_OF_REACH, allowed_closing
 from sandbox.core.dim3.bodies import inverse_inertia
 from sandbox.core.dim3.collision.narrow_phase import lever_of
-from sandbox.core.dim3.collision.rotating_faces import turn_swivels
+from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.quaternions import cross, linear_of, normal_of
 from sandbox.core.solver.batches import plan_batches
 from sandbox.core.solver.softness import softness
@@ -38,7 +38,9 @@ def gather_both(rows: Rows[Motion], block: SphereBlock) -> tuple[WideVec3, WideV
 @inline
 def gaps_now(state: State3D, block: SphereBlock) -> Lanes:
     a, b = gather_both(state.shifts, block)
-    return block.point.first_gap + dot(block.normal, b - a - block.carry * (state.dt - state.time_left))
+    return block.point.base_separation + dot(
+        block.normal, b - a - block.surface_velocity * (state.dt - state.time_left)
+    )
 
 
 @kernel
@@ -51,11 +53,16 @@ def prepare_contacts(state: State3D) -> None:
         load_batch(state, batch)
     for block in state.sphere_blocks:
         mobility = block.inverse_mass_a + block.inverse_mass_b
-        block.point.response, block.point.gap = where(mobility > 0.0, mobility, 1.0), gaps_now(state, block)
-        block.friction_mass = 1.0 / (
-            block.point.response + block.radius_a * block.turning_a + block.radius_b * block.turning_b
+        block.point.inverse_effective_mass, block.point.separation = (
+            where(mobility > 0.0, mobility, 1.0),
+            gaps_now(state, block),
         )
-    turn_swivels(state)
+        block.friction_mass = 1.0 / (
+            block.point.inverse_effective_mass
+            + block.radius_a * block.angular_factor_a
+            + block.radius_b * block.angular_factor_b
+        )
+    update_rotating_faces(state)
 
 
 @kernel
@@ -68,11 +75,23 @@ def load_batch(state: State3D, batch: Batch) -> None:
         slot.inverse_mass_a = state.inverse_masses[contact.a].linear
         slot.inverse_mass_b = state.inverse_masses[contact.b].linear
         slot.radius_a, slot.radius_b = lever_of(state, contact.shape_a), lever_of(state, contact.shape_b)
-        slot.turning_a = slot.radius_a * inverse_inertia(state, contact.a)
-        slot.turning_b = slot.radius_b * inverse_inertia(state, contact.b)
-        slot.point.first_gap, slot.point.impulse, slot.total = contact.gap, contact.force * state.h, contact.impulse
-        slot.friction, slot.friction_impulse, slot.carry = contact.friction, grip.friction * state.h, grip.carry
-        if grip.is_turning or state.proxies[contact.shape_a].whirling or state.proxies[contact.shape_b].whirling:
+        slot.angular_factor_a = slot.radius_a * inverse_inertia(state, contact.a)
+        slot.angular_factor_b = slot.radius_b * inverse_inertia(state, contact.b)
+        slot.point.base_separation, slot.point.impulse, slot.total_impulse = (
+            contact.separation,
+            contact.force * state.h,
+            contact.impulse,
+        )
+        slot.friction, slot.friction_impulse, slot.surface_velocity = (
+            contact.friction,
+            grip.friction * state.h,
+            grip.surface_velocity,
+        )
+        if (
+            grip.is_turning
+            or state.proxies[contact.shape_a].fast_rotating
+            or state.proxies[contact.shape_b].fast_rotating
+        ):
             state.turning_lanes[push(state.turning_lanes)] = LANES * batch.first_point_block + edge.slot
 
 
@@ -82,8 +101,8 @@ def push_both(state: State3D, block: SphereBlock, motions: tuple[WideVec3, ...],
     impulse, twist = block.normal * press + drag, cross(block.normal, drag)
     scatter(state.velocities, block.a, a - impulse * block.inverse_mass_a, press)
     scatter(state.velocities, block.b, b + impulse * block.inverse_mass_b, press)
-    scatter(state.spins, block.a, spin_a - twist * block.turning_a, press)
-    scatter(state.spins, block.b, spin_b - twist * block.turning_b, press)
+    scatter(state.spins, block.a, spin_a - twist * block.angular_factor_a, press)
+    scatter(state.spins, block.b, spin_b - twist * block.angular_factor_b, press)
 
 
 @kernel
@@ -101,13 +120,14 @@ def solve_contacts(state: State3D, biased: bool) -> None:
     for block in state.sphere_blocks:
         point, normal = block.point, block.normal
         if not biased:
-            point.gap = gaps_now(state, block)
+            point.separation = gaps_now(state, block)
         (a, b), (spin_a, spin_b) = gather_both(state.velocities, block), gather_both(state.spins, block)
-        parting = b - a - block.carry
-        excess = dot(normal, parting) + allowed_closing(point, point.gap, rate, inverse_h, idle)
+        parting = b - a - block.surface_velocity
+        excess = dot(normal, parting) + allowed_closing(point, point.separation, rate, inverse_h, idle)
         before, held = point.impulse, block.friction_impulse
         point.impulse = after = maximum(
-            (before - excess / point.response) * where(point.gap > 0.0, 1.0, 1.0 / (1.0 + give)), 0.0
+            (before - excess / point.inverse_effective_mass) * where(point.separation > 0.0, 1.0, 1.0 / (1.0 + give)),
+            0.0,
         )
         sliding = (
             parting - normal * dot(normal, parting) - cross(spin_a * block.radius_a + spin_b * block.radius_b, normal)
@@ -115,7 +135,7 @@ def solve_contacts(state: State3D, biased: bool) -> None:
         wanted = held - sliding * block.friction_mass
         block.friction_impulse = wanted * minimum(block.friction * after / (length(wanted) + 1e-30), 1.0)
         if not biased:
-            block.total += after
+            block.total_impulse += after
         push_both(state, block, (a, b, spin_a, spin_b), after - before, block.friction_impulse - held)
 
 
@@ -126,7 +146,7 @@ def store_contacts(state: State3D) -> None:
         slot = lane(state.sphere_blocks, number)
         if slot.source:
             contact = state.contacts[slot.source]
-            contact.force, contact.impulse = slot.point.impulse / state.h, slot.total
+            contact.force, contact.impulse = slot.point.impulse / state.h, slot.total_impulse
             state.grips[slot.source].friction = slot.friction_impulse / state.h
             if contact.compound or not (contact.touching and contact.force > 0.0):
                 state.doubtful[push(state.doubtful)] = slot.source

@@ -3,9 +3,9 @@
 A fabric bends round what it catches within one step, so each contact is measured again in every substep.
 """
 
-from sandbox.core.base.vectors import dot, limit
+from sandbox.core.base.vectors import clamp_length, dot
 from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
-from sandbox.core.contacts.axes import relative
+from sandbox.core.contacts.axes import relative_motion
 from sandbox.core.dim3.bodies import inverse_inertia
 from sandbox.core.dim3.collision.fabric_contacts import advance, against_solid, point_of
 from sandbox.core.dim3.collision.narrow_phase import lever_of
@@ -29,22 +29,22 @@ SAME_NORMAL = 0.9
 @inline
 def push_apart(state: State3D, rows: Rows[Motion], touch: FabricContact, impulse: Vec3) -> None:
     add_to(rows[touch.body], impulse * -state.inverse_masses[touch.body].linear)
-    add_to(rows[touch.a], impulse * touch.yields.x)
-    add_to(rows[touch.b], impulse * touch.yields.y)
-    add_to(rows[touch.c], impulse * touch.yields.z)
+    add_to(rows[touch.a], impulse * touch.corner_speeds.x)
+    add_to(rows[touch.b], impulse * touch.corner_speeds.y)
+    add_to(rows[touch.c], impulse * touch.corner_speeds.z)
 
 
 @kernel
 def apply_impulse(state: State3D, touch: FabricContact, along: float, across: Vec3) -> None:
     push_apart(state, state.velocities, touch, touch.normal * along + across)
-    add_to(state.spins[touch.body], cross(touch.normal, across) * -touch.turning)
+    add_to(state.spins[touch.body], cross(touch.normal, across) * -touch.angular_factor)
 
 
 @inline
 def gap_now(state: State3D, touch: FabricContact, time: float) -> float:
     """Return the gap of a contact's last closest point, along its last normal."""
-    moved = blend(touch.weights, *against_solid(state.shifts, touch)) - touch.carry * time
-    return touch.first_gap + dot(touch.normal, moved)
+    moved = blend(touch.weights, *against_solid(state.shifts, touch)) - touch.surface_velocity * time
+    return touch.base_separation + dot(touch.normal, moved)
 
 
 @kernel
@@ -54,34 +54,34 @@ def limit_depth(state: State3D, touch: FabricContact, time: float) -> None:
     A sphere is moved, and not the piece: moving that would stretch its links, whose recoil would add energy. On scenery
     only cloth is moved, as a rope's links are solved exactly and would hoist their load.
     """
-    floor = minimum(-DEEPEST * (touch.radius + state.placements[touch.shape].radius), touch.gap)
+    floor = minimum(-DEEPEST * (touch.radius + state.placements[touch.shape].radius), touch.separation)
     excess = floor - gap_now(state, touch, time)
     if excess > 0.0 and state.inverse_masses[touch.body].linear > 0.0:
         add_to(state.shifts[touch.body], touch.normal * -excess)
     elif excess > 0.0 and touch.b != touch.c:
-        push_apart(state, state.shifts, touch, touch.normal * (excess / touch.response))
+        push_apart(state, state.shifts, touch, touch.normal * (excess / touch.inverse_effective_mass))
 
 
 @kernel
-def aim_fabric_contacts(state: State3D) -> None:
+def update_fabric_contacts(state: State3D) -> None:
     """Measure each contact for the coming substep."""
     time, masses = state.dt - state.time_left, state.inverse_masses
     for touch in state.fabric_contacts:
-        if time > state.paths[touch.body].since and touch.response > 0.0:
+        if time > state.paths[touch.body].start_time and touch.inverse_effective_mass > 0.0:
             limit_depth(state, touch, time)
     for touch in state.fabric_contacts:
         before = touch.normal
         advance(state, touch, against_solid(state.velocities, touch), time, state.h)
         weights, normal = touch.weights, touch.normal
-        touch.first_gap += touch.gap - gap_now(state, touch, time)
+        touch.base_separation += touch.separation - gap_now(state, touch, time)
         a, b, c = masses[touch.a].linear, masses[touch.b].linear, masses[touch.c].linear
-        touch.yields = vec(weights.x * a, weights.y * b, weights.z * c)
-        touch.response = masses[touch.body].linear + dot(weights, touch.yields)
-        if touch.response < LEAST_RESPONSE * (a + b + c) and masses[touch.body].linear == 0.0:
-            touch.response = 0.0
-        touch.turning = lever_of(state, touch.shape) * inverse_inertia(state, touch.body)
-        if dot(before, normal) < SAME_NORMAL or touch.response == 0.0:
-            touch.total += touch.impulse
+        touch.corner_speeds = vec(weights.x * a, weights.y * b, weights.z * c)
+        touch.inverse_effective_mass = masses[touch.body].linear + dot(weights, touch.corner_speeds)
+        if touch.inverse_effective_mass < LEAST_RESPONSE * (a + b + c) and masses[touch.body].linear == 0.0:
+            touch.inverse_effective_mass = 0.0
+        touch.angular_factor = lever_of(state, touch.shape) * inverse_inertia(state, touch.body)
+        if dot(before, normal) < SAME_NORMAL or touch.inverse_effective_mass == 0.0:
+            touch.total_impulse += touch.impulse
             touch.impulse, touch.friction_impulse = 0.0, vec(0.0, 0.0, 0.0)
         touch.friction_impulse -= normal * dot(normal, touch.friction_impulse)
 
@@ -102,7 +102,7 @@ def damper_of(state: State3D, touch: FabricContact) -> float:
     """
     is_load, island = state.proxies[touch.shape].dynamic, state.islands[state.nodes[touch.particle].island]
     load = state.bodies[touch.body].mass if is_load else island.heaviest
-    return 2.0 * maximum(sqrt(2.0 * load / touch.response) - 2.0 / touch.response, 0.0)
+    return 2.0 * maximum(sqrt(2.0 * load / touch.inverse_effective_mass) - 2.0 / touch.inverse_effective_mass, 0.0)
 
 
 @kernel
@@ -110,23 +110,23 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
     rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
     for touch in state.fabric_contacts:
         before, held, normal = touch.impulse, touch.friction_impulse, touch.normal
-        if touch.response == 0.0 or (before == 0.0 and touch.gap > 0.0 and not biased):
+        if touch.inverse_effective_mass == 0.0 or (before == 0.0 and touch.separation > 0.0 and not biased):
             continue
-        parting = blend(touch.weights, *against_solid(state.velocities, touch)) - touch.carry
-        if touch.gap > 0.0:
-            after = before - (dot(normal, parting) + touch.gap / state.h) / touch.response
+        parting = blend(touch.weights, *against_solid(state.velocities, touch)) - touch.surface_velocity
+        if touch.separation > 0.0:
+            after = before - (dot(normal, parting) + touch.separation / state.h) / touch.inverse_effective_mass
         else:
-            bias = maximum(touch.gap * rate, -PUSH_OUT - give * before * touch.response)
-            after = (before - (dot(normal, parting) + bias) / touch.response) / (1.0 + give)
+            bias = maximum(touch.separation * rate, -PUSH_OUT - give * before * touch.inverse_effective_mass)
+            after = (before - (dot(normal, parting) + bias) / touch.inverse_effective_mass) / (1.0 + give)
         if touch.b == touch.c and not biased:
             after -= damper_of(state, touch) * maximum(dot(normal, parting) - PUSH_OUT, 0.0)
         if after <= 0.0 and before == 0.0:
             continue
         touch.impulse, lever = maximum(after, 0.0), lever_of(state, touch.shape)
         sliding = parting - normal * dot(normal, parting) - cross(linear_of(state.spins[touch.body]), normal) * lever
-        wanted = held - sliding / (touch.response + lever * touch.turning)
-        touch.friction_impulse = limit(wanted, touch.friction * touch.impulse)
-        touch.total += 0.0 if biased else touch.impulse
+        wanted = held - sliding / (touch.inverse_effective_mass + lever * touch.angular_factor)
+        touch.friction_impulse = clamp_length(wanted, touch.friction * touch.impulse)
+        touch.total_impulse += 0.0 if biased else touch.impulse
         apply_impulse(state, touch, touch.impulse - before, touch.friction_impulse - held)
 
 
@@ -136,8 +136,8 @@ def store_fabric_contacts(state: State3D) -> None:
     for touch in state.fabric_contacts:
         contact, grip = state.contacts[touch.contact], state.grips[touch.contact]
         contact.normal, contact.span = vec(touch.normal.x, touch.normal.y), touch.normal.z
-        contact.gap = touch.gap - relative(state.shifts, normal_axis(contact, 0))
-        contact.force, contact.impulse = touch.impulse / state.h, touch.total
+        contact.separation = touch.separation - relative_motion(state.shifts, normal_axis(contact, 0))
+        contact.force, contact.impulse = touch.impulse / state.h, touch.total_impulse
         own = linear_of(state.shifts[touch.body])
         grip.point = point_of(state, touch) + own + blend(touch.weights, *against_solid(state.shifts, touch))
         grip.friction = touch.friction_impulse / state.h

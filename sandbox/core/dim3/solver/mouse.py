@@ -2,9 +2,9 @@
 
 import math
 
-from sandbox.core.base.vectors import length, limit
+from sandbox.core.base.vectors import clamp_length, length
 from sandbox.core.constants import GRAB_SPIN_DRAG
-from sandbox.core.dim2.solver.mouse import give_of, lend_mass, strength_of, wanted_velocity
+from sandbox.core.dim2.solver.mouse import lend_mass, max_mouse_acceleration, mouse_compliance, wanted_velocity
 from sandbox.core.dim3.quaternions import add_to, center_of, gravity_of, linear_of, put
 from sandbox.core.dim3.shared import within_reach
 from sandbox.core.state.dim3 import State3D
@@ -26,7 +26,7 @@ def prepare_grabs(state: State3D) -> None:
         hand.travel = within_reach(state, grab.body, grab.target - grab.anchor) - center - hand.start
         hand.mass = state.islands[island].mass if island else body.mass
         weight = length(gravity_of(state) * body.gravity_scale)
-        hand.acceleration = strength_of(length(linear_of(state.velocities[grab.body]))) + weight
+        hand.acceleration = max_mouse_acceleration(length(linear_of(state.velocities[grab.body]))) + weight
         state.paths[grab.body].margin = 0.5 * hand.acceleration * state.dt * state.dt
         put(state.spin_decays[grab.body], linear_of(state.spin_decays[grab.body]) / (1.0 + state.h * GRAB_SPIN_DRAG))
 
@@ -38,8 +38,8 @@ def solve_grabs(state: State3D, progress: float) -> None:
     for hand in state.hands:
         velocity, inverse = state.velocities[hand.body], state.inverse_masses[hand.body].linear
         error = hand.start + hand.travel * progress - linear_of(state.shifts[hand.body])
-        impulse = (wanted_velocity(error, h) - linear_of(velocity)) / (inverse + give_of(hand.mass, h))
-        hand.impulse = limit(impulse, hand.mass * hand.acceleration * h)
+        impulse = (wanted_velocity(error, h) - linear_of(velocity)) / (inverse + mouse_compliance(hand.mass, h))
+        hand.impulse = clamp_length(impulse, hand.mass * hand.acceleration * h)
         add_to(velocity, hand.impulse * inverse)
 
 
@@ -47,6 +47,6 @@ def solve_grabs(state: State3D, progress: float) -> None:
 def commit_grabs(state: State3D) -> None:
     for hand in state.hands:
         state.grabs[hand.grab].force = hand.impulse / state.h
-        state.bodies[hand.body].stir = math.inf
+        state.bodies[hand.body].sleep_velocity = math.inf
     for grab in state.grabs:
         grab.previous_target = grab.target

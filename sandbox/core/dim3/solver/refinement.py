@@ -8,12 +8,12 @@ from sandbox.core.base.vectors import clamp, dot, length
 from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
 from sandbox.core.dim3.quaternions import gravity_of, last_acceleration, linear_of, put
 from sandbox.core.solver.softness import Softness, softness
-from sandbox.core.state.dim3 import Links3, State3D
+from sandbox.core.state.dim3 import Links3D, State3D
 from sandbox.core.state.solver import Springs
 from sandbox.jit import inline, kernel, maximum, sqrt, vec, where
 
-MOST_SUBSTEPS = 256
-MOST_WORK = 500_000
+MAX_SUBSTEPS = 256
+MAX_WORK = 500_000
 """Moving bodies and contacts, times substeps. Refining stops short of this, so that a large world stays interactive."""
 LONE_LINK = 3.0
 """A rope needs this many times the substeps of a cloth, as one of its links bears what many triangles would share."""
@@ -49,11 +49,11 @@ def shorten_substeps(state: State3D) -> None:
 
 
 @inline
-def ease(links: Links3, springs: Springs, soft: Softness) -> None:
-    yielding = soft.give * maximum(links.impulse, -links.impulse) / (links.mass + 1e-30)
-    most = (yielding + RECOVERY * links.length) / soft.rate
-    eased = clamp(links.stretch, where(links.least < 0.0, -most, links.stretch), most)
-    links.stretch = where(springs.give > 0.0, links.stretch, eased)
+def ease(links: Links3D, springs: Springs, soft: Softness) -> None:
+    yielding = soft.compliance * maximum(links.impulse, -links.impulse) / (links.mass + 1e-30)
+    most = (yielding + RECOVERY * links.length) / soft.bias_rate
+    eased = clamp(links.stretch, where(links.min_impulse < 0.0, -most, links.stretch), most)
+    links.stretch = where(springs.compliance > 0.0, links.stretch, eased)
 
 
 @kernel
@@ -103,7 +103,7 @@ def needed_doublings(state: State3D) -> int:
         depth = state.dt * sqrt((blow + 2.0 * weight * thickness) * inverse + maximum(touch.closing, 0.0) ** 2)
         needed = maximum(depth / thickness * (LONE_LINK if touch.b == touch.c else 1.0), needed)
     size, doublings = len(state.bounds) - state.still_bounds + len(state.contacts) - state.first_live, 0
-    while own << doublings < needed and 2 * own << doublings <= min(MOST_SUBSTEPS, MOST_WORK // max(size, 1)):
+    while own << doublings < needed and 2 * own << doublings <= min(MAX_SUBSTEPS, MAX_WORK // max(size, 1)):
         doublings += 1
     return doublings
 

@@ -10,20 +10,20 @@ from sandbox.jit.memory import Rows, Struct
 from sandbox.jit.values import compiled_only
 
 
-def read_signal(signals: Rows[int], index: int) -> int:
+def atomic_load(signals: Rows[int], index: int) -> int:
     compiled_only()
 
 
-def write_signal(signals: Rows[int], index: int, value: int) -> None:
+def atomic_store(signals: Rows[int], index: int, value: int) -> None:
     compiled_only()
 
 
-def add_to_signal(signals: Rows[int], index: int, value: int) -> int:
+def atomic_add(signals: Rows[int], index: int, value: int) -> int:
     """Returns what it was before."""
     compiled_only()
 
 
-def raise_signal(signals: Rows[int], index: int, value: int) -> int:
+def atomic_max(signals: Rows[int], index: int, value: int) -> int:
     """Make it at least `value`. Returns what it was before."""
     compiled_only()
 

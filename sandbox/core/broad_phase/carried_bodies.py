@@ -7,7 +7,7 @@ the substeps compute those contacts again as it moves.
 
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import is_zero
-from sandbox.core.constants import MOST_MARGIN_TURN, SWIVEL_RATIO
+from sandbox.core.constants import MAX_MARGIN_TURN, WALL_MASS_RATIO
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import KINEMATIC, Contact
@@ -15,8 +15,8 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, resize
 
 LEAST_BEND = 0.005
 """m. A path that strays less than this from a straight line in one step counts as straight."""
-FREE, RIDER, CARRIER = range(3)
-"""What `find_riders` marks a body as."""
+FREE, CARRIED, CARRIER = range(3)
+"""What `find_carried_bodies` marks a body as."""
 
 
 # Kernels that also serve 3D read rotation and acceleration through these two, which `core.space` replaces.
@@ -33,8 +33,8 @@ def last_acceleration(state: State, body: int) -> Vec:
 
 
 @inline
-def is_rider(state: State, proxy: Proxy) -> bool:
-    return proxy.whirling and proxy.jointed and state.paths[proxy.body].margin > 0.0
+def is_carried(state: State, proxy: Proxy) -> bool:
+    return proxy.fast_rotating and proxy.jointed and state.paths[proxy.body].margin > 0.0
 
 
 @inline
@@ -43,7 +43,7 @@ def can_carry(state: State, index: int) -> bool:
 
     One convex shape that turns about its own middle is a bat, which throws its load off at once.
     """
-    if spin_rate(state, index) * state.dt <= MOST_MARGIN_TURN:
+    if spin_rate(state, index) * state.dt <= MAX_MARGIN_TURN:
         return False
     body = state.bodies[index]
     return body.compound or (body.kind == KINEMATIC and not is_zero(state.shapes[body.first_shape].centroid))
@@ -59,15 +59,15 @@ def has_held(contact: Contact) -> bool:
 def take_along(state: State, pusher: int, body: int) -> bool:
     """Mark a body as a rider if a carrier or another rider bends its path. Return True if the mark is new."""
     marks, masses = state.marks, state.inverse_masses
-    if marks[pusher] == FREE or marks[body] == RIDER or masses[body].linear == 0.0:
+    if marks[pusher] == FREE or marks[body] == CARRIED or masses[body].linear == 0.0:
         return False
-    if marks[pusher] == CARRIER and masses[body].linear <= SWIVEL_RATIO * masses[pusher].linear:
+    if marks[pusher] == CARRIER and masses[body].linear <= WALL_MASS_RATIO * masses[pusher].linear:
         return False
     bend = 0.5 * length(last_acceleration(state, body)) * state.dt * state.dt
-    if bend < LEAST_BEND or (marks[pusher] == RIDER and marks[body] == CARRIER and not is_small(state, body, pusher)):
+    if bend < LEAST_BEND or (marks[pusher] == CARRIED and marks[body] == CARRIER and not is_small(state, body, pusher)):
         return False
-    path, core = state.paths[body], state.shapes[state.bodies[body].first_shape].core
-    marks[body], path.guarded = RIDER, True
+    path, core = state.paths[body], state.shapes[state.bodies[body].first_shape].inner_radius
+    marks[body], path.check_tunneling = CARRIED, True
     path.margin = maximum(minimum(bend, maximum(core, LEAST_BEND)), path.margin)
     return True
 
@@ -75,11 +75,11 @@ def take_along(state: State, pusher: int, body: int) -> bool:
 @inline
 def is_small(state: State, body: int, rider: int) -> bool:
     """Return True unless a body is so much heavier than a rider that it could be what carries the rider."""
-    return state.inverse_masses[rider].linear <= SWIVEL_RATIO * state.inverse_masses[body].linear
+    return state.inverse_masses[rider].linear <= WALL_MASS_RATIO * state.inverse_masses[body].linear
 
 
 @kernel
-def find_riders(state: State) -> bool:
+def find_carried_bodies(state: State) -> bool:
     """Mark the riders in `state.marks`, by following the last step's contacts. Return False if there is no carrier."""
     any_carrier = False
     for index in range(len(state.bodies)):
