@@ -18,6 +18,7 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         import sandbox.render.picture
 
+        sandbox.warm_up()
         sandbox.warm_up(dimensions=3)
 
 

@@ -239,11 +239,9 @@ DIVERGED = 1e12
 """m, m/s or rad/s. A value past this, like NaN, fails the step."""
 FREE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
 """Looks at pairs that a step may take to follow fast shapes. A million take about a tenth of a second."""
-MAX_PAIRS = 4_000_000
-"""A step in which the bounds of more shapes overlap fails. A pile has about four pairs a body."""
 MAX_CELL_MATES = 100_000_000
 """The same for pairs that share a cell of the grid. A crowd of one group lists none, but each is still looked at."""
-SPARE_CONTACT_BLOCKS = 150_000
-"""The same for blocks of eight contacts, beyond two for each shape. In a crowd on one spot, they are mostly empty."""
-MAX_LINK_CONTACTS = 250_000
-"""The same for contacts along links. Each is solved as a joint, and costs many times as much."""
+HIDDEN = 1e-6
+"""The share of the probe that a neighbour must reach into, so that round-off cannot hide a true contact."""
+SKIN = 2e-4
+"""m. A point stays this far outside a wall, which is more than float32 can blur within a kilometre."""

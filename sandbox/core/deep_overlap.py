@@ -7,7 +7,6 @@ other have such overlap.
 """
 
 from sandbox.core.base.vectors import direction, dot, length
-from sandbox.core.bodies.motion import center_of
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.constants import (
     CROWDED_CONTACTS,
@@ -26,7 +25,7 @@ from sandbox.core.solver.softness import contact_softness
 from sandbox.core.state.joints import JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import SKIPPED, Contact
-from sandbox.jit import Vec, Vec3, clear, inline, is_3d, kernel, like, maximum, minimum, push, resize, vec
+from sandbox.jit import Vec, Vec3, clear, inline, kernel, like, maximum, minimum, push, resize, vec
 
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 """The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
@@ -35,17 +34,17 @@ SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 @inline
 def is_between_shapes(contact: Contact) -> bool:
     """Return whether a contact pushes two bodies. One on a link has three, and is left to the substeps."""
-    return contact.point_count > 0 and contact.link <= 0
+    return contact.point_count > 0 and contact.fabric_part == 0
 
 
 @inline
 def unexplained_depth(state: State, contact: Contact) -> float:
     """Return how much deeper a contact began the step than its load has pressed it, if that is deep; or else 0."""
     rate, give = contact_softness(state.h, True)
-    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
     bias = give * mobility * (contact.force + contact.second_force) * state.h
     excess = depth_of(contact) - bias / rate
-    deep = deep_threshold(state, state.proxies[contact.shape_a], state.proxies[contact.shape_b])
+    deep = deep_threshold(state, state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b])
     return excess if excess > deep and bias < 0.5 * MAX_BIAS else 0.0
 
 
@@ -55,37 +54,38 @@ def add_overlap(state: State, index: int) -> None:
 
     Bodies that are made on one spot all touch each other, and solving so many contacts would take seconds.
     """
-    if len(state.corrections) == 0:
-        resize(state.corrections, len(state.bodies))
-        for correction in state.corrections:
+    if len(state.deep_overlap.corrections) == 0:
+        resize(state.deep_overlap.corrections, len(state.bodies))
+        for correction in state.deep_overlap.corrections:
             clear(correction)
-    contact, count = state.contacts[index], 0
-    a, b = state.corrections[contact.a], state.corrections[contact.b]
-    if state.proxies[contact.shape_a].dynamic and state.proxies[contact.shape_b].dynamic:
+    contact, count = state.narrow_phase.contacts[index], 0
+    a, b = state.deep_overlap.corrections[contact.a], state.deep_overlap.corrections[contact.b]
+    if state.broad_phase.proxies[contact.shape_a].dynamic and state.broad_phase.proxies[contact.shape_b].dynamic:
         count = max(a.deep_contacts, b.deep_contacts)
     if count < MAX_SEPARATIONS:
         a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
-        overlap = state.overlaps[push(state.overlaps)]
+        overlap = state.deep_overlap.overlaps[push(state.deep_overlap.overlaps)]
         overlap.contact, overlap.hidden = index, unexplained_depth(state, contact)
         contact.separation, contact.second_separation = (
             contact.separation + overlap.hidden,
             contact.second_separation + overlap.hidden,
         )
     if count >= CROWDED_CONTACTS:
-        contact.link, contact.force, contact.second_force, contact.friction_force = SKIPPED, 0.0, 0.0, 0.0
+        contact.role, contact.force, contact.second_force = SKIPPED, 0.0, 0.0
+        contact.friction_force *= 0.0
 
 
 @kernel
 def find_overlaps(state: State) -> None:
-    """List the deep contacts in `state.overlaps`. Those of riders are computed again in each substep, and are left."""
-    resize(state.overlaps, 0)
-    resize(state.corrections, 0)
-    for number in range(1, len(state.pairs) if state.any_deep else 0):
-        index = state.pairs[number].contact
-        if state.pairs[number].deep and is_between_shapes(state.contacts[index]):
-            contact = state.contacts[index]
-            rides = is_carried(state, state.proxies[contact.shape_a]) or is_carried(
-                state, state.proxies[contact.shape_b]
+    """List the deep contacts in `state.deep_overlap.overlaps`. Those of riders are computed again in each substep, and are left."""
+    resize(state.deep_overlap.overlaps, 0)
+    resize(state.deep_overlap.corrections, 0)
+    for number in range(1, len(state.broad_phase.pairs) if state.narrow_phase.any_deep else 0):
+        index = state.broad_phase.pairs[number].contact
+        if state.broad_phase.pairs[number].deep and is_between_shapes(state.narrow_phase.contacts[index]):
+            contact = state.narrow_phase.contacts[index]
+            rides = is_carried(state, state.broad_phase.proxies[contact.shape_a]) or is_carried(
+                state, state.broad_phase.proxies[contact.shape_b]
             )
             if not rides and unexplained_depth(state, contact) > 0.0:
                 add_overlap(state, index)
@@ -105,19 +105,23 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
     part along the line between their centres, as their normals may all be the same and would line them up.
     """
     point = int(contact.point_count == 2 and contact.second_separation < contact.separation)
-    axis, row = normal_axis(contact, point), state.separations[push(state.separations)]
-    gap = relative_motion(state.shifts, axis) - depth_of(contact)
+    axis, row = normal_axis(contact, point), state.deep_overlap.rows[push(state.deep_overlap.rows)]
+    gap = relative_motion(state.motion.delta_positions, axis) - depth_of(contact)
     opening = minimum(excess - depth_of(contact) - gap, excess) * (1.0 + SEPARATION_COMPLIANCE)
     row.a, row.b, row.opening = contact.a, contact.b, opening if opening > 0.0 else minimum(-gap, 0.0)
-    a, b = state.proxies[contact.shape_a], state.proxies[contact.shape_b]
-    offset = center_of(state, contact.b) - center_of(state, contact.a)
+    a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
+    offset = state.motion.sweeps[contact.b].center - state.motion.sweeps[contact.a].center
     row.direction = axis.direction
     row.angular_jacobian_a, row.angular_jacobian_b = (
-        axis.angular_jacobian_a * (is_3d(offset) or a.jointed),
-        axis.angular_jacobian_b * (is_3d(offset) or b.jointed),
+        axis.angular_jacobian_a * a.jointed,
+        axis.angular_jacobian_b * b.jointed,
     )
     is_crowded = (
-        max(state.corrections[contact.a].deep_contacts, state.corrections[contact.b].deep_contacts) > CROWDED_CONTACTS
+        max(
+            state.deep_overlap.corrections[contact.a].deep_contacts,
+            state.deep_overlap.corrections[contact.b].deep_contacts,
+        )
+        > CROWDED_CONTACTS
     )
     is_same_spot = dot(offset, offset) < 1e-12
     if (
@@ -128,14 +132,14 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
     ):
         apart = like(scatter_of(contact.b) - scatter_of(contact.a), offset) if is_same_spot else offset
         apart = direction(apart, length(apart))
-        row.direction, row.angular_jacobian_a, row.angular_jacobian_b = vec(apart.x, apart.y), apart.z, apart.z
+        row.direction, row.angular_jacobian_a, row.angular_jacobian_b = apart, 0.0, 0.0
 
 
 @kernel
 def solve_separations(state: State) -> None:
     for _ in range(SEPARATION_PASSES):
-        for row in state.separations:
-            a, b = state.corrections[row.a], state.corrections[row.b]
+        for row in state.deep_overlap.rows:
+            a, b = state.deep_overlap.corrections[row.a], state.deep_overlap.corrections[row.b]
             opened = (
                 dot(row.direction, b.linear - a.linear)
                 + row.angular_jacobian_b * b.angular
@@ -157,7 +161,9 @@ def solve_separations(state: State) -> None:
 def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float:
     """Return the share of a move that keeps every point of a body within what it may be moved in one step."""
     most = SEPARATION_SPEED * state.dt
-    return most / maximum(length(linear) + abs(angular) * state.bodies[body].max_extent, most)
+    return most / maximum(
+        length(vec(linear.x, linear.y)) + abs(linear.z) + abs(angular) * state.bodies[body].max_extent, most
+    )
 
 
 @kernel
@@ -166,7 +172,7 @@ def follow_joints(state: State, system: JointSystem) -> None:
 
     The moves take the place of velocities in a direct solve, whose impulses are then forgotten.
     """
-    members, corrections, is_moved = state.members, state.corrections, False
+    members, corrections, is_moved = state.joint_solver.bodies, state.deep_overlap.corrections, False
     for index in range(system.first_body, system.end_body):
         member = members[index]
         member.velocity, member.spin = corrections[member.body].linear, corrections[member.body].angular
@@ -175,7 +181,7 @@ def follow_joints(state: State, system: JointSystem) -> None:
         return
     project(state, system)
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         block.first.impulse -= block.unknown.x
         block.second.impulse -= block.unknown.y
     share = 1.0
@@ -192,22 +198,25 @@ def list_separations(state: State) -> None:
 
     The neighbours are pushed along, so that they cannot cage a crowd. Their own contacts with scenery get rows too.
     """
-    corrections, masses, place = state.corrections, state.inverse_masses, 0
-    resize(state.separations, 0)
-    resize(state.found, 0)
-    for index in range(state.first_live, len(state.contacts)):
-        contact, is_deep = state.contacts[index], place < len(state.overlaps) and state.overlaps[place].contact == index
+    corrections, masses, place = state.deep_overlap.corrections, state.motion.inverse_masses, 0
+    resize(state.deep_overlap.rows, 0)
+    resize(state.deep_overlap.static_contacts, 0)
+    for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
+        contact, is_deep = (
+            state.narrow_phase.contacts[index],
+            place < len(state.deep_overlap.overlaps) and state.deep_overlap.overlaps[place].contact == index,
+        )
         is_moved = corrections[contact.a].is_deep | corrections[contact.b].is_deep
-        if is_deep or (is_moved and is_between_shapes(contact) and contact.link != SKIPPED):
-            add_separation(state, contact, state.overlaps[place].hidden if is_deep else 0.0)
+        if is_deep or (is_moved and is_between_shapes(contact) and contact.role != SKIPPED):
+            add_separation(state, contact, state.deep_overlap.overlaps[place].hidden if is_deep else 0.0)
             for body in (contact.a, contact.b):
                 corrections[body].inverse_mass = masses[body].linear
                 corrections[body].inverse_inertia = masses[body].angular
         elif masses[contact.a].linear * masses[contact.b].linear == 0.0 and is_between_shapes(contact):
-            state.found[push(state.found)] = index
+            state.deep_overlap.static_contacts[push(state.deep_overlap.static_contacts)] = index
         place += is_deep
-    for index in state.found:
-        contact = state.contacts[index]
+    for index in state.deep_overlap.static_contacts:
+        contact = state.narrow_phase.contacts[index]
         if corrections[contact.a].inverse_mass + corrections[contact.b].inverse_mass > 0.0:
             add_separation(state, contact, 0.0)
 
@@ -215,21 +224,21 @@ def list_separations(state: State) -> None:
 @kernel
 def separate_overlaps(state: State) -> None:
     """Show the deep contacts their true depth again, and move their bodies apart."""
-    corrections = state.corrections
-    if len(state.overlaps) == 0:
+    corrections = state.deep_overlap.corrections
+    if len(state.deep_overlap.overlaps) == 0:
         return
-    for overlap in state.overlaps:
-        contact = state.contacts[overlap.contact]
+    for overlap in state.deep_overlap.overlaps:
+        contact = state.narrow_phase.contacts[overlap.contact]
         contact.separation, contact.second_separation = (
             contact.separation - overlap.hidden,
             contact.second_separation - overlap.hidden,
         )
         for body in (contact.a, contact.b):
-            corrections[body].is_deep = state.inverse_masses[body].linear > 0.0
+            corrections[body].is_deep = state.motion.inverse_masses[body].linear > 0.0
     list_separations(state)
-    for _ in range(min(max(SEPARATION_BUDGET // len(state.separations), 1), SEPARATION_ROUNDS)):
+    for _ in range(min(max(SEPARATION_BUDGET // len(state.deep_overlap.rows), 1), SEPARATION_ROUNDS)):
         solve_separations(state)
-        for system in state.systems:
+        for system in state.joint_solver.systems:
             follow_joints(state, system)
     share = 1.0  # With one share for all, a crowd swells evenly. With one each, it would open into a ring.
     for body, correction in enumerate(corrections):
@@ -237,6 +246,6 @@ def separate_overlaps(state: State) -> None:
             share = minimum(allowed_share(state, body, correction.linear, correction.angular), share)
     for body, correction in enumerate(corrections):
         if dot(correction.linear, correction.linear) + abs(correction.angular) > 0.0:
-            state.shifts[body].linear += correction.linear * share
-            state.shifts[body].angular += correction.angular * share
-            state.paths[body].check_tunneling = True
+            state.motion.delta_positions[body].linear += correction.linear * share
+            state.motion.delta_positions[body].angular += correction.angular * share
+            state.motion.sweeps[body].check_tunneling = True

@@ -1,99 +1,106 @@
-"""One fixed step.
+"""One fixed step of a 2D or 3D world. Read `step` first: it is the whole algorithm.
 
-Until `commit`, every stage writes only to working space. So a step that runs out of room is simply
-started again, and one that goes wrong leaves the world as it was. `space.step` registers the stages for 3D.
+Until `commit`, every stage writes only to working space, and never to the world's tables. So a step that runs out of
+room is simply started again, and a step that goes wrong leaves the world as it was.
+
+The kernels here take a `State`, so each is compiled once for 2D and once for 3D. What differs between the two is
+reached through hooks, such as those of `stages`. `dim2.hooks` and `dim3.hooks` list their implementations.
 """
 
-from functools import singledispatch
-
-from sandbox.core.bodies.fields import apply_fields
-from sandbox.core.bodies.motion import commit_bodies, find_diverged_body, prepare_bodies
+from sandbox.core import stages
+from sandbox.core.bodies.motion import commit_bodies, find_diverged_body
 from sandbox.core.bodies.sleep import update_sleep
 from sandbox.core.bodies.waking import begin_attempt, find_moving_bodies
 from sandbox.core.broad_phase.grid import build_grid, find_pairs
-from sandbox.core.constants import BREAK_ROUNDS, PAIRS_PER_THREAD, SINGLE_BREAKS, USUAL_THREADS
+from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
 from sandbox.core.contacts.cache import prepare_contact_cache
 from sandbox.core.contacts.events import predict_hits, record_touches
-from sandbox.core.continuous.impacts import resolve_impacts
-from sandbox.core.continuous.tunneling import prevent_tunneling
-from sandbox.core.dim2.collision.link_colliders import collide_links
-from sandbox.core.dim2.collision.narrow_phase import update_contacts
-from sandbox.core.dim2.collision.sensors import update_sensors
-from sandbox.core.dim2.solver.mouse import prepare_grabs
-from sandbox.core.dim2.solver.substeps import commit_forces, prepare_constraints, solve
+from sandbox.core.dim2 import hooks as hooks2d
+from sandbox.core.dim3 import hooks as hooks3d
 from sandbox.core.joints.breaking import break_overloaded_joints
 from sandbox.core.joints.islands import update_joint_islands
-from sandbox.core.state.state import State
-from sandbox.core.thread_pool import cores, parallel_for, worker_threads
-from sandbox.jit import kernel
+from sandbox.core.state.state import State, shapes_changed
+from sandbox.core.thread_pool import parallel_for, worker_threads
+from sandbox.jit import bind_hooks, kernel
+
+bind_hooks(hooks2d.HOOKS)
+bind_hooks(hooks3d.HOOKS)
 
 
 def step(state: State) -> int:
-    """Advance by one step. Returns 0, or the body that would have gone non-finite, with nothing changed."""
-    wanted = len(state.pairs) // PAIRS_PER_THREAD
-    threads = min(wanted, state.threads or USUAL_THREADS, cores()) if wanted > 1 else 1
-    if threads == 1:
-        return _step(state)
-    with worker_threads(state, threads):
-        return _step(state)
+    """Advance the world by one step, and return 0. If a body would go non-finite, change nothing and return its row."""
+    with worker_threads(state):
+        diverged: int = state.retry(simulate, state)
+        if diverged:
+            shapes_changed(state)  # NaN may have reached the rows that still bodies keep.
+        else:
+            commit(state)
+    return diverged
 
 
-def _step(state: State) -> int:
-    culprit: int = state.retry(simulate, state)
-    if culprit:
-        state.grouped = False  # NaN may have reached the rows that still bodies keep.
-    else:
-        commit(state)
-    return culprit
-
-
-@singledispatch
 def simulate(state: State) -> int:
-    begin_attempt(state)
+    """Work out the step in working space, and return the row of a body that has diverged, or 0."""
     lap = state.stopwatch.lap
-    for attempt in range(BREAK_ROUNDS + 1):
-        while True:
+    begin(state)
+    for attempt in range(BREAK_ROUNDS + 1):  # The step is solved again without any joint that it breaks.
+        is_settled = False
+        while not is_settled:  # Collision runs again if a contact wakes a sleeping island.
             broad_phase(state)
             lap("broad phase")
-            if narrow_phase(state):
-                break
+            is_settled = narrow_phase(state)
         lap("narrow phase")
-        prepare_constraints(state)
+        stages.prepare_constraints(state)
         lap("prepare")
-        solve(state)
+        stages.solve(state)
         lap("solve")
         if not break_overloaded_joints(state, attempt < SINGLE_BREAKS):
             break
-    return inspect_outcome(state)
+    return finish(state)
 
 
-@singledispatch
-def survey(state: State) -> None:
-    """Work out where everything is and where it is heading."""
-    locate(state)
-
-
-@singledispatch
 def commit(state: State) -> None:
+    """Write the result of `simulate` to the tables, and put the islands that have come to rest to sleep."""
     commit_motion(state)
-    state.last_contacts.swap(state.contacts)
-    state.last_events.swap(state.events)
+    state.last_contacts.swap(state.narrow_phase.contacts)
+    state.last_events.swap(state.events.current)
     update_sleep(state)
 
 
+def refresh(state: State) -> None:
+    """Bring the grid and the joint graph up to date with the tables, for a query between two steps."""
+    if not (state.broad_phase.is_current and state.motion.moving_is_current):
+        begin(state)
+        state.retry(update_broad_phase, state)
+        state.broad_phase.is_current = True
+
+
 @kernel
-def locate(state: State) -> None:
+def begin(state: State) -> None:
+    """Forget what the last step, or an earlier try at this one, has woken and broken."""
+    begin_attempt(state)
+    stages.begin_step(state)
+
+
+@kernel
+def update_broad_phase(state: State) -> None:
+    """Work out where each shape is heading in this step, and sort the shapes into the grid."""
     find_moving_bodies(state)
-    prepare_bodies(state)
-    apply_fields(state)
+    stages.apply_forces(state)
     update_joint_islands(state)
-    prepare_grabs(state)
+    stages.predict_motion(state)
     build_grid(state)
 
 
 @kernel
-def pair_and_recall(state: State, first: int, end: int) -> None:
-    """Two jobs that can go on side by side."""
+def broad_phase(state: State) -> None:
+    """List the pairs of shapes that may touch during this step."""
+    update_broad_phase(state)
+    parallel_for(state, find_pairs_and_prepare_cache, 0, 2, 1)
+
+
+@kernel
+def find_pairs_and_prepare_cache(state: State, first: int, end: int) -> None:
+    """Run task 0 (find the pairs) and task 1 (prepare the contact cache). Two threads can take one each."""
     if first == 0:
         find_pairs(state)
     if end == 2:
@@ -101,39 +108,24 @@ def pair_and_recall(state: State, first: int, end: int) -> None:
 
 
 @kernel
-def broad_phase(state: State) -> None:
-    locate(state)
-    parallel_for(state, pair_and_recall, 0, 2, 1)
-
-
-@kernel
 def narrow_phase(state: State) -> bool:
-    """Returns False if it woke something, and so has to be done again."""
-    update_contacts(state)
-    resolve_impacts(state)
-    collide_links(state)
-    if not state.rousing:
+    """Turn the pairs into contacts. Return False if the broad phase and the narrow phase must run again."""
+    is_settled = stages.collide(state)
+    if is_settled:
         predict_hits(state)
-    return not state.rousing
+    return is_settled
 
 
 @kernel
-def inspect_outcome(state: State) -> int:
-    prevent_tunneling(state)
-    update_sensors(state)
+def finish(state: State) -> int:
+    """Check the motion that the solver has found, and record its events. Return a body that has diverged, or 0."""
+    stages.check_paths(state)
     record_touches(state)
     return find_diverged_body(state)
 
 
 @kernel
 def commit_motion(state: State) -> None:
-    commit_forces(state)
+    """Write the forces of the constraints, and the poses and velocities of the bodies, to the tables."""
+    stages.commit_constraints(state)
     commit_bodies(state)
-
-
-def refresh(state: State) -> None:
-    """Between steps, bring the grid and the joint plan up to date with the tables."""
-    if not (state.surveyed and state.sorted):
-        begin_attempt(state)
-        state.retry(survey, state)
-        state.surveyed = True

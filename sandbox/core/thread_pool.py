@@ -10,8 +10,9 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterator
+from typing import Any
 
-from sandbox.core.constants import MAX_PARTS, PATIENCE
+from sandbox.core.constants import MAX_PARTS, PAIRS_PER_THREAD, PATIENCE, USUAL_THREADS
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel
 from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, give_way
@@ -27,8 +28,8 @@ TICKETS = MAX_PARTS + 1
 @kernel
 def take_parts(state: State, ticket: int, number: int) -> None:
     """A claim with an old ticket fails. One that succeeds holds the stage open, so its signals can then be read."""
-    signals, parts = state.signals, ticket % TICKETS
-    home, way = (parts - 1) * number // max(state.team - 1, 1), -1 if number & 1 else 1
+    signals, parts = state.threads.atomics, ticket % TICKETS
+    home, way = (parts - 1) * number // max(state.threads.count - 1, 1), -1 if number & 1 else 1
     for turn in range(parts):
         part = (home + way * turn) % parts
         claim = CLAIMS + LINE * part
@@ -49,7 +50,7 @@ def wait_a_little(tries: int) -> int:
 @kernel
 def hand_out(state: State, task: int, first: int, end: int, parts: int) -> bool:
     """Returns whether no part raised."""
-    signals, tries = state.signals, 0
+    signals, tries = state.threads.atomics, 0
     signals[TASK], signals[FIRST], signals[END], signals[FAILED], signals[DONE] = task, first, end, 0, 0
     ticket = (signals[TICKET] // TICKETS + 1) * TICKETS + parts
     atomic_store(signals, TICKET, ticket)
@@ -60,18 +61,18 @@ def hand_out(state: State, task: int, first: int, end: int, parts: int) -> bool:
 
 
 @inline
-def parallel_for(state: State, task: Callable[[State, int, int], None], first: int, end: int, grain: int) -> None:
+def parallel_for(state: State, task: Callable[[Any, int, int], None], first: int, end: int, grain: int) -> None:
     """Run a kernel over a range, in parts of at least `grain`. If one raises, it is run here, to raise again."""
     parts = min((end - first) // grain, MAX_PARTS)
-    if state.team < 2 or parts < 2 or not hand_out(state, address_of(task), first, end, parts):
+    if state.threads.count < 2 or parts < 2 or not hand_out(state, address_of(task, state), first, end, parts):
         task(state, first, end)
 
 
 @kernel
 def assist(state: State, number: int, shift: int) -> None:
     last = tries = 0
-    while atomic_load(state.signals, SHIFT) == shift:
-        ticket = atomic_load(state.signals, TICKET)
+    while atomic_load(state.threads.atomics, SHIFT) == shift:
+        ticket = atomic_load(state.threads.atomics, TICKET)
         if ticket != last:
             take_parts(state, ticket, number)
         last, tries = ticket, wait_a_little(tries)
@@ -86,24 +87,34 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
+    """Return a context within which as many threads work on a world as its last step could have kept busy."""
+    wanted = len(state.broad_phase.pairs) // PAIRS_PER_THREAD
+    threads = min(wanted, state.threads.limit or USUAL_THREADS, cores()) if wanted > 1 else 1
+    return _ALONE if threads == 1 else _with_threads(state, threads)
+
+
+_ALONE = contextlib.nullcontext()
+
+
 @contextlib.contextmanager
-def worker_threads(state: State, threads: int) -> Iterator[None]:
-    """Meanwhile, that many threads work on the world. Afterwards the helpers sleep."""
+def _with_threads(state: State, threads: int) -> Iterator[None]:
+    """Wake the worker threads, so that `threads` work on the world with this one, and let them sleep afterwards."""
     with contextlib.suppress(RuntimeError):  # The system has no more threads to give.
         while len(_helpers) < threads - 1:
             helper = threading.Thread(target=_serve, name="sandbox helper", daemon=True)
             helper.start()
             _helpers.append(helper)
-    state.signals.resize(CLAIMS + LINE * MAX_PARTS)
-    signals = state.signals.array
+    state.threads.atomics.resize(CLAIMS + LINE * MAX_PARTS)
+    signals = state.threads.atomics.array
     try:
-        state.team = threads
+        state.threads.count = threads
         for number in range(1, min(threads, len(_helpers) + 1)):
             _calls.put((state, number, int(signals[SHIFT])))
         yield
     finally:
         signals[SHIFT] += 1
-        state.team = 1
+        state.threads.count = 1
 
 
 def _serve() -> None:

@@ -1,9 +1,9 @@
-"""What kernels are written in: two decorators, vector values, and typed rows of memory.
+"""What kernels are written in: decorators, vector values, and typed rows of memory.
 
 Numba is imported only to compile, which is done in other processes, so starting stays quick.
 """
 
-from sandbox.jit.kernels import inline, kernel
+from sandbox.jit.kernels import VARIANTS, Variant, bind_hooks, hook, inline, kernel
 from sandbox.jit.loading import load_kernels
 from sandbox.jit.memory import (
     OutOfRoomError,
@@ -24,7 +24,6 @@ from sandbox.jit.memory import (
     words,
 )
 from sandbox.jit.packages import configure
-from sandbox.jit.twins import Twins
 from sandbox.jit.values import (
     LANES,
     Float32,
@@ -40,6 +39,7 @@ from sandbox.jit.values import (
     Vector,
     WideVec,
     WideVec3,
+    Zero,
     any_lane,
     is_3d,
     like,
@@ -53,6 +53,7 @@ from sandbox.jit.values import (
 
 __all__ = [
     "LANES",
+    "VARIANTS",
     "Float32",
     "Indices",
     "Int8",
@@ -65,18 +66,21 @@ __all__ = [
     "ShortVec3",
     "Struct",
     "TooManyRowsError",
-    "Twins",
+    "Variant",
     "Vec",
     "Vec3",
     "Vec32",
     "Vector",
     "WideVec",
     "WideVec3",
+    "Zero",
     "any_lane",
+    "bind_hooks",
     "clear",
     "configure",
     "copy",
     "gather",
+    "hook",
     "inline",
     "is_3d",
     "kernel",

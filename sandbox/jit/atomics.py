@@ -33,8 +33,8 @@ def give_way() -> None:
     compiled_only()
 
 
-def address_of(task: Callable[[Any, int, int], None]) -> int:
-    """Of a kernel that takes a struct and a range."""
+def address_of(task: Callable[[Any, int, int], None], struct: Struct) -> int:
+    """Return the address of the code that `task(struct, first, end)` would run."""
     compiled_only()
 
 

@@ -25,6 +25,7 @@ from typing import Any, NamedTuple
 
 import platformdirs
 
+from sandbox.jit.kernels import IMPLEMENTERS
 from sandbox.jit.packages import options_of
 
 ROOT_VARIABLE = "SANDBOX_CACHE_DIR"
@@ -150,5 +151,5 @@ def _dependencies(module: str) -> set[str]:
         name = waiting.pop()
         if name not in found:
             found.add(name)
-            waiting += _imports(name)
+            waiting += [*_imports(name), *IMPLEMENTERS.get(name, ())]
     return found

@@ -1,15 +1,34 @@
-"""The two decorators that mark compiled code."""
+"""The decorators that mark compiled code, and the means by which one source serves both 2D and 3D.
+
+A kernel that takes a generic struct, such as the core's `State`, is compiled once for each `Variant`, like a C++
+template. Where the variants need different code, the kernel calls a `hook`, which each variant implements. Both kinds
+of call are resolved by the class of an argument while compiling, so they cost nothing.
+"""
 
 import functools
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar, cast
 
+from sandbox.jit.memory import is_struct
 from sandbox.jit.packages import options_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+class Variant(NamedTuple):
+    """One way to compile the generic kernels."""
+
+    group: str
+    """The load group of its kernels."""
+    types: Mapping[Any, Any]
+    """The annotations that it replaces. A struct that is among the keys is generic."""
+
+
 KERNELS: dict[str, "Kernel"] = {}
 """Every kernel of the modules imported so far, by full name."""
+VARIANTS: list[Variant] = []
+IMPLEMENTERS: dict[str, set[str]] = {}
+"""For each module that declares hooks, the modules that implement them. The cache key follows these like imports."""
 
 
 class Inline:
@@ -26,12 +45,12 @@ class Inline:
 class Kernel:
     """A function that is compiled once, for the types it is annotated with, and cached on disk."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], variant: Variant | None = None) -> None:
         functools.update_wrapper(self, function)
-        self.function = function
-        self.module = function.__module__
-        self.name = f"{function.__module__}.{function.__name__}"
-        self.groups = options_of(self.module).groups
+        self.function, self.module = function, function.__module__
+        self.name = f"{self.module}.{function.__name__}" + (f"_{variant.group}" if variant else "")
+        self.groups = options_of(self.module).groups | ({variant.group} if variant else set())
+        self.types = variant.types if variant else {}
         self.entry: Callable[..., Any] | None = None
         KERNELS[self.name] = self
 
@@ -44,15 +63,47 @@ class Kernel:
         return self.entry(*arguments)
 
 
+class Overloads:
+    """A generic kernel or a hook: several functions, among which the class of one argument chooses."""
+
+    def __init__(self, function: Callable[..., Any], position: int, by_class: dict[type, Kernel | Inline]) -> None:
+        functools.update_wrapper(self, function)
+        self.function, self.position, self.by_class = function, position, by_class
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.choose(type(arguments[self.position]))(*arguments)
+
+    def choose(self, kind: type) -> Kernel | Inline:
+        if kind not in self.by_class:
+            raise TypeError(f"{self.function.__module__}.{self.function.__name__} is not defined for {kind.__name__}")
+        return self.by_class[kind]
+
+
 def kernel(function: F) -> F:
-    """Mark a function as a kernel, callable from Python and from other kernels.
+    """Mark a function as a kernel, which both Python and other kernels can call.
 
     Its annotations are its only signature, so nothing can compile in mid-play. One kernel calls
     another through a pointer, so each compiles on its own, in any order and in any process.
     """
+    for position, kind in enumerate(function.__annotations__.values()):
+        if is_struct(kind) and (variants := [variant for variant in VARIANTS if kind in variant.types]):
+            return cast(F, Overloads(function, position, {v.types[kind]: Kernel(function, v) for v in variants}))
     return cast(F, Kernel(function))
 
 
 def inline(function: F) -> F:
     """Mark a small helper. It takes whatever types its callers pass, and costs no call."""
     return cast(F, Inline(function))
+
+
+def hook(function: F) -> F:
+    """Declare a function that each variant implements in its own way. The declaration's body is never run."""
+    return cast(F, Overloads(function, 0, {}))
+
+
+def bind_hooks(implementations: Mapping[Any, Any]) -> None:
+    """Make each hook call a kernel or a helper, whenever its first argument is of the class that this one takes."""
+    for declared, implementation in implementations.items():
+        function = implementation.function
+        declared.by_class[next(iter(function.__annotations__.values()))] = implementation
+        IMPLEMENTERS.setdefault(declared.__module__, set()).add(function.__module__)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, ge
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, compiled_only
+from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, Zero, compiled_only
 
 T = TypeVar("T")
 
@@ -70,7 +70,9 @@ class Record:
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         cls.fields = {name: hint for name, hint in hints.items() if get_origin(hint) is not ClassVar}
-        cls.dtype = np.dtype([(name, storage_of(hint)) for name, hint in cls.fields.items()], align=True)
+        cls.dtype = np.dtype(
+            [(name, storage_of(hint)) for name, hint in cls.fields.items() if hint != Zero], align=True
+        )
         cls.offsets = {name: place[1] for name, place in (cls.dtype.fields or {}).items()}
 
 
@@ -156,16 +158,19 @@ class Rows(Generic[T]):
 
 
 class Struct(Record):
-    """One record that owns its memory. Its fields may be numbers, vectors and `Rows`."""
+    """One record that owns its memory. Its fields may be numbers, vectors, `Rows` and other structs.
+
+    A nested struct lies inside its parent, so a kernel pays nothing to reach it.
+    """
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         for name, hint in cls.fields.items():
-            if not is_rows(hint):
+            if not (is_rows(hint) or is_struct(hint)):
                 setattr(cls, name, _struct_field(name))
 
-    def __init__(self) -> None:
-        self._memory = np.zeros(1, self.dtype)
+    def __init__(self, memory: NDArray[Any] | None = None) -> None:
+        self._memory = np.zeros(1, self.dtype) if memory is None else memory
         self._as_parameter_ = ctypes.c_void_p(self._memory.ctypes.data)
         self.all_rows: dict[str, Rows[Any]] = {}
         for name, hint in self.fields.items():
@@ -173,6 +178,9 @@ class Struct(Record):
                 rows = self.all_rows[name] = get_origin(hint)(*get_args(hint))
                 setattr(self, name, rows)
                 self._memory[name] = rows.address
+            elif is_struct(hint):
+                setattr(self, name, part := hint(self._memory[name]))
+                self.all_rows |= {f"{name}.{inner}": rows for inner, rows in part.all_rows.items()}
 
     def retry(self, action: Any, *arguments: Any) -> Any:
         """Call `action(*arguments)`, growing rows and starting it again for as long as it runs out of room."""
@@ -186,6 +194,10 @@ class Struct(Record):
 
     def set_limits(self) -> None:
         """Called before rows grow, to bring their `max_count` up to date."""
+
+
+def is_struct(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Struct)
 
 
 def _struct_field(name: str) -> property:

@@ -70,6 +70,7 @@ class Vector(Generic[Number]):
         def __mul__(self, factor: Number | float) -> Vector[Number]: ...
         def __truediv__(self, divisor: Number | float) -> Vector[Number]: ...
         def __neg__(self) -> Vector[Number]: ...
+        def __abs__(self) -> Number: ...
 
 
 Vec: TypeAlias = Vector[float]
@@ -81,6 +82,11 @@ Vec32: TypeAlias = Annotated[Vec, np.dtype((np.float32, 2))]
 Vec3: TypeAlias = Annotated[Vec, np.dtype((np.float64, 3))]
 ShortVec3: TypeAlias = Annotated[Vec, np.dtype((np.float32, 3))]
 WideVec3: TypeAlias = Annotated[WideVec, np.dtype((np.float32, (3, LANES)))]
+Zero: TypeAlias = Annotated[float, np.dtype("V0")]
+"""A field that takes no memory, always reads as 0, and ignores what is written to it.
+
+A record uses it for a quantity that it does not have, so that code which is shared with other records still compiles.
+"""
 
 
 def compiled_only() -> NoReturn:

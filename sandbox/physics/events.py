@@ -77,7 +77,6 @@ class EventList(Sequence[T]):
         turned = ~forward[chosen]
         rows["a"][turned], rows["b"][turned] = rows["b"][turned], rows["a"][turned]
         rows["normal"][turned] *= -1
-        rows["depths"][turned, 1] *= -1
         rows["sensor"][turned] *= -1
         generations[turned], objects[turned, :2] = generations[turned, ::-1], objects[turned, 1::-1]
         return EventList(self._state, page, self._make, self._prunes, self._prunes)
@@ -181,16 +180,16 @@ class Events:
 
 def close_step(state: State) -> None:
     """Start the events of a step that has just been taken, and remove the joints that it broke."""
-    if len(state.snaps) == 0:
+    if len(state.joint_graph.broken) == 0:
         turn_page(state)
         return
-    joints = state.snaps.column("joint").copy()
-    turn_page(state, breaks_of(state, joints, state.snaps.column("force")))
+    joints = state.joint_graph.broken.column("joint").copy()
+    turn_page(state, breaks_of(state, joints, state.joint_graph.broken.column("force")))
     remove_joints(state, joints)
 
 
 def breaks_of(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> Page:
-    rows = np.zeros(len(joints), Event.dtype)
+    rows = np.zeros(len(joints), state.last_events.array.dtype)
     rows["a"], rows["b"] = state.joints.column("a")[joints], state.joints.column("b")[joints]
     rows["flags"], rows["impulse"] = BROKE, forces
     page = page_of(state, rows)
@@ -223,9 +222,7 @@ def _touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:
 
 
 def _hit(a: Body, b: Body, row: Any, objects: Any) -> Hit:
-    parts = zip((row["point"].tolist(), row["normal"].tolist()), row["depths"].tolist(), strict=True)
-    point, normal = (vector_of([*flat, z][: a._state.dimensions]) for flat, z in parts)
-    return Hit(a, b, point, normal, float(row["speed"]), float(row["impulse"]))
+    return Hit(a, b, vector_of(row["point"]), vector_of(row["normal"]), float(row["speed"]), float(row["impulse"]))
 
 
 def _break(a: Body, b: Body, row: Any, objects: Any) -> Break:

@@ -19,13 +19,13 @@ Handles = TypeVar("Handles", bound=Handle | Bodies)
 
 def fork_state(source: State, target: State) -> None:
     _copy(source, target)
-    target.units_questioned = source.units_questioned
+    target.warned_of_units = source.warned_of_units
     for row in source.swarms.living():
         target.swarms.objects[row] = swarm = new_swarm(source)
         _copy(source.swarms.objects[row], swarm)
-    if source.journal.objects[0]:
+    if source.event_buffer.objects[0]:
         pages, complete, due = journal_of(source)
-        target.journal.objects[0] = Journal(_rehome(target, pages), complete, _rehome(target, due))
+        target.event_buffer.objects[0] = Journal(_rehome(target, pages), complete, _rehome(target, due))
 
 
 def twin_of(state: State, handle: Handles) -> Handles:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from sandbox.core.continuous.effort import OverworkedError
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
 from sandbox.jit import TooManyRowsError
-from sandbox.physics.base.coordinates import add_to, lengths_of, vectors_of
+from sandbox.physics.base.coordinates import add_to, lengths_of
 from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.base.errors import SimulationError
 from sandbox.physics.bodies.body import Body
@@ -37,7 +37,7 @@ def _step_with_own_forces(state: State) -> None:
     """As with the other fields, a body is asked about where it will be half way through the step."""
     bodies, settings = state.bodies, state.settings.array[0]
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
-    velocities, lead = vectors_of(state, "velocity", rows), settings["dt"] * (1 - 1 / settings["substeps"]) / 2
+    velocities, lead = state.bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
     forces = own_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
     before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
     add_to(state, "force", rows, forces)
@@ -47,7 +47,7 @@ def _step_with_own_forces(state: State) -> None:
     except SimulationError:
         for name, values in before.items():
             bodies.column(name)[:] = values
-        state.sorted = False
+        bodies_changed(state)
         raise
 
 
@@ -60,7 +60,7 @@ def _step_bodies(state: State) -> None:
         ) from None
     except OverworkedError:
         bodies = state.bodies
-        speeds = lengths_of(vectors_of(state, "velocity", slice(None)))
+        speeds = lengths_of(state.bodies.column("velocity"))
         if state.dimensions == 2:
             speeds += np.abs(bodies.column("spin")) * bodies.column("max_extent")
         raise SimulationError(

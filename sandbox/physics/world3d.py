@@ -5,8 +5,7 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-import sandbox.core.dim3.stages
-import sandbox.physics.bodies.lifecycle3d  # noqa: F401 (both register what they do for 3D)
+import sandbox.physics.bodies.lifecycle3d  # noqa: F401 (it registers how 3D bodies are made)
 from sandbox.core.state.dim3 import State3D
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import lengths_of
@@ -47,19 +46,15 @@ class World3D(World):
         bounce_threshold: float | None = None,
     ) -> None:
         super().__init__(gravity=gravity, dt=dt, substeps=substeps, sleep=sleep, bounce_threshold=bounce_threshold)
-        self._state.poses.column("orientation")["w"][0] = 1
 
     @property  # type: ignore[override]
     def gravity(self) -> Vec3:
         """In m/s²."""
-        settings = self._state.settings.array[0]
-        return Vec3._make(np.append(settings["gravity"], settings["gravity_z"]).tolist())
+        return Vec3(*self._state.settings.column("gravity")[0].tolist())
 
     @gravity.setter
     def gravity(self, gravity: Point) -> None:
-        x, y, z = checks.vector3("gravity", gravity)
-        self._set("gravity", (x, y))
-        self._set("gravity_z", z)
+        self._set("gravity", checks.vector3("gravity", gravity))
 
     def add_body(  # type: ignore[override]
         self,
@@ -117,7 +112,7 @@ class World3D(World):
         weave = {name: options.pop(name, None) for name in ("radius", "stretch", "shear", "bend", "break_force")}
         weave |= {"folds": options.pop("folds", False), "axes": axes}
         cloth = add_cloth(self._state, top_left, size, grid, options.pop("pins", None), weave, options)
-        self._state.poses.column("self_collide")[cloth._rows()] = meets
+        self._state.bodies.column("self_collide")[cloth._rows()] = meets
         return cloth
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:

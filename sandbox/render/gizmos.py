@@ -13,9 +13,9 @@ from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, GEAR, KINEMATIC, PU
 from sandbox.core.step import refresh
 from sandbox.core.swarm.tree import grow_tree
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.base.coordinates import lengths_of, vectors_of
+from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.queries.readouts import Contacts, anchors_of, centers_of_mass
-from sandbox.physics.swarm.stepping import kernel_for, swarms_of
+from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
 from sandbox.render.base import theme
 from sandbox.render.base.view import View
@@ -46,8 +46,8 @@ class GizmoContext:
         return places
 
     @functools.cached_property
-    def lags(self) -> Floats:
-        now, before = (vectors_of(self.state, name, slice(None)) for name in ("position", "previous_position"))
+    def lags(self) -> Any:
+        now, before = (self.state.bodies.column(name) for name in ("position", "previous_position"))
         return (now - before) * (self.blend - 1)
 
     def pixels(self, points: Floats, rows: Any) -> Floats:
@@ -62,7 +62,7 @@ class GizmoContext:
     @functools.cached_property
     def bounds(self) -> Any:
         refresh(self.state)
-        bounds = self.state.bounds.array
+        bounds = self.state.broad_phase.bounds.array
         return bounds[(bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9]  # A plane has no end.
 
     @functools.cached_property
@@ -104,7 +104,7 @@ def amount(value: float, unit: str) -> str:
 
 def _velocities(sight: GizmoContext, color: int) -> str:
     rows = np.flatnonzero(sight.state.bodies.column("kind") >= KINEMATIC)
-    velocities = vectors_of(sight.state, "velocity", rows)
+    velocities = sight.state.bodies.column("velocity")[rows]
     sight.arrows(rows, velocities * LOOK_AHEAD * sight.view.scale, color)
     return f"{LOOK_AHEAD} s ahead; fastest {lengths_of(velocities).max(initial=0):.2f} m/s"
 
@@ -128,7 +128,7 @@ def _forces(sight: GizmoContext, color: int) -> str:
     bodies = sight.state.bodies
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     masses = bodies.column("mass")[rows]
-    forces = vectors_of(sight.state, "acceleration", rows) * masses[:, None]
+    forces = sight.state.bodies.column("acceleration")[rows] * masses[:, None]
     sizes = lengths_of(forces)
     weight = 9.81 * (masses.mean() if len(rows) else 1.0)
     lengths = np.minimum(WEIGHT_ARROW * sight.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)
@@ -152,7 +152,7 @@ def _joints(sight: GizmoContext, color: int) -> str:
     sight.picture.strokes(np.where(is_link[:, None], *ends), ends[1], radii, colors)
     pulleys = kinds[rows] == PULLEY
     if pulleys.any():
-        wheels = [sight.view.to_pixels(joints.column(f"guide_{side}")[rows[pulleys]]) for side in "ab"]
+        wheels = [sight.view.to_pixels(joints.column(f"ground_anchor_{side}")[rows[pulleys]]) for side in "ab"]
         for start, end in itertools.pairwise([ends[0][pulleys], *wheels, ends[1][pulleys]]):
             sight.picture.strokes(start, end, 1.6, colors[pulleys])
     return f"blue is slack, red is {amount(largest, 'N')}"
@@ -164,7 +164,7 @@ def _bounds(sight: GizmoContext, color: int) -> str:
 
 
 def _grid(sight: GizmoContext, color: int) -> str:
-    bounds, levels = sight.bounds, sight.state.levels.array
+    bounds, levels = sight.bounds, sight.state.broad_phase.levels.array
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
         low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
@@ -179,7 +179,7 @@ def _sleep(sight: GizmoContext, color: int) -> str:
     refresh(state)
     find_islands(state, 1)
     rows = np.flatnonzero(state.bodies.column("kind") == DYNAMIC)
-    roots, awake = state.roots.column("parent")[rows].astype(np.int64), state.moving.array[rows]
+    roots, awake = state.sleep.nodes.column("parent")[rows].astype(np.int64), state.motion.moving.array[rows]
     shades = np.array(theme.ISLANDS)[(roots * 0x9E3779B1 >> 16) % len(theme.ISLANDS)]
     sight.picture.tint(sight.world, rows, np.where(awake, shades, theme.GIZMOS["asleep"]))
     return f"islands awake, in colour: {len(np.unique(roots[awake])):,}; asleep, in grey: {np.sum(~awake):,} bodies"
@@ -191,7 +191,7 @@ def _tree(sight: GizmoContext, color: int) -> str:
         if swarm.settings.column("mutual_gravity")[0]:
             swarm.trial.resize(len(swarm.points))
             swarm.trial.raw[:] = swarm.points.raw
-            swarm.retry(kernel_for(swarm, grow_tree), swarm)
+            swarm.retry(grow_tree, swarm)
             count += len(swarm.cells)
             cells = swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12]
             lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]

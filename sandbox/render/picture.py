@@ -9,12 +9,13 @@ import pygame
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.world import World
+from sandbox.physics.world import KERNEL_GROUPS, World
+from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.raster import draw_strokes, fill_outline
 from sandbox.render.base.theme import INTERFACE, PALETTE, WORLD
 from sandbox.render.base.view import View
 from sandbox.render.base.view3d import View3D
-from sandbox.render.dim2.bodies import draw_bodies, place_bodies
+from sandbox.render.dim2.bodies import draw_bodies
 from sandbox.render.dim2.cloth import draw_cloth
 from sandbox.render.dim2.joints import draw_links, draw_pins
 from sandbox.render.dim2.sprites import draw_sprites, load_textures
@@ -64,9 +65,11 @@ class Picture:
     def world(self, world: World, blend: float, highlight: int) -> None:
         """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
         self._frame.blend, self._frame.highlight = blend, highlight
+        load_kernels(groups=KERNEL_GROUPS[world._state.dimensions])
         if world._state.dimensions == 3:
             drawing.draw_world(self._frame, world)
             return
+
         images = world._state.images.objects[: len(world._state.images)].tolist()
         if len(images) > 1 and images != self._images[: len(images)]:
             load_textures(self._frame, images)

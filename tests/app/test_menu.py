@@ -55,5 +55,5 @@ def test_long_list_scrolls_by_wheel_and_follows_the_selection(driver, write_scen
 
 
 def test_loading_ends_even_if_frames_follow_each_other_without_a_pause():
-    program = "from sandbox.app.main import App\napp = App()\nwhile not app.loading.done: app.frame(0.01)"
+    program = "from sandbox.app.screens.main import App\napp = App()\nwhile not app.loading.done: app.frame(0.01)"
     assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0

@@ -4,10 +4,13 @@ import time
 
 import sandbox.render.picture  # noqa: F401 (it has kernels too)
 from sandbox.jit.kernels import KERNELS
-from sandbox.jit.loading import part_of
 
 HEADER = ("Part", "Kernel", "Seconds")
-CASES = ("core", "swarm", "space")
+CASES = ("2d", "swarm", "3d")
+
+
+def part_of(kernel):
+    return next((group for group in ("swarm", "3d") if group in kernel.groups), "2d")
 
 
 def measure(name):

@@ -34,17 +34,17 @@ def test_the_rows_of_a_wide_pile_share_no_cell():
     world = space()
     world.add_bodies(Circle(0.1), 0.19 * np.indices((400, 4)).reshape(2, -1).T)
     assert_finds_the_pairs(world._state, np.full(1600, True))
-    keys, rows = (world._state.bounds.column(name).tolist() for name in ("key", "row"))
+    keys, rows = (world._state.broad_phase.bounds.column(name).tolist() for name in ("key", "row"))
     assert len(set(keys)) == len(set(zip(keys, rows, strict=True)))
 
 
 def assert_finds_the_pairs(state, moves):
     refresh(state)
     state.retry(find_pairs, state)
-    low, high, shapes = (state.bounds.column(name) for name in ("low", "high", "shape"))
+    low, high, shapes = (state.broad_phase.bounds.column(name) for name in ("low", "high", "shape"))
     assert sorted(shapes) == list(range(1, len(moves) + 1))
     overlap = ((low[:, None] <= high[None]) & (high[:, None] >= low[None])).all(axis=2)
     overlap &= moves[shapes - 1, None] | moves[shapes - 1]
     expected = np.sort(shapes[np.argwhere(np.triu(overlap, 1))], axis=1)
-    found = np.sort(np.column_stack([state.pairs.column(end)[1:] for end in "ab"]), axis=1)
+    found = np.sort(np.column_stack([state.broad_phase.pairs.column(end)[1:] for end in "ab"]), axis=1)
     assert sorted(found.tolist()) == sorted(expected.tolist())

@@ -179,7 +179,7 @@ def test_a_net_of_hinges_holds_together_and_hangs_its_weight_on_its_pins():
     world = hinged_grid(22)
     discs = world.bodies[world.bodies.kind == "dynamic"]
     discs.drag = discs.angular_drag = 3
-    assert len(run(world, 1)._state.hinges) > 100
+    assert len(run(world, 1)._state.hinge_lanes.blocks) > 100
     world.sleep = False
     run(world, 300)
     discs.drag = 0  # Drag also takes its share of each substep's gravity: 0.6% here.

@@ -134,7 +134,7 @@ def test_heavy_box_on_a_light_one_grips_and_slides_by_its_friction(force, slides
 @pytest.mark.parametrize("make", [lambda: pit(20, 50), lambda: pyramid(40)])
 def test_piles_of_like_bodies_have_no_heavy_contacts(make):
     world = make()
-    assert all(len(run(world, 10)._state.presses) == 0 for _ in range(20))
+    assert all(len(run(world, 10)._state.direct_contacts.points) == 0 for _ in range(20))
 
 
 @pytest.mark.parametrize("seed", range(12))

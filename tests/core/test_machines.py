@@ -212,7 +212,7 @@ def test_limits_and_motors_hold_in_an_island_too_dense_to_factorise():
     motor = world.add_hinge(anchor, wheel, anchor.position, motor_speed=2, max_torque=50)
     limited = world.add_hinge(anchor, flap, anchor.position, motor_speed=2, max_torque=1, limits=(-1, 1))
     run(world, 120)
-    assert not world._state.islands.column("is_direct").any()
+    assert not world._state.joint_graph.islands.column("is_direct").any()
     assert (motor.angle, limited.angle) == pytest.approx((4, 1), rel=0.02)
 
 

@@ -65,4 +65,4 @@ def test_box_that_is_too_wide_for_its_shaft_comes_to_rest():
 def test_crowd_on_one_spot_gives_the_substeps_only_a_few_contacts_a_body(radius):
     world = space()
     world.add_bodies(Circle(radius), [(0, 0)] * 300)
-    assert 0 < np.count_nonzero(run(world, 1)._state.point_blocks.column("source")) <= 3 * 300
+    assert 0 < np.count_nonzero(run(world, 1)._state.contact_solver.point_blocks.column("source")) <= 3 * 300

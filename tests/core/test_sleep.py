@@ -153,5 +153,11 @@ def test_pile_falls_asleep_and_then_costs_no_contacts(make):
     assert not world.bodies.awake.any()
     world.add_body(Circle(0.1), position=(-50, 50))
     run(world, 10)
-    assert len(state.point_blocks) + len(state.face_blocks) + len(state.pairs) - 1 == 0
+    assert (
+        len(state.contact_solver.point_blocks)
+        + len(state.contact_solver.face_blocks)
+        + len(state.broad_phase.pairs)
+        - 1
+        == 0
+    )
     assert (world.bodies.positions[:-1] == positions).all()

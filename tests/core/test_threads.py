@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 from sandbox import Box, Circle, SimulationError
-from sandbox.core import step
 from sandbox.core import thread_pool as team
 from tests import setups
 from tests.setups import run
@@ -19,7 +18,7 @@ from tests.setups import run
 
 @pytest.fixture(autouse=True)
 def many_cores(monkeypatch):
-    monkeypatch.setattr(step, "cores", lambda: 8)
+    monkeypatch.setattr(team, "cores", lambda: 8)
 
 
 def mixed_pile():
@@ -40,14 +39,14 @@ def test_any_number_of_threads_gives_the_same_hash(make):
         world = make()
         world.threads = threads
         hashes.add(run(world, 25).state_hash())
-        assert world._state.signals.array[team.TICKET : team.TICKET + 1].any() == (threads > 1)
+        assert world._state.threads.atomics.array[team.TICKET : team.TICKET + 1].any() == (threads > 1)
     assert len(hashes) == 1
 
 
 def test_batches_of_one_wave_share_no_body_that_moves():
     state = run(mixed_pile(), 25)._state
-    ends = np.stack([state.edges.column("a"), state.edges.column("b")], axis=1)
-    waves = np.split(state.batches.array, state.wave_ends.array[:-1])
+    ends = np.stack([state.coloring.edges.column("a"), state.coloring.edges.column("b")], axis=1)
+    waves = np.split(state.coloring.batches.array, state.coloring.wave_ends.array[:-1])
     assert max(map(len, waves)) > 2
     for wave in waves:
         edges = [np.r_[batch["first"] : batch["end_points"], batch["first_faces"] : batch["end"]] for batch in wave]
@@ -58,7 +57,7 @@ def test_batches_of_one_wave_share_no_body_that_moves():
 def test_a_small_world_uses_no_helper():
     world = setups.small_world()
     world.threads = 4
-    assert len(run(world, 5)._state.signals) == 0
+    assert len(run(world, 5)._state.threads.atomics) == 0
 
 
 @pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="this system has no clock for a thread")
@@ -97,7 +96,7 @@ def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
     program = """
         import os, sandbox.core.step
         from tests import setups
-        sandbox.core.step.cores = lambda: 2
+        sandbox.core.thread_pool.cores = lambda: 2
         world = setups.run(setups.pyramid(66), 3)
         child = os.fork()
         os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.thread_pool._helpers)} ".encode())

@@ -155,7 +155,7 @@ def test_a_crowd_whose_pairs_fit_but_whose_contacts_do_not_is_refused(kind):
 @WORLDS
 def test_bodies_whose_paths_all_cross_are_refused(kind):
     world, rng = kind(), np.random.default_rng(0)
-    world._state.pairs.max_count = 1000
+    world._state.broad_phase.pairs.max_count = 1000
     world.add_particles([at(world, k) for k in range(300)], velocities=rng.normal(0, 1e8, (300, len(world.gravity))))
     assert_step_is_refused(world)
 
@@ -174,7 +174,7 @@ def test_a_pile_that_is_flung_across_itself_is_refused_and_the_culprit_named():
 
 def test_ropes_that_all_lie_in_each_other_are_refused():
     world = World()
-    world._state.strand_presses.max_count = 200
+    world._state.direct_contacts.on_links.max_count = 200
     for k in range(6):
         world.add_rope([(0.03 * k, 0), (4, 0)], start="free")
     assert_step_is_refused(world)
@@ -238,7 +238,7 @@ def test_tables_stop_growing_while_things_come_and_go(kind, monkeypatch):
         assert late[name] == early[name], name
     assert late["vertices"] < 1.5 * early["vertices"]
     assert sum(rows_held(world).values()) < 1.5 * sum(held.values())
-    assert len(world._state.journal.objects[0].pages) < 20
+    assert len(world._state.event_buffer.objects[0].pages) < 20
 
 
 def test_emitting_nothing_keeps_nothing():

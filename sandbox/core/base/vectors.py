@@ -97,3 +97,15 @@ def clamp_length(v: Vec, most: float) -> Vec:
 def solve_symmetric(xx: float, xy: float, yy: float, right: Vec) -> Vec:
     """The solution of [[xx, xy], [xy, yy]] v = right."""
     return vec(yy * right.x - xy * right.y, xx * right.y - xy * right.x) / (xx * yy - xy * xy)
+
+
+@inline
+def is_zero(v: Vec) -> bool:
+    return v.x == 0.0 and v.y == 0.0 and v.z == 0.0
+
+
+@inline
+def manhattan_length(v: Vec) -> float:
+    """Return the sum of the sizes of a vector's components. It bounds the length, and needs no square root."""
+    flat = abs(v.x) + abs(v.y)
+    return flat + abs(v.z) if is_3d(v) else flat

@@ -4,8 +4,6 @@ A field gives an acceleration and a rate of drag, kept apart so that drag can be
 """
 
 from sandbox.core.base.vectors import dot, length, perpendicular
-from sandbox.core.bodies.motion import center_of, gravity_of, linear_of
-from sandbox.core.dim2.buoyancy import float_body
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import ATTRACTOR, BOX_REGION, DRAG, DYNAMIC, VORTEX, WATER, WIND, Field
 from sandbox.jit import (
@@ -14,6 +12,7 @@ from sandbox.jit import (
     Vec,
     WideVec,
     clear,
+    hook,
     inline,
     is_3d,
     kernel,
@@ -28,6 +27,11 @@ from sandbox.jit import (
 
 ROUNDER = 12582912.0
 """Adding this to a float32 and taking it off again rounds it to a whole number."""
+
+
+@hook
+def float_body(state: State, index: int, water: Field) -> None:
+    """Apply the buoyancy and the drag of water to a body."""
 
 
 @inline
@@ -92,7 +96,7 @@ def sample_fields(
     total = like(vec(0.0, 0.0), position)
     for field in state.force_fields:
         if field.kind and field.kind <= (WATER if with_water else VORTEX):
-            acceleration, drag = sample_field(field, position, velocity, gravity_of(state), time)
+            acceleration, drag = sample_field(field, position, velocity, state.settings[0].gravity, time)
             if field.region:
                 share = region_mask(field, position)
                 acceleration, drag = acceleration * share, drag * share
@@ -102,10 +106,11 @@ def sample_fields(
 
 @inline
 def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None:
-    h, path = state.h, state.paths[index]
-    state.boosts[index].linear += acceleration * h
-    state.decays[index].linear /= 1.0 + h * drag
-    path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
+    h, path = state.h, state.motion.sweeps[index]
+    state.motion.velocity_increments[index].linear += acceleration * h
+    state.motion.damping_factors[index].linear /= 1.0 + h * drag
+    if not is_3d(acceleration):  # TEMP
+        path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
 
 
 @kernel
@@ -114,22 +119,22 @@ def apply_fields(state: State) -> None:
     any_field = False
     for field in state.force_fields:
         any_field |= field.kind != 0
-    resize(state.samples, 1)
-    block, time, count = state.samples[0], state.settings[0].time, len(state.bodies) if any_field else 0
+    resize(state.motion.field_samples, 1)
+    block, time, count = state.motion.field_samples[0], state.settings[0].time, len(state.bodies) if any_field else 0
     for first in range(0, count, LANES):
         clear(block)
         for slot in range(min(LANES, count - first)):
-            point, velocity = lane(state.samples, slot), linear_of(state.velocities[first + slot])
-            point.position = center_of(state, first + slot) + velocity * (0.5 * (state.dt - state.h))
+            point, velocity = lane(state.motion.field_samples, slot), state.motion.velocities[first + slot].linear
+            point.position = state.motion.sweeps[first + slot].center + velocity * (0.5 * (state.dt - state.h))
             point.velocity = velocity
         position = block.position
         block.velocity, drag = sample_fields(state, position, block.velocity, time, False)
         for slot in range(min(LANES, count - first)):
-            if state.moving[first + slot] and state.bodies[first + slot].kind == DYNAMIC:
-                accelerate(state, first + slot, lane(state.samples, slot).velocity, drag[slot])
+            if state.motion.moving[first + slot] and state.bodies[first + slot].kind == DYNAMIC:
+                accelerate(state, first + slot, lane(state.motion.field_samples, slot).velocity, drag[slot])
         for field in state.force_fields:
             if field.kind == WATER:
                 share = region_mask(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
                 for slot in range(min(LANES, count - first)):
-                    if share[slot] and state.inverse_masses[first + slot].linear > 0.0:
+                    if share[slot] and state.motion.inverse_masses[first + slot].linear > 0.0:
                         float_body(state, first + slot, field)

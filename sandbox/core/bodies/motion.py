@@ -5,140 +5,100 @@ velocities and displacements within the step, for which float32 is plenty.
 """
 
 import math
-from typing import Any
 
-from sandbox.core.base.vectors import dot, length, rotate, rotation_of
+from sandbox.core.base.vectors import dot, length, manhattan_length, rotate, rotation_of
 from sandbox.core.constants import BODY_GRAIN, DIVERGED
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.thread_pool import parallel_for
-from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, resize, vec, words
+from sandbox.jit import Vec, clear, hook, inline, kernel, like, maximum, minimum, prefetch, resize, vec, words
 
 AHEAD, BODY_LINES = 12, 4
 """A pass over the bodies fetches the front of the one that is so many rows on."""
 
 
+@hook
+def load_rotation(state: State, index: int, inverse_mass: float) -> None:
+    """Fill the angular part of a body's rows, and move its sweep's centre to its centre of mass."""
+
+
+@hook
+def commit_rotation(state: State, index: int) -> None:
+    """Write a moving body's new rotation and spin to its row, and raise its `sleep_velocity` to this step's speed."""
+
+
 @inline
 def pivot_of(body: Body) -> Vec:
-    """The point of its own frame about which a body turns: its centre of mass if dynamic, else its origin."""
-    return body.local_center if body.kind == DYNAMIC else vec(0.0, 0.0)
-
-
-@inline
-def is_zero(v: Vec) -> bool:
-    return v.x == 0.0 and v.y == 0.0
-
-
-# Kernels that also serve 3D read coordinates through these four, which `core.space` replaces.
-
-
-@inline
-def linear_of(motion: Any) -> Any:
-    return motion.linear
-
-
-@inline
-def position_of(body: Body) -> Vec:
-    return body.position
-
-
-@inline
-def center_of(state: State, body: int) -> Vec:
-    return state.paths[body].center
-
-
-@inline
-def gravity_of(state: State) -> Vec:
-    return state.settings[0].gravity
+    """Return the point of its own frame about which a body rotates: its centre of mass if dynamic, else its origin."""
+    return body.local_center if body.kind == DYNAMIC else like(vec(0.0, 0.0), body.local_center)
 
 
 @kernel
 def prepare_bodies(state: State) -> None:
-    """Fill the per-body rows for a new step. A sleeping body gets those of a static one."""
-    settings = state.settings[0]
-    state.dt = settings.dt
-    state.substeps = settings.substeps
-    state.h = settings.dt / settings.substeps
-    count = len(state.bodies)
-    resize(state.paths, count)
-    resize(state.origins, count)
-    resize(state.velocities, count)
-    resize(state.shifts, count)
-    resize(state.boosts, count)
-    resize(state.decays, count)
-    resize(state.inverse_masses, count)
-    resize(state.kinks, count)
-    resize(state.last_shifts, count)
-    resize(state.free_velocities, count)
+    """Fill the rows of `state.motion` for a new step. A sleeping body gets those of a static one."""
+    settings, motion, count = state.settings[0], state.motion, len(state.bodies)
+    state.dt, state.substeps = settings.dt, settings.substeps << state.substep_doublings
+    state.h = state.dt / state.substeps
+    resize(motion.sweeps, count)
+    resize(motion.start_centers, count)
+    resize(motion.inverse_masses, count)
+    resize(motion.velocities, count)
+    resize(motion.free_velocities, count)
+    resize(motion.delta_positions, count)
+    resize(motion.velocity_increments, count)
+    resize(motion.damping_factors, count)
     parallel_for(state, load_bodies, 0, count, BODY_GRAIN)
     least, most = math.inf, 0.0
-    for inverse in state.inverse_masses:
+    for inverse in motion.inverse_masses:
         if inverse.linear > 0.0:
             least, most = minimum(inverse.linear, least), maximum(inverse.linear, most)
-    state.least_inverse_mass, state.most_inverse_mass = least, most
+    motion.min_inverse_mass, motion.max_inverse_mass = least, most
 
 
 @kernel
 def load_bodies(state: State, first: int, end: int) -> None:
-    settings, h, moving, grouped = state.settings[0], state.h, state.moving, state.grouped
+    """Fill the rows of a range of bodies. The rows of still bodies are kept, unless they may be out of date."""
+    motion, gravity, dt, h = state.motion, state.settings[0].gravity, state.dt, state.h
+    keeps_still, zero = state.broad_phase.still_is_current, like(vec(0.0, 0.0), gravity)
     for index in range(first, end):
-        if grouped and not moving[index]:
+        is_moving = motion.moving[index]
+        if keeps_still and not is_moving:
             continue
         prefetch(state.bodies, index + AHEAD, BODY_LINES)
         body = state.bodies[index]
-        inverse_mass = inverse_inertia = angular_acceleration = 0.0
-        velocity, spin = (body.velocity, body.spin) if moving[index] else (vec(0.0, 0.0), 0.0)
-        acceleration = vec(0.0, 0.0)
-        linear_decay = angular_decay = 1.0
-        if body.kind == DYNAMIC and moving[index]:
+        velocity, acceleration, inverse_mass, damping = body.velocity if is_moving else zero, zero, 0.0, 1.0
+        if body.kind == DYNAMIC and is_moving:
             inverse_mass = 1.0 / body.mass
-            if body.unit_inertia > 0.0 and not body.fixed_rotation:
-                inverse_inertia = inverse_mass / body.unit_inertia
-            else:
-                spin = 0.0
-            acceleration = settings.gravity * body.gravity_scale + body.force * inverse_mass
-            angular_acceleration = body.torque * inverse_inertia
-            if body.drag > 0.0 or body.angular_drag > 0.0:
-                linear_decay = 1.0 / (1.0 + h * body.drag)
-                angular_decay = 1.0 / (1.0 + h * body.angular_drag)
+            acceleration = gravity * body.gravity_scale + body.force * inverse_mass
+            if body.drag > 0.0:
+                damping = 1.0 / (1.0 + h * body.drag)
+        motion.inverse_masses[index].linear = inverse_mass
+        motion.velocities[index].linear = velocity
+        motion.velocity_increments[index].linear = acceleration * h
+        motion.damping_factors[index].linear = like(vec(damping, damping, damping), zero)
+        clear(motion.delta_positions[index])
 
-        state.inverse_masses[index].linear = inverse_mass
-        state.inverse_masses[index].angular = inverse_inertia
-        state.velocities[index].linear = velocity
-        state.velocities[index].angular = spin
-        state.boosts[index].linear = acceleration * h
-        state.boosts[index].angular = angular_acceleration * h
-        state.decays[index].linear = vec(linear_decay, linear_decay)
-        state.decays[index].angular = angular_decay
-        clear(state.shifts[index])
-
-        path = state.paths[index]
-        clear(path)
-        path.rotation, path.center, path.modified = vec(1.0, 0.0), body.position, body.modified
-        if not body.is_ball:
-            path.rotation = rotation_of(body.angle)
-            path.center += rotate(pivot_of(body), path.rotation)
-            is_known = is_zero(body.local_center) and not (body.modified or body.island)
-            state.last_shifts[index].linear = body.position - body.previous_position
-            state.last_shifts[index].angular = body.angle - body.previous_angle if is_known else math.inf
-        origin = state.origins[index]
-        origin.coarse = path.center
-        origin.fine = path.center - origin.coarse
-        path.velocity = velocity + acceleration * (0.5 * (settings.dt + h))
+        sweep, start = motion.sweeps[index], motion.start_centers[index]
+        clear(sweep)
+        sweep.center, sweep.modified = body.position, body.modified
+        sweep.velocity = velocity + acceleration * (0.5 * (dt + h))
+        load_rotation(state, index, inverse_mass)
+        start.coarse = sweep.center
+        start.fine = sweep.center - start.coarse
 
 
 @kernel
 def boost_words(state: State, first: int, end: int) -> None:
-    velocities, free = words(state.velocities), words(state.free_velocities)
-    boosts, decays = words(state.boosts), words(state.decays)
+    velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
+    boosts, decays = words(state.motion.velocity_increments), words(state.motion.damping_factors)
     for index in range(first, end):
         velocities[index] = free[index] = (velocities[index] + boosts[index]) * decays[index]
 
 
 @kernel
 def push_words(state: State, first: int, end: int) -> None:
-    velocities, free = words(state.velocities), words(state.free_velocities)
-    boosts, decays = words(state.boosts), words(state.decays)
+    velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
+    boosts, decays = words(state.motion.velocity_increments), words(state.motion.damping_factors)
     for index in range(first, end):
         pushed = velocities[index] - free[index]
         free[index] = (velocities[index] + boosts[index]) * decays[index]
@@ -147,25 +107,25 @@ def push_words(state: State, first: int, end: int) -> None:
 
 @kernel
 def shift_words(state: State, first: int, end: int) -> None:
-    shifts, velocities, h = words(state.shifts), words(state.velocities), state.h
+    shifts, velocities, h = words(state.motion.delta_positions), words(state.motion.velocities), state.h
     for index in range(first, end):
         shifts[index] += velocities[index] * h
 
 
 @kernel
 def integrate_velocities(state: State) -> None:
-    parallel_for(state, boost_words, 0, len(words(state.velocities)), BODY_GRAIN)
+    parallel_for(state, boost_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_and_reapply_impulses(state: State) -> None:
     """Integrate, and give each body again what constraints gave it in the last substep. That spares visiting them."""
-    parallel_for(state, push_words, 0, len(words(state.velocities)), BODY_GRAIN)
+    parallel_for(state, push_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_positions(state: State) -> None:
-    parallel_for(state, shift_words, 0, len(words(state.velocities)), BODY_GRAIN)
+    parallel_for(state, shift_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
@@ -173,10 +133,10 @@ def find_diverged_body(state: State) -> int:
     """A body whose motion is NaN or absurdly large, or 0. Such motion spreads, so the wildest at the start is named."""
     worst, wildest = 0, -1.0
     for index in range(1, len(state.bodies)):
-        velocity, shift = state.velocities[index], state.shifts[index]
-        size = abs(velocity.linear.x) + abs(velocity.linear.y) + abs(velocity.angular)
-        size += abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular)
-        if not size < DIVERGED and state.inverse_masses[index].linear > 0.0:
+        velocity, shift = state.motion.velocities[index], state.motion.delta_positions[index]
+        size = manhattan_length(velocity.linear) + abs(velocity.angular)
+        size += manhattan_length(shift.linear) + abs(shift.angular)
+        if not size < DIVERGED and state.motion.inverse_masses[index].linear > 0.0:
             body = state.bodies[index]
             wildness = length(body.velocity) + abs(body.spin) + (length(body.force) + abs(body.torque)) / body.mass
             if wildness > wildest:
@@ -186,58 +146,48 @@ def find_diverged_body(state: State) -> int:
 
 @kernel
 def commit_bodies(state: State) -> None:
-    """Move the bodies to where the step took them."""
+    """Move the bodies to where the step took them, and advance the world's time."""
     parallel_for(state, move_bodies, 0, len(state.bodies), BODY_GRAIN)
     state.settings[0].time += state.dt
-    state.carried += 1
-
-
-@kernel
-def move_bodies(state: State, first: int, end: int) -> None:
-    dt, rate, moving = state.dt, 1.0 / state.dt, state.moving
-    for index in range(first, end):
-        if not moving[index]:
-            continue
-        prefetch(state.bodies, index + AHEAD, BODY_LINES)
-        body = state.bodies[index]
-        if body.modified or body.island:
-            body.force, body.torque, body.drop_through_time = (
-                vec(0.0, 0.0),
-                0.0,
-                maximum(body.drop_through_time - dt, 0.0),
-            )
-            body.sleep_velocity, body.modified, body.island = math.inf, body.drop_through_time > 0.0, 0
-            state.sorted = False
-        body.previous_position = body.position
-        body.previous_angle = body.angle
-        if body.kind == DYNAMIC:
-            velocity, shift, path = state.velocities[index], state.shifts[index], state.paths[index]
-            body.acceleration = (velocity.linear - body.velocity) * rate
-            body.velocity = velocity.linear
-            body.spin = velocity.angular
-            body.angle += shift.angular
-            body.position = path.center + shift.linear
-            if not is_zero(body.local_center):
-                body.position -= rotate(body.local_center, rotation_of(body.angle))
-            moved = abs(shift.linear.x) + abs(shift.linear.y) + abs(shift.angular) * body.max_extent
-            body.sleep_velocity = maximum(moved * rate, body.sleep_velocity)
-        elif body.kind == KINEMATIC:
-            body.position += body.velocity * dt
-            body.angle += body.spin * dt
-            if body.arriving == ARRIVING:  # Stopping is an edit like any other.
-                body.velocity, body.spin, body.arriving, body.modified = vec(0.0, 0.0), 0.0, ARRIVED, True
-                state.sorted = False
-            else:
-                body.arriving = 0
+    state.broad_phase.steps_since_rebuild += 1
 
 
 @kernel
 def body_energy(state: State) -> float:
-    """Kinetic and gravitational."""
+    """Return the kinetic and gravitational energy of all dynamic bodies, in joules."""
     total = 0.0
     for body in state.bodies:
         if body.kind == DYNAMIC:
-            center = body.position + rotate(body.local_center, rotation_of(body.angle))
-            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.unit_inertia * body.spin * body.spin)
+            center = body.position + like(rotate(body.local_center, rotation_of(body.angle)), body.position)
+            kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.unit_inertia * abs(body.spin) * abs(body.spin))
             total += body.mass * (kinetic - body.gravity_scale * dot(center, state.settings[0].gravity))
     return total
+
+
+@kernel
+def move_bodies(state: State, first: int, end: int) -> None:
+    """Write the result of the step to a range of bodies, and clear the forces and edits that it has used."""
+    motion, dt, rate = state.motion, state.dt, 1.0 / state.dt
+    for index in range(first, end):
+        if not motion.moving[index]:
+            continue
+        prefetch(state.bodies, index + AHEAD, BODY_LINES)
+        body = state.bodies[index]
+        zero = like(vec(0.0, 0.0), body.position)
+        if body.modified or body.island:
+            body.force, body.drop_through_time = zero, maximum(body.drop_through_time - dt, 0.0)
+            body.sleep_velocity, body.modified, body.island = math.inf, body.drop_through_time > 0.0, 0
+            bodies_changed(state)
+        body.previous_position = body.position
+        if body.kind == DYNAMIC:
+            body.acceleration = (motion.velocities[index].linear - body.velocity) * rate
+            body.velocity = motion.velocities[index].linear
+            body.position = motion.sweeps[index].center + motion.delta_positions[index].linear
+        elif body.kind == KINEMATIC:
+            body.position += body.velocity * dt
+        commit_rotation(state, index)
+        if body.kind == KINEMATIC and body.arriving == ARRIVING:  # Stopping is an edit like any other.
+            body.velocity, body.arriving, body.modified = zero, ARRIVED, True
+            bodies_changed(state)
+        elif body.kind == KINEMATIC:
+            body.arriving = 0

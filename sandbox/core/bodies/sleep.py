@@ -2,27 +2,25 @@
 
 import math
 
-from sandbox.core.bodies.motion import is_zero
+from sandbox.core.base.union_find import root_of
+from sandbox.core.base.vectors import is_zero
 from sandbox.core.constants import DEAD_SPEED, SLEEP_DECAY, SLEEP_PERIOD, SLEEP_SPEED
-from sandbox.core.joints.row_bounds import max_motor_force_of
-from sandbox.core.state.solver import SleepNode
-from sandbox.core.state.state import State
-from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, PULLEY, WIND
-from sandbox.jit import Rows, inline, kernel, maximum, vec
+from sandbox.core.solver.springs import max_motor_force_of
+from sandbox.core.state.motion import SleepNode
+from sandbox.core.state.state import State, bodies_changed
+from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, PULLEY, WIND, Body
+from sandbox.jit import hook, inline, kernel, like, maximum, vec
 
 
-@inline
-def root_of(roots: Rows[SleepNode], body: int) -> int:
-    while roots[body].parent != body:
-        roots[body].parent = roots[roots[body].parent].parent
-        body = roots[body].parent
-    return body
+@hook
+def stop_rotation(body: Body) -> None:
+    """Bring the rotation of a body to rest as it falls asleep."""
 
 
 @kernel
 def join(state: State, a: int, b: int, driven: bool) -> None:
     """Put two bodies in one island. What a motor, a belt or moving scenery drives can never be calm."""
-    roots = state.roots
+    roots = state.sleep.nodes
     if state.bodies[a].kind != DYNAMIC:
         a, b = b, a
     if state.bodies[b].kind == DYNAMIC:
@@ -30,7 +28,7 @@ def join(state: State, a: int, b: int, driven: bool) -> None:
         roots[max(first, second)].parent = min(first, second)
     else:
         roots[a].supported = True
-        driven |= state.moving[b]
+        driven |= state.motion.moving[b]
     if driven:
         roots[a].sleep_velocity = math.inf
 
@@ -38,7 +36,7 @@ def join(state: State, a: int, b: int, driven: bool) -> None:
 @kernel
 def find_islands(state: State, first_contact: int) -> None:
     """Point each body at the root of its island, and gather there what decides its sleep."""
-    roots, gravity = state.roots, state.settings[0].gravity
+    roots, gravity = state.sleep.nodes, state.settings[0].gravity
     any_field = False
     for field in state.force_fields:
         any_field |= field.kind != 0
@@ -53,7 +51,7 @@ def find_islands(state: State, first_contact: int) -> None:
     for index in range(first_contact, len(state.last_contacts)):
         contact = state.last_contacts[index]
         if contact.point_count:
-            join(state, contact.a, contact.b, contact.tangent_speed != 0.0)
+            join(state, contact.a, contact.b, contact.tangent_speed + contact.normal_surface_speed != 0.0)
     for joint in state.joints:
         if joint.kind and joint.kind != FILTER_JOINT:
             join(state, joint.a, joint.b, joint.motor_speed != 0.0 and max_motor_force_of(joint) > 0.0)
@@ -93,11 +91,13 @@ def update_sleep(state: State) -> None:
     for field in state.force_fields:  # A sleeper would miss the next gust.
         any_calm &= not (field.kind == WIND and field.parameter > 0.0)
     if any_calm:
-        find_islands(state, state.first_live)
+        find_islands(state, state.narrow_phase.first_awake)
     for index, body in enumerate(state.bodies):
         if body.kind == DYNAMIC and body.island == 0:
             body.last_sleep_velocity, body.sleep_velocity = body.sleep_velocity, 0.0
-            if any_calm and is_calm(state.roots[state.roots[index].parent]):
-                body.island, state.sorted = state.roots[index].parent, False
-                body.velocity = body.acceleration = vec(0.0, 0.0)
-                body.spin, body.previous_position, body.previous_angle = 0.0, body.position, body.angle
+            if any_calm and is_calm(state.sleep.nodes[state.sleep.nodes[index].parent]):
+                body.island = state.sleep.nodes[index].parent
+                bodies_changed(state)
+                body.velocity = body.acceleration = like(vec(0.0, 0.0), body.velocity)
+                body.previous_position = body.position
+                stop_rotation(body)

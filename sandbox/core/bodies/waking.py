@@ -4,8 +4,8 @@ A body moves if it is awake, has a velocity, or has just been edited. Waking is 
 effect in the tables when the step is committed.
 """
 
-from sandbox.core.bodies.motion import is_zero
-from sandbox.core.state.state import State
+from sandbox.core.base.vectors import is_zero
+from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import DYNAMIC, EMPTY, FILTER_JOINT, Body
 from sandbox.jit import inline, kernel, resize
 
@@ -13,35 +13,37 @@ from sandbox.jit import inline, kernel, resize
 @kernel
 def begin_attempt(state: State) -> None:
     """Forget what an earlier step, or a try at this one, woke and broke."""
-    state.surveyed, state.effort = False, 0
-    if state.any_roused:
-        state.any_roused = state.sorted = False
-        resize(state.roused, 0)
-    if len(state.snaps):
-        state.planned = state.grouped = False
-        resize(state.snaps, 0)
+    state.broad_phase.is_current, state.continuous.effort = False, 0
+    if state.sleep.any_woken:
+        state.sleep.any_woken = False
+        bodies_changed(state)
+        resize(state.sleep.woken, 0)
+    if len(state.joint_graph.broken):
+        joints_changed(state)
+        shapes_changed(state)
+        resize(state.joint_graph.broken, 0)
 
 
 @kernel
 def wake(state: State, body: int) -> None:
     """Wake a body's island, if it sleeps."""
     island = state.bodies[body].island
-    if island and not state.moving[body]:
-        state.rousing |= not state.roused[island]
-        state.roused[island] = state.any_roused = True
+    if island and not state.motion.moving[body]:
+        state.sleep.newly_woken |= not state.sleep.woken[island]
+        state.sleep.woken[island] = state.sleep.any_woken = True
 
 
 @inline
 def moves(state: State, body: Body) -> bool:
     if body.kind == DYNAMIC:
-        return body.island == 0 or state.roused[body.island]
-    return body.modified or body.kind == EMPTY or body.spin != 0.0 or not is_zero(body.velocity)
+        return body.island == 0 or state.sleep.woken[body.island]
+    return body.modified or body.kind == EMPTY or abs(body.spin) != 0.0 or not is_zero(body.velocity)
 
 
 @kernel
 def rouse_neighbours(state: State) -> None:
     """Wake what lies on, or hangs from, something that moves."""
-    moving = state.moving
+    moving = state.motion.moving
     for contact in state.last_contacts:
         if contact.point_count and moving[contact.a] != moving[contact.b]:
             wake(state, contact.b if moving[contact.a] else contact.a)
@@ -52,31 +54,36 @@ def rouse_neighbours(state: State) -> None:
 
 @kernel
 def find_moving_bodies(state: State) -> None:
-    """Fill `state.moving`, and clear `state.grouped` if that changed it."""
-    if state.sorted and state.grouped and not state.rousing:
+    """Fill `state.motion.moving`, and clear `state.broad_phase.still_is_current` if that changed it."""
+    if state.motion.moving_is_current and state.broad_phase.still_is_current and not state.sleep.newly_woken:
         return
     count = len(state.bodies)
-    for rows, value in ((state.moving, True), (state.roused, False)):
+    for rows, value in ((state.motion.moving, True), (state.sleep.woken, False)):
         known = len(rows)
         resize(rows, count)
         for index in range(known, count):
             rows[index] = value
-    resize(state.roots, count)
+    resize(state.sleep.nodes, count)
 
-    moving = state.moving
+    moving = state.motion.moving
     while True:
-        state.rousing = any_asleep = False
+        state.sleep.newly_woken = any_asleep = False
         for index, body in enumerate(state.bodies):
             if body.island:
                 any_asleep = True
-                if body.modified and not state.roused[body.island]:
-                    state.roused[body.island] = state.any_roused = state.rousing = True
+                if body.modified and not state.sleep.woken[body.island]:
+                    state.sleep.woken[body.island] = state.sleep.any_woken = state.sleep.newly_woken = True
             if moves(state, body) != moving[index]:
-                moving[index], state.grouped = not moving[index], False
-                if body.kind == DYNAMIC and index < len(state.nodes) and state.nodes[index].count:
-                    state.planned = False
-        if any_asleep and not state.grouped:
+                moving[index] = not moving[index]
+                shapes_changed(state)
+                if (
+                    body.kind == DYNAMIC
+                    and index < len(state.joint_graph.nodes)
+                    and state.joint_graph.nodes[index].count
+                ):
+                    joints_changed(state)
+        if any_asleep and not state.broad_phase.still_is_current:
             rouse_neighbours(state)
-        if not state.rousing:
-            state.sorted = True
+        if not state.sleep.newly_woken:
+            state.motion.moving_is_current = True
             return

@@ -5,13 +5,12 @@ impact pass leaves a rider alone, as it does a jointed body. A rider gets a cont
 the substeps compute those contacts again as it moves.
 """
 
-from sandbox.core.base.vectors import length
-from sandbox.core.bodies.motion import is_zero
+from sandbox.core.base.vectors import is_zero, length
 from sandbox.core.constants import MAX_MARGIN_TURN, WALL_MASS_RATIO
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import KINEMATIC, Contact
-from sandbox.jit import Vec, inline, kernel, maximum, minimum, resize
+from sandbox.jit import hook, inline, kernel, maximum, minimum, resize
 
 LEAST_BEND = 0.005
 """m. A path that strays less than this from a straight line in one step counts as straight."""
@@ -19,22 +18,15 @@ FREE, CARRIED, CARRIER = range(3)
 """What `find_carried_bodies` marks a body as."""
 
 
-# Kernels that also serve 3D read rotation and acceleration through these two, which `core.space` replaces.
-
-
-@inline
+@hook
 def spin_rate(state: State, body: int) -> float:
-    return abs(state.velocities[body].angular)
-
-
-@inline
-def last_acceleration(state: State, body: int) -> Vec:
-    return state.bodies[body].acceleration
+    """Return how fast a body rotates, in rad/s, as far as that can carry another body round."""
+    raise NotImplementedError
 
 
 @inline
 def is_carried(state: State, proxy: Proxy) -> bool:
-    return proxy.fast_rotating and proxy.jointed and state.paths[proxy.body].margin > 0.0
+    return proxy.fast_rotating and proxy.jointed and state.motion.sweeps[proxy.body].margin > 0.0
 
 
 @inline
@@ -58,15 +50,15 @@ def has_held(contact: Contact) -> bool:
 @kernel
 def take_along(state: State, pusher: int, body: int) -> bool:
     """Mark a body as a rider if a carrier or another rider bends its path. Return True if the mark is new."""
-    marks, masses = state.marks, state.inverse_masses
+    marks, masses = state.broad_phase.carry_marks, state.motion.inverse_masses
     if marks[pusher] == FREE or marks[body] == CARRIED or masses[body].linear == 0.0:
         return False
     if marks[pusher] == CARRIER and masses[body].linear <= WALL_MASS_RATIO * masses[pusher].linear:
         return False
-    bend = 0.5 * length(last_acceleration(state, body)) * state.dt * state.dt
+    bend = 0.5 * length(state.bodies[body].acceleration) * state.dt * state.dt
     if bend < LEAST_BEND or (marks[pusher] == CARRIED and marks[body] == CARRIER and not is_small(state, body, pusher)):
         return False
-    path, core = state.paths[body], state.shapes[state.bodies[body].first_shape].inner_radius
+    path, core = state.motion.sweeps[body], state.shapes[state.bodies[body].first_shape].inner_radius
     marks[body], path.check_tunneling = CARRIED, True
     path.margin = maximum(minimum(bend, maximum(core, LEAST_BEND)), path.margin)
     return True
@@ -75,24 +67,26 @@ def take_along(state: State, pusher: int, body: int) -> bool:
 @inline
 def is_small(state: State, body: int, rider: int) -> bool:
     """Return True unless a body is so much heavier than a rider that it could be what carries the rider."""
-    return state.inverse_masses[rider].linear <= WALL_MASS_RATIO * state.inverse_masses[body].linear
+    return state.motion.inverse_masses[rider].linear <= WALL_MASS_RATIO * state.motion.inverse_masses[body].linear
 
 
 @kernel
 def find_carried_bodies(state: State) -> bool:
-    """Mark the riders in `state.marks`, by following the last step's contacts. Return False if there is no carrier."""
+    """Mark the riders in `state.broad_phase.carry_marks`, by following the last step's contacts. Return False if there is no carrier."""
     any_carrier = False
     for index in range(len(state.bodies)):
         any_carrier |= can_carry(state, index)
     if not any_carrier:
         return False
-    resize(state.marks, len(state.bodies))
+    resize(state.broad_phase.carry_marks, len(state.bodies))
     for index in range(len(state.bodies)):
-        state.marks[index] = CARRIER if can_carry(state, index) else FREE
+        state.broad_phase.carry_marks[index] = CARRIER if can_carry(state, index) else FREE
     spreading = True
     while spreading:
         spreading = False
         for contact in state.last_contacts:
-            if state.marks[contact.a] | state.marks[contact.b] and has_held(contact):
+            if state.broad_phase.carry_marks[contact.a] | state.broad_phase.carry_marks[contact.b] and has_held(
+                contact
+            ):
                 spreading |= take_along(state, contact.a, contact.b) | take_along(state, contact.b, contact.a)
     return True

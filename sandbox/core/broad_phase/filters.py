@@ -13,11 +13,11 @@ def filters_allow(state: State, a: int, b: int) -> bool:
         return False
     if not (first.mask >> second.layer) & (second.mask >> first.layer) & 1:
         return False
-    if state.nodes[a].count > state.nodes[b].count:
+    if state.joint_graph.nodes[a].count > state.joint_graph.nodes[b].count:
         a, b = b, a
-    node = state.nodes[a]
+    node = state.joint_graph.nodes[a]
     for place in range(node.first, node.first + node.count):
-        joint = state.joints[state.incident[place]]
+        joint = state.joints[state.joint_graph.incident[place]]
         if not joint.collide and joint.a + joint.b - a == b:
             return False
     return True
@@ -34,23 +34,23 @@ def should_collide(state: State, a: Proxy, b: Proxy) -> bool:
 @kernel
 def filter_sensor_pair(state: State, index: int) -> None:
     """A sensor feels every shape that is not one. Fixed in the scenery, it does not feel the rest of that."""
-    pair = state.pairs[index]
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    pair = state.broad_phase.pairs[index]
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     if a.body != b.body and not (a.static & b.static) and filters_allow(state, a.body, b.body):
         pair.a, pair.b = (pair.a, pair.b) if a.sensor else (pair.b, pair.a)
         pair.contact = SENSING
-        state.sensing[push(state.sensing)] = index
+        state.narrow_phase.sensor_pairs[push(state.narrow_phase.sensor_pairs)] = index
 
 
 @inline
 def reset_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
     """Put a new pair in its standard order, with nothing known of it, and return its shapes."""
     first, second = min(pair.a, pair.b), max(pair.a, pair.b)
-    is_swapped = state.proxies[first].sides == 0 and state.proxies[second].sides != 0
+    is_swapped = state.broad_phase.proxies[first].sides == 0 and state.broad_phase.proxies[second].sides != 0
     pair.a, pair.b = (second, first) if is_swapped else (first, second)
     pair.contact, pair.rotated_at = 0, 0.0
     pair.toi_candidate = pair.hit_candidate = pair.needs_serial_pass = pair.met_sensor = pair.deep = False
-    return state.proxies[pair.a], state.proxies[pair.b]
+    return state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
 
 
 @inline
@@ -65,5 +65,7 @@ def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
 @inline
 def query_accepts(state: State, proxy: Proxy) -> bool:
     """Whether the present query can see a shape."""
-    wanted = state.query_mask >> state.bodies[proxy.body].layer & 1 == 1 and (state.query_sensors or not proxy.sensor)
-    return wanted and not (len(state.ignored) and state.ignored[proxy.body])
+    wanted = state.queries.mask >> state.bodies[proxy.body].layer & 1 == 1 and (
+        state.queries.with_sensors or not proxy.sensor
+    )
+    return wanted and not (len(state.queries.ignored) and state.queries.ignored[proxy.body])

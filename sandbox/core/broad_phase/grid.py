@@ -9,11 +9,11 @@ Shapes that are still have levels of their own. These come first, and are kept u
 import math
 
 from sandbox.core.base.vectors import longest_side, lower_corner, upper_corner
-from sandbox.core.broad_phase.bounds import overlaps, update_bounds
-from sandbox.core.constants import MAX_CELL_MATES, MAX_PAIRS, SIZE_CLASS_RATIO
-from sandbox.core.state.collision import Bounds, GridLevel
+from sandbox.core.broad_phase.bounds import overlaps
+from sandbox.core.constants import MAX_CELL_MATES, SIZE_CLASS_RATIO
+from sandbox.core.state.collision import MAX_PAIRS, Bounds, GridLevel
 from sandbox.core.state.state import State
-from sandbox.jit import TooManyRowsError, Vec, copy, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
+from sandbox.jit import TooManyRowsError, Vec, copy, hook, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
 LAYER = 40_507
@@ -22,6 +22,11 @@ MAX_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
 NO_CLAN = 1 << 40
+
+
+@hook
+def update_bounds(state: State, moving: bool) -> None:
+    """Place the moving shapes, or else the still ones, in the world, and append their bounds."""
 
 
 @inline
@@ -49,19 +54,19 @@ def level_excludes(level: GridLevel, group: int, family: int) -> bool:
 def run_of(state: State, level: GridLevel, first_key: int, last_key: int) -> tuple[int, int]:
     """The entries of a run of cells, counted within the level. A run that wraps ends past `level.count`."""
     first_key, last_key = first_key & level.mask, last_key & level.mask
-    stop = state.cells[level.first_cell + last_key + 1]
-    return state.cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
+    stop = state.broad_phase.cells[level.first_cell + last_key + 1]
+    return state.broad_phase.cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
 
 
 @inline
 def entry_of(state: State, level: GridLevel, place: int) -> Bounds:
-    return state.entries[level.first + (place if place < level.count else place - level.count)]
+    return state.broad_phase.entries[level.first + (place if place < level.count else place - level.count)]
 
 
 @kernel
 def sort_into_levels(state: State, first: int) -> None:
     """Add levels for the bounds from `first` on: give each shape its size class, and each class its cell size."""
-    smallest, first_level, all_bounds = math.inf, len(state.levels), state.bounds
+    smallest, first_level, all_bounds = math.inf, len(state.broad_phase.levels), state.broad_phase.bounds
     for place in range(first, len(all_bounds)):
         smallest = minimum(extent_of(all_bounds[place]), smallest)
     for place in range(first, len(all_bounds)):
@@ -70,9 +75,9 @@ def sort_into_levels(state: State, first: int) -> None:
         while extent > ceiling and index < first_level + MAX_LEVELS:
             index += 1
             ceiling *= SIZE_CLASS_RATIO
-        while len(state.levels) <= index:
-            push(state.levels)
-        level, traits = state.levels[index], state.traits[bounds.shape]
+        while len(state.broad_phase.levels) <= index:
+            push(state.broad_phase.levels)
+        level, traits = state.broad_phase.levels[index], state.broad_phase.traits[bounds.shape]
         level.group = traits.group if level.count == 0 or level.group == traits.group else 0
         level.fabric_id = traits.fabric_id if level.count == 0 or level.fabric_id == traits.fabric_id else 0
         level.has_non_dynamic |= traits.non_dynamic
@@ -85,7 +90,7 @@ def sort_into_levels(state: State, first: int) -> None:
 def is_worth_sorting(state: State, level: GridLevel) -> bool:
     """A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted."""
     visitors = 0
-    for other in state.levels:
+    for other in state.broad_phase.levels:
         visitors += 0 if level_excludes(other, level.group, level.fabric_id) else other.count
     return visitors > FEW_SHAPES
 
@@ -95,10 +100,13 @@ def choose_stride(state: State, level: GridLevel, first: int) -> int:
     """How far apart a level's rows lie among its cells: as in a square, or as far as they can if they would overlap."""
     size = level.mask + 1
     stride = int(sqrt(size) * 1.618) | 1
-    low = high = state.bounds[first].low
+    low = high = state.broad_phase.bounds[first].low
     if level.sorted and level.count > stride and not is_3d(low):
-        for place in range(first, len(state.bounds)):
-            low, high = lower_corner(low, state.bounds[place].low), upper_corner(high, state.bounds[place].low)
+        for place in range(first, len(state.broad_phase.bounds)):
+            low, high = (
+                lower_corner(low, state.broad_phase.bounds[place].low),
+                upper_corner(high, state.broad_phase.bounds[place].low),
+            )
     spread = (high - low) * level.cells_per_metre
     return max(int(size / (spread.y + 3.0)) | 1, stride) if spread.x > stride and spread.y < size else stride
 
@@ -106,12 +114,16 @@ def choose_stride(state: State, level: GridLevel, first: int) -> int:
 @kernel
 def add_levels(state: State, moving: bool) -> None:
     """Put the moving shapes, or the still ones, into levels of their own."""
-    first, first_level, first_cell = len(state.bounds), len(state.levels), len(state.cells)
+    first, first_level, first_cell = (
+        len(state.broad_phase.bounds),
+        len(state.broad_phase.levels),
+        len(state.broad_phase.cells),
+    )
     update_bounds(state, moving)
     sort_into_levels(state, first)
     entries, cells = first, first_cell
-    for number in range(first_level, len(state.levels)):
-        level, size = state.levels[number], 16
+    for number in range(first_level, len(state.broad_phase.levels)):
+        level, size = state.broad_phase.levels[number], 16
         level.sorted = not (moving and level_excludes(level, level.group, level.fabric_id)) or is_worth_sorting(
             state, level
         )
@@ -122,61 +134,63 @@ def add_levels(state: State, moving: bool) -> None:
         level.stride = choose_stride(state, level, first)
         entries += level.count
         cells += size + 2
-    resize(state.entries, entries)
-    resize(state.cells, cells)
-    starts = state.cells
+    resize(state.broad_phase.entries, entries)
+    resize(state.broad_phase.cells, cells)
+    starts = state.broad_phase.cells
     for index in range(first_cell, cells):
         starts[index] = 0
 
     # Counts go two places on, so that after summing and filling each cell's start is in its own place.
     for place in range(first, entries):
-        bounds = state.bounds[place]
-        level = state.levels[bounds.level]
+        bounds = state.broad_phase.bounds[place]
+        level = state.broad_phase.levels[bounds.level]
         bounds.key = 0
         if level.sorted:
             row = cell_of(level, bounds.low.y) + LAYER * layer_of(level, bounds.low)
             bounds.row = row & ROW_BITS
             bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
             starts[level.first_cell + bounds.key + 2] += 1
-    for number in range(first_level, len(state.levels)):
-        level, total = state.levels[number], 0
+    for number in range(first_level, len(state.broad_phase.levels)):
+        level, total = state.broad_phase.levels[number], 0
         for index in range(level.first_cell, level.first_cell + level.mask + 3):
             total += starts[index]
             starts[index] = total
     for place in range(first, entries):
-        bounds = state.bounds[place]
-        level = state.levels[bounds.level]
+        bounds = state.broad_phase.bounds[place]
+        level = state.broad_phase.levels[bounds.level]
         cursor = level.first_cell + bounds.key + 1
-        copy(state.entries[level.first + starts[cursor]], bounds)
+        copy(state.broad_phase.entries[level.first + starts[cursor]], bounds)
         starts[cursor] += 1
 
 
 @kernel
 def build_grid(state: State) -> None:
-    if not state.grouped:
-        state.still_bounds = state.still_levels = state.still_cells = state.carried = 0
-    resize(state.bounds, state.still_bounds)
-    resize(state.levels, state.still_levels)
-    resize(state.cells, state.still_cells)
-    if not state.grouped:
+    if not state.broad_phase.still_is_current:
+        state.broad_phase.still_bounds = state.broad_phase.still_levels = state.broad_phase.still_cells = (
+            state.broad_phase.steps_since_rebuild
+        ) = 0
+    resize(state.broad_phase.bounds, state.broad_phase.still_bounds)
+    resize(state.broad_phase.levels, state.broad_phase.still_levels)
+    resize(state.broad_phase.cells, state.broad_phase.still_cells)
+    if not state.broad_phase.still_is_current:
         add_levels(state, False)
-        state.still_bounds = len(state.bounds)
-        state.still_levels = len(state.levels)
-        state.still_cells = len(state.cells)
-        state.grouped = True
+        state.broad_phase.still_bounds = len(state.broad_phase.bounds)
+        state.broad_phase.still_levels = len(state.broad_phase.levels)
+        state.broad_phase.still_cells = len(state.broad_phase.cells)
+        state.broad_phase.still_is_current = True
     add_levels(state, True)
 
 
 @kernel
 def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
-    """Add to `state.found` the shapes of one level whose bounds overlap a box."""
+    """Add to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
     size = (high - low) * level.cells_per_metre
     cells = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
     if not (level.sorted and cells < level.count):  # Written so that NaN lands here.
         for place in range(level.count):
             entry = entry_of(state, level, place)
             if overlaps(entry, low, high):
-                state.found[push(state.found)] = entry.shape
+                state.broad_phase.query_results[push(state.broad_phase.query_results)] = entry.shape
         return
     left, right = cell_of(level, low.x) - 1, cell_of(level, high.x)
     for layer in range(layer_of(level, low) - is_3d(low), layer_of(level, high) + 1):
@@ -185,14 +199,14 @@ def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
             for place in range(start, stop):
                 entry = entry_of(state, level, place)
                 if overlaps(entry, low, high) and entry.row == row & ROW_BITS:
-                    state.found[push(state.found)] = entry.shape
+                    state.broad_phase.query_results[push(state.broad_phase.query_results)] = entry.shape
 
 
 @inline
 def pair_with_run(state: State, level: GridLevel, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
     """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
-    resize(state.pairs, count + stop - start)
-    pairs, shape, low, high = state.pairs, entry.shape, entry.low, entry.high
+    resize(state.broad_phase.pairs, count + stop - start)
+    pairs, shape, low, high = state.broad_phase.pairs, entry.shape, entry.low, entry.high
     clan = entry.filter_group or NO_CLAN
     for place in range(start, stop):
         other = entry_of(state, level, place)
@@ -213,9 +227,9 @@ def pair_with_row(state: State, level: GridLevel, entry: Bounds, rows: int, coun
 @kernel
 def pair_within(state: State, level: GridLevel) -> None:
     """Pair each shape with those after it in its own cell and the next, the three above, and in 3D the nine behind."""
-    count, mates = len(state.pairs), 0
+    count, mates = len(state.broad_phase.pairs), 0
     for place in range(level.count):
-        entry = state.entries[level.first + place]
+        entry = state.broad_phase.entries[level.first + place]
         _, stop = run_of(state, level, entry.key, entry.key + 1)
         mates += stop - place
         if mates > MAX_CELL_MATES:
@@ -224,36 +238,40 @@ def pair_within(state: State, level: GridLevel) -> None:
         count = pair_with_row(state, level, entry, 1, count)
         for rows in range(LAYER - 1, LAYER + 2 if is_3d(entry.low) else 0):
             count = pair_with_row(state, level, entry, rows, count)
-    resize(state.pairs, count)
+    resize(state.broad_phase.pairs, count)
 
 
 @kernel
 def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> None:
     for place in range(searching.count):
-        entry = state.entries[searching.first + place]
-        if level_excludes(searched, state.traits[entry.shape].group, state.traits[entry.shape].fabric_id):
+        entry = state.broad_phase.entries[searching.first + place]
+        if level_excludes(
+            searched, state.broad_phase.traits[entry.shape].group, state.broad_phase.traits[entry.shape].fabric_id
+        ):
             continue
-        resize(state.found, 0)
+        resize(state.broad_phase.query_results, 0)
         query_level(state, searched, entry.low, entry.high)
-        count = len(state.pairs)
-        resize(state.pairs, count + len(state.found))
-        for number, shape in enumerate(state.found):
-            pair = state.pairs[count + number]
+        count = len(state.broad_phase.pairs)
+        resize(state.broad_phase.pairs, count + len(state.broad_phase.query_results))
+        for number, shape in enumerate(state.broad_phase.query_results):
+            pair = state.broad_phase.pairs[count + number]
             pair.a, pair.b = entry.shape, shape
 
 
 @kernel
 def find_pairs(state: State) -> None:
     """List every two shapes whose bounds overlap, unless both are still or they are plainly of one group or family."""
-    guess = min(4 * (len(state.bounds) - state.still_bounds), MAX_PAIRS)  # It spares many small growths.
-    resize(state.pairs, guess)
-    resize(state.pairs, 1)
-    for index in range(state.still_levels, len(state.levels)):
-        level = state.levels[index]
+    guess = min(
+        4 * (len(state.broad_phase.bounds) - state.broad_phase.still_bounds), MAX_PAIRS
+    )  # It spares many small growths.
+    resize(state.broad_phase.pairs, guess)
+    resize(state.broad_phase.pairs, 1)
+    for index in range(state.broad_phase.still_levels, len(state.broad_phase.levels)):
+        level = state.broad_phase.levels[index]
         if not level_excludes(level, level.group, level.fabric_id):
             pair_within(state, level)
         for earlier in range(index):
-            other = state.levels[earlier]
+            other = state.broad_phase.levels[earlier]
             if level.count <= other.count:
                 pair_between(state, level, other)
             else:

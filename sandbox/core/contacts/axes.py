@@ -1,11 +1,11 @@
 """One direction of one contact point, in scalars, for the passes that treat contacts one at a time."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sandbox.core.base.vectors import cross, dot
-from sandbox.core.state.solver import InverseMass, Motion
+from sandbox.core.base.vectors import dot
+from sandbox.core.state.motion import InverseMass, Motion
 from sandbox.core.state.tables import Contact
-from sandbox.jit import Rows, Vec, inline
+from sandbox.jit import Rows, Vec, hook, inline
 
 
 class Axis(NamedTuple):
@@ -17,22 +17,17 @@ class Axis(NamedTuple):
     surface_speed: float  # m/s along it of a's surface, beyond what its body's three coordinates give
 
 
-@inline
-def axis_of(contact: Contact, direction: Vec, sideways: float) -> Axis:
-    """A line through the first point, or `sideways` of it along the perpendicular of the direction."""
-    lever_a, lever_b = cross(contact.anchor_a, direction) - sideways, cross(contact.anchor_b, direction) - sideways
-    return Axis(contact.a, contact.b, direction, lever_a, lever_b, 0.0)
-
-
-@inline
+@hook
 def normal_axis(contact: Contact, point: int) -> Axis:
-    return axis_of(contact, contact.normal, contact.span * point)
+    """Return the axis along the normal of a contact, through its point 0 or 1."""
+    raise NotImplementedError
 
 
 @inline
-def relative_motion(motions: Rows[Motion], axis: Axis) -> float:
+def relative_motion(motions: Rows[Any], axis: Axis) -> float:
     """How much b moves away from a along the axis, be it in velocity or in displacement."""
-    a, b = motions[axis.a], motions[axis.b]
+    a: Motion = motions[axis.a]
+    b: Motion = motions[axis.b]
     return (
         dot(axis.direction, b.linear - a.linear)
         + b.angular * axis.angular_jacobian_b

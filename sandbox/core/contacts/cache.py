@@ -7,64 +7,66 @@ this step's, so that once both have them, they cost nothing.
 from sandbox.core.constants import CONTACTS_AHEAD
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import SOLVED_DIRECTLY, Contact
+from sandbox.core.state.tables import SENSOR, SOLVED_DIRECTLY, Contact
 from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
 
 
 @inline
 def slot_of(state: State, a: int, b: int) -> int:
     """Neighbouring pairs of a regular pile get neighbouring slots, which is kind to the cache."""
-    return (a + ((b - a) * 0x9E3779B1 >> 8)) & (len(state.memory_heads) - 1)
+    return (a + ((b - a) * 0x9E3779B1 >> 8)) & (len(state.contact_cache.heads) - 1)
 
 
 @inline
 def is_awake(state: State, contact: Contact) -> bool:
-    return state.moving[contact.a] | state.moving[contact.b]
+    return state.motion.moving[contact.a] | state.motion.moving[contact.b]
 
 
 @kernel
 def prepare_contact_cache(state: State) -> None:
     """Start this step's contacts with those that rest, and index the last step's others."""
-    last, regrouped = state.last_contacts, state.carried == 0
-    if state.carried < 2:
-        resize(state.contacts, 1)
+    last, regrouped = state.last_contacts, state.broad_phase.steps_since_rebuild == 0
+    if state.broad_phase.steps_since_rebuild < 2:
+        resize(state.narrow_phase.contacts, 1)
         for contact in last:
             if contact.shape_a and not is_awake(state, contact):
-                copy(state.contacts[push(state.contacts)], contact)
-        state.first_live = len(state.contacts)
-    resize(state.contacts, state.first_live)
-    clear(state.contacts[0])
+                copy(state.narrow_phase.contacts[push(state.narrow_phase.contacts)], contact)
+        state.narrow_phase.first_awake = len(state.narrow_phase.contacts)
+    resize(state.narrow_phase.contacts, state.narrow_phase.first_awake)
+    clear(state.narrow_phase.contacts[0])
 
     size = 64
-    while size < 2 * (len(last) - state.first_live):
+    while size < 2 * (len(last) - state.narrow_phase.first_awake):
         size *= 2
-    resize(state.memory_heads, size)
-    resize(state.memory_chain, len(last))
-    resize(state.forgotten, len(last))
-    heads, forgotten = state.memory_heads, state.forgotten
+    resize(state.contact_cache.heads, size)
+    resize(state.contact_cache.chain, len(last))
+    resize(state.contact_cache.unmatched, len(last))
+    heads, forgotten = state.contact_cache.heads, state.contact_cache.unmatched
     had_presses = False
     for slot in range(size):
         heads[slot] = 0
     for index in range(len(forgotten)):
         forgotten[index] = False
-    for index in range(1 if regrouped else state.first_live, len(last)):
+    for index in range(1 if regrouped else state.narrow_phase.first_awake, len(last)):
         contact = last[index]
         prefetch(last, index + CONTACTS_AHEAD, 2)
         if contact.shape_a and (not regrouped or is_awake(state, contact)):
             slot = slot_of(state, contact.shape_a, contact.shape_b)
-            state.memory_chain[index], heads[slot] = heads[slot], index
+            state.contact_cache.chain[index], heads[slot] = heads[slot], index
             forgotten[index] = contact.touching
-            had_presses |= contact.link == SOLVED_DIRECTLY
-    state.had_presses = had_presses
+            had_presses |= contact.role == SOLVED_DIRECTLY
+    state.contact_cache.had_direct_contacts = had_presses
 
 
 @inline
 def find_cached(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
     """The contact that two shapes had last step, or 0."""
-    index = state.memory_heads[slot_of(state, a, b)]
+    index = state.contact_cache.heads[slot_of(state, a, b)]
     last = state.last_contacts[index]
-    while index and (last.shape_a != a or last.shape_b != b or last.sensing != sensing or max(last.link, 0) != strand):
-        index = state.memory_chain[index]
+    while index and (
+        last.shape_a != a or last.shape_b != b or (last.role == SENSOR) != sensing or last.fabric_part != strand
+    ):
+        index = state.contact_cache.chain[index]
         last = state.last_contacts[index]
     return index
 
@@ -72,9 +74,9 @@ def find_cached(state: State, a: int, b: int, sensing: bool, strand: int) -> int
 @inline
 def find_cached_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
     """Pairs mostly come in last step's order, so a guess is tried first. Returns a better guess, and the index."""
-    if state.carried and state.first_live <= guess < len(state.last_contacts):
+    if state.broad_phase.steps_since_rebuild and state.narrow_phase.first_awake <= guess < len(state.last_contacts):
         last = state.last_contacts[guess]
-        if last.shape_a == pair.a and last.shape_b == pair.b and not last.sensing and last.link <= 0:
+        if last.shape_a == pair.a and last.shape_b == pair.b and last.role != SENSOR and last.fabric_part == 0:
             return guess, guess
     index = find_cached(state, pair.a, pair.b, False, 0)
     return index or guess, index
@@ -84,7 +86,7 @@ def find_cached_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
 def claim_cached(state: State, contact: Contact, index: int) -> Contact:
     """Take over whether a new contact was touching, and return what it was last step, or a blank one."""
     if index:
-        state.forgotten[index] = False
+        state.contact_cache.unmatched[index] = False
     contact.touching = state.last_contacts[index].touching
     return state.last_contacts[index]
 
@@ -92,7 +94,9 @@ def claim_cached(state: State, contact: Contact, index: int) -> Contact:
 @inline
 def match_cached(state: State, contact: Contact) -> Contact:
     return claim_cached(
-        state, contact, find_cached(state, contact.shape_a, contact.shape_b, contact.sensing, contact.link)
+        state,
+        contact,
+        find_cached(state, contact.shape_a, contact.shape_b, contact.role == SENSOR, contact.fabric_part),
     )
 
 
@@ -115,7 +119,7 @@ def limit_forces(state: State, contact: Contact, most: float) -> None:
 
     A direct solve takes back any warm start that is too large. An iterated contact leaves some of it as speed.
     """
-    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
     change = (contact.force + contact.second_force + abs(contact.friction_force)) * state.h * mobility
     if change > most:
         share = most / change

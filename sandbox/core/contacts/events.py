@@ -2,39 +2,38 @@
 
 import math
 
-from sandbox.core.base.vectors import perpendicular
 from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.timing import bounce_threshold, first_closing, may_hit
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DURING, HIT, NOW, WAS, Contact
-from sandbox.jit import inline, kernel, minimum, prefetch, push, resize
+from sandbox.core.state.tables import DURING, HIT, NOW, SENSOR, WAS, Contact
+from sandbox.jit import hook, inline, kernel, minimum, prefetch, push, resize
 
 
-@kernel
+@hook
 def record_hit(state: State, contact: Contact, time: float, sideways: float, speed: float, impulse: float) -> None:
-    event = state.events[push(state.events)]
-    on_a = state.inverse_masses[contact.a].linear == 0.0  # Scenery is where it is expected to be.
-    body, arm = (contact.a, contact.anchor_a) if on_a else (contact.b, contact.anchor_b)
-    center = state.paths[body].center + state.shifts[body].linear + state.paths[body].velocity * time
-    event.point = center + arm + perpendicular(contact.normal) * sideways
-    event.a, event.b, event.flags = contact.a, contact.b, HIT
-    event.normal, event.speed, event.impulse = contact.normal, speed, impulse
+    """Add a hit event for a contact, at `time` within the step and `sideways` metres from its first point."""
 
 
 @kernel
 def predict_hits(state: State) -> None:
     """Note the hits that the impact pass has left to the substeps, while their speeds are still known."""
-    for place, index in enumerate(state.brisk):
-        number = state.pairs[index].contact
-        prefetch(state.contacts, state.pairs[state.brisk[min(place + 6, len(state.brisk) - 1)]].contact, 2)
-        contact = state.contacts[number]
+    for place, index in enumerate(state.narrow_phase.hit_candidates):
+        number = state.broad_phase.pairs[index].contact
+        prefetch(
+            state.narrow_phase.contacts,
+            state.broad_phase.pairs[
+                state.narrow_phase.hit_candidates[min(place + 6, len(state.narrow_phase.hit_candidates) - 1)]
+            ].contact,
+            2,
+        )
+        contact = state.narrow_phase.contacts[number]
         if not (contact.point_count and may_hit(state, contact)):
             continue
         time, speed, sideways = first_closing(state, contact, bounce_threshold(state, contact))
         if time < math.inf:
-            hit = state.hits[push(state.hits)]
-            hit.event, hit.contact = len(state.events), number
+            hit = state.events.pending_hits[push(state.events.pending_hits)]
+            hit.event, hit.contact = len(state.events.current), number
             record_hit(state, contact, time, sideways, speed, -contact.impulse)
 
 
@@ -45,9 +44,9 @@ def touch_distance(was_touching: bool) -> float:
 
 @kernel
 def record_touch(state: State, contact: Contact, was: bool, during: bool, now: bool) -> None:
-    event = state.events[push(state.events)]
+    event = state.events.current[push(state.events.current)]
     event.a, event.b, event.flags = contact.a, contact.b, WAS * was + DURING * during + NOW * now
-    event.sensor = state.shapes[contact.shape_a].part + 1 if contact.sensing else 0
+    event.sensor = state.shapes[contact.shape_a].part + 1 if contact.role == SENSOR else 0
 
 
 @inline
@@ -57,37 +56,37 @@ def ends_touching(state: State, contact: Contact) -> bool:
     gap = math.inf
     for point in range(contact.point_count):
         start = contact.second_separation if point else contact.separation
-        gap = minimum(start + relative_motion(state.shifts, normal_axis(contact, point)), gap)
+        gap = minimum(start + relative_motion(state.motion.delta_positions, normal_axis(contact, point)), gap)
     return gap < touch_distance(contact.touching)
 
 
 @kernel
 def record_touches(state: State) -> None:
     """Record what began and ended. An unchanged touch is news only to the other contacts of its two bodies."""
-    for hit in state.hits:
-        event = state.events[hit.event]
-        event.impulse += state.contacts[hit.contact].impulse
+    for hit in state.events.pending_hits:
+        event = state.events.current[hit.event]
+        event.impulse += state.narrow_phase.contacts[hit.contact].impulse
         event.flags = HIT if event.impulse > 0.0 else 0
-    for rebound in state.rebounds:
-        state.contacts[rebound.contact].impulse += rebound.impulse
-    for index in state.brisk:  # One that has bounced away had no lane.
-        if state.contacts[state.pairs[index].contact].point_count == 0:
-            state.doubtful[push(state.doubtful)] = state.pairs[index].contact
-    for index in state.doubtful:
-        contact = state.contacts[index]
+    for rebound in state.restitution.bounces:
+        state.narrow_phase.contacts[rebound.contact].impulse += rebound.impulse
+    for index in state.narrow_phase.hit_candidates:  # One that has bounced away had no lane.
+        if state.narrow_phase.contacts[state.broad_phase.pairs[index].contact].point_count == 0:
+            state.events.touch_candidates[push(state.events.touch_candidates)] = state.broad_phase.pairs[index].contact
+    for index in state.events.touch_candidates:
+        contact = state.narrow_phase.contacts[index]
         was, now = contact.touching, ends_touching(state, contact)
         during, contact.touching = now or contact.impulse > 0.0, now
         if (was or during) and (contact.compound or not (was and now)):
             record_touch(state, contact, was, during, now)
-    for index, forgotten in enumerate(state.forgotten):
+    for index, forgotten in enumerate(state.contact_cache.unmatched):
         if forgotten:
             record_touch(state, state.last_contacts[index], True, False, False)
 
     least = state.settings[0].bounce_threshold
-    for index in range(len(state.events) if least > 0.0 else 0):  # The impact pass notes every hard hit.
-        if state.events[index].flags == HIT and state.events[index].speed < least:
-            state.events[index].flags = 0
-    for event in state.events:
+    for index in range(len(state.events.current) if least > 0.0 else 0):  # The impact pass notes every hard hit.
+        if state.events.current[index].flags == HIT and state.events.current[index].speed < least:
+            state.events.current[index].flags = 0
+    for event in state.events.current:
         if event.flags and event.flags != WAS + DURING + NOW:
             return
-    resize(state.events, 1)
+    resize(state.events.current, 1)

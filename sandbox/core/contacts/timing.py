@@ -6,7 +6,7 @@ from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED, SIDEWAYS_PRESSING
 from sandbox.core.contacts.axes import Axis, normal_axis, relative_motion
 from sandbox.core.contacts.depth import depth_of
-from sandbox.core.state.solver import Motion
+from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt
@@ -24,7 +24,7 @@ def bounce_threshold_for(state: State, pressing: float) -> float:
 @inline
 def min_bounce_threshold(state: State, contact: Contact) -> float:
     """Return the bounce threshold that a contact's own load gives. `bounce_threshold` is never lower."""
-    mobility = state.inverse_masses[contact.a].linear + state.inverse_masses[contact.b].linear
+    mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
     return bounce_threshold_for(state, (contact.force + contact.second_force) * mobility)
 
 
@@ -40,7 +40,11 @@ def bounce_threshold(state: State, contact: Contact) -> float:
     Unless the world sets one, it follows what presses the pair together, so that a bouncing ball comes to rest.
     That is the contact's own load, or the forces on either body, as something may be holding the other up.
     """
-    axis, a, b = normal_axis(contact, 0), state.boosts[contact.a], state.boosts[contact.b]
+    axis, a, b = (
+        normal_axis(contact, 0),
+        state.motion.velocity_increments[contact.a],
+        state.motion.velocity_increments[contact.b],
+    )
     gained = dot(axis.direction, a.linear) + axis.angular_jacobian_a * a.angular
     gained = maximum(-dot(axis.direction, b.linear) - axis.angular_jacobian_b * b.angular, gained)
     gained = maximum(SIDEWAYS_PRESSING * maximum(size_of(a), size_of(b)), gained)
@@ -51,12 +55,17 @@ def bounce_threshold(state: State, contact: Contact) -> float:
 def may_hit(state: State, contact: Contact) -> bool:
     """Return whether a contact may close within this step, and fast enough for a hit. This errs on the safe side."""
     first, last = normal_axis(contact, 0), normal_axis(contact, contact.point_count - 1)
-    gained = minimum(relative_motion(state.boosts, first), 0.0) * state.substeps - first.surface_speed
-    closing = -minimum(relative_motion(state.velocities, first), relative_motion(state.velocities, last)) - gained
+    gained = (
+        minimum(relative_motion(state.motion.velocity_increments, first), 0.0) * state.substeps - first.surface_speed
+    )
+    closing = (
+        -minimum(relative_motion(state.motion.velocities, first), relative_motion(state.motion.velocities, last))
+        - gained
+    )
     if closing <= 0.9 * min_bounce_threshold(state, contact):
         return False
     is_struck = (
-        state.paths[contact.a].start_time + state.paths[contact.b].start_time > 0.0
+        state.motion.sweeps[contact.a].start_time + state.motion.sweeps[contact.b].start_time > 0.0
     )  # Its gap is then out of date.
     is_near = -depth_of(contact) < 2.0 * closing * state.dt or is_struck
     return is_near and closing > 0.9 * bounce_threshold(state, contact)
@@ -65,18 +74,18 @@ def may_hit(state: State, contact: Contact) -> bool:
 @kernel
 def separation_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
     """A point's gap, and its rate of change, at a time within the step, if nothing intervenes."""
-    boost = relative_motion(state.boosts, axis)
+    boost = relative_motion(state.motion.velocity_increments, axis)
     speed = (
-        relative_motion(state.velocities, axis) - axis.surface_speed + 0.5 * boost
+        relative_motion(state.motion.velocities, axis) - axis.surface_speed + 0.5 * boost
     )  # The substeps boost first and move after.
     gained = boost * time / state.h
-    return gap + relative_motion(state.shifts, axis) + (speed + 0.5 * gained) * time, speed + gained
+    return gap + relative_motion(state.motion.delta_positions, axis) + (speed + 0.5 * gained) * time, speed + gained
 
 
 @kernel
 def first_closing(state: State, contact: Contact, threshold: float) -> tuple[float, float, float]:
     """When a contact first closes faster than `threshold`, or infinity; how fast; and how far along its span."""
-    start = maximum(state.paths[contact.a].start_time, state.paths[contact.b].start_time)
+    start = maximum(state.motion.sweeps[contact.a].start_time, state.motion.sweeps[contact.b].start_time)
     earliest, closing, sideways = math.inf, 0.0, 0.0
     for point in range(contact.point_count):
         axis = normal_axis(contact, point)
@@ -84,7 +93,7 @@ def first_closing(state: State, contact: Contact, threshold: float) -> tuple[flo
             state, axis, contact.second_separation if point else contact.separation, start
         )
         gap = maximum(gap, 0.0)
-        squared = speed * speed - 2.0 * gap * relative_motion(state.boosts, axis) / state.h
+        squared = speed * speed - 2.0 * gap * relative_motion(state.motion.velocity_increments, axis) / state.h
         if squared > threshold * threshold and sqrt(squared) - speed > 1e-9:
             time = start + 2.0 * gap / (sqrt(squared) - speed)
             is_flat = abs(time - earliest) * sqrt(squared) < FLAT_GAP

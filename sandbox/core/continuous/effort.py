@@ -12,6 +12,6 @@ class OverworkedError(Exception):
 @inline
 def spend_effort(state: State) -> None:
     """For one look at a pair of shapes. It is counted and not timed, so that a replay gives up at the same step."""
-    state.effort += 1
-    if state.effort > FREE_EFFORT + EFFORT_PER_SHAPE * len(state.shapes):
+    state.continuous.effort += 1
+    if state.continuous.effort > FREE_EFFORT + EFFORT_PER_SHAPE * len(state.shapes):
         raise OverworkedError

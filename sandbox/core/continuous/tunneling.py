@@ -7,16 +7,14 @@ frame, where it stands still. A frame is named by its body, and 0 names the fram
 
 import math
 
-from sandbox.core.base.vectors import cross, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
-from sandbox.core.bodies.motion import center_of, linear_of
-from sandbox.core.broad_phase.carried_bodies import is_carried, spin_rate
+from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
+from sandbox.core.broad_phase.carried_bodies import spin_rate
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
-from sandbox.core.constants import DIVERGED, MAX_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE, WALL_MASS_RATIO
-from sandbox.core.dim2.collision.manifold import collide_disc
+from sandbox.core.constants import MAX_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
-from sandbox.jit import Vec, inline, kernel, like, maximum, minimum, resize, vec
+from sandbox.jit import Vec, hook, inline, kernel, like, maximum, minimum, resize, vec
 
 SLIDES = 3
 """A shape slides along this many walls of one frame in a step, less one, and stops at the next."""
@@ -24,60 +22,33 @@ MAX_PIECES = 64
 """A path is followed through a rotating frame in at most this many straight pieces."""
 
 
-# `core.space` replaces the next five helpers, and compiles the kernels after them again for 3D.
-
-
-@inline
+@hook
 def centroid_of(state: State, shape: int) -> Vec:
-    return state.proxies[shape].center
+    """Return the centroid of a shape in the world, at the start of the step."""
+    raise NotImplementedError
 
 
-@inline
-def turned_with(state: State, body: int, v: Vec, share: float) -> Vec:
+@hook
+def turned_with(state: State, body: int, v: Vec, fraction: float) -> Vec:
     """Rotate a vector by a fraction of a body's rotation in this step."""
-    return rotate(v, rotation_of(state.shifts[body].angular * share))
+    raise NotImplementedError
 
 
-@inline
-def velocity_at(state: State, body: int, arm: Vec) -> Vec:
-    return state.velocities[body].linear + perpendicular(arm) * state.velocities[body].angular
-
-
-@inline
+@hook
 def distance_from(state: State, wall: int, offset: Vec) -> tuple[float, Vec]:
     """Return the signed distance from a wall to a point at `offset` from its centroid, and the normal there."""
-    proxy = state.proxies[wall]
-    found = collide_disc(state.placed, proxy.first_vertex, proxy.sides, proxy.radius, offset, 0.0)
-    return found.separation, found.normal
+    raise NotImplementedError
 
 
-@inline
+@hook
 def stop_at(state: State, body: int, frame: int, arm: Vec, normal: Vec, correction: Vec) -> None:
     """Move a body by `correction`, and end its approach to the point `arm` of a frame with an inelastic impulse."""
-    velocity, wall, mass = state.velocities[body], state.velocities[frame], state.inverse_masses[frame]
-    closing, lever = dot(normal, velocity_at(state, frame, arm) - velocity.linear), cross(arm, normal)
-    impulse = maximum(closing, 0.0) / (state.inverse_masses[body].linear + mass.linear + mass.angular * lever * lever)
-    state.shifts[body].linear += correction
-    velocity.linear += normal * (impulse * state.inverse_masses[body].linear)
-    wall.linear -= normal * (impulse * mass.linear)
-    wall.angular -= impulse * lever * mass.angular
 
 
-@inline
+@hook
 def frame_of(state: State, wall: int, proxy: Proxy) -> int:
-    """Return the frame in which a shape is a wall to `proxy`, or -1 if it is none. Filters are not applied.
-
-    No moving shape is a wall to a jointed body, unless that is a rider. It would drag the body away from its joints.
-    """
-    other, masses = state.proxies[wall], state.inverse_masses
-    if not other.dynamic and (other.static or not state.moving[other.body]):
-        return 0
-    if proxy.jointed and not is_carried(state, proxy):
-        return -1
-    if not other.dynamic:
-        return other.body
-    is_heavy = masses[proxy.body].linear > WALL_MASS_RATIO * masses[other.body].linear
-    return other.body if state.traits[wall].compound and is_heavy else -1
+    """Return the frame in which a shape is a wall to `proxy`, or -1 if it is none. Filters are not applied."""
+    raise NotImplementedError
 
 
 @inline
@@ -93,14 +64,14 @@ def radius_of_core(proxy: Proxy) -> float:
 
 @kernel
 def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tuple[float, float, Vec]:
-    """Move a shape's core between two offsets from its place, past the walls of one frame among `state.found`.
+    """Move a shape's core between two offsets from its place, past the walls of one frame among `state.broad_phase.query_results`.
 
     Return the fraction of the way at which it meets one (1 if never), how far it would go in, and the normal.
     """
-    proxy, travel = state.proxies[shape], end - start
+    proxy, travel = state.broad_phase.proxies[shape], end - start
     first, core = (1.0, 0.0, travel), radius_of_core(proxy)
-    for wall in state.found:
-        if frame_of(state, wall, proxy) != frame or state.traits[wall].one_way:
+    for wall in state.broad_phase.query_results:
+        if frame_of(state, wall, proxy) != frame or state.broad_phase.traits[wall].one_way:
             continue
         offset = centroid_of(state, shape) - centroid_of(state, wall) + start
         share, depth, normal = 0.0, 0.0, travel
@@ -111,7 +82,7 @@ def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tu
             if depth <= 1e-6 or gap < SWEEP_TOLERANCE:
                 break
             share += gap / closing
-        if depth > 1e-6 and share < first[0] and should_collide(state, state.proxies[wall], proxy):
+        if depth > 1e-6 and share < first[0] and should_collide(state, state.broad_phase.proxies[wall], proxy):
             first = share, depth, normal
     return first
 
@@ -121,8 +92,8 @@ def seen_from(state: State, shape: int, frame: int, travel: Vec, share: float) -
     """Return how far a shape has moved in a frame, if it has moved by `travel` after a fraction of the step."""
     if frame == 0:
         return travel
-    arm = centroid_of(state, shape) - center_of(state, frame)
-    return turned_with(state, frame, arm + travel - linear_of(state.shifts[frame]) * share, -share) - arm
+    arm = centroid_of(state, shape) - state.motion.sweeps[frame].center
+    return turned_with(state, frame, arm + travel - state.motion.delta_positions[frame].linear * share, -share) - arm
 
 
 @kernel
@@ -147,8 +118,11 @@ def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
     A body may ride along with the frame or fly straight, and then leave at its final velocity, as from the tip of a
     bat. No such path leads out of a closed container.
     """
-    body, still = state.proxies[shape].body, travel * 0.0
-    since, flight = state.paths[body].start_time / elapsed(state), linear_of(state.velocities[body]) * elapsed(state)
+    body, still = state.broad_phase.proxies[shape].body, travel * 0.0
+    since, flight = (
+        state.motion.sweeps[body].start_time / elapsed(state),
+        state.motion.velocities[body].linear * elapsed(state),
+    )
     if since == 0.0 and spin_rate(state, frame) * elapsed(state) <= MAX_MARGIN_TURN:
         return False
     place, time = travel, 1.0
@@ -165,28 +139,32 @@ def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
 
 @kernel
 def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> None:
-    """Fill `state.found` with the shapes near a shape's path, which bends where the body was last struck."""
-    proxy = state.proxies[shape]
-    body, center, since = state.bodies[proxy.body], centroid_of(state, shape), state.paths[proxy.body].start_time
-    bend = travel - linear_of(state.velocities[proxy.body]) * (elapsed(state) - since if since else 0.0)
+    """Fill `state.broad_phase.query_results` with the shapes near a shape's path, which bends where the body was last struck."""
+    proxy = state.broad_phase.proxies[shape]
+    body, center, since = (
+        state.bodies[proxy.body],
+        centroid_of(state, shape),
+        state.motion.sweeps[proxy.body].start_time,
+    )
+    bend = travel - state.motion.velocities[proxy.body].linear * (elapsed(state) - since if since else 0.0)
     padding = like(vec(1.0, 1.0, 1.0), travel) * radius_of_core(proxy)
     low = center + lower_corner(lower_corner(travel, bend), travel * 0.0) - padding
     high = center + upper_corner(upper_corner(travel, bend), travel * 0.0) + padding
-    resize(state.found, 0)
-    for level in state.levels:
+    resize(state.broad_phase.query_results, 0)
+    for level in state.broad_phase.levels:
         if (level.has_non_dynamic or any_container) and not level_excludes(level, body.group, body.fabric_id):
             query_level(state, level, low, high)
 
 
 @kernel
 def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[float, int]:
-    """Return the fastest moving frame among `state.found` that comes after the last, with its speed; or else 0."""
+    """Return the fastest moving frame among `state.broad_phase.query_results` that comes after the last, with its speed; or else 0."""
     best_speed, best = -1.0, 0
-    for wall in state.found:
-        frame = frame_of(state, wall, state.proxies[shape])
+    for wall in state.broad_phase.query_results:
+        frame = frame_of(state, wall, state.broad_phase.proxies[shape])
         if frame > 0 and frame != best and frame != last:
-            arm = centroid_of(state, shape) - center_of(state, frame)
-            speed = length(linear_of(state.shifts[frame]) + turned_with(state, frame, arm, 1.0) - arm)
+            arm = centroid_of(state, shape) - state.motion.sweeps[frame].center
+            speed = length(state.motion.delta_positions[frame].linear + turned_with(state, frame, arm, 1.0) - arm)
             is_later = speed < last_speed or (speed == last_speed and frame < last)
             if is_later and (speed > best_speed or (speed == best_speed and frame > best)):
                 best_speed, best = speed, frame
@@ -196,11 +174,11 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
 @inline
 def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
     """Return how far a shape's centroid has moved. A wide arc counts only where a wall may carry it round."""
-    body = state.proxies[shape].body
-    arm, shift = centroid_of(state, shape) - center_of(state, body), linear_of(state.shifts[body])
-    is_nearly_straight = abs(state.shifts[body].angular) < 2.0 * MAX_MARGIN_TURN
-    is_turned = state.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
-    return shift + (turned_with(state, body, arm, 1.0) - arm if is_turned else arm * 0.0)  # type: ignore[no-any-return]
+    body = state.broad_phase.proxies[shape].body
+    arm, shift = centroid_of(state, shape) - state.motion.sweeps[body].center, state.motion.delta_positions[body].linear
+    is_nearly_straight = abs(state.motion.delta_positions[body].angular) < 2.0 * MAX_MARGIN_TURN
+    is_turned = state.broad_phase.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
+    return shift + (turned_with(state, body, arm, 1.0) - arm if is_turned else arm * 0.0)
 
 
 @kernel
@@ -209,9 +187,9 @@ def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: boo
 
     The slowest frame goes last and so prevails: a crusher runs over a body, and does not push it through a wall.
     """
-    body, speed, frame = state.proxies[shape].body, math.inf, -1
+    body, speed, frame = state.broad_phase.proxies[shape].body, math.inf, -1
     find_walls(state, shape, travel_of(state, shape, any_moving), any_container)
-    while frame and len(state.found):
+    while frame and len(state.broad_phase.query_results):
         speed, frame = next_frame(state, shape, speed, frame) if any_moving else (0.0, 0)
         for attempt in range(SLIDES):
             travel = travel_of(state, shape, frame > 0)
@@ -220,47 +198,9 @@ def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: boo
             if share == 1.0 or (attempt == 0 and went_round(state, shape, frame, travel)):
                 break
             back = normal * depth if attempt < SLIDES - 1 else seen * (share - 1.0)
-            arm = turned_with(state, frame, centroid_of(state, shape) - center_of(state, frame) + seen * share, 1.0)
+            arm = turned_with(
+                state, frame, centroid_of(state, shape) - state.motion.sweeps[frame].center + seen * share, 1.0
+            )
             correction = turned_with(state, frame, back, 1.0)
             stop_at(state, body, frame, arm, turned_with(state, frame, normal, 1.0), correction)
             find_walls(state, shape, travel + correction, any_container)
-
-
-@kernel
-def prevent_carried_tunneling(state: State) -> None:
-    """Check the riders between two substeps. A contact that was computed behind a wall would push the wrong way."""
-    for place in range(state.still_bounds, len(state.bounds)):
-        shape = state.bounds[place].shape
-        proxy = state.proxies[shape]
-        if is_carried(state, proxy) and not proxy.sensor and length(state.shifts[proxy.body].linear) < DIVERGED:
-            stop_at_walls(state, shape, True, True)
-
-
-@kernel
-def prevent_tunneling(state: State) -> None:
-    """Check each shape that moved far, was struck, left its expected path, or is pressed into a wall."""
-    has_walls, any_kinematic, any_container = False, False, state.any_container
-    for number in range(state.still_levels, len(state.levels)):
-        level = state.levels[number]
-        any_kinematic |= level.has_non_dynamic
-        for place in range(level.first, level.first + level.count if level.has_non_dynamic else 0):
-            has_walls |= state.proxies[state.entries[place].shape].static  # It has just been edited.
-        for still in range(state.still_levels):
-            other = state.levels[still]
-            has_walls |= other.has_non_dynamic and not level_excludes(other, level.group, level.fabric_id)
-    for place in range(state.still_bounds, len(state.bounds) if has_walls or any_kinematic or any_container else 0):
-        shape = state.bounds[place].shape
-        proxy = state.proxies[shape]
-        path, travel = state.paths[proxy.body], state.shifts[proxy.body].linear
-        distance = abs(travel.x) + abs(travel.y)
-        astray = travel - path.velocity * state.dt
-        has_strayed = path.check_tunneling | (abs(astray.x) + abs(astray.y) > proxy.inner_radius)
-        if (
-            (has_strayed or distance > 0.5 * proxy.inner_radius)
-            and proxy.dynamic
-            and not proxy.sensor
-            and distance < DIVERGED
-        ):
-            any_moving = has_strayed and (any_kinematic or any_container)
-            if has_walls or any_moving:
-                stop_at_walls(state, shape, any_moving, has_strayed and any_container)

@@ -1,1 +1,5 @@
-"""Everything that only a 2D world needs. `stages.py` lists its part in each stage of the step."""
+"""Everything that only a 2D world needs. `hooks.py` lists what it supplies to the shared code."""
+
+from sandbox.jit import configure
+
+configure(__name__, "2d")

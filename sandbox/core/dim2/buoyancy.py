@@ -3,9 +3,9 @@
 import math
 
 from sandbox.core.base.vectors import clamp, cross, rotate, rotation_of
+from sandbox.core.bodies.materials import is_sensor
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.broad_phase.bounds import is_sensor
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Field, Shape
 from sandbox.jit import Vec, inline, kernel, sqrt, vec
 
@@ -32,7 +32,7 @@ def sunk_fan(start: Vec, end: Vec) -> tuple[float, Vec]:
 
 
 @kernel
-def sunk_shape(state: State, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
+def sunk_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
     """Each end of a capsule counts as half of a whole disc."""
     if shape.sides == 0:
         return sunk_disc(center, shape.radius)
@@ -52,14 +52,19 @@ def sunk_shape(state: State, shape: Shape, center: Vec, rotation: Vec) -> tuple[
 
 
 @kernel
-def float_body(state: State, index: int, water: Field) -> None:
+def float_body(state: State2D, index: int, water: Field) -> None:
     """Buoyancy is worked out once a step, at the pose that the step is heading for.
 
     Looking that far ahead calms a light body, which would otherwise rock faster than steps can follow.
     """
-    body, path, inverse, h = state.bodies[index], state.paths[index], state.inverse_masses[index], state.h
+    body, path, inverse, h = (
+        state.bodies[index],
+        state.motion.sweeps[index],
+        state.motion.inverse_masses[index],
+        state.h,
+    )
     origin, area, moment = vec(path.center.x, water.vector.y), 0.0, vec(0.0, 0.0)
-    motion, number = state.velocities[index], body.first_shape
+    motion, number = state.motion.velocities[index], body.first_shape
     center = path.center + motion.linear * state.dt - origin
     rotation = rotation_of(body.angle + motion.angular * state.dt)
     while number:
@@ -72,9 +77,9 @@ def float_body(state: State, index: int, water: Field) -> None:
         return
     displaced = water.strength * area * (body.area_ratio if body.next_in_ring else 1.0)
     force = state.settings[0].gravity * -displaced
-    state.boosts[index].linear += force * (inverse.linear * h)
-    state.boosts[index].angular += cross(moment / area - center, force) * inverse.angular * h
+    state.motion.velocity_increments[index].linear += force * (inverse.linear * h)
+    state.motion.velocity_increments[index].angular += cross(moment / area - center, force) * inverse.angular * h
     lightness = displaced * inverse.linear
     decay = 1.0 / (1.0 + h * (water.parameter * lightness + max(lightness - 8.0, 0.0) * 8.0))
-    state.decays[index].linear *= decay
-    state.decays[index].angular *= decay
+    state.motion.damping_factors[index].linear *= decay
+    state.motion.damping_factors[index].angular *= decay

@@ -3,9 +3,10 @@
 import math
 
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
-from sandbox.core.broad_phase.bounds import is_one_way, is_sensor
-from sandbox.core.state.state import State
-from sandbox.core.state.swarm import SwarmState, Wall
+from sandbox.core.bodies.materials import is_one_way, is_sensor
+from sandbox.core.constants import SKIN
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.swarm import SwarmState2D, Wall
 from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC, Shape
 from sandbox.jit import (
     Lanes,
@@ -13,6 +14,7 @@ from sandbox.jit import (
     Vec,
     WideVec,
     any_lane,
+    configure,
     inline,
     kernel,
     maximum,
@@ -24,13 +26,15 @@ from sandbox.jit import (
     where,
 )
 
-SKIN = 2e-4
-"""m. A point stays this far outside a wall, which is more than float32 can blur within a kilometre."""
+configure(__name__, "swarm")
+
 CLUSTER = 12
 
 
 @kernel
-def add_wall(state: State, swarm: SwarmState, shape: Shape, start: Vec, end: Vec, normal: Vec, radius: float) -> None:
+def add_wall(
+    state: State2D, swarm: SwarmState2D, shape: Shape, start: Vec, end: Vec, normal: Vec, radius: float
+) -> None:
     body, settings, index = state.bodies[shape.body], swarm.settings[0], push(swarm.walls)
     wall = swarm.walls[index]
     wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
@@ -50,7 +54,7 @@ def add_wall(state: State, swarm: SwarmState, shape: Shape, start: Vec, end: Vec
 
 
 @kernel
-def list_walls(state: State, swarm: SwarmState) -> None:
+def list_walls(state: State2D, swarm: SwarmState2D) -> None:
     """The outlines of the static shapes that a body of the default layer would meet."""
     resize(swarm.walls, 0)
     resize(swarm.clusters, 0)
@@ -116,7 +120,7 @@ def rebound(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
 
 
 @inline
-def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
+def bounce(swarm: SwarmState2D, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
     """In a corner a bounce can carry a point across another wall. A second round finds that, and holds it back.
 
     If only one convex shape was hit, that round need not look at it again.

@@ -1,9 +1,6 @@
-"""The third dimension.
+"""Everything that only a 3D world needs. `hooks.py` lists what it supplies to the shared code.
 
-A body has three coordinates: x, y and its angle. In 3D the third is z instead, with the body's mass for its inertia.
-So integration, the direct solver, islands and sleep run as they are. The grid, links, tethers, impacts, fields and
-swarms are the 2D source, compiled again for vectors of three (`shared.py`). Only turning, shapes, friction and
-the surfaces of fabrics are new.
+Every dynamic body is a sphere. Other solids are static or kinematic.
 """
 
 from sandbox.jit import configure

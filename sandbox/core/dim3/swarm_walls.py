@@ -1,16 +1,14 @@
-"""Swarms in 3D: the 2D kernels again, with an octree for the quadtree, and solids for the walls."""
+"""Bouncing the points of a 3D swarm off static solids."""
 
 from sandbox.core.base.vectors import clamp_length, dot, lower_corner, upper_corner
-from sandbox.core.bodies import fields
-from sandbox.core.dim2 import swarm_walls as walls
-from sandbox.core.dim2.swarm_walls import SKIN
+from sandbox.core.constants import SKIN
 from sandbox.core.dim3.collision.solids import ARRIVED, approach, box_of, place_solid
-from sandbox.core.dim3.shared import COORDINATES
-from sandbox.core.state.dim3 import State3D, SwarmState3D
-from sandbox.core.state.swarm import SwarmState
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC
-from sandbox.core.swarm import forces, tree
-from sandbox.jit import LANES, Twins, Vec3, WideVec3, any_lane, inline, kernel, lane, maximum, push, resize, sqrt
+from sandbox.jit import LANES, Vec3, WideVec3, any_lane, configure, inline, kernel, lane, maximum, push, resize, sqrt
+
+configure(__name__, "swarm")
 
 
 @kernel
@@ -67,8 +65,3 @@ def bounce(swarm: SwarmState3D, start: WideVec3, end: WideVec3, velocity: WideVe
             swarm, lane(swarm.group, slot).position, point.position, point.velocity
         )
     return swarm.group[1].position, swarm.group[1].velocity
-
-
-twin = Twins(__name__, [forces, tree, fields], COORDINATES | {SwarmState: SwarmState3D, walls.bounce: bounce})
-fly, accelerate, bounce_trial = twin(forces.fly), twin(forces.accelerate), twin(forces.bounce_trial)
-grow_tree = twin(tree.grow_tree)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from sandbox.core.base.vectors import clamp, dot, length
-from sandbox.core.bodies.motion import linear_of
 from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
 from sandbox.core.solver.softness import Softness, softness
-from sandbox.core.state.solver import Links, Motion, PatchBlock, Springs
+from sandbox.core.state.fabric import Links, PatchBlock, Springs
+from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.jit import (
     Indices,
@@ -30,7 +30,7 @@ JOINTS_AHEAD = 24
 
 @inline
 def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
-    start, end = gather(state.origins, a), gather(state.origins, b)
+    start, end = gather(state.motion.start_centers, a), gather(state.motion.start_centers, b)
     offset: WideVec = (end.coarse - start.coarse) + (end.fine - start.fine)
     return offset
 
@@ -51,8 +51,8 @@ def measure(links: Links, moved: WideVec) -> None:
 
 @inline
 def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
-    a, b = linear_of(gather(shifts, block.a)), linear_of(gather(shifts, block.b))
-    c, d = linear_of(gather(shifts, block.c)), linear_of(gather(shifts, block.d))
+    a, b = gather(shifts, block.a).linear, gather(shifts, block.b).linear
+    c, d = gather(shifts, block.c).linear, gather(shifts, block.d).linear
     measure(block.ab, b - a)
     measure(block.cd, d - c)
     measure(block.ac, c - a)
@@ -61,29 +61,29 @@ def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
 
 @kernel
 def prepare_links(state: State) -> None:
-    for block in state.links:
+    for block in state.fabric.links:
         ab, cd = starting_offset(state, block.a, block.b), starting_offset(state, block.c, block.d)
         ac = starting_offset(state, block.a, block.c)
         block.ab.offset, block.cd.offset, block.ac.offset, block.bd.offset = ab, cd, ac, ac + cd - ab
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.impulse = links.last_impulse
-        measure_patch(block, state.shifts)
+        measure_patch(block, state.motion.delta_positions)
 
 
 @kernel
 def warm_start_links(state: State) -> None:
-    velocities = state.velocities
-    for block in state.links:
+    velocities = state.motion.velocities
+    for block in state.fabric.links:
         ab, cd = block.ab.axis * block.ab.impulse, block.cd.axis * block.cd.impulse
         ac, bd = block.ac.axis * block.ac.impulse, block.bd.axis * block.bd.impulse
         a = gather(velocities, block.a)
-        scatter(velocities, block.a, linear_of(a) + (ab + ac) * block.inverse_mass_a, a.angular)
+        scatter(velocities, block.a, a.linear + (ab + ac) * block.inverse_mass_a, a.angular)
         b = gather(velocities, block.b)
-        scatter(velocities, block.b, linear_of(b) + (bd - ab) * block.inverse_mass_b, b.angular)
+        scatter(velocities, block.b, b.linear + (bd - ab) * block.inverse_mass_b, b.angular)
         c = gather(velocities, block.c)
-        scatter(velocities, block.c, linear_of(c) + (cd - ac) * block.inverse_mass_c, c.angular)
+        scatter(velocities, block.c, c.linear + (cd - ac) * block.inverse_mass_c, c.angular)
         d = gather(velocities, block.d)
-        scatter(velocities, block.d, linear_of(d) - (cd + bd) * block.inverse_mass_d, d.angular)
+        scatter(velocities, block.d, d.linear - (cd + bd) * block.inverse_mass_d, d.angular)
 
 
 @inline
@@ -104,10 +104,10 @@ def solve_link(links: Links, springs: Springs | None, parting: WideVec, soft: So
 
 @inline
 def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -> None:
-    velocities, inverse_h = state.velocities, 1.0 / state.h
+    velocities, inverse_h = state.motion.velocities, 1.0 / state.h
     at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
     at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
-    a, b, c, d = linear_of(at_a), linear_of(at_b), linear_of(at_c), linear_of(at_d)
+    a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
     ab = solve_link(block.ab, springs[0], b - a, soft, inverse_h)
     cd = solve_link(block.cd, springs[1], d - c, soft, inverse_h)
     a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
@@ -123,11 +123,11 @@ def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -
 @kernel
 def solve_links(state: State, biased: bool) -> None:
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
-    for index, block in enumerate(state.links):
+    for index, block in enumerate(state.fabric.links):
         if not biased:  # The particles have just moved.
-            measure_patch(block, state.shifts)
-        if state.has_elastic_links:
-            springs = state.link_springs[index]
+            measure_patch(block, state.motion.delta_positions)
+        if state.fabric.has_elastic_links:
+            springs = state.fabric.link_springs[index]
             solve_patch(state, block, (springs.ab, springs.cd, springs.ac, springs.bd), soft)
         else:
             solve_patch(state, block, (None, None, None, None), soft)
@@ -135,17 +135,17 @@ def solve_links(state: State, biased: bool) -> None:
 
 @inline
 def tension_at(state: State, place: int) -> float:
-    patch = lane(state.links, place >> 2)
+    patch = lane(state.fabric.links, place >> 2)
     impulse: float = (patch.ab, patch.cd, patch.ac, patch.bd)[place & 3].impulse
     return impulse * (1.0 / state.h)
 
 
 @kernel
 def commit_links(state: State) -> None:
-    for block in state.links:
+    for block in state.fabric.links:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.last_impulse = links.impulse
-    for index, place in enumerate(state.link_places):  # In the joints' own order, which is kinder to the cache.
+    for index, place in enumerate(state.fabric.link_places):  # In the joints' own order, which is kinder to the cache.
         prefetch(state.joints, index + JOINTS_AHEAD, 1)
         if place >= 0:
             tension = tension_at(state, place)

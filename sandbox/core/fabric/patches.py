@@ -26,15 +26,15 @@ HUB = 16
 @kernel
 def waiting_link(state: State, body: int, place: int) -> tuple[int, int]:
     """A body's joint number `place`, and the body at its other end; zeros unless it is waiting."""
-    index = state.incident[state.nodes[body].first + place]
-    if state.methods[index] != LINK_CANDIDATE:
+    index = state.joint_graph.incident[state.joint_graph.nodes[body].first + place]
+    if state.joint_graph.methods[index] != LINK_CANDIDATE:
         return 0, 0
     return index, state.joints[index].a + state.joints[index].b - body
 
 
 @inline
 def joints_to_try(state: State, body: int) -> int:
-    return state.nodes[body].count if state.nodes[body].count <= HUB else 0
+    return state.joint_graph.nodes[body].count if state.joint_graph.nodes[body].count <= HUB else 0
 
 
 @kernel
@@ -48,31 +48,31 @@ def close_square(state: State, ab: int) -> None:
             for third in range(joints_to_try(state, c) if bd and d != a else 0):
                 cd, end = waiting_link(state, c, third)
                 if cd and end == d:
-                    patch = state.patches[push(state.patches)]
+                    patch = state.fabric.patches[push(state.fabric.patches)]
                     patch.a, patch.b, patch.c, patch.d = a, b, c, d
                     patch.ab, patch.cd, patch.ac, patch.bd = ab, cd, ac, bd
                     for index in (ab, cd, ac, bd):
-                        state.methods[index] = IN_LANE
+                        state.joint_graph.methods[index] = IN_LANE
                     return
 
 
 @kernel
 def find_patches(state: State) -> None:
-    resize(state.patches, 0)
+    resize(state.fabric.patches, 0)
     for index in range(len(state.joints)):
-        if state.methods[index] == LINK_CANDIDATE:
+        if state.joint_graph.methods[index] == LINK_CANDIDATE:
             close_square(state, index)
     half_full = -1
     for index, joint in enumerate(state.joints):
-        if state.methods[index] != LINK_CANDIDATE:
+        if state.joint_graph.methods[index] != LINK_CANDIDATE:
             continue
         if half_full >= 0:
-            patch = state.patches[half_full]
+            patch = state.fabric.patches[half_full]
             if joint.a != patch.a and joint.a != patch.b and joint.b != patch.a and joint.b != patch.b:
                 patch.c, patch.d, patch.cd, half_full = joint.a, joint.b, index, -1
                 continue
-        half_full = push(state.patches)
-        patch = state.patches[half_full]
+        half_full = push(state.fabric.patches)
+        patch = state.fabric.patches[half_full]
         patch.a, patch.b, patch.ab = joint.a, joint.b, index
 
 
@@ -82,39 +82,39 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
     if index == 0:
         return
     joint, h = state.joints[index], state.h
-    state.link_places[index] = place
+    state.fabric.link_places[index] = place
     link.length, link.last_impulse = joint.rest, -joint.forces.x * h
-    link.mass = 1.0 / (state.inverse_masses[joint.a].linear + state.inverse_masses[joint.b].linear)
+    link.mass = 1.0 / (state.motion.inverse_masses[joint.a].linear + state.motion.inverse_masses[joint.b].linear)
     link.min_impulse = 0.0 if (joint.pulls_only if joint.kind == SPRING else joint.low < joint.high) else -math.inf
     if joint.kind == SPRING:
         stiffness, damping = spring_constants(state, index)
         resistance, share = stable_spring(stiffness, damping + h * stiffness, link.mass, h)
         if share == 1.0:  # Otherwise it is as firm as a link can be.
             spring.bias_rate, spring.compliance = stiffness / resistance, link.mass / (h * resistance)
-            state.has_elastic_links = True
+            state.fabric.has_elastic_links = True
 
 
 @kernel
 def pack_links(state: State) -> None:
     """Lay out the waiting links in lanes. This lasts as long as the plan does."""
     find_patches(state)
-    state.has_elastic_links = False
-    resize(state.edges, 0)
-    for index, patch in enumerate(state.patches):
+    state.fabric.has_elastic_links = False
+    resize(state.coloring.edges, 0)
+    for index, patch in enumerate(state.fabric.patches):
         add_edge(state, patch.a, patch.b, index)
-        state.edges[index].c, state.edges[index].d = movable(state, patch.c), movable(state, patch.d)
-    resize(state.links, assign_slots(state))
-    resize(state.link_springs, len(state.links))
-    for index, block in enumerate(state.links):
+        state.coloring.edges[index].c, state.coloring.edges[index].d = movable(state, patch.c), movable(state, patch.d)
+    resize(state.fabric.links, assign_slots(state))
+    resize(state.fabric.link_springs, len(state.fabric.links))
+    for index, block in enumerate(state.fabric.links):
         clear(block)
-        clear(state.link_springs[index])
-    resize(state.link_places, len(state.joints) if len(state.links) else 0)
-    for index in range(len(state.link_places)):
-        state.link_places[index] = -1
-    masses = state.inverse_masses
-    for edge in state.edges:
-        patch = state.patches[edge.source]
-        slot, springs = lane(state.links, edge.slot), lane(state.link_springs, edge.slot)
+        clear(state.fabric.link_springs[index])
+    resize(state.fabric.link_places, len(state.joints) if len(state.fabric.links) else 0)
+    for index in range(len(state.fabric.link_places)):
+        state.fabric.link_places[index] = -1
+    masses = state.motion.inverse_masses
+    for edge in state.coloring.edges:
+        patch = state.fabric.patches[edge.source]
+        slot, springs = lane(state.fabric.links, edge.slot), lane(state.fabric.link_springs, edge.slot)
         slot.a, slot.b, slot.c, slot.d = patch.a, patch.b, patch.c, patch.d
         slot.inverse_mass_a, slot.inverse_mass_b = masses[patch.a].linear, masses[patch.b].linear
         slot.inverse_mass_c, slot.inverse_mass_d = masses[patch.c].linear, masses[patch.d].linear

@@ -8,11 +8,11 @@ particle anchors a second set, so that the whole cloth follows the hand.
 import math
 
 from sandbox.core.base.vectors import dot, length
-from sandbox.core.bodies.motion import linear_of
 from sandbox.core.constants import JOINT_CORRECTION, JOINT_CORRECTION_SPEED
 from sandbox.core.fabric.links import axis_and_distance, starting_offset
+from sandbox.core.state.fabric import TetherBlock
 from sandbox.core.state.joints import JointIsland
-from sandbox.core.state.solver import Motion, TetherBlock
+from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Body
 from sandbox.jit import LANES, Rows, any_lane, gather, inline, kernel, lane, maximum, push, scatter, where
@@ -27,70 +27,76 @@ def rest_distance(a: Body, b: Body) -> float:
 @kernel
 def add_tethers(state: State, number: int) -> None:
     """A cloth that is solved directly needs none. In one that can tear, they would take the links' load."""
-    island = state.islands[number]
+    island = state.joint_graph.islands[number]
     if not (island.is_direct or island.can_tear):
         tether_to(state, island, 0)
         for grab in state.grabs:
-            if state.nodes[grab.body].island == number and state.inverse_masses[grab.body].linear > 0.0:
+            if (
+                state.joint_graph.nodes[grab.body].island == number
+                and state.motion.inverse_masses[grab.body].linear > 0.0
+            ):
                 tether_to(state, island, grab.body)
 
 
 @kernel
 def tether_to(state: State, island: JointIsland, hand: int) -> None:
-    """Tether the cloth among `state.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
-    slot = LANES * len(state.tethers)
-    for index in state.island_bodies:
+    """Tether the cloth among `state.joint_graph.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
+    slot = LANES * len(state.fabric.tethers)
+    for index in state.joint_graph.island_bodies:
         body = state.bodies[index]
         anchor, distance = hand, rest_distance(body, state.bodies[hand])
         for place in range(island.first_pin, island.first_pin if hand else island.end_pin):
-            to_pin = rest_distance(body, state.bodies[state.pins[place]])
+            to_pin = rest_distance(body, state.bodies[state.joint_graph.pins[place]])
             if to_pin < distance:
-                anchor, distance = state.pins[place], to_pin
+                anchor, distance = state.joint_graph.pins[place], to_pin
         if distance < math.inf and index != hand:
             if slot % LANES == 0:
-                push(state.tethers)
-            tether = lane(state.tethers, slot)
+                push(state.fabric.tethers)
+            tether = lane(state.fabric.tethers, slot)
             tether.a, tether.b, tether.length = anchor, index, distance
             slot += 1
-    for spare in range(slot, LANES * len(state.tethers)):
-        lane(state.tethers, spare).length = math.inf  # Never taut.
+    for spare in range(slot, LANES * len(state.fabric.tethers)):
+        lane(state.fabric.tethers, spare).length = math.inf  # Never taut.
 
 
 @kernel
 def prepare_tethers(state: State) -> None:
-    state.anchors_move = False
-    for block in state.tethers:
+    state.fabric.tether_anchors_move = False
+    for block in state.fabric.tethers:
         block.offset = starting_offset(state, block.a, block.b)
-        velocity, mobility = linear_of(gather(state.velocities, block.a)), gather(state.inverse_masses, block.a).linear
-        state.anchors_move |= any_lane(dot(velocity, velocity) + mobility > 0.0)
+        velocity, mobility = (
+            gather(state.motion.velocities, block.a).linear,
+            gather(state.motion.inverse_masses, block.a).linear,
+        )
+        state.fabric.tether_anchors_move |= any_lane(dot(velocity, velocity) + mobility > 0.0)
 
 
 @inline
 def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
     b = gather(velocities, block.b)
-    excess = maximum(dot(block.axis, linear_of(b)) - block.speed_limit, 0.0)
+    excess = maximum(dot(block.axis, b.linear) - block.speed_limit, 0.0)
     if any_lane(excess > 0.0):
-        scatter(velocities, block.b, linear_of(b) - block.axis * excess, b.angular)
+        scatter(velocities, block.b, b.linear - block.axis * excess, b.angular)
 
 
 @kernel
 def update_tethers(state: State) -> None:
     """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
-    velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
-    for block in state.tethers:
-        moved = linear_of(gather(shifts, block.b))
-        if state.anchors_move:
-            moved -= linear_of(gather(shifts, block.a))
+    velocities, shifts, inverse_h = state.motion.velocities, state.motion.delta_positions, 1.0 / state.h
+    for block in state.fabric.tethers:
+        moved = gather(shifts, block.b).linear
+        if state.fabric.tether_anchors_move:
+            moved -= gather(shifts, block.a).linear
         block.axis, distance = axis_and_distance(block.offset + moved)
         room = (block.length - distance) * inverse_h
         block.speed_limit = where(room > 0.0, room, maximum(room * JOINT_CORRECTION, -JOINT_CORRECTION_SPEED))
-        if state.anchors_move:
-            block.speed_limit += dot(block.axis, linear_of(gather(velocities, block.a)))
+        if state.fabric.tether_anchors_move:
+            block.speed_limit += dot(block.axis, gather(velocities, block.a).linear)
         restrain(block, velocities)
 
 
 @kernel
 def solve_tethers(state: State) -> None:
-    velocities = state.velocities
-    for block in state.tethers:
+    velocities = state.motion.velocities
+    for block in state.fabric.tethers:
         restrain(block, velocities)

@@ -29,13 +29,15 @@ def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None
 
     With `keep_momentum`, as within a substep, a body that gains inertia loses spin to match.
     """
-    members, h = state.members, state.h
+    members, h = state.joint_solver.bodies, state.h
     for index in range(system.first_body, system.end_body):
         members[index].added_inertia = 0.0
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         a, b = members[block.a], members[block.b]
-        block.tension = maximum(load_of(state.blocks[index + block.partner]), TENSION_MEMORY * block.tension)
+        block.tension = maximum(
+            load_of(state.joint_solver.blocks[index + block.partner]), TENSION_MEMORY * block.tension
+        )
         swing, free = h * block.tension, FREE_TENSION / (a.inverse_mass + b.inverse_mass)
         a.added_inertia += block.arm_length_a * maximum(swing - free * block.arm_length_a, 0.0)
         b.added_inertia += block.arm_length_b * maximum(swing - free * block.arm_length_b, 0.0)
@@ -53,7 +55,7 @@ def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None
             if keep_momentum:
                 member.spin *= inverse / member.inverse_inertia
             member.inverse_inertia = inverse
-            state.inverse_masses[member.body].angular = inverse
+            state.motion.inverse_masses[member.body].angular = inverse
 
 
 @kernel
@@ -64,15 +66,15 @@ def remember_turning(state: State, system: JointSystem) -> None:
     in that turning. If tension then makes it heavier, it keeps its momentum and not its speed, so it gains no energy.
     Only steady tension counts. Inertia would give back the energy of a jolt, and the load would bounce.
     """
-    members = state.members
+    members = state.joint_solver.bodies
     for index in range(system.first_body, system.end_body):
         members[index].rests_on_heavier = False
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         if block.kind == DIRECT_CONTACT and members[block.a].inverse_mass < members[block.b].inverse_mass:
             members[block.b].rests_on_heavier = members[block.c].rests_on_heavier = True
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         row = block.second
         if row.row_type == DAMPER and (members[block.a].rests_on_heavier or members[block.b].rests_on_heavier):
             steady = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
@@ -84,8 +86,8 @@ def remember_turning(state: State, system: JointSystem) -> None:
 def tension_jumped(state: State, system: JointSystem) -> bool:
     """Whether some joint now carries much more than it was damped for, as when a rope snaps taut."""
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
-        a, b = state.members[block.a], state.members[block.b]
+        block = state.joint_solver.blocks[index]
+        a, b = state.joint_solver.bodies[block.a], state.joint_solver.bodies[block.b]
         agility = maximum(block.arm_length_a * a.own_inverse_inertia, block.arm_length_b * b.own_inverse_inertia)
         if block.second.row_type == DAMPER:
             agility = maximum(agility, (a.inverse_mass + b.inverse_mass) / block.length)

@@ -47,7 +47,7 @@ def times(entry: MatrixEntry, v: Vec) -> Vec:
 
 @kernel
 def assemble(state: State, system: JointSystem) -> None:
-    blocks, matrix = state.blocks, state.matrix
+    blocks, matrix = state.joint_solver.blocks, state.joint_solver.matrix
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
         ends = ends_of(state, block)
@@ -76,7 +76,7 @@ def assemble(state: State, system: JointSystem) -> None:
 def factorize(state: State, system: JointSystem) -> None:
     """Leave D⁻¹ on the diagonal and L below it."""
     assemble(state, system)
-    blocks, matrix, updates = state.blocks, state.matrix, state.updates
+    blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
     update = system.first_update
     for index in range(system.first_block, system.end_block):
         first, end = blocks[index].first_entry, blocks[index].end_entry
@@ -97,7 +97,7 @@ def factorize(state: State, system: JointSystem) -> None:
 @kernel
 def substitute(state: State, system: JointSystem) -> None:
     """Turn each block's `unknown` from the right-hand side into the solution, and apply that as impulses."""
-    blocks, matrix = state.blocks, state.matrix
+    blocks, matrix = state.joint_solver.blocks, state.joint_solver.matrix
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
         for place in range(block.first_entry + 1, block.end_entry):

@@ -25,9 +25,9 @@ def speeds_of(state: State, block: JointBlock) -> Vec:
 
 @kernel
 def mark_start(state: State, system: JointSystem) -> None:
-    resize(state.starts, system.end_block - system.first_block)
-    for index, start in enumerate(state.starts):
-        block = state.blocks[system.first_block + index]
+    resize(state.joint_solver.line_search, system.end_block - system.first_block)
+    for index, start in enumerate(state.joint_solver.line_search):
+        block = state.joint_solver.blocks[system.first_block + index]
         start.impulses = vec(block.first.impulse, block.second.impulse)
 
 
@@ -48,27 +48,27 @@ def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> flo
 
 @kernel
 def apply_changes(state: State, system: JointSystem, share: float) -> None:
-    for index, start in enumerate(state.starts):
-        block = state.blocks[system.first_block + index]
+    for index, start in enumerate(state.joint_solver.line_search):
+        block = state.joint_solver.blocks[system.first_block + index]
         add_impulses(block, ends_of(state, block), start.change * share)
 
 
 @kernel
 def keep_passive(state: State, system: JointSystem) -> None:
     """Cut back the change since `mark_start`. For a share s of it, the work is s x slope + s² x curvature / 2."""
-    greatest = greatest_change(state, system, state.velocities)
+    greatest = greatest_change(state, system, state.motion.velocities)
     if greatest < HARMLESS_SPEED:
         return
-    for index, start in enumerate(state.starts):
-        block = state.blocks[system.first_block + index]
+    for index, start in enumerate(state.joint_solver.line_search):
+        block = state.joint_solver.blocks[system.first_block + index]
         start.change, start.speeds = (
             vec(block.first.impulse, block.second.impulse) - start.impulses,
             speeds_of(state, block),
         )
     apply_changes(state, system, -1.0)
     slope = curvature = 0.0
-    for index, start in enumerate(state.starts):
-        block, after = state.blocks[system.first_block + index], start.speeds
+    for index, start in enumerate(state.joint_solver.line_search):
+        block, after = state.joint_solver.blocks[system.first_block + index], start.speeds
         driven = vec(
             driven_speed(state, block, block.first, after.x), driven_speed(state, block, block.second, after.y)
         )

@@ -2,27 +2,28 @@
 
 from sandbox.core.base.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.dim2.joints.kinds import write_block
 from sandbox.core.joints.row_bounds import limits_of
+from sandbox.core.joints.rows import Ends, write_block
 from sandbox.core.solver.springs import spring_constants
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, HINGE, SPRING, Joint
-from sandbox.jit import inline, kernel, push, resize, vec
+from sandbox.jit import inline, is_3d, kernel, like, push, resize, vec
 
 
 @kernel
 def rows_now(state: State, index: int, is_second: bool) -> JointBlock:
-    joint = state.joints[index]
-    resize(state.spare_members, 0)
+    """Return a spare block with the rows of one joint, written for where its bodies are now."""
+    joint, bodies, blocks = state.joints[index], state.joint_solver.spare_bodies, state.joint_solver.spare_blocks
+    resize(bodies, 0)
     for row in (joint.a, joint.b, joint.c):
-        body, member = state.bodies[row], state.spare_members[push(state.spare_members)]
-        member.angle, member.rotation, member.local_center = body.angle, rotation_of(body.angle), pivot_of(body)
-        member.center = body.position + rotate(member.local_center, member.rotation)
-    resize(state.spare_blocks, 0)
-    block = state.spare_blocks[push(state.spare_blocks)]
-    block.kind, block.is_second = joint.kind, is_second
-    write_block(block, joint, state.spare_members[0], state.spare_members[1], state.spare_members[2], 0.0)
+        body, spare = state.bodies[row], bodies[push(bodies)]
+        spare.angle, spare.rotation, spare.local_center = body.angle, rotation_of(body.angle), pivot_of(body)
+        spare.center = body.position + like(rotate(spare.local_center, spare.rotation), body.position)
+    resize(blocks, 0)
+    block = blocks[push(blocks)]
+    block.joint, block.kind, block.is_second = index, joint.kind, is_second
+    write_block(state, block, Ends(bodies[0], bodies[1], bodies[2], 0.0), 0.0, False)
     return block
 
 
@@ -50,10 +51,10 @@ def error_of(state: State, index: int) -> float:
 def spring_energy(state: State) -> float:
     total = 0.0
     for index, joint in enumerate(state.joints):
-        if joint.spatial and joint.kind == BEND:
+        if is_3d(joint.anchor_a) and joint.kind == BEND:
             a, b, c = state.bodies[joint.a], state.bodies[joint.b], state.bodies[joint.c]
-            flat, deep = (b.position + c.position) * 0.5 - a.position, (b.angle + c.angle) * 0.5 - a.angle
-            total += 0.5 * joint.stiffness * (dot(flat, flat) + deep * deep)
+            offset = (b.position + c.position) * 0.5 - a.position
+            total += 0.5 * joint.stiffness * dot(offset, offset)
         elif joint.stiffness > 0.0 and joint.low < joint.high:
             block = rows_now(state, index, joint.kind == HINGE)
             stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)

@@ -4,53 +4,28 @@ Eliminating a joint connects all its neighbours to each other, and each such con
 factorisation. This order keeps a chain or a tree linear, and a bridge nearly so.
 """
 
-from sandbox.core.dim2.joints.kinds import has_second_block
+from sandbox.core.base.heap import LOW_HALF, heap_pop, heap_push
+from sandbox.core.joints.rows import has_second_block
 from sandbox.core.solver.coloring import movable
 from sandbox.core.state.joints import EliminationNode, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.jit import Rows, inline, kernel, push, resize
 
-LOW_HALF = 0xFFFFFFFF
-
-
-@kernel
-def heap_push(heap: Rows[int], value: int) -> None:
-    place = push(heap)
-    while place > 0 and heap[(place - 1) // 2] > value:
-        heap[place] = heap[(place - 1) // 2]
-        place = (place - 1) // 2
-    heap[place] = value
-
-
-@kernel
-def heap_pop(heap: Rows[int]) -> int:
-    least, count = heap[0], len(heap) - 1
-    value, place, child = heap[count], 0, 1
-    while child < count:
-        child += child + 1 < count and heap[child + 1] < heap[child]
-        if heap[child] >= value:
-            break
-        heap[place] = heap[child]
-        place, child = child, 2 * child + 1
-    heap[place] = value
-    resize(heap, count)
-    return least
-
 
 @inline
 def add_neighbour(state: State, other: int, stamp: int) -> None:
     """Append a tie to the list being built, unless it is eliminated or already stamped."""
-    tie = state.ties[other]
+    tie = state.ordering.nodes[other]
     if tie.rank < 0 and tie.mark != stamp:
         tie.mark = stamp
-        state.neighbours[push(state.neighbours)] = other
+        state.ordering.neighbors[push(state.ordering.neighbors)] = other
 
 
 @inline
 def close_list(state: State, index: int, first: int) -> None:
-    tie = state.ties[index]
-    tie.first, tie.degree = first, len(state.neighbours) - first
-    heap_push(state.heap, tie.degree << 32 | index)
+    tie = state.ordering.nodes[index]
+    tie.first, tie.degree = first, len(state.ordering.neighbors) - first
+    heap_push(state.ordering.heap, tie.degree << 32 | index)
 
 
 @kernel
@@ -65,57 +40,59 @@ def add_nodes(state: State, ties: Rows[EliminationNode], index: int) -> None:
 @kernel
 def connect_ties(state: State, most: int) -> bool:
     """List the ties that share a body with each. Gives up past `most` connections."""
-    resize(state.uses, 1)
-    for tie in state.ties:
+    resize(state.ordering.adjacency, 1)
+    for tie in state.ordering.nodes:
         tie.rank, tie.mark = -1, 0
-        state.nodes[tie.a].head = state.nodes[tie.b].head = state.nodes[tie.c].head = 0
-    for index, tie in enumerate(state.ties):
+        state.joint_graph.nodes[tie.a].head = state.joint_graph.nodes[tie.b].head = state.joint_graph.nodes[
+            tie.c
+        ].head = 0
+    for index, tie in enumerate(state.ordering.nodes):
         for body in (tie.a, tie.b, tie.c):
             if body:
-                place = push(state.uses)
-                state.uses[place].node = index
-                state.uses[place].next = state.nodes[body].head
-                state.nodes[body].head = place
-    for index, tie in enumerate(state.ties):
-        first, tie.mark = len(state.neighbours), index + 1
+                place = push(state.ordering.adjacency)
+                state.ordering.adjacency[place].node = index
+                state.ordering.adjacency[place].next = state.joint_graph.nodes[body].head
+                state.joint_graph.nodes[body].head = place
+    for index, tie in enumerate(state.ordering.nodes):
+        first, tie.mark = len(state.ordering.neighbors), index + 1
         for body in (tie.a, tie.b, tie.c):
-            place = state.nodes[body].head
+            place = state.joint_graph.nodes[body].head
             while place:
-                add_neighbour(state, state.uses[place].node, index + 1)
-                place = state.uses[place].next
+                add_neighbour(state, state.ordering.adjacency[place].node, index + 1)
+                place = state.ordering.adjacency[place].next
         close_list(state, index, first)
-        if len(state.neighbours) > most:
+        if len(state.ordering.neighbors) > most:
             return False
     return True
 
 
 @kernel
 def order_nodes(state: State, budget: int) -> bool:
-    """Fill `state.order`, leaving each tie with its column's pattern. False if its updates pass `budget`."""
-    resize(state.neighbours, 0)
-    resize(state.heap, 0)
-    resize(state.order, 0)
+    """Fill `state.ordering.order`, leaving each tie with its column's pattern. False if its updates pass `budget`."""
+    resize(state.ordering.neighbors, 0)
+    resize(state.ordering.heap, 0)
+    resize(state.ordering.order, 0)
     if not connect_ties(state, 2 * budget):
         return False
-    stamp = len(state.ties)
-    while len(state.heap):
-        key = heap_pop(state.heap)
-        chosen = state.ties[key & LOW_HALF]
+    stamp = len(state.ordering.nodes)
+    while len(state.ordering.heap):
+        key = heap_pop(state.ordering.heap)
+        chosen = state.ordering.nodes[key & LOW_HALF]
         if chosen.rank >= 0 or chosen.degree != key >> 32:
             continue  # An outdated entry.
-        chosen.rank = push(state.order)
-        state.order[chosen.rank] = key & LOW_HALF
+        chosen.rank = push(state.ordering.order)
+        state.ordering.order[chosen.rank] = key & LOW_HALF
         budget -= chosen.degree * (chosen.degree + 1) // 2
         if budget < 0:
             return False
         for place in range(chosen.first, chosen.first + chosen.degree):
-            index, first = state.neighbours[place], len(state.neighbours)
-            neighbour = state.ties[index]
+            index, first = state.ordering.neighbors[place], len(state.ordering.neighbors)
+            neighbour = state.ordering.nodes[index]
             stamp += 1
             neighbour.mark = stamp
             for source in (neighbour, chosen):
                 for other in range(source.first, source.first + source.degree):
-                    add_neighbour(state, state.neighbours[other], stamp)
+                    add_neighbour(state, state.ordering.neighbors[other], stamp)
             close_list(state, index, first)
     return True
 
@@ -132,14 +109,14 @@ def shared_sides(row: JointBlock, column: JointBlock) -> int:
 
 @kernel
 def lay_out_matrix(state: State, system: JointSystem) -> None:
-    """List the entries of each column, sorted by row, for blocks that were added in `state.order`."""
-    matrix = state.matrix
-    for rank, chosen in enumerate(state.order):
-        tie, block = state.ties[chosen], state.blocks[system.first_block + rank]
+    """List the entries of each column, sorted by row, for blocks that were added in `state.ordering.order`."""
+    matrix = state.joint_solver.matrix
+    for rank, chosen in enumerate(state.ordering.order):
+        tie, block = state.ordering.nodes[chosen], state.joint_solver.blocks[system.first_block + rank]
         block.first_entry = push(matrix)
         matrix[block.first_entry].block = system.first_block + rank
         for place in range(tie.first, tie.first + tie.degree):
-            row = system.first_block + state.ties[state.neighbours[place]].rank
+            row = system.first_block + state.ordering.nodes[state.ordering.neighbors[place]].rank
             entry = push(matrix)
             while matrix[entry - 1].block > row:
                 matrix[entry].block = matrix[entry - 1].block
@@ -151,15 +128,15 @@ def lay_out_matrix(state: State, system: JointSystem) -> None:
 @kernel
 def list_updates(state: State, system: JointSystem) -> None:
     """Note which entry each step of the factorisation changes, and which entries are more than fill-in."""
-    matrix = state.matrix
-    system.first_update = len(state.updates)
+    matrix = state.joint_solver.matrix
+    system.first_update = len(state.joint_solver.updates)
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         for place in range(block.first_entry + 1, block.end_entry):
-            column = state.blocks[matrix[place].block]
+            column = state.joint_solver.blocks[matrix[place].block]
             matrix[place].shared = shared_sides(column, block)
             target = column.first_entry
             for later in range(place, block.end_entry):
                 while matrix[target].block != matrix[later].block:
                     target += 1
-                state.updates[push(state.updates)] = target
+                state.joint_solver.updates[push(state.joint_solver.updates)] = target

@@ -63,7 +63,7 @@ def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bo
 @kernel
 def apply_known_impulses(state: State, system: JointSystem) -> None:
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
             if row.row_type >= LIMITED and not row.active:
                 impulse = known_impulse(row, bounds_of(row, state.joints[block.joint], 0.0, state.h))
@@ -94,7 +94,7 @@ def worst_overrun(state: State, system: JointSystem, rate: float) -> float:
     """Return the greatest speed by which a slack link outruns its length, or 0."""
     worst = 0.0
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         if is_slack_link(block, block.first):
             law = bounds_of(block.first, state.joints[block.joint], rate, state.h)
             worst = maximum(speed_of(block.first, ends_of(state, block)) - law.max_speed, worst)
@@ -110,7 +110,7 @@ def revise_modes(state: State, system: JointSystem, rate: float, jerk: float, is
     """
     changed = pulling = False
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
             if row.row_type < LIMITED:
                 continue
@@ -138,7 +138,7 @@ def solve_once(state: State, system: JointSystem, rate: float, locked: bool) -> 
     if system.has_bounded_rows:
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         first = shortfall(state, block, block.first, rate, locked)
         block.unknown = vec(first, shortfall(state, block, block.second, rate, locked))
     substitute(state, system)
@@ -151,7 +151,7 @@ def project(state: State, system: JointSystem) -> None:
     The caller puts small changes of velocity or of position in their place. This is linear, and adds no energy.
     """
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         first = speed_of(block.first, ends_of(state, block)) + block.first.surface_speed
         second = speed_of(block.second, ends_of(state, block))
         block.unknown = -vec(first * block.first.active, second * block.second.active)
@@ -198,7 +198,7 @@ def affordable_share(state: State, system: JointSystem, rate: float) -> float:
     """
     work = mass = 0.0
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
             if row.row_type == FIXED:
                 work -= row.impulse * correction(row, rate, state.h)
@@ -207,7 +207,11 @@ def affordable_share(state: State, system: JointSystem, rate: float) -> float:
                 work += row.impulse * clamp(0.0, law.min_speed, law.max_speed)
         work -= block.compliance * block.first.impulse**2
     for index in range(system.first_body, system.end_body if work > 0.0 else 0):
-        mass += 1.0 / state.members[index].inverse_mass if state.members[index].inverse_mass > 0.0 else 0.0
+        mass += (
+            1.0 / state.joint_solver.bodies[index].inverse_mass
+            if state.joint_solver.bodies[index].inverse_mass > 0.0
+            else 0.0
+        )
     return sqrt(minimum(CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0
 
 
@@ -225,7 +229,7 @@ def solve_directly(state: State, system: JointSystem, biased: bool) -> None:
         solve_active_set(state, system, rate)
     if has_presses and not biased:
         keep_passive(state, system)
-    if biased and system.has_large_error and len(state.jointed_blocks) + len(state.presses) > 0:
+    if biased and system.has_large_error and state.joint_solver.meets_contacts:
         share = affordable_share(state, system, rate)
         if share < 1.0:
             solve_active_set(state, system, rate * share)
@@ -235,8 +239,8 @@ def solve_directly(state: State, system: JointSystem, biased: bool) -> None:
 def iterate(state: State, biased: bool) -> None:
     """One Gauss-Seidel pass of soft blocks, for what is too dense to factorise or too light to need it."""
     rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
-    for index in range(state.first_iterated, len(state.blocks)):
-        block = state.blocks[index]
+    for index in range(state.joint_solver.first_iterated, len(state.joint_solver.blocks)):
+        block = state.joint_solver.blocks[index]
         ends, first, second = ends_of(state, block), block.first, block.second
         if first.row_type == FIXED and second.row_type == FIXED:
             excess = vec(

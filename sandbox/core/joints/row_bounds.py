@@ -25,6 +25,7 @@ from sandbox.core.constants import (
     SWEEP_TOLERANCE,
 )
 from sandbox.core.solver.softness import stable_spring
+from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import MOTOR_ONLY, MOTORIZED, UNILATERAL, JointBlock, Row
 from sandbox.core.state.tables import Joint
 from sandbox.jit import inline, maximum, minimum
@@ -37,12 +38,6 @@ class RowBounds(NamedTuple):
     max_speed: float
     motor_speed: float  # held within those
     max_motor_impulse: float  # as an impulse
-
-
-@inline
-def max_motor_force_of(joint: Joint) -> float:
-    """A speed alone makes a motor that nothing can stop; a strength alone, a brake."""
-    return joint.max_motor_force if joint.has_motor_speed or joint.max_motor_force < math.inf else 0.0
 
 
 @inline
@@ -145,3 +140,16 @@ def lone_impulse(row: Row, law: RowBounds, speed: float, response: float, give: 
     )
     driven = clamp(law.motor_speed, (sprung - reach) / damped, (sprung + reach) / damped)
     return (driven - free + (clamp(driven, law.min_speed, law.max_speed) - driven) / (1.0 + give)) / response
+
+
+@inline
+def winding_speed(joint: Joint) -> float:
+    """Return the part of a limit's motion that moves the ends with a true speed. The rest is corrected as an error.
+
+    Only a change that goes on from step to step is a winch, as a single one would fling the load. But a link that
+    can do nothing except pull at its upper limit always runs out, or its load would fall in jerks.
+    """
+    only_pulls = joint.low == -math.inf and joint.stiffness + joint.damping + max_motor_force_of(joint) == 0.0
+    if joint.length_rate > 0.0 and only_pulls:
+        return joint.length_rate
+    return clamp(joint.length_rate, minimum(joint.last_length_rate, 0.0), maximum(joint.last_length_rate, 0.0))

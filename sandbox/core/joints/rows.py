@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from sandbox.core.base.vectors import cross, dot, rotate
-from sandbox.core.state.joints import UNUSED, JointBlock, JointSystem, Row, SolverBody
-from sandbox.core.state.solver import Motion
+from sandbox.core.base.vectors import dot
+from sandbox.core.state.joints import JointBlock, JointSystem, Row, SolverBody
+from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
-from sandbox.jit import Rows, Vec, inline, maximum, sqrt, vec
+from sandbox.core.state.tables import Joint
+from sandbox.jit import Rows, Vec, hook, inline, maximum, sqrt
 
 
 class Ends(NamedTuple):
@@ -16,9 +17,25 @@ class Ends(NamedTuple):
     fraction: float
 
 
+@hook
+def has_second_block(joint: Joint) -> bool:
+    """Return True if a joint needs more than two rows."""
+    raise NotImplementedError
+
+
+@hook
+def write_block(state: State, block: JointBlock, ends: Ends, time: float, is_iterated: bool) -> None:
+    """Write the two rows of a block for where its bodies are at `time` within the step."""
+
+
 @inline
 def ends_of(state: State, block: JointBlock) -> Ends:
-    return Ends(state.members[block.a], state.members[block.b], state.members[block.c], block.fraction)
+    return Ends(
+        state.joint_solver.bodies[block.a],
+        state.joint_solver.bodies[block.b],
+        state.joint_solver.bodies[block.c],
+        block.fraction,
+    )
 
 
 @inline
@@ -26,32 +43,9 @@ def greatest_change(state: State, system: JointSystem, since: Rows[Motion]) -> f
     """Return the most by which the velocity of one of a system's members differs from that of its body in `since`."""
     worst = 0.0
     for index in range(system.first_body, system.end_body):
-        change = state.members[index].velocity - since[state.members[index].body].linear
+        change = state.joint_solver.bodies[index].velocity - since[state.joint_solver.bodies[index].body].linear
         worst = maximum(dot(change, change), worst)
     return sqrt(worst)
-
-
-@inline
-def arm_of(member: SolverBody, anchor: Vec) -> Vec:
-    """From a member's centre of mass to a point of its own frame, as it lies now."""
-    return rotate(anchor - member.local_center, member.rotation)
-
-
-@inline
-def write_linear_row(row: Row, duty: int, value: float, direction: Vec, arm_a: Vec, arm_b: Vec) -> None:
-    """Make a row measure how fast a point of b leaves a point of a along a direction."""
-    row.row_type, row.value = duty, value
-    row.linear_a, row.angular_a = -direction, -cross(arm_a, direction)
-    row.linear_b, row.angular_b = direction, cross(arm_b, direction)
-
-
-@inline
-def write_angular_row(row: Row, duty: int, a: SolverBody, b: SolverBody, ratio: float, rest_angle: float) -> None:
-    """Make a row measure b's angle less `ratio` times a's. If neither can turn, there is nothing to solve."""
-    row.row_type = duty if a.own_inverse_inertia + b.own_inverse_inertia > 0.0 else UNUSED
-    row.value = b.angle - ratio * a.angle - rest_angle
-    row.linear_a, row.angular_a = vec(0.0, 0.0), -ratio
-    row.linear_b, row.angular_b = vec(0.0, 0.0), 1.0
 
 
 @inline

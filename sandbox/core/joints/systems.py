@@ -4,18 +4,18 @@ A system is made of direct joints and heavy presses that share bodies. The layou
 the joints and those presses stay the same. Light presses come last, and are added afresh each step.
 """
 
+from sandbox.core.base.union_find import root_of
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.bodies.sleep import root_of
 from sandbox.core.constants import DIRECT_CONTACT_ALLOWANCE, FREE_UPDATES, UPDATES_PER_JOINT
-from sandbox.core.dim2.joints.kinds import has_second_block
 from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes
+from sandbox.core.joints.rows import has_second_block
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import can_be_explicit, spring_constants
 from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, DirectContact, EliminationNode, JointBlock
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, DIRECT_CONTACT
-from sandbox.jit import copy, inline, kernel, push, resize
+from sandbox.jit import copy, inline, is_3d, kernel, push, resize
 
 UNLIMITED = 1 << 60
 
@@ -23,11 +23,11 @@ UNLIMITED = 1 << 60
 @kernel
 def member_for(state: State, index: int) -> int:
     """A body that the solver can move has one member. Any other gets a new one each time, as it couples nothing."""
-    node = state.nodes[index]
+    node = state.joint_graph.nodes[index]
     if node.solver_body:
         return node.solver_body
-    number = push(state.members)
-    state.members[number].body = index
+    number = push(state.joint_solver.bodies)
+    state.joint_solver.bodies[number].body = index
     if movable(state, index):
         node.solver_body = number
     return number
@@ -35,7 +35,7 @@ def member_for(state: State, index: int) -> int:
 
 @inline
 def new_block(state: State, a: int, b: int, c: int) -> JointBlock:
-    block = state.blocks[push(state.blocks)]
+    block = state.joint_solver.blocks[push(state.joint_solver.blocks)]
     block.a, block.b, block.c = member_for(state, a), member_for(state, b), member_for(state, c) if c else 0
     return block
 
@@ -45,18 +45,18 @@ def add_joint_block(state: State, index: int, is_second: bool) -> None:
     joint = state.joints[index]
     block = new_block(state, joint.a, joint.b, joint.c)
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
-    if not joint.spatial:
+    if not is_3d(joint.anchor_a):
         block.arm_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
         block.arm_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     if joint.stiffness > 0.0 or joint.damping > 0.0:
         block.stiffness, block.damping = spring_constants(state, index)
         block.has_explicit_spring = joint.kind != BEND and can_be_explicit(state, index)
-        state.has_gentle_springs |= block.has_explicit_spring
+        state.joint_solver.has_explicit_springs |= block.has_explicit_spring
 
 
 @kernel
 def add_press_block(state: State, index: int) -> None:
-    press = state.presses[index]
+    press = state.direct_contacts.points[index]
     block = new_block(state, press.a, press.b, press.c)
     block.direct_contact, block.kind = index, DIRECT_CONTACT
 
@@ -68,9 +68,9 @@ def tie_press(state: State, tie: EliminationNode, press: DirectContact) -> None:
 
 @inline
 def same_heavy_presses(state: State) -> bool:
-    same = state.heavy_presses == len(state.assembled_presses)
-    for index in range(state.heavy_presses if same else 0):
-        now, then = state.presses[index], state.assembled_presses[index]
+    same = state.direct_contacts.heavy_count == len(state.joint_solver.assembled_contacts)
+    for index in range(state.direct_contacts.heavy_count if same else 0):
+        now, then = state.direct_contacts.points[index], state.joint_solver.assembled_contacts[index]
         same &= now.a == then.a and now.b == then.b and now.c == then.c and now.movable == then.movable
     return same
 
@@ -78,39 +78,39 @@ def same_heavy_presses(state: State) -> bool:
 @kernel
 def group_ties(state: State) -> None:
     """List all that is solved directly, and chain each group that shares bodies from the node of its root."""
-    ties, roots = state.all_ties, state.roots
+    ties, roots = state.joint_solver.all_nodes, state.joint_graph.nodes
     resize(ties, 0)
-    for index, method in enumerate(state.methods):
+    for index, method in enumerate(state.joint_graph.methods):
         if method == DIRECT:
             add_nodes(state, ties, index)
-    for index in range(state.heavy_presses):
+    for index in range(state.direct_contacts.heavy_count):
         tie = ties[push(ties)]
         tie.direct_contact = index
-        tie_press(state, tie, state.presses[index])
-    for index, node in enumerate(state.nodes):
-        roots[index].parent, node.solver_body, node.system, node.group = index, 0, 0, 0
+        tie_press(state, tie, state.direct_contacts.points[index])
+    for index, node in enumerate(state.joint_graph.nodes):
+        node.parent, node.solver_body, node.system, node.group = index, 0, 0, 0
     for tie in ties:
         for body in (tie.a, tie.b, tie.c):
             if body:
                 roots[root_of(roots, body)].parent = root_of(roots, max(tie.a, tie.b, tie.c))
     for index in range(len(ties) - 1, -1, -1):
-        node = state.nodes[root_of(roots, max(ties[index].a, ties[index].b, ties[index].c))]
+        node = state.joint_graph.nodes[root_of(roots, max(ties[index].a, ties[index].b, ties[index].c))]
         ties[index].next, node.group = node.group, index + 1
 
 
 @kernel
 def order_group(state: State, first: int, with_presses: bool) -> bool:
-    resize(state.ties, 0)
+    resize(state.ordering.nodes, 0)
     has_presses = False
     while first:
-        tie = state.all_ties[first - 1]
+        tie = state.joint_solver.all_nodes[first - 1]
         if tie.joint or with_presses:
-            copy(state.ties[push(state.ties)], tie)
+            copy(state.ordering.nodes[push(state.ordering.nodes)], tie)
             has_presses |= tie.joint == 0
         else:
-            state.spilled[push(state.spilled)] = tie.direct_contact
+            state.joint_solver.spilled[push(state.joint_solver.spilled)] = tie.direct_contact
         first = tie.next
-    budget = DIRECT_CONTACT_ALLOWANCE * max(UPDATES_PER_JOINT * len(state.ties), FREE_UPDATES)
+    budget = DIRECT_CONTACT_ALLOWANCE * max(UPDATES_PER_JOINT * len(state.ordering.nodes), FREE_UPDATES)
     return order_nodes(state, budget if has_presses else UNLIMITED)
 
 
@@ -119,80 +119,83 @@ def add_system(state: State, first: int) -> None:
     """Presses that would take it over budget are iterated instead."""
     if not order_group(state, first, True):
         order_group(state, first, False)
-    number = push(state.systems)
-    system = state.systems[number]
-    system.first_body, system.first_block = len(state.members), len(state.blocks)
-    for index in state.order:
-        tie = state.ties[index]
+    number = push(state.joint_solver.systems)
+    system = state.joint_solver.systems[number]
+    system.first_body, system.first_block = len(state.joint_solver.bodies), len(state.joint_solver.blocks)
+    for index in state.ordering.order:
+        tie = state.ordering.nodes[index]
         if tie.joint:
             add_joint_block(state, tie.joint, tie.is_second)
         else:
             add_press_block(state, tie.direct_contact)
             system.has_contacts = True
-        state.blocks[len(state.blocks) - 1].system = number
+        state.joint_solver.blocks[len(state.joint_solver.blocks) - 1].system = number
         for body in (tie.a, tie.b, tie.c):
-            state.nodes[body].system = number if body else 0
-    system.end_body, system.end_block = len(state.members), len(state.blocks)
+            state.joint_graph.nodes[body].system = number if body else 0
+    system.end_body, system.end_block = len(state.joint_solver.bodies), len(state.joint_solver.blocks)
     lay_out_matrix(state, system)
     list_updates(state, system)
 
 
 @kernel
 def find_partners(state: State) -> None:
-    resize(state.marks, len(state.joints))
-    for index, block in enumerate(state.blocks):
+    resize(state.joint_solver.first_blocks, len(state.joints))
+    for index, block in enumerate(state.joint_solver.blocks):
         if not block.is_second:
-            state.marks[block.joint] = index
-    for index, block in enumerate(state.blocks):
-        if state.joints[block.joint].spatial:
-            block.partner = state.marks[block.joint] - index
+            state.joint_solver.first_blocks[block.joint] = index
+    for index, block in enumerate(state.joint_solver.blocks):
+        if is_3d(block.first.linear_a):
+            block.partner = state.joint_solver.first_blocks[block.joint] - index
 
 
 @kernel
 def assemble_systems(state: State) -> None:
-    state.has_gentle_springs = False
-    resize(state.systems, 0)
-    resize(state.members, 0)
-    resize(state.blocks, 0)
-    resize(state.matrix, 0)
-    resize(state.updates, 0)
-    resize(state.spilled, 0)
-    push(state.systems)
-    push(state.members)
+    state.joint_solver.has_explicit_springs = False
+    resize(state.joint_solver.systems, 0)
+    resize(state.joint_solver.bodies, 0)
+    resize(state.joint_solver.blocks, 0)
+    resize(state.joint_solver.matrix, 0)
+    resize(state.joint_solver.updates, 0)
+    resize(state.joint_solver.spilled, 0)
+    push(state.joint_solver.systems)
+    push(state.joint_solver.bodies)
     group_ties(state)
-    for node in state.nodes:
+    for node in state.joint_graph.nodes:
         if node.group:
             add_system(state, node.group)
 
-    state.first_spring = len(state.blocks)
-    for index, method in enumerate(state.methods):
+    state.joint_solver.first_spring = len(state.joint_solver.blocks)
+    for index, method in enumerate(state.joint_graph.methods):
         if method == EXPLICIT:
             add_joint_block(state, index, False)
-    state.first_iterated = len(state.blocks)
-    for index, method in enumerate(state.methods):
+    state.joint_solver.first_iterated = len(state.joint_solver.blocks)
+    for index, method in enumerate(state.joint_graph.methods):
         if method == ITERATED:
             if has_second_block(state.joints[index]):  # First, so that holding the bodies together has the last word.
                 add_joint_block(state, index, True)
             add_joint_block(state, index, False)
-    for index in state.spilled:
+    for index in state.joint_solver.spilled:
         add_press_block(state, index)
 
     find_partners(state)
-    resize(state.assembled_presses, state.heavy_presses)
-    for index, press in enumerate(state.assembled_presses):
-        copy(press, state.presses[index])
-    state.assembled_blocks, state.assembled_members = len(state.blocks), len(state.members)
+    resize(state.joint_solver.assembled_contacts, state.direct_contacts.heavy_count)
+    for index, press in enumerate(state.joint_solver.assembled_contacts):
+        copy(press, state.direct_contacts.points[index])
+    state.joint_solver.assembled_blocks, state.joint_solver.assembled_bodies = (
+        len(state.joint_solver.blocks),
+        len(state.joint_solver.bodies),
+    )
 
 
 @kernel
 def update_joint_systems(state: State) -> None:
-    if not (state.assembled and same_heavy_presses(state)):
-        state.assembled = False  # In case it runs out of room half way.
+    if not (state.joint_solver.is_current and same_heavy_presses(state)):
+        state.joint_solver.is_current = False  # In case it runs out of room half way.
         assemble_systems(state)
-        state.assembled = True
-    for index in range(state.assembled_members, len(state.members)):
-        state.nodes[state.members[index].body].solver_body = 0
-    resize(state.members, state.assembled_members)
-    resize(state.blocks, state.assembled_blocks)
-    for index in range(state.heavy_presses, len(state.presses)):
+        state.joint_solver.is_current = True
+    for index in range(state.joint_solver.assembled_bodies, len(state.joint_solver.bodies)):
+        state.joint_graph.nodes[state.joint_solver.bodies[index].body].solver_body = 0
+    resize(state.joint_solver.bodies, state.joint_solver.assembled_bodies)
+    resize(state.joint_solver.blocks, state.joint_solver.assembled_blocks)
+    for index in range(state.direct_contacts.heavy_count, len(state.direct_contacts.points)):
         add_press_block(state, index)

@@ -10,8 +10,9 @@ import math
 
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.constants import DRIVEN_SPEED, LONE_LEVERAGE, MAX_LEVERAGE, PUSH_OUT_SPEED, SPECULATIVE_MARGIN
-from sandbox.core.joints.row_bounds import AT_MOTOR, max_motor_force_of
+from sandbox.core.joints.row_bounds import AT_MOTOR
 from sandbox.core.joints.rows import apply_impulses_of, ends_of, inverse_effective_mass
+from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, JointSystem, SolverBody
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
@@ -21,7 +22,7 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 @inline
 def free_closing_speed(state: State, block: JointBlock) -> float:
     """Return how fast a press would close in this substep if no constraint acted."""
-    row, members, free = block.first, state.members, state.free_velocities
+    row, members, free = block.first, state.joint_solver.bodies, state.motion.free_velocities
     a, b, c = free[members[block.a].body], free[members[block.b].body], free[members[block.c].body]
     at_b = b.linear + (c.linear - b.linear) * block.fraction
     turning = row.angular_a * a.angular + row.angular_b * b.angular
@@ -49,7 +50,7 @@ def speed_bound(state: State, member: SolverBody, linear: Vec, angular: float) -
 @inline
 def momentum_change(state: State, member: SolverBody) -> float:
     """Return roughly the impulse that has changed a body's velocity and spin from those of free flight."""
-    free = state.free_velocities[member.body]
+    free = state.motion.free_velocities[member.body]
     change = speed_bound(state, member, member.velocity - free.linear, member.spin - free.angular)
     return change / member.inverse_mass if member.inverse_mass > 0.0 else 0.0
 
@@ -62,22 +63,22 @@ def useful_impulse(state: State, system: JointSystem) -> float:
     """
     total = 0.0
     for index in range(system.first_body, system.end_body):
-        member = state.members[index]
-        if member.inverse_mass > 0.0 and not state.carriers[member.body].is_light:
-            free = state.free_velocities[member.body]
+        member = state.joint_solver.bodies[index]
+        if member.inverse_mass > 0.0 and not state.direct_contacts.loads[member.body].is_light:
+            free = state.motion.free_velocities[member.body]
             before = speed_bound(state, member, free.linear, free.angular)
             lost = maximum(before - speed_bound(state, member, member.velocity, member.spin), 0.0)
             total += minimum(momentum_change(state, member), (lost + DRIVEN_SPEED) / member.inverse_mass)
     for index in range(system.first_block, system.end_block):
-        if state.blocks[index].kind != DIRECT_CONTACT:
-            total += driving_impulse(state, state.blocks[index])
+        if state.joint_solver.blocks[index].kind != DIRECT_CONTACT:
+            total += driving_impulse(state, state.joint_solver.blocks[index])
     return total
 
 
 @inline
 def apply_impulses(state: State, system: JointSystem, sign: float) -> None:
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         apply_impulses_of(block, ends_of(state, block), vec(block.first.impulse, block.second.impulse) * sign)
 
 
@@ -89,11 +90,13 @@ def outside_impulse(state: State, system: JointSystem) -> float:
     """
     heaviest = total = 0.0
     for index in range(system.first_block, system.end_block):
-        if state.blocks[index].kind == DIRECT_CONTACT:
-            heaviest = maximum(state.presses[state.blocks[index].direct_contact].heaviest, heaviest)
+        if state.joint_solver.blocks[index].kind == DIRECT_CONTACT:
+            heaviest = maximum(
+                state.direct_contacts.points[state.joint_solver.blocks[index].direct_contact].heaviest, heaviest
+            )
     apply_impulses(state, system, -1.0)
     for index in range(system.first_body, system.end_body):
-        total += momentum_change(state, state.members[index])
+        total += momentum_change(state, state.joint_solver.bodies[index])
     apply_impulses(state, system, 1.0)
     return minimum(total, heaviest * DRIVEN_SPEED)
 
@@ -111,7 +114,7 @@ def soften_wedged(state: State, system: JointSystem) -> bool:
     """Soften each press that gives over twice its allowance, and return whether there was one."""
     useful, has_outside, any_wedged = useful_impulse(state, system), False, False
     for index in range(system.first_block, system.end_block):
-        block = state.blocks[index]
+        block = state.joint_solver.blocks[index]
         if block.kind != DIRECT_CONTACT or abs(block.first.impulse) <= 2.0 * MAX_LEVERAGE * useful:
             continue
         if not has_outside:  # This takes two passes over the rows, and is seldom needed.

@@ -5,6 +5,7 @@ while its rows are in the cache. The batches of one wave share no movable body, 
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from sandbox.core.constants import BATCH_SIZE, COLORS, CONTACTS_AHEAD, SCRAMBLE_ABOVE
 from sandbox.core.solver.coloring import assign_range, make_palettes, movable
@@ -15,9 +16,9 @@ from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
 
 
 @inline
-def for_each_batch(state: State, task: Callable[[State, int, int], None]) -> None:
+def for_each_batch(state: State, task: Callable[[Any, int, int], None]) -> None:
     first = 0
-    for end in state.wave_ends:
+    for end in state.coloring.wave_ends:
         parallel_for(state, task, first, end, 1)
         first = end
 
@@ -26,14 +27,14 @@ def for_each_batch(state: State, task: Callable[[State, int, int], None]) -> Non
 def list_edges(state: State, first: int, end: int) -> None:
     """A batch's edges lie where its contacts do: those of one point at the front, and those of two at the back."""
     for number in range(first, end):
-        batch = state.strips[number]
+        batch = state.coloring.strips[number]
         front, back = batch.first, batch.end
         for index in range(batch.first, batch.end):
-            prefetch(state.contacts, index + CONTACTS_AHEAD, 2)
-            contact = state.contacts[index]
-            points = 0 if contact.link else contact.point_count
+            prefetch(state.narrow_phase.contacts, index + CONTACTS_AHEAD, 2)
+            contact = state.narrow_phase.contacts[index]
+            points = 0 if contact.fabric_part | contact.role else contact.point_count
             # Written for every contact and kept by counting it, as a branch would be a coin toss.
-            edge = state.edges[back - 1 if points == 2 else front]
+            edge = state.coloring.edges[back - 1 if points == 2 else front]
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
             edge.c = edge.d = 0
             front, back = front + (points == 1), back - (points == 2)
@@ -42,45 +43,45 @@ def list_edges(state: State, first: int, end: int) -> None:
 
 @inline
 def choose_wave(state: State, batch: Batch) -> int:
-    used, taken = state.colours_used, 0
+    used, taken = state.coloring.colors_used, 0
     runs = (batch.first, batch.end_points), (batch.first_faces, batch.end)
     for first, end in runs:
         for index in range(first, end):
-            taken |= used[state.edges[index].a] | used[state.edges[index].b]
+            taken |= used[state.coloring.edges[index].a] | used[state.coloring.edges[index].b]
     wave = lowest_bit(~taken)
     for first, end in runs:
         for index in range(first, end if wave < COLORS else 0):
-            used[state.edges[index].a] |= 1 << wave
-            used[state.edges[index].b] |= 1 << wave
+            used[state.coloring.edges[index].a] |= 1 << wave
+            used[state.coloring.edges[index].b] |= 1 << wave
     used[0] = 0
     return wave
 
 
 @kernel
 def sort_into_waves(state: State) -> None:
-    """Fill `state.batches` from `state.strips`. One that finds no wave free gets one to itself."""
+    """Fill `state.coloring.batches` from `state.coloring.strips`. One that finds no wave free gets one to itself."""
     last = 0
-    if len(state.strips) > 1:
-        for index in range(len(state.colours_used)):
-            state.colours_used[index] = 0
-        for batch in state.strips:
+    if len(state.coloring.strips) > 1:
+        for index in range(len(state.coloring.colors_used)):
+            state.coloring.colors_used[index] = 0
+        for batch in state.coloring.strips:
             batch.wave = choose_wave(state, batch)
             last = max(last, batch.wave)
-    resize(state.batches, 0)
-    resize(state.wave_ends, 0)
+    resize(state.coloring.batches, 0)
+    resize(state.coloring.wave_ends, 0)
     for wave in range(last + 1):
-        for batch in state.strips:
+        for batch in state.coloring.strips:
             if batch.wave == wave:
-                copy(state.batches[push(state.batches)], batch)
-                if wave == len(state.wave_ends) or wave == COLORS:
-                    push(state.wave_ends)
-                state.wave_ends[len(state.wave_ends) - 1] = len(state.batches)
+                copy(state.coloring.batches[push(state.coloring.batches)], batch)
+                if wave == len(state.coloring.wave_ends) or wave == COLORS:
+                    push(state.coloring.wave_ends)
+                state.coloring.wave_ends[len(state.coloring.wave_ends) - 1] = len(state.coloring.batches)
 
 
 @kernel
 def colour_batches(state: State, first: int, end: int) -> None:
     for number in range(first, end):
-        batch = state.batches[number]
+        batch = state.coloring.batches[number]
         points, faces = batch.end_points - batch.first, batch.end - batch.first_faces
         batch.point_blocks = assign_range(state, batch.first, batch.end_points, number, points > SCRAMBLE_ABOVE)
         batch.face_blocks = assign_range(state, batch.first_faces, batch.end, number, faces > SCRAMBLE_ABOVE)
@@ -89,17 +90,17 @@ def colour_batches(state: State, first: int, end: int) -> None:
 @kernel
 def plan_batches(state: State) -> tuple[int, int]:
     """Give each live contact a lane within its batch. Returns how many blocks of points and of faces that takes."""
-    resize(state.edges, len(state.contacts))
-    resize(state.strips, 0)
-    for first in range(state.first_live, len(state.contacts), BATCH_SIZE):
-        strip = state.strips[push(state.strips)]
-        strip.first, strip.end = first, min(first + BATCH_SIZE, len(state.contacts))
-    make_palettes(state, len(state.strips))
-    parallel_for(state, list_edges, 0, len(state.strips), 1)
+    resize(state.coloring.edges, len(state.narrow_phase.contacts))
+    resize(state.coloring.strips, 0)
+    for first in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts), BATCH_SIZE):
+        strip = state.coloring.strips[push(state.coloring.strips)]
+        strip.first, strip.end = first, min(first + BATCH_SIZE, len(state.narrow_phase.contacts))
+    make_palettes(state, len(state.coloring.strips))
+    parallel_for(state, list_edges, 0, len(state.coloring.strips), 1)
     sort_into_waves(state)
     for_each_batch(state, colour_batches)
     points = faces = 0
-    for batch in state.batches:
+    for batch in state.coloring.batches:
         batch.first_point_block, batch.first_face_block = points, faces
         points, faces = points + batch.point_blocks, faces + batch.face_blocks
     return points, faces

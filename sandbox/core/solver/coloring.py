@@ -7,12 +7,12 @@ from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
 
 @inline
 def movable(state: State, body: int) -> int:
-    return body if state.inverse_masses[body].linear > 0.0 else 0
+    return body if state.motion.inverse_masses[body].linear > 0.0 else 0
 
 
 @inline
 def add_edge(state: State, a: int, b: int, source: int) -> None:
-    edge = state.edges[push(state.edges)]
+    edge = state.coloring.edges[push(state.coloring.edges)]
     edge.a, edge.b, edge.source = movable(state, a), movable(state, b), source
 
 
@@ -27,15 +27,15 @@ def scrambled_colour(free: int, a: int, b: int) -> int:
 @inline
 def make_palettes(state: State, count: int) -> None:
     """Room for that many ranges to be coloured at once."""
-    resize(state.colours_used, len(state.bodies))
-    resize(state.colour_slots, (COLORS + 1) * count)
+    resize(state.coloring.colors_used, len(state.bodies))
+    resize(state.coloring.color_slots, (COLORS + 1) * count)
 
 
 @kernel
 def assign_slots(state: State) -> int:
-    """Give each of `state.edges` a lane, and return how many blocks that takes."""
+    """Give each of `state.coloring.edges` a lane, and return how many blocks that takes."""
     make_palettes(state, 1)
-    return assign_range(state, 0, len(state.edges), 0, False)
+    return assign_range(state, 0, len(state.coloring.edges), 0, False)
 
 
 @kernel
@@ -48,7 +48,12 @@ def assign_range(state: State, first: int, end: int, palette: int, scramble: boo
     """
     if first == end:
         return 0
-    used, slots, edges, base = state.colours_used, state.colour_slots, state.edges, palette * (COLORS + 1)
+    used, slots, edges, base = (
+        state.coloring.colors_used,
+        state.coloring.color_slots,
+        state.coloring.edges,
+        palette * (COLORS + 1),
+    )
     for index in range(first, end):
         edge = edges[index]
         used[edge.a] = used[edge.b] = 0

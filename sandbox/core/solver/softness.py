@@ -3,8 +3,12 @@
 import math
 from typing import NamedTuple
 
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, ITERATED_CYCLES, ITERATED_DAMPING
-from sandbox.jit import inline, maximum, minimum
+from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, ITERATED_CYCLES, ITERATED_DAMPING, MAX_BIAS
+from sandbox.core.state.solver import ContactPoints
+from sandbox.jit import Lanes, inline, maximum, minimum, where
+
+OUT_OF_REACH = 1e9
+"""m/s. As an allowed closing speed, it switches a point off."""
 
 
 class Softness(NamedTuple):
@@ -41,3 +45,10 @@ def stable_spring(stiffness: float, resistance: float, mass: float, h: float) ->
     rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True)
     least, most = maximum(stiffness / rate, 1e-12), mass / (give * h)
     return minimum(maximum(resistance, least), most), minimum(most / least, 1.0)
+
+
+@inline
+def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
+    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap."""
+    ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
+    return where(gap > 0.0, ahead, maximum(gap * rate, -MAX_BIAS))

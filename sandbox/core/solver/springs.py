@@ -24,9 +24,9 @@ def sprung_mass(state: State, index: int) -> float:
     if joint.kind == HINGE:
         inverse = inverse_inertia_about(a, joint.anchor_a) + inverse_inertia_about(b, joint.anchor_b)
     elif joint.kind == WHEEL and a.kind == DYNAMIC:
-        wheels, node = 0, state.nodes[joint.a]
+        wheels, node = 0, state.joint_graph.nodes[joint.a]
         for place in range(node.first, node.first + node.count):
-            other = state.joints[state.incident[place]]
+            other = state.joints[state.joint_graph.incident[place]]
             wheels += other.kind == WHEEL and other.a == joint.a
         inverse = wheels / a.mass
     else:
@@ -47,9 +47,9 @@ def spring_constants(state: State, index: int) -> tuple[float, float]:
 @inline
 def agility(state: State, joint: Joint, body: int, anchor: Vec) -> float:
     """A bound on how fast a unit impulse moves one end, were all the body's joints to pull at once."""
-    inverse, arm = state.inverse_masses[body], anchor - state.bodies[body].local_center
+    inverse, arm = state.motion.inverse_masses[body], anchor - state.bodies[body].local_center
     own = inverse.angular if joint.kind == HINGE else inverse.linear + inverse.angular * dot(arm, arm)
-    return own * state.nodes[body].count
+    return own * state.joint_graph.nodes[body].count
 
 
 @kernel
@@ -59,3 +59,9 @@ def can_be_explicit(state: State, index: int) -> bool:
     stiffness, damping = spring_constants(state, index)
     reach = state.h * (agility(state, joint, joint.a, joint.anchor_a) + agility(state, joint, joint.b, joint.anchor_b))
     return stiffness * reach * state.h < EXPLICIT_SPRING_LIMIT**2 and damping * reach < EXPLICIT_SPRING_LIMIT
+
+
+@inline
+def max_motor_force_of(joint: Joint) -> float:
+    """A speed alone makes a motor that nothing can stop; a strength alone, a brake."""
+    return joint.max_motor_force if joint.has_motor_speed or joint.max_motor_force < math.inf else 0.0

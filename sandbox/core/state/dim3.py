@@ -1,38 +1,39 @@
-"""The memory of a 3D world: that of a 2D one, with some rows widened and a few more beside them."""
+"""The memory of a 3D world, and the records that only 3D kernels use."""
 
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.constants import MAX_PAIRS
-from sandbox.core.state.collision import Bounds
-from sandbox.core.state.solver import ContactPoints, Links, Motion, PatchBlock, PointBlock, TetherBlock
+from sandbox.core.state.collision import MAX_PAIRS, BroadPhase, EventState, NarrowPhase, QueryState
+from sandbox.core.state.fabric import FabricSolver
+from sandbox.core.state.joints import JointSolver
+from sandbox.core.state.motion import MotionState
+from sandbox.core.state.records3d import (
+    Body3D,
+    Bounds3D,
+    Contact3D,
+    Event3D,
+    Grab3D,
+    InverseMass3D,
+    Joint3D,
+    JointBlock3D,
+    Motion3D,
+    OverlapRow3D,
+    PatchBlock3D,
+    PointBlock3D,
+    PositionCorrection3D,
+    Quaternion,
+    Settings3D,
+    SolverBody3D,
+    SplitPosition3D,
+    Sweep3D,
+    TetherBlock3D,
+)
+from sandbox.core.state.solver import ContactPoints, DeepOverlap
 from sandbox.core.state.state import State
-from sandbox.core.state.swarm import Cell, Emitter, Pull, Star, SwarmState
-from sandbox.core.state.tables import Grab
-from sandbox.jit import Float32, Indices, Lanes, Record, Rows, ShortVec3, Vec3, WideVec3
+from sandbox.jit import Float32, Indices, Lanes, Record, Rows, ShortVec3, Struct, Vec3, WideVec3
 
 SPHERE, ROUNDED, PLANE = range(3)
 """Forms of solid. A cuboid is a rounded one with no radius, and a capsule one with no height or depth."""
-
-
-class Quaternion(Record):
-    axis: Vec3
-    w: float
-
-
-class Pose(Record):
-    """How a body turns. It has the same row as the body."""
-
-    orientation: Quaternion
-    previous: Quaternion  # before the last step
-    spin: Vec3
-    torque: Vec3  # applied during the next step only
-    angular_drag: float
-    unit_inertia: float
-    acceleration_z: float  # mean over the last step
-    fixed_rotation: bool
-    self_collide: bool  # a particle that meets others of its cloth
-    arriving: bool  # its spin lasts one step
 
 
 class Solid(Record):
@@ -61,15 +62,6 @@ class LinearSweep3D(Record):
 
     offset: Vec3
     velocity: Vec3
-
-
-class Grip(Record):
-    """What a contact has in 3D besides. It has the same row as the contact, whose `span` is the z of its normal."""
-
-    point: Vec3
-    friction: ShortVec3  # N in the last substep
-    surface_velocity: ShortVec3  # m/s of a's surface, from the turning of a kinematic body
-    is_turning: bool
 
 
 class FabricContact(Record):
@@ -108,13 +100,6 @@ class Refinement(Record):
 
     doublings: int  # of the number of substeps
     spare_time: float  # s for which fewer would have done
-
-
-class SplitPosition3D(Record):
-    coarse: ShortVec3
-    padding: Float32
-    fine: ShortVec3
-    more_padding: Float32
 
 
 class SphereBlock(Record):
@@ -165,124 +150,127 @@ class MouseConstraint3D(Record):
     impulse: Vec3
 
 
-class Obstacle(Record):
-    """A static solid, for a swarm."""
+class AngularMotion(Record):
+    """A rotation vector or an angular velocity, padded to one aligned load."""
 
-    placement: Placement
-    low: Vec3
-    high: Vec3
-    restitution: float
-    friction: float
+    angular: ShortVec3
+    padding: Float32
 
 
-class Bounds3D(Bounds):
-    low: ShortVec3
-    high: ShortVec3
+class RotationState(Struct):
+    """The rotation of the spheres within a step. Each of these has one row for each body."""
+
+    spins: Rows[AngularMotion]
+    delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
+    spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
+    damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
 
 
-class Links3D(Links):
-    axis: WideVec3
-    offset: WideVec3
+class FabricCollision(Struct):
+    """The contacts between solids and the surfaces of fabrics."""
+
+    nearby_solids: Rows[Bounds3D]
+    particle_bounds: Rows[Bounds3D]  # One for each body, but filled only for the particles of fabrics.
+    contacts: Rows[FabricContact]
 
 
-class PatchBlock3D(PatchBlock):
-    ab: Links3D
-    cd: Links3D
-    ac: Links3D
-    bd: Links3D
+class ContactSolver3D(Struct):
+    """The contacts of spheres, packed into blocks of eight."""
+
+    sphere_blocks: Rows[SphereBlock]
+    rotating_lanes: Rows[int]  # The lanes whose normals are updated in each substep.
 
 
-class TetherBlock3D(TetherBlock):
-    offset: WideVec3
-    axis: WideVec3
+class RefinementState(Struct):
+    """The working space for choosing `state.substep_doublings`."""
+
+    needed_doublings: int  # What the contacts of this step ask for.
+    planned_doublings: int  # What the joints were laid out for.
 
 
-class PointBlock3D(PointBlock):
-    position: WideVec3
-    velocity: WideVec3
+class MotionState3D(MotionState):
+    sweeps: Rows[Sweep3D]
+    start_centers: Rows[SplitPosition3D]
+    velocities: Rows[Motion3D]
+    delta_positions: Rows[Motion3D]
+    free_velocities: Rows[Motion3D]
+    velocity_increments: Rows[Motion3D]
+    damping_factors: Rows[Motion3D]
+    inverse_masses: Rows[InverseMass3D]
+    field_samples: Rows[PointBlock3D]
 
 
-class Grab3D(Grab):
-    anchor: Vec3  # from the centre, along the world's axes
-    target: Vec3
-    previous_target: Vec3
-    force: Vec3
+class BroadPhase3D(BroadPhase):
+    bounds: Rows[Bounds3D]
+    entries: Rows[Bounds3D]
 
 
-class Emitter3D(Emitter):
-    position: Vec3
-    velocity: Vec3
+class NarrowPhase3D(NarrowPhase):
+    contacts: Rows[Contact3D]
 
 
-class Star3D(Star):
-    position: ShortVec3
+class EventState3D(EventState):
+    current: Rows[Event3D]
 
 
-class Cell3D(Cell):
-    center: ShortVec3
-    low: ShortVec3
+class DeepOverlap3D(DeepOverlap):
+    corrections: Rows[PositionCorrection3D]
+    rows: Rows[OverlapRow3D]
 
 
-class Pull3D(Pull):
-    acceleration: WideVec3
+class FabricSolver3D(FabricSolver):
+    links: Rows[PatchBlock3D]
+    tethers: Rows[TetherBlock3D]
+    bends: Rows[BendBlock]
+
+
+class JointSolver3D(JointSolver):
+    bodies: Rows[SolverBody3D]
+    blocks: Rows[JointBlock3D]
+    spare_bodies: Rows[SolverBody3D]
+    spare_blocks: Rows[JointBlock3D]
+
+
+class QueryState3D(QueryState):
+    ray_start: Vec3
+    ray_end: Vec3
+    ray_normal: Vec3  # At the hit.
+    ray_fraction: float  # The fraction of the way from start to end at which the ray hits.
 
 
 class State3D(State):
-    """A kernel that was compiled for `State` can take it, unless it touches one of the widened rows."""
+    """All the memory of a 3D world."""
 
     dimensions: ClassVar[int] = 3
 
-    grabs: Table[Grab3D]  # type: ignore[assignment]
-    bounds: Rows[Bounds3D]  # type: ignore[assignment]
-    entries: Rows[Bounds3D]  # type: ignore[assignment]
-    links: Rows[PatchBlock3D]  # type: ignore[assignment]
-    tethers: Rows[TetherBlock3D]  # type: ignore[assignment]
-    samples: Rows[PointBlock3D]  # type: ignore[assignment]
+    settings: Table[Settings3D]
+    bodies: Table[Body3D]
+    joints: Table[Joint3D]
+    grabs: Table[Grab3D]
+    last_contacts: Table[Contact3D]
+    last_events: Table[Event3D]
+    solids: Table[Solid]  # One for each shape.
+    last_refinement: Table[Refinement]  # Only row 0 is used.
 
-    poses: Table[Pose]
-    solids: Table[Solid]
-    last_grips: Table[Grip]
-    refinement: Table[Refinement]  # row 0 only
+    motion: MotionState3D
+    broad_phase: BroadPhase3D
+    narrow_phase: NarrowPhase3D
+    deep_overlap: DeepOverlap3D
+    joint_solver: JointSolver3D
+    fabric: FabricSolver3D
+    events: EventState3D
+    queries: QueryState3D
 
-    doublings: int  # of the number of substeps, in this step
-    needed_doublings: int
-    planned_doublings: int  # those for which the joints were planned
-    visitors: Rows[Bounds3D]  # the solids that are near a fabric
-    particle_bounds: Rows[Bounds3D]  # a row for each body, filled only for the particles of fabrics
-    fabric_contacts: Rows[FabricContact]
-
-    places: Rows[SplitPosition3D]
-    spins: Rows[Motion]  # x and y, and z in the place of the angle
-    turns: Rows[Motion]  # the spin, summed over the substeps so far
-    spin_boosts: Rows[Motion]
-    spin_decays: Rows[Motion]
-    courses: Rows[LinearSweep3D]
-    normals: Rows[Vec3]  # of cloth, as long as the area that a particle stands for
-    placements: Rows[Placement]
-    grips: Rows[Grip]
-    sphere_blocks: Rows[SphereBlock]
-    turning_lanes: Rows[int]  # those of them on a solid that turns
-    bends: Rows[BendBlock]
-    hands: Rows[MouseConstraint3D]
-    ray_start: Vec3
-    ray_end: Vec3
-    ray_normal: Vec3
-    ray_fraction: float
+    rotation: RotationState
+    fabric_collision: FabricCollision
+    contact_solver: ContactSolver3D
+    refinement: RefinementState
+    linear_sweeps: Rows[LinearSweep3D]  # One for each body.
+    placements: Rows[Placement]  # One for each shape.
+    cloth_normals: Rows[Vec3]  # For each particle of cloth, its normal times the area that it stands for.
+    mouse_constraints: Rows[MouseConstraint3D]
 
     def __init__(self) -> None:
         super().__init__()
-        self.fabric_contacts.max_count = MAX_PAIRS // 4
-
-
-class SwarmState3D(SwarmState):
-    dimensions: ClassVar[int] = 3
-
-    points: Table[PointBlock3D]  # type: ignore[assignment]
-    emitters: Table[Emitter3D]  # type: ignore[assignment]
-    before: Rows[PointBlock3D]  # type: ignore[assignment]
-    trial: Rows[PointBlock3D]  # type: ignore[assignment]
-    group: Rows[PointBlock3D]  # type: ignore[assignment]
-    pulls: Rows[Pull3D]  # type: ignore[assignment]
-    stars: Rows[Star3D]  # type: ignore[assignment]
-    cells: Rows[Cell3D]  # type: ignore[assignment]
-    obstacles: Rows[Obstacle]
+        self.bodies.column("orientation")["w"][0] = 1
+        self.fabric_collision.contacts.max_count = MAX_PAIRS // 4

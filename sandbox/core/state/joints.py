@@ -1,6 +1,6 @@
 """The plan for solving joints, kept until the topology changes, and the rows that it solves."""
 
-from sandbox.jit import Float32, Int8, Int32, Record, ShortVec3, Vec
+from sandbox.jit import Float32, Int8, Int32, Record, Rows, Struct, Vec
 
 UNUSED, FIXED, DAMPER, FRICTION, LIMITED, MOTORIZED, UNILATERAL, MOTOR_ONLY = range(8)
 """A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
@@ -13,18 +13,21 @@ ABSENT, IDLE, DIRECT, ITERATED, EXPLICIT, LINK_CANDIDATE, IN_LANE, HINGE_LANE = 
 FLAT, ROUND, ON_LINK, ROLLING = range(4)
 """What a press is between: a face and anything, two circles, or a link and a corner or circle. The last form is
 the rolling resistance of the press before it."""
+MAX_LINK_CONTACTS = 250_000
+"""The same for contacts along links. Each is solved as a joint, and costs many times as much."""
 
 
 class JointNode(Record):
     """A body as a node of the joint graph."""
 
-    first: Int32  # its joints, in `State.incident`
+    first: Int32  # its joints, in `state.joint_graph.incident`
     count: Int32
     island: Int32
     solver_body: Int32
     system: Int32
     group: Int32  # while systems are assembled: the first tie of those that it is the root of, plus one
-    head: Int32  # while ties are ordered: its list in `State.uses`
+    parent: Int32  # while systems are assembled: the next body on the way to the root of its system
+    head: Int32  # while ties are ordered: its list in `state.ordering.adjacency`
 
 
 class JointIsland(Record):
@@ -89,7 +92,6 @@ class SolverBody(Record):
     angle: float
     start_angle: float
     body: int
-    kinematic_spin: ShortVec3  # in 3D, the spin of a kinematic body
     rests_on_heavier: bool  # against something heavier
 
 
@@ -170,7 +172,7 @@ class EliminationNode(Record):
     b: Int32
     c: Int32
     next: Int32
-    first: Int32  # its neighbours, in `State.neighbours`
+    first: Int32  # its neighbours, in `state.ordering.neighbors`
     degree: Int32
     rank: Int32  # its place in the order, or -1
     mark: Int32
@@ -189,3 +191,87 @@ class BrokenJoint(Record):
 
     joint: int
     force: float
+
+
+class LoadNode(Record):
+    """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
+
+    mass: Float32  # kg, with which it pushes on others
+    contacts: Int32
+    load_mass: Float32  # kg, the mass that bears on it
+    speed: Float32  # m/s, the fastest that a contact between the two closes
+    source: Int32  # the heavy body
+    depth: Int8  # how many contacts lie between the two; 0 if nothing heavier bears on it
+    is_on_path: bool  # it passes a heavy load on to something that will not give
+    is_light: bool  # it has a direct contact that is stiff for the sake of a heavier body
+    direct_contacts: Int8  # how many of its contacts are solved directly
+
+
+class LoadEdge(Record):
+    """A contact through which a load may pass."""
+
+    a: Int32
+    b: Int32
+    contact: Int32
+
+
+class JointGraph(Struct):
+    """Which joints meet at each body, the islands that they form, and how each joint is solved."""
+
+    is_current: bool  # Cleared by `joints_changed`.
+    nodes: Rows[JointNode]  # One for each body.
+    incident: Rows[Int32]  # The joints of each body, one body after another.
+    methods: Rows[Int8]  # For each joint, how it is solved.
+    link_colliders: Rows[Int32]  # The joints that collide.
+    islands: Rows[JointIsland]
+    pins: Rows[Int32]  # The non-dynamic particles of cloth, one island after another.
+    island_bodies: Rows[Int32]  # The bodies of the island that is being built.
+    island_joints: Rows[Int32]  # The joints of that island.
+    can_break: bool  # Some joint has a break force.
+    broken: Rows[BrokenJoint]  # The joints that break in this step.
+
+
+class DirectContacts(Struct):
+    """The contacts that are solved as joints, and the working space for choosing them. Only 2D has any."""
+
+    points: Rows[DirectContact]
+    heavy_count: int  # How many of `points`, from the front, join the direct solve. The rest are iterated.
+    on_links: Rows[DirectContact]  # The points that the narrow phase found on link colliders.
+    loads: Rows[LoadNode]  # One for each body.
+    load_edges: Rows[LoadEdge]
+    candidates: Rows[int]  # A heap of the contacts that carry a heavy load.
+    chosen: Rows[bool]  # One for each contact, or empty.
+
+
+class JointSolver(Struct):
+    """The rows of the joints, and the sparse systems that they are solved in."""
+
+    is_current: bool  # The systems fit the joint graph.
+    systems: Rows[JointSystem]
+    bodies: Rows[SolverBody]
+    blocks: Rows[JointBlock]  # First the blocks of the systems, then the explicit springs, then the iterated blocks.
+    first_spring: int
+    first_iterated: int
+    has_explicit_springs: bool
+    meets_contacts: bool  # Some contact of this step touches a body that the joint solver moves.
+    matrix: Rows[MatrixEntry]
+    updates: Rows[Int32]  # The entry that each step of the factorisation changes.
+    line_search: Rows[LineSearchBlock]  # One for each block of the system that is being relaxed.
+    assembled_contacts: Rows[DirectContact]  # The heavy contact points for which the systems were assembled.
+    assembled_blocks: int  # The blocks after this many are added afresh in each step.
+    assembled_bodies: int
+    all_nodes: Rows[EliminationNode]  # Every block that is solved directly, before it is put into a system.
+    spilled: Rows[Int32]  # The heavy contact points for which there was no budget.
+    first_blocks: Rows[Int32]  # For each joint, its first block.
+    spare_blocks: Rows[JointBlock]  # For measuring a joint between steps.
+    spare_bodies: Rows[SolverBody]
+
+
+class Ordering(Struct):
+    """The working space for choosing the order in which one system's blocks are eliminated."""
+
+    nodes: Rows[EliminationNode]
+    adjacency: Rows[Adjacency]
+    neighbors: Rows[Int32]
+    heap: Rows[int]
+    order: Rows[Int32]  # The result: indices of `nodes`, the first to be eliminated first.

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.state.solver import PointBlock
+from sandbox.core.state.motion import PointBlock
 from sandbox.jit import Float32, Int32, Record, Rows, Struct, Vec, Vec32, WideVec
 
 
@@ -95,7 +95,9 @@ class Pull(Record):
 
 
 class SwarmState(Struct):
-    dimensions: ClassVar[int] = 2
+    """The memory of one swarm, apart from its walls. A kernel that takes it is compiled for each dimension."""
+
+    dimensions: ClassVar[int]
 
     settings: Table[SwarmSettings]  # row 0 only
     points: Table[PointBlock]  # from row 0 on
@@ -108,8 +110,6 @@ class SwarmState(Struct):
     before: Rows[PointBlock]
     trial: Rows[PointBlock]
     pulls: Rows[Pull]
-    walls: Rows[Wall]
-    clusters: Rows[Cluster]
     stars: Rows[Star]
     cells: Rows[Cell]
     group: Rows[PointBlock]
@@ -117,3 +117,10 @@ class SwarmState(Struct):
     def __init__(self) -> None:
         super().__init__()
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
+
+
+class SwarmState2D(SwarmState):
+    dimensions: ClassVar[int] = 2
+
+    walls: Rows[Wall]
+    clusters: Rows[Cluster]

@@ -1,6 +1,6 @@
 """The rows that last from step to step. Together they are the whole state of a world."""
 
-from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec3, Vec32
+from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec3, Vec32, Zero
 
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
 """Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
@@ -9,8 +9,9 @@ HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, FILTER_JOINT, BEND, DIREC
 """Kinds of joint. Users do not see the last three. An exemption only keeps two bodies from colliding, a bend
 stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
 
-SOLVED_DIRECTLY, SKIPPED = -1, -2
-"""In place of a contact's strand, these say why it has no lane: it is solved directly, or is a spare deep one."""
+IN_BLOCK, SENSOR, SOLVED_DIRECTLY, SKIPPED = range(4)
+"""The roles of a contact. Most are iterated in blocks of eight. One whose first shape is a sensor only reports.
+One that carries a heavy load joins the joint solver. A spare contact of a body in a crowd is not solved at all."""
 
 WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
 """Kinds of field."""
@@ -30,7 +31,6 @@ WAS, DURING, NOW, HIT, BROKE = 1, 2, 4, 8, 16
 
 class Settings(Record):
     gravity: Vec
-    gravity_z: float
     dt: float
     substeps: int
     bounce_threshold: float  # m/s; negative if it follows what presses each pair together
@@ -136,7 +136,6 @@ class Joint(Record):
     pulls_only: bool  # a spring that only pulls
     is_pin: bool  # a hinge that ties a particle to a body
     brace: bool  # a diagonal of a cloth
-    spatial: bool  # in a 3D world
     width: Float32  # m. A link that has one is a strand, and collides.
     c: Int32  # a bend's third particle
     low: float  # the limits, which may be infinite
@@ -155,9 +154,11 @@ class Joint(Record):
     reference_angle: float
     second_forces: Vec  # along the rows of its second block
     torque: float  # N m on b, the mean over the last step
-    ratio: float  # of a gear or pulley; in a rope or cloth, its stiffness over that of the whole
-    guide_a: Vec  # an axis in a's frame, or a pulley's wheel in the world; in 3D, the z of the two anchors
-    guide_b: Vec
+    ratio: float  # Of a gear or a pulley.
+    stiffness_ratio: float  # The stiffness of this link over that of its whole rope or cloth.
+    local_axis: Vec  # The line of a slider or a wheel, in a's frame.
+    ground_anchor_a: Vec  # The wheels of a pulley, in the world.
+    ground_anchor_b: Vec
 
 
 class Face(Record):
@@ -259,15 +260,14 @@ class Contact(Record):
     friction_force: Float32
     impulse: Float32  # N s along the normal over the whole step, impacts included
     restitution: Float32
-    tangent_speed: (
-        Float32  # m/s at which the two surfaces slide past each other by themselves; in 3D, at which they close
-    )
+    tangent_speed: Float32  # m/s at which the two surfaces slide past each other by themselves
+    normal_surface_speed: Zero  # The speed at which the surfaces close by themselves. Only 3D has it.
     rolling_resistance: Float32  # m: the most torque that resists rolling, per newton of load
     rolling_torque: Float32
-    link: Int32  # the link that it is on, or 0, PRESSED or CROWDED
+    fabric_part: Int32  # The link of a fabric that the contact is on, or 0. In 3D it is a `FabricContact.key`.
     point_count: Int8  # 0 if they do not push
     touching: bool
-    sensing: bool  # the first shape is a sensor
+    role: Int8
     compound: bool  # its bodies may have other contacts with each other
 
 
@@ -276,7 +276,6 @@ class Event(Record):
 
     point: Vec  # these five are for a hit
     normal: Vec32
-    depths: Vec  # in 3D, the z of those two
     speed: Float32
     impulse: Float32  # or the force that broke a joint
     a: Int32  # bodies

@@ -2,27 +2,36 @@
 
 from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.bodies.fields import sample_fields
-from sandbox.core.bodies.motion import gravity_of
-from sandbox.core.dim2.swarm_walls import bounce
-from sandbox.core.state.solver import PointBlock
+from sandbox.core.state.motion import PointBlock
 from sandbox.core.state.state import State
 from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm.tree import add_mutual_gravity
-from sandbox.jit import LANES, Lanes, WideVec, inline, kernel, lane, like, resize
+from sandbox.jit import LANES, Lanes, WideVec, hook, inline, kernel, lane, like, resize
+
+
+@hook
+def list_walls(state: State, swarm: SwarmState) -> None:
+    """List the static shapes that a swarm's points bounce off."""
+
+
+@hook
+def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
+    """Return the positions and velocities of eight points that move from `start` to `end` past the walls."""
+    raise NotImplementedError
 
 
 @inline
 def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> tuple[WideVec, Lanes]:
     settings = swarm.settings[0]
     pull, drag = sample_fields(state, block.position, block.velocity, time, True)
-    return pull + like(gravity_of(state) * settings.gravity_scale, pull), drag + settings.drag
+    return pull + like(state.settings[0].gravity * settings.gravity_scale, pull), drag + settings.drag
 
 
 @kernel
 def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
     """Semi-implicit Euler, in place, with implicit drag. It cannot diverge."""
     settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
-    fall, decay = gravity_of(state) * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
+    fall, decay = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
     for index in range(settings.first // LANES, len(swarm.points)):
         block = swarm.points[index]
         velocity = (block.velocity + like(fall, block.velocity)) * decay

@@ -3,6 +3,7 @@
 No fused or reordered arithmetic is allowed, so a result has the same bits at any register width.
 """
 
+import functools
 import operator
 from typing import Any
 
@@ -156,6 +157,13 @@ def _sqrt(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     name = f"llvm.sqrt.v{values.LANES}f32" if signature.return_type == FLOATS else "llvm.sqrt.f64"
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(value.type, [value.type]), name)
     return builder.call(function, [value])
+
+
+@implement(abs, lambda v: types.float64 if v == VectorType(types.float64, 3) else None, (VectorType,))
+def _magnitude(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Make `abs` of a 3D vector its length, so that one expression serves a spin in 2D and in 3D."""
+    squared = functools.reduce(builder.fadd, [builder.fmul(part, part) for part in components(builder, arguments[0])])
+    return _sqrt(context, builder, types.float64(types.float64), [squared])
 
 
 @implement(values.where, lambda mask, yes, no: FLOATS if mask == MASK and _common(yes, no) else None)

@@ -13,7 +13,7 @@ from numba.extending import lower_builtin, typeof_impl
 from sandbox.jit.backend.compiling import lower, machine, optimise
 from sandbox.jit.backend.kinds import POINTER, type_of
 from sandbox.jit.cache import Code
-from sandbox.jit.kernels import Inline, Kernel
+from sandbox.jit.kernels import Inline, Kernel, Overloads
 from sandbox.jit.packages import options_of
 
 
@@ -24,9 +24,11 @@ def compile_kernel(kernel: Kernel) -> Code:
     return Code(result.fndesc.llvm_func_name, machine().emit_object(module))
 
 
+@functools.cache
 def _signature(kernel: Kernel) -> Any:
     declared = inspect.signature(kernel.function)
-    return type_of(declared.return_annotation)(*(type_of(p.annotation) for p in declared.parameters.values()))
+    arguments = [type_of(parameter.annotation, kernel.types) for parameter in declared.parameters.values()]
+    return type_of(declared.return_annotation, kernel.types)(*arguments)
 
 
 def code_of(builder: Any, kernel: Kernel) -> Any:
@@ -44,49 +46,49 @@ def call_code(context: Any, builder: Any, code: Any, declared: Any, arguments: A
     return status, result
 
 
-def _function_type(callee: Inline | Kernel, resolve: Any, generate: Any) -> Any:
+def chosen(callee: Inline | Kernel | Overloads, argument_types: Any) -> Any:
+    return callee.choose(argument_types[callee.position].record) if isinstance(callee, Overloads) else callee
+
+
+@functools.cache
+def _lowered(helper: Inline, argument_types: Any) -> Any:
+    return lower(helper.function, argument_types, is_helper=True)
+
+
+def _type_call(callee: Inline | Kernel, argument_types: Any) -> Any:
+    """Return the signature of a call with arguments of these types, or None if it cannot be made."""
+    if isinstance(callee, Inline):
+        return _lowered(callee, argument_types).signature
+    return _signature(callee) if len(argument_types) == len(_signature(callee).args) else None
+
+
+def _generate_call(callee: Inline | Kernel, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if isinstance(callee, Inline):
+        helper = _lowered(callee, signature.args)
+        context.add_linking_libs([helper.library])
+        return context.call_internal(builder, helper.fndesc, signature, arguments)
+    status, result = call_code(context, builder, code_of(builder, callee), signature, arguments)
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return result
+
+
+@functools.cache
+def _function_type(callee: Inline | Kernel | Overloads) -> Any:
+    """Return the Numba type of one of our functions, which tells Numba how to type and generate a call to it."""
+
     class Template(AbstractTemplate):
         key = callee
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            return None if keywords else resolve(tuple(map(types.unliteral, arguments)))
+            return None if keywords else _type_call(chosen(callee, arguments), tuple(map(types.unliteral, arguments)))
 
-    lower_builtin(callee, types.VarArg(types.Any))(generate)
+    @lower_builtin(callee, types.VarArg(types.Any))
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _generate_call(chosen(callee, signature.args), context, builder, signature, arguments)
+
     return types.Function(Template)
 
 
-@functools.cache
-def _kernel_type(kernel: Kernel) -> Any:
-    declared = _signature(kernel)
-
-    def resolve(arguments: Any) -> Any:
-        return declared if len(arguments) == len(declared.args) else None
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        status, result = call_code(context, builder, code_of(builder, kernel), declared, arguments)
-        with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_status_propagate(builder, status)
-        return result
-
-    return _function_type(kernel, resolve, generate)
-
-
-@functools.cache
-def _inline_type(helper: Inline) -> Any:
-    @functools.cache
-    def lowered(arguments: Any) -> Any:
-        return lower(helper.function, arguments, is_helper=True)
-
-    def resolve(arguments: Any) -> Any:
-        return lowered(arguments).signature
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = lowered(signature.args)
-        context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, signature, arguments)
-
-    return _function_type(helper, resolve, generate)
-
-
-typeof_impl.register(Kernel)(lambda kernel, context: _kernel_type(kernel))
-typeof_impl.register(Inline)(lambda helper, context: _inline_type(helper))
+for _kind in (Inline, Kernel, Overloads):
+    typeof_impl.register(_kind)(lambda callee, context: _function_type(callee))

@@ -1,6 +1,6 @@
 """Our Numba types, their machine representations, and the way from an annotation to its type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from llvmlite import ir
@@ -88,8 +88,9 @@ _SIMPLE = {
 }
 
 
-def type_of(annotation: Any) -> Any:
-    """The Numba type of a value with this annotation."""
+def type_of(annotation: Any, replaced: Mapping[Any, Any] | None = None) -> Any:
+    """Return the Numba type of a value with this annotation, after a variant's replacements if there are any."""
+    annotation = replaced.get(annotation, annotation) if replaced else annotation
     if get_origin(annotation) is Annotated:
         kind = type_of(get_args(annotation)[0])
         return VectorType(kind.component, storage_of(annotation).shape[0]) if isinstance(kind, VectorType) else kind
@@ -98,10 +99,10 @@ def type_of(annotation: Any) -> Any:
     if is_rows(annotation):
         return RowsType(*get_args(annotation))
     if get_origin(annotation) is tuple:
-        return types.BaseTuple.from_types([type_of(item) for item in get_args(annotation)])
+        return types.BaseTuple.from_types([type_of(item, replaced) for item in get_args(annotation)])
     if issubclass(annotation, tuple):
         return types.BaseTuple.from_types(
-            [type_of(item) for item in get_type_hints(annotation, include_extras=True).values()], annotation
+            [type_of(item, replaced) for item in get_type_hints(annotation, include_extras=True).values()], annotation
         )
     return RecordType(annotation)
 
@@ -125,8 +126,9 @@ _represent(RowsIteratorType, lambda machine, t: ir.LiteralStructType([POINTER, I
 
 @lower_cast(RecordType, RecordType)
 def _as_base(context: Any, builder: Any, have: RecordType, want: RecordType, pointer: Any) -> Any:
-    """A struct that extends another starts with its fields, and can stand in for it."""
-    if not (issubclass(have.record, want.record) and issubclass(want.record, Struct)):
+    """Let a struct stand in for its base class, if it only adds fields. Otherwise the callee would misread it."""
+    only_adds = want.record.fields.items() <= have.record.fields.items()
+    if not (issubclass(have.record, want.record) and issubclass(want.record, Struct) and only_adds):
         raise TypeError(f"{have} cannot stand in for {want}")
     return pointer
 

@@ -33,7 +33,7 @@ from sandbox.jit.backend.kinds import (
     implement,
     type_of,
 )
-from sandbox.jit.values import Indices
+from sandbox.jit.values import Indices, Zero
 
 
 def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
@@ -118,12 +118,16 @@ class _RecordFields(AttributeTemplate):
 
 @lower_getattr_generic(RecordType)
 def _read_field(context: Any, builder: Any, kind: RecordType, pointer: Any, name: str) -> Any:
+    if kind.record.fields[name] == Zero:
+        return context.get_constant(types.float64, 0.0)
     return _load(context, builder, *_field(builder, kind, pointer, name))
 
 
 @lower_setattr_generic(RecordType)
 def _write_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    _store(context, builder, *_field(builder, signature.args[0], arguments[0], name), arguments[1], signature.args[1])
+    (kind, have), (pointer, value) = signature.args, arguments
+    if kind.record.fields[name] != Zero:
+        _store(context, builder, *_field(builder, kind, pointer, name), value, have)
 
 
 def _header(builder: Any, rows: Any, word: int) -> Any:

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 
 from sandbox.jit import atomics as signals
-from sandbox.jit.backend.calls import call_code, code_of
+from sandbox.jit.backend.calls import call_code, chosen, code_of
 from sandbox.jit.backend.kinds import I32, I64, POINTER, implement
 from sandbox.jit.backend.rows import row_at
 from sandbox.jit.linking import GIVE_WAY
@@ -42,9 +42,10 @@ def _give_way(context: Any, builder: Any, signature: Any, arguments: Any) -> Non
     builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(I32, []), GIVE_WAY), [])
 
 
-@implement(signals.address_of, lambda task: types.int64)
+@implement(signals.address_of, lambda task, struct: types.int64)
 def _address_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.ptrtoint(code_of(builder, signature.args[0].typing_key), I64)
+    task, struct = signature.args
+    return builder.ptrtoint(code_of(builder, chosen(task.typing_key, [struct])), I64)
 
 
 @implement(signals.call_at, lambda address, struct, first, end: types.boolean)

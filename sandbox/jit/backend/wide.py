@@ -27,11 +27,12 @@ from sandbox.jit.backend.kinds import (
     implement,
 )
 from sandbox.jit.backend.rows import check_row, offset_by, row_at
-from sandbox.jit.values import LANES, Float32, Int32, Lanes, ShortVec3, Vec32
+from sandbox.jit.values import LANES, Float32, Int32, Lanes, ShortVec3, Vec32, Zero
 
 _QUAD = ir.VectorType(ir.FloatType(), 4).as_pointer()
 _QUAD_BYTES = 16
 _WIDENED: dict[Any, Any] = {
+    Zero: FLOATS,
     Float32: FLOATS,
     Int32: INDICES,
     Vec32: VectorType(FLOATS),
@@ -114,6 +115,8 @@ class _GatheredFields(AttributeTemplate):
 
 @lower_getattr_generic(GatheredType)
 def _gathered_field(context: Any, builder: Any, kind: GatheredType, columns: Any, name: str) -> Any:
+    if kind.record.fields[name] == Zero:
+        return WIDE_FLOAT(None)
     word = kind.record.offsets[name] // 4
     result = _WIDENED[kind.record.fields[name]]
     if isinstance(result, VectorType):

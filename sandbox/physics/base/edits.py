@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, bodies_changed, joints_changed
 from sandbox.core.state.tables import DYNAMIC
 
 
 def mark_modified(state: State, rows: Any) -> None:
     """These bodies have changed: they wake, and so does whatever rests on them or hangs from them."""
     state.bodies.column("modified")[rows] = True
-    state.sorted = False
+    bodies_changed(state)
 
 
 def wake(state: State, rows: Any) -> None:
@@ -26,10 +26,10 @@ def wake_all(state: State) -> None:
 
 def outdate_joints(state: State, rows: Any) -> None:
     """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
-    if state.planned:
-        counts = state.nodes.column("count")
+    if state.joint_graph.is_current:
+        counts = state.joint_graph.nodes.column("count")
         if np.any(counts[np.extract(np.less(rows, len(counts)), rows)]):
-            state.planned = False
+            joints_changed(state)
 
 
 def assign(state: State, rows: Any, name: str, value: Any) -> Any:
@@ -38,7 +38,7 @@ def assign(state: State, rows: Any, name: str, value: Any) -> Any:
     differs = column[rows] != value
     column[rows] = value
     if column.ndim > 1:
-        differs = differs[..., 0] | differs[..., 1]
+        differs = differs[..., 0] | differs[..., 1] | differs[..., -1]
     changed = np.atleast_1d(rows)[np.atleast_1d(differs)]
     mark_modified(state, changed)
     return changed

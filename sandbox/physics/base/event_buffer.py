@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import WAS, Event
+from sandbox.core.state.tables import SENSOR, WAS
 
 
 class Page(NamedTuple):
@@ -30,7 +30,7 @@ class Journal(NamedTuple):
 
 
 def journal_of(state: State) -> Journal:
-    journal: Journal = state.journal.objects[0] or Journal()
+    journal: Journal = state.event_buffer.objects[0] or Journal()
     return journal
 
 
@@ -44,19 +44,19 @@ def current_pages(state: State) -> tuple[Page, ...]:
     journal = journal_of(state)
     if not journal.complete:
         own = (page_of(state, state.last_events.array[1:].copy()),) if len(state.last_events) > 1 else ()
-        state.journal.objects[0] = journal = Journal((*journal.pages, *own), True, journal.due)
+        state.event_buffer.objects[0] = journal = Journal((*journal.pages, *own), True, journal.due)
     return journal.pages
 
 
 def replace_pages(state: State, pages: tuple[Page, ...]) -> None:
-    state.journal.objects[0] = Journal(pages, True, journal_of(state).due)
+    state.event_buffer.objects[0] = Journal(pages, True, journal_of(state).due)
 
 
 def turn_page(state: State, *more: Page) -> None:
     """A step has been taken."""
-    if more or state.journal.objects[0]:
+    if more or state.event_buffer.objects[0]:
         pages = (*journal_of(state).due, *more)
-        state.journal.objects[0] = Journal(pages) if pages else None
+        state.event_buffer.objects[0] = Journal(pages) if pages else None
 
 
 def note_partings(state: State, contacts: NDArray[Any]) -> None:
@@ -64,12 +64,12 @@ def note_partings(state: State, contacts: NDArray[Any]) -> None:
     current_pages(state)
     touching = contacts[contacts["touching"]]
     if len(touching):
-        rows = np.zeros(len(touching), Event.dtype)
+        rows = np.zeros(len(touching), state.last_events.array.dtype)
         rows["a"], rows["b"], rows["flags"] = touching["a"], touching["b"], WAS
-        rows["sensor"] = (state.shapes.column("part")[touching["shape_a"]] + 1) * touching["sensing"]
+        rows["sensor"] = (state.shapes.column("part")[touching["shape_a"]] + 1) * (touching["role"] == SENSOR)
         add_due(state, page_of(state, rows))
 
 
 def add_due(state: State, page: Page) -> None:
     journal = journal_of(state)
-    state.journal.objects[0] = journal._replace(due=(*journal.due, page))
+    state.event_buffer.objects[0] = journal._replace(due=(*journal.due, page))

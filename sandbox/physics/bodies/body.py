@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from sandbox.core.constants import LEDGE_DEPTH
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY
@@ -138,7 +138,7 @@ class Body(Handle):
         self._write("velocity", (position - self.position) / dt)
         self._write("spin", (angle - self.angle) / dt)
         self._write("arriving", ARRIVING)
-        self._state.sorted = False
+        bodies_changed(self._state)
 
     def drop_through(self) -> None:
         """Fall through the one-way shapes that it stands on, or meets in the next moment."""

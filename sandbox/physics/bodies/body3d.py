@@ -1,9 +1,6 @@
 """The handle of one body in 3D."""
 
 import math
-from typing import Any
-
-import numpy as np
 
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
@@ -32,7 +29,7 @@ class Body3D(Body):
     @property
     def inertia(self) -> float:
         """Of a sphere about any axis, in kg·m²."""
-        return float(self._pose["unit_inertia"] * self.mass)
+        return float(self._read("unit_inertia") * self.mass)
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
         """Where a point of the body's own frame is in the world, in metres."""
@@ -55,7 +52,7 @@ class Body3D(Body):
         """Twist with `torque` N·m throughout the next step."""
         torque = checks.vector3("torque", torque, ANY)
         if self._read("kind") == DYNAMIC and any(torque):
-            self._pose["torque"] += torque
+            add_to(self._state, "torque", self._index, torque)
             mark_modified(self._state, self._index)
 
     def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
@@ -84,11 +81,7 @@ class Body3D(Body):
         self.velocity = (position - self.position) / dt
         self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
         self._write("arriving", ARRIVING)
-        self._pose["arriving"] = np.any(self.spin)
-
-    @property
-    def _pose(self) -> Any:
-        return self._state.tables["poses"].array[self._rows()]
+        self._write("spin_arriving", any(self.spin))
 
     def _arm(self, point: Point | None) -> Vec3:
         return Vec3(0.0, 0.0, 0.0) if point is None else checks.vector3("point", point) - self.position

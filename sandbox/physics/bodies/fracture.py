@@ -8,7 +8,7 @@ import shapely
 import shapely.ops
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import BEND
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, Floats
@@ -146,4 +146,4 @@ def _pass_on_joints(state: State, parent: int, rows: list[int], pieces: list[tup
             nearest = int(shapely.distance(outlines, shapely.Point(joints[f"anchor_{end}"][joint])).argmin())
             joints[end][joint] = rows[nearest]
             joints[f"anchor_{end}"][joint] -= pieces[nearest][1]
-            state.planned = False
+            joints_changed(state)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import AUTOMATIC_COLOR, BEND, DYNAMIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, SIZE
@@ -16,11 +16,11 @@ from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.event_buffer import note_partings
 from sandbox.physics.base.labels import keep_tags
 from sandbox.physics.base.limits import check_room
-from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, BodyOptions, Extras, new_layers
+from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, OPTIONS_IN, BodyOptions, Extras, new_layers
 from sandbox.physics.geometry.assembly import attach, bulk_of, compact_vertices
 from sandbox.physics.geometry.shapes import Shape, check_shape
 
-MOTION = ("position", "angle", "velocity", "spin")
+MOTION_IN = {2: ("position", "angle", "velocity", "spin"), 3: ("position", "orientation", "velocity", "spin")}
 DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "modified": True}
 PIXEL_SIZED = 20.0
 """m. A dynamic body this thick was probably measured in pixels."""
@@ -37,15 +37,16 @@ def put_bodies(
 ) -> Any:
     """Add one body (`count` is None) or many, and return the row or rows.
 
-    `motion` holds the values of `MOTION`, in order, under the names that the caller knows them by.
+    `motion` holds the values of `MOTION_IN`, in order, under the names that the caller knows them by.
     """
     hulls = [hull for shape in shapes for hull in check_shape(shape, state.dimensions)._hulls]
     copies, corners = 1 if count is None else count, sum(len(hull.vertices) for hull in hulls)
     check_room(state, bodies=copies, hulls=copies * len(hulls), vertices=copies * corners)
     position, angle, velocity, spin = (
-        OPTIONS[name].check(*given, count) for name, given in zip(MOTION, motion.items(), strict=True)
+        OPTIONS_IN[state.dimensions][name].check(*given, count)
+        for name, given in zip(MOTION_IN[state.dimensions], motion.items(), strict=True)
     )
-    clean = _check_options(options, count, also_known or (MOTION if count is None else ()))
+    clean = _check_options(options, count, also_known or (MOTION_IN[state.dimensions] if count is None else ()))
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
     density = clean.pop("density", 1.0)
@@ -61,11 +62,12 @@ def put_bodies(
     rows = state.bodies.add() if count is None else state.bodies.add_many(count)
     bodies = state.bodies.array
     values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "unit_inertia": gyration * scale**2}
-    values |= {"position": position, "previous_position": position, "angle": angle, "previous_angle": angle}
-    values |= {"velocity": velocity, "spin": spin, "scale": scale, "local_center": _scaled(center, scale)}
+    values |= {"position": position, "previous_position": position, "velocity": velocity, "spin": spin, "scale": scale}
+    if state.dimensions == 2:
+        values |= {"angle": angle, "previous_angle": angle, "local_center": _scaled(center, scale)}
     for name, value in (values | {"max_extent": extent * scale}).items():
         bodies[name][rows] = value
-    state.sorted = False
+    bodies_changed(state)
     boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
     boxed[()] = Extras(tuple(shapes), None, density if isinstance(density, float) else 1.0)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed
@@ -91,7 +93,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     solid = lost[contacts.column("point_count")[lost] > 0]
     wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
     contacts.raw[lost] = 0
-    state.grouped = False
+    shapes_changed(state)
     state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
     remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
     if len(state.faces) > 1:
@@ -114,7 +116,7 @@ def remove_joints(state: State, rows: IndexArray) -> None:
     threads = joints[(families[joints["a"]] != 0) & (families[joints["a"]] == families[joints["b"]])]
     if len(threads):
         _unravel(state, threads[threads["kind"] != BEND])
-    state.planned = False
+    joints_changed(state)
 
 
 def _unravel(state: State, links: Any) -> None:
@@ -133,7 +135,7 @@ def _unravel(state: State, links: Any) -> None:
     damaged = np.isin(bodies.column("fabric_id"), bodies.column("fabric_id")[links["a"]])
     burst = damaged & (bodies.column("next_in_ring") != 0)
     state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | burst[state.faces.column("a")]))
-    state.blobs.remove(np.flatnonzero(burst[state.blobs.column("first")]))
+    state.soft_bodies.remove(np.flatnonzero(burst[state.soft_bodies.column("first")]))
     bodies.column("tethered")[damaged], bodies.column("next_in_ring")[damaged] = False, 0
 
 
@@ -158,8 +160,8 @@ def _check_mass(mass: Any, area: float, kind: Any, count: int | None) -> Any:
 def _question_units(state: State, thickness: Any, kind: Any) -> None:
     """Once a world."""
     thickest = np.max(np.equal(kind, DYNAMIC) * thickness, initial=0)
-    if thickest >= PIXEL_SIZED and not state.units_questioned:
-        state.units_questioned = True
+    if thickest >= PIXEL_SIZED and not state.warned_of_units:
+        state.warned_of_units = True
         advice = "if that is in pixels, divide your sizes and speeds by about 50, or things will seem to float"
         warn(f"a body is {thickest:g} m thick. Units are metres: {advice}")
 

@@ -1,4 +1,4 @@
-"""Putting 3D bodies into the tables: as 2D ones, with z for the angle, and then their poses and solids."""
+"""Putting 3D bodies into the tables: as 2D ones are, and then their solids."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,16 +10,13 @@ from sandbox.core.state.tables import DYNAMIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, POSITIVE
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.bodies.lifecycle import create_bodies, put_bodies
+from sandbox.physics.bodies.lifecycle import MOTION_IN, create_bodies, put_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.bodies.options3d import ONLY_SPHERES, SPATIAL_OPTIONS
 from sandbox.physics.geometry.shapes import OVERRIDES, Shape, check_shape
 from sandbox.physics.geometry.shapes3d import NOWHERE, Sphere, form_of
 
-MOTION = ("position", "orientation", "velocity", "spin")
 DENSITY = 1000.0
-LATER = ("drag", "angular_drag", "fixed_rotation")
-"""Options that do not mean in the 2D columns what they say."""
 
 
 @create_bodies.register
@@ -31,11 +28,10 @@ def create_solids(
     options: Mapping[str, Any],
     scale: Any = 1.0,
 ) -> Any:
-    given = (SPATIAL_OPTIONS[name].check(*pair, count) for name, pair in zip(MOTION, motion.items(), strict=True))
-    position, orientation, velocity, spin = map(np.asarray, given)
+    given = (SPATIAL_OPTIONS[name].check(*pair, count) for name, pair in zip(MOTION_IN[3], motion.items(), strict=True))
+    _, orientation, _, spin = map(np.asarray, given)
     _check(shapes, count, options, np.any(spin))
-    later = {name: SPATIAL_OPTIONS[name].check(name, options[name], count) for name in LATER if name in options}
-    own = {name: value for name, value in options.items() if name not in LATER}
+    own = dict(options)
     scale = checks.numbers_for("scale", scale, count, POSITIVE)
     if "mass" not in own or "density" in own:
         density = SPATIAL_OPTIONS["density"].check("density", own.get("density", DENSITY), count)
@@ -44,16 +40,12 @@ def create_solids(
             own.pop("density", None)
             own |= {"mass": checks.numbers_for("mass (density x volume)", mass, count, MASS)} if np.any(mass) else {}
 
-    flat = (position[..., :2], position[..., 2][()], velocity[..., :2], velocity[..., 2][()])
-    rows = put_bodies(
-        state, shapes, count, dict(zip(("position", "z", "velocity", "z velocity"), flat, strict=True)), own, scale
-    )
+    rows = put_bodies(state, shapes, count, motion, own, scale)
     bodies = state.bodies.array
     bodies["area"][rows] *= scale
-    bodies["unit_inertia"][rows], bodies["max_extent"][rows], bodies["is_ball"][rows] = 1.0, 1.0, True
+    bodies["max_extent"][rows] = 1.0
     _add_solids(state, np.atleast_1d(rows), shapes, np.reshape(scale, (-1, 1)))
-    for name, value in (later | {"orientation": orientation, "spin": spin}).items():
-        SPATIAL_OPTIONS[name].write(state, rows, value)
+    SPATIAL_OPTIONS["orientation"].write(state, rows, orientation)
     return rows
 
 
@@ -64,7 +56,7 @@ def _check(shapes: Sequence[Shape], count: int | None, options: Mapping[str, Any
     for name in (*options, *own):
         if name in BodyOptions.__annotations__ and name not in SPATIAL_OPTIONS:
             raise TypeError(f'the option "{name}" is not available in 3D')
-        if name not in SPATIAL_OPTIONS or name in MOTION:
+        if name not in SPATIAL_OPTIONS or name in MOTION_IN[3]:
             raise TypeError(f'there is no body option "{name}"{suggestion(name, SPATIAL_OPTIONS)}')
     kinds = SPATIAL_OPTIONS["kind"].check("kind", options.get("kind", "dynamic"), count)
     is_sphere = len(shapes) == 1 and isinstance(shapes[0], Sphere) and shapes[0].center == NOWHERE
@@ -75,11 +67,9 @@ def _check(shapes: Sequence[Shape], count: int | None, options: Mapping[str, Any
 
 
 def _add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) -> None:
-    state.poses.extend(len(state.bodies) - len(state.poses))
     state.solids.extend(len(state.shapes) - len(state.solids))
     slots = state.bodies.column("first_shape")[rows]
-    state.poses.raw[rows] = 0
-    state.poses.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
+    state.bodies.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
     for shape in shapes:
         for name, value in form_of(shape).items():
             if name == "orientation":

@@ -107,7 +107,7 @@ class OptionProperty(Generic[T]):
             raise AttributeError(f'"{self.name}" is not available in {bodies._state.dimensions}D') from None
 
 
-def _stored(*names: str, check: Any, replans: bool = False) -> Option:
+def stored_option(*names: str, check: Any, replans: bool = False) -> Option:
     """An option that is just a column, or several that take the same value."""
 
     def write(state: State, rows: Any, value: Any) -> None:
@@ -129,7 +129,7 @@ def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
     return np.fromiter(map(function, values.tolist()), object, len(values))
 
 
-def _moving(name: str, check: Any) -> Option:
+def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option:
     """A velocity, which a static body cannot have. Among many bodies, the static ones are passed over."""
 
     def write(state: State, rows: Any, value: Any) -> None:
@@ -137,11 +137,11 @@ def _moving(name: str, check: Any) -> Option:
         if static.any():
             if static.all() and np.any(value):
                 raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
-            value = np.where(static if name == "spin" else static[..., None], 0.0, value)
+            value = np.where(static[..., None] if state.bodies.column(name).ndim > 1 else static, 0.0, value)
         assign(state, rows, name, value)
-        state.bodies.column("arriving")[rows] = 0
+        state.bodies.column(arriving)[rows] = 0
 
-    return Option(check, _stored(name, check=check).read, write)
+    return Option(check, stored_option(name, check=check).read, write)
 
 
 def _write_kind(state: State, rows: Any, kinds: Any) -> None:
@@ -250,30 +250,30 @@ def _decoded(name: str, decode: Callable[[State, Any], Any]) -> Callable[[State,
 
 
 OPTIONS: dict[str, Option] = {
-    "position": _stored("position", "previous_position", check=checks.vectors_for),
-    "angle": _stored("angle", "previous_angle", check=_numbers(COORDINATE)),
-    "velocity": _moving("velocity", checks.vectors_for),
-    "spin": _moving("spin", _numbers(COORDINATE)),
+    "position": stored_option("position", "previous_position", check=checks.vectors_for),
+    "angle": stored_option("angle", "previous_angle", check=_numbers(COORDINATE)),
+    "velocity": velocity_option("velocity", checks.vectors_for),
+    "spin": velocity_option("spin", _numbers(COORDINATE)),
     "kind": Option(
         _each(lambda name, value: KINDS[checks.choice(name, value, KINDS)]),
         _decoded("kind", lambda state, kind: list(KINDS)[kind - STATIC]),
         _write_kind,
     ),
-    "mass": _stored("mass", check=_numbers(MASS), replans=True),
+    "mass": stored_option("mass", check=_numbers(MASS), replans=True),
     "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),
-    "friction": _stored("friction", check=_numbers(NOT_NEGATIVE)),
-    "restitution": _stored("restitution", check=_numbers(SHARE)),
-    "surface_speed": _stored("surface_speed", check=_numbers(COORDINATE)),
-    "rolling_resistance": _stored("rolling_resistance", check=_numbers(NOT_NEGATIVE)),
-    "sensor": _stored("sensor", check=_each(checks.flag)),
-    "one_way": _stored("one_way", check=_each(checks.flag)),
-    "drag": _stored("drag", check=_numbers(NOT_NEGATIVE)),
-    "angular_drag": _stored("angular_drag", check=_numbers(NOT_NEGATIVE)),
-    "gravity_scale": _stored("gravity_scale", check=_numbers(COORDINATE)),
-    "fixed_rotation": _stored("fixed_rotation", check=_each(checks.flag), replans=True),
+    "friction": stored_option("friction", check=_numbers(NOT_NEGATIVE)),
+    "restitution": stored_option("restitution", check=_numbers(SHARE)),
+    "surface_speed": stored_option("surface_speed", check=_numbers(COORDINATE)),
+    "rolling_resistance": stored_option("rolling_resistance", check=_numbers(NOT_NEGATIVE)),
+    "sensor": stored_option("sensor", check=_each(checks.flag)),
+    "one_way": stored_option("one_way", check=_each(checks.flag)),
+    "drag": stored_option("drag", check=_numbers(NOT_NEGATIVE)),
+    "angular_drag": stored_option("angular_drag", check=_numbers(NOT_NEGATIVE)),
+    "gravity_scale": stored_option("gravity_scale", check=_numbers(COORDINATE)),
+    "fixed_rotation": stored_option("fixed_rotation", check=_each(checks.flag), replans=True),
     "layer": Option(_each(checks.text), _decoded("layer", lambda state, bit: layer_names(state)[bit]), _write_layer),
     "collides_with": Option(_check_layer_set, _read_mask, _write_mask),
-    "group": _stored("group", check=_each(partial(checks.integer, low=-(2**31), high=2**31 - 1))),
+    "group": stored_option("group", check=_each(partial(checks.integer, low=-(2**31), high=2**31 - 1))),
     "color": Option(
         _check_colors,
         _decoded("color", lambda state, color: None if color == AUTOMATIC_COLOR else f"#{color:06x}"),

@@ -9,7 +9,7 @@ import numpy as np
 from sandbox.core.base.table import IndexArray
 from sandbox.core.constants import ITERATED_CYCLES
 from sandbox.core.state.joints import DIRECT, IDLE
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import BEND, ROD, SPRING
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
@@ -61,18 +61,22 @@ class Fabric(Particles):
 
     def _stiffness(self, rows: IndexArray) -> float | None:
         joints = self._state.joints.array[rows[:1]]
-        return float(joints["stiffness"][0] / joints["ratio"][0]) if len(rows) and joints["kind"][0] != ROD else None
+        return (
+            float(joints["stiffness"][0] / joints["stiffness_ratio"][0])
+            if len(rows) and joints["kind"][0] != ROD
+            else None
+        )
 
     def _stiffen_links(self, name: str, stiffness: float | None) -> None:
         joints, links = self._state.joints, self._links()
-        rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "ratio"))
+        rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "stiffness_ratio"))
         if self._change(links, link_fields(rest, slackens, ratio, check_stiffness(name, stiffness))):
             self._warn_if_too_stiff(name, links)
 
     def _stiffen(self, name: str, rows: IndexArray, stiffness: float) -> None:
         if len(rows) == 0:
             raise ValueError(f"{name} can be changed only if it was given when this was made")
-        ratio = self._state.joints.column("ratio")[rows]
+        ratio = self._state.joints.column("stiffness_ratio")[rows]
         if self._change(rows, elastic_fields(ratio, checks.number(name, stiffness, POSITIVE))):
             self._warn_if_too_stiff(name, rows)
 
@@ -84,7 +88,7 @@ class Fabric(Particles):
         needed = math.ceil(turn.max(initial=0) / (math.tau * ITERATED_CYCLES))
         if needed > NOTICEABLE * settings["substeps"]:
             refresh(state)
-            if not np.isin(state.methods.array[rows], (DIRECT, IDLE)).all():
+            if not np.isin(state.joint_graph.methods.array[rows], (DIRECT, IDLE)).all():
                 warn(f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}")
 
     def _change(self, rows: IndexArray, fields: Fields) -> bool:
@@ -94,7 +98,7 @@ class Fabric(Particles):
             for name, value in fields.items():
                 joints[name][rows] = value
             wake(self._state, self._rows())
-            self._state.planned = False
+            joints_changed(self._state)
         return differs
 
 
@@ -104,7 +108,7 @@ def check_stiffness(name: str, stiffness: Any) -> float | None:
 
 def elastic_fields(ratio: Any, stiffness: float) -> Fields:
     """`ratio` turns the stiffness of the whole into that of each joint, whatever the resolution."""
-    return {"ratio": ratio, "stiffness": ratio * stiffness, "damping": ratio * stiffness * DAMPING_TIME}
+    return {"stiffness_ratio": ratio, "stiffness": ratio * stiffness, "damping": ratio * stiffness * DAMPING_TIME}
 
 
 def link_fields(length: Any, slackens: Any, ratio: Any, stiffness: float | None) -> Fields:

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.dim2.queries.picking import distance_to_body
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT, ROD, SPRING
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats
-from sandbox.physics.base.coordinates import at_rest, lengths_of, vectors_of
+from sandbox.physics.base.coordinates import at_rest, lengths_of
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.base.limits import MAX_JOINTS, check_room
@@ -59,7 +59,7 @@ class Particles(Bodies):
 
     def _tie(self, rows: IndexArray, body: Body) -> None:
         for row in rows.tolist():
-            position = vectors_of(self._state, "position", row)
+            position = self._state.bodies.column("position")[row]
             add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
         self._exempt(body._index, self._rows(), 0.0)
 
@@ -70,7 +70,7 @@ class Particles(Bodies):
             rows, [body, *joints.column("b")[(joints.column("kind") == FILTER_JOINT) & (joints.column("a") == body)]]
         )
         places = zip(
-            vectors_of(state, "position", rows).tolist(),
+            state.bodies.column("position")[rows].tolist(),
             (state.shapes.column("radius")[state.bodies.column("first_shape")[rows]] + margin).tolist(),
             strict=True,
         )
@@ -111,7 +111,7 @@ class Particles(Bodies):
             for name in ("rest", "low", "high"):
                 joints.column(name)[links] *= scale
             self._rescale(scale)
-            self._state.planned = False
+            joints_changed(self._state)
             wake(self._state, self._rows())
 
     def _rescale(self, scale: float) -> None:
@@ -137,7 +137,7 @@ class Particles(Bodies):
 
 
 @singledispatch
-def gap_between(state: State, body: int, point: Any, reach: float) -> float:
+def gap_between(state: Any, body: int, point: Any, reach: float) -> float:
     """It is exact up to `reach`."""
     return distance_to_body(state, body, point[0], point[1], reach)
 
@@ -164,7 +164,7 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
         raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")
     rigid = stiffness is None and damping is None
     if length is None:
-        length = lengths_of(vectors_of(state, "position", b) - vectors_of(state, "position", a))
+        length = lengths_of(state.bodies.column("position")[b] - state.bodies.column("position")[a])
     length = checks.numbers_for("length", length, len(a), ROD_LENGTH if rigid else SPRING_LENGTH)
     fields = rod_fields(length) if rigid else {"kind": SPRING, **spring_fields(stiffness, damping, None, None, len(a))}
     create_joints(state, len(a), {**fields, "a": a, "b": b, "rest": length})

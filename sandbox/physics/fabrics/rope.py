@@ -54,7 +54,7 @@ class Rope(Fabric):
         self._stiffen("bend", self._bends(), bend)
 
     def _rescale(self, scale: float) -> None:
-        for name in ("ratio", "stiffness", "damping"):
+        for name in ("stiffness_ratio", "stiffness", "damping"):
             self._state.joints.column(name)[self._bends()] /= scale**3
         joints, rows = self._state.joints.array, self._rows()
         for pin in joints[joints["is_pin"] & np.isin(joints["b"], rows[[0, -1]])] if scale < 1 else ():

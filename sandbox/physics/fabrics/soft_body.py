@@ -39,7 +39,7 @@ class SoftBody(Sheet):
     @property
     def hertz(self) -> float:
         """About how fast it wobbles, in Hz; more is firmer. 0 once it has gone limp."""
-        return float(self._state.blobs.column("hertz")[self._blob()].sum())
+        return float(self._state.soft_bodies.column("hertz")[self._blob()].sum())
 
     @hertz.setter
     def hertz(self, hertz: float) -> None:
@@ -50,7 +50,7 @@ class SoftBody(Sheet):
     @property
     def damping_ratio(self) -> float:
         """0 wobbles long, and 1 not at all."""
-        return float(self._state.blobs.column("damping_ratio")[self._blob()].sum())
+        return float(self._state.soft_bodies.column("damping_ratio")[self._blob()].sum())
 
     @damping_ratio.setter
     def damping_ratio(self, ratio: float) -> None:
@@ -58,14 +58,14 @@ class SoftBody(Sheet):
 
     def _rescale(self, scale: float) -> None:
         super()._rescale(scale)
-        self._state.blobs.column("area")[self._blob()] *= scale**2
+        self._state.soft_bodies.column("area")[self._blob()] *= scale**2
 
     def _blob(self) -> Any:
-        return np.flatnonzero(self._places()[self._state.blobs.column("first")] >= 0)
+        return np.flatnonzero(self._places()[self._state.soft_bodies.column("first")] >= 0)
 
     def _set(self, name: str, value: float) -> None:
         if getattr(self, name) != value:
-            self._state.blobs.column(name)[self._blob()] = value
+            self._state.soft_bodies.column(name)[self._blob()] = value
             wake(self._state, self._rows())
 
 
@@ -99,9 +99,9 @@ def add_soft_body(
     lengths = np.hypot(*(np.roll(rest, -1, axis=0) - rest).T)
     create_joints(state, len(rows), link | {"a": rows, "b": np.roll(rows, -1), "rest": lengths, "width": 2 * radius})
     add_faces(state, rows[triangles_of(rest)], 0)
-    blob = state.blobs.add()
-    state.blobs.array[blob] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
-    state.blobs.objects[blob] = (shape, count)
+    blob = state.soft_bodies.add()
+    state.soft_bodies.array[blob] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
+    state.soft_bodies.objects[blob] = (shape, count)
     body = SoftBody(state, rows)
     body[body.kind != "static"].velocities = velocity
     return body

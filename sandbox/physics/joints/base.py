@@ -8,7 +8,7 @@ import numpy as np
 
 from sandbox.core.joints.measure import error_of
 from sandbox.core.solver.springs import sprung_mass
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
@@ -100,8 +100,11 @@ class Joint(Handle):
                 self._write(name, value)
                 wake(self._state, np.array([self._read("a"), self._read("b")]))
                 if name not in UNPLANNED:
-                    self._write("torque", 0.0)  # The block that measures it may be gone from the next plan.
-                    self._state.planned = False
+                    if (
+                        self._state.dimensions == 2
+                    ):  # The block that measures the torque may be gone from the next plan.
+                        self._write("torque", 0.0)
+                    joints_changed(self._state)
 
 
 class Turning(Joint):
@@ -241,11 +244,11 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
         check_room(state, joints=1 if count is None else count)
     rows = state.joints.add() if count is None else state.joints.add_many(count)
     joints = state.joints.array
-    for name, value in {**UNLIMITED, "spatial": state.dimensions == 3, **fields}.items():
+    for name, value in {**UNLIMITED, **fields}.items():
         joints[name][rows] = value
     for end in "ab":
         wake(state, fields[end])
-    state.planned = False
+    joints_changed(state)
     return rows
 
 
@@ -262,7 +265,7 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
     end = checks.vector_in(state.dimensions, "anchor_b", b.position if anchor_b is None else anchor_b)
     if state.dimensions == 3:
         start, end = start - a.position if a else start, end - b.position
-        return fields | {"anchor_a": start[:2], "anchor_b": end[:2], "guide_a": (start.z, end.z)}
+        return fields | {"anchor_a": start, "anchor_b": end}
     fields |= {"anchor_a": a.to_local(start) if a else start, "anchor_b": b.to_local(end)}
     return fields | {"reference_angle": b.angle - (a.angle if a else 0.0)}
 

@@ -31,7 +31,7 @@ def is_shown(state: State) -> NDArray[np.bool_]:
     """For each row, whether users see it as a joint. In 3D there are no hinges for a pin to be one of."""
     joints = state.joints
     return np.asarray(
-        (joints.column("kind") < records.FILTER_JOINT) & ~(joints.column("is_pin") & joints.column("spatial"))
+        (joints.column("kind") < records.FILTER_JOINT) & ~(joints.column("is_pin") & (state.dimensions == 3))
     )
 
 

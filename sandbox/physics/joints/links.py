@@ -89,12 +89,12 @@ class Pulley(Joint):
     @property
     def over_a(self) -> Vec2:
         """The wheel on a's side, in the world, in metres."""
-        return Vec2(*self._read("guide_a"))
+        return Vec2(*self._read("ground_anchor_a"))
 
     @property
     def over_b(self) -> Vec2:
         """The wheel on b's side, in the world, in metres."""
-        return Vec2(*self._read("guide_b"))
+        return Vec2(*self._read("ground_anchor_b"))
 
     @property
     def ratio(self) -> float:
@@ -143,7 +143,14 @@ def add_pulley(state: State, ends: Ends, over: tuple[Point, Point], ratio: float
     for side, share in sides.items():
         if share < PULLEY_CLEARANCE * length:
             raise ValueError(f"{side} is at its wheel, over_{side}; it needs {PULLEY_CLEARANCE:.0%} of the rope")
-    fields |= {"kind": PULLEY, "guide_a": over_a, "guide_b": over_b, "ratio": ratio, "high": length, "rest": length}
+    fields |= {
+        "kind": PULLEY,
+        "ground_anchor_a": over_a,
+        "ground_anchor_b": over_b,
+        "ratio": ratio,
+        "high": length,
+        "rest": length,
+    }
     return Pulley(state, create_joints(state, None, fields))
 
 

@@ -43,7 +43,7 @@ class Sliding(Sprung, Turning):
     def axis(self) -> Vec2:
         """The direction of travel now, as a unit vector in the world. It turns with a."""
         a = self.a
-        return Vec2(*self._read("guide_a")).rotated(a.angle if a else 0.0)
+        return Vec2(*self._read("local_axis")).rotated(a.angle if a else 0.0)
 
 
 class Hinge(Spinning):
@@ -102,13 +102,13 @@ def add_slider(
     state: State, a: Body | None, b: Body, axis: Point, anchor: Point | None, options: Mapping[str, Any]
 ) -> Slider:
     fields = pin_fields(state, a, b, anchor) | option_fields("slider", SliderOptions.__annotations__, options)
-    return Slider(state, create_joints(state, None, fields | {"kind": SLIDER, "guide_a": _local_axis(a, axis)}))
+    return Slider(state, create_joints(state, None, fields | {"kind": SLIDER, "local_axis": _local_axis(a, axis)}))
 
 
 def add_wheel(state: State, chassis: Body | None, wheel: Body, axis: Point, options: Mapping[str, Any]) -> Wheel:
     fields = pin_fields(state, chassis, wheel, None) | spring_fields(*map(options.get, SPRING_WORDS))
     fields |= option_fields("wheel", HingeOptions.__annotations__, options)
-    return Wheel(state, create_joints(state, None, fields | {"kind": WHEEL, "guide_a": _local_axis(chassis, axis)}))
+    return Wheel(state, create_joints(state, None, fields | {"kind": WHEEL, "local_axis": _local_axis(chassis, axis)}))
 
 
 def add_gear(state: State, a: Body, b: Body, ratio: float, options: Mapping[str, Any]) -> Gear:

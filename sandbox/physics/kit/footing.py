@@ -122,7 +122,7 @@ def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
     """Return the first thing that would stop the character. A one-way shape stops only its feet, from above."""
     state, passed, shape = character._state, [character], character.shapes[0]
     for _ in range(MAX_PASSED):
-        hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": passed})
+        hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": passed})  # type: ignore[arg-type]
         if hit is None:
             return None
         feet = start.y + (end.y - start.y) * hit.fraction - shape.height / 2  # type: ignore[attr-defined]

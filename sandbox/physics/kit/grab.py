@@ -44,7 +44,7 @@ class Grab(Handle):
 
 def body_near(state: State, point: Point, reach: float) -> Body | None:
     """The dynamic body that a hand at this point would take."""
-    row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))
+    row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))  # type: ignore[arg-type]
     return Body(state, row) if row else None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.dim2.queries.casts import add_overlaps, load_probe, run_casts
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
@@ -58,26 +59,26 @@ class RayHits(NamedTuple):
     """One for each ray that hit, in their order. One that is removed afterwards keeps its place."""
 
 
-def raycast(state: State, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
+def raycast(state: State2D, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
     _start_casts(state, 1, checks.vector("start", start), checks.vector("end", end), options)
     _run_rays(state)
     return _first_hit(state)
 
 
-def raycasts(state: State, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
+def raycasts(state: State2D, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
     count = len(checks.points("starts and ends", ends if checks.array("ends", ends).shape != (2,) else starts))
     _start_casts(
         state, count, checks.vectors_for("starts", starts, count), checks.vectors_for("ends", ends, count), options
     )
     _run_rays(state)
-    casts = state.casts.array
+    casts = state.queries.casts.array
     hit = casts["body"] != 0
     points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
     return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
 
 
 def shapecast(
-    state: State, shape: Shape, start: Point, end: Point, angle: float, options: Mapping[str, Any]
+    state: State2D, shape: Shape, start: Point, end: Point, angle: float, options: Mapping[str, Any]
 ) -> RayHit | None:
     start = checks.vector("start", start)
     _start_casts(state, 1, start, checks.vector("end", end), options)
@@ -86,25 +87,27 @@ def shapecast(
     return _first_hit(state)
 
 
-def at(state: State, point: Point, reach: float, options: Mapping[str, Any]) -> Bodies:
+def at(state: State2D, point: Point, reach: float, options: Mapping[str, Any]) -> Bodies:
     hull = disc_hull(ORIGIN, checks.number("reach", reach, checks.NOT_NEGATIVE))
     return _overlaps(state, [hull], checks.vector("point", point), 0.0, options)
 
 
-def overlapping(state: State, shape: Shape, position: Point, angle: float, options: Mapping[str, Any]) -> Bodies:
+def overlapping(state: State2D, shape: Shape, position: Point, angle: float, options: Mapping[str, Any]) -> Bodies:
     return _overlaps(state, check_shape(shape)._hulls, checks.vector("position", position), angle, options)
 
 
-def _overlaps(state: State, hulls: Iterable[Hull], position: Vec2, angle: float, options: Mapping[str, Any]) -> Bodies:
+def _overlaps(
+    state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float, options: Mapping[str, Any]
+) -> Bodies:
     _aim(state, options, sensors=True)
-    state.answers.resize(0)
+    state.queries.results.resize(0)
     for _ in _probes(state, hulls, position, angle):
         state.retry(add_overlaps, state)
-    rows = np.unique(state.answers.array).astype(np.intp)
+    rows = np.unique(state.queries.results.array).astype(np.intp)
     return Bodies(state, rows[np.argsort(state.bodies.generations[rows])])
 
 
-def _aim(state: State, options: Mapping[str, Any], sensors: bool) -> None:
+def _aim(state: State2D, options: Mapping[str, Any], sensors: bool) -> None:
     set_filters(state, options, sensors)
     refresh(state)
 
@@ -113,15 +116,15 @@ def set_filters(state: State, options: Mapping[str, Any], sensors: bool) -> None
     known = QueryOptions.__annotations__
     for name in options.keys() - known.keys():
         raise TypeError(f'a query has no option "{name}"{suggestion(name, known)}')
-    state.query_sensors = checks.flag("sensors", options.get("sensors", sensors))
+    state.queries.with_sensors = checks.flag("sensors", options.get("sensors", sensors))
     layers = OPTIONS["collides_with"].check("layers", options.get("layers"), None)
     named = [] if layers is None else [1 << bit for bit, name in enumerate(layer_names(state)) if name in layers]
-    state.query_mask = EVERY_LAYER if layers is None else sum(named)
+    state.queries.mask = EVERY_LAYER if layers is None else sum(named)
     ignore = options.get("ignore")
-    state.ignored.resize(0 if ignore is None else len(state.bodies))
+    state.queries.ignored.resize(0 if ignore is None else len(state.bodies))
     if ignore is not None:
-        state.ignored.array[:] = False
-        state.ignored.array[_rows_of(state, ignore)] = True
+        state.queries.ignored.array[:] = False
+        state.queries.ignored.array[_rows_of(state, ignore)] = True
 
 
 def _rows_of(state: State, bodies: Any) -> Any:
@@ -131,32 +134,32 @@ def _rows_of(state: State, bodies: Any) -> Any:
     return [row_of(state, "ignore", body) for body in listed if not isinstance(body, Body) or body.alive]
 
 
-def _probes(state: State, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
+def _probes(state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
     """Make each hull in turn the probe."""
     cosine, sine = Vec2(1.0, 0.0).rotated(checks.number("angle", angle, checks.COORDINATE))
     for hull in hulls:
-        state.probe.resize(len(hull.vertices))
+        state.queries.probe.resize(len(hull.vertices))
         if len(hull.vertices):
             turned = hull.vertices.reshape(-1, 2) @ ((cosine, sine), (-sine, cosine))
-            state.probe.raw.view(np.float64)[:] = turned.reshape(-1, 4)
+            state.queries.probe.raw.view(np.float64)[:] = turned.reshape(-1, 4)
         state.retry(load_probe, state, *(position + hull.centroid.rotated(angle)), hull.radius)
         yield
 
 
-def _start_casts(state: State, count: int, starts: Any, ends: Any, options: Mapping[str, Any]) -> None:
+def _start_casts(state: State2D, count: int, starts: Any, ends: Any, options: Mapping[str, Any]) -> None:
     _aim(state, options, sensors=False)
-    state.casts.resize(count)
-    state.casts.raw[:] = 0
-    casts = state.casts.array
+    state.queries.casts.resize(count)
+    state.queries.casts.raw[:] = 0
+    casts = state.queries.casts.array
     casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
 
 
-def _run_rays(state: State) -> None:
-    state.probe.resize(0)
+def _run_rays(state: State2D) -> None:
+    state.queries.probe.resize(0)
     state.retry(load_probe, state, 0.0, 0.0, 0.0)
     state.retry(run_casts, state, True)
 
 
-def _first_hit(state: State) -> RayHit | None:
-    _, _, point, normal, fraction, body = state.casts.array[0].tolist()
+def _first_hit(state: State2D) -> RayHit | None:
+    _, _, point, normal, fraction, body = state.queries.casts.array[0].tolist()
     return RayHit(Body(state, body), Vec2(*point.tolist()), Vec2(*normal.tolist()), fraction) if body else None

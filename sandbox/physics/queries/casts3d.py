@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.dim3.collision.solids import cast_ray, gap_to_body
+from sandbox.core.dim3.queries import cast_ray, gap_to_body
 from sandbox.core.state.dim3 import State3D
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Point
@@ -26,12 +26,15 @@ def raycast(
 ) -> RayHit | None:
     start, end = checks.vector3("start", start), checks.vector3("end", end)
     set_filters(state, options, sensors=False)
-    state.ray_start, state.ray_end = start, end  # type: ignore[assignment]
+    state.queries.ray_start, state.queries.ray_end = start, end  # type: ignore[assignment]
     if not (row := state.retry(cast_ray, state, radius, only_dynamic)):
         return None
-    normal: Any = Vec3(*state.ray_normal)  # type: ignore[misc]
+    normal: Any = Vec3(*state.queries.ray_normal)  # type: ignore[misc]
     return RayHit(
-        Body(state, row), -normal * radius + start + (end - start) * state.ray_fraction, normal, state.ray_fraction
+        Body(state, row),
+        -normal * radius + start + (end - start) * state.queries.ray_fraction,
+        normal,
+        state.queries.ray_fraction,
     )
 
 

@@ -10,7 +10,6 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import refresh
 from sandbox.physics.base.checks import Floats, read_only
-from sandbox.physics.base.coordinates import joined, vectors_of
 from sandbox.physics.bodies.aligned import AlignedBodies
 from sandbox.physics.bodies.bodies import Bodies
 
@@ -39,20 +38,18 @@ def to_world(state: State, rows: Any, local: Floats) -> Floats:
     return result
 
 
-def centers_of_mass(state: State, rows: Any) -> Floats:
+def centers_of_mass(state: State, rows: Any) -> Any:
     if state.dimensions == 3:
-        return vectors_of(state, "position", rows)
+        return state.bodies.column("position")[rows]
     return to_world(state, rows, state.bodies.column("local_center")[rows])
 
 
-def anchors_of(state: State, joints: Any, end: str) -> Floats:
+def anchors_of(state: State, joints: Any, end: str) -> Any:
     """Where some joints hold their body "a" or "b", in the world."""
     bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
     if state.dimensions == 2:
         return to_world(state, bodies, anchors)
-    return vectors_of(state, "position", bodies) + joined(
-        anchors, state.joints.column("guide_a")[joints, "ab".index(end)]
-    )
+    return state.bodies.column("position")[bodies] + anchors
 
 
 def contacts(state: State) -> Contacts:
@@ -61,7 +58,7 @@ def contacts(state: State) -> Contacts:
     # Picking rows of bytes is much faster than picking records.
     rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[:, 0]
     if state.dimensions == 3:
-        points, normals = state.tables["last_grips"].column("point")[pushing], joined(rows["normal"], rows["span"])
+        points, normals = rows["point"].copy(), rows["normal"].astype(np.float64)
         a, b = (AlignedBodies(state, rows[end].astype(np.intp)) for end in "ab")
         return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
     on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
@@ -87,12 +84,4 @@ def contacts(state: State) -> Contacts:
 def energy(state: State) -> float:
     if state.joints.column("by_frequency").any():
         refresh(state)
-    return body_energy(state) + spring_energy(state) + (_energy_in_space(state) if state.dimensions == 3 else 0.0)
-
-
-def _energy_in_space(state: State) -> float:
-    """What the 2D sum lacks: spin, and gravity along z."""
-    bodies, poses = state.bodies.array, state.tables["poses"].array
-    spinning = poses["unit_inertia"] * (poses["spin"] ** 2).sum(axis=1) / 2
-    lifted = -state.settings.column("gravity_z")[0] * bodies["gravity_scale"] * bodies["angle"]
-    return float((bodies["mass"] * (bodies["kind"] == DYNAMIC)) @ (spinning + lifted))
+    return body_energy(state) + spring_energy(state)

@@ -1,18 +1,15 @@
 """A swarm's step, in two parts around that of the bodies, so that a failure of either changes nothing."""
 
 import math
-from typing import cast
+from typing import Any
 
 import numpy as np
 
 from sandbox.core.constants import DIVERGED
-from sandbox.core.dim2 import swarm_walls as walls
-from sandbox.core.dim3 import swarm_walls as in_space
 from sandbox.core.state.state import State
 from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm import forces
 from sandbox.jit import LANES
-from sandbox.jit.kernels import F
 from sandbox.physics.base.errors import SimulationError, warn
 from sandbox.physics.base.limits import MAX_POINTS
 from sandbox.physics.fields import functions_of, own_forces
@@ -23,12 +20,7 @@ STABLE_TURN = 1.8
 """rad a substep. The bounded integrators follow a spring up to 2, and RK4 up to 2.8."""
 
 
-def kernel_for(swarm: SwarmState, kernel: F) -> F:
-    """That kernel, or for a 3D swarm its twin."""
-    return kernel if swarm.dimensions == 2 else cast(F, getattr(in_space, kernel.__name__))
-
-
-def swarms_of(state: State) -> list[SwarmState]:
+def swarms_of(state: State) -> list[Any]:
     return list(state.swarms.objects[state.swarms.living()]) if len(state.swarms) > 1 else []
 
 
@@ -40,7 +32,7 @@ def count_points(state: State) -> int:
 def try_swarm(state: State, swarm: SwarmState) -> bool:
     """Work out the step in `swarm.trial`. Returns False for points in free flight, which need no trial."""
     settings, (time, dt) = swarm.settings.array[0], state.settings.array[["time", "dt"]][0].tolist()
-    swarm.retry(kernel_for(swarm, walls.list_walls), state, swarm)
+    swarm.retry(forces.list_walls, state, swarm)
     has_functions, masses = any(functions_of(state)), swarm.masses.array
     if not (
         settings["integrator"]
@@ -57,7 +49,7 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
 
     def acceleration(x: Array, v: Array, later: float) -> Array:
         trial["position"], trial["velocity"] = x, v
-        swarm.retry(kernel_for(swarm, forces.accelerate), state, swarm, time + later)
+        swarm.retry(forces.accelerate, state, swarm, time + later)
         pulls = swarm.pulls.column("acceleration")
         if has_functions:
             own = own_forces(state, unpacked(swarm, x), unpacked(swarm, v))
@@ -71,7 +63,7 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
             trial["position"], trial["velocity"] = list(INTEGRATORS.values())[settings["integrator"]](
                 x, v, acceleration, h
             )
-            kernel_for(swarm, forces.bounce_trial)(swarm)
+            forces.bounce_trial(swarm)
             x, v, time = trial["position"].copy(), trial["velocity"].copy(), time + h
             if not max(np.abs(x).max(), np.abs(v).max()) < DIVERGED or np.isnan(v).any():
                 size = np.nan_to_num(np.abs(unpacked(swarm, v)).sum(axis=1), nan=math.inf)
@@ -88,7 +80,7 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
     if tried:
         swarm.points.raw[:] = swarm.trial.raw
     for left in range(0 if tried else substeps, 0, -1):
-        kernel_for(swarm, forces.fly)(state, swarm, time - dt * left / substeps, dt / substeps)
+        forces.fly(state, swarm, time - dt * left / substeps, dt / substeps)
     bury(swarm, time)
     if len(swarm.emitters) > 1:
         run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MAX_POINTS - count_points(state))

@@ -8,9 +8,9 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.state.dim3 import SwarmState3D
 from sandbox.core.state.state import State
-from sandbox.core.state.swarm import SwarmState
+from sandbox.core.state.swarm import SwarmState, SwarmState2D
+from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.jit import LANES
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
@@ -155,10 +155,7 @@ class Swarm(Handle):
     def energy(self) -> float:
         """Kinetic, gravitational (zero at the origin) and spring energy, in joules. Fields and mutual gravity aside."""
         positions, springs, first = self.positions, self._data.springs.array[1:], span_of(self._data).start
-        weight = (
-            self.gravity_scale
-            * np.append(*self._state.settings.array[["gravity", "gravity_z"]][0])[: self._state.dimensions]
-        )
+        weight = self.gravity_scale * self._state.settings.column("gravity")[0]
         stretch = lengths_of(positions[springs["b"] - first] - positions[springs["a"] - first]) - springs["length"]
         each = (self.velocities**2).sum(axis=1) / 2 - positions @ weight
         return float(self.mass @ each + springs["stiffness"] @ stretch**2 / 2)
@@ -252,7 +249,7 @@ class Swarm(Handle):
 
 
 def new_swarm(state: State) -> SwarmState:
-    return SwarmState() if state.dimensions == 2 else SwarmState3D()
+    return SwarmState2D() if state.dimensions == 2 else SwarmState3D()
 
 
 def _checked(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Self, Unpack
 from numpy.typing import ArrayLike
 
 from sandbox.core.base.table import SavedTable, Table
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.jit import load_kernels
 from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.base import checks
@@ -34,7 +35,7 @@ from sandbox.physics.world.weaving import Weaving
 
 DT = checks.Range(1e-5, 1.0, positive=True)
 MAX_SUBSTEPS = 256
-KERNEL_GROUPS = {2: (), 3: ("3d",)}
+KERNEL_GROUPS = {2: ("2d",), 3: ("3d",)}
 """The kernels that every world of so many dimensions needs."""
 
 
@@ -58,7 +59,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
     """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
 
     __slots__ = ("__weakref__", "_accumulator", "_events")
-    _state_type: ClassVar[type[State]] = State
+    _state_type: ClassVar[type[State]] = State2D
 
     def __init__(
         self,
@@ -135,11 +136,11 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
     @property
     def threads(self) -> int | None:
         """The most threads that a step may use, or None for up to four. The result is the same with any number."""
-        return self._state.threads or None
+        return self._state.threads.limit or None
 
     @threads.setter
     def threads(self, threads: int | None) -> None:
-        self._state.threads = 0 if threads is None else checks.integer("threads", threads, 1, 1024)
+        self._state.threads.limit = 0 if threads is None else checks.integer("threads", threads, 1, 1024)
 
     def _set(self, name: str, value: object) -> None:
         column = self._state.settings.column(name)
@@ -147,7 +148,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
             column[0] = value
             wake_all(self._state)
             if name in ("dt", "substeps"):
-                self._state.planned = False
+                joints_changed(self._state)
 
     # Time
 
@@ -255,7 +256,9 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
             raise ValueError("snapshot was taken of another world")
         for table, saved in snapshot._tables:
             table.restore(saved)
-        self._state.planned = self._state.grouped = self._state.sorted = False
+        joints_changed(self._state)
+        shapes_changed(self._state)
+        bodies_changed(self._state)
 
     def state_hash(self) -> str:
         """A fingerprint of the state. Worlds with equal hashes have the same future."""

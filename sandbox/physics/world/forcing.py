@@ -42,7 +42,7 @@ class Forcing(Part):
 
         `positions` are in metres, `velocities` in m/s, and the `mass` of each in kg.
         """
-        load_kernels(groups=["swarm"])
+        load_kernels(groups=[f"{self._state.dimensions}d", "swarm"])
         return add_swarm(self._state, positions, velocities, mass, options)
 
     @property

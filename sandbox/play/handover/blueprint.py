@@ -129,7 +129,7 @@ def _joint(joint: Joint, names: dict[Thing, str], ids: dict[int, int]) -> Data:
     if not isinstance(joint, Rod | Spring | Pulley):
         more["reference_angle"] = joint._read("reference_angle")
     if isinstance(joint, Sliding):
-        more |= {"axis": joint._read("guide_a"), "translation": joint.translation}
+        more |= {"axis": joint._read("local_axis"), "translation": joint.translation}
     if isinstance(joint, Spinning):
         more["angle"] = joint.angle
     if isinstance(joint, Hinge):

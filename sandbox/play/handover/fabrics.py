@@ -34,7 +34,7 @@ def _recognised(state: State, rows: IndexArray, describe: Callable[[Shape], Any]
     body, joints = SoftBody(state, rows), state.joints
     strands = body._joints(joints.column("width") > 0)
     if len(blob := body._blob()):
-        shape, particles = state.blobs.objects[blob[0]]
+        shape, particles = state.soft_bodies.objects[blob[0]]
         feel = {"particles": particles, "hertz": body.hertz, "damping_ratio": body.damping_ratio}
         yield body, strands, {"type": "soft_body", "shape": describe(shape), **feel, "length": body.length}
     elif len(strands):
@@ -57,7 +57,7 @@ def _ropes(state: State, strands: IndexArray) -> Iterator[Found]:
             links.append(link)
         rope = Rope(state, np.array(particles))
         is_skin = state.joints.column("by_frequency")[links[0]]
-        whole = state.joints.column("ratio")[links[0]] / len(links)  # A shorter piece is stiffer.
+        whole = state.joints.column("stiffness_ratio")[links[0]] / len(links)  # A shorter piece is stiffer.
         stiffness = None if is_skin or rope.stiffness is None else rope.stiffness * float(whole)
         length = float(state.joints.column("rest")[links].sum())
         yield rope, np.array(links), {"type": "rope", "length": length, "stiffness": stiffness, "bend": rope.bend}

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC, KINEMATIC
-from sandbox.physics.base.coordinates import vectors_of
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
@@ -103,9 +102,9 @@ def _look_for_overlaps(world: World, newest: int) -> None:
 
 def _look_for_lost_bodies(world: World) -> None:
     bodies, down = world._state.bodies, np.array(world.gravity.normalized())
-    depths, is_dynamic = vectors_of(world._state, "position", slice(None)) @ down, bodies.column("kind") == DYNAMIC
+    depths, is_dynamic = world._state.bodies.column("position") @ down, bodies.column("kind") == DYNAMIC
     lowest = (depths + bodies.column("max_extent"))[~is_dynamic].max(initial=0)
-    falling = (vectors_of(world._state, "velocity", slice(None)) @ down > 1) & (bodies.column("gravity_scale") > 0)
+    falling = (world._state.bodies.column("velocity") @ down > 1) & (bodies.column("gravity_scale") > 0)
     for row in np.flatnonzero(is_dynamic & falling & (depths > lowest + LOST_DEPTH))[:1].tolist():
         warn(
             f"{Body(world._state, row)!r} has fallen past everything, and will fall for ever. "

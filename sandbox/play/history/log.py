@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.tables import Body
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
@@ -18,12 +17,12 @@ from sandbox.play.scene.input import KEYS, Input
 
 _INPUT = struct.Struct("<H11d")  # a bit for each key, the cursor, the turn of the wheel, the stick, and the ray
 SAMPLED_BLOCKS = 2048
-MOTION_WORDS = Body.offsets["spin"] // 8 + 1  # position, angle, velocity and spin
 
 
 def fingerprint(world: World) -> int:
     """32 bits of where everything is and how it moves. Unlike `state_hash`, it is cheap enough for every step."""
-    parts = [world._state.bodies.raw.view(np.uint64)[:, :MOTION_WORDS]]
+    names = ("position", "angle", "velocity", "spin") if world._state.dimensions == 2 else ("position", "velocity")
+    parts = [np.column_stack([world._state.bodies.column(name) for name in names]).view(np.uint64)]
     for swarm in swarms_of(world._state):
         parts.append(swarm.points.raw.view(np.uint64)[:: 1 + len(swarm.points) // SAMPLED_BLOCKS])
     return zlib.crc32(b"".join(np.einsum("ij->j", part).astype("<u8").tobytes() for part in parts))

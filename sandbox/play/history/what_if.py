@@ -8,7 +8,6 @@ import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.base.coordinates import vectors_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Retune
 from sandbox.play.history.log import Log
@@ -37,7 +36,7 @@ class Paths:
         if len(rows) > MAX_PATHS:  # Among equals, a scattered few, and the same ones each time.
             rank = bodies.column("mass")[rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
             rows = rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]]
-        self._samples[step], self._lines = (rows, vectors_of(world._state, "position", rows)), None
+        self._samples[step], self._lines = (rows, world._state.bodies.column("position")[rows]), None
         if len(self._samples) > MAX_SAMPLES:
             self.period *= 2
             self._samples = {step: sample for step, sample in self._samples.items() if step % self.period == 0}

@@ -18,6 +18,8 @@ from sandbox.play.tools.names import names_of, row_name
 
 MAX_BODIES = 1000
 """Their columns still fit in a spreadsheet."""
+
+COLUMNS = {2: ("position", "angle", "velocity", "spin"), 3: ("position", "velocity")}
 QUANTITIES = {2: ("x", "y", "angle", "vx", "vy", "spin"), 3: ("x", "y", "z", "vx", "vy", "vz")}
 """In either case, the same columns of the table."""
 
@@ -45,7 +47,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         self._admit(runner, rows[~np.isin(bodies.generations[rows], list(self._places))])
         rows = rows[np.isin(bodies.generations[rows], list(self._places))]
         places = [self._places[generation] for generation in bodies.generations[rows].tolist()]
-        state = np.column_stack([bodies.column(name)[rows] for name in ("position", "angle", "velocity", "spin")])
+        state = np.column_stack([bodies.column(name)[rows] for name in COLUMNS[runner.world._state.dimensions]])
         plotted = {name: plots.between(name, runner.steps, runner.steps).item() for name in plots.names}
         self._plots |= dict.fromkeys(plotted)
         self._heads.append((runner.world.time, total_energy(runner.world), plotted))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.physics.base.coordinates import vector_of, vectors_of
+from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.base import Joint, Twisting
@@ -53,7 +53,7 @@ def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0
 
 def net_force(body: Body) -> Vec2:
     """The mean over the last step."""
-    acceleration: Vec2 = vector_of(vectors_of(body._state, "acceleration", body._rows()))
+    acceleration: Vec2 = vector_of(body._state.bodies.column("acceleration")[body._rows()])
     return acceleration * body.mass
 
 

@@ -9,6 +9,10 @@ from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicul
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt, vec
 from sandbox.render.base.frame import FAR, Frame
 
+BLACK, WHITE = 0x000000, 0xFFFFFF
+BRIGHT_POINTS = 6000.0
+"""Up to this many are drawn at full strength."""
+
 
 @inline
 def mix(under: int, over: int, share: float) -> int:
@@ -161,3 +165,12 @@ def fill_outline(frame: Frame, color: int) -> None:
             start, stop = covered(crossings[place], crossings[place + 1], frame.width)
             fill_span(frame, y * frame.width + start, y * frame.width + stop, color)
     draw_strokes(frame)
+
+
+@inline
+def glow(under: int, red: int, green: int, blue: int) -> int:
+    return (
+        min((under >> 16 & 255) + red, 255) << 16
+        | min((under >> 8 & 255) + green, 255) << 8
+        | min((under & 255) + blue, 255)
+    )

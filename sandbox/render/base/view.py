@@ -7,7 +7,7 @@ import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.checks import COORDINATE, Floats
-from sandbox.physics.base.coordinates import vector_of, vectors_of
+from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.queries.readouts import to_world
@@ -70,7 +70,7 @@ class View:
 
 def drawn_position(body: Body, blend: float) -> Vec2:
     """`blend` of the way from its previous step to its last."""
-    previous: Vec2 = vector_of(vectors_of(body._state, "previous_position", body._rows()))
+    previous: Vec2 = vector_of(body._state.bodies.column("previous_position")[body._rows()])
     return previous + (body.position - previous) * blend
 
 

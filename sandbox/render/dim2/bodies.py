@@ -1,24 +1,18 @@
 """Drawing bodies, straight from the world's tables."""
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular, rotate, rotation_of
-from sandbox.core.broad_phase.bounds import is_one_way, is_sensor, surface_speed_of
+from sandbox.core.bodies.materials import is_one_way, is_sensor, surface_speed_of
 from sandbox.core.dim2.collision.one_way import UPWARD
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC, Body, Shape
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.raster import fill_convex, fill_disc, mix, stroke
+from sandbox.render.base.poses import flipped
+from sandbox.render.base.raster import BLACK, WHITE, fill_convex, fill_disc, mix, stroke
 
-BLACK, WHITE = 0x000000, 0xFFFFFF
 SENSOR_SHEERNESS, LEDGE_SHEERNESS = 0.85, 0.45
 STUD_PITCH = 0.4
 """m between the marks that travel round a conveyor."""
-
-
-@inline
-def flipped(v: Vec) -> Vec:
-    """From y up to y down."""
-    return vec(v.x, -v.y)
 
 
 @inline
@@ -27,36 +21,12 @@ def rotation_now(frame: Frame, body: Body) -> Vec:
 
 
 @kernel
-def pixel_of(frame: Frame, state: State, body: int, anchor: Vec) -> Vec:
+def pixel_of(frame: Frame, state: State2D, body: int, anchor: Vec) -> Vec:
     return frame.poses[body].position + flipped(rotate(anchor, rotation_now(frame, state.bodies[body]))) * frame.scale
 
 
 @kernel
-def place_bodies(frame: Frame, state: State) -> None:
-    """Work out each body's pixel and colour."""
-    resize(frame.poses, len(state.bodies))
-    for index, body in enumerate(state.bodies):
-        pose = frame.poses[index]
-        position = body.previous_position + (body.position - body.previous_position) * frame.blend
-        pose.position = frame.origin + flipped(position) * frame.scale
-        pose.area = pose.rest_area = 0.0
-        pose.is_tinted = False
-        if body.color != AUTOMATIC_COLOR:
-            pose.color = body.color
-        elif body.next_in_ring:
-            pose.color = frame.palette[body.fabric_id % len(frame.palette)]
-        elif body.fabric_id:
-            pose.color = frame.rope_color
-        elif body.kind == DYNAMIC:
-            pose.color = frame.palette[
-                ((body.color_source if body.color_source else index) * 0x9E3779B1 >> 16) % len(frame.palette)
-            ]
-        else:
-            pose.color = frame.static_color if body.kind == STATIC else frame.kinematic_color
-
-
-@kernel
-def draw_studs(frame: Frame, state: State, shape: Shape, inset: float, color: int) -> None:
+def draw_studs(frame: Frame, state: State2D, shape: Shape, inset: float, color: int) -> None:
     """Marks that travel clockwise round `frame.corners`, which lie counter-clockwise."""
     settings, body, pitch = state.settings[0], state.bodies[shape.body], STUD_PITCH * frame.scale
     phase = -surface_speed_of(shape, body) * (settings.time + (frame.blend - 1.0) * settings.dt) * frame.scale
@@ -73,7 +43,7 @@ def draw_studs(frame: Frame, state: State, shape: Shape, inset: float, color: in
 
 
 @kernel
-def draw_outline(frame: Frame, state: State, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
+def draw_outline(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
     """A polygon or a capsule whose corners are placed."""
     body, radius = state.bodies[shape.body], shape.radius * frame.scale
     start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.sheerness
@@ -98,7 +68,7 @@ def draw_outline(frame: Frame, state: State, shape: Shape, fill: int, rim: int, 
 
 
 @kernel
-def draw_shape(frame: Frame, state: State, shape: Shape) -> None:
+def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
     body, pose, scale = state.bodies[shape.body], frame.poses[shape.body], frame.scale
     extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.outer_radius + shape.radius) * scale + 3.0
     if not (-extent < pose.position.x < frame.width + extent and -extent < pose.position.y < frame.height + extent):
@@ -138,7 +108,7 @@ def draw_shape(frame: Frame, state: State, shape: Shape) -> None:
 
 
 @kernel
-def draw_bodies(frame: Frame, state: State, static: bool) -> None:
+def draw_bodies(frame: Frame, state: State2D, static: bool) -> None:
     """The scenery, or all the rest. Of a rope or cloth only the pins, and the particle under the cursor."""
     for shape in state.shapes:
         body = state.bodies[shape.body]

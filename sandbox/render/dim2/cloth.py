@@ -7,19 +7,18 @@ bunched up, the deeper the pleats that are painted on it.
 import math
 
 from sandbox.core.base.vectors import clamp, cross
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import AUTOMATIC_COLOR
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt, vec
 from sandbox.render.base.frame import Frame, Pose
-from sandbox.render.base.raster import covered, is_near, mix, stroke
-from sandbox.render.dim2.bodies import WHITE
+from sandbox.render.base.raster import WHITE, covered, is_near, mix, stroke
 
 PLEAT = 0.8
 """m of cloth from one fold to the next."""
 
 
 @kernel
-def shade_cloth(frame: Frame, state: State) -> None:
+def shade_cloth(frame: Frame, state: State2D) -> None:
     """Replace the colour of each particle of cloth with its colour in the light."""
     poses, bodies = frame.poses, state.bodies
     for face in state.faces:
@@ -91,7 +90,7 @@ def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
 
 
 @kernel
-def draw_cloth(frame: Frame, state: State) -> None:
+def draw_cloth(frame: Frame, state: State2D) -> None:
     shade_cloth(frame, state)
     poses = frame.poses
     for face in state.faces:

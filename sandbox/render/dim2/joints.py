@@ -1,12 +1,13 @@
 """Drawing joints: lines under the bodies, and pins over them."""
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import HINGE, PULLEY, ROD, SLIDER, SPRING, WELD, WHEEL, Joint
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.raster import fill_disc, mix, stroke
-from sandbox.render.dim2.bodies import BLACK, flipped, pixel_of
+from sandbox.render.base.poses import flipped
+from sandbox.render.base.raster import BLACK, fill_disc, mix, stroke
+from sandbox.render.dim2.bodies import pixel_of
 
 SPRING_TURNS = 12
 PULLEY_WHEEL = 0.12
@@ -34,9 +35,9 @@ def draw_pin(frame: Frame, center: Vec, size: float) -> None:
 
 
 @kernel
-def draw_rail(frame: Frame, state: State, joint: Joint, start: Vec, end: Vec) -> None:
+def draw_rail(frame: Frame, state: State2D, joint: Joint, start: Vec, end: Vec) -> None:
     """As far as the limits, or where there is none, as far as the body has gone."""
-    axis = pixel_of(frame, state, joint.a, joint.anchor_a + joint.guide_a) - start
+    axis = pixel_of(frame, state, joint.a, joint.anchor_a + joint.local_axis) - start
     travel = dot(end - start, axis) / dot(axis, axis)
     low = joint.low if joint.low > -1e9 else minimum(travel, 0.0)
     high = joint.high if joint.high < 1e9 else maximum(travel, 0.0)
@@ -45,14 +46,14 @@ def draw_rail(frame: Frame, state: State, joint: Joint, start: Vec, end: Vec) ->
 
 
 @kernel
-def draw_links(frame: Frame, state: State) -> None:
+def draw_links(frame: Frame, state: State2D) -> None:
     for joint in state.joints:
         if (joint.fabric and joint.width == 0.0) or joint.kind not in (ROD, SPRING, SLIDER, WHEEL, PULLEY):
             continue
         start, end = pixel_of(frame, state, joint.a, joint.anchor_a), pixel_of(frame, state, joint.b, joint.anchor_b)
         if joint.kind == PULLEY:
-            over_a = frame.origin + flipped(joint.guide_a) * frame.scale
-            over_b = frame.origin + flipped(joint.guide_b) * frame.scale
+            over_a = frame.origin + flipped(joint.ground_anchor_a) * frame.scale
+            over_b = frame.origin + flipped(joint.ground_anchor_b) * frame.scale
             for first, second in ((start, over_a), (over_a, over_b), (over_b, end)):
                 stroke(frame, first, second, 0.9 * frame.zoom, frame.rope_color, 1.0)
             for wheel in (over_a, over_b):
@@ -60,8 +61,8 @@ def draw_links(frame: Frame, state: State) -> None:
         elif joint.kind == SLIDER:
             draw_rail(frame, state, joint, start, end)
         elif joint.kind == WHEEL:  # The strut rises from the hub to the height of the chassis's centre.
-            height = dot(state.bodies[joint.a].local_center - joint.anchor_a, joint.guide_a) if joint.a else 0.0
-            draw_spring(frame, pixel_of(frame, state, joint.a, joint.anchor_a + joint.guide_a * height), end, 1.0)
+            height = dot(state.bodies[joint.a].local_center - joint.anchor_a, joint.local_axis) if joint.a else 0.0
+            draw_spring(frame, pixel_of(frame, state, joint.a, joint.anchor_a + joint.local_axis * height), end, 1.0)
         elif joint.width > 0.0:
             stroke(frame, start, end, maximum(0.5 * joint.width * frame.scale, 0.6), frame.poses[joint.b].color, 1.0)
         elif joint.kind == SPRING and joint.rest * frame.scale > 20.0:
@@ -71,7 +72,7 @@ def draw_links(frame: Frame, state: State) -> None:
 
 
 @kernel
-def draw_pins(frame: Frame, state: State) -> None:
+def draw_pins(frame: Frame, state: State2D) -> None:
     """A dot where bodies turn, and a cross where they are welded."""
     for joint in state.joints:
         if joint.kind in (HINGE, WHEEL, WELD) and not state.bodies[joint.b].fabric_id:

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.base.vectors import clamp, dot, perpendicular, rotate
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import STATIC
 from sandbox.jit import inline, kernel, maximum, vec
 from sandbox.render.base.frame import FAR, Frame, Texture
-from sandbox.render.base.raster import covered, is_near, mix
-from sandbox.render.dim2.bodies import BLACK, WHITE, flipped, rotation_now
+from sandbox.render.base.poses import flipped
+from sandbox.render.base.raster import BLACK, WHITE, covered, is_near, mix
+from sandbox.render.dim2.bodies import rotation_now
 
 LEVELS = 8
 """Of each picture, every one half the size of the last, so that a small sprite does not glitter."""
@@ -62,7 +63,7 @@ def sample(frame: Frame, texture: Texture, u: float, v: float, smooth: bool) -> 
 
 
 @kernel
-def draw_sprites(frame: Frame, state: State, static: bool) -> None:
+def draw_sprites(frame: Frame, state: State2D, static: bool) -> None:
     """Those of the scenery, or all the rest."""
     for sprite in state.sprites:
         body = state.bodies[sprite.body]

@@ -1,34 +1,22 @@
 """Drawing swarms. A crowd of points is drawn faintly, so that it shows its density."""
 
 from sandbox.core.base.vectors import clamp
-from sandbox.core.state.swarm import SwarmState
+from sandbox.core.state.swarm import SwarmState2D
 from sandbox.jit import LANES, Vec, inline, kernel, lane, sqrt
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.raster import fill_disc, mix, stroke
-from sandbox.render.dim2.bodies import BLACK, flipped
-
-BRIGHT_POINTS = 6000.0
-"""Up to this many are drawn at full strength."""
+from sandbox.render.base.poses import flipped
+from sandbox.render.base.raster import BLACK, BRIGHT_POINTS, fill_disc, glow, mix, stroke
 
 
 @inline
-def pixel_at(frame: Frame, swarm: SwarmState, index: int, lag: float) -> Vec:
+def pixel_at(frame: Frame, swarm: SwarmState2D, index: int, lag: float) -> Vec:
     point = lane(swarm.points, index)
     position: Vec = point.position - point.velocity * lag
     return frame.origin + flipped(position) * frame.scale
 
 
-@inline
-def glow(under: int, red: int, green: int, blue: int) -> int:
-    return (
-        min((under >> 16 & 255) + red, 255) << 16
-        | min((under >> 8 & 255) + green, 255) << 8
-        | min((under & 255) + blue, 255)
-    )
-
-
 @kernel
-def draw_swarm(frame: Frame, swarm: SwarmState, dt: float) -> None:
+def draw_swarm(frame: Frame, swarm: SwarmState2D, dt: float) -> None:
     settings, lag = swarm.settings[0], (1.0 - frame.blend) * dt
     color, radius = settings.color, settings.radius * frame.scale
     for spring in swarm.springs:

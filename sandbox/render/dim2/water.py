@@ -1,18 +1,18 @@
 """Drawing water, as a sheer layer over what is in it."""
 
 from sandbox.core.base.vectors import length, unrotate
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import BOX_REGION, WATER
 from sandbox.jit import kernel, vec
 from sandbox.render.base.frame import Frame
+from sandbox.render.base.poses import flipped
 from sandbox.render.base.raster import covered, mix
-from sandbox.render.dim2.bodies import flipped
 
 OPACITY = 0.3
 
 
 @kernel
-def draw_water(frame: Frame, state: State, color: int) -> None:
+def draw_water(frame: Frame, state: State2D, color: int) -> None:
     for field in state.force_fields:
         if field.kind != WATER:
             continue

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.state.dim3 import PLANE
-from sandbox.jit import LANES, load_kernels
+from sandbox.jit import LANES
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
+from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.theme import WORLD
 from sandbox.render.base.view3d import View3D
-from sandbox.render.dim2.bodies import place_bodies
 from sandbox.render.dim3.frame import SHADOW_SIZE, Frame3D
 from sandbox.render.dim3.solids import draw_cloth, draw_solids, draw_swarm, place_spots
 
@@ -36,11 +36,10 @@ def start(frame: Frame3D, view: View3D) -> None:
 
 def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None:
     """Shapes go from far to near, so that their smooth edges blend with what is behind."""
-    load_kernels(groups=["3d"])
     state: Any = world._state
     if not keeps_colors:
         frame.retry(place_bodies, frame, state)
-    state.normals.reserve(len(state.bodies))
+    state.cloth_normals.reserve(len(state.bodies))
     frame.retry(place_spots, frame, state)
     shapes = np.flatnonzero(state.shapes.column("body"))
     depths = frame.spots.column("seen")[state.shapes.column("body")[shapes], 2]
@@ -53,4 +52,4 @@ def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None
     if len(state.faces) > 1:
         draw_cloth(frame, state)
     for swarm in swarms_of(state):
-        draw_swarm(frame, swarm, world.dt)  # type: ignore[arg-type]
+        draw_swarm(frame, swarm, world.dt)

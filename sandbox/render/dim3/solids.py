@@ -3,10 +3,11 @@
 import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length
-from sandbox.core.dim3.bodies import find_normals
 from sandbox.core.dim3.collision.solids import place_solid
-from sandbox.core.dim3.quaternions import cross, position_of, rotate
-from sandbox.core.state.dim3 import PLANE, SPHERE, State3D, SwarmState3D
+from sandbox.core.dim3.forces import find_normals
+from sandbox.core.dim3.quaternions import cross, rotate
+from sandbox.core.state.dim3 import PLANE, SPHERE, State3D
+from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, ROD, SPRING
 from sandbox.jit import (
     LANES,
@@ -24,10 +25,8 @@ from sandbox.jit import (
     vec,
     where,
 )
-from sandbox.render.base.raster import covered, mix
+from sandbox.render.base.raster import BLACK, BRIGHT_POINTS, WHITE, covered, glow, mix
 from sandbox.render.base.view3d import NEAREST
-from sandbox.render.dim2.bodies import BLACK, WHITE
-from sandbox.render.dim2.swarms import BRIGHT_POINTS, glow
 from sandbox.render.dim3.flat_solids import draw_cuboid, draw_plane, shade_cuboid
 from sandbox.render.dim3.frame import (
     SHADOW_SIZE,
@@ -127,7 +126,7 @@ def place_spots(frame: Frame3D, state: State3D) -> None:
     for index, body in enumerate(state.bodies):
         spot = frame.spots[index]
         previous = vec(body.previous_position.x, body.previous_position.y, body.previous_angle)
-        spot.position = previous + (position_of(body) - previous) * frame.blend
+        spot.position = previous + (body.position - previous) * frame.blend
         spot.seen = project(frame, spot.position)
 
 
@@ -135,7 +134,7 @@ def place_spots(frame: Frame3D, state: State3D) -> None:
 def draw_cloth(frame: Frame3D, state: State3D) -> None:
     """It is lit on the side that is seen, and a little of the sun comes through it."""
     for index, body in enumerate(state.bodies):
-        spot, pose, normal = frame.spots[index], frame.poses[index], state.normals[index]
+        spot, pose, normal = frame.spots[index], frame.poses[index], state.cloth_normals[index]
         normal = direction(normal, length(normal)) * math.copysign(1.0, dot(normal, frame.eye - spot.position))
         color = frame.cloth_color if body.color == AUTOMATIC_COLOR and not pose.is_tinted else pose.color
         spot.color = channels(color) * light_on(normal.y, maximum(dot(normal, sun()), -0.6 * dot(normal, sun())), 1.0)
@@ -147,11 +146,11 @@ def draw_cloth(frame: Frame3D, state: State3D) -> None:
 @kernel
 def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
     shape, solid, none = state.shapes[index], frame.placement[0], vec(0.0, 0.0, 0.0)
-    body, pose, turning = state.bodies[shape.body], frame.poses[shape.body], state.poses[shape.body]
+    body, pose, turning = state.bodies[shape.body], frame.poses[shape.body], state.bodies[shape.body]
     color = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
     color = mix(color, WHITE, 0.4) if shape.body == frame.highlight else color
     place_solid(state, index, solid)
-    solid.center += frame.spots[shape.body].position - position_of(body)
+    solid.center += frame.spots[shape.body].position - body.position
     if body.fabric_id and not frame.casting:  # Of a rope or cloth only the pins, and the particle under the cursor.
         if body.kind != DYNAMIC or shape.body == frame.highlight:
             color = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
@@ -178,8 +177,8 @@ def draw_solids(frame: Frame3D, state: State3D) -> None:
         draw_solid(frame, state, index)
     for joint in state.joints:
         if (joint.kind == ROD or joint.kind == SPRING) and not joint.fabric:
-            start = frame.spots[joint.a].position + vec(joint.anchor_a.x, joint.anchor_a.y, joint.guide_a.x)
-            end = frame.spots[joint.b].position + vec(joint.anchor_b.x, joint.anchor_b.y, joint.guide_a.y)
+            start = frame.spots[joint.a].position + joint.anchor_a
+            end = frame.spots[joint.b].position + joint.anchor_b
             color = frame.poses[joint.a].color if joint.width else frame.joint_color
             draw_beam(frame, start, end, maximum(0.5 * joint.width, 1.2 / frame.scale), color)
 

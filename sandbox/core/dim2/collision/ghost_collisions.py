@@ -11,15 +11,13 @@ from typing import NamedTuple
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
 from sandbox.core.broad_phase.filters import query_accepts, should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
-from sandbox.core.constants import GHOST_TOLERANCE, LEDGE_DEPTH
+from sandbox.core.constants import GHOST_TOLERANCE, HIDDEN, LEDGE_DEPTH
 from sandbox.core.dim2.collision.manifold import Manifold, collide_any, collide_disc, edge_of, height_along, refused
 from sandbox.core.dim2.collision.one_way import lets_through
 from sandbox.core.state.collision import Proxy
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 
-HIDDEN = 1e-6
-"""The share of the probe that a neighbour must reach into, so that round-off cannot hide a true contact."""
 LEVEL = 1e-5
 """m. A face that drops less than this below its neighbour is level with it."""
 PARALLEL = 0.999
@@ -33,26 +31,28 @@ class Plane(NamedTuple):
 
 
 @inline
-def probe_of(state: State, cover: Proxy, center: Vec, step: float) -> Manifold:
+def probe_of(state: State2D, cover: Proxy, center: Vec, step: float) -> Manifold:
     """A shape against the small disc that rests on a contact's point, outside the wall."""
-    return collide_disc(state.placed, cover.first_vertex, cover.sides, cover.radius, center - cover.center, step)
+    return collide_disc(
+        state.broad_phase.rotated_vertices, cover.first_vertex, cover.sides, cover.radius, center - cover.center, step
+    )
 
 
 @inline
-def plane_of(state: State, cover: Proxy, wall: Proxy, up: Vec) -> Plane:
-    return Plane(up, dot(cover.center - wall.center, up) + height_along(state.placed, cover, up))
+def plane_of(state: State2D, cover: Proxy, wall: Proxy, up: Vec) -> Plane:
+    return Plane(up, dot(cover.center - wall.center, up) + height_along(state.broad_phase.rotated_vertices, cover, up))
 
 
 @inline
-def height_over(state: State, wall: Proxy, edge: int, plane: Plane) -> float:
-    start, end = edge_of(state.placed, wall.first_vertex, wall.sides, edge)
-    swell = dot(state.placed[edge].normal, plane.up) * wall.radius
+def height_over(state: State2D, wall: Proxy, edge: int, plane: Plane) -> float:
+    start, end = edge_of(state.broad_phase.rotated_vertices, wall.first_vertex, wall.sides, edge)
+    swell = dot(state.broad_phase.rotated_vertices[edge].normal, plane.up) * wall.radius
     return maximum(dot(start, plane.up), dot(end, plane.up)) + swell - plane.level
 
 
 @kernel
 def uncovered(
-    state: State, wall: Proxy, other: Proxy, found: Manifold, shield: Plane, surface: Plane, step: float
+    state: State2D, wall: Proxy, other: Proxy, found: Manifold, shield: Plane, surface: Plane, step: float
 ) -> Manifold:
     """The contact with what is left of a wall.
 
@@ -69,11 +69,11 @@ def uncovered(
     nearest = found.point + found.normal * (found.separation + other.radius)
     normal, gap = found.normal, -math.inf
     for edge in range(wall.first_vertex, wall.first_vertex + wall.sides):
-        face = state.placed[edge].normal
-        start, end = edge_of(state.placed, wall.first_vertex, wall.sides, edge)
+        face = state.broad_phase.rotated_vertices[edge].normal
+        start, end = edge_of(state.broad_phase.rotated_vertices, wall.first_vertex, wall.sides, edge)
         lowest = height_over(state, wall, edge, surface) - abs(dot(end - start, surface.up))
         continues = dot(face, surface.up) > GENTLE and lowest > -LEVEL and dot(surface.up, shield.up) > 0.0
-        above = dot(face, nearest + found.normal * step - state.placed[edge].point)
+        above = dot(face, nearest + found.normal * step - state.broad_phase.rotated_vertices[edge].point)
         if (
             (continues or height_over(state, wall, edge, shield) > step)
             and above > gap
@@ -81,7 +81,11 @@ def uncovered(
         ):
             normal, gap = face, above
     if gap == -math.inf:
-        return found if height_along(state.placed, wall, shield.up) > shield.level + step else refused(found)
+        return (
+            found
+            if height_along(state.broad_phase.rotated_vertices, wall, shield.up) > shield.level + step
+            else refused(found)
+        )
     if dot(normal, found.normal) > (PARALLEL if found.point_count == 2 else 1.0 - 1e-12):
         return found
     gap -= dot(normal, found.normal) * step + other.radius + wall.radius
@@ -89,32 +93,32 @@ def uncovered(
 
 
 @inline
-def stops(state: State, cover: Proxy, other: Proxy) -> bool:
+def stops(state: State2D, cover: Proxy, other: Proxy) -> bool:
     """The shape of a query has no body."""
     return should_collide(state, cover, other) if other.body else query_accepts(state, cover)
 
 
 @kernel
 def remove_ghost_collision(
-    state: State, shape: int, other: Proxy, found: Manifold, start: Vec, travel: Vec, loose: bool
+    state: State2D, shape: int, other: Proxy, found: Manifold, start: Vec, travel: Vec, loose: bool
 ) -> Manifold:
     """Correct a manifold, as a wall sees it, for the wall's neighbours: its body, scenery, or with `loose` any.
 
     `start` is how far the other shape had moved against the wall when its sweep began, and `travel` by the meeting.
     """
-    wall, body = state.proxies[shape], state.bodies[other.body]
+    wall, body = state.broad_phase.proxies[shape], state.bodies[other.body]
     step = clamp(0.5 * other.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE)
     first = wall.center + found.point + found.normal * step
     second = first + perpendicular(found.normal) * found.span
     low, high = lower_corner(first, second) - vec(step, step), upper_corner(first, second) + vec(step, step)
     lead = length(other.center + start - second) - length(other.center + start - first)
-    resize(state.found, 0)
-    for level in state.levels:
+    resize(state.broad_phase.query_results, 0)
+    for level in state.broad_phase.levels:
         if (wall.dynamic or level.has_non_dynamic) and not level_excludes(level, body.group, body.fabric_id):
             query_level(state, level, low, high)
 
-    for index in state.found:
-        cover = state.proxies[index]
+    for index in state.broad_phase.query_results:
+        cover = state.broad_phase.proxies[index]
         is_fixed_to_wall = cover.body == wall.body or not cover.dynamic
         if index == shape or not (is_fixed_to_wall or (loose and cover.sides > 0)) or not stops(state, cover, other):
             continue
@@ -135,7 +139,7 @@ def remove_ghost_collision(
             dot(facing.normal, found.normal) > GENTLE and facing.separation > step
         ):  # The cover lay ahead too: look again later.
             facing = collide_any(state, cover, other, other.center - cover.center + travel, math.inf)
-        is_ledge = state.traits[index].one_way and other.body != 0
+        is_ledge = state.broad_phase.traits[index].one_way and other.body != 0
         if is_ledge and lets_through(state, cover, other, facing, facing.separation > -LEDGE_DEPTH):
             continue
         shield = plane_of(state, cover, wall, facing.normal)

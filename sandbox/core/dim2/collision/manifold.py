@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sandbox.core.base.vectors import direction, dot, length, perpendicular
 from sandbox.core.constants import FACE_TOLERANCE
 from sandbox.core.state.collision import Proxy
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Vertex
 from sandbox.jit import Rows, Vec, inline, kernel, maximum, minimum, vec
 
@@ -156,9 +156,9 @@ def clip(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, offset: Vec) -> 
 
 
 @kernel
-def collide(state: State, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
+def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
     """Two shapes, the second at `offset` from the first. If only one is a circle, it must be the second."""
-    vertices = state.placed
+    vertices = state.broad_phase.rotated_vertices
     if b.sides == 0:
         return collide_disc(vertices, a.first_vertex, a.sides, a.radius, offset, b.radius)
     edge, height = best_edge(vertices, a, b, offset)
@@ -173,7 +173,7 @@ def collide(state: State, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Mani
 
 
 @kernel
-def collide_any(state: State, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
+def collide_any(state: State2D, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
     """Two shapes in either order."""
     if a.sides == 0 and b.sides != 0:
         return from_other_side(collide(state, b, a, -offset, reach), -offset)

@@ -3,30 +3,30 @@
 from sandbox.core.base.vectors import cross, dot
 from sandbox.core.constants import GHOST_TOLERANCE, REUSE_SLIP, REUSE_STEPS, REUSE_TURN
 from sandbox.core.state.collision import Pair
-from sandbox.core.state.state import State
-from sandbox.core.state.tables import Contact
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.tables import IN_BLOCK, Contact
 from sandbox.jit import copy, inline
 
 
 @inline
-def steps_so_far(state: State) -> int:
+def steps_so_far(state: State2D) -> int:
     return int(state.settings[0].time / state.dt + 0.5)
 
 
 @inline
-def reuse_manifold(state: State, pair: Pair, last: Contact, steps: int) -> bool:
+def reuse_manifold(state: State2D, pair: Pair, last: Contact, steps: int) -> bool:
     """Its gaps follow the last step's shifts, as they do within a step. The pairs take turns to be measured afresh."""
     if last.point_count != 2 or abs(last.span) < GHOST_TOLERANCE or (steps + (pair.a >> 4)) % REUSE_STEPS == 0:
         return False
-    a, b = state.last_shifts[last.a], state.last_shifts[last.b]
+    a, b = state.last_delta_positions[last.a], state.last_delta_positions[last.b]
     slip = cross(last.normal, b.linear - a.linear)
     if not (abs(slip) < REUSE_SLIP * abs(last.span) and abs(a.angular) + abs(b.angular) < REUSE_TURN):
         return False
     turning = cross(last.anchor_b, last.normal) * b.angular - cross(last.anchor_a, last.normal) * a.angular
     opening = dot(last.normal, b.linear - a.linear) + turning
-    contact, pair.contact = state.contacts[pair.contact_slot], pair.contact_slot
+    contact, pair.contact = state.narrow_phase.contacts[pair.contact_slot], pair.contact_slot
     copy(contact, last)
     contact.separation += opening
     contact.second_separation += opening - last.span * (b.angular - a.angular)
-    contact.impulse, contact.link = 0.0, 0
+    contact.impulse, contact.role = 0.0, IN_BLOCK
     return True

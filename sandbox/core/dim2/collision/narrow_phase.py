@@ -12,20 +12,20 @@ from sandbox.core.constants import (
     GHOST_SPEED,
     GHOST_TOLERANCE,
     PAIR_GRAIN,
-    SKIM_SPEED,
     SPECULATIVE_MARGIN,
     SWEEP_TOLERANCE,
 )
 from sandbox.core.contacts.cache import claim_cached, find_cached, find_cached_near, inherit_forces, match_cached
 from sandbox.core.contacts.depth import deep_threshold, depth_of, max_deep_threshold
 from sandbox.core.contacts.timing import bounce_threshold_for, may_hit, min_bounce_threshold
+from sandbox.core.continuous.candidates import impact_speed
 from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
 from sandbox.core.dim2.collision.manifold import Manifold, collide, collide_discs, from_other_side, refused
 from sandbox.core.dim2.collision.manifold_reuse import reuse_manifold, steps_so_far
 from sandbox.core.dim2.collision.one_way import lets_through
 from sandbox.core.dim2.collision.sweeps import SweepResult, expected_sweep, start_time_of, sweep, sweep_straight
 from sandbox.core.state.collision import FILTERED_OUT, Pair, Proxy
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Contact
 from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, push, resize, vec
@@ -47,12 +47,12 @@ def write_contact(contact: Contact, pair: Pair, a: Proxy, b: Proxy, found: Manif
 
 
 @inline
-def write_meeting(state: State, pair: Pair, found: Manifold, travel: Vec) -> Contact:
+def write_meeting(state: State2D, pair: Pair, found: Manifold, travel: Vec) -> Contact:
     """Record a manifold found after `travel`, with its gaps counted back to the start of the step."""
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     if pair.contact == 0:
-        pair.contact = pair.contact_slot or push(state.contacts)
-    contact = state.contacts[pair.contact]
+        pair.contact = pair.contact_slot or push(state.narrow_phase.contacts)
+    contact = state.narrow_phase.contacts[pair.contact]
     write_contact(contact, pair, a, b, found)
     contact.anchor_b = (
         b.centroid_offset + found.point + found.normal * found.separation - (b.center - a.center + travel)
@@ -63,18 +63,22 @@ def write_meeting(state: State, pair: Pair, found: Manifold, travel: Vec) -> Con
 
 
 @inline
-def may_snag(state: State, a: Proxy, b: Proxy, found: Manifold) -> bool:
+def may_snag(state: State2D, a: Proxy, b: Proxy, found: Manifold) -> bool:
     """Whether two polygons run head-on into little more than each other's corners."""
     if a.sides == 0 or b.sides == 0 or abs(found.span) >= GHOST_TOLERANCE:
         return False
-    velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
+    velocity = state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity
     return -dot(found.normal, velocity) > maximum(0.9 * length(velocity), GHOST_SPEED)
 
 
 @kernel
-def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, travel: Vec, turned: bool) -> Manifold:
+def review(state: State2D, pair: Pair, shape: int, found: Manifold, start: Vec, travel: Vec, turned: bool) -> Manifold:
     """Let one shape of a pair refuse or correct a manifold, given as it sees it."""
-    wall, other, traits = state.proxies[shape], state.proxies[pair.a + pair.b - shape], state.traits[shape]
+    wall, other, traits = (
+        state.broad_phase.proxies[shape],
+        state.broad_phase.proxies[pair.a + pair.b - shape],
+        state.broad_phase.traits[shape],
+    )
     loose = wall.dynamic and may_snag(state, wall, other, found)
     if not turned and (traits.compound or not wall.dynamic or loose):
         found = remove_ghost_collision(state, shape, other, found, start, travel, loose)
@@ -83,28 +87,33 @@ def review(state: State, pair: Pair, shape: int, found: Manifold, start: Vec, tr
 
 
 @kernel
-def add_traits(state: State, pair: Pair, contact: Contact) -> None:
-    a, b, one, two = state.proxies[pair.a], state.proxies[pair.b], state.traits[pair.a], state.traits[pair.b]
+def add_traits(state: State2D, pair: Pair, contact: Contact) -> None:
+    a, b, one, two = (
+        state.broad_phase.proxies[pair.a],
+        state.broad_phase.proxies[pair.b],
+        state.broad_phase.traits[pair.a],
+        state.broad_phase.traits[pair.b],
+    )
     contact.tangent_speed = one.surface_speed + two.surface_speed
     contact.compound |= one.compound | two.compound
-    state.any_container |= (one.compound & a.dynamic) | (two.compound & b.dynamic)
+    state.narrow_phase.any_container |= (one.compound & a.dynamic) | (two.compound & b.dynamic)
     radius = math.inf
     for proxy in (a, b):
         wake(state, proxy.body)
         if proxy.dynamic and proxy.radius > 0.0:
             radius = minimum(proxy.radius, radius)
         if proxy.dynamic and (not (a.dynamic & b.dynamic) or one.compound | two.compound):
-            state.paths[proxy.body].check_tunneling |= contact.separation < -0.25 * proxy.inner_radius
+            state.motion.sweeps[proxy.body].check_tunneling |= contact.separation < -0.25 * proxy.inner_radius
     contact.rolling_resistance = (
         maximum(one.rolling_resistance, two.rolling_resistance) * radius if radius < math.inf else 0.0
     )
-    state.any_rolling |= contact.rolling_resistance > 0.0
+    state.narrow_phase.any_rolling |= contact.rolling_resistance > 0.0
 
 
 @kernel
-def make_contact(state: State, pair: Pair, meeting: SweepResult) -> bool:
+def make_contact(state: State2D, pair: Pair, meeting: SweepResult) -> bool:
     """Write a pair's contact, with all that is special about it, unless one of its shapes refuses."""
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     found, travel, turn_a, turn_b, pair.rotated_at = meeting
     if found.point_count and (a.needs_traits or b.needs_traits or may_snag(state, a, b, found)):
         one, two = expected_sweep(state, a.body), expected_sweep(state, b.body)
@@ -136,50 +145,22 @@ def make_contact(state: State, pair: Pair, meeting: SweepResult) -> bool:
 
 
 @inline
-def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
-    """The speed above which two shapes are left to the impact pass even with no bounce: they sink in deep, or skim."""
-    core = (
-        minimum(a.inner_radius, b.inner_radius)
-        if a.dynamic and b.dynamic
-        else (a.inner_radius if a.dynamic else b.inner_radius)
-    )
-    if a.static | b.static and length(state.paths[b.body if a.static else a.body].velocity) * state.dt > 2.0 * core:
-        return SKIM_SPEED
-    return maximum(core / state.dt, BOUNCE_SPEED)
-
-
-@inline
-def add_hit_candidate(state: State, index: int) -> None:
-    if not state.pairs[index].hit_candidate:
-        state.pairs[index].hit_candidate = True
-        state.brisk[push(state.brisk)] = index
-
-
-@inline
-def add_toi_candidate(state: State, index: int) -> None:
-    add_hit_candidate(state, index)
-    if not state.pairs[index].toi_candidate:
-        state.pairs[index].toi_candidate = True
-        state.impacts[push(state.impacts)].pair = index
-
-
-@inline
-def is_fast(state: State, a: Proxy, b: Proxy) -> bool:
-    travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * state.dt
+def is_fast(state: State2D, a: Proxy, b: Proxy) -> bool:
+    travel = (state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity) * state.dt
     return dot(travel, travel) > 0.25 * (a.margin + b.margin) ** 2
 
 
 @inline
-def meet_in_place(state: State, a: Proxy, b: Proxy) -> SweepResult:
+def meet_in_place(state: State2D, a: Proxy, b: Proxy) -> SweepResult:
     offset, margin, still = b.center - a.center, a.margin + b.margin, vec(0.0, 0.0)
     found = collide(state, a, b, offset, margin) if a.sides else collide_discs(still, a.radius, offset, b.radius)
     return SweepResult(refused(found) if found.separation > margin else found, still, 0.0, 0.0, 0.0)
 
 
 @inline
-def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
+def grade(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Spin and this step's acceleration can add to the speed, so the tests err on the safe side."""
-    travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
+    travel = (state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity) * (2.0 * state.dt)
     brisk = BOUNCE_SPEED * state.dt - maximum(a.margin + b.margin - 2.0 * SPECULATIVE_MARGIN, 0.0)
     if a.restitution + b.restitution > 0.0:
         harder = 0.0
@@ -193,11 +174,11 @@ def grade(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
 
 
 @kernel
-def look_closer(state: State, pair: Pair, a: Proxy, b: Proxy) -> None:
+def look_closer(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
     """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out, and tell `find_overlaps` of deep overlap."""
-    contact = state.contacts[pair.contact]
+    contact = state.narrow_phase.contacts[pair.contact]
     if depth_of(contact) > deep_threshold(state, a, b):
-        pair.deep = state.any_deep = True  # Any thread may set the second.
+        pair.deep = state.narrow_phase.any_deep = True  # Any thread may set the second.
     is_bouncy = contact.restitution > 0.0
     if not (pair.toi_candidate if is_bouncy else pair.hit_candidate) and may_hit(state, contact):
         pair.hit_candidate, pair.toi_candidate = True, pair.toi_candidate | is_bouncy
@@ -212,12 +193,14 @@ class Alarms(NamedTuple):
 
 
 @inline
-def finish_contact(state: State, pair: Pair, a: Proxy, b: Proxy, depth: float, closing: float, alarms: Alarms) -> None:
+def finish_contact(
+    state: State2D, pair: Pair, a: Proxy, b: Proxy, depth: float, closing: float, alarms: Alarms
+) -> None:
     """Spare most of a pile the closer look, with one branch that is seldom taken.
 
     Two bodies that already push on each other make no hit, unless they can bounce.
     """
-    contact = state.contacts[pair.contact]
+    contact = state.narrow_phase.contacts[pair.contact]
     least = alarms.speed + (contact.force + contact.second_force) * 1e30
     if contact.restitution > 0.0:
         least = 0.5 * min_bounce_threshold(state, contact)
@@ -227,12 +210,12 @@ def finish_contact(state: State, pair: Pair, a: Proxy, b: Proxy, depth: float, c
 
 
 @inline
-def closing_along(state: State, normal: Vec, a: Proxy, b: Proxy) -> float:
-    return dot(normal, state.paths[a.body].velocity - state.paths[b.body].velocity)
+def closing_along(state: State2D, normal: Vec, a: Proxy, b: Proxy) -> float:
+    return dot(normal, state.motion.sweeps[a.body].velocity - state.motion.sweeps[b.body].velocity)
 
 
 @inline
-def are_calm(state: State, a: Proxy, b: Proxy) -> bool:
+def are_calm(state: State2D, a: Proxy, b: Proxy) -> bool:
     """Two free shapes that `filter_pair` would pass, too slow for `is_fast` or `grade`. So are most in a pile."""
     if a.filtered | b.filtered | a.needs_traits | b.needs_traits | a.fast_rotating | b.fast_rotating:
         return False
@@ -241,28 +224,28 @@ def are_calm(state: State, a: Proxy, b: Proxy) -> bool:
         a.restitution + b.restitution > 0.0 or minimum(a.inner_radius, b.inner_radius) < slow + 2.0 * SPECULATIVE_MARGIN
     ):
         return False
-    travel = (state.paths[b.body].velocity - state.paths[a.body].velocity) * (2.0 * state.dt)
+    travel = (state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity) * (2.0 * state.dt)
     most = minimum(slow - maximum(margin - 2.0 * SPECULATIVE_MARGIN, 0.0), margin)
     return dot(travel, travel) <= most * abs(most)
 
 
 @inline
-def touch_balls(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, alarms: Alarms) -> None:
+def touch_balls(state: State2D, pair: Pair, a: Proxy, b: Proxy, before: int, alarms: Alarms) -> None:
     found = collide_discs(vec(0.0, 0.0), a.radius, b.center - a.center, b.radius)
     if found.separation <= a.margin + b.margin:
-        contact, pair.contact = state.contacts[pair.contact_slot], pair.contact_slot
+        contact, pair.contact = state.narrow_phase.contacts[pair.contact_slot], pair.contact_slot
         write_contact(contact, pair, a, b, found)
         inherit_forces(contact, claim_cached(state, contact, before))
         finish_contact(state, pair, a, b, -found.separation, closing_along(state, found.normal, a, b), alarms)
 
 
 @inline
-def touch_shapes(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, steps: int, fast: bool) -> None:
+def touch_shapes(state: State2D, pair: Pair, a: Proxy, b: Proxy, before: int, steps: int, fast: bool) -> None:
     if fast:
-        velocity = state.paths[b.body].velocity - state.paths[a.body].velocity
+        velocity = state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity
         found, travel, _, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
     elif reuse_manifold(state, pair, state.last_contacts[before], steps):
-        state.forgotten[before] = False
+        state.contact_cache.unmatched[before] = False
         return
     else:
         found, travel, _, _, _ = meet_in_place(state, a, b)
@@ -273,16 +256,16 @@ def touch_shapes(state: State, pair: Pair, a: Proxy, b: Proxy, before: int, step
 
 
 @kernel
-def touch_plain_pairs(state: State, first: int, end: int) -> None:
+def touch_plain_pairs(state: State2D, first: int, end: int) -> None:
     """Each pair writes only to its own row and its berth, which stays blank if it has no contact."""
     guess, steps, rate = 0, steps_so_far(state), 1.0 / state.dt
     alarms = Alarms(0.5 * bounce_threshold_for(state, 0.0), max_deep_threshold(state), 2.0 * state.dt)
     for index in range(first, end):
-        pair, guess = state.pairs[index], guess + 1
-        pair.contact_slot = state.first_live + index - 1
-        prefetch(state.contacts, pair.contact_slot + CONTACTS_AHEAD, 2)
+        pair, guess = state.broad_phase.pairs[index], guess + 1
+        pair.contact_slot = state.narrow_phase.first_awake + index - 1
+        prefetch(state.narrow_phase.contacts, pair.contact_slot + CONTACTS_AHEAD, 2)
         prefetch(state.last_contacts, guess + CONTACTS_AHEAD, 2)
-        clear(state.contacts[pair.contact_slot])
+        clear(state.narrow_phase.contacts[pair.contact_slot])
         a, b = reset_pair(state, pair)
         calm = are_calm(state, a, b)
         if not calm:
@@ -299,7 +282,7 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
         if not calm and pair.contact:
             grade(state, pair, a, b)
         if pair.contact:
-            contact = state.contacts[pair.contact]
+            contact = state.narrow_phase.contacts[pair.contact]
             spinning = maximum(a.margin + b.margin - 2.0 * SPECULATIVE_MARGIN, 0.0) * rate
             is_listed = pair.toi_candidate if contact.restitution > 0.0 else pair.hit_candidate
             closing = (closing_along(state, contact.normal, a, b) + spinning) * (not is_listed)
@@ -307,9 +290,9 @@ def touch_plain_pairs(state: State, first: int, end: int) -> None:
 
 
 @kernel
-def touch_tricky_pair(state: State, index: int) -> None:
-    pair = state.pairs[index]
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
+def touch_tricky_pair(state: State2D, index: int) -> None:
+    pair = state.broad_phase.pairs[index]
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     if pair.contact == FILTERED_OUT:
         filter_sensor_pair(state, index)
         return
@@ -320,21 +303,21 @@ def touch_tricky_pair(state: State, index: int) -> None:
 
 
 @kernel
-def update_contacts(state: State) -> None:
+def update_contacts(state: State2D) -> None:
     """Make this step's contacts from its pairs, and list those that may be hits or impacts."""
-    resize(state.contacts, state.first_live + len(state.pairs) - 1)
-    resize(state.impacts, 0)
-    resize(state.brisk, 0)
-    resize(state.sensing, 0)
-    resize(state.events, 1)
-    clear(state.events[0])
-    state.any_rolling = state.any_container = state.any_deep = False
-    parallel_for(state, touch_plain_pairs, 1, len(state.pairs), PAIR_GRAIN)
-    for index in range(1, len(state.pairs)):
-        pair = state.pairs[index]
+    resize(state.narrow_phase.contacts, state.narrow_phase.first_awake + len(state.broad_phase.pairs) - 1)
+    resize(state.continuous.impacts, 0)
+    resize(state.narrow_phase.hit_candidates, 0)
+    resize(state.narrow_phase.sensor_pairs, 0)
+    resize(state.events.current, 1)
+    clear(state.events.current[0])
+    state.narrow_phase.any_rolling = state.narrow_phase.any_container = state.narrow_phase.any_deep = False
+    parallel_for(state, touch_plain_pairs, 1, len(state.broad_phase.pairs), PAIR_GRAIN)
+    for index in range(1, len(state.broad_phase.pairs)):
+        pair = state.broad_phase.pairs[index]
         if pair.needs_serial_pass:
             touch_tricky_pair(state, index)
         if pair.hit_candidate:
-            state.brisk[push(state.brisk)] = index
+            state.narrow_phase.hit_candidates[push(state.narrow_phase.hit_candidates)] = index
         if pair.toi_candidate:
-            state.impacts[push(state.impacts)].pair = index
+            state.continuous.impacts[push(state.continuous.impacts)].pair = index

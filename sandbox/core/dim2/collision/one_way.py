@@ -4,7 +4,7 @@ from sandbox.core.base.vectors import dot, length, perpendicular, rotation_of
 from sandbox.core.constants import LEDGE_DEPTH
 from sandbox.core.dim2.collision.manifold import Manifold
 from sandbox.core.state.collision import Proxy
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.jit import kernel
 
 UPWARD = 0.1
@@ -14,7 +14,7 @@ STEEP = 0.5
 
 
 @kernel
-def lets_through(state: State, ledge: Proxy, other: Proxy, found: Manifold, was_solid: bool) -> bool:
+def lets_through(state: State2D, ledge: Proxy, other: Proxy, found: Manifold, was_solid: bool) -> bool:
     """`found` is as the ledge sees it."""
     up = perpendicular(rotation_of(state.bodies[ledge.body].angle))
     upward = dot(found.normal, up)
@@ -23,8 +23,8 @@ def lets_through(state: State, ledge: Proxy, other: Proxy, found: Manifold, was_
     if was_solid or found.separation < -LEDGE_DEPTH:
         return not was_solid
     for edge in range(ledge.first_vertex, ledge.first_vertex + ledge.sides):
-        if dot(state.placed[edge].normal, found.normal) > 0.9999:
+        if dot(state.broad_phase.rotated_vertices[edge].normal, found.normal) > 0.9999:
             return False
-    velocity = state.paths[other.body].velocity - state.paths[ledge.body].velocity
+    velocity = state.motion.sweeps[other.body].velocity - state.motion.sweeps[ledge.body].velocity
     grazes = other.radius > 0.0 and other.radius * (1.0 - upward) < LEDGE_DEPTH
     return upward < STEEP or -dot(velocity, up) <= (0.0 if grazes else STEEP * length(velocity))

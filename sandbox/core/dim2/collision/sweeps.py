@@ -13,7 +13,7 @@ from sandbox.core.constants import MAX_MARGIN_TURN, MAX_SPIN_ROUNDS, SPIN_ROUNDS
 from sandbox.core.continuous.effort import spend_effort
 from sandbox.core.dim2.collision.manifold import Manifold, collide_any, height_along, refused
 from sandbox.core.state.collision import Pair, Proxy
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, resize, sqrt, vec
 
 INSTANT = 1e-9
@@ -40,14 +40,16 @@ class SweepResult(NamedTuple):
 
 
 @inline
-def expected_sweep(state: State, body: int) -> LinearSweep:
-    shift = state.shifts[body]
-    return LinearSweep(shift.linear, state.paths[body].velocity, shift.angular, state.velocities[body].angular)
+def expected_sweep(state: State2D, body: int) -> LinearSweep:
+    shift = state.motion.delta_positions[body]
+    return LinearSweep(
+        shift.linear, state.motion.sweeps[body].velocity, shift.angular, state.motion.velocities[body].angular
+    )
 
 
 @inline
 def sweep_straight(
-    state: State, a: Proxy, b: Proxy, shift: Vec, velocity: Vec, start: float, end: float
+    state: State2D, a: Proxy, b: Proxy, shift: Vec, velocity: Vec, start: float, end: float
 ) -> SweepResult:
     margin, speed, time, rounds = a.margin + b.margin, length(velocity), start, 0
     while True:
@@ -66,9 +68,9 @@ def sweep_straight(
 
 
 @kernel
-def turn_shape(state: State, spare: Proxy, proxy: Proxy, first_vertex: int, angle: float) -> None:
+def turn_shape(state: State2D, spare: Proxy, proxy: Proxy, first_vertex: int, angle: float) -> None:
     """Make `spare` a copy of a shape, turned about its body's centre of mass."""
-    rotation, placed = rotation_of(angle), state.placed
+    rotation, placed = rotation_of(angle), state.broad_phase.rotated_vertices
     copy(spare, proxy)
     spare.centroid_offset, spare.first_vertex = rotate(proxy.centroid_offset, rotation), first_vertex
     spare.center = proxy.center + (spare.centroid_offset - proxy.centroid_offset)
@@ -79,19 +81,19 @@ def turn_shape(state: State, spare: Proxy, proxy: Proxy, first_vertex: int, angl
 
 @kernel
 def clear_time(
-    state: State, a: Proxy, b: Proxy, offset: Vec, normal: Vec, velocity: Vec, spins: Vec, left: float
+    state: State2D, a: Proxy, b: Proxy, offset: Vec, normal: Vec, velocity: Vec, spins: Vec, left: float
 ) -> float:
     """How long every vertex of `b` surely stays outside a plane that touches `a` and turns with it.
 
     Each vertex's height over the plane is known with its rate, and its acceleration has a bound.
     """
     centers, speed = offset + a.centroid_offset - b.centroid_offset, length(velocity)
-    floor = height_along(state.placed, a, normal) + b.radius - dot(normal, offset)
+    floor = height_along(state.broad_phase.rotated_vertices, a, normal) + b.radius - dot(normal, offset)
     rate = dot(normal, velocity) + spins.x * dot(perpendicular(normal), centers)
     swerve = spins.x * spins.x * (length(centers) + speed * left) + 2.0 * abs(spins.x) * speed
     spin, soonest = spins.y - spins.x, math.inf
     for index in range(b.first_vertex, b.first_vertex + max(b.sides, 1)):
-        point = state.placed[index].point if b.sides else vec(0.0, 0.0)
+        point = state.broad_phase.rotated_vertices[index].point if b.sides else vec(0.0, 0.0)
         height = maximum(dot(normal, point) - floor, 0.0) + 0.5 * SWEEP_TOLERANCE
         rising = rate + spin * cross(b.centroid_offset + point, normal)
         falling = swerve + spin * spin * length(b.centroid_offset + point)
@@ -108,13 +110,13 @@ def parting_speed(a: Proxy, found: Manifold, centers: Vec, velocity: Vec, spins:
 
 @kernel
 def sweep_turning(
-    state: State, a: Proxy, b: Proxy, one: LinearSweep, two: LinearSweep, start: float, end: float
+    state: State2D, a: Proxy, b: Proxy, one: LinearSweep, two: LinearSweep, start: float, end: float
 ) -> SweepResult:
     """Shapes that touch but are parting are followed on: one end of a plank bounces, and the other swings in."""
     first = len(state.vertices)
-    resize(state.placed, first + a.sides + b.sides)
-    resize(state.spare_proxies, 2)
-    new_a, new_b = state.spare_proxies[0], state.spare_proxies[1]
+    resize(state.broad_phase.rotated_vertices, first + a.sides + b.sides)
+    resize(state.narrow_phase.spare_proxies, 2)
+    new_a, new_b = state.narrow_phase.spare_proxies[0], state.narrow_phase.spare_proxies[1]
     velocity, spins = two.velocity - one.velocity, vec(one.spin, two.spin)
     half_turns = (abs(one.spin) + abs(two.spin)) * (end - start) / math.pi
     time, fallback = start, SweepResult(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0, 0.0)
@@ -151,20 +153,22 @@ def sweep_turning(
 
 
 @inline
-def turning_course(state: State, shape: int, course: LinearSweep, start: float, end: float) -> tuple[LinearSweep, bool]:
+def turning_course(
+    state: State2D, shape: int, course: LinearSweep, start: float, end: float
+) -> tuple[LinearSweep, bool]:
     """A course without the spin that does not move a ball's outline; and whether the margin fails to cover the rest."""
-    swing = state.traits[shape].max_extent
+    swing = state.broad_phase.traits[shape].max_extent
     if swing == 0.0:
         return LinearSweep(course.offset, course.velocity, 0.0, 0.0), False
     turn = maximum(abs(course.angle + course.spin * start), abs(course.angle + course.spin * end))
-    return course, turn > MAX_MARGIN_TURN or turn * swing > state.proxies[shape].margin
+    return course, turn > MAX_MARGIN_TURN or turn * swing > state.broad_phase.proxies[shape].margin
 
 
 @inline
 def sweep_courses(
-    state: State, pair: Pair, one: LinearSweep, two: LinearSweep, start: float, end: float
+    state: State2D, pair: Pair, one: LinearSweep, two: LinearSweep, start: float, end: float
 ) -> SweepResult:
-    a, b = state.proxies[pair.a], state.proxies[pair.b]
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     one, a_turns = turning_course(state, pair.a, one, start, end)
     two, b_turns = turning_course(state, pair.b, two, start, end)
     if a_turns or b_turns:
@@ -173,23 +177,24 @@ def sweep_courses(
 
 
 @inline
-def start_time_of(state: State, pair: Pair) -> float:
+def start_time_of(state: State2D, pair: Pair) -> float:
     """The time from which both bodies' courses hold."""
     return maximum(
-        state.paths[state.proxies[pair.a].body].start_time, state.paths[state.proxies[pair.b].body].start_time
+        state.motion.sweeps[state.broad_phase.proxies[pair.a].body].start_time,
+        state.motion.sweeps[state.broad_phase.proxies[pair.b].body].start_time,
     )
 
 
 @kernel
-def meet_at(state: State, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b: float) -> Manifold:
-    """Collide two shapes after their bodies have moved and turned. The turned shapes stay in `state.spare_proxies`.
+def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b: float) -> Manifold:
+    """Collide two shapes after their bodies have moved and turned. The turned shapes stay in `state.narrow_phase.spare_proxies`.
 
     Two polygons always get two points, as they may come to lie flat within the step.
     """
     first = len(state.vertices)
-    resize(state.placed, first + a.sides + b.sides)
-    resize(state.spare_proxies, 2)
-    new_a, new_b = state.spare_proxies[0], state.spare_proxies[1]
+    resize(state.broad_phase.rotated_vertices, first + a.sides + b.sides)
+    resize(state.narrow_phase.spare_proxies, 2)
+    new_a, new_b = state.narrow_phase.spare_proxies[0], state.narrow_phase.spare_proxies[1]
     turn_shape(state, new_a, a, first, turn_a)
     turn_shape(state, new_b, b, first + a.sides, turn_b)
     found = collide_any(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
@@ -200,19 +205,19 @@ def meet_at(state: State, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b
 
 
 @inline
-def slip_on(state: State, wall: Proxy, rider: Proxy) -> float:
+def slip_on(state: State2D, wall: Proxy, rider: Proxy) -> float:
     """Return the speed of a rider against a wall that turns fast, and 0 against anything else."""
     if not wall.fast_rotating or is_carried(state, wall):
         return 0.0
-    path = state.paths[wall.body]
-    carried = path.velocity + perpendicular(rider.center - path.center) * state.velocities[wall.body].angular
-    return length(state.paths[rider.body].velocity - carried)
+    path = state.motion.sweeps[wall.body]
+    carried = path.velocity + perpendicular(rider.center - path.center) * state.motion.velocities[wall.body].angular
+    return length(state.motion.sweeps[rider.body].velocity - carried)
 
 
 @kernel
-def sweep(state: State, pair: Pair) -> SweepResult:
+def sweep(state: State2D, pair: Pair) -> SweepResult:
     """Find where a pair is expected to meet, in what is left of the step. A rider meets all that is within reach."""
-    a, b, since = state.proxies[pair.a], state.proxies[pair.b], start_time_of(state, pair)
+    a, b, since = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b], start_time_of(state, pair)
     one, two = expected_sweep(state, a.body), expected_sweep(state, b.body)
     if is_carried(state, a) or is_carried(state, b):
         time = maximum(since, INSTANT)

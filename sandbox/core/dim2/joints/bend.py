@@ -1,6 +1,6 @@
 """Bending stiffness: a spring that draws a particle to the point midway between its two neighbours."""
 
-from sandbox.core.joints.rows import write_linear_row
+from sandbox.core.dim2.joints.rows import write_linear_row
 from sandbox.core.state.joints import LIMITED, JointBlock, SolverBody
 from sandbox.jit import inline, vec
 

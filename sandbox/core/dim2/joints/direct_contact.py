@@ -21,16 +21,11 @@ from sandbox.core.constants import (
 )
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import limit_forces
+from sandbox.core.dim2.joints.rows import write_angular_row, write_linear_row
 from sandbox.core.joints.row_bounds import AT_LOW, UNSET
-from sandbox.core.joints.rows import (
-    Ends,
-    ends_of,
-    inverse_effective_mass,
-    speed_of,
-    write_angular_row,
-    write_linear_row,
-)
+from sandbox.core.joints.rows import Ends, ends_of, inverse_effective_mass, speed_of
 from sandbox.core.solver.softness import softness
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import (
     FLAT,
     FRICTION,
@@ -43,7 +38,7 @@ from sandbox.core.state.joints import (
     Row,
     SolverBody,
 )
-from sandbox.core.state.state import State
+from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
 
 
@@ -53,24 +48,24 @@ def arm_now(member: SolverBody, arm: Vec) -> Vec:
 
 
 @inline
-def set_grip(state: State, block: JointBlock, row: Row, grip: float) -> None:
+def set_grip(state: State2D, block: JointBlock, row: Row, grip: float) -> None:
     """Make a row of friction the damper that gives the impulse `grip` at its present slip."""
     slip = abs(speed_of(row, ends_of(state, block)) - row.value)
     row.max_friction, row.softness = grip, maximum(slip, CREEP_SPEED) / maximum(grip, 1e-30)
 
 
 @inline
-def deepest_felt(state: State, block: JointBlock, is_iterated: bool) -> float:
+def deepest_felt(state: State2D, block: JointBlock, is_iterated: bool) -> float:
     """Return the overlap at which a press parts its bodies as fast as it may.
 
     A direct one slows down under load. Otherwise a body that was made inside a cloth would wind it up like a catapult.
     """
-    press, impulse = state.presses[block.direct_contact], maximum(block.first.impulse, 0.0)
+    press, impulse = state.direct_contacts.points[block.direct_contact], maximum(block.first.impulse, 0.0)
     if is_iterated:
         rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
         yielded = give * inverse_effective_mass(block.first, block.first, ends_of(state, block)) * impulse
         return minimum(PUSH_OUT_SPEED + yielded, MAX_BIAS) / rate
-    contact = state.contacts[press.contact]
+    contact = state.narrow_phase.contacts[press.contact]
     force = maximum(impulse / state.h, contact.force + contact.second_force)
     overload = maximum(force / (PUSH_OUT_LOAD * press.heaviest), 1.0)
     return PUSH_OUT_SPEED / overload**2 * state.h / JOINT_CORRECTION
@@ -96,27 +91,32 @@ def measure_round(block: JointBlock, press: DirectContact, ends: Ends) -> tuple[
 
 
 @inline
-def write_rolling(state: State, block: JointBlock) -> None:
-    (a, b, _, _), contact = ends_of(state, block), state.contacts[state.presses[block.direct_contact].contact]
+def write_rolling(state: State2D, block: JointBlock) -> None:
+    (a, b, _, _), contact = (
+        ends_of(state, block),
+        state.narrow_phase.contacts[state.direct_contacts.points[block.direct_contact].contact],
+    )
     block.first.row_type = UNUSED
     write_angular_row(block.second, FRICTION, a, b, 1.0, b.angle - a.angle)
-    load = maximum(state.blocks[state.presses[block.direct_contact - 1].block].first.impulse, 0.0)
+    load = maximum(
+        state.joint_solver.blocks[state.direct_contacts.points[block.direct_contact - 1].block].first.impulse, 0.0
+    )
     set_grip(
         state, block, block.second, contact.rolling_resistance * load if block.second.row_type == FRICTION else 0.0
     )
 
 
 @kernel
-def write_direct_contact(state: State, block: JointBlock, is_iterated: bool) -> None:
-    press = state.presses[block.direct_contact]
-    contact, block.compliance = state.contacts[press.contact], press.compliance
+def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -> None:
+    press = state.direct_contacts.points[block.direct_contact]
+    contact, block.compliance = state.narrow_phase.contacts[press.contact], press.compliance
     if press.form == ROLLING:
         write_rolling(state, block)
         return
     if press.form == FLAT:
         normal, arm_a, arm_b = contact.normal, press.anchor_a, press.anchor_b
         gap = contact.second_separation if press.point else contact.separation
-        gap += relative_motion(state.shifts, normal_axis(contact, press.point))
+        gap += relative_motion(state.motion.delta_positions, normal_axis(contact, press.point))
     else:
         normal, gap, arm_a, arm_b = measure_round(block, press, ends_of(state, block))
     write_linear_row(block.first, UNILATERAL, gap, normal, arm_a, arm_b)
@@ -131,15 +131,19 @@ def write_direct_contact(state: State, block: JointBlock, is_iterated: bool) -> 
     write_linear_row(
         block.second, FRICTION if has_grip else UNUSED, -contact.tangent_speed, perpendicular(normal), arm_a, arm_b
     )
-    partner = state.blocks[state.presses[block.direct_contact + 1].block].first.impulse if press.has_partner else 0.0
+    partner = (
+        state.joint_solver.blocks[state.direct_contacts.points[block.direct_contact + 1].block].first.impulse
+        if press.has_partner
+        else 0.0
+    )
     set_grip(state, block, block.second, contact.friction * maximum(block.first.impulse + partner, 0.0) * has_grip)
 
 
 @inline
-def load_direct_contact(state: State, block: JointBlock, index: int) -> None:
-    press = state.presses[block.direct_contact]
-    contact, press.block = state.contacts[press.contact], index
-    if index >= state.first_iterated:  # It may have been direct in the last step.
+def load_direct_contact(state: State2D, block: JointBlock, index: int) -> None:
+    press = state.direct_contacts.points[block.direct_contact]
+    contact, press.block = state.narrow_phase.contacts[press.contact], index
+    if index >= state.joint_solver.first_iterated:  # It may have been direct in the last step.
         limit_forces(state, contact, MAX_BIAS / softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True).compliance)
     block.first.impulse = (contact.second_force if press.point else contact.force) * state.h
     block.second.impulse = 0.0 if press.point else contact.friction_force * state.h
@@ -149,9 +153,9 @@ def load_direct_contact(state: State, block: JointBlock, index: int) -> None:
 
 
 @kernel
-def store_direct_contacts(state: State) -> None:
-    for press in state.presses:
-        block, contact = state.blocks[press.block], state.contacts[press.contact]
+def store_direct_contacts(state: State2D) -> None:
+    for press in state.direct_contacts.points:
+        block, contact = state.joint_solver.blocks[press.block], state.narrow_phase.contacts[press.contact]
         force = maximum(block.first.impulse, 0.0) / state.h
         contact.impulse += maximum(block.first.total_impulse + block.first.impulse, 0.0)
         if press.form == ROLLING:
@@ -160,4 +164,12 @@ def store_direct_contacts(state: State) -> None:
             contact.second_force = force
         else:
             contact.force, contact.friction_force = force, block.second.impulse / state.h
-            state.doubtful[push(state.doubtful)] = press.contact
+            state.events.touch_candidates[push(state.events.touch_candidates)] = press.contact
+
+
+@kernel
+def load_direct_contacts(state: State2D) -> None:
+    """Warm start the blocks of the contacts that the joint solver takes, from the forces of the last step."""
+    for index in range(len(state.joint_solver.blocks) if len(state.direct_contacts.points) else 0):
+        if state.joint_solver.blocks[index].kind == DIRECT_CONTACT:
+            load_direct_contact(state, state.joint_solver.blocks[index], index)

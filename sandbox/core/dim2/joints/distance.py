@@ -1,26 +1,10 @@
 """Rods and springs act along the line between two anchors. The second row, across it, is for `damping`."""
 
-import math
-
-from sandbox.core.base.vectors import clamp, direction, length, perpendicular
-from sandbox.core.joints.row_bounds import max_motor_force_of
-from sandbox.core.joints.rows import arm_of, write_linear_row
+from sandbox.core.base.vectors import direction, length, perpendicular
+from sandbox.core.dim2.joints.rows import arm_of, write_linear_row
 from sandbox.core.state.joints import DAMPER, FIXED, MOTORIZED, JointBlock, SolverBody
 from sandbox.core.state.tables import Joint
-from sandbox.jit import inline, maximum, minimum
-
-
-@inline
-def winding_speed(joint: Joint) -> float:
-    """Return the part of a limit's motion that moves the ends with a true speed. The rest is corrected as an error.
-
-    Only a change that goes on from step to step is a winch, as a single one would fling the load. But a link that
-    can do nothing except pull at its upper limit always runs out, or its load would fall in jerks.
-    """
-    only_pulls = joint.low == -math.inf and joint.stiffness + joint.damping + max_motor_force_of(joint) == 0.0
-    if joint.length_rate > 0.0 and only_pulls:
-        return joint.length_rate
-    return clamp(joint.length_rate, minimum(joint.last_length_rate, 0.0), maximum(joint.last_length_rate, 0.0))
+from sandbox.jit import inline, maximum
 
 
 @inline

@@ -1,6 +1,6 @@
 """A gear turns b `ratio` times for each turn of a."""
 
-from sandbox.core.joints.rows import write_angular_row
+from sandbox.core.dim2.joints.rows import write_angular_row
 from sandbox.core.state.joints import FIXED, JointBlock, SolverBody
 from sandbox.core.state.tables import Joint
 from sandbox.jit import inline

@@ -1,6 +1,6 @@
 """A hinge holds a point of each body together, by one row for x and one for y. A weld holds their angle too."""
 
-from sandbox.core.joints.rows import arm_of, write_angular_row, write_linear_row
+from sandbox.core.dim2.joints.rows import arm_of, write_angular_row, write_linear_row
 from sandbox.core.state.joints import FIXED, MOTORIZED, JointBlock, SolverBody
 from sandbox.core.state.tables import WELD, Joint
 from sandbox.jit import inline, vec

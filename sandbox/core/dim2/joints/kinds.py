@@ -3,22 +3,22 @@
 import math
 
 from sandbox.core.dim2.joints.bend import write_bend
+from sandbox.core.dim2.joints.direct_contact import write_direct_contact
 from sandbox.core.dim2.joints.distance import write_distance
 from sandbox.core.dim2.joints.gear import write_gear
 from sandbox.core.dim2.joints.hinge import write_hinge
 from sandbox.core.dim2.joints.pulley import write_pulley
 from sandbox.core.dim2.joints.slider import write_slider
-from sandbox.core.dim3.solver.joints import write_spatial
-from sandbox.core.joints.row_bounds import max_motor_force_of
-from sandbox.core.state.joints import JointBlock, SolverBody
-from sandbox.core.state.tables import BEND, GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
+from sandbox.core.joints.rows import Ends
+from sandbox.core.solver.springs import max_motor_force_of
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.joints import JointBlock
+from sandbox.core.state.tables import BEND, DIRECT_CONTACT, GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
 from sandbox.jit import inline
 
 
 @inline
 def has_second_block(joint: Joint) -> bool:
-    if joint.spatial:
-        return True
     if joint.kind == HINGE:
         limited = joint.low > -math.inf or joint.high < math.inf
         return limited or max_motor_force_of(joint) + joint.stiffness + joint.damping > 0.0
@@ -28,9 +28,10 @@ def has_second_block(joint: Joint) -> bool:
 
 
 @inline
-def write_block(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody, c: SolverBody, time: float) -> None:
-    if joint.spatial:
-        write_spatial(block, joint, a, b, time)
+def write_block(state: State2D, block: JointBlock, ends: Ends, time: float, is_iterated: bool) -> None:
+    joint, (a, b, c, _) = state.joints[block.joint], ends
+    if block.kind == DIRECT_CONTACT:
+        write_direct_contact(state, block, is_iterated)
     elif block.kind == HINGE or block.kind == WELD:
         write_hinge(block, joint, a, b)
     elif block.kind == SLIDER or block.kind == WHEEL:

@@ -2,7 +2,7 @@
 
 from sandbox.core.base.vectors import cross, direction, length
 from sandbox.core.constants import PULLEY_CLEARANCE
-from sandbox.core.joints.rows import arm_of
+from sandbox.core.dim2.joints.rows import arm_of
 from sandbox.core.state.joints import LIMITED, UNILATERAL, UNUSED, JointBlock, Row, SolverBody
 from sandbox.core.state.tables import Joint
 from sandbox.jit import Vec, inline
@@ -18,7 +18,7 @@ def write_lengths(row: Row, duty: int, value: float, along_a: Vec, arm_a: Vec, a
 @inline
 def write_pulley(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
     arm_a, arm_b = arm_of(a, joint.anchor_a), arm_of(b, joint.anchor_b)
-    rope_a, rope_b = a.center + arm_a - joint.guide_a, b.center + arm_b - joint.guide_b
+    rope_a, rope_b = a.center + arm_a - joint.ground_anchor_a, b.center + arm_b - joint.ground_anchor_b
     length_a, length_b = length(rope_a), joint.ratio * length(rope_b)
     along_a, along_b = direction(rope_a, length_a), direction(rope_b, length(rope_b)) * joint.ratio
     if block.is_second:

@@ -4,13 +4,13 @@ import math
 
 from sandbox.core.base.vectors import clamp, cross, dot, length, rotation_of, unrotate
 from sandbox.core.dim2.collision.manifold import collide_disc
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 
 
 @kernel
-def distance_to_body(state: State, index: int, x: float, y: float, reach: float) -> float:
+def distance_to_body(state: State2D, index: int, x: float, y: float, reach: float) -> float:
     """From a point to a body's surface, negative inside. Past `reach` it may be overstated."""
     body = state.bodies[index]
     offset = vec(x, y) - body.position
@@ -27,7 +27,7 @@ def distance_to_body(state: State, index: int, x: float, y: float, reach: float)
 
 
 @inline
-def nearer_dynamic(state: State, a: int, b: int, point: Vec) -> int:
+def nearer_dynamic(state: State2D, a: int, b: int, point: Vec) -> int:
     """Of two bodies, the dynamic one that is nearer a point; 0 if neither is dynamic."""
     first, second = state.bodies[a], state.bodies[b]
     if first.kind != DYNAMIC:
@@ -36,7 +36,7 @@ def nearer_dynamic(state: State, a: int, b: int, point: Vec) -> int:
 
 
 @kernel
-def pick(state: State, x: float, y: float, reach: float) -> int:
+def pick(state: State2D, x: float, y: float, reach: float) -> int:
     """The dynamic body that a hand at this point would take, or 0. Rope and cloth count between their particles."""
     point = vec(x, y)
     best, nearest = 0, reach

@@ -9,8 +9,8 @@ from sandbox.core.base.vectors import cross, dot
 from sandbox.core.constants import BATCH_SIZE, SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
 from sandbox.core.solver.batches import faces_in, for_each_batch, plan_batches, points_in
-from sandbox.core.state.solver import Batch, ContactBlock, ContactPoints, FaceBlock
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import ContactBlock, FaceBlock, State2D
+from sandbox.core.state.solver import Batch, ContactPoints
 from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
 
 
@@ -31,9 +31,9 @@ def weigh_points(block: ContactBlock, points: ContactPoints) -> None:
 
 
 @kernel
-def update_block_masses(state: State, block: ContactBlock) -> None:
+def update_block_masses(state: State2D, block: ContactBlock) -> None:
     """Work out all that depends on the bodies' masses."""
-    a, b = gather(state.inverse_masses, block.a), gather(state.inverse_masses, block.b)
+    a, b = gather(state.motion.inverse_masses, block.a), gather(state.motion.inverse_masses, block.b)
     block.inverse_mass_a, block.inverse_inertia_a = a.linear, a.angular
     block.inverse_mass_b, block.inverse_inertia_b = b.linear, b.angular
     weigh_points(block, block.first)
@@ -42,7 +42,7 @@ def update_block_masses(state: State, block: ContactBlock) -> None:
 
 
 @kernel
-def update_face_masses(state: State, face: FaceBlock) -> None:
+def update_face_masses(state: State2D, face: FaceBlock) -> None:
     block, first, second = face.shared, face.shared.first, face.second
     update_block_masses(state, block)
     weigh_points(block, second)
@@ -54,14 +54,14 @@ def update_face_masses(state: State, face: FaceBlock) -> None:
 
 
 @inline
-def start_gap(state: State, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
+def start_gap(state: State2D, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
     points.base_separation = points.separation = gap
-    if state.any_struck:
-        points.separation += along_normal(block, points, gather_motions(state.shifts, block), False)
+    if state.continuous.any_impact:
+        points.separation += along_normal(block, points, gather_motions(state.motion.delta_positions, block), False)
 
 
 @inline
-def load_block(state: State, block: ContactBlock, contact: Any, h: float) -> None:
+def load_block(state: State2D, block: ContactBlock, contact: Any, h: float) -> None:
     block.a, block.b = contact.a, contact.b
     block.normal = contact.normal
     block.first.angular_jacobian_a = cross(contact.anchor_a, contact.normal)
@@ -77,11 +77,13 @@ def load_block(state: State, block: ContactBlock, contact: Any, h: float) -> Non
 
 
 @inline
-def holds_member(state: State, block: ContactBlock) -> bool:
+def holds_member(state: State2D, block: ContactBlock) -> bool:
     """Whether a block touches a body whose inertia the joint solver may change."""
     found = False
     for slot in range(LANES):
-        found |= (state.nodes[block.a[slot]].solver_body | state.nodes[block.b[slot]].solver_body) != 0
+        found |= (
+            state.joint_graph.nodes[block.a[slot]].solver_body | state.joint_graph.nodes[block.b[slot]].solver_body
+        ) != 0
     return found
 
 
@@ -97,30 +99,30 @@ def is_central(block: ContactBlock) -> bool:
 
 
 @inline
-def pack_points(state: State, batch: Batch) -> None:
-    blocks, start = state.point_blocks, LANES * batch.first_point_block
+def pack_points(state: State2D, batch: Batch) -> None:
+    blocks, start = state.contact_solver.point_blocks, LANES * batch.first_point_block
     for slot in range(start, start + LANES * batch.point_blocks):
         lane(blocks, slot).source = 0
     for index in range(batch.first, batch.end_points):
-        lane(blocks, start + state.edges[index].slot).source = state.edges[index].source
+        lane(blocks, start + state.coloring.edges[index].slot).source = state.coloring.edges[index].source
     for index in points_in(batch):
         prefetch(blocks, index + 2, POINT_LINES)
-        load_block(state, blocks[index], gather(state.contacts, blocks[index].source), state.h)
+        load_block(state, blocks[index], gather(state.narrow_phase.contacts, blocks[index].source), state.h)
         update_block_masses(state, blocks[index])
-        state.central[index] = is_central(blocks[index])
+        state.contact_solver.central[index] = is_central(blocks[index])
 
 
 @inline
-def pack_faces(state: State, batch: Batch) -> None:
-    blocks, start = state.face_blocks, LANES * batch.first_face_block
+def pack_faces(state: State2D, batch: Batch) -> None:
+    blocks, start = state.contact_solver.face_blocks, LANES * batch.first_face_block
     for slot in range(start, start + LANES * batch.face_blocks):
         lane(blocks, slot).shared.source = 0
     for index in range(batch.first_faces, batch.end):
-        lane(blocks, start + state.edges[index].slot).shared.source = state.edges[index].source
+        lane(blocks, start + state.coloring.edges[index].slot).shared.source = state.coloring.edges[index].source
     for index in faces_in(batch):
         prefetch(blocks, index + 2, FACE_LINES)
         face = blocks[index]
-        contact = gather(state.contacts, face.shared.source)
+        contact = gather(state.narrow_phase.contacts, face.shared.source)
         load_block(state, face.shared, contact, state.h)
         face.second.angular_jacobian_a = face.shared.first.angular_jacobian_a - contact.span
         face.second.angular_jacobian_b = face.shared.first.angular_jacobian_b - contact.span
@@ -130,49 +132,50 @@ def pack_faces(state: State, batch: Batch) -> None:
 
 
 @inline
-def fetch_contacts(state: State, batch: Batch) -> None:
+def fetch_contacts(state: State2D, batch: Batch) -> None:
     """In order, which is far quicker than waiting for each as its lane comes up."""
     for index in range(batch.first, batch.end):
-        prefetch(state.contacts, index, 2)
+        prefetch(state.narrow_phase.contacts, index, 2)
 
 
 @kernel
-def pack_batches(state: State, first: int, end: int) -> None:
+def pack_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
-        fetch_contacts(state, state.batches[number])
-        pack_points(state, state.batches[number])
-        pack_faces(state, state.batches[number])
+        fetch_contacts(state, state.coloring.batches[number])
+        pack_points(state, state.coloring.batches[number])
+        pack_faces(state, state.coloring.batches[number])
 
 
 @kernel
-def prepare_contacts(state: State) -> None:
+def prepare_contacts(state: State2D) -> None:
     points, faces = plan_batches(state)
-    resize(state.point_blocks, points)
-    resize(state.central, points)
-    resize(state.face_blocks, faces)
+    resize(state.contact_solver.point_blocks, points)
+    resize(state.contact_solver.central, points)
+    resize(state.contact_solver.face_blocks, faces)
     for_each_batch(state, pack_batches)
-    resize(state.jointed_blocks, 0)
-    if len(state.members) > 1:
-        for index, block in enumerate(state.point_blocks):
+    resize(state.contact_solver.jointed_blocks, 0)
+    if len(state.joint_solver.bodies) > 1:
+        for index, block in enumerate(state.contact_solver.point_blocks):
             if holds_member(state, block):
-                state.jointed_blocks[push(state.jointed_blocks)] = index
-        for index, face in enumerate(state.face_blocks):
+                state.contact_solver.jointed_blocks[push(state.contact_solver.jointed_blocks)] = index
+        for index, face in enumerate(state.contact_solver.face_blocks):
             if holds_member(state, face.shared):
-                state.jointed_blocks[push(state.jointed_blocks)] = ~index
+                state.contact_solver.jointed_blocks[push(state.contact_solver.jointed_blocks)] = ~index
+    state.joint_solver.meets_contacts = len(state.contact_solver.jointed_blocks) + len(state.direct_contacts.points) > 0
 
 
 @kernel
-def update_jointed_contact_masses(state: State) -> None:
+def update_jointed_contact_masses(state: State2D) -> None:
     """Follow the inertia that tension adds; contacts and joints must agree on it, or torques do not balance."""
-    for index in state.jointed_blocks:
+    for index in state.contact_solver.jointed_blocks:
         if index >= 0:
-            update_block_masses(state, state.point_blocks[index])
+            update_block_masses(state, state.contact_solver.point_blocks[index])
         else:
-            update_face_masses(state, state.face_blocks[~index])
+            update_face_masses(state, state.contact_solver.face_blocks[~index])
 
 
 @inline
-def store_block(state: State, block: ContactBlock, second_impulse: Lanes, gap: Lanes, count: int) -> int:
+def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, gap: Lanes, count: int) -> int:
     """Returns `count`, plus the contacts whose touch may be news, which it lists from there on."""
     rate = 1.0 / state.h
     force, second_force = block.first.impulse * rate, second_impulse * rate
@@ -182,43 +185,48 @@ def store_block(state: State, block: ContactBlock, second_impulse: Lanes, gap: L
     for slot in range(LANES):
         if block.source[slot] == 0:
             break
-        contact = state.contacts[block.source[slot]]
+        contact = state.narrow_phase.contacts[block.source[slot]]
         contact.force, contact.second_force = force[slot], second_force[slot]
         contact.friction_force, contact.impulse = friction_force[slot], block.total_impulse[slot]
         # Written for every lane and kept by counting it, as a branch would be a coin toss.
-        state.doubtful[count] = block.source[slot]
+        state.events.touch_candidates[count] = block.source[slot]
         ends, begins = may_end[slot] > 0.0, may_begin[slot] > 0.0
         count += contact.compound | (contact.touching & ends) | ((not contact.touching) & begins)
     return count
 
 
 @kernel
-def store_batches(state: State, first: int, end: int) -> None:
+def store_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
-        batch = state.batches[number]
+        batch = state.coloring.batches[number]
         fetch_contacts(state, batch)
         count = batch.first
         for index in points_in(batch):
-            prefetch(state.point_blocks, index + 2, POINT_LINES)
-            block = state.point_blocks[index]
+            prefetch(state.contact_solver.point_blocks, index + 2, POINT_LINES)
+            block = state.contact_solver.point_blocks[index]
             count = store_block(state, block, block.total_impulse * 0.0, block.first.separation, count)
         for index in faces_in(batch):
-            prefetch(state.face_blocks, index + 2, FACE_LINES)
-            block, second = state.face_blocks[index].shared, state.face_blocks[index].second
+            prefetch(state.contact_solver.face_blocks, index + 2, FACE_LINES)
+            block, second = (
+                state.contact_solver.face_blocks[index].shared,
+                state.contact_solver.face_blocks[index].second,
+            )
             count = store_block(state, block, second.impulse, minimum(block.first.separation, second.separation), count)
         batch.touch_candidates = count - batch.first
 
 
 @kernel
-def store_contacts(state: State) -> None:
-    """Unpack the impulses, and list in `state.doubtful` the contacts whose touch may be news."""
-    resize(state.doubtful, len(state.contacts))
+def store_contacts(state: State2D) -> None:
+    """Unpack the impulses, and list in `state.events.touch_candidates` the contacts whose touch may be news."""
+    resize(state.events.touch_candidates, len(state.narrow_phase.contacts))
     for_each_batch(state, store_batches)
-    for batch in state.batches:
-        state.strips[(batch.first - state.first_live) // BATCH_SIZE].touch_candidates = batch.touch_candidates
+    for batch in state.coloring.batches:
+        state.coloring.strips[
+            (batch.first - state.narrow_phase.first_awake) // BATCH_SIZE
+        ].touch_candidates = batch.touch_candidates
     count = 0
-    for strip in state.strips:
+    for strip in state.coloring.strips:
         for place in range(strip.first, strip.first + strip.touch_candidates):
-            state.doubtful[count] = state.doubtful[place]
+            state.events.touch_candidates[count] = state.events.touch_candidates[place]
             count += 1
-    resize(state.doubtful, count)
+    resize(state.events.touch_candidates, count)

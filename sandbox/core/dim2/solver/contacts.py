@@ -7,16 +7,14 @@ angle, through the same levers that carry the impulses.
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import cross, dot, perpendicular
-from sandbox.core.constants import MAX_BIAS
 from sandbox.core.solver.batches import faces_in, for_each_batch, points_in
-from sandbox.core.solver.softness import Softness, contact_softness
-from sandbox.core.state.solver import Batch, ContactBlock, ContactPoints, FaceBlock, Motion
-from sandbox.core.state.state import State
+from sandbox.core.solver.softness import OUT_OF_REACH, Softness, allowed_closing, contact_softness
+from sandbox.core.state.dim2 import ContactBlock, FaceBlock, State2D
+from sandbox.core.state.motion import Motion
+from sandbox.core.state.solver import Batch, ContactPoints
 from sandbox.jit import Lanes, Rows, WideVec, gather, inline, kernel, maximum, minimum, prefetch, scatter, where
 from sandbox.jit.memory import CACHE_LINE
 
-OUT_OF_REACH = 1e9
-"""m/s. As an allowed closing speed, it switches a point off."""
 POINT_LINES, FACE_LINES = (-(-block.dtype.itemsize // CACHE_LINE) for block in (ContactBlock, FaceBlock))
 
 
@@ -74,13 +72,6 @@ def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) ->
 
 
 @inline
-def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
-    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap."""
-    ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
-    return where(gap > 0.0, ahead, maximum(gap * rate, -MAX_BIAS))
-
-
-@inline
 def solve_friction(block: ContactBlock, motions: Motions, load: Lanes, added: Lanes) -> Motions:
     turning = motions.angular_b * block.friction_jacobian_b - motions.angular_a * block.friction_jacobian_a
     sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.tangent_speed + turning
@@ -90,16 +81,16 @@ def solve_friction(block: ContactBlock, motions: Motions, load: Lanes, added: La
 
 
 @inline
-def warm_start_batch(state: State, batch: Batch) -> None:
-    velocities = state.velocities
+def warm_start_batch(state: State2D, batch: Batch) -> None:
+    velocities = state.motion.velocities
     for index in points_in(batch):
-        prefetch(state.point_blocks, index + 3, POINT_LINES)
-        block = state.point_blocks[index]
+        prefetch(state.contact_solver.point_blocks, index + 3, POINT_LINES)
+        block = state.contact_solver.point_blocks[index]
         motions = turned_by_point(block, gather_motions(velocities, block), block.first, block.first.impulse)
         scatter_motions(velocities, block, pushed(block, motions, block.first.impulse, block.friction_impulse))
     for index in faces_in(batch):
-        prefetch(state.face_blocks, index + 3, FACE_LINES)
-        face, block = state.face_blocks[index], state.face_blocks[index].shared
+        prefetch(state.contact_solver.face_blocks, index + 3, FACE_LINES)
+        face, block = state.contact_solver.face_blocks[index], state.contact_solver.face_blocks[index].shared
         motions = turned_by_point(block, gather_motions(velocities, block), block.first, block.first.impulse)
         motions = turned_by_point(block, motions, face.second, face.second.impulse)
         load = block.first.impulse + face.second.impulse
@@ -108,14 +99,14 @@ def warm_start_batch(state: State, batch: Batch) -> None:
 
 @inline
 def solve_point(
-    state: State, block: ContactBlock, soft: Softness, inverse_h: float, biased: bool, central: bool
+    state: State2D, block: ContactBlock, soft: Softness, inverse_h: float, biased: bool, central: bool
 ) -> None:
     points, idle = block.first, 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake what has not yet arrived.
     if not biased:  # Nothing moves between this pass and the next biased one.
         points.separation = points.base_separation + along_normal(
-            block, points, gather_motions(state.shifts, block), central
+            block, points, gather_motions(state.motion.delta_positions, block), central
         )
-    gap, motions = points.separation, gather_motions(state.velocities, block)
+    gap, motions = points.separation, gather_motions(state.motion.velocities, block)
     excess = along_normal(block, points, motions, central) + allowed_closing(
         points, gap, soft.bias_rate, inverse_h, idle
     )
@@ -125,33 +116,33 @@ def solve_point(
         motions = turned_by_point(block, motions, points, after - before)
     if not biased:
         block.total_impulse += after
-    scatter_motions(state.velocities, block, solve_friction(block, motions, after, after - before))
+    scatter_motions(state.motion.velocities, block, solve_friction(block, motions, after, after - before))
 
 
 @kernel
-def solve_points(state: State, batch: Batch, biased: bool) -> None:
+def solve_points(state: State2D, batch: Batch, biased: bool) -> None:
     soft, inverse_h = contact_softness(state.h, biased), 1.0 / state.h
     for index in points_in(batch):
-        prefetch(state.point_blocks, index + 3, POINT_LINES)
-        if state.central[index]:  # Each call is compiled for its own case.
-            solve_point(state, state.point_blocks[index], soft, inverse_h, biased, True)
+        prefetch(state.contact_solver.point_blocks, index + 3, POINT_LINES)
+        if state.contact_solver.central[index]:  # Each call is compiled for its own case.
+            solve_point(state, state.contact_solver.point_blocks[index], soft, inverse_h, biased, True)
         else:
-            solve_point(state, state.point_blocks[index], soft, inverse_h, biased, False)
+            solve_point(state, state.contact_solver.point_blocks[index], soft, inverse_h, biased, False)
 
 
 @kernel
-def solve_faces(state: State, batch: Batch, biased: bool) -> None:
+def solve_faces(state: State2D, batch: Batch, biased: bool) -> None:
     """Solve both points of each face together; one after the other, they rock a stack until it falls.
 
     With two unknowns the complementarity problem needs no branches: take the second impulse from the
     unclamped solution, then settle the first given the second, and the second given the first.
     """
-    velocities, shifts, inverse_h = state.velocities, state.shifts, 1.0 / state.h
+    velocities, shifts, inverse_h = state.motion.velocities, state.motion.delta_positions, 1.0 / state.h
     rate, give = contact_softness(state.h, biased)
     idle = 0.0 if biased else OUT_OF_REACH
     for index in faces_in(batch):
-        prefetch(state.face_blocks, index + 3, FACE_LINES)
-        face = state.face_blocks[index]
+        prefetch(state.contact_solver.face_blocks, index + 3, FACE_LINES)
+        face = state.contact_solver.face_blocks[index]
         block, one, two, coupling = face.shared, face.shared.first, face.second, face.coupling
         if not biased:
             moved = gather_motions(shifts, block)
@@ -184,25 +175,25 @@ def solve_faces(state: State, batch: Batch, biased: bool) -> None:
 
 
 @kernel
-def warm_start_batches(state: State, first: int, end: int) -> None:
+def warm_start_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
-        warm_start_batch(state, state.batches[number])
+        warm_start_batch(state, state.coloring.batches[number])
 
 
 @kernel
-def solve_batches(state: State, first: int, end: int) -> None:
+def solve_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
-        solve_points(state, state.batches[number], state.biased)
-        solve_faces(state, state.batches[number], state.biased)
+        solve_points(state, state.coloring.batches[number], state.contact_solver.biased)
+        solve_faces(state, state.coloring.batches[number], state.contact_solver.biased)
 
 
 @kernel
-def warm_start_contacts(state: State) -> None:
+def warm_start_contacts(state: State2D) -> None:
     """Apply the last substep's impulses again, so that solving only has to find what changed."""
     for_each_batch(state, warm_start_batches)
 
 
 @kernel
-def solve_contacts(state: State, biased: bool) -> None:
-    state.biased = biased
+def solve_contacts(state: State2D, biased: bool) -> None:
+    state.contact_solver.biased = biased
     for_each_batch(state, solve_batches)

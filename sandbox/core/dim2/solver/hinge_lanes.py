@@ -6,48 +6,47 @@ from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORR
 from sandbox.core.fabric.links import starting_offset
 from sandbox.core.solver.coloring import add_edge, assign_slots
 from sandbox.core.solver.softness import softness
+from sandbox.core.state.dim2 import HingeBlock, HingeEnd, State2D
 from sandbox.core.state.joints import HINGE_LANE
-from sandbox.core.state.solver import HingeBlock, HingeEnd
-from sandbox.core.state.state import State
 from sandbox.jit import LANES, Lanes, WideVec, clear, gather, inline, kernel, lane, resize, scatter, vec, where
 
 
 @kernel
-def pack_hinges(state: State) -> None:
+def pack_hinges(state: State2D) -> None:
     """This lasts as long as the plan does."""
-    resize(state.edges, 0)
-    for index, method in enumerate(state.methods):
+    resize(state.coloring.edges, 0)
+    for index, method in enumerate(state.joint_graph.methods):
         if method == HINGE_LANE:
             add_edge(state, state.joints[index].a, state.joints[index].b, index)
-    resize(state.hinges, assign_slots(state))
-    for block in state.hinges:
+    resize(state.hinge_lanes.blocks, assign_slots(state))
+    for block in state.hinge_lanes.blocks:
         clear(block)
-    for edge in state.edges:
-        joint, slot = state.joints[edge.source], lane(state.hinges, edge.slot)
+    for edge in state.coloring.edges:
+        joint, slot = state.joints[edge.source], lane(state.hinge_lanes.blocks, edge.slot)
         slot.source, slot.a.body, slot.b.body, slot.last_impulse = edge.source, joint.a, joint.b, joint.forces * state.h
         slot.a.anchor = joint.anchor_a - pivot_of(state.bodies[joint.a])
         slot.b.anchor = joint.anchor_b - pivot_of(state.bodies[joint.b])
 
 
 @kernel
-def prepare_hinges(state: State) -> None:
-    resize(state.rotations, len(state.bodies) if len(state.hinges) else 0)
-    for index, rotation in enumerate(state.rotations):
+def prepare_hinges(state: State2D) -> None:
+    resize(state.hinge_lanes.rotations, len(state.bodies) if len(state.hinge_lanes.blocks) else 0)
+    for index, rotation in enumerate(state.hinge_lanes.rotations):
         rotation.linear = rotation_of(state.bodies[index].angle)
-    for block in state.hinges:
+    for block in state.hinge_lanes.blocks:
         for end in (block.a, block.b):
-            inverse = gather(state.inverse_masses, end.body)
+            inverse = gather(state.motion.inverse_masses, end.body)
             end.inverse_mass, end.inverse_inertia, end.turn = inverse.linear, inverse.angular, inverse.linear * 0.0
-            end.arm = rotate(end.anchor, gather(state.rotations, end.body).linear)
+            end.arm = rotate(end.anchor, gather(state.hinge_lanes.rotations, end.body).linear)
         block.offset = starting_offset(state, block.a.body, block.b.body)
         block.impulse, block.total_impulse = block.last_impulse, block.last_impulse * 0.0
         measure(state, block)
 
 
 @inline
-def follow(state: State, end: HingeEnd) -> WideVec:
+def follow(state: State2D, end: HingeEnd) -> WideVec:
     """Turn the arm with its body, by a rotation that is exact to the fifth order. Returns where its tip has got to."""
-    shift = gather(state.shifts, end.body)
+    shift = gather(state.motion.delta_positions, end.body)
     half = (shift.angular - end.turn) * 0.5
     tangent = half + half * half * half * (1.0 / 3.0)
     sine = tangent * 2.0 / (tangent * tangent + 1.0)
@@ -57,20 +56,20 @@ def follow(state: State, end: HingeEnd) -> WideVec:
 
 
 @inline
-def measure(state: State, block: HingeBlock) -> None:
+def measure(state: State2D, block: HingeBlock) -> None:
     block.error = block.offset + (follow(state, block.b) - follow(state, block.a))
 
 
 @inline
-def push_end(state: State, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
+def push_end(state: State2D, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
     spin = angular + cross(end.arm, impulse) * end.inverse_inertia
-    scatter(state.velocities, end.body, linear + impulse * end.inverse_mass, spin)
+    scatter(state.motion.velocities, end.body, linear + impulse * end.inverse_mass, spin)
 
 
 @kernel
-def warm_start_hinges(state: State) -> None:
-    for block in state.hinges:
-        a, b = gather(state.velocities, block.a.body), gather(state.velocities, block.b.body)
+def warm_start_hinges(state: State2D) -> None:
+    for block in state.hinge_lanes.blocks:
+        a, b = gather(state.motion.velocities, block.a.body), gather(state.motion.velocities, block.b.body)
         push_end(state, block.a, a.linear, a.angular, -block.impulse)
         push_end(state, block.b, b.linear, b.angular, block.impulse)
 
@@ -85,13 +84,13 @@ def stopping_impulse(a: HingeEnd, b: HingeEnd, speed: WideVec) -> WideVec:
 
 
 @kernel
-def solve_hinges(state: State, biased: bool) -> None:
+def solve_hinges(state: State2D, biased: bool) -> None:
     rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     most = JOINT_CORRECTION_SPEED
-    for block in state.hinges:
+    for block in state.hinge_lanes.blocks:
         if not biased:  # The bodies have just moved.
             measure(state, block)
-        a, b = gather(state.velocities, block.a.body), gather(state.velocities, block.b.body)
+        a, b = gather(state.motion.velocities, block.a.body), gather(state.motion.velocities, block.b.body)
         speed = b.linear + perpendicular(block.b.arm) * b.angular - a.linear - perpendicular(block.a.arm) * a.angular
         speed += vec(clamp(block.error.x * rate, -most, most), clamp(block.error.y * rate, -most, most))
         change = (stopping_impulse(block.a, block.b, speed) - block.impulse * give) * (1.0 / (1.0 + give))
@@ -103,10 +102,10 @@ def solve_hinges(state: State, biased: bool) -> None:
 
 
 @kernel
-def commit_hinges(state: State) -> None:
+def commit_hinges(state: State2D) -> None:
     """What is kept goes through the joint's row, so that it is the same when the plan is made again."""
-    for index in range(LANES * len(state.hinges)):
-        slot = lane(state.hinges, index)
+    for index in range(LANES * len(state.hinge_lanes.blocks)):
+        slot = lane(state.hinge_lanes.blocks, index)
         if slot.source:
             joint = state.joints[slot.source]
             joint.forces, joint.load = slot.impulse * (1.0 / state.h), length(slot.total_impulse) / state.dt

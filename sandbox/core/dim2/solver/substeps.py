@@ -6,26 +6,25 @@ that they should not keep. After they have moved, the relax pass takes it back.
 
 from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
-from sandbox.core.dim2.joints.direct_contact import store_direct_contacts
+from sandbox.core.dim2.joints.direct_contact import load_direct_contacts, store_direct_contacts
 from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, store_contacts, update_jointed_contact_masses
 from sandbox.core.dim2.solver.contacts import solve_contacts, warm_start_contacts
-from sandbox.core.dim2.solver.hinge_lanes import commit_hinges, prepare_hinges, solve_hinges, warm_start_hinges
+from sandbox.core.dim2.solver.hinge_lanes import prepare_hinges, solve_hinges, warm_start_hinges
 from sandbox.core.dim2.solver.jointed_restitution import list_jointed_bounces, solve_jointed_bounces, start_motors
 from sandbox.core.dim2.solver.load_paths import choose_direct_contacts
-from sandbox.core.dim2.solver.mouse import commit_grabs, solve_grabs, warm_start_grabs
+from sandbox.core.dim2.solver.mouse import solve_grabs, warm_start_grabs
 from sandbox.core.dim2.solver.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
 from sandbox.core.dim2.solver.rotating_faces import prepare_rotating_faces, update_rotating_faces
 from sandbox.core.dim2.solver.soft_bodies import (
-    commit_soft_bodies,
     prepare_soft_bodies,
     solve_soft_bodies,
     warm_start_soft_bodies,
 )
-from sandbox.core.fabric.links import commit_links, prepare_links, solve_links, warm_start_links
+from sandbox.core.fabric.links import prepare_links, solve_links, warm_start_links
 from sandbox.core.fabric.tethers import prepare_tethers, solve_tethers, update_tethers
 from sandbox.core.joints.solver import (
     apply_added_inertia,
-    commit_joints,
+    load_joints,
     prepare_joints,
     solve_after_warm_start,
     solve_joints,
@@ -35,16 +34,18 @@ from sandbox.core.joints.solver import (
     warm_start_joints,
 )
 from sandbox.core.joints.systems import update_joint_systems
-from sandbox.core.state.state import State
+from sandbox.core.state.dim2 import State2D
 from sandbox.jit import inline, kernel
 
 
 @kernel
-def prepare_constraints(state: State) -> None:
+def prepare_constraints(state: State2D) -> None:
     find_overlaps(state)
     choose_direct_contacts(state)
     update_joint_systems(state)
     list_jointed_bounces(state)
+    load_joints(state)
+    load_direct_contacts(state)
     prepare_joints(state)
     prepare_soft_bodies(state)
     prepare_links(state)
@@ -56,13 +57,20 @@ def prepare_constraints(state: State) -> None:
 
 
 @inline
-def has_only_contacts(state: State) -> bool:
+def has_only_contacts(state: State2D) -> bool:
     """Then nothing turns or is weighed anew within the step, and `integrate_and_reapply_impulses` is a warm start."""
-    return len(state.islands) + len(state.blocks) + len(state.holds) + len(state.rims) + len(state.swivels) == 1
+    return (
+        len(state.joint_graph.islands)
+        + len(state.joint_solver.blocks)
+        + len(state.mouse_constraints)
+        + len(state.soft_body_solver.rings)
+        + len(state.rotating_faces.contacts)
+        == 1
+    )
 
 
 @kernel
-def start_substep(state: State) -> None:
+def start_substep(state: State2D) -> None:
     solve_jointed_bounces(state)
     update_peg_dampers(state)
     update_explicit_springs(state)
@@ -81,7 +89,7 @@ def start_substep(state: State) -> None:
 
 
 @kernel
-def solve(state: State) -> None:
+def solve(state: State2D) -> None:
     """In each pass, what must hold most firmly goes last."""
     start_motors(state)
     for substep in range(state.substeps):
@@ -115,13 +123,3 @@ def solve(state: State) -> None:
     store_contacts(state)
     store_direct_contacts(state)
     separate_overlaps(state)
-
-
-@kernel
-def commit_forces(state: State) -> None:
-    """Keep the last substep's forces, for the next step to start from and for the user to read."""
-    commit_grabs(state)
-    commit_links(state)
-    commit_hinges(state)
-    commit_soft_bodies(state)
-    commit_joints(state)

@@ -1,31 +1,32 @@
 """The narrow phase for the surfaces of fabrics. A piece is as thick as its particles.
 
 Each of these contacts is between a solid and the two or three particles of a piece. For events, sleep and the contact
-cache, it also has a row in `state.contacts`, which names one of the particles and has the piece's key as its `strand`.
+cache, it also has a row in `state.narrow_phase.contacts`, which names one of the particles and has the piece's key as its `strand`.
 """
 
 from sandbox.core.base.vectors import dot, rotate_about
 from sandbox.core.bodies.waking import wake
 from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.contacts.cache import find_cached
+from sandbox.core.contacts.timing import bounce_threshold
 from sandbox.core.dim3.collision.fabric_pairs import find_fabric_pairs, leeway_of
-from sandbox.core.dim3.collision.narrow_phase import bounce_threshold, record_hit
+from sandbox.core.dim3.collision.impacts import record_hit
 from sandbox.core.dim3.collision.rotating_faces import is_turning
 from sandbox.core.dim3.collision.triangles import blend, closest_point
-from sandbox.core.dim3.quaternions import center_of, cross, linear_of
+from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import FabricContact, State3D
-from sandbox.core.state.solver import Motion
-from sandbox.jit import Rows, Vec3, copy, inline, kernel, maximum, push, resize, vec
+from sandbox.core.state.records3d import Motion3D
+from sandbox.jit import Rows, Vec3, copy, inline, kernel, maximum, push, resize
 
 ADVANCES = 4
 """Most rounds of conservative advancement. A miss that is still undecided after them counts as a graze."""
 
 
 @inline
-def against_solid(rows: Rows[Motion], touch: FabricContact) -> tuple[Vec3, Vec3, Vec3]:
+def against_solid(rows: Rows[Motion3D], touch: FabricContact) -> tuple[Vec3, Vec3, Vec3]:
     """Return the velocities or shifts of a piece's corners, less that of the solid's body."""
-    own = linear_of(rows[touch.body])
-    return linear_of(rows[touch.a]) - own, linear_of(rows[touch.b]) - own, linear_of(rows[touch.c]) - own
+    own = rows[touch.body].linear
+    return rows[touch.a].linear - own, rows[touch.b].linear - own, rows[touch.c].linear - own
 
 
 @kernel
@@ -33,7 +34,7 @@ def measure(state: State3D, touch: FabricContact, a: Vec3, b: Vec3, c: Vec3, tim
     """Find the closest point at a time, by which the corners have moved so far against the solid's body."""
     solid, a, b, c = state.placements[touch.shape], touch.start_a + a, touch.start_b + b, touch.start_c + c
     if is_turning(state, touch.shape):
-        spin, arm = state.poses[touch.body].spin, solid.center - center_of(state, touch.body)
+        spin, arm = state.bodies[touch.body].spin, solid.center - state.bodies[touch.body].position
         back = spin * -time
         weights, distance, normal = closest_point(
             solid,
@@ -55,8 +56,11 @@ def advance(state: State3D, touch: FabricContact, speeds: tuple[Vec3, Vec3, Vec3
     Return the time until then, or more than `span` if they do not meet. A body that was struck is known only from
     that time on, so until then the solid is taken to be at the place of the blow.
     """
-    (a, b, c), wait = against_solid(state.shifts, touch), maximum(state.paths[touch.body].start_time - now, 0.0)
-    ahead, time = linear_of(state.velocities[touch.body]) * wait, 0.0
+    (a, b, c), wait = (
+        against_solid(state.motion.delta_positions, touch),
+        maximum(state.motion.sweeps[touch.body].start_time - now, 0.0),
+    )
+    ahead, time = state.motion.velocities[touch.body].linear * wait, 0.0
     for attempt in range(ADVANCES):
         later = maximum(time - wait, 0.0) if wait > 0.0 else time
         moved = (a - ahead + speeds[0] * later, b - ahead + speeds[1] * later, c - ahead + speeds[2] * later)
@@ -73,14 +77,18 @@ def advance(state: State3D, touch: FabricContact, speeds: tuple[Vec3, Vec3, Vec3
 
 @kernel
 def sweep_fabrics(state: State3D) -> None:
-    """Fill `state.fabric_contacts` with the pieces that each solid may touch in this step.
+    """Fill `state.fabric_collision.contacts` with the pieces that each solid may touch in this step.
 
     A sphere that touches one, or is about to, is kept from the impact pass, which would move it through the fabric.
     """
     find_fabric_pairs(state)
     kept = 0
-    for touch in state.fabric_contacts:
-        proxy, courses, own = state.proxies[touch.shape], state.courses, state.courses[touch.body].velocity
+    for touch in state.fabric_collision.contacts:
+        proxy, courses, own = (
+            state.broad_phase.proxies[touch.shape],
+            state.linear_sweeps,
+            state.linear_sweeps[touch.body].velocity,
+        )
         speeds = courses[touch.a].velocity - own, courses[touch.b].velocity - own, courses[touch.c].velocity - own
         touch.time = advance(state, touch, speeds, 0.0, state.dt)
         touch.closing = dot(touch.normal, touch.surface_velocity - blend(touch.weights, *speeds))
@@ -88,9 +96,9 @@ def sweep_fabrics(state: State3D) -> None:
         approach = maximum(maximum(fastest, -dot(touch.normal, speeds[2])), 0.0) * state.dt
         if touch.separation < 2.0 * proxy.margin + leeway_of(state, touch.body) + approach:
             proxy.jointed |= proxy.dynamic and (touch.time <= state.dt or touch.separation < TOUCH_RELEASE)
-            copy(state.fabric_contacts[kept], touch)
+            copy(state.fabric_collision.contacts[kept], touch)
             kept += 1
-    resize(state.fabric_contacts, kept)
+    resize(state.fabric_collision.contacts, kept)
 
 
 @inline
@@ -102,24 +110,30 @@ def point_of(state: State3D, touch: FabricContact) -> Vec3:
 
 @kernel
 def open_fabric_contacts(state: State3D) -> None:
-    """Give each of `state.fabric_contacts` its row among the contacts, and its impulses from the last step."""
-    for touch in state.fabric_contacts:
-        touch.contact, shape = push(state.contacts), state.bodies[touch.particle].first_shape
-        push(state.grips)
-        contact, before = state.contacts[touch.contact], find_cached(state, touch.shape, shape, False, touch.key)
+    """Give each of `state.fabric_collision.contacts` its row among the contacts, and its impulses from the last step."""
+    for touch in state.fabric_collision.contacts:
+        touch.contact, shape = push(state.narrow_phase.contacts), state.bodies[touch.particle].first_shape
+        contact, before = (
+            state.narrow_phase.contacts[touch.contact],
+            find_cached(state, touch.shape, shape, False, touch.key),
+        )
         contact.a, contact.b, contact.shape_a, contact.shape_b = touch.body, touch.particle, touch.shape, shape
-        contact.point_count, contact.link, contact.compound = 1, touch.key, True
-        contact.normal, contact.span = vec(touch.normal.x, touch.normal.y), touch.normal.z
-        touch.friction = contact.friction = state.proxies[touch.shape].friction * state.proxies[shape].friction
+        contact.point_count, contact.fabric_part, contact.compound = 1, touch.key, True
+        contact.normal = touch.normal
+        touch.friction = contact.friction = (
+            state.broad_phase.proxies[touch.shape].friction * state.broad_phase.proxies[shape].friction
+        )
         last = state.last_contacts[before]
-        state.forgotten[before], contact.touching = False, last.touching
-        touch.impulse, touch.friction_impulse = last.force * state.h, state.last_grips[before].friction * state.h
+        state.contact_cache.unmatched[before], contact.touching = False, last.touching
+        touch.impulse, touch.friction_impulse = (
+            last.force * state.h,
+            state.last_contacts[before].friction_force * state.h,
+        )
         for body in (touch.body, touch.a, touch.b, touch.c):
             wake(state, body)
         if touch.time <= state.dt and touch.closing > bounce_threshold(state, contact):
-            hit = state.hits[push(state.hits)]
-            hit.event, hit.contact = len(state.events), touch.contact
+            hit = state.events.pending_hits[push(state.events.pending_hits)]
+            hit.event, hit.contact = len(state.events.current), touch.contact
             record_hit(state, contact, touch.time, 0.0, touch.closing, 0.0)
-            point = point_of(state, touch) + state.courses[touch.particle].velocity * touch.time
-            event = state.events[hit.event]
-            event.point, event.depths = vec(point.x, point.y), vec(point.z, touch.normal.z)
+            point = point_of(state, touch) + state.linear_sweeps[touch.particle].velocity * touch.time
+            state.events.current[hit.event].point = point

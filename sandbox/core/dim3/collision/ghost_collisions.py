@@ -2,10 +2,9 @@
 
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.broad_phase.filters import should_collide
-from sandbox.core.constants import GHOST_TOLERANCE
-from sandbox.core.dim2.collision.ghost_collisions import HIDDEN
+from sandbox.core.broad_phase.grid import query_level
+from sandbox.core.constants import GHOST_TOLERANCE, HIDDEN
 from sandbox.core.dim3.collision.solids import height_over
-from sandbox.core.dim3.grid import query_level
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.dim3 import ROUNDED, Placement, State3D
 from sandbox.jit import Vec3, inline, kernel, maximum, resize, vec
@@ -27,18 +26,22 @@ def remove_ghost_collision(state: State3D, pair: Pair, offset: Vec3, gap: float,
 
     A small probe rests on the touched point. A neighbour that reaches into it rolls it onto the common surface.
     """
-    solid, ball, radius = state.placements[pair.a], state.proxies[pair.b], state.placements[pair.b].radius
+    solid, ball, radius = state.placements[pair.a], state.broad_phase.proxies[pair.b], state.placements[pair.b].radius
     step, point = (
         clamp(0.5 * ball.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE),
         offset - normal * (gap + radius),
     )
     reach = vec(step, step, step) * 2.0
-    resize(state.found, 0)
-    for level in state.levels:
+    resize(state.broad_phase.query_results, 0)
+    for level in state.broad_phase.levels:
         if level.has_non_dynamic:
             query_level(state, level, solid.center + point - reach, solid.center + point + reach)
-    for index in state.found:
-        if index == pair.a or state.proxies[index].dynamic or not should_collide(state, state.proxies[index], ball):
+    for index in state.broad_phase.query_results:
+        if (
+            index == pair.a
+            or state.broad_phase.proxies[index].dynamic
+            or not should_collide(state, state.broad_phase.proxies[index], ball)
+        ):
             continue
         cover = state.placements[index]
         height, up = height_over(cover, solid.center - cover.center + point + normal * step)

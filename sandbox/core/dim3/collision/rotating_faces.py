@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sandbox.core.base.vectors import dot, length, rotate_about
 from sandbox.core.constants import MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.dim3.collision.solids import ARRIVED, height_over
-from sandbox.core.dim3.quaternions import center_of, cross, linear_of
+from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import State3D
 from sandbox.jit import Vec3, inline, kernel, lane, maximum, minimum, sqrt
 
@@ -19,15 +19,15 @@ class Sighting(NamedTuple):
 
 @inline
 def is_turning(state: State3D, shape: int) -> bool:
-    spin = state.poses[state.proxies[shape].body].spin
-    return not state.proxies[shape].dynamic and dot(spin, spin) > 1e-18
+    spin = state.bodies[state.broad_phase.proxies[shape].body].spin
+    return not state.broad_phase.proxies[shape].dynamic and dot(spin, spin) > 1e-18
 
 
 @kernel
 def sight(state: State3D, shape: int, ball: int, moved: Vec3, time: float) -> Sighting:
     """How the two lie at a time, by which the ball has moved so far against the solid's body."""
-    body, solid, sphere = state.proxies[shape].body, state.placements[shape], state.placements[ball]
-    spin, pivot = state.poses[body].spin, center_of(state, body)
+    body, solid, sphere = state.broad_phase.proxies[shape].body, state.placements[shape], state.placements[ball]
+    spin, pivot = state.bodies[body].spin, state.bodies[body].position
     arm = sphere.center - pivot + moved
     height, up = height_over(solid, rotate_about(arm, spin * -time) - (solid.center - pivot))
     normal = rotate_about(up, spin * time)
@@ -43,9 +43,9 @@ def sweep_turning(
     Seen from the solid, the ball's path bends by no more than its Coriolis and centrifugal accelerations allow.
     So the gap stays above a parabola, and the time at which that reaches zero is never too late.
     """
-    body = state.proxies[shape].body
-    spin, speed = length(state.poses[body].spin), length(velocity)
-    farthest = length(state.placements[ball].center - center_of(state, body) + shift) + speed * end
+    body = state.broad_phase.proxies[shape].body
+    spin, speed = length(state.bodies[body].spin), length(velocity)
+    farthest = length(state.placements[ball].center - state.bodies[body].position + shift) + speed * end
     bend = spin * (2.0 * speed + spin * farthest) + 1e-9
     seen = sight(state, shape, ball, shift + velocity * start, start)
     for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + spin * (end - start)), MAX_SPIN_ROUNDS))):
@@ -63,13 +63,13 @@ def sweep_turning(
 def update_rotating_faces(state: State3D) -> None:
     """Aim each lane for the coming substep: at where the two will meet, or if they touch, as in its middle."""
     time, h = state.dt - state.time_left, state.h
-    for number in state.turning_lanes:
-        slot = lane(state.sphere_blocks, number)
-        if time < maximum(state.paths[slot.a].start_time, state.paths[slot.b].start_time):
+    for number in state.contact_solver.rotating_lanes:
+        slot = lane(state.contact_solver.sphere_blocks, number)
+        if time < maximum(state.motion.sweeps[slot.a].start_time, state.motion.sweeps[slot.b].start_time):
             continue
-        shape, ball = state.contacts[slot.source].shape_a, state.contacts[slot.source].shape_b
-        moved = linear_of(state.shifts[slot.b]) - linear_of(state.shifts[slot.a])
-        velocity = linear_of(state.velocities[slot.b]) - linear_of(state.velocities[slot.a])
+        shape, ball = state.narrow_phase.contacts[slot.source].shape_a, state.narrow_phase.contacts[slot.source].shape_b
+        moved = state.motion.delta_positions[slot.b].linear - state.motion.delta_positions[slot.a].linear
+        velocity = state.motion.velocities[slot.b].linear - state.motion.velocities[slot.a].linear
         _, gap, normal, carry = sight(state, shape, ball, moved, time)
         if not is_turning(state, shape):  # One of the two is a rider, so their normal turns although no solid does.
             solid, sphere = state.placements[shape], state.placements[ball]
@@ -81,7 +81,7 @@ def update_rotating_faces(state: State3D) -> None:
             )
             gap -= dot(normal, velocity - carry) * (when - time)
         else:
-            angle = state.poses[slot.a].spin * (0.5 * h)
+            angle = state.bodies[slot.a].spin * (0.5 * h)
             normal, carry = rotate_about(normal, angle), carry + cross(angle, velocity)
         slot.normal, slot.surface_velocity = normal, carry
         slot.point.separation, slot.point.base_separation = gap, gap - dot(normal, moved - carry * time)

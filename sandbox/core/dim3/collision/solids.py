@@ -4,12 +4,11 @@ import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import update_proxy
-from sandbox.core.broad_phase.carried_bodies import CARRIED
+from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
 from sandbox.core.constants import SWEEP_ROUNDS
-from sandbox.core.dim3.quaternions import center_of, rotate
-from sandbox.core.dim3.riders import find_carried_bodies
+from sandbox.core.dim3.quaternions import rotate
 from sandbox.core.state.dim3 import PLANE, SPHERE, Placement, State3D
-from sandbox.core.state.tables import DYNAMIC, KINEMATIC
+from sandbox.core.state.tables import KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
 ENDLESS = 1e10
@@ -21,8 +20,8 @@ ARRIVED = 1e-5
 @kernel
 def place_solid(state: State3D, index: int, placement: Placement) -> None:
     shape, solid = state.shapes[index], state.solids[index]
-    orientation = state.poses[shape.body].orientation
-    placement.center = center_of(state, shape.body) + rotate(solid.center, orientation)
+    orientation = state.bodies[shape.body].orientation
+    placement.center = state.bodies[shape.body].position + rotate(solid.center, orientation)
     placement.form, placement.radius, placement.half = solid.form, shape.radius, solid.half
     if solid.form != SPHERE:
         placement.x = rotate(rotate(vec(1.0, 0.0, 0.0), solid.orientation), orientation)
@@ -95,7 +94,7 @@ def approach(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> tup
 
 @inline
 def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3, Vec3]:
-    placement, padding = state.placements[shape], vec(1.0, 1.0, 1.0) * state.proxies[shape].margin
+    placement, padding = state.placements[shape], vec(1.0, 1.0, 1.0) * state.broad_phase.proxies[shape].margin
     low, high = box_of(placement)
     return low + lower_corner(start, end) - padding, high + upper_corner(start, end) + padding
 
@@ -103,60 +102,30 @@ def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3,
 @kernel
 def update_bounds(state: State3D, moving: bool) -> None:
     """Place the solids as in 2D. The impact pass skips a fabric's particles, and riders, which are `whirling`."""
-    count, any_riders = len(state.bounds), moving and find_carried_bodies(state)
-    resize(state.proxies, len(state.shapes))
-    resize(state.traits, len(state.shapes))
+    count, any_riders = len(state.broad_phase.bounds), moving and find_carried_bodies(state)
+    resize(state.broad_phase.proxies, len(state.shapes))
+    resize(state.broad_phase.traits, len(state.shapes))
     resize(state.placements, len(state.shapes))
-    resize(state.bounds, len(state.shapes))
+    resize(state.broad_phase.bounds, len(state.shapes))
     for index, shape in enumerate(state.shapes):
-        if shape.body == 0 or state.moving[shape.body] != moving:
+        if shape.body == 0 or state.motion.moving[shape.body] != moving:
             continue
-        body, pose = state.bodies[shape.body], state.poses[shape.body]
-        proxy, traits = state.proxies[index], state.traits[index]
-        if state.carried == 0 or state.paths[shape.body].modified:
+        body = state.bodies[shape.body]
+        proxy, traits = state.broad_phase.proxies[index], state.broad_phase.traits[index]
+        if state.broad_phase.steps_since_rebuild == 0 or state.motion.sweeps[shape.body].modified:
             update_proxy(state, index)
-            traits.fabric_id = 0 if pose.self_collide else body.fabric_id
-        proxy.fast_rotating = any_riders and state.marks[shape.body] == CARRIED
+            traits.fabric_id = 0 if body.self_collide else body.fabric_id
+        proxy.fast_rotating = any_riders and state.broad_phase.carry_marks[shape.body] == CARRIED
         proxy.jointed = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
         place_solid(state, index, state.placements[index])
-        proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.paths[shape.body].margin
+        proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.motion.sweeps[shape.body].margin
         if body.kind == KINEMATIC:
             reach = length(state.solids[index].center) + length(state.solids[index].half)
-            proxy.margin += clamp(length(pose.spin) * state.dt, 0.0, 2.0) * reach
-        bounds = state.bounds[count]
+            proxy.margin += clamp(length(body.spin) * state.dt, 0.0, 2.0) * reach
+        bounds = state.broad_phase.bounds[count]
         bounds.low, bounds.high = swept_box(
-            state, index, vec(0.0, 0.0, 0.0), state.courses[shape.body].velocity * state.dt
+            state, index, vec(0.0, 0.0, 0.0), state.linear_sweeps[shape.body].velocity * state.dt
         )
         bounds.shape = index
         count += 1
-    resize(state.bounds, count)
-
-
-@kernel
-def cast_ray(state: State3D, radius: float, only_dynamic: bool) -> int:
-    """The first body that a ball meets between `ray_start` and `ray_end`, or 0. It passes one that it starts in."""
-    resize(state.placements, len(state.shapes))
-    found, travel, placement = 0, state.ray_end - state.ray_start, state.placements[0]
-    state.ray_fraction = 1.0
-    for index, shape in enumerate(state.shapes):
-        body = state.bodies[shape.body]
-        if shape.body == 0 or (only_dynamic and body.kind != DYNAMIC) or not state.query_mask >> body.layer & 1:
-            continue
-        if len(state.ignored) and state.ignored[shape.body]:
-            continue
-        place_solid(state, index, placement)
-        share, gap, normal = approach(placement, state.ray_start - placement.center, travel, radius)
-        if gap < ARRIVED and 0.0 < share <= state.ray_fraction:
-            found, state.ray_fraction, state.ray_normal = shape.body, share, normal
-    return found
-
-
-@kernel
-def gap_to_body(state: State3D, body: int, x: float, y: float, z: float) -> float:
-    resize(state.placements, len(state.shapes))
-    least, shape, placement = math.inf, state.bodies[body].first_shape, state.placements[0]
-    while shape:
-        place_solid(state, shape, placement)
-        least = minimum(height_over(placement, vec(x, y, z) - placement.center)[0], least)
-        shape = state.shapes[shape].next
-    return least
+    resize(state.broad_phase.bounds, count)

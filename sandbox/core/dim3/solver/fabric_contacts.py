@@ -5,15 +5,14 @@ A fabric bends round what it catches within one step, so each contact is measure
 
 from sandbox.core.base.vectors import clamp_length, dot
 from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
-from sandbox.core.contacts.axes import relative_motion
-from sandbox.core.dim3.bodies import inverse_inertia
+from sandbox.core.contacts.axes import normal_axis, relative_motion
+from sandbox.core.dim3.bodies import inverse_inertia, lever_of
 from sandbox.core.dim3.collision.fabric_contacts import advance, against_solid, point_of
-from sandbox.core.dim3.collision.narrow_phase import lever_of
 from sandbox.core.dim3.collision.triangles import blend
-from sandbox.core.dim3.quaternions import add_to, cross, linear_of, normal_axis
+from sandbox.core.dim3.quaternions import cross
 from sandbox.core.solver.softness import softness
 from sandbox.core.state.dim3 import FabricContact, State3D
-from sandbox.core.state.solver import Motion
+from sandbox.core.state.records3d import Motion3D
 from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, sqrt, vec
 
 PUSH_OUT = 0.1
@@ -27,23 +26,23 @@ SAME_NORMAL = 0.9
 
 
 @inline
-def push_apart(state: State3D, rows: Rows[Motion], touch: FabricContact, impulse: Vec3) -> None:
-    add_to(rows[touch.body], impulse * -state.inverse_masses[touch.body].linear)
-    add_to(rows[touch.a], impulse * touch.corner_speeds.x)
-    add_to(rows[touch.b], impulse * touch.corner_speeds.y)
-    add_to(rows[touch.c], impulse * touch.corner_speeds.z)
+def push_apart(state: State3D, rows: Rows[Motion3D], touch: FabricContact, impulse: Vec3) -> None:
+    rows[touch.body].linear += impulse * -state.motion.inverse_masses[touch.body].linear
+    rows[touch.a].linear += impulse * touch.corner_speeds.x
+    rows[touch.b].linear += impulse * touch.corner_speeds.y
+    rows[touch.c].linear += impulse * touch.corner_speeds.z
 
 
 @kernel
 def apply_impulse(state: State3D, touch: FabricContact, along: float, across: Vec3) -> None:
-    push_apart(state, state.velocities, touch, touch.normal * along + across)
-    add_to(state.spins[touch.body], cross(touch.normal, across) * -touch.angular_factor)
+    push_apart(state, state.motion.velocities, touch, touch.normal * along + across)
+    state.rotation.spins[touch.body].angular += cross(touch.normal, across) * -touch.angular_factor
 
 
 @inline
 def gap_now(state: State3D, touch: FabricContact, time: float) -> float:
     """Return the gap of a contact's last closest point, along its last normal."""
-    moved = blend(touch.weights, *against_solid(state.shifts, touch)) - touch.surface_velocity * time
+    moved = blend(touch.weights, *against_solid(state.motion.delta_positions, touch)) - touch.surface_velocity * time
     return touch.base_separation + dot(touch.normal, moved)
 
 
@@ -56,22 +55,22 @@ def limit_depth(state: State3D, touch: FabricContact, time: float) -> None:
     """
     floor = minimum(-DEEPEST * (touch.radius + state.placements[touch.shape].radius), touch.separation)
     excess = floor - gap_now(state, touch, time)
-    if excess > 0.0 and state.inverse_masses[touch.body].linear > 0.0:
-        add_to(state.shifts[touch.body], touch.normal * -excess)
+    if excess > 0.0 and state.motion.inverse_masses[touch.body].linear > 0.0:
+        state.motion.delta_positions[touch.body].linear += touch.normal * -excess
     elif excess > 0.0 and touch.b != touch.c:
-        push_apart(state, state.shifts, touch, touch.normal * (excess / touch.inverse_effective_mass))
+        push_apart(state, state.motion.delta_positions, touch, touch.normal * (excess / touch.inverse_effective_mass))
 
 
 @kernel
 def update_fabric_contacts(state: State3D) -> None:
     """Measure each contact for the coming substep."""
-    time, masses = state.dt - state.time_left, state.inverse_masses
-    for touch in state.fabric_contacts:
-        if time > state.paths[touch.body].start_time and touch.inverse_effective_mass > 0.0:
+    time, masses = state.dt - state.time_left, state.motion.inverse_masses
+    for touch in state.fabric_collision.contacts:
+        if time > state.motion.sweeps[touch.body].start_time and touch.inverse_effective_mass > 0.0:
             limit_depth(state, touch, time)
-    for touch in state.fabric_contacts:
+    for touch in state.fabric_collision.contacts:
         before = touch.normal
-        advance(state, touch, against_solid(state.velocities, touch), time, state.h)
+        advance(state, touch, against_solid(state.motion.velocities, touch), time, state.h)
         weights, normal = touch.weights, touch.normal
         touch.base_separation += touch.separation - gap_now(state, touch, time)
         a, b, c = masses[touch.a].linear, masses[touch.b].linear, masses[touch.c].linear
@@ -88,7 +87,7 @@ def update_fabric_contacts(state: State3D) -> None:
 
 @kernel
 def warm_start_fabric_contacts(state: State3D) -> None:
-    for touch in state.fabric_contacts:
+    for touch in state.fabric_collision.contacts:
         if touch.impulse > 0.0:
             apply_impulse(state, touch, touch.impulse, touch.friction_impulse)
 
@@ -100,7 +99,10 @@ def damper_of(state: State3D, touch: FabricContact) -> float:
     Between a heavy load and a taut rope, the warm start makes a contact an undamped spring, which would throw the load
     back. This damps it critically, but only as it unloads: added impulse would fling the particles of a slack rope.
     """
-    is_load, island = state.proxies[touch.shape].dynamic, state.islands[state.nodes[touch.particle].island]
+    is_load, island = (
+        state.broad_phase.proxies[touch.shape].dynamic,
+        state.joint_graph.islands[state.joint_graph.nodes[touch.particle].island],
+    )
     load = state.bodies[touch.body].mass if is_load else island.heaviest
     return 2.0 * maximum(sqrt(2.0 * load / touch.inverse_effective_mass) - 2.0 / touch.inverse_effective_mass, 0.0)
 
@@ -108,11 +110,11 @@ def damper_of(state: State3D, touch: FabricContact) -> float:
 @kernel
 def solve_fabric_contacts(state: State3D, biased: bool) -> None:
     rate, give = softness(CONTACT_CYCLES, CONTACT_DAMPING, state.h, biased)
-    for touch in state.fabric_contacts:
+    for touch in state.fabric_collision.contacts:
         before, held, normal = touch.impulse, touch.friction_impulse, touch.normal
         if touch.inverse_effective_mass == 0.0 or (before == 0.0 and touch.separation > 0.0 and not biased):
             continue
-        parting = blend(touch.weights, *against_solid(state.velocities, touch)) - touch.surface_velocity
+        parting = blend(touch.weights, *against_solid(state.motion.velocities, touch)) - touch.surface_velocity
         if touch.separation > 0.0:
             after = before - (dot(normal, parting) + touch.separation / state.h) / touch.inverse_effective_mass
         else:
@@ -123,7 +125,9 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
         if after <= 0.0 and before == 0.0:
             continue
         touch.impulse, lever = maximum(after, 0.0), lever_of(state, touch.shape)
-        sliding = parting - normal * dot(normal, parting) - cross(linear_of(state.spins[touch.body]), normal) * lever
+        sliding = (
+            parting - normal * dot(normal, parting) - cross(state.rotation.spins[touch.body].angular, normal) * lever
+        )
         wanted = held - sliding / (touch.inverse_effective_mass + lever * touch.angular_factor)
         touch.friction_impulse = clamp_length(wanted, touch.friction * touch.impulse)
         touch.total_impulse += 0.0 if biased else touch.impulse
@@ -133,12 +137,14 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
 @kernel
 def store_fabric_contacts(state: State3D) -> None:
     """Write the results to the contacts' rows, with the gaps counted back to the start of the step."""
-    for touch in state.fabric_contacts:
-        contact, grip = state.contacts[touch.contact], state.grips[touch.contact]
-        contact.normal, contact.span = vec(touch.normal.x, touch.normal.y), touch.normal.z
-        contact.separation = touch.separation - relative_motion(state.shifts, normal_axis(contact, 0))
+    for touch in state.fabric_collision.contacts:
+        contact = state.narrow_phase.contacts[touch.contact]
+        contact.normal = touch.normal
+        contact.separation = touch.separation - relative_motion(state.motion.delta_positions, normal_axis(contact, 0))
         contact.force, contact.impulse = touch.impulse / state.h, touch.total_impulse
-        own = linear_of(state.shifts[touch.body])
-        grip.point = point_of(state, touch) + own + blend(touch.weights, *against_solid(state.shifts, touch))
-        grip.friction = touch.friction_impulse / state.h
-        state.doubtful[push(state.doubtful)] = touch.contact
+        own = state.motion.delta_positions[touch.body].linear
+        contact.point = (
+            point_of(state, touch) + own + blend(touch.weights, *against_solid(state.motion.delta_positions, touch))
+        )
+        contact.friction_force = touch.friction_impulse / state.h
+        state.events.touch_candidates[push(state.events.touch_candidates)] = touch.contact

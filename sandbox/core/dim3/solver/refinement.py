@@ -6,11 +6,11 @@ would stretch a cloth like gum, and sink into a rope. Shorter substeps stiffen b
 
 from sandbox.core.base.vectors import clamp, dot, length
 from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
-from sandbox.core.dim3.quaternions import gravity_of, last_acceleration, linear_of, put
 from sandbox.core.solver.softness import Softness, softness
-from sandbox.core.state.dim3 import Links3D, State3D
-from sandbox.core.state.solver import Springs
-from sandbox.jit import inline, kernel, maximum, sqrt, vec, where
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.fabric import Springs
+from sandbox.core.state.records3d import Links3D
+from sandbox.jit import inline, kernel, maximum, sqrt, where
 
 MAX_SUBSTEPS = 256
 MAX_WORK = 500_000
@@ -23,29 +23,9 @@ RECOVERY = 0.05
 """1/s. While substeps are shortened, a link sheds the stretch that its load does not explain at this rate of strain."""
 
 
-@inline
-def factor_of(state: State3D) -> int:
-    return 1 << state.doublings
-
-
 @kernel
 def recall_refinement(state: State3D) -> None:
-    state.doublings = state.refinement[0].doublings
-
-
-@kernel
-def shorten_substeps(state: State3D) -> None:
-    """Apply `state.doublings` to what `start_bodies` has worked out from the world's own number of substeps."""
-    if state.doublings != state.planned_doublings:
-        state.planned_doublings, state.planned = state.doublings, False
-    if state.doublings == 0:
-        return
-    state.substeps *= factor_of(state)
-    state.h /= factor_of(state)
-    for index, body in enumerate(state.bodies):
-        if state.inverse_masses[index].linear > 0.0:
-            put(state.boosts[index], linear_of(state.boosts[index]) / factor_of(state))
-            put(state.decays[index], vec(1.0, 1.0, 1.0) / (1.0 + state.h * body.drag))
+    state.substep_doublings = state.last_refinement[0].doublings
 
 
 @inline
@@ -60,8 +40,8 @@ def ease(links: Links3D, springs: Springs, soft: Softness) -> None:
 def ease_links(state: State3D) -> None:
     """Hide from the biased pass the stretch that rigid links took on while they were softer. It would snap back."""
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
-    for index in range(len(state.links) if state.doublings else 0):
-        block, springs = state.links[index], state.link_springs[index]
+    for index in range(len(state.fabric.links) if state.substep_doublings else 0):
+        block, springs = state.fabric.links[index], state.fabric.link_springs[index]
         ease(block.ab, springs.ab, soft)
         ease(block.cd, springs.cd, soft)
         ease(block.ac, springs.ac, soft)
@@ -72,9 +52,9 @@ def ease_links(state: State3D) -> None:
 def heaviest_blow(state: State3D, island: int) -> float:
     """Return twice the greatest kinetic energy of any body in an island of joints."""
     most = 0.0
-    for index, node in enumerate(state.nodes):
+    for index, node in enumerate(state.joint_graph.nodes):
         if node.island == island:
-            most = maximum(state.bodies[index].mass * length(state.courses[index].velocity) ** 2, most)
+            most = maximum(state.bodies[index].mass * length(state.linear_sweeps[index].velocity) ** 2, most)
     return most
 
 
@@ -85,24 +65,33 @@ def needed_doublings(state: State3D) -> int:
     A mass that is `ratio` times a particle's, and meets one at a speed v, is stopped within v h √ratio. Its apparent
     weight counts by its work over that thickness. On scenery, the load is what is tied to the fabric.
     """
-    own, gravity, needed = state.substeps >> state.doublings, gravity_of(state), 0.0
+    own, gravity, needed = state.substeps >> state.substep_doublings, state.settings[0].gravity, 0.0
     known, tied_blow = 0, 0.0
-    for touch in state.fabric_contacts:
+    for touch in state.fabric_collision.contacts:
         if touch.time > state.dt:
             continue
-        island, inverse = state.nodes[touch.particle].island, state.inverse_masses[touch.particle].linear
+        island, inverse = (
+            state.joint_graph.nodes[touch.particle].island,
+            state.motion.inverse_masses[touch.particle].linear,
+        )
         blow, weight = 0.0, 0.0
-        if state.proxies[touch.shape].dynamic:
-            load, speed = state.bodies[touch.body].mass, dot(touch.normal, state.courses[touch.body].velocity)
+        if state.broad_phase.proxies[touch.shape].dynamic:
+            load, speed = state.bodies[touch.body].mass, dot(touch.normal, state.linear_sweeps[touch.body].velocity)
             blow = load * clamp(speed, 0.0, maximum(touch.closing, 0.0)) ** 2
-            weight = load * maximum(dot(touch.normal, gravity - last_acceleration(state, touch.body)), 0.0)
-        elif state.islands[island].heaviest * inverse > 2.0:
+            weight = load * maximum(dot(touch.normal, gravity - state.bodies[touch.body].acceleration), 0.0)
+        elif state.joint_graph.islands[island].heaviest * inverse > 2.0:
             known, tied_blow = island, tied_blow if island == known else heaviest_blow(state, island)
-            blow, weight = tied_blow, state.islands[island].heaviest * length(gravity)
+            blow, weight = tied_blow, state.joint_graph.islands[island].heaviest * length(gravity)
         thickness = touch.radius + state.placements[touch.shape].radius
         depth = state.dt * sqrt((blow + 2.0 * weight * thickness) * inverse + maximum(touch.closing, 0.0) ** 2)
         needed = maximum(depth / thickness * (LONE_LINK if touch.b == touch.c else 1.0), needed)
-    size, doublings = len(state.bounds) - state.still_bounds + len(state.contacts) - state.first_live, 0
+    size, doublings = (
+        len(state.broad_phase.bounds)
+        - state.broad_phase.still_bounds
+        + len(state.narrow_phase.contacts)
+        - state.narrow_phase.first_awake,
+        0,
+    )
     while own << doublings < needed and 2 * own << doublings <= min(MAX_SUBSTEPS, MAX_WORK // max(size, 1)):
         doublings += 1
     return doublings
@@ -110,17 +99,17 @@ def needed_doublings(state: State3D) -> int:
 
 @kernel
 def refine(state: State3D) -> bool:
-    """Raise `state.doublings` if this step's contacts need it. Return True if so, as collision must then run again."""
-    state.needed_doublings = needed_doublings(state)
-    if state.needed_doublings <= state.doublings:
+    """Raise `state.substep_doublings` if this step's contacts need it. Return True if so, as collision must then run again."""
+    state.refinement.needed_doublings = needed_doublings(state)
+    if state.refinement.needed_doublings <= state.substep_doublings:
         return False
-    state.doublings = state.needed_doublings
+    state.substep_doublings = state.refinement.needed_doublings
     return True
 
 
 @kernel
 def commit_refinement(state: State3D) -> None:
-    kept = state.refinement[0]
-    kept.doublings, kept.spare_time = state.doublings, kept.spare_time + state.dt
-    if state.needed_doublings == state.doublings or kept.spare_time > HOLD:
-        kept.doublings, kept.spare_time = max(state.doublings - 1, state.needed_doublings), 0.0
+    kept = state.last_refinement[0]
+    kept.doublings, kept.spare_time = state.substep_doublings, kept.spare_time + state.dt
+    if state.refinement.needed_doublings == state.substep_doublings or kept.spare_time > HOLD:
+        kept.doublings, kept.spare_time = max(state.substep_doublings - 1, state.refinement.needed_doublings), 0.0

@@ -1,0 +1,19 @@
+"""The options that a shape takes from its body, unless it has values of its own."""
+
+from sandbox.core.state.tables import OWN_ONE_WAY, OWN_SENSOR, OWN_SURFACE_SPEED, Body, Shape
+from sandbox.jit import inline
+
+
+@inline
+def is_sensor(shape: Shape, body: Body) -> bool:
+    return shape.sensor if shape.overrides & OWN_SENSOR else body.sensor
+
+
+@inline
+def is_one_way(shape: Shape, body: Body) -> bool:
+    return shape.one_way if shape.overrides & OWN_ONE_WAY else body.one_way
+
+
+@inline
+def surface_speed_of(shape: Shape, body: Body) -> float:
+    return shape.surface_speed if shape.overrides & OWN_SURFACE_SPEED else body.surface_speed

@@ -1,0 +1,18 @@
+"""The axes of a 2D contact."""
+
+from sandbox.core.base.vectors import cross
+from sandbox.core.contacts.axes import Axis
+from sandbox.core.state.tables import Contact
+from sandbox.jit import Vec, inline
+
+
+@inline
+def axis_of(contact: Contact, direction: Vec, sideways: float) -> Axis:
+    """A line through the first point, or `sideways` of it along the perpendicular of the direction."""
+    lever_a, lever_b = cross(contact.anchor_a, direction) - sideways, cross(contact.anchor_b, direction) - sideways
+    return Axis(contact.a, contact.b, direction, lever_a, lever_b, 0.0)
+
+
+@inline
+def normal_axis(contact: Contact, point: int) -> Axis:
+    return axis_of(contact, contact.normal, contact.span * point)

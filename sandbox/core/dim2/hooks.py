@@ -1,0 +1,46 @@
+"""Everything that 2D supplies to the shared code: for each hook, the function that implements it."""
+
+from sandbox.core import stages as shared_stages
+from sandbox.core.bodies import fields, motion, sleep
+from sandbox.core.broad_phase import carried_bodies, grid
+from sandbox.core.contacts import axes, events
+from sandbox.core.continuous import impacts as shared_impacts
+from sandbox.core.continuous import tunneling as shared_tunneling
+from sandbox.core.dim2 import bodies, buoyancy, contact_axes, stages, swarm_walls
+from sandbox.core.dim2.collision import bounds, impacts, tunneling
+from sandbox.core.dim2.joints import kinds, methods
+from sandbox.core.dim2.solver import hinge_lanes, substeps
+from sandbox.core.joints import islands, rows
+from sandbox.core.swarm import forces as shared_forces
+
+HOOKS: dict[object, object] = {
+    shared_stages.begin_step: stages.begin_step,
+    shared_stages.apply_forces: stages.apply_forces,
+    shared_stages.predict_motion: stages.predict_motion,
+    shared_stages.collide: stages.collide,
+    shared_stages.prepare_constraints: substeps.prepare_constraints,
+    shared_stages.solve: substeps.solve,
+    shared_stages.check_paths: stages.check_paths,
+    shared_stages.commit_constraints: stages.commit_constraints,
+    motion.load_rotation: bodies.load_rotation,
+    motion.commit_rotation: bodies.commit_rotation,
+    sleep.stop_rotation: bodies.stop_rotation,
+    fields.float_body: buoyancy.float_body,
+    grid.update_bounds: bounds.update_bounds,
+    carried_bodies.spin_rate: bodies.spin_rate,
+    axes.normal_axis: contact_axes.normal_axis,
+    events.record_hit: impacts.record_hit,
+    shared_impacts.resolve_impact: impacts.resolve_impact,
+    shared_impacts.update_contacts_of: impacts.update_contacts_of,
+    shared_tunneling.centroid_of: tunneling.centroid_of,
+    shared_tunneling.turned_with: tunneling.turned_with,
+    shared_tunneling.distance_from: tunneling.distance_from,
+    shared_tunneling.stop_at: tunneling.stop_at,
+    shared_tunneling.frame_of: tunneling.frame_of,
+    rows.has_second_block: kinds.has_second_block,
+    rows.write_block: kinds.write_block,
+    islands.choose_methods: methods.choose_methods,
+    islands.pack_joint_lanes: hinge_lanes.pack_hinges,
+    shared_forces.list_walls: swarm_walls.list_walls,
+    shared_forces.bounce: swarm_walls.bounce,
+}

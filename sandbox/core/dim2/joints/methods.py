@@ -1,0 +1,28 @@
+"""Choosing how each joint of an island is solved in 2D."""
+
+import math
+
+from sandbox.core.dim2.joints.kinds import has_second_block
+from sandbox.core.joints.islands import fits_a_lane, is_bare_spring, try_directly
+from sandbox.core.solver.springs import can_be_explicit
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.joints import EXPLICIT, HINGE_LANE, ITERATED, LINK_CANDIDATE, JointIsland
+from sandbox.core.state.tables import HINGE
+from sandbox.jit import kernel
+
+
+@kernel
+def choose_methods(state: State2D, island: JointIsland) -> None:
+    has_fabric = False
+    for index in state.joint_graph.island_joints:
+        joint = state.joints[index]
+        has_fabric |= joint.fabric
+        if is_bare_spring(joint) and not joint.fabric and can_be_explicit(state, index):
+            state.joint_graph.methods[index] = EXPLICIT
+        elif joint.kind == HINGE and not has_second_block(joint) and joint.break_force == math.inf:
+            state.joint_graph.methods[index] = HINGE_LANE
+        else:
+            state.joint_graph.methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
+    island.is_direct = try_directly(state, has_fabric)
+    if has_fabric and not island.is_direct:
+        try_directly(state, False)

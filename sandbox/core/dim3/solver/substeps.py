@@ -1,0 +1,83 @@
+"""The substep loop in 3D. It follows that of `dim2.solver.substeps`, which explains it."""
+
+from sandbox.core.bodies.motion import integrate_positions, integrate_velocities
+from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
+from sandbox.core.dim3.bodies import integrate_spins, integrate_turns
+from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
+from sandbox.core.dim3.solver.bends import prepare_bends, solve_bends, warm_start_bends
+from sandbox.core.dim3.solver.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
+from sandbox.core.dim3.solver.fabric_contacts import (
+    solve_fabric_contacts,
+    store_fabric_contacts,
+    update_fabric_contacts,
+    warm_start_fabric_contacts,
+)
+from sandbox.core.dim3.solver.joints import prepare_anchors
+from sandbox.core.dim3.solver.mouse import solve_grabs
+from sandbox.core.dim3.solver.refinement import ease_links
+from sandbox.core.fabric.links import prepare_links, solve_links, warm_start_links
+from sandbox.core.fabric.tethers import prepare_tethers, solve_tethers, update_tethers
+from sandbox.core.joints.solver import (
+    load_joints,
+    prepare_joints,
+    solve_joints,
+    update_explicit_springs,
+    update_joints,
+    warm_start_joints,
+)
+from sandbox.core.joints.systems import update_joint_systems
+from sandbox.core.state.dim3 import State3D
+from sandbox.jit import kernel
+
+
+@kernel
+def prepare_constraints(state: State3D) -> None:
+    find_overlaps(state)
+    update_joint_systems(state)
+    prepare_anchors(state)
+    load_joints(state)
+    prepare_joints(state)
+    prepare_links(state)
+    prepare_tethers(state)
+    prepare_bends(state)
+    prepare_contacts(state)
+    update_fabric_contacts(state)
+
+
+@kernel
+def solve(state: State3D) -> None:
+    for substep in range(state.substeps):
+        update_explicit_springs(state)
+        integrate_velocities(state)
+        integrate_spins(state)
+
+        warm_start_links(state)
+        warm_start_bends(state)
+        warm_start_fabric_contacts(state)
+        warm_start_contacts(state)
+        warm_start_joints(state)
+        solve_bends(state)
+        solve_grabs(state, (substep + 1) / state.substeps)
+        update_tethers(state)
+
+        ease_links(state)
+        solve_links(state, True)
+        solve_tethers(state)
+        solve_fabric_contacts(state, True)
+        solve_contacts(state, True)
+        solve_joints(state, True)
+
+        integrate_positions(state)
+        integrate_turns(state)
+        state.time_left -= state.h
+        update_fabric_contacts(state)
+        update_joints(state)
+        update_rotating_faces(state)
+
+        solve_links(state, False)
+        solve_fabric_contacts(state, False)
+        solve_contacts(state, False)
+        solve_joints(state, False)
+    store_contacts(state)
+    store_fabric_contacts(state)
+    separate_overlaps(state)

@@ -1,0 +1,64 @@
+"""What the mouse constraint has in common in 2D and 3D: its strength, its softness and its reach."""
+
+from sandbox.core.base.vectors import clamp_length, length
+from sandbox.core.constants import (
+    GRAB_ACCELERATION,
+    GRAB_ACCELERATION_GAIN,
+    GRAB_HAND_MASS,
+    GRAB_RATE,
+    GRAB_STALL_ACCELERATION,
+    GRAB_STALL_SPEED,
+)
+from sandbox.core.fabric.tethers import rest_distance
+from sandbox.core.state.state import State
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt
+
+REACH_ROUNDS = 8
+
+
+@kernel
+def within_reach(state: State, body: int, target: Vec) -> Vec:
+    """The nearest point to a target that a particle of cloth can go to without tearing away from a pin."""
+    island = state.joint_graph.islands[state.joint_graph.nodes[body].island]
+    for _ in range(0 if island.can_tear else REACH_ROUNDS):
+        for place in range(island.first_pin, island.end_pin):
+            pin = state.bodies[state.joint_graph.pins[place]]
+            target = pin.position + clamp_length(target - pin.position, rest_distance(state.bodies[body], pin))
+    return target
+
+
+@kernel
+def lend_mass(state: State, index: int) -> None:
+    """Give a held body the mass of a hand that suits its island, without the weight.
+
+    An iterated constraint can only pull as hard as its body is heavy. Without this, the end of a light
+    rope would trail far behind the cursor whenever something heavy hung on it.
+    """
+    island, inverse = (
+        state.joint_graph.islands[state.joint_graph.nodes[index].island],
+        state.motion.inverse_masses[index],
+    )
+    share = state.bodies[index].mass / maximum(GRAB_HAND_MASS * island.mass, state.bodies[index].mass)
+    if inverse.linear * state.bodies[index].mass > share * 1.001:  # Not yet lent in this step.
+        inverse.linear *= share
+        inverse.angular *= share
+        state.motion.velocity_increments[index].linear *= share
+        state.motion.velocity_increments[index].angular *= share
+
+
+@inline
+def max_mouse_acceleration(speed: float) -> float:
+    """In m/s²."""
+    gained = GRAB_ACCELERATION_GAIN * maximum(speed - GRAB_STALL_SPEED, 0.0)
+    return minimum(GRAB_STALL_ACCELERATION + gained, GRAB_ACCELERATION)
+
+
+@inline
+def mouse_compliance(mass: float, h: float) -> float:
+    return 1.0 / (h * mass * GRAB_RATE * (2.0 + h * GRAB_RATE))
+
+
+@inline
+def wanted_velocity(error: Vec, h: float) -> Vec:
+    """Never faster than the grab can brake, or a long jump of the cursor would overshoot."""
+    return clamp_length(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(GRAB_ACCELERATION * length(error)))

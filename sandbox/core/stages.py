@@ -1,0 +1,45 @@
+"""The stages of the step that differ between 2D and 3D. `dim2.stages` and `dim3.stages` implement them."""
+
+from sandbox.core.state.state import State
+from sandbox.jit import hook
+
+
+@hook
+def begin_step(state: State) -> None:
+    """Reset what an earlier try at this step has changed in the dimension's own working space."""
+
+
+@hook
+def apply_forces(state: State) -> None:
+    """Load the moving bodies into `state.motion`, with the velocity that gravity, forces and fields will add."""
+
+
+@hook
+def predict_motion(state: State) -> None:
+    """Prepare the mouse constraints, and finish the paths along which the bodies are expected to move."""
+
+
+@hook
+def collide(state: State) -> bool:
+    """Make the contacts of the pairs, and resolve hard impacts. Return False if collision must run again."""
+    raise NotImplementedError
+
+
+@hook
+def prepare_constraints(state: State) -> None:
+    """Lay out the contacts and joints for their solvers, each with the impulses of the last step."""
+
+
+@hook
+def solve(state: State) -> None:
+    """Run the substeps, which integrate the bodies and apply the impulses of all constraints."""
+
+
+@hook
+def check_paths(state: State) -> None:
+    """Check the paths that the bodies really took: stop each at any wall that it crossed, and test the sensors."""
+
+
+@hook
+def commit_constraints(state: State) -> None:
+    """Keep the forces of the last substep, for the next step to start from and for the user to read."""

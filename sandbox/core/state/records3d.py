@@ -1,0 +1,167 @@
+"""The 3D forms of the records that shared kernels use.
+
+Each extends the 2D record of the same name. It widens the vectors, adds what only 3D has, and declares as `Zero` what
+has no meaning in 3D. The shared solvers move a 3D body without rotating it, so their angular terms are `Zero` too.
+"""
+
+from sandbox.core.state.collision import Bounds
+from sandbox.core.state.fabric import Links, PatchBlock, TetherBlock
+from sandbox.core.state.joints import JointBlock, Row, SolverBody
+from sandbox.core.state.motion import InverseMass, Motion, PointBlock, Sweep
+from sandbox.core.state.solver import OverlapRow, PositionCorrection
+from sandbox.core.state.tables import Body, Contact, Event, Grab, Joint, Settings
+from sandbox.jit import Float32, Record, ShortVec3, Vec3, WideVec3, Zero
+
+
+class Quaternion(Record):
+    axis: Vec3
+    w: float
+
+
+class SplitPosition3D(Record):
+    coarse: ShortVec3
+    padding: Float32
+    fine: ShortVec3
+    more_padding: Float32
+
+
+class Bounds3D(Bounds):
+    low: ShortVec3
+    high: ShortVec3
+
+
+class Links3D(Links):
+    axis: WideVec3
+    offset: WideVec3
+
+
+class PatchBlock3D(PatchBlock):
+    ab: Links3D
+    cd: Links3D
+    ac: Links3D
+    bd: Links3D
+
+
+class TetherBlock3D(TetherBlock):
+    offset: WideVec3
+    axis: WideVec3
+
+
+class PointBlock3D(PointBlock):
+    position: WideVec3
+    velocity: WideVec3
+
+
+class Grab3D(Grab):
+    anchor: Vec3  # from the centre, along the world's axes
+    target: Vec3
+    previous_target: Vec3
+    force: Vec3
+
+
+class Settings3D(Settings):
+    gravity: Vec3
+
+
+class Body3D(Body):
+    """A 3D body, which has an orientation in place of an angle. Its centre of mass is at its origin."""
+
+    position: Vec3
+    previous_position: Vec3
+    velocity: Vec3
+    force: Vec3
+    acceleration: ShortVec3
+    local_center: Vec3
+    spin: Vec3  # The angular velocity, about the world's axes.
+    torque: Vec3
+    angle: Zero
+    previous_angle: Zero
+    orientation: Quaternion
+    previous_orientation: Quaternion
+    spin_arriving: bool  # The spin of this kinematic body lasts for one step, as `move_to` set it.
+    self_collide: bool  # This particle collides with others of its own cloth.
+
+
+class Joint3D(Joint):
+    """A 3D joint. Its anchors are offsets from the bodies' centres along the world's axes, so it gives no torque."""
+
+    anchor_a: Vec3
+    anchor_b: Vec3
+    torque: Zero
+
+
+class Contact3D(Contact):
+    """A 3D contact, which has one point. Body b is a sphere."""
+
+    normal: ShortVec3
+    friction_force: ShortVec3
+    normal_surface_speed: Float32
+    span: Zero
+    anchor_a: Zero
+    anchor_b: Zero
+    second_separation: Zero
+    second_force: Zero
+    tangent_speed: Zero
+    rolling_resistance: Zero
+    rolling_torque: Zero
+    surface_velocity: ShortVec3  # The velocity of a's surface that comes from the rotation of a kinematic body, in m/s.
+    is_turning: bool  # Body a is kinematic and rotates.
+    point: Vec3  # In the world.
+
+
+class Event3D(Event):
+    point: Vec3
+    normal: ShortVec3
+
+
+class Motion3D(Motion):
+    linear: ShortVec3
+    angular: Zero
+
+
+class InverseMass3D(InverseMass):
+    angular: Zero
+    padding: ShortVec3
+
+
+class Sweep3D(Sweep):
+    center: Vec3
+    velocity: ShortVec3
+    rotation: Zero
+
+
+class PositionCorrection3D(PositionCorrection):
+    linear: Vec3
+    angular: Zero
+    inverse_inertia: Zero
+
+
+class OverlapRow3D(OverlapRow):
+    direction: ShortVec3
+    angular_jacobian_a: Zero
+    angular_jacobian_b: Zero
+
+
+class SolverBody3D(SolverBody):
+    velocity: Vec3
+    center: Vec3
+    local_center: Vec3
+    spin: Zero
+    inverse_inertia: Zero
+    own_inverse_inertia: Zero
+    added_inertia: Zero
+    angle: Zero
+    start_angle: Zero
+    kinematic_spin: ShortVec3  # The angular velocity of a kinematic body, which carries its anchors round.
+
+
+class Row3D(Row):
+    linear_a: Vec3
+    linear_b: Vec3
+    angular_a: Zero
+    angular_b: Zero
+
+
+class JointBlock3D(JointBlock):
+    first: Row3D
+    second: Row3D
