@@ -34,6 +34,8 @@ IMPLEMENTERS: dict[str, set[str]] = {}
 class Inline:
     """A helper that is compiled into each kernel that calls it."""
 
+    entry = None
+
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)
         self.function = function
@@ -71,7 +73,8 @@ class Overloads:
         self.function, self.position, self.by_class = function, position, by_class
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.choose(type(arguments[self.position]))(*arguments)
+        chosen = self.by_class[type(arguments[self.position])]
+        return (chosen.entry or chosen)(*arguments)
 
     def choose(self, kind: type) -> Kernel | Inline:
         if kind not in self.by_class:

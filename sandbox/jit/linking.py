@@ -14,7 +14,7 @@ import llvmlite.binding as llvm
 
 from sandbox.jit.cache import Code
 from sandbox.jit.kernels import KERNELS, Kernel
-from sandbox.jit.memory import Struct
+from sandbox.jit.memory import is_struct
 from sandbox.jit.values import compiled_only
 
 GIVE_WAY = "sandbox.give_way"
@@ -73,16 +73,17 @@ def _first_call(kernel: Kernel, *arguments: Any) -> Any:
 def _entry(kernel: Kernel) -> Callable[..., Any]:
     """Numba's code takes a place for its result and one for an exception, and returns above 0 if it raised."""
     declared = inspect.signature(kernel.function)
-    kinds = [parameter.annotation for parameter in declared.parameters.values()]
+    kinds = [kernel.types.get(parameter.annotation, parameter.annotation) for parameter in declared.parameters.values()]
     results = get_args(declared.return_annotation) or [declared.return_annotation]
-    if not all(kind in _SCALARS or Struct in getattr(kind, "__mro__", ()) for kind in (*kinds, *results)):
+    if not all(kind in _SCALARS or is_struct(kind) for kind in (*kinds, *results)):
         compiled_only()
     names = [f"part{number}" for number in range(len(results))]
     fields = [(name, _SCALARS[kind]) for name, kind in zip(names, results, strict=True)]
     outcome_type = type("Outcome", (ctypes.Structure,), {"_fields_": fields})
     raised_type = ctypes.POINTER(_Raised)
     places: Any = (ctypes.POINTER(outcome_type), ctypes.POINTER(raised_type))
-    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *places, *(_SCALARS.get(kind, ctypes.c_void_p) for kind in kinds))
+    parameters = [ctypes.POINTER(kind.c_type) if is_struct(kind) else _SCALARS[kind] for kind in kinds]
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *places, *parameters)
     function = prototype(_slot(kernel).value or 0)
     read = (lambda outcome: None) if declared.return_annotation is None else operator.attrgetter(*names)
 

@@ -163,15 +163,19 @@ class Struct(Record):
     A nested struct lies inside its parent, so a kernel pays nothing to reach it.
     """
 
+    c_type: ClassVar[Any] = type("Struct", (ctypes.Structure,), {})
+    """An opaque C type for each class, by which ctypes refuses to pass a struct to a kernel that takes another."""
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        cls.c_type = type(cls.__name__, (cls.c_type,), {})
         for name, hint in cls.fields.items():
             if not (is_rows(hint) or is_struct(hint)):
                 setattr(cls, name, _struct_field(name))
 
     def __init__(self, memory: NDArray[Any] | None = None) -> None:
         self._memory = np.zeros(1, self.dtype) if memory is None else memory
-        self._as_parameter_ = ctypes.c_void_p(self._memory.ctypes.data)
+        self._as_parameter_ = ctypes.cast(self._memory.ctypes.data, ctypes.POINTER(self.c_type))
         self.all_rows: dict[str, Rows[Any]] = {}
         for name, hint in self.fields.items():
             if is_rows(hint):
