@@ -109,8 +109,7 @@ def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None
     h, path = state.h, state.motion.sweeps[index]
     state.motion.velocity_increments[index].linear += acceleration * h
     state.motion.damping_factors[index].linear /= 1.0 + h * drag
-    if not is_3d(acceleration):  # TEMP
-        path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
+    path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
 
 
 @kernel

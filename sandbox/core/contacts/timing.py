@@ -2,11 +2,10 @@
 
 import math
 
-from sandbox.core.base.vectors import clamp, dot
+from sandbox.core.base.vectors import clamp, dot, manhattan_length
 from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED, SIDEWAYS_PRESSING
 from sandbox.core.contacts.axes import Axis, normal_axis, relative_motion
 from sandbox.core.contacts.depth import depth_of
-from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt
@@ -29,11 +28,6 @@ def min_bounce_threshold(state: State, contact: Contact) -> float:
 
 
 @inline
-def size_of(boost: Motion) -> float:
-    return abs(boost.linear.x) + abs(boost.linear.y)
-
-
-@inline
 def bounce_threshold(state: State, contact: Contact) -> float:
     """Return the speed below which a hit on a contact does not bounce, and is not reported.
 
@@ -47,7 +41,7 @@ def bounce_threshold(state: State, contact: Contact) -> float:
     )
     gained = dot(axis.direction, a.linear) + axis.angular_jacobian_a * a.angular
     gained = maximum(-dot(axis.direction, b.linear) - axis.angular_jacobian_b * b.angular, gained)
-    gained = maximum(SIDEWAYS_PRESSING * maximum(size_of(a), size_of(b)), gained)
+    gained = maximum(SIDEWAYS_PRESSING * maximum(manhattan_length(a.linear), manhattan_length(b.linear)), gained)
     return maximum(bounce_threshold_for(state, gained / state.h), min_bounce_threshold(state, contact))
 
 

@@ -4,7 +4,7 @@ from sandbox.core.base.vectors import length
 from sandbox.core.constants import BOUNCE_SPEED, SKIM_SPEED
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
-from sandbox.jit import inline, like, maximum, minimum, push, vec
+from sandbox.jit import inline, maximum, minimum, push
 
 
 @inline
@@ -17,8 +17,7 @@ def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
     )
     if (
         a.static | b.static
-        and length(like(state.motion.sweeps[b.body if a.static else a.body].velocity, vec(0.0, 0.0))) * state.dt
-        > 2.0 * core
+        and length(state.motion.sweeps[b.body if a.static else a.body].velocity) * state.dt > 2.0 * core
     ):
         return SKIM_SPEED
     return maximum(core / state.dt, BOUNCE_SPEED)

@@ -9,6 +9,7 @@ from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.tables import DYNAMIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, POSITIVE
+from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.bodies.lifecycle import MOTION_IN, create_bodies, put_bodies
 from sandbox.physics.bodies.options import BodyOptions
@@ -43,7 +44,6 @@ def create_solids(
     rows = put_bodies(state, shapes, count, motion, own, scale)
     bodies = state.bodies.array
     bodies["area"][rows] *= scale
-    bodies["max_extent"][rows] = 1.0
     _add_solids(state, np.atleast_1d(rows), shapes, np.reshape(scale, (-1, 1)))
     SPATIAL_OPTIONS["orientation"].write(state, rows, orientation)
     return rows
@@ -68,7 +68,7 @@ def _check(shapes: Sequence[Shape], count: int | None, options: Mapping[str, Any
 
 def _add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) -> None:
     state.solids.extend(len(state.shapes) - len(state.solids))
-    slots = state.bodies.column("first_shape")[rows]
+    slots, extents = state.bodies.column("first_shape")[rows], state.bodies.column("max_extent")
     state.bodies.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
     for shape in shapes:
         for name, value in form_of(shape).items():
@@ -76,4 +76,6 @@ def _add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) 
                 state.solids.column(name)["axis"][slots], state.solids.column(name)["w"][slots] = value  # type: ignore[misc]
             else:
                 state.solids.column(name)[slots] = value if name == "form" else scale * np.array(value)
+        corner = sum(lengths_of(state.solids.column(name)[slots]) for name in ("center", "half"))
+        extents[rows] = np.maximum(extents[rows], corner + state.shapes.column("radius")[slots])
         slots = state.shapes.column("next")[slots]
