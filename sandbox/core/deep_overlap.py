@@ -8,20 +8,10 @@ other have such overlap.
 
 from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.broad_phase.carried_bodies import is_carried
-from sandbox.core.constants import (
-    CROWDED_CONTACTS,
-    MAX_BIAS,
-    MAX_SEPARATIONS,
-    SEPARATION_BUDGET,
-    SEPARATION_COMPLIANCE,
-    SEPARATION_PASSES,
-    SEPARATION_ROUNDS,
-    SEPARATION_SPEED,
-)
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.depth import deep_threshold, depth_of
 from sandbox.core.joints.passes import project
-from sandbox.core.solver.softness import contact_softness
+from sandbox.core.solver.softness import MAX_BIAS, contact_softness
 from sandbox.core.state.joints import JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import SKIPPED, Contact
@@ -29,6 +19,16 @@ from sandbox.jit import Vec, Vec3, clear, inline, kernel, like, maximum, minimum
 
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 """The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
+SEPARATION_SPEED = 3.0
+"""m/s. Deep overlap is undone by moving the bodies, at up to this speed."""
+SEPARATION_COMPLIANCE = 0.1
+"""The softness of that move. With it, contacts that cannot all be opened agree on a middle."""
+SEPARATION_PASSES, SEPARATION_ROUNDS = 6, 4
+"""Passes over the contacts in one round of that move, and the most rounds. After each round, the joints follow."""
+SEPARATION_BUDGET = 8000
+"""Contacts. Further rounds are taken only while all rounds together visit fewer."""
+CROWDED_CONTACTS, MAX_SEPARATIONS = 6, 30
+"""The most deep contacts that a body in a crowd keeps: for the substeps, and for being moved."""
 
 
 @inline

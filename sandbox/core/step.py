@@ -12,7 +12,6 @@ from sandbox.core.bodies.motion import commit_bodies, find_diverged_body
 from sandbox.core.bodies.sleep import update_sleep
 from sandbox.core.bodies.waking import begin_attempt, find_moving_bodies
 from sandbox.core.broad_phase.grid import build_grid, find_pairs
-from sandbox.core.constants import BREAK_ROUNDS, SINGLE_BREAKS
 from sandbox.core.contacts.cache import prepare_contact_cache
 from sandbox.core.contacts.events import predict_hits, record_touches
 from sandbox.core.dim2 import hooks as hooks2d
@@ -25,6 +24,10 @@ from sandbox.jit import bind_hooks, kernel
 
 bind_hooks(hooks2d.HOOKS)
 bind_hooks(hooks3d.HOOKS)
+SINGLE_BREAKS = 3
+"""Times in a step that only an island's most overloaded joint breaks, which may relieve the rest."""
+BREAK_ROUNDS = 6
+"""Most times that a step is solved again without its broken joints, so that they do not stop what broke them."""
 
 
 def step(state: State) -> int:

@@ -12,7 +12,6 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sandbox.core.constants import MAX_PARTS, PAIRS_PER_THREAD, PATIENCE, USUAL_THREADS
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel
 from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, give_way
@@ -23,6 +22,13 @@ SHIFT, TICKET, TASK, FIRST, END, FAILED = range(6)
 """The shift changes when the helpers are to leave. A ticket is a stage's number, times `TICKETS`, plus its parts."""
 DONE, CLAIMS = LINE, 2 * LINE
 TICKETS = MAX_PARTS + 1
+PAIRS_PER_THREAD = 2000
+"""With fewer, waking a thread costs more than it saves."""
+USUAL_THREADS = 4
+"""The most that are used unless more are asked for. A third of a step cannot be shared."""
+MAX_PARTS = 32
+PATIENCE = 2000
+"""Looks at a signal, which take a microsecond or two in all, before a waiting thread offers its core to others."""
 
 
 @kernel

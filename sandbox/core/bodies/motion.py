@@ -6,8 +6,8 @@ velocities and displacements within the step, for which float32 is plenty.
 
 import math
 
+from sandbox.core.base.tolerances import BODY_GRAIN
 from sandbox.core.base.vectors import dot, length, manhattan_length, rotate, rotation_of
-from sandbox.core.constants import BODY_GRAIN, DIVERGED
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.thread_pool import parallel_for
@@ -15,6 +15,8 @@ from sandbox.jit import Vec, clear, hook, inline, kernel, like, maximum, minimum
 
 AHEAD, BODY_LINES = 12, 4
 """A pass over the bodies fetches the front of the one that is so many rows on."""
+DIVERGED = 1e12
+"""m, m/s or rad/s. A value past this, like NaN, fails the step."""
 
 
 @hook

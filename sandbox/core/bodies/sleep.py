@@ -4,12 +4,20 @@ import math
 
 from sandbox.core.base.union_find import root_of
 from sandbox.core.base.vectors import is_zero
-from sandbox.core.constants import DEAD_SPEED, SLEEP_DECAY, SLEEP_PERIOD, SLEEP_SPEED
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.motion import SleepNode
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, PULLEY, WIND, Body
 from sandbox.jit import hook, inline, kernel, like, maximum, vec
+
+SLEEP_PERIOD = 0.25
+"""s between looks. An island sleeps after two calm periods."""
+SLEEP_SPEED = 0.005
+"""m/s. No point of a calm island moves faster."""
+SLEEP_DECAY = 0.9
+"""Its second period must be this much calmer than its first, so that slow, steady motion goes on."""
+DEAD_SPEED = 1e-4
+"""m/s. Below this, motion need only not be growing."""
 
 
 @hook

@@ -1,9 +1,9 @@
 """Placing shapes in the world, and boxing in what they can reach this step."""
 
+from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import is_zero, length
 from sandbox.core.bodies.materials import is_one_way, is_sensor, surface_speed_of
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.constants import SPECULATIVE_MARGIN
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import (

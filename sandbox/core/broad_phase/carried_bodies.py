@@ -5,8 +5,8 @@ impact pass leaves a rider alone, as it does a jointed body. A rider gets a cont
 the substeps compute those contacts again as it moves.
 """
 
+from sandbox.core.base.tolerances import MAX_MARGIN_TURN
 from sandbox.core.base.vectors import is_zero, length
-from sandbox.core.constants import MAX_MARGIN_TURN, WALL_MASS_RATIO
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import KINEMATIC, Contact
@@ -16,6 +16,8 @@ LEAST_BEND = 0.005
 """m. A path that strays less than this from a straight line in one step counts as straight."""
 FREE, CARRIED, CARRIER = range(3)
 """What `find_carried_bodies` marks a body as."""
+WALL_MASS_RATIO = 4.0
+"""A free body keeps turning against what it touches if it is this many times as heavy."""
 
 
 @hook

@@ -10,7 +10,6 @@ import math
 
 from sandbox.core.base.vectors import longest_side, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import overlaps
-from sandbox.core.constants import MAX_CELL_MATES, SIZE_CLASS_RATIO
 from sandbox.core.state.collision import MAX_PAIRS, Bounds, GridLevel
 from sandbox.core.state.state import State
 from sandbox.jit import TooManyRowsError, Vec, copy, hook, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
@@ -22,6 +21,10 @@ MAX_LEVELS = 48
 SMALLEST_CELL = 1e-4
 FEW_SHAPES = 8
 NO_CLAN = 1 << 40
+SIZE_CLASS_RATIO = 4.0
+"""Each level of the grid holds shapes up to this many times the size of those in the level below."""
+MAX_CELL_MATES = 100_000_000
+"""The same for pairs that share a cell of the grid. A crowd of one group lists none, but each is still looked at."""
 
 
 @hook

@@ -4,7 +4,7 @@ Contacts between still bodies are not made again. They lie at the front of both 
 this step's, so that once both have them, they cost nothing.
 """
 
-from sandbox.core.constants import CONTACTS_AHEAD
+from sandbox.core.solver.batches import CONTACTS_AHEAD
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import SENSOR, SOLVED_DIRECTLY, Contact

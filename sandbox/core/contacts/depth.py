@@ -3,7 +3,7 @@
 import math
 
 from sandbox.core.base.vectors import clamp
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, DEEP_SPEED, LEAST_DEEP
+from sandbox.core.solver.softness import CONTACT_CYCLES, CONTACT_DAMPING
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
@@ -11,6 +11,10 @@ from sandbox.jit import inline, minimum
 
 SUBSTEPS_TO_PART = CONTACT_DAMPING / (math.pi * CONTACT_CYCLES) + 1.0
 """A soft contact asks for the speed that would undo its overlap in this many substeps."""
+DEEP_SPEED = 0.4
+"""m/s. Overlap is deep once a soft contact would push out faster than this, which is 26 mm at the defaults."""
+LEAST_DEEP = 0.004
+"""m. Overlap also counts as deep once it passes a small shape's core, but never below this."""
 
 
 @inline

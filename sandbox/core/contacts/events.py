@@ -2,12 +2,15 @@
 
 import math
 
-from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.timing import bounce_threshold, first_closing, may_hit
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DURING, HIT, NOW, SENSOR, WAS, Contact
 from sandbox.jit import hook, inline, kernel, minimum, prefetch, push, resize
+
+TOUCH_RELEASE = 0.005
+"""m. Shapes begin to touch within `SWEEP_TOLERANCE` and end beyond this, so that a tremor makes no events."""
 
 
 @hook

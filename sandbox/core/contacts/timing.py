@@ -3,12 +3,22 @@
 import math
 
 from sandbox.core.base.vectors import clamp, dot, manhattan_length
-from sandbox.core.constants import BOUNCE_SPEED, BOUNCE_TIME, FLAT_GAP, LEAST_BOUNCE_SPEED, SIDEWAYS_PRESSING
 from sandbox.core.contacts.axes import Axis, normal_axis, relative_motion
 from sandbox.core.contacts.depth import depth_of
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt
+
+BOUNCE_TIME = 0.05
+"""s. A hit is too slow to bounce if what presses its bodies together would give that speed in this time."""
+BOUNCE_SPEED = 0.5
+"""m/s. The highest that this threshold gets, which is about its value on a floor on Earth."""
+LEAST_BOUNCE_SPEED = 0.005
+"""m/s. The lowest that it gets, where nothing presses. An island can sleep at this speed."""
+SIDEWAYS_PRESSING = 0.1
+"""A force that acts along a contact counts as pressing with this share of it. That spares a pile many tiny bounces."""
+FLAT_GAP = 0.002
+"""m. A face whose far corner is this close at an impact lands flat."""
 
 
 @inline

@@ -1,10 +1,13 @@
 """Listing the pairs that are fast enough for a hit event, or for the time-of-impact pass."""
 
 from sandbox.core.base.vectors import length
-from sandbox.core.constants import BOUNCE_SPEED, SKIM_SPEED
+from sandbox.core.contacts.timing import BOUNCE_SPEED
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.jit import inline, maximum, minimum, push
+
+SKIM_SPEED = 0.2
+"""m/s. A body that moves its own radius in a step is turned by scenery at each such touch, to follow a curve."""
 
 
 @inline

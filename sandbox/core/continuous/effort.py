@@ -1,8 +1,10 @@
 """Giving up on a step that would take minutes, as when a whole pile is flung across itself within it."""
 
-from sandbox.core.constants import EFFORT_PER_SHAPE, FREE_EFFORT
 from sandbox.core.state.state import State
 from sandbox.jit import inline
+
+FREE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
+"""Looks at pairs that a step may take to follow fast shapes. A million take about a tenth of a second."""
 
 
 class OverworkedError(Exception):

@@ -9,7 +9,6 @@ The pass knows only free masses, so it never kicks a jointed body. Those bounce 
 
 import math
 
-from sandbox.core.constants import IMPACT_ROUNDS, SPARE_IMPACTS
 from sandbox.core.contacts.axes import Axis, apply_impulse
 from sandbox.core.contacts.timing import bounce_threshold, first_closing
 from sandbox.core.continuous.candidates import impact_speed
@@ -18,6 +17,11 @@ from sandbox.core.state.collision import FILTERED_OUT
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import hook, inline, kernel, minimum, push, resize
+
+IMPACT_ROUNDS = 16
+"""Rounds that the impact pass always gets. What is left over is caught, without a bounce, by the contacts."""
+SPARE_IMPACTS = 512
+"""Impacts allowed after those rounds: enough for a long cradle, and cheap in a collapsing pile."""
 
 
 @hook

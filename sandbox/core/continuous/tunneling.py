@@ -7,11 +7,11 @@ frame, where it stands still. A frame is named by its body, and 0 names the fram
 
 import math
 
+from sandbox.core.base.tolerances import MAX_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.carried_bodies import spin_rate
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
-from sandbox.core.constants import MAX_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, hook, inline, kernel, like, maximum, minimum, resize, vec

@@ -4,10 +4,10 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
 from sandbox.core.bodies.materials import is_one_way, is_sensor
-from sandbox.core.constants import SKIN
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.swarm import SwarmState2D, Wall
 from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC, Shape
+from sandbox.core.swarm.forces import SKIN
 from sandbox.jit import (
     Lanes,
     Mask,

@@ -4,11 +4,13 @@ import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length
 from sandbox.core.bodies.fields import accelerate, region_mask, sample_field
-from sandbox.core.constants import AIR_DENSITY
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.tables import WIND, Field
 from sandbox.jit import LANES, Vec3, clear, inline, kernel, lane, resize, vec, where
+
+AIR_DENSITY = 1.2
+"""kg/m³, for the pressure of wind on cloth in 3D."""
 
 
 @kernel

@@ -1,11 +1,11 @@
 """Bouncing the points of a 3D swarm off static solids."""
 
 from sandbox.core.base.vectors import clamp_length, dot, lower_corner, upper_corner
-from sandbox.core.constants import SKIN
 from sandbox.core.dim3.collision.solids import ARRIVED, approach, box_of, place_solid
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC
+from sandbox.core.swarm.forces import SKIN
 from sandbox.jit import LANES, Vec3, WideVec3, any_lane, configure, inline, kernel, lane, maximum, push, resize, sqrt
 
 configure(__name__, "swarm")

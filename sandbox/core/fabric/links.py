@@ -3,8 +3,7 @@
 from typing import Any
 
 from sandbox.core.base.vectors import clamp, dot, length
-from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
-from sandbox.core.solver.softness import Softness, softness
+from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED, Softness, softness
 from sandbox.core.state.fabric import Links, PatchBlock, Springs
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State

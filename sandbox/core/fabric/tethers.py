@@ -8,8 +8,8 @@ particle anchors a second set, so that the whole cloth follows the hand.
 import math
 
 from sandbox.core.base.vectors import dot, length
-from sandbox.core.constants import JOINT_CORRECTION, JOINT_CORRECTION_SPEED
 from sandbox.core.fabric.links import axis_and_distance, starting_offset
+from sandbox.core.solver.softness import JOINT_CORRECTION, JOINT_CORRECTION_SPEED
 from sandbox.core.state.fabric import TetherBlock
 from sandbox.core.state.joints import JointIsland
 from sandbox.core.state.motion import Motion

@@ -6,12 +6,18 @@ vibration to what a substep can resolve. Light loads get none, and a pendulum sw
 """
 
 from sandbox.core.base.vectors import length
-from sandbox.core.constants import FREE_TENSION, PEG_MEMORY, TENSION_MEMORY
 from sandbox.core.joints.rows import ends_of, speed_of
 from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, WELD
 from sandbox.jit import inline, kernel, maximum, minimum, vec
+
+TENSION_MEMORY = 0.9
+"""The share of its peak tension that a joint remembers from one substep to the next."""
+FREE_TENSION = 0.02
+"""Tension that needs no damping, in units of mass x length / substep^2. Without it a pendulum runs down."""
+PEG_MEMORY = 0.95
+"""The share of its turning that a link on a peg keeps undamped from one substep to the next, so that the rope runs."""
 
 
 @inline

@@ -4,11 +4,13 @@
 """
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.constants import JOINT_REGULARISATION
 from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass
 from sandbox.core.state.joints import JointBlock, JointSystem, MatrixEntry, Row, SolverBody
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
+
+JOINT_REGULARISATION = 1e-9
+"""Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
 
 
 @inline

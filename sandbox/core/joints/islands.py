@@ -8,17 +8,19 @@ import math
 
 from sandbox.core.base.vectors import is_zero
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.constants import FREE_UPDATES, MAX_DIRECT_FABRIC, UPDATES_PER_JOINT
 from sandbox.core.fabric.patches import pack_links
 from sandbox.core.fabric.tethers import add_tethers
 from sandbox.core.joints.mouse import lend_mass
-from sandbox.core.joints.ordering import add_nodes, order_nodes
+from sandbox.core.joints.ordering import FREE_UPDATES, UPDATES_PER_JOINT, add_nodes, order_nodes
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import ABSENT, DIRECT, EXPLICIT, IDLE, JointIsland
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, DYNAMIC, FILTER_JOINT, ROD, SPRING, Joint
 from sandbox.jit import clear, hook, inline, kernel, maximum, push, resize
+
+MAX_DIRECT_FABRIC = 600
+"""Links. A larger cloth is iterated without asking what factorising it would cost."""
 
 
 @hook

@@ -7,7 +7,6 @@ that would do positive work is cut back to the part that leaves the least energy
 """
 
 from sandbox.core.base.vectors import clamp, dot
-from sandbox.core.constants import HARMLESS_SPEED
 from sandbox.core.joints.row_bounds import bounds_of
 from sandbox.core.joints.rows import add_impulses, ends_of, greatest_change, speed_of
 from sandbox.core.state.joints import FRICTION, LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, JointSystem, Row
@@ -16,6 +15,8 @@ from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
 
 MAX_CHANGE = 40.0
 """m/s. A relax pass changes no body's velocity by more, even if a motor pays for it. The next biased pass goes on."""
+HARMLESS_SPEED = 0.1
+"""m/s. A relax pass that changes no body's velocity by more is not checked for the work that it does."""
 
 
 @inline

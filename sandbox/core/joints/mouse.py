@@ -1,19 +1,27 @@
 """What the mouse constraint has in common in 2D and 3D: its strength, its softness and its reach."""
 
+import math
+
 from sandbox.core.base.vectors import clamp_length, length
-from sandbox.core.constants import (
-    GRAB_ACCELERATION,
-    GRAB_ACCELERATION_GAIN,
-    GRAB_HAND_MASS,
-    GRAB_RATE,
-    GRAB_STALL_ACCELERATION,
-    GRAB_STALL_SPEED,
-)
 from sandbox.core.fabric.tethers import rest_distance
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt
 
 REACH_ROUNDS = 8
+GRAB_RATE = 2 * math.pi * 10
+"""rad/s. The natural frequency of the critically damped spring between the cursor and what it holds."""
+GRAB_STALL_ACCELERATION = 60.0
+"""m/s^2. The grab's strength while its body stands still: firm, but not enough to crush what is in the way."""
+GRAB_STALL_SPEED = 0.3
+"""m/s. Slower than this counts as still. Strength that followed every tremor would keep a taut rope humming."""
+GRAB_ACCELERATION_GAIN = 60.0
+"""1/s. Strength gained per m/s of the held body's speed, so that it keeps up with a quick hand."""
+GRAB_ACCELERATION = 900.0
+"""m/s^2. The most it can gain."""
+GRAB_HAND_MASS = 0.25
+"""While held, a jointed body is at least this share of its island's mass."""
+GRAB_SPIN_DRAG = 6.0
+"""1/s. A body held off-centre settles instead of swinging for ever."""
 
 
 @kernel

@@ -11,6 +11,10 @@ from sandbox.core.state.joints import EliminationNode, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.jit import Rows, inline, kernel, push, resize
 
+UPDATES_PER_JOINT = 20
+"""An island is solved directly if factorising takes this many updates a joint, or `FREE_UPDATES` in all."""
+FREE_UPDATES = 20_000
+
 
 @inline
 def add_neighbour(state: State, other: int, stamp: int) -> None:

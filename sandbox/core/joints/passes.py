@@ -1,22 +1,10 @@
 """The two ways to solve rows: all at once and exactly, or one block after another."""
 
 from sandbox.core.base.vectors import clamp, solve_symmetric
-from sandbox.core.constants import (
-    ACTIVE_SET_SPEED,
-    CATCHING_CONTACT_SOLVES,
-    CATCHING_SOLVES,
-    CORRECTION_ENERGY,
-    FREE_CONTACT_SOLVES,
-    FREE_SOLVES,
-    ITERATED_CYCLES,
-    ITERATED_DAMPING,
-    JOINT_CORRECTION,
-    LARGE_SYSTEM,
-    WEDGE_SOLVES,
-)
 from sandbox.core.joints.factor import factorize, substitute
 from sandbox.core.joints.line_search import keep_passive, mark_start
 from sandbox.core.joints.row_bounds import (
+    ACTIVE_SET_SPEED,
     AT_HIGH,
     AT_LOW,
     AT_MOTOR,
@@ -31,11 +19,22 @@ from sandbox.core.joints.row_bounds import (
 )
 from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, inverse_effective_mass, speed_of
 from sandbox.core.joints.wedges import soften_wedged
-from sandbox.core.solver.softness import softness
+from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, softness
 from sandbox.core.state.joints import DAMPER, FIXED, FRICTION, LIMITED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt, vec
+
+CORRECTION_ENERGY = 2.0
+"""J/kg. Correcting the errors of its joints may give a system this much energy in a substep, if there are contacts."""
+WEDGE_SOLVES = 3
+"""Most times in one pass that contacts which give more are softened."""
+FREE_SOLVES, CATCHING_SOLVES = 2, 1
+"""How often a pass may solve again to find which limits and motors hold: first freely, then with none letting go."""
+FREE_CONTACT_SOLVES, CATCHING_CONTACT_SOLVES = 6, 6
+"""The same for a system with contacts, whose rows change far more often."""
+LARGE_SYSTEM = 2000
+"""Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
 
 
 @inline

@@ -17,20 +17,17 @@ its impulse is known. A solve that takes it past the end of its piece moves it t
 import math
 from typing import NamedTuple
 
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import clamp
-from sandbox.core.constants import (
-    ACTIVE_SET_SPEED,
-    JOINT_CORRECTION,
-    JOINT_CORRECTION_SPEED,
-    SWEEP_TOLERANCE,
-)
-from sandbox.core.solver.softness import stable_spring
+from sandbox.core.solver.softness import JOINT_CORRECTION, JOINT_CORRECTION_SPEED, stable_spring
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import MOTOR_ONLY, MOTORIZED, UNILATERAL, JointBlock, Row
 from sandbox.core.state.tables import Joint
 from sandbox.jit import inline, maximum, minimum
 
 UNSET, FORWARD, BACKWARD, AT_LOW, AT_MOTOR, AT_HIGH = range(6)
+ACTIVE_SET_SPEED = 1e-4
+"""m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""
 
 
 class RowBounds(NamedTuple):

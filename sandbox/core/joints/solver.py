@@ -2,13 +2,6 @@
 
 from sandbox.core.base.vectors import length, rotation_of
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.constants import (
-    CLOTH_COMPLIANCE,
-    NOTABLE_CONTACT_ERROR,
-    NOTABLE_ERROR,
-    TENSION_RETRIES,
-    WARM_START_SPEED,
-)
 from sandbox.core.joints.damping import damp_tension, remember_turning, tension_jumped
 from sandbox.core.joints.factor import factorize
 from sandbox.core.joints.passes import iterate, solve_directly, solve_once
@@ -25,6 +18,14 @@ from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBl
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, copy, inline, is_3d, kernel, maximum, vec
+
+NOTABLE_ERROR, NOTABLE_CONTACT_ERROR = 1e-3, 1e-4
+"""m or rad. `CORRECTION_ENERGY` is checked only above this error: in a system without contacts, and with them."""
+CLOTH_COMPLIANCE = 1e-3
+"""The same for a link of cloth. A taut row that could not stretch at all would carry any force at a touch."""
+WARM_START_SPEED = 3.0
+"""m/s. A system whose warm start changes a body's speed by more is solved once before its contacts see that."""
+TENSION_RETRIES = 2
 
 
 @kernel

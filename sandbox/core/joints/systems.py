@@ -7,8 +7,14 @@ the joints and those presses stay the same. Light presses come last, and are add
 from sandbox.core.base.union_find import root_of
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.constants import DIRECT_CONTACT_ALLOWANCE, FREE_UPDATES, UPDATES_PER_JOINT
-from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes
+from sandbox.core.joints.ordering import (
+    FREE_UPDATES,
+    UPDATES_PER_JOINT,
+    add_nodes,
+    lay_out_matrix,
+    list_updates,
+    order_nodes,
+)
 from sandbox.core.joints.rows import has_second_block
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import can_be_explicit, spring_constants
@@ -18,6 +24,8 @@ from sandbox.core.state.tables import BEND, DIRECT_CONTACT
 from sandbox.jit import copy, inline, is_3d, kernel, push, resize
 
 UNLIMITED = 1 << 60
+DIRECT_CONTACT_ALLOWANCE = 4
+"""Heavy contacts may make a factorisation cost this many times its usual budget."""
 
 
 @kernel

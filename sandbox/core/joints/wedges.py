@@ -8,8 +8,8 @@ of no heavy body. So each contact is allowed a multiple of that change, and yiel
 
 import math
 
+from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import dot, length
-from sandbox.core.constants import DRIVEN_SPEED, LONE_LEVERAGE, MAX_LEVERAGE, PUSH_OUT_SPEED, SPECULATIVE_MARGIN
 from sandbox.core.joints.row_bounds import AT_MOTOR
 from sandbox.core.joints.rows import apply_impulses_of, ends_of, inverse_effective_mass
 from sandbox.core.solver.springs import max_motor_force_of
@@ -17,6 +17,15 @@ from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
+
+PUSH_OUT_SPEED = 0.3
+"""m/s. The fastest that a contact which is solved as a joint parts overlapping bodies."""
+MAX_LEVERAGE = 5.0
+"""A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
+LONE_LEVERAGE = 2.0
+"""A direct contact may also give this many times the impulse that would stop its own two bodies."""
+DRIVEN_SPEED = 0.5
+"""m/s. Speed that is gained, or given by iterated constraints, counts towards `MAX_LEVERAGE` only up to this."""
 
 
 @inline

@@ -7,12 +7,18 @@ while its rows are in the cache. The batches of one wave share no movable body, 
 from collections.abc import Callable
 from typing import Any
 
-from sandbox.core.constants import BATCH_SIZE, COLORS, CONTACTS_AHEAD, SCRAMBLE_ABOVE
-from sandbox.core.solver.coloring import assign_range, make_palettes, movable
+from sandbox.core.solver.coloring import COLORS, assign_range, make_palettes, movable
 from sandbox.core.state.solver import Batch
 from sandbox.core.state.state import State
 from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
+
+SCRAMBLE_ABOVE = 64
+"""Contacts. Fewer would leave the scrambled colours half empty, and are too few to need them."""
+BATCH_SIZE = 1024
+"""Contacts that are coloured and packed together. Their rows fit a core's own cache, and few lanes stay empty."""
+CONTACTS_AHEAD = 20
+"""A pass over the contacts fetches the one that is so many rows on."""
 
 
 @inline

@@ -1,8 +1,10 @@
 """Graph colouring: constraints of one colour share no movable body, so eight can be solved at once."""
 
-from sandbox.core.constants import COLORS
 from sandbox.core.state.state import State
 from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
+
+COLORS = 64
+"""One bit each. A constraint that finds none free gets a block to itself."""
 
 
 @inline

@@ -3,12 +3,24 @@
 import math
 from typing import NamedTuple
 
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING, ITERATED_CYCLES, ITERATED_DAMPING, MAX_BIAS
 from sandbox.core.state.solver import ContactPoints
 from sandbox.jit import Lanes, inline, maximum, minimum, where
 
 OUT_OF_REACH = 1e9
 """m/s. As an allowed closing speed, it switches a point off."""
+CONTACT_CYCLES = 100 / 480
+"""Contact frequency times the substep: 100 Hz at the defaults. At 0.25 stacks ring."""
+CONTACT_DAMPING = 20.0
+"""Damping ratio. Heavy, so that overlap oozes out and never springs out."""
+MAX_BIAS = 3.0
+"""m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
+JOINT_CORRECTION = 0.5
+"""The share of its error that a directly solved joint or a tether removes in one substep."""
+JOINT_CORRECTION_SPEED = 20.0
+"""m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
+ITERATED_CYCLES = 0.25
+"""Frequency times the substep for joints that are iterated."""
+ITERATED_DAMPING = 2.0
 
 
 class Softness(NamedTuple):

@@ -3,10 +3,12 @@
 import math
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.constants import EXPLICIT_SPRING_LIMIT
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC, HINGE, WHEEL, Body, Joint
 from sandbox.jit import Vec, inline, kernel
+
+EXPLICIT_SPRING_LIMIT = 0.5
+"""A spring slower than this many radians a substep is a plain force, which keeps its energy."""
 
 
 @inline

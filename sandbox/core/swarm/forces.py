@@ -8,6 +8,9 @@ from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm.tree import add_mutual_gravity
 from sandbox.jit import LANES, Lanes, WideVec, hook, inline, kernel, lane, like, resize
 
+SKIN = 2e-4
+"""m. A point stays this far outside a wall, which is more than float32 can blur within a kilometre."""
+
 
 @hook
 def list_walls(state: State, swarm: SwarmState) -> None:

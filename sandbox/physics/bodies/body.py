@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sandbox.core.constants import LEDGE_DEPTH
+from sandbox.core.dim2.collision.one_way import LEDGE_DEPTH
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks

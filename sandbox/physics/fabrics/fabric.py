@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.constants import ITERATED_CYCLES
+from sandbox.core.solver.softness import ITERATED_CYCLES
 from sandbox.core.state.joints import DIRECT, IDLE
 from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import BEND, ROD, SPRING

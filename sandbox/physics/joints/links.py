@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from sandbox.core.constants import PULLEY_CLEARANCE
+from sandbox.core.dim2.joints.pulley import PULLEY_CLEARANCE
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import PULLEY, ROD, SPRING
 from sandbox.physics.base import checks

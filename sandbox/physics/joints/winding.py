@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from sandbox.core.constants import SWEEP_TOLERANCE
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.joints.measure import coordinate_of
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import HINGE, ROD, SPRING, WHEEL

@@ -7,7 +7,7 @@ as a kinematic character controller would move, and is then given to the solver 
 import math
 from typing import Any, NamedTuple
 
-from sandbox.core.constants import SWEEP_TOLERANCE
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.kit.footing import LEAVING_SPEED, SKIN, UP, Footing, cast, is_walkable, snap_distance, tangent_of

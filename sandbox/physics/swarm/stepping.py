@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.constants import DIVERGED
+from sandbox.core.bodies.motion import DIVERGED
 from sandbox.core.state.state import State
 from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm import forces

@@ -1,10 +1,10 @@
 """Placing 2D shapes in the world, and boxing in what each can reach during the step."""
 
+from sandbox.core.base.tolerances import MAX_MARGIN_TURN
 from sandbox.core.base.vectors import lower_corner, rotate, upper_corner
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
-from sandbox.core.constants import MAX_MARGIN_TURN
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, inline, kernel, minimum, resize, vec

@@ -8,12 +8,12 @@ The neighbour is found in the grid, which serves chains, split polygons and sepa
 import math
 from typing import NamedTuple
 
+from sandbox.core.base.tolerances import GHOST_TOLERANCE, HIDDEN
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
 from sandbox.core.broad_phase.filters import query_accepts, should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
-from sandbox.core.constants import GHOST_TOLERANCE, HIDDEN, LEDGE_DEPTH
 from sandbox.core.dim2.collision.manifold import Manifold, collide_any, collide_disc, edge_of, height_along, refused
-from sandbox.core.dim2.collision.one_way import lets_through
+from sandbox.core.dim2.collision.one_way import LEDGE_DEPTH, lets_through
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec

@@ -5,9 +5,8 @@ import math
 from sandbox.core.base.vectors import clamp, cross, dot, perpendicular, solve_symmetric
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
 from sandbox.core.broad_phase.grid import query_level
-from sandbox.core.constants import FLAT_GAP
 from sandbox.core.contacts.axes import inverse_effective_mass, normal_axis
-from sandbox.core.contacts.timing import separation_and_speed
+from sandbox.core.contacts.timing import FLAT_GAP, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
 from sandbox.core.continuous.impacts import apply_impulse_at, chain_pair, next_pair
 from sandbox.core.dim2.collision.bounds import swept_box

@@ -7,11 +7,13 @@ import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import direction, dot, length, perpendicular
-from sandbox.core.constants import FACE_TOLERANCE
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Vertex
 from sandbox.jit import Rows, Vec, inline, kernel, maximum, minimum, vec
+
+FACE_TOLERANCE = 0.0005
+"""m. A rival face must be this much better to be chosen, so that round-off cannot flip a resting contact."""
 
 
 class Manifold(NamedTuple):

@@ -1,11 +1,16 @@
 """Carrying over the contact of two faces that have barely moved, instead of clipping them again."""
 
+from sandbox.core.base.tolerances import GHOST_TOLERANCE
 from sandbox.core.base.vectors import cross, dot
-from sandbox.core.constants import GHOST_TOLERANCE, REUSE_SLIP, REUSE_STEPS, REUSE_TURN
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import IN_BLOCK, Contact
 from sandbox.jit import copy, inline
+
+REUSE_STEPS = 8
+"""Two faces at rest are clipped again after this many steps."""
+REUSE_TURN, REUSE_SLIP = 2e-4, 2e-4
+"""They are at rest if in a step they turn by fewer radians, and slip by less of the length that they share."""
 
 
 @inline

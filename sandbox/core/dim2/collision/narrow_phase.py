@@ -3,32 +3,28 @@
 import math
 from typing import NamedTuple
 
+from sandbox.core.base.tolerances import GHOST_TOLERANCE, PAIR_GRAIN, SPECULATIVE_MARGIN, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot, length
 from sandbox.core.bodies.waking import wake
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
-from sandbox.core.constants import (
-    BOUNCE_SPEED,
-    CONTACTS_AHEAD,
-    GHOST_SPEED,
-    GHOST_TOLERANCE,
-    PAIR_GRAIN,
-    SPECULATIVE_MARGIN,
-    SWEEP_TOLERANCE,
-)
 from sandbox.core.contacts.cache import claim_cached, find_cached, find_cached_near, inherit_forces, match_cached
 from sandbox.core.contacts.depth import deep_threshold, depth_of, max_deep_threshold
-from sandbox.core.contacts.timing import bounce_threshold_for, may_hit, min_bounce_threshold
+from sandbox.core.contacts.timing import BOUNCE_SPEED, bounce_threshold_for, may_hit, min_bounce_threshold
 from sandbox.core.continuous.candidates import impact_speed
 from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
 from sandbox.core.dim2.collision.manifold import Manifold, collide, collide_discs, from_other_side, refused
 from sandbox.core.dim2.collision.manifold_reuse import reuse_manifold, steps_so_far
 from sandbox.core.dim2.collision.one_way import lets_through
 from sandbox.core.dim2.collision.sweeps import SweepResult, expected_sweep, start_time_of, sweep, sweep_straight
+from sandbox.core.solver.batches import CONTACTS_AHEAD
 from sandbox.core.state.collision import FILTERED_OUT, Pair, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import Contact
 from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, push, resize, vec
+
+GHOST_SPEED = 0.02
+"""m/s. Between loose bodies, such as a row of crates, seams are looked for only above this speed."""
 
 
 @inline

@@ -1,7 +1,6 @@
 """One-way shapes, which are solid only to what comes from above: from the +y side of their body."""
 
 from sandbox.core.base.vectors import dot, length, perpendicular, rotation_of
-from sandbox.core.constants import LEDGE_DEPTH
 from sandbox.core.dim2.collision.manifold import Manifold
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
@@ -11,6 +10,8 @@ UPWARD = 0.1
 """The least share of a surface's normal that must point up for it to carry anything."""
 STEEP = 0.5
 """A corner catches what falls on it this steeply, as a sine, and meets it as squarely; or barely dips below it."""
+LEDGE_DEPTH = 0.005
+"""m. A body that is deeper than this in a one-way shape is on its way through."""
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import math
 
-from sandbox.core.constants import SWEEP_TOLERANCE
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.contacts.cache import match_cached
 from sandbox.core.contacts.events import record_touch, touch_distance
 from sandbox.core.dim2.collision.manifold import collide_any

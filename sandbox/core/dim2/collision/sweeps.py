@@ -7,9 +7,9 @@ Merely widening the margin would make fast bodies hit corners that they clear.
 import math
 from typing import NamedTuple
 
+from sandbox.core.base.tolerances import MAX_MARGIN_TURN, MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.broad_phase.carried_bodies import is_carried
-from sandbox.core.constants import MAX_MARGIN_TURN, MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.continuous.effort import spend_effort
 from sandbox.core.dim2.collision.manifold import Manifold, collide_any, height_along, refused
 from sandbox.core.state.collision import Pair, Proxy

@@ -1,9 +1,9 @@
 """The 2D part of the tunnelling check: which shapes are checked, and the geometry that the check needs."""
 
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
-from sandbox.core.broad_phase.carried_bodies import is_carried
+from sandbox.core.bodies.motion import DIVERGED
+from sandbox.core.broad_phase.carried_bodies import WALL_MASS_RATIO, is_carried
 from sandbox.core.broad_phase.grid import level_excludes
-from sandbox.core.constants import DIVERGED, WALL_MASS_RATIO
 from sandbox.core.continuous.tunneling import stop_at_walls
 from sandbox.core.dim2.collision.manifold import collide_disc
 from sandbox.core.state.collision import Proxy

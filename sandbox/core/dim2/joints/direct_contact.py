@@ -9,22 +9,13 @@ Rows that switched between sticking and sliding would not settle along a rope, a
 """
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of
-from sandbox.core.constants import (
-    CREEP_SPEED,
-    ITERATED_CYCLES,
-    ITERATED_DAMPING,
-    JOINT_CORRECTION,
-    MAX_BIAS,
-    PIN_CLEARANCE,
-    PUSH_OUT_LOAD,
-    PUSH_OUT_SPEED,
-)
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import limit_forces
 from sandbox.core.dim2.joints.rows import write_angular_row, write_linear_row
 from sandbox.core.joints.row_bounds import AT_LOW, UNSET
 from sandbox.core.joints.rows import Ends, ends_of, inverse_effective_mass, speed_of
-from sandbox.core.solver.softness import softness
+from sandbox.core.joints.wedges import PUSH_OUT_SPEED
+from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, MAX_BIAS, softness
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import (
     FLAT,
@@ -40,6 +31,13 @@ from sandbox.core.state.joints import (
 )
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
+
+PIN_CLEARANCE = 0.25
+"""A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other end."""
+PUSH_OUT_LOAD = 15.0
+"""N/kg. A direct contact undoes overlap more slowly once its force is above this, for the mass that bears on it."""
+CREEP_SPEED = 1e-4
+"""m/s. The fastest that a heavy contact slips while it should stick."""
 
 
 @inline

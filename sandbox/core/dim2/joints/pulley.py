@@ -1,11 +1,13 @@
 """A pulley limits the rope on a's side plus `ratio` times that on b's. Its second block stops each end at its wheel."""
 
 from sandbox.core.base.vectors import cross, direction, length
-from sandbox.core.constants import PULLEY_CLEARANCE
 from sandbox.core.dim2.joints.rows import arm_of
 from sandbox.core.state.joints import LIMITED, UNILATERAL, UNUSED, JointBlock, Row, SolverBody
 from sandbox.core.state.tables import Joint
 from sandbox.jit import Vec, inline
+
+PULLEY_CLEARANCE = 0.02
+"""The share of a pulley's rope that each side keeps. At the wheel itself, the rope would have no direction."""
 
 
 @inline

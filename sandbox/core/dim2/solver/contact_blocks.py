@@ -5,10 +5,11 @@ Lanes that are left over hold contact 0, between body 0 and itself, which does n
 
 from typing import Any
 
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot
-from sandbox.core.constants import BATCH_SIZE, SWEEP_TOLERANCE, TOUCH_RELEASE
+from sandbox.core.contacts.events import TOUCH_RELEASE
 from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
-from sandbox.core.solver.batches import faces_in, for_each_batch, plan_batches, points_in
+from sandbox.core.solver.batches import BATCH_SIZE, faces_in, for_each_batch, plan_batches, points_in
 from sandbox.core.state.dim2 import ContactBlock, FaceBlock, State2D
 from sandbox.core.state.solver import Batch, ContactPoints
 from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where

@@ -2,10 +2,9 @@
 
 from sandbox.core.base.vectors import clamp, cross, length, perpendicular, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED
 from sandbox.core.fabric.links import starting_offset
 from sandbox.core.solver.coloring import add_edge, assign_slots
-from sandbox.core.solver.softness import softness
+from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED, softness
 from sandbox.core.state.dim2 import HingeBlock, HingeEnd, State2D
 from sandbox.core.state.joints import HINGE_LANE
 from sandbox.jit import LANES, Lanes, WideVec, clear, gather, inline, kernel, lane, resize, scatter, vec, where

@@ -8,20 +8,27 @@ impact pass, what is kicked at time t is shifted by -Δv·t.
 import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
-from sandbox.core.constants import BOUNCE_BUDGET, BOUNCE_ROUNDS, FLAT_GAP, MAX_BOUNCES, MAX_LEVERAGE
 from sandbox.core.contacts.axes import Axis, apply_impulse, inverse_effective_mass, normal_axis, relative_motion
-from sandbox.core.contacts.timing import bounce_threshold
+from sandbox.core.contacts.timing import FLAT_GAP, bounce_threshold
 from sandbox.core.dim2.collision.impacts import record_hit
 from sandbox.core.dim2.contact_axes import axis_of
 from sandbox.core.joints.passes import solve_directly
 from sandbox.core.joints.row_bounds import bounds_of
 from sandbox.core.joints.solver import load_velocities, store_velocities
+from sandbox.core.joints.wedges import MAX_LEVERAGE
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
 from sandbox.core.state.motion import InverseMass, Motion
 from sandbox.core.state.solver import JointedBounce
 from sandbox.core.state.tables import Contact
 from sandbox.jit import copy, inline, kernel, maximum, minimum, push, resize, vec
+
+BOUNCE_ROUNDS = 5
+"""Most tries at the impulse that makes a jointed body bounce. Two are enough unless a limit takes hold or lets go."""
+MAX_BOUNCES = 4
+"""A jointed contact that closes more often in one step is rattling in a wedge, and would gain speed each time."""
+BOUNCE_BUDGET = 4000
+"""Blocks of joints that may be solved for bounces between two substeps."""
 
 
 @kernel

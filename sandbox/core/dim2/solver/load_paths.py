@@ -12,24 +12,31 @@ bodies have none.
 from sandbox.core.base.heap import LOW_HALF, heap_pop, heap_push
 from sandbox.core.base.vectors import clamp, direction, length, perpendicular
 from sandbox.core.broad_phase.carried_bodies import is_carried
-from sandbox.core.constants import (
-    DEMOTED_ACCELERATION,
-    DIRECT_CONTACT_COMPLIANCE,
-    DIRECT_CONTACTS_PER_BODY,
-    HEAVIER,
-    HEAVY_RATIO,
-    HEAVY_SPEED,
-    LOAD_PATH,
-    LOOSE_CONTACTS,
-    MAX_DIRECT_CONTACTS,
-    MAX_TENSION_BURDEN,
-)
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import find_cached, limit_forces
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import FLAT, ROLLING, ROUND, DirectContact, LoadEdge, LoadNode
 from sandbox.core.state.tables import SKIPPED, SOLVED_DIRECTLY, Contact
 from sandbox.jit import clear, copy, inline, kernel, maximum, minimum, push, resize, vec
+
+HEAVY_RATIO = 30.0
+"""A contact is heavy if its load is this many times the mass of its lighter body."""
+HEAVY_SPEED = 0.2
+"""m/s. A mass that arrives at this speed counts twice towards that load, at double the speed three times, and so on."""
+HEAVIER = 1.5
+"""Only a mass that is this many times that of a body is a load for it, so that piles of like bodies pay nothing."""
+LOOSE_CONTACTS = 4
+"""A body with more contacts than this is inside a pile, and carries only what is `HEAVY_RATIO` times as heavy."""
+LOAD_PATH = 4
+"""A load is followed through at most this many light bodies."""
+DEMOTED_ACCELERATION = 10.0 * HEAVY_RATIO
+"""m/s^2. A contact that leaves the direct solve keeps at most this force for each kilogram of its bodies."""
+DIRECT_CONTACTS_PER_BODY = 24
+MAX_DIRECT_CONTACTS = 1024
+DIRECT_CONTACT_COMPLIANCE = 0.01
+"""Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
+MAX_TENSION_BURDEN = 1e4
+"""Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
 
 
 @inline

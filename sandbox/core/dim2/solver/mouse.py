@@ -15,11 +15,15 @@ from sandbox.core.base.vectors import (
     rotation_of,
     solve_symmetric,
 )
-from sandbox.core.constants import (
+from sandbox.core.joints.mouse import (
     GRAB_RATE,
     GRAB_SPIN_DRAG,
+    lend_mass,
+    max_mouse_acceleration,
+    mouse_compliance,
+    wanted_velocity,
+    within_reach,
 )
-from sandbox.core.joints.mouse import lend_mass, max_mouse_acceleration, mouse_compliance, wanted_velocity, within_reach
 from sandbox.core.state.dim2 import MouseConstraint, State2D
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import Vec, inline, kernel, push, resize

@@ -8,9 +8,9 @@ one face to the next, so each of its contacts is computed again between the subs
 
 from typing import Any
 
+from sandbox.core.base.tolerances import SPECULATIVE_MARGIN, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of, unrotate
-from sandbox.core.broad_phase.carried_bodies import is_carried
-from sandbox.core.constants import SPECULATIVE_MARGIN, SWEEP_TOLERANCE, WALL_MASS_RATIO
+from sandbox.core.broad_phase.carried_bodies import WALL_MASS_RATIO, is_carried
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.dim2.collision.manifold import edge_of
 from sandbox.core.dim2.collision.sweeps import expected_sweep, meet_at, start_time_of

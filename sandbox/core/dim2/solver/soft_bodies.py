@@ -7,11 +7,21 @@ to its place in the pose that fits best. Those springs cancel, so they neither p
 import math
 
 from sandbox.core.base.vectors import clamp, cross, direction, dot, length, perpendicular, rotate
-from sandbox.core.constants import AREA_CYCLES, AREA_DAMPING, AREA_SPEED, CREASE_PITCH, MAX_CREASE_TURN
 from sandbox.core.solver.softness import softness
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import SoftBodyRecord
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
+
+AREA_CYCLES = 0.2
+"""Frequency times the substep for the spring that keeps an area."""
+AREA_DAMPING = 8.0
+"""With less, a heavy load would bounce on it ever higher."""
+AREA_SPEED = 3.0
+"""m/s. The fastest that it moves the rim of a soft body that was squeezed."""
+CREASE_PITCH = 0.15
+"""A kink in a rim rings at this many times the body's frequency, for each particle."""
+MAX_CREASE_TURN = 0.6
+"""rad a substep. That spring is explicit."""
 
 
 @kernel

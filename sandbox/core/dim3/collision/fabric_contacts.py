@@ -4,10 +4,11 @@ Each of these contacts is between a solid and the two or three particles of a pi
 cache, it also has a row in `state.narrow_phase.contacts`, which names one of the particles and has the piece's key as its `strand`.
 """
 
+from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import dot, rotate_about
 from sandbox.core.bodies.waking import wake
-from sandbox.core.constants import SWEEP_TOLERANCE, TOUCH_RELEASE
 from sandbox.core.contacts.cache import find_cached
+from sandbox.core.contacts.events import TOUCH_RELEASE
 from sandbox.core.contacts.timing import bounce_threshold
 from sandbox.core.dim3.collision.fabric_pairs import find_fabric_pairs, leeway_of
 from sandbox.core.dim3.collision.impacts import record_hit

@@ -1,9 +1,9 @@
 """Keeping a sphere from hopping on the edge of a cuboid that lies flush with a neighbour. Compare `collide.seams`."""
 
+from sandbox.core.base.tolerances import GHOST_TOLERANCE, HIDDEN
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import query_level
-from sandbox.core.constants import GHOST_TOLERANCE, HIDDEN
 from sandbox.core.dim3.collision.solids import height_over
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.dim3 import ROUNDED, Placement, State3D

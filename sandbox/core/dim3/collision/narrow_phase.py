@@ -5,10 +5,9 @@ import math
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.bodies.waking import wake
 from sandbox.core.broad_phase.filters import should_collide
-from sandbox.core.constants import BOUNCE_SPEED
 from sandbox.core.contacts.cache import find_cached
 from sandbox.core.contacts.depth import deep_threshold
-from sandbox.core.contacts.timing import may_hit, min_bounce_threshold
+from sandbox.core.contacts.timing import BOUNCE_SPEED, may_hit, min_bounce_threshold
 from sandbox.core.continuous.candidates import add_hit_candidate, add_toi_candidate, impact_speed
 from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, remove_ghost_collision
 from sandbox.core.dim3.collision.rotating_faces import is_turning, sweep_turning

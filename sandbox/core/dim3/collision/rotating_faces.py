@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from sandbox.core.base.tolerances import MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import dot, length, rotate_about
-from sandbox.core.constants import MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.dim3.collision.solids import ARRIVED, height_over
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import State3D

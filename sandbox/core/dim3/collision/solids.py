@@ -2,10 +2,10 @@
 
 import math
 
+from sandbox.core.base.tolerances import SWEEP_ROUNDS
 from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
-from sandbox.core.constants import SWEEP_ROUNDS
 from sandbox.core.dim3.quaternions import rotate
 from sandbox.core.state.dim3 import PLANE, SPHERE, Placement, State3D
 from sandbox.core.state.tables import KINEMATIC

@@ -1,7 +1,7 @@
 """The 3D part of the tunnelling check: which spheres are checked, and the geometry that the check needs."""
 
 from sandbox.core.base.vectors import dot, length, rotate_about
-from sandbox.core.constants import DIVERGED
+from sandbox.core.bodies.motion import DIVERGED
 from sandbox.core.continuous.tunneling import stop_at_walls
 from sandbox.core.dim3.collision.solids import height_over
 from sandbox.core.dim3.quaternions import cross

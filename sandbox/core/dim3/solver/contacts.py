@@ -1,12 +1,11 @@
 """The contact solver for spheres, eight at a time. The normal passes through the centre, so only friction turns."""
 
 from sandbox.core.base.vectors import dot, length
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
 from sandbox.core.dim3.bodies import inverse_inertia, lever_of
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.solver.batches import plan_batches
-from sandbox.core.solver.softness import OUT_OF_REACH, allowed_closing, softness
+from sandbox.core.solver.softness import CONTACT_CYCLES, CONTACT_DAMPING, OUT_OF_REACH, allowed_closing, softness
 from sandbox.core.state.dim3 import SphereBlock, State3D
 from sandbox.core.state.records3d import Motion3D
 from sandbox.core.state.solver import Batch

@@ -4,13 +4,12 @@ A fabric bends round what it catches within one step, so each contact is measure
 """
 
 from sandbox.core.base.vectors import clamp_length, dot
-from sandbox.core.constants import CONTACT_CYCLES, CONTACT_DAMPING
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.dim3.bodies import inverse_inertia, lever_of
 from sandbox.core.dim3.collision.fabric_contacts import advance, against_solid, point_of
 from sandbox.core.dim3.collision.triangles import blend
 from sandbox.core.dim3.quaternions import cross
-from sandbox.core.solver.softness import softness
+from sandbox.core.solver.softness import CONTACT_CYCLES, CONTACT_DAMPING, softness
 from sandbox.core.state.dim3 import FabricContact, State3D
 from sandbox.core.state.records3d import Motion3D
 from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, sqrt, vec

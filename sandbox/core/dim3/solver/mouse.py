@@ -3,8 +3,14 @@
 import math
 
 from sandbox.core.base.vectors import clamp_length, length
-from sandbox.core.constants import GRAB_SPIN_DRAG
-from sandbox.core.joints.mouse import lend_mass, max_mouse_acceleration, mouse_compliance, wanted_velocity, within_reach
+from sandbox.core.joints.mouse import (
+    GRAB_SPIN_DRAG,
+    lend_mass,
+    max_mouse_acceleration,
+    mouse_compliance,
+    wanted_velocity,
+    within_reach,
+)
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import kernel, push, resize

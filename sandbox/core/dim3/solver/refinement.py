@@ -5,8 +5,7 @@ would stretch a cloth like gum, and sink into a rope. Shorter substeps stiffen b
 """
 
 from sandbox.core.base.vectors import clamp, dot, length
-from sandbox.core.constants import ITERATED_CYCLES, ITERATED_DAMPING
-from sandbox.core.solver.softness import Softness, softness
+from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, Softness, softness
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.fabric import Springs
 from sandbox.core.state.records3d import Links3D
