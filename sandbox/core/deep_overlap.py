@@ -77,7 +77,8 @@ def add_overlap(state: State, index: int) -> None:
 
 @kernel
 def find_overlaps(state: State) -> None:
-    """List the deep contacts in `state.deep_overlap.overlaps`. Those of riders are computed again in each substep, and are left."""
+    """List the deep contacts in `state.deep_overlap.overlaps`. Those of riders are computed again in each substep,
+    and are left."""
     resize(state.deep_overlap.overlaps, 0)
     resize(state.deep_overlap.corrections, 0)
     for number in range(1, len(state.broad_phase.pairs) if state.narrow_phase.any_deep else 0):
@@ -113,8 +114,8 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
     offset = state.motion.sweeps[contact.b].center - state.motion.sweeps[contact.a].center
     row.direction = axis.direction
     row.angular_jacobian_a, row.angular_jacobian_b = (
-        axis.angular_jacobian_a * a.jointed,
-        axis.angular_jacobian_b * b.jointed,
+        axis.angular_jacobian_a * a.constrained,
+        axis.angular_jacobian_b * b.constrained,
     )
     is_crowded = (
         max(

@@ -16,6 +16,7 @@ from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel
 from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, give_way
 
+MAX_PARTS = 32
 LINE = 8
 """Signals to a cache line."""
 SHIFT, TICKET, TASK, FIRST, END, FAILED = range(6)
@@ -26,7 +27,6 @@ PAIRS_PER_THREAD = 2000
 """With fewer, waking a thread costs more than it saves."""
 USUAL_THREADS = 4
 """The most that are used unless more are asked for. A third of a step cannot be shared."""
-MAX_PARTS = 32
 PATIENCE = 2000
 """Looks at a signal, which take a microsecond or two in all, before a waiting thread offers its core to others."""
 

@@ -12,7 +12,5 @@ SPIN_ROUNDS = 24
 MAX_SPIN_ROUNDS = 2000
 GHOST_TOLERANCE = 0.005
 """m. Neighbouring shapes that are out of line by less than this count as one smooth surface."""
-PAIR_GRAIN, BODY_GRAIN = 256, 512
-"""The least that is worth handing to another thread."""
 HIDDEN = 1e-6
 """The share of the probe that a neighbour must reach into, so that round-off cannot hide a true contact."""

@@ -6,13 +6,14 @@ velocities and displacements within the step, for which float32 is plenty.
 
 import math
 
-from sandbox.core.base.tolerances import BODY_GRAIN
 from sandbox.core.base.vectors import dot, length, manhattan_length, rotate, rotation_of
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, clear, hook, inline, kernel, like, maximum, minimum, prefetch, resize, vec, words
 
+BODY_GRAIN = 512
+"""The fewest bodies that are worth handing to another thread."""
 AHEAD, BODY_LINES = 12, 4
 """A pass over the bodies fetches the front of the one that is so many rows on."""
 DIVERGED = 1e12

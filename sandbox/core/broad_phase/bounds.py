@@ -46,7 +46,7 @@ def update_proxy(state: State, index: int) -> None:
 
     # An edit to a joint disturbs only its dynamic ends, but one filtered shape is enough for a pair.
     has_joints = state.joint_graph.nodes[shape.body].count > 0
-    proxy.jointed = has_joints and proxy.dynamic
+    proxy.constrained = has_joints and proxy.dynamic
     proxy.filtered = has_joints or proxy.sensor or (body.group | body.fabric_id | body.layer | ~body.mask) != 0
     has_traits = traits.one_way or traits.compound or traits.surface_speed != 0.0 or traits.rolling_resistance != 0.0
     proxy.needs_traits = has_traits or not (proxy.dynamic and state.motion.moving[shape.body])

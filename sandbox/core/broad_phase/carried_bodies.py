@@ -28,7 +28,7 @@ def spin_rate(state: State, body: int) -> float:
 
 @inline
 def is_carried(state: State, proxy: Proxy) -> bool:
-    return proxy.fast_rotating and proxy.jointed and state.motion.sweeps[proxy.body].margin > 0.0
+    return proxy.fast_rotating and proxy.constrained and state.motion.sweeps[proxy.body].margin > 0.0
 
 
 @inline
@@ -74,7 +74,8 @@ def is_small(state: State, body: int, rider: int) -> bool:
 
 @kernel
 def find_carried_bodies(state: State) -> bool:
-    """Mark the riders in `state.broad_phase.carry_marks`, by following the last step's contacts. Return False if there is no carrier."""
+    """Mark the riders in `state.broad_phase.carry_marks`, by following the last step's contacts. Return False if
+    there is no carrier."""
     any_carrier = False
     for index in range(len(state.bodies)):
         any_carrier |= can_carry(state, index)

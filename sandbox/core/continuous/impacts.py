@@ -93,7 +93,8 @@ def schedule_impacts(state: State) -> None:
 
 @kernel
 def fire_earliest(state: State) -> None:
-    """Fire each impact that is the earliest for both its bodies, and list those bodies in `state.continuous.hit_bodies`.
+    """Fire each impact that is the earliest for both its bodies, and list those bodies in
+    `state.continuous.hit_bodies`.
 
     One that involves a jointed body is never fired, but still holds back whatever would come after it.
     """
@@ -106,8 +107,8 @@ def fire_earliest(state: State) -> None:
         )
         if (
             impact.time > earliest
-            or state.broad_phase.proxies[pair.a].jointed
-            or state.broad_phase.proxies[pair.b].jointed
+            or state.broad_phase.proxies[pair.a].constrained
+            or state.broad_phase.proxies[pair.b].constrained
         ):
             continue
         resolve_impact(state, contact, impact.time)

@@ -64,7 +64,8 @@ def radius_of_core(proxy: Proxy) -> float:
 
 @kernel
 def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tuple[float, float, Vec]:
-    """Move a shape's core between two offsets from its place, past the walls of one frame among `state.broad_phase.query_results`.
+    """Move a shape's core between two offsets from its place, past the walls of one frame among
+    `state.broad_phase.query_results`.
 
     Return the fraction of the way at which it meets one (1 if never), how far it would go in, and the normal.
     """
@@ -139,7 +140,8 @@ def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
 
 @kernel
 def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> None:
-    """Fill `state.broad_phase.query_results` with the shapes near a shape's path, which bends where the body was last struck."""
+    """Fill `state.broad_phase.query_results` with the shapes near a shape's path, which bends where the body was
+    last struck."""
     proxy = state.broad_phase.proxies[shape]
     body, center, since = (
         state.bodies[proxy.body],
@@ -158,7 +160,8 @@ def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> No
 
 @kernel
 def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[float, int]:
-    """Return the fastest moving frame among `state.broad_phase.query_results` that comes after the last, with its speed; or else 0."""
+    """Return the fastest moving frame among `state.broad_phase.query_results` that comes after the last, with its
+    speed; or else 0."""
     best_speed, best = -1.0, 0
     for wall in state.broad_phase.query_results:
         frame = frame_of(state, wall, state.broad_phase.proxies[shape])

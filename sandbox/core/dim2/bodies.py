@@ -38,7 +38,8 @@ def load_rotation(state: State2D, index: int, inverse_mass: float) -> None:
 
 @inline
 def commit_rotation(state: State2D, index: int) -> None:
-    """Write a moving body's new angle and spin. A dynamic body's position goes from its centre of mass to its origin."""
+    """Write a moving body's new angle and spin. A dynamic body's position goes from its centre of mass to its
+    origin."""
     body, delta = state.bodies[index], state.motion.delta_positions[index]
     body.previous_angle, body.torque = body.angle, 0.0
     if body.kind == DYNAMIC:

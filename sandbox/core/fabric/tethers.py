@@ -40,7 +40,8 @@ def add_tethers(state: State, number: int) -> None:
 
 @kernel
 def tether_to(state: State, island: JointIsland, hand: int) -> None:
-    """Tether the cloth among `state.joint_graph.island_bodies` to the particle `hand`, or with 0 to the nearest pins."""
+    """Tether the cloth among `state.joint_graph.island_bodies` to the particle `hand`, or with 0 to the nearest
+    pins."""
     slot = LANES * len(state.fabric.tethers)
     for index in state.joint_graph.island_bodies:
         body = state.bodies[index]

@@ -17,7 +17,8 @@ def snap(state: State, joint: int, force: float) -> None:
 
 @kernel
 def break_overloaded_joints(state: State, only_worst: bool) -> bool:
-    """Add them to `state.joint_graph.broken`, or only the worst of each island. Returns whether the step should be solved again.
+    """Add them to `state.joint_graph.broken`, or only the worst of each island. Returns whether the step should be
+    solved again.
 
     For links in lanes it is not: a tearing cloth would do so at every step, and no one link holds much back.
     """

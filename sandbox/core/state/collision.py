@@ -26,7 +26,7 @@ class Proxy(Record):
     sides: Int32
     dynamic: bool
     static: bool
-    jointed: bool  # dynamic, and held by a joint
+    constrained: bool  # dynamic, and held by a joint
     filtered: bool  # has a group, family, layer or joint that may forbid a pair
     is_box: bool
     sensor: bool

@@ -50,7 +50,7 @@ def update_bounds(state: State2D, moving: bool) -> None:
                 state.broad_phase.rotated_vertices[vertex].point = rotate(state.vertices[vertex].point, path.rotation)
                 state.broad_phase.rotated_vertices[vertex].normal = rotate(state.vertices[vertex].normal, path.rotation)
         if any_riders and state.broad_phase.carry_marks[shape.body] == CARRIED:
-            proxy.jointed = whirling = True
+            proxy.constrained = whirling = True
         proxy.center, proxy.centroid_offset, proxy.fast_rotating = path.center + arm, arm, whirling
         proxy.margin = traits.margin + (0.0 if whirling else swing) + path.margin
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sandbox.core.base.tolerances import GHOST_TOLERANCE, PAIR_GRAIN, SPECULATIVE_MARGIN, SWEEP_TOLERANCE
+from sandbox.core.base.tolerances import GHOST_TOLERANCE, SPECULATIVE_MARGIN, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot, length
 from sandbox.core.bodies.waking import wake
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
@@ -25,6 +25,8 @@ from sandbox.jit import Vec, clear, inline, kernel, maximum, minimum, prefetch, 
 
 GHOST_SPEED = 0.02
 """m/s. Between loose bodies, such as a row of crates, seams are looked for only above this speed."""
+PAIR_GRAIN = 256
+"""The fewest pairs that are worth handing to another thread."""
 
 
 @inline

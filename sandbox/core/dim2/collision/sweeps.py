@@ -187,7 +187,8 @@ def start_time_of(state: State2D, pair: Pair) -> float:
 
 @kernel
 def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b: float) -> Manifold:
-    """Collide two shapes after their bodies have moved and turned. The turned shapes stay in `state.narrow_phase.spare_proxies`.
+    """Collide two shapes after their bodies have moved and turned. The turned shapes stay in
+    `state.narrow_phase.spare_proxies`.
 
     Two polygons always get two points, as they may come to lie flat within the step.
     """

@@ -62,7 +62,7 @@ def frame_of(state: State2D, wall: int, proxy: Proxy) -> int:
     other, masses = state.broad_phase.proxies[wall], state.motion.inverse_masses
     if not other.dynamic and (other.static or not state.motion.moving[other.body]):
         return 0
-    if proxy.jointed and not is_carried(state, proxy):
+    if proxy.constrained and not is_carried(state, proxy):
         return -1
     if not other.dynamic:
         return other.body

@@ -40,7 +40,8 @@ def list_jointed_bounces(state: State2D) -> None:
         contact = state.narrow_phase.contacts[index]
         if contact.point_count and contact.restitution > 0.0 and not contact.fabric_part | contact.role:
             jointed = (
-                state.broad_phase.proxies[contact.shape_a].jointed or state.broad_phase.proxies[contact.shape_b].jointed
+                state.broad_phase.proxies[contact.shape_a].constrained
+                or state.broad_phase.proxies[contact.shape_b].constrained
             )
             if jointed:
                 state.restitution.bounces[push(state.restitution.bounces)].contact = index
@@ -155,7 +156,8 @@ def remember(state: State2D, body: int) -> None:
 
 @kernel
 def remember_bodies(state: State2D, axis: Axis) -> bool:
-    """Fill `state.restitution.saved_motions` with all that a bounce can move. Return whether a motor or a winch may do work on them."""
+    """Fill `state.restitution.saved_motions` with all that a bounce can move. Return whether a motor or a winch may
+    do work on them."""
     resize(state.restitution.saved_motions, 0)
     is_driven = False
     for body in (axis.a, axis.b):

@@ -110,7 +110,7 @@ def can_join(state: State2D, contact: Contact) -> bool:
     """
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
     may_bounce = contact.restitution > 0.0 and contact.force + contact.second_force == 0.0
-    is_taken = a.jointed | b.jointed and (may_bounce or is_carried(state, a) or is_carried(state, b))
+    is_taken = a.constrained | b.constrained and (may_bounce or is_carried(state, a) or is_carried(state, b))
     return contact.point_count > 0 and contact.role != SKIPPED and not is_taken
 
 

@@ -47,7 +47,7 @@ def face_along(state: State2D, shape: Proxy, up: Vec) -> Vec:
 def curves_away(state: State2D, wall: Proxy, other: Proxy, arm: Vec) -> bool:
     """Whether a fixed normal would be noticeably wrong by the end of the step, and the other body not stop the turn."""
     masses = state.motion.inverse_masses
-    if not (wall.jointed or masses[other.body].linear > WALL_MASS_RATIO * masses[wall.body].linear):
+    if not (wall.constrained or masses[other.body].linear > WALL_MASS_RATIO * masses[wall.body].linear):
         return False
     turn = abs(state.motion.velocities[wall.body].angular) * state.dt
     travel = length(state.motion.sweeps[other.body].velocity - state.motion.sweeps[wall.body].velocity) * state.dt

@@ -1,7 +1,8 @@
 """The narrow phase for the surfaces of fabrics. A piece is as thick as its particles.
 
 Each of these contacts is between a solid and the two or three particles of a piece. For events, sleep and the contact
-cache, it also has a row in `state.narrow_phase.contacts`, which names one of the particles and has the piece's key as its `strand`.
+cache, it also has a row in `state.narrow_phase.contacts`, which names one of the particles and has the piece's key
+as its `strand`.
 """
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
@@ -96,7 +97,7 @@ def sweep_fabrics(state: State3D) -> None:
         fastest = maximum(maximum(-dot(touch.normal, speeds[0]), -dot(touch.normal, speeds[1])), touch.closing)
         approach = maximum(maximum(fastest, -dot(touch.normal, speeds[2])), 0.0) * state.dt
         if touch.separation < 2.0 * proxy.margin + leeway_of(state, touch.body) + approach:
-            proxy.jointed |= proxy.dynamic and (touch.time <= state.dt or touch.separation < TOUCH_RELEASE)
+            proxy.constrained |= proxy.dynamic and (touch.time <= state.dt or touch.separation < TOUCH_RELEASE)
             copy(state.fabric_collision.contacts[kept], touch)
             kept += 1
     resize(state.fabric_collision.contacts, kept)
@@ -111,7 +112,8 @@ def point_of(state: State3D, touch: FabricContact) -> Vec3:
 
 @kernel
 def open_fabric_contacts(state: State3D) -> None:
-    """Give each of `state.fabric_collision.contacts` its row among the contacts, and its impulses from the last step."""
+    """Give each of `state.fabric_collision.contacts` its row among the contacts, and its impulses from the last
+    step."""
     for touch in state.fabric_collision.contacts:
         touch.contact, shape = push(state.narrow_phase.contacts), state.bodies[touch.particle].first_shape
         contact, before = (

@@ -28,7 +28,8 @@ def has_fabric(state: State3D) -> bool:
 
 @inline
 def corners_of(state: State3D, piece: int) -> tuple[int, int, int]:
-    """Return the particles of a piece. Pieces number the faces first, and then the links in `state.joint_graph.link_colliders`."""
+    """Return the particles of a piece. Pieces number the faces first, and then the links in
+    `state.joint_graph.link_colliders`."""
     if piece < len(state.faces):
         face = state.faces[piece]
         return face.a, face.b, face.c

@@ -120,5 +120,5 @@ def update_contacts(state: State3D) -> None:
             state.narrow_phase.any_deep |= pair.deep
             if most > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
                 add_hit_candidate(state, index)
-                if (is_bouncy or most > impact_speed(state, a, b)) and not (a.jointed and b.jointed):
+                if (is_bouncy or most > impact_speed(state, a, b)) and not (a.constrained and b.constrained):
                     add_toi_candidate(state, index)

@@ -116,7 +116,7 @@ def update_bounds(state: State3D, moving: bool) -> None:
             update_proxy(state, index)
             traits.fabric_id = 0 if body.self_collide else body.fabric_id
         proxy.fast_rotating = any_riders and state.broad_phase.carry_marks[shape.body] == CARRIED
-        proxy.jointed = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
+        proxy.constrained = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
         place_solid(state, index, state.placements[index])
         proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.motion.sweeps[shape.body].margin
         if body.kind == KINEMATIC:

@@ -98,7 +98,8 @@ def needed_doublings(state: State3D) -> int:
 
 @kernel
 def refine(state: State3D) -> bool:
-    """Raise `state.substep_doublings` if this step's contacts need it. Return True if so, as collision must then run again."""
+    """Raise `state.substep_doublings` if this step's contacts need it. Return True if so, as collision must then
+    run again."""
     state.refinement.needed_doublings = needed_doublings(state)
     if state.refinement.needed_doublings <= state.substep_doublings:
         return False
