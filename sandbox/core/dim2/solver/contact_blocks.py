@@ -16,19 +16,16 @@ from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, mi
 
 
 @inline
-def response(block: ContactBlock, lever_a: Lanes, lever_b: Lanes) -> Lanes:
+def inverse_effective_mass(block: ContactBlock, product_a: Lanes, product_b: Lanes) -> Lanes:
     """The speed that a unit impulse causes, given the products of the levers it acts and is measured at."""
     linear = block.inverse_mass_a + block.inverse_mass_b
-    return where(linear > 0.0, linear + block.inverse_inertia_a * lever_a + block.inverse_inertia_b * lever_b, 1.0)
+    return where(linear > 0.0, linear + block.inverse_inertia_a * product_a + block.inverse_inertia_b * product_b, 1.0)
 
 
 @inline
-def weigh_points(block: ContactBlock, points: ContactPoints) -> None:
-    points.inverse_effective_mass = response(
-        block,
-        points.angular_jacobian_a * points.angular_jacobian_a,
-        points.angular_jacobian_b * points.angular_jacobian_b,
-    )
+def coupling_between(block: ContactBlock, one: ContactPoints, two: ContactPoints) -> Lanes:
+    product_a = one.angular_jacobian_a * two.angular_jacobian_a
+    return inverse_effective_mass(block, product_a, one.angular_jacobian_b * two.angular_jacobian_b)
 
 
 @kernel
@@ -37,26 +34,21 @@ def update_block_masses(state: State2D, block: ContactBlock) -> None:
     a, b = gather(state.motion.inverse_masses, block.a), gather(state.motion.inverse_masses, block.b)
     block.inverse_mass_a, block.inverse_inertia_a = a.linear, a.angular
     block.inverse_mass_b, block.inverse_inertia_b = b.linear, b.angular
-    weigh_points(block, block.first)
-    lever_a, lever_b = block.friction_jacobian_a, block.friction_jacobian_b
-    block.friction_mass = 1.0 / response(block, lever_a * lever_a, lever_b * lever_b)
+    block.first.inverse_effective_mass = coupling_between(block, block.first, block.first)
+    jacobian_a, jacobian_b = block.friction_jacobian_a, block.friction_jacobian_b
+    block.friction_mass = 1.0 / inverse_effective_mass(block, jacobian_a * jacobian_a, jacobian_b * jacobian_b)
 
 
 @kernel
 def update_face_masses(state: State2D, face: FaceBlock) -> None:
-    block, first, second = face.shared, face.shared.first, face.second
-    update_block_masses(state, block)
-    weigh_points(block, second)
-    face.coupling = response(
-        block,
-        first.angular_jacobian_a * second.angular_jacobian_a,
-        first.angular_jacobian_b * second.angular_jacobian_b,
-    )
+    update_block_masses(state, face.shared)
+    face.second.inverse_effective_mass = coupling_between(face.shared, face.second, face.second)
+    face.coupling = coupling_between(face.shared, face.shared.first, face.second)
 
 
 @inline
-def start_gap(state: State2D, block: ContactBlock, points: ContactPoints, gap: Lanes) -> None:
-    points.base_separation = points.separation = gap
+def load_separation(state: State2D, block: ContactBlock, points: ContactPoints, separation: Lanes) -> None:
+    points.base_separation = points.separation = separation
     if state.continuous.any_impact:
         points.separation += along_normal(block, points, gather_motions(state.motion.delta_positions, block), False)
 
@@ -67,7 +59,7 @@ def load_block(state: State2D, block: ContactBlock, contact: Any, h: float) -> N
     block.normal = contact.normal
     block.first.angular_jacobian_a = cross(contact.anchor_a, contact.normal)
     block.first.angular_jacobian_b = cross(contact.anchor_b, contact.normal)
-    start_gap(state, block, block.first, contact.separation)
+    load_separation(state, block, block.first, contact.separation)
     block.first.impulse = contact.force * h
     block.friction = contact.friction
     block.friction_jacobian_a = dot(contact.anchor_a, contact.normal)
@@ -78,25 +70,20 @@ def load_block(state: State2D, block: ContactBlock, contact: Any, h: float) -> N
 
 
 @inline
-def holds_member(state: State2D, block: ContactBlock) -> bool:
+def touches_jointed_body(state: State2D, block: ContactBlock) -> bool:
     """Whether a block touches a body whose inertia the joint solver may change."""
-    found = False
+    nodes, found = state.joint_graph.nodes, False
     for slot in range(LANES):
-        found |= (
-            state.joint_graph.nodes[block.a[slot]].solver_body | state.joint_graph.nodes[block.b[slot]].solver_body
-        ) != 0
+        found |= (nodes[block.a[slot]].solver_body | nodes[block.b[slot]].solver_body) != 0
     return found
 
 
 @inline
 def is_central(block: ContactBlock) -> bool:
     """But for round-off, as between balls."""
-    a, b, arm = (
-        block.first.angular_jacobian_a,
-        block.first.angular_jacobian_b,
-        block.friction_jacobian_a - block.friction_jacobian_b,
-    )
-    return not any_lane(a * a + b * b > arm * arm * 1e-13)
+    a, b = block.first.angular_jacobian_a, block.first.angular_jacobian_b
+    distance = block.friction_jacobian_a - block.friction_jacobian_b
+    return not any_lane(a * a + b * b > distance * distance * 1e-13)
 
 
 @inline
@@ -127,13 +114,13 @@ def pack_faces(state: State2D, batch: Batch) -> None:
         load_block(state, face.shared, contact, state.h)
         face.second.angular_jacobian_a = face.shared.first.angular_jacobian_a - contact.span
         face.second.angular_jacobian_b = face.shared.first.angular_jacobian_b - contact.span
-        start_gap(state, face.shared, face.second, contact.second_separation)
+        load_separation(state, face.shared, face.second, contact.second_separation)
         face.second.impulse = contact.second_force * state.h
         update_face_masses(state, face)
 
 
 @inline
-def fetch_contacts(state: State2D, batch: Batch) -> None:
+def prefetch_contacts(state: State2D, batch: Batch) -> None:
     """In order, which is far quicker than waiting for each as its lane comes up."""
     for index in range(batch.first, batch.end):
         prefetch(state.narrow_phase.contacts, index, 2)
@@ -142,27 +129,28 @@ def fetch_contacts(state: State2D, batch: Batch) -> None:
 @kernel
 def pack_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
-        fetch_contacts(state, state.coloring.batches[number])
+        prefetch_contacts(state, state.coloring.batches[number])
         pack_points(state, state.coloring.batches[number])
         pack_faces(state, state.coloring.batches[number])
 
 
 @kernel
 def prepare_contacts(state: State2D) -> None:
+    solver = state.contact_solver
     points, faces = plan_batches(state)
-    resize(state.contact_solver.point_blocks, points)
-    resize(state.contact_solver.central, points)
-    resize(state.contact_solver.face_blocks, faces)
+    resize(solver.point_blocks, points)
+    resize(solver.central, points)
+    resize(solver.face_blocks, faces)
     for_each_batch(state, pack_batches)
-    resize(state.contact_solver.jointed_blocks, 0)
+    resize(solver.jointed_blocks, 0)
     if len(state.joint_solver.bodies) > 1:
-        for index, block in enumerate(state.contact_solver.point_blocks):
-            if holds_member(state, block):
-                state.contact_solver.jointed_blocks[push(state.contact_solver.jointed_blocks)] = index
-        for index, face in enumerate(state.contact_solver.face_blocks):
-            if holds_member(state, face.shared):
-                state.contact_solver.jointed_blocks[push(state.contact_solver.jointed_blocks)] = ~index
-    state.joint_solver.meets_contacts = len(state.contact_solver.jointed_blocks) + len(state.direct_contacts.points) > 0
+        for index, block in enumerate(solver.point_blocks):
+            if touches_jointed_body(state, block):
+                solver.jointed_blocks[push(solver.jointed_blocks)] = index
+        for index, face in enumerate(solver.face_blocks):
+            if touches_jointed_body(state, face.shared):
+                solver.jointed_blocks[push(solver.jointed_blocks)] = ~index
+    state.joint_solver.meets_contacts = len(solver.jointed_blocks) + len(state.direct_contacts.points) > 0
 
 
 @kernel
@@ -176,20 +164,20 @@ def update_jointed_contact_masses(state: State2D) -> None:
 
 
 @inline
-def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, gap: Lanes, count: int) -> int:
+def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, separation: Lanes, count: int) -> int:
     """Returns `count`, plus the contacts whose touch may be news, which it lists from there on."""
-    rate = 1.0 / state.h
-    force, second_force = block.first.impulse * rate, second_impulse * rate
-    friction_force = block.friction_impulse * rate
-    may_end = where((force + second_force > 0.0) | (gap < 0.9 * TOUCH_RELEASE), 0.0, 1.0)
-    may_begin = where((block.total_impulse <= 0.0) & (gap > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
+    inverse_h = 1.0 / state.h
+    force, second_force = block.first.impulse * inverse_h, second_impulse * inverse_h
+    friction_force = block.friction_impulse * inverse_h
+    may_end = where((force + second_force > 0.0) | (separation < 0.9 * TOUCH_RELEASE), 0.0, 1.0)
+    may_begin = where((block.total_impulse <= 0.0) & (separation > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
     for slot in range(LANES):
         if block.source[slot] == 0:
             break
         contact = state.narrow_phase.contacts[block.source[slot]]
         contact.force, contact.second_force = force[slot], second_force[slot]
         contact.friction_force, contact.impulse = friction_force[slot], block.total_impulse[slot]
-        # Written for every lane and kept by counting it, as a branch would be a coin toss.
+        # Every contact is written, and only a candidate advances the count. A branch would often be mispredicted.
         state.events.touch_candidates[count] = block.source[slot]
         ends, begins = may_end[slot] > 0.0, may_begin[slot] > 0.0
         count += contact.compound | (contact.touching & ends) | ((not contact.touching) & begins)
@@ -198,20 +186,18 @@ def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, gap:
 
 @kernel
 def store_batches(state: State2D, first: int, end: int) -> None:
+    points, faces = state.contact_solver.point_blocks, state.contact_solver.face_blocks
     for number in range(first, end):
         batch = state.coloring.batches[number]
-        fetch_contacts(state, batch)
+        prefetch_contacts(state, batch)
         count = batch.first
         for index in points_in(batch):
-            prefetch(state.contact_solver.point_blocks, index + 2, POINT_LINES)
-            block = state.contact_solver.point_blocks[index]
+            prefetch(points, index + 2, POINT_LINES)
+            block = points[index]
             count = store_block(state, block, block.total_impulse * 0.0, block.first.separation, count)
         for index in faces_in(batch):
-            prefetch(state.contact_solver.face_blocks, index + 2, FACE_LINES)
-            block, second = (
-                state.contact_solver.face_blocks[index].shared,
-                state.contact_solver.face_blocks[index].second,
-            )
+            prefetch(faces, index + 2, FACE_LINES)
+            block, second = faces[index].shared, faces[index].second
             count = store_block(state, block, second.impulse, minimum(block.first.separation, second.separation), count)
         batch.touch_candidates = count - batch.first
 
@@ -219,15 +205,16 @@ def store_batches(state: State2D, first: int, end: int) -> None:
 @kernel
 def store_contacts(state: State2D) -> None:
     """Unpack the impulses, and list in `state.events.touch_candidates` the contacts whose touch may be news."""
-    resize(state.events.touch_candidates, len(state.narrow_phase.contacts))
+    candidates, strips = state.events.touch_candidates, state.coloring.strips
+    resize(candidates, len(state.narrow_phase.contacts))
     for_each_batch(state, store_batches)
+
+    # Join the lists of the batches into one list, in the order of the strips.
     for batch in state.coloring.batches:
-        state.coloring.strips[
-            (batch.first - state.narrow_phase.first_awake) // BATCH_SIZE
-        ].touch_candidates = batch.touch_candidates
+        strips[(batch.first - state.narrow_phase.first_awake) // BATCH_SIZE].touch_candidates = batch.touch_candidates
     count = 0
-    for strip in state.coloring.strips:
-        for place in range(strip.first, strip.first + strip.touch_candidates):
-            state.events.touch_candidates[count] = state.events.touch_candidates[place]
+    for strip in strips:
+        for index in range(strip.first, strip.first + strip.touch_candidates):
+            candidates[count] = candidates[index]
             count += 1
-    resize(state.events.touch_candidates, count)
+    resize(candidates, count)

@@ -16,6 +16,7 @@ from sandbox.jit import Lanes, Rows, WideVec, gather, inline, kernel, maximum, m
 from sandbox.jit.memory import CACHE_LINE
 
 POINT_LINES, FACE_LINES = (-(-block.dtype.itemsize // CACHE_LINE) for block in (ContactBlock, FaceBlock))
+"""The number of cache lines to prefetch for a point block, and for a face block."""
 
 
 class Motions(NamedTuple):
@@ -43,91 +44,72 @@ def scatter_motions(rows: Rows[Motion], block: ContactBlock, motions: Motions) -
 @inline
 def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions, central: bool) -> Lanes:
     linear = dot(block.normal, motions.linear_b - motions.linear_a)
-    return (
-        linear
-        if central
-        else linear + (motions.angular_b * points.angular_jacobian_b - motions.angular_a * points.angular_jacobian_a)
-    )
+    if central:
+        return linear
+    return linear + (motions.angular_b * points.angular_jacobian_b - motions.angular_a * points.angular_jacobian_a)
 
 
 @inline
-def turned(block: ContactBlock, motions: Motions, torque_a: Lanes, torque_b: Lanes) -> Motions:
+def apply_torques(block: ContactBlock, motions: Motions, torque_a: Lanes, torque_b: Lanes) -> Motions:
     angular_a = motions.angular_a - torque_a * block.inverse_inertia_a
-    return Motions(
-        motions.linear_a, angular_a, motions.linear_b, motions.angular_b + torque_b * block.inverse_inertia_b
-    )
+    angular_b = motions.angular_b + torque_b * block.inverse_inertia_b
+    return Motions(motions.linear_a, angular_a, motions.linear_b, angular_b)
 
 
 @inline
-def turned_by_point(block: ContactBlock, motions: Motions, points: ContactPoints, impulse: Lanes) -> Motions:
-    return turned(block, motions, points.angular_jacobian_a * impulse, points.angular_jacobian_b * impulse)
+def apply_normal_torque(block: ContactBlock, motions: Motions, points: ContactPoints, impulse: Lanes) -> Motions:
+    return apply_torques(block, motions, points.angular_jacobian_a * impulse, points.angular_jacobian_b * impulse)
 
 
 @inline
-def pushed(block: ContactBlock, motions: Motions, apart: Lanes, along: Lanes) -> Motions:
+def apply_impulses(block: ContactBlock, motions: Motions, normal: Lanes, friction: Lanes) -> Motions:
     """By friction, and by the linear part of a normal impulse. That part can wait, as friction does not feel it."""
-    impulse = block.normal * apart + perpendicular(block.normal) * along
-    a, spin_a, b, spin_b = turned(block, motions, block.friction_jacobian_a * along, block.friction_jacobian_b * along)
-    return Motions(a - impulse * block.inverse_mass_a, spin_a, b + impulse * block.inverse_mass_b, spin_b)
+    impulse = block.normal * normal + perpendicular(block.normal) * friction
+    torque_a, torque_b = block.friction_jacobian_a * friction, block.friction_jacobian_b * friction
+    a, angular_a, b, angular_b = apply_torques(block, motions, torque_a, torque_b)
+    return Motions(a - impulse * block.inverse_mass_a, angular_a, b + impulse * block.inverse_mass_b, angular_b)
 
 
 @inline
-def solve_friction(block: ContactBlock, motions: Motions, load: Lanes, added: Lanes) -> Motions:
-    turning = motions.angular_b * block.friction_jacobian_b - motions.angular_a * block.friction_jacobian_a
-    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.tangent_speed + turning
-    grip, before = block.friction * load, block.friction_impulse
-    block.friction_impulse = after = maximum(minimum(before - sliding * block.friction_mass, grip), -grip)
-    return pushed(block, motions, added, after - before)
-
-
-@inline
-def warm_start_batch(state: State2D, batch: Batch) -> None:
-    velocities = state.motion.velocities
-    for index in points_in(batch):
-        prefetch(state.contact_solver.point_blocks, index + 3, POINT_LINES)
-        block = state.contact_solver.point_blocks[index]
-        motions = turned_by_point(block, gather_motions(velocities, block), block.first, block.first.impulse)
-        scatter_motions(velocities, block, pushed(block, motions, block.first.impulse, block.friction_impulse))
-    for index in faces_in(batch):
-        prefetch(state.contact_solver.face_blocks, index + 3, FACE_LINES)
-        face, block = state.contact_solver.face_blocks[index], state.contact_solver.face_blocks[index].shared
-        motions = turned_by_point(block, gather_motions(velocities, block), block.first, block.first.impulse)
-        motions = turned_by_point(block, motions, face.second, face.second.impulse)
-        load = block.first.impulse + face.second.impulse
-        scatter_motions(velocities, block, pushed(block, motions, load, block.friction_impulse))
+def solve_friction(block: ContactBlock, motions: Motions, normal_impulse: Lanes, normal_change: Lanes) -> Motions:
+    angular = motions.angular_b * block.friction_jacobian_b - motions.angular_a * block.friction_jacobian_a
+    sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.tangent_speed + angular
+    max_friction, old = block.friction * normal_impulse, block.friction_impulse
+    block.friction_impulse = new = maximum(minimum(old - sliding * block.friction_mass, max_friction), -max_friction)
+    return apply_impulses(block, motions, normal_change, new - old)
 
 
 @inline
 def solve_point(
     state: State2D, block: ContactBlock, soft: Softness, inverse_h: float, biased: bool, central: bool
 ) -> None:
-    points, idle = block.first, 0.0 if biased else OUT_OF_REACH  # Relaxing must not brake what has not yet arrived.
-    if not biased:  # Nothing moves between this pass and the next biased one.
-        points.separation = points.base_separation + along_normal(
-            block, points, gather_motions(state.motion.delta_positions, block), central
-        )
-    gap, motions = points.separation, gather_motions(state.motion.velocities, block)
-    excess = along_normal(block, points, motions, central) + allowed_closing(
-        points, gap, soft.bias_rate, inverse_h, idle
-    )
-    before, share = points.impulse, where(gap > 0.0, 1.0, 1.0 / (1.0 + soft.compliance))
-    points.impulse = after = maximum(before * share - excess * (share / points.inverse_effective_mass), 0.0)
+    points, velocities = block.first, state.motion.velocities
+    slack = 0.0 if biased else OUT_OF_REACH  # The relax pass must not slow a point that has not yet touched.
+    if not biased:  # The next biased pass uses these separations too, as nothing moves before it.
+        deltas = gather_motions(state.motion.delta_positions, block)
+        points.separation = points.base_separation + along_normal(block, points, deltas, central)
+    separation, motions = points.separation, gather_motions(velocities, block)
+    speed = along_normal(block, points, motions, central)
+    error = speed + allowed_closing(points, separation, soft.bias_rate, inverse_h, slack)
+    # A speculative point is rigid, and an overlapping point is soft.
+    old, mass_scale = points.impulse, where(separation > 0.0, 1.0, 1.0 / (1.0 + soft.compliance))
+    points.impulse = new = maximum(old * mass_scale - error * (mass_scale / points.inverse_effective_mass), 0.0)
     if not central:
-        motions = turned_by_point(block, motions, points, after - before)
+        motions = apply_normal_torque(block, motions, points, new - old)
     if not biased:
-        block.total_impulse += after
-    scatter_motions(state.motion.velocities, block, solve_friction(block, motions, after, after - before))
+        block.total_impulse += new
+    scatter_motions(velocities, block, solve_friction(block, motions, new, new - old))
 
 
 @kernel
 def solve_points(state: State2D, batch: Batch, biased: bool) -> None:
-    soft, inverse_h = contact_softness(state.h, biased), 1.0 / state.h
+    blocks, soft, inverse_h = state.contact_solver.point_blocks, contact_softness(state.h, biased), 1.0 / state.h
     for index in points_in(batch):
-        prefetch(state.contact_solver.point_blocks, index + 3, POINT_LINES)
-        if state.contact_solver.central[index]:  # Each call is compiled for its own case.
-            solve_point(state, state.contact_solver.point_blocks[index], soft, inverse_h, biased, True)
+        prefetch(blocks, index + 3, POINT_LINES)
+        if state.contact_solver.central[index]:
+            solve_point(state, blocks[index], soft, inverse_h, biased, True)
         else:
-            solve_point(state, state.contact_solver.point_blocks[index], soft, inverse_h, biased, False)
+            solve_point(state, blocks[index], soft, inverse_h, biased, False)
 
 
 @kernel
@@ -137,47 +119,63 @@ def solve_faces(state: State2D, batch: Batch, biased: bool) -> None:
     With two unknowns the complementarity problem needs no branches: take the second impulse from the
     unclamped solution, then settle the first given the second, and the second given the first.
     """
-    velocities, shifts, inverse_h = state.motion.velocities, state.motion.delta_positions, 1.0 / state.h
-    rate, give = contact_softness(state.h, biased)
-    idle = 0.0 if biased else OUT_OF_REACH
+    faces, velocities, inverse_h = state.contact_solver.face_blocks, state.motion.velocities, 1.0 / state.h
+    bias_rate, compliance = contact_softness(state.h, biased)
+    slack = 0.0 if biased else OUT_OF_REACH
     for index in faces_in(batch):
-        prefetch(state.contact_solver.face_blocks, index + 3, FACE_LINES)
-        face = state.contact_solver.face_blocks[index]
-        block, one, two, coupling = face.shared, face.shared.first, face.second, face.coupling
+        prefetch(faces, index + 3, FACE_LINES)
+        face = faces[index]
+        block, one, two, k12 = face.shared, face.shared.first, face.second, face.coupling
         if not biased:
-            moved = gather_motions(shifts, block)
-            one.separation = one.base_separation + along_normal(block, one, moved, False)
-            two.separation = two.base_separation + along_normal(block, two, moved, False)
-        gap_one, gap_two = one.separation, two.separation
-        stiff_one = one.inverse_effective_mass * where(gap_one > 0.0, 1.0, 1.0 + give)
-        stiff_two = two.inverse_effective_mass * where(gap_two > 0.0, 1.0, 1.0 + give)
+            deltas = gather_motions(state.motion.delta_positions, block)
+            one.separation = one.base_separation + along_normal(block, one, deltas, False)
+            two.separation = two.base_separation + along_normal(block, two, deltas, False)
+        separation1, separation2 = one.separation, two.separation
+        k11 = one.inverse_effective_mass * where(separation1 > 0.0, 1.0, 1.0 + compliance)
+        k22 = two.inverse_effective_mass * where(separation2 > 0.0, 1.0, 1.0 + compliance)
 
         motions = gather_motions(velocities, block)
-        excess_one = along_normal(block, one, motions, False) + allowed_closing(one, gap_one, rate, inverse_h, idle)
-        excess_two = along_normal(block, two, motions, False) + allowed_closing(two, gap_two, rate, inverse_h, idle)
-        need_one = one.inverse_effective_mass * one.impulse + coupling * two.impulse - excess_one
-        need_two = two.inverse_effective_mass * two.impulse + coupling * one.impulse - excess_two
+        speed1, speed2 = along_normal(block, one, motions, False), along_normal(block, two, motions, False)
+        error1 = speed1 + allowed_closing(one, separation1, bias_rate, inverse_h, slack)
+        error2 = speed2 + allowed_closing(two, separation2, bias_rate, inverse_h, slack)
+        rhs1 = one.inverse_effective_mass * one.impulse + k12 * two.impulse - error1
+        rhs2 = two.inverse_effective_mass * two.impulse + k12 * one.impulse - error2
 
-        # No division waits for a velocity: the length of that chain is what this loop's time depends on.
-        determinant = maximum(stiff_one * stiff_two - coupling * coupling, 1e-4 * stiff_one * stiff_two)
-        second = maximum((stiff_one * need_two - coupling * need_one) * (1.0 / determinant), 0.0)
-        first = maximum((need_one - coupling * second) * (1.0 / stiff_one), 0.0)
-        second = maximum((need_two - coupling * first) * (1.0 / stiff_two), 0.0)
+        # The chain of operations that wait for the velocities sets this loop's time. Reciprocals keep division off it.
+        determinant = maximum(k11 * k22 - k12 * k12, 1e-4 * k11 * k22)
+        impulse2 = maximum((k11 * rhs2 - k12 * rhs1) * (1.0 / determinant), 0.0)
+        impulse1 = maximum((rhs1 - k12 * impulse2) * (1.0 / k11), 0.0)
+        impulse2 = maximum((rhs2 - k12 * impulse1) * (1.0 / k22), 0.0)
 
-        more_one, more_two = first - one.impulse, second - two.impulse
-        torque_a = one.angular_jacobian_a * more_one + two.angular_jacobian_a * more_two
-        torque_b = one.angular_jacobian_b * more_one + two.angular_jacobian_b * more_two
-        motions = solve_friction(block, turned(block, motions, torque_a, torque_b), first + second, more_one + more_two)
-        one.impulse, two.impulse = first, second
+        change1, change2 = impulse1 - one.impulse, impulse2 - two.impulse
+        torque_a = one.angular_jacobian_a * change1 + two.angular_jacobian_a * change2
+        torque_b = one.angular_jacobian_b * change1 + two.angular_jacobian_b * change2
+        motions = apply_torques(block, motions, torque_a, torque_b)
+        motions = solve_friction(block, motions, impulse1 + impulse2, change1 + change2)
+        one.impulse, two.impulse = impulse1, impulse2
         if not biased:
-            block.total_impulse += first + second
+            block.total_impulse += impulse1 + impulse2
         scatter_motions(velocities, block, motions)
 
 
 @kernel
 def warm_start_batches(state: State2D, first: int, end: int) -> None:
+    solver, velocities = state.contact_solver, state.motion.velocities
     for number in range(first, end):
-        warm_start_batch(state, state.coloring.batches[number])
+        batch = state.coloring.batches[number]
+        for index in points_in(batch):
+            prefetch(solver.point_blocks, index + 3, POINT_LINES)
+            block = solver.point_blocks[index]
+            motions = apply_normal_torque(block, gather_motions(velocities, block), block.first, block.first.impulse)
+            motions = apply_impulses(block, motions, block.first.impulse, block.friction_impulse)
+            scatter_motions(velocities, block, motions)
+        for index in faces_in(batch):
+            prefetch(solver.face_blocks, index + 3, FACE_LINES)
+            block, second = solver.face_blocks[index].shared, solver.face_blocks[index].second
+            motions = apply_normal_torque(block, gather_motions(velocities, block), block.first, block.first.impulse)
+            motions = apply_normal_torque(block, motions, second, second.impulse)
+            motions = apply_impulses(block, motions, block.first.impulse + second.impulse, block.friction_impulse)
+            scatter_motions(velocities, block, motions)
 
 
 @kernel

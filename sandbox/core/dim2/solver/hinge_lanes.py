@@ -39,63 +39,64 @@ def prepare_hinges(state: State2D) -> None:
             end.arm = rotate(end.anchor, gather(state.hinge_lanes.rotations, end.body).linear)
         block.offset = starting_offset(state, block.a.body, block.b.body)
         block.impulse, block.total_impulse = block.last_impulse, block.last_impulse * 0.0
-        measure(state, block)
+        update_error(state, block)
 
 
 @inline
-def follow(state: State2D, end: HingeEnd) -> WideVec:
+def update_anchor(state: State2D, end: HingeEnd) -> WideVec:
     """Turn the arm with its body, by a rotation that is exact to the fifth order. Returns where its tip has got to."""
-    shift = gather(state.motion.delta_positions, end.body)
-    half = (shift.angular - end.turn) * 0.5
+    delta = gather(state.motion.delta_positions, end.body)
+    half = (delta.angular - end.turn) * 0.5
     tangent = half + half * half * half * (1.0 / 3.0)
     sine = tangent * 2.0 / (tangent * tangent + 1.0)
-    end.arm, end.turn = rotate(end.arm, vec(1.0 - tangent * sine, sine)), shift.angular
-    tip: WideVec = shift.linear + end.arm
-    return tip
+    end.arm, end.turn = rotate(end.arm, vec(1.0 - tangent * sine, sine)), delta.angular
+    point: WideVec = delta.linear + end.arm
+    return point
 
 
 @inline
-def measure(state: State2D, block: HingeBlock) -> None:
-    block.error = block.offset + (follow(state, block.b) - follow(state, block.a))
+def update_error(state: State2D, block: HingeBlock) -> None:
+    block.error = block.offset + (update_anchor(state, block.b) - update_anchor(state, block.a))
 
 
 @inline
-def push_end(state: State2D, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
-    spin = angular + cross(end.arm, impulse) * end.inverse_inertia
-    scatter(state.motion.velocities, end.body, linear + impulse * end.inverse_mass, spin)
+def apply_impulse(state: State2D, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
+    new_angular = angular + cross(end.arm, impulse) * end.inverse_inertia
+    scatter(state.motion.velocities, end.body, linear + impulse * end.inverse_mass, new_angular)
 
 
 @kernel
 def warm_start_hinges(state: State2D) -> None:
     for block in state.hinge_lanes.blocks:
         a, b = gather(state.motion.velocities, block.a.body), gather(state.motion.velocities, block.b.body)
-        push_end(state, block.a, a.linear, a.angular, -block.impulse)
-        push_end(state, block.b, b.linear, b.angular, block.impulse)
+        apply_impulse(state, block.a, a.linear, a.angular, -block.impulse)
+        apply_impulse(state, block.b, b.linear, b.angular, block.impulse)
 
 
 @inline
-def stopping_impulse(a: HingeEnd, b: HingeEnd, speed: WideVec) -> WideVec:
-    mobility, one, two = a.inverse_mass + b.inverse_mass, a.arm * a.inverse_inertia, b.arm * b.inverse_inertia
-    scale = 1.0 / where(mobility > 0.0, mobility, 1.0)  # Or the determinant could leave the range of a float32.
+def stopping_impulse(a: HingeEnd, b: HingeEnd, velocity: WideVec) -> WideVec:
+    inverse_mass, one, two = a.inverse_mass + b.inverse_mass, a.arm * a.inverse_inertia, b.arm * b.inverse_inertia
+    scale = 1.0 / where(inverse_mass > 0.0, inverse_mass, 1.0)  # This keeps the determinant in the range of a float32.
     xx, yy = (one.y * a.arm.y + two.y * b.arm.y) * scale + 1.0, (one.x * a.arm.x + two.x * b.arm.x) * scale + 1.0
     xy = -(one.x * a.arm.y + two.x * b.arm.y) * scale
-    return vec(xy * speed.y - yy * speed.x, xy * speed.x - xx * speed.y) * (scale / (xx * yy - xy * xy))
+    return vec(xy * velocity.y - yy * velocity.x, xy * velocity.x - xx * velocity.y) * (scale / (xx * yy - xy * xy))
 
 
 @kernel
 def solve_hinges(state: State2D, biased: bool) -> None:
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
-    most = JOINT_CORRECTION_SPEED
+    rate, compliance = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+    limit = JOINT_CORRECTION_SPEED
     for block in state.hinge_lanes.blocks:
-        if not biased:  # The bodies have just moved.
-            measure(state, block)
+        if not biased:
+            update_error(state, block)
         a, b = gather(state.motion.velocities, block.a.body), gather(state.motion.velocities, block.b.body)
-        speed = b.linear + perpendicular(block.b.arm) * b.angular - a.linear - perpendicular(block.a.arm) * a.angular
-        speed += vec(clamp(block.error.x * rate, -most, most), clamp(block.error.y * rate, -most, most))
-        change = (stopping_impulse(block.a, block.b, speed) - block.impulse * give) * (1.0 / (1.0 + give))
+        velocity = b.linear + perpendicular(block.b.arm) * b.angular - a.linear - perpendicular(block.a.arm) * a.angular
+        velocity += vec(clamp(block.error.x * rate, -limit, limit), clamp(block.error.y * rate, -limit, limit))
+        rigid = stopping_impulse(block.a, block.b, velocity)
+        change = (rigid - block.impulse * compliance) * (1.0 / (1.0 + compliance))
         block.impulse += change
-        push_end(state, block.a, a.linear, a.angular, -change)
-        push_end(state, block.b, b.linear, b.angular, change)
+        apply_impulse(state, block.a, a.linear, a.angular, -change)
+        apply_impulse(state, block.b, b.linear, b.angular, change)
         if not biased:
             block.total_impulse += block.impulse
 

@@ -15,28 +15,33 @@ from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import find_cached, limit_forces
 from sandbox.core.state.dim2 import State2D
-from sandbox.core.state.joints import FLAT, ROLLING, ROUND, DirectContact, LoadEdge, LoadNode
+from sandbox.core.state.joints import FLAT, ROLLING, ROUND, DirectContact, JointIsland, LoadEdge, LoadNode
 from sandbox.core.state.tables import SKIPPED, SOLVED_DIRECTLY, Contact
 from sandbox.jit import clear, copy, inline, kernel, maximum, minimum, push, resize, vec
 
 HEAVY_RATIO = 30.0
-"""A contact is heavy if its load is this many times the mass of its lighter body."""
+"""The ratio of a load's mass to the mass of the body that carries it, above which a load at rest is heavy."""
 HEAVY_SPEED = 0.2
-"""m/s. A mass that arrives at this speed counts twice towards that load, at double the speed three times, and so on."""
-HEAVIER = 1.5
-"""Only a mass that is this many times that of a body is a load for it, so that piles of like bodies pay nothing."""
-LOOSE_CONTACTS = 4
-"""A body with more contacts than this is inside a pile, and carries only what is `HEAVY_RATIO` times as heavy."""
-LOAD_PATH = 4
-"""A load is followed through at most this many light bodies."""
+"""The closing speed at which a load counts double, in m/s. At twice this speed it counts three times, and so on."""
+MIN_LOAD_RATIO = 1.5
+"""The mass ratio above which one body is a load for another. It spares a pile of similar bodies from the search."""
+MAX_LOOSE_CONTACTS = 4
+"""The number of contacts above which a body counts as being inside a pile."""
+MAX_PATH_LENGTH = 4
+"""The maximum number of light bodies through which a load is followed."""
 DEMOTED_ACCELERATION = 10.0 * HEAVY_RATIO
-"""m/s^2. A contact that leaves the direct solve keeps at most this force for each kilogram of its bodies."""
-DIRECT_CONTACTS_PER_BODY = 24
+"""The maximum acceleration that the warm start of a contact may cause once it leaves the direct solve, in m/s^2."""
+MAX_DIRECT_CONTACTS_PER_BODY = 24
+"""The maximum number of contacts of one dynamic body that join the direct solve."""
 MAX_DIRECT_CONTACTS = 1024
+"""The maximum number of contacts that join the direct solve in one step."""
 DIRECT_CONTACT_COMPLIANCE = 0.01
-"""Their softness, against the mass that they bear. It shares out the load among those that are redundant."""
-MAX_TENSION_BURDEN = 1e4
-"""Tension counts as at most this many times a body's mass. Presses can raise it, and would stiffen without end."""
+"""The compliance of a direct contact, times the mass that it bears. It spreads a load over redundant contacts."""
+MAX_TENSION_RATIO = 1e4
+"""The maximum load that joint tension counts as, in multiples of the body's mass.
+
+Direct contacts can raise the tension, which in turn stiffens them. Without a limit they would stiffen without end.
+"""
 
 
 @inline
@@ -46,50 +51,55 @@ def lighter_first(state: State2D, contact: Contact) -> tuple[int, int]:
 
 
 @inline
-def is_direct(state: State2D, body: int) -> bool:
-    return state.joint_graph.islands[state.joint_graph.nodes[body].island].is_direct
+def island_of(state: State2D, body: int) -> JointIsland:
+    return state.joint_graph.islands[state.joint_graph.nodes[body].island]
 
 
 @inline
-def pull_on(state: State2D, index: int) -> float:
+def is_direct(state: State2D, body: int) -> bool:
+    return island_of(state, body).is_direct
+
+
+@inline
+def joint_force_on(state: State2D, index: int) -> float:
     """Return the force from a body's joints. Along a rope the links cancel, and press only as much as it bends."""
-    node, body, pull, rest = state.joint_graph.nodes[index], state.bodies[index], vec(0.0, 0.0), 0.0
+    node, body, link_force, max_load = state.joint_graph.nodes[index], state.bodies[index], vec(0.0, 0.0), 0.0
     for place in range(node.first, node.first + min(node.count, 4)):
         joint = state.joints[state.joint_graph.incident[place]]
         if joint.width > 0.0:
             offset = state.bodies[joint.a + joint.b - index].position - body.position
-            pull += direction(offset, length(offset)) * joint.load
+            link_force += direction(offset, length(offset)) * joint.load
         else:
-            rest = maximum(joint.load, rest)
-    return maximum(length(pull), rest)
+            max_load = maximum(joint.load, max_load)
+    return maximum(length(link_force), max_load)
 
 
 @inline
-def mass_behind(state: State2D, body: int) -> float:
+def pushing_mass(state: State2D, body: int) -> float:
     """Return the mass with which a body can push: its own, or for a part of a machine that of the heaviest part."""
     inverse = state.motion.inverse_masses[body].linear
     if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].fabric_id:
-        return state.joint_graph.islands[state.joint_graph.nodes[body].island].heaviest
+        return island_of(state, body).heaviest
     return 1.0 / inverse if inverse > 0.0 else 0.0
 
 
 @kernel
-def burden_of(state: State2D, light: int, other: int) -> float:
+def load_mass_between(state: State2D, light: int, other: int) -> float:
     """Return the mass that may bear on a body's contact with another: that one's, or what its own joints hold.
 
     The joints count only against what cannot simply get out of the way: scenery, or part of a machine.
     """
-    burden = mass_behind(state, other)
-    is_held = burden == 0.0 or (state.joint_graph.nodes[other].count > 0 and not state.bodies[other].fabric_id)
+    load_mass = pushing_mass(state, other)
+    is_held = load_mass == 0.0 or (state.joint_graph.nodes[other].count > 0 and not state.bodies[other].fabric_id)
     if is_held and is_direct(state, light):
-        burden = maximum(state.joint_graph.islands[state.joint_graph.nodes[light].island].heaviest, burden)
-        weight = 0.1 * pull_on(state, light)  # As on Earth.
-        burden = maximum(minimum(weight, MAX_TENSION_BURDEN * state.bodies[light].mass), burden)
-    return burden
+        load_mass = maximum(island_of(state, light).heaviest, load_mass)
+        tension_mass = 0.1 * joint_force_on(state, light)  # This mass would weigh as much as the force, on Earth.
+        load_mass = maximum(minimum(tension_mass, MAX_TENSION_RATIO * state.bodies[light].mass), load_mass)
+    return load_mass
 
 
 @inline
-def arrival_speed(state: State2D, contact: Contact) -> float:
+def closing_speed(state: State2D, contact: Contact) -> float:
     """Return the speed at which a contact closes, or 0 if it will not close within about this step."""
     first = -relative_motion(state.motion.velocities, normal_axis(contact, 0))
     closing = maximum(-relative_motion(state.motion.velocities, normal_axis(contact, contact.point_count - 1)), first)
@@ -97,13 +107,13 @@ def arrival_speed(state: State2D, contact: Contact) -> float:
 
 
 @inline
-def is_heavy(state: State2D, body: int, burden: float, speed: float) -> bool:
-    ratio = burden * state.motion.inverse_masses[body].linear
-    return ratio > HEAVIER and ratio * (1.0 + speed / HEAVY_SPEED) > HEAVY_RATIO
+def is_heavy(state: State2D, body: int, load_mass: float, speed: float) -> bool:
+    ratio = load_mass * state.motion.inverse_masses[body].linear
+    return ratio > MIN_LOAD_RATIO and ratio * (1.0 + speed / HEAVY_SPEED) > HEAVY_RATIO
 
 
 @inline
-def can_join(state: State2D, contact: Contact) -> bool:
+def can_be_direct(state: State2D, contact: Contact) -> bool:
     """Return whether a contact may be solved directly.
 
     One that may bounce a jointed body is left to `rebounds`, and one of a rider to `swivels`.
@@ -115,194 +125,174 @@ def can_join(state: State2D, contact: Contact) -> bool:
 
 
 @inline
-def least_ratio(carrier: LoadNode) -> float:
+def min_load_ratio(node: LoadNode) -> float:
     """Return the mass ratio from which a body carries a load. Inside a pile, many others share and soften a blow."""
-    return HEAVIER if carrier.contacts <= LOOSE_CONTACTS else HEAVY_RATIO
+    return MIN_LOAD_RATIO if node.contacts <= MAX_LOOSE_CONTACTS else HEAVY_RATIO
 
 
 @inline
-def carry(state: State2D, body: int, source: int, burden: float, speed: float, depth: int) -> None:
+def add_load(state: State2D, body: int, source: int, load_mass: float, speed: float, depth: int) -> None:
     """Let a body carry a burden that is heavier than itself, unless it has one from nearer."""
-    carrier = state.direct_contacts.loads[body]
-    if burden * state.motion.inverse_masses[body].linear > least_ratio(carrier) and (
-        carrier.depth == 0 or carrier.depth == depth
-    ):
-        carrier.speed, carrier.depth = maximum(speed, carrier.speed), depth
-        if burden > carrier.load_mass:
-            carrier.source, carrier.load_mass = source, burden
+    node = state.direct_contacts.loads[body]
+    is_load = load_mass * state.motion.inverse_masses[body].linear > min_load_ratio(node)
+    if is_load and (node.depth == 0 or node.depth == depth):
+        node.speed, node.depth = maximum(speed, node.speed), depth
+        if load_mass > node.load_mass:
+            node.source, node.load_mass = source, load_mass
 
 
 @kernel
-def list_load_edges(state: State2D) -> None:
-    resize(state.direct_contacts.loads, len(state.bodies))
-    for body, carrier in enumerate(state.direct_contacts.loads):
-        clear(carrier)
-        carrier.mass = mass_behind(state, body)
-    resize(state.direct_contacts.load_edges, 0)
+def build_load_graph(state: State2D) -> None:
+    loads, edges = state.direct_contacts.loads, state.direct_contacts.load_edges
+    resize(loads, len(state.bodies))
+    for body, node in enumerate(loads):
+        clear(node)
+        node.mass = pushing_mass(state, body)
+    resize(edges, 0)
     for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
         contact = state.narrow_phase.contacts[index]
-        if can_join(state, contact):
-            edge = state.direct_contacts.load_edges[push(state.direct_contacts.load_edges)]
+        if can_be_direct(state, contact):
+            edge = edges[push(edges)]
             edge.a, edge.b, edge.contact = contact.a, contact.b, index
-            state.direct_contacts.loads[contact.a].contacts += 1
-            state.direct_contacts.loads[contact.b].contacts += 1
+            loads[contact.a].contacts += 1
+            loads[contact.b].contacts += 1
 
 
 @kernel
-def find_carriers(state: State2D) -> bool:
+def find_loaded_bodies(state: State2D) -> bool:
     """Mark the light bodies that a heavier one touches, and return whether there are any."""
-    carriers, masses, found = state.direct_contacts.loads, state.motion.inverse_masses, False
+    loads, masses, found = state.direct_contacts.loads, state.motion.inverse_masses, False
     for edge in state.direct_contacts.load_edges:
         for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
-            if carriers[other].mass * masses[body].linear > least_ratio(carriers[body]):
+            if loads[other].mass * masses[body].linear > min_load_ratio(loads[body]):
                 contact, found = state.narrow_phase.contacts[edge.contact], True
-                speed = arrival_speed(state, contact)
-                carry(state, body, other, carriers[other].mass, speed, 1)
-                if contact.fabric_part > 0 and body == contact.b:
-                    carry(state, state.joints[contact.fabric_part].a, other, carriers[other].mass, speed, 1)
+                speed = closing_speed(state, contact)
+                add_load(state, body, other, loads[other].mass, speed, 1)
+                if contact.fabric_part > 0 and body == contact.b:  # A load on a link bears on its other end too.
+                    add_load(state, state.joints[contact.fabric_part].a, other, loads[other].mass, speed, 1)
     return found
 
 
 @inline
-def speed_at(state: State2D, carrier: LoadNode, edge: LoadEdge) -> float:
-    return maximum(carrier.speed, arrival_speed(state, state.narrow_phase.contacts[edge.contact]))
+def load_speed(state: State2D, node: LoadNode, edge: LoadEdge) -> float:
+    return maximum(node.speed, closing_speed(state, state.narrow_phase.contacts[edge.contact]))
 
 
 @inline
 def is_support(state: State2D, body: int, other: int) -> bool:
     """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is as heavy as the load."""
-    carrier = state.direct_contacts.loads[body]
-    is_heavy_too = carrier.load_mass * state.motion.inverse_masses[other].linear <= HEAVIER
-    return other != carrier.source and (is_heavy_too or is_direct(state, other))
+    node = state.direct_contacts.loads[body]
+    is_heavy_too = node.load_mass * state.motion.inverse_masses[other].linear <= MIN_LOAD_RATIO
+    return other != node.source and (is_heavy_too or is_direct(state, other))
 
 
 @kernel
 def follow_loads(state: State2D) -> None:
     """Pass each burden on through light bodies. Then mark its path back from each support at which it is heavy."""
-    carriers = state.direct_contacts.loads
-    for depth in range(1, LOAD_PATH):
-        for edge in state.direct_contacts.load_edges:
+    loads, edges, jointed = state.direct_contacts.loads, state.direct_contacts.load_edges, state.joint_graph.nodes
+    for depth in range(1, MAX_PATH_LENGTH):
+        for edge in edges:
             for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
-                own = carriers[body]
-                if own.depth == depth and not is_direct(state, body):
-                    carry(state, other, own.source, own.load_mass, speed_at(state, own, edge), depth + 1)
+                node = loads[body]
+                if node.depth == depth and not is_direct(state, body):
+                    add_load(state, other, node.source, node.load_mass, load_speed(state, node, edge), depth + 1)
     kept = 0
-    for edge in state.direct_contacts.load_edges:  # The rest are of no further use.
-        copy(state.direct_contacts.load_edges[kept], edge)
-        kept += (
-            carriers[edge.a].depth
-            + carriers[edge.b].depth
-            + state.joint_graph.nodes[edge.a].count
-            + state.joint_graph.nodes[edge.b].count
-            > 0
-        )
-    resize(state.direct_contacts.load_edges, kept)
-    for depth in range(LOAD_PATH, 0, -1):
-        for edge in state.direct_contacts.load_edges:
+    for edge in edges:  # Only the edges of loaded or jointed bodies are of any further use.
+        copy(edges[kept], edge)
+        kept += loads[edge.a].depth + loads[edge.b].depth + jointed[edge.a].count + jointed[edge.b].count > 0
+    resize(edges, kept)
+    for depth in range(MAX_PATH_LENGTH, 0, -1):
+        for edge in edges:
             for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
-                own = carriers[body]
-                if own.depth == depth:
+                node = loads[body]
+                if node.depth == depth:
                     is_held = is_direct(state, body) or is_support(state, body, other)
-                    own.is_on_path |= is_held and is_heavy(state, body, own.load_mass, speed_at(state, own, edge))
-                    own.is_on_path |= carriers[other].depth > depth and carriers[other].is_on_path
+                    node.is_on_path |= is_held and is_heavy(state, body, node.load_mass, load_speed(state, node, edge))
+                    node.is_on_path |= loads[other].depth > depth and loads[other].is_on_path
 
 
 @kernel
-def nominate_contacts(state: State2D) -> None:
+def find_candidates(state: State2D) -> None:
     """Put the heavy contacts on `state.direct_contacts.candidates`, so that the nearest come first."""
-    list_load_edges(state)
-    if find_carriers(state):
+    direct = state.direct_contacts
+    build_load_graph(state)
+    if find_loaded_bodies(state):
         follow_loads(state)
-    for edge in state.direct_contacts.load_edges:
-        is_wanted = state.direct_contacts.loads[edge.a].is_on_path | state.direct_contacts.loads[edge.b].is_on_path
+    for edge in direct.load_edges:
+        contact = state.narrow_phase.contacts[edge.contact]
+        is_wanted = direct.loads[edge.a].is_on_path | direct.loads[edge.b].is_on_path
         if not is_wanted and (is_direct(state, edge.a) or is_direct(state, edge.b)):
-            contact = state.narrow_phase.contacts[edge.contact]
             light, other = lighter_first(state, contact)
             if is_direct(state, light):
-                is_wanted = is_heavy(state, light, burden_of(state, light, other), arrival_speed(state, contact))
+                load_mass = load_mass_between(state, light, other)
+                is_wanted = is_heavy(state, light, load_mass, closing_speed(state, contact))
         if is_wanted:
-            gap = state.narrow_phase.contacts[edge.contact].separation
-            heap_push(state.direct_contacts.candidates, int(clamp(gap + 1.0, 0.0, 1e3) * 1e5) << 32 | edge.contact)
+            heap_push(direct.candidates, int(clamp(contact.separation + 1.0, 0.0, 1e3) * 1e5) << 32 | edge.contact)
 
 
 @inline
-def weigh_press(state: State2D, press: DirectContact) -> None:
-    light, other = lighter_first(state, state.narrow_phase.contacts[press.contact])
-    masses, carried = (
-        state.motion.inverse_masses,
-        maximum(state.direct_contacts.loads[light].load_mass, state.direct_contacts.loads[other].load_mass),
-    )
-    burden = maximum(burden_of(state, light, other), carried)
-    heaviest = maximum(
-        state.joint_graph.islands[state.joint_graph.nodes[light].island].heaviest,
-        maximum(mass_behind(state, other), carried),
-    )
-    press.compliance = DIRECT_CONTACT_COMPLIANCE / maximum(burden, 1.0 / masses[light].linear)
-    press.heaviest = maximum(heaviest, 1.0 / masses[light].linear)
-    state.direct_contacts.loads[light].is_light |= heaviest * masses[light].linear > HEAVIER
-    press.movable = (
-        (masses[press.a].linear > 0.0) + 2 * (masses[press.b].linear > 0.0) + 4 * (masses[press.c].linear > 0.0)
-    )
+def set_compliance(state: State2D, point: DirectContact) -> None:
+    loads, masses = state.direct_contacts.loads, state.motion.inverse_masses
+    light, other = lighter_first(state, state.narrow_phase.contacts[point.contact])
+    path_mass = maximum(loads[light].load_mass, loads[other].load_mass)
+    load_mass = maximum(load_mass_between(state, light, other), path_mass)
+    heaviest = maximum(island_of(state, light).heaviest, maximum(pushing_mass(state, other), path_mass))
+    point.compliance = DIRECT_CONTACT_COMPLIANCE / maximum(load_mass, 1.0 / masses[light].linear)
+    point.heaviest = maximum(heaviest, 1.0 / masses[light].linear)
+    loads[light].is_light |= heaviest * masses[light].linear > MIN_LOAD_RATIO
+    a, b, c = masses[point.a].linear > 0.0, masses[point.b].linear > 0.0, masses[point.c].linear > 0.0
+    point.movable = a + 2 * b + 4 * c
 
 
 @kernel
-def press_contact(state: State2D, index: int) -> None:
+def add_direct_contact(state: State2D, index: int) -> None:
     """Add a press for each point of a contact, and one more if it resists rolling."""
-    contact = state.narrow_phase.contacts[index]
+    points, contact = state.direct_contacts.points, state.narrow_phase.contacts[index]
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
     contact.role = SOLVED_DIRECTLY
-    for point in range(contact.point_count):
-        press, sideways = (
-            state.direct_contacts.points[push(state.direct_contacts.points)],
-            perpendicular(contact.normal) * (contact.span * point),
-        )
-        press.contact, press.point, press.has_partner = index, point, point + 1 < contact.point_count
-        press.a, press.b, press.form = contact.a, contact.b, FLAT if a.sides else ROUND
-        press.anchor_a, press.anchor_b = (
-            (contact.anchor_a + sideways, contact.anchor_b + sideways)
-            if a.sides
-            else (a.centroid_offset, b.centroid_offset)
-        )
-        press.radius_a, press.radius_b = a.radius, b.radius
-        weigh_press(state, press)
+    for number in range(contact.point_count):
+        point, offset = points[push(points)], perpendicular(contact.normal) * (contact.span * number)
+        point.contact, point.point, point.has_partner = index, number, number + 1 < contact.point_count
+        point.a, point.b, point.form = contact.a, contact.b, FLAT if a.sides else ROUND
+        point.anchor_a = contact.anchor_a + offset if a.sides else a.centroid_offset
+        point.anchor_b = contact.anchor_b + offset if a.sides else b.centroid_offset
+        point.radius_a, point.radius_b = a.radius, b.radius
+        set_compliance(state, point)
     if contact.rolling_resistance > 0.0 and contact.point_count == 1:
-        press = state.direct_contacts.points[push(state.direct_contacts.points)]
-        press.contact, press.a, press.b, press.form = index, contact.a, contact.b, ROLLING
-        weigh_press(state, press)
+        point = points[push(points)]
+        point.contact, point.a, point.b, point.form = index, contact.a, contact.b, ROLLING
+        set_compliance(state, point)
 
 
 @kernel
-def choose_contacts(state: State2D) -> None:
+def choose_candidates(state: State2D) -> None:
     """Mark in `state.direct_contacts.chosen` the nominated contacts that there is room for, and add their presses."""
-    resize(
-        state.direct_contacts.chosen, len(state.narrow_phase.contacts) if len(state.direct_contacts.candidates) else 0
-    )
-    for index in range(len(state.direct_contacts.chosen)):
-        state.direct_contacts.chosen[index] = False
-    for _ in range(min(len(state.direct_contacts.candidates), MAX_DIRECT_CONTACTS)):
-        index = heap_pop(state.direct_contacts.candidates) & LOW_HALF
-        contact = state.narrow_phase.contacts[index]
-        a, b = state.direct_contacts.loads[contact.a], state.direct_contacts.loads[contact.b]
-        if max(a.direct_contacts, b.direct_contacts) < DIRECT_CONTACTS_PER_BODY:
-            state.direct_contacts.chosen[index] = True
+    direct, contacts = state.direct_contacts, state.narrow_phase.contacts
+    resize(direct.chosen, len(contacts) if len(direct.candidates) else 0)
+    for index in range(len(direct.chosen)):
+        direct.chosen[index] = False
+    for _ in range(min(len(direct.candidates), MAX_DIRECT_CONTACTS)):
+        index = heap_pop(direct.candidates) & LOW_HALF
+        contact = contacts[index]
+        a, b = direct.loads[contact.a], direct.loads[contact.b]
+        if max(a.direct_contacts, b.direct_contacts) < MAX_DIRECT_CONTACTS_PER_BODY:
+            direct.chosen[index] = True
             a.direct_contacts += state.motion.inverse_masses[contact.a].linear > 0.0
             b.direct_contacts += state.motion.inverse_masses[contact.b].linear > 0.0
 
-    # In the contacts' own order, which changes less from step to step than their gaps do.
-    for index, chosen in enumerate(state.direct_contacts.chosen):
-        if chosen and not state.narrow_phase.contacts[index].fabric_part:
-            press_contact(state, index)
+    # Add them in the order of the contacts, which changes less from step to step than the order of their separations.
+    for index, chosen in enumerate(direct.chosen):
+        if chosen and not contacts[index].fabric_part:
+            add_direct_contact(state, index)
 
 
 @kernel
-def unload_demoted(state: State2D) -> None:
+def limit_demoted_forces(state: State2D) -> None:
     """Limit the warm start of the contacts that were direct in the last step, and are now iterated."""
     for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
         contact = state.narrow_phase.contacts[index]
-        if (
-            not contact.fabric_part | contact.role
-            and contact.force + contact.second_force + abs(contact.friction_force) > 0.0
-        ):
+        is_iterated = not contact.fabric_part | contact.role
+        if is_iterated and contact.force + contact.second_force + abs(contact.friction_force) > 0.0:
             last = state.last_contacts[find_cached(state, contact.shape_a, contact.shape_b, False, 0)]
             if last.role == SOLVED_DIRECTLY:
                 limit_forces(state, contact, DEMOTED_ACCELERATION * state.h)
@@ -311,20 +301,20 @@ def unload_demoted(state: State2D) -> None:
 @kernel
 def choose_direct_contacts(state: State2D) -> None:
     """Fill `state.direct_contacts.points`: first the heavy ones, then what is left of those on links."""
-    resize(state.direct_contacts.points, 0)
-    resize(state.direct_contacts.candidates, 0)
-    has_unlike_bodies = (
-        len(state.joint_graph.islands) > 1 or state.motion.max_inverse_mass > HEAVIER * state.motion.min_inverse_mass
-    )
-    if has_unlike_bodies and len(state.narrow_phase.contacts) > state.narrow_phase.first_awake:
-        nominate_contacts(state)
-    choose_contacts(state)
+    direct, motion = state.direct_contacts, state.motion
+    resize(direct.points, 0)
+    resize(direct.candidates, 0)
+    masses_differ = motion.max_inverse_mass > MIN_LOAD_RATIO * motion.min_inverse_mass
+    has_joints = len(state.joint_graph.islands) > 1
+    if (has_joints or masses_differ) and len(state.narrow_phase.contacts) > state.narrow_phase.first_awake:
+        find_candidates(state)
+    choose_candidates(state)
     if state.contact_cache.had_direct_contacts:
-        unload_demoted(state)
+        limit_demoted_forces(state)
     for heavy in (True, False):
-        for press in state.direct_contacts.on_links:
-            if (len(state.direct_contacts.chosen) > 0 and state.direct_contacts.chosen[press.contact]) == heavy:
-                weigh_press(state, press)
-                copy(state.direct_contacts.points[push(state.direct_contacts.points)], press)
+        for point in direct.on_links:
+            if (len(direct.chosen) > 0 and direct.chosen[point.contact]) == heavy:
+                set_compliance(state, point)
+                copy(direct.points[push(direct.points)], point)
         if heavy:
-            state.direct_contacts.heavy_count = len(state.direct_contacts.points)
+            direct.heavy_count = len(direct.points)

@@ -33,92 +33,81 @@ from sandbox.jit import Vec, inline, kernel, push, resize
 def prepare_grabs(state: State2D) -> None:
     resize(state.mouse_constraints, 0)
     for index, grab in enumerate(state.grabs):
-        body, path = state.bodies[grab.body], state.motion.sweeps[grab.body]
+        body, sweep = state.bodies[grab.body], state.motion.sweeps[grab.body]
         if body.kind != DYNAMIC:
             continue
         lend_mass(state, grab.body)
-        hold = state.mouse_constraints[push(state.mouse_constraints)]
+        mouse = state.mouse_constraints[push(state.mouse_constraints)]
         island = state.joint_graph.nodes[grab.body].island
-        hold.grab, hold.body = index, grab.body
-        hold.anchor = rotate(grab.anchor - body.local_center, rotation_of(body.angle))
-        hold.start = within_reach(state, grab.body, grab.previous_target) - path.center
-        hold.travel = within_reach(state, grab.body, grab.target) - path.center - hold.start
-        hold.mass = state.joint_graph.islands[island].mass if island else body.mass
-        hold.impulse = grab.force * state.h
-        hold.acceleration = max_mouse_acceleration(length(body.velocity)) + length(
-            state.settings[0].gravity * body.gravity_scale
-        )
-        path.margin = 0.5 * hold.acceleration * state.dt * state.dt
-        path.check_tunneling = True
+        mouse.grab, mouse.body = index, grab.body
+        mouse.anchor = rotate(grab.anchor - body.local_center, rotation_of(body.angle))
+        mouse.start = within_reach(state, grab.body, grab.previous_target) - sweep.center
+        mouse.travel = within_reach(state, grab.body, grab.target) - sweep.center - mouse.start
+        mouse.mass = state.joint_graph.islands[island].mass if island else body.mass
+        mouse.impulse = grab.force * state.h
+        gravity = length(state.settings[0].gravity * body.gravity_scale)
+        mouse.acceleration = max_mouse_acceleration(length(body.velocity)) + gravity
+        sweep.margin = 0.5 * mouse.acceleration * state.dt * state.dt
+        sweep.check_tunneling = True
         state.motion.damping_factors[grab.body].angular /= 1.0 + state.h * GRAB_SPIN_DRAG
 
 
 @inline
-def arm_now(state: State2D, hold: MouseConstraint) -> Vec:
-    return rotate(hold.anchor, rotation_of(state.motion.delta_positions[hold.body].angular))
+def current_anchor(state: State2D, mouse: MouseConstraint) -> Vec:
+    return rotate(mouse.anchor, rotation_of(state.motion.delta_positions[mouse.body].angular))
 
 
 @inline
-def pull(state: State2D, hold: MouseConstraint, arm: Vec, impulse: Vec) -> None:
-    velocity, inverse = state.motion.velocities[hold.body], state.motion.inverse_masses[hold.body]
+def apply_impulse(state: State2D, mouse: MouseConstraint, anchor: Vec, impulse: Vec) -> None:
+    velocity, inverse = state.motion.velocities[mouse.body], state.motion.inverse_masses[mouse.body]
     velocity.linear += impulse * inverse.linear
-    velocity.angular += cross(arm, impulse) * inverse.angular
+    velocity.angular += cross(anchor, impulse) * inverse.angular
 
 
 @kernel
-def warm_start_grabs(state: State2D) -> None:
-    for hold in state.mouse_constraints:
-        pull(state, hold, arm_now(state, hold), hold.impulse)
-        state.motion.velocities[hold.body].angular += (
-            hold.angular_impulse * state.motion.inverse_masses[hold.body].angular
-        )
+def warm_start_mouse_constraints(state: State2D) -> None:
+    motion = state.motion
+    for mouse in state.mouse_constraints:
+        apply_impulse(state, mouse, current_anchor(state, mouse), mouse.impulse)
+        motion.velocities[mouse.body].angular += mouse.angular_impulse * motion.inverse_masses[mouse.body].angular
 
 
 @inline
-def twist_towards(state: State2D, hold: MouseConstraint) -> None:
+def solve_angle(state: State2D, mouse: MouseConstraint) -> None:
     """Turn the body to the grab's angle, as hard as the grab could pull on its farthest point."""
-    body, velocity, inverse = (
-        state.bodies[hold.body],
-        state.motion.velocities[hold.body],
-        state.motion.inverse_masses[hold.body],
-    )
-    error = state.grabs[hold.grab].angle - body.angle - state.motion.delta_positions[hold.body].angular
-    most = hold.mass * hold.acceleration * body.max_extent * state.h
-    twist = clamp(hold.angular_impulse + (error * GRAB_RATE / 4.0 - velocity.angular) / inverse.angular, -most, most)
-    velocity.angular += (twist - hold.angular_impulse) * inverse.angular
-    hold.angular_impulse = twist
+    body, velocity = state.bodies[mouse.body], state.motion.velocities[mouse.body]
+    inverse_inertia = state.motion.inverse_masses[mouse.body].angular
+    error = state.grabs[mouse.grab].angle - body.angle - state.motion.delta_positions[mouse.body].angular
+    limit = mouse.mass * mouse.acceleration * body.max_extent * state.h
+    new = clamp(mouse.angular_impulse + (error * GRAB_RATE / 4.0 - velocity.angular) / inverse_inertia, -limit, limit)
+    velocity.angular += (new - mouse.angular_impulse) * inverse_inertia
+    mouse.angular_impulse = new
 
 
 @kernel
-def solve_grabs(state: State2D, progress: float) -> None:
+def solve_mouse_constraints(state: State2D, fraction: float) -> None:
     """Pull towards the target, which has gone `progress` of its way for this step."""
     h = state.h
-    for hold in state.mouse_constraints:
-        velocity, inverse, arm = (
-            state.motion.velocities[hold.body],
-            state.motion.inverse_masses[hold.body],
-            arm_now(state, hold),
-        )
-        error = hold.start + hold.travel * progress - state.motion.delta_positions[hold.body].linear - arm
-        give, wanted = mouse_compliance(hold.mass, h), wanted_velocity(error, h)
-        shortfall = wanted - velocity.linear - perpendicular(arm) * velocity.angular - hold.impulse * give
-        change = solve_symmetric(
-            inverse.linear + inverse.angular * arm.y * arm.y + give,
-            -inverse.angular * arm.x * arm.y,
-            inverse.linear + inverse.angular * arm.x * arm.x + give,
-            shortfall,
-        )
-        impulse = clamp_length(hold.impulse + change, hold.mass * hold.acceleration * h)
-        pull(state, hold, arm, impulse - hold.impulse)
-        hold.impulse = impulse
-        if state.grabs[hold.grab].turns and inverse.angular > 0.0:
-            twist_towards(state, hold)
+    for mouse in state.mouse_constraints:
+        velocity, inverse = state.motion.velocities[mouse.body], state.motion.inverse_masses[mouse.body]
+        anchor = current_anchor(state, mouse)
+        error = mouse.start + mouse.travel * fraction - state.motion.delta_positions[mouse.body].linear - anchor
+        compliance, wanted = mouse_compliance(mouse.mass, h), wanted_velocity(error, h)
+        rhs = wanted - velocity.linear - perpendicular(anchor) * velocity.angular - mouse.impulse * compliance
+        xx = inverse.linear + inverse.angular * anchor.y * anchor.y + compliance
+        xy = -inverse.angular * anchor.x * anchor.y
+        yy = inverse.linear + inverse.angular * anchor.x * anchor.x + compliance
+        impulse = clamp_length(mouse.impulse + solve_symmetric(xx, xy, yy, rhs), mouse.mass * mouse.acceleration * h)
+        apply_impulse(state, mouse, anchor, impulse - mouse.impulse)
+        mouse.impulse = impulse
+        if state.grabs[mouse.grab].turns and inverse.angular > 0.0:
+            solve_angle(state, mouse)
 
 
 @kernel
 def commit_grabs(state: State2D) -> None:
-    for hold in state.mouse_constraints:
-        state.grabs[hold.grab].force = hold.impulse / state.h
-        state.bodies[hold.body].sleep_velocity = math.inf  # What is held never sleeps.
+    for mouse in state.mouse_constraints:
+        state.grabs[mouse.grab].force = mouse.impulse / state.h
+        state.bodies[mouse.body].sleep_velocity = math.inf  # A held body never sleeps.
     for grab in state.grabs:
         grab.previous_target = grab.target

@@ -21,85 +21,86 @@ from sandbox.core.state.dim2 import RotatingFaceContact, State2D
 from sandbox.core.state.tables import Contact
 from sandbox.jit import LANES, Vec, inline, kernel, lane, maximum, minimum, push, resize, vec
 
-ALIGNED = 0.9999
-"""The cosine between a contact's normal and the face that gave it."""
-SAME_NORMAL = 0.95
-"""A rider's contact keeps its impulse if the cosine of its normal's turn in a substep is above this: to 150 rad/s."""
+MIN_FACE_COSINE = 0.9999
+"""The cosine between a contact's normal and a face's normal, above which the contact lies on that face."""
+MIN_WARM_START_COSINE = 0.95
+"""The cosine of a normal's rotation in one substep, above which a carried body's contact keeps its impulses.
+
+At the default substep, this allows 150 rad/s.
+"""
 
 
 @inline
-def turn_at_meeting(state: State2D, pair: Pair, body: int) -> float:
-    course = expected_sweep(state, body)
-    return course.angle + course.spin * pair.rotated_at if pair.rotated_at > 0.0 else 0.0
+def manifold_angle(state: State2D, pair: Pair, body: int) -> float:
+    sweep = expected_sweep(state, body)
+    return sweep.angle + sweep.spin * pair.rotated_at if pair.rotated_at > 0.0 else 0.0
 
 
 @kernel
-def face_along(state: State2D, shape: Proxy, up: Vec) -> Vec:
+def face_extent(state: State2D, shape: Proxy, normal: Vec) -> Vec:
     """Where the face with this normal begins and ends, across it from the centre of mass; zeros if there is none."""
     for edge in range(shape.first_vertex, shape.first_vertex + shape.sides):
-        if dot(state.broad_phase.rotated_vertices[edge].normal, up) > ALIGNED:
+        if dot(state.broad_phase.rotated_vertices[edge].normal, normal) > MIN_FACE_COSINE:
             start, end = edge_of(state.broad_phase.rotated_vertices, shape.first_vertex, shape.sides, edge)
-            return vec(cross(up, shape.centroid_offset + start), cross(up, shape.centroid_offset + end))
+            return vec(cross(normal, shape.centroid_offset + start), cross(normal, shape.centroid_offset + end))
     return vec(0.0, 0.0)
 
 
 @inline
-def curves_away(state: State2D, wall: Proxy, other: Proxy, arm: Vec) -> bool:
+def rotates_too_far(state: State2D, wall: Proxy, other: Proxy, anchor: Vec) -> bool:
     """Whether a fixed normal would be noticeably wrong by the end of the step, and the other body not stop the turn."""
     masses = state.motion.inverse_masses
     if not (wall.constrained or masses[other.body].linear > WALL_MASS_RATIO * masses[wall.body].linear):
         return False
-    turn = abs(state.motion.velocities[wall.body].angular) * state.dt
+    angle = abs(state.motion.velocities[wall.body].angular) * state.dt
     travel = length(state.motion.sweeps[other.body].velocity - state.motion.sweeps[wall.body].velocity) * state.dt
-    return turn * (travel + 0.5 * turn * length(arm)) > SWEEP_TOLERANCE
+    return angle * (travel + 0.5 * angle * length(anchor)) > SWEEP_TOLERANCE
 
 
 @inline
-def has_rider(state: State2D, contact: Contact) -> bool:
-    return is_carried(state, state.broad_phase.proxies[contact.shape_a]) or is_carried(
-        state, state.broad_phase.proxies[contact.shape_b]
-    )
+def has_carried_body(state: State2D, contact: Contact) -> bool:
+    proxies = state.broad_phase.proxies
+    return is_carried(state, proxies[contact.shape_a]) or is_carried(state, proxies[contact.shape_b])
 
 
 @kernel
-def describe(state: State2D, swivel: RotatingFaceContact, turn_a: float, turn_b: float) -> bool:
+def load_manifold(state: State2D, rotating: RotatingFaceContact, angle_a: float, angle_b: float) -> bool:
     """Fill a swivel from its contact, which was made for bodies turned so far. Return True if it needs aiming.
 
     Of two faces that lie flat on each other, the longer one is the wall. Without a face, the heavier body is.
     """
-    contact = state.narrow_phase.contacts[swivel.contact]
+    contact, sweeps = state.narrow_phase.contacts[rotating.contact], state.motion.sweeps
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
-    rotation_a, rotation_b = rotation_of(turn_a), rotation_of(turn_b)
-    face_a = face_along(state, a, unrotate(contact.normal, rotation_a))
-    face_b = face_along(state, b, unrotate(-contact.normal, rotation_b))
+    rotation_a, rotation_b = rotation_of(angle_a), rotation_of(angle_b)
+    face_a = face_extent(state, a, unrotate(contact.normal, rotation_a))
+    face_b = face_extent(state, b, unrotate(-contact.normal, rotation_b))
     longer, masses = (face_a.y - face_a.x) - (face_b.y - face_b.x), state.motion.inverse_masses
     on_a = longer > 0.0 or (longer == 0.0 and masses[a.body].linear <= masses[b.body].linear)
     wall, other, face = (a, b, face_a) if on_a else (b, a, face_b)
-    arm, tip = (contact.anchor_a, contact.anchor_b) if on_a else (contact.anchor_b, contact.anchor_a)
-    swivel.wall, swivel.other, swivel.side, swivel.face = wall.body, other.body, 1.0 if on_a else -1.0, face
-    up, rotation = contact.normal * swivel.side, rotation_b if on_a else rotation_a
-    swivel.up, swivel.level = unrotate(up, rotation_a if on_a else rotation_b), dot(up, arm)
-    swivel.offset, swivel.radius = (
-        state.motion.sweeps[other.body].center - state.motion.sweeps[wall.body].center,
-        other.radius,
-    )
-    rise = contact.second_separation - contact.separation - contact.span * (turn_b - turn_a)
-    core = tip + up * other.radius
-    swivel.first = unrotate(core, rotation)
-    swivel.second = unrotate(core + perpendicular(contact.normal) * contact.span + up * rise, rotation)
-    return face.y > face.x and curves_away(state, wall, other, arm)
+    wall_anchor, other_anchor = (contact.anchor_a, contact.anchor_b) if on_a else (contact.anchor_b, contact.anchor_a)
+    wall_rotation, other_rotation = (rotation_a, rotation_b) if on_a else (rotation_b, rotation_a)
+
+    rotating.wall, rotating.other, rotating.side, rotating.face = wall.body, other.body, 1.0 if on_a else -1.0, face
+    up = contact.normal * rotating.side
+    rotating.up, rotating.level = unrotate(up, wall_rotation), dot(up, wall_anchor)
+    rotating.offset, rotating.radius = sweeps[other.body].center - sweeps[wall.body].center, other.radius
+    rise = contact.second_separation - contact.separation - contact.span * (angle_b - angle_a)
+    corner = other_anchor + up * other.radius
+    rotating.first = unrotate(corner, other_rotation)
+    rotating.second = unrotate(corner + perpendicular(contact.normal) * contact.span + up * rise, other_rotation)
+    return face.y > face.x and rotates_too_far(state, wall, other, wall_anchor)
 
 
 @inline
-def pass_on_impulses(state: State2D, swivel: RotatingFaceContact, kept: float, is_swapped: bool) -> None:
+def transfer_impulses(state: State2D, rotating: RotatingFaceContact, kept: float, is_swapped: bool) -> None:
     """Scale a lane's impulses for its new manifold. Applied along another line, they would add energy."""
-    if swivel.slot >= 0:
-        block = lane(state.contact_solver.point_blocks, swivel.slot)
+    if rotating.slot >= 0:
+        block = lane(state.contact_solver.point_blocks, rotating.slot)
         block.total_impulse += block.first.impulse * (1.0 - kept)
         block.first.impulse, block.friction_impulse = block.first.impulse * kept, block.friction_impulse * kept
-        state.contact_solver.central[swivel.slot // LANES] = False
+        state.contact_solver.central[rotating.slot // LANES] = False
     else:
-        face = lane(state.contact_solver.face_blocks, ~swivel.slot)
+        face = lane(state.contact_solver.face_blocks, ~rotating.slot)
         face.shared.total_impulse += (face.shared.first.impulse + face.second.impulse) * (1.0 - kept)
         one, two = face.shared.first.impulse * kept, face.second.impulse * kept
         face.shared.first.impulse, face.second.impulse = (two, one) if is_swapped else (one, two)
@@ -107,30 +108,32 @@ def pass_on_impulses(state: State2D, swivel: RotatingFaceContact, kept: float, i
 
 
 @kernel
-def collide_anew(state: State2D, swivel: RotatingFaceContact) -> None:
+def recompute_manifold(state: State2D, rotating: RotatingFaceContact) -> None:
     """Compute a rider's contact for where its bodies are now, with the gaps counted back to the start of the step."""
-    contact = state.narrow_phase.contacts[swivel.contact]
+    contact, deltas = state.narrow_phase.contacts[rotating.contact], state.motion.delta_positions
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
-    shift_a, shift_b = state.motion.delta_positions[a.body], state.motion.delta_positions[b.body]
-    travel = shift_b.linear - shift_a.linear
-    found = meet_at(state, a, b, travel, shift_a.angular, shift_b.angular)
-    arm_a = a.centroid_offset + found.point
-    arm_b = b.centroid_offset + found.point + found.normal * found.separation - (b.center - a.center + travel)
-    is_swapped, reach = (
-        found.span * contact.span < 0.0,
-        0.5 * maximum(minimum(a.inner_radius, b.inner_radius), SPECULATIVE_MARGIN),
-    )
-    is_same = dot(found.normal, contact.normal) > SAME_NORMAL and found.separation < reach
-    for proxy, arm, before in ((a, arm_a, contact.anchor_a), (b, arm_b, contact.anchor_b)):
-        slid = cross(arm, found.normal) - (found.span if is_swapped else 0.0) - cross(before, contact.normal)
-        is_same &= abs(slid) < reach or not proxy.dynamic
-    pass_on_impulses(state, swivel, 1.0 if is_same else 0.0, is_swapped)
-    contact.normal, contact.span, contact.anchor_a, contact.anchor_b = found.normal, found.span, arm_a, arm_b
-    contact.separation = found.separation - relative_motion(state.motion.delta_positions, normal_axis(contact, 0))
-    contact.second_separation = found.second_separation - relative_motion(
-        state.motion.delta_positions, normal_axis(contact, 1)
-    )
-    describe(state, swivel, shift_a.angular, shift_b.angular)
+    delta_a, delta_b = deltas[a.body], deltas[b.body]
+    travel = delta_b.linear - delta_a.linear
+    manifold = meet_at(state, a, b, travel, delta_a.angular, delta_b.angular)
+    anchor_a = a.centroid_offset + manifold.point
+    anchor_b = b.centroid_offset + manifold.point + manifold.normal * manifold.separation
+    anchor_b = anchor_b - (b.center - a.center + travel)
+
+    # The impulses are kept only if the new manifold has nearly the same normal and points as the old one.
+    is_swapped = manifold.span * contact.span < 0.0
+    tolerance = 0.5 * maximum(minimum(a.inner_radius, b.inner_radius), SPECULATIVE_MARGIN)
+    is_same = dot(manifold.normal, contact.normal) > MIN_WARM_START_COSINE and manifold.separation < tolerance
+    for proxy, new, old in ((a, anchor_a, contact.anchor_a), (b, anchor_b, contact.anchor_b)):
+        slide = cross(new, manifold.normal) - (manifold.span if is_swapped else 0.0) - cross(old, contact.normal)
+        is_same &= abs(slide) < tolerance or not proxy.dynamic
+    transfer_impulses(state, rotating, 1.0 if is_same else 0.0, is_swapped)
+
+    # A contact's separations are those of the start of the step, so the motion since then is subtracted.
+    contact.normal, contact.span = manifold.normal, manifold.span
+    contact.anchor_a, contact.anchor_b = anchor_a, anchor_b
+    contact.separation = manifold.separation - relative_motion(deltas, normal_axis(contact, 0))
+    contact.second_separation = manifold.second_separation - relative_motion(deltas, normal_axis(contact, 1))
+    load_manifold(state, rotating, delta_a.angular, delta_b.angular)
 
 
 @kernel
@@ -141,92 +144,89 @@ def find_lanes(state: State2D) -> None:
         lanes[lane(state.contact_solver.point_blocks, slot).source] = slot
     for slot in range(LANES * len(state.contact_solver.face_blocks)):
         lanes[lane(state.contact_solver.face_blocks, slot).shared.source] = ~slot
-    for swivel in state.rotating_faces.contacts:
-        swivel.slot = lanes[swivel.contact]
+    for rotating in state.rotating_faces.contacts:
+        rotating.slot = lanes[rotating.contact]
 
 
 @kernel
 def prepare_rotating_faces(state: State2D) -> None:
-    resize(state.rotating_faces.contacts, 0)
+    listed, proxies = state.rotating_faces.contacts, state.broad_phase.proxies
+    resize(listed, 0)
     for index in state.narrow_phase.hit_candidates:
         pair = state.broad_phase.pairs[index]
-        a, b, contact = (
-            state.broad_phase.proxies[pair.a],
-            state.broad_phase.proxies[pair.b],
-            state.narrow_phase.contacts[pair.contact],
-        )
+        a, b, contact = proxies[pair.a], proxies[pair.b], state.narrow_phase.contacts[pair.contact]
         if contact.point_count == 0 or contact.fabric_part | contact.role:
             continue
-        rides, on_a = has_rider(state, contact), a.sides > 0 and curves_away(state, a, b, contact.anchor_a)
-        if rides or on_a or (b.sides and curves_away(state, b, a, contact.anchor_b)):
-            swivel = state.rotating_faces.contacts[push(state.rotating_faces.contacts)]
-            swivel.contact = pair.contact
-            swivel.since = maximum(start_time_of(state, pair), 0.0 if rides else pair.rotated_at)
-            turn_a, turn_b = turn_at_meeting(state, pair, a.body), turn_at_meeting(state, pair, b.body)
-            if not (rides or describe(state, swivel, turn_a, turn_b)):
-                resize(state.rotating_faces.contacts, len(state.rotating_faces.contacts) - 1)
-    if len(state.rotating_faces.contacts):
+        carried, on_a = has_carried_body(state, contact), a.sides > 0 and rotates_too_far(state, a, b, contact.anchor_a)
+        if carried or on_a or (b.sides and rotates_too_far(state, b, a, contact.anchor_b)):
+            rotating = listed[push(listed)]
+            rotating.contact = pair.contact
+            rotating.since = maximum(start_time_of(state, pair), 0.0 if carried else pair.rotated_at)
+            angle_a, angle_b = manifold_angle(state, pair, a.body), manifold_angle(state, pair, b.body)
+            if not (carried or load_manifold(state, rotating, angle_a, angle_b)):
+                resize(listed, len(listed) - 1)
+    if len(listed):
         find_lanes(state)
         update_rotating_faces(state, 0.0)
 
 
 @kernel
-def sight(state: State2D, swivel: RotatingFaceContact, core: Vec, ahead: float) -> tuple[Vec, Vec, Vec]:
+def predict_point(state: State2D, rotating: RotatingFaceContact, corner: Vec, ahead: float) -> tuple[Vec, Vec, Vec]:
     """The normal of the face, and a point of the other body from each centre of mass, so many seconds from now."""
-    shifts, velocities, wall, other = state.motion.delta_positions, state.motion.velocities, swivel.wall, swivel.other
-    up = rotate(swivel.up, rotation_of(shifts[wall].angular + velocities[wall].angular * ahead))
-    arm = rotate(core, rotation_of(shifts[other].angular + velocities[other].angular * ahead))
-    moved = shifts[other].linear - shifts[wall].linear + (velocities[other].linear - velocities[wall].linear) * ahead
-    return up, swivel.offset + moved + arm - up * swivel.radius, arm - up * swivel.radius
+    deltas, velocities = state.motion.delta_positions, state.motion.velocities
+    wall, other = rotating.wall, rotating.other
+    up = rotate(rotating.up, rotation_of(deltas[wall].angular + velocities[wall].angular * ahead))
+    center = rotate(corner, rotation_of(deltas[other].angular + velocities[other].angular * ahead))
+    travel = deltas[other].linear - deltas[wall].linear + (velocities[other].linear - velocities[wall].linear) * ahead
+    return up, rotating.offset + travel + center - up * rotating.radius, center - up * rotating.radius
 
 
 @inline
-def aim(state: State2D, swivel: RotatingFaceContact, block: Any, points: Any, core: Vec, is_first: bool) -> None:
+def update_point(state: State2D, rotating: RotatingFaceContact, block: Any, point: Any, is_first: bool) -> None:
     """Give a lane the gap of now, and the normal of the middle of the coming substep: a chord stays on its arc."""
-    up, place, _ = sight(state, swivel, core, 0.0)
-    points.separation = dot(up, place) - swivel.level
-    up, place, arm = sight(state, swivel, core, 0.0 if state.bodies[swivel.wall].is_ball else 0.5 * state.h)
-    normal, (arm_a, arm_b) = up * swivel.side, (place, arm) if swivel.side > 0.0 else (arm, place)
-    points.angular_jacobian_a, points.angular_jacobian_b = cross(arm_a, normal), cross(arm_b, normal)
+    corner = rotating.first if is_first else rotating.second
+    up, on_wall, _ = predict_point(state, rotating, corner, 0.0)
+    point.separation = dot(up, on_wall) - rotating.level
+    ahead = 0.0 if state.bodies[rotating.wall].is_ball else 0.5 * state.h
+    up, on_wall, on_other = predict_point(state, rotating, corner, ahead)
+    normal = up * rotating.side
+    anchor_a, anchor_b = (on_wall, on_other) if rotating.side > 0.0 else (on_other, on_wall)
+    point.angular_jacobian_a, point.angular_jacobian_b = cross(anchor_a, normal), cross(anchor_b, normal)
     a, b = state.motion.delta_positions[block.a], state.motion.delta_positions[block.b]
-    moved = (
-        dot(normal, b.linear - a.linear) + b.angular * points.angular_jacobian_b - a.angular * points.angular_jacobian_a
-    )
-    points.base_separation = points.separation - moved
+    linear = dot(normal, b.linear - a.linear)
+    moved = linear + b.angular * point.angular_jacobian_b - a.angular * point.angular_jacobian_a
+    point.base_separation = point.separation - moved
     if is_first:
-        block.normal, block.friction_jacobian_a, block.friction_jacobian_b = (
-            normal,
-            dot(arm_a, normal),
-            dot(arm_b, normal),
-        )
+        block.normal = normal
+        block.friction_jacobian_a, block.friction_jacobian_b = dot(anchor_a, normal), dot(anchor_b, normal)
 
 
 @inline
-def is_over_face(state: State2D, swivel: RotatingFaceContact, core: Vec) -> bool:
-    up, place, _ = sight(state, swivel, core, 0.0)
-    return swivel.face.x - SWEEP_TOLERANCE <= cross(up, place) <= swivel.face.y + SWEEP_TOLERANCE
+def is_over_face(state: State2D, rotating: RotatingFaceContact, corner: Vec) -> bool:
+    up, on_wall, _ = predict_point(state, rotating, corner, 0.0)
+    return rotating.face.x - SWEEP_TOLERANCE <= cross(up, on_wall) <= rotating.face.y + SWEEP_TOLERANCE
 
 
 @kernel
 def update_rotating_faces(state: State2D, time: float) -> None:
-    any_rider = False
-    for swivel in state.rotating_faces.contacts:
-        any_rider |= has_rider(state, state.narrow_phase.contacts[swivel.contact])
-    if any_rider and time > 0.0:
+    solver, any_carried = state.contact_solver, False
+    for rotating in state.rotating_faces.contacts:
+        any_carried |= has_carried_body(state, state.narrow_phase.contacts[rotating.contact])
+    if any_carried and time > 0.0:
         prevent_carried_tunneling(state)
-    for swivel in state.rotating_faces.contacts:
-        if time < swivel.since:
+    for rotating in state.rotating_faces.contacts:
+        if time < rotating.since:
             continue
-        rides = has_rider(state, state.narrow_phase.contacts[swivel.contact])
-        if rides:
-            collide_anew(state, swivel)
-        is_over = rides or is_over_face(state, swivel, swivel.first)
-        if swivel.slot >= 0 and is_over:
-            block = lane(state.contact_solver.point_blocks, swivel.slot)
-            aim(state, swivel, block, block.first, swivel.first, True)
-            update_block_masses(state, state.contact_solver.point_blocks[swivel.slot // LANES])
-        elif swivel.slot < 0 and (is_over or is_over_face(state, swivel, swivel.second)):
-            face = lane(state.contact_solver.face_blocks, ~swivel.slot)
-            aim(state, swivel, face.shared, face.shared.first, swivel.first, True)
-            aim(state, swivel, face.shared, face.second, swivel.second, False)
-            update_face_masses(state, state.contact_solver.face_blocks[~swivel.slot // LANES])
+        carried = has_carried_body(state, state.narrow_phase.contacts[rotating.contact])
+        if carried:
+            recompute_manifold(state, rotating)
+        is_over = carried or is_over_face(state, rotating, rotating.first)
+        if rotating.slot >= 0 and is_over:
+            block = lane(solver.point_blocks, rotating.slot)
+            update_point(state, rotating, block, block.first, True)
+            update_block_masses(state, solver.point_blocks[rotating.slot // LANES])
+        elif rotating.slot < 0 and (is_over or is_over_face(state, rotating, rotating.second)):
+            face = lane(solver.face_blocks, ~rotating.slot)
+            update_point(state, rotating, face.shared, face.shared.first, True)
+            update_point(state, rotating, face.shared, face.second, False)
+            update_face_masses(state, solver.face_blocks[~rotating.slot // LANES])

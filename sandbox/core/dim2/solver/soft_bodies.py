@@ -13,144 +13,140 @@ from sandbox.core.state.tables import SoftBodyRecord
 from sandbox.jit import inline, kernel, maximum, minimum, push, resize, vec
 
 AREA_CYCLES = 0.2
-"""Frequency times the substep for the spring that keeps an area."""
+"""The frequency of the area constraint, in cycles per substep."""
 AREA_DAMPING = 8.0
-"""With less, a heavy load would bounce on it ever higher."""
-AREA_SPEED = 3.0
-"""m/s. The fastest that it moves the rim of a soft body that was squeezed."""
-CREASE_PITCH = 0.15
-"""A kink in a rim rings at this many times the body's frequency, for each particle."""
-MAX_CREASE_TURN = 0.6
-"""rad a substep. That spring is explicit."""
+"""The damping ratio of the area constraint. With less, a heavy load would bounce ever higher on a soft body."""
+MAX_AREA_SPEED = 3.0
+"""The maximum speed at which the area constraint moves a boundary ring to correct its area, in m/s."""
+SMOOTHING_FREQUENCY = 0.15
+"""The frequency of the spring that smooths kinks, as a multiple of the body's frequency times its particle count."""
+MAX_SMOOTHING_PHASE = 0.6
+"""The maximum frequency of the spring that smooths kinks, in radians per substep. An explicit spring must be slow."""
 
 
 @kernel
 def prepare_soft_bodies(state: State2D) -> None:
-    resize(state.soft_body_solver.rings, 0)
-    resize(state.soft_body_solver.points, 0)
-    for index, blob in enumerate(state.soft_bodies):
-        first, body, moving = len(state.soft_body_solver.points), blob.first, False
-        for _ in range(blob.count):
-            point = state.soft_body_solver.points[push(state.soft_body_solver.points)]
+    rings, points = state.soft_body_solver.rings, state.soft_body_solver.points
+    resize(rings, 0)
+    resize(points, 0)
+    for index, soft_body in enumerate(state.soft_bodies):
+        first, body, moving = len(points), soft_body.first, False
+        for _ in range(soft_body.count):
+            point = points[push(points)]
             point.body, point.rest, point.mass = body, state.bodies[body].rest_position, state.bodies[body].mass
-            point.start = state.motion.sweeps[body].center - state.motion.sweeps[blob.first].center
+            point.start = state.motion.sweeps[body].center - state.motion.sweeps[soft_body.first].center
             moving |= state.motion.inverse_masses[body].linear > 0.0
             body = state.bodies[body].next_in_ring
         if moving:
-            rim = state.soft_body_solver.rings[push(state.soft_body_solver.rings)]
-            rim.soft_body, rim.first, rim.end, rim.impulse = (
-                index,
-                first,
-                len(state.soft_body_solver.points),
-                blob.pressure * state.h,
-            )
-    measure_rims(state)
+            ring = rings[push(rings)]
+            ring.soft_body, ring.first, ring.end = index, first, len(points)
+            ring.impulse = soft_body.pressure * state.h
+    update_rings(state)
 
 
 @kernel
-def measure_rims(state: State2D) -> None:
+def update_rings(state: State2D) -> None:
     """Find each rim's area, and how that grows as each particle moves."""
-    points = state.soft_body_solver.points
+    points, inverse_masses = state.soft_body_solver.points, state.motion.inverse_masses
     for point in points:
         point.position = point.start + state.motion.delta_positions[point.body].linear
-    for rim in state.soft_body_solver.rings:
-        rim.area = rim.inverse_effective_mass = rim.perimeter = 0.0
-        for index in range(rim.first, rim.end):
-            point, before = points[index], points[index - 1 if index > rim.first else rim.end - 1]
-            after = points[index + 1 if index + 1 < rim.end else rim.first]
+    for ring in state.soft_body_solver.rings:
+        ring.area = ring.inverse_effective_mass = ring.perimeter = 0.0
+        for index in range(ring.first, ring.end):
+            point, before = points[index], points[index - 1 if index > ring.first else ring.end - 1]
+            after = points[index + 1 if index + 1 < ring.end else ring.first]
             point.outward = perpendicular(before.position - after.position) * 0.5
-            rim.area += 0.5 * dot(point.position, point.outward)
-            rim.perimeter += length(point.outward)
-            rim.inverse_effective_mass += (
-                dot(point.outward, point.outward) * state.motion.inverse_masses[point.body].linear
-            )
+            ring.area += 0.5 * dot(point.position, point.outward)
+            ring.perimeter += length(point.outward)
+            ring.inverse_effective_mass += dot(point.outward, point.outward) * inverse_masses[point.body].linear
 
 
 @inline
-def inflate(state: State2D, first: int, end: int, impulse: float) -> None:
+def apply_pressure(state: State2D, first: int, end: int, impulse: float) -> None:
+    motion = state.motion
     for index in range(first, end):
         point = state.soft_body_solver.points[index]
-        state.motion.velocities[point.body].linear += point.outward * (
-            impulse * state.motion.inverse_masses[point.body].linear
-        )
+        motion.velocities[point.body].linear += point.outward * (impulse * motion.inverse_masses[point.body].linear)
 
 
 @kernel
-def restore_shape(state: State2D, blob: SoftBodyRecord, first: int, end: int) -> None:
-    points, mass, lightest = state.soft_body_solver.points, 0.0, math.inf
-    center = rest_center = drift = fit = vec(0.0, 0.0)
+def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int) -> None:
+    points, velocities = state.soft_body_solver.points, state.motion.velocities
+
+    # Find the rigid pose and the rigid velocity that best fit the particles.
+    mass, min_mass = 0.0, math.inf
+    center = rest_center = velocity = fit = vec(0.0, 0.0)
     for index in range(first, end):
         point = points[index]
         mass = mass + point.mass
         center = center + point.position * point.mass
         rest_center = rest_center + point.rest * point.mass
-        lightest = minimum(point.mass, lightest)
-        drift += state.motion.velocities[point.body].linear * point.mass
-    center, rest_center, drift = center / mass, rest_center / mass, drift / mass
-    momentum = inertia = 0.0
+        min_mass = minimum(point.mass, min_mass)
+        velocity += velocities[point.body].linear * point.mass
+    center, rest_center, velocity = center / mass, rest_center / mass, velocity / mass
+    angular_momentum = inertia = 0.0
     for index in range(first, end):
         point = points[index]
-        arm, rest = point.position - center, point.rest - rest_center
-        fit += vec(dot(rest, arm), cross(rest, arm)) * point.mass
-        momentum += cross(arm, state.motion.velocities[point.body].linear - drift) * point.mass
-        inertia += dot(arm, arm) * point.mass
-
+        offset, rest = point.position - center, point.rest - rest_center
+        fit += vec(dot(rest, offset), cross(rest, offset)) * point.mass
+        angular_momentum += cross(offset, velocities[point.body].linear - velocity) * point.mass
+        inertia += dot(offset, offset) * point.mass
     rotation = direction(fit, length(fit))
-    spin = momentum / maximum(inertia, 1e-30)
-    turn = math.tau * blob.hertz * state.h
-    pull, damping = turn * turn / state.h, 2.0 * blob.damping_ratio * turn
-    implicit = 1.0 / (1.0 + damping + turn * turn)  # Stable at any frequency.
-    crease = minimum(CREASE_PITCH * turn * (end - first), MAX_CREASE_TURN)
-    for index in range(first, end):
-        point, arm = points[index], points[index].position - center
-        point.shape_error = rotate(point.rest - rest_center, rotation) - arm
-        point.relative_velocity = state.motion.velocities[point.body].linear - drift - perpendicular(arm) * spin
+    angular_velocity = angular_momentum / maximum(inertia, 1e-30)
 
-    # A second spring evens out the displacements of neighbours, so that the rim dents smoothly.
+    # Measure each particle against that fit.
+    for index in range(first, end):
+        point, offset = points[index], points[index].position - center
+        point.shape_error = rotate(point.rest - rest_center, rotation) - offset
+        point.relative_velocity = velocities[point.body].linear - velocity - perpendicular(offset) * angular_velocity
+
+    # One spring pulls each particle to its place. A second evens out neighbours' errors, so that dents are smooth.
+    phase = math.tau * soft_body.hertz * state.h
+    stiffness, damping = phase * phase / state.h, 2.0 * soft_body.damping_ratio * phase
+    implicit = 1.0 / (1.0 + damping + phase * phase)  # This factor makes the first spring stable at any frequency.
+    smoothing = minimum(SMOOTHING_FREQUENCY * phase * (end - first), MAX_SMOOTHING_PHASE)
     torque = 0.0
     for index in range(first, end):
         point = points[index]
         before = points[index - 1 if index > first else end - 1]
         after = points[index + 1 if index + 1 < end else first]
         kink = point.shape_error - (before.shape_error + after.shape_error) * 0.5
-        flutter = point.relative_velocity - (before.relative_velocity + after.relative_velocity) * 0.5
-        point.push = (point.shape_error * pull - point.relative_velocity * damping) * implicit * point.mass
-        point.push += (kink * (crease * crease / state.h) - flutter * (0.3 * crease)) * lightest
+        kink_velocity = point.relative_velocity - (before.relative_velocity + after.relative_velocity) * 0.5
+        point.push = (point.shape_error * stiffness - point.relative_velocity * damping) * implicit * point.mass
+        point.push += (kink * (smoothing * smoothing / state.h) - kink_velocity * (0.3 * smoothing)) * min_mass
         torque += cross(point.position - center, point.push)
+
+    # Apply the impulses, less the part that would rotate the whole body.
     for index in range(first, end):
         point = points[index]
-        unturning = perpendicular(point.position - center) * (point.mass * torque / maximum(inertia, 1e-30))
-        state.motion.velocities[point.body].linear += (point.push - unturning) * state.motion.inverse_masses[
-            point.body
-        ].linear
+        rotating = perpendicular(point.position - center) * (point.mass * torque / maximum(inertia, 1e-30))
+        velocities[point.body].linear += (point.push - rotating) * state.motion.inverse_masses[point.body].linear
 
 
 @kernel
 def warm_start_soft_bodies(state: State2D) -> None:
-    for rim in state.soft_body_solver.rings:
-        restore_shape(state, state.soft_bodies[rim.soft_body], rim.first, rim.end)
-        inflate(state, rim.first, rim.end, rim.impulse)
+    for ring in state.soft_body_solver.rings:
+        match_shape(state, state.soft_bodies[ring.soft_body], ring.first, ring.end)
+        apply_pressure(state, ring.first, ring.end, ring.impulse)
 
 
 @kernel
 def solve_soft_bodies(state: State2D, biased: bool) -> None:
     if not biased:
-        measure_rims(state)
-    rate, give = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
-    for rim in state.soft_body_solver.rings:
-        most = AREA_SPEED * rim.perimeter
-        excess = clamp((rim.area - state.soft_bodies[rim.soft_body].area) * rate, -most, most)
-        for index in range(rim.first, rim.end):
-            excess += dot(
-                state.soft_body_solver.points[index].outward,
-                state.motion.velocities[state.soft_body_solver.points[index].body].linear,
-            )
-        impulse = (rim.impulse - excess / maximum(rim.inverse_effective_mass, 1e-30)) / (1.0 + give)
-        inflate(state, rim.first, rim.end, impulse - rim.impulse)
-        rim.impulse = impulse
+        update_rings(state)
+    bias_rate, compliance = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
+    for ring in state.soft_body_solver.rings:
+        max_bias = MAX_AREA_SPEED * ring.perimeter
+        error = clamp((ring.area - state.soft_bodies[ring.soft_body].area) * bias_rate, -max_bias, max_bias)
+        for index in range(ring.first, ring.end):
+            point = state.soft_body_solver.points[index]
+            error += dot(point.outward, state.motion.velocities[point.body].linear)
+        impulse = (ring.impulse - error / maximum(ring.inverse_effective_mass, 1e-30)) / (1.0 + compliance)
+        apply_pressure(state, ring.first, ring.end, impulse - ring.impulse)
+        ring.impulse = impulse
 
 
 @kernel
 def commit_soft_bodies(state: State2D) -> None:
-    for rim in state.soft_body_solver.rings:
-        state.soft_bodies[rim.soft_body].pressure = rim.impulse / state.h
+    for ring in state.soft_body_solver.rings:
+        state.soft_bodies[ring.soft_body].pressure = ring.impulse / state.h
