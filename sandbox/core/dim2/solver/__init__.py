@@ -1,1 +1,1 @@
-"""The substep loop in 2D, and the solvers that only 2D has."""
+"""The substep loop in 2D, and the constraint solvers that only 2D has. Read `substeps` first, then `contacts`."""

@@ -1,6 +1,9 @@
-"""Packing contacts into blocks of eight, and unpacking the result.
+"""Packing the contacts into blocks of eight before the substeps, and storing their impulses afterwards.
 
-Lanes that are left over hold contact 0, between body 0 and itself, which does nothing.
+`core.solver.batches` gives each contact a lane, so that no two lanes of a block share a dynamic body. A spare lane
+holds contact 0, which is between body 0 and itself, and has no effect.
+
+A contact keeps forces, and a block keeps impulses. So a warm start stays right if the length of a substep changes.
 """
 
 from typing import Any
@@ -17,20 +20,24 @@ from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, mi
 
 @inline
 def inverse_effective_mass(block: ContactBlock, product_a: Lanes, product_b: Lanes) -> Lanes:
-    """The speed that a unit impulse causes, given the products of the levers it acts and is measured at."""
+    """Return the speed along one axis that a unit impulse along a parallel axis causes, or 1 in a spare lane.
+
+    `product_a` and `product_b` are each body's angular Jacobians for the two axes, multiplied together.
+    """
     linear = block.inverse_mass_a + block.inverse_mass_b
     return where(linear > 0.0, linear + block.inverse_inertia_a * product_a + block.inverse_inertia_b * product_b, 1.0)
 
 
 @inline
 def coupling_between(block: ContactBlock, one: ContactPoints, two: ContactPoints) -> Lanes:
+    """Return the normal speed at one point that a unit normal impulse at another, or at the same point, causes."""
     product_a = one.angular_jacobian_a * two.angular_jacobian_a
     return inverse_effective_mass(block, product_a, one.angular_jacobian_b * two.angular_jacobian_b)
 
 
 @kernel
 def update_block_masses(state: State2D, block: ContactBlock) -> None:
-    """Work out all that depends on the bodies' masses."""
+    """Load the inverse masses of a block's bodies, and compute the effective masses of its first point and friction."""
     a, b = gather(state.motion.inverse_masses, block.a), gather(state.motion.inverse_masses, block.b)
     block.inverse_mass_a, block.inverse_inertia_a = a.linear, a.angular
     block.inverse_mass_b, block.inverse_inertia_b = b.linear, b.angular
@@ -41,6 +48,7 @@ def update_block_masses(state: State2D, block: ContactBlock) -> None:
 
 @kernel
 def update_face_masses(state: State2D, face: FaceBlock) -> None:
+    """Compute the effective masses of a face block, and the coupling between its two points."""
     update_block_masses(state, face.shared)
     face.second.inverse_effective_mass = coupling_between(face.shared, face.second, face.second)
     face.coupling = coupling_between(face.shared, face.shared.first, face.second)
@@ -48,6 +56,7 @@ def update_face_masses(state: State2D, face: FaceBlock) -> None:
 
 @inline
 def load_separation(state: State2D, block: ContactBlock, points: ContactPoints, separation: Lanes) -> None:
+    """Set the separation for the first substep. The time-of-impact pass may already have displaced the bodies."""
     points.base_separation = points.separation = separation
     if state.continuous.any_impact:
         points.separation += along_normal(block, points, gather_motions(state.motion.delta_positions, block), False)
@@ -55,6 +64,7 @@ def load_separation(state: State2D, block: ContactBlock, points: ContactPoints, 
 
 @inline
 def load_block(state: State2D, block: ContactBlock, contact: Any, h: float) -> None:
+    """Fill a block's first point and friction from `contact`, which is eight contacts gathered into lanes."""
     block.a, block.b = contact.a, contact.b
     block.normal = contact.normal
     block.first.angular_jacobian_a = cross(contact.anchor_a, contact.normal)
@@ -71,7 +81,7 @@ def load_block(state: State2D, block: ContactBlock, contact: Any, h: float) -> N
 
 @inline
 def touches_jointed_body(state: State2D, block: ContactBlock) -> bool:
-    """Whether a block touches a body whose inertia the joint solver may change."""
+    """Return True if a block touches a body whose inertia the joint solver may change."""
     nodes, found = state.joint_graph.nodes, False
     for slot in range(LANES):
         found |= (nodes[block.a[slot]].solver_body | nodes[block.b[slot]].solver_body) != 0
@@ -80,7 +90,7 @@ def touches_jointed_body(state: State2D, block: ContactBlock) -> bool:
 
 @inline
 def is_central(block: ContactBlock) -> bool:
-    """But for round-off, as between balls."""
+    """Return True if every normal of a block passes through both centres of mass, to within round-off."""
     a, b = block.first.angular_jacobian_a, block.first.angular_jacobian_b
     distance = block.friction_jacobian_a - block.friction_jacobian_b
     return not any_lane(a * a + b * b > distance * distance * 1e-13)
@@ -88,6 +98,7 @@ def is_central(block: ContactBlock) -> bool:
 
 @inline
 def pack_points(state: State2D, batch: Batch) -> None:
+    """Put the one-point contacts of a batch into their lanes, and fill its point blocks."""
     blocks, start = state.contact_solver.point_blocks, LANES * batch.first_point_block
     for slot in range(start, start + LANES * batch.point_blocks):
         lane(blocks, slot).source = 0
@@ -102,6 +113,7 @@ def pack_points(state: State2D, batch: Batch) -> None:
 
 @inline
 def pack_faces(state: State2D, batch: Batch) -> None:
+    """Put the two-point contacts of a batch into their lanes, and fill its face blocks."""
     blocks, start = state.contact_solver.face_blocks, LANES * batch.first_face_block
     for slot in range(start, start + LANES * batch.face_blocks):
         lane(blocks, slot).shared.source = 0
@@ -121,7 +133,7 @@ def pack_faces(state: State2D, batch: Batch) -> None:
 
 @inline
 def prefetch_contacts(state: State2D, batch: Batch) -> None:
-    """In order, which is far quicker than waiting for each as its lane comes up."""
+    """Prefetch the contacts of a batch in memory order, which is far quicker than a cache miss in each lane."""
     for index in range(batch.first, batch.end):
         prefetch(state.narrow_phase.contacts, index, 2)
 
@@ -136,6 +148,7 @@ def pack_batches(state: State2D, first: int, end: int) -> None:
 
 @kernel
 def prepare_contacts(state: State2D) -> None:
+    """Colour the iterated contacts, pack them into blocks, and list the blocks that touch a jointed body."""
     solver = state.contact_solver
     points, faces = plan_batches(state)
     resize(solver.point_blocks, points)
@@ -155,7 +168,10 @@ def prepare_contacts(state: State2D) -> None:
 
 @kernel
 def update_jointed_contact_masses(state: State2D) -> None:
-    """Follow the inertia that tension adds; contacts and joints must agree on it, or torques do not balance."""
+    """Update the blocks that touch a jointed body for the inertia that joint tension adds to that body.
+
+    Contacts and joints must use the same inertia, or their torques do not balance.
+    """
     for index in state.contact_solver.jointed_blocks:
         if index >= 0:
             update_block_masses(state, state.contact_solver.point_blocks[index])
@@ -165,7 +181,10 @@ def update_jointed_contact_masses(state: State2D) -> None:
 
 @inline
 def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, separation: Lanes, count: int) -> int:
-    """Returns `count`, plus the contacts whose touch may be news, which it lists from there on."""
+    """Store a block's impulses in its contacts, and list the contacts that may have begun or ended touching.
+
+    The list is written to `state.events.touch_candidates` from index `count`. Return the index at which it ends.
+    """
     inverse_h = 1.0 / state.h
     force, second_force = block.first.impulse * inverse_h, second_impulse * inverse_h
     friction_force = block.friction_impulse * inverse_h
@@ -186,6 +205,7 @@ def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, sepa
 
 @kernel
 def store_batches(state: State2D, first: int, end: int) -> None:
+    """Store the impulses of some batches. Each lists its touch candidates from the index of its first contact."""
     points, faces = state.contact_solver.point_blocks, state.contact_solver.face_blocks
     for number in range(first, end):
         batch = state.coloring.batches[number]
@@ -204,7 +224,7 @@ def store_batches(state: State2D, first: int, end: int) -> None:
 
 @kernel
 def store_contacts(state: State2D) -> None:
-    """Unpack the impulses, and list in `state.events.touch_candidates` the contacts whose touch may be news."""
+    """Store the impulses in the contacts, and list the contacts that may have begun or ended touching."""
     candidates, strips = state.events.touch_candidates, state.coloring.strips
     resize(candidates, len(state.narrow_phase.contacts))
     for_each_batch(state, store_batches)

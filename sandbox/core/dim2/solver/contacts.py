@@ -1,7 +1,10 @@
-"""The contact solver, eight contacts at a time.
+"""The iterative contact solver, which solves a block of eight contacts at a time in SIMD lanes.
 
-Gaps are not measured again during a step. They follow from the bodies' shifts, to first order in the
-angle, through the same levers that carry the impulses.
+A point block holds contacts of one point, and a face block holds contacts of two. `contact_blocks` packs both kinds.
+Each pass solves a contact's normal impulse, and then its friction, which that impulse limits.
+
+Collision detection does not run between the substeps. Instead, each separation is updated from the bodies' delta
+positions, to first order in the angle, through the same Jacobian that applies the impulse.
 """
 
 from typing import NamedTuple
@@ -20,7 +23,7 @@ POINT_LINES, FACE_LINES = (-(-block.dtype.itemsize // CACHE_LINE) for block in (
 
 
 class Motions(NamedTuple):
-    """Both bodies of eight contacts."""
+    """The velocities, or the delta positions, of both bodies of eight contacts."""
 
     linear_a: WideVec
     angular_a: Lanes
@@ -43,6 +46,7 @@ def scatter_motions(rows: Rows[Motion], block: ContactBlock, motions: Motions) -
 
 @inline
 def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions, central: bool) -> Lanes:
+    """Return the motion of b relative to a at the points, along the normal. If `central`, rotation adds nothing."""
     linear = dot(block.normal, motions.linear_b - motions.linear_a)
     if central:
         return linear
@@ -51,6 +55,7 @@ def along_normal(block: ContactBlock, points: ContactPoints, motions: Motions, c
 
 @inline
 def apply_torques(block: ContactBlock, motions: Motions, torque_a: Lanes, torque_b: Lanes) -> Motions:
+    """Return the velocities after an angular impulse of `-torque_a` on a, and of `torque_b` on b."""
     angular_a = motions.angular_a - torque_a * block.inverse_inertia_a
     angular_b = motions.angular_b + torque_b * block.inverse_inertia_b
     return Motions(motions.linear_a, angular_a, motions.linear_b, angular_b)
@@ -58,12 +63,16 @@ def apply_torques(block: ContactBlock, motions: Motions, torque_a: Lanes, torque
 
 @inline
 def apply_normal_torque(block: ContactBlock, motions: Motions, points: ContactPoints, impulse: Lanes) -> Motions:
+    """Return the velocities after the angular part of a normal impulse. `apply_impulses` adds the linear part."""
     return apply_torques(block, motions, points.angular_jacobian_a * impulse, points.angular_jacobian_b * impulse)
 
 
 @inline
 def apply_impulses(block: ContactBlock, motions: Motions, normal: Lanes, friction: Lanes) -> Motions:
-    """By friction, and by the linear part of a normal impulse. That part can wait, as friction does not feel it."""
+    """Return the velocities after a friction impulse, and after the linear part of a normal impulse.
+
+    That linear part can wait until friction is solved, because it does not change the sliding speed.
+    """
     impulse = block.normal * normal + perpendicular(block.normal) * friction
     torque_a, torque_b = block.friction_jacobian_a * friction, block.friction_jacobian_b * friction
     a, angular_a, b, angular_b = apply_torques(block, motions, torque_a, torque_b)
@@ -72,6 +81,7 @@ def apply_impulses(block: ContactBlock, motions: Motions, normal: Lanes, frictio
 
 @inline
 def solve_friction(block: ContactBlock, motions: Motions, normal_impulse: Lanes, normal_change: Lanes) -> Motions:
+    """Return the velocities after Coulomb friction, and after the linear part of the change in the normal impulse."""
     angular = motions.angular_b * block.friction_jacobian_b - motions.angular_a * block.friction_jacobian_a
     sliding = cross(block.normal, motions.linear_b - motions.linear_a) + block.tangent_speed + angular
     max_friction, old = block.friction * normal_impulse, block.friction_impulse
@@ -83,6 +93,7 @@ def solve_friction(block: ContactBlock, motions: Motions, normal_impulse: Lanes,
 def solve_point(
     state: State2D, block: ContactBlock, soft: Softness, inverse_h: float, biased: bool, central: bool
 ) -> None:
+    """Solve one block of one-point contacts. The relax pass first updates their separations."""
     points, velocities = block.first, state.motion.velocities
     slack = 0.0 if biased else OUT_OF_REACH  # The relax pass must not slow a point that has not yet touched.
     if not biased:  # The next biased pass uses these separations too, as nothing moves before it.
@@ -103,6 +114,12 @@ def solve_point(
 
 @kernel
 def solve_points(state: State2D, batch: Batch, biased: bool) -> None:
+    """Solve the one-point contacts of a batch.
+
+    In a central block, every normal passes through both centres of mass, as between balls. Such a block gets its own
+    compiled copy of `solve_point`, which omits the normal's angular terms. Without that copy, a pile of 10,000 balls
+    takes 11% longer.
+    """
     blocks, soft, inverse_h = state.contact_solver.point_blocks, contact_softness(state.h, biased), 1.0 / state.h
     for index in points_in(batch):
         prefetch(blocks, index + 3, POINT_LINES)
@@ -114,10 +131,11 @@ def solve_points(state: State2D, batch: Batch, biased: bool) -> None:
 
 @kernel
 def solve_faces(state: State2D, batch: Batch, biased: bool) -> None:
-    """Solve both points of each face together; one after the other, they rock a stack until it falls.
+    """Solve the two-point contacts of a batch, with a block solver for the two normal impulses.
 
-    With two unknowns the complementarity problem needs no branches: take the second impulse from the
-    unclamped solution, then settle the first given the second, and the second given the first.
+    Solving one point after the other would rock a stack until it fell. Together, the points form the linear
+    complementarity problem K x >= rhs, x >= 0. With two unknowns it needs no branches: take the second impulse from the
+    unconstrained solution, then solve for the first given the second, and for the second given the first.
     """
     faces, velocities, inverse_h = state.contact_solver.face_blocks, state.motion.velocities, 1.0 / state.h
     bias_rate, compliance = contact_softness(state.h, biased)
@@ -187,11 +205,12 @@ def solve_batches(state: State2D, first: int, end: int) -> None:
 
 @kernel
 def warm_start_contacts(state: State2D) -> None:
-    """Apply the last substep's impulses again, so that solving only has to find what changed."""
+    """Apply the last substep's impulses again, so that the solver only has to find what has changed."""
     for_each_batch(state, warm_start_batches)
 
 
 @kernel
 def solve_contacts(state: State2D, biased: bool) -> None:
+    """Run one pass over all the contact blocks: the biased pass, or else the relax pass."""
     state.contact_solver.biased = biased
     for_each_batch(state, solve_batches)

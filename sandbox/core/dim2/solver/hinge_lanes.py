@@ -1,4 +1,9 @@
-"""Free hinges that are too many to solve directly, as in a net: iterated, eight at a time."""
+"""An iterative solver for plain hinges, which solves eight at a time in SIMD lanes.
+
+A plain hinge is an unbreakable revolute joint with no limit, spring or motor. It is a soft point-to-point constraint,
+as in Box2D. It is solved here only if its island is too large for the direct solve, as a large net is. A 70x70 net of
+hinges takes six times as long when the general joint solver iterates them one by one.
+"""
 
 from sandbox.core.base.vectors import clamp, cross, length, perpendicular, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
@@ -12,7 +17,7 @@ from sandbox.jit import LANES, Lanes, WideVec, clear, gather, inline, kernel, la
 
 @kernel
 def pack_hinges(state: State2D) -> None:
-    """This lasts as long as the plan does."""
+    """Colour the hinges, and give each a lane. The layout lasts until the joint graph is rebuilt."""
     resize(state.coloring.edges, 0)
     for index, method in enumerate(state.joint_graph.methods):
         if method == HINGE_LANE:
@@ -29,6 +34,7 @@ def pack_hinges(state: State2D) -> None:
 
 @kernel
 def prepare_hinges(state: State2D) -> None:
+    """Load each hinge's masses, world anchors, position error and impulse for the first substep."""
     resize(state.hinge_lanes.rotations, len(state.bodies) if len(state.hinge_lanes.blocks) else 0)
     for index, rotation in enumerate(state.hinge_lanes.rotations):
         rotation.linear = rotation_of(state.bodies[index].angle)
@@ -44,7 +50,10 @@ def prepare_hinges(state: State2D) -> None:
 
 @inline
 def update_anchor(state: State2D, end: HingeEnd) -> WideVec:
-    """Turn the arm with its body, by a rotation that is exact to the fifth order. Returns where its tip has got to."""
+    """Rotate an anchor with its body. Return its point, relative to the centre of mass at the start of the step.
+
+    The rotation is built from a series for the tangent of half the angle, whose error is of the fifth order.
+    """
     delta = gather(state.motion.delta_positions, end.body)
     half = (delta.angular - end.turn) * 0.5
     tangent = half + half * half * half * (1.0 / 3.0)
@@ -56,11 +65,13 @@ def update_anchor(state: State2D, end: HingeEnd) -> WideVec:
 
 @inline
 def update_error(state: State2D, block: HingeBlock) -> None:
+    """Update both anchors, and the position error, which is the vector from a's anchor point to b's."""
     block.error = block.offset + (update_anchor(state, block.b) - update_anchor(state, block.a))
 
 
 @inline
 def apply_impulse(state: State2D, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
+    """Apply an impulse at one end of eight hinges, whose bodies have the velocities `linear` and `angular`."""
     new_angular = angular + cross(end.arm, impulse) * end.inverse_inertia
     scatter(state.motion.velocities, end.body, linear + impulse * end.inverse_mass, new_angular)
 
@@ -75,6 +86,7 @@ def warm_start_hinges(state: State2D) -> None:
 
 @inline
 def stopping_impulse(a: HingeEnd, b: HingeEnd, velocity: WideVec) -> WideVec:
+    """Return the impulse on b that cancels a relative velocity of the anchors, by solving a 2x2 system."""
     inverse_mass, one, two = a.inverse_mass + b.inverse_mass, a.arm * a.inverse_inertia, b.arm * b.inverse_inertia
     scale = 1.0 / where(inverse_mass > 0.0, inverse_mass, 1.0)  # This keeps the determinant in the range of a float32.
     xx, yy = (one.y * a.arm.y + two.y * b.arm.y) * scale + 1.0, (one.x * a.arm.x + two.x * b.arm.x) * scale + 1.0
@@ -84,6 +96,7 @@ def stopping_impulse(a: HingeEnd, b: HingeEnd, velocity: WideVec) -> WideVec:
 
 @kernel
 def solve_hinges(state: State2D, biased: bool) -> None:
+    """Run one pass over the hinges. The relax pass first updates their anchors, as the bodies have just moved."""
     rate, compliance = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     limit = JOINT_CORRECTION_SPEED
     for block in state.hinge_lanes.blocks:
@@ -103,7 +116,10 @@ def solve_hinges(state: State2D, biased: bool) -> None:
 
 @kernel
 def commit_hinges(state: State2D) -> None:
-    """What is kept goes through the joint's row, so that it is the same when the plan is made again."""
+    """Store each hinge's force and load in its joint.
+
+    The next warm start is read back from the joint, as `pack_hinges` reads it. So packing again changes no rounding.
+    """
     for index in range(LANES * len(state.hinge_lanes.blocks)):
         slot = lane(state.hinge_lanes.blocks, index)
         if slot.source:

@@ -1,8 +1,11 @@
-"""Bounces of jointed bodies, which the impact pass leaves alone because it knows only free masses.
+"""Restitution for jointed bodies. The time-of-impact pass skips them, because it knows only the masses of free bodies.
 
-Between substeps, each bouncy contact that would close within the next is struck through the joints that
-hold its bodies. They are taken one at a time, so none adds energy and a hanging cradle works. As in the
-impact pass, what is kicked at time t is shifted by -Δv·t.
+Before each substep, every contact with restitution that would close in that substep gets an impulse. The direct solver
+then passes the impulse on through the joints. Contacts bounce one at a time, so that no bounce adds energy, and so that
+a Newton's cradle works.
+
+A bounce happens at some time t into the substep, but the substep integrates the new velocity from its start. So a body
+whose velocity changes by Δv is also displaced by -Δv·t, as in the time-of-impact pass.
 """
 
 import math
@@ -33,6 +36,7 @@ BOUNCE_BUDGET = 4000
 
 @kernel
 def list_jointed_bounces(state: State2D) -> None:
+    """List the iterated contacts that have restitution and touch a jointed body."""
     bounces, contacts, proxies = state.restitution.bounces, state.narrow_phase.contacts, state.broad_phase.proxies
     resize(bounces, 0)
     for index in range(state.narrow_phase.first_awake, len(contacts) if len(state.joint_graph.islands) > 1 else 0):
@@ -44,7 +48,7 @@ def list_jointed_bounces(state: State2D) -> None:
 
 @inline
 def systems_of(state: State2D, axis: Axis) -> tuple[int, int]:
-    """Those of two bodies, each named once; 0 stands for none."""
+    """Return the joint systems of an axis's two bodies. The empty system 0 stands for none, and for a repeat."""
     first = state.joint_graph.nodes[axis.a].system if state.motion.inverse_masses[axis.a].linear > 0.0 else 0
     second = state.joint_graph.nodes[axis.b].system if state.motion.inverse_masses[axis.b].linear > 0.0 else 0
     return first, 0 if second == first else second
@@ -57,7 +61,7 @@ def blocks_in(state: State2D, system: int) -> range:
 
 @kernel
 def apply_through_joints(state: State2D, axis: Axis, impulse: float, time: float) -> int:
-    """Apply an impulse, and the joints' answer to it. Returns how many blocks were solved for that."""
+    """Apply an impulse `time` seconds into the substep, and solve the joints. Return the cost, in blocks solved."""
     motion = state.motion
     apply_impulse(motion.velocities, motion.inverse_masses, axis, impulse)
     apply_impulse(motion.delta_positions, motion.inverse_masses, axis, -impulse * time)
@@ -79,7 +83,7 @@ def apply_through_joints(state: State2D, axis: Axis, impulse: float, time: float
 
 @inline
 def driven_impulse(state: State2D, block: JointBlock, row: Row) -> float:
-    """Return the part of a row's impulse that comes from its spring and its motor."""
+    """Return the part of a row's impulse that comes from its spring and its motor, or 0 if the motor has no limit."""
     if row.row_type < LIMITED:
         return 0.0
     limit = bounds_of(row, state.joints[block.joint], 0.0, state.h).max_motor_impulse
@@ -88,9 +92,9 @@ def driven_impulse(state: State2D, block: JointBlock, row: Row) -> float:
 
 @kernel
 def save_joint_impulses(state: State2D, axis: Axis) -> None:
-    """Take the steady loads off the rows, so that a bounce starts from none.
+    """Save the accumulated impulses of the joints that a bounce reaches, and leave each row only its driven impulse.
 
-    A limit or a contact that lets go in a bounce would otherwise take back an impulse that belongs to another substep.
+    Otherwise a limit or a contact that releases in the bounce would take back an impulse from another substep.
     """
     for system in systems_of(state, axis):
         for index in blocks_in(state, system):
@@ -103,7 +107,7 @@ def save_joint_impulses(state: State2D, axis: Axis) -> None:
 
 @kernel
 def restore_joint_impulses(state: State2D, axis: Axis) -> None:
-    """Count the joints' share of a bounce towards their force, and put back the loads for the next substep."""
+    """Add the joints' impulses in a bounce to their totals, and restore the saved impulses for the next warm start."""
     for system in systems_of(state, axis):
         for index in blocks_in(state, system):
             block = state.joint_solver.blocks[index]
@@ -113,7 +117,11 @@ def restore_joint_impulses(state: State2D, axis: Axis) -> None:
 
 @kernel
 def start_motors(state: State2D) -> None:
-    """Let a joint that has just been edited act at once, so that a flipper strikes a ball that lies on it."""
+    """Solve the joints of each modified body that has a contact with restitution, before the first substep.
+
+    A motor that has just been switched on then moves its body in time for the first search for bounces. So a flipper or
+    a plunger hits a ball that lies on it. Without this, `test_plunger_strikes_a_ball_that_lies_on_it` fails.
+    """
     for bounce in state.restitution.bounces:
         contact = state.narrow_phase.contacts[bounce.contact]
         for body in (contact.a, contact.b):
@@ -127,7 +135,10 @@ def start_motors(state: State2D) -> None:
 
 @inline
 def movable_mass(state: State2D, contact: Contact) -> float:
-    """Return the mass of all that a bounce can move. Only static scenery, which does no work, may need more."""
+    """Return the mass of all the bodies that a bounce can move, which bounds its impulse.
+
+    Against a static body, return infinity. Such a bounce may need a larger impulse, and a static body does no work.
+    """
     graph, total = state.joint_graph, 0.0
     for shape in (contact.shape_a, contact.shape_b):
         proxy = state.broad_phase.proxies[shape]
@@ -148,8 +159,7 @@ def save_motion(state: State2D, body: int) -> None:
 
 @kernel
 def save_motions(state: State2D, axis: Axis) -> bool:
-    """Fill `state.restitution.saved_motions` with all that a bounce can move. Return whether a motor or a winch may
-    do work on them."""
+    """Save the motion of every body that a bounce involves. Return True if a motor or a winch may do work on them."""
     resize(state.restitution.saved_motions, 0)
     is_driven = False
     for body in (axis.a, axis.b):
@@ -173,9 +183,9 @@ def kinetic_energy(velocity: Motion, inverse: InverseMass) -> float:
 
 @kernel
 def undo_if_energy_gained(state: State2D, axis: Axis, impulse: float) -> bool:
-    """Put the bodies back if a bounce has given them more energy than moving scenery can have. Return whether it did.
+    """Undo a bounce that added more energy than the kinematic bodies can have supplied. Return True if it was undone.
 
-    That happens where the joints lever against a wedge, and their modes are not found in time.
+    Such a gain happens where the joints lever against a wedge, and the solver does not find their active set in time.
     """
     allowed = energy = 0.0
     for saved in state.restitution.saved_motions:
@@ -201,7 +211,10 @@ def undo_if_energy_gained(state: State2D, axis: Axis, impulse: float) -> bool:
 
 @kernel
 def resolve_bounce(state: State2D, bounce: JointedBounce, offset: float, time: float) -> int:
-    """Find the impulse by the secant method, as the joints decide how much one yields. Returns the work done."""
+    """Bounce a contact at `offset` along its tangent from the first point. Return the cost, in blocks solved.
+
+    The effective mass depends on the joints, and on which of their limits hold. So the secant method finds the impulse.
+    """
     velocities, inverse_masses = state.motion.velocities, state.motion.inverse_masses
     contact = state.narrow_phase.contacts[bounce.contact]
     axis = axis_of(contact, contact.normal, offset)
@@ -242,7 +255,7 @@ def resolve_bounce(state: State2D, bounce: JointedBounce, offset: float, time: f
 
 @inline
 def time_to_impact(state: State2D, contact: Contact, point: int) -> tuple[float, float]:
-    """A point's gap, and how soon it closes; a whole substep, if it is slow or takes longer."""
+    """Return a point's separation, and the time until it bounces, which is at most the length of a substep."""
     axis = normal_axis(contact, point)
     base_separation = contact.second_separation if point else contact.separation
     separation = maximum(base_separation + relative_motion(state.motion.delta_positions, axis), 0.0)
@@ -253,7 +266,10 @@ def time_to_impact(state: State2D, contact: Contact, point: int) -> tuple[float,
 
 @kernel
 def solve_jointed_bounces(state: State2D) -> None:
-    """Bounce what would close in the next substep, until nothing does. Past the budget, the rest stop dead."""
+    """Bounce the contacts that would close in the next substep, and repeat until none would.
+
+    Once `BOUNCE_BUDGET` is spent, the contact solver stops the remaining contacts without a bounce.
+    """
     cost, last_cost = 0, -1
     while last_cost < cost:
         last_cost = cost

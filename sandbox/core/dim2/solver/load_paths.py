@@ -1,12 +1,16 @@
-"""Choosing the contacts that join the direct solve.
+"""Choosing the contacts that join the direct solve, by following load paths from heavy bodies to their supports.
 
-An iterated contact is only as stiff as its lighter body is heavy. That fails where light bodies are caught
-between a heavy one and something that will not give: a rope between its load and a peg, a hammock under a
-crate, pebbles under a boulder. The heavy body sinks in, and if it came fast it springs out again.
+The stiffness of an iterated contact is in proportion to the mass of its lighter body. That is too soft where light
+bodies are caught between a heavy body and a support: a rope between its load and a peg, a hammock under a crate, or
+pebbles under a boulder. The heavy body sinks in, and if it came fast, it springs out again.
 
-So a contact's load counts both the mass that bears on it and the momentum that it has to stop. Loads are followed
-through a few light bodies, and those that lead to a support have their contacts solved directly. Piles of like
-bodies have none.
+So such contacts are solved directly, together with the joints. They are found in three stages:
+
+1. Each light body that a heavier body touches takes that body's mass as its load.
+2. Each load is passed on through a few more light bodies.
+3. Where a heavy load reaches a support, the bodies on the way are marked as a load path. Their contacts are chosen.
+
+Whether a load is heavy depends on both its mass and its speed. A pile of similar bodies has no load paths.
 """
 
 from sandbox.core.base.heap import LOW_HALF, heap_pop, heap_push
@@ -46,6 +50,7 @@ Direct contacts can raise the tension, which in turn stiffens them. Without a li
 
 @inline
 def lighter_first(state: State2D, contact: Contact) -> tuple[int, int]:
+    """Return the two bodies of a contact, the lighter one first."""
     masses = state.motion.inverse_masses
     return (contact.a, contact.b) if masses[contact.a].linear >= masses[contact.b].linear else (contact.b, contact.a)
 
@@ -57,12 +62,16 @@ def island_of(state: State2D, body: int) -> JointIsland:
 
 @inline
 def is_direct(state: State2D, body: int) -> bool:
+    """Return True if a body belongs to an island whose joints are solved directly."""
     return island_of(state, body).is_direct
 
 
 @inline
 def joint_force_on(state: State2D, index: int) -> float:
-    """Return the force from a body's joints. Along a rope the links cancel, and press only as much as it bends."""
+    """Estimate the force with which a body's joints press it on a contact, from its first four joints.
+
+    Links are summed as vectors, so a rope presses only where it bends. Of the other joints, the largest load counts.
+    """
     node, body, link_force, max_load = state.joint_graph.nodes[index], state.bodies[index], vec(0.0, 0.0), 0.0
     for place in range(node.first, node.first + min(node.count, 4)):
         joint = state.joints[state.joint_graph.incident[place]]
@@ -76,7 +85,10 @@ def joint_force_on(state: State2D, index: int) -> float:
 
 @inline
 def pushing_mass(state: State2D, body: int) -> float:
-    """Return the mass with which a body can push: its own, or for a part of a machine that of the heaviest part."""
+    """Return the mass with which a body can push, or 0 if constraints cannot move the body.
+
+    A part of a directly solved mechanism pushes with the mass of the heaviest part. Any other body uses its own mass.
+    """
     inverse = state.motion.inverse_masses[body].linear
     if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].fabric_id:
         return island_of(state, body).heaviest
@@ -85,9 +97,9 @@ def pushing_mass(state: State2D, body: int) -> float:
 
 @kernel
 def load_mass_between(state: State2D, light: int, other: int) -> float:
-    """Return the mass that may bear on a body's contact with another: that one's, or what its own joints hold.
+    """Return the mass that may bear on a contact: that of the other body, or what the light body's joints hold.
 
-    The joints count only against what cannot simply get out of the way: scenery, or part of a machine.
+    The joints count only if the other body cannot move out of the way, as it is non-dynamic or part of a mechanism.
     """
     load_mass = pushing_mass(state, other)
     is_held = load_mass == 0.0 or (state.joint_graph.nodes[other].count > 0 and not state.bodies[other].fabric_id)
@@ -100,7 +112,7 @@ def load_mass_between(state: State2D, light: int, other: int) -> float:
 
 @inline
 def closing_speed(state: State2D, contact: Contact) -> float:
-    """Return the speed at which a contact closes, or 0 if it will not close within about this step."""
+    """Return the speed at which a contact closes, or 0 if it will not close within two steps."""
     first = -relative_motion(state.motion.velocities, normal_axis(contact, 0))
     closing = maximum(-relative_motion(state.motion.velocities, normal_axis(contact, contact.point_count - 1)), first)
     return closing if maximum(contact.separation, 0.0) < 2.0 * closing * state.dt else 0.0
@@ -108,15 +120,16 @@ def closing_speed(state: State2D, contact: Contact) -> float:
 
 @inline
 def is_heavy(state: State2D, body: int, load_mass: float, speed: float) -> bool:
+    """Return True if a load that closes at this speed is too much for the iterated contacts of a body."""
     ratio = load_mass * state.motion.inverse_masses[body].linear
     return ratio > MIN_LOAD_RATIO and ratio * (1.0 + speed / HEAVY_SPEED) > HEAVY_RATIO
 
 
 @inline
 def can_be_direct(state: State2D, contact: Contact) -> bool:
-    """Return whether a contact may be solved directly.
+    """Return True if a contact may be solved directly.
 
-    One that may bounce a jointed body is left to `rebounds`, and one of a rider to `swivels`.
+    A jointed body's bounce is left to `jointed_restitution`, and a carried body's contact to `rotating_faces`.
     """
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
     may_bounce = contact.restitution > 0.0 and contact.force + contact.second_force == 0.0
@@ -126,13 +139,13 @@ def can_be_direct(state: State2D, contact: Contact) -> bool:
 
 @inline
 def min_load_ratio(node: LoadNode) -> float:
-    """Return the mass ratio from which a body carries a load. Inside a pile, many others share and soften a blow."""
+    """Return the mass ratio above which a body takes a load. It is higher in a pile, where many bodies share a blow."""
     return MIN_LOAD_RATIO if node.contacts <= MAX_LOOSE_CONTACTS else HEAVY_RATIO
 
 
 @inline
 def add_load(state: State2D, body: int, source: int, load_mass: float, speed: float, depth: int) -> None:
-    """Let a body carry a burden that is heavier than itself, unless it has one from nearer."""
+    """Give a body the load of `source`, which is `depth` contacts away. The nearest and then the largest load wins."""
     node = state.direct_contacts.loads[body]
     is_load = load_mass * state.motion.inverse_masses[body].linear > min_load_ratio(node)
     if is_load and (node.depth == 0 or node.depth == depth):
@@ -143,6 +156,7 @@ def add_load(state: State2D, body: int, source: int, load_mass: float, speed: fl
 
 @kernel
 def build_load_graph(state: State2D) -> None:
+    """Make a node for each body, and an edge for each awake contact that may be solved directly."""
     loads, edges = state.direct_contacts.loads, state.direct_contacts.load_edges
     resize(loads, len(state.bodies))
     for body, node in enumerate(loads):
@@ -160,7 +174,7 @@ def build_load_graph(state: State2D) -> None:
 
 @kernel
 def find_loaded_bodies(state: State2D) -> bool:
-    """Mark the light bodies that a heavier one touches, and return whether there are any."""
+    """Give a load to each light body that a heavier body touches. Return True if there is any such body."""
     loads, masses, found = state.direct_contacts.loads, state.motion.inverse_masses, False
     for edge in state.direct_contacts.load_edges:
         for body, other in ((edge.a, edge.b), (edge.b, edge.a)):
@@ -175,12 +189,13 @@ def find_loaded_bodies(state: State2D) -> bool:
 
 @inline
 def load_speed(state: State2D, node: LoadNode, edge: LoadEdge) -> float:
+    """Return the highest closing speed on the way from a load's source up to and including an edge."""
     return maximum(node.speed, closing_speed(state, state.narrow_phase.contacts[edge.contact]))
 
 
 @inline
 def is_support(state: State2D, body: int, other: int) -> bool:
-    """Return whether `other` holds a loaded body up: it is scenery, is held by joints, or is as heavy as the load."""
+    """Return True if `other` supports a loaded body: it is non-dynamic, solved directly, or as heavy as the load."""
     node = state.direct_contacts.loads[body]
     is_heavy_too = node.load_mass * state.motion.inverse_masses[other].linear <= MIN_LOAD_RATIO
     return other != node.source and (is_heavy_too or is_direct(state, other))
@@ -188,7 +203,7 @@ def is_support(state: State2D, body: int, other: int) -> bool:
 
 @kernel
 def follow_loads(state: State2D) -> None:
-    """Pass each burden on through light bodies. Then mark its path back from each support at which it is heavy."""
+    """Pass each load on through light bodies. Then mark its path back from each support at which it is heavy."""
     loads, edges, jointed = state.direct_contacts.loads, state.direct_contacts.load_edges, state.joint_graph.nodes
     for depth in range(1, MAX_PATH_LENGTH):
         for edge in edges:
@@ -213,7 +228,10 @@ def follow_loads(state: State2D) -> None:
 
 @kernel
 def find_candidates(state: State2D) -> None:
-    """Put the heavy contacts on `state.direct_contacts.candidates`, so that the nearest come first."""
+    """Push the heavy contacts onto the heap of candidates, which yields the smallest separation first.
+
+    A contact is heavy if it touches a load path, or if its lighter body is solved directly and bears a heavy load.
+    """
     direct = state.direct_contacts
     build_load_graph(state)
     if find_loaded_bodies(state):
@@ -232,6 +250,7 @@ def find_candidates(state: State2D) -> None:
 
 @inline
 def set_compliance(state: State2D, point: DirectContact) -> None:
+    """Set a direct contact's compliance from the mass that it bears, and note which of its bodies can move."""
     loads, masses = state.direct_contacts.loads, state.motion.inverse_masses
     light, other = lighter_first(state, state.narrow_phase.contacts[point.contact])
     path_mass = maximum(loads[light].load_mass, loads[other].load_mass)
@@ -246,7 +265,7 @@ def set_compliance(state: State2D, point: DirectContact) -> None:
 
 @kernel
 def add_direct_contact(state: State2D, index: int) -> None:
-    """Add a press for each point of a contact, and one more if it resists rolling."""
+    """Add a `DirectContact` for each point of a contact, and one more for the rolling resistance of a single point."""
     points, contact = state.direct_contacts.points, state.narrow_phase.contacts[index]
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
     contact.role = SOLVED_DIRECTLY
@@ -266,7 +285,7 @@ def add_direct_contact(state: State2D, index: int) -> None:
 
 @kernel
 def choose_candidates(state: State2D) -> None:
-    """Mark in `state.direct_contacts.chosen` the nominated contacts that there is room for, and add their presses."""
+    """Mark as chosen the candidates that fit within the limits, and add those that are not on a link."""
     direct, contacts = state.direct_contacts, state.narrow_phase.contacts
     resize(direct.chosen, len(contacts) if len(direct.candidates) else 0)
     for index in range(len(direct.chosen)):
@@ -288,7 +307,7 @@ def choose_candidates(state: State2D) -> None:
 
 @kernel
 def limit_demoted_forces(state: State2D) -> None:
-    """Limit the warm start of the contacts that were direct in the last step, and are now iterated."""
+    """Limit the warm start of the contacts that were solved directly in the last step, and are iterated in this one."""
     for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
         contact = state.narrow_phase.contacts[index]
         is_iterated = not contact.fabric_part | contact.role
@@ -300,7 +319,7 @@ def limit_demoted_forces(state: State2D) -> None:
 
 @kernel
 def choose_direct_contacts(state: State2D) -> None:
-    """Fill `state.direct_contacts.points`: first the heavy ones, then what is left of those on links."""
+    """Fill `state.direct_contacts.points`: first the heavy contacts, then the other contacts on link colliders."""
     direct, motion = state.direct_contacts, state.motion
     resize(direct.points, 0)
     resize(direct.candidates, 0)

@@ -1,6 +1,7 @@
-"""The grab: a critically damped spring, scaled by the mass it holds, with a cap on its force.
+"""The mouse constraint, which solves a `Grab`: a critically damped spring from a point of a body to a target.
 
-It is iterated before the contacts and stays out of the direct solve, so a wall always wins.
+The spring's stiffness and its maximum force are in proportion to the mass that it holds. It is iterated before the
+contacts and stays out of the direct solve, so it cannot pull a body through a wall.
 """
 
 import math
@@ -31,6 +32,7 @@ from sandbox.jit import Vec, inline, kernel, push, resize
 
 @kernel
 def prepare_grabs(state: State2D) -> None:
+    """Make a mouse constraint for each grab of a dynamic body, and widen that body's margin by how far it may pull."""
     resize(state.mouse_constraints, 0)
     for index, grab in enumerate(state.grabs):
         body, sweep = state.bodies[grab.body], state.motion.sweeps[grab.body]
@@ -54,6 +56,7 @@ def prepare_grabs(state: State2D) -> None:
 
 @inline
 def current_anchor(state: State2D, mouse: MouseConstraint) -> Vec:
+    """Return the vector from the centre of mass to the held point, for the body's rotation in this substep."""
     return rotate(mouse.anchor, rotation_of(state.motion.delta_positions[mouse.body].angular))
 
 
@@ -74,7 +77,7 @@ def warm_start_mouse_constraints(state: State2D) -> None:
 
 @inline
 def solve_angle(state: State2D, mouse: MouseConstraint) -> None:
-    """Turn the body to the grab's angle, as hard as the grab could pull on its farthest point."""
+    """Rotate the body towards the grab's angle. The maximum torque is the maximum force at its farthest point."""
     body, velocity = state.bodies[mouse.body], state.motion.velocities[mouse.body]
     inverse_inertia = state.motion.inverse_masses[mouse.body].angular
     error = state.grabs[mouse.grab].angle - body.angle - state.motion.delta_positions[mouse.body].angular
@@ -86,7 +89,7 @@ def solve_angle(state: State2D, mouse: MouseConstraint) -> None:
 
 @kernel
 def solve_mouse_constraints(state: State2D, fraction: float) -> None:
-    """Pull towards the target, which has gone `progress` of its way for this step."""
+    """Pull each held point towards its target, which has covered `fraction` of its travel for this step."""
     h = state.h
     for mouse in state.mouse_constraints:
         velocity, inverse = state.motion.velocities[mouse.body], state.motion.inverse_masses[mouse.body]
@@ -106,6 +109,7 @@ def solve_mouse_constraints(state: State2D, fraction: float) -> None:
 
 @kernel
 def commit_grabs(state: State2D) -> None:
+    """Store each grab's force and target, from which the next step starts."""
     for mouse in state.mouse_constraints:
         state.grabs[mouse.grab].force = mouse.impulse / state.h
         state.bodies[mouse.body].sleep_velocity = math.inf  # A held body never sleeps.

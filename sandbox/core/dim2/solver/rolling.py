@@ -1,4 +1,7 @@
-"""Rolling resistance: a torque against the turning of a round shape on another, up to a share of its load."""
+"""Rolling resistance: a torque that opposes the relative rotation of the two bodies of a one-point contact.
+
+It is solved like friction. Its maximum is the normal impulse times the contact's rolling resistance, which is a length.
+"""
 
 from sandbox.core.base.vectors import clamp
 from sandbox.core.dim2.solver.contacts import apply_torques, gather_motions, scatter_motions
@@ -8,6 +11,7 @@ from sandbox.jit import LANES, gather, kernel, maximum, push, resize
 
 @kernel
 def prepare_rolling(state: State2D) -> None:
+    """Add a rolling block for each point block in which some contact has rolling resistance."""
     solver = state.contact_solver
     resize(solver.rolling_blocks, 0)
     for index in range(len(solver.point_blocks) if state.narrow_phase.any_rolling else 0):
@@ -42,6 +46,7 @@ def solve_rolling(state: State2D) -> None:
 
 @kernel
 def store_rolling(state: State2D) -> None:
+    """Store each rolling impulse in its contact as a torque, from which the next step warm starts."""
     for rolling in state.contact_solver.rolling_blocks:
         block = state.contact_solver.point_blocks[rolling.block]
         for slot in range(LANES):

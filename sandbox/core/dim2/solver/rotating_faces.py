@@ -1,9 +1,11 @@
-"""Contacts on a face that keeps turning: the wall of a drum, a bat, a paddle.
+"""Updating the contacts on a face that keeps rotating, such as the wall of a drum, a bat or a paddle.
 
-Any other contact keeps its normal for the whole step. Here that would let a body go straight on while the face
-curves into its way, by more in each step than a soft contact pushes out. So the plane of the face is turned
-between the substeps, for as long as the other body is over it. A rider (`collide.riders`) turns too, and may pass from
-one face to the next, so each of its contacts is computed again between the substeps.
+Any other contact keeps its normal for the whole step. Here, a fixed normal would let a body go straight on while the
+face rotates into its way, by more in each step than a soft contact pushes out. So the plane of the face is rotated
+between the substeps, for as long as the other body is over the face. The body that has the face is called the wall.
+
+A carried body (see `core.broad_phase.carried_bodies`) rotates too, and may pass from one face to the next. So the whole
+manifold of each of its contacts is computed again between the substeps.
 """
 
 from typing import Any
@@ -32,13 +34,17 @@ At the default substep, this allows 150 rad/s.
 
 @inline
 def manifold_angle(state: State2D, pair: Pair, body: int) -> float:
+    """Return the angle by which the narrow phase rotated a body to make the pair's manifold."""
     sweep = expected_sweep(state, body)
     return sweep.angle + sweep.spin * pair.rotated_at if pair.rotated_at > 0.0 else 0.0
 
 
 @kernel
 def face_extent(state: State2D, shape: Proxy, normal: Vec) -> Vec:
-    """Where the face with this normal begins and ends, across it from the centre of mass; zeros if there is none."""
+    """Return where the face with this normal begins and ends, along its tangent from the centre of mass.
+
+    Return zeros if the shape has no such face.
+    """
     for edge in range(shape.first_vertex, shape.first_vertex + shape.sides):
         if dot(state.broad_phase.rotated_vertices[edge].normal, normal) > MIN_FACE_COSINE:
             start, end = edge_of(state.broad_phase.rotated_vertices, shape.first_vertex, shape.sides, edge)
@@ -48,7 +54,10 @@ def face_extent(state: State2D, shape: Proxy, normal: Vec) -> Vec:
 
 @inline
 def rotates_too_far(state: State2D, wall: Proxy, other: Proxy, anchor: Vec) -> bool:
-    """Whether a fixed normal would be noticeably wrong by the end of the step, and the other body not stop the turn."""
+    """Return True if a wall rotates so far in this step that a fixed normal would give a noticeably wrong separation.
+
+    A free wall counts only if it is much heavier than the other body, which would otherwise stop its rotation.
+    """
     masses = state.motion.inverse_masses
     if not (wall.constrained or masses[other.body].linear > WALL_MASS_RATIO * masses[wall.body].linear):
         return False
@@ -65,9 +74,10 @@ def has_carried_body(state: State2D, contact: Contact) -> bool:
 
 @kernel
 def load_manifold(state: State2D, rotating: RotatingFaceContact, angle_a: float, angle_b: float) -> bool:
-    """Fill a swivel from its contact, which was made for bodies turned so far. Return True if it needs aiming.
+    """Fill a rotating-face contact from its manifold, which was made with the bodies rotated by these angles.
 
-    Of two faces that lie flat on each other, the longer one is the wall. Without a face, the heavier body is.
+    Of two faces that lie flat on each other, the longer one is the wall's. Without a face, the heavier body is the
+    wall. Return True if the wall has a face, and rotates too far for a fixed normal.
     """
     contact, sweeps = state.narrow_phase.contacts[rotating.contact], state.motion.sweeps
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
@@ -93,7 +103,10 @@ def load_manifold(state: State2D, rotating: RotatingFaceContact, angle_a: float,
 
 @inline
 def transfer_impulses(state: State2D, rotating: RotatingFaceContact, kept: float, is_swapped: bool) -> None:
-    """Scale a lane's impulses for its new manifold. Applied along another line, they would add energy."""
+    """Keep the fraction `kept` of a lane's impulses for its new manifold, and add the rest to the step's total.
+
+    An impulse that was warm started along a different line would add energy.
+    """
     if rotating.slot >= 0:
         block = lane(state.contact_solver.point_blocks, rotating.slot)
         block.total_impulse += block.first.impulse * (1.0 - kept)
@@ -109,7 +122,7 @@ def transfer_impulses(state: State2D, rotating: RotatingFaceContact, kept: float
 
 @kernel
 def recompute_manifold(state: State2D, rotating: RotatingFaceContact) -> None:
-    """Compute a rider's contact for where its bodies are now, with the gaps counted back to the start of the step."""
+    """Collide the shapes of a carried body's contact again, in their current poses."""
     contact, deltas = state.narrow_phase.contacts[rotating.contact], state.motion.delta_positions
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
     delta_a, delta_b = deltas[a.body], deltas[b.body]
@@ -138,6 +151,7 @@ def recompute_manifold(state: State2D, rotating: RotatingFaceContact) -> None:
 
 @kernel
 def find_lanes(state: State2D) -> None:
+    """Give each rotating-face contact the lane into which its contact was packed."""
     lanes = state.rotating_faces.lanes
     resize(lanes, len(state.narrow_phase.contacts))
     for slot in range(LANES * len(state.contact_solver.point_blocks)):
@@ -150,6 +164,7 @@ def find_lanes(state: State2D) -> None:
 
 @kernel
 def prepare_rotating_faces(state: State2D) -> None:
+    """List the iterated contacts that are on a rotating face or a carried body, and set them for the first substep."""
     listed, proxies = state.rotating_faces.contacts, state.broad_phase.proxies
     resize(listed, 0)
     for index in state.narrow_phase.hit_candidates:
@@ -172,7 +187,7 @@ def prepare_rotating_faces(state: State2D) -> None:
 
 @kernel
 def predict_point(state: State2D, rotating: RotatingFaceContact, corner: Vec, ahead: float) -> tuple[Vec, Vec, Vec]:
-    """The normal of the face, and a point of the other body from each centre of mass, so many seconds from now."""
+    """Return the face's normal, and a corner's anchors on the wall and on the other body, `ahead` seconds from now."""
     deltas, velocities = state.motion.delta_positions, state.motion.velocities
     wall, other = rotating.wall, rotating.other
     up = rotate(rotating.up, rotation_of(deltas[wall].angular + velocities[wall].angular * ahead))
@@ -183,7 +198,10 @@ def predict_point(state: State2D, rotating: RotatingFaceContact, corner: Vec, ah
 
 @inline
 def update_point(state: State2D, rotating: RotatingFaceContact, block: Any, point: Any, is_first: bool) -> None:
-    """Give a lane the gap of now, and the normal of the middle of the coming substep: a chord stays on its arc."""
+    """Give a point of one lane its current separation, and the Jacobians of the middle of the coming substep.
+
+    With the normal of the middle, the body's straight move is a chord of the face's arc, and so ends on the face.
+    """
     corner = rotating.first if is_first else rotating.second
     up, on_wall, _ = predict_point(state, rotating, corner, 0.0)
     point.separation = dot(up, on_wall) - rotating.level
@@ -203,12 +221,14 @@ def update_point(state: State2D, rotating: RotatingFaceContact, block: Any, poin
 
 @inline
 def is_over_face(state: State2D, rotating: RotatingFaceContact, corner: Vec) -> bool:
+    """Return True if a corner of the other body lies between the two ends of the wall's face."""
     up, on_wall, _ = predict_point(state, rotating, corner, 0.0)
     return rotating.face.x - SWEEP_TOLERANCE <= cross(up, on_wall) <= rotating.face.y + SWEEP_TOLERANCE
 
 
 @kernel
 def update_rotating_faces(state: State2D, time: float) -> None:
+    """Update the lane of each rotating-face contact for the poses of its bodies, `time` seconds into the step."""
     solver, any_carried = state.contact_solver, False
     for rotating in state.rotating_faces.contacts:
         any_carried |= has_carried_body(state, state.narrow_phase.contacts[rotating.contact])

@@ -1,7 +1,10 @@
-"""Soft bodies: a rim of particles that keeps its area, and is drawn back to its shape.
+"""The solver for soft bodies. Each is a boundary ring of particles that keeps its area and returns to its rest shape.
 
-The shape is matched as a whole (Müller, Heidelberger, Teschner and Gross, 2005): each particle has a spring
-to its place in the pose that fits best. Those springs cancel, so they neither push nor turn the body.
+One soft constraint keeps the area. Its impulse acts as a pressure, which pushes every particle along its normal.
+
+Shape matching restores the shape (Müller, Heidelberger, Teschner and Gross, 2005). It finds the rigid pose of the rest
+shape that best fits the particles, and pulls each particle towards its place in that pose with a spring. The springs
+cancel each other, so they neither push nor rotate the body as a whole.
 """
 
 import math
@@ -26,6 +29,7 @@ MAX_SMOOTHING_PHASE = 0.6
 
 @kernel
 def prepare_soft_bodies(state: State2D) -> None:
+    """Load the particles of every soft body, and add a boundary ring for each body that has a movable particle."""
     rings, points = state.soft_body_solver.rings, state.soft_body_solver.points
     resize(rings, 0)
     resize(points, 0)
@@ -46,7 +50,7 @@ def prepare_soft_bodies(state: State2D) -> None:
 
 @kernel
 def update_rings(state: State2D) -> None:
-    """Find each rim's area, and how that grows as each particle moves."""
+    """Compute each ring's area, and the gradient of that area at each particle, which is the constraint's Jacobian."""
     points, inverse_masses = state.soft_body_solver.points, state.motion.inverse_masses
     for point in points:
         point.position = point.start + state.motion.delta_positions[point.body].linear
@@ -63,6 +67,7 @@ def update_rings(state: State2D) -> None:
 
 @inline
 def apply_pressure(state: State2D, first: int, end: int, impulse: float) -> None:
+    """Apply an impulse of the area constraint to the particles of one ring. A positive impulse pushes outwards."""
     motion = state.motion
     for index in range(first, end):
         point = state.soft_body_solver.points[index]
@@ -71,6 +76,7 @@ def apply_pressure(state: State2D, first: int, end: int, impulse: float) -> None
 
 @kernel
 def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int) -> None:
+    """Apply one substep of the damped springs that pull a ring's particles towards the rest shape."""
     points, velocities = state.soft_body_solver.points, state.motion.velocities
 
     # Find the rigid pose and the rigid velocity that best fit the particles.
@@ -125,6 +131,7 @@ def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int)
 
 @kernel
 def warm_start_soft_bodies(state: State2D) -> None:
+    """Apply the shape-matching springs, which act once in a substep, and warm start the area constraints."""
     for ring in state.soft_body_solver.rings:
         match_shape(state, state.soft_bodies[ring.soft_body], ring.first, ring.end)
         apply_pressure(state, ring.first, ring.end, ring.impulse)
@@ -132,6 +139,7 @@ def warm_start_soft_bodies(state: State2D) -> None:
 
 @kernel
 def solve_soft_bodies(state: State2D, biased: bool) -> None:
+    """Solve the area constraints. The relax pass first updates the rings, as the particles have just moved."""
     if not biased:
         update_rings(state)
     bias_rate, compliance = softness(AREA_CYCLES, AREA_DAMPING, state.h, biased)
@@ -148,5 +156,6 @@ def solve_soft_bodies(state: State2D, biased: bool) -> None:
 
 @kernel
 def commit_soft_bodies(state: State2D) -> None:
+    """Store each soft body's pressure, from which the next step warm starts."""
     for ring in state.soft_body_solver.rings:
         state.soft_bodies[ring.soft_body].pressure = ring.impulse / state.h

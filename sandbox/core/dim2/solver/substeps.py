@@ -1,7 +1,12 @@
-"""The soft-step solver (Catto, "Solver2D", 2024): many short substeps of one pass each.
+"""The substep loop: the soft step of Box2D v3 (Catto, "Solver2D", 2024). Read `solve` first.
 
-Each substep solves twice. The biased pass also corrects errors, which leaves the bodies with speed
-that they should not keep. After they have moved, the relax pass takes it back.
+A step is cut into many short substeps, which converge better than many iterations of one long step. Each substep:
+
+1. Integrates the velocities, which adds gravity and the other forces.
+2. Warm starts the constraints, by applying the impulses of the last substep again.
+3. Runs the biased pass, in which soft constraints also correct their position errors.
+4. Integrates the positions.
+5. Runs the relax pass, which ignores the errors, and so removes the velocity that correcting them added.
 """
 
 from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
@@ -36,6 +41,7 @@ from sandbox.jit import inline, kernel
 
 @kernel
 def prepare_constraints(state: State2D) -> None:
+    """Choose a solver for each contact, and load every constraint with its impulses from the last step."""
     find_overlaps(state)
     choose_direct_contacts(state)
     update_joint_systems(state)
@@ -55,7 +61,10 @@ def prepare_constraints(state: State2D) -> None:
 
 @kernel
 def solve(state: State2D) -> None:
-    """In each pass, what must hold most firmly goes last."""
+    """Run the substeps, and store the impulses of the contacts.
+
+    A constraint may disturb those that were solved before it. So each pass ends with those that must hold most firmly.
+    """
     start_motors(state)
     for substep in range(state.substeps):
         # Integrate the velocities, and warm start.
@@ -97,6 +106,7 @@ def solve(state: State2D) -> None:
 
 @kernel
 def integrate_and_warm_start(state: State2D) -> None:
+    """Integrate the velocities, and apply each constraint's impulse from the last substep."""
     # These three must see the velocities before gravity and the warm start change them.
     solve_jointed_bounces(state)
     update_peg_dampers(state)
@@ -118,7 +128,12 @@ def integrate_and_warm_start(state: State2D) -> None:
 
 @inline
 def can_reapply_impulses(state: State2D) -> bool:
-    """Then nothing turns or is weighed anew within the step, and `integrate_and_reapply_impulses` is a warm start."""
+    """Return True if the only constraints are contacts whose normals and masses are fixed for the whole step.
+
+    A warm start would then give each body exactly the velocity that the constraints gave it in the last substep.
+    `integrate_and_reapply_impulses` adds that velocity without visiting any contact. Without this shortcut, a pile of
+    10,000 balls and a large pyramid each take 8% longer.
+    """
     joints = len(state.joint_graph.islands) - 1 + len(state.joint_solver.blocks)  # Island 0 stands for no island.
     others = len(state.mouse_constraints) + len(state.soft_body_solver.rings) + len(state.rotating_faces.contacts)
     return joints + others == 0
