@@ -1,9 +1,11 @@
-"""Pushing deep overlap apart by moving the bodies, which leaves them no speed.
+"""Resolving deep overlap by correcting positions, which gives the bodies no velocity.
 
-A soft contact undoes overlap with a speed that the relax pass takes back. In a group of bodies one pass takes back
-only a part, and in a wedge the bodies keep many times that speed. So overlap that is deep, and that no load explains,
-is hidden from the substeps. It is undone here afterwards, as Box2D version 2 does. Bodies that were made inside each
-other have such overlap.
+A soft contact removes overlap with a bias velocity that the relax pass takes back. In a group of bodies, one pass takes
+back only a part, and in a wedge the bodies keep many times that velocity. Bodies that were created inside each other
+would fly apart.
+
+So `find_overlaps` hides from the substeps any overlap that is deep and that no load explains. After the substeps,
+`separate_overlaps` removes that overlap by moving the bodies, as the position solver of Box2D version 2 does.
 """
 
 from sandbox.core.base.vectors import direction, dot, length
@@ -20,26 +22,26 @@ from sandbox.jit import Vec, Vec3, clear, inline, kernel, like, maximum, minimum
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 """The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
 SEPARATION_SPEED = 3.0
-"""m/s. Deep overlap is undone by moving the bodies, at up to this speed."""
+"""The maximum speed at which position correction moves any point of a body, in m/s."""
 SEPARATION_COMPLIANCE = 0.1
-"""The softness of that move. With it, contacts that cannot all be opened agree on a middle."""
+"""The compliance of position correction. It lets contacts that cannot all be opened reach a compromise."""
 SEPARATION_PASSES, SEPARATION_ROUNDS = 6, 4
-"""Passes over the contacts in one round of that move, and the most rounds. After each round, the joints follow."""
+"""The number of passes over the rows in a round, and the maximum number of rounds. Joints follow after each round."""
 SEPARATION_BUDGET = 8000
-"""Contacts. Further rounds are taken only while all rounds together visit fewer."""
+"""The maximum product of rows and rounds. The first round is always taken."""
 CROWDED_CONTACTS, MAX_SEPARATIONS = 6, 30
-"""The most deep contacts that a body in a crowd keeps: for the substeps, and for being moved."""
+"""The maximum numbers of deep contacts of a body in a crowd that the substeps, and position correction, solve."""
 
 
 @inline
 def is_between_shapes(contact: Contact) -> bool:
-    """Return whether a contact pushes two bodies. One on a link has three, and is left to the substeps."""
+    """Return whether a contact pushes two bodies. A contact on a link pushes three, and is left to the substeps."""
     return contact.point_count > 0 and contact.fabric_part == 0
 
 
 @inline
 def unexplained_depth(state: State, contact: Contact) -> float:
-    """Return how much deeper a contact began the step than its load has pressed it, if that is deep; or else 0."""
+    """Return how much deeper a contact is than its load explains, or 0 if that excess does not count as deep."""
     rate, give = contact_softness(state.h, True)
     mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
     bias = give * mobility * (contact.force + contact.second_force) * state.h
@@ -50,9 +52,9 @@ def unexplained_depth(state: State, contact: Contact) -> float:
 
 @kernel
 def add_overlap(state: State, index: int) -> None:
-    """List a deep contact and hide its depth, unless its bodies already have many.
+    """List a deep contact and hide its excess depth, unless one of its bodies already has too many deep contacts.
 
-    Bodies that are made on one spot all touch each other, and solving so many contacts would take seconds.
+    Bodies that are created on one spot all touch each other, and solving so many contacts would take seconds.
     """
     if len(state.deep_overlap.corrections) == 0:
         resize(state.deep_overlap.corrections, len(state.bodies))
@@ -77,8 +79,10 @@ def add_overlap(state: State, index: int) -> None:
 
 @kernel
 def find_overlaps(state: State) -> None:
-    """List the deep contacts in `state.deep_overlap.overlaps`. Those of riders are computed again in each substep,
-    and are left."""
+    """List the deep contacts in `state.deep_overlap.overlaps`, and hide their excess depth from the substeps.
+
+    The contacts of carried bodies are left out, because each substep recomputes them.
+    """
     resize(state.deep_overlap.overlaps, 0)
     resize(state.deep_overlap.corrections, 0)
     for number in range(1, len(state.broad_phase.pairs) if state.narrow_phase.any_deep else 0):
@@ -94,16 +98,16 @@ def find_overlaps(state: State) -> None:
 
 @inline
 def scatter_of(body: int) -> Vec3:
-    """Return a place for a body among others on the same spot, from a sequence that fills a cube evenly."""
+    """Return a point of the unit cube for a body. The points of successive bodies fill the cube evenly."""
     return vec(body * SCATTER[0] % 1.0, body * SCATTER[1] % 1.0, body * SCATTER[2] % 1.0)
 
 
 @kernel
 def add_separation(state: State, contact: Contact, excess: float) -> None:
-    """Ask that a contact's deepest point opens by up to `excess`, and in any case does not close into overlap.
+    """Add a row that opens a contact's deepest point by up to `excess`, or at least keeps it from sinking further in.
 
-    In 2D only jointed bodies are turned. Turning the others would topple a stack. Bodies that lie almost on one spot
-    part along the line between their centres, as their normals may all be the same and would line them up.
+    In 2D only jointed bodies are rotated, as rotating the others would topple a stack. Bodies that lie almost on one
+    spot separate along the line between their centres. Their normals may all be equal, which would line them up.
     """
     point = int(contact.point_count == 2 and contact.second_separation < contact.separation)
     axis, row = normal_axis(contact, point), state.deep_overlap.rows[push(state.deep_overlap.rows)]
@@ -138,6 +142,7 @@ def add_separation(state: State, contact: Contact, excess: float) -> None:
 
 @kernel
 def solve_separations(state: State) -> None:
+    """Solve the rows by sequential impulses, which here change displacements rather than velocities."""
     for _ in range(SEPARATION_PASSES):
         for row in state.deep_overlap.rows:
             a, b = state.deep_overlap.corrections[row.a], state.deep_overlap.corrections[row.b]
@@ -160,7 +165,7 @@ def solve_separations(state: State) -> None:
 
 @inline
 def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float:
-    """Return the share of a move that keeps every point of a body within what it may be moved in one step."""
+    """Return the fraction of a correction that moves no point of a body faster than `SEPARATION_SPEED`."""
     most = SEPARATION_SPEED * state.dt
     return most / maximum(
         length(vec(linear.x, linear.y)) + abs(linear.z) + abs(angular) * state.bodies[body].max_extent, most
@@ -169,9 +174,9 @@ def allowed_share(state: State, body: int, linear: Vec, angular: float) -> float
 
 @kernel
 def follow_joints(state: State, system: JointSystem) -> None:
-    """Replace the moves of a system's bodies by the nearest ones that its joints allow.
+    """Replace the corrections of a joint system's bodies by the nearest corrections that its joints allow.
 
-    The moves take the place of velocities in a direct solve, whose impulses are then forgotten.
+    The corrections take the place of velocities in a direct solve, whose impulses are then discarded.
     """
     members, corrections, is_moved = state.joint_solver.bodies, state.deep_overlap.corrections, False
     for index in range(system.first_body, system.end_body):
@@ -195,9 +200,10 @@ def follow_joints(state: State, system: JointSystem) -> None:
 
 @kernel
 def list_separations(state: State) -> None:
-    """List a row for each deep contact and for each other contact of its bodies.
+    """List a row for each deep contact, and for each other contact of its bodies.
 
-    The neighbours are pushed along, so that they cannot cage a crowd. Their own contacts with scenery get rows too.
+    The neighbours are pushed along, so that they cannot trap a crowd. Their contacts with non-dynamic bodies get rows
+    too, so that they are not pushed into walls.
     """
     corrections, masses, place = state.deep_overlap.corrections, state.motion.inverse_masses, 0
     resize(state.deep_overlap.rows, 0)
@@ -224,7 +230,7 @@ def list_separations(state: State) -> None:
 
 @kernel
 def separate_overlaps(state: State) -> None:
-    """Show the deep contacts their true depth again, and move their bodies apart."""
+    """Restore the true depth of the deep contacts, and move their bodies apart."""
     corrections = state.deep_overlap.corrections
     if len(state.deep_overlap.overlaps) == 0:
         return
@@ -241,7 +247,7 @@ def separate_overlaps(state: State) -> None:
         solve_separations(state)
         for system in state.joint_solver.systems:
             follow_joints(state, system)
-    share = 1.0  # With one share for all, a crowd swells evenly. With one each, it would open into a ring.
+    share = 1.0  # With one fraction for all, a crowd expands evenly. With one each, it would form a ring.
     for body, correction in enumerate(corrections):
         if correction.inverse_mass > 0.0:
             share = minimum(allowed_share(state, body, correction.linear, correction.angular), share)

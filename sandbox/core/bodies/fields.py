@@ -1,6 +1,8 @@
-"""Force fields. One function samples them, eight points at a time, for bodies and swarms alike.
+"""Force fields: wind, drag, attractors, vortices and water.
 
-A field gives an acceleration and a rate of drag, kept apart so that drag can be applied implicitly.
+`sample_fields` evaluates the fields at eight points at a time, for bodies and swarms alike. A field gives an
+acceleration and a drag rate. The two are kept apart so that drag can be integrated implicitly, which is stable at any
+rate.
 """
 
 from sandbox.core.base.vectors import dot, length, perpendicular
@@ -26,7 +28,7 @@ from sandbox.jit import (
 )
 
 ROUNDER = 12582912.0
-"""Adding this to a float32 and taking it off again rounds it to a whole number."""
+"""The number 1.5 * 2^23. Adding it to a float32 and subtracting it again rounds that float to a whole number."""
 
 
 @hook
@@ -36,13 +38,13 @@ def float_body(state: State, index: int, water: Field) -> None:
 
 @inline
 def round_about(v: WideVec) -> WideVec:
-    """A quarter turn counter-clockwise; in 3D, as seen from above."""
+    """Rotate a vector a quarter turn counter-clockwise. In 3D, rotate its horizontal part, as seen from above."""
     return like(vec(v.z, v.x * 0.0, -v.x), v) if is_3d(v) else like(perpendicular(v), v)
 
 
 @inline
 def region_mask(field: Field, position: WideVec) -> Lanes:
-    """1 within a field's region, and 0 outside."""
+    """Return 1 for each position that is inside a field's region, and 0 for each that is outside."""
     offset = position - like(field.region_center, position)
     if field.region != BOX_REGION:
         return where(dot(offset, offset) <= field.region_half_size.x * field.region_half_size.x, 1.0, 0.0)
@@ -54,7 +56,7 @@ def region_mask(field: Field, position: WideVec) -> Lanes:
 
 @inline
 def wave(turns: Lanes) -> Lanes:
-    """Close to the sine of so many turns."""
+    """Approximate the sine of an angle, given in whole turns, by two parabolas."""
     part = turns - ((turns + ROUNDER) - ROUNDER)
     return part * (0.5 - maximum(part, -part)) * 16.0
 
@@ -63,6 +65,7 @@ def wave(turns: Lanes) -> Lanes:
 def sample_field(
     field: Field, position: WideVec, velocity: WideVec, gravity: Vec, time: float
 ) -> tuple[WideVec, Lanes]:
+    """Return the acceleration and the drag rate (1/s) that a field gives eight points, ignoring its region."""
     none = where(position.x > 0.0, 0.0, 0.0)
     if field.kind == DRAG:
         quadratic = length(velocity) * field.parameter if field.parameter else none
@@ -92,6 +95,7 @@ def sample_field(
 def sample_fields(
     state: State, position: WideVec, velocity: WideVec, time: float, with_water: bool
 ) -> tuple[WideVec, Lanes]:
+    """Return the sum of the accelerations, and of the drag rates, that the built-in fields give eight points."""
     rate = where(position.x > 0.0, 0.0, 0.0)
     total = like(vec(0.0, 0.0), position)
     for field in state.force_fields:
@@ -106,6 +110,7 @@ def sample_fields(
 
 @inline
 def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None:
+    """Add an acceleration and a drag rate (1/s) to a body for this step, and adjust its sweep to match."""
     h, path = state.h, state.motion.sweeps[index]
     state.motion.velocity_increments[index].linear += acceleration * h
     state.motion.damping_factors[index].linear /= 1.0 + h * drag
@@ -114,7 +119,11 @@ def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None
 
 @kernel
 def apply_fields(state: State) -> None:
-    """Fields are sampled once a step. At the place that a body has half way through it, an orbit keeps its energy."""
+    """Apply the force fields to the awake dynamic bodies.
+
+    The fields are sampled once a step, at the position that each body will have half way through the step. Sampling
+    there lets an orbit keep its energy. Water needs a body's shape, and so goes through `float_body`.
+    """
     any_field = False
     for field in state.force_fields:
         any_field |= field.kind != 0

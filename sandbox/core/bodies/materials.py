@@ -1,4 +1,4 @@
-"""The options that a shape takes from its body, unless it has values of its own."""
+"""Surface options that a shape inherits from its body, unless the shape overrides them."""
 
 from sandbox.core.state.tables import OWN_ONE_WAY, OWN_SENSOR, OWN_SURFACE_SPEED, Body, Shape
 from sandbox.jit import inline

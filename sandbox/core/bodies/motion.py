@@ -1,7 +1,8 @@
-"""Free motion: loading bodies into the solver's rows, integrating them, and writing them back.
+"""The motion of bodies: loading it into the solver's rows, integrating it, and writing it back to the tables.
 
-Positions are float64, so that a slow body far from the origin still moves. The solver sees only
-velocities and displacements within the step, for which float32 is plenty.
+Integration is semi-implicit Euler: each substep updates the velocities first, and then moves the bodies with them.
+Positions are float64, so that a slow body far from the origin still moves. The solver sees only velocities and
+displacements within the step, for which float32 is plenty.
 """
 
 import math
@@ -13,11 +14,11 @@ from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, clear, hook, inline, kernel, like, maximum, minimum, prefetch, resize, vec, words
 
 BODY_GRAIN = 512
-"""The fewest bodies that are worth handing to another thread."""
+"""The minimum number of bodies that is worth handing to another thread."""
 AHEAD, BODY_LINES = 12, 4
-"""A pass over the bodies fetches the front of the one that is so many rows on."""
+"""How many rows ahead a loop over the bodies prefetches, and how many cache lines of that row it fetches."""
 DIVERGED = 1e12
-"""m, m/s or rad/s. A value past this, like NaN, fails the step."""
+"""The displacement or speed at which a body has diverged and the step fails, in m, rad, m/s or rad/s."""
 
 
 @hook
@@ -32,13 +33,13 @@ def commit_rotation(state: State, index: int) -> None:
 
 @inline
 def pivot_of(body: Body) -> Vec:
-    """Return the point of its own frame about which a body rotates: its centre of mass if dynamic, else its origin."""
+    """Return the local point about which a body rotates: its centre of mass if it is dynamic, or else its origin."""
     return body.local_center if body.kind == DYNAMIC else like(vec(0.0, 0.0), body.local_center)
 
 
 @kernel
 def prepare_bodies(state: State) -> None:
-    """Fill the rows of `state.motion` for a new step. A sleeping body gets those of a static one."""
+    """Fill the rows of `state.motion` for a new step. A sleeping body is loaded as if it were static."""
     settings, motion, count = state.settings[0], state.motion, len(state.bodies)
     state.dt, state.substeps = settings.dt, settings.substeps << state.substep_doublings
     state.h = state.dt / state.substeps
@@ -92,6 +93,7 @@ def load_bodies(state: State, first: int, end: int) -> None:
 
 @kernel
 def boost_words(state: State, first: int, end: int) -> None:
+    """Integrate a range of the velocities. Linear and angular parts are treated alike, eight floats to a word."""
     velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
     boosts, decays = words(state.motion.velocity_increments), words(state.motion.damping_factors)
     for index in range(first, end):
@@ -100,6 +102,7 @@ def boost_words(state: State, first: int, end: int) -> None:
 
 @kernel
 def push_words(state: State, first: int, end: int) -> None:
+    """Integrate a range of the velocities, and add the change that the constraints made in the last substep."""
     velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
     boosts, decays = words(state.motion.velocity_increments), words(state.motion.damping_factors)
     for index in range(first, end):
@@ -110,6 +113,7 @@ def push_words(state: State, first: int, end: int) -> None:
 
 @kernel
 def shift_words(state: State, first: int, end: int) -> None:
+    """Add one substep of motion to a range of the displacements, eight floats to a word."""
     shifts, velocities, h = words(state.motion.delta_positions), words(state.motion.velocities), state.h
     for index in range(first, end):
         shifts[index] += velocities[index] * h
@@ -117,23 +121,34 @@ def shift_words(state: State, first: int, end: int) -> None:
 
 @kernel
 def integrate_velocities(state: State) -> None:
+    """Apply one substep of gravity, forces and damping to the velocity of every body."""
     parallel_for(state, boost_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_and_reapply_impulses(state: State) -> None:
-    """Integrate, and give each body again what constraints gave it in the last substep. That spares visiting them."""
+    """Integrate the velocities, and warm start without visiting any constraint.
+
+    Each body gets the change of velocity that the constraints gave it in the last substep. That equals a warm start as
+    long as no constraint has changed its direction or its masses. Without this shortcut, a pile of 10,000 balls or a
+    large pyramid takes 8% longer.
+    """
     parallel_for(state, push_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_positions(state: State) -> None:
+    """Move every body at its velocity for one substep. Only `state.motion.delta_positions` changes."""
     parallel_for(state, shift_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
 def find_diverged_body(state: State) -> int:
-    """A body whose motion is NaN or absurdly large, or 0. Such motion spreads, so the wildest at the start is named."""
+    """Return a dynamic body whose motion is NaN or beyond `DIVERGED`, or 0 if there is none.
+
+    Divergence spreads through contacts and joints. So the body that began the step with the largest speed and
+    acceleration is returned, as the likely cause.
+    """
     worst, wildest = 0, -1.0
     for index in range(1, len(state.bodies)):
         velocity, shift = state.motion.velocities[index], state.motion.delta_positions[index]
@@ -189,7 +204,7 @@ def move_bodies(state: State, first: int, end: int) -> None:
         elif body.kind == KINEMATIC:
             body.position += body.velocity * dt
         commit_rotation(state, index)
-        if body.kind == KINEMATIC and body.arriving == ARRIVING:  # Stopping is an edit like any other.
+        if body.kind == KINEMATIC and body.arriving == ARRIVING:  # Stopping at the target counts as an edit.
             body.velocity, body.arriving, body.modified = zero, ARRIVED, True
             bodies_changed(state)
         elif body.kind == KINEMATIC:

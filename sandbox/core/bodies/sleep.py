@@ -1,4 +1,9 @@
-"""Putting islands to sleep. An island is a set of dynamic bodies that touch, nearly touch, or are joined."""
+"""Putting islands to sleep. An island is a set of dynamic bodies that touch, nearly touch, or are joined.
+
+Each body records its `sleep_velocity`: the peak speed of any of its points in the current period. At the end of a
+period, the islands are found by union-find. An island sleeps if it has been slow for two periods, is slowing down, and
+is not in free fall.
+"""
 
 import math
 
@@ -11,13 +16,13 @@ from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, PULLEY, WIND, Body
 from sandbox.jit import hook, inline, kernel, like, maximum, vec
 
 SLEEP_PERIOD = 0.25
-"""s between looks. An island sleeps after two calm periods."""
+"""The time between two checks for islands that can sleep, in seconds."""
 SLEEP_SPEED = 0.005
-"""m/s. No point of a calm island moves faster."""
+"""The speed that every point of an island must stay below for two periods before the island sleeps, in m/s."""
 SLEEP_DECAY = 0.9
-"""Its second period must be this much calmer than its first, so that slow, steady motion goes on."""
+"""The maximum ratio of a period's peak speed to that of the period before. It keeps slow, steady motion awake."""
 DEAD_SPEED = 1e-4
-"""m/s. Below this, motion need only not be growing."""
+"""The speed below which an island need not be slowing down to sleep, as long as it is not speeding up, in m/s."""
 
 
 @hook
@@ -27,7 +32,10 @@ def stop_rotation(body: Body) -> None:
 
 @kernel
 def join(state: State, a: int, b: int, driven: bool) -> None:
-    """Put two bodies in one island. What a motor, a belt or moving scenery drives can never be calm."""
+    """Merge the islands of two bodies. If only one body is dynamic, mark that body as supported.
+
+    An island never sleeps while a motor, a conveyor surface or a moving non-dynamic body drives it.
+    """
     roots = state.sleep.nodes
     if state.bodies[a].kind != DYNAMIC:
         a, b = b, a
@@ -43,7 +51,7 @@ def join(state: State, a: int, b: int, driven: bool) -> None:
 
 @kernel
 def find_islands(state: State, first_contact: int) -> None:
-    """Point each body at the root of its island, and gather there what decides its sleep."""
+    """Point each body's node at the root of its island, and gather at the root what `is_calm` needs."""
     roots, gravity = state.sleep.nodes, state.settings[0].gravity
     any_field = False
     for field in state.force_fields:
@@ -77,6 +85,7 @@ def find_islands(state: State, first_contact: int) -> None:
 
 @inline
 def is_calm(root: SleepNode) -> bool:
+    """Return whether an island is slow, is slowing down, and is either supported or weightless."""
     dying = (
         root.sleep_velocity <= (1.01 if root.sleep_velocity < DEAD_SPEED else SLEEP_DECAY) * root.last_sleep_velocity
     )
@@ -85,6 +94,7 @@ def is_calm(root: SleepNode) -> bool:
 
 @kernel
 def update_sleep(state: State) -> None:
+    """Advance the sleep timer. At the end of each period, put the islands that have come to rest to sleep."""
     settings = state.settings[0]
     settings.sleep_timer += state.dt
     if settings.sleep_timer < SLEEP_PERIOD or not settings.sleep:
@@ -96,7 +106,7 @@ def update_sleep(state: State) -> None:
             and body.island == 0
             and maximum(body.sleep_velocity, body.last_sleep_velocity) < SLEEP_SPEED
         )
-    for field in state.force_fields:  # A sleeper would miss the next gust.
+    for field in state.force_fields:  # A sleeping body would miss the next gust.
         any_calm &= not (field.kind == WIND and field.parameter > 0.0)
     if any_calm:
         find_islands(state, state.narrow_phase.first_awake)

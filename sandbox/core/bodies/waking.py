@@ -1,7 +1,7 @@
-"""Which bodies move in this step. The rest are still, and cost next to nothing.
+"""Waking islands, and finding the bodies that move in this step. The other bodies are still, and cost almost nothing.
 
-A body moves if it is awake, has a velocity, or has just been edited. Waking is only marked here, and takes
-effect in the tables when the step is committed.
+A dynamic body moves if it is awake. A static or kinematic body moves if it has a velocity or has just been edited.
+Waking is only marked here, in `state.sleep`, and takes effect in the tables when the step is committed.
 """
 
 from sandbox.core.base.vectors import is_zero
@@ -12,7 +12,7 @@ from sandbox.jit import inline, kernel, resize
 
 @kernel
 def begin_attempt(state: State) -> None:
-    """Forget what an earlier step, or a try at this one, woke and broke."""
+    """Clear the woken islands and broken joints that the last step, or an earlier try at this step, has marked."""
     state.broad_phase.is_current, state.continuous.effort = False, 0
     if state.sleep.any_woken:
         state.sleep.any_woken = False
@@ -26,7 +26,7 @@ def begin_attempt(state: State) -> None:
 
 @kernel
 def wake(state: State, body: int) -> None:
-    """Wake a body's island, if it sleeps."""
+    """Mark a body's island as woken, if the body is asleep."""
     island = state.bodies[body].island
     if island and not state.motion.moving[body]:
         state.sleep.newly_woken |= not state.sleep.woken[island]
@@ -35,6 +35,7 @@ def wake(state: State, body: int) -> None:
 
 @inline
 def moves(state: State, body: Body) -> bool:
+    """Return whether a body moves in this step. An unused row of the table counts as moving."""
     if body.kind == DYNAMIC:
         return body.island == 0 or state.sleep.woken[body.island]
     return body.modified or body.kind == EMPTY or abs(body.spin) != 0.0 or not is_zero(body.velocity)
@@ -42,7 +43,7 @@ def moves(state: State, body: Body) -> bool:
 
 @kernel
 def rouse_neighbours(state: State) -> None:
-    """Wake what lies on, or hangs from, something that moves."""
+    """Wake each sleeping body that has a contact or a joint with a moving body."""
     moving = state.motion.moving
     for contact in state.last_contacts:
         if contact.point_count and moving[contact.a] != moving[contact.b]:
@@ -54,7 +55,10 @@ def rouse_neighbours(state: State) -> None:
 
 @kernel
 def find_moving_bodies(state: State) -> None:
-    """Fill `state.motion.moving`, and clear `state.broad_phase.still_is_current` if that changed it."""
+    """Fill `state.motion.moving`, waking islands until no moving body touches or is joined to a sleeping body.
+
+    If a body has started or stopped moving, the still shapes are marked for rebuilding.
+    """
     if state.motion.moving_is_current and state.broad_phase.still_is_current and not state.sleep.newly_woken:
         return
     count = len(state.bodies)

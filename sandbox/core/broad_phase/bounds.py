@@ -1,4 +1,4 @@
-"""Placing shapes in the world, and boxing in what they can reach this step."""
+"""The parts of a shape's proxy and bounding box that are the same in 2D and 3D."""
 
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import is_zero, length
@@ -18,13 +18,14 @@ from sandbox.jit import Vec, inline, kernel, like, minimum, sqrt
 
 @inline
 def overlaps(bounds: Bounds, low: Vec, high: Vec) -> bool:
+    """Return whether a shape's bounds overlap the box between two corners. The test has no branches."""
     flat = (bounds.low.x <= high.x) & (bounds.high.x >= low.x) & (bounds.low.y <= high.y) & (bounds.high.y >= low.y)
     return flat & (bounds.low.z <= high.z) & (bounds.high.z >= low.z)
 
 
 @kernel
 def update_proxy(state: State, index: int) -> None:
-    """Fill in the part of a shape's proxy and traits that lasts until its body is edited, sleeps or wakes."""
+    """Fill in the fields of a shape's proxy and traits that last until its body is edited, sleeps or wakes."""
     shape, proxy, traits = state.shapes[index], state.broad_phase.proxies[index], state.broad_phase.traits[index]
     body = state.bodies[shape.body]
     proxy.radius, proxy.inner_radius, proxy.body = shape.radius, shape.inner_radius, shape.body
@@ -44,7 +45,7 @@ def update_proxy(state: State, index: int) -> None:
     traits.non_dynamic = not proxy.dynamic
     traits.margin = minimum(SPECULATIVE_MARGIN, shape.outer_radius + shape.radius)
 
-    # An edit to a joint disturbs only its dynamic ends, but one filtered shape is enough for a pair.
+    # Editing a joint marks only its dynamic bodies as modified. That is enough, as a pair needs one filtered shape.
     has_joints = state.joint_graph.nodes[shape.body].count > 0
     proxy.constrained = has_joints and proxy.dynamic
     proxy.filtered = has_joints or proxy.sensor or (body.group | body.fabric_id | body.layer | ~body.mask) != 0

@@ -1,8 +1,8 @@
-"""Finding riders: the bodies that a fast rotating wall carries round with it, such as the load of a drum.
+"""Finding carried bodies, which a fast rotating wall (the carrier) takes round with it, such as the load of a drum.
 
-Sweeps and the impact pass expect a body to follow a straight line, and a rider's path bends within one step. So the
-impact pass leaves a rider alone, as it does a jointed body. A rider gets a contact with all that it could reach, and
-the substeps compute those contacts again as it moves.
+Sweeps and the time-of-impact pass expect a body to follow a straight line, but a carried body's path bends within one
+step. So the time-of-impact pass skips a carried body, as it skips a jointed body. Instead, the body gets a contact with
+every shape that it could reach, and the substeps recompute those contacts as it moves.
 """
 
 from sandbox.core.base.tolerances import MAX_MARGIN_TURN
@@ -13,11 +13,11 @@ from sandbox.core.state.tables import KINEMATIC, Contact
 from sandbox.jit import hook, inline, kernel, maximum, minimum, resize
 
 LEAST_BEND = 0.005
-"""m. A path that strays less than this from a straight line in one step counts as straight."""
+"""The distance by which a path must leave a straight line in one step to count as bent, in metres."""
 FREE, CARRIED, CARRIER = range(3)
-"""What `find_carried_bodies` marks a body as."""
+"""The marks that `find_carried_bodies` gives to bodies."""
 WALL_MASS_RATIO = 4.0
-"""A free body keeps turning against what it touches if it is this many times as heavy."""
+"""The mass ratio above which a dynamic body acts as a wall to a lighter body, which can hardly slow it."""
 
 
 @hook
@@ -28,14 +28,15 @@ def spin_rate(state: State, body: int) -> float:
 
 @inline
 def is_carried(state: State, proxy: Proxy) -> bool:
+    """Return whether a shape belongs to a carried body. This holds once `update_bounds` has filled its proxy."""
     return proxy.fast_rotating and proxy.constrained and state.motion.sweeps[proxy.body].margin > 0.0
 
 
 @inline
 def can_carry(state: State, index: int) -> bool:
-    """Return True if a body rotates fast, and may be a container or a part of one.
+    """Return whether a body rotates fast, and may be a container or a part of one.
 
-    One convex shape that turns about its own middle is a bat, which throws its load off at once.
+    A single convex shape that rotates about its own middle is no carrier: like a bat, it throws its load off at once.
     """
     if spin_rate(state, index) * state.dt <= MAX_MARGIN_TURN:
         return False
@@ -45,13 +46,13 @@ def can_carry(state: State, index: int) -> bool:
 
 @inline
 def has_held(contact: Contact) -> bool:
-    """Return True if a contact pushed in its step, other than in a bounce."""
+    """Return whether a contact pushed during its step, other than in a bounce."""
     return contact.force + contact.second_force > 0.0 or (contact.impulse > 0.0 and contact.restitution == 0.0)
 
 
 @kernel
 def take_along(state: State, pusher: int, body: int) -> bool:
-    """Mark a body as a rider if a carrier or another rider bends its path. Return True if the mark is new."""
+    """Mark a body as carried if `pusher`, a carrier or a carried body, bends its path. Return whether it is new."""
     marks, masses = state.broad_phase.carry_marks, state.motion.inverse_masses
     if marks[pusher] == FREE or marks[body] == CARRIED or masses[body].linear == 0.0:
         return False
@@ -68,14 +69,16 @@ def take_along(state: State, pusher: int, body: int) -> bool:
 
 @inline
 def is_small(state: State, body: int, rider: int) -> bool:
-    """Return True unless a body is so much heavier than a rider that it could be what carries the rider."""
+    """Return whether a body is too light to be what carries the body `rider`."""
     return state.motion.inverse_masses[rider].linear <= WALL_MASS_RATIO * state.motion.inverse_masses[body].linear
 
 
 @kernel
 def find_carried_bodies(state: State) -> bool:
-    """Mark the riders in `state.broad_phase.carry_marks`, by following the last step's contacts. Return False if
-    there is no carrier."""
+    """Fill `state.broad_phase.carry_marks` and return True, or return False if no body is a carrier.
+
+    The marks spread from the carriers along the last step's contacts.
+    """
     any_carrier = False
     for index in range(len(state.bodies)):
         any_carrier |= can_carry(state, index)

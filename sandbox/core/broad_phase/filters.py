@@ -1,4 +1,4 @@
-"""Which shapes may meet at all."""
+"""Collision filtering: which pairs of shapes may collide, and which shapes a sensor or a query detects."""
 
 from sandbox.core.state.collision import FILTERED_OUT, SENSING, Pair, Proxy
 from sandbox.core.state.state import State
@@ -7,7 +7,7 @@ from sandbox.jit import inline, kernel, push
 
 @kernel
 def filters_allow(state: State, a: int, b: int) -> bool:
-    """Whether groups, layers and joints let two bodies collide."""
+    """Return whether the groups, fabrics, layers and joints of two bodies let them collide."""
     first, second = state.bodies[a], state.bodies[b]
     if (first.group and first.group == second.group) or (first.fabric_id and first.fabric_id == second.fabric_id):
         return False
@@ -25,7 +25,7 @@ def filters_allow(state: State, a: int, b: int) -> bool:
 
 @inline
 def should_collide(state: State, a: Proxy, b: Proxy) -> bool:
-    """Whether two shapes push on each other."""
+    """Return whether two shapes may push on each other."""
     if a.body == b.body or not (a.dynamic | b.dynamic):
         return False
     return not (a.filtered | b.filtered) or (not (a.sensor | b.sensor) and filters_allow(state, a.body, b.body))
@@ -33,7 +33,10 @@ def should_collide(state: State, a: Proxy, b: Proxy) -> bool:
 
 @kernel
 def filter_sensor_pair(state: State, index: int) -> None:
-    """A sensor feels every shape that is not one. Fixed in the scenery, it does not feel the rest of that."""
+    """List a pair of a sensor and a solid shape as `SENSING`, with the sensor first, if the filters allow it.
+
+    A static sensor does not detect static shapes.
+    """
     pair = state.broad_phase.pairs[index]
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     if a.body != b.body and not (a.static & b.static) and filters_allow(state, a.body, b.body):
@@ -44,7 +47,10 @@ def filter_sensor_pair(state: State, index: int) -> None:
 
 @inline
 def reset_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
-    """Put a new pair in its standard order, with nothing known of it, and return its shapes."""
+    """Clear a new pair's results, put its shapes in the standard order, and return their proxies.
+
+    The shape with the lower index comes first, except that a circle or sphere comes after a shape with sides.
+    """
     first, second = min(pair.a, pair.b), max(pair.a, pair.b)
     is_swapped = state.broad_phase.proxies[first].sides == 0 and state.broad_phase.proxies[second].sides != 0
     pair.a, pair.b = (second, first) if is_swapped else (first, second)
@@ -55,7 +61,10 @@ def reset_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
 
 @inline
 def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
-    """Whether a pair may have a contact. If not, but it is `tricky`, it is one for `filter_sensor_pair`."""
+    """Return whether a pair may have a contact, and mark the pair `FILTERED_OUT` if not.
+
+    If exactly one shape is a sensor, `needs_serial_pass` is set, and the caller must run `filter_sensor_pair`.
+    """
     solid = should_collide(state, a, b)
     pair.contact = 0 if solid else FILTERED_OUT
     pair.needs_serial_pass = a.sensor != b.sensor
@@ -64,7 +73,7 @@ def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
 
 @inline
 def query_accepts(state: State, proxy: Proxy) -> bool:
-    """Whether the present query can see a shape."""
+    """Return whether a shape passes the filter of the query in progress."""
     wanted = state.queries.mask >> state.bodies[proxy.body].layer & 1 == 1 and (
         state.queries.with_sensors or not proxy.sensor
     )

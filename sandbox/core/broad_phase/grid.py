@@ -1,9 +1,14 @@
-"""The broad phase: one hashed grid per size class, built by a counting sort.
+"""A hierarchical hashed grid, which finds the pairs of shapes whose bounds overlap.
 
-A shape is stored once, in the cell of its low corner. No shape is wider than a cell of its level, so
-it can only meet shapes of that level in adjacent cells. Between two levels, the emptier searches the fuller.
+The shapes are divided by size into levels. Each level is a hashed grid of its own, built by a counting sort. A shape is
+stored once, in the cell of its lower corner. No shape is wider than a cell of its level, so two shapes of one level can
+only overlap if their cells are adjacent. To pair two levels, each shape of the level with fewer shapes queries the
+other level.
 
-Shapes that are still have levels of their own. These come first, and are kept until something wakes or stops.
+A cell's key is `row * stride + column`, wrapped to the size of the hash table. So neighbouring cells of a row have
+their entries side by side, and can be scanned as one run.
+
+Still shapes have levels of their own. These come first, and are kept until a body starts or stops moving.
 """
 
 import math
@@ -15,25 +20,34 @@ from sandbox.core.state.state import State
 from sandbox.jit import TooManyRowsError, Vec, copy, hook, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
 ROW_BITS = 0x7FFFFFFF
+"""The mask that wraps a row number to fit `Bounds.row`."""
 LAYER = 40_507
-"""In 3D, the layers of cells lie one after another, this many rows apart."""
+"""The number of rows between two layers of cells. A 3D grid is stored as a 2D grid, one layer after another."""
 MAX_LEVELS = 48
+"""The maximum number of size classes above the smallest. The last class takes all larger shapes."""
 SMALLEST_CELL = 1e-4
+"""The minimum width of a cell, in metres."""
 FEW_SHAPES = 8
+"""The maximum number of shapes for which scanning a whole level is faster than sorting it into cells."""
 NO_CLAN = 1 << 40
+"""A value that equals no shape's `filter_group`."""
 SIZE_CLASS_RATIO = 4.0
-"""Each level of the grid holds shapes up to this many times the size of those in the level below."""
+"""The ratio between the maximum shape sizes of two successive levels."""
 MAX_CELL_MATES = 100_000_000
-"""The same for pairs that share a cell of the grid. A crowd of one group lists none, but each is still looked at."""
+"""The maximum number of pairs in a level that share a cell or a run of two cells. A step with more fails.
+
+`MAX_PAIRS` alone would not stop a crowd of one group, whose pairs are all tested although none is listed.
+"""
 
 
 @hook
 def update_bounds(state: State, moving: bool) -> None:
-    """Place the moving shapes, or else the still ones, in the world, and append their bounds."""
+    """Place the moving shapes, or else the still shapes, in the world, and append their bounds."""
 
 
 @inline
 def extent_of(bounds: Bounds) -> float:
+    """Return the width of the smallest cell that fits a shape's bounds."""
     return maximum(longest_side(bounds.high - bounds.low), SMALLEST_CELL)
 
 
@@ -49,13 +63,16 @@ def layer_of(level: GridLevel, point: Vec) -> int:
 
 @inline
 def level_excludes(level: GridLevel, group: int, family: int) -> bool:
-    """Whether a level is all of this group or this family, and so collides with none of it."""
+    """Return whether all shapes of a level are in the given group or fabric, and so cannot collide with it."""
     return (group != 0 and level.group == group) or (family != 0 and level.fabric_id == family)
 
 
 @inline
 def run_of(state: State, level: GridLevel, first_key: int, last_key: int) -> tuple[int, int]:
-    """The entries of a run of cells, counted within the level. A run that wraps ends past `level.count`."""
+    """Return the start and the end of the entries of a run of cells, counted within the level.
+
+    A run that wraps round the hash table ends past `level.count`. `entry_of` allows for that.
+    """
     first_key, last_key = first_key & level.mask, last_key & level.mask
     stop = state.broad_phase.cells[level.first_cell + last_key + 1]
     return state.broad_phase.cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
@@ -63,12 +80,13 @@ def run_of(state: State, level: GridLevel, first_key: int, last_key: int) -> tup
 
 @inline
 def entry_of(state: State, level: GridLevel, place: int) -> Bounds:
+    """Return an entry of a level. A place past the last entry wraps round to the start."""
     return state.broad_phase.entries[level.first + (place if place < level.count else place - level.count)]
 
 
 @kernel
 def sort_into_levels(state: State, first: int) -> None:
-    """Add levels for the bounds from `first` on: give each shape its size class, and each class its cell size."""
+    """Add levels for the bounds from `first` on: give each shape its level, and each level its cell size."""
     smallest, first_level, all_bounds = math.inf, len(state.broad_phase.levels), state.broad_phase.bounds
     for place in range(first, len(all_bounds)):
         smallest = minimum(extent_of(all_bounds[place]), smallest)
@@ -91,7 +109,10 @@ def sort_into_levels(state: State, first: int) -> None:
 
 @inline
 def is_worth_sorting(state: State, level: GridLevel) -> bool:
-    """A lone cloth never searches itself, and a few shapes beside it scan it faster than it is sorted."""
+    """Return whether enough shapes can collide with a level to pay for sorting it into cells.
+
+    A lone cloth never searches itself, and a few shapes beside it can scan it faster than it can be sorted.
+    """
     visitors = 0
     for other in state.broad_phase.levels:
         visitors += 0 if level_excludes(other, level.group, level.fabric_id) else other.count
@@ -100,7 +121,11 @@ def is_worth_sorting(state: State, level: GridLevel) -> bool:
 
 @kernel
 def choose_stride(state: State, level: GridLevel, first: int) -> int:
-    """How far apart a level's rows lie among its cells: as in a square, or as far as they can if they would overlap."""
+    """Return the difference between the keys of two cells that lie one above the other.
+
+    The default suits shapes that fill a roughly square area. In a wide, flat 2D scene the rows would then overlap in
+    the hash table, so they are spread as far apart as the table allows.
+    """
     size = level.mask + 1
     stride = int(sqrt(size) * 1.618) | 1
     low = high = state.broad_phase.bounds[first].low
@@ -116,7 +141,7 @@ def choose_stride(state: State, level: GridLevel, first: int) -> int:
 
 @kernel
 def add_levels(state: State, moving: bool) -> None:
-    """Put the moving shapes, or the still ones, into levels of their own."""
+    """Put the moving shapes, or else the still shapes, into new levels, and sort each level by cell."""
     first, first_level, first_cell = (
         len(state.broad_phase.bounds),
         len(state.broad_phase.levels),
@@ -143,7 +168,8 @@ def add_levels(state: State, moving: bool) -> None:
     for index in range(first_cell, cells):
         starts[index] = 0
 
-    # Counts go two places on, so that after summing and filling each cell's start is in its own place.
+    # This is a counting sort. Each count is stored two places after its cell. The running sum then puts the cell's
+    # start one place after it, and filling in the entries advances that to the start of the next cell.
     for place in range(first, entries):
         bounds = state.broad_phase.bounds[place]
         level = state.broad_phase.levels[bounds.level]
@@ -168,6 +194,7 @@ def add_levels(state: State, moving: bool) -> None:
 
 @kernel
 def build_grid(state: State) -> None:
+    """Rebuild the levels of the moving shapes. Rebuild those of the still shapes only if they are out of date."""
     if not state.broad_phase.still_is_current:
         state.broad_phase.still_bounds = state.broad_phase.still_levels = state.broad_phase.still_cells = (
             state.broad_phase.steps_since_rebuild
@@ -186,10 +213,10 @@ def build_grid(state: State) -> None:
 
 @kernel
 def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
-    """Add to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
+    """Append to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
     size = (high - low) * level.cells_per_metre
     cells = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
-    if not (level.sorted and cells < level.count):  # Written so that NaN lands here.
+    if not (level.sorted and cells < level.count):  # A box with NaN in it also takes this branch.
         for place in range(level.count):
             entry = entry_of(state, level, place)
             if overlaps(entry, low, high):
@@ -207,7 +234,10 @@ def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
 
 @inline
 def pair_with_run(state: State, level: GridLevel, entry: Bounds, row: int, start: int, stop: int, count: int) -> int:
-    """Write a pair for every entry of a run, and keep it by counting it: a branch here would be a coin toss."""
+    """Pair a shape with the entries of a run that it overlaps, and return the new number of pairs.
+
+    A pair is written for every entry, and is kept only by raising the count. A branch would often be mispredicted.
+    """
     resize(state.broad_phase.pairs, count + stop - start)
     pairs, shape, low, high = state.broad_phase.pairs, entry.shape, entry.low, entry.high
     clan = entry.filter_group or NO_CLAN
@@ -221,7 +251,7 @@ def pair_with_run(state: State, level: GridLevel, entry: Bounds, row: int, start
 
 @inline
 def pair_with_row(state: State, level: GridLevel, entry: Bounds, rows: int, count: int) -> int:
-    """With the three cells that lie so many rows on."""
+    """Pair a shape with the three nearest cells that lie `rows` rows further on. Return the new number of pairs."""
     key = entry.key + rows * level.stride
     start, stop = run_of(state, level, key - 1, key + 1)
     return pair_with_run(state, level, entry, (entry.row + rows) & ROW_BITS, start, stop, count)
@@ -229,7 +259,11 @@ def pair_with_row(state: State, level: GridLevel, entry: Bounds, rows: int, coun
 
 @kernel
 def pair_within(state: State, level: GridLevel) -> None:
-    """Pair each shape with those after it in its own cell and the next, the three above, and in 3D the nine behind."""
+    """List the overlapping pairs within one level.
+
+    Each shape searches only half of its neighbourhood, so that a pair is found once: the rest of its own cell, the next
+    cell, the three cells above, and in 3D the nine cells of the next layer.
+    """
     count, mates = len(state.broad_phase.pairs), 0
     for place in range(level.count):
         entry = state.broad_phase.entries[level.first + place]
@@ -246,6 +280,7 @@ def pair_within(state: State, level: GridLevel) -> None:
 
 @kernel
 def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> None:
+    """List the overlapping pairs between two levels, by querying `searched` with each shape of `searching`."""
     for place in range(searching.count):
         entry = state.broad_phase.entries[searching.first + place]
         if level_excludes(
@@ -263,7 +298,10 @@ def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> Non
 
 @kernel
 def find_pairs(state: State) -> None:
-    """List every two shapes whose bounds overlap, unless both are still or they are plainly of one group or family."""
+    """List the pairs of shapes whose bounds overlap, unless both shapes are still.
+
+    Pairs within one group or fabric are left out where that is cheap to see. `filter_pair` rejects the rest.
+    """
     guess = min(
         4 * (len(state.broad_phase.bounds) - state.broad_phase.still_bounds), MAX_PAIRS
     )  # It spares many small growths.

@@ -1,1 +1,1 @@
-"""What contacts need in any dimension: the cache, their timing, and events."""
+"""The parts of contact handling that 2D and 3D share: the contact cache, depth, timing and events."""

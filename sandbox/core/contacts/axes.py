@@ -1,4 +1,4 @@
-"""One direction of one contact point, in scalars, for the passes that treat contacts one at a time."""
+"""Scalar maths along one direction of one contact point, for the passes that handle contacts one at a time."""
 
 from typing import Any, NamedTuple
 
@@ -9,12 +9,14 @@ from sandbox.jit import Rows, Vec, hook, inline
 
 
 class Axis(NamedTuple):
+    """The Jacobian of one direction at one contact point, between the bodies `a` and `b`."""
+
     a: int
     b: int
-    direction: Vec  # in which a positive impulse pushes b
-    angular_jacobian_a: float
+    direction: Vec  # The direction in which a positive impulse pushes b.
+    angular_jacobian_a: float  # The torque of a unit impulse about a's centre of mass.
     angular_jacobian_b: float
-    surface_speed: float  # m/s along it of a's surface, beyond what its body's three coordinates give
+    surface_speed: float  # The speed of a's surface along the axis that `Motion` does not account for, in m/s.
 
 
 @hook
@@ -25,7 +27,7 @@ def normal_axis(contact: Contact, point: int) -> Axis:
 
 @inline
 def relative_motion(motions: Rows[Any], axis: Axis) -> float:
-    """How much b moves away from a along the axis, be it in velocity or in displacement."""
+    """Return the motion of b away from a along an axis. `motions` may hold velocities or displacements."""
     a: Motion = motions[axis.a]
     b: Motion = motions[axis.b]
     return (
@@ -37,7 +39,7 @@ def relative_motion(motions: Rows[Any], axis: Axis) -> float:
 
 @inline
 def inverse_effective_mass(masses: Rows[InverseMass], along: Axis, to: Axis) -> float:
-    """The speed along one axis that a unit impulse on a parallel one causes."""
+    """Return the relative speed along one axis that a unit impulse along a parallel axis causes."""
     a, b = masses[along.a], masses[along.b]
     return (
         a.linear
@@ -49,6 +51,7 @@ def inverse_effective_mass(masses: Rows[InverseMass], along: Axis, to: Axis) -> 
 
 @inline
 def apply_impulse(motions: Rows[Motion], masses: Rows[InverseMass], axis: Axis, impulse: float) -> None:
+    """Apply an impulse along an axis to body b, and the opposite impulse to body a."""
     motions[axis.a].linear -= axis.direction * (impulse * masses[axis.a].linear)
     motions[axis.a].angular -= impulse * axis.angular_jacobian_a * masses[axis.a].angular
     motions[axis.b].linear += axis.direction * (impulse * masses[axis.b].linear)

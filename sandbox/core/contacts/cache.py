@@ -1,7 +1,9 @@
-"""What the last step's contacts pass on: their forces, and whether they touched.
+"""The contact cache, which matches each new contact with the last step's contact between the same shapes.
 
-Contacts between still bodies are not made again. They lie at the front of both the last step's rows and
-this step's, so that once both have them, they cost nothing.
+A matched contact inherits the old forces, to warm start the solver, and whether it was touching, for events.
+
+Contacts between still bodies are not recomputed. They lie at the front of both the last step's rows and this step's
+rows. The two sets of rows are swapped after each step, so after two steps of copying those contacts cost nothing.
 """
 
 from sandbox.core.solver.batches import CONTACTS_AHEAD
@@ -13,7 +15,7 @@ from sandbox.jit import clear, copy, inline, kernel, prefetch, push, resize
 
 @inline
 def slot_of(state: State, a: int, b: int) -> int:
-    """Neighbouring pairs of a regular pile get neighbouring slots, which is kind to the cache."""
+    """Return the hash slot of two shapes. Neighbouring pairs of a regular pile get slots that are close in memory."""
     return (a + ((b - a) * 0x9E3779B1 >> 8)) & (len(state.contact_cache.heads) - 1)
 
 
@@ -24,7 +26,7 @@ def is_awake(state: State, contact: Contact) -> bool:
 
 @kernel
 def prepare_contact_cache(state: State) -> None:
-    """Start this step's contacts with those that rest, and index the last step's others."""
+    """Start this step's contacts with those between still bodies, and hash the last step's other contacts."""
     last, regrouped = state.last_contacts, state.broad_phase.steps_since_rebuild == 0
     if state.broad_phase.steps_since_rebuild < 2:
         resize(state.narrow_phase.contacts, 1)
@@ -60,7 +62,7 @@ def prepare_contact_cache(state: State) -> None:
 
 @inline
 def find_cached(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
-    """The contact that two shapes had last step, or 0."""
+    """Return the index of the contact that two shapes had in the last step, or 0."""
     index = state.contact_cache.heads[slot_of(state, a, b)]
     last = state.last_contacts[index]
     while index and (
@@ -73,7 +75,10 @@ def find_cached(state: State, a: int, b: int, sensing: bool, strand: int) -> int
 
 @inline
 def find_cached_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
-    """Pairs mostly come in last step's order, so a guess is tried first. Returns a better guess, and the index."""
+    """Look up a pair's last contact, trying the index `guess` first. Return a better guess, and the index or 0.
+
+    Pairs mostly come in the same order as in the last step, so the guess usually saves the hash lookup.
+    """
     if state.broad_phase.steps_since_rebuild and state.narrow_phase.first_awake <= guess < len(state.last_contacts):
         last = state.last_contacts[guess]
         if last.shape_a == pair.a and last.shape_b == pair.b and last.role != SENSOR and last.fabric_part == 0:
@@ -84,7 +89,7 @@ def find_cached_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
 
 @inline
 def claim_cached(state: State, contact: Contact, index: int) -> Contact:
-    """Take over whether a new contact was touching, and return what it was last step, or a blank one."""
+    """Mark a cached contact as matched, copy its `touching` to `contact`, and return it. Index 0 is a blank."""
     if index:
         state.contact_cache.unmatched[index] = False
     contact.touching = state.last_contacts[index].touching
@@ -93,6 +98,7 @@ def claim_cached(state: State, contact: Contact, index: int) -> Contact:
 
 @inline
 def match_cached(state: State, contact: Contact) -> Contact:
+    """Find and claim the last step's version of a contact. Return that version, or a blank contact."""
     return claim_cached(
         state,
         contact,
@@ -102,7 +108,7 @@ def match_cached(state: State, contact: Contact) -> Contact:
 
 @inline
 def inherit_forces(contact: Contact, last: Contact) -> None:
-    """Points are matched by their side."""
+    """Copy the last step's forces to a contact. Two points are matched by their order along the tangent."""
     contact.friction_force = last.friction_force
     if contact.point_count == 1:
         contact.force = last.force + last.second_force
@@ -115,9 +121,9 @@ def inherit_forces(contact: Contact, last: Contact) -> None:
 
 @inline
 def limit_forces(state: State, contact: Contact, most: float) -> None:
-    """Scale down a contact's forces, so that its warm start changes the speed of its bodies by at most `most`.
+    """Scale down a contact's forces, so that its warm start changes the relative speed by at most `most`.
 
-    A direct solve takes back any warm start that is too large. An iterated contact leaves some of it as speed.
+    A direct solve takes back any warm start that is too large, but an iterated contact leaves some of it as speed.
     """
     mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
     change = (contact.force + contact.second_force + abs(contact.friction_force)) * state.h * mobility

@@ -1,4 +1,4 @@
-"""How deep a contact overlaps, and when that is too deep for the substeps to undo."""
+"""The depth of a contact's overlap, and the threshold above which `deep_overlap` takes over from the substeps."""
 
 import math
 
@@ -10,26 +10,27 @@ from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, minimum
 
 SUBSTEPS_TO_PART = CONTACT_DAMPING / (math.pi * CONTACT_CYCLES) + 1.0
-"""A soft contact asks for the speed that would undo its overlap in this many substeps."""
+"""The number of substeps in which a soft contact's bias velocity would remove its overlap."""
 DEEP_SPEED = 0.4
-"""m/s. Overlap is deep once a soft contact would push out faster than this, which is 26 mm at the defaults."""
+"""The bias velocity above which an overlap is deep, in m/s. At the default settings, that is a depth of 26 mm."""
 LEAST_DEEP = 0.004
-"""m. Overlap also counts as deep once it passes a small shape's core, but never below this."""
+"""The minimum depth of a deep overlap, however small the shapes are, in metres."""
 
 
 @inline
 def depth_of(contact: Contact) -> float:
+    """Return the overlap at a contact's deepest point. It is negative if the shapes are apart."""
     return -minimum(contact.separation, contact.second_separation + 1e30 * (contact.point_count != 2))
 
 
 @inline
 def max_deep_threshold(state: State) -> float:
-    """Return the depth at which a soft contact reaches `DEEP_SPEED`."""
+    """Return the depth at which a soft contact's bias velocity reaches `DEEP_SPEED`."""
     return DEEP_SPEED * SUBSTEPS_TO_PART * state.h
 
 
 @inline
 def deep_threshold(state: State, a: Proxy, b: Proxy) -> float:
-    """Return the depth from which an overlap of two shapes is deep. A small dynamic shape lowers it to its core."""
+    """Return the depth above which an overlap is deep. A small dynamic shape lowers it to its inner radius."""
     core = minimum(a.inner_radius if a.dynamic else math.inf, b.inner_radius if b.dynamic else math.inf)
     return clamp(core, LEAST_DEEP, max_deep_threshold(state))

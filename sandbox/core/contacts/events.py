@@ -1,4 +1,7 @@
-"""Recording what happened between shapes. Python later merges the records of each two bodies."""
+"""Recording contact events: hits, and touches that begin or end.
+
+There is one record for each pair of shapes. Python code later merges the records of each pair of bodies.
+"""
 
 import math
 
@@ -10,7 +13,10 @@ from sandbox.core.state.tables import DURING, HIT, NOW, SENSOR, WAS, Contact
 from sandbox.jit import hook, inline, kernel, minimum, prefetch, push, resize
 
 TOUCH_RELEASE = 0.005
-"""m. Shapes begin to touch within `SWEEP_TOLERANCE` and end beyond this, so that a tremor makes no events."""
+"""The separation above which a touch ends, in metres.
+
+A touch begins within `SWEEP_TOLERANCE`, which is smaller, so that jitter makes no events.
+"""
 
 
 @hook
@@ -20,7 +26,10 @@ def record_hit(state: State, contact: Contact, time: float, sideways: float, spe
 
 @kernel
 def predict_hits(state: State) -> None:
-    """Note the hits that the impact pass has left to the substeps, while their speeds are still known."""
+    """Record the hits that the time-of-impact pass has left to the substeps, while their speeds are still known.
+
+    These events are pending: `record_touches` keeps each only if the substeps did push on its contact.
+    """
     for place, index in enumerate(state.narrow_phase.hit_candidates):
         number = state.broad_phase.pairs[index].contact
         prefetch(
@@ -42,11 +51,13 @@ def predict_hits(state: State) -> None:
 
 @inline
 def touch_distance(was_touching: bool) -> float:
+    """Return the separation below which two shapes count as touching."""
     return TOUCH_RELEASE if was_touching else SWEEP_TOLERANCE
 
 
 @kernel
 def record_touch(state: State, contact: Contact, was: bool, during: bool, now: bool) -> None:
+    """Add an event that says whether a contact touched before the step, during it, and at its end."""
     event = state.events.current[push(state.events.current)]
     event.a, event.b, event.flags = contact.a, contact.b, WAS * was + DURING * during + NOW * now
     event.sensor = state.shapes[contact.shape_a].part + 1 if contact.role == SENSOR else 0
@@ -54,6 +65,7 @@ def record_touch(state: State, contact: Contact, was: bool, during: bool, now: b
 
 @inline
 def ends_touching(state: State, contact: Contact) -> bool:
+    """Return whether a contact is pushing, or is within touching distance, at the end of the step."""
     if contact.force + contact.second_force > 0.0:
         return True
     gap = math.inf
@@ -65,7 +77,11 @@ def ends_touching(state: State, contact: Contact) -> bool:
 
 @kernel
 def record_touches(state: State) -> None:
-    """Record what began and ended. An unchanged touch is news only to the other contacts of its two bodies."""
+    """Confirm the pending hits, and record the touches that began or ended in this step.
+
+    An unchanged touch is recorded only if its two bodies may have other contacts. If one of those ends, the record
+    shows that the bodies still touch.
+    """
     for hit in state.events.pending_hits:
         event = state.events.current[hit.event]
         event.impulse += state.narrow_phase.contacts[hit.contact].impulse

@@ -1,4 +1,7 @@
-"""When, within the step, a contact closes, and whether that is a hit."""
+"""Predicting when a contact closes within the step, and whether it closes fast enough to be a hit.
+
+A hit is an approach above the bounce threshold (Box2D's restitution threshold). Only a hit bounces or is reported.
+"""
 
 import math
 
@@ -10,20 +13,20 @@ from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt
 
 BOUNCE_TIME = 0.05
-"""s. A hit is too slow to bounce if what presses its bodies together would give that speed in this time."""
+"""The time, in seconds, that turns the acceleration pressing two bodies together into their bounce threshold."""
 BOUNCE_SPEED = 0.5
-"""m/s. The highest that this threshold gets, which is about its value on a floor on Earth."""
+"""The maximum automatic bounce threshold, in m/s. It is about the threshold on a floor under Earth's gravity."""
 LEAST_BOUNCE_SPEED = 0.005
-"""m/s. The lowest that it gets, where nothing presses. An island can sleep at this speed."""
+"""The automatic bounce threshold when nothing presses two bodies together, in m/s. It equals `SLEEP_SPEED`."""
 SIDEWAYS_PRESSING = 0.1
-"""A force that acts along a contact counts as pressing with this share of it. That spares a pile many tiny bounces."""
+"""The fraction of a force that counts as pressing whatever its direction. It spares a pile many tiny bounces."""
 FLAT_GAP = 0.002
-"""m. A face whose far corner is this close at an impact lands flat."""
+"""The separation of a face's far corner at an impact below which the face lands flat, in metres."""
 
 
 @inline
 def bounce_threshold_for(state: State, pressing: float) -> float:
-    """Return the bounce threshold of a pair that is pressed together with some acceleration."""
+    """Return the bounce threshold of two bodies that are pressed together with the acceleration `pressing`."""
     chosen = state.settings[0].bounce_threshold
     if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
         return maximum(chosen, clamp(pressing * state.h, 1e-6, BOUNCE_SPEED))
@@ -39,10 +42,11 @@ def min_bounce_threshold(state: State, contact: Contact) -> float:
 
 @inline
 def bounce_threshold(state: State, contact: Contact) -> float:
-    """Return the speed below which a hit on a contact does not bounce, and is not reported.
+    """Return the approach speed below which a contact does not bounce, and reports no hit.
 
-    Unless the world sets one, it follows what presses the pair together, so that a bouncing ball comes to rest.
-    That is the contact's own load, or the forces on either body, as something may be holding the other up.
+    Unless the world sets a threshold, it grows with the acceleration that presses the bodies together, so that a
+    bouncing ball comes to rest. That acceleration comes from the contact's own load, or from the forces on either body
+    alone, since something may be holding the other body up.
     """
     axis, a, b = (
         normal_axis(contact, 0),
@@ -57,7 +61,7 @@ def bounce_threshold(state: State, contact: Contact) -> float:
 
 @inline
 def may_hit(state: State, contact: Contact) -> bool:
-    """Return whether a contact may close within this step, and fast enough for a hit. This errs on the safe side."""
+    """Return whether a contact may close within this step fast enough for a hit. In doubt, return True."""
     first, last = normal_axis(contact, 0), normal_axis(contact, contact.point_count - 1)
     gained = (
         minimum(relative_motion(state.motion.velocity_increments, first), 0.0) * state.substeps - first.surface_speed
@@ -77,7 +81,7 @@ def may_hit(state: State, contact: Contact) -> bool:
 
 @kernel
 def separation_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
-    """A point's gap, and its rate of change, at a time within the step, if nothing intervenes."""
+    """Predict a point's separation, and its rate of change, at a time within the step, if no constraint acts."""
     boost = relative_motion(state.motion.velocity_increments, axis)
     speed = (
         relative_motion(state.motion.velocities, axis) - axis.surface_speed + 0.5 * boost
@@ -88,7 +92,11 @@ def separation_and_speed(state: State, axis: Axis, gap: float, time: float) -> t
 
 @kernel
 def first_closing(state: State, contact: Contact, threshold: float) -> tuple[float, float, float]:
-    """When a contact first closes faster than `threshold`, or infinity; how fast; and how far along its span."""
+    """Find when a contact first closes faster than `threshold`, assuming constant acceleration.
+
+    Return the time, the approach speed, and the distance of the impact from the contact's first point along its span.
+    The time is infinite if there is no such impact in this step.
+    """
     start = maximum(state.motion.sweeps[contact.a].start_time, state.motion.sweeps[contact.b].start_time)
     earliest, closing, sideways = math.inf, 0.0, 0.0
     for point in range(contact.point_count):

@@ -7,12 +7,21 @@ from sandbox.core.state.state import State
 from sandbox.jit import inline, maximum, minimum, push
 
 SKIM_SPEED = 0.2
-"""m/s. A body that moves its own radius in a step is turned by scenery at each such touch, to follow a curve."""
+"""The approach speed above which a fast body's glancing touch on a static shape is an impact, in m/s.
+
+A body that moves more than its own radius in a step can skim several segments of a curved wall in that step. Resolving
+each touch as an impact turns the body at each segment, so that it follows the curve. Without this,
+`test_fast_ball_follows_a_curve` fails.
+"""
 
 
 @inline
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
-    """The speed above which two shapes are left to the impact pass even with no bounce: they sink in deep, or skim."""
+    """Return the approach speed above which two shapes need the time-of-impact pass even if they do not bounce.
+
+    That is the speed at which a shape would sink in by its inner radius in one step, but at least `BOUNCE_SPEED`. For a
+    fast body against a static shape, it is `SKIM_SPEED`.
+    """
     core = (
         minimum(a.inner_radius, b.inner_radius)
         if a.dynamic and b.dynamic
@@ -28,6 +37,7 @@ def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
 
 @inline
 def add_hit_candidate(state: State, index: int) -> None:
+    """List a pair as one that may cause a hit event, unless it is listed already."""
     if not state.broad_phase.pairs[index].hit_candidate:
         state.broad_phase.pairs[index].hit_candidate = True
         state.narrow_phase.hit_candidates[push(state.narrow_phase.hit_candidates)] = index
@@ -35,6 +45,7 @@ def add_hit_candidate(state: State, index: int) -> None:
 
 @inline
 def add_toi_candidate(state: State, index: int) -> None:
+    """List a pair for the time-of-impact pass, and as a hit candidate, unless it is listed already."""
     add_hit_candidate(state, index)
     if not state.broad_phase.pairs[index].toi_candidate:
         state.broad_phase.pairs[index].toi_candidate = True

@@ -1,19 +1,22 @@
-"""Giving up on a step that would take minutes, as when a whole pile is flung across itself within it."""
+"""A limit on continuous collision. It fails a step that would take minutes, as when a pile is flung through itself."""
 
 from sandbox.core.state.state import State
 from sandbox.jit import inline
 
 FREE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
-"""Looks at pairs that a step may take to follow fast shapes. A million take about a tenth of a second."""
+"""The number of pair tests that a step may make: a fixed part, and a part per shape. A million take about 0.1 s."""
 
 
 class OverworkedError(Exception):
-    """Following the fast shapes of a step takes more than it is allowed."""
+    """The error that continuous collision raises when it needs more pair tests than one step is allowed."""
 
 
 @inline
 def spend_effort(state: State) -> None:
-    """For one look at a pair of shapes. It is counted and not timed, so that a replay gives up at the same step."""
+    """Count one pair test, and raise `OverworkedError` if the step has made too many.
+
+    The work is counted rather than timed, so that a replay fails at the same step.
+    """
     state.continuous.effort += 1
     if state.continuous.effort > FREE_EFFORT + EFFORT_PER_SHAPE * len(state.shapes):
         raise OverworkedError

@@ -1,10 +1,14 @@
-"""The impact pass: hard hits are resolved one after another, at their own times, before the substeps.
+"""The time-of-impact pass, which resolves hard hits in the order of their times, before the substeps run.
 
-This is what makes bounces exact and a cradle work, and it keeps fast bodies from ever reaching the
-stiff contacts, which would throw them back. A body kicked at time t is also shifted by -Δv·t, so that
-moving at its new velocity for the whole step puts it in the right place at the end.
+The pass makes bounces exact and lets a Newton's cradle work. It also keeps fast bodies from sinking into the stiff
+contacts, which would throw them back. Each round finds the time of impact of every candidate pair, resolves the impacts
+that are the earliest for both their bodies, and recomputes the contacts of those bodies along their new paths.
 
-The pass knows only free masses, so it never kicks a jointed body. Those bounce in `solve.rebounds`.
+No body is advanced to its time of impact. Instead, a body whose velocity changes by Δv at time t is displaced by -Δv·t.
+Moving at its new velocity for the whole step then brings it to the right place.
+
+The pass treats every body as a free mass, so it never applies an impulse to a jointed body.
+`dim2.solver.jointed_restitution` makes those bounce.
 """
 
 import math
@@ -19,24 +23,28 @@ from sandbox.core.state.tables import Contact
 from sandbox.jit import hook, inline, kernel, minimum, push, resize
 
 IMPACT_ROUNDS = 16
-"""Rounds that the impact pass always gets. What is left over is caught, without a bounce, by the contacts."""
+"""The number of rounds that the pass may always take, however many impacts they resolve."""
 SPARE_IMPACTS = 512
-"""Impacts allowed after those rounds: enough for a long cradle, and cheap in a collapsing pile."""
+"""The budget of impacts after `IMPACT_ROUNDS`, which is enough for a long cradle and cheap in a collapsing pile.
+
+The contact solver stops whatever is left over, without a bounce.
+"""
 
 
 @hook
 def resolve_impact(state: State, contact: Contact, time: float) -> None:
-    """Apply the impulses of one impact: what stops the approach, what makes the bounce, and Coulomb friction."""
+    """Apply the impulses of one impact: the normal impulse, including restitution, and Coulomb friction."""
 
 
 @hook
 def update_contacts_of(state: State, body: int, stamp: int) -> int:
-    """Make the contacts of a body again along its path after an impact, and return the last stamp used."""
+    """Recompute a body's contacts along its new path after an impact, and return the last stamp used."""
     raise NotImplementedError
 
 
 @kernel
 def apply_impulse_at(state: State, axis: Axis, impulse: float, time: float) -> None:
+    """Apply an impulse along an axis as if it acted at `time` within the step, and update both sweeps."""
     apply_impulse(state.motion.velocities, state.motion.inverse_masses, axis, impulse)
     apply_impulse(state.motion.delta_positions, state.motion.inverse_masses, axis, -impulse * time)
     state.motion.sweeps[axis.a].velocity -= axis.direction * (impulse * state.motion.inverse_masses[axis.a].linear)
@@ -45,7 +53,7 @@ def apply_impulse_at(state: State, axis: Axis, impulse: float, time: float) -> N
 
 @kernel
 def chain_pair(state: State, index: int) -> None:
-    """Put a pair at the head of the lists of its two bodies."""
+    """Put a pair at the head of the linked list of pairs of each of its two bodies."""
     pair = state.broad_phase.pairs[index]
     path_a, path_b = (
         state.motion.sweeps[state.broad_phase.proxies[pair.a].body],
@@ -57,6 +65,7 @@ def chain_pair(state: State, index: int) -> None:
 
 @inline
 def next_pair(state: State, index: int, body: int) -> int:
+    """Return the pair that follows pair `index` in a body's linked list, or 0 at the end."""
     spend_effort(state)
     pair = state.broad_phase.pairs[index]
     return pair.next_a if state.broad_phase.proxies[pair.a].body == body else pair.next_b
@@ -64,7 +73,7 @@ def next_pair(state: State, index: int, body: int) -> int:
 
 @kernel
 def schedule_impacts(state: State) -> None:
-    """Time every suspect, drop the harmless ones, and note each body's earliest impact."""
+    """Find each candidate's time of impact, drop the candidates with none, and note each body's earliest time."""
     kept = 0
     for suspect in state.continuous.impacts:
         pair = state.broad_phase.pairs[suspect.pair]
@@ -93,10 +102,9 @@ def schedule_impacts(state: State) -> None:
 
 @kernel
 def fire_earliest(state: State) -> None:
-    """Fire each impact that is the earliest for both its bodies, and list those bodies in
-    `state.continuous.hit_bodies`.
+    """Resolve each impact that is the earliest for both its bodies, and list those bodies in `hit_bodies`.
 
-    One that involves a jointed body is never fired, but still holds back whatever would come after it.
+    An impact on a jointed or carried body is never resolved, but still holds back the later impacts of its bodies.
     """
     resize(state.continuous.hit_bodies, 0)
     for impact in state.continuous.impacts:
@@ -121,6 +129,7 @@ def fire_earliest(state: State) -> None:
 
 @kernel
 def resolve_impacts(state: State) -> None:
+    """Run rounds of impacts until none can be resolved, the budget is spent, or a sleeping island wakes."""
     rounds = spare = stamp = 0
     state.continuous.any_impact = len(state.continuous.impacts) > 0
     while len(state.continuous.impacts) and spare < SPARE_IMPACTS and not state.sleep.newly_woken:

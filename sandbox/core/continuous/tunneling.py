@@ -1,8 +1,11 @@
-"""The tunnelling check: within a step, a shape's core may not cross a wall.
+"""The tunnelling check, which keeps a shape's inner circle (a sphere in 3D) from crossing a wall within a step.
 
-Sweeps follow the path that a body was expected to take, and this checks the one that it took. A wall is a shape of a
-static or kinematic body, or of a container that is much heavier than the shape. A moving wall is checked in its own
-frame, where it stands still. A frame is named by its body, and 0 names the frame of all walls that do not move.
+Sweeps follow the path that a body was expected to take. This check follows the path that the body really took, and
+moves the body back if it crossed a wall. The inner circle lies about the centroid, and has the shape's `inner_radius`.
+
+A wall is a shape of a static or kinematic body, or of a container that is much heavier than the checked shape. A moving
+wall is checked in its own frame of reference, where it stands still. A frame is identified by the index of its body,
+and frame 0 holds all the walls that do not move.
 """
 
 import math
@@ -17,9 +20,10 @@ from sandbox.core.state.state import State
 from sandbox.jit import Vec, hook, inline, kernel, like, maximum, minimum, resize, vec
 
 SLIDES = 3
-"""A shape slides along this many walls of one frame in a step, less one, and stops at the next."""
+"""The maximum number of walls of one frame that a shape meets in a check. It stops at the last, and slides on others.
+"""
 MAX_PIECES = 64
-"""A path is followed through a rotating frame in at most this many straight pieces."""
+"""The maximum number of straight segments that approximate a path through a rotating frame."""
 
 
 @hook
@@ -42,12 +46,12 @@ def distance_from(state: State, wall: int, offset: Vec) -> tuple[float, Vec]:
 
 @hook
 def stop_at(state: State, body: int, frame: int, arm: Vec, normal: Vec, correction: Vec) -> None:
-    """Move a body by `correction`, and end its approach to the point `arm` of a frame with an inelastic impulse."""
+    """Move a body by `correction`, and stop its approach to a frame by an inelastic impulse at the frame's `arm`."""
 
 
 @hook
 def frame_of(state: State, wall: int, proxy: Proxy) -> int:
-    """Return the frame in which a shape is a wall to `proxy`, or -1 if it is none. Filters are not applied."""
+    """Return the frame in which the shape `wall` is a wall to `proxy`, or -1 if it is not. Filters are not applied."""
     raise NotImplementedError
 
 
@@ -59,15 +63,16 @@ def elapsed(state: State) -> float:
 
 @inline
 def radius_of_core(proxy: Proxy) -> float:
+    """Return the radius of a shape's inner circle. A very thin shape gets a small minimum radius."""
     return maximum(proxy.inner_radius, minimum(SWEEP_TOLERANCE, proxy.margin))
 
 
 @kernel
 def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tuple[float, float, Vec]:
-    """Move a shape's core between two offsets from its place, past the walls of one frame among
-    `state.broad_phase.query_results`.
+    """Cast a shape's inner circle against the walls of one frame in `query_results`, by conservative advancement.
 
-    Return the fraction of the way at which it meets one (1 if never), how far it would go in, and the normal.
+    `start` and `end` are offsets from the shape's position at the start of the step. Return the fraction of the way at
+    which the circle first meets a wall (1 if it meets none), how deep it would go in, and the wall's normal.
     """
     proxy, travel = state.broad_phase.proxies[shape], end - start
     first, core = (1.0, 0.0, travel), radius_of_core(proxy)
@@ -90,7 +95,7 @@ def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tu
 
 @kernel
 def seen_from(state: State, shape: int, frame: int, travel: Vec, share: float) -> Vec:
-    """Return how far a shape has moved in a frame, if it has moved by `travel` after a fraction of the step."""
+    """Convert a shape's displacement in the world, after a fraction of the step, to its displacement in a frame."""
     if frame == 0:
         return travel
     arm = centroid_of(state, shape) - state.motion.sweeps[frame].center
@@ -99,7 +104,7 @@ def seen_from(state: State, shape: int, frame: int, travel: Vec, share: float) -
 
 @kernel
 def is_clear(state: State, shape: int, frame: int, start: Vec, end: Vec, first: float, last: float) -> bool:
-    """Return True if a line that is straight in the world, travelled between two fractions of the step, is free."""
+    """Return whether a straight path in the world, between two fractions of the step, misses a frame's walls."""
     turn = spin_rate(state, frame) * elapsed(state) * (last - first)
     pieces = 1 + int(minimum(turn / MAX_MARGIN_TURN, MAX_PIECES))
     before = seen_from(state, shape, frame, start, first)
@@ -114,10 +119,10 @@ def is_clear(state: State, shape: int, frame: int, start: Vec, end: Vec, first: 
 
 @kernel
 def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
-    """Return True if a shape can have reached its end without crossing a wall, although the direct way crosses one.
+    """Return whether a shape may have gone round a wall that the straight line to its end position crosses.
 
-    A body may ride along with the frame or fly straight, and then leave at its final velocity, as from the tip of a
-    bat. No such path leads out of a closed container.
+    The paths that are tried ride along with the frame or fly straight, and then leave at the body's final velocity, as
+    a ball leaves the tip of a bat. No such path leads out of a closed container.
     """
     body, still = state.broad_phase.proxies[shape].body, travel * 0.0
     since, flight = (
@@ -140,8 +145,7 @@ def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
 
 @kernel
 def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> None:
-    """Fill `state.broad_phase.query_results` with the shapes near a shape's path, which bends where the body was
-    last struck."""
+    """Fill `query_results` with the shapes near a shape's path. The path bends at the body's last impact."""
     proxy = state.broad_phase.proxies[shape]
     body, center, since = (
         state.bodies[proxy.body],
@@ -160,8 +164,10 @@ def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> No
 
 @kernel
 def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[float, int]:
-    """Return the fastest moving frame among `state.broad_phase.query_results` that comes after the last, with its
-    speed; or else 0."""
+    """Return the speed and the index of the next moving frame in `query_results`, or frame 0 if none is left.
+
+    Frames are visited from the fastest to the slowest, and ties are broken by index. `last` is the previous frame.
+    """
     best_speed, best = -1.0, 0
     for wall in state.broad_phase.query_results:
         frame = frame_of(state, wall, state.broad_phase.proxies[shape])
@@ -176,7 +182,7 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
 
 @inline
 def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
-    """Return how far a shape's centroid has moved. A wide arc counts only where a wall may carry it round."""
+    """Return how far a shape's centroid has moved. A large rotation counts only if a wall may carry the shape round."""
     body = state.broad_phase.proxies[shape].body
     arm, shift = centroid_of(state, shape) - state.motion.sweeps[body].center, state.motion.delta_positions[body].linear
     is_nearly_straight = abs(state.motion.delta_positions[body].angular) < 2.0 * MAX_MARGIN_TURN
@@ -186,7 +192,7 @@ def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
 
 @kernel
 def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: bool) -> None:
-    """Slide a shape along the first wall of each frame that its core would cross; in a corner, stop it there.
+    """Slide a shape along the first wall of each frame that its inner circle would cross, or stop it in a corner.
 
     The slowest frame goes last and so prevails: a crusher runs over a body, and does not push it through a wall.
     """

@@ -1,1 +1,1 @@
-"""What all solvers share: graph colouring, batches, and soft constraints."""
+"""The parts that all constraint solvers share: graph colouring, batches, soft constraints and springs."""

@@ -1,7 +1,10 @@
-"""Cutting a step's contacts into batches, and the batches into waves.
+"""Dividing a step's contacts into batches, and grouping the batches into waves that can be solved in parallel.
 
-Contacts come in the order of the grid, so a batch is a strip of the world. It is coloured and packed by itself,
-while its rows are in the cache. The batches of one wave share no movable body, and so can go to different threads.
+Contacts come in the order of the grid, so a batch of consecutive contacts covers a strip of the world. Each batch is
+coloured and packed by itself, while its rows are in the CPU cache. The batches of one wave share no movable body, so
+different threads can solve them at the same time.
+
+A contact with one point is called a point here, and a contact with two points a face. They go into separate blocks.
 """
 
 from collections.abc import Callable
@@ -14,15 +17,19 @@ from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
 
 SCRAMBLE_ABOVE = 64
-"""Contacts. Fewer would leave the scrambled colours half empty, and are too few to need them."""
+"""The number of contacts above which colours are scrambled (see `assign_range`).
+
+Fewer contacts would leave the scrambled colours half empty, and do not need them.
+"""
 BATCH_SIZE = 1024
-"""Contacts that are coloured and packed together. Their rows fit a core's own cache, and few lanes stay empty."""
+"""The number of contacts in a batch. Their rows fit one core's cache, and few of their lanes stay empty."""
 CONTACTS_AHEAD = 20
-"""A pass over the contacts fetches the one that is so many rows on."""
+"""How many rows ahead a loop over the contacts prefetches."""
 
 
 @inline
 def for_each_batch(state: State, task: Callable[[Any, int, int], None]) -> None:
+    """Run `task(state, first, end)` over all batches: one wave after another, and each wave in parallel."""
     first = 0
     for end in state.coloring.wave_ends:
         parallel_for(state, task, first, end, 1)
@@ -31,7 +38,10 @@ def for_each_batch(state: State, task: Callable[[Any, int, int], None]) -> None:
 
 @kernel
 def list_edges(state: State, first: int, end: int) -> None:
-    """A batch's edges lie where its contacts do: those of one point at the front, and those of two at the back."""
+    """Make a graph edge for each iterated contact in a range of batches.
+
+    A batch's edges take the same range of indices as its contacts, with points at the front and faces at the back.
+    """
     for number in range(first, end):
         batch = state.coloring.strips[number]
         front, back = batch.first, batch.end
@@ -39,7 +49,7 @@ def list_edges(state: State, first: int, end: int) -> None:
             prefetch(state.narrow_phase.contacts, index + CONTACTS_AHEAD, 2)
             contact = state.narrow_phase.contacts[index]
             points = 0 if contact.fabric_part | contact.role else contact.point_count
-            # Written for every contact and kept by counting it, as a branch would be a coin toss.
+            # An edge is always written, and is kept only by moving an index. A branch would often be mispredicted.
             edge = state.coloring.edges[back - 1 if points == 2 else front]
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
             edge.c = edge.d = 0
@@ -49,6 +59,7 @@ def list_edges(state: State, first: int, end: int) -> None:
 
 @inline
 def choose_wave(state: State, batch: Batch) -> int:
+    """Return the first wave in which no batch has any of this batch's bodies, and reserve the bodies in that wave."""
     used, taken = state.coloring.colors_used, 0
     runs = (batch.first, batch.end_points), (batch.first_faces, batch.end)
     for first, end in runs:
@@ -65,7 +76,7 @@ def choose_wave(state: State, batch: Batch) -> int:
 
 @kernel
 def sort_into_waves(state: State) -> None:
-    """Fill `state.coloring.batches` from `state.coloring.strips`. One that finds no wave free gets one to itself."""
+    """Copy `strips` to `batches` in the order of their waves. A batch with no free wave gets a wave to itself."""
     last = 0
     if len(state.coloring.strips) > 1:
         for index in range(len(state.coloring.colors_used)):
@@ -86,6 +97,7 @@ def sort_into_waves(state: State) -> None:
 
 @kernel
 def colour_batches(state: State, first: int, end: int) -> None:
+    """Colour the points and the faces of a range of batches, and count the blocks that they need."""
     for number in range(first, end):
         batch = state.coloring.batches[number]
         points, faces = batch.end_points - batch.first, batch.end - batch.first_faces
@@ -95,7 +107,7 @@ def colour_batches(state: State, first: int, end: int) -> None:
 
 @kernel
 def plan_batches(state: State) -> tuple[int, int]:
-    """Give each live contact a lane within its batch. Returns how many blocks of points and of faces that takes."""
+    """Give each iterated contact a lane in its batch. Return the total numbers of point blocks and of face blocks."""
     resize(state.coloring.edges, len(state.narrow_phase.contacts))
     resize(state.coloring.strips, 0)
     for first in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts), BATCH_SIZE):
@@ -114,9 +126,11 @@ def plan_batches(state: State) -> tuple[int, int]:
 
 @inline
 def points_in(batch: Batch) -> range:
+    """Return the indices of a batch's point blocks."""
     return range(batch.first_point_block, batch.first_point_block + batch.point_blocks)
 
 
 @inline
 def faces_in(batch: Batch) -> range:
+    """Return the indices of a batch's face blocks."""
     return range(batch.first_face_block, batch.first_face_block + batch.face_blocks)

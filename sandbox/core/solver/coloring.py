@@ -1,26 +1,32 @@
-"""Graph colouring: constraints of one colour share no movable body, so eight can be solved at once."""
+"""Greedy graph colouring, which packs constraints into blocks of eight SIMD lanes.
+
+Bodies are the nodes of the graph, and constraints are its edges. Constraints of one colour share no movable body, so
+any eight of them can be solved at once.
+"""
 
 from sandbox.core.state.state import State
 from sandbox.jit import LANES, inline, kernel, lowest_bit, push, resize
 
 COLORS = 64
-"""One bit each. A constraint that finds none free gets a block to itself."""
+"""The number of colours, each a bit of a body's mask. A constraint with no free colour gets a block to itself."""
 
 
 @inline
 def movable(state: State, body: int) -> int:
+    """Return a body's index, or 0 if constraints cannot move the body. Any number of lanes may share body 0."""
     return body if state.motion.inverse_masses[body].linear > 0.0 else 0
 
 
 @inline
 def add_edge(state: State, a: int, b: int, source: int) -> None:
+    """Add a constraint between two bodies to the graph. `source` is the caller's index for the constraint."""
     edge = state.coloring.edges[push(state.coloring.edges)]
     edge.a, edge.b, edge.source = movable(state, a), movable(state, b), source
 
 
 @inline
 def scrambled_colour(free: int, a: int, b: int) -> int:
-    """One of the first eight colours that is free, starting the search at a hash of the bodies."""
+    """Return a free colour. The first eight are preferred, and are searched starting from a hash of the bodies."""
     start = ((a * 0x9E3779B1 + b) * 0x85EBCA6B >> 29) & 7
     early = free & 0xFF
     return (start + lowest_bit((early | early << 8) >> start)) & 7 if early else lowest_bit(free)
@@ -28,25 +34,25 @@ def scrambled_colour(free: int, a: int, b: int) -> int:
 
 @inline
 def make_palettes(state: State, count: int) -> None:
-    """Room for that many ranges to be coloured at once."""
+    """Make room for colouring `count` ranges of edges at once. Each range has a palette: one counter per colour."""
     resize(state.coloring.colors_used, len(state.bodies))
     resize(state.coloring.color_slots, (COLORS + 1) * count)
 
 
 @kernel
 def assign_slots(state: State) -> int:
-    """Give each of `state.coloring.edges` a lane, and return how many blocks that takes."""
+    """Give each edge in `state.coloring.edges` a lane, and return the number of blocks needed."""
     make_palettes(state, 1)
     return assign_range(state, 0, len(state.coloring.edges), 0, False)
 
 
 @kernel
 def assign_range(state: State, first: int, end: int, palette: int, scramble: bool) -> int:
-    """The same for some of them, counting lanes from 0, colour after colour.
+    """Give each edge in a range a lane, and return the number of blocks needed. Lanes count from 0, colour by colour.
 
-    Taking the first free colour packs best, but on a lattice such as a pyramid it solves, say, every
-    left support before every right one. That bias pumps energy into the stack, which then hums and walks
-    sideways for ever. With `scramble` the order has no pattern, and the stack comes to rest.
+    Taking the first free colour packs best. But on a lattice such as a pyramid it solves, say, every left support
+    before every right support. That bias pumps energy into the stack, which then vibrates and walks sideways for ever.
+    With `scramble` the order has no pattern, and the stack comes to rest.
     """
     if first == end:
         return 0
@@ -76,7 +82,7 @@ def assign_range(state: State, first: int, end: int, palette: int, scramble: boo
             used[edge.d] |= bit if edge.d else 0
         slots[base + colour] += 1 if bit else LANES
 
-    blocks = 0
+    blocks = 0  # Each colour's count of lanes becomes its first lane, at the start of a new block.
     for place in range(base, base + COLORS + 1):
         count, slots[place] = slots[place], blocks * LANES
         blocks += (count + LANES - 1) // LANES

@@ -1,4 +1,7 @@
-"""Soft constraints (Catto, "Soft Constraints", GDC 2011)."""
+"""Soft constraints, which remove their error as a damped spring would (Catto, "Soft Constraints", GDC 2011).
+
+Frequencies are given in cycles per substep, so more substeps make a constraint stiffer, and it stays stable.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,34 +10,36 @@ from sandbox.core.state.solver import ContactPoints
 from sandbox.jit import Lanes, inline, maximum, minimum, where
 
 OUT_OF_REACH = 1e9
-"""m/s. As an allowed closing speed, it switches a point off."""
+"""An allowed closing speed so large that it switches a contact point off, in m/s."""
 CONTACT_CYCLES = 100 / 480
-"""Contact frequency times the substep: 100 Hz at the defaults. At 0.25 stacks ring."""
+"""The frequency of a contact, in cycles per substep. It is 100 Hz at the default settings. At 0.25, stacks ring."""
 CONTACT_DAMPING = 20.0
-"""Damping ratio. Heavy, so that overlap oozes out and never springs out."""
+"""The damping ratio of a contact. It is high, so that overlapping bodies ease apart and never spring apart."""
 MAX_BIAS = 3.0
-"""m/s. The most that a soft contact asks for, its load included. That limits the force with which it is crushed."""
+"""The maximum bias velocity of a soft contact, in m/s. It also limits the force of a contact that is being crushed."""
 JOINT_CORRECTION = 0.5
-"""The share of its error that a directly solved joint or a tether removes in one substep."""
+"""The fraction of its error that a directly solved joint or a tether removes in one substep."""
 JOINT_CORRECTION_SPEED = 20.0
-"""m/s. The cap on that, so that a body moved far from its joint is pulled back and not flung."""
+"""The maximum speed at which a joint's error is corrected, in m/s. A far-off body is pulled back, and not flung."""
 ITERATED_CYCLES = 0.25
-"""Frequency times the substep for joints that are iterated."""
+"""The frequency of an iterated joint, in cycles per substep."""
 ITERATED_DAMPING = 2.0
+"""The damping ratio of an iterated joint."""
 
 
 class Softness(NamedTuple):
-    bias_rate: float  # 1/s: the speed asked for per unit of error
-    compliance: float  # the share of its response that the constraint yields; 0 is rigid
+    """The coefficients of a soft constraint."""
+
+    bias_rate: float  # The bias velocity per unit of error, in 1/s.
+    compliance: float  # The fraction by which the inverse effective mass is raised. A rigid constraint has 0.
 
 
 @inline
 def softness(cycles: float, damping_ratio: float, h: float, biased: bool) -> Softness:
-    """Coefficients that make a constraint a damped spring, of `cycles` oscillations in a substep of `h` seconds.
+    """Return the coefficients that make a constraint a damped spring with `cycles` oscillations in `h` seconds.
 
-    The spring is integrated implicitly, so it is stable at any stiffness. Without `biased` the
-    constraint is rigid and ignores its error: that is the relax pass, which takes back the speed
-    that correcting the error added.
+    The spring is integrated implicitly, so it is stable at any stiffness. Without `biased`, the constraint is rigid and
+    ignores its error. The relax pass uses that to take back the speed that correcting the error has added.
     """
     if not biased:
         return Softness(0.0, 0.0)
@@ -50,9 +55,10 @@ def contact_softness(h: float, biased: bool) -> Softness:
 
 @inline
 def stable_spring(stiffness: float, resistance: float, mass: float, h: float) -> tuple[float, float]:
-    """An iterated spring that is firmer, or less damped, than an iterated joint would shake itself apart.
+    """Limit an iterated spring, which would be unstable if it were stiffer or less damped than an iterated joint.
 
-    Returns the resistance (N·s/m) to use, and the share of its stiffness that it can keep. Damping yields first.
+    `resistance` is the damping plus `h` times the stiffness, in N·s/m. Return the resistance to use, and the fraction
+    of the stiffness to keep. The damping is adjusted first, and the stiffness only if that is not enough.
     """
     rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True)
     least, most = maximum(stiffness / rate, 1e-12), mass / (give * h)
@@ -61,6 +67,10 @@ def stable_spring(stiffness: float, resistance: float, mass: float, h: float) ->
 
 @inline
 def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
-    """How fast a point may close: enough to use up a gap in one substep, or negative, to undo an overlap."""
+    """Return the speed at which contact points may close. It is negative where an overlap must be pushed apart.
+
+    A point that is still apart may use up its separation in one substep, which makes it a speculative contact. If such
+    a point has no impulse yet, `idle` is added. The relax pass gives `OUT_OF_REACH`, so as not to brake it early.
+    """
     ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
     return where(gap > 0.0, ahead, maximum(gap * rate, -MAX_BIAS))

@@ -1,4 +1,4 @@
-"""How strong a joint's spring is, whichever way it was given."""
+"""The strength of a joint's spring and motor, and the test for whether a spring can be integrated explicitly."""
 
 import math
 
@@ -8,11 +8,12 @@ from sandbox.core.state.tables import DYNAMIC, HINGE, WHEEL, Body, Joint
 from sandbox.jit import Vec, inline, kernel
 
 EXPLICIT_SPRING_LIMIT = 0.5
-"""A spring slower than this many radians a substep is a plain force, which keeps its energy."""
+"""The angular frequency below which a spring is applied as a plain force, in radians per substep."""
 
 
 @inline
 def inverse_inertia_about(body: Body, anchor: Vec) -> float:
+    """Return a body's inverse moment of inertia about a local point, or 0 if the body cannot be rotated."""
     if body.kind != DYNAMIC or body.fixed_rotation or body.unit_inertia == 0.0:
         return 0.0
     return 1.0 / (body.mass * (body.unit_inertia + dot(anchor - body.local_center, anchor - body.local_center)))
@@ -20,7 +21,10 @@ def inverse_inertia_about(body: Body, anchor: Vec) -> float:
 
 @kernel
 def sprung_mass(state: State, index: int) -> float:
-    """The mass, or for a hinge the inertia, that a frequency refers to. Wheels share that of their chassis."""
+    """Return the mass, or for a hinge the moment of inertia, to which the frequency of a joint's spring refers.
+
+    The wheel joints of one chassis each take an equal part of its mass.
+    """
     joint = state.joints[index]
     a, b = state.bodies[joint.a], state.bodies[joint.b]
     if joint.kind == HINGE:
@@ -38,7 +42,7 @@ def sprung_mass(state: State, index: int) -> float:
 
 @kernel
 def spring_constants(state: State, index: int) -> tuple[float, float]:
-    """Stiffness and damping, per metre or per radian."""
+    """Return the stiffness and the damping of a joint's spring, per metre or per radian."""
     joint = state.joints[index]
     if not joint.by_frequency:
         return joint.stiffness, joint.damping
@@ -48,7 +52,7 @@ def spring_constants(state: State, index: int) -> tuple[float, float]:
 
 @inline
 def agility(state: State, joint: Joint, body: int, anchor: Vec) -> float:
-    """A bound on how fast a unit impulse moves one end, were all the body's joints to pull at once."""
+    """Return an upper bound on the inverse effective mass at one end of a joint, if all the body's joints pull."""
     inverse, arm = state.motion.inverse_masses[body], anchor - state.bodies[body].local_center
     own = inverse.angular if joint.kind == HINGE else inverse.linear + inverse.angular * dot(arm, arm)
     return own * state.joint_graph.nodes[body].count
@@ -56,7 +60,7 @@ def agility(state: State, joint: Joint, body: int, anchor: Vec) -> float:
 
 @kernel
 def can_be_explicit(state: State, index: int) -> bool:
-    """Whether a joint's spring is slow enough to be applied as a force, which keeps its energy."""
+    """Return whether a joint's spring is slow enough to be applied as a force, which conserves its energy."""
     joint = state.joints[index]
     stiffness, damping = spring_constants(state, index)
     reach = state.h * (agility(state, joint, joint.a, joint.anchor_a) + agility(state, joint, joint.b, joint.anchor_b))
@@ -65,5 +69,8 @@ def can_be_explicit(state: State, index: int) -> bool:
 
 @inline
 def max_motor_force_of(joint: Joint) -> float:
-    """A speed alone makes a motor that nothing can stop; a strength alone, a brake."""
+    """Return the maximum force or torque of a joint's motor, or 0 if the joint has no motor.
+
+    A motor that was given only a speed has unlimited force. A motor that was given only a force is a brake.
+    """
     return joint.max_motor_force if joint.has_motor_speed or joint.max_motor_force < math.inf else 0.0

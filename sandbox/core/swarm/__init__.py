@@ -1,4 +1,4 @@
-"""Swarms: points by the million, moved by forces alone, outside the constraint solver."""
+"""Swarms: particle systems of up to millions of points, which forces move outside the constraint solver."""
 
 from sandbox.jit import configure
 

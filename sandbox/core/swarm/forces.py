@@ -1,4 +1,8 @@
-"""Moving a swarm. Points in free flight take one fused pass; any others have their accelerations worked out here."""
+"""The kernels that move a swarm's points.
+
+Points in free flight are integrated in a single pass, by `fly`. A swarm with springs, pins, mutual gravity, a custom
+field or another integrator is integrated in Python, which calls `accelerate` and `bounce_trial`.
+"""
 
 from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.bodies.fields import sample_fields
@@ -9,7 +13,7 @@ from sandbox.core.swarm.tree import add_mutual_gravity
 from sandbox.jit import LANES, Lanes, WideVec, hook, inline, kernel, lane, like, resize
 
 SKIN = 2e-4
-"""m. A point stays this far outside a wall, which is more than float32 can blur within a kilometre."""
+"""The distance that a point keeps from a wall, in metres. It exceeds float32 round-off within 1 km of the origin."""
 
 
 @hook
@@ -25,6 +29,7 @@ def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -
 
 @inline
 def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> tuple[WideVec, Lanes]:
+    """Return the acceleration and the drag rate of eight points, from gravity, the fields and the swarm's own drag."""
     settings = swarm.settings[0]
     pull, drag = sample_fields(state, block.position, block.velocity, time, True)
     return pull + like(state.settings[0].gravity * settings.gravity_scale, pull), drag + settings.drag
@@ -32,7 +37,7 @@ def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> t
 
 @kernel
 def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
-    """Semi-implicit Euler, in place, with implicit drag. It cannot diverge."""
+    """Advance the points in place by `h` seconds, by semi-implicit Euler with implicit drag, which cannot diverge."""
     settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
     fall, decay = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
     for index in range(settings.first // LANES, len(swarm.points)):
@@ -46,7 +51,7 @@ def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
 
 @kernel
 def accelerate(state: State, swarm: SwarmState, time: float) -> None:
-    """Fill `swarm.pulls` for the points of `swarm.trial`."""
+    """Fill `swarm.pulls` with the accelerations of the points in `swarm.trial`."""
     resize(swarm.pulls, len(swarm.trial))
     for index, block in enumerate(swarm.trial):
         pull, drag = sample(state, swarm, block, time)
@@ -67,5 +72,6 @@ def accelerate(state: State, swarm: SwarmState, time: float) -> None:
 
 @kernel
 def bounce_trial(swarm: SwarmState) -> None:
+    """Bounce the points off the walls that they cross on the way from `swarm.before` to `swarm.trial`."""
     for index, block in enumerate(swarm.trial):
         block.position, block.velocity = bounce(swarm, swarm.before[index].position, block.position, block.velocity)

@@ -1,6 +1,8 @@
-"""Mutual gravity through a quadtree, or in 3D an octree (Barnes and Hut, 1986): a far cell pulls as one point.
+"""Mutual gravity by the method of Barnes and Hut (1986), with a quadtree in 2D and an octree in 3D.
 
-Building the tree sorts the points by place, so eight neighbours can walk it together.
+A distant cell of the tree attracts as a single point at its centre of mass. The cells are stored depth first, so a
+traversal needs no stack. Building the tree also sorts the points by position, so eight neighbours can traverse it
+together.
 """
 
 import math
@@ -10,13 +12,14 @@ from sandbox.core.state.swarm import SwarmState
 from sandbox.jit import LANES, Vec, any_lane, inline, is_3d, kernel, lane, like, push, resize, sqrt, vec
 
 OPENING = 0.45
-"""A cell counts as far when its side is less than this share of its distance."""
+"""The opening angle: a cell acts as a single point if its side is at most this fraction of its distance."""
 DEEPEST = 24
+"""The maximum depth of the tree. It ends the subdivision of points that coincide."""
 
 
 @kernel
 def split(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> int:
-    """Move the stars below a line, or a plane, to the front, and return where the others start."""
+    """Move the points of a range that lie below `middle` along an axis to its front. Return where the rest start."""
     stars = swarm.stars
     for index in range(first, end):
         star, front = stars[index], stars[first]
@@ -29,7 +32,7 @@ def split(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> 
 
 @kernel
 def grow_halves(swarm: SwarmState, first: int, end: int, low: Vec, half: float, depth: int, number: int) -> None:
-    """Part some stars along one axis, and each part along the axes before it."""
+    """Split a range of points along axis `number` and then along each lower axis, and build a cell for each part."""
     axis = like(vec(1.0 * (number == 0), 1.0 * (number == 1), 1.0 * (number == 2)), low)
     middle = split(swarm, first, end, axis, dot(low, axis) + half)
     for start, stop, corner in ((first, middle, low), (middle, end, low + axis * half)):
@@ -41,6 +44,7 @@ def grow_halves(swarm: SwarmState, first: int, end: int, low: Vec, half: float, 
 
 @kernel
 def grow_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, depth: int) -> None:
+    """Append the cell that holds a range of points, followed by all its descendants."""
     cell, mass, moment, half = swarm.cells[push(swarm.cells)], 0.0, low * 0.0, 0.5 * side
     for index in range(first, end):
         mass, moment = mass + swarm.stars[index].mass, moment + swarm.stars[index].position * swarm.stars[index].mass
@@ -53,7 +57,7 @@ def grow_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, de
 
 @kernel
 def grow_tree(swarm: SwarmState) -> None:
-    """Of the points in `swarm.trial`."""
+    """Build the tree of the points in `swarm.trial`."""
     settings, low = swarm.settings[0], like(vec(math.inf, math.inf, math.inf), lane(swarm.trial, 0).position)
     high = -low
     resize(swarm.stars, settings.end - settings.first)
@@ -69,7 +73,7 @@ def grow_tree(swarm: SwarmState) -> None:
 
 @inline
 def walk(swarm: SwarmState) -> None:
-    """Put the pull on the eight positions of `swarm.group` into its velocities."""
+    """Compute the gravitational acceleration at the positions in `swarm.group`, and store it as their velocity."""
     group, softening, index = swarm.group[0], swarm.settings[0].softening ** 2, 0
     position, total = group.position, group.position * 0.0
     while index < len(swarm.cells):
@@ -86,6 +90,7 @@ def walk(swarm: SwarmState) -> None:
 
 @kernel
 def add_mutual_gravity(swarm: SwarmState) -> None:
+    """Add to `swarm.pulls` the acceleration that each point gets from the gravity of the other points."""
     grow_tree(swarm)
     resize(swarm.group, 1)
     stars = swarm.stars
