@@ -37,7 +37,7 @@ def float_body(state: State, index: int, water: Field) -> None:
 
 
 @inline
-def round_about(v: WideVec) -> WideVec:
+def quarter_turn(v: WideVec) -> WideVec:
     """Rotate a vector a quarter turn counter-clockwise. In 3D, rotate its horizontal part, as seen from above."""
     return like(vec(v.z, v.x * 0.0, -v.x), v) if is_3d(v) else like(perpendicular(v), v)
 
@@ -50,15 +50,15 @@ def region_mask(field: Field, position: WideVec) -> Lanes:
         return where(dot(offset, offset) <= field.region_half_size.x * field.region_half_size.x, 1.0, 0.0)
     x = offset.x * field.rotation.x + offset.y * field.rotation.y
     y = offset.y * field.rotation.x - offset.x * field.rotation.y
-    flat = (maximum(x, -x) <= field.region_half_size.x) & (maximum(y, -y) <= field.region_half_size.y)
-    return where(flat & (maximum(offset.z, -offset.z) <= field.region_half_size.z), 1.0, 0.0)
+    inside_xy = (maximum(x, -x) <= field.region_half_size.x) & (maximum(y, -y) <= field.region_half_size.y)
+    return where(inside_xy & (maximum(offset.z, -offset.z) <= field.region_half_size.z), 1.0, 0.0)
 
 
 @inline
-def wave(turns: Lanes) -> Lanes:
+def approximate_sine(turns: Lanes) -> Lanes:
     """Approximate the sine of an angle, given in whole turns, by two parabolas."""
-    part = turns - ((turns + ROUNDER) - ROUNDER)
-    return part * (0.5 - maximum(part, -part)) * 16.0
+    phase = turns - ((turns + ROUNDER) - ROUNDER)
+    return phase * (0.5 - maximum(phase, -phase)) * 16.0
 
 
 @inline
@@ -66,29 +66,29 @@ def sample_field(
     field: Field, position: WideVec, velocity: WideVec, gravity: Vec, time: float
 ) -> tuple[WideVec, Lanes]:
     """Return the acceleration and the drag rate (1/s) that a field gives eight points, ignoring its region."""
-    none = where(position.x > 0.0, 0.0, 0.0)
+    zero = where(position.x > 0.0, 0.0, 0.0)
     if field.kind == DRAG:
-        quadratic = length(velocity) * field.parameter if field.parameter else none
+        quadratic = length(velocity) * field.parameter if field.parameter else zero
         return like(vec(0.0, 0.0), position), quadratic + field.strength
     if field.kind == WIND:
-        gust = none
+        gust = zero
         if field.parameter:
-            gust = wave(position.x * 0.17 + position.y * 0.09 - 0.35 * time % 1.0) * 0.6
-            gust = (gust + wave(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4) * field.parameter
+            gust = approximate_sine(position.x * 0.17 + position.y * 0.09 - 0.35 * time % 1.0) * 0.6
+            ripple = approximate_sine(position.x * 0.37 - position.y * 0.14 - 0.54 * time % 1.0) * 0.4
+            gust = (gust + ripple) * field.parameter
         wind = like(field.vector, position)
-        return (wind * (gust + 1.0) + round_about(wind) * (gust * 0.3)) * field.strength, none + field.strength
+        return (wind * (gust + 1.0) + quarter_turn(wind) * (gust * 0.3)) * field.strength, zero + field.strength
     if field.kind == WATER:
-        under = where(position.y < field.vector.y, 1.0, 0.0)
-        return like(gravity, position) * (under * -field.strength), under * field.parameter
+        submerged = where(position.y < field.vector.y, 1.0, 0.0)
+        return like(gravity, position) * (submerged * -field.strength), submerged * field.parameter
     offset = position - like(field.vector, position)
     if field.kind == VORTEX:
-        swirl = round_about(offset)
-        return swirl * (
-            2.0 * field.strength * field.parameter / (dot(swirl, swirl) + field.parameter * field.parameter)
-        ), none
+        swirl = quarter_turn(offset)
+        scale = 2.0 * field.strength * field.parameter / (dot(swirl, swirl) + field.parameter * field.parameter)
+        return swirl * scale, zero
     squared = dot(offset, offset) + field.parameter * field.parameter
-    spread = sqrt(squared) if field.falloff == 0 else (squared if field.falloff == 1 else squared * sqrt(squared))
-    return offset * (-field.strength / spread if field.kind == ATTRACTOR else none), none
+    divisor = sqrt(squared) if field.falloff == 0 else (squared if field.falloff == 1 else squared * sqrt(squared))
+    return offset * (-field.strength / divisor if field.kind == ATTRACTOR else zero), zero
 
 
 @inline
@@ -102,8 +102,8 @@ def sample_fields(
         if field.kind and field.kind <= (WATER if with_water else VORTEX):
             acceleration, drag = sample_field(field, position, velocity, state.settings[0].gravity, time)
             if field.region:
-                share = region_mask(field, position)
-                acceleration, drag = acceleration * share, drag * share
+                inside = region_mask(field, position)
+                acceleration, drag = acceleration * inside, drag * inside
             total, rate = total + acceleration, rate + drag
     return total, rate
 
@@ -111,10 +111,10 @@ def sample_fields(
 @inline
 def accelerate(state: State, index: int, acceleration: Vec, drag: float) -> None:
     """Add an acceleration and a drag rate (1/s) to a body for this step, and adjust its sweep to match."""
-    h, path = state.h, state.motion.sweeps[index]
+    h, sweep = state.h, state.motion.sweeps[index]
     state.motion.velocity_increments[index].linear += acceleration * h
     state.motion.damping_factors[index].linear /= 1.0 + h * drag
-    path.velocity = (path.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
+    sweep.velocity = (sweep.velocity + acceleration * (0.5 * (state.dt + h))) / (1.0 + 0.5 * state.dt * drag)
 
 
 @kernel
@@ -124,25 +124,27 @@ def apply_fields(state: State) -> None:
     The fields are sampled once a step, at the position that each body will have half way through the step. Sampling
     there lets an orbit keep its energy. Water needs a body's shape, and so goes through `float_body`.
     """
-    any_field = False
+    motion, samples, any_field = state.motion, state.motion.field_samples, False
     for field in state.force_fields:
         any_field |= field.kind != 0
-    resize(state.motion.field_samples, 1)
-    block, time, count = state.motion.field_samples[0], state.settings[0].time, len(state.bodies) if any_field else 0
-    for first in range(0, count, LANES):
+    resize(samples, 1)
+    block, time = samples[0], state.settings[0].time
+    for first in range(0, len(state.bodies) if any_field else 0, LANES):
+        count = min(LANES, len(state.bodies) - first)
         clear(block)
-        for slot in range(min(LANES, count - first)):
-            point, velocity = lane(state.motion.field_samples, slot), state.motion.velocities[first + slot].linear
-            point.position = state.motion.sweeps[first + slot].center + velocity * (0.5 * (state.dt - state.h))
+        for slot in range(count):
+            point, velocity = lane(samples, slot), motion.velocities[first + slot].linear
+            point.position = motion.sweeps[first + slot].center + velocity * (0.5 * (state.dt - state.h))
             point.velocity = velocity
         position = block.position
+        # The accelerations are stored in the block's velocities, from where each lane can be read.
         block.velocity, drag = sample_fields(state, position, block.velocity, time, False)
-        for slot in range(min(LANES, count - first)):
-            if state.motion.moving[first + slot] and state.bodies[first + slot].kind == DYNAMIC:
-                accelerate(state, first + slot, lane(state.motion.field_samples, slot).velocity, drag[slot])
+        for slot in range(count):
+            if motion.moving[first + slot] and state.bodies[first + slot].kind == DYNAMIC:
+                accelerate(state, first + slot, lane(samples, slot).velocity, drag[slot])
         for field in state.force_fields:
             if field.kind == WATER:
-                share = region_mask(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
-                for slot in range(min(LANES, count - first)):
-                    if share[slot] and state.motion.inverse_masses[first + slot].linear > 0.0:
+                inside = region_mask(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
+                for slot in range(count):
+                    if inside[slot] and motion.inverse_masses[first + slot].linear > 0.0:
                         float_body(state, first + slot, field)

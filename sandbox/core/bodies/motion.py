@@ -15,7 +15,7 @@ from sandbox.jit import Vec, clear, hook, inline, kernel, like, maximum, minimum
 
 BODY_GRAIN = 512
 """The minimum number of bodies that is worth handing to another thread."""
-AHEAD, BODY_LINES = 12, 4
+BODIES_AHEAD, BODY_LINES = 12, 4
 """How many rows ahead a loop over the bodies prefetches, and how many cache lines of that row it fetches."""
 DIVERGED = 1e12
 """The displacement or speed at which a body has diverged and the step fails, in m, rad, m/s or rad/s."""
@@ -52,11 +52,11 @@ def prepare_bodies(state: State) -> None:
     resize(motion.velocity_increments, count)
     resize(motion.damping_factors, count)
     parallel_for(state, load_bodies, 0, count, BODY_GRAIN)
-    least, most = math.inf, 0.0
+    lowest, highest = math.inf, 0.0
     for inverse in motion.inverse_masses:
         if inverse.linear > 0.0:
-            least, most = minimum(inverse.linear, least), maximum(inverse.linear, most)
-    motion.min_inverse_mass, motion.max_inverse_mass = least, most
+            lowest, highest = minimum(inverse.linear, lowest), maximum(inverse.linear, highest)
+    motion.min_inverse_mass, motion.max_inverse_mass = lowest, highest
 
 
 @kernel
@@ -68,7 +68,7 @@ def load_bodies(state: State, first: int, end: int) -> None:
         is_moving = motion.moving[index]
         if keeps_still and not is_moving:
             continue
-        prefetch(state.bodies, index + AHEAD, BODY_LINES)
+        prefetch(state.bodies, index + BODIES_AHEAD, BODY_LINES)
         body = state.bodies[index]
         velocity, acceleration, inverse_mass, damping = body.velocity if is_moving else zero, zero, 0.0, 1.0
         if body.kind == DYNAMIC and is_moving:
@@ -92,37 +92,37 @@ def load_bodies(state: State, first: int, end: int) -> None:
 
 
 @kernel
-def boost_words(state: State, first: int, end: int) -> None:
+def integrate_velocity_words(state: State, first: int, end: int) -> None:
     """Integrate a range of the velocities. Linear and angular parts are treated alike, eight floats to a word."""
     velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
-    boosts, decays = words(state.motion.velocity_increments), words(state.motion.damping_factors)
+    increments, damping = words(state.motion.velocity_increments), words(state.motion.damping_factors)
     for index in range(first, end):
-        velocities[index] = free[index] = (velocities[index] + boosts[index]) * decays[index]
+        velocities[index] = free[index] = (velocities[index] + increments[index]) * damping[index]
 
 
 @kernel
-def push_words(state: State, first: int, end: int) -> None:
+def integrate_and_reapply_words(state: State, first: int, end: int) -> None:
     """Integrate a range of the velocities, and add the change that the constraints made in the last substep."""
     velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
-    boosts, decays = words(state.motion.velocity_increments), words(state.motion.damping_factors)
+    increments, damping = words(state.motion.velocity_increments), words(state.motion.damping_factors)
     for index in range(first, end):
-        pushed = velocities[index] - free[index]
-        free[index] = (velocities[index] + boosts[index]) * decays[index]
-        velocities[index] = free[index] + pushed
+        from_constraints = velocities[index] - free[index]
+        free[index] = (velocities[index] + increments[index]) * damping[index]
+        velocities[index] = free[index] + from_constraints
 
 
 @kernel
-def shift_words(state: State, first: int, end: int) -> None:
+def integrate_position_words(state: State, first: int, end: int) -> None:
     """Add one substep of motion to a range of the displacements, eight floats to a word."""
-    shifts, velocities, h = words(state.motion.delta_positions), words(state.motion.velocities), state.h
+    deltas, velocities, h = words(state.motion.delta_positions), words(state.motion.velocities), state.h
     for index in range(first, end):
-        shifts[index] += velocities[index] * h
+        deltas[index] += velocities[index] * h
 
 
 @kernel
 def integrate_velocities(state: State) -> None:
     """Apply one substep of gravity, forces and damping to the velocity of every body."""
-    parallel_for(state, boost_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
+    parallel_for(state, integrate_velocity_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
@@ -133,13 +133,13 @@ def integrate_and_reapply_impulses(state: State) -> None:
     long as no constraint has changed its direction or its masses. Without this shortcut, a pile of 10,000 balls or a
     large pyramid takes 8% longer.
     """
-    parallel_for(state, push_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
+    parallel_for(state, integrate_and_reapply_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
 def integrate_positions(state: State) -> None:
     """Move every body at its velocity for one substep. Only `state.motion.delta_positions` changes."""
-    parallel_for(state, shift_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
+    parallel_for(state, integrate_position_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
 
 
 @kernel
@@ -149,16 +149,16 @@ def find_diverged_body(state: State) -> int:
     Divergence spreads through contacts and joints. So the body that began the step with the largest speed and
     acceleration is returned, as the likely cause.
     """
-    worst, wildest = 0, -1.0
+    worst, worst_size = 0, -1.0
     for index in range(1, len(state.bodies)):
-        velocity, shift = state.motion.velocities[index], state.motion.delta_positions[index]
+        velocity, delta = state.motion.velocities[index], state.motion.delta_positions[index]
         size = manhattan_length(velocity.linear) + abs(velocity.angular)
-        size += manhattan_length(shift.linear) + abs(shift.angular)
+        size += manhattan_length(delta.linear) + abs(delta.angular)
         if not size < DIVERGED and state.motion.inverse_masses[index].linear > 0.0:
             body = state.bodies[index]
-            wildness = length(body.velocity) + abs(body.spin) + (length(body.force) + abs(body.torque)) / body.mass
-            if wildness > wildest:
-                worst, wildest = index, wildness
+            initial_size = length(body.velocity) + abs(body.spin) + (length(body.force) + abs(body.torque)) / body.mass
+            if initial_size > worst_size:
+                worst, worst_size = index, initial_size
     return worst
 
 
@@ -189,7 +189,7 @@ def move_bodies(state: State, first: int, end: int) -> None:
     for index in range(first, end):
         if not motion.moving[index]:
             continue
-        prefetch(state.bodies, index + AHEAD, BODY_LINES)
+        prefetch(state.bodies, index + BODIES_AHEAD, BODY_LINES)
         body = state.bodies[index]
         zero = like(vec(0.0, 0.0), body.position)
         if body.modified or body.island:

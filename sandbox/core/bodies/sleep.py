@@ -21,7 +21,7 @@ SLEEP_SPEED = 0.005
 """The speed that every point of an island must stay below for two periods before the island sleeps, in m/s."""
 SLEEP_DECAY = 0.9
 """The maximum ratio of a period's peak speed to that of the period before. It keeps slow, steady motion awake."""
-DEAD_SPEED = 1e-4
+NEGLIGIBLE_SPEED = 1e-4
 """The speed below which an island need not be slowing down to sleep, as long as it is not speeding up, in m/s."""
 
 
@@ -31,90 +31,80 @@ def stop_rotation(body: Body) -> None:
 
 
 @kernel
-def join(state: State, a: int, b: int, driven: bool) -> None:
+def merge_islands(state: State, a: int, b: int, driven: bool) -> None:
     """Merge the islands of two bodies. If only one body is dynamic, mark that body as supported.
 
     An island never sleeps while a motor, a conveyor surface or a moving non-dynamic body drives it.
     """
-    roots = state.sleep.nodes
+    nodes = state.sleep.nodes
     if state.bodies[a].kind != DYNAMIC:
         a, b = b, a
     if state.bodies[b].kind == DYNAMIC:
-        first, second = root_of(roots, a), root_of(roots, b)
-        roots[max(first, second)].parent = min(first, second)
+        first, second = root_of(nodes, a), root_of(nodes, b)
+        nodes[max(first, second)].parent = min(first, second)
     else:
-        roots[a].supported = True
+        nodes[a].supported = True
         driven |= state.motion.moving[b]
     if driven:
-        roots[a].sleep_velocity = math.inf
+        nodes[a].sleep_velocity = math.inf
 
 
 @kernel
 def find_islands(state: State, first_contact: int) -> None:
-    """Point each body's node at the root of its island, and gather at the root what `is_calm` needs."""
-    roots, gravity = state.sleep.nodes, state.settings[0].gravity
-    any_field = False
+    """Point each body's node at the root of its island, and gather at the root what `can_sleep` needs."""
+    nodes, gravity, any_field = state.sleep.nodes, state.settings[0].gravity, False
     for field in state.force_fields:
         any_field |= field.kind != 0
     for index, body in enumerate(state.bodies):
-        root = roots[index]
-        root.parent, root.sleep_velocity, root.last_sleep_velocity = (
-            index,
-            body.sleep_velocity,
-            body.last_sleep_velocity,
-        )
-        root.supported, root.falling = False, any_field or not is_zero(gravity * body.gravity_scale)
+        node = nodes[index]
+        node.parent, node.supported = index, False
+        node.sleep_velocity, node.last_sleep_velocity = body.sleep_velocity, body.last_sleep_velocity
+        node.falling = any_field or not is_zero(gravity * body.gravity_scale)
     for index in range(first_contact, len(state.last_contacts)):
         contact = state.last_contacts[index]
         if contact.point_count:
-            join(state, contact.a, contact.b, contact.tangent_speed + contact.normal_surface_speed != 0.0)
+            merge_islands(state, contact.a, contact.b, contact.tangent_speed + contact.normal_surface_speed != 0.0)
     for joint in state.joints:
         if joint.kind and joint.kind != FILTER_JOINT:
-            join(state, joint.a, joint.b, joint.motor_speed != 0.0 and max_motor_force_of(joint) > 0.0)
-            roots[joint.b].supported |= joint.kind == PULLEY
-    for index, own in enumerate(roots):
-        own.parent = root_of(roots, index)
-        root = roots[own.parent]
-        root.sleep_velocity, root.last_sleep_velocity = (
-            maximum(own.sleep_velocity, root.sleep_velocity),
-            maximum(own.last_sleep_velocity, root.last_sleep_velocity),
-        )
-        root.supported |= own.supported
-        root.falling |= own.falling
+            merge_islands(state, joint.a, joint.b, joint.motor_speed != 0.0 and max_motor_force_of(joint) > 0.0)
+            nodes[joint.b].supported |= joint.kind == PULLEY
+    for index, node in enumerate(nodes):
+        node.parent = root_of(nodes, index)
+        root = nodes[node.parent]
+        root.sleep_velocity = maximum(node.sleep_velocity, root.sleep_velocity)
+        root.last_sleep_velocity = maximum(node.last_sleep_velocity, root.last_sleep_velocity)
+        root.supported |= node.supported
+        root.falling |= node.falling
 
 
 @inline
-def is_calm(root: SleepNode) -> bool:
+def can_sleep(root: SleepNode) -> bool:
     """Return whether an island is slow, is slowing down, and is either supported or weightless."""
-    dying = (
-        root.sleep_velocity <= (1.01 if root.sleep_velocity < DEAD_SPEED else SLEEP_DECAY) * root.last_sleep_velocity
-    )
-    return dying and root.last_sleep_velocity < SLEEP_SPEED and (root.supported or not root.falling)
+    max_ratio = 1.01 if root.sleep_velocity < NEGLIGIBLE_SPEED else SLEEP_DECAY
+    is_slowing = root.sleep_velocity <= max_ratio * root.last_sleep_velocity
+    return is_slowing and root.last_sleep_velocity < SLEEP_SPEED and (root.supported or not root.falling)
 
 
 @kernel
 def update_sleep(state: State) -> None:
     """Advance the sleep timer. At the end of each period, put the islands that have come to rest to sleep."""
-    settings = state.settings[0]
+    settings, nodes = state.settings[0], state.sleep.nodes
     settings.sleep_timer += state.dt
     if settings.sleep_timer < SLEEP_PERIOD or not settings.sleep:
         return
-    settings.sleep_timer, any_calm = 0.0, False
+    settings.sleep_timer, any_slow = 0.0, False
     for body in state.bodies:
-        any_calm |= (
-            body.kind == DYNAMIC
-            and body.island == 0
-            and maximum(body.sleep_velocity, body.last_sleep_velocity) < SLEEP_SPEED
-        )
+        if body.kind == DYNAMIC and body.island == 0:
+            any_slow |= maximum(body.sleep_velocity, body.last_sleep_velocity) < SLEEP_SPEED
     for field in state.force_fields:  # A sleeping body would miss the next gust.
-        any_calm &= not (field.kind == WIND and field.parameter > 0.0)
-    if any_calm:
+        any_slow &= not (field.kind == WIND and field.parameter > 0.0)
+    if any_slow:
         find_islands(state, state.narrow_phase.first_awake)
     for index, body in enumerate(state.bodies):
         if body.kind == DYNAMIC and body.island == 0:
             body.last_sleep_velocity, body.sleep_velocity = body.sleep_velocity, 0.0
-            if any_calm and is_calm(state.sleep.nodes[state.sleep.nodes[index].parent]):
-                body.island = state.sleep.nodes[index].parent
+            if any_slow and can_sleep(nodes[nodes[index].parent]):
+                body.island = nodes[index].parent
                 bodies_changed(state)
                 body.velocity = body.acceleration = like(vec(0.0, 0.0), body.velocity)
                 body.previous_position = body.position

@@ -34,7 +34,7 @@ def wake(state: State, body: int) -> None:
 
 
 @inline
-def moves(state: State, body: Body) -> bool:
+def is_moving(state: State, body: Body) -> bool:
     """Return whether a body moves in this step. An unused row of the table counts as moving."""
     if body.kind == DYNAMIC:
         return body.island == 0 or state.sleep.woken[body.island]
@@ -42,7 +42,7 @@ def moves(state: State, body: Body) -> bool:
 
 
 @kernel
-def rouse_neighbours(state: State) -> None:
+def wake_neighbors(state: State) -> None:
     """Wake each sleeping body that has a contact or a joint with a moving body."""
     moving = state.motion.moving
     for contact in state.last_contacts:
@@ -59,35 +59,31 @@ def find_moving_bodies(state: State) -> None:
 
     If a body has started or stopped moving, the still shapes are marked for rebuilding.
     """
-    if state.motion.moving_is_current and state.broad_phase.still_is_current and not state.sleep.newly_woken:
+    sleep, moving, joint_nodes = state.sleep, state.motion.moving, state.joint_graph.nodes
+    if state.motion.moving_is_current and state.broad_phase.still_is_current and not sleep.newly_woken:
         return
     count = len(state.bodies)
-    for rows, value in ((state.motion.moving, True), (state.sleep.woken, False)):
-        known = len(rows)
+    for rows, default in ((moving, True), (sleep.woken, False)):
+        old_count = len(rows)
         resize(rows, count)
-        for index in range(known, count):
-            rows[index] = value
-    resize(state.sleep.nodes, count)
+        for index in range(old_count, count):
+            rows[index] = default
+    resize(sleep.nodes, count)
 
-    moving = state.motion.moving
     while True:
-        state.sleep.newly_woken = any_asleep = False
+        sleep.newly_woken = any_asleep = False
         for index, body in enumerate(state.bodies):
             if body.island:
                 any_asleep = True
-                if body.modified and not state.sleep.woken[body.island]:
-                    state.sleep.woken[body.island] = state.sleep.any_woken = state.sleep.newly_woken = True
-            if moves(state, body) != moving[index]:
+                if body.modified and not sleep.woken[body.island]:
+                    sleep.woken[body.island] = sleep.any_woken = sleep.newly_woken = True
+            if is_moving(state, body) != moving[index]:
                 moving[index] = not moving[index]
                 shapes_changed(state)
-                if (
-                    body.kind == DYNAMIC
-                    and index < len(state.joint_graph.nodes)
-                    and state.joint_graph.nodes[index].count
-                ):
+                if body.kind == DYNAMIC and index < len(joint_nodes) and joint_nodes[index].count:
                     joints_changed(state)
         if any_asleep and not state.broad_phase.still_is_current:
-            rouse_neighbours(state)
-        if not state.sleep.newly_woken:
+            wake_neighbors(state)
+        if not sleep.newly_woken:
             state.motion.moving_is_current = True
             return

@@ -6,21 +6,15 @@ from sandbox.core.bodies.materials import is_one_way, is_sensor, surface_speed_o
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import (
-    DYNAMIC,
-    OWN_FRICTION,
-    OWN_RESTITUTION,
-    OWN_ROLLING_RESISTANCE,
-    STATIC,
-)
+from sandbox.core.state.tables import DYNAMIC, OWN_FRICTION, OWN_RESTITUTION, OWN_ROLLING_RESISTANCE, STATIC
 from sandbox.jit import Vec, inline, kernel, like, minimum, sqrt
 
 
 @inline
 def overlaps(bounds: Bounds, low: Vec, high: Vec) -> bool:
     """Return whether a shape's bounds overlap the box between two corners. The test has no branches."""
-    flat = (bounds.low.x <= high.x) & (bounds.high.x >= low.x) & (bounds.low.y <= high.y) & (bounds.high.y >= low.y)
-    return flat & (bounds.low.z <= high.z) & (bounds.high.z >= low.z)
+    in_xy = (bounds.low.x <= high.x) & (bounds.high.x >= low.x) & (bounds.low.y <= high.y) & (bounds.high.y >= low.y)
+    return in_xy & (bounds.low.z <= high.z) & (bounds.high.z >= low.z)
 
 
 @kernel
@@ -35,9 +29,8 @@ def update_proxy(state: State, index: int) -> None:
     proxy.restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
     proxy.sensor, traits.one_way = is_sensor(shape, body), is_one_way(shape, body)
     traits.surface_speed = surface_speed_of(shape, body)
-    traits.rolling_resistance = (
-        shape.rolling_resistance if shape.overrides & OWN_ROLLING_RESISTANCE else body.rolling_resistance
-    )
+    has_own_resistance = shape.overrides & OWN_ROLLING_RESISTANCE
+    traits.rolling_resistance = shape.rolling_resistance if has_own_resistance else body.rolling_resistance
     traits.group, traits.fabric_id, traits.compound = body.group, body.fabric_id, body.compound
     offset = shape.centroid - like(pivot_of(body), shape.centroid)
     traits.max_extent = shape.outer_radius + length(offset)

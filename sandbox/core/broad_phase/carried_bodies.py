@@ -12,7 +12,7 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import KINEMATIC, Contact
 from sandbox.jit import hook, inline, kernel, maximum, minimum, resize
 
-LEAST_BEND = 0.005
+MIN_BEND = 0.005
 """The distance by which a path must leave a straight line in one step to count as bent, in metres."""
 FREE, CARRIED, CARRIER = range(3)
 """The marks that `find_carried_bodies` gives to bodies."""
@@ -45,13 +45,13 @@ def can_carry(state: State, index: int) -> bool:
 
 
 @inline
-def has_held(contact: Contact) -> bool:
+def has_pushed(contact: Contact) -> bool:
     """Return whether a contact pushed during its step, other than in a bounce."""
     return contact.force + contact.second_force > 0.0 or (contact.impulse > 0.0 and contact.restitution == 0.0)
 
 
 @kernel
-def take_along(state: State, pusher: int, body: int) -> bool:
+def mark_carried(state: State, pusher: int, body: int) -> bool:
     """Mark a body as carried if `pusher`, a carrier or a carried body, bends its path. Return whether it is new."""
     marks, masses = state.broad_phase.carry_marks, state.motion.inverse_masses
     if marks[pusher] == FREE or marks[body] == CARRIED or masses[body].linear == 0.0:
@@ -59,18 +59,14 @@ def take_along(state: State, pusher: int, body: int) -> bool:
     if marks[pusher] == CARRIER and masses[body].linear <= WALL_MASS_RATIO * masses[pusher].linear:
         return False
     bend = 0.5 * length(state.bodies[body].acceleration) * state.dt * state.dt
-    if bend < LEAST_BEND or (marks[pusher] == CARRIED and marks[body] == CARRIER and not is_small(state, body, pusher)):
+    # A carried body cannot carry a much heavier carrier, which is probably its own.
+    is_heavy = masses[pusher].linear > WALL_MASS_RATIO * masses[body].linear
+    if bend < MIN_BEND or (marks[pusher] == CARRIED and marks[body] == CARRIER and is_heavy):
         return False
-    path, core = state.motion.sweeps[body], state.shapes[state.bodies[body].first_shape].inner_radius
-    marks[body], path.check_tunneling = CARRIED, True
-    path.margin = maximum(minimum(bend, maximum(core, LEAST_BEND)), path.margin)
+    sweep, inner_radius = state.motion.sweeps[body], state.shapes[state.bodies[body].first_shape].inner_radius
+    marks[body], sweep.check_tunneling = CARRIED, True
+    sweep.margin = maximum(minimum(bend, maximum(inner_radius, MIN_BEND)), sweep.margin)
     return True
-
-
-@inline
-def is_small(state: State, body: int, rider: int) -> bool:
-    """Return whether a body is too light to be what carries the body `rider`."""
-    return state.motion.inverse_masses[rider].linear <= WALL_MASS_RATIO * state.motion.inverse_masses[body].linear
 
 
 @kernel
@@ -79,20 +75,18 @@ def find_carried_bodies(state: State) -> bool:
 
     The marks spread from the carriers along the last step's contacts.
     """
-    any_carrier = False
+    marks, any_carrier = state.broad_phase.carry_marks, False
     for index in range(len(state.bodies)):
         any_carrier |= can_carry(state, index)
     if not any_carrier:
         return False
-    resize(state.broad_phase.carry_marks, len(state.bodies))
+    resize(marks, len(state.bodies))
     for index in range(len(state.bodies)):
-        state.broad_phase.carry_marks[index] = CARRIER if can_carry(state, index) else FREE
+        marks[index] = CARRIER if can_carry(state, index) else FREE
     spreading = True
     while spreading:
         spreading = False
         for contact in state.last_contacts:
-            if state.broad_phase.carry_marks[contact.a] | state.broad_phase.carry_marks[contact.b] and has_held(
-                contact
-            ):
-                spreading |= take_along(state, contact.a, contact.b) | take_along(state, contact.b, contact.a)
+            if marks[contact.a] | marks[contact.b] and has_pushed(contact):
+                spreading |= mark_carried(state, contact.a, contact.b) | mark_carried(state, contact.b, contact.a)
     return True

@@ -51,12 +51,12 @@ def reset_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
 
     The shape with the lower index comes first, except that a circle or sphere comes after a shape with sides.
     """
-    first, second = min(pair.a, pair.b), max(pair.a, pair.b)
-    is_swapped = state.broad_phase.proxies[first].sides == 0 and state.broad_phase.proxies[second].sides != 0
+    proxies, first, second = state.broad_phase.proxies, min(pair.a, pair.b), max(pair.a, pair.b)
+    is_swapped = proxies[first].sides == 0 and proxies[second].sides != 0
     pair.a, pair.b = (second, first) if is_swapped else (first, second)
     pair.contact, pair.rotated_at = 0, 0.0
     pair.toi_candidate = pair.hit_candidate = pair.needs_serial_pass = pair.met_sensor = pair.deep = False
-    return state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
+    return proxies[pair.a], proxies[pair.b]
 
 
 @inline
@@ -74,7 +74,6 @@ def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
 @inline
 def query_accepts(state: State, proxy: Proxy) -> bool:
     """Return whether a shape passes the filter of the query in progress."""
-    wanted = state.queries.mask >> state.bodies[proxy.body].layer & 1 == 1 and (
-        state.queries.with_sensors or not proxy.sensor
-    )
-    return wanted and not (len(state.queries.ignored) and state.queries.ignored[proxy.body])
+    query = state.queries
+    is_wanted = query.mask >> state.bodies[proxy.body].layer & 1 == 1 and (query.with_sensors or not proxy.sensor)
+    return is_wanted and not (len(query.ignored) and query.ignored[proxy.body])

@@ -19,21 +19,21 @@ from sandbox.core.state.collision import MAX_PAIRS, Bounds, GridLevel
 from sandbox.core.state.state import State
 from sandbox.jit import TooManyRowsError, Vec, copy, hook, inline, is_3d, kernel, maximum, minimum, push, resize, sqrt
 
-ROW_BITS = 0x7FFFFFFF
+ROW_MASK = 0x7FFFFFFF
 """The mask that wraps a row number to fit `Bounds.row`."""
-LAYER = 40_507
+LAYER_ROWS = 40_507
 """The number of rows between two layers of cells. A 3D grid is stored as a 2D grid, one layer after another."""
 MAX_LEVELS = 48
 """The maximum number of size classes above the smallest. The last class takes all larger shapes."""
-SMALLEST_CELL = 1e-4
+MIN_CELL_SIZE = 1e-4
 """The minimum width of a cell, in metres."""
 FEW_SHAPES = 8
 """The maximum number of shapes for which scanning a whole level is faster than sorting it into cells."""
-NO_CLAN = 1 << 40
+NO_FILTER_GROUP = 1 << 40
 """A value that equals no shape's `filter_group`."""
 SIZE_CLASS_RATIO = 4.0
 """The ratio between the maximum shape sizes of two successive levels."""
-MAX_CELL_MATES = 100_000_000
+MAX_PAIR_TESTS = 100_000_000
 """The maximum number of pairs in a level that share a cell or a run of two cells. A step with more fails.
 
 `MAX_PAIRS` alone would not stop a crowd of one group, whose pairs are all tested although none is listed.
@@ -48,7 +48,7 @@ def update_bounds(state: State, moving: bool) -> None:
 @inline
 def extent_of(bounds: Bounds) -> float:
     """Return the width of the smallest cell that fits a shape's bounds."""
-    return maximum(longest_side(bounds.high - bounds.low), SMALLEST_CELL)
+    return maximum(longest_side(bounds.high - bounds.low), MIN_CELL_SIZE)
 
 
 @inline
@@ -62,9 +62,9 @@ def layer_of(level: GridLevel, point: Vec) -> int:
 
 
 @inline
-def level_excludes(level: GridLevel, group: int, family: int) -> bool:
+def level_excludes(level: GridLevel, group: int, fabric_id: int) -> bool:
     """Return whether all shapes of a level are in the given group or fabric, and so cannot collide with it."""
-    return (group != 0 and level.group == group) or (family != 0 and level.fabric_id == family)
+    return (group != 0 and level.group == group) or (fabric_id != 0 and level.fabric_id == fabric_id)
 
 
 @inline
@@ -73,9 +73,9 @@ def run_of(state: State, level: GridLevel, first_key: int, last_key: int) -> tup
 
     A run that wraps round the hash table ends past `level.count`. `entry_of` allows for that.
     """
-    first_key, last_key = first_key & level.mask, last_key & level.mask
-    stop = state.broad_phase.cells[level.first_cell + last_key + 1]
-    return state.broad_phase.cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
+    cells, first_key, last_key = state.broad_phase.cells, first_key & level.mask, last_key & level.mask
+    stop = cells[level.first_cell + last_key + 1]
+    return cells[level.first_cell + first_key], stop + level.count if last_key < first_key else stop
 
 
 @inline
@@ -92,10 +92,10 @@ def sort_into_levels(state: State, first: int) -> None:
         smallest = minimum(extent_of(all_bounds[place]), smallest)
     for place in range(first, len(all_bounds)):
         bounds = all_bounds[place]
-        extent, index, ceiling = extent_of(bounds), first_level, smallest * SIZE_CLASS_RATIO
-        while extent > ceiling and index < first_level + MAX_LEVELS:
+        extent, index, max_size = extent_of(bounds), first_level, smallest * SIZE_CLASS_RATIO
+        while extent > max_size and index < first_level + MAX_LEVELS:
             index += 1
-            ceiling *= SIZE_CLASS_RATIO
+            max_size *= SIZE_CLASS_RATIO
         while len(state.broad_phase.levels) <= index:
             push(state.broad_phase.levels)
         level, traits = state.broad_phase.levels[index], state.broad_phase.traits[bounds.shape]
@@ -113,10 +113,10 @@ def is_worth_sorting(state: State, level: GridLevel) -> bool:
 
     A lone cloth never searches itself, and a few shapes beside it can scan it faster than it can be sorted.
     """
-    visitors = 0
+    searchers = 0
     for other in state.broad_phase.levels:
-        visitors += 0 if level_excludes(other, level.group, level.fabric_id) else other.count
-    return visitors > FEW_SHAPES
+        searchers += 0 if level_excludes(other, level.group, level.fabric_id) else other.count
+    return searchers > FEW_SHAPES
 
 
 @kernel
@@ -126,15 +126,12 @@ def choose_stride(state: State, level: GridLevel, first: int) -> int:
     The default suits shapes that fill a roughly square area. In a wide, flat 2D scene the rows would then overlap in
     the hash table, so they are spread as far apart as the table allows.
     """
-    size = level.mask + 1
+    bounds, size = state.broad_phase.bounds, level.mask + 1
     stride = int(sqrt(size) * 1.618) | 1
-    low = high = state.broad_phase.bounds[first].low
+    low = high = bounds[first].low
     if level.sorted and level.count > stride and not is_3d(low):
-        for place in range(first, len(state.broad_phase.bounds)):
-            low, high = (
-                lower_corner(low, state.broad_phase.bounds[place].low),
-                upper_corner(high, state.broad_phase.bounds[place].low),
-            )
+        for place in range(first, len(bounds)):
+            low, high = lower_corner(low, bounds[place].low), upper_corner(high, bounds[place].low)
     spread = (high - low) * level.cells_per_metre
     return max(int(size / (spread.y + 3.0)) | 1, stride) if spread.x > stride and spread.y < size else stride
 
@@ -142,94 +139,87 @@ def choose_stride(state: State, level: GridLevel, first: int) -> int:
 @kernel
 def add_levels(state: State, moving: bool) -> None:
     """Put the moving shapes, or else the still shapes, into new levels, and sort each level by cell."""
-    first, first_level, first_cell = (
-        len(state.broad_phase.bounds),
-        len(state.broad_phase.levels),
-        len(state.broad_phase.cells),
-    )
+    grid, levels, cells = state.broad_phase, state.broad_phase.levels, state.broad_phase.cells
+    first, first_level, first_cell = len(grid.bounds), len(levels), len(cells)
     update_bounds(state, moving)
     sort_into_levels(state, first)
-    entries, cells = first, first_cell
-    for number in range(first_level, len(state.broad_phase.levels)):
-        level, size = state.broad_phase.levels[number], 16
-        level.sorted = not (moving and level_excludes(level, level.group, level.fabric_id)) or is_worth_sorting(
-            state, level
-        )
+    end, end_cell = first, first_cell
+    for number in range(first_level, len(levels)):
+        level, size = levels[number], 16
+        may_skip_sort = moving and level_excludes(level, level.group, level.fabric_id)
+        level.sorted = not may_skip_sort or is_worth_sorting(state, level)
         while level.sorted and size < 2 * level.count:
             size *= 2
-        level.first, level.first_cell, level.mask = entries, cells, size - 1
-        level.cells_per_metre = 0.9999 / maximum(level.cell_size, SMALLEST_CELL)
+        level.first, level.first_cell, level.mask = end, end_cell, size - 1
+        level.cells_per_metre = 0.9999 / maximum(level.cell_size, MIN_CELL_SIZE)
         level.stride = choose_stride(state, level, first)
-        entries += level.count
-        cells += size + 2
-    resize(state.broad_phase.entries, entries)
-    resize(state.broad_phase.cells, cells)
-    starts = state.broad_phase.cells
-    for index in range(first_cell, cells):
-        starts[index] = 0
+        end += level.count
+        end_cell += size + 2
+    resize(grid.entries, end)
+    resize(cells, end_cell)
+    for index in range(first_cell, end_cell):
+        cells[index] = 0
 
     # This is a counting sort. Each count is stored two places after its cell. The running sum then puts the cell's
     # start one place after it, and filling in the entries advances that to the start of the next cell.
-    for place in range(first, entries):
-        bounds = state.broad_phase.bounds[place]
-        level = state.broad_phase.levels[bounds.level]
+    for place in range(first, end):
+        bounds = grid.bounds[place]
+        level = levels[bounds.level]
         bounds.key = 0
         if level.sorted:
-            row = cell_of(level, bounds.low.y) + LAYER * layer_of(level, bounds.low)
-            bounds.row = row & ROW_BITS
+            row = cell_of(level, bounds.low.y) + LAYER_ROWS * layer_of(level, bounds.low)
+            bounds.row = row & ROW_MASK
             bounds.key = (row * level.stride + cell_of(level, bounds.low.x)) & level.mask
-            starts[level.first_cell + bounds.key + 2] += 1
-    for number in range(first_level, len(state.broad_phase.levels)):
-        level, total = state.broad_phase.levels[number], 0
+            cells[level.first_cell + bounds.key + 2] += 1
+    for number in range(first_level, len(levels)):
+        level, total = levels[number], 0
         for index in range(level.first_cell, level.first_cell + level.mask + 3):
-            total += starts[index]
-            starts[index] = total
-    for place in range(first, entries):
-        bounds = state.broad_phase.bounds[place]
-        level = state.broad_phase.levels[bounds.level]
+            total += cells[index]
+            cells[index] = total
+    for place in range(first, end):
+        bounds = grid.bounds[place]
+        level = levels[bounds.level]
         cursor = level.first_cell + bounds.key + 1
-        copy(state.broad_phase.entries[level.first + starts[cursor]], bounds)
-        starts[cursor] += 1
+        copy(grid.entries[level.first + cells[cursor]], bounds)
+        cells[cursor] += 1
 
 
 @kernel
 def build_grid(state: State) -> None:
     """Rebuild the levels of the moving shapes. Rebuild those of the still shapes only if they are out of date."""
-    if not state.broad_phase.still_is_current:
-        state.broad_phase.still_bounds = state.broad_phase.still_levels = state.broad_phase.still_cells = (
-            state.broad_phase.steps_since_rebuild
-        ) = 0
-    resize(state.broad_phase.bounds, state.broad_phase.still_bounds)
-    resize(state.broad_phase.levels, state.broad_phase.still_levels)
-    resize(state.broad_phase.cells, state.broad_phase.still_cells)
-    if not state.broad_phase.still_is_current:
+    grid = state.broad_phase
+    if not grid.still_is_current:
+        grid.still_bounds = grid.still_levels = grid.still_cells = grid.steps_since_rebuild = 0
+    resize(grid.bounds, grid.still_bounds)
+    resize(grid.levels, grid.still_levels)
+    resize(grid.cells, grid.still_cells)
+    if not grid.still_is_current:
         add_levels(state, False)
-        state.broad_phase.still_bounds = len(state.broad_phase.bounds)
-        state.broad_phase.still_levels = len(state.broad_phase.levels)
-        state.broad_phase.still_cells = len(state.broad_phase.cells)
-        state.broad_phase.still_is_current = True
+        grid.still_bounds, grid.still_levels, grid.still_cells = len(grid.bounds), len(grid.levels), len(grid.cells)
+        grid.still_is_current = True
     add_levels(state, True)
 
 
 @kernel
 def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
     """Append to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
-    size = (high - low) * level.cells_per_metre
-    cells = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
-    if not (level.sorted and cells < level.count):  # A box with NaN in it also takes this branch.
+    results, size = state.broad_phase.query_results, (high - low) * level.cells_per_metre
+    cell_count = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
+    if not (level.sorted and cell_count < level.count):  # A box with NaN in it also takes this branch.
         for place in range(level.count):
             entry = entry_of(state, level, place)
             if overlaps(entry, low, high):
-                state.broad_phase.query_results[push(state.broad_phase.query_results)] = entry.shape
+                results[push(results)] = entry.shape
         return
     left, right = cell_of(level, low.x) - 1, cell_of(level, high.x)
+    bottom, top = cell_of(level, low.y) - 1, cell_of(level, high.y)
     for layer in range(layer_of(level, low) - is_3d(low), layer_of(level, high) + 1):
-        for row in range(cell_of(level, low.y) - 1 + LAYER * layer, cell_of(level, high.y) + 1 + LAYER * layer):
+        for row in range(bottom + LAYER_ROWS * layer, top + 1 + LAYER_ROWS * layer):
             start, stop = run_of(state, level, row * level.stride + left, row * level.stride + right)
             for place in range(start, stop):
                 entry = entry_of(state, level, place)
-                if overlaps(entry, low, high) and entry.row == row & ROW_BITS:
-                    state.broad_phase.query_results[push(state.broad_phase.query_results)] = entry.shape
+                if overlaps(entry, low, high) and entry.row == row & ROW_MASK:
+                    results[push(results)] = entry.shape
 
 
 @inline
@@ -240,12 +230,12 @@ def pair_with_run(state: State, level: GridLevel, entry: Bounds, row: int, start
     """
     resize(state.broad_phase.pairs, count + stop - start)
     pairs, shape, low, high = state.broad_phase.pairs, entry.shape, entry.low, entry.high
-    clan = entry.filter_group or NO_CLAN
+    filter_group = entry.filter_group or NO_FILTER_GROUP
     for place in range(start, stop):
         other = entry_of(state, level, place)
         pair = pairs[count]
         pair.a, pair.b = shape, other.shape
-        count += overlaps(other, low, high) & (other.row == row) & (other.filter_group != clan)
+        count += overlaps(other, low, high) & (other.row == row) & (other.filter_group != filter_group)
     return count
 
 
@@ -254,7 +244,7 @@ def pair_with_row(state: State, level: GridLevel, entry: Bounds, rows: int, coun
     """Pair a shape with the three nearest cells that lie `rows` rows further on. Return the new number of pairs."""
     key = entry.key + rows * level.stride
     start, stop = run_of(state, level, key - 1, key + 1)
-    return pair_with_run(state, level, entry, (entry.row + rows) & ROW_BITS, start, stop, count)
+    return pair_with_run(state, level, entry, (entry.row + rows) & ROW_MASK, start, stop, count)
 
 
 @kernel
@@ -264,16 +254,16 @@ def pair_within(state: State, level: GridLevel) -> None:
     Each shape searches only half of its neighbourhood, so that a pair is found once: the rest of its own cell, the next
     cell, the three cells above, and in 3D the nine cells of the next layer.
     """
-    count, mates = len(state.broad_phase.pairs), 0
+    count, tests = len(state.broad_phase.pairs), 0
     for place in range(level.count):
         entry = state.broad_phase.entries[level.first + place]
         _, stop = run_of(state, level, entry.key, entry.key + 1)
-        mates += stop - place
-        if mates > MAX_CELL_MATES:
+        tests += stop - place
+        if tests > MAX_PAIR_TESTS:
             raise TooManyRowsError
         count = pair_with_run(state, level, entry, entry.row, place + 1, stop, count)
         count = pair_with_row(state, level, entry, 1, count)
-        for rows in range(LAYER - 1, LAYER + 2 if is_3d(entry.low) else 0):
+        for rows in range(LAYER_ROWS - 1, LAYER_ROWS + 2 if is_3d(entry.low) else 0):
             count = pair_with_row(state, level, entry, rows, count)
     resize(state.broad_phase.pairs, count)
 
@@ -281,18 +271,17 @@ def pair_within(state: State, level: GridLevel) -> None:
 @kernel
 def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> None:
     """List the overlapping pairs between two levels, by querying `searched` with each shape of `searching`."""
+    grid = state.broad_phase
     for place in range(searching.count):
-        entry = state.broad_phase.entries[searching.first + place]
-        if level_excludes(
-            searched, state.broad_phase.traits[entry.shape].group, state.broad_phase.traits[entry.shape].fabric_id
-        ):
+        entry = grid.entries[searching.first + place]
+        if level_excludes(searched, grid.traits[entry.shape].group, grid.traits[entry.shape].fabric_id):
             continue
-        resize(state.broad_phase.query_results, 0)
+        resize(grid.query_results, 0)
         query_level(state, searched, entry.low, entry.high)
-        count = len(state.broad_phase.pairs)
-        resize(state.broad_phase.pairs, count + len(state.broad_phase.query_results))
-        for number, shape in enumerate(state.broad_phase.query_results):
-            pair = state.broad_phase.pairs[count + number]
+        count = len(grid.pairs)
+        resize(grid.pairs, count + len(grid.query_results))
+        for number, shape in enumerate(grid.query_results):
+            pair = grid.pairs[count + number]
             pair.a, pair.b = entry.shape, shape
 
 
@@ -302,17 +291,16 @@ def find_pairs(state: State) -> None:
 
     Pairs within one group or fabric are left out where that is cheap to see. `filter_pair` rejects the rest.
     """
-    guess = min(
-        4 * (len(state.broad_phase.bounds) - state.broad_phase.still_bounds), MAX_PAIRS
-    )  # It spares many small growths.
-    resize(state.broad_phase.pairs, guess)
-    resize(state.broad_phase.pairs, 1)
-    for index in range(state.broad_phase.still_levels, len(state.broad_phase.levels)):
-        level = state.broad_phase.levels[index]
+    grid = state.broad_phase
+    # Reserving room for a typical pile saves many small reallocations.
+    resize(grid.pairs, min(4 * (len(grid.bounds) - grid.still_bounds), MAX_PAIRS))
+    resize(grid.pairs, 1)
+    for index in range(grid.still_levels, len(grid.levels)):
+        level = grid.levels[index]
         if not level_excludes(level, level.group, level.fabric_id):
             pair_within(state, level)
         for earlier in range(index):
-            other = state.broad_phase.levels[earlier]
+            other = grid.levels[earlier]
             if level.count <= other.count:
                 pair_between(state, level, other)
             else:

@@ -30,23 +30,17 @@ def relative_motion(motions: Rows[Any], axis: Axis) -> float:
     """Return the motion of b away from a along an axis. `motions` may hold velocities or displacements."""
     a: Motion = motions[axis.a]
     b: Motion = motions[axis.b]
-    return (
-        dot(axis.direction, b.linear - a.linear)
-        + b.angular * axis.angular_jacobian_b
-        - a.angular * axis.angular_jacobian_a
-    )
+    linear = dot(axis.direction, b.linear - a.linear)
+    return linear + b.angular * axis.angular_jacobian_b - a.angular * axis.angular_jacobian_a
 
 
 @inline
 def inverse_effective_mass(masses: Rows[InverseMass], along: Axis, to: Axis) -> float:
     """Return the relative speed along one axis that a unit impulse along a parallel axis causes."""
     a, b = masses[along.a], masses[along.b]
-    return (
-        a.linear
-        + b.linear
-        + a.angular * along.angular_jacobian_a * to.angular_jacobian_a
-        + b.angular * along.angular_jacobian_b * to.angular_jacobian_b
-    )
+    angular_a = a.angular * along.angular_jacobian_a * to.angular_jacobian_a
+    angular_b = b.angular * along.angular_jacobian_b * to.angular_jacobian_b
+    return a.linear + b.linear + angular_a + angular_b
 
 
 @inline

@@ -27,49 +27,48 @@ def is_awake(state: State, contact: Contact) -> bool:
 @kernel
 def prepare_contact_cache(state: State) -> None:
     """Start this step's contacts with those between still bodies, and hash the last step's other contacts."""
-    last, regrouped = state.last_contacts, state.broad_phase.steps_since_rebuild == 0
+    cache, narrow_phase, last = state.contact_cache, state.narrow_phase, state.last_contacts
+    contacts, rebuilt = narrow_phase.contacts, state.broad_phase.steps_since_rebuild == 0
     if state.broad_phase.steps_since_rebuild < 2:
-        resize(state.narrow_phase.contacts, 1)
+        resize(contacts, 1)
         for contact in last:
             if contact.shape_a and not is_awake(state, contact):
-                copy(state.narrow_phase.contacts[push(state.narrow_phase.contacts)], contact)
-        state.narrow_phase.first_awake = len(state.narrow_phase.contacts)
-    resize(state.narrow_phase.contacts, state.narrow_phase.first_awake)
-    clear(state.narrow_phase.contacts[0])
+                copy(contacts[push(contacts)], contact)
+        narrow_phase.first_awake = len(contacts)
+    resize(contacts, narrow_phase.first_awake)
+    clear(contacts[0])
 
     size = 64
-    while size < 2 * (len(last) - state.narrow_phase.first_awake):
+    while size < 2 * (len(last) - narrow_phase.first_awake):
         size *= 2
-    resize(state.contact_cache.heads, size)
-    resize(state.contact_cache.chain, len(last))
-    resize(state.contact_cache.unmatched, len(last))
-    heads, forgotten = state.contact_cache.heads, state.contact_cache.unmatched
-    had_presses = False
+    resize(cache.heads, size)
+    resize(cache.chain, len(last))
+    resize(cache.unmatched, len(last))
+    heads, unmatched, any_direct = cache.heads, cache.unmatched, False
     for slot in range(size):
         heads[slot] = 0
-    for index in range(len(forgotten)):
-        forgotten[index] = False
-    for index in range(1 if regrouped else state.narrow_phase.first_awake, len(last)):
+    for index in range(len(unmatched)):
+        unmatched[index] = False
+    for index in range(1 if rebuilt else narrow_phase.first_awake, len(last)):
         contact = last[index]
         prefetch(last, index + CONTACTS_AHEAD, 2)
-        if contact.shape_a and (not regrouped or is_awake(state, contact)):
+        if contact.shape_a and (not rebuilt or is_awake(state, contact)):
             slot = slot_of(state, contact.shape_a, contact.shape_b)
-            state.contact_cache.chain[index], heads[slot] = heads[slot], index
-            forgotten[index] = contact.touching
-            had_presses |= contact.role == SOLVED_DIRECTLY
-    state.contact_cache.had_direct_contacts = had_presses
+            cache.chain[index], heads[slot] = heads[slot], index
+            unmatched[index] = contact.touching
+            any_direct |= contact.role == SOLVED_DIRECTLY
+    cache.had_direct_contacts = any_direct
 
 
 @inline
-def find_cached(state: State, a: int, b: int, sensing: bool, strand: int) -> int:
-    """Return the index of the contact that two shapes had in the last step, or 0."""
+def find_cached(state: State, a: int, b: int, sensing: bool, part: int) -> int:
+    """Return the index of the contact that two shapes had in the last step, or 0. `part` is its `fabric_part`."""
     index = state.contact_cache.heads[slot_of(state, a, b)]
-    last = state.last_contacts[index]
-    while index and (
-        last.shape_a != a or last.shape_b != b or (last.role == SENSOR) != sensing or last.fabric_part != strand
-    ):
-        index = state.contact_cache.chain[index]
+    while index:
         last = state.last_contacts[index]
+        if last.shape_a == a and last.shape_b == b and (last.role == SENSOR) == sensing and last.fabric_part == part:
+            break
+        index = state.contact_cache.chain[index]
     return index
 
 
@@ -99,11 +98,8 @@ def claim_cached(state: State, contact: Contact, index: int) -> Contact:
 @inline
 def match_cached(state: State, contact: Contact) -> Contact:
     """Find and claim the last step's version of a contact. Return that version, or a blank contact."""
-    return claim_cached(
-        state,
-        contact,
-        find_cached(state, contact.shape_a, contact.shape_b, contact.role == SENSOR, contact.fabric_part),
-    )
+    index = find_cached(state, contact.shape_a, contact.shape_b, contact.role == SENSOR, contact.fabric_part)
+    return claim_cached(state, contact, index)
 
 
 @inline
@@ -120,14 +116,16 @@ def inherit_forces(contact: Contact, last: Contact) -> None:
 
 
 @inline
-def limit_forces(state: State, contact: Contact, most: float) -> None:
-    """Scale down a contact's forces, so that its warm start changes the relative speed by at most `most`.
+def limit_forces(state: State, contact: Contact, max_speed: float) -> None:
+    """Scale down a contact's forces, so that its warm start changes the relative speed by at most `max_speed`.
 
     A direct solve takes back any warm start that is too large, but an iterated contact leaves some of it as speed.
     """
-    mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
-    change = (contact.force + contact.second_force + abs(contact.friction_force)) * state.h * mobility
-    if change > most:
-        share = most / change
-        contact.force, contact.second_force = contact.force * share, contact.second_force * share
-        contact.friction_force, contact.rolling_torque = contact.friction_force * share, contact.rolling_torque * share
+    inverse_mass = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
+    change = (contact.force + contact.second_force + abs(contact.friction_force)) * state.h * inverse_mass
+    if change > max_speed:
+        fraction = max_speed / change
+        contact.force *= fraction
+        contact.second_force *= fraction
+        contact.friction_force *= fraction
+        contact.rolling_torque *= fraction

@@ -9,11 +9,11 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import Contact
 from sandbox.jit import inline, minimum
 
-SUBSTEPS_TO_PART = CONTACT_DAMPING / (math.pi * CONTACT_CYCLES) + 1.0
+SUBSTEPS_TO_SEPARATE = CONTACT_DAMPING / (math.pi * CONTACT_CYCLES) + 1.0
 """The number of substeps in which a soft contact's bias velocity would remove its overlap."""
 DEEP_SPEED = 0.4
 """The bias velocity above which an overlap is deep, in m/s. At the default settings, that is a depth of 26 mm."""
-LEAST_DEEP = 0.004
+MIN_DEEP_THRESHOLD = 0.004
 """The minimum depth of a deep overlap, however small the shapes are, in metres."""
 
 
@@ -26,11 +26,11 @@ def depth_of(contact: Contact) -> float:
 @inline
 def max_deep_threshold(state: State) -> float:
     """Return the depth at which a soft contact's bias velocity reaches `DEEP_SPEED`."""
-    return DEEP_SPEED * SUBSTEPS_TO_PART * state.h
+    return DEEP_SPEED * SUBSTEPS_TO_SEPARATE * state.h
 
 
 @inline
 def deep_threshold(state: State, a: Proxy, b: Proxy) -> float:
     """Return the depth above which an overlap is deep. A small dynamic shape lowers it to its inner radius."""
-    core = minimum(a.inner_radius if a.dynamic else math.inf, b.inner_radius if b.dynamic else math.inf)
-    return clamp(core, LEAST_DEEP, max_deep_threshold(state))
+    inner_radius = minimum(a.inner_radius if a.dynamic else math.inf, b.inner_radius if b.dynamic else math.inf)
+    return clamp(inner_radius, MIN_DEEP_THRESHOLD, max_deep_threshold(state))

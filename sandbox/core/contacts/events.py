@@ -7,7 +7,7 @@ import math
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.contacts.axes import normal_axis, relative_motion
-from sandbox.core.contacts.timing import bounce_threshold, first_closing, may_hit
+from sandbox.core.contacts.timing import bounce_threshold, may_hit, time_of_impact
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DURING, HIT, NOW, SENSOR, WAS, Contact
 from sandbox.jit import hook, inline, kernel, minimum, prefetch, push, resize
@@ -30,22 +30,19 @@ def predict_hits(state: State) -> None:
 
     These events are pending: `record_touches` keeps each only if the substeps did push on its contact.
     """
-    for place, index in enumerate(state.narrow_phase.hit_candidates):
-        number = state.broad_phase.pairs[index].contact
-        prefetch(
-            state.narrow_phase.contacts,
-            state.broad_phase.pairs[
-                state.narrow_phase.hit_candidates[min(place + 6, len(state.narrow_phase.hit_candidates) - 1)]
-            ].contact,
-            2,
-        )
-        contact = state.narrow_phase.contacts[number]
+    pairs, contacts = state.broad_phase.pairs, state.narrow_phase.contacts
+    candidates = state.narrow_phase.hit_candidates
+    for place, pair in enumerate(candidates):
+        index = pairs[pair].contact
+        prefetch(contacts, pairs[candidates[min(place + 6, len(candidates) - 1)]].contact, 2)
+        contact = contacts[index]
         if not (contact.point_count and may_hit(state, contact)):
             continue
-        time, speed, sideways = first_closing(state, contact, bounce_threshold(state, contact))
+        time, speed, sideways = time_of_impact(state, contact, bounce_threshold(state, contact))
         if time < math.inf:
             hit = state.events.pending_hits[push(state.events.pending_hits)]
-            hit.event, hit.contact = len(state.events.current), number
+            hit.event, hit.contact = len(state.events.current), index
+            # `record_touches` adds the contact's final impulse, which leaves the part that the substeps gave.
             record_hit(state, contact, time, sideways, speed, -contact.impulse)
 
 
@@ -68,11 +65,11 @@ def ends_touching(state: State, contact: Contact) -> bool:
     """Return whether a contact is pushing, or is within touching distance, at the end of the step."""
     if contact.force + contact.second_force > 0.0:
         return True
-    gap = math.inf
+    nearest = math.inf
     for point in range(contact.point_count):
         start = contact.second_separation if point else contact.separation
-        gap = minimum(start + relative_motion(state.motion.delta_positions, normal_axis(contact, point)), gap)
-    return gap < touch_distance(contact.touching)
+        nearest = minimum(start + relative_motion(state.motion.delta_positions, normal_axis(contact, point)), nearest)
+    return nearest < touch_distance(contact.touching)
 
 
 @kernel
@@ -82,30 +79,33 @@ def record_touches(state: State) -> None:
     An unchanged touch is recorded only if its two bodies may have other contacts. If one of those ends, the record
     shows that the bodies still touch.
     """
+    events, candidates = state.events.current, state.events.touch_candidates
+    pairs, contacts = state.broad_phase.pairs, state.narrow_phase.contacts
     for hit in state.events.pending_hits:
-        event = state.events.current[hit.event]
-        event.impulse += state.narrow_phase.contacts[hit.contact].impulse
+        event = events[hit.event]
+        event.impulse += contacts[hit.contact].impulse
         event.flags = HIT if event.impulse > 0.0 else 0
-    for rebound in state.restitution.bounces:
-        state.narrow_phase.contacts[rebound.contact].impulse += rebound.impulse
-    for index in state.narrow_phase.hit_candidates:  # One that has bounced away had no lane.
-        if state.narrow_phase.contacts[state.broad_phase.pairs[index].contact].point_count == 0:
-            state.events.touch_candidates[push(state.events.touch_candidates)] = state.broad_phase.pairs[index].contact
-    for index in state.events.touch_candidates:
-        contact = state.narrow_phase.contacts[index]
+    for bounce in state.restitution.bounces:
+        contacts[bounce.contact].impulse += bounce.impulse
+    for index in state.narrow_phase.hit_candidates:  # The solver has not listed the contacts that bounced apart.
+        if contacts[pairs[index].contact].point_count == 0:
+            candidates[push(candidates)] = pairs[index].contact
+    for index in candidates:
+        contact = contacts[index]
         was, now = contact.touching, ends_touching(state, contact)
         during, contact.touching = now or contact.impulse > 0.0, now
         if (was or during) and (contact.compound or not (was and now)):
             record_touch(state, contact, was, during, now)
-    for index, forgotten in enumerate(state.contact_cache.unmatched):
-        if forgotten:
+    for index, is_unmatched in enumerate(state.contact_cache.unmatched):
+        if is_unmatched:
             record_touch(state, state.last_contacts[index], True, False, False)
 
-    least = state.settings[0].bounce_threshold
-    for index in range(len(state.events.current) if least > 0.0 else 0):  # The impact pass notes every hard hit.
-        if state.events.current[index].flags == HIT and state.events.current[index].speed < least:
-            state.events.current[index].flags = 0
-    for event in state.events.current:
+    # The time-of-impact pass records every impact, even one below the threshold that the user has set.
+    threshold = state.settings[0].bounce_threshold
+    for index in range(len(events) if threshold > 0.0 else 0):
+        if events[index].flags == HIT and events[index].speed < threshold:
+            events[index].flags = 0
+    for event in events:
         if event.flags and event.flags != WAS + DURING + NOW:
             return
-    resize(state.events.current, 1)
+    resize(events, 1)  # No event reports a change, so all are dropped.

@@ -16,7 +16,7 @@ BOUNCE_TIME = 0.05
 """The time, in seconds, that turns the acceleration pressing two bodies together into their bounce threshold."""
 BOUNCE_SPEED = 0.5
 """The maximum automatic bounce threshold, in m/s. It is about the threshold on a floor under Earth's gravity."""
-LEAST_BOUNCE_SPEED = 0.005
+MIN_BOUNCE_SPEED = 0.005
 """The automatic bounce threshold when nothing presses two bodies together, in m/s. It equals `SLEEP_SPEED`."""
 SIDEWAYS_PRESSING = 0.1
 """The fraction of a force that counts as pressing whatever its direction. It spares a pile many tiny bounces."""
@@ -30,14 +30,14 @@ def bounce_threshold_for(state: State, pressing: float) -> float:
     chosen = state.settings[0].bounce_threshold
     if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
         return maximum(chosen, clamp(pressing * state.h, 1e-6, BOUNCE_SPEED))
-    return clamp(pressing * BOUNCE_TIME, LEAST_BOUNCE_SPEED, BOUNCE_SPEED)
+    return clamp(pressing * BOUNCE_TIME, MIN_BOUNCE_SPEED, BOUNCE_SPEED)
 
 
 @inline
 def min_bounce_threshold(state: State, contact: Contact) -> float:
     """Return the bounce threshold that a contact's own load gives. `bounce_threshold` is never lower."""
-    mobility = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
-    return bounce_threshold_for(state, (contact.force + contact.second_force) * mobility)
+    inverse_mass = state.motion.inverse_masses[contact.a].linear + state.motion.inverse_masses[contact.b].linear
+    return bounce_threshold_for(state, (contact.force + contact.second_force) * inverse_mass)
 
 
 @inline
@@ -48,11 +48,8 @@ def bounce_threshold(state: State, contact: Contact) -> float:
     bouncing ball comes to rest. That acceleration comes from the contact's own load, or from the forces on either body
     alone, since something may be holding the other body up.
     """
-    axis, a, b = (
-        normal_axis(contact, 0),
-        state.motion.velocity_increments[contact.a],
-        state.motion.velocity_increments[contact.b],
-    )
+    axis, increments = normal_axis(contact, 0), state.motion.velocity_increments
+    a, b = increments[contact.a], increments[contact.b]
     gained = dot(axis.direction, a.linear) + axis.angular_jacobian_a * a.angular
     gained = maximum(-dot(axis.direction, b.linear) - axis.angular_jacobian_b * b.angular, gained)
     gained = maximum(SIDEWAYS_PRESSING * maximum(manhattan_length(a.linear), manhattan_length(b.linear)), gained)
@@ -62,36 +59,30 @@ def bounce_threshold(state: State, contact: Contact) -> float:
 @inline
 def may_hit(state: State, contact: Contact) -> bool:
     """Return whether a contact may close within this step fast enough for a hit. In doubt, return True."""
-    first, last = normal_axis(contact, 0), normal_axis(contact, contact.point_count - 1)
-    gained = (
-        minimum(relative_motion(state.motion.velocity_increments, first), 0.0) * state.substeps - first.surface_speed
-    )
-    closing = (
-        -minimum(relative_motion(state.motion.velocities, first), relative_motion(state.motion.velocities, last))
-        - gained
-    )
+    motion, first, last = state.motion, normal_axis(contact, 0), normal_axis(contact, contact.point_count - 1)
+    gained = minimum(relative_motion(motion.velocity_increments, first), 0.0) * state.substeps - first.surface_speed
+    closing = -minimum(relative_motion(motion.velocities, first), relative_motion(motion.velocities, last)) - gained
     if closing <= 0.9 * min_bounce_threshold(state, contact):
         return False
-    is_struck = (
-        state.motion.sweeps[contact.a].start_time + state.motion.sweeps[contact.b].start_time > 0.0
-    )  # Its gap is then out of date.
-    is_near = -depth_of(contact) < 2.0 * closing * state.dt or is_struck
+    # After an impact of either body, the contact's separation is out of date.
+    had_impact = motion.sweeps[contact.a].start_time + motion.sweeps[contact.b].start_time > 0.0
+    is_near = -depth_of(contact) < 2.0 * closing * state.dt or had_impact
     return is_near and closing > 0.9 * bounce_threshold(state, contact)
 
 
 @kernel
-def separation_and_speed(state: State, axis: Axis, gap: float, time: float) -> tuple[float, float]:
+def separation_and_speed(state: State, axis: Axis, separation: float, time: float) -> tuple[float, float]:
     """Predict a point's separation, and its rate of change, at a time within the step, if no constraint acts."""
-    boost = relative_motion(state.motion.velocity_increments, axis)
-    speed = (
-        relative_motion(state.motion.velocities, axis) - axis.surface_speed + 0.5 * boost
-    )  # The substeps boost first and move after.
-    gained = boost * time / state.h
-    return gap + relative_motion(state.motion.delta_positions, axis) + (speed + 0.5 * gained) * time, speed + gained
+    increment = relative_motion(state.motion.velocity_increments, axis)
+    # A substep adds its increment before it moves the body, which amounts to a head start of half an increment.
+    speed = relative_motion(state.motion.velocities, axis) - axis.surface_speed + 0.5 * increment
+    gained = increment * time / state.h
+    start = separation + relative_motion(state.motion.delta_positions, axis)
+    return start + (speed + 0.5 * gained) * time, speed + gained
 
 
 @kernel
-def first_closing(state: State, contact: Contact, threshold: float) -> tuple[float, float, float]:
+def time_of_impact(state: State, contact: Contact, threshold: float) -> tuple[float, float, float]:
     """Find when a contact first closes faster than `threshold`, assuming constant acceleration.
 
     Return the time, the approach speed, and the distance of the impact from the contact's first point along its span.
@@ -100,14 +91,12 @@ def first_closing(state: State, contact: Contact, threshold: float) -> tuple[flo
     start = maximum(state.motion.sweeps[contact.a].start_time, state.motion.sweeps[contact.b].start_time)
     earliest, closing, sideways = math.inf, 0.0, 0.0
     for point in range(contact.point_count):
-        axis = normal_axis(contact, point)
-        gap, speed = separation_and_speed(
-            state, axis, contact.second_separation if point else contact.separation, start
-        )
-        gap = maximum(gap, 0.0)
-        squared = speed * speed - 2.0 * gap * relative_motion(state.motion.velocity_increments, axis) / state.h
+        axis, initial = normal_axis(contact, point), contact.second_separation if point else contact.separation
+        separation, speed = separation_and_speed(state, axis, initial, start)
+        separation = maximum(separation, 0.0)
+        squared = speed * speed - 2.0 * separation * relative_motion(state.motion.velocity_increments, axis) / state.h
         if squared > threshold * threshold and sqrt(squared) - speed > 1e-9:
-            time = start + 2.0 * gap / (sqrt(squared) - speed)
+            time = start + 2.0 * separation / (sqrt(squared) - speed)
             is_flat = abs(time - earliest) * sqrt(squared) < FLAT_GAP
             if time < earliest:
                 earliest, closing, sideways = time, sqrt(squared), contact.span * point

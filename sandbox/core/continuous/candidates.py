@@ -22,17 +22,14 @@ def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
     That is the speed at which a shape would sink in by its inner radius in one step, but at least `BOUNCE_SPEED`. For a
     fast body against a static shape, it is `SKIM_SPEED`.
     """
-    core = (
-        minimum(a.inner_radius, b.inner_radius)
-        if a.dynamic and b.dynamic
-        else (a.inner_radius if a.dynamic else b.inner_radius)
-    )
-    if (
-        a.static | b.static
-        and length(state.motion.sweeps[b.body if a.static else a.body].velocity) * state.dt > 2.0 * core
-    ):
-        return SKIM_SPEED
-    return maximum(core / state.dt, BOUNCE_SPEED)
+    inner_radius = a.inner_radius if a.dynamic else b.inner_radius
+    if a.dynamic and b.dynamic:
+        inner_radius = minimum(a.inner_radius, b.inner_radius)
+    if a.static | b.static:
+        velocity = state.motion.sweeps[b.body if a.static else a.body].velocity
+        if length(velocity) * state.dt > 2.0 * inner_radius:
+            return SKIM_SPEED
+    return maximum(inner_radius / state.dt, BOUNCE_SPEED)
 
 
 @inline

@@ -3,7 +3,7 @@
 from sandbox.core.state.state import State
 from sandbox.jit import inline
 
-FREE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
+BASE_EFFORT, EFFORT_PER_SHAPE = 3_000_000, 500
 """The number of pair tests that a step may make: a fixed part, and a part per shape. A million take about 0.1 s."""
 
 
@@ -18,5 +18,5 @@ def spend_effort(state: State) -> None:
     The work is counted rather than timed, so that a replay fails at the same step.
     """
     state.continuous.effort += 1
-    if state.continuous.effort > FREE_EFFORT + EFFORT_PER_SHAPE * len(state.shapes):
+    if state.continuous.effort > BASE_EFFORT + EFFORT_PER_SHAPE * len(state.shapes):
         raise OverworkedError

@@ -14,7 +14,7 @@ The pass treats every body as a free mass, so it never applies an impulse to a j
 import math
 
 from sandbox.core.contacts.axes import Axis, apply_impulse
-from sandbox.core.contacts.timing import bounce_threshold, first_closing
+from sandbox.core.contacts.timing import bounce_threshold, time_of_impact
 from sandbox.core.continuous.candidates import impact_speed
 from sandbox.core.continuous.effort import spend_effort
 from sandbox.core.state.collision import FILTERED_OUT
@@ -24,7 +24,7 @@ from sandbox.jit import hook, inline, kernel, minimum, push, resize
 
 IMPACT_ROUNDS = 16
 """The number of rounds that the pass may always take, however many impacts they resolve."""
-SPARE_IMPACTS = 512
+EXTRA_IMPACTS = 512
 """The budget of impacts after `IMPACT_ROUNDS`, which is enough for a long cradle and cheap in a collapsing pile.
 
 The contact solver stops whatever is left over, without a bounce.
@@ -45,22 +45,20 @@ def update_contacts_of(state: State, body: int, stamp: int) -> int:
 @kernel
 def apply_impulse_at(state: State, axis: Axis, impulse: float, time: float) -> None:
     """Apply an impulse along an axis as if it acted at `time` within the step, and update both sweeps."""
-    apply_impulse(state.motion.velocities, state.motion.inverse_masses, axis, impulse)
-    apply_impulse(state.motion.delta_positions, state.motion.inverse_masses, axis, -impulse * time)
-    state.motion.sweeps[axis.a].velocity -= axis.direction * (impulse * state.motion.inverse_masses[axis.a].linear)
-    state.motion.sweeps[axis.b].velocity += axis.direction * (impulse * state.motion.inverse_masses[axis.b].linear)
+    motion, masses = state.motion, state.motion.inverse_masses
+    apply_impulse(motion.velocities, masses, axis, impulse)
+    apply_impulse(motion.delta_positions, masses, axis, -impulse * time)
+    motion.sweeps[axis.a].velocity -= axis.direction * (impulse * masses[axis.a].linear)
+    motion.sweeps[axis.b].velocity += axis.direction * (impulse * masses[axis.b].linear)
 
 
 @kernel
 def chain_pair(state: State, index: int) -> None:
     """Put a pair at the head of the linked list of pairs of each of its two bodies."""
-    pair = state.broad_phase.pairs[index]
-    path_a, path_b = (
-        state.motion.sweeps[state.broad_phase.proxies[pair.a].body],
-        state.motion.sweeps[state.broad_phase.proxies[pair.b].body],
-    )
-    pair.next_a, path_a.first_pair = path_a.first_pair, index
-    pair.next_b, path_b.first_pair = path_b.first_pair, index
+    pair, proxies = state.broad_phase.pairs[index], state.broad_phase.proxies
+    sweep_a, sweep_b = state.motion.sweeps[proxies[pair.a].body], state.motion.sweeps[proxies[pair.b].body]
+    pair.next_a, sweep_a.first_pair = sweep_a.first_pair, index
+    pair.next_b, sweep_b.first_pair = sweep_b.first_pair, index
 
 
 @inline
@@ -74,78 +72,71 @@ def next_pair(state: State, index: int, body: int) -> int:
 @kernel
 def schedule_impacts(state: State) -> None:
     """Find each candidate's time of impact, drop the candidates with none, and note each body's earliest time."""
-    kept = 0
-    for suspect in state.continuous.impacts:
-        pair = state.broad_phase.pairs[suspect.pair]
-        contact = state.narrow_phase.contacts[pair.contact]
-        bouncing = bounce_threshold(state, contact) if contact.restitution > 0.0 else math.inf
-        least = minimum(
-            impact_speed(state, state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]), bouncing
-        )
-        time, speed, _ = first_closing(state, contact, least)
-        if time < math.inf and speed < bouncing:
+    pairs, proxies, contacts = state.broad_phase.pairs, state.broad_phase.proxies, state.narrow_phase.contacts
+    impacts, sweeps, kept = state.continuous.impacts, state.motion.sweeps, 0
+    for candidate in impacts:
+        pair = pairs[candidate.pair]
+        contact = contacts[pair.contact]
+        bounce_speed = bounce_threshold(state, contact) if contact.restitution > 0.0 else math.inf
+        threshold = minimum(impact_speed(state, proxies[pair.a], proxies[pair.b]), bounce_speed)
+        time, speed, _ = time_of_impact(state, contact, threshold)
+        if time < math.inf and speed < bounce_speed:
             contact.restitution = 0.0
         pair.toi_candidate = time < math.inf
         if pair.toi_candidate:
-            state.continuous.impacts[kept].pair, state.continuous.impacts[kept].time = suspect.pair, time
-            state.motion.sweeps[contact.a].next_impact_time = state.motion.sweeps[contact.b].next_impact_time = math.inf
+            impacts[kept].pair, impacts[kept].time = candidate.pair, time
+            sweeps[contact.a].next_impact_time = sweeps[contact.b].next_impact_time = math.inf
             kept += 1
-    resize(state.continuous.impacts, kept)
-    for impact in state.continuous.impacts:
-        contact = state.narrow_phase.contacts[state.broad_phase.pairs[impact.pair].contact]
+    resize(impacts, kept)
+    for impact in impacts:
+        contact = contacts[pairs[impact.pair].contact]
         for body in (contact.a, contact.b):
             if state.motion.inverse_masses[body].linear > 0.0:
-                state.motion.sweeps[body].next_impact_time = minimum(
-                    state.motion.sweeps[body].next_impact_time, impact.time
-                )
+                sweeps[body].next_impact_time = minimum(sweeps[body].next_impact_time, impact.time)
 
 
 @kernel
-def fire_earliest(state: State) -> None:
+def resolve_earliest(state: State) -> None:
     """Resolve each impact that is the earliest for both its bodies, and list those bodies in `hit_bodies`.
 
     An impact on a jointed or carried body is never resolved, but still holds back the later impacts of its bodies.
     """
-    resize(state.continuous.hit_bodies, 0)
+    proxies, sweeps, hit_bodies = state.broad_phase.proxies, state.motion.sweeps, state.continuous.hit_bodies
+    resize(hit_bodies, 0)
     for impact in state.continuous.impacts:
         pair = state.broad_phase.pairs[impact.pair]
         contact = state.narrow_phase.contacts[pair.contact]
-        earliest = minimum(
-            state.motion.sweeps[contact.a].next_impact_time, state.motion.sweeps[contact.b].next_impact_time
-        )
-        if (
-            impact.time > earliest
-            or state.broad_phase.proxies[pair.a].constrained
-            or state.broad_phase.proxies[pair.b].constrained
-        ):
+        earliest = minimum(sweeps[contact.a].next_impact_time, sweeps[contact.b].next_impact_time)
+        if impact.time > earliest or proxies[pair.a].constrained or proxies[pair.b].constrained:
             continue
         resolve_impact(state, contact, impact.time)
         for body in (contact.a, contact.b):
             if state.motion.inverse_masses[body].linear > 0.0:
-                state.motion.sweeps[body].next_impact_time, state.motion.sweeps[body].start_time = -1.0, impact.time
-                state.motion.sweeps[body].check_tunneling = True
-                state.continuous.hit_bodies[push(state.continuous.hit_bodies)] = body
+                sweeps[body].next_impact_time = -1.0  # The body takes no other impact in this round.
+                sweeps[body].start_time, sweeps[body].check_tunneling = impact.time, True
+                hit_bodies[push(hit_bodies)] = body
 
 
 @kernel
 def resolve_impacts(state: State) -> None:
     """Run rounds of impacts until none can be resolved, the budget is spent, or a sleeping island wakes."""
-    rounds = spare = stamp = 0
-    state.continuous.any_impact = len(state.continuous.impacts) > 0
-    while len(state.continuous.impacts) and spare < SPARE_IMPACTS and not state.sleep.newly_woken:
+    continuous, impacts, pairs = state.continuous, state.continuous.impacts, state.broad_phase.pairs
+    rounds = extra = stamp = 0
+    continuous.any_impact = len(impacts) > 0
+    while len(impacts) and extra < EXTRA_IMPACTS and not state.sleep.newly_woken:
         schedule_impacts(state)
-        if rounds == 0 and len(state.continuous.impacts):
-            resize(state.continuous.stamps, len(state.shapes))
-            for index in range(len(state.continuous.stamps)):
-                state.continuous.stamps[index] = 0
-            for index in range(1, len(state.broad_phase.pairs)):
-                if state.broad_phase.pairs[index].contact != FILTERED_OUT:
+        if rounds == 0 and len(impacts):
+            resize(continuous.stamps, len(state.shapes))
+            for index in range(len(continuous.stamps)):
+                continuous.stamps[index] = 0
+            for index in range(1, len(pairs)):
+                if pairs[index].contact != FILTERED_OUT:
                     chain_pair(state, index)
-        fire_earliest(state)
-        if len(state.continuous.hit_bodies) == 0:
+        resolve_earliest(state)
+        if len(continuous.hit_bodies) == 0:
             return
-        for body in state.continuous.hit_bodies:
+        for body in continuous.hit_bodies:
             stamp = update_contacts_of(state, body, stamp)
         rounds += 1
         if rounds >= IMPACT_ROUNDS:
-            spare += len(state.continuous.hit_bodies) + len(state.continuous.impacts) // 16
+            extra += len(continuous.hit_bodies) + len(impacts) // 16

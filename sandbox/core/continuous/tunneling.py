@@ -19,10 +19,9 @@ from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, hook, inline, kernel, like, maximum, minimum, resize, vec
 
-SLIDES = 3
-"""The maximum number of walls of one frame that a shape meets in a check. It stops at the last, and slides on others.
-"""
-MAX_PIECES = 64
+MAX_WALLS = 3
+"""The maximum number of walls that a shape meets in one frame. It stops at the last, and slides along the others."""
+MAX_SEGMENTS = 64
 """The maximum number of straight segments that approximate a path through a rotating frame."""
 
 
@@ -45,8 +44,8 @@ def distance_from(state: State, wall: int, offset: Vec) -> tuple[float, Vec]:
 
 
 @hook
-def stop_at(state: State, body: int, frame: int, arm: Vec, normal: Vec, correction: Vec) -> None:
-    """Move a body by `correction`, and stop its approach to a frame by an inelastic impulse at the frame's `arm`."""
+def stop_at(state: State, body: int, frame: int, anchor: Vec, normal: Vec, correction: Vec) -> None:
+    """Move a body by `correction`, and stop its approach to a frame by an inelastic impulse at the frame's `anchor`."""
 
 
 @hook
@@ -62,7 +61,13 @@ def elapsed(state: State) -> float:
 
 
 @inline
-def radius_of_core(proxy: Proxy) -> float:
+def anchor_of(state: State, shape: int, body: int) -> Vec:
+    """Return the vector from a body's centre of mass to a shape's centroid, at the start of the step."""
+    return centroid_of(state, shape) - state.motion.sweeps[body].center
+
+
+@inline
+def cast_radius(proxy: Proxy) -> float:
     """Return the radius of a shape's inner circle. A very thin shape gets a small minimum radius."""
     return maximum(proxy.inner_radius, minimum(SWEEP_TOLERANCE, proxy.margin))
 
@@ -75,42 +80,43 @@ def first_wall(state: State, shape: int, frame: int, start: Vec, end: Vec) -> tu
     which the circle first meets a wall (1 if it meets none), how deep it would go in, and the wall's normal.
     """
     proxy, travel = state.broad_phase.proxies[shape], end - start
-    first, core = (1.0, 0.0, travel), radius_of_core(proxy)
+    first, radius = (1.0, 0.0, travel), cast_radius(proxy)
     for wall in state.broad_phase.query_results:
         if frame_of(state, wall, proxy) != frame or state.broad_phase.traits[wall].one_way:
             continue
         offset = centroid_of(state, shape) - centroid_of(state, wall) + start
-        share, depth, normal = 0.0, 0.0, travel
+        fraction, depth, normal = 0.0, 0.0, travel
         for _ in range(SWEEP_ROUNDS):
-            distance, normal = distance_from(state, wall, offset + travel * share)
-            gap, closing = maximum(distance - core, 0.0), -dot(normal, travel)
-            depth = closing * (1.0 - share) - gap
-            if depth <= 1e-6 or gap < SWEEP_TOLERANCE:
+            distance, normal = distance_from(state, wall, offset + travel * fraction)
+            separation, closing = maximum(distance - radius, 0.0), -dot(normal, travel)
+            depth = closing * (1.0 - fraction) - separation
+            if depth <= 1e-6 or separation < SWEEP_TOLERANCE:
                 break
-            share += gap / closing
-        if depth > 1e-6 and share < first[0] and should_collide(state, state.broad_phase.proxies[wall], proxy):
-            first = share, depth, normal
+            fraction += separation / closing
+        if depth > 1e-6 and fraction < first[0] and should_collide(state, state.broad_phase.proxies[wall], proxy):
+            first = fraction, depth, normal
     return first
 
 
 @kernel
-def seen_from(state: State, shape: int, frame: int, travel: Vec, share: float) -> Vec:
+def travel_in_frame(state: State, shape: int, frame: int, travel: Vec, fraction: float) -> Vec:
     """Convert a shape's displacement in the world, after a fraction of the step, to its displacement in a frame."""
     if frame == 0:
         return travel
-    arm = centroid_of(state, shape) - state.motion.sweeps[frame].center
-    return turned_with(state, frame, arm + travel - state.motion.delta_positions[frame].linear * share, -share) - arm
+    anchor, delta = anchor_of(state, shape, frame), state.motion.delta_positions[frame]
+    return turned_with(state, frame, anchor + travel - delta.linear * fraction, -fraction) - anchor
 
 
 @kernel
 def is_clear(state: State, shape: int, frame: int, start: Vec, end: Vec, first: float, last: float) -> bool:
     """Return whether a straight path in the world, between two fractions of the step, misses a frame's walls."""
-    turn = spin_rate(state, frame) * elapsed(state) * (last - first)
-    pieces = 1 + int(minimum(turn / MAX_MARGIN_TURN, MAX_PIECES))
-    before = seen_from(state, shape, frame, start, first)
-    for piece in range(1, pieces + 1):
-        share = piece / pieces
-        after = seen_from(state, shape, frame, start + (end - start) * share, first + (last - first) * share)
+    angle = spin_rate(state, frame) * elapsed(state) * (last - first)
+    segments = 1 + int(minimum(angle / MAX_MARGIN_TURN, MAX_SEGMENTS))
+    before = travel_in_frame(state, shape, frame, start, first)
+    for segment in range(1, segments + 1):
+        fraction = segment / segments
+        travel = start + (end - start) * fraction
+        after = travel_in_frame(state, shape, frame, travel, first + (last - first) * fraction)
         if first_wall(state, shape, frame, before, after)[0] < 1.0:
             return False
         before = after
@@ -118,42 +124,37 @@ def is_clear(state: State, shape: int, frame: int, start: Vec, end: Vec, first: 
 
 
 @kernel
-def went_round(state: State, shape: int, frame: int, travel: Vec) -> bool:
+def went_around(state: State, shape: int, frame: int, travel: Vec) -> bool:
     """Return whether a shape may have gone round a wall that the straight line to its end position crosses.
 
     The paths that are tried ride along with the frame or fly straight, and then leave at the body's final velocity, as
     a ball leaves the tip of a bat. No such path leads out of a closed container.
     """
-    body, still = state.broad_phase.proxies[shape].body, travel * 0.0
-    since, flight = (
-        state.motion.sweeps[body].start_time / elapsed(state),
-        state.motion.velocities[body].linear * elapsed(state),
-    )
-    if since == 0.0 and spin_rate(state, frame) * elapsed(state) <= MAX_MARGIN_TURN:
+    body, origin = state.broad_phase.proxies[shape].body, travel * 0.0
+    start_fraction = state.motion.sweeps[body].start_time / elapsed(state)
+    flight = state.motion.velocities[body].linear * elapsed(state)
+    if start_fraction == 0.0 and spin_rate(state, frame) * elapsed(state) <= MAX_MARGIN_TURN:
         return False
     place, time = travel, 1.0
     for substep in range(1, state.substeps + 1):
-        earlier = 1.0 - (1.0 - since) * substep / state.substeps
+        earlier = 1.0 - (1.0 - start_fraction) * substep / state.substeps
         before = travel - flight * (1.0 - earlier)
         if not is_clear(state, shape, frame, before, place, earlier, time):
             break
         place, time = before, earlier
-        if first_wall(state, shape, frame, still, seen_from(state, shape, frame, place, time))[0] == 1.0:
+        if first_wall(state, shape, frame, origin, travel_in_frame(state, shape, frame, place, time))[0] == 1.0:
             return True
-    return time < 1.0 and is_clear(state, shape, frame, still, place, 0.0, time)
+    return time < 1.0 and is_clear(state, shape, frame, origin, place, 0.0, time)
 
 
 @kernel
 def find_walls(state: State, shape: int, travel: Vec, any_container: bool) -> None:
     """Fill `query_results` with the shapes near a shape's path. The path bends at the body's last impact."""
     proxy = state.broad_phase.proxies[shape]
-    body, center, since = (
-        state.bodies[proxy.body],
-        centroid_of(state, shape),
-        state.motion.sweeps[proxy.body].start_time,
-    )
-    bend = travel - state.motion.velocities[proxy.body].linear * (elapsed(state) - since if since else 0.0)
-    padding = like(vec(1.0, 1.0, 1.0), travel) * radius_of_core(proxy)
+    body, center = state.bodies[proxy.body], centroid_of(state, shape)
+    start_time = state.motion.sweeps[proxy.body].start_time
+    bend = travel - state.motion.velocities[proxy.body].linear * (elapsed(state) - start_time if start_time else 0.0)
+    padding = like(vec(1.0, 1.0, 1.0), travel) * cast_radius(proxy)
     low = center + lower_corner(lower_corner(travel, bend), travel * 0.0) - padding
     high = center + upper_corner(upper_corner(travel, bend), travel * 0.0) + padding
     resize(state.broad_phase.query_results, 0)
@@ -172,8 +173,8 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
     for wall in state.broad_phase.query_results:
         frame = frame_of(state, wall, state.broad_phase.proxies[shape])
         if frame > 0 and frame != best and frame != last:
-            arm = centroid_of(state, shape) - state.motion.sweeps[frame].center
-            speed = length(state.motion.delta_positions[frame].linear + turned_with(state, frame, arm, 1.0) - arm)
+            anchor = anchor_of(state, shape, frame)
+            speed = length(state.motion.delta_positions[frame].linear + turned_with(state, frame, anchor, 1.0) - anchor)
             is_later = speed < last_speed or (speed == last_speed and frame < last)
             if is_later and (speed > best_speed or (speed == best_speed and frame > best)):
                 best_speed, best = speed, frame
@@ -184,10 +185,10 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
 def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
     """Return how far a shape's centroid has moved. A large rotation counts only if a wall may carry the shape round."""
     body = state.broad_phase.proxies[shape].body
-    arm, shift = centroid_of(state, shape) - state.motion.sweeps[body].center, state.motion.delta_positions[body].linear
-    is_nearly_straight = abs(state.motion.delta_positions[body].angular) < 2.0 * MAX_MARGIN_TURN
-    is_turned = state.broad_phase.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
-    return shift + (turned_with(state, body, arm, 1.0) - arm if is_turned else arm * 0.0)
+    anchor, delta = anchor_of(state, shape, body), state.motion.delta_positions[body]
+    is_nearly_straight = abs(delta.angular) < 2.0 * MAX_MARGIN_TURN
+    is_rotated = state.broad_phase.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
+    return delta.linear + (turned_with(state, body, anchor, 1.0) - anchor if is_rotated else anchor * 0.0)
 
 
 @kernel
@@ -200,16 +201,14 @@ def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: boo
     find_walls(state, shape, travel_of(state, shape, any_moving), any_container)
     while frame and len(state.broad_phase.query_results):
         speed, frame = next_frame(state, shape, speed, frame) if any_moving else (0.0, 0)
-        for attempt in range(SLIDES):
+        for attempt in range(MAX_WALLS):
             travel = travel_of(state, shape, frame > 0)
-            seen = seen_from(state, shape, frame, travel, 1.0)
-            share, depth, normal = first_wall(state, shape, frame, seen * 0.0, seen)
-            if share == 1.0 or (attempt == 0 and went_round(state, shape, frame, travel)):
+            local_travel = travel_in_frame(state, shape, frame, travel, 1.0)
+            fraction, depth, normal = first_wall(state, shape, frame, local_travel * 0.0, local_travel)
+            if fraction == 1.0 or (attempt == 0 and went_around(state, shape, frame, travel)):
                 break
-            back = normal * depth if attempt < SLIDES - 1 else seen * (share - 1.0)
-            arm = turned_with(
-                state, frame, centroid_of(state, shape) - state.motion.sweeps[frame].center + seen * share, 1.0
-            )
-            correction = turned_with(state, frame, back, 1.0)
-            stop_at(state, body, frame, arm, turned_with(state, frame, normal, 1.0), correction)
+            local_correction = normal * depth if attempt < MAX_WALLS - 1 else local_travel * (fraction - 1.0)
+            anchor = turned_with(state, frame, anchor_of(state, shape, frame) + local_travel * fraction, 1.0)
+            correction = turned_with(state, frame, local_correction, 1.0)
+            stop_at(state, body, frame, anchor, turned_with(state, frame, normal, 1.0), correction)
             find_walls(state, shape, travel + correction, any_container)

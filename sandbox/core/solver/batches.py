@@ -60,16 +60,16 @@ def list_edges(state: State, first: int, end: int) -> None:
 @inline
 def choose_wave(state: State, batch: Batch) -> int:
     """Return the first wave in which no batch has any of this batch's bodies, and reserve the bodies in that wave."""
-    used, taken = state.coloring.colors_used, 0
+    edges, used, taken = state.coloring.edges, state.coloring.colors_used, 0
     runs = (batch.first, batch.end_points), (batch.first_faces, batch.end)
     for first, end in runs:
         for index in range(first, end):
-            taken |= used[state.coloring.edges[index].a] | used[state.coloring.edges[index].b]
+            taken |= used[edges[index].a] | used[edges[index].b]
     wave = lowest_bit(~taken)
     for first, end in runs:
         for index in range(first, end if wave < COLORS else 0):
-            used[state.coloring.edges[index].a] |= 1 << wave
-            used[state.coloring.edges[index].b] |= 1 << wave
+            used[edges[index].a] |= 1 << wave
+            used[edges[index].b] |= 1 << wave
     used[0] = 0
     return wave
 
@@ -77,26 +77,27 @@ def choose_wave(state: State, batch: Batch) -> int:
 @kernel
 def sort_into_waves(state: State) -> None:
     """Copy `strips` to `batches` in the order of their waves. A batch with no free wave gets a wave to itself."""
-    last = 0
-    if len(state.coloring.strips) > 1:
-        for index in range(len(state.coloring.colors_used)):
-            state.coloring.colors_used[index] = 0
-        for batch in state.coloring.strips:
+    coloring, batches, wave_ends = state.coloring, state.coloring.batches, state.coloring.wave_ends
+    last_wave = 0
+    if len(coloring.strips) > 1:
+        for index in range(len(coloring.colors_used)):
+            coloring.colors_used[index] = 0
+        for batch in coloring.strips:
             batch.wave = choose_wave(state, batch)
-            last = max(last, batch.wave)
-    resize(state.coloring.batches, 0)
-    resize(state.coloring.wave_ends, 0)
-    for wave in range(last + 1):
-        for batch in state.coloring.strips:
+            last_wave = max(last_wave, batch.wave)
+    resize(batches, 0)
+    resize(wave_ends, 0)
+    for wave in range(last_wave + 1):
+        for batch in coloring.strips:
             if batch.wave == wave:
-                copy(state.coloring.batches[push(state.coloring.batches)], batch)
-                if wave == len(state.coloring.wave_ends) or wave == COLORS:
-                    push(state.coloring.wave_ends)
-                state.coloring.wave_ends[len(state.coloring.wave_ends) - 1] = len(state.coloring.batches)
+                copy(batches[push(batches)], batch)
+                if wave == len(wave_ends) or wave == COLORS:
+                    push(wave_ends)
+                wave_ends[len(wave_ends) - 1] = len(batches)
 
 
 @kernel
-def colour_batches(state: State, first: int, end: int) -> None:
+def color_batches(state: State, first: int, end: int) -> None:
     """Colour the points and the faces of a range of batches, and count the blocks that they need."""
     for number in range(first, end):
         batch = state.coloring.batches[number]
@@ -108,15 +109,16 @@ def colour_batches(state: State, first: int, end: int) -> None:
 @kernel
 def plan_batches(state: State) -> tuple[int, int]:
     """Give each iterated contact a lane in its batch. Return the total numbers of point blocks and of face blocks."""
-    resize(state.coloring.edges, len(state.narrow_phase.contacts))
-    resize(state.coloring.strips, 0)
-    for first in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts), BATCH_SIZE):
-        strip = state.coloring.strips[push(state.coloring.strips)]
-        strip.first, strip.end = first, min(first + BATCH_SIZE, len(state.narrow_phase.contacts))
-    make_palettes(state, len(state.coloring.strips))
-    parallel_for(state, list_edges, 0, len(state.coloring.strips), 1)
+    strips, count = state.coloring.strips, len(state.narrow_phase.contacts)
+    resize(state.coloring.edges, count)
+    resize(strips, 0)
+    for first in range(state.narrow_phase.first_awake, count, BATCH_SIZE):
+        strip = strips[push(strips)]
+        strip.first, strip.end = first, min(first + BATCH_SIZE, count)
+    make_palettes(state, len(strips))
+    parallel_for(state, list_edges, 0, len(strips), 1)
     sort_into_waves(state)
-    for_each_batch(state, colour_batches)
+    for_each_batch(state, color_batches)
     points = faces = 0
     for batch in state.coloring.batches:
         batch.first_point_block, batch.first_face_block = points, faces

@@ -25,11 +25,11 @@ def add_edge(state: State, a: int, b: int, source: int) -> None:
 
 
 @inline
-def scrambled_colour(free: int, a: int, b: int) -> int:
+def scrambled_color(free: int, a: int, b: int) -> int:
     """Return a free colour. The first eight are preferred, and are searched starting from a hash of the bodies."""
     start = ((a * 0x9E3779B1 + b) * 0x85EBCA6B >> 29) & 7
-    early = free & 0xFF
-    return (start + lowest_bit((early | early << 8) >> start)) & 7 if early else lowest_bit(free)
+    first_eight = free & 0xFF
+    return (start + lowest_bit((first_eight | first_eight << 8) >> start)) & 7 if first_eight else lowest_bit(free)
 
 
 @inline
@@ -56,38 +56,34 @@ def assign_range(state: State, first: int, end: int, palette: int, scramble: boo
     """
     if first == end:
         return 0
-    used, slots, edges, base = (
-        state.coloring.colors_used,
-        state.coloring.color_slots,
-        state.coloring.edges,
-        palette * (COLORS + 1),
-    )
+    used, slots, edges = state.coloring.colors_used, state.coloring.color_slots, state.coloring.edges
+    base = palette * (COLORS + 1)
     for index in range(first, end):
         edge = edges[index]
         used[edge.a] = used[edge.b] = 0
         if edge.c | edge.d:
             used[edge.c] = used[edge.d] = 0
-    for colour in range(COLORS + 1):
-        slots[base + colour] = 0
+    for color in range(COLORS + 1):
+        slots[base + color] = 0
 
     for index in range(first, end):
         edge = edges[index]
         free = ~(used[edge.a] | used[edge.b] | (used[edge.c] | used[edge.d] if edge.c | edge.d else 0))
-        edge.slot = colour = scrambled_colour(free, edge.a, edge.b) if scramble else lowest_bit(free)
-        bit = 1 << colour if colour < COLORS else 0
+        edge.slot = color = scrambled_color(free, edge.a, edge.b) if scramble else lowest_bit(free)
+        bit = 1 << color if color < COLORS else 0
         used[edge.a] |= bit if edge.a else 0
         used[edge.b] |= bit if edge.b else 0
         if edge.c | edge.d:
             used[edge.c] |= bit if edge.c else 0
             used[edge.d] |= bit if edge.d else 0
-        slots[base + colour] += 1 if bit else LANES
+        slots[base + color] += 1 if bit else LANES
 
     blocks = 0  # Each colour's count of lanes becomes its first lane, at the start of a new block.
     for place in range(base, base + COLORS + 1):
         count, slots[place] = slots[place], blocks * LANES
         blocks += (count + LANES - 1) // LANES
     for index in range(first, end):
-        colour = edges[index].slot
-        edges[index].slot = slots[base + colour]
-        slots[base + colour] += 1 if colour < COLORS else LANES
+        color = edges[index].slot
+        edges[index].slot = slots[base + color]
+        slots[base + color] += 1 if color < COLORS else LANES
     return blocks

@@ -6,6 +6,7 @@ Frequencies are given in cycles per substep, so more substeps make a constraint 
 import math
 from typing import NamedTuple
 
+from sandbox.core.base.vectors import clamp
 from sandbox.core.state.solver import ContactPoints
 from sandbox.jit import Lanes, inline, maximum, minimum, where
 
@@ -43,9 +44,9 @@ def softness(cycles: float, damping_ratio: float, h: float, biased: bool) -> Sof
     """
     if not biased:
         return Softness(0.0, 0.0)
-    turn = 2.0 * math.pi * cycles
-    resistance = 2.0 * damping_ratio + turn
-    return Softness(turn / (h * resistance), 1.0 / (turn * resistance))
+    angle = 2.0 * math.pi * cycles
+    resistance = 2.0 * damping_ratio + angle
+    return Softness(angle / (h * resistance), 1.0 / (angle * resistance))
 
 
 @inline
@@ -60,17 +61,17 @@ def stable_spring(stiffness: float, resistance: float, mass: float, h: float) ->
     `resistance` is the damping plus `h` times the stiffness, in N·s/m. Return the resistance to use, and the fraction
     of the stiffness to keep. The damping is adjusted first, and the stiffness only if that is not enough.
     """
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True)
-    least, most = maximum(stiffness / rate, 1e-12), mass / (give * h)
-    return minimum(maximum(resistance, least), most), minimum(most / least, 1.0)
+    rate, compliance = softness(ITERATED_CYCLES, ITERATED_DAMPING, h, True)
+    min_resistance, max_resistance = maximum(stiffness / rate, 1e-12), mass / (compliance * h)
+    return clamp(resistance, min_resistance, max_resistance), minimum(max_resistance / min_resistance, 1.0)
 
 
 @inline
-def allowed_closing(points: ContactPoints, gap: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
+def allowed_closing(points: ContactPoints, separation: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
     """Return the speed at which contact points may close. It is negative where an overlap must be pushed apart.
 
     A point that is still apart may use up its separation in one substep, which makes it a speculative contact. If such
     a point has no impulse yet, `idle` is added. The relax pass gives `OUT_OF_REACH`, so as not to brake it early.
     """
-    ahead = gap * inverse_h + where(points.impulse > 0.0, 0.0, idle)
-    return where(gap > 0.0, ahead, maximum(gap * rate, -MAX_BIAS))
+    speculative = separation * inverse_h + where(points.impulse > 0.0, 0.0, idle)
+    return where(separation > 0.0, speculative, maximum(separation * rate, -MAX_BIAS))

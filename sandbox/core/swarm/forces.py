@@ -28,24 +28,24 @@ def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -
 
 
 @inline
-def sample(state: State, swarm: SwarmState, block: PointBlock, time: float) -> tuple[WideVec, Lanes]:
+def sample_forces(state: State, swarm: SwarmState, block: PointBlock, time: float) -> tuple[WideVec, Lanes]:
     """Return the acceleration and the drag rate of eight points, from gravity, the fields and the swarm's own drag."""
     settings = swarm.settings[0]
-    pull, drag = sample_fields(state, block.position, block.velocity, time, True)
-    return pull + like(state.settings[0].gravity * settings.gravity_scale, pull), drag + settings.drag
+    acceleration, drag = sample_fields(state, block.position, block.velocity, time, True)
+    return acceleration + like(state.settings[0].gravity * settings.gravity_scale, acceleration), drag + settings.drag
 
 
 @kernel
 def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
     """Advance the points in place by `h` seconds, by semi-implicit Euler with implicit drag, which cannot diverge."""
     settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
-    fall, decay = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
+    increment, damping = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
     for index in range(settings.first // LANES, len(swarm.points)):
         block = swarm.points[index]
-        velocity = (block.velocity + like(fall, block.velocity)) * decay
+        velocity = (block.velocity + like(increment, block.velocity)) * damping
         if has_fields:
-            pull, drag = sample(state, swarm, block, time)
-            velocity = (block.velocity + pull * h) * (1.0 / (drag * h + 1.0))
+            acceleration, drag = sample_forces(state, swarm, block, time)
+            velocity = (block.velocity + acceleration * h) * (1.0 / (drag * h + 1.0))
         block.position, block.velocity = bounce(swarm, block.position, block.position + velocity * h, velocity)
 
 
@@ -54,16 +54,15 @@ def accelerate(state: State, swarm: SwarmState, time: float) -> None:
     """Fill `swarm.pulls` with the accelerations of the points in `swarm.trial`."""
     resize(swarm.pulls, len(swarm.trial))
     for index, block in enumerate(swarm.trial):
-        pull, drag = sample(state, swarm, block, time)
-        swarm.pulls[index].acceleration = pull - block.velocity * drag
+        acceleration, drag = sample_forces(state, swarm, block, time)
+        swarm.pulls[index].acceleration = acceleration - block.velocity * drag
     for spring in swarm.springs:
         if spring.a != spring.b:
             a, b = lane(swarm.trial, spring.a), lane(swarm.trial, spring.b)
             distance = length(b.position - a.position)
             axis = direction(b.position - a.position, distance)
-            force = axis * (
-                spring.stiffness * (distance - spring.length) + spring.damping * dot(b.velocity - a.velocity, axis)
-            )
+            speed = dot(b.velocity - a.velocity, axis)
+            force = axis * (spring.stiffness * (distance - spring.length) + spring.damping * speed)
             lane(swarm.pulls, spring.a).acceleration += force / swarm.masses[spring.a]
             lane(swarm.pulls, spring.b).acceleration -= force / swarm.masses[spring.b]
     if swarm.settings[0].mutual_gravity != 0.0:

@@ -11,14 +11,14 @@ from sandbox.core.base.vectors import dot, longest_side, lower_corner, upper_cor
 from sandbox.core.state.swarm import SwarmState
 from sandbox.jit import LANES, Vec, any_lane, inline, is_3d, kernel, lane, like, push, resize, sqrt, vec
 
-OPENING = 0.45
+OPENING_ANGLE = 0.45
 """The opening angle: a cell acts as a single point if its side is at most this fraction of its distance."""
-DEEPEST = 24
+MAX_DEPTH = 24
 """The maximum depth of the tree. It ends the subdivision of points that coincide."""
 
 
 @kernel
-def split(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> int:
+def partition(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> int:
     """Move the points of a range that lie below `middle` along an axis to its front. Return where the rest start."""
     stars = swarm.stars
     for index in range(first, end):
@@ -31,27 +31,27 @@ def split(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> 
 
 
 @kernel
-def grow_halves(swarm: SwarmState, first: int, end: int, low: Vec, half: float, depth: int, number: int) -> None:
-    """Split a range of points along axis `number` and then along each lower axis, and build a cell for each part."""
-    axis = like(vec(1.0 * (number == 0), 1.0 * (number == 1), 1.0 * (number == 2)), low)
-    middle = split(swarm, first, end, axis, dot(low, axis) + half)
+def build_children(swarm: SwarmState, first: int, end: int, low: Vec, half: float, depth: int, axis_index: int) -> None:
+    """Split a range of points along one axis and then along each lower axis, and build a cell for each part."""
+    axis = like(vec(1.0 * (axis_index == 0), 1.0 * (axis_index == 1), 1.0 * (axis_index == 2)), low)
+    middle = partition(swarm, first, end, axis, dot(low, axis) + half)
     for start, stop, corner in ((first, middle, low), (middle, end, low + axis * half)):
-        if start < stop and number:
-            grow_halves(swarm, start, stop, corner, half, depth, number - 1)
+        if start < stop and axis_index:
+            build_children(swarm, start, stop, corner, half, depth, axis_index - 1)
         elif start < stop:
-            grow_cell(swarm, start, stop, corner, half, depth)
+            build_cell(swarm, start, stop, corner, half, depth)
 
 
 @kernel
-def grow_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, depth: int) -> None:
+def build_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, depth: int) -> None:
     """Append the cell that holds a range of points, followed by all its descendants."""
     cell, mass, moment, half = swarm.cells[push(swarm.cells)], 0.0, low * 0.0, 0.5 * side
     for index in range(first, end):
         mass, moment = mass + swarm.stars[index].mass, moment + swarm.stars[index].position * swarm.stars[index].mass
     cell.center, cell.mass, cell.low, cell.side = moment / mass, mass, low, side
-    if end - first > 1 and depth < DEEPEST:
+    if end - first > 1 and depth < MAX_DEPTH:
         cell.size = side
-        grow_halves(swarm, first, end, low, half, depth + 1, 1 + is_3d(low))
+        build_children(swarm, first, end, low, half, depth + 1, 1 + is_3d(low))
     cell.after = len(swarm.cells)
 
 
@@ -61,18 +61,18 @@ def grow_tree(swarm: SwarmState) -> None:
     settings, low = swarm.settings[0], like(vec(math.inf, math.inf, math.inf), lane(swarm.trial, 0).position)
     high = -low
     resize(swarm.stars, settings.end - settings.first)
-    resize(swarm.cells, 2 * len(swarm.stars))  # A first guess, to spare many small growths.
+    resize(swarm.cells, 2 * len(swarm.stars))  # Reserving room saves many small reallocations.
     resize(swarm.cells, 0)
     for index, star in enumerate(swarm.stars):
         star.point = settings.first + index
         star.position, star.mass = lane(swarm.trial, star.point).position, abs(swarm.masses[star.point])
         low, high = lower_corner(star.position, low), upper_corner(star.position, high)
     if len(swarm.stars):
-        grow_cell(swarm, 0, len(swarm.stars), low, longest_side(high - low), 0)
+        build_cell(swarm, 0, len(swarm.stars), low, longest_side(high - low), 0)
 
 
 @inline
-def walk(swarm: SwarmState) -> None:
+def traverse(swarm: SwarmState) -> None:
     """Compute the gravitational acceleration at the positions in `swarm.group`, and store it as their velocity."""
     group, softening, index = swarm.group[0], swarm.settings[0].softening ** 2, 0
     position, total = group.position, group.position * 0.0
@@ -80,7 +80,7 @@ def walk(swarm: SwarmState) -> None:
         cell = swarm.cells[index]
         offset = like(cell.center, position) - position
         squared = dot(offset, offset)
-        if any_lane(squared * (OPENING * OPENING) < cell.size * cell.size):
+        if any_lane(squared * (OPENING_ANGLE * OPENING_ANGLE) < cell.size * cell.size):
             index += 1
         else:
             total += offset * (cell.mass / ((squared + softening) * sqrt(squared + softening)))
@@ -97,6 +97,6 @@ def add_mutual_gravity(swarm: SwarmState) -> None:
     for first in range(0, len(stars), LANES):
         for slot in range(LANES):
             lane(swarm.group, slot).position = stars[min(first + slot, len(stars) - 1)].position
-        walk(swarm)
+        traverse(swarm)
         for slot in range(min(LANES, len(stars) - first)):
             lane(swarm.pulls, stars[first + slot].point).acceleration += lane(swarm.group, slot).velocity
