@@ -1,7 +1,7 @@
 """The rotation of 3D bodies, and the straight paths along which collision detection expects them to move."""
 
 from sandbox.core.base.vectors import dot, is_zero, length, manhattan_length
-from sandbox.core.dim3.quaternions import turn
+from sandbox.core.dim3.quaternions import apply_rotation
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Body3D
 from sandbox.core.state.state import bodies_changed
@@ -18,11 +18,10 @@ def inverse_inertia(state: State3D, index: int) -> float:
 
 @inline
 def update_sweep(state: State3D, body: int) -> None:
-    course = state.linear_sweeps[body]
-    course.offset = state.motion.delta_positions[body].linear
-    course.velocity = state.motion.velocities[body].linear + state.motion.velocity_increments[body].linear * (
-        0.5 * (state.substeps + 1)
-    )
+    motion, sweep = state.motion, state.linear_sweeps[body]
+    mean_gain = motion.velocity_increments[body].linear * (0.5 * (state.substeps + 1))
+    sweep.offset = motion.delta_positions[body].linear
+    sweep.velocity = motion.velocities[body].linear + mean_gain
 
 
 @kernel
@@ -34,35 +33,29 @@ def update_sweeps(state: State3D) -> None:
 
 @kernel
 def integrate_spins(state: State3D) -> None:
-    spins, boosts, decays = (
-        words(state.rotation.spins),
-        words(state.rotation.spin_increments),
-        words(state.rotation.damping_factors),
-    )
+    rotation = state.rotation
+    spins, increments, damping = words(rotation.spins), words(rotation.spin_increments), words(rotation.damping_factors)
     for index in range(len(spins)):
-        spins[index] = (spins[index] + boosts[index]) * decays[index]
+        spins[index] = (spins[index] + increments[index]) * damping[index]
 
 
 @kernel
-def integrate_turns(state: State3D) -> None:
-    turns, spins, h = words(state.rotation.delta_rotations), words(state.rotation.spins), state.h
-    for index in range(len(turns)):
-        turns[index] += spins[index] * h
+def integrate_rotations(state: State3D) -> None:
+    deltas, spins, h = words(state.rotation.delta_rotations), words(state.rotation.spins), state.h
+    for index in range(len(deltas)):
+        deltas[index] += spins[index] * h
 
 
 @inline
-def lever_of(state: State3D, shape: int) -> float:
+def anchor_length(state: State3D, shape: int) -> float:
     return state.placements[shape].radius if state.broad_phase.proxies[shape].dynamic else 0.0
 
 
 @inline
 def spin_rate(state: State3D, body: int) -> float:
     """Return how fast a kinematic body rotates. A dynamic one is a sphere, whose spin carries nothing round."""
-    return (
-        length(state.bodies[body].spin)
-        if state.motion.inverse_masses[body].linear == 0.0 and state.motion.moving[body]
-        else 0.0
-    )
+    is_kinematic = state.motion.inverse_masses[body].linear == 0.0 and state.motion.moving[body]
+    return length(state.bodies[body].spin) if is_kinematic else 0.0
 
 
 @inline
@@ -91,7 +84,7 @@ def commit_rotation(state: State3D, index: int) -> None:
         body.spin, body.spin_arriving = body.spin * (0.0 if body.spin_arriving else 1.0), False
         bodies_changed(state)
     if dot(angle, angle) > 0.0:
-        turn(body.orientation, angle)
+        apply_rotation(body.orientation, angle)
 
 
 @inline

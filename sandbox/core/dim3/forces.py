@@ -19,8 +19,8 @@ def float_body(state: State3D, index: int, water: Field) -> None:
     body = state.bodies[index]
     radius = state.shapes[body.first_shape].radius
     depth = clamp(water.vector.y - body.position.y + radius, 0.0, 2.0 * radius)
-    share = water.strength * math.pi * depth * depth * (radius - depth / 3.0) / body.mass
-    accelerate(state, index, state.settings[0].gravity * -share, water.parameter * share)
+    mass_ratio = water.strength * math.pi * depth * depth * (radius - depth / 3.0) / body.mass
+    accelerate(state, index, state.settings[0].gravity * -mass_ratio, water.parameter * mass_ratio)
 
 
 @kernel
@@ -37,20 +37,21 @@ def find_normals(state: State3D) -> None:
 
 
 @inline
-def press_on_cloth(state: State3D, index: int, air: Vec3, share: float) -> None:
+def apply_air_pressure(state: State3D, index: int, air_velocity: Vec3, strength: float) -> None:
     """Air that meets a sheet loses its speed along the normal. That is taken implicitly, so it cannot overshoot."""
-    area, onrush = length(state.cloth_normals[index]), air - state.motion.velocities[index].linear
-    normal, rate = direction(state.cloth_normals[index], area), share * AIR_DENSITY * length(onrush) * area
-    rate *= state.motion.inverse_masses[index].linear
-    state.motion.velocity_increments[index].linear += normal * (
-        dot(normal, onrush) * state.h * rate / (1.0 + rate * state.dt)
-    )
+    motion, area = state.motion, length(state.cloth_normals[index])
+    normal = direction(state.cloth_normals[index], area)
+    airflow = air_velocity - motion.velocities[index].linear
+    rate = strength * AIR_DENSITY * length(airflow) * area * motion.inverse_masses[index].linear
+    increment = dot(normal, airflow) * state.h * rate / (1.0 + rate * state.dt)
+    motion.velocity_increments[index].linear += normal * increment
 
 
 @kernel
-def blow_on_cloth(state: State3D) -> None:
+def apply_wind_to_cloth(state: State3D) -> None:
     """Beyond the drag that it has on every particle, wind presses along a cloth's normal."""
-    block, has_normals = state.motion.field_samples[0], False
+    samples, settings = state.motion.field_samples, state.settings[0]
+    block, has_normals = samples[0], False
     for field in state.force_fields:
         if field.kind != WIND or not field.strength or len(state.faces) == 1:
             continue
@@ -61,11 +62,9 @@ def blow_on_cloth(state: State3D) -> None:
             count = min(LANES, len(state.bodies) - first)
             clear(block)
             for slot in range(count):
-                lane(state.motion.field_samples, slot).position = state.bodies[first + slot].position
-            pull, rate = sample_field(
-                field, block.position, block.velocity, state.settings[0].gravity, state.settings[0].time
-            )
-            block.velocity = pull / rate
-            shares = region_mask(field, block.position) if field.region else where(rate > 0.0, 1.0, 1.0)
+                lane(samples, slot).position = state.bodies[first + slot].position
+            acceleration, drag = sample_field(field, block.position, block.velocity, settings.gravity, settings.time)
+            block.velocity = acceleration / drag  # The wind's pull and its drag balance at the velocity of the air.
+            inside = region_mask(field, block.position) if field.region else where(drag > 0.0, 1.0, 1.0)
             for slot in range(count):
-                press_on_cloth(state, first + slot, lane(state.motion.field_samples, slot).velocity, shares[slot])
+                apply_air_pressure(state, first + slot, lane(samples, slot).velocity, inside[slot])

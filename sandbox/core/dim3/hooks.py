@@ -19,7 +19,7 @@ HOOKS: dict[object, object] = {
     shared_stages.collide: stages.collide,
     shared_stages.prepare_constraints: substeps.prepare_constraints,
     shared_stages.solve: substeps.solve,
-    shared_stages.check_paths: stages.check_paths,
+    shared_stages.check_paths: tunneling.prevent_tunneling,
     shared_stages.commit_constraints: stages.commit_constraints,
     motion.load_rotation: bodies.load_rotation,
     motion.commit_rotation: bodies.commit_rotation,

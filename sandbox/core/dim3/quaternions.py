@@ -16,13 +16,11 @@ def rotate(v: Vec3, rotation: Quaternion) -> Vec3:
 
 
 @inline
-def turn(rotation: Quaternion, angle: Vec3) -> None:
+def apply_rotation(orientation: Quaternion, angle: Vec3) -> None:
     """Turn it further, by a rotation vector in the world."""
     size = length(angle)
-    axis, w = angle * (math.sin(0.5 * size) / size), math.cos(0.5 * size)
-    axis, w = (
-        rotation.axis * w + axis * rotation.w + cross(axis, rotation.axis),
-        w * rotation.w - dot(axis, rotation.axis),
-    )
+    delta_axis, delta_w = angle * (math.sin(0.5 * size) / size), math.cos(0.5 * size)
+    axis = orientation.axis * delta_w + delta_axis * orientation.w + cross(delta_axis, orientation.axis)
+    w = delta_w * orientation.w - dot(delta_axis, orientation.axis)
     scale = 1.0 / sqrt(dot(axis, axis) + w * w)
-    rotation.axis, rotation.w = axis * scale, w * scale
+    orientation.axis, orientation.w = axis * scale, w * scale

@@ -4,15 +4,14 @@ from sandbox.core.bodies.fields import apply_fields
 from sandbox.core.bodies.motion import prepare_bodies
 from sandbox.core.continuous.impacts import resolve_impacts
 from sandbox.core.dim3.bodies import update_sweeps
-from sandbox.core.dim3.collision.fabric_contacts import open_fabric_contacts, sweep_fabrics
+from sandbox.core.dim3.collision.fabric_contacts import add_fabric_contacts, sweep_fabrics
 from sandbox.core.dim3.collision.fabric_pairs import has_fabric
 from sandbox.core.dim3.collision.narrow_phase import update_contacts
-from sandbox.core.dim3.collision.tunneling import prevent_tunneling
-from sandbox.core.dim3.forces import blow_on_cloth
+from sandbox.core.dim3.forces import apply_wind_to_cloth
 from sandbox.core.dim3.solver.bends import commit_bends
 from sandbox.core.dim3.solver.joints import commit_anchors
-from sandbox.core.dim3.solver.mouse import commit_grabs, prepare_grabs
-from sandbox.core.dim3.solver.refinement import commit_refinement, recall_refinement, refine
+from sandbox.core.dim3.solver.mouse import commit_mouse_constraints, prepare_mouse_constraints
+from sandbox.core.dim3.solver.refinement import commit_refinement, refine_substeps
 from sandbox.core.fabric.links import commit_links
 from sandbox.core.joints.solver import commit_joints
 from sandbox.core.state.dim3 import State3D
@@ -22,7 +21,7 @@ from sandbox.jit import inline, resize
 
 @inline
 def begin_step(state: State3D) -> None:
-    recall_refinement(state)
+    state.substep_doublings = state.last_refinement[0].doublings
 
 
 @inline
@@ -35,17 +34,17 @@ def apply_forces(state: State3D) -> None:
         resize(rows, len(state.bodies))
     prepare_bodies(state)
     apply_fields(state)
-    blow_on_cloth(state)
+    apply_wind_to_cloth(state)
 
 
 @inline
 def predict_motion(state: State3D) -> None:
-    prepare_grabs(state)
+    prepare_mouse_constraints(state)
     update_sweeps(state)
 
 
 @inline
-def any_path_changed(state: State3D) -> bool:
+def any_sweep_changed(state: State3D) -> bool:
     changed = False
     for sweep in state.motion.sweeps:
         changed |= sweep.check_tunneling
@@ -58,20 +57,15 @@ def collide(state: State3D) -> bool:
     update_contacts(state)
     sweep_fabrics(state)
     resolve_impacts(state)
-    if state.continuous.any_impact and has_fabric(state) and any_path_changed(state):
+    if state.continuous.any_impact and has_fabric(state) and any_sweep_changed(state):
         sweep_fabrics(state)
-    open_fabric_contacts(state)
-    return not (state.sleep.newly_woken or refine(state))
-
-
-@inline
-def check_paths(state: State3D) -> None:
-    prevent_tunneling(state)
+    add_fabric_contacts(state)
+    return not (state.sleep.newly_woken or refine_substeps(state))
 
 
 @inline
 def commit_constraints(state: State3D) -> None:
-    commit_grabs(state)
+    commit_mouse_constraints(state)
     commit_refinement(state)
     commit_links(state)
     commit_bends(state)

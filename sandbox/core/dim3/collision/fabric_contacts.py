@@ -11,69 +11,68 @@ from sandbox.core.bodies.waking import wake
 from sandbox.core.contacts.cache import find_cached
 from sandbox.core.contacts.events import TOUCH_RELEASE
 from sandbox.core.contacts.timing import bounce_threshold
-from sandbox.core.dim3.collision.fabric_pairs import find_fabric_pairs, leeway_of
+from sandbox.core.dim3.collision.fabric_pairs import find_fabric_pairs, sweep_margin
 from sandbox.core.dim3.collision.impacts import record_hit
-from sandbox.core.dim3.collision.rotating_faces import is_turning
+from sandbox.core.dim3.collision.rotating_faces import is_rotating
 from sandbox.core.dim3.collision.triangles import blend, closest_point
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import FabricContact, State3D
 from sandbox.core.state.records3d import Motion3D
 from sandbox.jit import Rows, Vec3, copy, inline, kernel, maximum, push, resize
 
-ADVANCES = 4
+MAX_ADVANCES = 4
 """Most rounds of conservative advancement. A miss that is still undecided after them counts as a graze."""
 
 
 @inline
-def against_solid(rows: Rows[Motion3D], touch: FabricContact) -> tuple[Vec3, Vec3, Vec3]:
+def relative_to_solid(rows: Rows[Motion3D], contact: FabricContact) -> tuple[Vec3, Vec3, Vec3]:
     """Return the velocities or shifts of a piece's corners, less that of the solid's body."""
-    own = rows[touch.body].linear
-    return rows[touch.a].linear - own, rows[touch.b].linear - own, rows[touch.c].linear - own
+    solid = rows[contact.body].linear
+    return rows[contact.a].linear - solid, rows[contact.b].linear - solid, rows[contact.c].linear - solid
 
 
 @kernel
-def measure(state: State3D, touch: FabricContact, a: Vec3, b: Vec3, c: Vec3, time: float) -> None:
+def measure_contact(state: State3D, contact: FabricContact, a: Vec3, b: Vec3, c: Vec3, time: float) -> None:
     """Find the closest point at a time, by which the corners have moved so far against the solid's body."""
-    solid, a, b, c = state.placements[touch.shape], touch.start_a + a, touch.start_b + b, touch.start_c + c
-    if is_turning(state, touch.shape):
-        spin, arm = state.bodies[touch.body].spin, solid.center - state.bodies[touch.body].position
-        back = spin * -time
-        weights, distance, normal = closest_point(
-            solid,
-            rotate_about(a + arm, back) - arm,
-            rotate_about(b + arm, back) - arm,
-            rotate_about(c + arm, back) - arm,
-        )
+    solid, a, b, c = state.placements[contact.shape], contact.start_a + a, contact.start_b + b, contact.start_c + c
+    if is_rotating(state, contact.shape):  # The solid stays where it was, and the part is rotated backwards instead.
+        spin, anchor = state.bodies[contact.body].spin, solid.center - state.bodies[contact.body].position
+        local_a = rotate_about(a + anchor, spin * -time) - anchor
+        local_b = rotate_about(b + anchor, spin * -time) - anchor
+        local_c = rotate_about(c + anchor, spin * -time) - anchor
+        weights, distance, normal = closest_point(solid, local_a, local_b, local_c)
         normal = rotate_about(normal, spin * time)
-        touch.surface_velocity = cross(spin, blend(weights, a, b, c) + arm - normal * touch.radius)
+        contact.surface_velocity = cross(spin, blend(weights, a, b, c) + anchor - normal * contact.radius)
     else:
         weights, distance, normal = closest_point(solid, a, b, c)
-    touch.weights, touch.separation, touch.normal = weights, distance - touch.radius, normal
+    contact.weights, contact.separation, contact.normal = weights, distance - contact.radius, normal
 
 
 @kernel
-def advance(state: State3D, touch: FabricContact, speeds: tuple[Vec3, Vec3, Vec3], now: float, span: float) -> float:
+def sweep_contact(
+    state: State3D, contact: FabricContact, velocities: tuple[Vec3, Vec3, Vec3], now: float, duration: float
+) -> float:
     """Aim a contact at where its piece first meets the solid within `span` seconds, and count its gap back to now.
 
     Return the time until then, or more than `span` if they do not meet. A body that was struck is known only from
     that time on, so until then the solid is taken to be at the place of the blow.
     """
-    (a, b, c), wait = (
-        against_solid(state.motion.delta_positions, touch),
-        maximum(state.motion.sweeps[touch.body].start_time - now, 0.0),
-    )
-    ahead, time = state.motion.velocities[touch.body].linear * wait, 0.0
-    for attempt in range(ADVANCES):
-        later = maximum(time - wait, 0.0) if wait > 0.0 else time
-        moved = (a - ahead + speeds[0] * later, b - ahead + speeds[1] * later, c - ahead + speeds[2] * later)
-        measure(state, touch, moved[0], moved[1], moved[2], now + time)
-        closing, gap = dot(touch.normal, touch.surface_velocity - blend(touch.weights, *speeds)), touch.separation
-        touch.separation += closing * (time + wait if wait > 0.0 and time == 0.0 else time)
-        if gap < SWEEP_TOLERANCE:
+    a, b, c = relative_to_solid(state.motion.delta_positions, contact)
+    wait = maximum(state.motion.sweeps[contact.body].start_time - now, 0.0)
+    to_hit, time = state.motion.velocities[contact.body].linear * wait, 0.0
+    a, b, c = a - to_hit, b - to_hit, c - to_hit
+    for attempt in range(MAX_ADVANCES):
+        elapsed = maximum(time - wait, 0.0) if wait > 0.0 else time
+        deltas = a + velocities[0] * elapsed, b + velocities[1] * elapsed, c + velocities[2] * elapsed
+        measure_contact(state, contact, deltas[0], deltas[1], deltas[2], now + time)
+        closing = dot(contact.normal, contact.surface_velocity - blend(contact.weights, *velocities))
+        separation = contact.separation
+        contact.separation += closing * (time + wait if wait > 0.0 and time == 0.0 else time)
+        if separation < SWEEP_TOLERANCE:
             break
-        if gap >= closing * (span - time):
-            return 2.0 * span
-        time = maximum(time, wait) + gap / closing if attempt < ADVANCES - 1 else time
+        if separation >= closing * (duration - time):
+            return 2.0 * duration
+        time = maximum(time, wait) + separation / closing if attempt < MAX_ADVANCES - 1 else time
     return time
 
 
@@ -84,59 +83,48 @@ def sweep_fabrics(state: State3D) -> None:
     A sphere that touches one, or is about to, is kept from the impact pass, which would move it through the fabric.
     """
     find_fabric_pairs(state)
-    kept = 0
-    for touch in state.fabric_collision.contacts:
-        proxy, courses, own = (
-            state.broad_phase.proxies[touch.shape],
-            state.linear_sweeps,
-            state.linear_sweeps[touch.body].velocity,
-        )
-        speeds = courses[touch.a].velocity - own, courses[touch.b].velocity - own, courses[touch.c].velocity - own
-        touch.time = advance(state, touch, speeds, 0.0, state.dt)
-        touch.closing = dot(touch.normal, touch.surface_velocity - blend(touch.weights, *speeds))
-        fastest = maximum(maximum(-dot(touch.normal, speeds[0]), -dot(touch.normal, speeds[1])), touch.closing)
-        approach = maximum(maximum(fastest, -dot(touch.normal, speeds[2])), 0.0) * state.dt
-        if touch.separation < 2.0 * proxy.margin + leeway_of(state, touch.body) + approach:
-            proxy.constrained |= proxy.dynamic and (touch.time <= state.dt or touch.separation < TOUCH_RELEASE)
-            copy(state.fabric_collision.contacts[kept], touch)
+    contacts, sweeps, kept = state.fabric_collision.contacts, state.linear_sweeps, 0
+    for contact in contacts:
+        proxy, own = state.broad_phase.proxies[contact.shape], sweeps[contact.body].velocity
+        a, b, c = sweeps[contact.a].velocity - own, sweeps[contact.b].velocity - own, sweeps[contact.c].velocity - own
+        contact.time = sweep_contact(state, contact, (a, b, c), 0.0, state.dt)
+        contact.closing = dot(contact.normal, contact.surface_velocity - blend(contact.weights, a, b, c))
+        max_closing = maximum(maximum(-dot(contact.normal, a), -dot(contact.normal, b)), contact.closing)
+        max_approach = maximum(maximum(max_closing, -dot(contact.normal, c)), 0.0) * state.dt
+        if contact.separation < 2.0 * proxy.margin + sweep_margin(state, contact.body) + max_approach:
+            proxy.constrained |= proxy.dynamic and (contact.time <= state.dt or contact.separation < TOUCH_RELEASE)
+            copy(contacts[kept], contact)
             kept += 1
-    resize(state.fabric_collision.contacts, kept)
+    resize(contacts, kept)
 
 
 @inline
-def point_of(state: State3D, touch: FabricContact) -> Vec3:
+def contact_point(state: State3D, contact: FabricContact) -> Vec3:
     """Return where a contact touches the surface of its piece, with the particles where the step began."""
-    middle = blend(touch.weights, touch.start_a, touch.start_b, touch.start_c)
-    return state.placements[touch.shape].center + middle - touch.normal * touch.radius
+    offset = blend(contact.weights, contact.start_a, contact.start_b, contact.start_c)
+    return state.placements[contact.shape].center + offset - contact.normal * contact.radius
 
 
 @kernel
-def open_fabric_contacts(state: State3D) -> None:
+def add_fabric_contacts(state: State3D) -> None:
     """Give each of `state.fabric_collision.contacts` its row among the contacts, and its impulses from the last
     step."""
-    for touch in state.fabric_collision.contacts:
-        touch.contact, shape = push(state.narrow_phase.contacts), state.bodies[touch.particle].first_shape
-        contact, before = (
-            state.narrow_phase.contacts[touch.contact],
-            find_cached(state, touch.shape, shape, False, touch.key),
-        )
-        contact.a, contact.b, contact.shape_a, contact.shape_b = touch.body, touch.particle, touch.shape, shape
-        contact.point_count, contact.fabric_part, contact.compound = 1, touch.key, True
-        contact.normal = touch.normal
-        touch.friction = contact.friction = (
-            state.broad_phase.proxies[touch.shape].friction * state.broad_phase.proxies[shape].friction
-        )
-        last = state.last_contacts[before]
-        state.contact_cache.unmatched[before], contact.touching = False, last.touching
-        touch.impulse, touch.friction_impulse = (
-            last.force * state.h,
-            state.last_contacts[before].friction_force * state.h,
-        )
-        for body in (touch.body, touch.a, touch.b, touch.c):
+    rows, proxies, events = state.narrow_phase.contacts, state.broad_phase.proxies, state.events
+    for contact in state.fabric_collision.contacts:
+        contact.contact = push(rows)
+        row, shape = rows[contact.contact], state.bodies[contact.particle].first_shape
+        row.a, row.b, row.shape_a, row.shape_b = contact.body, contact.particle, contact.shape, shape
+        row.point_count, row.fabric_part, row.compound, row.normal = 1, contact.key, True, contact.normal
+        contact.friction = row.friction = proxies[contact.shape].friction * proxies[shape].friction
+        cached = find_cached(state, contact.shape, shape, False, contact.key)
+        last = state.last_contacts[cached]
+        state.contact_cache.unmatched[cached], row.touching = False, last.touching
+        contact.impulse, contact.friction_impulse = last.force * state.h, last.friction_force * state.h
+        for body in (contact.body, contact.a, contact.b, contact.c):
             wake(state, body)
-        if touch.time <= state.dt and touch.closing > bounce_threshold(state, contact):
-            hit = state.events.pending_hits[push(state.events.pending_hits)]
-            hit.event, hit.contact = len(state.events.current), touch.contact
-            record_hit(state, contact, touch.time, 0.0, touch.closing, 0.0)
-            point = point_of(state, touch) + state.linear_sweeps[touch.particle].velocity * touch.time
-            state.events.current[hit.event].point = point
+        if contact.time <= state.dt and contact.closing > bounce_threshold(state, row):
+            hit = events.pending_hits[push(events.pending_hits)]
+            hit.event, hit.contact = len(events.current), contact.contact
+            record_hit(state, row, contact.time, 0.0, contact.closing, 0.0)
+            travel = state.linear_sweeps[contact.particle].velocity * contact.time
+            events.current[hit.event].point = contact_point(state, contact) + travel

@@ -10,115 +10,108 @@ from sandbox.core.contacts.depth import deep_threshold
 from sandbox.core.contacts.timing import BOUNCE_SPEED, may_hit, min_bounce_threshold
 from sandbox.core.continuous.candidates import add_hit_candidate, add_toi_candidate, impact_speed
 from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, remove_ghost_collision
-from sandbox.core.dim3.collision.rotating_faces import is_turning, sweep_turning
-from sandbox.core.dim3.collision.solids import approach, height_over
+from sandbox.core.dim3.collision.rotating_faces import is_rotating, sweep_rotating
+from sandbox.core.dim3.collision.solids import cast_sphere, signed_distance
 from sandbox.core.state.collision import FILTERED_OUT, Pair
 from sandbox.core.state.dim3 import PLANE, State3D
 from sandbox.jit import clear, inline, kernel, maximum, push, resize, vec
 
 
 @inline
-def admit(state: State3D, pair: Pair) -> bool:
+def filter_pair(state: State3D, pair: Pair) -> bool:
     """Put a new pair in order, with a dynamic sphere second, and say whether it may have a contact."""
-    first, second = min(pair.a, pair.b), max(pair.a, pair.b)
-    pair.a, pair.b = (first, second) if state.broad_phase.proxies[second].dynamic else (second, first)
-    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
-    one, two = state.bodies[a.body], state.bodies[b.body]
-    if a.filtered and one.fabric_id and one.fabric_id == two.fabric_id:
-        solid = (
-            b.dynamic
-            and state.bodies[a.body].self_collide
-            and length(one.rest_position - two.rest_position) > 1.3 * (a.radius + b.radius)
-        )
+    proxies, first, second = state.broad_phase.proxies, min(pair.a, pair.b), max(pair.a, pair.b)
+    pair.a, pair.b = (first, second) if proxies[second].dynamic else (second, first)
+    a, b = proxies[pair.a], proxies[pair.b]
+    body_a, body_b = state.bodies[a.body], state.bodies[b.body]
+    if a.filtered and body_a.fabric_id and body_a.fabric_id == body_b.fabric_id:
+        allowed = b.dynamic and body_a.self_collide
+        allowed = allowed and length(body_a.rest_position - body_b.rest_position) > 1.3 * (a.radius + b.radius)
     else:
-        solid = should_collide(state, a, b)
+        allowed = should_collide(state, a, b)
     pair.toi_candidate = pair.hit_candidate = pair.deep = False
-    pair.contact = 0 if solid else FILTERED_OUT
-    return solid
+    pair.contact = 0 if allowed else FILTERED_OUT
+    return allowed
 
 
 @kernel
 def make_contact(state: State3D, pair: Pair) -> bool:
     """At the place where the two meet on their courses, with the gap counted back to the start of the step."""
-    a, b, solid, ball = (
-        state.broad_phase.proxies[pair.a],
-        state.broad_phase.proxies[pair.b],
-        state.placements[pair.a],
-        state.placements[pair.b],
-    )
-    one, two, margin = state.linear_sweeps[a.body], state.linear_sweeps[b.body], a.margin + b.margin
-    since = maximum(state.motion.sweeps[a.body].start_time, state.motion.sweeps[b.body].start_time)
-    moved = two.offset - one.offset + (two.velocity - one.velocity) * since
-    offset, travel = ball.center - solid.center + moved, (two.velocity - one.velocity) * (state.dt - since)
-    carry, turns = vec(0.0, 0.0, 0.0), a.needs_traits and is_turning(state, pair.a)
-    if turns:
-        shift, velocity = two.offset - one.offset, two.velocity - one.velocity
-        time, gap, normal, carry = sweep_turning(state, pair.a, pair.b, shift, velocity, since, state.dt)
-        moved = shift + (velocity - carry) * time
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
+    solid, sphere, margin = state.placements[pair.a], state.placements[pair.b], a.margin + b.margin
+    sweep_a, sweep_b = state.linear_sweeps[a.body], state.linear_sweeps[b.body]
+    start_time = maximum(state.motion.sweeps[a.body].start_time, state.motion.sweeps[b.body].start_time)
+
+    # Find where the shapes meet. `delta` is the displacement of the sphere relative to the solid's surface by then.
+    offset, velocity = sweep_b.offset - sweep_a.offset, sweep_b.velocity - sweep_a.velocity
+    delta = offset + velocity * start_time
+    start, travel = sphere.center - solid.center + delta, velocity * (state.dt - start_time)
+    surface_velocity, rotates = vec(0.0, 0.0, 0.0), a.needs_traits and is_rotating(state, pair.a)
+    if rotates:
+        sample = sweep_rotating(state, pair.a, pair.b, offset, velocity, start_time, state.dt)
+        time, separation, normal, surface_velocity = sample
+        delta = offset + (velocity - surface_velocity) * time
     elif dot(travel, travel) > 0.25 * margin * margin:
-        share, gap, normal = approach(solid, offset, travel, ball.radius)
-        moved += travel * share
+        fraction, separation, normal = cast_sphere(solid, start, travel, sphere.radius)
+        delta += travel * fraction
     else:
-        gap, normal = height_over(solid, offset)
-        gap -= ball.radius
-    if gap <= margin and not turns and is_on_edge(solid, normal):
-        gap, normal = remove_ghost_collision(state, pair, ball.center - solid.center + moved, gap, normal)
-    if gap > margin:
+        distance, normal = signed_distance(solid, start)
+        separation = distance - sphere.radius
+    if separation <= margin and not rotates and is_on_edge(solid, normal):
+        center = sphere.center - solid.center + delta
+        separation, normal = remove_ghost_collision(state, pair, center, separation, normal)
+    if separation > margin:
         return False
 
     is_new = pair.contact == 0
     if is_new:
         pair.contact = push(state.narrow_phase.contacts)
-
     contact = state.narrow_phase.contacts[pair.contact]
     contact.shape_a, contact.shape_b, contact.a, contact.b, contact.point_count = pair.a, pair.b, a.body, b.body, 1
-    contact.normal, contact.separation = normal, gap - dot(normal, moved)
+    contact.normal, contact.separation = normal, separation - dot(normal, delta)
     contact.friction, contact.restitution = a.friction * b.friction, maximum(a.restitution, b.restitution)
-    contact.compound, contact.point = state.broad_phase.traits[pair.a].compound, ball.center - normal * ball.radius
-    if a.filtered | b.filtered and solid.form != PLANE:  # A piece of a particle's fabric may touch the same solid.
+    contact.compound, contact.point = state.broad_phase.traits[pair.a].compound, sphere.center - normal * sphere.radius
+    if a.filtered | b.filtered and solid.form != PLANE:  # A particle's triangles or links may touch the same solid.
         contact.compound |= (state.bodies[a.body].fabric_id == 0) != (state.bodies[b.body].fabric_id == 0)
     if a.needs_traits or b.needs_traits:
         wake(state, a.body)
         wake(state, b.body)
-        contact.is_turning, contact.surface_velocity, contact.normal_surface_speed = turns, carry, dot(normal, carry)
+        contact.is_turning, contact.surface_velocity = rotates, surface_velocity
+        contact.normal_surface_speed = dot(normal, surface_velocity)
     if is_new:
-        before = find_cached(state, pair.a, pair.b, False, 0)
-        state.contact_cache.unmatched[before], contact.touching = False, state.last_contacts[before].touching
-        if since == 0.0:
-            contact.force, friction = state.last_contacts[before].force, state.last_contacts[before].friction_force
-            contact.friction_force = friction - normal * dot(friction, normal)
+        cached = find_cached(state, pair.a, pair.b, False, 0)
+        last = state.last_contacts[cached]
+        state.contact_cache.unmatched[cached], contact.touching = False, last.touching
+        if start_time == 0.0:  # After an impact, the forces of the last step would be a bad warm start.
+            contact.force = last.force
+            contact.friction_force = last.friction_force - normal * dot(last.friction_force, normal)
     return True
 
 
 @kernel
 def update_contacts(state: State3D) -> None:
-    resize(
-        state.narrow_phase.contacts, state.narrow_phase.first_awake + len(state.broad_phase.pairs)
-    )  # At once, to spare many small growths.
-    resize(state.narrow_phase.contacts, state.narrow_phase.first_awake)
+    narrow_phase, pairs, proxies = state.narrow_phase, state.broad_phase.pairs, state.broad_phase.proxies
+    resize(narrow_phase.contacts, narrow_phase.first_awake + len(pairs))  # Reserve the room at once, not row by row.
+    resize(narrow_phase.contacts, narrow_phase.first_awake)
     resize(state.continuous.impacts, 0)
-    resize(state.narrow_phase.hit_candidates, 0)
+    resize(narrow_phase.hit_candidates, 0)
     resize(state.events.pending_hits, 0)
     resize(state.events.current, 1)
     clear(state.events.current[0])
-    state.narrow_phase.any_deep = False
-    for index in range(1, len(state.broad_phase.pairs)):
-        pair = state.broad_phase.pairs[index]
-        if admit(state, pair) and make_contact(state, pair):
-            a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
-            speed = length(state.linear_sweeps[b.body].velocity - state.linear_sweeps[a.body].velocity)
-            most = 2.0 * (speed + abs(state.narrow_phase.contacts[pair.contact].normal_surface_speed))
-            contact = state.narrow_phase.contacts[pair.contact]
-            is_bouncy = contact.restitution > 0.0
-            closing = (
-                dot(contact.normal, state.linear_sweeps[a.body].velocity - state.linear_sweeps[b.body].velocity)
-                + contact.normal_surface_speed
-            )
-            least = min_bounce_threshold(state, contact) if is_bouncy else (0.0 if contact.force == 0.0 else math.inf)
-            is_near = (2.0 * closing > least) & (contact.separation < 2.0 * closing * state.dt)
+    narrow_phase.any_deep = False
+    for index in range(1, len(pairs)):
+        pair = pairs[index]
+        if filter_pair(state, pair) and make_contact(state, pair):
+            a, b, contact = proxies[pair.a], proxies[pair.b], narrow_phase.contacts[pair.contact]
+            velocity = state.linear_sweeps[a.body].velocity - state.linear_sweeps[b.body].velocity
+            max_speed = 2.0 * (length(velocity) + abs(contact.normal_surface_speed))
+            closing = dot(contact.normal, velocity) + contact.normal_surface_speed
+            is_bouncy, is_unloaded = contact.restitution > 0.0, contact.force == 0.0
+            min_speed = min_bounce_threshold(state, contact) if is_bouncy else (0.0 if is_unloaded else math.inf)
+            is_near = (2.0 * closing > min_speed) & (contact.separation < 2.0 * closing * state.dt)
             pair.deep = -contact.separation > deep_threshold(state, a, b)
-            state.narrow_phase.any_deep |= pair.deep
-            if most > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
+            narrow_phase.any_deep |= pair.deep
+            if max_speed > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
                 add_hit_candidate(state, index)
-                if (is_bouncy or most > impact_speed(state, a, b)) and not (a.constrained and b.constrained):
+                if (is_bouncy or max_speed > impact_speed(state, a, b)) and not (a.constrained and b.constrained):
                     add_toi_candidate(state, index)

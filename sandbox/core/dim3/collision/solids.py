@@ -7,13 +7,13 @@ from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corne
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
 from sandbox.core.dim3.quaternions import rotate
-from sandbox.core.state.dim3 import PLANE, SPHERE, Placement, State3D
+from sandbox.core.state.dim3 import PLANE, ROUNDED, SPHERE, Placement, State3D
 from sandbox.core.state.tables import KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
-ENDLESS = 1e10
+PLANE_EXTENT = 1e10
 """m. The reach of a plane."""
-ARRIVED = 1e-5
+CAST_TOLERANCE = 1e-5
 """m. A sweep ends at this gap."""
 
 
@@ -30,27 +30,31 @@ def place_solid(state: State3D, index: int, placement: Placement) -> None:
 
 
 @inline
-def sizes(v: Vec3) -> Vec3:
+def is_cuboid(solid: Placement) -> bool:
+    return solid.form == ROUNDED and solid.radius == 0.0
+
+
+@inline
+def absolute(v: Vec3) -> Vec3:
     return vec(abs(v.x), abs(v.y), abs(v.z))
 
 
 @kernel
-def box_of(placement: Placement) -> tuple[Vec3, Vec3]:
+def bounding_box(solid: Placement) -> tuple[Vec3, Vec3]:
     """A plane that faces along an axis ends there."""
-    reach = vec(1.0, 1.0, 1.0) * placement.radius
-    if placement.form == PLANE:
-        up, reach = placement.y, vec(ENDLESS, ENDLESS, ENDLESS)
-        facing = up * ENDLESS if abs(up.x) + abs(up.y) + abs(up.z) == 1.0 else vec(0.0, 0.0, 0.0)
-        behind, ahead = lower_corner(reach + facing, reach), lower_corner(reach - facing, reach)
-        return placement.center - behind, placement.center + ahead
-    if placement.form != SPHERE:
-        half = placement.half
-        reach += sizes(placement.x) * half.x + sizes(placement.y) * half.y + sizes(placement.z) * half.z
-    return placement.center - reach, placement.center + reach
+    extent = vec(1.0, 1.0, 1.0) * solid.radius
+    if solid.form == PLANE:
+        up, extent = solid.y, vec(PLANE_EXTENT, PLANE_EXTENT, PLANE_EXTENT)
+        facing = up * PLANE_EXTENT if abs(up.x) + abs(up.y) + abs(up.z) == 1.0 else vec(0.0, 0.0, 0.0)
+        behind, ahead = lower_corner(extent + facing, extent), lower_corner(extent - facing, extent)
+        return solid.center - behind, solid.center + ahead
+    if solid.form != SPHERE:
+        extent += absolute(solid.x) * solid.half.x + absolute(solid.y) * solid.half.y + absolute(solid.z) * solid.half.z
+    return solid.center - extent, solid.center + extent
 
 
 @kernel
-def off_scenery(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
+def distance_to_plane_or_box(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
     if solid.form == PLANE:
         return dot(offset, solid.y), solid.y
     local, half = vec(dot(offset, solid.x), dot(offset, solid.y), dot(offset, solid.z)), solid.half
@@ -58,74 +62,78 @@ def off_scenery(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
     distance = length(outside)
     if distance > 1e-12:
         return distance - solid.radius, (solid.x * outside.x + solid.y * outside.y + solid.z * outside.z) / distance
-    depth = sizes(local) - half  # Inside, the way out is through the nearest face.
-    if depth.y >= depth.x and depth.y >= depth.z:
-        return depth.y - solid.radius, solid.y * math.copysign(1.0, local.y)
-    if depth.x >= depth.z:
-        return depth.x - solid.radius, solid.x * math.copysign(1.0, local.x)
-    return depth.z - solid.radius, solid.z * math.copysign(1.0, local.z)
+    to_faces = absolute(local) - half  # The point is inside the box, so the way out is through the nearest face.
+    if to_faces.y >= to_faces.x and to_faces.y >= to_faces.z:
+        return to_faces.y - solid.radius, solid.y * math.copysign(1.0, local.y)
+    if to_faces.x >= to_faces.z:
+        return to_faces.x - solid.radius, solid.x * math.copysign(1.0, local.x)
+    return to_faces.z - solid.radius, solid.z * math.copysign(1.0, local.z)
 
 
 @inline
-def height_over(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
+def signed_distance(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
     """The distance of a point from a solid, negative inside it, and the way out. `offset` is from its centre."""
     if solid.form != SPHERE:
-        return off_scenery(solid, offset)
+        return distance_to_plane_or_box(solid, offset)
     distance = length(offset)
     return distance - solid.radius, direction(offset, distance)
 
 
 @kernel
-def approach(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> tuple[float, float, Vec3]:
+def cast_sphere(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> tuple[float, float, Vec3]:
     """Move a sphere until it touches, or has passed: the share of the travel, and the gap and the normal there.
 
     The distance to a convex solid is convex along a line, so Newton's method never goes too far.
     """
-    share = 0.0
-    gap, normal = height_over(solid, offset)
+    fraction = 0.0
+    distance, normal = signed_distance(solid, offset)
     for _ in range(2 * SWEEP_ROUNDS):
         closing = -dot(normal, travel)
-        if gap - radius < ARRIVED or closing <= 0.0 or share == 1.0:
+        if distance - radius < CAST_TOLERANCE or closing <= 0.0 or fraction == 1.0:
             break
-        share = minimum(share + (gap - radius) / closing, 1.0)
-        gap, normal = height_over(solid, offset + travel * share)
-    return share, gap - radius, normal
+        fraction = minimum(fraction + (distance - radius) / closing, 1.0)
+        distance, normal = signed_distance(solid, offset + travel * fraction)
+    return fraction, distance - radius, normal
 
 
 @inline
 def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3, Vec3]:
-    placement, padding = state.placements[shape], vec(1.0, 1.0, 1.0) * state.broad_phase.proxies[shape].margin
-    low, high = box_of(placement)
+    padding = vec(1.0, 1.0, 1.0) * state.broad_phase.proxies[shape].margin
+    low, high = bounding_box(state.placements[shape])
     return low + lower_corner(start, end) - padding, high + upper_corner(start, end) + padding
+
+
+@inline
+def remaining_swept_box(state: State3D, body: int, shape: int) -> tuple[Vec3, Vec3]:
+    sweep, start_time = state.linear_sweeps[body], state.motion.sweeps[body].start_time
+    return swept_box(state, shape, sweep.offset + sweep.velocity * start_time, sweep.offset + sweep.velocity * state.dt)
 
 
 @kernel
 def update_bounds(state: State3D, moving: bool) -> None:
     """Place the solids as in 2D. The impact pass skips a fabric's particles, and riders, which are `whirling`."""
-    count, any_riders = len(state.broad_phase.bounds), moving and find_carried_bodies(state)
-    resize(state.broad_phase.proxies, len(state.shapes))
-    resize(state.broad_phase.traits, len(state.shapes))
+    broad_phase, sweeps = state.broad_phase, state.motion.sweeps
+    count, any_carried = len(broad_phase.bounds), moving and find_carried_bodies(state)
+    resize(broad_phase.proxies, len(state.shapes))
+    resize(broad_phase.traits, len(state.shapes))
     resize(state.placements, len(state.shapes))
-    resize(state.broad_phase.bounds, len(state.shapes))
+    resize(broad_phase.bounds, len(state.shapes))
     for index, shape in enumerate(state.shapes):
         if shape.body == 0 or state.motion.moving[shape.body] != moving:
             continue
-        body = state.bodies[shape.body]
-        proxy, traits = state.broad_phase.proxies[index], state.broad_phase.traits[index]
-        if state.broad_phase.steps_since_rebuild == 0 or state.motion.sweeps[shape.body].modified:
+        body, proxy, traits = state.bodies[shape.body], broad_phase.proxies[index], broad_phase.traits[index]
+        if broad_phase.steps_since_rebuild == 0 or sweeps[shape.body].modified:
             update_proxy(state, index)
             traits.fabric_id = 0 if body.self_collide else body.fabric_id
-        proxy.fast_rotating = any_riders and state.broad_phase.carry_marks[shape.body] == CARRIED
+        proxy.fast_rotating = any_carried and broad_phase.carry_marks[shape.body] == CARRIED
         proxy.constrained = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
         place_solid(state, index, state.placements[index])
-        proxy.margin = (traits.margin if proxy.dynamic else 0.01) + state.motion.sweeps[shape.body].margin
-        if body.kind == KINEMATIC:
-            reach = length(state.solids[index].center) + length(state.solids[index].half)
-            proxy.margin += clamp(length(body.spin) * state.dt, 0.0, 2.0) * reach
-        bounds = state.broad_phase.bounds[count]
-        bounds.low, bounds.high = swept_box(
-            state, index, vec(0.0, 0.0, 0.0), state.linear_sweeps[shape.body].velocity * state.dt
-        )
+        proxy.margin = (traits.margin if proxy.dynamic else 0.01) + sweeps[shape.body].margin
+        if body.kind == KINEMATIC:  # Rotation moves a point by its arc, but never by more than twice its radius.
+            max_extent = length(state.solids[index].center) + length(state.solids[index].half)
+            proxy.margin += clamp(length(body.spin) * state.dt, 0.0, 2.0) * max_extent
+        bounds, travel = broad_phase.bounds[count], state.linear_sweeps[shape.body].velocity * state.dt
+        bounds.low, bounds.high = swept_box(state, index, vec(0.0, 0.0, 0.0), travel)
         bounds.shape = index
         count += 1
-    resize(state.broad_phase.bounds, count)
+    resize(broad_phase.bounds, count)

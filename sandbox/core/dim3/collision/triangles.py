@@ -5,12 +5,12 @@ of the piece is given by its barycentric weights.
 """
 
 from sandbox.core.base.vectors import clamp, dot
-from sandbox.core.dim3.collision.solids import height_over
+from sandbox.core.dim3.collision.solids import is_cuboid, signed_distance
 from sandbox.core.dim3.quaternions import cross
-from sandbox.core.state.dim3 import ROUNDED, SPHERE, Placement
+from sandbox.core.state.dim3 import SPHERE, Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, minimum, vec
 
-HALVINGS = 12
+BISECTIONS = 12
 """A bisection finds its point to within 1/4,000 of the length of a link."""
 
 
@@ -20,17 +20,12 @@ def blend(weights: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
 
 
 @inline
-def is_cuboid(solid: Placement) -> bool:
-    return solid.form == ROUNDED and solid.radius == 0.0
-
-
-@inline
 def nearest_on_edge(start: Vec3, end: Vec3) -> tuple[float, float]:
     """Return the fraction of an edge at which it is nearest the origin, and the squared distance there."""
-    along = end - start
-    share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-30), 0.0, 1.0)
-    point = start + along * share
-    return share, dot(point, point)
+    edge = end - start
+    fraction = clamp(-dot(start, edge) / maximum(dot(edge, edge), 1e-30), 0.0, 1.0)
+    point = start + edge * fraction
+    return fraction, dot(point, point)
 
 
 @kernel
@@ -53,7 +48,7 @@ def nearest_to_capsule(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
     low = clamp(minimum(minimum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
     high = clamp(maximum(maximum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
     weights = vec(1.0, 0.0, 0.0)
-    for _ in range(HALVINGS if high > low else 1):
+    for _ in range(BISECTIONS if high > low else 1):
         middle = 0.5 * (low + high)
         weights = nearest_to_origin(a - axis * middle, b - axis * middle, c - axis * middle)
         low, high = (middle, high) if dot(blend(weights, a, b, c), axis) > middle else (low, middle)
@@ -64,9 +59,10 @@ def nearest_to_capsule(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
 def nearest_to_cuboid(solid: Placement, a: Vec3, b: Vec3) -> Vec3:
     """Bisect a link, along which the distance to a cuboid is convex."""
     low, high = 0.0, 1.0
-    for _ in range(HALVINGS):
+    for _ in range(BISECTIONS):
         middle = 0.5 * (low + high)
-        low, high = (middle, high) if dot(height_over(solid, a + (b - a) * middle)[1], b - a) < 0.0 else (low, middle)
+        normal = signed_distance(solid, a + (b - a) * middle)[1]
+        low, high = (middle, high) if dot(normal, b - a) < 0.0 else (low, middle)
     return vec(1.0 - low, low, 0.0)
 
 
@@ -77,5 +73,5 @@ def closest_point(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> tuple[Vec3, fl
         weights = nearest_to_origin(a, b, c)
     else:
         weights = nearest_to_cuboid(solid, a, b) if is_cuboid(solid) else nearest_to_capsule(solid, a, b, c)
-    distance, normal = height_over(solid, blend(weights, a, b, c))
+    distance, normal = signed_distance(solid, blend(weights, a, b, c))
     return weights, distance, normal

@@ -3,7 +3,7 @@
 from sandbox.core.base.vectors import dot, length, rotate_about
 from sandbox.core.bodies.motion import DIVERGED
 from sandbox.core.continuous.tunneling import stop_at_walls
-from sandbox.core.dim3.collision.solids import height_over
+from sandbox.core.dim3.collision.solids import signed_distance
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim3 import State3D
@@ -16,22 +16,21 @@ def centroid_of(state: State3D, shape: int) -> Vec3:
 
 
 @kernel
-def turned_with(state: State3D, body: int, v: Vec3, share: float) -> Vec3:
-    return rotate_about(v, state.bodies[body].spin * (state.dt * share))
+def turned_with(state: State3D, body: int, v: Vec3, fraction: float) -> Vec3:
+    return rotate_about(v, state.bodies[body].spin * (state.dt * fraction))
 
 
 @inline
 def distance_from(state: State3D, wall: int, offset: Vec3) -> tuple[float, Vec3]:
-    return height_over(state.placements[wall], offset)
+    return signed_distance(state.placements[wall], offset)
 
 
 @inline
-def stop_at(state: State3D, body: int, frame: int, arm: Vec3, normal: Vec3, correction: Vec3) -> None:
-    carried = state.motion.velocities[frame].linear + cross(state.bodies[frame].spin, arm)
+def stop_at(state: State3D, body: int, frame: int, anchor: Vec3, normal: Vec3, correction: Vec3) -> None:
+    velocity = state.motion.velocities[body]
+    wall_velocity = state.motion.velocities[frame].linear + cross(state.bodies[frame].spin, anchor)
     state.motion.delta_positions[body].linear += correction
-    state.motion.velocities[body].linear += normal * maximum(
-        dot(normal, carried - state.motion.velocities[body].linear), 0.0
-    )
+    velocity.linear += normal * maximum(dot(normal, wall_velocity - velocity.linear), 0.0)
 
 
 @inline
@@ -46,15 +45,15 @@ def frame_of(state: State3D, wall: int, proxy: Proxy) -> int:
 @kernel
 def prevent_tunneling(state: State3D) -> None:
     """Check each sphere that has strayed from its course, where it has no contacts, or has one with a moving wall."""
+    broad_phase, motion, contacts = state.broad_phase, state.motion, state.narrow_phase.contacts
     any_moving = False
-    for number in range(state.broad_phase.still_levels, len(state.broad_phase.levels)):
-        any_moving |= state.broad_phase.levels[number].has_non_dynamic
-    for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts) if any_moving else 0):
-        contact = state.narrow_phase.contacts[index]
-        state.motion.sweeps[contact.b].check_tunneling |= not state.broad_phase.proxies[contact.shape_a].dynamic
+    for level in range(broad_phase.still_levels, len(broad_phase.levels)):
+        any_moving |= broad_phase.levels[level].has_non_dynamic
+    for index in range(state.narrow_phase.first_awake, len(contacts) if any_moving else 0):
+        motion.sweeps[contacts[index].b].check_tunneling |= not broad_phase.proxies[contacts[index].shape_a].dynamic
     for index, body in enumerate(state.bodies):
-        if body.first_shape and state.motion.inverse_masses[index].linear > 0.0:
-            course, core = state.linear_sweeps[index], state.broad_phase.proxies[body.first_shape].inner_radius
-            astray = length(state.motion.delta_positions[index].linear - course.offset - course.velocity * state.dt)
-            if (astray > core or (any_moving and state.motion.sweeps[index].check_tunneling)) and astray < DIVERGED:
+        if body.first_shape and motion.inverse_masses[index].linear > 0.0:
+            sweep, inner_radius = state.linear_sweeps[index], broad_phase.proxies[body.first_shape].inner_radius
+            error = length(motion.delta_positions[index].linear - sweep.offset - sweep.velocity * state.dt)
+            if (error > inner_radius or (any_moving and motion.sweeps[index].check_tunneling)) and error < DIVERGED:
                 stop_at_walls(state, body.first_shape, any_moving, False)

@@ -12,23 +12,25 @@ from sandbox.jit import LANES, Rows, WideVec3, clear, gather, inline, kernel, la
 
 @kernel
 def pack_bends(state: State3D) -> None:
-    resize(state.coloring.edges, 0)
+    edges, bends, inverse_masses, h = state.coloring.edges, state.fabric.bends, state.motion.inverse_masses, state.h
+    resize(edges, 0)
     for index, joint in enumerate(state.joints):
         if joint.kind == BEND and state.joint_graph.methods[index] == IN_LANE:
             add_edge(state, joint.a, joint.b, index)
-            state.coloring.edges[len(state.coloring.edges) - 1].c = movable(state, joint.c)
-    resize(state.fabric.bends, assign_slots(state))
-    for block in state.fabric.bends:
+            edges[len(edges) - 1].c = movable(state, joint.c)
+    resize(bends, assign_slots(state))
+    for block in bends:
         clear(block)
-    masses, h = state.motion.inverse_masses, state.h
-    for edge in state.coloring.edges:
-        joint, slot = state.joints[edge.source], lane(state.fabric.bends, edge.slot)
-        slot.a, slot.b, slot.c, slot.inverse_mass_a = joint.a, joint.b, joint.c, masses[joint.a].linear
-        slot.inverse_mass_b, slot.inverse_mass_c = 0.5 * masses[joint.b].linear, 0.5 * masses[joint.c].linear
+    for edge in edges:
+        joint, slot = state.joints[edge.source], lane(bends, edge.slot)
+        slot.a, slot.b, slot.c, slot.source = joint.a, joint.b, joint.c, edge.source
+        slot.inverse_mass_a = inverse_masses[joint.a].linear
+        slot.inverse_mass_b = 0.5 * inverse_masses[joint.b].linear  # Each neighbour takes half of the impulse.
+        slot.inverse_mass_c = 0.5 * inverse_masses[joint.c].linear
         mass = 1.0 / (slot.inverse_mass_a + 0.5 * (slot.inverse_mass_b + slot.inverse_mass_c))
-        resistance, share = stable_spring(joint.stiffness, joint.damping + h * joint.stiffness, mass, h)
-        slot.bias_rate, slot.mass = share * joint.stiffness / resistance, mass
-        slot.impulse_scale, slot.source = 1.0 / (1.0 + mass / (h * resistance)), edge.source
+        resistance, stiffness_fraction = stable_spring(joint.stiffness, joint.damping + h * joint.stiffness, mass, h)
+        slot.bias_rate, slot.mass = stiffness_fraction * joint.stiffness / resistance, mass
+        slot.impulse_scale = 1.0 / (1.0 + mass / (h * resistance))
 
 
 @kernel
@@ -42,38 +44,33 @@ def prepare_bends(state: State3D) -> None:
 
 
 @inline
-def straighten(state: State3D, block: BendBlock, impulse: WideVec3) -> None:
-    for ends, weight in (
-        (block.a, block.inverse_mass_a),
-        (block.b, -block.inverse_mass_b),
-        (block.c, -block.inverse_mass_c),
-    ):
-        scatter(state.motion.velocities, ends, gather(state.motion.velocities, ends).linear + impulse * weight, weight)
+def apply_impulse(state: State3D, block: BendBlock, impulse: WideVec3) -> None:
+    velocities, a, b, c = state.motion.velocities, block.inverse_mass_a, block.inverse_mass_b, block.inverse_mass_c
+    for particles, weight in ((block.a, a), (block.b, -b), (block.c, -c)):
+        scatter(velocities, particles, gather(velocities, particles).linear + impulse * weight, weight)
 
 
 @inline
-def kink_in(rows: Rows[Motion3D], block: BendBlock) -> WideVec3:
-    middle = (gather(rows, block.b).linear + gather(rows, block.c).linear) * 0.5
-    kink: WideVec3 = middle - gather(rows, block.a).linear
-    return kink
+def midpoint_motion(rows: Rows[Motion3D], block: BendBlock) -> WideVec3:
+    midpoint = (gather(rows, block.b).linear + gather(rows, block.c).linear) * 0.5
+    relative: WideVec3 = midpoint - gather(rows, block.a).linear
+    return relative
 
 
 @kernel
 def warm_start_bends(state: State3D) -> None:
     for block in state.fabric.bends:
-        straighten(state, block, block.impulse)
+        apply_impulse(state, block, block.impulse)
 
 
 @kernel
 def solve_bends(state: State3D) -> None:
     for block in state.fabric.bends:
-        speed = (
-            kink_in(state.motion.velocities, block)
-            + (block.offset + kink_in(state.motion.delta_positions, block)) * block.bias_rate
-        )
-        before = block.impulse
-        block.impulse = (before + speed * block.mass) * block.impulse_scale
-        straighten(state, block, block.impulse - before)
+        error = block.offset + midpoint_motion(state.motion.delta_positions, block)
+        velocity = midpoint_motion(state.motion.velocities, block) + error * block.bias_rate
+        old_impulse = block.impulse
+        block.impulse = (old_impulse + velocity * block.mass) * block.impulse_scale
+        apply_impulse(state, block, block.impulse - old_impulse)
 
 
 @kernel

@@ -25,7 +25,13 @@ from sandbox.jit import Vec3, inline, kernel, maximum, vec
 
 
 @inline
-def write_along(row: Row3D, row_type: int, value: float, axis: Vec3, anchor_velocity: Vec3) -> None:
+def has_second_block(joint: Joint3D) -> bool:
+    """Return True. A pin needs three rows, and a link has one row along it and two across it."""
+    return True
+
+
+@inline
+def write_linear_row(row: Row3D, row_type: int, value: float, axis: Vec3, anchor_velocity: Vec3) -> None:
     """Make a row measure how fast b's anchor leaves a's along an axis. Rotation adds `anchor_velocity` to that."""
     row.row_type, row.value, row.surface_speed = row_type, value, -dot(axis, anchor_velocity)
     row.linear_a, row.linear_b = -axis, axis
@@ -34,64 +40,56 @@ def write_along(row: Row3D, row_type: int, value: float, axis: Vec3, anchor_velo
 @inline
 def anchor_at(body: SolverBody3D, anchor: Vec3, time: float) -> tuple[Vec3, Vec3]:
     """Return where an anchor is at a time within the step, and the velocity that its body's rotation gives it."""
-    arm = rotate_about(anchor, body.kinematic_spin * time)
-    return body.center + arm, vector_product(body.kinematic_spin, arm)
+    rotated = rotate_about(anchor, body.kinematic_spin * time)
+    return body.center + rotated, vector_product(body.kinematic_spin, rotated)
 
 
 @inline
 def write_block(state: State3D, block: JointBlock3D, ends: Ends, time: float, is_iterated: bool) -> None:
     """Write the rows of a pin, which hold its three axes, or those of a link, which hold its length and damp it."""
     joint = state.joints[block.joint]
-    start, sway_a = anchor_at(ends.a, joint.anchor_a, time)  # type: ignore[arg-type]
-    end, sway_b = anchor_at(ends.b, joint.anchor_b, time)  # type: ignore[arg-type]
-    offset, sway = end - start, sway_b - sway_a
+    start, velocity_a = anchor_at(ends.a, joint.anchor_a, time)  # type: ignore[arg-type]
+    end, velocity_b = anchor_at(ends.b, joint.anchor_b, time)  # type: ignore[arg-type]
+    offset, velocity = end - start, velocity_b - velocity_a
     if joint.kind == HINGE:
-        first = vec(0.0, 0.0, 1.0) if block.is_second else vec(1.0, 0.0, 0.0)
-        write_along(block.first, FIXED, offset.z if block.is_second else offset.x, first, sway)
-        write_along(block.second, UNUSED if block.is_second else FIXED, offset.y, vec(0.0, 1.0, 0.0), sway)
+        first_axis = vec(0.0, 0.0, 1.0) if block.is_second else vec(1.0, 0.0, 0.0)
+        write_linear_row(block.first, FIXED, offset.z if block.is_second else offset.x, first_axis, velocity)
+        write_linear_row(block.second, UNUSED if block.is_second else FIXED, offset.y, vec(0.0, 1.0, 0.0), velocity)
         return
     distance = length(offset)
     axis = direction(offset, distance)
     across = vec(-axis.y, axis.x, 0.0) if abs(axis.z) < 0.9 else vec(0.0, -axis.z, axis.y)
     across /= length(across)
-    duty, value = (FIXED, distance - joint.high) if joint.low == joint.high else (MOTORIZED, distance)
+    row_type, value = (FIXED, distance - joint.high) if joint.low == joint.high else (MOTORIZED, distance)
     if block.is_second:
-        duty, across = UNUSED, vector_product(axis, across)
-    write_along(block.first, duty, value, axis, sway)
-    write_along(block.second, DAMPER, 0.0, across, sway)
+        row_type, across = UNUSED, vector_product(axis, across)
+    write_linear_row(block.first, row_type, value, axis, velocity)
+    write_linear_row(block.second, DAMPER, 0.0, across, velocity)
     block.length = maximum(maximum(distance, joint.rest), 1e-3)
 
 
 @kernel
 def choose_methods(state: State3D, island: JointIsland) -> None:
     """Cloth is never solved directly, as its contacts could not join that solve."""
+    methods = state.joint_graph.methods
     island.is_direct = True
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
         island.is_direct &= not joint.fabric
         if joint.kind == BEND:
-            state.joint_graph.methods[index] = IN_LANE
+            methods[index] = IN_LANE
         elif is_bare_spring(joint) and not joint.fabric and can_be_explicit(state, index):
-            state.joint_graph.methods[index] = EXPLICIT
+            methods[index] = EXPLICIT
         else:
-            state.joint_graph.methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
+            methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
     try_directly(state, False)
-
-
-@inline
-def turn_anchor(joint: Joint3D, body: int, angle: Vec3) -> None:
-    if joint.a == body:
-        joint.anchor_a = rotate_about(joint.anchor_a, angle)
-    elif joint.b == body:
-        joint.anchor_b = rotate_about(joint.anchor_b, angle)
 
 
 @kernel
 def prepare_anchors(state: State3D) -> None:
-    for member in state.joint_solver.bodies:
-        member.kinematic_spin = state.bodies[member.body].spin * (
-            1.0 if state.bodies[member.body].kind == KINEMATIC else 0.0
-        )
+    for solver_body in state.joint_solver.bodies:
+        body = state.bodies[solver_body.body]
+        solver_body.kinematic_spin = body.spin * (1.0 if body.kind == KINEMATIC else 0.0)
 
 
 @kernel
@@ -99,11 +97,9 @@ def commit_anchors(state: State3D) -> None:
     for index, node in enumerate(state.joint_graph.nodes):
         spin = state.bodies[index].spin
         if node.count and state.bodies[index].kind == KINEMATIC and dot(spin, spin) > 0.0:
-            for place in range(node.first, node.first + node.count):
-                turn_anchor(state.joints[state.joint_graph.incident[place]], index, spin * state.dt)
-
-
-@inline
-def has_second_block(joint: Joint3D) -> bool:
-    """Return True. A pin needs three rows, and a link has one row along it and two across it."""
-    return True
+            for entry in range(node.first, node.first + node.count):
+                joint = state.joints[state.joint_graph.incident[entry]]
+                if joint.a == index:
+                    joint.anchor_a = rotate_about(joint.anchor_a, spin * state.dt)
+                elif joint.b == index:
+                    joint.anchor_b = rotate_about(joint.anchor_b, spin * state.dt)

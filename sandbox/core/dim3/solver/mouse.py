@@ -17,45 +17,41 @@ from sandbox.jit import kernel, push, resize
 
 
 @kernel
-def prepare_grabs(state: State3D) -> None:
+def prepare_mouse_constraints(state: State3D) -> None:
     resize(state.mouse_constraints, 0)
     for index, grab in enumerate(state.grabs):
         body, center = state.bodies[grab.body], state.bodies[grab.body].position
         if body.kind != DYNAMIC:
             continue
         lend_mass(state, grab.body)
-        hand, island = (
-            state.mouse_constraints[push(state.mouse_constraints)],
-            state.joint_graph.nodes[grab.body].island,
-        )
-        hand.grab, hand.body, hand.impulse = index, grab.body, grab.force * state.h
-        hand.start = within_reach(state, grab.body, grab.previous_target - grab.anchor) - center
-        hand.travel = within_reach(state, grab.body, grab.target - grab.anchor) - center - hand.start
-        hand.mass = state.joint_graph.islands[island].mass if island else body.mass
-        weight = length(state.settings[0].gravity * body.gravity_scale)
-        hand.acceleration = max_mouse_acceleration(length(state.motion.velocities[grab.body].linear)) + weight
-        state.motion.sweeps[grab.body].margin = 0.5 * hand.acceleration * state.dt * state.dt
-        state.rotation.damping_factors[grab.body].angular = state.rotation.damping_factors[grab.body].angular / (
-            1.0 + state.h * GRAB_SPIN_DRAG
-        )
+        mouse = state.mouse_constraints[push(state.mouse_constraints)]
+        island = state.joint_graph.nodes[grab.body].island
+        mouse.grab, mouse.body, mouse.impulse = index, grab.body, grab.force * state.h
+        mouse.start = within_reach(state, grab.body, grab.previous_target - grab.anchor) - center
+        mouse.travel = within_reach(state, grab.body, grab.target - grab.anchor) - center - mouse.start
+        mouse.mass = state.joint_graph.islands[island].mass if island else body.mass
+        gravity = length(state.settings[0].gravity * body.gravity_scale)
+        mouse.acceleration = max_mouse_acceleration(length(state.motion.velocities[grab.body].linear)) + gravity
+        state.motion.sweeps[grab.body].margin = 0.5 * mouse.acceleration * state.dt * state.dt
+        state.rotation.damping_factors[grab.body].angular /= 1.0 + state.h * GRAB_SPIN_DRAG
 
 
 @kernel
-def solve_grabs(state: State3D, progress: float) -> None:
+def solve_mouse_constraints(state: State3D, fraction: float) -> None:
     """It is not started warm, as for a point one pass is exact."""
-    h = state.h
-    for hand in state.mouse_constraints:
-        velocity, inverse = state.motion.velocities[hand.body], state.motion.inverse_masses[hand.body].linear
-        error = hand.start + hand.travel * progress - state.motion.delta_positions[hand.body].linear
-        impulse = (wanted_velocity(error, h) - velocity.linear) / (inverse + mouse_compliance(hand.mass, h))
-        hand.impulse = clamp_length(impulse, hand.mass * hand.acceleration * h)
-        velocity.linear += hand.impulse * inverse
+    motion, h = state.motion, state.h
+    for mouse in state.mouse_constraints:
+        velocity, inverse_mass = motion.velocities[mouse.body], motion.inverse_masses[mouse.body].linear
+        error = mouse.start + mouse.travel * fraction - motion.delta_positions[mouse.body].linear
+        impulse = (wanted_velocity(error, h) - velocity.linear) / (inverse_mass + mouse_compliance(mouse.mass, h))
+        mouse.impulse = clamp_length(impulse, mouse.mass * mouse.acceleration * h)
+        velocity.linear += mouse.impulse * inverse_mass
 
 
 @kernel
-def commit_grabs(state: State3D) -> None:
-    for hand in state.mouse_constraints:
-        state.grabs[hand.grab].force = hand.impulse / state.h
-        state.bodies[hand.body].sleep_velocity = math.inf
+def commit_mouse_constraints(state: State3D) -> None:
+    for mouse in state.mouse_constraints:
+        state.grabs[mouse.grab].force = mouse.impulse / state.h
+        state.bodies[mouse.body].sleep_velocity = math.inf
     for grab in state.grabs:
         grab.previous_target = grab.target

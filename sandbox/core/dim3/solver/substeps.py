@@ -2,7 +2,7 @@
 
 from sandbox.core.bodies.motion import integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
-from sandbox.core.dim3.bodies import integrate_spins, integrate_turns
+from sandbox.core.dim3.bodies import integrate_rotations, integrate_spins
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.solver.bends import prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.dim3.solver.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
@@ -13,8 +13,8 @@ from sandbox.core.dim3.solver.fabric_contacts import (
     warm_start_fabric_contacts,
 )
 from sandbox.core.dim3.solver.joints import prepare_anchors
-from sandbox.core.dim3.solver.mouse import solve_grabs
-from sandbox.core.dim3.solver.refinement import ease_links
+from sandbox.core.dim3.solver.mouse import solve_mouse_constraints
+from sandbox.core.dim3.solver.refinement import clamp_link_stretches
 from sandbox.core.fabric.links import prepare_links, solve_links, warm_start_links
 from sandbox.core.fabric.tethers import prepare_tethers, solve_tethers, update_tethers
 from sandbox.core.joints.solver import (
@@ -57,10 +57,10 @@ def solve(state: State3D) -> None:
         warm_start_contacts(state)
         warm_start_joints(state)
         solve_bends(state)
-        solve_grabs(state, (substep + 1) / state.substeps)
+        solve_mouse_constraints(state, (substep + 1) / state.substeps)
         update_tethers(state)
 
-        ease_links(state)
+        clamp_link_stretches(state)
         solve_links(state, True)
         solve_tethers(state)
         solve_fabric_contacts(state, True)
@@ -68,7 +68,7 @@ def solve(state: State3D) -> None:
         solve_joints(state, True)
 
         integrate_positions(state)
-        integrate_turns(state)
+        integrate_rotations(state)
         state.time_left -= state.h
         update_fabric_contacts(state)
         update_joints(state)
