@@ -1,6 +1,7 @@
-"""Everything that only a 3D world needs. `hooks.py` lists what it supplies to the shared code.
+"""The kernels that only a 3D world needs. The module `hooks` lists those that the shared code calls.
 
-Every dynamic body is a sphere. Other solids are static or kinematic.
+Every dynamic body is a sphere. Cuboids, capsules and planes are always static or kinematic. A "solid" is a shape of
+any of these four forms.
 """
 
 from sandbox.jit import configure

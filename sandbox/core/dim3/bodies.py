@@ -1,4 +1,8 @@
-"""The rotation of 3D bodies, and the straight paths along which collision detection expects them to move."""
+"""The rotation of 3D bodies, and the straight sweeps along which collision detection expects them to move.
+
+A sphere has the same inertia about every axis. So its inertia is a single number, it has no gyroscopic torque, and
+the solver never needs its orientation. The substeps only sum a rotation vector, which is applied once in each step.
+"""
 
 from sandbox.core.base.vectors import dot, is_zero, length, manhattan_length
 from sandbox.core.dim3.quaternions import apply_rotation
@@ -11,13 +15,14 @@ from sandbox.jit import clear, copy, inline, kernel, maximum, resize, vec, words
 
 @inline
 def inverse_inertia(state: State3D, index: int) -> float:
-    """Return the inverse inertia of a sphere about any axis, or 0 if nothing can rotate it."""
+    """Return the inverse inertia of a sphere about any axis, or 0 if nothing can rotate the sphere."""
     body, inverse_mass = state.bodies[index], state.motion.inverse_masses[index].linear
     return 0.0 if body.fixed_rotation or not body.unit_inertia else inverse_mass / body.unit_inertia
 
 
 @inline
 def update_sweep(state: State3D, body: int) -> None:
+    """Set a body's linear sweep from its displacement so far and its mean velocity over the substeps."""
     motion, sweep = state.motion, state.linear_sweeps[body]
     mean_gain = motion.velocity_increments[body].linear * (0.5 * (state.substeps + 1))
     sweep.offset = motion.delta_positions[body].linear
@@ -26,6 +31,7 @@ def update_sweep(state: State3D, body: int) -> None:
 
 @kernel
 def update_sweeps(state: State3D) -> None:
+    """Set the linear sweep of every body."""
     resize(state.linear_sweeps, len(state.bodies))
     for body in range(len(state.bodies)):
         update_sweep(state, body)
@@ -33,6 +39,7 @@ def update_sweeps(state: State3D) -> None:
 
 @kernel
 def integrate_spins(state: State3D) -> None:
+    """Apply one substep of torque and angular damping to the angular velocity of every body."""
     rotation = state.rotation
     spins, increments, damping = words(rotation.spins), words(rotation.spin_increments), words(rotation.damping_factors)
     for index in range(len(spins)):
@@ -41,6 +48,7 @@ def integrate_spins(state: State3D) -> None:
 
 @kernel
 def integrate_rotations(state: State3D) -> None:
+    """Add one substep of angular velocity to the rotation vector of every body."""
     deltas, spins, h = words(state.rotation.delta_rotations), words(state.rotation.spins), state.h
     for index in range(len(deltas)):
         deltas[index] += spins[index] * h
@@ -48,19 +56,20 @@ def integrate_rotations(state: State3D) -> None:
 
 @inline
 def anchor_length(state: State3D, shape: int) -> float:
+    """Return the lever arm of friction on a shape: the radius of a dynamic sphere, or 0 for a non-dynamic solid."""
     return state.placements[shape].radius if state.broad_phase.proxies[shape].dynamic else 0.0
 
 
 @inline
 def spin_rate(state: State3D, body: int) -> float:
-    """Return how fast a kinematic body rotates. A dynamic one is a sphere, whose spin carries nothing round."""
+    """Return the angular speed of a kinematic body. Return 0 for a dynamic sphere, which cannot carry a body round."""
     is_kinematic = state.motion.inverse_masses[body].linear == 0.0 and state.motion.moving[body]
     return length(state.bodies[body].spin) if is_kinematic else 0.0
 
 
 @inline
 def load_rotation(state: State3D, index: int, inverse_mass: float) -> None:
-    """Fill a body's rows in `state.rotation`."""
+    """Fill a body's rows in `state.rotation`. The spin there is zero if the solver cannot rotate the body."""
     body, rotation, inverse = state.bodies[index], state.rotation, inverse_inertia(state, index)
     rotation.spins[index].angular = body.spin * (1.0 if inverse else 0.0)
     rotation.spin_increments[index].angular = body.torque * (inverse * state.h)
@@ -89,5 +98,6 @@ def commit_rotation(state: State3D, index: int) -> None:
 
 @inline
 def stop_rotation(body: Body3D) -> None:
+    """Bring the rotation of a body to rest as the body falls asleep."""
     body.spin = vec(0.0, 0.0, 0.0)
     copy(body.previous_orientation, body.orientation)

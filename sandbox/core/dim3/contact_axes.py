@@ -1,4 +1,4 @@
-"""The axis of a 3D contact."""
+"""The normal axis of a 3D contact, through which the shared code measures the contact and applies impulses to it."""
 
 from sandbox.core.contacts.axes import Axis
 from sandbox.core.state.records3d import Contact3D

@@ -10,12 +10,12 @@ from sandbox.core.state.tables import WIND, Field
 from sandbox.jit import LANES, Vec3, clear, inline, kernel, lane, resize, vec, where
 
 AIR_DENSITY = 1.2
-"""kg/m³, for the pressure of wind on cloth in 3D."""
+"""The density of air, in kg/m³. It sets the pressure of wind on cloth."""
 
 
 @kernel
 def float_body(state: State3D, index: int, water: Field) -> None:
-    """By the cap of the sphere that is under."""
+    """Apply buoyancy and drag to a sphere, in proportion to the volume of the cap that is under water."""
     body = state.bodies[index]
     radius = state.shapes[body.first_shape].radius
     depth = clamp(water.vector.y - body.position.y + radius, 0.0, 2.0 * radius)
@@ -25,6 +25,7 @@ def float_body(state: State3D, index: int, water: Field) -> None:
 
 @kernel
 def find_normals(state: State3D) -> None:
+    """Fill `state.cloth_normals`. Each triangle adds its normal, times a third of its area, to each of its corners."""
     normals = state.cloth_normals
     resize(normals, len(state.bodies))
     for index in range(len(normals)):
@@ -38,7 +39,10 @@ def find_normals(state: State3D) -> None:
 
 @inline
 def apply_air_pressure(state: State3D, index: int, air_velocity: Vec3, strength: float) -> None:
-    """Air that meets a sheet loses its speed along the normal. That is taken implicitly, so it cannot overshoot."""
+    """Push a particle of cloth along its normal, with the momentum that the air loses in that direction.
+
+    The force is integrated implicitly, so that it cannot make the particle overtake the air.
+    """
     motion, area = state.motion, length(state.cloth_normals[index])
     normal = direction(state.cloth_normals[index], area)
     airflow = air_velocity - motion.velocities[index].linear
@@ -49,7 +53,7 @@ def apply_air_pressure(state: State3D, index: int, air_velocity: Vec3, strength:
 
 @kernel
 def apply_wind_to_cloth(state: State3D) -> None:
-    """Beyond the drag that it has on every particle, wind presses along a cloth's normal."""
+    """Apply the pressure of each wind to all cloth. This is in addition to the drag that wind has on every body."""
     samples, settings = state.motion.field_samples, state.settings[0]
     block, has_normals = samples[0], False
     for field in state.force_fields:

@@ -1,4 +1,4 @@
-"""Everything that 3D supplies to the shared code: for each hook, the function that implements it."""
+"""The 3D function that implements each hook of the shared code."""
 
 from sandbox.core import stages as shared_stages
 from sandbox.core.bodies import fields, motion, sleep

@@ -1,4 +1,4 @@
-"""Ray casts and point queries in 3D. They run between steps, and test every solid."""
+"""Ray casts, sphere casts and distance queries in 3D. They run between steps, and do not use the grid."""
 
 import math
 
@@ -10,7 +10,10 @@ from sandbox.jit import kernel, minimum, resize, vec
 
 @kernel
 def cast_ray(state: State3D, radius: float, only_dynamic: bool) -> int:
-    """The first body that a ball meets between `ray_start` and `ray_end`, or 0. It passes one that it starts in."""
+    """Return the first body that a sphere hits along the ray in `state.queries`, or 0. A plain ray has radius 0.
+
+    The fraction and the normal of the hit are left in `state.queries`. A solid that the sphere starts in is ignored.
+    """
     resize(state.placements, len(state.shapes))
     query, placement = state.queries, state.placements[0]
     hit_body, travel = 0, query.ray_end - query.ray_start
@@ -30,6 +33,7 @@ def cast_ray(state: State3D, radius: float, only_dynamic: bool) -> int:
 
 @kernel
 def gap_to_body(state: State3D, body: int, x: float, y: float, z: float) -> float:
+    """Return the distance from a point to the nearest solid of a body. The distance is negative inside a solid."""
     resize(state.placements, len(state.shapes))
     distance, shape, placement = math.inf, state.bodies[body].first_shape, state.placements[0]
     while shape:

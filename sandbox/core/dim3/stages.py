@@ -1,4 +1,4 @@
-"""The 3D form of the stages that `core.stages` declares. The solver's two are in `solver.substeps`."""
+"""The 3D stages of the step, which `core.stages` declares. `prepare_constraints` and `solve` are in `solver`."""
 
 from sandbox.core.bodies.fields import apply_fields
 from sandbox.core.bodies.motion import prepare_bodies
@@ -21,11 +21,13 @@ from sandbox.jit import inline, resize
 
 @inline
 def begin_step(state: State3D) -> None:
+    """Start from the number of substeps that the last step chose. An earlier try at this step may have raised it."""
     state.substep_doublings = state.last_refinement[0].doublings
 
 
 @inline
 def apply_forces(state: State3D) -> None:
+    """Load the moving bodies, with the velocity that gravity, forces, fields and wind on cloth will add."""
     if state.substep_doublings != state.refinement.planned_doublings:  # The layout of the links depends on the substep.
         state.refinement.planned_doublings = state.substep_doublings
         joints_changed(state)
@@ -39,12 +41,14 @@ def apply_forces(state: State3D) -> None:
 
 @inline
 def predict_motion(state: State3D) -> None:
+    """Prepare the mouse constraints, and set the sweep along which each body is expected to move."""
     prepare_mouse_constraints(state)
     update_sweeps(state)
 
 
 @inline
 def any_sweep_changed(state: State3D) -> bool:
+    """Return True if an impact may have changed a sweep. Each body that is hit is marked for the tunnelling check."""
     changed = False
     for sweep in state.motion.sweeps:
         changed |= sweep.check_tunneling
@@ -53,7 +57,10 @@ def any_sweep_changed(state: State3D) -> bool:
 
 @inline
 def collide(state: State3D) -> bool:
-    """Make the contacts. Collision must also run again if a load on a fabric has asked for more substeps."""
+    """Make the contacts, and resolve hard impacts.
+
+    Return False if collision must run again, because an island has woken or a loaded fabric needs more substeps.
+    """
     update_contacts(state)
     sweep_fabrics(state)
     resolve_impacts(state)
@@ -65,6 +72,7 @@ def collide(state: State3D) -> bool:
 
 @inline
 def commit_constraints(state: State3D) -> None:
+    """Keep the forces of the constraints and the number of substeps for the next step, and rotate joint anchors."""
     commit_mouse_constraints(state)
     commit_refinement(state)
     commit_links(state)

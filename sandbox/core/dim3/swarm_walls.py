@@ -1,4 +1,4 @@
-"""Bouncing the points of a 3D swarm off static solids."""
+"""Collision between the points of a 3D swarm (a particle system) and the static solids, which are its walls."""
 
 from sandbox.core.base.vectors import clamp_length, dot, lower_corner, upper_corner
 from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, bounding_box, cast_sphere, place_solid
@@ -13,6 +13,7 @@ configure(__name__, "swarm")
 
 @kernel
 def list_walls(state: State3D, swarm: SwarmState3D) -> None:
+    """List the static solids in `swarm.obstacles`, each with its friction and restitution against the swarm."""
     resize(swarm.obstacles, 0)
     resize(swarm.group, 2)
     settings = swarm.settings[0]
@@ -30,7 +31,10 @@ def list_walls(state: State3D, swarm: SwarmState3D) -> None:
 
 @kernel
 def bounce_point(swarm: SwarmState3D, start: Vec3, end: Vec3, velocity: Vec3) -> tuple[Vec3, Vec3]:
-    """If the bounce would carry it into a second solid, it stays where it was."""
+    """Return the position and the velocity of a point that moves from `start` to `end` and bounces off the walls.
+
+    A second pass tests the new path. If the bounce would carry the point into another wall, it stays at `start`.
+    """
     for is_second_pass in (False, True):
         old_end = end
         for wall in swarm.obstacles:
@@ -48,6 +52,10 @@ def bounce_point(swarm: SwarmState3D, start: Vec3, end: Vec3, velocity: Vec3) ->
 
 @inline
 def bounce(swarm: SwarmState3D, start: WideVec3, end: WideVec3, velocity: WideVec3) -> tuple[WideVec3, WideVec3]:
+    """Return the positions and velocities of eight points that move from `start` to `end` and bounce off the walls.
+
+    The eight are tested together against the bounding box of each wall. Only if a point is near are they cast singly.
+    """
     low, high, is_near = lower_corner(start, end), upper_corner(start, end), False
     for wall in swarm.obstacles:
         below = (low.x <= wall.high.x) & (low.y <= wall.high.y) & (low.z <= wall.high.z)

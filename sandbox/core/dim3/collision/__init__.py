@@ -1,1 +1,1 @@
-"""The narrow phase in 3D, which makes contacts for spheres and fabrics."""
+"""Collision detection in 3D: the geometry of solids, the contacts of spheres and fabrics, and continuous collision."""

@@ -1,8 +1,9 @@
-"""The narrow phase for the surfaces of fabrics. A piece is as thick as its particles.
+"""The narrow phase for the surfaces of fabrics.
 
-Each of these contacts is between a solid and the two or three particles of a piece. For events, sleep and the contact
-cache, it also has a row in `state.narrow_phase.contacts`, which names one of the particles and has the piece's key
-as its `strand`.
+A fabric contact is between a solid and a fabric part, which is a triangle of cloth or a link of rope. A part is as
+thick as its particles. Events, sleep and the contact cache know only contacts between two bodies. So each fabric
+contact also has a row in `state.narrow_phase.contacts`, which names one of the particles and has the part's key as
+its `fabric_part`.
 """
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
@@ -21,19 +22,22 @@ from sandbox.core.state.records3d import Motion3D
 from sandbox.jit import Rows, Vec3, copy, inline, kernel, maximum, push, resize
 
 MAX_ADVANCES = 4
-"""Most rounds of conservative advancement. A miss that is still undecided after them counts as a graze."""
+"""The maximum number of rounds of conservative advancement. A sweep that is still undecided counts as a graze."""
 
 
 @inline
 def relative_to_solid(rows: Rows[Motion3D], contact: FabricContact) -> tuple[Vec3, Vec3, Vec3]:
-    """Return the velocities or shifts of a piece's corners, less that of the solid's body."""
+    """Return the velocities or the displacements of a part's three corners, relative to the solid's body."""
     solid = rows[contact.body].linear
     return rows[contact.a].linear - solid, rows[contact.b].linear - solid, rows[contact.c].linear - solid
 
 
 @kernel
 def measure_contact(state: State3D, contact: FabricContact, a: Vec3, b: Vec3, c: Vec3, time: float) -> None:
-    """Find the closest point at a time, by which the corners have moved so far against the solid's body."""
+    """Set the closest point, the separation and the normal of a fabric contact at a time within the step.
+
+    `a`, `b` and `c` are the displacements of the corners by that time, relative to the solid's body.
+    """
     solid, a, b, c = state.placements[contact.shape], contact.start_a + a, contact.start_b + b, contact.start_c + c
     if is_rotating(state, contact.shape):  # The solid stays where it was, and the part is rotated backwards instead.
         spin, anchor = state.bodies[contact.body].spin, solid.center - state.bodies[contact.body].position
@@ -52,10 +56,11 @@ def measure_contact(state: State3D, contact: FabricContact, a: Vec3, b: Vec3, c:
 def sweep_contact(
     state: State3D, contact: FabricContact, velocities: tuple[Vec3, Vec3, Vec3], now: float, duration: float
 ) -> float:
-    """Aim a contact at where its piece first meets the solid within `span` seconds, and count its gap back to now.
+    """Measure a contact where its part first meets the solid, and extrapolate its separation back to the time `now`.
 
-    Return the time until then, or more than `span` if they do not meet. A body that was struck is known only from
-    that time on, so until then the solid is taken to be at the place of the blow.
+    `velocities` are those of the corners, relative to the solid. Return the time until the two meet, or more than
+    `duration` if they do not meet that soon. The sweep of a solid that was hit holds only from the time of the hit.
+    Until then, the solid is taken to wait at the place of the hit.
     """
     a, b, c = relative_to_solid(state.motion.delta_positions, contact)
     wait = maximum(state.motion.sweeps[contact.body].start_time - now, 0.0)
@@ -78,9 +83,10 @@ def sweep_contact(
 
 @kernel
 def sweep_fabrics(state: State3D) -> None:
-    """Fill `state.fabric_collision.contacts` with the pieces that each solid may touch in this step.
+    """Fill `state.fabric_collision.contacts` with the fabric parts that each solid may touch in this step.
 
-    A sphere that touches one, or is about to, is kept from the impact pass, which would move it through the fabric.
+    A sphere that touches a part, or is about to, is marked `constrained`. That keeps the sphere out of the
+    time-of-impact pass, which would move it through the fabric.
     """
     find_fabric_pairs(state)
     contacts, sweeps, kept = state.fabric_collision.contacts, state.linear_sweeps, 0
@@ -100,15 +106,14 @@ def sweep_fabrics(state: State3D) -> None:
 
 @inline
 def contact_point(state: State3D, contact: FabricContact) -> Vec3:
-    """Return where a contact touches the surface of its piece, with the particles where the step began."""
+    """Return the world point of a contact on the surface of its part, with the particles where the step began."""
     offset = blend(contact.weights, contact.start_a, contact.start_b, contact.start_c)
     return state.placements[contact.shape].center + offset - contact.normal * contact.radius
 
 
 @kernel
 def add_fabric_contacts(state: State3D) -> None:
-    """Give each of `state.fabric_collision.contacts` its row among the contacts, and its impulses from the last
-    step."""
+    """Give each fabric contact its row in the narrow phase and its cached impulses, wake its bodies, and note hits."""
     rows, proxies, events = state.narrow_phase.contacts, state.broad_phase.proxies, state.events
     for contact in state.fabric_collision.contacts:
         contact.contact = push(rows)

@@ -1,7 +1,11 @@
-"""The broad phase for the surfaces of fabrics: which solids come near which triangles of cloth and links of rope.
+"""The broad phase for the surfaces of fabrics, which finds the solids that come near each fabric part.
 
-Particles have contacts of their own, and these are enough for a plane, and for cloth on a cuboid. What can pass between
-particles is a round solid, or for a rope also the edge of a cuboid. Here such a solid is called a visitor.
+A fabric part is a triangle of cloth or a link of rope. Parts are numbered with `state.faces` first, and then
+`state.joint_graph.link_colliders`.
+
+Particles have contacts of their own, which are enough for a plane, and for cloth on a cuboid. Only a sphere or a
+capsule can pass between the particles of a cloth. The edge of a cuboid can also pass between those of a rope. Such
+solids are listed if they are near any fabric, and are then tested against the parts, a run of parts at a time.
 """
 
 import math
@@ -15,20 +19,20 @@ from sandbox.core.state.dim3 import PLANE, State3D
 from sandbox.jit import Vec3, copy, inline, kernel, maximum, push, resize, vec
 
 PARTS_PER_RUN = 16
-"""So many consecutive pieces share one bounding box. They lie side by side in their fabric."""
+"""The number of consecutive parts that share one bounding box. Consecutive parts lie side by side in their fabric."""
 SWEEP_MARGIN_FRACTION = 0.5
-"""A visitor and a fabric that it drags may leave their courses by this fraction of the visitor's travel in a step."""
+"""How far a solid and a fabric that it drags may leave their sweeps, as a fraction of the solid's travel in a step."""
 
 
 @inline
 def has_fabric(state: State3D) -> bool:
+    """Return True if the world has any fabric part. Row 0 of `state.faces` is not a face."""
     return len(state.faces) + len(state.joint_graph.link_colliders) > 1
 
 
 @inline
 def corners_of(state: State3D, part: int) -> tuple[int, int, int]:
-    """Return the particles of a piece. Pieces number the faces first, and then the links in
-    `state.joint_graph.link_colliders`."""
+    """Return the three particles of a fabric part. The last two are the same for a link."""
     if part < len(state.faces):
         face = state.faces[part]
         return face.a, face.b, face.c
@@ -38,12 +42,13 @@ def corners_of(state: State3D, part: int) -> tuple[int, int, int]:
 
 @inline
 def sweep_margin(state: State3D, body: int) -> float:
+    """Return the extra distance within which a moving body gets fabric contacts, in case it leaves its sweep."""
     return SWEEP_MARGIN_FRACTION * length(state.linear_sweeps[body].velocity) * state.dt
 
 
 @kernel
 def add_nearby_solid(state: State3D, shape: int, low: Vec3, high: Vec3) -> None:
-    """List a solid, with the box around its course, if that overlaps a box around all fabrics."""
+    """List a solid if it could pass between particles, and its swept box overlaps the box from `low` to `high`."""
     body, solid = state.broad_phase.proxies[shape].body, state.placements[shape]
     nearby_solids, has_links = state.fabric_collision.nearby_solids, len(state.joint_graph.link_colliders) > 0
     if state.bodies[body].fabric_id or solid.form == PLANE or (is_cuboid(solid) and not has_links):
@@ -58,6 +63,7 @@ def add_nearby_solid(state: State3D, shape: int, low: Vec3, high: Vec3) -> None:
 
 @kernel
 def find_nearby_solids(state: State3D) -> None:
+    """Note the bounds of each particle, and list the solids that come near the box around all the particles."""
     broad_phase, particle_bounds = state.broad_phase, state.fabric_collision.particle_bounds
     resize(particle_bounds, len(state.bodies))
     low, high = vec(math.inf, math.inf, math.inf), vec(-math.inf, -math.inf, -math.inf)
@@ -80,6 +86,7 @@ def find_nearby_solids(state: State3D) -> None:
 
 @inline
 def part_box(state: State3D, a: int, b: int, c: int) -> tuple[Vec3, Vec3]:
+    """Return the lower and upper corners of the box around the bounds of three particles."""
     bounds = state.fabric_collision.particle_bounds
     low, high = lower_corner(bounds[a].low, bounds[b].low), upper_corner(bounds[a].high, bounds[b].high)
     return lower_corner(low, bounds[c].low), upper_corner(high, bounds[c].high)
@@ -87,7 +94,7 @@ def part_box(state: State3D, a: int, b: int, c: int) -> tuple[Vec3, Vec3]:
 
 @kernel
 def add_pair(state: State3D, shape: int, part: int) -> None:
-    """List a visitor and a piece in `state.fabric_collision.contacts`, unless a filter forbids it or both are still."""
+    """List a solid and a part in `state.fabric_collision.contacts`, unless a filter forbids it or both are still."""
     bodies, proxies = state.bodies, state.broad_phase.proxies
     proxy, solid, (a, b, c) = proxies[shape], state.placements[shape], corners_of(state, part)
     is_link, particle, radius = part >= len(state.faces), a, 0.0
@@ -112,7 +119,7 @@ def add_pair(state: State3D, shape: int, part: int) -> None:
 
 @kernel
 def find_fabric_pairs(state: State3D) -> None:
-    """Fill `state.fabric_collision.contacts` with the visitors and pieces whose boxes overlap."""
+    """Fill `state.fabric_collision.contacts` with each solid and fabric part whose boxes overlap."""
     nearby_solids, any_solid = state.fabric_collision.nearby_solids, False
     resize(state.fabric_collision.contacts, 0)
     resize(nearby_solids, 0)

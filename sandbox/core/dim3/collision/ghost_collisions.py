@@ -1,4 +1,9 @@
-"""Keeping a sphere from hopping on the edge of a cuboid that lies flush with a neighbour. Compare `collide.seams`."""
+"""The removal of ghost collisions, so that a sphere does not hop on the edge between two flush cuboids.
+
+A small spherical probe is rested on the point that the sphere touches. If a neighbouring solid reaches into the probe,
+the edge is internal, and the probe is rolled onto the common surface to find the true normal. The 2D counterpart is
+`dim2.collision.ghost_collisions`.
+"""
 
 from sandbox.core.base.tolerances import GHOST_TOLERANCE, HIDDEN
 from sandbox.core.base.vectors import clamp, dot
@@ -10,11 +15,12 @@ from sandbox.core.state.dim3 import Placement, State3D
 from sandbox.jit import Vec3, inline, kernel, maximum, resize, vec
 
 BURIED_SEPARATION = 1e30
-"""The gap to an edge that lies inside a neighbour."""
+"""The separation that is reported for an edge inside a neighbouring solid, in m. It is too large to make a contact."""
 
 
 @inline
 def is_on_edge(solid: Placement, normal: Vec3) -> bool:
+    """Return True if a solid is a cuboid, and a contact normal comes from an edge or a corner rather than a face."""
     if not is_cuboid(solid):
         return False
     return maximum(maximum(abs(dot(normal, solid.x)), abs(dot(normal, solid.y))), abs(dot(normal, solid.z))) < 1 - 1e-9
@@ -24,10 +30,7 @@ def is_on_edge(solid: Placement, normal: Vec3) -> bool:
 def remove_ghost_collision(
     state: State3D, pair: Pair, offset: Vec3, separation: float, normal: Vec3
 ) -> tuple[float, Vec3]:
-    """The gap and the normal of a sphere at an offset from a cuboid, without what the cuboid's neighbours hide.
-
-    A small probe rests on the touched point. A neighbour that reaches into it rolls it onto the common surface.
-    """
+    """Return the separation and the normal of a sphere at `offset` from a cuboid, ignoring its hidden edges."""
     broad_phase, proxies = state.broad_phase, state.broad_phase.proxies
     solid, ball, radius = state.placements[pair.a], proxies[pair.b], state.placements[pair.b].radius
     probe_radius = clamp(0.5 * ball.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE)

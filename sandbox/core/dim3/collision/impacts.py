@@ -1,4 +1,7 @@
-"""The 3D part of the time-of-impact pass: the impulses of one impact, and the new contacts after it."""
+"""The 3D part of the time-of-impact pass: the impulses of one impact, and the new contacts after it.
+
+`continuous.impacts` explains the pass, and decides the order of the impacts.
+"""
 
 from sandbox.core.base.vectors import clamp_length, dot
 from sandbox.core.broad_phase.grid import query_level
@@ -18,11 +21,13 @@ from sandbox.jit import Vec3, inline, kernel, maximum, push, resize
 
 @inline
 def center_at(state: State3D, body: int, time: float) -> Vec3:
+    """Return where a body's sweep puts its centre at a time within the step."""
     return state.bodies[body].position + state.linear_sweeps[body].offset + state.linear_sweeps[body].velocity * time
 
 
 @kernel
 def record_hit(state: State3D, contact: Contact3D, time: float, sideways: float, speed: float, impulse: float) -> None:
+    """Add a hit event for a contact, at `time` within the step. A 3D contact has one point, so `sideways` is unused."""
     event = state.events.current[push(state.events.current)]
     event.point = center_at(state, contact.b, time) - contact.normal * state.placements[contact.shape_b].radius
     event.normal = contact.normal
@@ -31,7 +36,7 @@ def record_hit(state: State3D, contact: Contact3D, time: float, sideways: float,
 
 @kernel
 def resolve_impact(state: State3D, contact: Contact3D, time: float) -> None:
-    """Apply one impact: the impulse that stops it, as much again as it bounces, and Coulomb friction."""
+    """Apply the impulses of one impact: the normal impulse with restitution, and then Coulomb friction."""
     motion, spins, inverse_masses = state.motion, state.rotation.spins, state.motion.inverse_masses
     axis, normal, a, b = normal_axis(contact, 0), contact.normal, contact.a, contact.b
     speed = -separation_and_speed(state, axis, 0.0, time)[1]
@@ -61,6 +66,7 @@ def resolve_impact(state: State3D, contact: Contact3D, time: float) -> None:
 
 @kernel
 def find_shapes_along_sweep(state: State3D, body: int, shape: int) -> None:
+    """Fill `state.broad_phase.query_results` with the shapes near what is left of a sphere's sweep."""
     low, high = remaining_swept_box(state, body, shape)
     resize(state.broad_phase.query_results, 0)
     for level in state.broad_phase.levels:
@@ -69,7 +75,10 @@ def find_shapes_along_sweep(state: State3D, body: int, shape: int) -> None:
 
 @kernel
 def update_contacts_of(state: State3D, body: int, stamp: int) -> int:
-    """Pair a struck sphere with what lies along its new course, and redo its contacts."""
+    """Pair a sphere that was hit with the shapes along its new sweep, and make all its contacts again.
+
+    The shapes that already have a pair with the sphere are marked with a new stamp, which is returned.
+    """
     pairs, stamps, shape = state.broad_phase.pairs, state.continuous.stamps, state.bodies[body].first_shape
     sweep, stamp = state.motion.sweeps[body], stamp + 1
     index, stamps[shape] = sweep.first_pair, stamp

@@ -1,4 +1,8 @@
-"""The narrow phase in 3D: a contact for each sphere and each solid that it may touch during the step."""
+"""The narrow phase in 3D, which makes a contact for each sphere and each solid that it may touch during the step.
+
+Contacts are speculative. The normal is taken where the two shapes meet along their sweeps, and the separation is
+extrapolated back along that normal to the start of the step. A contact has a single point, and shape b is the sphere.
+"""
 
 import math
 
@@ -19,7 +23,10 @@ from sandbox.jit import clear, inline, kernel, maximum, push, resize, vec
 
 @inline
 def filter_pair(state: State3D, pair: Pair) -> bool:
-    """Put a new pair in order, with a dynamic sphere second, and say whether it may have a contact."""
+    """Order a new pair so that a dynamic sphere is second, and return True if the filters allow it a contact.
+
+    Two particles of one cloth collide only if the cloth has self-collision, and they are well apart in its rest shape.
+    """
     proxies, first, second = state.broad_phase.proxies, min(pair.a, pair.b), max(pair.a, pair.b)
     pair.a, pair.b = (first, second) if proxies[second].dynamic else (second, first)
     a, b = proxies[pair.a], proxies[pair.b]
@@ -36,7 +43,7 @@ def filter_pair(state: State3D, pair: Pair) -> bool:
 
 @kernel
 def make_contact(state: State3D, pair: Pair) -> bool:
-    """At the place where the two meet on their courses, with the gap counted back to the start of the step."""
+    """Make or update the contact of a pair. Return False if the shapes never come within their margins in this step."""
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     solid, sphere, margin = state.placements[pair.a], state.placements[pair.b], a.margin + b.margin
     sweep_a, sweep_b = state.linear_sweeps[a.body], state.linear_sweeps[b.body]
@@ -90,6 +97,7 @@ def make_contact(state: State3D, pair: Pair) -> bool:
 
 @kernel
 def update_contacts(state: State3D) -> None:
+    """Make the contact of each pair, and list the pairs that are fast enough for a hit event or a time of impact."""
     narrow_phase, pairs, proxies = state.narrow_phase, state.broad_phase.pairs, state.broad_phase.proxies
     resize(narrow_phase.contacts, narrow_phase.first_awake + len(pairs))  # Reserve the room at once, not row by row.
     resize(narrow_phase.contacts, narrow_phase.first_awake)

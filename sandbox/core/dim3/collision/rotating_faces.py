@@ -1,4 +1,9 @@
-"""A sphere against a kinematic solid that turns within the step. Compare `solve.swivels`."""
+"""Contacts between a sphere and a kinematic solid that rotates within the step.
+
+An ordinary contact keeps one normal for the whole step, which is wrong for a paddle or the wall of a drum. So these
+contacts are swept in the frame of the solid, and measured again in each substep. The 2D counterpart is
+`dim2.solver.rotating_faces`.
+"""
 
 from typing import NamedTuple
 
@@ -11,6 +16,8 @@ from sandbox.jit import Vec3, inline, kernel, lane, maximum, minimum, sqrt
 
 
 class ContactSample(NamedTuple):
+    """The contact between a sphere and a rotating solid at one time within the step."""
+
     time: float
     separation: float
     normal: Vec3
@@ -19,6 +26,7 @@ class ContactSample(NamedTuple):
 
 @inline
 def is_rotating(state: State3D, shape: int) -> bool:
+    """Return True if a shape belongs to a non-dynamic body that rotates."""
     proxy = state.broad_phase.proxies[shape]
     spin = state.bodies[proxy.body].spin
     return not proxy.dynamic and dot(spin, spin) > 1e-18
@@ -26,7 +34,10 @@ def is_rotating(state: State3D, shape: int) -> bool:
 
 @kernel
 def sample_contact(state: State3D, shape: int, ball: int, delta: Vec3, time: float) -> ContactSample:
-    """How the two lie at a time, by which the ball has moved so far against the solid's body."""
+    """Measure a sphere against a rotating solid at `time`, when the sphere has moved by `delta` relative to its pivot.
+
+    The solid stays where the step began, and the sphere is rotated backwards about the pivot instead.
+    """
     body, solid, sphere = state.broad_phase.proxies[shape].body, state.placements[shape], state.placements[ball]
     spin, pivot = state.bodies[body].spin, state.bodies[body].position
     anchor = sphere.center - pivot + delta
@@ -39,10 +50,13 @@ def sample_contact(state: State3D, shape: int, ball: int, delta: Vec3, time: flo
 def sweep_rotating(
     state: State3D, shape: int, ball: int, offset: Vec3, velocity: Vec3, start: float, end: float
 ) -> ContactSample:
-    """Where a ball that has moved by `shift` + `velocity` x time first closes on the solid, or else how it ends.
+    """Return the contact when a sphere first hits a rotating solid after `start`, or at `end` if there is no hit.
 
-    Seen from the solid, the ball's path bends by no more than its Coriolis and centrifugal accelerations allow.
-    So the gap stays above a parabola, and the time at which that reaches zero is never too late.
+    At time t, the sphere has moved by `offset + velocity * t` relative to the solid's pivot.
+
+    This is conservative advancement. Seen from the solid, the sphere's path bends by no more than its Coriolis and
+    centrifugal accelerations allow. So the separation stays above a parabola, and it is safe to advance to the time
+    at which the parabola reaches zero.
     """
     body = state.bodies[state.broad_phase.proxies[shape].body]
     spin, speed = length(body.spin), length(velocity)
@@ -64,7 +78,10 @@ def sweep_rotating(
 
 @kernel
 def update_rotating_faces(state: State3D) -> None:
-    """Aim each lane for the coming substep: at where the two will meet, or if they touch, as in its middle."""
+    """Update the normal and the separation of each rotating-face contact for the coming substep.
+
+    If the shapes are apart, the normal is taken where they will meet. If they touch, it is taken at mid-substep.
+    """
     motion, time, h = state.motion, state.dt - state.time_left, state.h
     for index in state.contact_solver.rotating_lanes:
         slot = lane(state.contact_solver.sphere_blocks, index)

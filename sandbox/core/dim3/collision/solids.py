@@ -1,4 +1,8 @@
-"""The geometry of solids. All that moves freely is a sphere, so every test is of a point against a convex solid."""
+"""The geometry of solids: their placement in the world, their bounding boxes, and their distance from a point.
+
+Every dynamic body is a sphere, and a sphere touches a solid when its centre is one radius away. So every test comes
+down to the signed distance from a point to a convex solid. Cuboids and capsules are both boxes grown by a radius.
+"""
 
 import math
 
@@ -12,13 +16,14 @@ from sandbox.core.state.tables import KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
 PLANE_EXTENT = 1e10
-"""m. The reach of a plane."""
+"""The distance to which the bounding box of an infinite plane reaches, in m."""
 CAST_TOLERANCE = 1e-5
-"""m. A sweep ends at this gap."""
+"""The separation below which a sphere that is cast at a solid has hit it, in m."""
 
 
 @kernel
 def place_solid(state: State3D, index: int, placement: Placement) -> None:
+    """Fill `placement` with the solid of a shape as it lies in the world. A sphere needs no axes, and gets none."""
     shape, solid = state.shapes[index], state.solids[index]
     orientation = state.bodies[shape.body].orientation
     placement.center = state.bodies[shape.body].position + rotate(solid.center, orientation)
@@ -36,12 +41,16 @@ def is_cuboid(solid: Placement) -> bool:
 
 @inline
 def absolute(v: Vec3) -> Vec3:
+    """Return the absolute value of each component of a vector."""
     return vec(abs(v.x), abs(v.y), abs(v.z))
 
 
 @kernel
 def bounding_box(solid: Placement) -> tuple[Vec3, Vec3]:
-    """A plane that faces along an axis ends there."""
+    """Return the lower and upper corners of a solid's axis-aligned bounding box.
+
+    The box of a plane fills all space, unless the plane faces along an axis. The box then ends at the plane's surface.
+    """
     extent = vec(1.0, 1.0, 1.0) * solid.radius
     if solid.form == PLANE:
         up, extent = solid.y, vec(PLANE_EXTENT, PLANE_EXTENT, PLANE_EXTENT)
@@ -55,6 +64,7 @@ def bounding_box(solid: Placement) -> tuple[Vec3, Vec3]:
 
 @kernel
 def distance_to_plane_or_box(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
+    """Return what `signed_distance` returns, for a plane, a cuboid or a capsule."""
     if solid.form == PLANE:
         return dot(offset, solid.y), solid.y
     local, half = vec(dot(offset, solid.x), dot(offset, solid.y), dot(offset, solid.z)), solid.half
@@ -72,7 +82,10 @@ def distance_to_plane_or_box(solid: Placement, offset: Vec3) -> tuple[float, Vec
 
 @inline
 def signed_distance(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
-    """The distance of a point from a solid, negative inside it, and the way out. `offset` is from its centre."""
+    """Return the distance from a solid to the point at `offset` from its centre, and the outward normal there.
+
+    The distance is negative if the point is inside the solid.
+    """
     if solid.form != SPHERE:
         return distance_to_plane_or_box(solid, offset)
     distance = length(offset)
@@ -81,9 +94,10 @@ def signed_distance(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
 
 @kernel
 def cast_sphere(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> tuple[float, float, Vec3]:
-    """Move a sphere until it touches, or has passed: the share of the travel, and the gap and the normal there.
+    """Move a sphere along `travel`, from `offset` from a solid's centre, until it touches the solid or has passed it.
 
-    The distance to a convex solid is convex along a line, so Newton's method never goes too far.
+    Return the fraction of the travel at which the sphere stops, and the separation and the normal there.
+    The distance to a convex solid is a convex function along a line, so Newton's method never steps past a hit.
     """
     fraction = 0.0
     distance, normal = signed_distance(solid, offset)
@@ -98,6 +112,7 @@ def cast_sphere(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> 
 
 @inline
 def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3, Vec3]:
+    """Return the corners of a box around a shape and its margin, as the shape moves between two displacements."""
     padding = vec(1.0, 1.0, 1.0) * state.broad_phase.proxies[shape].margin
     low, high = bounding_box(state.placements[shape])
     return low + lower_corner(start, end) - padding, high + upper_corner(start, end) + padding
@@ -105,13 +120,18 @@ def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3,
 
 @inline
 def remaining_swept_box(state: State3D, body: int, shape: int) -> tuple[Vec3, Vec3]:
+    """Return the swept box of a body's shape, from the time of the body's last impact to the end of the step."""
     sweep, start_time = state.linear_sweeps[body], state.motion.sweeps[body].start_time
     return swept_box(state, shape, sweep.offset + sweep.velocity * start_time, sweep.offset + sweep.velocity * state.dt)
 
 
 @kernel
 def update_bounds(state: State3D, moving: bool) -> None:
-    """Place the solids as in 2D. The impact pass skips a fabric's particles, and riders, which are `whirling`."""
+    """Place the moving solids, or else the still ones, in the world, and append their bounds for the broad phase.
+
+    Carried bodies and the particles of fabrics are marked `constrained`, so the time-of-impact pass skips them.
+    Carried bodies are also marked `fast_rotating`, so their contacts are measured again in each substep.
+    """
     broad_phase, sweeps = state.broad_phase, state.motion.sweeps
     count, any_carried = len(broad_phase.bounds), moving and find_carried_bodies(state)
     resize(broad_phase.proxies, len(state.shapes))

@@ -1,7 +1,7 @@
-"""Closest points between a solid and a piece of fabric: a triangle of cloth, or a link of rope.
+"""Closest points between a solid and a fabric part, which is a triangle of cloth or a link of rope.
 
-A link is a triangle whose last two corners are the same. Corners are offsets from the centre of the solid, and a point
-of the piece is given by its barycentric weights.
+A link is treated as a triangle whose last two corners are the same. The corners `a`, `b` and `c` are offsets from the
+centre of the solid. A point of the part is given by its barycentric weights.
 """
 
 from sandbox.core.base.vectors import clamp, dot
@@ -11,17 +11,18 @@ from sandbox.core.state.dim3 import SPHERE, Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, minimum, vec
 
 BISECTIONS = 12
-"""A bisection finds its point to within 1/4,000 of the length of a link."""
+"""The number of halvings in a search for a closest point. They find it to 1/4,000 of the length of a link."""
 
 
 @inline
 def blend(weights: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
+    """Interpolate between the values at the three corners of a triangle, by barycentric weights."""
     return a * weights.x + b * weights.y + c * weights.z
 
 
 @inline
 def nearest_on_edge(start: Vec3, end: Vec3) -> tuple[float, float]:
-    """Return the fraction of an edge at which it is nearest the origin, and the squared distance there."""
+    """Return the fraction along an edge at which it is nearest the origin, and the squared distance there."""
     edge = end - start
     fraction = clamp(-dot(start, edge) / maximum(dot(edge, edge), 1e-30), 0.0, 1.0)
     point = start + edge * fraction
@@ -43,7 +44,10 @@ def nearest_to_origin(a: Vec3, b: Vec3, c: Vec3) -> Vec3:
 
 @kernel
 def nearest_to_capsule(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
-    """Bisect the capsule's axis, along which the distance to a triangle is convex."""
+    """Return the weights of the point of a triangle that is nearest a capsule.
+
+    The distance to the triangle is a convex function along the capsule's axis, so bisection finds its minimum.
+    """
     axis, half = solid.y, solid.half.y
     low = clamp(minimum(minimum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
     high = clamp(maximum(maximum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
@@ -57,7 +61,10 @@ def nearest_to_capsule(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
 
 @kernel
 def nearest_to_cuboid(solid: Placement, a: Vec3, b: Vec3) -> Vec3:
-    """Bisect a link, along which the distance to a cuboid is convex."""
+    """Return the weights of the point of a link that is nearest a cuboid.
+
+    The distance to the cuboid is a convex function along the link, so bisection finds its minimum.
+    """
     low, high = 0.0, 1.0
     for _ in range(BISECTIONS):
         middle = 0.5 * (low + high)
@@ -68,7 +75,7 @@ def nearest_to_cuboid(solid: Placement, a: Vec3, b: Vec3) -> Vec3:
 
 @kernel
 def closest_point(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> tuple[Vec3, float, Vec3]:
-    """Return the weights of the point of a piece that is nearest a solid, its distance, and the normal towards it."""
+    """Return the weights of the point of a part that is nearest a solid, its distance, and the solid's normal there."""
     if solid.form == SPHERE:
         weights = nearest_to_origin(a, b, c)
     else:

@@ -1,1 +1,1 @@
-"""The substep loop in 3D, and the solvers that only 3D has."""
+"""The substep loop in 3D, and the solvers of the contacts and joints that only 3D has."""

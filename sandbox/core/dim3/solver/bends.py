@@ -1,4 +1,8 @@
-"""Bending stiffness in lanes: the spring of `solve.joints.bend`, along three axes."""
+"""The bending stiffness of 3D fabrics, solved eight bends at a time.
+
+A bend is a damped spring that draws a particle a to the point midway between its neighbours b and c. The constraint
+is linear, so its three axes are independent and share one effective mass. The 2D counterpart is `dim2.joints.bend`.
+"""
 
 from sandbox.core.fabric.links import starting_offset
 from sandbox.core.solver.coloring import add_edge, assign_slots, movable
@@ -12,6 +16,7 @@ from sandbox.jit import LANES, Rows, WideVec3, clear, gather, inline, kernel, la
 
 @kernel
 def pack_bends(state: State3D) -> None:
+    """Pack the bends into blocks in which no two lanes share a dynamic particle, and set the softness of each bend."""
     edges, bends, inverse_masses, h = state.coloring.edges, state.fabric.bends, state.motion.inverse_masses, state.h
     resize(edges, 0)
     for index, joint in enumerate(state.joints):
@@ -35,6 +40,7 @@ def pack_bends(state: State3D) -> None:
 
 @kernel
 def prepare_bends(state: State3D) -> None:
+    """Load the offset of each bend at the start of the step, and its impulse from the last step."""
     for block in state.fabric.bends:
         block.offset = (starting_offset(state, block.a, block.b) + starting_offset(state, block.a, block.c)) * 0.5
     for index in range(LANES * len(state.fabric.bends)):
@@ -45,6 +51,7 @@ def prepare_bends(state: State3D) -> None:
 
 @inline
 def apply_impulse(state: State3D, block: BendBlock, impulse: WideVec3) -> None:
+    """Apply an impulse to the middle particle of each bend, and half of the opposite impulse to each neighbour."""
     velocities, a, b, c = state.motion.velocities, block.inverse_mass_a, block.inverse_mass_b, block.inverse_mass_c
     for particles, weight in ((block.a, a), (block.b, -b), (block.c, -c)):
         scatter(velocities, particles, gather(velocities, particles).linear + impulse * weight, weight)
@@ -52,6 +59,7 @@ def apply_impulse(state: State3D, block: BendBlock, impulse: WideVec3) -> None:
 
 @inline
 def midpoint_motion(rows: Rows[Motion3D], block: BendBlock) -> WideVec3:
+    """Return the velocity or the displacement of the midpoint of particles b and c, relative to particle a."""
     midpoint = (gather(rows, block.b).linear + gather(rows, block.c).linear) * 0.5
     relative: WideVec3 = midpoint - gather(rows, block.a).linear
     return relative
@@ -65,6 +73,7 @@ def warm_start_bends(state: State3D) -> None:
 
 @kernel
 def solve_bends(state: State3D) -> None:
+    """Solve each bend as a soft constraint. A bend is a real spring, so it has no relax pass."""
     for block in state.fabric.bends:
         error = block.offset + midpoint_motion(state.motion.delta_positions, block)
         velocity = midpoint_motion(state.motion.velocities, block) + error * block.bias_rate
@@ -75,6 +84,7 @@ def solve_bends(state: State3D) -> None:
 
 @kernel
 def commit_bends(state: State3D) -> None:
+    """Write the force of each bend to its joint: x and y to the first block's rows, and z to the second block's."""
     for index in range(LANES * len(state.fabric.bends)):
         slot = lane(state.fabric.bends, index)
         joint, force = state.joints[slot.source], slot.impulse / state.h

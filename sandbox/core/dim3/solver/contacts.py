@@ -1,4 +1,9 @@
-"""The contact solver for spheres, eight at a time. The normal passes through the centre, so only friction turns."""
+"""The contact solver for spheres, which solves eight contacts at a time.
+
+Each contact is a soft, speculative constraint with one point. Its normal passes through the centre of each sphere, so
+only friction has a torque. Friction has the same effective mass in every tangent direction. So it needs no tangent
+axes: its impulse is a vector, which is shortened to fit the friction cone.
+"""
 
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.dim3.bodies import anchor_length, inverse_inertia
@@ -30,16 +35,19 @@ from sandbox.jit import (
 
 @inline
 def gather_linear(rows: Rows[Motion3D], block: SphereBlock) -> tuple[WideVec3, WideVec3]:
+    """Return the velocities or the displacements of a block's bodies a and b."""
     return gather(rows, block.a).linear, gather(rows, block.b).linear
 
 
 @inline
 def gather_spins(state: State3D, block: SphereBlock) -> tuple[WideVec3, WideVec3]:
+    """Return the angular velocities of a block's bodies a and b."""
     return gather(state.rotation.spins, block.a).angular, gather(state.rotation.spins, block.b).angular
 
 
 @inline
 def current_separations(state: State3D, block: SphereBlock) -> Lanes:
+    """Return the separations of a block's contacts, from how far their surfaces have moved along the normals."""
     a, b = gather_linear(state.motion.delta_positions, block)
     delta = b - a - block.surface_velocity * (state.dt - state.time_left)
     return block.point.base_separation + dot(block.normal, delta)
@@ -47,6 +55,7 @@ def current_separations(state: State3D, block: SphereBlock) -> Lanes:
 
 @kernel
 def prepare_contacts(state: State3D) -> None:
+    """Pack the contacts into blocks in which no two lanes share a dynamic body, and compute their effective masses."""
     blocks = state.contact_solver.sphere_blocks
     resize(blocks, plan_batches(state)[0])
     for block in blocks:
@@ -65,6 +74,7 @@ def prepare_contacts(state: State3D) -> None:
 
 @kernel
 def pack_batch(state: State3D, batch: Batch) -> None:
+    """Copy each contact of a batch into its lane, and list the lanes whose normals rotate within the step."""
     solver, proxies, inverse_masses = state.contact_solver, state.broad_phase.proxies, state.motion.inverse_masses
     for index in range(batch.first, batch.end_points):
         edge = state.coloring.edges[index]
@@ -86,6 +96,7 @@ def pack_batch(state: State3D, batch: Batch) -> None:
 def apply_impulses(
     state: State3D, block: SphereBlock, velocities: tuple[WideVec3, ...], normal_impulse: Lanes, friction: WideVec3
 ) -> None:
+    """Add a normal impulse and a friction impulse to the velocities gathered for a block, and write them back."""
     a, b, spin_a, spin_b = velocities
     impulse, torque = block.normal * normal_impulse + friction, cross(block.normal, friction)
     scatter(state.motion.velocities, block.a, a - impulse * block.inverse_mass_a, normal_impulse)
@@ -103,7 +114,7 @@ def warm_start_contacts(state: State3D) -> None:
 
 @kernel
 def solve_contacts(state: State3D, biased: bool) -> None:
-    """Friction is the same in every direction, so its impulse is simply shortened to fit its cone."""
+    """Run the biased pass or the relax pass over the contacts. Each solves its normal impulse, and then friction."""
     bias_rate, compliance = contact_softness(state.h, biased)
     inverse_h, idle_speed = 1.0 / state.h, 0.0 if biased else OUT_OF_REACH
     for block in state.contact_solver.sphere_blocks:
@@ -129,6 +140,7 @@ def solve_contacts(state: State3D, biased: bool) -> None:
 
 @kernel
 def store_contacts(state: State3D) -> None:
+    """Write the forces in the lanes back to the contacts, and list those that may have begun or ended touching."""
     resize(state.events.touch_candidates, 0)
     for index in range(LANES * len(state.contact_solver.sphere_blocks)):
         slot = lane(state.contact_solver.sphere_blocks, index)

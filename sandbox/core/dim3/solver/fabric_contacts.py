@@ -1,6 +1,7 @@
-"""The solver for contacts on the surfaces of fabrics, one contact at a time.
+"""The solver for contacts between solids and fabric parts (triangles of cloth and links of rope), one at a time.
 
-A fabric bends round what it catches within one step, so each contact is measured again in every substep.
+The impulse of a contact is divided among the part's particles by the barycentric weights of the closest point.
+A fabric bends round a solid within one step, so each contact is measured again in every substep.
 """
 
 from sandbox.core.base.vectors import clamp_length, dot
@@ -15,17 +16,27 @@ from sandbox.core.state.records3d import Motion3D
 from sandbox.jit import Rows, Vec3, inline, kernel, maximum, minimum, push, sqrt, vec
 
 MAX_PUSH_SPEED = 0.1
-"""m/s. Overlap is undone at most this fast, beyond what a soft contact yields. A heavy load would keep that speed."""
+"""The maximum speed at which a fabric contact undoes overlap, beyond what its softness yields, in m/s.
+
+It is low because a heavy load would keep this speed, and be thrown off the fabric.
+"""
 MAX_DEPTH_FRACTION = 0.5
-"""A contact sinks in by at most this fraction of the two radii, so that no solid's middle passes the fabric."""
+"""The maximum overlap, as a fraction of the sum of the two radii. It keeps a solid's centre from crossing a fabric."""
 MIN_INVERSE_MASS_FRACTION = 0.01
-"""Against scenery, a point this much harder to move than its particles is at a pin. A push would fling the others."""
+"""The fraction of its particles' inverse masses below which a contact with a non-dynamic solid is switched off.
+
+A point that is so hard to move lies at a pinned particle. An impulse there would fling the part's other particles.
+"""
 MIN_NORMAL_COSINE = 0.9
-"""A contact keeps its impulses if the cosine of its normal's turn in a substep is above this. Else they add energy."""
+"""The minimum cosine between a contact's normals in two substeps for it to keep its impulses.
+
+Along a normal that has rotated further, the old impulses would add energy.
+"""
 
 
 @inline
 def push_apart(state: State3D, rows: Rows[Motion3D], contact: FabricContact, impulse: Vec3) -> None:
+    """Apply an impulse to a part's particles, and its opposite to the solid, in velocities or in displacements."""
     rows[contact.body].linear += impulse * -state.motion.inverse_masses[contact.body].linear
     rows[contact.a].linear += impulse * contact.corner_speeds.x
     rows[contact.b].linear += impulse * contact.corner_speeds.y
@@ -34,23 +45,25 @@ def push_apart(state: State3D, rows: Rows[Motion3D], contact: FabricContact, imp
 
 @kernel
 def apply_impulse(state: State3D, contact: FabricContact, normal_impulse: float, friction: Vec3) -> None:
+    """Apply a normal impulse and a friction impulse at a fabric contact. Friction also spins a dynamic sphere."""
     push_apart(state, state.motion.velocities, contact, contact.normal * normal_impulse + friction)
     state.rotation.spins[contact.body].angular += cross(contact.normal, friction) * -contact.angular_factor
 
 
 @inline
 def current_separation(state: State3D, contact: FabricContact, time: float) -> float:
-    """Return the gap of a contact's last closest point, along its last normal."""
+    """Return the separation of a contact at `time`, with the closest point and the normal that were last measured."""
     delta = blend(contact.weights, *relative_to_solid(state.motion.delta_positions, contact))
     return contact.base_separation + dot(contact.normal, delta - contact.surface_velocity * time)
 
 
 @kernel
 def limit_depth(state: State3D, contact: FabricContact, time: float) -> None:
-    """Take back the motion by which a contact sank in too deep. It is soft, so enough load would press through.
+    """Undo the motion by which a contact sank in too deep. The contact is soft, so enough load would press through.
 
-    A sphere is moved, and not the piece: moving that would stretch its links, whose recoil would add energy. On scenery
-    only cloth is moved, as a rope's links are solved exactly and would hoist their load.
+    A dynamic sphere is moved rather than the part, whose links would be stretched and add energy as they recoil.
+    Against a non-dynamic solid, cloth is moved but a rope is not. A rope's links are solved exactly, and would hoist
+    their load.
     """
     deltas, thickness = state.motion.delta_positions, contact.radius + state.placements[contact.shape].radius
     excess = minimum(-MAX_DEPTH_FRACTION * thickness, contact.separation) - current_separation(state, contact, time)
@@ -62,7 +75,7 @@ def limit_depth(state: State3D, contact: FabricContact, time: float) -> None:
 
 @kernel
 def update_fabric_contacts(state: State3D) -> None:
-    """Measure each contact for the coming substep."""
+    """Limit the depth of each fabric contact, and then measure its geometry and its masses for the coming substep."""
     time, inverse_masses = state.dt - state.time_left, state.motion.inverse_masses
     for contact in state.fabric_collision.contacts:
         if time > state.motion.sweeps[contact.body].start_time and contact.inverse_effective_mass > 0.0:
@@ -93,10 +106,10 @@ def warm_start_fabric_contacts(state: State3D) -> None:
 
 @inline
 def unloading_damping(state: State3D, contact: FabricContact) -> float:
-    """Return the impulse that a link's contact sheds for each m/s at which its load recedes.
+    """Return the impulse that the contact of a link loses for each m/s at which its load moves away.
 
-    Between a heavy load and a taut rope, the warm start makes a contact an undamped spring, which would throw the load
-    back. This damps it critically, but only as it unloads: added impulse would fling the particles of a slack rope.
+    Between a heavy load and a taut rope, warm starting makes a contact an undamped spring, which would throw the load
+    back. This damps the spring critically, but only as it unloads. Added impulse would fling a slack rope's particles.
     """
     island = state.joint_graph.islands[state.joint_graph.nodes[contact.particle].island]
     load_mass = state.bodies[contact.body].mass if state.broad_phase.proxies[contact.shape].dynamic else island.heaviest
@@ -106,6 +119,7 @@ def unloading_damping(state: State3D, contact: FabricContact) -> float:
 
 @kernel
 def solve_fabric_contacts(state: State3D, biased: bool) -> None:
+    """Run the biased pass or the relax pass over the fabric contacts. Each solves its normal impulse, then friction."""
     bias_rate, compliance = contact_softness(state.h, biased)
     for contact in state.fabric_collision.contacts:
         old_impulse, old_friction = contact.impulse, contact.friction_impulse
@@ -136,7 +150,7 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
 
 @kernel
 def store_fabric_contacts(state: State3D) -> None:
-    """Write the results to the contacts' rows, with the gaps counted back to the start of the step."""
+    """Write each result to the narrow phase's row, with the separation extrapolated back to the start of the step."""
     deltas = state.motion.delta_positions
     for contact in state.fabric_collision.contacts:
         row = state.narrow_phase.contacts[contact.contact]

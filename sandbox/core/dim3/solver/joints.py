@@ -1,6 +1,8 @@
-"""The joints of a 3D world, which are pins, rods and springs.
+"""The 3D part of the joint solver: the rows of each joint, and the choice of how to solve it.
 
-An anchor is an offset from a body's centre along the world's axes. Only a kinematic body carries its anchors round.
+A 3D joint is a pin, which holds two points together, or a distance joint, which is a rod or a spring. An anchor is an
+offset from a body's centre along the world's axes. It does not rotate with a dynamic body, so a joint gives no torque.
+Only the anchors of a kinematic body rotate with their body.
 """
 
 from sandbox.core.base.vectors import direction, dot, length, rotate_about, vector_product
@@ -26,13 +28,16 @@ from sandbox.jit import Vec3, inline, kernel, maximum, vec
 
 @inline
 def has_second_block(joint: Joint3D) -> bool:
-    """Return True. A pin needs three rows, and a link has one row along it and two across it."""
+    """Return True, because every 3D joint needs three rows, and a block holds only two."""
     return True
 
 
 @inline
 def write_linear_row(row: Row3D, row_type: int, value: float, axis: Vec3, anchor_velocity: Vec3) -> None:
-    """Make a row measure how fast b's anchor leaves a's along an axis. Rotation adds `anchor_velocity` to that."""
+    """Write a row that measures how fast the anchor of body b moves away from that of body a along an axis.
+
+    `anchor_velocity` is the part of their relative velocity that comes from the rotation of kinematic bodies.
+    """
     row.row_type, row.value, row.surface_speed = row_type, value, -dot(axis, anchor_velocity)
     row.linear_a, row.linear_b = -axis, axis
 
@@ -46,7 +51,11 @@ def anchor_at(body: SolverBody3D, anchor: Vec3, time: float) -> tuple[Vec3, Vec3
 
 @inline
 def write_block(state: State3D, block: JointBlock3D, ends: Ends, time: float, is_iterated: bool) -> None:
-    """Write the rows of a pin, which hold its three axes, or those of a link, which hold its length and damp it."""
+    """Write the two rows of one of a joint's two blocks, for where its bodies are at `time` within the step.
+
+    A pin has the rows for x and y in its first block, and the row for z in its second. A distance joint has the row
+    along its axis in its first block. Each of its blocks also has a row that damps motion across that axis.
+    """
     joint = state.joints[block.joint]
     start, velocity_a = anchor_at(ends.a, joint.anchor_a, time)  # type: ignore[arg-type]
     end, velocity_b = anchor_at(ends.b, joint.anchor_b, time)  # type: ignore[arg-type]
@@ -70,7 +79,10 @@ def write_block(state: State3D, block: JointBlock3D, ends: Ends, time: float, is
 
 @kernel
 def choose_methods(state: State3D, island: JointIsland) -> None:
-    """Cloth is never solved directly, as its contacts could not join that solve."""
+    """Decide how each joint of an island is solved.
+
+    The joints of cloth are never solved directly, because the contacts of the cloth could not join the direct solve.
+    """
     methods = state.joint_graph.methods
     island.is_direct = True
     for index in state.joint_graph.island_joints:
@@ -87,6 +99,7 @@ def choose_methods(state: State3D, island: JointIsland) -> None:
 
 @kernel
 def prepare_anchors(state: State3D) -> None:
+    """Give each solver body the angular velocity at which its anchors rotate, which is zero unless it is kinematic."""
     for solver_body in state.joint_solver.bodies:
         body = state.bodies[solver_body.body]
         solver_body.kinematic_spin = body.spin * (1.0 if body.kind == KINEMATIC else 0.0)
@@ -94,6 +107,7 @@ def prepare_anchors(state: State3D) -> None:
 
 @kernel
 def commit_anchors(state: State3D) -> None:
+    """Rotate the joint anchors of each kinematic body by the body's rotation in this step."""
     for index, node in enumerate(state.joint_graph.nodes):
         spin = state.bodies[index].spin
         if node.count and state.bodies[index].kind == KINEMATIC and dot(spin, spin) > 0.0:

@@ -1,4 +1,7 @@
-"""The grab of `solve.grabs`, on the centre of a sphere."""
+"""The mouse constraint in 3D: a critically damped spring with a maximum force, which pulls on a sphere's centre.
+
+`joints.mouse` has the strength and the softness of the spring, which are the same as in 2D.
+"""
 
 import math
 
@@ -18,6 +21,7 @@ from sandbox.jit import kernel, push, resize
 
 @kernel
 def prepare_mouse_constraints(state: State3D) -> None:
+    """Make a mouse constraint for each grab of a dynamic body, and widen the body's margin to cover the pull."""
     resize(state.mouse_constraints, 0)
     for index, grab in enumerate(state.grabs):
         body, center = state.bodies[grab.body], state.bodies[grab.body].position
@@ -38,7 +42,10 @@ def prepare_mouse_constraints(state: State3D) -> None:
 
 @kernel
 def solve_mouse_constraints(state: State3D, fraction: float) -> None:
-    """It is not started warm, as for a point one pass is exact."""
+    """Pull each held body towards its target, which has gone `fraction` of its way for this step.
+
+    The constraint needs no warm start, because one pass solves it exactly for a point mass.
+    """
     motion, h = state.motion, state.h
     for mouse in state.mouse_constraints:
         velocity, inverse_mass = motion.velocities[mouse.body], motion.inverse_masses[mouse.body].linear
@@ -50,6 +57,7 @@ def solve_mouse_constraints(state: State3D, fraction: float) -> None:
 
 @kernel
 def commit_mouse_constraints(state: State3D) -> None:
+    """Write the force of each mouse constraint to its grab, and keep the held body awake."""
     for mouse in state.mouse_constraints:
         state.grabs[mouse.grab].force = mouse.impulse / state.h
         state.bodies[mouse.body].sleep_velocity = math.inf

@@ -1,7 +1,8 @@
-"""Taking more substeps while a fabric bears a load that is far heavier than its particles.
+"""Adaptive substepping, which takes more substeps while a fabric bears a load far heavier than its particles.
 
-Iterated links and contacts are as stiff as a particle's mass over the square of the substep. A heavy or fast sphere
-would stretch a cloth like gum, and sink into a rope. Shorter substeps stiffen both, and change no mass.
+The stiffness of an iterated link or contact is proportional to a particle's mass over the square of the substep. So a
+heavy or fast sphere would overstretch a cloth, and sink into a rope. Shorter substeps stiffen both, and change no mass.
+The number of substeps is doubled at once as often as a load needs, and is later halved one doubling at a time.
 """
 
 from sandbox.core.base.vectors import clamp, dot, length
@@ -12,18 +13,23 @@ from sandbox.core.state.records3d import Links3D
 from sandbox.jit import inline, kernel, maximum, sqrt, where
 
 MAX_SUBSTEPS = 256
+"""The number of substeps beyond which a step is never refined."""
 MAX_WORK = 500_000
-"""Moving bodies and contacts, times substeps. Refining stops short of this, so that a large world stays interactive."""
+"""The limit on the number of moving shapes and contacts, times the substeps. It keeps a large world interactive."""
 ROPE_SUBSTEP_FACTOR = 3.0
-"""A rope needs this many times the substeps of a cloth, as one of its links bears what many triangles would share."""
+"""The substeps that a rope needs, relative to a cloth. One link bears a load that many triangles would share."""
 COARSENING_DELAY = 0.5
-"""s. A refinement is halved once it has been more than is needed for so long. A load peaks after its speed has gone."""
+"""The time for which fewer substeps must have been enough before their number is halved, in s.
+
+The delay is needed because the force of a load peaks after its speed has gone.
+"""
 RECOVERY_RATE = 0.05
-"""1/s. While substeps are shortened, a link sheds the stretch that its load does not explain at this rate of strain."""
+"""The strain rate at which a link in a refined step loses the stretch that its load does not explain, in 1/s."""
 
 
 @inline
 def clamp_stretch(links: Links3D, springs: Springs, soft: Softness) -> None:
+    """Clamp the stretch of eight rigid links to what their load explains, plus a little. Elastic links keep theirs."""
     yield_speed = soft.compliance * maximum(links.impulse, -links.impulse) / (links.mass + 1e-30)
     max_stretch = (yield_speed + RECOVERY_RATE * links.length) / soft.bias_rate
     clamped = clamp(links.stretch, where(links.min_impulse < 0.0, -max_stretch, links.stretch), max_stretch)
@@ -32,7 +38,7 @@ def clamp_stretch(links: Links3D, springs: Springs, soft: Softness) -> None:
 
 @kernel
 def clamp_link_stretches(state: State3D) -> None:
-    """Hide from the biased pass the stretch that rigid links took on while they were softer. It would snap back."""
+    """Hide from the biased pass the stretch that rigid links gained in longer substeps, or they would snap back."""
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
     for index in range(len(state.fabric.links) if state.substep_doublings else 0):
         block, springs = state.fabric.links[index], state.fabric.link_springs[index]
@@ -54,10 +60,11 @@ def max_double_energy(state: State3D, island: int) -> float:
 
 @kernel
 def needed_doublings(state: State3D) -> int:
-    """Return how often the substep should be halved, for no load to sink in by more than its contact is thick.
+    """Return how many times the substeps must be doubled, so that no load sinks in deeper than its contact is thick.
 
-    A mass that is `ratio` times a particle's, and meets one at a speed v, is stopped within v h √ratio. Its apparent
-    weight counts by its work over that thickness. On scenery, the load is what is tied to the fabric.
+    A load of r times a particle's mass, which meets the particle at a speed v, is stopped within a distance v h √r.
+    The apparent weight of the load adds the work that it does over the thickness. The load is the solid if that is
+    dynamic. Against a non-dynamic solid, the load is the heaviest body that is jointed to the fabric.
     """
     graph, inverse_masses, gravity = state.joint_graph, state.motion.inverse_masses, state.settings[0].gravity
     needed_substeps, cached_island, cached_energy = 0.0, 0, 0.0
@@ -90,8 +97,7 @@ def needed_doublings(state: State3D) -> int:
 
 @kernel
 def refine_substeps(state: State3D) -> bool:
-    """Raise `state.substep_doublings` if this step's contacts need it. Return True if so, as collision must then
-    run again."""
+    """Raise `state.substep_doublings` if this step's contacts need more substeps, and return True if it was raised."""
     state.refinement.needed_doublings = needed_doublings(state)
     if state.refinement.needed_doublings <= state.substep_doublings:
         return False
@@ -101,6 +107,7 @@ def refine_substeps(state: State3D) -> bool:
 
 @kernel
 def commit_refinement(state: State3D) -> None:
+    """Keep the doublings for the next step. Drop one if fewer have been enough for `COARSENING_DELAY`."""
     kept = state.last_refinement[0]
     kept.doublings, kept.spare_time = state.substep_doublings, kept.spare_time + state.dt
     if state.refinement.needed_doublings == state.substep_doublings or kept.spare_time > COARSENING_DELAY:

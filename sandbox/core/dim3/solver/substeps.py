@@ -1,4 +1,8 @@
-"""The substep loop in 3D. It follows that of `dim2.solver.substeps`, which explains it."""
+"""The substep loop in 3D. It is the soft-step solver that `dim2.solver.substeps` explains.
+
+Each substep integrates the velocities, warm starts the constraints, runs the biased pass, integrates the positions,
+and runs the relax pass. These are the paragraphs of `solve`.
+"""
 
 from sandbox.core.bodies.motion import integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
@@ -32,6 +36,7 @@ from sandbox.jit import kernel
 
 @kernel
 def prepare_constraints(state: State3D) -> None:
+    """Lay out the contacts and joints for their solvers, each with the impulses of the last step."""
     find_overlaps(state)
     update_joint_systems(state)
     prepare_anchors(state)
@@ -46,6 +51,7 @@ def prepare_constraints(state: State3D) -> None:
 
 @kernel
 def solve(state: State3D) -> None:
+    """Run the substeps. In each pass, the constraints that must hold most firmly are solved last."""
     for substep in range(state.substeps):
         update_explicit_springs(state)
         integrate_velocities(state)
