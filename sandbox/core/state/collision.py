@@ -5,8 +5,10 @@ from sandbox.jit import Float32, Int32, Record, Rows, Struct, Vec, Vec32
 
 FILTERED_OUT = -1
 """In place of a contact's index: a filter forbids the pair."""
+
 SENSING = -2
 """In place of a contact's index: the pair's first shape is a sensor."""
+
 MAX_PAIRS = 4_000_000
 """A step in which the bounds of more shapes overlap fails. A pile has about four pairs a body."""
 
@@ -94,31 +96,6 @@ class Pair(Record):
     deep: bool  # overlaps too far for the substeps to undo
 
 
-class Impact(Record):
-    """A pair that may hit hard during this step."""
-
-    pair: Int32
-    time: Float32
-
-
-class PendingHit(Record):
-    """An event that holds only if the substeps do push on its contact."""
-
-    event: Int32
-    contact: Int32
-
-
-class Cast(Record):
-    """A ray, or the way of a shape, and the first thing that it has been found to hit."""
-
-    start: Vec
-    end: Vec
-    point: Vec
-    normal: Vec
-    fraction: float
-    body: int
-
-
 class BroadPhase(Struct):
     """The shapes as they lie in the world, the grid that holds them, and the pairs that it finds.
 
@@ -165,6 +142,13 @@ class ContactCache(Struct):
     had_direct_contacts: bool  # A contact between two shapes was solved directly in the last step.
 
 
+class Impact(Record):
+    """A pair that may hit hard during this step."""
+
+    pair: Int32
+    time: Float32
+
+
 class ContinuousState(Struct):
     """The working space for continuous collision."""
 
@@ -175,12 +159,30 @@ class ContinuousState(Struct):
     effort: int  # Pair tests so far in this step. See `continuous.effort`.
 
 
+class PendingHit(Record):
+    """An event that holds only if the substeps do push on its contact."""
+
+    event: Int32
+    contact: Int32
+
+
 class EventState(Struct):
     """The events of the step in progress."""
 
     current: Rows[Event]
     pending_hits: Rows[PendingHit]
     touch_candidates: Rows[Int32]  # The contacts that may have begun or ended touching.
+
+
+class Cast(Record):
+    """A ray, or the way of a shape, and the first thing that it has been found to hit."""
+
+    start: Vec
+    end: Vec
+    point: Vec
+    normal: Vec
+    fraction: float
+    body: int
 
 
 class QueryState(Struct):

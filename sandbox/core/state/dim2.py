@@ -47,6 +47,17 @@ class RollingBlock(Record):
     block: int
 
 
+class ContactSolver2D(Struct):
+    """The contacts, packed into blocks of eight."""
+
+    point_blocks: Rows[ContactBlock]
+    central: Rows[bool]  # For each point block, whether all its normals pass through both centres of mass.
+    face_blocks: Rows[FaceBlock]
+    rolling_blocks: Rows[RollingBlock]
+    jointed_blocks: Rows[Int32]  # The blocks that touch a jointed body. A face block's index is complemented.
+    biased: bool  # The kind of the pass that the threads are working on.
+
+
 class RotatingFaceContact(Record):
     """A contact on a turning face. Its vectors are as they would be if neither body had yet moved in this step."""
 
@@ -63,6 +74,13 @@ class RotatingFaceContact(Record):
     first: Vec  # the centres of the other body's rounded corners, from its centre of mass
     second: Vec
     radius: float
+
+
+class RotatingFaces(Struct):
+    """The contacts whose normals are updated in each substep."""
+
+    contacts: Rows[RotatingFaceContact]
+    lanes: Rows[Int32]  # For each contact of the step, its lane. This is filled only if `contacts` has any.
 
 
 class HingeEnd(Record):
@@ -85,6 +103,13 @@ class HingeBlock(Record):
     total_impulse: WideVec
     last_impulse: WideVec  # the impulse at the end of the last step
     source: Indices
+
+
+class HingeLanes(Struct):
+    """The hinges that are iterated eight at a time."""
+
+    blocks: Rows[HingeBlock]
+    rotations: Rows[Motion]  # For each body, the cosine and sine of its angle at the start of the step.
 
 
 class BoundaryRing(Record):
@@ -111,6 +136,13 @@ class RingPoint(Record):
     push: Vec
 
 
+class SoftBodySolver(Struct):
+    """The soft bodies, ready to solve."""
+
+    rings: Rows[BoundaryRing]
+    points: Rows[RingPoint]
+
+
 class MouseConstraint(Record):
     """A grab, ready to solve."""
 
@@ -123,38 +155,6 @@ class MouseConstraint(Record):
     acceleration: float
     impulse: Vec
     angular_impulse: float  # an angular impulse
-
-
-class ContactSolver2D(Struct):
-    """The contacts, packed into blocks of eight."""
-
-    point_blocks: Rows[ContactBlock]
-    central: Rows[bool]  # For each point block, whether all its normals pass through both centres of mass.
-    face_blocks: Rows[FaceBlock]
-    rolling_blocks: Rows[RollingBlock]
-    jointed_blocks: Rows[Int32]  # The blocks that touch a jointed body. A face block's index is complemented.
-    biased: bool  # The kind of the pass that the threads are working on.
-
-
-class RotatingFaces(Struct):
-    """The contacts whose normals are updated in each substep."""
-
-    contacts: Rows[RotatingFaceContact]
-    lanes: Rows[Int32]  # For each contact of the step, its lane. This is filled only if `contacts` has any.
-
-
-class HingeLanes(Struct):
-    """The hinges that are iterated eight at a time."""
-
-    blocks: Rows[HingeBlock]
-    rotations: Rows[Motion]  # For each body, the cosine and sine of its angle at the start of the step.
-
-
-class SoftBodySolver(Struct):
-    """The soft bodies, ready to solve."""
-
-    rings: Rows[BoundaryRing]
-    points: Rows[RingPoint]
 
 
 class QueryState2D(QueryState):

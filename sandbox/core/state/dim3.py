@@ -64,6 +64,50 @@ class LinearSweep3D(Record):
     velocity: Vec3
 
 
+class AngularMotion(Record):
+    """A rotation vector or an angular velocity, padded to one aligned load."""
+
+    angular: ShortVec3
+    padding: Float32
+
+
+class RotationState(Struct):
+    """The rotation of the spheres within a step. Each of these has one row for each body."""
+
+    spins: Rows[AngularMotion]
+    delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
+    spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
+    damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
+
+
+class SphereBlock(Record):
+    """Eight contacts. Of the two bodies b is a sphere, and a is another or else scenery."""
+
+    a: Indices
+    b: Indices
+    source: Indices
+    normal: WideVec3
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    point: ContactPoints
+    radius_a: Lanes
+    radius_b: Lanes
+    angular_factor_a: Lanes  # radius over inertia
+    angular_factor_b: Lanes
+    friction: Lanes
+    friction_mass: Lanes
+    friction_impulse: WideVec3
+    surface_velocity: WideVec3
+    total_impulse: Lanes
+
+
+class ContactSolver3D(Struct):
+    """The contacts of spheres, packed into blocks of eight."""
+
+    sphere_blocks: Rows[SphereBlock]
+    rotating_lanes: Rows[int]  # The lanes whose normals are updated in each substep.
+
+
 class FabricContact(Record):
     """A solid and a piece of fabric: a triangle of cloth, or a link of rope, whose `b` and `c` are the same."""
 
@@ -95,6 +139,14 @@ class FabricContact(Record):
     total_impulse: float
 
 
+class FabricCollision(Struct):
+    """The contacts between solids and the surfaces of fabrics."""
+
+    nearby_solids: Rows[Bounds3D]
+    particle_bounds: Rows[Bounds3D]  # One for each body, but filled only for the particles of fabrics.
+    contacts: Rows[FabricContact]
+
+
 class Refinement(Record):
     """See `refinement`."""
 
@@ -102,25 +154,11 @@ class Refinement(Record):
     spare_time: float  # s for which fewer would have done
 
 
-class SphereBlock(Record):
-    """Eight contacts. Of the two bodies b is a sphere, and a is another or else scenery."""
+class RefinementState(Struct):
+    """The working space for choosing `state.substep_doublings`."""
 
-    a: Indices
-    b: Indices
-    source: Indices
-    normal: WideVec3
-    inverse_mass_a: Lanes
-    inverse_mass_b: Lanes
-    point: ContactPoints
-    radius_a: Lanes
-    radius_b: Lanes
-    angular_factor_a: Lanes  # radius over inertia
-    angular_factor_b: Lanes
-    friction: Lanes
-    friction_mass: Lanes
-    friction_impulse: WideVec3
-    surface_velocity: WideVec3
-    total_impulse: Lanes
+    needed_doublings: int  # What the contacts of this step ask for.
+    planned_doublings: int  # What the joints were laid out for.
 
 
 class BendBlock(Record):
@@ -148,44 +186,6 @@ class MouseConstraint3D(Record):
     mass: float
     acceleration: float
     impulse: Vec3
-
-
-class AngularMotion(Record):
-    """A rotation vector or an angular velocity, padded to one aligned load."""
-
-    angular: ShortVec3
-    padding: Float32
-
-
-class RotationState(Struct):
-    """The rotation of the spheres within a step. Each of these has one row for each body."""
-
-    spins: Rows[AngularMotion]
-    delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
-    spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
-    damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
-
-
-class FabricCollision(Struct):
-    """The contacts between solids and the surfaces of fabrics."""
-
-    nearby_solids: Rows[Bounds3D]
-    particle_bounds: Rows[Bounds3D]  # One for each body, but filled only for the particles of fabrics.
-    contacts: Rows[FabricContact]
-
-
-class ContactSolver3D(Struct):
-    """The contacts of spheres, packed into blocks of eight."""
-
-    sphere_blocks: Rows[SphereBlock]
-    rotating_lanes: Rows[int]  # The lanes whose normals are updated in each substep.
-
-
-class RefinementState(Struct):
-    """The working space for choosing `state.substep_doublings`."""
-
-    needed_doublings: int  # What the contacts of this step ask for.
-    planned_doublings: int  # What the joints were laid out for.
 
 
 class MotionState3D(MotionState):

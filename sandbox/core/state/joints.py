@@ -2,19 +2,8 @@
 
 from sandbox.jit import Float32, Int8, Int32, Record, Rows, Struct, Vec
 
-UNUSED, FIXED, DAMPER, FRICTION, LIMITED, MOTORIZED, UNILATERAL, MOTOR_ONLY = range(8)
-"""A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
-value. From `LIMITED` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
-its value above 0; or obeys only the motor."""
-
 ABSENT, IDLE, DIRECT, ITERATED, EXPLICIT, LINK_CANDIDATE, IN_LANE, HINGE_LANE = range(8)
 """How a joint is solved. An idle one has no body that moves, and a plain one is only a force."""
-
-FLAT, ROUND, ON_LINK, ROLLING = range(4)
-"""What a press is between: a face and anything, two circles, or a link and a corner or circle. The last form is
-the rolling resistance of the press before it."""
-MAX_LINK_CONTACTS = 250_000
-"""The same for contacts along links. Each is solved as a joint, and costs many times as much."""
 
 
 class JointNode(Record):
@@ -43,17 +32,35 @@ class JointIsland(Record):
     can_tear: bool
 
 
-class JointSystem(Record):
-    """Blocks that are factorised together."""
+class BrokenJoint(Record):
+    """A joint that breaks, and the force that broke it."""
 
-    first_body: int
-    end_body: int
-    first_block: int
-    end_block: int
-    first_update: int
-    has_contacts: bool
-    has_large_error: bool  # one of its joints has a notable error
-    has_bounded_rows: bool  # has a row that follows `laws`
+    joint: int
+    force: float
+
+
+class JointGraph(Struct):
+    """Which joints meet at each body, the islands that they form, and how each joint is solved."""
+
+    is_current: bool  # Cleared by `joints_changed`.
+    nodes: Rows[JointNode]  # One for each body.
+    incident: Rows[Int32]  # The joints of each body, one body after another.
+    methods: Rows[Int8]  # For each joint, how it is solved.
+    link_colliders: Rows[Int32]  # The joints that collide.
+    islands: Rows[JointIsland]
+    pins: Rows[Int32]  # The non-dynamic particles of cloth, one island after another.
+    island_bodies: Rows[Int32]  # The bodies of the island that is being built.
+    island_joints: Rows[Int32]  # The joints of that island.
+    can_break: bool  # Some joint has a break force.
+    broken: Rows[BrokenJoint]  # The joints that break in this step.
+
+
+FLAT, ROUND, ON_LINK, ROLLING = range(4)
+"""What a press is between: a face and anything, two circles, or a link and a corner or circle. The last form is
+the rolling resistance of the press before it."""
+
+MAX_LINK_CONTACTS = 250_000
+"""The same for contacts along links. Each is solved as a joint, and costs many times as much."""
 
 
 class DirectContact(Record):
@@ -77,22 +84,77 @@ class DirectContact(Record):
     heaviest: float  # kg, the heaviest body that may bear on it
 
 
-class SolverBody(Record):
-    """A jointed body in float64, so that large opposing impulses cancel cleanly."""
+class LoadNode(Record):
+    """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
 
-    velocity: Vec
-    spin: float
-    inverse_mass: float
-    inverse_inertia: float  # with the inertia that tension adds
-    own_inverse_inertia: float
-    added_inertia: float
-    center: Vec
-    rotation: Vec
-    local_center: Vec
-    angle: float
-    start_angle: float
-    body: int
-    rests_on_heavier: bool  # against something heavier
+    mass: Float32  # kg, with which it pushes on others
+    contacts: Int32
+    load_mass: Float32  # kg, the mass that bears on it
+    speed: Float32  # m/s, the fastest that a contact between the two closes
+    source: Int32  # the heavy body
+    depth: Int8  # how many contacts lie between the two; 0 if nothing heavier bears on it
+    is_on_path: bool  # it passes a heavy load on to something that will not give
+    is_light: bool  # it has a direct contact that is stiff for the sake of a heavier body
+    direct_contacts: Int8  # how many of its contacts are solved directly
+
+
+class LoadEdge(Record):
+    """A contact through which a load may pass."""
+
+    a: Int32
+    b: Int32
+    contact: Int32
+
+
+class DirectContacts(Struct):
+    """The contacts that are solved as joints, and the working space for choosing them. Only 2D has any."""
+
+    points: Rows[DirectContact]
+    heavy_count: int  # How many of `points`, from the front, join the direct solve. The rest are iterated.
+    on_links: Rows[DirectContact]  # The points that the narrow phase found on link colliders.
+    loads: Rows[LoadNode]  # One for each body.
+    load_edges: Rows[LoadEdge]
+    candidates: Rows[int]  # A heap of the contacts that carry a heavy load.
+    chosen: Rows[bool]  # One for each contact, or empty.
+
+
+class EliminationNode(Record):
+    """A block while the order of elimination is being chosen. A body that cannot be moved is given as 0."""
+
+    joint: Int32  # or 0 for a press
+    direct_contact: Int32
+    a: Int32
+    b: Int32
+    c: Int32
+    next: Int32
+    first: Int32  # its neighbours, in `state.ordering.neighbors`
+    degree: Int32
+    rank: Int32  # its place in the order, or -1
+    mark: Int32
+    is_second: bool
+
+
+class Adjacency(Record):
+    """A link in a body's list of ties."""
+
+    node: Int32
+    next: Int32
+
+
+class Ordering(Struct):
+    """The working space for choosing the order in which one system's blocks are eliminated."""
+
+    nodes: Rows[EliminationNode]
+    adjacency: Rows[Adjacency]
+    neighbors: Rows[Int32]
+    heap: Rows[int]
+    order: Rows[Int32]  # The result: indices of `nodes`, the first to be eliminated first.
+
+
+UNUSED, FIXED, DAMPER, FRICTION, LIMITED, MOTORIZED, UNILATERAL, MOTOR_ONLY = range(8)
+"""A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
+value. From `LIMITED` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
+its value above 0; or obeys only the motor."""
 
 
 class Row(Record):
@@ -115,6 +177,24 @@ class Row(Record):
     status: Int8
     soft: bool  # a spring or damper, which yields in the relax pass too
     active: bool  # an inactive row keeps its impulse and is left out of the matrix
+
+
+class SolverBody(Record):
+    """A jointed body in float64, so that large opposing impulses cancel cleanly."""
+
+    velocity: Vec
+    spin: float
+    inverse_mass: float
+    inverse_inertia: float  # with the inertia that tension adds
+    own_inverse_inertia: float
+    added_inertia: float
+    center: Vec
+    rotation: Vec
+    local_center: Vec
+    angle: float
+    start_angle: float
+    body: int
+    rests_on_heavier: bool  # against something heavier
 
 
 class JointBlock(Record):
@@ -146,12 +226,17 @@ class JointBlock(Record):
     damping: float
 
 
-class LineSearchBlock(Record):
-    """The two rows of a block in a relax pass."""
+class JointSystem(Record):
+    """Blocks that are factorised together."""
 
-    impulses: Vec  # before it
-    change: Vec  # of the impulses
-    speeds: Vec  # after it
+    first_body: int
+    end_body: int
+    first_block: int
+    end_block: int
+    first_update: int
+    has_contacts: bool
+    has_large_error: bool  # one of its joints has a notable error
+    has_bounded_rows: bool  # has a row that follows `laws`
 
 
 class MatrixEntry(Record):
@@ -163,84 +248,12 @@ class MatrixEntry(Record):
     shared: Int32  # which of the two blocks' bodies are the same; 0 for fill-in
 
 
-class EliminationNode(Record):
-    """A block while the order of elimination is being chosen. A body that cannot be moved is given as 0."""
+class LineSearchBlock(Record):
+    """The two rows of a block in a relax pass."""
 
-    joint: Int32  # or 0 for a press
-    direct_contact: Int32
-    a: Int32
-    b: Int32
-    c: Int32
-    next: Int32
-    first: Int32  # its neighbours, in `state.ordering.neighbors`
-    degree: Int32
-    rank: Int32  # its place in the order, or -1
-    mark: Int32
-    is_second: bool
-
-
-class Adjacency(Record):
-    """A link in a body's list of ties."""
-
-    node: Int32
-    next: Int32
-
-
-class BrokenJoint(Record):
-    """A joint that breaks, and the force that broke it."""
-
-    joint: int
-    force: float
-
-
-class LoadNode(Record):
-    """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
-
-    mass: Float32  # kg, with which it pushes on others
-    contacts: Int32
-    load_mass: Float32  # kg, the mass that bears on it
-    speed: Float32  # m/s, the fastest that a contact between the two closes
-    source: Int32  # the heavy body
-    depth: Int8  # how many contacts lie between the two; 0 if nothing heavier bears on it
-    is_on_path: bool  # it passes a heavy load on to something that will not give
-    is_light: bool  # it has a direct contact that is stiff for the sake of a heavier body
-    direct_contacts: Int8  # how many of its contacts are solved directly
-
-
-class LoadEdge(Record):
-    """A contact through which a load may pass."""
-
-    a: Int32
-    b: Int32
-    contact: Int32
-
-
-class JointGraph(Struct):
-    """Which joints meet at each body, the islands that they form, and how each joint is solved."""
-
-    is_current: bool  # Cleared by `joints_changed`.
-    nodes: Rows[JointNode]  # One for each body.
-    incident: Rows[Int32]  # The joints of each body, one body after another.
-    methods: Rows[Int8]  # For each joint, how it is solved.
-    link_colliders: Rows[Int32]  # The joints that collide.
-    islands: Rows[JointIsland]
-    pins: Rows[Int32]  # The non-dynamic particles of cloth, one island after another.
-    island_bodies: Rows[Int32]  # The bodies of the island that is being built.
-    island_joints: Rows[Int32]  # The joints of that island.
-    can_break: bool  # Some joint has a break force.
-    broken: Rows[BrokenJoint]  # The joints that break in this step.
-
-
-class DirectContacts(Struct):
-    """The contacts that are solved as joints, and the working space for choosing them. Only 2D has any."""
-
-    points: Rows[DirectContact]
-    heavy_count: int  # How many of `points`, from the front, join the direct solve. The rest are iterated.
-    on_links: Rows[DirectContact]  # The points that the narrow phase found on link colliders.
-    loads: Rows[LoadNode]  # One for each body.
-    load_edges: Rows[LoadEdge]
-    candidates: Rows[int]  # A heap of the contacts that carry a heavy load.
-    chosen: Rows[bool]  # One for each contact, or empty.
+    impulses: Vec  # before it
+    change: Vec  # of the impulses
+    speeds: Vec  # after it
 
 
 class JointSolver(Struct):
@@ -265,13 +278,3 @@ class JointSolver(Struct):
     first_blocks: Rows[Int32]  # For each joint, its first block.
     spare_blocks: Rows[JointBlock]  # For measuring a joint between steps.
     spare_bodies: Rows[SolverBody]
-
-
-class Ordering(Struct):
-    """The working space for choosing the order in which one system's blocks are eliminated."""
-
-    nodes: Rows[EliminationNode]
-    adjacency: Rows[Adjacency]
-    neighbors: Rows[Int32]
-    heap: Rows[int]
-    order: Rows[Int32]  # The result: indices of `nodes`, the first to be eliminated first.

@@ -24,11 +24,6 @@ class SplitPosition(Record):
     fine: Vec32
 
 
-class PointBlock(Record):
-    position: WideVec
-    velocity: WideVec
-
-
 class Sweep(Record):
     """Where a body starts the step, and where collision detection expects it to go."""
 
@@ -43,14 +38,9 @@ class Sweep(Record):
     check_tunneling: bool  # may end the step inside something static
 
 
-class SleepNode(Record):
-    """A body in the search for islands. All but `parent` count only at the root of an island."""
-
-    parent: Int32
-    sleep_velocity: Float32
-    last_sleep_velocity: Float32
-    supported: bool  # by something that is not dynamic
-    falling: bool  # unless it is held
+class PointBlock(Record):
+    position: WideVec
+    velocity: WideVec
 
 
 class MotionState(Struct):
@@ -72,6 +62,16 @@ class MotionState(Struct):
     min_inverse_mass: float  # Among the awake dynamic bodies.
     max_inverse_mass: float
     field_samples: Rows[PointBlock]  # One block, through which force fields are sampled.
+
+
+class SleepNode(Record):
+    """A body in the search for islands. All but `parent` count only at the root of an island."""
+
+    parent: Int32
+    sleep_velocity: Float32
+    last_sleep_velocity: Float32
+    supported: bool  # by something that is not dynamic
+    falling: bool  # unless it is held
 
 
 class SleepState(Struct):

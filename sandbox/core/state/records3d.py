@@ -18,47 +18,6 @@ class Quaternion(Record):
     w: float
 
 
-class SplitPosition3D(Record):
-    coarse: ShortVec3
-    padding: Float32
-    fine: ShortVec3
-    more_padding: Float32
-
-
-class Bounds3D(Bounds):
-    low: ShortVec3
-    high: ShortVec3
-
-
-class Links3D(Links):
-    axis: WideVec3
-    offset: WideVec3
-
-
-class PatchBlock3D(PatchBlock):
-    ab: Links3D
-    cd: Links3D
-    ac: Links3D
-    bd: Links3D
-
-
-class TetherBlock3D(TetherBlock):
-    offset: WideVec3
-    axis: WideVec3
-
-
-class PointBlock3D(PointBlock):
-    position: WideVec3
-    velocity: WideVec3
-
-
-class Grab3D(Grab):
-    anchor: Vec3  # from the centre, along the world's axes
-    target: Vec3
-    previous_target: Vec3
-    force: Vec3
-
-
 class Settings3D(Settings):
     gravity: Vec3
 
@@ -114,6 +73,13 @@ class Event3D(Event):
     normal: ShortVec3
 
 
+class Grab3D(Grab):
+    anchor: Vec3  # from the centre, along the world's axes
+    target: Vec3
+    previous_target: Vec3
+    force: Vec3
+
+
 class Motion3D(Motion):
     linear: ShortVec3
     angular: Zero
@@ -124,10 +90,27 @@ class InverseMass3D(InverseMass):
     padding: ShortVec3
 
 
+class SplitPosition3D(Record):
+    coarse: ShortVec3
+    padding: Float32
+    fine: ShortVec3
+    more_padding: Float32
+
+
 class Sweep3D(Sweep):
     center: Vec3
     velocity: ShortVec3
     rotation: Zero
+
+
+class PointBlock3D(PointBlock):
+    position: WideVec3
+    velocity: WideVec3
+
+
+class Bounds3D(Bounds):
+    low: ShortVec3
+    high: ShortVec3
 
 
 class PositionCorrection3D(PositionCorrection):
@@ -140,6 +123,13 @@ class OverlapRow3D(OverlapRow):
     direction: ShortVec3
     angular_jacobian_a: Zero
     angular_jacobian_b: Zero
+
+
+class Row3D(Row):
+    linear_a: Vec3
+    linear_b: Vec3
+    angular_a: Zero
+    angular_b: Zero
 
 
 class SolverBody3D(SolverBody):
@@ -155,13 +145,23 @@ class SolverBody3D(SolverBody):
     kinematic_spin: ShortVec3  # The angular velocity of a kinematic body, which carries its anchors round.
 
 
-class Row3D(Row):
-    linear_a: Vec3
-    linear_b: Vec3
-    angular_a: Zero
-    angular_b: Zero
-
-
 class JointBlock3D(JointBlock):
     first: Row3D
     second: Row3D
+
+
+class Links3D(Links):
+    axis: WideVec3
+    offset: WideVec3
+
+
+class PatchBlock3D(PatchBlock):
+    ab: Links3D
+    cd: Links3D
+    ac: Links3D
+    bd: Links3D
+
+
+class TetherBlock3D(TetherBlock):
+    offset: WideVec3
+    axis: WideVec3

@@ -16,11 +16,7 @@ from sandbox.core.state.collision import (
 from sandbox.core.state.fabric import FabricSolver
 from sandbox.core.state.joints import MAX_LINK_CONTACTS, DirectContacts, JointGraph, JointSolver, Ordering
 from sandbox.core.state.motion import MotionState, SleepState
-from sandbox.core.state.solver import (
-    Coloring,
-    DeepOverlap,
-    JointedRestitution,
-)
+from sandbox.core.state.solver import Coloring, DeepOverlap, JointedRestitution
 from sandbox.core.state.tables import (
     STATIC,
     Body,

@@ -2,32 +2,6 @@
 
 from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec3, Vec32, Zero
 
-EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
-"""Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
-
-HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, FILTER_JOINT, BEND, DIRECT_CONTACT = range(1, 12)
-"""Kinds of joint. Users do not see the last three. An exemption only keeps two bodies from colliding, a bend
-stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
-
-IN_BLOCK, SENSOR, SOLVED_DIRECTLY, SKIPPED = range(4)
-"""The roles of a contact. Most are iterated in blocks of eight. One whose first shape is a sensor only reports.
-One that carries a heavy load joins the joint solver. A spare contact of a body in a crowd is not solved at all."""
-
-WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
-"""Kinds of field."""
-BOX_REGION, CIRCLE_REGION = 1, 2
-
-ARRIVING, ARRIVED = 1, 2
-"""A kinematic body has its velocity for the next step only; or has just lost it."""
-
-AUTOMATIC_COLOR = -1
-
-OWN_FRICTION, OWN_RESTITUTION, OWN_SURFACE_SPEED, OWN_ROLLING_RESISTANCE, OWN_SENSOR, OWN_ONE_WAY = 1, 2, 4, 8, 16, 32
-"""What a shape has of its own, in place of its body's."""
-
-WAS, DURING, NOW, HIT, BROKE = 1, 2, 4, 8, 16
-"""What an event says of two shapes: they touched before the step, in it, and after it; they hit; a joint broke."""
-
 
 class Settings(Record):
     gravity: Vec
@@ -38,6 +12,15 @@ class Settings(Record):
     fabric_count: int  # how many have been handed out
     sleep: bool
     sleep_timer: float  # s since the last look for islands that can sleep
+
+
+EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
+"""Kinds of body. Row 0 is a static body at the origin, which stands for the world."""
+
+ARRIVING, ARRIVED = 1, 2
+"""A kinematic body has its velocity for the next step only; or has just lost it."""
+
+AUTOMATIC_COLOR = -1
 
 
 class Body(Record):
@@ -89,6 +72,10 @@ class Body(Record):
     color_source: Int32  # for a fragment: the row of the body whose automatic colour it keeps
 
 
+OWN_FRICTION, OWN_RESTITUTION, OWN_SURFACE_SPEED, OWN_ROLLING_RESISTANCE, OWN_SENSOR, OWN_ONE_WAY = 1, 2, 4, 8, 16, 32
+"""What a shape has of its own, in place of its body's."""
+
+
 class Shape(Record):
     """A convex hull swollen by `radius`: no sides make a circle, two a capsule or segment, more a polygon."""
 
@@ -118,6 +105,11 @@ class Vertex(Record):
 
     point: Vec
     normal: Vec
+
+
+HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, FILTER_JOINT, BEND, DIRECT_CONTACT = range(1, 12)
+"""Kinds of joint. Users do not see the last three. An exemption only keeps two bodies from colliding, a bend
+stiffens a rope or cloth, and a press is a contact that is solved as a joint."""
 
 
 class Joint(Record):
@@ -161,84 +153,9 @@ class Joint(Record):
     ground_anchor_b: Vec
 
 
-class Face(Record):
-    """A triangle of a cloth or soft body, for drawing and picking, and in 3D for the wind."""
-
-    a: Int32
-    b: Int32
-    c: Int32
-    hems: Int32  # a bit for each of ab, bc and ca that is an edge of the cloth
-
-
-class SoftBodyRecord(Record):
-    """A soft body."""
-
-    first: Int32
-    count: Int32
-    area: float  # inside its rim, at rest
-    hertz: float
-    damping_ratio: float
-    pressure: float  # N/m, in the last substep
-
-
-class Field(Record):
-    """`physics.fields` says what the values mean for each kind."""
-
-    kind: Int32
-    region: Int32
-    vector: Vec3
-    strength: float
-    parameter: float
-    falloff: int
-    region_center: Vec3  # of the region
-    region_half_size: Vec3
-    rotation: Vec
-
-
-class Sprite(Record):
-    body: Int32
-    image: Int32
-    size: Vec  # a negative width mirrors it
-    center: Vec
-    smooth: bool
-
-
-class Character(Record):
-    """`physics.character` describes the settings."""
-
-    body: Int32
-    ground: Int32  # what it stood on when it was last moved, or 0
-    carried: Vec  # the velocity of the last ground
-    normal: Vec  # of the line along which it was last sent; straight up in the air
-    speed: float  # m/s over the ground that it should have after the step
-    expected_velocity: Vec  # that it should have after the step, if nothing is in its way
-    given_velocity: Vec  # that it was left with when it was last steered
-    steered_at: float  # the world's time then
-    on_riser: bool  # part of the way up or down the steep face of a step
-    coyote: float  # s left in which it may jump
-    buffered: float  # s left in which a press counts
-    held: bool  # the jump key
-    rising: bool  # in a jump that can be cut short
-    run_speed: float
-    time_to_speed: float
-    air_control: float
-    jump_height: float
-    time_to_apex: float
-    short_jump: float
-    coyote_time: float
-    jump_buffer: float
-    max_slope: float
-    step_height: float
-
-
-class Grab(Record):
-    body: Int32
-    anchor: Vec  # in the body's frame
-    target: Vec
-    previous_target: Vec
-    force: Vec
-    angle: float
-    turns: bool  # it holds the body at that angle
+IN_BLOCK, SENSOR, SOLVED_DIRECTLY, SKIPPED = range(4)
+"""The roles of a contact. Most are iterated in blocks of eight. One whose first shape is a sensor only reports.
+One that carries a heavy load joins the joint solver. A spare contact of a body in a crowd is not solved at all."""
 
 
 class Contact(Record):
@@ -271,6 +188,10 @@ class Contact(Record):
     compound: bool  # its bodies may have other contacts with each other
 
 
+WAS, DURING, NOW, HIT, BROKE = 1, 2, 4, 8, 16
+"""What an event says of two shapes: they touched before the step, in it, and after it; they hit; a joint broke."""
+
+
 class Event(Record):
     """A change between two shapes during the last step."""
 
@@ -282,3 +203,89 @@ class Event(Record):
     b: Int32
     sensor: Int32  # the part of a that senses, plus one; or 0
     flags: Int32
+
+
+class Face(Record):
+    """A triangle of a cloth or soft body, for drawing and picking, and in 3D for the wind."""
+
+    a: Int32
+    b: Int32
+    c: Int32
+    hems: Int32  # a bit for each of ab, bc and ca that is an edge of the cloth
+
+
+class SoftBodyRecord(Record):
+    """A soft body."""
+
+    first: Int32
+    count: Int32
+    area: float  # inside its rim, at rest
+    hertz: float
+    damping_ratio: float
+    pressure: float  # N/m, in the last substep
+
+
+WIND, DRAG, ATTRACTOR, VORTEX, WATER, FUNCTION = range(1, 7)
+"""Kinds of field."""
+
+BOX_REGION, CIRCLE_REGION = 1, 2
+
+
+class Field(Record):
+    """`physics.fields` says what the values mean for each kind."""
+
+    kind: Int32
+    region: Int32
+    vector: Vec3
+    strength: float
+    parameter: float
+    falloff: int
+    region_center: Vec3  # of the region
+    region_half_size: Vec3
+    rotation: Vec
+
+
+class Grab(Record):
+    body: Int32
+    anchor: Vec  # in the body's frame
+    target: Vec
+    previous_target: Vec
+    force: Vec
+    angle: float
+    turns: bool  # it holds the body at that angle
+
+
+class Character(Record):
+    """`physics.character` describes the settings."""
+
+    body: Int32
+    ground: Int32  # what it stood on when it was last moved, or 0
+    carried: Vec  # the velocity of the last ground
+    normal: Vec  # of the line along which it was last sent; straight up in the air
+    speed: float  # m/s over the ground that it should have after the step
+    expected_velocity: Vec  # that it should have after the step, if nothing is in its way
+    given_velocity: Vec  # that it was left with when it was last steered
+    steered_at: float  # the world's time then
+    on_riser: bool  # part of the way up or down the steep face of a step
+    coyote: float  # s left in which it may jump
+    buffered: float  # s left in which a press counts
+    held: bool  # the jump key
+    rising: bool  # in a jump that can be cut short
+    run_speed: float
+    time_to_speed: float
+    air_control: float
+    jump_height: float
+    time_to_apex: float
+    short_jump: float
+    coyote_time: float
+    jump_buffer: float
+    max_slope: float
+    step_height: float
+
+
+class Sprite(Record):
+    body: Int32
+    image: Int32
+    size: Vec  # a negative width mirrors it
+    center: Vec
+    smooth: bool
