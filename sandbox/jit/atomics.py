@@ -10,25 +10,25 @@ from sandbox.jit.memory import Rows, Struct
 from sandbox.jit.values import compiled_only
 
 
-def atomic_load(signals: Rows[int], index: int) -> int:
+def atomic_load(atomics: Rows[int], index: int) -> int:
     compiled_only()
 
 
-def atomic_store(signals: Rows[int], index: int, value: int) -> None:
+def atomic_store(atomics: Rows[int], index: int, value: int) -> None:
     compiled_only()
 
 
-def atomic_add(signals: Rows[int], index: int, value: int) -> int:
+def atomic_add(atomics: Rows[int], index: int, value: int) -> int:
     """Returns what it was before."""
     compiled_only()
 
 
-def atomic_max(signals: Rows[int], index: int, value: int) -> int:
+def atomic_max(atomics: Rows[int], index: int, value: int) -> int:
     """Make it at least `value`. Returns what it was before."""
     compiled_only()
 
 
-def give_way() -> None:
+def yield_thread() -> None:
     """Let any other thread have this core."""
     compiled_only()
 

@@ -31,7 +31,7 @@ from sandbox.jit.packages import options_of
 ROOT_VARIABLE = "SANDBOX_CACHE_DIR"
 KEPT_VERSIONS = 4
 """Folders kept per module, so that several checkouts or Pythons do not evict each other."""
-SPARED_SECONDS = 3600
+MIN_EVICTION_AGE = 3600
 """A folder younger than this may be in use by another process."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -90,7 +90,7 @@ def drop_old_versions(module: str) -> None:
     with contextlib.suppress(OSError):
         versions = sorted(folder.parent.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True)
         for old in versions[KEPT_VERSIONS:]:
-            if time.time() - old.stat().st_mtime > SPARED_SECONDS:
+            if time.time() - old.stat().st_mtime > MIN_EVICTION_AGE:
                 shutil.rmtree(old, ignore_errors=True)
 
 

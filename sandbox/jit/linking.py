@@ -17,11 +17,11 @@ from sandbox.jit.kernels import KERNELS, Kernel
 from sandbox.jit.memory import is_struct
 from sandbox.jit.values import compiled_only
 
-GIVE_WAY = "sandbox.give_way"
+YIELD_SYMBOL = "sandbox.yield_thread"
 _SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool, None: ctypes.c_int64}
 
 
-class _Raised(ctypes.Structure):
+class _ExceptionInfo(ctypes.Structure):
     """How Numba's code tells of an exception: by its pickled class and arguments."""
 
     _fields_ = (("pickled", ctypes.c_void_p), ("size", ctypes.c_int32))
@@ -32,11 +32,11 @@ def _engine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     if sys.platform == "win32":
-        give_way = ctypes.WinDLL("kernel32").SwitchToThread
+        yield_thread = ctypes.WinDLL("kernel32").SwitchToThread
         importlib.import_module("sandbox.jit.backend.compiling").machine()  # Here Numba supplies the maths library.
     else:
-        give_way = ctypes.CDLL(None).sched_yield
-    llvm.add_symbol(GIVE_WAY, ctypes.cast(give_way, ctypes.c_void_p).value)
+        yield_thread = ctypes.CDLL(None).sched_yield
+    llvm.add_symbol(YIELD_SYMBOL, ctypes.cast(yield_thread, ctypes.c_void_p).value)
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # Never freed: a thread may be in a kernel at exit.
@@ -80,10 +80,10 @@ def _entry(kernel: Kernel) -> Callable[..., Any]:
     names = [f"part{number}" for number in range(len(results))]
     fields = [(name, _SCALARS[kind]) for name, kind in zip(names, results, strict=True)]
     outcome_type = type("Outcome", (ctypes.Structure,), {"_fields_": fields})
-    raised_type = ctypes.POINTER(_Raised)
-    places: Any = (ctypes.POINTER(outcome_type), ctypes.POINTER(raised_type))
+    raised_type = ctypes.POINTER(_ExceptionInfo)
+    outputs: Any = (ctypes.POINTER(outcome_type), ctypes.POINTER(raised_type))
     parameters = [ctypes.POINTER(kind.c_type) if is_struct(kind) else _SCALARS[kind] for kind in kinds]
-    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *places, *parameters)
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *outputs, *parameters)
     function = prototype(_slot(kernel).value or 0)
     read = (lambda outcome: None) if declared.return_annotation is None else operator.attrgetter(*names)
 

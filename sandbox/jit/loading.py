@@ -20,9 +20,9 @@ from sandbox.jit import cache
 from sandbox.jit.kernels import KERNELS, Kernel
 
 MAX_WORKERS = 4
-YOUNG_OBJECTS = 200_000
+GC_THRESHOLD = 200_000
 """Between two looks for garbage in a worker. The compiler makes many objects, and keeps most."""
-LOADING_SHARE = 0.01
+LOADING_FRACTION = 0.01
 """The part of the progress bar that is left for loading, after a compile."""
 
 Progress = Callable[[float], object]
@@ -39,7 +39,7 @@ def load_kernels(progress: Progress | None = None, groups: Collection[str] = ())
     with _lock:
         waiting = [kernel for kernel in list(KERNELS.values()) if kernel.entry is None and kernel.groups <= {*groups}]
         if waiting:
-            _load(waiting, progress or on_demand.get() or (lambda share: None))
+            _load(waiting, progress or on_demand.get() or (lambda fraction: None))
     if progress:
         progress(1.0)
 
@@ -48,9 +48,9 @@ def _load(waiting: list[Kernel], report: Progress) -> None:
     codes = {kernel: cache.read(kernel.module, kernel.name) for kernel in waiting}
     if missing := [kernel for kernel, code in codes.items() if code is None]:
         report(0.0)
-        with contextlib.closing(_compile_in_workers(missing)) as shares:
-            for share in shares:
-                report(share * (1 - LOADING_SHARE))
+        with contextlib.closing(_compile_in_workers(missing)) as fractions:
+            for fraction in fractions:
+                report(fraction * (1 - LOADING_FRACTION))
     # Whatever a worker failed to compile is compiled here, where its error can be seen.
     codes |= {kernel: _code_of(kernel) for kernel in missing}
     importlib.import_module("sandbox.jit.linking").link(codes)
@@ -67,7 +67,7 @@ def _code_of(kernel: Kernel) -> cache.Code:
 
 
 def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
-    """Hand out modules, largest first, and yield the share done after each kernel."""
+    """Hand out modules, largest first, and yield the fraction done after each kernel."""
     modules: dict[str, list[Kernel]] = {}
     for kernel in kernels:
         modules.setdefault(kernel.module, []).append(kernel)
@@ -120,7 +120,7 @@ def _start_workers(count: int) -> Iterator[subprocess.Popen[str]]:
 
 def serve() -> None:
     """A worker's life: compile each kernel named on standard input into the cache, and answer when done."""
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(GC_THRESHOLD)
     for line in sys.stdin:
         name = line.strip()
         importlib.import_module(name.rpartition(".")[0])

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 CACHE_LINE = 64
 SMALL_ROWS = 16_384
-LEAP_BYTES = 2**24
+MAX_GROWTH_BYTES = 2**24
 DATA, COUNT, CAPACITY, WANTED = range(4)
 """The words of the header through which kernels find a `Rows`."""
 
@@ -132,14 +132,16 @@ class Rows(Generic[T]):
         self._adopt(grown, np.frombuffer(grown.data, self._dtype))
         self._header[DATA], self._header[CAPACITY] = grown.ctypes.data, capacity
 
-    def grow(self, is_again: bool) -> bool:
+    def grow(self, is_repeated: bool) -> bool:
         """Make the room that a kernel asked for, and return whether one did.
 
         Each growth costs a retry, so rows grow fast while they are small, or if the last growth was not enough.
         """
         wanted, self._header[WANTED] = self._header[WANTED], 0
         ample = (
-            min(16 * wanted, wanted + LEAP_BYTES // self._dtype.itemsize) if is_again else min(4 * wanted, SMALL_ROWS)
+            min(16 * wanted, wanted + MAX_GROWTH_BYTES // self._dtype.itemsize)
+            if is_repeated
+            else min(4 * wanted, SMALL_ROWS)
         )
         self.reserve(max(wanted, min(ample, self.max_count)))
         return wanted > 0

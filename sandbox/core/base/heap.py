@@ -7,23 +7,23 @@ LOW_HALF = 0xFFFFFFFF
 
 @kernel
 def heap_push(heap: Rows[int], value: int) -> None:
-    place = push(heap)
-    while place > 0 and heap[(place - 1) // 2] > value:
-        heap[place] = heap[(place - 1) // 2]
-        place = (place - 1) // 2
-    heap[place] = value
+    index = push(heap)
+    while index > 0 and heap[(index - 1) // 2] > value:
+        heap[index] = heap[(index - 1) // 2]
+        index = (index - 1) // 2
+    heap[index] = value
 
 
 @kernel
 def heap_pop(heap: Rows[int]) -> int:
-    least, count = heap[0], len(heap) - 1
-    value, place, child = heap[count], 0, 1
+    smallest, count = heap[0], len(heap) - 1
+    value, index, child = heap[count], 0, 1
     while child < count:
         child += child + 1 < count and heap[child + 1] < heap[child]
         if heap[child] >= value:
             break
-        heap[place] = heap[child]
-        place, child = child, 2 * child + 1
-    heap[place] = value
+        heap[index] = heap[child]
+        index, child = child, 2 * child + 1
+    heap[index] = value
     resize(heap, count)
-    return least
+    return smallest

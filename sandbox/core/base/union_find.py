@@ -6,9 +6,9 @@ from sandbox.jit import Rows, inline
 
 
 @inline
-def root_of(roots: Rows[Any], body: int) -> int:
+def root_of(nodes: Rows[Any], body: int) -> int:
     """Return the body that stands for the set of a body, and halve the path to it on the way."""
-    while roots[body].parent != body:
-        roots[body].parent = roots[roots[body].parent].parent
-        body = roots[body].parent
+    while nodes[body].parent != body:
+        nodes[body].parent = nodes[nodes[body].parent].parent
+        body = nodes[body].parent
     return body

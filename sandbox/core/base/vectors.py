@@ -87,10 +87,10 @@ def clamp(value: Number, low: Number | float, high: Number | float) -> Number:
 
 
 @inline
-def clamp_length(v: Vec, most: float) -> Vec:
-    """`v`, shortened to `most` if it is longer."""
+def clamp_length(v: Vec, max_length: float) -> Vec:
+    """`v`, shortened to `max_length` if it is longer."""
     size = length(v)
-    return v * (most / size) if size > most else v
+    return v * (max_length / size) if size > max_length else v
 
 
 @inline

@@ -12,7 +12,7 @@ from numba.core import compiler, registry
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 
-_IDLE_PASSES = {
+_UNUSED_PASSES = {
     *("WithLifting", "InlineClosureLikes", "RewriteSemanticConstants", "MakeFunctionToJitFunction", "LiteralUnroll"),
     *("InlineInlinables", "FindLiterallyCalls", "LiteralPropagationSubPipelinePass", "NopythonRewrites"),
 }
@@ -22,7 +22,7 @@ _IDLE_PASSES = {
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _IDLE_PASSES]
+        pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _UNUSED_PASSES]
         pipeline.finalize()
         return [pipeline]
 

@@ -60,7 +60,7 @@ def _cells(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any)
     return [builder.bitcast(offset_by(builder, pointer, part * step), cell) for part in range(parts)], stored, used
 
 
-def _of(owner: object, builder: Any, access: Any) -> Any:
+def _with_alias_tag(owner: object, builder: Any, access: Any) -> Any:
     """Tell LLVM that a load or store can only meet those of the same owner, so that values stay in registers."""
     node = builder.module.add_metadata
     tag = node([str(owner), node(["sandbox"]), I64(0)])
@@ -68,7 +68,7 @@ def _of(owner: object, builder: Any, access: Any) -> Any:
     return access
 
 
-def _fixed(builder: Any, pointer: Any, kind: Any) -> Any:
+def _load_invariant(builder: Any, pointer: Any, kind: Any) -> Any:
     """Load a word that only Python can change, and so holds throughout a kernel."""
     load = builder.load(builder.bitcast(pointer, kind.as_pointer()))
     load.set_metadata("invariant.load", builder.module.add_metadata([]))
@@ -79,11 +79,11 @@ def _load(context: Any, builder: Any, owner: object, pointer: Any, annotation: A
     if isinstance(kind, RecordType):
         return pointer
     if isinstance(kind, RowsType):
-        header = _fixed(builder, pointer, I64.as_pointer())
-        return cgutils.pack_struct(builder, [_fixed(builder, header, POINTER), header])
+        header = _load_invariant(builder, pointer, I64.as_pointer())
+        return cgutils.pack_struct(builder, [_load_invariant(builder, header, POINTER), header])
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
     model = context.data_model_manager[stored]
-    loads = [model.from_data(builder, _of(owner, builder, builder.load(cell, align=1))) for cell in cells]
+    loads = [model.from_data(builder, _with_alias_tag(owner, builder, builder.load(cell, align=1))) for cell in cells]
     parts = [context.cast(builder, load, stored, used) for load in loads]
     if annotation is Indices and kind == types.int64:
         return builder.ashr(parts[0], I64(INDEX_SHIFT))
@@ -100,7 +100,7 @@ def _store(
     parts = components(builder, value) if isinstance(kind, VectorType) else [value]
     for cell, part in zip(cells, parts, strict=True):
         data = context.data_model_manager[stored].as_data(builder, context.cast(builder, part, used, stored))
-        _of(owner, builder, builder.store(data, cell, align=1))
+        _with_alias_tag(owner, builder, builder.store(data, cell, align=1))
 
 
 def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> tuple[Any, Any, Any, Any]:
@@ -135,7 +135,7 @@ def _header(builder: Any, rows: Any, word: int) -> Any:
 
 
 def _count(builder: Any, kind: RowsType, rows: Any) -> Any:
-    count = _of("count", builder, builder.load(_header(builder, rows, memory.COUNT)))
+    count = _with_alias_tag("count", builder, builder.load(_header(builder, rows, memory.COUNT)))
     if kind.unit == kind.stride:
         return count
     return builder.udiv(builder.add(builder.mul(count, I64(kind.unit)), I64(kind.stride - 1)), I64(kind.stride))
@@ -207,11 +207,11 @@ def _next_row(context: Any, builder: Any, signature: Any, arguments: Any, result
 
 
 def _set_count(context: Any, builder: Any, rows: Any, count: Any) -> None:
-    capacity = _fixed(builder, _header(builder, rows, memory.CAPACITY), I64)
+    capacity = _load_invariant(builder, _header(builder, rows, memory.CAPACITY), I64)
     with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
         builder.store(count, _header(builder, rows, memory.WANTED))
         context.call_conv.return_user_exc(builder, memory.OutOfRoomError, ())
-    _of("count", builder, builder.store(count, _header(builder, rows, memory.COUNT)))
+    _with_alias_tag("count", builder, builder.store(count, _header(builder, rows, memory.COUNT)))
 
 
 @implement(memory.resize, lambda rows, count: types.none if _is_indexed(rows, count) else None)
