@@ -1,8 +1,11 @@
-"""Sharing the stages of a step among threads.
+"""The thread pool, which runs the loops of a step on several cores.
 
-A stage is cut into parts, and each thread claims those that are left, starting from a place of its own. The
-thread that steps the world never waits for a worker to offset up, so a busy machine only makes it work alone.
-No stage's result may depend on how it is cut.
+`worker_threads` wakes the workers for the length of one step, during which they spin. `parallel_for` cuts a range into
+parts and publishes a *ticket*, which announces the task. Every thread, the caller included, then claims parts until
+none is left. Each starts at a different part, so that they seldom compete.
+
+The caller never waits for a worker to arrive, so on a busy machine it simply does all the work itself. The result of a
+task must not depend on how its range is cut, so that any number of threads gives the same motion.
 """
 
 import contextlib
@@ -17,23 +20,36 @@ from sandbox.jit import inline, kernel
 from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, yield_thread
 
 MAX_PARTS = 32
+"""The maximum number of parts into which a range is cut."""
 ATOMICS_PER_LINE = 8
-"""Signals to a cache line."""
+"""The number of atomics in a cache line. Those that different threads write lie this far apart."""
 EPOCH, TICKET, TASK, FIRST, END, FAILED = range(6)
-"""The epoch changes when the helpers are to leave. A ticket is a stage's thread, times `TICKET_STRIDE`, plus its parts."""
+"""The indices in `state.threads.atomics` of the words that describe the present task.
+
+- `EPOCH`: a counter that rises when the step is over, and so releases the workers.
+- `TICKET`: the serial number of the task times `TICKET_STRIDE`, plus its number of parts.
+- `TASK`: the address of the kernel to run.
+- `FIRST`, `END`: the range to run it over.
+- `FAILED`: 1 if some part has raised an exception.
+"""
 DONE, CLAIMS = ATOMICS_PER_LINE, 2 * ATOMICS_PER_LINE
+"""The indices of the number of finished parts, and of the first claim. Each part's claim holds its latest ticket."""
 TICKET_STRIDE = MAX_PARTS + 1
 PAIRS_PER_THREAD = 2000
-"""With fewer, waking a thread costs more than it saves."""
+"""The number of pairs that justifies one thread. With fewer, waking a thread costs more than it saves."""
 DEFAULT_THREADS = 4
-"""The most that are used unless more are asked for. A third of a step cannot be shared."""
+"""The maximum number of threads unless the user sets one. More gain little, as a third of a step is serial."""
 SPINS_BEFORE_YIELD = 2000
-"""Looks at a signal, which take a microsecond or two in all, before a waiting thread offers its core to others."""
+"""The number of times that a waiting thread polls before it yields its core. They take a microsecond or two in all."""
 
 
 @kernel
 def run_parts(state: State, ticket: int, thread: int) -> None:
-    """A claim with an old ticket fails. One that succeeds holds the stage open, so its atomics can then be read."""
+    """Claim and run each part of a task that no other thread has claimed. The caller of `parallel_for` is thread 0.
+
+    A claim with an outdated ticket fails. After a claim succeeds, the task cannot end until that part is done, so the
+    words that describe the task are safe to read.
+    """
     atomics, parts = state.threads.atomics, ticket % TICKET_STRIDE
     home = (parts - 1) * thread // max(state.threads.count - 1, 1)
     stride = -1 if thread & 1 else 1
@@ -49,6 +65,7 @@ def run_parts(state: State, ticket: int, thread: int) -> None:
 
 @inline
 def spin_wait(spins: int) -> int:
+    """Count one poll of a waiting thread, and yield the core now and then. Return the new count."""
     if spins % SPINS_BEFORE_YIELD == SPINS_BEFORE_YIELD - 1:
         yield_thread()
     return spins + 1
@@ -56,7 +73,7 @@ def spin_wait(spins: int) -> int:
 
 @kernel
 def dispatch(state: State, task: int, first: int, end: int, parts: int) -> bool:
-    """Returns whether no part raised."""
+    """Publish a task, take part in it, and wait until all its parts are done. Return False if a part raised."""
     atomics, spins = state.threads.atomics, 0
     atomics[TASK], atomics[FIRST], atomics[END], atomics[FAILED], atomics[DONE] = task, first, end, 0, 0
     ticket = (atomics[TICKET] // TICKET_STRIDE + 1) * TICKET_STRIDE + parts
@@ -69,7 +86,11 @@ def dispatch(state: State, task: int, first: int, end: int, parts: int) -> bool:
 
 @inline
 def parallel_for(state: State, task: Callable[[Any, int, int], None], first: int, end: int, grain: int) -> None:
-    """Run a kernel over a range, in parts of at least `grain`. If one raises, it is run here, to raise again."""
+    """Call `task(state, first, end)` on parts of a range in parallel. Each part has at least `grain` items.
+
+    An exception cannot cross threads. If a part raises one, the whole range is run again on this thread, to raise it
+    here.
+    """
     parts = min((end - first) // grain, MAX_PARTS)
     if state.threads.count < 2 or parts < 2 or not dispatch(state, address_of(task, state), first, end, parts):
         task(state, first, end)
@@ -77,6 +98,7 @@ def parallel_for(state: State, task: Callable[[Any, int, int], None], first: int
 
 @kernel
 def work_until_released(state: State, thread: int, epoch: int) -> None:
+    """Run parts of each task that is published, until the step ends and the epoch changes."""
     last = spins = 0
     while atomic_load(state.threads.atomics, EPOCH) == epoch:
         ticket = atomic_load(state.threads.atomics, TICKET)
@@ -91,12 +113,12 @@ _SINGLE_THREADED = contextlib.nullcontext()
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
-    """Return a context within which as many threads work on a world as its last step could have kept busy."""
+    """Return a context in which workers help with a world. Their number follows the pairs of its last step."""
     wanted = len(state.broad_phase.pairs) // PAIRS_PER_THREAD
     threads = min(wanted, state.threads.limit or DEFAULT_THREADS, cores()) if wanted > 1 else 1
     return _SINGLE_THREADED if threads == 1 else _with_threads(state, threads)
@@ -104,7 +126,7 @@ def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
 
 @contextlib.contextmanager
 def _with_threads(state: State, threads: int) -> Iterator[None]:
-    """Wake the worker threads, so that `threads` work on the world with this one, and let them sleep afterwards."""
+    """Wake enough workers to make `threads` threads with this one, and let them sleep again afterwards."""
     with contextlib.suppress(RuntimeError):  # The system has no more threads to give.
         while len(_helpers) < threads - 1:
             worker = threading.Thread(target=_run_worker, name="sandbox worker", daemon=True)
@@ -123,13 +145,14 @@ def _with_threads(state: State, threads: int) -> Iterator[None]:
 
 
 def _run_worker() -> None:
+    """Sleep until a world needs help, and help it for one step. Repeat until the queue gives None."""
     while job := _jobs.get():
         work_until_released(*job)
-        del job
+        del job  # A sleeping worker must not keep the world alive.
 
 
 def _stop_workers() -> None:
-    """A forked child would inherit no thread, but any lock that one held."""
+    """End all workers before a fork. The child would inherit none of them, but would inherit their locks."""
     stopping, _helpers[:] = _helpers[:], []
     for _ in stopping:
         _jobs.put(None)

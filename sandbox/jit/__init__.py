@@ -1,6 +1,8 @@
-"""What kernels are written in: decorators, vector values, and typed rows of memory.
+"""The small language in which kernels are written. A kernel is a Python function that is compiled to machine code.
 
-Numba is imported only to compile, which is done in other processes, so starting stays quick.
+`kernels` has the decorators, `values` the vector and SIMD types, and `memory` the records and arrays that kernels share
+with Python. `loading`, `cache` and `linking` get the machine code into the process, and `backend` generates it with
+Numba. Numba is imported only to compile, which normally happens in other processes, so starting stays quick.
 """
 
 from sandbox.jit.kernels import VARIANTS, Variant, bind_hooks, hook, inline, kernel

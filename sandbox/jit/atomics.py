@@ -1,6 +1,7 @@
-"""What threads need in order to work together inside kernels.
+"""The operations with which threads coordinate inside kernels.
 
-A signal is one row of a `Rows[int]`. Each operation on it is atomic, and all threads see them in one order.
+An atomic is one row of a `Rows[int]`. Operations on it are sequentially consistent: all threads see them in one order.
+`backend.threads` implements these functions.
 """
 
 from collections.abc import Callable
@@ -19,17 +20,17 @@ def atomic_store(atomics: Rows[int], index: int, value: int) -> None:
 
 
 def atomic_add(atomics: Rows[int], index: int, value: int) -> int:
-    """Returns what it was before."""
+    """Add `value` to an atomic, and return its previous value."""
     compiled_only()
 
 
 def atomic_max(atomics: Rows[int], index: int, value: int) -> int:
-    """Make it at least `value`. Returns what it was before."""
+    """Raise an atomic to at least `value`, and return its previous value."""
     compiled_only()
 
 
 def yield_thread() -> None:
-    """Let any other thread have this core."""
+    """Ask the operating system to let another thread run on this core."""
     compiled_only()
 
 
@@ -39,5 +40,5 @@ def address_of(task: Callable[[Any, int, int], None], struct: Struct) -> int:
 
 
 def call_at(address: int, struct: Struct, first: int, end: int) -> bool:
-    """Call such a kernel. Returns False if it raised."""
+    """Call the kernel at an address that `address_of` gave. Return False if it raised an exception."""
     compiled_only()

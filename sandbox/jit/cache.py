@@ -1,8 +1,8 @@
-"""Where compiled kernels are kept.
+"""The disk cache of compiled kernels.
 
-Each module gets a folder named after a hash of its source, of every module of ours that it imports, and of the
-compiler and the processor. A stale entry is then never found. A kernel's file starts with a checksum, so a damaged
-one is compiled again, and never run.
+Each module has a folder that is named after a hash. The hash covers the module's source, every module of this package
+that it depends on, the compiler and the processor, so a stale entry is never found. Each kernel's file starts with a
+checksum, so a damaged file is compiled again and never run.
 """
 
 import ast
@@ -29,24 +29,27 @@ from sandbox.jit.kernels import IMPLEMENTERS
 from sandbox.jit.packages import options_of
 
 ROOT_VARIABLE = "SANDBOX_CACHE_DIR"
+"""The environment variable that overrides the location of the cache."""
 KEPT_VERSIONS = 4
-"""Folders kept per module, so that several checkouts or Pythons do not evict each other."""
+"""The number of folders kept for each module, so that several checkouts or Pythons do not evict each other."""
 MIN_EVICTION_AGE = 3600
-"""A folder younger than this may be in use by another process."""
+"""The age below which a folder is never deleted, in seconds. Another process may be using it."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _HARMLESS_VARIABLES = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
-"""Numba settings that cannot change our machine code. Every other `NUMBA_` variable is part of the key."""
+"""The Numba settings that cannot change the machine code. Every other `NUMBA_` variable is part of the hash."""
 
 
 class Code(NamedTuple):
+    """A compiled kernel: an object file, and the name of the kernel's function within it."""
+
     symbol: str
     machine_code: bytes
 
 
 @functools.cache
 def root() -> Path:
-    """The cache folder; a temporary one if the usual one cannot be written."""
+    """Return the cache's folder, or a temporary folder if the usual one cannot be written."""
     folder = Path(os.environ.get(ROOT_VARIABLE) or platformdirs.user_cache_path("physics-sandbox"))
     try:
         (folder / "kernels").mkdir(parents=True, exist_ok=True)
@@ -59,7 +62,7 @@ def root() -> Path:
 
 @functools.cache
 def folder_of(module: str) -> Path:
-    """The folder for the kernels of one module."""
+    """Return the folder for the kernels of one module."""
     digest = hashlib.sha256(_compiler() + bytes([options_of(module).vectorize_loops]))
     for name in sorted(_dependencies(module)):
         digest.update(_digest(name))
@@ -67,6 +70,7 @@ def folder_of(module: str) -> Path:
 
 
 def read(module: str, name: str) -> Code | None:
+    """Return the cached code of a kernel, or None if it is missing or damaged."""
     try:
         data = (folder_of(module) / name).read_bytes()
     except OSError:
@@ -78,7 +82,7 @@ def read(module: str, name: str) -> Code | None:
 
 
 def write(module: str, name: str, code: Code) -> None:
-    """If the disk is full, it is simply not kept."""
+    """Store the code of a kernel. A failure, such as a full disk, is ignored."""
     data = code.symbol.encode() + b"\n" + code.machine_code
     with contextlib.suppress(OSError):
         folder_of(module).mkdir(parents=True, exist_ok=True)
@@ -86,6 +90,7 @@ def write(module: str, name: str, code: Code) -> None:
 
 
 def drop_old_versions(module: str) -> None:
+    """Delete all but the newest few of a module's folders."""
     folder = folder_of(module)
     with contextlib.suppress(OSError):
         versions = sorted(folder.parent.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True)
@@ -96,6 +101,7 @@ def drop_old_versions(module: str) -> None:
 
 @functools.cache
 def _compiler() -> bytes:
+    """Return a hash of all that shapes machine code, apart from a kernel's own source."""
     llvm = importlib.import_module("llvmlite.binding")
     facts = [sys.version, platform.machine(), importlib.metadata.version("numba")]
     facts += [llvm.get_host_cpu_name(), _features(llvm)]
@@ -106,6 +112,7 @@ def _compiler() -> bytes:
 
 
 def _features(llvm: Any) -> str:
+    """Return the instruction set extensions of this processor, as LLVM lists them."""
     try:
         return str(llvm.get_host_cpu_features().flatten())
     except RuntimeError:  # LLVM cannot list them on every processor.
@@ -146,6 +153,7 @@ def _imports(module: str) -> list[str]:
 
 
 def _dependencies(module: str) -> set[str]:
+    """Return a module and all the modules that it reaches through imports and hooks."""
     found, waiting = set(), [module]
     while waiting:
         name = waiting.pop()

@@ -16,17 +16,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Variant(NamedTuple):
-    """One way to compile the generic kernels."""
+    """One way to compile the generic kernels, such as for 2D or for 3D."""
 
     group: str
-    """The load group of its kernels."""
+    """The load group of the variant's kernels. See `load_kernels`."""
     types: Mapping[Any, Any]
-    """The annotations that it replaces. A struct that is among the keys is generic."""
+    """A map from each generic annotation to the type that replaces it. A struct among the keys is generic."""
 
 
 KERNELS: dict[str, "Kernel"] = {}
 """Every kernel of the modules imported so far, by full name."""
 VARIANTS: list[Variant] = []
+"""The variants for which each generic kernel is compiled. They must be listed before the kernel is defined."""
 IMPLEMENTERS: dict[str, set[str]] = {}
 """For each module that declares hooks, the modules that implement them. The cache key follows these like imports."""
 
@@ -77,6 +78,7 @@ class Overloads:
         return (chosen.entry or chosen)(*arguments)
 
     def choose(self, kind: type) -> Kernel | Inline:
+        """Return the function for an argument of this class, or raise `TypeError` if there is none."""
         if kind not in self.by_class:
             raise TypeError(f"{self.function.__module__}.{self.function.__name__} is not defined for {kind.__name__}")
         return self.by_class[kind]
@@ -85,8 +87,8 @@ class Overloads:
 def kernel(function: F) -> F:
     """Mark a function as a kernel, which both Python and other kernels can call.
 
-    Its annotations are its only signature, so nothing can compile in mid-play. One kernel calls
-    another through a pointer, so each compiles on its own, in any order and in any process.
+    Its annotations are its only signature, so nothing is ever compiled in the middle of a simulation. One kernel calls
+    another through a pointer, so each can be compiled on its own, in any order and in any process.
     """
     for position, kind in enumerate(function.__annotations__.values()):
         if is_struct(kind) and (variants := [variant for variant in VARIANTS if kind in variant.types]):
@@ -95,7 +97,7 @@ def kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """Mark a small helper. It takes whatever types its callers pass, and costs no call."""
+    """Mark a small helper, which is compiled into each caller for whatever types that caller passes."""
     return cast(F, Inline(function))
 
 
@@ -105,7 +107,10 @@ def hook(function: F) -> F:
 
 
 def bind_hooks(implementations: Mapping[Any, Any]) -> None:
-    """Make each hook call a kernel or a helper, whenever its first argument is of the class that this one takes."""
+    """Register a kernel or a helper as the implementation of each hook.
+
+    An implementation serves the calls whose first argument has the class with which its first parameter is annotated.
+    """
     for declared, implementation in implementations.items():
         function = implementation.function
         declared.by_class[next(iter(function.__annotations__.values()))] = implementation

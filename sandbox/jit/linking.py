@@ -1,4 +1,4 @@
-"""Putting compiled kernels into this process, and calling them from Python. This needs LLVM, but not Numba."""
+"""Linking compiled kernels into this process, and calling them from Python. This needs LLVM, but not Numba."""
 
 import ctypes
 import functools
@@ -18,40 +18,43 @@ from sandbox.jit.memory import is_struct
 from sandbox.jit.values import compiled_only
 
 YIELD_SYMBOL = "sandbox.yield_thread"
+"""The name by which compiled code calls the operating system's function that yields a core."""
 _SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool, None: ctypes.c_int64}
 
 
 class _ExceptionInfo(ctypes.Structure):
-    """How Numba's code tells of an exception: by its pickled class and arguments."""
+    """The struct in which Numba's code reports an exception: its class and arguments, pickled."""
 
     _fields_ = (("pickled", ctypes.c_void_p), ("size", ctypes.c_int32))
 
 
 @functools.cache
 def _engine() -> Any:
+    """Return the LLVM engine that holds the machine code of all kernels."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     if sys.platform == "win32":
         yield_thread = ctypes.WinDLL("kernel32").SwitchToThread
-        importlib.import_module("sandbox.jit.backend.compiling").machine()  # Here Numba supplies the maths library.
+        importlib.import_module("sandbox.jit.backend.compiling").machine()  # On Windows, Numba supplies libm.
     else:
         yield_thread = ctypes.CDLL(None).sched_yield
     llvm.add_symbol(YIELD_SYMBOL, ctypes.cast(yield_thread, ctypes.c_void_p).value)
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # Never freed: a thread may be in a kernel at exit.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # Leak it, as a thread may be in a kernel at exit.
     return engine
 
 
 @functools.cache
 def _slot(kernel: Kernel) -> ctypes.c_void_p:
-    """The variable, known to the linker by the kernel's name, that holds the address of its code."""
+    """Return the variable that holds the address of a kernel's code. The linker knows it by the kernel's name."""
     slot = ctypes.c_void_p()
     llvm.add_symbol(kernel.name, ctypes.addressof(slot))
     return slot
 
 
 def link(codes: Mapping[Kernel, Code]) -> None:
+    """Load the machine code of some kernels, and make them callable from Python and from each other."""
     engine = _engine()
     for callee in list(KERNELS.values()):
         _slot(callee)
@@ -65,13 +68,17 @@ def link(codes: Mapping[Kernel, Code]) -> None:
 
 
 def _first_call(kernel: Kernel, *arguments: Any) -> Any:
-    """Most kernels are only ever called by others."""
+    """Build a kernel's Python entry point, and call it. This is lazy, because Python never calls most kernels."""
     kernel.entry = _entry(kernel)
     return kernel.entry(*arguments)
 
 
 def _entry(kernel: Kernel) -> Callable[..., Any]:
-    """Numba's code takes a place for its result and one for an exception, and returns above 0 if it raised."""
+    """Return a Python function that calls a kernel through ctypes.
+
+    In Numba's calling convention, the first two arguments point to room for the result and for an exception. The code
+    returns a status, which is above 0 if it raised.
+    """
     declared = inspect.signature(kernel.function)
     kinds = [kernel.types.get(parameter.annotation, parameter.annotation) for parameter in declared.parameters.values()]
     results = get_args(declared.return_annotation) or [declared.return_annotation]

@@ -1,6 +1,6 @@
-"""Getting kernels ready: compile what the cache lacks, on several cores, then load everything.
+"""Making kernels callable: compiling those that the cache lacks, on several cores, and then linking them all.
 
-Compiling happens in child processes, because in a thread it would hold the GIL and stutter a window.
+Compiling happens in child processes. In a thread it would hold the GIL, and make the window stutter.
 """
 
 import atexit
@@ -20,19 +20,20 @@ from sandbox.jit import cache
 from sandbox.jit.kernels import KERNELS, Kernel
 
 MAX_WORKERS = 4
+"""The maximum number of processes that compile at once."""
 GC_THRESHOLD = 200_000
-"""Between two looks for garbage in a worker. The compiler makes many objects, and keeps most."""
+"""The number of allocations between garbage collections in a worker. The compiler keeps most of what it allocates."""
 LOADING_FRACTION = 0.01
-"""The part of the progress bar that is left for loading, after a compile."""
+"""The fraction of the progress bar that is reserved for linking, after compiling."""
 
 Progress = Callable[[float], object]
 _lock = threading.RLock()
 on_demand: ContextVar[Progress | None] = ContextVar("on_demand", default=None)
-"""Shows the progress of a compile that nobody asked for by name, as when a scene makes its first swarm."""
+"""The progress callback for a `load_kernels` that is given none, as when a scene makes its first swarm."""
 
 
 def load_kernels(progress: Progress | None = None, groups: Collection[str] = ()) -> None:
-    """Make the kernels imported so far callable, unless they are in a load group that `groups` does not name.
+    """Make the kernels imported so far callable. Skip any kernel that is in a load group missing from `groups`.
 
     `progress` is called with the fraction that is done, from 0 to 1.
     """
@@ -45,6 +46,7 @@ def load_kernels(progress: Progress | None = None, groups: Collection[str] = ())
 
 
 def _load(waiting: list[Kernel], report: Progress) -> None:
+    """Compile each of some kernels that is not cached, and link them all."""
     codes = {kernel: cache.read(kernel.module, kernel.name) for kernel in waiting}
     if missing := [kernel for kernel, code in codes.items() if code is None]:
         report(0.0)
@@ -59,6 +61,7 @@ def _load(waiting: list[Kernel], report: Progress) -> None:
 
 
 def _code_of(kernel: Kernel) -> cache.Code:
+    """Return a kernel's code from the cache, or else compile it in this process and cache it."""
     code = cache.read(kernel.module, kernel.name)
     if code is None:
         code = importlib.import_module("sandbox.jit.backend").compile_kernel(kernel)
@@ -67,7 +70,7 @@ def _code_of(kernel: Kernel) -> cache.Code:
 
 
 def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
-    """Hand out modules, largest first, and yield the fraction done after each kernel."""
+    """Compile kernels in child processes, the largest module first. Yield the fraction done after each kernel."""
     modules: dict[str, list[Kernel]] = {}
     for kernel in kernels:
         modules.setdefault(kernel.module, []).append(kernel)
@@ -105,6 +108,7 @@ def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
 
 
 def _start_workers(count: int) -> Iterator[subprocess.Popen[str]]:
+    """Start up to `count` child processes that run `serve`."""
     search_path = os.pathsep.join([str(Path(__file__).resolve().parents[2]), *filter(None, sys.path)])
     environment = os.environ | {cache.ROOT_VARIABLE: str(cache.root()), "PYTHONPATH": search_path}
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
@@ -119,7 +123,7 @@ def _start_workers(count: int) -> Iterator[subprocess.Popen[str]]:
 
 
 def serve() -> None:
-    """A worker's life: compile each kernel named on standard input into the cache, and answer when done."""
+    """Run a worker: compile each kernel that is named on standard input into the cache, and then echo its name."""
     gc.set_threshold(GC_THRESHOLD)
     for line in sys.stdin:
         name = line.strip()

@@ -1,7 +1,10 @@
-"""Memory that Python and kernels share: records, growable rows of them, and structs of rows.
+"""The memory that Python and kernels share: records, growable rows of records, and structs of rows.
 
-Python sees NumPy arrays. A kernel sees bare pointers with named fields, so passing a whole world
-costs one argument and no reference counting.
+Python sees NumPy arrays. A kernel sees bare pointers with named fields, so passing a whole world costs one argument and
+no reference counting.
+
+A kernel cannot allocate. When it runs out of rows it raises `OutOfRoomError`, and `Struct.retry` grows them and runs it
+again. The functions from `resize` on exist only in kernels, and `backend.rows` and `backend.wide` implement them.
 """
 
 import ctypes
@@ -17,10 +20,17 @@ from sandbox.jit.values import LANES, Indices, Lanes, Vec, WideVec, Zero, compil
 T = TypeVar("T")
 
 CACHE_LINE = 64
+"""The size of a cache line, in bytes."""
 SMALL_ROWS = 16_384
+"""The number of rows up to which `Rows.grow` reserves four times what a kernel asked for."""
 MAX_GROWTH_BYTES = 2**24
+"""The limit on the extra memory that `Rows.grow` asks for when the same rows run out repeatedly."""
 DATA, COUNT, CAPACITY, WANTED = range(4)
-"""The words of the header through which kernels find a `Rows`."""
+"""The words of the header through which kernels see a `Rows`.
+
+They hold the address of the data, the number of rows in use, the number allocated, and the number that a kernel asked
+for when it ran out of room.
+"""
 
 _STORAGE: dict[Any, np.dtype[Any]] = {
     bool: np.dtype(np.bool_),
@@ -34,21 +44,21 @@ _STORAGE: dict[Any, np.dtype[Any]] = {
 
 
 class OutOfRoomError(Exception):
-    """A kernel needed more rows than there are. Kernels cannot allocate: see `Struct.retry`."""
+    """The error that a kernel raises when it needs more rows than are allocated. See `Struct.retry`."""
 
 
 class TooManyRowsError(Exception):
-    """More rows were needed than `Rows.max_count` allows."""
+    """The error that is raised when more rows are needed than `Rows.max_count` allows."""
 
 
 def is_rows(annotation: Any) -> bool:
-    """Whether an annotation is `Rows[...]` or a subclass of it."""
+    """Return whether an annotation is `Rows[...]` or a subclass of it."""
     origin = get_origin(annotation)
     return isinstance(origin, type) and issubclass(origin, Rows)
 
 
 def storage_of(annotation: Any) -> np.dtype[Any]:
-    """How a field with this annotation is laid out."""
+    """Return the NumPy dtype in which a field with this annotation is stored."""
     if get_origin(annotation) is Annotated:
         stored: np.dtype[Any] = get_args(annotation)[1]
         return stored
@@ -61,7 +71,7 @@ def storage_of(annotation: Any) -> np.dtype[Any]:
 
 
 class Record:
-    """A layout, declared by annotating fields. In a kernel, a record is a reference to its row."""
+    """A memory layout like a C struct, declared by annotating fields. In a kernel, a record refers to its row."""
 
     fields: ClassVar[dict[str, Any]]
     dtype: ClassVar[np.dtype[Any]]
@@ -77,14 +87,14 @@ class Record:
 
 
 class Rows(Generic[T]):
-    """A growable array. Kernels index it and loop over it; Python reads it by `array` and `column`."""
+    """A growable array. Kernels index it and loop over it, and Python reads it through `array` and `column`."""
 
     def __init__(self, element: Any) -> None:
         self._dtype = storage_of(element)
         self._header = (ctypes.c_int64 * 4)()
         self.address = ctypes.addressof(self._header)
         self.max_count = sys.maxsize
-        """It never grows past this, which must be a multiple of `LANES`."""
+        """The maximum number of rows. It must be a multiple of `LANES`."""
         self._bytes: NDArray[np.uint8] = np.zeros((0, self._dtype.itemsize), np.uint8)
         self.reserve(64)
 
@@ -100,32 +110,32 @@ class Rows(Generic[T]):
 
     @property
     def array(self) -> NDArray[Any]:
-        """A view of the rows in use. Stale once the rows grow."""
+        """A NumPy view of the rows in use. It goes stale when the rows grow."""
         return self._array[: len(self)]
 
     @property
     def raw(self) -> NDArray[np.uint8]:
-        """The same view as bytes, a row a line."""
+        """A view of the rows in use as a 2D array of bytes. It goes stale when the rows grow."""
         return self._bytes[: len(self)]
 
     def column(self, name: str) -> NDArray[Any]:
-        """A view of one field of the rows in use. Stale once the rows grow."""
+        """Return a view of one field of the rows in use. It goes stale when the rows grow."""
         return self._array[name][: len(self)]
 
     def resize(self, count: int) -> None:
-        """Set the number of rows in use. Rows that come into use hold whatever was there."""
+        """Set the number of rows in use. Rows that come into use are not cleared."""
         self.reserve(count)
         self._header[COUNT] = count
 
     def reserve(self, count: int) -> None:
-        """Make room for `count` rows, with half as many again to spare."""
+        """Make room for `count` rows. If that takes new memory, allocate half as many again to spare."""
         if count <= len(self._bytes):
             return
         if count > self.max_count:
             raise TooManyRowsError
         capacity = min((count + count // 2 + LANES) // LANES * LANES, self.max_count)
         size = capacity * self._dtype.itemsize
-        block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One to align it, and one for `load_lanes`.
+        block = np.zeros(size + 2 * CACHE_LINE, np.uint8)  # One line is for alignment, one for `load_lanes`.
         start = -block.ctypes.data % CACHE_LINE
         grown = block[start : start + size].reshape(capacity, -1)
         grown[: len(self._bytes)] = self._bytes
@@ -133,9 +143,10 @@ class Rows(Generic[T]):
         self._header[DATA], self._header[CAPACITY] = grown.ctypes.data, capacity
 
     def grow(self, is_repeated: bool) -> bool:
-        """Make the room that a kernel asked for, and return whether one did.
+        """Make the room that a kernel asked for, and return whether a kernel did ask.
 
-        Each growth costs a retry, so rows grow fast while they are small, or if the last growth was not enough.
+        Each growth costs a retry. So rows grow fast while they are small, and faster if `is_repeated` says that the
+        last growth was not enough.
         """
         wanted, self._header[WANTED] = self._header[WANTED], 0
         ample = (
@@ -147,7 +158,7 @@ class Rows(Generic[T]):
         return wanted > 0
 
     def swap(self, other: "Rows[T]") -> None:
-        """Exchange contents with rows of the same kind, without copying."""
+        """Exchange contents with other rows of the same record, without copying."""
         mine: Any = self._header
         theirs: Any = other._header
         mine[:WANTED], theirs[:WANTED] = theirs[:WANTED], mine[:WANTED]
@@ -156,6 +167,7 @@ class Rows(Generic[T]):
         other._adopt(memory, array)
 
     def _adopt(self, memory: NDArray[np.uint8], array: NDArray[Any]) -> None:
+        """Start using new memory, given as bytes and as records."""
         self._bytes, self._array = memory, array
 
 
@@ -199,7 +211,7 @@ class Struct(Record):
                 grown += tuple(name for name, rows in self.all_rows.items() if rows.grow(name in grown))
 
     def set_limits(self) -> None:
-        """Called before rows grow, to bring their `max_count` up to date."""
+        """Update the `max_count` of the rows before `retry` grows them. A subclass may override this."""
 
 
 def is_struct(annotation: Any) -> bool:
@@ -207,6 +219,8 @@ def is_struct(annotation: Any) -> bool:
 
 
 def _struct_field(name: str) -> property:
+    """Return the property through which Python reads and writes a plain field of a struct."""
+
     def read(struct: Struct) -> Any:
         return struct._memory[name][0].tolist()
 
@@ -217,7 +231,7 @@ def _struct_field(name: str) -> property:
 
 
 def resize(rows: Rows[T], count: int) -> None:
-    """Set the number of rows in use, or raise `OutOfRoomError`. New rows hold whatever was there."""
+    """Set the number of rows in use, or raise `OutOfRoomError`. Rows that come into use are not cleared."""
     compiled_only()
 
 
@@ -227,7 +241,7 @@ def push(rows: Rows[T]) -> int:
 
 
 def clear(record: Record) -> None:
-    """Zero every field."""
+    """Set every field of a record to zero."""
     compiled_only()
 
 
@@ -237,38 +251,39 @@ def copy(target: T, source: T) -> None:
 
 
 def prefetch(rows: Rows[Any], index: int, lines: int) -> None:
-    """Start fetching so many cache lines from a row on, for use a little later. The row need not exist."""
+    """Start loading some cache lines, beginning at a row, for use a little later. The row need not exist."""
     compiled_only()
 
 
 def gather(rows: Rows[Any], indices: Indices) -> Any:
-    """Eight records at once: each 32-bit field reads as `Lanes`, `WideVec` or `Indices`."""
+    """Load eight records at once. Each 32-bit field of the result reads as `Lanes`, `WideVec` or `Indices`."""
     compiled_only()
 
 
 def scatter(rows: Rows[Any], indices: Indices, vector: WideVec, number: Lanes) -> None:
-    """Overwrite eight 16-byte records, each with a vector, a number and zero. A z takes the number's place."""
+    """Overwrite eight 16-byte records, each with (x, y, number, 0). A 3D vector writes its z in place of `number`."""
     compiled_only()
 
 
 def load_lanes(rows: Rows[Any], index: int) -> Lanes:
-    """Eight 32-bit numbers, from any index on. Rows always have room for those past their end."""
+    """Load eight consecutive 32-bit numbers, from any index. Rows are padded, so this may read past their end."""
     compiled_only()
 
 
 def store_lanes(rows: Rows[Any], index: int, values: Lanes) -> None:
-    """The other way. Whole numbers are exact up to 24 bits."""
+    """Store eight consecutive 32-bit numbers, from any index. Integers are exact up to 24 bits."""
     compiled_only()
 
 
 def lane(blocks: Rows[Any], slot: int) -> Any:
-    """One lane of a wide record, counting lanes across all blocks. Its fields read and write as scalars."""
+    """Return one lane of a block, whose fields then read and write as scalars. `slot` counts lanes across blocks."""
     compiled_only()
 
 
 def words(rows: Rows[Any]) -> Rows[Lanes]:
-    """Rows of float32 fields seen as one run of `Lanes`, for arithmetic that treats every field alike.
+    """View rows of float32 fields as one run of `Lanes`, for arithmetic that treats every field alike.
 
-    A kernel that uses this must not also touch those fields by name: the compiler takes the two views to be apart.
+    A kernel that uses this view must not also access those fields by name, because the compiler assumes that the two
+    views do not alias.
     """
     compiled_only()

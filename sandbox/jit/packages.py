@@ -10,8 +10,9 @@ class Options(NamedTuple):
     """The settings for the kernels of one module."""
 
     groups: frozenset[str] = frozenset()
-    """The kernels are compiled and loaded only once all these groups are asked for."""
+    """The load groups. The kernels are compiled and loaded only once all of these are asked for."""
     vectorize_loops: bool = True
+    """Whether LLVM may vectorise the kernels' loops."""
 
 
 _declared: dict[str, Options] = {}

@@ -1,8 +1,14 @@
-"""The values that kernels compute with, declared for readers and for mypy.
+"""The types that kernels compute with, declared for readers and for mypy.
 
-They exist only in compiled code; `backend.arithmetic` gives each its machine instructions.
-Scalar code always computes in `float` (64 bits) and `int` (64 bits). `Float32`, `Int32` and their like
-say only how a field is stored: it widens on reading and narrows on writing.
+They exist only in compiled code, and `backend.arithmetic` gives each operation its machine instructions.
+
+Scalar code always computes in 64 bits, as `float` and `int`. `Float32`, `Int32`, `Vec32` and the like say only how a
+field is stored: the value is widened when read, and narrowed when written. SIMD code computes in `Lanes`, which are
+eight float32 values. The vector types are:
+
+- `Vec` and `Vec3`: two and three float64 values.
+- `Vec32` and `ShortVec3`: two and three float32 values.
+- `WideVec` and `WideVec3`: two and three `Lanes`.
 """
 
 from __future__ import annotations
@@ -12,7 +18,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, NoReturn, TypeAlias, 
 import numpy as np
 
 LANES = 8
-"""Constraints solved at once. One AVX2 register, or two on NEON and SSE."""
+"""The number of SIMD lanes, and so of constraints solved at once. They fill one AVX2 register, or two on NEON."""
 
 
 class Mask:
@@ -57,7 +63,7 @@ Number = TypeVar("Number", float, Lanes)
 
 
 class Vector(Generic[Number]):
-    """A vector of two or three floats (`Vec`, `Vec3`), or eight of them (`WideVec`). The z of a 2D one is zero."""
+    """A vector of two or three floats (`Vec`, `Vec3`), or of as many `Lanes` (`WideVec`). In 2D, z reads as zero."""
 
     x: Number
     y: Number
@@ -90,50 +96,53 @@ A record uses it for a quantity that it does not have, so that code which is sha
 
 
 def compiled_only() -> NoReturn:
-    """The Python body of a function that the backend implements."""
+    """Raise `TypeError`. This is the Python body of each function that only the backend implements."""
     raise TypeError("this function can only be called from a kernel")
 
 
 def vec(x: Number, y: Number, z: Number | None = None) -> Vector[Number]:
-    """A vector from its components."""
+    """Return a 2D or 3D vector with these components."""
     compiled_only()
 
 
 def like(vector: Vector[Any], model: Vector[Number]) -> Vector[Number]:
-    """A vector with as many components as `model`, and in lanes if that is. This is how one kernel serves 2D and 3D."""
+    """Convert a vector to the type of `model`, so that one kernel can serve 2D and 3D.
+
+    The z component is dropped, or added as zero. If `model` has lanes, a plain vector is repeated across them.
+    """
     compiled_only()
 
 
 def is_3d(vector: Vector[Any]) -> bool:
-    """It is known while compiling, so a branch on it costs nothing."""
+    """Return whether a vector has three components. This is known while compiling, so a branch on it is free."""
     compiled_only()
 
 
 def sqrt(value: Number) -> Number:
-    """The square root."""
+    """Return the square root of a number, or of each lane."""
     compiled_only()
 
 
 def minimum(a: Number, b: Number | float) -> Number:
-    """The smaller value, without a branch; `b` if either is NaN."""
+    """Return the smaller value, without a branch. If either is NaN, return `b`."""
     compiled_only()
 
 
 def maximum(a: Number, b: Number | float) -> Number:
-    """The larger value, without a branch; `b` if either is NaN."""
+    """Return the larger value, without a branch. If either is NaN, return `b`."""
     compiled_only()
 
 
 def where(mask: Mask, yes: Lanes | float, no: Lanes | float) -> Lanes:
-    """Lane by lane, `yes` where the mask holds and `no` elsewhere."""
+    """Return `yes` in the lanes where the mask is true, and `no` in the others."""
     compiled_only()
 
 
 def any_lane(mask: Mask) -> bool:
-    """Whether a mask holds in any lane."""
+    """Return whether a mask is true in any lane."""
     compiled_only()
 
 
 def lowest_bit(bits: int) -> int:
-    """The position of the lowest set bit, or 64 if there is none."""
+    """Return the position of the lowest set bit, or 64 if there is none."""
     compiled_only()

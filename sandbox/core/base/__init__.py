@@ -1,1 +1,1 @@
-"""Utilities that know nothing of physics."""
+"""The building blocks of the core: vector maths, containers, a stopwatch and shared tolerances."""

@@ -1,8 +1,12 @@
-"""A binary min-heap of integers. Its users pack a priority into the high half of each, and an index into the low."""
+"""A binary min-heap of integers.
+
+To queue an index, pack its priority into the high 32 bits of an integer and the index into the low 32 bits.
+"""
 
 from sandbox.jit import Rows, kernel, push, resize
 
 LOW_HALF = 0xFFFFFFFF
+"""The mask that recovers the index from such an integer."""
 
 
 @kernel
@@ -16,6 +20,7 @@ def heap_push(heap: Rows[int], value: int) -> None:
 
 @kernel
 def heap_pop(heap: Rows[int]) -> int:
+    """Remove and return the smallest value. The heap must not be empty."""
     smallest, count = heap[0], len(heap) - 1
     value, index, child = heap[count], 0, 1
     while child < count:

@@ -1,4 +1,4 @@
-"""The one container of simulation state. Snapshot, restore and hash are written once, here."""
+"""`Table`, the container of everything that lasts from step to step. It also implements snapshots and hashing."""
 
 import hashlib
 from dataclasses import dataclass
@@ -24,38 +24,40 @@ class SavedTable:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The approximate memory that the copy takes, in bytes."""
         return self.raw.nbytes + self.generations.nbytes + self.objects.nbytes + 8 * len(self.free) + 600
 
 
 class Table(Rows[T]):
-    """Rows that can be added and removed, whose indices never move.
+    """Rows that can be added and removed, and whose indices never change.
 
     Row 0 is never handed out, so index 0 means "none" and serves as padding. A free row is all zeros.
-    Each living row has a generation, which tells its handle from one to an earlier tenant of the row.
-    Generations count up for ever: `restore` revives old ones, and never reissues the ones it drops.
+
+    Each row in use has a generation, which is a serial number. A handle remembers that number, and so can tell when its
+    row has been freed and reused. No number is issued twice: `restore` brings back old generations, but never reissues
+    those that it drops.
     """
 
     def __init__(self, element: Any) -> None:
         self.generations: NDArray[np.int64] = np.zeros(0, np.int64)
         self.objects: NDArray[np.object_] = np.empty(0, object)
-        """One Python object a row, for what a kernel cannot hold."""
+        """One Python object for each row, for what a kernel cannot hold."""
         self.version = 0
-        """Changes whenever a row dies or comes back to life."""
+        """A counter that rises whenever rows are removed or restored."""
         self._free: list[int] = []
-        self._issued = [0]  # the last generation; shared with forks, so that a handle means one thing in all
+        self._issued = [0]  # The last generation. Forks share this list, so a handle means the same in all of them.
         super().__init__(element)
         self.resize(1)
 
     def add(self) -> int:
-        """Take one zeroed row."""
+        """Allocate one zeroed row, and return its index."""
         index = self._free.pop() if self._free else self.extend(1)
         self._issued[0] += 1
         self.generations[index] = self._issued[0]
         return index
 
     def add_many(self, count: int) -> IndexArray:
-        """Take `count` zeroed rows."""
+        """Allocate `count` zeroed rows, and return their indices."""
         reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
         first = self.extend(count - len(reused))
         indices = np.concatenate([np.array(reused, np.intp), np.arange(first, len(self))])
@@ -64,14 +66,14 @@ class Table(Rows[T]):
         return indices
 
     def extend(self, count: int) -> int:
-        """Append a run of zeroed rows that have no handles, and return the index of the first."""
+        """Append a run of zeroed rows that have no generations, and return the index of the first."""
         first = len(self)
         self.resize(first + count)
         self.raw[first:] = 0
         return first
 
     def remove(self, indices: IndexArray) -> None:
-        """Free living rows, each named once."""
+        """Free some rows. Each must be in use, and be listed only once."""
         self.raw[indices] = 0
         self.generations[indices] = 0
         self.objects[indices] = None
@@ -79,7 +81,7 @@ class Table(Rows[T]):
         self.version += 1
 
     def living(self) -> IndexArray:
-        """The indices of the living rows, oldest first."""
+        """Return the indices of the rows in use, oldest first."""
         indices = np.flatnonzero(self.generations[: len(self)])
         return indices[np.argsort(self.generations[indices], kind="stable")]
 
@@ -100,10 +102,12 @@ class Table(Rows[T]):
         self.version += 1
 
     def fork_from(self, other: "Table[T]") -> None:
+        """Become a copy of another table, and share its counter of generations."""
         self.restore(other.save())
         self._issued = other._issued
 
     def is_related(self, other: "Table[T]") -> bool:
+        """Return whether two tables are the same, or are forks of a common original."""
         return self._issued is other._issued
 
     @property
@@ -112,7 +116,7 @@ class Table(Rows[T]):
         return self._issued[0]
 
     def digest(self) -> bytes:
-        """A hash of all that decides the future: the rows and the free list, but no generation or object."""
+        """Return a hash of all that affects later steps: the rows and the free list, but no generation or object."""
         digest = hashlib.sha256(self.raw.data)
         digest.update(np.array(self._free, np.int64).tobytes())
         return digest.digest()

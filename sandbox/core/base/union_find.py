@@ -1,4 +1,4 @@
-"""Disjoint sets, kept in any rows that have a `parent` field."""
+"""Union-find (disjoint sets), stored in any rows that have a `parent` field."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from sandbox.jit import Rows, inline
 
 @inline
 def root_of(nodes: Rows[Any], body: int) -> int:
-    """Return the body that stands for the set of a body, and halve the path to it on the way."""
+    """Return the body at the root of a body's set. The path to the root is halved on the way."""
     while nodes[body].parent != body:
         nodes[body].parent = nodes[nodes[body].parent].parent
         body = nodes[body].parent

@@ -1,6 +1,18 @@
 """The memory of a world. This package declares data, and holds no algorithm.
 
-`tables.py` has the records that last from step to step, and `state.py` the struct that holds everything.
+Read `tables` first: it has the records that last from step to step, such as `Body`, `Shape` and `Joint`. Then read
+`state`, whose `State` holds those tables and the working space of every stage of a step. That working space is declared
+in `motion`, `collision`, `solver`, `joints` and `fabric`. `dim2` and `dim3` add what only one dimension needs, and
+`records3d` widens the shared records to 3D. `swarm` and `swarm3d` hold the memory of a particle system.
+
+These conventions hold throughout:
+
+- Units are SI, and angles are in radians. Vectors are in world axes unless a comment names another frame.
+- Records refer to each other by row index. Row 0 of a table is never handed out, so index 0 means "none".
+- `first` and `end` delimit a range of rows, and `end` is one past the last.
+- A body is *still* if it is static, asleep, or kinematic and at rest. Every other body is *moving*.
+- A *fabric* is a rope, a cloth or a soft body. Its particles are small bodies, and its *links* are joints between them.
+- A *block* whose fields are `Lanes` holds eight items, one in each SIMD *lane*. A *slot* numbers lanes across blocks.
 """
 
 from sandbox.core.state.collision import Bounds

@@ -1,4 +1,4 @@
-"""The memory of a 2D world."""
+"""`State2D`, the memory of a 2D world, and the records that only 2D kernels use."""
 
 from typing import ClassVar
 
@@ -11,40 +11,40 @@ from sandbox.jit import Indices, Int32, Lanes, Record, Rows, Struct, Vec, WideVe
 
 
 class ContactBlock(Record):
-    """Eight one-point contacts that share no dynamic body."""
+    """Eight one-point contacts that share no dynamic body, ready to solve."""
 
-    a: Indices
-    b: Indices
-    normal: WideVec
+    a: Indices  # The first bodies.
+    b: Indices  # The second bodies.
+    normal: WideVec  # The unit normal, which points from a to b.
     inverse_mass_a: Lanes
     inverse_inertia_a: Lanes
     inverse_mass_b: Lanes
     inverse_inertia_b: Lanes
-    first: ContactPoints
-    friction: Lanes
-    friction_jacobian_a: Lanes
-    friction_jacobian_b: Lanes
-    friction_mass: Lanes
-    tangent_speed: Lanes
-    source: Indices
-    friction_impulse: Lanes
-    total_impulse: Lanes
+    first: ContactPoints  # The non-penetration constraint.
+    friction: Lanes  # The coefficient of friction.
+    friction_jacobian_a: Lanes  # The lever arm of the tangent about a's centre of mass.
+    friction_jacobian_b: Lanes  # The lever arm of the tangent about b's centre of mass.
+    friction_mass: Lanes  # The effective mass along the tangent.
+    tangent_speed: Lanes  # The speed at which the surfaces slide past each other by themselves.
+    source: Indices  # The index in `state.narrow_phase.contacts`, or 0 in an unused lane.
+    friction_impulse: Lanes  # The accumulated impulse along the tangent in this substep.
+    total_impulse: Lanes  # The normal impulse over the step so far, impacts included.
 
 
 class FaceBlock(Record):
-    """Eight two-point contacts."""
+    """Eight two-point contacts, such as those of a box that lies on a face. Both points are solved together."""
 
-    shared: ContactBlock
-    second: ContactPoints
-    coupling: Lanes  # the speed at one point that a unit impulse at the other causes
+    shared: ContactBlock  # The bodies, the friction and the first point.
+    second: ContactPoints  # The second point.
+    coupling: Lanes  # The speed at one point that a unit impulse at the other causes.
 
 
 class RollingBlock(Record):
-    """The resistance to rolling of one `ContactBlock`."""
+    """The rolling resistance of one `ContactBlock`."""
 
-    resistance: Lanes
-    impulse: Lanes
-    block: int
+    resistance: Lanes  # The maximum torque per newton of normal force, in metres.
+    impulse: Lanes  # The accumulated angular impulse of this substep.
+    block: int  # The index in `ContactSolver2D.point_blocks`.
 
 
 class ContactSolver2D(Struct):
@@ -55,41 +55,46 @@ class ContactSolver2D(Struct):
     face_blocks: Rows[FaceBlock]
     rolling_blocks: Rows[RollingBlock]
     jointed_blocks: Rows[Int32]  # The blocks that touch a jointed body. A face block's index is complemented.
-    biased: bool  # The kind of the pass that the threads are working on.
+    biased: bool  # The pass in progress is the biased pass, and not the relax pass.
 
 
 class RotatingFaceContact(Record):
-    """A contact on a turning face. Its vectors are as they would be if neither body had yet moved in this step."""
+    """A contact on a face that rotates, so that its normal must be updated in each substep.
 
-    contact: int
-    slot: int  # its lane among the point blocks, or the complement of that among the face blocks
-    wall: int  # the body that has the face
-    other: int
-    side: float  # 1 if the wall is the contact's first body, else -1
-    since: float  # the time from which the two are face to face
-    up: Vec
-    level: float  # of the face along `up`, from the wall's centre of mass
-    face: Vec  # where it begins and ends, across `up`
-    offset: Vec  # between the centres of mass
-    first: Vec  # the centres of the other body's rounded corners, from its centre of mass
-    second: Vec
-    radius: float
+    The vectors are for the poses at the start of the step. Each substep rotates them with their bodies.
+    """
+
+    contact: int  # The index in `state.narrow_phase.contacts`.
+    slot: int  # The contact's lane among the point blocks, or the complement of its lane among the face blocks.
+    wall: int  # The body that has the face.
+    other: int  # The body that touches the face.
+    side: float  # 1 if the wall is the contact's body a, and otherwise -1.
+    since: float  # The time in the step from which the contact is updated.
+    up: Vec  # The outward normal of the face.
+    level: float  # The distance of the face from the wall's centre of mass, along `up`.
+    face: Vec  # The coordinates at which the face begins (x) and ends (y), across `up`.
+    offset: Vec  # The offset from the wall's centre of mass to that of the other body.
+    first: Vec  # The centre of the other body's rounded corner at the first point, from its centre of mass.
+    second: Vec  # The centre of its rounded corner at the second point.
+    radius: float  # The radius of those corners.
 
 
 class RotatingFaces(Struct):
     """The contacts whose normals are updated in each substep."""
 
     contacts: Rows[RotatingFaceContact]
-    lanes: Rows[Int32]  # For each contact of the step, its lane. This is filled only if `contacts` has any.
+    lanes: Rows[Int32]  # For each contact of the step, its slot. This is filled only if `contacts` has any.
 
 
 class HingeEnd(Record):
+    """One of the two bodies of each of eight hinges."""
+
     body: Indices
     inverse_mass: Lanes
     inverse_inertia: Lanes
-    arm: WideVec
-    turn: Lanes  # how much of the body's shift the arm has followed
-    anchor: WideVec  # the arm in the body's frame
+    arm: WideVec  # The present offset from the centre of mass to the hinge, in world axes.
+    turn: Lanes  # The angle by which `arm` has been rotated since the start of the step.
+    anchor: WideVec  # The offset from the centre of mass to the hinge, in the body's frame.
 
 
 class HingeBlock(Record):
@@ -97,43 +102,45 @@ class HingeBlock(Record):
 
     a: HingeEnd
     b: HingeEnd
-    impulse: WideVec  # on b
-    error: WideVec
-    offset: WideVec  # between the centres at the start of the step
-    total_impulse: WideVec
-    last_impulse: WideVec  # the impulse at the end of the last step
-    source: Indices
+    impulse: WideVec  # The accumulated impulse on b in this substep.
+    error: WideVec  # The offset from a's anchor point to b's, which should be zero.
+    offset: WideVec  # The offset from a's centre of mass to b's, at the start of the step.
+    total_impulse: WideVec  # The impulse over the step so far.
+    last_impulse: WideVec  # The impulse at the end of the last step, which warm starts this one.
+    source: Indices  # The row of `state.joints`, or 0 in an unused lane.
 
 
 class HingeLanes(Struct):
     """The hinges that are iterated eight at a time."""
 
     blocks: Rows[HingeBlock]
-    rotations: Rows[Motion]  # For each body, the cosine and sine of its angle at the start of the step.
+    rotations: Rows[Motion]  # For each body, `linear` holds the cosine and sine of its angle as the step starts.
 
 
 class BoundaryRing(Record):
-    """A soft body, ready to solve."""
+    """The constraint that keeps the area inside a soft body's ring of particles."""
 
-    soft_body: int
-    first: int  # in `state.soft_body_solver.points`
+    soft_body: int  # The row of `state.soft_bodies`.
+    first: int  # The start of the ring's range of `SoftBodySolver.points`.
     end: int
-    area: float
-    perimeter: float
-    inverse_effective_mass: float
-    impulse: float
+    area: float  # The present area.
+    perimeter: float  # The present length of the ring, approximately.
+    inverse_effective_mass: float  # The rate of growth of the area that a unit of `impulse` causes.
+    impulse: float  # The pressure times the length of a substep.
 
 
 class RingPoint(Record):
+    """One particle of a soft body's boundary ring."""
+
     body: int
     mass: float
-    rest: Vec
-    start: Vec  # from the first particle's place at the start of the step
-    position: Vec
-    outward: Vec  # the gradient of the area
-    shape_error: Vec  # to its place in the pose that fits best
-    relative_velocity: Vec  # its velocity against that pose
-    push: Vec
+    rest: Vec  # The position in the undeformed soft body.
+    start: Vec  # The position at the start of the step, relative to the ring's first particle.
+    position: Vec  # The present position, which is `start` plus the displacement so far.
+    outward: Vec  # The gradient of the ring's area with respect to `position`.
+    shape_error: Vec  # The offset to the particle's place in the rigid pose that best fits the ring.
+    relative_velocity: Vec  # The velocity relative to that pose.
+    push: Vec  # The impulse of the springs that restore the shape, in this substep.
 
 
 class SoftBodySolver(Struct):
@@ -144,24 +151,26 @@ class SoftBodySolver(Struct):
 
 
 class MouseConstraint(Record):
-    """A grab, ready to solve."""
+    """A `Grab`, ready to solve."""
 
-    grab: int
+    grab: int  # The row of `state.grabs`.
     body: int
-    anchor: Vec  # at the start of the step
-    start: Vec  # the target, from the centre of mass at the start of the step
-    travel: Vec  # of the target over the step
-    mass: float
-    acceleration: float
-    impulse: Vec
-    angular_impulse: float  # an angular impulse
+    anchor: Vec  # The offset from the centre of mass to the held point, at the start of the step.
+    start: Vec  # The target at the start of the step, relative to the centre of mass.
+    travel: Vec  # The displacement of the target over the step.
+    mass: float  # The mass that is dragged: that of the body, or of its whole joint island.
+    acceleration: float  # The maximum force divided by `mass`, in m/s².
+    impulse: Vec  # The accumulated impulse of this substep.
+    angular_impulse: float  # The accumulated angular impulse, if the grab also rotates the body.
 
 
 class QueryState2D(QueryState):
-    probe: Rows[Vertex]  # The shape of an overlap test or shape cast.
+    """The arguments and results of a 2D query."""
+
+    probe: Rows[Vertex]  # The vertices of the shape of an overlap test or a shape cast.
     casts: Rows[Cast]
-    candidates: Rows[Int32]
-    results: Rows[Int32]
+    candidates: Rows[Int32]  # The shapes near the part of a cast that is being tested.
+    results: Rows[Int32]  # The bodies that an overlap test found, or the shapes that a ray starts inside.
 
 
 class State2D(State):

@@ -1,4 +1,7 @@
-"""The memory of a 3D world, and the records that only 3D kernels use."""
+"""`State3D`, the memory of a 3D world, and the records that only 3D kernels use.
+
+Every dynamic body in 3D is a sphere. The other solids belong to static and kinematic bodies.
+"""
 
 from typing import ClassVar
 
@@ -33,72 +36,77 @@ from sandbox.core.state.state import State
 from sandbox.jit import Float32, Indices, Lanes, Record, Rows, ShortVec3, Struct, Vec3, WideVec3
 
 SPHERE, ROUNDED, PLANE = range(3)
-"""Forms of solid. A cuboid is a rounded one with no radius, and a capsule one with no height or depth."""
+"""The values of `Solid.form`.
+
+- `SPHERE`: a point, inflated by the radius.
+- `ROUNDED`: a box, inflated by the radius. A cuboid has no radius, and a capsule's box is a segment along its y axis.
+- `PLANE`: a half-space, whose normal is its y axis.
+"""
 
 
 class Solid(Record):
-    """The form of a shape, in its body's frame. It has the same row as the shape, which has its radius."""
+    """The geometry of a 3D shape, in its body's frame. It has the same row as the `Shape`, which holds the radius."""
 
     center: Vec3
     orientation: Quaternion
-    half: Vec3
-    form: int
+    half: Vec3  # The half extents of the box.
+    form: int  # `SPHERE`, `ROUNDED` or `PLANE`.
 
 
 class Placement(Record):
-    """A solid as it lies in the world. A plane's normal is its y axis."""
+    """A solid as it lies in the world at the start of the step."""
 
     center: Vec3
     radius: float
-    form: int
-    x: Vec3
-    y: Vec3
+    form: int  # `SPHERE`, `ROUNDED` or `PLANE`.
+    x: Vec3  # The solid's own x axis, as a unit vector. The axes are not filled for a sphere.
+    y: Vec3  # The solid's own y axis, which is the normal of a plane.
     z: Vec3
-    half: Vec3
+    half: Vec3  # The half extents of the box.
 
 
 class LinearSweep3D(Record):
-    """A body's expected way through the step: at a time, it has moved by `shift` + `velocity` x time."""
+    """The expected path of a body through the step. Its displacement at a time is `offset + velocity * time`."""
 
-    offset: Vec3
+    offset: Vec3  # Zero, until an impact changes the path.
     velocity: Vec3
 
 
 class AngularMotion(Record):
-    """A rotation vector or an angular velocity, padded to one aligned load."""
+    """A rotation vector, an angular velocity or a damping factor, padded to 16 bytes for one aligned load."""
 
     angular: ShortVec3
     padding: Float32
 
 
 class RotationState(Struct):
-    """The rotation of the spheres within a step. Each of these has one row for each body."""
+    """The rotation of the spheres within a step. Each field has one row for each body."""
 
-    spins: Rows[AngularMotion]
+    spins: Rows[AngularMotion]  # The angular velocity.
     delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
     spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
     damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
 
 
 class SphereBlock(Record):
-    """Eight contacts. Of the two bodies b is a sphere, and a is another or else scenery."""
+    """Eight contacts that share no dynamic body, ready to solve."""
 
-    a: Indices
-    b: Indices
-    source: Indices
-    normal: WideVec3
+    a: Indices  # The first bodies, each a dynamic sphere or a non-dynamic body.
+    b: Indices  # The second bodies, each a dynamic sphere.
+    source: Indices  # The index in `state.narrow_phase.contacts`, or 0 in an unused lane.
+    normal: WideVec3  # The unit normal, which points from a to b.
     inverse_mass_a: Lanes
     inverse_mass_b: Lanes
-    point: ContactPoints
-    radius_a: Lanes
+    point: ContactPoints  # The non-penetration constraint.
+    radius_a: Lanes  # The lever arm of friction on a, which is 0 unless a is dynamic.
     radius_b: Lanes
-    angular_factor_a: Lanes  # radius over inertia
+    angular_factor_a: Lanes  # The radius divided by the moment of inertia.
     angular_factor_b: Lanes
-    friction: Lanes
-    friction_mass: Lanes
-    friction_impulse: WideVec3
-    surface_velocity: WideVec3
-    total_impulse: Lanes
+    friction: Lanes  # The coefficient of friction.
+    friction_mass: Lanes  # The effective mass along any tangent.
+    friction_impulse: WideVec3  # The accumulated impulse of friction on b in this substep.
+    surface_velocity: WideVec3  # The velocity of a's surface that comes from the rotation of a kinematic body.
+    total_impulse: Lanes  # The normal impulse over the step so far, impacts included.
 
 
 class ContactSolver3D(Struct):
@@ -109,83 +117,88 @@ class ContactSolver3D(Struct):
 
 
 class FabricContact(Record):
-    """A solid and a piece of fabric: a triangle of cloth, or a link of rope, whose `b` and `c` are the same."""
+    """A contact between a solid and a fabric part, which is a triangle of cloth or a link of rope."""
 
-    shape: int
-    body: int  # the solid's
-    a: int
-    b: int
-    c: int
-    particle: int  # the corner that stands for the piece in events and islands; a dynamic one if there is any
-    key: int  # tells the piece from all others in the contact cache
-    contact: int
-    start_a: Vec3  # from the solid's centre to each corner, at the start of the step
+    shape: int  # The solid.
+    body: int  # The solid's body.
+    a: int  # The particle at the first corner.
+    b: int  # The particle at the second corner.
+    c: int  # The particle at the third corner. For a link, this equals `b`.
+    particle: int  # The corner that stands for the part in events and islands. It is dynamic if any corner is.
+    key: int  # A number that identifies the part in the contact cache.
+    contact: int  # The index in `state.narrow_phase.contacts`.
+    start_a: Vec3  # The offset from the solid's centre to corner a, at the start of the step.
     start_b: Vec3
     start_c: Vec3
-    radius: float  # of the particles
-    time: float  # at which the two are expected to meet; beyond the step if they are not
-    closing: float  # m/s, then
-    weights: Vec3  # barycentric, of the closest point
-    normal: Vec3  # from the solid to the piece
-    surface_velocity: Vec3  # m/s of the solid's surface, from the turning of a kinematic body
-    separation: float
-    base_separation: float  # counted back to the start of the step
-    corner_speeds: Vec3  # the speed of each corner that a unit impulse causes
-    inverse_effective_mass: float  # the normal speed that a unit impulse causes; 0 switches the contact off
-    angular_factor: float  # the solid's radius over its inertia
-    friction: float
-    impulse: float
-    friction_impulse: Vec3
-    total_impulse: float
+    radius: float  # The radius of the particles, which is half the thickness of the fabric.
+    time: float  # The time at which the two are expected to meet. It is beyond the step if they are not.
+    closing: float  # The approach speed at that time, in m/s.
+    weights: Vec3  # The barycentric coordinates of the part's closest point.
+    normal: Vec3  # The unit normal, which points from the solid to the part.
+    surface_velocity: Vec3  # The velocity of the solid's surface that comes from the rotation of a kinematic body.
+    separation: float  # The present separation, which is negative in overlap.
+    base_separation: float  # The separation, extrapolated back to the start of the step.
+    corner_speeds: Vec3  # The speed that a unit impulse at the closest point gives each of the three corners.
+    inverse_effective_mass: float  # The normal speed that a unit impulse causes. Zero switches the contact off.
+    angular_factor: float  # The solid's radius divided by its moment of inertia.
+    friction: float  # The coefficient of friction.
+    impulse: float  # The accumulated normal impulse of this substep.
+    friction_impulse: Vec3  # The accumulated impulse of friction on the part in this substep.
+    total_impulse: float  # The normal impulse over the step so far.
 
 
 class FabricCollision(Struct):
     """The contacts between solids and the surfaces of fabrics."""
 
-    nearby_solids: Rows[Bounds3D]
+    nearby_solids: Rows[Bounds3D]  # The solids whose bounds overlap the box around all fabrics.
     particle_bounds: Rows[Bounds3D]  # One for each body, but filled only for the particles of fabrics.
     contacts: Rows[FabricContact]
 
 
 class Refinement(Record):
-    """See `refinement`."""
+    """The extra substeps that a heavy load on a fabric has called for. See `dim3.solver.refinement`."""
 
-    doublings: int  # of the number of substeps
-    spare_time: float  # s for which fewer would have done
+    doublings: int  # The number of times that the next step doubles its substeps.
+    spare_time: float  # The time for which fewer substeps would have been enough, in seconds.
 
 
 class RefinementState(Struct):
     """The working space for choosing `state.substep_doublings`."""
 
-    needed_doublings: int  # What the contacts of this step ask for.
-    planned_doublings: int  # What the joints were laid out for.
+    needed_doublings: int  # The number of doublings that the contacts of this step need.
+    planned_doublings: int  # The number of doublings for which the joints were laid out.
 
 
 class BendBlock(Record):
-    """Eight particles a, each drawn towards the point midway between b and c."""
+    """Eight bending springs. Each draws particle a towards the point midway between particles b and c."""
 
     a: Indices
     b: Indices
     c: Indices
     inverse_mass_a: Lanes
-    inverse_mass_b: Lanes
-    inverse_mass_c: Lanes
-    bias_rate: Lanes
-    mass: Lanes
-    impulse_scale: Lanes  # of a rigid joint's impulse
-    source: Indices
-    impulse: WideVec3
-    offset: WideVec3  # at the start of the step
+    inverse_mass_b: Lanes  # Half the inverse mass of b, because b takes half the impulse.
+    inverse_mass_c: Lanes  # Half the inverse mass of c.
+    bias_rate: Lanes  # The speed at which the spring straightens for each metre of offset, in 1/s.
+    mass: Lanes  # The effective mass.
+    impulse_scale: Lanes  # The fraction of a rigid constraint's impulse that the spring gives.
+    source: Indices  # The row of `state.joints`, or 0 in an unused lane.
+    impulse: WideVec3  # The accumulated impulse on a in this substep.
+    offset: WideVec3  # The offset from a to the midpoint, at the start of the step.
 
 
 class MouseConstraint3D(Record):
-    grab: int
+    """A `Grab3D`, ready to solve. It pulls on the centre of a sphere."""
+
+    grab: int  # The row of `state.grabs`.
     body: int
-    start: Vec3
-    travel: Vec3
-    mass: float
-    acceleration: float
-    impulse: Vec3
+    start: Vec3  # The target for the centre at the start of the step, relative to the centre.
+    travel: Vec3  # The displacement of the target over the step.
+    mass: float  # The mass that is dragged: that of the body, or of its whole joint island.
+    acceleration: float  # The maximum force divided by `mass`, in m/s².
+    impulse: Vec3  # The impulse of this substep.
+
+
+# The following structs extend the shared ones, mostly by replacing their records with the 3D forms.
 
 
 class MotionState3D(MotionState):
@@ -234,7 +247,7 @@ class JointSolver3D(JointSolver):
 class QueryState3D(QueryState):
     ray_start: Vec3
     ray_end: Vec3
-    ray_normal: Vec3  # At the hit.
+    ray_normal: Vec3  # The surface normal at the hit.
     ray_fraction: float  # The fraction of the way from start to end at which the ray hits.
 
 

@@ -1,10 +1,13 @@
-"""The rows of the iterative solver for cloth."""
+"""The working space of the iterative solver for cloth: its links, grouped into patches, and its tethers."""
 
 from sandbox.jit import Indices, Int32, Lanes, Record, Rows, Struct, WideVec
 
 
 class Patch(Record):
-    """Up to four particles and the joints between them; 0 where there is none. See `patches`."""
+    """Up to four particles and the links around them, which are solved together. See `fabric.patches`.
+
+    `a` to `d` are bodies, and `ab` is the joint between `a` and `b`. A missing particle or link is 0.
+    """
 
     a: Int32
     b: Int32
@@ -17,20 +20,20 @@ class Patch(Record):
 
 
 class Links(Record):
-    """One side of eight patches. A missing link has no mass."""
+    """The links on one side of eight patches."""
 
-    axis: WideVec
-    impulse: Lanes  # positive in tension
-    min_impulse: Lanes  # 0 for a link that goes slack
-    mass: Lanes
-    stretch: Lanes
-    offset: WideVec  # between its ends at the start of the step
-    length: Lanes
-    last_impulse: Lanes  # the impulse at the end of the last step
+    axis: WideVec  # The unit vector from the link's first particle to its second.
+    impulse: Lanes  # The accumulated impulse of this substep, which is positive in tension.
+    min_impulse: Lanes  # Zero for a link that can go slack, and minus infinity for one that also pushes.
+    mass: Lanes  # The effective mass, in kg. It is 0 for a missing link.
+    stretch: Lanes  # The present length minus the rest length.
+    offset: WideVec  # The offset from the first particle to the second, at the start of the step.
+    length: Lanes  # The rest length.
+    last_impulse: Lanes  # The impulse at the end of the last step, which warm starts this one.
 
 
 class PatchBlock(Record):
-    """Eight patches that share no dynamic body."""
+    """Eight patches that share no dynamic body. The fields are named as in `Patch`."""
 
     a: Indices
     b: Indices
@@ -47,13 +50,15 @@ class PatchBlock(Record):
 
 
 class Springs(Record):
-    """How one side of eight patches yields. A rigid link has zeros."""
+    """The softness of the links on one side of eight patches. A rigid link has zeros."""
 
-    bias_rate: Lanes
-    compliance: Lanes
+    bias_rate: Lanes  # The speed at which the link contracts for each metre of stretch, in 1/s.
+    compliance: Lanes  # The softness, as a fraction of the inverse effective mass.
 
 
 class SpringBlock(Record):
+    """The softness of all the links of one `PatchBlock`."""
+
     ab: Springs
     cd: Springs
     ac: Springs
@@ -61,23 +66,23 @@ class SpringBlock(Record):
 
 
 class TetherBlock(Record):
-    """Eight particles `b`, each kept within `length` of an anchor `a` that does not feel it."""
+    """Eight tethers. Each keeps a particle within a distance of an anchor, which feels no force in return."""
 
-    a: Indices
-    b: Indices
-    length: Lanes
-    offset: WideVec
-    axis: WideVec
-    speed_limit: Lanes
+    a: Indices  # The anchor, which is a pinned or a grabbed particle.
+    b: Indices  # The particle that is held.
+    length: Lanes  # The maximum distance. It is infinite in an unused lane.
+    offset: WideVec  # The offset from a to b at the start of the step.
+    axis: WideVec  # The present unit vector from a to b.
+    speed_limit: Lanes  # The maximum speed of b along `axis` in this substep, in m/s.
 
 
 class FabricSolver(Struct):
-    """The iterated links and the tethers. Their layout lasts until `joints_changed` is called."""
+    """The iterated links and the tethers. Their layout is kept until `joints_changed` is called."""
 
     patches: Rows[Patch]
-    links: Rows[PatchBlock]
+    links: Rows[PatchBlock]  # The patches, packed into blocks of eight.
     link_springs: Rows[SpringBlock]  # One for each block of `links`.
-    has_elastic_links: bool
-    link_places: Rows[Int32]  # For each joint, four times its lane plus its side of the patch, or -1.
+    has_elastic_links: bool  # Some entry of `link_springs` is not zero.
+    link_places: Rows[Int32]  # For each joint, four times its patch's slot plus its side of the patch, or -1.
     tethers: Rows[TetherBlock]
-    tether_anchors_move: bool
+    tether_anchors_move: bool  # The anchor of some tether may move in this step.

@@ -1,53 +1,69 @@
-"""The plan for solving joints, kept until the topology changes, and the rows that it solves."""
+"""The working space of the joint solver.
+
+`JointGraph` sorts the joints into islands, and chooses how each is solved. `DirectContacts` adds the contacts that are
+solved as joints. `JointSolver` holds both as rows, which are scalar constraints, in blocks of two. Blocks that share
+bodies form a system, which is solved *directly*: exactly and all at once, by a sparse factorisation. `Ordering` keeps
+that factorisation sparse. What would cost too much to solve directly is *iterated*, one block after another.
+"""
 
 from sandbox.jit import Float32, Int8, Int32, Record, Rows, Struct, Vec
 
 ABSENT, IDLE, DIRECT, ITERATED, EXPLICIT, LINK_CANDIDATE, IN_LANE, HINGE_LANE = range(8)
-"""How a joint is solved. An idle one has no body that moves, and a plain one is only a force."""
+"""The values of `JointGraph.methods`, which say how each joint is solved.
+
+- `ABSENT`: the row is free, or the joint has broken in this step.
+- `IDLE`: there is nothing to solve, as when no awake dynamic body is on the joint.
+- `DIRECT`: the joint is part of a system that is solved exactly.
+- `ITERATED`: the joint is iterated, one block at a time.
+- `EXPLICIT`: the joint is a spring that is slow enough to be applied as a plain force.
+- `LINK_CANDIDATE`: the joint is a link that is iterated eight patches at a time, and is not part of a full square.
+- `IN_LANE`: the joint is a link in a square patch, or a bend in 3D, and is iterated eight at a time.
+- `HINGE_LANE`: the joint is a hinge with no limit, motor, spring or break force, and is iterated eight at a time.
+"""
 
 
 class JointNode(Record):
     """A body as a node of the joint graph."""
 
-    first: Int32  # its joints, in `state.joint_graph.incident`
-    count: Int32
-    island: Int32
-    solver_body: Int32
-    system: Int32
-    group: Int32  # while systems are assembled: the first tie of those that it is the root of, plus one
-    parent: Int32  # while systems are assembled: the next body on the way to the root of its system
-    head: Int32  # while ties are ordered: its list in `state.ordering.adjacency`
+    first: Int32  # The start of the body's joints in `JointGraph.incident`.
+    count: Int32  # The number of the body's joints.
+    island: Int32  # The index in `JointGraph.islands`, or 0.
+    solver_body: Int32  # The index in `JointSolver.bodies`, or 0.
+    system: Int32  # The index in `JointSolver.systems`, or 0.
+    group: Int32  # At the root of a system being assembled, one more than its first index in `all_nodes`.
+    parent: Int32  # The next body on the way to that root, in a union-find search.
+    head: Int32  # The head of the body's list in `Ordering.adjacency`, while a system is being ordered.
 
 
 class JointIsland(Record):
-    """Dynamic bodies that are joined to each other."""
+    """A set of awake dynamic bodies that are connected by joints."""
 
-    mass: float
-    heaviest: float
-    first_pin: int
+    mass: float  # The total mass of the bodies.
+    heaviest: float  # The mass of the heaviest body.
+    first_pin: int  # The start of the island's range of `JointGraph.pins`.
     end_pin: int
-    worst_block: int  # the most overloaded, plus one
-    worst_overload: float
-    is_direct: bool
-    can_tear: bool
+    worst_block: int  # One more than the index of the block that most exceeds its break force, or 0.
+    worst_overload: float  # The force of that block, divided by its break force.
+    is_direct: bool  # The island is solved directly. In 3D, this says only that it has no cloth.
+    can_tear: bool  # Some link of a cloth or soft body in the island has a break force.
 
 
 class BrokenJoint(Record):
     """A joint that breaks, and the force that broke it."""
 
     joint: int
-    force: float
+    force: float  # In newtons.
 
 
 class JointGraph(Struct):
-    """Which joints meet at each body, the islands that they form, and how each joint is solved."""
+    """The joints that meet at each body, the islands that they form, and how each joint is solved."""
 
-    is_current: bool  # Cleared by `joints_changed`.
+    is_current: bool  # The graph matches the tables. `joints_changed` clears this.
     nodes: Rows[JointNode]  # One for each body.
     incident: Rows[Int32]  # The joints of each body, one body after another.
-    methods: Rows[Int8]  # For each joint, how it is solved.
-    link_colliders: Rows[Int32]  # The joints that collide.
-    islands: Rows[JointIsland]
+    methods: Rows[Int8]  # For each joint, how it is solved: `DIRECT`, `ITERATED` and so on.
+    link_colliders: Rows[Int32]  # The links that collide, which are the joints that have a `width`.
+    islands: Rows[JointIsland]  # Row 0 is blank, and stands for no island.
     pins: Rows[Int32]  # The non-dynamic particles of cloth, one island after another.
     island_bodies: Rows[Int32]  # The bodies of the island that is being built.
     island_joints: Rows[Int32]  # The joints of that island.
@@ -56,50 +72,58 @@ class JointGraph(Struct):
 
 
 FLAT, ROUND, ON_LINK, ROLLING = range(4)
-"""What a press is between: a face and anything, two circles, or a link and a corner or circle. The last form is
-the rolling resistance of the press before it."""
+"""The values of `DirectContact.form`.
+
+- `FLAT`: at least one shape has vertices. The normal stays fixed for the step.
+- `ROUND`: both shapes are circles. The normal is measured again in each substep.
+- `ON_LINK`: a corner or a circle touches a link collider. The normal is measured again in each substep.
+- `ROLLING`: the entry is no point, but the rolling resistance of the entry before it.
+"""
 
 MAX_LINK_CONTACTS = 250_000
-"""The same for contacts along links. Each is solved as a joint, and costs many times as much."""
+"""The maximum number of contact points on link colliders. A step that finds more fails.
+
+Each is solved as a joint, and so costs many times as much as an ordinary contact.
+"""
 
 
 class DirectContact(Record):
-    """One point of a contact that is solved as a joint. On a link, b and c are its two ends."""
+    """One point of a contact that is solved as a joint."""
 
-    contact: Int32
-    block: Int32
-    a: Int32
-    b: Int32
-    c: Int32
-    point: Int8
-    form: Int8
-    movable: Int8  # a bit for each of the three
-    has_partner: bool  # the next press is the same contact's second point
-    anchor_a: Vec  # to the point; or if it is round, to its centre
-    anchor_b: Vec
-    radius_a: float
-    radius_b: float
-    side: float
-    compliance: float
-    heaviest: float  # kg, the heaviest body that may bear on it
+    contact: Int32  # The index in `state.narrow_phase.contacts`.
+    block: Int32  # The index in `JointSolver.blocks`.
+    a: Int32  # The first body.
+    b: Int32  # The second body. On a link, the particle at its start.
+    c: Int32  # On a link, the particle at its end. Otherwise 0.
+    point: Int8  # Which of the contact's points this is: 0 or 1.
+    form: Int8  # `FLAT`, `ROUND`, `ON_LINK` or `ROLLING`.
+    movable: Int8  # A bit for each of a, b and c that the solver can move.
+    has_partner: bool  # The next entry is the second point of the same contact.
+    anchor_a: Vec  # The offset from a's centre of mass to the point, or unless `FLAT`, to the centre of its rounding.
+    anchor_b: Vec  # The offset from b's centre of mass, defined like `anchor_a`. A link does not use it.
+    radius_a: float  # The radius of a's shape.
+    radius_b: float  # The radius of b's shape, or half the width of the link.
+    side: float  # On a link, 1 if body a is kept to the right of the line from b to c, and otherwise -1.
+    compliance: float  # The speed that the contact yields per unit of impulse, in 1/kg.
+    heaviest: float  # The mass of the heaviest body that may bear on the contact.
 
 
 class LoadNode(Record):
-    """A body, while the loads of heavy bodies are followed through the light ones that they press on."""
+    """A body in the search for load paths, which lead from a heavy body through light ones to a support."""
 
-    mass: Float32  # kg, with which it pushes on others
-    contacts: Int32
-    load_mass: Float32  # kg, the mass that bears on it
-    speed: Float32  # m/s, the fastest that a contact between the two closes
-    source: Int32  # the heavy body
-    depth: Int8  # how many contacts lie between the two; 0 if nothing heavier bears on it
-    is_on_path: bool  # it passes a heavy load on to something that will not give
-    is_light: bool  # it has a direct contact that is stiff for the sake of a heavier body
-    direct_contacts: Int8  # how many of its contacts are solved directly
+    mass: Float32  # The mass with which the body pushes: its own, or that of the heaviest body joined to it.
+    contacts: Int32  # The number of the body's contacts.
+    load_mass: Float32  # The mass that bears on the body.
+    speed: Float32  # The maximum closing speed of the contacts between `source` and the body, in m/s.
+    source: Int32  # The heavy body from which the load comes.
+    depth: Int8  # The number of contacts between `source` and the body, or 0 if nothing heavier bears on it.
+    is_on_path: bool  # The body passes a heavy load on to something that will not yield.
+    is_light: bool  # The body has a direct contact that is stiff for the sake of a heavier body.
+    direct_contacts: Int8  # The number of the body's contacts that are solved directly.
 
 
 class LoadEdge(Record):
-    """A contact through which a load may pass."""
+    """A contact between bodies `a` and `b`, through which a load may pass."""
 
     a: Int32
     b: Int32
@@ -110,35 +134,35 @@ class DirectContacts(Struct):
     """The contacts that are solved as joints, and the working space for choosing them. Only 2D has any."""
 
     points: Rows[DirectContact]
-    heavy_count: int  # How many of `points`, from the front, join the direct solve. The rest are iterated.
+    heavy_count: int  # The number of `points`, from the front, that join the direct solve. The rest are iterated.
     on_links: Rows[DirectContact]  # The points that the narrow phase found on link colliders.
     loads: Rows[LoadNode]  # One for each body.
     load_edges: Rows[LoadEdge]
     candidates: Rows[int]  # A heap of the contacts that carry a heavy load.
-    chosen: Rows[bool]  # One for each contact, or empty.
+    chosen: Rows[bool]  # For each contact, whether it joins the direct solve. This is empty if none does.
 
 
 class EliminationNode(Record):
-    """A block while the order of elimination is being chosen. A body that cannot be moved is given as 0."""
+    """A block, while the order of elimination is being chosen. Two blocks are neighbours if they share a body."""
 
-    joint: Int32  # or 0 for a press
-    direct_contact: Int32
-    a: Int32
+    joint: Int32  # The block's joint, or 0 for a direct contact.
+    direct_contact: Int32  # The index in `DirectContacts.points`, if `joint` is 0.
+    a: Int32  # The first of up to three bodies. A body that cannot be moved is given as 0.
     b: Int32
     c: Int32
-    next: Int32
-    first: Int32  # its neighbours, in `state.ordering.neighbors`
-    degree: Int32
-    rank: Int32  # its place in the order, or -1
-    mark: Int32
-    is_second: bool
+    next: Int32  # One more than the index in `JointSolver.all_nodes` of the system's next node, or 0.
+    first: Int32  # The start of the node's neighbours in `Ordering.neighbors`.
+    degree: Int32  # The number of those neighbours.
+    rank: Int32  # The node's position in the order, or -1 until it is eliminated.
+    mark: Int32  # A stamp that keeps the node from being added twice to one list of neighbours.
+    is_second: bool  # The block is the second of its joint.
 
 
 class Adjacency(Record):
-    """A link in a body's list of ties."""
+    """An item in the linked list of the elimination nodes that act on one body."""
 
-    node: Int32
-    next: Int32
+    node: Int32  # The index in `Ordering.nodes`.
+    next: Int32  # The next item, or 0.
 
 
 class Ordering(Struct):
@@ -146,135 +170,152 @@ class Ordering(Struct):
 
     nodes: Rows[EliminationNode]
     adjacency: Rows[Adjacency]
-    neighbors: Rows[Int32]
-    heap: Rows[int]
+    neighbors: Rows[Int32]  # The lists of neighbours of all the nodes, one after another.
+    heap: Rows[int]  # The nodes, with the lowest degree first.
     order: Rows[Int32]  # The result: indices of `nodes`, the first to be eliminated first.
 
 
 UNUSED, FIXED, DAMPER, FRICTION, LIMITED, MOTORIZED, UNILATERAL, MOTOR_ONLY = range(8)
-"""A row's duty. It keeps its value at 0; or steadies a taut link; or is friction, with a belt's speed as its
-value. From `LIMITED` on it follows `laws`: it obeys the joint's limits and spring; or those and its motor; or keeps
-its value above 0; or obeys only the motor."""
+"""The values of `Row.row_type`.
+
+- `UNUSED`: the row does nothing.
+- `FIXED`: the row keeps its value at 0.
+- `DAMPER`: the row damps the sideways vibration of a taut link. See `joints.damping`.
+- `FRICTION`: the row resists sliding or rolling at a contact.
+
+The types from `LIMITED` on are *bounded*: their impulse follows the rules of `joints.row_bounds`.
+
+- `LIMITED`: the row obeys the joint's limits and spring.
+- `MOTORIZED`: the row obeys the joint's limits, spring and motor.
+- `UNILATERAL`: the row keeps its value at or above 0, as a contact does.
+- `MOTOR_ONLY`: the row obeys only the joint's motor.
+"""
 
 
 class Row(Record):
-    """One scalar constraint. Its speed is the four Jacobian terms times the two bodies' velocities."""
+    """One scalar constraint between two bodies, which is one row of the Jacobian.
+
+    The first four fields are the Jacobian. The row's *speed* is their product with the velocities of the bodies.
+    """
 
     linear_a: Vec
     angular_a: float
     linear_b: Vec
     angular_b: float
-    value: float  # the coordinate, which grows at the row's speed
-    softness: float  # speed given up per unit of impulse
-    impulse: float
-    total_impulse: float  # over the step
-    spring_impulse: float  # its spring gives the impulse pull - damper x speed
-    spring_damping: float
-    surface_speed: float  # taken off its speed
-    max_friction: float  # the most impulse that friction can give
-    compliance: Float32  # of a motor whose mode was not found in time
-    row_type: Int8
-    status: Int8
-    soft: bool  # a spring or damper, which yields in the relax pass too
-    active: bool  # an inactive row keeps its impulse and is left out of the matrix
+    value: float  # The coordinate or error that the row measures. For friction or a damper, the target speed.
+    softness: float  # The speed that the row yields per unit of impulse. It is added to the matrix's diagonal.
+    impulse: float  # The accumulated impulse of this substep.
+    total_impulse: float  # The sum of the impulses of the earlier substeps of this step.
+    spring_impulse: float  # The spring's impulse at zero speed.
+    spring_damping: float  # The impulse that the spring loses per unit of speed.
+    surface_speed: float  # A speed that is subtracted from the row's, as when a winch pays out rope.
+    max_friction: float  # The maximum impulse of a friction row.
+    compliance: Float32  # The extra softness of a motor whose status was not found within the allowed solves.
+    row_type: Int8  # `FIXED`, `LIMITED` and so on.
+    status: Int8  # The active-set status of a bounded row: which limit or motor holds. See `joints.row_bounds`.
+    soft: bool  # The row acts as a spring or damper, so it yields in the relax pass too.
+    active: bool  # The row is solved for. An inactive row has a known impulse, and is left out of the matrix.
 
 
 class SolverBody(Record):
-    """A jointed body in float64, so that large opposing impulses cancel cleanly."""
+    """A body as the joint solver sees it. It is in float64, so that large opposing impulses cancel cleanly."""
 
     velocity: Vec
-    spin: float
+    spin: float  # The angular velocity.
     inverse_mass: float
-    inverse_inertia: float  # with the inertia that tension adds
-    own_inverse_inertia: float
-    added_inertia: float
-    center: Vec
-    rotation: Vec
-    local_center: Vec
-    angle: float
-    start_angle: float
-    body: int
-    rests_on_heavier: bool  # against something heavier
+    inverse_inertia: float  # The inverse of the body's own inertia plus `added_inertia`.
+    own_inverse_inertia: float  # The inverse of the body's own inertia.
+    added_inertia: float  # The inertia that is added to keep a taut chain stable. See `joints.damping`.
+    center: Vec  # The present position of the centre of mass.
+    rotation: Vec  # The cosine and sine of `angle`.
+    local_center: Vec  # The point about which the body rotates, in its own frame.
+    angle: float  # The present angle.
+    start_angle: float  # The angle at the start of the step.
+    body: int  # The row of `state.bodies`.
+    rests_on_heavier: bool  # The particle touches something heavier or immovable, as a rope does on a peg.
 
 
 class JointBlock(Record):
-    """Two rows between two members. A joint has one block, or a second for the angle between its bodies."""
+    """Two rows that act on the same bodies. A joint has one or two blocks, and a direct contact has one.
 
-    a: Int32
-    b: Int32
-    c: Int32  # if not 0, b's end is `share` of the way from b to this member
-    joint: Int32
-    direct_contact: Int32
-    system: Int32
-    first_entry: Int32  # its column of the factor, diagonal first
+    In 2D, a second block usually holds the angle between the bodies. Unlike other blocks, this record has no lanes.
+    """
+
+    a: Int32  # The first body, as an index in `JointSolver.bodies`.
+    b: Int32  # The second body.
+    c: Int32  # A third body, or 0. With one, the second end of the rows lies between b and c.
+    joint: Int32  # The block's joint, or 0 for a direct contact.
+    direct_contact: Int32  # The index in `DirectContacts.points`, for a direct contact.
+    system: Int32  # The index in `JointSolver.systems`, or 0 if the block is not solved directly.
+    first_entry: Int32  # The start of the block's column in `JointSolver.matrix`. The diagonal entry is first.
     end_entry: Int32
-    kind: Int8
-    is_second: bool
-    partner: Int32  # in 3D: from a second block to its first, which has the tension
-    has_explicit_spring: bool  # its spring is slow enough to be a plain force
-    fraction: float
-    compliance: float  # the softness of a press, or of a link of cloth, while it holds
-    unknown: Vec  # the right-hand side, and then the solution
+    kind: Int8  # The `Joint.kind`, or `DIRECT_CONTACT`.
+    is_second: bool  # The block is the second of its joint.
+    partner: Int32  # In 3D, the offset from this block's index to its joint's first block, which has the tension.
+    has_explicit_spring: bool  # The joint's spring is slow enough to be applied as a plain force.
+    fraction: float  # The fraction of the way from b to c at which the second end lies.
+    compliance: float  # The speed that a direct contact or a link of cloth yields per unit of impulse.
+    unknown: Vec  # The block's part of the right-hand side, which the solve replaces by the solution.
     first: Row
     second: Row
-    saved_impulses: Vec  # its impulses before a bounce
-    tension: float  # as an impulse
-    arm_length_a: float  # the lengths of the two lever arms
-    arm_length_b: float
-    length: float  # a link's length
-    stiffness: float
-    damping: float
+    saved_impulses: Vec  # The impulses of the two rows, set aside during a bounce.
+    tension: float  # The recent peak of the tension, as an impulse over one substep.
+    arm_length_a: float  # The distance from a's centre of mass to its anchor.
+    arm_length_b: float  # The distance from b's centre of mass to its anchor.
+    length: float  # The length of a rod or a spring, but at least its rest length.
+    stiffness: float  # The spring's stiffness, in N/m or N·m/rad, however the user gave it.
+    damping: float  # The spring's damping, in N·s/m or N·m·s/rad.
 
 
 class JointSystem(Record):
-    """Blocks that are factorised together."""
+    """A set of blocks that are connected through their bodies, and are factorised and solved together."""
 
-    first_body: int
+    first_body: int  # The start of the system's range of `JointSolver.bodies`.
     end_body: int
-    first_block: int
+    first_block: int  # The start of the system's range of `JointSolver.blocks`.
     end_block: int
-    first_update: int
-    has_contacts: bool
-    has_large_error: bool  # one of its joints has a notable error
-    has_bounded_rows: bool  # has a row that follows `laws`
+    first_update: int  # The system's first row of `JointSolver.updates`.
+    has_contacts: bool  # Some block is a direct contact.
+    has_large_error: bool  # Some row is so far from satisfied that the energy of correcting it must be limited.
+    has_bounded_rows: bool  # Some row is bounded, so a solve must search for the active set.
 
 
 class MatrixEntry(Record):
-    """A 2x2 block of the sparse matrix, in the row of `block`."""
+    """A 2x2 entry of the sparse matrix, which couples two blocks."""
 
-    top: Vec
-    bottom: Vec
-    block: Int32
-    shared: Int32  # which of the two blocks' bodies are the same; 0 for fill-in
+    top: Vec  # The upper row of the entry.
+    bottom: Vec  # The lower row of the entry.
+    block: Int32  # The block in whose matrix row the entry lies.
+    shared: Int32  # A bit for each way in which the two blocks share a body. It is 0 for fill-in.
 
 
 class LineSearchBlock(Record):
-    """The two rows of a block in a relax pass."""
+    """What a relax pass did to the two rows of a block, kept so that the change can be scaled back."""
 
-    impulses: Vec  # before it
-    change: Vec  # of the impulses
-    speeds: Vec  # after it
+    impulses: Vec  # The impulses before the pass.
+    change: Vec  # The change of the impulses in the pass.
+    speeds: Vec  # The speeds of the rows after the pass.
 
 
 class JointSolver(Struct):
-    """The rows of the joints, and the sparse systems that they are solved in."""
+    """The rows of the joints, and the sparse systems in which they are solved."""
 
-    is_current: bool  # The systems fit the joint graph.
-    systems: Rows[JointSystem]
+    is_current: bool  # The systems match the joint graph.
+    systems: Rows[JointSystem]  # Row 0 is empty, and stands for no system.
     bodies: Rows[SolverBody]
     blocks: Rows[JointBlock]  # First the blocks of the systems, then the explicit springs, then the iterated blocks.
-    first_spring: int
-    first_iterated: int
-    has_explicit_springs: bool
+    first_spring: int  # The index in `blocks` of the first explicit spring.
+    first_iterated: int  # The index in `blocks` of the first iterated block.
+    has_explicit_springs: bool  # Some block has an explicit spring.
     meets_contacts: bool  # Some contact of this step touches a body that the joint solver moves.
-    matrix: Rows[MatrixEntry]
+    matrix: Rows[MatrixEntry]  # The lower triangles of all the systems' matrices, column by column.
     updates: Rows[Int32]  # The entry that each step of the factorisation changes.
     line_search: Rows[LineSearchBlock]  # One for each block of the system that is being relaxed.
     assembled_contacts: Rows[DirectContact]  # The heavy contact points for which the systems were assembled.
-    assembled_blocks: int  # The blocks after this many are added afresh in each step.
-    assembled_bodies: int
+    assembled_blocks: int  # The number of `blocks` that are kept. The rest are added again in each step.
+    assembled_bodies: int  # The number of `bodies` that are kept.
     all_nodes: Rows[EliminationNode]  # Every block that is solved directly, before it is put into a system.
-    spilled: Rows[Int32]  # The heavy contact points for which there was no budget.
-    first_blocks: Rows[Int32]  # For each joint, its first block.
-    spare_blocks: Rows[JointBlock]  # For measuring a joint between steps.
-    spare_bodies: Rows[SolverBody]
+    spilled: Rows[Int32]  # The heavy contact points that are iterated, because a direct solve would cost too much.
+    first_blocks: Rows[Int32]  # For each joint, the index of its first block.
+    spare_blocks: Rows[JointBlock]  # A temporary block, for measuring a joint between steps.
+    spare_bodies: Rows[SolverBody]  # The bodies of that block.

@@ -1,7 +1,8 @@
 """The 3D forms of the records that shared kernels use.
 
-Each extends the 2D record of the same name. It widens the vectors, adds what only 3D has, and declares as `Zero` what
-has no meaning in 3D. The shared solvers move a 3D body without rotating it, so their angular terms are `Zero` too.
+Each corresponds to the 2D record of the same name, which documents the fields. It widens the vectors, adds what only 3D
+has, and declares as `Zero` what has no meaning in 3D. The shared solvers move a 3D body without rotating it, so their
+angular terms are `Zero` too.
 """
 
 from sandbox.core.state.collision import Bounds
@@ -14,8 +15,10 @@ from sandbox.jit import Float32, Record, ShortVec3, Vec3, WideVec3, Zero
 
 
 class Quaternion(Record):
-    axis: Vec3
-    w: float
+    """An orientation, as a unit quaternion."""
+
+    axis: Vec3  # The vector part: the axis of rotation, times the sine of half the angle.
+    w: float  # The scalar part: the cosine of half the angle.
 
 
 class Settings3D(Settings):
@@ -65,7 +68,7 @@ class Contact3D(Contact):
     rolling_torque: Zero
     surface_velocity: ShortVec3  # The velocity of a's surface that comes from the rotation of a kinematic body, in m/s.
     is_turning: bool  # Body a is kinematic and rotates.
-    point: Vec3  # In the world.
+    point: Vec3  # The contact point, in the world.
 
 
 class Event3D(Event):
@@ -74,7 +77,7 @@ class Event3D(Event):
 
 
 class Grab3D(Grab):
-    anchor: Vec3  # from the centre, along the world's axes
+    anchor: Vec3  # The offset from the body's centre to the held point, in world axes.
     target: Vec3
     previous_target: Vec3
     force: Vec3
@@ -142,7 +145,7 @@ class SolverBody3D(SolverBody):
     added_inertia: Zero
     angle: Zero
     start_angle: Zero
-    kinematic_spin: ShortVec3  # The angular velocity of a kinematic body, which carries its anchors round.
+    kinematic_spin: ShortVec3  # The angular velocity of a kinematic body, whose anchors rotate with it.
 
 
 class JointBlock3D(JointBlock):

@@ -1,49 +1,55 @@
-"""The rows that the solver works on. All are derived from the lasting ones."""
+"""The working space of the contact solver that 2D and 3D share: graph colouring, bounces and deep overlap."""
 
 from sandbox.core.state.motion import Motion
 from sandbox.jit import Float32, Int32, Lanes, Record, Rows, Struct, Vec, Vec32
 
 
 class ContactPoints(Record):
-    angular_jacobian_a: Lanes  # the torque of a unit normal impulse
-    angular_jacobian_b: Lanes
-    base_separation: Lanes  # at the start of the step
-    inverse_effective_mass: Lanes  # the normal speed that a unit impulse causes
-    separation: Lanes
-    impulse: Lanes
+    """The non-penetration constraints of one point in each of eight contacts."""
+
+    angular_jacobian_a: Lanes  # The lever arm of the normal about a's centre of mass: cross(anchor, normal).
+    angular_jacobian_b: Lanes  # The lever arm of the normal about b's centre of mass.
+    base_separation: Lanes  # The separation at the start of the step.
+    inverse_effective_mass: Lanes  # The speed along the normal that a unit impulse causes, in 1/kg.
+    separation: Lanes  # The separation after the substeps so far.
+    impulse: Lanes  # The accumulated normal impulse of this substep.
 
 
 class Edge(Record):
-    """A constraint waiting for a lane. A body that cannot be moved is given as 0."""
+    """A constraint as an edge of the graph that is coloured. A body that cannot be moved is given as 0."""
 
-    a: Int32
-    b: Int32
-    c: Int32  # only a patch of links has more than two
-    d: Int32
-    source: Int32
-    slot: Int32
+    a: Int32  # The first body.
+    b: Int32  # The second body.
+    c: Int32  # The third body of a patch or a bend, or 0.
+    d: Int32  # The fourth body of a patch, or 0.
+    source: Int32  # The index of the contact, joint or patch that the edge stands for.
+    slot: Int32  # The lane that colouring has assigned.
 
 
 class Batch(Record):
-    """A run of contacts. See `batches`."""
+    """A run of consecutive contacts that is coloured, packed and solved by one thread. See `solver.batches`.
 
-    first: int  # of its contacts, and of its edges
+    The batch owns the same range of `Coloring.edges` as of the contacts. The edges of one-point contacts fill that
+    range from the front, and those of two-point (face) contacts fill it from the back.
+    """
+
+    first: int  # The batch's first contact.
     end: int
-    end_points: int  # in `state.coloring.edges`
-    first_faces: int
-    wave: int
-    first_point_block: int
-    point_blocks: int
-    first_face_block: int
-    face_blocks: int
-    touch_candidates: int  # how many of `state.events.touch_candidates`, from `first` on, are its own
+    end_points: int  # The end of the edges of the one-point contacts.
+    first_faces: int  # The start of the edges of the two-point contacts.
+    wave: int  # The batch's wave. The batches of one wave share no movable body, so they can run in parallel.
+    first_point_block: int  # The batch's first block of one-point contacts.
+    point_blocks: int  # The number of its blocks of one-point contacts.
+    first_face_block: int  # The batch's first block of two-point contacts.
+    face_blocks: int  # The number of its blocks of two-point contacts.
+    touch_candidates: int  # The number of `state.events.touch_candidates` that it has written, from `first` on.
 
 
 class Coloring(Struct):
     """The working space for graph colouring, and the batches into which the contacts are cut."""
 
     edges: Rows[Edge]
-    colors_used: Rows[int]  # For each body, a bit for each colour that it has.
+    colors_used: Rows[int]  # For each body, a bit for each colour that one of its constraints has.
     color_slots: Rows[int]  # For each colour, the next free lane.
     strips: Rows[Batch]  # The batches, in the order of their contacts.
     batches: Rows[Batch]  # The batches, in the order of their waves.
@@ -51,15 +57,15 @@ class Coloring(Struct):
 
 
 class JointedBounce(Record):
-    """A bouncy contact of a jointed body."""
+    """A contact with restitution on a jointed body. Such a contact bounces between substeps."""
 
     contact: int
-    impulse: float  # of its bounces so far
-    count: int  # how often it has bounced in this step
+    impulse: float  # The total impulse of the contact's bounces in this step, in N·s.
+    count: int  # The number of times that the contact has bounced in this step.
 
 
 class SavedMotion(Record):
-    """A body as it was before a bounce."""
+    """The motion of a body before a bounce, kept so that a bounce that adds energy can be undone."""
 
     body: int
     velocity: Motion
@@ -74,39 +80,39 @@ class JointedRestitution(Struct):
 
 
 class Overlap(Record):
-    """A deep contact."""
+    """A contact that overlaps too far for the substeps to undo."""
 
     contact: Int32
-    hidden: Float32  # m of its depth that the substeps do not see
+    hidden: Float32  # The part of the depth that is hidden from the substeps, in metres.
 
 
 class PositionCorrection(Record):
-    """How far a body is moved to get it out of deep overlap. Its inverse masses are zero if it is to stay."""
+    """The displacement that takes a body out of deep overlap."""
 
-    linear: Vec
-    angular: float
-    inverse_mass: float
+    linear: Vec  # The translation, in metres.
+    angular: float  # The rotation, in radians.
+    inverse_mass: float  # Zero, like `inverse_inertia`, for a body that is not to be moved.
     inverse_inertia: float
-    deep_contacts: Int32
-    is_deep: bool  # it is dynamic, and has one
+    deep_contacts: Int32  # The number of the body's contacts that are listed in `DeepOverlap.overlaps`.
+    is_deep: bool  # The body is dynamic, and has a deep contact.
 
 
 class OverlapRow(Record):
-    """A contact of a body that is being moved out of deep overlap."""
+    """A position constraint for one contact of a body that is being moved out of deep overlap."""
 
-    a: Int32
-    b: Int32
-    direction: Vec32
+    a: Int32  # The first body.
+    b: Int32  # The second body.
+    direction: Vec32  # The direction in which b is pushed. It is usually the contact's normal.
     angular_jacobian_a: Float32
     angular_jacobian_b: Float32
-    opening: Float32  # m: what the point should open by; or if negative, the room that it has to close
-    impulse: Float32  # kg m
+    opening: Float32  # The distance by which the contact should open. If negative, how far it may close.
+    impulse: Float32  # The accumulated position impulse, in kg·m.
 
 
 class DeepOverlap(Struct):
     """The working space for moving deeply overlapping bodies apart."""
 
     overlaps: Rows[Overlap]
-    corrections: Rows[PositionCorrection]  # One for each body, or empty.
+    corrections: Rows[PositionCorrection]  # One for each body, or empty if nothing overlaps deeply.
     rows: Rows[OverlapRow]
-    static_contacts: Rows[Int32]  # The other contacts that have a non-dynamic body.
+    static_contacts: Rows[Int32]  # The contacts with a non-dynamic body that did not get a row at first.

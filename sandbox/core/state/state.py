@@ -36,32 +36,35 @@ from sandbox.core.state.tables import (
 from sandbox.jit import LANES, Int32, Rows, Struct, inline
 
 SPARE_CONTACT_BLOCKS = 150_000
-"""The same for blocks of eight contacts, beyond two for each shape. In a crowd on one spot, they are mostly empty."""
+"""The maximum number of contact blocks of one kind, beyond two for each shape. A step that needs more fails.
+
+When many bodies overlap on one spot, few of their contacts can share a block, so the blocks are mostly empty.
+"""
 
 
 class ThreadPool(Struct):
-    """What the threads of a step coordinate through."""
+    """The shared memory through which the threads of a step coordinate. See `core.thread_pool`."""
 
     limit: int  # The number of threads that the user allows, or 0 for the default.
     count: int  # The number of threads that are working on the step in progress.
-    atomics: Rows[int]
+    atomics: Rows[int]  # The words that the threads read and write atomically.
 
 
 class State(Struct):
-    """The memory that every world has. A kernel that takes it is compiled for `State2D` and for `State3D`.
+    """The memory that every world has. A kernel that takes a `State` is compiled for `State2D` and for `State3D`.
 
-    The tables are the world: they last, and a snapshot copies them. Everything else is working space, which is derived
-    from the tables, and is grouped by the stage of the step that fills it.
+    The tables are the world: they last from step to step, and a snapshot copies them. Everything else is working space,
+    which is derived from the tables. It is grouped by the stage of the step that fills it.
     """
 
-    dimensions: ClassVar[int]
+    dimensions: ClassVar[int]  # 2 or 3.
 
     settings: Table[Settings]  # Only row 0 is used.
     bodies: Table[Body]
     shapes: Table[Shape]
-    vertices: Table[Vertex]
+    vertices: Table[Vertex]  # The corners of all 2D shapes. Those of one shape are consecutive.
     joints: Table[Joint]
-    faces: Table[Face]
+    faces: Table[Face]  # The triangles of cloths and soft bodies.
     soft_bodies: Table[SoftBodyRecord]
     force_fields: Table[Field]
     swarms: Table[Int32]  # The object of each row is a `SwarmState`.
@@ -70,16 +73,16 @@ class State(Struct):
     sprites: Table[Sprite]
     images: Table[Int32]  # The object of each row is a picture.
     layers: Table[Int32]  # The object of each row is a layer's name. The row's index is the layer's bit.
-    last_contacts: Table[Contact]
-    last_events: Table[Event]
-    event_buffer: Table[Int32]  # The object of row 0 holds the events whose bodies may have been removed.
-    warned_of_units: bool
+    last_contacts: Table[Contact]  # The contacts of the last step, whose forces warm start the next.
+    last_events: Table[Event]  # The events of the last step.
+    event_buffer: Table[Int32]  # The object of row 0 holds events whose bodies may since have been removed.
+    warned_of_units: bool  # The user has been warned that a size looks like pixels rather than metres.
 
     dt: float  # The length of the step, in seconds.
-    h: float  # The length of a substep.
-    substeps: int
-    substep_doublings: int  # How often `substeps` is doubled beyond the setting. Only 3D raises this above 0.
-    time_left: float  # The part of the step that the substeps have not yet covered.
+    h: float  # The length of a substep, in seconds.
+    substeps: int  # The number of substeps in this step.
+    substep_doublings: int  # How many times `substeps` is doubled beyond the setting. Only 3D raises this above 0.
+    time_left: float  # The part of the step that the substeps have not yet covered, in seconds.
 
     threads: ThreadPool
     sleep: SleepState
@@ -111,13 +114,13 @@ class State(Struct):
         raise TypeError("a world and its snapshots live only in memory; to keep one, save a recording or an export")
 
     def set_limits(self) -> None:
-        """Bound the contact blocks, which could otherwise grow with the square of the number of shapes."""
+        """Limit the number of contact blocks, which could otherwise grow with the square of the number of shapes."""
         for name in ("point_blocks", "face_blocks", "sphere_blocks"):
             if (blocks := self.all_rows.get(f"contact_solver.{name}")) is not None:
                 blocks.max_count = SPARE_CONTACT_BLOCKS + LANES * (len(self.shapes) // 4)
 
 
-# Working space is kept from step to step. Code that changes what it was derived from calls one of these three.
+# Some working space is reused from step to step. Code that makes it out of date must call one of these functions.
 
 
 @inline

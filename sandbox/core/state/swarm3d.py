@@ -1,4 +1,4 @@
-"""The memory of one swarm in 3D. It has the layout of `state.swarm`, with wider vectors."""
+"""The memory of one swarm in 3D. The records are those of `state.swarm`, with wider vectors."""
 
 from typing import ClassVar
 
@@ -10,13 +10,13 @@ from sandbox.jit import Record, Rows, ShortVec3, Vec3, WideVec3
 
 
 class Obstacle(Record):
-    """A static solid, for a swarm."""
+    """A static solid, off which the points of a swarm bounce."""
 
     placement: Placement
-    low: Vec3
-    high: Vec3
-    restitution: float
-    friction: float
+    low: Vec3  # The lowest corner of the bounding box.
+    high: Vec3  # The highest corner of the bounding box.
+    restitution: float  # The restitution of the shape and the swarm combined.
+    friction: float  # The friction of the shape and the swarm combined.
 
 
 class Emitter3D(Emitter):
@@ -38,6 +38,8 @@ class Pull3D(Pull):
 
 
 class SwarmState3D(SwarmState):
+    """The memory of one swarm in 3D."""
+
     dimensions: ClassVar[int] = 3
 
     points: Table[PointBlock3D]

@@ -1,6 +1,6 @@
-"""The Numba extension behind `sandbox.jit`. Importing it teaches Numba our values, rows and calls.
+"""The Numba extension behind `sandbox.jit`. Importing it teaches Numba about our values, rows and calls.
 
-This is the only code that touches Numba. That is not typed, hence the many `Any`.
+This is the only code that uses Numba. Numba's internals have no type annotations, hence the many `Any`.
 """
 
 from sandbox.jit.backend import arithmetic, rows, threads, wide

@@ -1,6 +1,6 @@
 """Machine instructions for the operators and functions of `sandbox.jit.values`.
 
-No fused or reordered arithmetic is allowed, so a result has the same bits at any register width.
+Arithmetic is never fused or reordered, so a result has the same bits at any register width.
 """
 
 import functools
@@ -44,23 +44,25 @@ def convert(context: Any, builder: Any, value: Any, have: Any, want: Any) -> Any
 
 
 def _common(*kinds: Any) -> Any:
-    """The type in which these combine: lanes if any is, else float. None if one is not a number."""
+    """Return the type in which some operands combine: lanes if any is, else float. Return None for a non-number."""
     if all(kind == FLOATS or isinstance(kind, types.Number) for kind in kinds):
         return FLOATS if FLOATS in kinds else types.float64
     return None
 
 
 def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Return the arguments of a call, converted to their common type."""
     want = _common(*signature.args)
     return [convert(context, builder, *pair, want) for pair in zip(arguments, signature.args, strict=True)]
 
 
 def components(builder: Any, vector: Any) -> list[Any]:
+    """Return the LLVM values of a vector's components."""
     return [builder.extract_value(vector, axis) for axis in range(len(vector.type.elements))]
 
 
 def _define_arithmetic(function: Any, instruction: str, scales: bool) -> None:
-    """Lanes with lanes or numbers; and a vector with a number if it `scales`, else with a vector."""
+    """Define an operator on lanes and on vectors. A vector takes a number if `scales`, and otherwise a vector."""
 
     def typer(a: Any, b: Any) -> Any:
         if isinstance(a, VectorType):
@@ -93,6 +95,8 @@ def _define_logic(function: Any, instruction: str) -> None:
 
 
 def _define_extreme(function: Any, symbol: str) -> None:
+    """Define `minimum` or `maximum` as a comparison and a select."""
+
     @implement(function, lambda a, b: _common(a, b))
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         a, b = _operands(context, builder, signature, arguments)

@@ -1,4 +1,4 @@
-"""Compiling a kernel, and the calls from one compiled function to another."""
+"""Compiling a kernel, and generating the calls from one compiled function to another."""
 
 import functools
 import inspect
@@ -18,6 +18,7 @@ from sandbox.jit.packages import options_of
 
 
 def compile_kernel(kernel: Kernel) -> Code:
+    """Compile a kernel to an object file."""
     declared = _signature(kernel)
     result = lower(kernel.function, declared.args, declared.return_type)
     module = optimise(result, options_of(kernel.module).vectorize_loops)
@@ -26,19 +27,21 @@ def compile_kernel(kernel: Kernel) -> Code:
 
 @functools.cache
 def _signature(kernel: Kernel) -> Any:
+    """Return the Numba signature that a kernel's annotations declare."""
     declared = inspect.signature(kernel.function)
     arguments = [type_of(parameter.annotation, kernel.types) for parameter in declared.parameters.values()]
     return type_of(declared.return_annotation, kernel.types)(*arguments)
 
 
 def code_of(builder: Any, kernel: Kernel) -> Any:
+    """Emit a load of the address of a kernel's code, from the variable that the linker fills in."""
     return builder.load(
         builder.module.globals.get(kernel.name) or ir.GlobalVariable(builder.module, POINTER, kernel.name)
     )
 
 
 def call_code(context: Any, builder: Any, code: Any, declared: Any, arguments: Any) -> tuple[Any, Any]:
-    """Returns the status and the result."""
+    """Emit a call through a code pointer, and return the call's status and result."""
     function = context.call_conv.get_function_type(declared.return_type, declared.args).as_pointer()
     callee = builder.bitcast(code, function)
     callee.args = [ir.Constant(kind, None) for kind in function.pointee.args]
@@ -47,11 +50,13 @@ def call_code(context: Any, builder: Any, code: Any, declared: Any, arguments: A
 
 
 def chosen(callee: Inline | Kernel | Overloads, argument_types: Any) -> Any:
+    """Return the function that a call with these argument types reaches, resolving a generic kernel or a hook."""
     return callee.choose(argument_types[callee.position].record) if isinstance(callee, Overloads) else callee
 
 
 @functools.cache
 def _lowered(helper: Inline, argument_types: Any) -> Any:
+    """Lower a helper, once for each combination of argument types."""
     return lower(helper.function, argument_types, is_helper=True)
 
 
@@ -63,6 +68,7 @@ def _type_call(callee: Inline | Kernel, argument_types: Any) -> Any:
 
 
 def _generate_call(callee: Inline | Kernel, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Emit a call that inlines a helper, or that goes through a kernel's pointer and passes its exceptions on."""
     if isinstance(callee, Inline):
         helper = _lowered(callee, signature.args)
         context.add_linking_libs([helper.library])

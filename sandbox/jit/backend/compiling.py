@@ -1,7 +1,8 @@
-"""From a Python function to machine code.
+"""The compiler pipeline, which turns a Python function into optimised LLVM code.
 
-Numba turns each function into LLVM's language. Left to itself, it would then optimise and assemble every helper
-on its own, and every kernel three times over, which takes a third longer and makes no faster code.
+Numba translates each function to LLVM IR. By default it would then optimise and assemble every helper on its own, and
+every kernel three times over. That takes a third longer and gives no faster code, so this module optimises each kernel
+only once, together with its helpers.
 """
 
 import functools
@@ -16,10 +17,12 @@ _UNUSED_PASSES = {
     *("WithLifting", "InlineClosureLikes", "RewriteSemanticConstants", "MakeFunctionToJitFunction", "LiteralUnroll"),
     *("InlineInlinables", "FindLiterallyCalls", "LiteralPropagationSubPipelinePass", "NopythonRewrites"),
 }
-"""They serve features that kernels do not use."""
+"""The passes of Numba that serve features which kernels do not use."""
 
 
 class _Pipeline(compiler.CompilerBase):
+    """Numba's nopython pipeline, without the unused passes."""
+
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _UNUSED_PASSES]
@@ -28,7 +31,7 @@ class _Pipeline(compiler.CompilerBase):
 
 
 class _Library(JITCodeLibrary):
-    """It only links."""
+    """A Numba code library that links its modules, but neither optimises nor assembles them."""
 
     def _optimize_functions(self, module: Any) -> None:
         pass
@@ -41,11 +44,11 @@ class _Library(JITCodeLibrary):
 
 
 def lower(function: Any, arguments: Any, returns: Any = None, *, is_helper: bool = False) -> Any:
-    """Returns Numba's `CompileResult`."""
+    """Translate a function to unoptimised LLVM IR, and return Numba's `CompileResult`."""
     target, flags = registry.cpu_target, compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.forceinline = False, is_helper  # No reference counting, and so no allocation.
-    flags.error_model = "numpy"  # No test for zero in a division.
+    flags.nrt, flags.forceinline = False, is_helper  # Without Numba's runtime, nothing is counted or allocated.
+    flags.error_model = "numpy"  # A division does not test for zero.
     with global_compiler_lock:
         library = _Library(target.target_context.codegen(), function.__name__)
         result = compiler.compile_extra(
@@ -56,7 +59,7 @@ def lower(function: Any, arguments: Any, returns: Any = None, *, is_helper: bool
 
 
 def optimise(result: Any, vectorize_loops: bool) -> Any:
-    """Returns the LLVM module of a kernel, in which nothing else is visible."""
+    """Optimise a lowered kernel, and return its LLVM module. The module exports only the kernel's own function."""
     module = result.library._final_module
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != result.fndesc.llvm_func_name:
@@ -70,4 +73,5 @@ def optimise(result: Any, vectorize_loops: bool) -> Any:
 
 @functools.cache
 def machine() -> Any:
+    """Return Numba's LLVM target machine for this processor."""
     return registry.cpu_target.target_context.codegen()._tm

@@ -1,4 +1,4 @@
-"""Our Numba types, their machine representations, and the way from an annotation to its type."""
+"""Our Numba types, their machine representations, and the mapping from an annotation to its type."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -16,7 +16,7 @@ WIDE_FLOAT = ir.VectorType(ir.FloatType(), LANES)
 
 
 class LanesType(types.Type):
-    """One SIMD register of floats, indices or booleans."""
+    """The type of one SIMD register of floats, indices or booleans."""
 
     def __init__(self, element: Any) -> None:
         self.element = element
@@ -24,7 +24,7 @@ class LanesType(types.Type):
 
 
 class VectorType(types.Type):
-    """Two or three floats, or as many registers of them."""
+    """The type of a vector of two or three floats, or of as many registers of floats."""
 
     def __init__(self, component: Any, size: int = 2) -> None:
         self.component, self.size = component, size
@@ -32,7 +32,7 @@ class VectorType(types.Type):
 
 
 class RecordType(types.Type):
-    """A pointer to a record. With `one_lane`, it points into a wide record and its fields are scalars."""
+    """The type of a pointer to a record. With `one_lane`, it points into a block, and its fields are scalars."""
 
     def __init__(self, record: type[Record], one_lane: bool = False) -> None:
         self.record, self.one_lane = record, one_lane
@@ -40,7 +40,7 @@ class RecordType(types.Type):
 
 
 class GatheredType(types.Type):
-    """Eight records, transposed into one register for each 32-bit word."""
+    """The type of eight records that are transposed into one register for each 32-bit word."""
 
     def __init__(self, record: type[Record]) -> None:
         self.record = record
@@ -48,7 +48,7 @@ class GatheredType(types.Type):
 
 
 class RowsType(types.IterableType):
-    """Pointers to the data and the header of a `Rows`. The header counts in units of `unit` bytes."""
+    """The type of a `Rows`: pointers to its data and its header. The header counts in units of `unit` bytes."""
 
     def __init__(self, element: Any, unit: int | None = None) -> None:
         self.element = element
@@ -62,7 +62,7 @@ class RowsType(types.IterableType):
 
 
 class RowsIteratorType(types.SimpleIteratorType):
-    """A loop over the rows that were in use when it began."""
+    """The type of a loop over rows. The loop covers the rows that were in use when it began."""
 
     def __init__(self, rows: RowsType) -> None:
         self.rows = rows
@@ -71,7 +71,10 @@ class RowsIteratorType(types.SimpleIteratorType):
 
 FLOATS, INDICES, MASK = LanesType(types.float32), LanesType(types.int32), LanesType(types.boolean)
 INDEX_SHIFT = 1
-"""`Indices` hold their rows' numbers doubled. An x86 address can then scale them by 8, to find a row of 16 bytes."""
+"""The shift with which `Indices` store row numbers.
+
+An x86 address can scale an index by at most 8, so a doubled number finds a row of 16 bytes in one instruction.
+"""
 SCALAR_OF_LANE = {types.float32: types.float64, types.int32: types.int64}
 
 _SIMPLE = {
@@ -108,6 +111,8 @@ def type_of(annotation: Any, replaced: Mapping[Any, Any] | None = None) -> Any:
 
 
 def _represent(kind: type, machine_type: Callable[[Any, Any], Any]) -> None:
+    """Register the LLVM type that represents one of our Numba types."""
+
     class Model(models.PrimitiveModel):
         def __init__(self, manager: Any, numba_type: Any) -> None:
             super().__init__(manager, numba_type, machine_type(lambda t: manager[t].get_value_type(), numba_type))
@@ -134,10 +139,10 @@ def _as_base(context: Any, builder: Any, have: RecordType, want: RecordType, poi
 
 
 def implement(function: Any, typer: Callable[..., Any], *patterns: tuple[Any, ...]) -> Callable[[Any], Any]:
-    """Decorate the code generator of `function`.
+    """Return a decorator that registers a code generator for `function`.
 
-    `typer` maps argument types to the result type, or to None for a call that is not ours. `patterns`
-    are the argument types that select the generator; by default it serves every call.
+    `typer` maps argument types to the result type, or to None for a call that is not ours. `patterns` are the argument
+    types that select the generator. Without any, the generator serves every call.
     """
     type_callable(function)(lambda context: typer)
 

@@ -37,11 +37,12 @@ from sandbox.jit.values import Indices, Zero
 
 
 def offset_by(builder: Any, pointer: Any, size: Any) -> Any:
-    """A pointer moved on by a number of bytes."""
+    """Return a pointer advanced by a number of bytes."""
     return builder.gep(pointer, [I64(size) if isinstance(size, int) else size], inbounds=True)
 
 
 def _value_type(annotation: Any, one_lane: bool) -> Any:
+    """Return the Numba type in which a field is read. In one lane of a block, that is a scalar type."""
     kind = type_of(annotation)
     if one_lane and isinstance(kind, RecordType):
         return RecordType(kind.record, one_lane)
@@ -51,7 +52,7 @@ def _value_type(annotation: Any, one_lane: bool) -> Any:
 
 
 def _cells(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any) -> tuple[list[Any], Any, Any]:
-    """Where the parts of a value lie, the type they are stored in and the type they are used in."""
+    """Return pointers to the components of a value, the type they are stored in, and the type they are used in."""
     storage = memory.storage_of(annotation)
     parts, used = (kind.size, kind.component) if isinstance(kind, VectorType) else (1, kind)
     stored = used if isinstance(used, LanesType) else from_dtype(storage.base)
@@ -61,7 +62,7 @@ def _cells(context: Any, builder: Any, pointer: Any, annotation: Any, kind: Any)
 
 
 def _with_alias_tag(owner: object, builder: Any, access: Any) -> Any:
-    """Tell LLVM that a load or store can only meet those of the same owner, so that values stay in registers."""
+    """Tell LLVM that a load or store aliases only those with the same owner, so that values can stay in registers."""
     node = builder.module.add_metadata
     tag = node([str(owner), node(["sandbox"]), I64(0)])
     access.set_metadata("tbaa", node([tag, tag, I64(0)]))
@@ -69,13 +70,14 @@ def _with_alias_tag(owner: object, builder: Any, access: Any) -> Any:
 
 
 def _load_invariant(builder: Any, pointer: Any, kind: Any) -> Any:
-    """Load a word that only Python can change, and so holds throughout a kernel."""
+    """Load a word that only Python can change, and that is therefore constant throughout a kernel."""
     load = builder.load(builder.bitcast(pointer, kind.as_pointer()))
     load.set_metadata("invariant.load", builder.module.add_metadata([]))
     return load
 
 
 def _load(context: Any, builder: Any, owner: object, pointer: Any, annotation: Any, kind: Any) -> Any:
+    """Emit the load of a field or a row. A record is not loaded, but stays a pointer."""
     if isinstance(kind, RecordType):
         return pointer
     if isinstance(kind, RowsType):
@@ -93,6 +95,7 @@ def _load(context: Any, builder: Any, owner: object, pointer: Any, annotation: A
 def _store(
     context: Any, builder: Any, owner: object, pointer: Any, annotation: Any, kind: Any, value: Any, have: Any
 ) -> None:
+    """Emit the store of a field or a row, narrowing the value to the type it is stored in."""
     cells, stored, used = _cells(context, builder, pointer, annotation, kind)
     value = convert(context, builder, value, have, kind)
     if annotation is Indices and kind == types.int64:
@@ -104,6 +107,7 @@ def _store(
 
 
 def _field(builder: Any, kind: RecordType, pointer: Any, name: str) -> tuple[Any, Any, Any, Any]:
+    """Return a field's alias tag, address, annotation and Numba type."""
     annotation, place = kind.record.fields[name], offset_by(builder, pointer, kind.record.offsets[name])
     return f"{kind.record.__name__}.{name}", place, annotation, _value_type(annotation, kind.one_lane)
 
@@ -131,6 +135,7 @@ def _write_field(context: Any, builder: Any, signature: Any, arguments: Any, nam
 
 
 def _header(builder: Any, rows: Any, word: int) -> Any:
+    """Return a pointer to one word of the header of some rows."""
     return builder.gep(builder.extract_value(rows, 1), [I64(word)])
 
 
@@ -142,14 +147,14 @@ def _count(builder: Any, kind: RowsType, rows: Any) -> Any:
 
 
 def check_row(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> None:
-    """That it is in use, if NUMBA_BOUNDSCHECK is set."""
+    """Emit a check that a row is in use, if NUMBA_BOUNDSCHECK is set."""
     if config.BOUNDSCHECK:
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, _count(builder, kind, rows))):
             context.call_conv.return_user_exc(builder, IndexError, (f"index out of range in {kind}",))
 
 
 def row_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
-    """A pointer to one row."""
+    """Return a pointer to one row."""
     check_row(context, builder, kind, rows, index)
     return offset_by(builder, builder.extract_value(rows, 0), builder.mul(index, I64(kind.stride)))
 
@@ -207,6 +212,7 @@ def _next_row(context: Any, builder: Any, signature: Any, arguments: Any, result
 
 
 def _set_count(context: Any, builder: Any, rows: Any, count: Any) -> None:
+    """Emit code that sets the number of rows in use. Past the capacity, it notes the number and raises."""
     capacity = _load_invariant(builder, _header(builder, rows, memory.CAPACITY), I64)
     with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
         builder.store(count, _header(builder, rows, memory.WANTED))

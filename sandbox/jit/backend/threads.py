@@ -1,4 +1,4 @@
-"""Machine instructions for `atomics`."""
+"""Machine instructions for the functions of `sandbox.jit.atomics`."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from sandbox.jit.linking import YIELD_SYMBOL
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Return a pointer to the atomic that the first two arguments of a call name."""
     return builder.bitcast(row_at(context, builder, signature.args[0], *arguments[:2]), I64.as_pointer())
 
 

@@ -41,7 +41,7 @@ _WIDENED: dict[Any, Any] = {
 
 
 def _transpose(builder: Any, registers: list[Any]) -> list[Any]:
-    """Transpose each 4x4 matrix that lies across four registers. Doing it twice changes nothing."""
+    """Transpose each 4x4 matrix that lies across four registers. This is its own inverse."""
 
     def mix(pair: Any, *picks: int) -> Any:
         return shuffle(builder, pair[0], pair[1], [start + pick for start in range(0, LANES, 4) for pick in picks])
@@ -52,6 +52,7 @@ def _transpose(builder: Any, registers: list[Any]) -> list[Any]:
 
 
 def _joined(builder: Any, parts: list[Any]) -> Any:
+    """Concatenate some registers into one."""
     while len(parts) > 1:
         order = list(range(2 * parts[0].type.count))
         parts = [shuffle(builder, parts[k], parts[k + 1], order) for k in range(0, len(parts), 2)]
@@ -59,13 +60,14 @@ def _joined(builder: Any, parts: list[Any]) -> Any:
 
 
 def _fenced(builder: Any, register: Any) -> Any:
-    """The same value, but LLVM cannot see where it came from. It would redo a wide shuffle as several narrow ones."""
+    """Hide from LLVM where a value came from. Otherwise it would redo one wide shuffle as several narrow ones."""
     kind = ir.FunctionType(WIDE_FLOAT, [WIDE_FLOAT])
     fence = cgutils.get_or_insert_function(builder.module, kind, f"llvm.arithmetic.fence.v{LANES}f32")
     return builder.call(fence, [register])
 
 
 def _row_pointers(context: Any, builder: Any, kind: RowsType, rows: Any, indices: Any) -> list[Any]:
+    """Return pointers to the eight rows that some `Indices` name."""
     numbers = [builder.zext(builder.extract_element(indices, I32(i)), I64) for i in range(LANES)]
     for number in numbers:
         check_row(context, builder, kind, rows, builder.lshr(number, I64(INDEX_SHIFT)))
@@ -128,6 +130,7 @@ def _gathered_field(context: Any, builder: Any, kind: GatheredType, columns: Any
 
 
 def _run_at(context: Any, builder: Any, kind: RowsType, rows: Any, index: Any) -> Any:
+    """Return a pointer to eight consecutive 32-bit rows, typed as one register."""
     register = ir.VectorType(I32, LANES) if kind.element == Int32 else WIDE_FLOAT
     return builder.bitcast(row_at(context, builder, kind, rows, index), register.as_pointer())
 
