@@ -24,7 +24,8 @@ from sandbox.jit import (
     where,
 )
 
-JOINTS_AHEAD = 24
+PREFETCH_DISTANCE = 24
+"""The number of joints by which `commit_links` prefetches ahead of the joint that it is writing."""
 
 
 @inline
@@ -43,19 +44,20 @@ def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
 
 
 @inline
-def measure(links: Links, moved: WideVec) -> None:
-    links.axis, distance = axis_and_distance(links.offset + moved)
+def measure_links(links: Links, delta: WideVec) -> None:
+    """Update the axis and the stretch of links whose offset has changed by `delta` since the start of the step."""
+    links.axis, distance = axis_and_distance(links.offset + delta)
     links.stretch = distance - links.length
 
 
 @inline
-def measure_patch(block: PatchBlock, shifts: Rows[Motion]) -> None:
-    a, b = gather(shifts, block.a).linear, gather(shifts, block.b).linear
-    c, d = gather(shifts, block.c).linear, gather(shifts, block.d).linear
-    measure(block.ab, b - a)
-    measure(block.cd, d - c)
-    measure(block.ac, c - a)
-    measure(block.bd, d - b)
+def measure_patch(block: PatchBlock, delta_positions: Rows[Motion]) -> None:
+    a, b = gather(delta_positions, block.a).linear, gather(delta_positions, block.b).linear
+    c, d = gather(delta_positions, block.c).linear, gather(delta_positions, block.d).linear
+    measure_links(block.ab, b - a)
+    measure_links(block.cd, d - c)
+    measure_links(block.ac, c - a)
+    measure_links(block.bd, d - b)
 
 
 @kernel
@@ -86,18 +88,17 @@ def warm_start_links(state: State) -> None:
 
 
 @inline
-def solve_link(links: Links, springs: Springs | None, parting: WideVec, soft: Softness, inverse_h: float) -> WideVec:
+def solve_link(links: Links, springs: Springs | None, velocity: WideVec, soft: Softness, inverse_h: float) -> WideVec:
     """Update the impulse of links whose ends part at some velocity, and return the extra pull on their starts."""
     slack, before = (links.stretch < 0.0) & (links.min_impulse >= 0.0), links.impulse
     correction = clamp(links.stretch * soft.bias_rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
-    share = where(slack, 1.0, 1.0 / (1.0 + soft.compliance))
+    scale = where(slack, 1.0, 1.0 / (1.0 + soft.compliance))
     if springs is not None:
         correction = where(springs.compliance > 0.0, links.stretch * springs.bias_rate, correction)
-        share = where(springs.compliance > 0.0, 1.0 / (1.0 + springs.compliance), share)
+        scale = where(springs.compliance > 0.0, 1.0 / (1.0 + springs.compliance), scale)
     bias = where(slack, links.stretch * inverse_h, correction)
-    links.impulse = impulse = maximum(
-        (before + links.mass * (dot(links.axis, parting) + bias)) * share, links.min_impulse
-    )
+    rigid_impulse = before + links.mass * (dot(links.axis, velocity) + bias)
+    links.impulse = impulse = maximum(rigid_impulse * scale, links.min_impulse)
     return links.axis * (impulse - before)
 
 
@@ -123,7 +124,7 @@ def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -
 def solve_links(state: State, biased: bool) -> None:
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     for index, block in enumerate(state.fabric.links):
-        if not biased:  # The particles have just moved.
+        if not biased:  # The particles have moved since the biased pass.
             measure_patch(block, state.motion.delta_positions)
         if state.fabric.has_elastic_links:
             springs = state.fabric.link_springs[index]
@@ -144,8 +145,8 @@ def commit_links(state: State) -> None:
     for block in state.fabric.links:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.last_impulse = links.impulse
-    for index, place in enumerate(state.fabric.link_places):  # In the joints' own order, which is kinder to the cache.
-        prefetch(state.joints, index + JOINTS_AHEAD, 1)
+    for index, place in enumerate(state.fabric.link_places):  # Going in the order of the joints saves cache misses.
+        prefetch(state.joints, index + PREFETCH_DISTANCE, 1)
         if place >= 0:
             tension = tension_at(state, place)
             state.joints[index].forces, state.joints[index].load = vec(-tension, 0.0), abs(tension)

@@ -19,13 +19,13 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import SPRING
 from sandbox.jit import clear, inline, kernel, lane, push, resize
 
-HUB = 16
-"""Squares are not looked for at a body with more joints than this."""
+MAX_SEARCHED_JOINTS = 16
+"""The number of joints above which a body is not searched for squares, because the search takes cubic time."""
 
 
 @kernel
-def waiting_link(state: State, body: int, place: int) -> tuple[int, int]:
-    """A body's joint number `place`, and the body at its other end; zeros unless it is waiting."""
+def candidate_link(state: State, body: int, place: int) -> tuple[int, int]:
+    """Return a body's joint number `place` and the body at its other end, or zeros unless it is a `LINK_CANDIDATE`."""
     index = state.joint_graph.incident[state.joint_graph.nodes[body].first + place]
     if state.joint_graph.methods[index] != LINK_CANDIDATE:
         return 0, 0
@@ -33,20 +33,22 @@ def waiting_link(state: State, body: int, place: int) -> tuple[int, int]:
 
 
 @inline
-def joints_to_try(state: State, body: int) -> int:
-    return state.joint_graph.nodes[body].count if state.joint_graph.nodes[body].count <= HUB else 0
+def searched_joint_count(state: State, body: int) -> int:
+    """Return how many of a body's joints are searched for a square: all of them, or none if there are too many."""
+    count = state.joint_graph.nodes[body].count
+    return count if count <= MAX_SEARCHED_JOINTS else 0
 
 
 @kernel
 def close_square(state: State, ab: int) -> None:
     """Make a patch of a link and three other waiting ones, if they form a square."""
     a, b = state.joints[ab].a, state.joints[ab].b
-    for first in range(joints_to_try(state, a)):
-        ac, c = waiting_link(state, a, first)
-        for second in range(joints_to_try(state, b) if ac and c != b else 0):
-            bd, d = waiting_link(state, b, second)
-            for third in range(joints_to_try(state, c) if bd and d != a else 0):
-                cd, end = waiting_link(state, c, third)
+    for first in range(searched_joint_count(state, a)):
+        ac, c = candidate_link(state, a, first)
+        for second in range(searched_joint_count(state, b) if ac and c != b else 0):
+            bd, d = candidate_link(state, b, second)
+            for third in range(searched_joint_count(state, c) if bd and d != a else 0):
+                cd, end = candidate_link(state, c, third)
                 if cd and end == d:
                     patch = state.fabric.patches[push(state.fabric.patches)]
                     patch.a, patch.b, patch.c, patch.d = a, b, c, d
@@ -62,7 +64,7 @@ def find_patches(state: State) -> None:
     for index in range(len(state.joints)):
         if state.joint_graph.methods[index] == LINK_CANDIDATE:
             close_square(state, index)
-    half_full = -1
+    half_full = -1  # This is the last patch that got a single link, while it has room for another.
     for index, joint in enumerate(state.joints):
         if state.joint_graph.methods[index] != LINK_CANDIDATE:
             continue
@@ -88,8 +90,8 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
     link.min_impulse = 0.0 if (joint.pulls_only if joint.kind == SPRING else joint.low < joint.high) else -math.inf
     if joint.kind == SPRING:
         stiffness, damping = spring_constants(state, index)
-        resistance, share = stable_spring(stiffness, damping + h * stiffness, link.mass, h)
-        if share == 1.0:  # Otherwise it is as firm as a link can be.
+        resistance, stiffness_fraction = stable_spring(stiffness, damping + h * stiffness, link.mass, h)
+        if stiffness_fraction == 1.0:
             spring.bias_rate, spring.compliance = stiffness / resistance, link.mass / (h * resistance)
             state.fabric.has_elastic_links = True
 
@@ -97,27 +99,27 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
 @kernel
 def pack_links(state: State) -> None:
     """Lay out the waiting links in lanes. This lasts as long as the plan does."""
+    fabric, edges, inverse_masses = state.fabric, state.coloring.edges, state.motion.inverse_masses
     find_patches(state)
-    state.fabric.has_elastic_links = False
-    resize(state.coloring.edges, 0)
-    for index, patch in enumerate(state.fabric.patches):
+    fabric.has_elastic_links = False
+    resize(edges, 0)
+    for index, patch in enumerate(fabric.patches):
         add_edge(state, patch.a, patch.b, index)
-        state.coloring.edges[index].c, state.coloring.edges[index].d = movable(state, patch.c), movable(state, patch.d)
-    resize(state.fabric.links, assign_slots(state))
-    resize(state.fabric.link_springs, len(state.fabric.links))
-    for index, block in enumerate(state.fabric.links):
+        edges[index].c, edges[index].d = movable(state, patch.c), movable(state, patch.d)
+    resize(fabric.links, assign_slots(state))
+    resize(fabric.link_springs, len(fabric.links))
+    for index, block in enumerate(fabric.links):
         clear(block)
-        clear(state.fabric.link_springs[index])
-    resize(state.fabric.link_places, len(state.joints) if len(state.fabric.links) else 0)
-    for index in range(len(state.fabric.link_places)):
-        state.fabric.link_places[index] = -1
-    masses = state.motion.inverse_masses
-    for edge in state.coloring.edges:
-        patch = state.fabric.patches[edge.source]
-        slot, springs = lane(state.fabric.links, edge.slot), lane(state.fabric.link_springs, edge.slot)
+        clear(fabric.link_springs[index])
+    resize(fabric.link_places, len(state.joints) if len(fabric.links) else 0)
+    for index in range(len(fabric.link_places)):
+        fabric.link_places[index] = -1
+    for edge in edges:
+        patch = fabric.patches[edge.source]
+        slot, springs = lane(fabric.links, edge.slot), lane(fabric.link_springs, edge.slot)
         slot.a, slot.b, slot.c, slot.d = patch.a, patch.b, patch.c, patch.d
-        slot.inverse_mass_a, slot.inverse_mass_b = masses[patch.a].linear, masses[patch.b].linear
-        slot.inverse_mass_c, slot.inverse_mass_d = masses[patch.c].linear, masses[patch.d].linear
+        slot.inverse_mass_a, slot.inverse_mass_b = inverse_masses[patch.a].linear, inverse_masses[patch.b].linear
+        slot.inverse_mass_c, slot.inverse_mass_d = inverse_masses[patch.c].linear, inverse_masses[patch.d].linear
         load_link(state, slot.ab, springs.ab, patch.ab, 4 * edge.slot)
         load_link(state, slot.cd, springs.cd, patch.cd, 4 * edge.slot + 1)
         load_link(state, slot.ac, springs.ac, patch.ac, 4 * edge.slot + 2)

@@ -9,6 +9,7 @@ import math
 
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.fabric.links import axis_and_distance, starting_offset
+from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.softness import JOINT_CORRECTION, JOINT_CORRECTION_SPEED
 from sandbox.core.state.fabric import TetherBlock
 from sandbox.core.state.joints import JointIsland
@@ -31,33 +32,30 @@ def add_tethers(state: State, number: int) -> None:
     if not (island.is_direct or island.can_tear):
         tether_to(state, island, 0)
         for grab in state.grabs:
-            if (
-                state.joint_graph.nodes[grab.body].island == number
-                and state.motion.inverse_masses[grab.body].linear > 0.0
-            ):
+            if state.joint_graph.nodes[grab.body].island == number and movable(state, grab.body):
                 tether_to(state, island, grab.body)
 
 
 @kernel
-def tether_to(state: State, island: JointIsland, hand: int) -> None:
+def tether_to(state: State, island: JointIsland, grabbed: int) -> None:
     """Tether the cloth among `state.joint_graph.island_bodies` to the particle `hand`, or with 0 to the nearest
     pins."""
     slot = LANES * len(state.fabric.tethers)
     for index in state.joint_graph.island_bodies:
         body = state.bodies[index]
-        anchor, distance = hand, rest_distance(body, state.bodies[hand])
-        for place in range(island.first_pin, island.first_pin if hand else island.end_pin):
+        anchor, distance = grabbed, rest_distance(body, state.bodies[grabbed])
+        for place in range(island.first_pin, island.first_pin if grabbed else island.end_pin):
             to_pin = rest_distance(body, state.bodies[state.joint_graph.pins[place]])
             if to_pin < distance:
                 anchor, distance = state.joint_graph.pins[place], to_pin
-        if distance < math.inf and index != hand:
+        if distance < math.inf and index != grabbed:
             if slot % LANES == 0:
                 push(state.fabric.tethers)
             tether = lane(state.fabric.tethers, slot)
             tether.a, tether.b, tether.length = anchor, index, distance
             slot += 1
     for spare in range(slot, LANES * len(state.fabric.tethers)):
-        lane(state.fabric.tethers, spare).length = math.inf  # Never taut.
+        lane(state.fabric.tethers, spare).length = math.inf  # An unused lane is never taut.
 
 
 @kernel
@@ -65,15 +63,14 @@ def prepare_tethers(state: State) -> None:
     state.fabric.tether_anchors_move = False
     for block in state.fabric.tethers:
         block.offset = starting_offset(state, block.a, block.b)
-        velocity, mobility = (
-            gather(state.motion.velocities, block.a).linear,
-            gather(state.motion.inverse_masses, block.a).linear,
-        )
-        state.fabric.tether_anchors_move |= any_lane(dot(velocity, velocity) + mobility > 0.0)
+        velocity = gather(state.motion.velocities, block.a).linear
+        inverse_mass = gather(state.motion.inverse_masses, block.a).linear
+        state.fabric.tether_anchors_move |= any_lane(dot(velocity, velocity) + inverse_mass > 0.0)
 
 
 @inline
-def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
+def solve_tether_block(block: TetherBlock, velocities: Rows[Motion]) -> None:
+    """Remove the speed by which each of eight particles moves away from its anchor faster than its tether allows."""
     b = gather(velocities, block.b)
     excess = maximum(dot(block.axis, b.linear) - block.speed_limit, 0.0)
     if any_lane(excess > 0.0):
@@ -83,21 +80,22 @@ def restrain(block: TetherBlock, velocities: Rows[Motion]) -> None:
 @kernel
 def update_tethers(state: State) -> None:
     """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
-    velocities, shifts, inverse_h = state.motion.velocities, state.motion.delta_positions, 1.0 / state.h
+    velocities, delta_positions, inverse_h = state.motion.velocities, state.motion.delta_positions, 1.0 / state.h
     for block in state.fabric.tethers:
-        moved = gather(shifts, block.b).linear
+        delta = gather(delta_positions, block.b).linear
         if state.fabric.tether_anchors_move:
-            moved -= gather(shifts, block.a).linear
-        block.axis, distance = axis_and_distance(block.offset + moved)
-        room = (block.length - distance) * inverse_h
-        block.speed_limit = where(room > 0.0, room, maximum(room * JOINT_CORRECTION, -JOINT_CORRECTION_SPEED))
+            delta -= gather(delta_positions, block.a).linear
+        block.axis, distance = axis_and_distance(block.offset + delta)
+        slack_speed = (block.length - distance) * inverse_h
+        correction = maximum(slack_speed * JOINT_CORRECTION, -JOINT_CORRECTION_SPEED)
+        block.speed_limit = where(slack_speed > 0.0, slack_speed, correction)
         if state.fabric.tether_anchors_move:
             block.speed_limit += dot(block.axis, gather(velocities, block.a).linear)
-        restrain(block, velocities)
+        solve_tether_block(block, velocities)
 
 
 @kernel
 def solve_tethers(state: State) -> None:
     velocities = state.motion.velocities
     for block in state.fabric.tethers:
-        restrain(block, velocities)
+        solve_tether_block(block, velocities)

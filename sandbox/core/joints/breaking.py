@@ -8,11 +8,12 @@ from sandbox.jit import inline, kernel, push
 
 
 @inline
-def snap(state: State, joint: int, force: float) -> None:
-    entry = state.joint_graph.broken[push(state.joint_graph.broken)]
-    entry.joint, entry.force = joint, force
+def break_joint(state: State, joint: int, force: float) -> None:
+    """List a joint as broken by `force`, so that the joint graph is rebuilt without it."""
+    broken = state.joint_graph.broken[push(state.joint_graph.broken)]
+    broken.joint, broken.force = joint, force
     joints_changed(state)
-    shapes_changed(state)  # The plan and the shapes' proxies both know of the joint.
+    shapes_changed(state)  # The proxies of the broad phase also depend on the joint.
 
 
 @kernel
@@ -22,27 +23,27 @@ def break_overloaded_joints(state: State, only_worst: bool) -> bool:
 
     For links in lanes it is not: a tearing cloth would do so at every step, and no one link holds much back.
     """
-    if not state.joint_graph.can_break:
+    graph, blocks = state.joint_graph, state.joint_solver.blocks
+    if not graph.can_break:
         return False
-    before = len(state.joint_graph.broken)
-    for island in state.joint_graph.islands:
+    old_count = len(graph.broken)
+    for island in graph.islands:
         island.worst_block, island.worst_overload = 0, 1.0
-    for index, block in enumerate(state.joint_solver.blocks):
+    for index, block in enumerate(blocks):
         joint, force = state.joints[block.joint], length(mean_forces(state, block))
         if block.joint and not block.is_second and force > joint.break_force:
-            island = state.joint_graph.islands[
-                state.joint_graph.nodes[joint.b if state.motion.inverse_masses[joint.b].linear else joint.a].island
-            ]
+            body = joint.b if state.motion.inverse_masses[joint.b].linear else joint.a
+            island = graph.islands[graph.nodes[body].island]
             if not only_worst:
-                snap(state, block.joint, force)
+                break_joint(state, block.joint, force)
             elif force / joint.break_force > island.worst_overload:
                 island.worst_block, island.worst_overload = index + 1, force / joint.break_force
-    for island in state.joint_graph.islands:
+    for island in graph.islands:
         if island.worst_block:
-            block = state.joint_solver.blocks[island.worst_block - 1]
-            snap(state, block.joint, length(mean_forces(state, block)))
-    again = len(state.joint_graph.broken) > before
+            block = blocks[island.worst_block - 1]
+            break_joint(state, block.joint, length(mean_forces(state, block)))
+    must_solve_again = len(graph.broken) > old_count
     for index, place in enumerate(state.fabric.link_places):
         if place >= 0 and abs(tension_at(state, place)) > state.joints[index].break_force:
-            snap(state, index, abs(tension_at(state, place)))
-    return again
+            break_joint(state, index, abs(tension_at(state, place)))
+    return must_solve_again

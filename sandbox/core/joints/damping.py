@@ -6,27 +6,27 @@ vibration to what a substep can resolve. Light loads get none, and a pendulum sw
 """
 
 from sandbox.core.base.vectors import length
-from sandbox.core.joints.rows import ends_of, speed_of
+from sandbox.core.joints.rows import ends_of, impulses_of, speed_of
 from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, WELD
-from sandbox.jit import inline, kernel, maximum, minimum, vec
+from sandbox.jit import inline, kernel, maximum, minimum
 
 TENSION_MEMORY = 0.9
 """The share of its peak tension that a joint remembers from one substep to the next."""
-FREE_TENSION = 0.02
-"""Tension that needs no damping, in units of mass x length / substep^2. Without it a pendulum runs down."""
+UNDAMPED_TENSION = 0.02
+"""The tension that gets no damping, in units of mass x length / substep². Without it, a pendulum would run down."""
 PEG_MEMORY = 0.95
 """The share of its turning that a link on a peg keeps undamped from one substep to the next, so that the rope runs."""
 
 
 @inline
-def load_of(block: JointBlock) -> float:
-    """The tension in a link or at a pin. Other blocks do not form chains."""
+def tension_of(block: JointBlock) -> float:
+    """Return the tension in a link, hinge or weld, as an impulse. Other blocks form no chains, and return 0."""
     if block.second.row_type == DAMPER:
         return maximum(-block.first.impulse, 0.0)
     is_pin = (block.kind == HINGE or block.kind == WELD) and not block.is_second
-    return length(vec(block.first.impulse, block.second.impulse)) if is_pin else 0.0
+    return length(impulses_of(block)) if is_pin else 0.0
 
 
 @kernel
@@ -35,68 +35,64 @@ def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None
 
     With `keep_momentum`, as within a substep, a body that gains inertia loses spin to match.
     """
-    members, h = state.joint_solver.bodies, state.h
+    bodies, blocks, h = state.joint_solver.bodies, state.joint_solver.blocks, state.h
     for index in range(system.first_body, system.end_body):
-        members[index].added_inertia = 0.0
+        bodies[index].added_inertia = 0.0
     for index in range(system.first_block, system.end_block):
-        block = state.joint_solver.blocks[index]
-        a, b = members[block.a], members[block.b]
-        block.tension = maximum(
-            load_of(state.joint_solver.blocks[index + block.partner]), TENSION_MEMORY * block.tension
-        )
-        swing, free = h * block.tension, FREE_TENSION / (a.inverse_mass + b.inverse_mass)
-        a.added_inertia += block.arm_length_a * maximum(swing - free * block.arm_length_a, 0.0)
-        b.added_inertia += block.arm_length_b * maximum(swing - free * block.arm_length_b, 0.0)
-        if block.second.row_type == DAMPER:
-            mass = swing / block.length - free
-            block.second.active = mass > 1e-12
-            block.second.softness = 1.0 / maximum(mass, 1e-12)
-            block.second.value = block.second.spring_impulse * minimum(
-                block.second.softness, block.second.spring_damping
-            )
+        block = blocks[index]
+        a, b, damper = bodies[block.a], bodies[block.b], block.second
+        block.tension = maximum(tension_of(blocks[index + block.partner]), TENSION_MEMORY * block.tension)
+        moment, undamped_mass = h * block.tension, UNDAMPED_TENSION / (a.inverse_mass + b.inverse_mass)
+        a.added_inertia += block.arm_length_a * maximum(moment - undamped_mass * block.arm_length_a, 0.0)
+        b.added_inertia += block.arm_length_b * maximum(moment - undamped_mass * block.arm_length_b, 0.0)
+        if damper.row_type == DAMPER:
+            mass = moment / block.length - undamped_mass
+            damper.active, damper.softness = mass > 1e-12, 1.0 / maximum(mass, 1e-12)
+            damper.value = damper.spring_impulse * minimum(damper.softness, damper.spring_damping)  # It is 0 off pegs.
     for index in range(system.first_body, system.end_body):
-        member = members[index]
-        if member.own_inverse_inertia > 0.0:
-            inverse = member.own_inverse_inertia / (1.0 + member.own_inverse_inertia * member.added_inertia)
+        body = bodies[index]
+        if body.own_inverse_inertia > 0.0:
+            inverse = body.own_inverse_inertia / (1.0 + body.own_inverse_inertia * body.added_inertia)
             if keep_momentum:
-                member.spin *= inverse / member.inverse_inertia
-            member.inverse_inertia = inverse
-            state.motion.inverse_masses[member.body].angular = inverse
+                body.spin *= inverse / body.inverse_inertia
+            body.inverse_inertia = state.motion.inverse_masses[body.body].angular = inverse
 
 
 @kernel
-def remember_turning(state: State, system: JointSystem) -> None:
-    """Let the damper of each link that lies on something heavier act mostly as inertia, for the coming substep.
+def set_peg_damper_speeds(state: State, system: JointSystem) -> None:
+    """Give the damper of each link that lies on a heavier body a target speed close to its current speed.
 
-    A link has to turn to run over a peg, and a plain damper would brake the rope. This one resists only a change
-    in that turning. If tension then makes it heavier, it keeps its momentum and not its speed, so it gains no energy.
-    Only steady tension counts. Inertia would give back the energy of a jolt, and the load would bounce.
+    A link has to turn to run over a peg, and a plain damper would brake the rope. With the target, the damper resists
+    mostly changes in the turning, as inertia does. If tension then makes the damper heavier, it keeps its momentum and
+    not its speed, so it gains no energy. Only steady tension counts, because inertia would give back the energy of a
+    jolt and the load would bounce.
     """
-    members = state.joint_solver.bodies
+    bodies, blocks = state.joint_solver.bodies, state.joint_solver.blocks
     for index in range(system.first_body, system.end_body):
-        members[index].rests_on_heavier = False
+        bodies[index].rests_on_heavier = False
     for index in range(system.first_block, system.end_block):
-        block = state.joint_solver.blocks[index]
-        if block.kind == DIRECT_CONTACT and members[block.a].inverse_mass < members[block.b].inverse_mass:
-            members[block.b].rests_on_heavier = members[block.c].rests_on_heavier = True
+        block = blocks[index]
+        if block.kind == DIRECT_CONTACT and bodies[block.a].inverse_mass < bodies[block.b].inverse_mass:
+            bodies[block.b].rests_on_heavier = bodies[block.c].rests_on_heavier = True
     for index in range(system.first_block, system.end_block):
-        block = state.joint_solver.blocks[index]
-        row = block.second
-        if row.row_type == DAMPER and (members[block.a].rests_on_heavier or members[block.b].rests_on_heavier):
-            steady = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
-            row.value = PEG_MEMORY * steady * speed_of(row, ends_of(state, block))
-            row.spring_impulse, row.spring_damping = row.value / row.softness, row.softness
+        block, damper = blocks[index], blocks[index].second
+        if damper.row_type == DAMPER and (bodies[block.a].rests_on_heavier or bodies[block.b].rests_on_heavier):
+            steadiness = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
+            damper.value = PEG_MEMORY * steadiness * speed_of(damper, ends_of(state, block))
+            # A damper has no spring, so these fields keep its momentum and its softness for `damp_tension`.
+            damper.spring_impulse, damper.spring_damping = damper.value / damper.softness, damper.softness
 
 
 @kernel
-def tension_jumped(state: State, system: JointSystem) -> bool:
-    """Whether some joint now carries much more than it was damped for, as when a rope snaps taut."""
+def has_tension_jumped(state: State, system: JointSystem) -> bool:
+    """Return True if some joint carries much more tension than it was damped for, as when a rope snaps taut."""
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         a, b = state.joint_solver.bodies[block.a], state.joint_solver.bodies[block.b]
-        agility = maximum(block.arm_length_a * a.own_inverse_inertia, block.arm_length_b * b.own_inverse_inertia)
+        # Tension times `sensitivity` is the square of the angular frequency of the sideways vibration.
+        sensitivity = maximum(block.arm_length_a * a.own_inverse_inertia, block.arm_length_b * b.own_inverse_inertia)
         if block.second.row_type == DAMPER:
-            agility = maximum(agility, (a.inverse_mass + b.inverse_mass) / block.length)
-        if (load_of(block) - 2.0 * block.tension) * state.h * agility > 1.0:
+            sensitivity = maximum(sensitivity, (a.inverse_mass + b.inverse_mass) / block.length)
+        if (tension_of(block) - 2.0 * block.tension) * state.h * sensitivity > 1.0:
             return True
     return False

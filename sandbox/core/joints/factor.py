@@ -9,23 +9,24 @@ from sandbox.core.state.joints import JointBlock, JointSystem, MatrixEntry, Row,
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
 
-JOINT_REGULARISATION = 1e-9
-"""Added to the diagonal, as a share of it, so that redundant joints still have one solution."""
+REGULARIZATION = 1e-9
+"""The fraction by which the diagonal is increased, so that redundant joints still have a unique solution."""
 
 
 @inline
-def side_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
+def jacobian_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
+    """Return a row's linear and angular Jacobian for one of its bodies. Sides 0, 1 and 2 are bodies a, b and c."""
     if side == 0:
         return row.linear_a, row.angular_a
     return (row.linear_b * (1.0 - block.fraction), row.angular_b) if side == 1 else (row.linear_b * block.fraction, 0.0)
 
 
 @inline
-def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: SolverBody) -> Vec:
+def couplings(block: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: SolverBody) -> Vec:
     """The speed along a row from unit impulses on both rows of another block, through a body they share."""
-    linear, angular = side_of(own, row, side)
+    linear, angular = jacobian_of(block, row, side)
     linear, angular = linear * body.inverse_mass, angular * body.inverse_inertia
-    first, second = side_of(column, column.first, column_side), side_of(column, column.second, column_side)
+    first, second = jacobian_of(column, column.first, column_side), jacobian_of(column, column.second, column_side)
     return vec(
         dot(linear, first[0]) + angular * first[1] if row.active and column.first.active else 0.0,
         dot(linear, second[0]) + angular * second[1] if row.active and column.second.active else 0.0,
@@ -36,35 +37,32 @@ def couplings(own: JointBlock, row: Row, side: int, column: JointBlock, column_s
 def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
     if not row.active:
         return 1.0
-    own = inverse_effective_mass(row, row, ends)
+    inverse_mass = inverse_effective_mass(row, row, ends)
     if not row.soft:
-        row.softness = JOINT_REGULARISATION * own + block.compliance + row.compliance
-    return own + row.softness
+        row.softness = REGULARIZATION * inverse_mass + block.compliance + row.compliance
+    return inverse_mass + row.softness
 
 
 @inline
-def times(entry: MatrixEntry, v: Vec) -> Vec:
+def multiply(entry: MatrixEntry, v: Vec) -> Vec:
     return vec(dot(entry.top, v), dot(entry.bottom, v))
 
 
 @kernel
-def assemble(state: State, system: JointSystem) -> None:
+def assemble_matrix(state: State, system: JointSystem) -> None:
+    """Fill a system's entries with J W Jᵀ + R. An entry that is only fill-in gets zeros."""
     blocks, matrix = state.joint_solver.blocks, state.joint_solver.matrix
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
-        ends = ends_of(state, block)
-        mixed = (
-            inverse_effective_mass(block.first, block.second, ends)
-            if block.first.active and block.second.active
-            else 0.0
-        )
-        matrix[block.first_entry].top = vec(diagonal_of(block, block.first, ends), mixed)
-        matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block, block.second, ends))
+        ends, first, second = ends_of(state, block), block.first, block.second
+        mixed = inverse_effective_mass(first, second, ends) if first.active and second.active else 0.0
+        matrix[block.first_entry].top = vec(diagonal_of(block, first, ends), mixed)
+        matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block, second, ends))
         for place in range(block.first_entry + 1, block.end_entry):
             entry = matrix[place]
             other, shared = blocks[entry.block], entry.shared
             top = bottom = vec(0.0, 0.0)
-            while shared:
+            while shared:  # Each bit is a body that the two blocks have in common: see `ordering.shared_sides`.
                 bit = lowest_bit(shared)
                 side, column_side = bit >> 2, bit & 3
                 body = ends.a if column_side == 0 else (ends.b if column_side == 1 else ends.c)
@@ -77,7 +75,7 @@ def assemble(state: State, system: JointSystem) -> None:
 @kernel
 def factorize(state: State, system: JointSystem) -> None:
     """Leave D⁻¹ on the diagonal and L below it."""
-    assemble(state, system)
+    assemble_matrix(state, system)
     blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
     update = system.first_update
     for index in range(system.first_block, system.end_block):
@@ -87,7 +85,7 @@ def factorize(state: State, system: JointSystem) -> None:
         scale = 1.0 / (xx * yy - xy * xy)
         pivot.top, pivot.bottom = vec(yy, -xy) * scale, vec(-xy, xx) * scale
         for place in range(first + 1, end):
-            top, bottom = times(pivot, matrix[place].top), times(pivot, matrix[place].bottom)
+            top, bottom = multiply(pivot, matrix[place].top), multiply(pivot, matrix[place].bottom)
             for later in range(place, end):
                 source, target = matrix[later], matrix[updates[update]]
                 target.top -= vec(dot(source.top, top), dot(source.top, bottom))
@@ -103,10 +101,10 @@ def substitute(state: State, system: JointSystem) -> None:
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
         for place in range(block.first_entry + 1, block.end_entry):
-            blocks[matrix[place].block].unknown -= times(matrix[place], block.unknown)
+            blocks[matrix[place].block].unknown -= multiply(matrix[place], block.unknown)
     for index in range(system.end_block - 1, system.first_block - 1, -1):
         block = blocks[index]
-        solution = times(matrix[block.first_entry], block.unknown)
+        solution = multiply(matrix[block.first_entry], block.unknown)
         for place in range(block.first_entry + 1, block.end_entry):
             entry = matrix[place]
             known = blocks[entry.block].unknown

@@ -8,15 +8,15 @@ that would do positive work is cut back to the part that leaves the least energy
 
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.joints.row_bounds import bounds_of
-from sandbox.core.joints.rows import add_impulses, ends_of, greatest_change, speed_of
-from sandbox.core.state.joints import FRICTION, LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, JointSystem, Row
+from sandbox.core.joints.rows import add_impulses, ends_of, impulses_of, max_velocity_change, speed_of
+from sandbox.core.state.joints import FRICTION, LIMITED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
 
-MAX_CHANGE = 40.0
-"""m/s. A relax pass changes no body's velocity by more, even if a motor pays for it. The next biased pass goes on."""
-HARMLESS_SPEED = 0.1
-"""m/s. A relax pass that changes no body's velocity by more is not checked for the work that it does."""
+MAX_RELAX_CHANGE = 40.0
+"""The maximum change of a body's velocity in a relax pass, in m/s, even by a motor. The next pass does the rest."""
+MIN_CHECKED_CHANGE = 0.1
+"""The change of velocity, in m/s, that some body must reach before the work of a relax pass is measured."""
 
 
 @inline
@@ -25,11 +25,11 @@ def speeds_of(state: State, block: JointBlock) -> Vec:
 
 
 @kernel
-def mark_start(state: State, system: JointSystem) -> None:
+def save_impulses(state: State, system: JointSystem) -> None:
+    """Record the impulses of a system's rows before a relax pass."""
     resize(state.joint_solver.line_search, system.end_block - system.first_block)
-    for index, start in enumerate(state.joint_solver.line_search):
-        block = state.joint_solver.blocks[system.first_block + index]
-        start.impulses = vec(block.first.impulse, block.second.impulse)
+    for index, saved in enumerate(state.joint_solver.line_search):
+        saved.impulses = impulses_of(state.joint_solver.blocks[system.first_block + index])
 
 
 @inline
@@ -39,42 +39,38 @@ def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> flo
         return row.value
     if row.row_type >= LIMITED and row.spring_damping > 0.0:
         return speed
-    law = bounds_of(row, state.joints[block.joint], 0.0, state.h)
-    return (
-        law.motor_speed
-        if (row.row_type == MOTORIZED or row.row_type == MOTOR_ONLY) and law.max_motor_impulse > 0.0
-        else 0.0
-    )
+    bounds = bounds_of(row, state.joints[block.joint], 0.0, state.h)
+    return bounds.motor_speed if bounds.max_motor_impulse > 0.0 else 0.0
 
 
 @kernel
-def apply_changes(state: State, system: JointSystem, share: float) -> None:
-    for index, start in enumerate(state.joint_solver.line_search):
+def apply_changes(state: State, system: JointSystem, fraction: float) -> None:
+    for index, saved in enumerate(state.joint_solver.line_search):
         block = state.joint_solver.blocks[system.first_block + index]
-        add_impulses(block, ends_of(state, block), start.change * share)
+        add_impulses(block, ends_of(state, block), saved.change * fraction)
 
 
 @kernel
-def keep_passive(state: State, system: JointSystem) -> None:
-    """Cut back the change since `mark_start`. For a share s of it, the work is s x slope + s² x curvature / 2."""
-    greatest = greatest_change(state, system, state.motion.velocities)
-    if greatest < HARMLESS_SPEED:
+def limit_energy_gain(state: State, system: JointSystem) -> None:
+    """Scale back the change in the impulses since `save_impulses`, if it adds energy or exceeds `MAX_RELAX_CHANGE`.
+
+    A fraction f of the change does the work f x slope + f² x curvature / 2, which is least at f = -slope / curvature.
+    """
+    blocks, max_change = state.joint_solver.blocks, max_velocity_change(state, system, state.motion.velocities)
+    if max_change < MIN_CHECKED_CHANGE:
         return
-    for index, start in enumerate(state.joint_solver.line_search):
-        block = state.joint_solver.blocks[system.first_block + index]
-        start.change, start.speeds = (
-            vec(block.first.impulse, block.second.impulse) - start.impulses,
-            speeds_of(state, block),
-        )
+    for index, saved in enumerate(state.joint_solver.line_search):
+        block = blocks[system.first_block + index]
+        saved.change, saved.speeds = impulses_of(block) - saved.impulses, speeds_of(state, block)
     apply_changes(state, system, -1.0)
     slope = curvature = 0.0
-    for index, start in enumerate(state.joint_solver.line_search):
-        block, after = state.joint_solver.blocks[system.first_block + index], start.speeds
-        driven = vec(
-            driven_speed(state, block, block.first, after.x), driven_speed(state, block, block.second, after.y)
-        )
-        before = speeds_of(state, block)
-        slope, curvature = slope + dot(start.change, before - driven), curvature + dot(start.change, after - before)
-    share = minimum(MAX_CHANGE / greatest, 1.0)
-    is_gain = slope + 0.5 * share * curvature > 0.0
-    apply_changes(state, system, clamp(-slope / curvature, 0.0, share) if is_gain else share)
+    for index, saved in enumerate(state.joint_solver.line_search):
+        block = blocks[system.first_block + index]
+        before, after = speeds_of(state, block), saved.speeds
+        first = driven_speed(state, block, block.first, after.x)
+        driven = vec(first, driven_speed(state, block, block.second, after.y))
+        slope += dot(saved.change, before - driven)
+        curvature += dot(saved.change, after - before)
+    fraction = minimum(MAX_RELAX_CHANGE / max_change, 1.0)
+    adds_energy = slope + 0.5 * fraction * curvature > 0.0
+    apply_changes(state, system, clamp(-slope / curvature, 0.0, fraction) if adds_energy else fraction)

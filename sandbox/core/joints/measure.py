@@ -12,12 +12,12 @@ from sandbox.jit import inline, is_3d, kernel, like, push, resize, vec
 
 
 @kernel
-def rows_now(state: State, index: int, is_second: bool) -> JointBlock:
-    """Return a spare block with the rows of one joint, written for where its bodies are now."""
+def current_block(state: State, index: int, is_second: bool) -> JointBlock:
+    """Return a spare block with the rows of joint `index`, written for the poses in the table of bodies."""
     joint, bodies, blocks = state.joints[index], state.joint_solver.spare_bodies, state.joint_solver.spare_blocks
     resize(bodies, 0)
-    for row in (joint.a, joint.b, joint.c):
-        body, spare = state.bodies[row], bodies[push(bodies)]
+    for end in (joint.a, joint.b, joint.c):
+        body, spare = state.bodies[end], bodies[push(bodies)]
         spare.angle, spare.rotation, spare.local_center = body.angle, rotation_of(body.angle), pivot_of(body)
         spare.center = body.position + like(rotate(spare.local_center, spare.rotation), body.position)
     resize(blocks, 0)
@@ -30,7 +30,7 @@ def rows_now(state: State, index: int, is_second: bool) -> JointBlock:
 @kernel
 def coordinate_of(state: State, index: int, is_second: bool) -> float:
     """What a joint's first block leaves free, or with `is_second` the angle between its bodies."""
-    return rows_now(state, index, is_second).first.value
+    return current_block(state, index, is_second).first.value
 
 
 @inline
@@ -43,7 +43,7 @@ def row_error(row: Row, joint: Joint) -> float:
 
 @kernel
 def error_of(state: State, index: int) -> float:
-    block, joint = rows_now(state, index, False), state.joints[index]
+    block, joint = current_block(state, index, False), state.joints[index]
     return length(vec(row_error(block.first, joint), row_error(block.second, joint)))
 
 
@@ -56,7 +56,7 @@ def spring_energy(state: State) -> float:
             offset = (b.position + c.position) * 0.5 - a.position
             total += 0.5 * joint.stiffness * dot(offset, offset)
         elif joint.stiffness > 0.0 and joint.low < joint.high:
-            block = rows_now(state, index, joint.kind == HINGE)
+            block = current_block(state, index, joint.kind == HINGE)
             stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
             if stretch.x > 0.0 or not joint.pulls_only:
                 total += 0.5 * spring_constants(state, index)[0] * dot(stretch, stretch)

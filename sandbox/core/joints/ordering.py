@@ -11,61 +11,67 @@ from sandbox.core.state.joints import EliminationNode, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.jit import Rows, inline, kernel, push, resize
 
-UPDATES_PER_JOINT = 20
-"""An island is solved directly if factorising takes this many updates a joint, or `FREE_UPDATES` in all."""
-FREE_UPDATES = 20_000
+UPDATES_PER_BLOCK = 20
+"""The number of updates for each block that a factorisation may cost. A denser island is iterated."""
+MIN_UPDATE_BUDGET = 20_000
+"""The number of updates that any factorisation may cost, so that a small island is solved directly however dense."""
 
 
 @inline
-def add_neighbour(state: State, other: int, stamp: int) -> None:
-    """Append a tie to the list being built, unless it is eliminated or already stamped."""
-    tie = state.ordering.nodes[other]
-    if tie.rank < 0 and tie.mark != stamp:
-        tie.mark = stamp
-        state.ordering.neighbors[push(state.ordering.neighbors)] = other
+def update_budget(block_count: int) -> int:
+    """Return the maximum number of updates that factorising this many blocks may cost."""
+    return max(UPDATES_PER_BLOCK * block_count, MIN_UPDATE_BUDGET)
 
 
 @inline
-def close_list(state: State, index: int, first: int) -> None:
-    tie = state.ordering.nodes[index]
-    tie.first, tie.degree = first, len(state.ordering.neighbors) - first
-    heap_push(state.ordering.heap, tie.degree << 32 | index)
+def add_neighbor(state: State, index: int, stamp: int) -> None:
+    """Append a node to the neighbour list being built, unless it is eliminated or `stamp` shows that it is listed."""
+    node = state.ordering.nodes[index]
+    if node.rank < 0 and node.mark != stamp:
+        node.mark = stamp
+        state.ordering.neighbors[push(state.ordering.neighbors)] = index
+
+
+@inline
+def finish_neighbor_list(state: State, index: int, first: int) -> None:
+    """Give a node the neighbours that were appended from `first` on, and queue the node by their number."""
+    node = state.ordering.nodes[index]
+    node.first, node.degree = first, len(state.ordering.neighbors) - first
+    heap_push(state.ordering.heap, node.degree << 32 | index)
 
 
 @kernel
-def add_nodes(state: State, ties: Rows[EliminationNode], index: int) -> None:
+def add_nodes(state: State, nodes: Rows[EliminationNode], index: int) -> None:
     joint = state.joints[index]
     for part in range(1 + has_second_block(joint)):
-        tie = ties[push(ties)]
-        tie.joint, tie.is_second = index, part == 1
-        tie.a, tie.b, tie.c = movable(state, joint.a), movable(state, joint.b), movable(state, joint.c)
+        node = nodes[push(nodes)]
+        node.joint, node.is_second = index, part == 1
+        node.a, node.b, node.c = movable(state, joint.a), movable(state, joint.b), movable(state, joint.c)
 
 
 @kernel
-def connect_ties(state: State, most: int) -> bool:
-    """List the ties that share a body with each. Gives up past `most` connections."""
-    resize(state.ordering.adjacency, 1)
-    for tie in state.ordering.nodes:
-        tie.rank, tie.mark = -1, 0
-        state.joint_graph.nodes[tie.a].head = state.joint_graph.nodes[tie.b].head = state.joint_graph.nodes[
-            tie.c
-        ].head = 0
-    for index, tie in enumerate(state.ordering.nodes):
-        for body in (tie.a, tie.b, tie.c):
+def connect_nodes(state: State, max_connections: int) -> bool:
+    """List the neighbours of each node. Give up and return False if the lists grow beyond `max_connections`."""
+    ordering, adjacency, body_nodes = state.ordering, state.ordering.adjacency, state.joint_graph.nodes
+    resize(adjacency, 1)  # Entry 0 ends each linked list.
+    for node in ordering.nodes:
+        node.rank, node.mark = -1, 0
+        body_nodes[node.a].head = body_nodes[node.b].head = body_nodes[node.c].head = 0
+    for index, node in enumerate(ordering.nodes):
+        for body in (node.a, node.b, node.c):
             if body:
-                place = push(state.ordering.adjacency)
-                state.ordering.adjacency[place].node = index
-                state.ordering.adjacency[place].next = state.joint_graph.nodes[body].head
-                state.joint_graph.nodes[body].head = place
-    for index, tie in enumerate(state.ordering.nodes):
-        first, tie.mark = len(state.ordering.neighbors), index + 1
-        for body in (tie.a, tie.b, tie.c):
-            place = state.joint_graph.nodes[body].head
+                place = push(adjacency)
+                adjacency[place].node, adjacency[place].next = index, body_nodes[body].head
+                body_nodes[body].head = place
+    for index, node in enumerate(ordering.nodes):
+        first, node.mark = len(ordering.neighbors), index + 1
+        for body in (node.a, node.b, node.c):
+            place = body_nodes[body].head
             while place:
-                add_neighbour(state, state.ordering.adjacency[place].node, index + 1)
-                place = state.ordering.adjacency[place].next
-        close_list(state, index, first)
-        if len(state.ordering.neighbors) > most:
+                add_neighbor(state, adjacency[place].node, index + 1)
+                place = adjacency[place].next
+        finish_neighbor_list(state, index, first)
+        if len(ordering.neighbors) > max_connections:
             return False
     return True
 
@@ -73,31 +79,32 @@ def connect_ties(state: State, most: int) -> bool:
 @kernel
 def order_nodes(state: State, budget: int) -> bool:
     """Fill `state.ordering.order`, leaving each tie with its column's pattern. False if its updates pass `budget`."""
-    resize(state.ordering.neighbors, 0)
-    resize(state.ordering.heap, 0)
-    resize(state.ordering.order, 0)
-    if not connect_ties(state, 2 * budget):
+    ordering = state.ordering
+    resize(ordering.neighbors, 0)
+    resize(ordering.heap, 0)
+    resize(ordering.order, 0)
+    if not connect_nodes(state, 2 * budget):
         return False
-    stamp = len(state.ordering.nodes)
-    while len(state.ordering.heap):
-        key = heap_pop(state.ordering.heap)
-        chosen = state.ordering.nodes[key & LOW_HALF]
+    stamp = len(ordering.nodes)
+    while len(ordering.heap):
+        key = heap_pop(ordering.heap)
+        chosen = ordering.nodes[key & LOW_HALF]
         if chosen.rank >= 0 or chosen.degree != key >> 32:
-            continue  # An outdated entry.
-        chosen.rank = push(state.ordering.order)
-        state.ordering.order[chosen.rank] = key & LOW_HALF
+            continue  # The node was eliminated, or its degree changed, after this key was queued.
+        chosen.rank = push(ordering.order)
+        ordering.order[chosen.rank] = key & LOW_HALF
         budget -= chosen.degree * (chosen.degree + 1) // 2
         if budget < 0:
             return False
-        for place in range(chosen.first, chosen.first + chosen.degree):
-            index, first = state.ordering.neighbors[place], len(state.ordering.neighbors)
-            neighbour = state.ordering.nodes[index]
+        for place in range(chosen.first, chosen.first + chosen.degree):  # Each neighbour inherits all the others.
+            index, first = ordering.neighbors[place], len(ordering.neighbors)
+            neighbor = ordering.nodes[index]
             stamp += 1
-            neighbour.mark = stamp
-            for source in (neighbour, chosen):
+            neighbor.mark = stamp
+            for source in (neighbor, chosen):
                 for other in range(source.first, source.first + source.degree):
-                    add_neighbour(state, state.ordering.neighbors[other], stamp)
-            close_list(state, index, first)
+                    add_neighbor(state, ordering.neighbors[other], stamp)
+            finish_neighbor_list(state, index, first)
     return True
 
 
@@ -105,22 +112,22 @@ def order_nodes(state: State, budget: int) -> bool:
 def shared_sides(row: JointBlock, column: JointBlock) -> int:
     """A bit for each way in which two blocks name the same member: four times the row's side, plus the column's."""
     shared = 0
-    for side, member in enumerate((row.a, row.b, row.c)):
+    for side, body in enumerate((row.a, row.b, row.c)):
         for column_side, other in enumerate((column.a, column.b, column.c)):
-            shared |= (member == other and member != 0) << 4 * side + column_side
+            shared |= (body == other and body != 0) << 4 * side + column_side
     return shared
 
 
 @kernel
 def lay_out_matrix(state: State, system: JointSystem) -> None:
     """List the entries of each column, sorted by row, for blocks that were added in `state.ordering.order`."""
-    matrix = state.joint_solver.matrix
-    for rank, chosen in enumerate(state.ordering.order):
-        tie, block = state.ordering.nodes[chosen], state.joint_solver.blocks[system.first_block + rank]
+    ordering, matrix = state.ordering, state.joint_solver.matrix
+    for rank, index in enumerate(ordering.order):
+        node, block = ordering.nodes[index], state.joint_solver.blocks[system.first_block + rank]
         block.first_entry = push(matrix)
         matrix[block.first_entry].block = system.first_block + rank
-        for place in range(tie.first, tie.first + tie.degree):
-            row = system.first_block + state.ordering.nodes[state.ordering.neighbors[place]].rank
+        for place in range(node.first, node.first + node.degree):
+            row = system.first_block + ordering.nodes[ordering.neighbors[place]].rank
             entry = push(matrix)
             while matrix[entry - 1].block > row:
                 matrix[entry].block = matrix[entry - 1].block
@@ -132,15 +139,15 @@ def lay_out_matrix(state: State, system: JointSystem) -> None:
 @kernel
 def list_updates(state: State, system: JointSystem) -> None:
     """Note which entry each step of the factorisation changes, and which entries are more than fill-in."""
-    matrix = state.joint_solver.matrix
-    system.first_update = len(state.joint_solver.updates)
+    blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
+    system.first_update = len(updates)
     for index in range(system.first_block, system.end_block):
-        block = state.joint_solver.blocks[index]
+        block = blocks[index]
         for place in range(block.first_entry + 1, block.end_entry):
-            column = state.joint_solver.blocks[matrix[place].block]
-            matrix[place].shared = shared_sides(column, block)
-            target = column.first_entry
+            other = blocks[matrix[place].block]
+            matrix[place].shared = shared_sides(other, block)
+            target = other.first_entry
             for later in range(place, block.end_entry):
                 while matrix[target].block != matrix[later].block:
                     target += 1
-                state.joint_solver.updates[push(state.joint_solver.updates)] = target
+                updates[push(updates)] = target

@@ -2,7 +2,7 @@
 
 from sandbox.core.base.vectors import clamp, solve_symmetric
 from sandbox.core.joints.factor import factorize, substitute
-from sandbox.core.joints.line_search import keep_passive, mark_start
+from sandbox.core.joints.line_search import limit_energy_gain, save_impulses
 from sandbox.core.joints.row_bounds import (
     ACTIVE_SET_SPEED,
     AT_HIGH,
@@ -12,12 +12,12 @@ from sandbox.core.joints.row_bounds import (
     bounds_of,
     held_speed,
     known_impulse,
-    lone_impulse,
     max_corrected_error,
     next_status,
     set_status,
+    solve_bounded_row,
 )
-from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, inverse_effective_mass, speed_of
+from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, impulses_of, inverse_effective_mass, speed_of
 from sandbox.core.joints.wedges import soften_wedged
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, softness
 from sandbox.core.state.joints import DAMPER, FIXED, FRICTION, LIMITED, JointBlock, JointSystem, Row
@@ -25,38 +25,39 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import inline, kernel, maximum, minimum, sqrt, vec
 
-CORRECTION_ENERGY = 2.0
-"""J/kg. Correcting the errors of its joints may give a system this much energy in a substep, if there are contacts."""
-WEDGE_SOLVES = 3
-"""Most times in one pass that contacts which give more are softened."""
-FREE_SOLVES, CATCHING_SOLVES = 2, 1
-"""How often a pass may solve again to find which limits and motors hold: first freely, then with none letting go."""
-FREE_CONTACT_SOLVES, CATCHING_CONTACT_SOLVES = 6, 6
-"""The same for a system with contacts, whose rows change far more often."""
+MAX_CORRECTION_ENERGY = 2.0
+"""The energy, in J/kg, that correcting position errors may give a system in one substep if contacts touch joints."""
+MAX_WEDGE_SOLVES = 3
+"""The maximum number of times in one pass that wedged contacts are softened and their system is solved again."""
+FREE_SOLVES, NO_RELEASE_SOLVES = 2, 1
+"""The numbers of solves in a pass after which rows may change status: first freely, then with no limit released."""
+FREE_CONTACT_SOLVES, NO_RELEASE_CONTACT_SOLVES = 6, 6
+"""The values of `FREE_SOLVES` and `NO_RELEASE_SOLVES` for a system with contacts, whose rows change far more often."""
 LARGE_SYSTEM = 2000
 """Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
 
 
 @inline
-def correction(row: Row, rate: float, h: float) -> float:
-    return clamp(row.value, -max_corrected_error(h), max_corrected_error(h)) * rate
+def bias_of(row: Row, bias_rate: float, h: float) -> float:
+    """Return the Baumgarte bias of a `FIXED` row. The row corrects its error by moving at minus this speed."""
+    return clamp(row.value, -max_corrected_error(h), max_corrected_error(h)) * bias_rate
 
 
 @inline
-def shortfall(state: State, block: JointBlock, row: Row, rate: float, locked: bool) -> float:
-    """Return the speed that a row lacks. `rate` corrects error, and is 0 when relaxing."""
+def residual(state: State, block: JointBlock, row: Row, bias_rate: float, locked: bool) -> float:
+    """Return the speed that a row lacks, which is its entry on the right-hand side in `solve_once`."""
     if not row.active:
         return 0.0
     if row.row_type < LIMITED:
-        wanted = -correction(row, rate, state.h) if row.row_type == FIXED else row.value
+        target = -bias_of(row, bias_rate, state.h) if row.row_type == FIXED else row.value
     else:
-        law = bounds_of(row, state.joints[block.joint], rate, state.h)
-        wanted = row.softness * known_impulse(row, law) if row.soft else held_speed(row, law)
+        bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+        target = row.softness * known_impulse(row, bounds) if row.soft else held_speed(row, bounds)
         if locked and (row.status == AT_LOW or row.status == AT_HIGH):
-            wanted = clamp(0.0, law.min_speed, law.max_speed)
+            target = clamp(0.0, bounds.min_speed, bounds.max_speed)
     is_soft = row.soft or block.kind == DIRECT_CONTACT or row.compliance > 0.0
-    yielded = row.softness * row.impulse if is_soft or rate > 0.0 else 0.0
-    return wanted - yielded - speed_of(row, ends_of(state, block))
+    yielded = row.softness * row.impulse if is_soft or bias_rate > 0.0 else 0.0
+    return target - yielded - speed_of(row, ends_of(state, block))
 
 
 @kernel
@@ -70,15 +71,14 @@ def apply_known_impulses(state: State, system: JointSystem) -> None:
 
 
 @inline
-def let_motor_yield(state: State, block: JointBlock, row: Row, law: RowBounds, speed: float) -> None:
-    """Make a motor that is in the wrong mode a damper, which gives about its strength and cannot overshoot."""
-    excess = abs(row.impulse - row.spring_impulse) - law.max_motor_impulse
-    error = (
-        excess * inverse_effective_mass(row, row, ends_of(state, block))
-        if row.status == AT_MOTOR
-        else speed - law.motor_speed
-    )
-    compliance = row.compliance + abs(error) / law.max_motor_impulse
+def soften_motor(state: State, block: JointBlock, row: Row, bounds: RowBounds, speed: float) -> None:
+    """Turn a motor whose status is still wrong into a damper, which gives about its maximum and cannot overshoot."""
+    if row.status == AT_MOTOR:
+        excess = abs(row.impulse - row.spring_impulse) - bounds.max_motor_impulse
+        speed_error = excess * inverse_effective_mass(row, row, ends_of(state, block))
+    else:
+        speed_error = speed - bounds.motor_speed
+    compliance = row.compliance + abs(speed_error) / bounds.max_motor_impulse
     set_status(row, AT_MOTOR)
     row.compliance = compliance
 
@@ -89,23 +89,28 @@ def is_slack_link(block: JointBlock, row: Row) -> bool:
 
 
 @kernel
-def worst_overrun(state: State, system: JointSystem, rate: float) -> float:
-    """Return the greatest speed by which a slack link outruns its length, or 0."""
-    worst = 0.0
+def max_overrun(state: State, system: JointSystem, bias_rate: float) -> float:
+    """Return the largest speed by which a slack link lengthens faster than its upper limit allows, or 0."""
+    overrun = 0.0
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         if is_slack_link(block, block.first):
-            law = bounds_of(block.first, state.joints[block.joint], rate, state.h)
-            worst = maximum(speed_of(block.first, ends_of(state, block)) - law.max_speed, worst)
-    return worst if worst > ACTIVE_SET_SPEED else 0.0
+            bounds = bounds_of(block.first, state.joints[block.joint], bias_rate, state.h)
+            overrun = maximum(speed_of(block.first, ends_of(state, block)) - bounds.max_speed, overrun)
+    return overrun if overrun > ACTIVE_SET_SPEED else 0.0
 
 
 @kernel
-def revise_modes(state: State, system: JointSystem, rate: float, jerk: float, is_catching: bool) -> tuple[bool, bool]:
-    """Move each row that has left its piece of the law. Return whether any moved, and whether any is left pulling.
+def update_active_set(
+    state: State, system: JointSystem, bias_rate: float, overrun: float, no_release: bool
+) -> tuple[bool, bool]:
+    """Change the status of each row that the last solve has shown to be wrong.
 
-    While `is_catching`, no row lets go, so that the search cannot cycle. A `jerk` on one link runs through a whole
-    rope, which link by link would take a solve for each. So every link takes hold that could not absorb it.
+    Return whether any row changed, and whether any limit or contact is left pulling when it should only push. That
+    happens with `no_release`, under which no row is released, so that the search cannot cycle.
+
+    A jerk on one link runs through a whole rope, and finding that link by link would take a solve for each. So every
+    slack link is made taut if it has no room for the extra speed `overrun`.
     """
     changed = pulling = False
     for index in range(system.first_block, system.end_block):
@@ -113,33 +118,34 @@ def revise_modes(state: State, system: JointSystem, rate: float, jerk: float, is
         for row in (block.first, block.second):
             if row.row_type < LIMITED:
                 continue
-            law, speed = bounds_of(row, state.joints[block.joint], rate, state.h), speed_of(row, ends_of(state, block))
-            mode = next_status(row, law, speed)
-            if jerk > 0.0 and is_slack_link(block, row) and speed + jerk > law.max_speed:
-                mode = AT_HIGH
-            if mode == row.status:
+            bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+            speed = speed_of(row, ends_of(state, block))
+            status = next_status(row, bounds, speed)
+            if overrun > 0.0 and is_slack_link(block, row) and speed + overrun > bounds.max_speed:
+                status = AT_HIGH
+            if status == row.status:
                 continue
-            if is_catching and (mode == AT_MOTOR or row.status == AT_MOTOR):
+            if no_release and (status == AT_MOTOR or row.status == AT_MOTOR):
                 if row.compliance == 0.0:
-                    let_motor_yield(state, block, row, law, speed)
+                    soften_motor(state, block, row, bounds, speed)
                     changed = True
-            elif is_catching and mode < AT_LOW:
+            elif no_release and status < AT_LOW:
                 pulling = True
             else:
-                set_status(row, mode)
+                set_status(row, status)
                 changed = True
     return changed, pulling
 
 
 @kernel
-def solve_once(state: State, system: JointSystem, rate: float, locked: bool) -> None:
+def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool) -> None:
     """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ). If `locked`, no limit or contact that holds may close its gap."""
     if system.has_bounded_rows:
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
-        first = shortfall(state, block, block.first, rate, locked)
-        block.unknown = vec(first, shortfall(state, block, block.second, rate, locked))
+        first = residual(state, block, block.first, bias_rate, locked)
+        block.unknown = vec(first, residual(state, block, block.second, bias_rate, locked))
     substitute(state, system)
 
 
@@ -158,111 +164,105 @@ def project(state: State, system: JointSystem) -> None:
 
 
 @inline
-def solves_for(system: JointSystem) -> tuple[int, int]:
-    """Return how many solves may be followed by a free change of modes, and how many by any change."""
+def solve_counts(system: JointSystem) -> tuple[int, int]:
+    """Return how many solves may be followed by a free change of statuses, and how many by any change at all."""
     if not system.has_contacts:
-        return FREE_SOLVES, FREE_SOLVES + CATCHING_SOLVES
+        return FREE_SOLVES, FREE_SOLVES + NO_RELEASE_SOLVES
     if system.end_block - system.first_block > LARGE_SYSTEM:
         return 1, 1
-    return FREE_CONTACT_SOLVES, FREE_CONTACT_SOLVES + CATCHING_CONTACT_SOLVES
+    return FREE_CONTACT_SOLVES, FREE_CONTACT_SOLVES + NO_RELEASE_CONTACT_SOLVES
 
 
 @kernel
-def solve_active_set(state: State, system: JointSystem, rate: float) -> None:
+def solve_active_set(state: State, system: JointSystem, bias_rate: float) -> None:
     """Solve, and solve again while rows change their modes.
 
     If the modes have not settled in time, some limits and contacts are left pulling. Across a gap that would fling
     their bodies together, so a last solve locks them where they are. A lock can only take energy away.
     """
-    free, last = solves_for(system)
+    free, last = solve_counts(system)
     for count in range(last + 1):
-        solve_once(state, system, rate, count == last)
+        solve_once(state, system, bias_rate, count == last)
         if count == last or not system.has_bounded_rows:
             return
-        jerk = worst_overrun(state, system, rate) if count == 0 or count >= free else 0.0
-        changed, pulling = revise_modes(state, system, rate, jerk, count >= free)
+        overrun = max_overrun(state, system, bias_rate) if count == 0 or count >= free else 0.0
+        changed, pulling = update_active_set(state, system, bias_rate, overrun, count >= free)
         if not changed:
             if pulling:
-                solve_once(state, system, rate, True)
+                solve_once(state, system, bias_rate, True)
             return
         factorize(state, system)
 
 
 @kernel
-def affordable_share(state: State, system: JointSystem, rate: float) -> float:
-    """Return the share of its corrections that a system can make with `CORRECTION_ENERGY`.
+def allowed_bias_fraction(state: State, system: JointSystem, bias_rate: float) -> float:
+    """Return the fraction of `bias_rate` at which a system's corrections stay within `MAX_CORRECTION_ENERGY`.
 
-    The errors of a rope's links add up, and a wedge multiplies them. With no contacts that does no harm, as the relax
-    pass takes all the speed back. A contact may pass it on first.
+    Corrections can be fast, because the errors of a rope's links add up and a wedge multiplies them. Without contacts
+    that is harmless, as the relax pass takes all the speed back. But a contact may first pass it on to another body.
     """
+    bodies = state.joint_solver.bodies
     work = mass = 0.0
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
             if row.row_type == FIXED:
-                work -= row.impulse * correction(row, rate, state.h)
+                work -= row.impulse * bias_of(row, bias_rate, state.h)
             elif row.row_type >= LIMITED and (row.status == AT_LOW or row.status == AT_HIGH):
-                law = bounds_of(row, state.joints[block.joint], rate, state.h)
-                work += row.impulse * clamp(0.0, law.min_speed, law.max_speed)
+                bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+                work += row.impulse * clamp(0.0, bounds.min_speed, bounds.max_speed)
         work -= block.compliance * block.first.impulse**2
     for index in range(system.first_body, system.end_body if work > 0.0 else 0):
-        mass += (
-            1.0 / state.joint_solver.bodies[index].inverse_mass
-            if state.joint_solver.bodies[index].inverse_mass > 0.0
-            else 0.0
-        )
-    return sqrt(minimum(CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0
+        mass += 1.0 / bodies[index].inverse_mass if bodies[index].inverse_mass > 0.0 else 0.0
+    return sqrt(minimum(MAX_CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0
 
 
 @kernel
 def solve_directly(state: State, system: JointSystem, biased: bool) -> None:
     """Solve a system. If it has contacts, soften those that are wedged, and let no relax pass add energy."""
-    rate, has_presses = JOINT_CORRECTION / state.h if biased else 0.0, system.has_contacts
-    if has_presses and not biased:
-        mark_start(state, system)
-    solve_active_set(state, system, rate)
-    for _ in range(WEDGE_SOLVES if has_presses else 0):
+    bias_rate = JOINT_CORRECTION / state.h if biased else 0.0
+    if system.has_contacts and not biased:
+        save_impulses(state, system)
+    solve_active_set(state, system, bias_rate)
+    for _ in range(MAX_WEDGE_SOLVES if system.has_contacts else 0):
         if not soften_wedged(state, system):
             break
         factorize(state, system)
-        solve_active_set(state, system, rate)
-    if has_presses and not biased:
-        keep_passive(state, system)
+        solve_active_set(state, system, bias_rate)
+    if system.has_contacts and not biased:
+        limit_energy_gain(state, system)
     if biased and system.has_large_error and state.joint_solver.meets_contacts:
-        share = affordable_share(state, system, rate)
-        if share < 1.0:
-            solve_active_set(state, system, rate * share)
+        fraction = allowed_bias_fraction(state, system, bias_rate)
+        if fraction < 1.0:
+            solve_active_set(state, system, bias_rate * fraction)
 
 
 @kernel
-def iterate(state: State, biased: bool) -> None:
-    """One Gauss-Seidel pass of soft blocks, for what is too dense to factorise or too light to need it."""
-    rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
+def solve_iterated(state: State, biased: bool) -> None:
+    """Run one Gauss-Seidel pass over the iterated blocks, as soft constraints.
+
+    These are the joints that are too dense to factorise, and the direct contacts that belong to no system.
+    """
+    bias_rate, compliance = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     for index in range(state.joint_solver.first_iterated, len(state.joint_solver.blocks)):
         block = state.joint_solver.blocks[index]
         ends, first, second = ends_of(state, block), block.first, block.second
-        if first.row_type == FIXED and second.row_type == FIXED:
-            excess = vec(
-                speed_of(first, ends) + correction(first, rate, state.h),
-                speed_of(second, ends) + correction(second, rate, state.h),
-            )
-            mixed = inverse_effective_mass(first, second, ends)
-            rigid = solve_symmetric(
-                inverse_effective_mass(first, first, ends), mixed, inverse_effective_mass(second, second, ends), -excess
-            )
-            change = (rigid - vec(first.impulse, second.impulse) * give) / (1.0 + give)
-            add_impulses(block, ends, change)
+        if first.row_type == FIXED and second.row_type == FIXED:  # Both rows are solved together, by a 2x2 matrix.
+            excess_first = speed_of(first, ends) + bias_of(first, bias_rate, state.h)
+            excess_second = speed_of(second, ends) + bias_of(second, bias_rate, state.h)
+            xx, yy = inverse_effective_mass(first, first, ends), inverse_effective_mass(second, second, ends)
+            xy = inverse_effective_mass(first, second, ends)
+            rigid = solve_symmetric(xx, xy, yy, -vec(excess_first, excess_second))
+            add_impulses(block, ends, (rigid - impulses_of(block) * compliance) / (1.0 + compliance))
             continue
         for row in (first, second):
             if row.row_type == FIXED:
-                impulse = row.impulse - (speed_of(row, ends) + correction(row, rate, state.h)) / inverse_effective_mass(
-                    row, row, ends
-                )
-                add_impulse(row, ends, impulse / (1.0 + give) - row.impulse)
+                excess = speed_of(row, ends) + bias_of(row, bias_rate, state.h)
+                impulse = row.impulse - excess / inverse_effective_mass(row, row, ends)
+                add_impulse(row, ends, impulse / (1.0 + compliance) - row.impulse)
             elif row.row_type == FRICTION:
                 impulse = row.impulse + (row.value - speed_of(row, ends)) / inverse_effective_mass(row, row, ends)
                 add_impulse(row, ends, clamp(impulse, -row.max_friction, row.max_friction) - row.impulse)
             elif row.row_type >= LIMITED:
-                law = bounds_of(row, state.joints[block.joint], rate, state.h)
-                impulse = lone_impulse(row, law, speed_of(row, ends), inverse_effective_mass(row, row, ends), give)
-                add_impulse(row, ends, impulse - row.impulse)
+                bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+                add_impulse(row, ends, solve_bounded_row(row, ends, bounds, compliance) - row.impulse)

@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import clamp
+from sandbox.core.joints.rows import Ends, inverse_effective_mass, speed_of
 from sandbox.core.solver.softness import JOINT_CORRECTION, JOINT_CORRECTION_SPEED, stable_spring
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import MOTOR_ONLY, MOTORIZED, UNILATERAL, JointBlock, Row
@@ -31,10 +32,10 @@ ACTIVE_SET_SPEED = 1e-4
 
 
 class RowBounds(NamedTuple):
-    min_speed: float  # the speeds that the limits allow in this substep
-    max_speed: float
-    motor_speed: float  # held within those
-    max_motor_impulse: float  # as an impulse
+    min_speed: float  # The lowest speed that the lower limit allows.
+    max_speed: float  # The highest speed that the upper limit allows.
+    motor_speed: float  # The motor's target speed, clamped to what the limits allow.
+    max_motor_impulse: float  # The motor's maximum impulse, or 0 if the row has no motor.
 
 
 @inline
@@ -51,23 +52,23 @@ def max_corrected_error(h: float) -> float:
 
 
 @inline
-def allowed_speed(room: float, rate: float, h: float) -> float:
+def allowed_speed(separation: float, bias_rate: float, h: float) -> float:
     """Towards a limit: enough to use up the room in one substep, or negative, to come back from beyond it."""
-    return room / h if room > 0.0 else maximum(room, -max_corrected_error(h)) * rate
+    return separation / h if separation > 0.0 else maximum(separation, -max_corrected_error(h)) * bias_rate
 
 
 @inline
-def bounds_of(row: Row, joint: Joint, rate: float, h: float) -> RowBounds:
+def bounds_of(row: Row, joint: Joint, bias_rate: float, h: float) -> RowBounds:
     low, high = limits_of(row, joint)
-    slowest, fastest = -allowed_speed(row.value - low, rate, h), allowed_speed(high - row.value, rate, h)
-    strength = h * max_motor_force_of(joint) if row.row_type == MOTOR_ONLY or row.row_type == MOTORIZED else 0.0
-    return RowBounds(slowest, fastest, clamp(joint.motor_speed, slowest, fastest), strength)
+    min_speed, max_speed = -allowed_speed(row.value - low, bias_rate, h), allowed_speed(high - row.value, bias_rate, h)
+    max_impulse = h * max_motor_force_of(joint) if row.row_type == MOTOR_ONLY or row.row_type == MOTORIZED else 0.0
+    return RowBounds(min_speed, max_speed, clamp(joint.motor_speed, min_speed, max_speed), max_impulse)
 
 
 @inline
-def set_status(row: Row, mode: int) -> None:
-    row.status, row.soft, row.compliance = mode, mode < AT_LOW, 0.0
-    row.active = mode >= AT_LOW or row.spring_damping > 0.0
+def set_status(row: Row, status: int) -> None:
+    row.status, row.soft, row.compliance = status, status < AT_LOW, 0.0
+    row.active = status >= AT_LOW or row.spring_damping > 0.0
     if row.soft and row.active:
         row.softness = 1.0 / row.spring_damping
 
@@ -79,64 +80,68 @@ def prepare_bounded_row(block: JointBlock, row: Row, joint: Joint, h: float) -> 
         is_taut = row.value > joint.rest or not joint.pulls_only
         row.spring_impulse = h * block.stiffness * (joint.rest - row.value) if is_taut else 0.0
         row.spring_damping = h * (block.damping + h * block.stiffness) if is_taut else 0.0
-    law, mode = bounds_of(row, joint, 0.0, h), row.status
-    is_gone = (
-        law.max_motor_impulse == 0.0 if mode == AT_MOTOR else mode >= AT_LOW and abs(held_speed(row, law)) == math.inf
-    )
-    if mode == UNSET or is_gone:
-        mode = AT_MOTOR if law.max_motor_impulse > 0.0 else FORWARD
-        if minimum(law.max_speed, -law.min_speed) * h < SWEEP_TOLERANCE:
-            mode = AT_HIGH if law.max_speed < -law.min_speed else AT_LOW
-    set_status(row, AT_MOTOR if law.max_motor_impulse == math.inf else mode)
+    bounds, status = bounds_of(row, joint, 0.0, h), row.status
+    lost_motor = status == AT_MOTOR and bounds.max_motor_impulse == 0.0
+    lost_limit = status != AT_MOTOR and status >= AT_LOW and abs(held_speed(row, bounds)) == math.inf
+    if status == UNSET or lost_motor or lost_limit:
+        status = AT_MOTOR if bounds.max_motor_impulse > 0.0 else FORWARD
+        if minimum(bounds.max_speed, -bounds.min_speed) * h < SWEEP_TOLERANCE:
+            status = AT_HIGH if bounds.max_speed < -bounds.min_speed else AT_LOW
+    set_status(row, AT_MOTOR if bounds.max_motor_impulse == math.inf else status)
 
 
 @inline
-def soften_spring(block: JointBlock, row: Row, response: float, h: float) -> None:
-    resistance, share = stable_spring(block.stiffness, row.spring_damping / h, 1.0 / response, h)
-    row.spring_impulse, row.spring_damping = row.spring_impulse * share, resistance * h
+def soften_spring(block: JointBlock, row: Row, ends: Ends, h: float) -> None:
+    effective_mass = 1.0 / inverse_effective_mass(row, row, ends)
+    damping, stiffness_fraction = stable_spring(block.stiffness, row.spring_damping / h, effective_mass, h)
+    row.spring_impulse, row.spring_damping = row.spring_impulse * stiffness_fraction, damping * h
 
 
 @inline
-def held_speed(row: Row, law: RowBounds) -> float:
-    return law.min_speed if row.status == AT_LOW else (law.max_speed if row.status == AT_HIGH else law.motor_speed)
+def held_speed(row: Row, bounds: RowBounds) -> float:
+    if row.status == AT_LOW:
+        return bounds.min_speed
+    return bounds.max_speed if row.status == AT_HIGH else bounds.motor_speed
 
 
 @inline
-def known_impulse(row: Row, law: RowBounds) -> float:
+def known_impulse(row: Row, bounds: RowBounds) -> float:
     """Of a row that is not held, before its damper."""
-    return row.spring_impulse + (law.max_motor_impulse if row.status == FORWARD else -law.max_motor_impulse)
+    return row.spring_impulse + (bounds.max_motor_impulse if row.status == FORWARD else -bounds.max_motor_impulse)
 
 
 @inline
-def next_status(row: Row, law: RowBounds, speed: float) -> int:
+def next_status(row: Row, bounds: RowBounds, speed: float) -> int:
     """The piece of the stair that a solve has pushed a row towards; its own, if it is still on that."""
+    min_speed, max_speed, motor_speed, max_impulse = bounds
     if row.status < AT_LOW:
-        driven = law.max_motor_impulse > 0.0
-        if driven and (speed - law.motor_speed) * (1.0 if row.status == FORWARD else -1.0) > ACTIVE_SET_SPEED:
+        if max_impulse > 0.0 and (speed - motor_speed) * (1.0 if row.status == FORWARD else -1.0) > ACTIVE_SET_SPEED:
             return AT_MOTOR
-        if speed < law.min_speed - ACTIVE_SET_SPEED:
+        if speed < min_speed - ACTIVE_SET_SPEED:
             return AT_LOW
-        return AT_HIGH if speed > law.max_speed + ACTIVE_SET_SPEED else row.status
-    held = held_speed(row, law)
-    needed = row.impulse - row.spring_impulse + row.spring_damping * held
-    if held > law.min_speed and needed > (law.max_motor_impulse if held <= law.motor_speed else -law.max_motor_impulse):
-        return FORWARD if held <= law.motor_speed else BACKWARD
-    if held < law.max_speed and needed < (-law.max_motor_impulse if held >= law.motor_speed else law.max_motor_impulse):
-        return BACKWARD if held >= law.motor_speed else FORWARD
+        return AT_HIGH if speed > max_speed + ACTIVE_SET_SPEED else row.status
+    held = held_speed(row, bounds)
+    needed = row.impulse - row.spring_impulse + row.spring_damping * held  # This leaves out the spring's part.
+    if held > min_speed and needed > (max_impulse if held <= motor_speed else -max_impulse):
+        return FORWARD if held <= motor_speed else BACKWARD
+    if held < max_speed and needed < (-max_impulse if held >= motor_speed else max_impulse):
+        return BACKWARD if held >= motor_speed else FORWARD
     return row.status
 
 
 @inline
-def lone_impulse(row: Row, law: RowBounds, speed: float, response: float, give: float) -> float:
-    """The impulse that puts a row on its stair, if all other rows keep theirs. `give` softens the limits."""
-    free = speed - response * row.impulse
-    sprung, reach, damped = (
-        free + response * row.spring_impulse,
-        response * law.max_motor_impulse,
-        1.0 + response * row.spring_damping,
-    )
-    driven = clamp(law.motor_speed, (sprung - reach) / damped, (sprung + reach) / damped)
-    return (driven - free + (clamp(driven, law.min_speed, law.max_speed) - driven) / (1.0 + give)) / response
+def solve_bounded_row(row: Row, ends: Ends, bounds: RowBounds, compliance: float) -> float:
+    """Return the total impulse that puts a row on its staircase if no other row changes. `compliance` softens limits.
+
+    The speed is followed from no impulse at all, through the spring and the motor, to the limits.
+    """
+    inverse_mass = inverse_effective_mass(row, row, ends)
+    free = speed_of(row, ends) - inverse_mass * row.impulse
+    sprung = free + inverse_mass * row.spring_impulse
+    motor_range, damping = inverse_mass * bounds.max_motor_impulse, 1.0 + inverse_mass * row.spring_damping
+    driven = clamp(bounds.motor_speed, (sprung - motor_range) / damping, (sprung + motor_range) / damping)
+    limited = clamp(driven, bounds.min_speed, bounds.max_speed)
+    return (driven - free + (limited - driven) / (1.0 + compliance)) / inverse_mass
 
 
 @inline

@@ -7,51 +7,49 @@ the joints and those presses stay the same. Light presses come last, and are add
 from sandbox.core.base.union_find import root_of
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.joints.ordering import (
-    FREE_UPDATES,
-    UPDATES_PER_JOINT,
-    add_nodes,
-    lay_out_matrix,
-    list_updates,
-    order_nodes,
-)
+from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes, update_budget
 from sandbox.core.joints.rows import has_second_block
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import can_be_explicit, spring_constants
-from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, DirectContact, EliminationNode, JointBlock
+from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, JointBlock
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, DIRECT_CONTACT
 from sandbox.jit import copy, inline, is_3d, kernel, push, resize
 
+CONTACT_BUDGET_FACTOR = 4
+"""The factor by which a system with contacts may exceed the usual `update_budget` of a factorisation."""
 UNLIMITED = 1 << 60
-DIRECT_CONTACT_ALLOWANCE = 4
-"""Heavy contacts may make a factorisation cost this many times its usual budget."""
 
 
 @kernel
-def member_for(state: State, index: int) -> int:
-    """A body that the solver can move has one member. Any other gets a new one each time, as it couples nothing."""
-    node = state.joint_graph.nodes[index]
+def solver_body_for(state: State, body: int) -> int:
+    """Return the index of a body's solver body, and add the solver body if there is none yet.
+
+    A body that impulses cannot move gets a new solver body at each call, so that it couples no two blocks.
+    """
+    node = state.joint_graph.nodes[body]
     if node.solver_body:
         return node.solver_body
     number = push(state.joint_solver.bodies)
-    state.joint_solver.bodies[number].body = index
-    if movable(state, index):
+    state.joint_solver.bodies[number].body = body
+    if movable(state, body):
         node.solver_body = number
     return number
 
 
 @inline
-def new_block(state: State, a: int, b: int, c: int) -> JointBlock:
+def add_block(state: State, a: int, b: int, c: int) -> JointBlock:
+    """Append and return a block that acts on bodies a and b, and on body c unless c is 0."""
     block = state.joint_solver.blocks[push(state.joint_solver.blocks)]
-    block.a, block.b, block.c = member_for(state, a), member_for(state, b), member_for(state, c) if c else 0
+    block.a, block.b = solver_body_for(state, a), solver_body_for(state, b)
+    block.c = solver_body_for(state, c) if c else 0
     return block
 
 
 @kernel
 def add_joint_block(state: State, index: int, is_second: bool) -> None:
     joint = state.joints[index]
-    block = new_block(state, joint.a, joint.b, joint.c)
+    block = add_block(state, joint.a, joint.b, joint.c)
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
     if not is_3d(joint.anchor_a):
         block.arm_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
@@ -63,147 +61,149 @@ def add_joint_block(state: State, index: int, is_second: bool) -> None:
 
 
 @kernel
-def add_press_block(state: State, index: int) -> None:
-    press = state.direct_contacts.points[index]
-    block = new_block(state, press.a, press.b, press.c)
+def add_contact_block(state: State, index: int) -> None:
+    """Append the block of direct contact `index`."""
+    point = state.direct_contacts.points[index]
+    block = add_block(state, point.a, point.b, point.c)
     block.direct_contact, block.kind = index, DIRECT_CONTACT
 
 
 @inline
-def tie_press(state: State, tie: EliminationNode, press: DirectContact) -> None:
-    tie.a, tie.b, tie.c = movable(state, press.a), movable(state, press.b), movable(state, press.c)
-
-
-@inline
-def same_heavy_presses(state: State) -> bool:
+def has_same_heavy_contacts(state: State) -> bool:
+    """Return True if the heavy contacts join the same bodies as they did when the systems were assembled."""
     same = state.direct_contacts.heavy_count == len(state.joint_solver.assembled_contacts)
     for index in range(state.direct_contacts.heavy_count if same else 0):
-        now, then = state.direct_contacts.points[index], state.joint_solver.assembled_contacts[index]
-        same &= now.a == then.a and now.b == then.b and now.c == then.c and now.movable == then.movable
+        new, old = state.direct_contacts.points[index], state.joint_solver.assembled_contacts[index]
+        same &= new.a == old.a and new.b == old.b and new.c == old.c and new.movable == old.movable
     return same
 
 
 @kernel
-def group_ties(state: State) -> None:
-    """List all that is solved directly, and chain each group that shares bodies from the node of its root."""
-    ties, roots = state.joint_solver.all_nodes, state.joint_graph.nodes
-    resize(ties, 0)
+def group_nodes(state: State) -> None:
+    """Make an elimination node for each direct block, and group the nodes that are connected, by union-find.
+
+    Each group becomes a linked list, which starts at the `group` field of its root body. The links count from 1.
+    """
+    nodes, body_nodes = state.joint_solver.all_nodes, state.joint_graph.nodes
+    resize(nodes, 0)
     for index, method in enumerate(state.joint_graph.methods):
         if method == DIRECT:
-            add_nodes(state, ties, index)
+            add_nodes(state, nodes, index)
     for index in range(state.direct_contacts.heavy_count):
-        tie = ties[push(ties)]
-        tie.direct_contact = index
-        tie_press(state, tie, state.direct_contacts.points[index])
-    for index, node in enumerate(state.joint_graph.nodes):
-        node.parent, node.solver_body, node.system, node.group = index, 0, 0, 0
-    for tie in ties:
-        for body in (tie.a, tie.b, tie.c):
+        node, point = nodes[push(nodes)], state.direct_contacts.points[index]
+        node.direct_contact = index
+        node.a, node.b, node.c = movable(state, point.a), movable(state, point.b), movable(state, point.c)
+    for index, body_node in enumerate(body_nodes):
+        body_node.parent, body_node.solver_body, body_node.system, body_node.group = index, 0, 0, 0
+    for node in nodes:
+        for body in (node.a, node.b, node.c):
             if body:
-                roots[root_of(roots, body)].parent = root_of(roots, max(tie.a, tie.b, tie.c))
-    for index in range(len(ties) - 1, -1, -1):
-        node = state.joint_graph.nodes[root_of(roots, max(ties[index].a, ties[index].b, ties[index].c))]
-        ties[index].next, node.group = node.group, index + 1
+                body_nodes[root_of(body_nodes, body)].parent = root_of(body_nodes, max(node.a, node.b, node.c))
+    for index in range(len(nodes) - 1, -1, -1):
+        root = body_nodes[root_of(body_nodes, max(nodes[index].a, nodes[index].b, nodes[index].c))]
+        nodes[index].next, root.group = root.group, index + 1
 
 
 @kernel
-def order_group(state: State, first: int, with_presses: bool) -> bool:
-    resize(state.ordering.nodes, 0)
-    has_presses = False
-    while first:
-        tie = state.joint_solver.all_nodes[first - 1]
-        if tie.joint or with_presses:
-            copy(state.ordering.nodes[push(state.ordering.nodes)], tie)
-            has_presses |= tie.joint == 0
+def order_group(state: State, head: int, with_contacts: bool) -> bool:
+    solver, nodes = state.joint_solver, state.ordering.nodes
+    resize(nodes, 0)
+    has_contacts = False
+    while head:
+        node = solver.all_nodes[head - 1]
+        if node.joint or with_contacts:
+            copy(nodes[push(nodes)], node)
+            has_contacts |= node.joint == 0
         else:
-            state.joint_solver.spilled[push(state.joint_solver.spilled)] = tie.direct_contact
-        first = tie.next
-    budget = DIRECT_CONTACT_ALLOWANCE * max(UPDATES_PER_JOINT * len(state.ordering.nodes), FREE_UPDATES)
-    return order_nodes(state, budget if has_presses else UNLIMITED)
+            solver.spilled[push(solver.spilled)] = node.direct_contact
+        head = node.next
+    return order_nodes(state, CONTACT_BUDGET_FACTOR * update_budget(len(nodes)) if has_contacts else UNLIMITED)
 
 
 @kernel
-def add_system(state: State, first: int) -> None:
+def add_system(state: State, head: int) -> None:
     """Presses that would take it over budget are iterated instead."""
-    if not order_group(state, first, True):
-        order_group(state, first, False)
-    number = push(state.joint_solver.systems)
-    system = state.joint_solver.systems[number]
-    system.first_body, system.first_block = len(state.joint_solver.bodies), len(state.joint_solver.blocks)
+    if not order_group(state, head, True):
+        order_group(state, head, False)
+    solver, number = state.joint_solver, push(state.joint_solver.systems)
+    system = solver.systems[number]
+    system.first_body, system.first_block = len(solver.bodies), len(solver.blocks)
     for index in state.ordering.order:
-        tie = state.ordering.nodes[index]
-        if tie.joint:
-            add_joint_block(state, tie.joint, tie.is_second)
+        node = state.ordering.nodes[index]
+        if node.joint:
+            add_joint_block(state, node.joint, node.is_second)
         else:
-            add_press_block(state, tie.direct_contact)
+            add_contact_block(state, node.direct_contact)
             system.has_contacts = True
-        state.joint_solver.blocks[len(state.joint_solver.blocks) - 1].system = number
-        for body in (tie.a, tie.b, tie.c):
+        solver.blocks[len(solver.blocks) - 1].system = number
+        for body in (node.a, node.b, node.c):
             state.joint_graph.nodes[body].system = number if body else 0
-    system.end_body, system.end_block = len(state.joint_solver.bodies), len(state.joint_solver.blocks)
+    system.end_body, system.end_block = len(solver.bodies), len(solver.blocks)
     lay_out_matrix(state, system)
     list_updates(state, system)
 
 
 @kernel
-def find_partners(state: State) -> None:
-    resize(state.joint_solver.first_blocks, len(state.joints))
-    for index, block in enumerate(state.joint_solver.blocks):
+def find_first_blocks(state: State) -> None:
+    """Record the first block of each joint. In 3D, also give each block the offset to its joint's first block."""
+    blocks, first_blocks = state.joint_solver.blocks, state.joint_solver.first_blocks
+    resize(first_blocks, len(state.joints))
+    for index, block in enumerate(blocks):
         if not block.is_second:
-            state.joint_solver.first_blocks[block.joint] = index
-    for index, block in enumerate(state.joint_solver.blocks):
+            first_blocks[block.joint] = index
+    for index, block in enumerate(blocks):
         if is_3d(block.first.linear_a):
-            block.partner = state.joint_solver.first_blocks[block.joint] - index
+            block.partner = first_blocks[block.joint] - index
 
 
 @kernel
 def assemble_systems(state: State) -> None:
-    state.joint_solver.has_explicit_springs = False
-    resize(state.joint_solver.systems, 0)
-    resize(state.joint_solver.bodies, 0)
-    resize(state.joint_solver.blocks, 0)
-    resize(state.joint_solver.matrix, 0)
-    resize(state.joint_solver.updates, 0)
-    resize(state.joint_solver.spilled, 0)
-    push(state.joint_solver.systems)
-    push(state.joint_solver.bodies)
-    group_ties(state)
+    solver = state.joint_solver
+    solver.has_explicit_springs = False
+    resize(solver.systems, 0)
+    resize(solver.bodies, 0)
+    resize(solver.blocks, 0)
+    resize(solver.matrix, 0)
+    resize(solver.updates, 0)
+    resize(solver.spilled, 0)
+    push(solver.systems)  # System 0 and solver body 0 stay empty, so that 0 can mean "none".
+    push(solver.bodies)
+    group_nodes(state)
     for node in state.joint_graph.nodes:
         if node.group:
             add_system(state, node.group)
 
-    state.joint_solver.first_spring = len(state.joint_solver.blocks)
+    solver.first_spring = len(solver.blocks)
     for index, method in enumerate(state.joint_graph.methods):
         if method == EXPLICIT:
             add_joint_block(state, index, False)
-    state.joint_solver.first_iterated = len(state.joint_solver.blocks)
+    solver.first_iterated = len(solver.blocks)
     for index, method in enumerate(state.joint_graph.methods):
         if method == ITERATED:
-            if has_second_block(state.joints[index]):  # First, so that holding the bodies together has the last word.
+            # The first block holds the bodies together. It goes last, because the last block solved is met best.
+            if has_second_block(state.joints[index]):
                 add_joint_block(state, index, True)
             add_joint_block(state, index, False)
-    for index in state.joint_solver.spilled:
-        add_press_block(state, index)
+    for index in solver.spilled:
+        add_contact_block(state, index)
 
-    find_partners(state)
-    resize(state.joint_solver.assembled_contacts, state.direct_contacts.heavy_count)
-    for index, press in enumerate(state.joint_solver.assembled_contacts):
-        copy(press, state.direct_contacts.points[index])
-    state.joint_solver.assembled_blocks, state.joint_solver.assembled_bodies = (
-        len(state.joint_solver.blocks),
-        len(state.joint_solver.bodies),
-    )
+    find_first_blocks(state)
+    resize(solver.assembled_contacts, state.direct_contacts.heavy_count)
+    for index, point in enumerate(solver.assembled_contacts):
+        copy(point, state.direct_contacts.points[index])
+    solver.assembled_blocks, solver.assembled_bodies = len(solver.blocks), len(solver.bodies)
 
 
 @kernel
 def update_joint_systems(state: State) -> None:
-    if not (state.joint_solver.is_current and same_heavy_presses(state)):
-        state.joint_solver.is_current = False  # In case it runs out of room half way.
+    solver = state.joint_solver
+    if not (solver.is_current and has_same_heavy_contacts(state)):
+        solver.is_current = False  # The assembly may run out of room half way.
         assemble_systems(state)
-        state.joint_solver.is_current = True
-    for index in range(state.joint_solver.assembled_bodies, len(state.joint_solver.bodies)):
-        state.joint_graph.nodes[state.joint_solver.bodies[index].body].solver_body = 0
-    resize(state.joint_solver.bodies, state.joint_solver.assembled_bodies)
-    resize(state.joint_solver.blocks, state.joint_solver.assembled_blocks)
+        solver.is_current = True
+    for index in range(solver.assembled_bodies, len(solver.bodies)):
+        state.joint_graph.nodes[solver.bodies[index].body].solver_body = 0
+    resize(solver.bodies, solver.assembled_bodies)
+    resize(solver.blocks, solver.assembled_blocks)
     for index in range(state.direct_contacts.heavy_count, len(state.direct_contacts.points)):
-        add_press_block(state, index)
+        add_contact_block(state, index)

@@ -7,7 +7,7 @@ from sandbox.jit import inline, vec
 
 @inline
 def write_bend(block: JointBlock, a: SolverBody, b: SolverBody, c: SolverBody) -> None:
-    offset, none = (b.center + c.center) * 0.5 - a.center, vec(0.0, 0.0)
+    offset, no_anchor = (b.center + c.center) * 0.5 - a.center, vec(0.0, 0.0)
     block.fraction = 0.5
-    write_linear_row(block.first, LIMITED, offset.x, vec(1.0, 0.0), none, none)
-    write_linear_row(block.second, LIMITED, offset.y, vec(0.0, 1.0), none, none)
+    write_linear_row(block.first, LIMITED, offset.x, vec(1.0, 0.0), no_anchor, no_anchor)
+    write_linear_row(block.second, LIMITED, offset.y, vec(0.0, 1.0), no_anchor, no_anchor)

@@ -17,18 +17,7 @@ from sandbox.core.joints.rows import Ends, ends_of, inverse_effective_mass, spee
 from sandbox.core.joints.wedges import PUSH_OUT_SPEED
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, MAX_BIAS, softness
 from sandbox.core.state.dim2 import State2D
-from sandbox.core.state.joints import (
-    FLAT,
-    FRICTION,
-    ROLLING,
-    ROUND,
-    UNILATERAL,
-    UNUSED,
-    DirectContact,
-    JointBlock,
-    Row,
-    SolverBody,
-)
+from sandbox.core.state.joints import FLAT, FRICTION, ROLLING, ROUND, UNILATERAL, UNUSED, DirectContact, JointBlock
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
 
@@ -41,128 +30,113 @@ CREEP_SPEED = 1e-4
 
 
 @inline
-def arm_now(member: SolverBody, arm: Vec) -> Vec:
-    return rotate(arm, rotation_of(member.angle - member.start_angle))
-
-
-@inline
-def set_grip(state: State2D, block: JointBlock, row: Row, grip: float) -> None:
-    """Make a row of friction the damper that gives the impulse `grip` at its present slip."""
+def set_friction(state: State2D, block: JointBlock, max_friction: float) -> None:
+    """Make a block's second row the damper that gives the impulse `max_friction` at the current slip speed."""
+    row = block.second
     slip = abs(speed_of(row, ends_of(state, block)) - row.value)
-    row.max_friction, row.softness = grip, maximum(slip, CREEP_SPEED) / maximum(grip, 1e-30)
+    row.max_friction, row.softness = max_friction, maximum(slip, CREEP_SPEED) / maximum(max_friction, 1e-30)
 
 
 @inline
-def deepest_felt(state: State2D, block: JointBlock, is_iterated: bool) -> float:
-    """Return the overlap at which a press parts its bodies as fast as it may.
+def normal_impulse_of(state: State2D, index: int) -> float:
+    """Return the accumulated normal impulse of direct contact `index`."""
+    return state.joint_solver.blocks[state.direct_contacts.points[index].block].first.impulse
 
-    A direct one slows down under load. Otherwise a body that was made inside a cloth would wind it up like a catapult.
+
+@inline
+def max_corrected_overlap(state: State2D, block: JointBlock, is_iterated: bool) -> float:
+    """Return the overlap at which a contact pushes its bodies apart at its maximum speed. More is clamped to this.
+
+    A directly solved contact slows down under load. Otherwise a body that was created inside a cloth would wind the
+    cloth up like a catapult.
     """
-    press, impulse = state.direct_contacts.points[block.direct_contact], maximum(block.first.impulse, 0.0)
+    direct, impulse = state.direct_contacts.points[block.direct_contact], maximum(block.first.impulse, 0.0)
     if is_iterated:
-        rate, give = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
-        yielded = give * inverse_effective_mass(block.first, block.first, ends_of(state, block)) * impulse
-        return minimum(PUSH_OUT_SPEED + yielded, MAX_BIAS) / rate
-    contact = state.narrow_phase.contacts[press.contact]
+        bias_rate, compliance = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
+        yielded = compliance * inverse_effective_mass(block.first, block.first, ends_of(state, block)) * impulse
+        return minimum(PUSH_OUT_SPEED + yielded, MAX_BIAS) / bias_rate
+    contact = state.narrow_phase.contacts[direct.contact]
     force = maximum(impulse / state.h, contact.force + contact.second_force)
-    overload = maximum(force / (PUSH_OUT_LOAD * press.heaviest), 1.0)
+    overload = maximum(force / (PUSH_OUT_LOAD * direct.heaviest), 1.0)
     return PUSH_OUT_SPEED / overload**2 * state.h / JOINT_CORRECTION
 
 
 @inline
-def measure_round(block: JointBlock, press: DirectContact, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
+def measure_round(block: JointBlock, direct: DirectContact, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
     """Return the normal, gap and two arms of a press on a circle or a link, as its bodies lie now."""
-    (a, b, c, _), arm_a, arm_b = ends, arm_now(ends.a, press.anchor_a), vec(0.0, 0.0)
-    if press.form == ROUND:
-        arm_b = arm_now(b, press.anchor_b)
-        offset = b.center + arm_b - a.center - arm_a
+    a, b, c, _ = ends
+    anchor_a, anchor_b = rotate(direct.anchor_a, rotation_of(a.angle - a.start_angle)), vec(0.0, 0.0)
+    if direct.form == ROUND:
+        anchor_b = rotate(direct.anchor_b, rotation_of(b.angle - b.start_angle))
+        offset = b.center + anchor_b - a.center - anchor_a
         normal = direction(offset, length(offset))
-        arm_b = arm_b - normal * press.radius_b
+        anchor_b = anchor_b - normal * direct.radius_b
     else:
-        along, start = c.center - b.center, b.center - a.center - arm_a
-        share = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
-        offset, across = start + along * share, direction(perpendicular(along), length(along)) * press.side
-        normal = across if 0.0 < share < 1.0 else direction(offset, length(offset))
-        least, most = PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
-        block.fraction = clamp(share, least, most)
-    return normal, dot(offset, normal) - press.radius_a - press.radius_b, arm_a + normal * press.radius_a, arm_b
+        along, start = c.center - b.center, b.center - a.center - anchor_a
+        fraction = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
+        offset, across = start + along * fraction, direction(perpendicular(along), length(along)) * direct.side
+        normal = across if 0.0 < fraction < 1.0 else direction(offset, length(offset))
+        low, high = PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
+        block.fraction = clamp(fraction, low, high)
+    return (
+        normal,
+        dot(offset, normal) - direct.radius_a - direct.radius_b,
+        anchor_a + normal * direct.radius_a,
+        anchor_b,
+    )
 
 
 @inline
-def write_rolling(state: State2D, block: JointBlock) -> None:
-    (a, b, _, _), contact = (
-        ends_of(state, block),
-        state.narrow_phase.contacts[state.direct_contacts.points[block.direct_contact].contact],
-    )
+def write_rolling(state: State2D, block: JointBlock, rolling_resistance: float) -> None:
+    a, b, _, _ = ends_of(state, block)
     block.first.row_type = UNUSED
     write_angular_row(block.second, FRICTION, a, b, 1.0, b.angle - a.angle)
-    load = maximum(
-        state.joint_solver.blocks[state.direct_contacts.points[block.direct_contact - 1].block].first.impulse, 0.0
-    )
-    set_grip(
-        state, block, block.second, contact.rolling_resistance * load if block.second.row_type == FRICTION else 0.0
-    )
+    load = maximum(normal_impulse_of(state, block.direct_contact - 1), 0.0)
+    set_friction(state, block, rolling_resistance * load if block.second.row_type == FRICTION else 0.0)
 
 
 @kernel
 def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -> None:
-    press = state.direct_contacts.points[block.direct_contact]
-    contact, block.compliance = state.narrow_phase.contacts[press.contact], press.compliance
-    if press.form == ROLLING:
-        write_rolling(state, block)
+    direct = state.direct_contacts.points[block.direct_contact]
+    contact = state.narrow_phase.contacts[direct.contact]
+    block.compliance = direct.compliance
+    if direct.form == ROLLING:
+        write_rolling(state, block, contact.rolling_resistance)
         return
-    if press.form == FLAT:
-        normal, arm_a, arm_b = contact.normal, press.anchor_a, press.anchor_b
-        gap = contact.second_separation if press.point else contact.separation
-        gap += relative_motion(state.motion.delta_positions, normal_axis(contact, press.point))
+    if direct.form == FLAT:
+        normal, anchor_a, anchor_b = contact.normal, direct.anchor_a, direct.anchor_b
+        separation = contact.second_separation if direct.point else contact.separation
+        separation += relative_motion(state.motion.delta_positions, normal_axis(contact, direct.point))
     else:
-        normal, gap, arm_a, arm_b = measure_round(block, press, ends_of(state, block))
-    write_linear_row(block.first, UNILATERAL, gap, normal, arm_a, arm_b)
-    block.first.value = maximum(gap, -deepest_felt(state, block, is_iterated))
+        normal, separation, anchor_a, anchor_b = measure_round(block, direct, ends_of(state, block))
+    write_linear_row(block.first, UNILATERAL, separation, normal, anchor_a, anchor_b)
+    block.first.value = maximum(separation, -max_corrected_overlap(state, block, is_iterated))
 
-    # A rope bends round a drum, but its particles cannot spin. Friction at their surface would make it slip.
-    if state.bodies[press.b].fabric_id:
-        arm_a, arm_b = arm_a + normal * press.radius_b, vec(0.0, 0.0)
-    elif state.bodies[press.a].fabric_id:
-        arm_a, arm_b = vec(0.0, 0.0), arm_b - normal * press.radius_a
-    has_grip = press.point == 0 and contact.friction > 0.0
-    write_linear_row(
-        block.second, FRICTION if has_grip else UNUSED, -contact.tangent_speed, perpendicular(normal), arm_a, arm_b
-    )
-    partner = (
-        state.joint_solver.blocks[state.direct_contacts.points[block.direct_contact + 1].block].first.impulse
-        if press.has_partner
-        else 0.0
-    )
-    set_grip(state, block, block.second, contact.friction * maximum(block.first.impulse + partner, 0.0) * has_grip)
+    # A rope bends round a drum, but its particles cannot spin. Friction at their surface would make the rope slip, so
+    # it acts at their centres.
+    if state.bodies[direct.b].fabric_id:
+        anchor_a, anchor_b = anchor_a + normal * direct.radius_b, vec(0.0, 0.0)
+    elif state.bodies[direct.a].fabric_id:
+        anchor_a, anchor_b = vec(0.0, 0.0), anchor_b - normal * direct.radius_a
+    has_friction = direct.point == 0 and contact.friction > 0.0
+    row_type = FRICTION if has_friction else UNUSED
+    write_linear_row(block.second, row_type, -contact.tangent_speed, perpendicular(normal), anchor_a, anchor_b)
+    second_impulse = normal_impulse_of(state, block.direct_contact + 1) if direct.has_partner else 0.0
+    set_friction(state, block, contact.friction * maximum(block.first.impulse + second_impulse, 0.0) * has_friction)
 
 
 @inline
 def load_direct_contact(state: State2D, block: JointBlock, index: int) -> None:
-    press = state.direct_contacts.points[block.direct_contact]
-    contact, press.block = state.narrow_phase.contacts[press.contact], index
-    if index >= state.joint_solver.first_iterated:  # It may have been direct in the last step.
+    direct = state.direct_contacts.points[block.direct_contact]
+    contact = state.narrow_phase.contacts[direct.contact]
+    direct.block = index
+    if index >= state.joint_solver.first_iterated:  # A direct solve in the last step may have left too large a force.
         limit_forces(state, contact, MAX_BIAS / softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True).compliance)
-    block.first.impulse = (contact.second_force if press.point else contact.force) * state.h
-    block.second.impulse = 0.0 if press.point else contact.friction_force * state.h
-    if press.form == ROLLING:
+    block.first.impulse = (contact.second_force if direct.point else contact.force) * state.h
+    block.second.impulse = 0.0 if direct.point else contact.friction_force * state.h
+    if direct.form == ROLLING:
         block.first.impulse, block.second.impulse = 0.0, contact.rolling_torque * state.h
     block.first.status, block.second.status = AT_LOW if block.first.impulse > 0.0 else UNSET, UNSET
-
-
-@kernel
-def store_direct_contacts(state: State2D) -> None:
-    for press in state.direct_contacts.points:
-        block, contact = state.joint_solver.blocks[press.block], state.narrow_phase.contacts[press.contact]
-        force = maximum(block.first.impulse, 0.0) / state.h
-        contact.impulse += maximum(block.first.total_impulse + block.first.impulse, 0.0)
-        if press.form == ROLLING:
-            contact.rolling_torque = block.second.impulse / state.h
-        elif press.point:
-            contact.second_force = force
-        else:
-            contact.force, contact.friction_force = force, block.second.impulse / state.h
-            state.events.touch_candidates[push(state.events.touch_candidates)] = press.contact
 
 
 @kernel
@@ -171,3 +145,18 @@ def load_direct_contacts(state: State2D) -> None:
     for index in range(len(state.joint_solver.blocks) if len(state.direct_contacts.points) else 0):
         if state.joint_solver.blocks[index].kind == DIRECT_CONTACT:
             load_direct_contact(state, state.joint_solver.blocks[index], index)
+
+
+@kernel
+def store_direct_contacts(state: State2D) -> None:
+    for direct in state.direct_contacts.points:
+        block, contact = state.joint_solver.blocks[direct.block], state.narrow_phase.contacts[direct.contact]
+        force = maximum(block.first.impulse, 0.0) / state.h
+        contact.impulse += maximum(block.first.total_impulse + block.first.impulse, 0.0)
+        if direct.form == ROLLING:
+            contact.rolling_torque = block.second.impulse / state.h
+        elif direct.point:
+            contact.second_force = force
+        else:
+            contact.force, contact.friction_force = force, block.second.impulse / state.h
+            state.events.touch_candidates[push(state.events.touch_candidates)] = direct.contact

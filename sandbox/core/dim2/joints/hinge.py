@@ -1,6 +1,6 @@
 """A hinge holds a point of each body together, by one row for x and one for y. A weld holds their angle too."""
 
-from sandbox.core.dim2.joints.rows import arm_of, write_angular_row, write_linear_row
+from sandbox.core.dim2.joints.rows import anchor_of, write_angular_row, write_linear_row
 from sandbox.core.state.joints import FIXED, MOTORIZED, JointBlock, SolverBody
 from sandbox.core.state.tables import WELD, Joint
 from sandbox.jit import inline, vec
@@ -11,7 +11,7 @@ def write_hinge(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -
     if block.is_second:
         write_angular_row(block.first, FIXED if block.kind == WELD else MOTORIZED, a, b, 1.0, joint.reference_angle)
         return
-    arm_a, arm_b = arm_of(a, joint.anchor_a), arm_of(b, joint.anchor_b)
-    gap = b.center - a.center + arm_b - arm_a
-    write_linear_row(block.first, FIXED, gap.x, vec(1.0, 0.0), arm_a, arm_b)
-    write_linear_row(block.second, FIXED, gap.y, vec(0.0, 1.0), arm_a, arm_b)
+    anchor_a, anchor_b = anchor_of(a, joint.anchor_a), anchor_of(b, joint.anchor_b)
+    offset = b.center - a.center + anchor_b - anchor_a
+    write_linear_row(block.first, FIXED, offset.x, vec(1.0, 0.0), anchor_a, anchor_b)
+    write_linear_row(block.second, FIXED, offset.y, vec(0.0, 1.0), anchor_a, anchor_b)

@@ -42,5 +42,5 @@ def write_block(state: State2D, block: JointBlock, ends: Ends, time: float, is_i
         write_pulley(block, joint, a, b)
     elif block.kind == BEND:
         write_bend(block, a, b, c)
-    else:
+    else:  # The joint is a rod or a spring.
         write_distance(block, joint, a, b)

@@ -13,16 +13,16 @@ from sandbox.jit import kernel
 
 @kernel
 def choose_methods(state: State2D, island: JointIsland) -> None:
-    has_fabric = False
+    methods, has_fabric = state.joint_graph.methods, False
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
         has_fabric |= joint.fabric
         if is_bare_spring(joint) and not joint.fabric and can_be_explicit(state, index):
-            state.joint_graph.methods[index] = EXPLICIT
+            methods[index] = EXPLICIT
         elif joint.kind == HINGE and not has_second_block(joint) and joint.break_force == math.inf:
-            state.joint_graph.methods[index] = HINGE_LANE
+            methods[index] = HINGE_LANE
         else:
-            state.joint_graph.methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
+            methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
     island.is_direct = try_directly(state, has_fabric)
     if has_fabric and not island.is_direct:
         try_directly(state, False)

@@ -1,7 +1,7 @@
 """A pulley limits the rope on a's side plus `ratio` times that on b's. Its second block stops each end at its wheel."""
 
 from sandbox.core.base.vectors import cross, direction, length
-from sandbox.core.dim2.joints.rows import arm_of
+from sandbox.core.dim2.joints.rows import anchor_of
 from sandbox.core.state.joints import LIMITED, UNILATERAL, UNUSED, JointBlock, Row, SolverBody
 from sandbox.core.state.tables import Joint
 from sandbox.jit import Vec, inline
@@ -11,22 +11,23 @@ PULLEY_CLEARANCE = 0.02
 
 
 @inline
-def write_lengths(row: Row, duty: int, value: float, along_a: Vec, arm_a: Vec, along_b: Vec, arm_b: Vec) -> None:
-    row.row_type, row.value = duty, value
-    row.linear_a, row.angular_a = along_a, cross(arm_a, along_a)
-    row.linear_b, row.angular_b = along_b, cross(arm_b, along_b)
+def write_rope(row: Row, row_type: int, value: float, axis_a: Vec, anchor_a: Vec, axis_b: Vec, anchor_b: Vec) -> None:
+    """Make a row measure the speed of a's point along `axis_a`, plus that of b's point along `axis_b`."""
+    row.row_type, row.value = row_type, value
+    row.linear_a, row.angular_a = axis_a, cross(anchor_a, axis_a)
+    row.linear_b, row.angular_b = axis_b, cross(anchor_b, axis_b)
 
 
 @inline
 def write_pulley(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
-    arm_a, arm_b = arm_of(a, joint.anchor_a), arm_of(b, joint.anchor_b)
-    rope_a, rope_b = a.center + arm_a - joint.ground_anchor_a, b.center + arm_b - joint.ground_anchor_b
+    anchor_a, anchor_b = anchor_of(a, joint.anchor_a), anchor_of(b, joint.anchor_b)
+    rope_a, rope_b = a.center + anchor_a - joint.ground_anchor_a, b.center + anchor_b - joint.ground_anchor_b
     length_a, length_b = length(rope_a), joint.ratio * length(rope_b)
-    along_a, along_b = direction(rope_a, length_a), direction(rope_b, length(rope_b)) * joint.ratio
+    axis_a, axis_b = direction(rope_a, length_a), direction(rope_b, length(rope_b)) * joint.ratio
     if block.is_second:
-        duty_a, duty_b = UNILATERAL if a.inverse_mass > 0.0 else UNUSED, UNILATERAL if b.inverse_mass > 0.0 else UNUSED
-        least = PULLEY_CLEARANCE * joint.high
-        write_lengths(block.first, duty_a, length_a - least, along_a, arm_a, along_b * 0.0, arm_b)
-        write_lengths(block.second, duty_b, length_b - least, along_a * 0.0, arm_a, along_b, arm_b)
+        type_a, type_b = UNILATERAL if a.inverse_mass > 0.0 else UNUSED, UNILATERAL if b.inverse_mass > 0.0 else UNUSED
+        min_length = PULLEY_CLEARANCE * joint.high
+        write_rope(block.first, type_a, length_a - min_length, axis_a, anchor_a, axis_b * 0.0, anchor_b)
+        write_rope(block.second, type_b, length_b - min_length, axis_a * 0.0, anchor_a, axis_b, anchor_b)
     else:
-        write_lengths(block.first, LIMITED, length_a + length_b, along_a, arm_a, along_b, arm_b)
+        write_rope(block.first, LIMITED, length_a + length_b, axis_a, anchor_a, axis_b, anchor_b)

@@ -1,7 +1,7 @@
 """A slider keeps a point of b on a line of a, and their angle fixed. A wheel is one whose motor turns b instead."""
 
 from sandbox.core.base.vectors import dot, perpendicular, rotate
-from sandbox.core.dim2.joints.rows import arm_of, write_angular_row, write_linear_row
+from sandbox.core.dim2.joints.rows import anchor_of, write_angular_row, write_linear_row
 from sandbox.core.state.joints import FIXED, LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, SolverBody
 from sandbox.core.state.tables import WHEEL, Joint
 from sandbox.jit import inline
@@ -12,8 +12,9 @@ def write_slider(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) 
     if block.is_second:
         write_angular_row(block.first, MOTOR_ONLY if block.kind == WHEEL else FIXED, a, b, 1.0, joint.reference_angle)
         return
-    arm_b = arm_of(b, joint.anchor_b)
-    arm_a = b.center - a.center + arm_b  # The line pushes where b is now.
-    travel, axis = arm_a - arm_of(a, joint.anchor_a), rotate(joint.local_axis, a.rotation)
-    write_linear_row(block.first, LIMITED if block.kind == WHEEL else MOTORIZED, dot(travel, axis), axis, arm_a, arm_b)
-    write_linear_row(block.second, FIXED, dot(travel, perpendicular(axis)), perpendicular(axis), arm_a, arm_b)
+    anchor_b = anchor_of(b, joint.anchor_b)
+    anchor_a = b.center - a.center + anchor_b  # The line pushes at b's point, wherever that has slid to.
+    offset, axis = anchor_a - anchor_of(a, joint.anchor_a), rotate(joint.local_axis, a.rotation)
+    row_type = LIMITED if block.kind == WHEEL else MOTORIZED
+    write_linear_row(block.first, row_type, dot(offset, axis), axis, anchor_a, anchor_b)
+    write_linear_row(block.second, FIXED, dot(offset, perpendicular(axis)), perpendicular(axis), anchor_a, anchor_b)
