@@ -1,4 +1,8 @@
-"""Centre-to-centre links that are too many to solve directly, as in cloth: iterated, eight patches at a time."""
+"""The Gauss-Seidel solver for links, which are distance constraints between the centres of two bodies.
+
+A link may be rigid, or able to go slack, or a spring. The links come in patches of four (see `patches`), and a block of
+eight patches is solved at once, one in each SIMD lane. A link's impulse is positive in tension.
+"""
 
 from typing import Any
 
@@ -30,6 +34,7 @@ PREFETCH_DISTANCE = 24
 
 @inline
 def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
+    """Return the vectors from the centres of bodies `a` to those of bodies `b` at the start of the step."""
     start, end = gather(state.motion.start_centers, a), gather(state.motion.start_centers, b)
     offset: WideVec = (end.coarse - start.coarse) + (end.fine - start.fine)
     return offset
@@ -37,7 +42,7 @@ def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
 
 @inline
 def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
-    """The direction of an offset (up, if it has none) and its length."""
+    """Return the direction and the length of an offset. The direction of a zero offset is up."""
     offset = like(vec(offset.x, offset.y + 1e-18, offset.z), offset)
     distance = length(offset)
     return offset * (1.0 / distance), distance
@@ -52,6 +57,7 @@ def measure_links(links: Links, delta: WideVec) -> None:
 
 @inline
 def measure_patch(block: PatchBlock, delta_positions: Rows[Motion]) -> None:
+    """Update the axis and the stretch of all four sides of a block of patches."""
     a, b = gather(delta_positions, block.a).linear, gather(delta_positions, block.b).linear
     c, d = gather(delta_positions, block.c).linear, gather(delta_positions, block.d).linear
     measure_links(block.ab, b - a)
@@ -62,6 +68,7 @@ def measure_patch(block: PatchBlock, delta_positions: Rows[Motion]) -> None:
 
 @kernel
 def prepare_links(state: State) -> None:
+    """Measure the links at the start of the step, and load the impulses with which the last step ended."""
     for block in state.fabric.links:
         ab, cd = starting_offset(state, block.a, block.b), starting_offset(state, block.c, block.d)
         ac = starting_offset(state, block.a, block.c)
@@ -73,6 +80,7 @@ def prepare_links(state: State) -> None:
 
 @kernel
 def warm_start_links(state: State) -> None:
+    """Apply the impulses of the previous substep again, as the first guess for this substep."""
     velocities = state.motion.velocities
     for block in state.fabric.links:
         ab, cd = block.ab.axis * block.ab.impulse, block.cd.axis * block.cd.impulse
@@ -89,7 +97,10 @@ def warm_start_links(state: State) -> None:
 
 @inline
 def solve_link(links: Links, springs: Springs | None, velocity: WideVec, soft: Softness, inverse_h: float) -> WideVec:
-    """Update the impulse of links whose ends part at some velocity, and return the extra pull on their starts."""
+    """Solve one side of eight patches, and return the change in the impulse on the first end of each link.
+
+    `velocity` is that of the second end relative to the first. A slack link may use up its slack in one substep.
+    """
     slack, before = (links.stretch < 0.0) & (links.min_impulse >= 0.0), links.impulse
     correction = clamp(links.stretch * soft.bias_rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
     scale = where(slack, 1.0, 1.0 / (1.0 + soft.compliance))
@@ -104,6 +115,10 @@ def solve_link(links: Links, springs: Springs | None, velocity: WideVec, soft: S
 
 @inline
 def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -> None:
+    """Solve the four sides of a block of patches: first two opposite sides, and then the other two.
+
+    `springs` has the `Springs` of each side. If it is four Nones, the code for springs is not compiled in.
+    """
     velocities, inverse_h = state.motion.velocities, 1.0 / state.h
     at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
     at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
@@ -122,6 +137,7 @@ def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -
 
 @kernel
 def solve_links(state: State, biased: bool) -> None:
+    """Run the biased pass or the relax pass over all links, as soft constraints."""
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
     for index, block in enumerate(state.fabric.links):
         if not biased:  # The particles have moved since the biased pass.
@@ -135,6 +151,7 @@ def solve_links(state: State, biased: bool) -> None:
 
 @inline
 def tension_at(state: State, place: int) -> float:
+    """Return the tension of a link in the last substep, in N. `place` is the link's entry in `link_places`."""
     patch = lane(state.fabric.links, place >> 2)
     impulse: float = (patch.ab, patch.cd, patch.ac, patch.bd)[place & 3].impulse
     return impulse * (1.0 / state.h)
@@ -142,6 +159,7 @@ def tension_at(state: State, place: int) -> float:
 
 @kernel
 def commit_links(state: State) -> None:
+    """Keep the impulses for the next step's warm start, and write the forces to the table of joints."""
     for block in state.fabric.links:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.last_impulse = links.impulse

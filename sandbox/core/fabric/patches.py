@@ -1,11 +1,13 @@
-"""Sorting iterated links into patches: squares of four particles and the four links around them.
+"""Packing the iterated links into patches, and the patches into SIMD lanes.
+
+A patch is a square of four particles, with the four links around it:
 
     a - c
     |   |
     b - d
 
-Fetching particles costs more than solving a link, and a patch fetches one a link instead of two.
-A cloth falls into a chequerboard of patches. Links that close no square go two to a patch.
+Fetching a particle costs more than solving a link. A patch fetches one particle for each link, where a lone link would
+fetch two. A cloth divides into a chequerboard of patches. Links that close no square go two to a patch, as ab and cd.
 """
 
 import math
@@ -41,7 +43,7 @@ def searched_joint_count(state: State, body: int) -> int:
 
 @kernel
 def close_square(state: State, ab: int) -> None:
-    """Make a patch of a link and three other waiting ones, if they form a square."""
+    """Make a patch of link `ab` and three other candidate links, if any three form a square with it."""
     a, b = state.joints[ab].a, state.joints[ab].b
     for first in range(searched_joint_count(state, a)):
         ac, c = candidate_link(state, a, first)
@@ -60,6 +62,7 @@ def close_square(state: State, ab: int) -> None:
 
 @kernel
 def find_patches(state: State) -> None:
+    """Put every candidate link into a patch: into a square if possible, and otherwise into a pair."""
     resize(state.fabric.patches, 0)
     for index in range(len(state.joints)):
         if state.joint_graph.methods[index] == LINK_CANDIDATE:
@@ -80,7 +83,11 @@ def find_patches(state: State) -> None:
 
 @inline
 def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> None:
-    """A spring that is stiffer than an iterated link can be is taken as rigid. Any other gets the damping it needs."""
+    """Fill one side of a patch from joint `index`, unless `index` is 0.
+
+    A spring that is too stiff to be iterated is treated as rigid. Any other spring gets the damping that keeps it
+    stable.
+    """
     if index == 0:
         return
     joint, h = state.joints[index], state.h
@@ -98,7 +105,10 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
 
 @kernel
 def pack_links(state: State) -> None:
-    """Lay out the waiting links in lanes. This lasts as long as the plan does."""
+    """Lay out the candidate links in SIMD lanes. The layout lasts until the joint graph is rebuilt.
+
+    Graph colouring ensures that no two patches of a block have a movable body in common.
+    """
     fabric, edges, inverse_masses = state.fabric, state.coloring.edges, state.motion.inverse_masses
     find_patches(state)
     fabric.has_elastic_links = False

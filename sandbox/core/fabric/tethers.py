@@ -1,8 +1,8 @@
-"""Long-range attachments for cloth (Kim, Chentanez and Müller, 2012).
+"""Tethers, the long-range attachments that keep a cloth from stretching (Kim, Chentanez and Müller, 2012).
 
-Iterated links pass a load along one link at a time, so a large cloth would stretch. A tether keeps
-each particle within its rest distance of the nearest pin, however many links lie between. A grabbed
-particle anchors a second set, so that the whole cloth follows the hand.
+Iteration passes a load along only one link at a time, so a large cloth would stretch. A tether keeps a particle within
+its rest distance of the nearest pin, however many links lie between the two. The tether pulls only on the particle, and
+not on its anchor. A grabbed particle anchors a second set of tethers, so that the whole cloth follows the cursor.
 """
 
 import math
@@ -21,13 +21,17 @@ from sandbox.jit import LANES, Rows, any_lane, gather, inline, kernel, lane, max
 
 @inline
 def rest_distance(a: Body, b: Body) -> float:
-    """How far apart two particles lie in their cloth; infinity if they are not of one undamaged cloth."""
+    """Return the rest distance between two particles, or infinity unless both belong to one undamaged cloth."""
     return length(a.rest_position - b.rest_position) if a.tethered and a.fabric_id == b.fabric_id else math.inf
 
 
 @kernel
 def add_tethers(state: State, number: int) -> None:
-    """A cloth that is solved directly needs none. In one that can tear, they would take the links' load."""
+    """Tether the cloth of island `number`, which has just been collected, to its pins and its grabbed particles.
+
+    A cloth that is solved directly needs no tethers. A cloth that can tear gets none, because they would take the load
+    off its links.
+    """
     island = state.joint_graph.islands[number]
     if not (island.is_direct or island.can_tear):
         tether_to(state, island, 0)
@@ -38,8 +42,7 @@ def add_tethers(state: State, number: int) -> None:
 
 @kernel
 def tether_to(state: State, island: JointIsland, grabbed: int) -> None:
-    """Tether the cloth among `state.joint_graph.island_bodies` to the particle `hand`, or with 0 to the nearest
-    pins."""
+    """Tether each particle of the current island to the particle `grabbed`, or if that is 0 to its nearest pin."""
     slot = LANES * len(state.fabric.tethers)
     for index in state.joint_graph.island_bodies:
         body = state.bodies[index]
@@ -60,6 +63,7 @@ def tether_to(state: State, island: JointIsland, grabbed: int) -> None:
 
 @kernel
 def prepare_tethers(state: State) -> None:
+    """Measure the tethers at the start of the step, and record whether any of their anchors can move."""
     state.fabric.tether_anchors_move = False
     for block in state.fabric.tethers:
         block.offset = starting_offset(state, block.a, block.b)
@@ -79,7 +83,7 @@ def solve_tether_block(block: TetherBlock, velocities: Rows[Motion]) -> None:
 
 @kernel
 def update_tethers(state: State) -> None:
-    """Work out how fast each particle may leave its anchor in this substep, and hold it to that."""
+    """Work out how fast each particle may move away from its anchor in this substep, and solve the tethers once."""
     velocities, delta_positions, inverse_h = state.motion.velocities, state.motion.delta_positions, 1.0 / state.h
     for block in state.fabric.tethers:
         delta = gather(delta_positions, block.b).linear
@@ -96,6 +100,7 @@ def update_tethers(state: State) -> None:
 
 @kernel
 def solve_tethers(state: State) -> None:
+    """Solve the tethers again, with the speed limits that `update_tethers` has set."""
     velocities = state.motion.velocities
     for block in state.fabric.tethers:
         solve_tether_block(block, velocities)

@@ -1,1 +1,21 @@
-"""The joint solver, which solves the rows that each kind of joint writes."""
+"""The joint solver, which 2D and 3D have in common.
+
+A joint is a few scalar constraints, called rows, which its kind writes in `dim2.joints` or `dim3.solver.joints`. Rows
+come in blocks of two (`rows`). A row may have limits, a motor and a spring (`row_bounds`). Dynamic bodies that are
+jointed to each other form an island, and `islands` chooses a method for each of its joints:
+
+- Direct: all such joints of an island are solved at once and exactly, so a light chain can carry a heavy load.
+- Iterated: the joint is solved alone, by Gauss-Seidel as in Box2D. This is for islands too dense to solve directly.
+- In a SIMD lane: a simple link or hinge is iterated with seven others, as in `core.fabric`. It has no block here.
+- Explicit: a slow spring is applied as a plain force.
+
+The direct blocks that have bodies in common form a system (`systems`), with one sparse matrix (`ordering`, `factor`).
+In 2D, a contact that carries a heavy load joins the system as one more block, called a direct contact. In each substep
+`solver` warm starts the rows and runs two passes (`passes`). The biased pass also corrects position errors. After the
+bodies have moved, the relax pass removes the velocity that the correction added. `damping`, `wedges` and `line_search`
+keep the direct solve stable under extreme loads. `breaking`, `measure` and `mouse` stand apart from the solve.
+
+The linear algebra sees only rows, but four modules do know kinds of joint. `islands` knows rods, springs, bends and
+filter joints. `systems` never makes the spring of a bend explicit. `damping` knows that hinges and welds form chains.
+`measure` knows springs, hinges and bends. Several modules also tell direct contacts from joints.
+"""

@@ -1,4 +1,4 @@
-"""Finding the joints that carried more than their `break_force` in the step just solved."""
+"""Breaking the joints that carried more than their `break_force` in the step that has just been solved."""
 
 from sandbox.core.base.vectors import length
 from sandbox.core.fabric.links import tension_at
@@ -18,10 +18,11 @@ def break_joint(state: State, joint: int, force: float) -> None:
 
 @kernel
 def break_overloaded_joints(state: State, only_worst: bool) -> bool:
-    """Add them to `state.joint_graph.broken`, or only the worst of each island. Returns whether the step should be
-    solved again.
+    """Add the overloaded joints to `state.joint_graph.broken`, and return True if the step should be solved again.
 
-    For links in lanes it is not: a tearing cloth would do so at every step, and no one link holds much back.
+    With `only_worst`, only the most overloaded joint of each island breaks. Links in SIMD lanes are an exception: all
+    that are overloaded break, and they cause no second solve. A tearing cloth would need one in every step, and no
+    single link holds much back.
     """
     graph, blocks = state.joint_graph, state.joint_solver.blocks
     if not graph.can_break:

@@ -1,8 +1,9 @@
-"""Keeping taut chains steady (after Tournier et al. 2015, and Andrews, Teichmann and Kry 2017).
+"""The damping that keeps a taut chain stable (after Tournier et al. 2015, and Andrews, Teichmann and Kry 2017).
 
-A light link under heavy tension vibrates sideways faster than a substep can follow, and the chain shakes
-apart. So tension adds inertia to a body's spin, and a damper across a link, just enough to slow that
-vibration to what a substep can resolve. Light loads get none, and a pendulum swings freely.
+Tension makes a chain stiff sideways, like a guitar string. This is called geometric stiffness. A light link under heavy
+tension then vibrates faster than a substep can follow, and the chain shakes apart. So tension adds rotational inertia
+to each body, and a damper across each link. Both are just enough to slow the vibration to what a substep can resolve.
+Light loads get neither, so a pendulum swings freely.
 """
 
 from sandbox.core.base.vectors import length
@@ -13,11 +14,11 @@ from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, WELD
 from sandbox.jit import inline, kernel, maximum, minimum
 
 TENSION_MEMORY = 0.9
-"""The share of its peak tension that a joint remembers from one substep to the next."""
+"""The fraction of its peak tension that a joint remembers from one substep to the next."""
 UNDAMPED_TENSION = 0.02
 """The tension that gets no damping, in units of mass x length / substep². Without it, a pendulum would run down."""
 PEG_MEMORY = 0.95
-"""The share of its turning that a link on a peg keeps undamped from one substep to the next, so that the rope runs."""
+"""The fraction of its turning speed that a link on a peg keeps undamped in each substep, so that the rope can run."""
 
 
 @inline
@@ -31,9 +32,10 @@ def tension_of(block: JointBlock) -> float:
 
 @kernel
 def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None:
-    """Set the added inertia and the dampers from the present loads.
+    """Set the added inertia of a system's bodies, and the dampers of its links, from the current tensions.
 
-    With `keep_momentum`, as within a substep, a body that gains inertia loses spin to match.
+    A tension T adds h² T r to the inertia of a body on which it acts at a radius r. Across a link of length L, it adds
+    a damper with a mass of h² T / L. With `keep_momentum`, as within a pass, a body that gains inertia loses spin.
     """
     bodies, blocks, h = state.joint_solver.bodies, state.joint_solver.blocks, state.h
     for index in range(system.first_body, system.end_body):

@@ -1,6 +1,8 @@
-"""A sparse LDLᵀ factorisation of J W Jᵀ + R, in 2x2 blocks. It knows rows, and no kind of joint.
+"""The sparse LDLᵀ factorisation of a system's matrix J W Jᵀ + R, in entries of 2x2.
 
-`ordering` has already listed the entries and the target of every update, so this is arithmetic only.
+J is the Jacobian of the rows, W holds the inverse masses, and the diagonal R holds the softness of the rows. Only the
+lower triangle is stored, with one column for each block. `ordering` has already listed the entries and the target of
+every update, so this module is arithmetic only.
 """
 
 from sandbox.core.base.vectors import dot
@@ -23,7 +25,7 @@ def jacobian_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
 
 @inline
 def couplings(block: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: SolverBody) -> Vec:
-    """The speed along a row from unit impulses on both rows of another block, through a body they share."""
+    """Return the speeds that `row` gains from a unit impulse on each row of `column`, through their common `body`."""
     linear, angular = jacobian_of(block, row, side)
     linear, angular = linear * body.inverse_mass, angular * body.inverse_inertia
     first, second = jacobian_of(column, column.first, column_side), jacobian_of(column, column.second, column_side)
@@ -35,6 +37,10 @@ def couplings(block: JointBlock, row: Row, side: int, column: JointBlock, column
 
 @inline
 def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
+    """Return a row's element of the diagonal, and set the softness of a rigid row.
+
+    An inactive row gets a 1 and no couplings, so that the pattern of the matrix does not depend on the active set.
+    """
     if not row.active:
         return 1.0
     inverse_mass = inverse_effective_mass(row, row, ends)
@@ -74,7 +80,7 @@ def assemble_matrix(state: State, system: JointSystem) -> None:
 
 @kernel
 def factorize(state: State, system: JointSystem) -> None:
-    """Leave D⁻¹ on the diagonal and L below it."""
+    """Assemble a system's matrix and factorise it in place, leaving D⁻¹ on the diagonal and L below it."""
     assemble_matrix(state, system)
     blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
     update = system.first_update
@@ -96,7 +102,10 @@ def factorize(state: State, system: JointSystem) -> None:
 
 @kernel
 def substitute(state: State, system: JointSystem) -> None:
-    """Turn each block's `unknown` from the right-hand side into the solution, and apply that as impulses."""
+    """Solve a factorised system by forward and back substitution, and apply the solution as impulses.
+
+    Each block's `unknown` holds the right-hand side before the call, and the solution after it.
+    """
     blocks, matrix = state.joint_solver.blocks, state.joint_solver.matrix
     for index in range(system.first_block, system.end_block):
         block = blocks[index]

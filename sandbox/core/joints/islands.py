@@ -1,7 +1,8 @@
-"""Deciding how each joint is solved. This is done again only after an edit that can outdate it.
+"""The joint graph: its islands, and the method by which each joint is solved.
 
-Joints that are connected through dynamic bodies form an island. It is solved exactly, unless that would
-cost too much; then it is iterated, in lanes where it can be.
+Joints that are connected through dynamic bodies form an island. An island is solved directly, unless factorising it
+would cost too much. Then it is iterated, in SIMD lanes where possible. The graph is kept from step to step, and is
+rebuilt only after a call of `joints_changed`.
 """
 
 import math
@@ -20,22 +21,22 @@ from sandbox.core.state.tables import BEND, DYNAMIC, FILTER_JOINT, ROD, SPRING, 
 from sandbox.jit import clear, hook, inline, kernel, maximum, push, resize
 
 MAX_DIRECT_FABRIC = 600
-"""Links. A larger cloth is iterated without asking what factorising it would cost."""
+"""The number of blocks above which an island with fabric is iterated, without working out the cost of factorising."""
 
 
 @hook
 def choose_methods(state: State, island: JointIsland) -> None:
-    """Decide how each joint of the island that was just collected is solved."""
+    """Choose a method for each joint of the island that `flood_island` has just collected."""
 
 
 @hook
 def pack_joint_lanes(state: State) -> None:
-    """Lay out the joints that this dimension iterates eight at a time, other than links."""
+    """Lay out the joints, other than links, that this dimension iterates in SIMD lanes."""
 
 
 @kernel
 def list_incident_joints(state: State) -> None:
-    """Give each body's node the list of its joints."""
+    """List the joints of each body by a counting sort, and list the links that collide. Skip broken joints."""
     graph, nodes, methods = state.joint_graph, state.joint_graph.nodes, state.joint_graph.methods
     for node in nodes:
         clear(node)
@@ -68,7 +69,7 @@ def list_incident_joints(state: State) -> None:
 
 @kernel
 def flood_island(state: State, seed: int, number: int) -> None:
-    """Collect the dynamic bodies joined to `seed`, their joints, and the pins of any cloth among them."""
+    """Collect island `number`: the dynamic bodies connected to body `seed`, their joints, and their cloth's pins."""
     graph, nodes = state.joint_graph, state.joint_graph.nodes
     island, bodies, joints = graph.islands[number], graph.island_bodies, graph.island_joints
     resize(bodies, 1)
@@ -103,12 +104,17 @@ def flood_island(state: State, seed: int, number: int) -> None:
 
 @inline
 def is_bare_spring(joint: Joint) -> bool:
+    """Return True if a joint is a spring with no limits on its length."""
     return joint.kind == SPRING and joint.high == math.inf and joint.low <= 0.0
 
 
 @inline
 def fits_a_lane(state: State, joint: Joint) -> bool:
-    """Whether a joint is a link between two centres that is rigid, slack, or a spring of some fabric."""
+    """Return True if a joint is simple enough for `fabric.links` to solve.
+
+    It must join two centres of mass. It must also be a spring of a fabric, or a rod without a motor that either has a
+    fixed length or has no minimum length.
+    """
     is_rod = joint.kind == ROD and (joint.low <= 0.0 or joint.low == joint.high) and max_motor_force_of(joint) == 0.0
     return (
         (is_rod or (joint.fabric and is_bare_spring(joint)))
@@ -119,7 +125,10 @@ def fits_a_lane(state: State, joint: Joint) -> bool:
 
 @kernel
 def try_directly(state: State, with_fabric: bool) -> bool:
-    """Mark the island's joints as `DIRECT`, if that is within budget. A fabric's springs never are."""
+    """Mark the current island's joints as `DIRECT` and return True, unless factorising them would cost too much.
+
+    The joints of fabrics are included only if `with_fabric` is set. Their springs never are, nor are explicit springs.
+    """
     nodes, methods = state.ordering.nodes, state.joint_graph.methods
     resize(nodes, 0)
     for index in state.joint_graph.island_joints:
@@ -135,6 +144,7 @@ def try_directly(state: State, with_fabric: bool) -> bool:
 
 @kernel
 def update_joint_islands(state: State) -> None:
+    """Rebuild the joint graph if it is out of date. Otherwise only give each new body an empty node."""
     graph, nodes = state.joint_graph, state.joint_graph.nodes
     old_count = len(nodes)
     resize(nodes, len(state.bodies))

@@ -1,9 +1,9 @@
-"""Taking only as much of a relax pass as adds no energy.
+"""The line search that keeps the relax pass of a system with contacts from adding energy.
 
-The biased pass solves for whole impulses on one geometry, so it cannot add energy beyond its bias. The relax pass
-changes those impulses after the bodies have moved. Where it lets go of a large one, it takes it back along a new
-direction, and a light body keeps the difference as speed. So the work of the change is measured, and a change
-that would do positive work is cut back to the part that leaves the least energy. No change may exceed `MAX_CHANGE`.
+The biased pass solves for whole impulses at one set of poses, so it cannot add energy beyond its bias. The relax pass
+changes those impulses after the bodies have moved. If it releases a large impulse, it takes that impulse back along a
+new direction, and a light body keeps the difference as speed. So the work done by the change is measured. A change that
+would do positive work is scaled back to the fraction that leaves the least energy.
 """
 
 from sandbox.core.base.vectors import clamp, dot
@@ -34,7 +34,7 @@ def save_impulses(state: State, system: JointSystem) -> None:
 
 @inline
 def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> float:
-    """Return the speed at which a row may do work: that of its motor or its conveyor, or any for a spring."""
+    """Return the speed at which a row may do work: its conveyor's, its motor's, or its own `speed` for a spring."""
     if row.row_type == FRICTION:
         return row.value
     if row.row_type >= LIMITED and row.spring_damping > 0.0:
@@ -45,6 +45,7 @@ def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> flo
 
 @kernel
 def apply_changes(state: State, system: JointSystem, fraction: float) -> None:
+    """Add a fraction of the relax pass's change to the impulse of each row. A fraction of -1 undoes the pass."""
     for index, saved in enumerate(state.joint_solver.line_search):
         block = state.joint_solver.blocks[system.first_block + index]
         add_impulses(block, ends_of(state, block), saved.change * fraction)

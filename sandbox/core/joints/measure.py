@@ -1,4 +1,4 @@
-"""Measuring joints between steps, through the same rows that solve them."""
+"""Measuring joints between steps. The measurements come from the rows that the solver uses, so the two agree."""
 
 from sandbox.core.base.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
@@ -29,12 +29,13 @@ def current_block(state: State, index: int, is_second: bool) -> JointBlock:
 
 @kernel
 def coordinate_of(state: State, index: int, is_second: bool) -> float:
-    """What a joint's first block leaves free, or with `is_second` the angle between its bodies."""
+    """Return a joint's length or travel, or with `is_second` the angle between its bodies."""
     return current_block(state, index, is_second).first.value
 
 
 @inline
 def row_error(row: Row, joint: Joint) -> float:
+    """Return how far a row's value is from 0, or beyond its limits, or for a spring from its rest length."""
     if row.row_type < LIMITED:
         return row.value
     low, high = (joint.rest, joint.rest) if joint.kind == SPRING else limits_of(row, joint)
@@ -43,12 +44,14 @@ def row_error(row: Row, joint: Joint) -> float:
 
 @kernel
 def error_of(state: State, index: int) -> float:
+    """Return the size of the position error of a joint's first block, in m, or in rad for a gear."""
     block, joint = current_block(state, index, False), state.joints[index]
     return length(vec(row_error(block.first, joint), row_error(block.second, joint)))
 
 
 @kernel
 def spring_energy(state: State) -> float:
+    """Return the elastic energy that is stored in the springs of all joints, in J."""
     total = 0.0
     for index, joint in enumerate(state.joints):
         if is_3d(joint.anchor_a) and joint.kind == BEND:

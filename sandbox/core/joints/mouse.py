@@ -1,4 +1,8 @@
-"""What the mouse constraint has in common in 2D and 3D: its strength, its softness and its reach."""
+"""The parts of the mouse constraint that 2D and 3D have in common: its strength, its softness and its reach.
+
+The constraint is Box2D's mouse joint, and its public name is `Grab`. It is a stiff spring with a maximum force, which
+pulls a point of a body towards the cursor.
+"""
 
 import math
 
@@ -10,24 +14,27 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt
 REACH_ITERATIONS = 8
 """The number of times that `within_reach` goes over the pins. A move towards one pin can leave another's reach."""
 GRAB_RATE = 2 * math.pi * 10
-"""rad/s. The natural frequency of the critically damped spring between the cursor and what it holds."""
+"""The natural frequency of the critically damped spring between the cursor and the grabbed body, in rad/s."""
 GRAB_STALL_ACCELERATION = 60.0
-"""m/s^2. The grab's strength while its body stands still: firm, but not enough to crush what is in the way."""
+"""The maximum force per unit mass on a stalled body, in m/s². It is firm, but does not crush what is in the way."""
 GRAB_STALL_SPEED = 0.3
-"""m/s. Slower than this counts as still. Strength that followed every tremor would keep a taut rope humming."""
+"""The speed below which a body counts as stalled, in m/s. A force that followed each tremor would shake a taut rope."""
 GRAB_ACCELERATION_GAIN = 60.0
-"""1/s. Strength gained per m/s of the held body's speed, so that it keeps up with a quick hand."""
+"""The rise in the maximum acceleration per m/s of the body's speed, in 1/s. It lets a body follow a fast cursor."""
 MAX_GRAB_ACCELERATION = 900.0
 """The maximum force per unit mass at any speed, in m/s²."""
 GRAB_MASS_FRACTION = 0.25
 """The minimum mass of a grabbed body, as a fraction of the mass of its joint island."""
 GRAB_SPIN_DRAG = 6.0
-"""1/s. A body held off-centre settles instead of swinging for ever."""
+"""The angular damping of a grabbed body, in 1/s. Without it, a body held off-centre would swing for ever."""
 
 
 @kernel
 def within_reach(state: State, body: int, target: Vec) -> Vec:
-    """The nearest point to a target that a particle of cloth can go to without tearing away from a pin."""
+    """Return `target`, moved to where a particle of cloth can reach it without stretching the cloth from any pin.
+
+    If the cloth can tear, the target is returned unchanged.
+    """
     island = state.joint_graph.islands[state.joint_graph.nodes[body].island]
     for _ in range(0 if island.can_tear else REACH_ITERATIONS):
         for place in range(island.first_pin, island.end_pin):
@@ -38,10 +45,10 @@ def within_reach(state: State, body: int, target: Vec) -> Vec:
 
 @kernel
 def lend_mass(state: State, body: int) -> None:
-    """Give a held body the mass of a hand that suits its island, without the weight.
+    """Raise a grabbed body's mass to `GRAB_MASS_FRACTION` of its island's for this step, without raising its weight.
 
-    An iterated constraint can only pull as hard as its body is heavy. Without this, the end of a light
-    rope would trail far behind the cursor whenever something heavy hung on it.
+    An iterated constraint can only pull as hard as its body is heavy. Without the extra mass, the end of a light rope
+    would trail far behind the cursor whenever something heavy hung on the rope.
     """
     island = state.joint_graph.islands[state.joint_graph.nodes[body].island]
     mass, inverse = state.bodies[body].mass, state.motion.inverse_masses[body]
@@ -55,17 +62,21 @@ def lend_mass(state: State, body: int) -> None:
 
 @inline
 def max_mouse_acceleration(speed: float) -> float:
-    """In m/s²."""
+    """Return the maximum force per unit mass on a grabbed body that moves at `speed`, in m/s²."""
     gained = GRAB_ACCELERATION_GAIN * maximum(speed - GRAB_STALL_SPEED, 0.0)
     return minimum(GRAB_STALL_ACCELERATION + gained, MAX_GRAB_ACCELERATION)
 
 
 @inline
 def mouse_compliance(mass: float, h: float) -> float:
+    """Return the speed that the spring yields per unit of impulse in a substep of `h` seconds (Catto's gamma)."""
     return 1.0 / (h * mass * GRAB_RATE * (2.0 + h * GRAB_RATE))
 
 
 @inline
 def wanted_velocity(error: Vec, h: float) -> Vec:
-    """Never faster than the grab can brake, or a long jump of the cursor would overshoot."""
+    """Return the bias velocity with which the grabbed point closes its offset `error` from the cursor.
+
+    The speed is capped so that the constraint can brake in time. Otherwise a long jump of the cursor would overshoot.
+    """
     return clamp_length(error * (GRAB_RATE / (2.0 + h * GRAB_RATE)), sqrt(MAX_GRAB_ACCELERATION * length(error)))

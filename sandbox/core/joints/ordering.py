@@ -1,7 +1,11 @@
-"""The order in which a system's blocks are eliminated: least connected first (Tinney and Walker, 1967).
+"""The order in which a system's blocks are eliminated, and the pattern of the sparse matrix that results.
 
-Eliminating a joint connects all its neighbours to each other, and each such connection is work in every
-factorisation. This order keeps a chain or a tree linear, and a bridge nearly so.
+Each block is a node of a graph, and two nodes are neighbours if they act on the same movable body. Eliminating a node
+connects all its neighbours to each other. Each new connection is an entry of the matrix (fill-in), which costs work in
+every factorisation. So the node with the fewest neighbours goes first: this is the minimum degree order (Tinney and
+Walker, 1967). The cost is then linear in the size of a chain or a tree, and nearly so for a bridge.
+
+Cost is counted in updates. An update subtracts one 2x2 product from one entry of the matrix.
 """
 
 from sandbox.core.base.heap import LOW_HALF, heap_pop, heap_push
@@ -42,6 +46,7 @@ def finish_neighbor_list(state: State, index: int, first: int) -> None:
 
 @kernel
 def add_nodes(state: State, nodes: Rows[EliminationNode], index: int) -> None:
+    """Append a node for each block of joint `index`."""
     joint = state.joints[index]
     for part in range(1 + has_second_block(joint)):
         node = nodes[push(nodes)]
@@ -78,7 +83,10 @@ def connect_nodes(state: State, max_connections: int) -> bool:
 
 @kernel
 def order_nodes(state: State, budget: int) -> bool:
-    """Fill `state.ordering.order`, leaving each tie with its column's pattern. False if its updates pass `budget`."""
+    """Fill `state.ordering.order`. Give up and return False if factorising would take more than `budget` updates.
+
+    Each node keeps the neighbours that it had when it was eliminated. They are the pattern of its column of the matrix.
+    """
     ordering = state.ordering
     resize(ordering.neighbors, 0)
     resize(ordering.heap, 0)
@@ -110,7 +118,10 @@ def order_nodes(state: State, budget: int) -> bool:
 
 @inline
 def shared_sides(row: JointBlock, column: JointBlock) -> int:
-    """A bit for each way in which two blocks name the same member: four times the row's side, plus the column's."""
+    """Return a mask of the solver bodies that two blocks have in common.
+
+    A block's bodies a, b and c are its sides 0, 1 and 2. Bit 4 i + j is set if side i of `row` is side j of `column`.
+    """
     shared = 0
     for side, body in enumerate((row.a, row.b, row.c)):
         for column_side, other in enumerate((column.a, column.b, column.c)):
@@ -120,7 +131,10 @@ def shared_sides(row: JointBlock, column: JointBlock) -> int:
 
 @kernel
 def lay_out_matrix(state: State, system: JointSystem) -> None:
-    """List the entries of each column, sorted by row, for blocks that were added in `state.ordering.order`."""
+    """List the entries of each column of a system's matrix, by an insertion sort on their rows.
+
+    The system's blocks must have been added in the order of `state.ordering.order`.
+    """
     ordering, matrix = state.ordering, state.joint_solver.matrix
     for rank, index in enumerate(ordering.order):
         node, block = ordering.nodes[index], state.joint_solver.blocks[system.first_block + rank]
@@ -138,7 +152,7 @@ def lay_out_matrix(state: State, system: JointSystem) -> None:
 
 @kernel
 def list_updates(state: State, system: JointSystem) -> None:
-    """Note which entry each step of the factorisation changes, and which entries are more than fill-in."""
+    """List the entry that each update of the factorisation changes, and record the shared bodies of each entry."""
     blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
     system.first_update = len(updates)
     for index in range(system.first_block, system.end_block):

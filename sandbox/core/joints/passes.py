@@ -1,4 +1,11 @@
-"""The two ways to solve rows: all at once and exactly, or one block after another."""
+"""One pass over the rows: `solve_directly` for a system, and `solve_iterated` for the iterated blocks.
+
+A linear solve can only meet equalities, but limits, motors and contacts are inequalities. So the direct solve is an
+active-set method. It guesses which of them hold, solves, corrects the guess from the result, and solves again. The
+first guess is the result of the previous pass, and is usually right. `row_bounds` describes the statuses of a row.
+
+Throughout, `bias_rate` is the speed asked for per unit of position error, in 1/s. It is 0 in the relax pass.
+"""
 
 from sandbox.core.base.vectors import clamp, solve_symmetric
 from sandbox.core.joints.factor import factorize, substitute
@@ -34,7 +41,7 @@ FREE_SOLVES, NO_RELEASE_SOLVES = 2, 1
 FREE_CONTACT_SOLVES, NO_RELEASE_CONTACT_SOLVES = 6, 6
 """The values of `FREE_SOLVES` and `NO_RELEASE_SOLVES` for a system with contacts, whose rows change far more often."""
 LARGE_SYSTEM = 2000
-"""Blocks. A larger system with heavy contacts can afford only two solves in a pass."""
+"""The number of blocks above which a system with contacts can afford only two solves to find its active set."""
 
 
 @inline
@@ -62,6 +69,7 @@ def residual(state: State, block: JointBlock, row: Row, bias_rate: float, locked
 
 @kernel
 def apply_known_impulses(state: State, system: JointSystem) -> None:
+    """Give each inactive bounded row the impulse of its spring and its saturated motor, which needs no solve."""
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
@@ -85,6 +93,7 @@ def soften_motor(state: State, block: JointBlock, row: Row, bounds: RowBounds, s
 
 @inline
 def is_slack_link(block: JointBlock, row: Row) -> bool:
+    """Return True if a row runs along a link, and neither a limit nor a motor holds its speed."""
     return block.second.row_type == DAMPER and row.row_type >= LIMITED and row.status < AT_LOW
 
 
@@ -139,7 +148,10 @@ def update_active_set(
 
 @kernel
 def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool) -> None:
-    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ). If `locked`, no limit or contact that holds may close its gap."""
+    """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ) for the active rows, and apply the impulses Δλ.
+
+    R is the softness of the rows. If `locked` is set, an active limit or contact keeps any separation that it has.
+    """
     if system.has_bounded_rows:
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
@@ -151,9 +163,10 @@ def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool
 
 @kernel
 def project(state: State, system: JointSystem) -> None:
-    """Take from the members' velocities what the rows that hold now would not allow, as if all else stood still.
+    """Remove from the solver bodies' velocities the part that the active rows forbid, with no bias and no motor speed.
 
-    The caller puts small changes of velocity or of position in their place. This is linear, and adds no energy.
+    The caller may put small changes of velocity or of position in place of the velocities. The projection is linear,
+    and adds no energy.
     """
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
@@ -175,10 +188,10 @@ def solve_counts(system: JointSystem) -> tuple[int, int]:
 
 @kernel
 def solve_active_set(state: State, system: JointSystem, bias_rate: float) -> None:
-    """Solve, and solve again while rows change their modes.
+    """Solve a system repeatedly, until no row changes its status or the allowed number of solves is used up.
 
-    If the modes have not settled in time, some limits and contacts are left pulling. Across a gap that would fling
-    their bodies together, so a last solve locks them where they are. A lock can only take energy away.
+    If the search does not converge in time, some limits and contacts are left pulling. Pulling across a separation
+    would fling their bodies together, so a last solve locks them where they are. A lock can only remove energy.
     """
     free, last = solve_counts(system)
     for count in range(last + 1):
@@ -219,7 +232,11 @@ def allowed_bias_fraction(state: State, system: JointSystem, bias_rate: float) -
 
 @kernel
 def solve_directly(state: State, system: JointSystem, biased: bool) -> None:
-    """Solve a system. If it has contacts, soften those that are wedged, and let no relax pass add energy."""
+    """Run one pass over a system.
+
+    If the system has contacts, those that are wedged are softened, and a relax pass may add no energy. A biased pass
+    whose corrections would add too much energy is repeated with a weaker bias.
+    """
     bias_rate = JOINT_CORRECTION / state.h if biased else 0.0
     if system.has_contacts and not biased:
         save_impulses(state, system)

@@ -1,17 +1,19 @@
-"""Limits, a motor and a spring on one coordinate, as one row.
+"""Bounded rows, which combine the limits, the motor and the spring of one joint coordinate.
 
-Separate rows would share a Jacobian, and make the matrix singular whenever two of them held. Together
-they give an impulse that only falls as the speed rises, besides the spring's own:
+Box2D gives each of these a constraint of its own. In a direct solve they would have the same Jacobian, and the matrix
+would be singular whenever two of them were active. So they are one row here. Apart from the spring's part, the row's
+impulse is a staircase that falls as the speed rises:
 
-    impulse    | AT_LOW
-     +strength |_____ FORWARD
-                     | AT_MOTOR
-     -strength       |_____ BACKWARD
-                           | AT_HIGH
-               ------------------ speed
+    impulse               | AT_LOW
+     +max_motor_impulse   |_____ FORWARD
+                                | AT_MOTOR
+     -max_motor_impulse         |_____ BACKWARD
+                                      | AT_HIGH
+                          ------------------ speed
 
-A row is on one piece of that stair, its mode. On an upright piece it is held at a speed, and on a level one
-its impulse is known. A solve that takes it past the end of its piece moves it to the next.
+A row's active-set status says which segment it is on. On a vertical segment, a limit or the motor holds the speed, and
+the solver finds the impulse. On a horizontal segment, the motor is saturated or absent, so the impulse is known. When
+a solve takes a row past the end of its segment, the row moves on to another segment.
 """
 
 import math
@@ -27,11 +29,14 @@ from sandbox.core.state.tables import Joint
 from sandbox.jit import inline, maximum, minimum
 
 UNSET, FORWARD, BACKWARD, AT_LOW, AT_MOTOR, AT_HIGH = range(6)
+"""The statuses of a bounded row. A new row is `UNSET`. From `AT_LOW` on, the row is held at a speed."""
 ACTIVE_SET_SPEED = 1e-4
-"""m/s or rad/s. A limit or a motor takes hold when it is violated at this speed."""
+"""The speed by which a limit or a motor must be violated before it becomes active, in m/s or rad/s."""
 
 
 class RowBounds(NamedTuple):
+    """The corners of a bounded row's staircase in one substep."""
+
     min_speed: float  # The lowest speed that the lower limit allows.
     max_speed: float  # The highest speed that the upper limit allows.
     motor_speed: float  # The motor's target speed, clamped to what the limits allow.
@@ -40,6 +45,7 @@ class RowBounds(NamedTuple):
 
 @inline
 def limits_of(row: Row, joint: Joint) -> tuple[float, float]:
+    """Return the lower and the upper limit of a bounded row's value. Either may be infinite."""
     if row.row_type == MOTOR_ONLY:
         return -math.inf, math.inf
     return (0.0, math.inf) if row.row_type == UNILATERAL else (joint.low, joint.high)
@@ -47,18 +53,22 @@ def limits_of(row: Row, joint: Joint) -> tuple[float, float]:
 
 @inline
 def max_corrected_error(h: float) -> float:
-    """Return the error at which a direct solve corrects with `JOINT_CORRECTION_SPEED`. A wider one counts as this."""
+    """Return the error that a direct solve corrects at `JOINT_CORRECTION_SPEED`. Larger errors are clamped to it."""
     return JOINT_CORRECTION_SPEED * h / JOINT_CORRECTION
 
 
 @inline
 def allowed_speed(separation: float, bias_rate: float, h: float) -> float:
-    """Towards a limit: enough to use up the room in one substep, or negative, to come back from beyond it."""
+    """Return the maximum speed towards a limit that is `separation` away.
+
+    That speed reaches the limit in one substep. Beyond the limit the speed is negative, and brings the row back.
+    """
     return separation / h if separation > 0.0 else maximum(separation, -max_corrected_error(h)) * bias_rate
 
 
 @inline
 def bounds_of(row: Row, joint: Joint, bias_rate: float, h: float) -> RowBounds:
+    """Return a row's bounds for a substep of `h` seconds. A violated limit is corrected at `bias_rate`, in 1/s."""
     low, high = limits_of(row, joint)
     min_speed, max_speed = -allowed_speed(row.value - low, bias_rate, h), allowed_speed(high - row.value, bias_rate, h)
     max_impulse = h * max_motor_force_of(joint) if row.row_type == MOTOR_ONLY or row.row_type == MOTORIZED else 0.0
@@ -67,6 +77,7 @@ def bounds_of(row: Row, joint: Joint, bias_rate: float, h: float) -> RowBounds:
 
 @inline
 def set_status(row: Row, status: int) -> None:
+    """Set a row's status. A row that is not held stays in the matrix only if it has an implicit spring."""
     row.status, row.soft, row.compliance = status, status < AT_LOW, 0.0
     row.active = status >= AT_LOW or row.spring_damping > 0.0
     if row.soft and row.active:
@@ -75,7 +86,10 @@ def set_status(row: Row, status: int) -> None:
 
 @inline
 def prepare_bounded_row(block: JointBlock, row: Row, joint: Joint, h: float) -> None:
-    """Ready a row that has just been written. A stiff spring is implicit: stable, at the price of some damping."""
+    """Set the spring of a row that has just been written, and guess its status unless the old status still applies.
+
+    A spring that is too stiff to be explicit is integrated implicitly. That is stable, at the price of some damping.
+    """
     if not block.has_explicit_spring and row.row_type <= MOTORIZED:
         is_taut = row.value > joint.rest or not joint.pulls_only
         row.spring_impulse = h * block.stiffness * (joint.rest - row.value) if is_taut else 0.0
@@ -92,6 +106,7 @@ def prepare_bounded_row(block: JointBlock, row: Row, joint: Joint, h: float) -> 
 
 @inline
 def soften_spring(block: JointBlock, row: Row, ends: Ends, h: float) -> None:
+    """Limit the stiffness and the damping of an iterated row's spring to what Gauss-Seidel can keep stable."""
     effective_mass = 1.0 / inverse_effective_mass(row, row, ends)
     damping, stiffness_fraction = stable_spring(block.stiffness, row.spring_damping / h, effective_mass, h)
     row.spring_impulse, row.spring_damping = row.spring_impulse * stiffness_fraction, damping * h
@@ -99,6 +114,7 @@ def soften_spring(block: JointBlock, row: Row, ends: Ends, h: float) -> None:
 
 @inline
 def held_speed(row: Row, bounds: RowBounds) -> float:
+    """Return the speed at which a limit or the motor holds a row."""
     if row.status == AT_LOW:
         return bounds.min_speed
     return bounds.max_speed if row.status == AT_HIGH else bounds.motor_speed
@@ -106,13 +122,13 @@ def held_speed(row: Row, bounds: RowBounds) -> float:
 
 @inline
 def known_impulse(row: Row, bounds: RowBounds) -> float:
-    """Of a row that is not held, before its damper."""
+    """Return the impulse of a row that is not held: that of its spring and its saturated motor, before damping."""
     return row.spring_impulse + (bounds.max_motor_impulse if row.status == FORWARD else -bounds.max_motor_impulse)
 
 
 @inline
 def next_status(row: Row, bounds: RowBounds, speed: float) -> int:
-    """The piece of the stair that a solve has pushed a row towards; its own, if it is still on that."""
+    """Return the status that a row should have after a solve. It is unchanged if the row is still on its segment."""
     min_speed, max_speed, motor_speed, max_impulse = bounds
     if row.status < AT_LOW:
         if max_impulse > 0.0 and (speed - motor_speed) * (1.0 if row.status == FORWARD else -1.0) > ACTIVE_SET_SPEED:
@@ -146,10 +162,11 @@ def solve_bounded_row(row: Row, ends: Ends, bounds: RowBounds, compliance: float
 
 @inline
 def winding_speed(joint: Joint) -> float:
-    """Return the part of a limit's motion that moves the ends with a true speed. The rest is corrected as an error.
+    """Return the part of a joint's `length_rate` that gives its bodies real velocity, as a winch does, in m/s.
 
-    Only a change that goes on from step to step is a winch, as a single one would fling the load. But a link that
-    can do nothing except pull at its upper limit always runs out, or its load would fall in jerks.
+    The rest is corrected as a position error. Only a change of length that continues from step to step counts, because
+    a single change would fling the load. A link that can only pull is the exception: it always pays out at the full
+    rate, or its load would fall in jerks.
     """
     only_pulls = joint.low == -math.inf and joint.stiffness + joint.damping + max_motor_force_of(joint) == 0.0
     if joint.length_rate > 0.0 and only_pulls:

@@ -1,4 +1,8 @@
-"""What can be done with a row, whichever joint wrote it."""
+"""The arithmetic of constraint rows, whichever kind of joint wrote them.
+
+A row is one scalar constraint, with a Jacobian J. Its speed is J v, where v holds the velocities of its bodies. An
+impulse λ on the row changes v by W Jᵀ λ, where W holds the inverse masses and inertias.
+"""
 
 from typing import NamedTuple
 
@@ -11,6 +15,11 @@ from sandbox.jit import Rows, Vec, hook, inline, maximum, sqrt, vec
 
 
 class Ends(NamedTuple):
+    """The bodies that a block acts on. One end is on a, and the other lies `fraction` of the way from b to c.
+
+    Only a bend and a contact on a link have a third body. For any other block, `fraction` is 0.
+    """
+
     a: SolverBody
     b: SolverBody
     c: SolverBody
@@ -19,7 +28,7 @@ class Ends(NamedTuple):
 
 @hook
 def has_second_block(joint: Joint) -> bool:
-    """Return True if a joint needs more than two rows."""
+    """Return True if a joint has a second block of rows."""
     raise NotImplementedError
 
 
@@ -52,6 +61,7 @@ def max_velocity_change(state: State, system: JointSystem, before: Rows[Motion])
 
 @inline
 def speed_of(row: Row, ends: Ends) -> float:
+    """Return the rate at which a row's value is growing, which is J v less the row's `surface_speed`."""
     a, b, c, fraction = ends
     velocity_b = b.velocity + (c.velocity - b.velocity) * fraction if fraction else b.velocity
     from_a = dot(row.linear_a, a.velocity) + row.angular_a * a.spin
@@ -74,6 +84,7 @@ def apply_impulses(block: JointBlock, ends: Ends, impulses: Vec) -> None:
 
 @inline
 def add_impulses(block: JointBlock, ends: Ends, changes: Vec) -> None:
+    """Add to the accumulated impulses of a block's two rows, and change the bodies' velocities to match."""
     block.first.impulse += changes.x
     block.second.impulse += changes.y
     apply_impulses(block, ends, changes)
@@ -81,6 +92,7 @@ def add_impulses(block: JointBlock, ends: Ends, changes: Vec) -> None:
 
 @inline
 def add_impulse(row: Row, ends: Ends, change: float) -> None:
+    """Add to the accumulated impulse of one row, and change the bodies' velocities to match."""
     a, b, c, fraction = ends
     row.impulse += change
     a.velocity += row.linear_a * (change * a.inverse_mass)
@@ -94,7 +106,7 @@ def add_impulse(row: Row, ends: Ends, change: float) -> None:
 
 @inline
 def inverse_effective_mass(row: Row, other: Row, ends: Ends) -> float:
-    """The speed along one row that a unit impulse on another of the same block causes."""
+    """Return the speed that `row` gains from a unit impulse on `other`, which is a row of the same block or itself."""
     a, b, c, fraction = ends
     inverse_b = b.inverse_mass * (1.0 - fraction) ** 2 + c.inverse_mass * fraction**2 if fraction else b.inverse_mass
     from_a = a.inverse_mass * dot(row.linear_a, other.linear_a) + a.inverse_inertia * row.angular_a * other.angular_a

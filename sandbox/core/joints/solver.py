@@ -1,4 +1,10 @@
-"""The joints' part in each stage of a substep."""
+"""The entry points of the joint solver, which the substep loops of 2D and 3D call.
+
+A step begins with `load_joints` and `prepare_joints`, and ends with `commit_joints`. Each substep calls
+`warm_start_joints`, `solve_joints` for the biased pass, `update_joints` once the bodies have moved, and `solve_joints`
+again for the relax pass. The solver works on float64 copies of the bodies, called solver bodies. Other constraints run
+between these calls, so each call loads the velocities that it needs and stores those that it changes.
+"""
 
 from sandbox.core.base.vectors import length, rotation_of
 from sandbox.core.bodies.motion import pivot_of
@@ -17,7 +23,10 @@ LARGE_ERROR = 1e-3
 LARGE_CONTACT_ERROR = 1e-4
 """The value that replaces `LARGE_ERROR` in a system with direct contacts, in m or rad."""
 CLOTH_COMPLIANCE = 1e-3
-"""The same for a link of cloth. A taut row that could not stretch at all would carry any force at a touch."""
+"""The compliance of a directly solved link of cloth, as a fraction of its inverse effective mass.
+
+A taut line of links that could not stretch at all would answer the lightest sideways touch with unbounded tension.
+"""
 MAX_WARM_START_CHANGE = 3.0
 """The change in a body's velocity, in m/s, above which its system is solved straight after the warm start."""
 MAX_TENSION_RETRIES = 2
@@ -26,6 +35,7 @@ MAX_TENSION_RETRIES = 2
 
 @kernel
 def load_velocities(state: State, first: int, end: int) -> None:
+    """Copy the velocities of `state.motion` into a range of solver bodies."""
     velocities = state.motion.velocities
     for index in range(first, end):
         body = state.joint_solver.bodies[index]
@@ -34,6 +44,7 @@ def load_velocities(state: State, first: int, end: int) -> None:
 
 @kernel
 def store_velocities(state: State, first: int, end: int) -> None:
+    """Copy the velocities of the movable bodies in a range of solver bodies back to `state.motion`."""
     velocities = state.motion.velocities
     for index in range(first, end):
         body = state.joint_solver.bodies[index]
@@ -43,7 +54,7 @@ def store_velocities(state: State, first: int, end: int) -> None:
 
 @kernel
 def write_rows(state: State, first: int, end: int) -> float:
-    """Write some blocks for where their bodies are now, and return the greatest error of a joint among them."""
+    """Write the rows of a range of blocks for the bodies' current poses, and return the largest position error."""
     solver, time, max_error = state.joint_solver, state.dt - state.time_left, 0.0
     for index in range(first, end):
         block, is_iterated = solver.blocks[index], index >= solver.first_iterated
@@ -71,7 +82,10 @@ def write_rows(state: State, first: int, end: int) -> float:
 
 @kernel
 def update_joints(state: State) -> None:
-    """Follow the bodies to where they are now. One factorisation serves the relax pass and the next biased one."""
+    """Write all rows for the bodies' current poses, and factorise the systems.
+
+    The bodies do not move between a relax pass and the next biased pass, so one factorisation serves both.
+    """
     for body in state.joint_solver.bodies:
         delta = state.motion.delta_positions[body.body]
         body.center = state.motion.sweeps[body.body].center + delta.linear
@@ -87,7 +101,7 @@ def update_joints(state: State) -> None:
 
 @kernel
 def load_joints(state: State) -> None:
-    """Copy the masses of the jointed bodies, and the impulses of the last step, into the solver's rows."""
+    """Copy the masses into the solver bodies, and the impulses and statuses of the last step into the rows."""
     bodies, motion, h = state.joint_solver.bodies, state.motion, state.h
     state.time_left = state.dt
     for body in bodies:
@@ -120,7 +134,11 @@ def prepare_joints(state: State) -> None:
 
 @kernel
 def update_peg_dampers(state: State) -> None:
-    """Note how the links on pegs turn, before the warm start hides it."""
+    """Let the links that lie on pegs keep turning, so that their dampers do not brake a running rope.
+
+    This must run before the warm start, which would hide how fast the links turn. Without this function,
+    `test_rope_over_a_peg_matches_atwood_and_never_pulls_through` fails.
+    """
     for system in state.joint_solver.systems:
         if system.has_contacts:
             load_velocities(state, system.first_body, system.end_body)
@@ -129,7 +147,7 @@ def update_peg_dampers(state: State) -> None:
 
 @kernel
 def update_explicit_springs(state: State) -> None:
-    """Work out the impulse of each gentle spring, before gravity adds a speed that it would damp."""
+    """Work out the impulse of each explicit spring. This runs before gravity, whose velocity it must not damp."""
     solver = state.joint_solver
     if not solver.has_explicit_springs:
         return
@@ -149,6 +167,7 @@ def update_explicit_springs(state: State) -> None:
 
 @kernel
 def warm_start_joints(state: State) -> None:
+    """Apply the impulses of the previous substep again, as the first guess for this substep."""
     load_velocities(state, 0, len(state.joint_solver.bodies))
     for block in state.joint_solver.blocks:
         if block.second.row_type == DAMPER and not block.second.active:
@@ -161,10 +180,11 @@ def warm_start_joints(state: State) -> None:
 
 @kernel
 def solve_after_warm_start(state: State) -> None:
-    """Solve each system that the warm start has jolted, with the rows that held last, before anything is iterated.
+    """Solve each system whose warm start has jolted a body, before any iterated contact can react to the jolt.
 
-    Large impulses that balanced each other a moment ago can now give a light body any speed. A direct solve takes
-    that back exactly, but an iterated contact that saw it would not.
+    Large impulses that balanced each other in the previous substep can give a light body a huge speed once it has
+    moved. A direct solve takes that speed back exactly, but not after a contact has passed it on. The rows keep their
+    statuses.
     """
     for number in range(len(state.joint_solver.systems) if state.joint_solver.meets_contacts else 0):
         system = state.joint_solver.systems[number]
@@ -175,7 +195,7 @@ def solve_after_warm_start(state: State) -> None:
 
 @kernel
 def apply_added_inertia(state: State) -> None:
-    """Share each body's angular momentum with the inertia that tension adds, which starts at rest."""
+    """Slow each body's spin as if the inertia that `damping` adds were at rest, conserving angular momentum."""
     for body in state.joint_solver.bodies:
         if body.inverse_inertia < body.own_inverse_inertia:
             state.motion.velocities[body.body].angular *= body.inverse_inertia / body.own_inverse_inertia
@@ -183,6 +203,7 @@ def apply_added_inertia(state: State) -> None:
 
 @kernel
 def solve_joints(state: State, biased: bool) -> None:
+    """Run the biased pass or the relax pass: first over the iterated blocks, and then over each system."""
     load_velocities(state, 0, len(state.joint_solver.bodies))
     solve_iterated(state, biased)
     for system in state.joint_solver.systems:
@@ -198,13 +219,14 @@ def solve_joints(state: State, biased: bool) -> None:
 
 @inline
 def mean_forces(state: State, block: JointBlock) -> Vec:
-    """Along a block's two rows, over the step."""
+    """Return the forces along a block's two rows, averaged over the step. A link's damper counts as no force."""
     second = 0.0 if block.second.row_type == DAMPER else block.second.total_impulse + block.second.impulse
     return vec(block.first.total_impulse + block.first.impulse, second) / state.dt
 
 
 @kernel
 def commit_joints(state: State) -> None:
+    """Write the forces and row statuses to the table of joints, for the next warm start and for the user to read."""
     inverse_h = 1.0 / state.h
     for block in state.joint_solver.blocks:
         if block.kind == DIRECT_CONTACT:

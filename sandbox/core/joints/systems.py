@@ -1,7 +1,9 @@
-"""Laying out the blocks of a step: first the systems that are factorised, then plain springs, then what is iterated.
+"""The layout of the joint solver's blocks and bodies.
 
-A system is made of direct joints and heavy presses that share bodies. The layout is kept for as long as
-the joints and those presses stay the same. Light presses come last, and are added afresh each step.
+A system is a group of direct joints and heavy direct contacts that are connected through movable bodies. Each system
+has one matrix. The blocks of the systems come first, then the explicit springs, and then the iterated blocks. This
+layout is kept for as long as the joints and the heavy contacts stay the same. The light direct contacts are iterated,
+and their blocks are appended afresh in each step.
 """
 
 from sandbox.core.base.union_find import root_of
@@ -19,6 +21,7 @@ from sandbox.jit import copy, inline, is_3d, kernel, push, resize
 CONTACT_BUDGET_FACTOR = 4
 """The factor by which a system with contacts may exceed the usual `update_budget` of a factorisation."""
 UNLIMITED = 1 << 60
+"""The budget of a system without contacts, whose cost `islands.try_directly` has already accepted."""
 
 
 @kernel
@@ -48,6 +51,7 @@ def add_block(state: State, a: int, b: int, c: int) -> JointBlock:
 
 @kernel
 def add_joint_block(state: State, index: int, is_second: bool) -> None:
+    """Append the first or the second block of joint `index`, with the constants of the joint's spring."""
     joint = state.joints[index]
     block = add_block(state, joint.a, joint.b, joint.c)
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
@@ -106,6 +110,10 @@ def group_nodes(state: State) -> None:
 
 @kernel
 def order_group(state: State, head: int, with_contacts: bool) -> bool:
+    """Choose the elimination order of the group whose list starts at `head`. Return False if it is over budget.
+
+    Unless `with_contacts` is set, the group's contacts are left out, and are listed in `spilled` to be iterated.
+    """
     solver, nodes = state.joint_solver, state.ordering.nodes
     resize(nodes, 0)
     has_contacts = False
@@ -122,7 +130,7 @@ def order_group(state: State, head: int, with_contacts: bool) -> bool:
 
 @kernel
 def add_system(state: State, head: int) -> None:
-    """Presses that would take it over budget are iterated instead."""
+    """Make a system of the group whose list starts at `head`. Leave out its contacts if they take it over budget."""
     if not order_group(state, head, True):
         order_group(state, head, False)
     solver, number = state.joint_solver, push(state.joint_solver.systems)
@@ -158,6 +166,7 @@ def find_first_blocks(state: State) -> None:
 
 @kernel
 def assemble_systems(state: State) -> None:
+    """Lay out all the blocks from scratch, except those of the light direct contacts."""
     solver = state.joint_solver
     solver.has_explicit_springs = False
     resize(solver.systems, 0)
@@ -196,6 +205,7 @@ def assemble_systems(state: State) -> None:
 
 @kernel
 def update_joint_systems(state: State) -> None:
+    """Assemble the systems if they are out of date, and replace the last step's light direct contacts."""
     solver = state.joint_solver
     if not (solver.is_current and has_same_heavy_contacts(state)):
         solver.is_current = False  # The assembly may run out of room half way.

@@ -1,9 +1,9 @@
-"""Softening the contacts of a direct solve that are wedged.
+"""Softening the direct contacts that are wedged.
 
-A direct contact is stiff so that it can stop or carry a heavy body. Where rows cannot all be met, as under a crusher
-or between things that were made inside each other, that stiffness gives huge impulses that cancel. The smallest change
-of shape then turns them into speed. Such impulses are told from useful ones by their effect: they change the momentum
-of no heavy body. So each contact is allowed a multiple of that change, and yields if it would need more.
+A direct contact is stiff so that it can stop or carry a heavy body. Sometimes the rows cannot all be met, as under a
+crusher or between bodies that were created inside each other. The stiffness then gives huge impulses that cancel, and
+the smallest change of geometry turns them into speed. Unlike useful impulses, they change the momentum of no heavy
+body. So each contact is allowed a multiple of the heavy bodies' change in momentum, and is softened if it gives more.
 """
 
 import math
@@ -18,9 +18,9 @@ from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum
 
 PUSH_OUT_SPEED = 0.3
-"""m/s. The fastest that a contact which is solved as a joint parts overlapping bodies."""
+"""The maximum speed at which a direct contact pushes overlapping bodies apart, in m/s."""
 MAX_LEVERAGE = 5.0
-"""A direct contact may give this many times the impulse that goes into the heavy bodies of its system."""
+"""The impulse that a direct contact is allowed, as a multiple of the useful impulse of its system."""
 PAIR_LEVERAGE = 2.0
 """The further impulse that a direct contact is allowed, as a multiple of that which would stop its own two bodies."""
 MAX_USEFUL_GAIN = 0.5
@@ -29,7 +29,7 @@ MAX_USEFUL_GAIN = 0.5
 
 @inline
 def free_closing_speed(state: State, block: JointBlock) -> float:
-    """Return how fast a press would close in this substep if no constraint acted."""
+    """Return how fast a direct contact would close in this substep if no constraint acted."""
     row, bodies, free = block.first, state.joint_solver.bodies, state.motion.free_velocities
     a, b, c = free[bodies[block.a].body], free[bodies[block.b].body], free[bodies[block.c].body]
     velocity_b = b.linear + (c.linear - b.linear) * block.fraction
@@ -39,7 +39,10 @@ def free_closing_speed(state: State, block: JointBlock) -> float:
 
 @inline
 def driving_impulse(state: State, block: JointBlock) -> float:
-    """Return the impulse of a joint's spring, and of its motor if that can stall. A torque acts through its body."""
+    """Return the impulse of a joint's spring, plus that of its motor if the motor's force is finite.
+
+    An angular impulse is converted to the linear impulse that it gives at the farthest point of body b.
+    """
     row, joint = block.first, state.joints[block.joint]
     if not LIMITED <= row.row_type <= MOTOR_ONLY:
         return 0.0
@@ -65,9 +68,10 @@ def momentum_change(state: State, body: SolverBody) -> float:
 
 @kernel
 def useful_impulse(state: State, system: JointSystem) -> float:
-    """Return the momentum that a system's heavy bodies have lost in this substep, plus that of its drives.
+    """Return the momentum that a system's heavy bodies have lost in this substep, plus its springs' and motors'.
 
-    Little of what they gain counts. Otherwise a wedge that fired a body would justify its own force.
+    Momentum that the bodies gain counts only up to `MAX_USEFUL_GAIN`. Otherwise a wedge that shot a body out would
+    justify its own force.
     """
     total = 0.0
     for index in range(system.first_body, system.end_body):
@@ -111,7 +115,7 @@ def external_impulse(state: State, system: JointSystem) -> float:
 
 @kernel
 def soften_wedged(state: State, system: JointSystem) -> bool:
-    """Soften each press that gives over twice its allowance, and return whether there was one."""
+    """Soften each direct contact that gives more than twice its allowed impulse. Return True if there was any."""
     useful = useful_impulse(state, system)
     has_external = any_wedged = False
     for index in range(system.first_block, system.end_block):

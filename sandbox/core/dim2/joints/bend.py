@@ -1,4 +1,8 @@
-"""Bending stiffness: a spring that draws a particle to the point midway between its two neighbours."""
+"""The bend, a spring that gives a rope or a cloth its bending stiffness. Box2D has no such joint.
+
+It pulls particle a towards the point midway between its neighbours b and c. The two rows are the x and y components of
+C = (x_b + x_c) / 2 - x_a. Their type is `LIMITED` because that type of row has a spring.
+"""
 
 from sandbox.core.dim2.joints.rows import write_linear_row
 from sandbox.core.state.joints import LIMITED, JointBlock, SolverBody

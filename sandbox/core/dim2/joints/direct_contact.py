@@ -1,11 +1,11 @@
-"""A press is a contact point that is solved as a joint: one row that only pushes, and one for friction.
+"""The direct contact, a contact point that the joint solver solves. Its block has a normal row and a friction row.
 
-That suits a contact under a heavy load, which needs the direct solve, and one on a link of rope, which
-has three bodies. Round shapes are measured again each substep: a rope that runs over a peg would otherwise
-leave it along a tangent, and lose the work of being pulled back.
+Two kinds of contact need this. A contact under a heavy load needs the direct solve, and a contact on a link of rope has
+three bodies. Round shapes are measured again in each substep. Otherwise a rope that runs over a peg would leave it
+along a tangent, and would lose energy in being pulled back.
 
-In the direct solve, friction is a damper, set each substep to give the Coulomb force at the present slip.
-Rows that switched between sticking and sliding would not settle along a rope, and would fling its particles.
+In the direct solve, friction is a damper, which is set in each substep to give the Coulomb force at the current slip
+speed. Rows that switched between sticking and sliding would not converge along a rope, and would fling its particles.
 """
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of
@@ -22,11 +22,14 @@ from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
 
 PIN_CLEARANCE = 0.25
-"""A link is pushed at least this share of its length from a pinned end. Nearer, the lever would fling the other end."""
+"""The minimum distance from a pinned end at which a contact pushes a link, as a fraction of the link's length.
+
+Nearer to the pin, the link would act as a lever and fling its other end.
+"""
 PUSH_OUT_LOAD = 15.0
-"""N/kg. A direct contact undoes overlap more slowly once its force is above this, for the mass that bears on it."""
+"""The force above which a direct contact removes overlap more slowly, in N per kg of the mass that bears on it."""
 CREEP_SPEED = 1e-4
-"""m/s. The fastest that a heavy contact slips while it should stick."""
+"""The maximum speed at which a directly solved contact slips when it should stick, in m/s."""
 
 
 @inline
@@ -63,7 +66,10 @@ def max_corrected_overlap(state: State2D, block: JointBlock, is_iterated: bool) 
 
 @inline
 def measure_round(block: JointBlock, direct: DirectContact, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
-    """Return the normal, gap and two arms of a press on a circle or a link, as its bodies lie now."""
+    """Return the current normal, separation and two anchors of a contact on a circle or a link.
+
+    For a link, also set `block.fraction` to the place along the link at which the contact pushes.
+    """
     a, b, c, _ = ends
     anchor_a, anchor_b = rotate(direct.anchor_a, rotation_of(a.angle - a.start_angle)), vec(0.0, 0.0)
     if direct.form == ROUND:
@@ -88,6 +94,7 @@ def measure_round(block: JointBlock, direct: DirectContact, ends: Ends) -> tuple
 
 @inline
 def write_rolling(state: State2D, block: JointBlock, rolling_resistance: float) -> None:
+    """Write a block of rolling resistance, which is angular friction under the load of the previous direct contact."""
     a, b, _, _ = ends_of(state, block)
     block.first.row_type = UNUSED
     write_angular_row(block.second, FRICTION, a, b, 1.0, b.angle - a.angle)
@@ -97,6 +104,7 @@ def write_rolling(state: State2D, block: JointBlock, rolling_resistance: float) 
 
 @kernel
 def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -> None:
+    """Write the rows of a direct contact. The first point of a manifold has the friction of both its points."""
     direct = state.direct_contacts.points[block.direct_contact]
     contact = state.narrow_phase.contacts[direct.contact]
     block.compliance = direct.compliance
@@ -127,6 +135,7 @@ def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -
 
 @inline
 def load_direct_contact(state: State2D, block: JointBlock, index: int) -> None:
+    """Set the impulses and the statuses of block `index` from the forces of its contact."""
     direct = state.direct_contacts.points[block.direct_contact]
     contact = state.narrow_phase.contacts[direct.contact]
     direct.block = index
@@ -141,7 +150,7 @@ def load_direct_contact(state: State2D, block: JointBlock, index: int) -> None:
 
 @kernel
 def load_direct_contacts(state: State2D) -> None:
-    """Warm start the blocks of the contacts that the joint solver takes, from the forces of the last step."""
+    """Load the forces of the last step into the blocks of the direct contacts, for the warm start."""
     for index in range(len(state.joint_solver.blocks) if len(state.direct_contacts.points) else 0):
         if state.joint_solver.blocks[index].kind == DIRECT_CONTACT:
             load_direct_contact(state, state.joint_solver.blocks[index], index)
@@ -149,6 +158,7 @@ def load_direct_contacts(state: State2D) -> None:
 
 @kernel
 def store_direct_contacts(state: State2D) -> None:
+    """Write the forces of the direct contacts back to their contacts, and list those as candidates for touch events."""
     for direct in state.direct_contacts.points:
         block, contact = state.joint_solver.blocks[direct.block], state.narrow_phase.contacts[direct.contact]
         force = maximum(block.first.impulse, 0.0) / state.h

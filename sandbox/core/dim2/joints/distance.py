@@ -1,4 +1,9 @@
-"""Rods and springs act along the line between two anchors. The second row, across it, is for `damping`."""
+"""The rod and the spring, which are both Box2D's distance joint.
+
+The first row is the length C = |d|, whose speed is the relative velocity of the two points along d / |d|. If the two
+limits are equal, the row holds that length. Otherwise the limits, the spring and the motor act on it. The second row
+lies across the first, and is the damper that `core.joints.damping` uses to steady a taut chain.
+"""
 
 from sandbox.core.base.vectors import direction, length, perpendicular
 from sandbox.core.dim2.joints.rows import anchor_of, write_linear_row

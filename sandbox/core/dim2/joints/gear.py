@@ -1,4 +1,8 @@
-"""A gear turns b `ratio` times for each turn of a."""
+"""The gear, which turns b `ratio` times for each turn of a.
+
+It is like the gear joint of Box2D 2.4, but it couples the angles of two bodies and not the coordinates of two joints.
+Its one row holds C = θ_b - ratio θ_a - reference_angle at 0.
+"""
 
 from sandbox.core.dim2.joints.rows import write_angular_row
 from sandbox.core.state.joints import FIXED, JointBlock, SolverBody

@@ -1,4 +1,9 @@
-"""A hinge holds a point of each body together, by one row for x and one for y. A weld holds their angle too."""
+"""The hinge and the weld, which are Box2D's revolute joint and weld joint.
+
+The first block holds a point of each body together: its rows are the x and y components of d = 0. The second block has
+one row, the angle C = θ_b - θ_a - reference_angle. A weld holds that angle at 0. A hinge has the second block only if
+limits, a motor or a spring act on the angle.
+"""
 
 from sandbox.core.dim2.joints.rows import anchor_of, write_angular_row, write_linear_row
 from sandbox.core.state.joints import FIXED, MOTORIZED, JointBlock, SolverBody

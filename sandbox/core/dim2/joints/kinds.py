@@ -1,4 +1,8 @@
-"""The kinds of joint. A new one is a function that writes its rows, listed here."""
+"""The 2D hooks of `core.joints.rows`, which dispatch on the kind of joint.
+
+A new kind needs a function that writes its rows, and a branch in `write_block`. If it has more than two rows, it also
+needs a case in `has_second_block`.
+"""
 
 import math
 
@@ -19,6 +23,7 @@ from sandbox.jit import inline
 
 @inline
 def has_second_block(joint: Joint) -> bool:
+    """Return True if a joint has a second block: for its angle, or for the end stops of a pulley."""
     if joint.kind == HINGE:
         limited = joint.low > -math.inf or joint.high < math.inf
         return limited or max_motor_force_of(joint) + joint.stiffness + joint.damping > 0.0
@@ -29,6 +34,7 @@ def has_second_block(joint: Joint) -> bool:
 
 @inline
 def write_block(state: State2D, block: JointBlock, ends: Ends, time: float, is_iterated: bool) -> None:
+    """Write the two rows of a block for the current poses of its bodies. Only 3D needs `time`."""
     joint, (a, b, c, _) = state.joints[block.joint], ends
     if block.kind == DIRECT_CONTACT:
         write_direct_contact(state, block, is_iterated)

@@ -13,6 +13,11 @@ from sandbox.jit import kernel
 
 @kernel
 def choose_methods(state: State2D, island: JointIsland) -> None:
+    """Choose a method for each joint of the island that has just been collected.
+
+    Each joint first gets the method that it needs if there is no direct solve. Then the direct solve is tried for the
+    whole island. If that costs too much, it is tried again without the joints of fabrics.
+    """
     methods, has_fabric = state.joint_graph.methods, False
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]

@@ -1,4 +1,10 @@
-"""A pulley limits the rope on a's side plus `ratio` times that on b's. Its second block stops each end at its wheel."""
+"""The pulley, which is the pulley joint of Box2D 2.4.
+
+A rope runs from each body's point to a fixed wheel, its ground anchor. With L for the length of a side and u for its
+direction from the wheel, the first block limits C = L_a + ratio L_b. The speed of C is that of a's point along u_a,
+plus `ratio` times that of b's point along u_b. The second block has a row for each side, which stops the body just
+short of its wheel.
+"""
 
 from sandbox.core.base.vectors import cross, direction, length
 from sandbox.core.dim2.joints.rows import anchor_of
@@ -7,7 +13,7 @@ from sandbox.core.state.tables import Joint
 from sandbox.jit import Vec, inline
 
 PULLEY_CLEARANCE = 0.02
-"""The share of a pulley's rope that each side keeps. At the wheel itself, the rope would have no direction."""
+"""The fraction of a pulley's rope that each side keeps. At the wheel itself, the rope would have no direction."""
 
 
 @inline

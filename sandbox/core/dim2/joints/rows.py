@@ -1,4 +1,4 @@
-"""Helpers with which a kind of joint writes its rows."""
+"""The helpers with which each kind of joint writes its rows."""
 
 from sandbox.core.base.vectors import cross, rotate
 from sandbox.core.state.joints import UNUSED, Row, SolverBody
@@ -13,7 +13,10 @@ def anchor_of(body: SolverBody, local_point: Vec) -> Vec:
 
 @inline
 def write_linear_row(row: Row, row_type: int, value: float, axis: Vec, anchor_a: Vec, anchor_b: Vec) -> None:
-    """Make a row measure how fast a point of b leaves a point of a along a direction."""
+    """Make a row measure how fast a point of b moves away from a point of a along `axis`.
+
+    The speed is dot(axis, v_b - v_a) + cross(r_b, axis) ω_b - cross(r_a, axis) ω_a.
+    """
     row.row_type, row.value = row_type, value
     row.linear_a, row.angular_a = -axis, -cross(anchor_a, axis)
     row.linear_b, row.angular_b = axis, cross(anchor_b, axis)
@@ -21,7 +24,10 @@ def write_linear_row(row: Row, row_type: int, value: float, axis: Vec, anchor_a:
 
 @inline
 def write_angular_row(row: Row, row_type: int, a: SolverBody, b: SolverBody, ratio: float, rest_angle: float) -> None:
-    """Make a row measure b's angle less `ratio` times a's. If neither can turn, there is nothing to solve."""
+    """Make a row measure C = θ_b - ratio θ_a - rest_angle, whose speed is ω_b - ratio ω_a.
+
+    If neither body can rotate, the row is left unused.
+    """
     row.row_type = row_type if a.own_inverse_inertia + b.own_inverse_inertia > 0.0 else UNUSED
     row.value = b.angle - ratio * a.angle - rest_angle
     row.linear_a, row.angular_a = vec(0.0, 0.0), -ratio

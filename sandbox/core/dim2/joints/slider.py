@@ -1,4 +1,12 @@
-"""A slider keeps a point of b on a line of a, and their angle fixed. A wheel is one whose motor turns b instead."""
+"""The slider and the wheel, which are Box2D's prismatic joint and wheel joint.
+
+Both keep a point of b on a line that is fixed in a. With u along the line and n across it, the first row is the travel
+C = dot(u, d), on which the limits, the spring and a slider's motor act. The second row holds dot(n, d) at 0. Because u
+and n rotate with body a, its anchor in both Jacobians is r_a + d.
+
+The second block has one row, the angle C = θ_b - θ_a - reference_angle. A slider holds that angle at 0. A wheel leaves
+it free, and has the second block only if a motor drives the angle.
+"""
 
 from sandbox.core.base.vectors import dot, perpendicular, rotate
 from sandbox.core.dim2.joints.rows import anchor_of, write_angular_row, write_linear_row
