@@ -57,9 +57,11 @@ def commit_rotation(state: State2D, index: int) -> None:
 
 @inline
 def stop_rotation(body: Body) -> None:
+    """Stop the rotation of a body that is falling asleep."""
     body.spin, body.previous_angle = 0.0, body.angle
 
 
 @inline
 def spin_rate(state: State2D, body: int) -> float:
+    """Return how fast a body rotates in either direction, in rad/s."""
     return abs(state.motion.velocities[body].angular)

@@ -11,7 +11,7 @@ from sandbox.jit import Vec, inline, kernel, sqrt, vec
 
 
 @inline
-def sunk_disc(center: Vec, radius: float) -> tuple[float, Vec]:
+def submerged_circle(center: Vec, radius: float) -> tuple[float, Vec]:
     """The area of a disc below y = 0, and its first moment."""
     depth = clamp(-center.y, -radius, radius)
     half_chord = sqrt(radius * radius - depth * depth)
@@ -20,7 +20,7 @@ def sunk_disc(center: Vec, radius: float) -> tuple[float, Vec]:
 
 
 @inline
-def sunk_fan(start: Vec, end: Vec) -> tuple[float, Vec]:
+def submerged_triangle(start: Vec, end: Vec) -> tuple[float, Vec]:
     """The same for the triangle from the origin to the sunk part of an edge. Round an outline, these add up."""
     if start.y > 0.0 and end.y > 0.0:
         return 0.0, vec(0.0, 0.0)
@@ -32,21 +32,21 @@ def sunk_fan(start: Vec, end: Vec) -> tuple[float, Vec]:
 
 
 @kernel
-def sunk_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
+def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
     """Each end of a capsule counts as half of a whole disc."""
     if shape.sides == 0:
-        return sunk_disc(center, shape.radius)
+        return submerged_circle(center, shape.radius)
     area, moment = 0.0, vec(0.0, 0.0)
     for side in range(shape.sides):
-        one = state.vertices[shape.first_vertex + side]
-        two = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
-        start = center + rotate(one.point, rotation)
-        end = center + rotate(two.point, rotation)
-        swell = rotate(one.normal, rotation) * shape.radius
-        part = sunk_fan(start + swell, end + swell)
+        vertex = state.vertices[shape.first_vertex + side]
+        next_vertex = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
+        start = center + rotate(vertex.point, rotation)
+        end = center + rotate(next_vertex.point, rotation)
+        rounding = rotate(vertex.normal, rotation) * shape.radius
+        part = submerged_triangle(start + rounding, end + rounding)
         area, moment = area + part[0], moment + part[1]
         if shape.radius > 0.0:
-            across, cap = sunk_fan(end + swell, end - swell), sunk_disc(end, shape.radius)
+            across, cap = submerged_triangle(end + rounding, end - rounding), submerged_circle(end, shape.radius)
             area, moment = area + across[0] + 0.5 * cap[0], moment + across[1] + cap[1] * 0.5
     return area, moment
 
@@ -57,29 +57,26 @@ def float_body(state: State2D, index: int, water: Field) -> None:
 
     Looking that far ahead calms a light body, which would otherwise rock faster than steps can follow.
     """
-    body, path, inverse, h = (
-        state.bodies[index],
-        state.motion.sweeps[index],
-        state.motion.inverse_masses[index],
-        state.h,
-    )
-    origin, area, moment = vec(path.center.x, water.vector.y), 0.0, vec(0.0, 0.0)
-    motion, number = state.motion.velocities[index], body.first_shape
-    center = path.center + motion.linear * state.dt - origin
-    rotation = rotation_of(body.angle + motion.angular * state.dt)
+    motion, body, h = state.motion, state.bodies[index], state.h
+    sweep, velocity, inverse = motion.sweeps[index], motion.velocities[index], motion.inverse_masses[index]
+    origin, area, moment = vec(sweep.center.x, water.vector.y), 0.0, vec(0.0, 0.0)
+    center = sweep.center + velocity.linear * state.dt - origin
+    rotation = rotation_of(body.angle + velocity.angular * state.dt)
+    number = body.first_shape
     while number:
         shape = state.shapes[number]
         if not is_sensor(shape, body):
-            part = sunk_shape(state, shape, center + rotate(shape.centroid - pivot_of(body), rotation), rotation)
+            part = submerged_shape(state, shape, center + rotate(shape.centroid - pivot_of(body), rotation), rotation)
             area, moment = area + part[0], moment + part[1]
         number = shape.next
     if area <= 0.0:
         return
-    displaced = water.strength * area * (body.area_ratio if body.next_in_ring else 1.0)
-    force = state.settings[0].gravity * -displaced
-    state.motion.velocity_increments[index].linear += force * (inverse.linear * h)
-    state.motion.velocity_increments[index].angular += cross(moment / area - center, force) * inverse.angular * h
-    lightness = displaced * inverse.linear
-    decay = 1.0 / (1.0 + h * (water.parameter * lightness + max(lightness - 8.0, 0.0) * 8.0))
-    state.motion.damping_factors[index].linear *= decay
-    state.motion.damping_factors[index].angular *= decay
+    displaced_mass = water.strength * area * (body.area_ratio if body.next_in_ring else 1.0)
+    force = state.settings[0].gravity * -displaced_mass
+    motion.velocity_increments[index].linear += force * (inverse.linear * h)
+    motion.velocity_increments[index].angular += cross(moment / area - center, force) * inverse.angular * h
+    density_ratio = displaced_mass * inverse.linear
+    # The drag grows with the displaced mass. A body with under an eighth of that mass gets extra damping.
+    damping = 1.0 / (1.0 + h * (water.parameter * density_ratio + max(density_ratio - 8.0, 0.0) * 8.0))
+    motion.damping_factors[index].linear *= damping
+    motion.damping_factors[index].angular *= damping

@@ -9,10 +9,12 @@ from sandbox.jit import Vec, inline
 @inline
 def axis_of(contact: Contact, direction: Vec, sideways: float) -> Axis:
     """A line through the first point, or `sideways` of it along the perpendicular of the direction."""
-    lever_a, lever_b = cross(contact.anchor_a, direction) - sideways, cross(contact.anchor_b, direction) - sideways
-    return Axis(contact.a, contact.b, direction, lever_a, lever_b, 0.0)
+    jacobian_a = cross(contact.anchor_a, direction) - sideways
+    jacobian_b = cross(contact.anchor_b, direction) - sideways
+    return Axis(contact.a, contact.b, direction, jacobian_a, jacobian_b, 0.0)
 
 
 @inline
 def normal_axis(contact: Contact, point: int) -> Axis:
+    """Return the axis along a contact's normal, through its point 0 or 1."""
     return axis_of(contact, contact.normal, contact.span * point)

@@ -28,29 +28,30 @@ from sandbox.jit import (
 
 configure(__name__, "swarm")
 
-CLUSTER = 12
+MAX_CLUSTER_WALLS = 12
+"""The maximum number of walls that have a bounding box in common."""
 
 
 @kernel
 def add_wall(
     state: State2D, swarm: SwarmState2D, shape: Shape, start: Vec, end: Vec, normal: Vec, radius: float
 ) -> None:
+    """Append an edge, or with a radius a circle at `start`. It joins the last cluster, or else starts a new one."""
     body, settings, index = state.bodies[shape.body], swarm.settings[0], push(swarm.walls)
     wall = swarm.walls[index]
     wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
-    wall.restitution = maximum(
-        shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution, settings.restitution
-    )
+    restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
+    wall.restitution = maximum(restitution, settings.restitution)
     wall.friction = sqrt((shape.friction if shape.overrides & OWN_FRICTION else body.friction) * settings.friction)
     owner, last = shape.body << 32 | shape.part, len(swarm.clusters) - 1
-    if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == CLUSTER:
+    if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == MAX_CLUSTER_WALLS:
         cluster = swarm.clusters[push(swarm.clusters)]
         cluster.owner, cluster.hull, cluster.is_convex = owner, shape.next, True
         cluster.first, cluster.low, cluster.high = index, vec(math.inf, math.inf), vec(-math.inf, -math.inf)
-    cluster, swell = swarm.clusters[len(swarm.clusters) - 1], vec(radius + SKIN, radius + SKIN)
+    cluster, padding = swarm.clusters[len(swarm.clusters) - 1], vec(radius + SKIN, radius + SKIN)
     cluster.is_convex &= cluster.hull == shape.next
-    cluster.low = lower_corner(lower_corner(start, end) - swell, cluster.low)
-    cluster.high, cluster.end = upper_corner(upper_corner(start, end) + swell, cluster.high), index + 1
+    cluster.low = lower_corner(lower_corner(start, end) - padding, cluster.low)
+    cluster.high, cluster.end = upper_corner(upper_corner(start, end) + padding, cluster.high), index + 1
 
 
 @kernel
@@ -66,37 +67,38 @@ def list_walls(state: State2D, swarm: SwarmState2D) -> None:
         center = body.position + rotate(shape.centroid, rotation)
         if shape.sides == 0:
             add_wall(state, swarm, shape, center, center, center, shape.radius)
-        top = 0  # Most points come from above, so that side goes first.
+        top = 0  # Most points come from above, so an upward side is listed first.
         for side in range(shape.sides):
             if rotate(state.vertices[shape.first_vertex + side].normal, rotation).y > 0.7:
                 top = side
-        for turn in range(top, top + shape.sides):
-            side = turn % shape.sides
-            one = state.vertices[shape.first_vertex + side]
-            two = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
-            start, end = center + rotate(one.point, rotation), center + rotate(two.point, rotation)
-            normal = rotate(one.normal, rotation)
+        for number in range(top, top + shape.sides):
+            side = number % shape.sides
+            vertex = state.vertices[shape.first_vertex + side]
+            next_vertex = state.vertices[shape.first_vertex + (side + 1) % shape.sides]
+            start, end = center + rotate(vertex.point, rotation), center + rotate(next_vertex.point, rotation)
+            normal = rotate(vertex.normal, rotation)
             is_cut = shape.inner_edges != 0 and shape.inner_edges >> side & 1 == 1
-            if not is_cut and (one.normal.y > 0.0 or not is_one_way(shape, body)):
+            if not is_cut and (vertex.normal.y > 0.0 or not is_one_way(shape, body)):
                 add_wall(state, swarm, shape, start + normal * shape.radius, end + normal * shape.radius, normal, 0.0)
             if shape.radius > 0.0 and not is_one_way(shape, body):
                 add_wall(state, swarm, shape, start, start, normal, shape.radius)
 
 
 @inline
-def crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideVec, Lanes]:
+def find_crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideVec, Lanes]:
     """Which points cross a wall, its normal there, and the height over it at which they would end."""
     origin, travel = vec(start.x - wall.start.x, start.y - wall.start.y), end - start
     if wall.radius > 0.0:
         squared = maximum(dot(travel, travel), 1e-20)
-        middle = -dot(origin, travel) / squared
-        miss = origin + travel * middle
-        spare = (wall.radius * wall.radius - dot(miss, miss)) / squared
-        share = middle - sqrt(maximum(spare, 0.0))
-        normal = (origin + travel * share) * (1.0 / wall.radius)
-        return (spare > 0.0) & (share >= 0.0) & (share <= 1.0), normal, dot(normal, travel) * (1.0 - share)
-    none = where(start.x > 0.0, 0.0, 0.0)
-    normal = vec(none + wall.normal.x, none + wall.normal.y)
+        closest = -dot(origin, travel) / squared
+        miss = origin + travel * closest
+        discriminant = (wall.radius * wall.radius - dot(miss, miss)) / squared
+        fraction = closest - sqrt(maximum(discriminant, 0.0))
+        normal = (origin + travel * fraction) * (1.0 / wall.radius)
+        crossed = (discriminant > 0.0) & (fraction >= 0.0) & (fraction <= 1.0)
+        return crossed, normal, dot(normal, travel) * (1.0 - fraction)
+    zeros = where(start.x > 0.0, 0.0, 0.0)
+    normal = vec(zeros + wall.normal.x, zeros + wall.normal.y)
     first, last = dot(origin, normal), dot(origin + travel, normal)
     crossed = (first >= 0.0) & (last < 0.0)
     if any_lane(crossed):
@@ -106,16 +108,18 @@ def crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideVec, L
 
 
 @inline
-def choose(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
+def select(mask: Mask, yes: WideVec, no: WideVec) -> WideVec:
+    """Return `yes` in the lanes where the mask is set, and `no` in the others."""
     return vec(where(mask, yes.x, no.x), where(mask, yes.y, no.y))
 
 
 @inline
-def rebound(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
+def bounce_velocity(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
+    """Return the velocities of points after they hit a wall, with restitution and Coulomb friction."""
     change = maximum(-dot(velocity, normal), 0.0) * (1.0 + wall.restitution)
     if wall.friction > 0.0:
-        grip = change * wall.friction
-        velocity -= perpendicular(normal) * clamp(dot(velocity, perpendicular(normal)), -grip, grip)
+        max_friction = change * wall.friction
+        velocity -= perpendicular(normal) * clamp(dot(velocity, perpendicular(normal)), -max_friction, max_friction)
     return velocity + normal * change
 
 
@@ -125,32 +129,29 @@ def bounce(swarm: SwarmState2D, start: WideVec, end: WideVec, velocity: WideVec)
 
     If only one convex shape was hit, that round need not look at it again.
     """
-    spared = -1
+    skipped = -1
     for is_second in (False, True):
-        left, right, hit = minimum(start.x, end.x), maximum(start.x, end.x), 0
+        left, right, hits = minimum(start.x, end.x), maximum(start.x, end.x), 0
         bottom, top = minimum(start.y, end.y), maximum(start.y, end.y)
         for number, cluster in enumerate(swarm.clusters):
-            if is_second and number == spared:
+            if is_second and number == skipped:
                 continue
-            near = (
-                (left <= cluster.high.x)
-                & (right >= cluster.low.x)
-                & (bottom <= cluster.high.y)
-                & (top >= cluster.low.y)
-            )
+            low, high = cluster.low, cluster.high
+            near = (left <= high.x) & (right >= low.x) & (bottom <= high.y) & (top >= low.y)
             if not any_lane(near):
                 continue
             for index in range(cluster.first, cluster.end):
                 wall = swarm.walls[index]
-                crossed, normal, height = crossing(wall, start, end)
+                crossed, normal, height = find_crossing(wall, start, end)
                 if any_lane(crossed):
                     if not is_second:
-                        spared, hit = number if cluster.is_convex and (hit == 0 or spared == number) else -1, hit + 1
-                    velocity = choose(crossed, rebound(wall, velocity, normal), velocity)
+                        skipped = number if cluster.is_convex and (hits == 0 or skipped == number) else -1
+                        hits += 1
+                    velocity = select(crossed, bounce_velocity(wall, velocity, normal), velocity)
                     mirrored = end + normal * (SKIN - height * (1.0 + wall.restitution))
-                    end = choose(crossed, start if is_second else mirrored, end)
+                    end = select(crossed, start if is_second else mirrored, end)
                     if cluster.is_convex and not any_lane(near & (where(crossed, 0.0, 1.0) > 0.0)):
-                        break
-        if hit == 0:
+                        break  # Every nearby point has bounced, and none can hit a convex shape twice.
+        if hits == 0:
             break
     return end, velocity

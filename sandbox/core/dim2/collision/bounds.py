@@ -11,51 +11,51 @@ from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
 
 
 @inline
-def swept_box(state: State2D, proxy: Proxy, start: Vec, end: Vec, swing: float) -> tuple[Vec, Vec]:
+def swept_box(state: State2D, proxy: Proxy, start: Vec, end: Vec, extra: float) -> tuple[Vec, Vec]:
     """The corners of the box around a shape and its margin, as it moves from one offset to another."""
     low = high = vec(0.0, 0.0)
     for index in range(proxy.first_vertex, proxy.first_vertex + proxy.sides):
         point = state.broad_phase.rotated_vertices[index].point
         low, high = lower_corner(low, point), upper_corner(high, point)
-    padding = vec(1.0, 1.0) * (proxy.radius + proxy.margin + swing)
-    return (
-        proxy.center + lower_corner(start, end) + low - padding,
-        proxy.center + upper_corner(start, end) + high + padding,
-    )
+    padding = vec(1.0, 1.0) * (proxy.radius + proxy.margin + extra)
+    low = proxy.center + lower_corner(start, end) + low - padding
+    return low, proxy.center + upper_corner(start, end) + high + padding
 
 
 @kernel
 def update_bounds(state: State2D, moving: bool) -> None:
     """Give each moving shape, or each still one, its place and its turned vertices, and add its bounds."""
-    count, dt, regrouped = len(state.broad_phase.bounds), state.dt, state.broad_phase.steps_since_rebuild == 0
-    resize(state.broad_phase.proxies, len(state.shapes))
-    resize(state.broad_phase.traits, len(state.shapes))
-    resize(state.broad_phase.rotated_vertices, len(state.vertices))
-    resize(state.broad_phase.bounds, len(state.shapes))
-    proxies, all_traits, all_bounds = state.broad_phase.proxies, state.broad_phase.traits, state.broad_phase.bounds
-    paths, are_moving, any_riders = state.motion.sweeps, state.motion.moving, moving and find_carried_bodies(state)
+    broad_phase, motion, dt = state.broad_phase, state.motion, state.dt
+    proxies, vertices, all_bounds = broad_phase.proxies, broad_phase.rotated_vertices, broad_phase.bounds
+    count, rebuilt = len(all_bounds), broad_phase.steps_since_rebuild == 0
+    resize(proxies, len(state.shapes))
+    resize(broad_phase.traits, len(state.shapes))
+    resize(vertices, len(state.vertices))
+    resize(all_bounds, len(state.shapes))
+    any_carried = moving and find_carried_bodies(state)
     for index, shape in enumerate(state.shapes):
-        if shape.body == 0 or are_moving[shape.body] != moving:
+        if shape.body == 0 or motion.moving[shape.body] != moving:
             continue
-        path, proxy, traits = paths[shape.body], proxies[index], all_traits[index]
-        if regrouped or path.modified or proxy.fast_rotating:  # A body that was a rider may no longer be one.
+        sweep, proxy, traits = motion.sweeps[shape.body], proxies[index], broad_phase.traits[index]
+        if rebuilt or sweep.modified or proxy.fast_rotating:  # A body that was carried may no longer be.
             update_proxy(state, index)
-        arm, swing, whirling = vec(0.0, 0.0), 0.0, False
+        offset, arc, fast_rotating = vec(0.0, 0.0), 0.0, False
         if traits.max_extent > 0.0:
             if traits.is_off_center:
-                arm = rotate(shape.centroid - pivot_of(state.bodies[shape.body]), path.rotation)
-            turn = abs(state.motion.velocities[shape.body].angular) * dt
-            swing, whirling = minimum(turn, 2.0) * traits.max_extent, turn > MAX_MARGIN_TURN
+                offset = rotate(shape.centroid - pivot_of(state.bodies[shape.body]), sweep.rotation)
+            angle = abs(motion.velocities[shape.body].angular) * dt
+            arc = minimum(angle, 2.0) * traits.max_extent  # No rotation moves a vertex by more than a diameter.
+            fast_rotating = angle > MAX_MARGIN_TURN
             for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
-                state.broad_phase.rotated_vertices[vertex].point = rotate(state.vertices[vertex].point, path.rotation)
-                state.broad_phase.rotated_vertices[vertex].normal = rotate(state.vertices[vertex].normal, path.rotation)
-        if any_riders and state.broad_phase.carry_marks[shape.body] == CARRIED:
-            proxy.constrained = whirling = True
-        proxy.center, proxy.centroid_offset, proxy.fast_rotating = path.center + arm, arm, whirling
-        proxy.margin = traits.margin + (0.0 if whirling else swing) + path.margin
+                vertices[vertex].point = rotate(state.vertices[vertex].point, sweep.rotation)
+                vertices[vertex].normal = rotate(state.vertices[vertex].normal, sweep.rotation)
+        if any_carried and broad_phase.carry_marks[shape.body] == CARRIED:
+            proxy.constrained = fast_rotating = True
+        proxy.center, proxy.centroid_offset, proxy.fast_rotating = sweep.center + offset, offset, fast_rotating
+        proxy.margin = traits.margin + (0.0 if fast_rotating else arc) + sweep.margin
 
-        bounds = all_bounds[count]
-        bounds.low, bounds.high = swept_box(state, proxy, vec(0.0, 0.0), path.velocity * dt, swing if whirling else 0.0)
+        bounds, extra = all_bounds[count], arc if fast_rotating else 0.0
+        bounds.low, bounds.high = swept_box(state, proxy, vec(0.0, 0.0), sweep.velocity * dt, extra)
         bounds.shape = index
         count += 1
-    resize(state.broad_phase.bounds, count)
+    resize(all_bounds, count)

@@ -13,72 +13,85 @@ from sandbox.core.state.tables import Vertex
 from sandbox.jit import Rows, Vec, inline, kernel, maximum, minimum, vec
 
 FACE_TOLERANCE = 0.0005
-"""m. A rival face must be this much better to be chosen, so that round-off cannot flip a resting contact."""
+"""The distance by which another feature must be better to be chosen, in m, so round-off cannot flip a manifold."""
 
 
 class Manifold(NamedTuple):
-    point_count: int  # 0 if the shapes are out of reach; `normal` and `gap` then only bound their distance
-    normal: Vec  # from the first shape to the second
-    point: Vec  # the deeper point, on the surface of the first shape
-    separation: float
-    span: float  # to the other point, along the perpendicular of the normal
+    """The points at which two shapes touch, or come closest."""
+
+    point_count: int  # 0 if there is no contact. `separation` is then only a lower bound on the distance.
+    normal: Vec  # The unit vector from the first shape to the second.
+    point: Vec  # The deeper point, on the surface of the first shape.
+    separation: float  # The distance between the surfaces at `point`, in m. It is negative if they overlap.
+    span: float  # The signed distance from `point` to the second point, along the perpendicular of the normal.
     second_separation: float
 
 
 @inline
-def collide_discs(center_a: Vec, radius_a: float, center_b: Vec, radius_b: float) -> Manifold:
+def collide_circles(center_a: Vec, radius_a: float, center_b: Vec, radius_b: float) -> Manifold:
     distance = length(center_b - center_a)
     normal = direction(center_b - center_a, distance)
     return Manifold(1, normal, center_a + normal * radius_a, distance - radius_a - radius_b, 0.0, 0.0)
 
 
 @inline
-def from_other_side(found: Manifold, offset: Vec) -> Manifold:
+def flip_manifold(found: Manifold, offset: Vec) -> Manifold:
     """The same manifold as the second shape, which lies at `offset`, sees it."""
     point = found.point + found.normal * found.separation - offset
     return Manifold(found.point_count, -found.normal, point, found.separation, -found.span, found.second_separation)
 
 
 @inline
-def refused(found: Manifold) -> Manifold:
+def without_points(found: Manifold) -> Manifold:
+    """Return a copy of a manifold that makes no contact."""
     return Manifold(0, found.normal, found.point, found.separation, 0.0, 0.0)
 
 
 @inline
-def height_along(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> float:
+def extent_along(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> float:
     """How far a shape reaches from its centroid in a direction."""
-    highest = 0.0
+    extent = 0.0
     for index in range(shape.first_vertex, shape.first_vertex + shape.sides):
-        highest = maximum(dot(normal, vertices[index].point), highest)
-    return highest + shape.radius
+        extent = maximum(dot(normal, vertices[index].point), extent)
+    return extent + shape.radius
 
 
 @inline
 def edge_of(vertices: Rows[Vertex], first: int, sides: int, edge: int) -> tuple[Vec, Vec]:
+    """Return the two ends of an edge of the hull that starts at vertex `first`. An edge has its first end's index."""
     return vertices[edge].point, vertices[edge + 1 if edge + 1 < first + sides else first].point
 
 
 @kernel
-def collide_disc(vertices: Rows[Vertex], first: int, sides: int, radius: float, center: Vec, size: float) -> Manifold:
+def collide_hull_and_circle(
+    vertices: Rows[Vertex], first: int, sides: int, hull_radius: float, center: Vec, radius: float
+) -> Manifold:
     """Any shape against a disc of radius `size`."""
     if sides == 0:
-        return collide_discs(vec(0.0, 0.0), radius, center, size)
-    edge, height = first, -math.inf
+        return collide_circles(vec(0.0, 0.0), hull_radius, center, radius)
+    edge, max_height = first, -math.inf
     for index in range(first, first + sides):
-        above = dot(vertices[index].normal, center - vertices[index].point)
-        if above > height:
-            edge, height = index, above
+        height = dot(vertices[index].normal, center - vertices[index].point)
+        if height > max_height:
+            edge, max_height = index, height
     start, end = edge_of(vertices, first, sides, edge)
     if dot(center - start, end - start) < 0.0:
-        return collide_discs(start, radius, center, size)
+        return collide_circles(start, hull_radius, center, radius)
     if dot(center - end, end - start) > 0.0:
-        return collide_discs(end, radius, center, size)
-    normal = vertices[edge].normal
-    return Manifold(1, normal, center - normal * (height - radius), height - radius - size, 0.0, 0.0)
+        return collide_circles(end, hull_radius, center, radius)
+    normal, distance = vertices[edge].normal, max_height - hull_radius
+    return Manifold(1, normal, center - normal * distance, distance - radius, 0.0, 0.0)
 
 
 @inline
-def box_height(vertices: Rows[Vertex], edge: int, b: Proxy, offset: Vec) -> tuple[int, float]:
+def collide_with_circle(state: State2D, shape: Proxy, offset: Vec, radius: float) -> Manifold:
+    """Collide a shape with a circle that lies at `offset` from its centroid. A radius of 0 tests a point."""
+    vertices = state.broad_phase.rotated_vertices
+    return collide_hull_and_circle(vertices, shape.first_vertex, shape.sides, shape.radius, offset, radius)
+
+
+@inline
+def box_separation(vertices: Rows[Vertex], edge: int, b: Proxy, offset: Vec) -> tuple[int, float]:
     """Of an edge of a box and the one opposite, that which the box `b` is farther outside, and by how much."""
     normal = vertices[edge].normal
     along = dot(normal, offset)
@@ -87,96 +100,96 @@ def box_height(vertices: Rows[Vertex], edge: int, b: Proxy, offset: Vec) -> tupl
 
 
 @inline
-def best_edge(vertices: Rows[Vertex], a: Proxy, b: Proxy, offset: Vec) -> tuple[int, float]:
+def find_max_separation(vertices: Rows[Vertex], a: Proxy, b: Proxy, offset: Vec) -> tuple[int, float]:
     """The edge of `a` that `b`'s hull is farthest outside, and by how much."""
     if a.is_box & b.is_box:  # Symmetry saves three quarters of the work.
-        first = box_height(vertices, a.first_vertex, b, offset)
-        second = box_height(vertices, a.first_vertex + 1, b, offset)
+        first = box_separation(vertices, a.first_vertex, b, offset)
+        second = box_separation(vertices, a.first_vertex + 1, b, offset)
         return first if first[1] >= second[1] else second
-    best, best_height = a.first_vertex, -math.inf
+    best_edge, max_separation = a.first_vertex, -math.inf
     for edge in range(a.first_vertex, a.first_vertex + a.sides):
         normal = vertices[edge].normal
         lowest = math.inf
         for index in range(b.first_vertex, b.first_vertex + b.sides):
             lowest = minimum(dot(normal, vertices[index].point), lowest)
-        height = lowest + dot(normal, offset - vertices[edge].point)
-        if height > best_height:
-            best, best_height = edge, height
-    return best, best_height
+        separation = lowest + dot(normal, offset - vertices[edge].point)
+        if separation > max_separation:
+            best_edge, max_separation = edge, separation
+    return best_edge, max_separation
 
 
 @inline
-def facing_edge(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> tuple[Vec, Vec]:
+def find_incident_edge(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> tuple[Vec, Vec]:
     """The ends of the edge that most directly opposes a normal."""
     first = shape.first_vertex
     if shape.is_box:
         one, two = dot(normal, vertices[first].normal), dot(normal, vertices[first + 1].normal)
         return edge_of(vertices, first, 4, first + (2 * (one > 0.0) if abs(one) > abs(two) else 1 + 2 * (two > 0.0)))
-    best, lowest = first, math.inf
+    best_edge, min_cosine = first, math.inf
     for edge in range(first, first + shape.sides):
-        facing = dot(normal, vertices[edge].normal)
-        if facing < lowest:
-            best, lowest = edge, facing
-    return edge_of(vertices, first, shape.sides, best)
+        cosine = dot(normal, vertices[edge].normal)
+        if cosine < min_cosine:
+            best_edge, min_cosine = edge, cosine
+    return edge_of(vertices, first, shape.sides, best_edge)
 
 
 @inline
-def clip(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, offset: Vec) -> Manifold:
+def clip_incident_edge(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, offset: Vec) -> Manifold:
     """Cut the facing edge of `b` down to the part that lies over one edge of `a`."""
     normal = vertices[edge].normal
     tangent = perpendicular(normal)
     start, end = edge_of(vertices, a.first_vertex, a.sides, edge)
     width = dot(end - start, tangent)
-    deep, shallow = facing_edge(vertices, b, normal)
+    deep, shallow = find_incident_edge(vertices, b, normal)
     if dot(deep - shallow, normal) > 0.0:
         deep, shallow = shallow, deep
     deep, shallow = deep + offset, shallow + offset
 
-    # In the frame of the edge: x along it, y above it.
+    # In the frame of the reference edge, x runs along the edge and y is the height above it.
     near = vec(dot(deep - start, tangent), dot(deep - start, normal))
     far = vec(dot(shallow - start, tangent), dot(shallow - start, normal))
     first_x, second_x = minimum(maximum(near.x, 0.0), width), minimum(maximum(far.x, 0.0), width)
     slope = (far.y - near.y) / (far.x - near.x) if abs(far.x - near.x) > 1e-9 else 0.0
     first_y, second_y = near.y + slope * (first_x - near.x), near.y + slope * (second_x - near.x)
 
-    if first_x != near.x and near.y > -FACE_TOLERANCE:  # The hulls are apart, and perhaps closest at two corners.
+    if first_x != near.x and near.y > -FACE_TOLERANCE:  # The hulls are apart, and may be closest at two corners.
         corner = start if near.x < 0.0 else end
-        missed = first_x == second_x
+        missed = first_x == second_x  # No part of the incident edge lies over the reference edge.
         if missed and length(shallow - corner) < length(deep - corner):
             deep, shallow = shallow, deep
         closer = length(deep - corner) < first_y - FACE_TOLERANCE and dot(deep - corner, shallow - deep) >= 0.0
-        if (missed or closer) and length(deep - corner) < FACE_TOLERANCE:  # Too close to give a direction.
-            gap = dot(deep - corner, normal) - a.radius - b.radius
-            return Manifold(1, normal, corner + normal * a.radius, gap, 0.0, 0.0)
+        if (missed or closer) and length(deep - corner) < FACE_TOLERANCE:  # The corners are too close to give a normal.
+            separation = dot(deep - corner, normal) - a.radius - b.radius
+            return Manifold(1, normal, corner + normal * a.radius, separation, 0.0, 0.0)
         if missed or closer:
-            return collide_discs(corner, a.radius, deep, b.radius)
+            return collide_circles(corner, a.radius, deep, b.radius)
 
     radii = a.radius + b.radius
     point = start + tangent * first_x + normal * a.radius
-    points = 2 if abs(second_x - first_x) > 1e-6 else 1
-    return Manifold(points, normal, point, first_y - radii, second_x - first_x, second_y - radii)
+    point_count = 2 if abs(second_x - first_x) > 1e-6 else 1
+    return Manifold(point_count, normal, point, first_y - radii, second_x - first_x, second_y - radii)
 
 
 @kernel
-def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
+def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
     """Two shapes, the second at `offset` from the first. If only one is a circle, it must be the second."""
-    vertices = state.broad_phase.rotated_vertices
     if b.sides == 0:
-        return collide_disc(vertices, a.first_vertex, a.sides, a.radius, offset, b.radius)
-    edge, height = best_edge(vertices, a, b, offset)
-    if height - a.radius - b.radius > reach:
-        return Manifold(0, vertices[edge].normal, offset, height - a.radius - b.radius, 0.0, 0.0)
-    other_edge, other_height = best_edge(vertices, b, a, -offset)
-    flipped = other_height > height + FACE_TOLERANCE
+        return collide_with_circle(state, a, offset, b.radius)
+    vertices = state.broad_phase.rotated_vertices
+    edge, separation = find_max_separation(vertices, a, b, offset)
+    if separation - a.radius - b.radius > margin:
+        return Manifold(0, vertices[edge].normal, offset, separation - a.radius - b.radius, 0.0, 0.0)
+    edge_b, separation_b = find_max_separation(vertices, b, a, -offset)
+    flipped = separation_b > separation + FACE_TOLERANCE
     if flipped:
-        a, b, edge, offset = b, a, other_edge, -offset
-    found = clip(vertices, a, edge, b, offset)
-    return from_other_side(found, offset) if flipped else found
+        a, b, edge, offset = b, a, edge_b, -offset
+    found = clip_incident_edge(vertices, a, edge, b, offset)
+    return flip_manifold(found, offset) if flipped else found
 
 
 @kernel
-def collide_any(state: State2D, a: Proxy, b: Proxy, offset: Vec, reach: float) -> Manifold:
+def collide_shapes(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
     """Two shapes in either order."""
     if a.sides == 0 and b.sides != 0:
-        return from_other_side(collide(state, b, a, -offset, reach), -offset)
-    return collide(state, a, b, offset, reach)
+        return flip_manifold(collide(state, b, a, -offset, margin), -offset)
+    return collide(state, a, b, offset, margin)

@@ -8,9 +8,11 @@ from sandbox.core.state.tables import IN_BLOCK, Contact
 from sandbox.jit import copy, inline
 
 REUSE_STEPS = 8
-"""Two faces at rest are clipped again after this many steps."""
-REUSE_TURN, REUSE_SLIP = 2e-4, 2e-4
-"""They are at rest if in a step they turn by fewer radians, and slip by less of the length that they share."""
+"""The number of steps after which two faces at rest are clipped again, so that errors cannot build up."""
+MAX_REUSE_ANGLE = 2e-4
+"""The maximum angle by which two faces at rest rotate in a step, both added together, in rad."""
+MAX_REUSE_SLIP = 2e-4
+"""The maximum distance that two faces at rest slip in a step, as a fraction of the length along which they touch."""
 
 
 @inline
@@ -25,10 +27,10 @@ def reuse_manifold(state: State2D, pair: Pair, last: Contact, steps: int) -> boo
         return False
     a, b = state.last_delta_positions[last.a], state.last_delta_positions[last.b]
     slip = cross(last.normal, b.linear - a.linear)
-    if not (abs(slip) < REUSE_SLIP * abs(last.span) and abs(a.angular) + abs(b.angular) < REUSE_TURN):
+    if not (abs(slip) < MAX_REUSE_SLIP * abs(last.span) and abs(a.angular) + abs(b.angular) < MAX_REUSE_ANGLE):
         return False
-    turning = cross(last.anchor_b, last.normal) * b.angular - cross(last.anchor_a, last.normal) * a.angular
-    opening = dot(last.normal, b.linear - a.linear) + turning
+    angular_opening = cross(last.anchor_b, last.normal) * b.angular - cross(last.anchor_a, last.normal) * a.angular
+    opening = dot(last.normal, b.linear - a.linear) + angular_opening
     contact, pair.contact = state.narrow_phase.contacts[pair.contact_slot], pair.contact_slot
     copy(contact, last)
     contact.separation += opening

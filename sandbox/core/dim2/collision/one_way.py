@@ -7,25 +7,26 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.jit import kernel
 
 UPWARD = 0.1
-"""The least share of a surface's normal that must point up for it to carry anything."""
-STEEP = 0.5
-"""A corner catches what falls on it this steeply, as a sine, and meets it as squarely; or barely dips below it."""
+"""The minimum upward component of a platform's normal at which the surface there is solid."""
+MIN_CORNER_SINE = 0.5
+"""The sine of the minimum slope at which a platform's corner is solid, for both the normal and the falling motion."""
 LEDGE_DEPTH = 0.005
-"""m. A body that is deeper than this in a one-way shape is on its way through."""
+"""The depth in a one-way platform beyond which a body counts as passing through it, in m."""
 
 
 @kernel
-def lets_through(state: State2D, ledge: Proxy, other: Proxy, found: Manifold, was_solid: bool) -> bool:
+def lets_through(state: State2D, platform: Proxy, other: Proxy, found: Manifold, was_solid: bool) -> bool:
     """`found` is as the ledge sees it."""
-    up = perpendicular(rotation_of(state.bodies[ledge.body].angle))
+    up = perpendicular(rotation_of(state.bodies[platform.body].angle))
     upward = dot(found.normal, up)
     if upward < UPWARD or state.bodies[other.body].drop_through_time > 0.0:
         return True
     if was_solid or found.separation < -LEDGE_DEPTH:
         return not was_solid
-    for edge in range(ledge.first_vertex, ledge.first_vertex + ledge.sides):
+    for edge in range(platform.first_vertex, platform.first_vertex + platform.sides):
         if dot(state.broad_phase.rotated_vertices[edge].normal, found.normal) > 0.9999:
             return False
-    velocity = state.motion.sweeps[other.body].velocity - state.motion.sweeps[ledge.body].velocity
+    # The contact is on a corner. That catches a shape that falls steeply, or a round one that barely dips below it.
+    velocity = state.motion.sweeps[other.body].velocity - state.motion.sweeps[platform.body].velocity
     grazes = other.radius > 0.0 and other.radius * (1.0 - upward) < LEDGE_DEPTH
-    return upward < STEEP or -dot(velocity, up) <= (0.0 if grazes else STEEP * length(velocity))
+    return upward < MIN_CORNER_SINE or -dot(velocity, up) <= (0.0 if grazes else MIN_CORNER_SINE * length(velocity))

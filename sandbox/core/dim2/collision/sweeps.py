@@ -11,15 +11,19 @@ from sandbox.core.base.tolerances import MAX_MARGIN_TURN, MAX_SPIN_ROUNDS, SPIN_
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.continuous.effort import spend_effort
-from sandbox.core.dim2.collision.manifold import Manifold, collide_any, height_along, refused
+from sandbox.core.dim2.collision.manifold import Manifold, collide_shapes, extent_along, without_points
 from sandbox.core.state.collision import Pair, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, resize, sqrt, vec
 
-INSTANT = 1e-9
-"""s. A rider's manifold is taken this late, to count as turned. The seam test would drop the next plank of a drum."""
-OUT_OF_TOUCH = 1.0
-"""m. This is added to the gap of a manifold's second point while it has only one."""
+MIN_CARRIED_TIME = 1e-9
+"""The earliest time at which a carried body's manifold is computed, in s.
+
+A time above zero marks the manifold as rotated. That exempts it from ghost collision removal, which would drop the
+contact with the next plank of a drum.
+"""
+UNUSED_POINT_SEPARATION = 1.0
+"""The extra separation of a manifold's second point while only the first is real, in m. It keeps the point inactive."""
 
 
 class LinearSweep(NamedTuple):
@@ -27,125 +31,164 @@ class LinearSweep(NamedTuple):
 
     offset: Vec
     velocity: Vec
-    angle: float
+    angle: float  # By time t, the body has rotated by `angle + spin * t`.
     spin: float
 
 
 class SweepResult(NamedTuple):
+    """The manifold of two shapes where they meet, and how their bodies have moved by then."""
+
     manifold: Manifold
-    travel: Vec  # of b against a, by then
-    angle_a: float  # of each, if the manifold is for turned shapes
+    travel: Vec  # The displacement of b relative to a, since the start of the step.
+    angle_a: float  # The angle by which a was rotated to compute the manifold, or 0.
     angle_b: float
-    rotated_at: float  # the time, likewise
+    rotated_at: float  # The time for which the shapes were rotated, or 0.
 
 
 @inline
 def expected_sweep(state: State2D, body: int) -> LinearSweep:
-    shift = state.motion.delta_positions[body]
-    return LinearSweep(
-        shift.linear, state.motion.sweeps[body].velocity, shift.angular, state.motion.velocities[body].angular
-    )
+    """Return the motion that a body is expected to have in the rest of the step, after its impacts so far."""
+    motion, delta = state.motion, state.motion.delta_positions[body]
+    return LinearSweep(delta.linear, motion.sweeps[body].velocity, delta.angular, motion.velocities[body].angular)
+
+
+@inline
+def start_time_of(state: State2D, pair: Pair) -> float:
+    """The time from which both bodies' courses hold."""
+    sweeps, proxies = state.motion.sweeps, state.broad_phase.proxies
+    return maximum(sweeps[proxies[pair.a].body].start_time, sweeps[proxies[pair.b].body].start_time)
+
+
+@inline
+def relative_velocity(state: State2D, a: Proxy, b: Proxy) -> Vec:
+    """Return the mean linear velocity in this step of the body of `b`, relative to the body of `a`."""
+    return state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity
+
+
+@inline
+def relative_travel(sweep_a: LinearSweep, sweep_b: LinearSweep, time: float) -> Vec:
+    """Return how far the second body has moved relative to the first, between the start of the step and `time`."""
+    return sweep_b.offset - sweep_a.offset + (sweep_b.velocity - sweep_a.velocity) * time
+
+
+@inline
+def angle_at(sweep: LinearSweep, time: float) -> float:
+    return sweep.angle + sweep.spin * time
 
 
 @inline
 def sweep_straight(
-    state: State2D, a: Proxy, b: Proxy, shift: Vec, velocity: Vec, start: float, end: float
+    state: State2D, a: Proxy, b: Proxy, offset: Vec, velocity: Vec, start: float, end: float
 ) -> SweepResult:
-    margin, speed, time, rounds = a.margin + b.margin, length(velocity), start, 0
+    """Sweep two shapes without rotating them. By time t, `b` has moved by `offset + velocity * t` relative to `a`.
+
+    Shapes that never touch still get a speculative contact if they come within their margins.
+    """
+    margin, speed = a.margin + b.margin, length(velocity)
+    time, rounds = start, 0
     while True:
-        travel, left = shift + velocity * time, end - time
-        found = collide_any(state, a, b, b.center - a.center + travel, margin + speed * left)
+        travel, remaining = offset + velocity * time, end - time
+        found = collide_shapes(state, a, b, b.center - a.center + travel, margin + speed * remaining)
         closing = -dot(found.normal, velocity)
         rounds += 1
         if found.separation < SWEEP_TOLERANCE or rounds == SWEEP_ROUNDS:
             return SweepResult(found, travel, 0.0, 0.0, 0.0)
-        if found.separation >= closing * left:  # It never crosses this plane.
-            comes_near = minimum(found.separation, found.separation - closing * left) < margin and (
-                time == start or closing > 0.0
-            )
-            return SweepResult(found if comes_near else refused(found), travel, 0.0, 0.0, 0.0)
+        if found.separation >= closing * remaining:  # The plane between the shapes is never crossed.
+            min_separation = minimum(found.separation, found.separation - closing * remaining)
+            comes_near = min_separation < margin and (time == start or closing > 0.0)
+            return SweepResult(found if comes_near else without_points(found), travel, 0.0, 0.0, 0.0)
         time += found.separation / closing
 
 
 @kernel
-def turn_shape(state: State2D, spare: Proxy, proxy: Proxy, first_vertex: int, angle: float) -> None:
+def rotate_shape(state: State2D, spare: Proxy, proxy: Proxy, first_vertex: int, angle: float) -> None:
     """Make `spare` a copy of a shape, turned about its body's centre of mass."""
-    rotation, placed = rotation_of(angle), state.broad_phase.rotated_vertices
+    rotation, vertices = rotation_of(angle), state.broad_phase.rotated_vertices
     copy(spare, proxy)
     spare.centroid_offset, spare.first_vertex = rotate(proxy.centroid_offset, rotation), first_vertex
     spare.center = proxy.center + (spare.centroid_offset - proxy.centroid_offset)
     for number in range(proxy.sides):
-        source, target = placed[proxy.first_vertex + number], placed[first_vertex + number]
+        source, target = vertices[proxy.first_vertex + number], vertices[first_vertex + number]
         target.point, target.normal = rotate(source.point, rotation), rotate(source.normal, rotation)
 
 
+@inline
+def reserve_spare_proxies(state: State2D, a: Proxy, b: Proxy) -> None:
+    """Make room for the copies that `rotate_shapes` makes of two shapes."""
+    resize(state.broad_phase.rotated_vertices, len(state.vertices) + a.sides + b.sides)
+    resize(state.narrow_phase.spare_proxies, 2)
+
+
+@inline
+def rotate_shapes(state: State2D, a: Proxy, b: Proxy, angle_a: float, angle_b: float) -> tuple[Proxy, Proxy]:
+    """Write rotated copies of two shapes to `state.narrow_phase.spare_proxies`, and return the copies."""
+    spares = state.narrow_phase.spare_proxies
+    rotate_shape(state, spares[0], a, len(state.vertices), angle_a)
+    rotate_shape(state, spares[1], b, len(state.vertices) + a.sides, angle_b)
+    return spares[0], spares[1]
+
+
 @kernel
-def clear_time(
-    state: State2D, a: Proxy, b: Proxy, offset: Vec, normal: Vec, velocity: Vec, spins: Vec, left: float
+def safe_advance(
+    state: State2D, a: Proxy, b: Proxy, offset: Vec, normal: Vec, velocity: Vec, spins: Vec, remaining: float
 ) -> float:
     """How long every vertex of `b` surely stays outside a plane that touches `a` and turns with it.
 
     Each vertex's height over the plane is known with its rate, and its acceleration has a bound.
     """
+    vertices = state.broad_phase.rotated_vertices
     centers, speed = offset + a.centroid_offset - b.centroid_offset, length(velocity)
-    floor = height_along(state.broad_phase.rotated_vertices, a, normal) + b.radius - dot(normal, offset)
-    rate = dot(normal, velocity) + spins.x * dot(perpendicular(normal), centers)
-    swerve = spins.x * spins.x * (length(centers) + speed * left) + 2.0 * abs(spins.x) * speed
-    spin, soonest = spins.y - spins.x, math.inf
+    plane_level = extent_along(vertices, a, normal) + b.radius - dot(normal, offset)
+    center_rate = dot(normal, velocity) + spins.x * dot(perpendicular(normal), centers)
+    center_acceleration = spins.x * spins.x * (length(centers) + speed * remaining) + 2.0 * abs(spins.x) * speed
+    spin, time = spins.y - spins.x, math.inf
     for index in range(b.first_vertex, b.first_vertex + max(b.sides, 1)):
-        point = state.broad_phase.rotated_vertices[index].point if b.sides else vec(0.0, 0.0)
-        height = maximum(dot(normal, point) - floor, 0.0) + 0.5 * SWEEP_TOLERANCE
-        rising = rate + spin * cross(b.centroid_offset + point, normal)
-        falling = swerve + spin * spin * length(b.centroid_offset + point)
-        soonest = minimum(2.0 * height / maximum(sqrt(rising * rising + 2.0 * falling * height) - rising, 0.0), soonest)
-    return soonest
+        point = vertices[index].point if b.sides else vec(0.0, 0.0)
+        height = maximum(dot(normal, point) - plane_level, 0.0) + 0.5 * SWEEP_TOLERANCE
+        rate = center_rate + spin * cross(b.centroid_offset + point, normal)
+        acceleration = center_acceleration + spin * spin * length(b.centroid_offset + point)
+        time = minimum(2.0 * height / maximum(sqrt(rate * rate + 2.0 * acceleration * height) - rate, 0.0), time)
+    return time
 
 
 @inline
 def parting_speed(a: Proxy, found: Manifold, centers: Vec, velocity: Vec, spins: Vec, sideways: float) -> float:
-    lever_a = cross(a.centroid_offset + found.point, found.normal) - sideways
-    lever_b = lever_a - cross(centers, found.normal)
-    return dot(found.normal, velocity) + spins.y * lever_b - spins.x * lever_a
+    """Return how fast two shapes move apart at a point that lies `sideways` of their manifold's first point."""
+    jacobian_a = cross(a.centroid_offset + found.point, found.normal) - sideways
+    jacobian_b = jacobian_a - cross(centers, found.normal)
+    return dot(found.normal, velocity) + spins.y * jacobian_b - spins.x * jacobian_a
 
 
 @kernel
-def sweep_turning(
-    state: State2D, a: Proxy, b: Proxy, one: LinearSweep, two: LinearSweep, start: float, end: float
+def sweep_rotating(
+    state: State2D, a: Proxy, b: Proxy, sweep_a: LinearSweep, sweep_b: LinearSweep, start: float, end: float
 ) -> SweepResult:
     """Shapes that touch but are parting are followed on: one end of a plank bounces, and the other swings in."""
-    first = len(state.vertices)
-    resize(state.broad_phase.rotated_vertices, first + a.sides + b.sides)
-    resize(state.narrow_phase.spare_proxies, 2)
-    new_a, new_b = state.narrow_phase.spare_proxies[0], state.narrow_phase.spare_proxies[1]
-    velocity, spins = two.velocity - one.velocity, vec(one.spin, two.spin)
-    half_turns = (abs(one.spin) + abs(two.spin)) * (end - start) / math.pi
+    reserve_spare_proxies(state, a, b)
+    velocity, spins = sweep_b.velocity - sweep_a.velocity, vec(sweep_a.spin, sweep_b.spin)
+    half_turns = (abs(sweep_a.spin) + abs(sweep_b.spin)) * (end - start) / math.pi
     time, fallback = start, SweepResult(Manifold(0, velocity, velocity, math.inf, 0.0, 0.0), velocity, 0.0, 0.0, 0.0)
     for _ in range(int(minimum(SPIN_ROUNDS * (1.0 + half_turns), MAX_SPIN_ROUNDS))):
         spend_effort(state)
-        travel = two.offset - one.offset + velocity * time
-        turn_a = one.angle + one.spin * time
-        turn_b = two.angle + two.spin * time
-        turn_shape(state, new_a, a, first, turn_a)
-        turn_shape(state, new_b, b, first + a.sides, turn_b)
+        travel = relative_travel(sweep_a, sweep_b, time)
+        angle_a, angle_b = angle_at(sweep_a, time), angle_at(sweep_b, time)
+        new_a, new_b = rotate_shapes(state, a, b, angle_a, angle_b)
         offset = new_b.center - new_a.center + travel
-        found = collide_any(state, new_a, new_b, offset, math.inf)
+        found = collide_shapes(state, new_a, new_b, offset, math.inf)
+        normal, separation = found.normal, found.separation
         centers, point = offset + new_a.centroid_offset - new_b.centroid_offset, found.point + (new_a.center - a.center)
         parting = parting_speed(new_a, found, centers, velocity, spins, 0.0)
-        if time == start and found.separation < a.margin + b.margin and parting >= 0.0:
-            fallback = SweepResult(
-                Manifold(1, found.normal, point, found.separation, 0.0, 0.0), travel, turn_a, turn_b, time
-            )
+        if time == start and separation < a.margin + b.margin and parting >= 0.0:
+            fallback = SweepResult(Manifold(1, normal, point, separation, 0.0, 0.0), travel, angle_a, angle_b, time)
         if found.point_count == 2 and found.second_separation < SWEEP_TOLERANCE:
             parting = minimum(parting_speed(new_a, found, centers, velocity, spins, found.span), parting)
-        stays = a.sensor or parting * state.dt < SWEEP_TOLERANCE or found.separation < -2.0 * SWEEP_TOLERANCE
-        if found.separation < SWEEP_TOLERANCE and stays:
-            found = Manifold(
-                found.point_count, found.normal, point, found.separation, found.span, found.second_separation
-            )
-            return SweepResult(found, travel, turn_a, turn_b, time)
-        time += maximum(
-            clear_time(state, new_a, new_b, offset, found.normal, velocity, spins, end - time),
-            clear_time(state, new_b, new_a, -offset, -found.normal, -velocity, vec(spins.y, spins.x), end - time),
+        counts = a.sensor or parting * state.dt < SWEEP_TOLERANCE or separation < -2.0 * SWEEP_TOLERANCE
+        if separation < SWEEP_TOLERANCE and counts:
+            found = Manifold(found.point_count, normal, point, separation, found.span, found.second_separation)
+            return SweepResult(found, travel, angle_a, angle_b, time)
+        time += maximum(  # Either shape's plane keeps the two apart, so the longer time is safe.
+            safe_advance(state, new_a, new_b, offset, normal, velocity, spins, end - time),
+            safe_advance(state, new_b, new_a, -offset, -normal, -velocity, vec(spins.y, spins.x), end - time),
         )
         if not time <= end:
             break
@@ -153,78 +196,63 @@ def sweep_turning(
 
 
 @inline
-def turning_course(
-    state: State2D, shape: int, course: LinearSweep, start: float, end: float
-) -> tuple[LinearSweep, bool]:
+def shape_sweep(state: State2D, shape: int, sweep: LinearSweep, start: float, end: float) -> tuple[LinearSweep, bool]:
     """A course without the spin that does not move a ball's outline; and whether the margin fails to cover the rest."""
-    swing = state.broad_phase.traits[shape].max_extent
-    if swing == 0.0:
-        return LinearSweep(course.offset, course.velocity, 0.0, 0.0), False
-    turn = maximum(abs(course.angle + course.spin * start), abs(course.angle + course.spin * end))
-    return course, turn > MAX_MARGIN_TURN or turn * swing > state.broad_phase.proxies[shape].margin
+    max_extent = state.broad_phase.traits[shape].max_extent
+    if max_extent == 0.0:
+        return LinearSweep(sweep.offset, sweep.velocity, 0.0, 0.0), False
+    angle = maximum(abs(angle_at(sweep, start)), abs(angle_at(sweep, end)))
+    return sweep, angle > MAX_MARGIN_TURN or angle * max_extent > state.broad_phase.proxies[shape].margin
 
 
 @inline
-def sweep_courses(
-    state: State2D, pair: Pair, one: LinearSweep, two: LinearSweep, start: float, end: float
+def sweep_between(
+    state: State2D, pair: Pair, sweep_a: LinearSweep, sweep_b: LinearSweep, start: float, end: float
 ) -> SweepResult:
+    """Find where a pair meets between two times. The shapes are rotated only if a straight sweep will not do."""
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
-    one, a_turns = turning_course(state, pair.a, one, start, end)
-    two, b_turns = turning_course(state, pair.b, two, start, end)
-    if a_turns or b_turns:
-        return sweep_turning(state, a, b, one, two, start, end)
-    return sweep_straight(state, a, b, two.offset - one.offset, two.velocity - one.velocity, start, end)
-
-
-@inline
-def start_time_of(state: State2D, pair: Pair) -> float:
-    """The time from which both bodies' courses hold."""
-    return maximum(
-        state.motion.sweeps[state.broad_phase.proxies[pair.a].body].start_time,
-        state.motion.sweeps[state.broad_phase.proxies[pair.b].body].start_time,
-    )
+    sweep_a, a_rotates = shape_sweep(state, pair.a, sweep_a, start, end)
+    sweep_b, b_rotates = shape_sweep(state, pair.b, sweep_b, start, end)
+    if a_rotates or b_rotates:
+        return sweep_rotating(state, a, b, sweep_a, sweep_b, start, end)
+    return sweep_straight(state, a, b, sweep_b.offset - sweep_a.offset, sweep_b.velocity - sweep_a.velocity, start, end)
 
 
 @kernel
-def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, turn_a: float, turn_b: float) -> Manifold:
+def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, angle_a: float, angle_b: float) -> Manifold:
     """Collide two shapes after their bodies have moved and turned. The turned shapes stay in
     `state.narrow_phase.spare_proxies`.
 
     Two polygons always get two points, as they may come to lie flat within the step.
     """
-    first = len(state.vertices)
-    resize(state.broad_phase.rotated_vertices, first + a.sides + b.sides)
-    resize(state.narrow_phase.spare_proxies, 2)
-    new_a, new_b = state.narrow_phase.spare_proxies[0], state.narrow_phase.spare_proxies[1]
-    turn_shape(state, new_a, a, first, turn_a)
-    turn_shape(state, new_b, b, first + a.sides, turn_b)
-    found = collide_any(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
-    point, second_gap = found.point + (new_a.center - a.center), found.second_separation
-    if found.point_count == 1:
-        second_gap = found.separation + OUT_OF_TOUCH
-    return Manifold(2 if a.sides and b.sides else 1, found.normal, point, found.separation, found.span, second_gap)
+    reserve_spare_proxies(state, a, b)
+    new_a, new_b = rotate_shapes(state, a, b, angle_a, angle_b)
+    found = collide_shapes(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
+    point = found.point + (new_a.center - a.center)
+    second = found.separation + UNUSED_POINT_SEPARATION if found.point_count == 1 else found.second_separation
+    return Manifold(2 if a.sides and b.sides else 1, found.normal, point, found.separation, found.span, second)
 
 
 @inline
-def slip_on(state: State2D, wall: Proxy, rider: Proxy) -> float:
+def slip_speed(state: State2D, wall: Proxy, carried: Proxy) -> float:
     """Return the speed of a rider against a wall that turns fast, and 0 against anything else."""
     if not wall.fast_rotating or is_carried(state, wall):
         return 0.0
-    path = state.motion.sweeps[wall.body]
-    carried = path.velocity + perpendicular(rider.center - path.center) * state.motion.velocities[wall.body].angular
-    return length(state.motion.sweeps[rider.body].velocity - carried)
+    sweep, spin = state.motion.sweeps[wall.body], state.motion.velocities[wall.body].angular
+    wall_velocity = sweep.velocity + perpendicular(carried.center - sweep.center) * spin
+    return length(state.motion.sweeps[carried.body].velocity - wall_velocity)
 
 
 @kernel
-def sweep(state: State2D, pair: Pair) -> SweepResult:
+def sweep_pair(state: State2D, pair: Pair) -> SweepResult:
     """Find where a pair is expected to meet, in what is left of the step. A rider meets all that is within reach."""
-    a, b, since = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b], start_time_of(state, pair)
-    one, two = expected_sweep(state, a.body), expected_sweep(state, b.body)
+    a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
+    sweep_a, sweep_b, start = expected_sweep(state, a.body), expected_sweep(state, b.body), start_time_of(state, pair)
     if is_carried(state, a) or is_carried(state, b):
-        time = maximum(since, INSTANT)
-        travel = two.offset - one.offset + (two.velocity - one.velocity) * time
-        turn_a, turn_b = one.angle + one.spin * time, two.angle + two.spin * time
-        found = meet_at(state, a, b, travel, turn_a, turn_b)
-        if found.separation < a.margin + b.margin + (slip_on(state, a, b) + slip_on(state, b, a)) * state.dt:
-            return SweepResult(found, travel, turn_a, turn_b, time)
-    return sweep_courses(state, pair, one, two, since, state.dt)
+        time = maximum(start, MIN_CARRIED_TIME)
+        travel = relative_travel(sweep_a, sweep_b, time)
+        angle_a, angle_b = angle_at(sweep_a, time), angle_at(sweep_b, time)
+        found = meet_at(state, a, b, travel, angle_a, angle_b)
+        if found.separation < a.margin + b.margin + (slip_speed(state, a, b) + slip_speed(state, b, a)) * state.dt:
+            return SweepResult(found, travel, angle_a, angle_b, time)
+    return sweep_between(state, pair, sweep_a, sweep_b, start, state.dt)

@@ -3,7 +3,7 @@
 import math
 
 from sandbox.core.base.vectors import clamp, cross, dot, length, rotation_of, unrotate
-from sandbox.core.dim2.collision.manifold import collide_disc
+from sandbox.core.dim2.collision.manifold import collide_hull_and_circle
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
@@ -20,7 +20,7 @@ def distance_to_body(state: State2D, index: int, x: float, y: float, reach: floa
         shape = state.shapes[number]
         if length(offset) <= length(shape.centroid) + shape.outer_radius + shape.radius + reach:
             point = unrotate(offset, rotation_of(body.angle)) - shape.centroid
-            found = collide_disc(state.vertices, shape.first_vertex, shape.sides, shape.radius, point, 0.0)
+            found = collide_hull_and_circle(state.vertices, shape.first_vertex, shape.sides, shape.radius, point, 0.0)
             nearest = minimum(found.separation, nearest)
         number = shape.next
     return nearest
@@ -43,14 +43,14 @@ def pick(state: State2D, x: float, y: float, reach: float) -> int:
     for index, body in enumerate(state.bodies):
         if body.kind == DYNAMIC:
             distance = maximum(distance_to_body(state, index, x, y, reach), 0.0)
-            if distance <= nearest:  # On a tie the later body, which is drawn on top.
+            if distance <= nearest:  # The later body wins a tie, because it is drawn on top.
                 best, nearest = index, distance
     for joint in state.joints:
         if joint.width > 0.0 and state.bodies[joint.a].fabric_id == state.bodies[joint.b].fabric_id:
             start = state.bodies[joint.a].position
             along = state.bodies[joint.b].position - start
-            share = clamp(dot(point - start, along) / dot(along, along), 0.0, 1.0)
-            distance = maximum(length(start + along * share - point) - 0.5 * joint.width, 0.0)
+            fraction = clamp(dot(point - start, along) / dot(along, along), 0.0, 1.0)
+            distance = maximum(length(start + along * fraction - point) - 0.5 * joint.width, 0.0)
             if distance < nearest and nearer_dynamic(state, joint.a, joint.b, point):
                 best, nearest = nearer_dynamic(state, joint.a, joint.b, point), distance
     for face in state.faces:
