@@ -11,7 +11,10 @@ from sandbox.jit import inline, maximum, vec
 
 @inline
 def load_rotation(state: State2D, index: int, inverse_mass: float) -> None:
-    """Fill the angular part of a body's rows, and move its sweep's centre to its centre of mass."""
+    """Fill the angular part of a body's rows in `state.motion`, and move its sweep's centre to its centre of mass.
+
+    The body's motion in the last step is stored too, for `reuse_manifold`. An infinite angle marks it as unknown.
+    """
     motion, body, h = state.motion, state.bodies[index], state.h
     spin, inverse_inertia, damping = body.spin if motion.moving[index] else 0.0, 0.0, 1.0
     if inverse_mass > 0.0:
@@ -38,8 +41,10 @@ def load_rotation(state: State2D, index: int, inverse_mass: float) -> None:
 
 @inline
 def commit_rotation(state: State2D, index: int) -> None:
-    """Write a moving body's new angle and spin. A dynamic body's position goes from its centre of mass to its
-    origin."""
+    """Write a moving body's new angle and angular velocity to its table, and update its sleep velocity.
+
+    A dynamic body's position is that of its centre of mass on entry, and is moved back to the body's origin.
+    """
     body, delta = state.bodies[index], state.motion.delta_positions[index]
     body.previous_angle, body.torque = body.angle, 0.0
     if body.kind == DYNAMIC:

@@ -1,4 +1,8 @@
-"""Water: a body is pushed up by the weight of what it displaces, at the centre of that."""
+"""Buoyancy in 2D. Water pushes a body up with the weight of the displaced water, at the centroid of that water.
+
+Positions are measured from a point on the surface, so the water is all that lies below y = 0. Each shape gives a
+submerged area and its first moment, which is the area times its centroid. Both are summed over the shapes of a body.
+"""
 
 import math
 
@@ -12,7 +16,7 @@ from sandbox.jit import Vec, inline, kernel, sqrt, vec
 
 @inline
 def submerged_circle(center: Vec, radius: float) -> tuple[float, Vec]:
-    """The area of a disc below y = 0, and its first moment."""
+    """Return the submerged area of a circle, and its first moment."""
     depth = clamp(-center.y, -radius, radius)
     half_chord = sqrt(radius * radius - depth * depth)
     area = radius * radius * math.acos(-depth / radius) + depth * half_chord
@@ -21,7 +25,10 @@ def submerged_circle(center: Vec, radius: float) -> tuple[float, Vec]:
 
 @inline
 def submerged_triangle(start: Vec, end: Vec) -> tuple[float, Vec]:
-    """The same for the triangle from the origin to the sunk part of an edge. Round an outline, these add up."""
+    """Return the signed area and first moment of the triangle between the origin and the submerged part of an edge.
+
+    The sum over a closed outline is its submerged area. The waterline adds nothing, as it passes through the origin.
+    """
     if start.y > 0.0 and end.y > 0.0:
         return 0.0, vec(0.0, 0.0)
     if start.y > 0.0 or end.y > 0.0:
@@ -33,7 +40,7 @@ def submerged_triangle(start: Vec, end: Vec) -> tuple[float, Vec]:
 
 @kernel
 def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
-    """Each end of a capsule counts as half of a whole disc."""
+    """Return the submerged area of a shape, and its first moment. Each end of a capsule counts as half of a circle."""
     if shape.sides == 0:
         return submerged_circle(center, shape.radius)
     area, moment = 0.0, vec(0.0, 0.0)
@@ -53,9 +60,10 @@ def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) ->
 
 @kernel
 def float_body(state: State2D, index: int, water: Field) -> None:
-    """Buoyancy is worked out once a step, at the pose that the step is heading for.
+    """Add the buoyancy and the drag of a water field to a body's velocity increments and damping factors.
 
-    Looking that far ahead calms a light body, which would otherwise rock faster than steps can follow.
+    Buoyancy is computed once a step, at the pose that the body is heading for. Looking that far ahead steadies a light
+    body, which would otherwise rock faster than the steps can follow.
     """
     motion, body, h = state.motion, state.bodies[index], state.h
     sweep, velocity, inverse = motion.sweeps[index], motion.velocities[index], motion.inverse_masses[index]

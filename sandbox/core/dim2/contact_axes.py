@@ -1,4 +1,4 @@
-"""The axes of a 2D contact."""
+"""The axes of a 2D contact. An `Axis` is the Jacobian of one direction at one point."""
 
 from sandbox.core.base.vectors import cross
 from sandbox.core.contacts.axes import Axis
@@ -8,7 +8,7 @@ from sandbox.jit import Vec, inline
 
 @inline
 def axis_of(contact: Contact, direction: Vec, sideways: float) -> Axis:
-    """A line through the first point, or `sideways` of it along the perpendicular of the direction."""
+    """Return the axis along `direction` through a contact's first point, moved `sideways` along the perpendicular."""
     jacobian_a = cross(contact.anchor_a, direction) - sideways
     jacobian_b = cross(contact.anchor_b, direction) - sideways
     return Axis(contact.a, contact.b, direction, jacobian_a, jacobian_b, 0.0)

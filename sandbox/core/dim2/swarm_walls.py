@@ -1,4 +1,9 @@
-"""Bouncing points off static shapes. The way from one position to the next is tested, so nothing tunnels."""
+"""Bouncing the points of a 2D swarm, or particle system, off static shapes.
+
+The outlines of the shapes are first listed as walls: one-sided edges and circles. Runs of walls form clusters, each
+with a bounding box. The points are then tested eight at a time. The whole segment from a point's old position to its
+new position is tested, so no point tunnels.
+"""
 
 import math
 
@@ -56,7 +61,7 @@ def add_wall(
 
 @kernel
 def list_walls(state: State2D, swarm: SwarmState2D) -> None:
-    """The outlines of the static shapes that a body of the default layer would meet."""
+    """List as walls the outlines of the static shapes that a body in the default layer would collide with."""
     resize(swarm.walls, 0)
     resize(swarm.clusters, 0)
     for shape in state.shapes:
@@ -86,7 +91,7 @@ def list_walls(state: State2D, swarm: SwarmState2D) -> None:
 
 @inline
 def find_crossing(wall: Wall, start: WideVec, end: WideVec) -> tuple[Mask, WideVec, Lanes]:
-    """Which points cross a wall, its normal there, and the height over it at which they would end."""
+    """Return which points cross a wall, the wall's normal there, and the height above it at which they would end."""
     origin, travel = vec(start.x - wall.start.x, start.y - wall.start.y), end - start
     if wall.radius > 0.0:
         squared = maximum(dot(travel, travel), 1e-20)
@@ -125,9 +130,10 @@ def bounce_velocity(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
 
 @inline
 def bounce(swarm: SwarmState2D, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
-    """In a corner a bounce can carry a point across another wall. A second round finds that, and holds it back.
+    """Return the positions and velocities of eight points that move from `start` to `end`, after any bounces.
 
-    If only one convex shape was hit, that round need not look at it again.
+    In a corner, a bounce can carry a point across another wall. A second round finds such points, and puts them back at
+    their start. If only one convex cluster was hit, the second round skips it.
     """
     skipped = -1
     for is_second in (False, True):

@@ -1,4 +1,4 @@
-"""Placing 2D shapes in the world, and boxing in what each can reach during the step."""
+"""Placing 2D shapes in the world, and computing the bounding box of all that each can reach during the step."""
 
 from sandbox.core.base.tolerances import MAX_MARGIN_TURN
 from sandbox.core.base.vectors import lower_corner, rotate, upper_corner
@@ -12,7 +12,7 @@ from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
 
 @inline
 def swept_box(state: State2D, proxy: Proxy, start: Vec, end: Vec, extra: float) -> tuple[Vec, Vec]:
-    """The corners of the box around a shape and its margin, as it moves from one offset to another."""
+    """Return the corners of the box around a shape that moves between two offsets, padded by its margin and `extra`."""
     low = high = vec(0.0, 0.0)
     for index in range(proxy.first_vertex, proxy.first_vertex + proxy.sides):
         point = state.broad_phase.rotated_vertices[index].point
@@ -24,7 +24,11 @@ def swept_box(state: State2D, proxy: Proxy, start: Vec, end: Vec, extra: float) 
 
 @kernel
 def update_bounds(state: State2D, moving: bool) -> None:
-    """Give each moving shape, or each still one, its place and its turned vertices, and add its bounds."""
+    """Update the proxy and the rotated vertices of each moving shape, or of each still one, and append its bounds.
+
+    The distance that rotation moves a vertex is added to the shape's margin. A shape that rotates too fast for that is
+    marked `fast_rotating` instead, and only its bounds grow.
+    """
     broad_phase, motion, dt = state.broad_phase, state.motion, state.dt
     proxies, vertices, all_bounds = broad_phase.proxies, broad_phase.rotated_vertices, broad_phase.bounds
     count, rebuilt = len(all_bounds), broad_phase.steps_since_rebuild == 0

@@ -42,7 +42,10 @@ def write_contact(contact: Contact, pair: Pair, a: Proxy, b: Proxy, found: Manif
 
 @inline
 def write_swept_contact(state: State2D, pair: Pair, found: Manifold, travel: Vec) -> Contact:
-    """Record a manifold found after `travel`, with its gaps counted back to the start of the step."""
+    """Fill and return a pair's contact, from a manifold that was computed after b had moved by `travel` relative to a.
+
+    The separations are extrapolated back to the start of the step, from which the solver measures all motion.
+    """
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     if pair.contact == 0:
         pair.contact = pair.contact_slot or push(state.narrow_phase.contacts)
@@ -57,7 +60,7 @@ def write_swept_contact(state: State2D, pair: Pair, found: Manifold, travel: Vec
 
 @inline
 def may_be_ghost(state: State2D, a: Proxy, b: Proxy, found: Manifold) -> bool:
-    """Whether two polygons run head-on into little more than each other's corners."""
+    """Return True if two polygons meet head-on at little more than their corners, as in a ghost collision."""
     if a.sides == 0 or b.sides == 0 or abs(found.span) >= GHOST_TOLERANCE:
         return False
     velocity = state.motion.sweeps[b.body].velocity - state.motion.sweeps[a.body].velocity
@@ -68,7 +71,10 @@ def may_be_ghost(state: State2D, a: Proxy, b: Proxy, found: Manifold) -> bool:
 def filter_manifold(
     state: State2D, pair: Pair, shape: int, found: Manifold, start: Vec, travel: Vec, is_rotated: bool
 ) -> Manifold:
-    """Let one shape of a pair refuse or correct a manifold, given as it sees it."""
+    """Correct or reject a manifold if it is a ghost collision with `shape`, or if `shape` is one-way.
+
+    The manifold must have `shape` as its first shape. `start` and `travel` are as in `remove_ghost_collision`.
+    """
     wall, other = state.broad_phase.proxies[shape], state.broad_phase.proxies[pair.a + pair.b - shape]
     traits = state.broad_phase.traits[shape]
     include_dynamic = wall.dynamic and may_be_ghost(state, wall, other, found)
@@ -103,7 +109,7 @@ def apply_traits(state: State2D, pair: Pair, contact: Contact) -> None:
 
 @kernel
 def make_contact(state: State2D, pair: Pair, result: SweepResult) -> bool:
-    """Write a pair's contact, with all that is special about it, unless one of its shapes refuses."""
+    """Write a pair's contact from the result of its sweep. Return False if the shapes miss, or if one rejects it."""
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     found, travel, angle_a, angle_b, pair.rotated_at = result
     if found.point_count and (a.needs_traits or b.needs_traits or may_be_ghost(state, a, b, found)):

@@ -1,8 +1,12 @@
-"""Keeping bodies from snagging where two shapes of one surface meet.
+"""Removing ghost collisions, which would snag a body where two shapes of one smooth surface join.
 
-A box that slides over tiles is about to hit the side of the next one, which the tile under it hides.
-So where a neighbour covers a contact's point, all that lies below the neighbour's surface is left out.
-The neighbour is found in the grid, which serves chains, split polygons and separate tiles alike.
+A box that slides over tiles seems about to hit the side of the next tile, although the tile under the box hides that
+side. Here the shape that is hit is called the wall. A small circle, the probe, is placed on the contact point, just
+outside the wall. If the probe overlaps a neighbour of the wall, the point is hidden. The contact is then made again
+without the part of the wall that lies below the neighbour's surface.
+
+Neighbours are found in the grid, so no ghost vertices are needed. Chains, decomposed polygons and separate tiles are
+all treated alike.
 """
 
 import math
@@ -59,10 +63,11 @@ def height_above(state: State2D, wall: Proxy, edge: int, plane: Plane) -> float:
 def collide_exposed_faces(
     state: State2D, wall: Proxy, other: Proxy, found: Manifold, barrier: Plane, surface: Plane, tolerance: float
 ) -> Manifold:
-    """The contact with what is left of a wall.
+    """Return the manifold of another shape with the faces of the wall that a neighbour leaves exposed.
 
-    A face counts if it stands out of the `shield`, the plane by which the cover keeps the other shape off, as a
-    step does; or if it carries on the cover's own `surface`, level or curving up as in a bowl.
+    `barrier` is the plane at which the neighbour keeps the other shape off. `surface` is the neighbour's surface at the
+    hidden point. A face is exposed if it sticks out of the barrier, as a stair does. It is also exposed if it continues
+    the surface, either level or curving up as in a bowl.
     """
     vertices, exposed_offset = state.broad_phase.rotated_vertices, barrier.offset + tolerance
     second = found.point + perpendicular(found.normal) * found.span
@@ -91,7 +96,7 @@ def collide_exposed_faces(
 
 @inline
 def is_solid_to(state: State2D, neighbor: Proxy, other: Proxy) -> bool:
-    """The shape of a query has no body."""
+    """Return True if the filters let a neighbour stop another shape. A shape with no body is that of a shape cast."""
     return should_collide(state, neighbor, other) if other.body else query_accepts(state, neighbor)
 
 
@@ -99,9 +104,11 @@ def is_solid_to(state: State2D, neighbor: Proxy, other: Proxy) -> bool:
 def remove_ghost_collision(
     state: State2D, shape: int, other: Proxy, found: Manifold, start: Vec, travel: Vec, include_dynamic: bool
 ) -> Manifold:
-    """Correct a manifold, as a wall sees it, for the wall's neighbours: its body, scenery, or with `loose` any.
+    """Correct or reject a manifold whose first shape, the wall `shape`, has a neighbour that hides the contact point.
 
-    `start` is how far the other shape had moved against the wall when its sweep began, and `travel` by the meeting.
+    A neighbour is a shape of the wall's own body or of a non-dynamic body. With `include_dynamic`, a polygon of any
+    other body counts too, but can only reject the manifold. `start` is how far the other shape had moved relative to
+    the wall when its sweep began, and `travel` is how far it had moved when the two met.
     """
     wall, body = state.broad_phase.proxies[shape], state.bodies[other.body]
     tolerance = clamp(0.5 * other.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE)  # This is the probes' radius.

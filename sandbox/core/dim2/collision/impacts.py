@@ -1,4 +1,7 @@
-"""The 2D part of the time-of-impact pass: the impulses of one impact, and the new contacts after it."""
+"""The 2D part of the time-of-impact pass: the impulses of one impact, and the new contacts after it.
+
+`core.continuous.impacts` has the pass itself, which puts the impacts in order of time.
+"""
 
 import math
 
@@ -22,7 +25,10 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
 
 @inline
 def stopping_impulses(k11: float, k12: float, k22: float, closing: Vec) -> Vec:
-    """The two impulses, neither negative, after which neither point of a face is closing."""
+    """Return the two impulses, neither negative, after which neither of two contact points is closing.
+
+    The first three arguments are the inverse effective mass matrix of the points, as in Box2D's block solver.
+    """
     if k11 * k22 - k12 * k12 > 1e-6 * k11 * k22:
         both = solve_symmetric(k11, k12, k22, closing)
         if both.x >= 0.0 and both.y >= 0.0:
@@ -41,9 +47,10 @@ def separation_at(state: State2D, contact: Contact, point: int, time: float) -> 
 
 @kernel
 def touching_interval(state: State2D, contact: Contact, time: float) -> Vec:
-    """How far to either side of its first point two bodies touch along a contact's plane, at a time.
+    """Return the ends of the interval along a contact's tangent in which its bodies touch, from its first point.
 
-    Their other contacts count too, as does all static scenery: a box that lands across a seam lands flat.
+    Other contacts with the same normal between the two bodies count too. All static bodies count as one, so a box that
+    lands across two tiles lands flat.
     """
     is_b = state.motion.inverse_masses[contact.b].linear > 0.0
     body, other = (contact.b, contact.a) if is_b else (contact.a, contact.b)
@@ -69,7 +76,10 @@ def touching_interval(state: State2D, contact: Contact, time: float) -> Vec:
 
 @kernel
 def resolve_impact(state: State2D, contact: Contact, time: float) -> None:
-    """Apply one impact: the impulse that stops it, as much again as it bounces, and Coulomb friction."""
+    """Apply the impulses of one impact: what stops the approach, what makes the bounce, and Coulomb friction.
+
+    The normal impulses act at the two ends of the interval in which the bodies touch.
+    """
     masses, interval = state.motion.inverse_masses, vec(0.0, 0.0)
     for body in (contact.a, contact.b):
         if masses[body].linear > 0.0:
@@ -100,7 +110,10 @@ def resolve_impact(state: State2D, contact: Contact, time: float) -> None:
 
 @kernel
 def find_new_pairs(state: State2D, shape: int, stamp: int) -> None:
-    """Search the grid along a struck shape's new path, for shapes that it is not yet paired with."""
+    """Search the grid along a shape's path after an impact, and pair it with the shapes that it has no pair with yet.
+
+    The shapes that it is already paired with are first marked with `stamp`, a number that no earlier search has used.
+    """
     broad_phase, stamps = state.broad_phase, state.continuous.stamps
     proxy = broad_phase.proxies[shape]
     index = state.motion.sweeps[proxy.body].first_pair
@@ -131,7 +144,7 @@ def find_new_pairs(state: State2D, shape: int, stamp: int) -> None:
 
 @kernel
 def update_contacts_of(state: State2D, body: int, stamp: int) -> int:
-    """Redo the contacts of a struck body along its new path. Returns the last stamp that it used."""
+    """Make the contacts of a body again along its path after an impact, and return the last stamp used."""
     shape = state.bodies[body].first_shape
     while shape:
         stamp += 1
@@ -153,7 +166,7 @@ def update_contacts_of(state: State2D, body: int, stamp: int) -> int:
 
 @kernel
 def end_sweep(state: State2D, body: int, time: float) -> None:
-    """A body is about to change course. Note where, and which sensors it has met on the way."""
+    """Store where a body is at an impact that is about to change its path, and test its sensors up to that time."""
     sweep, position = expected_sweep(state, body), state.impact_positions[body]
     position.linear, position.angular = sweep.offset + sweep.velocity * time, angle_at(sweep, time)
     index = state.motion.sweeps[body].first_pair if len(state.narrow_phase.sensor_pairs) else 0

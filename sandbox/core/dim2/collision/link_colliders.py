@@ -1,7 +1,8 @@
 """Contacts along the links of ropes and soft bodies, between their particles.
 
-A particle is a disc, and takes care of flat faces. What can slip between two particles is a corner or a
-round shape, so each link is tested against those. The contacts have three bodies, and are solved as presses.
+A particle is a circle, and its own contacts deal with flat faces. Only a corner or a round shape can slip between two
+particles, so each link is tested against the vertices of nearby shapes. Such a contact involves three bodies: the shape
+and both ends of the link. It is therefore solved as a direct contact, together with the joints.
 """
 
 from sandbox.core.base.vectors import clamp, cross, dot, length, lower_corner, perpendicular, upper_corner
@@ -20,7 +21,10 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
 
 @inline
 def add_link_contact(state: State2D, shape: int, link: int, normal: Vec) -> Contact:
-    """Its second body is one end of the link, and always the same one."""
+    """Append and return a warm-started contact between a shape and a link, with no points yet, and wake its bodies.
+
+    The contact's second body is always the same end of the link, so that the contact cache can match it.
+    """
     joint, other = state.joints[link], state.broad_phase.proxies[shape]
     contact = state.narrow_phase.contacts[push(state.narrow_phase.contacts)]
     contact.a, contact.b = other.body, joint.b if state.bodies[joint.b].kind == DYNAMIC else joint.a

@@ -1,6 +1,10 @@
-"""Where two shapes are closest: by separating axes and edge clipping (Catto, GDC 2006 and 2007).
+"""Contact manifolds: the normal, and the one or two points, at which two convex shapes are closest.
 
-Everything here is relative to the centroid of the first shape, so it is exact far from the origin too.
+Every shape is a convex hull plus a radius. A circle's hull is a point, and a capsule's is a segment. Two hulls collide
+by the separating axis test and edge clipping (Catto, GDC 2006 and 2007). The edge with the maximum separation becomes
+the reference edge. The other hull's edge that faces it, the incident edge, is then clipped to its width.
+
+All positions are relative to the centroid of the first shape, so they stay accurate far from the origin.
 """
 
 import math
@@ -36,7 +40,7 @@ def collide_circles(center_a: Vec, radius_a: float, center_b: Vec, radius_b: flo
 
 @inline
 def flip_manifold(found: Manifold, offset: Vec) -> Manifold:
-    """The same manifold as the second shape, which lies at `offset`, sees it."""
+    """Return a manifold with its two shapes swapped. The second shape lies at `offset` from the first."""
     point = found.point + found.normal * found.separation - offset
     return Manifold(found.point_count, -found.normal, point, found.separation, -found.span, found.second_separation)
 
@@ -49,7 +53,7 @@ def without_points(found: Manifold) -> Manifold:
 
 @inline
 def extent_along(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> float:
-    """How far a shape reaches from its centroid in a direction."""
+    """Return how far a shape reaches from its centroid in the direction of a unit vector."""
     extent = 0.0
     for index in range(shape.first_vertex, shape.first_vertex + shape.sides):
         extent = maximum(dot(normal, vertices[index].point), extent)
@@ -66,7 +70,7 @@ def edge_of(vertices: Rows[Vertex], first: int, sides: int, edge: int) -> tuple[
 def collide_hull_and_circle(
     vertices: Rows[Vertex], first: int, sides: int, hull_radius: float, center: Vec, radius: float
 ) -> Manifold:
-    """Any shape against a disc of radius `size`."""
+    """Collide a rounded hull with a circle, whose `center` is in the frame of the vertices."""
     if sides == 0:
         return collide_circles(vec(0.0, 0.0), hull_radius, center, radius)
     edge, max_height = first, -math.inf
@@ -92,7 +96,7 @@ def collide_with_circle(state: State2D, shape: Proxy, offset: Vec, radius: float
 
 @inline
 def box_separation(vertices: Rows[Vertex], edge: int, b: Proxy, offset: Vec) -> tuple[int, float]:
-    """Of an edge of a box and the one opposite, that which the box `b` is farther outside, and by how much."""
+    """Return which of two opposite edges of a box faces the box `b`, and the separation of `b` from that edge."""
     normal = vertices[edge].normal
     along = dot(normal, offset)
     one, two = dot(normal, vertices[b.first_vertex].point), dot(normal, vertices[b.first_vertex + 1].point)
@@ -101,7 +105,7 @@ def box_separation(vertices: Rows[Vertex], edge: int, b: Proxy, offset: Vec) -> 
 
 @inline
 def find_max_separation(vertices: Rows[Vertex], a: Proxy, b: Proxy, offset: Vec) -> tuple[int, float]:
-    """The edge of `a` that `b`'s hull is farthest outside, and by how much."""
+    """Return the edge of `a` from which the hull of `b` has the maximum separation, and that separation."""
     if a.is_box & b.is_box:  # Symmetry saves three quarters of the work.
         first = box_separation(vertices, a.first_vertex, b, offset)
         second = box_separation(vertices, a.first_vertex + 1, b, offset)
@@ -120,7 +124,7 @@ def find_max_separation(vertices: Rows[Vertex], a: Proxy, b: Proxy, offset: Vec)
 
 @inline
 def find_incident_edge(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> tuple[Vec, Vec]:
-    """The ends of the edge that most directly opposes a normal."""
+    """Return the ends of the edge of a shape whose own normal is most nearly opposite to `normal`."""
     first = shape.first_vertex
     if shape.is_box:
         one, two = dot(normal, vertices[first].normal), dot(normal, vertices[first + 1].normal)
@@ -135,7 +139,7 @@ def find_incident_edge(vertices: Rows[Vertex], shape: Proxy, normal: Vec) -> tup
 
 @inline
 def clip_incident_edge(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, offset: Vec) -> Manifold:
-    """Cut the facing edge of `b` down to the part that lies over one edge of `a`."""
+    """Make a manifold from the part of the incident edge of `b` that lies over the reference `edge` of `a`."""
     normal = vertices[edge].normal
     tangent = perpendicular(normal)
     start, end = edge_of(vertices, a.first_vertex, a.sides, edge)
@@ -172,7 +176,10 @@ def clip_incident_edge(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, of
 
 @kernel
 def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
-    """Two shapes, the second at `offset` from the first. If only one is a circle, it must be the second."""
+    """Collide two shapes, with `b` at `offset` from `a`. If only one of them is a circle, it must be `b`.
+
+    Two hulls get no points if an edge of `a` shows that the shapes are more than `margin` apart.
+    """
     if b.sides == 0:
         return collide_with_circle(state, a, offset, b.radius)
     vertices = state.broad_phase.rotated_vertices
@@ -189,7 +196,7 @@ def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> M
 
 @kernel
 def collide_shapes(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
-    """Two shapes in either order."""
+    """Collide two shapes as `collide` does, but accept them in either order."""
     if a.sides == 0 and b.sides != 0:
         return flip_manifold(collide(state, b, a, -offset, margin), -offset)
     return collide(state, a, b, offset, margin)

@@ -1,4 +1,4 @@
-"""Carrying over the contact of two faces that have barely moved, instead of clipping them again."""
+"""Reusing the last step's manifold for two faces that have barely moved, which saves clipping them again."""
 
 from sandbox.core.base.tolerances import GHOST_TOLERANCE
 from sandbox.core.base.vectors import cross, dot
@@ -22,7 +22,11 @@ def steps_so_far(state: State2D) -> int:
 
 @inline
 def reuse_manifold(state: State2D, pair: Pair, last: Contact, steps: int) -> bool:
-    """Its gaps follow the last step's shifts, as they do within a step. The pairs take turns to be measured afresh."""
+    """Copy a pair's contact from the last step and return True, if its two faces are at rest on each other.
+
+    The separations are updated from the bodies' motion in the last step, as the solver updates them within a step.
+    The pairs take turns at being clipped again, which spreads that work over the steps.
+    """
     if last.point_count != 2 or abs(last.span) < GHOST_TOLERANCE or (steps + (pair.a >> 4)) % REUSE_STEPS == 0:
         return False
     a, b = state.last_delta_positions[last.a], state.last_delta_positions[last.b]

@@ -1,4 +1,4 @@
-"""One-way shapes, which are solid only to what comes from above: from the +y side of their body."""
+"""One-way platforms, which are solid only to what comes from above. Above is the +y side of the platform's body."""
 
 from sandbox.core.base.vectors import dot, length, perpendicular, rotation_of
 from sandbox.core.dim2.collision.manifold import Manifold
@@ -16,7 +16,10 @@ LEDGE_DEPTH = 0.005
 
 @kernel
 def lets_through(state: State2D, platform: Proxy, other: Proxy, found: Manifold, was_solid: bool) -> bool:
-    """`found` is as the ledge sees it."""
+    """Return True if a one-way platform lets another shape pass. The platform is the manifold's first shape.
+
+    `was_solid` says that the two already had a contact. They then keep it, however deep it gets.
+    """
     up = perpendicular(rotation_of(state.bodies[platform.body].angle))
     upward = dot(found.normal, up)
     if upward < UPWARD or state.bodies[other.body].drop_through_time > 0.0:

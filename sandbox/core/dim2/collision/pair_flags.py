@@ -18,7 +18,7 @@ from sandbox.jit import inline, kernel, maximum, minimum
 
 
 class Thresholds(NamedTuple):
-    """What `finish_contact` compares with, worked out once for many contacts."""
+    """The limits that `screen_contact` compares with. They are computed once for many contacts."""
 
     speed: float  # The closing speed below which no contact is a hit, in m/s.
     depth: float  # The depth below which no overlap of two large shapes is deep, in m.
@@ -33,7 +33,10 @@ def extra_margin(a: Proxy, b: Proxy) -> float:
 
 @inline
 def flag_by_speed(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
-    """Spin and this step's acceleration can add to the speed, so the tests err on the safe side."""
+    """Flag a pair as a candidate for a hit or an impact if its relative speed is high enough.
+
+    Rotation and this step's acceleration can add to the speed. So the travel is doubled, and the limits are lowered.
+    """
     travel = relative_velocity(state, a, b) * (2.0 * state.dt)
     hit_travel = BOUNCE_SPEED * state.dt - extra_margin(a, b)
     if a.restitution + b.restitution > 0.0:  # Every hit that bounces is an impact. Others must be faster.
@@ -50,7 +53,7 @@ def flag_by_speed(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
 
 @kernel
 def flag_by_contact(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
-    """Look for a hit below `BOUNCE_SPEED`, which `grade` leaves out, and tell `find_overlaps` of deep overlap."""
+    """Flag a pair if its contact is deep, or may be a hit below `BOUNCE_SPEED`, which `flag_by_speed` does not find."""
     contact = state.narrow_phase.contacts[pair.contact]
     if depth_of(contact) > deep_threshold(state, a, b):
         pair.deep = state.narrow_phase.any_deep = True  # Threads only ever set `any_deep`, so they cannot conflict.
@@ -63,9 +66,10 @@ def flag_by_contact(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
 def screen_contact(
     state: State2D, pair: Pair, a: Proxy, b: Proxy, depth: float, closing: float, thresholds: Thresholds
 ) -> None:
-    """Spare most of a pile the closer look, with one branch that is seldom taken.
+    """Call `flag_by_contact`, unless a cheap test on a contact's depth and closing speed shows that it is not needed.
 
-    Two bodies that already push on each other make no hit, unless they can bounce.
+    The conditions are combined with `minimum` and `maximum` into one branch, which a pile seldom takes. Two bodies that
+    already push on each other make no hit, unless they can bounce.
     """
     contact = state.narrow_phase.contacts[pair.contact]
     min_speed = thresholds.speed + (contact.force + contact.second_force) * 1e30

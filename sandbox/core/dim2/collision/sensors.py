@@ -1,4 +1,8 @@
-"""Sensors. They are tested after the solve, along the paths that were really taken, one leg for each impact."""
+"""Sensors, which report the shapes that overlap them and push on nothing.
+
+A sensor is tested along the path that a body really took, so a fast body cannot skip it. That path has one straight
+segment up to each impact, which is tested during the time-of-impact pass. The last segment is tested after the solve.
+"""
 
 import math
 
@@ -37,7 +41,7 @@ def sense_until(state: State2D, pair: Pair, time: float) -> None:
 
 @inline
 def final_sweep(state: State2D, body: int) -> LinearSweep:
-    """The straight way from a body's last impact, or from its start, to where the step has taken it."""
+    """Return the straight motion from a body's last impact, or from its start, to where the solver has taken it."""
     start_time = state.motion.sweeps[body].start_time
     impact, end = state.impact_positions[body], state.motion.delta_positions[body]
     start, angle = (impact.linear, impact.angular) if start_time > 0.0 else (vec(0.0, 0.0), 0.0)
@@ -61,7 +65,7 @@ def final_separation(state: State2D, pair: Pair) -> float:
 
 @kernel
 def update_sensors(state: State2D) -> None:
-    """Add a contact that does not push for each shape that ends the step in a sensor."""
+    """Record the touch events of the sensors. A shape that ends the step in a sensor keeps a contact with no points."""
     contacts, proxies = state.narrow_phase.contacts, state.broad_phase.proxies
     for index in state.narrow_phase.sensor_pairs:
         pair, contact = state.broad_phase.pairs[index], contacts[push(contacts)]

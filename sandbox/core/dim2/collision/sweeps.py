@@ -1,7 +1,8 @@
-"""Following two shapes along their paths to where they meet, by conservative advancement (Mirtich, 1996).
+"""Finding where two moving shapes first meet within a step, by conservative advancement (Mirtich, 1996).
 
-Each round advances to where a plane between them could first be crossed, which is never past the meeting.
-Merely widening the margin would make fast bodies hit corners that they clear.
+Each round collides the shapes, which gives a plane between them. It then advances to the earliest time at which that
+plane could be crossed, which is never later than the time of impact. The rounds end when the shapes touch, or when the
+step does. A wider speculative margin would be simpler, but would make fast bodies hit corners that they really clear.
 """
 
 import math
@@ -27,7 +28,7 @@ UNUSED_POINT_SEPARATION = 1.0
 
 
 class LinearSweep(NamedTuple):
-    """At time t, a body has moved by shift + velocity t since the start of the step, and turned likewise."""
+    """A body's motion at constant velocity. By time t of the step, the body has moved by `offset + velocity * t`."""
 
     offset: Vec
     velocity: Vec
@@ -54,7 +55,7 @@ def expected_sweep(state: State2D, body: int) -> LinearSweep:
 
 @inline
 def start_time_of(state: State2D, pair: Pair) -> float:
-    """The time from which both bodies' courses hold."""
+    """Return the time from which the sweeps of both bodies of a pair are valid: that of their last impact, or 0."""
     sweeps, proxies = state.motion.sweeps, state.broad_phase.proxies
     return maximum(sweeps[proxies[pair.a].body].start_time, sweeps[proxies[pair.b].body].start_time)
 
@@ -102,7 +103,7 @@ def sweep_straight(
 
 @kernel
 def rotate_shape(state: State2D, spare: Proxy, proxy: Proxy, first_vertex: int, angle: float) -> None:
-    """Make `spare` a copy of a shape, turned about its body's centre of mass."""
+    """Make `spare` a copy of a shape, rotated about its body's centre of mass, with vertices from `first_vertex` on."""
     rotation, vertices = rotation_of(angle), state.broad_phase.rotated_vertices
     copy(spare, proxy)
     spare.centroid_offset, spare.first_vertex = rotate(proxy.centroid_offset, rotation), first_vertex
@@ -132,9 +133,10 @@ def rotate_shapes(state: State2D, a: Proxy, b: Proxy, angle_a: float, angle_b: f
 def safe_advance(
     state: State2D, a: Proxy, b: Proxy, offset: Vec, normal: Vec, velocity: Vec, spins: Vec, remaining: float
 ) -> float:
-    """How long every vertex of `b` surely stays outside a plane that touches `a` and turns with it.
+    """Return a time for which every vertex of `b` is sure to stay outside a plane that touches `a` and rotates with it.
 
-    Each vertex's height over the plane is known with its rate, and its acceleration has a bound.
+    A vertex's height above the plane and its rate of change are known, and its acceleration has a bound. So the height
+    stays above a parabola, whose root is the safe time. `spins` holds the angular velocities of `a` and `b`.
     """
     vertices = state.broad_phase.rotated_vertices
     centers, speed = offset + a.centroid_offset - b.centroid_offset, length(velocity)
@@ -163,7 +165,11 @@ def parting_speed(a: Proxy, found: Manifold, centers: Vec, velocity: Vec, spins:
 def sweep_rotating(
     state: State2D, a: Proxy, b: Proxy, sweep_a: LinearSweep, sweep_b: LinearSweep, start: float, end: float
 ) -> SweepResult:
-    """Shapes that touch but are parting are followed on: one end of a plank bounces, and the other swings in."""
+    """Sweep two shapes from time `start` to time `end`, rotating them in each round.
+
+    The sweep continues past shapes that touch but are moving apart: after one end of a plank bounces, the other end
+    may swing in. If no later meeting is found, the result is the contact with which they started, if they had one.
+    """
     reserve_spare_proxies(state, a, b)
     velocity, spins = sweep_b.velocity - sweep_a.velocity, vec(sweep_a.spin, sweep_b.spin)
     half_turns = (abs(sweep_a.spin) + abs(sweep_b.spin)) * (end - start) / math.pi
@@ -197,7 +203,10 @@ def sweep_rotating(
 
 @inline
 def shape_sweep(state: State2D, shape: int, sweep: LinearSweep, start: float, end: float) -> tuple[LinearSweep, bool]:
-    """A course without the spin that does not move a ball's outline; and whether the margin fails to cover the rest."""
+    """Return a body's sweep as it applies to one shape, and whether the shape rotates by more than its margin covers.
+
+    The rotation is left out for a circle about the centre of mass, whose outline it does not move.
+    """
     max_extent = state.broad_phase.traits[shape].max_extent
     if max_extent == 0.0:
         return LinearSweep(sweep.offset, sweep.velocity, 0.0, 0.0), False
@@ -220,10 +229,10 @@ def sweep_between(
 
 @kernel
 def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, angle_a: float, angle_b: float) -> Manifold:
-    """Collide two shapes after their bodies have moved and turned. The turned shapes stay in
-    `state.narrow_phase.spare_proxies`.
+    """Collide two shapes after `b` has moved by `travel` relative to `a`, and both bodies have rotated.
 
-    Two polygons always get two points, as they may come to lie flat within the step.
+    The rotated shapes stay in `state.narrow_phase.spare_proxies`. Two polygons always get two points, because they may
+    come to lie flat within the step.
     """
     reserve_spare_proxies(state, a, b)
     new_a, new_b = rotate_shapes(state, a, b, angle_a, angle_b)
@@ -235,7 +244,7 @@ def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, angle_a: float, ang
 
 @inline
 def slip_speed(state: State2D, wall: Proxy, carried: Proxy) -> float:
-    """Return the speed of a rider against a wall that turns fast, and 0 against anything else."""
+    """Return the speed of a carried shape relative to a fast rotating wall. Return 0 if `wall` is no such wall."""
     if not wall.fast_rotating or is_carried(state, wall):
         return 0.0
     sweep, spin = state.motion.sweeps[wall.body], state.motion.velocities[wall.body].angular
@@ -245,7 +254,10 @@ def slip_speed(state: State2D, wall: Proxy, carried: Proxy) -> float:
 
 @kernel
 def sweep_pair(state: State2D, pair: Pair) -> SweepResult:
-    """Find where a pair is expected to meet, in what is left of the step. A rider meets all that is within reach."""
+    """Find where a pair is expected to meet in the rest of the step.
+
+    A carried body does not follow a straight line, so it meets every shape that is within its reach.
+    """
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     sweep_a, sweep_b, start = expected_sweep(state, a.body), expected_sweep(state, b.body), start_time_of(state, pair)
     if is_carried(state, a) or is_carried(state, b):

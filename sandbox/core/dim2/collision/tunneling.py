@@ -1,4 +1,7 @@
-"""The 2D part of the tunnelling check: which shapes are checked, and the geometry that the check needs."""
+"""The 2D part of the tunnelling check: which shapes are checked, and the geometry that the check needs.
+
+`core.continuous.tunneling` has the algorithm, and explains walls and frames.
+"""
 
 from sandbox.core.base.vectors import cross, dot, length, manhattan_length, perpendicular, rotate, rotation_of
 from sandbox.core.bodies.motion import DIVERGED
@@ -31,7 +34,7 @@ def distance_from(state: State2D, wall: int, offset: Vec) -> tuple[float, Vec]:
 
 @inline
 def stop_at(state: State2D, body: int, frame: int, anchor: Vec, normal: Vec, correction: Vec) -> None:
-    """Move a body by `correction`, and end its approach to the point `arm` of a frame with an inelastic impulse."""
+    """Move a body by `correction`, and end its approach to the point `anchor` of a frame with an inelastic impulse."""
     velocity, wall_velocity = state.motion.velocities[body], state.motion.velocities[frame]
     inverse, wall_inverse = state.motion.inverse_masses[body], state.motion.inverse_masses[frame]
     closing = dot(normal, wall_velocity.linear + perpendicular(anchor) * wall_velocity.angular - velocity.linear)
@@ -46,9 +49,10 @@ def stop_at(state: State2D, body: int, frame: int, anchor: Vec, normal: Vec, cor
 
 @inline
 def frame_of(state: State2D, wall: int, proxy: Proxy) -> int:
-    """Return the frame in which a shape is a wall to `proxy`, or -1 if it is none. Filters are not applied.
+    """Return the frame in which the shape `wall` is a wall to `proxy`, or -1 if it is not one. Filters are not applied.
 
-    No moving shape is a wall to a jointed body, unless that is a rider. It would drag the body away from its joints.
+    No moving shape is a wall to a jointed body, because it would drag the body away from its joints. A carried body is
+    an exception.
     """
     other, inverse_masses = state.broad_phase.proxies[wall], state.motion.inverse_masses
     if not other.dynamic and (other.static or not state.motion.moving[other.body]):
@@ -63,7 +67,7 @@ def frame_of(state: State2D, wall: int, proxy: Proxy) -> int:
 
 @kernel
 def prevent_carried_tunneling(state: State2D) -> None:
-    """Check the riders between two substeps. A contact that was computed behind a wall would push the wrong way."""
+    """Check the carried bodies between two substeps. A contact computed behind a wall would push the wrong way."""
     broad_phase, deltas = state.broad_phase, state.motion.delta_positions
     for index in range(broad_phase.still_bounds, len(broad_phase.bounds)):
         shape = broad_phase.bounds[index].shape
@@ -74,7 +78,7 @@ def prevent_carried_tunneling(state: State2D) -> None:
 
 @kernel
 def prevent_tunneling(state: State2D) -> None:
-    """Check each shape that moved far, was struck, left its expected path, or is pressed into a wall."""
+    """Check each shape that moved far, had an impact, left its expected path, or is pressed into a wall."""
     broad_phase, any_container = state.broad_phase, state.narrow_phase.any_container
     has_walls = any_kinematic = False
     for number in range(broad_phase.still_levels, len(broad_phase.levels)):

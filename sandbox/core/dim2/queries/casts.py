@@ -1,4 +1,7 @@
-"""Asking, between steps, what lies along a ray or under a shape. The grid must be up to date."""
+"""Ray casts, shape casts and overlap tests, which run between steps. The grid must be up to date.
+
+Each query has a shape of its own, the probe, which `load_probe` sets. A ray's probe is a point at the origin.
+"""
 
 import math
 
@@ -30,7 +33,7 @@ def query_box(state: State2D, low: Vec, high: Vec) -> None:
 
 @kernel
 def load_probe(state: State2D, x: float, y: float, radius: float) -> None:
-    """Make the first spare proxy a shape with its centroid at a point, and the vertices of `state.queries.probe`."""
+    """Make the first spare proxy the probe, with its centroid at (x, y) and the vertices of `state.queries.probe`."""
     first = len(state.vertices)
     resize(state.broad_phase.rotated_vertices, first + len(state.queries.probe))
     for number, vertex in enumerate(state.queries.probe):
@@ -77,7 +80,7 @@ def ray_cast_circle(cast: Cast, proxy: Proxy, center: Vec, start: Vec, travel: V
 
 @kernel
 def ray_cast_shape(state: State2D, cast: Cast, proxy: Proxy) -> None:
-    """A ray enters a shape through an edge, moved out by the radius, or through the disc about a vertex."""
+    """Cast a ray against a shape: against each edge, moved out by the radius, and against the circle at each vertex."""
     start, travel = cast.start - proxy.center, cast.end - cast.start
     if proxy.sides == 0:
         ray_cast_circle(cast, proxy, vec(0.0, 0.0), start, travel)
@@ -96,7 +99,7 @@ def ray_cast_shape(state: State2D, cast: Cast, proxy: Proxy) -> None:
 
 @kernel
 def cast_probe(state: State2D, cast: Cast, shape: int) -> None:
-    """Advance the probe until it touches a shape while closing on it."""
+    """Cast the probe against a shape, by conservative advancement. A touch is a hit only if the two are closing."""
     proxy, probe = state.broad_phase.proxies[shape], state.narrow_phase.spare_proxies[0]
     travel, fraction = cast.end - cast.start, 0.0
     for _ in range(CAST_ROUNDS):
@@ -128,7 +131,11 @@ def are_one_part(state: State2D, a: int, b: int) -> bool:
 
 @kernel
 def list_enclosing(state: State2D, cast: Cast) -> None:
-    """Put in `state.queries.results` a piece of each shape that a ray starts inside."""
+    """Add to `state.queries.results` a convex shape of each part that a ray starts inside. The ray ignores those parts.
+
+    The points just ahead of the start and just behind it must both be inside. So a start on the surface does not count,
+    but a start on a cut through a concave polygon does.
+    """
     nudge = (cast.end - cast.start) * (CAST_TOLERANCE / length(cast.end - cast.start))
     query_box(state, cast.start, cast.start)
     for ahead in state.broad_phase.query_results:
@@ -140,7 +147,7 @@ def list_enclosing(state: State2D, cast: Cast) -> None:
 
 @kernel
 def run_cast(state: State2D, cast: Cast, is_ray: bool) -> None:
-    """Search each level in legs of a few cells, and stop at the leg in which something is hit."""
+    """Find the first hit of a cast. Each grid level is searched in segments a few cells long, up to the closest hit."""
     broad_phase, queries, travel = state.broad_phase, state.queries, cast.end - cast.start
     resize(queries.results, 0)
     if not length(travel) > 0.0:
@@ -174,6 +181,6 @@ def run_cast(state: State2D, cast: Cast, is_ray: bool) -> None:
 
 @kernel
 def run_casts(state: State2D, are_rays: bool) -> None:
-    """Shorten each of `state.queries.casts` to its first hit. For rays the probe is a point at the origin."""
+    """Find the first hit of each cast in `state.queries.casts`, and store it in the cast."""
     for cast in state.queries.casts:
         run_cast(state, cast, are_rays)

@@ -1,4 +1,4 @@
-"""Point queries between steps, for picking things up."""
+"""Point queries for picking bodies up with the mouse. They run between steps, and do not use the grid."""
 
 import math
 
@@ -11,7 +11,7 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 
 @kernel
 def distance_to_body(state: State2D, index: int, x: float, y: float, reach: float) -> float:
-    """From a point to a body's surface, negative inside. Past `reach` it may be overstated."""
+    """Return the distance from a point to a body's surface, negative inside. Beyond `reach`, it may be too large."""
     body = state.bodies[index]
     offset = vec(x, y) - body.position
     nearest = math.inf if body.first_shape else length(offset)
@@ -28,7 +28,7 @@ def distance_to_body(state: State2D, index: int, x: float, y: float, reach: floa
 
 @inline
 def nearer_dynamic(state: State2D, a: int, b: int, point: Vec) -> int:
-    """Of two bodies, the dynamic one that is nearer a point; 0 if neither is dynamic."""
+    """Return whichever of two bodies is dynamic and nearer to a point, or 0 if neither is dynamic."""
     first, second = state.bodies[a], state.bodies[b]
     if first.kind != DYNAMIC:
         return b if second.kind == DYNAMIC else 0
@@ -37,7 +37,10 @@ def nearer_dynamic(state: State2D, a: int, b: int, point: Vec) -> int:
 
 @kernel
 def pick(state: State2D, x: float, y: float, reach: float) -> int:
-    """The dynamic body that a hand at this point would take, or 0. Rope and cloth count between their particles."""
+    """Return the dynamic body that is nearest to a point and within `reach` of it, or 0.
+
+    A point on a link or a triangle of a fabric picks the nearest dynamic particle of that link or triangle.
+    """
     point = vec(x, y)
     best, nearest = 0, reach
     for index, body in enumerate(state.bodies):
