@@ -18,7 +18,7 @@ from sandbox.core.broad_phase.filters import query_accepts, should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
 from sandbox.core.dim2.collision.manifold import (
     Manifold,
-    collide_shapes,
+    collide_any,
     collide_with_circle,
     edge_of,
     extent_along,
@@ -138,10 +138,10 @@ def remove_ghost_collision(
             continue
         if hides_first != hides_second and is_flat and nearer_first * (1 if hides_second else -1) > tolerance:
             continue  # The face is exposed on the side that the other shape comes from.
-        facing = collide_shapes(state, neighbor, other, other.center - neighbor.center + start, math.inf)
+        facing = collide_any(state, neighbor, other, other.center - neighbor.center + start, math.inf)
         if dot(facing.normal, found.normal) > SIMILAR_COSINE and facing.separation > tolerance:
             # At the start the neighbour lay ahead too, so it is collided again where the other shape meets the wall.
-            facing = collide_shapes(state, neighbor, other, other.center - neighbor.center + travel, math.inf)
+            facing = collide_any(state, neighbor, other, other.center - neighbor.center + travel, math.inf)
         is_one_way = state.broad_phase.traits[index].one_way and other.body != 0
         if is_one_way and lets_through(state, neighbor, other, facing, facing.separation > -LEDGE_DEPTH):
             continue

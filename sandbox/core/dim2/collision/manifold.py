@@ -195,7 +195,7 @@ def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> M
 
 
 @kernel
-def collide_shapes(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
+def collide_any(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
     """Collide two shapes as `collide` does, but accept them in either order."""
     if a.sides == 0 and b.sides != 0:
         return flip_manifold(collide(state, b, a, -offset, margin), -offset)
