@@ -15,9 +15,9 @@ from sandbox.physics.fabrics.soft_body import SoftBody
 from sandbox.physics.fields import Attractor, Drag, Field, Vortex, Water, Wind
 from sandbox.physics.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from sandbox.physics.geometry.shapes3d import Cuboid, Plane, Sphere
-from sandbox.physics.joints.base import Joint
-from sandbox.physics.joints.links import Pulley, Rod, Spring
-from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
+from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.character import Character
 from sandbox.physics.kit.grab import Grab
 from sandbox.physics.kit.level import Level

@@ -15,10 +15,10 @@ from sandbox.physics.base.event_buffer import Page, page_of, turn_page
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.lifecycle import remove_joints
+from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.shapes import Shape
-from sandbox.physics.joints.base import Joint
-from sandbox.physics.joints.kinds import joint_at
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.lookup import joint_at
 
 T = TypeVar("T")
 

@@ -10,18 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from sandbox.core.state import tables as records
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, SIZE, Floats
-from sandbox.physics.base.coordinates import add_to, lengths_of
+from sandbox.physics.base.checks import COORDINATE, RATE, SIZE, Floats
+from sandbox.physics.base.coordinates import add_to, centers_of_mass, lengths_of
 from sandbox.physics.base.edits import wake, wake_all
 from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.geometry.shapes import Box, Circle
 from sandbox.physics.geometry.shapes3d import Cuboid, Sphere
-from sandbox.physics.queries.readouts import centers_of_mass
 
 Region: TypeAlias = Box | Circle | Cuboid | Sphere | None
-RATE = checks.Range(0, 1e6)
 RANGES = {"strength": COORDINATE, "level": COORDINATE, "radius": SIZE, "softening": SIZE}
 
 

@@ -7,13 +7,12 @@ from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
 from sandbox.jit import TooManyRowsError
-from sandbox.physics.base.coordinates import add_to, lengths_of
+from sandbox.physics.base.coordinates import add_to, centers_of_mass, lengths_of
 from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.base.errors import SimulationError
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.events import close_step
 from sandbox.physics.fields import functions_of, own_forces
-from sandbox.physics.queries.readouts import centers_of_mass
 from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 

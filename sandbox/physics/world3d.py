@@ -15,7 +15,7 @@ from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.body3d import Body3D
-from sandbox.physics.bodies.lifecycle import create_bodies
+from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.geometry.shapes import Shape

@@ -13,8 +13,8 @@ from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, GEAR, KINEMATIC, PU
 from sandbox.core.step import refresh
 from sandbox.core.swarm.tree import grow_tree
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.base.coordinates import lengths_of
-from sandbox.physics.queries.readouts import Contacts, anchors_of, centers_of_mass
+from sandbox.physics.base.coordinates import anchors_of, centers_of_mass, lengths_of
+from sandbox.physics.queries.readouts import Contacts
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.world import World
 from sandbox.render.base import theme

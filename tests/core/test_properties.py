@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, Segment, Vec2
-from sandbox.physics.queries.readouts import centers_of_mass
+from sandbox.physics.base.coordinates import centers_of_mass
 from tests.setups import add_container, earth, run, space
 
 

@@ -16,7 +16,7 @@ from sandbox.app.viewport.tool_controller import GRAB, ToolController
 from sandbox.physics.base.checks import COORDINATE
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.base import Joint
+from sandbox.physics.joints.joint import Joint
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.tools.pointing import clicked, within_grasp

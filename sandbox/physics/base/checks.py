@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sandbox.core.base.table import IndexArray
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.limits import MAX_BODIES, MAX_NUMBERS
 from sandbox.physics.base.vec2 import Vec2
@@ -33,6 +34,7 @@ ANY = Range(-1e15, 1e15)
 COORDINATE = Range(-1e9, 1e9)
 NOT_NEGATIVE = Range(0.0, 1e15)
 POSITIVE = Range(1e-15, 1e15, positive=True)
+RATE = Range(0, 1e6)
 SHARE = Range(0.0, 1.0)
 SIZE = Range(1e-4, 1e6, positive=True)
 MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
@@ -204,3 +206,14 @@ def _shaped(name: str, given: Floats, item: tuple[int, ...], count: int) -> Floa
         one = "one vector" if item else "one number"
         raise ValueError(f"{name} must be {one} or have shape {(count, *item)}, got shape {given.shape}")
     return given
+
+
+def check_indices(name: str, value: Any, count: int) -> IndexArray:
+    """Indices into `count` particles; as usual, negative ones count from the end."""
+    given = array(name, value)
+    wrong = (given != np.round(given)) | (given < -count) | (given >= count)
+    if wrong.any():
+        raise ValueError(
+            f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}"
+        )
+    return given.astype(np.intp)

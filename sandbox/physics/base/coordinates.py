@@ -33,3 +33,25 @@ def lengths_of(vectors: Any) -> Floats:
 def at_rest(state: Any, velocities: Any) -> Any:
     """A velocity that was not given is zero."""
     return (0.0,) * state.dimensions if velocities is None else velocities
+
+
+def to_world(state: State, rows: Any, local: Floats) -> Floats:
+    """Points given in the frames of some bodies, in the world."""
+    angle = state.bodies.column("angle")[rows, None]
+    turned = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
+    result: Floats = state.bodies.column("position")[rows] + turned
+    return result
+
+
+def centers_of_mass(state: State, rows: Any) -> Any:
+    if state.dimensions == 3:
+        return state.bodies.column("position")[rows]
+    return to_world(state, rows, state.bodies.column("local_center")[rows])
+
+
+def anchors_of(state: State, joints: Any, end: str) -> Any:
+    """Where some joints hold their body "a" or "b", in the world."""
+    bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
+    if state.dimensions == 2:
+        return to_world(state, bodies, anchors)
+    return state.bodies.column("position")[bodies] + anchors

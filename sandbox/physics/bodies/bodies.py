@@ -15,8 +15,8 @@ from sandbox.physics.base.coordinates import add_to
 from sandbox.physics.base.edits import mark_modified, wake
 from sandbox.physics.base.handles import Uncopied
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.lifecycle import remove_bodies
 from sandbox.physics.bodies.options import OptionProperty
+from sandbox.physics.bodies.removal import remove_bodies
 
 
 class Bodies(Uncopied, Sequence[Body]):

@@ -12,10 +12,10 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY
 from sandbox.physics.base.edits import mark_modified, wake
 from sandbox.physics.base.handles import Handle
-from sandbox.physics.base.labels import label_of
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.lifecycle import remove_bodies
 from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
+from sandbox.physics.bodies.removal import remove_bodies
+from sandbox.physics.bodies.removed_tags import label_of
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
 

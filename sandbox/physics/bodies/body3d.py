@@ -12,7 +12,7 @@ from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import HANDLE_IN, Body
 from sandbox.physics.bodies.options import OptionProperty
-from sandbox.physics.bodies.options3d import check_orientations
+from sandbox.physics.bodies.solids import check_orientations
 
 
 @only_in_2d("slice", "shatter", "drop_through")

@@ -12,16 +12,16 @@ from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import BEND
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, Floats
+from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.lifecycle import create_bodies
+from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
-from sandbox.physics.geometry.assembly import bulk_of
+from sandbox.physics.geometry.mass import bulk_of
 from sandbox.physics.geometry.outlines import outline_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
-from sandbox.physics.queries.readouts import centers_of_mass
 
 ARC_POINTS = 6
 MAX_PIECES = 1000

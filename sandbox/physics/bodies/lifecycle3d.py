@@ -11,9 +11,9 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, POSITIVE
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.bodies.lifecycle import MOTION_IN, create_bodies, put_bodies
+from sandbox.physics.bodies.creation import MOTION_IN, create_bodies, put_bodies
 from sandbox.physics.bodies.options import BodyOptions
-from sandbox.physics.bodies.options3d import ONLY_SPHERES, SPATIAL_OPTIONS
+from sandbox.physics.bodies.solids import ONLY_SPHERES, SPATIAL_OPTIONS
 from sandbox.physics.geometry.shapes import OVERRIDES, Shape, check_shape
 from sandbox.physics.geometry.shapes3d import NOWHERE, Sphere, form_of
 

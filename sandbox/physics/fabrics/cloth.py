@@ -9,12 +9,11 @@ import numpy as np
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.checks import SIZE, check_indices
 from sandbox.physics.base.errors import warn
 from sandbox.physics.base.limits import MAX_BODIES, check_room
 from sandbox.physics.fabrics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
-from sandbox.physics.fabrics.particles import check_indices
-from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
 MASS_PER_SQUARE_METRE = 0.2

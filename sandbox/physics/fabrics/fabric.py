@@ -18,7 +18,7 @@ from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.options import OPTIONS
 from sandbox.physics.fabrics.particles import Particles, add_particles
-from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import Fields, fields_of
 
 DAMPING_TIME = 0.004

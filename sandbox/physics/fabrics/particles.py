@@ -12,21 +12,22 @@ from sandbox.core.dim2.queries.picking import distance_to_body
 from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT, ROD, SPRING
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import SIZE, Floats
+from sandbox.physics.base.checks import SIZE, Floats, check_indices
 from sandbox.physics.base.coordinates import at_rest, lengths_of
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.base.limits import MAX_JOINTS, check_room
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body, row_of
-from sandbox.physics.bodies.lifecycle import create_bodies, remove_joints
+from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.shapes import Circle
 from sandbox.physics.geometry.shapes3d import NOWHERE, UPRIGHT, Sphere
-from sandbox.physics.joints.base import create_joints
-from sandbox.physics.joints.links import ROD_LENGTH, SPRING_LENGTH, rod_fields
+from sandbox.physics.joints.distance_joints import ROD_LENGTH, SPRING_LENGTH, rod_fields
+from sandbox.physics.joints.joint import create_joints
+from sandbox.physics.joints.limit_speed import pay_out
 from sandbox.physics.joints.options import spring_fields
-from sandbox.physics.joints.pins import add_hinge
-from sandbox.physics.joints.winding import pay_out
+from sandbox.physics.joints.point_joints import add_hinge
 
 PARTICLE_IN = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), UPRIGHT, NOWHERE)}
 """Its shape, how it is turned, and its spin."""
@@ -169,14 +170,3 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
     fields = rod_fields(length) if rigid else {"kind": SPRING, **spring_fields(stiffness, damping, None, None, len(a))}
     create_joints(state, len(a), {**fields, "a": a, "b": b, "rest": length})
     return Particles(state, particles._rows())
-
-
-def check_indices(name: str, value: Any, count: int) -> IndexArray:
-    """Indices into `count` particles; as usual, negative ones count from the end."""
-    given = checks.array(name, value)
-    wrong = (given != np.round(given)) | (given < -count) | (given >= count)
-    if wrong.any():
-        raise ValueError(
-            f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}"
-        )
-    return given.astype(np.intp)

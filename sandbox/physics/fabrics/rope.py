@@ -13,7 +13,7 @@ from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.limits import MAX_BODIES, MAX_CORNERS, check_room
 from sandbox.physics.bodies.body import Body, row_of
 from sandbox.physics.fabrics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
-from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
 LINK_LENGTH = 0.2

@@ -16,7 +16,7 @@ from sandbox.physics.fabrics.fabric import Sheet, add_fabric, add_faces
 from sandbox.physics.geometry.hulls import cross
 from sandbox.physics.geometry.polygons import triangles_of
 from sandbox.physics.geometry.shapes import Shape, check_shape
-from sandbox.physics.joints.base import create_joints
+from sandbox.physics.joints.joint import create_joints
 
 HERTZ = checks.Range(0.1, 60, positive=True)
 DAMPING_RATIO = checks.Range(0, 10)

@@ -14,7 +14,7 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.handles import Setting, within
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.lifecycle import create_bodies
+from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.geometry.shapes import Box
 from sandbox.physics.kit.footing import (

@@ -5,12 +5,12 @@ import numpy as np
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import ROD, SPRING
 from sandbox.physics.base import checks
+from sandbox.physics.base.coordinates import anchors_of
 from sandbox.physics.base.event_buffer import add_due
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.bodies.lifecycle import remove_joints
+from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.events import breaks_of
 from sandbox.physics.geometry.hulls import cross
-from sandbox.physics.queries.readouts import anchors_of
 
 
 def cut(state: State, a: Point, b: Point) -> int:

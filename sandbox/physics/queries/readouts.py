@@ -1,6 +1,6 @@
 """Figures read off a whole world: its contacts, its energy, and where its parts are."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import refresh
 from sandbox.physics.base.checks import Floats, read_only
-from sandbox.physics.bodies.aligned import AlignedBodies
+from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.result_bodies import AlignedBodies
 
 
 class Contacts(NamedTuple):
@@ -28,28 +29,6 @@ class Contacts(NamedTuple):
     """Unit vectors from `a` to `b`."""
     impulses: Floats
     """Along the normal, over the whole step, in N·s."""
-
-
-def to_world(state: State, rows: Any, local: Floats) -> Floats:
-    """Points given in the frames of some bodies, in the world."""
-    angle = state.bodies.column("angle")[rows, None]
-    turned = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
-    result: Floats = state.bodies.column("position")[rows] + turned
-    return result
-
-
-def centers_of_mass(state: State, rows: Any) -> Any:
-    if state.dimensions == 3:
-        return state.bodies.column("position")[rows]
-    return to_world(state, rows, state.bodies.column("local_center")[rows])
-
-
-def anchors_of(state: State, joints: Any, end: str) -> Any:
-    """Where some joints hold their body "a" or "b", in the world."""
-    bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
-    if state.dimensions == 2:
-        return to_world(state, bodies, anchors)
-    return state.bodies.column("position")[bodies] + anchors
 
 
 def contacts(state: State) -> Contacts:

@@ -13,14 +13,12 @@ from sandbox.core.state.swarm import SwarmState, SwarmState2D
 from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.jit import LANES
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, MASS, SHARE, SIZE, Color, Floats
+from sandbox.physics.base.checks import COORDINATE, MASS, RATE, SHARE, SIZE, Color, Floats, check_indices
 from sandbox.physics.base.coordinates import at_rest, lengths_of, vector_of
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Handle, Setting, within
 from sandbox.physics.base.limits import MAX_POINTS, MAX_SWARM_SPRINGS, check_count
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.fabrics.particles import check_indices
-from sandbox.physics.fields import RATE
 from sandbox.physics.swarm.integrators import INTEGRATORS
 from sandbox.physics.swarm.points import add_points, pack, span_of, unpacked
 from sandbox.physics.swarm.stepping import count_points, warn_if_too_stiff

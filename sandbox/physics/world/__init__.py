@@ -18,7 +18,7 @@ from sandbox.physics.base.event_buffer import Page, current_pages, replace_pages
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.lifecycle import create_bodies
+from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.events import Events
 from sandbox.physics.forks import Handles, fork_state, twin_of

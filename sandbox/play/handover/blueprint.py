@@ -11,9 +11,9 @@ from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fields import Force
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
-from sandbox.physics.joints.base import Joint
-from sandbox.physics.joints.links import Pulley, Rod, Spring
-from sandbox.physics.joints.pins import Hinge, Sliding, Spinning
+from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.point_joints import Hinge, Sliding, Spinning
 from sandbox.physics.kit.character import DEFAULTS as CHARACTER_OPTIONS
 from sandbox.physics.swarm.points import span_of
 from sandbox.physics.swarm.swarm import Emitter, Swarm, SwarmOptions

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.base import Joint
-from sandbox.physics.joints.kinds import joint_at
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.lookup import joint_at
 from sandbox.play.scene.scene import Scene
 
 Thing = Body | Joint

@@ -9,10 +9,10 @@ import numpy as np
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.base import Joint, Twisting
-from sandbox.physics.joints.kinds import is_shown, joint_at
-from sandbox.physics.joints.links import Rod, Spring
-from sandbox.physics.joints.pins import Gear, Hinge
+from sandbox.physics.joints.distance_joints import Rod, Spring
+from sandbox.physics.joints.joint import Joint, Twisting
+from sandbox.physics.joints.lookup import is_shown, joint_at
+from sandbox.physics.joints.point_joints import Gear, Hinge
 from sandbox.physics.world import World
 from sandbox.play.tools.names import Thing
 

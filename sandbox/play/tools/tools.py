@@ -16,9 +16,9 @@ from sandbox.physics.bodies.bodies import Bodies
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.geometry.polygons import simple_outline
 from sandbox.physics.geometry.shapes import Box, Circle, Polygon, Shape
-from sandbox.physics.joints.base import Joint
-from sandbox.physics.joints.kinds import joint_near
-from sandbox.physics.joints.pins import Hinge
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.lookup import joint_near
+from sandbox.physics.joints.point_joints import Hinge
 from sandbox.physics.kit.grab import body_near
 from sandbox.physics.world import World
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.checks import COORDINATE, Floats
-from sandbox.physics.base.coordinates import vector_of
+from sandbox.physics.base.coordinates import to_world, vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.queries.readouts import to_world
 from sandbox.physics.world import World
 from sandbox.play.scene.camera import Camera
 

@@ -9,7 +9,7 @@ from sandbox.core.state.tables import GEAR, HINGE, SLIDER, WELD, WHEEL
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.base import Joint, Pushing, Sprung, Turning, Twisting, create_joints, pin_fields
+from sandbox.physics.joints.joint import Joint, Pushing, Sprung, Turning, Twisting, create_joints, pin_fields
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     HingeOptions,

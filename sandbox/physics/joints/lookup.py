@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from sandbox.core.state import tables as records
 from sandbox.core.state.state import State
+from sandbox.physics.base.coordinates import anchors_of
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.joints.base import Joint
-from sandbox.physics.joints.links import Pulley, Rod, Spring
-from sandbox.physics.joints.pins import Gear, Hinge, Slider, Weld, Wheel
-from sandbox.physics.queries.readouts import anchors_of
+from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 
 HANDLES: dict[int, type[Joint]] = {
     records.HINGE: Hinge,

@@ -12,16 +12,15 @@ from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
-from sandbox.physics.base.coordinates import vector_of
+from sandbox.physics.base.coordinates import anchors_of, vector_of
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body, row_of
-from sandbox.physics.bodies.lifecycle import remove_joints
+from sandbox.physics.bodies.removal import remove_joints
+from sandbox.physics.joints.limit_speed import move_limits
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
-from sandbox.physics.joints.winding import move_limits
-from sandbox.physics.queries.readouts import anchors_of
 
 UNLIMITED = {"low": -math.inf, "high": math.inf, "max_motor_force": math.inf, "break_force": math.inf}
 UNPLANNED = ("motor_speed", "rest", "collide")

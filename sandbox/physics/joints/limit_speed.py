@@ -10,7 +10,7 @@ from sandbox.core.state.tables import HINGE, ROD, SPRING, WHEEL
 from sandbox.physics.joints.options import Fields
 
 if TYPE_CHECKING:
-    from sandbox.physics.joints.base import Joint
+    from sandbox.physics.joints.joint import Joint
 
 LOOK_AHEAD = 3
 """Steps. A limit has to move in two steps running to have a speed, so it is noted this long before it is met."""

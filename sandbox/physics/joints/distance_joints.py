@@ -12,7 +12,8 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.base import Joint, Pushing, Sprung, create_joints, end_fields
+from sandbox.physics.joints.joint import Joint, Pushing, Sprung, create_joints, end_fields
+from sandbox.physics.joints.limit_speed import move_limits, pay_out
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     Fields,
@@ -23,7 +24,6 @@ from sandbox.physics.joints.options import (
     option_fields,
     spring_fields,
 )
-from sandbox.physics.joints.winding import move_limits, pay_out
 
 ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
 SPRING_LENGTH = checks.Range(0.0, SIZE.high)

@@ -1,0 +1,69 @@
+"""Removing bodies and joints from the tables, together with everything that depends on them."""
+
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.base.table import IndexArray
+from sandbox.core.state.state import State, joints_changed, shapes_changed
+from sandbox.core.state.tables import BEND
+from sandbox.physics.base.edits import wake
+from sandbox.physics.base.event_buffer import note_partings
+from sandbox.physics.bodies.removed_tags import keep_tags
+from sandbox.physics.bodies.shape_rows import compact_vertices
+
+
+def remove_bodies(state: State, rows: IndexArray) -> None:
+    """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
+    gone = np.zeros(len(state.bodies), bool)
+    gone[rows] = True
+    contacts = state.last_contacts
+    lost = np.flatnonzero(gone[contacts.column("a")] | gone[contacts.column("b")])
+    note_partings(state, contacts.array[lost])
+    solid = lost[contacts.column("point_count")[lost] > 0]
+    wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
+    contacts.raw[lost] = 0
+    shapes_changed(state)
+    state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
+    remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
+    if len(state.faces) > 1:
+        state.faces.remove(np.flatnonzero(np.any([gone[state.faces.column(corner)] for corner in "abc"], axis=0)))
+    for owned in (state.grabs, state.characters, state.sprites):
+        if len(owned) > 1:
+            owned.remove(np.flatnonzero(gone[owned.column("body")]))
+    keep_tags(state, np.flatnonzero(gone))
+    state.bodies.remove(np.flatnonzero(gone))
+    compact_vertices(state)
+
+
+def remove_joints(state: State, rows: IndexArray) -> None:
+    if len(rows) == 0:
+        return
+    joints = state.joints.array[rows]
+    wake(state, np.concatenate([joints["a"], joints["b"]]))
+    state.joints.remove(rows)
+    families = state.bodies.column("fabric_id")
+    threads = joints[(families[joints["a"]] != 0) & (families[joints["a"]] == families[joints["b"]])]
+    if len(threads):
+        _unravel(state, threads[threads["kind"] != BEND])
+    joints_changed(state)
+
+
+def _unravel(state: State, links: Any) -> None:
+    """Links of fabrics have gone. So do the bends, faces and tethers across them, and a soft body's filling."""
+
+    def spans(table: Any, *edges: str) -> Any:
+        keys = [edge_keys(*map(table.column, edge)) for edge in edges]
+        return np.isin(keys, edge_keys(links["a"], links["b"])).any(axis=0)
+
+    def edge_keys(a: Any, b: Any) -> Any:
+        return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
+
+    if (bends := state.joints.column("kind") == BEND).any():
+        state.joints.remove(np.flatnonzero(bends & spans(state.joints, "ab", "ac")))
+    bodies = state.bodies
+    damaged = np.isin(bodies.column("fabric_id"), bodies.column("fabric_id")[links["a"]])
+    burst = damaged & (bodies.column("next_in_ring") != 0)
+    state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | burst[state.faces.column("a")]))
+    state.soft_bodies.remove(np.flatnonzero(burst[state.soft_bodies.column("first")]))
+    bodies.column("tethered")[damaged], bodies.column("next_in_ring")[damaged] = False, 0
