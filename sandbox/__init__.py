@@ -3,9 +3,7 @@
 from sandbox.physics.base.errors import RemovedError, SimulationError
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.body3d import Body3D
+from sandbox.physics.bodies.body import Bodies, Body, Body3D
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.events import Break, Events, Hit, Touch
 from sandbox.physics.fabrics.cloth import Cloth
@@ -23,8 +21,9 @@ from sandbox.physics.kit.grab import Grab
 from sandbox.physics.kit.level import Level
 from sandbox.physics.queries.casts import RayHit, RayHits
 from sandbox.physics.swarm.swarm import Emitter, Swarm
-from sandbox.physics.world import World, warm_up
+from sandbox.physics.world import World
 from sandbox.physics.world3d import World3D
+from sandbox.physics.world_base import warm_up
 from sandbox.play.measure.sweeps import Trial, sweep
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import Camera

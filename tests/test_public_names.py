@@ -11,7 +11,7 @@ import sandbox
 from sandbox.gym import SceneEnv
 from sandbox.physics.events import EventList
 from sandbox.physics.queries.readouts import Contacts
-from sandbox.physics.world import Snapshot
+from sandbox.physics.world_base import Snapshot
 
 ALSO_REACHED = (Contacts, EventList, SceneEnv, Snapshot)
 """Not in `sandbox.__all__`, but users are handed them all the same."""
@@ -138,13 +138,19 @@ def members_of(kind):
 
 
 def new_members(kind):
-    bases = [base for base in getattr(kind, "__mro__", ())[1:] if base in PUBLIC.values()]
+    classes = filter(inspect.isclass, PUBLIC.values()) if inspect.isclass(kind) else ()
+    bases = [base for base in classes if base is not kind and issubclass(kind, base)]
     return sorted(set(members_of(kind)).difference(*map(members_of, bases)))
 
 
 def test_the_public_names_are_those_listed():
     entries = (entry.split(":") for entry in EXPECTED.replace("\n    ", " ").strip().splitlines())
     assert {name: new_members(kind) for name, kind in PUBLIC.items()} == {name: text.split() for name, text in entries}
+
+
+def test_a_3d_world_counts_as_a_world_and_has_all_its_members():
+    assert isinstance(sandbox.World3D(), sandbox.World)
+    assert members_of(sandbox.World3D).keys() == members_of(sandbox.World).keys()
 
 
 @pytest.mark.parametrize("name", PUBLIC)

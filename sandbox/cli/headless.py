@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_scene
-from sandbox.physics.world import warm_up
+from sandbox.physics.world_base import warm_up
 from sandbox.play.runner.runner import Runner
 from sandbox.play.runner.time_control import log
 from sandbox.play.scene.catalog import dimensions_in

@@ -13,8 +13,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.event_buffer import Page, page_of, turn_page
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.joint import Joint

@@ -7,8 +7,7 @@ from sandbox.core.state.swarm import SwarmState
 from sandbox.physics.base import checks
 from sandbox.physics.base.event_buffer import Journal, Page, journal_of
 from sandbox.physics.base.handles import Handle
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import Extras
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 from sandbox.physics.joints.joint import Joint

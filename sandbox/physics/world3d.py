@@ -1,20 +1,17 @@
-"""`World3D`."""
+"""`World3D`, the 3D world. The methods that a 2D world has too, such as `step`, are in `world_base.py`."""
 
-from typing import Any, ClassVar, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-import sandbox.physics.bodies.lifecycle3d  # noqa: F401 (it registers how 3D bodies are made)
 from sandbox.core.state.dim3 import State3D
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.handles import only_in_2d
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.body3d import Body3D
+from sandbox.physics.bodies.body import Bodies, Body, Body3D
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
@@ -24,17 +21,18 @@ from sandbox.physics.kit.grab import Grab, hold
 from sandbox.physics.queries import casts3d as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit
 from sandbox.physics.world import World
+from sandbox.physics.world_base import WorldBase
 
 JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_pulley")
 
 
+@World.register  # So `isinstance(world, World)` is true of a 3D world, although it inherits no 2D method.
 @only_in_2d(*JOINTS, "add_soft_body", "add_character", "add_level", "cut", "raycasts", "shapecast", "overlapping")
-class World3D(World):
+class World3D(WorldBase):
     """A `World` in three dimensions, right-handed with y up: spheres, particles, ropes, cloth and swarms."""
 
     __slots__ = ()
     _state: State3D
-    _state_type: ClassVar = State3D
 
     def __init__(
         self,
@@ -45,9 +43,10 @@ class World3D(World):
         sleep: bool = True,
         bounce_threshold: float | None = None,
     ) -> None:
-        super().__init__(gravity=gravity, dt=dt, substeps=substeps, sleep=sleep, bounce_threshold=bounce_threshold)
+        super().__init__(State3D(), dt, substeps, sleep, bounce_threshold)
+        self.gravity = gravity
 
-    @property  # type: ignore[override]
+    @property
     def gravity(self) -> Vec3:
         """In m/s²."""
         return Vec3(*self._state.settings.column("gravity")[0].tolist())
@@ -56,7 +55,7 @@ class World3D(World):
     def gravity(self, gravity: Point) -> None:
         self._set("gravity", checks.vector3("gravity", gravity))
 
-    def add_body(  # type: ignore[override]
+    def add_body(
         self,
         *shapes: Shape,
         position: Point = NOWHERE,
@@ -72,7 +71,7 @@ class World3D(World):
         motion = {"position": position, "orientation": orientation, "velocity": velocity, "spin": spin}
         return Body3D(self._state, create_bodies(self._state, shapes, None, motion, options))
 
-    def add_bodies(  # type: ignore[override]
+    def add_bodies(
         self,
         shape: Shape,
         positions: ArrayLike,
@@ -119,7 +118,7 @@ class World3D(World):
         """The first solid between two points, in metres. It passes any that it starts inside."""
         return queries.raycast(self._state, start, end, options)
 
-    def at(self, point: Point, *, reach: float = 0.0) -> Bodies:  # type: ignore[override]
+    def at(self, point: Point, *, reach: float = 0.0) -> Bodies:
         """The bodies that hold a point, or come within `reach` metres of it, oldest first."""
         return queries.at(self._state, point, reach)
 

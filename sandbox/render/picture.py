@@ -9,7 +9,8 @@ import pygame
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.world import KERNEL_GROUPS, World
+from sandbox.physics.world import World
+from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.raster import draw_strokes, fill_outline
 from sandbox.render.base.theme import INTERFACE, PALETTE, WORLD

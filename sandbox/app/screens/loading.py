@@ -7,7 +7,7 @@ from pygame import FRect
 
 from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.jit import load_kernels
-from sandbox.physics.world import KERNEL_GROUPS
+from sandbox.physics.world_base import KERNEL_GROUPS
 
 TURN_SECONDS = 0.03
 

@@ -1,9 +1,13 @@
-"""Reading and writing vectors, in as many dimensions as a world has."""
+"""Vectors and world positions, in as many dimensions as a world has."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from sandbox.core.dim2.queries.picking import distance_to_body
+from sandbox.core.dim3.queries import gap_to_body
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
@@ -13,10 +17,6 @@ from sandbox.physics.base.vec3 import Vec3
 def vector_of(parts: Any) -> Any:
     """A `Vec2` or a `Vec3`."""
     return (Vec2 if len(parts) == 2 else Vec3)(*(parts.tolist() if isinstance(parts, np.ndarray) else parts))
-
-
-def joined(flat: Any, z: Any) -> Floats:
-    return np.concatenate([flat, np.asarray(z)[..., None]], axis=-1, dtype=np.float64)
 
 
 def add_to(state: State, name: str, rows: Any, vectors: Any) -> None:
@@ -30,7 +30,7 @@ def lengths_of(vectors: Any) -> Floats:
     return lengths
 
 
-def at_rest(state: Any, velocities: Any) -> Any:
+def at_rest(state: State, velocities: Any) -> Any:
     """A velocity that was not given is zero."""
     return (0.0,) * state.dimensions if velocities is None else velocities
 
@@ -55,3 +55,10 @@ def anchors_of(state: State, joints: Any, end: str) -> Any:
     if state.dimensions == 2:
         return to_world(state, bodies, anchors)
     return state.bodies.column("position")[bodies] + anchors
+
+
+def distance_to(state: State, body: int, point: Sequence[float], reach: float) -> float:
+    """Return the distance from a point to a body's surface, negative inside. Beyond `reach` it may be overstated."""
+    if isinstance(state, State2D):
+        return distance_to_body(state, body, point[0], point[1], reach)
+    return float(state.retry(gap_to_body, state, body, *point))

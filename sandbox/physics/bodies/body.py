@@ -1,31 +1,32 @@
-"""The handle of one body."""
+"""The handles of bodies: `Body` and `Body3D` for one, and `Bodies` for many. Each kind of handle returns the other."""
 
 import math
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Any, Self, overload
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from sandbox.core.base.table import IndexArray
 from sandbox.core.dim2.collision.one_way import LEDGE_DEPTH
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import ANY
+from sandbox.physics.base.checks import ANY, Floats
+from sandbox.physics.base.coordinates import add_to
 from sandbox.physics.base.edits import mark_modified, wake
-from sandbox.physics.base.handles import Handle
+from sandbox.physics.base.handles import Handle, Uncopied, only_in_2d
 from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.bodies.removal import remove_bodies
 from sandbox.physics.bodies.removed_tags import label_of
+from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
 
-if TYPE_CHECKING:
-    from sandbox.physics.bodies.bodies import Bodies
-
 LONGEST_DROP = 0.5
 """s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
-HANDLE_IN: dict[int, type["Body"]] = {}
-"""The class of a body's handle, where a number of dimensions has its own."""
 
 
 class Body(Handle):
@@ -62,7 +63,8 @@ class Body(Handle):
     sprite = OptionProperty[Sprite | None]("sprite", "A picture that is drawn in place of its shapes.")
 
     def __new__(cls, state: State, *arguments: Any) -> Self:
-        return object.__new__(HANDLE_IN.get(state.dimensions, cls))  # type: ignore[return-value]
+        """Make a `Body3D` if the world is 3D, so that shared code can always call `Body`."""
+        return object.__new__(Body3D if state.dimensions == 3 else cls)  # type: ignore[return-value]
 
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
         """One that may have been removed needs the generation and the extras that it had."""
@@ -151,20 +153,32 @@ class Body(Handle):
 
         They take its place, its options and its joints. If the line does not part it, there are none, and it stays.
         """
-        from sandbox.physics.bodies.fracture import slice_body
+        from sandbox.physics.bodies.fracture import slice_body  # Shapely is slow to load.
 
-        return slice_body(self, a, b)
+        blade = [self.to_local(checks.vector(name, end)) for name, end in (("a", a), ("b", b))]
+        return Bodies(self._state, slice_body(self._state, self._index, self._breakable_shapes(), blade))
 
     def shatter(self, pieces: int = 6, *, point: Point | None = None) -> "Bodies":
         """Break it into about so many pieces, which are smaller near a world `point` in metres. Else as `slice`."""
-        from sandbox.physics.bodies.fracture import shatter_body
+        from sandbox.physics.bodies.fracture import MAX_PIECES, shatter_body  # Shapely is slow to load.
 
-        return shatter_body(self, pieces, point)
+        count, shapes = checks.integer("pieces", pieces, 2, MAX_PIECES), self._breakable_shapes()
+        focus = None if point is None else self.to_local(point)
+        return Bodies(self._state, shatter_body(self._state, self._index, shapes, count, focus))
 
     def remove(self) -> None:
         """Take it out of the world, with its joints. Removing it again does nothing."""
         if self.alive:
             remove_bodies(self._state, np.array([self._index]))
+
+    def _breakable_shapes(self) -> list[Shape]:
+        """Return the shapes that `slice` and `shatter` divide, or raise if the body cannot be broken."""
+        if self._read("fabric_id"):
+            raise ValueError(f"{self!r} is part of a rope, cloth or soft body; use world.cut on those")
+        solid = [shape for shape in self.shapes if not shape.sensor] or self.shapes
+        if not (shapes := [shape for shape in solid if shape.area]):
+            raise ValueError(f"{self!r} has no shape with an area to break")
+        return shapes
 
     def _push(self, force: Vec2, torque: float) -> None:
         if self._read("kind") == DYNAMIC and (force.x or force.y or torque):
@@ -176,6 +190,206 @@ class Body(Handle):
         if point is None:
             return 0.0
         return (checks.vector("point", point) - self.to_world(self._read("local_center"))).cross(push)
+
+
+@only_in_2d("slice", "shatter", "drop_through")
+class Body3D(Body):
+    """A `Body` whose vectors have three numbers, and which has an `orientation` in place of an angle."""
+
+    __slots__ = ()
+
+    position = OptionProperty[Vec3]("position", "Of its origin, in metres.")  # type: ignore[assignment]
+    velocity = OptionProperty[Vec3]("velocity", "In m/s.")  # type: ignore[assignment]
+    spin = OptionProperty[Vec3]("spin", "In rad/s about the world's axes, by the right hand.")  # type: ignore[assignment]
+    orientation = OptionProperty[tuple[float, ...]]("orientation", "A unit quaternion: x, y, z and w.")
+
+    def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
+        """Where a point of the body's own frame is in the world, in metres."""
+        return self.position + checks.vector3("point", point).rotated(self.orientation)
+
+    def to_local(self, point: Point) -> Vec3:  # type: ignore[override]
+        """Where a point of the world is in the body's own frame, in metres."""
+        x, y, z, w = self.orientation
+        return (checks.vector3("point", point) - self.position).rotated((x, y, z, -w))
+
+    def apply_force(self, force: Point, *, point: Point | None = None) -> None:
+        """Push with `force` newtons throughout the next step, at a world point or else at the centre."""
+        force = checks.vector3("force", force, ANY)
+        self.apply_torque(self._arm(point).cross(force))
+        if self._read("kind") == DYNAMIC and any(force):
+            add_to(self._state, "force", self._index, force)
+            mark_modified(self._state, self._index)
+
+    def apply_torque(self, torque: Point) -> None:  # type: ignore[override]
+        """Twist with `torque` N·m throughout the next step."""
+        torque = checks.vector3("torque", torque, ANY)
+        if self._read("kind") == DYNAMIC and any(torque):
+            add_to(self._state, "torque", self._index, torque)
+            mark_modified(self._state, self._index)
+
+    def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
+        """Strike with `impulse` N·s now, at a world point or else at the centre."""
+        impulse = checks.vector3("impulse", impulse, ANY)
+        moment = self._arm(point).cross(impulse)
+        if self._read("kind") == DYNAMIC:
+            velocity = checks.vector3("velocity after this impulse", self.velocity + impulse / self.mass)
+            if not self.fixed_rotation:
+                self.spin += moment / self.inertia
+            self.velocity = velocity
+
+    def move_to(self, position: Point, *, orientation: Point | None = None) -> None:  # type: ignore[override]
+        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there.
+
+        `position` is in metres, and `orientation` a quaternion.
+        """
+        position, (x, y, z, w) = checks.vector3("position", position), self.orientation
+        *axis, share = check_orientations("orientation", self.orientation if orientation is None else orientation, None)
+        if self._read("kind") != KINEMATIC:
+            self.position, self.orientation = position, (*axis, share)
+            return
+        dt, goal, back = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
+        sine, cosine = goal * w + back * share + goal.cross(back), share * w - goal.dot(back)
+        angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # The shorter way round.
+        self.velocity = (position - self.position) / dt
+        self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
+        self._write("arriving", ARRIVING)
+        self._write("spin_arriving", any(self.spin))
+
+    def _arm(self, point: Point | None) -> Vec3:
+        return Vec3(0.0, 0.0, 0.0) if point is None else checks.vector3("point", point) - self.position
+
+
+class Bodies(Uncopied, Sequence[Body]):
+    """A sequence of living bodies; one that is removed drops out. Index it by number, slice, mask or list.
+
+    Each property reads as a read-only array, and can be assigned one value for all or one for each.
+    """
+
+    __slots__ = ("_generations", "_indices", "_living", "_state", "_version")
+
+    positions = OptionProperty[Floats]("position", "Of their origins, in metres; shape (n, 2), or in 3D (n, 3).")
+    angles = OptionProperty[Floats]("angle", "In radians, counter-clockwise.")
+    orientations = OptionProperty[Floats]("orientation", "In 3D, in place of angles: unit quaternions; shape (n, 4).")
+    velocities = OptionProperty[Floats]("velocity", "In m/s; shape (n, 2), or in 3D (n, 3).")
+    spins = OptionProperty[Floats]("spin", "In rad/s, counter-clockwise; in 3D of shape (n, 3).")
+    kind = OptionProperty[NDArray[Any]]("kind", '"dynamic", "static" or "kinematic".')
+    mass = OptionProperty[Floats]("mass", "Of each body, in kg.")
+    density = OptionProperty[Floats]("density", "In kg/m², or in 3D kg/m³.")
+    friction = OptionProperty[Floats]("friction", "Coefficients. A pair uses the geometric mean of its two.")
+    restitution = OptionProperty[Floats]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
+    surface_speed = OptionProperty[Floats]("surface_speed", "Of conveyors, in m/s, clockwise.")
+    rolling_resistance = OptionProperty[Floats]("rolling_resistance", "The share of its load that brakes each.")
+    sensor = OptionProperty[NDArray[Any]]("sensor", "Whether each only reports what enters it.")
+    one_way = OptionProperty[NDArray[Any]]("one_way", "Whether each is solid only from its own +y side.")
+    drag = OptionProperty[Floats]("drag", "The rate at which each loses speed, in 1/s.")
+    angular_drag = OptionProperty[Floats]("angular_drag", "The rate at which each loses spin, in 1/s.")
+    gravity_scale = OptionProperty[Floats]("gravity_scale", "How much of the world's gravity each feels.")
+    fixed_rotation = OptionProperty[NDArray[Any]]("fixed_rotation", "Whether each is kept from turning.")
+    layer = OptionProperty[NDArray[Any]]("layer", "The names of their collision layers.")
+    collides_with = OptionProperty[NDArray[Any]]("collides_with", "The layers that each meets. Assign one set for all.")
+    group = OptionProperty[NDArray[Any]]("group", "Bodies that share a non-zero group do not collide.")
+    color = OptionProperty[NDArray[Any]]("color", 'As "#rrggbb"; None lets the theme choose.')
+    sprite = OptionProperty[NDArray[Any]]("sprite", "Pictures that are drawn in place of their shapes.")
+    tag = OptionProperty[NDArray[Any]]("tag", "Labels of your own.")
+
+    def __init__(self, state: State, indices: IndexArray) -> None:
+        self._state = state
+        self._indices = self._living = indices
+        self._generations = state.bodies.generations[indices]
+        self._version = state.bodies.version
+
+    def __len__(self) -> int:
+        return len(self._rows())
+
+    @overload
+    def __getitem__(self, index: int) -> Body: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Bodies": ...
+    def __getitem__(self, index: Any) -> "Body | Bodies":
+        rows = self._select(index)
+        return Bodies(self._state, rows) if isinstance(rows, np.ndarray) else Body(self._state, int(rows))
+
+    def __iter__(self) -> Iterator[Body]:
+        """Bodies that are removed during the loop are passed over."""
+        rows = self._rows()
+        generations = self._state.bodies.generations
+        for row, generation in zip(rows.tolist(), generations[rows].tolist(), strict=True):
+            if self._state.bodies.generations[row] == generation:
+                yield Body(self._state, row, generation)
+
+    def __contains__(self, body: object) -> bool:
+        return isinstance(body, Body) and body._state is self._state and body.alive and body._index in self._rows()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Bodies):
+            return NotImplemented
+        return self._state is other._state and np.array_equal(self._rows(), other._rows())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self)}>"
+
+    @property
+    def awake(self) -> NDArray[np.bool_]:
+        """Whether each is dynamic and not asleep."""
+        kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "modified"))
+        return checks.read_only(self._scatter("awake", (kind == DYNAMIC) & (disturbed | (island == 0))))
+
+    def apply_force(self, force: ArrayLike) -> None:
+        """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
+        rows, force = self._rows(), self._gather(force, is_vector=True)
+        size = self._state.dimensions
+        pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY, size), (len(rows), size))
+        felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & np.logical_or.reduce(list(pushes.T != 0))
+        add_to(self._state, "force", rows, pushes * felt[:, None])
+        mark_modified(self._state, rows[felt])
+
+    def apply_impulse(self, impulse: ArrayLike) -> None:
+        """Strike each centre of mass now: one impulse in N·s for all, or one for each."""
+        rows, impulse = self._rows(), self._gather(impulse, is_vector=True)
+        bodies = self._state.bodies.array
+        masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
+        change = np.divide(
+            checks.vectors_for("impulse", impulse, len(rows), ANY, self._state.dimensions), masses[:, None]
+        )
+        add_to(self._state, "velocity", rows, checks.array("velocity after this impulse", change, checks.COORDINATE))
+        wake(self._state, rows[change.any(axis=1)])
+
+    def remove(self) -> None:
+        """Take them all out of the world, with their joints."""
+        if len(self._rows()):
+            remove_bodies(self._state, self._rows())
+
+    def _rows(self) -> IndexArray:
+        table = self._state.bodies
+        if self._version != table.version:
+            self._living = self._indices[table.generations[self._indices] == self._generations]
+            self._version = table.version
+        return self._living
+
+    def _scatter(self, option: str, values: NDArray[Any]) -> NDArray[Any]:
+        """Turn a value for each living body into one for each member. The two differ only in `AlignedBodies`."""
+        return values
+
+    def _gather(self, given: Any, is_vector: bool) -> Any:
+        """Turn a value for each member into one for each living body. One value for all passes through."""
+        return given
+
+    def _original_places(self) -> IndexArray:
+        """Of the living, among all that it ever held."""
+        return np.flatnonzero(self._state.bodies.generations[self._indices] == self._generations)
+
+    def _select(self, index: Any) -> Any:
+        return self._pick(self._rows(), index)
+
+    @staticmethod
+    def _pick(rows: IndexArray, index: Any) -> Any:
+        try:
+            chosen = rows[list(index) if isinstance(index, tuple | range) else index]
+        except IndexError as error:
+            raise IndexError(f"index {checks.shown(index)} does not fit these {len(rows)} bodies ({error})") from None
+        if chosen.ndim > 1:
+            raise IndexError(f"bodies take a number, a slice, a mask or a list as index, got {checks.shown(index)}")
+        return chosen
 
 
 def row_of(state: State, name: str, body: object) -> int:

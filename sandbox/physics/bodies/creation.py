@@ -1,29 +1,32 @@
-"""Putting bodies into the tables and taking them out. Every check comes before the first write."""
+"""Adding bodies to the tables. Every check comes before the first write."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, SIZE
 from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.limits import check_room
-from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, OPTIONS_IN, BodyOptions, Extras, new_layers
+from sandbox.physics.bodies.options import EVERY_LAYER, ONLY_IN_2D, OPTIONS, OPTIONS_IN, BodyOptions, Extras, new_layers
 from sandbox.physics.bodies.shape_rows import attach
+from sandbox.physics.bodies.solids import add_solids, check_solids, write_orientation
 from sandbox.physics.geometry.mass import bulk_of
-from sandbox.physics.geometry.shapes import Shape, check_shape
+from sandbox.physics.geometry.shapes import OVERRIDES, Shape, check_shape
 
 MOTION_IN = {2: ("position", "angle", "velocity", "spin"), 3: ("position", "orientation", "velocity", "spin")}
 DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "modified": True}
+DENSITY_IN = {2: 1.0, 3: 1000.0}
+"""The default density, in kg/m² or kg/m³, by the number of dimensions."""
 PIXEL_SIZED = 20.0
 """m. A dynamic body this thick was probably measured in pixels."""
 
 
-def put_bodies(
+def create_bodies(
     state: State,
     shapes: Sequence[Shape],
     count: int | None,
@@ -36,23 +39,28 @@ def put_bodies(
 
     `motion` holds the values of `MOTION_IN`, in order, under the names that the caller knows them by.
     """
-    hulls = [hull for shape in shapes for hull in check_shape(shape, state.dimensions)._hulls]
+    size = state.dimensions
+    hulls = [hull for shape in shapes for hull in check_shape(shape, size)._hulls]
     copies, corners = 1 if count is None else count, sum(len(hull.vertices) for hull in hulls)
     check_room(state, bodies=copies, hulls=copies * len(hulls), vertices=copies * corners)
-    position, angle, velocity, spin = (
-        OPTIONS_IN[state.dimensions][name].check(*given, count)
-        for name, given in zip(MOTION_IN[state.dimensions], motion.items(), strict=True)
+    position, rotation, velocity, spin = (
+        OPTIONS_IN[size][name].check(*given, count) for name, given in zip(MOTION_IN[size], motion.items(), strict=True)
     )
-    clean = _check_options(options, count, also_known or (MOTION_IN[state.dimensions] if count is None else ()))
+    if size == 3:
+        _check_option_names_3d(shapes, options)
+    clean = _check_options(options, count, also_known or (MOTION_IN[size] if count is None else ()))
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
-    density = clean.pop("density", 1.0)
+    density = clean.pop("density", DENSITY_IN[size])
     area, mass, center, gyration, extent = bulk_of(shapes, density)
     if count is not None and extent:
         checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
     kind = clean.pop("kind", DYNAMIC)
-    mass = clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**2, area, kind, count)
-    if kind == STATIC and (np.any(velocity) or np.any(spin)):
+    if size == 3:
+        check_solids(shapes, kind)
+    mass = clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**size, area, kind, count, size)
+    has_static_spin = (kind == STATIC if size == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
+    if has_static_spin or (kind == STATIC and np.any(velocity)):
         raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
     _question_units(state, 2 * scale * max((hull.inradius for hull in hulls), default=0.0), kind)
 
@@ -60,8 +68,8 @@ def put_bodies(
     bodies = state.bodies.array
     values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "unit_inertia": gyration * scale**2}
     values |= {"position": position, "previous_position": position, "velocity": velocity, "spin": spin, "scale": scale}
-    if state.dimensions == 2:
-        values |= {"angle": angle, "previous_angle": angle, "local_center": _scaled(center, scale)}
+    if size == 2:
+        values |= {"angle": rotation, "previous_angle": rotation, "local_center": _scaled(center, scale)}
     for name, value in (values | {"max_extent": extent * scale}).items():
         bodies[name][rows] = value
     bodies_changed(state)
@@ -69,15 +77,15 @@ def put_bodies(
     boxed[()] = Extras(tuple(shapes), None, density if isinstance(density, float) else 1.0)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed
     attach(state, np.atleast_1d(rows), shapes, scale)
+    if isinstance(state, State3D):
+        bodies["area"][rows] *= scale  # A solid's `area` is its volume.
+        add_solids(state, np.atleast_1d(rows), shapes, scale)
+        write_orientation(state, rows, rotation)
     if isinstance(kind, list):
         clean["kind"] = kind  # Writing it again stills the static ones.
     for name, value in clean.items():
         OPTIONS[name].write(state, rows, value)
     return rows
-
-
-create_bodies = singledispatch(put_bodies)
-"""`space.lifecycle` registers the way for 3D, which builds on `put_bodies`."""
 
 
 def _check_options(options: Mapping[str, Any], count: int | None, also_known: Collection[str]) -> dict[str, Any]:
@@ -90,9 +98,18 @@ def _check_options(options: Mapping[str, Any], count: int | None, also_known: Co
     return {name: OPTIONS[name].check(name, value, count) for name, value in options.items()}
 
 
-def _check_mass(mass: Any, area: float, kind: Any, count: int | None) -> Any:
+def _check_option_names_3d(shapes: Sequence[Shape], options: Mapping[str, Any]) -> None:
+    """Raise if a body or one of its shapes is given an option that a 3D world lacks."""
+    for name in (*options, *(name for shape in shapes for name in OVERRIDES if getattr(shape, name) is not None)):
+        if name in ONLY_IN_2D and name in BodyOptions.__annotations__:
+            raise TypeError(f'the option "{name}" is not available in 3D')
+        if name not in OPTIONS_IN[3] or name in MOTION_IN[3]:
+            raise TypeError(f'there is no body option "{name}"{suggestion(name, OPTIONS_IN[3])}')
+
+
+def _check_mass(mass: Any, area: float, kind: Any, count: int | None, dimensions: int) -> Any:
     if area:
-        return checks.numbers_for("mass (density x area)", mass, count, MASS)
+        return checks.numbers_for(f"mass (density x {'area' if dimensions == 2 else 'volume'})", mass, count, MASS)
     if DYNAMIC in np.atleast_1d(kind):
         raise ValueError('a dynamic body whose shapes have no area needs mass=; for a wall, use kind="static"')
     return mass

@@ -9,16 +9,15 @@ import shapely.ops
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State, joints_changed
-from sandbox.core.state.tables import BEND
+from sandbox.core.state.tables import BEND, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, Floats
 from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.creation import create_bodies
-from sandbox.physics.bodies.options import BodyOptions
+from sandbox.physics.bodies.options import OPTIONS, BodyOptions
+from sandbox.physics.bodies.removal import remove_bodies
 from sandbox.physics.geometry.mass import bulk_of
 from sandbox.physics.geometry.outlines import outline_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
@@ -28,28 +27,33 @@ MAX_PIECES = 1000
 SAMPLES_A_PIECE = 24
 INHERITED = [name for name in BodyOptions.__annotations__ if name not in ("mass", "density", "sprite")]
 
+Fields = dict[str, Any]
+"""A copy of a body's row, as plain Python values."""
 Parts = list[tuple[Shape, Any]]
 """Each shape that has an area, with its outline."""
 
 
-def slice_body(body: Body, a: Point, b: Point) -> Bodies:
-    blade = shapely.LineString([body.to_local(checks.vector(name, end)) for name, end in (("a", a), ("b", b))])
-    parts = _parts_of(body)
+def slice_body(state: State, row: int, shapes: Sequence[Shape], ends: Sequence[Vec2]) -> IndexArray:
+    """Cut a body along the line between two points of its own frame, and return the rows of the pieces."""
+    blade, parts = shapely.LineString(ends), [(shape, outline_of(shape, ARC_POINTS)) for shape in shapes]
     whole = shapely.union_all([outline for _, outline in parts])
     regions = list(shapely.ops.split(whole, blade).geoms) if blade.length else []
-    return _replace(body, parts, regions if len(regions) > len(shapely.get_parts(whole)) else [])
+    return _replace(state, row, parts, regions if len(regions) > len(shapely.get_parts(whole)) else [])
 
 
-def shatter_body(body: Body, pieces: int, point: Point | None) -> Bodies:
-    """Into the cells of a Voronoi diagram. The same body at the same moment always breaks the same way."""
-    count, parts = checks.integer("pieces", pieces, 2, MAX_PIECES), _parts_of(body)
+def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, focus: Vec2 | None) -> IndexArray:
+    """Break a body into the cells of a Voronoi diagram, and return the rows of the pieces.
+
+    The cells are smaller near `focus`, a point of the body's frame. A given body at a given time always breaks alike.
+    """
+    parts = [(shape, outline_of(shape, ARC_POINTS)) for shape in shapes]
     whole = shapely.union_all([outline for _, outline in parts])
-    moment = body._state.settings.column("time")[:1].view(np.uint64).item()
-    rng = np.random.default_rng([body._index, moment])
+    moment = state.settings.column("time")[:1].view(np.uint64).item()
+    rng = np.random.default_rng([row, moment])
     samples = _scatter(whole, SAMPLES_A_PIECE * count, rng)
     weights = np.ones(len(samples))
-    if point is not None:
-        distances = np.hypot(*(samples - body.to_local(point)).T)
+    if focus is not None:
+        distances = np.hypot(*(samples - focus).T)
         weights /= (distances - distances.min() + 0.15 * np.sqrt(whole.area)) ** 2
     sites = samples[rng.choice(len(samples), count, replace=False, p=weights / weights.sum())]
     for _ in range(2):  # Lloyd's rounds, which leave no splinters.
@@ -58,16 +62,7 @@ def shatter_body(body: Body, pieces: int, point: Point | None) -> Bodies:
         shares = np.bincount(nearest, weights, count)[:, None]
         sites = np.divide(totals, shares, out=sites, where=shares > 0)
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.MultiPoint(sites), extend_to=whole))
-    return _replace(body, parts, shapely.get_parts(shapely.intersection(cells, whole)))
-
-
-def _parts_of(body: Body) -> Parts:
-    if body._read("fabric_id"):
-        raise ValueError(f"{body!r} is part of a rope, cloth or soft body; use world.cut on those")
-    solid = [shape for shape in body.shapes if not shape.sensor] or body.shapes
-    if not (parts := [(shape, outline_of(shape, ARC_POINTS)) for shape in solid if shape.area]):
-        raise ValueError(f"{body!r} has no shape with an area to break")
-    return parts
+    return _replace(state, row, parts, shapely.get_parts(shapely.intersection(cells, whole)))
 
 
 def _scatter(area: Any, count: int, rng: np.random.Generator) -> Floats:
@@ -92,49 +87,48 @@ def _polygons_in(region: Any, parts: Parts, origin: Vec2) -> list[Shape]:
     return polygons
 
 
-def _replace(body: Body, parts: Parts, regions: Sequence[Any]) -> Bodies:
-    """If there are fewer than two pieces, nothing is changed."""
-    state, density = body._state, body._table.objects[body._index].density
+def _replace(state: State, row: int, parts: Parts, regions: Sequence[Any]) -> IndexArray:
+    """Replace a body with a piece for each region, and return their rows. With fewer than two pieces, do nothing."""
     origins = [(region, Vec2(*region.centroid.coords[0])) for region in regions if region.area]
     pieces = [(shapes, origin) for region, origin in origins if (shapes := _polygons_in(region, parts, origin))]
     if len(pieces) < 2:
-        return Bodies(state, np.zeros(0, np.intp))
+        return np.zeros(0, np.intp)
+    parent, density = _fields_of(state, row), state.bodies.objects[row].density
     masses = np.array([bulk_of(shapes, density).mass for shapes, _ in pieces])
-    masses = checks.array("the mass of a piece", masses * body.mass / masses.sum(), MASS)
+    masses = checks.array("the mass of a piece", masses * parent["mass"] / masses.sum(), MASS)
     hulls = [hull for shapes, _ in pieces for shape in shapes for hull in shape._hulls]
     check_room(state, bodies=len(pieces), hulls=len(hulls), vertices=sum(len(hull.vertices) for hull in hulls))
 
-    options = {name: getattr(body, name) for name in INHERITED} | {"density": density}
-    rows = []
-    for shapes, origin in pieces:
-        motion = {"position": body.to_world(origin), "angle": body.angle, "velocity": (0, 0), "spin": 0.0}
-        rows.append(create_bodies(state, shapes, None, motion, options))
-    state.bodies.column("mass")[rows], state.bodies.column("color_source")[rows] = (
-        masses,
-        body._read("color_source") or body._index,
-    )
-    _share_motion(body, np.array(rows))
-    _pass_on_joints(state, body._index, rows, pieces)
-    body.remove()
-    return Bodies(state, np.array(rows))
+    options = {name: OPTIONS[name].read(state, row) for name in INHERITED} | {"density": density}
+    rows = np.zeros(len(pieces), np.intp)
+    for index, (shapes, origin) in enumerate(pieces):
+        motion = {"position": _to_world(parent, origin), "angle": parent["angle"], "velocity": (0, 0), "spin": 0.0}
+        rows[index] = create_bodies(state, shapes, None, motion, options)
+    state.bodies.column("mass")[rows] = masses
+    state.bodies.column("color_source")[rows] = parent["color_source"] or row
+    _inherit_motion(state, parent, rows)
+    _pass_on_joints(state, row, rows, pieces)
+    remove_bodies(state, np.array([row]))
+    return rows
 
 
-def _share_motion(body: Body, rows: IndexArray) -> None:
-    """They move as one. A round shape has become a polygon, so its spin is adjusted to keep its momentum."""
-    bodies = body._state.bodies
-    masses, centers, spin = bodies.column("mass")[rows], centers_of_mass(body._state, rows), body.spin
-    middle = body.position if body.kind == "kinematic" else masses @ centers / body.mass
-    if body.kind == "dynamic":
-        shift = body.to_world(body._read("local_center")) - middle
+def _inherit_motion(state: State, parent: Fields, rows: IndexArray) -> None:
+    """Make the pieces move as one. A round shape has become a polygon, so the spin is scaled to keep its momentum."""
+    bodies, mass, spin = state.bodies, parent["mass"], parent["spin"]
+    masses, centers = bodies.column("mass")[rows], centers_of_mass(state, rows)
+    middle = parent["position"] if parent["kind"] == KINEMATIC else masses @ centers / mass
+    if parent["kind"] == DYNAMIC:
+        shift = _to_world(parent, parent["local_center"]) - middle
         for name in ("position", "previous_position"):
             bodies.column(name)[rows] += shift
-        spin *= body.inertia / (masses @ (bodies.column("unit_inertia")[rows] + ((centers - middle) ** 2).sum(axis=1)))
-        bodies.column("force")[rows] = np.outer(masses / body.mass, body._read("force"))
-    bodies.column("velocity")[rows] = (centers - middle)[:, ::-1] * (-spin, spin) + body.velocity
+        inertia = masses @ (bodies.column("unit_inertia")[rows] + ((centers - middle) ** 2).sum(axis=1))
+        spin *= parent["unit_inertia"] * mass / inertia
+        bodies.column("force")[rows] = np.outer(masses / mass, parent["force"])
+    bodies.column("velocity")[rows] = (centers - middle)[:, ::-1] * (-spin, spin) + parent["velocity"]
     bodies.column("spin")[rows] = spin
 
 
-def _pass_on_joints(state: State, parent: int, rows: list[int], pieces: list[tuple[list[Shape], Vec2]]) -> None:
+def _pass_on_joints(state: State, parent: int, rows: IndexArray, pieces: list[tuple[list[Shape], Vec2]]) -> None:
     """Each goes to the piece that is nearest its anchor."""
     joints = state.joints.array
     outlines = [
@@ -147,3 +141,11 @@ def _pass_on_joints(state: State, parent: int, rows: list[int], pieces: list[tup
             joints[end][joint] = rows[nearest]
             joints[f"anchor_{end}"][joint] -= pieces[nearest][1]
             joints_changed(state)
+
+
+def _fields_of(state: State, row: int) -> Fields:
+    return {name: state.bodies.column(name)[row].tolist() for name in state.bodies.array.dtype.names or ()}
+
+
+def _to_world(body: Fields, point: Point) -> Vec2:
+    return Vec2(*body["position"]) + Vec2(*point).rotated(body["angle"])

@@ -11,12 +11,20 @@ from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.edits import assign, outdate_joints
+from sandbox.physics.bodies.solids import (
+    ONLY_SPHERES,
+    check_orientations,
+    is_sphere,
+    read_orientation,
+    write_orientation,
+)
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
 
 T = TypeVar("T")
@@ -146,6 +154,8 @@ def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option
 
 def _write_kind(state: State, rows: Any, kinds: Any) -> None:
     bodies = state.bodies.array
+    if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~is_sphere(state, rows)):
+        raise ValueError(ONLY_SPHERES)
     if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
         raise ValueError("a dynamic body whose shapes have no area needs a mass")
     changed = assign(state, rows, "kind", kinds)
@@ -286,5 +296,14 @@ OPTIONS: dict[str, Option] = {
         _write_tag,
     ),
 }
-OPTIONS_IN = {2: OPTIONS}
-"""By the number of dimensions. `space.options` adds those of 3D."""
+"""The options of a 2D body."""
+
+ONLY_IN_2D = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
+OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ONLY_IN_2D} | {
+    "position": stored_option("position", "previous_position", check=partial(checks.vectors_for, size=3)),
+    "velocity": velocity_option("velocity", partial(checks.vectors_for, size=3)),
+    "spin": velocity_option("spin", partial(checks.vectors_for, size=3), "spin_arriving"),
+    "orientation": Option(check_orientations, read_orientation, write_orientation),
+}
+OPTIONS_IN = {2: OPTIONS, 3: OPTIONS_3D}
+"""The options of a body, by the number of dimensions of its world."""

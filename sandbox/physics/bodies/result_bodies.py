@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 
 BLANKS = {"f": np.nan, "O": None}
 """What a removed body reads as, by the kind of array. In any other kind it reads as 0 or False."""

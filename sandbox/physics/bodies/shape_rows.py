@@ -1,4 +1,4 @@
-"""From a body's shapes to its mass and to its rows of the shape and vertex tables."""
+"""Writing a body's shapes into the tables of shapes and vertices."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,34 +1,20 @@
-"""The options of a body in 3D: those of 2D that mean the same, and the rest anew."""
+"""What only a 3D body has: its orientation, and its rows of the table of solids."""
 
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from sandbox.core.state.dim3 import SPHERE, State3D
+from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.coordinates import joined
+from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.edits import mark_modified
-from sandbox.physics.bodies.options import OPTIONS, OPTIONS_IN, Option, stored_option, velocity_option
+from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.geometry.shapes3d import NOWHERE, Sphere, form_of
 
 ONLY_SPHERES = 'in 3D, a dynamic body is one Sphere about its origin; give any other kind="static" or kind="kinematic"'
-SHARED = (
-    "mass",
-    "density",
-    "friction",
-    "restitution",
-    "gravity_scale",
-    "drag",
-    "angular_drag",
-    "fixed_rotation",
-    "layer",
-    "collides_with",
-    "group",
-    "color",
-    "tag",
-)
-check_vectors = partial(checks.vectors_for, size=3)
 
 
 def check_orientations(name: str, value: Any, count: int | None) -> Any:
@@ -41,13 +27,13 @@ def check_orientations(name: str, value: Any, count: int | None) -> Any:
     return given / sizes
 
 
-def _read_orientation(state: Any, rows: Any) -> Any:
+def read_orientation(state: State, rows: Any) -> Any:
     turns = state.bodies.column("orientation")
-    return joined(turns["axis"][rows], turns["w"][rows])
+    return np.concatenate([turns["axis"][rows], turns["w"][rows, None]], axis=-1)
 
 
-def _write_orientation(state: Any, rows: Any, value: Any) -> None:
-    changed = np.extract((_read_orientation(state, rows) != value).any(axis=-1), rows)
+def write_orientation(state: State, rows: Any, value: Any) -> None:
+    changed = np.extract((read_orientation(state, rows) != value).any(axis=-1), rows)
     mark_modified(state, changed)
     scenery = changed[state.bodies.column("kind")[changed] != DYNAMIC]
     _turn_anchors(state, scenery, -1)
@@ -56,14 +42,14 @@ def _write_orientation(state: Any, rows: Any, value: Any) -> None:
     _turn_anchors(state, scenery, 1)
 
 
-def _turn_anchors(state: Any, bodies: Any, way: int) -> None:
+def _turn_anchors(state: State, bodies: Any, way: int) -> None:
     """Turn the anchors on some bodies by their orientations, or with -1 back by them."""
     for end in "ab" if len(bodies) else "":
         joints, anchors = (
             np.flatnonzero(np.isin(state.joints.column(end), bodies)),
             state.joints.column(f"anchor_{end}"),
         )
-        turns = _read_orientation(state, state.joints.column(end)[joints])
+        turns = read_orientation(state, state.joints.column(end)[joints])
         twice = 2 * np.cross(turns[:, :3], anchors[joints])
         anchors[joints] += twice * turns[:, 3:] * way + np.cross(turns[:, :3], twice)
 
@@ -74,16 +60,25 @@ def is_sphere(state: State3D, rows: Any) -> Any:
     return is_centred & (state.solids.column("form")[shapes] == SPHERE)
 
 
-def _write_kind(state: Any, rows: Any, kinds: Any) -> None:
-    if np.any(np.equal(kinds, DYNAMIC) & ~is_sphere(state, rows)):
-        raise ValueError(ONLY_SPHERES)
-    OPTIONS["kind"].write(state, rows, kinds)
+def check_solids(shapes: Sequence[Shape], kinds: Any) -> None:
+    """Raise unless new 3D bodies of these kinds can have these shapes."""
+    is_one_sphere = len(shapes) == 1 and isinstance(shapes[0], Sphere) and shapes[0].center == NOWHERE
+    if DYNAMIC in np.atleast_1d(kinds) and not is_one_sphere:
+        raise ValueError(f"{ONLY_SPHERES}. Got {', '.join(map(repr, shapes)) or 'no shape'}")
 
 
-OPTIONS_IN[3] = SPATIAL_OPTIONS = {name: OPTIONS[name] for name in SHARED} | {
-    "position": stored_option("position", "previous_position", check=check_vectors),
-    "velocity": velocity_option("velocity", check_vectors),
-    "orientation": Option(check_orientations, _read_orientation, _write_orientation),
-    "spin": velocity_option("spin", check_vectors, "spin_arriving"),
-    "kind": Option(OPTIONS["kind"].check, OPTIONS["kind"].read, _write_kind),
-}
+def add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) -> None:
+    """Give new bodies their rows of the table of solids, with the inertia and the extent that follow from them."""
+    scale = np.reshape(scale, (-1, 1))
+    state.solids.extend(len(state.shapes) - len(state.solids))
+    slots, extents = state.bodies.column("first_shape")[rows], state.bodies.column("max_extent")
+    state.bodies.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
+    for shape in shapes:
+        for name, value in form_of(shape).items():
+            if name == "orientation":
+                state.solids.column(name)["axis"][slots], state.solids.column(name)["w"][slots] = value  # type: ignore[misc]
+            else:
+                state.solids.column(name)[slots] = value if name == "form" else scale * np.array(value)
+        corner = sum(lengths_of(state.solids.column(name)[slots]) for name in ("center", "half"))
+        extents[rows] = np.maximum(extents[rows], corner + state.shapes.column("radius")[slots])
+        slots = state.shapes.column("next")[slots]

@@ -1,24 +1,21 @@
 """Particles, which are bodies that do not turn, and the links between them."""
 
 from collections.abc import Mapping
-from functools import singledispatch
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.dim2.queries.picking import distance_to_body
 from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT, ROD, SPRING
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats, check_indices
-from sandbox.physics.base.coordinates import at_rest, lengths_of
+from sandbox.physics.base.coordinates import at_rest, distance_to, lengths_of
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.base.limits import MAX_JOINTS, check_room
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.body import Bodies, Body, row_of
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.shapes import Circle
@@ -75,7 +72,7 @@ class Particles(Bodies):
             (state.shapes.column("radius")[state.bodies.column("first_shape")[rows]] + margin).tolist(),
             strict=True,
         )
-        inside = rows[np.array([gap_between(state, body, point, reach) < reach for point, reach in places], bool)]
+        inside = rows[np.array([distance_to(state, body, point, reach) < reach for point, reach in places], bool)]
         if len(inside):
             create_joints(state, len(inside), {"kind": FILTER_JOINT, "a": body, "b": inside})
 
@@ -135,12 +132,6 @@ class Particles(Bodies):
         rows = np.flatnonzero(wanted & inside[joints.column("a")] & inside[joints.column("b")])
         oldest_first: IndexArray = rows[np.argsort(joints.generations[rows], kind="stable")]
         return oldest_first
-
-
-@singledispatch
-def gap_between(state: Any, body: int, point: Any, reach: float) -> float:
-    """It is exact up to `reach`."""
-    return distance_to_body(state, body, point[0], point[1], reach)
 
 
 def add_particles(state: State, positions: Any, velocities: Any, radius: Any, options: Mapping[str, Any]) -> IndexArray:

@@ -13,7 +13,7 @@ from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.joint import Joint, Pushing, Sprung, create_joints, end_fields
-from sandbox.physics.joints.limit_speed import move_limits, pay_out
+from sandbox.physics.joints.limit_speed import pay_out
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     Fields,
@@ -61,7 +61,7 @@ class Rod(Pushing):
 
     @limits.setter
     def limits(self, limits: Point | None) -> None:
-        move_limits(self, rod_fields(self.length) if limits is None else _range_fields(limits))
+        self._move_limits(rod_fields(self.length) if limits is None else _range_fields(limits))
 
 
 class Spring(Sprung):

@@ -19,7 +19,7 @@ from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body, row_of
 from sandbox.physics.bodies.removal import remove_joints
-from sandbox.physics.joints.limit_speed import move_limits
+from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 
 UNLIMITED = {"low": -math.inf, "high": math.inf, "max_motor_force": math.inf, "break_force": math.inf}
@@ -93,15 +93,17 @@ class Joint(Handle):
     def _finite(self, name: str) -> float | None:
         return None if math.isinf(self._read(name)) else float(self._read(name))
 
+    def _move_limits(self, fields: Fields) -> None:
+        note_limit_speed(self, fields)
+        self._change(fields)
+
     def _change(self, fields: Fields) -> None:
         for name, value in fields.items():
             if self._read(name) != value:
                 self._write(name, value)
                 wake(self._state, np.array([self._read("a"), self._read("b")]))
                 if name not in UNPLANNED:
-                    if (
-                        self._state.dimensions == 2
-                    ):  # The block that measures the torque may be gone from the next plan.
+                    if self._state.dimensions == 2:  # The next step may have no row that measures the torque.
                         self._write("torque", 0.0)
                     joints_changed(self._state)
 
@@ -130,7 +132,7 @@ class Limited(Joint):
 
     @limits.setter
     def limits(self, limits: Point | None) -> None:
-        move_limits(self, fields_of("limits", limits))
+        self._move_limits(fields_of("limits", limits))
 
 
 class Motorised(Joint):

@@ -1,16 +1,14 @@
 """Lengths and limits that are changed step after step, and so move their load with a true speed, as a winch does."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.joints.measure import coordinate_of
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import HINGE, ROD, SPRING, WHEEL
+from sandbox.physics.base.handles import Handle
 from sandbox.physics.joints.options import Fields
-
-if TYPE_CHECKING:
-    from sandbox.physics.joints.joint import Joint
 
 LOOK_AHEAD = 3
 """Steps. A limit has to move in two steps running to have a speed, so it is noted this long before it is met."""
@@ -21,8 +19,8 @@ def pay_out(state: State, rows: Any, more: Any) -> None:
     state.joints.column("length_rate")[rows] += more / state.settings.column("dt")[0]
 
 
-def move_limits(joint: "Joint", fields: Fields) -> None:
-    """Assign fields that include new limits, and note how far the limit that bears on the joint has moved.
+def note_limit_speed(joint: Handle, fields: Fields) -> None:
+    """Note how far the limit that bears on a joint moves when the limits in `fields` are assigned.
 
     The solver gives a joint one winding speed, along its first row. So the limit that is nearer counts, and the
     limits of a hinge, which act on another row, are moved without a speed.
@@ -38,10 +36,9 @@ def move_limits(joint: "Joint", fields: Fields) -> None:
         side, old, new = (1, high, fields["high"]) if is_upper else (-1, low, fields["low"])
         if math.isfinite(new - old) and _follows(joint, side, side * (old - coordinate), side * (new - old)):
             pay_out(state, index, new - old)
-    joint._change(fields)
 
 
-def _follows(joint: "Joint", side: int, room: float, retreat: float) -> bool:
+def _follows(joint: Handle, side: int, room: float, retreat: float) -> bool:
     """Return True if a joint can take the speed of a limit that lies `room` away and moves `retreat` further off.
 
     The joint's own motor and spring would act relative to that speed too. So a joint that has one takes the speed

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.core.broad_phase.filters import filters_allow
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import ARRIVED
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
@@ -121,8 +122,9 @@ def snap_distance(row: Any, stride: float) -> float:
 def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
     """Return the first thing that would stop the character. A one-way shape stops only its feet, from above."""
     state, passed, shape = character._state, [character], character.shapes[0]
+    assert isinstance(state, State2D)  # Only a 2D world has characters.
     for _ in range(MAX_PASSED):
-        hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": passed})  # type: ignore[arg-type]
+        hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": passed})
         if hit is None:
             return None
         feet = start.y + (end.y - start.y) * hit.fraction - shape.height / 2  # type: ignore[attr-defined]

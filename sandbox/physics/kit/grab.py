@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.dim2.queries.picking import pick
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.edits import outdate_joints, wake
@@ -42,16 +43,10 @@ class Grab(Handle):
             self._table.remove(np.array([self._index]))
 
 
-def body_near(state: State, point: Point, reach: float) -> Body | None:
+def body_near(state: State2D, point: Point, reach: float) -> Body | None:
     """The dynamic body that a hand at this point would take."""
-    row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))  # type: ignore[arg-type]
+    row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))
     return Body(state, row) if row else None
-
-
-def add_grab(state: State, point: Point, body: Body | None, reach: float) -> Grab | None:
-    point = checks.vector("point", point)
-    body = body_near(state, point, reach) if body is None else body
-    return None if body is None else hold(state, body, point)
 
 
 def anchor_on(body: Body, point: Point) -> Any:

@@ -16,7 +16,7 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Uncopied
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
 

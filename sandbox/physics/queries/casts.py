@@ -14,8 +14,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats, read_only
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.body import Bodies, Body, row_of
 from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, layer_names
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 from sandbox.physics.geometry.hulls import Hull, disc_hull

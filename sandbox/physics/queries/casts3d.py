@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.dim3.queries import cast_ray, gap_to_body
+from sandbox.core.dim3.queries import cast_ray
 from sandbox.core.state.dim3 import State3D
 from sandbox.physics.base import checks
+from sandbox.physics.base.coordinates import distance_to
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
-from sandbox.physics.fabrics.particles import gap_between
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.queries.casts import RayHit, set_filters
 
 
@@ -42,10 +41,5 @@ def at(state: State3D, point: Point, reach: float) -> Bodies:
     point, reach = checks.vector3("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE)
     rows = state.bodies.living()
     return Bodies(
-        state, rows[np.array([gap_between(state, row, point, reach) <= reach for row in rows.tolist()], bool)]
+        state, rows[np.array([distance_to(state, row, point, reach) <= reach for row in rows.tolist()], bool)]
     )
-
-
-@gap_between.register
-def _gap(state: State3D, body: int, point: Point, reach: float) -> float:
-    return float(state.retry(gap_to_body, state, body, *point))

@@ -11,7 +11,7 @@ from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import refresh
 from sandbox.physics.base.checks import Floats, read_only
 from sandbox.physics.base.coordinates import centers_of_mass
-from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 
 

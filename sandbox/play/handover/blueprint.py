@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.bodies.bodies import Bodies
+from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fields import Force
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape

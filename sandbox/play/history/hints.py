@@ -4,8 +4,7 @@ import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC, KINEMATIC
 from sandbox.physics.base.errors import warn
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.swarm.swarm import Swarm
 from sandbox.physics.world import World
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.world import World
+from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.run import Run
 
 MAX_KEYFRAMES = 400
@@ -44,7 +45,7 @@ def _copied(
 ) -> tuple[dict[str, Any], list[World], int]:
     """A deep copy, the worlds that it shares, and its size in bytes. What cannot be copied is shared too."""
     worlds: dict[int, World] = {}
-    memo: dict[int, Any] = {id(run.scene): run.scene, id(World): worlds}
+    memo: dict[int, Any] = {id(run.scene): run.scene, id(WorldBase): worlds}
     copies, is_live = {}, attributes is vars(run.scene)
     for name, value in attributes.items():
         if is_live and (cause := _hidden_state(value, attributes)):

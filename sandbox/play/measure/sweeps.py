@@ -11,7 +11,7 @@ import numpy as np
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.world import warm_up
+from sandbox.physics.world_base import warm_up
 from sandbox.play.history.hints import total_energy
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.measure.probes import ENERGY

@@ -100,7 +100,7 @@ class Scene:
 
 
 def dimensions_of(scene: type[Scene]) -> int:
-    return scene._world_type._state_type.dimensions
+    return 3 if issubclass(scene._world_type, World3D) else 2
 
 
 def tunables_of(scene: type[Scene]) -> dict[str, Tunable]:
@@ -118,5 +118,5 @@ def describe(scene: type[Scene]) -> tuple[str, str]:
 class Scene3D(Scene):
     """A scene whose `world` is a `World3D`. The mouse is `input.ray`."""
 
-    world: World3D
-    _world_type = World3D
+    world: World3D  # type: ignore[assignment]
+    _world_type = World3D  # type: ignore[assignment]

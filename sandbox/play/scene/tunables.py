@@ -10,7 +10,7 @@ import numpy as np
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.world import DT, MAX_SUBSTEPS
+from sandbox.physics.world_base import DT, MAX_SUBSTEPS
 
 T = TypeVar("T", float, int, bool, str)
 

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable
 
 from sandbox.core.state.tables import FILTER_JOINT
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import joint_at
 from sandbox.play.scene.scene import Scene

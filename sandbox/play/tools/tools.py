@@ -12,8 +12,7 @@ import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.geometry.polygons import simple_outline
 from sandbox.physics.geometry.shapes import Box, Circle, Polygon, Shape
 from sandbox.physics.joints.joint import Joint

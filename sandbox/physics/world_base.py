@@ -1,37 +1,36 @@
-"""`World`: a thin face on the modules of `physics`. Its settings, time, bodies and state are here."""
+"""`WorldBase`, which holds what `World` and `World3D` have in common. Its methods only call the modules below it."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, Unpack
+from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
 from sandbox.core.base.table import SavedTable, Table
-from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.jit import load_kernels
+from sandbox.physics import fields
 from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.base import checks
 from sandbox.physics.base.edits import wake_all
 from sandbox.physics.base.event_buffer import Page, current_pages, replace_pages
-from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.bodies import Bodies
-from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.base.handles import Strict
+from sandbox.physics.base.vec2 import Point
+from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.events import Events
+from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
+from sandbox.physics.fabrics.rope import Rope, add_rope
 from sandbox.physics.forks import Handles, fork_state, twin_of
-from sandbox.physics.geometry.shapes import Shape
-from sandbox.physics.kit.grab import Grab, add_grab
+from sandbox.physics.joints import distance_joints
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.lookup import all_joints
+from sandbox.physics.joints.options import RodOptions, SpringOptions
 from sandbox.physics.queries import readouts
 from sandbox.physics.stepping import step_world
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.world.asking import Asking
-from sandbox.physics.world.forcing import Forcing
-from sandbox.physics.world.gaming import Gaming
-from sandbox.physics.world.joining import Joining
-from sandbox.physics.world.weaving import Weaving
+from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
 
 DT = checks.Range(1e-5, 1.0, positive=True)
 MAX_SUBSTEPS = 256
@@ -55,41 +54,22 @@ class Snapshot:
     _tables: tuple[tuple[Table[Any], SavedTable], ...]
 
 
-class World(Joining, Weaving, Forcing, Asking, Gaming):
-    """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
+class WorldBase(Strict):
+    """The part of a world that is the same in 2D and 3D."""
 
-    __slots__ = ("__weakref__", "_accumulator", "_events")
-    _state_type: ClassVar[type[State]] = State2D
+    __slots__ = ("__weakref__", "_accumulator", "_events", "_state")
 
-    def __init__(
-        self,
-        *,
-        gravity: Point = (0, -9.81),
-        dt: float = 1 / 60,
-        substeps: int = 8,
-        sleep: bool = True,
-        bounce_threshold: float | None = None,
-    ) -> None:
-        self._state = self._state_type()
+    def __init__(self, state: State, dt: float, substeps: int, sleep: bool, bounce_threshold: float | None) -> None:
+        self._state = state
         self._accumulator = Accumulator()
-        self._events = Events(self._state, ())
-        self.gravity, self.dt, self.substeps, self.sleep, self.threads = gravity, dt, substeps, sleep, None
-        self.bounce_threshold = bounce_threshold
-        load_kernels(groups=KERNEL_GROUPS[self._state.dimensions])
+        self._events = Events(state, ())
+        self.dt, self.substeps, self.sleep, self.bounce_threshold = dt, substeps, sleep, bounce_threshold
+        load_kernels(groups=KERNEL_GROUPS[state.dimensions])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"
 
     # Settings
-
-    @property
-    def gravity(self) -> Vec2:
-        """In m/s²."""
-        return Vec2(*self._state.settings.column("gravity")[0].tolist())
-
-    @gravity.setter
-    def gravity(self, gravity: Point) -> None:
-        self._set("gravity", checks.vector("gravity", gravity))
 
     @property
     def dt(self) -> float:
@@ -185,53 +165,143 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
             self._events = Events(self._state, pages)
         return self._events
 
-    # Bodies
+    # Joints
 
-    def add_body(
+    def add_rod(
         self,
-        *shapes: Shape,
-        position: Point = (0, 0),
-        angle: float = 0.0,
-        velocity: Point = (0, 0),
-        spin: float = 0.0,
-        **options: Unpack[BodyOptions],
-    ) -> Body:
-        """Add one body made of any number of shapes, with its origin at `position`.
+        a: Body | None,
+        b: Body,
+        *,
+        anchor_a: Point | None = None,
+        anchor_b: Point | None = None,
+        length: float | None = None,
+        **options: Unpack[RodOptions],
+    ) -> distance_joints.Rod:
+        """Keep two anchors `length` metres apart, or between two `limits`; `(0, L)` goes slack like a string.
 
-        That is in metres, `angle` in radians, `velocity` in m/s and `spin` in rad/s. `Body` describes the options.
+        Anchors are world points, by default the bodies' positions. The length is by default their distance.
         """
-        motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
-        return Body(self._state, create_bodies(self._state, shapes, None, motion, options))
+        return distance_joints.add_rod(self._state, (a, b, anchor_a, anchor_b), length, options)
 
-    def add_bodies(
+    def add_spring(
         self,
-        shape: Shape,
+        a: Body | None,
+        b: Body,
+        *,
+        anchor_a: Point | None = None,
+        anchor_b: Point | None = None,
+        length: float | None = None,
+        **options: Unpack[SpringOptions],
+    ) -> distance_joints.Spring:
+        """Join two anchors, as for `add_rod`, with a spring.
+
+        Give `stiffness` in N/m and `damping` in N·s/m (default 0), or else `hertz` (default 2) and
+        `damping_ratio` (default 0.5), which feel the same whatever the masses.
+        """
+        return distance_joints.add_spring(self._state, (a, b, anchor_a, anchor_b), length, options)
+
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """Every joint and link, oldest first."""
+        return all_joints(self._state)
+
+    # Particles and ropes
+
+    def add_particles(
+        self,
         positions: ArrayLike,
         *,
-        angles: ArrayLike = 0.0,
-        velocities: ArrayLike = (0, 0),
-        spins: ArrayLike = 0.0,
-        scale: ArrayLike = 1.0,
+        radius: ArrayLike = 0.05,
+        velocities: ArrayLike | None = None,
         **options: Unpack[BodyOptions],
-    ) -> Bodies:
-        """Add a body of one shape at each position. Every keyword takes one value, or one for each body.
+    ) -> Particles:
+        """Add discs that do not turn, of 1 kg each unless `mass` says otherwise. In 3D they are spheres.
 
-        The units are those of `add_body`. `scale` multiplies the size of the shape.
+        `positions` and `radius` are in metres, and `velocities` in m/s.
         """
-        positions = checks.points("positions", positions)
-        motion = {"positions": positions, "angles": angles, "velocities": velocities, "spins": spins}
-        return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))
+        rows = add_particles(self._state, positions, velocities, radius, options)
+        return Particles(self._state, rows)
+
+    def add_links(
+        self,
+        particles: Bodies,
+        pairs: ArrayLike,
+        *,
+        length: ArrayLike | None = None,
+        stiffness: ArrayLike | None = None,
+        damping: ArrayLike | None = None,
+    ) -> Particles:
+        """Link pairs of indices into `particles`: rigidly, or with springs of `stiffness` N/m and `damping` N·s/m.
+
+        `length` is in metres; by default each link is as long as it lies.
+        """
+        return add_links(self._state, particles, pairs, length, stiffness, damping)
+
+    def add_rope(
+        self,
+        points: ArrayLike,
+        *,
+        segments: int | None = None,
+        length: float | None = None,
+        radius: float = 0.04,
+        start: Body | str = "pinned",
+        end: Body | str = "pinned",
+        stiffness: float | None = None,
+        bend: float | None = None,
+        break_force: float | None = None,
+        **options: Unpack[BodyOptions],
+    ) -> Rope:
+        """Lay a rope along some points, in metres. Each end is tied to a body, `"pinned"` in place, or `"free"`.
+
+        Spare `length` starts as sag. `mass` is that of the whole rope, by default 0.1 kg a metre.
+        It stretches only with a `stiffness` in N/m, and is limp without a `bend` in N·m².
+        """
+        make = {"radius": radius, "stiffness": stiffness, "bend": bend, "break_force": break_force}
+        return add_rope(self._state, points, segments, length, make, {"start": start, "end": end}, options)
+
+    # Fields and swarms
+
+    def add_field(self, field: fields.Force | fields.Function, *, region: fields.Region = None) -> fields.Field:
+        """Add a `Wind`, `Drag`, `Attractor`, `Vortex` or `Water`, everywhere or for centres within a region.
+
+        Or add a function from positions and velocities, each of shape (n, 2), to forces in newtons.
+        """
+        return fields.add_field(self._state, field, region)
+
+    def explode(self, point: Point, radius: float, impulse: float | None = None, *, speed: float | None = None) -> None:
+        """Throw things outwards, fading to nothing at `radius` metres: with `impulse` N·s each, or at `speed` m/s."""
+        fields.explode(self._state, point, radius, impulse, speed)
+        for swarm in self.swarms:
+            strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
+            change = fields.blast(swarm.positions, point, radius) * strength
+            swarm.velocities = (swarm.velocities + change).clip(*checks.COORDINATE[:2])
+
+    def add_swarm(
+        self,
+        positions: ArrayLike = (),
+        *,
+        velocities: ArrayLike | None = None,
+        mass: ArrayLike = 1.0,
+        **options: Unpack[SwarmOptions],
+    ) -> Swarm:
+        """Add points by the million, which are moved by forces alone. `Swarm` describes the options.
+
+        `positions` are in metres, `velocities` in m/s, and the `mass` of each in kg.
+        """
+        load_kernels(groups=[f"{self._state.dimensions}d", "swarm"])
+        return add_swarm(self._state, positions, velocities, mass, options)
+
+    @property
+    def swarms(self) -> tuple[Swarm, ...]:
+        """Every swarm, oldest first."""
+        return tuple(Swarm(self._state, row) for row in self._state.swarms.living().tolist())
+
+    # Readouts
 
     @property
     def bodies(self) -> Bodies:
         """Every body and particle, oldest first."""
         return Bodies(self._state, self._state.bodies.living())
-
-    # Hands and eyes
-
-    def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
-        """Take hold of `body` at a world point, or else of the dynamic body within `reach` metres of it, if any."""
-        return add_grab(self._state, point, body, reach)
 
     @property
     def contacts(self) -> readouts.Contacts:
@@ -242,7 +312,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         """Kinetic, gravitational (zero at the origin) and spring energy of the bodies, in joules."""
         return readouts.energy(self._state)
 
-    # State
+    # Snapshots and forks
 
     def snapshot(self) -> Snapshot:
         """Copy everything that decides what happens next."""
@@ -266,7 +336,7 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
 
     def fork(self) -> Self:
         """A separate world in the same state, which has the same future if it is treated the same."""
-        fork = type(self)()
+        fork = type(self)()  # type: ignore[call-arg]
         fork.threads, fork._accumulator.backlog = self.threads, self._accumulator.backlog
         fork_state(self._state, fork._state)
         return fork
@@ -275,11 +345,11 @@ class World(Joining, Weaving, Forcing, Asking, Gaming):
         """The same body, joint, rope or whatever in this world, given its handle in one that is related by forks."""
         return twin_of(self._state, handle)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A fork; unless the copy is a keyframe's, which collects worlds in order to rewind them in place."""
-        if id(World) not in memo:
+        if id(WorldBase) not in memo:
             return self.fork()
-        memo[id(World)][id(self)] = self
+        memo[id(WorldBase)][id(self)] = self
         return self
 
     def _tables(self) -> list[Table[Any]]:
