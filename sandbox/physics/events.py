@@ -11,7 +11,7 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import BROKE, DURING, HIT, NOW, WAS, Event
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import vector_of
-from sandbox.physics.base.event_buffer import Page, page_of, turn_page
+from sandbox.physics.base.event_buffer import EventBatch, advance_buffer, batch_of
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.removal import remove_joints
@@ -21,7 +21,7 @@ from sandbox.physics.joints.lookup import joint_at
 
 T = TypeVar("T")
 
-BLANK = Page(np.zeros(0, Event.dtype), np.zeros((0, 2), np.int64), np.empty((0, 3), object))
+EMPTY_BATCH = EventBatch(np.zeros(0, Event.dtype), np.zeros((0, 2), np.int64), np.empty((0, 3), object))
 
 
 class Touch(NamedTuple):
@@ -61,8 +61,10 @@ class Break(NamedTuple):
 class EventList(Sequence[T]):
     """A sequence of events that can be narrowed with `of`."""
 
-    def __init__(self, state: State, page: Page, make: Callable[..., T], prunes: bool, pruned: bool = False) -> None:
-        self._state, self._page, self._make, self._prunes, self._pruned = state, page, make, prunes, pruned
+    def __init__(
+        self, state: State, batch: EventBatch, material: Callable[..., T], prunes: bool, pruned: bool = False
+    ) -> None:
+        self._state, self._batch, self._make, self._prunes, self._pruned = state, batch, material, prunes, pruned
 
     def of(self, who: Body | Bodies | str, other: Body | Bodies | str | None = None) -> "EventList[T]":
         """Those between `who` and `other`, each a body, some bodies or a tag, turned so that `a` is `who`.
@@ -72,13 +74,13 @@ class EventList(Sequence[T]):
         first, second = self._matches("who", who), self._matches("other", other) if other is not None else None
         forward, backward = first.T if second is None else (first & second[:, ::-1]).T
         chosen = np.flatnonzero(forward | backward)
-        rows, generations, objects = page = self._page.take(chosen)
+        rows, generations, objects = batch = self._batch.take(chosen)
         turned = ~forward[chosen]
         rows["a"][turned], rows["b"][turned] = rows["b"][turned], rows["a"][turned]
         rows["normal"][turned] *= -1
         rows["sensor"][turned] *= -1
         generations[turned], objects[turned, :2] = generations[turned, ::-1], objects[turned, 1::-1]
-        return EventList(self._state, page, self._make, self._prunes, self._prunes)
+        return EventList(self._state, batch, self._make, self._prunes, self._prunes)
 
     def __len__(self) -> int:
         return len(self._places())
@@ -92,7 +94,7 @@ class EventList(Sequence[T]):
         return [self._event(place) for place in places] if isinstance(index, slice) else self._event(places)
 
     def __iter__(self) -> Iterator[T]:
-        for place in range(len(self._page.rows)):
+        for place in range(len(self._batch.rows)):
             if not self._pruned or self._are_alive(place):
                 yield self._event(place)
 
@@ -106,16 +108,16 @@ class EventList(Sequence[T]):
         return self
 
     def _are_alive(self, places: Any) -> Any:
-        rows, generations = self._page.rows[places], self._page.generations[places]
+        rows, generations = self._batch.rows[places], self._batch.generations[places]
         now = self._state.bodies.generations
         return (now[rows["a"]] == generations[..., 0]) & (now[rows["b"]] == generations[..., 1])
 
     def _places(self) -> NDArray[np.intp]:
-        places = np.arange(len(self._page.rows))
+        places = np.arange(len(self._batch.rows))
         return places[self._are_alive(places)] if self._pruned else places
 
     def _event(self, place: int) -> T:
-        row, generations, objects = (column[place] for column in self._page)
+        row, generations, objects = (column[place] for column in self._batch)
         a, b = (
             Body(self._state, int(row[end]), generation, extras) if extras else None
             for end, generation, extras in zip("ab", generations.tolist(), objects, strict=False)
@@ -124,22 +126,22 @@ class EventList(Sequence[T]):
 
     def _matches(self, name: str, who: object) -> NDArray[np.bool_]:
         if isinstance(who, str):
-            tagged = [extras is not None and extras.tag == who for extras in self._page.objects[:, :2].ravel()]
+            tagged = [extras is not None and extras.tag == who for extras in self._batch.objects[:, :2].ravel()]
             return np.array(tagged, bool).reshape(-1, 2)
         if not isinstance(who, Body | Bodies):
             raise TypeError(f"{name} must be a Body, Bodies or a tag, got {checks.shown(who)}")
         if who._state is not self._state:
             raise ValueError(f"{name} belongs to another world: {who!r}")
         if isinstance(who, Body):
-            return np.equal(self._page.generations, who._generation)
-        return np.isin(self._page.generations, who._generations)
+            return np.equal(self._batch.generations, who._generation)
+        return np.isin(self._batch.generations, who._generations)
 
 
 class Events:
     """The events of the last `step`, or of all the steps of the last `advance`."""
 
-    def __init__(self, state: State, pages: tuple[Page, ...]) -> None:
-        self._state, self._pages = state, pages
+    def __init__(self, state: State, batches: tuple[EventBatch, ...]) -> None:
+        self._state, self._batches = state, batches
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name))} {name}" for name in ("began", "ended", "hits", "broken"))
@@ -151,68 +153,70 @@ class Events:
     @functools.cached_property
     def began(self) -> EventList[Touch]:
         """Bodies that came to touch, or entered a sensor. A brief touch is also in `ended`, so read this first."""
-        pages = [page.take((page.rows["flags"] & (WAS | DURING)) == DURING) for page in self._touches]
-        return EventList(self._state, _joined(pages), _touch, prunes=True)
+        batches = [batch.take((batch.rows["flags"] & (WAS | DURING)) == DURING) for batch in self._touches]
+        return EventList(self._state, _joined(batches), _touch, prunes=True)
 
     @functools.cached_property
     def ended(self) -> EventList[Touch]:
         """Bodies that parted, or left a sensor. Removing one counts, in the next step."""
-        pages = [page.take((page.rows["flags"] & NOW) == 0) for page in self._touches]
-        return EventList(self._state, _joined(pages), _touch, prunes=False)
+        batches = [batch.take((batch.rows["flags"] & NOW) == 0) for batch in self._touches]
+        return EventList(self._state, _joined(batches), _touch, prunes=False)
 
     @functools.cached_property
     def hits(self) -> EventList[Hit]:
         """One for each two bodies and step: the fastest meeting, with the impulse of them all."""
-        pages = [_merged(page, HIT, "impulse", np.add) for page in self._pages]
-        return EventList(self._state, _joined(pages), _hit, prunes=True)
+        batches = [_merged(batch, HIT, "impulse", np.add) for batch in self._batches]
+        return EventList(self._state, _joined(batches), _hit, prunes=True)
 
     @functools.cached_property
     def broken(self) -> EventList[Break]:
         """Joints that broke."""
-        pages = [page.take(page.rows["flags"] == BROKE) for page in self._pages]
-        return EventList(self._state, _joined(pages), _break, prunes=False)
+        batches = [batch.take(batch.rows["flags"] == BROKE) for batch in self._batches]
+        return EventList(self._state, _joined(batches), _break, prunes=False)
 
     @functools.cached_property
-    def _touches(self) -> list[Page]:
-        return [_merged(page, WAS | DURING | NOW, "flags", np.bitwise_or) for page in self._pages]
+    def _touches(self) -> list[EventBatch]:
+        return [_merged(batch, WAS | DURING | NOW, "flags", np.bitwise_or) for batch in self._batches]
 
 
-def close_step(state: State) -> None:
+def finish_step_events(state: State) -> None:
     """Start the events of a step that has just been taken, and remove the joints that it broke."""
     if len(state.joint_graph.broken) == 0:
-        turn_page(state)
+        advance_buffer(state)
         return
     joints = state.joint_graph.broken.column("joint").copy()
-    turn_page(state, breaks_of(state, joints, state.joint_graph.broken.column("force")))
+    advance_buffer(state, break_events(state, joints, state.joint_graph.broken.column("force")))
     remove_joints(state, joints)
 
 
-def breaks_of(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> Page:
+def break_events(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> EventBatch:
     rows = np.zeros(len(joints), state.last_events.array.dtype)
     rows["a"], rows["b"] = state.joints.column("a")[joints], state.joints.column("b")[joints]
     rows["flags"], rows["impulse"] = BROKE, forces
-    page = page_of(state, rows)
-    page.objects[:, 2] = [joint_at(state, joint) for joint in joints.tolist()]
-    return page
+    batch = batch_of(state, rows)
+    batch.objects[:, 2] = [joint_at(state, joint) for joint in joints.tolist()]
+    return batch
 
 
-def _merged(page: Page, facts: int, column: str, combine: np.ufunc) -> Page:
+def _merged(batch: EventBatch, facts: int, column: str, combine: np.ufunc) -> EventBatch:
     """The fastest row of each two bodies and sensor, with one column combined over them all."""
-    page = page.take((page.rows["flags"] & facts) != 0)
-    rows = page.rows
+    batch = batch.take((batch.rows["flags"] & facts) != 0)
+    rows = batch.rows
     if len(rows) < 2:
-        return page
+        return batch
     swapped = (rows["sensor"] == 0) & (rows["a"] > rows["b"])
     keys = np.array([rows["sensor"], np.where(swapped, rows["a"], rows["b"]), np.where(swapped, rows["b"], rows["a"])])
     order = np.lexsort((-rows["speed"], *keys))
     firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
-    merged = page.take(order[firsts])
+    merged = batch.take(order[firsts])
     merged.rows[column] = combine.reduceat(rows[column][order], firsts)
     return merged
 
 
-def _joined(pages: list[Page]) -> Page:
-    return Page(*map(np.concatenate, zip(*pages, strict=True))) if len(pages) > 1 else (*pages, BLANK)[0]
+def _joined(batches: list[EventBatch]) -> EventBatch:
+    return (
+        EventBatch(*map(np.concatenate, zip(*batches, strict=True))) if len(batches) > 1 else (*batches, EMPTY_BATCH)[0]
+    )
 
 
 def _touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:

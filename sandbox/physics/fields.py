@@ -151,10 +151,10 @@ def add_field(state: State, force: Force | Function, region: Region) -> Field:
     return Field(state, row)
 
 
-def own_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
+def user_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
     """The sum of the user's functions over some points."""
     total = np.zeros(positions.shape)
-    for function, region in functions_of(state):
+    for function, region in user_fields(state):
         chosen = _inside(region, positions) if region else slice(None)
         here, speeds = checks.read_only(positions[chosen]), checks.read_only(velocities[chosen])
         if len(here):
@@ -163,7 +163,7 @@ def own_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
     return total
 
 
-def functions_of(state: State) -> Iterator[tuple[Function, Region]]:
+def user_fields(state: State) -> Iterator[tuple[Function, Region]]:
     if len(state.force_fields) > 1:
         yield from state.force_fields.objects[np.flatnonzero(state.force_fields.column("kind") == records.FUNCTION)]
 
@@ -178,13 +178,15 @@ def explode(state: State, point: Point, radius: float, impulse: float | None, sp
     else:
         strength = checks.number("speed", speed, COORDINATE)
     change = checks.array(
-        "the speed from this explosion", blast(centers_of_mass(state, rows), point, radius) * strength, COORDINATE
+        "the speed from this explosion",
+        explosion_falloff(centers_of_mass(state, rows), point, radius) * strength,
+        COORDINATE,
     )
     add_to(state, "velocity", rows, change)
     wake(state, rows[change.any(axis=1)])
 
 
-def blast(positions: Floats, point: Point, radius: float) -> Floats:
+def explosion_falloff(positions: Floats, point: Point, radius: float) -> Floats:
     """Outward vectors that shrink from 1 at the point to 0 at the radius. At the very point, up."""
     offsets = positions - point + 1e-12 * np.eye(len(point))[1]
     distances = lengths_of(offsets)[:, None]

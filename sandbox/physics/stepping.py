@@ -11,8 +11,8 @@ from sandbox.physics.base.coordinates import add_to, centers_of_mass, lengths_of
 from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.base.errors import SimulationError
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.events import close_step
-from sandbox.physics.fields import functions_of, own_forces
+from sandbox.physics.events import finish_step_events
+from sandbox.physics.fields import user_fields, user_forces
 from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 
@@ -21,23 +21,23 @@ def step_world(state: State) -> None:
     tried = [(swarm, try_swarm(state, swarm)) for swarm in swarms_of(state)]
     if tried:
         state.stopwatch.lap("swarms")
-    if any(functions_of(state)):
-        _step_with_own_forces(state)
+    if any(user_fields(state)):
+        _step_with_user_forces(state)
     else:
         _step_bodies(state)
-    close_step(state)
+    finish_step_events(state)
     state.stopwatch.lap("finish")
     for swarm, has_trial in tried:
         finish_swarm(state, swarm, has_trial)
         state.stopwatch.lap("swarms")
 
 
-def _step_with_own_forces(state: State) -> None:
+def _step_with_user_forces(state: State) -> None:
     """As with the other fields, a body is asked about where it will be half way through the step."""
     bodies, settings = state.bodies, state.settings.array[0]
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     velocities, lead = state.bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
-    forces = own_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
+    forces = user_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
     before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
     add_to(state, "force", rows, forces)
     mark_modified(state, rows[forces.any(axis=1)])

@@ -19,7 +19,7 @@ from sandbox.physics.joints import distance_joints, point_joints
 from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOptions
 from sandbox.physics.kit.character import Character, CharacterOptions, add_character
 from sandbox.physics.kit.cutting import cut
-from sandbox.physics.kit.grab import Grab, body_near, hold
+from sandbox.physics.kit.grab import Grab, body_near, create_grab
 from sandbox.physics.kit.level import Legend, Level, add_level
 from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
@@ -165,8 +165,8 @@ class World(WorldBase, ABC):
         may bunch up, as real cloth does by folding out of the plane. `mass` is that of the whole cloth,
         by default 0.2 kg a square metre. `Cloth` describes the stiffnesses.
         """
-        weave = {"radius": radius, "folds": folds, "stretch": stretch, "shear": shear, "bend": bend}
-        return add_cloth(self._state, top_left, size, grid, pins, weave | {"break_force": break_force}, options)
+        material = {"radius": radius, "folds": folds, "stretch": stretch, "shear": shear, "bend": bend}
+        return add_cloth(self._state, top_left, size, grid, pins, material | {"break_force": break_force}, options)
 
     def add_soft_body(
         self,
@@ -185,8 +185,8 @@ class World(WorldBase, ABC):
         `position` is in metres, `angle` in radians, `velocity` in m/s, and the `mass` of the whole in kg.
         """
         pose = {"position": position, "angle": angle, "velocity": velocity}
-        feel = {"hertz": hertz, "damping_ratio": damping_ratio, "particles": particles}
-        return add_soft_body(self._state, shape, pose, feel, options)
+        material = {"hertz": hertz, "damping_ratio": damping_ratio, "particles": particles}
+        return add_soft_body(self._state, shape, pose, material, options)
 
     # Parts of games
 
@@ -211,7 +211,7 @@ class World(WorldBase, ABC):
         """Take hold of `body` at a world point, or else of the dynamic body within `reach` metres of it, if any."""
         point = checks.vector("point", point)
         body = body_near(self._state, point, reach) if body is None else body
-        return None if body is None else hold(self._state, body, point)
+        return None if body is None else create_grab(self._state, body, point)
 
     def cut(self, a: Point, b: Point) -> int:
         """Cut every link, rod and spring that the line from a to b, in metres, crosses, and return how many that was.

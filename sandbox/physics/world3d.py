@@ -16,8 +16,8 @@ from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.geometry.shapes import Shape
-from sandbox.physics.geometry.shapes3d import NOWHERE, UPRIGHT
-from sandbox.physics.kit.grab import Grab, hold
+from sandbox.physics.geometry.shapes3d import NO_ROTATION, ZERO
+from sandbox.physics.kit.grab import Grab, create_grab
 from sandbox.physics.queries import casts3d as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit
 from sandbox.physics.world import World
@@ -58,10 +58,10 @@ class World3D(WorldBase):
     def add_body(
         self,
         *shapes: Shape,
-        position: Point = NOWHERE,
-        orientation: Point = UPRIGHT,
-        velocity: Point = NOWHERE,
-        spin: Point = NOWHERE,
+        position: Point = ZERO,
+        orientation: Point = NO_ROTATION,
+        velocity: Point = ZERO,
+        spin: Point = ZERO,
         **options: Unpack[BodyOptions],
     ) -> Body3D:
         """Add a dynamic `Sphere`, by default of 1000 kg/m³; or a static or kinematic body of any solids.
@@ -76,9 +76,9 @@ class World3D(WorldBase):
         shape: Shape,
         positions: ArrayLike,
         *,
-        orientations: ArrayLike = UPRIGHT,
-        velocities: ArrayLike = NOWHERE,
-        spins: ArrayLike = NOWHERE,
+        orientations: ArrayLike = NO_ROTATION,
+        velocities: ArrayLike = ZERO,
+        spins: ArrayLike = ZERO,
         scale: ArrayLike = 1.0,
         **options: Unpack[BodyOptions],
     ) -> Bodies:
@@ -108,9 +108,9 @@ class World3D(WorldBase):
                 f"across and down must be at right angles, got {checks.shown(across)} and {checks.shown(down)}"
             )
         meets = checks.flag("self_collide", self_collide)
-        weave = {name: options.pop(name, None) for name in ("radius", "stretch", "shear", "bend", "break_force")}
-        weave |= {"folds": options.pop("folds", False), "axes": axes}
-        cloth = add_cloth(self._state, top_left, size, grid, options.pop("pins", None), weave, options)
+        material = {name: options.pop(name, None) for name in ("radius", "stretch", "shear", "bend", "break_force")}
+        material |= {"folds": options.pop("folds", False), "axes": axes}
+        cloth = add_cloth(self._state, top_left, size, grid, options.pop("pins", None), material, options)
         self._state.bodies.column("self_collide")[cloth._rows()] = meets
         return cloth
 
@@ -129,4 +129,4 @@ class World3D(WorldBase):
             near = self.at(point, reach=reach)
             near = near[near.kind == "dynamic"]
             body = near[int(lengths_of(near.positions - point).argmin())] if near else None
-        return None if body is None else hold(self._state, body, point)
+        return None if body is None else create_grab(self._state, body, point)

@@ -14,15 +14,15 @@ from sandbox.physics import fields
 from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.base import checks
 from sandbox.physics.base.edits import wake_all
-from sandbox.physics.base.event_buffer import Page, current_pages, replace_pages
-from sandbox.physics.base.handles import Strict
+from sandbox.physics.base.event_buffer import EventBatch, current_batches, replace_batches
+from sandbox.physics.base.handles import StrictAttributes
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.events import Events
 from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
 from sandbox.physics.fabrics.rope import Rope, add_rope
-from sandbox.physics.forks import Handles, fork_state, twin_of
+from sandbox.physics.forks import Handles, fork_state, matching_handle
 from sandbox.physics.joints import distance_joints
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import all_joints
@@ -54,7 +54,7 @@ class Snapshot:
     _tables: tuple[tuple[Table[Any], SavedTable], ...]
 
 
-class WorldBase(Strict):
+class WorldBase(StrictAttributes):
     """The part of a world that is the same in 2D and 3D."""
 
     __slots__ = ("__weakref__", "_accumulator", "_events", "_state")
@@ -148,21 +148,21 @@ class WorldBase(Strict):
         (or a twelfth of a second's worth, if that is more), and the rest is dropped.
         """
         steps = self._accumulator.take(checks.number("seconds", seconds, checks.NOT_NEGATIVE), self.dt)
-        pages: tuple[Page, ...] = ()
+        batches: tuple[EventBatch, ...] = ()
         try:
             for _ in range(steps):
                 self.step()
-                pages += current_pages(self._state)
+                batches += current_batches(self._state)
         finally:
-            replace_pages(self._state, pages)
+            replace_batches(self._state, batches)
         return steps
 
     @property
     def events(self) -> Events:
         """`began`, `ended`, `hits` and `broken`, of the last `step` or of all those of the last `advance`."""
-        pages = current_pages(self._state)
-        if pages is not self._events._pages:
-            self._events = Events(self._state, pages)
+        batches = current_batches(self._state)
+        if batches is not self._events._batches:
+            self._events = Events(self._state, batches)
         return self._events
 
     # Joints
@@ -256,8 +256,8 @@ class WorldBase(Strict):
         Spare `length` starts as sag. `mass` is that of the whole rope, by default 0.1 kg a metre.
         It stretches only with a `stiffness` in N/m, and is limp without a `bend` in N·m².
         """
-        make = {"radius": radius, "stiffness": stiffness, "bend": bend, "break_force": break_force}
-        return add_rope(self._state, points, segments, length, make, {"start": start, "end": end}, options)
+        material = {"radius": radius, "stiffness": stiffness, "bend": bend, "break_force": break_force}
+        return add_rope(self._state, points, segments, length, material, {"start": start, "end": end}, options)
 
     # Fields and swarms
 
@@ -273,7 +273,7 @@ class WorldBase(Strict):
         fields.explode(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
             strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
-            change = fields.blast(swarm.positions, point, radius) * strength
+            change = fields.explosion_falloff(swarm.positions, point, radius) * strength
             swarm.velocities = (swarm.velocities + change).clip(*checks.COORDINATE[:2])
 
     def add_swarm(
@@ -343,7 +343,7 @@ class WorldBase(Strict):
 
     def __getitem__(self, handle: Handles) -> Handles:
         """The same body, joint, rope or whatever in this world, given its handle in one that is related by forks."""
-        return twin_of(self._state, handle)
+        return matching_handle(self._state, handle)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A fork; unless the copy is a keyframe's, which collects worlds in order to rewind them in place."""

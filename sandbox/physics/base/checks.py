@@ -35,7 +35,7 @@ COORDINATE = Range(-1e9, 1e9)
 NOT_NEGATIVE = Range(0.0, 1e15)
 POSITIVE = Range(1e-15, 1e15, positive=True)
 RATE = Range(0, 1e6)
-SHARE = Range(0.0, 1.0)
+FRACTION = Range(0.0, 1.0)
 SIZE = Range(1e-4, 1e6, positive=True)
 MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
 
@@ -150,11 +150,13 @@ def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
     return given.astype(np.float64, copy=False)
 
 
-def points(name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, most: int = MAX_BODIES) -> Floats:
-    """Up to `most` points, as an (n, size) array."""
+def points(
+    name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, max_count: int = MAX_BODIES
+) -> Floats:
+    """Up to `max_count` points, as an (n, size) array."""
     has_rows = isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
-    if has_rows and len(value) > most:
-        raise ValueError(f"{name} can have at most {most:,} rows, got {len(value):,}")
+    if has_rows and len(value) > max_count:
+        raise ValueError(f"{name} can have at most {max_count:,} rows, got {len(value):,}")
     given = array(name, value, allowed)
     if given.shape != (0,) and (given.ndim != 2 or given.shape[1] != size):
         raise ValueError(f"{name} must have shape (n, {size}), got shape {given.shape}")

@@ -30,7 +30,7 @@ def lengths_of(vectors: Any) -> Floats:
     return lengths
 
 
-def at_rest(state: State, velocities: Any) -> Any:
+def velocities_or_zero(state: State, velocities: Any) -> Any:
     """A velocity that was not given is zero."""
     return (0.0,) * state.dimensions if velocities is None else velocities
 

@@ -24,7 +24,7 @@ def wake_all(state: State) -> None:
     mark_modified(state, np.flatnonzero(state.bodies.column("island")))
 
 
-def outdate_joints(state: State, rows: Any) -> None:
+def invalidate_joint_islands(state: State, rows: Any) -> None:
     """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
     if state.joint_graph.is_current:
         counts = state.joint_graph.nodes.column("count")

@@ -12,7 +12,7 @@ from sandbox.physics.base.errors import RemovedError, suggestion
 T = TypeVar("T")
 
 
-class Strict:
+class StrictAttributes:
     """Assigning an attribute that does not exist is an error, so that a typing slip cannot pass silently."""
 
     __slots__ = ()
@@ -25,7 +25,7 @@ class Strict:
         object.__setattr__(self, name, value)
 
 
-class Uncopied(Strict):
+class CopiedByReference(StrictAttributes):
     """Copies as itself, so that copying a scene's attributes does not copy the world behind them."""
 
     __slots__ = ()
@@ -37,7 +37,7 @@ class Uncopied(Strict):
         return self
 
 
-class Handle(Uncopied):
+class Handle(CopiedByReference):
     """Compares by value, and hashes by index alone, so that a set has the same order in every process."""
 
     __slots__ = ("_generation", "_index", "_state")

@@ -25,6 +25,8 @@ def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0
         check_count("corners of shapes", int(state.shapes.column("sides").sum()), vertices, MAX_VERTICES)
 
 
-def check_count(things: str, held: int, more: int, most: int, holder: str = "a world") -> None:
-    if more and held + more > most:
-        raise ValueError(f"{holder} holds at most {most:,} {things}; it has {held:,}, and no room for {more:,} more")
+def check_count(things: str, held: int, more: int, max_count: int, holder: str = "a world") -> None:
+    if more and held + more > max_count:
+        raise ValueError(
+            f"{holder} holds at most {max_count:,} {things}; it has {held:,}, and no room for {more:,} more"
+        )

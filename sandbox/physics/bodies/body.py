@@ -15,12 +15,12 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY, Floats
 from sandbox.physics.base.coordinates import add_to
 from sandbox.physics.base.edits import mark_modified, wake
-from sandbox.physics.base.handles import Handle, Uncopied, only_in_2d
+from sandbox.physics.base.handles import CopiedByReference, Handle, only_in_2d
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.bodies.removal import remove_bodies
-from sandbox.physics.bodies.removed_tags import label_of
+from sandbox.physics.bodies.removed_tags import tag_holder_of
 from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
@@ -32,7 +32,7 @@ LONGEST_DROP = 0.5
 class Body(Handle):
     """A rigid body or a particle. Get one from `World.add_body`; every option can be read and assigned."""
 
-    __slots__ = ("_label",)
+    __slots__ = ("_tag_holder",)
     _table_name = "bodies"
 
     position = OptionProperty[Vec2]("position", "Of its origin, in metres. Assigning it teleports the body.")
@@ -69,7 +69,7 @@ class Body(Handle):
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
         """One that may have been removed needs the generation and the extras that it had."""
         super().__init__(state, index, generation)
-        self._label = label_of(state, self._generation, (extras or state.bodies.objects[index]).tag)
+        self._tag_holder = tag_holder_of(state, self._generation, (extras or state.bodies.objects[index]).tag)
 
     def __repr__(self) -> str:
         return super().__repr__()[:-1] + (f' "{self.tag}">' if self.tag else ">")
@@ -77,7 +77,7 @@ class Body(Handle):
     @property
     def tag(self) -> str | None:
         """A label of your own. It can still be read once the body is removed."""
-        return self._table.objects[self._index].tag if self.alive else self._label.tag
+        return self._table.objects[self._index].tag if self.alive else self._tag_holder.tag
 
     @tag.setter
     def tag(self, tag: str | None) -> None:
@@ -243,12 +243,14 @@ class Body3D(Body):
         `position` is in metres, and `orientation` a quaternion.
         """
         position, (x, y, z, w) = checks.vector3("position", position), self.orientation
-        *axis, share = check_orientations("orientation", self.orientation if orientation is None else orientation, None)
+        *axis, goal_w = check_orientations(
+            "orientation", self.orientation if orientation is None else orientation, None
+        )
         if self._read("kind") != KINEMATIC:
-            self.position, self.orientation = position, (*axis, share)
+            self.position, self.orientation = position, (*axis, goal_w)
             return
         dt, goal, back = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
-        sine, cosine = goal * w + back * share + goal.cross(back), share * w - goal.dot(back)
+        sine, cosine = goal * w + back * goal_w + goal.cross(back), goal_w * w - goal.dot(back)
         angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # The shorter way round.
         self.velocity = (position - self.position) / dt
         self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
@@ -259,7 +261,7 @@ class Body3D(Body):
         return Vec3(0.0, 0.0, 0.0) if point is None else checks.vector3("point", point) - self.position
 
 
-class Bodies(Uncopied, Sequence[Body]):
+class Bodies(CopiedByReference, Sequence[Body]):
     """A sequence of living bodies; one that is removed drops out. Index it by number, slice, mask or list.
 
     Each property reads as a read-only array, and can be assigned one value for all or one for each.
@@ -331,8 +333,8 @@ class Bodies(Uncopied, Sequence[Body]):
     @property
     def awake(self) -> NDArray[np.bool_]:
         """Whether each is dynamic and not asleep."""
-        kind, island, disturbed = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "modified"))
-        return checks.read_only(self._scatter("awake", (kind == DYNAMIC) & (disturbed | (island == 0))))
+        kind, island, modified = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "modified"))
+        return checks.read_only(self._scatter("awake", (kind == DYNAMIC) & (modified | (island == 0))))
 
     def apply_force(self, force: ArrayLike) -> None:
         """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
@@ -374,7 +376,7 @@ class Bodies(Uncopied, Sequence[Body]):
         """Turn a value for each member into one for each living body. One value for all passes through."""
         return given
 
-    def _original_places(self) -> IndexArray:
+    def _original_indices(self) -> IndexArray:
         """Of the living, among all that it ever held."""
         return np.flatnonzero(self._state.bodies.generations[self._indices] == self._generations)
 
@@ -392,7 +394,7 @@ class Bodies(Uncopied, Sequence[Body]):
         return chosen
 
 
-def row_of(state: State, name: str, body: object) -> int:
+def checked_row(state: State, name: str, body: object) -> int:
     """The row of a living body of this world."""
     if not isinstance(body, Body):
         raise TypeError(f"{name} must be a Body, got {checks.shown(body)}")

@@ -13,9 +13,9 @@ from sandbox.physics.base.checks import MASS, SIZE
 from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.bodies.options import EVERY_LAYER, ONLY_IN_2D, OPTIONS, OPTIONS_IN, BodyOptions, Extras, new_layers
-from sandbox.physics.bodies.shape_rows import attach
+from sandbox.physics.bodies.shape_rows import add_shapes
 from sandbox.physics.bodies.solids import add_solids, check_solids, write_orientation
-from sandbox.physics.geometry.mass import bulk_of
+from sandbox.physics.geometry.mass import mass_data_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Shape, check_shape
 
 MOTION_IN = {2: ("position", "angle", "velocity", "spin"), 3: ("position", "orientation", "velocity", "spin")}
@@ -52,7 +52,7 @@ def create_bodies(
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
     density = clean.pop("density", DENSITY_IN[size])
-    area, mass, center, gyration, extent = bulk_of(shapes, density)
+    area, mass, center, unit_inertia, extent = mass_data_of(shapes, density)
     if count is not None and extent:
         checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
     kind = clean.pop("kind", DYNAMIC)
@@ -62,11 +62,11 @@ def create_bodies(
     has_static_spin = (kind == STATIC if size == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
     if has_static_spin or (kind == STATIC and np.any(velocity)):
         raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
-    _question_units(state, 2 * scale * max((hull.inradius for hull in hulls), default=0.0), kind)
+    _warn_if_pixel_sized(state, 2 * scale * max((hull.inradius for hull in hulls), default=0.0), kind)
 
     rows = state.bodies.add() if count is None else state.bodies.add_many(count)
     bodies = state.bodies.array
-    values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "unit_inertia": gyration * scale**2}
+    values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "unit_inertia": unit_inertia * scale**2}
     values |= {"position": position, "previous_position": position, "velocity": velocity, "spin": spin, "scale": scale}
     if size == 2:
         values |= {"angle": rotation, "previous_angle": rotation, "local_center": _scaled(center, scale)}
@@ -76,7 +76,7 @@ def create_bodies(
     boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
     boxed[()] = Extras(tuple(shapes), None, density if isinstance(density, float) else 1.0)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed
-    attach(state, np.atleast_1d(rows), shapes, scale)
+    add_shapes(state, np.atleast_1d(rows), shapes, scale)
     if isinstance(state, State3D):
         bodies["area"][rows] *= scale  # A solid's `area` is its volume.
         add_solids(state, np.atleast_1d(rows), shapes, scale)
@@ -115,7 +115,7 @@ def _check_mass(mass: Any, area: float, kind: Any, count: int | None, dimensions
     return mass
 
 
-def _question_units(state: State, thickness: Any, kind: Any) -> None:
+def _warn_if_pixel_sized(state: State, thickness: Any, kind: Any) -> None:
     """Once a world."""
     thickest = np.max(np.equal(kind, DYNAMIC) * thickness, initial=0)
     if thickest >= PIXEL_SIZED and not state.warned_of_units:

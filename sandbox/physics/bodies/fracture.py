@@ -18,7 +18,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import OPTIONS, BodyOptions
 from sandbox.physics.bodies.removal import remove_bodies
-from sandbox.physics.geometry.mass import bulk_of
+from sandbox.physics.geometry.mass import mass_data_of
 from sandbox.physics.geometry.outlines import outline_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 
@@ -59,8 +59,8 @@ def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, fo
     for _ in range(2):  # Lloyd's rounds, which leave no splinters.
         nearest = shapely.STRtree(shapely.points(sites)).nearest(shapely.points(samples))
         totals = np.column_stack([np.bincount(nearest, weights * axis, count) for axis in samples.T])
-        shares = np.bincount(nearest, weights, count)[:, None]
-        sites = np.divide(totals, shares, out=sites, where=shares > 0)
+        cell_weights = np.bincount(nearest, weights, count)[:, None]
+        sites = np.divide(totals, cell_weights, out=sites, where=cell_weights > 0)
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.MultiPoint(sites), extend_to=whole))
     return _replace(state, row, parts, shapely.get_parts(shapely.intersection(cells, whole)))
 
@@ -94,7 +94,7 @@ def _replace(state: State, row: int, parts: Parts, regions: Sequence[Any]) -> In
     if len(pieces) < 2:
         return np.zeros(0, np.intp)
     parent, density = _fields_of(state, row), state.bodies.objects[row].density
-    masses = np.array([bulk_of(shapes, density).mass for shapes, _ in pieces])
+    masses = np.array([mass_data_of(shapes, density).mass for shapes, _ in pieces])
     masses = checks.array("the mass of a piece", masses * parent["mass"] / masses.sum(), MASS)
     hulls = [hull for shapes, _ in pieces for shape in shapes for hull in shape._hulls]
     check_room(state, bodies=len(pieces), hulls=len(hulls), vertices=sum(len(hull.vertices) for hull in hulls))

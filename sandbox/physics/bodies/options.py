@@ -15,9 +15,9 @@ from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, SHARE, Color
+from sandbox.physics.base.checks import COORDINATE, FRACTION, MASS, NOT_NEGATIVE, POSITIVE, Color
 from sandbox.physics.base.coordinates import vector_of
-from sandbox.physics.base.edits import assign, outdate_joints
+from sandbox.physics.base.edits import assign, invalidate_joint_islands
 from sandbox.physics.bodies.solids import (
     ONLY_SPHERES,
     check_orientations,
@@ -115,15 +115,15 @@ class OptionProperty(Generic[T]):
             raise AttributeError(f'"{self.name}" is not available in {bodies._state.dimensions}D') from None
 
 
-def stored_option(*names: str, check: Any, replans: bool = False) -> Option:
+def stored_option(*names: str, check: Any, affects_joints: bool = False) -> Option:
     """An option that is just a column, or several that take the same value."""
 
     def write(state: State, rows: Any, value: Any) -> None:
         changed = assign(state, rows, names[0], value)
         for name in names[1:]:
             state.bodies.column(name)[rows] = value
-        if replans:
-            outdate_joints(state, changed)
+        if affects_joints:
+            invalidate_joint_islands(state, changed)
 
     return Option(check, lambda state, rows: state.bodies.column(names[0])[rows], write)
 
@@ -164,7 +164,7 @@ def _write_kind(state: State, rows: Any, kinds: Any) -> None:
         bodies[name][still] = 0
     for name in ("arriving", "force", "torque"):
         bodies[name][changed] = 0
-    outdate_joints(state, changed)
+    invalidate_joint_islands(state, changed)
 
 
 def _read_density(state: State, rows: Any) -> Any:
@@ -269,10 +269,10 @@ OPTIONS: dict[str, Option] = {
         _decoded("kind", lambda state, kind: list(KINDS)[kind - STATIC]),
         _write_kind,
     ),
-    "mass": stored_option("mass", check=_numbers(MASS), replans=True),
+    "mass": stored_option("mass", check=_numbers(MASS), affects_joints=True),
     "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),
     "friction": stored_option("friction", check=_numbers(NOT_NEGATIVE)),
-    "restitution": stored_option("restitution", check=_numbers(SHARE)),
+    "restitution": stored_option("restitution", check=_numbers(FRACTION)),
     "surface_speed": stored_option("surface_speed", check=_numbers(COORDINATE)),
     "rolling_resistance": stored_option("rolling_resistance", check=_numbers(NOT_NEGATIVE)),
     "sensor": stored_option("sensor", check=_each(checks.flag)),
@@ -280,7 +280,7 @@ OPTIONS: dict[str, Option] = {
     "drag": stored_option("drag", check=_numbers(NOT_NEGATIVE)),
     "angular_drag": stored_option("angular_drag", check=_numbers(NOT_NEGATIVE)),
     "gravity_scale": stored_option("gravity_scale", check=_numbers(COORDINATE)),
-    "fixed_rotation": stored_option("fixed_rotation", check=_each(checks.flag), replans=True),
+    "fixed_rotation": stored_option("fixed_rotation", check=_each(checks.flag), affects_joints=True),
     "layer": Option(_each(checks.text), _decoded("layer", lambda state, bit: layer_names(state)[bit]), _write_layer),
     "collides_with": Option(_check_layer_set, _read_mask, _write_mask),
     "group": stored_option("group", check=_each(partial(checks.integer, low=-(2**31), high=2**31 - 1))),

@@ -8,8 +8,8 @@ from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State, joints_changed, shapes_changed
 from sandbox.core.state.tables import BEND
 from sandbox.physics.base.edits import wake
-from sandbox.physics.base.event_buffer import note_partings
-from sandbox.physics.bodies.removed_tags import keep_tags
+from sandbox.physics.base.event_buffer import queue_end_events
+from sandbox.physics.bodies.removed_tags import save_tags
 from sandbox.physics.bodies.shape_rows import compact_vertices
 
 
@@ -19,7 +19,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     gone[rows] = True
     contacts = state.last_contacts
     lost = np.flatnonzero(gone[contacts.column("a")] | gone[contacts.column("b")])
-    note_partings(state, contacts.array[lost])
+    queue_end_events(state, contacts.array[lost])
     solid = lost[contacts.column("point_count")[lost] > 0]
     wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
     contacts.raw[lost] = 0
@@ -31,7 +31,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     for owned in (state.grabs, state.characters, state.sprites):
         if len(owned) > 1:
             owned.remove(np.flatnonzero(gone[owned.column("body")]))
-    keep_tags(state, np.flatnonzero(gone))
+    save_tags(state, np.flatnonzero(gone))
     state.bodies.remove(np.flatnonzero(gone))
     compact_vertices(state)
 
@@ -42,14 +42,14 @@ def remove_joints(state: State, rows: IndexArray) -> None:
     joints = state.joints.array[rows]
     wake(state, np.concatenate([joints["a"], joints["b"]]))
     state.joints.remove(rows)
-    families = state.bodies.column("fabric_id")
-    threads = joints[(families[joints["a"]] != 0) & (families[joints["a"]] == families[joints["b"]])]
-    if len(threads):
-        _unravel(state, threads[threads["kind"] != BEND])
+    fabric_ids = state.bodies.column("fabric_id")
+    links = joints[(fabric_ids[joints["a"]] != 0) & (fabric_ids[joints["a"]] == fabric_ids[joints["b"]])]
+    if len(links):
+        _remove_dependents(state, links[links["kind"] != BEND])
     joints_changed(state)
 
 
-def _unravel(state: State, links: Any) -> None:
+def _remove_dependents(state: State, links: Any) -> None:
     """Links of fabrics have gone. So do the bends, faces and tethers across them, and a soft body's filling."""
 
     def spans(table: Any, *edges: str) -> Any:

@@ -6,26 +6,26 @@ from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
 
 
-class Label:
+class TagHolder:
     """Shared by all handles of one body, and filled in when it is removed."""
 
     tag: str | None = None
 
 
-_labels: WeakKeyDictionary[State, WeakValueDictionary[int, Label]] = WeakKeyDictionary()
+_holders: WeakKeyDictionary[State, WeakValueDictionary[int, TagHolder]] = WeakKeyDictionary()
 
 
-def label_of(state: State, generation: int, tag: str | None) -> Label:
-    if state not in _labels:
-        _labels[state] = WeakValueDictionary()
-    label = _labels[state].setdefault(generation, Label())
-    label.tag = tag
-    return label
+def tag_holder_of(state: State, generation: int, tag: str | None) -> TagHolder:
+    if state not in _holders:
+        _holders[state] = WeakValueDictionary()
+    holder = _holders[state].setdefault(generation, TagHolder())
+    holder.tag = tag
+    return holder
 
 
-def keep_tags(state: State, rows: IndexArray) -> None:
+def save_tags(state: State, rows: IndexArray) -> None:
     """Copy the tags of bodies that are about to go into the labels that are still held."""
-    if held := _labels.get(state):
+    if held := _holders.get(state):
         for generation, extras in zip(state.bodies.generations[rows].tolist(), state.bodies.objects[rows], strict=True):
-            if label := held.get(generation):
-                label.tag = extras.tag
+            if holder := held.get(generation):
+                holder.tag = extras.tag

@@ -51,7 +51,7 @@ class AlignedBodies(Bodies):
         whole = np.full((len(self), *values.shape[1:]), BLANKS.get(values.dtype.kind, 0), values.dtype)
         if option == "tag":
             whole[:] = [extras.tag for extras in self._extras]
-        whole[self._original_places()] = values
+        whole[self._original_indices()] = values
         return whole
 
     def _gather(self, given: Any, is_vector: bool) -> Any:
@@ -60,5 +60,5 @@ class AlignedBodies(Bodies):
             return given
         if is_vector and isinstance(given[0], numbers.Real):
             return given
-        places = self._original_places()
+        places = self._original_indices()
         return given[places] if isinstance(given, np.ndarray) else [given[place] for place in places.tolist()]

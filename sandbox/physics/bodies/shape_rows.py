@@ -10,7 +10,7 @@ from sandbox.core.state import tables as records
 from sandbox.core.state.state import State
 from sandbox.physics.geometry.shapes import Shape
 
-OWN = {
+OVERRIDE_BITS = {
     "friction": records.OWN_FRICTION,
     "restitution": records.OWN_RESTITUTION,
     "surface_speed": records.OWN_SURFACE_SPEED,
@@ -21,7 +21,7 @@ OWN = {
 SPARE_VERTICES = 1024
 
 
-def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any) -> None:
+def add_shapes(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any) -> None:
     """Give each body a copy of the shapes, at one scale or one each."""
     hulls = [(part, shape, hull) for part, shape in enumerate(shapes) for hull in shape._hulls]
     if not hulls:
@@ -37,11 +37,11 @@ def attach(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any
     template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # As bytes, to keep the padding zero.
     for row, (part, shape, hull) in zip(template.view(records.Shape.dtype)[:, 0], hulls, strict=True):
         row["centroid"], row["radius"] = hull.centroid, hull.radius
-        row["outer_radius"], row["inner_radius"] = hull.reach, hull.inradius / 2
+        row["outer_radius"], row["inner_radius"] = hull.outer_radius, hull.inradius / 2
         row["sides"], row["is_box"] = len(hull.vertices), hull.is_box
         row["inner_edges"], row["part"] = hull.inner_edges, part
         row["color"] = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
-        for name, bit in OWN.items():
+        for name, bit in OVERRIDE_BITS.items():
             if (value := getattr(shape, name)) is not None:
                 row[name], row["overrides"] = value, row["overrides"] | bit
     raw = np.tile(template, (len(bodies), 1, 1))

@@ -12,7 +12,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.geometry.shapes import Shape
-from sandbox.physics.geometry.shapes3d import NOWHERE, Sphere, form_of
+from sandbox.physics.geometry.shapes3d import ZERO, Sphere, solid_fields
 
 ONLY_SPHERES = 'in 3D, a dynamic body is one Sphere about its origin; give any other kind="static" or kind="kinematic"'
 
@@ -35,11 +35,11 @@ def read_orientation(state: State, rows: Any) -> Any:
 def write_orientation(state: State, rows: Any, value: Any) -> None:
     changed = np.extract((read_orientation(state, rows) != value).any(axis=-1), rows)
     mark_modified(state, changed)
-    scenery = changed[state.bodies.column("kind")[changed] != DYNAMIC]
-    _turn_anchors(state, scenery, -1)
+    non_dynamic = changed[state.bodies.column("kind")[changed] != DYNAMIC]
+    _turn_anchors(state, non_dynamic, -1)
     for name in ("orientation", "previous_orientation"):
         state.bodies.column(name)["axis"][rows], state.bodies.column(name)["w"][rows] = value[..., :3], value[..., 3]
-    _turn_anchors(state, scenery, 1)
+    _turn_anchors(state, non_dynamic, 1)
 
 
 def _turn_anchors(state: State, bodies: Any, way: int) -> None:
@@ -62,7 +62,7 @@ def is_sphere(state: State3D, rows: Any) -> Any:
 
 def check_solids(shapes: Sequence[Shape], kinds: Any) -> None:
     """Raise unless new 3D bodies of these kinds can have these shapes."""
-    is_one_sphere = len(shapes) == 1 and isinstance(shapes[0], Sphere) and shapes[0].center == NOWHERE
+    is_one_sphere = len(shapes) == 1 and isinstance(shapes[0], Sphere) and shapes[0].center == ZERO
     if DYNAMIC in np.atleast_1d(kinds) and not is_one_sphere:
         raise ValueError(f"{ONLY_SPHERES}. Got {', '.join(map(repr, shapes)) or 'no shape'}")
 
@@ -74,7 +74,7 @@ def add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) -
     slots, extents = state.bodies.column("first_shape")[rows], state.bodies.column("max_extent")
     state.bodies.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
     for shape in shapes:
-        for name, value in form_of(shape).items():
+        for name, value in solid_fields(shape).items():
             if name == "orientation":
                 state.solids.column(name)["axis"][slots], state.solids.column(name)["w"][slots] = value  # type: ignore[misc]
             else:

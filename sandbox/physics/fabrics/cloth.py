@@ -55,14 +55,20 @@ class Cloth(Sheet):
 
 
 def add_cloth(
-    state: State, top_left: Any, size: Any, grid: Any, pins: Any, weave: Mapping[str, Any], options: Mapping[str, Any]
+    state: State,
+    top_left: Any,
+    size: Any,
+    grid: Any,
+    pins: Any,
+    material: Mapping[str, Any],
+    options: Mapping[str, Any],
 ) -> Cloth:
     corner = checks.vector_in(state.dimensions, "top_left", top_left)
     width, height = checks.vector("size", size, SIZE)
     checks.vector("grid", grid, checks.ANY)
     columns = checks.integer("grid columns", grid[0], 2, MAX_BODIES)
     rows = checks.integer("grid rows", grid[1], 2, MAX_BODIES)
-    stretch, shear, bend = (check_stiffness(name, weave[name]) for name in ("stretch", "shear", "bend"))
+    stretch, shear, bend = (check_stiffness(name, material[name]) for name in ("stretch", "shear", "bend"))
     links = 2 * columns * rows - columns - rows
     braces = 2 * (columns - 1) * (rows - 1) if shear else 0
     bends = links - columns - rows if bend else 0
@@ -71,18 +77,20 @@ def add_cloth(
     pinned = check_indices("pins", pins, columns * rows).ravel()
     if isinstance(pins, list | tuple) and np.ndim(pins) == 2 and len(pins[0]) == 2:
         warn(f"each number in pins is a particle of its own; for a column and a row, give column + {columns} * row")
-    folds = checks.flag("folds", weave["folds"])
-    thread = {"fabric": True} | fields_of("break_force", weave["break_force"])
+    folds = checks.flag("folds", material["folds"])
+    link_options = {"fabric": True} | fields_of("break_force", material["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
     radius = (
-        max(min(across, down) * RADIUS_IN[state.dimensions], SIZE.low) if weave["radius"] is None else weave["radius"]
+        max(min(across, down) * RADIUS_IN[state.dimensions], SIZE.low)
+        if material["radius"] is None
+        else material["radius"]
     )
 
     row, column = np.divmod(np.arange(columns * rows), columns)
     rest = np.column_stack([column * across, -row * down])
     bodies = add_fabric(
         state,
-        (rest * (1, -1) @ weave["axes"] if "axes" in weave else rest) + corner,
+        (rest * (1, -1) @ material["axes"] if "axes" in material else rest) + corner,
         radius,
         MASS_PER_SQUARE_METRE * width * height,
         options,
@@ -91,15 +99,17 @@ def add_cloth(
     state.bodies.column("tethered")[bodies] = stretch is None
 
     mesh = bodies.reshape(rows, columns)
-    for lines, length, share in ((mesh, down, width / columns), (mesh.T, across, height / rows)):
+    for lines, length, strip_width in ((mesh, down, width / columns), (mesh.T, across, height / rows)):
         a, b = (lines[:-1], lines[1:]) if lines is mesh else (mesh[:, :-1], mesh[:, 1:])
-        create_joints(state, a.size, link_fields(length, folds, share / length, stretch) | thread | _ends(a, b))
+        create_joints(
+            state, a.size, link_fields(length, folds, strip_width / length, stretch) | link_options | _ends(a, b)
+        )
         if bend:
-            add_bends(state, lines, length, share, bend, fabric=True)
+            add_bends(state, lines, length, strip_width, bend, fabric=True)
     for a, b in ((mesh[:-1, :-1], mesh[1:, 1:]), (mesh[:-1, 1:], mesh[1:, :-1])) if shear else ():
         diagonal = math.hypot(across, down)  # If it folds, only the one of the two that is stretched resists.
         brace = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
-        create_joints(state, a.size, brace | thread | _ends(a, b) | {"brace": True})
+        create_joints(state, a.size, brace | link_options | _ends(a, b) | {"brace": True})
     _add_faces(state, mesh)
 
     cloth = Cloth(state, bodies)

@@ -69,8 +69,8 @@ class Fabric(Particles):
 
     def _stiffen_links(self, name: str, stiffness: float | None) -> None:
         joints, links = self._state.joints, self._links()
-        rest, slackens, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "stiffness_ratio"))
-        if self._change(links, link_fields(rest, slackens, ratio, check_stiffness(name, stiffness))):
+        rest, pulls_only, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "stiffness_ratio"))
+        if self._change(links, link_fields(rest, pulls_only, ratio, check_stiffness(name, stiffness))):
             self._warn_if_too_stiff(name, links)
 
     def _stiffen(self, name: str, rows: IndexArray, stiffness: float) -> None:
@@ -111,10 +111,10 @@ def elastic_fields(ratio: Any, stiffness: float) -> Fields:
     return {"stiffness_ratio": ratio, "stiffness": ratio * stiffness, "damping": ratio * stiffness * DAMPING_TIME}
 
 
-def link_fields(length: Any, slackens: Any, ratio: Any, stiffness: float | None) -> Fields:
-    fields = {"rest": length, "pulls_only": slackens, **elastic_fields(ratio, stiffness or 0.0)}
+def link_fields(length: Any, pulls_only: Any, ratio: Any, stiffness: float | None) -> Fields:
+    fields = {"rest": length, "pulls_only": pulls_only, **elastic_fields(ratio, stiffness or 0.0)}
     if stiffness is None:
-        return fields | {"kind": ROD, "high": length, "low": np.where(slackens, -math.inf, length)}
+        return fields | {"kind": ROD, "high": length, "low": np.where(pulls_only, -math.inf, length)}
     return fields | {"kind": SPRING, "high": math.inf, "low": -math.inf}
 
 

@@ -11,22 +11,22 @@ from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT, ROD, SPRING
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats, check_indices
-from sandbox.physics.base.coordinates import at_rest, distance_to, lengths_of
+from sandbox.physics.base.coordinates import distance_to, lengths_of, velocities_or_zero
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.base.limits import MAX_JOINTS, check_room
-from sandbox.physics.bodies.body import Bodies, Body, row_of
+from sandbox.physics.bodies.body import Bodies, Body, checked_row
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.shapes import Circle
-from sandbox.physics.geometry.shapes3d import NOWHERE, UPRIGHT, Sphere
+from sandbox.physics.geometry.shapes3d import NO_ROTATION, ZERO, Sphere
 from sandbox.physics.joints.distance_joints import ROD_LENGTH, SPRING_LENGTH, rod_fields
 from sandbox.physics.joints.joint import create_joints
-from sandbox.physics.joints.limit_speed import pay_out
+from sandbox.physics.joints.limit_speed import add_length_rate
 from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.joints.point_joints import add_hinge
 
-PARTICLE_IN = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), UPRIGHT, NOWHERE)}
+PARTICLE_IN = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), NO_ROTATION, ZERO)}
 """Its shape, how it is turned, and its spin."""
 
 
@@ -38,7 +38,7 @@ class Particles(Bodies):
     def pin(self, index: Any, *, position: ArrayLike | None = None, to: Body | None = None) -> None:
         """Hold one particle, or several, where they are or at `position` in metres: still, or tied `to` a body."""
         rows = np.atleast_1d(self._select(index))
-        host = None if to is None else row_of(self._state, "to", to)
+        host = None if to is None else checked_row(self._state, "to", to)
         if host in rows:
             raise ValueError(f"a particle cannot be pinned to itself, got {to!r}")
         check_room(self._state, joints=0 if to is None else len(rows))
@@ -59,9 +59,9 @@ class Particles(Bodies):
         for row in rows.tolist():
             position = self._state.bodies.column("position")[row]
             add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
-        self._exempt(body._index, self._rows(), 0.0)
+        self._disable_collision(body._index, self._rows(), 0.0)
 
-    def _exempt(self, body: int, rows: IndexArray, margin: float) -> None:
+    def _disable_collision(self, body: int, rows: IndexArray, margin: float) -> None:
         """Those of some particles that are within a margin of a body never collide with it."""
         state, joints = self._state, self._state.joints
         rows = np.setdiff1d(
@@ -105,7 +105,7 @@ class Particles(Bodies):
         if abs(scale - 1) > 1e-12:
             rods = links[joints.column("kind")[links] == ROD]
             checks.array("the length of a link", joints.column("rest")[rods] * scale, SIZE)
-            pay_out(self._state, rods, joints.column("high")[rods] * (scale - 1))
+            add_length_rate(self._state, rods, joints.column("high")[rods] * (scale - 1))
             for name in ("rest", "low", "high"):
                 joints.column(name)[links] *= scale
             self._rescale(scale)
@@ -138,7 +138,7 @@ def add_particles(state: State, positions: Any, velocities: Any, radius: Any, op
     positions = checks.points("positions", positions, size=state.dimensions)
     radius = checks.numbers_for("radius", radius, len(positions), SIZE)
     defaults = {"fixed_rotation": True} | ({} if "density" in options else {"mass": 1.0})
-    (shape, upright, no_spin), velocities = PARTICLE_IN[state.dimensions], at_rest(state, velocities)
+    (shape, upright, no_spin), velocities = PARTICLE_IN[state.dimensions], velocities_or_zero(state, velocities)
     motion = {"positions": positions, "angles": upright, "velocities": velocities, "spins": no_spin}
     rows: IndexArray = create_bodies(state, [shape], len(positions), motion, {**defaults, **options}, radius)
     return rows
@@ -151,7 +151,9 @@ def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: 
         raise ValueError(f"particles belong to another world: {particles!r}")
     if len(particles._rows()) < len(particles):
         raise RemovedError("some of these particles are no longer in the world")
-    a, b = particles._rows()[check_indices("pairs", checks.points("pairs", pairs, most=MAX_JOINTS), len(particles))].T
+    a, b = particles._rows()[
+        check_indices("pairs", checks.points("pairs", pairs, max_count=MAX_JOINTS), len(particles))
+    ].T
     if np.any(a == b):
         raise ValueError(f"pairs[{np.argmax(a == b)}] links a particle to itself")
     rigid = stiffness is None and damping is None

@@ -11,7 +11,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.limits import MAX_BODIES, MAX_CORNERS, check_room
-from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.body import Body, checked_row
 from sandbox.physics.fabrics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
 from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
@@ -60,7 +60,7 @@ class Rope(Fabric):
         for pin in joints[joints["is_pin"] & np.isin(joints["b"], rows[[0, -1]])] if scale < 1 else ():
             # As it is wound in, its particles crowd into what it is tied to.
             count = 2 + int(2 * self._state.bodies.column("max_extent")[pin["a"]] * len(rows) / self.length)
-            self._exempt(int(pin["a"]), (rows if pin["b"] == rows[0] else rows[::-1])[:count], 0.01)
+            self._disable_collision(int(pin["a"]), (rows if pin["b"] == rows[0] else rows[::-1])[:count], 0.01)
 
 
 def add_rope(
@@ -68,11 +68,11 @@ def add_rope(
     points: Any,
     segments: int | None,
     length: float | None,
-    make: Mapping[str, Any],
+    material: Mapping[str, Any],
     ends: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Rope:
-    route = checks.points("points", points, size=state.dimensions, most=MAX_CORNERS)
+    route = checks.points("points", points, size=state.dimensions, max_count=MAX_CORNERS)
     if len(route) < 2:
         raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
     taut = _distances(route)[-1]
@@ -83,15 +83,15 @@ def add_rope(
         segments = min(max(math.ceil(length / LINK_LENGTH), 2), MAX_SLACK_LINKS)
     segments = checks.integer("segments", segments, 1, MAX_BODIES)
     link = checks.number("the length of a link (length / segments)", length / segments, SIZE)
-    radius = checks.number("radius", make["radius"], SIZE)
-    stiffness, bend = check_stiffness("stiffness", make["stiffness"]), check_stiffness("bend", make["bend"])
+    radius = checks.number("radius", material["radius"], SIZE)
+    stiffness, bend = check_stiffness("stiffness", material["stiffness"]), check_stiffness("bend", material["bend"])
     fields = link_fields(link, bend is None and segments <= MAX_SLACK_LINKS, segments, stiffness)
-    fields |= fields_of("break_force", make["break_force"])
+    fields |= fields_of("break_force", material["break_force"])
     for name, end in ends.items():
         if isinstance(end, str):
             checks.choice(name, end, ("pinned", "free"))
         else:
-            row_of(state, name, end)
+            checked_row(state, name, end)
     ties = sum(isinstance(end, Body) for end in ends.values())
     check_room(state, bodies=segments + 1, joints=segments + (segments - 1 if bend else 0) + ties)
 
@@ -124,9 +124,9 @@ def _sagging(route: Floats, length: float) -> Floats:
         if legs.any()
         else np.tile(-np.eye(legs.shape[1])[1], (len(legs), 1))
     )
-    share = np.linspace(0, 1, SAMPLES + 1)[None, :, None]
-    straight = (route[:-1, None] + legs[:, None] * share).reshape(-1, route.shape[1])
-    bow = (sideways[:, None] * 4 * share * (1 - share)).reshape(-1, route.shape[1])
+    fraction = np.linspace(0, 1, SAMPLES + 1)[None, :, None]
+    straight = (route[:-1, None] + legs[:, None] * fraction).reshape(-1, route.shape[1])
+    bow = (sideways[:, None] * 4 * fraction * (1 - fraction)).reshape(-1, route.shape[1])
     low, high = 0.0, length / lengths_of(sideways).sum()
     for _ in range(50):
         depth = (low + high) / 2

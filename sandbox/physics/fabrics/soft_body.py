@@ -22,7 +22,7 @@ HERTZ = checks.Range(0.1, 60, positive=True)
 DAMPING_RATIO = checks.Range(0, 10)
 SKIN = 0.45
 """A particle's radius, as a share of the distance to the next."""
-RIM_PITCH = 0.25
+RING_FREQUENCY_RATIO = 0.25
 """The rim's links ring at this many times the body's frequency for each particle, whatever their number."""
 
 
@@ -39,18 +39,18 @@ class SoftBody(Sheet):
     @property
     def hertz(self) -> float:
         """About how fast it wobbles, in Hz; more is firmer. 0 once it has gone limp."""
-        return float(self._state.soft_bodies.column("hertz")[self._blob()].sum())
+        return float(self._state.soft_bodies.column("hertz")[self._record_rows()].sum())
 
     @hertz.setter
     def hertz(self, hertz: float) -> None:
         hertz = checks.number("hertz", hertz, HERTZ)
         self._set("hertz", hertz)
-        self._change(self._links(), {"stiffness": RIM_PITCH * hertz * len(self)})
+        self._change(self._links(), {"stiffness": RING_FREQUENCY_RATIO * hertz * len(self)})
 
     @property
     def damping_ratio(self) -> float:
         """0 wobbles long, and 1 not at all."""
-        return float(self._state.soft_bodies.column("damping_ratio")[self._blob()].sum())
+        return float(self._state.soft_bodies.column("damping_ratio")[self._record_rows()].sum())
 
     @damping_ratio.setter
     def damping_ratio(self, ratio: float) -> None:
@@ -58,26 +58,26 @@ class SoftBody(Sheet):
 
     def _rescale(self, scale: float) -> None:
         super()._rescale(scale)
-        self._state.soft_bodies.column("area")[self._blob()] *= scale**2
+        self._state.soft_bodies.column("area")[self._record_rows()] *= scale**2
 
-    def _blob(self) -> Any:
+    def _record_rows(self) -> Any:
         return np.flatnonzero(self._places()[self._state.soft_bodies.column("first")] >= 0)
 
     def _set(self, name: str, value: float) -> None:
         if getattr(self, name) != value:
-            self._state.soft_bodies.column(name)[self._blob()] = value
+            self._state.soft_bodies.column(name)[self._record_rows()] = value
             wake(self._state, self._rows())
 
 
 def add_soft_body(
-    state: State, shape: Shape, pose: Mapping[str, Any], feel: Mapping[str, Any], options: Mapping[str, Any]
+    state: State, shape: Shape, pose: Mapping[str, Any], material: Mapping[str, Any], options: Mapping[str, Any]
 ) -> SoftBody:
     position, velocity = checks.vector("position", pose["position"]), checks.vector("velocity", pose["velocity"])
     turn = np.exp(1j * checks.number("angle", pose["angle"], checks.COORDINATE))
-    hertz = checks.number("hertz", feel["hertz"], HERTZ)
-    ratio = checks.number("damping_ratio", feel["damping_ratio"], DAMPING_RATIO)
-    count = checks.integer("particles", feel["particles"], 8, 2000)
-    rest, radius = _rim_of(check_shape(shape), count)
+    hertz = checks.number("hertz", material["hertz"], HERTZ)
+    ratio = checks.number("damping_ratio", material["damping_ratio"], DAMPING_RATIO)
+    count = checks.integer("particles", material["particles"], 8, 2000)
+    rest, radius = _ring_of(check_shape(shape), count)
     check_room(state, joints=len(rest))
     options = {"color": shape.color, **options}
     density = checks.number("density", options.pop("density", shape.density or 1.0), checks.POSITIVE)
@@ -93,15 +93,15 @@ def add_soft_body(
         "kind": SPRING,
         "fabric": True,
         "by_frequency": True,
-        "stiffness": RIM_PITCH * hertz * len(rows),
+        "stiffness": RING_FREQUENCY_RATIO * hertz * len(rows),
         "damping": 0.3,
     }
     lengths = np.hypot(*(np.roll(rest, -1, axis=0) - rest).T)
     create_joints(state, len(rows), link | {"a": rows, "b": np.roll(rows, -1), "rest": lengths, "width": 2 * radius})
     add_faces(state, rows[triangles_of(rest)], 0)
-    blob = state.soft_bodies.add()
-    state.soft_bodies.array[blob] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
-    state.soft_bodies.objects[blob] = (shape, count)
+    record = state.soft_bodies.add()
+    state.soft_bodies.array[record] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
+    state.soft_bodies.objects[record] = (shape, count)
     body = SoftBody(state, rows)
     body[body.kind != "static"].velocities = velocity
     return body
@@ -112,7 +112,7 @@ def _area(points: Floats) -> float:
     return float(cross(here, np.roll(here, -1, axis=0)).sum() / 2)
 
 
-def _rim_of(shape: Shape, count: int) -> tuple[Floats, float]:
+def _ring_of(shape: Shape, count: int) -> tuple[Floats, float]:
     """About `count` points, with one on each sharp corner, and the radius at which they fill the shape's outline."""
     import shapely  # Only now, as few scenes need it.
 

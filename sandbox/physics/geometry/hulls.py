@@ -14,8 +14,8 @@ class Hull(NamedTuple):
     vertices: Floats  # a row a corner: x and y from the centroid, and the normal of the edge that starts there
     radius: float
     area: float
-    gyration: float  # inertia per unit mass, about the centroid
-    reach: float  # to the farthest corner
+    unit_inertia: float  # inertia per unit mass, about the centroid
+    outer_radius: float  # to the farthest corner
     inradius: float
     is_box: bool = False
     inner_edges: int = 0  # a bit for each that is a cut through a concave polygon
@@ -33,14 +33,14 @@ def solid_hull(radius: float, volume: float) -> Hull:
 def capsule_hull(a: Vec2, b: Vec2, radius: float) -> Hull:
     """A rectangle between two half discs; with no radius, a thin bar."""
     half = (b - a) / 2
-    reach, along = half.length, half.normalized()
-    middle, ends = 4 * reach * radius, math.pi * radius**2
-    gyration = (reach**2 + radius**2) / 3
+    outer_radius, along = half.length, half.normalized()
+    middle, ends = 4 * outer_radius * radius, math.pi * radius**2
+    unit_inertia = (outer_radius**2 + radius**2) / 3
     if radius:
-        ends_gyration = radius**2 / 2 + reach**2 + 8 * reach * radius / (3 * math.pi)
-        gyration = (middle * gyration + ends * ends_gyration) / (middle + ends)
+        ends_inertia = radius**2 / 2 + outer_radius**2 + 8 * outer_radius * radius / (3 * math.pi)
+        unit_inertia = (middle * unit_inertia + ends * ends_inertia) / (middle + ends)
     vertices = np.array([(*-half, along.y, -along.x), (*half, -along.y, along.x)])
-    return Hull(a + half, vertices, radius, middle + ends, gyration, reach, radius)
+    return Hull(a + half, vertices, radius, middle + ends, unit_inertia, outer_radius, radius)
 
 
 def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
@@ -48,8 +48,8 @@ def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
     up = Vec2(-across.y, across.x)
     rising, falling = (across * width + up * height) / 2, (across * width - up * height) / 2
     vertices = np.array([(*-rising, *-up), (*falling, *across), (*rising, *up), (*-falling, *-across)])
-    gyration = (width**2 + height**2) / 12
-    return Hull(center, vertices, 0.0, width * height, gyration, rising.length, min(width, height) / 2, is_box=True)
+    unit_inertia = (width**2 + height**2) / 12
+    return Hull(center, vertices, 0.0, width * height, unit_inertia, rising.length, min(width, height) / 2, is_box=True)
 
 
 def convex_hull(corners: Floats) -> Hull:
@@ -60,13 +60,13 @@ def convex_hull(corners: Floats) -> Hull:
     doubled = cross(here, there)  # twice the area of each triangle of a fan
     area = doubled.sum() / 2
     centroid = doubled @ (here + there) / (6 * area)
-    gyration = doubled @ (here**2 + here * there + there**2).sum(axis=1) / (12 * area) - centroid @ centroid
+    unit_inertia = doubled @ (here**2 + here * there + there**2).sum(axis=1) / (12 * area) - centroid @ centroid
     edges = there - here
     normals = edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]
     here = here - centroid
-    reach, inradius = np.hypot(*here.T).max(), (here * normals).sum(axis=1).min()
+    outer_radius, inradius = np.hypot(*here.T).max(), (here * normals).sum(axis=1).min()
     center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([here, normals])
-    return Hull(center, vertices, 0.0, float(area), float(gyration), float(reach), float(inradius))
+    return Hull(center, vertices, 0.0, float(area), float(unit_inertia), float(outer_radius), float(inradius))
 
 
 def cross(a: Floats, b: Floats) -> Floats:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SHARE, SIZE, Color, Floats
+from sandbox.physics.base.checks import COORDINATE, FRACTION, NOT_NEGATIVE, POSITIVE, SIZE, Color, Floats
 from sandbox.physics.base.limits import MAX_CHAIN_POINTS, MAX_CORNERS
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.geometry.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
@@ -19,7 +19,7 @@ from sandbox.physics.geometry.polygons import polygon_hulls
 OVERRIDES: dict[str, Any] = {
     "density": partial(checks.number, allowed=POSITIVE),
     "friction": partial(checks.number, allowed=NOT_NEGATIVE),
-    "restitution": partial(checks.number, allowed=SHARE),
+    "restitution": partial(checks.number, allowed=FRACTION),
     "surface_speed": partial(checks.number, allowed=COORDINATE),
     "rolling_resistance": partial(checks.number, allowed=NOT_NEGATIVE),
     "sensor": checks.flag,
@@ -67,7 +67,7 @@ class Shape:
         places = [item.name for item in fields(self) if item.name in ("center", "a", "b", "points")]
         return replace(self, **{name: np.add(getattr(self, name), offset).tolist() for name in places})
 
-    def _settle(self, *hulls: Hull, **clean: Any) -> None:
+    def _initialize(self, *hulls: Hull, **clean: Any) -> None:
         for name, check in OVERRIDES.items():
             if (value := getattr(self, name)) is not None:
                 clean[name] = check(f"{type(self).__name__} {name}", value)
@@ -99,7 +99,7 @@ class Circle(Shape):
 
     def __post_init__(self) -> None:
         radius, center = checks.number("Circle radius", self.radius, SIZE), checks.vector("Circle center", self.center)
-        self._settle(disc_hull(center, radius), radius=radius, center=center)
+        self._initialize(disc_hull(center, radius), radius=radius, center=center)
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,7 +115,7 @@ class Box(Shape):
     def __post_init__(self) -> None:
         width, height = checks.number("Box width", self.width, SIZE), checks.number("Box height", self.height, SIZE)
         center, angle = checks.vector("Box center", self.center), checks.number("Box angle", self.angle)
-        self._settle(box_hull(width, height, center, angle), width=width, height=height, center=center, angle=angle)
+        self._initialize(box_hull(width, height, center, angle), width=width, height=height, center=center, angle=angle)
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,8 +125,8 @@ class Polygon(Shape):
     points: Sequence[Point] | Floats
 
     def __post_init__(self) -> None:
-        points = checks.points("Polygon points", self.points, most=MAX_CORNERS)
-        self._settle(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
+        points = checks.points("Polygon points", self.points, max_count=MAX_CORNERS)
+        self._initialize(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
 
 
 @dataclass(frozen=True, repr=False)
@@ -142,7 +142,7 @@ class Capsule(Shape):
         (a, b), radius = self._ends(self.a, self.b, size), checks.number("Capsule radius", self.radius, SIZE)
         volume = math.pi * radius**2 * ((b - a).length + 4 / 3 * radius)
         hull = capsule_hull(a, b, radius) if size == 2 else solid_hull(radius, volume)
-        self._settle(hull, a=a, b=b, radius=radius, _dimensions=size)
+        self._initialize(hull, a=a, b=b, radius=radius, _dimensions=size)
 
 
 @dataclass(frozen=True, repr=False)
@@ -154,7 +154,7 @@ class Segment(Shape):
 
     def __post_init__(self) -> None:
         a, b = self._ends(self.a, self.b)
-        self._settle(capsule_hull(a, b, 0.0), a=a, b=b)
+        self._initialize(capsule_hull(a, b, 0.0), a=a, b=b)
 
 
 @dataclass(frozen=True, repr=False)
@@ -166,7 +166,7 @@ class Chain(Shape):
     loop: bool = False
 
     def __post_init__(self) -> None:
-        given = checks.points("Chain points", self.points, most=MAX_CHAIN_POINTS)
+        given = checks.points("Chain points", self.points, max_count=MAX_CHAIN_POINTS)
         points = tuple(Vec2(*point) for point in given.tolist())
         loop, route = checks.flag("Chain loop", self.loop), list(points[:1])
         for point in (*points, *points[:loop]):
@@ -174,4 +174,4 @@ class Chain(Shape):
                 route.append(point)
         if len(route) < 2 + 2 * loop:
             raise ValueError(f"Chain needs at least {2 + loop} different points, got {checks.shown(self.points)}")
-        self._settle(*(capsule_hull(a, b, 0.0) for a, b in itertools.pairwise(route)), points=points, loop=loop)
+        self._initialize(*(capsule_hull(a, b, 0.0) for a, b in itertools.pairwise(route)), points=points, loop=loop)

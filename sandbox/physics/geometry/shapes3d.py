@@ -11,8 +11,8 @@ from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.geometry.hulls import solid_hull
 from sandbox.physics.geometry.shapes import Capsule, Shape
 
-UPRIGHT = (0.0, 0.0, 0.0, 1.0)
-NOWHERE = Vec3(0.0, 0.0, 0.0)
+NO_ROTATION = (0.0, 0.0, 0.0, 1.0)
+ZERO = Vec3(0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,7 +25,7 @@ class Sphere(Shape):
 
     def __post_init__(self) -> None:
         radius, center = checks.number("Sphere radius", self.radius, SIZE), checks.vector3("Sphere center", self.center)
-        self._settle(solid_hull(radius, 4 / 3 * math.pi * radius**3), radius=radius, center=center, _dimensions=3)
+        self._initialize(solid_hull(radius, 4 / 3 * math.pi * radius**3), radius=radius, center=center, _dimensions=3)
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +43,7 @@ class Cuboid(Shape):
             name: checks.number(f"Cuboid {name}", getattr(self, name), SIZE) for name in ("width", "height", "depth")
         }
         center = checks.vector3("Cuboid center", self.center)
-        self._settle(solid_hull(0.0, math.prod(size.values())), **size, center=center, _dimensions=3)
+        self._initialize(solid_hull(0.0, math.prod(size.values())), **size, center=center, _dimensions=3)
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,12 +56,12 @@ class Plane(Shape):
 
     def __post_init__(self) -> None:
         normal, center = checks.direction("Plane normal", self.normal), checks.vector3("Plane center", self.center)
-        self._settle(solid_hull(0.0, 0.0), normal=normal, center=center, _dimensions=3)
+        self._initialize(solid_hull(0.0, 0.0), normal=normal, center=center, _dimensions=3)
 
 
-def form_of(shape: Shape) -> dict[str, object]:
+def solid_fields(shape: Shape) -> dict[str, object]:
     """Its row of `State3D.solids`, at a scale of 1."""
-    center, half, orientation = getattr(shape, "center", NOWHERE), NOWHERE, UPRIGHT
+    center, half, orientation = getattr(shape, "center", ZERO), ZERO, NO_ROTATION
     if isinstance(shape, Cuboid):
         half = Vec3(shape.width, shape.height, shape.depth) / 2
     elif isinstance(shape, Plane):

@@ -12,8 +12,8 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.joint import Joint, Pushing, Sprung, create_joints, end_fields
-from sandbox.physics.joints.limit_speed import pay_out
+from sandbox.physics.joints.joint import Joint, WithLinearMotor, WithSpring, create_joints, end_fields
+from sandbox.physics.joints.limit_speed import add_length_rate
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     Fields,
@@ -38,7 +38,7 @@ def rod_fields(length: Any) -> Fields:
     return {"kind": ROD, "rest": length, "high": length, "low": length}
 
 
-class Rod(Pushing):
+class Rod(WithLinearMotor):
     """Keeps two anchors at one distance, or within `limits`, where a motor makes it a piston or a winch."""
 
     __slots__ = ()
@@ -64,7 +64,7 @@ class Rod(Pushing):
         self._move_limits(rod_fields(self.length) if limits is None else _range_fields(limits))
 
 
-class Spring(Sprung):
+class Spring(WithSpring):
     """Pulls and pushes two anchors towards a rest length."""
 
     __slots__ = ()
@@ -109,7 +109,7 @@ class Pulley(Joint):
     @length.setter
     def length(self, length: float) -> None:
         length = checks.number("length", length, SIZE)
-        pay_out(self._state, self._rows(), length - self.length)
+        add_length_rate(self._state, self._rows(), length - self.length)
         self._change({"high": length, "rest": length})
 
 
@@ -140,8 +140,8 @@ def add_pulley(state: State, ends: Ends, over: tuple[Point, Point], ratio: float
     ratio = checks.number("ratio", ratio, RATIO)
     sides = {"a": (start - over_a).length, "b": ratio * (end - over_b).length}
     length = checks.number("the length of a pulley's rope", sum(sides.values()), SIZE)
-    for side, share in sides.items():
-        if share < PULLEY_CLEARANCE * length:
+    for side, side_length in sides.items():
+        if side_length < PULLEY_CLEARANCE * length:
             raise ValueError(f"{side} is at its wheel, over_{side}; it needs {PULLEY_CLEARANCE:.0%} of the rope")
     fields |= {
         "kind": PULLEY,

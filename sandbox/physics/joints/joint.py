@@ -17,13 +17,13 @@ from sandbox.physics.base.edits import wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.body import Body, checked_row
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 
 UNLIMITED = {"low": -math.inf, "high": math.inf, "max_motor_force": math.inf, "break_force": math.inf}
-UNPLANNED = ("motor_speed", "rest", "collide")
+KEEPS_ISLANDS = ("motor_speed", "rest", "collide")
 """Fields that the joint plan does not depend on."""
 
 
@@ -102,13 +102,13 @@ class Joint(Handle):
             if self._read(name) != value:
                 self._write(name, value)
                 wake(self._state, np.array([self._read("a"), self._read("b")]))
-                if name not in UNPLANNED:
+                if name not in KEEPS_ISLANDS:
                     if self._state.dimensions == 2:  # The next step may have no row that measures the torque.
                         self._write("torque", 0.0)
                     joints_changed(self._state)
 
 
-class Turning(Joint):
+class WithTorque(Joint):
     """A joint that can resist the turning of its bodies."""
 
     __slots__ = ()
@@ -119,7 +119,7 @@ class Turning(Joint):
         return float(self._read("torque"))
 
 
-class Limited(Joint):
+class WithLimits(Joint):
     """A joint that leaves one coordinate free: an angle, a travel or a length."""
 
     __slots__ = ()
@@ -135,7 +135,7 @@ class Limited(Joint):
         self._move_limits(fields_of("limits", limits))
 
 
-class Motorised(Joint):
+class WithMotor(Joint):
     """With a speed and no maximum the motor is unstoppable. With a maximum and no speed it is a brake."""
 
     __slots__ = ()
@@ -150,7 +150,7 @@ class Motorised(Joint):
         self._change(fields_of("motor_speed", speed))
 
 
-class Pushing(Motorised):
+class WithLinearMotor(WithMotor):
     __slots__ = ()
 
     @property
@@ -163,7 +163,7 @@ class Pushing(Motorised):
         self._change(fields_of("max_force", force))
 
 
-class Twisting(Motorised):
+class WithAngularMotor(WithMotor):
     __slots__ = ()
 
     @property
@@ -176,7 +176,7 @@ class Twisting(Motorised):
         self._change(fields_of("max_torque", torque))
 
 
-class Sprung(Limited):
+class WithSpring(WithLimits):
     """Whichever of `stiffness` and `hertz` was set last is the one that holds when a mass changes."""
 
     __slots__ = ()
@@ -255,7 +255,7 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
 
 def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, anchor_b: Point | None) -> Fields:
     """The fields that every joint has. An anchor is by default its body's position."""
-    fields: Fields = {"a": 0 if a is None else row_of(state, "a", a), "b": row_of(state, "b", b)}
+    fields: Fields = {"a": 0 if a is None else checked_row(state, "a", a), "b": checked_row(state, "b", b)}
     if a == b:
         raise ValueError(f"a joint needs two different bodies, got {b!r} twice")
     if anchor_a is None:
@@ -271,8 +271,8 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
     return fields | {"reference_angle": b.angle - (a.angle if a else 0.0)}
 
 
-def pin_fields(state: State, a: Body | None, b: Body, anchor: Point | None) -> Fields:
+def point_fields(state: State, a: Body | None, b: Body, anchor: Point | None) -> Fields:
     """The same, for a joint whose two anchors start as one point: by default, b's position."""
-    row_of(state, "b", b)
+    checked_row(state, "b", b)
     anchor = b.position if anchor is None else checks.vector_in(state.dimensions, "anchor", anchor)
     return end_fields(state, a, b, anchor, anchor)

@@ -14,7 +14,7 @@ LOOK_AHEAD = 3
 """Steps. A limit has to move in two steps running to have a speed, so it is noted this long before it is met."""
 
 
-def pay_out(state: State, rows: Any, more: Any) -> None:
+def add_length_rate(state: State, rows: Any, more: Any) -> None:
     """Note for `winding_speed` that the limits of some joints have just moved by so many metres."""
     state.joints.column("length_rate")[rows] += more / state.settings.column("dt")[0]
 
@@ -35,7 +35,7 @@ def note_limit_speed(joint: Handle, fields: Fields) -> None:
         is_upper = fields["high"] - coordinate <= coordinate - fields["low"]
         side, old, new = (1, high, fields["high"]) if is_upper else (-1, low, fields["low"])
         if math.isfinite(new - old) and _follows(joint, side, side * (old - coordinate), side * (new - old)):
-            pay_out(state, index, new - old)
+            add_length_rate(state, index, new - old)
 
 
 def _follows(joint: Handle, side: int, room: float, retreat: float) -> bool:

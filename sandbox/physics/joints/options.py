@@ -53,8 +53,8 @@ def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any
     """Check every option of a new joint. One that is None counts as not given."""
     for name in options:
         if name not in known:
-            twin = {"max_force": "max_torque", "max_torque": "max_force"}.get(name)
-            advice = f'; did you mean "{twin}"?' if twin in known else suggestion(name, known)
+            counterpart = {"max_force": "max_torque", "max_torque": "max_force"}.get(name)
+            advice = f'; did you mean "{counterpart}"?' if counterpart in known else suggestion(name, known)
             raise TypeError(f'a {kind} has no option "{name}"{advice}')
     given = {name: value for name, value in options.items() if value is not None}
     fields = spring_fields(*map(given.get, SPRING_WORDS)) if given.keys() & SPRING_WORDS else {}

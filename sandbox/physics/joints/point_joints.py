@@ -9,7 +9,15 @@ from sandbox.core.state.tables import GEAR, HINGE, SLIDER, WELD, WHEEL
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.joint import Joint, Pushing, Sprung, Turning, Twisting, create_joints, pin_fields
+from sandbox.physics.joints.joint import (
+    Joint,
+    WithAngularMotor,
+    WithLinearMotor,
+    WithSpring,
+    WithTorque,
+    create_joints,
+    point_fields,
+)
 from sandbox.physics.joints.options import (
     SPRING_WORDS,
     HingeOptions,
@@ -22,7 +30,7 @@ from sandbox.physics.joints.options import (
 RATIO = checks.Range(-1e4, 1e4)
 
 
-class Spinning(Sprung, Twisting, Turning):
+class WithAngle(WithSpring, WithAngularMotor, WithTorque):
     __slots__ = ()
 
     @property
@@ -31,7 +39,7 @@ class Spinning(Sprung, Twisting, Turning):
         return coordinate_of(self._state, self._rows(), True)
 
 
-class Sliding(Sprung, Turning):
+class WithAxis(WithSpring, WithTorque):
     __slots__ = ()
 
     @property
@@ -46,25 +54,25 @@ class Sliding(Sprung, Turning):
         return Vec2(*self._read("local_axis")).rotated(a.angle if a else 0.0)
 
 
-class Hinge(Spinning):
+class Hinge(WithAngle):
     """A pin that two bodies turn about. Its limits, spring and motor act on `angle`."""
 
     __slots__ = ()
 
 
-class Weld(Turning):
+class Weld(WithTorque):
     """Holds two bodies together as one."""
 
     __slots__ = ()
 
 
-class Slider(Sliding, Pushing):
+class Slider(WithAxis, WithLinearMotor):
     """Lets b move along one line of a, without turning. Its limits, spring and motor act on `translation`."""
 
     __slots__ = ()
 
 
-class Wheel(Sliding, Spinning):
+class Wheel(WithAxis, WithAngle):
     """A wheel b on a chassis a. Its limits and spring act on `translation`, and its motor on `angle`."""
 
     __slots__ = ()
@@ -88,31 +96,31 @@ class Gear(Joint):
 
 
 def add_hinge(state: State, a: Body | None, b: Body, anchor: Point, options: Mapping[str, Any]) -> Hinge:
-    fields = pin_fields(state, a, b, checks.vector_in(state.dimensions, "anchor", anchor))
+    fields = point_fields(state, a, b, checks.vector_in(state.dimensions, "anchor", anchor))
     fields |= option_fields("hinge", HingeOptions.__annotations__, options)
     return Hinge(state, create_joints(state, None, fields | {"kind": HINGE}))
 
 
 def add_weld(state: State, a: Body | None, b: Body, anchor: Point | None, options: Mapping[str, Any]) -> Weld:
-    fields = pin_fields(state, a, b, anchor) | option_fields("weld", JointOptions.__annotations__, options)
+    fields = point_fields(state, a, b, anchor) | option_fields("weld", JointOptions.__annotations__, options)
     return Weld(state, create_joints(state, None, fields | {"kind": WELD}))
 
 
 def add_slider(
     state: State, a: Body | None, b: Body, axis: Point, anchor: Point | None, options: Mapping[str, Any]
 ) -> Slider:
-    fields = pin_fields(state, a, b, anchor) | option_fields("slider", SliderOptions.__annotations__, options)
+    fields = point_fields(state, a, b, anchor) | option_fields("slider", SliderOptions.__annotations__, options)
     return Slider(state, create_joints(state, None, fields | {"kind": SLIDER, "local_axis": _local_axis(a, axis)}))
 
 
 def add_wheel(state: State, chassis: Body | None, wheel: Body, axis: Point, options: Mapping[str, Any]) -> Wheel:
-    fields = pin_fields(state, chassis, wheel, None) | spring_fields(*map(options.get, SPRING_WORDS))
+    fields = point_fields(state, chassis, wheel, None) | spring_fields(*map(options.get, SPRING_WORDS))
     fields |= option_fields("wheel", HingeOptions.__annotations__, options)
     return Wheel(state, create_joints(state, None, fields | {"kind": WHEEL, "local_axis": _local_axis(chassis, axis)}))
 
 
 def add_gear(state: State, a: Body, b: Body, ratio: float, options: Mapping[str, Any]) -> Gear:
-    fields = pin_fields(state, a, b, None) | option_fields("gear", JointOptions.__annotations__, options)
+    fields = point_fields(state, a, b, None) | option_fields("gear", JointOptions.__annotations__, options)
     fields |= {"kind": GEAR, "ratio": _check_ratio(ratio), "anchor_a": (0.0, 0.0)}
     fields["reference_angle"] = b.angle - fields["ratio"] * (a.angle if a else 0.0)
     return Gear(state, create_joints(state, None, fields))

@@ -76,7 +76,7 @@ class Character(Body):
 
     run_speed = Setting[float](within(LENGTH), "In m/s, along the ground.")
     time_to_speed = Setting[float](within(DURATION), "Seconds from rest to `run_speed`. Less also pushes harder.")
-    air_control = Setting[float](within(checks.SHARE), "The share of that acceleration that it has in the air.")
+    air_control = Setting[float](within(checks.FRACTION), "The share of that acceleration that it has in the air.")
     jump_height = Setting[float](within(checks.Range(1e-3, 1e4, positive=True)), "In metres, with the key held.")
     time_to_apex = Setting[float](within(checks.Range(0.02, 100, positive=True)), "Seconds to the top of that jump.")
     short_jump = Setting[float](within(checks.Range(0.05, 1)), "The share of the height that the briefest tap gives.")
@@ -108,7 +108,7 @@ class Character(Body):
         dt, pushes = self._dt, pushes_on(self)
         footing = footing_of(self, row, pushes, run)
         if footing:
-            self._settle_on(footing, pushes)
+            self._stand_on(footing, pushes)
         elif row["rising"] and self._is_launched():
             row["rising"] = False
         row["ground"] = footing.body._index if footing else 0
@@ -145,7 +145,7 @@ class Character(Body):
         has_gained = self.velocity.y > row["given_velocity"][1] + ROUND_OFF
         return bool(has_gained or abs(kick_of(self, row).y) > ROUND_OFF)
 
-    def _settle_on(self, footing: Footing, pushes: list[Push]) -> None:
+    def _stand_on(self, footing: Footing, pushes: list[Push]) -> None:
         """Put the character on its ground, with the speed that it had along the line of its last step.
 
         Walkable ground turns a character, but neither brakes it at a bend nor turns its fall into a slide. So what
@@ -164,11 +164,11 @@ class Character(Body):
         elif row["ground"] != footing.body._index or footing.body.kind != "kinematic":
             speed += (carried - footing.velocity).dot(heading)
         rise = (velocity - footing.velocity).dot(footing.normal) if footing.body.kind == "dynamic" else 0.0
-        settled = footing.velocity + along * speed + footing.normal * (min(rise, 0.0) if footing.gap else rise)
+        settled = footing.velocity + along * speed + footing.normal * (min(rise, 0.0) if footing.separation else rise)
         if (settled - velocity).length > ROUND_OFF:  # At rest, it may sleep.
             self.velocity = settled
-        if footing.gap:
-            self.position -= (0, footing.gap)
+        if footing.separation:
+            self.position -= (0, footing.separation)
         row["carried"], row["rising"] = footing.velocity, False
 
     def _run_on(self, footing: Footing, run: float) -> None:
@@ -176,7 +176,7 @@ class Character(Body):
         row, dt, normal, along = self._row(), self._dt, footing.normal, tangent_of(footing.normal)
         speed = (self.velocity - footing.velocity).dot(along)
         drive = self._drive(speed, run, 1.0)
-        travel = speed + footing.belt
+        travel = speed + footing.tangent_speed
         if footing.body.kind == "dynamic":  # A piece that shoots away underfoot must not lend the stride its speed.
             travel = min(travel, self.velocity.dot(along), key=abs)
         pace = travel + drive * self._lead
@@ -203,8 +203,8 @@ class Character(Body):
         along = tangent_of(normal) if stride and stride.wall else along
         grip = (self._gravity if is_carried else along * self._gravity.dot(along)) * -self.mass
         if not is_carried:
-            most = footing.body.mass * MAX_KICK if footing.body.kind == "dynamic" else math.inf
-            footing.body.apply_force(-grip * min(most / max(grip.length, 1e-30), 1.0), point=footing.point)
+            limit = footing.body.mass * MAX_KICK if footing.body.kind == "dynamic" else math.inf
+            footing.body.apply_force(-grip * min(limit / max(grip.length, 1e-30), 1.0), point=footing.point)
         self.apply_force(grip + acceleration * self.mass)
 
     def _fly(self, run: float, is_held: bool) -> None:
@@ -254,11 +254,11 @@ class Character(Body):
         self.velocity, self._row()["carried"] = velocity + change, footing.velocity
         return turned
 
-    def _drive(self, speed: float, run: float, share: float) -> float:
+    def _drive(self, speed: float, run: float, fraction: float) -> float:
         """The acceleration towards the speed that is asked for."""
-        most = share * max(self.run_speed, 1.0) / max(self.time_to_speed, self._dt)
+        limit = fraction * max(self.run_speed, 1.0) / max(self.time_to_speed, self._dt)
         change = run * self.run_speed - speed
-        return min(max(change / self._dt, -most), most) if abs(change) > 1e-5 else 0.0  # At rest, it may sleep.
+        return min(max(change / self._dt, -limit), limit) if abs(change) > 1e-5 else 0.0  # At rest, it may sleep.
 
     def _stop_at_steep_slope(self, speed: float) -> bool:
         """Keep a character in the air from riding up a slope that is too steep. Return True if one is just ahead."""

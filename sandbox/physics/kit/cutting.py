@@ -6,10 +6,10 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import ROD, SPRING
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import anchors_of
-from sandbox.physics.base.event_buffer import add_due
+from sandbox.physics.base.event_buffer import queue_batch
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.removal import remove_joints
-from sandbox.physics.events import breaks_of
+from sandbox.physics.events import break_events
 from sandbox.physics.geometry.hulls import cross
 
 
@@ -23,6 +23,6 @@ def cut(state: State, a: Point, b: Point) -> int:
     straddles = (cross(blade, one - start) > 0) != (cross(blade, two - start) > 0)
     rows = rows[straddles & (cross(two - one, start - one) * cross(two - one, end - one) <= 0)]
     if len(rows):
-        add_due(state, breaks_of(state, rows, joints.column("load")[rows]))
+        queue_batch(state, break_events(state, rows, joints.column("load")[rows]))
         remove_joints(state, rows)
     return len(rows)

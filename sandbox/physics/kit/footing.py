@@ -30,8 +30,8 @@ class Footing(NamedTuple):
     point: Vec2
     normal: Vec2
     velocity: Vec2  # of its surface there
-    belt: float  # m/s, the part of that velocity that a conveyor gives
-    gap: float  # how far below it lies, if the character has just lost touch with it
+    tangent_speed: float  # m/s, the part of that velocity that a conveyor gives
+    separation: float  # how far below it lies, if the character has just lost touch with it
     is_riser: bool = False  # it is the steep face of a step, which could not hold the character by itself
 
 
@@ -65,10 +65,12 @@ def pushes_on(character: Body) -> list[Push]:
     involved = (contacts.column("a") == index) | (contacts.column("b") == index)
     for contact in contacts.array[np.flatnonzero(involved & (contacts.column("impulse") > 0))]:
         sign, own = (1, "anchor_b") if contact["b"] == index else (-1, "anchor_a")
-        normal, belt = Vec2(*contact["normal"].tolist()) * sign, float(contact["tangent_speed"])
+        normal, tangent_speed = Vec2(*contact["normal"].tolist()) * sign, float(contact["tangent_speed"])
         body = Body(state, int(contact["a"] + contact["b"] - index))
         point = character.position + contact[own].tolist()
-        footing = Footing(body, point, normal, _surface_velocity(body, point, normal, belt), belt, 0.0)
+        footing = Footing(
+            body, point, normal, _surface_velocity(body, point, normal, tangent_speed), tangent_speed, 0.0
+        )
         found.append(Push(footing, float(contact["impulse"])))
     return found
 
@@ -78,7 +80,7 @@ def turning_of(character: Body, row: Any, pushes: list[Push]) -> Vec2:
 
     A stride has already been cut short at any wall. So if only scenery touched a running character, all of that counts.
     """
-    is_all_ground = row["ground"] and _are_scenery(pushes, row)
+    is_all_ground = row["ground"] and _are_non_dynamic(pushes, row)
     ground = [push for push in pushes if is_all_ground or is_walkable(push.footing.normal, row["max_slope"])]
     return sum((push.footing.normal * push.impulse for push in ground), Vec2(0.0, 0.0)) / character.mass
 
@@ -89,7 +91,7 @@ def footing_of(character: Body, row: Any, pushes: list[Push], run: float = 0.0) 
     touched = [push.footing for push in pushes if not (dropping and _is_one_way(push.footing.body))]
     is_kicked = kick_of(character, row).length > ROUND_OFF
     # An obstacle that stops a climb leaves some upward speed, but has not thrown the character. Nor can scenery.
-    rise = velocity.y - (turning_of(character, row, pushes).y if _are_scenery(pushes, row) else 0.0)
+    rise = velocity.y - (turning_of(character, row, pushes).y if _are_non_dynamic(pushes, row) else 0.0)
     is_unlifted = not is_kicked and rise < row["expected_velocity"][1] + ROUND_OFF
 
     def stays_on_last(normal: Vec2) -> bool:
@@ -108,10 +110,17 @@ def footing_of(character: Body, row: Any, pushes: list[Push], run: float = 0.0) 
     return _wedge(touched, velocity)
 
 
-def footing_at(hit: RayHit, gap: float = 0.0) -> Footing:
+def footing_at(hit: RayHit, separation: float = 0.0) -> Footing:
     """Return the footing that a cast has found."""
-    belt = hit.body.surface_speed
-    return Footing(hit.body, hit.point, hit.normal, _surface_velocity(hit.body, hit.point, hit.normal, belt), belt, gap)
+    tangent_speed = hit.body.surface_speed
+    return Footing(
+        hit.body,
+        hit.point,
+        hit.normal,
+        _surface_velocity(hit.body, hit.point, hit.normal, tangent_speed),
+        tangent_speed,
+        separation,
+    )
 
 
 def snap_distance(row: Any, stride: float) -> float:
@@ -135,7 +144,7 @@ def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
     return None
 
 
-def _are_scenery(pushes: list[Push], row: Any) -> bool:
+def _are_non_dynamic(pushes: list[Push], row: Any) -> bool:
     """Return True if every push came from a static body, or from the kinematic one that the character rides."""
     bodies = (push.footing.body for push in pushes)
     return all(body.kind == "static" or (body.kind == "kinematic" and body._index == row["ground"]) for body in bodies)
@@ -162,7 +171,7 @@ def _below(character: Body, row: Any, is_kicked: bool) -> Footing | None:
     return footing._replace(normal=UP, is_riser=True) if row["on_riser"] and not is_kicked else None
 
 
-def _surface_velocity(body: Body, point: Vec2, normal: Vec2, belt: float) -> Vec2:
+def _surface_velocity(body: Body, point: Vec2, normal: Vec2, tangent_speed: float) -> Vec2:
     velocity, spin, pivot = body.velocity, body.spin, body.position
     if body.kind == "dynamic":
         pivot = body.to_world(body._read("local_center"))
@@ -171,7 +180,7 @@ def _surface_velocity(body: Body, point: Vec2, normal: Vec2, belt: float) -> Vec
         velocity = (pivot - body._read("previous_position")) / dt
         spin = (body.angle - body._read("previous_angle")) / dt
     arm = point - pivot
-    return velocity + Vec2(-arm.y, arm.x) * spin + tangent_of(normal) * belt
+    return velocity + Vec2(-arm.y, arm.x) * spin + tangent_of(normal) * tangent_speed
 
 
 def _is_one_way(body: Body) -> bool:

@@ -8,10 +8,10 @@ from sandbox.core.dim2.queries.picking import pick
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
-from sandbox.physics.base.edits import outdate_joints, wake
+from sandbox.physics.base.edits import invalidate_joint_islands, wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.bodies.body import Body, row_of
+from sandbox.physics.bodies.body import Body, checked_row
 
 
 class Grab(Handle):
@@ -38,7 +38,7 @@ class Grab(Handle):
     def release(self) -> None:
         """Let go; the body keeps its velocity. Releasing again does nothing."""
         if self.alive:
-            outdate_joints(self._state, self._read("body"))
+            invalidate_joint_islands(self._state, self._read("body"))
             wake(self._state, self._read("body"))
             self._table.remove(np.array([self._index]))
 
@@ -55,8 +55,8 @@ def anchor_on(body: Body, point: Point) -> Any:
     return offset * 0 if body._read("fabric_id") else offset
 
 
-def hold(state: State, body: Body, point: Point) -> Grab:
-    row = row_of(state, "body", body)
+def create_grab(state: State, body: Body, point: Point) -> Grab:
+    row = checked_row(state, "body", body)
     if body.kind != "dynamic":
         raise ValueError(f"only a dynamic body can be grabbed, and {body!r} is {body.kind}; use move_to")
     grab = Grab(state, state.grabs.add())
@@ -64,6 +64,6 @@ def hold(state: State, body: Body, point: Point) -> Grab:
     grab._write("anchor", anchor_on(body, point))
     grab._write("target", point)
     grab._write("previous_target", point)
-    outdate_joints(state, row)
+    invalidate_joint_islands(state, row)
     wake(state, row)
     return grab

@@ -14,7 +14,7 @@ from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.base.handles import Uncopied
+from sandbox.physics.base.handles import CopiedByReference
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.creation import create_bodies
@@ -28,7 +28,7 @@ Cell = tuple[int, int]
 Legend = Mapping[str, Mapping[str, Any] | None]
 
 
-class Level(Uncopied):
+class Level(CopiedByReference):
     """What `World.add_level` made. `low` and `high` are its corners, in metres."""
 
     __slots__ = ("_bodies", "_points", "high", "low")

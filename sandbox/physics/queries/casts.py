@@ -14,7 +14,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats, read_only
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.body import Bodies, Body, row_of
+from sandbox.physics.bodies.body import Bodies, Body, checked_row
 from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, layer_names
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 from sandbox.physics.geometry.hulls import Hull, disc_hull
@@ -130,7 +130,7 @@ def _rows_of(state: State, bodies: Any) -> Any:
     if isinstance(bodies, Bodies) and bodies._state is state:
         return bodies._rows()
     listed = bodies if isinstance(bodies, Iterable) and not isinstance(bodies, str) else [bodies]
-    return [row_of(state, "ignore", body) for body in listed if not isinstance(body, Body) or body.alive]
+    return [checked_row(state, "ignore", body) for body in listed if not isinstance(body, Body) or body.alive]
 
 
 def _probes(state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:

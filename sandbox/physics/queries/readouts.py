@@ -47,8 +47,8 @@ def contacts(state: State) -> Contacts:
 
     # The step's impulse is known only for the whole contact; share it out as the last substep did.
     total = rows["force"] + rows["second_force"]
-    share = np.divide(rows["second_force"], total, out=np.zeros(len(rows)), where=total > 0)
-    impulses = np.concatenate([rows["impulse"] * (1 - share), rows["impulse"] * share])
+    fraction = np.divide(rows["second_force"], total, out=np.zeros(len(rows)), where=total > 0)
+    impulses = np.concatenate([rows["impulse"] * (1 - fraction), rows["impulse"] * fraction])
     kept = np.flatnonzero(impulses > 0)
     source = kept % max(len(rows), 1)
     return Contacts(

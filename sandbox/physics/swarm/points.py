@@ -10,14 +10,14 @@ from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.coordinates import lengths_of
 
 
-def span_of(swarm: SwarmState) -> slice:
+def living_span(swarm: SwarmState) -> slice:
     settings = swarm.settings.array[0]
     return slice(int(settings["first"]), int(settings["end"]))
 
 
 def unpacked(swarm: SwarmState, blocks: Any) -> Floats:
     """From blocks of shape (2, 8) to the living points' shape (n, 2)."""
-    points: Floats = blocks.transpose(0, 2, 1).reshape(-1, swarm.dimensions)[span_of(swarm)].astype(np.float64)
+    points: Floats = blocks.transpose(0, 2, 1).reshape(-1, swarm.dimensions)[living_span(swarm)].astype(np.float64)
     return points
 
 
@@ -27,7 +27,7 @@ def pack(blocks: Any, span: slice, values: Any) -> None:
 
 
 def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: Any, time: float) -> None:
-    living, count = span_of(swarm), len(positions)
+    living, count = living_span(swarm), len(positions)
     new = slice(living.stop, living.stop + count)
     swarm.points.extend(max(-(-new.stop // LANES) - len(swarm.points), 0))
     swarm.masses.extend(LANES * len(swarm.points) - len(swarm.masses))
@@ -57,7 +57,7 @@ def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int
             add_points(swarm, positions, velocities, settings["mass"], time)
 
 
-def bury(swarm: SwarmState, time: float) -> None:
+def remove_expired(swarm: SwarmState, time: float) -> None:
     """Drop the points whose lifetime is over. Their blocks are reclaimed once they are a quarter of all."""
     settings, batches = swarm.settings.array[0], swarm.batches.array[1:]
     dead = int(np.searchsorted(batches["time"], time - settings["lifetime"] + 1e-9, side="right"))

@@ -12,9 +12,9 @@ from sandbox.core.swarm import forces
 from sandbox.jit import LANES
 from sandbox.physics.base.errors import SimulationError, warn
 from sandbox.physics.base.limits import MAX_POINTS
-from sandbox.physics.fields import functions_of, own_forces
+from sandbox.physics.fields import user_fields, user_forces
 from sandbox.physics.swarm.integrators import INTEGRATORS, Array
-from sandbox.physics.swarm.points import bury, pack, run_emitters, span_of, unpacked
+from sandbox.physics.swarm.points import living_span, pack, remove_expired, run_emitters, unpacked
 
 STABLE_TURN = 1.8
 """rad a substep. The bounded integrators follow a spring up to 2, and RK4 up to 2.8."""
@@ -26,14 +26,14 @@ def swarms_of(state: State) -> list[Any]:
 
 def count_points(state: State) -> int:
     """In all the swarms of a world."""
-    return sum(span.stop - span.start for span in map(span_of, swarms_of(state)))
+    return sum(span.stop - span.start for span in map(living_span, swarms_of(state)))
 
 
 def try_swarm(state: State, swarm: SwarmState) -> bool:
     """Work out the step in `swarm.trial`. Returns False for points in free flight, which need no trial."""
     settings, (time, dt) = swarm.settings.array[0], state.settings.array[["time", "dt"]][0].tolist()
     swarm.retry(forces.list_walls, state, swarm)
-    has_functions, masses = any(functions_of(state)), swarm.masses.array
+    has_functions, masses = any(user_fields(state)), swarm.masses.array
     if not (
         settings["integrator"]
         or settings["mutual_gravity"]
@@ -52,8 +52,8 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
         swarm.retry(forces.accelerate, state, swarm, time + later)
         pulls = swarm.pulls.column("acceleration")
         if has_functions:
-            own = own_forces(state, unpacked(swarm, x), unpacked(swarm, v))
-            pack(pulls, span_of(swarm), unpacked(swarm, pulls) + own / masses[span_of(swarm), None])
+            own = user_forces(state, unpacked(swarm, x), unpacked(swarm, v))
+            pack(pulls, living_span(swarm), unpacked(swarm, pulls) + own / masses[living_span(swarm), None])
         return np.where(free, pulls, 0)
 
     x, v = swarm.points.column("position"), np.where(free, swarm.points.column("velocity"), 0)
@@ -81,7 +81,7 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
         swarm.points.raw[:] = swarm.trial.raw
     for left in range(0 if tried else substeps, 0, -1):
         forces.fly(state, swarm, time - dt * left / substeps, dt / substeps)
-    bury(swarm, time)
+    remove_expired(swarm, time)
     if len(swarm.emitters) > 1:
         run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MAX_POINTS - count_points(state))
 
@@ -93,9 +93,9 @@ def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:
     swarm.checked_dt, springs, masses = dt, swarm.springs.array[1:], swarm.masses.array
     inverse = np.divide(1, masses, out=np.zeros(len(masses)), where=masses > 0)
     ends = np.concatenate([springs["a"], springs["b"]])
-    agility = inverse[ends] + np.tile(np.sqrt(inverse[springs["a"]] * inverse[springs["b"]]), 2)
+    inverse_masses = inverse[ends] + np.tile(np.sqrt(inverse[springs["a"]] * inverse[springs["b"]]), 2)
     squared, damping = (
-        np.bincount(ends, agility * np.tile(springs[name], 2)).max() for name in ("stiffness", "damping")
+        np.bincount(ends, inverse_masses * np.tile(springs[name], 2)).max() for name in ("stiffness", "damping")
     )
     needed = math.ceil(dt * (damping / 2 + math.sqrt(damping**2 / 4 + squared)) / STABLE_TURN)
     if needed > (substeps := swarm.settings.column("substeps")[0]):

@@ -13,14 +13,14 @@ from sandbox.core.state.swarm import SwarmState, SwarmState2D
 from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.jit import LANES
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, MASS, RATE, SHARE, SIZE, Color, Floats, check_indices
-from sandbox.physics.base.coordinates import at_rest, lengths_of, vector_of
+from sandbox.physics.base.checks import COORDINATE, FRACTION, MASS, RATE, SIZE, Color, Floats, check_indices
+from sandbox.physics.base.coordinates import lengths_of, vector_of, velocities_or_zero
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Handle, Setting, within
 from sandbox.physics.base.limits import MAX_POINTS, MAX_SWARM_SPRINGS, check_count
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.swarm.integrators import INTEGRATORS
-from sandbox.physics.swarm.points import add_points, pack, span_of, unpacked
+from sandbox.physics.swarm.points import add_points, living_span, pack, unpacked
 from sandbox.physics.swarm.stepping import count_points, warn_if_too_stiff
 
 
@@ -96,7 +96,7 @@ class Swarm(Handle):
     substeps = Setting[int](partial(checks.integer, low=1, high=10_000), "Its own, in each step of the world.", int)
     drag = Setting[float](within(RATE), "The rate at which its points lose speed, in 1/s.")
     gravity_scale = Setting[float](within(COORDINATE), "How much of the world's gravity it feels.")
-    restitution = Setting[float](within(SHARE), "Bounciness, 0 to 1. Against a shape, the larger of the two counts.")
+    restitution = Setting[float](within(FRACTION), "Bounciness, 0 to 1. Against a shape, the larger of the two counts.")
     friction = Setting[float](within(RATE), "A coefficient. Against a shape, the geometric mean counts.")
     mutual_gravity = Setting[float](within(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²).")
     softening = Setting[float](within(SIZE), "The distance within which that pull fades, in metres.")
@@ -107,7 +107,7 @@ class Swarm(Handle):
     color = Setting[str](checks.color, 'As "#rrggbb".', "#{:06x}".format)
 
     def __len__(self) -> int:
-        span = span_of(self._data)
+        span = living_span(self._data)
         return int(span.stop - span.start)
 
     def __bool__(self) -> bool:
@@ -122,7 +122,7 @@ class Swarm(Handle):
     def positions(self, positions: ArrayLike) -> None:
         pack(
             self._data.points.column("position"),
-            span_of(self._data),
+            living_span(self._data),
             checks.vectors_for("positions", positions, len(self), size=self._state.dimensions),
         )
 
@@ -135,7 +135,7 @@ class Swarm(Handle):
     def velocities(self, velocities: ArrayLike) -> None:
         pack(
             self._data.points.column("velocity"),
-            span_of(self._data),
+            living_span(self._data),
             checks.vectors_for("velocities", velocities, len(self), size=self._state.dimensions),
         )
 
@@ -152,7 +152,7 @@ class Swarm(Handle):
 
     def energy(self) -> float:
         """Kinetic, gravitational (zero at the origin) and spring energy, in joules. Fields and mutual gravity aside."""
-        positions, springs, first = self.positions, self._data.springs.array[1:], span_of(self._data).start
+        positions, springs, first = self.positions, self._data.springs.array[1:], living_span(self._data).start
         weight = self.gravity_scale * self._state.settings.column("gravity")[0]
         stretch = lengths_of(positions[springs["b"] - first] - positions[springs["a"] - first]) - springs["length"]
         each = (self.velocities**2).sum(axis=1) / 2 - positions @ weight
@@ -181,7 +181,7 @@ class Swarm(Handle):
         data = self._data
         if self.lifetime is not None:
             raise ValueError("a swarm whose points have a lifetime cannot have springs")
-        pairs = checks.points("pairs", pairs, most=MAX_SWARM_SPRINGS)
+        pairs = checks.points("pairs", pairs, max_count=MAX_SWARM_SPRINGS)
         check_count("springs", len(data.springs) - 1, len(pairs), MAX_SWARM_SPRINGS, "a swarm")
         a, b = (check_indices("pairs", pairs, len(self)) % max(len(self), 1)).T
         if np.any(a == b):
@@ -189,7 +189,7 @@ class Swarm(Handle):
         length = lengths_of(self.positions[b] - self.positions[a]) if length is None else length
         given = {"length": length, "stiffness": stiffness, "damping": damping}
         clean = {name: checks.numbers_for(name, value, len(a), checks.NOT_NEGATIVE) for name, value in given.items()}
-        first, oldest = data.springs.extend(len(a)), span_of(data).start
+        first, oldest = data.springs.extend(len(a)), living_span(data).start
         for name, value in (clean | {"a": a + oldest, "b": b + oldest}).items():
             data.springs.column(name)[first:] = value
         data.checked_dt = 0.0
@@ -209,7 +209,7 @@ class Swarm(Handle):
         given = {
             "position": position,
             "rate": rate,
-            "velocity": at_rest(self._state, velocity),
+            "velocity": velocities_or_zero(self._state, velocity),
             "spread": spread,
             "radius": radius,
         }
@@ -234,7 +234,7 @@ class Swarm(Handle):
 
     @property
     def _masses(self) -> Any:
-        return self._data.masses.array[span_of(self._data)]
+        return self._data.masses.array[living_span(self._data)]
 
     def _row(self) -> Any:
         return self._data.settings.array[0]
@@ -251,9 +251,11 @@ def new_swarm(state: State) -> SwarmState:
 
 
 def _checked(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
-    points = checks.points("positions", positions, size=state.dimensions, most=MAX_POINTS)
+    points = checks.points("positions", positions, size=state.dimensions, max_count=MAX_POINTS)
     check_count("points of swarms", count_points(state), len(points), MAX_POINTS)
-    return points, checks.vectors_for("velocities", at_rest(state, velocities), len(points), size=state.dimensions)
+    return points, checks.vectors_for(
+        "velocities", velocities_or_zero(state, velocities), len(points), size=state.dimensions
+    )
 
 
 def add_swarm(state: State, positions: Any, velocities: Any, mass: Any, options: Mapping[str, Any]) -> Swarm:

@@ -13,9 +13,9 @@ from sandbox.physics.fields import Force
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
 from sandbox.physics.joints.joint import Joint
-from sandbox.physics.joints.point_joints import Hinge, Sliding, Spinning
+from sandbox.physics.joints.point_joints import Hinge, WithAngle, WithAxis
 from sandbox.physics.kit.character import DEFAULTS as CHARACTER_OPTIONS
-from sandbox.physics.swarm.points import span_of
+from sandbox.physics.swarm.points import living_span
 from sandbox.physics.swarm.swarm import Emitter, Swarm, SwarmOptions
 from sandbox.play.handover.fabrics import fabrics_of
 from sandbox.play.history.recording import engine_version
@@ -128,9 +128,9 @@ def _joint(joint: Joint, names: dict[Thing, str], ids: dict[int, int]) -> Data:
         more |= {"over_a": joint.over_a, "over_b": joint.over_b}
     if not isinstance(joint, Rod | Spring | Pulley):
         more["reference_angle"] = joint._read("reference_angle")
-    if isinstance(joint, Sliding):
+    if isinstance(joint, WithAxis):
         more |= {"axis": joint._read("local_axis"), "translation": joint.translation}
-    if isinstance(joint, Spinning):
+    if isinstance(joint, WithAngle):
         more["angle"] = joint.angle
     if isinstance(joint, Hinge):
         more["is_pin"] = joint._read("is_pin")
@@ -152,5 +152,5 @@ def _swarm(swarm: Swarm, left_out: list[str]) -> Data:
     points = {name: getattr(swarm, name)[kept].tolist() for name in ("positions", "velocities", "mass")}
     points["pinned"] = np.flatnonzero(swarm._masses[kept] < 0).tolist()
     links = {name: springs[name].tolist() for name in ("length", "stiffness", "damping")}
-    pairs = np.column_stack([springs["a"], springs["b"]]) - span_of(state).start
+    pairs = np.column_stack([springs["a"], springs["b"]]) - living_span(state).start
     return data | points | {"springs": {"pairs": pairs.tolist(), **links}}

@@ -33,7 +33,7 @@ def fabrics_of(
 def _recognised(state: State, rows: IndexArray, describe: Callable[[Shape], Any]) -> Iterator[Found]:
     body, joints = SoftBody(state, rows), state.joints
     strands = body._joints(joints.column("width") > 0)
-    if len(blob := body._blob()):
+    if len(blob := body._record_rows()):
         shape, particles = state.soft_bodies.objects[blob[0]]
         feel = {"particles": particles, "hertz": body.hertz, "damping_ratio": body.damping_ratio}
         yield body, strands, {"type": "soft_body", "shape": describe(shape), **feel, "length": body.length}

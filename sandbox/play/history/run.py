@@ -12,7 +12,7 @@ from sandbox.play.history.hints import Lookout
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
 from sandbox.play.scene.input import MOUSE, Input
-from sandbox.play.scene.scene import Scene, dimensions_of
+from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.scene.tunables import WORLD_PREFIX, WORLD_SETTINGS
 from sandbox.play.tools.pointing import drag, within_grasp
 
@@ -28,7 +28,7 @@ class Run:
         self.grab: Grab | None = None
         self.own_settings = self.settings()
         """The world settings as the scene would have them without tuning."""
-        scene.world, scene.input, scene.camera = self.world, Input(), Camera(dimensions_of(kind))
+        scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(kind))
         scene.rng, scene._values, scene._plotted = np.random.default_rng(seed), values, {}
         scene._sounds = []
         self._lookout = Lookout()

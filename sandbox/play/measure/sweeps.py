@@ -18,7 +18,7 @@ from sandbox.play.measure.probes import ENERGY
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.loader import load_scene
-from sandbox.play.scene.scene import Scene, dimensions_of
+from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning
 
 DEFAULT_STEPS = 600
@@ -75,7 +75,7 @@ def sweep(
     seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
     plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda share: None)
 
-    warm_up(dimensions=dimensions_of(kind))  # Here, so that the workers do not all compile it at once.
+    warm_up(dimensions=scene_dimensions(kind))  # Here, so that the workers do not all compile it at once.
     if executor is None:
         trials = []
         for point in grid:

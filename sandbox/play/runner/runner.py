@@ -19,7 +19,7 @@ from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.errors import SCENE_FAULTS, SceneError
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.loader import load_scene
-from sandbox.play.scene.scene import Scene, dimensions_of
+from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 from sandbox.play.tuning.watch import Watch, read_or_none
 
@@ -206,7 +206,7 @@ class Runner(TimeControl):
         restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
         if self._what_if and "world.dt" in changes:
             self._hint("inputs are replayed step by step, so at another step rate they come at other times")
-        is_alike = dimensions_of(self._kind) == self.world._state.dimensions
+        is_alike = scene_dimensions(self._kind) == self.world._state.dimensions
         if restart and self._what_if and is_alike and not timeline.log.first:
             self._start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
         elif restart:

@@ -11,7 +11,7 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.play.scene import resources
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.loader import load_scene
-from sandbox.play.scene.scene import describe, dimensions_of
+from sandbox.play.scene.scene import describe, scene_dimensions
 
 OWN = "Your scenes"
 GROUPS = {
@@ -97,6 +97,6 @@ def dimensions_in(file: Path) -> int:
     """Those of the scene in a file; 2 if it does not load."""
     try:
         with contextlib.redirect_stdout(None):
-            return dimensions_of(load_scene(file))
+            return scene_dimensions(load_scene(file))
     except SceneError:
         return 2

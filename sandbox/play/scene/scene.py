@@ -99,7 +99,7 @@ class Scene:
         self._wants_restart = True
 
 
-def dimensions_of(scene: type[Scene]) -> int:
+def scene_dimensions(scene: type[Scene]) -> int:
     return 3 if issubclass(scene._world_type, World3D) else 2
 
 

@@ -33,7 +33,7 @@ def name_of(scene: Scene, thing: Thing) -> str:
         if isinstance(value, Thing) and value == thing:
             return name
         if isinstance(value, Bodies) and thing in value:
-            found.append(f"{name}[{value._original_places()[value._rows() == thing._index][0]}]")
+            found.append(f"{name}[{value._original_indices()[value._rows() == thing._index][0]}]")
         elif isinstance(value, list | tuple):
             found += [f"{name}[{k}]" for k, item in enumerate(value) if isinstance(item, Thing) and item == thing]
     return found[0] if found else row_name(thing)
@@ -49,7 +49,7 @@ def find(scene: Scene, name: str) -> Thing | None:
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
         group, place = vars(scene).get(match[1]), int(match[2])
         if isinstance(group, Bodies) and group._state is state:
-            found = next((Body(state, row) for row in group._rows()[group._original_places() == place].tolist()), None)
+            found = next((Body(state, row) for row in group._rows()[group._original_indices() == place].tolist()), None)
         elif isinstance(group, list | tuple) and place < len(group):
             found = group[place]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
@@ -64,5 +64,5 @@ def find(scene: Scene, name: str) -> Thing | None:
 def _numbered(value: object) -> Iterable[tuple[int, object]]:
     """Return the members of an attribute with their numbers, if it is a sequence."""
     if isinstance(value, Bodies):
-        return zip(value._original_places().tolist(), Bodies(value._state, value._rows()), strict=True)
+        return zip(value._original_indices().tolist(), Bodies(value._state, value._rows()), strict=True)
     return enumerate(value) if isinstance(value, list | tuple) else ()

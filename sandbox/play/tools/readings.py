@@ -10,8 +10,8 @@ from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.distance_joints import Rod, Spring
-from sandbox.physics.joints.joint import Joint, Twisting
-from sandbox.physics.joints.lookup import is_shown, joint_at
+from sandbox.physics.joints.joint import Joint, WithAngularMotor
+from sandbox.physics.joints.lookup import joint_at, public_joint_mask
 from sandbox.physics.joints.point_joints import Gear, Hinge
 from sandbox.physics.world import World
 from sandbox.play.tools.names import Thing
@@ -96,7 +96,7 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
         "translation": _shown("translation", "m"),
         "length": _option("length", "m"),
         "ratio": _option("ratio") if is_gear else _shown("ratio", ""),
-        "motor_speed": _option("motor_speed", "rad/s" if isinstance(thing, Twisting) else "m/s"),
+        "motor_speed": _option("motor_speed", "rad/s" if isinstance(thing, WithAngularMotor) else "m/s"),
         "max_torque": _option("max_torque", "N·m"),
         "max_force": _option("max_force", "N"),
         "stiffness": _option("stiffness", "N·m/rad" if turns else "N/m"),
@@ -130,5 +130,5 @@ def pushes_on(world: World, body: Body, most: int) -> list[Push]:
 def joints_on(body: Body, most: int) -> list[Joint]:
     joints = body._state.joints
     is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
-    rows = np.flatnonzero(is_attached & is_shown(body._state))[:most]
+    rows = np.flatnonzero(is_attached & public_joint_mask(body._state))[:most]
     return [joint_at(body._state, row) for row in rows.tolist()]

@@ -11,7 +11,7 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.play.scene import resources
 from sandbox.play.scene.catalog import in_its_case, is_bundled
 from sandbox.play.scene.errors import SceneError
-from sandbox.play.scene.scene import Scene, dimensions_of, tunables_of
+from sandbox.play.scene.scene import Scene, scene_dimensions, tunables_of
 from sandbox.play.scene.tunables import COMMA_ADVICE, WORLD_PREFIX, WORLD_SETTINGS, Tunable
 from sandbox.play.tuning.tuning_file import TuningFile
 from sandbox.play.tuning.watch import Watch, read_or_none
@@ -65,7 +65,7 @@ class Tuning:
 
     def for_scene(self, kind: type[Scene]) -> "Tuning":
         """For a new or edited scene. Values that do not fit it are dropped."""
-        empty = Tuning(tunables_of(kind), dimensions=dimensions_of(kind))
+        empty = Tuning(tunables_of(kind), dimensions=scene_dimensions(kind))
         return replace(empty, saved=empty._sift(self.saved)[0], unsaved=empty._sift(self.unsaved)[0])
 
     def with_file(self, file: TuningFile | SceneError) -> "Tuning":
