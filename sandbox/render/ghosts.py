@@ -3,6 +3,7 @@
 import numpy as np
 import pygame
 
+from sandbox.physics.views import dimensions_of
 from sandbox.play.history.what_if import Paths, WhatIf
 from sandbox.render.base.theme import INTERFACE, WORLD, rgb
 from sandbox.render.base.view import View
@@ -14,7 +15,7 @@ FADE = 3
 
 def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
     """Before the world is drawn over it, which in 3D would hide it. It is kept for its last step only."""
-    if (ghost := what_if.ghost) and ghost.world and ghost.step == step and ghost.world._state.dimensions == 2:
+    if (ghost := what_if.ghost) and ghost.world and ghost.step == step and dimensions_of(ghost.world) == 2:
         picture.world(ghost.world, 1.0, 0)
         picture.surface.fill([255 // FADE] * 3, special_flags=pygame.BLEND_RGB_MULT)
         picture.surface.fill([part - part // FADE for part in rgb(WORLD["sky"])], special_flags=pygame.BLEND_RGB_ADD)

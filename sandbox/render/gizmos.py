@@ -16,6 +16,7 @@ from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.coordinates import anchors_of, centers_of_mass, lengths_of
 from sandbox.physics.queries.readouts import Contacts
 from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.views import rows_of, state_of
 from sandbox.physics.world import World
 from sandbox.render.base import theme
 from sandbox.render.base.view import View
@@ -38,7 +39,7 @@ class GizmoContext:
     blend: float
 
     def __post_init__(self) -> None:
-        self.state = self.world._state
+        self.state = state_of(self.world)
 
     def places(self, points: Floats, rows: Any) -> Floats:
         """Points that move with some bodies, where those are drawn: a little behind the last step."""
@@ -56,7 +57,7 @@ class GizmoContext:
     @functools.cached_property
     def contacts(self) -> tuple[Contacts, Floats]:
         contacts = self.world.contacts
-        a, b = contacts.a._rows(), contacts.b._rows()
+        a, b = rows_of(contacts.a), rows_of(contacts.b)
         return contacts, self.pixels(contacts.points, np.where(self.state.bodies.column("kind")[b] == DYNAMIC, b, a))
 
     @functools.cached_property

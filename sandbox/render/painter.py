@@ -6,6 +6,7 @@ import numpy as np
 import pygame
 
 from sandbox.physics.bodies.body import Body
+from sandbox.physics.views import row_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.canvas import Mark
 from sandbox.render.base import theme
@@ -30,7 +31,7 @@ def paint(
     picture.clear(view, text_scale)
     if runner._what_if:
         paint_ghost(picture, runner._what_if, runner.steps)
-    picture.world(runner.world, blend, highlight._index if highlight and highlight.alive else 0)
+    picture.world(runner.world, blend, row_of(highlight) if highlight and highlight.alive else 0)
     if runner._what_if:
         paint_paths(picture, view, runner._what_if, runner.steps, text_scale)
     sight = GizmoContext(picture, view, runner.world, blend)

@@ -9,6 +9,7 @@ import pygame
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world import World
 from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.render.base.poses import place_bodies
@@ -66,27 +67,28 @@ class Picture:
     def world(self, world: World, blend: float, highlight: int) -> None:
         """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
         self._frame.blend, self._frame.highlight = blend, highlight
-        load_kernels(groups=KERNEL_GROUPS[world._state.dimensions])
-        if world._state.dimensions == 3:
+        load_kernels(groups=KERNEL_GROUPS[dimensions_of(world)])
+        if dimensions_of(world) == 3:
             drawing.draw_world(self._frame, world)
             return
 
-        images = world._state.images.objects[: len(world._state.images)].tolist()
+        state = state_of(world)
+        images = state.images.objects[: len(state.images)].tolist()
         if len(images) > 1 and images != self._images[: len(images)]:
             load_textures(self._frame, images)
             self._images = images
-        self._frame.retry(self._draw_world, world._state)
-        for swarm in swarms_of(world._state):
+        self._frame.retry(self._draw_world, state)
+        for swarm in swarms_of(state):
             draw_swarm(self._frame, swarm, world.dt)
-        self._frame.retry(draw_water, self._frame, world._state, WORLD["water"])
+        self._frame.retry(draw_water, self._frame, state, WORLD["water"])
 
     def tint(self, world: World, rows: Any, colors: Any) -> None:
         """Draw what moves in a world again, with some of its bodies in other colours."""
         self._frame.poses.column("color")[rows], self._frame.poses.column("is_tinted")[rows] = colors, True
-        if world._state.dimensions == 3:
+        if dimensions_of(world) == 3:
             drawing.draw_world(self._frame, world, keeps_colors=True)
         else:
-            self._frame.retry(self._draw_movers, world._state)
+            self._frame.retry(self._draw_movers, state_of(world))
 
     def strokes(
         self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0

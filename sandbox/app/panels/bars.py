@@ -8,7 +8,7 @@ from pygame import FRect
 from sandbox.app.viewport.tool_controller import TOOLS, ToolController
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
-from sandbox.core.state.tables import FILTER_JOINT
+from sandbox.physics.views import count_of, joint_count, table_of
 from sandbox.play.scene.scene import Scene, describe
 from sandbox.render.base import theme
 from sandbox.render.gizmos import GIZMOS
@@ -98,15 +98,13 @@ def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
 
 def status_text(stage: Viewport, frame_seconds: float, draw_seconds: float) -> str:
     world = stage.runner.world
-    state = world._state
-    joints = state.joints.living_count() - int((state.joints.column("kind") >= FILTER_JOINT).sum())
-    contacts = int((state.last_contacts.column("impulse") > 0).sum())
+    contacts = int((table_of(world, "last_contacts")["impulse"] > 0).sum())
     parts = (
         f"{1 / max(frame_seconds, 1e-3):.0f} fps",
         f"step {1e3 * stage.step_seconds:.2f} ms",
         f"draw {1e3 * draw_seconds:.1f} ms",
-        f"bodies {state.bodies.living_count():,}",
-        f"joints {joints:,}",
+        f"bodies {count_of(world, 'bodies'):,}",
+        f"joints {joint_count(world):,}",
         f"contacts {contacts:,}",
         *([f"points {sum(map(len, world.swarms)):,}"] if world.swarms else []),
         f"{stage.runner.steps:,} steps",

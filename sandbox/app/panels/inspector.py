@@ -11,12 +11,13 @@ from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.options import KINDS
+from sandbox.physics.views import is_in_fabric, joints_on
 from sandbox.play.history.actions import Edit
 from sandbox.play.measure.probes import Probes, Subject
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.tunables import Tunable
 from sandbox.play.tools.names import Thing, name_of
-from sandbox.play.tools.readings import Reading, joints_on, place_of, pushes_on, readings_of
+from sandbox.play.tools.readings import Reading, place_of, pushes_on, readings_of
 from sandbox.render.base import theme
 from sandbox.render.base.view import View, drawn_position
 from sandbox.render.charts import figure
@@ -73,7 +74,7 @@ class Inspector:
     def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:
         line, kind = column.take(40).move(0, 4), type(thing).__name__.lower()
         if isinstance(thing, Body):
-            kind = "particle" if thing._read("fabric_id") else f"{thing.tag or ''} {kind}".strip()
+            kind = "particle" if is_in_fabric(thing) else f"{thing.tag or ''} {kind}".strip()
             kind += ", asleep" * (thing.kind == "dynamic" and not thing.awake)
         width = ui.text(subject.name, line.midleft, "text", 16, bold=True, room=0.6 * line.width)
         ui.text(kind, line.midright, "muted", SMALL, align=1, room=line.width - width - GAP)

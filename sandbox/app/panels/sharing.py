@@ -8,6 +8,7 @@ from pathlib import Path
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import SMALL, Ui
+from sandbox.physics.views import dimensions_of
 from sandbox.play.files import json_text, write_text
 from sandbox.play.handover.blueprint import blueprint_of
 from sandbox.play.handover.script import script_of
@@ -50,7 +51,7 @@ class Sharing:
         for name, (label, key, about) in BUTTONS.items():
             column.take(10)
             box, is_on = column.take(30), name == "clip" and self.clip is not None
-            is_offered = name not in ONLY_IN_2D or self._runner.world._state.dimensions == 2
+            is_offered = name not in ONLY_IN_2D or dimensions_of(self._runner.world) == 2
             about = about if is_offered else "Only in 2D."
             if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_offered):
                 actions[name]()

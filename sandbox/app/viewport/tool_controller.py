@@ -9,6 +9,7 @@ import pygame
 
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.views import dimensions_of
 from sandbox.play.history.actions import MAX_POINTS
 from sandbox.play.runner.runner import Runner
 from sandbox.play.tools.tools import BLAST_SIZE, CLICKED_SIZE, radius_of
@@ -54,7 +55,7 @@ class ToolController:
 
     @property
     def offered(self) -> list[str]:
-        return list(TOOLS) if self._runner.world._state.dimensions == 2 else [GRAB]
+        return list(TOOLS) if dimensions_of(self._runner.world) == 2 else [GRAB]
 
     def press(self, point: Vec2, reach: float) -> None:
         self._points, self._reach = [point], min(max(reach, 10 * SIZE.low), SIZE.high / 100)

@@ -17,6 +17,7 @@ from sandbox.physics.base.checks import COORDINATE
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.joint import Joint
+from sandbox.physics.views import dimensions_of, field_of, table_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.tools.pointing import clicked, within_grasp
@@ -68,11 +69,11 @@ class Viewport:
     def place(self, box: pygame.Rect) -> None:
         """Take a part of the window, and frame the scene in it unless the user has moved the view."""
         self.box = box
-        if isinstance(self.view, View3D) != (self.runner.world._state.dimensions == 3):  # The scene was edited.
+        if isinstance(self.view, View3D) != (dimensions_of(self.runner.world) == 3):  # The scene was edited.
             self.frame_everything()
             self.hand.choose(GRAB)
         self.view.size = (max(box.width, 1), max(box.height, 1))
-        if self._fallback_region is None and len(self.runner.world._state.shapes) > 1:
+        if self._fallback_region is None and len(table_of(self.runner.world, "shapes")) > 1:
             self._fallback_region = region_of(self.runner.world)
         region = self.runner.scene.camera._region or self._fallback_region
         if not self._steered and self._framed != (region, self.view.size):
@@ -163,9 +164,9 @@ class Viewport:
         waited, start = self._replaying or (-seconds, self.runner.steps)
         self._replaying = None if self.runner._goal is None else (waited + seconds, min(start, self.runner.steps))
         if aim := aim_of(self.runner.scene.camera, self.view, self._blend()):
-            is_cut = self._followed != (state := self.runner.world._state) or self.runner._goal is not None
+            is_cut = self._followed is not self.runner.world or self.runner._goal is not None
             self.view.look_at(aim + (self.view.center - aim) * (0 if is_cut else math.exp(-FOLLOW_RATE * seconds)))
-            self._followed = state
+            self._followed = self.runner.world
 
     def _take_steps(self, seconds: float, dt: float) -> None:
         runner, pacing = self.runner, self.pacing
@@ -197,10 +198,10 @@ class Viewport:
             self.picture, self.runner, self.view, self.gizmos, self._blend(), held or self._hovered(blocked), text_scale
         )
         if grab and held and held.alive:
-            is_flat, offset = not isinstance(self.view, View3D), grab._read("anchor")
+            is_flat, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
             anchor = drawn_position(held, self._blend()) + (Vec2(*offset).rotated(held.angle) if is_flat else offset)
             is_live = is_flat and self._controls.is_down(MOUSE)
-            ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else grab._read("target")]))
+            ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else field_of(grab, "target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
         self.overlay(self.picture, self.view, self._blend(), text_scale)

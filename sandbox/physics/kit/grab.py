@@ -67,3 +67,8 @@ def create_grab(state: State, body: Body, point: Point) -> Grab:
     invalidate_joint_islands(state, row)
     wake(state, row)
     return grab
+
+
+def set_anchor(grab: Grab, anchor: Point) -> None:
+    """Make a grab hold its body at another anchor, given as `anchor_on` returns it."""
+    grab._write("anchor", anchor)

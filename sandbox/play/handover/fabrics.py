@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State
 from sandbox.physics.fabrics.cloth import Cloth
 from sandbox.physics.fabrics.fabric import Fabric
 from sandbox.physics.fabrics.rope import Rope
 from sandbox.physics.fabrics.soft_body import SoftBody
 from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.views import IndexArray, State
 
 Found = tuple[Fabric, IndexArray, dict[str, Any]]
 """A fabric, the rows of its own joints, and how it is made."""

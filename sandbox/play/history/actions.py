@@ -7,6 +7,8 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.options import OptionProperty
+from sandbox.physics.kit.grab import set_anchor
+from sandbox.physics.views import dimensions_of
 from sandbox.play.history.run import Run
 from sandbox.play.tools.names import find
 from sandbox.play.tools.tools import TOOLS
@@ -43,7 +45,7 @@ class Stroke:
         checks.integer("the number of points", len(self.points), 1, MAX_POINTS)
 
     def apply(self, run: Run) -> bool:
-        if run.world._state.dimensions == 3:
+        if dimensions_of(run.world) == 3:
             raise ValueError(f'the tool "{self.tool}" is not available in 3D')
         return TOOLS[self.tool](run.world, self.points, self.reach)
 
@@ -65,7 +67,7 @@ class Take:
         run.let_go()
         run.grab = run.world.grab(self.cursor, body) if isinstance(body, Body) and body.kind == "dynamic" else None
         if run.grab:
-            run.grab._write("anchor", self.anchor)
+            set_anchor(run.grab, self.anchor)
         return True
 
 

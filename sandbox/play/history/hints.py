@@ -2,10 +2,18 @@
 
 import numpy as np
 
-from sandbox.core.state.tables import DYNAMIC, KINEMATIC
 from sandbox.physics.base.errors import warn
-from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.swarm.swarm import Swarm
+from sandbox.physics.views import (
+    body_generations,
+    body_in_row,
+    count_of,
+    has_emitters,
+    kind_mask,
+    newest_generation,
+    table_of,
+)
 from sandbox.physics.world import World
 
 LOOK_STEPS = 61
@@ -29,9 +37,9 @@ class Lookout:
         looks = number % LOOK_STEPS == LOOK_STEPS - 1
         before = total_energy(world) if looks and not _is_driven(world) else None
         world.step()
-        if self._newest != world._state.bodies.newest:
+        if self._newest != newest_generation(world):
             _look_for_overlaps(world, self._newest)
-            self._newest = world._state.bodies.newest
+            self._newest = newest_generation(world)
         if looks:
             _look_for_lost_bodies(world)
             self._look_for_growth(world, before)
@@ -62,37 +70,29 @@ def total_energy(world: World) -> float:
 
 
 def _is_driven(world: World) -> bool:
-    state, bodies = world._state, world._state.bodies
-    moving = bodies.array[np.flatnonzero(bodies.column("kind") == KINEMATIC)]
-    belts = [table.column("surface_speed") for table in (bodies, state.shapes)]
-    sources = [
-        moving["velocity"],
-        moving["spin"],
-        bodies.column("modified"),
-        state.joints.column("motor_speed"),
-        *belts,
-    ]
-    emitting = any(swarm.mutual_gravity or len(swarm._data.emitters) > 1 for swarm in world.swarms)
-    return emitting or state.grabs.living_count() + state.force_fields.living_count() > 0 or any(map(np.any, sources))
+    bodies, shapes, joints = (table_of(world, name) for name in ("bodies", "shapes", "joints"))
+    kinematic = bodies[np.flatnonzero(kind_mask(world, "kinematic"))]
+    sources = [kinematic["velocity"], kinematic["spin"], bodies["modified"], joints["motor_speed"]]
+    sources += [bodies["surface_speed"], shapes["surface_speed"]]
+    emitting = any(swarm.mutual_gravity or has_emitters(swarm) for swarm in world.swarms)
+    return emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0 or any(map(np.any, sources))
 
 
 def _look_for_overlaps(world: World, newest: int) -> None:
     """Among the bodies that are newer than a generation."""
-    state = world._state
-    contacts = state.last_contacts.array[np.flatnonzero(state.last_contacts.column("separation") < -0.02)]
-    cores, generations = state.shapes.column("inner_radius"), state.bodies.generations
+    bodies, contacts = table_of(world, "bodies"), table_of(world, "last_contacts")
+    contacts = contacts[np.flatnonzero(contacts["separation"] < -0.02)]
+    cores, generations = table_of(world, "shapes")["inner_radius"], body_generations(world)
     thinnest = np.minimum(
         *(np.where(cores[contacts[end]] > 0, cores[contacts[end]], np.inf) for end in ("shape_a", "shape_b"))
     )
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
-    is_rigid = np.maximum(*(state.bodies.column("fabric_id")[contacts[end]] for end in "ab")) == 0
-    is_whole = (
-        np.maximum(*(state.bodies.column("color_source")[contacts[end]] for end in "ab")) == 0
-    )  # Not a shattered piece.
+    is_rigid = np.maximum(*(bodies["fabric_id"][contacts[end]] for end in "ab")) == 0
+    is_whole = np.maximum(*(bodies["color_source"][contacts[end]] for end in "ab")) == 0  # Not a shattered piece.
     for contact in contacts[
         is_new & is_rigid & is_whole & (contacts["point_count"] > 0) & (contacts["separation"] < -2 * thinnest)
     ][:1]:
-        a, b = (Body(state, int(contact[end])) for end in "ab")
+        a, b = (body_in_row(world, int(contact[end])) for end in "ab")
         warn(
             f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "
             "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide"
@@ -100,12 +100,12 @@ def _look_for_overlaps(world: World, newest: int) -> None:
 
 
 def _look_for_lost_bodies(world: World) -> None:
-    bodies, down = world._state.bodies, np.array(world.gravity.normalized())
-    depths, is_dynamic = world._state.bodies.column("position") @ down, bodies.column("kind") == DYNAMIC
-    lowest = (depths + bodies.column("max_extent"))[~is_dynamic].max(initial=0)
-    falling = (world._state.bodies.column("velocity") @ down > 1) & (bodies.column("gravity_scale") > 0)
+    bodies, down = table_of(world, "bodies"), np.array(world.gravity.normalized())
+    depths, is_dynamic = bodies["position"] @ down, kind_mask(world, "dynamic")
+    lowest = (depths + bodies["max_extent"])[~is_dynamic].max(initial=0)
+    falling = (bodies["velocity"] @ down > 1) & (bodies["gravity_scale"] > 0)
     for row in np.flatnonzero(is_dynamic & falling & (depths > lowest + LOST_DEPTH))[:1].tolist():
         warn(
-            f"{Body(world._state, row)!r} has fallen past everything, and will fall for ever. "
+            f"{body_in_row(world, row)!r} has fallen past everything, and will fall for ever. "
             'Give it a floor with kind="static", or remove() it'
         )

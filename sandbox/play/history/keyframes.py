@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.physics.views import snapshot_size
 from sandbox.physics.world import World
 from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.run import Run
@@ -27,7 +28,7 @@ class Keyframe:
         self._run_state = (run.grab, dict(run.own_settings), run.values)
         self._attributes, worlds, self.size = _copied(run, vars(run.scene), complain)
         self._worlds = [(world, world.snapshot()) for world in worlds]
-        self.size += sum(saved.size for _, snapshot in self._worlds for _, saved in snapshot._tables)
+        self.size += sum(snapshot_size(snapshot) for _, snapshot in self._worlds)
 
     def restore(self, run: Run) -> None:
         """In place, on the same scene and world."""

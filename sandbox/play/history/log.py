@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.views import dimensions_of, swarm_blocks, table_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
 from sandbox.play.scene.input import KEYS, Input
@@ -21,10 +21,11 @@ SAMPLED_BLOCKS = 2048
 
 def fingerprint(world: World) -> int:
     """32 bits of where everything is and how it moves. Unlike `state_hash`, it is cheap enough for every step."""
-    names = ("position", "angle", "velocity", "spin") if world._state.dimensions == 2 else ("position", "velocity")
-    parts = [np.column_stack([world._state.bodies.column(name) for name in names]).view(np.uint64)]
-    for swarm in swarms_of(world._state):
-        parts.append(swarm.points.raw.view(np.uint64)[:: 1 + len(swarm.points) // SAMPLED_BLOCKS])
+    names = ("position", "angle", "velocity", "spin") if dimensions_of(world) == 2 else ("position", "velocity")
+    bodies = table_of(world, "bodies")
+    parts = [np.column_stack([bodies[name] for name in names]).view(np.uint64)]
+    for blocks in swarm_blocks(world):
+        parts.append(blocks.view(np.uint64)[:: 1 + len(blocks) // SAMPLED_BLOCKS])
     return zlib.crc32(b"".join(np.einsum("ij->j", part).astype("<u8").tobytes() for part in parts))
 
 

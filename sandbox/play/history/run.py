@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.kit.grab import Grab
+from sandbox.physics.views import dimensions_of
 from sandbox.play.history.hints import Lookout
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
@@ -85,7 +86,7 @@ class Run:
         scene.input = scene.input._after(scene.input, scene.uses_mouse)
         scene.tune()
         scene.update()
-        scene.draw(Canvas(dimensions=self.world._state.dimensions))
+        scene.draw(Canvas(dimensions=dimensions_of(self.world)))
 
     def _call(self, hook: Callable[[], None]) -> set[str]:
         """Call a hook, and return the tunables that it read. World settings from tuning win over the hook's."""
@@ -103,5 +104,5 @@ class Run:
     def _impose_settings(self) -> None:
         for name in WORLD_SETTINGS.keys() & self.values.keys():
             value = self.values[name]
-            is_flat = isinstance(value, tuple) and len(value) < self.world._state.dimensions
+            is_flat = isinstance(value, tuple) and len(value) < dimensions_of(self.world)
             setattr(self.world, name.removeprefix(WORLD_PREFIX), (*value, 0.0) if is_flat else value)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.checks import Floats
+from sandbox.physics.views import kind_mask, table_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Retune
 from sandbox.play.history.log import Log
@@ -31,12 +31,12 @@ class Paths:
     def note(self, step: int, world: World) -> None:
         if step % self.period or step in self._samples:
             return
-        bodies = world._state.bodies
-        rows = np.flatnonzero((bodies.column("kind") == DYNAMIC) & (bodies.column("fabric_id") == 0))
+        bodies = table_of(world, "bodies")
+        rows = np.flatnonzero(kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0))
         if len(rows) > MAX_PATHS:  # Among equals, a scattered few, and the same ones each time.
-            rank = bodies.column("mass")[rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
+            rank = bodies["mass"][rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
             rows = rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]]
-        self._samples[step], self._lines = (rows, world._state.bodies.column("position")[rows]), None
+        self._samples[step], self._lines = (rows, bodies["position"][rows]), None
         if len(self._samples) > MAX_SAMPLES:
             self.period *= 2
             self._samples = {step: sample for step, sample in self._samples.items() if step % self.period == 0}

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sandbox.core.base.stopwatch import PHASES
 from sandbox.physics.base.checks import Floats
+from sandbox.physics.bodies.body import Body
+from sandbox.physics.views import belongs_to, dimensions_of, stage_times
 from sandbox.play.history.hints import total_energy
 from sandbox.play.history.what_if import Ghost
 from sandbox.play.runner.runner import Runner
@@ -26,25 +27,25 @@ class Subject:
 
     def __init__(self, runner: Runner, thing: Thing) -> None:
         self.name, self._thing, self._runner = name_of(runner.scene, thing), thing, runner
-        self._seen = (runner.world._state, runner.steps)
+        self._seen = (runner.world, runner.steps)
 
     @property
     def thing(self) -> Thing | None:
         """None while it is not in the world."""
-        runner, (state, step) = self._runner, self._seen
-        if not self._is_present() and (state is not runner.world._state or runner.steps <= step):
+        runner, (world, step) = self._runner, self._seen
+        if not self._is_present() and (world is not runner.world or runner.steps <= step):
             found = find(runner.scene, self.name)
-            self._thing = found if found and found._table_name == self._thing._table_name else self._thing
+            self._thing = found if found and isinstance(found, Body) == isinstance(self._thing, Body) else self._thing
         if not self._is_present():
             return None
-        self._seen = (runner.world._state, runner.steps)
+        self._seen = (runner.world, runner.steps)
         return self._thing
 
     def probe(self, title: str, reading: Reading) -> Probe:
         return lambda: {title: reading.read(thing) if (thing := self.thing) else None}
 
     def _is_present(self) -> bool:
-        return self._thing._state is self._runner.world._state and self._thing.alive
+        return belongs_to(self._thing, self._runner.world) and self._thing.alive
 
 
 class Probes:
@@ -61,7 +62,7 @@ class Probes:
         self._scene_choices: dict[str, bool] = {}
         self._of_world: dict[str, Probe] = {
             ENERGY: lambda: {ENERGY: total_energy(runner.world)},
-            TIMES: lambda: {f"{name}, ms": 1e3 * runner.world._state.stopwatch.seconds[name] for name in PHASES},
+            TIMES: lambda: {f"{name}, ms": 1e3 * seconds for name, seconds in stage_times(runner.world).items()},
         }
 
     @property
@@ -125,7 +126,7 @@ class Probes:
         """The points of each."""
         last = self._runner.steps
         first = max(last - TRAIL_STEPS, 0)
-        curves = [_trail_curves(name)[: self._runner.world._state.dimensions] for name in self._trails]
+        curves = [_trail_curves(name)[: dimensions_of(self._runner.world)] for name in self._trails]
         return [np.column_stack([self._plots.between(axis, first, last) for axis in axes]) for axes in curves]
 
     def write_csv(self, file: Path) -> None:

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.tables import STATIC
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.views import bodies_in_rows, body_generations, dimensions_of, kind_mask, row_of, rows_of, table_of
 from sandbox.play.history.hints import total_energy
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import write_csv
@@ -41,13 +40,14 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         self._spool.close()
 
     def add(self, runner: Runner) -> None:
-        bodies, plots = runner.world._state.bodies, runner._timeline.plots
-        rows, self._quantities = bodies.living(), QUANTITIES[runner.world._state.dimensions]
-        rows = rows[bodies.column("kind")[rows] != STATIC]
-        self._admit(runner, rows[~np.isin(bodies.generations[rows], list(self._places))])
-        rows = rows[np.isin(bodies.generations[rows], list(self._places))]
-        places = [self._places[generation] for generation in bodies.generations[rows].tolist()]
-        state = np.column_stack([bodies.column(name)[rows] for name in COLUMNS[runner.world._state.dimensions]])
+        world, plots = runner.world, runner._timeline.plots
+        bodies, generations = table_of(world, "bodies"), body_generations(world)
+        rows, self._quantities = rows_of(world.bodies), QUANTITIES[dimensions_of(world)]
+        rows = rows[~kind_mask(world, "static")[rows]]
+        self._admit(runner, rows[~np.isin(generations[rows], list(self._places))])
+        rows = rows[np.isin(generations[rows], list(self._places))]
+        places = [self._places[generation] for generation in generations[rows].tolist()]
+        state = np.column_stack([bodies[name][rows] for name in COLUMNS[dimensions_of(world)]])
         plotted = {name: plots.between(name, runner.steps, runner.steps).item() for name in plots.names}
         self._plots |= dict.fromkeys(plotted)
         self._heads.append((runner.world.time, total_energy(runner.world), plotted))
@@ -71,9 +71,9 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         if room == 0 or len(rows) == 0:
             return
         names = names_of(runner.scene)
-        new = [Body(runner.world._state, row) for row in rows.tolist()]
+        new = bodies_in_rows(runner.world, rows)
         for body in sorted(new, key=lambda body: not names.get(body, "").isidentifier())[:room]:
             name = names.get(body) or f"{body.tag or ''} {row_name(body)}".strip()
             numbered = (f"{name} #{number}" for number in itertools.count(2))
-            self._places[body._generation] = len(self._names)
+            self._places[int(body_generations(runner.world)[row_of(body)])] = len(self._names)
             self._names.append(next(one for one in itertools.chain([name], numbered) if one not in self._names))

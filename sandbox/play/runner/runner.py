@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.physics.base import checks
+from sandbox.physics.views import dimensions_of
 from sandbox.play.history.actions import Retune
 from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
@@ -206,7 +207,7 @@ class Runner(TimeControl):
         restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
         if self._what_if and "world.dt" in changes:
             self._hint("inputs are replayed step by step, so at another step rate they come at other times")
-        is_alike = scene_dimensions(self._kind) == self.world._state.dimensions
+        is_alike = scene_dimensions(self._kind) == dimensions_of(self.world)
         if restart and self._what_if and is_alike and not timeline.log.first:
             self._start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
         elif restart:

@@ -12,6 +12,7 @@ from typing import Any
 from sandbox.physics.base import checks, errors
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Point
+from sandbox.physics.views import dimensions_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Stroke
 from sandbox.play.history.log import Log
@@ -123,7 +124,7 @@ class TimeControl:
             self._what_if = None
             return
         self._timeline.mark = checks.integer("mark", mark, self._timeline.log.first, self.end)
-        self._what_if = WhatIf(mark, self.world._state.dimensions)
+        self._what_if = WhatIf(mark, dimensions_of(self.world))
         self._travel(self.end)
 
     def use(self, tool: str, *points: Point, reach: float = 0.1) -> None:
@@ -145,7 +146,7 @@ class TimeControl:
             self._arrived(is_new=self.steps == self.end)
 
     def _draw(self, size: Point = (1280, 720)) -> Canvas:
-        canvas = Canvas(size, self.world._state.dimensions)
+        canvas = Canvas(size, dimensions_of(self.world))
         self._attempt(self.scene.draw, canvas)
         return canvas
 
@@ -205,7 +206,7 @@ class TimeControl:
             timeline.mark = before.mark
             self._travel(log.end)
         elif self._what_if:
-            self._what_if = WhatIf(0, self.world._state.dimensions)
+            self._what_if = WhatIf(0, dimensions_of(self.world))
         return True
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:

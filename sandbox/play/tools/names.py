@@ -7,10 +7,17 @@ row: `body 12`, `joint 4`. A member of a `Bodies` keeps the number that it had b
 import re
 from collections.abc import Iterable
 
-from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.joints.joint import Joint
-from sandbox.physics.joints.lookup import joint_at
+from sandbox.physics.views import (
+    belongs_to,
+    bodies_in_rows,
+    body_in_row,
+    joint_in_row,
+    original_indices,
+    row_of,
+    rows_of,
+)
 from sandbox.play.scene.scene import Scene
 
 Thing = Body | Joint
@@ -33,36 +40,32 @@ def name_of(scene: Scene, thing: Thing) -> str:
         if isinstance(value, Thing) and value == thing:
             return name
         if isinstance(value, Bodies) and thing in value:
-            found.append(f"{name}[{value._original_indices()[value._rows() == thing._index][0]}]")
+            found.append(f"{name}[{original_indices(value)[rows_of(value) == row_of(thing)][0]}]")
         elif isinstance(value, list | tuple):
             found += [f"{name}[{k}]" for k, item in enumerate(value) if isinstance(item, Thing) and item == thing]
     return found[0] if found else row_name(thing)
 
 
 def row_name(thing: Thing) -> str:
-    return f"{'body' if isinstance(thing, Body) else 'joint'} {thing._index}"
+    return f"{'body' if isinstance(thing, Body) else 'joint'} {row_of(thing)}"
 
 
 def find(scene: Scene, name: str) -> Thing | None:
     """What goes by a name now, if it is in the scene's world."""
-    state, found = scene.world._state, vars(scene).get(name)
+    world, found = scene.world, vars(scene).get(name)
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
         group, place = vars(scene).get(match[1]), int(match[2])
-        if isinstance(group, Bodies) and group._state is state:
-            found = next((Body(state, row) for row in group._rows()[group._original_indices() == place].tolist()), None)
+        if isinstance(group, Bodies) and belongs_to(group, world):
+            found = next(iter(bodies_in_rows(world, rows_of(group)[original_indices(group) == place])), None)
         elif isinstance(group, list | tuple) and place < len(group):
             found = group[place]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
-        row = int(match[2])
-        if match[1] == "body" and row < len(state.bodies) and state.bodies.generations[row]:
-            found = Body(state, row)
-        elif match[1] == "joint" and row < len(state.joints) and 0 < state.joints.column("kind")[row] < FILTER_JOINT:
-            found = joint_at(state, row)
-    return found if isinstance(found, Thing) and found._state is state and found.alive else None
+        found = (body_in_row if match[1] == "body" else joint_in_row)(world, int(match[2]))
+    return found if isinstance(found, Thing) and belongs_to(found, world) and found.alive else None
 
 
 def _numbered(value: object) -> Iterable[tuple[int, object]]:
     """Return the members of an attribute with their numbers, if it is a sequence."""
     if isinstance(value, Bodies):
-        return zip(value._original_indices().tolist(), Bodies(value._state, value._rows()), strict=True)
+        return zip(original_indices(value).tolist(), (body for body in value if body.alive), strict=True)
     return enumerate(value) if isinstance(value, list | tuple) else ()

@@ -6,11 +6,11 @@ from typing import Any
 from sandbox.physics.base.checks import COORDINATE
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.kit.grab import Grab, body_near
+from sandbox.physics.kit.grab import Grab
+from sandbox.physics.picking import cast_sphere_at_dynamic, dynamic_body_near
 from sandbox.physics.queries.casts import RayHit
-from sandbox.physics.queries.casts3d import raycast
+from sandbox.physics.views import dimensions_of, field_of
 from sandbox.physics.world import World
-from sandbox.physics.world3d import World3D
 from sandbox.play.scene.input import Input, Ray
 from sandbox.play.tools.names import Thing
 from sandbox.play.tools.tools import thing_at
@@ -23,8 +23,8 @@ PUSH_PER_RADIAN = 0.15
 
 def within_grasp(world: World, mouse: Input) -> tuple[Body, Any] | None:
     """The dynamic body that a press would take, and the point."""
-    if not isinstance(world, World3D):
-        body = body_near(world._state, mouse.cursor, mouse._reach)
+    if dimensions_of(world) == 2:
+        body = dynamic_body_near(world, mouse.cursor, mouse._reach)
         return (body, mouse.cursor) if body else None
     hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
     if hit is None or mouse.ray is None or hit.body.kind != "dynamic":
@@ -33,7 +33,7 @@ def within_grasp(world: World, mouse: Input) -> tuple[Body, Any] | None:
 
 
 def clicked(world: World, mouse: Input) -> Thing | None:
-    if not isinstance(world, World3D):
+    if dimensions_of(world) == 2:
         return thing_at(world, mouse.cursor, mouse._reach)
     hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
     return hit.body if hit else None
@@ -41,21 +41,21 @@ def clicked(world: World, mouse: Input) -> Thing | None:
 
 def drag(grab: Grab, mouse: Input) -> None:
     """In 3D, what is held keeps its distance from the eye."""
-    if grab._state.dimensions == 2:
+    if dimensions_of(grab) == 2:
         grab.move_to(mouse.cursor)
         if mouse._turn:
             grab.turn(mouse._turn)
     elif mouse.ray:
         further = math.exp(PUSH_PER_RADIAN * min(max(mouse._turn, -10), 10))
-        grab.move_to(_along(mouse.ray, math.dist(grab._read("target"), mouse.ray.origin) * further))
+        grab.move_to(_along(mouse.ray, math.dist(field_of(grab, "target"), mouse.ray.origin) * further))
 
 
-def _seen(world: World3D, ray: Ray, reach: float) -> RayHit | None:
+def _seen(world: World, ray: Ray, reach: float) -> RayHit | None:
     """What the ray meets first; or a dynamic body that it only just misses on its way to scenery."""
-    exact = raycast(world._state, ray.origin, _along(ray, SIGHT), {})
+    exact = world.raycast(ray.origin, _along(ray, SIGHT))
     if exact and exact.body.kind == "dynamic":
         return exact
-    return raycast(world._state, ray.origin, exact.point if exact else _along(ray, SIGHT), {}, reach, True) or exact
+    return cast_sphere_at_dynamic(world, ray.origin, exact.point if exact else _along(ray, SIGHT), reach) or exact
 
 
 def _along(ray: Ray, distance: float) -> Any:

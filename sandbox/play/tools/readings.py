@@ -10,9 +10,9 @@ from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.distance_joints import Rod, Spring
-from sandbox.physics.joints.joint import Joint, WithAngularMotor
-from sandbox.physics.joints.lookup import joint_at, public_joint_mask
+from sandbox.physics.joints.joint import WithAngularMotor
 from sandbox.physics.joints.point_joints import Gear, Hinge
+from sandbox.physics.views import bodies_in_rows, dimensions_of, field_of, row_of, rows_of
 from sandbox.physics.world import World
 from sandbox.play.tools.names import Thing
 
@@ -53,7 +53,7 @@ def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0
 
 def net_force(body: Body) -> Vec2:
     """The mean over the last step."""
-    acceleration: Vec2 = vector_of(body._state.bodies.column("acceleration")[body._rows()])
+    acceleration: Vec2 = vector_of(field_of(body, "acceleration"))
     return acceleration * body.mass
 
 
@@ -84,7 +84,7 @@ def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
 
 def readings_of(thing: Thing) -> dict[str, Reading]:
     if isinstance(thing, Body):
-        return _readings_of_bodies(thing._state.dimensions)
+        return _readings_of_bodies(dimensions_of(thing))
     turns, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
     travel, load = "rad" if turns else "m", "N·m" if is_gear else "N"
     open_range = (0.0, thing.length) if isinstance(thing, Rod) else (-1e6, 1e6)
@@ -119,16 +119,10 @@ def place_of(thing: Thing) -> Vec2:
 def pushes_on(world: World, body: Body, most: int) -> list[Push]:
     """The hardest first."""
     contacts = world.contacts
-    a, b = contacts.a._rows(), contacts.b._rows()
-    rows = np.flatnonzero((a == body._index) | (b == body._index))
+    a, b, own = rows_of(contacts.a), rows_of(contacts.b), row_of(body)
+    rows = np.flatnonzero((a == own) | (b == own))
     rows = rows[np.argsort(-contacts.impulses[rows], kind="stable")[:most]]
-    forces = contacts.normals[rows] * (np.where(b[rows] == body._index, 1, -1) * contacts.impulses[rows])[:, None]
-    found = zip(a[rows] + b[rows] - body._index, contacts.points[rows].tolist(), forces.tolist(), strict=True)
-    return [Push(Body(world._state, int(row)), vector_of(at), vector_of(push) / world.dt) for row, at, push in found]
-
-
-def joints_on(body: Body, most: int) -> list[Joint]:
-    joints = body._state.joints
-    is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
-    rows = np.flatnonzero(is_attached & public_joint_mask(body._state))[:most]
-    return [joint_at(body._state, row) for row in rows.tolist()]
+    forces = contacts.normals[rows] * (np.where(b[rows] == own, 1, -1) * contacts.impulses[rows])[:, None]
+    others = bodies_in_rows(world, a[rows] + b[rows] - own)
+    found = zip(others, contacts.points[rows].tolist(), forces.tolist(), strict=True)
+    return [Push(other, vector_of(at), vector_of(push) / world.dt) for other, at, push in found]

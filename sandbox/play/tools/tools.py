@@ -10,15 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.body import Body
 from sandbox.physics.geometry.polygons import simple_outline
 from sandbox.physics.geometry.shapes import Box, Circle, Polygon, Shape
 from sandbox.physics.joints.joint import Joint
-from sandbox.physics.joints.lookup import joint_near
 from sandbox.physics.joints.point_joints import Hinge
-from sandbox.physics.kit.grab import body_near
+from sandbox.physics.picking import dynamic_body_near, joint_near
+from sandbox.physics.views import bodies_in_rows, field_of, is_in_fabric, kind_mask, row_of, rows_of, table_of
 from sandbox.physics.world import World
 
 Points = Sequence[Vec2]
@@ -31,11 +30,11 @@ BLAST_SPEED = 10.0
 
 def thing_at(world: World, point: Vec2, reach: float) -> Body | Joint | None:
     """What a click means: a joint that it is right on, or else a body that moves, or else scenery."""
-    return joint_near(world._state, point, 0.6 * reach) or body_at(world, point, reach)
+    return joint_near(world, point, 0.6 * reach) or body_at(world, point, reach)
 
 
 def body_at(world: World, point: Vec2, reach: float) -> Body | None:
-    return body_near(world._state, point, reach) or next(reversed(world.at(point, reach=reach)), None)
+    return dynamic_body_near(world, point, reach) or next(reversed(world.at(point, reach=reach)), None)
 
 
 def radius_of(points: Points, reach: float, clicked: float = CLICKED_SIZE) -> float:
@@ -50,15 +49,15 @@ def cut(world: World, points: Points, reach: float) -> bool:
 def pin(world: World, points: Points, reach: float) -> bool:
     """Or unpin. A rigid body can still swing about its pin."""
     point, near = points[-1], world.at(points[-1], reach=reach)
-    pins = near[(near.kind == "static") & (world._state.bodies.column("fabric_id")[near._rows()] != 0)]
-    joint, body = joint_near(world._state, point, reach), body_near(world._state, point, reach)
+    pins = near[(near.kind == "static") & (table_of(world, "bodies")["fabric_id"][rows_of(near)] != 0)]
+    joint, body = joint_near(world, point, reach), dynamic_body_near(world, point, reach)
     if len(pins):
         pins[int(np.argmin(np.hypot(*(pins.positions - point).T)))].kind = "dynamic"
     elif isinstance(joint, Hinge) and joint.a is None:
         joint.remove()
     elif body is None:
         raise ValueError("Click something that moves to pin it, or a pin to take it out")
-    elif body._read("fabric_id"):
+    elif is_in_fabric(body):
         body.kind = "static"
     else:
         world.add_hinge(None, body, point)
@@ -74,8 +73,10 @@ def blast(world: World, points: Points, reach: float) -> bool:
 def delete(world: World, points: Points, reach: float) -> bool:
     """A rope, cloth or soft body goes whole."""
     thing = thing_at(world, points[-1], reach)
-    if isinstance(thing, Body) and (family := thing._read("fabric_id")):
-        Bodies(world._state, np.flatnonzero(world._state.bodies.column("fabric_id") == family)).remove()
+    if isinstance(thing, Body) and is_in_fabric(thing):
+        bodies_in_rows(
+            world, np.flatnonzero(table_of(world, "bodies")["fabric_id"] == field_of(thing, "fabric_id"))
+        ).remove()
     elif thing:
         thing.remove()
     return thing is not None
@@ -101,7 +102,7 @@ def polygon(world: World, points: Points, reach: float) -> bool:
 def hinge(world: World, points: Points, reach: float) -> bool:
     """A click joins what lies there. A drag brings a loose body's point over to the other."""
     (a, start), (b, end) = _ends(world, points, reach)
-    loose = [body for body in (a, b) if body and body.kind == "dynamic" and not _is_joined(body)]
+    loose = [body for body in (a, b) if body and body.kind == "dynamic" and not _is_joined(world, body)]
     if loose and a:
         loose[0].position += end - start if loose[0] == a else start - end
     world.add_hinge(a, b, start if loose and a and loose[0] == b else end)
@@ -124,9 +125,9 @@ def spring(world: World, points: Points, reach: float) -> bool:
 
 def _add(world: World, shape: Shape, position: Vec2) -> bool:
     """It is as dense as the scene's own bodies, so that it matters to them."""
-    bodies = world._state.bodies
-    rigid = (bodies.column("kind") == DYNAMIC) & (bodies.column("fabric_id") == 0) & (bodies.column("area") > 0)
-    density = np.median(bodies.column("mass")[rigid] / bodies.column("area")[rigid]) if rigid.any() else 1.0
+    bodies = table_of(world, "bodies")
+    rigid = kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0) & (bodies["area"] > 0)
+    density = np.median(bodies["mass"][rigid] / bodies["area"][rigid]) if rigid.any() else 1.0
     world.add_body(shape, position=position, density=density)
     return True
 
@@ -149,8 +150,8 @@ def _ends(world: World, points: Points, reach: float) -> tuple[tuple[Body | None
     return ((a, start), (b, end)) if b else ((b, end), (a, start))
 
 
-def _is_joined(body: Body) -> bool:
-    return any((body._state.joints.column(end) == body._index).any() for end in "ab")
+def _is_joined(world: World, body: Body) -> bool:
+    return any((table_of(world, "joints")[end] == row_of(body)).any() for end in "ab")
 
 
 def _segments(route: Points, reach: float) -> int:

@@ -10,6 +10,7 @@ from sandbox.physics.base.checks import COORDINATE, Floats
 from sandbox.physics.base.coordinates import to_world, vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
+from sandbox.physics.views import field_of, state_of
 from sandbox.physics.world import World
 from sandbox.play.scene.camera import Camera
 
@@ -69,7 +70,7 @@ class View:
 
 def drawn_position(body: Body, blend: float) -> Vec2:
     """`blend` of the way from its previous step to its last."""
-    previous: Vec2 = vector_of(body._state.bodies.column("previous_position")[body._rows()])
+    previous: Vec2 = vector_of(field_of(body, "previous_position"))
     return previous + (body.position - previous) * blend
 
 
@@ -88,7 +89,7 @@ def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:
     """A rectangle around what moves, and around as much of the scenery as lies near that."""
-    state = world._state
+    state = state_of(world)
     if state.dimensions == 3:
         return _box_of(world)
     shapes = state.shapes.array[state.shapes.column("body") > 0]

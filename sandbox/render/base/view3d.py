@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.views import dimensions_of
 from sandbox.physics.world import World
 from sandbox.play.scene.camera import Camera
 from sandbox.render.base.view import FARTHEST, SCALES, View
@@ -86,7 +87,7 @@ class View3D(View):
 
 def view_for(world: World, camera: Camera, size: tuple[int, int]) -> View:
     """A new one, which in 3D looks from where the scene asks."""
-    if world._state.dimensions == 2:
+    if dimensions_of(world) == 2:
         return View(size)
     x, y, z = camera._side
     return View3D(size, azimuth=math.atan2(x, z), elevation=min(max(math.asin(y), -1.55), 1.55))

@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.core.state.dim3 import PLANE
 from sandbox.jit import LANES
 from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.views import state_of
 from sandbox.physics.world import World
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.theme import WORLD
@@ -36,7 +37,7 @@ def start(frame: Frame3D, view: View3D) -> None:
 
 def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None:
     """Shapes go from far to near, so that their smooth edges blend with what is behind."""
-    state: Any = world._state
+    state: Any = state_of(world)
     if not keeps_colors:
         frame.retry(place_bodies, frame, state)
     state.cloth_normals.reserve(len(state.bodies))

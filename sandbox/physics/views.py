@@ -1,0 +1,145 @@
+"""Reading the internals of a world, for the layers above physics. Nothing here is part of the public interface."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandbox.core.base.table import IndexArray as IndexArray
+from sandbox.core.state.state import State as State
+from sandbox.core.state.tables import FILTER_JOINT
+from sandbox.physics.base.handles import Handle
+from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.options import KINDS
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.lookup import joint_at, public_joint_mask
+from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.physics.swarm.swarm import Swarm
+from sandbox.physics.world_base import Snapshot, WorldBase
+
+# Worlds
+
+
+def dimensions_of(owner: WorldBase | Handle) -> int:
+    """Return 2 or 3: the number of dimensions of a world, or of the world that a handle belongs to."""
+    return owner._state.dimensions
+
+
+def state_of(world: WorldBase) -> State:
+    """Return the memory of a world, to pass to kernels that only read it."""
+    return world._state
+
+
+def table_of(world: WorldBase, name: str) -> NDArray[Any]:
+    """Return a read-only view of a table, such as "bodies", as records. The view is valid until the world changes.
+
+    The view includes row 0 and the rows of removed items.
+    """
+    rows = world._state.tables[name].array
+    rows.flags.writeable = False
+    return rows
+
+
+def count_of(world: WorldBase, name: str) -> int:
+    """Return the number of living items in a table."""
+    return world._state.tables[name].living_count()
+
+
+def joint_count(world: WorldBase) -> int:
+    """Return the number of joints, without the internal kinds such as filter joints and bends."""
+    return count_of(world, "joints") - int((world._state.joints.column("kind") >= FILTER_JOINT).sum())
+
+
+def kind_mask(world: WorldBase, kind: str) -> NDArray[np.bool_]:
+    """Return, for each row of the bodies, whether the body is of a kind such as "dynamic"."""
+    return np.asarray(world._state.bodies.column("kind") == KINDS[kind])
+
+
+def body_generations(world: WorldBase) -> NDArray[np.int64]:
+    """Return the generation of each row of the bodies. A newer body has a higher one, and an empty row has 0."""
+    return world._state.bodies.generations
+
+
+def newest_generation(world: WorldBase) -> int:
+    """Return the generation of the body that was added last."""
+    return world._state.bodies.newest
+
+
+def swarm_blocks(world: WorldBase) -> list[NDArray[np.uint8]]:
+    """Return the positions and velocities of each swarm as bytes, with a row for each block of points."""
+    return [swarm.points.raw for swarm in swarms_of(world._state)]
+
+
+def stage_times(world: WorldBase) -> Mapping[str, float]:
+    """Return the seconds that each stage of the last step took."""
+    return world._state.stopwatch.seconds
+
+
+def snapshot_size(snapshot: Snapshot) -> int:
+    """Return the memory that a snapshot takes, in bytes."""
+    return sum(saved.size for _, saved in snapshot._tables)
+
+
+# From rows to handles
+
+
+def bodies_in_rows(world: WorldBase, rows: IndexArray) -> Bodies:
+    return Bodies(world._state, rows)
+
+
+def body_in_row(world: WorldBase, row: int) -> Body | None:
+    """Return the body in a row, or None if there is no such row or the row is empty."""
+    bodies = world._state.bodies
+    return Body(world._state, row) if row < len(bodies) and bodies.generations[row] else None
+
+
+def joint_in_row(world: WorldBase, row: int) -> Joint | None:
+    """Return the joint in a row, or None if the row holds no joint that has a handle."""
+    kinds = world._state.joints.column("kind")
+    return joint_at(world._state, row) if row < len(kinds) and 0 < kinds[row] < FILTER_JOINT else None
+
+
+# Handles
+
+
+def row_of(handle: Handle) -> int:
+    """Return the row that a handle names in its table, even if the item has been removed."""
+    return handle._index
+
+
+def rows_of(bodies: Bodies) -> IndexArray:
+    """Return the rows of the living members of a `Bodies`."""
+    return bodies._rows()
+
+
+def original_indices(bodies: Bodies) -> IndexArray:
+    """Return the index that each living member of a `Bodies` had before any member was removed."""
+    return bodies._original_indices()
+
+
+def field_of(handle: Handle, name: str) -> Any:
+    """Return one field of a handle's row, as a plain Python value."""
+    return handle._read(name)
+
+
+def belongs_to(handle: Handle | Bodies, world: WorldBase) -> bool:
+    return handle._state is world._state
+
+
+def is_in_fabric(body: Body) -> bool:
+    """Return True if a body is a particle of a rope, a cloth or a soft body."""
+    return bool(body._read("fabric_id"))
+
+
+def joints_on(body: Body, max_count: int) -> list[Joint]:
+    """Return up to `max_count` of the joints that are attached to a body."""
+    joints = body._state.joints
+    is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
+    rows = np.flatnonzero(is_attached & public_joint_mask(body._state))[:max_count]
+    return [joint_at(body._state, row) for row in rows.tolist()]
+
+
+def has_emitters(swarm: Swarm) -> bool:
+    """Return True if an emitter has ever been added to a swarm."""
+    return len(swarm._data.emitters) > 1
