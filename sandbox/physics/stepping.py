@@ -36,7 +36,7 @@ def _step_with_user_forces(state: State) -> None:
     """As with the other fields, a body is asked about where it will be half way through the step."""
     bodies, settings = state.bodies, state.settings.array[0]
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
-    velocities, lead = state.bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
+    velocities, lead = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
     forces = user_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
     before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
     add_to(state, "force", rows, forces)
@@ -59,7 +59,7 @@ def _step_bodies(state: State) -> None:
         ) from None
     except OverworkedError:
         bodies = state.bodies
-        speeds = lengths_of(state.bodies.column("velocity"))
+        speeds = lengths_of(bodies.column("velocity"))
         if state.dimensions == 2:
             speeds += np.abs(bodies.column("spin")) * bodies.column("max_extent")
         raise SimulationError(

@@ -107,7 +107,7 @@ def within(allowed: checks.Range) -> Callable[[str, Any], float]:
 
 
 def only_in_2d(*names: str) -> Callable[[type[T]], type[T]]:
-    """Decorates a 3D class, whose methods of these names then say that they are not available."""
+    """Return a decorator that gives a 3D class methods of these names, which raise `TypeError`."""
 
     def refusal(name: str) -> Callable[..., None]:
         def refuse(*arguments: Any, **options: Any) -> None:

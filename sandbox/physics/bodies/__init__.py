@@ -1,1 +1,1 @@
-"""The handles of bodies, their options, and how bodies are added, removed and broken."""
+"""Bodies: their handles and options, and how their rows are added, removed and broken into pieces."""

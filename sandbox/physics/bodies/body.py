@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, Self, overload
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +24,7 @@ from sandbox.physics.bodies.removed_tags import tag_holder_of
 from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.geometry.shapes3d import ZERO
 
 LONGEST_DROP = 0.5
 """s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
@@ -34,6 +35,7 @@ class Body(Handle):
 
     __slots__ = ("_tag_holder",)
     _table_name = "bodies"
+    _no_torque: ClassVar[Any] = 0.0
 
     position = OptionProperty[Vec2]("position", "Of its origin, in metres. Assigning it teleports the body.")
     angle = OptionProperty[float]("angle", "In radians, counter-clockwise; it keeps counting past a full turn.")
@@ -118,11 +120,12 @@ class Body(Handle):
 
     def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
         """Strike with `impulse` N·s now, at a world point or else at the centre of mass."""
-        impulse = checks.vector("impulse", impulse, ANY)
-        moment = self._moment(impulse, point)
+        push = checks.vector_in(self._state.dimensions, "impulse", impulse, ANY)
+        moment = self._moment(push, point)
         if self._read("kind") == DYNAMIC:
-            velocity = checks.vector("velocity after this impulse", self.velocity + impulse / self.mass)
-            if moment and self.inertia and not self.fixed_rotation:
+            velocity = self.velocity + push / self.mass
+            checks.vector_in(len(velocity), "velocity after this impulse", velocity)
+            if moment != self._no_torque and self.inertia and not self.fixed_rotation:
                 self.spin += moment / self.inertia
             self.velocity = velocity
 
@@ -180,16 +183,17 @@ class Body(Handle):
             raise ValueError(f"{self!r} has no shape with an area to break")
         return shapes
 
-    def _push(self, force: Vec2, torque: float) -> None:
-        if self._read("kind") == DYNAMIC and (force.x or force.y or torque):
+    def _push(self, force: Vec2 | Vec3, torque: Any) -> None:
+        if self._read("kind") == DYNAMIC and (any(force) or torque != self._no_torque):
             self._write("force", force + self._read("force"))
             self._write("torque", torque + self._read("torque"))
             mark_modified(self._state, self._index)
 
-    def _moment(self, push: Vec2, point: Point | None) -> float:
+    def _moment(self, push: Any, point: Point | None) -> Any:
+        """Return the moment about the centre of mass of a force or an impulse at a world point."""
         if point is None:
-            return 0.0
-        return (checks.vector("point", point) - self.to_world(self._read("local_center"))).cross(push)
+            return self._no_torque
+        return (checks.vector_in(len(push), "point", point) - self.to_world(self._read("local_center"))).cross(push)
 
 
 @only_in_2d("slice", "shatter", "drop_through")
@@ -197,6 +201,7 @@ class Body3D(Body):
     """A `Body` whose vectors have three numbers, and which has an `orientation` in place of an angle."""
 
     __slots__ = ()
+    _no_torque = ZERO
 
     position = OptionProperty[Vec3]("position", "Of its origin, in metres.")  # type: ignore[assignment]
     velocity = OptionProperty[Vec3]("velocity", "In m/s.")  # type: ignore[assignment]
@@ -215,27 +220,11 @@ class Body3D(Body):
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Push with `force` newtons throughout the next step, at a world point or else at the centre."""
         force = checks.vector3("force", force, ANY)
-        self.apply_torque(self._arm(point).cross(force))
-        if self._read("kind") == DYNAMIC and any(force):
-            add_to(self._state, "force", self._index, force)
-            mark_modified(self._state, self._index)
+        self._push(force, checks.vector3("torque", self._moment(force, point), ANY))
 
     def apply_torque(self, torque: Point) -> None:  # type: ignore[override]
         """Twist with `torque` N·m throughout the next step."""
-        torque = checks.vector3("torque", torque, ANY)
-        if self._read("kind") == DYNAMIC and any(torque):
-            add_to(self._state, "torque", self._index, torque)
-            mark_modified(self._state, self._index)
-
-    def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
-        """Strike with `impulse` N·s now, at a world point or else at the centre."""
-        impulse = checks.vector3("impulse", impulse, ANY)
-        moment = self._arm(point).cross(impulse)
-        if self._read("kind") == DYNAMIC:
-            velocity = checks.vector3("velocity after this impulse", self.velocity + impulse / self.mass)
-            if not self.fixed_rotation:
-                self.spin += moment / self.inertia
-            self.velocity = velocity
+        self._push(ZERO, checks.vector3("torque", torque, ANY))
 
     def move_to(self, position: Point, *, orientation: Point | None = None) -> None:  # type: ignore[override]
         """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there.
@@ -256,9 +245,6 @@ class Body3D(Body):
         self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
         self._write("arriving", ARRIVING)
         self._write("spin_arriving", any(self.spin))
-
-    def _arm(self, point: Point | None) -> Vec3:
-        return Vec3(0.0, 0.0, 0.0) if point is None else checks.vector3("point", point) - self.position
 
 
 class Bodies(CopiedByReference, Sequence[Body]):

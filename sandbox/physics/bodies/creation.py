@@ -39,27 +39,31 @@ def create_bodies(
 
     `motion` holds the values of `MOTION_IN`, in order, under the names that the caller knows them by.
     """
-    size = state.dimensions
-    hulls = [hull for shape in shapes for hull in check_shape(shape, size)._hulls]
+    dimensions = state.dimensions
+    hulls = [hull for shape in shapes for hull in check_shape(shape, dimensions)._hulls]
     copies, corners = 1 if count is None else count, sum(len(hull.vertices) for hull in hulls)
     check_room(state, bodies=copies, hulls=copies * len(hulls), vertices=copies * corners)
     position, rotation, velocity, spin = (
-        OPTIONS_IN[size][name].check(*given, count) for name, given in zip(MOTION_IN[size], motion.items(), strict=True)
+        OPTIONS_IN[dimensions][name].check(*given, count)
+        for name, given in zip(MOTION_IN[dimensions], motion.items(), strict=True)
     )
-    if size == 3:
+    if dimensions == 3:
         _check_option_names_3d(shapes, options)
-    clean = _check_options(options, count, also_known or (MOTION_IN[size] if count is None else ()))
+    clean = _check_options(options, count, also_known or (MOTION_IN[dimensions] if count is None else ()))
     new_layers(state, clean.get("layer"), clean.get("collides_with"))
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
-    density = clean.pop("density", DENSITY_IN[size])
+    density = clean.pop("density", DENSITY_IN[dimensions])
     area, mass, center, unit_inertia, extent = mass_data_of(shapes, density)
     if count is not None and extent:
         checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
     kind = clean.pop("kind", DYNAMIC)
-    if size == 3:
+    if dimensions == 3:
         check_solids(shapes, kind)
-    mass = clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**size, area, kind, count, size)
-    has_static_spin = (kind == STATIC if size == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
+    mass = (
+        clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**dimensions, area, kind, count, dimensions)
+    )
+    # Given a list of kinds, the static bodies ignore their spin. In 3D that is refused if all of them are static.
+    has_static_spin = (kind == STATIC if dimensions == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
     if has_static_spin or (kind == STATIC and np.any(velocity)):
         raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
     _warn_if_pixel_sized(state, 2 * scale * max((hull.inradius for hull in hulls), default=0.0), kind)
@@ -68,7 +72,7 @@ def create_bodies(
     bodies = state.bodies.array
     values = DEFAULTS | {"kind": kind, "mass": mass, "area": area * scale**2, "unit_inertia": unit_inertia * scale**2}
     values |= {"position": position, "previous_position": position, "velocity": velocity, "spin": spin, "scale": scale}
-    if size == 2:
+    if dimensions == 2:
         values |= {"angle": rotation, "previous_angle": rotation, "local_center": _scaled(center, scale)}
     for name, value in (values | {"max_extent": extent * scale}).items():
         bodies[name][rows] = value
@@ -116,7 +120,7 @@ def _check_mass(mass: Any, area: float, kind: Any, count: int | None, dimensions
 
 
 def _warn_if_pixel_sized(state: State, thickness: Any, kind: Any) -> None:
-    """Once a world."""
+    """Warn if a dynamic body is so thick that its size was probably given in pixels. Each world warns only once."""
     thickest = np.max(np.equal(kind, DYNAMIC) * thickness, initial=0)
     if thickest >= PIXEL_SIZED and not state.warned_of_units:
         state.warned_of_units = True

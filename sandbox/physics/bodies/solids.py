@@ -45,10 +45,8 @@ def write_orientation(state: State, rows: Any, value: Any) -> None:
 def _turn_anchors(state: State, bodies: Any, way: int) -> None:
     """Turn the anchors on some bodies by their orientations, or with -1 back by them."""
     for end in "ab" if len(bodies) else "":
-        joints, anchors = (
-            np.flatnonzero(np.isin(state.joints.column(end), bodies)),
-            state.joints.column(f"anchor_{end}"),
-        )
+        joints = np.flatnonzero(np.isin(state.joints.column(end), bodies))
+        anchors = state.joints.column(f"anchor_{end}")
         turns = read_orientation(state, state.joints.column(end)[joints])
         twice = 2 * np.cross(turns[:, :3], anchors[joints])
         anchors[joints] += twice * turns[:, 3:] * way + np.cross(turns[:, :3], twice)

@@ -88,13 +88,8 @@ def add_cloth(
 
     row, column = np.divmod(np.arange(columns * rows), columns)
     rest = np.column_stack([column * across, -row * down])
-    bodies = add_fabric(
-        state,
-        (rest * (1, -1) @ material["axes"] if "axes" in material else rest) + corner,
-        radius,
-        MASS_PER_SQUARE_METRE * width * height,
-        options,
-    )
+    positions = (rest * (1, -1) @ material["axes"] if "axes" in material else rest) + corner
+    bodies = add_fabric(state, positions, radius, MASS_PER_SQUARE_METRE * width * height, options)
     state.bodies.column("rest_position")[bodies] = rest
     state.bodies.column("tethered")[bodies] = stretch is None
 

@@ -15,14 +15,12 @@ from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.joint import Joint, WithLinearMotor, WithSpring, create_joints, end_fields
 from sandbox.physics.joints.limit_speed import add_length_rate
 from sandbox.physics.joints.options import (
-    SPRING_WORDS,
     Fields,
     JointOptions,
     RodOptions,
     SpringOptions,
     check_limits,
     option_fields,
-    spring_fields,
 )
 
 ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
@@ -127,8 +125,8 @@ def add_rod(state: State, ends: Ends, length: float | None, options: Mapping[str
 
 
 def add_spring(state: State, ends: Ends, length: float | None, options: Mapping[str, Any]) -> Spring:
-    fields = end_fields(state, *ends) | spring_fields(*map(options.get, SPRING_WORDS))
-    fields |= option_fields("spring", SpringOptions.__annotations__, options)
+    fields = end_fields(state, *ends)
+    fields |= option_fields("spring", SpringOptions.__annotations__, options, has_spring=True)
     fields["rest"] = checks.number("length", _distance(ends) if length is None else length, SPRING_LENGTH)
     return Spring(state, create_joints(state, None, fields | {"kind": SPRING}))
 
@@ -143,15 +141,8 @@ def add_pulley(state: State, ends: Ends, over: tuple[Point, Point], ratio: float
     for side, side_length in sides.items():
         if side_length < PULLEY_CLEARANCE * length:
             raise ValueError(f"{side} is at its wheel, over_{side}; it needs {PULLEY_CLEARANCE:.0%} of the rope")
-    fields |= {
-        "kind": PULLEY,
-        "ground_anchor_a": over_a,
-        "ground_anchor_b": over_b,
-        "ratio": ratio,
-        "high": length,
-        "rest": length,
-    }
-    return Pulley(state, create_joints(state, None, fields))
+    fields |= {"ground_anchor_a": over_a, "ground_anchor_b": over_b, "ratio": ratio, "high": length, "rest": length}
+    return Pulley(state, create_joints(state, None, fields | {"kind": PULLEY}))
 
 
 def _range_fields(limits: Point) -> Fields:

@@ -49,15 +49,18 @@ class HingeOptions(SpringOptions, total=False):
     max_torque: float | None
 
 
-def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any]) -> Fields:
-    """Check every option of a new joint. One that is None counts as not given."""
+def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any], has_spring: bool = False) -> Fields:
+    """Check the options of a new joint, and return them as fields of its row. An option that is None is left out.
+
+    With `has_spring`, the joint gets the default spring unless the options describe another.
+    """
     for name in options:
         if name not in known:
             counterpart = {"max_force": "max_torque", "max_torque": "max_force"}.get(name)
             advice = f'; did you mean "{counterpart}"?' if counterpart in known else suggestion(name, known)
             raise TypeError(f'a {kind} has no option "{name}"{advice}')
     given = {name: value for name, value in options.items() if value is not None}
-    fields = spring_fields(*map(given.get, SPRING_WORDS)) if given.keys() & SPRING_WORDS else {}
+    fields = spring_fields(*map(given.get, SPRING_WORDS)) if has_spring or given.keys() & SPRING_WORDS else {}
     for name in given.keys() - SPRING_WORDS:
         fields |= fields_of(name, given[name])
     return fields

@@ -19,12 +19,10 @@ from sandbox.physics.joints.joint import (
     point_fields,
 )
 from sandbox.physics.joints.options import (
-    SPRING_WORDS,
     HingeOptions,
     JointOptions,
     SliderOptions,
     option_fields,
-    spring_fields,
 )
 
 RATIO = checks.Range(-1e4, 1e4)
@@ -114,8 +112,8 @@ def add_slider(
 
 
 def add_wheel(state: State, chassis: Body | None, wheel: Body, axis: Point, options: Mapping[str, Any]) -> Wheel:
-    fields = point_fields(state, chassis, wheel, None) | spring_fields(*map(options.get, SPRING_WORDS))
-    fields |= option_fields("wheel", HingeOptions.__annotations__, options)
+    fields = point_fields(state, chassis, wheel, None)
+    fields |= option_fields("wheel", HingeOptions.__annotations__, options, has_spring=True)
     return Wheel(state, create_joints(state, None, fields | {"kind": WHEEL, "local_axis": _local_axis(chassis, axis)}))
 
 

@@ -16,25 +16,18 @@ from sandbox.physics.queries.casts import RayHit, set_filters
 
 
 def raycast(
-    state: State3D,
-    start: Point,
-    end: Point,
-    options: Mapping[str, Any],
-    radius: float = 0.0,
-    only_dynamic: bool = False,
+    state: State3D, start: Point, end: Point, options: Mapping[str, Any], radius: float = 0, only_dynamic: bool = False
 ) -> RayHit | None:
+    """Return the first solid that a ray meets, or with a `radius` the first that a moving sphere meets."""
     start, end = checks.vector3("start", start), checks.vector3("end", end)
     set_filters(state, options, sensors=False)
-    state.queries.ray_start, state.queries.ray_end = start, end  # type: ignore[assignment]
-    if not (row := state.retry(cast_ray, state, radius, only_dynamic)):
+    queries: Any = state.queries  # From Python, its vectors are tuples.
+    queries.ray_start, queries.ray_end = start, end
+    if not (row := state.retry(cast_ray, state, float(radius), only_dynamic)):
         return None
-    normal: Any = Vec3(*state.queries.ray_normal)  # type: ignore[misc]
-    return RayHit(
-        Body(state, row),
-        -normal * radius + start + (end - start) * state.queries.ray_fraction,
-        normal,
-        state.queries.ray_fraction,
-    )
+    normal: Any = Vec3(*queries.ray_normal)
+    point = -normal * radius + start + (end - start) * queries.ray_fraction
+    return RayHit(Body(state, row), point, normal, queries.ray_fraction)
 
 
 def at(state: State3D, point: Point, reach: float) -> Bodies:

@@ -120,11 +120,7 @@ class Swarm(Handle):
 
     @positions.setter
     def positions(self, positions: ArrayLike) -> None:
-        pack(
-            self._data.points.column("position"),
-            living_span(self._data),
-            checks.vectors_for("positions", positions, len(self), size=self._state.dimensions),
-        )
+        self._write_points("position", "positions", positions)
 
     @property
     def velocities(self) -> Floats:
@@ -133,11 +129,7 @@ class Swarm(Handle):
 
     @velocities.setter
     def velocities(self, velocities: ArrayLike) -> None:
-        pack(
-            self._data.points.column("velocity"),
-            living_span(self._data),
-            checks.vectors_for("velocities", velocities, len(self), size=self._state.dimensions),
-        )
+        self._write_points("velocity", "velocities", velocities)
 
     @property
     def mass(self) -> Floats:
@@ -206,13 +198,8 @@ class Swarm(Handle):
         self, position: Point, rate: float, *, velocity: Point | None = None, spread: float = 0.0, radius: float = 0.0
     ) -> Emitter:
         """From now on add `rate` points a second within `radius` metres of `position`, at `velocity` ± `spread` m/s."""
-        given = {
-            "position": position,
-            "rate": rate,
-            "velocity": velocities_or_zero(self._state, velocity),
-            "spread": spread,
-            "radius": radius,
-        }
+        velocity = velocities_or_zero(self._state, velocity)
+        given = {"position": position, "rate": rate, "velocity": velocity, "spread": spread, "radius": radius}
         clean = {name: vars(Emitter)[name].check(name, value) for name, value in given.items()}
         for name in ("position", "velocity"):
             checks.vector_in(self._state.dimensions, name, clean[name])
@@ -235,6 +222,10 @@ class Swarm(Handle):
     @property
     def _masses(self) -> Any:
         return self._data.masses.array[living_span(self._data)]
+
+    def _write_points(self, column: str, name: str, vectors: ArrayLike) -> None:
+        clean = checks.vectors_for(name, vectors, len(self), size=self._state.dimensions)
+        pack(self._data.points.column(column), living_span(self._data), clean)
 
     def _row(self) -> Any:
         return self._data.settings.array[0]
