@@ -86,7 +86,7 @@ IN_2D = {
 @pytest.mark.parametrize("name", ANYWHERE)
 def test_too_much_is_refused_and_changes_nothing(kind, name):
     call, message = ANYWHERE[name]
-    assert_refused(kind(), call, "mass.*must be at most" if (kind, name) == (World3D, "size") else message)
+    assert_refused(kind(), call, message)
 
 
 @pytest.mark.parametrize("name", IN_2D)
@@ -238,7 +238,7 @@ def test_tables_stop_growing_while_things_come_and_go(kind, monkeypatch):
         assert late[name] == early[name], name
     assert late["vertices"] < 1.5 * early["vertices"]
     assert sum(rows_held(world).values()) < 1.5 * sum(held.values())
-    assert len(world._state.event_buffer.objects[0].pages) < 20
+    assert len(world._state.event_buffer.objects[0].batches) < 20
 
 
 def test_emitting_nothing_keeps_nothing():
