@@ -189,7 +189,7 @@ class Struct(Record):
 
     def __init__(self, memory: NDArray[Any] | None = None) -> None:
         self._memory = np.zeros(1, self.dtype) if memory is None else memory
-        self._as_parameter_ = ctypes.cast(self._memory.ctypes.data, ctypes.POINTER(self.c_type))
+        self._as_parameter_ = ctypes.byref(self.c_type.from_address(self._memory.ctypes.data))
         self.all_rows: dict[str, Rows[Any]] = {}
         for name, hint in self.fields.items():
             if is_rows(hint):
