@@ -273,6 +273,24 @@ def remove_a_field(world, parts):
     field.remove()
 
 
+def remove_a_wall_ahead_of_a_ball(world, parts):
+    wall = add_slab(world, 0, 30, kind="static")
+    add_ball(world, 0, 33, velocity=in_space(world, 0, -30))
+    run(world, 2)
+    wall.remove()
+
+
+def move_a_parked_lift(world, parts):
+    lift = add_slab(world, 0, 30, kind="kinematic")
+    run(world, 3)
+    lift.move_to(in_space(world, 1, 30))
+
+
+def lengthen_the_step_with_nothing_asleep(world, parts):
+    world.sleep = False
+    run(world, 3).dt = 1 / 10
+
+
 def add_linked_particles(world, parts):
     particles = world.add_particles(
         [in_space(world, x, 20) for x in range(3)], velocities=np.eye(3)[:, : len(world.gravity)]
@@ -306,6 +324,9 @@ OTHER_EDITS = cases(
             [in_space(world, -20, 5), (*parts.sleeper.position,)], end=parts.sleeper
         ),
         "add cloth": lambda world, parts: world.add_cloth(in_space(world, -20.5, 3), (1, 1), (4, 4)),
+        "remove a lone wall": remove_a_wall_ahead_of_a_ball,
+        "move a parked lift": move_a_parked_lift,
+        "dt with nothing asleep": lengthen_the_step_with_nothing_asleep,
         "add links": add_linked_particles,
         "add swarm": lambda world, parts: world.add_swarm([in_space(world, -20, 2.02)]),
         "restore a removed shelf": restore_after(lambda world, parts: parts.shelf.remove()),
