@@ -12,7 +12,7 @@ from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.depth import deep_threshold, depth_of
-from sandbox.core.joints.passes import project
+from sandbox.core.joints.passes import project_velocities
 from sandbox.core.solver.softness import MAX_BIAS, contact_softness
 from sandbox.core.state.joints import JointSystem
 from sandbox.core.state.state import State
@@ -68,9 +68,9 @@ def add_overlap(state: State, index: int) -> None:
     if count < MAX_DEEP_CONTACTS:
         a.deep_contacts, b.deep_contacts = a.deep_contacts + 1, b.deep_contacts + 1
         overlap = overlaps[push(overlaps)]
-        overlap.contact, overlap.hidden = index, unexplained_depth(state, contact)
-        contact.separation += overlap.hidden
-        contact.second_separation += overlap.hidden
+        overlap.contact, overlap.hidden_depth = index, unexplained_depth(state, contact)
+        contact.separation += overlap.hidden_depth
+        contact.second_separation += overlap.hidden_depth
     if count >= CROWDED_CONTACTS:
         contact.role, contact.force, contact.second_force = SKIPPED, 0.0, 0.0
         contact.friction_force *= 0.0
@@ -167,7 +167,7 @@ def project_onto_joints(state: State, system: JointSystem) -> None:
         is_moved |= correction.inverse_mass > 0.0
     if not is_moved:
         return
-    project(state, system)
+    project_velocities(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         block.first.impulse -= block.unknown.x
@@ -197,7 +197,7 @@ def list_rows(state: State) -> None:
         is_deep = place < len(deep.overlaps) and deep.overlaps[place].contact == index
         is_moved = corrections[contact.a].is_deep | corrections[contact.b].is_deep
         if is_deep or (is_moved and is_between_shapes(contact) and contact.role != SKIPPED):
-            add_row(state, contact, deep.overlaps[place].hidden if is_deep else 0.0)
+            add_row(state, contact, deep.overlaps[place].hidden_depth if is_deep else 0.0)
             for body in (contact.a, contact.b):
                 corrections[body].inverse_mass = masses[body].linear
                 corrections[body].inverse_inertia = masses[body].angular
@@ -218,8 +218,8 @@ def separate_overlaps(state: State) -> None:
         return
     for overlap in state.deep_overlap.overlaps:
         contact = state.narrow_phase.contacts[overlap.contact]
-        contact.separation -= overlap.hidden
-        contact.second_separation -= overlap.hidden
+        contact.separation -= overlap.hidden_depth
+        contact.second_separation -= overlap.hidden_depth
         for body in (contact.a, contact.b):
             corrections[body].is_deep = state.motion.inverse_masses[body].linear > 0.0
     list_rows(state)

@@ -108,7 +108,7 @@ def work_until_released(state: State, thread: int, epoch: int) -> None:
 
 
 _jobs: queue.SimpleQueue[tuple[State, int, int] | None] = queue.SimpleQueue()
-_helpers: list[threading.Thread] = []
+_workers: list[threading.Thread] = []
 _SINGLE_THREADED = contextlib.nullcontext()
 
 
@@ -128,15 +128,15 @@ def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
 def _with_threads(state: State, threads: int) -> Iterator[None]:
     """Wake enough workers to make `threads` threads with this one, and let them sleep again afterwards."""
     with contextlib.suppress(RuntimeError):  # The system has no more threads to give.
-        while len(_helpers) < threads - 1:
+        while len(_workers) < threads - 1:
             worker = threading.Thread(target=_run_worker, name="sandbox worker", daemon=True)
             worker.start()
-            _helpers.append(worker)
+            _workers.append(worker)
     state.threads.atomics.resize(CLAIMS + ATOMICS_PER_LINE * MAX_PARTS)
     atomics = state.threads.atomics.array
     try:
         state.threads.count = threads
-        for thread in range(1, min(threads, len(_helpers) + 1)):
+        for thread in range(1, min(threads, len(_workers) + 1)):
             _jobs.put((state, thread, int(atomics[EPOCH])))
         yield
     finally:
@@ -153,7 +153,7 @@ def _run_worker() -> None:
 
 def _stop_workers() -> None:
     """End all workers before a fork. The child would inherit none of them, but would inherit their locks."""
-    stopping, _helpers[:] = _helpers[:], []
+    stopping, _workers[:] = _workers[:], []
     for _ in stopping:
         _jobs.put(None)
     for worker in stopping:

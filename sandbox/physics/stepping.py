@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sandbox.core.continuous.effort import OverworkedError
+from sandbox.core.continuous.effort import EffortLimitError
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
@@ -57,7 +57,7 @@ def _step_bodies(state: State) -> None:
         raise SimulationError(
             "too many shapes overlap, or would along their paths; spread them out, slow them down, or give them a group"
         ) from None
-    except OverworkedError:
+    except EffortLimitError:
         bodies = state.bodies
         speeds = lengths_of(bodies.column("velocity"))
         if state.dimensions == 2:

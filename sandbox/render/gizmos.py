@@ -11,7 +11,7 @@ import numpy as np
 from sandbox.core.bodies.sleep import find_islands
 from sandbox.core.state.tables import DYNAMIC, FILTER_JOINT, GEAR, KINEMATIC, PULLEY, ROD, SPRING
 from sandbox.core.step import refresh
-from sandbox.core.swarm.tree import grow_tree
+from sandbox.core.swarm.tree import build_tree
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.coordinates import anchors_of, centers_of_mass, lengths_of
 from sandbox.physics.queries.readouts import Contacts
@@ -149,7 +149,7 @@ def _joints(sight: GizmoContext, color: int) -> str:
     channels = np.array([theme.rgb(step) for step in theme.LOAD_RAMP]).T
     red, green, blue = (np.interp(shares, stops, channel).astype(np.int32) for channel in channels)
     colors, is_link = red << 16 | green << 8 | blue, np.isin(kinds[rows], (ROD, SPRING))
-    radii = np.where(is_link, np.where(joints.column("fabric")[rows], 0.6, 1.6), 3.5)
+    radii = np.where(is_link, np.where(joints.column("in_surface")[rows], 0.6, 1.6), 3.5)
     sight.picture.strokes(np.where(is_link[:, None], *ends), ends[1], radii, colors)
     pulleys = kinds[rows] == PULLEY
     if pulleys.any():
@@ -192,7 +192,7 @@ def _tree(sight: GizmoContext, color: int) -> str:
         if swarm.settings.column("mutual_gravity")[0]:
             swarm.trial.resize(len(swarm.points))
             swarm.trial.raw[:] = swarm.points.raw
-            swarm.retry(grow_tree, swarm)
+            swarm.retry(build_tree, swarm)
             count += len(swarm.cells)
             cells = swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12]
             lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]

@@ -7,7 +7,7 @@ import pytest
 
 from sandbox import World
 from sandbox.core.base.heap import heap_pop, heap_push
-from sandbox.core.base.union_find import root_of
+from sandbox.core.base.union_find import find_root
 from sandbox.jit import Int32, Record, Rows, Struct, configure, kernel
 from tests.jit.compiling import TEST_GROUP, compile_now, fill
 
@@ -35,7 +35,7 @@ def take(store: Store) -> int:
 
 @kernel
 def find(store: Store, node: int) -> int:
-    return root_of(store.nodes, node)
+    return find_root(store.nodes, node)
 
 
 @pytest.fixture

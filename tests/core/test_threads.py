@@ -63,7 +63,7 @@ def test_a_small_world_uses_no_helper():
 @pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="this system has no clock for a thread")
 def test_idle_helpers_use_no_processor():
     run(setups.pyramid(66), 3)
-    clocks = [time.pthread_getcpuclockid(helper.ident) for helper in team._helpers]
+    clocks = [time.pthread_getcpuclockid(helper.ident) for helper in team._workers]
     time.sleep(0.1)
     before = sum(map(time.clock_gettime, clocks))
     time.sleep(0.1)
@@ -99,7 +99,7 @@ def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
         sandbox.core.thread_pool.cores = lambda: 2
         world = setups.run(setups.pyramid(66), 3)
         child = os.fork()
-        os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.thread_pool._helpers)} ".encode())
+        os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.thread_pool._workers)} ".encode())
         child and os.waitpid(child, 0)
     """
     command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]

@@ -5,7 +5,7 @@ SPECULATIVE_MARGIN = 0.01
 
 A contact then exists a step before it is needed, and can stop the shapes just as they meet.
 """
-MAX_MARGIN_TURN = 0.15
+MAX_MARGIN_ROTATION = 0.15
 """The maximum rotation in one step that a shape's margin covers, in radians.
 
 A shape that rotates faster is rotated as it is swept.
@@ -23,7 +23,7 @@ MAX_SPIN_ROUNDS = 2000
 """The maximum number of iterations of a rotating sweep, however fast the shapes rotate."""
 GHOST_TOLERANCE = 0.005
 """The misalignment below which neighbouring shapes count as one smooth surface, in metres."""
-HIDDEN = 1e-6
+GHOST_PROBE_FRACTION = 1e-6
 """The fraction of a probe's radius by which a neighbouring shape must overlap the probe to hide a contact.
 
 The probe is a small disc or ball that rests on the contact point, to detect a ghost collision. This threshold keeps

@@ -6,7 +6,7 @@ from sandbox.jit import Rows, inline
 
 
 @inline
-def root_of(nodes: Rows[Any], body: int) -> int:
+def find_root(nodes: Rows[Any], body: int) -> int:
     """Return the body at the root of a body's set. The path to the root is halved on the way."""
     while nodes[body].parent != body:
         nodes[body].parent = nodes[nodes[body].parent].parent

@@ -7,7 +7,7 @@ is not in free fall.
 
 import math
 
-from sandbox.core.base.union_find import root_of
+from sandbox.core.base.union_find import find_root
 from sandbox.core.base.vectors import is_zero
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.motion import SleepNode
@@ -40,7 +40,7 @@ def merge_islands(state: State, a: int, b: int, driven: bool) -> None:
     if state.bodies[a].kind != DYNAMIC:
         a, b = b, a
     if state.bodies[b].kind == DYNAMIC:
-        first, second = root_of(nodes, a), root_of(nodes, b)
+        first, second = find_root(nodes, a), find_root(nodes, b)
         nodes[max(first, second)].parent = min(first, second)
     else:
         nodes[a].supported = True
@@ -69,7 +69,7 @@ def find_islands(state: State, first_contact: int) -> None:
             merge_islands(state, joint.a, joint.b, joint.motor_speed != 0.0 and max_motor_force_of(joint) > 0.0)
             nodes[joint.b].supported |= joint.kind == PULLEY
     for index, node in enumerate(nodes):
-        node.parent = root_of(nodes, index)
+        node.parent = find_root(nodes, index)
         root = nodes[node.parent]
         root.sleep_velocity = maximum(node.sleep_velocity, root.sleep_velocity)
         root.last_sleep_velocity = maximum(node.last_sleep_velocity, root.last_sleep_velocity)

@@ -25,7 +25,7 @@ def update_proxy(state: State, index: int) -> None:
     proxy.radius, proxy.inner_radius, proxy.body = shape.radius, shape.inner_radius, shape.body
     proxy.first_vertex, proxy.sides, proxy.is_box = shape.first_vertex, shape.sides, shape.is_box
     proxy.dynamic, proxy.static = body.kind == DYNAMIC, body.kind == STATIC
-    proxy.friction = sqrt(shape.friction if shape.overrides & OWN_FRICTION else body.friction)
+    proxy.sqrt_friction = sqrt(shape.friction if shape.overrides & OWN_FRICTION else body.friction)
     proxy.restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
     proxy.sensor, traits.one_way = is_sensor(shape, body), is_one_way(shape, body)
     traits.surface_speed = surface_speed_of(shape, body)

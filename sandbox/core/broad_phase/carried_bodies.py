@@ -5,7 +5,7 @@ step. So the time-of-impact pass skips a carried body, as it skips a jointed bod
 every shape that it could reach, and the substeps recompute those contacts as it moves.
 """
 
-from sandbox.core.base.tolerances import MAX_MARGIN_TURN
+from sandbox.core.base.tolerances import MAX_MARGIN_ROTATION
 from sandbox.core.base.vectors import is_zero, length
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
@@ -38,7 +38,7 @@ def can_carry(state: State, index: int) -> bool:
 
     A single convex shape that rotates about its own middle is no carrier: like a bat, it throws its load off at once.
     """
-    if spin_rate(state, index) * state.dt <= MAX_MARGIN_TURN:
+    if spin_rate(state, index) * state.dt <= MAX_MARGIN_ROTATION:
         return False
     body = state.bodies[index]
     return body.compound or (body.kind == KINEMATIC and not is_zero(state.shapes[body.first_shape].centroid))

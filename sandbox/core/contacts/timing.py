@@ -14,13 +14,13 @@ from sandbox.jit import inline, kernel, maximum, minimum, sqrt
 
 BOUNCE_TIME = 0.05
 """The time, in seconds, that turns the acceleration pressing two bodies together into their bounce threshold."""
-BOUNCE_SPEED = 0.5
+MAX_BOUNCE_THRESHOLD = 0.5
 """The maximum automatic bounce threshold, in m/s. It is about the threshold on a floor under Earth's gravity."""
 MIN_BOUNCE_SPEED = 0.005
 """The automatic bounce threshold when nothing presses two bodies together, in m/s. It equals `SLEEP_SPEED`."""
 SIDEWAYS_PRESSING = 0.1
 """The fraction of a force that counts as pressing whatever its direction. It spares a pile many tiny bounces."""
-FLAT_GAP = 0.002
+FLAT_SEPARATION = 0.002
 """The separation of a face's far corner at an impact below which the face lands flat, in metres."""
 
 
@@ -29,8 +29,8 @@ def bounce_threshold_for(state: State, pressing: float) -> float:
     """Return the bounce threshold of two bodies that are pressed together with the acceleration `pressing`."""
     chosen = state.settings[0].bounce_threshold
     if chosen >= 0.0:  # A bounce that is over within a substep cannot be followed.
-        return maximum(chosen, clamp(pressing * state.h, 1e-6, BOUNCE_SPEED))
-    return clamp(pressing * BOUNCE_TIME, MIN_BOUNCE_SPEED, BOUNCE_SPEED)
+        return maximum(chosen, clamp(pressing * state.h, 1e-6, MAX_BOUNCE_THRESHOLD))
+    return clamp(pressing * BOUNCE_TIME, MIN_BOUNCE_SPEED, MAX_BOUNCE_THRESHOLD)
 
 
 @inline
@@ -97,7 +97,7 @@ def time_of_impact(state: State, contact: Contact, threshold: float) -> tuple[fl
         squared = speed * speed - 2.0 * separation * relative_motion(state.motion.velocity_increments, axis) / state.h
         if squared > threshold * threshold and sqrt(squared) - speed > 1e-9:
             time = start + 2.0 * separation / (sqrt(squared) - speed)
-            is_flat = abs(time - earliest) * sqrt(squared) < FLAT_GAP
+            is_flat = abs(time - earliest) * sqrt(squared) < FLAT_SEPARATION
             if time < earliest:
                 earliest, closing, sideways = time, sqrt(squared), contact.span * point
             if is_flat:

@@ -1,7 +1,7 @@
 """Listing the pairs that are fast enough for a hit event, or for the time-of-impact pass."""
 
 from sandbox.core.base.vectors import length
-from sandbox.core.contacts.timing import BOUNCE_SPEED
+from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.state import State
 from sandbox.jit import inline, maximum, minimum, push
@@ -19,7 +19,7 @@ each touch as an impact turns the body at each segment, so that it follows the c
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
     """Return the approach speed above which two shapes need the time-of-impact pass even if they do not bounce.
 
-    That is the speed at which a shape would sink in by its inner radius in one step, but at least `BOUNCE_SPEED`. For a
+    That is the speed at which a shape would sink in by its inner radius in one step, but at least `MAX_BOUNCE_THRESHOLD`. For a
     fast body against a static shape, it is `SKIM_SPEED`.
     """
     inner_radius = a.inner_radius if a.dynamic else b.inner_radius
@@ -29,7 +29,7 @@ def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
         velocity = state.motion.sweeps[b.body if a.static else a.body].velocity
         if length(velocity) * state.dt > 2.0 * inner_radius:
             return SKIM_SPEED
-    return maximum(inner_radius / state.dt, BOUNCE_SPEED)
+    return maximum(inner_radius / state.dt, MAX_BOUNCE_THRESHOLD)
 
 
 @inline

@@ -53,7 +53,7 @@ def apply_impulse_at(state: State, axis: Axis, impulse: float, time: float) -> N
 
 
 @kernel
-def chain_pair(state: State, index: int) -> None:
+def link_pair(state: State, index: int) -> None:
     """Put a pair at the head of the linked list of pairs of each of its two bodies."""
     pair, proxies = state.broad_phase.pairs[index], state.broad_phase.proxies
     sweep_a, sweep_b = state.motion.sweeps[proxies[pair.a].body], state.motion.sweeps[proxies[pair.b].body]
@@ -131,7 +131,7 @@ def resolve_impacts(state: State) -> None:
                 continuous.stamps[index] = 0
             for index in range(1, len(pairs)):
                 if pairs[index].contact != FILTERED_OUT:
-                    chain_pair(state, index)
+                    link_pair(state, index)
         resolve_earliest(state)
         if len(continuous.hit_bodies) == 0:
             return

@@ -10,7 +10,7 @@ and frame 0 holds all the walls that do not move.
 
 import math
 
-from sandbox.core.base.tolerances import MAX_MARGIN_TURN, SWEEP_ROUNDS, SWEEP_TOLERANCE
+from sandbox.core.base.tolerances import MAX_MARGIN_ROTATION, SWEEP_ROUNDS, SWEEP_TOLERANCE
 from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.carried_bodies import spin_rate
 from sandbox.core.broad_phase.filters import should_collide
@@ -32,7 +32,7 @@ def centroid_of(state: State, shape: int) -> Vec:
 
 
 @hook
-def turned_with(state: State, body: int, v: Vec, fraction: float) -> Vec:
+def rotated_with(state: State, body: int, v: Vec, fraction: float) -> Vec:
     """Rotate a vector by a fraction of a body's rotation in this step."""
     raise NotImplementedError
 
@@ -104,14 +104,14 @@ def travel_in_frame(state: State, shape: int, frame: int, travel: Vec, fraction:
     if frame == 0:
         return travel
     anchor, delta = anchor_of(state, shape, frame), state.motion.delta_positions[frame]
-    return turned_with(state, frame, anchor + travel - delta.linear * fraction, -fraction) - anchor
+    return rotated_with(state, frame, anchor + travel - delta.linear * fraction, -fraction) - anchor
 
 
 @kernel
 def is_clear(state: State, shape: int, frame: int, start: Vec, end: Vec, first: float, last: float) -> bool:
     """Return whether a straight path in the world, between two fractions of the step, misses a frame's walls."""
     angle = spin_rate(state, frame) * elapsed(state) * (last - first)
-    segments = 1 + int(minimum(angle / MAX_MARGIN_TURN, MAX_SEGMENTS))
+    segments = 1 + int(minimum(angle / MAX_MARGIN_ROTATION, MAX_SEGMENTS))
     before = travel_in_frame(state, shape, frame, start, first)
     for segment in range(1, segments + 1):
         fraction = segment / segments
@@ -133,7 +133,7 @@ def went_around(state: State, shape: int, frame: int, travel: Vec) -> bool:
     body, origin = state.broad_phase.proxies[shape].body, travel * 0.0
     start_fraction = state.motion.sweeps[body].start_time / elapsed(state)
     flight = state.motion.velocities[body].linear * elapsed(state)
-    if start_fraction == 0.0 and spin_rate(state, frame) * elapsed(state) <= MAX_MARGIN_TURN:
+    if start_fraction == 0.0 and spin_rate(state, frame) * elapsed(state) <= MAX_MARGIN_ROTATION:
         return False
     place, time = travel, 1.0
     for substep in range(1, state.substeps + 1):
@@ -174,7 +174,9 @@ def next_frame(state: State, shape: int, last_speed: float, last: int) -> tuple[
         frame = frame_of(state, wall, state.broad_phase.proxies[shape])
         if frame > 0 and frame != best and frame != last:
             anchor = anchor_of(state, shape, frame)
-            speed = length(state.motion.delta_positions[frame].linear + turned_with(state, frame, anchor, 1.0) - anchor)
+            speed = length(
+                state.motion.delta_positions[frame].linear + rotated_with(state, frame, anchor, 1.0) - anchor
+            )
             is_later = speed < last_speed or (speed == last_speed and frame < last)
             if is_later and (speed > best_speed or (speed == best_speed and frame > best)):
                 best_speed, best = speed, frame
@@ -186,9 +188,9 @@ def travel_of(state: State, shape: int, may_be_carried: bool) -> Vec:
     """Return how far a shape's centroid has moved. A large rotation counts only if a wall may carry the shape round."""
     body = state.broad_phase.proxies[shape].body
     anchor, delta = anchor_of(state, shape, body), state.motion.delta_positions[body]
-    is_nearly_straight = abs(delta.angular) < 2.0 * MAX_MARGIN_TURN
+    is_nearly_straight = abs(delta.angular) < 2.0 * MAX_MARGIN_ROTATION
     is_rotated = state.broad_phase.traits[shape].is_off_center and (may_be_carried or is_nearly_straight)
-    return delta.linear + (turned_with(state, body, anchor, 1.0) - anchor if is_rotated else anchor * 0.0)
+    return delta.linear + (rotated_with(state, body, anchor, 1.0) - anchor if is_rotated else anchor * 0.0)
 
 
 @kernel
@@ -208,7 +210,7 @@ def stop_at_walls(state: State, shape: int, any_moving: bool, any_container: boo
             if fraction == 1.0 or (attempt == 0 and went_around(state, shape, frame, travel)):
                 break
             local_correction = normal * depth if attempt < MAX_WALLS - 1 else local_travel * (fraction - 1.0)
-            anchor = turned_with(state, frame, anchor_of(state, shape, frame) + local_travel * fraction, 1.0)
-            correction = turned_with(state, frame, local_correction, 1.0)
-            stop_at(state, body, frame, anchor, turned_with(state, frame, normal, 1.0), correction)
+            anchor = rotated_with(state, frame, anchor_of(state, shape, frame) + local_travel * fraction, 1.0)
+            correction = rotated_with(state, frame, local_correction, 1.0)
+            stop_at(state, body, frame, anchor, rotated_with(state, frame, normal, 1.0), correction)
             find_walls(state, shape, travel + correction, any_container)

@@ -8,7 +8,7 @@ from sandbox.core.dim2.collision.narrow_phase import update_contacts
 from sandbox.core.dim2.collision.sensors import update_sensors
 from sandbox.core.dim2.collision.tunneling import prevent_tunneling
 from sandbox.core.dim2.solver.hinge_lanes import commit_hinges
-from sandbox.core.dim2.solver.mouse import commit_grabs, prepare_grabs
+from sandbox.core.dim2.solver.mouse import commit_mouse_constraints, prepare_mouse_constraints
 from sandbox.core.dim2.solver.soft_bodies import commit_soft_bodies
 from sandbox.core.fabric.links import commit_links
 from sandbox.core.joints.solver import commit_joints
@@ -31,7 +31,7 @@ def apply_forces(state: State2D) -> None:
 
 @inline
 def predict_motion(state: State2D) -> None:
-    prepare_grabs(state)
+    prepare_mouse_constraints(state)
 
 
 @inline
@@ -50,7 +50,7 @@ def check_paths(state: State2D) -> None:
 
 @inline
 def commit_constraints(state: State2D) -> None:
-    commit_grabs(state)
+    commit_mouse_constraints(state)
     commit_links(state)
     commit_hinges(state)
     commit_soft_bodies(state)

@@ -24,7 +24,7 @@ def float_body(state: State3D, index: int, water: Field) -> None:
 
 
 @kernel
-def find_normals(state: State3D) -> None:
+def update_cloth_normals(state: State3D) -> None:
     """Fill `state.cloth_normals`. Each triangle adds its normal, times a third of its area, to each of its corners."""
     normals = state.cloth_normals
     resize(normals, len(state.bodies))
@@ -60,7 +60,7 @@ def apply_wind_to_cloth(state: State3D) -> None:
         if field.kind != WIND or not field.strength or len(state.faces) == 1:
             continue
         if not has_normals:
-            find_normals(state)
+            update_cloth_normals(state)
         has_normals = True
         for first in range(0, len(state.bodies), LANES):
             count = min(LANES, len(state.bodies) - first)

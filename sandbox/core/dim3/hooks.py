@@ -32,7 +32,7 @@ HOOKS: dict[object, object] = {
     shared_impacts.resolve_impact: impacts.resolve_impact,
     shared_impacts.update_contacts_of: impacts.update_contacts_of,
     shared_tunneling.centroid_of: tunneling.centroid_of,
-    shared_tunneling.turned_with: tunneling.turned_with,
+    shared_tunneling.rotated_with: tunneling.rotated_with,
     shared_tunneling.distance_from: tunneling.distance_from,
     shared_tunneling.stop_at: tunneling.stop_at,
     shared_tunneling.frame_of: tunneling.frame_of,

@@ -15,7 +15,7 @@ configure(__name__, "swarm")
 def list_walls(state: State3D, swarm: SwarmState3D) -> None:
     """List the static solids in `swarm.obstacles`, each with its friction and restitution against the swarm."""
     resize(swarm.obstacles, 0)
-    resize(swarm.group, 2)
+    resize(swarm.scratch_blocks, 2)
     settings = swarm.settings[0]
     for index, shape in enumerate(state.shapes):
         body = state.bodies[shape.body]
@@ -62,7 +62,7 @@ def bounce(swarm: SwarmState3D, start: WideVec3, end: WideVec3, velocity: WideVe
         is_near |= any_lane(below & (high.x >= wall.low.x) & (high.y >= wall.low.y) & (high.z >= wall.low.z))
     if not is_near:
         return end, velocity
-    blocks = swarm.group  # Single lanes are read and written through these two blocks.
+    blocks = swarm.scratch_blocks  # Single lanes are read and written through these two blocks.
     resize(blocks, 2)
     blocks[0].position, blocks[1].position, blocks[1].velocity = start, end, velocity
     for slot in range(LANES):

@@ -108,7 +108,7 @@ def solve_link(links: Links, springs: Springs | None, velocity: WideVec, soft: S
         correction = where(springs.compliance > 0.0, links.stretch * springs.bias_rate, correction)
         scale = where(springs.compliance > 0.0, 1.0 / (1.0 + springs.compliance), scale)
     bias = where(slack, links.stretch * inverse_h, correction)
-    rigid_impulse = before + links.mass * (dot(links.axis, velocity) + bias)
+    rigid_impulse = before + links.effective_mass * (dot(links.axis, velocity) + bias)
     links.impulse = impulse = maximum(rigid_impulse * scale, links.min_impulse)
     return links.axis * (impulse - before)
 
@@ -151,7 +151,7 @@ def solve_links(state: State, biased: bool) -> None:
 
 @inline
 def tension_at(state: State, place: int) -> float:
-    """Return the tension of a link in the last substep, in N. `place` is the link's entry in `link_places`."""
+    """Return the tension of a link in the last substep, in N. `place` is the link's entry in `link_slots`."""
     patch = lane(state.fabric.links, place >> 2)
     impulse: float = (patch.ab, patch.cd, patch.ac, patch.bd)[place & 3].impulse
     return impulse * (1.0 / state.h)
@@ -163,7 +163,7 @@ def commit_links(state: State) -> None:
     for block in state.fabric.links:
         for links in (block.ab, block.cd, block.ac, block.bd):
             links.last_impulse = links.impulse
-    for index, place in enumerate(state.fabric.link_places):  # Going in the order of the joints saves cache misses.
+    for index, place in enumerate(state.fabric.link_slots):  # Going in the order of the joints saves cache misses.
         prefetch(state.joints, index + PREFETCH_DISTANCE, 1)
         if place >= 0:
             tension = tension_at(state, place)

@@ -91,15 +91,17 @@ def load_link(state: State, link: Any, spring: Any, index: int, place: int) -> N
     if index == 0:
         return
     joint, h = state.joints[index], state.h
-    state.fabric.link_places[index] = place
+    state.fabric.link_slots[index] = place
     link.length, link.last_impulse = joint.rest, -joint.forces.x * h
-    link.mass = 1.0 / (state.motion.inverse_masses[joint.a].linear + state.motion.inverse_masses[joint.b].linear)
+    link.effective_mass = 1.0 / (
+        state.motion.inverse_masses[joint.a].linear + state.motion.inverse_masses[joint.b].linear
+    )
     link.min_impulse = 0.0 if (joint.pulls_only if joint.kind == SPRING else joint.low < joint.high) else -math.inf
     if joint.kind == SPRING:
         stiffness, damping = spring_constants(state, index)
-        resistance, stiffness_fraction = stable_spring(stiffness, damping + h * stiffness, link.mass, h)
+        resistance, stiffness_fraction = stable_spring(stiffness, damping + h * stiffness, link.effective_mass, h)
         if stiffness_fraction == 1.0:
-            spring.bias_rate, spring.compliance = stiffness / resistance, link.mass / (h * resistance)
+            spring.bias_rate, spring.compliance = stiffness / resistance, link.effective_mass / (h * resistance)
             state.fabric.has_elastic_links = True
 
 
@@ -121,9 +123,9 @@ def pack_links(state: State) -> None:
     for index, block in enumerate(fabric.links):
         clear(block)
         clear(fabric.link_springs[index])
-    resize(fabric.link_places, len(state.joints) if len(fabric.links) else 0)
-    for index in range(len(fabric.link_places)):
-        fabric.link_places[index] = -1
+    resize(fabric.link_slots, len(state.joints) if len(fabric.links) else 0)
+    for index in range(len(fabric.link_slots)):
+        fabric.link_slots[index] = -1
     for edge in edges:
         patch = fabric.patches[edge.source]
         slot, springs = lane(fabric.links, edge.slot), lane(fabric.link_springs, edge.slot)

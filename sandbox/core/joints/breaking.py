@@ -44,7 +44,7 @@ def break_overloaded_joints(state: State, only_worst: bool) -> bool:
             block = blocks[island.worst_block - 1]
             break_joint(state, block.joint, length(mean_forces(state, block)))
     must_solve_again = len(graph.broken) > old_count
-    for index, place in enumerate(state.fabric.link_places):
+    for index, place in enumerate(state.fabric.link_slots):
         if place >= 0 and abs(tension_at(state, place)) > state.joints[index].break_force:
             break_joint(state, index, abs(tension_at(state, place)))
     return must_solve_again

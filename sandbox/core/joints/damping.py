@@ -43,10 +43,10 @@ def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
         a, b, damper = bodies[block.a], bodies[block.b], block.second
-        block.tension = maximum(tension_of(blocks[index + block.partner]), TENSION_MEMORY * block.tension)
+        block.tension = maximum(tension_of(blocks[index + block.first_block_offset]), TENSION_MEMORY * block.tension)
         moment, undamped_mass = h * block.tension, UNDAMPED_TENSION / (a.inverse_mass + b.inverse_mass)
-        a.added_inertia += block.arm_length_a * maximum(moment - undamped_mass * block.arm_length_a, 0.0)
-        b.added_inertia += block.arm_length_b * maximum(moment - undamped_mass * block.arm_length_b, 0.0)
+        a.added_inertia += block.anchor_length_a * maximum(moment - undamped_mass * block.anchor_length_a, 0.0)
+        b.added_inertia += block.anchor_length_b * maximum(moment - undamped_mass * block.anchor_length_b, 0.0)
         if damper.row_type == DAMPER:
             mass = moment / block.length - undamped_mass
             damper.active, damper.softness = mass > 1e-12, 1.0 / maximum(mass, 1e-12)
@@ -92,7 +92,9 @@ def has_tension_jumped(state: State, system: JointSystem) -> bool:
         block = state.joint_solver.blocks[index]
         a, b = state.joint_solver.bodies[block.a], state.joint_solver.bodies[block.b]
         # Tension times `sensitivity` is the square of the angular frequency of the sideways vibration.
-        sensitivity = maximum(block.arm_length_a * a.own_inverse_inertia, block.arm_length_b * b.own_inverse_inertia)
+        sensitivity = maximum(
+            block.anchor_length_a * a.own_inverse_inertia, block.anchor_length_b * b.own_inverse_inertia
+        )
         if block.second.row_type == DAMPER:
             sensitivity = maximum(sensitivity, (a.inverse_mass + b.inverse_mass) / block.length)
         if (tension_of(block) - 2.0 * block.tension) * state.h * sensitivity > 1.0:

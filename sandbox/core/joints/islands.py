@@ -11,7 +11,7 @@ from sandbox.core.base.vectors import is_zero
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.fabric.patches import pack_links
 from sandbox.core.fabric.tethers import add_tethers
-from sandbox.core.joints.mouse import lend_mass
+from sandbox.core.joints.mouse import raise_grabbed_mass
 from sandbox.core.joints.ordering import add_nodes, order_nodes, update_budget
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import max_motor_force_of
@@ -81,7 +81,7 @@ def flood_island(state: State, seed: int, number: int) -> None:
         body = bodies[visited]
         visited += 1
         island.mass += state.bodies[body].mass
-        island.heaviest = maximum(state.bodies[body].mass, island.heaviest)
+        island.max_mass = maximum(state.bodies[body].mass, island.max_mass)
         for place in range(nodes[body].first, nodes[body].first + nodes[body].count):
             index = graph.incident[place]
             joint = state.joints[index]
@@ -90,12 +90,12 @@ def flood_island(state: State, seed: int, number: int) -> None:
             if joint.kind >= FILTER_JOINT:  # A filter joint connects nothing, and links connect a bend's particles.
                 continue
             graph.can_break |= joint.break_force < math.inf
-            island.can_tear |= joint.break_force < math.inf and joint.fabric
+            island.can_tear |= joint.break_force < math.inf and joint.in_surface
             other = joint.a + joint.b - body
             is_dynamic = state.bodies[other].kind == DYNAMIC
             if body == joint.a or not is_dynamic:  # Each joint is listed from only one of its ends.
                 joints[push(joints)] = index
-            if nodes[other].island != number and (is_dynamic or joint.fabric):
+            if nodes[other].island != number and (is_dynamic or joint.in_surface):
                 nodes[other].island = number
                 found = bodies if is_dynamic else graph.pins
                 found[push(found)] = other
@@ -103,13 +103,13 @@ def flood_island(state: State, seed: int, number: int) -> None:
 
 
 @inline
-def is_bare_spring(joint: Joint) -> bool:
+def is_unlimited_spring(joint: Joint) -> bool:
     """Return True if a joint is a spring with no limits on its length."""
     return joint.kind == SPRING and joint.high == math.inf and joint.low <= 0.0
 
 
 @inline
-def fits_a_lane(state: State, joint: Joint) -> bool:
+def is_simple_link(state: State, joint: Joint) -> bool:
     """Return True if a joint is simple enough for `fabric.links` to solve.
 
     It must join two centres of mass. It must also be a spring of a fabric, or a rod without a motor that either has a
@@ -117,14 +117,14 @@ def fits_a_lane(state: State, joint: Joint) -> bool:
     """
     is_rod = joint.kind == ROD and (joint.low <= 0.0 or joint.low == joint.high) and max_motor_force_of(joint) == 0.0
     return (
-        (is_rod or (joint.fabric and is_bare_spring(joint)))
+        (is_rod or (joint.in_surface and is_unlimited_spring(joint)))
         and is_zero(joint.anchor_a - pivot_of(state.bodies[joint.a]))
         and is_zero(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     )
 
 
 @kernel
-def try_directly(state: State, with_fabric: bool) -> bool:
+def try_direct_solve(state: State, with_fabric: bool) -> bool:
     """Mark the current island's joints as `DIRECT` and return True, unless factorising them would cost too much.
 
     The joints of fabrics are included only if `with_fabric` is set. Their springs never are, nor are explicit springs.
@@ -133,7 +133,7 @@ def try_directly(state: State, with_fabric: bool) -> bool:
     resize(nodes, 0)
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
-        if methods[index] != EXPLICIT and (not joint.fabric or (with_fabric and joint.kind != SPRING)):
+        if methods[index] != EXPLICIT and (not joint.in_surface or (with_fabric and joint.kind != SPRING)):
             add_nodes(state, nodes, index)
     if (with_fabric and len(nodes) > MAX_DIRECT_FABRIC) or not order_nodes(state, update_budget(len(nodes))):
         return False
@@ -165,7 +165,7 @@ def update_joint_islands(state: State) -> None:
             flood_island(state, index, number)
             for grab in state.grabs:
                 if nodes[grab.body].island == number and state.bodies[grab.body].kind == DYNAMIC:
-                    lend_mass(state, grab.body)
+                    raise_grabbed_mass(state, grab.body)
             choose_methods(state, graph.islands[number])
             add_tethers(state, number)
     pack_links(state)

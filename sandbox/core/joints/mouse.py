@@ -12,7 +12,7 @@ from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt
 
 REACH_ITERATIONS = 8
-"""The number of times that `within_reach` goes over the pins. A move towards one pin can leave another's reach."""
+"""The number of times that `clamp_to_reach` goes over the pins. A move towards one pin can leave another's reach."""
 GRAB_RATE = 2 * math.pi * 10
 """The natural frequency of the critically damped spring between the cursor and the grabbed body, in rad/s."""
 GRAB_STALL_ACCELERATION = 60.0
@@ -25,12 +25,12 @@ MAX_GRAB_ACCELERATION = 900.0
 """The maximum force per unit mass at any speed, in m/s²."""
 GRAB_MASS_FRACTION = 0.25
 """The minimum mass of a grabbed body, as a fraction of the mass of its joint island."""
-GRAB_SPIN_DRAG = 6.0
+GRAB_ANGULAR_DAMPING = 6.0
 """The angular damping of a grabbed body, in 1/s. Without it, a body held off-centre would swing for ever."""
 
 
 @kernel
-def within_reach(state: State, body: int, target: Vec) -> Vec:
+def clamp_to_reach(state: State, body: int, target: Vec) -> Vec:
     """Return `target`, moved to where a particle of cloth can reach it without stretching the cloth from any pin.
 
     If the cloth can tear, the target is returned unchanged.
@@ -44,7 +44,7 @@ def within_reach(state: State, body: int, target: Vec) -> Vec:
 
 
 @kernel
-def lend_mass(state: State, body: int) -> None:
+def raise_grabbed_mass(state: State, body: int) -> None:
     """Raise a grabbed body's mass to `GRAB_MASS_FRACTION` of its island's for this step, without raising its weight.
 
     An iterated constraint can only pull as hard as its body is heavy. Without the extra mass, the end of a light rope
@@ -74,7 +74,7 @@ def mouse_compliance(mass: float, h: float) -> float:
 
 
 @inline
-def wanted_velocity(error: Vec, h: float) -> Vec:
+def mouse_bias_velocity(error: Vec, h: float) -> Vec:
     """Return the bias velocity with which the grabbed point closes its offset `error` from the cursor.
 
     The speed is capped so that the constraint can brake in time. Otherwise a long jump of the cursor would overshoot.

@@ -162,7 +162,7 @@ def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool
 
 
 @kernel
-def project(state: State, system: JointSystem) -> None:
+def project_velocities(state: State, system: JointSystem) -> None:
     """Remove from the solver bodies' velocities the part that the active rows forbid, with no bias and no motor speed.
 
     The caller may put small changes of velocity or of position in place of the velocities. The projection is linear,

@@ -6,7 +6,7 @@ layout is kept for as long as the joints and the heavy contacts stay the same. T
 and their blocks are appended afresh in each step.
 """
 
-from sandbox.core.base.union_find import root_of
+from sandbox.core.base.union_find import find_root
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes, update_budget
@@ -21,7 +21,7 @@ from sandbox.jit import copy, inline, is_3d, kernel, push, resize
 CONTACT_BUDGET_FACTOR = 4
 """The factor by which a system with contacts may exceed the usual `update_budget` of a factorisation."""
 UNLIMITED = 1 << 60
-"""The budget of a system without contacts, whose cost `islands.try_directly` has already accepted."""
+"""The budget of a system without contacts, whose cost `islands.try_direct_solve` has already accepted."""
 
 
 @kernel
@@ -56,8 +56,8 @@ def add_joint_block(state: State, index: int, is_second: bool) -> None:
     block = add_block(state, joint.a, joint.b, joint.c)
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
     if not is_3d(joint.anchor_a):
-        block.arm_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
-        block.arm_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
+        block.anchor_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
+        block.anchor_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     if joint.stiffness > 0.0 or joint.damping > 0.0:
         block.stiffness, block.damping = spring_constants(state, index)
         block.has_explicit_spring = joint.kind != BEND and can_be_explicit(state, index)
@@ -98,21 +98,21 @@ def group_nodes(state: State) -> None:
         node.direct_contact = index
         node.a, node.b, node.c = movable(state, point.a), movable(state, point.b), movable(state, point.c)
     for index, body_node in enumerate(body_nodes):
-        body_node.parent, body_node.solver_body, body_node.system, body_node.group = index, 0, 0, 0
+        body_node.parent, body_node.solver_body, body_node.system, body_node.first_node = index, 0, 0, 0
     for node in nodes:
         for body in (node.a, node.b, node.c):
             if body:
-                body_nodes[root_of(body_nodes, body)].parent = root_of(body_nodes, max(node.a, node.b, node.c))
+                body_nodes[find_root(body_nodes, body)].parent = find_root(body_nodes, max(node.a, node.b, node.c))
     for index in range(len(nodes) - 1, -1, -1):
-        root = body_nodes[root_of(body_nodes, max(nodes[index].a, nodes[index].b, nodes[index].c))]
-        nodes[index].next, root.group = root.group, index + 1
+        root = body_nodes[find_root(body_nodes, max(nodes[index].a, nodes[index].b, nodes[index].c))]
+        nodes[index].next, root.first_node = root.first_node, index + 1
 
 
 @kernel
 def order_group(state: State, head: int, with_contacts: bool) -> bool:
     """Choose the elimination order of the group whose list starts at `head`. Return False if it is over budget.
 
-    Unless `with_contacts` is set, the group's contacts are left out, and are listed in `spilled` to be iterated.
+    Unless `with_contacts` is set, the group's contacts are left out, and are listed in `over_budget_contacts` to be iterated.
     """
     solver, nodes = state.joint_solver, state.ordering.nodes
     resize(nodes, 0)
@@ -123,7 +123,7 @@ def order_group(state: State, head: int, with_contacts: bool) -> bool:
             copy(nodes[push(nodes)], node)
             has_contacts |= node.joint == 0
         else:
-            solver.spilled[push(solver.spilled)] = node.direct_contact
+            solver.over_budget_contacts[push(solver.over_budget_contacts)] = node.direct_contact
         head = node.next
     return order_nodes(state, CONTACT_BUDGET_FACTOR * update_budget(len(nodes)) if has_contacts else UNLIMITED)
 
@@ -161,7 +161,7 @@ def find_first_blocks(state: State) -> None:
             first_blocks[block.joint] = index
     for index, block in enumerate(blocks):
         if is_3d(block.first.linear_a):
-            block.partner = first_blocks[block.joint] - index
+            block.first_block_offset = first_blocks[block.joint] - index
 
 
 @kernel
@@ -174,13 +174,13 @@ def assemble_systems(state: State) -> None:
     resize(solver.blocks, 0)
     resize(solver.matrix, 0)
     resize(solver.updates, 0)
-    resize(solver.spilled, 0)
+    resize(solver.over_budget_contacts, 0)
     push(solver.systems)  # System 0 and solver body 0 stay empty, so that 0 can mean "none".
     push(solver.bodies)
     group_nodes(state)
     for node in state.joint_graph.nodes:
-        if node.group:
-            add_system(state, node.group)
+        if node.first_node:
+            add_system(state, node.first_node)
 
     solver.first_spring = len(solver.blocks)
     for index, method in enumerate(state.joint_graph.methods):
@@ -193,7 +193,7 @@ def assemble_systems(state: State) -> None:
             if has_second_block(state.joints[index]):
                 add_joint_block(state, index, True)
             add_joint_block(state, index, False)
-    for index in solver.spilled:
+    for index in solver.over_budget_contacts:
         add_contact_block(state, index)
 
     find_first_blocks(state)

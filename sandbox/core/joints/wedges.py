@@ -105,7 +105,7 @@ def external_impulse(state: State, system: JointSystem) -> float:
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         if block.kind == DIRECT_CONTACT:
-            heaviest = maximum(state.direct_contacts.points[block.direct_contact].heaviest, heaviest)
+            heaviest = maximum(state.direct_contacts.points[block.direct_contact].max_mass, heaviest)
     apply_system_impulses(state, system, -1.0)
     for index in range(system.first_body, system.end_body):
         total += momentum_change(state, state.joint_solver.bodies[index])

@@ -43,7 +43,7 @@ def list_edges(state: State, first: int, end: int) -> None:
     A batch's edges take the same range of indices as its contacts, with points at the front and faces at the back.
     """
     for number in range(first, end):
-        batch = state.coloring.strips[number]
+        batch = state.coloring.unsorted_batches[number]
         front, back = batch.first, batch.end
         for index in range(batch.first, batch.end):
             prefetch(state.narrow_phase.contacts, index + CONTACTS_AHEAD, 2)
@@ -54,14 +54,14 @@ def list_edges(state: State, first: int, end: int) -> None:
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
             edge.c = edge.d = 0
             front, back = front + (points == 1), back - (points == 2)
-        batch.end_points, batch.first_faces = front, back
+        batch.end_point_edge, batch.first_face_edge = front, back
 
 
 @inline
 def choose_wave(state: State, batch: Batch) -> int:
     """Return the first wave in which no batch has any of this batch's bodies, and reserve the bodies in that wave."""
     edges, used, taken = state.coloring.edges, state.coloring.colors_used, 0
-    runs = (batch.first, batch.end_points), (batch.first_faces, batch.end)
+    runs = (batch.first, batch.end_point_edge), (batch.first_face_edge, batch.end)
     for first, end in runs:
         for index in range(first, end):
             taken |= used[edges[index].a] | used[edges[index].b]
@@ -76,19 +76,19 @@ def choose_wave(state: State, batch: Batch) -> int:
 
 @kernel
 def sort_into_waves(state: State) -> None:
-    """Copy `strips` to `batches` in the order of their waves. A batch with no free wave gets a wave to itself."""
+    """Copy `unsorted_batches` to `batches` in the order of their waves. A batch with no free wave gets a wave to itself."""
     coloring, batches, wave_ends = state.coloring, state.coloring.batches, state.coloring.wave_ends
     last_wave = 0
-    if len(coloring.strips) > 1:
+    if len(coloring.unsorted_batches) > 1:
         for index in range(len(coloring.colors_used)):
             coloring.colors_used[index] = 0
-        for batch in coloring.strips:
+        for batch in coloring.unsorted_batches:
             batch.wave = choose_wave(state, batch)
             last_wave = max(last_wave, batch.wave)
     resize(batches, 0)
     resize(wave_ends, 0)
     for wave in range(last_wave + 1):
-        for batch in coloring.strips:
+        for batch in coloring.unsorted_batches:
             if batch.wave == wave:
                 copy(batches[push(batches)], batch)
                 if wave == len(wave_ends) or wave == COLORS:
@@ -101,15 +101,17 @@ def color_batches(state: State, first: int, end: int) -> None:
     """Colour the points and the faces of a range of batches, and count the blocks that they need."""
     for number in range(first, end):
         batch = state.coloring.batches[number]
-        points, faces = batch.end_points - batch.first, batch.end - batch.first_faces
-        batch.point_blocks = assign_range(state, batch.first, batch.end_points, number, points > SCRAMBLE_ABOVE)
-        batch.face_blocks = assign_range(state, batch.first_faces, batch.end, number, faces > SCRAMBLE_ABOVE)
+        points, faces = batch.end_point_edge - batch.first, batch.end - batch.first_face_edge
+        batch.point_block_count = assign_range(
+            state, batch.first, batch.end_point_edge, number, points > SCRAMBLE_ABOVE
+        )
+        batch.face_block_count = assign_range(state, batch.first_face_edge, batch.end, number, faces > SCRAMBLE_ABOVE)
 
 
 @kernel
 def plan_batches(state: State) -> tuple[int, int]:
     """Give each iterated contact a lane in its batch. Return the total numbers of point blocks and of face blocks."""
-    strips, count = state.coloring.strips, len(state.narrow_phase.contacts)
+    strips, count = state.coloring.unsorted_batches, len(state.narrow_phase.contacts)
     resize(state.coloring.edges, count)
     resize(strips, 0)
     for first in range(state.narrow_phase.first_awake, count, BATCH_SIZE):
@@ -122,17 +124,17 @@ def plan_batches(state: State) -> tuple[int, int]:
     points = faces = 0
     for batch in state.coloring.batches:
         batch.first_point_block, batch.first_face_block = points, faces
-        points, faces = points + batch.point_blocks, faces + batch.face_blocks
+        points, faces = points + batch.point_block_count, faces + batch.face_block_count
     return points, faces
 
 
 @inline
-def points_in(batch: Batch) -> range:
+def point_blocks_of(batch: Batch) -> range:
     """Return the indices of a batch's point blocks."""
-    return range(batch.first_point_block, batch.first_point_block + batch.point_blocks)
+    return range(batch.first_point_block, batch.first_point_block + batch.point_block_count)
 
 
 @inline
-def faces_in(batch: Batch) -> range:
+def face_blocks_of(batch: Batch) -> range:
     """Return the indices of a batch's face blocks."""
-    return range(batch.first_face_block, batch.first_face_block + batch.face_blocks)
+    return range(batch.first_face_block, batch.first_face_block + batch.face_block_count)

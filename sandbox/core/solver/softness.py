@@ -67,7 +67,9 @@ def stable_spring(stiffness: float, resistance: float, mass: float, h: float) ->
 
 
 @inline
-def allowed_closing(points: ContactPoints, separation: Lanes, rate: float, inverse_h: float, idle: float) -> Lanes:
+def allowed_closing_speed(
+    points: ContactPoints, separation: Lanes, rate: float, inverse_h: float, idle: float
+) -> Lanes:
     """Return the speed at which contact points may close. It is negative where an overlap must be pushed apart.
 
     A point that is still apart may use up its separation in one substep, which makes it a speculative contact. If such

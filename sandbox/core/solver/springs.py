@@ -51,7 +51,7 @@ def spring_constants(state: State, index: int) -> tuple[float, float]:
 
 
 @inline
-def agility(state: State, joint: Joint, body: int, anchor: Vec) -> float:
+def max_inverse_mass_at(state: State, joint: Joint, body: int, anchor: Vec) -> float:
     """Return an upper bound on the inverse effective mass at one end of a joint, if all the body's joints pull."""
     inverse, offset = state.motion.inverse_masses[body], anchor - state.bodies[body].local_center
     own = inverse.angular if joint.kind == HINGE else inverse.linear + inverse.angular * dot(offset, offset)
@@ -63,7 +63,9 @@ def can_be_explicit(state: State, index: int) -> bool:
     """Return whether a joint's spring is slow enough to be applied as a force, which conserves its energy."""
     joint = state.joints[index]
     stiffness, damping = spring_constants(state, index)
-    inverse_mass = agility(state, joint, joint.a, joint.anchor_a) + agility(state, joint, joint.b, joint.anchor_b)
+    inverse_mass = max_inverse_mass_at(state, joint, joint.a, joint.anchor_a) + max_inverse_mass_at(
+        state, joint, joint.b, joint.anchor_b
+    )
     speed_per_force = state.h * inverse_mass
     is_slow = stiffness * speed_per_force * state.h < EXPLICIT_SPRING_LIMIT**2
     return is_slow and damping * speed_per_force < EXPLICIT_SPRING_LIMIT

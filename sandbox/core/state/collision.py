@@ -21,7 +21,7 @@ class Proxy(Record):
     radius: Float32
     margin: Float32  # The speculative margin: how far beyond its surface the shape makes contacts.
     inner_radius: Float32
-    friction: Float32  # The square root of the coefficient, so that the product of two is their geometric mean.
+    sqrt_friction: Float32  # The square root of the coefficient, so that the product of two is their geometric mean.
     restitution: Float32
     body: Int32
     first_vertex: Int32  # The shape's first row of `BroadPhase.rotated_vertices`.

@@ -69,13 +69,13 @@ class RotatingFaceContact(Record):
     wall: int  # The body that has the face.
     other: int  # The body that touches the face.
     side: float  # 1 if the wall is the contact's body a, and otherwise -1.
-    since: float  # The time in the step from which the contact is updated.
-    up: Vec  # The outward normal of the face.
-    level: float  # The distance of the face from the wall's centre of mass, along `up`.
-    face: Vec  # The coordinates at which the face begins (x) and ends (y), across `up`.
+    start_time: float  # The time in the step from which the contact is updated.
+    normal: Vec  # The outward normal of the face.
+    plane_offset: float  # The distance of the face from the wall's centre of mass, along `up`.
+    face_extent: Vec  # The coordinates at which the face begins (x) and ends (y), across `up`.
     offset: Vec  # The offset from the wall's centre of mass to that of the other body.
-    first: Vec  # The centre of the other body's rounded corner at the first point, from its centre of mass.
-    second: Vec  # The centre of its rounded corner at the second point.
+    first_corner: Vec  # The centre of the other body's rounded corner at the first point, from its centre of mass.
+    second_corner: Vec  # The centre of its rounded corner at the second point.
     radius: float  # The radius of those corners.
 
 
@@ -92,9 +92,9 @@ class HingeEnd(Record):
     body: Indices
     inverse_mass: Lanes
     inverse_inertia: Lanes
-    arm: WideVec  # The present offset from the centre of mass to the hinge, in world axes.
-    turn: Lanes  # The angle by which `arm` has been rotated since the start of the step.
-    anchor: WideVec  # The offset from the centre of mass to the hinge, in the body's frame.
+    anchor: WideVec  # The present offset from the centre of mass to the hinge, in world axes.
+    delta_angle: Lanes  # The angle by which `arm` has been rotated since the start of the step.
+    local_anchor: WideVec  # The offset from the centre of mass to the hinge, in the body's frame.
 
 
 class HingeBlock(Record):
@@ -134,13 +134,13 @@ class RingPoint(Record):
 
     body: int
     mass: float
-    rest: Vec  # The position in the undeformed soft body.
+    rest_position: Vec  # The position in the undeformed soft body.
     start: Vec  # The position at the start of the step, relative to the ring's first particle.
     position: Vec  # The present position, which is `start` plus the displacement so far.
-    outward: Vec  # The gradient of the ring's area with respect to `position`.
+    area_gradient: Vec  # The gradient of the ring's area with respect to `position`.
     shape_error: Vec  # The offset to the particle's place in the rigid pose that best fits the ring.
     relative_velocity: Vec  # The velocity relative to that pose.
-    push: Vec  # The impulse of the springs that restore the shape, in this substep.
+    shape_impulse: Vec  # The impulse of the springs that restore the shape, in this substep.
 
 
 class SoftBodySolver(Struct):
@@ -159,7 +159,7 @@ class MouseConstraint(Record):
     start: Vec  # The target at the start of the step, relative to the centre of mass.
     travel: Vec  # The displacement of the target over the step.
     mass: float  # The mass that is dragged: that of the body, or of its whole joint island.
-    acceleration: float  # The maximum force divided by `mass`, in m/s².
+    max_acceleration: float  # The maximum force divided by `mass`, in m/s².
     impulse: Vec  # The accumulated impulse of this substep.
     angular_impulse: float  # The accumulated angular impulse, if the grab also rotates the body.
 

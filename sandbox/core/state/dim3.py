@@ -49,7 +49,7 @@ class Solid(Record):
 
     center: Vec3
     orientation: Quaternion
-    half: Vec3  # The half extents of the box.
+    half_extents: Vec3  # The half extents of the box.
     form: int  # `SPHERE`, `ROUNDED` or `PLANE`.
 
 
@@ -62,7 +62,7 @@ class Placement(Record):
     x: Vec3  # The solid's own x axis, as a unit vector. The axes are not filled for a sphere.
     y: Vec3  # The solid's own y axis, which is the normal of a plane.
     z: Vec3
-    half: Vec3  # The half extents of the box.
+    half_extents: Vec3  # The half extents of the box.
 
 
 class LinearSweep3D(Record):
@@ -132,13 +132,13 @@ class FabricContact(Record):
     start_c: Vec3
     radius: float  # The radius of the particles, which is half the thickness of the fabric.
     time: float  # The time at which the two are expected to meet. It is beyond the step if they are not.
-    closing: float  # The approach speed at that time, in m/s.
+    closing_speed: float  # The approach speed at that time, in m/s.
     weights: Vec3  # The barycentric coordinates of the part's closest point.
     normal: Vec3  # The unit normal, which points from the solid to the part.
     surface_velocity: Vec3  # The velocity of the solid's surface that comes from the rotation of a kinematic body.
     separation: float  # The present separation, which is negative in overlap.
     base_separation: float  # The separation, extrapolated back to the start of the step.
-    corner_speeds: Vec3  # The speed that a unit impulse at the closest point gives each of the three corners.
+    weighted_inverse_masses: Vec3  # The speed that a unit impulse at the closest point gives each of the three corners.
     inverse_effective_mass: float  # The normal speed that a unit impulse causes. Zero switches the contact off.
     angular_factor: float  # The solid's radius divided by its moment of inertia.
     friction: float  # The coefficient of friction.
@@ -176,10 +176,10 @@ class BendBlock(Record):
     b: Indices
     c: Indices
     inverse_mass_a: Lanes
-    inverse_mass_b: Lanes  # Half the inverse mass of b, because b takes half the impulse.
-    inverse_mass_c: Lanes  # Half the inverse mass of c.
+    half_inverse_mass_b: Lanes  # Half the inverse mass of b, because b takes half the impulse.
+    half_inverse_mass_c: Lanes  # Half the inverse mass of c.
     bias_rate: Lanes  # The speed at which the spring straightens for each metre of offset, in 1/s.
-    mass: Lanes  # The effective mass.
+    effective_mass: Lanes  # The effective mass.
     impulse_scale: Lanes  # The fraction of a rigid constraint's impulse that the spring gives.
     source: Indices  # The row of `state.joints`, or 0 in an unused lane.
     impulse: WideVec3  # The accumulated impulse on a in this substep.
@@ -194,7 +194,7 @@ class MouseConstraint3D(Record):
     start: Vec3  # The target for the centre at the start of the step, relative to the centre.
     travel: Vec3  # The displacement of the target over the step.
     mass: float  # The mass that is dragged: that of the body, or of its whole joint island.
-    acceleration: float  # The maximum force divided by `mass`, in m/s².
+    max_acceleration: float  # The maximum force divided by `mass`, in m/s².
     impulse: Vec3  # The impulse of this substep.
 
 

@@ -25,7 +25,7 @@ class Links(Record):
     axis: WideVec  # The unit vector from the link's first particle to its second.
     impulse: Lanes  # The accumulated impulse of this substep, which is positive in tension.
     min_impulse: Lanes  # Zero for a link that can go slack, and minus infinity for one that also pushes.
-    mass: Lanes  # The effective mass, in kg. It is 0 for a missing link.
+    effective_mass: Lanes  # The effective mass, in kg. It is 0 for a missing link.
     stretch: Lanes  # The present length minus the rest length.
     offset: WideVec  # The offset from the first particle to the second, at the start of the step.
     length: Lanes  # The rest length.
@@ -83,6 +83,6 @@ class FabricSolver(Struct):
     links: Rows[PatchBlock]  # The patches, packed into blocks of eight.
     link_springs: Rows[SpringBlock]  # One for each block of `links`.
     has_elastic_links: bool  # Some entry of `link_springs` is not zero.
-    link_places: Rows[Int32]  # For each joint, four times its patch's slot plus its side of the patch, or -1.
+    link_slots: Rows[Int32]  # For each joint, four times its patch's slot plus its side of the patch, or -1.
     tethers: Rows[TetherBlock]
     tether_anchors_move: bool  # The anchor of some tether may move in this step.

@@ -30,7 +30,7 @@ class JointNode(Record):
     island: Int32  # The index in `JointGraph.islands`, or 0.
     solver_body: Int32  # The index in `JointSolver.bodies`, or 0.
     system: Int32  # The index in `JointSolver.systems`, or 0.
-    group: Int32  # At the root of a system being assembled, one more than its first index in `all_nodes`.
+    first_node: Int32  # At the root of a system being assembled, one more than its first index in `all_nodes`.
     parent: Int32  # The next body on the way to that root, in a union-find search.
     head: Int32  # The head of the body's list in `Ordering.adjacency`, while a system is being ordered.
 
@@ -39,7 +39,7 @@ class JointIsland(Record):
     """A set of awake dynamic bodies that are connected by joints."""
 
     mass: float  # The total mass of the bodies.
-    heaviest: float  # The mass of the heaviest body.
+    max_mass: float  # The mass of the heaviest body.
     first_pin: int  # The start of the island's range of `JointGraph.pins`.
     end_pin: int
     worst_block: int  # One more than the index of the block that most exceeds its break force, or 0.
@@ -95,31 +95,31 @@ class DirectContact(Record):
     a: Int32  # The first body.
     b: Int32  # The second body. On a link, the particle at its start.
     c: Int32  # On a link, the particle at its end. Otherwise 0.
-    point: Int8  # Which of the contact's points this is: 0 or 1.
+    point_index: Int8  # Which of the contact's points this is: 0 or 1.
     form: Int8  # `FLAT`, `ROUND`, `ON_LINK` or `ROLLING`.
     movable: Int8  # A bit for each of a, b and c that the solver can move.
-    has_partner: bool  # The next entry is the second point of the same contact.
+    has_second_point: bool  # The next entry is the second point of the same contact.
     anchor_a: Vec  # The offset from a's centre of mass to the point, or unless `FLAT`, to the centre of its rounding.
     anchor_b: Vec  # The offset from b's centre of mass, defined like `anchor_a`. A link does not use it.
     radius_a: float  # The radius of a's shape.
     radius_b: float  # The radius of b's shape, or half the width of the link.
     side: float  # On a link, 1 if body a is kept to the right of the line from b to c, and otherwise -1.
     compliance: float  # The speed that the contact yields per unit of impulse, in 1/kg.
-    heaviest: float  # The mass of the heaviest body that may bear on the contact.
+    max_mass: float  # The mass of the heaviest body that may bear on the contact.
 
 
 class LoadNode(Record):
     """A body in the search for load paths, which lead from a heavy body through light ones to a support."""
 
     mass: Float32  # The mass with which the body pushes: its own, or that of the heaviest body joined to it.
-    contacts: Int32  # The number of the body's contacts.
+    contact_count: Int32  # The number of the body's contacts.
     load_mass: Float32  # The mass that bears on the body.
     speed: Float32  # The maximum closing speed of the contacts between `source` and the body, in m/s.
     source: Int32  # The heavy body from which the load comes.
     depth: Int8  # The number of contacts between `source` and the body, or 0 if nothing heavier bears on it.
     is_on_path: bool  # The body passes a heavy load on to something that will not yield.
     is_light: bool  # The body has a direct contact that is stiff for the sake of a heavier body.
-    direct_contacts: Int8  # The number of the body's contacts that are solved directly.
+    direct_contact_count: Int8  # The number of the body's contacts that are solved directly.
 
 
 class LoadEdge(Record):
@@ -251,7 +251,9 @@ class JointBlock(Record):
     end_entry: Int32
     kind: Int8  # The `Joint.kind`, or `DIRECT_CONTACT`.
     is_second: bool  # The block is the second of its joint.
-    partner: Int32  # In 3D, the offset from this block's index to its joint's first block, which has the tension.
+    first_block_offset: (
+        Int32  # In 3D, the offset from this block's index to its joint's first block, which has the tension.
+    )
     has_explicit_spring: bool  # The joint's spring is slow enough to be applied as a plain force.
     fraction: float  # The fraction of the way from b to c at which the second end lies.
     compliance: float  # The speed that a direct contact or a link of cloth yields per unit of impulse.
@@ -260,8 +262,8 @@ class JointBlock(Record):
     second: Row
     saved_impulses: Vec  # The impulses of the two rows, set aside during a bounce.
     tension: float  # The recent peak of the tension, as an impulse over one substep.
-    arm_length_a: float  # The distance from a's centre of mass to its anchor.
-    arm_length_b: float  # The distance from b's centre of mass to its anchor.
+    anchor_length_a: float  # The distance from a's centre of mass to its anchor.
+    anchor_length_b: float  # The distance from b's centre of mass to its anchor.
     length: float  # The length of a rod or a spring, but at least its rest length.
     stiffness: float  # The spring's stiffness, in N/m or N·m/rad, however the user gave it.
     damping: float  # The spring's damping, in N·s/m or N·m·s/rad.
@@ -315,7 +317,9 @@ class JointSolver(Struct):
     assembled_blocks: int  # The number of `blocks` that are kept. The rest are added again in each step.
     assembled_bodies: int  # The number of `bodies` that are kept.
     all_nodes: Rows[EliminationNode]  # Every block that is solved directly, before it is put into a system.
-    spilled: Rows[Int32]  # The heavy contact points that are iterated, because a direct solve would cost too much.
+    over_budget_contacts: Rows[
+        Int32
+    ]  # The heavy contact points that are iterated, because a direct solve would cost too much.
     first_blocks: Rows[Int32]  # For each joint, the index of its first block.
     spare_blocks: Rows[JointBlock]  # A temporary block, for measuring a joint between steps.
     spare_bodies: Rows[SolverBody]  # The bodies of that block.

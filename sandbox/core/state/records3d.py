@@ -67,7 +67,7 @@ class Contact3D(Contact):
     rolling_resistance: Zero
     rolling_torque: Zero
     surface_velocity: ShortVec3  # The velocity of a's surface that comes from the rotation of a kinematic body, in m/s.
-    is_turning: bool  # Body a is kinematic and rotates.
+    is_rotating: bool  # Body a is kinematic and rotates.
     point: Vec3  # The contact point, in the world.
 
 

@@ -35,14 +35,14 @@ class Batch(Record):
 
     first: int  # The batch's first contact.
     end: int
-    end_points: int  # The end of the edges of the one-point contacts.
-    first_faces: int  # The start of the edges of the two-point contacts.
+    end_point_edge: int  # The end of the edges of the one-point contacts.
+    first_face_edge: int  # The start of the edges of the two-point contacts.
     wave: int  # The batch's wave. The batches of one wave share no movable body, so they can run in parallel.
     first_point_block: int  # The batch's first block of one-point contacts.
-    point_blocks: int  # The number of its blocks of one-point contacts.
+    point_block_count: int  # The number of its blocks of one-point contacts.
     first_face_block: int  # The batch's first block of two-point contacts.
-    face_blocks: int  # The number of its blocks of two-point contacts.
-    touch_candidates: int  # The number of `state.events.touch_candidates` that it has written, from `first` on.
+    face_block_count: int  # The number of its blocks of two-point contacts.
+    touch_candidate_count: int  # The number of `state.events.touch_candidates` that it has written, from `first` on.
 
 
 class Coloring(Struct):
@@ -51,7 +51,7 @@ class Coloring(Struct):
     edges: Rows[Edge]
     colors_used: Rows[int]  # For each body, a bit for each colour that one of its constraints has.
     color_slots: Rows[int]  # For each colour, the next free lane.
-    strips: Rows[Batch]  # The batches, in the order of their contacts.
+    unsorted_batches: Rows[Batch]  # The batches, in the order of their contacts.
     batches: Rows[Batch]  # The batches, in the order of their waves.
     wave_ends: Rows[Int32]  # For each wave, where its batches end.
 
@@ -79,11 +79,11 @@ class JointedRestitution(Struct):
     saved_motions: Rows[SavedMotion]  # The bodies as they were before the bounce in progress.
 
 
-class Overlap(Record):
+class DeepContact(Record):
     """A contact that overlaps too far for the substeps to undo."""
 
     contact: Int32
-    hidden: Float32  # The part of the depth that is hidden from the substeps, in metres.
+    hidden_depth: Float32  # The part of the depth that is hidden from the substeps, in metres.
 
 
 class PositionCorrection(Record):
@@ -112,7 +112,7 @@ class OverlapRow(Record):
 class DeepOverlap(Struct):
     """The working space for moving deeply overlapping bodies apart."""
 
-    overlaps: Rows[Overlap]
+    overlaps: Rows[DeepContact]
     corrections: Rows[PositionCorrection]  # One for each body, or empty if nothing overlaps deeply.
     rows: Rows[OverlapRow]
     static_contacts: Rows[Int32]  # The contacts with a non-dynamic body that did not get a row at first.

@@ -50,7 +50,7 @@ class Emitter(Record):
     rate: float  # The number of points in a second.
     spread: float  # The standard deviation of each component of the velocity, in m/s.
     radius: float  # The radius of the disc or ball in which the points appear.
-    owed: float  # The fraction of a point that is carried over to the next step.
+    remainder: float  # The fraction of a point that is carried over to the next step.
 
 
 class BirthGroup(Record):
@@ -83,7 +83,7 @@ class Cluster(Record):
     end: int
 
 
-class Star(Record):
+class TreePoint(Record):
     """A copy of a point, which building the Barnes-Hut tree sorts by position."""
 
     position: Vec32
@@ -96,13 +96,13 @@ class Cell(Record):
 
     center: Vec32  # The centre of mass of the points in the cell.
     mass: Float32  # The total mass of those points.
-    size: Float32  # The side that decides whether the cell is opened. It is 0 for a leaf, which never is.
+    opening_size: Float32  # The side that decides whether the cell is opened. It is 0 for a leaf, which never is.
     low: Vec32  # The corner with the lowest coordinates.
     side: Float32  # The length of a side.
     after: Int32  # The index of the first cell after all of this cell's descendants.
 
 
-class Pull(Record):
+class AccelerationBlock(Record):
     """The accelerations of one block of points."""
 
     acceleration: WideVec
@@ -121,15 +121,15 @@ class SwarmState(Struct):
     masses: Table[Float32]  # One for each point. The mass of a pinned point is stored negated.
     springs: Table[SwarmSpring]
     emitters: Table[Emitter]
-    batches: Table[BirthGroup]  # The oldest group comes first.
+    birth_groups: Table[BirthGroup]  # The oldest group comes first.
 
     checked_dt: float  # The step length for which the springs were last checked for being too stiff, or 0.
     before: Rows[PointBlock]  # The points at the start of the substep.
     trial: Rows[PointBlock]  # The points as the integrator moves them, before the step is committed.
-    pulls: Rows[Pull]  # The accelerations of the points of `trial`.
-    stars: Rows[Star]
+    accelerations: Rows[AccelerationBlock]  # The accelerations of the points of `trial`.
+    tree_points: Rows[TreePoint]
     cells: Rows[Cell]
-    group: Rows[PointBlock]  # Temporary blocks, for walking the tree and for bouncing points in 3D.
+    scratch_blocks: Rows[PointBlock]  # Temporary blocks, for walking the tree and for bouncing points in 3D.
 
     def __init__(self) -> None:
         super().__init__()

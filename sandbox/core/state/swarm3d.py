@@ -5,11 +5,11 @@ from typing import ClassVar
 from sandbox.core.base.table import Table
 from sandbox.core.state.dim3 import Placement
 from sandbox.core.state.records3d import PointBlock3D
-from sandbox.core.state.swarm import Cell, Emitter, Pull, Star, SwarmState
+from sandbox.core.state.swarm import AccelerationBlock, Cell, Emitter, SwarmState, TreePoint
 from sandbox.jit import Record, Rows, ShortVec3, Vec3, WideVec3
 
 
-class Obstacle(Record):
+class Wall3D(Record):
     """A static solid, off which the points of a swarm bounce."""
 
     placement: Placement
@@ -24,7 +24,7 @@ class Emitter3D(Emitter):
     velocity: Vec3
 
 
-class Star3D(Star):
+class TreePoint3D(TreePoint):
     position: ShortVec3
 
 
@@ -33,7 +33,7 @@ class Cell3D(Cell):
     low: ShortVec3
 
 
-class Pull3D(Pull):
+class AccelerationBlock3D(AccelerationBlock):
     acceleration: WideVec3
 
 
@@ -46,8 +46,8 @@ class SwarmState3D(SwarmState):
     emitters: Table[Emitter3D]
     before: Rows[PointBlock3D]
     trial: Rows[PointBlock3D]
-    group: Rows[PointBlock3D]
-    pulls: Rows[Pull3D]
-    stars: Rows[Star3D]
+    scratch_blocks: Rows[PointBlock3D]
+    accelerations: Rows[AccelerationBlock3D]
+    tree_points: Rows[TreePoint3D]
     cells: Rows[Cell3D]
-    obstacles: Rows[Obstacle]
+    obstacles: Rows[Wall3D]

@@ -168,12 +168,12 @@ class Joint(Record):
     forces: Vec  # The forces along the first block's rows in the last substep, which warm start the next step.
     load: float  # The magnitude of the mean force over the last step, in newtons.
     collide: bool  # The two bodies may collide with each other.
-    fabric: bool  # The joint is part of a cloth or a soft body. This is False for the links of a rope.
+    in_surface: bool  # The joint is part of a cloth or a soft body. This is False for the links of a rope.
     by_frequency: bool  # `stiffness` holds a frequency in hertz, and `damping` a damping ratio.
     has_motor_speed: bool  # The user has given a `motor_speed`.
     pulls_only: bool  # The spring pulls when stretched, but does not push when compressed.
     is_pin: bool  # The joint is a hinge that ties a particle of a fabric to a body.
-    brace: bool  # The joint is a diagonal link of a cloth, which resists shear.
+    is_shear_link: bool  # The joint is a diagonal link of a cloth, which resists shear.
     width: Float32  # The thickness of a link collider, which is a link that collides. Other joints have 0.
     c: Int32  # The third particle of a bend, or 0.
     low: float  # The lower limit of the coordinate, which may be minus infinity.
@@ -272,7 +272,7 @@ class Face(Record):
     a: Int32  # The particle at the first corner. `b` and `c` are at the others.
     b: Int32
     c: Int32
-    hems: Int32  # A bit for each of the sides ab, bc and ca that lies on the border of the cloth.
+    border_edges: Int32  # A bit for each of the sides ab, bc and ca that lies on the border of the cloth.
 
 
 class SoftBodyRecord(Record):
@@ -324,7 +324,7 @@ class Grab(Record):
     previous_target: Vec  # The target of the last step. The substeps move from this one to `target`.
     force: Vec  # The force in the last substep, which warm starts the next step.
     angle: float  # The target angle of the body.
-    turns: bool  # The grab also rotates the body to `angle`.
+    holds_angle: bool  # The grab also rotates the body to `angle`.
 
 
 class Character(Record):
@@ -335,16 +335,16 @@ class Character(Record):
 
     body: Int32
     ground: Int32  # The body that the character stood on when it was last steered, or 0.
-    carried: Vec  # The velocity of the ground that the character last stood on.
+    ground_velocity: Vec  # The velocity of the ground that the character last stood on.
     normal: Vec  # The normal of the line along which the character was last sent. In the air it points up.
     speed: float  # The speed over the ground that the character should have after the step, in m/s.
     expected_velocity: Vec  # The velocity that the character should have after the step, if nothing is in its way.
     given_velocity: Vec  # The velocity that the controller left the character with when it last steered.
     steered_at: float  # The world's time when the controller last steered.
     on_riser: bool  # The character is part of the way up or down the steep face of a step.
-    coyote: float  # The time left in which the character may still jump after leaving the ground, in seconds.
-    buffered: float  # The time left in which an early press of the jump key still counts, in seconds.
-    held: bool  # The jump key is down.
+    coyote_left: float  # The time left in which the character may still jump after leaving the ground, in seconds.
+    buffer_left: float  # The time left in which an early press of the jump key still counts, in seconds.
+    jump_held: bool  # The jump key is down.
     rising: bool  # The character is in a jump that releasing the key would cut short.
     run_speed: float
     time_to_speed: float

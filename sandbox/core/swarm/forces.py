@@ -1,7 +1,7 @@
 """The kernels that move a swarm's points.
 
-Points in free flight are integrated in a single pass, by `fly`. A swarm with springs, pins, mutual gravity, a custom
-field or another integrator is integrated in Python, which calls `accelerate` and `bounce_trial`.
+Points in free flight are integrated in a single pass, by `integrate_free_points`. A swarm with springs, pins, mutual gravity, a custom
+field or another integrator is integrated in Python, which calls `compute_accelerations` and `bounce_trial`.
 """
 
 from sandbox.core.base.vectors import direction, dot, length
@@ -36,7 +36,7 @@ def sample_forces(state: State, swarm: SwarmState, block: PointBlock, time: floa
 
 
 @kernel
-def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
+def integrate_free_points(state: State, swarm: SwarmState, time: float, h: float) -> None:
     """Advance the points in place by `h` seconds, by semi-implicit Euler with implicit drag, which cannot diverge."""
     settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
     increment, damping = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
@@ -50,12 +50,12 @@ def fly(state: State, swarm: SwarmState, time: float, h: float) -> None:
 
 
 @kernel
-def accelerate(state: State, swarm: SwarmState, time: float) -> None:
-    """Fill `swarm.pulls` with the accelerations of the points in `swarm.trial`."""
-    resize(swarm.pulls, len(swarm.trial))
+def compute_accelerations(state: State, swarm: SwarmState, time: float) -> None:
+    """Fill `swarm.accelerations` with the accelerations of the points in `swarm.trial`."""
+    resize(swarm.accelerations, len(swarm.trial))
     for index, block in enumerate(swarm.trial):
         acceleration, drag = sample_forces(state, swarm, block, time)
-        swarm.pulls[index].acceleration = acceleration - block.velocity * drag
+        swarm.accelerations[index].acceleration = acceleration - block.velocity * drag
     for spring in swarm.springs:
         if spring.a != spring.b:
             a, b = lane(swarm.trial, spring.a), lane(swarm.trial, spring.b)
@@ -63,8 +63,8 @@ def accelerate(state: State, swarm: SwarmState, time: float) -> None:
             axis = direction(b.position - a.position, distance)
             speed = dot(b.velocity - a.velocity, axis)
             force = axis * (spring.stiffness * (distance - spring.length) + spring.damping * speed)
-            lane(swarm.pulls, spring.a).acceleration += force / swarm.masses[spring.a]
-            lane(swarm.pulls, spring.b).acceleration -= force / swarm.masses[spring.b]
+            lane(swarm.accelerations, spring.a).acceleration += force / swarm.masses[spring.a]
+            lane(swarm.accelerations, spring.b).acceleration -= force / swarm.masses[spring.b]
     if swarm.settings[0].mutual_gravity != 0.0:
         add_mutual_gravity(swarm)
 

@@ -20,7 +20,7 @@ MAX_DEPTH = 24
 @kernel
 def partition(swarm: SwarmState, first: int, end: int, axis: Vec, middle: float) -> int:
     """Move the points of a range that lie below `middle` along an axis to its front. Return where the rest start."""
-    stars = swarm.stars
+    stars = swarm.tree_points
     for index in range(first, end):
         star, front = stars[index], stars[first]
         if dot(star.position, axis) < middle:
@@ -47,40 +47,43 @@ def build_cell(swarm: SwarmState, first: int, end: int, low: Vec, side: float, d
     """Append the cell that holds a range of points, followed by all its descendants."""
     cell, mass, moment, half = swarm.cells[push(swarm.cells)], 0.0, low * 0.0, 0.5 * side
     for index in range(first, end):
-        mass, moment = mass + swarm.stars[index].mass, moment + swarm.stars[index].position * swarm.stars[index].mass
+        mass, moment = (
+            mass + swarm.tree_points[index].mass,
+            moment + swarm.tree_points[index].position * swarm.tree_points[index].mass,
+        )
     cell.center, cell.mass, cell.low, cell.side = moment / mass, mass, low, side
     if end - first > 1 and depth < MAX_DEPTH:
-        cell.size = side
+        cell.opening_size = side
         build_children(swarm, first, end, low, half, depth + 1, 1 + is_3d(low))
     cell.after = len(swarm.cells)
 
 
 @kernel
-def grow_tree(swarm: SwarmState) -> None:
+def build_tree(swarm: SwarmState) -> None:
     """Build the tree of the points in `swarm.trial`."""
     settings, low = swarm.settings[0], like(vec(math.inf, math.inf, math.inf), lane(swarm.trial, 0).position)
     high = -low
-    resize(swarm.stars, settings.end - settings.first)
-    resize(swarm.cells, 2 * len(swarm.stars))  # Reserving room saves many small reallocations.
+    resize(swarm.tree_points, settings.end - settings.first)
+    resize(swarm.cells, 2 * len(swarm.tree_points))  # Reserving room saves many small reallocations.
     resize(swarm.cells, 0)
-    for index, star in enumerate(swarm.stars):
+    for index, star in enumerate(swarm.tree_points):
         star.point = settings.first + index
         star.position, star.mass = lane(swarm.trial, star.point).position, abs(swarm.masses[star.point])
         low, high = lower_corner(star.position, low), upper_corner(star.position, high)
-    if len(swarm.stars):
-        build_cell(swarm, 0, len(swarm.stars), low, longest_side(high - low), 0)
+    if len(swarm.tree_points):
+        build_cell(swarm, 0, len(swarm.tree_points), low, longest_side(high - low), 0)
 
 
 @inline
 def traverse(swarm: SwarmState) -> None:
-    """Compute the gravitational acceleration at the positions in `swarm.group`, and store it as their velocity."""
-    group, softening, index = swarm.group[0], swarm.settings[0].softening ** 2, 0
+    """Compute the gravitational acceleration at the positions in `swarm.scratch_blocks`, and store it as their velocity."""
+    group, softening, index = swarm.scratch_blocks[0], swarm.settings[0].softening ** 2, 0
     position, total = group.position, group.position * 0.0
     while index < len(swarm.cells):
         cell = swarm.cells[index]
         offset = like(cell.center, position) - position
         squared = dot(offset, offset)
-        if any_lane(squared * (OPENING_ANGLE * OPENING_ANGLE) < cell.size * cell.size):
+        if any_lane(squared * (OPENING_ANGLE * OPENING_ANGLE) < cell.opening_size * cell.opening_size):
             index += 1
         else:
             total += offset * (cell.mass / ((squared + softening) * sqrt(squared + softening)))
@@ -90,13 +93,15 @@ def traverse(swarm: SwarmState) -> None:
 
 @kernel
 def add_mutual_gravity(swarm: SwarmState) -> None:
-    """Add to `swarm.pulls` the acceleration that each point gets from the gravity of the other points."""
-    grow_tree(swarm)
-    resize(swarm.group, 1)
-    stars = swarm.stars
+    """Add to `swarm.accelerations` the acceleration that each point gets from the gravity of the other points."""
+    build_tree(swarm)
+    resize(swarm.scratch_blocks, 1)
+    stars = swarm.tree_points
     for first in range(0, len(stars), LANES):
         for slot in range(LANES):
-            lane(swarm.group, slot).position = stars[min(first + slot, len(stars) - 1)].position
+            lane(swarm.scratch_blocks, slot).position = stars[min(first + slot, len(stars) - 1)].position
         traverse(swarm)
         for slot in range(min(LANES, len(stars) - first)):
-            lane(swarm.pulls, stars[first + slot].point).acceleration += lane(swarm.group, slot).velocity
+            lane(swarm.accelerations, stars[first + slot].point).acceleration += lane(
+                swarm.scratch_blocks, slot
+            ).velocity

@@ -77,6 +77,6 @@ def add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) -
                 state.solids.column(name)["axis"][slots], state.solids.column(name)["w"][slots] = value  # type: ignore[misc]
             else:
                 state.solids.column(name)[slots] = value if name == "form" else scale * np.array(value)
-        corner = sum(lengths_of(state.solids.column(name)[slots]) for name in ("center", "half"))
+        corner = sum(lengths_of(state.solids.column(name)[slots]) for name in ("center", "half_extents"))
         extents[rows] = np.maximum(extents[rows], corner + state.shapes.column("radius")[slots])
         slots = state.shapes.column("next")[slots]

@@ -78,7 +78,7 @@ def add_cloth(
     if isinstance(pins, list | tuple) and np.ndim(pins) == 2 and len(pins[0]) == 2:
         warn(f"each number in pins is a particle of its own; for a column and a row, give column + {columns} * row")
     folds = checks.flag("folds", material["folds"])
-    link_options = {"fabric": True} | fields_of("break_force", material["break_force"])
+    link_options = {"in_surface": True} | fields_of("break_force", material["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
     radius = (
         max(min(across, down) * RADIUS_IN[state.dimensions], SIZE.low)
@@ -104,7 +104,7 @@ def add_cloth(
     for a, b in ((mesh[:-1, :-1], mesh[1:, 1:]), (mesh[:-1, 1:], mesh[1:, :-1])) if shear else ():
         diagonal = math.hypot(across, down)  # If it folds, only the one of the two that is stretched resists.
         brace = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
-        create_joints(state, a.size, brace | link_options | _ends(a, b) | {"brace": True})
+        create_joints(state, a.size, brace | link_options | _ends(a, b) | {"is_shear_link": True})
     _add_faces(state, mesh)
 
     cloth = Cloth(state, bodies)

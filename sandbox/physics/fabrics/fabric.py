@@ -54,7 +54,7 @@ class Fabric(Particles):
         self._state.joints.column("rest")[self._braces()] *= scale
 
     def _braces(self) -> IndexArray:
-        return self._joints(self._state.joints.column("brace"))
+        return self._joints(self._state.joints.column("is_shear_link"))
 
     def _bends(self) -> IndexArray:
         return self._joints(self._state.joints.column("kind") == BEND)
@@ -131,13 +131,19 @@ def add_fabric(state: State, positions: Floats, radius: float, mass: float, opti
 def add_bends(state: State, lines: IndexArray, spacing: float, width: float, bend: float, fabric: bool) -> None:
     """Stiffen each column of `lines` as a beam. An offset d from the neighbours' midpoint is a curvature of 2d / L²."""
     ends = {"a": lines[1:-1].ravel(), "b": lines[:-2].ravel(), "c": lines[2:].ravel()}
-    fields = {"kind": BEND, "fabric": fabric, "collide": True, **ends, **elastic_fields(4 * width / spacing**3, bend)}
+    fields = {
+        "kind": BEND,
+        "in_surface": fabric,
+        "collide": True,
+        **ends,
+        **elastic_fields(4 * width / spacing**3, bend),
+    }
     create_joints(state, len(ends["a"]), fields)
 
 
 def add_faces(state: State, corners: IndexArray, hems: Any) -> None:
     faces = state.faces.add_many(len(corners))
-    for name, values in zip(("a", "b", "c", "hems"), (*corners.T, hems), strict=True):
+    for name, values in zip(("a", "b", "c", "border_edges"), (*corners.T, hems), strict=True):
         state.faces.column(name)[faces] = values
 
 

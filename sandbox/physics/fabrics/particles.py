@@ -124,7 +124,7 @@ class Particles(Bodies):
 
     def _links(self) -> IndexArray:
         joints = self._state.joints
-        return self._joints(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("brace"))
+        return self._joints(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("is_shear_link"))
 
     def _joints(self, wanted: NDArray[np.bool_]) -> IndexArray:
         """Those of some joints that are between two of these particles, oldest first."""

@@ -91,7 +91,7 @@ def add_soft_body(
     state.bodies.column("area_ratio")[rows] = shape.area / (len(rows) * math.pi * radius**2)
     link = {
         "kind": SPRING,
-        "fabric": True,
+        "in_surface": True,
         "by_frequency": True,
         "stiffness": RING_FREQUENCY_RATIO * hertz * len(rows),
         "damping": 0.3,

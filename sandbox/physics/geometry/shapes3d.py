@@ -72,7 +72,7 @@ def solid_fields(shape: Shape) -> dict[str, object]:
         half = Vec3(0.0, along.length / 2, 0.0)
         orientation = _from_up_to(along.normalized())
     form = PLANE if isinstance(shape, Plane) else SPHERE if isinstance(shape, Sphere) else ROUNDED
-    return {"center": center, "half": half, "form": form, "orientation": (orientation[:3], orientation[3])}
+    return {"center": center, "half_extents": half, "form": form, "orientation": (orientation[:3], orientation[3])}
 
 
 def _from_up_to(direction: Vec3) -> tuple[float, float, float, float]:

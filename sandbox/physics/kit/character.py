@@ -113,10 +113,12 @@ class Character(Body):
             row["rising"] = False
         row["ground"] = footing.body._index if footing else 0
         # Each is what is left of its time, and negative once that has run out.
-        row["coyote"] = self.coyote_time + dt / 2 if footing else max(row["coyote"] - dt, -1)
-        row["buffered"] = self.jump_buffer + dt / 2 if jump and not row["held"] else max(row["buffered"] - dt, -1)
-        row["held"] = jump
-        if jumps := bool(row["buffered"] > 0 and row["coyote"] > 0):
+        row["coyote_left"] = self.coyote_time + dt / 2 if footing else max(row["coyote_left"] - dt, -1)
+        row["buffer_left"] = (
+            self.jump_buffer + dt / 2 if jump and not row["jump_held"] else max(row["buffer_left"] - dt, -1)
+        )
+        row["jump_held"] = jump
+        if jumps := bool(row["buffer_left"] > 0 and row["coyote_left"] > 0):
             self.jump()
         if footing and not jumps:
             self._run_on(footing, run)
@@ -128,10 +130,10 @@ class Character(Body):
     def jump(self) -> None:
         """Jump now, wherever it is: for a double jump, or off a rope. Call `move` as well, after it."""
         row, substep = self._row(), self._dt / self._substeps
-        lift = max(row["carried"][1], 0.0) if row["coyote"] > 0 else 0.0
+        lift = max(row["ground_velocity"][1], 0.0) if row["coyote_left"] > 0 else 0.0
         # The solver takes half a substep's gravity from the first move, so that is given in advance.
         self.velocity = (self.velocity.x, lift + self._air_gravity * (self.time_to_apex + substep / 2))
-        row["ground"], row["coyote"], row["buffered"], row["rising"], row["held"] = 0, -1, -1, True, True
+        row["ground"], row["coyote_left"], row["buffer_left"], row["rising"], row["jump_held"] = 0, -1, -1, True, True
         self._note_velocity()
 
     def _note_velocity(self) -> None:
@@ -152,7 +154,7 @@ class Character(Body):
         such ground did to that speed is undone. A kinematic platform also carries it through any change of speed.
         """
         row, velocity, along = self._row(), self.velocity, tangent_of(footing.normal)
-        carried, heading = Vec2(*row["carried"].tolist()), tangent_of(Vec2(*row["normal"].tolist()))
+        carried, heading = Vec2(*row["ground_velocity"].tolist()), tangent_of(Vec2(*row["normal"].tolist()))
         if kick_of(self, row).length > ROUND_OFF:
             speed, heading = (velocity - carried).dot(along), along
         else:
@@ -169,7 +171,7 @@ class Character(Body):
             self.velocity = settled
         if footing.separation:
             self.position -= (0, footing.separation)
-        row["carried"], row["rising"] = footing.velocity, False
+        row["ground_velocity"], row["rising"] = footing.velocity, False
 
     def _run_on(self, footing: Footing, run: float) -> None:
         """Drive the character along the ground, or along the line that `plan_stride` finds where the ground bends."""
@@ -210,7 +212,7 @@ class Character(Body):
     def _fly(self, run: float, is_held: bool) -> None:
         """Steer the character in the air. Speed beyond the run's is kept for as long as the player steers that way."""
         row = self._row()
-        speed = self.velocity.x - float(row["carried"][0])
+        speed = self.velocity.x - float(row["ground_velocity"][0])
         drive = 0.0 if speed * run > self.run_speed * run**2 else self._drive(speed, run, self.air_control)
         if run and self._stop_at_steep_slope(self.velocity.x + drive * self._dt / 2):
             drive = 0.0
@@ -222,7 +224,7 @@ class Character(Body):
             acceleration = self._land_on(slope, acceleration)
         expected = self.velocity + acceleration * self._dt
         row["normal"], row["expected_velocity"], row["on_riser"] = normal, expected, False
-        row["speed"] = (expected - row["carried"].tolist()).dot(tangent_of(normal))
+        row["speed"] = (expected - row["ground_velocity"].tolist()).dot(tangent_of(normal))
         self.apply_force((acceleration - self._gravity) * self.mass)
 
     def _slope_ahead(self, acceleration: Vec2) -> RayHit | None:
@@ -251,7 +253,7 @@ class Character(Body):
         travel = (velocity + acceleration * self._lead - slope.body.velocity) * seconds
         back = -travel - (change + (turned - acceleration) * self._lead) * seconds
         self.position = advance(self, self.position + travel, back)
-        self.velocity, self._row()["carried"] = velocity + change, footing.velocity
+        self.velocity, self._row()["ground_velocity"] = velocity + change, footing.velocity
         return turned
 
     def _drive(self, speed: float, run: float, fraction: float) -> float:

@@ -95,7 +95,9 @@ def footing_of(character: Body, row: Any, pushes: list[Push], run: float = 0.0) 
     is_unlifted = not is_kicked and rise < row["expected_velocity"][1] + ROUND_OFF
 
     def stays_on_last(normal: Vec2) -> bool:
-        return bool(row["ground"]) and (is_unlifted or normal.dot(velocity - row["carried"].tolist()) < LEAVING_SPEED)
+        return bool(row["ground"]) and (
+            is_unlifted or normal.dot(velocity - row["ground_velocity"].tolist()) < LEAVING_SPEED
+        )
 
     found = [
         one

@@ -31,9 +31,9 @@ class Grab(Handle):
 
     def turn(self, angle: float) -> None:
         """Turn the body by so many radians more, and from now on hold it at its angle."""
-        start = self._read("angle") if self._read("turns") else self.body.angle
+        start = self._read("angle") if self._read("holds_angle") else self.body.angle
         self._write("angle", start + checks.number("angle", angle, checks.COORDINATE))
-        self._write("turns", True)
+        self._write("holds_angle", True)
 
     def release(self) -> None:
         """Let go; the body keeps its velocity. Releasing again does nothing."""

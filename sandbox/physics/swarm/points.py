@@ -36,15 +36,15 @@ def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: An
     swarm.masses.array[new] = masses
     swarm.settings.column("end")[0] += count
     swarm.settings.column("born")[0] += count
-    batch = swarm.batches.extend(1)
-    swarm.batches.array[batch] = (time, count)
+    batch = swarm.birth_groups.extend(1)
+    swarm.birth_groups.array[batch] = (time, count)
 
 
 def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int) -> None:
     """Births are spread over the step, so that a stream has no bands. There are at most `room` of them."""
     for row in swarm.emitters.living():
         emitter, settings = swarm.emitters.array[row], swarm.settings.array[0]
-        due, emitter["owed"] = divmod(emitter["owed"] + emitter["rate"] * dt + 1e-9, 1)
+        due, emitter["remainder"] = divmod(emitter["remainder"] + emitter["rate"] * dt + 1e-9, 1)
         if count := min(int(due), room):
             size, room = swarm.dimensions, room - count
             rng = np.random.default_rng([seed, settings["born"]])
@@ -59,13 +59,13 @@ def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int
 
 def remove_expired(swarm: SwarmState, time: float) -> None:
     """Drop the points whose lifetime is over. Their blocks are reclaimed once they are a quarter of all."""
-    settings, batches = swarm.settings.array[0], swarm.batches.array[1:]
+    settings, batches = swarm.settings.array[0], swarm.birth_groups.array[1:]
     dead = int(np.searchsorted(batches["time"], time - settings["lifetime"] + 1e-9, side="right"))
     if dead == 0:
         return
     settings["first"] += batches["count"][:dead].sum()
     batches[:-dead] = batches[dead:]
-    swarm.batches.resize(len(swarm.batches) - dead)
+    swarm.birth_groups.resize(len(swarm.birth_groups) - dead)
     spare = min(int(settings["first"]) // LANES, len(swarm.points) - 1)
     if 4 * spare > len(swarm.points):
         for table, rows in ((swarm.points, spare), (swarm.masses, spare * LANES)):

@@ -49,8 +49,8 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
 
     def acceleration(x: Array, v: Array, later: float) -> Array:
         trial["position"], trial["velocity"] = x, v
-        swarm.retry(forces.accelerate, state, swarm, time + later)
-        pulls = swarm.pulls.column("acceleration")
+        swarm.retry(forces.compute_accelerations, state, swarm, time + later)
+        pulls = swarm.accelerations.column("acceleration")
         if has_functions:
             own = user_forces(state, unpacked(swarm, x), unpacked(swarm, v))
             pack(pulls, living_span(swarm), unpacked(swarm, pulls) + own / masses[living_span(swarm), None])
@@ -80,7 +80,7 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
     if tried:
         swarm.points.raw[:] = swarm.trial.raw
     for left in range(0 if tried else substeps, 0, -1):
-        forces.fly(state, swarm, time - dt * left / substeps, dt / substeps)
+        forces.integrate_free_points(state, swarm, time - dt * left / substeps, dt / substeps)
     remove_expired(swarm, time)
     if len(swarm.emitters) > 1:
         run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MAX_POINTS - count_points(state))

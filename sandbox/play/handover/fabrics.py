@@ -39,7 +39,7 @@ def _recognised(state: State, rows: IndexArray, describe: Callable[[Shape], Any]
     elif len(strands):
         yield from _ropes(state, strands)
     elif np.ptp(state.bodies.column("rest_position")[rows], axis=0).all() and len(
-        body._joints(joints.column("fabric"))
+        body._joints(joints.column("in_surface"))
     ):
         yield _cloth(Cloth(state, rows))
 
@@ -69,7 +69,7 @@ def _cloth(cloth: Cloth) -> Found:
     size = rest.max(axis=0)
     cells = np.rint(size / [np.diff(np.unique(axis)).min() for axis in rest.T])
     column, row = np.rint(rest / size * cells).astype(int).T
-    links = np.intersect1d(cloth._joints(joints.column("fabric")), [*cloth._links(), *cloth._braces()])
+    links = np.intersect1d(cloth._joints(joints.column("in_surface")), [*cloth._links(), *cloth._braces()])
     make = {"type": "cloth", "size": size.tolist(), "grid": (cells + 1).astype(int).tolist()}
     weave = {name: getattr(cloth, name) for name in ("stretch", "shear", "bend")}
     places = (row * int(cells[0] + 1) + column).tolist()

@@ -96,7 +96,7 @@ def draw_cloth(frame: Frame, state: State2D) -> None:
     for face in state.faces:
         if face.a:
             corners = (poses[face.a], poses[face.b], poses[face.c], poses[face.a])
-            for side in range(3 if face.hems else 0):
-                if face.hems >> side & 1:  # A soft line under the edge smooths the outline.
+            for side in range(3 if face.border_edges else 0):
+                if face.border_edges >> side & 1:  # A soft line under the edge smooths the outline.
                     stroke(frame, corners[side].position, corners[side + 1].position, 0.9, corners[side].color, 1.0)
             fill_triangle(frame, corners[0], corners[1], corners[2])

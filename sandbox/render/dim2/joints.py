@@ -48,7 +48,7 @@ def draw_rail(frame: Frame, state: State2D, joint: Joint, start: Vec, end: Vec) 
 @kernel
 def draw_links(frame: Frame, state: State2D) -> None:
     for joint in state.joints:
-        if (joint.fabric and joint.width == 0.0) or joint.kind not in (ROD, SPRING, SLIDER, WHEEL, PULLEY):
+        if (joint.in_surface and joint.width == 0.0) or joint.kind not in (ROD, SPRING, SLIDER, WHEEL, PULLEY):
             continue
         start, end = pixel_of(frame, state, joint.a, joint.anchor_a), pixel_of(frame, state, joint.b, joint.anchor_b)
         if joint.kind == PULLEY:

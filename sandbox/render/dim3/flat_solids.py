@@ -110,7 +110,7 @@ def pierce(box: Placement, start: WideVec3, rays: WideVec3) -> tuple[Lanes, Lane
     """Where rays enter a cuboid and leave it, and the normals where they enter."""
     offset, normals = start - like(box.center, rays), rays * 0.0
     enters, leaves = normals.x - math.inf, normals.x + math.inf
-    for along, half in ((box.x, box.half.x), (box.y, box.half.y), (box.z, box.half.z)):
+    for along, half in ((box.x, box.half_extents.x), (box.y, box.half_extents.y), (box.z, box.half_extents.z)):
         axis = like(along, rays)
         rate = 1.0 / (dot(rays, axis) + 1e-12)
         middle, reach = -dot(offset, axis) * rate, size_of(rate) * half
@@ -125,7 +125,12 @@ def place_corners(frame: Frame3D, box: Placement) -> bool:
     resize(frame.corners, 8)
     for number, corner in enumerate(frame.corners):
         x, y, z = (number & 1) * 2 - 1, (number & 2) - 1, (number >> 2) * 2 - 1
-        point = box.center + box.x * (box.half.x * x) + box.y * (box.half.y * y) + box.z * (box.half.z * z)
+        point = (
+            box.center
+            + box.x * (box.half_extents.x * x)
+            + box.y * (box.half_extents.y * y)
+            + box.z * (box.half_extents.z * z)
+        )
         seen = project(frame, point)
         if seen.z <= NEAREST and not frame.casting:
             return False

@@ -4,7 +4,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length
 from sandbox.core.dim3.collision.solids import place_solid
-from sandbox.core.dim3.forces import find_normals
+from sandbox.core.dim3.forces import update_cloth_normals
 from sandbox.core.dim3.quaternions import cross, rotate
 from sandbox.core.state.dim3 import PLANE, SPHERE, State3D
 from sandbox.core.state.swarm3d import SwarmState3D
@@ -122,7 +122,7 @@ def draw_triangle(frame: Frame3D, a: Spot, b: Spot, c: Spot) -> None:
 def place_spots(frame: Frame3D, state: State3D) -> None:
     resize(frame.spots, len(state.bodies))
     resize(frame.placement, 1)
-    find_normals(state)
+    update_cloth_normals(state)
     for index, body in enumerate(state.bodies):
         spot = frame.spots[index]
         previous = vec(body.previous_position.x, body.previous_position.y, body.previous_angle)
@@ -160,7 +160,11 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
         draw_ball(frame, solid.center, solid.radius, color, none if turning.fixed_rotation else one, two)
     elif solid.radius > 0.0:
         draw_beam(
-            frame, solid.center - solid.y * solid.half.y, solid.center + solid.y * solid.half.y, solid.radius, color
+            frame,
+            solid.center - solid.y * solid.half_extents.y,
+            solid.center + solid.y * solid.half_extents.y,
+            solid.radius,
+            color,
         )
     elif frame.casting:
         if solid.form != PLANE:
@@ -176,7 +180,7 @@ def draw_solids(frame: Frame3D, state: State3D) -> None:
     for index in frame.order:
         draw_solid(frame, state, index)
     for joint in state.joints:
-        if (joint.kind == ROD or joint.kind == SPRING) and not joint.fabric:
+        if (joint.kind == ROD or joint.kind == SPRING) and not joint.in_surface:
             start = frame.spots[joint.a].position + joint.anchor_a
             end = frame.spots[joint.b].position + joint.anchor_b
             color = frame.poses[joint.a].color if joint.width else frame.joint_color

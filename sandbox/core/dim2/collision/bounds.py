@@ -1,6 +1,6 @@
 """Placing 2D shapes in the world, and computing the bounding box of all that each can reach during the step."""
 
-from sandbox.core.base.tolerances import MAX_MARGIN_TURN
+from sandbox.core.base.tolerances import MAX_MARGIN_ROTATION
 from sandbox.core.base.vectors import lower_corner, rotate, upper_corner
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.bounds import update_proxy
@@ -49,7 +49,7 @@ def update_bounds(state: State2D, moving: bool) -> None:
                 offset = rotate(shape.centroid - pivot_of(state.bodies[shape.body]), sweep.rotation)
             angle = abs(motion.velocities[shape.body].angular) * dt
             arc = minimum(angle, 2.0) * traits.max_extent  # No rotation moves a vertex by more than a diameter.
-            fast_rotating = angle > MAX_MARGIN_TURN
+            fast_rotating = angle > MAX_MARGIN_ROTATION
             for vertex in range(shape.first_vertex, shape.first_vertex + shape.sides):
                 vertices[vertex].point = rotate(state.vertices[vertex].point, sweep.rotation)
                 vertices[vertex].normal = rotate(state.vertices[vertex].normal, sweep.rotation)

@@ -30,7 +30,7 @@ def write_contact(contact: Contact, pair: Pair, a: Proxy, b: Proxy, found: Manif
     contact.shape_a, contact.shape_b = pair.a, pair.b
     contact.a, contact.b = a.body, b.body
     contact.normal = found.normal
-    contact.friction = a.friction * b.friction
+    contact.friction = a.sqrt_friction * b.sqrt_friction
     contact.restitution = maximum(a.restitution, b.restitution)
     contact.span = found.span
     contact.anchor_a = a.centroid_offset + found.point

@@ -12,7 +12,7 @@ all treated alike.
 import math
 from typing import NamedTuple
 
-from sandbox.core.base.tolerances import GHOST_TOLERANCE, HIDDEN
+from sandbox.core.base.tolerances import GHOST_PROBE_FRACTION, GHOST_TOLERANCE
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
 from sandbox.core.broad_phase.filters import query_accepts, should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
@@ -132,8 +132,8 @@ def remove_ghost_collision(
         probe = second_probe = collide_with_circle(state, neighbor, first - neighbor.center, tolerance)
         if found.point_count == 2:
             second_probe = collide_with_circle(state, neighbor, second - neighbor.center, tolerance)
-        hides_first = probe.separation < -HIDDEN * tolerance
-        hides_second = second_probe.separation < -HIDDEN * tolerance
+        hides_first = probe.separation < -GHOST_PROBE_FRACTION * tolerance
+        hides_second = second_probe.separation < -GHOST_PROBE_FRACTION * tolerance
         if not (hides_first or hides_second):
             continue
         if hides_first != hides_second and is_flat and nearer_first * (1 if hides_second else -1) > tolerance:

@@ -9,9 +9,9 @@ from sandbox.core.base.vectors import clamp, cross, dot, perpendicular, solve_sy
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.contacts.axes import inverse_effective_mass, normal_axis
-from sandbox.core.contacts.timing import FLAT_GAP, separation_and_speed
+from sandbox.core.contacts.timing import FLAT_SEPARATION, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
-from sandbox.core.continuous.impacts import apply_impulse_at, chain_pair, next_pair
+from sandbox.core.continuous.impacts import apply_impulse_at, link_pair, next_pair
 from sandbox.core.dim2.collision.bounds import swept_box
 from sandbox.core.dim2.collision.contacts import make_contact
 from sandbox.core.dim2.collision.sensors import sense_until
@@ -67,7 +67,7 @@ def touching_interval(state: State2D, contact: Contact, time: float) -> Vec:
         if partner != other and not state.bodies[partner].kind == state.bodies[other].kind == STATIC:
             continue
         for point in range(near.point_count):
-            if separation_at(state, near, point, time) < min_separation + FLAT_GAP:
+            if separation_at(state, near, point, time) < min_separation + FLAT_SEPARATION:
                 anchor = near.anchor_b if near.b == body else near.anchor_a
                 sideways = cross(contact.normal, anchor + perpendicular(near.normal) * (near.span * point) - origin)
                 low, high = minimum(sideways, low), maximum(sideways, high)
@@ -139,7 +139,7 @@ def find_new_pairs(state: State2D, shape: int, stamp: int) -> None:
             if not filter_pair(state, pair, a, b) and pair.needs_serial_pass:
                 filter_sensor_pair(state, index)
             if pair.contact != FILTERED_OUT:
-                chain_pair(state, index)
+                link_pair(state, index)
 
 
 @kernel

@@ -30,7 +30,7 @@ def add_link_contact(state: State2D, shape: int, link: int, normal: Vec) -> Cont
     contact.a, contact.b = other.body, joint.b if state.bodies[joint.b].kind == DYNAMIC else joint.a
     contact.shape_a, contact.shape_b, contact.fabric_part = shape, state.bodies[contact.b].first_shape, link
     contact.normal, contact.compound = normal, True
-    contact.friction = other.friction * state.broad_phase.proxies[contact.shape_b].friction
+    contact.friction = other.sqrt_friction * state.broad_phase.proxies[contact.shape_b].sqrt_friction
     contact.tangent_speed = state.broad_phase.traits[shape].surface_speed
     last = match_cached(state, contact)
     contact.force, contact.friction_force, contact.second_force = last.force, last.friction_force, last.second_force
@@ -86,9 +86,9 @@ def collide_link(state: State2D, link: int, shape: int) -> None:
                 record_hit(state, contact, time, 0.0, closing, 0.0)
         else:
             contact.second_separation, contact.span = separation, cross(normal, anchor - contact.anchor_a)
-            on_links[len(on_links) - 1].has_partner = True
+            on_links[len(on_links) - 1].has_second_point = True
         direct = on_links[push(on_links)]
-        direct.contact, direct.point, direct.form, direct.side = len(contacts) - 1, points, ON_LINK, side
+        direct.contact, direct.point_index, direct.form, direct.side = len(contacts) - 1, points, ON_LINK, side
         direct.a, direct.b, direct.c, direct.anchor_a = other.body, joint.a, joint.b, other.centroid_offset + point
         direct.radius_a, direct.radius_b = other.radius, radius
         contact.point_count = points = points + 1

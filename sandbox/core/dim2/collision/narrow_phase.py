@@ -13,7 +13,7 @@ from sandbox.core.base.vectors import dot
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
 from sandbox.core.contacts.cache import claim_cached, find_cached_near, inherit_forces
 from sandbox.core.contacts.depth import depth_of, max_deep_threshold
-from sandbox.core.contacts.timing import BOUNCE_SPEED, bounce_threshold_for
+from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD, bounce_threshold_for
 from sandbox.core.dim2.collision.contacts import make_contact, may_be_ghost, write_contact, write_swept_contact
 from sandbox.core.dim2.collision.manifold import collide, collide_circles, without_points
 from sandbox.core.dim2.collision.manifold_reuse import reuse_manifold, steps_so_far
@@ -117,7 +117,7 @@ def is_slow_pair(state: State2D, a: Proxy, b: Proxy) -> bool:
     """
     if a.filtered | b.filtered | a.needs_traits | b.needs_traits | a.fast_rotating | b.fast_rotating:
         return False
-    margin, bounce_travel = a.margin + b.margin, BOUNCE_SPEED * state.dt
+    margin, bounce_travel = a.margin + b.margin, MAX_BOUNCE_THRESHOLD * state.dt
     if a.sides | b.sides:  # A bouncy or thin polygon can be an impact candidate at a lower speed.
         min_radius = bounce_travel + 2.0 * SPECULATIVE_MARGIN
         if a.restitution + b.restitution > 0.0 or minimum(a.inner_radius, b.inner_radius) < min_radius:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import dot
 from sandbox.core.contacts.depth import deep_threshold, depth_of
-from sandbox.core.contacts.timing import BOUNCE_SPEED, may_hit, min_bounce_threshold
+from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD, may_hit, min_bounce_threshold
 from sandbox.core.continuous.candidates import impact_speed
 from sandbox.core.dim2.collision.sweeps import relative_velocity
 from sandbox.core.state.collision import Pair, Proxy
@@ -38,13 +38,13 @@ def flag_by_speed(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
     Rotation and this step's acceleration can add to the speed. So the travel is doubled, and the limits are lowered.
     """
     travel = relative_velocity(state, a, b) * (2.0 * state.dt)
-    hit_travel = BOUNCE_SPEED * state.dt - extra_margin(a, b)
+    hit_travel = MAX_BOUNCE_THRESHOLD * state.dt - extra_margin(a, b)
     if a.restitution + b.restitution > 0.0:  # Every hit that bounces is an impact. Others must be faster.
         excess = 0.0
     elif a.dynamic & b.dynamic:  # This is the usual case of `impact_speed`, without its division.
-        excess = maximum(minimum(a.inner_radius, b.inner_radius) - BOUNCE_SPEED * state.dt, 0.0)
+        excess = maximum(minimum(a.inner_radius, b.inner_radius) - MAX_BOUNCE_THRESHOLD * state.dt, 0.0)
     else:
-        excess = (impact_speed(state, a, b) - BOUNCE_SPEED) * state.dt
+        excess = (impact_speed(state, a, b) - MAX_BOUNCE_THRESHOLD) * state.dt
     impact_travel = hit_travel + excess - (2.0 * SPECULATIVE_MARGIN if a.sides | b.sides else 0.0)
     squared = dot(travel, travel)
     pair.toi_candidate = a.fast_rotating | b.fast_rotating | (squared > impact_travel * abs(impact_travel))
@@ -53,7 +53,7 @@ def flag_by_speed(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
 
 @kernel
 def flag_by_contact(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
-    """Flag a pair if its contact is deep, or may be a hit below `BOUNCE_SPEED`, which `flag_by_speed` does not find."""
+    """Flag a pair if its contact is deep, or may be a hit below `MAX_BOUNCE_THRESHOLD`, which `flag_by_speed` does not find."""
     contact = state.narrow_phase.contacts[pair.contact]
     if depth_of(contact) > deep_threshold(state, a, b):
         pair.deep = state.narrow_phase.any_deep = True  # Threads only ever set `any_deep`, so they cannot conflict.

@@ -8,7 +8,13 @@ step does. A wider speculative margin would be simpler, but would make fast bodi
 import math
 from typing import NamedTuple
 
-from sandbox.core.base.tolerances import MAX_MARGIN_TURN, MAX_SPIN_ROUNDS, SPIN_ROUNDS, SWEEP_ROUNDS, SWEEP_TOLERANCE
+from sandbox.core.base.tolerances import (
+    MAX_MARGIN_ROTATION,
+    MAX_SPIN_ROUNDS,
+    SPIN_ROUNDS,
+    SWEEP_ROUNDS,
+    SWEEP_TOLERANCE,
+)
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.continuous.effort import spend_effort
@@ -211,7 +217,7 @@ def shape_sweep(state: State2D, shape: int, sweep: LinearSweep, start: float, en
     if max_extent == 0.0:
         return LinearSweep(sweep.offset, sweep.velocity, 0.0, 0.0), False
     angle = maximum(abs(angle_at(sweep, start)), abs(angle_at(sweep, end)))
-    return sweep, angle > MAX_MARGIN_TURN or angle * max_extent > state.broad_phase.proxies[shape].margin
+    return sweep, angle > MAX_MARGIN_ROTATION or angle * max_extent > state.broad_phase.proxies[shape].margin
 
 
 @inline
@@ -228,7 +234,7 @@ def sweep_between(
 
 
 @kernel
-def meet_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, angle_a: float, angle_b: float) -> Manifold:
+def collide_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, angle_a: float, angle_b: float) -> Manifold:
     """Collide two shapes after `b` has moved by `travel` relative to `a`, and both bodies have rotated.
 
     The rotated shapes stay in `state.narrow_phase.spare_proxies`. Two polygons always get two points, because they may
@@ -264,7 +270,7 @@ def sweep_pair(state: State2D, pair: Pair) -> SweepResult:
         time = maximum(start, MIN_CARRIED_TIME)
         travel = relative_travel(sweep_a, sweep_b, time)
         angle_a, angle_b = angle_at(sweep_a, time), angle_at(sweep_b, time)
-        found = meet_at(state, a, b, travel, angle_a, angle_b)
+        found = collide_at(state, a, b, travel, angle_a, angle_b)
         if found.separation < a.margin + b.margin + (slip_speed(state, a, b) + slip_speed(state, b, a)) * state.dt:
             return SweepResult(found, travel, angle_a, angle_b, time)
     return sweep_between(state, pair, sweep_a, sweep_b, start, state.dt)

@@ -20,7 +20,7 @@ def centroid_of(state: State2D, shape: int) -> Vec:
 
 
 @inline
-def turned_with(state: State2D, body: int, v: Vec, fraction: float) -> Vec:
+def rotated_with(state: State2D, body: int, v: Vec, fraction: float) -> Vec:
     """Rotate a vector by a fraction of a body's rotation in this step."""
     return rotate(v, rotation_of(state.motion.delta_positions[body].angular * fraction))
 

@@ -60,7 +60,7 @@ def max_corrected_overlap(state: State2D, block: JointBlock, is_iterated: bool) 
         return minimum(PUSH_OUT_SPEED + yielded, MAX_BIAS) / bias_rate
     contact = state.narrow_phase.contacts[direct.contact]
     force = maximum(impulse / state.h, contact.force + contact.second_force)
-    overload = maximum(force / (PUSH_OUT_LOAD * direct.heaviest), 1.0)
+    overload = maximum(force / (PUSH_OUT_LOAD * direct.max_mass), 1.0)
     return PUSH_OUT_SPEED / overload**2 * state.h / JOINT_CORRECTION
 
 
@@ -113,8 +113,8 @@ def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -
         return
     if direct.form == FLAT:
         normal, anchor_a, anchor_b = contact.normal, direct.anchor_a, direct.anchor_b
-        separation = contact.second_separation if direct.point else contact.separation
-        separation += relative_motion(state.motion.delta_positions, normal_axis(contact, direct.point))
+        separation = contact.second_separation if direct.point_index else contact.separation
+        separation += relative_motion(state.motion.delta_positions, normal_axis(contact, direct.point_index))
     else:
         normal, separation, anchor_a, anchor_b = measure_round(block, direct, ends_of(state, block))
     write_linear_row(block.first, UNILATERAL, separation, normal, anchor_a, anchor_b)
@@ -126,10 +126,10 @@ def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -
         anchor_a, anchor_b = anchor_a + normal * direct.radius_b, vec(0.0, 0.0)
     elif state.bodies[direct.a].fabric_id:
         anchor_a, anchor_b = vec(0.0, 0.0), anchor_b - normal * direct.radius_a
-    has_friction = direct.point == 0 and contact.friction > 0.0
+    has_friction = direct.point_index == 0 and contact.friction > 0.0
     row_type = FRICTION if has_friction else UNUSED
     write_linear_row(block.second, row_type, -contact.tangent_speed, perpendicular(normal), anchor_a, anchor_b)
-    second_impulse = normal_impulse_of(state, block.direct_contact + 1) if direct.has_partner else 0.0
+    second_impulse = normal_impulse_of(state, block.direct_contact + 1) if direct.has_second_point else 0.0
     set_friction(state, block, contact.friction * maximum(block.first.impulse + second_impulse, 0.0) * has_friction)
 
 
@@ -141,8 +141,8 @@ def load_direct_contact(state: State2D, block: JointBlock, index: int) -> None:
     direct.block = index
     if index >= state.joint_solver.first_iterated:  # A direct solve in the last step may have left too large a force.
         limit_forces(state, contact, MAX_BIAS / softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True).compliance)
-    block.first.impulse = (contact.second_force if direct.point else contact.force) * state.h
-    block.second.impulse = 0.0 if direct.point else contact.friction_force * state.h
+    block.first.impulse = (contact.second_force if direct.point_index else contact.force) * state.h
+    block.second.impulse = 0.0 if direct.point_index else contact.friction_force * state.h
     if direct.form == ROLLING:
         block.first.impulse, block.second.impulse = 0.0, contact.rolling_torque * state.h
     block.first.status, block.second.status = AT_LOW if block.first.impulse > 0.0 else UNSET, UNSET
@@ -165,7 +165,7 @@ def store_direct_contacts(state: State2D) -> None:
         contact.impulse += maximum(block.first.total_impulse + block.first.impulse, 0.0)
         if direct.form == ROLLING:
             contact.rolling_torque = block.second.impulse / state.h
-        elif direct.point:
+        elif direct.point_index:
             contact.second_force = force
         else:
             contact.force, contact.friction_force = force, block.second.impulse / state.h

@@ -12,7 +12,7 @@ from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot
 from sandbox.core.contacts.events import TOUCH_RELEASE
 from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
-from sandbox.core.solver.batches import BATCH_SIZE, faces_in, for_each_batch, plan_batches, points_in
+from sandbox.core.solver.batches import BATCH_SIZE, face_blocks_of, for_each_batch, plan_batches, point_blocks_of
 from sandbox.core.state.dim2 import ContactBlock, FaceBlock, State2D
 from sandbox.core.state.solver import Batch, ContactPoints
 from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
@@ -100,11 +100,11 @@ def is_central(block: ContactBlock) -> bool:
 def pack_points(state: State2D, batch: Batch) -> None:
     """Put the one-point contacts of a batch into their lanes, and fill its point blocks."""
     blocks, start = state.contact_solver.point_blocks, LANES * batch.first_point_block
-    for slot in range(start, start + LANES * batch.point_blocks):
+    for slot in range(start, start + LANES * batch.point_block_count):
         lane(blocks, slot).source = 0
-    for index in range(batch.first, batch.end_points):
+    for index in range(batch.first, batch.end_point_edge):
         lane(blocks, start + state.coloring.edges[index].slot).source = state.coloring.edges[index].source
-    for index in points_in(batch):
+    for index in point_blocks_of(batch):
         prefetch(blocks, index + 2, POINT_LINES)
         load_block(state, blocks[index], gather(state.narrow_phase.contacts, blocks[index].source), state.h)
         update_block_masses(state, blocks[index])
@@ -115,11 +115,11 @@ def pack_points(state: State2D, batch: Batch) -> None:
 def pack_faces(state: State2D, batch: Batch) -> None:
     """Put the two-point contacts of a batch into their lanes, and fill its face blocks."""
     blocks, start = state.contact_solver.face_blocks, LANES * batch.first_face_block
-    for slot in range(start, start + LANES * batch.face_blocks):
+    for slot in range(start, start + LANES * batch.face_block_count):
         lane(blocks, slot).shared.source = 0
-    for index in range(batch.first_faces, batch.end):
+    for index in range(batch.first_face_edge, batch.end):
         lane(blocks, start + state.coloring.edges[index].slot).shared.source = state.coloring.edges[index].source
-    for index in faces_in(batch):
+    for index in face_blocks_of(batch):
         prefetch(blocks, index + 2, FACE_LINES)
         face = blocks[index]
         contact = gather(state.narrow_phase.contacts, face.shared.source)
@@ -211,30 +211,32 @@ def store_batches(state: State2D, first: int, end: int) -> None:
         batch = state.coloring.batches[number]
         prefetch_contacts(state, batch)
         count = batch.first
-        for index in points_in(batch):
+        for index in point_blocks_of(batch):
             prefetch(points, index + 2, POINT_LINES)
             block = points[index]
             count = store_block(state, block, block.total_impulse * 0.0, block.first.separation, count)
-        for index in faces_in(batch):
+        for index in face_blocks_of(batch):
             prefetch(faces, index + 2, FACE_LINES)
             block, second = faces[index].shared, faces[index].second
             count = store_block(state, block, second.impulse, minimum(block.first.separation, second.separation), count)
-        batch.touch_candidates = count - batch.first
+        batch.touch_candidate_count = count - batch.first
 
 
 @kernel
 def store_contacts(state: State2D) -> None:
     """Store the impulses in the contacts, and list the contacts that may have begun or ended touching."""
-    candidates, strips = state.events.touch_candidates, state.coloring.strips
+    candidates, strips = state.events.touch_candidates, state.coloring.unsorted_batches
     resize(candidates, len(state.narrow_phase.contacts))
     for_each_batch(state, store_batches)
 
     # Join the lists of the batches into one list, in the order of the strips.
     for batch in state.coloring.batches:
-        strips[(batch.first - state.narrow_phase.first_awake) // BATCH_SIZE].touch_candidates = batch.touch_candidates
+        strips[
+            (batch.first - state.narrow_phase.first_awake) // BATCH_SIZE
+        ].touch_candidate_count = batch.touch_candidate_count
     count = 0
     for strip in strips:
-        for index in range(strip.first, strip.first + strip.touch_candidates):
+        for index in range(strip.first, strip.first + strip.touch_candidate_count):
             candidates[count] = candidates[index]
             count += 1
     resize(candidates, count)

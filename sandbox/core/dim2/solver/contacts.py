@@ -10,8 +10,8 @@ positions, to first order in the angle, through the same Jacobian that applies t
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import cross, dot, perpendicular
-from sandbox.core.solver.batches import faces_in, for_each_batch, points_in
-from sandbox.core.solver.softness import OUT_OF_REACH, Softness, allowed_closing, contact_softness
+from sandbox.core.solver.batches import face_blocks_of, for_each_batch, point_blocks_of
+from sandbox.core.solver.softness import OUT_OF_REACH, Softness, allowed_closing_speed, contact_softness
 from sandbox.core.state.dim2 import ContactBlock, FaceBlock, State2D
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.solver import Batch, ContactPoints
@@ -101,7 +101,7 @@ def solve_point(
         points.separation = points.base_separation + along_normal(block, points, deltas, central)
     separation, motions = points.separation, gather_motions(velocities, block)
     speed = along_normal(block, points, motions, central)
-    error = speed + allowed_closing(points, separation, soft.bias_rate, inverse_h, slack)
+    error = speed + allowed_closing_speed(points, separation, soft.bias_rate, inverse_h, slack)
     # A speculative point is rigid, and an overlapping point is soft.
     old, mass_scale = points.impulse, where(separation > 0.0, 1.0, 1.0 / (1.0 + soft.compliance))
     points.impulse = new = maximum(old * mass_scale - error * (mass_scale / points.inverse_effective_mass), 0.0)
@@ -121,7 +121,7 @@ def solve_points(state: State2D, batch: Batch, biased: bool) -> None:
     takes 11% longer.
     """
     blocks, soft, inverse_h = state.contact_solver.point_blocks, contact_softness(state.h, biased), 1.0 / state.h
-    for index in points_in(batch):
+    for index in point_blocks_of(batch):
         prefetch(blocks, index + 3, POINT_LINES)
         if state.contact_solver.central[index]:
             solve_point(state, blocks[index], soft, inverse_h, biased, True)
@@ -140,7 +140,7 @@ def solve_faces(state: State2D, batch: Batch, biased: bool) -> None:
     faces, velocities, inverse_h = state.contact_solver.face_blocks, state.motion.velocities, 1.0 / state.h
     bias_rate, compliance = contact_softness(state.h, biased)
     slack = 0.0 if biased else OUT_OF_REACH
-    for index in faces_in(batch):
+    for index in face_blocks_of(batch):
         prefetch(faces, index + 3, FACE_LINES)
         face = faces[index]
         block, one, two, k12 = face.shared, face.shared.first, face.second, face.coupling
@@ -154,8 +154,8 @@ def solve_faces(state: State2D, batch: Batch, biased: bool) -> None:
 
         motions = gather_motions(velocities, block)
         speed1, speed2 = along_normal(block, one, motions, False), along_normal(block, two, motions, False)
-        error1 = speed1 + allowed_closing(one, separation1, bias_rate, inverse_h, slack)
-        error2 = speed2 + allowed_closing(two, separation2, bias_rate, inverse_h, slack)
+        error1 = speed1 + allowed_closing_speed(one, separation1, bias_rate, inverse_h, slack)
+        error2 = speed2 + allowed_closing_speed(two, separation2, bias_rate, inverse_h, slack)
         rhs1 = one.inverse_effective_mass * one.impulse + k12 * two.impulse - error1
         rhs2 = two.inverse_effective_mass * two.impulse + k12 * one.impulse - error2
 
@@ -181,13 +181,13 @@ def warm_start_batches(state: State2D, first: int, end: int) -> None:
     solver, velocities = state.contact_solver, state.motion.velocities
     for number in range(first, end):
         batch = state.coloring.batches[number]
-        for index in points_in(batch):
+        for index in point_blocks_of(batch):
             prefetch(solver.point_blocks, index + 3, POINT_LINES)
             block = solver.point_blocks[index]
             motions = apply_normal_torque(block, gather_motions(velocities, block), block.first, block.first.impulse)
             motions = apply_impulses(block, motions, block.first.impulse, block.friction_impulse)
             scatter_motions(velocities, block, motions)
-        for index in faces_in(batch):
+        for index in face_blocks_of(batch):
             prefetch(solver.face_blocks, index + 3, FACE_LINES)
             block, second = solver.face_blocks[index].shared, solver.face_blocks[index].second
             motions = apply_normal_torque(block, gather_motions(velocities, block), block.first, block.first.impulse)

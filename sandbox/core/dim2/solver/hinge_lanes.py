@@ -28,8 +28,8 @@ def pack_hinges(state: State2D) -> None:
     for edge in state.coloring.edges:
         joint, slot = state.joints[edge.source], lane(state.hinge_lanes.blocks, edge.slot)
         slot.source, slot.a.body, slot.b.body, slot.last_impulse = edge.source, joint.a, joint.b, joint.forces * state.h
-        slot.a.anchor = joint.anchor_a - pivot_of(state.bodies[joint.a])
-        slot.b.anchor = joint.anchor_b - pivot_of(state.bodies[joint.b])
+        slot.a.local_anchor = joint.anchor_a - pivot_of(state.bodies[joint.a])
+        slot.b.local_anchor = joint.anchor_b - pivot_of(state.bodies[joint.b])
 
 
 @kernel
@@ -41,8 +41,12 @@ def prepare_hinges(state: State2D) -> None:
     for block in state.hinge_lanes.blocks:
         for end in (block.a, block.b):
             inverse = gather(state.motion.inverse_masses, end.body)
-            end.inverse_mass, end.inverse_inertia, end.turn = inverse.linear, inverse.angular, inverse.linear * 0.0
-            end.arm = rotate(end.anchor, gather(state.hinge_lanes.rotations, end.body).linear)
+            end.inverse_mass, end.inverse_inertia, end.delta_angle = (
+                inverse.linear,
+                inverse.angular,
+                inverse.linear * 0.0,
+            )
+            end.anchor = rotate(end.local_anchor, gather(state.hinge_lanes.rotations, end.body).linear)
         block.offset = starting_offset(state, block.a.body, block.b.body)
         block.impulse, block.total_impulse = block.last_impulse, block.last_impulse * 0.0
         update_error(state, block)
@@ -55,11 +59,11 @@ def update_anchor(state: State2D, end: HingeEnd) -> WideVec:
     The rotation is built from a series for the tangent of half the angle, whose error is of the fifth order.
     """
     delta = gather(state.motion.delta_positions, end.body)
-    half = (delta.angular - end.turn) * 0.5
+    half = (delta.angular - end.delta_angle) * 0.5
     tangent = half + half * half * half * (1.0 / 3.0)
     sine = tangent * 2.0 / (tangent * tangent + 1.0)
-    end.arm, end.turn = rotate(end.arm, vec(1.0 - tangent * sine, sine)), delta.angular
-    point: WideVec = delta.linear + end.arm
+    end.anchor, end.delta_angle = rotate(end.anchor, vec(1.0 - tangent * sine, sine)), delta.angular
+    point: WideVec = delta.linear + end.anchor
     return point
 
 
@@ -72,7 +76,7 @@ def update_error(state: State2D, block: HingeBlock) -> None:
 @inline
 def apply_impulse(state: State2D, end: HingeEnd, linear: WideVec, angular: Lanes, impulse: WideVec) -> None:
     """Apply an impulse at one end of eight hinges, whose bodies have the velocities `linear` and `angular`."""
-    new_angular = angular + cross(end.arm, impulse) * end.inverse_inertia
+    new_angular = angular + cross(end.anchor, impulse) * end.inverse_inertia
     scatter(state.motion.velocities, end.body, linear + impulse * end.inverse_mass, new_angular)
 
 
@@ -87,10 +91,13 @@ def warm_start_hinges(state: State2D) -> None:
 @inline
 def stopping_impulse(a: HingeEnd, b: HingeEnd, velocity: WideVec) -> WideVec:
     """Return the impulse on b that cancels a relative velocity of the anchors, by solving a 2x2 system."""
-    inverse_mass, one, two = a.inverse_mass + b.inverse_mass, a.arm * a.inverse_inertia, b.arm * b.inverse_inertia
+    inverse_mass, one, two = a.inverse_mass + b.inverse_mass, a.anchor * a.inverse_inertia, b.anchor * b.inverse_inertia
     scale = 1.0 / where(inverse_mass > 0.0, inverse_mass, 1.0)  # This keeps the determinant in the range of a float32.
-    xx, yy = (one.y * a.arm.y + two.y * b.arm.y) * scale + 1.0, (one.x * a.arm.x + two.x * b.arm.x) * scale + 1.0
-    xy = -(one.x * a.arm.y + two.x * b.arm.y) * scale
+    xx, yy = (
+        (one.y * a.anchor.y + two.y * b.anchor.y) * scale + 1.0,
+        (one.x * a.anchor.x + two.x * b.anchor.x) * scale + 1.0,
+    )
+    xy = -(one.x * a.anchor.y + two.x * b.anchor.y) * scale
     return vec(xy * velocity.y - yy * velocity.x, xy * velocity.x - xx * velocity.y) * (scale / (xx * yy - xy * xy))
 
 
@@ -103,7 +110,9 @@ def solve_hinges(state: State2D, biased: bool) -> None:
         if not biased:
             update_error(state, block)
         a, b = gather(state.motion.velocities, block.a.body), gather(state.motion.velocities, block.b.body)
-        velocity = b.linear + perpendicular(block.b.arm) * b.angular - a.linear - perpendicular(block.a.arm) * a.angular
+        velocity = (
+            b.linear + perpendicular(block.b.anchor) * b.angular - a.linear - perpendicular(block.a.anchor) * a.angular
+        )
         velocity += vec(clamp(block.error.x * rate, -limit, limit), clamp(block.error.y * rate, -limit, limit))
         rigid = stopping_impulse(block.a, block.b, velocity)
         change = (rigid - block.impulse * compliance) * (1.0 / (1.0 + compliance))

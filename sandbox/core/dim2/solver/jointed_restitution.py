@@ -12,7 +12,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
 from sandbox.core.contacts.axes import Axis, apply_impulse, inverse_effective_mass, normal_axis, relative_motion
-from sandbox.core.contacts.timing import FLAT_GAP, bounce_threshold
+from sandbox.core.contacts.timing import FLAT_SEPARATION, bounce_threshold
 from sandbox.core.dim2.collision.impacts import record_hit
 from sandbox.core.dim2.contact_axes import axis_of
 from sandbox.core.joints.passes import solve_directly
@@ -280,7 +280,7 @@ def solve_jointed_bounces(state: State2D) -> None:
             if min(time1, time2) < state.h and cost < BOUNCE_BUDGET and bounce.count < MAX_BOUNCES:
                 bounce.count += 1
                 # A face that lands flat bounces at its middle. Otherwise the point that closes first bounces.
-                is_flat = max(time1, time2) < state.h and abs(separation1 - separation2) < FLAT_GAP
+                is_flat = max(time1, time2) < state.h and abs(separation1 - separation2) < FLAT_SEPARATION
                 fraction = 0.5 if is_flat else (0.0 if time1 <= time2 else 1.0)
                 offset = contact.span * fraction * (contact.point_count - 1)
                 cost += resolve_bounce(state, bounce, offset, min(time1, time2))

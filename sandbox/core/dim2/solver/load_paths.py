@@ -91,7 +91,7 @@ def pushing_mass(state: State2D, body: int) -> float:
     """
     inverse = state.motion.inverse_masses[body].linear
     if inverse > 0.0 and is_direct(state, body) and not state.bodies[body].fabric_id:
-        return island_of(state, body).heaviest
+        return island_of(state, body).max_mass
     return 1.0 / inverse if inverse > 0.0 else 0.0
 
 
@@ -104,7 +104,7 @@ def load_mass_between(state: State2D, light: int, other: int) -> float:
     load_mass = pushing_mass(state, other)
     is_held = load_mass == 0.0 or (state.joint_graph.nodes[other].count > 0 and not state.bodies[other].fabric_id)
     if is_held and is_direct(state, light):
-        load_mass = maximum(island_of(state, light).heaviest, load_mass)
+        load_mass = maximum(island_of(state, light).max_mass, load_mass)
         tension_mass = 0.1 * joint_force_on(state, light)  # This mass would weigh as much as the force, on Earth.
         load_mass = maximum(minimum(tension_mass, MAX_TENSION_RATIO * state.bodies[light].mass), load_mass)
     return load_mass
@@ -140,7 +140,7 @@ def can_be_direct(state: State2D, contact: Contact) -> bool:
 @inline
 def min_load_ratio(node: LoadNode) -> float:
     """Return the mass ratio above which a body takes a load. It is higher in a pile, where many bodies share a blow."""
-    return MIN_LOAD_RATIO if node.contacts <= MAX_LOOSE_CONTACTS else HEAVY_RATIO
+    return MIN_LOAD_RATIO if node.contact_count <= MAX_LOOSE_CONTACTS else HEAVY_RATIO
 
 
 @inline
@@ -168,8 +168,8 @@ def build_load_graph(state: State2D) -> None:
         if can_be_direct(state, contact):
             edge = edges[push(edges)]
             edge.a, edge.b, edge.contact = contact.a, contact.b, index
-            loads[contact.a].contacts += 1
-            loads[contact.b].contacts += 1
+            loads[contact.a].contact_count += 1
+            loads[contact.b].contact_count += 1
 
 
 @kernel
@@ -255,9 +255,9 @@ def set_compliance(state: State2D, point: DirectContact) -> None:
     light, other = lighter_first(state, state.narrow_phase.contacts[point.contact])
     path_mass = maximum(loads[light].load_mass, loads[other].load_mass)
     load_mass = maximum(load_mass_between(state, light, other), path_mass)
-    heaviest = maximum(island_of(state, light).heaviest, maximum(pushing_mass(state, other), path_mass))
+    heaviest = maximum(island_of(state, light).max_mass, maximum(pushing_mass(state, other), path_mass))
     point.compliance = DIRECT_CONTACT_COMPLIANCE / maximum(load_mass, 1.0 / masses[light].linear)
-    point.heaviest = maximum(heaviest, 1.0 / masses[light].linear)
+    point.max_mass = maximum(heaviest, 1.0 / masses[light].linear)
     loads[light].is_light |= heaviest * masses[light].linear > MIN_LOAD_RATIO
     a, b, c = masses[point.a].linear > 0.0, masses[point.b].linear > 0.0, masses[point.c].linear > 0.0
     point.movable = a + 2 * b + 4 * c
@@ -271,7 +271,7 @@ def add_direct_contact(state: State2D, index: int) -> None:
     contact.role = SOLVED_DIRECTLY
     for number in range(contact.point_count):
         point, offset = points[push(points)], perpendicular(contact.normal) * (contact.span * number)
-        point.contact, point.point, point.has_partner = index, number, number + 1 < contact.point_count
+        point.contact, point.point_index, point.has_second_point = index, number, number + 1 < contact.point_count
         point.a, point.b, point.form = contact.a, contact.b, FLAT if a.sides else ROUND
         point.anchor_a = contact.anchor_a + offset if a.sides else a.centroid_offset
         point.anchor_b = contact.anchor_b + offset if a.sides else b.centroid_offset
@@ -294,10 +294,10 @@ def choose_candidates(state: State2D) -> None:
         index = heap_pop(direct.candidates) & LOW_HALF
         contact = contacts[index]
         a, b = direct.loads[contact.a], direct.loads[contact.b]
-        if max(a.direct_contacts, b.direct_contacts) < MAX_DIRECT_CONTACTS_PER_BODY:
+        if max(a.direct_contact_count, b.direct_contact_count) < MAX_DIRECT_CONTACTS_PER_BODY:
             direct.chosen[index] = True
-            a.direct_contacts += state.motion.inverse_masses[contact.a].linear > 0.0
-            b.direct_contacts += state.motion.inverse_masses[contact.b].linear > 0.0
+            a.direct_contact_count += state.motion.inverse_masses[contact.a].linear > 0.0
+            b.direct_contact_count += state.motion.inverse_masses[contact.b].linear > 0.0
 
     # Add them in the order of the contacts, which changes less from step to step than the order of their separations.
     for index, chosen in enumerate(direct.chosen):

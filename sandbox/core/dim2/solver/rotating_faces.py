@@ -15,7 +15,7 @@ from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate,
 from sandbox.core.broad_phase.carried_bodies import WALL_MASS_RATIO, is_carried
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.dim2.collision.manifold import edge_of
-from sandbox.core.dim2.collision.sweeps import expected_sweep, meet_at, start_time_of
+from sandbox.core.dim2.collision.sweeps import collide_at, expected_sweep, start_time_of
 from sandbox.core.dim2.collision.tunneling import prevent_carried_tunneling
 from sandbox.core.dim2.solver.contact_blocks import update_block_masses, update_face_masses
 from sandbox.core.state.collision import Pair, Proxy
@@ -90,14 +90,19 @@ def load_manifold(state: State2D, rotating: RotatingFaceContact, angle_a: float,
     wall_anchor, other_anchor = (contact.anchor_a, contact.anchor_b) if on_a else (contact.anchor_b, contact.anchor_a)
     wall_rotation, other_rotation = (rotation_a, rotation_b) if on_a else (rotation_b, rotation_a)
 
-    rotating.wall, rotating.other, rotating.side, rotating.face = wall.body, other.body, 1.0 if on_a else -1.0, face
+    rotating.wall, rotating.other, rotating.side, rotating.face_extent = (
+        wall.body,
+        other.body,
+        1.0 if on_a else -1.0,
+        face,
+    )
     up = contact.normal * rotating.side
-    rotating.up, rotating.level = unrotate(up, wall_rotation), dot(up, wall_anchor)
+    rotating.normal, rotating.plane_offset = unrotate(up, wall_rotation), dot(up, wall_anchor)
     rotating.offset, rotating.radius = sweeps[other.body].center - sweeps[wall.body].center, other.radius
     rise = contact.second_separation - contact.separation - contact.span * (angle_b - angle_a)
     corner = other_anchor + up * other.radius
-    rotating.first = unrotate(corner, other_rotation)
-    rotating.second = unrotate(corner + perpendicular(contact.normal) * contact.span + up * rise, other_rotation)
+    rotating.first_corner = unrotate(corner, other_rotation)
+    rotating.second_corner = unrotate(corner + perpendicular(contact.normal) * contact.span + up * rise, other_rotation)
     return face.y > face.x and rotates_too_far(state, wall, other, wall_anchor)
 
 
@@ -127,7 +132,7 @@ def recompute_manifold(state: State2D, rotating: RotatingFaceContact) -> None:
     a, b = state.broad_phase.proxies[contact.shape_a], state.broad_phase.proxies[contact.shape_b]
     delta_a, delta_b = deltas[a.body], deltas[b.body]
     travel = delta_b.linear - delta_a.linear
-    manifold = meet_at(state, a, b, travel, delta_a.angular, delta_b.angular)
+    manifold = collide_at(state, a, b, travel, delta_a.angular, delta_b.angular)
     anchor_a = a.centroid_offset + manifold.point
     anchor_b = b.centroid_offset + manifold.point + manifold.normal * manifold.separation
     anchor_b = anchor_b - (b.center - a.center + travel)
@@ -176,7 +181,7 @@ def prepare_rotating_faces(state: State2D) -> None:
         if carried or on_a or (b.sides and rotates_too_far(state, b, a, contact.anchor_b)):
             rotating = listed[push(listed)]
             rotating.contact = pair.contact
-            rotating.since = maximum(start_time_of(state, pair), 0.0 if carried else pair.rotated_at)
+            rotating.start_time = maximum(start_time_of(state, pair), 0.0 if carried else pair.rotated_at)
             angle_a, angle_b = manifold_angle(state, pair, a.body), manifold_angle(state, pair, b.body)
             if not (carried or load_manifold(state, rotating, angle_a, angle_b)):
                 resize(listed, len(listed) - 1)
@@ -190,7 +195,7 @@ def predict_point(state: State2D, rotating: RotatingFaceContact, corner: Vec, ah
     """Return the face's normal, and a corner's anchors on the wall and on the other body, `ahead` seconds from now."""
     deltas, velocities = state.motion.delta_positions, state.motion.velocities
     wall, other = rotating.wall, rotating.other
-    up = rotate(rotating.up, rotation_of(deltas[wall].angular + velocities[wall].angular * ahead))
+    up = rotate(rotating.normal, rotation_of(deltas[wall].angular + velocities[wall].angular * ahead))
     center = rotate(corner, rotation_of(deltas[other].angular + velocities[other].angular * ahead))
     travel = deltas[other].linear - deltas[wall].linear + (velocities[other].linear - velocities[wall].linear) * ahead
     return up, rotating.offset + travel + center - up * rotating.radius, center - up * rotating.radius
@@ -202,9 +207,9 @@ def update_point(state: State2D, rotating: RotatingFaceContact, block: Any, poin
 
     With the normal of the middle, the body's straight move is a chord of the face's arc, and so ends on the face.
     """
-    corner = rotating.first if is_first else rotating.second
+    corner = rotating.first_corner if is_first else rotating.second_corner
     up, on_wall, _ = predict_point(state, rotating, corner, 0.0)
-    point.separation = dot(up, on_wall) - rotating.level
+    point.separation = dot(up, on_wall) - rotating.plane_offset
     ahead = 0.0 if state.bodies[rotating.wall].is_ball else 0.5 * state.h
     up, on_wall, on_other = predict_point(state, rotating, corner, ahead)
     normal = up * rotating.side
@@ -223,7 +228,7 @@ def update_point(state: State2D, rotating: RotatingFaceContact, block: Any, poin
 def is_over_face(state: State2D, rotating: RotatingFaceContact, corner: Vec) -> bool:
     """Return True if a corner of the other body lies between the two ends of the wall's face."""
     up, on_wall, _ = predict_point(state, rotating, corner, 0.0)
-    return rotating.face.x - SWEEP_TOLERANCE <= cross(up, on_wall) <= rotating.face.y + SWEEP_TOLERANCE
+    return rotating.face_extent.x - SWEEP_TOLERANCE <= cross(up, on_wall) <= rotating.face_extent.y + SWEEP_TOLERANCE
 
 
 @kernel
@@ -235,17 +240,17 @@ def update_rotating_faces(state: State2D, time: float) -> None:
     if any_carried and time > 0.0:
         prevent_carried_tunneling(state)
     for rotating in state.rotating_faces.contacts:
-        if time < rotating.since:
+        if time < rotating.start_time:
             continue
         carried = has_carried_body(state, state.narrow_phase.contacts[rotating.contact])
         if carried:
             recompute_manifold(state, rotating)
-        is_over = carried or is_over_face(state, rotating, rotating.first)
+        is_over = carried or is_over_face(state, rotating, rotating.first_corner)
         if rotating.slot >= 0 and is_over:
             block = lane(solver.point_blocks, rotating.slot)
             update_point(state, rotating, block, block.first, True)
             update_block_masses(state, solver.point_blocks[rotating.slot // LANES])
-        elif rotating.slot < 0 and (is_over or is_over_face(state, rotating, rotating.second)):
+        elif rotating.slot < 0 and (is_over or is_over_face(state, rotating, rotating.second_corner)):
             face = lane(solver.face_blocks, ~rotating.slot)
             update_point(state, rotating, face.shared, face.shared.first, True)
             update_point(state, rotating, face.shared, face.second, False)

@@ -37,7 +37,11 @@ def prepare_soft_bodies(state: State2D) -> None:
         first, body, moving = len(points), soft_body.first, False
         for _ in range(soft_body.count):
             point = points[push(points)]
-            point.body, point.rest, point.mass = body, state.bodies[body].rest_position, state.bodies[body].mass
+            point.body, point.rest_position, point.mass = (
+                body,
+                state.bodies[body].rest_position,
+                state.bodies[body].mass,
+            )
             point.start = state.motion.sweeps[body].center - state.motion.sweeps[soft_body.first].center
             moving |= state.motion.inverse_masses[body].linear > 0.0
             body = state.bodies[body].next_in_ring
@@ -59,10 +63,12 @@ def update_rings(state: State2D) -> None:
         for index in range(ring.first, ring.end):
             point, before = points[index], points[index - 1 if index > ring.first else ring.end - 1]
             after = points[index + 1 if index + 1 < ring.end else ring.first]
-            point.outward = perpendicular(before.position - after.position) * 0.5
-            ring.area += 0.5 * dot(point.position, point.outward)
-            ring.perimeter += length(point.outward)
-            ring.inverse_effective_mass += dot(point.outward, point.outward) * inverse_masses[point.body].linear
+            point.area_gradient = perpendicular(before.position - after.position) * 0.5
+            ring.area += 0.5 * dot(point.position, point.area_gradient)
+            ring.perimeter += length(point.area_gradient)
+            ring.inverse_effective_mass += (
+                dot(point.area_gradient, point.area_gradient) * inverse_masses[point.body].linear
+            )
 
 
 @inline
@@ -71,7 +77,9 @@ def apply_pressure(state: State2D, first: int, end: int, impulse: float) -> None
     motion = state.motion
     for index in range(first, end):
         point = state.soft_body_solver.points[index]
-        motion.velocities[point.body].linear += point.outward * (impulse * motion.inverse_masses[point.body].linear)
+        motion.velocities[point.body].linear += point.area_gradient * (
+            impulse * motion.inverse_masses[point.body].linear
+        )
 
 
 @kernel
@@ -86,14 +94,14 @@ def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int)
         point = points[index]
         mass = mass + point.mass
         center = center + point.position * point.mass
-        rest_center = rest_center + point.rest * point.mass
+        rest_center = rest_center + point.rest_position * point.mass
         min_mass = minimum(point.mass, min_mass)
         velocity += velocities[point.body].linear * point.mass
     center, rest_center, velocity = center / mass, rest_center / mass, velocity / mass
     angular_momentum = inertia = 0.0
     for index in range(first, end):
         point = points[index]
-        offset, rest = point.position - center, point.rest - rest_center
+        offset, rest = point.position - center, point.rest_position - rest_center
         fit += vec(dot(rest, offset), cross(rest, offset)) * point.mass
         angular_momentum += cross(offset, velocities[point.body].linear - velocity) * point.mass
         inertia += dot(offset, offset) * point.mass
@@ -103,7 +111,7 @@ def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int)
     # Measure each particle against that fit.
     for index in range(first, end):
         point, offset = points[index], points[index].position - center
-        point.shape_error = rotate(point.rest - rest_center, rotation) - offset
+        point.shape_error = rotate(point.rest_position - rest_center, rotation) - offset
         point.relative_velocity = velocities[point.body].linear - velocity - perpendicular(offset) * angular_velocity
 
     # One spring pulls each particle to its place. A second evens out neighbours' errors, so that dents are smooth.
@@ -118,15 +126,19 @@ def match_shape(state: State2D, soft_body: SoftBodyRecord, first: int, end: int)
         after = points[index + 1 if index + 1 < end else first]
         kink = point.shape_error - (before.shape_error + after.shape_error) * 0.5
         kink_velocity = point.relative_velocity - (before.relative_velocity + after.relative_velocity) * 0.5
-        point.push = (point.shape_error * stiffness - point.relative_velocity * damping) * implicit * point.mass
-        point.push += (kink * (smoothing * smoothing / state.h) - kink_velocity * (0.3 * smoothing)) * min_mass
-        torque += cross(point.position - center, point.push)
+        point.shape_impulse = (
+            (point.shape_error * stiffness - point.relative_velocity * damping) * implicit * point.mass
+        )
+        point.shape_impulse += (kink * (smoothing * smoothing / state.h) - kink_velocity * (0.3 * smoothing)) * min_mass
+        torque += cross(point.position - center, point.shape_impulse)
 
     # Apply the impulses, less the part that would rotate the whole body.
     for index in range(first, end):
         point = points[index]
         rotating = perpendicular(point.position - center) * (point.mass * torque / maximum(inertia, 1e-30))
-        velocities[point.body].linear += (point.push - rotating) * state.motion.inverse_masses[point.body].linear
+        velocities[point.body].linear += (point.shape_impulse - rotating) * state.motion.inverse_masses[
+            point.body
+        ].linear
 
 
 @kernel
@@ -148,7 +160,7 @@ def solve_soft_bodies(state: State2D, biased: bool) -> None:
         error = clamp((ring.area - state.soft_bodies[ring.soft_body].area) * bias_rate, -max_bias, max_bias)
         for index in range(ring.first, ring.end):
             point = state.soft_body_solver.points[index]
-            error += dot(point.outward, state.motion.velocities[point.body].linear)
+            error += dot(point.area_gradient, state.motion.velocities[point.body].linear)
         impulse = (ring.impulse - error / maximum(ring.inverse_effective_mass, 1e-30)) / (1.0 + compliance)
         apply_pressure(state, ring.first, ring.end, impulse - ring.impulse)
         ring.impulse = impulse

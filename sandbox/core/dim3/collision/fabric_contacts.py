@@ -94,8 +94,8 @@ def sweep_fabrics(state: State3D) -> None:
         proxy, own = state.broad_phase.proxies[contact.shape], sweeps[contact.body].velocity
         a, b, c = sweeps[contact.a].velocity - own, sweeps[contact.b].velocity - own, sweeps[contact.c].velocity - own
         contact.time = sweep_contact(state, contact, (a, b, c), 0.0, state.dt)
-        contact.closing = dot(contact.normal, contact.surface_velocity - blend(contact.weights, a, b, c))
-        max_closing = maximum(maximum(-dot(contact.normal, a), -dot(contact.normal, b)), contact.closing)
+        contact.closing_speed = dot(contact.normal, contact.surface_velocity - blend(contact.weights, a, b, c))
+        max_closing = maximum(maximum(-dot(contact.normal, a), -dot(contact.normal, b)), contact.closing_speed)
         max_approach = maximum(maximum(max_closing, -dot(contact.normal, c)), 0.0) * state.dt
         if contact.separation < 2.0 * proxy.margin + sweep_margin(state, contact.body) + max_approach:
             proxy.constrained |= proxy.dynamic and (contact.time <= state.dt or contact.separation < TOUCH_RELEASE)
@@ -120,16 +120,16 @@ def add_fabric_contacts(state: State3D) -> None:
         row, shape = rows[contact.contact], state.bodies[contact.particle].first_shape
         row.a, row.b, row.shape_a, row.shape_b = contact.body, contact.particle, contact.shape, shape
         row.point_count, row.fabric_part, row.compound, row.normal = 1, contact.key, True, contact.normal
-        contact.friction = row.friction = proxies[contact.shape].friction * proxies[shape].friction
+        contact.friction = row.friction = proxies[contact.shape].sqrt_friction * proxies[shape].sqrt_friction
         cached = find_cached(state, contact.shape, shape, False, contact.key)
         last = state.last_contacts[cached]
         state.contact_cache.unmatched[cached], row.touching = False, last.touching
         contact.impulse, contact.friction_impulse = last.force * state.h, last.friction_force * state.h
         for body in (contact.body, contact.a, contact.b, contact.c):
             wake(state, body)
-        if contact.time <= state.dt and contact.closing > bounce_threshold(state, row):
+        if contact.time <= state.dt and contact.closing_speed > bounce_threshold(state, row):
             hit = events.pending_hits[push(events.pending_hits)]
             hit.event, hit.contact = len(events.current), contact.contact
-            record_hit(state, row, contact.time, 0.0, contact.closing, 0.0)
+            record_hit(state, row, contact.time, 0.0, contact.closing_speed, 0.0)
             travel = state.linear_sweeps[contact.particle].velocity * contact.time
             events.current[hit.event].point = contact_point(state, contact) + travel

@@ -5,7 +5,7 @@ the edge is internal, and the probe is rolled onto the common surface to find th
 `dim2.collision.ghost_collisions`.
 """
 
-from sandbox.core.base.tolerances import GHOST_TOLERANCE, HIDDEN
+from sandbox.core.base.tolerances import GHOST_PROBE_FRACTION, GHOST_TOLERANCE
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import query_level
@@ -47,7 +47,7 @@ def remove_ghost_collision(
         distance, up = signed_distance(neighbor, solid.center - neighbor.center + point + normal * probe_radius)
         if distance <= 0.0:
             return BURIED_SEPARATION, normal
-        if distance < probe_radius * (1.0 - HIDDEN):
+        if distance < probe_radius * (1.0 - GHOST_PROBE_FRACTION):
             distance, normal = signed_distance(solid, point + up * probe_radius)
             point += up * probe_radius - normal * distance
     return dot(normal, offset - point) - radius, normal

@@ -8,7 +8,7 @@ from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.contacts.axes import normal_axis
 from sandbox.core.contacts.timing import separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
-from sandbox.core.continuous.impacts import apply_impulse_at, chain_pair, next_pair
+from sandbox.core.continuous.impacts import apply_impulse_at, link_pair, next_pair
 from sandbox.core.dim3.bodies import anchor_length, inverse_inertia, update_sweep
 from sandbox.core.dim3.collision.narrow_phase import filter_pair, make_contact
 from sandbox.core.dim3.collision.solids import remaining_swept_box
@@ -91,7 +91,7 @@ def update_contacts_of(state: State3D, body: int, stamp: int) -> int:
             index = push(pairs)
             pairs[index].a, pairs[index].b = shape, other
             if filter_pair(state, pairs[index]):
-                chain_pair(state, index)
+                link_pair(state, index)
     index = sweep.first_pair
     while index:
         if make_contact(state, pairs[index]):

@@ -11,7 +11,7 @@ from sandbox.core.bodies.waking import wake
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.contacts.cache import find_cached
 from sandbox.core.contacts.depth import deep_threshold
-from sandbox.core.contacts.timing import BOUNCE_SPEED, may_hit, min_bounce_threshold
+from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD, may_hit, min_bounce_threshold
 from sandbox.core.continuous.candidates import add_hit_candidate, add_toi_candidate, impact_speed
 from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, remove_ghost_collision
 from sandbox.core.dim3.collision.rotating_faces import is_rotating, sweep_rotating
@@ -76,14 +76,14 @@ def make_contact(state: State3D, pair: Pair) -> bool:
     contact = state.narrow_phase.contacts[pair.contact]
     contact.shape_a, contact.shape_b, contact.a, contact.b, contact.point_count = pair.a, pair.b, a.body, b.body, 1
     contact.normal, contact.separation = normal, separation - dot(normal, delta)
-    contact.friction, contact.restitution = a.friction * b.friction, maximum(a.restitution, b.restitution)
+    contact.friction, contact.restitution = a.sqrt_friction * b.sqrt_friction, maximum(a.restitution, b.restitution)
     contact.compound, contact.point = state.broad_phase.traits[pair.a].compound, sphere.center - normal * sphere.radius
     if a.filtered | b.filtered and solid.form != PLANE:  # A particle's triangles or links may touch the same solid.
         contact.compound |= (state.bodies[a.body].fabric_id == 0) != (state.bodies[b.body].fabric_id == 0)
     if a.needs_traits or b.needs_traits:
         wake(state, a.body)
         wake(state, b.body)
-        contact.is_turning, contact.surface_velocity = rotates, surface_velocity
+        contact.is_rotating, contact.surface_velocity = rotates, surface_velocity
         contact.normal_surface_speed = dot(normal, surface_velocity)
     if is_new:
         cached = find_cached(state, pair.a, pair.b, False, 0)
@@ -119,7 +119,7 @@ def update_contacts(state: State3D) -> None:
             is_near = (2.0 * closing > min_speed) & (contact.separation < 2.0 * closing * state.dt)
             pair.deep = -contact.separation > deep_threshold(state, a, b)
             narrow_phase.any_deep |= pair.deep
-            if max_speed > BOUNCE_SPEED or (is_near and may_hit(state, contact)):
+            if max_speed > MAX_BOUNCE_THRESHOLD or (is_near and may_hit(state, contact)):
                 add_hit_candidate(state, index)
                 if (is_bouncy or max_speed > impact_speed(state, a, b)) and not (a.constrained and b.constrained):
                     add_toi_candidate(state, index)

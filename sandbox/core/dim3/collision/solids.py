@@ -27,7 +27,7 @@ def place_solid(state: State3D, index: int, placement: Placement) -> None:
     shape, solid = state.shapes[index], state.solids[index]
     orientation = state.bodies[shape.body].orientation
     placement.center = state.bodies[shape.body].position + rotate(solid.center, orientation)
-    placement.form, placement.radius, placement.half = solid.form, shape.radius, solid.half
+    placement.form, placement.radius, placement.half_extents = solid.form, shape.radius, solid.half_extents
     if solid.form != SPHERE:
         placement.x = rotate(rotate(vec(1.0, 0.0, 0.0), solid.orientation), orientation)
         placement.y = rotate(rotate(vec(0.0, 1.0, 0.0), solid.orientation), orientation)
@@ -58,7 +58,11 @@ def bounding_box(solid: Placement) -> tuple[Vec3, Vec3]:
         behind, ahead = lower_corner(extent + facing, extent), lower_corner(extent - facing, extent)
         return solid.center - behind, solid.center + ahead
     if solid.form != SPHERE:
-        extent += absolute(solid.x) * solid.half.x + absolute(solid.y) * solid.half.y + absolute(solid.z) * solid.half.z
+        extent += (
+            absolute(solid.x) * solid.half_extents.x
+            + absolute(solid.y) * solid.half_extents.y
+            + absolute(solid.z) * solid.half_extents.z
+        )
     return solid.center - extent, solid.center + extent
 
 
@@ -67,7 +71,7 @@ def distance_to_plane_or_box(solid: Placement, offset: Vec3) -> tuple[float, Vec
     """Return what `signed_distance` returns, for a plane, a cuboid or a capsule."""
     if solid.form == PLANE:
         return dot(offset, solid.y), solid.y
-    local, half = vec(dot(offset, solid.x), dot(offset, solid.y), dot(offset, solid.z)), solid.half
+    local, half = vec(dot(offset, solid.x), dot(offset, solid.y), dot(offset, solid.z)), solid.half_extents
     outside = local - upper_corner(lower_corner(local, half), -half)
     distance = length(outside)
     if distance > 1e-12:
@@ -150,7 +154,7 @@ def update_bounds(state: State3D, moving: bool) -> None:
         place_solid(state, index, state.placements[index])
         proxy.margin = (traits.margin if proxy.dynamic else 0.01) + sweeps[shape.body].margin
         if body.kind == KINEMATIC:  # Rotation moves a point by its arc, but never by more than twice its radius.
-            max_extent = length(state.solids[index].center) + length(state.solids[index].half)
+            max_extent = length(state.solids[index].center) + length(state.solids[index].half_extents)
             proxy.margin += clamp(length(body.spin) * state.dt, 0.0, 2.0) * max_extent
         bounds, travel = broad_phase.bounds[count], state.linear_sweeps[shape.body].velocity * state.dt
         bounds.low, bounds.high = swept_box(state, index, vec(0.0, 0.0, 0.0), travel)

@@ -48,7 +48,7 @@ def nearest_to_capsule(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> Vec3:
 
     The distance to the triangle is a convex function along the capsule's axis, so bisection finds its minimum.
     """
-    axis, half = solid.y, solid.half.y
+    axis, half = solid.y, solid.half_extents.y
     low = clamp(minimum(minimum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
     high = clamp(maximum(maximum(dot(a, axis), dot(b, axis)), dot(c, axis)), -half, half)
     weights = vec(1.0, 0.0, 0.0)

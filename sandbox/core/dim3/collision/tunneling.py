@@ -20,7 +20,7 @@ def centroid_of(state: State3D, shape: int) -> Vec3:
 
 
 @kernel
-def turned_with(state: State3D, body: int, v: Vec3, fraction: float) -> Vec3:
+def rotated_with(state: State3D, body: int, v: Vec3, fraction: float) -> Vec3:
     """Rotate a vector by a fraction of a body's rotation in this step."""
     return rotate_about(v, state.bodies[body].spin * (state.dt * fraction))
 

@@ -30,11 +30,11 @@ def pack_bends(state: State3D) -> None:
         joint, slot = state.joints[edge.source], lane(bends, edge.slot)
         slot.a, slot.b, slot.c, slot.source = joint.a, joint.b, joint.c, edge.source
         slot.inverse_mass_a = inverse_masses[joint.a].linear
-        slot.inverse_mass_b = 0.5 * inverse_masses[joint.b].linear  # Each neighbour takes half of the impulse.
-        slot.inverse_mass_c = 0.5 * inverse_masses[joint.c].linear
-        mass = 1.0 / (slot.inverse_mass_a + 0.5 * (slot.inverse_mass_b + slot.inverse_mass_c))
+        slot.half_inverse_mass_b = 0.5 * inverse_masses[joint.b].linear  # Each neighbour takes half of the impulse.
+        slot.half_inverse_mass_c = 0.5 * inverse_masses[joint.c].linear
+        mass = 1.0 / (slot.inverse_mass_a + 0.5 * (slot.half_inverse_mass_b + slot.half_inverse_mass_c))
         resistance, stiffness_fraction = stable_spring(joint.stiffness, joint.damping + h * joint.stiffness, mass, h)
-        slot.bias_rate, slot.mass = stiffness_fraction * joint.stiffness / resistance, mass
+        slot.bias_rate, slot.effective_mass = stiffness_fraction * joint.stiffness / resistance, mass
         slot.impulse_scale = 1.0 / (1.0 + mass / (h * resistance))
 
 
@@ -52,7 +52,12 @@ def prepare_bends(state: State3D) -> None:
 @inline
 def apply_impulse(state: State3D, block: BendBlock, impulse: WideVec3) -> None:
     """Apply an impulse to the middle particle of each bend, and half of the opposite impulse to each neighbour."""
-    velocities, a, b, c = state.motion.velocities, block.inverse_mass_a, block.inverse_mass_b, block.inverse_mass_c
+    velocities, a, b, c = (
+        state.motion.velocities,
+        block.inverse_mass_a,
+        block.half_inverse_mass_b,
+        block.half_inverse_mass_c,
+    )
     for particles, weight in ((block.a, a), (block.b, -b), (block.c, -c)):
         scatter(velocities, particles, gather(velocities, particles).linear + impulse * weight, weight)
 
@@ -78,7 +83,7 @@ def solve_bends(state: State3D) -> None:
         error = block.offset + midpoint_motion(state.motion.delta_positions, block)
         velocity = midpoint_motion(state.motion.velocities, block) + error * block.bias_rate
         old_impulse = block.impulse
-        block.impulse = (old_impulse + velocity * block.mass) * block.impulse_scale
+        block.impulse = (old_impulse + velocity * block.effective_mass) * block.impulse_scale
         apply_impulse(state, block, block.impulse - old_impulse)
 
 

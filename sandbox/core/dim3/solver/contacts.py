@@ -10,7 +10,7 @@ from sandbox.core.dim3.bodies import anchor_length, inverse_inertia
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.solver.batches import plan_batches
-from sandbox.core.solver.softness import OUT_OF_REACH, allowed_closing, contact_softness
+from sandbox.core.solver.softness import OUT_OF_REACH, allowed_closing_speed, contact_softness
 from sandbox.core.state.dim3 import SphereBlock, State3D
 from sandbox.core.state.records3d import Motion3D
 from sandbox.core.state.solver import Batch
@@ -76,7 +76,7 @@ def prepare_contacts(state: State3D) -> None:
 def pack_batch(state: State3D, batch: Batch) -> None:
     """Copy each contact of a batch into its lane, and list the lanes whose normals rotate within the step."""
     solver, proxies, inverse_masses = state.contact_solver, state.broad_phase.proxies, state.motion.inverse_masses
-    for index in range(batch.first, batch.end_points):
+    for index in range(batch.first, batch.end_point_edge):
         edge = state.coloring.edges[index]
         contact, lane_index = state.narrow_phase.contacts[edge.source], LANES * batch.first_point_block + edge.slot
         slot = lane(solver.sphere_blocks, lane_index)
@@ -88,7 +88,7 @@ def pack_batch(state: State3D, batch: Batch) -> None:
         slot.point.base_separation, slot.surface_velocity = contact.separation, contact.surface_velocity
         slot.point.impulse, slot.total_impulse = contact.force * state.h, contact.impulse
         slot.friction, slot.friction_impulse = contact.friction, contact.friction_force * state.h
-        if contact.is_turning or proxies[contact.shape_a].fast_rotating or proxies[contact.shape_b].fast_rotating:
+        if contact.is_rotating or proxies[contact.shape_a].fast_rotating or proxies[contact.shape_b].fast_rotating:
             solver.rotating_lanes[push(solver.rotating_lanes)] = lane_index
 
 
@@ -123,7 +123,9 @@ def solve_contacts(state: State3D, biased: bool) -> None:
             point.separation = current_separations(state, block)
         (a, b), (spin_a, spin_b) = gather_linear(state.motion.velocities, block), gather_spins(state, block)
         velocity = b - a - block.surface_velocity
-        excess = dot(normal, velocity) + allowed_closing(point, point.separation, bias_rate, inverse_h, idle_speed)
+        excess = dot(normal, velocity) + allowed_closing_speed(
+            point, point.separation, bias_rate, inverse_h, idle_speed
+        )
         old_impulse, old_friction = point.impulse, block.friction_impulse
         scale = where(point.separation > 0.0, 1.0, 1.0 / (1.0 + compliance))  # Only an overlapping contact is soft.
         point.impulse = impulse = maximum((old_impulse - excess / point.inverse_effective_mass) * scale, 0.0)

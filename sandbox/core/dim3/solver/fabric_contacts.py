@@ -38,9 +38,9 @@ Along a normal that has rotated further, the old impulses would add energy.
 def push_apart(state: State3D, rows: Rows[Motion3D], contact: FabricContact, impulse: Vec3) -> None:
     """Apply an impulse to a part's particles, and its opposite to the solid, in velocities or in displacements."""
     rows[contact.body].linear += impulse * -state.motion.inverse_masses[contact.body].linear
-    rows[contact.a].linear += impulse * contact.corner_speeds.x
-    rows[contact.b].linear += impulse * contact.corner_speeds.y
-    rows[contact.c].linear += impulse * contact.corner_speeds.z
+    rows[contact.a].linear += impulse * contact.weighted_inverse_masses.x
+    rows[contact.b].linear += impulse * contact.weighted_inverse_masses.y
+    rows[contact.c].linear += impulse * contact.weighted_inverse_masses.z
 
 
 @kernel
@@ -86,8 +86,8 @@ def update_fabric_contacts(state: State3D) -> None:
         weights, normal, solid = contact.weights, contact.normal, inverse_masses[contact.body].linear
         contact.base_separation += contact.separation - current_separation(state, contact, time)
         a, b, c = inverse_masses[contact.a].linear, inverse_masses[contact.b].linear, inverse_masses[contact.c].linear
-        contact.corner_speeds = vec(weights.x * a, weights.y * b, weights.z * c)
-        contact.inverse_effective_mass = solid + dot(weights, contact.corner_speeds)
+        contact.weighted_inverse_masses = vec(weights.x * a, weights.y * b, weights.z * c)
+        contact.inverse_effective_mass = solid + dot(weights, contact.weighted_inverse_masses)
         if contact.inverse_effective_mass < MIN_INVERSE_MASS_FRACTION * (a + b + c) and solid == 0.0:
             contact.inverse_effective_mass = 0.0
         contact.angular_factor = anchor_length(state, contact.shape) * inverse_inertia(state, contact.body)
@@ -112,7 +112,7 @@ def unloading_damping(state: State3D, contact: FabricContact) -> float:
     back. This damps the spring critically, but only as it unloads. Added impulse would fling a slack rope's particles.
     """
     island = state.joint_graph.islands[state.joint_graph.nodes[contact.particle].island]
-    load_mass = state.bodies[contact.body].mass if state.broad_phase.proxies[contact.shape].dynamic else island.heaviest
+    load_mass = state.bodies[contact.body].mass if state.broad_phase.proxies[contact.shape].dynamic else island.max_mass
     inverse_mass = contact.inverse_effective_mass
     return 2.0 * maximum(sqrt(2.0 * load_mass / inverse_mass) - 2.0 / inverse_mass, 0.0)
 

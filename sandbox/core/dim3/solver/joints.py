@@ -6,7 +6,7 @@ Only the anchors of a kinematic body rotate with their body.
 """
 
 from sandbox.core.base.vectors import direction, dot, length, rotate_about, vector_product
-from sandbox.core.joints.islands import fits_a_lane, is_bare_spring, try_directly
+from sandbox.core.joints.islands import is_simple_link, is_unlimited_spring, try_direct_solve
 from sandbox.core.joints.rows import Ends
 from sandbox.core.solver.springs import can_be_explicit
 from sandbox.core.state.dim3 import State3D
@@ -87,14 +87,14 @@ def choose_methods(state: State3D, island: JointIsland) -> None:
     island.is_direct = True
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
-        island.is_direct &= not joint.fabric
+        island.is_direct &= not joint.in_surface
         if joint.kind == BEND:
             methods[index] = IN_LANE
-        elif is_bare_spring(joint) and not joint.fabric and can_be_explicit(state, index):
+        elif is_unlimited_spring(joint) and not joint.in_surface and can_be_explicit(state, index):
             methods[index] = EXPLICIT
         else:
-            methods[index] = LINK_CANDIDATE if fits_a_lane(state, joint) else ITERATED
-    try_directly(state, False)
+            methods[index] = LINK_CANDIDATE if is_simple_link(state, joint) else ITERATED
+    try_direct_solve(state, False)
 
 
 @kernel

@@ -7,12 +7,12 @@ import math
 
 from sandbox.core.base.vectors import clamp_length, length
 from sandbox.core.joints.mouse import (
-    GRAB_SPIN_DRAG,
-    lend_mass,
+    GRAB_ANGULAR_DAMPING,
+    clamp_to_reach,
     max_mouse_acceleration,
+    mouse_bias_velocity,
     mouse_compliance,
-    wanted_velocity,
-    within_reach,
+    raise_grabbed_mass,
 )
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.tables import DYNAMIC
@@ -27,17 +27,17 @@ def prepare_mouse_constraints(state: State3D) -> None:
         body, center = state.bodies[grab.body], state.bodies[grab.body].position
         if body.kind != DYNAMIC:
             continue
-        lend_mass(state, grab.body)
+        raise_grabbed_mass(state, grab.body)
         mouse = state.mouse_constraints[push(state.mouse_constraints)]
         island = state.joint_graph.nodes[grab.body].island
         mouse.grab, mouse.body, mouse.impulse = index, grab.body, grab.force * state.h
-        mouse.start = within_reach(state, grab.body, grab.previous_target - grab.anchor) - center
-        mouse.travel = within_reach(state, grab.body, grab.target - grab.anchor) - center - mouse.start
+        mouse.start = clamp_to_reach(state, grab.body, grab.previous_target - grab.anchor) - center
+        mouse.travel = clamp_to_reach(state, grab.body, grab.target - grab.anchor) - center - mouse.start
         mouse.mass = state.joint_graph.islands[island].mass if island else body.mass
         gravity = length(state.settings[0].gravity * body.gravity_scale)
-        mouse.acceleration = max_mouse_acceleration(length(state.motion.velocities[grab.body].linear)) + gravity
-        state.motion.sweeps[grab.body].margin = 0.5 * mouse.acceleration * state.dt * state.dt
-        state.rotation.damping_factors[grab.body].angular /= 1.0 + state.h * GRAB_SPIN_DRAG
+        mouse.max_acceleration = max_mouse_acceleration(length(state.motion.velocities[grab.body].linear)) + gravity
+        state.motion.sweeps[grab.body].margin = 0.5 * mouse.max_acceleration * state.dt * state.dt
+        state.rotation.damping_factors[grab.body].angular /= 1.0 + state.h * GRAB_ANGULAR_DAMPING
 
 
 @kernel
@@ -50,8 +50,8 @@ def solve_mouse_constraints(state: State3D, fraction: float) -> None:
     for mouse in state.mouse_constraints:
         velocity, inverse_mass = motion.velocities[mouse.body], motion.inverse_masses[mouse.body].linear
         error = mouse.start + mouse.travel * fraction - motion.delta_positions[mouse.body].linear
-        impulse = (wanted_velocity(error, h) - velocity.linear) / (inverse_mass + mouse_compliance(mouse.mass, h))
-        mouse.impulse = clamp_length(impulse, mouse.mass * mouse.acceleration * h)
+        impulse = (mouse_bias_velocity(error, h) - velocity.linear) / (inverse_mass + mouse_compliance(mouse.mass, h))
+        mouse.impulse = clamp_length(impulse, mouse.mass * mouse.max_acceleration * h)
         velocity.linear += mouse.impulse * inverse_mass
 
 

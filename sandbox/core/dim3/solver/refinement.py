@@ -30,7 +30,7 @@ RECOVERY_RATE = 0.05
 @inline
 def clamp_stretch(links: Links3D, springs: Springs, soft: Softness) -> None:
     """Clamp the stretch of eight rigid links to what their load explains, plus a little. Elastic links keep theirs."""
-    yield_speed = soft.compliance * maximum(links.impulse, -links.impulse) / (links.mass + 1e-30)
+    yield_speed = soft.compliance * maximum(links.impulse, -links.impulse) / (links.effective_mass + 1e-30)
     max_stretch = (yield_speed + RECOVERY_RATE * links.length) / soft.bias_rate
     clamped = clamp(links.stretch, where(links.min_impulse < 0.0, -max_stretch, links.stretch), max_stretch)
     links.stretch = where(springs.compliance > 0.0, links.stretch, clamped)
@@ -72,15 +72,15 @@ def needed_doublings(state: State3D) -> int:
         if contact.time > state.dt:
             continue
         island, inverse_mass = graph.nodes[contact.particle].island, inverse_masses[contact.particle].linear
-        double_energy, weight, closing = 0.0, 0.0, maximum(contact.closing, 0.0)
+        double_energy, weight, closing = 0.0, 0.0, maximum(contact.closing_speed, 0.0)
         if state.broad_phase.proxies[contact.shape].dynamic:
             load, speed = state.bodies[contact.body], dot(contact.normal, state.linear_sweeps[contact.body].velocity)
             double_energy = load.mass * clamp(speed, 0.0, closing) ** 2
             weight = load.mass * maximum(dot(contact.normal, gravity - load.acceleration), 0.0)
-        elif graph.islands[island].heaviest * inverse_mass > 2.0:
+        elif graph.islands[island].max_mass * inverse_mass > 2.0:
             if island != cached_island:
                 cached_island, cached_energy = island, max_double_energy(state, island)
-            double_energy, weight = cached_energy, graph.islands[island].heaviest * length(gravity)
+            double_energy, weight = cached_energy, graph.islands[island].max_mass * length(gravity)
         thickness = contact.radius + state.placements[contact.shape].radius
         depth = state.dt * sqrt((double_energy + 2.0 * weight * thickness) * inverse_mass + closing**2)
         factor = ROPE_SUBSTEP_FACTOR if contact.b == contact.c else 1.0
