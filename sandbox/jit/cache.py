@@ -147,9 +147,9 @@ def _imported_names(nodes: Iterable[ast.AST], package: str | None) -> Iterator[s
 
 @functools.cache
 def _imports(module: str) -> list[str]:
-    """Return the modules that a module imports from its own top-level package."""
+    """Return the modules that a module imports from this project, or from its own top-level package."""
     names = _imported_names(ast.parse(_source(module)).body, sys.modules[module].__package__)
-    return [name for name in names if name in sys.modules and name.split(".")[0] == module.split(".")[0]]
+    return [name for name in names if name in sys.modules and name.split(".")[0] in ("sandbox", module.split(".")[0])]
 
 
 def _dependencies(module: str) -> set[str]:

@@ -50,7 +50,7 @@ def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None
         if damper.row_type == DAMPER:
             mass = moment / block.length - undamped_mass
             damper.active, damper.softness = mass > 1e-12, 1.0 / maximum(mass, 1e-12)
-            damper.value = damper.spring_impulse * minimum(damper.softness, damper.spring_damping)  # It is 0 off pegs.
+            damper.value = block.peg_momentum * minimum(damper.softness, block.peg_softness)  # It is 0 off pegs.
     for index in range(system.first_body, system.end_body):
         body = bodies[index]
         if body.own_inverse_inertia > 0.0:
@@ -81,8 +81,7 @@ def set_peg_damper_speeds(state: State, system: JointSystem) -> None:
         if damper.row_type == DAMPER and (bodies[block.a].rests_on_heavier or bodies[block.b].rests_on_heavier):
             steadiness = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
             damper.value = PEG_MEMORY * steadiness * speed_of(damper, ends_of(state, block))
-            # A damper has no spring, so these fields keep its momentum and its softness for `damp_tension`.
-            damper.spring_impulse, damper.spring_damping = damper.value / damper.softness, damper.softness
+            block.peg_momentum, block.peg_softness = damper.value / damper.softness, damper.softness
 
 
 @kernel

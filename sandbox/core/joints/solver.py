@@ -118,6 +118,7 @@ def load_joints(state: State) -> None:
         block.first.status, block.second.status = statuses & 255, statuses >> 8 & 255
         block.tension = 0.0 if block.is_second and not is_3d(joint.anchor_a) else joint.tension * h
         block.first.spring_impulse = block.second.spring_impulse = block.second.spring_damping = 0.0
+        block.peg_momentum = block.peg_softness = 0.0
         if joint.in_surface:
             block.compliance = CLOTH_COMPLIANCE * (bodies[block.a].inverse_mass + bodies[block.b].inverse_mass)
 

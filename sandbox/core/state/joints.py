@@ -262,6 +262,8 @@ class JointBlock(Record):
     second: Row
     saved_impulses: Vec  # The impulses of the two rows, set aside during a bounce.
     tension: float  # The recent peak of the tension, as an impulse over one substep.
+    peg_momentum: float  # The sideways momentum that the damper of a link on a peg keeps. It is 0 off pegs.
+    peg_softness: float  # The softness of that damper when the momentum was noted.
     anchor_length_a: float  # The distance from a's centre of mass to its anchor.
     anchor_length_b: float  # The distance from b's centre of mass to its anchor.
     length: float  # The length of a rod or a spring, but at least its rest length.

@@ -152,7 +152,7 @@ def update_bounds(state: State3D, moving: bool) -> None:
         proxy.fast_rotating = any_carried and broad_phase.carry_marks[shape.body] == CARRIED
         proxy.constrained = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
         place_solid(state, index, state.placements[index])
-        proxy.margin = (traits.margin if proxy.dynamic else 0.01) + sweeps[shape.body].margin
+        proxy.margin = (traits.margin if proxy.dynamic else SPECULATIVE_MARGIN) + sweeps[shape.body].margin
         if body.kind == KINEMATIC:  # Rotation moves a point by its arc, but never by more than twice its radius.
             max_extent = length(state.solids[index].center) + length(state.solids[index].half_extents)
             proxy.margin += clamp(length(body.spin) * state.dt, 0.0, 2.0) * max_extent
