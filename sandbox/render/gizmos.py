@@ -194,7 +194,7 @@ def _tree(sight: GizmoContext, color: int) -> str:
             swarm.trial.raw[:] = swarm.points.raw
             swarm.retry(build_tree, swarm)
             count += len(swarm.cells)
-            cells = swarm.cells.array[swarm.cells.column("size") * sight.view.scale > 12]
+            cells = swarm.cells.array[swarm.cells.column("opening_size") * sight.view.scale > 12]
             lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]
             sight.boxes(lows, highs, color, 0.3)
     return f"the {count:,} cells through which a swarm pulls on itself"

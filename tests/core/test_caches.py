@@ -204,20 +204,9 @@ BODY_ACTIONS = cases(
 )
 
 
-def is_left_out(world_type, name, body):
-    """A particle cannot be fractured. The other cases are a known fault, and should be checked once it is fixed.
-
-    In 2D, a new joint on a static or kinematic body leaves its shapes' `Proxy.filtered` stale, and the bodies' contacts
-    then get a different `compound` flag from those of a fork.
-    """
-    if name in ("shatter", "slice"):
-        return body == "particle"
-    return world_type is World and name.startswith("add_") and body in ("track", "lift")
-
-
 @pytest.mark.parametrize(("world_type", "name", "action"), BODY_ACTIONS)
 def test_after_acting_on_any_body_a_world_moves_like_its_fork(world_type, name, action):
-    bodies = [body for body in BODIES if not is_left_out(world_type, name, body)]
+    bodies = [body for body in BODIES if body != "particle" or name not in ("shatter", "slice")]
     edits = {body: lambda world, parts, body=body: action(world, getattr(parts, body)) for body in bodies}
     assert faults_among(world_type, edits) == []
 

@@ -19,8 +19,8 @@ each touch as an impact turns the body at each segment, so that it follows the c
 def impact_speed(state: State, a: Proxy, b: Proxy) -> float:
     """Return the approach speed above which two shapes need the time-of-impact pass even if they do not bounce.
 
-    That is the speed at which a shape would sink in by its inner radius in one step, but at least `MAX_BOUNCE_THRESHOLD`. For a
-    fast body against a static shape, it is `SKIM_SPEED`.
+    That is the speed at which a shape would sink in by its inner radius in one step, but at least
+    `MAX_BOUNCE_THRESHOLD`. For a fast body against a static shape, it is `SKIM_SPEED`.
     """
     inner_radius = a.inner_radius if a.dynamic else b.inner_radius
     if a.dynamic and b.dynamic:

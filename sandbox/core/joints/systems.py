@@ -112,7 +112,7 @@ def group_nodes(state: State) -> None:
 def order_group(state: State, head: int, with_contacts: bool) -> bool:
     """Choose the elimination order of the group whose list starts at `head`. Return False if it is over budget.
 
-    Unless `with_contacts` is set, the group's contacts are left out, and are listed in `over_budget_contacts` to be iterated.
+    Unless `with_contacts` is set, the group's contacts are listed in `over_budget_contacts`, to be iterated.
     """
     solver, nodes = state.joint_solver, state.ordering.nodes
     resize(nodes, 0)

@@ -76,7 +76,7 @@ def choose_wave(state: State, batch: Batch) -> int:
 
 @kernel
 def sort_into_waves(state: State) -> None:
-    """Copy `unsorted_batches` to `batches` in the order of their waves. A batch with no free wave gets a wave to itself."""
+    """Copy `unsorted_batches` to `batches`, sorted by wave. A batch with no free wave gets a wave to itself."""
     coloring, batches, wave_ends = state.coloring, state.coloring.batches, state.coloring.wave_ends
     last_wave = 0
     if len(coloring.unsorted_batches) > 1:

@@ -66,6 +66,7 @@ class State(Struct):
     joints: Table[Joint]
     faces: Table[Face]  # The triangles of cloths and soft bodies.
     soft_bodies: Table[SoftBodyRecord]
+    fabrics: Table[Int32]  # The object of each row records how a rope, a cloth or a soft body was made.
     force_fields: Table[Field]
     swarms: Table[Int32]  # The object of each row is a `SwarmState`.
     grabs: Table[Grab]

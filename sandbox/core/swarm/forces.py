@@ -1,7 +1,8 @@
 """The kernels that move a swarm's points.
 
-Points in free flight are integrated in a single pass, by `integrate_free_points`. A swarm with springs, pins, mutual gravity, a custom
-field or another integrator is integrated in Python, which calls `compute_accelerations` and `bounce_trial`.
+Points in free flight are integrated in a single pass, by `integrate_free_points`. A swarm with springs, pins,
+mutual gravity, a custom field or another integrator is integrated in Python, which calls
+`compute_accelerations` and `bounce_trial`.
 """
 
 from sandbox.core.base.vectors import direction, dot, length

@@ -76,7 +76,7 @@ def build_tree(swarm: SwarmState) -> None:
 
 @inline
 def traverse(swarm: SwarmState) -> None:
-    """Compute the gravitational acceleration at the positions in `swarm.scratch_blocks`, and store it as their velocity."""
+    """Compute the acceleration at the positions in `swarm.scratch_blocks`, and store it as their velocity."""
     group, softening, index = swarm.scratch_blocks[0], swarm.settings[0].softening ** 2, 0
     position, total = group.position, group.position * 0.0
     while index < len(swarm.cells):

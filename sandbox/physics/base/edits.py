@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.state import State, bodies_changed, joints_changed
+from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import DYNAMIC
 
 
@@ -42,3 +42,11 @@ def assign(state: State, rows: Any, name: str, value: Any) -> Any:
     changed = np.atleast_1d(rows)[np.atleast_1d(differs)]
     mark_modified(state, changed)
     return changed
+
+
+def joints_added_or_removed(state: State, ends: Any) -> None:
+    """Note that the joints of the bodies in `ends` have changed, and wake the dynamic ones among them."""
+    wake(state, ends)
+    joints_changed(state)
+    if np.any((state.bodies.column("kind")[ends] != DYNAMIC) & (ends != 0)):
+        shapes_changed(state)  # The proxies of a body that stays still also record whether it has joints.

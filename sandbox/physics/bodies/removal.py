@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State, joints_changed, shapes_changed
+from sandbox.core.state.state import State, shapes_changed
 from sandbox.core.state.tables import BEND
-from sandbox.physics.base.edits import wake
+from sandbox.physics.base.edits import joints_added_or_removed, wake
 from sandbox.physics.base.event_buffer import queue_end_events
 from sandbox.physics.bodies.removed_tags import save_tags
 from sandbox.physics.bodies.shape_rows import compact_vertices
@@ -40,13 +40,12 @@ def remove_joints(state: State, rows: IndexArray) -> None:
     if len(rows) == 0:
         return
     joints = state.joints.array[rows]
-    wake(state, np.concatenate([joints["a"], joints["b"]]))
+    joints_added_or_removed(state, np.append(joints["a"], joints["b"]))
     state.joints.remove(rows)
     fabric_ids = state.bodies.column("fabric_id")
     links = joints[(fabric_ids[joints["a"]] != 0) & (fabric_ids[joints["a"]] == fabric_ids[joints["b"]])]
     if len(links):
         _remove_dependents(state, links[links["kind"] != BEND])
-    joints_changed(state)
 
 
 def _remove_dependents(state: State, links: Any) -> None:

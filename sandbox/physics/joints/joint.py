@@ -13,7 +13,7 @@ from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import anchors_of, vector_of
-from sandbox.physics.base.edits import wake
+from sandbox.physics.base.edits import joints_added_or_removed, wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
@@ -247,9 +247,7 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
     joints = state.joints.array
     for name, value in {**UNLIMITED, **fields}.items():
         joints[name][rows] = value
-    for end in "ab":
-        wake(state, fields[end])
-    joints_changed(state)
+    joints_added_or_removed(state, np.append(fields["a"], fields["b"]))
     return rows
 
 

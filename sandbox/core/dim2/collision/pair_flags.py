@@ -53,7 +53,7 @@ def flag_by_speed(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
 
 @kernel
 def flag_by_contact(state: State2D, pair: Pair, a: Proxy, b: Proxy) -> None:
-    """Flag a pair if its contact is deep, or may be a hit below `MAX_BOUNCE_THRESHOLD`, which `flag_by_speed` does not find."""
+    """Flag a pair if its contact is deep, or may be a hit that is too slow for `flag_by_speed` to find."""
     contact = state.narrow_phase.contacts[pair.contact]
     if depth_of(contact) > deep_threshold(state, a, b):
         pair.deep = state.narrow_phase.any_deep = True  # Threads only ever set `any_deep`, so they cannot conflict.

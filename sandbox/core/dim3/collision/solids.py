@@ -6,7 +6,7 @@ down to the signed distance from a point to a convex solid. Cuboids and capsules
 
 import math
 
-from sandbox.core.base.tolerances import SWEEP_ROUNDS
+from sandbox.core.base.tolerances import SPECULATIVE_MARGIN, SWEEP_ROUNDS
 from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
