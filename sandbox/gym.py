@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.physics.base import checks
+from sandbox.play.runner.internals import set_seed
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.scene import Scene
@@ -68,7 +69,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Build the scene again, with a new seed for its `rng`. `options` sets tunables."""
         super().reset(seed=seed)
-        self._runner._seed = int(self.np_random.integers(2**63))
+        set_seed(self._runner, int(self.np_random.integers(2**63)))
         self._runner.set(**(options or {}))
         self._runner.restart()
         self._check()

@@ -7,6 +7,7 @@ from pathlib import Path
 from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_recording
 from sandbox.cli.headless import get_ready, progress_bar, quiet, stop_on_error, tell
 from sandbox.cli.play import show
+from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import find_scene, in_its_case, scene_files
 
@@ -36,20 +37,22 @@ def execute(options: argparse.Namespace) -> None:
 
     get_ready(file)
     with quiet(), progress_bar("Replaying", sys.stderr.isatty()) as progress:
-        runner = Runner(file)
-        runner._play_back(recording)
+        time_control = time_control_of(runner := Runner(file))
+        play_back(runner, recording)
         stop_on_error(runner)
         # Another version's physics is expected to differ, and the rest of the input is still worth playing.
-        while runner.steps < runner.end and (runner.parted is None or runner._is_of_another_version):
+        while runner.steps < runner.end and (runner.parted is None or time_control.is_from_other_version):
             step = runner.steps + 1
             runner.seek(step)
-            stop_on_error(runner, f" (in step {step}{f', after {runner._parting}' if runner._parting else ''})")
+            stop_on_error(
+                runner, f" (in step {step}{f', after {time_control.divergence}' if time_control.divergence else ''})"
+            )
             progress(step / max(runner.end, 1))
     for hint in runner.hints:
-        if hint != runner._parting:
+        if hint != time_control.divergence:
             tell(f"hint: {hint}")
-    if runner._parting:
-        if runner._is_of_another_version:
+    if time_control.divergence:
+        if time_control.is_from_other_version:
             print(f"{options.file.name}: played all {runner.end} steps of {file.stem}")
-        raise CommandError(f"{options.file.name}: {runner._parting}", FAILED)
+        raise CommandError(f"{options.file.name}: {time_control.divergence}", FAILED)
     print(f"{options.file.name}: all {runner.end} steps of {file.stem} match, hash {runner.world.state_hash()}")

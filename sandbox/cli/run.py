@@ -14,6 +14,7 @@ from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
 from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, tell, writing
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
+from sandbox.play.runner.internals import scene_name
 from sandbox.play.runner.runner import Runner
 
 Observer = Callable[[Runner], None]
@@ -65,7 +66,7 @@ def execute(options: argparse.Namespace) -> None:
         tell(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
     for hint in runner.hints:
         tell(f"hint: {hint}")
-    result = _result(runner._name, runner, options.steps, seconds)
+    result = _result(scene_name(runner), runner, options.steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"
     print(json.dumps(result) if options.json else line.format(**result))
 

@@ -7,8 +7,9 @@ import pygame
 
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.views import row_of
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.canvas import Mark
+from sandbox.play.scene.canvas import DrawCommand
 from sandbox.render.base import theme
 from sandbox.render.base.text import lettering, width_of
 from sandbox.render.base.theme import INTERFACE, rgb
@@ -27,38 +28,38 @@ def paint(
     highlight: Body | None = None,
     text_scale: float = 1.0,
 ) -> None:
-    marks = runner._draw(np.divide(view.size, text_scale))._marks
+    commands, what_if = time_control_of(runner).draw(np.divide(view.size, text_scale)), time_control_of(runner).what_if
     picture.clear(view, text_scale)
-    if runner._what_if:
-        paint_ghost(picture, runner._what_if, runner.steps)
+    if what_if:
+        paint_ghost(picture, what_if, runner.steps)
     picture.world(runner.world, blend, row_of(highlight) if highlight and highlight.alive else 0)
-    if runner._what_if:
-        paint_paths(picture, view, runner._what_if, runner.steps, text_scale)
+    if what_if:
+        paint_paths(picture, view, what_if, runner.steps, text_scale)
     sight = GizmoContext(picture, view, runner.world, blend)
     notes = {name: gizmo.draw(sight, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos}
-    for mark in marks:
-        _paint_mark(picture, view, mark, text_scale)
+    for command in commands:
+        _paint_command(picture, view, command, text_scale)
     if notes:
         _paint_legend(picture.surface, dict(reversed(notes.items())), text_scale)
 
 
-def _paint_mark(picture: Picture, view: View, mark: Mark, text_scale: float) -> None:
+def _paint_command(picture: Picture, view: View, command: DrawCommand, text_scale: float) -> None:
     with np.errstate(over="ignore"):
-        points = mark.points * text_scale if mark.screen else view.to_pixels(mark.points)
-    color = INTERFACE["text"] if mark.color is None else mark.color
-    if mark.kind == "line":
-        picture.strokes(points[:-1], points[1:], mark.size * text_scale / 2, color)
-    elif mark.kind == "circle":
-        picture.strokes(points, points, mark.size * (text_scale if mark.screen else view.scale), color)
-    elif mark.kind == "polygon":
+        points = command.points * text_scale if command.screen else view.to_pixels(command.points)
+    color = INTERFACE["text"] if command.color is None else command.color
+    if command.kind == "line":
+        picture.strokes(points[:-1], points[1:], command.size * text_scale / 2, color)
+    elif command.kind == "circle":
+        picture.strokes(points, points, command.size * (text_scale if command.screen else view.scale), color)
+    elif command.kind == "polygon":
         picture.polygon(points, color)
     elif np.abs(points).max() < 1e6:
-        size, (x, y) = round(mark.size * text_scale), points[0].tolist()
-        lines = mark.text.split("\n")
-        top = y if mark.screen else y - 0.6 * size * len(lines)
+        size, (x, y) = round(command.size * text_scale), points[0].tolist()
+        lines = command.text.split("\n")
+        top = y if command.screen else y - 0.6 * size * len(lines)
         for number, line in enumerate(lines[: view.size[1] // size + 1]):
             image = lettering(line[: 5 * view.size[0] // size], size, color)
-            picture.surface.blit(image, (x - image.width * mark.align, top + 1.2 * size * number))
+            picture.surface.blit(image, (x - image.width * command.align, top + 1.2 * size * number))
 
 
 def _paint_legend(surface: pygame.Surface, notes: dict[str, str], scale: float) -> None:

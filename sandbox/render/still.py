@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.play.files import replacing
 from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.camera import framed_region
 from sandbox.render.base.view import aim_of, region_of
 from sandbox.render.base.view3d import view_for
 from sandbox.render.painter import paint
@@ -25,7 +26,7 @@ class OffscreenRenderer:
 
     def shoot(self, runner: Runner, blend: float = 1.0) -> pygame.Surface:
         camera = runner.scene.camera
-        self._region = camera._region or self._region or region_of(runner.world)
+        self._region = framed_region(camera) or self._region or region_of(runner.world)
         view = view_for(runner.world, camera, self._size)
         view.fit(*self._region)
         view.look_at(aim_of(camera, view, blend) or view.center)

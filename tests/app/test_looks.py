@@ -6,6 +6,7 @@ import pygame
 import pytest
 
 from sandbox.app.widgets.ui import Ui
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.scene.catalog import BUNDLED, find_scene
 from sandbox.render.base.text import width_of
 from tests.scenes.test_bundled import LIGHT
@@ -30,7 +31,7 @@ def test_all_text_fits(driver, monkeypatch, name):
     assert [line for line in lines if line.endswith("…")] == []
     if name:
         view = driver.stage.view
-        boxes = [box_of(mark, view) for mark in driver.runner._draw(view.size)._marks if mark.kind == "text"]
+        boxes = [box_of(mark, view) for mark in time_control_of(driver.runner).draw(view.size) if mark.kind == "text"]
         assert all(pygame.FRect((0, 0), view.size).contains(box) for box in boxes)
         assert not any(a.colliderect(b) for a, b in itertools.combinations(boxes, 2))
 

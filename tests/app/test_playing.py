@@ -5,6 +5,8 @@ import time
 import pygame
 import pytest
 
+from sandbox.play.runner.internals import time_control_of
+
 WALL = ("self.masses, self", 'self.world.add_body(Box(0.05, 40), position=(-2, 0), kind="static"); self.masses, self')
 
 
@@ -22,7 +24,7 @@ def test_release_throws_at_the_speed_of_the_cursor(driver, write_scene, mass, he
     for frame in range(1, hertz // 2):
         driver.point_at((-4 + 6 * frame / hertz, 6)).frames(1, 1 / hertz)
     driver.button(False).frames(3, 1 / hertz)
-    assert driver.runner._run.grab is None
+    assert time_control_of(driver.runner).run.grab is None
     assert driver.scene.box.velocity.x == pytest.approx(6, rel=0.15)
 
 

@@ -12,6 +12,7 @@ from PIL import Image
 
 from sandbox import Runner
 from sandbox.play.history.recording import read_recording
+from sandbox.play.runner.internals import time_control_of
 from sandbox.render.base.theme import WORLD, rgb
 
 
@@ -50,14 +51,14 @@ def test_what_if_draws_the_run_before_a_whole_drag_as_a_ghost(playing):
     runner, end = playing.runner, playing.key(pygame.K_p).frames().runner.end
     before = runner.scene.balls[0].position
     scrub(playing, 0.25).key(pygame.K_m).key(pygame.K_i).frames(2)
-    assert (runner.steps, runner._timeline.mark) == (end, round(end / 4))
+    assert (runner.steps, time_control_of(runner).timeline.mark) == (end, round(end / 4))
     track = playing.place_of("Gravity, sideways") + (120, 20)
     playing.move(track).button(True).frames()
     for shift in (20, 40, 60):
         playing.move(track + (shift, 0)).frames(2)
     playing.button(False).frames(2)
     assert (runner.steps, runner.scene.balls[0].position.x > 2) == (end, True)
-    assert runner._what_if.ghost.world[runner.scene.balls[0]].position == before
+    assert time_control_of(runner).what_if.ghost.world[runner.scene.balls[0]].position == before
     pixel = playing.stage.view.to_pixels(np.array([before]))[0].astype(int).tolist()
     assert playing.stage.picture.surface.get_at(pixel)[:3] == rgb(WORLD["ghost"])
 

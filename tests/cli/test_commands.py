@@ -10,6 +10,7 @@ import pygame
 import pytest
 
 from sandbox import Input, Runner
+from sandbox.play.runner.internals import time_control_of
 
 
 def test_list_shows_bundled_own_and_broken_scenes(write_scene, call):
@@ -83,7 +84,8 @@ def test_new_writes_a_scene_that_plays_and_never_overwrites(name, write_scene, c
     file = Path(out.split("Wrote ")[1].split(". Open")[0])
     runner = Runner(file)
     assert all(runner.step(Input(["right"])) for _ in range(150))
-    assert (code, runner.scene.hits > 0, bool(runner._draw()), runner.hints) == (0, True, True, ())
+    assert (code, runner.scene.hits > 0, runner.hints) == (0, True, ())
+    assert any(str(runner.scene.hits) in command.text for command in time_control_of(runner).draw())
     file.write_text("mine")
     code, _, err = call("new", name)
     assert (code, "exists already" in err, file.read_text()) == (2, True, "mine")

@@ -9,6 +9,7 @@ import pygame
 import pytest
 
 from sandbox import Capsule, Cuboid, Input, Plane, Runner, Scene3D, Sphere
+from sandbox.play.runner.internals import time_control_of
 from sandbox.render.gizmos import GIZMOS
 from sandbox.render.still import OffscreenRenderer, pixels_of
 from tests.app.conftest import driver  # noqa: F401
@@ -128,7 +129,11 @@ def test_a_sphere_is_thrown_inspected_and_compared(driver, marble):  # noqa: F81
     before = ball.velocity
     driver.key(pygame.K_i).frames(2).runner.set(push=9)
     assert driver.key(pygame.K_b).frames(3).scene.ball.velocity.z > before.z + 0.1
-    assert (stage.hand.tool, driver.runner.error, len(driver.runner._what_if.ghost.paths.lines()[0]) > 5) == (
+    assert (
+        stage.hand.tool,
+        driver.runner.error,
+        len(time_control_of(driver.runner).what_if.ghost.paths.lines()[0]) > 5,
+    ) == (
         "grab",
         None,
         True,

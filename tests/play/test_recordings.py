@@ -10,6 +10,7 @@ import pytest
 from sandbox import Input, Runner
 from sandbox.play.history.actions import Edit
 from sandbox.play.history.recording import engine_version
+from sandbox.play.runner.internals import time_control_of
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -27,7 +28,7 @@ def record(file):
         if step == 45:
             runner.set(mass=3.0, **{"world.gravity": (1, -5)})
             runner.use("box", (2, 1), (3, 2))
-            runner._do(Edit("balls[1]", "velocity", (1, 2)))
+            time_control_of(runner).do(Edit("balls[1]", "velocity", (1, 2)))
     runner.save_recording(file)
     return runner
 
@@ -53,7 +54,7 @@ def test_the_sample_of_version_1_opens_whole(recorded):
     assert (runner.steps, runner.values, runner.scene.presses) == (90, expected.values, 1)
     assert len(runner.world.bodies) == len(expected.world.bodies)
     for step in range(90):
-        ours, theirs = (each._timeline.log.input_at(step) for each in (runner, expected))
+        ours, theirs = (time_control_of(each).timeline.log.input_at(step) for each in (runner, expected))
         assert (ours._keys, ours.cursor, ours._turn) == (theirs._keys, theirs.cursor, theirs._turn)
 
 

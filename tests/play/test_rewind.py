@@ -5,6 +5,7 @@ import pytest
 
 from sandbox import Box, Circle, Input, Runner, Scene, tunable
 from sandbox.play.history.actions import Edit
+from sandbox.play.runner.internals import time_control_of
 
 
 class Game(Scene):
@@ -91,7 +92,7 @@ def test_seeking_outside_the_run_is_refused(step):
 def test_strokes_and_edits_are_replayed():
     runner, _ = played(20)
     runner.use("circle", (3, 3), (3.5, 3))
-    runner._do(Edit("crate", "velocity", (3, 3)))
+    time_control_of(runner).do(Edit("crate", "velocity", (3, 3)))
     assert all(runner.step() for _ in range(30))
     last = moment(runner)
     runner.seek(19)
@@ -102,8 +103,8 @@ def test_strokes_and_edits_are_replayed():
 
 def test_old_keyframes_are_thinned_to_stay_within_the_budget():
     runner, moments = played(900, memory=0.25)
-    kept = runner._timeline._keyframes.steps
-    assert runner._timeline.size <= 250_000
+    kept = time_control_of(runner).timeline._keyframes.steps
+    assert time_control_of(runner).timeline.size <= 250_000
     assert kept[0] == 0
     assert 3 < len(kept) < 20
     assert kept[1] - kept[0] > 2 * (kept[-1] - kept[-2])
@@ -114,9 +115,9 @@ def test_old_keyframes_are_thinned_to_stay_within_the_budget():
 
 def test_a_log_that_outgrows_the_budget_forgets_its_start(tmp_path):
     runner, moments = played(1500, memory=0.1)
-    first = runner._timeline.log.first
+    first = time_control_of(runner).timeline.log.first
     assert first > 0
-    assert runner._timeline.size <= 100_000
+    assert time_control_of(runner).timeline.size <= 100_000
     runner.seek(first)
     assert moment(runner) == moments[first]
     with pytest.raises(ValueError, match=f"from {first:,} to"):

@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox import Circle, Input, Runner, Scene
+from sandbox.play.runner.internals import time_control_of
 
 
 def test_unknown_scene_is_named():
@@ -86,7 +87,7 @@ def test_mistake_is_placed_the_last_good_version_stays_and_a_fix_recovers(write_
     write_scene(mistake)
     runner.poll()
     runner.step()
-    runner._draw()
+    time_control_of(runner).draw()
     assert str(runner.error).startswith(report)
     assert runner.scene is good
     assert runner.step()

@@ -5,7 +5,8 @@ import os
 import numpy as np
 import pytest
 
-from sandbox import Input, Runner
+from sandbox import Input, Runner, Scene
+from sandbox.play.runner.internals import time_control_of, tuning_of
 from sandbox.play.scene.catalog import BUNDLED, dimensions_in, scene_files
 from sandbox.play.scene.input import KEYS
 from sandbox.play.scene.resources import ASSETS
@@ -16,6 +17,8 @@ FLAT = [name for name in BUNDLED if dimensions_in(scene_files()[name]) == 2]
 LIGHT = {"ball_pit": {"balls": 300}, "cloth": {"columns": 31}, "galaxy": {"stars": 500}, "fountain": {"points": 1000}}
 LIGHT |= {"sphere_pit": {"count": 200}, "tablecloth": {"resolution": 16}}
 """For tests that do not depend on a scene's size."""
+DRAWS_LATER = ("dominoes", "newtons_cradle")
+"""The scenes whose `draw` shows nothing until something has happened."""
 
 
 def play(runner, steps, keys=()):
@@ -31,10 +34,12 @@ def test_scene_is_complete_and_takes_every_key(name):
     assert all(describe(kind))
     assert (ASSETS / "thumbnails" / f"{name}.png").exists()
     defaults = {key: item.default for key, item in tunables_of(kind).items()}
-    assert defaults.items() <= runner._wanted.saved.items(), "the tuning file should list the defaults"
+    assert defaults.items() <= tuning_of(runner).saved.items(), "the tuning file should list the defaults"
     for key in KEYS:
         play(runner, 10, [key])
-    assert runner._draw()
+    commands = time_control_of(runner).draw()
+    assert bool(commands) == (kind.draw is not Scene.draw and name not in DRAWS_LATER)
+    assert all(np.isfinite(command.points).all() for command in commands)
     assert (runner.error, runner.hints) == (None, ())
 
 

@@ -14,6 +14,7 @@ from sandbox.physics.bodies.options import KINDS
 from sandbox.physics.views import is_in_fabric, joints_on
 from sandbox.play.history.actions import Edit
 from sandbox.play.measure.probes import Probes, Subject
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.tunables import Tunable
 from sandbox.play.tools.names import Thing, name_of
@@ -127,6 +128,6 @@ class Inspector:
 
     def _edit(self, thing: Thing, option: str, value: Any) -> None:
         try:
-            self._runner._do(Edit(name_of(self._runner.scene, thing), option, value))
+            time_control_of(self._runner).do(Edit(name_of(self._runner.scene, thing), option, value))
         except (TypeError, ValueError) as error:
             self._notify(str(error))

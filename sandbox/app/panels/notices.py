@@ -5,6 +5,7 @@ from pygame import FRect
 from sandbox.app.panels import overlays
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, Paint, Ui
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 
 MESSAGE_SECONDS = 4.0
@@ -13,7 +14,7 @@ HINT_SECONDS = 20.0
 
 class Notices:
     def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+        self._runner, self._time = runner, time_control_of(runner)
         self.message = ""
         self._message_left, self._hint_left = 0.0, HINT_SECONDS
         self._hints_seen = 0
@@ -39,9 +40,9 @@ class Notices:
             overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. V stops.")
         self.covered = FRect(0, 0, 0, 0)
         if runner.error:
-            overlays.draw_error(ui, box, runner.error, stopped=runner._halted)
+            overlays.draw_error(ui, box, runner.error, stopped=self._time.is_halted)
         elif hints := runner.hints[self._hints_seen :]:
-            if hints[0] == runner._parting:  # The line at the bottom has said that.
+            if hints[0] == self._time.divergence:  # The line at the bottom has said that.
                 self._hints_seen += 1
                 return
             self.covered = overlays.draw_hint(ui, box, hints[0])
@@ -57,7 +58,7 @@ class Notices:
             lines.append((f"Replaying: {share:.0%}", "accent"))
         elif not pacing.paused:
             lines += [("Watching a replay. A click or a key takes over.", "accent")] * stage.watching
-        elif runner._what_if:
+        elif self._time.what_if:
             lines.append(
                 ("What if: change a value or the code, and the same inputs are replayed. Enter shows it.", "accent")
             )
@@ -69,6 +70,6 @@ class Notices:
             lines.append(
                 (f"Too much to simulate in real time: running in slow motion, at {speed:.2g}\u00d7", "warning")
             )
-        if parting := runner._parting:
+        if parting := self._time.divergence:
             lines.append((parting.capitalize(), "warning"))
         return lines

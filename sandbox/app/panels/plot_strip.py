@@ -5,6 +5,7 @@ from pygame import FRect
 
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 from sandbox.play.measure.probes import Probes
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.render.base.theme import CURVES, EARLIER
 from sandbox.render.charts import Curve, draw_chart, figure
@@ -41,8 +42,8 @@ def _across(box: FRect) -> int:
 def _draw_plot(ui: Ui, box: FRect, title: str, probes: Probes, runner: Runner) -> None:
     now, span = runner.steps, min(round(SECONDS / runner.world.dt), 10_000)
     first, last = max(now - span, 0), max(now, span)
-    if runner._what_if:
-        first, last = min(runner._timeline.mark, now), max(runner.end, now, 1)
+    if (time_control := time_control_of(runner)).what_if:
+        first, last = min(time_control.timeline.mark, now), max(runner.end, now, 1)
     lines = probes.curves(title, first, now)
     earlier = probes.curves(title, first, last, earlier=True) if len(lines) == 1 else {}
     steps = np.arange(first, last + 1.0)

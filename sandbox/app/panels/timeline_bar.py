@@ -12,11 +12,11 @@ HEIGHT = 40
 
 class TimelineBar:
     def __init__(self, stage: Viewport, notify: Callable[[str], None]) -> None:
-        self._stage, self._runner, self._notify = stage, stage.runner, notify
+        self._stage, self._runner, self._notify, self._time = stage, stage.runner, notify, stage.time
 
     def go_to(self, step: int) -> None:
         self._stage.pacing.paused, self._stage.watching = True, False
-        self._runner.seek(min(max(step, self._runner._timeline.log.first), self._runner.end))
+        self._runner.seek(min(max(step, self._time.timeline.log.first), self._runner.end))
 
     def step_back(self) -> None:
         self.go_to(self._heading - 1)
@@ -28,24 +28,20 @@ class TimelineBar:
             stage.pacing.paused = True
             return
         if self._heading == runner.end:
-            runner.seek(runner._timeline.mark)
+            runner.seek(self._time.timeline.mark)
         stage.watching = self._heading < runner.end
         stage.pacing.paused &= not stage.watching
 
     def set_mark(self) -> None:
-        runner = self._runner
-        runner._timeline.mark = min(self._heading, runner.end)
-        if runner._what_if:
-            runner.what_if(runner._timeline.mark)
-        self._notify(f"What if replays from here, {self._seconds(runner._timeline.mark):.1f} s")
+        self._time.timeline.mark = min(self._heading, self._runner.end)
+        if self._time.what_if:
+            self._runner.what_if(self._time.timeline.mark)
+        self._notify(f"What if replays from here, {self._seconds(self._time.timeline.mark):.1f} s")
 
     def switch_what_if(self) -> None:
-        runner = self._runner
-        if runner._what_if:
-            runner.what_if(None)
-            return
-        self._stage.pacing.paused, self._stage.watching = True, False
-        runner.what_if(runner._timeline.mark)
+        if not self._time.what_if:
+            self._stage.pacing.paused, self._stage.watching = True, False
+        self._runner.what_if(None if self._time.what_if else self._time.timeline.mark)
 
     def draw(self, ui: Ui, box: FRect) -> None:
         runner, stage = self._runner, self._stage
@@ -57,10 +53,10 @@ class TimelineBar:
             self.watch()
 
         switch = FRect(box.right - 96 - GAP, button.y, 96, button.height)
-        ui.text("What if", (switch.x + 4, switch.centery), "accent" if runner._what_if else "text", 13, bold=True)
+        ui.text("What if", (switch.x + 4, switch.centery), "accent" if self._time.what_if else "text", 13, bold=True)
         if ui.hovered(switch):
             ui.tip = "What if (I): a change replays the same inputs from the mark"
-        if ui.switch(switch, runner._what_if is not None):
+        if ui.switch(switch, self._time.what_if is not None):
             self.switch_what_if()
         button.right = switch.x - GAP
         if ui.button(button, icon="flag", tip="Put the mark here (M)"):
@@ -72,16 +68,16 @@ class TimelineBar:
     @property
     def _heading(self) -> int:
         """The step that the run is at, or on its way to."""
-        return self._runner.steps if self._runner._goal is None else self._runner._goal
+        return self._runner.steps if self._time.goal is None else self._time.goal
 
     def _seconds(self, step: int) -> float:
         """One that has not been played yet is reckoned from the present."""
         runner = self._runner
-        known = float(runner._timeline.times.between("time", step, step).item())
+        known = float(self._time.timeline.times.between("time", step, step).item())
         return known if known == known else runner.world.time + (step - runner.steps) * runner.world.dt
 
     def _draw_track(self, ui: Ui, box: FRect) -> None:
-        runner, timeline = self._runner, self._runner._timeline
+        runner, timeline = self._runner, self._time.timeline
         first, count = timeline.log.first, runner.end - timeline.log.first
         if (share := ui.drag("timeline", box)) is not None:
             self.go_to(first + round(share * count))
@@ -91,11 +87,11 @@ class TimelineBar:
 
         reached = x_of(min(runner.steps, self._heading))
         ui.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
-        ui.fill(FRect(box.x, box.centery - 2, reached - box.x, 4), "muted" if runner._what_if else "accent", 2)
-        if runner._what_if:
+        ui.fill(FRect(box.x, box.centery - 2, reached - box.x, 4), "muted" if self._time.what_if else "accent", 2)
+        if self._time.what_if:
             mark = x_of(timeline.mark)
             ui.fill(FRect(mark, box.centery - 2, max(reached - mark, 0), 4), "accent", 2)
-        if runner._what_if or timeline.mark > first:
+        if self._time.what_if or timeline.mark > first:
             ui.icon("flag", (x_of(timeline.mark) + 3.5, box.centery - 7), "warning", 14)
         if runner.parted is not None:
             ui.fill(FRect(x_of(runner.parted) - 1, box.y + 5, 2, box.height - 10), "error")

@@ -10,6 +10,7 @@ from pygame import FRect
 from sandbox.app.devices.display import SAVE_KEYS
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
+from sandbox.play.runner.internals import reset_tuning, time_control_of, tuning_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.tunables import WORLD_SETTINGS, Tunable
@@ -62,10 +63,10 @@ def _span(tunable: Tunable) -> tuple[float, float]:
 
 
 def _scene_controls(runner: Runner) -> list[Control]:
-    tuning, values = runner._wanted, runner._wanted.values
+    tuning, values = tuning_of(runner), tuning_of(runner).values
 
     def control(name: str, tunable: Tunable) -> Control:
-        label, restarts = name.replace("_", " ").capitalize(), runner._run.restarts_on(name)
+        label, restarts = name.replace("_", " ").capitalize(), time_control_of(runner).run.restarts_on(name)
         return Control(
             label, tunable, values[name], lambda v: {name: v}, _span(tunable), restarts, name in tuning.unsaved
         )
@@ -75,7 +76,8 @@ def _scene_controls(runner: Runner) -> list[Control]:
 
 def _world_controls(runner: Runner) -> list[Control]:
     """During a replay, the values that it is heading for."""
-    wanted = runner._run.settings() | (runner._wanted.values if runner._goal is not None else {})
+    time_control, tuning = time_control_of(runner), tuning_of(runner)
+    wanted = time_control.run.settings() | (tuning.values if time_control.goal is not None else {})
     (x, y, *z), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
     pull, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
     controls = [
@@ -85,7 +87,7 @@ def _world_controls(runner: Runner) -> list[Control]:
         Control("Step rate", rate, round(1 / dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
         Control("Sleep", Tunable(True, name="sleep"), sleep, lambda on: {"world.sleep": on}, (0, 1)),
     ]
-    unsaved = runner._wanted.unsaved.keys()
+    unsaved = tuning.unsaved.keys()
     return [replace(control, unsaved=bool(unsaved & control.change(control.value).keys())) for control in controls]
 
 
@@ -107,9 +109,9 @@ class Panel:
 
         left, width = box.x + 2 * GAP, box.width - 4 * GAP
         ui.fill(FRect(box.x, body.bottom, box.width, 1), "line")
-        button, changed = FRect(left, body.bottom + 10, (width - GAP) / 2, 28), bool(self._runner._wanted.unsaved)
+        button, changed = FRect(left, body.bottom + 10, (width - GAP) / 2, 28), bool(tuning_of(self._runner).unsaved)
         if ui.button(button, "Reset", tip="Go back to the values in the tuning file", enabled=changed):
-            self._runner._apply(replace(self._runner._wanted, unsaved={}))
+            reset_tuning(self._runner)
         if ui.button(
             button.move(button.width + GAP, 0), "Save", tip=f"Write the tuning file ({SAVE_KEYS})", lit=changed
         ):
@@ -117,7 +119,7 @@ class Panel:
 
     def save(self) -> None:
         runner = self._runner
-        if not runner._wanted.unsaved:
+        if not tuning_of(runner).unsaved:
             self._notify("There are no changes to save")
             return
         try:
@@ -125,7 +127,7 @@ class Panel:
         except (OSError, SceneError) as error:
             self._notify(f"Not saved: {error}")
         else:
-            self._notify(f"Saved {runner._source.path if runner._source else ''}")
+            self._notify(f"Saved {tuning_path(runner)}")
 
     def _row(self, ui: Ui, box: FRect, control: Control) -> None:
         tunable, line = control.tunable, FRect(box.x, box.y + 3, box.width, 24 if control.is_slider else 28)
@@ -151,12 +153,10 @@ class Panel:
         track = FRect(line.x, line.bottom, line.width, 16)
         share, let_go = ui.slider(name, track, control.share_of(control.value))
         value = control.value if share is None else control.value_at(share)
-        if share is not None and value != control.value and (let_go or not control.restarts):
+        if is_changed := share is not None and value != control.value and (let_go or not control.restarts):
             self._set(control, value)
-            if self._runner._what_if:
-                self._runner._what_if.keeps_ghost = True
-        if let_go and self._runner._what_if:
-            self._runner._what_if.keeps_ghost = False
+        if (is_changed or let_go) and (what_if := time_control_of(self._runner).what_if):
+            what_if.keeps_ghost = not let_go
         typed = ui.field(name, field, f"{value:.6g}", control.tunable.unit)
         if typed is not None:
             self._set(control, typed)

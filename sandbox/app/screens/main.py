@@ -19,6 +19,7 @@ from sandbox.app.viewport.watchdog import Watchdog
 from sandbox.app.widgets.ui import Ui
 from sandbox.jit.loading import on_demand
 from sandbox.play.history.recording import Recording
+from sandbox.play.runner.internals import play_back, tuning_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import dimensions_in, title_of
 
@@ -141,7 +142,7 @@ class App:
                 return
             runner = Runner(scene, seed=self._seed)
         if self._recording:
-            runner._play_back(self._recording)
+            play_back(runner, self._recording)
         self._recording, self.player = None, PlayScreen(scene, runner)
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
@@ -155,5 +156,5 @@ class App:
         pygame.display.set_caption(display.TITLE)
 
     def _keep_values(self, player: PlayScreen) -> None:
-        self._unsaved.keep(player.file, player.runner._wanted, player.panel.touched)
+        self._unsaved.keep(player.file, tuning_of(player.runner), player.panel.touched)
         self.menu.unsaved = self._unsaved.scenes

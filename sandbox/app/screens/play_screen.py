@@ -19,6 +19,7 @@ from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import Ui
 from sandbox.play.measure.probes import Probes
+from sandbox.play.runner.internals import time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import title_of
 from sandbox.play.tools.names import Thing
@@ -55,7 +56,7 @@ REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
 
 class PlayScreen:
     def __init__(self, file: Path, runner: Runner) -> None:
-        self.file, self.runner = file, runner
+        self.file, self.runner, self._time = file, runner, time_control_of(runner)
         self.notices, self.probes = Notices(runner), Probes(runner)
         notify = self.notices.notify
         self.stage = Viewport(runner, notify)
@@ -63,7 +64,7 @@ class PlayScreen:
         self.panel = Panel(runner, notify)
         self.inspector = Inspector(runner, self.probes, notify)
         self.sharing = Sharing(self.stage, self.probes, notify)
-        runner._defers, runner._notify, runner._on_arrival = True, notify, self.probes.sample
+        self._time.is_deferred, self._time.notify, self._time.on_step_reached = True, notify, self.probes.sample
         self.stage.on_click, self.stage.overlay = self._inspect, self.inspector.mark
         self.closed = self.help_shown = False
         self.panel_shown, self.page, self.status = True, TUNE, ""
@@ -120,7 +121,7 @@ class PlayScreen:
 
     def appearance(self) -> object:
         """For `Rest`."""
-        if self.notices.is_timed or self.sharing.clip or self.runner._goal is not None:
+        if self.notices.is_timed or self.sharing.clip or self._time.goal is not None:
             return None
         scene = appearance_of(self.runner, self.stage.view.size, self.stage.pacing.paused)
         return scene and (scene, [round(4 * part) for part in self.stage.view.center * self.stage.view.scale])
@@ -188,8 +189,8 @@ class PlayScreen:
         self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
         bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.stage.gizmos)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
-        if self.help_shown and self.runner._source:
-            overlays.draw_help(ui, self.stage.hand.offered, self.file, self.runner._source.path)
+        if self.help_shown and (tuning_file := tuning_path(self.runner)):
+            overlays.draw_help(ui, self.stage.hand.offered, self.file, tuning_file)
 
     def _draw_side(self, ui: Ui, box: FRect) -> None:
         ui.fill(box, "panel")

@@ -1,6 +1,7 @@
 """Sparing the processor while the window would only show the same picture again."""
 
 from sandbox.physics.views import table_of
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 
 DOZE_SECONDS = 1.0
@@ -35,13 +36,13 @@ class Rest:
 
 def appearance_of(runner: Runner, size: tuple[float, float], is_paused: bool) -> object:
     """Something that changes when the picture of a scene does, or None while that is sure to."""
-    prints = runner._timeline.log.fingerprints
-    if is_paused or runner._halted:
-        return id(runner._run), runner.steps, runner.error
+    prints = time_control_of(runner).timeline.log.fingerprints
+    if is_paused or time_control_of(runner).is_halted:
+        return id(time_control_of(runner).run), runner.steps, runner.error
     if runner.steps < runner.end or len(prints) < 2 or prints[-1] != prints[-2]:
         return None
     bodies, shapes, sprites = (table_of(runner.world, name) for name in ("bodies", "shapes", "sprites"))
     if bodies["surface_speed"].any() or shapes["surface_speed"].any():
         return None
-    marks = [mark._replace(points=mark.points.tolist()) for mark in runner._draw(size)._marks]
-    return prints[-1], marks, bodies["color"].tobytes(), sprites.tobytes()
+    commands = [command._replace(points=command.points.tolist()) for command in time_control_of(runner).draw(size)]
+    return prints[-1], commands, bodies["color"].tobytes(), sprites.tobytes()

@@ -18,7 +18,9 @@ from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.views import dimensions_of, field_of, table_of
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.camera import framed_region
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.tools.pointing import clicked, within_grasp
 from sandbox.play.tools.tools import body_at
@@ -42,9 +44,9 @@ FOLLOW_RATE = 6.0
 
 class Viewport:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
-        self.runner = runner
+        self.runner, self.time = runner, time_control_of(runner)
         self.hand = ToolController(runner, notify)
-        self.watching = runner._is_playback
+        self.watching = self.time.playback is not None
         """Playing replays the logged steps ahead, until they end or the user does something."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
         self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
@@ -75,7 +77,7 @@ class Viewport:
         self.view.size = (max(box.width, 1), max(box.height, 1))
         if self._fallback_region is None and len(table_of(self.runner.world, "shapes")) > 1:
             self._fallback_region = region_of(self.runner.world)
-        region = self.runner.scene.camera._region or self._fallback_region
+        region = framed_region(self.runner.scene.camera) or self._fallback_region
         if not self._steered and self._framed != (region, self.view.size):
             self._framed = (region, self.view.size)
             self.view.fit(*(region or region_of(self.runner.world)))
@@ -91,9 +93,9 @@ class Viewport:
     @property
     def progress(self) -> float | None:
         """The share of a long replay that is done."""
-        if self.runner._goal is None or not self._replaying or self._replaying[0] < HELD_SECONDS:
+        if self.time.goal is None or not self._replaying or self._replaying[0] < HELD_SECONDS:
             return None
-        return min(max((self.runner.steps - self._replaying[1]) / max(self.runner._goal - self._replaying[1], 1), 0), 1)
+        return min(max((self.runner.steps - self._replaying[1]) / max(self.time.goal - self._replaying[1], 1), 0), 1)
 
     def handle(self, event: pygame.Event, blocked: bool) -> None:
         """With `blocked`, something covers the stage, and only the ends of presses get through."""
@@ -115,7 +117,7 @@ class Viewport:
                 self._panning = event.button * down
         elif event.type == pygame.MOUSEWHEEL:
             notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
-            if self.runner._run.grab and self._controls.is_down(MOUSE):
+            if self.time.run.grab and self._controls.is_down(MOUSE):
                 self._controls.turn += TURN_PER_NOTCH * notches
             elif starts:
                 self.view.zoom(ZOOM_PER_NOTCH**notches, self._mouse)
@@ -157,14 +159,14 @@ class Viewport:
     def advance(self, seconds: float) -> None:
         dt, pacing = self.runner.world.dt, self.pacing
         self._controls.track(0.0 if pacing.paused else seconds * pacing.speed, self._cursor())
-        if self.runner._goal is None:
+        if self.time.goal is None:
             self._take_steps(seconds, dt)
         else:
-            self.runner._catch_up(STEPPING_BUDGET / 2)
+            self.time.catch_up(STEPPING_BUDGET / 2)
         waited, start = self._replaying or (-seconds, self.runner.steps)
-        self._replaying = None if self.runner._goal is None else (waited + seconds, min(start, self.runner.steps))
+        self._replaying = None if self.time.goal is None else (waited + seconds, min(start, self.runner.steps))
         if aim := aim_of(self.runner.scene.camera, self.view, self._blend()):
-            is_cut = self._followed is not self.runner.world or self.runner._goal is not None
+            is_cut = self._followed is not self.runner.world or self.time.goal is not None
             self.view.look_at(aim + (self.view.center - aim) * (0 if is_cut else math.exp(-FOLLOW_RATE * seconds)))
             self._followed = self.runner.world
 
@@ -172,27 +174,27 @@ class Viewport:
         runner, pacing = self.runner, self.pacing
         self.watching &= runner.steps < runner.end
         due, taken, start = pacing.due(seconds, dt), 0, time.perf_counter()
-        while taken < due and time.perf_counter() - start < STEPPING_BUDGET and runner._goal is None:
+        while taken < due and time.perf_counter() - start < STEPPING_BUDGET and self.time.goal is None:
             taken += 1
             if runner.steps < runner.end and (self.watching or pacing.paused):
                 runner.seek(runner.steps + 1)
-                runner._catch_up(math.inf)
+                self.time.catch_up()
                 if runner.steps == runner.end:
                     pacing.paused, self.watching, due = True, False, taken
             else:
                 age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
                 runner.step(self._controls.next_input(age, self._reach(), self.view))
-            self.speaker.play(runner._timeline.sounds)
-            runner._timeline.sounds = []
+            self.speaker.play(self.time.timeline.sounds)
+            self.time.timeline.sounds = []
         pacing.taken(taken, seconds, dt)
         if taken:
             self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)
 
     def draw(self, text_scale: float, blocked: bool) -> None:
-        if self.runner._goal is not None and self.progress is None and self._painted == astuple(self.view):
+        if self.time.goal is not None and self.progress is None and self._painted == astuple(self.view):
             return
         self._painted = astuple(self.view)
-        grab = self.runner._run.grab
+        grab = self.time.run.grab
         held = grab.body if grab and grab.alive else None
         paint(
             self.picture, self.runner, self.view, self.gizmos, self._blend(), held or self._hovered(blocked), text_scale
@@ -210,7 +212,7 @@ class Viewport:
     def _blend(self) -> float:
         return (
             1.0
-            if self.runner._halted or self.runner._goal is not None
+            if self.time.is_halted or self.time.goal is not None
             else min(self.pacing.backlog / self.runner.world.dt, 1.0)
         )
 

@@ -14,6 +14,7 @@ from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.scene.scene import Scene, scene_dimensions
+from sandbox.play.scene.sounds import Sound
 from sandbox.play.scene.tunables import WORLD_PREFIX, WORLD_SETTINGS
 from sandbox.play.tools.pointing import drag, within_grasp
 
@@ -30,8 +31,7 @@ class Run:
         self.own_settings = self.settings()
         """The world settings as the scene would have them without tuning."""
         scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(kind))
-        scene.rng, scene._values, scene._plotted = np.random.default_rng(seed), values, {}
-        scene._sounds = []
+        scene.rng, scene._values, scene._plotted, scene._sounds = np.random.default_rng(seed), values, {}, []
         self._lookout = Lookout()
         self._tune_reads: set[str] = set()
         self._impose_settings()
@@ -79,6 +79,16 @@ class Run:
         scene.update()
         self._lookout.step(self.world, self.steps)
         self.steps += 1
+
+    def take_restart_request(self) -> bool:
+        """Return True if the scene has asked to restart, and clear the request."""
+        is_asked, self.scene._wants_restart = self.scene._wants_restart, False
+        return is_asked
+
+    def take_output(self) -> tuple[dict[str, float], list[Sound]]:
+        """Return the values that the scene has plotted and the sounds that it has asked for, and clear both."""
+        output, self.scene._plotted, self.scene._sounds = (self.scene._plotted, self.scene._sounds), {}, []
+        return output
 
     def rehearse(self) -> None:
         """Call the hooks, to see whether they raise. The run has to be restored afterwards."""

@@ -9,7 +9,7 @@ from sandbox.play.history.actions import Action, Retune, Stroke, Take
 from sandbox.play.history.keyframes import Keyframe, Keyframes
 from sandbox.play.history.log import Log, fingerprint
 from sandbox.play.history.run import Run
-from sandbox.play.scene.errors import SCENE_FAULTS
+from sandbox.play.scene.errors import SCENE_ERRORS
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.plots import Plots
 from sandbox.play.scene.sounds import Sound
@@ -26,16 +26,16 @@ UNDONE = "The scene cannot do without that, so it was put back"
 
 
 class Timeline:
-    """What the scene's hooks raise passes through. The run is then `spoilt`, until it is wound back."""
+    """What the scene's hooks raise passes through. The run is then `is_stale`, until it is wound back."""
 
     def __init__(self, run: Run, log: Log, budget: int, complain: Callable[[str], None]) -> None:
         self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
         self.sounds: list[Sound] = []
         """Those of the last step."""
-        self.spoilt = False
+        self.is_stale = False
         self.mark = 0
         """A step that is gone back to often, and so gets a keyframe of its own."""
-        self.parted: int | None = None
+        self.diverged_at: int | None = None
         """The first step at which a replay has differed from the log."""
         self.restart_asked: int | None = None
         """The first step at which a replay has passed over the scene's wish to restart."""
@@ -59,7 +59,7 @@ class Timeline:
         if aim := self.run.aim(given):
             body, point = aim
             self.do(Take(name_of(self.run.scene, body), anchor_on(body, point), point))
-        self.spoilt, self.log.unfinished = True, given
+        self.is_stale, self.log.unfinished = True, given
         self.run.step(given)
         self.log.add_input(given)
         self._arrive()
@@ -72,7 +72,7 @@ class Timeline:
         if before:
             try:
                 self.run.rehearse()
-            except SCENE_FAULTS:
+            except SCENE_ERRORS:
                 raise ValueError(UNDONE) from None
             finally:
                 before.restore(self.run)
@@ -83,14 +83,13 @@ class Timeline:
     def move_towards(self, step: int) -> None:
         """Restore a keyframe if that helps, or else replay one step."""
         frame, run = self._keyframes.at_or_before(step), self.run
-        if self.spoilt or not frame.step <= run.steps + 1 <= step:
-            self.spoilt = True
+        restores, self.is_stale = self.is_stale or not frame.step <= run.steps + 1 <= step, True
+        if restores:
             frame.restore(run)
         else:
-            self.spoilt = True
             run.step(self.log.input_at(run.steps))
-            if run.scene._wants_restart:
-                run.scene._wants_restart, self.restart_asked = False, self.restart_asked or run.steps
+            if run.take_restart_request():
+                self.restart_asked = self.restart_asked or run.steps
                 self._complain(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
         self._arrive(is_sought=step - run.steps < KEYFRAME_STEPS[1])
 
@@ -99,7 +98,7 @@ class Timeline:
         self._keyframes.keep(0, step)
         self.log.doubt_after(step)
         self.plots.cut_after(step)
-        self.spoilt, self.parted = True, None
+        self.is_stale, self.diverged_at = True, None
 
     def drop_deletion(self, error: BaseException, keeps_input: bool) -> int | None:
         """If the last deletion may have caused an error, take it out of the log, and return its step.
@@ -110,12 +109,12 @@ class Timeline:
             if self.run.steps - step > BLAMED_STEPS and not isinstance(error, RemovedError | LookupError):
                 break
             if places := [place for place, action in enumerate(self.log.actions[step]) if _is_destructive(action)]:
-                actions, parted = self.log.actions[step], self.parted
+                actions, diverged_at = self.log.actions[step], self.diverged_at
                 self.log.actions[step] = actions[: places[-1]] + (actions[places[-1] + 1 :] if keeps_input else ())
                 if not keeps_input:
                     self.log.cut_after(step)
                 self.rewrite_from(step)
-                self.parted = parted if keeps_input else None
+                self.diverged_at = diverged_at if keeps_input else None
                 return step
         return None
 
@@ -133,9 +132,8 @@ class Timeline:
         """
         run, step = self.run, self.run.steps
         if not self.log.confirm(step, fingerprint(run.world)):
-            self.parted = step if self.parted is None else min(self.parted, step)
-        plotted, run.scene._plotted = run.scene._plotted, {}
-        self.sounds, run.scene._sounds = run.scene._sounds, []
+            self.diverged_at = step if self.diverged_at is None else min(self.diverged_at, step)
+        plotted, self.sounds = run.take_output()
         self.plots.put(step, plotted)
         self.times.put(step, {"time": run.world.time})
         last, (fewest, most) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
@@ -146,7 +144,7 @@ class Timeline:
             # In a run that has gone another way, a stroke may find nothing to act on.
             with contextlib.suppress(*(() if isinstance(action, Retune) else (TypeError, ValueError))):
                 action.apply(run)
-        self.spoilt = False
+        self.is_stale = False
 
     def _keep_keyframe(self) -> None:
         step = self.run.steps

@@ -23,7 +23,7 @@ class Paths:
     """Where the heaviest bodies went. As it grows, every other sample is dropped."""
 
     def __init__(self, dimensions: int) -> None:
-        self._dimensions = dimensions
+        self.dimensions = dimensions
         self._samples: dict[int, tuple[Any, Floats]] = {}
         self.period = 2
         self._lines: tuple[Floats, Floats, Any] | None = None
@@ -48,7 +48,7 @@ class Paths:
     def lines(self) -> tuple[Floats, Floats, Any]:
         """The starts and ends of their pieces, and the step at which each ends."""
         if self._lines is None:
-            samples = [(np.zeros(0, int), np.zeros((0, self._dimensions))), *self._samples.values()]
+            samples = [(np.zeros(0, int), np.zeros((0, self.dimensions))), *self._samples.values()]
             steps = np.repeat([0, *self._samples], [len(rows) for rows, _ in samples])
             rows, points = (np.concatenate(column) for column in zip(*samples, strict=True))
             order = np.lexsort((steps, rows))
@@ -81,7 +81,7 @@ class WhatIf:
 
     def next_stop(self, timeline: Timeline, goal: int) -> int:
         """Beyond the end of the paths, a replay may not skip ahead to a keyframe."""
-        return min(goal, self._traced + (timeline.run.steps == self._traced and not timeline.spoilt))
+        return min(goal, self._traced + (timeline.run.steps == self._traced and not timeline.is_stale))
 
     def follow(self, timeline: Timeline, is_new: bool) -> None:
         """The run has come to a step. If that is new, what the paths had after it is gone."""
@@ -93,12 +93,12 @@ class WhatIf:
             self._traced = step
             self.paths.note(step, timeline.run.world)
 
-    def retire(self, timeline: Timeline) -> None:
+    def keep_as_ghost(self, timeline: Timeline) -> None:
         """The run is about to be replaced. It becomes the ghost, unless it never got to its end."""
         if self.ghost is None or not (self.keeps_ghost or self.lags(timeline.log.end)):
             world = timeline.run.world.fork() if timeline.run.steps == timeline.log.end else None
             self.ghost = Ghost(self.paths, timeline.plots.copy(), world, timeline.log.end)
-        self.paths, self._traced = Paths(self.paths._dimensions), timeline.mark
+        self.paths, self._traced = Paths(self.paths.dimensions), timeline.mark
 
 
 def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:

@@ -10,6 +10,7 @@ from sandbox.physics.bodies.body import Body
 from sandbox.physics.views import belongs_to, dimensions_of, stage_times
 from sandbox.play.history.hints import total_energy
 from sandbox.play.history.what_if import Ghost
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import Plots, write_csv
 from sandbox.play.tools.names import Thing, find, name_of
@@ -52,12 +53,12 @@ class Probes:
     """Charts by title, and trails by name. The scene's own plots are charts too, which it samples itself."""
 
     def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+        self._runner, self._time = runner, time_control_of(runner)
         self._charts: dict[str, Probe] = {}
         self._trails: dict[str, Subject] = {}
         self._curves: dict[str, list[str]] = {}
         self._plots, self._earlier = Plots(), Plots()
-        self._timeline = runner._timeline
+        self._timeline = self._time.timeline
         self._ghost: Ghost | None = None
         self._scene_choices: dict[str, bool] = {}
         self._of_world: dict[str, Probe] = {
@@ -68,17 +69,17 @@ class Probes:
     @property
     def offered(self) -> list[str]:
         """The charts that need no body or joint."""
-        return list(dict.fromkeys([*self._runner._timeline.plots.names, *self._of_world]))
+        return list(dict.fromkeys([*self._time.timeline.plots.names, *self._of_world]))
 
     @property
     def shown(self) -> list[str]:
         """Until the user chooses, the scene's first three."""
-        own = self._runner._timeline.plots.names
+        own = self._time.timeline.plots.names
         chosen = [name for place, name in enumerate(own) if self._scene_choices.get(name, place < 3)]
         return [*chosen, *(title for title in self._charts if title not in own)]
 
     def toggle(self, title: str, probe: Probe | None = None) -> None:
-        if title in self._runner._timeline.plots.names:
+        if title in self._time.timeline.plots.names:
             self._scene_choices[title] = title not in self.shown
         elif self._charts.pop(title, None):
             self._plots.drop(self._curves.pop(title))
@@ -99,10 +100,10 @@ class Probes:
     def sample(self) -> None:
         """Call it whenever the run has come to a step."""
         runner = self._runner
-        if (ghost := runner._what_if.ghost if runner._what_if else None) is not self._ghost:
+        if (ghost := self._time.ghost) is not self._ghost:
             self._ghost, self._earlier = ghost, self._plots.copy()
-        if runner._timeline is not self._timeline:
-            self._timeline, self._plots = runner._timeline, Plots()
+        if self._time.timeline is not self._timeline:
+            self._timeline, self._plots = self._time.timeline, Plots()
         for title, probe in self._charts.items():
             values = probe()
             self._curves[title] = list(values)
@@ -113,11 +114,11 @@ class Probes:
 
     def curves(self, title: str, first: int, last: int, earlier: bool = False) -> dict[str, Floats]:
         """A chart's values over some steps; with `earlier`, those of the run before the last change, if any."""
-        ghost = self._runner._what_if.ghost if self._runner._what_if else None
+        ghost = self._time.ghost
         if earlier and not ghost:
             return {}
-        if title in self._runner._timeline.plots.names:
-            plots = ghost.plots if earlier and ghost else self._runner._timeline.plots
+        if title in self._time.timeline.plots.names:
+            plots = ghost.plots if earlier and ghost else self._time.timeline.plots
             return {title: plots.between(title, first, last)}
         plots = self._earlier if earlier else self._plots
         return {name: plots.between(name, first, last) for name in self._curves.get(title, ())}
@@ -131,7 +132,7 @@ class Probes:
 
     def write_csv(self, file: Path) -> None:
         """Every plot of the scene, and every other chart that is shown, a row for each step."""
-        timeline, last = self._runner._timeline, self._runner.steps
+        timeline, last = self._time.timeline, self._runner.steps
         first, columns = timeline.log.first, dict[str, Floats]()
         for title in [*timeline.plots.names, *self._charts]:
             columns |= self.curves(title, first, last)

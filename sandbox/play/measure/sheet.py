@@ -11,6 +11,7 @@ import numpy as np
 
 from sandbox.physics.views import bodies_in_rows, body_generations, dimensions_of, kind_mask, row_of, rows_of, table_of
 from sandbox.play.history.hints import total_energy
+from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import write_csv
 from sandbox.play.tools.names import names_of, row_name
@@ -40,7 +41,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         self._spool.close()
 
     def add(self, runner: Runner) -> None:
-        world, plots = runner.world, runner._timeline.plots
+        world, plots = runner.world, time_control_of(runner).timeline.plots
         bodies, generations = table_of(world, "bodies"), body_generations(world)
         rows, self._quantities = rows_of(world.bodies), QUANTITIES[dimensions_of(world)]
         rows = rows[~kind_mask(world, "static")[rows]]

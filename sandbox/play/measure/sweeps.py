@@ -15,6 +15,7 @@ from sandbox.physics.world_base import warm_up
 from sandbox.play.history.hints import total_energy
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.measure.probes import ENERGY
+from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.loader import load_scene
@@ -119,8 +120,8 @@ def _grid(tuning: Tuning, vary: Mapping[str, Iterable[Any]]) -> list[dict[str, A
 def _try(plan: _Plan, varied: dict[str, Any]) -> Trial:
     runner, energies = Runner(plan.scene, values=plan.values | varied, seed=plan.seed), dict[int, float]()
     if plan.recording and not runner.error:
-        runner._play_back(plan.recording, plan.values | varied)
-    timeline = runner._timeline
+        play_back(runner, plan.recording, plan.values | varied)
+    timeline = time_control_of(runner).timeline
     for step in range(plan.steps + 1):
         if step and runner.steps < runner.end:
             runner.seek(runner.steps + 1)
@@ -128,7 +129,7 @@ def _try(plan: _Plan, varied: dict[str, Any]) -> Trial:
             runner.step()
         if not timeline.plots.names:
             energies[timeline.run.steps] = total_energy(timeline.run.world)
-        if runner.error or runner._timeline is not timeline or timeline.restart_asked:
+        if runner.error or time_control_of(runner).timeline is not timeline or timeline.restart_asked:
             break
     last = timeline.run.steps
     plots = {name: timeline.plots.between(name, 0, last) for name in timeline.plots.names}

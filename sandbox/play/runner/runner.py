@@ -9,15 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.physics.base import checks
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.vec2 import Point
 from sandbox.physics.views import dimensions_of
-from sandbox.play.history.actions import Retune
+from sandbox.physics.world import World
+from sandbox.play.history.actions import Stroke
 from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
+from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import Timeline
-from sandbox.play.history.what_if import adapted, retune_at_mark
-from sandbox.play.runner.time_control import TimeControl, log
+from sandbox.play.history.what_if import WhatIf, adapted, retune_at_mark
+from sandbox.play.runner.time_control import Playback, TimeControl, log
 from sandbox.play.scene.catalog import find_scene
-from sandbox.play.scene.errors import SCENE_FAULTS, SceneError
+from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.scene import Scene, scene_dimensions
@@ -27,7 +31,7 @@ from sandbox.play.tuning.watch import Watch, read_or_none
 MEMORY = checks.Range(0.01, 1e6, positive=True)
 
 
-class Runner(TimeControl):
+class Runner:
     """Runs a scene, given by name, path or class, with `values` for its tunables and a `seed` for its `rng`.
 
     It keeps up to `memory` megabytes of the run's past, for `seek`.
@@ -44,13 +48,12 @@ class Runner(TimeControl):
         seed: int = 0,
         memory: float = 256,
     ) -> None:
-        super().__init__(int(1e6 * checks.number("memory", memory, MEMORY)))
+        budget = int(1e6 * checks.number("memory", memory, MEMORY))
         self._seed = checks.integer("seed", seed, 0, 2**63 - 1)
         self._pending = dict(values or {})  # until there is a scene to check them against
         self._watch: Watch | None = None
         self._kind: type[Scene] | None = None
-        self._recorded_by = engine_version()  # the version that made the recording that is played
-        self._is_edited = False  # the scene's file is not the one that made that recording
+        self._file: Path | None = None
         if isinstance(scene, str | Path):
             self._file = find_scene(scene)
             self._watch = Watch(read_or_none(self._file))
@@ -61,8 +64,71 @@ class Runner(TimeControl):
         else:
             raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
         self._source = TuningSource(self._file) if self._file else None
-        self._wanted = Tuning()
+        self._tuning = Tuning()
+        self._time = TimeControl(budget, self._file, self._show_values)
         self._load(strict=True)
+
+    @property
+    def scene(self) -> Scene:
+        """The running scene. A restart makes a new one."""
+        return self._run.scene
+
+    @property
+    def world(self) -> World:
+        """The running scene's world."""
+        return self._run.world
+
+    @property
+    def steps(self) -> int:
+        """The step that the run is at, counted from its last start."""
+        return self._run.steps
+
+    @property
+    def end(self) -> int:
+        """The last step that `seek` can go to. It is ahead of `steps` after going back."""
+        return self._time.timeline.log.end
+
+    @property
+    def parted(self) -> int | None:
+        """The first step at which a replay has differed from the run or recording that it repeats, if any."""
+        return self._time.timeline.diverged_at
+
+    @property
+    def plots(self) -> dict[str, Floats]:
+        """What the scene has plotted, by name: a value for each step up to this one, NaN where there is none."""
+        plots = self._time.timeline.plots
+        return {name: checks.read_only(plots.between(name, 0, self.steps)) for name in plots.names}
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        """Likely mistakes that have been noticed, in plain words, once each. They are also logged."""
+        return tuple(self._time.hints.values())
+
+    def step(self, input: Input | None = None) -> bool:
+        """Update the scene and step its world, dropping any later steps. Returns False if an error has stopped it."""
+        if input is not None and not isinstance(input, Input):
+            raise TypeError(f'input must be an Input, such as Input(keys=["space"]); got {checks.shown(input)}')
+        return self._time.step(input or Input())
+
+    def seek(self, step: int) -> None:
+        """Go back, or forward as far as `end`: the world, the scene's attributes and its values are as they were."""
+        self._time.seek(checks.integer("step", step, self._time.timeline.log.first, self.end))
+
+    def what_if(self, mark: int | None = 0) -> None:
+        """From now on, a change replays the same inputs from step `mark` to `end`. None switches that off.
+
+        A value that restarts the scene, and an edit to its code, replay from step 0.
+        """
+        if mark is None:
+            self._time.what_if = None
+            return
+        self._time.timeline.mark = checks.integer("mark", mark, self._time.timeline.log.first, self.end)
+        self._time.what_if = WhatIf(mark, dimensions_of(self.world))
+        self._time.seek(self.end)
+
+    def use(self, tool: str, *points: Point, reach: float = 0.1) -> None:
+        """Draw a mouse tool through some points. Raises `ValueError` if it finds nothing to do, or is undone."""
+        self._time.do(Stroke(tool, points, reach))  # type: ignore[arg-type]
 
     @property
     def values(self) -> dict[str, Any]:
@@ -72,27 +138,27 @@ class Runner(TimeControl):
     @property
     def error(self) -> SceneError | None:
         """What is wrong with the scene or its tuning file now, or None."""
-        return self._fault or self._wanted.error
+        return self._time.error or self._tuning.error
 
     def set(self, /, **values: Any) -> None:
         """Change tunables, or world settings with `**{"world.dt": ...}`. The scene restarts if it has to."""
         if self._kind is None:
             self._pending |= values
             return
-        self._apply(self._wanted.with_values(values), forced=bool(values.keys() - self._wanted.tunables.keys()))
+        self._apply(self._tuning.with_values(values), forced=bool(values.keys() - self._tuning.tunables.keys()))
 
     def restart(self) -> None:
         """Build the scene again, with its present values and the same seed. Its past is forgotten."""
         if self._kind:
-            self._start(self._kind, Log(self._wanted.values, self._seed, Input()))
+            self._time.start(self._kind, Log(self._tuning.values, self._seed, Input()))
 
     def poll(self) -> bool:
         """Pick up edits to the scene's file and its tuning file. Returns whether there were any."""
         changed = False
-        if self._source and (file := self._source.poll(self._wanted)):
+        if self._source and (file := self._source.poll(self._tuning)):
             changed = True
             if self._kind:
-                self._apply(self._wanted.with_file(file))
+                self._apply(self._tuning.with_file(file))
         if self._watch and self._file:
             contents = read_or_none(self._file)
             if self._watch.is_new(contents) and (contents or self._watch.settled):
@@ -104,13 +170,15 @@ class Runner(TimeControl):
         """Write the values that were changed with `set` into the tuning file, keeping its comments."""
         if self._source is None:
             raise SceneError("this scene has no file to keep a tuning file beside")
-        self._source.save(self._wanted)
-        self._wanted = replace(self._wanted, saved={**self._wanted.saved, **self._wanted.unsaved}, unsaved={})
+        self._source.save(self._tuning)
+        self._tuning = replace(self._tuning, saved={**self._tuning.saved, **self._tuning.unsaved}, unsaved={})
         self.poll()
 
     def save_recording(self, file: str | Path) -> None:
         """Write the whole run so far as JSON, for `sandbox replay` and `load_recording`."""
-        write_recording(Recording(self._name, self._source_hash(), engine_version(), self._timeline.log), Path(file))
+        write_recording(
+            Recording(self._name, self._source_hash(), engine_version(), self._time.timeline.log), Path(file)
+        )
 
     def load_recording(self, file: str | Path) -> None:
         """Restart with a recording's seed and values, and its inputs ahead: `seek(end)` replays them.
@@ -121,21 +189,11 @@ class Runner(TimeControl):
         self._play_back(read_recording(Path(file)))
 
     @property
-    def _parting(self) -> str | None:
-        """Where a recording has gone another way, and why it may have."""
-        if self.parted is None or not self._is_playback:
-            return None
-        if self._is_of_another_version:
-            cause = f"it was made by version {self._recorded_by}, and this is version {engine_version()}"
-        elif self._is_edited:
-            cause = "the scene has been edited since"
-        else:
-            cause = "the scene may depend on something outside it, or on the machine"
-        return f"the replay parts from the recording at step {self.parted} of {self.end}; {cause}"
+    def _run(self) -> Run:
+        return self._time.run
 
-    @property
-    def _is_of_another_version(self) -> bool:
-        return self._recorded_by != engine_version()
+    def _draw(self) -> object:
+        return self._time.draw()
 
     @property
     def _name(self) -> str:
@@ -147,22 +205,16 @@ class Runner(TimeControl):
             return
         recorded, tuning = recording.log, Tuning().for_scene(self._kind)
         for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
-            self._hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
+            self._time.hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
         overridden = {tuning.name_for(name) for name in overrides or ()}
         replayed = adapted(recorded, tuning.showing(recorded.values).with_values(overrides or {}), overridden)
         if not overrides:
             replayed.fingerprints = recorded.fingerprints[:]
-        self._what_if, self._seed = None, recorded.seed
-        if self._start(self._kind, replayed):
-            self._is_playback = True
-            self._recorded_by, self._is_edited = recording.engine, recording.source != self._source_hash()
-            self._wanted = replace(self._wanted, error=None)  # The tuning file has no part in it.
+        self._time.what_if, self._seed = None, recorded.seed
+        if self._time.start(self._kind, replayed):
+            self._time.playback = Playback(recording.engine, recording.source != self._source_hash())
+            self._tuning = replace(self._tuning, error=None)  # The tuning file has no part in it.
             self._show_values()
-
-    def _arrived(self, is_new: bool) -> None:
-        if self._is_of_another_version and (parting := self._parting):
-            self._hint(parting)
-        super()._arrived(is_new)
 
     def _source_hash(self) -> str:
         """The same whatever the line endings."""
@@ -170,7 +222,7 @@ class Runner(TimeControl):
         return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
 
     def _show_values(self) -> None:
-        self._wanted = self._wanted.showing(self._run.values)
+        self._tuning = self._tuning.showing(self._run.values)
 
     def _load(self, strict: bool = False) -> None:
         """Run the scene's file again, and start what it defines."""
@@ -179,17 +231,17 @@ class Runner(TimeControl):
             try:
                 kind = load_scene(self._file, self._watch.accepted)
             except SceneError as error:
-                self._report(error)
-                self._broken = error
+                self._time.report(error)
+                self._time.load_error = error
                 return
         assert kind is not None
-        self._broken = None
-        tuning = self._wanted.for_scene(kind)
+        self._time.load_error = None
+        tuning = self._tuning.for_scene(kind)
         if self._source:
             tuning = tuning.with_file(self._source.read())
         with contextlib.suppress(*(() if strict else (TypeError, ValueError))):
             tuning = tuning.with_values(self._pending)
-        previous = self._fallback if self._fallback and self.steps == 0 else (None if self._halted else self._timeline)
+        previous = (self.steps == 0 and self._time.fallback) or (None if self._time.is_halted else self._time.timeline)
         self._kind, self._pending = kind, {}
         self._apply(tuning, restart=True, fallback=previous)
 
@@ -198,39 +250,26 @@ class Runner(TimeControl):
     ) -> None:
         """Bring the scene to these values: by a restart if one that changed needs it, and otherwise live."""
         assert self._kind is not None
-        if tuning.error and str(tuning.error) != str(self._wanted.error):
+        if tuning.error and str(tuning.error) != str(self._tuning.error):
             log.error("%s", tuning.error)
         # In the middle of a replay the run has the values of its own step, which the user has not asked to change.
-        old, new = self._run.values if self._goal is None else self._wanted.values, tuning.values
-        self._wanted, timeline = tuning, self._timeline
+        old, new = self._run.values if self._time.goal is None else self._tuning.values, tuning.values
+        self._tuning, timeline = tuning, self._time.timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
         restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
-        if self._what_if and "world.dt" in changes:
-            self._hint("inputs are replayed step by step, so at another step rate they come at other times")
+        if self._time.what_if and "world.dt" in changes:
+            self._time.hint("inputs are replayed step by step, so at another step rate they come at other times")
         is_alike = scene_dimensions(self._kind) == dimensions_of(self.world)
-        if restart and self._what_if and is_alike and not timeline.log.first:
-            self._start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
+        if restart and self._time.what_if and is_alike and not timeline.log.first:
+            self._time.start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
         elif restart:
-            self._start(self._kind, Log(new, self._seed, Input()), fallback)
-        elif changes and self._what_if:
-            self._what_if.retire(timeline)
+            self._time.start(self._kind, Log(new, self._seed, Input()), fallback)
+        elif changes and self._time.what_if:
+            self._time.what_if.keep_as_ghost(timeline)
             retune_at_mark(timeline, changes)
-            self._travel(timeline.log.end)
+            self._time.seek(timeline.log.end)
         elif changes or forced:
-            self._retune(changes)
-        elif not self._halted:
-            self._fault = self._broken
-
-    def _retune(self, changes: dict[str, Any]) -> None:
-        """If the scene's `tune` fails on them, it goes on as it was."""
-        wanted = self._wanted
-        if self._settle():
-            with self._listening():
-                try:
-                    self._timeline.do(Retune(changes))
-                    self._fault = self._broken
-                except SCENE_FAULTS as error:
-                    self._timeline.spoilt = True
-                    self._settle()
-                    self._report(error)
-        self._wanted = wanted
+            self._time.retune(changes)
+            self._tuning = tuning  # Stopping a replay has shown the values of the step at which it stopped.
+        elif not self._time.is_halted:
+            self._time.error = self._time.load_error

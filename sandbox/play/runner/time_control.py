@@ -7,20 +7,19 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from sandbox.physics.base import checks, errors
-from sandbox.physics.base.checks import Floats
+from sandbox.physics.base import errors
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.views import dimensions_of
-from sandbox.physics.world import World
-from sandbox.play.history.actions import Action, Stroke
+from sandbox.play.history.actions import Action, Retune
 from sandbox.play.history.log import Log
+from sandbox.play.history.recording import engine_version
 from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import UNDONE, Timeline
-from sandbox.play.history.what_if import WhatIf
-from sandbox.play.scene.canvas import Canvas
-from sandbox.play.scene.errors import SCENE_FAULTS, SceneError, blame
+from sandbox.play.history.what_if import Ghost, WhatIf
+from sandbox.play.scene.canvas import Canvas, DrawCommand, commands_of
+from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.scene import Scene
 
@@ -39,211 +38,205 @@ class _Blank(Scene):
         """Nothing: it stands in for a scene that has not yet been built without an error."""
 
 
+class Playback(NamedTuple):
+    """The origin of the recording that a run plays."""
+
+    engine: str  # The version of the sandbox that made the recording.
+    is_edited: bool  # The scene's file has changed since the recording was made.
+
+
 class TimeControl:
-    """The half of `Runner` that deals with time. The other half deals with files and values."""
+    """The part of a `Runner` that steps, rewinds and replays the run, and catches the scene's errors.
 
-    def __init__(self, budget: int) -> None:
-        self._budget = budget
-        self._file: Path | None = None
-        self._hints: dict[str, str] = {}
-        self._fault: SceneError | None = None
-        self._broken: SceneError | None = None  # why the file, as it is now, does not load
-        self._timeline = self._build(_Blank, Log({}, 0, Input()))
-        self._fallback: Timeline | None = None
-        self._what_if: WhatIf | None = None
-        self._goal: int | None = None  # where a replay is heading
-        self._is_playback = False
+    This class is internal. The layers above reach it through `internals.time_control_of`.
+    """
 
-        # For the app.
-        self._defers = False  # it calls `_catch_up` itself, a little in each frame
-        self._on_arrival: Callable[[], object] = lambda: None
-        self._notify: Callable[[str], object] = log.warning
-
-    @property
-    def scene(self) -> Scene:
-        """The running scene. A restart makes a new one."""
-        return self._run.scene
-
-    @property
-    def world(self) -> World:
-        """The running scene's world."""
-        return self._run.world
+    def __init__(self, budget: int, file: Path | None, on_goal_reached: Callable[[], object]) -> None:
+        self._budget, self._file, self._on_goal_reached = budget, file, on_goal_reached
+        self.hints: dict[str, str] = {}
+        """Each hint, under its text without numbers and names of bodies."""
+        self.error: SceneError | None = None
+        self.load_error: SceneError | None = None
+        """The reason why the scene's file does not load, if it does not."""
+        self.timeline = self._build(_Blank, Log({}, 0, Input()))
+        self.fallback: Timeline | None = None
+        """The run from before the last edit of the scene, which comes back if the edited scene soon fails."""
+        self.what_if: WhatIf | None = None
+        self.goal: int | None = None
+        """The step that a replay is heading for, or None if no replay is under way."""
+        self.playback: Playback | None = None
+        self.is_deferred = False
+        """If True, a replay advances only when `catch_up` is called, so that the app can spread it over frames."""
+        self.on_step_reached: Callable[[], object] = lambda: None
+        self.notify: Callable[[str], object] = log.warning
 
     @property
-    def steps(self) -> int:
-        """The step that the run is at, counted from its last start."""
-        return self._run.steps
+    def run(self) -> Run:
+        return self.timeline.run
 
     @property
-    def end(self) -> int:
-        """The last step that `seek` can go to. It is ahead of `steps` after going back."""
-        return self._timeline.log.end
+    def is_halted(self) -> bool:
+        """Whether an error has stopped the scene, or no scene has been built yet."""
+        return self.timeline.is_stale or type(self.run.scene) is _Blank
 
     @property
-    def parted(self) -> int | None:
-        """The first step at which a replay has differed from the run or recording that it repeats, if any."""
-        return self._timeline.parted
+    def ghost(self) -> Ghost | None:
+        """The earlier run that What if compares with this run, if there is one."""
+        return self.what_if.ghost if self.what_if else None
 
     @property
-    def plots(self) -> dict[str, Floats]:
-        """What the scene has plotted, by name: a value for each step up to this one, NaN where there is none."""
-        plots = self._timeline.plots
-        return {name: checks.read_only(plots.between(name, 0, self.steps)) for name in plots.names}
+    def is_from_other_version(self) -> bool:
+        """Whether the run plays a recording that another version of the sandbox made."""
+        return self.playback is not None and self.playback.engine != engine_version()
 
     @property
-    def hints(self) -> tuple[str, ...]:
-        """Likely mistakes that have been noticed, in plain words, once each. They are also logged."""
-        return tuple(self._hints.values())
+    def divergence(self) -> str | None:
+        """A message that says where the replay of a recording has diverged and why, or None if it has not."""
+        if (step := self.timeline.diverged_at) is None or not self.playback:
+            return None
+        cause = "the scene may depend on something outside it, or on the machine"
+        if self.is_from_other_version:
+            cause = f"it was made by version {self.playback.engine}, and this is version {engine_version()}"
+        elif self.playback.is_edited:
+            cause = "the scene has been edited since"
+        return f"the replay parts from the recording at step {step} of {self.timeline.log.end}; {cause}"
 
-    def step(self, input: Input | None = None) -> bool:
-        """Update the scene and step its world, dropping any later steps. Returns False if an error has stopped it."""
-        if input is not None and not isinstance(input, Input):
-            raise TypeError(f'input must be an Input, such as Input(keys=["space"]); got {checks.shown(input)}')
-        self._goal = None
-        if self._halted or not self._attempt(self._timeline.step, input or Input()):
+    def step(self, given: Input) -> bool:
+        """Take a new step, and restart if the scene asks to. Return False if an error has stopped the scene."""
+        self.goal = None
+        if self.is_halted or not self._attempt(self.timeline.step, given):
             return False
-        self._arrived(is_new=True)
-        if self.steps >= PROBATION_STEPS:
-            self._fallback = None
-        if self.scene._wants_restart:
-            fault, self.scene._wants_restart = self._fault, False
-            if self._start(type(self.scene), Log(self._run.values, self._timeline.log.seed, self.scene.input)):
-                self._fault = fault
+        self._step_reached(is_new=True)
+        run, scene, seed, error = self.run, self.run.scene, self.timeline.log.seed, self.error
+        if run.steps >= PROBATION_STEPS:
+            self.fallback = None
+        if run.take_restart_request() and self.start(type(scene), Log(run.values, seed, scene.input)):
+            self.error = error
         return True
 
-    def seek(self, step: int) -> None:
-        """Go back, or forward as far as `end`: the world, the scene's attributes and its values are as they were."""
-        self._travel(checks.integer("step", step, self._timeline.log.first, self.end))
+    def do(self, action: Action) -> None:
+        """Apply an action at the present step, and add it to the log."""
+        if self._stop_replay():
+            with self._collecting_hints():
+                self.timeline.do(action)
+            self._step_reached(is_new=self.run.steps == self.timeline.log.end)
 
-    def what_if(self, mark: int | None = 0) -> None:
-        """From now on, a change replays the same inputs from step `mark` to `end`. None switches that off.
+    def retune(self, changes: dict[str, Any]) -> None:
+        """Change values in the running scene. If its `tune` fails on them, the scene goes on as it was."""
+        if self._stop_replay():
+            with self._collecting_hints():
+                try:
+                    self.timeline.do(Retune(changes))
+                    self.error = self.load_error
+                except SCENE_ERRORS as error:
+                    self.timeline.is_stale = True
+                    self._stop_replay()
+                    self.report(error)
 
-        A value that restarts the scene, and an edit to its code, replay from step 0.
-        """
-        if mark is None:
-            self._what_if = None
-            return
-        self._timeline.mark = checks.integer("mark", mark, self._timeline.log.first, self.end)
-        self._what_if = WhatIf(mark, dimensions_of(self.world))
-        self._travel(self.end)
+    def draw(self, size: Point = (1280, 720)) -> list[DrawCommand]:
+        """Call the scene's `draw` with a canvas of `size` pixels, and return what it drew."""
+        canvas = Canvas(size, dimensions_of(self.run.world))
+        self._attempt(self.run.scene.draw, canvas)
+        return commands_of(canvas)
 
-    def use(self, tool: str, *points: Point, reach: float = 0.1) -> None:
-        """Draw a mouse tool through some points. Raises `ValueError` if it finds nothing to do, or is undone."""
-        self._do(Stroke(tool, points, reach))  # type: ignore[arg-type]
+    def seek(self, goal: int) -> None:
+        """Start a replay towards a step, and finish the replay unless `is_deferred` is set."""
+        self.goal = goal
+        if not self.is_deferred:
+            self.catch_up()
 
-    @property
-    def _run(self) -> Run:
-        return self._timeline.run
-
-    @property
-    def _halted(self) -> bool:
-        return self._timeline.spoilt or type(self.scene) is _Blank
-
-    def _do(self, action: Action) -> None:
-        if self._settle():
-            with self._listening():
-                self._timeline.do(action)
-            self._arrived(is_new=self.steps == self.end)
-
-    def _draw(self, size: Point = (1280, 720)) -> Canvas:
-        canvas = Canvas(size, dimensions_of(self.world))
-        self._attempt(self.scene.draw, canvas)
-        return canvas
-
-    def _travel(self, goal: int) -> None:
-        self._goal = goal
-        if not self._defers:
-            self._catch_up(math.inf)
-
-    def _settle(self) -> bool:
-        """Stop any replay where it is, and undo a step that failed half way. Returns whether the scene can go on."""
-        self._goal = min(self.steps, self.end)
-        self._catch_up(math.inf)
-        return not self._halted
-
-    def _catch_up(self, seconds: float) -> None:
-        """Replay towards the goal, for about this long at the most."""
+    def catch_up(self, seconds: float = math.inf) -> None:
+        """Replay towards the goal, but begin no further step after `seconds`."""
         deadline = time.perf_counter() + seconds
-        while self._goal is not None:
-            timeline, goal = self._timeline, self._goal
-            if timeline.run.steps == goal and not timeline.spoilt and not (self._what_if and self._what_if.lags(goal)):
-                self._goal = None
+        while self.goal is not None:
+            timeline, goal, what_if = self.timeline, self.goal, self.what_if
+            if timeline.run.steps == goal and not timeline.is_stale and not (what_if and what_if.lags(goal)):
+                self.goal = None
                 break
-            if timeline.spoilt and self._fault is not self._broken:
-                self._fault = self._broken
-            if self._attempt(timeline.move_towards, self._what_if.next_stop(timeline, goal) if self._what_if else goal):
-                self._arrived(is_new=False)
+            if timeline.is_stale:
+                self.error = self.load_error
+            if self._attempt(timeline.move_towards, what_if.next_stop(timeline, goal) if what_if else goal):
+                self._step_reached(is_new=False)
                 if timeline.run.steps == goal:
-                    self._show_values()
+                    self._on_goal_reached()
             if time.perf_counter() > deadline:
                 break
 
-    def _arrived(self, is_new: bool) -> None:
-        if self._what_if:
-            self._what_if.follow(self._timeline, is_new)
-        if self.parted is not None and not self._is_playback:
-            self._hint(UNREPEATABLE)
-        self._on_arrival()
+    def start(self, kind: type[Scene], log: Log, fallback: Timeline | None = None, compared: bool = False) -> bool:
+        """Build a scene, and return True if that worked. A failure is reported, and leaves the old run in place.
 
-    def _show_values(self) -> None:
-        """The run has come to a moment that may have had other values."""
-
-    def _build(self, kind: type[Scene], log: Log) -> Timeline:
-        with self._listening():
-            return Timeline(Run(kind, log.values, log.seed, log.held), log, self._budget, self._hint)
-
-    def _start(self, kind: type[Scene], log: Log, fallback: Timeline | None = None, compared: bool = False) -> bool:
-        """Build a scene. If it is `compared` with the run before it, replay the log. A failure changes nothing."""
+        If the new run is to be `compared` with the old run for What if, the log is replayed.
+        """
         try:
             timeline = self._build(kind, log)
-        except SCENE_FAULTS as error:
-            self._report(error)
+        except SCENE_ERRORS as error:
+            self.report(error)
             return False
-        before, self._timeline, self._fault, self._goal = self._timeline, timeline, self._broken, None
-        self._fallback, self._is_playback = fallback or self._fallback, False
-        if self._what_if and compared:
-            self._what_if.retire(before)
+        before, self.timeline, self.error, self.goal = self.timeline, timeline, self.load_error, None
+        self.fallback, self.playback = fallback or self.fallback, None
+        if self.what_if and compared:
+            self.what_if.keep_as_ghost(before)
             timeline.mark = before.mark
-            self._travel(log.end)
-        elif self._what_if:
-            self._what_if = WhatIf(0, dimensions_of(self.world))
+            self.seek(log.end)
+        elif self.what_if:
+            self.what_if = WhatIf(0, dimensions_of(self.run.world))
         return True
+
+    def hint(self, text: str) -> None:
+        """Keep and log a hint, unless it differs from an earlier hint only in its numbers or the bodies it names."""
+        if (key := re.sub(r"<[^>]*>|[\d.e+-]*\d", "", text)) not in self.hints:
+            self.hints[key] = text
+            log.warning("hint: %s", text)
+
+    def report(self, error: BaseException) -> None:
+        """Keep an error of the scene in `error`, and log it unless it repeats the last error."""
+        located = locate_error(error, self._file)
+        if str(located) != str(self.error):
+            log.error("%s", located)
+        self.error = located
+
+    def _stop_replay(self) -> bool:
+        """Stop any replay where it is, and undo a step that failed half way. Return True if the scene can go on."""
+        self.goal = min(self.run.steps, self.timeline.log.end)
+        self.catch_up()
+        return not self.is_halted
+
+    def _step_reached(self, is_new: bool) -> None:
+        if self.is_from_other_version and self.divergence:
+            self.hint(self.divergence)
+        if self.what_if:
+            self.what_if.follow(self.timeline, is_new)
+        if self.timeline.diverged_at is not None and not self.playback:
+            self.hint(UNREPEATABLE)
+        self.on_step_reached()
+
+    def _build(self, kind: type[Scene], log: Log) -> Timeline:
+        with self._collecting_hints():
+            return Timeline(Run(kind, log.values, log.seed, log.held), log, self._budget, self.hint)
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:
         """Call something that runs the scene's code. If that fails, undo what may have caused it, or else stop."""
         try:
-            with self._listening():
+            with self._collecting_hints():
                 action(*arguments)
-        except SCENE_FAULTS as error:
-            goal, self._goal, dt = self._goal, None, self.world.dt
-            # In a recording that has gone another way, a deletion may have hit something else. The rest still plays.
-            goes_on = self._is_playback and self.parted is not None and goal is not None
-            if (step := self._timeline.drop_deletion(error, keeps_input=goes_on)) is not None:
-                self._notify(f"{UNDONE}, {(self.steps - step) * dt:.1f} s ago")
-                self._travel(goal if goes_on and goal is not None else step)
+        except SCENE_ERRORS as error:
+            goal, self.goal, run = self.goal, None, self.run
+            # In a recording that has diverged, a deletion may have hit something else. The later input still plays.
+            goes_on = self.divergence is not None and goal is not None
+            if (step := self.timeline.drop_deletion(error, keeps_input=goes_on)) is not None:
+                self.notify(f"{UNDONE}, {(run.steps - step) * run.world.dt:.1f} s ago")
+                self.seek(goal if goes_on and goal is not None else step)
                 return False
-            self._report(error)
-            if self._fallback and self.steps < PROBATION_STEPS:
-                self._timeline, self._fallback = self._fallback, None
+            self.report(error)
+            if self.fallback and run.steps < PROBATION_STEPS:
+                self.timeline, self.fallback = self.fallback, None
             return False
         return True
 
     @contextlib.contextmanager
-    def _listening(self) -> Iterator[None]:
-        token = errors.listener.set(self._hint)
+    def _collecting_hints(self) -> Iterator[None]:
+        token = errors.listener.set(self.hint)
         try:
             yield
         finally:
             errors.listener.reset(token)
-
-    def _hint(self, text: str) -> None:
-        """One that differs from an earlier one only in its figures, or in the bodies it names, is not new."""
-        if (key := re.sub(r"<[^>]*>|[\d.e+-]*\d", "", text)) not in self._hints:
-            self._hints[key] = text
-            log.warning("hint: %s", text)
-
-    def _report(self, error: BaseException) -> None:
-        fault = blame(error, self._file)
-        if str(fault) != str(self._fault):
-            log.error("%s", fault)
-        self._fault = fault

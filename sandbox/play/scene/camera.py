@@ -43,6 +43,21 @@ class Camera:
         self._target, self._bounds = body, bounds
 
 
+def framed_region(camera: Camera) -> tuple[Vec2, Vec2] | None:
+    """Return the corners that the scene gave to `Camera.frame`, if it called that."""
+    return camera._region
+
+
+def eye_direction(camera: Camera) -> Vec3:
+    """Return the unit vector from what a 3D camera shows to its eye."""
+    return camera._side
+
+
+def follow_settings(camera: Camera) -> tuple[Body | None, Vec2 | None, tuple[Vec2, Vec2] | None]:
+    """Return the body, the offset and the bounds that the scene gave to `Camera.follow`."""
+    return camera._target, camera._offset, camera._bounds
+
+
 def _corners(low: Point, high: Point, dimensions: int) -> tuple[Vec2, Vec2]:
     start, end = checks.vector_in(dimensions, "low", low), checks.vector_in(dimensions, "high", high)
     if min(end - start) <= 0:

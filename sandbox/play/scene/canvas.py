@@ -13,7 +13,7 @@ ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 TEXT_SIZE = checks.Range(4, 200)
 
 
-class Mark(NamedTuple):
+class DrawCommand(NamedTuple):
     kind: str  # "line", "circle", "polygon" or "text"
     points: Floats
     size: float  # a width, a radius or a text height
@@ -30,13 +30,13 @@ class Canvas:
     view, even at infinity, is clipped.
     """
 
-    __slots__ = ("_dimensions", "_marks", "size")
+    __slots__ = ("_commands", "_dimensions", "size")
 
     def __init__(self, size: Point = (1280, 720), dimensions: int = 2) -> None:
         self._dimensions = dimensions
         self.size = checks.vector("size", size)
         """Of the picture, in the pixels that `screen=True` uses."""
-        self._marks: list[Mark] = []
+        self._commands: list[DrawCommand] = []
 
     def line(self, points: ArrayLike, *, color: Color | None = None, width: float = 2, screen: bool = False) -> None:
         """A line through any number of points, `width` pixels wide."""
@@ -70,7 +70,7 @@ class Canvas:
         size = checks.number("size", size, TEXT_SIZE)
         share = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
         self._add("text", self._point("position", position, screen), size, color, screen)
-        self._marks[-1] = self._marks[-1]._replace(text=str(text)[:LONGEST_TEXT], align=share)
+        self._commands[-1] = self._commands[-1]._replace(text=str(text)[:LONGEST_TEXT], align=share)
 
     def _point(self, name: str, point: Point, screen: bool) -> Floats:
         given = checks.array(name, point, None)
@@ -81,4 +81,9 @@ class Canvas:
     def _add(self, kind: str, points: ArrayLike, size: float, color: Color | None, screen: bool) -> None:
         shade = None if color is None else checks.color("color", color)
         clean = checks.points("points", points, None, 2 if screen else self._dimensions).copy()
-        self._marks.append(Mark(kind, clean, size, shade, checks.flag("screen", screen)))
+        self._commands.append(DrawCommand(kind, clean, size, shade, checks.flag("screen", screen)))
+
+
+def commands_of(canvas: Canvas) -> list[DrawCommand]:
+    """Return what has been drawn on a canvas, in order."""
+    return canvas._commands

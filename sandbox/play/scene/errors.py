@@ -3,7 +3,7 @@
 import traceback
 from pathlib import Path
 
-SCENE_FAULTS = (Exception, SystemExit)
+SCENE_ERRORS = (Exception, SystemExit)
 """What a scene's code may raise without taking the program down."""
 
 
@@ -23,7 +23,7 @@ class SceneError(Exception):
         return f"{self.file.name}{f' line {self.line}' if self.line else ''}" if self.file else ""
 
 
-def blame(error: BaseException, file: Path | None) -> SceneError:
+def locate_error(error: BaseException, file: Path | None) -> SceneError:
     """Place an exception at the last line of the scene's own file that it passed through."""
     if isinstance(error, SceneError):
         return error

@@ -5,7 +5,7 @@ import types
 import zlib
 from pathlib import Path
 
-from sandbox.play.scene.errors import SCENE_FAULTS, SceneError, blame
+from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.scene import Scene
 
 MODULE_PREFIX = "_scene_"
@@ -28,8 +28,8 @@ def load_scene(file: Path, source: bytes | None = None) -> type[Scene]:
     try:
         code = compile(file.read_bytes() if source is None else source, str(file), "exec", dont_inherit=True)
         exec(code, vars(module))
-    except SCENE_FAULTS as error:
-        raise blame(error, file) from error
+    except SCENE_ERRORS as error:
+        raise locate_error(error, file) from error
 
     classes = {item for item in vars(module).values() if isinstance(item, type) and item.__module__ == module.__name__}
     scenes = [item for item in classes if issubclass(item, Scene) and not classes & set(item.__subclasses__())]

@@ -12,7 +12,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.views import field_of, state_of
 from sandbox.physics.world import World
-from sandbox.play.scene.camera import Camera
+from sandbox.play.scene.camera import Camera, follow_settings
 
 SCALES = (1e-3, 1e5)
 """The limits of zoom, in pixels a metre."""
@@ -76,13 +76,13 @@ def drawn_position(body: Body, blend: float) -> Vec2:
 
 def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
     """Where a following camera wants the middle of the view. If it is larger than its bounds, it overhangs high."""
-    if not (camera._target and camera._target.alive):
+    target, offset, bounds = follow_settings(camera)
+    if not (target and target.alive):
         return None
-    aim = drawn_position(camera._target, blend)
-    aim += camera._offset or aim * 0
-    if camera._bounds is None:
+    aim = drawn_position(target, blend) + (offset or target.position * 0)
+    if bounds is None:
         return aim
-    low, high = np.array(camera._bounds)
+    low, high = np.array(bounds)
     half = np.divide(view.size, 2 * view.scale)
     return Vec2(*np.maximum(np.minimum(aim, high - half), low + half).tolist())
 

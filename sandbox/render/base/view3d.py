@@ -11,7 +11,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.views import dimensions_of
 from sandbox.physics.world import World
-from sandbox.play.scene.camera import Camera
+from sandbox.play.scene.camera import Camera, eye_direction
 from sandbox.render.base.view import FARTHEST, SCALES, View
 
 FOCAL = 1.6
@@ -89,5 +89,5 @@ def view_for(world: World, camera: Camera, size: tuple[int, int]) -> View:
     """A new one, which in 3D looks from where the scene asks."""
     if dimensions_of(world) == 2:
         return View(size)
-    x, y, z = camera._side
+    x, y, z = eye_direction(camera)
     return View3D(size, azimuth=math.atan2(x, z), elevation=min(max(math.asin(y), -1.55), 1.55))

@@ -1,0 +1,44 @@
+"""What the layers above need from a `Runner` beyond its public interface. Nothing here is public."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sandbox.play.history.recording import Recording
+from sandbox.play.runner.runner import Runner
+from sandbox.play.runner.time_control import TimeControl
+from sandbox.play.tuning.tuning import Tuning
+
+
+def time_control_of(runner: Runner) -> TimeControl:
+    return runner._time
+
+
+def scene_name(runner: Runner) -> str:
+    """Return the stem of the scene's file, or the name of its class if the runner was given a class."""
+    return runner._name
+
+
+def tuning_of(runner: Runner) -> Tuning:
+    """Return the values that the user has asked for. During a replay, the run may still have other values."""
+    return runner._tuning
+
+
+def tuning_path(runner: Runner) -> Path | None:
+    return runner._source.path if runner._source else None
+
+
+def reset_tuning(runner: Runner) -> None:
+    """Go back to the values in the tuning file."""
+    runner._apply(replace(runner._tuning, unsaved={}))
+
+
+def set_seed(runner: Runner, seed: int) -> None:
+    """Set the seed that the scene gets at its next restart."""
+    runner._seed = seed
+
+
+def play_back(runner: Runner, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
+    """Load a recording that has already been read. The values in `overrides` replace the recorded values."""
+    runner._play_back(recording, overrides)
