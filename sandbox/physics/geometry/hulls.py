@@ -33,39 +33,41 @@ def solid_hull(radius: float, volume: float) -> Hull:
 def capsule_hull(a: Vec2, b: Vec2, radius: float) -> Hull:
     """A rectangle between two half discs; with no radius, a thin bar."""
     half = (b - a) / 2
-    outer_radius, along = half.length, half.normalized()
-    middle, ends = 4 * outer_radius * radius, math.pi * radius**2
+    outer_radius, axis = half.length, half.normalized()
+    box_area, caps_area = 4 * outer_radius * radius, math.pi * radius**2
     unit_inertia = (outer_radius**2 + radius**2) / 3
     if radius:
-        ends_inertia = radius**2 / 2 + outer_radius**2 + 8 * outer_radius * radius / (3 * math.pi)
-        unit_inertia = (middle * unit_inertia + ends * ends_inertia) / (middle + ends)
-    vertices = np.array([(*-half, along.y, -along.x), (*half, -along.y, along.x)])
-    return Hull(a + half, vertices, radius, middle + ends, unit_inertia, outer_radius, radius)
+        caps_inertia = radius**2 / 2 + outer_radius**2 + 8 * outer_radius * radius / (3 * math.pi)
+        unit_inertia = (box_area * unit_inertia + caps_area * caps_inertia) / (box_area + caps_area)
+    vertices = np.array([(*-half, axis.y, -axis.x), (*half, -axis.y, axis.x)])
+    return Hull(a + half, vertices, radius, box_area + caps_area, unit_inertia, outer_radius, radius)
 
 
 def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
-    across = Vec2(1.0, 0.0).rotated(angle)
-    up = Vec2(-across.y, across.x)
-    rising, falling = (across * width + up * height) / 2, (across * width - up * height) / 2
-    vertices = np.array([(*-rising, *-up), (*falling, *across), (*rising, *up), (*-falling, *-across)])
+    right = Vec2(1.0, 0.0).rotated(angle)
+    up = Vec2(-right.y, right.x)
+    top_right, bottom_right = (right * width + up * height) / 2, (right * width - up * height) / 2
+    vertices = np.array([(*-top_right, *-up), (*bottom_right, *right), (*top_right, *up), (*-bottom_right, *-right)])
     unit_inertia = (width**2 + height**2) / 12
-    return Hull(center, vertices, 0.0, width * height, unit_inertia, rising.length, min(width, height) / 2, is_box=True)
+    return Hull(
+        center, vertices, 0.0, width * height, unit_inertia, top_right.length, min(width, height) / 2, is_box=True
+    )
 
 
 def convex_hull(corners: Floats) -> Hull:
     """From true corners, counter-clockwise."""
     origin = corners.mean(axis=0)
-    here = corners - origin
-    there = np.roll(here, -1, axis=0)
-    doubled = cross(here, there)  # twice the area of each triangle of a fan
-    area = doubled.sum() / 2
-    centroid = doubled @ (here + there) / (6 * area)
-    unit_inertia = doubled @ (here**2 + here * there + there**2).sum(axis=1) / (12 * area) - centroid @ centroid
-    edges = there - here
+    a = corners - origin
+    b = np.roll(a, -1, axis=0)
+    double_areas = cross(a, b)  # twice the area of each triangle of a fan
+    area = double_areas.sum() / 2
+    centroid = double_areas @ (a + b) / (6 * area)
+    unit_inertia = double_areas @ (a**2 + a * b + b**2).sum(axis=1) / (12 * area) - centroid @ centroid
+    edges = b - a
     normals = edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]
-    here = here - centroid
-    outer_radius, inradius = np.hypot(*here.T).max(), (here * normals).sum(axis=1).min()
-    center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([here, normals])
+    a = a - centroid
+    outer_radius, inradius = np.hypot(*a.T).max(), (a * normals).sum(axis=1).min()
+    center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([a, normals])
     return Hull(center, vertices, 0.0, float(area), float(unit_inertia), float(outer_radius), float(inradius))
 
 

@@ -19,13 +19,13 @@ class MassData(NamedTuple):
 
 def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
     """Mass is spread by area; over nothing but segments, by length. A sensor beside solid shapes has none."""
-    massive = [shape for shape in shapes if not shape.sensor] or shapes
-    area = sum(shape.area for shape in massive)
-    mass = sum(shape.area * (shape.density or density) for shape in massive) if area else 0.0
-    usual = density if isinstance(density, float) else 1.0  # Many bodies have only one shape each.
+    solid = [shape for shape in shapes if not shape.sensor] or shapes
+    area = sum(shape.area for shape in solid)
+    mass = sum(shape.area * (shape.density or density) for shape in solid) if area else 0.0
+    body_density = density if isinstance(density, float) else 1.0  # Many bodies have only one shape each.
     weighted = [
-        ((hull.area if area else hull.outer_radius) * (shape.density or usual), hull)
-        for shape in massive
+        ((hull.area if area else hull.outer_radius) * (shape.density or body_density), hull)
+        for shape in solid
         for hull in shape._hulls
     ]
     total = sum(weight for weight, _ in weighted) or 1.0

@@ -12,5 +12,5 @@ def outline_of(shape: Shape, arc_points: int) -> Any:
     if isinstance(shape, Polygon):
         return shapely.Polygon(shape.points)
     (hull,) = shape._hulls
-    core = shapely.MultiPoint(hull.vertices[:, :2] + hull.centroid if len(hull.vertices) else [hull.centroid])
-    return core.convex_hull.buffer(hull.radius, quad_segs=arc_points) if hull.radius else core.convex_hull
+    corners = shapely.MultiPoint(hull.vertices[:, :2] + hull.centroid if len(hull.vertices) else [hull.centroid])
+    return corners.convex_hull.buffer(hull.radius, quad_segs=arc_points) if hull.radius else corners.convex_hull

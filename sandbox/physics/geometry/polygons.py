@@ -8,63 +8,65 @@ from sandbox.core.base.table import IndexArray
 from sandbox.physics.base.checks import SIZE, Floats, shown
 from sandbox.physics.geometry.hulls import Hull, convex_hull, cross
 
-STRAIGHT = 1e-9
+EPSILON = 1e-9
 """A corner that turns by less than this many radians is no corner."""
-FLATTEST = 0.02
+MIN_EXTERIOR_ANGLE = 0.02
 """rad. No piece gets a flatter corner than this: a box lying across it would rest on one edge at a time, and rock."""
 MAX_SIDES = 16
 """Of a merged piece. Two pieces collide in a time that goes with the product of their sides."""
 
 
 def polygon_hulls(given: Floats) -> list[Hull]:
-    corners, is_convex = _true_corners(given)
-    hulls = [convex_hull(corners)] if is_convex else _pieces(corners, given)
+    corners, is_convex = _clean_corners(given)
+    hulls = [convex_hull(corners)] if is_convex else _decompose(corners, given)
     if not SIZE.low / 4 <= max(hull.inradius for hull in hulls) <= SIZE.high:
         raise ValueError(f"Polygon must be from {SIZE.low:g} to {SIZE.high:g} m thick, got points {shown(given)}")
     return hulls
 
 
-def _turns(corners: Floats) -> Floats:
-    arriving = corners - np.roll(corners, 1, axis=0)
-    leaving = np.roll(arriving, -1, axis=0)
-    turns: Floats = np.arctan2(cross(arriving, leaving), (arriving * leaving).sum(axis=1))
-    return turns
+def _exterior_angles(corners: Floats) -> Floats:
+    incoming = corners - np.roll(corners, 1, axis=0)
+    outgoing = np.roll(incoming, -1, axis=0)
+    angles: Floats = np.arctan2(cross(incoming, outgoing), (incoming * outgoing).sum(axis=1))
+    return angles
 
 
-def _true_corners(given: Floats) -> tuple[Floats, bool]:
+def _clean_corners(given: Floats) -> tuple[Floats, bool]:
     """Counter-clockwise, without repeated points and points along an edge; and whether they are convex."""
-    corners = given[np.hypot(*(given - np.roll(given, 1, axis=0)).T) > STRAIGHT]
-    turns = _turns(corners)
-    if (np.abs(np.sin(turns)) > STRAIGHT).sum() < 3:
+    corners = given[np.hypot(*(given - np.roll(given, 1, axis=0)).T) > EPSILON]
+    angles = _exterior_angles(corners)
+    if (np.abs(np.sin(angles)) > EPSILON).sum() < 3:
         raise ValueError(f"Polygon needs three points that are not in a line, got {shown(given)}")
-    if abs(abs(turns.sum()) - math.tau) > 1e-6 or np.abs(turns).max() > math.pi - STRAIGHT:
+    if abs(abs(angles.sum()) - math.tau) > 1e-6 or np.abs(angles).max() > math.pi - EPSILON:
         raise ValueError(f"Polygon's outline crosses itself: {shown(given)}")
-    true = corners[np.abs(turns) > STRAIGHT]
-    return true if turns.sum() > 0 else true[::-1], bool((turns * np.sign(turns.sum()) > -STRAIGHT).all())
+    kept = corners[np.abs(angles) > EPSILON]
+    return kept if angles.sum() > 0 else kept[::-1], bool((angles * np.sign(angles.sum()) > -EPSILON).all())
 
 
 def triangles_of(corners: Floats) -> IndexArray:
     """Of a simple, counter-clockwise polygon. Corners that are taken in their own order go round that way too."""
     import shapely
 
-    numbers = {(x, y): number for number, (x, y) in enumerate(corners.tolist())}
+    indices = {(x, y): index for index, (x, y) in enumerate(corners.tolist())}
     points = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shapely.Polygon(corners)))
-    return np.sort(np.reshape([numbers[x, y] for x, y in points.tolist()], (-1, 4))[:, :3])
+    return np.sort(np.reshape([indices[x, y] for x, y in points.tolist()], (-1, 4))[:, :3])
 
 
-def _pieces(corners: Floats, given: Floats) -> list[Hull]:
+def _decompose(corners: Floats, given: Floats) -> list[Hull]:
     import shapely  # Only now, as few scenes need it.
 
     outline = shapely.Polygon(corners)
     if not outline.is_valid:
         place = shapely.is_valid_reason(outline).partition("[")[2].rstrip("]").replace(" ", ", ")
         raise ValueError(f"Polygon's outline crosses itself, or touches itself, at ({place}): {shown(given)}")
-    rings = _merged(triangles_of(corners).tolist(), corners)
+    rings = _merge_triangles(triangles_of(corners).tolist(), corners)
     hulls = []
     for ring in rings:
-        cuts = [(end - start) % len(corners) != 1 for start, end in _edges(ring)]
-        if np.sin(_turns(corners[ring])).max() > STRAIGHT:
-            hulls.append(convex_hull(corners[ring])._replace(inner_edges=sum(cut << n for n, cut in enumerate(cuts))))
+        is_inner = [(end - start) % len(corners) != 1 for start, end in _edges(ring)]
+        if np.sin(_exterior_angles(corners[ring])).max() > EPSILON:
+            hulls.append(
+                convex_hull(corners[ring])._replace(inner_edges=sum(flag << n for n, flag in enumerate(is_inner)))
+            )
     return hulls
 
 
@@ -72,13 +74,13 @@ def _edges(ring: list[int]) -> list[tuple[int, int]]:
     return list(zip(ring, ring[1:] + ring[:1], strict=True))
 
 
-def _merged(triangles: list[list[int]], corners: Floats) -> list[list[int]]:
+def _merge_triangles(triangles: list[list[int]], corners: Floats) -> list[list[int]]:
     """Remove each cut, longest first, that leaves a convex piece."""
     owners = {edge: ring for ring in triangles for edge in _edges(ring)}
-    cuts = [(a, b) for a, b in owners if a < b and (b, a) in owners]
-    for a, b in sorted(cuts, key=lambda cut: (-math.dist(*corners[list(cut)]), cut)):
+    diagonals = [(a, b) for a, b in owners if a < b and (b, a) in owners]
+    for a, b in sorted(diagonals, key=lambda edge: (-math.dist(*corners[list(edge)]), edge)):
         ring = sorted({*owners[a, b], *owners[b, a]})
-        if len(ring) <= MAX_SIDES and _turns(corners[ring]).min() > FLATTEST:
+        if len(ring) <= MAX_SIDES and _exterior_angles(corners[ring]).min() > MIN_EXTERIOR_ANGLE:
             del owners[a, b], owners[b, a]
             owners |= dict.fromkeys(_edges(ring), ring)
     return [list(ring) for ring in sorted({tuple(ring) for ring in owners.values()})]

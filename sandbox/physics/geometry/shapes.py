@@ -73,7 +73,7 @@ class Shape:
                 clean[name] = check(f"{type(self).__name__} {name}", value)
         self.__dict__.update(clean, _hulls=hulls)
 
-    def _ends(self, a: Point, b: Point, size: int = 2) -> tuple[Vec2, Vec2]:
+    def _check_ends(self, a: Point, b: Point, size: int = 2) -> tuple[Vec2, Vec2]:
         name = type(self).__name__
         start, end = checks.vector_in(size, f"{name} a", a), checks.vector_in(size, f"{name} b", b)
         checks.number(f"{name} length, from {tuple(start)} to {tuple(end)},", (end - start).length, SIZE)
@@ -139,7 +139,7 @@ class Capsule(Shape):
 
     def __post_init__(self) -> None:
         size = len(checks.any_vector("Capsule a", self.a))
-        (a, b), radius = self._ends(self.a, self.b, size), checks.number("Capsule radius", self.radius, SIZE)
+        (a, b), radius = self._check_ends(self.a, self.b, size), checks.number("Capsule radius", self.radius, SIZE)
         volume = math.pi * radius**2 * ((b - a).length + 4 / 3 * radius)
         hull = capsule_hull(a, b, radius) if size == 2 else solid_hull(radius, volume)
         self._initialize(hull, a=a, b=b, radius=radius, _dimensions=size)
@@ -153,7 +153,7 @@ class Segment(Shape):
     b: Point
 
     def __post_init__(self) -> None:
-        a, b = self._ends(self.a, self.b)
+        a, b = self._check_ends(self.a, self.b)
         self._initialize(capsule_hull(a, b, 0.0), a=a, b=b)
 
 
@@ -168,10 +168,10 @@ class Chain(Shape):
     def __post_init__(self) -> None:
         given = checks.points("Chain points", self.points, max_count=MAX_CHAIN_POINTS)
         points = tuple(Vec2(*point) for point in given.tolist())
-        loop, route = checks.flag("Chain loop", self.loop), list(points[:1])
+        loop, distinct = checks.flag("Chain loop", self.loop), list(points[:1])
         for point in (*points, *points[:loop]):
-            if (point - route[-1]).length >= SIZE.low:
-                route.append(point)
-        if len(route) < 2 + 2 * loop:
+            if (point - distinct[-1]).length >= SIZE.low:
+                distinct.append(point)
+        if len(distinct) < 2 + 2 * loop:
             raise ValueError(f"Chain needs at least {2 + loop} different points, got {checks.shown(self.points)}")
-        self._initialize(*(capsule_hull(a, b, 0.0) for a, b in itertools.pairwise(route)), points=points, loop=loop)
+        self._initialize(*(capsule_hull(a, b, 0.0) for a, b in itertools.pairwise(distinct)), points=points, loop=loop)

@@ -65,17 +65,17 @@ def solid_fields(shape: Shape) -> dict[str, object]:
     if isinstance(shape, Cuboid):
         half = Vec3(shape.width, shape.height, shape.depth) / 2
     elif isinstance(shape, Plane):
-        orientation = _from_up_to(Vec3(*shape.normal))
+        orientation = _rotation_from_y_to(Vec3(*shape.normal))
     elif isinstance(shape, Capsule):
-        along = Vec3(*shape.b) - shape.a
-        center = along / 2 + shape.a
-        half = Vec3(0.0, along.length / 2, 0.0)
-        orientation = _from_up_to(along.normalized())
+        axis = Vec3(*shape.b) - shape.a
+        center = axis / 2 + shape.a
+        half = Vec3(0.0, axis.length / 2, 0.0)
+        orientation = _rotation_from_y_to(axis.normalized())
     form = PLANE if isinstance(shape, Plane) else SPHERE if isinstance(shape, Sphere) else ROUNDED
     return {"center": center, "half_extents": half, "form": form, "orientation": (orientation[:3], orientation[3])}
 
 
-def _from_up_to(direction: Vec3) -> tuple[float, float, float, float]:
+def _rotation_from_y_to(direction: Vec3) -> tuple[float, float, float, float]:
     x, z, w = direction.z, -direction.x, 1 + direction.y
-    size = math.hypot(x, z, w)
-    return (x / size, 0.0, z / size, w / size) if size > 1e-9 else (1.0, 0.0, 0.0, 0.0)
+    norm = math.hypot(x, z, w)
+    return (x / norm, 0.0, z / norm, w / norm) if norm > 1e-9 else (1.0, 0.0, 0.0, 0.0)

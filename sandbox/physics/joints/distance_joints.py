@@ -59,7 +59,7 @@ class Rod(WithLinearMotor):
 
     @limits.setter
     def limits(self, limits: Point | None) -> None:
-        self._move_limits(rod_fields(self.length) if limits is None else _range_fields(limits))
+        self._move_limits(rod_fields(self.length) if limits is None else _rod_limit_fields(limits))
 
 
 class Spring(WithSpring):
@@ -116,7 +116,7 @@ def add_rod(state: State, ends: Ends, length: float | None, options: Mapping[str
     if options.get("limits") is not None:
         if length is not None:
             raise ValueError("give a rod its length or its limits, not both")
-        fields |= _range_fields(options["limits"])
+        fields |= _rod_limit_fields(options["limits"])
     elif options.get("motor_speed") is not None:
         raise ValueError("a rod without limits is rigid, so its motor could not move; give limits=(shortest, longest)")
     else:
@@ -145,7 +145,7 @@ def add_pulley(state: State, ends: Ends, over: tuple[Point, Point], ratio: float
     return Pulley(state, create_joints(state, None, fields | {"kind": PULLEY}))
 
 
-def _range_fields(limits: Point) -> Fields:
+def _rod_limit_fields(limits: Point) -> Fields:
     low, high = check_limits(limits)
     checks.number("the shorter of limits", low, SPRING_LENGTH)
     return rod_fields(checks.number("the longer of limits", high, ROD_LENGTH)) | {"low": low or -math.inf}

@@ -75,7 +75,7 @@ class Joint(Handle):
     @property
     def break_force(self) -> float | None:
         """It is removed, with a `broken` event, by a step in which its `force` would pass so many newtons; or None."""
-        return self._finite("break_force")
+        return self._read_finite("break_force")
 
     @break_force.setter
     def break_force(self, force: float | None) -> None:
@@ -90,7 +90,7 @@ class Joint(Handle):
         anchor: Vec2 = vector_of(anchors_of(self._state, [self._rows()], end)[0])
         return anchor
 
-    def _finite(self, name: str) -> float | None:
+    def _read_finite(self, name: str) -> float | None:
         return None if math.isinf(self._read(name)) else float(self._read(name))
 
     def _move_limits(self, fields: Fields) -> None:
@@ -156,7 +156,7 @@ class WithLinearMotor(WithMotor):
     @property
     def max_force(self) -> float | None:
         """The motor's strength in newtons, or None."""
-        return self._finite("max_motor_force")
+        return self._read_finite("max_motor_force")
 
     @max_force.setter
     def max_force(self, force: float | None) -> None:
@@ -169,7 +169,7 @@ class WithAngularMotor(WithMotor):
     @property
     def max_torque(self) -> float | None:
         """The motor's strength in N·m, or None."""
-        return self._finite("max_motor_force")
+        return self._read_finite("max_motor_force")
 
     @max_torque.setter
     def max_torque(self, torque: float | None) -> None:
@@ -193,7 +193,7 @@ class WithSpring(WithLimits):
     @property
     def stiffness(self) -> float:
         """In N/m; for a hinge, in N·m/rad."""
-        return self._constants(by_frequency=False)[0]
+        return self._spring_constants(by_frequency=False)[0]
 
     @stiffness.setter
     def stiffness(self, stiffness: float) -> None:
@@ -202,7 +202,7 @@ class WithSpring(WithLimits):
     @property
     def damping(self) -> float:
         """In N·s/m; for a hinge, in N·m·s/rad."""
-        return self._constants(by_frequency=False)[1]
+        return self._spring_constants(by_frequency=False)[1]
 
     @damping.setter
     def damping(self, damping: float) -> None:
@@ -211,7 +211,7 @@ class WithSpring(WithLimits):
     @property
     def hertz(self) -> float:
         """The frequency at which its two bodies, alone and undamped, would bounce, in Hz."""
-        return self._constants(by_frequency=True)[0]
+        return self._spring_constants(by_frequency=True)[0]
 
     @hertz.setter
     def hertz(self, hertz: float) -> None:
@@ -220,23 +220,23 @@ class WithSpring(WithLimits):
     @property
     def damping_ratio(self) -> float:
         """0 bounces for ever, and 1 just fails to overshoot."""
-        return self._constants(by_frequency=True)[1]
+        return self._spring_constants(by_frequency=True)[1]
 
     @damping_ratio.setter
     def damping_ratio(self, damping_ratio: float) -> None:
         self._change(spring_fields(None, None, self.hertz, damping_ratio))
 
-    def _constants(self, by_frequency: bool) -> tuple[float, float]:
+    def _spring_constants(self, by_frequency: bool) -> tuple[float, float]:
         first, second = self._read("stiffness"), self._read("damping")
         if by_frequency == self._read("by_frequency"):
             return first, second
         refresh(self._state)
         mass = sprung_mass(self._state, self._index)
         if by_frequency:
-            rate = math.sqrt(first / mass) if mass else 0.0
-            return rate / math.tau, second / (2 * mass * rate) if rate else 0.0
-        rate = math.tau * first
-        return mass * rate**2, 2 * mass * second * rate
+            omega = math.sqrt(first / mass) if mass else 0.0
+            return omega / math.tau, second / (2 * mass * omega) if omega else 0.0
+        omega = math.tau * first
+        return mass * omega**2, 2 * mass * second * omega
 
 
 def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) -> Any:

@@ -10,13 +10,13 @@ from sandbox.core.state.tables import HINGE, ROD, SPRING, WHEEL
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.joints.options import Fields
 
-LOOK_AHEAD = 3
+LOOK_AHEAD_STEPS = 3
 """Steps. A limit has to move in two steps running to have a speed, so it is noted this long before it is met."""
 
 
-def add_length_rate(state: State, rows: Any, more: Any) -> None:
+def add_length_rate(state: State, rows: Any, change: Any) -> None:
     """Note for `winding_speed` that the limits of some joints have just moved by so many metres."""
-    state.joints.column("length_rate")[rows] += more / state.settings.column("dt")[0]
+    state.joints.column("length_rate")[rows] += change / state.settings.column("dt")[0]
 
 
 def note_limit_speed(joint: Handle, fields: Fields) -> None:
@@ -34,11 +34,11 @@ def note_limit_speed(joint: Handle, fields: Fields) -> None:
         )
         is_upper = fields["high"] - coordinate <= coordinate - fields["low"]
         side, old, new = (1, high, fields["high"]) if is_upper else (-1, low, fields["low"])
-        if math.isfinite(new - old) and _follows(joint, side, side * (old - coordinate), side * (new - old)):
+        if math.isfinite(new - old) and _can_follow_limit(joint, side, side * (old - coordinate), side * (new - old)):
             add_length_rate(state, index, new - old)
 
 
-def _follows(joint: Handle, side: int, room: float, retreat: float) -> bool:
+def _can_follow_limit(joint: Handle, side: int, distance: float, retreat: float) -> bool:
     """Return True if a joint can take the speed of a limit that lies `room` away and moves `retreat` further off.
 
     The joint's own motor and spring would act relative to that speed too. So a joint that has one takes the speed
@@ -46,22 +46,22 @@ def _follows(joint: Handle, side: int, room: float, retreat: float) -> bool:
     """
     row = joint._state.joints.array[joint._index]
     has_motor = row["kind"] != WHEEL and (row["has_motor_speed"] or row["max_motor_force"] < math.inf)
-    strength = float(row["max_motor_force"]) if has_motor else 0.0
-    if not (strength or row["stiffness"] or row["damping"]):
+    max_force = float(row["max_motor_force"]) if has_motor else 0.0
+    if not (max_force or row["stiffness"] or row["damping"]):
         return True
     dt = float(joint._state.settings.column("dt")[0])
     speed, motor_speed = retreat / dt, side * float(row["motor_speed"])
-    if strength and motor_speed < 0:
+    if max_force and motor_speed < 0:
         return False
-    if room > SWEEP_TOLERANCE:  # A load that is about to overtake a limit should meet it moving.
-        return speed > 0 and room < LOOK_AHEAD * dt * (side * _speed_of(joint) - speed)
+    if distance > SWEEP_TOLERANCE:  # A load that is about to overtake a limit should meet it moving.
+        return speed > 0 and distance < LOOK_AHEAD_STEPS * dt * (side * _speed_of(joint) - speed)
     if speed < 0:
         return True
     spring: Any = joint
     stiffness, damping = (spring.stiffness, spring.damping) if row["stiffness"] or row["damping"] else (0.0, 0.0)
     stretch = row["high" if side > 0 else "low"] - row["rest"]
     load = -side * (row["forces"][0] + stiffness * stretch)
-    return bool(load >= damping * speed + (strength if motor_speed < speed else -strength))
+    return bool(load >= damping * speed + (max_force if motor_speed < speed else -max_force))
 
 
 def _speed_of(joint: Any) -> float:

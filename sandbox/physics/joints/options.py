@@ -11,7 +11,7 @@ from sandbox.physics.base.vec2 import Point
 
 Fields = dict[str, Any]
 
-SPRING_WORDS = ("stiffness", "damping", "hertz", "damping_ratio")
+SPRING_OPTIONS = ("stiffness", "damping", "hertz", "damping_ratio")
 DEFAULT_HERTZ = 2.0
 DEFAULT_DAMPING_RATIO = 0.5
 
@@ -60,8 +60,8 @@ def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any
             advice = f'; did you mean "{counterpart}"?' if counterpart in known else suggestion(name, known)
             raise TypeError(f'a {kind} has no option "{name}"{advice}')
     given = {name: value for name, value in options.items() if value is not None}
-    fields = spring_fields(*map(given.get, SPRING_WORDS)) if has_spring or given.keys() & SPRING_WORDS else {}
-    for name in given.keys() - SPRING_WORDS:
+    fields = spring_fields(*map(given.get, SPRING_OPTIONS)) if has_spring or given.keys() & SPRING_OPTIONS else {}
+    for name in given.keys() - SPRING_OPTIONS:
         fields |= fields_of(name, given[name])
     return fields
 
@@ -72,9 +72,9 @@ def fields_of(name: str, value: Any) -> Fields:
         case "collide":
             return {"collide": checks.flag(name, value)}
         case "break_force":
-            return {"break_force": _at_most_infinite(name, value, POSITIVE)}
+            return {"break_force": _check_maximum(name, value, POSITIVE)}
         case "max_force" | "max_torque":
-            return {"max_motor_force": _at_most_infinite(name, value, NOT_NEGATIVE)}
+            return {"max_motor_force": _check_maximum(name, value, NOT_NEGATIVE)}
         case "motor_speed":
             speed = 0.0 if value is None else checks.number(name, value, COORDINATE)
             return {"motor_speed": speed, "has_motor_speed": value is not None}
@@ -111,6 +111,6 @@ def spring_fields(stiffness: Any, damping: Any, hertz: Any, ratio: Any, count: i
     return {"stiffness": first, "damping": second, "by_frequency": by_frequency}
 
 
-def _at_most_infinite(name: str, value: Any, allowed: checks.Range) -> float:
+def _check_maximum(name: str, value: Any, allowed: checks.Range) -> float:
     unlimited = value is None or (isinstance(value, float) and value == math.inf)
     return math.inf if unlimited else checks.number(name, value, allowed)

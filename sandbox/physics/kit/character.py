@@ -17,23 +17,23 @@ from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.geometry.shapes import Box
-from sandbox.physics.kit.footing import (
-    LEAVING_SPEED,
-    ROUND_OFF,
+from sandbox.physics.kit.ground import (
     SKIN,
+    SPEED_TOLERANCE,
+    TAKEOFF_SPEED,
     UP,
-    Footing,
-    Push,
+    Contact,
+    Surface,
     cast,
-    footing_at,
-    footing_of,
+    external_change,
+    find_ground,
+    ground_reaction,
     is_walkable,
-    kick_of,
-    pushes_on,
+    last_contacts,
+    surface_at,
     tangent_of,
-    turning_of,
 )
-from sandbox.physics.kit.stride import advance, plan_stride
+from sandbox.physics.kit.move_planning import advance, plan_move
 from sandbox.physics.queries.casts import RayHit
 
 LENGTH, DURATION = checks.Range(0, 1e4), checks.Range(0, 100)
@@ -50,9 +50,9 @@ DEFAULTS = {
     "step_height": 0.3,
 }
 MASS = 70.0
-MAX_KICK = 300.0
+MAX_GROUND_ACCELERATION = 300.0
 """m/s². The feet push their ground no harder. The force lasts a whole step, and would fire a pebble that slips away."""
-UPRIGHT = 0.05
+WALL_NORMAL_Y = 0.05
 """A face whose normal points up by less than this is a wall, which a character can press on without riding up."""
 
 
@@ -88,8 +88,8 @@ class Character(Body):
     @property
     def ground(self) -> Body | None:
         """What it stands on, if anything."""
-        footing = footing_of(self, self._row(), pushes_on(self))
-        return footing.body if footing else None
+        ground = find_ground(self, self._row(), last_contacts(self))
+        return ground.body if ground else None
 
     @property
     def grounded(self) -> bool:
@@ -105,26 +105,26 @@ class Character(Body):
         row = self._row()
         if self.kind != "dynamic":
             return False
-        dt, pushes = self._dt, pushes_on(self)
-        footing = footing_of(self, row, pushes, run)
-        if footing:
-            self._stand_on(footing, pushes)
+        dt, contacts = self._dt, last_contacts(self)
+        ground = find_ground(self, row, contacts, run)
+        if ground:
+            self._stand_on(ground, contacts)
         elif row["rising"] and self._is_launched():
             row["rising"] = False
-        row["ground"] = footing.body._index if footing else 0
+        row["ground"] = ground.body._index if ground else 0
         # Each is what is left of its time, and negative once that has run out.
-        row["coyote_left"] = self.coyote_time + dt / 2 if footing else max(row["coyote_left"] - dt, -1)
+        row["coyote_left"] = self.coyote_time + dt / 2 if ground else max(row["coyote_left"] - dt, -1)
         row["buffer_left"] = (
             self.jump_buffer + dt / 2 if jump and not row["jump_held"] else max(row["buffer_left"] - dt, -1)
         )
         row["jump_held"] = jump
         if jumps := bool(row["buffer_left"] > 0 and row["coyote_left"] > 0):
             self.jump()
-        if footing and not jumps:
-            self._run_on(footing, run)
+        if ground and not jumps:
+            self._run_on(ground, run)
         else:
-            self._fly(run, jump)
-        self._note_velocity()
+            self._steer_in_air(run, jump)
+        self._record_velocity()
         return jumps
 
     def jump(self) -> None:
@@ -134,9 +134,9 @@ class Character(Body):
         # The solver takes half a substep's gravity from the first move, so that is given in advance.
         self.velocity = (self.velocity.x, lift + self._air_gravity * (self.time_to_apex + substep / 2))
         row["ground"], row["coyote_left"], row["buffer_left"], row["rising"], row["jump_held"] = 0, -1, -1, True, True
-        self._note_velocity()
+        self._record_velocity()
 
-    def _note_velocity(self) -> None:
+    def _record_velocity(self) -> None:
         """Record the velocity as the controller leaves it, so that `kick_of` can tell what others do to it."""
         row = self._row()
         row["given_velocity"], row["steered_at"] = self.velocity, self._time
@@ -144,76 +144,79 @@ class Character(Body):
     def _is_launched(self) -> bool:
         """Return True if something other than the jump has taken charge of the character's vertical speed."""
         row = self._row()
-        has_gained = self.velocity.y > row["given_velocity"][1] + ROUND_OFF
-        return bool(has_gained or abs(kick_of(self, row).y) > ROUND_OFF)
+        has_gained = self.velocity.y > row["given_velocity"][1] + SPEED_TOLERANCE
+        return bool(has_gained or abs(external_change(self, row).y) > SPEED_TOLERANCE)
 
-    def _stand_on(self, footing: Footing, pushes: list[Push]) -> None:
+    def _stand_on(self, ground: Surface, contacts: list[Contact]) -> None:
         """Put the character on its ground, with the speed that it had along the line of its last step.
 
         Walkable ground turns a character, but neither brakes it at a bend nor turns its fall into a slide. So what
         such ground did to that speed is undone. A kinematic platform also carries it through any change of speed.
         """
-        row, velocity, along = self._row(), self.velocity, tangent_of(footing.normal)
-        carried, heading = Vec2(*row["ground_velocity"].tolist()), tangent_of(Vec2(*row["normal"].tolist()))
-        if kick_of(self, row).length > ROUND_OFF:
-            speed, heading = (velocity - carried).dot(along), along
+        row, velocity, along = self._row(), self.velocity, tangent_of(ground.normal)
+        last_ground_velocity, heading = (
+            Vec2(*row["ground_velocity"].tolist()),
+            tangent_of(Vec2(*row["normal"].tolist())),
+        )
+        if external_change(self, row).length > SPEED_TOLERANCE:
+            speed, heading = (velocity - last_ground_velocity).dot(along), along
         else:
             change = (velocity - row["expected_velocity"].tolist()).dot(heading)
-            undone = change - turning_of(self, row, pushes).dot(heading)
+            undone = change - ground_reaction(self, row, contacts).dot(heading)
             speed = float(row["speed"]) + min(max(undone, min(change, 0.0)), max(change, 0.0))
-        if footing.body.kind == "dynamic":
-            speed += carried.dot(heading) - footing.velocity.dot(along)
-        elif row["ground"] != footing.body._index or footing.body.kind != "kinematic":
-            speed += (carried - footing.velocity).dot(heading)
-        rise = (velocity - footing.velocity).dot(footing.normal) if footing.body.kind == "dynamic" else 0.0
-        settled = footing.velocity + along * speed + footing.normal * (min(rise, 0.0) if footing.separation else rise)
-        if (settled - velocity).length > ROUND_OFF:  # At rest, it may sleep.
-            self.velocity = settled
-        if footing.separation:
-            self.position -= (0, footing.separation)
-        row["ground_velocity"], row["rising"] = footing.velocity, False
+        if ground.body.kind == "dynamic":
+            speed += last_ground_velocity.dot(heading) - ground.velocity.dot(along)
+        elif row["ground"] != ground.body._index or ground.body.kind != "kinematic":
+            speed += (last_ground_velocity - ground.velocity).dot(heading)
+        rise = (velocity - ground.velocity).dot(ground.normal) if ground.body.kind == "dynamic" else 0.0
+        target = ground.velocity + along * speed + ground.normal * (min(rise, 0.0) if ground.separation else rise)
+        if (target - velocity).length > SPEED_TOLERANCE:  # At rest, it may sleep.
+            self.velocity = target
+        if ground.separation:
+            self.position -= (0, ground.separation)
+        row["ground_velocity"], row["rising"] = ground.velocity, False
 
-    def _run_on(self, footing: Footing, run: float) -> None:
+    def _run_on(self, ground: Surface, run: float) -> None:
         """Drive the character along the ground, or along the line that `plan_stride` finds where the ground bends."""
-        row, dt, normal, along = self._row(), self._dt, footing.normal, tangent_of(footing.normal)
-        speed = (self.velocity - footing.velocity).dot(along)
-        drive = self._drive(speed, run, 1.0)
-        travel = speed + footing.tangent_speed
-        if footing.body.kind == "dynamic":  # A piece that shoots away underfoot must not lend the stride its speed.
+        row, dt, normal, along = self._row(), self._dt, ground.normal, tangent_of(ground.normal)
+        speed = (self.velocity - ground.velocity).dot(along)
+        drive = self._run_acceleration(speed, run, 1.0)
+        travel = speed + ground.tangent_speed
+        if ground.body.kind == "dynamic":  # A piece that shoots away underfoot must not lend the stride its speed.
             travel = min(travel, self.velocity.dot(along), key=abs)
-        pace = travel + drive * self._lead
-        stride = plan_stride(self, row, footing, pace * dt) if abs(pace) > ROUND_OFF else None
+        mean_speed = travel + drive * self._lead_time
+        move = plan_move(self, row, ground, mean_speed * dt) if abs(mean_speed) > SPEED_TOLERANCE else None
         frame = self.velocity - along * travel  # The velocity of the frame in which the stride is planned.
         acceleration, speed = along * drive, speed + drive * dt
-        expected, row["on_riser"] = self.velocity + acceleration * dt, stride.on_riser if stride else footing.is_riser
-        if stride:
-            self.position = stride.start
-        if stride and stride.wall:
+        expected, row["on_riser"] = self.velocity + acceleration * dt, move.on_riser if move else ground.is_riser
+        if move:
+            self.position = move.start
+        if move and move.wall:
             # Square on, the wall takes all the speed and feels the push. A steep slope would be climbed that way.
-            inward = -stride.wall.normal * (stride.wall.normal.y < UPRIGHT)
+            inward = -move.wall.normal * (move.wall.normal.y < WALL_NORMAL_Y)
             self.velocity = frame + inward * max((self.velocity - frame).dot(inward), 0.0)
             acceleration = inward * max(acceleration.dot(inward), 0.0)
-            normal, speed, expected = stride.normal, (frame - footing.velocity).dot(along), frame
-        elif stride:
-            line = stride.end - stride.start
+            normal, speed, expected = move.normal, (frame - ground.velocity).dot(along), frame
+        elif move:
+            line = move.end - move.start
             self.velocity = expected = frame + line / dt
             normal, acceleration = Vec2(-line.y, line.x).normalized() * math.copysign(1, line.x), Vec2(0.0, 0.0)
         row["normal"], row["speed"], row["expected_velocity"] = normal, speed, expected
 
         # The feet do what friction would do on a slope. Off the surface of scenery, they bear the whole weight.
-        is_carried = row["on_riser"] or (stride and not stride.wall and footing.body.kind != "dynamic")
-        along = tangent_of(normal) if stride and stride.wall else along
-        grip = (self._gravity if is_carried else along * self._gravity.dot(along)) * -self.mass
-        if not is_carried:
-            limit = footing.body.mass * MAX_KICK if footing.body.kind == "dynamic" else math.inf
-            footing.body.apply_force(-grip * min(limit / max(grip.length, 1e-30), 1.0), point=footing.point)
-        self.apply_force(grip + acceleration * self.mass)
+        is_held_up = row["on_riser"] or (move and not move.wall and ground.body.kind != "dynamic")
+        along = tangent_of(normal) if move and move.wall else along
+        support = (self._gravity if is_held_up else along * self._gravity.dot(along)) * -self.mass
+        if not is_held_up:
+            limit = ground.body.mass * MAX_GROUND_ACCELERATION if ground.body.kind == "dynamic" else math.inf
+            ground.body.apply_force(-support * min(limit / max(support.length, 1e-30), 1.0), point=ground.point)
+        self.apply_force(support + acceleration * self.mass)
 
-    def _fly(self, run: float, is_held: bool) -> None:
+    def _steer_in_air(self, run: float, is_held: bool) -> None:
         """Steer the character in the air. Speed beyond the run's is kept for as long as the player steers that way."""
         row = self._row()
         speed = self.velocity.x - float(row["ground_velocity"][0])
-        drive = 0.0 if speed * run > self.run_speed * run**2 else self._drive(speed, run, self.air_control)
+        drive = 0.0 if speed * run > self.run_speed * run**2 else self._run_acceleration(speed, run, self.air_control)
         if run and self._stop_at_steep_slope(self.velocity.x + drive * self._dt / 2):
             drive = 0.0
         row["rising"] &= self.velocity.y > 0
@@ -229,34 +232,34 @@ class Character(Body):
 
     def _slope_ahead(self, acceleration: Vec2) -> RayHit | None:
         """Return the walkable slope that the character will land on in this step, unless it will bounce off that."""
-        start, velocity = self.position, self.velocity + acceleration * self._lead
+        start, velocity = self.position, self.velocity + acceleration * self._lead_time
         hit = cast(self, start, start + velocity * self._dt)
         if hit and hit.body.kind != "static":
             velocity -= hit.body.velocity
             hit = cast(self, start, start + velocity * self._dt)
         if hit is None or abs(hit.normal.x) < 1e-3 or not is_walkable(hit.normal, self.max_slope):
             return None
-        own = (shape.restitution or 0.0 for shape in hit.body.shapes)
-        bounce = -velocity.dot(hit.normal) * max(self.restitution, hit.body.restitution, *own)
-        return hit if bounce < LEAVING_SPEED else None
+        overrides = (shape.restitution or 0.0 for shape in hit.body.shapes)
+        bounce = -velocity.dot(hit.normal) * max(self.restitution, hit.body.restitution, *overrides)
+        return hit if bounce < TAKEOFF_SPEED else None
 
     def _land_on(self, slope: RayHit, acceleration: Vec2) -> Vec2:
         """Take out the part of the fall that would slide the character down a slope, and return its acceleration.
 
         The character still arrives at the same place and time, and hits as hard. Its speed across becomes its run.
         """
-        footing, normal, along = footing_at(slope), slope.normal, tangent_of(slope.normal)
+        surface, normal, along = surface_at(slope), slope.normal, tangent_of(slope.normal)
         velocity, seconds = self.velocity, self._dt * slope.fraction
-        fall = (velocity - footing.velocity).y
-        change = along * ((velocity - footing.velocity).x * (1 - along.x) - fall * along.y)
-        turned = along * acceleration.x + normal * acceleration.dot(normal)
-        travel = (velocity + acceleration * self._lead - slope.body.velocity) * seconds
-        back = -travel - (change + (turned - acceleration) * self._lead) * seconds
+        fall = (velocity - surface.velocity).y
+        change = along * ((velocity - surface.velocity).x * (1 - along.x) - fall * along.y)
+        redirected = along * acceleration.x + normal * acceleration.dot(normal)
+        travel = (velocity + acceleration * self._lead_time - slope.body.velocity) * seconds
+        back = -travel - (change + (redirected - acceleration) * self._lead_time) * seconds
         self.position = advance(self, self.position + travel, back)
-        self.velocity, self._row()["ground_velocity"] = velocity + change, footing.velocity
-        return turned
+        self.velocity, self._row()["ground_velocity"] = velocity + change, surface.velocity
+        return redirected
 
-    def _drive(self, speed: float, run: float, fraction: float) -> float:
+    def _run_acceleration(self, speed: float, run: float, fraction: float) -> float:
         """The acceleration towards the speed that is asked for."""
         limit = fraction * max(self.run_speed, 1.0) / max(self.time_to_speed, self._dt)
         change = run * self.run_speed - speed
@@ -265,7 +268,12 @@ class Character(Body):
     def _stop_at_steep_slope(self, speed: float) -> bool:
         """Keep a character in the air from riding up a slope that is too steep. Return True if one is just ahead."""
         hit = cast(self, self.position, self.position + (speed * self._dt + math.copysign(SKIN, speed), 0))
-        if not hit or hit.normal.y < UPRIGHT or is_walkable(hit.normal, self.max_slope) or hit.body.kind == "dynamic":
+        if (
+            not hit
+            or hit.normal.y < WALL_NORMAL_Y
+            or is_walkable(hit.normal, self.max_slope)
+            or hit.body.kind == "dynamic"
+        ):
             return False
         self.velocity = (hit.body.velocity.x + self.velocity.x * hit.fraction / 2, self.velocity.y)
         return True
@@ -279,7 +287,7 @@ class Character(Body):
         return int(self._state.settings.column("substeps")[0])
 
     @property
-    def _lead(self) -> float:
+    def _lead_time(self) -> float:
         """The seconds of a steady acceleration that count towards the mean velocity of a step."""
         return self._dt * (1 + 1 / self._substeps) / 2
 
@@ -305,11 +313,11 @@ class Character(Body):
 
 def add_character(state: State, position: Point, size: Point, options: Mapping[str, Any]) -> Character:
     width, height = checks.vector("size", size, SIZE)
-    clean = {name: vars(Character)[name].check(name, options.get(name, usual)) for name, usual in DEFAULTS.items()}
-    own = {"friction": 0.0, "fixed_rotation": True} | ({} if "density" in options else {"mass": MASS})
-    own |= {name: value for name, value in options.items() if name not in DEFAULTS}
+    clean = {name: vars(Character)[name].check(name, options.get(name, default)) for name, default in DEFAULTS.items()}
+    body_options = {"friction": 0.0, "fixed_rotation": True} | ({} if "density" in options else {"mass": MASS})
+    body_options |= {name: value for name, value in options.items() if name not in DEFAULTS}
     motion = {"position": position, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
-    body = create_bodies(state, [Box(width, height)], None, motion, own, also_known=DEFAULTS)
+    body = create_bodies(state, [Box(width, height)], None, motion, body_options, also_known=DEFAULTS)
     row = state.characters.add()
     for name, value in (clean | {"body": body, "normal": UP}).items():
         state.characters.column(name)[row] = value

@@ -17,11 +17,13 @@ def cut(state: State, a: Point, b: Point) -> int:
     start, end = np.array(checks.vector("a", a)), np.array(checks.vector("b", b))
     joints = state.joints
     rows = np.flatnonzero(np.isin(joints.column("kind"), (ROD, SPRING)))
-    one, two = (anchors_of(state, rows, side) for side in "ab")
-    blade = (end - start)[None]
+    anchor_a, anchor_b = (anchors_of(state, rows, side) for side in "ab")
+    direction = (end - start)[None]
     # A particle exactly on the line counts as on one side of it, so that one of its two links is cut.
-    straddles = (cross(blade, one - start) > 0) != (cross(blade, two - start) > 0)
-    rows = rows[straddles & (cross(two - one, start - one) * cross(two - one, end - one) <= 0)]
+    straddles = (cross(direction, anchor_a - start) > 0) != (cross(direction, anchor_b - start) > 0)
+    rows = rows[
+        straddles & (cross(anchor_b - anchor_a, start - anchor_a) * cross(anchor_b - anchor_a, end - anchor_a) <= 0)
+    ]
     if len(rows):
         queue_batch(state, break_events(state, rows, joints.column("load")[rows]))
         remove_joints(state, rows)

@@ -38,13 +38,13 @@ class Level(CopiedByReference):
 
     def points(self, symbol: str) -> list[Vec2]:
         """The centres of a symbol's tiles, in reading order."""
-        return list(self._points[self._known(symbol)])
+        return list(self._points[self._check_symbol(symbol)])
 
     def bodies(self, symbol: str) -> Bodies:
         """One for each group of its tiles that touch, in reading order."""
-        return self._bodies[self._known(symbol)]
+        return self._bodies[self._check_symbol(symbol)]
 
-    def _known(self, symbol: str) -> str:
+    def _check_symbol(self, symbol: str) -> str:
         if symbol not in self._points:
             raise ValueError(f"{checks.shown(symbol)} is not in the level's legend{suggestion(symbol, self._points)}")
         return symbol
@@ -52,32 +52,32 @@ class Level(CopiedByReference):
 
 def add_level(state: State, source: str | Path, legend: Legend, tile: float, origin: Point) -> Level:
     tile, low = checks.number("tile", tile, SIZE), checks.vector("origin", origin)
-    cells, (rows, columns) = _read(source, _check_legend(legend))
+    cells, (rows, columns) = _parse(source, _check_legend(legend))
 
     def center(row: float, column: float) -> Vec2:
         return low + Vec2(column + 0.5, rows - row - 0.5) * tile
 
-    made: dict[str, list[int]] = {symbol: [] for symbol in legend}
+    body_rows: dict[str, list[int]] = {symbol: [] for symbol in legend}
     before = [(table, table.save()) for table in state.tables.values()]
     try:
         for symbol, given in legend.items():
             options = {"kind": "static", **(given or {})}
             shape = check_shape(options.pop("shape", Box(tile, tile)))
-            for group in _groups(cells[symbol]) if given is not None else ():
+            for group in _connected_groups(cells[symbol]) if given is not None else ():
                 row, column = (np.min(group, axis=0) + np.max(group, axis=0)).tolist()
                 middle = center(row / 2, column / 2)
                 shapes = [
                     _stretched(shape, center(top + (down - 1) / 2, left + (across - 1) / 2) - middle, across, down)
-                    for top, left, down, across in _blocks(group, *_fills(shape, tile))
+                    for top, left, down, across in _rectangles(group, *_spans_tile(shape, tile))
                 ]
                 motion = {"position": middle, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
-                made[symbol].append(create_bodies(state, shapes, None, motion, options))
+                body_rows[symbol].append(create_bodies(state, shapes, None, motion, options))
     except (TypeError, ValueError) as error:
         for table, saved in before:
             table.restore(saved)
         raise type(error)(f"in the legend for {symbol!r}: {error}") from None
     points = {symbol: [center(*cell) for cell in found] for symbol, found in cells.items()}
-    bodies = {symbol: Bodies(state, np.array(found, np.intp)) for symbol, found in made.items()}
+    bodies = {symbol: Bodies(state, np.array(found, np.intp)) for symbol, found in body_rows.items()}
     return Level(low, low + Vec2(columns, rows) * tile, points, bodies)
 
 
@@ -92,7 +92,7 @@ def _check_legend(legend: Any) -> list[str]:
     return list(legend)
 
 
-def _read(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]:
+def _parse(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]:
     """Where each symbol is, and the size. Blank ends do not count, nor a letter's case unless the legend has both."""
     if isinstance(source, Path):
         try:
@@ -127,37 +127,39 @@ def _read(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]
     return cells, (len(lines) - first, max(map(len, lines)))
 
 
-def _groups(cells: list[Cell]) -> Iterator[list[Cell]]:
+def _connected_groups(cells: list[Cell]) -> Iterator[list[Cell]]:
     """Those that share a side."""
-    left = set(cells)
+    unvisited = set(cells)
     for first in cells:
-        group = [first] if first in left else []
-        left.discard(first)
+        group = [first] if first in unvisited else []
+        unvisited.discard(first)
         for row, column in group:
-            neighbours = left.intersection([(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)])
-            left -= neighbours
-            group += neighbours
+            neighbors = unvisited.intersection(
+                [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
+            )
+            unvisited -= neighbors
+            group += neighbors
         if group:
             yield sorted(group)
 
 
-def _fills(shape: Shape, tile: float) -> tuple[bool, bool]:
+def _spans_tile(shape: Shape, tile: float) -> tuple[bool, bool]:
     """Whether it is a box that reaches the next tile's, across and down."""
     if not isinstance(shape, Box) or shape.angle:
         return False, False
     return abs(shape.width - tile) < 1e-9, abs(shape.height - tile) < 1e-9
 
 
-def _blocks(group: list[Cell], across: bool, down: bool) -> Iterator[tuple[int, int, int, int]]:
+def _rectangles(group: list[Cell], across: bool, down: bool) -> Iterator[tuple[int, int, int, int]]:
     """Rectangles that cover it, each grown first to the right and then downwards: top, left, rows, columns."""
-    left = set(group)
+    uncovered = set(group)
     for row, column in group:
-        rows = columns = int((row, column) in left)
-        while across and columns and (row, column + columns) in left:
+        rows = columns = int((row, column) in uncovered)
+        while across and columns and (row, column + columns) in uncovered:
             columns += 1
-        while down and rows and left.issuperset((row + rows, column + k) for k in range(columns)):
+        while down and rows and uncovered.issuperset((row + rows, column + k) for k in range(columns)):
             rows += 1
-        left.difference_update((row + j, column + k) for j in range(rows) for k in range(columns))
+        uncovered.difference_update((row + j, column + k) for j in range(rows) for k in range(columns))
         if rows:
             yield row, column, rows, columns
 

@@ -81,7 +81,7 @@ def shapecast(
 ) -> RayHit | None:
     start = checks.vector("start", start)
     _start_casts(state, 1, start, checks.vector("end", end), options)
-    for _ in _probes(state, check_shape(shape)._hulls, start, angle):
+    for _ in _load_each_probe(state, check_shape(shape)._hulls, start, angle):
         state.retry(run_casts, state, False)
     return _first_hit(state)
 
@@ -98,15 +98,15 @@ def overlapping(state: State2D, shape: Shape, position: Point, angle: float, opt
 def _overlaps(
     state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float, options: Mapping[str, Any]
 ) -> Bodies:
-    _aim(state, options, sensors=True)
+    _begin_query(state, options, sensors=True)
     state.queries.results.resize(0)
-    for _ in _probes(state, hulls, position, angle):
+    for _ in _load_each_probe(state, hulls, position, angle):
         state.retry(add_overlaps, state)
     rows = np.unique(state.queries.results.array).astype(np.intp)
     return Bodies(state, rows[np.argsort(state.bodies.generations[rows])])
 
 
-def _aim(state: State2D, options: Mapping[str, Any], sensors: bool) -> None:
+def _begin_query(state: State2D, options: Mapping[str, Any], sensors: bool) -> None:
     set_filters(state, options, sensors)
     refresh(state)
 
@@ -133,20 +133,20 @@ def _rows_of(state: State, bodies: Any) -> Any:
     return [checked_row(state, "ignore", body) for body in listed if not isinstance(body, Body) or body.alive]
 
 
-def _probes(state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
+def _load_each_probe(state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
     """Make each hull in turn the probe."""
     cosine, sine = Vec2(1.0, 0.0).rotated(checks.number("angle", angle, checks.COORDINATE))
     for hull in hulls:
         state.queries.probe.resize(len(hull.vertices))
         if len(hull.vertices):
-            turned = hull.vertices.reshape(-1, 2) @ ((cosine, sine), (-sine, cosine))
-            state.queries.probe.raw.view(np.float64)[:] = turned.reshape(-1, 4)
+            rotated = hull.vertices.reshape(-1, 2) @ ((cosine, sine), (-sine, cosine))
+            state.queries.probe.raw.view(np.float64)[:] = rotated.reshape(-1, 4)
         state.retry(load_probe, state, *(position + hull.centroid.rotated(angle)), hull.radius)
         yield
 
 
 def _start_casts(state: State2D, count: int, starts: Any, ends: Any, options: Mapping[str, Any]) -> None:
-    _aim(state, options, sensors=False)
+    _begin_query(state, options, sensors=False)
     state.queries.casts.resize(count)
     state.queries.casts.raw[:] = 0
     casts = state.queries.casts.array

@@ -32,10 +32,10 @@ class Contacts(NamedTuple):
 
 
 def contacts(state: State) -> Contacts:
-    pushing = np.flatnonzero(state.last_contacts.column("impulse") > 0)
+    active = np.flatnonzero(state.last_contacts.column("impulse") > 0)
     table = state.last_contacts
     # Picking rows of bytes is much faster than picking records.
-    rows = table.raw.take(pushing, axis=0).view(table.array.dtype)[:, 0]
+    rows = table.raw.take(active, axis=0).view(table.array.dtype)[:, 0]
     if state.dimensions == 3:
         points, normals = rows["point"].copy(), rows["normal"].astype(np.float64)
         a, b = (AlignedBodies(state, rows[end].astype(np.intp)) for end in "ab")

@@ -29,9 +29,9 @@ def verlet(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]
 
 def velocity_verlet(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
     """Second order: half a kick, a move, and half a kick."""
-    kick = a(x, v, 0) * (h / 2)
-    x = x + (v + kick) * h
-    return x, v + kick + a(x, v + 2 * kick, h) * (h / 2)
+    half_kick = a(x, v, 0) * (h / 2)
+    x = x + (v + half_kick) * h
+    return x, v + half_kick + a(x, v + 2 * half_kick, h) * (h / 2)
 
 
 def rk4(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:

@@ -22,8 +22,8 @@ def unpacked(swarm: SwarmState, blocks: Any) -> Floats:
 
 
 def pack(blocks: Any, span: slice, values: Any) -> None:
-    places = np.arange(span.start, span.stop)
-    blocks[places // LANES, :, places % LANES] = values
+    indices = np.arange(span.start, span.stop)
+    blocks[indices // LANES, :, indices % LANES] = values
 
 
 def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: Any, time: float) -> None:
@@ -36,8 +36,8 @@ def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: An
     swarm.masses.array[new] = masses
     swarm.settings.column("end")[0] += count
     swarm.settings.column("born")[0] += count
-    batch = swarm.birth_groups.extend(1)
-    swarm.birth_groups.array[batch] = (time, count)
+    group = swarm.birth_groups.extend(1)
+    swarm.birth_groups.array[group] = (time, count)
 
 
 def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int) -> None:
@@ -59,13 +59,13 @@ def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int
 
 def remove_expired(swarm: SwarmState, time: float) -> None:
     """Drop the points whose lifetime is over. Their blocks are reclaimed once they are a quarter of all."""
-    settings, batches = swarm.settings.array[0], swarm.birth_groups.array[1:]
-    dead = int(np.searchsorted(batches["time"], time - settings["lifetime"] + 1e-9, side="right"))
-    if dead == 0:
+    settings, groups = swarm.settings.array[0], swarm.birth_groups.array[1:]
+    expired = int(np.searchsorted(groups["time"], time - settings["lifetime"] + 1e-9, side="right"))
+    if expired == 0:
         return
-    settings["first"] += batches["count"][:dead].sum()
-    batches[:-dead] = batches[dead:]
-    swarm.birth_groups.resize(len(swarm.birth_groups) - dead)
+    settings["first"] += groups["count"][:expired].sum()
+    groups[:-expired] = groups[expired:]
+    swarm.birth_groups.resize(len(swarm.birth_groups) - expired)
     spare = min(int(settings["first"]) // LANES, len(swarm.points) - 1)
     if 4 * spare > len(swarm.points):
         for table, rows in ((swarm.points, spare), (swarm.masses, spare * LANES)):

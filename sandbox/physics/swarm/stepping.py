@@ -16,7 +16,7 @@ from sandbox.physics.fields import user_fields, user_forces
 from sandbox.physics.swarm.integrators import INTEGRATORS, Array
 from sandbox.physics.swarm.points import living_span, pack, remove_expired, run_emitters, unpacked
 
-STABLE_TURN = 1.8
+MAX_PHASE_PER_SUBSTEP = 1.8
 """rad a substep. The bounded integrators follow a spring up to 2, and RK4 up to 2.8."""
 
 
@@ -50,11 +50,15 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
     def acceleration(x: Array, v: Array, later: float) -> Array:
         trial["position"], trial["velocity"] = x, v
         swarm.retry(forces.compute_accelerations, state, swarm, time + later)
-        pulls = swarm.accelerations.column("acceleration")
+        accelerations = swarm.accelerations.column("acceleration")
         if has_functions:
-            own = user_forces(state, unpacked(swarm, x), unpacked(swarm, v))
-            pack(pulls, living_span(swarm), unpacked(swarm, pulls) + own / masses[living_span(swarm), None])
-        return np.where(free, pulls, 0)
+            applied = user_forces(state, unpacked(swarm, x), unpacked(swarm, v))
+            pack(
+                accelerations,
+                living_span(swarm),
+                unpacked(swarm, accelerations) + applied / masses[living_span(swarm), None],
+            )
+        return np.where(free, accelerations, 0)
 
     x, v = swarm.points.column("position"), np.where(free, swarm.points.column("velocity"), 0)
     with np.errstate(all="ignore"):
@@ -94,9 +98,9 @@ def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:
     inverse = np.divide(1, masses, out=np.zeros(len(masses)), where=masses > 0)
     ends = np.concatenate([springs["a"], springs["b"]])
     inverse_masses = inverse[ends] + np.tile(np.sqrt(inverse[springs["a"]] * inverse[springs["b"]]), 2)
-    squared, damping = (
+    omega_squared, damping = (
         np.bincount(ends, inverse_masses * np.tile(springs[name], 2)).max() for name in ("stiffness", "damping")
     )
-    needed = math.ceil(dt * (damping / 2 + math.sqrt(damping**2 / 4 + squared)) / STABLE_TURN)
+    needed = math.ceil(dt * (damping / 2 + math.sqrt(damping**2 / 4 + omega_squared)) / MAX_PHASE_PER_SUBSTEP)
     if needed > (substeps := swarm.settings.column("substeps")[0]):
         warn(f"a swarm's springs are too stiff for its step: it needs substeps={needed}, and has {substeps}")

@@ -24,7 +24,7 @@ from sandbox.physics.swarm.points import add_points, living_span, pack, unpacked
 from sandbox.physics.swarm.stepping import count_points, warn_if_too_stiff
 
 
-def _lifetime(name: str, value: Any) -> float:
+def _check_lifetime(name: str, value: Any) -> float:
     return math.inf if value is None else checks.number(name, value, checks.POSITIVE)
 
 
@@ -101,7 +101,7 @@ class Swarm(Handle):
     mutual_gravity = Setting[float](within(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²).")
     softening = Setting[float](within(SIZE), "The distance within which that pull fades, in metres.")
     lifetime = Setting[float | None](
-        _lifetime, "Of each point, in seconds; or None.", lambda s: None if math.isinf(s) else s
+        _check_lifetime, "Of each point, in seconds; or None.", lambda s: None if math.isinf(s) else s
     )
     radius = Setting[float](within(RATE), "At which its points are drawn, in metres; 0 for one pixel.")
     color = Setting[str](checks.color, 'As "#rrggbb".', "#{:06x}".format)
@@ -147,8 +147,8 @@ class Swarm(Handle):
         positions, springs, first = self.positions, self._data.springs.array[1:], living_span(self._data).start
         weight = self.gravity_scale * self._state.settings.column("gravity")[0]
         stretch = lengths_of(positions[springs["b"] - first] - positions[springs["a"] - first]) - springs["length"]
-        each = (self.velocities**2).sum(axis=1) / 2 - positions @ weight
-        return float(self.mass @ each + springs["stiffness"] @ stretch**2 / 2)
+        specific = (self.velocities**2).sum(axis=1) / 2 - positions @ weight
+        return float(self.mass @ specific + springs["stiffness"] @ stretch**2 / 2)
 
     def pin(self, index: ArrayLike) -> None:
         """Hold some points still."""
@@ -190,7 +190,7 @@ class Swarm(Handle):
     def emit(self, positions: ArrayLike, *, velocities: ArrayLike | None = None) -> None:
         """Add points now, at `positions` in metres and with `velocities` in m/s."""
         data, time = self._data, float(self._state.settings.column("time")[0])
-        points, velocities = _checked(self._state, positions, velocities)
+        points, velocities = _check_points(self._state, positions, velocities)
         if len(points):
             add_points(data, points, velocities, self._row()["mass"], time)
 
@@ -241,7 +241,7 @@ def new_swarm(state: State) -> SwarmState:
     return SwarmState2D() if state.dimensions == 2 else SwarmState3D()
 
 
-def _checked(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
+def _check_points(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
     points = checks.points("positions", positions, size=state.dimensions, max_count=MAX_POINTS)
     check_count("points of swarms", count_points(state), len(points), MAX_POINTS)
     return points, checks.vectors_for(
@@ -255,7 +255,7 @@ def add_swarm(state: State, positions: Any, velocities: Any, mass: Any, options:
         if name not in known:
             raise TypeError(f'a swarm has no option "{name}"{suggestion(name, known)}')
         data.settings.column(name)[0] = vars(Swarm)[name].check(name, value)
-    points, velocities = _checked(state, positions, velocities)
+    points, velocities = _check_points(state, positions, velocities)
     masses = checks.numbers_for("mass", mass, len(points), MASS)
     data.settings.column("mass")[0] = np.mean(masses) if np.size(masses) else 1.0
     data.masses.resize(LANES)

@@ -10,20 +10,20 @@ from typing import Any, NamedTuple
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.kit.footing import LEAVING_SPEED, SKIN, UP, Footing, cast, is_walkable, snap_distance, tangent_of
+from sandbox.physics.kit.ground import SKIN, TAKEOFF_SPEED, UP, Surface, cast, is_walkable, snap_distance, tangent_of
 from sandbox.physics.queries.casts import RayHit
 
 CLEARANCE = Vec2(0.0, 2.5 * SWEEP_TOLERANCE)
 """A stride is traced this far above the ground, so that the solver's sweeps do not count a corner as touched."""
-STRAIGHT = 0.0005
+FLATNESS = 0.0005
 """m. Ground that strays less from a straight line needs no plan."""
-LONGEST_LINE = 1.75
+MAX_LINE_RATIO = 1.75
 """In strides. That covers a drop from level ground on to 55 degrees; a longer line would be a burst of speed."""
-MAX_LEGS = 8
+MAX_SEGMENTS = 8
 """Bends and steps that one stride can follow."""
 
 
-class Stride(NamedTuple):
+class Move(NamedTuple):
     start: Vec2  # where the character is put before the step
     end: Vec2  # where the step should take it
     normal: Vec2  # of the ground there
@@ -40,40 +40,40 @@ class Trace(NamedTuple):
     on_riser: bool
 
 
-def plan_stride(character: Body, row: Any, footing: Footing, distance: float) -> Stride | None:
+def plan_move(character: Body, row: Any, ground: Surface, distance: float) -> Move | None:
     """Plan a run of so many metres to the right. Return None if the solver needs no help with it.
 
     That is so where the ground goes straight on or ends, and where the character pushes a dynamic body.
     """
-    corners, normal, wall, on_riser = _trace(character, row, footing.normal, distance)
-    if wall and wall.body.kind == "dynamic" and not _would_vault(character, wall, normal, distance):
+    corners, normal, wall, on_riser = _trace(character, row, ground.normal, distance)
+    if wall and wall.body.kind == "dynamic" and not _would_launch(character, wall, normal, distance):
         return None
     start, last = corners[0], corners[-1]
-    ground = _ground_under(character, row, last, distance, on_riser, may_graze=not (wall or footing.is_riser))
-    end, end_normal, on_riser = ground or (last, normal, False)
+    landing = _ground_under(character, row, last, distance, on_riser, may_graze=not (wall or ground.is_riser))
+    end, end_normal, on_riser = landing or (last, normal, False)
     if wall:
         if (end - start).length < SKIN:
-            return Stride(character.position, character.position, footing.normal, wall, footing.is_riser)
+            return Move(character.position, character.position, ground.normal, wall, ground.is_riser)
         foot = end if end_normal.x * distance < 0 else end - CLEARANCE  # Uphill, it has to meet the wall first.
-        return Stride(foot, foot, end_normal, wall, on_riser)
+        return Move(foot, foot, end_normal, wall, on_riser)
     if end.x == start.x:
         return None
-    is_straight = all(abs(footing.normal.dot(point - start)) < STRAIGHT for point in (*corners, end))
-    if is_straight and not (on_riser or footing.is_riser or _would_stub(character, footing.normal, distance)):
+    is_straight = all(abs(ground.normal.dot(point - start)) < FLATNESS for point in (*corners, end))
+    if is_straight and not (on_riser or ground.is_riser or _would_catch_edge(character, ground.normal, distance)):
         return None
 
-    if first := _line_to(character, start, end, end_normal, LONGEST_LINE * max(abs(distance), SKIN)):
-        return Stride(first, end, end_normal, None, on_riser)
+    if first := _free_line_start(character, start, end, end_normal, MAX_LINE_RATIO * max(abs(distance), SKIN)):
+        return Move(first, end, end_normal, None, on_riser)
     # Down a step, the line clears every corner, and the character is set down in the next step.
     first = Vec2(start.x, max(_height_at(start.x, corner, normal) for corner in corners))
     first = advance(character, start, first - start)
-    return Stride(first, Vec2(last.x, _height_at(last.x, first, normal)), normal, None, on_riser)
+    return Move(first, Vec2(last.x, _height_at(last.x, first, normal)), normal, None, on_riser)
 
 
 def _trace(character: Body, row: Any, normal: Vec2, distance: float) -> Trace:
     """Slide along the ground, turn up each walkable slope, and climb each step, until the distance is used up."""
     corners, on_riser = [character.position + CLEARANCE], False
-    for _ in range(MAX_LEGS):
+    for _ in range(MAX_SEGMENTS):
         here, travel = corners[-1], tangent_of(normal) * distance
         hit = cast(character, here, here + travel)
         if hit is None:
@@ -83,7 +83,7 @@ def _trace(character: Body, row: Any, normal: Vec2, distance: float) -> Trace:
         if is_walkable(hit.normal, row["max_slope"]):
             corners.append(here + CLEARANCE)
             normal, on_riser = hit.normal, False
-        elif step := _climb(character, row, here, math.copysign(max(abs(distance), SKIN), travel.x), hit):
+        elif step := _step_up(character, row, here, math.copysign(max(abs(distance), SKIN), travel.x), hit):
             top, tread = step
             corners += [Vec2(here.x, top.y), top]
             normal, on_riser, distance = tread or UP, tread is None, distance - (top.x - here.x)
@@ -96,37 +96,37 @@ def _trace(character: Body, row: Any, normal: Vec2, distance: float) -> Trace:
     return Trace(corners, normal, None, on_riser)
 
 
-def _would_stub(character: Body, ground: Vec2, distance: float) -> bool:
+def _would_catch_edge(character: Body, normal: Vec2, distance: float) -> bool:
     """Return True if an edge that is level with the ground lies ahead, as across a gap. The sole would catch on it.
 
     The edge may be that of a platform that comes closer, so this looks two strides ahead.
     """
-    start = character.position - ground * STRAIGHT
-    hit = cast(character, start, start + tangent_of(ground) * (2 * distance))
-    return hit is not None and hit.normal.dot(ground) < 0.5
+    start = character.position - normal * FLATNESS
+    hit = cast(character, start, start + tangent_of(normal) * (2 * distance))
+    return hit is not None and hit.normal.dot(normal) < 0.5
 
 
-def _would_vault(character: Body, wall: RayHit, ground: Vec2, distance: float) -> bool:
+def _would_launch(character: Body, wall: RayHit, normal: Vec2, distance: float) -> bool:
     """Return True if the character runs uphill into a heavier body, which would stop all but its upward speed."""
     closing = (wall.body.velocity - character.velocity).dot(wall.normal)
-    return ground.x * distance < 0 and wall.body.mass > character.mass and closing > LEAVING_SPEED
+    return normal.x * distance < 0 and wall.body.mass > character.mass and closing > TAKEOFF_SPEED
 
 
-def _line_to(character: Body, start: Vec2, end: Vec2, normal: Vec2, longest: float) -> Vec2 | None:
+def _free_line_start(character: Body, start: Vec2, end: Vec2, normal: Vec2, max_length: float) -> Vec2 | None:
     """Return a point over `start` from which a line to `end` is free and short enough, if there is one.
 
     Over a crest or up a step, that is the line of the ground at the end. Through a hollow, it is the chord. A bump
     on the way raises the start further.
     """
     first, lift = Vec2(start.x, max(start.y, _height_at(start.x, end, normal))), CLEARANCE
-    while (end - first).length < longest:
+    while (end - first).length < max_length:
         if not cast(character, first - CLEARANCE / 2, end - CLEARANCE / 2):
             return None if cast(character, start, first) else first
         first, lift = first + lift, lift * 2
     return None
 
 
-def _climb(character: Body, row: Any, foot: Vec2, ahead: float, face: RayHit) -> tuple[Vec2, Vec2 | None] | None:
+def _step_up(character: Body, row: Any, foot: Vec2, ahead: float, face: RayHit) -> tuple[Vec2, Vec2 | None] | None:
     """Return where the character gets to on a step, and the normal there, or None for that while it is on the riser.
 
     A steep face is a step if there is walkable ground on top of it, within `step_height`.
@@ -134,7 +134,7 @@ def _climb(character: Body, row: Any, foot: Vec2, ahead: float, face: RayHit) ->
     if not row["step_height"]:
         return None
     raised = advance(character, foot, Vec2(0.0, row["step_height"] + SKIN))
-    landing = _set_down(character, raised, ahead, foot.y)
+    landing = _step_down(character, raised, ahead, foot.y)
     if landing is None:
         return None
     if is_walkable(landing[1], row["max_slope"]):
@@ -166,11 +166,11 @@ def _has_tread(character: Body, row: Any, body: Body, start: Vec2, ahead: float,
     if body.kind == "dynamic":
         return False
     widest_riser = row["step_height"] / math.tan(max(row["max_slope"], math.pi / 8))
-    landing = _set_down(character, start, math.copysign(widest_riser + SKIN, ahead), lowest)
+    landing = _step_down(character, start, math.copysign(widest_riser + SKIN, ahead), lowest)
     return landing is not None and is_walkable(landing[1], row["max_slope"])
 
 
-def _set_down(character: Body, start: Vec2, ahead: float, lowest: float) -> tuple[Vec2, Vec2] | None:
+def _step_down(character: Body, start: Vec2, ahead: float, lowest: float) -> tuple[Vec2, Vec2] | None:
     """Move level as far as is free, and then down. Return the place and the normal, if ground lies above `lowest`."""
     above = advance(character, start, Vec2(ahead, 0.0))
     hit = cast(character, above, Vec2(above.x, lowest)) if abs(above.x - start.x) > SKIN / 2 else None

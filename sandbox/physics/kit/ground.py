@@ -16,16 +16,16 @@ from sandbox.physics.queries.casts import RayHit
 
 SKIN = 0.004
 """m. A character looks this much further than it moves."""
-LEAVING_SPEED = 1.0
+TAKEOFF_SPEED = 1.0
 """m/s away from the ground. Any faster, and it has been thrown clear."""
-MAX_PASSED = 8
+MAX_IGNORED = 8
 """Bodies that one cast can look past."""
-ROUND_OFF = 1e-3
+SPEED_TOLERANCE = 1e-3
 """m/s. A velocity that differs by more from what the solver gave has been assigned from outside."""
 UP = Vec2(0.0, 1.0)
 
 
-class Footing(NamedTuple):
+class Surface(NamedTuple):
     body: Body
     point: Vec2
     normal: Vec2
@@ -35,10 +35,10 @@ class Footing(NamedTuple):
     is_riser: bool = False  # it is the steep face of a step, which could not hold the character by itself
 
 
-class Push(NamedTuple):
+class Contact(NamedTuple):
     """What one contact did to a character during the last step."""
 
-    footing: Footing
+    surface: Surface
     impulse: float
 
 
@@ -51,71 +51,71 @@ def is_walkable(normal: Vec2, max_slope: float) -> bool:
     return normal.y >= math.cos(max_slope) - 1e-4
 
 
-def kick_of(character: Body, row: Any) -> Vec2:
+def external_change(character: Body, row: Any) -> Vec2:
     """Return the change of velocity that assignments and impulses have made since the character was last steered."""
     elapsed = float(character._state.settings.column("time")[0] - row["steered_at"])
     given, acceleration = Vec2(*row["given_velocity"].tolist()), Vec2(*character._read("acceleration"))
     return character.velocity - given - acceleration * elapsed
 
 
-def pushes_on(character: Body) -> list[Push]:
+def last_contacts(character: Body) -> list[Contact]:
     """Return a push for each contact that bore on the character during the last step."""
     state, index, found = character._state, character._index, []
-    contacts = state.last_contacts
-    involved = (contacts.column("a") == index) | (contacts.column("b") == index)
-    for contact in contacts.array[np.flatnonzero(involved & (contacts.column("impulse") > 0))]:
+    table = state.last_contacts
+    involved = (table.column("a") == index) | (table.column("b") == index)
+    for contact in table.array[np.flatnonzero(involved & (table.column("impulse") > 0))]:
         sign, own = (1, "anchor_b") if contact["b"] == index else (-1, "anchor_a")
         normal, tangent_speed = Vec2(*contact["normal"].tolist()) * sign, float(contact["tangent_speed"])
         body = Body(state, int(contact["a"] + contact["b"] - index))
         point = character.position + contact[own].tolist()
-        footing = Footing(
+        surface = Surface(
             body, point, normal, _surface_velocity(body, point, normal, tangent_speed), tangent_speed, 0.0
         )
-        found.append(Push(footing, float(contact["impulse"])))
+        found.append(Contact(surface, float(contact["impulse"])))
     return found
 
 
-def turning_of(character: Body, row: Any, pushes: list[Push]) -> Vec2:
+def ground_reaction(character: Body, row: Any, contacts: list[Contact]) -> Vec2:
     """Return the change of velocity that the ground gave the character in the last step.
 
     A stride has already been cut short at any wall. So if only scenery touched a running character, all of that counts.
     """
-    is_all_ground = row["ground"] and _are_non_dynamic(pushes, row)
-    ground = [push for push in pushes if is_all_ground or is_walkable(push.footing.normal, row["max_slope"])]
-    return sum((push.footing.normal * push.impulse for push in ground), Vec2(0.0, 0.0)) / character.mass
+    is_all_ground = row["ground"] and _are_non_dynamic(contacts, row)
+    ground = [contact for contact in contacts if is_all_ground or is_walkable(contact.surface.normal, row["max_slope"])]
+    return sum((contact.surface.normal * contact.impulse for contact in ground), Vec2(0.0, 0.0)) / character.mass
 
 
-def footing_of(character: Body, row: Any, pushes: list[Push], run: float = 0.0) -> Footing | None:
+def find_ground(character: Body, row: Any, contacts: list[Contact], run: float = 0.0) -> Surface | None:
     """Return what the character stands on: of several, what rises most towards the run, or else the flattest."""
     dropping, velocity = character._read("drop_through_time"), character.velocity
-    touched = [push.footing for push in pushes if not (dropping and _is_one_way(push.footing.body))]
-    is_kicked = kick_of(character, row).length > ROUND_OFF
+    touched = [contact.surface for contact in contacts if not (dropping and _is_one_way(contact.surface.body))]
+    is_modified = external_change(character, row).length > SPEED_TOLERANCE
     # An obstacle that stops a climb leaves some upward speed, but has not thrown the character. Nor can scenery.
-    rise = velocity.y - (turning_of(character, row, pushes).y if _are_non_dynamic(pushes, row) else 0.0)
-    is_unlifted = not is_kicked and rise < row["expected_velocity"][1] + ROUND_OFF
+    rise = velocity.y - (ground_reaction(character, row, contacts).y if _are_non_dynamic(contacts, row) else 0.0)
+    is_not_lifted = not is_modified and rise < row["expected_velocity"][1] + SPEED_TOLERANCE
 
-    def stays_on_last(normal: Vec2) -> bool:
+    def stays_grounded(normal: Vec2) -> bool:
         return bool(row["ground"]) and (
-            is_unlifted or normal.dot(velocity - row["ground_velocity"].tolist()) < LEAVING_SPEED
+            is_not_lifted or normal.dot(velocity - row["ground_velocity"].tolist()) < TAKEOFF_SPEED
         )
 
     found = [
-        one
-        for one in touched
-        if is_walkable(one.normal, row["max_slope"])
-        and (one.normal.dot(velocity - one.velocity) < LEAVING_SPEED or stays_on_last(one.normal))
+        surface
+        for surface in touched
+        if is_walkable(surface.normal, row["max_slope"])
+        and (surface.normal.dot(velocity - surface.velocity) < TAKEOFF_SPEED or stays_grounded(surface.normal))
     ]
     if found:
-        return max(found, key=lambda footing: (-run * round(footing.normal.x, 3), footing.normal.y))
-    if stays_on_last(Vec2(*row["normal"].tolist())) and (below := _below(character, row, is_kicked)):
+        return max(found, key=lambda surface: (-run * round(surface.normal.x, 3), surface.normal.y))
+    if stays_grounded(Vec2(*row["normal"].tolist())) and (below := _ground_below(character, row, is_modified)):
         return below
-    return _wedge(touched, velocity)
+    return _wedged_ground(touched, velocity)
 
 
-def footing_at(hit: RayHit, separation: float = 0.0) -> Footing:
+def surface_at(hit: RayHit, separation: float = 0.0) -> Surface:
     """Return the footing that a cast has found."""
     tangent_speed = hit.body.surface_speed
-    return Footing(
+    return Surface(
         hit.body,
         hit.point,
         hit.normal,
@@ -125,52 +125,52 @@ def footing_at(hit: RayHit, separation: float = 0.0) -> Footing:
     )
 
 
-def snap_distance(row: Any, stride: float) -> float:
+def snap_distance(row: Any, distance: float) -> float:
     """Return how far down a character follows the ground: a step, or what the steepest crest falls in one stride."""
-    return float(max(row["step_height"], 2 * abs(stride) * math.tan(row["max_slope"]))) + SKIN
+    return float(max(row["step_height"], 2 * abs(distance) * math.tan(row["max_slope"]))) + SKIN
 
 
 def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
     """Return the first thing that would stop the character. A one-way shape stops only its feet, from above."""
-    state, passed, shape = character._state, [character], character.shapes[0]
+    state, ignored, shape = character._state, [character], character.shapes[0]
     assert isinstance(state, State2D)  # Only a 2D world has characters.
-    for _ in range(MAX_PASSED):
-        hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": passed})
+    for _ in range(MAX_IGNORED):
+        hit = queries.shapecast(state, shape, start, end, character.angle, {"ignore": ignored})
         if hit is None:
             return None
         feet = start.y + (end.y - start.y) * hit.fraction - shape.height / 2  # type: ignore[attr-defined]
         is_landing = hit.normal.y > 0.5 and hit.point.y < feet + 2 * SKIN and not character._read("drop_through_time")
         if filters_allow(state, character._index, hit.body._index) and (is_landing or not _is_one_way(hit.body)):
             return hit
-        passed.append(hit.body)
+        ignored.append(hit.body)
     return None
 
 
-def _are_non_dynamic(pushes: list[Push], row: Any) -> bool:
+def _are_non_dynamic(contacts: list[Contact], row: Any) -> bool:
     """Return True if every push came from a static body, or from the kinematic one that the character rides."""
-    bodies = (push.footing.body for push in pushes)
+    bodies = (contact.surface.body for contact in contacts)
     return all(body.kind == "static" or (body.kind == "kinematic" and body._index == row["ground"]) for body in bodies)
 
 
-def _wedge(touched: list[Footing], velocity: Vec2) -> Footing | None:
+def _wedged_ground(touched: list[Surface], velocity: Vec2) -> Surface | None:
     """Return level footing if the character has come to rest between two faces that together keep it from falling."""
-    still = [one for one in touched if (velocity - one.velocity).length < LEAVING_SPEED]
-    for left, right in itertools.permutations(still, 2):
+    resting = [surface for surface in touched if (velocity - surface.velocity).length < TAKEOFF_SPEED]
+    for left, right in itertools.permutations(resting, 2):
         if left.normal.x > 0 > right.normal.x and left.normal.cross(right.normal) > 1e-3:
-            return max(left, right, key=lambda footing: footing.normal.y)._replace(normal=UP)
+            return max(left, right, key=lambda surface: surface.normal.y)._replace(normal=UP)
     return None
 
 
-def _below(character: Body, row: Any, is_kicked: bool) -> Footing | None:
+def _ground_below(character: Body, row: Any, is_modified: bool) -> Surface | None:
     """Return the ground that has fallen away under the character's last stride. The riser of a step counts as level."""
-    reach = snap_distance(row, character.velocity.x * float(character._state.settings.column("dt")[0]))
-    hit = cast(character, character.position, character.position - (0, reach))
+    depth = snap_distance(row, character.velocity.x * float(character._state.settings.column("dt")[0]))
+    hit = cast(character, character.position, character.position - (0, depth))
     if hit is None:
         return None
-    footing = footing_at(hit, max(reach * hit.fraction, 1e-9))
+    surface = surface_at(hit, max(depth * hit.fraction, 1e-9))
     if is_walkable(hit.normal, row["max_slope"]):
-        return footing
-    return footing._replace(normal=UP, is_riser=True) if row["on_riser"] and not is_kicked else None
+        return surface
+    return surface._replace(normal=UP, is_riser=True) if row["on_riser"] and not is_modified else None
 
 
 def _surface_velocity(body: Body, point: Vec2, normal: Vec2, tangent_speed: float) -> Vec2:
@@ -181,8 +181,8 @@ def _surface_velocity(body: Body, point: Vec2, normal: Vec2, tangent_speed: floa
         dt = float(body._state.settings.column("dt")[0])
         velocity = (pivot - body._read("previous_position")) / dt
         spin = (body.angle - body._read("previous_angle")) / dt
-    arm = point - pivot
-    return velocity + Vec2(-arm.y, arm.x) * spin + tangent_of(normal) * tangent_speed
+    anchor = point - pivot
+    return velocity + Vec2(-anchor.y, anchor.x) * spin + tangent_of(normal) * tangent_speed
 
 
 def _is_one_way(body: Body) -> bool:
