@@ -48,10 +48,8 @@ def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
     up = Vec2(-right.y, right.x)
     top_right, bottom_right = (right * width + up * height) / 2, (right * width - up * height) / 2
     vertices = np.array([(*-top_right, *-up), (*bottom_right, *right), (*top_right, *up), (*-bottom_right, *-right)])
-    unit_inertia = (width**2 + height**2) / 12
-    return Hull(
-        center, vertices, 0.0, width * height, unit_inertia, top_right.length, min(width, height) / 2, is_box=True
-    )
+    unit_inertia, inradius = (width**2 + height**2) / 12, min(width, height) / 2
+    return Hull(center, vertices, 0.0, width * height, unit_inertia, top_right.length, inradius, is_box=True)
 
 
 def convex_hull(corners: Floats) -> Hull:
@@ -65,9 +63,9 @@ def convex_hull(corners: Floats) -> Hull:
     unit_inertia = double_areas @ (a**2 + a * b + b**2).sum(axis=1) / (12 * area) - centroid @ centroid
     edges = b - a
     normals = edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]
-    a = a - centroid
-    outer_radius, inradius = np.hypot(*a.T).max(), (a * normals).sum(axis=1).min()
-    center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([a, normals])
+    centered = a - centroid
+    outer_radius, inradius = np.hypot(*centered.T).max(), (centered * normals).sum(axis=1).min()
+    center, vertices = Vec2(*(origin + centroid).tolist()), np.hstack([centered, normals])
     return Hull(center, vertices, 0.0, float(area), float(unit_inertia), float(outer_radius), float(inradius))
 
 

@@ -33,7 +33,5 @@ def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
     unit_inertia = sum(
         weight / total * (hull.unit_inertia + (hull.centroid - center).length ** 2) for weight, hull in weighted
     )
-    extent = max(
-        ((hull.centroid - center).length + hull.outer_radius + hull.radius for _, hull in weighted), default=0.0
-    )
-    return MassData(area, mass, center, unit_inertia, extent)
+    extents = ((hull.centroid - center).length + hull.outer_radius + hull.radius for _, hull in weighted)
+    return MassData(area, mass, center, unit_inertia, max(extents, default=0.0))

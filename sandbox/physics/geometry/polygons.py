@@ -59,14 +59,11 @@ def _decompose(corners: Floats, given: Floats) -> list[Hull]:
     if not outline.is_valid:
         place = shapely.is_valid_reason(outline).partition("[")[2].rstrip("]").replace(" ", ", ")
         raise ValueError(f"Polygon's outline crosses itself, or touches itself, at ({place}): {shown(given)}")
-    rings = _merge_triangles(triangles_of(corners).tolist(), corners)
     hulls = []
-    for ring in rings:
-        is_inner = [(end - start) % len(corners) != 1 for start, end in _edges(ring)]
+    for ring in _merge_triangles(triangles_of(corners).tolist(), corners):
+        inner_edges = sum(1 << n for n, (start, end) in enumerate(_edges(ring)) if (end - start) % len(corners) != 1)
         if np.sin(_exterior_angles(corners[ring])).max() > EPSILON:
-            hulls.append(
-                convex_hull(corners[ring])._replace(inner_edges=sum(flag << n for n, flag in enumerate(is_inner)))
-            )
+            hulls.append(convex_hull(corners[ring])._replace(inner_edges=inner_edges))
     return hulls
 
 

@@ -58,9 +58,8 @@ class Shape:
         return sum(hull.area for hull in self._hulls)
 
     def _scaled(self, scale: float) -> Self:
-        lengths = [
-            item.name for item in fields(self) if item.init and item.name not in (*OVERRIDES, "angle", "loop", "normal")
-        ]
+        unscaled = (*OVERRIDES, "angle", "loop", "normal")
+        lengths = [item.name for item in fields(self) if item.init and item.name not in unscaled]
         return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
 
     def _moved(self, offset: Vec2) -> Self:

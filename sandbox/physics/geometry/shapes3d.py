@@ -39,9 +39,8 @@ class Cuboid(Shape):
     center: Point = (0.0, 0.0, 0.0)
 
     def __post_init__(self) -> None:
-        size = {
-            name: checks.number(f"Cuboid {name}", getattr(self, name), SIZE) for name in ("width", "height", "depth")
-        }
+        names = ("width", "height", "depth")
+        size = {name: checks.number(f"Cuboid {name}", getattr(self, name), SIZE) for name in names}
         center = checks.vector3("Cuboid center", self.center)
         self._initialize(solid_hull(0.0, math.prod(size.values())), **size, center=center, _dimensions=3)
 

@@ -14,14 +14,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.joint import Joint, WithLinearMotor, WithSpring, create_joints, end_fields
 from sandbox.physics.joints.limit_speed import add_length_rate
-from sandbox.physics.joints.options import (
-    Fields,
-    JointOptions,
-    RodOptions,
-    SpringOptions,
-    check_limits,
-    option_fields,
-)
+from sandbox.physics.joints.options import Fields, JointOptions, RodOptions, SpringOptions, check_limits, option_fields
 
 ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
 SPRING_LENGTH = checks.Range(0.0, SIZE.high)

@@ -263,8 +263,7 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
     start = checks.vector_in(state.dimensions, "anchor_a", anchor_a)
     end = checks.vector_in(state.dimensions, "anchor_b", b.position if anchor_b is None else anchor_b)
     if state.dimensions == 3:
-        start, end = start - a.position if a else start, end - b.position
-        return fields | {"anchor_a": start, "anchor_b": end}
+        return fields | {"anchor_a": start - a.position if a else start, "anchor_b": end - b.position}
     fields |= {"anchor_a": a.to_local(start) if a else start, "anchor_b": b.to_local(end)}
     return fields | {"reference_angle": b.angle - (a.angle if a else 0.0)}
 

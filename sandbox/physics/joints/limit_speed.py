@@ -29,9 +29,8 @@ def note_limit_speed(joint: Handle, fields: Fields) -> None:
     row = state.joints.array[index]
     low, high = float(row["low"]), float(row["high"])
     if row["kind"] != HINGE and (low, high) != (fields["low"], fields["high"]):
-        coordinate = coordinate_of(state, index, False) + (
-            high if low == high and row["kind"] in (ROD, SPRING) else 0.0
-        )
+        offset = high if low == high and row["kind"] in (ROD, SPRING) else 0.0
+        coordinate = coordinate_of(state, index, False) + offset
         is_upper = fields["high"] - coordinate <= coordinate - fields["low"]
         side, old, new = (1, high, fields["high"]) if is_upper else (-1, low, fields["low"])
         if math.isfinite(new - old) and _can_follow_limit(joint, side, side * (old - coordinate), side * (new - old)):

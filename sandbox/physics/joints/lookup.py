@@ -27,10 +27,8 @@ def joint_at(state: State, row: int) -> Joint:
 
 def public_joint_mask(state: State) -> NDArray[np.bool_]:
     """For each row, whether users see it as a joint. In 3D there are no hinges for a pin to be one of."""
-    joints = state.joints
-    return np.asarray(
-        (joints.column("kind") < records.FILTER_JOINT) & ~(joints.column("is_pin") & (state.dimensions == 3))
-    )
+    is_pin_in_3d = state.joints.column("is_pin") & (state.dimensions == 3)
+    return np.asarray((state.joints.column("kind") < records.FILTER_JOINT) & ~is_pin_in_3d)
 
 
 def all_joints(state: State) -> tuple[Joint, ...]:

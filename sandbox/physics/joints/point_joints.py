@@ -18,12 +18,7 @@ from sandbox.physics.joints.joint import (
     create_joints,
     point_fields,
 )
-from sandbox.physics.joints.options import (
-    HingeOptions,
-    JointOptions,
-    SliderOptions,
-    option_fields,
-)
+from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOptions, option_fields
 
 RATIO = checks.Range(-1e4, 1e4)
 

@@ -114,9 +114,8 @@ class Character(Body):
         row["ground"] = ground.body._index if ground else 0
         # Each is what is left of its time, and negative once that has run out.
         row["coyote_left"] = self.coyote_time + dt / 2 if ground else max(row["coyote_left"] - dt, -1)
-        row["buffer_left"] = (
-            self.jump_buffer + dt / 2 if jump and not row["jump_held"] else max(row["buffer_left"] - dt, -1)
-        )
+        is_pressed = jump and not row["jump_held"]
+        row["buffer_left"] = self.jump_buffer + dt / 2 if is_pressed else max(row["buffer_left"] - dt, -1)
         row["jump_held"] = jump
         if jumps := bool(row["buffer_left"] > 0 and row["coyote_left"] > 0):
             self.jump()
@@ -139,7 +138,7 @@ class Character(Body):
     def _record_velocity(self) -> None:
         """Record the velocity as the controller leaves it, so that `kick_of` can tell what others do to it."""
         row = self._row()
-        row["given_velocity"], row["steered_at"] = self.velocity, self._time
+        row["given_velocity"], row["steered_at"] = self.velocity, self._state.settings.column("time")[0]
 
     def _is_launched(self) -> bool:
         """Return True if something other than the jump has taken charge of the character's vertical speed."""
@@ -154,10 +153,8 @@ class Character(Body):
         such ground did to that speed is undone. A kinematic platform also carries it through any change of speed.
         """
         row, velocity, along = self._row(), self.velocity, tangent_of(ground.normal)
-        last_ground_velocity, heading = (
-            Vec2(*row["ground_velocity"].tolist()),
-            tangent_of(Vec2(*row["normal"].tolist())),
-        )
+        last_ground_velocity = Vec2(*row["ground_velocity"].tolist())
+        heading = tangent_of(Vec2(*row["normal"].tolist()))
         if external_change(self, row).length > SPEED_TOLERANCE:
             speed, heading = (velocity - last_ground_velocity).dot(along), along
         else:
@@ -268,19 +265,11 @@ class Character(Body):
     def _stop_at_steep_slope(self, speed: float) -> bool:
         """Keep a character in the air from riding up a slope that is too steep. Return True if one is just ahead."""
         hit = cast(self, self.position, self.position + (speed * self._dt + math.copysign(SKIN, speed), 0))
-        if (
-            not hit
-            or hit.normal.y < WALL_NORMAL_Y
-            or is_walkable(hit.normal, self.max_slope)
-            or hit.body.kind == "dynamic"
-        ):
+        is_steep = hit and hit.normal.y >= WALL_NORMAL_Y and not is_walkable(hit.normal, self.max_slope)
+        if not hit or not is_steep or hit.body.kind == "dynamic":
             return False
         self.velocity = (hit.body.velocity.x + self.velocity.x * hit.fraction / 2, self.velocity.y)
         return True
-
-    @property
-    def _time(self) -> float:
-        return float(self._state.settings.column("time")[0])
 
     @property
     def _substeps(self) -> int:

@@ -21,9 +21,8 @@ def cut(state: State, a: Point, b: Point) -> int:
     direction = (end - start)[None]
     # A particle exactly on the line counts as on one side of it, so that one of its two links is cut.
     straddles = (cross(direction, anchor_a - start) > 0) != (cross(direction, anchor_b - start) > 0)
-    rows = rows[
-        straddles & (cross(anchor_b - anchor_a, start - anchor_a) * cross(anchor_b - anchor_a, end - anchor_a) <= 0)
-    ]
+    axis = anchor_b - anchor_a
+    rows = rows[straddles & (cross(axis, start - anchor_a) * cross(axis, end - anchor_a) <= 0)]
     if len(rows):
         queue_batch(state, break_events(state, rows, joints.column("load")[rows]))
         remove_joints(state, rows)

@@ -68,10 +68,7 @@ def last_contacts(character: Body) -> list[Contact]:
         normal, tangent_speed = Vec2(*contact["normal"].tolist()) * sign, float(contact["tangent_speed"])
         body = Body(state, int(contact["a"] + contact["b"] - index))
         point = character.position + contact[own].tolist()
-        surface = Surface(
-            body, point, normal, _surface_velocity(body, point, normal, tangent_speed), tangent_speed, 0.0
-        )
-        found.append(Contact(surface, float(contact["impulse"])))
+        found.append(Contact(_surface(body, point, normal, tangent_speed, 0.0), float(contact["impulse"])))
     return found
 
 
@@ -93,19 +90,15 @@ def find_ground(character: Body, row: Any, contacts: list[Contact], run: float =
     # An obstacle that stops a climb leaves some upward speed, but has not thrown the character. Nor can scenery.
     rise = velocity.y - (ground_reaction(character, row, contacts).y if _are_non_dynamic(contacts, row) else 0.0)
     is_not_lifted = not is_modified and rise < row["expected_velocity"][1] + SPEED_TOLERANCE
+    had_ground = bool(row["ground"])
 
     def stays_grounded(normal: Vec2) -> bool:
-        return bool(row["ground"]) and (
-            is_not_lifted or normal.dot(velocity - row["ground_velocity"].tolist()) < TAKEOFF_SPEED
-        )
+        return had_ground and (is_not_lifted or normal.dot(velocity - row["ground_velocity"].tolist()) < TAKEOFF_SPEED)
 
-    found = [
-        surface
-        for surface in touched
-        if is_walkable(surface.normal, row["max_slope"])
-        and (surface.normal.dot(velocity - surface.velocity) < TAKEOFF_SPEED or stays_grounded(surface.normal))
-    ]
-    if found:
+    def is_staying_on(surface: Surface) -> bool:
+        return surface.normal.dot(velocity - surface.velocity) < TAKEOFF_SPEED or stays_grounded(surface.normal)
+
+    if found := [each for each in touched if is_walkable(each.normal, row["max_slope"]) and is_staying_on(each)]:
         return max(found, key=lambda surface: (-run * round(surface.normal.x, 3), surface.normal.y))
     if stays_grounded(Vec2(*row["normal"].tolist())) and (below := _ground_below(character, row, is_modified)):
         return below
@@ -114,15 +107,7 @@ def find_ground(character: Body, row: Any, contacts: list[Contact], run: float =
 
 def surface_at(hit: RayHit, separation: float = 0.0) -> Surface:
     """Return the footing that a cast has found."""
-    tangent_speed = hit.body.surface_speed
-    return Surface(
-        hit.body,
-        hit.point,
-        hit.normal,
-        _surface_velocity(hit.body, hit.point, hit.normal, tangent_speed),
-        tangent_speed,
-        separation,
-    )
+    return _surface(hit.body, hit.point, hit.normal, hit.body.surface_speed, separation)
 
 
 def snap_distance(row: Any, distance: float) -> float:
@@ -173,7 +158,7 @@ def _ground_below(character: Body, row: Any, is_modified: bool) -> Surface | Non
     return surface._replace(normal=UP, is_riser=True) if row["on_riser"] and not is_modified else None
 
 
-def _surface_velocity(body: Body, point: Vec2, normal: Vec2, tangent_speed: float) -> Vec2:
+def _surface(body: Body, point: Vec2, normal: Vec2, tangent_speed: float, separation: float) -> Surface:
     velocity, spin, pivot = body.velocity, body.spin, body.position
     if body.kind == "dynamic":
         pivot = body.to_world(body._read("local_center"))
@@ -182,7 +167,8 @@ def _surface_velocity(body: Body, point: Vec2, normal: Vec2, tangent_speed: floa
         velocity = (pivot - body._read("previous_position")) / dt
         spin = (body.angle - body._read("previous_angle")) / dt
     anchor = point - pivot
-    return velocity + Vec2(-anchor.y, anchor.x) * spin + tangent_of(normal) * tangent_speed
+    velocity = velocity + Vec2(-anchor.y, anchor.x) * spin + tangent_of(normal) * tangent_speed
+    return Surface(body, point, normal, velocity, tangent_speed, separation)
 
 
 def _is_one_way(body: Body) -> bool:

@@ -121,9 +121,8 @@ def _parse(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell
                 advice = f"; choose from {' '.join(symbols)}, or a space or a point for nothing"
                 advice = "; a tab has no one width, so use spaces" if symbol == "\t" else advice
                 advice = "; to read a file, pass a Path" if source == line and line.endswith(".txt") else advice
-                raise ValueError(
-                    f"{name} line {first + row + 1}, column {column + 1}: {symbol!r} is not in the legend{advice}"
-                )
+                place = f"{name} line {first + row + 1}, column {column + 1}"
+                raise ValueError(f"{place}: {symbol!r} is not in the legend{advice}")
     return cells, (len(lines) - first, max(map(len, lines)))
 
 
@@ -134,9 +133,8 @@ def _connected_groups(cells: list[Cell]) -> Iterator[list[Cell]]:
         group = [first] if first in unvisited else []
         unvisited.discard(first)
         for row, column in group:
-            neighbors = unvisited.intersection(
-                [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
-            )
+            adjacent = [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]
+            neighbors = unvisited.intersection(adjacent)
             unvisited -= neighbors
             group += neighbors
         if group:

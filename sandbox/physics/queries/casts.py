@@ -66,9 +66,8 @@ def raycast(state: State2D, start: Point, end: Point, options: Mapping[str, Any]
 
 def raycasts(state: State2D, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
     count = len(checks.points("starts and ends", ends if checks.array("ends", ends).shape != (2,) else starts))
-    _start_casts(
-        state, count, checks.vectors_for("starts", starts, count), checks.vectors_for("ends", ends, count), options
-    )
+    starts, ends = checks.vectors_for("starts", starts, count), checks.vectors_for("ends", ends, count)
+    _start_casts(state, count, starts, ends, options)
     _run_rays(state)
     casts = state.queries.casts.array
     hit = casts["body"] != 0
@@ -95,12 +94,10 @@ def overlapping(state: State2D, shape: Shape, position: Point, angle: float, opt
     return _overlaps(state, check_shape(shape)._hulls, checks.vector("position", position), angle, options)
 
 
-def _overlaps(
-    state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float, options: Mapping[str, Any]
-) -> Bodies:
+def _overlaps(state: State2D, hulls: Iterable[Hull], origin: Vec2, angle: float, options: Mapping[str, Any]) -> Bodies:
     _begin_query(state, options, sensors=True)
     state.queries.results.resize(0)
-    for _ in _load_each_probe(state, hulls, position, angle):
+    for _ in _load_each_probe(state, hulls, origin, angle):
         state.retry(add_overlaps, state)
     rows = np.unique(state.queries.results.array).astype(np.intp)
     return Bodies(state, rows[np.argsort(state.bodies.generations[rows])])

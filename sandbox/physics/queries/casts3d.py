@@ -33,6 +33,5 @@ def raycast(
 def at(state: State3D, point: Point, reach: float) -> Bodies:
     point, reach = checks.vector3("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE)
     rows = state.bodies.living()
-    return Bodies(
-        state, rows[np.array([distance_to(state, row, point, reach) <= reach for row in rows.tolist()], bool)]
-    )
+    is_near = [distance_to(state, row, point, reach) <= reach for row in rows.tolist()]
+    return Bodies(state, rows[np.array(is_near, bool)])

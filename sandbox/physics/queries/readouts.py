@@ -32,8 +32,8 @@ class Contacts(NamedTuple):
 
 
 def contacts(state: State) -> Contacts:
-    active = np.flatnonzero(state.last_contacts.column("impulse") > 0)
     table = state.last_contacts
+    active = np.flatnonzero(table.column("impulse") > 0)
     # Picking rows of bytes is much faster than picking records.
     rows = table.raw.take(active, axis=0).view(table.array.dtype)[:, 0]
     if state.dimensions == 3:

@@ -47,5 +47,9 @@ def rk4(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
 
 
 INTEGRATORS = {
-    function.__name__: function for function in (semi_implicit_euler, explicit_euler, verlet, velocity_verlet, rk4)
+    "semi_implicit_euler": semi_implicit_euler,
+    "explicit_euler": explicit_euler,
+    "verlet": verlet,
+    "velocity_verlet": velocity_verlet,
+    "rk4": rk4,
 }

@@ -50,9 +50,8 @@ def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int
             rng = np.random.default_rng([seed, settings["born"]])
             velocities = emitter["velocity"] + emitter["spread"] * rng.standard_normal((count, size))
             offsets = rng.standard_normal((count, size)) if emitter["radius"] else np.ones((1, size))
-            offsets = (
-                offsets * (emitter["radius"] * rng.random(len(offsets)) ** (1 / size) / lengths_of(offsets))[:, None]
-            )
+            distances = emitter["radius"] * rng.random(len(offsets)) ** (1 / size)
+            offsets = offsets * (distances / lengths_of(offsets))[:, None]
             positions = emitter["position"] + offsets + velocities * dt * rng.random((count, 1))
             add_points(swarm, positions, velocities, settings["mass"], time)
 

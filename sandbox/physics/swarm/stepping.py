@@ -34,13 +34,8 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
     settings, (time, dt) = swarm.settings.array[0], state.settings.array[["time", "dt"]][0].tolist()
     swarm.retry(forces.list_walls, state, swarm)
     has_functions, masses = any(user_fields(state)), swarm.masses.array
-    if not (
-        settings["integrator"]
-        or settings["mutual_gravity"]
-        or len(swarm.springs) > 1
-        or has_functions
-        or settings["pinned"]
-    ):
+    has_interactions = settings["mutual_gravity"] or len(swarm.springs) > 1
+    if not (settings["integrator"] or has_interactions or has_functions or settings["pinned"]):
         return False
     warn_if_too_stiff(swarm, dt)
     for rows in (swarm.before, swarm.trial):
@@ -53,20 +48,16 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
         accelerations = swarm.accelerations.column("acceleration")
         if has_functions:
             applied = user_forces(state, unpacked(swarm, x), unpacked(swarm, v))
-            pack(
-                accelerations,
-                living_span(swarm),
-                unpacked(swarm, accelerations) + applied / masses[living_span(swarm), None],
-            )
+            living = living_span(swarm)
+            pack(accelerations, living, unpacked(swarm, accelerations) + applied / masses[living, None])
         return np.where(free, accelerations, 0)
 
+    integrate = list(INTEGRATORS.values())[settings["integrator"]]
     x, v = swarm.points.column("position"), np.where(free, swarm.points.column("velocity"), 0)
     with np.errstate(all="ignore"):
         for _ in range(settings["substeps"]):
             swarm.before.column("position")[:] = x
-            trial["position"], trial["velocity"] = list(INTEGRATORS.values())[settings["integrator"]](
-                x, v, acceleration, h
-            )
+            trial["position"], trial["velocity"] = integrate(x, v, acceleration, h)
             forces.bounce_trial(swarm)
             x, v, time = trial["position"].copy(), trial["velocity"].copy(), time + h
             if not max(np.abs(x).max(), np.abs(v).max()) < DIVERGED or np.isnan(v).any():
@@ -98,9 +89,8 @@ def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:
     inverse = np.divide(1, masses, out=np.zeros(len(masses)), where=masses > 0)
     ends = np.concatenate([springs["a"], springs["b"]])
     inverse_masses = inverse[ends] + np.tile(np.sqrt(inverse[springs["a"]] * inverse[springs["b"]]), 2)
-    omega_squared, damping = (
-        np.bincount(ends, inverse_masses * np.tile(springs[name], 2)).max() for name in ("stiffness", "damping")
-    )
+    omega_squared = np.bincount(ends, inverse_masses * np.tile(springs["stiffness"], 2)).max()
+    damping = np.bincount(ends, inverse_masses * np.tile(springs["damping"], 2)).max()
     needed = math.ceil(dt * (damping / 2 + math.sqrt(damping**2 / 4 + omega_squared)) / MAX_PHASE_PER_SUBSTEP)
     if needed > (substeps := swarm.settings.column("substeps")[0]):
         warn(f"a swarm's springs are too stiff for its step: it needs substeps={needed}, and has {substeps}")

@@ -244,9 +244,8 @@ def new_swarm(state: State) -> SwarmState:
 def _check_points(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
     points = checks.points("positions", positions, size=state.dimensions, max_count=MAX_POINTS)
     check_count("points of swarms", count_points(state), len(points), MAX_POINTS)
-    return points, checks.vectors_for(
-        "velocities", velocities_or_zero(state, velocities), len(points), size=state.dimensions
-    )
+    velocities = velocities_or_zero(state, velocities)
+    return points, checks.vectors_for("velocities", velocities, len(points), size=state.dimensions)
 
 
 def add_swarm(state: State, positions: Any, velocities: Any, mass: Any, options: Mapping[str, Any]) -> Swarm:
@@ -259,8 +258,7 @@ def add_swarm(state: State, positions: Any, velocities: Any, mass: Any, options:
     masses = checks.numbers_for("mass", mass, len(points), MASS)
     data.settings.column("mass")[0] = np.mean(masses) if np.size(masses) else 1.0
     data.masses.resize(LANES)
-    time = float(state.settings.column("time")[0])
-    add_points(data, points, velocities, masses, time)
+    add_points(data, points, velocities, masses, float(state.settings.column("time")[0]))
     row = state.swarms.add()
     state.swarms.objects[row] = data
     return Swarm(state, row)
