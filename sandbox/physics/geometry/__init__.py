@@ -1,1 +1,1 @@
-"""Shapes and their mass. Nothing here knows of a world."""
+"""Shapes, their convex pieces and their mass properties. Nothing in this folder depends on a world."""

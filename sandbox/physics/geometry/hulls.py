@@ -1,4 +1,7 @@
-"""Geometry: every shape becomes convex hulls with a radius."""
+"""Convex hulls with a radius, which are the form in which the core stores every shape.
+
+A circle is a hull with no vertices, a capsule or a segment has two, and a polygon has three or more.
+"""
 
 import math
 from typing import NamedTuple
@@ -10,15 +13,17 @@ from sandbox.physics.base.vec2 import Vec2
 
 
 class Hull(NamedTuple):
+    """One convex piece of a shape, with its mass properties. Lengths are in metres, in the body's frame."""
+
     centroid: Vec2
-    vertices: Floats  # a row a corner: x and y from the centroid, and the normal of the edge that starts there
+    vertices: Floats  # A row for each corner: its offset from the centroid, and the normal of the edge that follows.
     radius: float
     area: float
-    unit_inertia: float  # inertia per unit mass, about the centroid
-    outer_radius: float  # to the farthest corner
-    inradius: float
+    unit_inertia: float  # The moment of inertia per unit mass, about the centroid.
+    outer_radius: float  # The distance from the centroid to the farthest vertex.
+    inradius: float  # The distance from the centroid to the nearest point of the surface.
     is_box: bool = False
-    inner_edges: int = 0  # a bit for each that is a cut through a concave polygon
+    inner_edges: int = 0  # A bit for each edge that lies inside the concave polygon of which this hull is a piece.
 
 
 def disc_hull(center: Vec2, radius: float) -> Hull:
@@ -26,12 +31,12 @@ def disc_hull(center: Vec2, radius: float) -> Hull:
 
 
 def solid_hull(radius: float, volume: float) -> Hull:
-    """It stands in for a 3D shape, whose form is kept elsewhere."""
+    """Return a placeholder hull for a 3D shape, with the volume as its area. `solid_fields` gives the geometry."""
     return disc_hull(Vec2(0.0, 0.0), radius)._replace(area=volume)
 
 
 def capsule_hull(a: Vec2, b: Vec2, radius: float) -> Hull:
-    """A rectangle between two half discs; with no radius, a thin bar."""
+    """Return the hull of a capsule, which is a rectangle between two half discs. A radius of 0 gives a segment."""
     half = (b - a) / 2
     outer_radius, axis = half.length, half.normalized()
     box_area, caps_area = 4 * outer_radius * radius, math.pi * radius**2
@@ -53,11 +58,11 @@ def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
 
 
 def convex_hull(corners: Floats) -> Hull:
-    """From true corners, counter-clockwise."""
+    """Return the hull of a convex polygon. The corners must be counter-clockwise, with no three in a line."""
     origin = corners.mean(axis=0)
     a = corners - origin
     b = np.roll(a, -1, axis=0)
-    double_areas = cross(a, b)  # twice the area of each triangle of a fan
+    double_areas = cross(a, b)  # Twice the area of each triangle in a fan around the origin.
     area = double_areas.sum() / 2
     centroid = double_areas @ (a + b) / (6 * area)
     unit_inertia = double_areas @ (a**2 + a * b + b**2).sum(axis=1) / (12 * area) - centroid @ centroid
@@ -70,4 +75,5 @@ def convex_hull(corners: Floats) -> Hull:
 
 
 def cross(a: Floats, b: Floats) -> Floats:
+    """Return the 2D cross product of each row of `a` with the matching row of `b`."""
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]

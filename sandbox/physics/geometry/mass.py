@@ -8,21 +8,26 @@ from sandbox.physics.geometry.shapes import Shape
 
 
 class MassData(NamedTuple):
-    """How a body's mass is spread, at a scale of 1."""
+    """The mass properties of a body's shapes, at a scale of 1."""
 
     area: float
-    mass: Any  # an array, if the density is
+    mass: Any  # An array if the density is an array.
     center: Vec2
-    unit_inertia: float
-    extent: float  # from the centre to the farthest point
+    unit_inertia: float  # The moment of inertia per unit mass, about the centre of mass.
+    extent: float  # An upper bound on the distance from the centre of mass to any point of a shape with mass.
 
 
 def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
-    """Mass is spread by area; over nothing but segments, by length. A sensor beside solid shapes has none."""
+    """Return the mass properties of a body's shapes. `density` applies to each shape that has none of its own.
+
+    Mass is distributed by area, or by length if all the shapes are segments. A sensor has no mass, unless all the
+    shapes are sensors.
+    """
     solid = [shape for shape in shapes if not shape.sensor] or shapes
     area = sum(shape.area for shape in solid)
     mass = sum(shape.area * (shape.density or density) for shape in solid) if area else 0.0
-    body_density = density if isinstance(density, float) else 1.0  # Many bodies have only one shape each.
+    # An array of densities is for bodies of one shape each, whose mass distribution does not depend on the density.
+    body_density = density if isinstance(density, float) else 1.0
     weighted = [
         ((hull.area if area else hull.outer_radius) * (shape.density or body_density), hull)
         for shape in solid

@@ -1,4 +1,4 @@
-"""Shapes as Shapely's polygons. Import this module only where it is needed, as Shapely takes a while to load."""
+"""Conversion of shapes to Shapely geometry. Shapely is slow to load, so import this module only where it is used."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from sandbox.physics.geometry.shapes import Polygon, Shape
 
 
 def outline_of(shape: Shape, arc_points: int) -> Any:
-    """With so many points to each quarter of a circle."""
+    """Return a polygon or a convex shape as Shapely geometry, with `arc_points` points to each quarter circle."""
     if isinstance(shape, Polygon):
         return shapely.Polygon(shape.points)
     (hull,) = shape._hulls

@@ -1,4 +1,8 @@
-"""From a polygon's points to its convex pieces: a triangulation, then merging (Hertel and Mehlhorn, 1983)."""
+"""Convex decomposition of polygons, by the method of Hertel and Mehlhorn (1983).
+
+The core collides only convex pieces. A concave polygon is therefore triangulated, and neighbouring pieces are then
+merged wherever the result is still convex.
+"""
 
 import math
 
@@ -9,14 +13,18 @@ from sandbox.physics.base.checks import SIZE, Floats, shown
 from sandbox.physics.geometry.hulls import Hull, convex_hull, cross
 
 EPSILON = 1e-9
-"""A corner that turns by less than this many radians is no corner."""
+"""The exterior angle in radians below which a corner is straight, and the distance below which two points are one."""
 MIN_EXTERIOR_ANGLE = 0.02
-"""rad. No piece gets a flatter corner than this: a box lying across it would rest on one edge at a time, and rock."""
+"""The minimum angle by which the outline of a merged piece turns at a corner, in radians.
+
+A box lying across a flatter corner would rest on one edge at a time, and rock.
+"""
 MAX_SIDES = 16
-"""Of a merged piece. Two pieces collide in a time that goes with the product of their sides."""
+"""The maximum number of sides of a merged piece. The time to collide two pieces grows as the product of their sides."""
 
 
 def polygon_hulls(given: Floats) -> list[Hull]:
+    """Return the convex pieces of a polygon. Raise `ValueError` if it is degenerate, too thin or too thick."""
     corners, is_convex = _clean_corners(given)
     hulls = [convex_hull(corners)] if is_convex else _decompose(corners, given)
     if not SIZE.low / 4 <= max(hull.inradius for hull in hulls) <= SIZE.high:
@@ -25,6 +33,7 @@ def polygon_hulls(given: Floats) -> list[Hull]:
 
 
 def _exterior_angles(corners: Floats) -> Floats:
+    """Return the angle by which the outline turns at each corner, in radians. A left turn is positive."""
     incoming = corners - np.roll(corners, 1, axis=0)
     outgoing = np.roll(incoming, -1, axis=0)
     angles: Floats = np.arctan2(cross(incoming, outgoing), (incoming * outgoing).sum(axis=1))
@@ -32,7 +41,7 @@ def _exterior_angles(corners: Floats) -> Floats:
 
 
 def _clean_corners(given: Floats) -> tuple[Floats, bool]:
-    """Counter-clockwise, without repeated points and points along an edge; and whether they are convex."""
+    """Return the corners counter-clockwise, without repeated or collinear points, and whether they are convex."""
     corners = given[np.hypot(*(given - np.roll(given, 1, axis=0)).T) > EPSILON]
     angles = _exterior_angles(corners)
     if (np.abs(np.sin(angles)) > EPSILON).sum() < 3:
@@ -44,7 +53,10 @@ def _clean_corners(given: Floats) -> tuple[Floats, bool]:
 
 
 def triangles_of(corners: Floats) -> IndexArray:
-    """Of a simple, counter-clockwise polygon. Corners that are taken in their own order go round that way too."""
+    """Triangulate a simple, counter-clockwise polygon, and return the three corner indices of each triangle.
+
+    Each triangle's indices are sorted, which makes the triangle counter-clockwise too.
+    """
     import shapely
 
     indices = {(x, y): index for index, (x, y) in enumerate(corners.tolist())}
@@ -53,7 +65,8 @@ def triangles_of(corners: Floats) -> IndexArray:
 
 
 def _decompose(corners: Floats, given: Floats) -> list[Hull]:
-    import shapely  # Only now, as few scenes need it.
+    """Split a concave polygon into convex hulls. `given` is the user's list of points, for error messages."""
+    import shapely  # Shapely is slow to load, and few scenes need it.
 
     outline = shapely.Polygon(corners)
     if not outline.is_valid:
@@ -72,7 +85,10 @@ def _edges(ring: list[int]) -> list[tuple[int, int]]:
 
 
 def _merge_triangles(triangles: list[list[int]], corners: Floats) -> list[list[int]]:
-    """Remove each cut, longest first, that leaves a convex piece."""
+    """Merge triangles into convex pieces, by removing each diagonal whose removal leaves a convex piece.
+
+    The longest diagonal is tried first. A piece is a ring of corner indices.
+    """
     owners = {edge: ring for ring in triangles for edge in _edges(ring)}
     diagonals = [(a, b) for a, b in owners if a < b and (b, a) in owners]
     for a, b in sorted(diagonals, key=lambda edge: (-math.dist(*corners[list(edge)]), edge)):
@@ -84,7 +100,7 @@ def _merge_triangles(triangles: list[list[int]], corners: Floats) -> list[list[i
 
 
 def simple_outline(stroke: Floats, tolerance: float) -> Floats | None:
-    """The largest area that a freehand line goes round, with few corners; None if there is none to speak of."""
+    """Return a simplified outline of the largest area that a freehand stroke encloses, or None if that is tiny."""
     import shapely
 
     if len(stroke) < 3:

@@ -1,4 +1,4 @@
-"""Shapes: immutable outlines in a body's own frame, in metres."""
+"""The 2D shapes. A shape is immutable geometry in a body's own frame, in metres."""
 
 import itertools
 import math
@@ -26,14 +26,16 @@ OVERRIDES: dict[str, Any] = {
     "one_way": checks.flag,
     "color": lambda name, value: f"#{checks.color(name, value):06x}",
 }
+"""The body options that a shape can override, each with the function that checks its value."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Shape:
-    """What all shapes have in common. Lengths are in metres, in the body's own frame.
+    """The base class of all shapes. A shape is immutable. Its lengths are in metres, in the body's own frame.
 
-    Each of `density` (kg/m², or kg/m³ for a solid), `friction`, `restitution`, `surface_speed` (m/s),
-    `rolling_resistance`, `sensor`, `one_way` and `color`, unless it is None, overrides that of the body.
+    A shape can override these options of its body: `density` (kg/m², or kg/m³ in 3D), `friction`, `restitution`,
+    `surface_speed` (the tangent speed, in m/s), `rolling_resistance`, `sensor`, `one_way` and `color`. An option that
+    is None takes the body's value.
     """
 
     density: float | None = None
@@ -54,25 +56,29 @@ class Shape:
 
     @property
     def area(self) -> float:
-        """In square metres. For a solid, its volume in cubic metres."""
+        """The shape's area, in square metres. For a 3D shape, this is the volume in cubic metres."""
         return sum(hull.area for hull in self._hulls)
 
     def _scaled(self, scale: float) -> Self:
+        """Return a copy of the shape with every length multiplied by `scale`."""
         unscaled = (*OVERRIDES, "angle", "loop", "normal")
         lengths = [item.name for item in fields(self) if item.init and item.name not in unscaled]
         return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
 
     def _moved(self, offset: Vec2) -> Self:
+        """Return a copy of the shape, translated by `offset`."""
         places = [item.name for item in fields(self) if item.name in ("center", "a", "b", "points")]
         return replace(self, **{name: np.add(getattr(self, name), offset).tolist() for name in places})
 
     def _initialize(self, *hulls: Hull, **clean: Any) -> None:
+        """Check the overridden options, and store them in the frozen instance with the hulls and `clean` fields."""
         for name, check in OVERRIDES.items():
             if (value := getattr(self, name)) is not None:
                 clean[name] = check(f"{type(self).__name__} {name}", value)
         self.__dict__.update(clean, _hulls=hulls)
 
     def _check_ends(self, a: Point, b: Point, size: int = 2) -> tuple[Vec2, Vec2]:
+        """Return the two ends of a line as vectors of `size` components, after checking them and the line's length."""
         name = type(self).__name__
         start, end = checks.vector_in(size, f"{name} a", a), checks.vector_in(size, f"{name} b", b)
         checks.number(f"{name} length, from {tuple(start)} to {tuple(end)},", (end - start).length, SIZE)
@@ -80,6 +86,7 @@ class Shape:
 
 
 def check_shape(shape: Any, dimensions: int = 2) -> Shape:
+    """Return `shape` if it is a shape with this number of dimensions, and raise `TypeError` otherwise."""
     if not isinstance(shape, Shape) or type(shape) is Shape or shape._dimensions != dimensions:
         flat = "Circle, Box, Polygon, Capsule, Segment or Chain"
         solid = "Sphere, Cuboid, Plane, or Capsule with 3D ends"
@@ -90,7 +97,7 @@ def check_shape(shape: Any, dimensions: int = 2) -> Shape:
 
 @dataclass(frozen=True, repr=False)
 class Circle(Shape):
-    """A disc of `radius` metres about `center`."""
+    """A solid disc with a `radius` and a `center`, both in metres."""
 
     radius: float
     _: KW_ONLY
@@ -103,7 +110,10 @@ class Circle(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Box(Shape):
-    """A rectangle of a full `width` and `height` in metres, turned by `angle` radians about its `center`."""
+    """A rectangle with a `width`, a `height` and a `center` in metres, rotated about that centre by `angle` radians.
+
+    The sizes are the full width and height, not half of them as in Box2D.
+    """
 
     width: float
     height: float
@@ -119,7 +129,10 @@ class Box(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Polygon(Shape):
-    """A polygon through some `points` in metres, in either winding. It may be concave, but must not cross itself."""
+    """A polygon whose corners are `points`, in metres, in either winding order.
+
+    The outline must not cross itself. A concave polygon is split into convex pieces.
+    """
 
     points: Sequence[Point] | Floats
 
@@ -130,7 +143,7 @@ class Polygon(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Capsule(Shape):
-    """Everything within `radius` metres of the line from `a` to `b`."""
+    """All the points within `radius` of the line from `a` to `b`, in metres. With 3D ends, a capsule is a 3D shape."""
 
     a: Point
     b: Point
@@ -146,7 +159,10 @@ class Capsule(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Segment(Shape):
-    """A line from `a` to `b` in metres, solid from both sides. It has no area: a dynamic body of them needs `mass`."""
+    """A line from `a` to `b`, in metres, which is solid from both sides.
+
+    A segment has no area, so a dynamic body that has only segments needs the option `mass`.
+    """
 
     a: Point
     b: Point
@@ -158,7 +174,10 @@ class Segment(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Chain(Shape):
-    """Segments through some `points` in metres, for terrain; with `loop`, back to the first. Both sides are solid."""
+    """A series of connected segments through `points`, in metres, for terrain. Both sides are solid.
+
+    If `loop` is True, another segment joins the last point to the first.
+    """
 
     points: Sequence[Point] | Floats
     _: KW_ONLY

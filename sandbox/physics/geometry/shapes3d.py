@@ -1,4 +1,4 @@
-"""Solids: the shapes of a 3D world, in a body's own frame. `Capsule` is one too, given ends of three numbers."""
+"""The 3D shapes, which are also called solids. A `Capsule` with 3D ends is a solid too."""
 
 import math
 from dataclasses import KW_ONLY, dataclass
@@ -17,7 +17,7 @@ ZERO = Vec3(0.0, 0.0, 0.0)
 
 @dataclass(frozen=True, repr=False)
 class Sphere(Shape):
-    """A ball of `radius` metres about `center`. It is the only solid that a dynamic body can be."""
+    """A solid ball with a `radius` and a `center`, both in metres. It is the only shape of a dynamic 3D body."""
 
     radius: float
     _: KW_ONLY
@@ -30,7 +30,7 @@ class Sphere(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Cuboid(Shape):
-    """A box about `center`, of a full `width`, `height` and `depth` in metres along x, y and z."""
+    """A 3D box around `center`. Its full `width`, `height` and `depth` lie along x, y and z. All are in metres."""
 
     width: float
     height: float
@@ -47,7 +47,7 @@ class Cuboid(Shape):
 
 @dataclass(frozen=True, repr=False)
 class Plane(Shape):
-    """All that lies behind an endless plane through `center`, in metres, which faces along `normal`."""
+    """An infinite plane through `center`, in metres, which faces along `normal`. Everything behind it is solid."""
 
     normal: Point = (0.0, 1.0, 0.0)
     _: KW_ONLY
@@ -59,7 +59,7 @@ class Plane(Shape):
 
 
 def solid_fields(shape: Shape) -> dict[str, object]:
-    """Its row of `State3D.solids`, at a scale of 1."""
+    """Return the fields of a 3D shape's row in `State3D.solids`, at a scale of 1."""
     center, half, orientation = getattr(shape, "center", ZERO), ZERO, NO_ROTATION
     if isinstance(shape, Cuboid):
         half = Vec3(shape.width, shape.height, shape.depth) / 2
@@ -75,6 +75,7 @@ def solid_fields(shape: Shape) -> dict[str, object]:
 
 
 def _rotation_from_y_to(direction: Vec3) -> tuple[float, float, float, float]:
+    """Return the quaternion (x, y, z, w) of the shortest rotation from the y axis to a unit vector."""
     x, z, w = direction.z, -direction.x, 1 + direction.y
     norm = math.hypot(x, z, w)
     return (x / norm, 0.0, z / norm, w / norm) if norm > 1e-9 else (1.0, 0.0, 0.0, 0.0)

@@ -1,1 +1,1 @@
-"""Joints: their options, what their handles share, and the kinds."""
+"""The public joint classes, their options, and the functions that create joints. The core solves the joints."""

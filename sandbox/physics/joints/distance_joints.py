@@ -21,22 +21,25 @@ SPRING_LENGTH = checks.Range(0.0, SIZE.high)
 RATIO = checks.Range(1e-3, 1e3, positive=True)
 
 Ends = tuple[Any, Body, Point | None, Point | None]
-"""Two bodies and their anchors."""
+"""The two bodies of a joint and their anchors: (a, b, anchor_a, anchor_b)."""
 
 
 def rod_fields(length: Any) -> Fields:
-    """For rods of one length, or one each."""
+    """Return the fields of rigid rods. `length` is one number, or an array with a number for each rod."""
     return {"kind": ROD, "rest": length, "high": length, "low": length}
 
 
 class Rod(WithLinearMotor):
-    """Keeps two anchors at one distance, or within `limits`, where a motor makes it a piston or a winch."""
+    """A distance joint, which keeps two anchors a fixed distance apart.
+
+    With `limits`, a rod allows a range of distances, and its motor can drive it as a piston or a winch.
+    """
 
     __slots__ = ()
 
     @property
     def length(self) -> float:
-        """In metres. With `limits`, it is the longer one."""
+        """The distance between the rod's anchors, in metres. If the rod has `limits`, this is the upper limit."""
         return float(self._read("high"))
 
     @length.setter
@@ -46,7 +49,7 @@ class Rod(WithLinearMotor):
 
     @property
     def limits(self) -> tuple[float, float] | None:
-        """The shortest and longest it may be, in metres; None if it is rigid."""
+        """The minimum and maximum distance between the anchors, in metres, or None if the rod is rigid."""
         shortest = max(self._read("low"), 0.0)
         return None if shortest == self.length else (shortest, self.length)
 
@@ -56,13 +59,13 @@ class Rod(WithLinearMotor):
 
 
 class Spring(WithSpring):
-    """Pulls and pushes two anchors towards a rest length."""
+    """A distance joint with a spring, which pushes and pulls two anchors towards a rest length."""
 
     __slots__ = ()
 
     @property
     def length(self) -> float:
-        """At rest, in metres."""
+        """The spring's rest length, in metres."""
         return float(self._read("rest"))
 
     @length.setter
@@ -73,28 +76,31 @@ class Spring(WithSpring):
 
 
 class Pulley(Joint):
-    """A rope from a over two fixed wheels to b. It pulls and never pushes; `force` is its tension on a's side."""
+    """A pulley joint: a rope that runs from body `a` over two fixed wheels to body `b`.
+
+    The rope can go slack, so it never pushes. The joint's `force` is the tension on the side of `a`.
+    """
 
     __slots__ = ()
 
     @property
     def over_a(self) -> Vec2:
-        """The wheel on a's side, in the world, in metres."""
+        """The position of the wheel on the side of `a` (Box2D's ground anchor), in world coordinates, in metres."""
         return Vec2(*self._read("ground_anchor_a"))
 
     @property
     def over_b(self) -> Vec2:
-        """The wheel on b's side, in the world, in metres."""
+        """The position of the wheel on the side of `b` (Box2D's ground anchor), in world coordinates, in metres."""
         return Vec2(*self._read("ground_anchor_b"))
 
     @property
     def ratio(self) -> float:
-        """How many strands hold b: it moves this many times less than a, and is pulled this many times harder."""
+        """The mechanical advantage: `b` moves this many times less than `a`, and is pulled this many times harder."""
         return float(self._read("ratio"))
 
     @property
     def length(self) -> float:
-        """The rope on a's side plus `ratio` times that on b's, in metres, when taut."""
+        """The length of the taut rope, in metres: the part on the side of `a`, plus `ratio` times the other part."""
         return float(self._read("high"))
 
     @length.setter
@@ -139,12 +145,14 @@ def add_pulley(state: State, ends: Ends, over: tuple[Point, Point], ratio: float
 
 
 def _rod_limit_fields(limits: Point) -> Fields:
+    """Check a rod's limits, and return them as fields. A lower limit of 0 is stored as no lower limit."""
     low, high = check_limits(limits)
     checks.number("the shorter of limits", low, SPRING_LENGTH)
     return rod_fields(checks.number("the longer of limits", high, ROD_LENGTH)) | {"low": low or -math.inf}
 
 
 def _anchors(ends: Ends) -> tuple[Vec2, Vec2]:
+    """Return both anchors in world coordinates. An anchor that is None is its body's position."""
     a, b, anchor_a, anchor_b = ends
     start = vector_of(a.position if anchor_a is None else anchor_a)
     return start, vector_of(b.position if anchor_b is None else anchor_b)

@@ -1,4 +1,4 @@
-"""What the handles of joints share, and the making of their rows."""
+"""The base class of joints, the mixins that add limits, motors and springs, and the creation of joint rows."""
 
 import math
 from collections.abc import Mapping
@@ -23,49 +23,59 @@ from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 
 UNLIMITED = {"low": -math.inf, "high": math.inf, "max_motor_force": math.inf, "break_force": math.inf}
+"""The default fields of a new joint, which has no limits, no maximum motor force and no breaking force."""
 KEEPS_ISLANDS = ("motor_speed", "rest", "collide")
-"""Fields that the joint plan does not depend on."""
+"""The fields that can change without a rebuild of the joint islands."""
 
 
 class Joint(Handle):
-    """What every joint has. Its options can be read and assigned."""
+    """The base class of all joints. A joint restricts how a body `b` can move relative to a body `a`.
+
+    A joint's options are properties, which you can read and assign.
+    """
 
     __slots__ = ()
     _table_name = "joints"
 
     @property
     def a(self) -> Body | None:
-        """The first body, or None for the world."""
+        """The joint's first body, or None if the joint is attached to the world itself."""
         return Body(self._state, self._read("a")) if self._read("a") else None
 
     @property
     def b(self) -> Body:
-        """The second body."""
+        """The joint's second body."""
         return Body(self._state, self._read("b"))
 
     @property
     def anchor_a(self) -> Vec2:
-        """Where it holds the first body now, in the world, in metres."""
+        """The present position of the anchor on body `a`, in world coordinates, in metres."""
         return self._anchor("a")
 
     @property
     def anchor_b(self) -> Vec2:
-        """Where it holds the second body now, in the world, in metres."""
+        """The present position of the anchor on body `b`, in world coordinates, in metres."""
         return self._anchor("b")
 
     @property
     def force(self) -> float:
-        """The size of its mean force over the last step, in newtons. For a gear, the torque on b in N·m."""
+        """The magnitude of the joint's mean force during the last step, in newtons.
+
+        For a gear, this is the torque on `b`, in N·m.
+        """
         return float(self._read("load"))
 
     @property
     def error(self) -> float:
-        """How far it is from where it should be, in metres (a gear: radians). A spring should be at its length."""
+        """How far the joint is from satisfying its constraint, in metres, or in radians for a gear.
+
+        For a spring, this is the distance from the rest length.
+        """
         return error_of(self._state, self._rows())
 
     @property
     def collide(self) -> bool:
-        """Whether its two bodies collide with each other."""
+        """Whether the joint's two bodies collide with each other (Box2D's `collideConnected`)."""
         return bool(self._read("collide"))
 
     @collide.setter
@@ -74,7 +84,10 @@ class Joint(Handle):
 
     @property
     def break_force(self) -> float | None:
-        """It is removed, with a `broken` event, by a step in which its `force` would pass so many newtons; or None."""
+        """The `force` above which the joint breaks, in newtons, or None if the joint cannot break.
+
+        The engine removes a broken joint, and reports a `broken` event.
+        """
         return self._read_finite("break_force")
 
     @break_force.setter
@@ -82,7 +95,7 @@ class Joint(Handle):
         self._change(fields_of("break_force", force))
 
     def remove(self) -> None:
-        """Take it out of the world. Removing it again does nothing."""
+        """Remove the joint from the world. Removing it again does nothing."""
         if self.alive:
             remove_joints(self._state, np.array([self._index]))
 
@@ -91,42 +104,52 @@ class Joint(Handle):
         return anchor
 
     def _read_finite(self, name: str) -> float | None:
+        """Return the value of a field, or None if the value is infinite."""
         return None if math.isinf(self._read(name)) else float(self._read(name))
 
     def _move_limits(self, fields: Fields) -> None:
+        """Assign new limits, and record the speed at which they move."""
         note_limit_speed(self, fields)
         self._change(fields)
 
     def _change(self, fields: Fields) -> None:
+        """Write each field that differs from the joint's row, and wake the joint's bodies if any does."""
         for name, value in fields.items():
             if self._read(name) != value:
                 self._write(name, value)
                 wake(self._state, np.array([self._read("a"), self._read("b")]))
                 if name not in KEEPS_ISLANDS:
-                    if self._state.dimensions == 2:  # The next step may have no row that measures the torque.
+                    if self._state.dimensions == 2:  # The next step may have no constraint row that sets the torque.
                         self._write("torque", 0.0)
                     joints_changed(self._state)
 
 
 class WithTorque(Joint):
-    """A joint that can resist the turning of its bodies."""
+    """A joint that can resist the rotation of its bodies."""
 
     __slots__ = ()
 
     @property
     def torque(self) -> float:
-        """Its mean torque on b over the last step, about the anchor, in N·m; limits, motor and spring together."""
+        """The joint's mean torque on `b` about the anchor during the last step, in N·m.
+
+        The torque includes that of the limits, the motor and the spring.
+        """
         return float(self._read("torque"))
 
 
 class WithLimits(Joint):
-    """A joint that leaves one coordinate free: an angle, a travel or a length."""
+    """A joint that leaves one coordinate free, within optional limits: an angle, a translation or a length."""
 
     __slots__ = ()
 
     @property
     def limits(self) -> tuple[float, float] | None:
-        """The least and the most that the coordinate may be, in metres or for a hinge radians; or None."""
+        """The range (low, high) of the joint's coordinate, or None if the joint has no limits.
+
+        The coordinate is a hinge's `angle` in radians, a slider's or a wheel's `translation` in metres, or the distance
+        between a spring's anchors in metres.
+        """
         low, high = self._read("low"), self._read("high")
         return None if math.isinf(low) and math.isinf(high) else (low, high)
 
@@ -136,13 +159,20 @@ class WithLimits(Joint):
 
 
 class WithMotor(Joint):
-    """With a speed and no maximum the motor is unstoppable. With a maximum and no speed it is a brake."""
+    """A joint with a motor.
+
+    A motor that has a speed and no maximum is stopped only by the joint's limits. A motor that has a maximum and no
+    speed acts as friction in the joint.
+    """
 
     __slots__ = ()
 
     @property
     def motor_speed(self) -> float | None:
-        """In rad/s or m/s, b against a; or None."""
+        """The speed at which the motor drives `b` relative to `a`, or None if the motor has no speed.
+
+        The unit is rad/s for a hinge or a wheel, and m/s for a slider or a rod.
+        """
         return float(self._read("motor_speed")) if self._read("has_motor_speed") else None
 
     @motor_speed.setter
@@ -151,11 +181,13 @@ class WithMotor(Joint):
 
 
 class WithLinearMotor(WithMotor):
+    """A joint whose motor drives a translation or a length."""
+
     __slots__ = ()
 
     @property
     def max_force(self) -> float | None:
-        """The motor's strength in newtons, or None."""
+        """The motor's maximum force, in newtons, or None if there is no maximum."""
         return self._read_finite("max_motor_force")
 
     @max_force.setter
@@ -164,11 +196,13 @@ class WithLinearMotor(WithMotor):
 
 
 class WithAngularMotor(WithMotor):
+    """A joint whose motor drives an angle."""
+
     __slots__ = ()
 
     @property
     def max_torque(self) -> float | None:
-        """The motor's strength in N·m, or None."""
+        """The motor's maximum torque, in N·m, or None if there is no maximum."""
         return self._read_finite("max_motor_force")
 
     @max_torque.setter
@@ -177,13 +211,16 @@ class WithAngularMotor(WithMotor):
 
 
 class WithSpring(WithLimits):
-    """Whichever of `stiffness` and `hertz` was set last is the one that holds when a mass changes."""
+    """A joint with a spring, which is given by `stiffness` and `damping`, or by `hertz` and `damping_ratio`.
+
+    When a body's mass changes, the pair that was assigned last keeps its values.
+    """
 
     __slots__ = ()
 
     @property
     def rest(self) -> float:
-        """The coordinate that the spring pulls towards, in metres or for a hinge radians."""
+        """The coordinate that the spring pulls towards, in metres, or in radians for a hinge."""
         return float(self._read("rest"))
 
     @rest.setter
@@ -192,7 +229,7 @@ class WithSpring(WithLimits):
 
     @property
     def stiffness(self) -> float:
-        """In N/m; for a hinge, in N·m/rad."""
+        """The spring's stiffness, in N/m, or in N·m/rad for a hinge."""
         return self._spring_constants(by_frequency=False)[0]
 
     @stiffness.setter
@@ -201,7 +238,7 @@ class WithSpring(WithLimits):
 
     @property
     def damping(self) -> float:
-        """In N·s/m; for a hinge, in N·m·s/rad."""
+        """The spring's damping coefficient, in N·s/m, or in N·m·s/rad for a hinge."""
         return self._spring_constants(by_frequency=False)[1]
 
     @damping.setter
@@ -210,7 +247,7 @@ class WithSpring(WithLimits):
 
     @property
     def hertz(self) -> float:
-        """The frequency at which its two bodies, alone and undamped, would bounce, in Hz."""
+        """The spring's natural frequency, in Hz: the rate at which its two bodies would oscillate alone, undamped."""
         return self._spring_constants(by_frequency=True)[0]
 
     @hertz.setter
@@ -219,7 +256,7 @@ class WithSpring(WithLimits):
 
     @property
     def damping_ratio(self) -> float:
-        """0 bounces for ever, and 1 just fails to overshoot."""
+        """The spring's damping ratio. At 0 the spring oscillates for ever, and at 1 it is critically damped."""
         return self._spring_constants(by_frequency=True)[1]
 
     @damping_ratio.setter
@@ -227,6 +264,10 @@ class WithSpring(WithLimits):
         self._change(spring_fields(None, None, self.hertz, damping_ratio))
 
     def _spring_constants(self, by_frequency: bool) -> tuple[float, float]:
+        """Return (hertz, damping ratio) if `by_frequency` is True, and (stiffness, damping) otherwise.
+
+        The row stores only the pair that was assigned last. The other pair is computed from the bodies' masses.
+        """
         first, second = self._read("stiffness"), self._read("damping")
         if by_frequency == self._read("by_frequency"):
             return first, second
@@ -240,8 +281,8 @@ class WithSpring(WithLimits):
 
 
 def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) -> Any:
-    """Add one joint (`count` is None) or many from checked fields, and return the row or rows."""
-    if fields["kind"] != FILTER_JOINT:  # Those come with a pin, which must not fail half way.
+    """Add joints from fields that are already checked. Return one row if `count` is None, or else an array of rows."""
+    if fields["kind"] != FILTER_JOINT:  # A filter joint is added along with a pin, which must not fail halfway.
         check_room(state, joints=1 if count is None else count)
     rows = state.joints.add() if count is None else state.joints.add_many(count)
     joints = state.joints.array
@@ -252,7 +293,7 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
 
 
 def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, anchor_b: Point | None) -> Fields:
-    """The fields that every joint has. An anchor is by default its body's position."""
+    """Check a joint's bodies and anchors, and return them as fields. An anchor defaults to its body's position."""
     fields: Fields = {"a": 0 if a is None else checked_row(state, "a", a), "b": checked_row(state, "b", b)}
     if a == b:
         raise ValueError(f"a joint needs two different bodies, got {b!r} twice")
@@ -269,7 +310,7 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
 
 
 def point_fields(state: State, a: Body | None, b: Body, anchor: Point | None) -> Fields:
-    """The same, for a joint whose two anchors start as one point: by default, b's position."""
+    """Return `end_fields` for a joint whose two anchors start at one point, which defaults to the position of `b`."""
     checked_row(state, "b", b)
     anchor = b.position if anchor is None else checks.vector_in(state.dimensions, "anchor", anchor)
     return end_fields(state, a, b, anchor, anchor)

@@ -1,4 +1,8 @@
-"""Lengths and limits that are changed step after step, and so move their load with a true speed, as a winch does."""
+"""The speed of a joint's length or limit that the user changes in every step.
+
+The load takes on that speed, as on a winch. Otherwise the solver would correct each change as a position error, and the
+load would move without having a velocity.
+"""
 
 import math
 from typing import Any
@@ -11,19 +15,22 @@ from sandbox.physics.base.handles import Handle
 from sandbox.physics.joints.options import Fields
 
 LOOK_AHEAD_STEPS = 3
-"""Steps. A limit has to move in two steps running to have a speed, so it is noted this long before it is met."""
+"""How many steps before a joint reaches a moving limit the limit's speed starts to be recorded.
+
+The solver uses the speed only once the limit has moved in two consecutive steps.
+"""
 
 
 def add_length_rate(state: State, rows: Any, change: Any) -> None:
-    """Note for `winding_speed` that the limits of some joints have just moved by so many metres."""
+    """Record that the limits of some joints have just moved by `change` metres. `winding_speed` reads the result."""
     state.joints.column("length_rate")[rows] += change / state.settings.column("dt")[0]
 
 
 def note_limit_speed(joint: Handle, fields: Fields) -> None:
-    """Note how far the limit that bears on a joint moves when the limits in `fields` are assigned.
+    """Record how far a joint's nearer limit moves when the limits in `fields` are assigned.
 
-    The solver gives a joint one winding speed, along its first row. So the limit that is nearer counts, and the
-    limits of a hinge, which act on another row, are moved without a speed.
+    The solver gives a joint only one winding speed, along its first constraint row, so only the nearer limit counts. A
+    hinge's limits act on another row, and therefore move without a speed.
     """
     state, index = joint._state, joint._rows()
     row = state.joints.array[index]
@@ -38,10 +45,13 @@ def note_limit_speed(joint: Handle, fields: Fields) -> None:
 
 
 def _can_follow_limit(joint: Handle, side: int, distance: float, retreat: float) -> bool:
-    """Return True if a joint can take the speed of a limit that lies `room` away and moves `retreat` further off.
+    """Return True if a joint can take on the speed of a moving limit.
 
-    The joint's own motor and spring would act relative to that speed too. So a joint that has one takes the speed
-    only as it meets the limit, and for as long as its load would keep it there against their drag.
+    `side` is 1 for the upper limit and -1 for the lower. The limit is `distance` away, and moves `retreat` further
+    away.
+
+    The joint's own motor and spring would act relative to the limit's speed too. A joint that has either therefore
+    takes on the speed only as it reaches the limit, and only while its load is enough to hold it there against them.
     """
     row = joint._state.joints.array[joint._index]
     has_motor = row["kind"] != WHEEL and (row["has_motor_speed"] or row["max_motor_force"] < math.inf)
@@ -52,7 +62,7 @@ def _can_follow_limit(joint: Handle, side: int, distance: float, retreat: float)
     speed, motor_speed = retreat / dt, side * float(row["motor_speed"])
     if max_force and motor_speed < 0:
         return False
-    if distance > SWEEP_TOLERANCE:  # A load that is about to overtake a limit should meet it moving.
+    if distance > SWEEP_TOLERANCE:  # A load that is about to catch up with the limit should find the limit moving.
         return speed > 0 and distance < LOOK_AHEAD_STEPS * dt * (side * _speed_of(joint) - speed)
     if speed < 0:
         return True
@@ -64,6 +74,6 @@ def _can_follow_limit(joint: Handle, side: int, distance: float, retreat: float)
 
 
 def _speed_of(joint: Any) -> float:
-    """Return roughly how fast a joint's length or travel grows. The turning of its bodies is left out."""
+    """Return roughly how fast a joint's length or translation grows, in m/s, ignoring the rotation of its bodies."""
     axis = (joint.anchor_b - joint.anchor_a).normalized() if joint._read("kind") in (ROD, SPRING) else joint.axis
     return float(axis.dot(joint.b.velocity) - (axis.dot(joint.a.velocity) if joint.a else 0.0))

@@ -1,4 +1,4 @@
-"""Finding the joints of a world, and the class of handle for each kind of joint."""
+"""Functions that turn rows of the joint table into handles of the right class."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,15 +22,20 @@ HANDLES: dict[int, type[Joint]] = {
 
 
 def joint_at(state: State, row: int) -> Joint:
+    """Return a handle to the joint in a row."""
     return HANDLES[int(state.joints.column("kind")[row])](state, row)
 
 
 def public_joint_mask(state: State) -> NDArray[np.bool_]:
-    """For each row, whether users see it as a joint. In 3D there are no hinges for a pin to be one of."""
+    """Return a mask of the rows that users see as joints.
+
+    The engine's internal kinds are hidden. So are pins in 3D, because a 3D world has no hinges.
+    """
     is_pin_in_3d = state.joints.column("is_pin") & (state.dimensions == 3)
     return np.asarray((state.joints.column("kind") < records.FILTER_JOINT) & ~is_pin_in_3d)
 
 
 def all_joints(state: State) -> tuple[Joint, ...]:
+    """Return handles to all the joints that users can see."""
     rows = state.joints.living()
     return tuple(joint_at(state, row) for row in rows[public_joint_mask(state)[rows]].tolist())

@@ -1,4 +1,4 @@
-"""The keywords of each kind of joint, and the checks that turn them into fields of its row."""
+"""The keyword options of each kind of joint, and the checks that turn the options into fields of a joint's row."""
 
 import math
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.vec2 import Point
 
 Fields = dict[str, Any]
+"""Values for a row of the joint table, by field name."""
 
 SPRING_OPTIONS = ("stiffness", "damping", "hertz", "damping_ratio")
 DEFAULT_HERTZ = 2.0
@@ -17,6 +18,8 @@ DEFAULT_DAMPING_RATIO = 0.5
 
 
 class JointOptions(TypedDict, total=False):
+    """The options that every joint takes."""
+
     collide: bool
     break_force: float | None
 
@@ -42,7 +45,7 @@ class SliderOptions(SpringOptions, total=False):
 
 
 class HingeOptions(SpringOptions, total=False):
-    """A wheel takes the same."""
+    """The options of a hinge or a wheel joint."""
 
     rest: float
     motor_speed: float | None
@@ -67,7 +70,7 @@ def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any
 
 
 def fields_of(name: str, value: Any) -> Fields:
-    """For any one option but those of a spring, which depend on each other."""
+    """Check one option, and return it as fields. The spring options depend on each other, so use `spring_fields`."""
     match name:
         case "collide":
             return {"collide": checks.flag(name, value)}
@@ -84,7 +87,7 @@ def fields_of(name: str, value: Any) -> Fields:
 
 
 def check_limits(limits: Any) -> tuple[float, float]:
-    """None, or two numbers in order. Either may be infinite."""
+    """Return limits as (low, high), after checking their order. Either may be infinite, and None means both are."""
     if limits is None:
         return -math.inf, math.inf
     given = checks.array("limits", limits, None)
@@ -98,7 +101,10 @@ def check_limits(limits: Any) -> tuple[float, float]:
 
 
 def spring_fields(stiffness: Any, damping: Any, hertz: Any, ratio: Any, count: int | None = None) -> Fields:
-    """A spring's strength, from either way of giving it."""
+    """Check a spring's stiffness and damping, or its frequency and damping ratio, and return them as fields.
+
+    Either pair is stored in the fields `stiffness` and `damping`. The field `by_frequency` says which pair it is.
+    """
     by_frequency = stiffness is None and damping is None
     if not by_frequency and (hertz is not None or ratio is not None):
         raise ValueError("give a spring stiffness and damping, or hertz and damping_ratio, not a mix of the two")
@@ -112,5 +118,6 @@ def spring_fields(stiffness: Any, damping: Any, hertz: Any, ratio: Any, count: i
 
 
 def _check_maximum(name: str, value: Any, allowed: checks.Range) -> float:
+    """Return a checked maximum force or torque. None means no maximum, and becomes infinity."""
     unlimited = value is None or (isinstance(value, float) and value == math.inf)
     return math.inf if unlimited else checks.number(name, value, allowed)

@@ -1,4 +1,4 @@
-"""The joints that start from one point: hinges, welds, sliders, wheels and gears."""
+"""The joints that are created from a single anchor point: hinges, welds, sliders, wheels and gears."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,61 +24,74 @@ RATIO = checks.Range(-1e4, 1e4)
 
 
 class WithAngle(WithSpring, WithAngularMotor, WithTorque):
+    """A joint that lets `b` rotate relative to `a`."""
+
     __slots__ = ()
 
     @property
     def angle(self) -> float:
-        """How far b has turned against a since the joint was made, in radians."""
+        """The angle by which `b` has rotated relative to `a` since the joint was created, in radians."""
         return coordinate_of(self._state, self._rows(), True)
 
 
 class WithAxis(WithSpring, WithTorque):
+    """A joint that lets `b` move along an axis of `a`."""
+
     __slots__ = ()
 
     @property
     def translation(self) -> float:
-        """How far b has moved along the axis since the joint was made, in metres."""
+        """The distance that `b` has moved along the axis since the joint was created, in metres."""
         return coordinate_of(self._state, self._rows(), False)
 
     @property
     def axis(self) -> Vec2:
-        """The direction of travel now, as a unit vector in the world. It turns with a."""
+        """The present direction of travel, as a unit vector in world coordinates. The axis rotates with `a`."""
         a = self.a
         return Vec2(*self._read("local_axis")).rotated(a.angle if a else 0.0)
 
 
 class Hinge(WithAngle):
-    """A pin that two bodies turn about. Its limits, spring and motor act on `angle`."""
+    """A revolute joint, which pins two bodies together at one point and lets them rotate about it.
+
+    The joint's limits, spring and motor act on `angle`.
+    """
 
     __slots__ = ()
 
 
 class Weld(WithTorque):
-    """Holds two bodies together as one."""
+    """A weld joint, which holds two bodies together as one."""
 
     __slots__ = ()
 
 
 class Slider(WithAxis, WithLinearMotor):
-    """Lets b move along one line of a, without turning. Its limits, spring and motor act on `translation`."""
+    """A prismatic joint, which lets `b` move along one axis of `a` without rotating.
+
+    The joint's limits, spring and motor act on `translation`.
+    """
 
     __slots__ = ()
 
 
 class Wheel(WithAxis, WithAngle):
-    """A wheel b on a chassis a. Its limits and spring act on `translation`, and its motor on `angle`."""
+    """A wheel joint, which lets a wheel `b` rotate, and move along an axis of a chassis `a` on a suspension spring.
+
+    The joint's limits and spring act on `translation`, and its motor acts on `angle`.
+    """
 
     __slots__ = ()
 
 
 class Gear(Joint):
-    """Ties the turning of two bodies together. It does not hold them in place."""
+    """A gear joint, which couples the rotations of two bodies. It does not hold the bodies in place."""
 
     __slots__ = ()
 
     @property
     def ratio(self) -> float:
-        """The turns of b for each turn of a; negative for teeth that mesh."""
+        """The number of turns of `b` for each turn of `a`. The ratio is negative for teeth that mesh."""
         return float(self._read("ratio"))
 
     @ratio.setter
@@ -126,6 +139,7 @@ def _check_ratio(ratio: float) -> float:
 
 
 def _local_axis(a: Body | None, axis: Point) -> Vec2:
+    """Check an axis that is given in world coordinates, and return it as a unit vector in the frame of `a`."""
     axis = checks.vector("axis", axis)
     if axis.length == 0:
         raise ValueError("axis must be a direction, got (0, 0)")

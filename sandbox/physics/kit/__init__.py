@@ -1,1 +1,1 @@
-"""Ready-made parts of games: characters, text levels, grabbing and cutting."""
+"""Ready-made parts for games: a character controller, tile maps, grabbing and cutting."""

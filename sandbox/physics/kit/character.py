@@ -1,7 +1,9 @@
-"""A body that runs and jumps.
+"""A character controller for platform games.
 
-It is an ordinary dynamic box with no friction, steered by forces. So the solver still does all the colliding,
-and the character pushes things, weighs on them and is knocked about like any other body.
+A character is an ordinary dynamic box without friction, which the controller steers before each step. The solver still
+handles all collisions, so the character pushes other bodies, weighs on them and is pushed by them.
+
+The module `ground` finds what the character stands on, and `move_planning` makes it follow bends and steps.
 """
 
 import math
@@ -10,7 +12,7 @@ from typing import Any
 
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.checks import FRACTION, SIZE
 from sandbox.physics.base.handles import Setting, within
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
@@ -37,6 +39,7 @@ from sandbox.physics.kit.move_planning import advance, plan_move
 from sandbox.physics.queries.casts import RayHit
 
 LENGTH, DURATION = checks.Range(0, 1e4), checks.Range(0, 100)
+HEIGHT, APEX_TIME = checks.Range(1e-3, 1e4, positive=True), checks.Range(0.02, 100, positive=True)
 DEFAULTS = {
     "run_speed": 6.0,
     "time_to_speed": 0.12,
@@ -50,13 +53,19 @@ DEFAULTS = {
     "step_height": 0.3,
 }
 MASS = 70.0
+"""The default mass of a character, in kg."""
 MAX_GROUND_ACCELERATION = 300.0
-"""m/s². The feet push their ground no harder. The force lasts a whole step, and would fire a pebble that slips away."""
+"""The maximum acceleration that a character's feet give to the body under them, in m/s².
+
+The force lasts for a whole step, so without a limit it would launch a pebble that slips out from under the feet.
+"""
 WALL_NORMAL_Y = 0.05
-"""A face whose normal points up by less than this is a wall, which a character can press on without riding up."""
+"""The y component of the normal below which a face is a wall. A character can press on a wall without riding up it."""
 
 
 class CharacterOptions(BodyOptions, total=False):
+    """The options of `World.add_character`: those of a body, and the settings of a `Character`."""
+
     run_speed: float
     time_to_speed: float
     air_control: float
@@ -70,36 +79,40 @@ class CharacterOptions(BodyOptions, total=False):
 
 
 class Character(Body):
-    """A `Body` with a platform game's controls. Call `move` before every step. Up is +y."""
+    """A dynamic `Body` that runs and jumps like the hero of a platform game. Get one from `World.add_character`.
+
+    Call `move` before every step. For a character, up is always +y. A character pushes other bodies with its mass times
+    its running acceleration, so a shorter `time_to_speed` makes it push harder.
+    """
 
     __slots__ = ()
 
-    run_speed = Setting[float](within(LENGTH), "In m/s, along the ground.")
-    time_to_speed = Setting[float](within(DURATION), "Seconds from rest to `run_speed`. Less also pushes harder.")
-    air_control = Setting[float](within(checks.FRACTION), "The share of that acceleration that it has in the air.")
-    jump_height = Setting[float](within(checks.Range(1e-3, 1e4, positive=True)), "In metres, with the key held.")
-    time_to_apex = Setting[float](within(checks.Range(0.02, 100, positive=True)), "Seconds to the top of that jump.")
-    short_jump = Setting[float](within(checks.Range(0.05, 1)), "The share of the height that the briefest tap gives.")
-    coyote_time = Setting[float](within(DURATION), "Seconds after running off an edge in which it can still jump.")
-    jump_buffer = Setting[float](within(DURATION), "Seconds before landing in which a press still counts.")
-    max_slope = Setting[float](within(checks.Range(0, 1.5)), "The steepest that it can stand on, in radians.")
-    step_height = Setting[float](within(LENGTH), "The highest step that it walks up or down, in metres.")
+    run_speed = Setting[float](within(LENGTH), "The top speed along the ground, in m/s.")
+    time_to_speed = Setting[float](within(DURATION), "The time from rest to `run_speed`, in seconds.")
+    air_control = Setting[float](within(FRACTION), "The fraction of the running acceleration available in the air.")
+    jump_height = Setting[float](within(HEIGHT), "The height of a jump with the key held down, in metres.")
+    time_to_apex = Setting[float](within(APEX_TIME), "The time to the top of a full jump, in seconds.")
+    short_jump = Setting[float](within(checks.Range(0.05, 1)), "The fraction of `jump_height` that a brief tap gives.")
+    coyote_time = Setting[float](within(DURATION), "How long after leaving an edge a jump still works, in seconds.")
+    jump_buffer = Setting[float](within(DURATION), "How long before landing a jump press still counts, in seconds.")
+    max_slope = Setting[float](within(checks.Range(0, 1.5)), "The steepest walkable slope, in radians.")
+    step_height = Setting[float](within(LENGTH), "The highest step that the character walks up or down, in metres.")
 
     @property
     def ground(self) -> Body | None:
-        """What it stands on, if anything."""
+        """The body that the character stands on, or None."""
         ground = find_ground(self, self._row(), last_contacts(self))
         return ground.body if ground else None
 
     @property
     def grounded(self) -> bool:
-        """Whether it stands on something."""
+        """Whether the character stands on something."""
         return self.ground is not None
 
     def move(self, run: float = 0.0, jump: bool = False) -> bool:
-        """Steer it for the next step. `run` is from -1 (left) to 1; `jump` is whether that key is down.
+        """Steer the character for the next step, and return True if it has just jumped.
 
-        Returns whether it has jumped just now.
+        `run` goes from -1 for left to 1 for right. `jump` is whether the jump key is down.
         """
         run, jump = min(max(checks.number("run", run), -1.0), 1.0), checks.flag("jump", jump)
         row = self._row()
@@ -112,7 +125,7 @@ class Character(Body):
         elif row["rising"] and self._is_launched():
             row["rising"] = False
         row["ground"] = ground.body._index if ground else 0
-        # Each is what is left of its time, and negative once that has run out.
+        # Each of these two timers counts down, and is negative once it has run out.
         row["coyote_left"] = self.coyote_time + dt / 2 if ground else max(row["coyote_left"] - dt, -1)
         is_pressed = jump and not row["jump_held"]
         row["buffer_left"] = self.jump_buffer + dt / 2 if is_pressed else max(row["buffer_left"] - dt, -1)
@@ -127,30 +140,31 @@ class Character(Body):
         return jumps
 
     def jump(self) -> None:
-        """Jump now, wherever it is: for a double jump, or off a rope. Call `move` as well, after it."""
+        """Jump at once, even in the air. Use this for a double jump or to jump off a rope, and call `move` after it."""
         row, substep = self._row(), self._dt / self._substeps
         lift = max(row["ground_velocity"][1], 0.0) if row["coyote_left"] > 0 else 0.0
-        # The solver takes half a substep's gravity from the first move, so that is given in advance.
+        # The integrator loses half a substep's worth of gravity from the jump, so that speed is added in advance.
         self.velocity = (self.velocity.x, lift + self._air_gravity * (self.time_to_apex + substep / 2))
         row["ground"], row["coyote_left"], row["buffer_left"], row["rising"], row["jump_held"] = 0, -1, -1, True, True
         self._record_velocity()
 
     def _record_velocity(self) -> None:
-        """Record the velocity as the controller leaves it, so that `kick_of` can tell what others do to it."""
+        """Record the velocity that the controller has set, so that `external_change` can detect later changes."""
         row = self._row()
         row["given_velocity"], row["steered_at"] = self.velocity, self._state.settings.column("time")[0]
 
     def _is_launched(self) -> bool:
-        """Return True if something other than the jump has taken charge of the character's vertical speed."""
+        """Return True if something other than the jump has changed the character's vertical speed."""
         row = self._row()
         has_gained = self.velocity.y > row["given_velocity"][1] + SPEED_TOLERANCE
         return bool(has_gained or abs(external_change(self, row).y) > SPEED_TOLERANCE)
 
     def _stand_on(self, ground: Surface, contacts: list[Contact]) -> None:
-        """Put the character on its ground, with the speed that it had along the line of its last step.
+        """Put the character on the ground, with the speed that it had along the line of its last move.
 
-        Walkable ground turns a character, but neither brakes it at a bend nor turns its fall into a slide. So what
-        such ground did to that speed is undone. A kinematic platform also carries it through any change of speed.
+        Walkable ground should redirect a character, but should neither slow it at a bend nor turn its fall into a
+        slide. So the ground's effect on that speed is undone. A character also keeps its speed relative to a kinematic
+        platform when the platform's speed changes.
         """
         row, velocity, along = self._row(), self.velocity, tangent_of(ground.normal)
         last_ground_velocity = Vec2(*row["ground_velocity"].tolist())
@@ -167,29 +181,30 @@ class Character(Body):
             speed += (last_ground_velocity - ground.velocity).dot(heading)
         rise = (velocity - ground.velocity).dot(ground.normal) if ground.body.kind == "dynamic" else 0.0
         target = ground.velocity + along * speed + ground.normal * (min(rise, 0.0) if ground.separation else rise)
-        if (target - velocity).length > SPEED_TOLERANCE:  # At rest, it may sleep.
+        if (target - velocity).length > SPEED_TOLERANCE:  # An assignment would keep a resting character awake.
             self.velocity = target
         if ground.separation:
             self.position -= (0, ground.separation)
         row["ground_velocity"], row["rising"] = ground.velocity, False
 
     def _run_on(self, ground: Surface, run: float) -> None:
-        """Drive the character along the ground, or along the line that `plan_stride` finds where the ground bends."""
+        """Drive the character along the ground, or along the line that `plan_move` finds where the ground bends."""
         row, dt, normal, along = self._row(), self._dt, ground.normal, tangent_of(ground.normal)
         speed = (self.velocity - ground.velocity).dot(along)
         drive = self._run_acceleration(speed, run, 1.0)
         travel = speed + ground.tangent_speed
-        if ground.body.kind == "dynamic":  # A piece that shoots away underfoot must not lend the stride its speed.
+        if ground.body.kind == "dynamic":  # A body that shoots away underfoot must not add its speed to the move.
             travel = min(travel, self.velocity.dot(along), key=abs)
         mean_speed = travel + drive * self._lead_time
         move = plan_move(self, row, ground, mean_speed * dt) if abs(mean_speed) > SPEED_TOLERANCE else None
-        frame = self.velocity - along * travel  # The velocity of the frame in which the stride is planned.
+        frame = self.velocity - along * travel  # The velocity of the frame in which the move is planned.
         acceleration, speed = along * drive, speed + drive * dt
         expected, row["on_riser"] = self.velocity + acceleration * dt, move.on_riser if move else ground.is_riser
         if move:
             self.position = move.start
         if move and move.wall:
-            # Square on, the wall takes all the speed and feels the push. A steep slope would be climbed that way.
+            # The character keeps only its motion straight into a wall, so that the wall feels the push. Against a
+            # steep slope it keeps none, because that motion would carry it up the slope.
             inward = -move.wall.normal * (move.wall.normal.y < WALL_NORMAL_Y)
             self.velocity = frame + inward * max((self.velocity - frame).dot(inward), 0.0)
             acceleration = inward * max(acceleration.dot(inward), 0.0)
@@ -200,7 +215,8 @@ class Character(Body):
             normal, acceleration = Vec2(-line.y, line.x).normalized() * math.copysign(1, line.x), Vec2(0.0, 0.0)
         row["normal"], row["speed"], row["expected_velocity"] = normal, speed, expected
 
-        # The feet do what friction would do on a slope. Off the surface of scenery, they bear the whole weight.
+        # A force does the work of friction on a slope. On a riser, or on a planned line above non-dynamic ground, no
+        # contact supports the character, so the force bears its whole weight.
         is_held_up = row["on_riser"] or (move and not move.wall and ground.body.kind != "dynamic")
         along = tangent_of(normal) if move and move.wall else along
         support = (self._gravity if is_held_up else along * self._gravity.dot(along)) * -self.mass
@@ -210,7 +226,7 @@ class Character(Body):
         self.apply_force(support + acceleration * self.mass)
 
     def _steer_in_air(self, run: float, is_held: bool) -> None:
-        """Steer the character in the air. Speed beyond the run's is kept for as long as the player steers that way."""
+        """Steer the character in the air. A speed above `run_speed` is kept while the player steers that way."""
         row = self._row()
         speed = self.velocity.x - float(row["ground_velocity"][0])
         drive = 0.0 if speed * run > self.run_speed * run**2 else self._run_acceleration(speed, run, self.air_control)
@@ -228,7 +244,7 @@ class Character(Body):
         self.apply_force((acceleration - self._gravity) * self.mass)
 
     def _slope_ahead(self, acceleration: Vec2) -> RayHit | None:
-        """Return the walkable slope that the character will land on in this step, unless it will bounce off that."""
+        """Return the walkable slope that the character will land on in this step, unless it will bounce off."""
         start, velocity = self.position, self.velocity + acceleration * self._lead_time
         hit = cast(self, start, start + velocity * self._dt)
         if hit and hit.body.kind != "static":
@@ -241,9 +257,10 @@ class Character(Body):
         return hit if bounce < TAKEOFF_SPEED else None
 
     def _land_on(self, slope: RayHit, acceleration: Vec2) -> Vec2:
-        """Take out the part of the fall that would slide the character down a slope, and return its acceleration.
+        """Remove the part of the fall that would slide the character down a slope, and return the new acceleration.
 
-        The character still arrives at the same place and time, and hits as hard. Its speed across becomes its run.
+        The character still lands at the same place and time, and hits as hard. Its horizontal speed becomes its speed
+        along the slope.
         """
         surface, normal, along = surface_at(slope), slope.normal, tangent_of(slope.normal)
         velocity, seconds = self.velocity, self._dt * slope.fraction
@@ -257,13 +274,14 @@ class Character(Body):
         return redirected
 
     def _run_acceleration(self, speed: float, run: float, fraction: float) -> float:
-        """The acceleration towards the speed that is asked for."""
+        """Return the acceleration from `speed` towards the requested speed, limited to `fraction` of the maximum."""
         limit = fraction * max(self.run_speed, 1.0) / max(self.time_to_speed, self._dt)
         change = run * self.run_speed - speed
-        return min(max(change / self._dt, -limit), limit) if abs(change) > 1e-5 else 0.0  # At rest, it may sleep.
+        # A tiny force would keep a resting character awake.
+        return min(max(change / self._dt, -limit), limit) if abs(change) > 1e-5 else 0.0
 
     def _stop_at_steep_slope(self, speed: float) -> bool:
-        """Keep a character in the air from riding up a slope that is too steep. Return True if one is just ahead."""
+        """Keep an airborne character from riding up a slope that is too steep. Return True if one is just ahead."""
         hit = cast(self, self.position, self.position + (speed * self._dt + math.copysign(SKIN, speed), 0))
         is_steep = hit and hit.normal.y >= WALL_NORMAL_Y and not is_walkable(hit.normal, self.max_slope)
         if not hit or not is_steep or hit.body.kind == "dynamic":
@@ -277,7 +295,7 @@ class Character(Body):
 
     @property
     def _lead_time(self) -> float:
-        """The seconds of a steady acceleration that count towards the mean velocity of a step."""
+        """The time for which a constant acceleration counts towards the mean velocity of a step, in seconds."""
         return self._dt * (1 + 1 / self._substeps) / 2
 
     @property
@@ -290,12 +308,14 @@ class Character(Body):
 
     @property
     def _air_gravity(self) -> float:
+        """The downward acceleration in the air that gives `jump_height` and `time_to_apex`, in m/s²."""
         return 2 * self.jump_height / self.time_to_apex**2
 
     def _assign(self, name: str, value: float) -> None:
         self._row()[name] = value
 
     def _row(self) -> Any:
+        """Return the character's record in `State.characters`."""
         characters = self._state.characters
         return characters.array[int((characters.column("body") == self._rows()).argmax())]
 

@@ -14,12 +14,16 @@ from sandbox.physics.geometry.hulls import cross
 
 
 def cut(state: State, a: Point, b: Point) -> int:
+    """Break every rod and spring that crosses the line from `a` to `b`, and return how many broke.
+
+    The links of ropes and cloth are rods and springs too.
+    """
     start, end = np.array(checks.vector("a", a)), np.array(checks.vector("b", b))
     joints = state.joints
     rows = np.flatnonzero(np.isin(joints.column("kind"), (ROD, SPRING)))
     anchor_a, anchor_b = (anchors_of(state, rows, side) for side in "ab")
     direction = (end - start)[None]
-    # A particle exactly on the line counts as on one side of it, so that one of its two links is cut.
+    # A particle exactly on the line counts as being on one side, so that just one of its two links is cut.
     straddles = (cross(direction, anchor_a - start) > 0) != (cross(direction, anchor_b - start) > 0)
     axis = anchor_b - anchor_a
     rows = rows[straddles & (cross(axis, start - anchor_a) * cross(axis, end - anchor_a) <= 0)]

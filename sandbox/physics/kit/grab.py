@@ -1,4 +1,4 @@
-"""Holding a body as a hand would."""
+"""The mouse joint, which drags a body towards a moving target."""
 
 from typing import Any
 
@@ -15,28 +15,28 @@ from sandbox.physics.bodies.body import Body, checked_row
 
 
 class Grab(Handle):
-    """A firm spring from a target to one point of a body. Get one from `World.grab`."""
+    """A mouse joint: a stiff spring that pulls one point of a body towards a target. Get one from `World.grab`."""
 
     __slots__ = ()
     _table_name = "grabs"
 
     @property
     def body(self) -> Body:
-        """What it holds."""
+        """The body that the grab holds."""
         return Body(self._state, self._read("body"))
 
     def move_to(self, point: Point) -> None:
-        """Move the target to a world point, in metres, during the next step."""
+        """Move the grab's target to a point during the next step. The point is in world coordinates, in metres."""
         self._write("target", checks.vector_in(self._state.dimensions, "point", point))
 
     def turn(self, angle: float) -> None:
-        """Turn the body by so many radians more, and from now on hold it at its angle."""
+        """Rotate the held body by a further `angle` radians. From then on, the grab also holds the body's angle."""
         start = self._read("angle") if self._read("holds_angle") else self.body.angle
         self._write("angle", start + checks.number("angle", angle, checks.COORDINATE))
         self._write("holds_angle", True)
 
     def release(self) -> None:
-        """Let go; the body keeps its velocity. Releasing again does nothing."""
+        """Release the body, which keeps its velocity. Releasing it again does nothing."""
         if self.alive:
             invalidate_joint_islands(self._state, self._read("body"))
             wake(self._state, self._read("body"))
@@ -44,13 +44,17 @@ class Grab(Handle):
 
 
 def body_near(state: State2D, point: Point, reach: float) -> Body | None:
-    """The dynamic body that a hand at this point would take."""
+    """Return the dynamic body that a grab at `point` would pick, within `reach` metres, or None."""
     row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))
     return Body(state, row) if row else None
 
 
 def anchor_on(body: Body, point: Point) -> Any:
-    """In 2D a point of the body's frame; in 3D, where a grab does not turn it, an offset along the world's axes."""
+    """Return the anchor by which a grab holds a body at a world point. A fabric's particle is held by its centre.
+
+    In 2D, the anchor is in the body's frame. In 3D, a grab does not rotate the body, so the anchor is an offset along
+    the world's axes.
+    """
     offset = body.to_local(point) if body._state.dimensions == 2 else -body.position + point
     return offset * 0 if body._read("fabric_id") else offset
 
@@ -70,5 +74,5 @@ def create_grab(state: State, body: Body, point: Point) -> Grab:
 
 
 def set_anchor(grab: Grab, anchor: Point) -> None:
-    """Make a grab hold its body at another anchor, given as `anchor_on` returns it."""
+    """Make a grab hold its body at another anchor, in the form that `anchor_on` returns."""
     grab._write("anchor", anchor)

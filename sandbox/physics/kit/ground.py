@@ -1,4 +1,8 @@
-"""What a character stands on, and what lies in its way."""
+"""Ground detection for the character controller: what a character stands on, and what lies in its way.
+
+Here and in `move_planning`, `row` is the character's record in `State.characters`. A riser is the steep face of a step,
+and a tread is the walkable ground above or below a riser.
+"""
 
 import itertools
 import math
@@ -15,28 +19,33 @@ from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import RayHit
 
 SKIN = 0.004
-"""m. A character looks this much further than it moves."""
+"""The distance by which a character's casts reach further than it moves, in metres."""
 TAKEOFF_SPEED = 1.0
-"""m/s away from the ground. Any faster, and it has been thrown clear."""
+"""The speed away from the ground above which a character has left the ground, in m/s."""
 MAX_IGNORED = 8
-"""Bodies that one cast can look past."""
+"""The maximum number of bodies that one cast can look past."""
 SPEED_TOLERANCE = 1e-3
-"""m/s. A velocity that differs by more from what the solver gave has been assigned from outside."""
+"""The difference between two velocities that is put down to round-off, in m/s.
+
+A velocity that differs by more from the solver's result has been changed from outside.
+"""
 UP = Vec2(0.0, 1.0)
 
 
 class Surface(NamedTuple):
+    """A point on another body that a character touches, or is about to touch."""
+
     body: Body
     point: Vec2
     normal: Vec2
-    velocity: Vec2  # of its surface there
-    tangent_speed: float  # m/s, the part of that velocity that a conveyor gives
-    separation: float  # how far below it lies, if the character has just lost touch with it
-    is_riser: bool = False  # it is the steep face of a step, which could not hold the character by itself
+    velocity: Vec2  # The velocity of the surface at the point.
+    tangent_speed: float  # The part of that velocity that a conveyor gives, in m/s.
+    separation: float  # The distance down to the surface, if the character has just lost contact with it.
+    is_riser: bool = False  # The surface is the steep face of a step, which alone could not support the character.
 
 
 class Contact(NamedTuple):
-    """What one contact did to a character during the last step."""
+    """A surface that pushed on a character during the last step, and its normal impulse in N·s."""
 
     surface: Surface
     impulse: float
@@ -48,6 +57,7 @@ def tangent_of(normal: Vec2) -> Vec2:
 
 
 def is_walkable(normal: Vec2, max_slope: float) -> bool:
+    """Return True if a surface with this normal is no steeper than `max_slope` radians."""
     return normal.y >= math.cos(max_slope) - 1e-4
 
 
@@ -59,7 +69,7 @@ def external_change(character: Body, row: Any) -> Vec2:
 
 
 def last_contacts(character: Body) -> list[Contact]:
-    """Return a push for each contact that bore on the character during the last step."""
+    """Return the contacts that pushed on the character during the last step."""
     state, index, found = character._state, character._index, []
     table = state.last_contacts
     involved = (table.column("a") == index) | (table.column("b") == index)
@@ -75,7 +85,8 @@ def last_contacts(character: Body) -> list[Contact]:
 def ground_reaction(character: Body, row: Any, contacts: list[Contact]) -> Vec2:
     """Return the change of velocity that the ground gave the character in the last step.
 
-    A stride has already been cut short at any wall. So if only scenery touched a running character, all of that counts.
+    Normally only walkable surfaces count. If a character on the ground touched nothing but non-dynamic bodies, every
+    contact counts, because its move was already cut short at any wall.
     """
     is_all_ground = row["ground"] and _are_non_dynamic(contacts, row)
     ground = [contact for contact in contacts if is_all_ground or is_walkable(contact.surface.normal, row["max_slope"])]
@@ -83,11 +94,16 @@ def ground_reaction(character: Body, row: Any, contacts: list[Contact]) -> Vec2:
 
 
 def find_ground(character: Body, row: Any, contacts: list[Contact], run: float = 0.0) -> Surface | None:
-    """Return what the character stands on: of several, what rises most towards the run, or else the flattest."""
+    """Return the surface that the character stands on, or None if it is in the air.
+
+    Among several walkable contacts, choose the one that rises most in the direction of `run`, and then the flattest.
+    Without a walkable contact, look for ground just below, and then for two steep faces that wedge the character.
+    """
     dropping, velocity = character._read("drop_through_time"), character.velocity
     touched = [contact.surface for contact in contacts if not (dropping and _is_one_way(contact.surface.body))]
     is_modified = external_change(character, row).length > SPEED_TOLERANCE
-    # An obstacle that stops a climb leaves some upward speed, but has not thrown the character. Nor can scenery.
+    # An obstacle that stops a climb leaves some upward speed, but that is not a launch. Nor is a push from a
+    # non-dynamic body.
     rise = velocity.y - (ground_reaction(character, row, contacts).y if _are_non_dynamic(contacts, row) else 0.0)
     is_not_lifted = not is_modified and rise < row["expected_velocity"][1] + SPEED_TOLERANCE
     had_ground = bool(row["ground"])
@@ -106,17 +122,23 @@ def find_ground(character: Body, row: Any, contacts: list[Contact], run: float =
 
 
 def surface_at(hit: RayHit, separation: float = 0.0) -> Surface:
-    """Return the footing that a cast has found."""
+    """Return the surface that a cast has hit."""
     return _surface(hit.body, hit.point, hit.normal, hit.body.surface_speed, separation)
 
 
 def snap_distance(row: Any, distance: float) -> float:
-    """Return how far down a character follows the ground: a step, or what the steepest crest falls in one stride."""
+    """Return how far down a character follows the ground in a move of `distance` metres.
+
+    That is the height of a step, or the drop over the sharpest walkable crest if that drop is greater.
+    """
     return float(max(row["step_height"], 2 * abs(distance) * math.tan(row["max_slope"]))) + SKIN
 
 
 def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
-    """Return the first thing that would stop the character. A one-way shape stops only its feet, from above."""
+    """Cast the character's box from `start` to `end`, and return the first hit that would stop it, or None.
+
+    A one-way shape stops only the character's feet, and only from above.
+    """
     state, ignored, shape = character._state, [character], character.shapes[0]
     assert isinstance(state, State2D)  # Only a 2D world has characters.
     for _ in range(MAX_IGNORED):
@@ -132,13 +154,13 @@ def cast(character: Body, start: Vec2, end: Vec2) -> RayHit | None:
 
 
 def _are_non_dynamic(contacts: list[Contact], row: Any) -> bool:
-    """Return True if every push came from a static body, or from the kinematic one that the character rides."""
+    """Return True if every contact is with a static body, or with the kinematic body that the character rides."""
     bodies = (contact.surface.body for contact in contacts)
     return all(body.kind == "static" or (body.kind == "kinematic" and body._index == row["ground"]) for body in bodies)
 
 
 def _wedged_ground(touched: list[Surface], velocity: Vec2) -> Surface | None:
-    """Return level footing if the character has come to rest between two faces that together keep it from falling."""
+    """Return level ground if the character rests between two steep faces that together keep it from falling."""
     resting = [surface for surface in touched if (velocity - surface.velocity).length < TAKEOFF_SPEED]
     for left, right in itertools.permutations(resting, 2):
         if left.normal.x > 0 > right.normal.x and left.normal.cross(right.normal) > 1e-3:
@@ -147,7 +169,7 @@ def _wedged_ground(touched: list[Surface], velocity: Vec2) -> Surface | None:
 
 
 def _ground_below(character: Body, row: Any, is_modified: bool) -> Surface | None:
-    """Return the ground that has fallen away under the character's last stride. The riser of a step counts as level."""
+    """Return the ground just below a character that has lost contact with it, or None. A riser counts as level."""
     depth = snap_distance(row, character.velocity.x * float(character._state.settings.column("dt")[0]))
     hit = cast(character, character.position, character.position - (0, depth))
     if hit is None:
@@ -159,10 +181,11 @@ def _ground_below(character: Body, row: Any, is_modified: bool) -> Surface | Non
 
 
 def _surface(body: Body, point: Vec2, normal: Vec2, tangent_speed: float, separation: float) -> Surface:
+    """Return the `Surface` at a point of a body, with the velocity that the surface has there."""
     velocity, spin, pivot = body.velocity, body.spin, body.position
     if body.kind == "dynamic":
         pivot = body.to_world(body._read("local_center"))
-    elif body._read("arriving") == ARRIVED:  # It will probably be moved on in the same way.
+    elif body._read("arriving") == ARRIVED:  # `move_to` moved the body, and will probably do so again.
         dt = float(body._state.settings.column("dt")[0])
         velocity = (pivot - body._read("previous_position")) / dt
         spin = (body.angle - body._read("previous_angle")) / dt

@@ -1,4 +1,4 @@
-"""Levels typed as text: one character a tile."""
+"""Levels, which are tile maps that are typed as text with one symbol for each tile."""
 
 import json
 import re
@@ -21,15 +21,20 @@ from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
 
 EMPTY = " .\xa0"
+"""The symbols of an empty tile: a space, a dot and a no-break space."""
 MAX_TILES = 1_000_000
 
 Cell = tuple[int, int]
-"""A row from the top, and a column."""
+"""The place of a tile, as its row from the top and its column from the left."""
 Legend = Mapping[str, Mapping[str, Any] | None]
+"""The body options for each symbol. None makes no body, and only marks a place."""
 
 
 class Level(CopiedByReference):
-    """What `World.add_level` made. `low` and `high` are its corners, in metres."""
+    """A tile map that `World.add_level` has added.
+
+    `low` and `high` are the map's lower left and upper right corners, in metres.
+    """
 
     __slots__ = ("_bodies", "_points", "high", "low")
 
@@ -37,11 +42,11 @@ class Level(CopiedByReference):
         self.low, self.high, self._points, self._bodies = low, high, points, bodies
 
     def points(self, symbol: str) -> list[Vec2]:
-        """The centres of a symbol's tiles, in reading order."""
+        """Return the centres of a symbol's tiles, in metres, in reading order."""
         return list(self._points[self._check_symbol(symbol)])
 
     def bodies(self, symbol: str) -> Bodies:
-        """One for each group of its tiles that touch, in reading order."""
+        """Return the bodies made from a symbol's tiles, in reading order. Tiles that share a side are one body."""
         return self._bodies[self._check_symbol(symbol)]
 
     def _check_symbol(self, symbol: str) -> str:
@@ -51,6 +56,7 @@ class Level(CopiedByReference):
 
 
 def add_level(state: State, source: str | Path, legend: Legend, tile: float, origin: Point) -> Level:
+    """Add a body for each connected group of equal tiles. If the legend has an error, the world is left unchanged."""
     tile, low = checks.number("tile", tile, SIZE), checks.vector("origin", origin)
     cells, (rows, columns) = _parse(source, _check_legend(legend))
 
@@ -82,6 +88,7 @@ def add_level(state: State, source: str | Path, legend: Legend, tile: float, ori
 
 
 def _check_legend(legend: Any) -> list[str]:
+    """Check the form of a legend, and return its symbols."""
     if not isinstance(legend, Mapping):
         raise TypeError(f'legend must give each symbol its options, as in {{"#": {{}}}}; got {checks.shown(legend)}')
     for symbol, options in legend.items():
@@ -93,7 +100,10 @@ def _check_legend(legend: Any) -> list[str]:
 
 
 def _parse(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell]:
-    """Where each symbol is, and the size. Blank ends do not count, nor a letter's case unless the legend has both."""
+    """Return the cells of each symbol in a level's text or file, and the level's size as (rows, columns).
+
+    Blank lines at either end are ignored. A letter matches in either case, unless the legend has both cases.
+    """
     if isinstance(source, Path):
         try:
             with source.open("rb") as stream:
@@ -127,7 +137,7 @@ def _parse(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell
 
 
 def _connected_groups(cells: list[Cell]) -> Iterator[list[Cell]]:
-    """Those that share a side."""
+    """Yield each group of cells that are connected by shared sides, found by a flood fill."""
     unvisited = set(cells)
     for first in cells:
         group = [first] if first in unvisited else []
@@ -142,14 +152,17 @@ def _connected_groups(cells: list[Cell]) -> Iterator[list[Cell]]:
 
 
 def _spans_tile(shape: Shape, tile: float) -> tuple[bool, bool]:
-    """Whether it is a box that reaches the next tile's, across and down."""
+    """Return whether a shape is a box as wide as a tile, and whether it is a box as high. Such boxes can be merged."""
     if not isinstance(shape, Box) or shape.angle:
         return False, False
     return abs(shape.width - tile) < 1e-9, abs(shape.height - tile) < 1e-9
 
 
 def _rectangles(group: list[Cell], across: bool, down: bool) -> Iterator[tuple[int, int, int, int]]:
-    """Rectangles that cover it, each grown first to the right and then downwards: top, left, rows, columns."""
+    """Cover a group of cells with rectangles, and yield each rectangle as (top, left, rows, columns).
+
+    A rectangle grows first to the right if `across` is True, and then downwards if `down` is True.
+    """
     uncovered = set(group)
     for row, column in group:
         rows = columns = int((row, column) in uncovered)
@@ -163,6 +176,7 @@ def _rectangles(group: list[Cell], across: bool, down: bool) -> Iterator[tuple[i
 
 
 def _stretched(shape: Shape, offset: Vec2, across: int, down: int) -> Shape:
+    """Return a tile's shape moved by `offset`. A box is also stretched to cover `across` by `down` tiles."""
     if isinstance(shape, Box):
         shape = replace(shape, width=shape.width * across, height=shape.height * down)
     return shape._moved(offset)

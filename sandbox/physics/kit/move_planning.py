@@ -1,7 +1,8 @@
-"""Where one step of running takes a character over uneven ground.
+"""Planning how far one step of running takes a character over uneven ground.
 
-The solver alone would bounce a frictionless box off every bend. So the stride is first traced with shape casts,
-as a kinematic character controller would move, and is then given to the solver as one straight, free line.
+The solver alone would bounce a frictionless box off every bend in the ground. So the move is first traced with shape
+casts, as a kinematic character controller would make it. The solver is then given the move as one straight,
+unobstructed line.
 """
 
 import math
@@ -14,36 +15,42 @@ from sandbox.physics.kit.ground import SKIN, TAKEOFF_SPEED, UP, Surface, cast, i
 from sandbox.physics.queries.casts import RayHit
 
 CLEARANCE = Vec2(0.0, 2.5 * SWEEP_TOLERANCE)
-"""A stride is traced this far above the ground, so that the solver's sweeps do not count a corner as touched."""
+"""The offset above the ground at which a move is traced, so that continuous collision does not hit the corners."""
 FLATNESS = 0.0005
-"""m. Ground that strays less from a straight line needs no plan."""
+"""The deviation from a straight line below which the ground counts as flat and needs no plan, in metres."""
 MAX_LINE_RATIO = 1.75
-"""In strides. That covers a drop from level ground on to 55 degrees; a longer line would be a burst of speed."""
+"""The maximum length of a planned line, as a multiple of the distance run.
+
+This covers a drop from level ground on to a slope of 55 degrees. A longer line would be a burst of speed.
+"""
 MAX_SEGMENTS = 8
-"""Bends and steps that one stride can follow."""
+"""The maximum number of bends and steps that one move can follow."""
 
 
 class Move(NamedTuple):
-    start: Vec2  # where the character is put before the step
-    end: Vec2  # where the step should take it
-    normal: Vec2  # of the ground there
-    wall: RayHit | None  # what cuts the stride short; `start` and `end` are then both at its foot
+    """The straight line along which the solver is to move a character in one step."""
+
+    start: Vec2  # Where the character is placed before the step.
+    end: Vec2  # Where the step should take the character.
+    normal: Vec2  # The normal of the ground at the end.
+    wall: RayHit | None  # The wall that cuts the move short. If there is one, `start` and `end` are at its foot.
     on_riser: bool
 
 
 class Trace(NamedTuple):
-    """A path that follows the ground where that rises, and goes straight on where it falls away."""
+    """A path that follows the ground where the ground rises, and goes straight on where the ground falls away."""
 
     corners: list[Vec2]
-    normal: Vec2  # of the last leg
+    normal: Vec2  # The normal of the ground under the last segment.
     wall: RayHit | None
     on_riser: bool
 
 
 def plan_move(character: Body, row: Any, ground: Surface, distance: float) -> Move | None:
-    """Plan a run of so many metres to the right. Return None if the solver needs no help with it.
+    """Plan a run of `distance` metres along the ground. A positive distance is to the right.
 
-    That is so where the ground goes straight on or ends, and where the character pushes a dynamic body.
+    Return None if the solver needs no help: where the ground is flat or ends, and where the character pushes a dynamic
+    body.
     """
     corners, normal, wall, on_riser = _trace(character, row, ground.normal, distance)
     if wall and wall.body.kind == "dynamic" and not _would_launch(character, wall, normal, distance):
@@ -54,7 +61,8 @@ def plan_move(character: Body, row: Any, ground: Surface, distance: float) -> Mo
     if wall:
         if (end - start).length < SKIN:
             return Move(character.position, character.position, ground.normal, wall, ground.is_riser)
-        foot = end if end_normal.x * distance < 0 else end - CLEARANCE  # Uphill, it has to meet the wall first.
+        # Going uphill, the character keeps its clearance, so that it touches the wall before the ground.
+        foot = end if end_normal.x * distance < 0 else end - CLEARANCE
         return Move(foot, foot, end_normal, wall, on_riser)
     if end.x == start.x:
         return None
@@ -64,14 +72,14 @@ def plan_move(character: Body, row: Any, ground: Surface, distance: float) -> Mo
 
     if first := _free_line_start(character, start, end, end_normal, MAX_LINE_RATIO * max(abs(distance), SKIN)):
         return Move(first, end, end_normal, None, on_riser)
-    # Down a step, the line clears every corner, and the character is set down in the next step.
+    # Going down a step, the line passes above every corner. The character snaps to the ground in the next time step.
     first = Vec2(start.x, max(_height_at(start.x, corner, normal) for corner in corners))
     first = advance(character, start, first - start)
     return Move(first, Vec2(last.x, _height_at(last.x, first, normal)), normal, None, on_riser)
 
 
 def _trace(character: Body, row: Any, normal: Vec2, distance: float) -> Trace:
-    """Slide along the ground, turn up each walkable slope, and climb each step, until the distance is used up."""
+    """Slide along the ground, turning up each walkable slope and climbing each step, until the distance is used up."""
     corners, on_riser = [character.position + CLEARANCE], False
     for _ in range(MAX_SEGMENTS):
         here, travel = corners[-1], tangent_of(normal) * distance
@@ -90,16 +98,16 @@ def _trace(character: Body, row: Any, normal: Vec2, distance: float) -> Trace:
             if distance * travel.x <= 1e-12:
                 break
         else:
-            # A face that leans away is further off at this height than it is on the ground.
+            # A face that leans away is further off at the height of the clearance than on the ground, so stop short.
             excess = 1.2 * max(CLEARANCE.dot(hit.normal), 0.0) / -travel.dot(hit.normal)
             return Trace([*corners, here - travel * min(excess, hit.fraction)], normal, hit, on_riser)
     return Trace(corners, normal, None, on_riser)
 
 
 def _would_catch_edge(character: Body, normal: Vec2, distance: float) -> bool:
-    """Return True if an edge that is level with the ground lies ahead, as across a gap. The sole would catch on it.
+    """Return True if the character's bottom corner would catch on an edge that is level with the ground.
 
-    The edge may be that of a platform that comes closer, so this looks two strides ahead.
+    The far side of a gap is such an edge. It may belong to an approaching platform, so this looks two moves ahead.
     """
     start = character.position - normal * FLATNESS
     hit = cast(character, start, start + tangent_of(normal) * (2 * distance))
@@ -113,10 +121,10 @@ def _would_launch(character: Body, wall: RayHit, normal: Vec2, distance: float) 
 
 
 def _free_line_start(character: Body, start: Vec2, end: Vec2, normal: Vec2, max_length: float) -> Vec2 | None:
-    """Return a point over `start` from which a line to `end` is free and short enough, if there is one.
+    """Return a point at or above `start` from which a line to `end` is unobstructed and short enough, or None.
 
-    Over a crest or up a step, that is the line of the ground at the end. Through a hollow, it is the chord. A bump
-    on the way raises the start further.
+    Over a crest or up a step, the line extends the ground at `end`. Through a hollow, the line is the chord. A bump on
+    the way raises the point further.
     """
     first, lift = Vec2(start.x, max(start.y, _height_at(start.x, end, normal))), CLEARANCE
     while (end - first).length < max_length:
@@ -127,9 +135,10 @@ def _free_line_start(character: Body, start: Vec2, end: Vec2, normal: Vec2, max_
 
 
 def _step_up(character: Body, row: Any, foot: Vec2, ahead: float, face: RayHit) -> tuple[Vec2, Vec2 | None] | None:
-    """Return where the character gets to on a step, and the normal there, or None for that while it is on the riser.
+    """Try to climb a steep face, and return the position reached and the ground's normal there.
 
-    A steep face is a step if there is walkable ground on top of it, within `step_height`.
+    The face is a step if there is walkable ground on top of it, within `step_height`. If it is not, return None. The
+    normal is None while the character is still on the riser.
     """
     if not row["step_height"]:
         return None
@@ -145,7 +154,10 @@ def _step_up(character: Body, row: Any, foot: Vec2, ahead: float, face: RayHit) 
 def _ground_under(
     character: Body, row: Any, point: Vec2, ahead: float, is_climbing: bool, may_graze: bool
 ) -> tuple[Vec2, Vec2, bool] | None:
-    """Return the place under a point where the character can stand, the normal there, and whether it is a riser."""
+    """Return where the character can stand under a point, the normal there, and whether that place is on a riser.
+
+    Return None if there is no such place within the snap distance.
+    """
     lowest = point.y - snap_distance(row, ahead)
     hit = cast(character, point, Vec2(point.x, lowest))
     if hit is None:
@@ -156,13 +168,13 @@ def _ground_under(
     is_descent = hit.normal.x * ahead > 0
     if is_climbing or (is_descent and _has_tread(character, row, hit.body, point, ahead, lowest)):
         return place, UP, True
-    # Within its clearance, a stride can end on the very foot of a face that it has not run into.
+    # Because of the clearance, a move can end just above the foot of a steep face that it has not hit.
     is_grazing = may_graze and not is_descent and place.y > point.y and hit.body.kind != "dynamic"
     return (point, UP, True) if is_grazing else None
 
 
 def _has_tread(character: Body, row: Any, body: Body, start: Vec2, ahead: float, lowest: float) -> bool:
-    """Return True if walkable ground lies just past a steep face. A dynamic body is pushed, and not scaled."""
+    """Return True if walkable ground lies just past a steep face of `body`. A dynamic body is pushed, not climbed."""
     if body.kind == "dynamic":
         return False
     widest_riser = row["step_height"] / math.tan(max(row["max_slope"], math.pi / 8))
@@ -171,17 +183,21 @@ def _has_tread(character: Body, row: Any, body: Body, start: Vec2, ahead: float,
 
 
 def _step_down(character: Body, start: Vec2, ahead: float, lowest: float) -> tuple[Vec2, Vec2] | None:
-    """Move level as far as is free, and then down. Return the place and the normal, if ground lies above `lowest`."""
+    """Move horizontally by up to `ahead` metres, and then down to the ground.
+
+    Return the position and the ground's normal, or None if the way is blocked or there is no ground above `lowest`.
+    """
     above = advance(character, start, Vec2(ahead, 0.0))
     hit = cast(character, above, Vec2(above.x, lowest)) if abs(above.x - start.x) > SKIN / 2 else None
     return (Vec2(above.x, above.y + (lowest - above.y) * hit.fraction) + CLEARANCE, hit.normal) if hit else None
 
 
 def advance(character: Body, start: Vec2, travel: Vec2) -> Vec2:
+    """Return the position that the character reaches by moving `travel` from `start`, stopping at the first hit."""
     hit = cast(character, start, start + travel)
     return start + travel * (hit.fraction if hit else 1.0)
 
 
 def _height_at(x: float, point: Vec2, normal: Vec2) -> float:
-    """Return the height at `x` of the line through a point that has this normal."""
+    """Return the height at `x` of the line that passes through `point` and has this normal."""
     return point.y - (x - point.x) * normal.x / normal.y

@@ -1,1 +1,1 @@
-"""Reading a world without changing it: rays, overlaps, contacts and energy."""
+"""Queries, which read a world without changing it: ray casts, shape casts, overlaps, contacts and energy."""

@@ -1,4 +1,8 @@
-"""Rays, shape casts and overlaps."""
+"""Ray casts, shape casts and overlap queries in 2D.
+
+Each query checks its arguments, writes them to `state.queries`, runs a kernel and reads the result back. The shape that
+a query tests against the world is called the probe.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypedDict
@@ -24,7 +28,7 @@ ORIGIN = Vec2(0.0, 0.0)
 
 
 class QueryOptions(TypedDict, total=False):
-    """What a query can see."""
+    """The options that choose which shapes a query sees (Box2D's query filter)."""
 
     layers: Collection[str] | None
     ignore: Body | Iterable[Body] | None
@@ -32,30 +36,33 @@ class QueryOptions(TypedDict, total=False):
 
 
 class RayHit(NamedTuple):
-    """The first `body` that a ray or a moving shape meets."""
+    """The first hit of a ray cast or a shape cast. `body` is the body that was hit."""
 
     body: Body
     point: Vec2
-    """In the world, in metres."""
+    """The point of the hit, in world coordinates, in metres."""
     normal: Vec2
-    """A unit vector, out of the body."""
+    """The surface normal at the hit, as a unit vector that points out of the body."""
     fraction: float
-    """Of the way from start to end, 0 to 1."""
+    """How far along the cast the hit is, from 0 at the start to 1 at the end."""
 
 
 class RayHits(NamedTuple):
-    """A row for each ray. One that hits nothing has its end as its point, no normal, and a fraction of 1."""
+    """The results of many ray casts, as arrays with a row for each ray.
+
+    A ray that hits nothing has its end as its point, a normal of zero and a fraction of 1.
+    """
 
     hit: NDArray[np.bool_]
-    """Whether each met anything."""
+    """Whether each ray hit anything."""
     points: Floats
-    """In the world, in metres."""
+    """The point of each hit, in world coordinates, in metres."""
     normals: Floats
-    """Unit vectors, out of the bodies."""
+    """The surface normal at each hit, as a unit vector that points out of the body."""
     fractions: Floats
-    """Of the way from start to end, 0 to 1."""
+    """How far along each ray the hit is, from 0 at the start to 1 at the end."""
     bodies: Bodies
-    """One for each ray that hit, in their order. One that is removed afterwards keeps its place."""
+    """The body of each ray that hit, in the order of the rays. A body that is removed later keeps its place."""
 
 
 def raycast(state: State2D, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
@@ -86,6 +93,7 @@ def shapecast(
 
 
 def at(state: State2D, point: Point, reach: float, options: Mapping[str, Any]) -> Bodies:
+    """Return the bodies that contain a point or are within `reach` metres of it, oldest first."""
     hull = disc_hull(ORIGIN, checks.number("reach", reach, checks.NOT_NEGATIVE))
     return _overlaps(state, [hull], checks.vector("point", point), 0.0, options)
 
@@ -95,6 +103,7 @@ def overlapping(state: State2D, shape: Shape, position: Point, angle: float, opt
 
 
 def _overlaps(state: State2D, hulls: Iterable[Hull], origin: Vec2, angle: float, options: Mapping[str, Any]) -> Bodies:
+    """Return the bodies that overlap any of the hulls, oldest first. The hulls are placed at `origin` and `angle`."""
     _begin_query(state, options, sensors=True)
     state.queries.results.resize(0)
     for _ in _load_each_probe(state, hulls, origin, angle):
@@ -104,11 +113,13 @@ def _overlaps(state: State2D, hulls: Iterable[Hull], origin: Vec2, angle: float,
 
 
 def _begin_query(state: State2D, options: Mapping[str, Any], sensors: bool) -> None:
+    """Set the query's filters, and bring the broad phase up to date."""
     set_filters(state, options, sensors)
     refresh(state)
 
 
 def set_filters(state: State, options: Mapping[str, Any], sensors: bool) -> None:
+    """Check a query's options, and store them in `state.queries`. `sensors` is the default for that option."""
     known = QueryOptions.__annotations__
     for name in options.keys() - known.keys():
         raise TypeError(f'a query has no option "{name}"{suggestion(name, known)}')
@@ -124,6 +135,7 @@ def set_filters(state: State, options: Mapping[str, Any], sensors: bool) -> None
 
 
 def _rows_of(state: State, bodies: Any) -> Any:
+    """Return the rows of the bodies in the option `ignore`, which may be one body or several."""
     if isinstance(bodies, Bodies) and bodies._state is state:
         return bodies._rows()
     listed = bodies if isinstance(bodies, Iterable) and not isinstance(bodies, str) else [bodies]
@@ -131,7 +143,7 @@ def _rows_of(state: State, bodies: Any) -> Any:
 
 
 def _load_each_probe(state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
-    """Make each hull in turn the probe."""
+    """Load each hull in turn as the probe, at the given position and angle, and yield after each."""
     cosine, sine = Vec2(1.0, 0.0).rotated(checks.number("angle", angle, checks.COORDINATE))
     for hull in hulls:
         state.queries.probe.resize(len(hull.vertices))
@@ -143,6 +155,7 @@ def _load_each_probe(state: State2D, hulls: Iterable[Hull], position: Vec2, angl
 
 
 def _start_casts(state: State2D, count: int, starts: Any, ends: Any, options: Mapping[str, Any]) -> None:
+    """Begin a query of `count` casts, and initialise each cast as a miss."""
     _begin_query(state, options, sensors=False)
     state.queries.casts.resize(count)
     state.queries.casts.raw[:] = 0
@@ -151,11 +164,13 @@ def _start_casts(state: State2D, count: int, starts: Any, ends: Any, options: Ma
 
 
 def _run_rays(state: State2D) -> None:
+    """Run the casts as rays, for which the probe is a point."""
     state.queries.probe.resize(0)
     state.retry(load_probe, state, 0.0, 0.0, 0.0)
     state.retry(run_casts, state, True)
 
 
 def _first_hit(state: State2D) -> RayHit | None:
+    """Return the result of the first cast, or None if it hit nothing."""
     _, _, point, normal, fraction, body = state.queries.casts.array[0].tolist()
     return RayHit(Body(state, body), Vec2(*point.tolist()), Vec2(*normal.tolist()), fraction) if body else None

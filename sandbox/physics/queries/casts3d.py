@@ -1,4 +1,4 @@
-"""Rays and points against solids. Every solid is tested, as they are used once a frame or so."""
+"""Ray casts and point queries in 3D. They test every solid, because they are used only about once a frame."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,10 +18,10 @@ from sandbox.physics.queries.casts import RayHit, set_filters
 def raycast(
     state: State3D, start: Point, end: Point, options: Mapping[str, Any], radius: float = 0, only_dynamic: bool = False
 ) -> RayHit | None:
-    """Return the first solid that a ray meets, or with a `radius` the first that a moving sphere meets."""
+    """Return the first hit of a ray, or None. With a `radius`, cast a sphere instead of a ray."""
     start, end = checks.vector3("start", start), checks.vector3("end", end)
     set_filters(state, options, sensors=False)
-    queries: Any = state.queries  # From Python, its vectors are tuples.
+    queries: Any = state.queries  # In Python, the struct's vectors are read and written as tuples.
     queries.ray_start, queries.ray_end = start, end
     if not (row := state.retry(cast_ray, state, float(radius), only_dynamic)):
         return None
@@ -31,6 +31,7 @@ def raycast(
 
 
 def at(state: State3D, point: Point, reach: float) -> Bodies:
+    """Return the bodies that contain a point or are within `reach` metres of it."""
     point, reach = checks.vector3("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE)
     rows = state.bodies.living()
     is_near = [distance_to(state, row, point, reach) <= reach for row in rows.tolist()]

@@ -1,4 +1,4 @@
-"""Figures read off a whole world: its contacts, its energy, and where its parts are."""
+"""Measurements of a whole world: its contact points and its energy."""
 
 from typing import NamedTuple
 
@@ -16,25 +16,26 @@ from sandbox.physics.bodies.result_bodies import AlignedBodies
 
 
 class Contacts(NamedTuple):
-    """The points at which bodies `a` and `b` pushed on each other during the last step, one row a point.
+    """The contact points at which bodies `a` and `b` pushed on each other during the last step, one in each row.
 
-    A body that is removed afterwards keeps its rows, as a handle that is not `alive`.
+    A body that is removed later keeps its rows, as a handle that is not `alive`.
     """
 
     a: Bodies
     b: Bodies
     points: Floats
-    """In the world, in metres."""
+    """The position of each contact point, in world coordinates, in metres."""
     normals: Floats
-    """Unit vectors from `a` to `b`."""
+    """The normal at each contact point, as a unit vector from `a` to `b`."""
     impulses: Floats
-    """Along the normal, over the whole step, in N·s."""
+    """The normal impulse at each contact point over the whole step, in N·s."""
 
 
 def contacts(state: State) -> Contacts:
+    """Return the contact points that had a normal impulse in the last step. A 2D contact has up to two points."""
     table = state.last_contacts
     active = np.flatnonzero(table.column("impulse") > 0)
-    # Picking rows of bytes is much faster than picking records.
+    # Indexing rows of bytes is much faster than indexing records.
     rows = table.raw.take(active, axis=0).view(table.array.dtype)[:, 0]
     if state.dimensions == 3:
         points, normals = rows["point"].copy(), rows["normal"].astype(np.float64)
@@ -45,7 +46,7 @@ def contacts(state: State) -> Contacts:
     first += np.where(on_b[:, None], rows["anchor_b"], rows["anchor_a"])
     second = first + rows["normal"][:, ::-1] * (-1, 1) * rows["span"][:, None]
 
-    # The step's impulse is known only for the whole contact; share it out as the last substep did.
+    # The step's impulse is known only for the whole contact. Divide it between the points as in the last substep.
     total = rows["force"] + rows["second_force"]
     fraction = np.divide(rows["second_force"], total, out=np.zeros(len(rows)), where=total > 0)
     impulses = np.concatenate([rows["impulse"] * (1 - fraction), rows["impulse"] * fraction])
@@ -61,6 +62,7 @@ def contacts(state: State) -> Contacts:
 
 
 def energy(state: State) -> float:
+    """Return the energy of the world's bodies and of its joints' springs, in joules."""
     if state.joints.column("by_frequency").any():
         refresh(state)
     return body_energy(state) + spring_energy(state)

@@ -1,1 +1,1 @@
-"""Swarms: the handle, its integrators, and its part in a step."""
+"""Swarms, which are particle systems: the public classes, the storage of points, the integrators and the step."""

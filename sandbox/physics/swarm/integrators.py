@@ -1,4 +1,8 @@
-"""Five ways to take positions x and velocities v on by h seconds, under the acceleration a(x, v, seconds later)."""
+"""The five integrators of a swarm.
+
+Each advances positions `x` and velocities `v` by `h` seconds, and returns the new positions and velocities. The
+function `a(x, v, t)` gives the accelerations at `t` seconds into the substep.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -10,32 +14,32 @@ Acceleration: TypeAlias = Callable[[Array, Array, float], Array]
 
 
 def explicit_euler(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
-    """First order. It moves by the old velocity, and so gains energy on every swing."""
+    """Take a first-order step that moves by the old velocity. An oscillation gains energy in every cycle."""
     return x + v * h, v + a(x, v, 0) * h
 
 
 def semi_implicit_euler(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
-    """First order. It moves by the new velocity, which keeps energy within bounds."""
+    """Take a first-order step that moves by the new velocity, which keeps the energy bounded."""
     v = v + a(x, v, 0) * h
     return x + v * h, v
 
 
 def verlet(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
-    """Second order, for one look at the forces: half a move, a kick, and half a move."""
+    """Take a second-order step with one force evaluation: move halfway, update the velocity, and move the rest."""
     x = x + v * (h / 2)
     v = v + a(x, v, h / 2) * h
     return x + v * (h / 2), v
 
 
 def velocity_verlet(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
-    """Second order: half a kick, a move, and half a kick."""
+    """Take a second-order step: update the velocity by half, move, and update the velocity by the other half."""
     half_kick = a(x, v, 0) * (h / 2)
     x = x + (v + half_kick) * h
     return x, v + half_kick + a(x, v + 2 * half_kick, h) * (h / 2)
 
 
 def rk4(x: Array, v: Array, a: Acceleration, h: float) -> tuple[Array, Array]:
-    """Fourth order, for four looks. It slowly loses energy."""
+    """Take a fourth-order Runge-Kutta step, with four force evaluations. An oscillation slowly loses energy."""
     a1 = a(x, v, 0)
     v2 = v + a1 * (h / 2)
     a2 = a(x + v * (h / 2), v2, h / 2)
@@ -53,3 +57,4 @@ INTEGRATORS = {
     "velocity_verlet": velocity_verlet,
     "rk4": rk4,
 }
+"""The integrators by public name. A swarm stores an index into this table, so the order must stay."""

@@ -1,4 +1,7 @@
-"""A swarm's points as plain arrays, and their births and deaths. They die in the order of their birth."""
+"""The storage of a swarm's points: conversion between blocks and plain arrays, emission and expiry.
+
+Points are stored eight to a block, oldest first. They expire in that order, so the living points are always one range.
+"""
 
 from typing import Any
 
@@ -11,22 +14,25 @@ from sandbox.physics.base.coordinates import lengths_of
 
 
 def living_span(swarm: SwarmState) -> slice:
+    """Return the range of indices of a swarm's living points."""
     settings = swarm.settings.array[0]
     return slice(int(settings["first"]), int(settings["end"]))
 
 
 def unpacked(swarm: SwarmState, blocks: Any) -> Floats:
-    """From blocks of shape (2, 8) to the living points' shape (n, 2)."""
+    """Convert blocks of shape (dimensions, 8) to an array of shape (n, dimensions) for the n living points."""
     points: Floats = blocks.transpose(0, 2, 1).reshape(-1, swarm.dimensions)[living_span(swarm)].astype(np.float64)
     return points
 
 
 def pack(blocks: Any, span: slice, values: Any) -> None:
+    """Write one vector for each point of `span` into blocks of shape (dimensions, 8)."""
     indices = np.arange(span.start, span.stop)
     blocks[indices // LANES, :, indices % LANES] = values
 
 
 def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: Any, time: float) -> None:
+    """Append points to a swarm, as one group that is born at `time`."""
     living, count = living_span(swarm), len(positions)
     new = slice(living.stop, living.stop + count)
     swarm.points.extend(max(-(-new.stop // LANES) - len(swarm.points), 0))
@@ -41,7 +47,10 @@ def add_points(swarm: SwarmState, positions: Floats, velocities: Any, masses: An
 
 
 def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int) -> None:
-    """Births are spread over the step, so that a stream has no bands. There are at most `room` of them."""
+    """Add the points that a swarm's emitters produce in one step, up to a maximum of `room` points.
+
+    Each point starts as if it were born at a random time within the step, so that a stream shows no bands.
+    """
     for row in swarm.emitters.living():
         emitter, settings = swarm.emitters.array[row], swarm.settings.array[0]
         due, emitter["remainder"] = divmod(emitter["remainder"] + emitter["rate"] * dt + 1e-9, 1)
@@ -57,7 +66,7 @@ def run_emitters(swarm: SwarmState, seed: int, time: float, dt: float, room: int
 
 
 def remove_expired(swarm: SwarmState, time: float) -> None:
-    """Drop the points whose lifetime is over. Their blocks are reclaimed once they are a quarter of all."""
+    """Remove the points whose lifetime is over. Their blocks are reclaimed once they exceed a quarter of all blocks."""
     settings, groups = swarm.settings.array[0], swarm.birth_groups.array[1:]
     expired = int(np.searchsorted(groups["time"], time - settings["lifetime"] + 1e-9, side="right"))
     if expired == 0:

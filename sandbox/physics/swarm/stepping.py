@@ -1,4 +1,8 @@
-"""A swarm's step, in two parts around that of the bodies, so that a failure of either changes nothing."""
+"""The step of a swarm.
+
+`try_swarm` runs before the bodies' step, and writes only to working space. `finish_swarm` runs after the bodies' step,
+and commits the result. So if either the swarm or the bodies fail to step, nothing has changed.
+"""
 
 import math
 from typing import Any
@@ -17,20 +21,28 @@ from sandbox.physics.swarm.integrators import INTEGRATORS, Array
 from sandbox.physics.swarm.points import living_span, pack, remove_expired, run_emitters, unpacked
 
 MAX_PHASE_PER_SUBSTEP = 1.8
-"""rad a substep. The bounded integrators follow a spring up to 2, and RK4 up to 2.8."""
+"""The maximum phase by which a spring's oscillation may advance in one substep, in radians.
+
+Semi-implicit Euler and the Verlet integrators are stable up to 2, and RK4 is stable up to 2.8.
+"""
 
 
 def swarms_of(state: State) -> list[Any]:
+    """Return the `SwarmState` of each swarm in a world."""
     return list(state.swarms.objects[state.swarms.living()]) if len(state.swarms) > 1 else []
 
 
 def count_points(state: State) -> int:
-    """In all the swarms of a world."""
+    """Return the number of living points in all the swarms of a world."""
     return sum(span.stop - span.start for span in map(living_span, swarms_of(state)))
 
 
 def try_swarm(state: State, swarm: SwarmState) -> bool:
-    """Work out the step in `swarm.trial`. Returns False for points in free flight, which need no trial."""
+    """Compute a swarm's next state in `swarm.trial`, and return True. Raise `SimulationError` if a point diverges.
+
+    Return False without computing anything if the points are independent and use the default integrator. `finish_swarm`
+    then advances them with a faster kernel.
+    """
     settings, (time, dt) = swarm.settings.array[0], state.settings.array[["time", "dt"]][0].tolist()
     swarm.retry(forces.list_walls, state, swarm)
     has_functions, masses = any(user_fields(state)), swarm.masses.array
@@ -70,7 +82,10 @@ def try_swarm(state: State, swarm: SwarmState) -> bool:
 
 
 def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
-    """The world's time is already that of the end of the step."""
+    """Commit the trial if `tried` is True, or else advance the points in place. Then expire and emit points.
+
+    The world's time must already be that of the end of the step.
+    """
     (time, dt), substeps = state.settings.array[["time", "dt"]][0].tolist(), int(swarm.settings.column("substeps")[0])
     if tried:
         swarm.points.raw[:] = swarm.trial.raw
@@ -82,7 +97,10 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
 
 
 def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:
-    """The fastest ringing is bounded by the stiffness that meets at any one point (Gershgorin)."""
+    """Warn if a swarm has too few substeps to keep its springs stable.
+
+    By Gershgorin's theorem, the highest frequency is bounded by the total stiffness that meets at any one point.
+    """
     if len(swarm.springs) == 1 or swarm.checked_dt == dt:
         return
     swarm.checked_dt, springs, masses = dt, swarm.springs.array[1:], swarm.masses.array

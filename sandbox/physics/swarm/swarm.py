@@ -1,4 +1,4 @@
-"""The handles of a swarm and of its emitters."""
+"""The public classes `Swarm` and `Emitter`, and the creation of a swarm."""
 
 import math
 from collections.abc import Mapping
@@ -53,25 +53,28 @@ DEFAULTS = {
 
 
 class Emitter(Handle):
-    """A source of points for a swarm. Its values can be assigned."""
+    """A source that adds points to a swarm at a steady rate. Get one from `Swarm.add_emitter`.
+
+    You can assign an emitter's values at any time.
+    """
 
     __slots__ = ("_swarm",)
     _table_name = "emitters"
 
-    position = Setting[Vec2](checks.any_vector, "In metres.", vector_of)
-    velocity = Setting[Vec2](checks.any_vector, "In m/s.", vector_of)
-    rate = Setting[float](within(checks.Range(0, 1e8)), "Points a second.")
-    spread = Setting[float](within(RATE), "The standard deviation of their velocities, in m/s.")
-    radius = Setting[float](within(RATE), "Of the disc, or in 3D the ball, in which they are born, in metres.")
+    position = Setting[Vec2](checks.any_vector, "The emitter's position, in world coordinates, in metres.", vector_of)
+    velocity = Setting[Vec2](checks.any_vector, "The mean velocity of the new points, in m/s.", vector_of)
+    rate = Setting[float](within(checks.Range(0, 1e8)), "The number of points that are emitted every second.")
+    spread = Setting[float](within(RATE), "The standard deviation of the new points' velocities, in m/s.")
+    radius = Setting[float](within(RATE), "The radius of the disc or 3D ball in which points appear, in metres.")
     _swarm: "Swarm"
 
     @property
     def alive(self) -> bool:
-        """Whether it and its swarm are still in the world."""
+        """Whether the emitter and its swarm are both still in the world."""
         return super().alive and self._swarm.alive
 
     def remove(self) -> None:
-        """Stop it for good. Its points live on."""
+        """Remove the emitter. The points that it has already emitted stay in the swarm."""
         if self.alive:
             self._table.remove(np.array([self._index]))
 
@@ -83,28 +86,32 @@ class Emitter(Handle):
 
 
 class Swarm(Handle):
-    """Points that feel gravity, fields and springs, and bounce off static shapes. Nothing else feels them."""
+    """A particle system: many cheap points that are moved by gravity, fields and springs.
+
+    The points bounce off static shapes. They do not collide with each other, and they never push a body. Get a swarm
+    from `World.add_swarm`.
+    """
 
     __slots__ = ()
     _table_name = "swarms"
 
     integrator = Setting[str](
         lambda name, value: list(INTEGRATORS).index(checks.choice(name, value, INTEGRATORS)),
-        '"semi_implicit_euler", "explicit_euler", "verlet", "velocity_verlet" or "rk4".',
+        'The integration method: "semi_implicit_euler", "explicit_euler", "verlet", "velocity_verlet" or "rk4".',
         list(INTEGRATORS).__getitem__,
     )
-    substeps = Setting[int](partial(checks.integer, low=1, high=10_000), "Its own, in each step of the world.", int)
-    drag = Setting[float](within(RATE), "The rate at which its points lose speed, in 1/s.")
-    gravity_scale = Setting[float](within(COORDINATE), "How much of the world's gravity it feels.")
-    restitution = Setting[float](within(FRACTION), "Bounciness, 0 to 1. Against a shape, the larger of the two counts.")
-    friction = Setting[float](within(RATE), "A coefficient. Against a shape, the geometric mean counts.")
-    mutual_gravity = Setting[float](within(COORDINATE), "The constant G of the pull between its points, in m³/(kg·s²).")
-    softening = Setting[float](within(SIZE), "The distance within which that pull fades, in metres.")
+    substeps = Setting[int](partial(checks.integer, low=1, high=10_000), "The number of substeps in a world step.", int)
+    drag = Setting[float](within(RATE), "The linear damping: the rate at which the points lose velocity, in 1/s.")
+    gravity_scale = Setting[float](within(COORDINATE), "The factor on the world's gravity that the points feel.")
+    restitution = Setting[float](within(FRACTION), "The bounciness, from 0 to 1. A bouncier shape overrides it.")
+    friction = Setting[float](within(RATE), "The friction coefficient, mixed with a shape's by the geometric mean.")
+    mutual_gravity = Setting[float](within(COORDINATE), "The gravitational constant G between points, in m³/(kg·s²).")
+    softening = Setting[float](within(SIZE), "The distance within which the mutual gravity fades, in metres.")
     lifetime = Setting[float | None](
-        _check_lifetime, "Of each point, in seconds; or None.", lambda s: None if math.isinf(s) else s
+        _check_lifetime, "The lifetime of each point, in seconds, or None.", lambda s: None if math.isinf(s) else s
     )
-    radius = Setting[float](within(RATE), "At which its points are drawn, in metres; 0 for one pixel.")
-    color = Setting[str](checks.color, 'As "#rrggbb".', "#{:06x}".format)
+    radius = Setting[float](within(RATE), "The radius with which a point is drawn, in metres, or 0 for one pixel.")
+    color = Setting[str](checks.color, 'The colour of the points, as "#rrggbb".', "#{:06x}".format)
 
     def __len__(self) -> int:
         span = living_span(self._data)
@@ -115,7 +122,7 @@ class Swarm(Handle):
 
     @property
     def positions(self) -> Floats:
-        """In metres, oldest first; shape (n, 2), or in 3D (n, 3)."""
+        """The positions of the points in metres, oldest first, as an array of shape (n, 2), or (n, 3) in 3D."""
         return checks.read_only(unpacked(self._data, self._data.points.column("position")))
 
     @positions.setter
@@ -124,7 +131,7 @@ class Swarm(Handle):
 
     @property
     def velocities(self) -> Floats:
-        """In m/s; shape (n, 2), or in 3D (n, 3)."""
+        """The velocities of the points in m/s, oldest first, as an array of shape (n, 2), or (n, 3) in 3D."""
         return checks.read_only(unpacked(self._data, self._data.points.column("velocity")))
 
     @velocities.setter
@@ -133,7 +140,7 @@ class Swarm(Handle):
 
     @property
     def mass(self) -> Floats:
-        """Of each point, in kg. One number for all also serves for those emitted later."""
+        """The mass of each point, in kg. Assigning a single number also sets the mass of points added later."""
         return checks.read_only(np.abs(self._masses).astype(np.float64))
 
     @mass.setter
@@ -143,7 +150,10 @@ class Swarm(Handle):
         self._assign("mass", clean if isinstance(clean, float) else self._row()["mass"])
 
     def energy(self) -> float:
-        """Kinetic, gravitational (zero at the origin) and spring energy, in joules. Fields and mutual gravity aside."""
+        """Return the kinetic, gravitational and spring energy of the points, in joules.
+
+        The gravitational energy is zero at the origin. Fields and mutual gravity are left out.
+        """
         positions, springs, first = self.positions, self._data.springs.array[1:], living_span(self._data).start
         weight = self.gravity_scale * self._state.settings.column("gravity")[0]
         stretch = lengths_of(positions[springs["b"] - first] - positions[springs["a"] - first]) - springs["length"]
@@ -151,14 +161,14 @@ class Swarm(Handle):
         return float(self.mass @ specific + springs["stiffness"] @ stretch**2 / 2)
 
     def pin(self, index: ArrayLike) -> None:
-        """Hold some points still."""
+        """Hold points still. `index` is the index of one point, or a sequence of indices."""
         chosen = check_indices("index", index, len(self))
         self._masses[chosen] = -np.abs(self._masses[chosen])
         self._assign("pinned", True)
         self.velocities = self.velocities * (self._masses > 0)[:, None]
 
     def unpin(self, index: ArrayLike) -> None:
-        """Let them move again."""
+        """Release pinned points. `index` is the index of one point, or a sequence of indices."""
         chosen = check_indices("index", index, len(self))
         self._masses[chosen] = np.abs(self._masses[chosen])
         self._assign("pinned", (self._masses < 0).any())
@@ -166,9 +176,10 @@ class Swarm(Handle):
     def add_springs(
         self, pairs: ArrayLike, stiffness: ArrayLike, *, length: ArrayLike | None = None, damping: ArrayLike = 0.0
     ) -> None:
-        """Hooke springs of `stiffness` N/m and `damping` N·s/m between pairs of indices, by default relaxed.
+        """Join pairs of points with Hooke springs. Each row of `pairs` holds the indices of two points.
 
-        `length` is in metres.
+        `stiffness` is in N/m, and `damping` is in N·s/m. `length` is the rest length in metres, and defaults to the
+        present distance. If the springs are too stiff for the step, a warning says how many substeps they need.
         """
         data = self._data
         if self.lifetime is not None:
@@ -188,7 +199,7 @@ class Swarm(Handle):
         warn_if_too_stiff(data, float(self._state.settings.column("dt")[0]))
 
     def emit(self, positions: ArrayLike, *, velocities: ArrayLike | None = None) -> None:
-        """Add points now, at `positions` in metres and with `velocities` in m/s."""
+        """Add points to the swarm at once, at `positions` in metres and with `velocities` in m/s."""
         data, time = self._data, float(self._state.settings.column("time")[0])
         points, velocities = _check_points(self._state, positions, velocities)
         if len(points):
@@ -197,7 +208,10 @@ class Swarm(Handle):
     def add_emitter(
         self, position: Point, rate: float, *, velocity: Point | None = None, spread: float = 0.0, radius: float = 0.0
     ) -> Emitter:
-        """From now on add `rate` points a second within `radius` metres of `position`, at `velocity` ± `spread` m/s."""
+        """Add and return an emitter, which adds `rate` points every second within `radius` metres of `position`.
+
+        `velocity` is the mean velocity of the new points, and `spread` is its standard deviation. Both are in m/s.
+        """
         velocity = velocities_or_zero(self._state, velocity)
         given = {"position": position, "rate": rate, "velocity": velocity, "spread": spread, "radius": radius}
         clean = {name: vars(Emitter)[name].check(name, value) for name, value in given.items()}
@@ -210,7 +224,7 @@ class Swarm(Handle):
         return emitter
 
     def remove(self) -> None:
-        """Take it out of the world. Removing it again does nothing."""
+        """Remove the swarm from the world. Removing it again does nothing."""
         if self.alive:
             self._table.remove(np.array([self._index]))
 
@@ -221,6 +235,7 @@ class Swarm(Handle):
 
     @property
     def _masses(self) -> Any:
+        """A writable view of the masses of the living points. The mass of a pinned point is negated."""
         return self._data.masses.array[living_span(self._data)]
 
     def _write_points(self, column: str, name: str, vectors: ArrayLike) -> None:
@@ -238,10 +253,12 @@ class Swarm(Handle):
 
 
 def new_swarm(state: State) -> SwarmState:
+    """Return an empty `SwarmState` with as many dimensions as the world."""
     return SwarmState2D() if state.dimensions == 2 else SwarmState3D()
 
 
 def _check_points(state: State, positions: Any, velocities: Any) -> tuple[Floats, Any]:
+    """Return the checked positions and velocities of new points, after checking that the world has room for them."""
     points = checks.points("positions", positions, size=state.dimensions, max_count=MAX_POINTS)
     check_count("points of swarms", count_points(state), len(points), MAX_POINTS)
     velocities = velocities_or_zero(state, velocities)
