@@ -214,9 +214,9 @@ def _merged(batch: EventBatch, facts: int, column: str, combine: np.ufunc) -> Ev
 
 
 def _joined(batches: list[EventBatch]) -> EventBatch:
-    return (
-        EventBatch(*map(np.concatenate, zip(*batches, strict=True))) if len(batches) > 1 else (*batches, EMPTY_BATCH)[0]
-    )
+    if len(batches) < 2:
+        return batches[0] if batches else EMPTY_BATCH
+    return EventBatch(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:

@@ -141,9 +141,8 @@ class Field(Handle):
 
 def add_field(state: State, force: Force | Function, region: Region) -> Field:
     if isinstance(force, type) or not (isinstance(force, Force) or callable(force)):
-        raise TypeError(
-            f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {checks.shown(force)}"
-        )
+        given = checks.shown(force)
+        raise TypeError(f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {given}")
     fields = _fields_of(state, force, region)
     if isinstance(force, Water) and state.dimensions == 3 and force.density == Water.density:
         warn("in 3D a body is 1000 kg/m³ unless given, and sinks in this water; give Water a density in kg/m³")
@@ -177,11 +176,8 @@ def explode(state: State, point: Point, radius: float, impulse: float | None, sp
         strength = checks.number("impulse", impulse) / state.bodies.column("mass")[rows, None]
     else:
         strength = checks.number("speed", speed, COORDINATE)
-    change = checks.array(
-        "the speed from this explosion",
-        explosion_falloff(centers_of_mass(state, rows), point, radius) * strength,
-        COORDINATE,
-    )
+    falloff = explosion_falloff(centers_of_mass(state, rows), point, radius)
+    change = checks.array("the speed from this explosion", falloff * strength, COORDINATE)
     add_to(state, "velocity", rows, change)
     wake(state, rows[change.any(axis=1)])
 

@@ -24,9 +24,8 @@ def fork_state(source: State, target: State) -> None:
         _copy(source.swarms.objects[row], swarm)
     if source.event_buffer.objects[0]:
         batches, complete, pending = buffer_of(source)
-        target.event_buffer.objects[0] = EventBuffer(
-            _copy_batches(target, batches), complete, _copy_batches(target, pending)
-        )
+        buffer = EventBuffer(_copy_batches(target, batches), complete, _copy_batches(target, pending))
+        target.event_buffer.objects[0] = buffer
 
 
 def matching_handle(state: State, handle: Handles) -> Handles:
@@ -62,8 +61,6 @@ def _copy(source: State | SwarmState, target: State | SwarmState) -> None:
 def _copy_batches(state: State, batches: tuple[EventBatch, ...]) -> tuple[EventBatch, ...]:
     """Copy event batches for a fork. Broken joints are the only handles in a batch, so only they are replaced."""
     copies = tuple(batch._replace(objects=batch.objects.copy()) for batch in batches)
-    for batch in copies:
-        batch.objects[:, 2] = [
-            matching_handle(state, item) if isinstance(item, Joint) else item for item in batch.objects[:, 2]
-        ]
+    for joints in (batch.objects[:, 2] for batch in copies):
+        joints[:] = [matching_handle(state, item) if isinstance(item, Joint) else item for item in joints]
     return copies

@@ -20,10 +20,8 @@ def joint_near(world: World, point: Vec2, reach: float) -> Joint | None:
     """Return the joint that is drawn nearest a point, within `reach`. Links of ropes and cloth are left out."""
     state = world._state
     joints, fabric_ids = state.joints, state.bodies.column("fabric_id")
-    kinds, is_in_fabric = (
-        joints.column("kind"),
-        (fabric_ids[joints.column("a")] != 0) & (fabric_ids[joints.column("b")] != 0),
-    )
+    kinds = joints.column("kind")
+    is_in_fabric = (fabric_ids[joints.column("a")] != 0) & (fabric_ids[joints.column("b")] != 0)
     rows = np.flatnonzero((kinds != 0) & (kinds < records.FILTER_JOINT) & ~(is_in_fabric | joints.column("is_pin")))
     start, end = (anchors_of(state, rows, x) for x in "ab")
     along = np.where(np.isin(kinds[rows, None], (records.ROD, records.SPRING)), start - end, 0)

@@ -104,14 +104,13 @@ class World3D(WorldBase):
         """As in 2D, with its rows running `across` and its columns `down`. With `self_collide` it meets itself."""
         axes = np.array([checks.direction("across", across), checks.direction("down", down)])
         if abs(axes[0] @ axes[1]) > 1e-6:
-            raise ValueError(
-                f"across and down must be at right angles, got {checks.shown(across)} and {checks.shown(down)}"
-            )
-        meets = checks.flag("self_collide", self_collide)
+            given = f"{checks.shown(across)} and {checks.shown(down)}"
+            raise ValueError(f"across and down must be at right angles, got {given}")
+        self_collide = checks.flag("self_collide", self_collide)
         material = {name: options.pop(name, None) for name in ("radius", "stretch", "shear", "bend", "break_force")}
         material |= {"folds": options.pop("folds", False), "axes": axes}
         cloth = add_cloth(self._state, top_left, size, grid, options.pop("pins", None), material, options)
-        self._state.bodies.column("self_collide")[cloth._rows()] = meets
+        self._state.bodies.column("self_collide")[cloth._rows()] = self_collide
         return cloth
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:

@@ -219,8 +219,7 @@ class WorldBase(StrictAttributes):
 
         `positions` and `radius` are in metres, and `velocities` in m/s.
         """
-        rows = add_particles(self._state, positions, velocities, radius, options)
-        return Particles(self._state, rows)
+        return Particles(self._state, add_particles(self._state, positions, velocities, radius, options))
 
     def add_links(
         self,

@@ -213,9 +213,7 @@ def _shaped(name: str, given: Floats, item: tuple[int, ...], count: int) -> Floa
 def check_indices(name: str, value: Any, count: int) -> IndexArray:
     """Indices into `count` particles; as usual, negative ones count from the end."""
     given = array(name, value)
-    wrong = (given != np.round(given)) | (given < -count) | (given >= count)
-    if wrong.any():
-        raise ValueError(
-            f"{name} must be whole numbers below {count}, the number of particles; got {given[wrong][0]:g}"
-        )
+    wrong = given[(given != np.round(given)) | (given < -count) | (given >= count)]
+    if len(wrong):
+        raise ValueError(f"{name} must be whole numbers below {count}, the number of particles; got {wrong[0]:g}")
     return given.astype(np.intp)

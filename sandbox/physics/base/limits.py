@@ -27,6 +27,5 @@ def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0
 
 def check_count(things: str, held: int, more: int, max_count: int, holder: str = "a world") -> None:
     if more and held + more > max_count:
-        raise ValueError(
-            f"{holder} holds at most {max_count:,} {things}; it has {held:,}, and no room for {more:,} more"
-        )
+        limit = f"{holder} holds at most {max_count:,} {things}"
+        raise ValueError(f"{limit}; it has {held:,}, and no room for {more:,} more")

@@ -232,9 +232,8 @@ class Body3D(Body):
         `position` is in metres, and `orientation` a quaternion.
         """
         position, (x, y, z, w) = checks.vector3("position", position), self.orientation
-        *axis, goal_w = check_orientations(
-            "orientation", self.orientation if orientation is None else orientation, None
-        )
+        orientation = self.orientation if orientation is None else orientation
+        *axis, goal_w = check_orientations("orientation", orientation, None)
         if self._read("kind") != KINEMATIC:
             self.position, self.orientation = position, (*axis, goal_w)
             return
@@ -299,10 +298,9 @@ class Bodies(CopiedByReference, Sequence[Body]):
 
     def __iter__(self) -> Iterator[Body]:
         """Bodies that are removed during the loop are passed over."""
-        rows = self._rows()
-        generations = self._state.bodies.generations
-        for row, generation in zip(rows.tolist(), generations[rows].tolist(), strict=True):
-            if self._state.bodies.generations[row] == generation:
+        rows, table = self._rows(), self._state.bodies
+        for row, generation in zip(rows.tolist(), table.generations[rows].tolist(), strict=True):
+            if table.generations[row] == generation:
                 yield Body(self._state, row, generation)
 
     def __contains__(self, body: object) -> bool:
@@ -336,9 +334,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
         rows, impulse = self._rows(), self._gather(impulse, is_vector=True)
         bodies = self._state.bodies.array
         masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
-        change = np.divide(
-            checks.vectors_for("impulse", impulse, len(rows), ANY, self._state.dimensions), masses[:, None]
-        )
+        change = checks.vectors_for("impulse", impulse, len(rows), ANY, self._state.dimensions) / masses[:, None]
         add_to(self._state, "velocity", rows, checks.array("velocity after this impulse", change, checks.COORDINATE))
         wake(self._state, rows[change.any(axis=1)])
 

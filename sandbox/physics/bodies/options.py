@@ -18,13 +18,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, FRACTION, MASS, NOT_NEGATIVE, POSITIVE, Color
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.edits import assign, invalidate_joint_islands
-from sandbox.physics.bodies.solids import (
-    ONLY_SPHERES,
-    check_orientations,
-    is_sphere,
-    read_orientation,
-    write_orientation,
-)
+from sandbox.physics.bodies import solids
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
 
 T = TypeVar("T")
@@ -154,8 +148,8 @@ def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option
 
 def _write_kind(state: State, rows: Any, kinds: Any) -> None:
     bodies = state.bodies.array
-    if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~is_sphere(state, rows)):
-        raise ValueError(ONLY_SPHERES)
+    if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~solids.is_sphere(state, rows)):
+        raise ValueError(solids.ONLY_SPHERES)
     if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
         raise ValueError("a dynamic body whose shapes have no area needs a mass")
     changed = assign(state, rows, "kind", kinds)
@@ -231,9 +225,8 @@ def _check_colors(name: str, value: Any, count: int | None) -> Any:
 
     if isinstance(value, np.ndarray) and value.shape == (count, 3):
         return np.rint(checks.array(name, value, checks.Range(0, 255))).astype(np.int32) @ (1 << 16, 1 << 8, 1)
-    is_one = (
-        isinstance(value, list | tuple | np.ndarray) and len(value) and isinstance(value[0], int | float | np.number)
-    )
+    is_sequence = isinstance(value, list | tuple | np.ndarray)
+    is_one = is_sequence and len(value) and isinstance(value[0], int | float | np.number)
     return checks.each(name, value, None if is_one else count, one)
 
 
@@ -303,7 +296,7 @@ OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ON
     "position": stored_option("position", "previous_position", check=partial(checks.vectors_for, size=3)),
     "velocity": velocity_option("velocity", partial(checks.vectors_for, size=3)),
     "spin": velocity_option("spin", partial(checks.vectors_for, size=3), "spin_arriving"),
-    "orientation": Option(check_orientations, read_orientation, write_orientation),
+    "orientation": Option(solids.check_orientations, solids.read_orientation, solids.write_orientation),
 }
 OPTIONS_IN = {2: OPTIONS, 3: OPTIONS_3D}
 """The options of a body, by the number of dimensions of its world."""
