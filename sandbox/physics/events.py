@@ -62,12 +62,13 @@ class EventList(Sequence[T]):
     """A sequence of events that can be narrowed with `of`."""
 
     def __init__(
-        self, state: State, batch: EventBatch, material: Callable[..., T], prunes: bool, pruned: bool = False
+        self, state: State, batch: EventBatch, make_event: Callable[..., T], can_skip: bool, skips_removed: bool = False
     ) -> None:
-        self._state, self._batch, self._make, self._prunes, self._pruned = state, batch, material, prunes, pruned
+        self._state, self._batch, self._make_event = state, batch, make_event
+        self._can_skip, self._skips_removed = can_skip, skips_removed
 
     def of(self, who: Body | Bodies | str, other: Body | Bodies | str | None = None) -> "EventList[T]":
-        """Those between `who` and `other`, each a body, some bodies or a tag, turned so that `a` is `who`.
+        """Those between `who` and `other`, each a body, some bodies or a tag, swap so that `a` is `who`.
 
         Of `began` and `hits`, it passes over any whose body has been removed since, even during the loop.
         """
@@ -75,28 +76,28 @@ class EventList(Sequence[T]):
         forward, backward = first.T if second is None else (first & second[:, ::-1]).T
         chosen = np.flatnonzero(forward | backward)
         rows, generations, objects = batch = self._batch.take(chosen)
-        turned = ~forward[chosen]
-        rows["a"][turned], rows["b"][turned] = rows["b"][turned], rows["a"][turned]
-        rows["normal"][turned] *= -1
-        rows["sensor"][turned] *= -1
-        generations[turned], objects[turned, :2] = generations[turned, ::-1], objects[turned, 1::-1]
-        return EventList(self._state, batch, self._make, self._prunes, self._prunes)
+        swap = ~forward[chosen]
+        rows["a"][swap], rows["b"][swap] = rows["b"][swap], rows["a"][swap]
+        rows["normal"][swap] *= -1
+        rows["sensor"][swap] *= -1
+        generations[swap], objects[swap, :2] = generations[swap, ::-1], objects[swap, 1::-1]
+        return EventList(self._state, batch, self._make_event, self._can_skip, self._can_skip)
 
     def __len__(self) -> int:
-        return len(self._places())
+        return len(self._indices())
 
     @overload
     def __getitem__(self, index: int) -> T: ...
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: Any) -> Any:
-        places = self._places().tolist()[index]
-        return [self._event(place) for place in places] if isinstance(index, slice) else self._event(places)
+        indices = self._indices().tolist()[index]
+        return [self._event(row) for row in indices] if isinstance(index, slice) else self._event(indices)
 
     def __iter__(self) -> Iterator[T]:
-        for place in range(len(self._batch.rows)):
-            if not self._pruned or self._are_alive(place):
-                yield self._event(place)
+        for row in range(len(self._batch.rows)):
+            if not self._skips_removed or self._are_alive(row):
+                yield self._event(row)
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented
@@ -107,22 +108,22 @@ class EventList(Sequence[T]):
     def __deepcopy__(self, memo: object) -> "EventList[T]":
         return self
 
-    def _are_alive(self, places: Any) -> Any:
-        rows, generations = self._batch.rows[places], self._batch.generations[places]
-        now = self._state.bodies.generations
-        return (now[rows["a"]] == generations[..., 0]) & (now[rows["b"]] == generations[..., 1])
+    def _are_alive(self, indices: Any) -> Any:
+        rows, generations = self._batch.rows[indices], self._batch.generations[indices]
+        current = self._state.bodies.generations
+        return (current[rows["a"]] == generations[..., 0]) & (current[rows["b"]] == generations[..., 1])
 
-    def _places(self) -> NDArray[np.intp]:
-        places = np.arange(len(self._batch.rows))
-        return places[self._are_alive(places)] if self._pruned else places
+    def _indices(self) -> NDArray[np.intp]:
+        indices = np.arange(len(self._batch.rows))
+        return indices[self._are_alive(indices)] if self._skips_removed else indices
 
-    def _event(self, place: int) -> T:
-        row, generations, objects = (column[place] for column in self._batch)
+    def _event(self, index: int) -> T:
+        row, generations, objects = (column[index] for column in self._batch)
         a, b = (
             Body(self._state, int(row[end]), generation, extras) if extras else None
             for end, generation, extras in zip("ab", generations.tolist(), objects, strict=False)
         )
-        return self._make(a, b, row, objects)
+        return self._make_event(a, b, row, objects)
 
     def _matches(self, name: str, who: object) -> NDArray[np.bool_]:
         if isinstance(who, str):
@@ -154,29 +155,29 @@ class Events:
     def began(self) -> EventList[Touch]:
         """Bodies that came to touch, or entered a sensor. A brief touch is also in `ended`, so read this first."""
         batches = [batch.take((batch.rows["flags"] & (WAS | DURING)) == DURING) for batch in self._touches]
-        return EventList(self._state, _joined(batches), _touch, prunes=True)
+        return EventList(self._state, _concatenate(batches), _make_touch, can_skip=True)
 
     @functools.cached_property
     def ended(self) -> EventList[Touch]:
         """Bodies that parted, or left a sensor. Removing one counts, in the next step."""
         batches = [batch.take((batch.rows["flags"] & NOW) == 0) for batch in self._touches]
-        return EventList(self._state, _joined(batches), _touch, prunes=False)
+        return EventList(self._state, _concatenate(batches), _make_touch, can_skip=False)
 
     @functools.cached_property
     def hits(self) -> EventList[Hit]:
         """One for each two bodies and step: the fastest meeting, with the impulse of them all."""
-        batches = [_merged(batch, HIT, "impulse", np.add) for batch in self._batches]
-        return EventList(self._state, _joined(batches), _hit, prunes=True)
+        batches = [_merge_pairs(batch, HIT, "impulse", np.add) for batch in self._batches]
+        return EventList(self._state, _concatenate(batches), _make_hit, can_skip=True)
 
     @functools.cached_property
     def broken(self) -> EventList[Break]:
         """Joints that broke."""
         batches = [batch.take(batch.rows["flags"] == BROKE) for batch in self._batches]
-        return EventList(self._state, _joined(batches), _break, prunes=False)
+        return EventList(self._state, _concatenate(batches), _make_break, can_skip=False)
 
     @functools.cached_property
     def _touches(self) -> list[EventBatch]:
-        return [_merged(batch, WAS | DURING | NOW, "flags", np.bitwise_or) for batch in self._batches]
+        return [_merge_pairs(batch, WAS | DURING | NOW, "flags", np.bitwise_or) for batch in self._batches]
 
 
 def finish_step_events(state: State) -> None:
@@ -198,9 +199,9 @@ def break_events(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -
     return batch
 
 
-def _merged(batch: EventBatch, facts: int, column: str, combine: np.ufunc) -> EventBatch:
+def _merge_pairs(batch: EventBatch, flags: int, column: str, combine: np.ufunc) -> EventBatch:
     """The fastest row of each two bodies and sensor, with one column combined over them all."""
-    batch = batch.take((batch.rows["flags"] & facts) != 0)
+    batch = batch.take((batch.rows["flags"] & flags) != 0)
     rows = batch.rows
     if len(rows) < 2:
         return batch
@@ -213,20 +214,20 @@ def _merged(batch: EventBatch, facts: int, column: str, combine: np.ufunc) -> Ev
     return merged
 
 
-def _joined(batches: list[EventBatch]) -> EventBatch:
+def _concatenate(batches: list[EventBatch]) -> EventBatch:
     if len(batches) < 2:
         return batches[0] if batches else EMPTY_BATCH
     return EventBatch(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:
+def _make_touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:
     sensor = int(row["sensor"])
     return Touch(a, b, objects[int(sensor < 0)].shapes[abs(sensor) - 1] if sensor else None)
 
 
-def _hit(a: Body, b: Body, row: Any, objects: Any) -> Hit:
+def _make_hit(a: Body, b: Body, row: Any, objects: Any) -> Hit:
     return Hit(a, b, vector_of(row["point"]), vector_of(row["normal"]), float(row["speed"]), float(row["impulse"]))
 
 
-def _break(a: Body, b: Body, row: Any, objects: Any) -> Break:
+def _make_break(a: Body, b: Body, row: Any, objects: Any) -> Break:
     return Break(a, b, objects[2], float(row["impulse"]))

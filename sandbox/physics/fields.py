@@ -123,7 +123,7 @@ class Field(Handle):
             force, region = self._table.objects[self._rows()]
             force, region = (force, value) if name == "region" else (replace(force, **{name: value}), region)
             if (force, region) != self._table.objects[self._index]:
-                _write(self._state, self._index, _fields_of(self._state, force, region), (force, region))
+                _write_row(self._state, self._index, _row_values(self._state, force, region), (force, region))
 
     def remove(self) -> None:
         """Take it out of the world. Removing it again does nothing."""
@@ -143,10 +143,10 @@ def add_field(state: State, force: Force | Function, region: Region) -> Field:
     if isinstance(force, type) or not (isinstance(force, Force) or callable(force)):
         given = checks.shown(force)
         raise TypeError(f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {given}")
-    fields = _fields_of(state, force, region)
+    values = _row_values(state, force, region)
     if isinstance(force, Water) and state.dimensions == 3 and force.density == Water.density:
         warn("in 3D a body is 1000 kg/m³ unless given, and sinks in this water; give Water a density in kg/m³")
-    _write(state, row := state.force_fields.add(), fields, (force, region))
+    _write_row(state, row := state.force_fields.add(), values, (force, region))
     return Field(state, row)
 
 
@@ -155,10 +155,12 @@ def user_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
     total = np.zeros(positions.shape)
     for function, region in user_fields(state):
         chosen = _inside(region, positions) if region else slice(None)
-        here, speeds = checks.read_only(positions[chosen]), checks.read_only(velocities[chosen])
-        if len(here):
+        points, speeds = checks.read_only(positions[chosen]), checks.read_only(velocities[chosen])
+        if len(points):
             name = f"the force from {getattr(function, '__name__', 'a field')}"
-            total[chosen] += checks.vectors_for(name, function(here, speeds), len(here), checks.ANY, state.dimensions)
+            total[chosen] += checks.vectors_for(
+                name, function(points, speeds), len(points), checks.ANY, state.dimensions
+            )
     return total
 
 
@@ -196,14 +198,14 @@ def _inside(region: Box | Circle | Cuboid | Sphere, positions: Floats) -> NDArra
         return np.asarray(lengths_of(offsets) <= region.radius)
     if isinstance(region, Box):
         offsets = (offsets @ (1, 1j) * np.exp(-1j * region.angle)).view(float).reshape(-1, 2)
-    return np.asarray((np.abs(offsets) <= _half(region)[: offsets.shape[1]]).all(axis=1))
+    return np.asarray((np.abs(offsets) <= _half_size(region)[: offsets.shape[1]]).all(axis=1))
 
 
-def _half(region: Box | Cuboid) -> tuple[float, float, float]:
+def _half_size(region: Box | Cuboid) -> tuple[float, float, float]:
     return region.width / 2, region.height / 2, getattr(region, "depth", 0.0) / 2
 
 
-def _fields_of(state: State, force: Any, region: Any) -> dict[str, Any]:
+def _row_values(state: State, force: Any, region: Any) -> dict[str, Any]:
     """Its row. Vectors are stored with three numbers in any world."""
     size, allowed = state.dimensions, (Box, Circle) if state.dimensions == 2 else (Cuboid, Sphere)
     if region is not None and not isinstance(region, allowed):
@@ -216,14 +218,14 @@ def _fields_of(state: State, force: Any, region: Any) -> dict[str, Any]:
             row[column] = (*checks.vector_in(size, f"{type(force).__name__} {name}", value), 0.0)[:3]
     if isinstance(region, Box | Cuboid):
         rotation = Vec2(1.0, 0.0).rotated(getattr(region, "angle", 0.0))
-        row |= {"region": records.BOX_REGION, "region_half_size": _half(region), "rotation": rotation}
+        row |= {"region": records.BOX_REGION, "region_half_size": _half_size(region), "rotation": rotation}
     elif region:
         row |= {"region": records.CIRCLE_REGION, "region_half_size": region.radius}
     return row | ({"region_center": (*region.center, 0.0)[:3]} if region else {})
 
 
-def _write(state: State, index: int, fields: dict[str, Any], description: tuple[Any, Region]) -> None:
+def _write_row(state: State, index: int, values: dict[str, Any], description: tuple[Any, Region]) -> None:
     state.force_fields.objects[index], state.force_fields.raw[index] = description, 0
-    for name, value in fields.items():
+    for name, value in values.items():
         state.force_fields.column(name)[index] = value
     wake_all(state)

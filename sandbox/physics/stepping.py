@@ -36,8 +36,8 @@ def _step_with_user_forces(state: State) -> None:
     """As with the other fields, a body is asked about where it will be half way through the step."""
     bodies, settings = state.bodies, state.settings.array[0]
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
-    velocities, lead = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
-    forces = user_forces(state, centers_of_mass(state, rows) + velocities * lead, velocities)
+    velocities, lead_time = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
+    forces = user_forces(state, centers_of_mass(state, rows) + velocities * lead_time, velocities)
     before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
     add_to(state, "force", rows, forces)
     mark_modified(state, rows[forces.any(axis=1)])
@@ -52,7 +52,7 @@ def _step_with_user_forces(state: State) -> None:
 
 def _step_bodies(state: State) -> None:
     try:
-        culprit = step(state)
+        non_finite_row = step(state)
     except TooManyRowsError:
         raise SimulationError(
             "too many shapes overlap, or would along their paths; spread them out, slow them down, or give them a group"
@@ -66,8 +66,8 @@ def _step_bodies(state: State) -> None:
             "too many shapes cross each other's paths in one step; slow them down, or shorten dt. "
             f"The fastest is {Body(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
         ) from None
-    if culprit:
-        body = Body(state, culprit)
+    if non_finite_row:
+        body = Body(state, non_finite_row)
         raise SimulationError(
             f"{body!r} at ({', '.join(f'{part:g}' for part in body.position)}) would fly off to infinity in this step; "
             "look for a huge force, speed or stiffness acting on it"

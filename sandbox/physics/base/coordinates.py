@@ -38,8 +38,8 @@ def velocities_or_zero(state: State, velocities: Any) -> Any:
 def to_world(state: State, rows: Any, local: Floats) -> Floats:
     """Points given in the frames of some bodies, in the world."""
     angle = state.bodies.column("angle")[rows, None]
-    turned = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
-    result: Floats = state.bodies.column("position")[rows] + turned
+    rotated = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
+    result: Floats = state.bodies.column("position")[rows] + rotated
     return result
 
 

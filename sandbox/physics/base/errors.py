@@ -30,15 +30,15 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=level)
 
 
-OUR_WORDS = {"angular_velocity": "spin", "moment": "inertia", "damping": "drag", "loads": "joints"}
-OUR_WORDS |= dict.fromkeys(("elasticity", "bounciness", "bounce"), "restitution")
+SYNONYMS = {"angular_velocity": "spin", "moment": "inertia", "damping": "drag", "loads": "joints"}
+SYNONYMS |= dict.fromkeys(("elasticity", "bounciness", "bounce"), "restitution")
 """For words that other engines, or the window, use."""
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the likeliest one that was meant, or else the choices."""
     names, typed = list(known), str(word).lower()
-    close = difflib.get_close_matches(OUR_WORDS[typed] if OUR_WORDS.get(typed) in names else typed, names, n=1)
+    close = difflib.get_close_matches(SYNONYMS[typed] if SYNONYMS.get(typed) in names else typed, names, n=1)
     if close:
         return f'; did you mean "{close[0]}"?'
     return f"; choose from {', '.join(names)}" if 0 < len(names) <= 24 else ""

@@ -43,8 +43,8 @@ def current_batches(state: State) -> tuple[EventBatch, ...]:
     """All the events of the last step."""
     buffer = buffer_of(state)
     if not buffer.complete:
-        own = (batch_of(state, state.last_events.array[1:].copy()),) if len(state.last_events) > 1 else ()
-        state.event_buffer.objects[0] = buffer = EventBuffer((*buffer.batches, *own), True, buffer.pending)
+        latest = (batch_of(state, state.last_events.array[1:].copy()),) if len(state.last_events) > 1 else ()
+        state.event_buffer.objects[0] = buffer = EventBuffer((*buffer.batches, *latest), True, buffer.pending)
     return buffer.batches
 
 

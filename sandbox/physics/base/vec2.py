@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Point: TypeAlias = Sequence[float] | NDArray[Any]
 """Any two numbers."""
-FROZEN = "a vector cannot be changed; assign a whole vector, as in body.position = ..."
+IMMUTABLE_MESSAGE = "a vector cannot be changed; assign a whole vector, as in body.position = ..."
 
 
 def parts_of(other: Any, size: int, what: str = "the other vector") -> Any:
@@ -27,7 +27,7 @@ class Vec2(NamedTuple):
     y: float
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(FROZEN)
+        raise AttributeError(IMMUTABLE_MESSAGE)
 
     def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
         x, y = parts_of(other, 2)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sandbox.physics.base.vec2 import FROZEN, Point, parts_of
+from sandbox.physics.base.vec2 import IMMUTABLE_MESSAGE, Point, parts_of
 
 
 class Vec3(NamedTuple):
@@ -14,7 +14,7 @@ class Vec3(NamedTuple):
     z: float
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(FROZEN)
+        raise AttributeError(IMMUTABLE_MESSAGE)
 
     def __add__(self, other: Point) -> "Vec3":  # type: ignore[override]
         x, y, z = parts_of(other, 3)

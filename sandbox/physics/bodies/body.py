@@ -26,7 +26,7 @@ from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
 
-LONGEST_DROP = 0.5
+MAX_DROP_TIME = 0.5
 """s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
 
 
@@ -148,7 +148,7 @@ class Body(Handle):
     def drop_through(self) -> None:
         """Fall through the one-way shapes that it stands on, or meets in the next moment."""
         gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
-        self._write("drop_through_time", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), LONGEST_DROP))
+        self._write("drop_through_time", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), MAX_DROP_TIME))
         wake(self._state, self._index)
 
     def slice(self, a: Point, b: Point) -> "Bodies":
@@ -158,8 +158,8 @@ class Body(Handle):
         """
         from sandbox.physics.bodies.fracture import slice_body  # Shapely is slow to load.
 
-        blade = [self.to_local(checks.vector(name, end)) for name, end in (("a", a), ("b", b))]
-        return Bodies(self._state, slice_body(self._state, self._index, self._breakable_shapes(), blade))
+        line = [self.to_local(checks.vector(name, end)) for name, end in (("a", a), ("b", b))]
+        return Bodies(self._state, slice_body(self._state, self._index, self._breakable_shapes(), line))
 
     def shatter(self, pieces: int = 6, *, point: Point | None = None) -> "Bodies":
         """Break it into about so many pieces, which are smaller near a world `point` in metres. Else as `slice`."""
@@ -237,8 +237,8 @@ class Body3D(Body):
         if self._read("kind") != KINEMATIC:
             self.position, self.orientation = position, (*axis, goal_w)
             return
-        dt, goal, back = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
-        sine, cosine = goal * w + back * goal_w + goal.cross(back), goal_w * w - goal.dot(back)
+        dt, goal, inverse = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
+        sine, cosine = goal * w + inverse * goal_w + goal.cross(inverse), goal_w * w - goal.dot(inverse)
         angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # The shorter way round.
         self.velocity = (position - self.position) / dt
         self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
@@ -325,9 +325,9 @@ class Bodies(CopiedByReference, Sequence[Body]):
         rows, force = self._rows(), self._gather(force, is_vector=True)
         size = self._state.dimensions
         pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY, size), (len(rows), size))
-        felt = (self._state.bodies.column("kind")[rows] == DYNAMIC) & np.logical_or.reduce(list(pushes.T != 0))
-        add_to(self._state, "force", rows, pushes * felt[:, None])
-        mark_modified(self._state, rows[felt])
+        is_pushed = (self._state.bodies.column("kind")[rows] == DYNAMIC) & np.logical_or.reduce(list(pushes.T != 0))
+        add_to(self._state, "force", rows, pushes * is_pushed[:, None])
+        mark_modified(self._state, rows[is_pushed])
 
     def apply_impulse(self, impulse: ArrayLike) -> None:
         """Strike each centre of mass now: one impulse in N·s for all, or one for each."""

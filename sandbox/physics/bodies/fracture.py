@@ -24,7 +24,7 @@ from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 
 ARC_POINTS = 6
 MAX_PIECES = 1000
-SAMPLES_A_PIECE = 24
+SAMPLES_PER_PIECE = 24
 INHERITED = [name for name in BodyOptions.__annotations__ if name not in ("mass", "density", "sprite")]
 
 Fields = dict[str, Any]
@@ -35,10 +35,10 @@ Parts = list[tuple[Shape, Any]]
 
 def slice_body(state: State, row: int, shapes: Sequence[Shape], ends: Sequence[Vec2]) -> IndexArray:
     """Cut a body along the line between two points of its own frame, and return the rows of the pieces."""
-    blade, parts = shapely.LineString(ends), [(shape, outline_of(shape, ARC_POINTS)) for shape in shapes]
+    line, parts = shapely.LineString(ends), [(shape, outline_of(shape, ARC_POINTS)) for shape in shapes]
     whole = shapely.union_all([outline for _, outline in parts])
-    regions = list(shapely.ops.split(whole, blade).geoms) if blade.length else []
-    return _replace(state, row, parts, regions if len(regions) > len(shapely.get_parts(whole)) else [])
+    regions = list(shapely.ops.split(whole, line).geoms) if line.length else []
+    return _replace_with_pieces(state, row, parts, regions if len(regions) > len(shapely.get_parts(whole)) else [])
 
 
 def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, focus: Vec2 | None) -> IndexArray:
@@ -48,9 +48,9 @@ def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, fo
     """
     parts = [(shape, outline_of(shape, ARC_POINTS)) for shape in shapes]
     whole = shapely.union_all([outline for _, outline in parts])
-    moment = state.settings.column("time")[:1].view(np.uint64).item()
-    rng = np.random.default_rng([row, moment])
-    samples = _scatter(whole, SAMPLES_A_PIECE * count, rng)
+    time_bits = state.settings.column("time")[:1].view(np.uint64).item()
+    rng = np.random.default_rng([row, time_bits])
+    samples = _sample_points(whole, SAMPLES_PER_PIECE * count, rng)
     weights = np.ones(len(samples))
     if focus is not None:
         distances = np.hypot(*(samples - focus).T)
@@ -62,10 +62,10 @@ def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, fo
         cell_weights = np.bincount(nearest, weights, count)[:, None]
         sites = np.divide(totals, cell_weights, out=sites, where=cell_weights > 0)
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.MultiPoint(sites), extend_to=whole))
-    return _replace(state, row, parts, shapely.get_parts(shapely.intersection(cells, whole)))
+    return _replace_with_pieces(state, row, parts, shapely.get_parts(shapely.intersection(cells, whole)))
 
 
-def _scatter(area: Any, count: int, rng: np.random.Generator) -> Floats:
+def _sample_points(area: Any, count: int, rng: np.random.Generator) -> Floats:
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
     corners, sizes = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], shapely.area(triangles)
     chosen = corners[rng.choice(len(corners), count, p=sizes / sizes.sum())]
@@ -87,7 +87,7 @@ def _polygons_in(region: Any, parts: Parts, origin: Vec2) -> list[Shape]:
     return polygons
 
 
-def _replace(state: State, row: int, parts: Parts, regions: Sequence[Any]) -> IndexArray:
+def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence[Any]) -> IndexArray:
     """Replace a body with a piece for each region, and return their rows. With fewer than two pieces, do nothing."""
     origins = [(region, Vec2(*region.centroid.coords[0])) for region in regions if region.area]
     pieces = [(shapes, origin) for region, origin in origins if (shapes := _polygons_in(region, parts, origin))]
@@ -107,7 +107,7 @@ def _replace(state: State, row: int, parts: Parts, regions: Sequence[Any]) -> In
     state.bodies.column("mass")[rows] = masses
     state.bodies.column("color_source")[rows] = parent["color_source"] or row
     _inherit_motion(state, parent, rows)
-    _pass_on_joints(state, row, rows, pieces)
+    _transfer_joints(state, row, rows, pieces)
     remove_bodies(state, np.array([row]))
     return rows
 
@@ -116,19 +116,19 @@ def _inherit_motion(state: State, parent: Fields, rows: IndexArray) -> None:
     """Make the pieces move as one. A round shape has become a polygon, so the spin is scaled to keep its momentum."""
     bodies, mass, spin = state.bodies, parent["mass"], parent["spin"]
     masses, centers = bodies.column("mass")[rows], centers_of_mass(state, rows)
-    middle = parent["position"] if parent["kind"] == KINEMATIC else masses @ centers / mass
+    pivot = parent["position"] if parent["kind"] == KINEMATIC else masses @ centers / mass
     if parent["kind"] == DYNAMIC:
-        shift = _to_world(parent, parent["local_center"]) - middle
+        offset = _to_world(parent, parent["local_center"]) - pivot
         for name in ("position", "previous_position"):
-            bodies.column(name)[rows] += shift
-        inertia = masses @ (bodies.column("unit_inertia")[rows] + ((centers - middle) ** 2).sum(axis=1))
+            bodies.column(name)[rows] += offset
+        inertia = masses @ (bodies.column("unit_inertia")[rows] + ((centers - pivot) ** 2).sum(axis=1))
         spin *= parent["unit_inertia"] * mass / inertia
         bodies.column("force")[rows] = np.outer(masses / mass, parent["force"])
-    bodies.column("velocity")[rows] = (centers - middle)[:, ::-1] * (-spin, spin) + parent["velocity"]
+    bodies.column("velocity")[rows] = (centers - pivot)[:, ::-1] * (-spin, spin) + parent["velocity"]
     bodies.column("spin")[rows] = spin
 
 
-def _pass_on_joints(state: State, parent: int, rows: IndexArray, pieces: list[tuple[list[Shape], Vec2]]) -> None:
+def _transfer_joints(state: State, parent: int, rows: IndexArray, pieces: list[tuple[list[Shape], Vec2]]) -> None:
     """Each goes to the piece that is nearest its anchor."""
     joints = state.joints.array
     outlines = [

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
 DEFAULT_LAYER = "default"
-LAYER_BITS = 63
+MAX_LAYERS = 63
 EVERY_LAYER = -1
 
 
@@ -126,8 +126,8 @@ def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
     if not isinstance(values, np.ndarray):
         return function(values)
     if values.dtype != object:  # Few of them differ.
-        distinct, places = np.unique(values, return_inverse=True)
-        return _per_row(function, distinct.astype(object))[places]
+        distinct, inverse = np.unique(values, return_inverse=True)
+        return _per_row(function, distinct.astype(object))[inverse]
     return np.fromiter(map(function, values.tolist()), object, len(values))
 
 
@@ -153,9 +153,9 @@ def _write_kind(state: State, rows: Any, kinds: Any) -> None:
     if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
         raise ValueError("a dynamic body whose shapes have no area needs a mass")
     changed = assign(state, rows, "kind", kinds)
-    still = np.extract(bodies["kind"][rows] == STATIC, rows)
+    static = np.extract(bodies["kind"][rows] == STATIC, rows)
     for name in ("velocity", "spin", "acceleration"):
-        bodies[name][still] = 0
+        bodies[name][static] = 0
     for name in ("arriving", "force", "torque"):
         bodies[name][changed] = 0
     invalidate_joint_islands(state, changed)
@@ -179,12 +179,12 @@ def layer_names(state: State) -> list[str]:
 
 
 def new_layers(state: State, *wanted: Any) -> list[str]:
-    """The names, among checked values of `layer` and `collides_with`, that still need a bit."""
+    """The names, among checked values of `layer` and `collides_with`, that static need a bit."""
     known = layer_names(state)
     names = [name for value in wanted for name in ([value] if isinstance(value, str) else value or ())]
     new = [name for name in dict.fromkeys(names) if name not in known]
-    if len(known) + len(new) > LAYER_BITS:
-        raise ValueError(f"a world can have {LAYER_BITS} layers; there is no room for {checks.shown(new)}")
+    if len(known) + len(new) > MAX_LAYERS:
+        raise ValueError(f"a world can have {MAX_LAYERS} layers; there is no room for {checks.shown(new)}")
     return new
 
 
@@ -220,14 +220,14 @@ def _write_mask(state: State, rows: Any, names: list[str] | None) -> None:
 
 
 def _check_colors(name: str, value: Any, count: int | None) -> Any:
-    def one(name: str, value: Any) -> int:
+    def check_one(name: str, value: Any) -> int:
         return AUTOMATIC_COLOR if value is None else checks.color(name, value)
 
     if isinstance(value, np.ndarray) and value.shape == (count, 3):
         return np.rint(checks.array(name, value, checks.Range(0, 255))).astype(np.int32) @ (1 << 16, 1 << 8, 1)
     is_sequence = isinstance(value, list | tuple | np.ndarray)
     is_one = is_sequence and len(value) and isinstance(value[0], int | float | np.number)
-    return checks.each(name, value, None if is_one else count, one)
+    return checks.each(name, value, None if is_one else count, check_one)
 
 
 def _write_color(state: State, rows: Any, colors: Any) -> None:

@@ -15,24 +15,24 @@ from sandbox.physics.bodies.shape_rows import compact_vertices
 
 def remove_bodies(state: State, rows: IndexArray) -> None:
     """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
-    gone = np.zeros(len(state.bodies), bool)
-    gone[rows] = True
+    removed = np.zeros(len(state.bodies), bool)
+    removed[rows] = True
     contacts = state.last_contacts
-    lost = np.flatnonzero(gone[contacts.column("a")] | gone[contacts.column("b")])
+    lost = np.flatnonzero(removed[contacts.column("a")] | removed[contacts.column("b")])
     queue_end_events(state, contacts.array[lost])
     solid = lost[contacts.column("point_count")[lost] > 0]
     wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
     contacts.raw[lost] = 0
     shapes_changed(state)
-    state.shapes.remove(np.flatnonzero(gone[state.shapes.column("body")]))
-    remove_joints(state, np.flatnonzero(gone[state.joints.column("a")] | gone[state.joints.column("b")]))
+    state.shapes.remove(np.flatnonzero(removed[state.shapes.column("body")]))
+    remove_joints(state, np.flatnonzero(removed[state.joints.column("a")] | removed[state.joints.column("b")]))
     if len(state.faces) > 1:
-        state.faces.remove(np.flatnonzero(np.any([gone[state.faces.column(corner)] for corner in "abc"], axis=0)))
+        state.faces.remove(np.flatnonzero(np.any([removed[state.faces.column(corner)] for corner in "abc"], axis=0)))
     for owned in (state.grabs, state.characters, state.sprites):
         if len(owned) > 1:
-            owned.remove(np.flatnonzero(gone[owned.column("body")]))
-    save_tags(state, np.flatnonzero(gone))
-    state.bodies.remove(np.flatnonzero(gone))
+            owned.remove(np.flatnonzero(removed[owned.column("body")]))
+    save_tags(state, np.flatnonzero(removed))
+    state.bodies.remove(np.flatnonzero(removed))
     compact_vertices(state)
 
 
@@ -49,7 +49,7 @@ def remove_joints(state: State, rows: IndexArray) -> None:
 
 
 def _remove_dependents(state: State, links: Any) -> None:
-    """Links of fabrics have gone. So do the bends, faces and tethers across them, and a soft body's filling."""
+    """Links of fabrics have removed. So do the bends, faces and tethers across them, and a soft body's filling."""
 
     def spans(table: Any, *edges: str) -> Any:
         keys = [edge_keys(*map(table.column, edge)) for edge in edges]
@@ -62,7 +62,7 @@ def _remove_dependents(state: State, links: Any) -> None:
         state.joints.remove(np.flatnonzero(bends & spans(state.joints, "ab", "ac")))
     bodies = state.bodies
     damaged = np.isin(bodies.column("fabric_id"), bodies.column("fabric_id")[links["a"]])
-    burst = damaged & (bodies.column("next_in_ring") != 0)
-    state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | burst[state.faces.column("a")]))
-    state.soft_bodies.remove(np.flatnonzero(burst[state.soft_bodies.column("first")]))
+    deflated = damaged & (bodies.column("next_in_ring") != 0)
+    state.faces.remove(np.flatnonzero(spans(state.faces, "ab", "bc", "ca") | deflated[state.faces.column("a")]))
+    state.soft_bodies.remove(np.flatnonzero(deflated[state.soft_bodies.column("first")]))
     bodies.column("tethered")[damaged], bodies.column("next_in_ring")[damaged] = False, 0

@@ -11,7 +11,7 @@ from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
 from sandbox.physics.bodies.body import Bodies, Body
 
-BLANKS = {"f": np.nan, "O": None}
+FILL_VALUES = {"f": np.nan, "O": None}
 """What a removed body reads as, by the kind of array. In any other kind it reads as 0 or False."""
 
 
@@ -48,7 +48,7 @@ class AlignedBodies(Bodies):
     def _scatter(self, option: str, values: NDArray[Any]) -> NDArray[Any]:
         if len(values) == len(self):
             return values
-        whole = np.full((len(self), *values.shape[1:]), BLANKS.get(values.dtype.kind, 0), values.dtype)
+        whole = np.full((len(self), *values.shape[1:]), FILL_VALUES.get(values.dtype.kind, 0), values.dtype)
         if option == "tag":
             whole[:] = [extras.tag for extras in self._extras]
         whole[self._original_indices()] = values

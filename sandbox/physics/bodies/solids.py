@@ -28,34 +28,34 @@ def check_orientations(name: str, value: Any, count: int | None) -> Any:
 
 
 def read_orientation(state: State, rows: Any) -> Any:
-    turns = state.bodies.column("orientation")
-    return np.concatenate([turns["axis"][rows], turns["w"][rows, None]], axis=-1)
+    rotations = state.bodies.column("orientation")
+    return np.concatenate([rotations["axis"][rows], rotations["w"][rows, None]], axis=-1)
 
 
 def write_orientation(state: State, rows: Any, value: Any) -> None:
     changed = np.extract((read_orientation(state, rows) != value).any(axis=-1), rows)
     mark_modified(state, changed)
     non_dynamic = changed[state.bodies.column("kind")[changed] != DYNAMIC]
-    _turn_anchors(state, non_dynamic, -1)
+    _rotate_anchors(state, non_dynamic, -1)
     for name in ("orientation", "previous_orientation"):
         state.bodies.column(name)["axis"][rows], state.bodies.column(name)["w"][rows] = value[..., :3], value[..., 3]
-    _turn_anchors(state, non_dynamic, 1)
+    _rotate_anchors(state, non_dynamic, 1)
 
 
-def _turn_anchors(state: State, bodies: Any, way: int) -> None:
+def _rotate_anchors(state: State, bodies: Any, sign: int) -> None:
     """Turn the anchors on some bodies by their orientations, or with -1 back by them."""
     for end in "ab" if len(bodies) else "":
         joints = np.flatnonzero(np.isin(state.joints.column(end), bodies))
         anchors = state.joints.column(f"anchor_{end}")
-        turns = read_orientation(state, state.joints.column(end)[joints])
-        twice = 2 * np.cross(turns[:, :3], anchors[joints])
-        anchors[joints] += twice * turns[:, 3:] * way + np.cross(turns[:, :3], twice)
+        rotations = read_orientation(state, state.joints.column(end)[joints])
+        twice = 2 * np.cross(rotations[:, :3], anchors[joints])
+        anchors[joints] += twice * rotations[:, 3:] * sign + np.cross(rotations[:, :3], twice)
 
 
 def is_sphere(state: State3D, rows: Any) -> Any:
     shapes = state.bodies.column("first_shape")[rows]
-    is_centred = ~state.solids.column("center")[shapes].any(axis=-1) & (state.shapes.column("next")[shapes] == 0)
-    return is_centred & (state.solids.column("form")[shapes] == SPHERE)
+    is_centered = ~state.solids.column("center")[shapes].any(axis=-1) & (state.shapes.column("next")[shapes] == 0)
+    return is_centered & (state.solids.column("form")[shapes] == SPHERE)
 
 
 def check_solids(shapes: Sequence[Shape], kinds: Any) -> None:

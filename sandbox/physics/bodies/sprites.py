@@ -14,7 +14,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.vec2 import Point
 
-LARGEST_IMAGE = 4096 * 4096
+MAX_PIXELS = 4096 * 4096
 
 
 def find_file(name: str, file: Any) -> Path:
@@ -45,7 +45,7 @@ def _load(file: Path, version: tuple[int, int]) -> Image:
 
     try:
         with PIL.Image.open(file) as image:
-            checks.integer("the number of its pixels", image.width * image.height, 1, LARGEST_IMAGE)
+            checks.integer("the number of its pixels", image.width * image.height, 1, MAX_PIXELS)
             return Image(np.asarray(image.convert("RGBA")))
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
         raise ValueError(f"cannot use {file} as a sprite: {error}") from None
