@@ -37,32 +37,28 @@ class Body(Handle):
     _table_name = "bodies"
     _no_torque: ClassVar[Any] = 0.0
 
-    position = OptionProperty[Vec2]("position", "Of its origin, in metres. Assigning it teleports the body.")
-    angle = OptionProperty[float]("angle", "In radians, counter-clockwise; it keeps counting past a full turn.")
-    velocity = OptionProperty[Vec2]("velocity", "Of its centre of mass, in m/s.")
-    spin = OptionProperty[float]("spin", "In rad/s, counter-clockwise.")
-    kind = OptionProperty[str]("kind", '"dynamic", "static" or "kinematic".')
-    mass = OptionProperty[float]("mass", "In kg. Assigning it scales the inertia too.")
-    density = OptionProperty[float]("density", "In kg/m², or in 3D kg/m³. Assigning it sets the mass.")
-    friction = OptionProperty[float]("friction", "A coefficient. A pair uses the geometric mean of its two.")
-    restitution = OptionProperty[float]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
-    surface_speed = OptionProperty[float](
-        "surface_speed", "Of a conveyor, in m/s, clockwise: its top moves towards +x."
-    )
-    rolling_resistance = OptionProperty[float](
-        "rolling_resistance", "The share of its load that brakes a rolling shape."
-    )
-    sensor = OptionProperty[bool]("sensor", "Whether it only reports what enters it, and pushes nothing.")
-    one_way = OptionProperty[bool]("one_way", "Whether it is solid only to what comes from its own +y side.")
-    drag = OptionProperty[float]("drag", "The rate at which it loses speed, in 1/s.")
-    angular_drag = OptionProperty[float]("angular_drag", "The rate at which it loses spin, in 1/s.")
-    gravity_scale = OptionProperty[float]("gravity_scale", "How much of the world's gravity it feels.")
-    fixed_rotation = OptionProperty[bool]("fixed_rotation", "Whether it is kept from turning.")
-    layer = OptionProperty[str]("layer", "The name of its collision layer.")
-    collides_with = OptionProperty[frozenset[str] | None]("collides_with", "The layers it meets; None for all.")
-    group = OptionProperty[int]("group", "Bodies that share a non-zero group do not collide.")
-    color = OptionProperty[str | None]("color", 'As "#rrggbb"; None lets the theme choose.')
-    sprite = OptionProperty[Sprite | None]("sprite", "A picture that is drawn in place of its shapes.")
+    position = OptionProperty[Vec2]("Of its origin, in metres. Assigning it teleports the body.")
+    angle = OptionProperty[float]("In radians, counter-clockwise; it keeps counting past a full turn.")
+    velocity = OptionProperty[Vec2]("Of its centre of mass, in m/s.")
+    spin = OptionProperty[float]("In rad/s, counter-clockwise.")
+    kind = OptionProperty[str]('"dynamic", "static" or "kinematic".')
+    mass = OptionProperty[float]("In kg. Assigning it scales the inertia too.")
+    density = OptionProperty[float]("In kg/m², or in 3D kg/m³. Assigning it sets the mass.")
+    friction = OptionProperty[float]("A coefficient. A pair uses the geometric mean of its two.")
+    restitution = OptionProperty[float]("Bounciness, 0 to 1. A pair uses the larger.")
+    surface_speed = OptionProperty[float]("Of a conveyor, in m/s, clockwise: its top moves towards +x.")
+    rolling_resistance = OptionProperty[float]("The share of its load that brakes a rolling shape.")
+    sensor = OptionProperty[bool]("Whether it only reports what enters it, and pushes nothing.")
+    one_way = OptionProperty[bool]("Whether it is solid only to what comes from its own +y side.")
+    drag = OptionProperty[float]("The rate at which it loses speed, in 1/s.")
+    angular_drag = OptionProperty[float]("The rate at which it loses spin, in 1/s.")
+    gravity_scale = OptionProperty[float]("How much of the world's gravity it feels.")
+    fixed_rotation = OptionProperty[bool]("Whether it is kept from turning.")
+    layer = OptionProperty[str]("The name of its collision layer.")
+    collides_with = OptionProperty[frozenset[str] | None]("The layers it meets; None for all.")
+    group = OptionProperty[int]("Bodies that share a non-zero group do not collide.")
+    color = OptionProperty[str | None]('As "#rrggbb"; None lets the theme choose.')
+    sprite = OptionProperty[Sprite | None]("A picture that is drawn in place of its shapes.")
 
     def __new__(cls, state: State, *arguments: Any) -> Self:
         """Make a `Body3D` if the world is 3D, so that shared code can always call `Body`."""
@@ -203,10 +199,10 @@ class Body3D(Body):
     __slots__ = ()
     _no_torque = ZERO
 
-    position = OptionProperty[Vec3]("position", "Of its origin, in metres.")  # type: ignore[assignment]
-    velocity = OptionProperty[Vec3]("velocity", "In m/s.")  # type: ignore[assignment]
-    spin = OptionProperty[Vec3]("spin", "In rad/s about the world's axes, by the right hand.")  # type: ignore[assignment]
-    orientation = OptionProperty[tuple[float, ...]]("orientation", "A unit quaternion: x, y, z and w.")
+    position = OptionProperty[Vec3]("Of its origin, in metres.")  # type: ignore[assignment]
+    velocity = OptionProperty[Vec3]("In m/s.")  # type: ignore[assignment]
+    spin = OptionProperty[Vec3]("In rad/s about the world's axes, by the right hand.")  # type: ignore[assignment]
+    orientation = OptionProperty[tuple[float, ...]]("A unit quaternion: x, y, z and w.")
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
         """Where a point of the body's own frame is in the world, in metres."""
@@ -254,30 +250,32 @@ class Bodies(CopiedByReference, Sequence[Body]):
 
     __slots__ = ("_generations", "_indices", "_living", "_state", "_version")
 
-    positions = OptionProperty[Floats]("position", "Of their origins, in metres; shape (n, 2), or in 3D (n, 3).")
-    angles = OptionProperty[Floats]("angle", "In radians, counter-clockwise.")
-    orientations = OptionProperty[Floats]("orientation", "In 3D, in place of angles: unit quaternions; shape (n, 4).")
-    velocities = OptionProperty[Floats]("velocity", "In m/s; shape (n, 2), or in 3D (n, 3).")
-    spins = OptionProperty[Floats]("spin", "In rad/s, counter-clockwise; in 3D of shape (n, 3).")
-    kind = OptionProperty[NDArray[Any]]("kind", '"dynamic", "static" or "kinematic".')
-    mass = OptionProperty[Floats]("mass", "Of each body, in kg.")
-    density = OptionProperty[Floats]("density", "In kg/m², or in 3D kg/m³.")
-    friction = OptionProperty[Floats]("friction", "Coefficients. A pair uses the geometric mean of its two.")
-    restitution = OptionProperty[Floats]("restitution", "Bounciness, 0 to 1. A pair uses the larger.")
-    surface_speed = OptionProperty[Floats]("surface_speed", "Of conveyors, in m/s, clockwise.")
-    rolling_resistance = OptionProperty[Floats]("rolling_resistance", "The share of its load that brakes each.")
-    sensor = OptionProperty[NDArray[Any]]("sensor", "Whether each only reports what enters it.")
-    one_way = OptionProperty[NDArray[Any]]("one_way", "Whether each is solid only from its own +y side.")
-    drag = OptionProperty[Floats]("drag", "The rate at which each loses speed, in 1/s.")
-    angular_drag = OptionProperty[Floats]("angular_drag", "The rate at which each loses spin, in 1/s.")
-    gravity_scale = OptionProperty[Floats]("gravity_scale", "How much of the world's gravity each feels.")
-    fixed_rotation = OptionProperty[NDArray[Any]]("fixed_rotation", "Whether each is kept from turning.")
-    layer = OptionProperty[NDArray[Any]]("layer", "The names of their collision layers.")
-    collides_with = OptionProperty[NDArray[Any]]("collides_with", "The layers that each meets. Assign one set for all.")
-    group = OptionProperty[NDArray[Any]]("group", "Bodies that share a non-zero group do not collide.")
-    color = OptionProperty[NDArray[Any]]("color", 'As "#rrggbb"; None lets the theme choose.')
-    sprite = OptionProperty[NDArray[Any]]("sprite", "Pictures that are drawn in place of their shapes.")
-    tag = OptionProperty[NDArray[Any]]("tag", "Labels of your own.")
+    positions = OptionProperty[Floats]("Of their origins, in metres; shape (n, 2), or in 3D (n, 3).", key="position")
+    angles = OptionProperty[Floats]("In radians, counter-clockwise.", key="angle")
+    orientations = OptionProperty[Floats](
+        "In 3D, in place of angles: unit quaternions; shape (n, 4).", key="orientation"
+    )
+    velocities = OptionProperty[Floats]("In m/s; shape (n, 2), or in 3D (n, 3).", key="velocity")
+    spins = OptionProperty[Floats]("In rad/s, counter-clockwise; in 3D of shape (n, 3).", key="spin")
+    kind = OptionProperty[NDArray[Any]]('"dynamic", "static" or "kinematic".')
+    mass = OptionProperty[Floats]("Of each body, in kg.")
+    density = OptionProperty[Floats]("In kg/m², or in 3D kg/m³.")
+    friction = OptionProperty[Floats]("Coefficients. A pair uses the geometric mean of its two.")
+    restitution = OptionProperty[Floats]("Bounciness, 0 to 1. A pair uses the larger.")
+    surface_speed = OptionProperty[Floats]("Of conveyors, in m/s, clockwise.")
+    rolling_resistance = OptionProperty[Floats]("The share of its load that brakes each.")
+    sensor = OptionProperty[NDArray[Any]]("Whether each only reports what enters it.")
+    one_way = OptionProperty[NDArray[Any]]("Whether each is solid only from its own +y side.")
+    drag = OptionProperty[Floats]("The rate at which each loses speed, in 1/s.")
+    angular_drag = OptionProperty[Floats]("The rate at which each loses spin, in 1/s.")
+    gravity_scale = OptionProperty[Floats]("How much of the world's gravity each feels.")
+    fixed_rotation = OptionProperty[NDArray[Any]]("Whether each is kept from turning.")
+    layer = OptionProperty[NDArray[Any]]("The names of their collision layers.")
+    collides_with = OptionProperty[NDArray[Any]]("The layers that each meets. Assign one set for all.")
+    group = OptionProperty[NDArray[Any]]("Bodies that share a non-zero group do not collide.")
+    color = OptionProperty[NDArray[Any]]('As "#rrggbb"; None lets the theme choose.')
+    sprite = OptionProperty[NDArray[Any]]("Pictures that are drawn in place of their shapes.")
+    tag = OptionProperty[NDArray[Any]]("Labels of your own.")
 
     def __init__(self, state: State, indices: IndexArray) -> None:
         self._state = state

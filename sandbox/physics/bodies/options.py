@@ -73,12 +73,11 @@ class Option:
 class OptionProperty(Generic[T]):
     """An option as an attribute of `Body` or `Bodies`."""
 
-    def __init__(self, name: str, doc: str) -> None:
-        self.key = name
-        self.__doc__ = doc
+    def __init__(self, doc: str, key: str = "") -> None:
+        self.__doc__, self.key = doc, key
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name, self.key = name, self.key or name
 
     def __get__(self, bodies: Any, owner: type | None = None) -> T:
         if bodies is None:
