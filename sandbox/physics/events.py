@@ -1,4 +1,4 @@
-"""What happened in the last step, as users read it. Objects are made only for the events that are read."""
+"""The events of the last step, as users read them. A Python object is made only for an event that is read."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
@@ -25,52 +25,59 @@ EMPTY_BATCH = EventBatch(np.zeros(0, Event.dtype), np.zeros((0, 2), np.int64), n
 
 
 class Touch(NamedTuple):
-    """Two bodies, `a` and `b`, began or ceased to touch."""
+    """An event in which the bodies `a` and `b` started or stopped touching (Box2D's begin-touch and end-touch)."""
 
     a: Body
     b: Body
     sensor: Shape | None
-    """The sensor that one of them entered or left; None if they touch solidly."""
+    """The sensor shape that one of the bodies entered or left, or None for a solid contact."""
 
 
 class Hit(NamedTuple):
-    """Two bodies, `a` and `b`, met faster than the world's `bounce_threshold`."""
+    """An event in which the bodies `a` and `b` collided faster than the world's `bounce_threshold`."""
 
     a: Body
     b: Body
     point: Vec2
-    """In the world, in metres."""
+    """The contact point in world coordinates, in metres."""
     normal: Vec2
-    """A unit vector, from a to b."""
+    """The contact normal: a unit vector that points from `a` to `b`."""
     speed: float
-    """At which they closed along the normal, in m/s."""
+    """The speed at which the bodies approached each other along the normal, in m/s."""
     impulse: float
-    """Along the normal, in N·s."""
+    """The impulse along the normal, in N·s."""
 
 
 class Break(NamedTuple):
-    """The `joint` from `a` to `b` passed its `break_force` or was cut, and is removed. The world as an end is None."""
+    """An event in which a `joint` exceeded its `break_force` or was cut, and so was removed.
+
+    `a` and `b` are the bodies that the joint connected. An end that was attached to the world is None.
+    """
 
     a: Body | None
     b: Body | None
     joint: Joint
     force: float
-    """That it carried, in newtons; for a gear, in N·m."""
+    """The force that the joint carried, in newtons. For a gear, it is a torque in N·m."""
 
 
 class EventList(Sequence[T]):
-    """A sequence of events that can be narrowed with `of`."""
+    """A sequence of events, which you can filter by body or by tag with `of`."""
 
     def __init__(
         self, state: State, batch: EventBatch, make_event: Callable[..., T], can_skip: bool, skips_removed: bool = False
     ) -> None:
         self._state, self._batch, self._make_event = state, batch, make_event
+        # If `can_skip` is True, the lists that `of` returns skip the events of removed bodies.
         self._can_skip, self._skips_removed = can_skip, skips_removed
 
     def of(self, who: Body | Bodies | str, other: Body | Bodies | str | None = None) -> "EventList[T]":
-        """Those between `who` and `other`, each a body, some bodies or a tag, swap so that `a` is `who`.
+        """Return the events between `who` and `other`, or all the events of `who` if `other` is None.
 
-        Of `began` and `hits`, it passes over any whose body has been removed since, even during the loop.
+        Each argument is a `Body`, a `Bodies` or a tag. In every event of the result, `a` is the body that matches
+        `who`.
+
+        On `began` and `hits`, the result skips any event with a body that has been removed, even during your loop.
         """
         first, second = self._matches("who", who), self._matches("other", other) if other is not None else None
         forward, backward = first.T if second is None else (first & second[:, ::-1]).T
@@ -109,11 +116,13 @@ class EventList(Sequence[T]):
         return self
 
     def _are_alive(self, indices: Any) -> Any:
+        """Return whether both bodies of each of these events are still in the world."""
         rows, generations = self._batch.rows[indices], self._batch.generations[indices]
         current = self._state.bodies.generations
         return (current[rows["a"]] == generations[..., 0]) & (current[rows["b"]] == generations[..., 1])
 
     def _indices(self) -> NDArray[np.intp]:
+        """Return the rows of the batch that the list shows."""
         indices = np.arange(len(self._batch.rows))
         return indices[self._are_alive(indices)] if self._skips_removed else indices
 
@@ -126,6 +135,7 @@ class EventList(Sequence[T]):
         return self._make_event(a, b, row, objects)
 
     def _matches(self, name: str, who: object) -> NDArray[np.bool_]:
+        """Return an (n, 2) array that says whether the bodies `a` and `b` of each event match `who`."""
         if isinstance(who, str):
             tagged = [extras is not None and extras.tag == who for extras in self._batch.objects[:, :2].ravel()]
             return np.array(tagged, bool).reshape(-1, 2)
@@ -153,25 +163,34 @@ class Events:
 
     @functools.cached_property
     def began(self) -> EventList[Touch]:
-        """Bodies that came to touch, or entered a sensor. A brief touch is also in `ended`, so read this first."""
+        """The pairs of bodies that started to touch, and the bodies that entered a sensor.
+
+        A touch that is shorter than a step is also in `ended`, so read `began` first.
+        """
         batches = [batch.take((batch.rows["flags"] & (WAS | DURING)) == DURING) for batch in self._touches]
         return EventList(self._state, _concatenate(batches), _make_touch, can_skip=True)
 
     @functools.cached_property
     def ended(self) -> EventList[Touch]:
-        """Bodies that parted, or left a sensor. Removing one counts, in the next step."""
+        """The pairs of bodies that stopped touching, and the bodies that left a sensor.
+
+        Removing a body also ends its touches, which the next step reports.
+        """
         batches = [batch.take((batch.rows["flags"] & NOW) == 0) for batch in self._touches]
         return EventList(self._state, _concatenate(batches), _make_touch, can_skip=False)
 
     @functools.cached_property
     def hits(self) -> EventList[Hit]:
-        """One for each two bodies and step: the fastest meeting, with the impulse of them all."""
+        """The collisions that were faster than the world's `bounce_threshold`.
+
+        Two bodies get at most one hit in a step. It describes their fastest collision, but has the total impulse.
+        """
         batches = [_merge_pairs(batch, HIT, "impulse", np.add) for batch in self._batches]
         return EventList(self._state, _concatenate(batches), _make_hit, can_skip=True)
 
     @functools.cached_property
     def broken(self) -> EventList[Break]:
-        """Joints that broke."""
+        """The joints and links that broke or were cut."""
         batches = [batch.take(batch.rows["flags"] == BROKE) for batch in self._batches]
         return EventList(self._state, _concatenate(batches), _make_break, can_skip=False)
 
@@ -181,7 +200,7 @@ class Events:
 
 
 def finish_step_events(state: State) -> None:
-    """Start the events of a step that has just been taken, and remove the joints that it broke."""
+    """Make the events of the step just taken the current ones, and remove the joints that the step broke."""
     if len(state.joint_graph.broken) == 0:
         advance_buffer(state)
         return
@@ -191,6 +210,7 @@ def finish_step_events(state: State) -> None:
 
 
 def break_events(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -> EventBatch:
+    """Return a batch with a `broken` event for each of these joints. Call this before the joints are removed."""
     rows = np.zeros(len(joints), state.last_events.array.dtype)
     rows["a"], rows["b"] = state.joints.column("a")[joints], state.joints.column("b")[joints]
     rows["flags"], rows["impulse"] = BROKE, forces
@@ -200,7 +220,10 @@ def break_events(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -
 
 
 def _merge_pairs(batch: EventBatch, flags: int, column: str, combine: np.ufunc) -> EventBatch:
-    """The fastest row of each two bodies and sensor, with one column combined over them all."""
+    """Merge the rows that have any of `flags` into one row for each pair of bodies and sensor.
+
+    The fastest row is kept, but its `column` is combined over all the rows that it replaces.
+    """
     batch = batch.take((batch.rows["flags"] & flags) != 0)
     rows = batch.rows
     if len(rows) < 2:

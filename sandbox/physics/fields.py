@@ -1,4 +1,7 @@
-"""Force fields and explosions. A field acts on the centres of bodies and particles, and on the points of swarms."""
+"""Force fields and explosions. A field acts on the centres of bodies and particles, and on the points of swarms.
+
+The core applies the built-in fields. A field that is a user's function is called from Python, by `user_forces`.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, fields, replace
@@ -21,11 +24,12 @@ from sandbox.physics.geometry.shapes3d import Cuboid, Sphere
 
 Region: TypeAlias = Box | Circle | Cuboid | Sphere | None
 RANGES = {"strength": COORDINATE, "level": COORDINATE, "radius": SIZE, "softening": SIZE}
+"""The accepted range of each value of a field. A value that is not listed is checked as a `RATE`."""
 
 
 @dataclass(frozen=True)
 class Force:
-    """A description of a field. `_columns` says where its values go in the field's row."""
+    """The base class of the descriptions of fields. `_columns` maps columns of the field's row to attributes."""
 
     _kind: ClassVar[int]
     _columns: ClassVar[dict[str, str]]
@@ -43,7 +47,10 @@ class Force:
 
 @dataclass(frozen=True)
 class Wind(Force):
-    """Air at `velocity` m/s, towards which things are dragged at `drag` per second. `gusts` vary it by that share."""
+    """A field of moving air, which pulls each body's velocity towards the air's `velocity`, in m/s.
+
+    `drag` is the rate of that pull, in 1/s. `gusts` is the fraction by which the air's velocity varies.
+    """
 
     velocity: Point
     _: KW_ONLY
@@ -55,7 +62,10 @@ class Wind(Force):
 
 @dataclass(frozen=True)
 class Drag(Force):
-    """A deceleration of `linear` x speed + `quadratic` x speed², in 1/s and 1/m."""
+    """A field that slows each body, with a deceleration of `linear` x speed + `quadratic` x speed².
+
+    `linear` is in 1/s, and `quadratic` is in 1/m.
+    """
 
     linear: float = 0.0
     quadratic: float = 0.0
@@ -65,9 +75,9 @@ class Drag(Force):
 
 @dataclass(frozen=True)
 class Attractor(Force):
-    """An acceleration of `strength` / distance^`falloff` m/s² towards `center`, with distances in metres.
+    """A field that accelerates each body towards `center`, by `strength` / distance^`falloff` m/s².
 
-    It fades within `softening` metres of the centre. A negative strength repels.
+    Distances are in metres. The pull fades within `softening` metres of the centre. A negative strength repels.
     """
 
     center: Point
@@ -81,7 +91,10 @@ class Attractor(Force):
 
 @dataclass(frozen=True)
 class Vortex(Force):
-    """An acceleration counter-clockwise round `center`, which peaks at `strength` m/s² at `radius` metres."""
+    """A field that accelerates each body counter-clockwise round `center`, or in 3D about the y axis.
+
+    The acceleration peaks at the distance `radius`, in metres, where it equals `strength`, in m/s².
+    """
 
     center: Point
     strength: float
@@ -93,7 +106,10 @@ class Vortex(Force):
 
 @dataclass(frozen=True)
 class Water(Force):
-    """Water below y = `level` metres, of `density` kg/m² (in 3D kg/m³). It slows what floats at `drag` per second."""
+    """A field that applies buoyancy and drag below the height `level`, in metres.
+
+    `density` is the water's density, in kg/m² (in 3D, kg/m³). `drag` is the rate at which it slows a body, in 1/s.
+    """
 
     level: float = 0.0
     _: KW_ONLY
@@ -104,11 +120,14 @@ class Water(Force):
 
 
 Function: TypeAlias = Callable[[Floats, Floats], ArrayLike]
-"""From positions and velocities, each of shape (n, 2), to forces in newtons."""
+"""A user's own field, which takes positions and velocities and returns forces in newtons, with a row for each point."""
 
 
 class Field(Handle):
-    """A field in a world. Its `region`, and each value of the `Wind` or whatever it was made from, can be assigned."""
+    """A force field in a world, as `World.add_field` returns it.
+
+    You can read and assign its `region`, and each value of its description, such as the `velocity` of a `Wind`.
+    """
 
     __slots__ = ()
     _table_name = "force_fields"
@@ -126,12 +145,13 @@ class Field(Handle):
                 _write_row(self._state, self._index, _row_values(self._state, force, region), (force, region))
 
     def remove(self) -> None:
-        """Take it out of the world. Removing it again does nothing."""
+        """Remove the field from the world. Removing it again does nothing."""
         if self.alive:
             self._table.remove(np.array([self._index]))
             wake_all(self._state)
 
     def _values(self, name: str) -> dict[str, Any]:
+        """Return the field's attributes by name, or raise `AttributeError` if `name` is not among them."""
         force, region = self._table.objects[self._rows()]
         values = {"region": region, **(vars(force) if isinstance(force, Force) else {})}
         if name not in values:
@@ -151,7 +171,7 @@ def add_field(state: State, force: Force | Function, region: Region) -> Field:
 
 
 def user_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
-    """The sum of the user's functions over some points."""
+    """Return the total force that the user's field functions apply at each of these points."""
     total = np.zeros(positions.shape)
     for function, region in user_fields(state):
         chosen = _inside(region, positions) if region else slice(None)
@@ -165,11 +185,13 @@ def user_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
 
 
 def user_fields(state: State) -> Iterator[tuple[Function, Region]]:
+    """Yield the function and the region of each field that is a user's function."""
     if len(state.force_fields) > 1:
         yield from state.force_fields.objects[np.flatnonzero(state.force_fields.column("kind") == records.FUNCTION)]
 
 
 def explode(state: State, point: Point, radius: float, impulse: float | None, speed: float | None) -> None:
+    """Change the velocities of the dynamic bodies for an explosion. The caller deals with swarms."""
     point, radius = checks.vector_in(state.dimensions, "point", point), checks.number("radius", radius, SIZE)
     if (impulse is None) == (speed is None):
         raise TypeError("give an explosion its impulse or its speed, and not both")
@@ -185,7 +207,10 @@ def explode(state: State, point: Point, radius: float, impulse: float | None, sp
 
 
 def explosion_falloff(positions: Floats, point: Point, radius: float) -> Floats:
-    """Outward vectors that shrink from 1 at the point to 0 at the radius. At the very point, up."""
+    """Return an outward vector for each position, whose length falls from 1 at `point` to 0 at `radius`.
+
+    At the point itself, the vector points up.
+    """
     offsets = positions - point + 1e-12 * np.eye(len(point))[1]
     distances = lengths_of(offsets)[:, None]
     vectors: Floats = offsets / np.maximum(distances, 1e-30) * np.maximum(1 - distances / radius, 0)
@@ -206,7 +231,7 @@ def _half_size(region: Box | Cuboid) -> tuple[float, float, float]:
 
 
 def _row_values(state: State, force: Any, region: Any) -> dict[str, Any]:
-    """Its row. Vectors are stored with three numbers in any world."""
+    """Check a field, and return the values of its row by column. Vectors have three numbers, even in 2D."""
     size, allowed = state.dimensions, (Box, Circle) if state.dimensions == 2 else (Cuboid, Sphere)
     if region is not None and not isinstance(region, allowed):
         names = " or a ".join(kind.__name__ for kind in allowed)

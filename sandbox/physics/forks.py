@@ -17,6 +17,7 @@ Handles = TypeVar("Handles", bound=Handle | Bodies)
 
 
 def fork_state(source: State, target: State) -> None:
+    """Copy the tables, swarms and events of `source` into `target`, which is the state of a new world."""
     _copy(source, target)
     target.warned_of_units = source.warned_of_units
     for row in source.swarms.living():
@@ -29,6 +30,7 @@ def fork_state(source: State, target: State) -> None:
 
 
 def matching_handle(state: State, handle: Handles) -> Handles:
+    """Return the handle in `state` of the item that `handle` names in a world that is related by forks."""
     if isinstance(handle, Emitter):
         swarm = matching_handle(state, handle._swarm)
         match: Any = Emitter(swarm._data, handle._index, handle._generation)  # type: ignore[arg-type]
@@ -53,7 +55,7 @@ def matching_handle(state: State, handle: Handles) -> Handles:
 
 def _copy(source: State | SwarmState, target: State | SwarmState) -> None:
     for name, rows in source.all_rows.items():
-        target.all_rows[name].reserve(len(rows))  # So that its first step does not have to grow them one by one.
+        target.all_rows[name].reserve(len(rows))  # This spares the fork's first step from growing each array.
     for name, table in source.tables.items():
         target.tables[name].fork_from(table)
 

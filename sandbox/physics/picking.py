@@ -31,7 +31,7 @@ def joint_near(world: World, point: Vec2, reach: float) -> Joint | None:
 
 
 def dynamic_body_near(world: World, point: Point, reach: float) -> Body | None:
-    """Return the dynamic body that a grab at a point of a 2D world would take, if one is within `reach`."""
+    """Return the dynamic body that a grab at a point of a 2D world would take, or None if none is within `reach`."""
     return body_near(world._state, point, reach)
 
 

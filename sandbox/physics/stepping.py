@@ -1,4 +1,4 @@
-"""One step of a whole world: the user's own forces, the swarms and the bodies. It all happens, or none of it."""
+"""One step of a whole world: the user's field functions, the swarms and the bodies. A failed step changes nothing."""
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 
 def step_world(state: State) -> None:
+    """Advance a world by one step. The swarms' new state is kept only after the bodies' step has succeeded."""
     state.stopwatch.start()
     tried = [(swarm, try_swarm(state, swarm)) for swarm in swarms_of(state)]
     if tried:
@@ -33,7 +34,10 @@ def step_world(state: State) -> None:
 
 
 def _step_with_user_forces(state: State) -> None:
-    """As with the other fields, a body is asked about where it will be half way through the step."""
+    """Add the forces of the user's field functions, and step the bodies. If the step fails, undo those forces.
+
+    As for the built-in fields, each force is evaluated where the body will be half way through the step.
+    """
     bodies, settings = state.bodies, state.settings.array[0]
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     velocities, lead_time = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
@@ -51,6 +55,7 @@ def _step_with_user_forces(state: State) -> None:
 
 
 def _step_bodies(state: State) -> None:
+    """Run the core's step, and turn each way in which it can fail into a `SimulationError`."""
     try:
         non_finite_row = step(state)
     except TooManyRowsError:

@@ -27,7 +27,10 @@ from sandbox.physics.world_base import WorldBase
 
 
 class World(WorldBase, ABC):
-    """A 2D world in SI units, with y up and angles in radians, counter-clockwise."""
+    """A 2D world, which simulates rigid bodies, joints, ropes, cloth, soft bodies and swarms in fixed steps.
+
+    Units are metres, kilograms and seconds. The y axis points up. Angles are in radians, counter-clockwise.
+    """
 
     __slots__ = ()
     _state: State2D
@@ -46,7 +49,7 @@ class World(WorldBase, ABC):
 
     @property
     def gravity(self) -> Vec2:
-        """In m/s²."""
+        """The acceleration of gravity, in m/s²."""
         return Vec2(*self._state.settings.column("gravity")[0].tolist())
 
     @gravity.setter
@@ -64,9 +67,10 @@ class World(WorldBase, ABC):
         spin: float = 0.0,
         **options: Unpack[BodyOptions],
     ) -> Body:
-        """Add one body made of any number of shapes, with its origin at `position`.
+        """Add a body that has any number of shapes, and return it. `Body` describes the options.
 
-        That is in metres, `angle` in radians, `velocity` in m/s and `spin` in rad/s. `Body` describes the options.
+        `position` is the position of the body's origin, in metres, and `angle` is in radians. `velocity` is the
+        velocity of its centre of mass, in m/s. `spin` is its angular velocity, in rad/s.
         """
         motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
         return Body(self._state, create_bodies(self._state, shapes, None, motion, options))
@@ -82,9 +86,10 @@ class World(WorldBase, ABC):
         scale: ArrayLike = 1.0,
         **options: Unpack[BodyOptions],
     ) -> Bodies:
-        """Add a body of one shape at each position. Every keyword takes one value, or one for each body.
+        """Add a body with the given shape at each position, and return the bodies.
 
-        The units are those of `add_body`. `scale` multiplies the size of the shape.
+        Each keyword takes one value for all the bodies, or one value for each. `positions` are in metres, `angles` in
+        radians, `velocities` in m/s and `spins` in rad/s. `scale` multiplies the size of the shape.
         """
         positions = checks.points("positions", positions)
         motion = {"positions": positions, "angles": angles, "velocities": velocities, "spins": spins}
@@ -93,38 +98,47 @@ class World(WorldBase, ABC):
     # Joints
 
     def add_hinge(self, a: Body | None, b: Body, anchor: Point, **options: Unpack[HingeOptions]) -> point_joints.Hinge:
-        """Pin two bodies together at a world point, in metres. `Hinge` describes the options; `a=None` is the world."""
+        """Add a revolute joint, which pins two bodies together at `anchor` and lets them rotate about it.
+
+        The anchor is a world point, in metres. `a=None` attaches `b` to the world. `Hinge` describes the options.
+        """
         return point_joints.add_hinge(self._state, a, b, anchor, options)
 
     def add_weld(
         self, a: Body | None, b: Body, anchor: Point | None = None, **options: Unpack[JointOptions]
     ) -> point_joints.Weld:
-        """Hold two bodies together as they lie. Its torque is measured at the anchor, by default b's position.
+        """Add a weld joint, which holds two bodies together as one. `a=None` attaches `b` to the world.
 
-        The anchor is a world point, in metres. As in every joint, `a=None` is the world.
+        The joint's torque is measured about `anchor`, a world point in metres, which defaults to the position of `b`.
         """
         return point_joints.add_weld(self._state, a, b, anchor, options)
 
     def add_slider(
         self, a: Body | None, b: Body, axis: Point, anchor: Point | None = None, **options: Unpack[SliderOptions]
     ) -> point_joints.Slider:
-        """Let b move against a only along `axis`, a direction in the world that from now on turns with a.
+        """Add a prismatic joint, which lets `b` move only along an axis of `a`, without rotating.
 
-        The anchor is a world point in metres, by default b's position. `Slider` describes the options.
+        `axis` is a direction in world coordinates, and afterwards rotates with `a`. `anchor` is a world point in
+        metres, which defaults to the position of `b`. `a=None` attaches `b` to the world. `Slider` describes the
+        options.
         """
         return point_joints.add_slider(self._state, a, b, axis, anchor, options)
 
     def add_wheel(
         self, chassis: Body | None, wheel: Body, axis: Point = (0, 1), **options: Unpack[HingeOptions]
     ) -> point_joints.Wheel:
-        """Let a wheel turn about its position, on a suspension along `axis`.
+        """Add a wheel joint, which lets `wheel` rotate about its origin and move along `axis` on a suspension spring.
 
-        The spring is as for `add_spring`, and `hertz` is that at which the chassis bounces on all its wheels.
+        The spring's options are those of `add_spring`, but `hertz` is the frequency at which the chassis bounces on all
+        its wheels. `Wheel` describes the other options.
         """
         return point_joints.add_wheel(self._state, chassis, wheel, axis, options)
 
     def add_gear(self, a: Body, b: Body, ratio: float, **options: Unpack[JointOptions]) -> point_joints.Gear:
-        """Make b turn `ratio` times for each turn of a. Teeth that mesh have a negative ratio."""
+        """Add a gear joint, which turns `b` `ratio` times for each turn of `a`.
+
+        Use a negative ratio for teeth that mesh. A gear does not hold the bodies in place, so give each a hinge too.
+        """
         return point_joints.add_gear(self._state, a, b, ratio, options)
 
     def add_pulley(
@@ -139,7 +153,11 @@ class World(WorldBase, ABC):
         anchor_b: Point | None = None,
         **options: Unpack[JointOptions],
     ) -> distance_joints.Pulley:
-        """Run a taut rope from a, over two world points in metres, to b, which hangs on `ratio` strands of it."""
+        """Add a pulley joint, which hangs `a` and `b` from a rope over the fixed points `over_a` and `over_b`.
+
+        The rope starts taut, and `b` hangs on `ratio` strands of it. All the points are in world coordinates, in
+        metres. The anchors default to the bodies' positions.
+        """
         return distance_joints.add_pulley(self._state, (a, b, anchor_a, anchor_b), (over_a, over_b), ratio, options)
 
     # Cloth and soft bodies
@@ -159,11 +177,12 @@ class World(WorldBase, ABC):
         break_force: float | None = None,
         **options: Unpack[BodyOptions],
     ) -> Cloth:
-        """Hang a cloth of `size` (width, height) metres, with a `grid` of (columns, rows) particles.
+        """Add a rectangular cloth of `size` (width, height) metres, with a `grid` of (columns, rows) particles.
 
-        `pins` are indices, row by row from the top left; by default the two top corners. With `folds` it
-        may bunch up, as real cloth does by folding out of the plane. `mass` is that of the whole cloth,
-        by default 0.2 kg a square metre. `Cloth` describes the stiffnesses.
+        `pins` are the indices of the pinned particles, counted row by row from the top left. By default, the two top
+        corners are pinned. With `folds`, the cloth can bunch up, as real cloth does by folding out of the plane.
+
+        `mass` is the mass of the whole cloth, by default 0.2 kg for each m². `Cloth` describes the stiffnesses.
         """
         material = {"radius": radius, "folds": folds, "stretch": stretch, "shear": shear, "bend": bend}
         return add_cloth(self._state, top_left, size, grid, pins, material | {"break_force": break_force}, options)
@@ -180,9 +199,10 @@ class World(WorldBase, ABC):
         particles: int = 32,
         **options: Unpack[BodyOptions],
     ) -> SoftBody:
-        """A jelly of any shape that has an area. It keeps that area, and wobbles back to its shape at about `hertz`.
+        """Add a soft body: a jelly that keeps its area, and wobbles back to its shape at about `hertz`.
 
-        `position` is in metres, `angle` in radians, `velocity` in m/s, and the `mass` of the whole in kg.
+        `shape` is any shape that has an area. `position` is in metres, `angle` in radians and `velocity` in m/s. `mass`
+        is the mass of the whole soft body, in kg.
         """
         pose = {"position": position, "angle": angle, "velocity": velocity}
         material = {"hertz": hertz, "damping_ratio": damping_ratio, "particles": particles}
@@ -193,58 +213,71 @@ class World(WorldBase, ABC):
     def add_character(
         self, position: Point = (0, 0), *, size: Point = (0.6, 1.6), **options: Unpack[CharacterOptions]
     ) -> Character:
-        """Add a box of 70 kg that runs and jumps, centred on `position`. `Character` describes its options.
+        """Add a character controller: a box, of 70 kg by default, that runs and jumps.
 
-        `position` and `size`, a width and a height, are in metres.
+        `position` is the box's centre, and `size` is its width and height, in metres. `Character` describes the
+        options.
         """
         return add_character(self._state, position, size, options)
 
     def add_level(self, text: str | Path, legend: Legend, *, tile: float = 1.0, origin: Point = (0, 0)) -> Level:
-        """Add a map of tiles `tile` metres wide, with its lower left corner at `origin`.
+        """Add the bodies of a tile map, which is a string or the `Path` of a text file.
 
-        The legend gives each symbol body options, static by default, and perhaps a `shape` for one tile. Tiles
-        that touch become one body. A symbol whose entry is None only marks a place. Spaces and dots are empty.
+        `tile` is the width of a tile, and `origin` is the map's lower left corner, in metres. Spaces and dots are
+        empty. Tiles of the same symbol that share a side become one body.
+
+        `legend` maps each symbol to body options, in which `kind` defaults to "static". The key `shape` replaces the
+        tile's square with another shape. An entry of None makes no body, and only marks a place.
         """
         return add_level(self._state, text, legend, tile, origin)
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
-        """Take hold of `body` at a world point, or else of the dynamic body within `reach` metres of it, if any."""
+        """Attach a mouse joint to a body at a world point, and return the joint.
+
+        Without `body`, the grab takes the dynamic body within `reach` metres, or returns None if there is none.
+        """
         point = checks.vector("point", point)
         body = body_near(self._state, point, reach) if body is None else body
         return None if body is None else create_grab(self._state, body, point)
 
     def cut(self, a: Point, b: Point) -> int:
-        """Cut every link, rod and spring that the line from a to b, in metres, crosses, and return how many that was.
+        """Cut every link, rod and spring that the line from `a` to `b` crosses, and return the number that were cut.
 
-        Each is a `broken` event of the next step.
+        The points are in metres. The next step reports each cut as a `broken` event.
         """
         return cut(self._state, a, b)
 
     # Queries
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
-        """The first shape between two points, in metres. It passes sensors, and any shape that it starts inside."""
+        """Return the first hit of a ray between two world points, in metres, or None.
+
+        The ray ignores any shape that it starts inside. It also ignores sensors, unless you pass `sensors=True`.
+        """
         return queries.raycast(self._state, start, end, options)
 
     def raycasts(self, starts: ArrayLike, ends: ArrayLike, **options: Unpack[QueryOptions]) -> RayHits:
-        """Many rays at once, as arrays. Either the starts or the ends, in metres, may be one point for all."""
+        """Cast many rays at once, and return their first hits as arrays.
+
+        `starts` and `ends` are world points, in metres. Either may be a single point that all the rays share.
+        """
         return queries.raycasts(self._state, starts, ends, options)
 
     def shapecast(
         self, shape: Shape, start: Point, end: Point, *, angle: float = 0.0, **options: Unpack[QueryOptions]
     ) -> RayHit | None:
-        """The first thing that a shape runs into, as its origin moves from one point to another. It passes sensors.
+        """Return the first hit of a shape whose origin moves from `start` to `end`, or None.
 
-        The points are in metres, and `angle` is in radians.
+        The points are in metres, and `angle` is in radians. The cast ignores sensors, unless you pass `sensors=True`.
         """
         return queries.shapecast(self._state, shape, start, end, angle, options)
 
     def at(self, point: Point, *, reach: float = 0.0, **options: Unpack[QueryOptions]) -> Bodies:
-        """The bodies that hold a point, or come within `reach` metres of it, oldest first."""
+        """Return the bodies that contain a world point or are within `reach` metres of it, oldest first."""
         return queries.at(self._state, point, reach, options)
 
     def overlapping(
         self, shape: Shape, position: Point = (0, 0), *, angle: float = 0.0, **options: Unpack[QueryOptions]
     ) -> Bodies:
-        """The bodies that a shape would overlap at `position` in metres, turned by `angle` radians; oldest first."""
+        """Return the bodies that overlap a shape at `position`, in metres, and `angle`, in radians, oldest first."""
         return queries.overlapping(self._state, shape, position, angle, options)

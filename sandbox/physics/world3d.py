@@ -24,12 +24,16 @@ from sandbox.physics.world import World
 from sandbox.physics.world_base import WorldBase
 
 JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_pulley")
+"""The methods that add the joints that only a 2D world has."""
 
 
-@World.register  # So `isinstance(world, World)` is true of a 3D world, although it inherits no 2D method.
+@World.register  # This makes `isinstance(world, World)` true of a 3D world, although it inherits no 2D method.
 @only_in_2d(*JOINTS, "add_soft_body", "add_character", "add_level", "cut", "raycasts", "shapecast", "overlapping")
 class World3D(WorldBase):
-    """A `World` in three dimensions, right-handed with y up: spheres, particles, ropes, cloth and swarms."""
+    """A 3D world, in which spheres, ropes, cloth and swarms move among static or kinematic obstacles.
+
+    It works like `World`, but its vectors have three numbers. Its axes are right-handed, and y is up.
+    """
 
     __slots__ = ()
     _state: State3D
@@ -48,7 +52,7 @@ class World3D(WorldBase):
 
     @property
     def gravity(self) -> Vec3:
-        """In m/s²."""
+        """The acceleration of gravity, in m/s²."""
         return Vec3(*self._state.settings.column("gravity")[0].tolist())
 
     @gravity.setter
@@ -64,9 +68,12 @@ class World3D(WorldBase):
         spin: Point = ZERO,
         **options: Unpack[BodyOptions],
     ) -> Body3D:
-        """Add a dynamic `Sphere`, by default of 1000 kg/m³; or a static or kinematic body of any solids.
+        """Add a body, and return it. `Body` describes the options. The default density is 1000 kg/m³.
 
-        `position` is in metres, `orientation` a quaternion, `velocity` in m/s and `spin` in rad/s.
+        A dynamic body has one `Sphere`, centred on its origin. A static or kinematic body can have any 3D shapes.
+
+        `position` is in metres, and `velocity` is in m/s. `orientation` is a quaternion (x, y, z, w). `spin` is the
+        angular velocity, in rad/s.
         """
         motion = {"position": position, "orientation": orientation, "velocity": velocity, "spin": spin}
         return Body3D(self._state, create_bodies(self._state, shapes, None, motion, options))
@@ -82,9 +89,10 @@ class World3D(WorldBase):
         scale: ArrayLike = 1.0,
         **options: Unpack[BodyOptions],
     ) -> Bodies:
-        """Add a body of one solid at each position. Every keyword takes one value, or one for each body.
+        """Add a body with the given shape at each position, and return the bodies.
 
-        The units are those of `add_body`. `scale` multiplies the size of the solid.
+        Each keyword takes one value for all the bodies, or one value for each. `positions` are in metres, `velocities`
+        in m/s and `spins` in rad/s. `orientations` are quaternions. `scale` multiplies the size of the shape.
         """
         positions = checks.points("positions", positions, size=3)
         motion = {"positions": positions, "orientations": orientations, "velocities": velocities, "spins": spins}
@@ -101,7 +109,11 @@ class World3D(WorldBase):
         self_collide: bool = False,
         **options: Any,
     ) -> Cloth:
-        """As in 2D, with its rows running `across` and its columns `down`. With `self_collide` it meets itself."""
+        """Add a rectangular cloth of `size` (width, height) metres, with a `grid` of (columns, rows) particles.
+
+        `across` is the direction of the rows, and `down` is the direction of the columns. With `self_collide`, the
+        cloth collides with itself. The other options are those of `World.add_cloth`.
+        """
         axes = np.array([checks.direction("across", across), checks.direction("down", down)])
         if abs(axes[0] @ axes[1]) > 1e-6:
             given = f"{checks.shown(across)} and {checks.shown(down)}"
@@ -114,15 +126,21 @@ class World3D(WorldBase):
         return cloth
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
-        """The first solid between two points, in metres. It passes any that it starts inside."""
+        """Return the first hit of a ray between two world points, in metres, or None.
+
+        The ray ignores any shape that it starts inside.
+        """
         return queries.raycast(self._state, start, end, options)
 
     def at(self, point: Point, *, reach: float = 0.0) -> Bodies:
-        """The bodies that hold a point, or come within `reach` metres of it, oldest first."""
+        """Return the bodies that contain a world point or are within `reach` metres of it, oldest first."""
         return queries.at(self._state, point, reach)
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
-        """Take hold of `body` at a world point, or else of the nearest dynamic body within `reach` metres, if any."""
+        """Attach a mouse joint to a body at a world point, and return the joint.
+
+        Without `body`, the grab takes the nearest dynamic body within `reach` metres, or returns None if there is none.
+        """
         point = checks.vector3("point", point)
         if body is None:
             near = self.at(point, reach=reach)

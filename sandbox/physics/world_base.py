@@ -1,4 +1,4 @@
-"""`WorldBase`, which holds what `World` and `World3D` have in common. Its methods only call the modules below it."""
+"""`WorldBase`, which holds what `World` and `World3D` have in common. Its methods leave the work to other modules."""
 
 import hashlib
 from collections.abc import Callable
@@ -33,22 +33,24 @@ from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
 
 DT = checks.Range(1e-5, 1.0, positive=True)
+"""The accepted range of the length of a step, in seconds."""
 MAX_SUBSTEPS = 256
 KERNEL_GROUPS = {2: ("2d",), 3: ("3d",)}
-"""The kernels that every world of so many dimensions needs."""
+"""The groups of kernels that every world needs, by its number of dimensions."""
 
 
 def warm_up(progress: Callable[[float], object] | None = None, *, dimensions: int = 2) -> None:
-    """Compile or load the engine now, as the first `World` and swarm would, or with 3 `dimensions` a `World3D`.
+    """Compile the engine now, or load it from the cache, so that the first world and swarm do not have to.
 
-    `progress` is called now and then with the share that is done, from 0 to 1.
+    `dimensions` is 2 for `World`, or 3 for `World3D`. `progress` is called from time to time with the fraction that is
+    done, from 0 to 1.
     """
     load_kernels(progress, (*KERNEL_GROUPS[checks.integer("dimensions", dimensions, 2, 3)], "swarm"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Snapshot:
-    """A whole world at one moment, for `World.restore`."""
+    """A copy of a world's whole state at one moment, to pass to `World.restore`."""
 
     _state: State
     _tables: tuple[tuple[Table[Any], SavedTable], ...]
@@ -82,7 +84,7 @@ class WorldBase(StrictAttributes):
 
     @property
     def substeps(self) -> int:
-        """Solver passes in a step. More make contacts stiffer and ropes livelier, and cost in proportion."""
+        """The number of substeps in a step. More make contacts stiffer and ropes livelier, and cost more time."""
         return int(self._state.settings.column("substeps")[0])
 
     @substeps.setter
@@ -91,7 +93,7 @@ class WorldBase(StrictAttributes):
 
     @property
     def sleep(self) -> bool:
-        """Whether islands of bodies that have come to rest are skipped until something could move them."""
+        """Whether islands of bodies at rest may sleep. The step skips such an island until something could move it."""
         return bool(self._state.settings.column("sleep")[0])
 
     @sleep.setter
@@ -100,10 +102,10 @@ class WorldBase(StrictAttributes):
 
     @property
     def bounce_threshold(self) -> float | None:
-        """The speed below which a hit does not bounce and is not reported, in m/s.
+        """The restitution threshold: the speed below which a collision neither bounces nor is a hit event, in m/s.
 
-        None follows what presses each pair together: about 0.5 m/s on a floor on Earth, and next to nothing on
-        a table that is seen from above.
+        With None, the threshold depends on how hard the two bodies are pressed together. It is then about 0.5 m/s on a
+        floor under Earth's gravity, and 5 mm/s on a table that is seen from above.
         """
         speed = float(self._state.settings.column("bounce_threshold")[0])
         return None if speed < 0 else speed
@@ -115,7 +117,7 @@ class WorldBase(StrictAttributes):
 
     @property
     def threads(self) -> int | None:
-        """The most threads that a step may use, or None for up to four. The result is the same with any number."""
+        """The maximum number of threads for a step, or None for up to four. The number never changes the result."""
         return self._state.threads.limit or None
 
     @threads.setter
@@ -123,6 +125,7 @@ class WorldBase(StrictAttributes):
         self._state.threads.limit = 0 if threads is None else checks.integer("threads", threads, 1, 1024)
 
     def _set(self, name: str, value: object) -> None:
+        """Write a setting. If that changes its value, wake every body."""
         column = self._state.settings.column(name)
         if (column[0] != value).any():
             column[0] = value
@@ -134,18 +137,18 @@ class WorldBase(StrictAttributes):
 
     @property
     def time(self) -> float:
-        """Simulated seconds so far."""
+        """The simulated time so far, in seconds."""
         return float(self._state.settings.column("time")[0])
 
     def step(self) -> None:
-        """Advance by `dt` seconds. If that cannot be done, raise `SimulationError` and change nothing."""
+        """Advance the world by `dt` seconds. If the step fails, raise `SimulationError` and change nothing."""
         step_world(self._state)
 
     def advance(self, seconds: float) -> int:
-        """Take the steps that are due after `seconds` of real time, and return how many that was.
+        """Take the steps that are due after `seconds` of real time, and return their number.
 
-        Time left over is kept for the next call. After a long pause, at most five steps are taken
-        (or a twelfth of a second's worth, if that is more), and the rest is dropped.
+        Time that is left over is kept for the next call. After a long pause, the call takes at most five steps, or
+        enough steps for a twelfth of a second if that is more. The rest of the pause is dropped.
         """
         steps = self._accumulator.take(checks.number("seconds", seconds, checks.NOT_NEGATIVE), self.dt)
         batches: tuple[EventBatch, ...] = ()
@@ -159,7 +162,7 @@ class WorldBase(StrictAttributes):
 
     @property
     def events(self) -> Events:
-        """`began`, `ended`, `hits` and `broken`, of the last `step` or of all those of the last `advance`."""
+        """The `began`, `ended`, `hits` and `broken` events of the last `step`, or of the whole last `advance`."""
         batches = current_batches(self._state)
         if batches is not self._events._batches:
             self._events = Events(self._state, batches)
@@ -177,9 +180,10 @@ class WorldBase(StrictAttributes):
         length: float | None = None,
         **options: Unpack[RodOptions],
     ) -> distance_joints.Rod:
-        """Keep two anchors `length` metres apart, or between two `limits`; `(0, L)` goes slack like a string.
+        """Add a distance joint, which keeps two anchors `length` metres apart, or within a range of `limits`.
 
-        Anchors are world points, by default the bodies' positions. The length is by default their distance.
+        The anchors are world points, which default to the bodies' positions. `length` defaults to their present
+        distance. `limits=(0, L)` makes a string that can go slack. `a=None` attaches `b` to the world.
         """
         return distance_joints.add_rod(self._state, (a, b, anchor_a, anchor_b), length, options)
 
@@ -193,16 +197,19 @@ class WorldBase(StrictAttributes):
         length: float | None = None,
         **options: Unpack[SpringOptions],
     ) -> distance_joints.Spring:
-        """Join two anchors, as for `add_rod`, with a spring.
+        """Add a spring, which pushes and pulls two anchors towards the rest `length`, in metres.
 
-        Give `stiffness` in N/m and `damping` in N·s/m (default 0), or else `hertz` (default 2) and
-        `damping_ratio` (default 0.5), which feel the same whatever the masses.
+        The anchors are world points, which default to the bodies' positions. `length` defaults to their present
+        distance. `a=None` attaches `b` to the world.
+
+        Give `stiffness` in N/m and `damping` in N·s/m (default 0). Or give `hertz` (default 2) and `damping_ratio`
+        (default 0.5), which behave the same whatever the masses are.
         """
         return distance_joints.add_spring(self._state, (a, b, anchor_a, anchor_b), length, options)
 
     @property
     def joints(self) -> tuple[Joint, ...]:
-        """Every joint and link, oldest first."""
+        """All the joints and links, oldest first."""
         return all_joints(self._state)
 
     # Particles and ropes
@@ -215,9 +222,9 @@ class WorldBase(StrictAttributes):
         velocities: ArrayLike | None = None,
         **options: Unpack[BodyOptions],
     ) -> Particles:
-        """Add discs that do not turn, of 1 kg each unless `mass` says otherwise. In 3D they are spheres.
+        """Add a particle at each position. A particle is a disc, or in 3D a sphere, that cannot rotate.
 
-        `positions` and `radius` are in metres, and `velocities` in m/s.
+        `positions` and `radius` are in metres, and `velocities` are in m/s. The default `mass` is 1 kg each.
         """
         return Particles(self._state, add_particles(self._state, positions, velocities, radius, options))
 
@@ -230,9 +237,10 @@ class WorldBase(StrictAttributes):
         stiffness: ArrayLike | None = None,
         damping: ArrayLike | None = None,
     ) -> Particles:
-        """Link pairs of indices into `particles`: rigidly, or with springs of `stiffness` N/m and `damping` N·s/m.
+        """Join pairs of particles with links, and return the particles. `pairs` holds indices into `particles`.
 
-        `length` is in metres; by default each link is as long as it lies.
+        The links are rigid, unless you make them springs by passing `stiffness` in N/m or `damping` in N·s/m. `length`
+        is in metres, and defaults to the present distance between each pair.
         """
         return add_links(self._state, particles, pairs, length, stiffness, damping)
 
@@ -250,10 +258,13 @@ class WorldBase(StrictAttributes):
         break_force: float | None = None,
         **options: Unpack[BodyOptions],
     ) -> Rope:
-        """Lay a rope along some points, in metres. Each end is tied to a body, `"pinned"` in place, or `"free"`.
+        """Add a rope along a list of world points, in metres.
 
-        Spare `length` starts as sag. `mass` is that of the whole rope, by default 0.1 kg a metre.
-        It stretches only with a `stiffness` in N/m, and is limp without a `bend` in N·m².
+        `start` and `end` say how each end is held: "pinned" in place, "free", or tied to the `Body` that you pass. If
+        `length` is more than the distance along the points, the rope starts with a sag.
+
+        `mass` is the mass of the whole rope, by default 0.1 kg for each metre. The rope stretches only if it has a
+        `stiffness`, in N/m. It is limp unless it has a bending stiffness `bend`, in N·m².
         """
         material = {"radius": radius, "stiffness": stiffness, "bend": bend, "break_force": break_force}
         return add_rope(self._state, points, segments, length, material, {"start": start, "end": end}, options)
@@ -261,14 +272,19 @@ class WorldBase(StrictAttributes):
     # Fields and swarms
 
     def add_field(self, field: fields.Force | fields.Function, *, region: fields.Region = None) -> fields.Field:
-        """Add a `Wind`, `Drag`, `Attractor`, `Vortex` or `Water`, everywhere or for centres within a region.
+        """Add a force field: a `Wind`, `Drag`, `Attractor`, `Vortex` or `Water`, or a function of your own.
 
-        Or add a function from positions and velocities, each of shape (n, 2), to forces in newtons.
+        A function takes positions and velocities, and returns forces in newtons. All three are arrays of shape (n, 2),
+        or in 3D (n, 3). With a `region`, the field acts only on the bodies whose centres are inside that shape.
         """
         return fields.add_field(self._state, field, region)
 
     def explode(self, point: Point, radius: float, impulse: float | None = None, *, speed: float | None = None) -> None:
-        """Throw things outwards, fading to nothing at `radius` metres: with `impulse` N·s each, or at `speed` m/s."""
+        """Throw bodies and swarm points away from a world point, once.
+
+        Give either the `impulse` on each body, in N·s, or the `speed` that each gains, in m/s. That value applies at
+        the point, and fades to zero at `radius` metres.
+        """
         fields.explode(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
             strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
@@ -283,42 +299,46 @@ class WorldBase(StrictAttributes):
         mass: ArrayLike = 1.0,
         **options: Unpack[SwarmOptions],
     ) -> Swarm:
-        """Add points by the million, which are moved by forces alone. `Swarm` describes the options.
+        """Add a swarm: a particle system of up to millions of points, which forces move but which push no body.
 
-        `positions` are in metres, `velocities` in m/s, and the `mass` of each in kg.
+        `positions` are in metres, and `velocities` are in m/s. `mass` is the mass of each point, in kg. `Swarm`
+        describes the options.
         """
         load_kernels(groups=[f"{self._state.dimensions}d", "swarm"])
         return add_swarm(self._state, positions, velocities, mass, options)
 
     @property
     def swarms(self) -> tuple[Swarm, ...]:
-        """Every swarm, oldest first."""
+        """All the swarms, oldest first."""
         return tuple(Swarm(self._state, row) for row in self._state.swarms.living().tolist())
 
     # Readouts
 
     @property
     def bodies(self) -> Bodies:
-        """Every body and particle, oldest first."""
+        """All the bodies and particles, oldest first."""
         return Bodies(self._state, self._state.bodies.living())
 
     @property
     def contacts(self) -> readouts.Contacts:
-        """Where bodies pushed on each other during the last step, as arrays."""
+        """The contact points at which bodies pushed on each other during the last step, as arrays."""
         return readouts.contacts(self._state)
 
     def energy(self) -> float:
-        """Kinetic, gravitational (zero at the origin) and spring energy of the bodies, in joules."""
+        """Return the kinetic, gravitational and spring energy of the bodies, in joules.
+
+        The gravitational energy is zero at the origin.
+        """
         return readouts.energy(self._state)
 
     # Snapshots and forks
 
     def snapshot(self) -> Snapshot:
-        """Copy everything that decides what happens next."""
+        """Return a copy of the world's whole state, to pass to `restore` later."""
         return Snapshot(self._state, tuple((table, table.save()) for table in self._tables()))
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go back to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
+        """Return the world to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"snapshot must come from World.snapshot(), got {checks.shown(snapshot)}")
         if snapshot._state is not self._state:
@@ -330,22 +350,25 @@ class WorldBase(StrictAttributes):
         bodies_changed(self._state)
 
     def state_hash(self) -> str:
-        """A fingerprint of the state. Worlds with equal hashes have the same future."""
+        """Return a hash of the world's state. Worlds that have equal hashes behave the same from then on."""
         return hashlib.sha256(b"".join(table.digest() for table in self._tables())).hexdigest()[:32]
 
     def fork(self) -> Self:
-        """A separate world in the same state, which has the same future if it is treated the same."""
+        """Return an independent copy of the world. Given the same calls, the copy behaves exactly as the original."""
         fork = type(self)()  # type: ignore[call-arg]
         fork.threads, fork._accumulator.backlog = self.threads, self._accumulator.backlog
         fork_state(self._state, fork._state)
         return fork
 
     def __getitem__(self, handle: Handles) -> Handles:
-        """The same body, joint, rope or whatever in this world, given its handle in one that is related by forks."""
+        """Return this world's handle of a body, a joint or another item, given its handle in a fork or the original."""
         return matching_handle(self._state, handle)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """A fork; unless the copy is a keyframe's, which collects worlds in order to rewind them in place."""
+        """Return a fork, unless the copy is for a keyframe.
+
+        A keyframe rewinds worlds in place. It puts a dictionary in `memo`, to which each world adds itself instead.
+        """
         if id(WorldBase) not in memo:
             return self.fork()
         memo[id(WorldBase)][id(self)] = self

@@ -1,6 +1,7 @@
 """Checks on arguments. Each returns a clean value, or raises an error that names the argument and its value.
 
-Where a check takes `count`, None asks for one value, and a number allows one value or one per body.
+Some checks take a `count` of bodies. With None, they accept only one value. With a number, they accept one value for
+all the bodies, or one value for each.
 """
 
 import numbers
@@ -20,14 +21,16 @@ from sandbox.physics.base.vec3 import Vec3
 
 Floats: TypeAlias = NDArray[np.float64]
 Color: TypeAlias = str | Collection[float]
-"""`"#rrggbb"`, or red, green and blue from 0 to 255."""
+"""A colour, as "#rrggbb" or as red, green and blue from 0 to 255."""
 
 
 class Range(NamedTuple):
+    """The accepted range of a number, including both ends."""
+
     low: float
     high: float
-    positive: bool = False  # say so, instead of quoting `low`, for zero and below
-    advice: str = ""
+    positive: bool = False  # Whether the error for zero and below says "must be positive", and does not quote `low`.
+    advice: str = ""  # Text that is added to the "must be positive" error.
 
 
 ANY = Range(-1e15, 1e15)
@@ -41,7 +44,7 @@ MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kin
 
 
 def shown(value: object) -> str:
-    """A value, short enough for a message."""
+    """Return the `repr` of a value, shortened to fit in an error message."""
     if isinstance(value, np.ndarray):
         value = value[(slice(reprlib.aRepr.maxlist + 1),) * value.ndim]
     return reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
@@ -109,23 +112,27 @@ def vector3(name: str, value: Any, allowed: Range = COORDINATE) -> Vec3:
 
 
 def vector_in(size: int, name: str, value: Any, allowed: Range = COORDINATE) -> Any:
-    """A `Vec2` or a `Vec3`, for a world of so many dimensions."""
+    """Check a vector of `size` numbers, and return it as a `Vec2` or a `Vec3`."""
     return (vector if size == 2 else vector3)(name, value, allowed)
 
 
 def any_vector(name: str, value: Any) -> Any:
-    """For what does not yet know its world."""
+    """Check a vector of two or three numbers, for an object that does not yet belong to a world."""
     return vector_in(3 if isinstance(value, Sized) and len(value) == 3 else 2, name, value)
 
 
 def direction(name: str, value: Any) -> Vec3:
+    """Check a non-zero 3D vector, and return it normalised."""
     if not any(given := vector3(name, value)):
         raise ValueError(f"{name} must be a direction, got (0, 0, 0)")
     return given.normalized()
 
 
 def _size_of(value: Any) -> int:
-    """How many numbers it holds, judging by the first of each row. A range or a broadcast array takes no memory yet."""
+    """Estimate how many numbers a nested sequence holds, from its first item at each level.
+
+    This lets a huge range or broadcast array be refused before any memory is allocated for it.
+    """
     size = 1
     for _ in range(3):
         if not isinstance(value, list | tuple | range) or not value:
@@ -135,7 +142,7 @@ def _size_of(value: Any) -> int:
 
 
 def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
-    """Numbers in any shape."""
+    """Check an array of numbers of any shape, and return it as float64."""
     if (size := _size_of(value)) > MAX_NUMBERS:
         raise ValueError(f"{name} can hold at most {MAX_NUMBERS:,} numbers, got {size:,}")
     try:
@@ -153,7 +160,7 @@ def array(name: str, value: Any, allowed: Range | None = ANY) -> Floats:
 def points(
     name: str, value: Any, allowed: Range | None = COORDINATE, size: int = 2, max_count: int = MAX_BODIES
 ) -> Floats:
-    """Up to `max_count` points, as an (n, size) array."""
+    """Check a list of up to `max_count` points, and return it as an (n, size) array."""
     has_rows = isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
     if has_rows and len(value) > max_count:
         raise ValueError(f"{name} can have at most {max_count:,} rows, got {len(value):,}")
@@ -164,12 +171,14 @@ def points(
 
 
 def numbers_for(name: str, value: Any, count: int | None, allowed: Range = ANY) -> float | Floats:
+    """Check one number, or one number for each of `count` bodies."""
     if count is None or isinstance(value, numbers.Real):
         return number(name, value, allowed)
     return _shaped(name, array(name, value, allowed), (), count)
 
 
 def vectors_for(name: str, value: Any, count: int | None, allowed: Range = COORDINATE, size: int = 2) -> Any:
+    """Check one vector, or one vector for each of `count` bodies."""
     if count is None:
         return vector_in(size, name, value, allowed)
     given = array(name, value, allowed)
@@ -177,7 +186,7 @@ def vectors_for(name: str, value: Any, count: int | None, allowed: Range = COORD
 
 
 def each(name: str, value: Any, count: int | None, check: Callable[[str, Any], Any]) -> Any:
-    """Apply a check for one value, such as a string or a flag, to one value or to one per body."""
+    """Apply a check of a single value, such as a string or a flag, to one value or to one value for each body."""
     if count is None or isinstance(value, str) or not isinstance(value, list | tuple | range | np.ndarray):
         return check(name, value)
     if len(value) != count:
@@ -186,7 +195,7 @@ def each(name: str, value: Any, count: int | None, check: Callable[[str, Any], A
 
 
 def color(name: str, value: Any) -> int:
-    """A colour as 0xRRGGBB."""
+    """Check a colour, and return it as 0xRRGGBB."""
     if isinstance(value, str):
         if re.fullmatch("#[0-9a-fA-F]{6}", value):
             return int(value[1:], 16)
@@ -197,13 +206,14 @@ def color(name: str, value: Any) -> int:
 
 
 def read_only(values: Any) -> NDArray[Any]:
-    """A copy that cannot be written to, so that assigning into it is an error and not a silent nothing."""
+    """Return a read-only copy of an array, so that assigning into the copy raises instead of having no effect."""
     result = np.array(values)
     result.flags.writeable = False
     return result
 
 
 def _shaped(name: str, given: Floats, item: tuple[int, ...], count: int) -> Floats:
+    """Return an array if it has the shape of one item or of `count` items, and otherwise raise."""
     if given.shape not in (item, (count, *item)):
         one = "one vector" if item else "one number"
         raise ValueError(f"{name} must be {one} or have shape {(count, *item)}, got shape {given.shape}")
@@ -211,7 +221,7 @@ def _shaped(name: str, given: Floats, item: tuple[int, ...], count: int) -> Floa
 
 
 def check_indices(name: str, value: Any, count: int) -> IndexArray:
-    """Indices into `count` particles; as usual, negative ones count from the end."""
+    """Check indices into `count` particles. As usual in Python, negative indices count from the end."""
     given = array(name, value)
     wrong = given[(given != np.round(given)) | (given < -count) | (given >= count)]
     if len(wrong):

@@ -1,4 +1,4 @@
-"""Vectors and world positions, in as many dimensions as a world has."""
+"""Helpers for vectors and world coordinates, most of which serve both 2D and 3D."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,12 +15,12 @@ from sandbox.physics.base.vec3 import Vec3
 
 
 def vector_of(parts: Any) -> Any:
-    """A `Vec2` or a `Vec3`."""
+    """Return two numbers as a `Vec2`, or three as a `Vec3`."""
     return (Vec2 if len(parts) == 2 else Vec3)(*(parts.tolist() if isinstance(parts, np.ndarray) else parts))
 
 
 def add_to(state: State, name: str, rows: Any, vectors: Any) -> None:
-    """Add vectors to a column of the bodies. A row may be named more than once."""
+    """Add vectors to some rows of a column of the bodies. A row may be listed more than once."""
     for column, parts in zip(state.bodies.column(name).T, np.asarray(vectors).T, strict=True):
         np.add.at(column, rows, parts)
 
@@ -31,12 +31,12 @@ def lengths_of(vectors: Any) -> Floats:
 
 
 def velocities_or_zero(state: State, velocities: Any) -> Any:
-    """A velocity that was not given is zero."""
+    """Return `velocities`, or the zero vector if it is None."""
     return (0.0,) * state.dimensions if velocities is None else velocities
 
 
 def to_world(state: State, rows: Any, local: Floats) -> Floats:
-    """Points given in the frames of some bodies, in the world."""
+    """Convert points from the frames of some 2D bodies to world coordinates."""
     angle = state.bodies.column("angle")[rows, None]
     rotated = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
     result: Floats = state.bodies.column("position")[rows] + rotated
@@ -50,7 +50,7 @@ def centers_of_mass(state: State, rows: Any) -> Any:
 
 
 def anchors_of(state: State, joints: Any, end: str) -> Any:
-    """Where some joints hold their body "a" or "b", in the world."""
+    """Return the anchors of some joints in world coordinates. `end` is "a" or "b"."""
     bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
     if state.dimensions == 2:
         return to_world(state, bodies, anchors)

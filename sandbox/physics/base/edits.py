@@ -1,4 +1,4 @@
-"""Telling the core what an edit between steps has outdated. `rows` is one index or an array of them."""
+"""Telling the core what an edit between steps has made out of date. `rows` is one index or an array of indices."""
 
 from typing import Any
 
@@ -9,13 +9,13 @@ from sandbox.core.state.tables import DYNAMIC
 
 
 def mark_modified(state: State, rows: Any) -> None:
-    """These bodies have changed: they wake, and so does whatever rests on them or hangs from them."""
+    """Mark bodies as edited. The next step wakes them, and whatever rests on them or hangs from them."""
     state.bodies.column("modified")[rows] = True
     bodies_changed(state)
 
 
 def wake(state: State, rows: Any) -> None:
-    """Something has changed for these bodies. Scenery among them is as it was, so what rests on it sleeps on."""
+    """Wake the dynamic bodies among `rows`. The others have not changed, so whatever rests on them stays asleep."""
     rows = np.atleast_1d(rows)
     mark_modified(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
 
@@ -25,7 +25,7 @@ def wake_all(state: State) -> None:
 
 
 def invalidate_joint_islands(state: State, rows: Any) -> None:
-    """The joint plan holds masses, kinds and grabs, so it is outdated if one of these bodies is in it."""
+    """Mark the joint graph as out of date if it contains any of these bodies. It caches masses, kinds and grabs."""
     if state.joint_graph.is_current:
         counts = state.joint_graph.nodes.column("count")
         if np.any(counts[np.extract(np.less(rows, len(counts)), rows)]):
@@ -33,7 +33,7 @@ def invalidate_joint_islands(state: State, rows: Any) -> None:
 
 
 def assign(state: State, rows: Any, name: str, value: Any) -> Any:
-    """Write a column, and disturb and return only the bodies for which that is a change."""
+    """Write a column of some bodies. Mark the bodies whose value changed as modified, and return their rows."""
     column = state.bodies.column(name)
     differs = column[rows] != value
     column[rows] = value
@@ -49,4 +49,4 @@ def joints_added_or_removed(state: State, ends: Any) -> None:
     wake(state, ends)
     joints_changed(state)
     if np.any((state.bodies.column("kind")[ends] != DYNAMIC) & (ends != 0)):
-        shapes_changed(state)  # The proxies of a body that stays still also record whether it has joints.
+        shapes_changed(state)  # The cached proxies of a non-dynamic body record whether it has joints.

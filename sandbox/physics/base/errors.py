@@ -1,4 +1,4 @@
-"""The errors of our own. Bad arguments raise the usual `ValueError` and `TypeError`."""
+"""The engine's own errors and warnings. Bad arguments raise the usual `ValueError` and `TypeError`."""
 
 import difflib
 import sys
@@ -8,19 +8,19 @@ from contextvars import ContextVar
 
 
 class RemovedError(RuntimeError):
-    """A body, joint or grab was used after it left the world."""
+    """The error for using a body, a joint or another handle after its removal from the world."""
 
 
 class SimulationError(RuntimeError):
-    """A step could not be taken. The world is as it was before the step."""
+    """The error for a step that could not be taken. The world stays as it was before the step."""
 
 
 listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
-"""Takes warnings instead, while a scene runs, and shows them as hints."""
+"""The function that receives warnings while a scene runs, and shows them as hints. With None, Python shows them."""
 
 
 def warn(message: str) -> None:
-    """Warn at the line of the user's own code."""
+    """Issue a warning that points at the line of the user's own code, or pass it to the `listener` if there is one."""
     if listen := listener.get():
         listen(message)
         return
@@ -32,11 +32,11 @@ def warn(message: str) -> None:
 
 SYNONYMS = {"angular_velocity": "spin", "moment": "inertia", "damping": "drag", "loads": "joints"}
 SYNONYMS |= dict.fromkeys(("elasticity", "bounciness", "bounce"), "restitution")
-"""For words that other engines, or the window, use."""
+"""This engine's name for each word that other engines or the app use, for suggestions in error messages."""
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the likeliest one that was meant, or else the choices."""
+    """Return the end of an error message about an unknown name: the closest known name, or else a list of choices."""
     names, typed = list(known), str(word).lower()
     close = difflib.get_close_matches(SYNONYMS[typed] if SYNONYMS.get(typed) in names else typed, names, n=1)
     if close:

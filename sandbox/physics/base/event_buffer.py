@@ -15,15 +15,19 @@ from sandbox.core.state.tables import SENSOR, WAS
 
 
 class EventBatch(NamedTuple):
+    """Rows of events, with the identity that their bodies had when the rows were copied."""
+
     rows: NDArray[Any]
-    generations: NDArray[np.int64]  # of a and b; shape (n, 2)
-    objects: NDArray[np.object_]  # the `Extras` of a and b, and the joint if one broke; shape (n, 3)
+    generations: NDArray[np.int64]  # The generations of the bodies a and b, with shape (n, 2).
+    objects: NDArray[np.object_]  # The `Extras` of a and b, and the joint if one broke, with shape (n, 3).
 
     def take(self, chosen: Any) -> "EventBatch":
         return EventBatch(self.rows[chosen], self.generations[chosen], self.objects[chosen])
 
 
 class EventBuffer(NamedTuple):
+    """The events of the last step, and those that are queued for the next step."""
+
     batches: tuple[EventBatch, ...] = ()
     complete: bool = False  # Whether the last step's own rows are among the batches.
     pending: tuple[EventBatch, ...] = ()  # The events of later removals and cuts, which the next step will report.
@@ -35,12 +39,13 @@ def buffer_of(state: State) -> EventBuffer:
 
 
 def batch_of(state: State, rows: NDArray[Any]) -> EventBatch:
+    """Return a batch of these event rows, with the present identity of the bodies that they name."""
     ends = np.stack([rows["a"], rows["b"], np.zeros(len(rows), np.int32)], axis=1)
     return EventBatch(rows, state.bodies.generations[ends[:, :2]], state.bodies.objects[ends])
 
 
 def current_batches(state: State) -> tuple[EventBatch, ...]:
-    """All the events of the last step."""
+    """Return all the events of the last step. The first call after a step copies the core's rows into a batch."""
     buffer = buffer_of(state)
     if not buffer.complete:
         latest = (batch_of(state, state.last_events.array[1:].copy()),) if len(state.last_events) > 1 else ()
@@ -49,11 +54,12 @@ def current_batches(state: State) -> tuple[EventBatch, ...]:
 
 
 def replace_batches(state: State, batches: tuple[EventBatch, ...]) -> None:
+    """Make these batches the current events. `advance` uses this to report the events of all its steps."""
     state.event_buffer.objects[0] = EventBuffer(batches, True, buffer_of(state).pending)
 
 
 def advance_buffer(state: State, *more: EventBatch) -> None:
-    """Replace the events of the previous step with the pending batches and `more`, as a step has been taken."""
+    """Replace the events of the previous step with the pending batches and `more`. Call this after each step."""
     if more or state.event_buffer.objects[0]:
         batches = (*buffer_of(state).pending, *more)
         state.event_buffer.objects[0] = EventBuffer(batches) if batches else None
@@ -71,5 +77,6 @@ def queue_end_events(state: State, contacts: NDArray[Any]) -> None:
 
 
 def queue_batch(state: State, batch: EventBatch) -> None:
+    """Queue events for the next step to report."""
     buffer = buffer_of(state)
     state.event_buffer.objects[0] = buffer._replace(pending=(*buffer.pending, batch))

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class StrictAttributes:
-    """Assigning an attribute that does not exist is an error, so that a typing slip cannot pass silently."""
+    """A base class that makes assigning an unknown attribute an error, so that a typo cannot pass silently."""
 
     __slots__ = ()
 
@@ -26,7 +26,7 @@ class StrictAttributes:
 
 
 class CopiedByReference(StrictAttributes):
-    """Copies as itself, so that copying a scene's attributes does not copy the world behind them."""
+    """A base class whose copy is the object itself, so that copying a scene's attributes does not copy the world."""
 
     __slots__ = ()
 
@@ -38,7 +38,10 @@ class CopiedByReference(StrictAttributes):
 
 
 class Handle(CopiedByReference):
-    """Compares by value, and hashes by index alone, so that a set has the same order in every process."""
+    """A reference to a row of a table. Its generation shows whether the row still holds the same item.
+
+    Handles compare by value. They hash by index alone, so that a set of them has the same order in every process.
+    """
 
     __slots__ = ("_generation", "_index", "_state")
     _table_name: ClassVar[str]
@@ -65,7 +68,7 @@ class Handle(CopiedByReference):
 
     @property
     def alive(self) -> bool:
-        """Whether it is still in the world."""
+        """Whether this object is still in the world. It is False after the object has been removed."""
         return bool(self._table.generations[self._index] == self._generation)
 
     @property
@@ -73,7 +76,7 @@ class Handle(CopiedByReference):
         return self._state.tables[self._table_name]
 
     def _rows(self) -> int:
-        """The index, once it is known to be ours."""
+        """Return the index of the row, or raise `RemovedError` if the item has been removed."""
         if not self.alive:
             raise RemovedError(f"{self!r} is no longer in the world; check .alive before using it")
         return self._index
@@ -86,7 +89,7 @@ class Handle(CopiedByReference):
 
 
 class Setting(Generic[T]):
-    """An attribute that is one field of a handle's `_row`."""
+    """A descriptor for one field of a record. It reads the handle's `_row()`, and writes through its `_assign`."""
 
     def __init__(self, check: Callable[[str, Any], Any], doc: str, decode: Callable[[Any], Any] = float) -> None:
         self.check, self.decode, self.__doc__ = check, decode, doc
@@ -103,6 +106,7 @@ class Setting(Generic[T]):
 
 
 def within(allowed: checks.Range) -> Callable[[str, Any], float]:
+    """Return a check that accepts a number in the given range."""
     return partial(checks.number, allowed=allowed)
 
 

@@ -1,23 +1,24 @@
-"""How much a world holds. More is refused before any memory is taken for it; `docs/physics.md` has the whole range."""
+"""The maximum counts in a world, which are checked before any memory is allocated. `docs/physics.md` lists them."""
 
 from sandbox.core.state.state import State
 
 MAX_BODIES = 2_000_000
 MAX_JOINTS = 2_000_000
 MAX_HULLS = 2_000_000
+"""The maximum number of convex pieces in all the shapes of a world."""
 MAX_VERTICES = 8_000_000
 MAX_POINTS = 20_000_000
-"""In all the swarms of a world together."""
+"""The maximum number of points in all the swarms of a world."""
 MAX_SWARM_SPRINGS = 20_000_000
 MAX_CORNERS = 10_000
-"""Of a polygon, or of the route of a rope. Two convex polygons collide in a time that goes with their product."""
+"""The maximum number of points of a polygon or a rope's route. Colliding two convex polygons takes quadratic time."""
 MAX_CHAIN_POINTS = 100_000
 MAX_NUMBERS = 3 * MAX_POINTS
-"""In any one argument."""
+"""The maximum count of numbers in one argument."""
 
 
 def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0, vertices: int = 0) -> None:
-    """Raise unless so many more of each would fit."""
+    """Raise `ValueError` unless the world has room for so many more bodies, joints, hulls and vertices."""
     check_count("bodies and particles", state.bodies.living_count(), bodies, MAX_BODIES)
     check_count("joints and links", state.joints.living_count(), joints, MAX_JOINTS)
     check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MAX_HULLS)
@@ -26,6 +27,7 @@ def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0
 
 
 def check_count(things: str, held: int, more: int, max_count: int, holder: str = "a world") -> None:
+    """Raise `ValueError` if adding `more` things to the `held` ones would exceed `max_count`."""
     if more and held + more > max_count:
         limit = f"{holder} holds at most {max_count:,} {things}"
         raise ValueError(f"{limit}; it has {held:,}, and no room for {more:,} more")

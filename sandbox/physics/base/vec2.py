@@ -1,4 +1,4 @@
-"""The vector that comes back from the API."""
+"""`Vec2`, the vector that a 2D world returns."""
 
 import math
 from collections.abc import Sequence
@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 from numpy.typing import NDArray
 
 Point: TypeAlias = Sequence[float] | NDArray[Any]
-"""Any two numbers."""
+"""A vector as users pass it: any sequence of two numbers, or of three in 3D."""
 IMMUTABLE_MESSAGE = "a vector cannot be changed; assign a whole vector, as in body.position = ..."
 
 
 def parts_of(other: Any, size: int, what: str = "the other vector") -> Any:
+    """Return the components of a vector as a tuple, or raise unless there are `size` of them."""
     try:
         if len(parts := tuple(other)) == size:
             return parts
@@ -21,7 +22,7 @@ def parts_of(other: Any, size: int, what: str = "the other vector") -> Any:
 
 
 class Vec2(NamedTuple):
-    """Two numbers, `x` and `y`, with vector arithmetic. The other operand may be any two numbers."""
+    """A 2D vector (`x`, `y`): a named tuple with vector arithmetic. The other operand may be any two numbers."""
 
     x: float
     y: float
@@ -57,27 +58,27 @@ class Vec2(NamedTuple):
 
     @property
     def length(self) -> float:
-        """The distance from the origin."""
+        """The length of the vector."""
         return math.hypot(self.x, self.y)
 
     @property
     def angle(self) -> float:
-        """The direction, in radians counter-clockwise from +x."""
+        """The direction of the vector, in radians counter-clockwise from +x."""
         return math.atan2(self.y, self.x)
 
     def dot(self, other: Point) -> float:
-        """The scalar product."""
+        """Return the dot product with another vector."""
         return float(self.x * other[0] + self.y * other[1])
 
     def cross(self, other: Point) -> float:
-        """The z part of the vector product."""
+        """Return the 2D cross product with another vector, which is the z component of the 3D cross product."""
         return float(self.x * other[1] - self.y * other[0])
 
     def normalized(self) -> "Vec2":
-        """The same direction at length 1. Zero stays zero."""
+        """Return the unit vector in the same direction. The zero vector stays zero."""
         return self / (self.length or 1.0)
 
     def rotated(self, angle: float) -> "Vec2":
-        """Turned counter-clockwise by `angle` radians."""
+        """Return the vector rotated counter-clockwise by `angle` radians."""
         cosine, sine = math.cos(angle), math.sin(angle)
         return Vec2(cosine * self.x - sine * self.y, sine * self.x + cosine * self.y)

@@ -1,4 +1,4 @@
-"""The vector that comes back from a 3D world."""
+"""`Vec3`, the vector that a 3D world returns."""
 
 import math
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from sandbox.physics.base.vec2 import IMMUTABLE_MESSAGE, Point, parts_of
 
 
 class Vec3(NamedTuple):
-    """Three numbers, `x`, `y` and `z`, with vector arithmetic. The other operand may be any three numbers."""
+    """A 3D vector (`x`, `y`, `z`): a named tuple with vector arithmetic. The other operand may be any three numbers."""
 
     x: float
     y: float
@@ -43,24 +43,24 @@ class Vec3(NamedTuple):
 
     @property
     def length(self) -> float:
-        """The distance from the origin."""
+        """The length of the vector."""
         return math.hypot(*self)
 
     def dot(self, other: Point) -> float:
-        """The scalar product."""
+        """Return the dot product with another vector."""
         return float(sum(one * two for one, two in zip(self, parts_of(other, 3), strict=True)))
 
     def cross(self, other: Point) -> "Vec3":
-        """The vector product."""
+        """Return the cross product with another vector."""
         x, y, z = parts_of(other, 3)
         return Vec3(self.y * z - self.z * y, self.z * x - self.x * z, self.x * y - self.y * x)
 
     def normalized(self) -> "Vec3":
-        """The same direction at length 1. Zero stays zero."""
+        """Return the unit vector in the same direction. The zero vector stays zero."""
         return self / (self.length or 1.0)
 
     def rotated(self, orientation: Point) -> "Vec3":
-        """Turned by a unit quaternion, given as x, y, z and w."""
+        """Return the vector rotated by a unit quaternion (x, y, z, w)."""
         x, y, z, w = parts_of(orientation, 4, "a quaternion")
         axis = Vec3(x, y, z)
         twice = axis.cross(self) * 2

@@ -1,4 +1,7 @@
-"""The handles of bodies: `Body` and `Body3D` for one, and `Bodies` for many. Each kind of handle returns the other."""
+"""The handles of bodies: `Body` and `Body3D` for one body, and `Bodies` for many.
+
+They share a module because each returns the other: `bodies[0]` is a `Body`, and `body.shatter()` is a `Bodies`.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -27,45 +30,48 @@ from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
 
 MAX_DROP_TIME = 0.5
-"""s. `drop_through` lasts until gravity has taken a body well into the ledge, or this long."""
+"""The maximum duration of `drop_through`, in seconds. It ends sooner if gravity takes a body well into the ledge."""
 
 
 class Body(Handle):
-    """A rigid body or a particle. Get one from `World.add_body`; every option can be read and assigned."""
+    """A rigid body or a particle, as `World.add_body` returns it.
+
+    Each option of `add_body` is also a property, which you can read and assign at any time between steps.
+    """
 
     __slots__ = ("_tag_holder",)
     _table_name = "bodies"
     _no_torque: ClassVar[Any] = 0.0
 
-    position = OptionProperty[Vec2]("Of its origin, in metres. Assigning it teleports the body.")
-    angle = OptionProperty[float]("In radians, counter-clockwise; it keeps counting past a full turn.")
-    velocity = OptionProperty[Vec2]("Of its centre of mass, in m/s.")
-    spin = OptionProperty[float]("In rad/s, counter-clockwise.")
-    kind = OptionProperty[str]('"dynamic", "static" or "kinematic".')
-    mass = OptionProperty[float]("In kg. Assigning it scales the inertia too.")
-    density = OptionProperty[float]("In kg/m², or in 3D kg/m³. Assigning it sets the mass.")
-    friction = OptionProperty[float]("A coefficient. A pair uses the geometric mean of its two.")
-    restitution = OptionProperty[float]("Bounciness, 0 to 1. A pair uses the larger.")
-    surface_speed = OptionProperty[float]("Of a conveyor, in m/s, clockwise: its top moves towards +x.")
-    rolling_resistance = OptionProperty[float]("The share of its load that brakes a rolling shape.")
-    sensor = OptionProperty[bool]("Whether it only reports what enters it, and pushes nothing.")
-    one_way = OptionProperty[bool]("Whether it is solid only to what comes from its own +y side.")
-    drag = OptionProperty[float]("The rate at which it loses speed, in 1/s.")
-    angular_drag = OptionProperty[float]("The rate at which it loses spin, in 1/s.")
-    gravity_scale = OptionProperty[float]("How much of the world's gravity it feels.")
-    fixed_rotation = OptionProperty[bool]("Whether it is kept from turning.")
-    layer = OptionProperty[str]("The name of its collision layer.")
-    collides_with = OptionProperty[frozenset[str] | None]("The layers it meets; None for all.")
-    group = OptionProperty[int]("Bodies that share a non-zero group do not collide.")
-    color = OptionProperty[str | None]('As "#rrggbb"; None lets the theme choose.')
-    sprite = OptionProperty[Sprite | None]("A picture that is drawn in place of its shapes.")
+    position = OptionProperty[Vec2]("The position of the body's origin, in metres. Assigning it teleports the body.")
+    angle = OptionProperty[float]("The body's angle, in radians counter-clockwise. It keeps counting past a full turn.")
+    velocity = OptionProperty[Vec2]("The linear velocity of the body's centre of mass, in m/s.")
+    spin = OptionProperty[float]("The body's angular velocity, in rad/s counter-clockwise.")
+    kind = OptionProperty[str]('The body type: "dynamic", "static" or "kinematic".')
+    mass = OptionProperty[float]("The body's mass, in kg. Assigning it scales the inertia too.")
+    density = OptionProperty[float]("The body's density, in kg/m² (in 3D, kg/m³). Assigning it sets the mass.")
+    friction = OptionProperty[float]("The friction coefficient. A contact uses the two bodies' geometric mean.")
+    restitution = OptionProperty[float]("The bounciness, from 0 to 1. A contact uses the larger of the two values.")
+    surface_speed = OptionProperty[float]("The conveyor (tangent) speed, in m/s clockwise: the top moves towards +x.")
+    rolling_resistance = OptionProperty[float]("The force that brakes rolling, as a fraction of the normal force.")
+    sensor = OptionProperty[bool]("Whether the body only reports the bodies that enter it, and collides with nothing.")
+    one_way = OptionProperty[bool]("Whether the body stops only the bodies that come from its own +y side.")
+    drag = OptionProperty[float]("The linear damping: the rate at which the body loses velocity, in 1/s.")
+    angular_drag = OptionProperty[float]("The angular damping: the rate at which the body loses spin, in 1/s.")
+    gravity_scale = OptionProperty[float]("The factor on the world's gravity for this body.")
+    fixed_rotation = OptionProperty[bool]("Whether the body is kept from rotating.")
+    layer = OptionProperty[str]("The name of the body's collision layer (Box2D's category).")
+    collides_with = OptionProperty[frozenset[str] | None]("The layers that the body collides with, or None for all.")
+    group = OptionProperty[int]("The collision group. Bodies that have the same non-zero group never collide.")
+    color = OptionProperty[str | None]('The colour of the body as "#rrggbb", or None to let the theme choose.')
+    sprite = OptionProperty[Sprite | None]("The picture that is drawn in place of the body's shapes, or None.")
 
     def __new__(cls, state: State, *arguments: Any) -> Self:
         """Make a `Body3D` if the world is 3D, so that shared code can always call `Body`."""
         return object.__new__(Body3D if state.dimensions == 3 else cls)  # type: ignore[return-value]
 
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
-        """One that may have been removed needs the generation and the extras that it had."""
+        """Make a handle. For a body that may have been removed, pass the generation and the extras that it had."""
         super().__init__(state, index, generation)
         self._tag_holder = tag_holder_of(state, self._generation, (extras or state.bodies.objects[index]).tag)
 
@@ -74,7 +80,7 @@ class Body(Handle):
 
     @property
     def tag(self) -> str | None:
-        """A label of your own. It can still be read once the body is removed."""
+        """A string of your own that labels the body, or None. You can still read it after the body is removed."""
         return self._table.objects[self._index].tag if self.alive else self._tag_holder.tag
 
     @tag.setter
@@ -83,39 +89,39 @@ class Body(Handle):
 
     @property
     def shapes(self) -> tuple[Shape, ...]:
-        """Its shapes, in its own frame."""
+        """The body's shapes, with their coordinates in the body's own frame."""
         shapes, scale = self._table.objects[self._rows()].shapes, self._read("scale")
         return tuple(shape if scale == 1 else shape._scaled(scale) for shape in shapes)
 
     @property
     def inertia(self) -> float:
-        """About its centre of mass, in kg·m². It is 0 for a body without shapes, which cannot turn."""
+        """The rotational inertia about the centre of mass, in kg·m². A body without shapes has 0, and cannot rotate."""
         return float(self._read("unit_inertia") * self.mass)
 
     @property
     def awake(self) -> bool:
-        """Whether it is dynamic and not asleep. Whatever could move it wakes it, so there is no need to."""
+        """Whether the body is dynamic and not asleep. Anything that could move a body wakes it automatically."""
         return bool(self._read("kind") == DYNAMIC and (self._read("modified") or not self._read("island")))
 
     def to_world(self, point: Point) -> Vec2:
-        """Where a point of the body's own frame is in the world, in metres."""
+        """Convert a point from the body's own frame to world coordinates, in metres."""
         return self.position + checks.vector("point", point).rotated(self.angle)
 
     def to_local(self, point: Point) -> Vec2:
-        """Where a point of the world is in the body's own frame, in metres."""
+        """Convert a point from world coordinates to the body's own frame, in metres."""
         return (checks.vector("point", point) - self.position).rotated(-self.angle)
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
-        """Push with `force` newtons throughout the next step, at a world point or else at the centre of mass."""
+        """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
         force = checks.vector("force", force, ANY)
         self._push(force, self._moment(force, point))
 
     def apply_torque(self, torque: float) -> None:
-        """Twist with `torque` N·m throughout the next step."""
+        """Apply a torque, in N·m counter-clockwise, during the next step only."""
         self._push(Vec2(0.0, 0.0), checks.number("torque", torque))
 
     def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
-        """Strike with `impulse` N·s now, at a world point or else at the centre of mass."""
+        """Change the velocity at once by an impulse, in N·s. It acts at the world `point`, or the centre of mass."""
         push = checks.vector_in(self._state.dimensions, "impulse", impulse, ANY)
         moment = self._moment(push, point)
         if self._read("kind") == DYNAMIC:
@@ -126,9 +132,10 @@ class Body(Handle):
             self.velocity = velocity
 
     def move_to(self, position: Point, *, angle: float | None = None) -> None:
-        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there.
+        """Move the body to `position`, in metres, and optionally to `angle`, in radians.
 
-        `position` is in metres, and `angle` in radians.
+        A kinematic body travels there during the next step, and pushes what is in its way. Any other body is
+        teleported.
         """
         position = checks.vector("position", position)
         angle = self.angle if angle is None else checks.number("angle", angle, checks.COORDINATE)
@@ -142,15 +149,16 @@ class Body(Handle):
         bodies_changed(self._state)
 
     def drop_through(self) -> None:
-        """Fall through the one-way shapes that it stands on, or meets in the next moment."""
+        """Let the body fall through the one-way shapes that it stands on, or that it meets in the next moment."""
         gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
         self._write("drop_through_time", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), MAX_DROP_TIME))
         wake(self._state, self._index)
 
     def slice(self, a: Point, b: Point) -> "Bodies":
-        """Cut it where the line between two world points, in metres, passes right through it; return the pieces.
+        """Cut the body wherever the line from `a` to `b` passes all the way through it, and return the pieces.
 
-        They take its place, its options and its joints. If the line does not part it, there are none, and it stays.
+        `a` and `b` are world points, in metres. The pieces replace the body, and inherit its options and joints. If the
+        line does not divide the body, the body stays and the result is empty.
         """
         from sandbox.physics.bodies.fracture import slice_body  # Shapely is slow to load.
 
@@ -158,7 +166,11 @@ class Body(Handle):
         return Bodies(self._state, slice_body(self._state, self._index, self._breakable_shapes(), line))
 
     def shatter(self, pieces: int = 6, *, point: Point | None = None) -> "Bodies":
-        """Break it into about so many pieces, which are smaller near a world `point` in metres. Else as `slice`."""
+        """Break the body into about `pieces` pieces, and return them. They are smaller near the world `point`.
+
+        `point` is in metres. The pieces replace the body, and inherit its options and joints. If the body is too small
+        to break, it stays and the result is empty.
+        """
         from sandbox.physics.bodies.fracture import MAX_PIECES, shatter_body  # Shapely is slow to load.
 
         count, shapes = checks.integer("pieces", pieces, 2, MAX_PIECES), self._breakable_shapes()
@@ -166,7 +178,7 @@ class Body(Handle):
         return Bodies(self._state, shatter_body(self._state, self._index, shapes, count, focus))
 
     def remove(self) -> None:
-        """Take it out of the world, with its joints. Removing it again does nothing."""
+        """Remove the body and its joints from the world. Removing it again does nothing."""
         if self.alive:
             remove_bodies(self._state, np.array([self._index]))
 
@@ -180,6 +192,7 @@ class Body(Handle):
         return shapes
 
     def _push(self, force: Vec2 | Vec3, torque: Any) -> None:
+        """Add a force and a torque for the next step, if the body is dynamic."""
         if self._read("kind") == DYNAMIC and (any(force) or torque != self._no_torque):
             self._write("force", force + self._read("force"))
             self._write("torque", torque + self._read("torque"))
@@ -194,38 +207,39 @@ class Body(Handle):
 
 @only_in_2d("slice", "shatter", "drop_through")
 class Body3D(Body):
-    """A `Body` whose vectors have three numbers, and which has an `orientation` in place of an angle."""
+    """A body of a `World3D`. Its vectors have three numbers, and it has an `orientation` in place of an angle."""
 
     __slots__ = ()
     _no_torque = ZERO
 
-    position = OptionProperty[Vec3]("Of its origin, in metres.")  # type: ignore[assignment]
-    velocity = OptionProperty[Vec3]("In m/s.")  # type: ignore[assignment]
-    spin = OptionProperty[Vec3]("In rad/s about the world's axes, by the right hand.")  # type: ignore[assignment]
-    orientation = OptionProperty[tuple[float, ...]]("A unit quaternion: x, y, z and w.")
+    position = OptionProperty[Vec3]("The position of the body's origin, in metres. Assigning it teleports the body.")  # type: ignore[assignment]
+    velocity = OptionProperty[Vec3]("The body's linear velocity, in m/s.")  # type: ignore[assignment]
+    spin = OptionProperty[Vec3]("The angular velocity about the world's axes, in rad/s, by the right-hand rule.")  # type: ignore[assignment]
+    orientation = OptionProperty[tuple[float, ...]]("The body's rotation, as a unit quaternion (x, y, z, w).")
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
-        """Where a point of the body's own frame is in the world, in metres."""
+        """Convert a point from the body's own frame to world coordinates, in metres."""
         return self.position + checks.vector3("point", point).rotated(self.orientation)
 
     def to_local(self, point: Point) -> Vec3:  # type: ignore[override]
-        """Where a point of the world is in the body's own frame, in metres."""
+        """Convert a point from world coordinates to the body's own frame, in metres."""
         x, y, z, w = self.orientation
         return (checks.vector3("point", point) - self.position).rotated((x, y, z, -w))
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
-        """Push with `force` newtons throughout the next step, at a world point or else at the centre."""
+        """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
         force = checks.vector3("force", force, ANY)
         self._push(force, checks.vector3("torque", self._moment(force, point), ANY))
 
     def apply_torque(self, torque: Point) -> None:  # type: ignore[override]
-        """Twist with `torque` N·m throughout the next step."""
+        """Apply a torque vector, in N·m about the world's axes, during the next step only."""
         self._push(ZERO, checks.vector3("torque", torque, ANY))
 
     def move_to(self, position: Point, *, orientation: Point | None = None) -> None:  # type: ignore[override]
-        """A kinematic body travels there during the next step, pushing what is in its way. Any other jumps there.
+        """Move the body to `position`, in metres, and optionally to `orientation`, a quaternion (x, y, z, w).
 
-        `position` is in metres, and `orientation` a quaternion.
+        A kinematic body travels there during the next step, and pushes what is in its way. Any other body is
+        teleported.
         """
         position, (x, y, z, w) = checks.vector3("position", position), self.orientation
         orientation = self.orientation if orientation is None else orientation
@@ -233,9 +247,10 @@ class Body3D(Body):
         if self._read("kind") != KINEMATIC:
             self.position, self.orientation = position, (*axis, goal_w)
             return
+        # The rotation still to make is the goal times the inverse of the present orientation.
         dt, goal, inverse = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
         sine, cosine = goal * w + inverse * goal_w + goal.cross(inverse), goal_w * w - goal.dot(inverse)
-        angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # The shorter way round.
+        angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # This takes the shorter way round.
         self.velocity = (position - self.position) / dt
         self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
         self._write("arriving", ARRIVING)
@@ -243,39 +258,38 @@ class Body3D(Body):
 
 
 class Bodies(CopiedByReference, Sequence[Body]):
-    """A sequence of living bodies; one that is removed drops out. Index it by number, slice, mask or list.
+    """A sequence of bodies, which you can index with a number, a slice, a boolean mask or a list.
 
-    Each property reads as a read-only array, and can be assigned one value for all or one for each.
+    Each property returns a read-only array with a row for each body. You can assign it one value for all the bodies, or
+    one value for each. A body that is removed from the world drops out of the sequence.
     """
 
     __slots__ = ("_generations", "_indices", "_living", "_state", "_version")
 
-    positions = OptionProperty[Floats]("Of their origins, in metres; shape (n, 2), or in 3D (n, 3).", key="position")
-    angles = OptionProperty[Floats]("In radians, counter-clockwise.", key="angle")
-    orientations = OptionProperty[Floats](
-        "In 3D, in place of angles: unit quaternions; shape (n, 4).", key="orientation"
-    )
-    velocities = OptionProperty[Floats]("In m/s; shape (n, 2), or in 3D (n, 3).", key="velocity")
-    spins = OptionProperty[Floats]("In rad/s, counter-clockwise; in 3D of shape (n, 3).", key="spin")
-    kind = OptionProperty[NDArray[Any]]('"dynamic", "static" or "kinematic".')
-    mass = OptionProperty[Floats]("Of each body, in kg.")
-    density = OptionProperty[Floats]("In kg/m², or in 3D kg/m³.")
-    friction = OptionProperty[Floats]("Coefficients. A pair uses the geometric mean of its two.")
-    restitution = OptionProperty[Floats]("Bounciness, 0 to 1. A pair uses the larger.")
-    surface_speed = OptionProperty[Floats]("Of conveyors, in m/s, clockwise.")
-    rolling_resistance = OptionProperty[Floats]("The share of its load that brakes each.")
-    sensor = OptionProperty[NDArray[Any]]("Whether each only reports what enters it.")
-    one_way = OptionProperty[NDArray[Any]]("Whether each is solid only from its own +y side.")
-    drag = OptionProperty[Floats]("The rate at which each loses speed, in 1/s.")
-    angular_drag = OptionProperty[Floats]("The rate at which each loses spin, in 1/s.")
-    gravity_scale = OptionProperty[Floats]("How much of the world's gravity each feels.")
-    fixed_rotation = OptionProperty[NDArray[Any]]("Whether each is kept from turning.")
-    layer = OptionProperty[NDArray[Any]]("The names of their collision layers.")
-    collides_with = OptionProperty[NDArray[Any]]("The layers that each meets. Assign one set for all.")
-    group = OptionProperty[NDArray[Any]]("Bodies that share a non-zero group do not collide.")
-    color = OptionProperty[NDArray[Any]]('As "#rrggbb"; None lets the theme choose.')
-    sprite = OptionProperty[NDArray[Any]]("Pictures that are drawn in place of their shapes.")
-    tag = OptionProperty[NDArray[Any]]("Labels of your own.")
+    positions = OptionProperty[Floats]("The bodies' origins, in metres. The shape is (n, 2) or (n, 3).", key="position")
+    angles = OptionProperty[Floats]("The angle of each 2D body, in radians counter-clockwise.", key="angle")
+    orientations = OptionProperty[Floats]("The unit quaternion (x, y, z, w) of each 3D body.", key="orientation")
+    velocities = OptionProperty[Floats]("The linear velocities, in m/s. The shape is (n, 2) or (n, 3).", key="velocity")
+    spins = OptionProperty[Floats]("The angular velocities, in rad/s counter-clockwise (in 3D, vectors).", key="spin")
+    kind = OptionProperty[NDArray[Any]]('The type of each body: "dynamic", "static" or "kinematic".')
+    mass = OptionProperty[Floats]("The mass of each body, in kg.")
+    density = OptionProperty[Floats]("The density of each body, in kg/m² (in 3D, kg/m³).")
+    friction = OptionProperty[Floats]("The friction coefficient of each body. A contact uses the geometric mean.")
+    restitution = OptionProperty[Floats]("The bounciness of each body, from 0 to 1. A contact uses the larger value.")
+    surface_speed = OptionProperty[Floats]("The conveyor (tangent) speed of each body, in m/s clockwise.")
+    rolling_resistance = OptionProperty[Floats]("The force that brakes rolling, as a fraction of the normal force.")
+    sensor = OptionProperty[NDArray[Any]]("Whether each body only reports what enters it, and collides with nothing.")
+    one_way = OptionProperty[NDArray[Any]]("Whether each body stops only the bodies that come from its own +y side.")
+    drag = OptionProperty[Floats]("The linear damping: the rate at which each body loses velocity, in 1/s.")
+    angular_drag = OptionProperty[Floats]("The angular damping: the rate at which each body loses spin, in 1/s.")
+    gravity_scale = OptionProperty[Floats]("The factor on the world's gravity for each body.")
+    fixed_rotation = OptionProperty[NDArray[Any]]("Whether each body is kept from rotating.")
+    layer = OptionProperty[NDArray[Any]]("The name of each body's collision layer (Box2D's category).")
+    collides_with = OptionProperty[NDArray[Any]]("The layers that each body collides with. Assign one set for all.")
+    group = OptionProperty[NDArray[Any]]("The collision groups. Bodies in the same non-zero group never collide.")
+    color = OptionProperty[NDArray[Any]]('The colour of each body as "#rrggbb", or None to let the theme choose.')
+    sprite = OptionProperty[NDArray[Any]]("The picture that is drawn in place of each body's shapes, or None.")
+    tag = OptionProperty[NDArray[Any]]("The tag of each body: a string of your own, or None.")
 
     def __init__(self, state: State, indices: IndexArray) -> None:
         self._state = state
@@ -295,7 +309,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
         return Bodies(self._state, rows) if isinstance(rows, np.ndarray) else Body(self._state, int(rows))
 
     def __iter__(self) -> Iterator[Body]:
-        """Bodies that are removed during the loop are passed over."""
+        """Yield each body, but skip any that is removed during the loop."""
         rows, table = self._rows(), self._state.bodies
         for row, generation in zip(rows.tolist(), table.generations[rows].tolist(), strict=True):
             if table.generations[row] == generation:
@@ -314,12 +328,12 @@ class Bodies(CopiedByReference, Sequence[Body]):
 
     @property
     def awake(self) -> NDArray[np.bool_]:
-        """Whether each is dynamic and not asleep."""
+        """Whether each body is dynamic and not asleep."""
         kind, island, modified = (self._state.bodies.column(n)[self._rows()] for n in ("kind", "island", "modified"))
         return checks.read_only(self._scatter("awake", (kind == DYNAMIC) & (modified | (island == 0))))
 
     def apply_force(self, force: ArrayLike) -> None:
-        """Push each centre of mass throughout the next step: one force in newtons for all, or one for each."""
+        """Apply a force, in newtons, at each centre of mass during the next step. Give one for all, or one for each."""
         rows, force = self._rows(), self._gather(force, is_vector=True)
         size = self._state.dimensions
         pushes = np.broadcast_to(checks.vectors_for("force", force, len(rows), ANY, size), (len(rows), size))
@@ -328,7 +342,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
         mark_modified(self._state, rows[is_pushed])
 
     def apply_impulse(self, impulse: ArrayLike) -> None:
-        """Strike each centre of mass now: one impulse in N·s for all, or one for each."""
+        """Apply an impulse, in N·s, at each centre of mass at once. Give one for all the bodies, or one for each."""
         rows, impulse = self._rows(), self._gather(impulse, is_vector=True)
         bodies = self._state.bodies.array
         masses = np.where(bodies["kind"][rows] == DYNAMIC, bodies["mass"][rows], np.inf)
@@ -337,11 +351,12 @@ class Bodies(CopiedByReference, Sequence[Body]):
         wake(self._state, rows[change.any(axis=1)])
 
     def remove(self) -> None:
-        """Take them all out of the world, with their joints."""
+        """Remove all these bodies and their joints from the world."""
         if len(self._rows()):
             remove_bodies(self._state, self._rows())
 
     def _rows(self) -> IndexArray:
+        """Return the rows of the members that are still in the world."""
         table = self._state.bodies
         if self._version != table.version:
             self._living = self._indices[table.generations[self._indices] == self._generations]
@@ -357,14 +372,16 @@ class Bodies(CopiedByReference, Sequence[Body]):
         return given
 
     def _original_indices(self) -> IndexArray:
-        """Of the living, among all that it ever held."""
+        """Return the index that each living member had before any member was removed."""
         return np.flatnonzero(self._state.bodies.generations[self._indices] == self._generations)
 
     def _select(self, index: Any) -> Any:
+        """Return the row or rows that a user's index chooses."""
         return self._pick(self._rows(), index)
 
     @staticmethod
     def _pick(rows: IndexArray, index: Any) -> Any:
+        """Return `rows[index]`, or raise an `IndexError` that explains what is wrong with the index."""
         try:
             chosen = rows[list(index) if isinstance(index, tuple | range) else index]
         except IndexError as error:
@@ -375,7 +392,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
 
 
 def checked_row(state: State, name: str, body: object) -> int:
-    """The row of a living body of this world."""
+    """Return the row of an argument, or raise unless it is a living body of this world."""
     if not isinstance(body, Body):
         raise TypeError(f"{name} must be a Body, got {checks.shown(body)}")
     if body._state is not state:

@@ -19,11 +19,13 @@ from sandbox.physics.geometry.mass import mass_data_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Shape, check_shape
 
 MOTION_IN = {2: ("position", "angle", "velocity", "spin"), 3: ("position", "orientation", "velocity", "spin")}
+"""The options that give a new body its pose and velocity, by the number of dimensions."""
 DEFAULTS = {"friction": 0.6, "gravity_scale": 1.0, "mask": EVERY_LAYER, "color": AUTOMATIC_COLOR, "modified": True}
+"""The columns of a new body's row that do not default to zero."""
 DENSITY_IN = {2: 1.0, 3: 1000.0}
 """The default density, in kg/m² or kg/m³, by the number of dimensions."""
 PIXEL_SIZED = 20.0
-"""m. A dynamic body this thick was probably measured in pixels."""
+"""The thickness from which a dynamic body was probably measured in pixels, in m."""
 
 
 def create_bodies(
@@ -35,9 +37,10 @@ def create_bodies(
     scale: Any = 1.0,
     also_known: Collection[str] = (),
 ) -> Any:
-    """Add one body (`count` is None) or many, and return the row or rows.
+    """Add one body (if `count` is None) or `count` bodies, and return the row or rows.
 
-    `motion` holds the values of `MOTION_IN`, in order, under the names that the caller knows them by.
+    `motion` holds the values of `MOTION_IN`, in order. Its keys are the caller's argument names, for error messages.
+    `also_known` lists the caller's other keywords, to suggest in place of a misspelt option.
     """
     dimensions = state.dimensions
     hulls = [hull for shape in shapes for hull in check_shape(shape, dimensions)._hulls]
@@ -62,7 +65,7 @@ def create_bodies(
     mass = (
         clean.pop("mass") if "mass" in clean else _check_mass(mass * scale**dimensions, area, kind, count, dimensions)
     )
-    # Given a list of kinds, the static bodies ignore their spin. In 3D that is refused if all of them are static.
+    # Given a list of kinds, the static bodies ignore their spin. In 3D, a spin is refused if all are static.
     has_static_spin = (kind == STATIC if dimensions == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
     if has_static_spin or (kind == STATIC and np.any(velocity)):
         raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
@@ -77,7 +80,7 @@ def create_bodies(
     for name, value in (values | {"max_extent": extent * scale}).items():
         bodies[name][rows] = value
     bodies_changed(state)
-    boxed = np.empty((), object)  # so that NumPy does not take the tuple for several values
+    boxed = np.empty((), object)  # The box keeps NumPy from taking the tuple for several values.
     boxed[()] = Extras(tuple(shapes), None, density if isinstance(density, float) else 1.0)
     state.bodies.objects[rows] = boxed[()] if count is None else boxed
     add_shapes(state, np.atleast_1d(rows), shapes, scale)
@@ -86,7 +89,7 @@ def create_bodies(
         add_solids(state, np.atleast_1d(rows), shapes, scale)
         write_orientation(state, rows, rotation)
     if isinstance(kind, list):
-        clean["kind"] = kind  # Writing it again stills the static ones.
+        clean["kind"] = kind  # Writing the kinds again zeroes the velocities of the static bodies.
     for name, value in clean.items():
         OPTIONS[name].write(state, rows, value)
     return rows
@@ -112,6 +115,7 @@ def _check_option_names_3d(shapes: Sequence[Shape], options: Mapping[str, Any]) 
 
 
 def _check_mass(mass: Any, area: float, kind: Any, count: int | None, dimensions: int) -> Any:
+    """Check the mass that follows from the density. A body without an area has no such mass, so cannot be dynamic."""
     if area:
         return checks.numbers_for(f"mass (density x {'area' if dimensions == 2 else 'volume'})", mass, count, MASS)
     if DYNAMIC in np.atleast_1d(kind):

@@ -1,4 +1,4 @@
-"""Breaking a body into pieces, which between them have its mass, its momentum and its angular momentum."""
+"""Breaking a body into pieces, which together have the body's mass, momentum and angular momentum."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,14 +23,17 @@ from sandbox.physics.geometry.outlines import outline_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 
 ARC_POINTS = 6
+"""The number of segments in a quarter circle, when a round shape becomes a polygon."""
 MAX_PIECES = 1000
 SAMPLES_PER_PIECE = 24
+"""The number of random points for each piece, from which `shatter_body` computes the centres of the cells."""
 INHERITED = [name for name in BodyOptions.__annotations__ if name not in ("mass", "density", "sprite")]
+"""The options that a piece copies from the broken body."""
 
 Fields = dict[str, Any]
 """A copy of a body's row, as plain Python values."""
 Parts = list[tuple[Shape, Any]]
-"""Each shape that has an area, with its outline."""
+"""The shapes of a body that have an area, each with its outline."""
 
 
 def slice_body(state: State, row: int, shapes: Sequence[Shape], ends: Sequence[Vec2]) -> IndexArray:
@@ -44,7 +47,8 @@ def slice_body(state: State, row: int, shapes: Sequence[Shape], ends: Sequence[V
 def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, focus: Vec2 | None) -> IndexArray:
     """Break a body into the cells of a Voronoi diagram, and return the rows of the pieces.
 
-    The cells are smaller near `focus`, a point of the body's frame. A given body at a given time always breaks alike.
+    The cells are smaller near `focus`, a point in the body's frame. The random seed is the body's row and the time, so
+    repeating a run gives the same pieces.
     """
     parts = [(shape, outline_of(shape, ARC_POINTS)) for shape in shapes]
     whole = shapely.union_all([outline for _, outline in parts])
@@ -56,7 +60,7 @@ def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, fo
         distances = np.hypot(*(samples - focus).T)
         weights /= (distances - distances.min() + 0.15 * np.sqrt(whole.area)) ** 2
     sites = samples[rng.choice(len(samples), count, replace=False, p=weights / weights.sum())]
-    for _ in range(2):  # Lloyd's rounds, which leave no splinters.
+    for _ in range(2):  # Lloyd's algorithm evens out the cells, so that none is a splinter.
         nearest = shapely.STRtree(shapely.points(sites)).nearest(shapely.points(samples))
         totals = np.column_stack([np.bincount(nearest, weights * axis, count) for axis in samples.T])
         cell_weights = np.bincount(nearest, weights, count)[:, None]
@@ -66,6 +70,7 @@ def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, fo
 
 
 def _sample_points(area: Any, count: int, rng: np.random.Generator) -> Floats:
+    """Return random points that are spread uniformly over a Shapely geometry."""
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
     corners, sizes = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], shapely.area(triangles)
     chosen = corners[rng.choice(len(corners), count, p=sizes / sizes.sum())]
@@ -74,7 +79,10 @@ def _sample_points(area: Any, count: int, rng: np.random.Generator) -> Floats:
 
 
 def _polygons_in(region: Any, parts: Parts, origin: Vec2) -> list[Shape]:
-    """A sliver that is too thin to be a shape is left out. Its mass goes to the others."""
+    """Return the parts of a body that lie in a region, as polygons relative to `origin`.
+
+    A sliver that is too thin to be a shape is left out. Its mass goes to the other pieces.
+    """
     polygons: list[Shape] = []
     for shape, outline in parts:
         material = {name: getattr(shape, name) for name in OVERRIDES}
@@ -113,7 +121,10 @@ def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence
 
 
 def _inherit_motion(state: State, parent: Fields, rows: IndexArray) -> None:
-    """Make the pieces move as one. A round shape has become a polygon, so the spin is scaled to keep its momentum."""
+    """Give the pieces the velocities of the broken body, so that they move as one.
+
+    Turning a round shape into a polygon changes the inertia, so the spin is scaled to keep the angular momentum.
+    """
     bodies, mass, spin = state.bodies, parent["mass"], parent["spin"]
     masses, centers = bodies.column("mass")[rows], centers_of_mass(state, rows)
     pivot = parent["position"] if parent["kind"] == KINEMATIC else masses @ centers / mass
@@ -129,7 +140,7 @@ def _inherit_motion(state: State, parent: Fields, rows: IndexArray) -> None:
 
 
 def _transfer_joints(state: State, parent: int, rows: IndexArray, pieces: list[tuple[list[Shape], Vec2]]) -> None:
-    """Each goes to the piece that is nearest its anchor."""
+    """Move each joint of the broken body to the piece that is nearest the joint's anchor."""
     joints = state.joints.array
     outlines = [
         shapely.GeometryCollection([shapely.Polygon(np.add(shape.points, origin)) for shape in shapes])  # type: ignore[attr-defined]

@@ -1,6 +1,6 @@
 """The options of a body. Each is declared once, and serves as a keyword and as a property, for one body or many.
 
-`rows` below is one index or an array of them, and a value is one value or an array to match.
+In this module, `rows` is one index or an array of indices. A value is one value, or an array with one for each row.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -26,7 +26,9 @@ T = TypeVar("T")
 KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
 DEFAULT_LAYER = "default"
 MAX_LAYERS = 63
+"""The maximum number of collision layers in a world. Each takes one bit of a signed 64-bit mask."""
 EVERY_LAYER = -1
+"""The mask in which every bit is set."""
 
 
 class BodyOptions(TypedDict, total=False):
@@ -54,24 +56,26 @@ class BodyOptions(TypedDict, total=False):
 
 
 class Extras(NamedTuple):
-    """A body's entry in the object column."""
+    """The Python objects that belong to a body, which are kept in `state.bodies.objects`."""
 
     shapes: tuple[Any, ...]
     tag: str | None
-    density: float = 1.0  # when it was made, for those of its shapes that have none of their own
+    density: float = 1.0  # The body's density at its creation, which applies to shapes without their own.
 
 
 @dataclass(frozen=True)
 class Option:
+    """The three functions that implement one option of a body."""
+
     check: Callable[[str, Any, int | None], Any]
-    """Cleans a value without touching the world."""
+    """The function that checks and cleans a value, without touching the world."""
     read: Callable[[State, Any], Any]
     write: Callable[[State, Any, Any], None]
-    """May refuse a value that does not suit these bodies, but only before it has changed anything."""
+    """The function that stores a clean value. It may refuse the value, but only before it has changed anything."""
 
 
 class OptionProperty(Generic[T]):
-    """An option as an attribute of `Body` or `Bodies`."""
+    """A descriptor for an option of `Body` or `Bodies`. `key` names the option, if the attribute's name differs."""
 
     def __init__(self, doc: str, key: str = "") -> None:
         self.__doc__, self.key = doc, key
@@ -109,7 +113,7 @@ class OptionProperty(Generic[T]):
 
 
 def stored_option(*names: str, check: Any, affects_joints: bool = False) -> Option:
-    """An option that is just a column, or several that take the same value."""
+    """Return an option that is stored directly in a column of the bodies, or in several that get the same value."""
 
     def write(state: State, rows: Any, value: Any) -> None:
         changed = assign(state, rows, names[0], value)
@@ -122,16 +126,20 @@ def stored_option(*names: str, check: Any, affects_joints: bool = False) -> Opti
 
 
 def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
+    """Apply a function to one value, or to each value of an array."""
     if not isinstance(values, np.ndarray):
         return function(values)
-    if values.dtype != object:  # Few of them differ.
+    if values.dtype != object:  # Most values repeat, so call the function once for each distinct value.
         distinct, inverse = np.unique(values, return_inverse=True)
         return _per_row(function, distinct.astype(object))[inverse]
     return np.fromiter(map(function, values.tolist()), object, len(values))
 
 
 def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option:
-    """A velocity, which a static body cannot have. Among many bodies, the static ones are passed over."""
+    """Return an option for a linear or angular velocity, which a static body cannot have.
+
+    Assigning it skips the static bodies among many, and cancels a `move_to` by clearing the column `arriving`.
+    """
 
     def write(state: State, rows: Any, value: Any) -> None:
         static = state.bodies.column("kind")[rows] == STATIC
@@ -173,12 +181,12 @@ def _write_density(state: State, rows: Any, density: Any) -> None:
 
 
 def layer_names(state: State) -> list[str]:
-    """The layers in use; each one's place is its bit."""
+    """Return the names of the layers in use. A layer's index in the list is its bit in a mask."""
     return [DEFAULT_LAYER, *state.layers.objects[1 : len(state.layers)]]
 
 
 def new_layers(state: State, *wanted: Any) -> list[str]:
-    """The names, among checked values of `layer` and `collides_with`, that static need a bit."""
+    """Return the layers in checked values of `layer` and `collides_with` that have no bit yet. Raise if too many."""
     known = layer_names(state)
     names = [name for value in wanted for name in ([value] if isinstance(value, str) else value or ())]
     new = [name for name in dict.fromkeys(names) if name not in known]
@@ -188,6 +196,7 @@ def new_layers(state: State, *wanted: Any) -> list[str]:
 
 
 def _layer_bits(state: State, wanted: Any) -> dict[str, int]:
+    """Give a bit to each new layer in `wanted`, and return the bits of all the layers by name."""
     for name in new_layers(state, wanted):
         row = state.layers.add()
         state.layers.objects[row] = name
@@ -248,6 +257,7 @@ def _each(check: Callable[[str, Any], Any]) -> Any:
 
 
 def _decoded(name: str, decode: Callable[[State, Any], Any]) -> Callable[[State, Any], Any]:
+    """Return an option's `read` function, which passes each value of a column through `decode`."""
     return lambda state, rows: _per_row(partial(decode, state), state.bodies.column(name)[rows])
 
 

@@ -37,6 +37,7 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
 
 
 def remove_joints(state: State, rows: IndexArray) -> None:
+    """Remove living joints, and wake their bodies. Removing a fabric's link also removes what depends on the link."""
     if len(rows) == 0:
         return
     joints = state.joints.array[rows]
@@ -49,7 +50,10 @@ def remove_joints(state: State, rows: IndexArray) -> None:
 
 
 def _remove_dependents(state: State, links: Any) -> None:
-    """Links of fabrics have removed. So do the bends, faces and tethers across them, and a soft body's filling."""
+    """Remove the bends and faces that span some removed links of fabrics.
+
+    Each damaged fabric also loses its tethers. A damaged soft body loses all its faces, and stops keeping its area.
+    """
 
     def spans(table: Any, *edges: str) -> Any:
         keys = [edge_keys(*map(table.column, edge)) for edge in edges]

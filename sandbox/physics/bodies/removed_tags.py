@@ -1,4 +1,4 @@
-"""Tags that outlive their bodies, for just as long as some handle could still ask."""
+"""Keeping the tag of a removed body readable, for as long as a handle of that body exists."""
 
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -7,7 +7,7 @@ from sandbox.core.state.state import State
 
 
 class TagHolder:
-    """Shared by all handles of one body, and filled in when it is removed."""
+    """The tag of a removed body. All the handles of one body share a holder, which is filled in on removal."""
 
     tag: str | None = None
 
@@ -16,6 +16,7 @@ _holders: WeakKeyDictionary[State, WeakValueDictionary[int, TagHolder]] = WeakKe
 
 
 def tag_holder_of(state: State, generation: int, tag: str | None) -> TagHolder:
+    """Return the holder of the body that has this generation, and store `tag` in it."""
     if state not in _holders:
         _holders[state] = WeakValueDictionary()
     holder = _holders[state].setdefault(generation, TagHolder())
@@ -24,7 +25,7 @@ def tag_holder_of(state: State, generation: int, tag: str | None) -> TagHolder:
 
 
 def save_tags(state: State, rows: IndexArray) -> None:
-    """Copy the tags of bodies that are about to go into the labels that are still held."""
+    """Copy the tags of bodies that are about to be removed into their holders, for those that have handles."""
     if held := _holders.get(state):
         for generation, extras in zip(state.bodies.generations[rows].tolist(), state.bodies.objects[rows], strict=True):
             if holder := held.get(generation):

@@ -1,4 +1,4 @@
-"""Bodies that are one column of a result, and so have to stay in line with its arrays."""
+"""`AlignedBodies`, for bodies that are one column of a result and must stay in line with the result's other arrays."""
 
 import numbers
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ from sandbox.core.state.state import State
 from sandbox.physics.bodies.body import Bodies, Body
 
 FILL_VALUES = {"f": np.nan, "O": None}
-"""What a removed body reads as, by the kind of array. In any other kind it reads as 0 or False."""
+"""The value of a removed body in an array, by the kind of the array's dtype. In any other kind it is 0 or False."""
 
 
 class AlignedBodies(Bodies):
-    """`Bodies` in which a removed body keeps its place, as a handle that is not `alive`.
+    """A `Bodies` in which a removed body keeps its place, as a handle that is not `alive`.
 
-    In the arrays, such a body has NaN, None, 0 or False, but keeps its tag. Assignments and pushes pass over it.
+    In the arrays, a removed body has NaN, None, 0 or False, but keeps its tag. Assignments and forces skip it.
     """
 
     __slots__ = ("_extras",)
@@ -31,7 +31,8 @@ class AlignedBodies(Bodies):
         return len(self._indices)
 
     def __getitem__(self, index: Any) -> Any:
-        is_plain = type(index) is int and -len(self) <= index < len(self)  # A loop over rows then stays linear.
+        # A plain index avoids building an array, which would make a loop over the indices quadratic.
+        is_plain = type(index) is int and -len(self) <= index < len(self)
         places = index if is_plain else self._pick(np.arange(len(self)), index)
         if not isinstance(places, np.ndarray):
             return self._body(places)

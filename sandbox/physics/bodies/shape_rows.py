@@ -18,11 +18,13 @@ OVERRIDE_BITS = {
     "sensor": records.OWN_SENSOR,
     "one_way": records.OWN_ONE_WAY,
 }
+"""The bit of `Shape.overrides` for each option in which a shape can override its body."""
 SPARE_VERTICES = 1024
+"""The number of unused vertices that is always tolerated, so that a small table is not compacted again and again."""
 
 
 def add_shapes(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any) -> None:
-    """Give each body a copy of the shapes, at one scale or one each."""
+    """Give each body a copy of the shapes. `scale` is one factor for all the bodies, or one for each."""
     hulls = [(part, shape, hull) for part, shape in enumerate(shapes) for hull in shape._hulls]
     if not hulls:
         return
@@ -34,7 +36,7 @@ def add_shapes(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale:
     vertices[:, :, :2] *= factor[:, :, None]
 
     slots = state.shapes.add_many(len(bodies) * len(hulls)).reshape(len(bodies), len(hulls))
-    template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # As bytes, to keep the padding zero.
+    template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # Bytes keep the padding zero.
     for row, (part, shape, hull) in zip(template.view(records.Shape.dtype)[:, 0], hulls, strict=True):
         row["centroid"], row["radius"] = hull.centroid, hull.radius
         row["outer_radius"], row["inner_radius"] = hull.outer_radius, hull.inradius / 2
@@ -60,7 +62,7 @@ def add_shapes(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale:
 
 
 def compact_vertices(state: State) -> None:
-    """Close the holes that removed shapes leave, once they outweigh what is in use."""
+    """Close the holes that removed shapes leave in the table of vertices, once they exceed the vertices in use."""
     sides, firsts = state.shapes.column("sides"), state.shapes.column("first_vertex")
     used = int(sides.sum())
     if len(state.vertices) > 2 * used + SPARE_VERTICES:

@@ -1,4 +1,4 @@
-"""What only a 3D body has: its orientation, and its rows of the table of solids."""
+"""The parts of a body that exist only in 3D: its orientation, and its rows in the table of solids."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +18,7 @@ ONLY_SPHERES = 'in 3D, a dynamic body is one Sphere about its origin; give any o
 
 
 def check_orientations(name: str, value: Any, count: int | None) -> Any:
+    """Check one quaternion, or one for each of `count` bodies, and return the result normalised."""
     given = checks.array(name, value)
     if given.shape not in ((4,), (count, 4)):
         raise ValueError(f"{name} must be a quaternion, as x, y, z and w; got {checks.shown(value)}")
@@ -33,6 +34,7 @@ def read_orientation(state: State, rows: Any) -> Any:
 
 
 def write_orientation(state: State, rows: Any, value: Any) -> None:
+    """Set the orientations of some bodies. The joint anchors on a non-dynamic body rotate with the body."""
     changed = np.extract((read_orientation(state, rows) != value).any(axis=-1), rows)
     mark_modified(state, changed)
     non_dynamic = changed[state.bodies.column("kind")[changed] != DYNAMIC]
@@ -43,7 +45,7 @@ def write_orientation(state: State, rows: Any, value: Any) -> None:
 
 
 def _rotate_anchors(state: State, bodies: Any, sign: int) -> None:
-    """Turn the anchors on some bodies by their orientations, or with -1 back by them."""
+    """Rotate the joint anchors on some bodies by the bodies' orientations, or by the inverses if `sign` is -1."""
     for end in "ab" if len(bodies) else "":
         joints = np.flatnonzero(np.isin(state.joints.column(end), bodies))
         anchors = state.joints.column(f"anchor_{end}")
@@ -53,6 +55,7 @@ def _rotate_anchors(state: State, bodies: Any, sign: int) -> None:
 
 
 def is_sphere(state: State3D, rows: Any) -> Any:
+    """Return whether each body is a single sphere about its origin, as a dynamic 3D body must be."""
     shapes = state.bodies.column("first_shape")[rows]
     is_centered = ~state.solids.column("center")[shapes].any(axis=-1) & (state.shapes.column("next")[shapes] == 0)
     return is_centered & (state.solids.column("form")[shapes] == SPHERE)

@@ -1,4 +1,4 @@
-"""Pictures that bodies wear."""
+"""Sprites, the pictures that are drawn in place of a body's shapes."""
 
 import functools
 import sys
@@ -18,7 +18,7 @@ MAX_PIXELS = 4096 * 4096
 
 
 def find_file(name: str, file: Any) -> Path:
-    """Beside the code that asks for it, or else in the working folder."""
+    """Return the full path of a file. Look in the folder of the user's calling code, and then in the working folder."""
     if not isinstance(file, str | Path):
         raise TypeError(f"{name} must be the path of a file, got {checks.shown(file)}")
     frame: Any = sys._getframe()
@@ -33,7 +33,9 @@ def find_file(name: str, file: Any) -> Path:
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    pixels: NDArray[np.uint8]  # rows from the top, of red, green, blue and alpha
+    """The pixels of a picture. They never change, so sprites and copies of a world share them."""
+
+    pixels: NDArray[np.uint8]  # The rows from the top down, with red, green, blue and alpha for each pixel.
 
     def __deepcopy__(self, memo: object) -> "Image":
         return self
@@ -41,7 +43,8 @@ class Image:
 
 @functools.lru_cache(maxsize=256)
 def _load(file: Path, version: tuple[int, int]) -> Image:
-    import PIL.Image  # Only now, as most programs have no sprites.
+    """Read a picture. `version` is only part of the cache's key, so that an edited file is read again."""
+    import PIL.Image  # The import is late because most programs have no sprites.
 
     try:
         with PIL.Image.open(file) as image:
@@ -53,10 +56,10 @@ def _load(file: Path, version: tuple[int, int]) -> Image:
 
 @dataclass(frozen=True)
 class Sprite:
-    """The picture in a `file`, which is drawn in place of a body's shapes, and moves and turns with it.
+    """A picture from a `file`, which is drawn in place of a body's shapes, and moves and rotates with the body.
 
-    It is `width` metres wide, and as high as its proportions ask unless `height` is given. `center` is in the
-    body's frame. `flip` mirrors it left to right. Without `smooth`, its pixels stay square.
+    `width` and `height` are in metres. By default, the height follows from the picture's proportions. `center` is in
+    the body's frame. `flip` mirrors the picture from left to right. Turning `smooth` off keeps the pixels sharp.
     """
 
     file: str | Path
@@ -89,7 +92,10 @@ def read_sprites(state: State, rows: Any) -> Any:
 
 
 def write_sprites(state: State, rows: Any, sprites: Any) -> None:
-    """A body that has one has a row of `state.sprites`. Each picture in use has one row of `state.images`."""
+    """Set the sprites of some bodies.
+
+    Each body with a sprite has a row of `state.sprites`. Each picture in use has one row of `state.images`.
+    """
     table, listed = state.sprites, np.atleast_1d(rows).tolist()
     images = {id(image): row for row, image in enumerate(state.images.objects[: len(state.images)])}
     for body, sprite in zip(listed, sprites if isinstance(sprites, list) else [sprites] * len(listed), strict=True):
