@@ -39,10 +39,11 @@ def with_an_odd_value(contents, rng):
 
 
 @pytest.mark.parametrize("damage", [with_damaged_bytes, with_an_odd_value])
-def test_a_recording_is_refused_by_name_or_else_plays(write_scene, damage):
+@pytest.mark.parametrize("sample", ["recording-1.json", "recording-2.json"])
+def test_a_recording_is_refused_by_name_or_else_plays(write_scene, damage, sample):
     runner, file, rng, refusals = Runner(write_scene()), Path("run.json"), random.Random(0), []
     for _ in range(TRIES):
-        file.write_bytes(damage((SAMPLES / "recording-1.json").read_bytes(), rng))
+        file.write_bytes(damage((SAMPLES / sample).read_bytes(), rng))
         try:
             runner.load_recording(file)
         except ValueError as error:

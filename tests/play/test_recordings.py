@@ -46,10 +46,11 @@ def test_a_recording_is_small_and_replays_to_the_same_hash(recorded, call):
     assert file.stat().st_size < 6000
 
 
-def test_the_sample_of_version_1_opens_whole(recorded):
+@pytest.mark.parametrize("sample", ["recording-1.json", "recording-2.json"])
+def test_the_sample_of_each_version_opens_whole(recorded, sample):
     """Its inputs and actions give what they give today, whatever they gave in the version that made it."""
     runner, expected = Runner("drop"), recorded[1]
-    runner.load_recording(SAMPLES / "recording-1.json")
+    runner.load_recording(SAMPLES / sample)
     runner.seek(runner.end)
     assert (runner.steps, runner.values, runner.scene.presses) == (90, expected.values, 1)
     assert len(runner.world.bodies) == len(expected.world.bodies)
@@ -106,7 +107,7 @@ def test_one_from_an_older_engine_says_so_only_if_it_parts(recorded, call):
     data = json.loads(recorded[0].read_text()) | {"engine": "0.0.1"}
     recorded[0].write_text(json.dumps(data))
     assert call("replay", "run.json")[0] == 0
-    data["hashes"][70] = "00000000"
+    data["fingerprints"][70] = "00000000"
     recorded[0].write_text(json.dumps(data))
     code, _, err = call("replay", "run.json")
     assert (code, "step 70 of 90; it was made by version 0.0.1" in err) == (1, True)
@@ -115,7 +116,7 @@ def test_one_from_an_older_engine_says_so_only_if_it_parts(recorded, call):
 @pytest.mark.parametrize("engine", ["0.1.0", "unknown"])
 def test_one_from_another_version_plays_to_its_end_and_names_both_versions(recorded, call, engine):
     data = json.loads(recorded[0].read_text()) | {"engine": engine, "source": "0" * 16}
-    data["hashes"][2:] = ["00000000"] * 89
+    data["fingerprints"][2:] = ["00000000"] * 89
     recorded[0].write_text(json.dumps(data))
     message = "the replay parts from the recording at step 2 of 90; "
     message += f"it was made by version 0.1.0, and this is version {engine_version()}"
@@ -131,7 +132,7 @@ def test_one_from_another_version_plays_to_its_end_and_names_both_versions(recor
 def test_a_deletion_that_now_hits_what_the_scene_needs_is_left_out_and_the_rest_plays(recorded, write_scene, call):
     write_scene(("self.presses += ", "self.time > 0.2 and self.box.position; self.presses += "))
     data = json.loads(recorded[0].read_text()) | {"engine": "0.1.0"}
-    data["hashes"][1] = "00000000"
+    data["fingerprints"][1] = "00000000"
     data["actions"].insert(0, {"step": 2, "do": "stroke", "tool": "delete", "points": [[-4, 0.25]], "reach": 0.1})
     recorded[0].write_text(json.dumps(data))
     assert call("replay", "run.json")[:2] == (1, "run.json: played all 90 steps of drop\n")
@@ -166,9 +167,9 @@ def test_a_recording_cannot_lead_to_a_file_outside_the_scene_folders(recorded, t
         (lambda data: b"\x89PNG\r\n\x1a\n\xff", "not a recording"),
         (lambda data: b'{"format": "physics-sandbox export"}', "not a recording"),
         (lambda data: b"[" * 100_000, "not a recording"),
-        (lambda data: data.replace(b'"version": 1', b'"version": 2'), "format version 2"),
+        (lambda data: data.replace(b'"version": 2', b'"version": 3'), "format version 3"),
         (lambda data: data.replace(b'"seed"', b'"sede"'), "lacks 'seed'"),
-        (lambda data: data.replace(b'"steps": 90', b'"steps": 91'), "92 hashes"),
+        (lambda data: data.replace(b'"steps": 90', b'"steps": 91'), "92 fingerprints"),
         (lambda data: data.replace(b'"space"', b'"spade"'), "'spade' is not a key"),
         (lambda data: data.replace(b'"box","points', b'"bomb","points'), "tool"),
     ],

@@ -4,29 +4,15 @@ import array
 import copy
 import math
 import struct
-import zlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
-from sandbox.physics.views import dimensions_of, swarm_blocks, table_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
+from sandbox.play.history.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.play.scene.input import KEYS, Input
 
 _INPUT = struct.Struct("<H11d")  # a bit for each key, the cursor, the turn of the wheel, the stick, and the ray
-SAMPLED_BLOCKS = 2048
-
-
-def fingerprint(world: World) -> int:
-    """32 bits of where everything is and how it moves. Unlike `state_hash`, it is cheap enough for every step."""
-    names = ("position", "angle", "velocity", "spin") if dimensions_of(world) == 2 else ("position", "velocity")
-    bodies = table_of(world, "bodies")
-    parts = [np.column_stack([bodies[name] for name in names]).view(np.uint64)]
-    for blocks in swarm_blocks(world):
-        parts.append(blocks.view(np.uint64)[:: 1 + len(blocks) // SAMPLED_BLOCKS])
-    return zlib.crc32(b"".join(np.einsum("ij->j", part).astype("<u8").tobytes() for part in parts))
 
 
 class Log:
@@ -40,6 +26,8 @@ class Log:
         """The oldest step that is still known."""
         self.actions: dict[int, tuple[Action, ...]] = {}
         self.fingerprints = array.array("I")
+        self.is_legacy = False
+        """Whether the fingerprints came from a recording of version 1, and so are those of `legacy_fingerprint`."""
         self.unfinished: Input | None = None
         """The input of a step after the end, at which the scene failed."""
         self._inputs = bytearray()
@@ -74,8 +62,9 @@ class Log:
         self.actions[step] = (*self.actions.get(step, ()), action)
         self._action_bytes += _size_of(action)
 
-    def confirm(self, step: int, found: int) -> bool:
-        """Note a step's fingerprint. Returns False if it had another before."""
+    def confirm(self, step: int, world: World) -> bool:
+        """Store the fingerprint of the world at a step. Return False if the step had another fingerprint before."""
+        found = (legacy_fingerprint if self.is_legacy else fingerprint)(world)
         if step - self.first == len(self.fingerprints):
             self.fingerprints.append(found)
         before, self.fingerprints[step - self.first] = self.fingerprints[step - self.first], found

@@ -13,7 +13,9 @@ from sandbox.play.history.actions import ACTIONS
 from sandbox.play.history.log import Log
 from sandbox.play.scene.input import Input
 
-FORMAT, VERSION = "physics-sandbox recording", 1
+FORMAT, VERSION = "physics-sandbox recording", 2
+FINGERPRINT_KEYS = {1: "hashes", 2: "fingerprints"}
+"""The key under which each version of the format keeps its fingerprints. The versions differ in nothing else."""
 LARGEST_FILE = 2**28
 _NUMBERS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
 _WORDS = ("format", "source", "keys", "do", "tool", "option")
@@ -32,7 +34,7 @@ def engine_version() -> str:
 
 
 def write_recording(recording: Recording, file: Path) -> None:
-    log, inputs, last = recording.log, [], None
+    log, inputs, last, version = recording.log, [], None, 1 if recording.log.is_legacy else VERSION
     if log.first:
         raise ValueError("this run is so long that its start has been forgotten; restart it, or give it more memory")
     steps = len(log.fingerprints) - 1  # A replay may not have got to the end yet.
@@ -45,12 +47,12 @@ def write_recording(recording: Recording, file: Path) -> None:
         for action in actions
         if step <= steps
     ]
-    head = {"format": FORMAT, "version": VERSION, "engine": recording.engine, "scene": recording.scene}
+    head = {"format": FORMAT, "version": version, "engine": recording.engine, "scene": recording.scene}
     head |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encoded(log.held)}
     if log.unfinished and steps == log.end:
         head["failed_on"] = _encoded(log.unfinished)
-    hashes = [f"{number:08x}" for number in log.fingerprints]
-    write_text(file, json_text(head | {"steps": steps, "inputs": inputs, "actions": actions, "hashes": hashes}))
+    hashes = {FINGERPRINT_KEYS[version]: [f"{number:08x}" for number in log.fingerprints]}
+    write_text(file, json_text(head | {"steps": steps, "inputs": inputs, "actions": actions} | hashes))
 
 
 def read_recording(file: Path) -> Recording:
@@ -68,7 +70,7 @@ def read_recording(file: Path) -> Recording:
         raise ValueError(f"{file.name} is cut short or damaged: {error}") from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f"{file.name} is not a recording")
-    if data.get("version") != VERSION:
+    if data.get("version") not in list(FINGERPRINT_KEYS):
         version = checks.shown(data.get("version"))
         raise ValueError(f"{file.name} has format version {version}, and this sandbox reads {VERSION}; upgrade it")
     try:
@@ -85,7 +87,7 @@ def _tidied(item: Any, key: str = "") -> Any:
     """As it was written, if an editor has since changed the case of letters, quoted numbers or added `.0` to them."""
     if isinstance(item, dict) and key != "values":
         return {name.lower(): _tidied(value, name.lower()) for name, value in item.items()}
-    if isinstance(item, list) and key != "hashes":
+    if isinstance(item, list) and key not in FINGERPRINT_KEYS.values():
         return [_tidied(value, key) for value in item]
     if isinstance(item, str) and key in _NUMBERS:
         with contextlib.suppress(ValueError):
@@ -96,11 +98,12 @@ def _tidied(item: Any, key: str = "") -> Any:
 
 
 def _log_of(data: dict[str, Any]) -> Log:
-    seed, hashes = checks.integer("seed", data["seed"], 0, 2**63 - 1), _typed("hashes", data["hashes"], list)
+    seed, hashes_key = checks.integer("seed", data["seed"], 0, 2**63 - 1), FINGERPRINT_KEYS[data["version"]]
+    hashes = _typed(hashes_key, data[hashes_key], list)
     log = Log(_typed("values", data["values"], dict), seed, _decoded(data["held"]))
-    steps = checks.integer("steps", data["steps"], 0, LARGEST_FILE)
+    steps, log.is_legacy = checks.integer("steps", data["steps"], 0, LARGEST_FILE), data["version"] == 1
     if len(hashes) != steps + 1 or not all(re.fullmatch("[0-9a-fA-F]{8}", checks.text("a hash", x)) for x in hashes):
-        raise ValueError(f"it should have {steps + 1} hashes, each of eight hexadecimal digits")
+        raise ValueError(f"it should have {steps + 1} {hashes_key}, each of eight hexadecimal digits")
     log.fingerprints.extend(int(text, 16) for text in hashes)
 
     def stamped(key: str) -> list[tuple[int, dict[str, Any]]]:

@@ -7,7 +7,7 @@ from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.kit.grab import anchor_on
 from sandbox.play.history.actions import Action, Retune, Stroke, Take
 from sandbox.play.history.keyframes import Keyframe, Keyframes
-from sandbox.play.history.log import Log, fingerprint
+from sandbox.play.history.log import Log
 from sandbox.play.history.run import Run
 from sandbox.play.scene.errors import SCENE_ERRORS
 from sandbox.play.scene.input import Input
@@ -131,7 +131,7 @@ class Timeline:
         Near a step that is sought, keyframes are kept close together, so that scrubbing there is quick.
         """
         run, step = self.run, self.run.steps
-        if not self.log.confirm(step, fingerprint(run.world)):
+        if not self.log.confirm(step, run.world):
             self.diverged_at = step if self.diverged_at is None else min(self.diverged_at, step)
         plotted, self.sounds = run.take_output()
         self.plots.put(step, plotted)

@@ -118,5 +118,5 @@ def adapted(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
         name: value for name, value in tuning.values.items() if name not in varying or name in tuning.tunables
     }
     log.values |= {name: started[name] for name in varying if started.get(name) is not None}
-    log.doubt_after(-1)
+    log.fingerprints, log.is_legacy = log.fingerprints[:0], False
     return log

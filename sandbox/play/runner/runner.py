@@ -209,7 +209,7 @@ class Runner:
         overridden = {tuning.name_for(name) for name in overrides or ()}
         replayed = adapted(recorded, tuning.showing(recorded.values).with_values(overrides or {}), overridden)
         if not overrides:
-            replayed.fingerprints = recorded.fingerprints[:]
+            replayed.fingerprints, replayed.is_legacy = recorded.fingerprints[:], recorded.is_legacy
         self._time.what_if, self._seed = None, recorded.seed
         if self._time.start(self._kind, replayed):
             self._time.playback = Playback(recording.engine, recording.source != self._source_hash())
