@@ -6,9 +6,8 @@ from pathlib import Path
 
 from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
 from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, tell, writing
-from sandbox.play.files import json_text, write_text
-from sandbox.play.handover.blueprint import blueprint_of
-from sandbox.play.handover.script import script_of
+from sandbox.play.export import document_of, export_json, export_python
+from sandbox.play.files import write_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,15 +25,15 @@ def execute(options: argparse.Namespace) -> None:
         for step in range(options.steps):
             runner.step()
             stop_on_error(runner, f" (in step {step + 1})")
+    name = out.stem if out else runner._name
+    is_python = options.python or (out and out.suffix.lower() == ".py")
     try:
-        blueprint = blueprint_of(runner)
+        document = document_of(runner)
+        text = export_python(document, name, runner.scene.camera._region) if is_python else export_json(document)
     except ValueError as error:
         raise CommandError(error, WRONG_CALL) from None
-    for note in blueprint["left_out"]:
+    for note in document.left_out:
         tell(f"left out: {note}")
-    name = out.stem if out else runner._name
-    is_code = options.python or (out and out.suffix.lower() == ".py")
-    text = script_of(blueprint, name, runner.scene.camera._region) if is_code else json_text(blueprint)
     if out:
         with writing(out):
             write_text(out, text)

@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.core.base.table import IndexArray as IndexArray
+from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State as State
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import KINDS
+from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import joint_at, public_joint_mask
+from sandbox.physics.swarm.points import living_span
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.swarm.swarm import Swarm
+from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.world_base import Snapshot, WorldBase
 
 # Worlds
@@ -108,6 +110,11 @@ def row_of(handle: Handle) -> int:
     return handle._index
 
 
+def generation_of(handle: Handle) -> int:
+    """Return the serial number of the item that a handle names. No other item of its table ever has that number."""
+    return handle._generation
+
+
 def rows_of(bodies: Bodies) -> IndexArray:
     """Return the rows of the living members of a `Bodies`."""
     return bodies._rows()
@@ -138,6 +145,39 @@ def joints_on(body: Body, max_count: int) -> list[Joint]:
     is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
     rows = np.flatnonzero(is_attached & public_joint_mask(body._state))[:max_count]
     return [joint_at(body._state, row) for row in rows.tolist()]
+
+
+def convex_pieces(shape: Shape) -> list[list[list[float]]]:
+    """Return the corners of each convex piece of a shape, counter-clockwise and in the frame of its body."""
+    return [(hull.vertices[:, :2] + hull.centroid).tolist() for hull in shape._hulls]
+
+
+# Swarms
+
+
+def emitters_of(swarm: Swarm) -> list[Emitter]:
+    """Return the emitters of a swarm, oldest first."""
+    emitters = [Emitter(swarm._data, row) for row in swarm._data.emitters.living().tolist()]  # type: ignore[arg-type]
+    for emitter in emitters:
+        emitter._swarm = swarm
+    return emitters
+
+
+def emitted_mass(swarm: Swarm) -> float:
+    """Return the mass of each point that a swarm's emitters add, in kg."""
+    return float(swarm._row()["mass"])
+
+
+def pinned_mask(swarm: Swarm) -> NDArray[np.bool_]:
+    """Return, for each point of a swarm, whether the point is pinned."""
+    return np.asarray(swarm._masses < 0)
+
+
+def springs_of(swarm: Swarm) -> dict[str, NDArray[Any]]:
+    """Return the springs of a swarm, as the arguments of `Swarm.add_springs` that would make them."""
+    springs = swarm._data.springs.array[1:]
+    pairs = np.column_stack([springs["a"], springs["b"]]) - living_span(swarm._data).start
+    return {"pairs": pairs} | {name: springs[name] for name in ("length", "stiffness", "damping")}
 
 
 def has_emitters(swarm: Swarm) -> bool:

@@ -9,9 +9,8 @@ from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.physics.views import dimensions_of
-from sandbox.play.files import json_text, write_text
-from sandbox.play.handover.blueprint import blueprint_of
-from sandbox.play.handover.script import script_of
+from sandbox.play.export import document_of, export_json, export_python
+from sandbox.play.files import write_text
 from sandbox.play.measure.probes import Probes
 from sandbox.play.scene.catalog import scene_files
 from sandbox.render.still import save_png
@@ -44,7 +43,7 @@ class Sharing:
             "clip": self._switch_clip,
             "screenshot": lambda: self._save(self._dated("screenshots", "png"), self._write_screenshot),
             "plots": lambda: self._save(self._dated("exports", "csv"), probes.write_csv),
-            "export": lambda: self._save(self._dated("exports", "json"), self._write_blueprint),
+            "export": lambda: self._save(self._dated("exports", "json"), self._write_export),
         }
 
     def draw(self, ui: Ui, column: Column, actions: Mapping[str, Callable[[], object]]) -> None:
@@ -104,12 +103,12 @@ class Sharing:
     def _write_screenshot(self, file: Path) -> None:
         save_png(self._stage.picture.opaque(), file)
 
-    def _write_blueprint(self, file: Path) -> str:
-        write_text(file, json_text(blueprint := blueprint_of(self._runner)))
-        return "".join(f", without {note}" for note in blueprint["left_out"])
+    def _write_export(self, file: Path) -> str:
+        write_text(file, export_json(document := document_of(self._runner)))
+        return "".join(f", without {note}" for note in document.left_out)
 
     def _write_scene(self, file: Path) -> str:
-        view, blueprint = self._stage.view, blueprint_of(self._runner)
+        view, document = self._stage.view, document_of(self._runner)
         region = view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
-        write_text(file, script_of(blueprint, file.stem, region))
-        return "".join(f", without {note}" for note in blueprint["left_out"])
+        write_text(file, export_python(document, file.stem, region))
+        return "".join(f", without {note}" for note in document.left_out)

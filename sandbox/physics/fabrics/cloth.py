@@ -12,7 +12,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, check_indices
 from sandbox.physics.base.errors import warn
 from sandbox.physics.base.limits import MAX_BODIES, check_room
-from sandbox.physics.fabrics.fabric import Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
+from sandbox.physics.fabrics.fabric import Recipe, Sheet, add_bends, add_fabric, add_faces, check_stiffness, link_fields
 from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
@@ -89,7 +89,9 @@ def add_cloth(
     row, column = np.divmod(np.arange(columns * rows), columns)
     rest = np.column_stack([column * across, -row * down])
     positions = (rest * (1, -1) @ material["axes"] if "axes" in material else rest) + corner
-    bodies = add_fabric(state, positions, radius, MASS_PER_SQUARE_METRE * width * height, options)
+    bodies = add_fabric(
+        state, Recipe("cloth", folds), positions, radius, MASS_PER_SQUARE_METRE * width * height, options
+    )
     state.bodies.column("rest_position")[bodies] = rest
     state.bodies.column("tethered")[bodies] = stretch is None
 

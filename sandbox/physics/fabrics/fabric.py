@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.options import OPTIONS
 from sandbox.physics.fabrics.particles import Particles, add_particles
+from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import Fields, fields_of
 
@@ -25,6 +26,19 @@ DAMPING_TIME = 0.004
 """s. A fabric's springs are damped by this times their stiffness, which calms ripples and spares slow swings."""
 NOTICEABLE = 1.25
 """A spring is warned of once it needs this many times the substeps that it has."""
+
+
+class Recipe(NamedTuple):
+    """How a fabric was made. Options that can change later, such as stiffness, are kept in its joints instead.
+
+    Each row of `State.fabrics` holds a `fabric_id`, and has the recipe of that fabric as its object. A recipe is
+    immutable, because snapshots and forks share it.
+    """
+
+    type: str  # "rope", "cloth" or "soft_body".
+    folds: bool = False  # Whether the links of a cloth go slack.
+    shape: Shape | None = None  # The outline of a soft body.
+    particles: int = 0  # The number of particles that was asked of a soft body. It may have a few more or fewer.
 
 
 class Fabric(Particles):
@@ -118,13 +132,22 @@ def link_fields(length: Any, pulls_only: Any, ratio: Any, stiffness: float | Non
     return fields | {"kind": SPRING, "high": math.inf, "low": -math.inf}
 
 
-def add_fabric(state: State, positions: Floats, radius: float, mass: float, options: Mapping[str, Any]) -> IndexArray:
+def add_fabric(
+    state: State, recipe: Recipe, positions: Floats, radius: float, mass: float, options: Mapping[str, Any]
+) -> IndexArray:
     """Its particles. They share `mass`, unless the options say otherwise."""
     if "mass" in options or "density" not in options:
         options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
     rows = add_particles(state, positions, None, radius, options)
     state.settings.column("fabric_count")[0] += 1
-    state.bodies.column("fabric_id")[rows] = state.settings.column("fabric_count")[0]
+    table, fabric_ids = state.fabrics, state.bodies.column("fabric_id")
+    # Drop the recipes of fabrics that have no particles left. That reads every body, so it is done only when the
+    # number of recipes reaches a power of two.
+    if table.living_count().bit_count() == 1:
+        table.remove(np.flatnonzero((table.array != 0) & ~np.isin(table.array, fabric_ids)))
+    row = table.add()
+    table.objects[row] = recipe
+    table.array[row] = fabric_ids[rows] = state.settings.column("fabric_count")[0]
     return rows
 
 

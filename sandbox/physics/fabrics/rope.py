@@ -12,7 +12,7 @@ from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.limits import MAX_BODIES, MAX_CORNERS, check_room
 from sandbox.physics.bodies.body import Body, checked_row
-from sandbox.physics.fabrics.fabric import Fabric, add_bends, add_fabric, check_stiffness, link_fields
+from sandbox.physics.fabrics.fabric import Fabric, Recipe, add_bends, add_fabric, check_stiffness, link_fields
 from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
@@ -99,7 +99,7 @@ def add_rope(
     along = _distances(curve)
     stations = np.linspace(0, along[-1], segments + 1)
     positions = np.column_stack([np.interp(stations, along, axis) for axis in curve.T])
-    rows = add_fabric(state, positions, radius, MASS_PER_METRE * length, options)
+    rows = add_fabric(state, Recipe("rope"), positions, radius, MASS_PER_METRE * length, options)
     create_joints(state, segments, fields | {"a": rows[:-1], "b": rows[1:], "width": 2 * radius})
     if bend:
         add_bends(state, rows, link, 1.0, bend, fabric=False)

@@ -12,7 +12,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.limits import check_room
-from sandbox.physics.fabrics.fabric import Sheet, add_fabric, add_faces
+from sandbox.physics.fabrics.fabric import Recipe, Sheet, add_fabric, add_faces
 from sandbox.physics.geometry.hulls import cross
 from sandbox.physics.geometry.polygons import triangles_of
 from sandbox.physics.geometry.shapes import Shape, check_shape
@@ -83,9 +83,9 @@ def add_soft_body(
     density = checks.number("density", options.pop("density", shape.density or 1.0), checks.POSITIVE)
 
     turned = (rest @ (1, 1j)) * turn
-    rows = add_fabric(
-        state, np.column_stack([turned.real, turned.imag]) + position, radius, density * shape.area, options
-    )
+    positions = np.column_stack([turned.real, turned.imag]) + position
+    recipe = Recipe("soft_body", shape=shape, particles=count)
+    rows = add_fabric(state, recipe, positions, radius, density * shape.area, options)
     state.bodies.column("rest_position")[rows] = rest - rest.mean(axis=0)
     state.bodies.column("next_in_ring")[rows] = np.roll(rows, -1)
     state.bodies.column("area_ratio")[rows] = shape.area / (len(rows) * math.pi * radius**2)
@@ -101,7 +101,6 @@ def add_soft_body(
     add_faces(state, rows[triangles_of(rest)], 0)
     record = state.soft_bodies.add()
     state.soft_bodies.array[record] = (rows[0], len(rows), _area(rest), hertz, ratio, 0.0)
-    state.soft_bodies.objects[record] = (shape, count)
     body = SoftBody(state, rows)
     body[body.kind != "static"].velocities = velocity
     return body

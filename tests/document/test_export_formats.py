@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Chain, Circle, Polygon, Runner, Scene, Vortex, Water
-from sandbox.play.handover.blueprint import blueprint_of
-from sandbox.play.handover.script import script_of
+from sandbox import Box, Capsule, Chain, Circle, Polygon, Runner, Scene, Vortex, Water, World
+from sandbox.document.capture import capture
+from sandbox.physics.views import count_of
+from sandbox.play.export import document_of, export_json, export_python
 from tests.scenes.test_bundled import FLAT, LIGHT
 from tests.setups import run
 
@@ -16,9 +17,13 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 DERIVED = ("id", "name", "anchor_a", "anchor_b", "reference_angle", "angle", "translation", "limits", "rest", "axis")
 
 
+def exported(runner):
+    return json.loads(export_json(document_of(runner)))
+
+
 def rebuilt(runner, folder, name="saved"):
     file = folder / f"{name}.py"
-    file.write_text(script_of(blueprint_of(runner), name, runner.scene.camera._region), encoding="utf-8")
+    file.write_text(export_python(document_of(runner), name, runner.scene.camera._region), encoding="utf-8")
     again = Runner(file)
     assert again.error is None
     return again
@@ -39,7 +44,7 @@ def assert_alike(ours, theirs, where=""):
 
 def essence(runner):
     """Its blueprint in an order of its own, without what depends on how it was built."""
-    data = blueprint_of(runner)
+    data = exported(runner)
     bodies = sorted(data["bodies"], key=lambda body: (np.round(body["position"], 3).tolist(), len(body["shapes"])))
     places = {body["id"]: place for place, body in enumerate(bodies)} | {None: -1}
     for body in bodies:
@@ -139,4 +144,31 @@ def test_the_sample_of_version_1_is_still_what_is_written():
         return list(map(known, new, old)) if isinstance(old, list) else new
 
     sample = json.loads((SAMPLES / "export-1.json").read_text())
-    assert_alike(sample, known(blueprint_of(Runner(Everything)), sample) | {"engine": sample["engine"]})
+    assert_alike(sample, known(exported(Runner(Everything)), sample) | {"engine": sample["engine"]})
+
+
+def test_ids_stay_when_other_things_are_removed_but_those_in_the_file_are_positions():
+    runner = Runner(Everything)
+    before = document_of(runner)
+    runner.world.bodies[0].remove()
+    runner.scene.hinge.remove()
+    runner.scene.rope.remove()
+    after = document_of(runner)
+    assert after.fabrics == before.fabrics[1:]
+    assert all(body in before.bodies for body in after.bodies)
+    assert all(joint in before.joints for joint in after.joints)
+    assert [body["id"] for body in exported(runner)["bodies"]] == list(range(len(after.bodies)))
+
+
+def test_a_world_needs_no_runner_and_its_fabrics_survive_a_fork_and_a_restore():
+    world = World()
+    jelly = world.add_soft_body(Box(1, 1), particles=12)
+    before, snapshot = capture(world, "jelly", {}, {}), world.snapshot()
+    assert [(fabric.type, fabric.options["particles"]) for fabric in before.fabrics] == [("soft_body", 12)]
+    assert capture(world.fork(), "jelly", {}, {}) == before
+    jelly.remove()
+    for _ in range(50):
+        world.add_rope([(0, 0), (1, 0)]).remove()
+    assert (count_of(world, "fabrics"), capture(world, "jelly", {}, {}).fabrics) == (1, [])
+    world.restore(snapshot)
+    assert capture(world, "jelly", {}, {}) == before

@@ -1,62 +1,74 @@
-"""Writing a blueprint as the source of a scene, on the public API alone."""
+"""Writing a document as the source of a scene, which rebuilds the world through the public API alone.
+
+The functions here read the document as `plain_data` lays it out, so the id of a body or a joint is its list index.
+"""
 
 import ast
 import itertools
 import keyword
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from sandbox.physics.base.vec2 import Vec2
-from sandbox.play.handover.blueprint import BODY_OPTIONS, MATERIALS, MOTION, Data
-from sandbox.play.handover.source import Code, assignment, call, exact
-from sandbox.play.scene.catalog import class_name_of, title_of
-from sandbox.play.scene.scene import Scene
+from sandbox.document.formats.export_json import plain_data
+from sandbox.document.formats.python_source import Code, assignment, call, exact
+from sandbox.document.schema import BODY_OPTIONS, MATERIALS, MOTION, Document, Options, Point
 
 LEAST_BATCH = 4
 """This many alike in a row are added by one call."""
-DEFAULTS: Data = {
+DEFAULTS: Options = {
     **{name: [0, 0] for name in ("position", "velocity", "velocities", "center")},
     **{"kind": "dynamic", "friction": 0.6, "gravity_scale": 1, "layer": "default", "scale": 1},
 }
 """Any other option is by default zero, False or None."""
 
 
-def script_of(blueprint: Data, name: str, region: tuple[Vec2, Vec2] | None) -> str:
-    script = _Script(blueprint)
+def scene_source(
+    document: Document,
+    title: str,
+    class_name: Callable[[list[str]], str],
+    reserved: Iterable[str],
+    region: tuple[Point, Point] | None,
+) -> str:
+    """Return the source of a scene file that rebuilds a document.
+
+    `title` names the original scene in the docstring. `class_name` is given the names that the file imports, and
+    returns a different name for the class. `reserved` lists the attributes that the scene must not assign. `region`
+    holds two opposite corners for the camera to frame.
+    """
+    script = _Script(plain_data(document), reserved)
     if region:
         script.lines += ["", call("self.camera.frame", *region)]
     body = "\n".join(script.lines)
     calls = (node.func for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Call))
     imports = sorted({"Scene", *(f.id for f in calls if isinstance(f, ast.Name) and f.id[0].isupper())})
-    kind = class_name_of(name, imports)
-    origin = re.sub(r"[^\w .-]", "", title_of(blueprint["scene"]))
+    origin = re.sub(r"[^\w .-]", "", title)
     return "\n".join(
         [
-            f"from sandbox import {', '.join(imports)}\n\n\nclass {kind}(Scene):",
-            f'    """The world of {origin} after {blueprint["time"]:.1f} s, without its rules."""\n',
+            f"from sandbox import {', '.join(imports)}\n\n\nclass {class_name(imports)}(Scene):",
+            f'    """The world of {origin} after {document.time:.1f} s, without its rules."""\n',
             "    def build(self) -> None:",
-            *(f"        # Left out: {' '.join(note.split())}." for note in blueprint["left_out"]),
+            *(f"        # Left out: {' '.join(note.split())}." for note in document.left_out),
             *(f"        {line}".rstrip() for line in body.split("\n")),
             "",
         ]
     )
 
 
-def _given(options: Data) -> Data:
+def _given(options: Options) -> Options:
     """Without those at their defaults."""
     return {name: value for name, value in options.items() if value not in (None, DEFAULTS.get(name, 0))}
 
 
-def _shape(shape: Data, *keep: str) -> Code:
+def _shape(shape: Options, *keep: str) -> Code:
     """With those of its own options that are named."""
     sizes = {name: shape[name] for name in ("width", "height", "a", "b", "radius", "points") if name in shape}
     options = _given({name: shape.get(name) for name in ("center", "angle", "loop")})
     return call(shape["type"].capitalize(), *sizes.values(), **options, **{name: shape[name] for name in keep})
 
 
-def _materials(shapes: list[Data]) -> Data:
+def _materials(shapes: list[Options]) -> Options:
     """The body's. A colour is the body's only if every shape has one."""
     first = shapes[0] if shapes else {}
     colorless = {"color": None} if any(shape["color"] is None for shape in shapes) else {}
@@ -64,34 +76,34 @@ def _materials(shapes: list[Data]) -> Data:
     return {name: first.get(name) for name in MATERIALS} | colorless | solid
 
 
-def _options(body: Data) -> Data:
+def _options(body: Options) -> Options:
     options = {name: body[name] for name in BODY_OPTIONS} | _materials(body["shapes"])
     options["sprite"] = body["sprite"] and call("Sprite", **body["sprite"])
     return options | ({"mass": None} if body["kind"] != "dynamic" else {})
 
 
-def _shared(rows: list[Data]) -> Data:
+def _shared(rows: list[Options]) -> Options:
     """For each option, the one value that all have, or else a list."""
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {name: values[0] if values == values[:1] * len(values) else values for name, values in columns.items()}
 
 
-def _layers(body: Data) -> Data:
+def _layers(body: Options) -> Options:
     return {} if body["collides_with"] is None else {"collides_with": body["collides_with"]}
 
 
 class _Script:
     """The lines of `build`."""
 
-    def __init__(self, blueprint: Data) -> None:
-        self._bodies = [_steadied(body) for body in blueprint["bodies"]]
+    def __init__(self, data: Options, reserved: Iterable[str]) -> None:
+        self._bodies = [_steadied(body) for body in data["bodies"]]
         self._refs: dict[int | None, Code] = {None: Code("None")}
-        self._taken = {*dir(Scene), *Scene.__annotations__}
-        self._joined = {joint[end] for joint in blueprint["joints"] for end in "ab"}
-        settings = blueprint["world"] | {"dt": _period(blueprint["world"]["dt"])}
+        self._taken = set(reserved)
+        self._joined = {joint[end] for joint in data["joints"] for end in "ab"}
+        settings = data["world"] | {"dt": _period(data["world"]["dt"])}
         self.lines = ["world = self.world", *(assignment(f"world.{name}", value) for name, value in settings.items())]
 
-        fabrics, joints = blueprint["fabrics"], blueprint["joints"]
+        fabrics, joints = data["fabrics"], data["joints"]
         woven = {place for fabric in fabrics for place in fabric["bodies"]}
         self.lines.append("")
         for _, run in itertools.groupby((body for body in self._bodies if body["id"] not in woven), _likeness):
@@ -101,8 +113,8 @@ class _Script:
         inner = {place for fabric in fabrics for place in fabric["joints"]}
         ties = self._tie(fabrics, joints)
         self._section(self._joint(joint) for joint in joints if joint["id"] not in inner and joint["id"] not in ties)
-        self._section(map(_field, blueprint["fields"]))
-        for swarm in blueprint["swarms"]:
+        self._section(map(_field, data["fields"]))
+        for swarm in data["swarms"]:
             self._section(_swarm(swarm, self._attribute("swarm")))
 
     def _section(self, lines: Iterable[str]) -> None:
@@ -116,12 +128,12 @@ class _Script:
         self._taken.add(name := next(one for one in itertools.chain([stem], numbered) if one not in self._taken))
         return Code(f"self.{name}")
 
-    def _group(self, bodies: list[Data], kind: str) -> Code:
+    def _group(self, bodies: list[Options], kind: str) -> Code:
         name = self._attribute((bodies[0]["name"] or kind).partition("[")[0])
         self._refs |= {body["id"]: Code(f"{name}[{index}]") for index, body in enumerate(bodies)}
         return name
 
-    def _add_bodies(self, bodies: list[Data]) -> None:
+    def _add_bodies(self, bodies: list[Options]) -> None:
         if len(bodies) >= LEAST_BATCH:
             motion = [{plural: body[name] for name, plural in MOTION.items()} for body in bodies]
             options = _shared([{**moves, **_options(body)} for moves, body in zip(motion, bodies, strict=True)])
@@ -146,7 +158,7 @@ class _Script:
             options = _given({name: body[name] for name in MOTION} | options) | _layers(body)
             self.lines.append(call(target, *shapes, **options))
 
-    def _add_fabric(self, fabric: Data, joints: list[Data]) -> None:
+    def _add_fabric(self, fabric: Options, joints: list[Options]) -> None:
         """It is made at rest, and then put as it is."""
         bodies, kind = [self._bodies[place] for place in fabric["bodies"]], fabric["type"]
         name, radius = self._group(bodies, kind), bodies[0]["shapes"][0]["radius"]
@@ -183,7 +195,7 @@ class _Script:
                 lines.append(call(f"{name}.pin", held) if state == "static" else f'{name}[{held}].kind = "kinematic"')
         self._section(lines)
 
-    def _tie(self, fabrics: list[Data], joints: list[Data]) -> set[int]:
+    def _tie(self, fabrics: list[Options], joints: list[Options]) -> set[int]:
         """Pin particles to the bodies that they are hinged on. Returns the joints that this stands for."""
         woven = {place for fabric in fabrics for place in fabric["bodies"]}
         ties = [joint for joint in joints if joint["b"] in woven and joint["a"] is not None and joint.get("is_pin")]
@@ -192,7 +204,7 @@ class _Script:
             self.lines.append(call(f"{fabric}.pin", int(index), to=self._refs[joint["a"]]))
         return {joint["id"] for joint in ties}
 
-    def _joint(self, joint: Data) -> str:
+    def _joint(self, joint: Options) -> str:
         """Its angle or travel starts again from zero, so its limits and its spring's rest are shifted."""
         kind, now = joint["type"], joint.get("translation", joint.get("angle", 0.0))
         a, b = (None if joint[end] is None else self._bodies[joint[end]] for end in "ab")
@@ -206,7 +218,7 @@ class _Script:
             words = ("hertz", "damping_ratio") if joint["by_frequency"] else ("stiffness", "damping")
             options |= {word: joint[word] for word in words}
             options |= {"rest": joint["rest"] - now or None} if "rest" in joint else {}
-        placed: list[Any] = [Vec2(*joint["axis"]).rotated(a["angle"] if a else 0.0)] if "axis" in joint else []
+        placed: list[Any] = [_rotated(joint["axis"], a["angle"] if a else 0.0)] if "axis" in joint else []
         if kind in ("rod", "spring", "pulley"):
             options = {"anchor_a": start, "anchor_b": end} | options
             options["length"] = None if kind == "pulley" or (kind == "rod" and limits) else joint["length"]
@@ -219,7 +231,7 @@ class _Script:
         return f"{line}\n{assignment(f'{named}.length', joint['length'])}" if kind == "pulley" else line
 
 
-def _steadied(body: Data) -> Data:
+def _steadied(body: Options) -> Options:
     """Without the traces of motion that rounding leaves in a body at rest."""
     still = {name: round(body[name], 9) for name in ("angle", "spin")}
     return body | still | {"velocity": [round(part, 9) for part in body["velocity"]]}
@@ -229,15 +241,21 @@ def _period(dt: float) -> Any:
     return Code(f"1 / {round(1 / dt)}") if 1 / round(1 / dt) == dt else dt
 
 
-def _to_world(body: Data | None, point: list[float]) -> Vec2:
-    return Vec2(*point).rotated(body["angle"]) + body["position"] if body else Vec2(*point)
+def _rotated(vector: Point, angle: float) -> Point:
+    (x, y), cos, sin = vector, math.cos(angle), math.sin(angle)
+    return x * cos - y * sin, x * sin + y * cos
 
 
-def _is_ball(shape: Data) -> bool:
+def _to_world(body: Options | None, point: Point) -> Point:
+    """Convert a point from a body's frame to world coordinates. A `body` of None stands for the world."""
+    return [p + q for p, q in zip(_rotated(point, body["angle"]), body["position"], strict=True)] if body else point
+
+
+def _is_ball(shape: Options) -> bool:
     return bool(shape["type"] == "circle" and shape["center"] == [0, 0])
 
 
-def _likeness(body: Data) -> Any:
+def _likeness(body: Options) -> Any:
     """Equal for bodies that one call can add."""
     if len(body["shapes"]) != 1:
         return body["id"]
@@ -246,7 +264,7 @@ def _likeness(body: Data) -> Any:
     return outline, body["kind"], body["collides_with"], (body["name"] or "").partition("[")[0]
 
 
-def _damage(name: str, cloth: Data, joints: list[Data]) -> list[str]:
+def _damage(name: str, cloth: Options, joints: list[Options]) -> list[str]:
     """Take from a whole cloth the links and particles that this one has lost."""
     (columns, rows), places = cloth["grid"], dict(zip(cloth["bodies"], cloth["places"], strict=True))
     whole, left = range(columns * rows), set(cloth["places"])
@@ -263,13 +281,13 @@ def _damage(name: str, cloth: Data, joints: list[Data]) -> list[str]:
     return lines
 
 
-def _field(field: Data) -> str:
+def _field(field: Options) -> str:
     values = {name: value for name, value in field.items() if name not in ("type", "region")}
     region = {"region": _shape(field["region"])} if field["region"] else {}
     return call("world.add_field", call(field["type"].capitalize(), **values), **region)
 
 
-def _swarm(swarm: Data, name: Code) -> list[str]:
+def _swarm(swarm: Options, name: Code) -> list[str]:
     apart = ("positions", "emitters", "emitted_mass", "pinned", "springs")
     options = {key: value for key, value in swarm.items() if key not in apart}
     if len(set(swarm["mass"])) < 2:

@@ -1,0 +1,172 @@
+"""Reading a world into a `Document`. The id of each thing is the generation of its row, which is never reissued."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from sandbox.document import schema
+from sandbox.document.schema import BODY_OPTIONS, MATERIALS, MOTION, Document, Options
+from sandbox.physics import views
+from sandbox.physics.bodies.sprites import Sprite
+from sandbox.physics.fabrics.pieces import Piece, pieces_of
+from sandbox.physics.fields import Attractor, Drag, Force, Vortex, Water, Wind
+from sandbox.physics.geometry.shapes import OVERRIDES, Box, Capsule, Chain, Circle, Polygon, Segment, Shape
+from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
+from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
+from sandbox.physics.kit.character import DEFAULTS as CHARACTER_OPTIONS
+from sandbox.physics.swarm.swarm import Swarm, SwarmOptions
+from sandbox.physics.views import State, field_of
+from sandbox.physics.world import World
+
+MAX_SWARM_POINTS = 20_000
+"""A swarm that has more points than this is captured without its points and springs."""
+
+TYPE_NAMES: dict[type, str] = {
+    **{Circle: "circle", Box: "box", Polygon: "polygon", Capsule: "capsule", Segment: "segment", Chain: "chain"},
+    **{Hinge: "hinge", Weld: "weld", Slider: "slider", Wheel: "wheel", Gear: "gear"},
+    **{Rod: "rod", Spring: "spring", Pulley: "pulley"},
+    **{Wind: "wind", Drag: "drag", Attractor: "attractor", Vortex: "vortex", Water: "water"},
+}
+"""The `type` that each class has in documents and files."""
+WORLD_SETTINGS = ("gravity", "substeps", "dt", "sleep", "bounce_threshold")
+JOINT_OPTIONS = ("limits", "motor_speed", "max_torque", "max_force", "ratio", "length", "break_force", "collide")
+SPRING_OPTIONS = ("stiffness", "damping", "hertz", "damping_ratio")
+EMITTER_OPTIONS = ("position", "rate", "velocity", "spread", "radius")
+
+
+def capture(world: World, scene: str, values: Options, names: Mapping[Any, str]) -> Document:
+    """Describe a 2D world as it is at this moment. Raise ValueError for a 3D world.
+
+    `scene` and `values` are the name and the tunables of the scene. `names` maps bodies and joints to their names.
+    """
+    if views.dimensions_of(world) == 3:
+        raise ValueError("exporting is not available in 3D")
+    state, left_out = views.state_of(world), list[str]()
+    body_ids = state.bodies.generations.tolist()
+    return Document(
+        scene=scene,
+        time=world.time,
+        values=values,
+        world={name: value for name in WORLD_SETTINGS if (value := getattr(world, name)) is not None},
+        bodies=_bodies(world, names),
+        joints=[_joint(joint, names.get(joint), body_ids) for joint in world.joints],
+        fabrics=[_fabric(state, piece) for piece in pieces_of(state)],
+        characters=[
+            schema.Character(body_ids[row["body"]], {name: float(row[name]) for name in CHARACTER_OPTIONS})
+            for row in state.characters.array[state.characters.living()]
+        ],
+        fields=_fields(state, left_out),
+        swarms=[_swarm(swarm, left_out) for swarm in world.swarms],
+        left_out=left_out,
+    )
+
+
+def _type_name(thing: Shape | Joint | Force) -> str:
+    return next(name for kind, name in TYPE_NAMES.items() if isinstance(thing, kind))
+
+
+def _attributes(thing: Any, *names: str) -> Options:
+    return {name: getattr(thing, name) for name in names}
+
+
+def _arguments(thing: Shape | Sprite) -> Options:
+    """Return the arguments that a shape or a sprite was made with, except for density and materials."""
+    return _attributes(thing, *(f.name for f in dataclasses.fields(thing) if f.init and f.name not in OVERRIDES))
+
+
+def _bodies(world: World, names: Mapping[Any, str]) -> list[schema.Body]:
+    """Describe all bodies. Each option is read for all of them at once, which is far faster than body by body."""
+    bodies, table = world.bodies, views.state_of(world).bodies
+    rows = views.rows_of(bodies)
+    options, materials = ({key: getattr(bodies, key).tolist() for key in keys} for keys in (BODY_OPTIONS, MATERIALS))
+    columns = {name: getattr(bodies, plural).tolist() for name, plural in MOTION.items()}
+    columns["id"] = table.generations[rows].tolist()
+    columns["collides_with"] = [None if layers is None else sorted(layers) for layers in bodies.collides_with]
+    columns["sprite"] = [sprite and _arguments(sprite) | {"file": str(sprite.file)} for sprite in bodies.sprite]
+    columns["center_of_mass"] = table.column("local_center")[rows].tolist()
+    columns["inertia"] = (table.column("unit_inertia")[rows] * bodies.mass).tolist()
+    described = []
+    for index, (body, extras) in enumerate(zip(bodies, table.objects[rows], strict=True)):
+        own, material, rest = ({key: part[key][index] for key in part} for part in (options, materials, columns))
+        shapes = [_collision_shape(shape, material, extras.density) for shape in body.shapes]
+        described.append(schema.Body(name=names.get(body), options=own, shapes=shapes, **rest))
+    return described
+
+
+def _geometry(shape: Shape) -> schema.Shape:
+    return schema.Shape(_type_name(shape), _arguments(shape))
+
+
+def _collision_shape(shape: Shape, body_material: Options, body_density: float) -> schema.Shape:
+    """Describe a shape of a body. The shape takes from the body each material value that it does not set itself."""
+    options = _arguments(shape)
+    if isinstance(shape, Polygon):
+        options["convex_pieces"] = views.convex_pieces(shape)
+    options |= body_material | {name: value for name in MATERIALS if (value := getattr(shape, name)) is not None}
+    options["relative_density"] = shape.density / body_density if shape.density else 1.0
+    return schema.Shape(_type_name(shape), options)
+
+
+def _joint(joint: Joint, name: str | None, body_ids: list[int]) -> schema.Joint:
+    """Describe a joint. `body_ids` has the id for each row of the bodies, and 0 for row 0, which is the world."""
+    options = _attributes(joint, *(option for option in JOINT_OPTIONS if hasattr(type(joint), option)))
+    if options.get("limits"):
+        options["limits"] = [None if math.isinf(limit) else limit for limit in options["limits"]]
+    if isinstance(joint, Hinge | Slider | Wheel):
+        options["rest"] = joint.rest
+    if isinstance(joint, Hinge | Slider | Wheel | Spring):
+        options |= _attributes(joint, *SPRING_OPTIONS) | {"by_frequency": field_of(joint, "by_frequency")}
+    if isinstance(joint, Spring):
+        options["pulls_only"] = field_of(joint, "pulls_only")
+    elif isinstance(joint, Pulley):
+        options |= _attributes(joint, "over_a", "over_b")
+    elif not isinstance(joint, Rod):
+        options["reference_angle"] = field_of(joint, "reference_angle")
+    if isinstance(joint, Slider | Wheel):
+        options |= {"axis": field_of(joint, "local_axis"), "translation": joint.translation}
+    if isinstance(joint, Hinge | Wheel):
+        options["angle"] = joint.angle
+    if isinstance(joint, Hinge):
+        options["is_pin"] = field_of(joint, "is_pin")
+    a, b = (body_ids[field_of(joint, end)] for end in "ab")
+    anchors = field_of(joint, "anchor_a"), field_of(joint, "anchor_b")
+    return schema.Joint(views.generation_of(joint), name, _type_name(joint), a or None, b, *anchors, options)
+
+
+def _fabric(state: State, piece: Piece) -> schema.Fabric:
+    options = {name: _geometry(value) if name == "shape" else value for name, value in piece.options.items()}
+    options["break_force"] = piece.fabric.break_force
+    bodies = state.bodies.generations[views.rows_of(piece.fabric)].tolist()
+    return schema.Fabric(bodies[0], piece.type, options, bodies, state.joints.generations[piece.links].tolist())
+
+
+def _fields(state: State, left_out: list[str]) -> list[schema.Field]:
+    """Describe the built-in fields, and add a note to `left_out` for each field that is a Python function."""
+    table, fields = state.force_fields, []
+    for row in table.living():
+        force, region = table.objects[row]
+        if isinstance(force, Force):
+            region = region and _geometry(region)
+            fields.append(schema.Field(int(table.generations[row]), _type_name(force), dict(vars(force)), region))
+        else:
+            left_out.append(f"the field {getattr(force, '__name__', type(force).__name__)}, which is a function")
+    return fields
+
+
+def _swarm(swarm: Swarm, left_out: list[str]) -> schema.Swarm:
+    """Describe a swarm, and add a note to `left_out` if the swarm has too many points to include."""
+    kept = slice(None)
+    if len(swarm) > MAX_SWARM_POINTS:
+        kept = slice(0)
+        left_out.append(f"the {len(swarm):,} points of a swarm, which are more than {MAX_SWARM_POINTS:,}")
+    return schema.Swarm(
+        id=views.generation_of(swarm),
+        options=_attributes(swarm, *SwarmOptions.__annotations__),
+        emitted_mass=views.emitted_mass(swarm),
+        emitters=[_attributes(emitter, *EMITTER_OPTIONS) for emitter in views.emitters_of(swarm)],
+        **{name: getattr(swarm, name)[kept].tolist() for name in ("positions", "velocities", "mass")},
+        pinned=views.pinned_mask(swarm)[kept].nonzero()[0].tolist(),
+        springs={name: column[kept].tolist() for name, column in views.springs_of(swarm).items()},
+    )
