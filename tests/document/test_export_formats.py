@@ -42,7 +42,7 @@ def assert_alike(ours, theirs, where=""):
         np.testing.assert_allclose(theirs, ours, 1e-5, 1e-6, err_msg=where)
 
 
-def essence(runner):
+def canonical(runner):
     """Its blueprint in an order of its own, without what depends on how it was built."""
     data = exported(runner)
     bodies = sorted(data["bodies"], key=lambda body: (np.round(body["position"], 3).tolist(), len(body["shapes"])))
@@ -63,7 +63,7 @@ def essence(runner):
 def test_a_bundled_scene_is_written_as_a_scene_that_builds_the_same_world(name, tmp_path):
     runner = run(Runner(name, values=LIGHT.get(name)), 20)
     again = rebuilt(runner, tmp_path)
-    assert_alike(essence(runner), essence(again))
+    assert_alike(canonical(runner), canonical(again))
     assert again.step()
 
 
@@ -102,7 +102,7 @@ def test_the_saved_scene_goes_on_as_the_world_would_have(tmp_path):
     runner.world.cut((40.7, 8.2), (41.7, 8.2))
     runner.scene.cloth[-1].remove()
     again = rebuilt(runner, tmp_path)
-    assert_alike(essence(runner), essence(again))
+    assert_alike(canonical(runner), canonical(again))
 
     def places(runner):
         points = np.concatenate([run(runner, 40).world.bodies.positions, runner.world.swarms[0].positions])

@@ -16,7 +16,7 @@ from sandbox.play.scene.catalog import scene_files
 from sandbox.render.still import save_png
 from sandbox.render.video import Video
 
-CLIP_WIDTH = 800
+MAX_CLIP_WIDTH = 800
 LONGEST_CLIP = 120.0
 """s. It stops by itself, in case it was forgotten."""
 
@@ -33,40 +33,40 @@ ONLY_IN_2D = ("scene", "export")
 
 
 class Sharing:
-    def __init__(self, stage: Viewport, probes: Probes, notify: Callable[[str], None]) -> None:
-        self._stage, self._runner, self._notify = stage, stage.runner, notify
+    def __init__(self, viewport: Viewport, probes: Probes, notify: Callable[[str], None]) -> None:
+        self._viewport, self._runner, self._notify = viewport, viewport.runner, notify
         self.clip: Video | None = None
-        self._filmed = 0.0
+        self._clip_seconds = 0.0
         self.actions: dict[str, Callable[[], object]] = {
-            "scene": lambda: self._save(self._new_scene(), self._write_scene),
-            "recording": lambda: self._save(self._dated("recordings", "json"), self._runner.save_recording),
-            "clip": self._switch_clip,
-            "screenshot": lambda: self._save(self._dated("screenshots", "png"), self._write_screenshot),
-            "plots": lambda: self._save(self._dated("exports", "csv"), probes.write_csv),
-            "export": lambda: self._save(self._dated("exports", "json"), self._write_export),
+            "scene": lambda: self._save(self._new_scene_path(), self._write_scene),
+            "recording": lambda: self._save(self._dated_path("recordings", "json"), self._runner.save_recording),
+            "clip": self._toggle_clip,
+            "screenshot": lambda: self._save(self._dated_path("screenshots", "png"), self._write_screenshot),
+            "plots": lambda: self._save(self._dated_path("exports", "csv"), probes.write_csv),
+            "export": lambda: self._save(self._dated_path("exports", "json"), self._write_export),
         }
 
     def draw(self, ui: Ui, column: Column, actions: Mapping[str, Callable[[], object]]) -> None:
-        for name, (label, key, about) in BUTTONS.items():
+        for name, (label, key, description) in BUTTONS.items():
             column.take(10)
             box, is_on = column.take(30), name == "clip" and self.clip is not None
-            is_offered = name not in ONLY_IN_2D or dimensions_of(self._runner.world) == 2
-            about = about if is_offered else "Only in 2D."
-            if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_offered):
+            is_enabled = name not in ONLY_IN_2D or dimensions_of(self._runner.world) == 2
+            description = description if is_enabled else "Only in 2D."
+            if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_enabled):
                 actions[name]()
             ui.text(key, (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1)
-            column.note(about, 4 if about else 0, SMALL)
+            column.note(description, 4 if description else 0, SMALL)
 
     def film(self, seconds: float) -> None:
         """Add the stage's picture to the clip, as often as the time that has passed asks for."""
-        self._filmed += min(seconds, 0.2)
+        self._clip_seconds += min(seconds, 0.2)
         try:
-            while self.clip and self.clip.seconds <= self._filmed:
-                self.clip.add(self._stage.picture.surface)
+            while self.clip and self.clip.seconds <= self._clip_seconds:
+                self.clip.add(self._viewport.picture.surface)
         except OSError as error:
             self.clip = None
             self._notify(f"Not saved: {error}")
-        if self._filmed > LONGEST_CLIP:
+        if self._clip_seconds > LONGEST_CLIP:
             self.finish_clip()
 
     def finish_clip(self) -> None:
@@ -74,13 +74,13 @@ class Sharing:
             self.clip = None
             self._save(clip.file, lambda file: clip.finish())
 
-    def _switch_clip(self) -> None:
+    def _toggle_clip(self) -> None:
         if self.clip:
             self.finish_clip()
             return
-        width, height = self._stage.view.size
-        size = (min(width, CLIP_WIDTH), max(round(height * min(CLIP_WIDTH / width, 1)), 1))
-        self.clip, self._filmed = Video(self._dated("screenshots", "gif"), size), 0.0
+        width, height = self._viewport.view.size
+        size = (min(width, MAX_CLIP_WIDTH), max(round(height * min(MAX_CLIP_WIDTH / width, 1)), 1))
+        self.clip, self._clip_seconds = Video(self._dated_path("screenshots", "gif"), size), 0.0
 
     def _save(self, file: Path, write: Callable[[Path], str | None]) -> None:
         """`write` may return a remark."""
@@ -91,24 +91,24 @@ class Sharing:
         else:
             self._notify(f"Saved {file.resolve()}{remark or ''}")
 
-    def _dated(self, folder: str, suffix: str) -> Path:
+    def _dated_path(self, folder: str, suffix: str) -> Path:
         return Path(folder, f"{self._runner._name}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f".{suffix}")
 
-    def _new_scene(self) -> Path:
+    def _new_scene_path(self) -> Path:
         stem, _, number = self._runner._name.rpartition("_")
         stem, taken = stem if stem and number.isdecimal() else self._runner._name, scene_files()
         files = (Path("scenes", f"{stem}_{count}.py") for count in itertools.count(2))
         return next(file for file in files if file.stem not in taken and not file.with_suffix(".toml").exists())
 
     def _write_screenshot(self, file: Path) -> None:
-        save_png(self._stage.picture.opaque(), file)
+        save_png(self._viewport.picture.opaque(), file)
 
     def _write_export(self, file: Path) -> str:
         write_text(file, export_json(document := document_of(self._runner)))
         return "".join(f", without {note}" for note in document.left_out)
 
     def _write_scene(self, file: Path) -> str:
-        view, document = self._stage.view, document_of(self._runner)
+        view, document = self._viewport.view, document_of(self._runner)
         region = view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
         write_text(file, export_python(document, file.stem, region))
         return "".join(f", without {note}" for note in document.left_out)

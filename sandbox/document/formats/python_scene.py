@@ -15,7 +15,7 @@ from sandbox.document.formats.export_json import plain_data
 from sandbox.document.formats.python_source import Code, assignment, call, exact
 from sandbox.document.schema import BODY_OPTIONS, MATERIALS, MOTION, Document, Options, Point
 
-LEAST_BATCH = 4
+MIN_BATCH = 4
 """This many alike in a row are added by one call."""
 DEFAULTS: Options = {
     **{name: [0, 0] for name in ("position", "velocity", "velocities", "center")},
@@ -37,10 +37,10 @@ def scene_source(
     returns a different name for the class. `reserved` lists the attributes that the scene must not assign. `region`
     holds two opposite corners for the camera to frame.
     """
-    script = _Script(plain_data(document), reserved)
+    build = _BuildMethod(plain_data(document), reserved)
     if region:
-        script.lines += ["", call("self.camera.frame", *region)]
-    body = "\n".join(script.lines)
+        build.lines += ["", call("self.camera.frame", *region)]
+    body = "\n".join(build.lines)
     calls = (node.func for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Call))
     imports = sorted({"Scene", *(f.id for f in calls if isinstance(f, ast.Name) and f.id[0].isupper())})
     origin = re.sub(r"[^\w .-]", "", title)
@@ -56,7 +56,7 @@ def scene_source(
     )
 
 
-def _given(options: Options) -> Options:
+def _without_defaults(options: Options) -> Options:
     """Without those at their defaults."""
     return {name: value for name, value in options.items() if value not in (None, DEFAULTS.get(name, 0))}
 
@@ -64,16 +64,16 @@ def _given(options: Options) -> Options:
 def _shape(shape: Options, *keep: str) -> Code:
     """With those of its own options that are named."""
     sizes = {name: shape[name] for name in ("width", "height", "a", "b", "radius", "points") if name in shape}
-    options = _given({name: shape.get(name) for name in ("center", "angle", "loop")})
+    options = _without_defaults({name: shape.get(name) for name in ("center", "angle", "loop")})
     return call(shape["type"].capitalize(), *sizes.values(), **options, **{name: shape[name] for name in keep})
 
 
 def _materials(shapes: list[Options]) -> Options:
     """The body's. A colour is the body's only if every shape has one."""
     first = shapes[0] if shapes else {}
-    colorless = {"color": None} if any(shape["color"] is None for shape in shapes) else {}
+    no_color = {"color": None} if any(shape["color"] is None for shape in shapes) else {}
     solid = {"sensor": False} if any(not shape["sensor"] for shape in shapes) else {}
-    return {name: first.get(name) for name in MATERIALS} | colorless | solid
+    return {name: first.get(name) for name in MATERIALS} | no_color | solid
 
 
 def _options(body: Options) -> Options:
@@ -82,67 +82,66 @@ def _options(body: Options) -> Options:
     return options | ({"mass": None} if body["kind"] != "dynamic" else {})
 
 
-def _shared(rows: list[Options]) -> Options:
+def _merged(rows: list[Options]) -> Options:
     """For each option, the one value that all have, or else a list."""
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {name: values[0] if values == values[:1] * len(values) else values for name, values in columns.items()}
 
 
-def _layers(body: Options) -> Options:
+def _layer_filter(body: Options) -> Options:
     return {} if body["collides_with"] is None else {"collides_with": body["collides_with"]}
 
 
-class _Script:
+class _BuildMethod:
     """The lines of `build`."""
 
     def __init__(self, data: Options, reserved: Iterable[str]) -> None:
-        self._bodies = [_steadied(body) for body in data["bodies"]]
+        self._bodies = [_without_noise(body) for body in data["bodies"]]
         self._refs: dict[int | None, Code] = {None: Code("None")}
         self._taken = set(reserved)
-        self._joined = {joint[end] for joint in data["joints"] for end in "ab"}
-        settings = data["world"] | {"dt": _period(data["world"]["dt"])}
+        self._jointed = {joint[end] for joint in data["joints"] for end in "ab"}
+        settings = data["world"] | {"dt": _time_step(data["world"]["dt"])}
         self.lines = ["world = self.world", *(assignment(f"world.{name}", value) for name, value in settings.items())]
 
         fabrics, joints = data["fabrics"], data["joints"]
-        woven = {place for fabric in fabrics for place in fabric["bodies"]}
+        particles = {index for fabric in fabrics for index in fabric["bodies"]}
         self.lines.append("")
-        for _, run in itertools.groupby((body for body in self._bodies if body["id"] not in woven), _likeness):
+        for _, run in itertools.groupby((body for body in self._bodies if body["id"] not in particles), _batch_key):
             self._add_bodies(list(run))
         for fabric in fabrics:
             self._add_fabric(fabric, joints)
-        inner = {place for fabric in fabrics for place in fabric["joints"]}
-        ties = self._tie(fabrics, joints)
-        self._section(self._joint(joint) for joint in joints if joint["id"] not in inner and joint["id"] not in ties)
-        self._section(map(_field, data["fields"]))
+        written = {index for fabric in fabrics for index in fabric["joints"]} | self._add_pins(particles, joints)
+        self._add_section(self._joint(joint) for joint in joints if joint["id"] not in written)
+        self._add_section(map(_field, data["fields"]))
         for swarm in data["swarms"]:
-            self._section(_swarm(swarm, self._attribute("swarm")))
+            self._add_section(_swarm(swarm, self._new_attribute("swarm")))
 
-    def _section(self, lines: Iterable[str]) -> None:
+    def _add_section(self, lines: Iterable[str]) -> None:
         if listed := list(lines):
             self.lines += ["", *listed]
 
-    def _attribute(self, wanted: str) -> Code:
+    def _new_attribute(self, wanted: str) -> Code:
         stem = re.sub(r"\W+", "_", wanted, flags=re.ASCII).strip("_")
         stem = stem if stem.isidentifier() and not keyword.iskeyword(stem) else f"body_{stem}"
         numbered = (f"{stem}_{number}" for number in itertools.count(2))
         self._taken.add(name := next(one for one in itertools.chain([stem], numbered) if one not in self._taken))
         return Code(f"self.{name}")
 
-    def _group(self, bodies: list[Options], kind: str) -> Code:
-        name = self._attribute((bodies[0]["name"] or kind).partition("[")[0])
+    def _name_group(self, bodies: list[Options], kind: str) -> Code:
+        name = self._new_attribute((bodies[0]["name"] or kind).partition("[")[0])
         self._refs |= {body["id"]: Code(f"{name}[{index}]") for index, body in enumerate(bodies)}
         return name
 
     def _add_bodies(self, bodies: list[Options]) -> None:
-        if len(bodies) >= LEAST_BATCH:
+        if len(bodies) >= MIN_BATCH:
             motion = [{plural: body[name] for name, plural in MOTION.items()} for body in bodies]
-            options = _shared([{**moves, **_options(body)} for moves, body in zip(motion, bodies, strict=True)])
+            options = _merged([{**moves, **_options(body)} for moves, body in zip(motion, bodies, strict=True)])
             shape = bodies[0]["shapes"][0]
-            if _is_ball(shape) and isinstance(radii := _shared([body["shapes"][0] for body in bodies])["radius"], list):
+            if _is_ball(shape) and isinstance(radii := _merged([body["shapes"][0] for body in bodies])["radius"], list):
                 shape, options["scale"] = shape | {"radius": 1}, radii
             options["positions"] = None
-            positions, name = [body["position"] for body in bodies], self._group(bodies, "bodies")
-            options = _given(options) | _layers(bodies[0])
+            positions, name = [body["position"] for body in bodies], self._name_group(bodies, "bodies")
+            options = _without_defaults(options) | _layer_filter(bodies[0])
             self.lines.append(call(f"{name} = world.add_bodies", _shape(shape), positions, **options))
             return
         for body in bodies:
@@ -152,35 +151,35 @@ class _Script:
                 own += ["density"] * (shape["relative_density"] != 1)
                 shapes.append(_shape(shape | {"density": shape["relative_density"]}, *own))
             target = "world.add_body"
-            if body["name"] or body["id"] in self._joined:
-                self._refs[body["id"]] = self._attribute(body["name"] or body["tag"] or "body")
+            if body["name"] or body["id"] in self._jointed:
+                self._refs[body["id"]] = self._new_attribute(body["name"] or body["tag"] or "body")
                 target = f"{self._refs[body['id']]} = {target}"
-            options = _given({name: body[name] for name in MOTION} | options) | _layers(body)
+            options = _without_defaults({name: body[name] for name in MOTION} | options) | _layer_filter(body)
             self.lines.append(call(target, *shapes, **options))
 
     def _add_fabric(self, fabric: Options, joints: list[Options]) -> None:
         """It is made at rest, and then put as it is."""
-        bodies, kind = [self._bodies[place] for place in fabric["bodies"]], fabric["type"]
-        name, radius = self._group(bodies, kind), bodies[0]["shapes"][0]["radius"]
-        each = _shared([_options(body | {"kind": "dynamic"}) | {"fixed_rotation": None} for body in bodies])
+        bodies, kind = [self._bodies[index] for index in fabric["bodies"]], fabric["type"]
+        name, radius = self._name_group(bodies, kind), bodies[0]["shapes"][0]["radius"]
+        each = _merged([_options(body | {"kind": "dynamic"}) | {"fixed_rotation": None} for body in bodies])
         masses = each.pop("mass")
-        make = {key: fabric.get(key) for key in ("stiffness", "stretch", "shear", "bend", "folds", "break_force")}
+        material = {key: fabric.get(key) for key in ("stiffness", "stretch", "shear", "bend", "folds", "break_force")}
         common = {key: value for key, value in each.items() if not isinstance(value, list)}
         mass = (masses[0] if isinstance(masses, list) else masses) * math.prod(fabric.get("grid", [len(bodies)]))
-        options = _given(common | {"mass": mass}) | _layers(bodies[0])
+        options = _without_defaults(common | {"mass": mass}) | _layer_filter(bodies[0])
         lines: list[str]
         if kind == "rope":
             route, ends = [(0, 0), (fabric["length"], 0)], {"start": "free", "end": "free"}
-            options = {"segments": len(bodies) - 1, "radius": radius} | ends | _given(make) | options
+            options = {"segments": len(bodies) - 1, "radius": radius} | ends | _without_defaults(material) | options
             lines = [call(f"{name} = world.add_rope", route, **options)]
         elif kind == "cloth":
-            options = {"pins": [], "radius": radius} | _given(make) | options
+            options = {"pins": [], "radius": radius} | _without_defaults(material) | options
             lines = [call(f"{name} = world.add_cloth", (0, 0), fabric["size"], fabric["grid"], **options)]
-            lines += _damage(name, fabric, joints)
+            lines += _damage_lines(name, fabric, joints)
         else:
-            feel = {key: fabric[key] for key in ("hertz", "damping_ratio", "particles")}
+            wobble = {key: fabric[key] for key in ("hertz", "damping_ratio", "particles")}
             shape = _shape({key: exact(value) for key, value in fabric["shape"].items()})  # to get the same rim
-            lines = [call(f"{name} = world.add_soft_body", shape, **feel, **options)]
+            lines = [call(f"{name} = world.add_soft_body", shape, **wobble, **options)]
             lines += [assignment(f"{name}.{key}", fabric[key]) for key in ("length", "break_force") if fabric[key]]
         lines += [
             assignment(f"{name}[:].{key}", value)
@@ -190,54 +189,54 @@ class _Script:
         for key in ("position", "velocity"):
             if any(any(body[key]) for body in bodies):
                 lines.append(assignment(f"{name}.{MOTION[key]}", [body[key] for body in bodies]))
-        for state in ("static", "kinematic"):
-            if held := [index for index, body in enumerate(bodies) if body["kind"] == state]:
-                lines.append(call(f"{name}.pin", held) if state == "static" else f'{name}[{held}].kind = "kinematic"')
-        self._section(lines)
+        for body_kind in ("static", "kinematic"):
+            if held := [index for index, body in enumerate(bodies) if body["kind"] == body_kind]:
+                is_pin = body_kind == "static"
+                lines.append(call(f"{name}.pin", held) if is_pin else f'{name}[{held}].kind = "kinematic"')
+        self._add_section(lines)
 
-    def _tie(self, fabrics: list[Options], joints: list[Options]) -> set[int]:
+    def _add_pins(self, particles: set[int], joints: list[Options]) -> set[int]:
         """Pin particles to the bodies that they are hinged on. Returns the joints that this stands for."""
-        woven = {place for fabric in fabrics for place in fabric["bodies"]}
-        ties = [joint for joint in joints if joint["b"] in woven and joint["a"] is not None and joint.get("is_pin")]
-        for joint in ties:
+        pins = [joint for joint in joints if joint["b"] in particles and joint["a"] is not None and joint.get("is_pin")]
+        for joint in pins:
             fabric, _, index = self._refs[joint["b"]].removesuffix("]").partition("[")
             self.lines.append(call(f"{fabric}.pin", int(index), to=self._refs[joint["a"]]))
-        return {joint["id"] for joint in ties}
+        return {joint["id"] for joint in pins}
 
     def _joint(self, joint: Options) -> str:
         """Its angle or travel starts again from zero, so its limits and its spring's rest are shifted."""
-        kind, now = joint["type"], joint.get("translation", joint.get("angle", 0.0))
+        kind, current = joint["type"], joint.get("translation", joint.get("angle", 0.0))
         a, b = (None if joint[end] is None else self._bodies[joint[end]] for end in "ab")
         start, end = _to_world(a, joint["anchor_a"]), _to_world(b, joint["anchor_b"])
         options = {name: joint.get(name) for name in ("motor_speed", "max_torque", "max_force", "break_force")}
         options["collide"] = joint["collide"] or None
         if limits := joint.get("limits"):
             ends = zip(limits, (-math.inf, math.inf), strict=True)
-            options["limits"] = [endless if limit is None else limit - now for limit, endless in ends]
+            options["limits"] = [infinite if limit is None else limit - current for limit, infinite in ends]
         if joint.get("stiffness") or joint.get("damping") or kind in ("spring", "wheel"):
-            words = ("hertz", "damping_ratio") if joint["by_frequency"] else ("stiffness", "damping")
-            options |= {word: joint[word] for word in words}
-            options |= {"rest": joint["rest"] - now or None} if "rest" in joint else {}
-        placed: list[Any] = [_rotated(joint["axis"], a["angle"] if a else 0.0)] if "axis" in joint else []
+            keys = ("hertz", "damping_ratio") if joint["by_frequency"] else ("stiffness", "damping")
+            options |= {key: joint[key] for key in keys}
+            options |= {"rest": joint["rest"] - current or None} if "rest" in joint else {}
+        arguments: list[Any] = [_rotated(joint["axis"], a["angle"] if a else 0.0)] if "axis" in joint else []
         if kind in ("rod", "spring", "pulley"):
             options = {"anchor_a": start, "anchor_b": end} | options
             options["length"] = None if kind == "pulley" or (kind == "rod" and limits) else joint["length"]
-        placed += [joint[name] for name in ("over_a", "over_b", "ratio") if name in joint]
-        placed += [end] if kind in ("hinge", "weld", "slider") else []
-        named = self._attribute(joint["name"] or kind) if joint["name"] or kind == "pulley" else None
+        arguments += [joint[name] for name in ("over_a", "over_b", "ratio") if name in joint]
+        arguments += [end] if kind in ("hinge", "weld", "slider") else []
+        named = self._new_attribute(joint["name"] or kind) if joint["name"] or kind == "pulley" else None
         target = f"{named} = world.add_{kind}" if named else f"world.add_{kind}"
         options = {name: value for name, value in options.items() if value is not None}
-        line = call(target, self._refs[joint["a"]], self._refs[joint["b"]], *placed, **options)
+        line = call(target, self._refs[joint["a"]], self._refs[joint["b"]], *arguments, **options)
         return f"{line}\n{assignment(f'{named}.length', joint['length'])}" if kind == "pulley" else line
 
 
-def _steadied(body: Options) -> Options:
+def _without_noise(body: Options) -> Options:
     """Without the traces of motion that rounding leaves in a body at rest."""
     still = {name: round(body[name], 9) for name in ("angle", "spin")}
     return body | still | {"velocity": [round(part, 9) for part in body["velocity"]]}
 
 
-def _period(dt: float) -> Any:
+def _time_step(dt: float) -> Any:
     return Code(f"1 / {round(1 / dt)}") if 1 / round(1 / dt) == dt else dt
 
 
@@ -255,7 +254,7 @@ def _is_ball(shape: Options) -> bool:
     return bool(shape["type"] == "circle" and shape["center"] == [0, 0])
 
 
-def _likeness(body: Options) -> Any:
+def _batch_key(body: Options) -> Any:
     """Equal for bodies that one call can add."""
     if len(body["shapes"]) != 1:
         return body["id"]
@@ -264,14 +263,14 @@ def _likeness(body: Options) -> Any:
     return outline, body["kind"], body["collides_with"], (body["name"] or "").partition("[")[0]
 
 
-def _damage(name: str, cloth: Options, joints: list[Options]) -> list[str]:
+def _damage_lines(name: str, cloth: Options, joints: list[Options]) -> list[str]:
     """Take from a whole cloth the links and particles that this one has lost."""
     (columns, rows), places = cloth["grid"], dict(zip(cloth["bodies"], cloth["places"], strict=True))
     whole, left = range(columns * rows), set(cloth["places"])
     links = [(k, k + columns) for k in whole] + [(k, k + 1) for k in whole if (k + 1) % columns]
     if cloth["shear"]:
         links += [pair for k in whole if (k + 1) % columns for pair in ((k, k + columns + 1), (k + 1, k + columns))]
-    kept = {(places[joints[place]["a"]], places[joints[place]["b"]]) for place in cloth["joints"]}
+    kept = {(places[joints[index]["a"]], places[joints[index]["b"]]) for index in cloth["joints"]}
     lines = []
     if torn := [pair for pair in links if pair not in kept and left.issuperset(pair)]:
         lines += [assignment("torn", torn), f"ends = {{({name}[a], {name}[b]) for a, b in torn}}"]
@@ -288,8 +287,8 @@ def _field(field: Options) -> str:
 
 
 def _swarm(swarm: Options, name: Code) -> list[str]:
-    apart = ("positions", "emitters", "emitted_mass", "pinned", "springs")
-    options = {key: value for key, value in swarm.items() if key not in apart}
+    separate = ("positions", "emitters", "emitted_mass", "pinned", "springs")
+    options = {key: value for key, value in swarm.items() if key not in separate}
     if len(set(swarm["mass"])) < 2:
         options["mass"] = swarm["emitted_mass"]
     options["velocities"] = swarm["velocities"] or (0, 0)

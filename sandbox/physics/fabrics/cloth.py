@@ -17,7 +17,7 @@ from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
 MASS_PER_SQUARE_METRE = 0.2
-RADIUS_IN = {2: 0.5, 3: 0.65}
+RADIUS_BY_DIMENSION = {2: 0.5, 3: 0.65}
 """Of a particle, in cells. In 3D they overlap, or a corner would poke through between four of them."""
 
 
@@ -33,16 +33,16 @@ class Cloth(Sheet):
 
     @stretch.setter
     def stretch(self, stretch: float | None) -> None:
-        self._stiffen_links("stretch", stretch)
+        self._set_link_stiffness("stretch", stretch)
 
     @property
     def shear(self) -> float | None:
         """The newtons on each metre of an edge that skew it by a radian; None if it skews freely."""
-        return self._stiffness(self._braces())
+        return self._stiffness(self._shear_links())
 
     @shear.setter
     def shear(self, shear: float) -> None:
-        self._stiffen("shear", self._braces(), shear)
+        self._set_stiffness("shear", self._shear_links(), shear)
 
     @property
     def bend(self) -> float | None:
@@ -51,7 +51,7 @@ class Cloth(Sheet):
 
     @bend.setter
     def bend(self, bend: float) -> None:
-        self._stiffen("bend", self._bends(), bend)
+        self._set_stiffness("bend", self._bends(), bend)
 
 
 def add_cloth(
@@ -70,9 +70,9 @@ def add_cloth(
     rows = checks.integer("grid rows", grid[1], 2, MAX_BODIES)
     stretch, shear, bend = (check_stiffness(name, material[name]) for name in ("stretch", "shear", "bend"))
     links = 2 * columns * rows - columns - rows
-    braces = 2 * (columns - 1) * (rows - 1) if shear else 0
+    shear_links = 2 * (columns - 1) * (rows - 1) if shear else 0
     bends = links - columns - rows if bend else 0
-    check_room(state, bodies=columns * rows, joints=links + braces + bends)
+    check_room(state, bodies=columns * rows, joints=links + shear_links + bends)
     pins = (0, columns - 1) if pins is None else list(pins) if isinstance(pins, set) else pins
     pinned = check_indices("pins", pins, columns * rows).ravel()
     if isinstance(pins, list | tuple) and np.ndim(pins) == 2 and len(pins[0]) == 2:
@@ -81,7 +81,7 @@ def add_cloth(
     link_options = {"in_surface": True} | fields_of("break_force", material["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)
     radius = (
-        max(min(across, down) * RADIUS_IN[state.dimensions], SIZE.low)
+        max(min(across, down) * RADIUS_BY_DIMENSION[state.dimensions], SIZE.low)
         if material["radius"] is None
         else material["radius"]
     )
@@ -102,18 +102,18 @@ def add_cloth(
             state, a.size, link_fields(length, folds, strip_width / length, stretch) | link_options | _ends(a, b)
         )
         if bend:
-            add_bends(state, lines, length, strip_width, bend, fabric=True)
+            add_bends(state, lines, length, strip_width, bend, in_surface=True)
     for a, b in ((mesh[:-1, :-1], mesh[1:, 1:]), (mesh[:-1, 1:], mesh[1:, :-1])) if shear else ():
         diagonal = math.hypot(across, down)  # If it folds, only the one of the two that is stretched resists.
-        brace = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
-        create_joints(state, a.size, brace | link_options | _ends(a, b) | {"is_shear_link": True})
+        fields = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
+        create_joints(state, a.size, fields | link_options | _ends(a, b) | {"is_shear_link": True})
     _add_faces(state, mesh)
 
     cloth = Cloth(state, bodies)
     cloth.pin(pinned)
     for name, stiffness, joints in (
         ("stretch", stretch, cloth._links),
-        ("shear", shear, cloth._braces),
+        ("shear", shear, cloth._shear_links),
         ("bend", bend, cloth._bends),
     ):
         if stiffness:
@@ -130,5 +130,5 @@ def _add_faces(state: State, mesh: IndexArray) -> None:
     row, column = np.indices(mesh[1:, 1:].shape)
     left, right, top, bottom = column == 0, column == column.max(), row == 0, row == row.max()
     corners = [mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, :-1], mesh[1:, 1:], mesh[:-1, 1:]]
-    hems = np.stack([left + 2 * bottom, 2 * right + 4 * top], axis=-1)
-    add_faces(state, np.stack(corners, axis=-1).reshape(-1, 3), hems.ravel())
+    border_edges = np.stack([left + 2 * bottom, 2 * right + 4 * top], axis=-1)
+    add_faces(state, np.stack(corners, axis=-1).reshape(-1, 3), border_edges.ravel())

@@ -24,7 +24,7 @@ from sandbox.physics.joints.options import Fields, fields_of
 
 DAMPING_TIME = 0.004
 """s. A fabric's springs are damped by this times their stiffness, which calms ripples and spares slow swings."""
-NOTICEABLE = 1.25
+SUBSTEP_TOLERANCE = 1.25
 """A spring is warned of once it needs this many times the substeps that it has."""
 
 
@@ -61,17 +61,17 @@ class Fabric(Particles):
 
     @break_force.setter
     def break_force(self, force: float | None) -> None:
-        self._change(np.concatenate([self._links(), self._braces()]), fields_of("break_force", force))
+        self._write_joints(np.concatenate([self._links(), self._shear_links()]), fields_of("break_force", force))
 
     def _rescale(self, scale: float) -> None:
         super()._rescale(scale)
-        self._state.joints.column("rest")[self._braces()] *= scale
+        self._state.joints.column("rest")[self._shear_links()] *= scale
 
-    def _braces(self) -> IndexArray:
-        return self._joints(self._state.joints.column("is_shear_link"))
+    def _shear_links(self) -> IndexArray:
+        return self._joints_within(self._state.joints.column("is_shear_link"))
 
     def _bends(self) -> IndexArray:
-        return self._joints(self._state.joints.column("kind") == BEND)
+        return self._joints_within(self._state.joints.column("kind") == BEND)
 
     def _stiffness(self, rows: IndexArray) -> float | None:
         joints = self._state.joints.array[rows[:1]]
@@ -81,31 +81,31 @@ class Fabric(Particles):
             else None
         )
 
-    def _stiffen_links(self, name: str, stiffness: float | None) -> None:
+    def _set_link_stiffness(self, name: str, stiffness: float | None) -> None:
         joints, links = self._state.joints, self._links()
         rest, pulls_only, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "stiffness_ratio"))
-        if self._change(links, link_fields(rest, pulls_only, ratio, check_stiffness(name, stiffness))):
+        if self._write_joints(links, link_fields(rest, pulls_only, ratio, check_stiffness(name, stiffness))):
             self._warn_if_too_stiff(name, links)
 
-    def _stiffen(self, name: str, rows: IndexArray, stiffness: float) -> None:
+    def _set_stiffness(self, name: str, rows: IndexArray, stiffness: float) -> None:
         if len(rows) == 0:
             raise ValueError(f"{name} can be changed only if it was given when this was made")
         ratio = self._state.joints.column("stiffness_ratio")[rows]
-        if self._change(rows, elastic_fields(ratio, checks.number(name, stiffness, POSITIVE))):
+        if self._write_joints(rows, elastic_fields(ratio, checks.number(name, stiffness, POSITIVE))):
             self._warn_if_too_stiff(name, rows)
 
     def _warn_if_too_stiff(self, name: str, rows: IndexArray) -> None:
         """An iterated spring can ring no faster than an iterated joint, and is softened if it would."""
         state, joints = self._state, self._state.joints.array[rows]
         settings, mass = state.settings.array[0], state.bodies.column("mass")[joints["a"]]
-        turn = settings["dt"] * np.sqrt(joints["stiffness"] / mass * np.where(joints["kind"] == BEND, 1.5, 2))
-        needed = math.ceil(turn.max(initial=0) / (math.tau * ITERATED_CYCLES))
-        if needed > NOTICEABLE * settings["substeps"]:
+        phase_per_step = settings["dt"] * np.sqrt(joints["stiffness"] / mass * np.where(joints["kind"] == BEND, 1.5, 2))
+        needed = math.ceil(phase_per_step.max(initial=0) / (math.tau * ITERATED_CYCLES))
+        if needed > SUBSTEP_TOLERANCE * settings["substeps"]:
             refresh(state)
             if not np.isin(state.joint_graph.methods.array[rows], (DIRECT, IDLE)).all():
                 warn(f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}")
 
-    def _change(self, rows: IndexArray, fields: Fields) -> bool:
+    def _write_joints(self, rows: IndexArray, fields: Fields) -> bool:
         """Returns whether that made a difference."""
         joints = self._state.joints.array
         if differs := any(np.any(joints[name][rows] != value) for name, value in fields.items()):
@@ -151,12 +151,12 @@ def add_fabric(
     return rows
 
 
-def add_bends(state: State, lines: IndexArray, spacing: float, width: float, bend: float, fabric: bool) -> None:
+def add_bends(state: State, lines: IndexArray, spacing: float, width: float, bend: float, in_surface: bool) -> None:
     """Stiffen each column of `lines` as a beam. An offset d from the neighbours' midpoint is a curvature of 2d / L²."""
     ends = {"a": lines[1:-1].ravel(), "b": lines[:-2].ravel(), "c": lines[2:].ravel()}
     fields = {
         "kind": BEND,
-        "in_surface": fabric,
+        "in_surface": in_surface,
         "collide": True,
         **ends,
         **elastic_fields(4 * width / spacing**3, bend),
@@ -164,9 +164,9 @@ def add_bends(state: State, lines: IndexArray, spacing: float, width: float, ben
     create_joints(state, len(ends["a"]), fields)
 
 
-def add_faces(state: State, corners: IndexArray, hems: Any) -> None:
+def add_faces(state: State, corners: IndexArray, border_edges: Any) -> None:
     faces = state.faces.add_many(len(corners))
-    for name, values in zip(("a", "b", "c", "border_edges"), (*corners.T, hems), strict=True):
+    for name, values in zip(("a", "b", "c", "border_edges"), (*corners.T, border_edges), strict=True):
         state.faces.column(name)[faces] = values
 
 
@@ -179,7 +179,7 @@ class Sheet(Fabric):
     def triangles(self) -> IndexArray:
         """Its surface, as counter-clockwise indices into this sequence; shape (triangles, 3)."""
         faces = self._state.faces
-        corners = self._places()[np.stack([faces.column(name)[faces.living()] for name in "abc"], axis=1)]
+        corners = self._index_by_row()[np.stack([faces.column(name)[faces.living()] for name in "abc"], axis=1)]
         return checks.read_only(corners[(corners >= 0).all(axis=1)])
 
 

@@ -26,7 +26,7 @@ from sandbox.physics.joints.limit_speed import add_length_rate
 from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.joints.point_joints import add_hinge
 
-PARTICLE_IN = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), NO_ROTATION, ZERO)}
+PARTICLE_BY_DIMENSION = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), NO_ROTATION, ZERO)}
 """Its shape, how it is turned, and its spin."""
 
 
@@ -44,18 +44,18 @@ class Particles(Bodies):
         check_room(self._state, joints=0 if to is None else len(rows))
         if position is not None:
             Bodies(self._state, rows).positions = position
-        self._untie(rows)
+        self._remove_pin_joints(rows)
         Bodies(self._state, rows).kind = "static" if to is None else "dynamic"
         if to is not None:
-            self._tie(rows, to)
+            self._add_pin_joints(rows, to)
 
     def unpin(self, index: Any) -> None:
         """Let one particle, or several, move again, whether pinned in place or to a body."""
         rows = np.atleast_1d(self._select(index))
-        self._untie(rows)
+        self._remove_pin_joints(rows)
         Bodies(self._state, rows).kind = "dynamic"
 
-    def _tie(self, rows: IndexArray, body: Body) -> None:
+    def _add_pin_joints(self, rows: IndexArray, body: Body) -> None:
         for row in rows.tolist():
             position = self._state.bodies.column("position")[row]
             add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
@@ -67,24 +67,24 @@ class Particles(Bodies):
         rows = np.setdiff1d(
             rows, [body, *joints.column("b")[(joints.column("kind") == FILTER_JOINT) & (joints.column("a") == body)]]
         )
-        places = zip(
+        discs = zip(
             state.bodies.column("position")[rows].tolist(),
             (state.shapes.column("radius")[state.bodies.column("first_shape")[rows]] + margin).tolist(),
             strict=True,
         )
-        inside = rows[np.array([distance_to(state, body, point, reach) < reach for point, reach in places], bool)]
+        inside = rows[np.array([distance_to(state, body, point, reach) < reach for point, reach in discs], bool)]
         if len(inside):
             create_joints(state, len(inside), {"kind": FILTER_JOINT, "a": body, "b": inside})
 
-    def _untie(self, rows: IndexArray) -> None:
+    def _remove_pin_joints(self, rows: IndexArray) -> None:
         pins = np.flatnonzero(self._state.joints.column("is_pin"))
         remove_joints(self._state, pins[np.isin(self._state.joints.column("b")[pins], rows)])
 
     @property
     def pairs(self) -> NDArray[np.intp]:
         """The links among them, oldest first, as indices into this sequence; shape (links, 2)."""
-        places, links = self._places(), self._links()
-        return checks.read_only(np.stack([places[self._state.joints.column(end)[links]] for end in "ab"], axis=1))
+        indices, links = self._index_by_row(), self._links()
+        return checks.read_only(np.stack([indices[self._state.joints.column(end)[links]] for end in "ab"], axis=1))
 
     @property
     def force(self) -> Floats:
@@ -116,20 +116,20 @@ class Particles(Bodies):
         """The links have just been lengthened."""
         self._state.bodies.column("rest_position")[self._rows()] *= scale
 
-    def _places(self) -> IndexArray:
+    def _index_by_row(self) -> IndexArray:
         """For each body of the world, its index in this sequence, or -1."""
-        places = np.full(len(self._state.bodies), -1)
-        places[self._rows()] = np.arange(len(self))
-        return places
+        indices = np.full(len(self._state.bodies), -1)
+        indices[self._rows()] = np.arange(len(self))
+        return indices
 
     def _links(self) -> IndexArray:
         joints = self._state.joints
-        return self._joints(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("is_shear_link"))
+        return self._joints_within(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("is_shear_link"))
 
-    def _joints(self, wanted: NDArray[np.bool_]) -> IndexArray:
+    def _joints_within(self, mask: NDArray[np.bool_]) -> IndexArray:
         """Those of some joints that are between two of these particles, oldest first."""
-        joints, inside = self._state.joints, self._places() >= 0
-        rows = np.flatnonzero(wanted & inside[joints.column("a")] & inside[joints.column("b")])
+        joints, inside = self._state.joints, self._index_by_row() >= 0
+        rows = np.flatnonzero(mask & inside[joints.column("a")] & inside[joints.column("b")])
         oldest_first: IndexArray = rows[np.argsort(joints.generations[rows], kind="stable")]
         return oldest_first
 
@@ -138,7 +138,10 @@ def add_particles(state: State, positions: Any, velocities: Any, radius: Any, op
     positions = checks.points("positions", positions, size=state.dimensions)
     radius = checks.numbers_for("radius", radius, len(positions), SIZE)
     defaults = {"fixed_rotation": True} | ({} if "density" in options else {"mass": 1.0})
-    (shape, upright, no_spin), velocities = PARTICLE_IN[state.dimensions], velocities_or_zero(state, velocities)
+    (shape, upright, no_spin), velocities = (
+        PARTICLE_BY_DIMENSION[state.dimensions],
+        velocities_or_zero(state, velocities),
+    )
     motion = {"positions": positions, "angles": upright, "velocities": velocities, "spins": no_spin}
     rows: IndexArray = create_bodies(state, [shape], len(positions), motion, {**defaults, **options}, radius)
     return rows

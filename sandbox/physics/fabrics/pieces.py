@@ -34,7 +34,7 @@ def pieces_of(state: State) -> Iterator[Piece]:
         if recipe.type == "cloth":
             yield from _cloth_piece(Cloth(state, rows), recipe)
             continue
-        links = Fabric(state, rows)._joints(state.joints.column("width") > 0)
+        links = Fabric(state, rows)._joints_within(state.joints.column("width") > 0)
         if recipe.type == "soft_body" and (body := SoftBody(state, rows)).hertz:
             options = {name: getattr(body, name) for name in ("hertz", "damping_ratio", "length")}
             yield Piece("soft_body", body, links, {"shape": recipe.shape, "particles": recipe.particles} | options)
@@ -66,7 +66,9 @@ def _cloth_piece(cloth: Cloth, recipe: Recipe) -> Iterator[Piece]:
     Nothing is yielded if the cloth has no links left, or only one row or column.
     """
     state = cloth._state
-    links = np.intersect1d(cloth._joints(state.joints.column("in_surface")), [*cloth._links(), *cloth._braces()])
+    links = np.intersect1d(
+        cloth._joints_within(state.joints.column("in_surface")), [*cloth._links(), *cloth._shear_links()]
+    )
     rest = state.bodies.column("rest_position")[cloth._rows()].astype(np.float64) * (1, -1)
     if len(links) and (size := np.ptp(rest, axis=0)).all():
         rest -= rest.min(axis=0)

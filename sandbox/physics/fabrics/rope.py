@@ -21,7 +21,7 @@ LINK_LENGTH = 0.2
 MAX_SLACK_LINKS = 500
 """Finding which links are slack costs further solves. A rope of more keeps their lengths, and buckles instead."""
 MASS_PER_METRE = 0.1
-SAMPLES = 64
+SAG_SAMPLES = 64
 """Points along each sagging leg."""
 
 
@@ -42,7 +42,7 @@ class Rope(Fabric):
 
     @stiffness.setter
     def stiffness(self, stiffness: float | None) -> None:
-        self._stiffen_links("stiffness", stiffness)
+        self._set_link_stiffness("stiffness", stiffness)
 
     @property
     def bend(self) -> float | None:
@@ -51,7 +51,7 @@ class Rope(Fabric):
 
     @bend.setter
     def bend(self, bend: float) -> None:
-        self._stiffen("bend", self._bends(), bend)
+        self._set_stiffness("bend", self._bends(), bend)
 
     def _rescale(self, scale: float) -> None:
         for name in ("stiffness_ratio", "stiffness", "damping"):
@@ -75,10 +75,10 @@ def add_rope(
     route = checks.points("points", points, size=state.dimensions, max_count=MAX_CORNERS)
     if len(route) < 2:
         raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
-    taut = _distances(route)[-1]
-    length = checks.number("the rope's length", taut if length is None else length, SIZE)
-    if length < taut * (1 - 1e-9):
-        raise ValueError(f"length must be at least {taut:g}, the distance along the points; got {length:g}")
+    route_length = _arc_lengths(route)[-1]
+    length = checks.number("the rope's length", route_length if length is None else length, SIZE)
+    if length < route_length * (1 - 1e-9):
+        raise ValueError(f"length must be at least {route_length:g}, the distance along the points; got {length:g}")
     if segments is None:
         segments = min(max(math.ceil(length / LINK_LENGTH), 2), MAX_SLACK_LINKS)
     segments = checks.integer("segments", segments, 1, MAX_BODIES)
@@ -92,17 +92,17 @@ def add_rope(
             checks.choice(name, end, ("pinned", "free"))
         else:
             checked_row(state, name, end)
-    ties = sum(isinstance(end, Body) for end in ends.values())
-    check_room(state, bodies=segments + 1, joints=segments + (segments - 1 if bend else 0) + ties)
+    pin_count = sum(isinstance(end, Body) for end in ends.values())
+    check_room(state, bodies=segments + 1, joints=segments + (segments - 1 if bend else 0) + pin_count)
 
-    curve = _sagging(route, length) if length > taut * (1 + 1e-9) else route
-    along = _distances(curve)
-    stations = np.linspace(0, along[-1], segments + 1)
-    positions = np.column_stack([np.interp(stations, along, axis) for axis in curve.T])
+    curve = _sagging_curve(route, length) if length > route_length * (1 + 1e-9) else route
+    along = _arc_lengths(curve)
+    offsets = np.linspace(0, along[-1], segments + 1)
+    positions = np.column_stack([np.interp(offsets, along, axis) for axis in curve.T])
     rows = add_fabric(state, Recipe("rope"), positions, radius, MASS_PER_METRE * length, options)
     create_joints(state, segments, fields | {"a": rows[:-1], "b": rows[1:], "width": 2 * radius})
     if bend:
-        add_bends(state, rows, link, 1.0, bend, fabric=False)
+        add_bends(state, rows, link, 1.0, bend, in_surface=False)
     rope = Rope(state, rows)
     for index, end in zip((0, -1), ends.values(), strict=True):
         if isinstance(end, Body):
@@ -112,29 +112,29 @@ def add_rope(
     return rope
 
 
-def _distances(points: Floats) -> Floats:
+def _arc_lengths(points: Floats) -> Floats:
     return np.concatenate([[0.0], np.cumsum(lengths_of(np.diff(points, axis=0)))])
 
 
-def _sagging(route: Floats, length: float) -> Floats:
+def _sagging_curve(route: Floats, length: float) -> Floats:
     """The route with each leg bowed downwards into a parabola, all by the share that gives this length."""
     legs = np.diff(route, axis=0)
     sideways = (
-        np.array([_downwards(leg) for leg in legs])
+        np.array([_downward_normal(leg) for leg in legs])
         if legs.any()
         else np.tile(-np.eye(legs.shape[1])[1], (len(legs), 1))
     )
-    fraction = np.linspace(0, 1, SAMPLES + 1)[None, :, None]
+    fraction = np.linspace(0, 1, SAG_SAMPLES + 1)[None, :, None]
     straight = (route[:-1, None] + legs[:, None] * fraction).reshape(-1, route.shape[1])
     bow = (sideways[:, None] * 4 * fraction * (1 - fraction)).reshape(-1, route.shape[1])
     low, high = 0.0, length / lengths_of(sideways).sum()
     for _ in range(50):
         depth = (low + high) / 2
-        low, high = (depth, high) if _distances(straight + bow * depth)[-1] < length else (low, depth)
+        low, high = (depth, high) if _arc_lengths(straight + bow * depth)[-1] < length else (low, depth)
     return straight + bow * low
 
 
-def _downwards(leg: Floats) -> Floats:
+def _downward_normal(leg: Floats) -> Floats:
     """As long as a leg, and square to it. From an upright one, that is along x."""
     flat = np.delete(leg, 1)
     level = float(lengths_of(np.append(flat, 0)))

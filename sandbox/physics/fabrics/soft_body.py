@@ -20,7 +20,7 @@ from sandbox.physics.joints.joint import create_joints
 
 HERTZ = checks.Range(0.1, 60, positive=True)
 DAMPING_RATIO = checks.Range(0, 10)
-SKIN = 0.45
+RADIUS_FRACTION = 0.45
 """A particle's radius, as a share of the distance to the next."""
 RING_FREQUENCY_RATIO = 0.25
 """The rim's links ring at this many times the body's frequency for each particle, whatever their number."""
@@ -44,8 +44,8 @@ class SoftBody(Sheet):
     @hertz.setter
     def hertz(self, hertz: float) -> None:
         hertz = checks.number("hertz", hertz, HERTZ)
-        self._set("hertz", hertz)
-        self._change(self._links(), {"stiffness": RING_FREQUENCY_RATIO * hertz * len(self)})
+        self._set_option("hertz", hertz)
+        self._write_joints(self._links(), {"stiffness": RING_FREQUENCY_RATIO * hertz * len(self)})
 
     @property
     def damping_ratio(self) -> float:
@@ -54,16 +54,16 @@ class SoftBody(Sheet):
 
     @damping_ratio.setter
     def damping_ratio(self, ratio: float) -> None:
-        self._set("damping_ratio", checks.number("damping_ratio", ratio, DAMPING_RATIO))
+        self._set_option("damping_ratio", checks.number("damping_ratio", ratio, DAMPING_RATIO))
 
     def _rescale(self, scale: float) -> None:
         super()._rescale(scale)
         self._state.soft_bodies.column("area")[self._record_rows()] *= scale**2
 
     def _record_rows(self) -> Any:
-        return np.flatnonzero(self._places()[self._state.soft_bodies.column("first")] >= 0)
+        return np.flatnonzero(self._index_by_row()[self._state.soft_bodies.column("first")] >= 0)
 
-    def _set(self, name: str, value: float) -> None:
+    def _set_option(self, name: str, value: float) -> None:
         if getattr(self, name) != value:
             self._state.soft_bodies.column(name)[self._record_rows()] = value
             wake(self._state, self._rows())
@@ -73,7 +73,7 @@ def add_soft_body(
     state: State, shape: Shape, pose: Mapping[str, Any], material: Mapping[str, Any], options: Mapping[str, Any]
 ) -> SoftBody:
     position, velocity = checks.vector("position", pose["position"]), checks.vector("velocity", pose["velocity"])
-    turn = np.exp(1j * checks.number("angle", pose["angle"], checks.COORDINATE))
+    rotation = np.exp(1j * checks.number("angle", pose["angle"], checks.COORDINATE))
     hertz = checks.number("hertz", material["hertz"], HERTZ)
     ratio = checks.number("damping_ratio", material["damping_ratio"], DAMPING_RATIO)
     count = checks.integer("particles", material["particles"], 8, 2000)
@@ -82,8 +82,8 @@ def add_soft_body(
     options = {"color": shape.color, **options}
     density = checks.number("density", options.pop("density", shape.density or 1.0), checks.POSITIVE)
 
-    turned = (rest @ (1, 1j)) * turn
-    positions = np.column_stack([turned.real, turned.imag]) + position
+    rotated = (rest @ (1, 1j)) * rotation
+    positions = np.column_stack([rotated.real, rotated.imag]) + position
     recipe = Recipe("soft_body", shape=shape, particles=count)
     rows = add_fabric(state, recipe, positions, radius, density * shape.area, options)
     state.bodies.column("rest_position")[rows] = rest - rest.mean(axis=0)
@@ -107,8 +107,8 @@ def add_soft_body(
 
 
 def _area(points: Floats) -> float:
-    here = points - points[:1]
-    return float(cross(here, np.roll(here, -1, axis=0)).sum() / 2)
+    relative = points - points[:1]
+    return float(cross(relative, np.roll(relative, -1, axis=0)).sum() / 2)
 
 
 def _ring_of(shape: Shape, count: int) -> tuple[Floats, float]:
@@ -120,7 +120,7 @@ def _ring_of(shape: Shape, count: int) -> tuple[Floats, float]:
     if not shape.area:
         raise ValueError(f"a soft body needs a shape with an area, got {checks.shown(shape)}")
     outline = outline_of(shape, 64)
-    radius = SKIN * outline.length / (count + math.tau * SKIN)
+    radius = RADIUS_FRACTION * outline.length / (count + math.tau * RADIUS_FRACTION)
     while (
         inner := outline.buffer(-radius, join_style="mitre")
     ).geom_type != "Polygon" or inner.area < 0.4 * outline.area:
@@ -133,7 +133,7 @@ def _ring_of(shape: Shape, count: int) -> tuple[Floats, float]:
     corners = along[:-1][np.abs(np.arctan2(cross(before, edges), (before * edges).sum(axis=1))) > 0.4]
     corners = np.append(corners, corners[0] + ring.length) if len(corners) else np.array([0, ring.length])
     pieces = np.maximum(np.rint(np.diff(corners) / ring.length * count), 1).astype(int)
-    stations = np.concatenate(
+    offsets = np.concatenate(
         [np.linspace(*leg, endpoint=False) for leg in zip(corners, corners[1:], pieces, strict=False)]
     )
-    return np.column_stack([np.interp(stations % ring.length, along, axis) for axis in points.T]), radius
+    return np.column_stack([np.interp(offsets % ring.length, along, axis) for axis in points.T]), radius
