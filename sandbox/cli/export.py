@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
+    """Run the scene for the requested steps, and then write or print its world."""
     out = options.out
     check_writable(out)
     with quiet(divert=True):

@@ -64,7 +64,7 @@ def body_generations(world: WorldBase) -> NDArray[np.int64]:
 
 
 def newest_generation(world: WorldBase) -> int:
-    """Return the generation of the body that was added last."""
+    """Return the last generation that was issued to a body."""
     return world._state.bodies.newest
 
 
@@ -87,6 +87,7 @@ def snapshot_size(snapshot: Snapshot) -> int:
 
 
 def bodies_in_rows(world: WorldBase, rows: IndexArray) -> Bodies:
+    """Return a sequence of the bodies in some rows, all of which must be in use."""
     return Bodies(world._state, rows)
 
 
@@ -131,6 +132,7 @@ def field_of(handle: Handle, name: str) -> Any:
 
 
 def belongs_to(handle: Handle | Bodies, world: WorldBase) -> bool:
+    """Return True if a handle was made by this world, and not by another world or a fork."""
     return handle._state is world._state
 
 

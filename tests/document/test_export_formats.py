@@ -1,4 +1,4 @@
-"""Exports. `tests/oracle/test_export.py` rebuilds the JSON in pymunk."""
+"""Tests of documents and of the files written from them. `tests/oracle/test_export.py` rebuilds the JSON in pymunk."""
 
 import json
 from pathlib import Path
@@ -22,6 +22,7 @@ def exported(runner):
 
 
 def rebuilt(runner, folder, name="saved"):
+    """Export a runner's world as a Python scene, and return a runner of that scene."""
     file = folder / f"{name}.py"
     file.write_text(export_python(document_of(runner), name, runner.scene.camera._region), encoding="utf-8")
     again = Runner(file)
@@ -30,6 +31,7 @@ def rebuilt(runner, folder, name="saved"):
 
 
 def assert_alike(ours, theirs, where=""):
+    """Assert that two JSON values are equal, except for round-off in their numbers."""
     if isinstance(ours, dict):
         assert ours.keys() == theirs.keys(), where
         for key in ours:
@@ -43,7 +45,7 @@ def assert_alike(ours, theirs, where=""):
 
 
 def canonical(runner):
-    """Its blueprint in an order of its own, without what depends on how it was built."""
+    """Return a runner's export in a fixed order, without the values that depend on how the world was built."""
     data = exported(runner)
     bodies = sorted(data["bodies"], key=lambda body: (np.round(body["position"], 3).tolist(), len(body["shapes"])))
     places = {body["id"]: place for place, body in enumerate(bodies)} | {None: -1}
@@ -136,7 +138,7 @@ def test_the_command_writes_tuned_values_and_never_overwrites_code(write_scene, 
 
 
 def test_the_sample_of_version_1_is_still_what_is_written():
-    """Keys may be added within a version, but none may go or change its meaning."""
+    """Keys may be added within a version, but no key may be removed or change its meaning."""
 
     def known(new, old):
         if isinstance(old, dict):

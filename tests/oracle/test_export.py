@@ -1,4 +1,4 @@
-"""An export is complete: pymunk rebuilds the mechanic from the JSON alone, and it moves as ours does."""
+"""Tests that an export is complete: pymunk rebuilds a world from the JSON alone, and it moves as the original does."""
 
 import json
 import math
@@ -42,7 +42,11 @@ class Mechanic(Scene):
 
 
 def rebuild(data):
-    """As a game would. pymunk multiplies the frictions of a pair, where the export means their geometric mean."""
+    """Build a pymunk space from an export, as a game would. Return the space, its bodies and its time step.
+
+    pymunk multiplies the frictions of two shapes, but the sandbox takes their geometric mean, so each gets a square
+    root.
+    """
     space, bodies, dt = pymunk.Space(), {}, data["world"]["dt"] / 20
     space.gravity, space.iterations, space.collision_slop = data["world"]["gravity"], 40, 0.001
     layers = sorted({body["layer"] for body in data["bodies"]} | {"other"})

@@ -1,4 +1,4 @@
-"""What can be taken out of a running scene, and the side panel's page for it. No file is ever overwritten."""
+"""The side panel's page for saving pictures, recordings and exports of a running scene. No file is overwritten."""
 
 import datetime
 import itertools
@@ -17,8 +17,9 @@ from sandbox.render.still import save_png
 from sandbox.render.video import Video
 
 MAX_CLIP_WIDTH = 800
+"""The width that a wider clip is scaled down to, in pixels."""
 LONGEST_CLIP = 120.0
-"""s. It stops by itself, in case it was forgotten."""
+"""The length at which a clip stops by itself, in seconds, in case the user has forgotten it."""
 
 BUTTONS = {
     "scene": ("Save as a scene", "", "The world as it is now, as Python. It joins the menu."),
@@ -29,10 +30,13 @@ BUTTONS = {
     "export": ("Export the world", "", "Values, bodies and joints as JSON, for a game engine."),
     "editor": ("Edit the code", "E", ""),
 }
+"""The label, the shortcut key and the description of each action's button."""
 ONLY_IN_2D = ("scene", "export")
 
 
 class Sharing:
+    """The actions that save something from a running scene, their buttons, and the clip that is being recorded."""
+
     def __init__(self, viewport: Viewport, probes: Probes, notify: Callable[[str], None]) -> None:
         self._viewport, self._runner, self._notify = viewport, viewport.runner, notify
         self.clip: Video | None = None
@@ -58,7 +62,7 @@ class Sharing:
             column.note(description, 4 if description else 0, SMALL)
 
     def film(self, seconds: float) -> None:
-        """Add the stage's picture to the clip, as often as the time that has passed asks for."""
+        """Advance the clip by `seconds` of real time, adding the viewport's picture for each frame that is due."""
         self._clip_seconds += min(seconds, 0.2)
         try:
             while self.clip and self.clip.seconds <= self._clip_seconds:
@@ -70,6 +74,7 @@ class Sharing:
             self.finish_clip()
 
     def finish_clip(self) -> None:
+        """Stop and save the clip, if one is being recorded."""
         if clip := self.clip:
             self.clip = None
             self._save(clip.file, lambda file: clip.finish())
@@ -83,7 +88,7 @@ class Sharing:
         self.clip, self._clip_seconds = Video(self._dated_path("screenshots", "gif"), size), 0.0
 
     def _save(self, file: Path, write: Callable[[Path], str | None]) -> None:
-        """`write` may return a remark."""
+        """Call `write` with a file, and tell the user the outcome. `write` may return text to add to that message."""
         try:
             remark = write(file)
         except (OSError, ValueError) as error:
@@ -92,9 +97,11 @@ class Sharing:
             self._notify(f"Saved {file.resolve()}{remark or ''}")
 
     def _dated_path(self, folder: str, suffix: str) -> Path:
+        """Return a path in `folder` that is named after the scene and the time, to the millisecond."""
         return Path(folder, f"{self._runner._name}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f".{suffix}")
 
     def _new_scene_path(self) -> Path:
+        """Return the first path `scenes/NAME_N.py` that no scene or tuning file uses, counting N from 2."""
         stem, _, number = self._runner._name.rpartition("_")
         stem, taken = stem if stem and number.isdecimal() else self._runner._name, scene_files()
         files = (Path("scenes", f"{stem}_{count}.py") for count in itertools.count(2))

@@ -16,12 +16,12 @@ from sandbox.document.formats.python_source import Code, assignment, call, exact
 from sandbox.document.schema import BODY_OPTIONS, MATERIALS, MOTION, Document, Options, Point
 
 MIN_BATCH = 4
-"""This many alike in a row are added by one call."""
+"""The minimum number of similar bodies in a row that are added by one call to `add_bodies`."""
 DEFAULTS: Options = {
     **{name: [0, 0] for name in ("position", "velocity", "velocities", "center")},
     **{"kind": "dynamic", "friction": 0.6, "gravity_scale": 1, "layer": "default", "scale": 1},
 }
-"""Any other option is by default zero, False or None."""
+"""The defaults of options, which need not be written. Any other option defaults to zero, False or None."""
 
 
 def scene_source(
@@ -57,19 +57,22 @@ def scene_source(
 
 
 def _without_defaults(options: Options) -> Options:
-    """Without those at their defaults."""
+    """Return the options that differ from their defaults."""
     return {name: value for name, value in options.items() if value not in (None, DEFAULTS.get(name, 0))}
 
 
 def _shape(shape: Options, *keep: str) -> Code:
-    """With those of its own options that are named."""
+    """Return the call that makes a shape. Besides its geometry, only the options named in `keep` are written."""
     sizes = {name: shape[name] for name in ("width", "height", "a", "b", "radius", "points") if name in shape}
     options = _without_defaults({name: shape.get(name) for name in ("center", "angle", "loop")})
     return call(shape["type"].capitalize(), *sizes.values(), **options, **{name: shape[name] for name in keep})
 
 
 def _materials(shapes: list[Options]) -> Options:
-    """The body's. A colour is the body's only if every shape has one."""
+    """Return the materials to set on a body, which are those of its first shape.
+
+    The body gets a colour only if every shape has one, and is a sensor only if every shape is.
+    """
     first = shapes[0] if shapes else {}
     no_color = {"color": None} if any(shape["color"] is None for shape in shapes) else {}
     solid = {"sensor": False} if any(not shape["sensor"] for shape in shapes) else {}
@@ -77,23 +80,25 @@ def _materials(shapes: list[Options]) -> Options:
 
 
 def _options(body: Options) -> Options:
+    """Return the keyword arguments of `add_body` for a body, except for its motion and `collides_with`."""
     options = {name: body[name] for name in BODY_OPTIONS} | _materials(body["shapes"])
     options["sprite"] = body["sprite"] and call("Sprite", **body["sprite"])
     return options | ({"mass": None} if body["kind"] != "dynamic" else {})
 
 
 def _merged(rows: list[Options]) -> Options:
-    """For each option, the one value that all have, or else a list."""
+    """Merge the options of several things. Each option gets the value that all of them have, or else a list."""
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {name: values[0] if values == values[:1] * len(values) else values for name, values in columns.items()}
 
 
 def _layer_filter(body: Options) -> Options:
+    """Return a body's `collides_with` as a keyword argument, or nothing if the body collides with all layers."""
     return {} if body["collides_with"] is None else {"collides_with": body["collides_with"]}
 
 
 class _BuildMethod:
-    """The lines of `build`."""
+    """The lines of a scene's `build` method. `_refs` maps the id of a body to the expression that refers to it."""
 
     def __init__(self, data: Options, reserved: Iterable[str]) -> None:
         self._bodies = [_without_noise(body) for body in data["bodies"]]
@@ -117,10 +122,12 @@ class _BuildMethod:
             self._add_section(_swarm(swarm, self._new_attribute("swarm")))
 
     def _add_section(self, lines: Iterable[str]) -> None:
+        """Add lines after a blank line, unless there are none."""
         if listed := list(lines):
             self.lines += ["", *listed]
 
     def _new_attribute(self, wanted: str) -> Code:
+        """Return `self.NAME` for a valid, unused name that is close to the wanted one."""
         stem = re.sub(r"\W+", "_", wanted, flags=re.ASCII).strip("_")
         stem = stem if stem.isidentifier() and not keyword.iskeyword(stem) else f"body_{stem}"
         numbered = (f"{stem}_{number}" for number in itertools.count(2))
@@ -128,11 +135,13 @@ class _BuildMethod:
         return Code(f"self.{name}")
 
     def _name_group(self, bodies: list[Options], kind: str) -> Code:
+        """Return a new attribute for a sequence of bodies, and refer to each body by its index there."""
         name = self._new_attribute((bodies[0]["name"] or kind).partition("[")[0])
         self._refs |= {body["id"]: Code(f"{name}[{index}]") for index, body in enumerate(bodies)}
         return name
 
     def _add_bodies(self, bodies: list[Options]) -> None:
+        """Add bodies that have the same `_batch_key`, by one call if there are enough of them."""
         if len(bodies) >= MIN_BATCH:
             motion = [{plural: body[name] for name, plural in MOTION.items()} for body in bodies]
             options = _merged([{**moves, **_options(body)} for moves, body in zip(motion, bodies, strict=True)])
@@ -158,7 +167,7 @@ class _BuildMethod:
             self.lines.append(call(target, *shapes, **options))
 
     def _add_fabric(self, fabric: Options, joints: list[Options]) -> None:
-        """It is made at rest, and then put as it is."""
+        """Add a fabric in its rest shape, and then give its particles their captured options and motion."""
         bodies, kind = [self._bodies[index] for index in fabric["bodies"]], fabric["type"]
         name, radius = self._name_group(bodies, kind), bodies[0]["shapes"][0]["radius"]
         each = _merged([_options(body | {"kind": "dynamic"}) | {"fixed_rotation": None} for body in bodies])
@@ -178,7 +187,8 @@ class _BuildMethod:
             lines += _damage_lines(name, fabric, joints)
         else:
             wobble = {key: fabric[key] for key in ("hertz", "damping_ratio", "particles")}
-            shape = _shape({key: exact(value) for key, value in fabric["shape"].items()})  # to get the same rim
+            # A rounded outline could give a different ring of particles, so every digit is written.
+            shape = _shape({key: exact(value) for key, value in fabric["shape"].items()})
             lines = [call(f"{name} = world.add_soft_body", shape, **wobble, **options)]
             lines += [assignment(f"{name}.{key}", fabric[key]) for key in ("length", "break_force") if fabric[key]]
         lines += [
@@ -196,7 +206,7 @@ class _BuildMethod:
         self._add_section(lines)
 
     def _add_pins(self, particles: set[int], joints: list[Options]) -> set[int]:
-        """Pin particles to the bodies that they are hinged on. Returns the joints that this stands for."""
+        """Add a call to `pin` for each particle that is tied to a body. Return the ids of those pin joints."""
         pins = [joint for joint in joints if joint["b"] in particles and joint["a"] is not None and joint.get("is_pin")]
         for joint in pins:
             fabric, _, index = self._refs[joint["b"]].removesuffix("]").partition("[")
@@ -204,7 +214,11 @@ class _BuildMethod:
         return {joint["id"] for joint in pins}
 
     def _joint(self, joint: Options) -> str:
-        """Its angle or travel starts again from zero, so its limits and its spring's rest are shifted."""
+        """Return the source that adds a joint.
+
+        A new joint measures its angle or translation from zero, so the limits and the spring's rest are shifted to
+        match.
+        """
         kind, current = joint["type"], joint.get("translation", joint.get("angle", 0.0))
         a, b = (None if joint[end] is None else self._bodies[joint[end]] for end in "ab")
         start, end = _to_world(a, joint["anchor_a"]), _to_world(b, joint["anchor_b"])
@@ -231,12 +245,13 @@ class _BuildMethod:
 
 
 def _without_noise(body: Options) -> Options:
-    """Without the traces of motion that rounding leaves in a body at rest."""
+    """Return a body without the tiny angle and velocities that round-off leaves in a body at rest."""
     still = {name: round(body[name], 9) for name in ("angle", "spin")}
     return body | still | {"velocity": [round(part, 9) for part in body["velocity"]]}
 
 
 def _time_step(dt: float) -> Any:
+    """Return a time step as a fraction such as `1 / 60` if that is exact, or else as a number."""
     return Code(f"1 / {round(1 / dt)}") if 1 / round(1 / dt) == dt else dt
 
 
@@ -255,7 +270,7 @@ def _is_ball(shape: Options) -> bool:
 
 
 def _batch_key(body: Options) -> Any:
-    """Equal for bodies that one call can add."""
+    """Return a key that is equal for bodies that one call to `add_bodies` can add."""
     if len(body["shapes"]) != 1:
         return body["id"]
     (shape,) = body["shapes"]
@@ -264,7 +279,7 @@ def _batch_key(body: Options) -> Any:
 
 
 def _damage_lines(name: str, cloth: Options, joints: list[Options]) -> list[str]:
-    """Take from a whole cloth the links and particles that this one has lost."""
+    """Return the lines that remove, from a new cloth, the links and particles that the captured cloth has lost."""
     (columns, rows), places = cloth["grid"], dict(zip(cloth["bodies"], cloth["places"], strict=True))
     whole, left = range(columns * rows), set(cloth["places"])
     links = [(k, k + columns) for k in whole] + [(k, k + 1) for k in whole if (k + 1) % columns]
@@ -281,12 +296,14 @@ def _damage_lines(name: str, cloth: Options, joints: list[Options]) -> list[str]
 
 
 def _field(field: Options) -> str:
+    """Return the call that adds a field."""
     values = {name: value for name, value in field.items() if name not in ("type", "region")}
     region = {"region": _shape(field["region"])} if field["region"] else {}
     return call("world.add_field", call(field["type"].capitalize(), **values), **region)
 
 
 def _swarm(swarm: Options, name: Code) -> list[str]:
+    """Return the lines that add a swarm, with its pins, springs and emitters."""
     separate = ("positions", "emitters", "emitted_mass", "pinned", "springs")
     options = {key: value for key, value in swarm.items() if key not in separate}
     if len(set(swarm["mass"])) < 2:

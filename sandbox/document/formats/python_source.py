@@ -1,4 +1,4 @@
-"""Values and calls as Python source, laid out to be read."""
+"""Writing values and calls as readable Python source."""
 
 import json
 import math
@@ -6,14 +6,15 @@ import textwrap
 from typing import Any
 
 WIDTH = 108
-"""Of a line, before it is indented into a method."""
+"""The maximum length of a line, before the line is indented into a method."""
 
 
 class Code(str):
-    """Source, as against text that has to be quoted."""
+    """A string that is already Python source, so `literal` does not quote it."""
 
 
 def literal(value: Any) -> str:
+    """Return the source of a value. A float is rounded to nine digits, and a pair of numbers becomes a tuple."""
     if isinstance(value, Code):
         return value
     if isinstance(value, str):
@@ -29,13 +30,14 @@ def literal(value: Any) -> str:
 
 
 def exact(value: Any) -> Any:
-    """With every digit of its numbers, which `literal` would round."""
+    """Return a value in a form that `literal` writes with every digit of its floats."""
     if isinstance(value, list):
         return [exact(item) for item in value]
     return Code(repr(value)) if isinstance(value, float) and float(literal(value)) != value else value
 
 
 def call(function: str, /, *arguments: Any, **keywords: Any) -> Code:
+    """Return the source of a call."""
     items = [*map(literal, arguments), *(f"{name}={literal(value)}" for name, value in keywords.items())]
     return Code(_bracketed(f"{function}(", items, ")"))
 
@@ -45,7 +47,7 @@ def assignment(target: str, value: Any) -> str:
 
 
 def _bracketed(opening: str, items: list[str], closing: str) -> str:
-    """On one line if they fit, and else as many to a line as do."""
+    """Return items between brackets: on one line if they fit, or else indented, with as many to a line as fit."""
     if len(line := f"{opening}{', '.join(items)}{closing}") <= WIDTH - 20 * (opening == "[") and "\n" not in line:
         return line
     lines = [""]

@@ -1,1 +1,1 @@
-"""Ropes, cloth and soft bodies, which are made of particles and the joints between them."""
+"""Ropes, cloth and soft bodies, together called fabrics. Each is made of particles and the joints between them."""

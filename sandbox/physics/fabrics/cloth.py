@@ -1,4 +1,4 @@
-"""Cloth: a grid of particles, linked across and down."""
+"""Cloth. A cloth is a grid of particles, each linked to its neighbours in its row and its column."""
 
 import math
 from collections.abc import Mapping
@@ -17,18 +17,25 @@ from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
 MASS_PER_SQUARE_METRE = 0.2
+"""The default mass of a cloth, in kg/m²."""
 RADIUS_BY_DIMENSION = {2: 0.5, 3: 0.65}
-"""Of a particle, in cells. In 3D they overlap, or a corner would poke through between four of them."""
+"""The default radius of a particle, as a fraction of the grid spacing, in 2D and in 3D.
+
+In 3D the particles overlap, because otherwise a body's corner could poke through between four of them.
+"""
 
 
 class Cloth(Sheet):
-    """The particles of a cloth, row by row from the top left. Its stiffnesses are the same at any resolution."""
+    """The particles of a cloth, row by row from the top left. Its stiffnesses mean the same at any resolution."""
 
     __slots__ = ()
 
     @property
     def stretch(self) -> float | None:
-        """The newtons on each metre of its width that would double its length; None if it does not stretch."""
+        """The force on each metre of width that would double the cloth's length, in N/m.
+
+        None means that the cloth does not stretch.
+        """
         return self._stiffness(self._links())
 
     @stretch.setter
@@ -37,7 +44,10 @@ class Cloth(Sheet):
 
     @property
     def shear(self) -> float | None:
-        """The newtons on each metre of an edge that skew it by a radian; None if it skews freely."""
+        """The force on each metre of an edge that skews the cloth by one radian, in N/m.
+
+        None means that the cloth skews freely.
+        """
         return self._stiffness(self._shear_links())
 
     @shear.setter
@@ -46,7 +56,7 @@ class Cloth(Sheet):
 
     @property
     def bend(self) -> float | None:
-        """How its threads resist curving, in N·m² for each metre of width; None if they do not."""
+        """The bending stiffness, in N·m² for each metre of width, or None if the cloth is limp."""
         return self._stiffness(self._bends())
 
     @bend.setter
@@ -63,6 +73,7 @@ def add_cloth(
     material: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Cloth:
+    """Add a rectangular cloth. In 3D, `material["axes"]` holds the directions of its rows and its columns."""
     corner = checks.vector_in(state.dimensions, "top_left", top_left)
     width, height = checks.vector("size", size, SIZE)
     checks.vector("grid", grid, checks.ANY)
@@ -104,7 +115,8 @@ def add_cloth(
         if bend:
             add_bends(state, lines, length, strip_width, bend, in_surface=True)
     for a, b in ((mesh[:-1, :-1], mesh[1:, 1:]), (mesh[:-1, 1:], mesh[1:, :-1])) if shear else ():
-        diagonal = math.hypot(across, down)  # If it folds, only the one of the two that is stretched resists.
+        # In a cloth that folds, only the stretched diagonal of a cell resists, so each diagonal is twice as stiff.
+        diagonal = math.hypot(across, down)
         fields = link_fields(diagonal, folds, (1 + folds) * diagonal**2 / (2 * across * down), shear)
         create_joints(state, a.size, fields | link_options | _ends(a, b) | {"is_shear_link": True})
     _add_faces(state, mesh)
@@ -126,7 +138,7 @@ def _ends(a: IndexArray, b: IndexArray) -> dict[str, IndexArray]:
 
 
 def _add_faces(state: State, mesh: IndexArray) -> None:
-    """Two triangles for each cell of the grid."""
+    """Add two triangles for each cell of a grid of particle rows."""
     row, column = np.indices(mesh[1:, 1:].shape)
     left, right, top, bottom = column == 0, column == column.max(), row == 0, row == row.max()
     corners = [mesh[:-1, :-1], mesh[1:, :-1], mesh[1:, 1:], mesh[:-1, :-1], mesh[1:, 1:], mesh[:-1, 1:]]

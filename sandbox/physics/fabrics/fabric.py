@@ -1,4 +1,7 @@
-"""What ropes, cloth and soft bodies share: each is one thing, whose particles do not collide with each other."""
+"""What ropes, cloth and soft bodies have in common.
+
+The particles of one fabric have the same `fabric_id`, which by default keeps them from colliding with each other.
+"""
 
 import math
 from collections.abc import Mapping
@@ -23,9 +26,9 @@ from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import Fields, fields_of
 
 DAMPING_TIME = 0.004
-"""s. A fabric's springs are damped by this times their stiffness, which calms ripples and spares slow swings."""
+"""The ratio of damping to stiffness in a fabric's springs, in seconds. It damps ripples, but hardly slow swings."""
 SUBSTEP_TOLERANCE = 1.25
-"""A spring is warned of once it needs this many times the substeps that it has."""
+"""A warning is given if a fabric's springs need more than this many times the world's substeps."""
 
 
 class Recipe(NamedTuple):
@@ -42,11 +45,13 @@ class Recipe(NamedTuple):
 
 
 class Fabric(Particles):
+    """The particles of a rope, a cloth or a soft body, with the properties of the whole."""
+
     __slots__ = ()
 
     @property  # type: ignore[override]
     def mass(self) -> float:
-        """Of the whole, in kg."""
+        """The mass of the whole fabric, in kg. Assigning it gives each particle an equal part."""
         return float(self._state.bodies.column("mass")[self._rows()].sum())
 
     @mass.setter
@@ -55,7 +60,7 @@ class Fabric(Particles):
 
     @property
     def break_force(self) -> float | None:
-        """A link snaps, with a `broken` event, when it would carry more newtons than this."""
+        """The force above which a link snaps and gives a `broken` event, in newtons, or None for no limit."""
         weakest = self._state.joints.column("break_force")[self._links()].min(initial=math.inf)
         return None if math.isinf(weakest) else float(weakest)
 
@@ -68,12 +73,15 @@ class Fabric(Particles):
         self._state.joints.column("rest")[self._shear_links()] *= scale
 
     def _shear_links(self) -> IndexArray:
+        """Return the rows of the diagonal springs that keep a cloth from skewing."""
         return self._joints_within(self._state.joints.column("is_shear_link"))
 
     def _bends(self) -> IndexArray:
+        """Return the rows of the bend joints, each of which keeps three neighbouring particles in line."""
         return self._joints_within(self._state.joints.column("kind") == BEND)
 
     def _stiffness(self, rows: IndexArray) -> float | None:
+        """Return the stiffness of the whole fabric that some joints provide, or None if they are rigid or absent."""
         joints = self._state.joints.array[rows[:1]]
         return (
             float(joints["stiffness"][0] / joints["stiffness_ratio"][0])
@@ -82,12 +90,14 @@ class Fabric(Particles):
         )
 
     def _set_link_stiffness(self, name: str, stiffness: float | None) -> None:
+        """Make the links springs, or rods if `stiffness` is None. `name` is the option's name, for messages."""
         joints, links = self._state.joints, self._links()
         rest, pulls_only, ratio = (joints.column(column)[links] for column in ("rest", "pulls_only", "stiffness_ratio"))
         if self._write_joints(links, link_fields(rest, pulls_only, ratio, check_stiffness(name, stiffness))):
             self._warn_if_too_stiff(name, links)
 
     def _set_stiffness(self, name: str, rows: IndexArray, stiffness: float) -> None:
+        """Set the stiffness of the whole fabric that the shear links or bend joints in `rows` provide."""
         if len(rows) == 0:
             raise ValueError(f"{name} can be changed only if it was given when this was made")
         ratio = self._state.joints.column("stiffness_ratio")[rows]
@@ -95,7 +105,11 @@ class Fabric(Particles):
             self._warn_if_too_stiff(name, rows)
 
     def _warn_if_too_stiff(self, name: str, rows: IndexArray) -> None:
-        """An iterated spring can ring no faster than an iterated joint, and is softened if it would."""
+        """Warn if the springs in `rows` will act softer than was asked.
+
+        The iterative solver limits a spring's frequency to `ITERATED_CYCLES` per substep. The direct solver has no such
+        limit.
+        """
         state, joints = self._state, self._state.joints.array[rows]
         settings, mass = state.settings.array[0], state.bodies.column("mass")[joints["a"]]
         phase_per_step = settings["dt"] * np.sqrt(joints["stiffness"] / mass * np.where(joints["kind"] == BEND, 1.5, 2))
@@ -106,7 +120,7 @@ class Fabric(Particles):
                 warn(f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}")
 
     def _write_joints(self, rows: IndexArray, fields: Fields) -> bool:
-        """Returns whether that made a difference."""
+        """Write fields of some joints, and wake the fabric if any value changed. Return whether any did."""
         joints = self._state.joints.array
         if differs := any(np.any(joints[name][rows] != value) for name, value in fields.items()):
             for name, value in fields.items():
@@ -121,11 +135,15 @@ def check_stiffness(name: str, stiffness: Any) -> float | None:
 
 
 def elastic_fields(ratio: Any, stiffness: float) -> Fields:
-    """`ratio` turns the stiffness of the whole into that of each joint, whatever the resolution."""
+    """Return the fields of a damped spring that is one part of a fabric with the given stiffness.
+
+    `ratio` is the stiffness of one joint divided by that of the whole. It makes the fabric act alike at any resolution.
+    """
     return {"stiffness_ratio": ratio, "stiffness": ratio * stiffness, "damping": ratio * stiffness * DAMPING_TIME}
 
 
 def link_fields(length: Any, pulls_only: Any, ratio: Any, stiffness: float | None) -> Fields:
+    """Return the joint fields of a link, which is a rod if `stiffness` is None and otherwise a spring."""
     fields = {"rest": length, "pulls_only": pulls_only, **elastic_fields(ratio, stiffness or 0.0)}
     if stiffness is None:
         return fields | {"kind": ROD, "high": length, "low": np.where(pulls_only, -math.inf, length)}
@@ -135,7 +153,10 @@ def link_fields(length: Any, pulls_only: Any, ratio: Any, stiffness: float | Non
 def add_fabric(
     state: State, recipe: Recipe, positions: Floats, radius: float, mass: float, options: Mapping[str, Any]
 ) -> IndexArray:
-    """Its particles. They share `mass`, unless the options say otherwise."""
+    """Add the particles of a new fabric, record its recipe, and return the rows of the particles.
+
+    `mass` is the mass of the whole fabric. It applies only if `options` gives neither a mass nor a density.
+    """
     if "mass" in options or "density" not in options:
         options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
     rows = add_particles(state, positions, None, radius, options)
@@ -152,7 +173,11 @@ def add_fabric(
 
 
 def add_bends(state: State, lines: IndexArray, spacing: float, width: float, bend: float, in_surface: bool) -> None:
-    """Stiffen each column of `lines` as a beam. An offset d from the neighbours' midpoint is a curvature of 2d / L²."""
+    """Add bend joints that make each column of `lines`, an array of particle rows, act as a beam.
+
+    A particle at a distance d from the midpoint of its neighbours gives a curvature of 2d / L², where L is `spacing`.
+    So each joint has the stiffness 4 · `bend` · `width` / L³.
+    """
     ends = {"a": lines[1:-1].ravel(), "b": lines[:-2].ravel(), "c": lines[2:].ravel()}
     fields = {
         "kind": BEND,
@@ -165,19 +190,20 @@ def add_bends(state: State, lines: IndexArray, spacing: float, width: float, ben
 
 
 def add_faces(state: State, corners: IndexArray, border_edges: Any) -> None:
+    """Add triangles of surface. `border_edges` has a bit for each side of a triangle that is on a cloth's border."""
     faces = state.faces.add_many(len(corners))
     for name, values in zip(("a", "b", "c", "border_edges"), (*corners.T, border_edges), strict=True):
         state.faces.column(name)[faces] = values
 
 
 class Sheet(Fabric):
-    """A fabric that has a surface."""
+    """A fabric that has a surface: a cloth or a soft body."""
 
     __slots__ = ()
 
     @property
     def triangles(self) -> IndexArray:
-        """Its surface, as counter-clockwise indices into this sequence; shape (triangles, 3)."""
+        """The triangles of the surface, as counter-clockwise indices into this sequence, of shape (triangles, 3)."""
         faces = self._state.faces
         corners = self._index_by_row()[np.stack([faces.column(name)[faces.living()] for name in "abc"], axis=1)]
         return checks.read_only(corners[(corners >= 0).all(axis=1)])

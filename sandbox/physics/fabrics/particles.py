@@ -1,4 +1,4 @@
-"""Particles, which are bodies that do not turn, and the links between them."""
+"""Particles, which are bodies that cannot rotate, and links, which are rods or springs between particles."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,16 +27,19 @@ from sandbox.physics.joints.options import spring_fields
 from sandbox.physics.joints.point_joints import add_hinge
 
 PARTICLE_BY_DIMENSION = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), NO_ROTATION, ZERO)}
-"""Its shape, how it is turned, and its spin."""
+"""The unit shape, the orientation and the angular velocity of a new particle, in 2D and in 3D."""
 
 
 class Particles(Bodies):
-    """Bodies that may be pinned, and linked to each other."""
+    """A sequence of particles, which can be pinned and linked to each other."""
 
     __slots__ = ()
 
     def pin(self, index: Any, *, position: ArrayLike | None = None, to: Body | None = None) -> None:
-        """Hold one particle, or several, where they are or at `position` in metres: still, or tied `to` a body."""
+        """Hold one particle or several still, or with `to`, tie them to that body.
+
+        If `position` is given, in metres, the particles are first moved there.
+        """
         rows = np.atleast_1d(self._select(index))
         host = None if to is None else checked_row(self._state, "to", to)
         if host in rows:
@@ -50,19 +53,20 @@ class Particles(Bodies):
             self._add_pin_joints(rows, to)
 
     def unpin(self, index: Any) -> None:
-        """Let one particle, or several, move again, whether pinned in place or to a body."""
+        """Release one particle or several, whether they were pinned in place or tied to a body."""
         rows = np.atleast_1d(self._select(index))
         self._remove_pin_joints(rows)
         Bodies(self._state, rows).kind = "dynamic"
 
     def _add_pin_joints(self, rows: IndexArray, body: Body) -> None:
+        """Hinge the particles in `rows` to a body. Particles that overlap the body stop colliding with it."""
         for row in rows.tolist():
             position = self._state.bodies.column("position")[row]
             add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
         self._disable_collision(body._index, self._rows(), 0.0)
 
     def _disable_collision(self, body: int, rows: IndexArray, margin: float) -> None:
-        """Those of some particles that are within a margin of a body never collide with it."""
+        """Add a filter joint between a body and each particle in `rows` that is within `margin` metres of the body."""
         state, joints = self._state, self._state.joints
         rows = np.setdiff1d(
             rows, [body, *joints.column("b")[(joints.column("kind") == FILTER_JOINT) & (joints.column("a") == body)]]
@@ -82,18 +86,21 @@ class Particles(Bodies):
 
     @property
     def pairs(self) -> NDArray[np.intp]:
-        """The links among them, oldest first, as indices into this sequence; shape (links, 2)."""
+        """The two particles of each link, as indices into this sequence.
+
+        The shape is (links, 2), and the oldest link comes first.
+        """
         indices, links = self._index_by_row(), self._links()
         return checks.read_only(np.stack([indices[self._state.joints.column(end)[links]] for end in "ab"], axis=1))
 
     @property
     def force(self) -> Floats:
-        """The size of the force in each link of `pairs`, in newtons."""
+        """The magnitude of the force in each link, in newtons, in the order of `pairs`."""
         return checks.read_only(self._state.joints.column("load")[self._links()])
 
     @property
     def length(self) -> float:
-        """The rest lengths of all the links together, in metres. Assigning it scales each of them."""
+        """The sum of the rest lengths of the links, in metres. Assigning it scales every link by the same factor."""
         return float(self._state.joints.column("rest")[self._links()].sum())
 
     @length.setter
@@ -113,21 +120,22 @@ class Particles(Bodies):
             wake(self._state, self._rows())
 
     def _rescale(self, scale: float) -> None:
-        """The links have just been lengthened."""
+        """Update whatever depends on the rest lengths of the links, which have just been multiplied by `scale`."""
         self._state.bodies.column("rest_position")[self._rows()] *= scale
 
     def _index_by_row(self) -> IndexArray:
-        """For each body of the world, its index in this sequence, or -1."""
+        """Return, for each row of the world's bodies, the body's index in this sequence, or -1."""
         indices = np.full(len(self._state.bodies), -1)
         indices[self._rows()] = np.arange(len(self))
         return indices
 
     def _links(self) -> IndexArray:
+        """Return the rows of the rods and springs between these particles, except for a cloth's shear links."""
         joints = self._state.joints
         return self._joints_within(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("is_shear_link"))
 
     def _joints_within(self, mask: NDArray[np.bool_]) -> IndexArray:
-        """Those of some joints that are between two of these particles, oldest first."""
+        """Return the rows of the joints that `mask` selects and that join two of these particles, oldest first."""
         joints, inside = self._state.joints, self._index_by_row() >= 0
         rows = np.flatnonzero(mask & inside[joints.column("a")] & inside[joints.column("b")])
         oldest_first: IndexArray = rows[np.argsort(joints.generations[rows], kind="stable")]
@@ -135,6 +143,7 @@ class Particles(Bodies):
 
 
 def add_particles(state: State, positions: Any, velocities: Any, radius: Any, options: Mapping[str, Any]) -> IndexArray:
+    """Add particles, and return their rows. Each weighs 1 kg, unless `options` gives a mass or a density."""
     positions = checks.points("positions", positions, size=state.dimensions)
     radius = checks.numbers_for("radius", radius, len(positions), SIZE)
     defaults = {"fixed_rotation": True} | ({} if "density" in options else {"mass": 1.0})
@@ -148,6 +157,7 @@ def add_particles(state: State, positions: Any, velocities: Any, radius: Any, op
 
 
 def add_links(state: State, particles: Any, pairs: Any, length: Any, stiffness: Any, damping: Any) -> Particles:
+    """Link pairs of particles with rods, or with springs if `stiffness` or `damping` is given."""
     if not isinstance(particles, Bodies):
         raise TypeError(f"particles must come from add_particles or add_bodies, got {checks.shown(particles)}")
     if particles._state is not state:

@@ -1,4 +1,4 @@
-"""Ropes: a row of particles whose links pull but never push."""
+"""Ropes. A rope is a chain of particles whose links pull, and normally go slack instead of pushing."""
 
 import math
 from collections.abc import Mapping
@@ -17,12 +17,16 @@ from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.options import fields_of
 
 LINK_LENGTH = 0.2
-"""m, unless `segments` is given."""
+"""The length of a link if `segments` is not given, in metres."""
 MAX_SLACK_LINKS = 500
-"""Finding which links are slack costs further solves. A rope of more keeps their lengths, and buckles instead."""
+"""The maximum number of links in a rope that can go slack.
+
+Finding the slack links takes extra solves, so a rope with more links keeps their lengths and buckles instead.
+"""
 MASS_PER_METRE = 0.1
+"""The default mass of a rope, in kg/m."""
 SAG_SAMPLES = 64
-"""Points along each sagging leg."""
+"""The number of straight pieces that approximate each leg of a sagging rope."""
 
 
 class Rope(Fabric):
@@ -32,12 +36,12 @@ class Rope(Fabric):
 
     @property
     def tension(self) -> float:
-        """The greatest in any link, in newtons. `force` has them all."""
+        """The largest force in any link, in newtons. `force` has the force in each link."""
         return float(self.force.max(initial=0))
 
     @property
     def stiffness(self) -> float | None:
-        """Of the whole rope, in N/m; None if it does not stretch."""
+        """The spring constant of the whole rope, in N/m, or None if the rope does not stretch."""
         return self._stiffness(self._links())
 
     @stiffness.setter
@@ -46,7 +50,7 @@ class Rope(Fabric):
 
     @property
     def bend(self) -> float | None:
-        """Its bending stiffness, in N·m²; None if it has none."""
+        """The bending stiffness, in N·m², or None if the rope is limp."""
         return self._stiffness(self._bends())
 
     @bend.setter
@@ -54,11 +58,12 @@ class Rope(Fabric):
         self._set_stiffness("bend", self._bends(), bend)
 
     def _rescale(self, scale: float) -> None:
+        """Keep the bending stiffness unchanged, and let a shortened rope pass into the bodies that it is tied to."""
         for name in ("stiffness_ratio", "stiffness", "damping"):
             self._state.joints.column(name)[self._bends()] /= scale**3
         joints, rows = self._state.joints.array, self._rows()
         for pin in joints[joints["is_pin"] & np.isin(joints["b"], rows[[0, -1]])] if scale < 1 else ():
-            # As it is wound in, its particles crowd into what it is tied to.
+            # As the rope is wound in, the particles near a tied end crowd into the body there.
             count = 2 + int(2 * self._state.bodies.column("max_extent")[pin["a"]] * len(rows) / self.length)
             self._disable_collision(int(pin["a"]), (rows if pin["b"] == rows[0] else rows[::-1])[:count], 0.01)
 
@@ -72,6 +77,7 @@ def add_rope(
     ends: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> Rope:
+    """Add a rope along a route of points. `ends` says how its start and its end are held."""
     route = checks.points("points", points, size=state.dimensions, max_count=MAX_CORNERS)
     if len(route) < 2:
         raise ValueError(f"a rope needs at least two points, got {checks.shown(route)}")
@@ -113,11 +119,15 @@ def add_rope(
 
 
 def _arc_lengths(points: Floats) -> Floats:
+    """Return the distance along a polyline from its start to each of its points."""
     return np.concatenate([[0.0], np.cumsum(lengths_of(np.diff(points, axis=0)))])
 
 
 def _sagging_curve(route: Floats, length: float) -> Floats:
-    """The route with each leg bowed downwards into a parabola, all by the share that gives this length."""
+    """Return a polyline of the given length, made by bowing each leg of a route downwards into a parabola.
+
+    Every leg sags by the same fraction of its length. That fraction is found by bisection.
+    """
     legs = np.diff(route, axis=0)
     sideways = (
         np.array([_downward_normal(leg) for leg in legs])
@@ -135,7 +145,10 @@ def _sagging_curve(route: Floats, length: float) -> Floats:
 
 
 def _downward_normal(leg: Floats) -> Floats:
-    """As long as a leg, and square to it. From an upright one, that is along x."""
+    """Return the vector that is as long as a leg, perpendicular to it, and points down.
+
+    For a vertical leg, the vector lies along x.
+    """
     flat = np.delete(leg, 1)
     level = float(lengths_of(np.append(flat, 0)))
     heading = flat / level if level else np.eye(len(flat))[0]

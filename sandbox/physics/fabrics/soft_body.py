@@ -1,4 +1,4 @@
-"""Soft bodies: a rim of particles just inside a shape's outline."""
+"""Soft bodies. A soft body is a ring of particles just inside a shape's outline, which keeps its area and shape."""
 
 import math
 from collections.abc import Mapping
@@ -21,24 +21,27 @@ from sandbox.physics.joints.joint import create_joints
 HERTZ = checks.Range(0.1, 60, positive=True)
 DAMPING_RATIO = checks.Range(0, 10)
 RADIUS_FRACTION = 0.45
-"""A particle's radius, as a share of the distance to the next."""
+"""The radius of a particle, as a fraction of the distance to the next particle."""
 RING_FREQUENCY_RATIO = 0.25
-"""The rim's links ring at this many times the body's frequency for each particle, whatever their number."""
+"""The frequency of the ring's links, divided by the body's frequency and by its number of particles."""
 
 
 class SoftBody(Sheet):
-    """The particles of a soft body's rim, counter-clockwise. If one is removed, or the rim is cut, it goes limp."""
+    """The particles of a soft body's ring, in counter-clockwise order.
+
+    The body goes limp if a particle is removed or the ring is cut.
+    """
 
     __slots__ = ()
 
     @property
     def area(self) -> float:
-        """Inside the centres of its particles, in square metres."""
+        """The area of the polygon through the centres of the particles, in square metres."""
         return _area(self.positions)
 
     @property
     def hertz(self) -> float:
-        """About how fast it wobbles, in Hz; more is firmer. 0 once it has gone limp."""
+        """The approximate frequency of the body's wobble, in Hz. A higher value is firmer, and a limp body has 0."""
         return float(self._state.soft_bodies.column("hertz")[self._record_rows()].sum())
 
     @hertz.setter
@@ -49,7 +52,7 @@ class SoftBody(Sheet):
 
     @property
     def damping_ratio(self) -> float:
-        """0 wobbles long, and 1 not at all."""
+        """The damping of the wobble. At 0 the body wobbles for a long time, and at 1 it does not wobble."""
         return float(self._state.soft_bodies.column("damping_ratio")[self._record_rows()].sum())
 
     @damping_ratio.setter
@@ -61,6 +64,7 @@ class SoftBody(Sheet):
         self._state.soft_bodies.column("area")[self._record_rows()] *= scale**2
 
     def _record_rows(self) -> Any:
+        """Return this body's row of `state.soft_bodies` in an array, which is empty if the body has gone limp."""
         return np.flatnonzero(self._index_by_row()[self._state.soft_bodies.column("first")] >= 0)
 
     def _set_option(self, name: str, value: float) -> None:
@@ -72,6 +76,7 @@ class SoftBody(Sheet):
 def add_soft_body(
     state: State, shape: Shape, pose: Mapping[str, Any], material: Mapping[str, Any], options: Mapping[str, Any]
 ) -> SoftBody:
+    """Add a soft body that fills a shape. `pose` holds its position, angle and velocity."""
     position, velocity = checks.vector("position", pose["position"]), checks.vector("velocity", pose["velocity"])
     rotation = np.exp(1j * checks.number("angle", pose["angle"], checks.COORDINATE))
     hertz = checks.number("hertz", material["hertz"], HERTZ)
@@ -107,13 +112,17 @@ def add_soft_body(
 
 
 def _area(points: Floats) -> float:
+    """Return the area of a polygon, which is positive if the points run counter-clockwise."""
     relative = points - points[:1]
     return float(cross(relative, np.roll(relative, -1, axis=0)).sum() / 2)
 
 
 def _ring_of(shape: Shape, count: int) -> tuple[Floats, float]:
-    """About `count` points, with one on each sharp corner, and the radius at which they fill the shape's outline."""
-    import shapely  # Only now, as few scenes need it.
+    """Return the centres and the radius of about `count` particles that line the inside of a shape's outline.
+
+    There is a particle at each sharp corner, and the others are spaced evenly between the corners.
+    """
+    import shapely  # The import is deferred because few scenes need it.
 
     from sandbox.physics.geometry.outlines import outline_of
 
