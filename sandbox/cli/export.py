@@ -8,6 +8,8 @@ from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
 from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, tell, writing
 from sandbox.play.export import document_of, export_json, export_python
 from sandbox.play.files import write_text
+from sandbox.play.runner.internals import scene_name
+from sandbox.play.scene.camera import framed_region
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,11 +28,11 @@ def execute(options: argparse.Namespace) -> None:
         for step in range(options.steps):
             runner.step()
             stop_on_error(runner, f" (in step {step + 1})")
-    name = out.stem if out else runner._name
+    name = out.stem if out else scene_name(runner)
     is_python = options.python or (out and out.suffix.lower() == ".py")
     try:
         document = document_of(runner)
-        text = export_python(document, name, runner.scene.camera._region) if is_python else export_json(document)
+        text = export_python(document, name, framed_region(runner.scene.camera)) if is_python else export_json(document)
     except ValueError as error:
         raise CommandError(error, WRONG_CALL) from None
     for note in document.left_out:

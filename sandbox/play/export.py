@@ -8,6 +8,7 @@ from sandbox.document.formats.python_scene import scene_source
 from sandbox.document.schema import Document, Point
 from sandbox.play.files import json_text
 from sandbox.play.history.recording import engine_version
+from sandbox.play.runner.internals import scene_name
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import class_name_of, title_of
 from sandbox.play.scene.scene import Scene
@@ -18,7 +19,7 @@ from sandbox.play.tools.names import names_of
 def document_of(runner: Runner) -> Document:
     """Describe a runner's world, with its scene's names and tunables. Raise ValueError for a 3D world."""
     values = {name: value for name, value in runner.values.items() if not name.startswith(WORLD_PREFIX)}
-    return capture(runner.world, runner._name, values, names_of(runner.scene))
+    return capture(runner.world, scene_name(runner), values, names_of(runner.scene))
 
 
 def export_json(document: Document) -> str:

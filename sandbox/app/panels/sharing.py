@@ -12,6 +12,7 @@ from sandbox.physics.views import dimensions_of
 from sandbox.play.export import document_of, export_json, export_python
 from sandbox.play.files import write_text
 from sandbox.play.measure.probes import Probes
+from sandbox.play.runner.internals import scene_name
 from sandbox.play.scene.catalog import scene_files
 from sandbox.render.still import save_png
 from sandbox.render.video import Video
@@ -98,12 +99,14 @@ class Sharing:
 
     def _dated_path(self, folder: str, suffix: str) -> Path:
         """Return a path in `folder` that is named after the scene and the time, to the millisecond."""
-        return Path(folder, f"{self._runner._name}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f".{suffix}")
+        stem = f"{scene_name(self._runner)}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
+        return Path(folder, f"{stem}.{suffix}")
 
     def _new_scene_path(self) -> Path:
         """Return the first path `scenes/NAME_N.py` that no scene or tuning file uses, counting N from 2."""
-        stem, _, number = self._runner._name.rpartition("_")
-        stem, taken = stem if stem and number.isdecimal() else self._runner._name, scene_files()
+        name = scene_name(self._runner)
+        stem, _, number = name.rpartition("_")
+        stem, taken = stem if stem and number.isdecimal() else name, scene_files()
         files = (Path("scenes", f"{stem}_{count}.py") for count in itertools.count(2))
         return next(file for file in files if file.stem not in taken and not file.with_suffix(".toml").exists())
 
