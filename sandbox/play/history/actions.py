@@ -94,4 +94,3 @@ class Edit:
 
 
 Action = Retune | Stroke | Take | Edit
-ACTIONS: dict[str, Any] = {kind.__name__.lower(): kind for kind in (Retune, Stroke, Take, Edit)}

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import re
 from pathlib import Path
@@ -9,13 +10,20 @@ from typing import Any, NamedTuple
 
 from sandbox.physics.base import checks
 from sandbox.play.files import json_text, write_text
-from sandbox.play.history.actions import ACTIONS
+from sandbox.play.history.actions import Edit, Retune, Stroke, Take
 from sandbox.play.history.log import Log
 from sandbox.play.scene.input import Input
 
 FORMAT, VERSION = "physics-sandbox recording", 2
 FINGERPRINT_KEYS = {1: "hashes", 2: "fingerprints"}
 """The key under which each version of the format keeps its fingerprints. The versions differ in nothing else."""
+ACTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "retune": (Retune, ("values",)),
+    "stroke": (Stroke, ("tool", "points", "reach")),
+    "take": (Take, ("body", "anchor", "cursor")),
+    "edit": (Edit, ("target", "option", "value")),
+}
+"""For each value of an action's "do" in a file: its class, and the file's keys for the class's fields, in order."""
 LARGEST_FILE = 2**28
 _NUMBERS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
 _WORDS = ("format", "source", "keys", "do", "tool", "option")
@@ -42,10 +50,10 @@ def write_recording(recording: Recording, file: Path) -> None:
         if (now := _encoded(log.input_at(step))) != last:
             inputs.append({"step": step, **(last := now)})
     actions = [
-        {"step": step, "do": type(action).__name__.lower(), **dataclasses.asdict(action)}
+        {"step": step, "do": name, **dict(zip(keys, dataclasses.astuple(action), strict=True))}
         for step, actions in sorted(log.actions.items())
-        for action in actions
-        if step <= steps
+        for action, (name, (kind, keys)) in itertools.product(actions, ACTIONS.items())
+        if isinstance(action, kind) and step <= steps
     ]
     head = {"format": FORMAT, "version": version, "engine": recording.engine, "scene": recording.scene}
     head |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encoded(log.held)}
@@ -63,7 +71,7 @@ def read_recording(file: Path) -> Recording:
     except OSError as error:
         raise ValueError(f"cannot read {file}: {error.strerror}") from None
     try:
-        data = _tidied(json.loads(contents))
+        data = _normalized(json.loads(contents))
     except (ValueError, RecursionError) as error:
         if not re.search(rb"(?i)physics-sandbox\W+recording", contents[:400].replace(b"\0", b"")):
             raise ValueError(f"{file.name} is not a recording") from None
@@ -83,12 +91,12 @@ def read_recording(file: Path) -> Recording:
         raise ValueError(f"{file.name} is damaged: {error}") from None
 
 
-def _tidied(item: Any, key: str = "") -> Any:
-    """As it was written, if an editor has since changed the case of letters, quoted numbers or added `.0` to them."""
+def _normalized(item: Any, key: str = "") -> Any:
+    """Undo what an editor may have done to a recording: changed the case of letters, quoted numbers or added `.0`."""
     if isinstance(item, dict) and key != "values":
-        return {name.lower(): _tidied(value, name.lower()) for name, value in item.items()}
+        return {name.lower(): _normalized(value, name.lower()) for name, value in item.items()}
     if isinstance(item, list) and key not in FINGERPRINT_KEYS.values():
-        return [_tidied(value, key) for value in item]
+        return [_normalized(value, key) for value in item]
     if isinstance(item, str) and key in _NUMBERS:
         with contextlib.suppress(ValueError):
             item = int(item) if item.isdecimal() else float(item)
@@ -116,7 +124,9 @@ def _log_of(data: dict[str, Any]) -> Log:
     if "failed_on" in data:
         log.add_input(_decoded(data["failed_on"]))
     for step, item in stamped("actions"):
-        log.add_action(step, ACTIONS[checks.choice("an action", item.pop("do"), ACTIONS)](**item))
+        kind, keys = ACTIONS[checks.choice("an action", item.pop("do"), ACTIONS)]
+        fields = dict(zip(keys, kind.__match_args__, strict=True))
+        log.add_action(step, kind(**{fields.get(key, key): value for key, value in item.items()}))
     return log
 
 
@@ -127,14 +137,8 @@ def _encoded(given: Input) -> dict[str, Any]:
 
 
 def _decoded(item: Any) -> Input:
-    item = _typed("an input", item, dict)
-    return Input(
-        _typed("keys", item["keys"], list),
-        item["cursor"],
-        turn=item.get("turn", 0.0),
-        stick=item.get("stick", (0, 0)),
-        ray=item.get("ray"),
-    )
+    keys = _typed("keys", _typed("an input", item, dict)["keys"], list)
+    return Input(keys, item["cursor"], turn=item.get("turn", 0.0), stick=item.get("stick", (0, 0)), ray=item.get("ray"))
 
 
 def _typed(name: str, value: Any, kind: type) -> Any:

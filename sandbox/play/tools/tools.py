@@ -159,7 +159,17 @@ def _segments(route: Points, reach: float) -> int:
 
 
 TOOLS: dict[str, Callable[[World, Points, float], bool]] = {
-    tool.__name__: tool for tool in (cut, pin, blast, delete, box, circle, polygon, hinge, rope, spring)
+    "cut": cut,
+    "pin": pin,
+    "blast": blast,
+    "delete": delete,
+    "box": box,
+    "circle": circle,
+    "polygon": polygon,
+    "hinge": hinge,
+    "rope": rope,
+    "spring": spring,
 }
+"""The tools, by the names that `Runner.use` takes and that recordings store."""
 DESTRUCTIVE = ("cut", "delete", "pin")
 """These can take away something that a scene needs."""

@@ -35,21 +35,10 @@ class TuningFile:
 
     def __init__(self, file: Path, contents: bytes | None) -> None:
         self.file = file
-        raw = contents or b""
-        self._encoding = json.detect_encoding(raw)
-        try:
-            text = raw.decode(self._encoding)
-        except UnicodeDecodeError as error:
-            raise SceneError(
-                "this is not UTF-8 text; save it as that", file, raw.count(b"\n", 0, error.start) + 1
-            ) from None
-        self._newline = "\r\n" if "\r\n" in text else "\n"
-        typed = re.split(r"\r\n?|\n", text)
-        self._lines = [_quoted(line.replace("\N{NO-BREAK SPACE}", " ")) for line in typed]
+        text, self._encoding = _decoded(file, contents or b"")
+        self._newline, typed = "\r\n" if "\r\n" in text else "\n", re.split(r"\r\n?|\n", text)
+        self._lines = [_strict_toml(file, number, line) for number, line in enumerate(typed, 1)]
         self._as_typed = dict(zip(self._lines, typed, strict=True))
-        for number, line in enumerate(typed, 1):
-            if _DECIMAL_COMMA.match(line):
-                raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
         if cause := _mistake_in(self._lines):
             advice = next(advice for word, advice in _ADVICE.items() if word in cause)
             raise SceneError(f"{cause}; {advice}", file, self._first_mistake(cause))
@@ -106,6 +95,19 @@ def _mistake_in(lines: list[str]) -> str | None:
     return None
 
 
-def _quoted(line: str) -> str:
-    match = _BARE_VALUE.fullmatch(line)
+def _decoded(file: Path, raw: bytes) -> tuple[str, str]:
+    """Return a file's text and its encoding, which is any form of UTF-8, UTF-16 or UTF-32 that an editor may save."""
+    encoding = json.detect_encoding(raw)  # This function is undocumented, but `json.loads` relies on it.
+    try:
+        return raw.decode(encoding), encoding
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise SceneError("this is not UTF-8 text; save it as that", file, line) from None
+
+
+def _strict_toml(file: Path, number: int, line: str) -> str:
+    """Return a typed line as TOML, with plain spaces and quotes round a bare value. Raise on a decimal comma."""
+    if _DECIMAL_COMMA.match(line):
+        raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
+    match = _BARE_VALUE.fullmatch(line := line.replace("\N{NO-BREAK SPACE}", " "))
     return f"{match[1]}'{match[2]}'{match[3]}" if match and _mistake_in([f"key = {match[2]}"]) else line
