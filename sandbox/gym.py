@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from sandbox.physics.base import checks
 from sandbox.play.runner.internals import set_seed
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.scene import Scene
 
 try:
@@ -112,8 +111,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         return np.atleast_1d(checks.array("the observation", (scene or self.scene).observe())).astype(np.float32)
 
     def _check(self) -> None:
-        error: SceneError | None = self._runner.error
-        if error:
+        if error := self._runner.error:
             raise error
 
 

@@ -1,9 +1,10 @@
 """Arguments and errors that several commands share."""
 
 import argparse
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
-from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.loader import load_scene
@@ -16,6 +17,15 @@ class CommandError(Exception):
     def __init__(self, message: object, exit_code: int) -> None:
         super().__init__(str(message))
         self.exit_code = exit_code
+
+
+@contextlib.contextmanager
+def as_command_errors() -> Iterator[None]:
+    """Turn a bad argument or a failing scene into a `CommandError` with the right exit code."""
+    try:
+        yield
+    except (TypeError, ValueError, SceneError) as error:
+        raise CommandError(error, FAILED if isinstance(error, SceneError) else WRONG_CALL) from None
 
 
 def add_folders(parser: argparse.ArgumentParser, name: str) -> None:
@@ -31,23 +41,12 @@ def add_scene(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_scene(options: argparse.Namespace) -> Path:
-    """The scene's file. Its values are checked here, so that a slip is told before anything is compiled."""
-    try:
+    """Return the scene's file. Check the values of `--set` too, so that a slip is told before anything is compiled."""
+    with as_command_errors():
         file = find_scene(options.scene, options.folders)
         if options.set:
             Tuning().for_scene(load_scene(file)).with_values(dict(options.set))
-    except (TypeError, ValueError) as error:
-        raise CommandError(error, WRONG_CALL) from None
-    except SceneError as error:
-        raise CommandError(error, FAILED) from None
     return file
-
-
-def chosen_recording(file: Path) -> Recording:
-    try:
-        return read_recording(file)
-    except ValueError as error:
-        raise CommandError(error, WRONG_CALL) from None
 
 
 def whole_number(text: str) -> int:

@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_recording
+from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, as_command_errors
 from sandbox.cli.headless import get_ready, progress_bar, quiet, stop_on_error, tell
 from sandbox.cli.play import show
+from sandbox.play.history.recording import read_recording
 from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import find_scene, in_its_case, scene_files
@@ -19,18 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    recording = chosen_recording(options.file)
-    try:
+    with as_command_errors():
+        recording, files = read_recording(options.file), scene_files(options.folders)
         # A recording can only name a scene in the user's own folders. It never leads to any other file.
-        files = scene_files(options.folders)
-        file = (
-            find_scene(options.scene, options.folders) if options.scene else files[in_its_case(recording.scene, files)]
-        )
-    except ValueError as error:
-        raise CommandError(error, WRONG_CALL) from None
-    except KeyError:
+        named = files.get(in_its_case(recording.scene, files))
+        file = find_scene(options.scene, options.folders) if options.scene else named
+    if file is None:
         advice = "which is not in the scene folders; say where it is with --scene FILE or --scenes DIR"
-        raise CommandError(f"{options.file.name} is of the scene {recording.scene!r}, {advice}", WRONG_CALL) from None
+        raise CommandError(f"{options.file.name} is of the scene {recording.scene!r}, {advice}", WRONG_CALL)
     if options.show:
         show(options.folders, file, recording=recording)
         return
@@ -44,9 +41,8 @@ def execute(options: argparse.Namespace) -> None:
         while runner.steps < runner.end and (runner.parted is None or time_control.is_from_other_version):
             step = runner.steps + 1
             runner.seek(step)
-            stop_on_error(
-                runner, f" (in step {step}{f', after {time_control.divergence}' if time_control.divergence else ''})"
-            )
+            after = f", after {time_control.divergence}" if time_control.divergence else ""
+            stop_on_error(runner, f" (in step {step}{after})")
             progress(step / max(runner.end, 1))
     for hint in runner.hints:
         if hint != time_control.divergence:

@@ -39,10 +39,8 @@ def execute(options: argparse.Namespace) -> None:
         raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", WRONG_CALL)
     check_writable(options.png, options.video, options.csv)
     if options.png or options.video:
-        from sandbox.render.still import (  # Before warming up, so that its kernels are included.
-            OffscreenRenderer,
-            save_png,
-        )
+        # This import comes before the warm-up, which then includes the renderer's kernels.
+        from sandbox.render.still import OffscreenRenderer, save_png
     with quiet(divert=options.json), contextlib.ExitStack() as stack:
         runner, seconds = start(options), 0.0
         observers = [stack.enter_context(_tabulating(options.csv))] if options.csv else []
@@ -66,7 +64,7 @@ def execute(options: argparse.Namespace) -> None:
         tell(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
     for hint in runner.hints:
         tell(f"hint: {hint}")
-    result = _result(scene_name(runner), runner, options.steps, seconds)
+    result = _result(runner, options.steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"
     print(json.dumps(result) if options.json else line.format(**result))
 
@@ -102,10 +100,10 @@ def _filming(options: argparse.Namespace) -> Iterator[Observer]:
             video.abandon()
 
 
-def _result(name: str, runner: Runner, steps: int, seconds: float) -> dict[str, Any]:
+def _result(runner: Runner, steps: int, seconds: float) -> dict[str, Any]:
     world = runner.world
     return {
-        "scene": name,
+        "scene": scene_name(runner),
         "steps": steps,
         "time": world.time,
         "step_ms": 1e3 * seconds / max(steps, 1),

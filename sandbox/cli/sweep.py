@@ -12,7 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, add_scene, chosen_scene, whole_number
+from sandbox.cli.common import (
+    FAILED,
+    CommandError,
+    add_scene,
+    as_command_errors,
+    chosen_scene,
+    whole_number,
+)
 from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, writing
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
@@ -20,7 +27,6 @@ from sandbox.physics.base.vec3 import Vec3
 from sandbox.play.measure.sweeps import MAX_TRIALS, Trial, plot_names, summary, sweep
 from sandbox.play.runner.time_control import log
 from sandbox.play.scene.catalog import title_of
-from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.plots import write_csv
 from sandbox.play.tuning.tuning import Tuning
@@ -45,11 +51,8 @@ def execute(options: argparse.Namespace) -> None:
     picture = options.png or table.with_name(f"{table.stem}.png")
     check_writable(table, picture)
     try:
-        trials = _run(file, _axes(options.vary, Tuning().for_scene(load_scene(file))), options)
-    except (TypeError, ValueError) as error:
-        raise CommandError(error, WRONG_CALL) from None
-    except SceneError as error:
-        raise CommandError(error, FAILED) from None
+        with as_command_errors():
+            trials = _run(file, _axes(options.vary, Tuning().for_scene(load_scene(file))), options)
     except BrokenExecutor:
         raise CommandError("a process died while it ran the scene; it may have run out of memory", FAILED) from None
 
@@ -88,9 +91,8 @@ def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
             raise ValueError(f"--vary must be KEY=LOW:HIGH:COUNT or KEY=A,B,C; got {text!r}")
         if (name := tuning.name_for(name)) in axes:
             raise ValueError(f'--vary names "{name}" twice')
-        axes[name] = (
-            _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(";" if name == VECTOR else ",")
-        )
+        separator = ";" if name == VECTOR else ","
+        axes[name] = _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(separator)
     return axes
 
 

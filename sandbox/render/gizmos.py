@@ -77,10 +77,8 @@ class GizmoContext:
         """From the centres of some bodies, with lengths in pixels. Those too short to see are left out."""
         shown = np.flatnonzero(lengths_of(vectors) > 2)
         points = self.places(centers_of_mass(self.state, rows[shown]), rows[shown])
-        starts = self.view.to_pixels(points)
-        self.picture.strokes(
-            starts, starts + self.view.slant(points, vectors[shown]), 0.5 + self.detail / 40, color, head=7
-        )
+        starts, offsets = self.view.to_pixels(points), self.view.slant(points, vectors[shown])
+        self.picture.strokes(starts, starts + offsets, 0.5 + self.detail / 40, color, head=7)
 
     def boxes(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
         """The outlines of upright boxes of the world."""
@@ -89,10 +87,9 @@ class GizmoContext:
             return
         corners = np.indices((2, 2, 2)).reshape(3, -1).T
         pixels = self.view.to_pixels(np.where(corners[:, None], highs, lows))
-        starts, ends = np.nonzero(np.triu(np.abs(corners[:, None] - corners).sum(axis=2) == 1))
-        self.picture.strokes(
-            pixels[starts].reshape(-1, 2), pixels[ends].reshape(-1, 2), 0.5, color, opacity=opacity / 2
-        )
+        edges = np.nonzero(np.triu(np.abs(corners[:, None] - corners).sum(axis=2) == 1))
+        starts, ends = (pixels[end].reshape(-1, 2) for end in edges)
+        self.picture.strokes(starts, ends, 0.5, color, opacity=opacity / 2)
 
 
 def amount(value: float, unit: str) -> str:

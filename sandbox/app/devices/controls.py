@@ -21,9 +21,8 @@ MAX_WAITING = 8
 
 
 def pointing(view: View, cursor: Vec2, keys: Iterable[str] = (), **more: Any) -> Input:
-    return (
-        Input(keys, ray=view.ray_through(cursor), **more) if isinstance(view, View3D) else Input(keys, cursor, **more)
-    )
+    ray = view.ray_through(cursor) if isinstance(view, View3D) else None
+    return Input(keys, None if ray else cursor, ray=ray, **more)
 
 
 class Controls:
@@ -73,8 +72,7 @@ class Controls:
         later_time, later = self._trail[-1]
         for time, cursor in reversed(self._trail):
             if time <= moment:
-                return (
-                    cursor + (later - cursor) * ((moment - time) / (later_time - time)) if later_time > time else later
-                )
+                span = later_time - time
+                return cursor + (later - cursor) * ((moment - time) / span) if span > 0 else later
             later_time, later = time, cursor
         return later

@@ -39,18 +39,14 @@ class Gamepads:
     @property
     def stick(self) -> Vec2:
         tilt = Vec2(self._tilts[AXES[0]], -self._tilts[AXES[1]])
-        return (
-            tilt.normalized() * min((tilt.length - DEAD_ZONE) / (0.95 - DEAD_ZONE), 1.0)
-            if tilt.length > DEAD_ZONE
-            else Vec2(0.0, 0.0)
-        )
+        strength = min((tilt.length - DEAD_ZONE) / (0.95 - DEAD_ZONE), 1.0)
+        return tilt.normalized() * strength if strength > 0 else Vec2(0.0, 0.0)
 
     @property
     def keys(self) -> set[str]:
         arrows = zip((("left", "right"), ("down", "up")), self.stick, strict=True)
-        return {BUTTONS[button] for button in self._buttons} | {
-            names[tilt > 0] for names, tilt in arrows if abs(tilt) > PRESSING_TILT
-        }
+        tilted = {names[tilt > 0] for names, tilt in arrows if abs(tilt) > PRESSING_TILT}
+        return tilted | {BUTTONS[button] for button in self._buttons}
 
     def handle(self, event: pygame.Event) -> bool:
         """Returns whether the event was a gamepad's."""
@@ -70,6 +66,4 @@ class Gamepads:
 
     def _connect(self) -> None:
         """One sends events only while it is open."""
-        self._open = [
-            controller.Controller(index) for index in range(controller.get_count()) if controller.is_controller(index)
-        ]
+        self._open = list(map(controller.Controller, filter(controller.is_controller, range(controller.get_count()))))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pygame
+from pygame import sndarray
 
 from sandbox.play.scene.sounds import Sound, Tone
 
@@ -47,17 +48,15 @@ class Speaker:
 
     def _load(self, source: Tone | Path, quarter_tones: int) -> pygame.mixer.Sound | None:
         try:
-            samples = (
-                _synthesised(source) if isinstance(source, Tone) else pygame.sndarray.array(pygame.mixer.Sound(source))
-            )
+            samples = _synthesize(source) if isinstance(source, Tone) else sndarray.array(pygame.mixer.Sound(source))
         except (pygame.error, OSError) as error:
             self._notify(f"Cannot play {source}: {error}")
             return None
         places = np.arange(0, len(samples), 2 ** (quarter_tones / 24)).astype(np.intp)
-        return pygame.sndarray.make_sound(np.ascontiguousarray(samples[places])) if len(places) else None
+        return sndarray.make_sound(np.ascontiguousarray(samples[places])) if len(places) else None
 
 
-def _synthesised(tone: Tone) -> Any:
+def _synthesize(tone: Tone) -> Any:
     """Stereo, in 16 bits."""
     share, notes = np.linspace(0, 1, int(RATE * tone.seconds), endpoint=False), np.array(tone.hertz)
     glide = np.interp(share, np.linspace(0, 1, len(notes)), notes)

@@ -36,10 +36,8 @@ def draw_top_bar(ui: Ui, stage: Viewport, title: str, actions: Mapping[str, Call
         if ui.button(box, "" if icon else "?", icon=icon, tip=tip, lit=paused and action == "pause"):
             actions[action]()
         if action == "faster":
-            speed = stage.pacing.speed
-            ui.text(
-                f"{speed:g}\u00d7", (box.x - 24, box.centery), "text" if speed == 1 else "accent", bold=True, align=0.5
-            )
+            speed, at = stage.pacing.speed, (box.x - 24, box.centery)
+            ui.text(f"{speed:g}\u00d7", at, "text" if speed == 1 else "accent", bold=True, align=0.5)
         right = box.x - space
     if ui.button(FRect(GAP, GAP, 78, 30), "Menu", icon="back", tip="Back to the menu (Esc)"):
         actions["menu"]()
@@ -88,9 +86,8 @@ def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
         key = FRect(chip.x + 5, chip.y + 5, 18, 18)
         ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
         ui.text(str(number), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5)
-        ui.text(
-            gizmo.title, (key.right + padding / 6, chip.centery), "text" if on else "muted", size, room=chip.width - 29
-        )
+        at = (key.right + padding / 6, chip.centery)
+        ui.text(gizmo.title, at, "text" if on else "muted", size, room=chip.width - 29)
         if ui.clicked(chip):
             gizmos ^= {name}
         x = chip.right + 6 * squeeze
@@ -114,7 +111,6 @@ def status_text(stage: Viewport, frame_seconds: float, draw_seconds: float) -> s
 
 def draw_status(ui: Ui, box: FRect, text: str) -> None:
     ui.fill(box, "panel")
-    tip = ui.text(
-        ui.tip or "F1 for help", (box.right - GAP - 4, box.centery), "text" if ui.tip else "muted", SMALL, align=1
-    )
+    paint = "text" if ui.tip else "muted"
+    tip = ui.text(ui.tip or "F1 for help", (box.right - GAP - 4, box.centery), paint, SMALL, align=1)
     ui.text(text, (box.x + GAP + 2, box.centery), "muted", SMALL, room=box.width - tip - 4 * GAP)

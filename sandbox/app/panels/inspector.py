@@ -64,10 +64,8 @@ class Inspector:
         picture.strokes(ring[:-1], ring[1:], 2 * scale, theme.INTERFACE["background"])
         picture.strokes(ring[:-1], ring[1:], scale, theme.INTERFACE["text"])
         if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MAX_LISTED)):
-            points, forces = np.array([(push.point + place - thing.position, push.force) for push in pushes]).swapaxes(
-                0, 1
-            )
-            starts = view.to_pixels(points)
+            points = np.array([push.point + place - thing.position for push in pushes])
+            starts, forces = view.to_pixels(points), np.array([push.force for push in pushes])
             arrows = view.slant(points, forces) * LONGEST_PUSH * scale / pushes[0].force.length
             picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
             picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
@@ -89,9 +87,8 @@ class Inspector:
             line = column.take(ROW)
             self._draw_reading(ui, FRect(line.topleft, (line.width - ROW, ROW)), thing, label, reading)
             button = FRect(line.right - ROW + 4, line.y, ROW, ROW)
-            ui.icon(
-                "plot", button.center, "accent" if title in shown else "text" if ui.hovered(button) else "muted", 14
-            )
+            paint = "accent" if title in shown else "text" if ui.hovered(button) else "muted"
+            ui.icon("plot", button.center, paint, 14)
             ui.tip = "Plot it" if ui.hovered(button) else ui.tip
             if ui.clicked(button):
                 self._probes.toggle(title, subject.probe(title, reading))

@@ -10,6 +10,8 @@ from sandbox.play.runner.runner import Runner
 
 MESSAGE_SECONDS = 4.0
 HINT_SECONDS = 20.0
+WHAT_IF = "What if: change a value or the code, and the same inputs are replayed. Enter shows it."
+OVERLOADED = "Too much to simulate in real time: running in slow motion"
 
 
 class Notices:
@@ -59,17 +61,13 @@ class Notices:
         elif not pacing.paused:
             lines += [("Watching a replay. A click or a key takes over.", "accent")] * stage.watching
         elif self._time.what_if:
-            lines.append(
-                ("What if: change a value or the code, and the same inputs are replayed. Enter shows it.", "accent")
-            )
+            lines.append((WHAT_IF, "accent"))
         elif runner.steps < runner.end:
             lines.append(("Rewound. P plays on from here, and Enter shows what happened next.", "accent"))
         else:
             lines.append(("Paused. P plays; the comma and the full stop take a step.", "accent"))
         if (speed := pacing.overload) is not None:
-            lines.append(
-                (f"Too much to simulate in real time: running in slow motion, at {speed:.2g}\u00d7", "warning")
-            )
+            lines.append((f"{OVERLOADED}, at {speed:.2g}\u00d7", "warning"))
         if parting := self._time.divergence:
             lines.append((parting.capitalize(), "warning"))
         return lines

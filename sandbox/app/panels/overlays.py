@@ -64,14 +64,8 @@ def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
     ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
     for place, name in enumerate(tools):
         key = pygame.key.name(TOOLS[name].key).capitalize()[:3]
-        _draw_key(
-            ui,
-            box.x + 24 + 114 * (place % 6),
-            box.y + 354 + 28 * (place // 6),
-            key,
-            name.capitalize(),
-            16 + 8 * len(key) + GAP,
-        )
+        left, y = box.x + 24 + 114 * (place % 6), box.y + 354 + 28 * (place // 6)
+        _draw_key(ui, left, y, key, name.capitalize(), 16 + 8 * len(key) + GAP)
     notes = ["Arrows, WASD, Space, Shift, Z, X and C belong to the scene. You can edit its files while it runs:"]
     notes += [_end_of(ui, file, box.width - 48) for file in (code, tuning)]
     for row, note in enumerate(notes):

@@ -30,9 +30,8 @@ def draw_plots(ui: Ui, box: FRect, probes: Probes, runner: Runner) -> None:
         line = titles[len(titles) * row // rows : len(titles) * (row + 1) // rows]
         for place, title in enumerate(line):
             width = (box.width + 1) / len(line)
-            _draw_plot(
-                ui, FRect(box.x + width * place, box.y + ROW * row + 1, width - 1, ROW - 1), title, probes, runner
-            )
+            cell = FRect(box.x + width * place, box.y + ROW * row + 1, width - 1, ROW - 1)
+            _draw_plot(ui, cell, title, probes, runner)
 
 
 def _across(box: FRect) -> int:

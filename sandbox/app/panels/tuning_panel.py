@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from pygame import FRect
@@ -28,7 +28,6 @@ class Control:
     change: Callable[[Any], dict[str, Any]]
     span: tuple[float, float]
     restarts: bool = False
-    unsaved: bool = False
 
     @property
     def is_slider(self) -> bool:
@@ -63,32 +62,28 @@ def _span(tunable: Tunable) -> tuple[float, float]:
 
 
 def _scene_controls(runner: Runner) -> list[Control]:
-    tuning, values = tuning_of(runner), tuning_of(runner).values
+    run, tunables, values = time_control_of(runner).run, tuning_of(runner).tunables, tuning_of(runner).values
 
     def control(name: str, tunable: Tunable) -> Control:
-        label, restarts = name.replace("_", " ").capitalize(), time_control_of(runner).run.restarts_on(name)
-        return Control(
-            label, tunable, values[name], lambda v: {name: v}, _span(tunable), restarts, name in tuning.unsaved
-        )
+        label, value = name.replace("_", " ").capitalize(), values[name]
+        return Control(label, tunable, value, lambda new: {name: new}, _span(tunable), run.restarts_on(name))
 
-    return [control(name, tunable) for name, tunable in tuning.tunables.items()]
+    return [control(name, tunable) for name, tunable in tunables.items()]
 
 
 def _world_controls(runner: Runner) -> list[Control]:
     """During a replay, the values that it is heading for."""
-    time_control, tuning = time_control_of(runner), tuning_of(runner)
-    wanted = time_control.run.settings() | (tuning.values if time_control.goal is not None else {})
+    time_control = time_control_of(runner)
+    wanted = time_control.run.settings() | (tuning_of(runner).values if time_control.goal is not None else {})
     (x, y, *z), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
     pull, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
-    controls = [
+    return [
         Control("Gravity, up", pull, y, lambda value: {"world.gravity": (x, value, *z)}, (-30, 30)),
         Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": (value, y, *z)}, (-30, 30)),
         Control("Substeps", Tunable(8, name="substeps"), substeps, lambda n: {"world.substeps": n}, (1, 32)),
         Control("Step rate", rate, round(1 / dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
         Control("Sleep", Tunable(True, name="sleep"), sleep, lambda on: {"world.sleep": on}, (0, 1)),
     ]
-    unsaved = tuning.unsaved.keys()
-    return [replace(control, unsaved=bool(unsaved & control.change(control.value).keys())) for control in controls]
 
 
 class Panel:
@@ -112,28 +107,26 @@ class Panel:
         button, changed = FRect(left, body.bottom + 10, (width - GAP) / 2, 28), bool(tuning_of(self._runner).unsaved)
         if ui.button(button, "Reset", tip="Go back to the values in the tuning file", enabled=changed):
             reset_tuning(self._runner)
-        if ui.button(
-            button.move(button.width + GAP, 0), "Save", tip=f"Write the tuning file ({SAVE_KEYS})", lit=changed
-        ):
+        button.x += button.width + GAP
+        if ui.button(button, "Save", tip=f"Write the tuning file ({SAVE_KEYS})", lit=changed):
             self.save()
 
     def save(self) -> None:
-        runner = self._runner
-        if not tuning_of(runner).unsaved:
+        if not tuning_of(self._runner).unsaved:
             self._notify("There are no changes to save")
             return
         try:
-            runner.save()
+            self._runner.save()
         except (OSError, SceneError) as error:
             self._notify(f"Not saved: {error}")
         else:
-            self._notify(f"Saved {tuning_path(runner)}")
+            self._notify(f"Saved {tuning_path(self._runner)}")
 
     def _row(self, ui: Ui, box: FRect, control: Control) -> None:
         tunable, line = control.tunable, FRect(box.x, box.y + 3, box.width, 24 if control.is_slider else 28)
         room = 92 if control.is_slider else 124 if tunable.choices else 40
         width = ui.text(control.label, line.midleft, "text", 13, room=box.width - room - 20)
-        if control.unsaved:
+        if tuning_of(self._runner).unsaved.keys() & control.change(control.value).keys():
             ui.disc((box.x - GAP, line.centery), 2, "accent")
         if control.restarts:
             ui.icon("restart", (box.x + width + 12, line.centery), "muted", SMALL)

@@ -134,9 +134,8 @@ class App:
     def _open(self, scene: Path) -> None:
         self._chosen = None
         try:
-            runner = Runner(
-                scene, values=self._given.pop(scene, None) or self._unsaved.values_for(scene), seed=self._seed
-            )
+            values = self._given.pop(scene, None) or self._unsaved.values_for(scene)
+            runner = Runner(scene, values=values, seed=self._seed)
         except (TypeError, ValueError):  # The file, or one of the tunables, has gone since it was listed.
             if not scene.is_file():
                 return

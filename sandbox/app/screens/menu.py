@@ -38,10 +38,8 @@ class Menu:
     def shown(self) -> list[Listing]:
         """The scenes that have every word of the filter in their name, their line or their group."""
         words = self.filter.lower().replace("_", " ").split()
-        found = [
-            (f"{title_of(file.stem)} {item.summary} {group_of(file)}".lower(), item)
-            for file, (_, item) in self._listings.items()
-        ]
+        items = [item for _, item in self._listings.values()]
+        found = [(f"{title_of(item.file.stem)} {item.summary} {group_of(item.file)}".lower(), item) for item in items]
         matches = [item for text, item in found if all(word in text for word in words)]
         return sorted(matches, key=lambda item: not all(word in title_of(item.file.stem).lower() for word in words))
 

@@ -50,9 +50,7 @@ class Unsaved:
         """Show the question. Returns whether to quit."""
         assert self._backdrop is not None
         pygame.transform.scale(self._backdrop, ui.surface.size, ui.surface)
-        lines = [
-            (f"{title_of(scene.stem)}: {', '.join(self._tunings[scene].unsaved)}", "text") for scene in self.scenes
-        ]
+        lines = [(f"{title_of(file.stem)}: {', '.join(self._tunings[file].unsaved)}", "text") for file in self.scenes]
         if len(lines) > MAX_LISTED:
             lines[MAX_LISTED - 1 :] = [(f"and {len(lines) - MAX_LISTED + 1} more scenes", "muted")]
         lines += [(line, "error") for line in ui.wrap(self._failure, 412, 3)]

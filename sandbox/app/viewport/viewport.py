@@ -194,27 +194,22 @@ class Viewport:
         if self.time.goal is not None and self.progress is None and self._painted == astuple(self.view):
             return
         self._painted = astuple(self.view)
-        grab = self.time.run.grab
+        grab, blend = self.time.run.grab, self._blend()
         held = grab.body if grab and grab.alive else None
-        paint(
-            self.picture, self.runner, self.view, self.gizmos, self._blend(), held or self._hovered(blocked), text_scale
-        )
+        paint(self.picture, self.runner, self.view, self.gizmos, blend, held or self._hovered(blocked), text_scale)
         if grab and held and held.alive:
             is_flat, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
-            anchor = drawn_position(held, self._blend()) + (Vec2(*offset).rotated(held.angle) if is_flat else offset)
+            anchor = drawn_position(held, blend) + (Vec2(*offset).rotated(held.angle) if is_flat else offset)
             is_live = is_flat and self._controls.is_down(MOUSE)
             ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else field_of(grab, "target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
-        self.overlay(self.picture, self.view, self._blend(), text_scale)
+        self.overlay(self.picture, self.view, blend, text_scale)
         self.hand.draw(self.picture, self.view, text_scale)
 
     def _blend(self) -> float:
-        return (
-            1.0
-            if self.time.is_halted or self.time.goal is not None
-            else min(self.pacing.backlog / self.runner.world.dt, 1.0)
-        )
+        is_still = self.time.is_halted or self.time.goal is not None
+        return 1.0 if is_still else min(self.pacing.backlog / self.runner.world.dt, 1.0)
 
     def _hovered(self, blocked: bool) -> Body | None:
         if blocked or self._panning or not self._mouse_inside():

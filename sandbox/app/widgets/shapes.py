@@ -14,9 +14,8 @@ _ARC = [(8 + 5 * math.cos(turn / 10), 8 + 5 * math.sin(turn / 10)) for turn in r
 
 
 def _ring(x: float, y: float, radius: float) -> list[tuple[float, float]]:
-    return [
-        (x + radius * math.cos(turn * math.tau / 24), y + radius * math.sin(turn * math.tau / 24)) for turn in range(25)
-    ]
+    angles = [turn * math.tau / 24 for turn in range(25)]
+    return [(x + radius * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
 
 
 def _star(tips: int) -> list[tuple[float, float]]:

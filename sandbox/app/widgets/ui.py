@@ -176,15 +176,12 @@ class Ui:
     def tabs(self, box: FRect, names: Sequence[str], chosen: str) -> str:
         """Returns the one that is chosen now."""
         self.fill(FRect(box.x, box.bottom - 1, box.width, 1), "line")
-        tabs = {
-            name: FRect(box.x + box.width * k / len(names), box.y, box.width / len(names), box.height)
-            for k, name in enumerate(names)
-        }
+        size = (box.width / len(names), box.height)
+        tabs = {name: FRect((box.x + box.width * k / len(names), box.y), size) for k, name in enumerate(names)}
         chosen = next((name for name, tab in tabs.items() if self.clicked(tab)), chosen)
         for name, tab in tabs.items():
-            self.text(
-                name, tab.center, "text" if name == chosen or self.hovered(tab) else "muted", 13, bold=True, align=0.5
-            )
+            paint = "text" if name == chosen or self.hovered(tab) else "muted"
+            self.text(name, tab.center, paint, 13, bold=True, align=0.5)
         self.fill(FRect(tabs[chosen].x + GAP, box.bottom - 2, tabs[chosen].width - 2 * GAP, 2), "accent")
         return chosen
 
@@ -197,22 +194,15 @@ class Ui:
         if editing or (enabled and self.hovered(box)):
             self.fill(box, "accent" if editing else "hovered", 4)
             self.fill(box.inflate(-2, -2), "background", 3)
-        right = (
-            box.right - 5 - (self.text(unit, (box.right - 5, box.centery), "muted", SMALL, align=1) + 4 if unit else 0)
-        )
+        right = box.right - 5
+        right -= self.text(unit, (right, box.centery), "muted", SMALL, align=1) + 4 if unit else 0
         shown = self._typed if editing else shown
         with self.clipped(box.inflate(-4, 0)):
             if editing:
                 width = self.width(shown, 13, True) if self._selected else 0
                 self.fill(FRect(right - width, box.y + 3, width + 1, box.height - 6), "accent")
-            self.text(
-                shown,
-                (right, box.centery),
-                "on_accent" if editing and self._selected else "text",
-                13,
-                bold=True,
-                align=1,
-            )
+            paint = "on_accent" if editing and self._selected else "text"
+            self.text(shown, (right, box.centery), paint, 13, bold=True, align=1)
         return self._finished[1] if self._finished and self._finished[0] == name else None
 
     def scrollbar(self, box: FRect, offset: float, content: float) -> float:

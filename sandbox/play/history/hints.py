@@ -83,15 +83,13 @@ def _look_for_overlaps(world: World, newest: int) -> None:
     bodies, contacts = table_of(world, "bodies"), table_of(world, "last_contacts")
     contacts = contacts[np.flatnonzero(contacts["separation"] < -0.02)]
     cores, generations = table_of(world, "shapes")["inner_radius"], body_generations(world)
-    thinnest = np.minimum(
-        *(np.where(cores[contacts[end]] > 0, cores[contacts[end]], np.inf) for end in ("shape_a", "shape_b"))
-    )
+    radii = (cores[contacts[end]] for end in ("shape_a", "shape_b"))
+    thinnest = np.minimum(*(np.where(radius > 0, radius, np.inf) for radius in radii))
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
     is_rigid = np.maximum(*(bodies["fabric_id"][contacts[end]] for end in "ab")) == 0
     is_whole = np.maximum(*(bodies["color_source"][contacts[end]] for end in "ab")) == 0  # Not a shattered piece.
-    for contact in contacts[
-        is_new & is_rigid & is_whole & (contacts["point_count"] > 0) & (contacts["separation"] < -2 * thinnest)
-    ][:1]:
+    is_deep = (contacts["point_count"] > 0) & (contacts["separation"] < -2 * thinnest)
+    for contact in contacts[is_new & is_rigid & is_whole & is_deep][:1]:
         a, b = (body_in_row(world, int(contact[end])) for end in "ab")
         warn(
             f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "

@@ -72,11 +72,8 @@ def _hidden_state(value: Any, attributes: dict[str, Any]) -> str | None:
             return "is a function that holds state of its own"
     if isinstance(value, types.BuiltinMethodType) and isinstance(value.__self__, containers):
         return f"is a method of a {type(value.__self__).__name__}"
-    if (
-        isinstance(value, np.ndarray)
-        and value.base is not None
-        and any(value.base is other for other in attributes.values())
-    ):
+    base = value.base if isinstance(value, np.ndarray) else None
+    if base is not None and any(base is other for other in attributes.values()):
         return "is a view of another array"
     return None
 

@@ -50,13 +50,9 @@ class Log:
 
     def input_at(self, step: int) -> Input:
         keys, x, y, turn, *rest = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
-        return Input(
-            [key for bit, key in enumerate(KEYS) if keys >> bit & 1],
-            None if x != x else (x, y),
-            turn=turn,
-            stick=rest[:2],
-            ray=(rest[2:5], rest[5:]) if any(rest[5:]) else None,
-        )
+        held = [key for bit, key in enumerate(KEYS) if keys >> bit & 1]
+        stick, ray = rest[:2], (rest[2:5], rest[5:]) if any(rest[5:]) else None
+        return Input(held, None if x != x else (x, y), turn=turn, stick=stick, ray=ray)
 
     def add_action(self, step: int, action: Action) -> None:
         self.actions[step] = (*self.actions.get(step, ()), action)

@@ -114,9 +114,8 @@ def adapted(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
     log.sift_values(lambda _, name, value: tuning.name_for(name) not in overridden and tuning.accepts(name, value))
     log.sift(lambda _, action: Retune(tuning.checked(action.values)) if isinstance(action, Retune) else action)
     varying, started = log.retuned(), tuning.checked(log.values)
-    log.values = {
-        name: value for name, value in tuning.values.items() if name not in varying or name in tuning.tunables
-    }
+    varying_settings = varying - tuning.tunables.keys()
+    log.values = {name: value for name, value in tuning.values.items() if name not in varying_settings}
     log.values |= {name: started[name] for name in varying if started.get(name) is not None}
     log.fingerprints, log.is_legacy = log.fingerprints[:0], False
     return log

@@ -176,9 +176,8 @@ class Runner:
 
     def save_recording(self, file: str | Path) -> None:
         """Write the whole run so far as JSON, for `sandbox replay` and `load_recording`."""
-        write_recording(
-            Recording(self._name, self._source_hash(), engine_version(), self._time.timeline.log), Path(file)
-        )
+        recording = Recording(self._name, self._source_hash(), engine_version(), self._time.timeline.log)
+        write_recording(recording, Path(file))
 
     def load_recording(self, file: str | Path) -> None:
         """Restart with a recording's seed and values, and its inputs ahead: `seek(end)` replays them.

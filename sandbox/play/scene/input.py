@@ -82,9 +82,7 @@ class Input:
         """From -1 to 1 each way, with y up: a gamepad's stick, or else the arrows or WASD."""
         if self._stick != (0, 0):
             return self._stick
-        left, right, up, down = (
-            float(key in self._keys or twin in self._keys) for key, twin in zip(KEYS, "adws", strict=False)
-        )
+        left, right, up, down = (float(bool(self._keys & {*pair})) for pair in zip(KEYS, "adws", strict=False))
         return Vec2(right - left, up - down)
 
     def held(self, key: str) -> bool:

@@ -87,9 +87,8 @@ class Scene:
 
     def plot(self, name: str, value: float) -> None:
         """Add this step's value to a curve, which the app draws, and `run --csv` and `sweep` write out."""
-        number = checks.array(
-            f"the value of {name!r}", float(value) if isinstance(value, bool | np.bool_) else value, None
-        )
+        given = float(value) if isinstance(value, bool | np.bool_) else value
+        number = checks.array(f"the value of {name!r}", given, None)
         if number.ndim:
             raise ValueError(f"the value of {name!r} must be one number, got {checks.shown(value)}")
         self._plotted[checks.text("name", name)] = float(number)

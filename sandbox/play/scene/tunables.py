@@ -50,10 +50,8 @@ class Tunable:
         if isinstance(self.default, tuple):
             parts = re.split(r"[\s,]+", value.strip("[]() ")) if isinstance(value, str) else value
             return checks.any_vector(self.name, [*map(self._parse, parts)] if isinstance(parts, list) else parts)
-        low, high = (
-            limit if given is None else given
-            for given, limit in zip((self.low, self.high), checks.ANY[:2], strict=True)
-        )
+        low = checks.ANY.low if self.low is None else self.low
+        high = checks.ANY.high if self.high is None else self.high
         number = checks.number(self.name, self._parse(value), checks.Range(low, high))
         if isinstance(self.default, int) and not number.is_integer():
             raise ValueError(f"{self.name} must be a whole number, got {number:g}")

@@ -61,6 +61,8 @@ def net_force(body: Body) -> Vec2:
 def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
     axes, is_flat = list(enumerate("xyz"[:dimensions])), dimensions == 2
 
+    spins = {f"spin {axis}": _part("spin", index, "rad/s") for index, axis in axes}
+
     def force(index: int) -> Reading:
         return Reading("N", lambda body: net_force(body)[index])
 
@@ -69,9 +71,7 @@ def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
         **({"angle": _option("angle", "rad")} if is_flat else {}),
         **{f"velocity {axis}": _part("velocity", index, "m/s") for index, axis in axes},
         "speed": Reading("m/s", lambda body: body.velocity.length),
-        **(
-            {"spin": _option("spin", "rad/s")} if is_flat else {f"spin {x}": _part("spin", k, "rad/s") for k, x in axes}
-        ),
+        **({"spin": _option("spin", "rad/s")} if is_flat else spins),
         **{f"net force {axis}": force(index) for index, axis in axes},
         "mass": _option("mass", "kg"),
         "friction": _option("friction"),

@@ -74,9 +74,8 @@ def delete(world: World, points: Points, reach: float) -> bool:
     """A rope, cloth or soft body goes whole."""
     thing = thing_at(world, points[-1], reach)
     if isinstance(thing, Body) and is_in_fabric(thing):
-        bodies_in_rows(
-            world, np.flatnonzero(table_of(world, "bodies")["fabric_id"] == field_of(thing, "fabric_id"))
-        ).remove()
+        rows = np.flatnonzero(table_of(world, "bodies")["fabric_id"] == field_of(thing, "fabric_id"))
+        bodies_in_rows(world, rows).remove()
     elif thing:
         thing.remove()
     return thing is not None

@@ -48,9 +48,7 @@ class TuningFile:
         """Every value, by a name such as `friction` or `world.gravity`."""
         flat: dict[str, Any] = {}
         for key, value in self._document.unwrap().items():
-            flat |= (
-                {f"{key}.{inner}": item for inner, item in value.items()} if isinstance(value, dict) else {key: value}
-            )
+            flat |= {f"{key}.{name}": value[name] for name in value} if isinstance(value, dict) else {key: value}
         return flat
 
     def line_of(self, name: str) -> int | None:

@@ -29,8 +29,7 @@ def place_bodies(frame: Frame, state: State) -> None:
         elif body.fabric_id:
             pose.color = frame.rope_color
         elif body.kind == DYNAMIC:
-            pose.color = frame.palette[
-                ((body.color_source if body.color_source else index) * 0x9E3779B1 >> 16) % len(frame.palette)
-            ]
+            source = body.color_source if body.color_source else index
+            pose.color = frame.palette[(source * 0x9E3779B1 >> 16) % len(frame.palette)]
         else:
             pose.color = frame.static_color if body.kind == STATIC else frame.kinematic_color

@@ -169,8 +169,5 @@ def fill_outline(frame: Frame, color: int) -> None:
 
 @inline
 def glow(under: int, red: int, green: int, blue: int) -> int:
-    return (
-        min((under >> 16 & 255) + red, 255) << 16
-        | min((under >> 8 & 255) + green, 255) << 8
-        | min((under & 255) + blue, 255)
-    )
+    red, green, blue = (under >> 16 & 255) + red, (under >> 8 & 255) + green, (under & 255) + blue
+    return min(red, 255) << 16 | min(green, 255) << 8 | min(blue, 255)

@@ -73,10 +73,8 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
     extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.outer_radius + shape.radius) * scale + 3.0
     if not (-extent < pose.position.x < frame.width + extent and -extent < pose.position.y < frame.height + extent):
         return
-    radius, thickness = (
-        shape.radius * scale,
-        (body.max_extent / 2.0 if shape.inner_edges else 2.0 * shape.inner_radius) * scale,
-    )
+    radius = shape.radius * scale
+    thickness = (body.max_extent / 2.0 if shape.inner_edges else 2.0 * shape.inner_radius) * scale
     fill = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
     rim, rim_width = mix(fill, BLACK, 0.35), clamp(0.12 * thickness, 0.0, 1.5)
     if body.kind == STATIC:

@@ -24,10 +24,8 @@ def shade_cloth(frame: Frame, state: State2D) -> None:
     for face in state.faces:
         a, b, c = poses[face.a].position, poses[face.b].position, poses[face.c].position
         area = cross(c - a, b - a) / (frame.scale * frame.scale)
-        rest_area = cross(
-            bodies[face.b].rest_position - bodies[face.a].rest_position,
-            bodies[face.c].rest_position - bodies[face.a].rest_position,
-        )
+        origin = bodies[face.a].rest_position
+        rest_area = cross(bodies[face.b].rest_position - origin, bodies[face.c].rest_position - origin)
         for index in (face.a, face.b, face.c):
             poses[index].area += area
             poses[index].rest_area += rest_area

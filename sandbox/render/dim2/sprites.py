@@ -31,17 +31,15 @@ def load_textures(frame: Frame, images: list[Any]) -> None:
             frame.texels.resize(first + len(texels))
             frame.texels.array[first:] = texels
             frame.textures.array[LEVELS * row + level] = (first, *picture.size)
-            picture = picture.resize(
-                (max(picture.width // 2, 1), max(picture.height // 2, 1)), PIL.Image.Resampling.BOX
-            )
+            halved = (max(picture.width // 2, 1), max(picture.height // 2, 1))
+            picture = picture.resize(halved, PIL.Image.Resampling.BOX)
 
 
 @inline
 def texel(frame: Frame, texture: Texture, x: int, y: int) -> int:
     """The edge goes on for ever."""
-    return frame.texels[
-        texture.first + max(min(y, texture.height - 1), 0) * texture.width + max(min(x, texture.width - 1), 0)
-    ]
+    column, row = max(min(x, texture.width - 1), 0), max(min(y, texture.height - 1), 0)
+    return frame.texels[texture.first + row * texture.width + column]
 
 
 @inline

@@ -18,9 +18,8 @@ def draw_water(frame: Frame, state: State2D, color: int) -> None:
             continue
         middle, half = frame.origin + flipped(field.region_center) * frame.scale, field.region_half_size * frame.scale
         reach = length(half) if field.region else 1e18
-        top, bottom = covered(
-            max(frame.origin.y - field.vector.y * frame.scale, middle.y - reach), middle.y + reach, frame.height
-        )
+        surface = frame.origin.y - field.vector.y * frame.scale
+        top, bottom = covered(max(surface, middle.y - reach), middle.y + reach, frame.height)
         left, right = covered(middle.x - reach, middle.x + reach, frame.width)
         for y in range(top, bottom):
             for x in range(left, right):

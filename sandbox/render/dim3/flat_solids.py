@@ -125,12 +125,8 @@ def place_corners(frame: Frame3D, box: Placement) -> bool:
     resize(frame.corners, 8)
     for number, corner in enumerate(frame.corners):
         x, y, z = (number & 1) * 2 - 1, (number & 2) - 1, (number >> 2) * 2 - 1
-        point = (
-            box.center
-            + box.x * (box.half_extents.x * x)
-            + box.y * (box.half_extents.y * y)
-            + box.z * (box.half_extents.z * z)
-        )
+        half = box.half_extents
+        point = box.center + box.x * (half.x * x) + box.y * (half.y * y) + box.z * (half.z * z)
         seen = project(frame, point)
         if seen.z <= NEAREST and not frame.casting:
             return False

@@ -122,7 +122,6 @@ def paint(frame: Frame3D, index: int, color: WideVec3, cover: Lanes, depth: Lane
     green = rounded((under - red * 65536.0) * (1 / 256) - (0.5 - 1 / 512))
     old = vec(red, green, under - red * 65536.0 - green * 256.0)
     new = old + (color - old) * cover
-    store_lanes(
-        frame.pixels, index, where(shown, rounded(new.x) * 65536.0 + rounded(new.y) * 256.0 + rounded(new.z), under)
-    )
+    packed = rounded(new.x) * 65536.0 + rounded(new.y) * 256.0 + rounded(new.z)
+    store_lanes(frame.pixels, index, where(shown, packed, under))
     store_lanes(frame.depths, index, where(shown & (cover > 0.5), depth, before))

@@ -159,13 +159,8 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
         one, two = rotate(vec(1.0, 0.0, 0.0), turning.orientation), rotate(vec(0.0, 1.0, 0.0), turning.orientation)
         draw_ball(frame, solid.center, solid.radius, color, none if turning.fixed_rotation else one, two)
     elif solid.radius > 0.0:
-        draw_beam(
-            frame,
-            solid.center - solid.y * solid.half_extents.y,
-            solid.center + solid.y * solid.half_extents.y,
-            solid.radius,
-            color,
-        )
+        half_axis = solid.y * solid.half_extents.y
+        draw_beam(frame, solid.center - half_axis, solid.center + half_axis, solid.radius, color)
     elif frame.casting:
         if solid.form != PLANE:
             shade_cuboid(frame, solid)
