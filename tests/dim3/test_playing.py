@@ -181,3 +181,15 @@ def test_the_hand_follows_the_ray_and_feels_the_spheres():
     assert all(runner.step(Input(ray=((-1, 9, 1), (0, -1, 0)))) for _ in range(90))
     assert runner.scene.hand.position == pytest.approx((-1, 0.55 + runner.scene.gap, 1))
     assert np.nanmax(runner.plots["Force on the hand, N"]) > 20
+
+
+def test_a_body_at_rest_is_drawn_in_one_place_between_steps():
+    class Floating(Scene3D):
+        def build(self):
+            self.world.add_body(Sphere(0.5), position=(1, 1, 2), gravity_scale=0)
+            self.camera.frame((-3, -3, -3), (3, 3, 3))
+
+    runner, renderer = Runner(Floating), OffscreenRenderer((160, 90), ())
+    runner.step()
+    early, late = (pixels_of(renderer.shoot(runner, blend)) for blend in (0.25, 1.0))
+    assert (early == late).all()

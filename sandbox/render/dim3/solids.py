@@ -125,8 +125,7 @@ def place_spots(frame: Frame3D, state: State3D) -> None:
     update_cloth_normals(state)
     for index, body in enumerate(state.bodies):
         spot = frame.spots[index]
-        previous = vec(body.previous_position.x, body.previous_position.y, body.previous_angle)
-        spot.position = previous + (body.position - previous) * frame.blend
+        spot.position = body.previous_position + (body.position - body.previous_position) * frame.blend
         spot.seen = project(frame, spot.position)
 
 
