@@ -48,7 +48,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         self._size = (checks.integer("width", size[0], 16, 8192), checks.integer("height", size[1], 16, 8192))
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, self.metadata["render_modes"])
         self._runner = Runner(scene, values=values, memory=8)
-        self._photographer: Any = None
+        self._renderer: Any = None
         self._check()
         if missing := [name for name in REQUIRED if not hasattr(self.scene, name)]:
             raise TypeError(f"to be an environment, {type(self.scene).__name__} needs to define {', '.join(missing)}")
@@ -93,8 +93,8 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
             return None
         from sandbox.render.still import OffscreenRenderer, pixels_of  # Only now, as training needs no pygame.
 
-        self._photographer = self._photographer or OffscreenRenderer(self._size, ())
-        return pixels_of(self._photographer.shoot(self._runner))
+        self._renderer = self._renderer or OffscreenRenderer(self._size, ())
+        return pixels_of(self._renderer.shoot(self._runner))
 
     def _clean(self, action: Any) -> Any:
         """Numbers beyond their range are clipped to it."""

@@ -18,13 +18,13 @@ from sandbox.play.scene.catalog import dimensions_in
 def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[float], object]]:
     """Yields a function that takes the share that is done. A job of under half a second shows nothing."""
     if not shown:
-        yield lambda share: None
+        yield lambda fraction: None
         return
     from tqdm import tqdm  # Only now, as most runs show none.
 
     layout = "{desc} {percentage:3.0f}%|{bar:30}| {elapsed}, {remaining} to go"
     with tqdm(total=1.0, desc=title, bar_format=layout, leave=False, delay=0.5) as bar:
-        yield lambda share: bar.update(min(share, 1.0) - bar.n)
+        yield lambda fraction: bar.update(min(fraction, 1.0) - bar.n)
 
 
 def get_ready(scene: Path) -> None:

@@ -10,7 +10,7 @@ from sandbox.cli.play import show
 from sandbox.play.history.recording import read_recording
 from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import find_scene, in_its_case, scene_files
+from sandbox.play.scene.catalog import find_scene, match_case, scene_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def execute(options: argparse.Namespace) -> None:
     with as_command_errors():
         recording, files = read_recording(options.file), scene_files(options.folders)
         # A recording can only name a scene in the user's own folders. It never leads to any other file.
-        named = files.get(in_its_case(recording.scene, files))
+        named = files.get(match_case(recording.scene, files))
         file = find_scene(options.scene, options.folders) if options.scene else named
     if file is None:
         advice = "which is not in the scene folders; say where it is with --scene FILE or --scenes DIR"

@@ -84,13 +84,13 @@ def _filming(options: argparse.Namespace) -> Iterator[Observer]:
     from sandbox.render.video import Video
 
     size = options.size or ((800, 450) if options.video.suffix.lower() == ".gif" else (1280, 720))
-    photographer, video, clock = OffscreenRenderer(size, options.gizmos), Video(options.video, size), 0.0
+    renderer, video, clock = OffscreenRenderer(size, options.gizmos), Video(options.video, size), 0.0
 
     def film(runner: Runner) -> None:
         nonlocal clock
         clock += runner.world.dt if video.seconds else 0.0
         while video.seconds <= clock + 1e-9:
-            video.add(photographer.shoot(runner, min(1 - (clock - video.seconds) / runner.world.dt, 1.0)))
+            video.add(renderer.shoot(runner, min(1 - (clock - video.seconds) / runner.world.dt, 1.0)))
 
     with writing(options.video):
         try:

@@ -37,14 +37,14 @@ def draw_chart(
     box: pygame.Rect,
     curves: Sequence[Curve],
     size: int,
-    x_marks: dict[float, str] | None = None,
+    x_ticks: dict[float, str] | None = None,
 ) -> None:
-    """With labels `size` pixels high: up the left, and along the bottom if there are `x_marks`."""
+    """With labels `size` pixels high: up the left, and along the bottom if there are `x_ticks`."""
     xs, ys = (np.concatenate([[], *(curve[axis] for curve in curves)]) for axis in (0, 1))
     (left, right), (low, high) = _span(xs, 0.0), _span(ys, 0.08)
-    levels = marks_between(low, high, max(box.height // (3 * size), 2))
+    levels = ticks_between(low, high, max(box.height // (3 * size), 2))
     gutter = max([2 * size, *(width_of(text, size) for text in levels.values())]) + size // 2
-    area = pygame.Rect(box.x + gutter, box.y, box.width - gutter, box.height - 3 * size // 2 * bool(x_marks))
+    area = pygame.Rect(box.x + gutter, box.y, box.width - gutter, box.height - 3 * size // 2 * bool(x_ticks))
     if min(area.size) < 4:
         return
 
@@ -56,7 +56,7 @@ def draw_chart(
         y, label = round(pixels(np.zeros(1), np.array([level]))[0, 1]), lettering(text, size, INTERFACE["muted"])
         surface.fill(rgb(INTERFACE["line"]), (area.left, y, area.width, 1))
         surface.blit(label, label.get_rect(midright=(area.left - size // 2, y)))
-    for place, text in (x_marks or {}).items():
+    for place, text in (x_ticks or {}).items():
         x, label = round(pixels(np.array([place]), np.zeros(1))[0, 0]), lettering(text, size, INTERFACE["muted"])
         surface.fill(rgb(INTERFACE["line"]), (x, area.top, 1, area.height))
         surface.blit(label, label.get_rect(midtop=(x, area.bottom + size // 3)).clamp(box))
@@ -64,14 +64,14 @@ def draw_chart(
         _draw_curve(surface, pixels(curve.x, np.where(np.isfinite(curve.y), curve.y, np.nan)), curve, size)
 
 
-def marks_between(low: float, high: float, most: int) -> dict[float, str]:
+def ticks_between(low: float, high: float, max_count: int) -> dict[float, str]:
     """Round numbers and their labels."""
     if not high > low:
         return {low: figure(low)}
-    power = 10.0 ** math.floor(math.log10((high - low) / most))
-    pitch = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most + 0.5)
-    marks = [count * pitch for count in range(math.ceil(low / pitch), math.floor(high / pitch) + 1)]
-    return {mark: f"{mark:,.10g}" if abs(mark) < 1e7 else f"{mark:.4g}" for mark in marks}
+    power = 10.0 ** math.floor(math.log10((high - low) / max_count))
+    pitch = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= max_count + 0.5)
+    ticks = [count * pitch for count in range(math.ceil(low / pitch), math.floor(high / pitch) + 1)]
+    return {tick: f"{tick:,.10g}" if abs(tick) < 1e7 else f"{tick:.4g}" for tick in ticks}
 
 
 def _span(values: Floats, margin: float) -> tuple[float, float]:

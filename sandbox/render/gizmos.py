@@ -69,8 +69,8 @@ class GizmoContext:
     @functools.cached_property
     def detail(self) -> float:
         """Pixels across a typical shape's core, within reason; marks are sized by it so as not to bury a pile."""
-        cores = self.state.shapes.column("inner_radius")[:: max(1, len(self.state.shapes) // 200)]
-        across = np.median(cores[cores > 0]) * 2 * self.view.scale if cores.any() else np.inf
+        inner_radii = self.state.shapes.column("inner_radius")[:: max(1, len(self.state.shapes) // 200)]
+        across = np.median(inner_radii[inner_radii > 0]) * 2 * self.view.scale if inner_radii.any() else np.inf
         return float(np.clip(across, 3, 16 * self.picture.zoom))
 
     def arrows(self, rows: Any, vectors: Floats, color: int) -> None:
@@ -100,100 +100,100 @@ def amount(value: float, unit: str) -> str:
     return f"{value:.2g} {unit}"
 
 
-def _velocities(sight: GizmoContext, color: int) -> str:
-    rows = np.flatnonzero(sight.state.bodies.column("kind") >= KINEMATIC)
-    velocities = sight.state.bodies.column("velocity")[rows]
-    sight.arrows(rows, velocities * LOOK_AHEAD * sight.view.scale, color)
+def _velocities(context: GizmoContext, color: int) -> str:
+    rows = np.flatnonzero(context.state.bodies.column("kind") >= KINEMATIC)
+    velocities = context.state.bodies.column("velocity")[rows]
+    context.arrows(rows, velocities * LOOK_AHEAD * context.view.scale, color)
     return f"{LOOK_AHEAD} s ahead; fastest {lengths_of(velocities).max(initial=0):.2f} m/s"
 
 
-def _normals(sight: GizmoContext, color: int) -> str:
-    contacts, pixels = sight.contacts
-    half = sight.view.slant(contacts.points, contacts.normals) * sight.detail * 0.7
-    sight.picture.strokes(pixels - half, pixels + half, 0.4 + sight.detail / 30, color)
+def _normals(context: GizmoContext, color: int) -> str:
+    contacts, pixels = context.contacts
+    half = context.view.slant(contacts.points, contacts.normals) * context.detail * 0.7
+    context.picture.strokes(pixels - half, pixels + half, 0.4 + context.detail / 30, color)
     return "the line along which each contact pushes"
 
 
-def _contacts(sight: GizmoContext, color: int) -> str:
-    contacts, pixels = sight.contacts
+def _contacts(context: GizmoContext, color: int) -> str:
+    contacts, pixels = context.contacts
     largest = float(contacts.impulses.max(initial=0))
-    radii = 0.7 + sight.detail * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
-    sight.picture.strokes(pixels, pixels, radii, color, opacity=0.9)
+    radii = 0.7 + context.detail * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
+    context.picture.strokes(pixels, pixels, radii, color, opacity=0.9)
     return f"sized by impulse; largest {amount(largest, 'N·s')}"
 
 
-def _forces(sight: GizmoContext, color: int) -> str:
-    bodies = sight.state.bodies
+def _forces(context: GizmoContext, color: int) -> str:
+    bodies = context.state.bodies
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     masses = bodies.column("mass")[rows]
-    forces = sight.state.bodies.column("acceleration")[rows] * masses[:, None]
+    forces = context.state.bodies.column("acceleration")[rows] * masses[:, None]
     sizes = lengths_of(forces)
     weight = 9.81 * (masses.mean() if len(rows) else 1.0)
-    lengths = np.minimum(WEIGHT_ARROW * sight.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)
+    lengths = np.minimum(WEIGHT_ARROW * context.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)
     offsets = forces * (lengths / np.maximum(sizes, 1e-30))[:, None]
-    sight.arrows(rows, offsets, color)
+    context.arrows(rows, offsets, color)
     return f"all forces on a body, summed; largest {amount(sizes.max(initial=0), 'N')}"
 
 
-def _joints(sight: GizmoContext, color: int) -> str:
-    joints = sight.state.joints
+def _joints(context: GizmoContext, color: int) -> str:
+    joints = context.state.joints
     kinds = joints.column("kind")
     rows = np.flatnonzero((kinds != 0) & (kinds < FILTER_JOINT) & (kinds != GEAR))  # A gear carries a torque.
-    ends = [sight.pixels(anchors_of(sight.state, rows, side), joints.column(side)[rows]) for side in "ab"]
+    ends = [context.pixels(anchors_of(context.state, rows, side), joints.column(side)[rows]) for side in "ab"]
     loads = joints.column("load")[rows]
     largest = float(loads.max(initial=0))
-    shares, stops = np.sqrt(loads / (largest or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
+    fractions, stops = np.sqrt(loads / (largest or 1)), np.linspace(0, 1, len(theme.LOAD_RAMP))
     channels = np.array([theme.rgb(step) for step in theme.LOAD_RAMP]).T
-    red, green, blue = (np.interp(shares, stops, channel).astype(np.int32) for channel in channels)
+    red, green, blue = (np.interp(fractions, stops, channel).astype(np.int32) for channel in channels)
     colors, is_link = red << 16 | green << 8 | blue, np.isin(kinds[rows], (ROD, SPRING))
     radii = np.where(is_link, np.where(joints.column("in_surface")[rows], 0.6, 1.6), 3.5)
-    sight.picture.strokes(np.where(is_link[:, None], *ends), ends[1], radii, colors)
+    context.picture.strokes(np.where(is_link[:, None], *ends), ends[1], radii, colors)
     pulleys = kinds[rows] == PULLEY
     if pulleys.any():
-        wheels = [sight.view.to_pixels(joints.column(f"ground_anchor_{side}")[rows[pulleys]]) for side in "ab"]
+        wheels = [context.view.to_pixels(joints.column(f"ground_anchor_{side}")[rows[pulleys]]) for side in "ab"]
         for start, end in itertools.pairwise([ends[0][pulleys], *wheels, ends[1][pulleys]]):
-            sight.picture.strokes(start, end, 1.6, colors[pulleys])
+            context.picture.strokes(start, end, 1.6, colors[pulleys])
     return f"blue is slack, red is {amount(largest, 'N')}"
 
 
-def _bounds(sight: GizmoContext, color: int) -> str:
-    sight.boxes(sight.bounds["low"].astype(float), sight.bounds["high"].astype(float), color, 0.7)
+def _bounds(context: GizmoContext, color: int) -> str:
+    context.boxes(context.bounds["low"].astype(float), context.bounds["high"].astype(float), color, 0.7)
     return "what each shape can reach in the next step"
 
 
-def _grid(sight: GizmoContext, color: int) -> str:
-    bounds, levels = sight.bounds, sight.state.broad_phase.levels.array
+def _grid(context: GizmoContext, color: int) -> str:
+    bounds, levels = context.bounds, context.state.broad_phase.levels.array
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
         low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
         cells = np.vstack([np.where(side, high, low) for side in itertools.product((0, 1), repeat=low.shape[1])])
         corners = cells[np.unique(cells @ (1, 1e5, 1e10)[: low.shape[1]], return_index=True)[1]] * size
-        sight.boxes(corners, corners + size, color, 0.55)
+        context.boxes(corners, corners + size, color, 0.55)
     return f"cells in use, in {np.count_nonzero(levels['count'])} size classes"
 
 
-def _sleep(sight: GizmoContext, color: int) -> str:
-    state = sight.state
+def _sleep(context: GizmoContext, color: int) -> str:
+    state = context.state
     refresh(state)
     find_islands(state, 1)
     rows = np.flatnonzero(state.bodies.column("kind") == DYNAMIC)
     roots, awake = state.sleep.nodes.column("parent")[rows].astype(np.int64), state.motion.moving.array[rows]
     shades = np.array(theme.ISLANDS)[(roots * 0x9E3779B1 >> 16) % len(theme.ISLANDS)]
-    sight.picture.tint(sight.world, rows, np.where(awake, shades, theme.GIZMOS["asleep"]))
+    context.picture.tint(context.world, rows, np.where(awake, shades, theme.GIZMOS["asleep"]))
     return f"islands awake, in colour: {len(np.unique(roots[awake])):,}; asleep, in grey: {np.sum(~awake):,} bodies"
 
 
-def _tree(sight: GizmoContext, color: int) -> str:
+def _tree(context: GizmoContext, color: int) -> str:
     count = 0
-    for swarm in swarms_of(sight.state):
+    for swarm in swarms_of(context.state):
         if swarm.settings.column("mutual_gravity")[0]:
             swarm.trial.resize(len(swarm.points))
             swarm.trial.raw[:] = swarm.points.raw
             swarm.retry(build_tree, swarm)
             count += len(swarm.cells)
-            cells = swarm.cells.array[swarm.cells.column("opening_size") * sight.view.scale > 12]
+            cells = swarm.cells.array[swarm.cells.column("opening_size") * context.view.scale > 12]
             lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]
-            sight.boxes(lows, highs, color, 0.3)
+            context.boxes(lows, highs, color, 0.3)
     return f"the {count:,} cells through which a swarm pulls on itself"
 
 

@@ -35,8 +35,10 @@ def paint(
     picture.world(runner.world, blend, row_of(highlight) if highlight and highlight.alive else 0)
     if what_if:
         paint_paths(picture, view, what_if, runner.steps, text_scale)
-    sight = GizmoContext(picture, view, runner.world, blend)
-    notes = {name: gizmo.draw(sight, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos}
+    context = GizmoContext(picture, view, runner.world, blend)
+    notes = {
+        name: gizmo.draw(context, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos
+    }
     for command in commands:
         _paint_command(picture, view, command, text_scale)
     if notes:

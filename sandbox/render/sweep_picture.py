@@ -9,7 +9,7 @@ import pygame
 from sandbox.play.measure.sweeps import Trial, plot_names, summary
 from sandbox.render.base.text import lettering, width_of, wrap
 from sandbox.render.base.theme import CURVES, INTERFACE, RAMP, rgb
-from sandbox.render.charts import Curve, draw_chart, figure, marks_between
+from sandbox.render.charts import Curve, draw_chart, figure, ticks_between
 
 WIDTH, ROW, HEAD, MARGIN, TEXT = 1400, 380, 64, 20, 13
 MAX_ROWS, MAX_CURVES = 12, 100
@@ -25,15 +25,15 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
     axis = list(dict.fromkeys(trial.values[first] for trial in trials))
     is_numeric = all(type(value) in (int, float) for value in axis)
     places = {value: float(value if is_numeric else place) for place, value in enumerate(axis)}
-    marks = {place: _text(value) for value, place in places.items()}
-    marks = marks_between(min(axis), max(axis), 8) if is_numeric and len(axis) > 8 else marks
+    ticks = {place: _text(value) for value, place in places.items()}
+    ticks = ticks_between(min(axis), max(axis), 8) if is_numeric and len(axis) > 8 else ticks
     shades = {value: _shade(place / max(len(axis) - 1, 1)) for place, value in enumerate(axis)}
     legend = {_text(value): shades[value] for value in _spread(axis, 7)}
     families: dict[str, list[Trial]] = {}
     for trial in trials:
         families.setdefault(", ".join(_text(trial.values[name]) for name in others), []).append(trial)
     inks = dict(zip(_spread(list(families), len(CURVES)), CURVES, strict=False))
-    duration = marks_between(0, max(float(np.nanmax(trial.times)) for trial in trials), 8)
+    duration = ticks_between(0, max(float(np.nanmax(trial.times)) for trial in trials), 8)
 
     for row, name in enumerate(names):
         left = pygame.Rect(MARGIN, HEAD + ROW * row, (WIDTH - 3 * MARGIN) // 2, ROW - MARGIN)
@@ -47,7 +47,7 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
             curves.append(Curve(np.sort(x), np.array(ends)[np.argsort(x)], ink, dotted=len(x) <= 50))
         right = left.move(left.width + MARGIN, 0)
         area = _card(surface, right, f"{name}: its last value", first, ", ".join(others), inks if others else {})
-        draw_chart(surface, area, curves, TEXT, marks)
+        draw_chart(surface, area, curves, TEXT, ticks)
     return surface
 
 
@@ -69,13 +69,13 @@ def _card(
     return pygame.Rect(box.x + 12, box.y + 68, box.width - 36, box.height - 96)
 
 
-def _spread(items: Sequence[Any], most: int) -> list[Any]:
-    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(most, len(items)))]
+def _spread(items: Sequence[Any], max_count: int) -> list[Any]:
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(max_count, len(items)))]
 
 
-def _shade(share: float) -> int:
+def _shade(fraction: float) -> int:
     stops = np.linspace(0, 1, len(RAMP))
-    red, green, blue = (round(np.interp(share, stops, channel)) for channel in zip(*map(rgb, RAMP), strict=True))
+    red, green, blue = (round(np.interp(fraction, stops, channel)) for channel in zip(*map(rgb, RAMP), strict=True))
     return int(red << 16 | green << 8 | blue)
 
 

@@ -49,20 +49,20 @@ class Video:
         """Raises `OSError` if the writing has failed."""
         self._count += 1
         self.seconds = self._count / self._rate
-        self._hand_over(Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")))
+        self._enqueue(Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")))
 
     def finish(self) -> None:
         """Wait until the file is written. Raises `OSError` if it was not."""
-        self._hand_over(True)
+        self._enqueue(True)
         self._writer.result()
 
     def abandon(self) -> None:
         """Unless it is finished, leave no file."""
         if not self._writer.done():
-            self._hand_over(False)
+            self._enqueue(False)
             self._writer.exception()
 
-    def _hand_over(self, item: Image.Image | bool) -> None:
+    def _enqueue(self, item: Image.Image | bool) -> None:
         while not self._writer.done():
             try:
                 return self._waiting.put(item, timeout=0.05)

@@ -30,8 +30,8 @@ class Driver:
             pass
         return self
 
-    runner = property(lambda self: self.app.player.runner)
-    stage = property(lambda self: self.app.player.stage)
+    runner = property(lambda self: self.app.play_screen.runner)
+    viewport = property(lambda self: self.app.play_screen.viewport)
     scene = property(lambda self: self.runner.scene)
     screen = property(lambda self: " ".join(text for text, _ in self.texts))
 
@@ -59,8 +59,8 @@ class Driver:
         return self.post(pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP, pos=self.mouse, button=button)
 
     def point_at(self, point):
-        view = self.stage.view
-        return self.move(view.origin + (point[0] * view.scale, -point[1] * view.scale) + self.stage.box.topleft)
+        view = self.viewport.view
+        return self.move(view.origin + (point[0] * view.scale, -point[1] * view.scale) + self.viewport.box.topleft)
 
     def place_of(self, text):
         return next(pygame.Vector2(at) for shown, at in self.texts if shown == text)

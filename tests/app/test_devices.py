@@ -45,7 +45,12 @@ def test_a_file_is_played_once_at_its_pitch_and_not_while_scrubbing_or_muted(dri
 def test_with_no_audio_device_it_is_silent(driver, write_scene, heard, monkeypatch):
     monkeypatch.setenv("SDL_AUDIODRIVER", "none-such")
     driver.open(noisy(write_scene, "'win'")).key(pygame.K_SPACE).frames(5)
-    assert (heard, driver.scene.presses, driver.runner.error, driver.app.player.notices.message) == ([], 1, None, "")
+    assert (heard, driver.scene.presses, driver.runner.error, driver.app.play_screen.notices.message) == (
+        [],
+        1,
+        None,
+        "",
+    )
 
 
 def test_a_file_that_is_no_sound_gets_a_message(driver, write_scene, heard, tmp_path):

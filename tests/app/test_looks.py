@@ -30,7 +30,7 @@ def test_all_text_fits(driver, monkeypatch, name):
     assert lines
     assert [line for line in lines if line.endswith("…")] == []
     if name:
-        view = driver.stage.view
+        view = driver.viewport.view
         boxes = [box_of(mark, view) for mark in time_control_of(driver.runner).draw(view.size) if mark.kind == "text"]
         assert all(pygame.FRect((0, 0), view.size).contains(box) for box in boxes)
         assert not any(a.colliderect(b) for a, b in itertools.combinations(boxes, 2))

@@ -11,9 +11,9 @@ from sandbox.play.scene.resources import ASSETS
 
 
 def test_card_opens_by_mouse_and_by_keyboard(driver):
-    assert driver.open().click("Cloth").app.player.file.stem == "cloth"
+    assert driver.open().click("Cloth").app.play_screen.file.stem == "cloth"
     driver.key(pygame.K_ESCAPE).frames(2).key(pygame.K_HOME).key(pygame.K_RIGHT).key(pygame.K_RETURN).frames(2)
-    assert driver.app.player.file.stem == "ball_pit"
+    assert driver.app.play_screen.file.stem == "ball_pit"
 
 
 def test_groups_start_with_the_three_best_and_then_the_users_own(driver, write_scene):
@@ -22,7 +22,7 @@ def test_groups_start_with_the_three_best_and_then_the_users_own(driver, write_s
     assert sorted(BUNDLED) == sorted(file.stem for file in ASSETS.glob("thumbnails/*.png"))
     assert "Tablecloth" in driver.click("3D").screen
     driver.key(pygame.K_RIGHT).key(pygame.K_DOWN).key(pygame.K_RETURN).frames(2)
-    assert driver.app.player.file.stem == GROUPS["Swarms"][1]
+    assert driver.app.play_screen.file.stem == GROUPS["Swarms"][1]
 
 
 def test_the_window_suits_the_screen():

@@ -59,10 +59,10 @@ class Monkey:
 
     def target(self):
         """Mostly where there is a body."""
-        stage = self.driver.stage
+        viewport = self.driver.viewport
         if self.rng.random() < 0.3 or not len(bodies := self.driver.runner.world.bodies):
             return self.anywhere()
-        pixel = stage.view.to_pixels(bodies.positions[[self.rng.randrange(len(bodies))]])[0] + stage.box.topleft
+        pixel = viewport.view.to_pixels(bodies.positions[[self.rng.randrange(len(bodies))]])[0] + viewport.box.topleft
         return np.clip(np.nan_to_num(pixel), -1e4, 1e4).tolist()
 
     def label(self, wanted=lambda text, at: True):
@@ -82,7 +82,7 @@ class Monkey:
         self.stroke(*(self.target() for _ in range(self.rng.randint(2, 4))), button=self.rng.choice([1, 1, 1, 2, 3]))
 
     def in_panel(self, text, at):
-        return at[0] > self.driver.stage.box.right
+        return at[0] > self.driver.viewport.box.right
 
     def slide(self):
         start = self.label(self.in_panel) + (40, 20)
@@ -118,7 +118,7 @@ class Monkey:
         self.driver.runner.poll()
 
     def play(self):
-        if self.driver.stage.pacing.paused:
+        if self.driver.viewport.pacing.paused:
             self.driver.key(pygame.K_p)
         self.driver.frames(2, 0.5)
 
@@ -130,7 +130,7 @@ class Monkey:
     def edit(self):
         self.driver.key(pygame.K_g)
         self.stroke(self.target())
-        if self.driver.frames(2).app.player:
+        if self.driver.frames(2).app.play_screen:
             self.type()
 
 
@@ -145,7 +145,7 @@ def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch):
     monkey = Monkey(driver.open(scene, **LIGHT.get(name, {})), scene)
     for _ in range(MOVES):
         monkey.move()
-        while not driver.app.player:
+        while not driver.app.play_screen:
             driver.app._chosen = scene
             driver.frames()
         world, error = driver.runner.world, driver.runner.error

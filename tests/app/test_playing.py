@@ -49,7 +49,7 @@ def test_any_frame_rate_gives_the_same_step_600_and_each_press_reaches_one_step(
     file, hashes = write_scene(stop, ("self.masses, self", "self.hashes = []; self.masses, self")), set()
     for hertz in (30, 60, 144):
         driver.open(file, count=9)
-        driver.app.player._draw = lambda *arguments: None  # It would take most of the time, and changes nothing.
+        driver.app.play_screen._draw = lambda *arguments: None  # It would take most of the time, and changes nothing.
         for frame in range(10 * hertz + 5):
             if frame % (hertz // 2) == 1 and frame < 10 * hertz:
                 driver.key(pygame.K_SPACE).key(pygame.K_SPACE)
@@ -77,13 +77,13 @@ def test_pause_single_step_slow_motion_and_restart(driver, write_scene):
 
 
 def test_zoom_keeps_the_point_under_the_cursor_up_to_its_limits_and_f_comes_back(driver, write_scene):
-    view = driver.open(write_scene()).stage.view
+    view = driver.open(write_scene()).viewport.view
     framed = (view.center, view.scale)
     driver.point_at((3, 1))
     for notches in (3, 500, 500, -500, -500, -500):
         driver.post(pygame.MOUSEWHEEL, y=notches).frames()
-        assert driver.stage._cursor() == pytest.approx((3, 1), abs=1e-6)
-    view = driver.key(pygame.K_f).frames().stage.view
+        assert driver.viewport._cursor() == pytest.approx((3, 1), abs=1e-6)
+    view = driver.key(pygame.K_f).frames().viewport.view
     assert (view.center, view.scale) == framed
     driver.move((400, 300)).button(True, pygame.BUTTON_RIGHT).move((500, 300)).frames()
     assert view.center == pytest.approx(framed[0] - (100 / view.scale, 0))
@@ -91,7 +91,7 @@ def test_zoom_keeps_the_point_under_the_cursor_up_to_its_limits_and_f_comes_back
 
 def test_gizmos_switch_by_key_and_by_click(driver, write_scene):
     driver.open(write_scene()).key(pygame.K_1).key(pygame.K_3).frames().click("Bounds").click("Contacts")
-    assert driver.stage.gizmos == {"velocities", "bounds"}
+    assert driver.viewport.gizmos == {"velocities", "bounds"}
 
 
 def test_slider_applies_live_or_on_release_and_keeps_the_pause(driver, write_scene):
@@ -109,7 +109,7 @@ def test_typed_entry_switch_reset_and_save(driver, write_scene):
     file = write_scene()
     driver.open(file).click("Mass", (200, 0)).key(pygame.K_2).type("2,5").key(pygame.K_RETURN).frames(2)
     assert "use a point for decimals" in driver.screen
-    assert not driver.stage.gizmos
+    assert not driver.viewport.gizmos
     driver.click("Mass", (200, 0)).type("2.5").key(pygame.K_RETURN).frames().click("Lively")
     driver.key(pygame.K_s, pygame.KMOD_LCTRL).frames()
     assert file.with_suffix(".toml").read_text() == "mass = 2.5\nlively = true\n"
@@ -152,7 +152,7 @@ def test_a_window_rests_only_while_its_picture_would_not_change(driver, write_sc
         count = 0
         for _ in range(frames):
             driver.texts.clear()
-            driver.app.frame(1 / 60, may_rest=True)
+            driver.app.frame(1 / 60, may_idle=True)
             count += bool(driver.texts)
         return count
 

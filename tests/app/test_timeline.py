@@ -38,11 +38,11 @@ def enter(driver, label, text, across=170):
 def test_scrubbing_stepping_and_playing_on(playing):
     runner, end = playing.runner, playing.key(pygame.K_p).frames().runner.end
     last = runner.world.state_hash()
-    assert (scrub(playing, 0.9, 0.2, 0.5).runner.steps, playing.stage.pacing.paused) == (round(end / 2), True)
+    assert (scrub(playing, 0.9, 0.2, 0.5).runner.steps, playing.viewport.pacing.paused) == (round(end / 2), True)
     assert playing.key(pygame.K_COMMA).key(pygame.K_COMMA).frames(2).runner.steps == round(end / 2) - 2
     assert (playing.key(pygame.K_PERIOD).frames().runner.steps, runner.end) == (round(end / 2) - 1, end)
     playing.key(pygame.K_RETURN).frames(60)
-    assert (runner.steps, runner.world.state_hash(), playing.stage.pacing.paused) == (end, last, True)
+    assert (runner.steps, runner.world.state_hash(), playing.viewport.pacing.paused) == (end, last, True)
     scrub(playing, 0).key(pygame.K_COMMA).frames().key(pygame.K_p).frames(5)
     assert runner.steps == runner.end < 7
 
@@ -59,21 +59,21 @@ def test_what_if_draws_the_run_before_a_whole_drag_as_a_ghost(playing):
     playing.button(False).frames(2)
     assert (runner.steps, runner.scene.balls[0].position.x > 2) == (end, True)
     assert time_control_of(runner).what_if.ghost.world[runner.scene.balls[0]].position == before
-    pixel = playing.stage.view.to_pixels(np.array([before]))[0].astype(int).tolist()
-    assert playing.stage.picture.surface.get_at(pixel)[:3] == rgb(WORLD["ghost"])
+    pixel = playing.viewport.view.to_pixels(np.array([before]))[0].astype(int).tolist()
+    assert playing.viewport.picture.surface.get_at(pixel)[:3] == rgb(WORLD["ghost"])
 
 
 def test_a_long_replay_shows_progress_and_the_window_answers(playing, monkeypatch):
     monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 0)  # One step a frame.
     playing.key(pygame.K_i).frames(30)
     assert "Replaying: 4" in playing.screen
-    assert playing.key(pygame.K_1).frames().stage.gizmos == {"velocities"}
+    assert playing.key(pygame.K_1).frames().viewport.gizmos == {"velocities"}
     assert "Replaying" not in playing.frames(35).screen
     assert playing.runner.steps == playing.runner.end
 
 
 def test_a_clicked_body_can_be_read_edited_plotted_and_trailed(playing):
-    runner, probes = playing.runner, playing.app.player.probes
+    runner, probes = playing.runner, playing.app.play_screen.probes
     playing.key(pygame.K_p).point_at((-4, 0.25)).button(True).button(False).frames(2)
     assert "box body" in playing.screen
     playing.click("Speed", (232, 0)).click("Trail")
@@ -87,7 +87,7 @@ def test_a_clicked_body_can_be_read_edited_plotted_and_trailed(playing):
     assert "positive" in enter(playing, "Mass", "-1").screen
     assert "use a point for decimals" in enter(playing, "Mass", "1,5").screen
     runner.restart()
-    assert playing.frames(2).app.player.inspector.subject.thing == runner.scene.box
+    assert playing.frames(2).app.play_screen.inspector.subject.thing == runner.scene.box
 
 
 def test_a_bodys_contacts_and_joints_are_listed_and_lead_on(driver, write_scene):

@@ -38,14 +38,14 @@ def test_each_button_chooses_its_tool_and_says_what_it_does(driver, write_scene)
     chosen = {}
     for y in range(60, 450, 17):
         driver.move((22, y)).button(True).button(False).frames(2)
-        tool = driver.stage.hand.tool
+        tool = driver.viewport.tools.tool
         chosen[tool] = chosen.get(tool) or TOOLS[tool].advice in driver.screen
     assert chosen == dict.fromkeys(TOOLS, True)
 
 
 def test_the_wheel_turns_a_held_body_and_not_the_view(driver, write_scene):
-    box, scale = driver.open(write_scene()).scene.box, driver.stage.view.scale
+    box, scale = driver.open(write_scene()).scene.box, driver.viewport.view.scale
     driver.point_at(box.position).button(True).frames(2).point_at((-4, 3)).frames(30)
     before = box.angle
     driver.post(pygame.MOUSEWHEEL, y=6).frames(40)
-    assert (box.angle - before, driver.stage.view.scale) == (pytest.approx(1.571, abs=0.1), scale)
+    assert (box.angle - before, driver.viewport.view.scale) == (pytest.approx(1.571, abs=0.1), scale)

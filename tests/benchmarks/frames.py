@@ -32,7 +32,7 @@ def open_pit(folder):
 
     (file := Path(folder) / "pit.py").write_text(SCENE, encoding="utf-8")
     app = App(scene=file)
-    while not app.player or app.player.runner.steps < 120:
+    while not app.play_screen or app.play_screen.runner.steps < 120:
         app.frame(1 / 60)
     return app
 
@@ -47,11 +47,11 @@ def idle_share(app):
     """Of one core, over three seconds of the real loop."""
     import pygame
 
-    app.player.stage.pacing.paused, start = True, []
+    app.play_screen.viewport.pacing.paused, start = True, []
     frame, begun = app.frame, time.perf_counter()
 
-    def watched(seconds, may_rest):
-        frame(seconds, may_rest)
+    def watched(seconds, may_idle):
+        frame(seconds, may_idle)
         if not start and time.perf_counter() > begun + 2:
             start.extend([time.perf_counter(), time.process_time()])
             pygame.time.set_timer(pygame.QUIT, 3000, 1)
@@ -65,7 +65,7 @@ def measure(name):
     gizmos, allowed = CASES[name]
     with tempfile.TemporaryDirectory() as folder:
         app = open_pit(folder)
-        app.player.stage.gizmos = set(gizmos)
+        app.play_screen.viewport.gizmos = set(gizmos)
         if name == "paused":
             share = 100 * idle_share(app)
             yield [name, "% of a core", f"{share:.2g}", "5"], share < 5

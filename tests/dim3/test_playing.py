@@ -113,10 +113,10 @@ def test_run_writes_three_coordinates_and_export_declines(marble, call):
 
 
 def test_a_sphere_is_thrown_inspected_and_compared(driver, marble):  # noqa: F811
-    stage, ball = driver.open(marble).stage, driver.scene.ball
+    viewport, ball = driver.open(marble).viewport, driver.scene.ball
 
     def point_at(point):
-        return driver.move(stage.view.to_pixels(np.array(point, float)) + stage.box.topleft)
+        return driver.move(viewport.view.to_pixels(np.array(point, float)) + viewport.box.topleft)
 
     point_at((0, 0.5, 0)).button(True).frames(2)
     for step in range(30):
@@ -130,7 +130,7 @@ def test_a_sphere_is_thrown_inspected_and_compared(driver, marble):  # noqa: F81
     driver.key(pygame.K_i).frames(2).runner.set(push=9)
     assert driver.key(pygame.K_b).frames(3).scene.ball.velocity.z > before.z + 0.1
     assert (
-        stage.hand.tool,
+        viewport.tools.tool,
         driver.runner.error,
         len(time_control_of(driver.runner).what_if.ghost.paths.lines()[0]) > 5,
     ) == (
@@ -141,22 +141,22 @@ def test_a_sphere_is_thrown_inspected_and_compared(driver, marble):  # noqa: F81
 
 
 def test_the_view_orbits_zooms_and_comes_back(driver, marble):  # noqa: F811
-    stage = driver.open(marble).stage
-    eye, center = stage.view.eye, stage.view.center
+    viewport = driver.open(marble).viewport
+    eye, center = viewport.view.eye, viewport.view.center
     driver.move((500, 300)).button(True, pygame.BUTTON_RIGHT).move((762, 300)).button(
         False, pygame.BUTTON_RIGHT
     ).frames()
-    assert stage.view.eye - center == pytest.approx((eye - center)[[2, 1, 0]] * (-1, 1, 1), abs=0.05)
+    assert viewport.view.eye - center == pytest.approx((eye - center)[[2, 1, 0]] * (-1, 1, 1), abs=0.05)
     for notches in (50, 50, -50, -50, -50, -50):
         driver.post(pygame.MOUSEWHEEL, y=notches).frames()
-    assert driver.key(pygame.K_f).frames(2).stage.view.eye == pytest.approx(eye)
+    assert driver.key(pygame.K_f).frames(2).viewport.view.eye == pytest.approx(eye)
 
 
 def test_a_scene_can_be_edited_from_2d_to_3d_and_back(driver, write_scene):  # noqa: F811
     driver.open(write_scene()).key(pygame.K_i).frames(5)
     for source, size in (({"source": MARBLE}, 3), ({}, 2)):
         write_scene(**source)
-        assert (len(driver.frames(9).stage.view.center), driver.runner.error) == (size, None)
+        assert (len(driver.frames(9).viewport.view.center), driver.runner.error) == (size, None)
 
 
 def test_3d_and_swarm_kernels_wait_until_they_are_needed():
@@ -179,7 +179,7 @@ def test_the_flag_flies_downwind():
 def test_the_hand_follows_the_ray_and_feels_the_spheres():
     runner = Runner("sphere_pit", values={"count": 300})
     assert all(runner.step(Input(ray=((-1, 9, 1), (0, -1, 0)))) for _ in range(90))
-    assert runner.scene.hand.position == pytest.approx((-1, 0.55 + runner.scene.gap, 1))
+    assert runner.scene.tools.position == pytest.approx((-1, 0.55 + runner.scene.gap, 1))
     assert np.nanmax(runner.plots["Force on the hand, N"]) > 20
 
 

@@ -58,10 +58,10 @@ class Speaker:
 
 def _synthesize(tone: Tone) -> Any:
     """Stereo, in 16 bits."""
-    share, notes = np.linspace(0, 1, int(RATE * tone.seconds), endpoint=False), np.array(tone.hertz)
-    glide = np.interp(share, np.linspace(0, 1, len(notes)), notes)
-    phase = np.cumsum(notes[(share * len(notes)).astype(int)] if tone.stepped else glide) / RATE
-    hiss = np.random.default_rng(0).uniform(-1, 1, len(share))[(8 * phase).astype(int) % len(share)]
+    fraction, notes = np.linspace(0, 1, int(RATE * tone.seconds), endpoint=False), np.array(tone.hertz)
+    glide = np.interp(fraction, np.linspace(0, 1, len(notes)), notes)
+    phase = np.cumsum(notes[(fraction * len(notes)).astype(int)] if tone.stepped else glide) / RATE
+    hiss = np.random.default_rng(0).uniform(-1, 1, len(fraction))[(8 * phase).astype(int) % len(fraction)]
     wave = (1 - tone.noise) * np.tanh(2 * np.sin(math.tau * phase)) + tone.noise * hiss
-    envelope = np.minimum(share * tone.seconds / 0.003, 1) * (1 - share) ** (1 if tone.stepped else 2)
+    envelope = np.minimum(fraction * tone.seconds / 0.003, 1) * (1 - fraction) ** (1 if tone.stepped else 2)
     return np.repeat((7000 * wave * envelope).astype(np.int16)[:, None], 2, axis=1)

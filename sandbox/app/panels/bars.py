@@ -16,11 +16,11 @@ from sandbox.render.gizmos import GIZMOS
 TOP, SWITCHES, STATUS, TOOLBAR = 46, 32, 24, 46
 
 
-def draw_top_bar(ui: Ui, stage: Viewport, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
+def draw_top_bar(ui: Ui, viewport: Viewport, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
     bar = FRect(0, 0, ui.area.width, TOP)
     ui.fill(bar, "panel")
     ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
-    paused, right = stage.pacing.paused, bar.right - GAP
+    paused, right = viewport.pacing.paused, bar.right - GAP
     buttons = (  # From the right: the action, its icon, its tip, and the space to its left.
         ("help", "", "Help (F1)", 4),
         ("panel", "sliders", "Side panel (Tab)", 16),
@@ -36,7 +36,7 @@ def draw_top_bar(ui: Ui, stage: Viewport, title: str, actions: Mapping[str, Call
         if ui.button(box, "" if icon else "?", icon=icon, tip=tip, lit=paused and action == "pause"):
             actions[action]()
         if action == "faster":
-            speed, at = stage.pacing.speed, (box.x - 24, box.centery)
+            speed, at = viewport.pacing.speed, (box.x - 24, box.centery)
             ui.text(f"{speed:g}\u00d7", at, "text" if speed == 1 else "accent", bold=True, align=0.5)
         right = box.x - space
     if ui.button(FRect(GAP, GAP, 78, 30), "Menu", icon="back", tip="Back to the menu (Esc)"):
@@ -44,16 +44,16 @@ def draw_top_bar(ui: Ui, stage: Viewport, title: str, actions: Mapping[str, Call
     ui.text(title, (102, bar.centery), "text", 17, bold=True, room=right - 102)
 
 
-def draw_toolbar(ui: Ui, box: FRect, hand: ToolController) -> None:
+def draw_toolbar(ui: Ui, box: FRect, tools: ToolController) -> None:
     ui.fill(box, "panel")
     ui.fill(FRect(box.right - 1, box.y, 1, box.height), "line")
     pitch, y = min(34.0, (box.height - 3 * GAP) / len(TOOLS)), box.y + GAP
-    for name in hand.offered:
+    for name in tools.offered:
         tool = TOOLS[name]
         y += GAP * (name in ("box", "hinge"))
         tip = f"{name.capitalize()} ({pygame.key.name(tool.key).capitalize()}): {tool.advice}"
-        if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=hand.tool == name):
-            hand.choose(name)
+        if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=tools.tool == name):
+            tools.choose(name)
         y += pitch
 
 
@@ -93,18 +93,18 @@ def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
         x = chip.right + 6 * squeeze
 
 
-def status_text(stage: Viewport, frame_seconds: float, draw_seconds: float) -> str:
-    world = stage.runner.world
+def status_text(viewport: Viewport, frame_seconds: float, draw_seconds: float) -> str:
+    world = viewport.runner.world
     contacts = int((table_of(world, "last_contacts")["impulse"] > 0).sum())
     parts = (
         f"{1 / max(frame_seconds, 1e-3):.0f} fps",
-        f"step {1e3 * stage.step_seconds:.2f} ms",
+        f"step {1e3 * viewport.step_seconds:.2f} ms",
         f"draw {1e3 * draw_seconds:.1f} ms",
         f"bodies {count_of(world, 'bodies'):,}",
         f"joints {joint_count(world):,}",
         f"contacts {contacts:,}",
         *([f"points {sum(map(len, world.swarms)):,}"] if world.swarms else []),
-        f"{stage.runner.steps:,} steps",
+        f"{viewport.runner.steps:,} steps",
     )
     return "   ·   ".join(parts)
 

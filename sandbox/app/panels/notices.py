@@ -31,8 +31,8 @@ class Notices:
     def notify(self, message: str) -> None:
         self.message, self._message_left = message, MESSAGE_SECONDS
 
-    def draw(self, ui: Ui, box: FRect, stage: Viewport, clip_seconds: float | None, seconds: float) -> None:
-        runner, lines = self._runner, self._state_of(stage)
+    def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
+        runner, lines = self._runner, self._state_of(viewport)
         self._message_left -= min(seconds, 0.1)
         lines += [(self.message, "text")] if self._message_left > 0 else []
         bottom = box.bottom - GAP
@@ -52,14 +52,14 @@ class Notices:
             if ui.clicked(self.covered) or self._hint_left < 0:
                 self._hints_seen, self._hint_left = self._hints_seen + 1, HINT_SECONDS
 
-    def _state_of(self, stage: Viewport) -> list[tuple[str, Paint]]:
+    def _state_of(self, viewport: Viewport) -> list[tuple[str, Paint]]:
         """From the bottom up."""
-        runner, pacing = self._runner, stage.pacing
+        runner, pacing = self._runner, viewport.pacing
         lines: list[tuple[str, Paint]] = []
-        if (share := stage.progress) is not None:
-            lines.append((f"Replaying: {share:.0%}", "accent"))
+        if (fraction := viewport.progress) is not None:
+            lines.append((f"Replaying: {fraction:.0%}", "accent"))
         elif not pacing.paused:
-            lines += [("Watching a replay. A click or a key takes over.", "accent")] * stage.watching
+            lines += [("Watching a replay. A click or a key takes over.", "accent")] * viewport.watching
         elif self._time.what_if:
             lines.append((WHAT_IF, "accent"))
         elif runner.steps < runner.end:

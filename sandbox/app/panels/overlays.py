@@ -85,11 +85,11 @@ def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) 
     ui.text(action, (x + indent, y), "text")
 
 
-def draw_hint(ui: Ui, stage: FRect, text: str) -> FRect:
+def draw_hint(ui: Ui, viewport: FRect, text: str) -> FRect:
     """Returns where it is."""
-    width = min(stage.width - 4 * GAP, 560)
+    width = min(viewport.width - 4 * GAP, 560)
     lines = ui.wrap(text[:1].upper() + text[1:] + ".", width - 4 * GAP, 6, 13)
-    box = FRect(stage.centerx - width / 2, stage.y + 2 * GAP, width, 40 + 18 * len(lines))
+    box = FRect(viewport.centerx - width / 2, viewport.y + 2 * GAP, width, 40 + 18 * len(lines))
     ui.fill(box.inflate(2, 2), "warning", RADIUS + 1)
     ui.fill(box, "panel", RADIUS)
     ui.text("Hint", (box.x + 2 * GAP, box.y + 18), "warning", 13, bold=True)
@@ -99,21 +99,21 @@ def draw_hint(ui: Ui, stage: FRect, text: str) -> FRect:
     return box
 
 
-def draw_badge(ui: Ui, stage: FRect, text: str) -> None:
-    box = FRect(stage.x + GAP, stage.y + GAP, ui.width(text, 13) + 40, 28)
+def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
+    box = FRect(viewport.x + GAP, viewport.y + GAP, ui.width(text, 13) + 40, 28)
     ui.fill(box, "error_panel", 14)
     ui.disc((box.x + 15, box.centery), 5, "error")
     ui.text(text, (box.x + 27, box.centery), "text", 13)
 
 
-def draw_error(ui: Ui, stage: FRect, error: SceneError, stopped: bool) -> None:
-    width = min(stage.width - 4 * GAP, 720)
+def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> None:
+    width = min(viewport.width - 4 * GAP, 720)
     lines = ui.wrap(error.cause, width - 4 * GAP, 5)
     source = ""
     if error.file and error.line:
         linecache.checkcache(str(error.file))
         source = linecache.getline(str(error.file), error.line).strip()
-    box = FRect(stage.centerx - width / 2, stage.y + 2 * GAP, width, 68 + 20 * len(lines) + 28 * bool(source))
+    box = FRect(viewport.centerx - width / 2, viewport.y + 2 * GAP, width, 68 + 20 * len(lines) + 28 * bool(source))
     ui.fill(box, "error_panel", RADIUS)
     x, y, room = box.x + 2 * GAP, box.y + 20, width - 4 * GAP
     ui.text(error.place or "The scene failed", (x, y), "error", bold=True, room=room)
@@ -128,13 +128,13 @@ def draw_error(ui: Ui, stage: FRect, error: SceneError, stopped: bool) -> None:
     ui.text(advice, (x, box.bottom - 18), "muted", SMALL, room=room)
 
 
-def draw_message(ui: Ui, stage: FRect, bottom: float, text: str, paint: Paint = "text") -> float:
+def draw_message(ui: Ui, viewport: FRect, bottom: float, text: str, paint: Paint = "text") -> float:
     """A pill centred over the stage, resting on `bottom`. Returns the bottom for the next one up."""
-    lines = ui.wrap(text, max(stage.width - 8 * GAP, 60), 3, 13)
+    lines = ui.wrap(text, max(viewport.width - 8 * GAP, 60), 3, 13)
     if not lines:
         return bottom
     box = FRect(0, 0, max(ui.width(line, 13) for line in lines) + 3 * GAP, 18 * len(lines) + 10)
-    box.midbottom = (stage.centerx, bottom)
+    box.midbottom = (viewport.centerx, bottom)
     ui.fill(box, "panel", 14)
     for number, line in enumerate(lines):
         ui.text(line, (box.centerx, box.y + 14 + 18 * number), paint, 13, align=0.5)

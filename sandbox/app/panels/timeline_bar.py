@@ -11,11 +11,11 @@ HEIGHT = 40
 
 
 class TimelineBar:
-    def __init__(self, stage: Viewport, notify: Callable[[str], None]) -> None:
-        self._stage, self._runner, self._notify, self._time = stage, stage.runner, notify, stage.time
+    def __init__(self, viewport: Viewport, notify: Callable[[str], None]) -> None:
+        self._viewport, self._runner, self._notify, self._time = viewport, viewport.runner, notify, viewport.time
 
     def go_to(self, step: int) -> None:
-        self._stage.pacing.paused, self._stage.watching = True, False
+        self._viewport.pacing.paused, self._viewport.watching = True, False
         self._runner.seek(min(max(step, self._time.timeline.log.first), self._runner.end))
 
     def step_back(self) -> None:
@@ -23,14 +23,14 @@ class TimelineBar:
 
     def watch(self) -> None:
         """Replay what lies ahead; or from the mark, if nothing does."""
-        runner, stage = self._runner, self._stage
-        if stage.watching and not stage.pacing.paused:
-            stage.pacing.paused = True
+        runner, viewport = self._runner, self._viewport
+        if viewport.watching and not viewport.pacing.paused:
+            viewport.pacing.paused = True
             return
         if self._heading == runner.end:
             runner.seek(self._time.timeline.mark)
-        stage.watching = self._heading < runner.end
-        stage.pacing.paused &= not stage.watching
+        viewport.watching = self._heading < runner.end
+        viewport.pacing.paused &= not viewport.watching
 
     def set_mark(self) -> None:
         self._time.timeline.mark = min(self._heading, self._runner.end)
@@ -40,15 +40,15 @@ class TimelineBar:
 
     def switch_what_if(self) -> None:
         if not self._time.what_if:
-            self._stage.pacing.paused, self._stage.watching = True, False
+            self._viewport.pacing.paused, self._viewport.watching = True, False
         self._runner.what_if(None if self._time.what_if else self._time.timeline.mark)
 
     def draw(self, ui: Ui, box: FRect) -> None:
-        runner, stage = self._runner, self._stage
+        runner, viewport = self._runner, self._viewport
         ui.fill(box, "panel")
         ui.fill(FRect(box.x, box.y, box.width, 1), "line")
         button = FRect(box.x + 7, box.y + 7, 32, 28)
-        is_watching = stage.watching and not stage.pacing.paused
+        is_watching = viewport.watching and not viewport.pacing.paused
         if ui.button(button, icon="replay", tip="Watch it again (Enter)", lit=is_watching):
             self.watch()
 
@@ -79,8 +79,8 @@ class TimelineBar:
     def _draw_track(self, ui: Ui, box: FRect) -> None:
         runner, timeline = self._runner, self._time.timeline
         first, count = timeline.log.first, runner.end - timeline.log.first
-        if (share := ui.drag("timeline", box)) is not None:
-            self.go_to(first + round(share * count))
+        if (fraction := ui.drag("timeline", box)) is not None:
+            self.go_to(first + round(fraction * count))
 
         def x_of(step: int) -> float:
             return box.x + box.width * ((step - first) / count if count else 0)
@@ -96,6 +96,6 @@ class TimelineBar:
         if runner.parted is not None:
             ui.fill(FRect(x_of(runner.parted) - 1, box.y + 5, 2, box.height - 10), "error")
         is_near = ui.hovered(box.inflate(2 * GAP, 0))
-        ui.disc((x_of(self._heading), box.centery), 7 if is_near or share is not None else 6, "text")
+        ui.disc((x_of(self._heading), box.centery), 7 if is_near or fraction is not None else 6, "text")
         if is_near:
             ui.tip = "Drag to rewind"

@@ -37,19 +37,19 @@ class Control:
     def _logarithmic(self) -> bool:
         return self.span[0] > 0 and self.span[1] >= 50 * self.span[0]
 
-    def share_of(self, value: float) -> float:
+    def fraction_of(self, value: float) -> float:
         low, high = self.span
         if self._logarithmic:
             return math.log(max(value, low) / low) / math.log(high / low)
         return (value - low) / (high - low)
 
-    def value_at(self, share: float) -> float:
+    def value_at(self, fraction: float) -> float:
         """Rounded to the figures that a hand can aim at."""
         low, high = self.span
-        value = low * (high / low) ** share if self._logarithmic else low + (high - low) * share
+        value = low * (high / low) ** fraction if self._logarithmic else low + (high - low) * fraction
         digits = 2 - math.floor(math.log10(value if self._logarithmic else (high - low) / 2))
         rounded = round(value, min(digits, 0) if isinstance(self.tunable.default, int) else digits)
-        return high if share == 1 else low if share == 0 else min(max(rounded, low), high)
+        return high if fraction == 1 else low if fraction == 0 else min(max(rounded, low), high)
 
 
 def _span(tunable: Tunable) -> tuple[float, float]:
@@ -86,7 +86,7 @@ def _world_controls(runner: Runner) -> list[Control]:
     ]
 
 
-class Panel:
+class TuningPanel:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self._runner, self._notify = runner, notify
         self.touched: set[str] = set()
@@ -144,9 +144,9 @@ class Panel:
     def _slider(self, ui: Ui, line: FRect, field: FRect, control: Control) -> None:
         name = f"{control.tunable.name} {control.label}"
         track = FRect(line.x, line.bottom, line.width, 16)
-        share, let_go = ui.slider(name, track, control.share_of(control.value))
-        value = control.value if share is None else control.value_at(share)
-        if is_changed := share is not None and value != control.value and (let_go or not control.restarts):
+        fraction, let_go = ui.slider(name, track, control.fraction_of(control.value))
+        value = control.value if fraction is None else control.value_at(fraction)
+        if is_changed := fraction is not None and value != control.value and (let_go or not control.restarts):
             self._set(control, value)
         if (is_changed or let_go) and (what_if := time_control_of(self._runner).what_if):
             what_if.keeps_ghost = not let_go

@@ -21,7 +21,7 @@ def middle_of(ui: Ui) -> FRect:
 class Loading:
     def __init__(self, dimensions: int = 2) -> None:
         self.dimensions = dimensions
-        self._share = self._shown = 0.0
+        self._fraction = self._shown = 0.0
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -38,23 +38,23 @@ class Loading:
 
     def draw(self, ui: Ui, box: FRect, seconds: float) -> None:
         """A progress bar with a caption, in a box 32 points high."""
-        self._shown += (self._share - self._shown) * min(1.0, 6 * seconds)
+        self._shown += (self._fraction - self._shown) * min(1.0, 6 * seconds)
         caption = "Getting the physics ready. It is compiled for this computer once; later starts are quick."
         ui.text(caption, (box.x, box.y + 8), "muted", SMALL, room=box.width - 40)
         ui.text(f"{self._shown:.0%}", (box.right, box.y + 8), "text", SMALL, align=1)
         ui.fill(FRect(box.x, box.y + 22, box.width, 6), "raised", 3)
         ui.fill(FRect(box.x, box.y + 22, box.width * self._shown, 6), "accent", 3)
 
-    def interrupt(self, ui: Ui, share: float) -> None:
+    def interrupt(self, ui: Ui, fraction: float) -> None:
         """Take over the window in mid-frame, while a scene waits for kernels that it turns out to need."""
         pygame.event.pump()
-        self._share = self._shown = share
+        self._fraction = self._shown = fraction
         ui.fill(ui.area, "background")
         self.draw(ui, middle_of(ui), 0.0)
         pygame.display.flip()
 
     def _work(self) -> None:
         try:
-            load_kernels(lambda share: setattr(self, "_share", share), KERNEL_GROUPS[self.dimensions])
+            load_kernels(lambda fraction: setattr(self, "_share", fraction), KERNEL_GROUPS[self.dimensions])
         except BaseException as error:
             self._failure = error

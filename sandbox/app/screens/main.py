@@ -14,7 +14,7 @@ from sandbox.app.screens.loading import Loading, middle_of
 from sandbox.app.screens.menu import Menu
 from sandbox.app.screens.play_screen import PlayScreen
 from sandbox.app.screens.unsaved import Unsaved
-from sandbox.app.viewport.idle import NAP_SECONDS, Rest
+from sandbox.app.viewport.idle import IDLE_TICK, IdleThrottle
 from sandbox.app.viewport.watchdog import Watchdog
 from sandbox.app.widgets.ui import Ui
 from sandbox.jit.loading import on_demand
@@ -38,17 +38,17 @@ class App:
         display.open_window()
         self.running = True
         self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
-        self.player: PlayScreen | None = None
-        self._rest = Rest()
+        self.play_screen: PlayScreen | None = None
+        self._throttle = IdleThrottle()
         self._chosen, self._seed, self._recording = scene, seed, recording
         self._given, self._unsaved = {scene: values}, Unsaved()
 
     def run(self) -> None:
         watchdog, interval = Watchdog(), display.frame_seconds()
 
-        def compiling(share: float) -> None:
+        def compiling(fraction: float) -> None:
             watchdog.feed()
-            self.loading.interrupt(self.ui, share)
+            self.loading.interrupt(self.ui, fraction)
 
         usual, last = on_demand.set(compiling), time.perf_counter()
         due = last
@@ -57,25 +57,25 @@ class App:
             while self.running:
                 watchdog.feed()
                 now = time.perf_counter()
-                self.frame(now - last, may_rest=True)
-                last, due = now, max(due + (NAP_SECONDS if self._rest.is_resting else interval), time.perf_counter())
+                self.frame(now - last, may_idle=True)
+                last, due = now, max(due + (IDLE_TICK if self._throttle.is_idle else interval), time.perf_counter())
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
             on_demand.reset(usual)
             signal.signal(signal.SIGTERM, on_terminate or signal.SIG_DFL)
             watchdog.stop()
-            if self.player:
-                self._close(self.player)
+            if self.play_screen:
+                self._close(self.play_screen)
             self._unsaved.report()
             pygame.display.quit()
 
-    def frame(self, seconds: float, may_rest: bool = False) -> None:
+    def frame(self, seconds: float, may_idle: bool = False) -> None:
         """Handle the waiting events and draw one frame, `seconds` after the one before; if resting, mostly not draw."""
         events, surface = pygame.event.get(), pygame.display.get_surface()
         assert surface is not None
-        if may_rest and self._rest.skips(seconds, None if events else self._appearance()):
-            if self.player:
-                self.player.advance(seconds)
+        if may_idle and self._throttle.skips(seconds, None if events else self._appearance()):
+            if self.play_screen:
+                self.play_screen.advance(seconds)
             return
         events = self.ui.begin(surface, events)
         if any(event.type == pygame.QUIT for event in events):
@@ -93,14 +93,14 @@ class App:
         if self._chosen and self.loading.done:
             self._open(self._chosen)
             seconds = 0.0
-        if self.player:
-            self.player.frame(self.ui, events, seconds)
-            if self.player.closed or not self.running:
-                self._close(self.player)
+        if self.play_screen:
+            self.play_screen.frame(self.ui, events, seconds)
+            if self.play_screen.closed or not self.running:
+                self._close(self.play_screen)
         elif self._chosen:
             self._wait(self._chosen, events, seconds)
         else:
-            self._chosen = self.menu.frame(self.ui, events, seconds + self._rest.undrawn)
+            self._chosen = self.menu.frame(self.ui, events, seconds + self._throttle.undrawn)
             if self.loading.done:
                 self.menu.draw_footer(self.ui)
             else:
@@ -108,9 +108,9 @@ class App:
 
     def _quit(self) -> None:
         """At once if nothing would be lost, or if it is the second time of asking."""
-        if self.player:
-            self._keep_values(self.player)
-            self.player.let_go()
+        if self.play_screen:
+            self._keep_values(self.play_screen)
+            self.play_screen.release_input()
         if self._unsaved.scenes and not self._unsaved.is_asking:
             self._unsaved.ask(self.ui)
         else:
@@ -119,8 +119,8 @@ class App:
     def _appearance(self) -> object:
         if self._unsaved.is_asking:
             return "question"
-        if self.player:
-            return self.player.appearance()
+        if self.play_screen:
+            return self.play_screen.appearance()
         return "menu" if self.loading.done and not self._chosen else None
 
     def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
@@ -142,18 +142,18 @@ class App:
             runner = Runner(scene, seed=self._seed)
         if self._recording:
             play_back(runner, self._recording)
-        self._recording, self.player = None, PlayScreen(scene, runner)
+        self._recording, self.play_screen = None, PlayScreen(scene, runner)
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
-    def _close(self, player: PlayScreen) -> None:
-        player.sharing.finish_clip()
+    def _close(self, play_screen: PlayScreen) -> None:
+        play_screen.sharing.finish_clip()
         if not self._unsaved.is_asking:
-            self._keep_values(player)
-        if player.runner.steps:
-            thumbnails.remember(player.file, player.stage.picture.opaque())
-        self.player = None
+            self._keep_values(play_screen)
+        if play_screen.runner.steps:
+            thumbnails.remember(play_screen.file, play_screen.viewport.picture.opaque())
+        self.play_screen = None
         pygame.display.set_caption(display.TITLE)
 
-    def _keep_values(self, player: PlayScreen) -> None:
-        self._unsaved.keep(player.file, tuning_of(player.runner), player.panel.touched)
+    def _keep_values(self, play_screen: PlayScreen) -> None:
+        self._unsaved.keep(play_screen.file, tuning_of(play_screen.runner), play_screen.panel.touched)
         self.menu.unsaved = self._unsaved.scenes

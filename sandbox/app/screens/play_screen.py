@@ -12,7 +12,7 @@ from sandbox.app.panels import bars, overlays, plot_strip, timeline_bar
 from sandbox.app.panels.inspector import Inspector
 from sandbox.app.panels.notices import Notices
 from sandbox.app.panels.sharing import Sharing
-from sandbox.app.panels.tuning_panel import Panel
+from sandbox.app.panels.tuning_panel import TuningPanel
 from sandbox.app.viewport.idle import appearance_of
 from sandbox.app.viewport.tool_controller import TOOLS
 from sandbox.app.viewport.viewport import Viewport
@@ -59,13 +59,13 @@ class PlayScreen:
         self.file, self.runner, self._time = file, runner, time_control_of(runner)
         self.notices, self.probes = Notices(runner), Probes(runner)
         notify = self.notices.notify
-        self.stage = Viewport(runner, notify)
-        self.timeline = timeline_bar.TimelineBar(self.stage, notify)
-        self.panel = Panel(runner, notify)
+        self.viewport = Viewport(runner, notify)
+        self.timeline = timeline_bar.TimelineBar(self.viewport, notify)
+        self.panel = TuningPanel(runner, notify)
         self.inspector = Inspector(runner, self.probes, notify)
-        self.sharing = Sharing(self.stage, self.probes, notify)
+        self.sharing = Sharing(self.viewport, self.probes, notify)
         self._time.is_deferred, self._time.notify, self._time.on_step_reached = True, notify, self.probes.sample
-        self.stage.on_click, self.stage.overlay = self._inspect, self.inspector.mark
+        self.viewport.on_click, self.viewport.overlay = self._inspect, self.inspector.mark
         self.closed = self.help_shown = False
         self.panel_shown, self.page, self.status = True, TUNE, ""
         self._columns = {page: Column() for page in PAGES}
@@ -73,17 +73,17 @@ class PlayScreen:
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
         self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}  # Such as Enter, from the menu.
         self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
-            "pause": self.stage.play_or_pause,
-            "step": self.stage.pacing.step_once,
+            "pause": self.viewport.play_or_pause,
+            "step": self.viewport.pacing.step_once,
             "back": self.timeline.step_back,
             "watch": self.timeline.watch,
             "mark": self.timeline.set_mark,
             "what if": self.timeline.switch_what_if,
-            "slower": lambda: self.stage.pacing.change_speed(-1),
-            "faster": lambda: self.stage.pacing.change_speed(1),
-            "quiet": self.stage.speaker.switch,
+            "slower": lambda: self.viewport.pacing.change_speed(-1),
+            "faster": lambda: self.viewport.pacing.change_speed(1),
+            "quiet": self.viewport.speaker.switch,
             "restart": runner.restart,
-            "frame": self.stage.frame_everything,
+            "frame": self.viewport.frame_everything,
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
             "editor": lambda: open_in_editor(file, notify),
             "help": lambda: setattr(self, "help_shown", not self.help_shown),
@@ -92,14 +92,14 @@ class PlayScreen:
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
         self._poll(seconds)
-        self.stage.place(ui.pixels(self._layout(ui)[0]))
+        self.viewport.place(ui.pixels(self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
         for event in events:
             if not self._take_key(event):
-                self.stage.handle(event, blocked)
+                self.viewport.handle(event, blocked)
         if self.help_shown and ui.swallow_click():
             self.help_shown = False
-        self.stage.advance(seconds)
+        self.viewport.advance(seconds)
 
         start = time.perf_counter()
         self._draw(ui, seconds, blocked)
@@ -107,24 +107,24 @@ class PlayScreen:
         self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
         if self._clock >= self._next_status:
             self._next_status = self._clock + STATUS_SECONDS
-            self.status = bars.status_text(self.stage, self._frame_seconds, self._draw_seconds)
+            self.status = bars.status_text(self.viewport, self._frame_seconds, self._draw_seconds)
 
     def advance(self, seconds: float) -> None:
         """A frame with no events, that is not drawn."""
         self._poll(seconds)
-        self.stage.advance(seconds)
+        self.viewport.advance(seconds)
 
-    def let_go(self) -> None:
+    def release_input(self) -> None:
         """Of every key and button, whose release will not be seen here."""
         self._keys_down.clear()
-        self.stage.handle(pygame.Event(pygame.WINDOWFOCUSLOST), blocked=True)
+        self.viewport.handle(pygame.Event(pygame.WINDOWFOCUSLOST), blocked=True)
 
     def appearance(self) -> object:
-        """For `Rest`."""
+        """For `IdleThrottle`."""
         if self.notices.is_timed or self.sharing.clip or self._time.goal is not None:
             return None
-        scene = appearance_of(self.runner, self.stage.view.size, self.stage.pacing.paused)
-        return scene and (scene, [round(4 * part) for part in self.stage.view.center * self.stage.view.scale])
+        scene = appearance_of(self.runner, self.viewport.view.size, self.viewport.pacing.paused)
+        return scene and (scene, [round(4 * part) for part in self.viewport.view.center * self.viewport.view.scale])
 
     def _poll(self, seconds: float) -> None:
         self._clock += seconds
@@ -160,11 +160,11 @@ class PlayScreen:
                 return False
             self.panel.save()
         elif event.key == pygame.K_BACKSPACE:  # "Delete", on a Mac's keyboard.
-            self.stage.hand.choose("delete")
+            self.viewport.tools.choose("delete")
         elif 0 <= event.key - pygame.K_1 < len(GIZMOS):
-            self.stage.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}
+            self.viewport.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}
         elif tool := next((name for name, tool in TOOLS.items() if tool.key == event.key), None):
-            self.stage.hand.choose(tool)
+            self.viewport.tools.choose(tool)
         elif event.key in KEYS:
             self._actions[KEYS[event.key]]()
         else:
@@ -173,24 +173,24 @@ class PlayScreen:
 
     def _draw(self, ui: Ui, seconds: float, blocked: bool) -> None:
         box, advice, plots = self._layout(ui)
-        self.stage.place(ui.pixels(box))
-        self.stage.draw(ui.scale, blocked)
+        self.viewport.place(ui.pixels(box))
+        self.viewport.draw(ui.scale, blocked)
         self.sharing.film(seconds)
-        ui.surface.blit(self.stage.picture.surface, self.stage.box)
+        ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
         bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
         if plots.height:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
-            self.notices.draw(ui, box, self.stage, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
-        bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.stage.hand)
+            self.notices.draw(ui, box, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+        bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.viewport.tools)
         if self.panel_shown:
             self._draw_side(ui, FRect(box.right, box.top, SIDE, plots.bottom - box.y))
-        bars.draw_top_bar(ui, self.stage, title_of(self.file.stem), self._actions)
+        bars.draw_top_bar(ui, self.viewport, title_of(self.file.stem), self._actions)
         self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
-        bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.stage.gizmos)
+        bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.viewport.gizmos)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
         if self.help_shown and (tuning_file := tuning_path(self.runner)):
-            overlays.draw_help(ui, self.stage.hand.offered, self.file, tuning_file)
+            overlays.draw_help(ui, self.viewport.tools.offered, self.file, tuning_file)
 
     def _draw_side(self, ui: Ui, box: FRect) -> None:
         ui.fill(box, "panel")

@@ -4,15 +4,15 @@ from sandbox.physics.views import table_of
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 
-DOZE_SECONDS = 1.0
+IDLE_AFTER_SECONDS = 1.0
 """Without a change for this long, it rests."""
-GLANCE_SECONDS = 1.0
+IDLE_DRAW_SECONDS = 1.0
 """It then draws this seldom, for what is not watched here: the timeline, plots and files."""
-NAP_SECONDS = 0.05
+IDLE_TICK = 0.05
 """And it looks for events, and takes the steps that are due, this seldom."""
 
 
-class Rest:
+class IdleThrottle:
     def __init__(self) -> None:
         self.undrawn = 0.0
         """Seconds of the frames that were skipped just before this one."""
@@ -20,14 +20,14 @@ class Rest:
         self._unchanged = self._skipped = 0.0
 
     @property
-    def is_resting(self) -> bool:
-        return self._unchanged > DOZE_SECONDS
+    def is_idle(self) -> bool:
+        return self._unchanged > IDLE_AFTER_SECONDS
 
     def skips(self, seconds: float, appearance: object) -> bool:
         """Whether to leave a frame undrawn. None is an appearance that is always new."""
         is_same = appearance is not None and appearance == self._appearance
         self._appearance, self._unchanged = appearance, self._unchanged + seconds if is_same else 0.0
-        if self.is_resting and self._skipped < GLANCE_SECONDS:
+        if self.is_idle and self._skipped < IDLE_DRAW_SECONDS:
             self._skipped += seconds
             return True
         self.undrawn, self._skipped = self._skipped, 0.0

@@ -22,7 +22,7 @@ from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import framed_region
 from sandbox.play.scene.input import MOUSE, Input
-from sandbox.play.tools.pointing import clicked, within_grasp
+from sandbox.play.tools.pointing import clicked, grab_target
 from sandbox.play.tools.tools import body_at
 from sandbox.render.base.theme import INTERFACE
 from sandbox.render.base.view import View, aim_of, drawn_position, region_of
@@ -45,7 +45,7 @@ FOLLOW_RATE = 6.0
 class Viewport:
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self.runner, self.time = runner, time_control_of(runner)
-        self.hand = ToolController(runner, notify)
+        self.tools = ToolController(runner, notify)
         self.watching = self.time.playback is not None
         """Playing replays the logged steps ahead, until they end or the user does something."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
@@ -73,7 +73,7 @@ class Viewport:
         self.box = box
         if isinstance(self.view, View3D) != (dimensions_of(self.runner.world) == 3):  # The scene was edited.
             self.frame_everything()
-            self.hand.choose(GRAB)
+            self.tools.choose(GRAB)
         self.view.size = (max(box.width, 1), max(box.height, 1))
         if self._fallback_region is None and len(table_of(self.runner.world, "shapes")) > 1:
             self._fallback_region = region_of(self.runner.world)
@@ -105,7 +105,7 @@ class Viewport:
                 (self.view.orbit if self._panning == pygame.BUTTON_RIGHT else self.view.pan)(mouse - self._mouse)
                 self._steered = True
             self._mouse = mouse
-            self.hand.drag(self._cursor())
+            self.tools.drag(self._cursor())
             if self._clicking and (mouse - self._clicking[0]).length > CLICK_SLIP:
                 self._clicking = None
         starts = self._mouse_inside() and not blocked
@@ -127,7 +127,7 @@ class Viewport:
             self.watching = False
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
-            self.hand.choose(self.hand.tool)
+            self.tools.choose(self.tools.tool)
             self._panning = 0
         else:
             self._handle_gamepad(event)
@@ -142,8 +142,8 @@ class Viewport:
 
     def _press(self) -> None:
         self.watching &= self.pacing.paused
-        if self.hand.tool != GRAB:
-            self.hand.press(self._cursor(), self._reach())
+        if self.tools.tool != GRAB:
+            self.tools.press(self._cursor(), self._reach())
             return
         self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
         if self.pacing.paused or not self.runner.scene.uses_mouse:
@@ -151,7 +151,7 @@ class Viewport:
 
     def _release(self) -> None:
         self._controls.set_key(MOUSE, False)
-        self.hand.release(self._cursor())
+        self.tools.release(self._cursor())
         if self._clicking:
             self.on_click(self._clicking[1])
         self._clicking = None
@@ -205,7 +205,7 @@ class Viewport:
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
         self.overlay(self.picture, self.view, blend, text_scale)
-        self.hand.draw(self.picture, self.view, text_scale)
+        self.tools.draw(self.picture, self.view, text_scale)
 
     def _blend(self) -> float:
         is_still = self.time.is_halted or self.time.goal is not None
@@ -214,10 +214,10 @@ class Viewport:
     def _hovered(self, blocked: bool) -> Body | None:
         if blocked or self._panning or not self._mouse_inside():
             return None
-        if self.hand.tool in ("delete", "hinge", "rope", "spring"):
+        if self.tools.tool in ("delete", "hinge", "rope", "spring"):
             return body_at(self.runner.world, self._cursor(), self._reach())
-        can_take = self.hand.tool == "pin" or (self.hand.tool == GRAB and not self.runner.scene.uses_mouse)
-        found = within_grasp(self.runner.world, self._pointer()) if can_take else None
+        can_take = self.tools.tool == "pin" or (self.tools.tool == GRAB and not self.runner.scene.uses_mouse)
+        found = grab_target(self.runner.world, self._pointer()) if can_take else None
         return found[0] if found else None
 
     def _pointer(self) -> Input:

@@ -55,14 +55,14 @@ class Ui:
         self.typing = self.typing if self._is_typing_seen else None  # Its field may be gone.
         self._pressed = self._released = self._is_typing_seen = False
         self._finished, self.wheel, self.tip = None, 0.0, ""
-        rest = []
+        remaining = []
         for event in events:
             self._note_mouse(event)
             if self.typing is not None and event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
                 self._type(event)
             else:
-                rest.append(event)
-        return rest
+                remaining.append(event)
+        return remaining
 
     # Drawing
 
@@ -157,13 +157,13 @@ class Ui:
         self.disc((track.right - 9 if on else track.left + 9, track.centery), 6, "on_accent" if on else "muted")
         return self.clicked(box)
 
-    def slider(self, name: Hashable, box: FRect, share: float) -> tuple[float | None, bool]:
+    def slider(self, name: Hashable, box: FRect, fraction: float) -> tuple[float | None, bool]:
         """Returns where it is being dragged to, from 0 to 1, if it is; and whether it was let go."""
         reach, moved = box.inflate(2 * GAP, 0), self.drag(name, box)
-        dragged, share = moved is not None, min(max(share, 0.0), 1.0) if moved is None else moved
+        dragged, fraction = moved is not None, min(max(fraction, 0.0), 1.0) if moved is None else moved
         self.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
-        self.fill(FRect(box.x, box.centery - 2, box.width * share, 4), "accent", 2)
-        self.disc((box.x + box.width * share, box.centery), 7 if dragged or self.hovered(reach) else 6, "text")
+        self.fill(FRect(box.x, box.centery - 2, box.width * fraction, 4), "accent", 2)
+        self.disc((box.x + box.width * fraction, box.centery), 7 if dragged or self.hovered(reach) else 6, "text")
         return moved, dragged and self._released
 
     def choice(self, box: FRect, value: Any, choices: Sequence[Any]) -> Any:

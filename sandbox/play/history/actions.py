@@ -64,7 +64,7 @@ class Take:
 
     def apply(self, run: Run) -> bool:
         body = find(run.scene, self.body)
-        run.let_go()
+        run.release_grab()
         run.grab = run.world.grab(self.cursor, body) if isinstance(body, Body) and body.kind == "dynamic" else None
         if run.grab:
             set_anchor(run.grab, self.anchor)

@@ -16,17 +16,17 @@ from sandbox.physics.views import (
 )
 from sandbox.physics.world import World
 
-LOOK_STEPS = 61
+CHECK_STEPS = 61
 """Between looks. A prime, so as not to fall in step with a swing."""
 LOST_DEPTH = 200.0
 """m below all scenery."""
-GAINING_LOOKS = 3
-LEAST_GAIN = 1e-3
+GAINING_CHECKS = 3
+MIN_GAIN = 1e-3
 """In one step, as a share of the energy of motion."""
 LARGEST_WEIGHED_SWARM = 20_000
 
 
-class Lookout:
+class HintChecker:
     """Takes a world's steps, and looks at it now and then."""
 
     def __init__(self) -> None:
@@ -34,17 +34,17 @@ class Lookout:
         self._gains: list[float] = []
 
     def step(self, world: World, number: int) -> None:
-        looks = number % LOOK_STEPS == LOOK_STEPS - 1
-        before = total_energy(world) if looks and not _is_driven(world) else None
+        checks_now = number % CHECK_STEPS == CHECK_STEPS - 1
+        before = total_energy(world) if checks_now and not _is_driven(world) else None
         world.step()
         if self._newest != newest_generation(world):
-            _look_for_overlaps(world, self._newest)
+            _check_overlaps(world, self._newest)
             self._newest = newest_generation(world)
-        if looks:
-            _look_for_lost_bodies(world)
-            self._look_for_growth(world, before)
+        if checks_now:
+            _check_lost_bodies(world)
+            self._check_energy(world, before)
 
-    def _look_for_growth(self, world: World, before: float | None) -> None:
+    def _check_energy(self, world: World, before: float | None) -> None:
         """At several looks in a row, one step has gained energy; and between them, as much as half the motion's."""
         if before is None:
             self._gains = []
@@ -52,8 +52,8 @@ class Lookout:
         after = total_energy(world)
         groups: list[Bodies | Swarm] = [world.bodies, *_swarms(world)]
         motion = sum(float(group.mass @ (group.velocities**2).sum(axis=1)) / 2 for group in groups)
-        self._gains = [*self._gains[1 - GAINING_LOOKS :], after] if after - before > LEAST_GAIN * motion > 0 else []
-        if len(self._gains) == GAINING_LOOKS and after - self._gains[0] > max(motion / 2, 1e-4 * abs(after)):
+        self._gains = [*self._gains[1 - GAINING_CHECKS :], after] if after - before > MIN_GAIN * motion > 0 else []
+        if len(self._gains) == GAINING_CHECKS and after - self._gains[0] > max(motion / 2, 1e-4 * abs(after)):
             warn(
                 "energy keeps growing, with no motor, force or field to supply it. "
                 'Use more substeps or softer springs, and any integrator but "explicit_euler"'
@@ -78,12 +78,12 @@ def _is_driven(world: World) -> bool:
     return emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0 or any(map(np.any, sources))
 
 
-def _look_for_overlaps(world: World, newest: int) -> None:
+def _check_overlaps(world: World, newest: int) -> None:
     """Among the bodies that are newer than a generation."""
     bodies, contacts = table_of(world, "bodies"), table_of(world, "last_contacts")
     contacts = contacts[np.flatnonzero(contacts["separation"] < -0.02)]
-    cores, generations = table_of(world, "shapes")["inner_radius"], body_generations(world)
-    radii = (cores[contacts[end]] for end in ("shape_a", "shape_b"))
+    inner_radii, generations = table_of(world, "shapes")["inner_radius"], body_generations(world)
+    radii = (inner_radii[contacts[end]] for end in ("shape_a", "shape_b"))
     thinnest = np.minimum(*(np.where(radius > 0, radius, np.inf) for radius in radii))
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
     is_rigid = np.maximum(*(bodies["fabric_id"][contacts[end]] for end in "ab")) == 0
@@ -97,7 +97,7 @@ def _look_for_overlaps(world: World, newest: int) -> None:
         )
 
 
-def _look_for_lost_bodies(world: World) -> None:
+def _check_lost_bodies(world: World) -> None:
     bodies, down = table_of(world, "bodies"), np.array(world.gravity.normalized())
     depths, is_dynamic = bodies["position"] @ down, kind_mask(world, "dynamic")
     lowest = (depths + bodies["max_extent"])[~is_dynamic].max(initial=0)

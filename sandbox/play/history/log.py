@@ -69,27 +69,27 @@ class Log:
     def cut_after(self, step: int) -> None:
         del self._inputs[(step - self.first) * _INPUT.size :]
         self.unfinished = None
-        self.doubt_after(step)
-        self.sift(lambda when, action: action if when <= step else None)
+        self.drop_fingerprints_after(step)
+        self.map_actions(lambda when, action: action if when <= step else None)
 
-    def doubt_after(self, step: int) -> None:
+    def drop_fingerprints_after(self, step: int) -> None:
         """The inputs from here on will have another outcome."""
         del self.fingerprints[step + 1 - self.first :]
 
-    def forget_before(self, step: int) -> None:
+    def drop_before(self, step: int) -> None:
         del self._inputs[: (step - self.first) * _INPUT.size]
         del self.fingerprints[: step - self.first]
         self.first = step
-        self.sift(lambda when, action: action if when >= step else None)
+        self.map_actions(lambda when, action: action if when >= step else None)
 
-    def sift(self, change: Callable[[int, Action], Action | None]) -> None:
+    def map_actions(self, change: Callable[[int, Action], Action | None]) -> None:
         """Replace each action by what a function makes of it, or drop it."""
         before, self.actions, self._action_bytes = self.actions, {}, 0
         for step, actions in sorted(before.items()):
             for action in filter(None, (change(step, action) for action in actions)):
                 self.add_action(step, action)
 
-    def sift_values(self, keep: Callable[[int, str, Any], bool]) -> None:
+    def filter_values(self, keep: Callable[[int, str, Any], bool]) -> None:
         """Drop some of the logged changes to values."""
 
         def change(step: int, action: Action) -> Action | None:
@@ -98,7 +98,7 @@ class Log:
             kept = {name: value for name, value in action.values.items() if keep(step, name, value)}
             return Retune(kept) if kept else None
 
-        self.sift(change)
+        self.map_actions(change)
 
     def retuned(self) -> set[str]:
         """The names of the values that change on the way."""

@@ -9,14 +9,14 @@ from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.kit.grab import Grab
 from sandbox.physics.views import dimensions_of
-from sandbox.play.history.hints import Lookout
+from sandbox.play.history.hints import HintChecker
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.scene.sounds import Sound
 from sandbox.play.scene.tunables import WORLD_PREFIX, WORLD_SETTINGS
-from sandbox.play.tools.pointing import drag, within_grasp
+from sandbox.play.tools.pointing import drag, grab_target
 
 
 class Run:
@@ -32,7 +32,7 @@ class Run:
         """The world settings as the scene would have them without tuning."""
         scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(kind))
         scene.rng, scene._values, scene._plotted, scene._sounds = np.random.default_rng(seed), values, {}, []
-        self._lookout = Lookout()
+        self._hint_checker = HintChecker()
         self._tune_reads: set[str] = set()
         self._impose_settings()
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
@@ -62,9 +62,9 @@ class Run:
         scene = self.scene
         if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
             return None
-        return within_grasp(self.world, given._after(scene.input, False))
+        return grab_target(self.world, given._after(scene.input, False))
 
-    def let_go(self) -> None:
+    def release_grab(self) -> None:
         if self.grab:
             self.grab.release()
             self.grab = None
@@ -75,9 +75,9 @@ class Run:
         if self.grab and self.grab.alive and MOUSE in given._keys:
             drag(self.grab, scene.input)
         else:
-            self.let_go()
+            self.release_grab()
         scene.update()
-        self._lookout.step(self.world, self.steps)
+        self._hint_checker.step(self.world, self.steps)
         self.steps += 1
 
     def take_restart_request(self) -> bool:
@@ -90,7 +90,7 @@ class Run:
         output, self.scene._plotted, self.scene._sounds = (self.scene._plotted, self.scene._sounds), {}, []
         return output
 
-    def rehearse(self) -> None:
+    def dry_run(self) -> None:
         """Call the hooks, to see whether they raise. The run has to be restored afterwards."""
         scene = self.scene
         scene.input = scene.input._after(scene.input, scene.uses_mouse)

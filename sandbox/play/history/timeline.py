@@ -71,7 +71,7 @@ class Timeline:
             return
         if before:
             try:
-                self.run.rehearse()
+                self.run.dry_run()
             except SCENE_ERRORS:
                 raise ValueError(UNDONE) from None
             finally:
@@ -96,7 +96,7 @@ class Timeline:
     def rewrite_from(self, step: int) -> None:
         """The log has been changed at a step, and what followed has to be replayed."""
         self._keyframes.keep(0, step)
-        self.log.doubt_after(step)
+        self.log.drop_fingerprints_after(step)
         self.plots.cut_after(step)
         self.is_stale, self.diverged_at = True, None
 
@@ -136,8 +136,8 @@ class Timeline:
         plotted, self.sounds = run.take_output()
         self.plots.put(step, plotted)
         self.times.put(step, {"time": run.world.time})
-        last, (fewest, most) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
-        period = fewest if is_sought else min(max(last.size // BYTES_A_STEP, 2 * fewest), most)
+        last, (min_period, max_period) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
+        period = min_period if is_sought else min(max(last.size // BYTES_A_STEP, 2 * min_period), max_period)
         if step - last.step >= period or step == self.mark != last.step:
             self._keep_keyframe()
         for action in self.log.actions.get(step, ()):
@@ -151,9 +151,9 @@ class Timeline:
         self._keyframes.add(Keyframe(self.run, self._complain))
         if self._record_size > self._budget / 2:  # After hours of play, the older half has to go.
             first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
-            self.log.forget_before(first)
-            self.plots.forget_before(first)
-            self.times.forget_before(first)
+            self.log.drop_before(first)
+            self.plots.drop_before(first)
+            self.times.drop_before(first)
             self._keyframes.keep(first, self.log.end)
             self.mark = max(self.mark, first)
         self._keyframes.thin(self._budget - self._record_size, step, self.mark)

@@ -103,16 +103,16 @@ class WhatIf:
 
 def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:
     """They win over every later change to the same values."""
-    timeline.log.sift_values(lambda step, name, _: step < timeline.mark or name not in changes)
+    timeline.log.filter_values(lambda step, name, _: step < timeline.mark or name not in changes)
     timeline.log.add_action(timeline.mark, Retune(dict(changes)))
     timeline.rewrite_from(timeline.mark)
 
 
-def adapted(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
+def adapt_log(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
     """The same inputs for a scene that may have been edited. Values that change on the way start as they did."""
     log = log.copy()
-    log.sift_values(lambda _, name, value: tuning.name_for(name) not in overridden and tuning.accepts(name, value))
-    log.sift(lambda _, action: Retune(tuning.checked(action.values)) if isinstance(action, Retune) else action)
+    log.filter_values(lambda _, name, value: tuning.name_for(name) not in overridden and tuning.accepts(name, value))
+    log.map_actions(lambda _, action: Retune(tuning.checked(action.values)) if isinstance(action, Retune) else action)
     varying, started = log.retuned(), tuning.checked(log.values)
     varying_settings = varying - tuning.tunables.keys()
     log.values = {name: value for name, value in tuning.values.items() if name not in varying_settings}

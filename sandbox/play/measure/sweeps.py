@@ -74,7 +74,7 @@ def sweep(
     steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps
     fixed = {name: tuning.check(name, value) for name, value in (values or {}).items()}
     seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
-    plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda share: None)
+    plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda fraction: None)
 
     warm_up(dimensions=scene_dimensions(kind))  # Here, so that the workers do not all compile it at once.
     if executor is None:

@@ -18,7 +18,7 @@ from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
 from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import Timeline
-from sandbox.play.history.what_if import WhatIf, adapted, retune_at_mark
+from sandbox.play.history.what_if import WhatIf, adapt_log, retune_at_mark
 from sandbox.play.runner.time_control import Playback, TimeControl, log
 from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.errors import SceneError
@@ -206,7 +206,7 @@ class Runner:
         for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
             self._time.hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
         overridden = {tuning.name_for(name) for name in overrides or ()}
-        replayed = adapted(recorded, tuning.showing(recorded.values).with_values(overrides or {}), overridden)
+        replayed = adapt_log(recorded, tuning.showing(recorded.values).with_values(overrides or {}), overridden)
         if not overrides:
             replayed.fingerprints, replayed.is_legacy = recorded.fingerprints[:], recorded.is_legacy
         self._time.what_if, self._seed = None, recorded.seed
@@ -260,7 +260,7 @@ class Runner:
             self._time.hint("inputs are replayed step by step, so at another step rate they come at other times")
         is_alike = scene_dimensions(self._kind) == dimensions_of(self.world)
         if restart and self._time.what_if and is_alike and not timeline.log.first:
-            self._time.start(self._kind, adapted(timeline.log, tuning, set(changes)), fallback, compared=True)
+            self._time.start(self._kind, adapt_log(timeline.log, tuning, set(changes)), fallback, compared=True)
         elif restart:
             self._time.start(self._kind, Log(new, self._seed, Input()), fallback)
         elif changes and self._time.what_if:

@@ -68,9 +68,9 @@ class Canvas:
         `align` puts the point at its "left", "center" or "right" instead.
         """
         size = checks.number("size", size, TEXT_SIZE)
-        share = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
+        fraction = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
         self._add("text", self._point("position", position, screen), size, color, screen)
-        self._commands[-1] = self._commands[-1]._replace(text=str(text)[:LONGEST_TEXT], align=share)
+        self._commands[-1] = self._commands[-1]._replace(text=str(text)[:LONGEST_TEXT], align=fraction)
 
     def _point(self, name: str, point: Point, screen: bool) -> Floats:
         given = checks.array(name, point, None)

@@ -45,7 +45,7 @@ def class_name_of(name: str, taken: Collection[str]) -> str:
     return word if word.isidentifier() and not keyword.iskeyword(word) and word not in taken else f"My{word}"
 
 
-def in_its_case(written: str, known: Collection[str]) -> str:
+def match_case(written: str, known: Collection[str]) -> str:
     """The known name that differs only in the case of its letters, if just one does; or else what was written."""
     alike = [name for name in known if name.casefold() == str(written).casefold()]
     return alike[0] if len(alike) == 1 else written
@@ -80,7 +80,7 @@ def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
             raise ValueError(f'there is no scene file "{scene}"')
         return path.resolve()
     files = scene_files(folders)
-    if (scene := in_its_case(scene, files)) not in files:
+    if (scene := match_case(scene, files)) not in files:
         raise ValueError(f'there is no scene "{scene}"{suggestion(scene, files)}')
     return files[scene]
 

@@ -31,6 +31,6 @@ def locate_error(error: BaseException, file: Path | None) -> SceneError:
     line, cause = lines[-1] if lines else None, str(error)
     if isinstance(error, SyntaxError) and error.filename:
         file, line, cause = Path(error.filename), error.lineno, error.msg
-    fault = SceneError(f"{type(error).__name__}: {cause}" if cause else type(error).__name__, file, line)
-    fault.__cause__ = error
-    return fault
+    located = SceneError(f"{type(error).__name__}: {cause}" if cause else type(error).__name__, file, line)
+    located.__cause__ = error
+    return located

@@ -56,7 +56,7 @@ class Plots:
         for series in self._series.values():
             del series[step + 1 - self.first :]
 
-    def forget_before(self, step: int) -> None:
+    def drop_before(self, step: int) -> None:
         for series in self._series.values():
             del series[: step - self.first]
         self.first = step

@@ -15,13 +15,13 @@ from sandbox.play.scene.input import Input, Ray
 from sandbox.play.tools.names import Thing
 from sandbox.play.tools.tools import thing_at
 
-SIGHT = 1e5
+RAY_LENGTH = 1e5
 """m along a ray."""
 PUSH_PER_RADIAN = 0.15
 """The share of its distance by which the wheel takes a held body further away."""
 
 
-def within_grasp(world: World, mouse: Input) -> tuple[Body, Any] | None:
+def grab_target(world: World, mouse: Input) -> tuple[Body, Any] | None:
     """The dynamic body that a press would take, and the point."""
     if dimensions_of(world) == 2:
         body = dynamic_body_near(world, mouse.cursor, mouse._reach)
@@ -52,10 +52,10 @@ def drag(grab: Grab, mouse: Input) -> None:
 
 def _seen(world: World, ray: Ray, reach: float) -> RayHit | None:
     """What the ray meets first; or a dynamic body that it only just misses on its way to scenery."""
-    exact = world.raycast(ray.origin, _along(ray, SIGHT))
+    exact = world.raycast(ray.origin, _along(ray, RAY_LENGTH))
     if exact and exact.body.kind == "dynamic":
         return exact
-    return cast_sphere_at_dynamic(world, ray.origin, exact.point if exact else _along(ray, SIGHT), reach) or exact
+    return cast_sphere_at_dynamic(world, ray.origin, exact.point if exact else _along(ray, RAY_LENGTH), reach) or exact
 
 
 def _along(ray: Ray, distance: float) -> Any:

@@ -116,12 +116,12 @@ def place_of(thing: Thing) -> Vec2:
     return thing.position if isinstance(thing, Body) else (thing.anchor_a + thing.anchor_b) / 2
 
 
-def pushes_on(world: World, body: Body, most: int) -> list[Push]:
+def pushes_on(world: World, body: Body, max_count: int) -> list[Push]:
     """The hardest first."""
     contacts = world.contacts
     a, b, own = rows_of(contacts.a), rows_of(contacts.b), row_of(body)
     rows = np.flatnonzero((a == own) | (b == own))
-    rows = rows[np.argsort(-contacts.impulses[rows], kind="stable")[:most]]
+    rows = rows[np.argsort(-contacts.impulses[rows], kind="stable")[:max_count]]
     forces = contacts.normals[rows] * (np.where(b[rows] == own, 1, -1) * contacts.impulses[rows])[:, None]
     others = bodies_in_rows(world, a[rows] + b[rows] - own)
     found = zip(others, contacts.points[rows].tolist(), forces.tolist(), strict=True)

@@ -9,7 +9,7 @@ import platformdirs
 
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.scene import resources
-from sandbox.play.scene.catalog import in_its_case, is_bundled
+from sandbox.play.scene.catalog import is_bundled, match_case
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.scene import Scene, scene_dimensions, tunables_of
 from sandbox.play.scene.tunables import COMMA_ADVICE, WORLD_PREFIX, WORLD_SETTINGS, Tunable
@@ -34,7 +34,7 @@ class Tuning:
         return {name: item.default for name, item in self.tunables.items()} | {**self.saved, **self.unsaved}
 
     def name_for(self, written: str) -> str:
-        return in_its_case(written, [*self.tunables, *WORLD_SETTINGS])
+        return match_case(written, [*self.tunables, *WORLD_SETTINGS])
 
     def check(self, name: str, value: Any) -> Any:
         known, name = {**self.tunables, **WORLD_SETTINGS}, self.name_for(name)
@@ -51,11 +51,11 @@ class Tuning:
     def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those that fit the scene. None fits a world setting, and takes it back to the scene's own."""
         unset = [self.name_for(name) for name, value in values.items() if value is None]
-        return self._sift(values)[0] | {name: None for name in unset if name in WORLD_SETTINGS}
+        return self._split_valid(values)[0] | {name: None for name in unset if name in WORLD_SETTINGS}
 
     def showing(self, values: Mapping[str, Any]) -> "Tuning":
         """With exactly these values set by hand, as at an earlier moment of a run."""
-        return replace(self, unsaved={}).with_values(self._sift(values)[0])
+        return replace(self, unsaved={}).with_values(self._split_valid(values)[0])
 
     def with_values(self, values: Mapping[str, Any]) -> "Tuning":
         """With values set by hand. One that is set back to what is saved no longer counts as unsaved."""
@@ -66,13 +66,13 @@ class Tuning:
     def for_scene(self, kind: type[Scene]) -> "Tuning":
         """For a new or edited scene. Values that do not fit it are dropped."""
         empty = Tuning(tunables_of(kind), dimensions=scene_dimensions(kind))
-        return replace(empty, saved=empty._sift(self.saved)[0], unsaved=empty._sift(self.unsaved)[0])
+        return replace(empty, saved=empty._split_valid(self.saved)[0], unsaved=empty._split_valid(self.unsaved)[0])
 
     def with_file(self, file: TuningFile | SceneError) -> "Tuning":
         """With a new version of the file. What was edited there wins over what was set by hand before."""
         if isinstance(file, SceneError):
             return replace(self, error=file)
-        saved, errors = self._sift(file.values())
+        saved, errors = self._split_valid(file.values())
         if errors:  # A mistyped name is also a missing one, which must not fall back to its default.
             saved = {**self.saved, **saved}
         edited = {name for name in {*saved, *self.saved} if saved.get(name) != self.saved.get(name)}
@@ -80,7 +80,7 @@ class Tuning:
         first = next((SceneError(cause, file.file, file.line_of(name)) for name, cause in errors.items()), None)
         return replace(self, saved=saved, unsaved=unsaved, error=first)
 
-    def _sift(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    def _split_valid(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
         good, errors = {}, {}
         for name, value in values.items():
             try:

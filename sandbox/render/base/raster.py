@@ -15,9 +15,9 @@ BRIGHT_POINTS = 6000.0
 
 
 @inline
-def mix(under: int, over: int, share: float) -> int:
+def mix(under: int, over: int, fraction: float) -> int:
     """Blend two colours. Red and blue are far enough apart to share one multiplication."""
-    weight = int(share * 256.0)
+    weight = int(fraction * 256.0)
     red_blue = (under & 0xFF00FF) * (256 - weight) + (over & 0xFF00FF) * weight
     green = (under & 0xFF00) * (256 - weight) + (over & 0xFF00) * weight
     return (red_blue & 0xFF00FF00 | green & 0xFF0000) >> 8
@@ -38,9 +38,9 @@ def is_near(point: Vec) -> bool:
 @inline
 def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, rim_width: float) -> None:
     """Paint a pixel whose centre is `distance` outside an outline."""
-    rim_share = clamp(distance + rim_width + 0.5, 0.0, 1.0)
-    opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.sheerness * (1.0 - rim_share))
-    frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_share), opacity)
+    rim_fraction = clamp(distance + rim_width + 0.5, 0.0, 1.0)
+    opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.sheerness * (1.0 - rim_fraction))
+    frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_fraction), opacity)
 
 
 @inline

@@ -40,16 +40,16 @@ def width_of(text: str, size: int, bold: bool = False) -> int:
 
 
 @functools.lru_cache(maxsize=512)
-def wrap(text: str, size: int, width: int, most_lines: int, bold: bool = False) -> tuple[str, ...]:
+def wrap(text: str, size: int, width: int, max_lines: int, bold: bool = False) -> tuple[str, ...]:
     """Break text into lines no wider than `width` pixels, ending in an ellipsis if it does not all fit."""
-    rest, lines = " ".join(text[:1000].split()), list[str]()
-    while rest and len(lines) < most_lines:
-        tail = "…" if len(lines) == most_lines - 1 else ""
-        cut = len(rest)
-        if width_of(rest, size, bold) > width:
-            cut = max(1, bisect.bisect(range(cut), width, key=lambda n: width_of(rest[:n] + tail, size, bold)) - 1)
-            if not tail and " " in rest[: cut + 1]:
-                cut = rest.rindex(" ", 0, cut + 1)
-        lines.append(rest[:cut].rstrip() + (tail if cut < len(rest) else ""))
-        rest = rest[cut:].lstrip()
+    remaining, lines = " ".join(text[:1000].split()), list[str]()
+    while remaining and len(lines) < max_lines:
+        tail = "…" if len(lines) == max_lines - 1 else ""
+        cut = len(remaining)
+        if width_of(remaining, size, bold) > width:
+            cut = max(1, bisect.bisect(range(cut), width, key=lambda n: width_of(remaining[:n] + tail, size, bold)) - 1)
+            if not tail and " " in remaining[: cut + 1]:
+                cut = remaining.rindex(" ", 0, cut + 1)
+        lines.append(remaining[:cut].rstrip() + (tail if cut < len(remaining) else ""))
+        remaining = remaining[cut:].lstrip()
     return tuple(lines)

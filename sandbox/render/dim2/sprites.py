@@ -43,9 +43,9 @@ def texel(frame: Frame, texture: Texture, x: int, y: int) -> int:
 
 
 @inline
-def blend(one: int, two: int, share: float) -> int:
-    alpha = (one >> 24 & 255) * (1.0 - share) + (two >> 24 & 255) * share
-    return mix(one & 0xFFFFFF, two & 0xFFFFFF, share) | int(alpha + 0.5) << 24
+def blend(one: int, two: int, fraction: float) -> int:
+    alpha = (one >> 24 & 255) * (1.0 - fraction) + (two >> 24 & 255) * fraction
+    return mix(one & 0xFFFFFF, two & 0xFFFFFF, fraction) | int(alpha + 0.5) << 24
 
 
 @kernel

@@ -68,11 +68,11 @@ def sunshine(frame: Frame3D, points: WideVec3, wanted: Mask) -> Lanes:
     ground, corner = points - like(sun(), points) * (points.y * (1.0 / SUN_Y)), frame.shadow_corner
     low, high = frame.shaded_low, frame.shaded_high
     x, y = (ground.x - corner.x) * frame.shadow_scale - 0.5, (ground.z - corner.y) * frame.shadow_scale - 0.5
-    shares = where(wanted & (x >= low.x) & (x < high.x) & (y >= low.y) & (y < high.y), 0.0, 1.0)
-    if not any_lane(shares < 1.0):
-        return shares
+    fractions = where(wanted & (x >= low.x) & (x < high.x) & (y >= low.y) & (y < high.y), 0.0, 1.0)
+    if not any_lane(fractions < 1.0):
+        return fractions
     for slot in range(LANES):
-        frame.scratch[slot] = 1.0 if shares[slot] else in_sun(frame, x[slot], y[slot], points.y[slot])
+        frame.scratch[slot] = 1.0 if fractions[slot] else in_sun(frame, x[slot], y[slot], points.y[slot])
     return load_lanes(frame.scratch, 0)
 
 
@@ -175,7 +175,7 @@ def draw_cuboid(frame: Frame3D, box: Placement, color: int) -> None:
             enters, leaves, normals = pierce(box, like(frame.eye, rays), rays)
             wanted = (enters > NEAREST) & (enters < leaves) & (load_lanes(frame.ramp, 0) < right - x)
             lifted = like(frame.eye, rays) + rays * enters + normals * (2.0 / frame.shadow_scale)
-            share = sunshine(frame, lifted, wanted)
-            light = light_on(normals.y, dot(normals, like(sun(), rays)), share)
+            fraction = sunshine(frame, lifted, wanted)
+            light = light_on(normals.y, dot(normals, like(sun(), rays)), fraction)
             cover = clamp((leaves - enters) * (0.4 * frame.focal) / enters, 0.0, 1.0)
             paint(frame, y * frame.width + x, like(channels(color), rays) * light, cover, enters, wanted)

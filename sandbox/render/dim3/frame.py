@@ -93,9 +93,9 @@ def note_shadow(frame: Frame3D, texel: Vec, reach: float) -> None:
 
 
 @inline
-def light_on(normal_up: Number, normal_sun: Number, share: Number | float) -> Number:
+def light_on(normal_up: Number, normal_sun: Number, fraction: Number | float) -> Number:
     """From the sky, and from a share of the sun."""
-    return minimum(normal_up * 0.14 + maximum(normal_sun, 0.0) * share * 0.56 + 0.48, 1.0)
+    return minimum(normal_up * 0.14 + maximum(normal_sun, 0.0) * fraction * 0.56 + 0.48, 1.0)
 
 
 @inline
