@@ -16,7 +16,7 @@ from sandbox.app.main import App
 from sandbox.play.catalog import find_scene
 
 app, frames = App(scene=find_scene("ball_pit"), values={"balls": 10_000}), []
-while not (app.player and app.player.runner.steps):
+while not (app.play_screen and app.play_screen.runner.steps):
     app.frame(1 / 60)
     frames.append(time.time())
     time.sleep(1 / 60)
