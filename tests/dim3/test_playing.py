@@ -179,7 +179,7 @@ def test_the_flag_flies_downwind():
 def test_the_hand_follows_the_ray_and_feels_the_spheres():
     runner = Runner("sphere_pit", values={"count": 300})
     assert all(runner.step(Input(ray=((-1, 9, 1), (0, -1, 0)))) for _ in range(90))
-    assert runner.scene.tools.position == pytest.approx((-1, 0.55 + runner.scene.gap, 1))
+    assert runner.scene.hand.position == pytest.approx((-1, 0.55 + runner.scene.gap, 1))
     assert np.nanmax(runner.plots["Force on the hand, N"]) > 20
 
 
