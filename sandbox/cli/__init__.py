@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit code: 0, or 1 for a scene that fails, or 2 for a wrong call."""
     parser = argparse.ArgumentParser(prog="sandbox", description="A physics sandbox. With no command, opens the menu.")
     add_folders(parser, "folders")
-    parser.set_defaults(execute=play.open_menu, more_folders=[])
+    parser.set_defaults(execute=lambda options: play.show(options.folders), more_folders=[])
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

@@ -14,10 +14,6 @@ def execute(options: argparse.Namespace) -> None:
     show(options.folders, chosen_scene(options), dict(options.set), options.seed)
 
 
-def open_menu(options: argparse.Namespace) -> None:
-    show(options.folders)
-
-
 def show(*arguments: Any, **options: Any) -> None:
     # Imported late, so that the other commands never load pygame.
     from sandbox.app.devices.display import DisplayError

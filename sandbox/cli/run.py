@@ -16,6 +16,7 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
 from sandbox.play.runner.internals import scene_name
 from sandbox.play.runner.runner import Runner
+from sandbox.play.scene.plots import write_csv
 
 Observer = Callable[[Runner], None]
 """It is called at the start, and after every step."""
@@ -73,7 +74,7 @@ def execute(options: argparse.Namespace) -> None:
 def _tabulating(file: Path) -> Iterator[Observer]:
     with writing(file), Sheet() as sheet:
         yield sheet.add
-        sheet.write(file)
+        write_csv(file, sheet.rows())
     if not sheet.is_complete:
         tell(f"{file} has columns for {MAX_BODIES:,} bodies only: those with an attribute of their own, and the oldest")
 

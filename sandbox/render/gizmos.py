@@ -126,7 +126,7 @@ def _forces(context: GizmoContext, color: int) -> str:
     bodies = context.state.bodies
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     masses = bodies.column("mass")[rows]
-    forces = context.state.bodies.column("acceleration")[rows] * masses[:, None]
+    forces = bodies.column("acceleration")[rows] * masses[:, None]
     sizes = lengths_of(forces)
     weight = 9.81 * (masses.mean() if len(rows) else 1.0)
     lengths = np.minimum(WEIGHT_ARROW * context.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)

@@ -1,5 +1,6 @@
 """Pictures as a GIF, or as an MP4 through ffmpeg. They are encoded on another thread, as they come."""
 
+import contextlib
 import errno
 import queue
 import shutil
@@ -64,10 +65,8 @@ class Video:
 
     def _enqueue(self, item: Image.Image | bool) -> None:
         while not self._writer.done():
-            try:
+            with contextlib.suppress(queue.Full):
                 return self._waiting.put(item, timeout=0.05)
-            except queue.Full:
-                continue
         return self._writer.result()
 
     def _frames(self) -> Iterator[Image.Image]:
@@ -103,11 +102,9 @@ class Video:
         with tempfile.TemporaryFile() as complaints:
             with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=complaints) as encoder:
                 assert encoder.stdin is not None
-                try:
+                with contextlib.suppress(BrokenPipeError):  # The reason is reported below.
                     for frame in self._frames():
                         encoder.stdin.write(frame.tobytes())
-                except BrokenPipeError:
-                    pass  # It says why below.
             if encoder.returncode:
                 complaints.seek(0)
                 raise OSError(errno.EIO, f"ffmpeg failed: {complaints.read(500).decode(errors='replace').strip()}")

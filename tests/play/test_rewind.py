@@ -8,6 +8,12 @@ from sandbox.play.history.actions import Edit
 from sandbox.play.runner.internals import time_control_of
 
 
+def memory_of(runner):
+    """Return the bytes that a runner keeps of its past."""
+    timeline = time_control_of(runner).timeline
+    return timeline._keyframes.size + timeline.log.size + timeline.plots.size + timeline.times.size
+
+
 class Game(Scene):
     """It uses all that has to be rewound: attributes, containers, handles that come and go, a timer, randomness."""
 
@@ -104,7 +110,7 @@ def test_strokes_and_edits_are_replayed():
 def test_old_keyframes_are_thinned_to_stay_within_the_budget():
     runner, moments = played(900, memory=0.25)
     kept = time_control_of(runner).timeline._keyframes.steps
-    assert time_control_of(runner).timeline.size <= 250_000
+    assert memory_of(runner) <= 250_000
     assert kept[0] == 0
     assert 3 < len(kept) < 20
     assert kept[1] - kept[0] > 2 * (kept[-1] - kept[-2])
@@ -117,7 +123,7 @@ def test_a_log_that_outgrows_the_budget_forgets_its_start(tmp_path):
     runner, moments = played(1500, memory=0.1)
     first = time_control_of(runner).timeline.log.first
     assert first > 0
-    assert time_control_of(runner).timeline.size <= 100_000
+    assert memory_of(runner) <= 100_000
     runner.seek(first)
     assert moment(runner) == moments[first]
     with pytest.raises(ValueError, match=f"from {first:,} to"):

@@ -157,10 +157,9 @@ class Viewport:
         self._clicking = None
 
     def advance(self, seconds: float) -> None:
-        dt, pacing = self.runner.world.dt, self.pacing
-        self._controls.track(0.0 if pacing.paused else seconds * pacing.speed, self._cursor())
+        self._controls.track(0.0 if self.pacing.paused else seconds * self.pacing.speed, self._cursor())
         if self.time.goal is None:
-            self._take_steps(seconds, dt)
+            self._take_steps(seconds, self.runner.world.dt)
         else:
             self.time.catch_up(STEPPING_BUDGET / 2)
         waited, start = self._replaying or (-seconds, self.runner.steps)

@@ -45,11 +45,6 @@ class Timeline:
         self._arrive()
 
     @property
-    def size(self) -> int:
-        """In bytes."""
-        return self._keyframes.size + self._record_size
-
-    @property
     def _record_size(self) -> int:
         return self.log.size + self.plots.size + self.times.size
 

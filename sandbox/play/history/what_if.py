@@ -1,8 +1,7 @@
 """Replaying the same inputs with something changed, and keeping the earlier run to compare it with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,8 +57,7 @@ class Paths:
         return self._lines
 
 
-@dataclass(frozen=True)
-class Ghost:
+class Ghost(NamedTuple):
     """A run as it was before a change."""
 
     paths: Paths

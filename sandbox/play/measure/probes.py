@@ -99,18 +99,17 @@ class Probes:
 
     def sample(self) -> None:
         """Call it whenever the run has come to a step."""
-        runner = self._runner
-        if (ghost := self._time.ghost) is not self._ghost:
-            self._ghost, self._earlier = ghost, self._plots.copy()
+        if self._time.ghost is not self._ghost:
+            self._ghost, self._earlier = self._time.ghost, self._plots.copy()
         if self._time.timeline is not self._timeline:
             self._timeline, self._plots = self._time.timeline, Plots()
         for title, probe in self._charts.items():
             values = probe()
             self._curves[title] = list(values)
-            self._plots.put(runner.steps, values)
+            self._plots.put(self._runner.steps, values)
         for name, subject in self._trails.items():
             place = place_of(thing) if (thing := subject.thing) else (None, None, None)
-            self._plots.put(runner.steps, dict(zip(_trail_curves(name), place, strict=False)))
+            self._plots.put(self._runner.steps, dict(zip(_trail_curves(name), place, strict=False)))
 
     def curves(self, title: str, first: int, last: int, earlier: bool = False) -> dict[str, Floats]:
         """A chart's values over some steps; with `earlier`, those of the run before the last change, if any."""

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from sandbox.physics.views import bodies_in_rows, body_generations, dimensions_o
 from sandbox.play.history.hints import total_energy
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.plots import write_csv
 from sandbox.play.tools.names import names_of, row_name
 
 MAX_BODIES = 1000
@@ -32,7 +30,6 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         """False once a body has been left out for want of room."""
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._quantities = QUANTITIES[2]
-        self._plots: dict[str, None] = {}
         self._places: dict[int, int] = {}  # by generation
         self._names: list[str] = []
         self._heads: list[tuple[float, float, dict[str, float]]] = []
@@ -50,20 +47,19 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         places = [self._places[generation] for generation in generations[rows].tolist()]
         state = np.column_stack([bodies[name][rows] for name in COLUMNS[dimensions_of(world)]])
         plotted = {name: plots.between(name, runner.steps, runner.steps).item() for name in plots.names}
-        self._plots |= dict.fromkeys(plotted)
         self._heads.append((runner.world.time, total_energy(runner.world), plotted))
         np.save(self._spool, np.column_stack([places, state]))
 
-    def write(self, file: Path) -> None:
+    def rows(self) -> Iterator[list[Any]]:
+        """Yield the headings, and then a row for each step."""
         columns = [f"{name}.{quantity}" for name in self._names for quantity in self._quantities]
-        write_csv(file, itertools.chain([["step", "time", "energy", *self._plots, *columns]], self._rows()))
-
-    def _rows(self) -> Iterator[list[Any]]:
+        plot_names = dict.fromkeys(name for _, _, plotted in self._heads for name in plotted)
+        yield ["step", "time", "energy", *plot_names, *columns]
         self._spool.seek(0)
         for step, (time, energy, plotted) in enumerate(self._heads):
             saved, cells = np.load(self._spool), np.full((len(self._names), len(self._quantities)), np.nan)
             cells[saved[:, 0].astype(int)] = saved[:, 1:]
-            yield [step, time, energy, *map(plotted.get, self._plots), *cells.ravel().tolist()]
+            yield [step, time, energy, *map(plotted.get, plot_names), *cells.ravel().tolist()]
 
     def _admit(self, runner: Runner, rows: Any) -> None:
         """Give new bodies their columns: first those that have an attribute of their own, then the oldest."""

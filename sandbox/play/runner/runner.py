@@ -16,7 +16,6 @@ from sandbox.physics.world import World
 from sandbox.play.history.actions import Stroke
 from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
-from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import WhatIf, adapt_log, retune_at_mark
 from sandbox.play.runner.time_control import Playback, TimeControl, log
@@ -71,17 +70,17 @@ class Runner:
     @property
     def scene(self) -> Scene:
         """The running scene. A restart makes a new one."""
-        return self._run.scene
+        return self._time.run.scene
 
     @property
     def world(self) -> World:
         """The running scene's world."""
-        return self._run.world
+        return self._time.run.world
 
     @property
     def steps(self) -> int:
         """The step that the run is at, counted from its last start."""
-        return self._run.steps
+        return self._time.run.steps
 
     @property
     def end(self) -> int:
@@ -133,7 +132,7 @@ class Runner:
     @property
     def values(self) -> dict[str, Any]:
         """Every tunable by name, and the world's settings as `world.gravity` and so on."""
-        return {**self._run.values, **self._run.settings()}
+        return {**self._time.run.values, **self._time.run.settings()}
 
     @property
     def error(self) -> SceneError | None:
@@ -187,10 +186,6 @@ class Runner:
         """
         self._play_back(read_recording(Path(file)))
 
-    @property
-    def _run(self) -> Run:
-        return self._time.run
-
     def _draw(self) -> object:
         return self._time.draw()
 
@@ -221,7 +216,7 @@ class Runner:
         return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
 
     def _show_values(self) -> None:
-        self._tuning = self._tuning.showing(self._run.values)
+        self._tuning = self._tuning.showing(self._time.run.values)
 
     def _load(self, strict: bool = False) -> None:
         """Run the scene's file again, and start what it defines."""
@@ -252,10 +247,10 @@ class Runner:
         if tuning.error and str(tuning.error) != str(self._tuning.error):
             log.error("%s", tuning.error)
         # In the middle of a replay the run has the values of its own step, which the user has not asked to change.
-        old, new = self._run.values if self._time.goal is None else self._tuning.values, tuning.values
+        old, new = self._time.run.values if self._time.goal is None else self._tuning.values, tuning.values
         self._tuning, timeline = tuning, self._time.timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
-        restart = restart or type(self.scene) is not self._kind or any(map(self._run.restarts_on, changes))
+        restart = restart or type(self.scene) is not self._kind or any(map(self._time.run.restarts_on, changes))
         if self._time.what_if and "world.dt" in changes:
             self._time.hint("inputs are replayed step by step, so at another step rate they come at other times")
         is_alike = scene_dimensions(self._kind) == dimensions_of(self.world)

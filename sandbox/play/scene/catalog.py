@@ -4,8 +4,8 @@ import contextlib
 import keyword
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.scene import resources
@@ -29,8 +29,7 @@ GROUPS = {
 BUNDLED = [name for names in GROUPS.values() for name in names]
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     file: Path
     summary: str
     error: SceneError | None = None

@@ -1,6 +1,7 @@
 """Named numbers, one of each for every step."""
 
 import array
+import copy
 import csv
 import math
 from collections.abc import Iterable, Mapping
@@ -62,9 +63,7 @@ class Plots:
         self.first = step
 
     def copy(self) -> "Plots":
-        other = Plots()
-        other.first, other._series = self.first, {name: series[:] for name, series in self._series.items()}
-        return other
+        return copy.deepcopy(self)
 
 
 def cell(value: Any) -> Any:

@@ -51,10 +51,9 @@ def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0
     return Reading(unit, lambda thing: (getattr(thing, name) or (None, None))[index], edit)
 
 
-def net_force(body: Body) -> Vec2:
-    """The mean over the last step."""
-    acceleration: Vec2 = vector_of(field_of(body, "acceleration"))
-    return acceleration * body.mass
+def _net_force(index: int) -> Reading:
+    """Return the reading of one component of a body's net force, averaged over the last step."""
+    return Reading("N", lambda body: field_of(body, "acceleration")[index] * body.mass)
 
 
 @functools.cache
@@ -63,16 +62,13 @@ def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
 
     spins = {f"spin {axis}": _part("spin", index, "rad/s") for index, axis in axes}
 
-    def force(index: int) -> Reading:
-        return Reading("N", lambda body: net_force(body)[index])
-
     return {
         **{axis: _part("position", index, "m") for index, axis in axes},
         **({"angle": _option("angle", "rad")} if is_flat else {}),
         **{f"velocity {axis}": _part("velocity", index, "m/s") for index, axis in axes},
         "speed": Reading("m/s", lambda body: body.velocity.length),
         **({"spin": _option("spin", "rad/s")} if is_flat else spins),
-        **{f"net force {axis}": force(index) for index, axis in axes},
+        **{f"net force {axis}": _net_force(index) for index, axis in axes},
         "mass": _option("mass", "kg"),
         "friction": _option("friction"),
         "restitution": _option("restitution"),

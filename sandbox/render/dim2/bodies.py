@@ -35,10 +35,8 @@ def draw_studs(frame: Frame, state: State2D, shape: Shape, inset: float, color: 
         size, place = length(along), phase % pitch
         while place < size and pitch > 4.0 and size < 500.0 * pitch and not corner.is_cut:
             if shape.radius > 0.0 or 2.0 * inset < place < size - 2.0 * inset:
-                center = (
-                    corner.point + along * (place / size) + corner.normal * (shape.radius * frame.scale - 2.0 * inset)
-                )
-                fill_disc(frame, center, inset, color, color, 0.0)
+                outwards = corner.normal * (shape.radius * frame.scale - 2.0 * inset)
+                fill_disc(frame, corner.point + along * (place / size) + outwards, inset, color, color, 0.0)
             place += pitch
 
 

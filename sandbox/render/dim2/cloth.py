@@ -34,9 +34,8 @@ def shade_cloth(frame: Frame, state: State2D) -> None:
             body = bodies[index]
             spread = clamp(abs(pose.area) / pose.rest_area, 0.0, 1.0)
             steepness = sqrt(1.0 - spread * spread)
-            phase = 2.0 * math.pi / PLEAT * body.rest_position.x + 0.9 * math.sin(
-                1.7 * body.rest_position.x + 0.4 * body.rest_position.y
-            )
+            x, y = body.rest_position.x, body.rest_position.y
+            phase = 2.0 * math.pi / PLEAT * x + 0.9 * math.sin(1.7 * x + 0.4 * y)
             light = steepness * (0.42 * math.sin(phase) - 0.2)
             color = frame.cloth_color if body.color == AUTOMATIC_COLOR else body.color
             pose.color = mix(color, WHITE, light) if light > 0.0 else mix(color, 0x080410, -light)

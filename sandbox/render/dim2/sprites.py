@@ -76,9 +76,8 @@ def draw_sprites(frame: Frame, state: State2D, static: bool) -> None:
         while level < LEVELS - 1 and frame.textures[LEVELS * sprite.image + level + 1].width >= narrowest:
             level += 1
         texture, glow = frame.textures[LEVELS * sprite.image + level], 0.25 if sprite.body == frame.highlight else 0.0
-        reach = (
-            vec(width * abs(across.x) + size.y * abs(across.y), width * abs(across.y) + size.y * abs(across.x)) * 0.5
-        )
+        cosine, sine = abs(across.x), abs(across.y)
+        reach = vec(width * cosine + size.y * sine, width * sine + size.y * cosine) * 0.5
         left, right = covered(center.x - reach.x - 1.0, center.x + reach.x + 1.0, frame.width)
         top, bottom = covered(center.y - reach.y - 1.0, center.y + reach.y + 1.0, frame.height)
         for y in range(top, bottom):

@@ -69,9 +69,8 @@ def in_view(frame: Frame3D, direction: Vec3) -> Vec3:
 def project(frame: Frame3D, point: Vec3) -> Vec3:
     """Its pixel and its depth."""
     seen = in_view(frame, point - frame.eye)
-    return vec(
-        0.5 * frame.width + seen.x * frame.focal / seen.z, 0.5 * frame.height + seen.y * frame.focal / seen.z, seen.z
-    )
+    x, y = seen.x * frame.focal / seen.z, seen.y * frame.focal / seen.z
+    return vec(0.5 * frame.width + x, 0.5 * frame.height + y, seen.z)
 
 
 @inline

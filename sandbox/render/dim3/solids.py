@@ -145,7 +145,7 @@ def draw_cloth(frame: Frame3D, state: State3D) -> None:
 @kernel
 def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
     shape, solid, none = state.shapes[index], frame.placement[0], vec(0.0, 0.0, 0.0)
-    body, pose, turning = state.bodies[shape.body], frame.poses[shape.body], state.bodies[shape.body]
+    body, pose = state.bodies[shape.body], frame.poses[shape.body]
     color = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
     color = mix(color, WHITE, 0.4) if shape.body == frame.highlight else color
     place_solid(state, index, solid)
@@ -155,8 +155,8 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
             color = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
             draw_ball(frame, solid.center, maximum(0.6 * solid.radius, 4.0 / frame.scale), color, none, none)
     elif solid.form == SPHERE:
-        one, two = rotate(vec(1.0, 0.0, 0.0), turning.orientation), rotate(vec(0.0, 1.0, 0.0), turning.orientation)
-        draw_ball(frame, solid.center, solid.radius, color, none if turning.fixed_rotation else one, two)
+        one, two = rotate(vec(1.0, 0.0, 0.0), body.orientation), rotate(vec(0.0, 1.0, 0.0), body.orientation)
+        draw_ball(frame, solid.center, solid.radius, color, none if body.fixed_rotation else one, two)
     elif solid.radius > 0.0:
         half_axis = solid.y * solid.half_extents.y
         draw_beam(frame, solid.center - half_axis, solid.center + half_axis, solid.radius, color)
