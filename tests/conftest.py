@@ -1,4 +1,4 @@
-"""Every test runs with bounds checks compiled into the kernels, and draws to memory instead of a screen."""
+"""The tests draw to memory, and compile bounds checks into the kernels unless `NUMBA_BOUNDSCHECK=0` is set."""
 
 import os
 import textwrap

@@ -36,7 +36,11 @@ def toy(tmp_path):
     (tmp_path / "toy.py").write_text(MODULE)
 
     def call(count=1000, cache=tmp_path / "cache"):
-        environment = os.environ | {"SANDBOX_CACHE_DIR": str(cache), "PYTHONPATH": str(tmp_path)}
+        environment = os.environ | {
+            "SANDBOX_CACHE_DIR": str(cache),
+            "PYTHONPATH": str(tmp_path),
+            "NUMBA_BOUNDSCHECK": "1",
+        }
         command = [sys.executable, "-B", "-c", PROGRAM, str(count)]
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
         return done.stdout.strip() or done.stderr
