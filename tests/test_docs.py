@@ -8,6 +8,7 @@ import pygame
 import pytest
 
 from sandbox import Input, Runner
+from sandbox.play.runner.internals import time_control_of
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs/images"
@@ -50,7 +51,7 @@ def test_example_runs(name):
     runner = scene_of(code)
     for step in range(120):
         runner.step(Input(keys=["space"] if step == 60 else []))
-    runner._draw()
+    time_control_of(runner).draw()
     assert (runner.error, runner.hints) == (None, ())
 
 

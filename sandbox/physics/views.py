@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State as State
+from sandbox.core.state.state import State
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.bodies.body import Bodies, Body
@@ -16,7 +16,6 @@ from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import joint_at, public_joint_mask
 from sandbox.physics.swarm.points import living_span
-from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.world_base import Snapshot, WorldBase
 
@@ -66,11 +65,6 @@ def body_generations(world: WorldBase) -> NDArray[np.int64]:
 def newest_generation(world: WorldBase) -> int:
     """Return the last generation that was issued to a body."""
     return world._state.bodies.newest
-
-
-def swarm_blocks(world: WorldBase) -> list[NDArray[np.uint8]]:
-    """Return the positions and velocities of each swarm as bytes, with a row for each block of points."""
-    return [swarm.points.raw for swarm in swarms_of(world._state)]
 
 
 def stage_times(world: WorldBase) -> Mapping[str, float]:

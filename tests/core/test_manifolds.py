@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from sandbox import World
-from sandbox.core.dim2.collision.manifold import collide_any
+from sandbox.core.dim2.collision.manifold import collide_shapes
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Rows, Struct, Vec, configure, kernel
@@ -42,7 +42,7 @@ class Query(Struct):
 
 @kernel
 def run_query(state: State2D, query: Query) -> None:
-    found = collide_any(state, query.proxies[0], query.proxies[1], query.offset, query.reach)
+    found = collide_shapes(state, query.proxies[0], query.proxies[1], query.offset, query.reach)
     query.point_count, query.normal, query.point = found.point_count, found.normal, found.point
     query.separation, query.span, query.second_separation = found.separation, found.span, found.second_separation
 

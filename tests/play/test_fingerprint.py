@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from sandbox import Circle, Runner, Sphere, World, World3D
+from sandbox.physics.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.physics.views import table_of
 from sandbox.play.history import log
-from sandbox.play.history.fingerprint import fingerprint, legacy_fingerprint
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

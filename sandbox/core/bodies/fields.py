@@ -32,7 +32,7 @@ ROUNDER = 12582912.0
 
 
 @hook
-def float_body(state: State, index: int, water: Field) -> None:
+def apply_buoyancy(state: State, index: int, water: Field) -> None:
     """Apply the buoyancy and the drag of water to a body."""
 
 
@@ -122,7 +122,7 @@ def apply_fields(state: State) -> None:
     """Apply the force fields to the awake dynamic bodies.
 
     The fields are sampled once a step, at the position that each body will have half way through the step. Sampling
-    there lets an orbit keep its energy. Water needs a body's shape, and so goes through `float_body`.
+    there lets an orbit keep its energy. Water needs a body's shape, and so goes through `apply_buoyancy`.
     """
     motion, samples, any_field = state.motion, state.motion.field_samples, False
     for field in state.force_fields:
@@ -147,4 +147,4 @@ def apply_fields(state: State) -> None:
                 inside = region_mask(field, position) if field.region else where(drag > 0.0, 1.0, 1.0)
                 for slot in range(count):
                     if inside[slot] and motion.inverse_masses[first + slot].linear > 0.0:
-                        float_body(state, first + slot, field)
+                        apply_buoyancy(state, first + slot, field)

@@ -2,7 +2,10 @@
 
 import math
 
+import numpy as np
+
 from sandbox.core.base.vectors import is_zero, manhattan_length, rotate, rotation_of
+from sandbox.core.bodies.hashing import mix
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC, Body
@@ -70,3 +73,8 @@ def stop_rotation(body: Body) -> None:
 def spin_rate(state: State2D, body: int) -> float:
     """Return how fast a body rotates in either direction, in rad/s."""
     return abs(state.motion.velocities[body].angular)
+
+
+@inline
+def mix_rotation(state: State2D, digest: np.uint64, body: Body) -> np.uint64:
+    return mix(mix(digest, body.angle), body.spin)

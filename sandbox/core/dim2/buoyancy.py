@@ -59,7 +59,7 @@ def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) ->
 
 
 @kernel
-def float_body(state: State2D, index: int, water: Field) -> None:
+def apply_buoyancy(state: State2D, index: int, water: Field) -> None:
     """Add the buoyancy and the drag of a water field to a body's velocity increments and damping factors.
 
     Buoyancy is computed once a step, at the pose that the body is heading for. Looking that far ahead steadies a light

@@ -1,7 +1,7 @@
 """Everything that 2D supplies to the shared code: for each hook, the function that implements it."""
 
 from sandbox.core import stages as shared_stages
-from sandbox.core.bodies import fields, motion, sleep
+from sandbox.core.bodies import fields, hashing, motion, sleep
 from sandbox.core.broad_phase import carried_bodies, grid
 from sandbox.core.contacts import axes, events
 from sandbox.core.continuous import impacts as shared_impacts
@@ -25,7 +25,8 @@ HOOKS: dict[object, object] = {
     motion.load_rotation: bodies.load_rotation,
     motion.commit_rotation: bodies.commit_rotation,
     sleep.stop_rotation: bodies.stop_rotation,
-    fields.float_body: buoyancy.float_body,
+    hashing.mix_rotation: bodies.mix_rotation,
+    fields.apply_buoyancy: buoyancy.apply_buoyancy,
     grid.update_bounds: bounds.update_bounds,
     carried_bodies.spin_rate: bodies.spin_rate,
     axes.normal_axis: contact_axes.normal_axis,

@@ -4,7 +4,10 @@ A sphere has the same inertia about every axis. So its inertia is a single numbe
 the solver never needs its orientation. The substeps only sum a rotation vector, which is applied once in each step.
 """
 
+import numpy as np
+
 from sandbox.core.base.vectors import dot, is_zero, length, manhattan_length
+from sandbox.core.bodies.hashing import mix, mix_vector
 from sandbox.core.dim3.quaternions import apply_rotation
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Body3D
@@ -101,3 +104,8 @@ def stop_rotation(body: Body3D) -> None:
     """Bring the rotation of a body to rest as the body falls asleep."""
     body.spin = vec(0.0, 0.0, 0.0)
     copy(body.previous_orientation, body.orientation)
+
+
+@inline
+def mix_rotation(state: State3D, digest: np.uint64, body: Body3D) -> np.uint64:
+    return mix(mix_vector(mix_vector(digest, body.spin), body.orientation.axis), body.orientation.w)

@@ -14,7 +14,7 @@ AIR_DENSITY = 1.2
 
 
 @kernel
-def float_body(state: State3D, index: int, water: Field) -> None:
+def apply_buoyancy(state: State3D, index: int, water: Field) -> None:
     """Apply buoyancy and drag to a sphere, in proportion to the volume of the cap that is under water."""
     body = state.bodies[index]
     radius = state.shapes[body.first_shape].radius

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.dim2.collision.one_way import LEDGE_DEPTH
+from sandbox.core.dim2.collision.one_way import ONE_WAY_DEPTH
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
@@ -151,7 +151,7 @@ class Body(Handle):
     def drop_through(self) -> None:
         """Let the body fall through the one-way shapes that it stands on, or that it meets in the next moment."""
         gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
-        self._write("drop_through_time", min(math.sqrt(6 * LEDGE_DEPTH / max(gravity, 1e-9)), MAX_DROP_TIME))
+        self._write("drop_through_time", min(math.sqrt(6 * ONE_WAY_DEPTH / max(gravity, 1e-9)), MAX_DROP_TIME))
         wake(self._state, self._index)
 
     def slice(self, a: Point, b: Point) -> "Bodies":

@@ -7,9 +7,9 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from sandbox.physics.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
-from sandbox.play.history.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.play.scene.input import KEYS, Input
 
 _INPUT = struct.Struct("<H11d")  # a bit for each key, the cursor, the turn of the wheel, the stick, and the ray

@@ -186,9 +186,6 @@ class Runner:
         """
         self._play_back(read_recording(Path(file)))
 
-    def _draw(self) -> object:
-        return self._time.draw()
-
     @property
     def _name(self) -> str:
         return self._file.stem if self._watch and self._file else type(self.scene).__name__

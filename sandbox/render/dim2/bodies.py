@@ -2,7 +2,7 @@
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.bodies.materials import is_one_way, is_sensor, surface_speed_of
-from sandbox.core.dim2.collision.one_way import UPWARD
+from sandbox.core.dim2.collision.one_way import MIN_UPWARD_NORMAL
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC, Body, Shape
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
@@ -58,7 +58,7 @@ def draw_outline(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int
 
     up = flipped(perpendicular(rotation_now(frame, body)))
     for number, corner in enumerate(frame.corners):
-        if is_one_way(shape, body) and dot(corner.normal, up) > UPWARD and not corner.is_cut:
+        if is_one_way(shape, body) and dot(corner.normal, up) > MIN_UPWARD_NORMAL and not corner.is_cut:
             lift, following = corner.normal * (radius - 1.0), frame.corners[(number + 1) % len(frame.corners)].point
             stroke(frame, corner.point + lift, following + lift, 1.2, mix(fill, WHITE, 0.35), 1.0)
     if surface_speed_of(shape, body) != 0.0:

@@ -18,13 +18,13 @@ from sandbox.core.broad_phase.filters import query_accepts, should_collide
 from sandbox.core.broad_phase.grid import level_excludes, query_level
 from sandbox.core.dim2.collision.manifold import (
     Manifold,
-    collide_any,
+    collide_shapes,
     collide_with_circle,
     edge_of,
     extent_along,
     without_points,
 )
-from sandbox.core.dim2.collision.one_way import LEDGE_DEPTH, lets_through
+from sandbox.core.dim2.collision.one_way import ONE_WAY_DEPTH, lets_through
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
@@ -138,12 +138,12 @@ def remove_ghost_collision(
             continue
         if hides_first != hides_second and is_flat and nearer_first * (1 if hides_second else -1) > tolerance:
             continue  # The face is exposed on the side that the other shape comes from.
-        facing = collide_any(state, neighbor, other, other.center - neighbor.center + start, math.inf)
+        facing = collide_shapes(state, neighbor, other, other.center - neighbor.center + start, math.inf)
         if dot(facing.normal, found.normal) > SIMILAR_COSINE and facing.separation > tolerance:
             # At the start the neighbour lay ahead too, so it is collided again where the other shape meets the wall.
-            facing = collide_any(state, neighbor, other, other.center - neighbor.center + travel, math.inf)
+            facing = collide_shapes(state, neighbor, other, other.center - neighbor.center + travel, math.inf)
         is_one_way = state.broad_phase.traits[index].one_way and other.body != 0
-        if is_one_way and lets_through(state, neighbor, other, facing, facing.separation > -LEDGE_DEPTH):
+        if is_one_way and lets_through(state, neighbor, other, facing, facing.separation > -ONE_WAY_DEPTH):
             continue
         barrier = support_plane(state, neighbor, wall, facing.normal)
         is_parallel = found.point_count == 2 and dot(barrier.normal, found.normal) > PARALLEL_COSINE

@@ -175,7 +175,7 @@ def clip_incident_edge(vertices: Rows[Vertex], a: Proxy, edge: int, b: Proxy, of
 
 
 @kernel
-def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
+def collide_ordered(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
     """Collide two shapes, with `b` at `offset` from `a`. If only one of them is a circle, it must be `b`.
 
     Two hulls get no points if an edge of `a` shows that the shapes are more than `margin` apart.
@@ -195,8 +195,8 @@ def collide(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> M
 
 
 @kernel
-def collide_any(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
-    """Collide two shapes as `collide` does, but accept them in either order."""
+def collide_shapes(state: State2D, a: Proxy, b: Proxy, offset: Vec, margin: float) -> Manifold:
+    """Collide two shapes as `collide_ordered` does, but accept them in either order."""
     if a.sides == 0 and b.sides != 0:
-        return flip_manifold(collide(state, b, a, -offset, margin), -offset)
-    return collide(state, a, b, offset, margin)
+        return flip_manifold(collide_ordered(state, b, a, -offset, margin), -offset)
+    return collide_ordered(state, a, b, offset, margin)

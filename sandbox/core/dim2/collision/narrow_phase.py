@@ -15,7 +15,7 @@ from sandbox.core.contacts.cache import claim_cached, find_cached_near, inherit_
 from sandbox.core.contacts.depth import depth_of, max_deep_threshold
 from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD, bounce_threshold_for
 from sandbox.core.dim2.collision.contacts import make_contact, may_be_ghost, write_contact, write_swept_contact
-from sandbox.core.dim2.collision.manifold import collide, collide_circles, without_points
+from sandbox.core.dim2.collision.manifold import collide_circles, collide_ordered, without_points
 from sandbox.core.dim2.collision.manifold_reuse import reuse_manifold, steps_so_far
 from sandbox.core.dim2.collision.pair_flags import (
     Thresholds,
@@ -138,7 +138,9 @@ def needs_sweep(state: State2D, a: Proxy, b: Proxy) -> bool:
 def collide_in_place(state: State2D, a: Proxy, b: Proxy) -> SweepResult:
     """Collide two shapes where they are at the start of the step. They get no points if they are beyond the margins."""
     offset, margin, zero = b.center - a.center, a.margin + b.margin, vec(0.0, 0.0)
-    found = collide(state, a, b, offset, margin) if a.sides else collide_circles(zero, a.radius, offset, b.radius)
+    found = (
+        collide_ordered(state, a, b, offset, margin) if a.sides else collide_circles(zero, a.radius, offset, b.radius)
+    )
     return SweepResult(without_points(found) if found.separation > margin else found, zero, 0.0, 0.0, 0.0)
 
 

@@ -9,7 +9,7 @@ import math
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.contacts.cache import match_cached
 from sandbox.core.contacts.events import record_touch, touch_distance
-from sandbox.core.dim2.collision.manifold import collide_any
+from sandbox.core.dim2.collision.manifold import collide_shapes
 from sandbox.core.dim2.collision.sweeps import (
     LinearSweep,
     expected_sweep,
@@ -60,7 +60,7 @@ def final_separation(state: State2D, pair: Pair) -> float:
     reserve_spare_proxies(state, a, b)
     new_a, new_b = rotate_shapes(state, a, b, angle_a, angle_b)
     offset = new_b.center - new_a.center + delta_b.linear - delta_a.linear
-    return collide_any(state, new_a, new_b, offset, math.inf).separation
+    return collide_shapes(state, new_a, new_b, offset, math.inf).separation
 
 
 @kernel

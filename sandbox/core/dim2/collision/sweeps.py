@@ -18,7 +18,7 @@ from sandbox.core.base.tolerances import (
 from sandbox.core.base.vectors import cross, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.broad_phase.carried_bodies import is_carried
 from sandbox.core.continuous.effort import spend_effort
-from sandbox.core.dim2.collision.manifold import Manifold, collide_any, extent_along, without_points
+from sandbox.core.dim2.collision.manifold import Manifold, collide_shapes, extent_along, without_points
 from sandbox.core.state.collision import Pair, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, resize, sqrt, vec
@@ -95,7 +95,7 @@ def sweep_straight(
     time, rounds = start, 0
     while True:
         travel, remaining = offset + velocity * time, end - time
-        found = collide_any(state, a, b, b.center - a.center + travel, margin + speed * remaining)
+        found = collide_shapes(state, a, b, b.center - a.center + travel, margin + speed * remaining)
         closing = -dot(found.normal, velocity)
         rounds += 1
         if found.separation < SWEEP_TOLERANCE or rounds == SWEEP_ROUNDS:
@@ -186,7 +186,7 @@ def sweep_rotating(
         angle_a, angle_b = angle_at(sweep_a, time), angle_at(sweep_b, time)
         new_a, new_b = rotate_shapes(state, a, b, angle_a, angle_b)
         offset = new_b.center - new_a.center + travel
-        found = collide_any(state, new_a, new_b, offset, math.inf)
+        found = collide_shapes(state, new_a, new_b, offset, math.inf)
         normal, separation = found.normal, found.separation
         centers, point = offset + new_a.centroid_offset - new_b.centroid_offset, found.point + (new_a.center - a.center)
         parting = parting_speed(new_a, found, centers, velocity, spins, 0.0)
@@ -242,7 +242,7 @@ def collide_at(state: State2D, a: Proxy, b: Proxy, travel: Vec, angle_a: float, 
     """
     reserve_spare_proxies(state, a, b)
     new_a, new_b = rotate_shapes(state, a, b, angle_a, angle_b)
-    found = collide_any(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
+    found = collide_shapes(state, new_a, new_b, new_b.center - new_a.center + travel, math.inf)
     point = found.point + (new_a.center - a.center)
     second = found.separation + UNUSED_POINT_SEPARATION if found.point_count == 1 else found.second_separation
     return Manifold(2 if a.sides and b.sides else 1, found.normal, point, found.separation, found.span, second)

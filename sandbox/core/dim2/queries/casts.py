@@ -10,7 +10,7 @@ from sandbox.core.broad_phase.filters import query_accepts
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.dim2.collision.bounds import swept_box
 from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
-from sandbox.core.dim2.collision.manifold import collide_any, collide_with_circle, edge_of
+from sandbox.core.dim2.collision.manifold import collide_shapes, collide_with_circle, edge_of
 from sandbox.core.state.collision import Cast, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import Vec, clear, copy, inline, kernel, maximum, push, resize, sqrt, vec
@@ -54,7 +54,7 @@ def add_overlaps(state: State2D) -> None:
     for shape in state.broad_phase.query_results:
         proxy = state.broad_phase.proxies[shape]
         offset = probe.center - proxy.center
-        if query_accepts(state, proxy) and collide_any(state, proxy, probe, offset, 1.0).separation <= 0.0:
+        if query_accepts(state, proxy) and collide_shapes(state, proxy, probe, offset, 1.0).separation <= 0.0:
             state.queries.results[push(state.queries.results)] = proxy.body
 
 
@@ -103,7 +103,7 @@ def cast_probe(state: State2D, cast: Cast, shape: int) -> None:
     proxy, probe = state.broad_phase.proxies[shape], state.narrow_phase.spare_proxies[0]
     travel, fraction = cast.end - cast.start, 0.0
     for _ in range(CAST_ROUNDS):
-        found = collide_any(state, proxy, probe, probe.center + travel * fraction - proxy.center, math.inf)
+        found = collide_shapes(state, proxy, probe, probe.center + travel * fraction - proxy.center, math.inf)
         closing = -dot(found.normal, travel)
         if closing <= CAST_TOLERANCE * length(travel):
             return
