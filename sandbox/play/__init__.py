@@ -1,1 +1,1 @@
-"""Scenes and all that runs them, with no window: input, tuning, loading and the `Runner`."""
+"""Scenes, and everything that runs them without a window: input, tuning, rewinding, mouse tools and the `Runner`."""

@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or as it was."""
+"""Helpers for writing files. A file is either written completely or left unchanged."""
 
 import contextlib
 import errno
@@ -12,7 +12,7 @@ from typing import Any
 
 @contextlib.contextmanager
 def replacing(file: Path) -> Iterator[Path]:
-    """Yields a draft to write, which takes the file's place if all goes well."""
+    """Yield the path of a temporary file to write. It replaces `file` atomically, unless the block raises."""
     if file.is_dir():
         raise IsADirectoryError(errno.EISDIR, "it is a folder", str(file))
     if file.exists() and not file.is_file():  # A pipe or a device, such as /dev/stdout, must not be replaced.
@@ -32,12 +32,13 @@ def replacing(file: Path) -> Iterator[Path]:
 
 
 def write_text(file: Path, text: str) -> None:
+    """Write text to a file atomically, as UTF-8."""
     with replacing(file) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
 def json_text(data: Mapping[str, Any]) -> str:
-    """A line for each key, and for each table in a list, so that two files can be compared."""
+    """Return JSON with a line for each top-level key and for each object in a list, so that files diff well."""
 
     def laid_out(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict):

@@ -1,1 +1,1 @@
-"""A run's past: what reached it from outside, keyframes to go back to, and recordings of it."""
+"""A run and its history: the log of its input, the keyframes for rewinding, What if, and recordings."""

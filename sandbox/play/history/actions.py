@@ -1,4 +1,8 @@
-"""What can be done to a run between two steps. Each is plain data, and does the same whenever it is replayed."""
+"""The changes that a user can make to a run between two steps.
+
+Each action is plain data, so that it can be logged and replayed. Its `apply` method returns False if there was nothing
+to change, and such an action is not logged.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +22,7 @@ MAX_POINTS = 5000
 
 @dataclass
 class Retune:
-    """New values. None takes a world setting back to the scene's own."""
+    """A change of tunables or world settings. None resets a world setting to the value that the scene assigns."""
 
     values: dict[str, Any]
 
@@ -33,7 +37,7 @@ class Retune:
 
 @dataclass
 class Stroke:
-    """One use of a mouse tool."""
+    """One use of a mouse tool, with the points that the mouse passed through and the pick radius in metres."""
 
     tool: str
     points: list[Vec2]
@@ -52,7 +56,10 @@ class Stroke:
 
 @dataclass
 class Take:
-    """The hand closes on a point of a body's own frame, wherever that body has got to in this run."""
+    """The start of a grab.
+
+    `anchor` is in the body's local frame, so a replay takes hold of the same point even if the body is somewhere else.
+    """
 
     body: str
     anchor: Vec2
@@ -73,7 +80,7 @@ class Take:
 
 @dataclass
 class Edit:
-    """An option of a body or joint is assigned."""
+    """An assignment to one option of a named body or joint."""
 
     target: str
     option: str

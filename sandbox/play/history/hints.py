@@ -1,4 +1,4 @@
-"""Noticing the usual mistakes while a scene runs. `physics` itself warns of those that show in an argument."""
+"""Detecting common mistakes while a scene runs. The `physics` layer warns of the mistakes that show in an argument."""
 
 import numpy as np
 
@@ -17,23 +17,26 @@ from sandbox.physics.views import (
 from sandbox.physics.world import World
 
 CHECK_STEPS = 61
-"""Between looks. A prime, so as not to fall in step with a swing."""
+"""The number of steps between two checks. It is prime, so that the checks do not lock on to an oscillation."""
 LOST_DEPTH = 200.0
-"""m below all scenery."""
+"""The depth below all non-dynamic bodies at which a falling body counts as lost, in metres."""
 GAINING_CHECKS = 3
+"""The number of checks in a row that must find a gain of energy before a hint is given."""
 MIN_GAIN = 1e-3
-"""In one step, as a share of the energy of motion."""
+"""The smallest gain of energy in one step that counts, as a fraction of the linear kinetic energy."""
 LARGEST_WEIGHED_SWARM = 20_000
+"""The size above which a swarm is left out of the total energy, which would take too long to compute."""
 
 
 class HintChecker:
-    """Takes a world's steps, and looks at it now and then."""
+    """Steps a world, and checks it for common mistakes."""
 
     def __init__(self) -> None:
         self._newest = 0
         self._gains: list[float] = []
 
     def step(self, world: World, number: int) -> None:
+        """Take step `number` of a world. Check any new bodies for overlaps, and run the periodic checks when due."""
         checks_now = number % CHECK_STEPS == CHECK_STEPS - 1
         before = total_energy(world) if checks_now and not _is_driven(world) else None
         world.step()
@@ -45,7 +48,11 @@ class HintChecker:
             self._check_energy(world, before)
 
     def _check_energy(self, world: World, before: float | None) -> None:
-        """At several looks in a row, one step has gained energy; and between them, as much as half the motion's."""
+        """Warn if the energy keeps growing. `before` is the energy before this step, or None if the world is driven.
+
+        The step must have gained energy at several checks in a row. The total gain over those checks must also exceed
+        half of the linear kinetic energy.
+        """
         if before is None:
             self._gains = []
             return
@@ -61,15 +68,17 @@ class HintChecker:
 
 
 def _swarms(world: World) -> list[Swarm]:
+    """Return the swarms that are small enough to count in the total energy."""
     return [swarm for swarm in world.swarms if len(swarm) <= LARGEST_WEIGHED_SWARM]
 
 
 def total_energy(world: World) -> float:
-    """With that of the swarms, but for those too large to weigh at every step."""
+    """Return the energy of a world and its swarms, in joules. Very large swarms are left out."""
     return world.energy() + sum(swarm.energy() for swarm in _swarms(world))
 
 
 def _is_driven(world: World) -> bool:
+    """Return True if something may be supplying energy, such as a motor, a kinematic body, a grab or a field."""
     bodies, shapes, joints = (table_of(world, name) for name in ("bodies", "shapes", "joints"))
     kinematic = bodies[np.flatnonzero(kind_mask(world, "kinematic"))]
     sources = [kinematic["velocity"], kinematic["spin"], bodies["modified"], joints["motor_speed"]]
@@ -79,7 +88,7 @@ def _is_driven(world: World) -> bool:
 
 
 def _check_overlaps(world: World, newest: int) -> None:
-    """Among the bodies that are newer than a generation."""
+    """Warn if a rigid body whose generation is greater than `newest` was created deep inside another."""
     bodies, contacts = table_of(world, "bodies"), table_of(world, "last_contacts")
     contacts = contacts[np.flatnonzero(contacts["separation"] < -0.02)]
     inner_radii, generations = table_of(world, "shapes")["inner_radius"], body_generations(world)
@@ -87,7 +96,7 @@ def _check_overlaps(world: World, newest: int) -> None:
     thinnest = np.minimum(*(np.where(radius > 0, radius, np.inf) for radius in radii))
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest
     is_rigid = np.maximum(*(bodies["fabric_id"][contacts[end]] for end in "ab")) == 0
-    is_whole = np.maximum(*(bodies["color_source"][contacts[end]] for end in "ab")) == 0  # Not a shattered piece.
+    is_whole = np.maximum(*(bodies["color_source"][contacts[end]] for end in "ab")) == 0  # Neither is a fragment.
     is_deep = (contacts["point_count"] > 0) & (contacts["separation"] < -2 * thinnest)
     for contact in contacts[is_new & is_rigid & is_whole & is_deep][:1]:
         a, b = (body_in_row(world, int(contact[end])) for end in "ab")
@@ -98,6 +107,7 @@ def _check_overlaps(world: World, newest: int) -> None:
 
 
 def _check_lost_bodies(world: World) -> None:
+    """Warn if a dynamic body is falling far below every non-dynamic body."""
     bodies, down = table_of(world, "bodies"), np.array(world.gravity.normalized())
     depths, is_dynamic = bodies["position"] @ down, kind_mask(world, "dynamic")
     lowest = (depths + bodies["max_extent"])[~is_dynamic].max(initial=0)

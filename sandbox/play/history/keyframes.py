@@ -1,4 +1,4 @@
-"""Copies of a whole run at some of its steps."""
+"""Keyframes, which are full copies of a run at some of its steps."""
 
 import bisect
 import collections
@@ -21,7 +21,7 @@ MAX_KEYFRAMES = 400
 
 
 class Keyframe:
-    """The scene's attributes, its random numbers among them, and every world that they hold."""
+    """A copy of a scene's attributes, including its random generator, with a snapshot of each world that they hold."""
 
     def __init__(self, run: Run, complain: Callable[[str], None]) -> None:
         self.step = run.steps
@@ -31,7 +31,7 @@ class Keyframe:
         self.size += sum(snapshot_size(snapshot) for _, snapshot in self._worlds)
 
     def restore(self, run: Run) -> None:
-        """In place, on the same scene and world."""
+        """Put a run back to this keyframe. The scene and its worlds stay the same objects, and are changed in place."""
         for world, snapshot in self._worlds:
             world.restore(snapshot)
         attributes = _copied(run, self._attributes, lambda message: None)[0]
@@ -44,7 +44,11 @@ class Keyframe:
 def _copied(
     run: Run, attributes: dict[str, Any], complain: Callable[[str], None]
 ) -> tuple[dict[str, Any], list[World], int]:
-    """A deep copy, the worlds that it shares, and its size in bytes. What cannot be copied is shared too."""
+    """Return a deep copy of a scene's attributes, the worlds that they refer to, and the copy's size in bytes.
+
+    The worlds are not copied: `WorldBase.__deepcopy__` adds each to a dictionary in the memo instead. An attribute that
+    cannot be copied is shared with the original, and causes a hint.
+    """
     worlds: dict[int, World] = {}
     memo: dict[int, Any] = {id(run.scene): run.scene, id(WorldBase): worlds}
     copies, is_live = {}, attributes is vars(run.scene)
@@ -63,7 +67,7 @@ def _copied(
 
 
 def _hidden_state(value: Any, attributes: dict[str, Any]) -> str | None:
-    """`deepcopy` raises nothing for these, but its copy is no longer tied to what the original was."""
+    """Return the reason why `deepcopy` would silently fail to capture a value's state, or None if it would not."""
     containers = (list, dict, set, collections.deque)
     if isinstance(value, types.FunctionType) and value.__closure__:
         held = gc.get_referents(*value.__closure__)
@@ -79,13 +83,14 @@ def _hidden_state(value: Any, attributes: dict[str, Any]) -> str | None:
 
 
 class Keyframes:
-    """In order of step."""
+    """The keyframes of one run, sorted by step."""
 
     def __init__(self) -> None:
         self._frames: list[Keyframe] = []
 
     @property
     def size(self) -> int:
+        """The memory that the keyframes use, in bytes."""
         return sum(frame.size for frame in self._frames)
 
     @property
@@ -93,16 +98,22 @@ class Keyframes:
         return [frame.step for frame in self._frames]
 
     def at_or_before(self, step: int) -> Keyframe:
+        """Return the last keyframe at or before a step, or the first keyframe if all are later."""
         return self._frames[max(bisect.bisect(self._frames, step, key=lambda frame: frame.step) - 1, 0)]
 
     def add(self, frame: Keyframe) -> None:
         bisect.insort(self._frames, frame, key=lambda frame: frame.step)
 
     def keep(self, first: int, last: int) -> None:
+        """Discard the keyframes outside the steps from `first` to `last`, both included."""
         self._frames = [frame for frame in self._frames if first <= frame.step <= last]
 
     def thin(self, room: int, now: int, spared: int) -> None:
-        """Drop those that leave the smallest gap for their distance from now. The first always stays."""
+        """Discard keyframes until they fit in `room` bytes and number at most `MAX_KEYFRAMES`.
+
+        The next to go is the keyframe that leaves the smallest gap relative to its distance from the step `now`. The
+        keyframe at the step `spared` goes last, and the first keyframe always stays.
+        """
         size = self.size
         while len(self._frames) > 1 and (size > room or len(self._frames) > MAX_KEYFRAMES):
             steps = self.steps

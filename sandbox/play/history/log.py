@@ -1,4 +1,4 @@
-"""Everything that reached a run from outside, by step, and a fingerprint of what came of it."""
+"""The log of a run: its input and actions by step, and a fingerprint of the world at each step."""
 
 import array
 import copy
@@ -12,34 +12,40 @@ from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
 from sandbox.play.scene.input import KEYS, Input
 
-_INPUT = struct.Struct("<H11d")  # a bit for each key, the cursor, the turn of the wheel, the stick, and the ray
+_INPUT = struct.Struct("<H11d")
+"""One packed input: a bit for each key, then the cursor, the wheel's turn, the stick and the ray."""
 
 
 class Log:
-    """Input n drives the step from n to n + 1, after the actions at n. Fingerprint n is taken before those."""
+    """Everything that is needed to replay a run, and to check that the replay is exact.
+
+    At step n, fingerprint n is taken first. Then the actions of step n are applied. Then input n drives the step from n
+    to n + 1.
+    """
 
     def __init__(self, values: Mapping[str, Any], seed: int, held: Input) -> None:
         self.values, self.seed = dict(values), seed
         self.held = held
-        """What was already down when the run began."""
+        """The input at the start of the run. Its keys were already down, so they do not count as presses."""
         self.first = 0
-        """The oldest step that is still known."""
+        """The oldest step that is still in the log."""
         self.actions: dict[int, tuple[Action, ...]] = {}
         self.fingerprints = array.array("I")
         self.is_legacy = False
-        """Whether the fingerprints came from a recording of version 1, and so are those of `legacy_fingerprint`."""
+        """Whether the fingerprints came from a recording of format version 1, which used `legacy_fingerprint`."""
         self.unfinished: Input | None = None
-        """The input of a step after the end, at which the scene failed."""
+        """The input of the step after `end`, if the scene failed during that step."""
         self._inputs = bytearray()
         self._action_bytes = 0
 
     @property
     def end(self) -> int:
+        """The step that the last logged input leads to."""
         return self.first + len(self._inputs) // _INPUT.size
 
     @property
     def size(self) -> int:
-        """In bytes, roughly."""
+        """The approximate memory that the log uses, in bytes."""
         return len(self._inputs) + 4 * len(self.fingerprints) + self._action_bytes
 
     def add_input(self, given: Input) -> None:
@@ -59,7 +65,7 @@ class Log:
         self._action_bytes += _size_of(action)
 
     def confirm(self, step: int, world: World) -> bool:
-        """Store the fingerprint of the world at a step. Return False if the step had another fingerprint before."""
+        """Store the world's fingerprint for a step. Return False if the step already had a different fingerprint."""
         found = (legacy_fingerprint if self.is_legacy else fingerprint)(world)
         if step - self.first == len(self.fingerprints):
             self.fingerprints.append(found)
@@ -67,30 +73,32 @@ class Log:
         return before == found
 
     def cut_after(self, step: int) -> None:
+        """Discard everything after a step, so that the log ends there."""
         del self._inputs[(step - self.first) * _INPUT.size :]
         self.unfinished = None
         self.drop_fingerprints_after(step)
         self.map_actions(lambda when, action: action if when <= step else None)
 
     def drop_fingerprints_after(self, step: int) -> None:
-        """The inputs from here on will have another outcome."""
+        """Discard the fingerprints after a step, because the same input will have a different result."""
         del self.fingerprints[step + 1 - self.first :]
 
     def drop_before(self, step: int) -> None:
+        """Discard everything before a step, so that the log starts there."""
         del self._inputs[: (step - self.first) * _INPUT.size]
         del self.fingerprints[: step - self.first]
         self.first = step
         self.map_actions(lambda when, action: action if when >= step else None)
 
     def map_actions(self, change: Callable[[int, Action], Action | None]) -> None:
-        """Replace each action by what a function makes of it, or drop it."""
+        """Replace each action with `change(step, action)`, or remove the action if that returns None."""
         before, self.actions, self._action_bytes = self.actions, {}, 0
         for step, actions in sorted(before.items()):
             for action in filter(None, (change(step, action) for action in actions)):
                 self.add_action(step, action)
 
     def filter_values(self, keep: Callable[[int, str, Any], bool]) -> None:
-        """Drop some of the logged changes to values."""
+        """Remove each logged change of a value for which `keep(step, name, value)` is False."""
 
         def change(step: int, action: Action) -> Action | None:
             if not isinstance(action, Retune) or not action.values:
@@ -101,7 +109,7 @@ class Log:
         self.map_actions(change)
 
     def retuned(self) -> set[str]:
-        """The names of the values that change on the way."""
+        """Return the names of the values that change during the run."""
         actions = (action for actions in self.actions.values() for action in actions)
         return {name for action in actions if isinstance(action, Retune) for name in action.values}
 
@@ -112,4 +120,5 @@ class Log:
 
 
 def _size_of(action: Action) -> int:
+    """Return a rough estimate of the memory that an action uses, in bytes."""
     return 500 + (120 * len(action.points) if isinstance(action, Stroke) else 0)

@@ -1,4 +1,7 @@
-"""A run as a small JSON file. `docs/files.md` describes the format. Reading one runs nothing."""
+"""Writing a run's log to a JSON file, and reading it back.
+
+`docs/files.md` describes the format. A recording holds only data, so reading one runs no code from it.
+"""
 
 import contextlib
 import dataclasses
@@ -25,27 +28,33 @@ ACTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
 }
 """For each value of an action's "do" in a file: its class, and the file's keys for the class's fields, in order."""
 LARGEST_FILE = 2**28
+"""The maximum number of bytes that are read from a recording."""
 _NUMBERS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
+"""The keys whose values are numbers, which `_normalized` also accepts in quotes."""
 _WORDS = ("format", "source", "keys", "do", "tool", "option")
+"""The keys whose values `_normalized` converts to lower case."""
 
 
 class Recording(NamedTuple):
-    scene: str
-    source: str  # a hash of the scene's file
-    engine: str
+    """The log of a run, together with the scene and the version of the sandbox that made it."""
+
+    scene: str  # The scene's name.
+    source: str  # A hash of the scene's file.
+    engine: str  # The version of the sandbox.
     log: Log
 
 
 def engine_version() -> str:
-    """Return the version of this source. An editable install's metadata would keep the one that it was made with."""
+    """Return the sandbox's version. The package metadata is not used, because an editable install leaves it stale."""
     return "0.2.0"
 
 
 def write_recording(recording: Recording, file: Path) -> None:
+    """Write a recording, with an input only at the steps where it changes. Raise ValueError if the start is gone."""
     log, inputs, last, version = recording.log, [], None, 1 if recording.log.is_legacy else VERSION
     if log.first:
         raise ValueError("this run is so long that its start has been forgotten; restart it, or give it more memory")
-    steps = len(log.fingerprints) - 1  # A replay may not have got to the end yet.
+    steps = len(log.fingerprints) - 1  # This is less than `log.end` until a replay has reached the end.
     for step in range(steps):
         if (now := _encoded(log.input_at(step))) != last:
             inputs.append({"step": step, **(last := now)})
@@ -64,7 +73,7 @@ def write_recording(recording: Recording, file: Path) -> None:
 
 
 def read_recording(file: Path) -> Recording:
-    """Raises `ValueError`, naming the file and what is wrong with it."""
+    """Read a recording from a file. Raise ValueError, with the file's name and the cause, if that fails."""
     try:
         with file.open("rb") as stream:
             contents = stream.read(LARGEST_FILE)
@@ -83,7 +92,7 @@ def read_recording(file: Path) -> Recording:
         raise ValueError(f"{file.name} has format version {version}, and this sandbox reads {VERSION}; upgrade it")
     try:
         scene, source, engine = (checks.text(key, data[key]) for key in ("scene", "source", "engine"))
-        # Only 0.1.0 could fail to know its own version, when it ran without being installed.
+        # Only version 0.1.0 writes "unknown", which it does when it runs without being installed.
         return Recording(scene, source, "0.1.0" if engine == "unknown" else engine, _log_of(data))
     except KeyError as error:
         raise ValueError(f"{file.name} is damaged: it lacks {error}") from None
@@ -106,6 +115,7 @@ def _normalized(item: Any, key: str = "") -> Any:
 
 
 def _log_of(data: dict[str, Any]) -> Log:
+    """Check the parsed JSON of a recording, and return its log."""
     seed, hashes_key = checks.integer("seed", data["seed"], 0, 2**63 - 1), FINGERPRINT_KEYS[data["version"]]
     hashes = _typed(hashes_key, data[hashes_key], list)
     log = Log(_typed("values", data["values"], dict), seed, _decoded(data["held"]))
@@ -115,6 +125,7 @@ def _log_of(data: dict[str, Any]) -> Log:
     log.fingerprints.extend(int(text, 16) for text in hashes)
 
     def stamped(key: str) -> list[tuple[int, dict[str, Any]]]:
+        """Return each entry of the list under `key` as its step and its other fields."""
         items = [dict(_typed(f"each of {key}", item, dict)) for item in _typed(key, data[key], list)]
         return [(checks.integer(f"a step in {key}", item.pop("step"), 0, steps), item) for item in items]
 
@@ -131,17 +142,20 @@ def _log_of(data: dict[str, Any]) -> Log:
 
 
 def _encoded(given: Input) -> dict[str, Any]:
+    """Return an input as JSON data. The turn, the stick and the ray are left out when they are unused."""
     rare = {"turn": given._turn, "stick": given._stick, "ray": given._ray}
     rare = {name: value for name, value in rare.items() if value not in (0, (0, 0), None)}
     return {"keys": sorted(given._keys), "cursor": given._cursor} | rare
 
 
 def _decoded(item: Any) -> Input:
+    """Return the input that `_encoded` turned into JSON data."""
     keys = _typed("keys", _typed("an input", item, dict)["keys"], list)
     return Input(keys, item["cursor"], turn=item.get("turn", 0.0), stick=item.get("stick", (0, 0)), ray=item.get("ray"))
 
 
 def _typed(name: str, value: Any, kind: type) -> Any:
+    """Return a value, or raise TypeError if it is not the expected list or dictionary."""
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be {'a list' if kind is list else 'a table'}, got {checks.shown(value)}")
     return value

@@ -1,4 +1,4 @@
-"""One life of a scene, from `build` until it is restarted or replaced."""
+"""One run of a scene, from `build` until the scene is restarted or replaced."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -20,7 +20,7 @@ from sandbox.play.tools.pointing import drag, grab_target
 
 
 class Run:
-    """Calls a scene's hooks. Whatever they raise passes through, for the `Runner` to deal with."""
+    """A built scene and its world. This class calls the scene's hooks, and lets their exceptions pass to the caller."""
 
     def __init__(self, kind: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
         self.scene = scene = kind.__new__(kind)
@@ -29,7 +29,7 @@ class Run:
         self.steps = 0
         self.grab: Grab | None = None
         self.own_settings = self.settings()
-        """The world settings as the scene would have them without tuning."""
+        """The world settings as the scene assigned them, before any tuning overrides them."""
         scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(kind))
         scene.rng, scene._values, scene._plotted, scene._sounds = np.random.default_rng(seed), values, {}, []
         self._hint_checker = HintChecker()
@@ -37,16 +37,18 @@ class Run:
         self._impose_settings()
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
         self.retune(values)
-        scene.input = held._after(held, scene.uses_mouse)  # A key that is still down is not pressed anew.
+        scene.input = held._after(held, scene.uses_mouse)  # A key that is already down is not a new press.
 
     def settings(self) -> dict[str, Any]:
+        """Return the world's present settings, by names such as `world.gravity`."""
         return {name: getattr(self.world, name.removeprefix(WORLD_PREFIX)) for name in WORLD_SETTINGS}
 
     def restarts_on(self, name: str) -> bool:
+        """Return True if changing a tunable needs a restart, because `build` read it and `tune` did not."""
         return name in self._build_reads and name not in self._tune_reads
 
     def retune(self, values: Mapping[str, Any]) -> None:
-        """Apply new values to the running scene."""
+        """Replace the running scene's values, and call its `tune`."""
         for name in WORLD_SETTINGS.keys() & self.values.keys() - values.keys():
             setattr(self.world, name.removeprefix(WORLD_PREFIX), self.own_settings[name])
         self.values = self.scene._values = values
@@ -58,7 +60,7 @@ class Run:
                 warn(f"tune() changes {name}, but the value from the panel, the tuning file or --set wins over that")
 
     def aim(self, given: Input) -> tuple[Body, Any] | None:
-        """The body that this input would take hold of, and where."""
+        """Return the body and the point that this input would grab, or None if it does not start a grab."""
         scene = self.scene
         if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
             return None
@@ -70,6 +72,7 @@ class Run:
             self.grab = None
 
     def step(self, given: Input) -> None:
+        """Move or release the grab, call the scene's `update`, and step the world."""
         scene = self.scene
         scene.input = given._after(scene.input, scene.uses_mouse)
         if self.grab and self.grab.alive and MOUSE in given._keys:
@@ -91,7 +94,7 @@ class Run:
         return output
 
     def dry_run(self) -> None:
-        """Call the hooks, to see whether they raise. The run has to be restored afterwards."""
+        """Call `tune`, `update` and `draw` to see whether they raise. The caller must restore the run afterwards."""
         scene = self.scene
         scene.input = scene.input._after(scene.input, scene.uses_mouse)
         scene.tune()
@@ -99,19 +102,20 @@ class Run:
         scene.draw(Canvas(dimensions=dimensions_of(self.world)))
 
     def _call(self, hook: Callable[[], None]) -> set[str]:
-        """Call a hook, and return the tunables that it read. World settings from tuning win over the hook's."""
+        """Call a hook, and return the names of the tunables that it read. Tuned world settings override the hook's."""
         before = self.settings()
         self.scene._reads = reads = set[str]()
         try:
             hook()
         finally:
             self.scene._reads = set()
-        self.world = self.scene.world  # `build` may have made a world of its own.
+        self.world = self.scene.world  # `build` may have replaced the scene's world.
         self.own_settings |= {name: value for name, value in self.settings().items() if value != before[name]}
         self._impose_settings()
         return reads
 
     def _impose_settings(self) -> None:
+        """Assign the tuned settings to the world. In 3D, a gravity of two numbers gets a z of zero."""
         for name in WORLD_SETTINGS.keys() & self.values.keys():
             value = self.values[name]
             is_flat = isinstance(value, tuple) and len(value) < dimensions_of(self.world)

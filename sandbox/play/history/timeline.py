@@ -1,4 +1,4 @@
-"""A run that can be wound back. Going to a step means restoring a keyframe, and replaying the log from there."""
+"""Rewinding a run. To reach a step, the timeline restores an earlier keyframe and replays the log from there."""
 
 import contextlib
 from collections.abc import Callable
@@ -17,28 +17,32 @@ from sandbox.play.tools.names import name_of
 from sandbox.play.tools.tools import DESTRUCTIVE
 
 KEYFRAME_STEPS = (15, 120)
-"""The fewest and the most between two. A large world gets the most, as copying it takes longer than a step."""
+"""The minimum and maximum number of steps between two keyframes."""
 BYTES_A_STEP = 60_000
-"""Of keyframe, between those limits."""
+"""The number of bytes of keyframe to copy per step, on average. A larger world therefore gets fewer keyframes."""
 BLAMED_STEPS = 300
-"""Any failure this soon after a deletion is put down to it. Later, only a missing thing is."""
+"""The number of steps in which any error is blamed on a deletion. Later, only a `RemovedError` or `LookupError` is."""
 UNDONE = "The scene cannot do without that, so it was put back"
 
 
 class Timeline:
-    """What the scene's hooks raise passes through. The run is then `is_stale`, until it is wound back."""
+    """A run together with its log, its keyframes and its plots, so that it can move to any recorded step.
+
+    Exceptions from the scene's hooks pass to the caller. The run is then stale until a keyframe is restored.
+    """
 
     def __init__(self, run: Run, log: Log, budget: int, complain: Callable[[str], None]) -> None:
         self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
         self.sounds: list[Sound] = []
-        """Those of the last step."""
+        """The sounds that the scene asked for in the last step."""
         self.is_stale = False
+        """Whether the run no longer matches the log, because a step failed half way or the log was rewritten."""
         self.mark = 0
-        """A step that is gone back to often, and so gets a keyframe of its own."""
+        """The step at which What if starts its replays. It gets a keyframe, because it is visited often."""
         self.diverged_at: int | None = None
         """The first step at which a replay has differed from the log."""
         self.restart_asked: int | None = None
-        """The first step at which a replay has passed over the scene's wish to restart."""
+        """The first step at which a replay ignored the scene's request to restart."""
         self._budget, self._complain = budget, complain
         self._keyframes = Keyframes()
         self._keyframes.add(Keyframe(run, complain))
@@ -46,10 +50,11 @@ class Timeline:
 
     @property
     def _record_size(self) -> int:
+        """The memory that the log and the plots use, in bytes."""
         return self.log.size + self.plots.size + self.times.size
 
     def step(self, given: Input) -> None:
-        """Take a new step, in place of whatever came after this one."""
+        """Take a new step with this input, and discard any later recorded steps."""
         self._branch()
         if aim := self.run.aim(given):
             body, point = aim
@@ -60,7 +65,11 @@ class Timeline:
         self._arrive()
 
     def do(self, action: Action) -> None:
-        """Act now, in place of whatever came after. Raises `ValueError` if that cannot be done, or was undone."""
+        """Apply an action and log it, and discard any later recorded steps.
+
+        Raise ValueError if the action is not possible. A destructive action is tested with a dry run first. If the
+        scene then fails, the action is undone, and ValueError is raised too.
+        """
         before = Keyframe(self.run, self._complain) if _is_destructive(action) else None
         if not action.apply(self.run):
             return
@@ -76,7 +85,7 @@ class Timeline:
         self.log.add_action(self.run.steps, action)
 
     def move_towards(self, step: int) -> None:
-        """Restore a keyframe if that helps, or else replay one step."""
+        """Make one move towards a step: restore a keyframe if that is needed or quicker, or else replay one step."""
         frame, run = self._keyframes.at_or_before(step), self.run
         restores, self.is_stale = self.is_stale or not frame.step <= run.steps + 1 <= step, True
         if restores:
@@ -89,16 +98,16 @@ class Timeline:
         self._arrive(is_sought=step - run.steps < KEYFRAME_STEPS[1])
 
     def rewrite_from(self, step: int) -> None:
-        """The log has been changed at a step, and what followed has to be replayed."""
+        """Discard the results after a step at which the log has been changed, so that they are replayed."""
         self._keyframes.keep(0, step)
         self.log.drop_fingerprints_after(step)
         self.plots.cut_after(step)
         self.is_stale, self.diverged_at = True, None
 
     def drop_deletion(self, error: BaseException, keeps_input: bool) -> int | None:
-        """If the last deletion may have caused an error, take it out of the log, and return its step.
+        """If the last deletion may have caused an error, remove it from the log and return its step.
 
-        The log then ends just before the deletion, unless it `keeps_input`.
+        The log then ends just before the deletion, unless `keeps_input` is set.
         """
         for step in sorted((step for step in self.log.actions if step <= self.run.steps), reverse=True):
             if self.run.steps - step > BLAMED_STEPS and not isinstance(error, RemovedError | LookupError):
@@ -114,6 +123,7 @@ class Timeline:
         return None
 
     def _branch(self) -> None:
+        """Discard the recorded steps after the present step, because the run is about to take another course."""
         if (step := self.run.steps) < self.log.end:
             self.log.cut_after(step)
             self._keyframes.keep(0, step)
@@ -121,9 +131,10 @@ class Timeline:
             self.mark = min(self.mark, step)
 
     def _arrive(self, is_sought: bool = False) -> None:
-        """The run has reached a step. Take its measure, and do what the log has for it.
+        """Record the fingerprint, the plots and any keyframe of the step just reached, and apply its logged actions.
 
-        Near a step that is sought, keyframes are kept close together, so that scrubbing there is quick.
+        `is_sought` means that the goal of a seek is near. Keyframes are then closer together, so that dragging the
+        timeline there is quick.
         """
         run, step = self.run, self.run.steps
         if not self.log.confirm(step, run.world):
@@ -136,15 +147,16 @@ class Timeline:
         if step - last.step >= period or step == self.mark != last.step:
             self._keep_keyframe()
         for action in self.log.actions.get(step, ()):
-            # In a run that has gone another way, a stroke may find nothing to act on.
+            # If the replay has diverged, the target of an action may be missing.
             with contextlib.suppress(*(() if isinstance(action, Retune) else (TypeError, ValueError))):
                 action.apply(run)
         self.is_stale = False
 
     def _keep_keyframe(self) -> None:
+        """Add a keyframe for the present step, and then bring the history back within its memory budget."""
         step = self.run.steps
         self._keyframes.add(Keyframe(self.run, self._complain))
-        if self._record_size > self._budget / 2:  # After hours of play, the older half has to go.
+        if self._record_size > self._budget / 2:  # After hours of play, discard the older half of the log.
             first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
             self.log.drop_before(first)
             self.plots.drop_before(first)

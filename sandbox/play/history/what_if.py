@@ -1,4 +1,4 @@
-"""Replaying the same inputs with something changed, and keeping the earlier run to compare it with."""
+"""What if, which replays the same input after a change, and keeps the earlier run for comparison."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -19,20 +19,22 @@ MAX_SAMPLES = 300
 
 
 class Paths:
-    """Where the heaviest bodies went. As it grows, every other sample is dropped."""
+    """The sampled paths of the heaviest dynamic rigid bodies. The sampling rate halves as the paths grow long."""
 
     def __init__(self, dimensions: int) -> None:
         self.dimensions = dimensions
         self._samples: dict[int, tuple[Any, Floats]] = {}
         self.period = 2
+        """The number of steps between two samples."""
         self._lines: tuple[Floats, Floats, Any] | None = None
 
     def note(self, step: int, world: World) -> None:
+        """Sample the positions of the bodies, if a sample is due at this step."""
         if step % self.period or step in self._samples:
             return
         bodies = table_of(world, "bodies")
         rows = np.flatnonzero(kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0))
-        if len(rows) > MAX_PATHS:  # Among equals, a scattered few, and the same ones each time.
+        if len(rows) > MAX_PATHS:  # Break ties by the golden ratio, which picks a scattered but repeatable set.
             rank = bodies["mass"][rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
             rows = rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]]
         self._samples[step], self._lines = (rows, bodies["position"][rows]), None
@@ -45,7 +47,7 @@ class Paths:
             self._samples, self._lines = {at: sample for at, sample in self._samples.items() if at <= step}, None
 
     def lines(self) -> tuple[Floats, Floats, Any]:
-        """The starts and ends of their pieces, and the step at which each ends."""
+        """Return the paths as line segments: their start points, their end points, and the step at which each ends."""
         if self._lines is None:
             samples = [(np.zeros(0, int), np.zeros((0, self.dimensions))), *self._samples.values()]
             steps = np.repeat([0, *self._samples], [len(rows) for rows, _ in samples])
@@ -58,31 +60,38 @@ class Paths:
 
 
 class Ghost(NamedTuple):
-    """A run as it was before a change."""
+    """The run from before a change, which What if draws in grey."""
 
     paths: Paths
     plots: Plots
-    world: World | None  # at `step`, its last
-    step: int
+    world: World | None  # The world at `step`, or None if the run was not there when it was replaced.
+    step: int  # The run's last step.
 
 
 class WhatIf:
+    """The state of What if: the paths of the present run, and the ghost of the earlier run."""
+
     def __init__(self, mark: int, dimensions: int) -> None:
         self.paths = Paths(dimensions)
         self.ghost: Ghost | None = None
         self.keeps_ghost = False
-        """Set while a slider is dragged, so that the comparison is with the run before the drag."""
-        self._traced = mark  # the paths reach this far
+        """Whether to keep the ghost. The app sets this while a slider is dragged, to compare with the run before."""
+        self._traced = mark  # The last step that the paths cover.
 
     def lags(self, step: int) -> bool:
+        """Return True if the paths do not yet reach a step."""
         return self._traced < step
 
     def next_stop(self, timeline: Timeline, goal: int) -> int:
-        """Beyond the end of the paths, a replay may not skip ahead to a keyframe."""
+        """Return the step that a replay should head for next.
+
+        Beyond the end of the paths, the replay must go one step at a time, because a jump to a keyframe would leave a
+        gap.
+        """
         return min(goal, self._traced + (timeline.run.steps == self._traced and not timeline.is_stale))
 
     def follow(self, timeline: Timeline, is_new: bool) -> None:
-        """The run has come to a step. If that is new, what the paths had after it is gone."""
+        """Extend the paths to the run's present step. A step that `is_new` replaces the samples from there on."""
         step = timeline.run.steps
         if is_new and step <= self._traced:
             self.paths.cut_after(step - 1)
@@ -92,7 +101,10 @@ class WhatIf:
             self.paths.note(step, timeline.run.world)
 
     def keep_as_ghost(self, timeline: Timeline) -> None:
-        """The run is about to be replaced. It becomes the ghost, unless it never got to its end."""
+        """Make the ghost from a run that is about to be replaced, and start new paths.
+
+        An existing ghost stays if `keeps_ghost` is set, or if the run's replay never reached its end.
+        """
         if self.ghost is None or not (self.keeps_ghost or self.lags(timeline.log.end)):
             world = timeline.run.world.fork() if timeline.run.steps == timeline.log.end else None
             self.ghost = Ghost(self.paths, timeline.plots.copy(), world, timeline.log.end)
@@ -100,14 +112,18 @@ class WhatIf:
 
 
 def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:
-    """They win over every later change to the same values."""
+    """Log a change of values at the mark, and remove the logged changes to those values from the mark on."""
     timeline.log.filter_values(lambda step, name, _: step < timeline.mark or name not in changes)
     timeline.log.add_action(timeline.mark, Retune(dict(changes)))
     timeline.rewrite_from(timeline.mark)
 
 
 def adapt_log(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
-    """The same inputs for a scene that may have been edited. Values that change on the way start as they did."""
+    """Return a copy of a log, without fingerprints, to replay with a new tuning or an edited scene.
+
+    Logged changes are removed if they are invalid for the scene, or if their names are in `overridden`. A value that
+    still changes during the run keeps its original starting value. All other values come from `tuning`.
+    """
     log = log.copy()
     log.filter_values(lambda _, name, value: tuning.name_for(name) not in overridden and tuning.accepts(name, value))
     log.map_actions(lambda _, action: Retune(tuning.checked(action.values)) if isinstance(action, Retune) else action)

@@ -1,4 +1,4 @@
-"""Numbers that the user asks to see while a scene runs, sampled at every step. They change nothing in the run."""
+"""Charts and trails that the user switches on while a scene runs. They sample each step, and never affect the run."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -17,14 +17,15 @@ from sandbox.play.tools.names import Thing, find, name_of
 from sandbox.play.tools.readings import Reading, place_of
 
 Probe = Callable[[], Mapping[str, float | None]]
-"""It returns one number for each of its curves."""
+"""A function that returns the present value of each curve of one chart, by name."""
 
 ENERGY, TIMES = "Energy, J", "Time per phase, ms"
 TRAIL_STEPS = 600
+"""The number of past steps that a trail covers."""
 
 
 class Subject:
-    """A body or joint, followed through rewinds and restarts, which make it anew under the same name."""
+    """A reference to a body or joint that survives rewinds and restarts, by looking it up again by name."""
 
     def __init__(self, runner: Runner, thing: Thing) -> None:
         self.name, self._thing, self._runner = name_of(runner.scene, thing), thing, runner
@@ -32,7 +33,7 @@ class Subject:
 
     @property
     def thing(self) -> Thing | None:
-        """None while it is not in the world."""
+        """The body or joint, or None while it is not in the world."""
         runner, (world, step) = self._runner, self._seen
         if not self._is_present() and (world is not runner.world or runner.steps <= step):
             found = find(runner.scene, self.name)
@@ -43,6 +44,7 @@ class Subject:
         return self._thing
 
     def probe(self, title: str, reading: Reading) -> Probe:
+        """Return a probe that takes one reading of this body or joint, as a curve called `title`."""
         return lambda: {title: reading.read(thing) if (thing := self.thing) else None}
 
     def _is_present(self) -> bool:
@@ -50,7 +52,7 @@ class Subject:
 
 
 class Probes:
-    """Charts by title, and trails by name. The scene's own plots are charts too, which it samples itself."""
+    """The charts and trails of one runner. The scene's own plots count as charts, but the timeline stores them."""
 
     def __init__(self, runner: Runner) -> None:
         self._runner, self._time = runner, time_control_of(runner)
@@ -68,17 +70,18 @@ class Probes:
 
     @property
     def offered(self) -> list[str]:
-        """The charts that need no body or joint."""
+        """The titles of the charts that need no selected body or joint."""
         return list(dict.fromkeys([*self._time.timeline.plots.names, *self._of_world]))
 
     @property
     def shown(self) -> list[str]:
-        """Until the user chooses, the scene's first three."""
+        """The titles of the charts that are switched on. The scene's first three plots are on by default."""
         own = self._time.timeline.plots.names
         chosen = [name for place, name in enumerate(own) if self._scene_choices.get(name, place < 3)]
         return [*chosen, *(title for title in self._charts if title not in own)]
 
     def toggle(self, title: str, probe: Probe | None = None) -> None:
+        """Switch a chart on or off. A chart that is not in `offered` needs a `probe`."""
         if title in self._time.timeline.plots.names:
             self._scene_choices[title] = title not in self.shown
         elif self._charts.pop(title, None):
@@ -98,7 +101,7 @@ class Probes:
             self.sample()
 
     def sample(self) -> None:
-        """Call it whenever the run has come to a step."""
+        """Record the values of every chart and trail. Call this whenever the run reaches a step."""
         if self._time.ghost is not self._ghost:
             self._ghost, self._earlier = self._time.ghost, self._plots.copy()
         if self._time.timeline is not self._timeline:
@@ -112,7 +115,7 @@ class Probes:
             self._plots.put(self._runner.steps, dict(zip(_trail_curves(name), place, strict=False)))
 
     def curves(self, title: str, first: int, last: int, earlier: bool = False) -> dict[str, Floats]:
-        """A chart's values over some steps; with `earlier`, those of the run before the last change, if any."""
+        """Return a chart's curves from step `first` to step `last`. With `earlier`, return the ghost's, if any."""
         ghost = self._time.ghost
         if earlier and not ghost:
             return {}
@@ -123,14 +126,14 @@ class Probes:
         return {name: plots.between(name, first, last) for name in self._curves.get(title, ())}
 
     def trails(self) -> list[Floats]:
-        """The points of each."""
+        """Return an array of recent positions for each trail."""
         last = self._runner.steps
         first = max(last - TRAIL_STEPS, 0)
         curves = [_trail_curves(name)[: dimensions_of(self._runner.world)] for name in self._trails]
         return [np.column_stack([self._plots.between(axis, first, last) for axis in axes]) for axes in curves]
 
     def write_csv(self, file: Path) -> None:
-        """Every plot of the scene, and every other chart that is shown, a row for each step."""
+        """Write a CSV file with a row for each step. It has all the scene's plots, and the other charts that are on."""
         timeline, last = self._time.timeline, self._runner.steps
         first, columns = timeline.log.first, dict[str, Floats]()
         for title in [*timeline.plots.names, *self._charts]:
@@ -141,4 +144,5 @@ class Probes:
 
 
 def _trail_curves(name: str) -> list[str]:
+    """Return the names of the curves that store a trail's x, y and z."""
     return [f"{name} trail {axis}" for axis in "xyz"]

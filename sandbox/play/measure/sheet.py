@@ -1,4 +1,4 @@
-"""A run as a table, one row for each step: its time, energy and plots, and the state of its bodies."""
+"""A table of a run, with a row for each step: the time, the energy, the plots and the state of the bodies."""
 
 import contextlib
 import itertools
@@ -15,22 +15,27 @@ from sandbox.play.runner.runner import Runner
 from sandbox.play.tools.names import names_of, row_name
 
 MAX_BODIES = 1000
-"""Their columns still fit in a spreadsheet."""
+"""The maximum number of bodies in a table, chosen so that their columns fit in a spreadsheet."""
 
 COLUMNS = {2: ("position", "angle", "velocity", "spin"), 3: ("position", "velocity")}
+"""The fields of a body that are written, by the number of dimensions."""
 QUANTITIES = {2: ("x", "y", "angle", "vx", "vy", "spin"), 3: ("x", "y", "z", "vx", "vy", "vz")}
-"""In either case, the same columns of the table."""
+"""The headings of those fields, with one for each component of a vector."""
 
 
 class Sheet(contextlib.AbstractContextManager["Sheet"]):
-    """The columns are not known until the end, so the bodies wait in a temporary file."""
+    """A table that collects a row for each step of a run.
+
+    Bodies may appear at any step, so the columns are not known until the end. Until then, the states of the bodies are
+    kept in a temporary file.
+    """
 
     def __init__(self) -> None:
         self.is_complete = True
-        """False once a body has been left out for want of room."""
+        """Whether every body has its columns. This is False once `MAX_BODIES` has been exceeded."""
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._quantities = QUANTITIES[2]
-        self._places: dict[int, int] = {}  # by generation
+        self._places: dict[int, int] = {}  # Each body's index in `_names`, by the body's generation.
         self._names: list[str] = []
         self._heads: list[tuple[float, float, dict[str, float]]] = []
 
@@ -38,6 +43,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         self._spool.close()
 
     def add(self, runner: Runner) -> None:
+        """Add a row for the runner's present step. Static bodies are left out."""
         world, plots = runner.world, time_control_of(runner).timeline.plots
         bodies, generations = table_of(world, "bodies"), body_generations(world)
         rows, self._quantities = rows_of(world.bodies), QUANTITIES[dimensions_of(world)]
@@ -62,7 +68,7 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
             yield [step, time, energy, *map(plotted.get, plot_names), *cells.ravel().tolist()]
 
     def _admit(self, runner: Runner, rows: Any) -> None:
-        """Give new bodies their columns: first those that have an attribute of their own, then the oldest."""
+        """Give columns to new bodies. Bodies with a scene attribute of their own come first, and then the oldest."""
         room = MAX_BODIES - len(self._names)
         self.is_complete &= len(rows) <= room
         if room == 0 or len(rows) == 0:

@@ -1,4 +1,4 @@
-"""Running one scene many times, over a grid of values."""
+"""Parameter sweeps, which run one scene for each combination of some values."""
 
 import itertools
 import math
@@ -27,19 +27,21 @@ MAX_TRIALS = 100_000
 
 
 class Trial(NamedTuple):
-    """One run of a sweep."""
+    """The result of one run of a `sweep`."""
 
     values: dict[str, Any]
-    """Those that were varied."""
+    """This run's value for each name that the sweep varies."""
     times: Floats
-    """In seconds, for each step from 0."""
+    """The simulated time at each step from step 0, in seconds."""
     plots: dict[str, Floats]
-    """A value for each of those times, NaN where there is none. For a scene that plots nothing, its energy."""
+    """The scene's curves by name, with a value or NaN for each of `times`. If it plots nothing, this has its energy."""
     error: str | None
-    """What stopped the scene early, if anything did."""
+    """The message of the error that ended the run early, or None."""
 
 
 class _Plan(NamedTuple):
+    """The settings that all the runs of a sweep have in common."""
+
     scene: Path | type[Scene]
     values: dict[str, Any]
     seed: int
@@ -58,11 +60,16 @@ def sweep(
     executor: Executor | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> list[Trial]:
-    """Run a scene for every combination of the values in `vary`, whose last name changes fastest.
+    """Run a scene once for each combination of some values, and return a `Trial` for each run.
 
-    Each run takes `steps`, by default 600, unless the scene asks to restart sooner. With a `recording` it has that
-    one's seed, values and inputs, and by default its length. The runs go to `executor`, or else take turns here.
-    `progress` gets the share that is done.
+    `scene` is a scene's name, path or class. `vary` maps each name to the values to try, and its last name changes
+    fastest. `values` sets other tunables and world settings for every run, and `seed` seeds the scene's `rng`.
+
+    Each run takes `steps` steps, 600 by default, and ends early if the scene calls `restart`. With a `recording` file,
+    every run gets the recording's seed, values and input, and `steps` defaults to the recording's length.
+
+    To run in parallel, pass any `concurrent.futures` executor as `executor`. Without one, the runs happen one after
+    another. `progress` is called after each run with the fraction of the runs that are done.
     """
     if not isinstance(scene, str | Path) and not (isinstance(scene, type) and issubclass(scene, Scene)):
         raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
@@ -76,7 +83,7 @@ def sweep(
     seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
     plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda fraction: None)
 
-    warm_up(dimensions=scene_dimensions(kind))  # Here, so that the workers do not all compile it at once.
+    warm_up(dimensions=scene_dimensions(kind))  # Compile the engine once, before the workers all try to.
     if executor is None:
         trials = []
         for point in grid:
@@ -95,17 +102,18 @@ def sweep(
 
 
 def summary(curve: Floats) -> tuple[float, float, float, float]:
-    """Its last, least, greatest and mean value."""
+    """Return the last, minimum, maximum and mean of a curve's finite values. All are NaN if it has none."""
     known = curve[np.isfinite(curve)] if np.isfinite(curve).any() else np.array([math.nan])
     return float(known[-1]), float(known.min()), float(known.max()), float(known.mean())
 
 
 def plot_names(trials: Iterable[Trial]) -> list[str]:
-    """Those of all the trials, in the order in which they first appear."""
+    """Return the names of the plots of all the trials, in the order in which they first appear."""
     return list(dict.fromkeys(name for trial in trials for name in trial.plots))
 
 
 def _grid(tuning: Tuning, vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    """Check the values in `vary`, and return every combination of them."""
     if not isinstance(vary, Mapping) or not vary:
         raise TypeError(f'vary must give names their values, such as {{"mass": [1, 2]}}; got {checks.shown(vary)}')
     axes = []
@@ -118,6 +126,7 @@ def _grid(tuning: Tuning, vary: Mapping[str, Iterable[Any]]) -> list[dict[str, A
 
 
 def _try(plan: _Plan, varied: dict[str, Any]) -> Trial:
+    """Run the scene once with one combination of values, and return the result."""
     runner, energies = Runner(plan.scene, values=plan.values | varied, seed=plan.seed), dict[int, float]()
     if plan.recording and not runner.error:
         play_back(runner, plan.recording, plan.values | varied)

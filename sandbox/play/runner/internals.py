@@ -1,4 +1,4 @@
-"""What the layers above need from a `Runner` beyond its public interface. Nothing here is public."""
+"""Access to the private parts of a `Runner`, for the layers above. Nothing here is part of the public interface."""
 
 from collections.abc import Mapping
 from dataclasses import replace

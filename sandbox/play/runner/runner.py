@@ -1,4 +1,4 @@
-"""Running a scene without a window. The app, the command line and the tests all drive this class."""
+"""The `Runner`, which plays a scene without a window. The app, the command line and the tests all use it."""
 
 import contextlib
 import hashlib
@@ -31,12 +31,14 @@ MEMORY = checks.Range(0.01, 1e6, positive=True)
 
 
 class Runner:
-    """Runs a scene, given by name, path or class, with `values` for its tunables and a `seed` for its `rng`.
+    """Plays a scene without a window, for example in a test.
 
-    It keeps up to `memory` megabytes of the run's past, for `seek`.
+    `scene` is a scene's name, path or class. `values` sets its tunables and world settings, and `seed` seeds its `rng`.
+    `memory` is the maximum size of the history that `seek` uses, in megabytes.
 
-    An unknown scene, tunable or value raises. A mistake in the scene's own files does not: it is logged
-    and kept in `error`, the last good version stays, and the next good save recovers.
+    An unknown scene, an unknown tunable or an invalid value raises an exception. A mistake in the scene's own files
+    does not raise. The runner logs that mistake, and stores it in `error`. After a bad edit, the last good version
+    keeps running until `poll` finds a fix.
     """
 
     def __init__(
@@ -49,7 +51,7 @@ class Runner:
     ) -> None:
         budget = int(1e6 * checks.number("memory", memory, MEMORY))
         self._seed = checks.integer("seed", seed, 0, 2**63 - 1)
-        self._pending = dict(values or {})  # until there is a scene to check them against
+        self._pending = dict(values or {})  # These values wait until a scene has loaded to check them against.
         self._watch: Watch | None = None
         self._kind: type[Scene] | None = None
         self._file: Path | None = None
@@ -69,7 +71,7 @@ class Runner:
 
     @property
     def scene(self) -> Scene:
-        """The running scene. A restart makes a new one."""
+        """The running scene. Each restart creates a new scene object."""
         return self._time.run.scene
 
     @property
@@ -79,44 +81,51 @@ class Runner:
 
     @property
     def steps(self) -> int:
-        """The step that the run is at, counted from its last start."""
+        """The number of steps from the last start to the present state. Rewinding lowers it."""
         return self._time.run.steps
 
     @property
     def end(self) -> int:
-        """The last step that `seek` can go to. It is ahead of `steps` after going back."""
+        """The last recorded step, which is as far as `seek` can go. After rewinding, it is greater than `steps`."""
         return self._time.timeline.log.end
 
     @property
     def parted(self) -> int | None:
-        """The first step at which a replay has differed from the run or recording that it repeats, if any."""
+        """The first step at which a replay differed from the original run or recording, or None."""
         return self._time.timeline.diverged_at
 
     @property
     def plots(self) -> dict[str, Floats]:
-        """What the scene has plotted, by name: a value for each step up to this one, NaN where there is none."""
+        """The scene's curves, by name. Each has a value for every step up to `steps`, or NaN if none was plotted."""
         plots = self._time.timeline.plots
         return {name: checks.read_only(plots.between(name, 0, self.steps)) for name in plots.names}
 
     @property
     def hints(self) -> tuple[str, ...]:
-        """Likely mistakes that have been noticed, in plain words, once each. They are also logged."""
+        """The messages about likely mistakes that have come up so far. Each appears once, and is also logged."""
         return tuple(self._time.hints.values())
 
     def step(self, input: Input | None = None) -> bool:
-        """Update the scene and step its world, dropping any later steps. Returns False if an error has stopped it."""
+        """Call the scene's `update` with this input, and then step the world.
+
+        After rewinding, this discards the later recorded steps. Return False if an error has stopped the scene.
+        """
         if input is not None and not isinstance(input, Input):
             raise TypeError(f'input must be an Input, such as Input(keys=["space"]); got {checks.shown(input)}')
         return self._time.step(input or Input())
 
     def seek(self, step: int) -> None:
-        """Go back, or forward as far as `end`: the world, the scene's attributes and its values are as they were."""
+        """Rewind or advance to a recorded step, up to `end`.
+
+        This restores the world, the scene's attributes and the tunables to their state at that step.
+        """
         self._time.seek(checks.integer("step", step, self._time.timeline.log.first, self.end))
 
     def what_if(self, mark: int | None = 0) -> None:
-        """From now on, a change replays the same inputs from step `mark` to `end`. None switches that off.
+        """Switch on What if from the step `mark`, or switch it off if `mark` is None.
 
-        A value that restarts the scene, and an edit to its code, replay from step 0.
+        While What if is on, each change of a value replays the recorded input from `mark` to `end`. The replay starts
+        at step 0 after an edit to the code, or after a change to a tunable that restarts the scene.
         """
         if mark is None:
             self._time.what_if = None
@@ -126,33 +135,40 @@ class Runner:
         self._time.seek(self.end)
 
     def use(self, tool: str, *points: Point, reach: float = 0.1) -> None:
-        """Draw a mouse tool through some points. Raises `ValueError` if it finds nothing to do, or is undone."""
+        """Drag a mouse tool through some points, as in `use("cut", a, b)`. `reach` is the pick radius, in metres.
+
+        The tools are "cut", "pin", "blast", "delete", "box", "circle", "polygon", "hinge", "rope" and "spring". Raise
+        ValueError if the tool cannot be used at those points, or if its change was undone because it broke the scene.
+        """
         self._time.do(Stroke(tool, points, reach))  # type: ignore[arg-type]
 
     @property
     def values(self) -> dict[str, Any]:
-        """Every tunable by name, and the world's settings as `world.gravity` and so on."""
+        """The value of each tunable and world setting, by name. The settings have names such as `world.gravity`."""
         return {**self._time.run.values, **self._time.run.settings()}
 
     @property
     def error(self) -> SceneError | None:
-        """What is wrong with the scene or its tuning file now, or None."""
+        """The present mistake in the scene's code or in its tuning file, or None."""
         return self._time.error or self._tuning.error
 
     def set(self, /, **values: Any) -> None:
-        """Change tunables, or world settings with `**{"world.dt": ...}`. The scene restarts if it has to."""
+        """Change tunables, as in `set(friction=0.2)`, or world settings, as in `set(**{"world.dt": 0.01})`.
+
+        The scene restarts if a changed tunable is read by `build` and not by `tune`.
+        """
         if self._kind is None:
             self._pending |= values
             return
         self._apply(self._tuning.with_values(values), forced=bool(values.keys() - self._tuning.tunables.keys()))
 
     def restart(self) -> None:
-        """Build the scene again, with its present values and the same seed. Its past is forgotten."""
+        """Build the scene again, with its present values and the same seed. The recorded steps are discarded."""
         if self._kind:
             self._time.start(self._kind, Log(self._tuning.values, self._seed, Input()))
 
     def poll(self) -> bool:
-        """Pick up edits to the scene's file and its tuning file. Returns whether there were any."""
+        """Reload the scene's file and its tuning file if they have been edited. Return True if either was."""
         changed = False
         if self._source and (file := self._source.poll(self._tuning)):
             changed = True
@@ -174,15 +190,15 @@ class Runner:
         self.poll()
 
     def save_recording(self, file: str | Path) -> None:
-        """Write the whole run so far as JSON, for `sandbox replay` and `load_recording`."""
+        """Write the run so far to a JSON file, which `sandbox replay` and `load_recording` can read."""
         recording = Recording(self._name, self._source_hash(), engine_version(), self._time.timeline.log)
         write_recording(recording, Path(file))
 
     def load_recording(self, file: str | Path) -> None:
-        """Restart with a recording's seed and values, and its inputs ahead: `seek(end)` replays them.
+        """Restart the scene with a recording's seed, values and input. Call `seek(runner.end)` to replay it.
 
-        `parted` tells where that goes another way. If another version made the recording, a hint then names both.
-        A file that is not a recording raises `ValueError`.
+        `parted` then gives the first step that differs from the recording. If a step differs and another version of the
+        sandbox made the recording, a hint names both versions. Raise ValueError if the file is not a recording.
         """
         self._play_back(read_recording(Path(file)))
 
@@ -191,7 +207,7 @@ class Runner:
         return self._file.stem if self._watch and self._file else type(self.scene).__name__
 
     def _play_back(self, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
-        """Recorded values that the scene no longer takes are left out, and `overrides` win over the rest."""
+        """Restart with a recording's log. `overrides` replace recorded values, and invalid ones are left out."""
         if self._kind is None:
             return
         recorded, tuning = recording.log, Tuning().for_scene(self._kind)
@@ -204,19 +220,20 @@ class Runner:
         self._time.what_if, self._seed = None, recorded.seed
         if self._time.start(self._kind, replayed):
             self._time.playback = Playback(recording.engine, recording.source != self._source_hash())
-            self._tuning = replace(self._tuning, error=None)  # The tuning file has no part in it.
+            self._tuning = replace(self._tuning, error=None)  # A recording does not use the tuning file.
             self._show_values()
 
     def _source_hash(self) -> str:
-        """The same whatever the line endings."""
+        """Return a hash of the scene's source that does not depend on its line endings."""
         source = (self._watch.accepted if self._watch else None) or b""
         return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
 
     def _show_values(self) -> None:
+        """Make the tuning match the values that the run has at its present step."""
         self._tuning = self._tuning.showing(self._time.run.values)
 
     def _load(self, strict: bool = False) -> None:
-        """Run the scene's file again, and start what it defines."""
+        """Run the scene's file again and start its scene. An invalid pending value raises only if `strict` is set."""
         kind = self._kind
         if self._watch and self._file:
             try:
@@ -239,11 +256,15 @@ class Runner:
     def _apply(
         self, tuning: Tuning, restart: bool = False, forced: bool = False, fallback: Timeline | None = None
     ) -> None:
-        """Bring the scene to these values: by a restart if one that changed needs it, and otherwise live."""
+        """Give the scene new values: by a restart if a changed value needs one, and otherwise while it runs.
+
+        With What if on, the log is replayed with the new values. `restart` always restarts the scene, and `forced`
+        retunes it even if no value has changed. `fallback` is the run to return to if the restarted scene soon fails.
+        """
         assert self._kind is not None
         if tuning.error and str(tuning.error) != str(self._tuning.error):
             log.error("%s", tuning.error)
-        # In the middle of a replay the run has the values of its own step, which the user has not asked to change.
+        # During a replay the run has the values of a past step, so compare with the user's last values instead.
         old, new = self._time.run.values if self._time.goal is None else self._tuning.values, tuning.values
         self._tuning, timeline = tuning, self._time.timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
@@ -261,6 +282,6 @@ class Runner:
             self._time.seek(timeline.log.end)
         elif changes or forced:
             self._time.retune(changes)
-            self._tuning = tuning  # Stopping a replay has shown the values of the step at which it stopped.
+            self._tuning = tuning  # Stopping a replay has overwritten the tuning with that step's values.
         elif not self._time.is_halted:
             self._time.error = self._time.load_error

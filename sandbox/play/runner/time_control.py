@@ -1,4 +1,4 @@
-"""Moving a run through time: stepping it, winding it back and replaying it, whatever its scene may raise."""
+"""Stepping, rewinding and replaying a run, and recovering from the errors that its scene raises."""
 
 import contextlib
 import logging
@@ -24,7 +24,7 @@ from sandbox.play.scene.input import Input
 from sandbox.play.scene.scene import Scene
 
 PROBATION_STEPS = 60
-"""If an edited scene fails within this many steps, the version before it comes back."""
+"""The number of steps for which an edited scene is on trial. If it fails within them, the previous version returns."""
 UNREPEATABLE = (
     "the replay has gone another way than the run did. A scene can be rewound exactly if it keeps its state on self, "
     "takes its random numbers from self.rng, and its time from self.time"
@@ -34,15 +34,17 @@ log = logging.getLogger("sandbox")
 
 
 class _Blank(Scene):
+    """An empty scene, which stands in until the user's scene has been built without an error."""
+
     def build(self) -> None:
-        """Nothing: it stands in for a scene that has not yet been built without an error."""
+        """Leave the world empty."""
 
 
 class Playback(NamedTuple):
-    """The origin of the recording that a run plays."""
+    """The origin of the recording that a run is playing."""
 
     engine: str  # The version of the sandbox that made the recording.
-    is_edited: bool  # The scene's file has changed since the recording was made.
+    is_edited: bool  # Whether the scene's file has changed since the recording was made.
 
 
 class TimeControl:
@@ -54,10 +56,10 @@ class TimeControl:
     def __init__(self, budget: int, file: Path | None, on_goal_reached: Callable[[], object]) -> None:
         self._budget, self._file, self._on_goal_reached = budget, file, on_goal_reached
         self.hints: dict[str, str] = {}
-        """Each hint, under its text without numbers and names of bodies."""
+        """The hints so far. Each key is the hint's text without its numbers and its names of bodies."""
         self.error: SceneError | None = None
         self.load_error: SceneError | None = None
-        """The reason why the scene's file does not load, if it does not."""
+        """The error from loading the scene's file, or None if the file loaded."""
         self.timeline = self._build(_Blank, Log({}, 0, Input()))
         self.fallback: Timeline | None = None
         """The run from before the last edit of the scene, which comes back if the edited scene soon fails."""
@@ -122,7 +124,7 @@ class TimeControl:
             self._step_reached(is_new=self.run.steps == self.timeline.log.end)
 
     def retune(self, changes: dict[str, Any]) -> None:
-        """Change values in the running scene. If its `tune` fails on them, the scene goes on as it was."""
+        """Change values in the running scene. If its `tune` raises, report the error and undo the change."""
         if self._stop_replay():
             with self._collecting_hints():
                 try:
@@ -146,7 +148,7 @@ class TimeControl:
             self.catch_up()
 
     def catch_up(self, seconds: float = math.inf) -> None:
-        """Replay towards the goal, but begin no further step after `seconds`."""
+        """Replay towards the goal. Stop early, between two steps, once `seconds` of real time have passed."""
         deadline = time.perf_counter() + seconds
         while self.goal is not None:
             timeline, goal, what_if = self.timeline, self.goal, self.what_if
@@ -165,7 +167,7 @@ class TimeControl:
     def start(self, kind: type[Scene], log: Log, fallback: Timeline | None = None, compared: bool = False) -> bool:
         """Build a scene, and return True if that worked. A failure is reported, and leaves the old run in place.
 
-        If the new run is to be `compared` with the old run for What if, the log is replayed.
+        If `compared` is set and What if is on, the old run becomes the ghost and the log is replayed.
         """
         try:
             timeline = self._build(kind, log)
@@ -183,13 +185,13 @@ class TimeControl:
         return True
 
     def hint(self, text: str) -> None:
-        """Keep and log a hint, unless it differs from an earlier hint only in its numbers or the bodies it names."""
+        """Store and log a hint, unless it differs from an earlier hint only in its numbers or the bodies it names."""
         if (key := re.sub(r"<[^>]*>|[\d.e+-]*\d", "", text)) not in self.hints:
             self.hints[key] = text
             log.warning("hint: %s", text)
 
     def report(self, error: BaseException) -> None:
-        """Keep an error of the scene in `error`, and log it unless it repeats the last error."""
+        """Store an exception from the scene in `error`, and log it unless it repeats the last error."""
         located = locate_error(error, self._file)
         if str(located) != str(self.error):
             log.error("%s", located)
@@ -202,6 +204,7 @@ class TimeControl:
         return not self.is_halted
 
     def _step_reached(self, is_new: bool) -> None:
+        """Update the hints, What if and the listener after a step. `is_new` is False for a replayed step."""
         if self.is_from_other_version and self.divergence:
             self.hint(self.divergence)
         if self.what_if:
@@ -215,13 +218,17 @@ class TimeControl:
             return Timeline(Run(kind, log.values, log.seed, log.held), log, self._budget, self.hint)
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:
-        """Call something that runs the scene's code. If that fails, undo what may have caused it, or else stop."""
+        """Call a function that runs the scene's code, and return False if it raises.
+
+        If a recent deletion may have caused the error, the deletion is undone. Otherwise the error is reported, and a
+        scene that has just been edited is replaced by its previous version.
+        """
         try:
             with self._collecting_hints():
                 action(*arguments)
         except SCENE_ERRORS as error:
             goal, self.goal, run = self.goal, None, self.run
-            # In a recording that has diverged, a deletion may have hit something else. The later input still plays.
+            # Once a recording has diverged, a deletion may hit the wrong thing. Skip it, and keep the later input.
             goes_on = self.divergence is not None and goal is not None
             if (step := self.timeline.drop_deletion(error, keeps_input=goes_on)) is not None:
                 self.notify(f"{UNDONE}, {(run.steps - step) * run.world.dt:.1f} s ago")
@@ -235,6 +242,7 @@ class TimeControl:
 
     @contextlib.contextmanager
     def _collecting_hints(self) -> Iterator[None]:
+        """Turn the engine's warnings into hints for the length of a `with` block."""
         token = errors.listener.set(self.hint)
         try:
             yield

@@ -1,1 +1,1 @@
-"""Defining a scene, and finding and loading its file."""
+"""The classes from which a scene is written, and the code that finds and loads scene files."""

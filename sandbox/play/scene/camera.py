@@ -1,4 +1,4 @@
-"""What a scene wants to be looked at."""
+"""The camera, through which a scene chooses what the view shows."""
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Point, Vec2
@@ -7,7 +7,11 @@ from sandbox.physics.bodies.body import Body
 
 
 class Camera:
-    """A request to the view, as `Scene.camera`. The user can still pan and zoom, and F comes back to it."""
+    """A scene's choice of what the view shows, available as `Scene.camera`.
+
+    By default, the view is fitted to the bodies that can move. The user can still pan and zoom, and the F key returns
+    to the scene's view.
+    """
 
     __slots__ = ("_bounds", "_dimensions", "_offset", "_region", "_side", "_target")
 
@@ -19,19 +23,23 @@ class Camera:
         self._bounds: tuple[Vec2, Vec2] | None = None
 
     def frame(self, low: Point, high: Point) -> None:
-        """Show the rectangle, or in 3D the box, between two corners, in metres."""
+        """Show the rectangle from the lower left corner `low` to the upper right corner `high`, in metres.
+
+        In 3D, the two corners are those of a box.
+        """
         self._region = _corners(low, high, self._dimensions)
 
     def look_from(self, direction: Point) -> None:
-        """In 3D: put the eye in this direction from what is shown."""
+        """Set the direction from the centre of a 3D view to the eye. This has no effect in 2D."""
         self._side = checks.direction("direction", direction)
 
     def follow(
         self, body: Body | None, *, offset: Point | None = None, within: tuple[Point, Point] | None = None
     ) -> None:
-        """Keep a point `offset` metres from a body in the middle, showing nothing beyond the corners `within`.
+        """Keep the view centred on a body, or on a point `offset` metres from the body.
 
-        `frame` still says how much is shown. None stops following.
+        `within` is a pair of corners, and the view stays inside them. The size of the view still comes from `frame`.
+        Pass None as the body to stop following.
         """
         if body is not None and not isinstance(body, Body):
             raise TypeError(f"the camera follows a Body, got {checks.shown(body)}")
@@ -44,12 +52,12 @@ class Camera:
 
 
 def framed_region(camera: Camera) -> tuple[Vec2, Vec2] | None:
-    """Return the corners that the scene gave to `Camera.frame`, if it called that."""
+    """Return the corners that the scene gave to `Camera.frame`, or None if it never called that method."""
     return camera._region
 
 
 def eye_direction(camera: Camera) -> Vec3:
-    """Return the unit vector from what a 3D camera shows to its eye."""
+    """Return the unit vector from the centre of a 3D view to the eye."""
     return camera._side
 
 
@@ -59,6 +67,7 @@ def follow_settings(camera: Camera) -> tuple[Body | None, Vec2 | None, tuple[Vec
 
 
 def _corners(low: Point, high: Point, dimensions: int) -> tuple[Vec2, Vec2]:
+    """Return two corners as vectors. Raise ValueError unless `high` exceeds `low` on every axis."""
     start, end = checks.vector_in(dimensions, "low", low), checks.vector_in(dimensions, "high", high)
     if min(end - start) <= 0:
         raise ValueError(f"high must be above and to the right of low, got {tuple(start)} and {tuple(end)}")

@@ -1,4 +1,4 @@
-"""A scene's own drawing, as a list of plain commands."""
+"""The canvas on which a scene draws. It only collects commands, which `sandbox.render` turns into pixels."""
 
 from typing import NamedTuple
 
@@ -9,25 +9,28 @@ from sandbox.physics.base.checks import Color, Floats
 from sandbox.physics.base.vec2 import Point
 
 LONGEST_TEXT = 2000
+"""The number of characters after which a text is cut off."""
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 TEXT_SIZE = checks.Range(4, 200)
 
 
 class DrawCommand(NamedTuple):
-    kind: str  # "line", "circle", "polygon" or "text"
+    """One call that a scene made on its canvas, with the arguments already checked."""
+
+    kind: str  # One of "line", "circle", "polygon" and "text".
     points: Floats
-    size: float  # a width, a radius or a text height
+    size: float  # The line's width, the circle's radius or the text's height.
     color: int | None
-    screen: bool
+    screen: bool  # Whether the points are in pixels instead of metres.
     text: str = ""
-    align: float = 0.0  # the share of a line of text that lies left of its point
+    align: float = 0.0  # The fraction of the text's width that lies to the left of its position.
 
 
 class Canvas:
-    """What `Scene.draw` draws on, over the world.
+    """The surface on which `Scene.draw` draws text and shapes, on top of the world.
 
-    Points are in metres, or with `screen=True` in pixels from the top left. Whatever lies out of
-    view, even at infinity, is clipped.
+    Positions are world coordinates, in metres. With `screen=True`, they are pixels from the top left corner of the
+    view. Anything outside the view is clipped, even at infinity.
     """
 
     __slots__ = ("_commands", "_dimensions", "size")
@@ -35,22 +38,22 @@ class Canvas:
     def __init__(self, size: Point = (1280, 720), dimensions: int = 2) -> None:
         self._dimensions = dimensions
         self.size = checks.vector("size", size)
-        """Of the picture, in the pixels that `screen=True` uses."""
+        """The width and height of the view, in the pixels that `screen=True` uses."""
         self._commands: list[DrawCommand] = []
 
     def line(self, points: ArrayLike, *, color: Color | None = None, width: float = 2, screen: bool = False) -> None:
-        """A line through any number of points, `width` pixels wide."""
+        """Draw a line through any number of points. `width` is in pixels."""
         self._add("line", points, checks.number("width", width, checks.Range(0, 200)), color, screen)
 
     def circle(self, center: Point, radius: float, *, color: Color | None = None, screen: bool = False) -> None:
-        """A filled disc. `radius` is in metres, or with `screen` in pixels."""
+        """Draw a filled circle. `radius` is in metres, or in pixels with `screen=True`."""
         size = checks.array("radius", radius, None)
         if size.ndim or size < 0:
             raise ValueError(f"radius must be one number, not negative; got {checks.shown(radius)}")
         self._add("circle", self._point("center", center, screen), float(size), color, screen)
 
     def polygon(self, points: ArrayLike, *, color: Color | None = None, screen: bool = False) -> None:
-        """A filled outline, which may be concave, through points in metres, or with `screen` in pixels."""
+        """Draw a filled polygon, which may be concave. `points` are in metres, or in pixels with `screen=True`."""
         self._add("polygon", points, 0.0, color, screen)
 
     def text(
@@ -63,9 +66,10 @@ class Canvas:
         align: str | None = None,
         screen: bool = False,
     ) -> None:
-        """Text `size` pixels high: centred on a world point, or with its top left at a screen point.
+        """Draw text that is `size` pixels high.
 
-        `align` puts the point at its "left", "center" or "right" instead.
+        The text is centred on `position`. With `screen=True`, `position` is the text's top left corner instead. To
+        choose the horizontal alignment yourself, set `align` to "left", "center" or "right".
         """
         size = checks.number("size", size, TEXT_SIZE)
         fraction = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
@@ -73,6 +77,7 @@ class Canvas:
         self._commands[-1] = self._commands[-1]._replace(text=str(text)[:LONGEST_TEXT], align=fraction)
 
     def _point(self, name: str, point: Point, screen: bool) -> Floats:
+        """Check one point, and return it as an array with one row."""
         given = checks.array(name, point, None)
         if given.shape != (size := 2 if screen else self._dimensions,):
             raise ValueError(f"{name} must be {'two' if size == 2 else 'three'} numbers, got {checks.shown(point)}")

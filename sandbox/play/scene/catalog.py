@@ -1,4 +1,4 @@
-"""Finding scenes. A scene is a file in a folder; nothing registers it."""
+"""Finding and listing scenes. Any Python file in a scene folder is a scene, so there is no registry."""
 
 import contextlib
 import keyword
@@ -14,6 +14,7 @@ from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.scene import describe, scene_dimensions
 
 OWN = "Your scenes"
+"""The title of the menu's group for the scenes that are not bundled."""
 GROUPS = {
     "Start here": ("rope_bridge", "ball_pit", "cloth"),
     OWN: (),
@@ -25,27 +26,31 @@ GROUPS = {
     "Swarms": ("galaxy", "fountain"),
     "How it works": ("integrators", "cloth_methods"),
 }
-"""The bundled scenes, in the menu's order. Any other scene is the user's own."""
+"""The names of the bundled scenes in each group of the menu, in the menu's order."""
 BUNDLED = [name for names in GROUPS.values() for name in names]
 
 
 class Listing(NamedTuple):
+    """A scene's entry in a list: its file, and either its one-line description or the error from loading it."""
+
     file: Path
     summary: str
     error: SceneError | None = None
 
 
 def title_of(name: str) -> str:
+    """Return the title that is shown for a scene's name, such as "Ball Pit" for "ball_pit"."""
     return " ".join(word[:1].upper() + word[1:] for word in name.replace("-", "_").split("_"))
 
 
 def class_name_of(name: str, taken: Collection[str]) -> str:
+    """Return a class name for a scene. It starts with "My" if it would otherwise be invalid or in `taken`."""
     word = re.sub(r"\W", "", title_of(name), flags=re.ASCII)
     return word if word.isidentifier() and not keyword.iskeyword(word) and word not in taken else f"My{word}"
 
 
 def match_case(written: str, known: Collection[str]) -> str:
-    """The known name that differs only in the case of its letters, if just one does; or else what was written."""
+    """Return the known name that equals `written` apart from case. Return `written` unless exactly one does."""
     alike = [name for name in known if name.casefold() == str(written).casefold()]
     return alike[0] if len(alike) == 1 else written
 
@@ -55,11 +60,16 @@ def is_bundled(file: Path) -> bool:
 
 
 def group_of(file: Path) -> str:
+    """Return the title of the menu's group in which a scene file is listed."""
     return next(title for title, names in GROUPS.items() if file.stem in names) if is_bundled(file) else OWN
 
 
 def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
-    """The bundled scenes, and those of `./scenes` and of `folders`. A later one hides an earlier of its name."""
+    """Return the file of each scene by name, in the menu's order.
+
+    The bundled scenes are searched first, then `./scenes`, and then `folders`. If two scenes have the same name, the
+    later one is used.
+    """
     found: dict[str, Path] = {}
     for folder in (resources.SCENES, Path("scenes"), *folders):
         found |= {file.stem: file for file in folder.resolve().glob("*.py") if file.name[0] not in "_.#"}
@@ -72,7 +82,7 @@ def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
 
 
 def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
-    """The file of a scene given by name or by path."""
+    """Return the file of a scene that is given by name or by path. Raise ValueError if there is no such scene."""
     path = Path(scene).expanduser()
     if isinstance(scene, Path) or path.suffix == ".py" or len(path.parts) > 1:
         if not path.is_file():
@@ -85,7 +95,7 @@ def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
 
 
 def list_scene(file: Path) -> Listing:
-    """Run a scene's file, without building the scene, to learn what it says of itself."""
+    """Run a scene's file to read its description, without building the scene."""
     try:
         return Listing(file, describe(load_scene(file))[0])
     except SceneError as error:
@@ -93,7 +103,7 @@ def list_scene(file: Path) -> Listing:
 
 
 def dimensions_in(file: Path) -> int:
-    """Those of the scene in a file; 2 if it does not load."""
+    """Return whether the scene in a file has 2 or 3 dimensions. Return 2 if the file does not load."""
     try:
         with contextlib.redirect_stdout(None):
             return scene_dimensions(load_scene(file))

@@ -1,14 +1,17 @@
-"""Mistakes in a user's files, told by file, line and cause."""
+"""Errors in a user's files, reported with the file, the line and the cause."""
 
 import traceback
 from pathlib import Path
 
 SCENE_ERRORS = (Exception, SystemExit)
-"""What a scene's code may raise without taking the program down."""
+"""The exceptions that are caught when a scene's code raises them, so that the program keeps running."""
 
 
 class SceneError(Exception):
-    """What is wrong with a scene or its tuning file: its `cause` in words, and a `file` and `line`, or None."""
+    """A mistake in a scene's code or in its tuning file.
+
+    `cause` describes the mistake. `file` and `line` say where it is, and each is None if it is not known.
+    """
 
     def __init__(self, cause: str, file: Path | None = None, line: int | None = None) -> None:
         super().__init__(cause, file, line)
@@ -19,12 +22,12 @@ class SceneError(Exception):
 
     @property
     def place(self) -> str:
-        """Such as "cloth.toml line 4"."""
+        """The file and line as text, such as "cloth.toml line 4". It is empty if the file is not known."""
         return f"{self.file.name}{f' line {self.line}' if self.line else ''}" if self.file else ""
 
 
 def locate_error(error: BaseException, file: Path | None) -> SceneError:
-    """Place an exception at the last line of the scene's own file that it passed through."""
+    """Convert an exception to a `SceneError` at the innermost line of its traceback that is in `file`."""
     if isinstance(error, SceneError):
         return error
     lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == str(file)]

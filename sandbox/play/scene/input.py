@@ -1,4 +1,4 @@
-"""What the player is doing during one step."""
+"""The player's input during one step: the keys, the mouse and the gamepad."""
 
 import copy
 from collections.abc import Iterable
@@ -11,36 +11,42 @@ from sandbox.physics.base.vec3 import Vec3
 
 MOUSE = "mouse"
 KEYS = ("left", "right", "up", "down", "w", "a", "s", "d", "space", "shift", "z", "x", "c", MOUSE)
-"""All other keys are the app's, now or later."""
+"""The keys that a scene can read. All other keys are reserved for the app."""
 
 
 class Ray(NamedTuple):
-    """A half line from `origin`, in metres, along the unit vector `direction`."""
+    """A half-line that starts at `origin`, in metres, and runs along the unit vector `direction`."""
 
     origin: Vec3
     direction: Vec3
 
     def at_height(self, y: float) -> Vec3 | None:
-        """Where it crosses the level plane that is `y` metres up, if it does."""
+        """Return the point where the ray crosses the horizontal plane at height `y`, or None if it never does."""
         distance = (y - self.origin.y) / self.direction.y if self.direction.y else -1.0
         return self.origin + self.direction * distance if distance >= 0 else None
 
 
 def _checked(ray: Any) -> Ray:
+    """Check an origin and a direction, and return them as a `Ray` with a unit direction."""
     if not isinstance(ray, tuple | list) or len(ray) != 2:
         raise TypeError(f"ray must be an origin and a direction, got {checks.shown(ray)}")
     direction = checks.vector3("the ray's direction", ray[1])
-    is_unit = abs(direction.length - 1) < 1e-12  # Then it is kept to the bit, as a replay needs.
+    is_unit = abs(direction.length - 1) < 1e-12  # Normalising again could change bits, and break a replay.
     return Ray(checks.vector3("the ray's origin", ray[0]), direction if is_unit else checks.direction("ray", direction))
 
 
 class Input:
-    """The keys that are down, and the cursor in metres. The `Runner` works out presses and releases.
+    """The state of the keys and the mouse during one step. A scene reads it as `self.input`.
 
-    `"mouse"` is the left button. Unless the scene sets `uses_mouse`, it grabs whatever is within
-    `reach` metres of the cursor, and `turn` turns what it holds by so many radians. A `cursor` of None
-    stays where it was. `stick` is a gamepad's. In 3D the mouse is a `ray`, an origin and a direction, and
-    `turn` takes what it holds further away.
+    To drive a scene from Python, pass an `Input` to `Runner.step`. `keys` are the keys that are down, and the runner
+    works out the presses and releases. `cursor` is the mouse's position in metres, or None to leave the mouse where it
+    was. `stick` is the position of a gamepad's stick.
+
+    The key `"mouse"` is the left button. Unless the scene sets `uses_mouse`, the button grabs a body within `reach`
+    metres of the cursor (the pick radius), and `turn` rotates the held body by that many radians.
+
+    In 3D, give the mouse as `ray`, which is an origin and a direction. There, a positive `turn` moves the held body
+    away from the eye.
     """
 
     __slots__ = ("_before", "_cursor", "_keys", "_ray", "_reach", "_stick", "_turn", "_uses_mouse")
@@ -69,42 +75,43 @@ class Input:
 
     @property
     def cursor(self) -> Vec2:
-        """Where the mouse points, in metres."""
+        """The mouse's position in the world, in metres."""
         return self._cursor or Vec2(0.0, 0.0)
 
     @property
     def ray(self) -> Ray | None:
-        """In 3D, the line from the eye through the mouse; None until there is one."""
+        """The ray from the eye through the mouse in a 3D scene, or None if no ray has been given yet."""
         return self._ray
 
     @property
     def stick(self) -> Vec2:
-        """From -1 to 1 each way, with y up: a gamepad's stick, or else the arrows or WASD."""
+        """A vector whose x and y run from -1 to 1, with y up. It follows a gamepad, or else the arrow keys or WASD."""
         if self._stick != (0, 0):
             return self._stick
         left, right, up, down = (float(bool(self._keys & {*pair})) for pair in zip(KEYS, "adws", strict=False))
         return Vec2(right - left, up - down)
 
     def held(self, key: str) -> bool:
-        """Whether a key is down."""
+        """Return True while a key is down."""
         return self._check(key) in self._keys
 
     def pressed(self, key: str) -> bool:
-        """Whether a key went down just now. Each press is seen by exactly one step."""
+        """Return True if a key has just gone down. Exactly one step sees each press."""
         return self.held(key) and key not in self._before
 
     def released(self, key: str) -> bool:
-        """Whether a key came up just now."""
+        """Return True if a key has just come up. Exactly one step sees each release."""
         return not self.held(key) and key in self._before
 
     def _after(self, previous: "Input", uses_mouse: bool) -> "Input":
-        """This input as a scene sees it, one step after another."""
+        """Return a copy that knows the previous step's keys, and inherits any cursor or ray that this input lacks."""
         seen = copy.copy(self)
         seen._before, seen._cursor, seen._uses_mouse = previous._keys, self._cursor or previous._cursor, uses_mouse
         seen._ray = self._ray or previous._ray
         return seen
 
     def _check(self, key: str) -> str:
+        """Return a key's name, or raise ValueError if the scene cannot read that key."""
         if key not in KEYS:
             close = suggestion(key, KEYS) if len(str(key)) > 1 else ""
             raise ValueError(f"{key!r} is not a key that scenes can use{close or '; choose from ' + ', '.join(KEYS)}")

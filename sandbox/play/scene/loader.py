@@ -1,4 +1,4 @@
-"""Running a scene's file to get its class."""
+"""Loading a scene's class by running its file."""
 
 import sys
 import types
@@ -12,19 +12,21 @@ MODULE_PREFIX = "_scene_"
 
 
 def is_scene_code(frame: types.FrameType) -> bool:
+    """Return True if a stack frame is running code from a scene's file."""
     return str(frame.f_globals.get("__name__")).startswith(MODULE_PREFIX)
 
 
 def load_scene(file: Path, source: bytes | None = None) -> type[Scene]:
-    """The scene that a file defines, or a `SceneError`.
+    """Run a scene's file, or `source` in its place, and return the scene's class. Raise `SceneError` on a mistake.
 
-    The source is compiled afresh: `importlib` runs stale bytecode after a quick edit of the same size.
+    The source is compiled every time, because `importlib` would run stale bytecode after a quick edit that leaves the
+    file's size unchanged.
     """
     module = types.ModuleType(f"{MODULE_PREFIX}{zlib.crc32(bytes(file)):x}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))  # Last, so that a scene called `random` hides nothing.
+        sys.path.append(str(file.parent))  # It goes last, so that a scene called `random` hides no module.
     try:
         code = compile(file.read_bytes() if source is None else source, str(file), "exec", dont_inherit=True)
         exec(code, vars(module))

@@ -1,4 +1,4 @@
-"""Named numbers, one of each for every step."""
+"""Storing plotted values by step, and writing tables as CSV."""
 
 import array
 import copy
@@ -18,10 +18,11 @@ _GAP = array.array("d", [math.nan])
 
 
 class Plots:
-    """A step at which a name was not plotted holds NaN."""
+    """Named curves with one value for each step. A step at which nothing was plotted holds NaN."""
 
     def __init__(self) -> None:
         self.first = 0
+        """The oldest step that is still stored."""
         self._series: dict[str, array.array[float]] = {}
 
     @property
@@ -30,9 +31,11 @@ class Plots:
 
     @property
     def size(self) -> int:
+        """The memory that the values use, in bytes."""
         return sum(8 * len(series) for series in self._series.values())
 
     def put(self, step: int, values: Mapping[str, float | None]) -> None:
+        """Store a value in each named curve at one step. None is stored as NaN."""
         for name, value in values.items():
             if name not in self._series and len(self._series) == MAX_CURVES:
                 raise ValueError(
@@ -43,7 +46,7 @@ class Plots:
             series[step - self.first] = math.nan if value is None else value
 
     def between(self, name: str, first: int, last: int) -> Floats:
-        """The values of those steps, both included."""
+        """Return a curve's values from step `first` to step `last`, both included."""
         values, start = np.full(last + 1 - first, math.nan), max(first, self.first)
         known = self._series.get(name, _GAP[:0])[start - self.first : max(last + 1 - self.first, 0)]
         values[start - first : start - first + len(known)] = known
@@ -54,10 +57,12 @@ class Plots:
             self._series.pop(name, None)
 
     def cut_after(self, step: int) -> None:
+        """Discard the values of all steps after `step`."""
         for series in self._series.values():
             del series[step + 1 - self.first :]
 
     def drop_before(self, step: int) -> None:
+        """Discard the values of all steps before `step`."""
         for series in self._series.values():
             del series[: step - self.first]
         self.first = step
@@ -67,7 +72,7 @@ class Plots:
 
 
 def cell(value: Any) -> Any:
-    """A value as a spreadsheet should take it: text that looks like a formula stays text, and NaN is empty."""
+    """Return a value for a spreadsheet's cell. Text that looks like a formula is escaped, and NaN becomes empty."""
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return "" if value is None or value != value else value

@@ -1,4 +1,4 @@
-"""Where the bundled scenes and assets are, in a checkout or in an installed package."""
+"""The folders of the bundled scenes and assets, in either a checkout or an installed package."""
 
 from pathlib import Path
 

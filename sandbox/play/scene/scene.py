@@ -1,4 +1,4 @@
-"""The class that every scene extends."""
+"""The base classes of all scenes, and functions that inspect a scene's class."""
 
 import inspect
 import math
@@ -21,25 +21,29 @@ from sandbox.play.scene.tunables import Tunable
 
 
 class Scene:
-    """Extend this in a file of its own, and write `build`. Keep game state in plain attributes.
+    """The base class of a simulation or a small game that the sandbox can play.
 
-    The first line of the docstring is the scene's text in the menu, and the rest says what to try.
+    Write one subclass in a file of its own. Override `build`, and any of `tune`, `update` and `draw`. Keep the game's
+    state in ordinary attributes of `self`, so that the sandbox can rewind it.
+
+    The first line of the subclass's docstring describes the scene in the menu. The rest is shown under the scene while
+    it plays.
     """
 
     uses_mouse: ClassVar[bool] = False
-    """Set it to read the left button as the key `"mouse"`, instead of grabbing with it."""
+    """Whether the scene reads the left mouse button as the key `"mouse"`. If True, the button does not grab bodies."""
 
     has_agent: bool = False
-    """True while a Gymnasium environment calls `act`, so that the scene's own controller should keep still."""
+    """Whether a Gymnasium environment drives the scene. Check it to switch off the scene's own controller."""
 
     world: World
-    """Empty when `build` is called."""
+    """The scene's world, which is empty when `build` is called."""
     input: Input
-    """What the player is doing during this step."""
+    """The player's input during this step."""
     camera: Camera
-    """What the window shows, until the user pans or zooms."""
+    """The camera, which chooses what the view shows until the user pans or zooms."""
     rng: np.random.Generator
-    """Seeded, so that a run can be repeated."""
+    """A seeded NumPy random generator. Take all random numbers from it, so that a run can be replayed exactly."""
 
     _world_type: ClassVar[type[World]] = World
     _values: Mapping[str, Any] = MappingProxyType({})
@@ -54,39 +58,52 @@ class Scene:
                 raise TypeError(f'a tunable cannot be called "{name}", which every scene already has')
 
     def build(self) -> None:
-        """Fill `self.world`. Called on a new scene with an empty world, at each start and restart."""
+        """Add bodies and joints to `self.world`. Every scene must override this method.
+
+        It is called at each start or restart, on a new scene object with an empty world.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs a build(self) method that fills self.world")
 
     def tune(self) -> None:
-        """Pass tunables on to the world. Called after `build`, and whenever one changes."""
+        """Copy the tunables to the bodies and joints. This is called after `build`, and whenever a tunable changes."""
 
     def update(self) -> None:
-        """Read `self.input` and act. Called before every step."""
+        """Read `self.input`, and apply the game's rules. This is called before every physics step."""
 
     def draw(self, canvas: Canvas) -> None:
-        """Draw over the world. Called for every frame, and must change nothing."""
+        """Draw text and shapes on top of the world. This is called for every frame, and must not change any state."""
 
     @property
     def time(self) -> float:
-        """Simulated seconds since the start."""
+        """The simulated time since the start, in seconds."""
         return self.world.time
 
     def every(self, seconds: float) -> bool:
-        """True in `update` once every so many simulated seconds."""
+        """Return True in one `update` of each period of `seconds` simulated seconds, and False in the others."""
         period = checks.number("seconds", seconds, checks.POSITIVE)
-        now = self.time + self.world.dt * 1e-3  # The sum of many steps may fall just short of a round figure.
+        now = self.time + self.world.dt * 1e-3  # Round-off can leave the time just short of a whole period.
         return math.floor(now / period) > max(math.floor((now - self.world.dt) / period), 0)
 
     def after(self, seconds: float) -> Timer:
-        """Start a timer. Keep it in an attribute, and ask it in `update`."""
+        """Return a `Timer` that runs out after `seconds` of simulated time.
+
+        Keep the timer in an attribute, and check its `done` or `rings` in `update`.
+        """
         return Timer(self.world, checks.number("seconds", seconds, checks.NOT_NEGATIVE))
 
     def sound(self, name: str | Path, *, volume: float = 1.0, pitch: float = 1.0) -> None:
-        """Play a file, or "jump", "hit", "break", "shoot", "coin", "win" or "lose". The volume is kept in 0 to 1."""
+        """Play a WAV or Ogg file from the scene's folder, or a built-in sound.
+
+        The built-in sounds are "jump", "hit", "break", "shoot", "coin", "win" and "lose". `volume` is clamped to the
+        range from 0 to 1. `pitch` multiplies the frequency. Without an audio device, nothing plays.
+        """
         self._sounds.append(sound_of(name, volume, pitch))
 
     def plot(self, name: str, value: float) -> None:
-        """Add this step's value to a curve, which the app draws, and `run --csv` and `sweep` write out."""
+        """Add this step's value to a named curve.
+
+        The app draws the curves, and `sandbox run --csv` and `sandbox sweep` write them to files.
+        """
         given = float(value) if isinstance(value, bool | np.bool_) else value
         number = checks.array(f"the value of {name!r}", given, None)
         if number.ndim:
@@ -94,7 +111,7 @@ class Scene:
         self._plotted[checks.text("name", name)] = float(number)
 
     def restart(self) -> None:
-        """Start again from `build`, once this `update` is over."""
+        """Restart the scene from `build`, once the present step is over."""
         self._wants_restart = True
 
 
@@ -103,19 +120,19 @@ def scene_dimensions(scene: type[Scene]) -> int:
 
 
 def tunables_of(scene: type[Scene]) -> dict[str, Tunable]:
-    """In the order of declaration, a base class's first."""
+    """Return a scene's tunables by name, in the order of declaration. Those of base classes come first."""
     members = {name: member for base in reversed(scene.__mro__) for name, member in vars(base).items()}
     return {name: member for name, member in members.items() if isinstance(member, Tunable)}
 
 
 def describe(scene: type[Scene]) -> tuple[str, str]:
-    """A scene's line in the menu, and its hint on what to try."""
+    """Return the two parts of a scene's docstring: its description for the menu, and its text on what to try."""
     summary, _, hint = inspect.cleandoc(scene.__doc__ or "").partition("\n")
     return summary, " ".join(hint.split())
 
 
 class Scene3D(Scene):
-    """A scene whose `world` is a `World3D`. The mouse is `input.ray`."""
+    """The base class of a 3D scene, whose `world` is a `World3D`. Read the mouse from `self.input.ray`."""
 
     world: World3D  # type: ignore[assignment]
     _world_type = World3D  # type: ignore[assignment]

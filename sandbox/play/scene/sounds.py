@@ -1,4 +1,4 @@
-"""A scene's requests for sound, as plain data. Only the app plays them."""
+"""The sounds that a scene asks for, as plain data. Only the app plays them."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +11,12 @@ PITCH = checks.Range(0.1, 10, positive=True)
 
 
 class Tone(NamedTuple):
-    """A sound made up on the spot: it glides through some pitches, and dies away."""
+    """A synthesised sound, which glides through a series of frequencies as it fades out."""
 
     hertz: tuple[float, ...]
     seconds: float
-    noise: float = 0.0  # its share
-    stepped: bool = False  # the pitches are notes, with no glide
+    noise: float = 0.0  # The fraction of the sound that is noise.
+    stepped: bool = False  # Whether the frequencies are played as separate notes, with no glide.
 
 
 TONES = {
@@ -31,12 +31,15 @@ TONES = {
 
 
 class Sound(NamedTuple):
+    """A request to play a built-in tone or a sound file."""
+
     source: Tone | Path
     volume: float
     pitch: float
 
 
 def sound_of(name: str | Path, volume: float, pitch: float) -> Sound:
+    """Check the arguments of `Scene.sound`, and return them as a `Sound`."""
     if isinstance(name, str) and not Path(name).suffix and name not in TONES:
         raise ValueError(f'there is no sound "{name}"{suggestion(name, TONES)}')
     source = TONES[name] if isinstance(name, str) and name in TONES else find_file("a sound's file", name)

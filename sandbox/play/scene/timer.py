@@ -1,10 +1,10 @@
-"""Waiting for a moment of simulated time. A timer is asked, and calls nothing back, so that it can be rewound."""
+"""A countdown in simulated time. A scene polls its timers, because callbacks could not be rewound."""
 
 from sandbox.physics.world import World
 
 
 class Timer:
-    """Counts down simulated seconds. Get one from `Scene.after`."""
+    """A countdown in simulated seconds. Create one with `Scene.after`."""
 
     __slots__ = ("_end", "_start", "_world")
 
@@ -16,20 +16,20 @@ class Timer:
 
     @property
     def left(self) -> float:
-        """Seconds to go; 0 once it is done."""
+        """The time that remains, in seconds. It is 0 once the timer is done."""
         return 0.0 if self.done else self._end - self._world.time
 
     @property
     def done(self) -> bool:
-        """Whether its time is up."""
+        """Whether the timer has run out."""
         return self._is_up(self._world.time)
 
     @property
     def rings(self) -> bool:
-        """True in just one `update`: the first in which it is done."""
+        """Whether the timer has just run out. This is True only in the first `update` in which `done` is True."""
         return self.done and not self._is_up(self._world.time - self._world.dt)
 
     def _is_up(self, time: float) -> bool:
-        """It lasts at least one step. The sum of many steps may fall just short of a round figure."""
-        slack = 1e-3 * self._world.dt
+        """Return True if the timer has run out at `time`. A timer lasts at least one step."""
+        slack = 1e-3 * self._world.dt  # Round-off can leave the world's time just short of the end.
         return time > self._start + slack and time + slack >= self._end

@@ -1,4 +1,4 @@
-"""Values that can be changed while a scene runs."""
+"""Tunables, which are values that the user can change while a scene runs."""
 
 import numbers
 import re
@@ -20,7 +20,10 @@ _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "
 
 @dataclass
 class Tunable:
-    """The descriptor behind `tunable`. It notes which hook reads it, and so whether a change must restart."""
+    """The descriptor that `tunable` creates.
+
+    It records each read on the scene. That shows which hooks use the value, and so whether a change needs a restart.
+    """
 
     default: Any
     low: float | None = None
@@ -42,7 +45,7 @@ class Tunable:
         raise AttributeError(f'"{self.name}" is a tunable, which a scene only reads; keep state under another name')
 
     def check(self, value: Any) -> Any:
-        """The value in this tunable's own type. Text, as typed or quoted in a file, is read too."""
+        """Return a value converted to this tunable's type, or raise if it is invalid. Text is parsed first."""
         if self.choices:
             return self._choice(value)
         if isinstance(self.default, bool):
@@ -58,6 +61,7 @@ class Tunable:
         return type(self.default)(number)
 
     def _parse(self, value: Any) -> Any:
+        """Convert text such as "0.3", "1/120" or "3 kg" to a float. Return any other type of value unchanged."""
         if not isinstance(value, str):
             return value
         try:
@@ -69,6 +73,7 @@ class Tunable:
             raise ValueError(f"{self.name} must be a number{unit}, got {value!r}{advice}") from None
 
     def _choice(self, value: Any) -> Any:
+        """Return the choice that matches a value, ignoring case. Raise ValueError if no choice matches."""
         words = [str(choice).lower() for choice in self.choices]
         if isinstance(value, str | numbers.Real) and value in self.choices:
             return self.choices[self.choices.index(value)]
@@ -80,10 +85,14 @@ class Tunable:
 def tunable(
     default: T, low: float | None = None, high: float | None = None, *, unit: str = "", choices: Sequence[T] = ()
 ) -> T:
-    """Declare, in a scene's class body, a value for the panel, the tuning file and `--set`.
+    """Declare a value that can be changed while a scene runs, from the side panel, the tuning file or `--set`.
 
-    The default's type decides: a float, a whole number, a switch, or one of some `choices`.
-    A value that `build` reads and `tune` does not restarts the scene when it changes. Any other is live.
+    Call this in the body of the scene's class, and read the value like any other attribute. The type of `default`
+    decides the control. A float or an int gets a slider, and a bool gets a switch. With `choices`, the user picks one
+    of the listed values. `low` and `high` limit a number, and `unit` is shown beside it.
+
+    If `build` reads the tunable and `tune` does not, a change restarts the scene. Any other change is live, which means
+    that it applies to the running scene.
     """
     plain: Any = default.item() if isinstance(default, np.generic) else default
     if not isinstance(plain, float | int | str) or (isinstance(plain, str) and not choices):
@@ -108,3 +117,4 @@ WORLD_SETTINGS = {
         Tunable(True, name="world.sleep"),
     )
 }
+"""The settings of a world that the user can change like tunables, by name."""

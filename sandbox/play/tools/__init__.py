@@ -1,1 +1,1 @@
-"""The mouse tools, and the names and readings of what they point at."""
+"""The mouse tools, and the code that picks, names and inspects the bodies and joints under the mouse."""

@@ -1,7 +1,8 @@
-"""Names for a scene's bodies and joints, which stay good when it is built again with other values.
+"""Names for a scene's bodies and joints, which stay valid when the scene is built again with other values.
 
-What the scene keeps in an attribute is called after that: `ball`, `blocks[3]`. Anything else goes by its
-row: `body 12`, `joint 4`. A member of a `Bodies` keeps the number that it had before any was removed.
+A body or joint that the scene keeps in an attribute is named after that attribute, as in `ball` or `blocks[3]`. Any
+other is named after its row, as in `body 12` or `joint 4`. A member of a `Bodies` keeps its index when other members
+are removed.
 """
 
 import re
@@ -24,7 +25,7 @@ Thing = Body | Joint
 
 
 def names_of(scene: Scene) -> dict[Thing, str]:
-    """For all that the scene's attributes hold."""
+    """Return the name of every body and joint that the scene's attributes hold."""
     members: dict[Thing, str] = {}
     for name, value in vars(scene).items():
         for place, item in _numbered(value):
@@ -34,7 +35,7 @@ def names_of(scene: Scene) -> dict[Thing, str]:
 
 
 def name_of(scene: Scene, thing: Thing) -> str:
-    """The same, for one; without making a handle for each body of a crowd."""
+    """Return the name of one body or joint. Unlike `names_of`, this creates no handle for each member of a `Bodies`."""
     found = []
     for name, value in vars(scene).items():
         if isinstance(value, Thing) and value == thing:
@@ -47,11 +48,12 @@ def name_of(scene: Scene, thing: Thing) -> str:
 
 
 def row_name(thing: Thing) -> str:
+    """Return the name for a body or joint that no attribute holds, such as `body 12`."""
     return f"{'body' if isinstance(thing, Body) else 'joint'} {row_of(thing)}"
 
 
 def find(scene: Scene, name: str) -> Thing | None:
-    """What goes by a name now, if it is in the scene's world."""
+    """Return the body or joint that has a name, or None if it is not in the scene's world."""
     world, found = scene.world, vars(scene).get(name)
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
         group, place = vars(scene).get(match[1]), int(match[2])

@@ -1,4 +1,4 @@
-"""What the mouse points at, and where it drags it: by its cursor in 2D, and by its ray in 3D."""
+"""Picking and dragging with the mouse, which is a cursor in 2D and a ray in 3D."""
 
 import math
 from typing import Any
@@ -16,13 +16,13 @@ from sandbox.play.tools.names import Thing
 from sandbox.play.tools.tools import thing_at
 
 RAY_LENGTH = 1e5
-"""m along a ray."""
+"""The maximum distance at which the mouse's ray picks a body, in metres."""
 PUSH_PER_RADIAN = 0.15
-"""The share of its distance by which the wheel takes a held body further away."""
+"""The fraction by which one radian of the mouse wheel increases a held body's distance from the eye, in 3D."""
 
 
 def grab_target(world: World, mouse: Input) -> tuple[Body, Any] | None:
-    """The dynamic body that a press would take, and the point."""
+    """Return the dynamic body that a press of the button would grab and the point to hold, or None."""
     if dimensions_of(world) == 2:
         body = dynamic_body_near(world, mouse.cursor, mouse._reach)
         return (body, mouse.cursor) if body else None
@@ -33,6 +33,7 @@ def grab_target(world: World, mouse: Input) -> tuple[Body, Any] | None:
 
 
 def clicked(world: World, mouse: Input) -> Thing | None:
+    """Return the body that a click would select, or in 2D the body or joint. Return None if there is nothing."""
     if dimensions_of(world) == 2:
         return thing_at(world, mouse.cursor, mouse._reach)
     hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
@@ -40,7 +41,7 @@ def clicked(world: World, mouse: Input) -> Thing | None:
 
 
 def drag(grab: Grab, mouse: Input) -> None:
-    """In 3D, what is held keeps its distance from the eye."""
+    """Move a grab's target to the mouse. In 3D, the target keeps its distance from the eye unless the wheel turns."""
     if dimensions_of(grab) == 2:
         grab.move_to(mouse.cursor)
         if mouse._turn:
@@ -51,7 +52,7 @@ def drag(grab: Grab, mouse: Input) -> None:
 
 
 def _seen(world: World, ray: Ray, reach: float) -> RayHit | None:
-    """What the ray meets first; or a dynamic body that it only just misses on its way to scenery."""
+    """Return the first hit of a ray, but prefer a dynamic body that the ray passes within `reach` before that hit."""
     exact = world.raycast(ray.origin, _along(ray, RAY_LENGTH))
     if exact and exact.body.kind == "dynamic":
         return exact
@@ -59,4 +60,5 @@ def _seen(world: World, ray: Ray, reach: float) -> RayHit | None:
 
 
 def _along(ray: Ray, distance: float) -> Any:
+    """Return the point at a distance along a ray, clamped to the range of valid coordinates."""
     return Vec3(*(min(max(part, COORDINATE.low), COORDINATE.high) for part in ray.origin + ray.direction * distance))

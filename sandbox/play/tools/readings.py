@@ -1,4 +1,4 @@
-"""The numbers of a body or joint that can be inspected, plotted and edited."""
+"""The numbers of a body or joint that the inspector can show, plot and edit."""
 
 import functools
 from collections.abc import Callable
@@ -18,14 +18,16 @@ from sandbox.play.tools.names import Thing
 
 
 class Reading(NamedTuple):
+    """One number of a body or joint: its unit, a function that reads it, and optionally a function to edit it."""
+
     unit: str
     read: Callable[[Any], float | None]
     edit: Callable[[Any, float | None], tuple[str, Any]] | None = None
-    """From a thing and a new number, to the option to assign and its value."""
+    """A function that takes the body or joint and a new number, and returns the option to assign and its value."""
 
 
 class Push(NamedTuple):
-    """What another body did to one during the last step, along the normal of their contact."""
+    """The normal force that another body exerted at one contact during the last step."""
 
     other: Body
     point: Vec2
@@ -33,15 +35,17 @@ class Push(NamedTuple):
 
 
 def _shown(name: str, unit: str) -> Reading:
+    """Return a read-only reading of an attribute."""
     return Reading(unit, lambda thing: getattr(thing, name))
 
 
 def _option(name: str, unit: str = "") -> Reading:
+    """Return an editable reading of an attribute."""
     return _shown(name, unit)._replace(edit=lambda thing, value: (name, value))
 
 
 def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0.0)) -> Reading:
-    """One number of a vector or a pair. A pair that is None counts as `blank`."""
+    """Return an editable reading of one component of a vector or pair. An edit starts from `blank` if it is None."""
 
     def edit(thing: Any, value: float | None) -> tuple[str, Any]:
         pair = list(getattr(thing, name) or blank)
@@ -58,6 +62,7 @@ def _net_force(index: int) -> Reading:
 
 @functools.cache
 def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
+    """Return the readings that every 2D or every 3D body has, by label."""
     axes, is_flat = list(enumerate("xyz"[:dimensions])), dimensions == 2
 
     spins = {f"spin {axis}": _part("spin", index, "rad/s") for index, axis in axes}
@@ -79,6 +84,7 @@ def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
 
 
 def readings_of(thing: Thing) -> dict[str, Reading]:
+    """Return the readings of a body or joint by label, in the order in which the inspector shows them."""
     if isinstance(thing, Body):
         return _readings_of_bodies(dimensions_of(thing))
     turns, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
@@ -109,11 +115,12 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
 
 
 def place_of(thing: Thing) -> Vec2:
+    """Return a body's position, or the point midway between a joint's anchors."""
     return thing.position if isinstance(thing, Body) else (thing.anchor_a + thing.anchor_b) / 2
 
 
 def pushes_on(world: World, body: Body, max_count: int) -> list[Push]:
-    """The hardest first."""
+    """Return up to `max_count` of the contact forces on a body, strongest first."""
     contacts = world.contacts
     a, b, own = rows_of(contacts.a), rows_of(contacts.b), row_of(body)
     rows = np.flatnonzero((a == own) | (b == own))

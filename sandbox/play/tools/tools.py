@@ -1,6 +1,7 @@
-"""What the mouse tools do to a world. Each takes the points of a stroke, and how far in metres a click may miss.
+"""The mouse tools that change a 2D world.
 
-A tool returns whether it changed anything, or raises `ValueError` to tell the user why it could not.
+Each tool takes the world, the points of a mouse stroke, and `reach`, which is the pick radius in metres. It returns
+True if it changed anything, or raises ValueError with a message that tells the user how to use the tool.
 """
 
 import itertools
@@ -23,31 +24,40 @@ from sandbox.physics.world import World
 Points = Sequence[Vec2]
 
 CLICKED_SIZE, BLAST_SIZE = 2.5, 14.0
-"""The radius of a shape, and of a blast, from a click with no drag; in reaches."""
+"""The radius of a shape and of a blast that come from a click without a drag, as multiples of the pick radius."""
 BLAST_SPEED = 10.0
-"""m/s for a blast of 1 m. It grows with the root of the radius, so that a blast throws things about its own width."""
+"""The speed of a blast with a radius of 1 m, in m/s.
+
+The speed grows with the square root of the radius, so that any blast throws bodies about as far as its own width.
+"""
 
 
 def thing_at(world: World, point: Vec2, reach: float) -> Body | Joint | None:
-    """What a click means: a joint that it is right on, or else a body that moves, or else scenery."""
+    """Return the joint or body under a point, or None. A joint wins, but has a smaller pick radius."""
     return joint_near(world, point, 0.6 * reach) or body_at(world, point, reach)
 
 
 def body_at(world: World, point: Vec2, reach: float) -> Body | None:
+    """Return a body within `reach` of a point, or None. A dynamic body is preferred."""
     return dynamic_body_near(world, point, reach) or next(reversed(world.at(point, reach=reach)), None)
 
 
 def radius_of(points: Points, reach: float, clicked: float = CLICKED_SIZE) -> float:
+    """Return the distance from a stroke's start to its end, or `clicked` times `reach` if it is only a click."""
     dragged = (points[-1] - points[0]).length
     return dragged if dragged > reach / 2 else clicked * reach
 
 
 def cut(world: World, points: Points, reach: float) -> bool:
+    """Cut the ropes, cloth, rods and springs that the stroke crosses."""
     return sum(world.cut(a, b) for a, b in itertools.pairwise(points)) > 0
 
 
 def pin(world: World, points: Points, reach: float) -> bool:
-    """Or unpin. A rigid body can still swing about its pin."""
+    """Pin the body under the cursor, or remove the pin that is there.
+
+    A fabric's particle is pinned by making it static. Any other body gets a hinge, about which it can still swing.
+    """
     point, near = points[-1], world.at(points[-1], reach=reach)
     pins = near[(near.kind == "static") & (table_of(world, "bodies")["fabric_id"][rows_of(near)] != 0)]
     joint, body = joint_near(world, point, reach), dynamic_body_near(world, point, reach)
@@ -65,13 +75,14 @@ def pin(world: World, points: Points, reach: float) -> bool:
 
 
 def blast(world: World, points: Points, reach: float) -> bool:
+    """Set off an explosion at the start of the stroke. A longer drag makes a larger explosion."""
     radius = radius_of(points, reach, BLAST_SIZE)
     world.explode(points[0], radius, speed=BLAST_SPEED * math.sqrt(radius))
     return True
 
 
 def delete(world: World, points: Points, reach: float) -> bool:
-    """A rope, cloth or soft body goes whole."""
+    """Remove the body or joint under the cursor. For a particle, remove its whole rope, cloth or soft body."""
     thing = thing_at(world, points[-1], reach)
     if isinstance(thing, Body) and is_in_fabric(thing):
         rows = np.flatnonzero(table_of(world, "bodies")["fabric_id"] == field_of(thing, "fabric_id"))
@@ -82,16 +93,19 @@ def delete(world: World, points: Points, reach: float) -> bool:
 
 
 def box(world: World, points: Points, reach: float) -> bool:
+    """Add a box whose opposite corners are the two ends of the stroke."""
     size = np.abs(points[-1] - points[0])
     width, height = np.maximum(size, reach / 2) if size.max() > reach / 2 else [2 * CLICKED_SIZE * reach] * 2
     return _add(world, Box(width, height), (points[0] + points[-1]) / 2)
 
 
 def circle(world: World, points: Points, reach: float) -> bool:
+    """Add a circle whose centre is the start of the stroke, and whose edge passes through the end."""
     return _add(world, Circle(radius_of(points, reach)), points[0])
 
 
 def polygon(world: World, points: Points, reach: float) -> bool:
+    """Add a polygon whose outline is the stroke."""
     outline = simple_outline(np.array(points), 0.3 * reach)
     if outline is None:
         raise ValueError("Drag all the way round the outline of a shape")
@@ -99,7 +113,10 @@ def polygon(world: World, points: Points, reach: float) -> bool:
 
 
 def hinge(world: World, points: Points, reach: float) -> bool:
-    """A click joins what lies there. A drag brings a loose body's point over to the other."""
+    """Join the bodies at the two ends of the stroke with a hinge, or hinge a single body to the world.
+
+    If one of two bodies is dynamic and has no joints, it is first moved so that the two ends meet.
+    """
     (a, start), (b, end) = _ends(world, points, reach)
     loose = [body for body in (a, b) if body and body.kind == "dynamic" and not _is_joined(world, body)]
     if loose and a:
@@ -109,7 +126,7 @@ def hinge(world: World, points: Points, reach: float) -> bool:
 
 
 def rope(world: World, points: Points, reach: float) -> bool:
-    """It is laid along the stroke, so it can be led over a peg."""
+    """Join the two ends of the stroke with a rope. The rope follows the stroke, so it can be led over a peg."""
     (a, start), (b, _) = _ends(world, _dragged(points, reach), reach)
     route = list(points) if start == points[0] else list(points)[::-1]
     world.add_rope(route, radius=0.3 * reach, segments=_segments(route, reach), start=a or "pinned", end=b)
@@ -117,13 +134,14 @@ def rope(world: World, points: Points, reach: float) -> bool:
 
 
 def spring(world: World, points: Points, reach: float) -> bool:
+    """Join the two ends of the stroke with a spring."""
     (a, start), (b, end) = _ends(world, _dragged(points, reach), reach)
     world.add_spring(a, b, anchor_a=start, anchor_b=end, hertz=1.2, damping_ratio=0.15, collide=True)
     return True
 
 
 def _add(world: World, shape: Shape, position: Vec2) -> bool:
-    """It is as dense as the scene's own bodies, so that it matters to them."""
+    """Add a body with the median density of the dynamic rigid bodies, so that its mass suits the scene."""
     bodies = table_of(world, "bodies")
     rigid = kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0) & (bodies["area"] > 0)
     density = np.median(bodies["mass"][rigid] / bodies["area"][rigid]) if rigid.any() else 1.0
@@ -132,13 +150,14 @@ def _add(world: World, shape: Shape, position: Vec2) -> bool:
 
 
 def _dragged(points: Points, reach: float) -> Points:
+    """Return the points of a stroke, or raise ValueError if its ends are too close together to be a drag."""
     if (points[-1] - points[0]).length <= reach:
         raise ValueError("Drag from one point to another")
     return points
 
 
 def _ends(world: World, points: Points, reach: float) -> tuple[tuple[Body | None, Vec2], tuple[Body, Vec2]]:
-    """The bodies under the two ends of a stroke, and those ends. Where there is only one, it comes second."""
+    """Return the body and the point at each end of a stroke. If only one end is on a body, that end comes second."""
     start, end = points[0], points[-1]
     a: Any = body_at(world, start, reach)
     b: Any = body_at(world, end, reach)
@@ -154,6 +173,7 @@ def _is_joined(world: World, body: Body) -> bool:
 
 
 def _segments(route: Points, reach: float) -> int:
+    """Return the number of segments for a rope along a route, so that each is a little longer than `reach`."""
     return min(max(round(sum((b - a).length for a, b in itertools.pairwise(route)) / (1.2 * reach)), 2), 500)
 
 
@@ -171,4 +191,4 @@ TOOLS: dict[str, Callable[[World, Points, float], bool]] = {
 }
 """The tools, by the names that `Runner.use` takes and that recordings store."""
 DESTRUCTIVE = ("cut", "delete", "pin")
-"""These can take away something that a scene needs."""
+"""The tools that can remove something on which a scene's code depends."""

@@ -1,4 +1,4 @@
-"""A scene's values: its defaults, then its tuning file, then what was set by hand."""
+"""A scene's values. The tuning file overrides the defaults, and the values that the user sets override the file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -19,24 +19,28 @@ from sandbox.play.tuning.watch import Watch, read_or_none
 
 @dataclass(frozen=True)
 class Tuning:
-    """One consistent set of values. A change makes a new one, so a change that fails is simply dropped."""
+    """An immutable set of values for a scene. Each change returns a new set, so a failed change needs no undoing."""
 
     tunables: Mapping[str, Tunable] = field(default_factory=dict)
     saved: Mapping[str, Any] = field(default_factory=dict)
+    """The values from the tuning file."""
     unsaved: Mapping[str, Any] = field(default_factory=dict)
+    """The values that the user has set, and that are not yet in the tuning file."""
     error: SceneError | None = None
-    """What was wrong with the tuning file."""
+    """The first mistake in the tuning file, if it has one."""
     dimensions: int = 2
 
     @property
     def values(self) -> dict[str, Any]:
-        """Every tunable, and the world settings that were given."""
+        """The value of every tunable, and of each world setting that the file or the user has set."""
         return {name: item.default for name, item in self.tunables.items()} | {**self.saved, **self.unsaved}
 
     def name_for(self, written: str) -> str:
+        """Return the name of the tunable or world setting that `written` means, ignoring case."""
         return match_case(written, [*self.tunables, *WORLD_SETTINGS])
 
     def check(self, name: str, value: Any) -> Any:
+        """Return a value converted to the type of the named tunable or world setting. Raise if either is invalid."""
         known, name = {**self.tunables, **WORLD_SETTINGS}, self.name_for(name)
         if name not in known:
             raise ValueError(f'no tunable "{name}"{self._advice(name)}')
@@ -49,31 +53,34 @@ class Tuning:
         return bool(self.checked({name: value}))
 
     def checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those that fit the scene. None fits a world setting, and takes it back to the scene's own."""
+        """Return only the values that are valid for the scene, converted to their types.
+
+        None is valid for a world setting, and stands for the value that the scene itself assigns.
+        """
         unset = [self.name_for(name) for name, value in values.items() if value is None]
         return self._split_valid(values)[0] | {name: None for name in unset if name in WORLD_SETTINGS}
 
     def showing(self, values: Mapping[str, Any]) -> "Tuning":
-        """With exactly these values set by hand, as at an earlier moment of a run."""
+        """Return a copy whose unsaved values are replaced by the valid `values`, such as those of an earlier step."""
         return replace(self, unsaved={}).with_values(self._split_valid(values)[0])
 
     def with_values(self, values: Mapping[str, Any]) -> "Tuning":
-        """With values set by hand. One that is set back to what is saved no longer counts as unsaved."""
+        """Return a copy with more values set. A value that is set back to the file's or the default counts as saved."""
         base = replace(self, unsaved={}).values
         merged = {**self.unsaved, **{self.name_for(name): self.check(name, value) for name, value in values.items()}}
         return replace(self, unsaved={name: value for name, value in merged.items() if base.get(name) != value})
 
     def for_scene(self, kind: type[Scene]) -> "Tuning":
-        """For a new or edited scene. Values that do not fit it are dropped."""
+        """Return a copy for a new or edited scene class, without the values that are invalid for that class."""
         empty = Tuning(tunables_of(kind), dimensions=scene_dimensions(kind))
         return replace(empty, saved=empty._split_valid(self.saved)[0], unsaved=empty._split_valid(self.unsaved)[0])
 
     def with_file(self, file: TuningFile | SceneError) -> "Tuning":
-        """With a new version of the file. What was edited there wins over what was set by hand before."""
+        """Return a copy with a new version of the tuning file. A value edited there replaces any unsaved value."""
         if isinstance(file, SceneError):
             return replace(self, error=file)
         saved, errors = self._split_valid(file.values())
-        if errors:  # A mistyped name is also a missing one, which must not fall back to its default.
+        if errors:  # Keep the old values, so that a tunable with a mistyped name does not revert to its default.
             saved = {**self.saved, **saved}
         edited = {name for name in {*saved, *self.saved} if saved.get(name) != self.saved.get(name)}
         unsaved = {name: value for name, value in self.unsaved.items() if name not in edited}
@@ -81,6 +88,7 @@ class Tuning:
         return replace(self, saved=saved, unsaved=unsaved, error=first)
 
     def _split_valid(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+        """Return the valid values by name, and an error message for each invalid value by name."""
         good, errors = {}, {}
         for name, value in values.items():
             try:
@@ -92,6 +100,7 @@ class Tuning:
         return good, errors
 
     def _advice(self, name: str) -> str:
+        """Return the end of the error message for an unknown name, which suggests a fix."""
         if name.removeprefix(WORLD_PREFIX) in self.tunables:
             return "; it belongs to the scene, above [world]"
         if WORLD_PREFIX + name in WORLD_SETTINGS:
@@ -101,7 +110,11 @@ class Tuning:
 
 
 class TuningSource:
-    """The tuning file of a scene: beside it, or in the user's own folder for an installed one."""
+    """A scene's tuning file on disk, which is watched for edits.
+
+    The file is beside the scene. A bundled scene of an installed package has its file in the user's config folder
+    instead, and the bundled file is read until that one exists.
+    """
 
     def __init__(self, scene_file: Path) -> None:
         self._template = self.path = scene_file.with_suffix(".toml")
@@ -110,11 +123,15 @@ class TuningSource:
         self._watch = Watch(self._contents())
 
     def read(self) -> TuningFile | SceneError:
-        """The version that was last accepted."""
+        """Return the last accepted version of the file, or the error from parsing it."""
         return self._parse(self._watch.accepted)
 
     def poll(self, tuning: Tuning) -> TuningFile | SceneError | None:
-        """A new version, if there is one. One that lacks values may be half written, and has to settle first."""
+        """Return a new version of the file or the error from parsing it, or None if the file is unchanged.
+
+        A version that lacks some of the saved values may be half written, so it is accepted only once it has stopped
+        changing.
+        """
         contents = self._contents()
         if not self._watch.is_new(contents):
             return None
@@ -126,7 +143,7 @@ class TuningSource:
         return file
 
     def save(self, tuning: Tuning) -> None:
-        """Write the unsaved values into the file as it is now, so that an edit made meanwhile is kept."""
+        """Write the unsaved values into the file's latest contents. A value that was edited in the file is kept."""
         file = TuningFile(self.path, self._contents())
         written = {tuning.name_for(name): name for name in file.values()}
         now = tuning.with_file(file)

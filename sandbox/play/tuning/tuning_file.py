@@ -1,4 +1,4 @@
-"""Reading and writing a scene's TOML file: tunables at the top, and world settings under `[world]`."""
+"""Reading and writing a scene's TOML file. Tunables are top-level keys, and world settings go under `[world]`."""
 
 import bisect
 import json
@@ -15,22 +15,24 @@ from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.tunables import COMMA_ADVICE
 
 _BARE_VALUE = re.compile(r"""([^#=]+=\s*)([^\s#"'\[{][^#']*?)(\s*(?:#.*)?)""")
+"""Matches a line whose value has no quotes or brackets. The groups are `name =`, the value and any comment."""
 _DECIMAL_COMMA = re.compile(r"""[^#=]+=\s*(["']?[-+]?\d+,\d+["']?\s*(#|$)|(?=[^#]*\d,\d)[^#]*\d, )""")
-"""As in `-9,81` or `[0, -9,81]`, either of which would pass for a vector."""
+"""Matches a line with a decimal comma, as in `-9,81` or `[0, -9,81]`. Either would otherwise be read as a vector."""
 _ADVICE = {
     "already exists": "keep one",
     "Invalid key": "a name has _ in place of spaces, and a comment starts with #",
     "": "a line holds name = value, a # comment or [world], and every bracket and quote is closed",
 }
-"""By a word of tomlkit's message."""
+"""The advice for a TOML error, by a phrase of tomlkit's message. The empty phrase matches any other message."""
 _LONGEST_ENTRY = 30
-"""Lines. The start of a faulty entry is looked for no farther back."""
+"""The maximum number of lines to search backwards for the start of a faulty entry."""
 
 
 class TuningFile:
-    """The parsed contents of one version of a file. Raises `SceneError` if they are not TOML.
+    """The parsed contents of one version of a tuning file. The constructor raises `SceneError` on invalid TOML.
 
-    A value that lacks only its quotes, such as `True`, `.5` or `wild`, is read as text, and saved as it was typed.
+    A value that is invalid only for lack of quotes, such as `True`, `.5` or `wild`, is read as text. Saving keeps such
+    a line as it was typed.
     """
 
     def __init__(self, file: Path, contents: bytes | None) -> None:
@@ -45,14 +47,14 @@ class TuningFile:
         self._document = tomlkit.parse("\n".join(self._lines))
 
     def values(self) -> dict[str, Any]:
-        """Every value, by a name such as `friction` or `world.gravity`."""
+        """Return every value by its dotted name, such as `friction` or `world.gravity`."""
         flat: dict[str, Any] = {}
         for key, value in self._document.unwrap().items():
             flat |= {f"{key}.{name}": value[name] for name in value} if isinstance(value, dict) else {key: value}
         return flat
 
     def line_of(self, name: str) -> int | None:
-        """Where a value is set."""
+        """Return the number of the line that sets a name, or None if no line does."""
         table = ""
         for number, line in enumerate(self._lines, 1):
             bare = re.sub(r"""[\s"']""", "", line)
@@ -63,7 +65,7 @@ class TuningFile:
         return None
 
     def save(self, changes: Mapping[str, Any]) -> None:
-        """Write the file with these values changed and all else kept, in one atomic move."""
+        """Write the file atomically with some values changed. Comments, layout and encoding are kept."""
         for name, value in changes.items():
             table, _, key = name.rpartition(".")
             if table and table not in self._document:
@@ -78,7 +80,11 @@ class TuningFile:
             draft.write_bytes(contents)
 
     def _first_mistake(self, cause: str) -> int:
-        """The line on which the faulty entry starts. tomlkit gives none or a later one, as after an open bracket."""
+        """Return the number of the line on which the faulty entry starts.
+
+        tomlkit reports either no line or a later line, for example after an unclosed bracket. So this finds the
+        shortest start of the file that fails with `cause`, and then removes lines until the rest parses.
+        """
         counts = range(len(self._lines))
         noticed = bisect.bisect_left(counts, True, key=lambda count: _mistake_in(self._lines[:count]) == cause)
         starts = range(noticed, max(noticed - _LONGEST_ENTRY, 0), -1)
@@ -86,6 +92,7 @@ class TuningFile:
 
 
 def _mistake_in(lines: list[str]) -> str | None:
+    """Return tomlkit's error message for some lines, without its position, or None if the lines parse."""
     try:
         tomlkit.parse("\n".join([*lines, ""]))
     except TOMLKitError as error:
@@ -104,7 +111,7 @@ def _decoded(file: Path, raw: bytes) -> tuple[str, str]:
 
 
 def _strict_toml(file: Path, number: int, line: str) -> str:
-    """Return a typed line as TOML, with plain spaces and quotes round a bare value. Raise on a decimal comma."""
+    """Return a line as strict TOML, by replacing no-break spaces and quoting a bare value. Raise on a decimal comma."""
     if _DECIMAL_COMMA.match(line):
         raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
     match = _BARE_VALUE.fullmatch(line := line.replace("\N{NO-BREAK SPACE}", " "))

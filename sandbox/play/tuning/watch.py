@@ -1,10 +1,10 @@
-"""Noticing edits by polling a file's contents, which catches every way of saving."""
+"""Detecting edits by polling a file's contents, which works however an editor saves the file."""
 
 import time
 from pathlib import Path
 
 SETTLE_SECONDS = 0.12
-"""An editor may empty a file, or move it away, and write it some 50 ms later."""
+"""How long contents must stay unchanged to count as complete. An editor may empty a file and fill it 50 ms later."""
 
 
 def read_or_none(file: Path) -> bytes | None:
@@ -15,18 +15,19 @@ def read_or_none(file: Path) -> bytes | None:
 
 
 class Watch:
-    """Tells new contents from those that were last accepted."""
+    """A tracker of one file's contents, which compares each reading with the `accepted` contents."""
 
     def __init__(self, contents: bytes | None) -> None:
         self.accepted = self._seen = contents
         self._since = 0.0
 
     def is_new(self, contents: bytes | None) -> bool:
+        """Record the file's latest contents, and return True if they differ from the accepted contents."""
         if contents != self._seen:
             self._seen, self._since = contents, time.monotonic()
         return contents != self.accepted
 
     @property
     def settled(self) -> bool:
-        """Whether the contents last seen have stayed long enough not to be half of a save."""
+        """Whether the latest contents have stayed unchanged for long enough to be a finished save."""
         return time.monotonic() - self._since >= SETTLE_SECONDS
