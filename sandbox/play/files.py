@@ -20,29 +20,29 @@ def replacing(file: Path) -> Iterator[Path]:
         return
     target = file.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{os.getpid()}.{target.name}")
+    temporary = target.with_name(f".{os.getpid()}.{target.name}")
     try:
-        draft.touch()
-        yield draft
+        temporary.touch()
+        yield temporary
         if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def write_text(file: Path, text: str) -> None:
     """Write text to a file atomically, as UTF-8."""
-    with replacing(file) as draft:
-        draft.write_text(text, encoding="utf-8")
+    with replacing(file) as temporary:
+        temporary.write_text(text, encoding="utf-8")
 
 
 def json_text(data: Mapping[str, Any]) -> str:
     """Return JSON with a line for each top-level key and for each object in a list, so that files diff well."""
 
-    def laid_out(value: Any) -> str:
+    def formatted(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[" + ",".join(f"\n  {laid_out(item)}" for item in value) + "\n ]"
+            return "[" + ",".join(f"\n  {formatted(item)}" for item in value) + "\n ]"
         return json.dumps(value, separators=(",", ":"))
 
-    return "{\n" + ",\n".join(f' "{key}": {laid_out(value)}' for key, value in data.items()) + "\n}\n"
+    return "{\n" + ",\n".join(f' "{key}": {formatted(value)}' for key, value in data.items()) + "\n}\n"

@@ -55,7 +55,7 @@ class Stroke:
 
 
 @dataclass
-class Take:
+class StartGrab:
     """The start of a grab.
 
     `anchor` is in the body's local frame, so a replay takes hold of the same point even if the body is somewhere else.
@@ -100,4 +100,4 @@ class Edit:
         return True
 
 
-Action = Retune | Stroke | Take | Edit
+Action = Retune | Stroke | StartGrab | Edit

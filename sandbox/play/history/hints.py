@@ -24,7 +24,7 @@ GAINING_CHECKS = 3
 """The number of checks in a row that must find a gain of energy before a hint is given."""
 MIN_GAIN = 1e-3
 """The smallest gain of energy in one step that counts, as a fraction of the linear kinetic energy."""
-LARGEST_WEIGHED_SWARM = 20_000
+MAX_SWARM_SIZE = 20_000
 """The size above which a swarm is left out of the total energy, which would take too long to compute."""
 
 
@@ -33,17 +33,17 @@ class HintChecker:
 
     def __init__(self) -> None:
         self._newest = 0
-        self._gains: list[float] = []
+        self._energies: list[float] = []
 
     def step(self, world: World, number: int) -> None:
         """Take step `number` of a world. Check any new bodies for overlaps, and run the periodic checks when due."""
-        checks_now = number % CHECK_STEPS == CHECK_STEPS - 1
-        before = total_energy(world) if checks_now and not _is_driven(world) else None
+        is_due = number % CHECK_STEPS == CHECK_STEPS - 1
+        before = total_energy(world) if is_due and not _is_driven(world) else None
         world.step()
         if self._newest != newest_generation(world):
             _check_overlaps(world, self._newest)
             self._newest = newest_generation(world)
-        if checks_now:
+        if is_due:
             _check_lost_bodies(world)
             self._check_energy(world, before)
 
@@ -54,27 +54,28 @@ class HintChecker:
         half of the linear kinetic energy.
         """
         if before is None:
-            self._gains = []
+            self._energies = []
             return
         after = total_energy(world)
-        groups: list[Bodies | Swarm] = [world.bodies, *_swarms(world)]
-        motion = sum(float(group.mass @ (group.velocities**2).sum(axis=1)) / 2 for group in groups)
-        self._gains = [*self._gains[1 - GAINING_CHECKS :], after] if after - before > MIN_GAIN * motion > 0 else []
-        if len(self._gains) == GAINING_CHECKS and after - self._gains[0] > max(motion / 2, 1e-4 * abs(after)):
+        groups: list[Bodies | Swarm] = [world.bodies, *_small_swarms(world)]
+        kinetic = sum(float(group.mass @ (group.velocities**2).sum(axis=1)) / 2 for group in groups)
+        has_gained = after - before > MIN_GAIN * kinetic > 0
+        self._energies = [*self._energies[1 - GAINING_CHECKS :], after] if has_gained else []
+        if len(self._energies) == GAINING_CHECKS and after - self._energies[0] > max(kinetic / 2, 1e-4 * abs(after)):
             warn(
                 "energy keeps growing, with no motor, force or field to supply it. "
                 'Use more substeps or softer springs, and any integrator but "explicit_euler"'
             )
 
 
-def _swarms(world: World) -> list[Swarm]:
+def _small_swarms(world: World) -> list[Swarm]:
     """Return the swarms that are small enough to count in the total energy."""
-    return [swarm for swarm in world.swarms if len(swarm) <= LARGEST_WEIGHED_SWARM]
+    return [swarm for swarm in world.swarms if len(swarm) <= MAX_SWARM_SIZE]
 
 
 def total_energy(world: World) -> float:
     """Return the energy of a world and its swarms, in joules. Very large swarms are left out."""
-    return world.energy() + sum(swarm.energy() for swarm in _swarms(world))
+    return world.energy() + sum(swarm.energy() for swarm in _small_swarms(world))
 
 
 def _is_driven(world: World) -> bool:

@@ -23,10 +23,10 @@ MAX_KEYFRAMES = 400
 class Keyframe:
     """A copy of a scene's attributes, including its random generator, with a snapshot of each world that they hold."""
 
-    def __init__(self, run: Run, complain: Callable[[str], None]) -> None:
+    def __init__(self, run: Run, hint: Callable[[str], None]) -> None:
         self.step = run.steps
         self._run_state = (run.grab, dict(run.own_settings), run.values)
-        self._attributes, worlds, self.size = _copied(run, vars(run.scene), complain)
+        self._attributes, worlds, self.size = _copy_attributes(run, vars(run.scene), hint)
         self._worlds = [(world, world.snapshot()) for world in worlds]
         self.size += sum(snapshot_size(snapshot) for _, snapshot in self._worlds)
 
@@ -34,15 +34,15 @@ class Keyframe:
         """Put a run back to this keyframe. The scene and its worlds stay the same objects, and are changed in place."""
         for world, snapshot in self._worlds:
             world.restore(snapshot)
-        attributes = _copied(run, self._attributes, lambda message: None)[0]
+        attributes = _copy_attributes(run, self._attributes, lambda message: None)[0]
         vars(run.scene).clear()
         vars(run.scene).update(attributes)
         run.steps, run.world, (run.grab, own_settings, run.values) = self.step, run.scene.world, self._run_state
         run.own_settings = dict(own_settings)
 
 
-def _copied(
-    run: Run, attributes: dict[str, Any], complain: Callable[[str], None]
+def _copy_attributes(
+    run: Run, attributes: dict[str, Any], hint: Callable[[str], None]
 ) -> tuple[dict[str, Any], list[World], int]:
     """Return a deep copy of a scene's attributes, the worlds that they refer to, and the copy's size in bytes.
 
@@ -54,15 +54,15 @@ def _copied(
     copies, is_live = {}, attributes is vars(run.scene)
     for name, value in attributes.items():
         if is_live and (cause := _hidden_state(value, attributes)):
-            complain(f"self.{name} {cause}, which rewinding cannot restore; keep that in a plain attribute")
+            hint(f"self.{name} {cause}, which rewinding cannot restore; keep that in a plain attribute")
         known = len(memo)
         try:
             copies[name] = copy.deepcopy(value, memo)
         except Exception as error:
             copies[name] = value
-            for half_made in list(memo)[known:]:
-                del memo[half_made]
-            complain(f"self.{name} cannot be copied ({error}), so rewinding leaves it as it is")
+            for key in list(memo)[known:]:
+                del memo[key]
+            hint(f"self.{name} cannot be copied ({error}), so rewinding leaves it as it is")
     return copies, list(worlds.values()), sum(map(sys.getsizeof, memo.values()))
 
 
@@ -108,15 +108,15 @@ class Keyframes:
         """Discard the keyframes outside the steps from `first` to `last`, both included."""
         self._frames = [frame for frame in self._frames if first <= frame.step <= last]
 
-    def thin(self, room: int, now: int, spared: int) -> None:
-        """Discard keyframes until they fit in `room` bytes and number at most `MAX_KEYFRAMES`.
+    def thin(self, budget: int, now: int, mark: int) -> None:
+        """Discard keyframes until they fit in `budget` bytes and number at most `MAX_KEYFRAMES`.
 
         The next to go is the keyframe that leaves the smallest gap relative to its distance from the step `now`. The
-        keyframe at the step `spared` goes last, and the first keyframe always stays.
+        keyframe at the step `mark` goes last, and the first keyframe always stays.
         """
         size = self.size
-        while len(self._frames) > 1 and (size > room or len(self._frames) > MAX_KEYFRAMES):
+        while len(self._frames) > 1 and (size > budget or len(self._frames) > MAX_KEYFRAMES):
             steps = self.steps
             gaps = zip(steps, steps[1:], [*steps[2:], max(now, steps[-1])], strict=False)
-            costs = [(step == spared, (after - before) / (abs(now - step) + 1)) for before, step, after in gaps]
+            costs = [(step == mark, (after - before) / (abs(now - step) + 1)) for before, step, after in gaps]
             size -= self._frames.pop(1 + costs.index(min(costs))).size

@@ -64,7 +64,7 @@ class Log:
         self.actions[step] = (*self.actions.get(step, ()), action)
         self._action_bytes += _size_of(action)
 
-    def confirm(self, step: int, world: World) -> bool:
+    def check_fingerprint(self, step: int, world: World) -> bool:
         """Store the world's fingerprint for a step. Return False if the step already had a different fingerprint."""
         found = (legacy_fingerprint if self.is_legacy else fingerprint)(world)
         if step - self.first == len(self.fingerprints):
@@ -108,7 +108,7 @@ class Log:
 
         self.map_actions(change)
 
-    def retuned(self) -> set[str]:
+    def retuned_names(self) -> set[str]:
         """Return the names of the values that change during the run."""
         actions = (action for actions in self.actions.values() for action in actions)
         return {name for action in actions if isinstance(action, Retune) for name in action.values}

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from sandbox.physics.base import checks
 from sandbox.play.files import json_text, write_text
-from sandbox.play.history.actions import Edit, Retune, Stroke, Take
+from sandbox.play.history.actions import Edit, Retune, StartGrab, Stroke
 from sandbox.play.history.log import Log
 from sandbox.play.scene.input import Input
 
@@ -23,15 +23,15 @@ FINGERPRINT_KEYS = {1: "hashes", 2: "fingerprints"}
 ACTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "retune": (Retune, ("values",)),
     "stroke": (Stroke, ("tool", "points", "reach")),
-    "take": (Take, ("body", "anchor", "cursor")),
+    "take": (StartGrab, ("body", "anchor", "cursor")),
     "edit": (Edit, ("target", "option", "value")),
 }
 """For each value of an action's "do" in a file: its class, and the file's keys for the class's fields, in order."""
-LARGEST_FILE = 2**28
+MAX_FILE_BYTES = 2**28
 """The maximum number of bytes that are read from a recording."""
-_NUMBERS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
+_NUMBER_KEYS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
 """The keys whose values are numbers, which `_normalized` also accepts in quotes."""
-_WORDS = ("format", "source", "keys", "do", "tool", "option")
+_LOWERCASE_KEYS = ("format", "source", "keys", "do", "tool", "option")
 """The keys whose values `_normalized` converts to lower case."""
 
 
@@ -56,7 +56,7 @@ def write_recording(recording: Recording, file: Path) -> None:
         raise ValueError("this run is so long that its start has been forgotten; restart it, or give it more memory")
     steps = len(log.fingerprints) - 1  # This is less than `log.end` until a replay has reached the end.
     for step in range(steps):
-        if (now := _encoded(log.input_at(step))) != last:
+        if (now := _encode(log.input_at(step))) != last:
             inputs.append({"step": step, **(last := now)})
     actions = [
         {"step": step, "do": name, **dict(zip(keys, dataclasses.astuple(action), strict=True))}
@@ -64,19 +64,19 @@ def write_recording(recording: Recording, file: Path) -> None:
         for action, (name, (kind, keys)) in itertools.product(actions, ACTIONS.items())
         if isinstance(action, kind) and step <= steps
     ]
-    head = {"format": FORMAT, "version": version, "engine": recording.engine, "scene": recording.scene}
-    head |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encoded(log.held)}
+    header = {"format": FORMAT, "version": version, "engine": recording.engine, "scene": recording.scene}
+    header |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encode(log.held)}
     if log.unfinished and steps == log.end:
-        head["failed_on"] = _encoded(log.unfinished)
+        header["failed_on"] = _encode(log.unfinished)
     hashes = {FINGERPRINT_KEYS[version]: [f"{number:08x}" for number in log.fingerprints]}
-    write_text(file, json_text(head | {"steps": steps, "inputs": inputs, "actions": actions} | hashes))
+    write_text(file, json_text(header | {"steps": steps, "inputs": inputs, "actions": actions} | hashes))
 
 
 def read_recording(file: Path) -> Recording:
     """Read a recording from a file. Raise ValueError, with the file's name and the cause, if that fails."""
     try:
         with file.open("rb") as stream:
-            contents = stream.read(LARGEST_FILE)
+            contents = stream.read(MAX_FILE_BYTES)
     except OSError as error:
         raise ValueError(f"cannot read {file}: {error.strerror}") from None
     try:
@@ -106,50 +106,50 @@ def _normalized(item: Any, key: str = "") -> Any:
         return {name.lower(): _normalized(value, name.lower()) for name, value in item.items()}
     if isinstance(item, list) and key not in FINGERPRINT_KEYS.values():
         return [_normalized(value, key) for value in item]
-    if isinstance(item, str) and key in _NUMBERS:
+    if isinstance(item, str) and key in _NUMBER_KEYS:
         with contextlib.suppress(ValueError):
             item = int(item) if item.isdecimal() else float(item)
     if isinstance(item, float) and key in ("seed", "steps", "step") and item.is_integer():
         return int(item)
-    return item.lower() if isinstance(item, str) and key in _WORDS else item
+    return item.lower() if isinstance(item, str) and key in _LOWERCASE_KEYS else item
 
 
 def _log_of(data: dict[str, Any]) -> Log:
     """Check the parsed JSON of a recording, and return its log."""
     seed, hashes_key = checks.integer("seed", data["seed"], 0, 2**63 - 1), FINGERPRINT_KEYS[data["version"]]
     hashes = _typed(hashes_key, data[hashes_key], list)
-    log = Log(_typed("values", data["values"], dict), seed, _decoded(data["held"]))
-    steps, log.is_legacy = checks.integer("steps", data["steps"], 0, LARGEST_FILE), data["version"] == 1
+    log = Log(_typed("values", data["values"], dict), seed, _decode(data["held"]))
+    steps, log.is_legacy = checks.integer("steps", data["steps"], 0, MAX_FILE_BYTES), data["version"] == 1
     if len(hashes) != steps + 1 or not all(re.fullmatch("[0-9a-fA-F]{8}", checks.text("a hash", x)) for x in hashes):
         raise ValueError(f"it should have {steps + 1} {hashes_key}, each of eight hexadecimal digits")
     log.fingerprints.extend(int(text, 16) for text in hashes)
 
-    def stamped(key: str) -> list[tuple[int, dict[str, Any]]]:
+    def entries(key: str) -> list[tuple[int, dict[str, Any]]]:
         """Return each entry of the list under `key` as its step and its other fields."""
         items = [dict(_typed(f"each of {key}", item, dict)) for item in _typed(key, data[key], list)]
         return [(checks.integer(f"a step in {key}", item.pop("step"), 0, steps), item) for item in items]
 
-    changes, given = {step: _decoded(item) for step, item in stamped("inputs")}, Input()
+    changes, given = {step: _decode(item) for step, item in entries("inputs")}, Input()
     for step in range(steps):
         log.add_input(given := changes.get(step, given))
     if "failed_on" in data:
-        log.add_input(_decoded(data["failed_on"]))
-    for step, item in stamped("actions"):
+        log.add_input(_decode(data["failed_on"]))
+    for step, item in entries("actions"):
         kind, keys = ACTIONS[checks.choice("an action", item.pop("do"), ACTIONS)]
         fields = dict(zip(keys, kind.__match_args__, strict=True))
         log.add_action(step, kind(**{fields.get(key, key): value for key, value in item.items()}))
     return log
 
 
-def _encoded(given: Input) -> dict[str, Any]:
+def _encode(given: Input) -> dict[str, Any]:
     """Return an input as JSON data. The turn, the stick and the ray are left out when they are unused."""
-    rare = {"turn": given._turn, "stick": given._stick, "ray": given._ray}
-    rare = {name: value for name, value in rare.items() if value not in (0, (0, 0), None)}
-    return {"keys": sorted(given._keys), "cursor": given._cursor} | rare
+    optional = {"turn": given._turn, "stick": given._stick, "ray": given._ray}
+    optional = {name: value for name, value in optional.items() if value not in (0, (0, 0), None)}
+    return {"keys": sorted(given._keys), "cursor": given._cursor} | optional
 
 
-def _decoded(item: Any) -> Input:
-    """Return the input that `_encoded` turned into JSON data."""
+def _decode(item: Any) -> Input:
+    """Return the input that `_encode` turned into JSON data."""
     keys = _typed("keys", _typed("an input", item, dict)["keys"], list)
     return Input(keys, item["cursor"], turn=item.get("turn", 0.0), stick=item.get("stick", (0, 0)), ray=item.get("ray"))
 

@@ -22,19 +22,19 @@ from sandbox.play.tools.pointing import drag, grab_target
 class Run:
     """A built scene and its world. This class calls the scene's hooks, and lets their exceptions pass to the caller."""
 
-    def __init__(self, kind: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
-        self.scene = scene = kind.__new__(kind)
-        self.world = kind._world_type()
+    def __init__(self, scene_type: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
+        self.scene = scene = scene_type.__new__(scene_type)
+        self.world = scene_type._world_type()
         self.values = values
         self.steps = 0
         self.grab: Grab | None = None
         self.own_settings = self.settings()
         """The world settings as the scene assigned them, before any tuning overrides them."""
-        scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(kind))
+        scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(scene_type))
         scene.rng, scene._values, scene._plotted, scene._sounds = np.random.default_rng(seed), values, {}, []
         self._hint_checker = HintChecker()
         self._tune_reads: set[str] = set()
-        self._impose_settings()
+        self._override_settings()
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
         self.retune(values)
         scene.input = held._after(held, scene.uses_mouse)  # A key that is already down is not a new press.
@@ -52,14 +52,14 @@ class Run:
         for name in WORLD_SETTINGS.keys() & self.values.keys() - values.keys():
             setattr(self.world, name.removeprefix(WORLD_PREFIX), self.own_settings[name])
         self.values = self.scene._values = values
-        self._impose_settings()
+        self._override_settings()
         before, is_first = dict(self.own_settings), not self._tune_reads
         self._tune_reads |= self._call(self.scene.tune)
         for name in sorted(before.keys() & values.keys()):
             if not is_first and before[name] != self.own_settings[name]:
                 warn(f"tune() changes {name}, but the value from the panel, the tuning file or --set wins over that")
 
-    def aim(self, given: Input) -> tuple[Body, Any] | None:
+    def grab_target_for(self, given: Input) -> tuple[Body, Any] | None:
         """Return the body and the point that this input would grab, or None if it does not start a grab."""
         scene = self.scene
         if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
@@ -85,8 +85,8 @@ class Run:
 
     def take_restart_request(self) -> bool:
         """Return True if the scene has asked to restart, and clear the request."""
-        is_asked, self.scene._wants_restart = self.scene._wants_restart, False
-        return is_asked
+        is_requested, self.scene._wants_restart = self.scene._wants_restart, False
+        return is_requested
 
     def take_output(self) -> tuple[dict[str, float], list[Sound]]:
         """Return the values that the scene has plotted and the sounds that it has asked for, and clear both."""
@@ -111,12 +111,12 @@ class Run:
             self.scene._reads = set()
         self.world = self.scene.world  # `build` may have replaced the scene's world.
         self.own_settings |= {name: value for name, value in self.settings().items() if value != before[name]}
-        self._impose_settings()
+        self._override_settings()
         return reads
 
-    def _impose_settings(self) -> None:
+    def _override_settings(self) -> None:
         """Assign the tuned settings to the world. In 3D, a gravity of two numbers gets a z of zero."""
         for name in WORLD_SETTINGS.keys() & self.values.keys():
             value = self.values[name]
-            is_flat = isinstance(value, tuple) and len(value) < dimensions_of(self.world)
-            setattr(self.world, name.removeprefix(WORLD_PREFIX), (*value, 0.0) if is_flat else value)
+            lacks_z = isinstance(value, tuple) and len(value) < dimensions_of(self.world)
+            setattr(self.world, name.removeprefix(WORLD_PREFIX), (*value, 0.0) if lacks_z else value)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.kit.grab import anchor_on
-from sandbox.play.history.actions import Action, Retune, Stroke, Take
+from sandbox.play.history.actions import Action, Retune, StartGrab, Stroke
 from sandbox.play.history.keyframes import Keyframe, Keyframes
 from sandbox.play.history.log import Log
 from sandbox.play.history.run import Run
@@ -18,7 +18,7 @@ from sandbox.play.tools.tools import DESTRUCTIVE
 
 KEYFRAME_STEPS = (15, 120)
 """The minimum and maximum number of steps between two keyframes."""
-BYTES_A_STEP = 60_000
+BYTES_PER_STEP = 60_000
 """The number of bytes of keyframe to copy per step, on average. A larger world therefore gets fewer keyframes."""
 BLAMED_STEPS = 300
 """The number of steps in which any error is blamed on a deletion. Later, only a `RemovedError` or `LookupError` is."""
@@ -31,7 +31,7 @@ class Timeline:
     Exceptions from the scene's hooks pass to the caller. The run is then stale until a keyframe is restored.
     """
 
-    def __init__(self, run: Run, log: Log, budget: int, complain: Callable[[str], None]) -> None:
+    def __init__(self, run: Run, log: Log, budget: int, hint: Callable[[str], None]) -> None:
         self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
         self.sounds: list[Sound] = []
         """The sounds that the scene asked for in the last step."""
@@ -43,10 +43,10 @@ class Timeline:
         """The first step at which a replay has differed from the log."""
         self.restart_asked: int | None = None
         """The first step at which a replay ignored the scene's request to restart."""
-        self._budget, self._complain = budget, complain
+        self._budget, self._hint = budget, hint
         self._keyframes = Keyframes()
-        self._keyframes.add(Keyframe(run, complain))
-        self._arrive()
+        self._keyframes.add(Keyframe(run, hint))
+        self._record_step()
 
     @property
     def _record_size(self) -> int:
@@ -55,14 +55,14 @@ class Timeline:
 
     def step(self, given: Input) -> None:
         """Take a new step with this input, and discard any later recorded steps."""
-        self._branch()
-        if aim := self.run.aim(given):
-            body, point = aim
-            self.do(Take(name_of(self.run.scene, body), anchor_on(body, point), point))
+        self._discard_future()
+        if target := self.run.grab_target_for(given):
+            body, point = target
+            self.do(StartGrab(name_of(self.run.scene, body), anchor_on(body, point), point))
         self.is_stale, self.log.unfinished = True, given
         self.run.step(given)
         self.log.add_input(given)
-        self._arrive()
+        self._record_step()
 
     def do(self, action: Action) -> None:
         """Apply an action and log it, and discard any later recorded steps.
@@ -70,7 +70,7 @@ class Timeline:
         Raise ValueError if the action is not possible. A destructive action is tested with a dry run first. If the
         scene then fails, the action is undone, and ValueError is raised too.
         """
-        before = Keyframe(self.run, self._complain) if _is_destructive(action) else None
+        before = Keyframe(self.run, self._hint) if _is_destructive(action) else None
         if not action.apply(self.run):
             return
         if before:
@@ -81,7 +81,7 @@ class Timeline:
             finally:
                 before.restore(self.run)
             action.apply(self.run)
-        self._branch()
+        self._discard_future()
         self.log.add_action(self.run.steps, action)
 
     def move_towards(self, step: int) -> None:
@@ -94,8 +94,8 @@ class Timeline:
             run.step(self.log.input_at(run.steps))
             if run.take_restart_request():
                 self.restart_asked = self.restart_asked or run.steps
-                self._complain(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
-        self._arrive(is_sought=step - run.steps < KEYFRAME_STEPS[1])
+                self._hint(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
+        self._record_step(is_near_goal=step - run.steps < KEYFRAME_STEPS[1])
 
     def rewrite_from(self, step: int) -> None:
         """Discard the results after a step at which the log has been changed, so that they are replayed."""
@@ -112,9 +112,9 @@ class Timeline:
         for step in sorted((step for step in self.log.actions if step <= self.run.steps), reverse=True):
             if self.run.steps - step > BLAMED_STEPS and not isinstance(error, RemovedError | LookupError):
                 break
-            if places := [place for place, action in enumerate(self.log.actions[step]) if _is_destructive(action)]:
+            if indices := [index for index, action in enumerate(self.log.actions[step]) if _is_destructive(action)]:
                 actions, diverged_at = self.log.actions[step], self.diverged_at
-                self.log.actions[step] = actions[: places[-1]] + (actions[places[-1] + 1 :] if keeps_input else ())
+                self.log.actions[step] = actions[: indices[-1]] + (actions[indices[-1] + 1 :] if keeps_input else ())
                 if not keeps_input:
                     self.log.cut_after(step)
                 self.rewrite_from(step)
@@ -122,7 +122,7 @@ class Timeline:
                 return step
         return None
 
-    def _branch(self) -> None:
+    def _discard_future(self) -> None:
         """Discard the recorded steps after the present step, because the run is about to take another course."""
         if (step := self.run.steps) < self.log.end:
             self.log.cut_after(step)
@@ -130,32 +130,32 @@ class Timeline:
             self.plots.cut_after(step)
             self.mark = min(self.mark, step)
 
-    def _arrive(self, is_sought: bool = False) -> None:
+    def _record_step(self, is_near_goal: bool = False) -> None:
         """Record the fingerprint, the plots and any keyframe of the step just reached, and apply its logged actions.
 
-        `is_sought` means that the goal of a seek is near. Keyframes are then closer together, so that dragging the
+        `is_near_goal` means that the goal of a seek is near. Keyframes are then closer together, so that dragging the
         timeline there is quick.
         """
         run, step = self.run, self.run.steps
-        if not self.log.confirm(step, run.world):
+        if not self.log.check_fingerprint(step, run.world):
             self.diverged_at = step if self.diverged_at is None else min(self.diverged_at, step)
         plotted, self.sounds = run.take_output()
         self.plots.put(step, plotted)
         self.times.put(step, {"time": run.world.time})
         last, (min_period, max_period) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
-        period = min_period if is_sought else min(max(last.size // BYTES_A_STEP, 2 * min_period), max_period)
+        period = min_period if is_near_goal else min(max(last.size // BYTES_PER_STEP, 2 * min_period), max_period)
         if step - last.step >= period or step == self.mark != last.step:
-            self._keep_keyframe()
+            self._add_keyframe()
         for action in self.log.actions.get(step, ()):
             # If the replay has diverged, the target of an action may be missing.
             with contextlib.suppress(*(() if isinstance(action, Retune) else (TypeError, ValueError))):
                 action.apply(run)
         self.is_stale = False
 
-    def _keep_keyframe(self) -> None:
+    def _add_keyframe(self) -> None:
         """Add a keyframe for the present step, and then bring the history back within its memory budget."""
         step = self.run.steps
-        self._keyframes.add(Keyframe(self.run, self._complain))
+        self._keyframes.add(Keyframe(self.run, self._hint))
         if self._record_size > self._budget / 2:  # After hours of play, discard the older half of the log.
             first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
             self.log.drop_before(first)

@@ -28,7 +28,7 @@ class Paths:
         """The number of steps between two samples."""
         self._lines: tuple[Floats, Floats, Any] | None = None
 
-    def note(self, step: int, world: World) -> None:
+    def sample(self, step: int, world: World) -> None:
         """Sample the positions of the bodies, if a sample is due at this step."""
         if step % self.period or step in self._samples:
             return
@@ -76,11 +76,11 @@ class WhatIf:
         self.ghost: Ghost | None = None
         self.keeps_ghost = False
         """Whether to keep the ghost. The app sets this while a slider is dragged, to compare with the run before."""
-        self._traced = mark  # The last step that the paths cover.
+        self._paths_end = mark  # The last step that the paths cover.
 
-    def lags(self, step: int) -> bool:
+    def is_behind(self, step: int) -> bool:
         """Return True if the paths do not yet reach a step."""
-        return self._traced < step
+        return self._paths_end < step
 
     def next_stop(self, timeline: Timeline, goal: int) -> int:
         """Return the step that a replay should head for next.
@@ -88,27 +88,27 @@ class WhatIf:
         Beyond the end of the paths, the replay must go one step at a time, because a jump to a keyframe would leave a
         gap.
         """
-        return min(goal, self._traced + (timeline.run.steps == self._traced and not timeline.is_stale))
+        return min(goal, self._paths_end + (timeline.run.steps == self._paths_end and not timeline.is_stale))
 
     def follow(self, timeline: Timeline, is_new: bool) -> None:
         """Extend the paths to the run's present step. A step that `is_new` replaces the samples from there on."""
         step = timeline.run.steps
-        if is_new and step <= self._traced:
+        if is_new and step <= self._paths_end:
             self.paths.cut_after(step - 1)
-            self._traced = step
-        if step in (self._traced, self._traced + 1):
-            self._traced = step
-            self.paths.note(step, timeline.run.world)
+            self._paths_end = step
+        if step in (self._paths_end, self._paths_end + 1):
+            self._paths_end = step
+            self.paths.sample(step, timeline.run.world)
 
     def keep_as_ghost(self, timeline: Timeline) -> None:
         """Make the ghost from a run that is about to be replaced, and start new paths.
 
         An existing ghost stays if `keeps_ghost` is set, or if the run's replay never reached its end.
         """
-        if self.ghost is None or not (self.keeps_ghost or self.lags(timeline.log.end)):
+        if self.ghost is None or not (self.keeps_ghost or self.is_behind(timeline.log.end)):
             world = timeline.run.world.fork() if timeline.run.steps == timeline.log.end else None
             self.ghost = Ghost(self.paths, timeline.plots.copy(), world, timeline.log.end)
-        self.paths, self._traced = Paths(self.paths.dimensions), timeline.mark
+        self.paths, self._paths_end = Paths(self.paths.dimensions), timeline.mark
 
 
 def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:
@@ -127,9 +127,9 @@ def adapt_log(log: Log, tuning: Tuning, overridden: set[str]) -> Log:
     log = log.copy()
     log.filter_values(lambda _, name, value: tuning.name_for(name) not in overridden and tuning.accepts(name, value))
     log.map_actions(lambda _, action: Retune(tuning.checked(action.values)) if isinstance(action, Retune) else action)
-    varying, started = log.retuned(), tuning.checked(log.values)
+    varying, initial = log.retuned_names(), tuning.checked(log.values)
     varying_settings = varying - tuning.tunables.keys()
     log.values = {name: value for name, value in tuning.values.items() if name not in varying_settings}
-    log.values |= {name: started[name] for name in varying if started.get(name) is not None}
+    log.values |= {name: initial[name] for name in varying if initial.get(name) is not None}
     log.fingerprints, log.is_legacy = log.fingerprints[:0], False
     return log

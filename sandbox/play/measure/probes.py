@@ -29,18 +29,18 @@ class Subject:
 
     def __init__(self, runner: Runner, thing: Thing) -> None:
         self.name, self._thing, self._runner = name_of(runner.scene, thing), thing, runner
-        self._seen = (runner.world, runner.steps)
+        self._last_seen = (runner.world, runner.steps)
 
     @property
     def thing(self) -> Thing | None:
         """The body or joint, or None while it is not in the world."""
-        runner, (world, step) = self._runner, self._seen
+        runner, (world, step) = self._runner, self._last_seen
         if not self._is_present() and (world is not runner.world or runner.steps <= step):
             found = find(runner.scene, self.name)
             self._thing = found if found and isinstance(found, Body) == isinstance(self._thing, Body) else self._thing
         if not self._is_present():
             return None
-        self._seen = (runner.world, runner.steps)
+        self._last_seen = (runner.world, runner.steps)
         return self._thing
 
     def probe(self, title: str, reading: Reading) -> Probe:
@@ -63,7 +63,7 @@ class Probes:
         self._timeline = self._time.timeline
         self._ghost: Ghost | None = None
         self._scene_choices: dict[str, bool] = {}
-        self._of_world: dict[str, Probe] = {
+        self._world_probes: dict[str, Probe] = {
             ENERGY: lambda: {ENERGY: total_energy(runner.world)},
             TIMES: lambda: {f"{name}, ms": 1e3 * seconds for name, seconds in stage_times(runner.world).items()},
         }
@@ -71,7 +71,7 @@ class Probes:
     @property
     def offered(self) -> list[str]:
         """The titles of the charts that need no selected body or joint."""
-        return list(dict.fromkeys([*self._time.timeline.plots.names, *self._of_world]))
+        return list(dict.fromkeys([*self._time.timeline.plots.names, *self._world_probes]))
 
     @property
     def shown(self) -> list[str]:
@@ -87,7 +87,7 @@ class Probes:
         elif self._charts.pop(title, None):
             self._plots.drop(self._curves.pop(title))
         else:
-            self._charts[title] = probe or self._of_world[title]
+            self._charts[title] = probe or self._world_probes[title]
             self.sample()
 
     def has_trail(self, subject: Subject) -> bool:

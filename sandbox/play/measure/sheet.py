@@ -33,14 +33,14 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
     def __init__(self) -> None:
         self.is_complete = True
         """Whether every body has its columns. This is False once `MAX_BODIES` has been exceeded."""
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._states = tempfile.TemporaryFile()  # noqa: SIM115
         self._quantities = QUANTITIES[2]
-        self._places: dict[int, int] = {}  # Each body's index in `_names`, by the body's generation.
+        self._indices: dict[int, int] = {}  # Each body's index in `_names`, by the body's generation.
         self._names: list[str] = []
-        self._heads: list[tuple[float, float, dict[str, float]]] = []
+        self._totals: list[tuple[float, float, dict[str, float]]] = []
 
     def __exit__(self, *error: object) -> None:
-        self._spool.close()
+        self._states.close()
 
     def add(self, runner: Runner) -> None:
         """Add a row for the runner's present step. Static bodies are left out."""
@@ -48,26 +48,26 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         bodies, generations = table_of(world, "bodies"), body_generations(world)
         rows, self._quantities = rows_of(world.bodies), QUANTITIES[dimensions_of(world)]
         rows = rows[~kind_mask(world, "static")[rows]]
-        self._admit(runner, rows[~np.isin(generations[rows], list(self._places))])
-        rows = rows[np.isin(generations[rows], list(self._places))]
-        places = [self._places[generation] for generation in generations[rows].tolist()]
+        self._add_columns(runner, rows[~np.isin(generations[rows], list(self._indices))])
+        rows = rows[np.isin(generations[rows], list(self._indices))]
+        indices = [self._indices[generation] for generation in generations[rows].tolist()]
         state = np.column_stack([bodies[name][rows] for name in COLUMNS[dimensions_of(world)]])
         plotted = {name: plots.between(name, runner.steps, runner.steps).item() for name in plots.names}
-        self._heads.append((runner.world.time, total_energy(runner.world), plotted))
-        np.save(self._spool, np.column_stack([places, state]))
+        self._totals.append((runner.world.time, total_energy(runner.world), plotted))
+        np.save(self._states, np.column_stack([indices, state]))
 
     def rows(self) -> Iterator[list[Any]]:
         """Yield the headings, and then a row for each step."""
         columns = [f"{name}.{quantity}" for name in self._names for quantity in self._quantities]
-        plot_names = dict.fromkeys(name for _, _, plotted in self._heads for name in plotted)
+        plot_names = dict.fromkeys(name for _, _, plotted in self._totals for name in plotted)
         yield ["step", "time", "energy", *plot_names, *columns]
-        self._spool.seek(0)
-        for step, (time, energy, plotted) in enumerate(self._heads):
-            saved, cells = np.load(self._spool), np.full((len(self._names), len(self._quantities)), np.nan)
+        self._states.seek(0)
+        for step, (time, energy, plotted) in enumerate(self._totals):
+            saved, cells = np.load(self._states), np.full((len(self._names), len(self._quantities)), np.nan)
             cells[saved[:, 0].astype(int)] = saved[:, 1:]
             yield [step, time, energy, *map(plotted.get, plot_names), *cells.ravel().tolist()]
 
-    def _admit(self, runner: Runner, rows: Any) -> None:
+    def _add_columns(self, runner: Runner, rows: Any) -> None:
         """Give columns to new bodies. Bodies with a scene attribute of their own come first, and then the oldest."""
         room = MAX_BODIES - len(self._names)
         self.is_complete &= len(rows) <= room
@@ -78,5 +78,5 @@ class Sheet(contextlib.AbstractContextManager["Sheet"]):
         for body in sorted(new, key=lambda body: not names.get(body, "").isidentifier())[:room]:
             name = names.get(body) or f"{body.tag or ''} {row_name(body)}".strip()
             numbered = (f"{name} #{number}" for number in itertools.count(2))
-            self._places[int(body_generations(runner.world)[row_of(body)])] = len(self._names)
-            self._names.append(next(one for one in itertools.chain([name], numbered) if one not in self._names))
+            self._indices[int(body_generations(runner.world)[row_of(body)])] = len(self._names)
+            self._names.append(next(label for label in itertools.chain([name], numbered) if label not in self._names))

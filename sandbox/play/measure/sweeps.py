@@ -74,8 +74,8 @@ def sweep(
     if not isinstance(scene, str | Path) and not (isinstance(scene, type) and issubclass(scene, Scene)):
         raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
     source = find_scene(scene) if isinstance(scene, str | Path) else scene
-    kind = load_scene(source) if isinstance(source, Path) else source
-    tuning = Tuning().for_scene(kind)
+    scene_type = load_scene(source) if isinstance(source, Path) else source
+    tuning = Tuning().for_scene(scene_type)
     grid = _grid(tuning, vary)
     recorded = None if recording is None else read_recording(Path(recording))
     steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps
@@ -83,14 +83,14 @@ def sweep(
     seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
     plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda fraction: None)
 
-    warm_up(dimensions=scene_dimensions(kind))  # Compile the engine once, before the workers all try to.
+    warm_up(dimensions=scene_dimensions(scene_type))  # Compile the engine once, before the workers all try to.
     if executor is None:
         trials = []
         for point in grid:
-            trials.append(_try(plan, point))
+            trials.append(_run_trial(plan, point))
             report(len(trials) / len(grid))
         return trials
-    futures = [executor.submit(_try, plan, point) for point in grid]
+    futures = [executor.submit(_run_trial, plan, point) for point in grid]
     try:
         for done, future in enumerate(as_completed(futures), 1):
             future.result()
@@ -125,7 +125,7 @@ def _grid(tuning: Tuning, vary: Mapping[str, Iterable[Any]]) -> list[dict[str, A
     return [dict(zip(vary, point, strict=True)) for point in itertools.product(*axes)]
 
 
-def _try(plan: _Plan, varied: dict[str, Any]) -> Trial:
+def _run_trial(plan: _Plan, varied: dict[str, Any]) -> Trial:
     """Run the scene once with one combination of values, and return the result."""
     runner, energies = Runner(plan.scene, values=plan.values | varied, seed=plan.seed), dict[int, float]()
     if plan.recording and not runner.error:

@@ -53,20 +53,20 @@ class Runner:
         self._seed = checks.integer("seed", seed, 0, 2**63 - 1)
         self._pending = dict(values or {})  # These values wait until a scene has loaded to check them against.
         self._watch: Watch | None = None
-        self._kind: type[Scene] | None = None
+        self._scene_type: type[Scene] | None = None
         self._file: Path | None = None
         if isinstance(scene, str | Path):
             self._file = find_scene(scene)
             self._watch = Watch(read_or_none(self._file))
         elif isinstance(scene, type) and issubclass(scene, Scene):
-            self._kind = scene
+            self._scene_type = scene
             with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
                 self._file = Path(inspect.getfile(scene))
         else:
             raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
         self._source = TuningSource(self._file) if self._file else None
         self._tuning = Tuning()
-        self._time = TimeControl(budget, self._file, self._show_values)
+        self._time = TimeControl(budget, self._file, self._sync_tuning)
         self._load(strict=True)
 
     @property
@@ -157,22 +157,22 @@ class Runner:
 
         The scene restarts if a changed tunable is read by `build` and not by `tune`.
         """
-        if self._kind is None:
+        if self._scene_type is None:
             self._pending |= values
             return
         self._apply(self._tuning.with_values(values), forced=bool(values.keys() - self._tuning.tunables.keys()))
 
     def restart(self) -> None:
         """Build the scene again, with its present values and the same seed. The recorded steps are discarded."""
-        if self._kind:
-            self._time.start(self._kind, Log(self._tuning.values, self._seed, Input()))
+        if self._scene_type:
+            self._time.start(self._scene_type, Log(self._tuning.values, self._seed, Input()))
 
     def poll(self) -> bool:
         """Reload the scene's file and its tuning file if they have been edited. Return True if either was."""
         changed = False
         if self._source and (file := self._source.poll(self._tuning)):
             changed = True
-            if self._kind:
+            if self._scene_type:
                 self._apply(self._tuning.with_file(file))
         if self._watch and self._file:
             contents = read_or_none(self._file)
@@ -208,49 +208,49 @@ class Runner:
 
     def _play_back(self, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
         """Restart with a recording's log. `overrides` replace recorded values, and invalid ones are left out."""
-        if self._kind is None:
+        if self._scene_type is None:
             return
-        recorded, tuning = recording.log, Tuning().for_scene(self._kind)
+        recorded, tuning = recording.log, Tuning().for_scene(self._scene_type)
         for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
             self._time.hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
         overridden = {tuning.name_for(name) for name in overrides or ()}
-        replayed = adapt_log(recorded, tuning.showing(recorded.values).with_values(overrides or {}), overridden)
+        replayed = adapt_log(recorded, tuning.with_unsaved(recorded.values).with_values(overrides or {}), overridden)
         if not overrides:
             replayed.fingerprints, replayed.is_legacy = recorded.fingerprints[:], recorded.is_legacy
         self._time.what_if, self._seed = None, recorded.seed
-        if self._time.start(self._kind, replayed):
+        if self._time.start(self._scene_type, replayed):
             self._time.playback = Playback(recording.engine, recording.source != self._source_hash())
             self._tuning = replace(self._tuning, error=None)  # A recording does not use the tuning file.
-            self._show_values()
+            self._sync_tuning()
 
     def _source_hash(self) -> str:
         """Return a hash of the scene's source that does not depend on its line endings."""
         source = (self._watch.accepted if self._watch else None) or b""
         return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
 
-    def _show_values(self) -> None:
+    def _sync_tuning(self) -> None:
         """Make the tuning match the values that the run has at its present step."""
-        self._tuning = self._tuning.showing(self._time.run.values)
+        self._tuning = self._tuning.with_unsaved(self._time.run.values)
 
     def _load(self, strict: bool = False) -> None:
         """Run the scene's file again and start its scene. An invalid pending value raises only if `strict` is set."""
-        kind = self._kind
+        scene_type = self._scene_type
         if self._watch and self._file:
             try:
-                kind = load_scene(self._file, self._watch.accepted)
+                scene_type = load_scene(self._file, self._watch.accepted)
             except SceneError as error:
                 self._time.report(error)
                 self._time.load_error = error
                 return
-        assert kind is not None
+        assert scene_type is not None
         self._time.load_error = None
-        tuning = self._tuning.for_scene(kind)
+        tuning = self._tuning.for_scene(scene_type)
         if self._source:
             tuning = tuning.with_file(self._source.read())
         with contextlib.suppress(*(() if strict else (TypeError, ValueError))):
             tuning = tuning.with_values(self._pending)
         previous = (self.steps == 0 and self._time.fallback) or (None if self._time.is_halted else self._time.timeline)
-        self._kind, self._pending = kind, {}
+        self._scene_type, self._pending = scene_type, {}
         self._apply(tuning, restart=True, fallback=previous)
 
     def _apply(
@@ -261,21 +261,21 @@ class Runner:
         With What if on, the log is replayed with the new values. `restart` always restarts the scene, and `forced`
         retunes it even if no value has changed. `fallback` is the run to return to if the restarted scene soon fails.
         """
-        assert self._kind is not None
+        assert self._scene_type is not None
         if tuning.error and str(tuning.error) != str(self._tuning.error):
             log.error("%s", tuning.error)
         # During a replay the run has the values of a past step, so compare with the user's last values instead.
         old, new = self._time.run.values if self._time.goal is None else self._tuning.values, tuning.values
         self._tuning, timeline = tuning, self._time.timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
-        restart = restart or type(self.scene) is not self._kind or any(map(self._time.run.restarts_on, changes))
+        restart = restart or type(self.scene) is not self._scene_type or any(map(self._time.run.restarts_on, changes))
         if self._time.what_if and "world.dt" in changes:
             self._time.hint("inputs are replayed step by step, so at another step rate they come at other times")
-        is_alike = scene_dimensions(self._kind) == dimensions_of(self.world)
-        if restart and self._time.what_if and is_alike and not timeline.log.first:
-            self._time.start(self._kind, adapt_log(timeline.log, tuning, set(changes)), fallback, compared=True)
+        same_dimensions = scene_dimensions(self._scene_type) == dimensions_of(self.world)
+        if restart and self._time.what_if and same_dimensions and not timeline.log.first:
+            self._time.start(self._scene_type, adapt_log(timeline.log, tuning, set(changes)), fallback, compared=True)
         elif restart:
-            self._time.start(self._kind, Log(new, self._seed, Input()), fallback)
+            self._time.start(self._scene_type, Log(new, self._seed, Input()), fallback)
         elif changes and self._time.what_if:
             self._time.what_if.keep_as_ghost(timeline)
             retune_at_mark(timeline, changes)

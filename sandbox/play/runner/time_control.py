@@ -25,7 +25,7 @@ from sandbox.play.scene.scene import Scene
 
 PROBATION_STEPS = 60
 """The number of steps for which an edited scene is on trial. If it fails within them, the previous version returns."""
-UNREPEATABLE = (
+DIVERGENCE_HINT = (
     "the replay has gone another way than the run did. A scene can be rewound exactly if it keeps its state on self, "
     "takes its random numbers from self.rng, and its time from self.time"
 )
@@ -33,7 +33,7 @@ UNREPEATABLE = (
 log = logging.getLogger("sandbox")
 
 
-class _Blank(Scene):
+class _EmptyScene(Scene):
     """An empty scene, which stands in until the user's scene has been built without an error."""
 
     def build(self) -> None:
@@ -60,7 +60,7 @@ class TimeControl:
         self.error: SceneError | None = None
         self.load_error: SceneError | None = None
         """The error from loading the scene's file, or None if the file loaded."""
-        self.timeline = self._build(_Blank, Log({}, 0, Input()))
+        self.timeline = self._build(_EmptyScene, Log({}, 0, Input()))
         self.fallback: Timeline | None = None
         """The run from before the last edit of the scene, which comes back if the edited scene soon fails."""
         self.what_if: WhatIf | None = None
@@ -79,7 +79,7 @@ class TimeControl:
     @property
     def is_halted(self) -> bool:
         """Whether an error has stopped the scene, or no scene has been built yet."""
-        return self.timeline.is_stale or type(self.run.scene) is _Blank
+        return self.timeline.is_stale or type(self.run.scene) is _EmptyScene
 
     @property
     def ghost(self) -> Ghost | None:
@@ -152,7 +152,7 @@ class TimeControl:
         deadline = time.perf_counter() + seconds
         while self.goal is not None:
             timeline, goal, what_if = self.timeline, self.goal, self.what_if
-            if timeline.run.steps == goal and not timeline.is_stale and not (what_if and what_if.lags(goal)):
+            if timeline.run.steps == goal and not timeline.is_stale and not (what_if and what_if.is_behind(goal)):
                 self.goal = None
                 break
             if timeline.is_stale:
@@ -164,13 +164,13 @@ class TimeControl:
             if time.perf_counter() > deadline:
                 break
 
-    def start(self, kind: type[Scene], log: Log, fallback: Timeline | None = None, compared: bool = False) -> bool:
+    def start(self, scene: type[Scene], log: Log, fallback: Timeline | None = None, compared: bool = False) -> bool:
         """Build a scene, and return True if that worked. A failure is reported, and leaves the old run in place.
 
         If `compared` is set and What if is on, the old run becomes the ghost and the log is replayed.
         """
         try:
-            timeline = self._build(kind, log)
+            timeline = self._build(scene, log)
         except SCENE_ERRORS as error:
             self.report(error)
             return False
@@ -210,12 +210,12 @@ class TimeControl:
         if self.what_if:
             self.what_if.follow(self.timeline, is_new)
         if self.timeline.diverged_at is not None and not self.playback:
-            self.hint(UNREPEATABLE)
+            self.hint(DIVERGENCE_HINT)
         self.on_step_reached()
 
-    def _build(self, kind: type[Scene], log: Log) -> Timeline:
+    def _build(self, scene_type: type[Scene], log: Log) -> Timeline:
         with self._collecting_hints():
-            return Timeline(Run(kind, log.values, log.seed, log.held), log, self._budget, self.hint)
+            return Timeline(Run(scene_type, log.values, log.seed, log.held), log, self._budget, self.hint)
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:
         """Call a function that runs the scene's code, and return False if it raises.
@@ -229,10 +229,10 @@ class TimeControl:
         except SCENE_ERRORS as error:
             goal, self.goal, run = self.goal, None, self.run
             # Once a recording has diverged, a deletion may hit the wrong thing. Skip it, and keep the later input.
-            goes_on = self.divergence is not None and goal is not None
-            if (step := self.timeline.drop_deletion(error, keeps_input=goes_on)) is not None:
+            continues = self.divergence is not None and goal is not None
+            if (step := self.timeline.drop_deletion(error, keeps_input=continues)) is not None:
                 self.notify(f"{UNDONE}, {(run.steps - step) * run.world.dt:.1f} s ago")
-                self.seek(goal if goes_on and goal is not None else step)
+                self.seek(goal if continues and goal is not None else step)
                 return False
             self.report(error)
             if self.fallback and run.steps < PROBATION_STEPS:

@@ -13,10 +13,10 @@ class Camera:
     to the scene's view.
     """
 
-    __slots__ = ("_bounds", "_dimensions", "_offset", "_region", "_side", "_target")
+    __slots__ = ("_bounds", "_dimensions", "_direction", "_offset", "_region", "_target")
 
     def __init__(self, dimensions: int = 2) -> None:
-        self._dimensions, self._side = dimensions, Vec3(0.55, 0.5, 1.0).normalized()
+        self._dimensions, self._direction = dimensions, Vec3(0.55, 0.5, 1.0).normalized()
         self._region: tuple[Vec2, Vec2] | None = None
         self._target: Body | None = None
         self._offset: Vec2 | None = None
@@ -31,7 +31,7 @@ class Camera:
 
     def look_from(self, direction: Point) -> None:
         """Set the direction from the centre of a 3D view to the eye. This has no effect in 2D."""
-        self._side = checks.direction("direction", direction)
+        self._direction = checks.direction("direction", direction)
 
     def follow(
         self, body: Body | None, *, offset: Point | None = None, within: tuple[Point, Point] | None = None
@@ -58,7 +58,7 @@ def framed_region(camera: Camera) -> tuple[Vec2, Vec2] | None:
 
 def eye_direction(camera: Camera) -> Vec3:
     """Return the unit vector from the centre of a 3D view to the eye."""
-    return camera._side
+    return camera._direction
 
 
 def follow_settings(camera: Camera) -> tuple[Body | None, Vec2 | None, tuple[Vec2, Vec2] | None]:

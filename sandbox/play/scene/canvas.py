@@ -8,7 +8,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Color, Floats
 from sandbox.physics.base.vec2 import Point
 
-LONGEST_TEXT = 2000
+MAX_TEXT_LENGTH = 2000
 """The number of characters after which a text is cut off."""
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 TEXT_SIZE = checks.Range(4, 200)
@@ -74,7 +74,7 @@ class Canvas:
         size = checks.number("size", size, TEXT_SIZE)
         fraction = ALIGNMENTS[checks.choice("align", align or ("left" if screen else "center"), ALIGNMENTS)]
         self._add("text", self._point("position", position, screen), size, color, screen)
-        self._commands[-1] = self._commands[-1]._replace(text=str(text)[:LONGEST_TEXT], align=fraction)
+        self._commands[-1] = self._commands[-1]._replace(text=str(text)[:MAX_TEXT_LENGTH], align=fraction)
 
     def _point(self, name: str, point: Point, screen: bool) -> Floats:
         """Check one point, and return it as an array with one row."""
@@ -84,9 +84,9 @@ class Canvas:
         return given[None]
 
     def _add(self, kind: str, points: ArrayLike, size: float, color: Color | None, screen: bool) -> None:
-        shade = None if color is None else checks.color("color", color)
-        clean = checks.points("points", points, None, 2 if screen else self._dimensions).copy()
-        self._commands.append(DrawCommand(kind, clean, size, shade, checks.flag("screen", screen)))
+        packed = None if color is None else checks.color("color", color)
+        checked = checks.points("points", points, None, 2 if screen else self._dimensions).copy()
+        self._commands.append(DrawCommand(kind, checked, size, packed, checks.flag("screen", screen)))
 
 
 def commands_of(canvas: Canvas) -> list[DrawCommand]:

@@ -13,11 +13,11 @@ from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.scene import describe, scene_dimensions
 
-OWN = "Your scenes"
+USER_GROUP = "Your scenes"
 """The title of the menu's group for the scenes that are not bundled."""
 GROUPS = {
     "Start here": ("rope_bridge", "ball_pit", "cloth"),
-    OWN: (),
+    USER_GROUP: (),
     "Games": ("castle", "platformer", "hill_climb"),
     "Rigid bodies": ("dominoes", "pyramid", "newtons_cradle", "tumbler", "ragdolls", "playground"),
     "Machines": ("drawbridge", "machines", "robot_arm", "cart_pole"),
@@ -40,7 +40,7 @@ class Listing(NamedTuple):
 
 def title_of(name: str) -> str:
     """Return the title that is shown for a scene's name, such as "Ball Pit" for "ball_pit"."""
-    return " ".join(word[:1].upper() + word[1:] for word in name.replace("-", "_").split("_"))
+    return " ".join(identifier[:1].upper() + identifier[1:] for identifier in name.replace("-", "_").split("_"))
 
 
 def class_name_of(name: str, taken: Collection[str]) -> str:
@@ -51,8 +51,8 @@ def class_name_of(name: str, taken: Collection[str]) -> str:
 
 def match_case(written: str, known: Collection[str]) -> str:
     """Return the known name that equals `written` apart from case. Return `written` unless exactly one does."""
-    alike = [name for name in known if name.casefold() == str(written).casefold()]
-    return alike[0] if len(alike) == 1 else written
+    matches = [name for name in known if name.casefold() == str(written).casefold()]
+    return matches[0] if len(matches) == 1 else written
 
 
 def is_bundled(file: Path) -> bool:
@@ -61,7 +61,7 @@ def is_bundled(file: Path) -> bool:
 
 def group_of(file: Path) -> str:
     """Return the title of the menu's group in which a scene file is listed."""
-    return next(title for title, names in GROUPS.items() if file.stem in names) if is_bundled(file) else OWN
+    return next(title for title, names in GROUPS.items() if file.stem in names) if is_bundled(file) else USER_GROUP
 
 
 def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
@@ -74,11 +74,11 @@ def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
     for folder in (resources.SCENES, Path("scenes"), *folders):
         found |= {file.stem: file for file in folder.resolve().glob("*.py") if file.name[0] not in "_.#"}
 
-    def place(name: str) -> tuple[int, int, str]:
+    def menu_order(name: str) -> tuple[int, int, str]:
         file = found[name]
         return list(GROUPS).index(group_of(file)), BUNDLED.index(name) if is_bundled(file) else 0, name.lower()
 
-    return {name: found[name] for name in sorted(found, key=place)}
+    return {name: found[name] for name in sorted(found, key=menu_order)}
 
 
 def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:

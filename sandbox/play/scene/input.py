@@ -26,7 +26,7 @@ class Ray(NamedTuple):
         return self.origin + self.direction * distance if distance >= 0 else None
 
 
-def _checked(ray: Any) -> Ray:
+def _checked_ray(ray: Any) -> Ray:
     """Check an origin and a direction, and return them as a `Ray` with a unit direction."""
     if not isinstance(ray, tuple | list) or len(ray) != 2:
         raise TypeError(f"ray must be an origin and a direction, got {checks.shown(ray)}")
@@ -49,7 +49,7 @@ class Input:
     away from the eye.
     """
 
-    __slots__ = ("_before", "_cursor", "_keys", "_ray", "_reach", "_stick", "_turn", "_uses_mouse")
+    __slots__ = ("_cursor", "_keys", "_previous_keys", "_ray", "_reach", "_stick", "_turn", "_uses_mouse")
 
     def __init__(
         self,
@@ -67,8 +67,8 @@ class Input:
         self._reach = checks.number("reach", reach, checks.NOT_NEGATIVE)
         self._turn = checks.number("turn", turn, checks.COORDINATE)
         self._stick = checks.vector("stick", stick, checks.Range(-1, 1))
-        self._ray = None if ray is None else _checked(ray)
-        self._before: frozenset[str] = frozenset()
+        self._ray = None if ray is None else _checked_ray(ray)
+        self._previous_keys: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
         return f"Input(keys={sorted(self._keys)}, cursor={self._cursor})"
@@ -97,24 +97,24 @@ class Input:
 
     def pressed(self, key: str) -> bool:
         """Return True if a key has just gone down. Exactly one step sees each press."""
-        return self.held(key) and key not in self._before
+        return self.held(key) and key not in self._previous_keys
 
     def released(self, key: str) -> bool:
         """Return True if a key has just come up. Exactly one step sees each release."""
-        return not self.held(key) and key in self._before
+        return not self.held(key) and key in self._previous_keys
 
     def _after(self, previous: "Input", uses_mouse: bool) -> "Input":
         """Return a copy that knows the previous step's keys, and inherits any cursor or ray that this input lacks."""
-        seen = copy.copy(self)
-        seen._before, seen._cursor, seen._uses_mouse = previous._keys, self._cursor or previous._cursor, uses_mouse
-        seen._ray = self._ray or previous._ray
-        return seen
+        merged = copy.copy(self)
+        merged._previous_keys, merged._uses_mouse = previous._keys, uses_mouse
+        merged._cursor, merged._ray = self._cursor or previous._cursor, self._ray or previous._ray
+        return merged
 
     def _check(self, key: str) -> str:
         """Return a key's name, or raise ValueError if the scene cannot read that key."""
         if key not in KEYS:
-            close = suggestion(key, KEYS) if len(str(key)) > 1 else ""
-            raise ValueError(f"{key!r} is not a key that scenes can use{close or '; choose from ' + ', '.join(KEYS)}")
+            advice = suggestion(key, KEYS) if len(str(key)) > 1 else ""
+            raise ValueError(f"{key!r} is not a key that scenes can use{advice or '; choose from ' + ', '.join(KEYS)}")
         if key == MOUSE and not self._uses_mouse:
             raise ValueError('the mouse grabs things; set uses_mouse = True on the scene to read "mouse" instead')
         return key

@@ -14,7 +14,7 @@ from sandbox.physics.base.checks import Floats
 from sandbox.play.files import replacing
 
 MAX_CURVES = 256
-_GAP = array.array("d", [math.nan])
+_MISSING = array.array("d", [math.nan])
 
 
 class Plots:
@@ -42,13 +42,13 @@ class Plots:
                     f"there can be at most {MAX_CURVES} plots; is a changing number part of the name {name!r}?"
                 )
             series = self._series.setdefault(name, array.array("d"))
-            series += _GAP * (step - self.first + 1 - len(series))
+            series += _MISSING * (step - self.first + 1 - len(series))
             series[step - self.first] = math.nan if value is None else value
 
     def between(self, name: str, first: int, last: int) -> Floats:
         """Return a curve's values from step `first` to step `last`, both included."""
         values, start = np.full(last + 1 - first, math.nan), max(first, self.first)
-        known = self._series.get(name, _GAP[:0])[start - self.first : max(last + 1 - self.first, 0)]
+        known = self._series.get(name, _MISSING[:0])[start - self.first : max(last + 1 - self.first, 0)]
         values[start - first : start - first + len(known)] = known
         return values
 
@@ -71,7 +71,7 @@ class Plots:
         return copy.deepcopy(self)
 
 
-def cell(value: Any) -> Any:
+def _cell(value: Any) -> Any:
     """Return a value for a spreadsheet's cell. Text that looks like a formula is escaped, and NaN becomes empty."""
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
@@ -79,5 +79,5 @@ def cell(value: Any) -> Any:
 
 
 def write_csv(file: Path, rows: Iterable[Iterable[Any]]) -> None:
-    with replacing(file) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as stream:
-        csv.writer(stream).writerows(map(cell, row) for row in rows)
+    with replacing(file) as temporary, temporary.open("w", newline="", encoding="utf-8", errors="replace") as stream:
+        csv.writer(stream).writerows(map(_cell, row) for row in rows)

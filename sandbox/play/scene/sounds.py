@@ -43,5 +43,5 @@ def sound_of(name: str | Path, volume: float, pitch: float) -> Sound:
     if isinstance(name, str) and not Path(name).suffix and name not in TONES:
         raise ValueError(f'there is no sound "{name}"{suggestion(name, TONES)}')
     source = TONES[name] if isinstance(name, str) and name in TONES else find_file("a sound's file", name)
-    loudness = min(max(checks.number("volume", volume), 0.0), 1.0)
-    return Sound(source, loudness, checks.number("pitch", pitch, PITCH))
+    clamped = min(max(checks.number("volume", volume), 0.0), 1.0)
+    return Sound(source, clamped, checks.number("pitch", pitch, PITCH))

@@ -22,14 +22,14 @@ class Timer:
     @property
     def done(self) -> bool:
         """Whether the timer has run out."""
-        return self._is_up(self._world.time)
+        return self._is_done_at(self._world.time)
 
     @property
     def rings(self) -> bool:
         """Whether the timer has just run out. This is True only in the first `update` in which `done` is True."""
-        return self.done and not self._is_up(self._world.time - self._world.dt)
+        return self.done and not self._is_done_at(self._world.time - self._world.dt)
 
-    def _is_up(self, time: float) -> bool:
+    def _is_done_at(self, time: float) -> bool:
         """Return True if the timer has run out at `time`. A timer lasts at least one step."""
-        slack = 1e-3 * self._world.dt  # Round-off can leave the world's time just short of the end.
-        return time > self._start + slack and time + slack >= self._end
+        tolerance = 1e-3 * self._world.dt  # Round-off can leave the world's time just short of the end.
+        return time > self._start + tolerance and time + tolerance >= self._end

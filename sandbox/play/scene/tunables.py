@@ -15,7 +15,7 @@ from sandbox.physics.world_base import DT, MAX_SUBSTEPS
 T = TypeVar("T", float, int, bool, str)
 
 COMMA_ADVICE = "use a point for decimals, and nothing between thousands"
-_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+_BOOLS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Tunable:
         if self.choices:
             return self._choice(value)
         if isinstance(self.default, bool):
-            return checks.flag(self.name, _WORDS.get(value.strip().lower(), value) if isinstance(value, str) else value)
+            return checks.flag(self.name, _BOOLS.get(value.strip().lower(), value) if isinstance(value, str) else value)
         if isinstance(self.default, tuple):
             parts = re.split(r"[\s,]+", value.strip("[]() ")) if isinstance(value, str) else value
             return checks.any_vector(self.name, [*map(self._parse, parts)] if isinstance(parts, list) else parts)

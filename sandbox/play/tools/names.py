@@ -28,9 +28,9 @@ def names_of(scene: Scene) -> dict[Thing, str]:
     """Return the name of every body and joint that the scene's attributes hold."""
     members: dict[Thing, str] = {}
     for name, value in vars(scene).items():
-        for place, item in _numbered(value):
+        for index, item in _numbered(value):
             if isinstance(item, Thing):
-                members.setdefault(item, f"{name}[{place}]")
+                members.setdefault(item, f"{name}[{index}]")
     return members | {value: name for name, value in vars(scene).items() if isinstance(value, Thing)}
 
 
@@ -56,11 +56,11 @@ def find(scene: Scene, name: str) -> Thing | None:
     """Return the body or joint that has a name, or None if it is not in the scene's world."""
     world, found = scene.world, vars(scene).get(name)
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
-        group, place = vars(scene).get(match[1]), int(match[2])
+        group, index = vars(scene).get(match[1]), int(match[2])
         if isinstance(group, Bodies) and belongs_to(group, world):
-            found = next(iter(bodies_in_rows(world, rows_of(group)[original_indices(group) == place])), None)
-        elif isinstance(group, list | tuple) and place < len(group):
-            found = group[place]
+            found = next(iter(bodies_in_rows(world, rows_of(group)[original_indices(group) == index])), None)
+        elif isinstance(group, list | tuple) and index < len(group):
+            found = group[index]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
         found = (body_in_row if match[1] == "body" else joint_in_row)(world, int(match[2]))
     return found if isinstance(found, Thing) and belongs_to(found, world) and found.alive else None

@@ -26,17 +26,17 @@ def grab_target(world: World, mouse: Input) -> tuple[Body, Any] | None:
     if dimensions_of(world) == 2:
         body = dynamic_body_near(world, mouse.cursor, mouse._reach)
         return (body, mouse.cursor) if body else None
-    hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
+    hit = _pick(world, mouse.ray, mouse._reach) if mouse.ray else None
     if hit is None or mouse.ray is None or hit.body.kind != "dynamic":
         return None
-    return hit.body, _along(mouse.ray, math.dist(hit.point, mouse.ray.origin))
+    return hit.body, _point_at(mouse.ray, math.dist(hit.point, mouse.ray.origin))
 
 
 def clicked(world: World, mouse: Input) -> Thing | None:
     """Return the body that a click would select, or in 2D the body or joint. Return None if there is nothing."""
     if dimensions_of(world) == 2:
         return thing_at(world, mouse.cursor, mouse._reach)
-    hit = _seen(world, mouse.ray, mouse._reach) if mouse.ray else None
+    hit = _pick(world, mouse.ray, mouse._reach) if mouse.ray else None
     return hit.body if hit else None
 
 
@@ -47,18 +47,18 @@ def drag(grab: Grab, mouse: Input) -> None:
         if mouse._turn:
             grab.turn(mouse._turn)
     elif mouse.ray:
-        further = math.exp(PUSH_PER_RADIAN * min(max(mouse._turn, -10), 10))
-        grab.move_to(_along(mouse.ray, math.dist(field_of(grab, "target"), mouse.ray.origin) * further))
+        scale = math.exp(PUSH_PER_RADIAN * min(max(mouse._turn, -10), 10))
+        grab.move_to(_point_at(mouse.ray, math.dist(field_of(grab, "target"), mouse.ray.origin) * scale))
 
 
-def _seen(world: World, ray: Ray, reach: float) -> RayHit | None:
+def _pick(world: World, ray: Ray, reach: float) -> RayHit | None:
     """Return the first hit of a ray, but prefer a dynamic body that the ray passes within `reach` before that hit."""
-    exact = world.raycast(ray.origin, _along(ray, RAY_LENGTH))
+    exact = world.raycast(ray.origin, end := _point_at(ray, RAY_LENGTH))
     if exact and exact.body.kind == "dynamic":
         return exact
-    return cast_sphere_at_dynamic(world, ray.origin, exact.point if exact else _along(ray, RAY_LENGTH), reach) or exact
+    return cast_sphere_at_dynamic(world, ray.origin, exact.point if exact else end, reach) or exact
 
 
-def _along(ray: Ray, distance: float) -> Any:
+def _point_at(ray: Ray, distance: float) -> Any:
     """Return the point at a distance along a ray, clamped to the range of valid coordinates."""
     return Vec3(*(min(max(part, COORDINATE.low), COORDINATE.high) for part in ray.origin + ray.direction * distance))

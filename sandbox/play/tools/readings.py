@@ -34,17 +34,17 @@ class Push(NamedTuple):
     force: Vec2
 
 
-def _shown(name: str, unit: str) -> Reading:
+def _read_only(name: str, unit: str) -> Reading:
     """Return a read-only reading of an attribute."""
     return Reading(unit, lambda thing: getattr(thing, name))
 
 
 def _option(name: str, unit: str = "") -> Reading:
     """Return an editable reading of an attribute."""
-    return _shown(name, unit)._replace(edit=lambda thing, value: (name, value))
+    return _read_only(name, unit)._replace(edit=lambda thing, value: (name, value))
 
 
-def _part(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0.0)) -> Reading:
+def _component(name: str, index: int, unit: str, blank: tuple[float, float] = (0.0, 0.0)) -> Reading:
     """Return an editable reading of one component of a vector or pair. An edit starts from `blank` if it is None."""
 
     def edit(thing: Any, value: float | None) -> tuple[str, Any]:
@@ -61,18 +61,18 @@ def _net_force(index: int) -> Reading:
 
 
 @functools.cache
-def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
+def _body_readings(dimensions: int) -> dict[str, Reading]:
     """Return the readings that every 2D or every 3D body has, by label."""
-    axes, is_flat = list(enumerate("xyz"[:dimensions])), dimensions == 2
+    axes, is_2d = list(enumerate("xyz"[:dimensions])), dimensions == 2
 
-    spins = {f"spin {axis}": _part("spin", index, "rad/s") for index, axis in axes}
+    spins = {f"spin {axis}": _component("spin", index, "rad/s") for index, axis in axes}
 
     return {
-        **{axis: _part("position", index, "m") for index, axis in axes},
-        **({"angle": _option("angle", "rad")} if is_flat else {}),
-        **{f"velocity {axis}": _part("velocity", index, "m/s") for index, axis in axes},
+        **{axis: _component("position", index, "m") for index, axis in axes},
+        **({"angle": _option("angle", "rad")} if is_2d else {}),
+        **{f"velocity {axis}": _component("velocity", index, "m/s") for index, axis in axes},
         "speed": Reading("m/s", lambda body: body.velocity.length),
-        **({"spin": _option("spin", "rad/s")} if is_flat else spins),
+        **({"spin": _option("spin", "rad/s")} if is_2d else spins),
         **{f"net force {axis}": _net_force(index) for index, axis in axes},
         "mass": _option("mass", "kg"),
         "friction": _option("friction"),
@@ -86,31 +86,32 @@ def _readings_of_bodies(dimensions: int) -> dict[str, Reading]:
 def readings_of(thing: Thing) -> dict[str, Reading]:
     """Return the readings of a body or joint by label, in the order in which the inspector shows them."""
     if isinstance(thing, Body):
-        return _readings_of_bodies(dimensions_of(thing))
-    turns, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
-    travel, load = "rad" if turns else "m", "N·m" if is_gear else "N"
+        return _body_readings(dimensions_of(thing))
+    is_hinge, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
+    travel, load = "rad" if is_hinge else "m", "N·m" if is_gear else "N"
     open_range = (0.0, thing.length) if isinstance(thing, Rod) else (-1e6, 1e6)
-    every = {
-        "force": _shown("force", load),
-        "torque": _shown("torque", "N·m"),
-        "error": _shown("error", "rad" if is_gear else "m"),
-        "angle": _shown("angle", "rad"),
-        "translation": _shown("translation", "m"),
+    candidates = {
+        "force": _read_only("force", load),
+        "torque": _read_only("torque", "N·m"),
+        "error": _read_only("error", "rad" if is_gear else "m"),
+        "angle": _read_only("angle", "rad"),
+        "translation": _read_only("translation", "m"),
         "length": _option("length", "m"),
-        "ratio": _option("ratio") if is_gear else _shown("ratio", ""),
+        "ratio": _option("ratio") if is_gear else _read_only("ratio", ""),
         "motor_speed": _option("motor_speed", "rad/s" if isinstance(thing, WithAngularMotor) else "m/s"),
         "max_torque": _option("max_torque", "N·m"),
         "max_force": _option("max_force", "N"),
-        "stiffness": _option("stiffness", "N·m/rad" if turns else "N/m"),
-        "damping": _option("damping", "N·m·s" if turns else "N·s/m"),
+        "stiffness": _option("stiffness", "N·m/rad" if is_hinge else "N/m"),
+        "damping": _option("damping", "N·m·s" if is_hinge else "N·s/m"),
         "hertz": _option("hertz", "Hz"),
         "damping_ratio": _option("damping_ratio"),
         **({} if isinstance(thing, Spring) else {"rest": _option("rest", travel)}),
         "break_force": _option("break_force", load),
     }
-    readings = {name.replace("_", " "): reading for name, reading in every.items() if hasattr(type(thing), name)}
+    readings = {name.replace("_", " "): reading for name, reading in candidates.items() if hasattr(type(thing), name)}
     if hasattr(type(thing), "limits"):
-        readings["lower limit"], readings["upper limit"] = (_part("limits", end, travel, open_range) for end in (0, 1))
+        readings["lower limit"] = _component("limits", 0, travel, open_range)
+        readings["upper limit"] = _component("limits", 1, travel, open_range)
     return readings
 
 

@@ -96,12 +96,12 @@ def box(world: World, points: Points, reach: float) -> bool:
     """Add a box whose opposite corners are the two ends of the stroke."""
     size = np.abs(points[-1] - points[0])
     width, height = np.maximum(size, reach / 2) if size.max() > reach / 2 else [2 * CLICKED_SIZE * reach] * 2
-    return _add(world, Box(width, height), (points[0] + points[-1]) / 2)
+    return _add_body(world, Box(width, height), (points[0] + points[-1]) / 2)
 
 
 def circle(world: World, points: Points, reach: float) -> bool:
     """Add a circle whose centre is the start of the stroke, and whose edge passes through the end."""
-    return _add(world, Circle(radius_of(points, reach)), points[0])
+    return _add_body(world, Circle(radius_of(points, reach)), points[0])
 
 
 def polygon(world: World, points: Points, reach: float) -> bool:
@@ -109,7 +109,7 @@ def polygon(world: World, points: Points, reach: float) -> bool:
     outline = simple_outline(np.array(points), 0.3 * reach)
     if outline is None:
         raise ValueError("Drag all the way round the outline of a shape")
-    return _add(world, Polygon(outline - outline.mean(axis=0)), Vec2(*outline.mean(axis=0)))
+    return _add_body(world, Polygon(outline - outline.mean(axis=0)), Vec2(*outline.mean(axis=0)))
 
 
 def hinge(world: World, points: Points, reach: float) -> bool:
@@ -127,20 +127,20 @@ def hinge(world: World, points: Points, reach: float) -> bool:
 
 def rope(world: World, points: Points, reach: float) -> bool:
     """Join the two ends of the stroke with a rope. The rope follows the stroke, so it can be led over a peg."""
-    (a, start), (b, _) = _ends(world, _dragged(points, reach), reach)
+    (a, start), (b, _) = _ends(world, _require_drag(points, reach), reach)
     route = list(points) if start == points[0] else list(points)[::-1]
-    world.add_rope(route, radius=0.3 * reach, segments=_segments(route, reach), start=a or "pinned", end=b)
+    world.add_rope(route, radius=0.3 * reach, segments=_segment_count(route, reach), start=a or "pinned", end=b)
     return True
 
 
 def spring(world: World, points: Points, reach: float) -> bool:
     """Join the two ends of the stroke with a spring."""
-    (a, start), (b, end) = _ends(world, _dragged(points, reach), reach)
+    (a, start), (b, end) = _ends(world, _require_drag(points, reach), reach)
     world.add_spring(a, b, anchor_a=start, anchor_b=end, hertz=1.2, damping_ratio=0.15, collide=True)
     return True
 
 
-def _add(world: World, shape: Shape, position: Vec2) -> bool:
+def _add_body(world: World, shape: Shape, position: Vec2) -> bool:
     """Add a body with the median density of the dynamic rigid bodies, so that its mass suits the scene."""
     bodies = table_of(world, "bodies")
     rigid = kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0) & (bodies["area"] > 0)
@@ -149,7 +149,7 @@ def _add(world: World, shape: Shape, position: Vec2) -> bool:
     return True
 
 
-def _dragged(points: Points, reach: float) -> Points:
+def _require_drag(points: Points, reach: float) -> Points:
     """Return the points of a stroke, or raise ValueError if its ends are too close together to be a drag."""
     if (points[-1] - points[0]).length <= reach:
         raise ValueError("Drag from one point to another")
@@ -172,7 +172,7 @@ def _is_joined(world: World, body: Body) -> bool:
     return any((table_of(world, "joints")[end] == row_of(body)).any() for end in "ab")
 
 
-def _segments(route: Points, reach: float) -> int:
+def _segment_count(route: Points, reach: float) -> int:
     """Return the number of segments for a rope along a route, so that each is a little longer than `reach`."""
     return min(max(round(sum((b - a).length for a, b in itertools.pairwise(route)) / (1.2 * reach)), 2), 500)
 

@@ -60,7 +60,7 @@ class Tuning:
         unset = [self.name_for(name) for name, value in values.items() if value is None]
         return self._split_valid(values)[0] | {name: None for name in unset if name in WORLD_SETTINGS}
 
-    def showing(self, values: Mapping[str, Any]) -> "Tuning":
+    def with_unsaved(self, values: Mapping[str, Any]) -> "Tuning":
         """Return a copy whose unsaved values are replaced by the valid `values`, such as those of an earlier step."""
         return replace(self, unsaved={}).with_values(self._split_valid(values)[0])
 
@@ -70,9 +70,9 @@ class Tuning:
         merged = {**self.unsaved, **{self.name_for(name): self.check(name, value) for name, value in values.items()}}
         return replace(self, unsaved={name: value for name, value in merged.items() if base.get(name) != value})
 
-    def for_scene(self, kind: type[Scene]) -> "Tuning":
+    def for_scene(self, scene_type: type[Scene]) -> "Tuning":
         """Return a copy for a new or edited scene class, without the values that are invalid for that class."""
-        empty = Tuning(tunables_of(kind), dimensions=scene_dimensions(kind))
+        empty = Tuning(tunables_of(scene_type), dimensions=scene_dimensions(scene_type))
         return replace(empty, saved=empty._split_valid(self.saved)[0], unsaved=empty._split_valid(self.unsaved)[0])
 
     def with_file(self, file: TuningFile | SceneError) -> "Tuning":
@@ -89,15 +89,15 @@ class Tuning:
 
     def _split_valid(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
         """Return the valid values by name, and an error message for each invalid value by name."""
-        good, errors = {}, {}
+        valid, errors = {}, {}
         for name, value in values.items():
             try:
-                if (meant := self.name_for(name)) in good:
-                    raise ValueError(f'"{meant}" is set twice, as the case of its letters does not count; keep one')
-                good[meant] = self.check(name, value)
+                if (key := self.name_for(name)) in valid:
+                    raise ValueError(f'"{key}" is set twice, as the case of its letters does not count; keep one')
+                valid[key] = self.check(name, value)
             except (TypeError, ValueError) as error:
                 errors[name] = str(error)
-        return good, errors
+        return valid, errors
 
     def _advice(self, name: str) -> str:
         """Return the end of the error message for an unknown name, which suggests a fix."""
@@ -136,8 +136,8 @@ class TuningSource:
         if not self._watch.is_new(contents):
             return None
         file = self._parse(contents)
-        is_short = isinstance(file, TuningFile) and tuning.saved.keys() - map(tuning.name_for, file.values())
-        if is_short and not self._watch.settled:
+        lacks_values = isinstance(file, TuningFile) and tuning.saved.keys() - map(tuning.name_for, file.values())
+        if lacks_values and not self._watch.settled:
             return None
         self._watch.accepted = contents
         return file
@@ -146,8 +146,8 @@ class TuningSource:
         """Write the unsaved values into the file's latest contents. A value that was edited in the file is kept."""
         file = TuningFile(self.path, self._contents())
         written = {tuning.name_for(name): name for name in file.values()}
-        now = tuning.with_file(file)
-        edited = now.saved.keys() - now.unsaved.keys()
+        latest = tuning.with_file(file)
+        edited = latest.saved.keys() - latest.unsaved.keys()
         file.save({written.get(name, name): value for name, value in tuning.unsaved.items() if name not in edited})
 
     def _contents(self) -> bytes | None:

@@ -24,7 +24,7 @@ _ADVICE = {
     "": "a line holds name = value, a # comment or [world], and every bracket and quote is closed",
 }
 """The advice for a TOML error, by a phrase of tomlkit's message. The empty phrase matches any other message."""
-_LONGEST_ENTRY = 30
+_MAX_ENTRY_LINES = 30
 """The maximum number of lines to search backwards for the start of a faulty entry."""
 
 
@@ -41,9 +41,9 @@ class TuningFile:
         self._newline, typed = "\r\n" if "\r\n" in text else "\n", re.split(r"\r\n?|\n", text)
         self._lines = [_strict_toml(file, number, line) for number, line in enumerate(typed, 1)]
         self._as_typed = dict(zip(self._lines, typed, strict=True))
-        if cause := _mistake_in(self._lines):
+        if cause := _parse_error(self._lines):
             advice = next(advice for word, advice in _ADVICE.items() if word in cause)
-            raise SceneError(f"{cause}; {advice}", file, self._first_mistake(cause))
+            raise SceneError(f"{cause}; {advice}", file, self._error_line(cause))
         self._document = tomlkit.parse("\n".join(self._lines))
 
     def values(self) -> dict[str, Any]:
@@ -76,22 +76,22 @@ class TuningFile:
             holder[key] = list(value) if isinstance(value, tuple) else value
         lines = [self._as_typed.get(line, line) for line in tomlkit.dumps(self._document).split("\n")]
         contents = self._newline.join(lines).encode(self._encoding)
-        with replacing(self.file) as draft:
-            draft.write_bytes(contents)
+        with replacing(self.file) as temporary:
+            temporary.write_bytes(contents)
 
-    def _first_mistake(self, cause: str) -> int:
+    def _error_line(self, cause: str) -> int:
         """Return the number of the line on which the faulty entry starts.
 
         tomlkit reports either no line or a later line, for example after an unclosed bracket. So this finds the
         shortest start of the file that fails with `cause`, and then removes lines until the rest parses.
         """
         counts = range(len(self._lines))
-        noticed = bisect.bisect_left(counts, True, key=lambda count: _mistake_in(self._lines[:count]) == cause)
-        starts = range(noticed, max(noticed - _LONGEST_ENTRY, 0), -1)
-        return next((line for line in starts if not _mistake_in(self._lines[: line - 1])), noticed)
+        failing = bisect.bisect_left(counts, True, key=lambda count: _parse_error(self._lines[:count]) == cause)
+        starts = range(failing, max(failing - _MAX_ENTRY_LINES, 0), -1)
+        return next((line for line in starts if not _parse_error(self._lines[: line - 1])), failing)
 
 
-def _mistake_in(lines: list[str]) -> str | None:
+def _parse_error(lines: list[str]) -> str | None:
     """Return tomlkit's error message for some lines, without its position, or None if the lines parse."""
     try:
         tomlkit.parse("\n".join([*lines, ""]))
@@ -115,4 +115,4 @@ def _strict_toml(file: Path, number: int, line: str) -> str:
     if _DECIMAL_COMMA.match(line):
         raise SceneError(f"a number cannot hold a comma; {COMMA_ADVICE}", file, number)
     match = _BARE_VALUE.fullmatch(line := line.replace("\N{NO-BREAK SPACE}", " "))
-    return f"{match[1]}'{match[2]}'{match[3]}" if match and _mistake_in([f"key = {match[2]}"]) else line
+    return f"{match[1]}'{match[2]}'{match[3]}" if match and _parse_error([f"key = {match[2]}"]) else line
