@@ -2,18 +2,11 @@
 
 import numpy as np
 
+from sandbox.physics import views
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.swarm.swarm import Swarm
-from sandbox.physics.views import (
-    body_generations,
-    body_in_row,
-    count_of,
-    has_emitters,
-    kind_mask,
-    newest_generation,
-    table_of,
-)
+from sandbox.physics.views import body_in_row, count_of, kind_mask, table_of
 from sandbox.physics.world import World
 
 CHECK_STEPS = 61
@@ -40,9 +33,9 @@ class HintChecker:
         is_due = number % CHECK_STEPS == CHECK_STEPS - 1
         before = total_energy(world) if is_due and not _is_driven(world) else None
         world.step()
-        if self._newest != newest_generation(world):
+        if self._newest != (newest := views.newest_generation(world)):
             _check_overlaps(world, self._newest)
-            self._newest = newest_generation(world)
+            self._newest = newest
         if is_due:
             _check_lost_bodies(world)
             self._check_energy(world, before)
@@ -84,7 +77,7 @@ def _is_driven(world: World) -> bool:
     kinematic = bodies[np.flatnonzero(kind_mask(world, "kinematic"))]
     sources = [kinematic["velocity"], kinematic["spin"], bodies["modified"], joints["motor_speed"]]
     sources += [bodies["surface_speed"], shapes["surface_speed"]]
-    emitting = any(swarm.mutual_gravity or has_emitters(swarm) for swarm in world.swarms)
+    emitting = any(swarm.mutual_gravity or views.has_emitters(swarm) for swarm in world.swarms)
     return emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0 or any(map(np.any, sources))
 
 
@@ -92,7 +85,7 @@ def _check_overlaps(world: World, newest: int) -> None:
     """Warn if a rigid body whose generation is greater than `newest` was created deep inside another."""
     bodies, contacts = table_of(world, "bodies"), table_of(world, "last_contacts")
     contacts = contacts[np.flatnonzero(contacts["separation"] < -0.02)]
-    inner_radii, generations = table_of(world, "shapes")["inner_radius"], body_generations(world)
+    inner_radii, generations = table_of(world, "shapes")["inner_radius"], views.body_generations(world)
     radii = (inner_radii[contacts[end]] for end in ("shape_a", "shape_b"))
     thinnest = np.minimum(*(np.where(radius > 0, radius, np.inf) for radius in radii))
     is_new = np.maximum(generations[contacts["a"]], generations[contacts["b"]]) > newest

@@ -17,7 +17,7 @@ from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.measure.probes import ENERGY
 from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import find_scene
+from sandbox.play.scene.catalog import resolve_scene
 from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning
@@ -71,9 +71,7 @@ def sweep(
     To run in parallel, pass any `concurrent.futures` executor as `executor`. Without one, the runs happen one after
     another. `progress` is called after each run with the fraction of the runs that are done.
     """
-    if not isinstance(scene, str | Path) and not (isinstance(scene, type) and issubclass(scene, Scene)):
-        raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
-    source = find_scene(scene) if isinstance(scene, str | Path) else scene
+    source = resolve_scene(scene)
     scene_type = load_scene(source) if isinstance(source, Path) else source
     tuning = Tuning().for_scene(scene_type)
     grid = _grid(tuning, vary)

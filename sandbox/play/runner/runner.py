@@ -19,7 +19,7 @@ from sandbox.play.history.recording import Recording, engine_version, read_recor
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import WhatIf, adapt_log, retune_at_mark
 from sandbox.play.runner.time_control import Playback, TimeControl, log
-from sandbox.play.scene.catalog import find_scene
+from sandbox.play.scene.catalog import resolve_scene
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.loader import load_scene
@@ -55,15 +55,12 @@ class Runner:
         self._watch: Watch | None = None
         self._scene_type: type[Scene] | None = None
         self._file: Path | None = None
-        if isinstance(scene, str | Path):
-            self._file = find_scene(scene)
-            self._watch = Watch(read_or_none(self._file))
-        elif isinstance(scene, type) and issubclass(scene, Scene):
-            self._scene_type = scene
-            with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
-                self._file = Path(inspect.getfile(scene))
+        if isinstance(source := resolve_scene(scene), Path):
+            self._file, self._watch = source, Watch(read_or_none(source))
         else:
-            raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
+            self._scene_type = source
+            with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
+                self._file = Path(inspect.getfile(source))
         self._source = TuningSource(self._file) if self._file else None
         self._tuning = Tuning()
         self._time = TimeControl(budget, self._file, self._sync_tuning)

@@ -5,6 +5,8 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Body
 
+Corners = tuple[Point, Point]
+
 
 class Camera:
     """A scene's choice of what the view shows, available as `Scene.camera`.
@@ -33,9 +35,7 @@ class Camera:
         """Set the direction from the centre of a 3D view to the eye. This has no effect in 2D."""
         self._direction = checks.direction("direction", direction)
 
-    def follow(
-        self, body: Body | None, *, offset: Point | None = None, within: tuple[Point, Point] | None = None
-    ) -> None:
+    def follow(self, body: Body | None, *, offset: Point | None = None, within: Corners | None = None) -> None:
         """Keep the view centred on a body, or on a point `offset` metres from the body.
 
         `within` is a pair of corners, and the view stays inside them. The size of the view still comes from `frame`.

@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from sandbox.physics.base import checks
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.scene import resources
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.loader import load_scene
-from sandbox.play.scene.scene import describe, scene_dimensions
+from sandbox.play.scene.scene import Scene, describe, scene_dimensions
 
 USER_GROUP = "Your scenes"
 """The title of the menu's group for the scenes that are not bundled."""
@@ -92,6 +93,15 @@ def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
     if (scene := match_case(scene, files)) not in files:
         raise ValueError(f'there is no scene "{scene}"{suggestion(scene, files)}')
     return files[scene]
+
+
+def resolve_scene(scene: str | Path | type[Scene]) -> Path | type[Scene]:
+    """Return the file of a scene that is given by name or by path. Return a scene's class unchanged."""
+    if isinstance(scene, type) and issubclass(scene, Scene):
+        return scene
+    if not isinstance(scene, str | Path):
+        raise TypeError(f"scene must be a name, a path or a Scene class, got {checks.shown(scene)}")
+    return find_scene(scene)
 
 
 def list_scene(file: Path) -> Listing:

@@ -38,9 +38,8 @@ class Plots:
         """Store a value in each named curve at one step. None is stored as NaN."""
         for name, value in values.items():
             if name not in self._series and len(self._series) == MAX_CURVES:
-                raise ValueError(
-                    f"there can be at most {MAX_CURVES} plots; is a changing number part of the name {name!r}?"
-                )
+                advice = f"is a changing number part of the name {name!r}?"
+                raise ValueError(f"there can be at most {MAX_CURVES} plots; {advice}")
             series = self._series.setdefault(name, array.array("d"))
             series += _MISSING * (step - self.first + 1 - len(series))
             series[step - self.first] = math.nan if value is None else value

@@ -8,17 +8,10 @@ are removed.
 import re
 from collections.abc import Iterable
 
+from sandbox.physics import views
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.joints.joint import Joint
-from sandbox.physics.views import (
-    belongs_to,
-    bodies_in_rows,
-    body_in_row,
-    joint_in_row,
-    original_indices,
-    row_of,
-    rows_of,
-)
+from sandbox.physics.views import belongs_to, original_indices, row_of, rows_of
 from sandbox.play.scene.scene import Scene
 
 Thing = Body | Joint
@@ -58,11 +51,11 @@ def find(scene: Scene, name: str) -> Thing | None:
     if match := re.fullmatch(r"(\w+)\[(\d{1,9})\]", name):
         group, index = vars(scene).get(match[1]), int(match[2])
         if isinstance(group, Bodies) and belongs_to(group, world):
-            found = next(iter(bodies_in_rows(world, rows_of(group)[original_indices(group) == index])), None)
+            found = next(iter(views.bodies_in_rows(world, rows_of(group)[original_indices(group) == index])), None)
         elif isinstance(group, list | tuple) and index < len(group):
             found = group[index]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
-        found = (body_in_row if match[1] == "body" else joint_in_row)(world, int(match[2]))
+        found = (views.body_in_row if match[1] == "body" else views.joint_in_row)(world, int(match[2]))
     return found if isinstance(found, Thing) and belongs_to(found, world) and found.alive else None
 
 

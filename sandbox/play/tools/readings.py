@@ -64,9 +64,7 @@ def _net_force(index: int) -> Reading:
 def _body_readings(dimensions: int) -> dict[str, Reading]:
     """Return the readings that every 2D or every 3D body has, by label."""
     axes, is_2d = list(enumerate("xyz"[:dimensions])), dimensions == 2
-
     spins = {f"spin {axis}": _component("spin", index, "rad/s") for index, axis in axes}
-
     return {
         **{axis: _component("position", index, "m") for index, axis in axes},
         **({"angle": _option("angle", "rad")} if is_2d else {}),
