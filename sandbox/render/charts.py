@@ -11,7 +11,7 @@ from sandbox.physics.base.checks import Floats
 from sandbox.render.base.text import lettering, width_of
 from sandbox.render.base.theme import INTERFACE, rgb
 
-LARGEST = 1e300
+MAX_VALUE = 1e300
 
 
 class Curve(NamedTuple):
@@ -41,7 +41,7 @@ def draw_chart(
 ) -> None:
     """With labels `size` pixels high: up the left, and along the bottom if there are `x_ticks`."""
     xs, ys = (np.concatenate([[], *(curve[axis] for curve in curves)]) for axis in (0, 1))
-    (left, right), (low, high) = _span(xs, 0.0), _span(ys, 0.08)
+    (left, right), (low, high) = _axis_range(xs, 0.0), _axis_range(ys, 0.08)
     levels = ticks_between(low, high, max(box.height // (3 * size), 2))
     gutter = max([2 * size, *(width_of(text, size) for text in levels.values())]) + size // 2
     area = pygame.Rect(box.x + gutter, box.y, box.width - gutter, box.height - 3 * size // 2 * bool(x_ticks))
@@ -49,7 +49,7 @@ def draw_chart(
         return
 
     def pixels(x: Floats, y: Floats) -> Floats:
-        across, up = (x - left) / (right - left), (y.clip(-LARGEST, LARGEST) - low) / (high - low)
+        across, up = (x - left) / (right - left), (y.clip(-MAX_VALUE, MAX_VALUE) - low) / (high - low)
         return np.column_stack([area.left + across * (area.width - 1), area.bottom - 1 - up * (area.height - 1)])
 
     for level, text in levels.items():
@@ -69,29 +69,29 @@ def ticks_between(low: float, high: float, max_count: int) -> dict[float, str]:
     if not high > low:
         return {low: figure(low)}
     power = 10.0 ** math.floor(math.log10((high - low) / max_count))
-    pitch = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= max_count + 0.5)
-    ticks = [count * pitch for count in range(math.ceil(low / pitch), math.floor(high / pitch) + 1)]
+    spacing = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= max_count + 0.5)
+    ticks = [count * spacing for count in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)]
     return {tick: f"{tick:,.10g}" if abs(tick) < 1e7 else f"{tick:.4g}" for tick in ticks}
 
 
-def _span(values: Floats, margin: float) -> tuple[float, float]:
+def _axis_range(values: Floats, margin: float) -> tuple[float, float]:
     """Never so narrow that rounding errors would fill it."""
-    known = values[np.isfinite(values)].clip(-LARGEST, LARGEST)
+    known = values[np.isfinite(values)].clip(-MAX_VALUE, MAX_VALUE)
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
-    spare = max(margin * (high - low), (1e-3 * max(abs(low), abs(high), 1.0) - (high - low)) / 2, 0.0)
-    return low - spare, high + spare
+    padding = max(margin * (high - low), (1e-3 * max(abs(low), abs(high), 1.0) - (high - low)) / 2, 0.0)
+    return low - padding, high + padding
 
 
 def _draw_curve(surface: pygame.Surface, points: Floats, curve: Curve, size: int) -> None:
     """A value that is plotted only now and then is joined up."""
-    points = _thinned(points[~np.isnan(points[:, 1])])
+    points = _decimate(points[~np.isnan(points[:, 1])])
     for shift in np.arange(max(size // 10, 1) + 0.5, step=0.75) if len(points) > 1 else ():
         pygame.draw.aalines(surface, rgb(curve.color), False, (points + (0, shift / 2)).tolist())
     for point in points.tolist() if curve.dotted or len(points) == 1 else ():
         pygame.draw.aacircle(surface, rgb(curve.color), point, size / 4)
 
 
-def _thinned(points: Floats) -> Floats:
+def _decimate(points: Floats) -> Floats:
     """Of the points in each column of pixels, the highest and the lowest."""
     starts = np.flatnonzero(np.diff(np.floor(points[:, 0]), prepend=np.nan) != 0)
     if len(points) <= 2 * len(starts):

@@ -26,7 +26,7 @@ LOOK_AHEAD = 0.15
 """s. A velocity arrow ends where the body would be after this long."""
 WEIGHT_ARROW = 26
 """Pixels that stand for the weight of a typical body. Other forces go by the square root."""
-LONGEST_ARROW = 160
+MAX_ARROW_LENGTH = 160
 
 
 @dataclass
@@ -41,18 +41,18 @@ class GizmoContext:
     def __post_init__(self) -> None:
         self.state = state_of(self.world)
 
-    def places(self, points: Floats, rows: Any) -> Floats:
+    def drawn_points(self, points: Floats, rows: Any) -> Floats:
         """Points that move with some bodies, where those are drawn: a little behind the last step."""
-        places: Floats = points + self.lags.take(rows, axis=0)
-        return places
+        drawn_points: Floats = points + self.blend_offsets.take(rows, axis=0)
+        return drawn_points
 
     @functools.cached_property
-    def lags(self) -> Any:
+    def blend_offsets(self) -> Any:
         now, before = (self.state.bodies.column(name) for name in ("position", "previous_position"))
         return (now - before) * (self.blend - 1)
 
     def pixels(self, points: Floats, rows: Any) -> Floats:
-        return self.view.to_pixels(self.places(points, rows))
+        return self.view.to_pixels(self.drawn_points(points, rows))
 
     @functools.cached_property
     def contacts(self) -> tuple[Contacts, Floats]:
@@ -67,7 +67,7 @@ class GizmoContext:
         return bounds[(bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9]  # A plane has no end.
 
     @functools.cached_property
-    def detail(self) -> float:
+    def mark_size(self) -> float:
         """Pixels across a typical shape's core, within reason; marks are sized by it so as not to bury a pile."""
         inner_radii = self.state.shapes.column("inner_radius")[:: max(1, len(self.state.shapes) // 200)]
         across = np.median(inner_radii[inner_radii > 0]) * 2 * self.view.scale if inner_radii.any() else np.inf
@@ -76,9 +76,9 @@ class GizmoContext:
     def arrows(self, rows: Any, vectors: Floats, color: int) -> None:
         """From the centres of some bodies, with lengths in pixels. Those too short to see are left out."""
         shown = np.flatnonzero(lengths_of(vectors) > 2)
-        points = self.places(centers_of_mass(self.state, rows[shown]), rows[shown])
+        points = self.drawn_points(centers_of_mass(self.state, rows[shown]), rows[shown])
         starts, offsets = self.view.to_pixels(points), self.view.slant(points, vectors[shown])
-        self.picture.strokes(starts, starts + offsets, 0.5 + self.detail / 40, color, head=7)
+        self.picture.strokes(starts, starts + offsets, 0.5 + self.mark_size / 40, color, head=7)
 
     def boxes(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
         """The outlines of upright boxes of the world."""
@@ -109,15 +109,15 @@ def _velocities(context: GizmoContext, color: int) -> str:
 
 def _normals(context: GizmoContext, color: int) -> str:
     contacts, pixels = context.contacts
-    half = context.view.slant(contacts.points, contacts.normals) * context.detail * 0.7
-    context.picture.strokes(pixels - half, pixels + half, 0.4 + context.detail / 30, color)
+    half = context.view.slant(contacts.points, contacts.normals) * context.mark_size * 0.7
+    context.picture.strokes(pixels - half, pixels + half, 0.4 + context.mark_size / 30, color)
     return "the line along which each contact pushes"
 
 
 def _contacts(context: GizmoContext, color: int) -> str:
     contacts, pixels = context.contacts
     largest = float(contacts.impulses.max(initial=0))
-    radii = 0.7 + context.detail * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
+    radii = 0.7 + context.mark_size * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
     context.picture.strokes(pixels, pixels, radii, color, opacity=0.9)
     return f"sized by impulse; largest {amount(largest, 'N·s')}"
 
@@ -129,7 +129,7 @@ def _forces(context: GizmoContext, color: int) -> str:
     forces = bodies.column("acceleration")[rows] * masses[:, None]
     sizes = lengths_of(forces)
     weight = 9.81 * (masses.mean() if len(rows) else 1.0)
-    lengths = np.minimum(WEIGHT_ARROW * context.detail**0.5 / 4 * np.sqrt(sizes / weight), LONGEST_ARROW)
+    lengths = np.minimum(WEIGHT_ARROW * context.mark_size**0.5 / 4 * np.sqrt(sizes / weight), MAX_ARROW_LENGTH)
     offsets = forces * (lengths / np.maximum(sizes, 1e-30))[:, None]
     context.arrows(rows, offsets, color)
     return f"all forces on a body, summed; largest {amount(sizes.max(initial=0), 'N')}"

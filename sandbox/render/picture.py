@@ -13,7 +13,7 @@ from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world import World
 from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.render.base.poses import place_bodies
-from sandbox.render.base.raster import draw_strokes, fill_outline
+from sandbox.render.base.raster import draw_strokes, fill_polygon
 from sandbox.render.base.theme import INTERFACE, PALETTE, WORLD
 from sandbox.render.base.view import View
 from sandbox.render.base.view3d import View3D
@@ -26,7 +26,7 @@ from sandbox.render.dim2.water import draw_water
 from sandbox.render.dim3 import drawing
 from sandbox.render.dim3.frame import Frame3D
 
-FINEST_GRID = 14
+MIN_GRID_SPACING = 14
 """Pixels between the lines of the metre grid, at the least."""
 
 
@@ -54,15 +54,15 @@ class Picture:
             drawing.start(self._frame, view)
             return
         self._frame.origin, self._frame.scale = cast(Vec, view.origin), view.scale
-        (width, height), fine = view.size, view.scale * 10 ** math.ceil(math.log10(FINEST_GRID / view.scale))
+        (width, height), fine = view.size, view.scale * 10 ** math.ceil(math.log10(MIN_GRID_SPACING / view.scale))
         row = np.full(width, WORLD["sky"], np.int32)
         grids = ((fine, WORLD["grid"]), (10 * fine, WORLD["major_grid"]))
         for spacing, color in grids:
-            row[_lines(view.origin.x, spacing, width)] = color
+            row[_grid_lines(view.origin.x, spacing, width)] = color
         pixels = self._frame.pixels.array.reshape(height, width)
         pixels[:] = row
         for spacing, color in grids:
-            pixels[_lines(view.origin.y, spacing, height)] = np.maximum(row, color)
+            pixels[_grid_lines(view.origin.y, spacing, height)] = np.maximum(row, color)
 
     def world(self, world: World, blend: float, highlight: int) -> None:
         """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
@@ -88,7 +88,7 @@ class Picture:
         if dimensions_of(world) == 3:
             drawing.draw_world(self._frame, world, keeps_colors=True)
         else:
-            self._frame.retry(self._draw_movers, state_of(world))
+            self._frame.retry(self._draw_non_static, state_of(world))
 
     def strokes(
         self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0
@@ -105,7 +105,7 @@ class Picture:
 
     def polygon(self, points: Floats, color: int) -> None:
         self._load_strokes(points, np.roll(points, 1, axis=0), radius=0.5, color=color, opacity=1.0, head=0.0)
-        self._frame.retry(fill_outline, self._frame, color)
+        self._frame.retry(fill_polygon, self._frame, color)
 
     def opaque(self) -> pygame.Surface:
         """A copy with no alpha channel, fit for saving and scaling."""
@@ -117,9 +117,9 @@ class Picture:
         place_bodies(self._frame, state)
         draw_bodies(self._frame, state, True)
         draw_sprites(self._frame, state, True)
-        self._draw_movers(state)
+        self._draw_non_static(state)
 
-    def _draw_movers(self, state: Any) -> None:
+    def _draw_non_static(self, state: Any) -> None:
         draw_cloth(self._frame, state)
         draw_links(self._frame, state)
         draw_bodies(self._frame, state, False)
@@ -141,5 +141,5 @@ class Picture:
         self.surface.set_alpha(None)
 
 
-def _lines(origin: float, spacing: float, size: int) -> Any:
+def _grid_lines(origin: float, spacing: float, size: int) -> Any:
     return np.arange(origin % spacing, size, spacing).astype(np.intp).clip(0, size - 1)

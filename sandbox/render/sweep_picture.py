@@ -27,53 +27,55 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
     places = {value: float(value if is_numeric else place) for place, value in enumerate(axis)}
     ticks = {place: _text(value) for value, place in places.items()}
     ticks = ticks_between(min(axis), max(axis), 8) if is_numeric and len(axis) > 8 else ticks
-    shades = {value: _shade(place / max(len(axis) - 1, 1)) for place, value in enumerate(axis)}
-    legend = {_text(value): shades[value] for value in _spread(axis, 7)}
-    families: dict[str, list[Trial]] = {}
+    shades = {value: _ramp_color(place / max(len(axis) - 1, 1)) for place, value in enumerate(axis)}
+    legend = {_text(value): shades[value] for value in _subsample(axis, 7)}
+    series: dict[str, list[Trial]] = {}
     for trial in trials:
-        families.setdefault(", ".join(_text(trial.values[name]) for name in others), []).append(trial)
-    inks = dict(zip(_spread(list(families), len(CURVES)), CURVES, strict=False))
+        series.setdefault(", ".join(_text(trial.values[name]) for name in others), []).append(trial)
+    series_colors = dict(zip(_subsample(list(series), len(CURVES)), CURVES, strict=False))
     duration = ticks_between(0, max(float(np.nanmax(trial.times)) for trial in trials), 8)
 
     for row, name in enumerate(names):
         left = pygame.Rect(MARGIN, HEAD + ROW * row, (WIDTH - 3 * MARGIN) // 2, ROW - MARGIN)
-        shown = [trial for trial in _spread(trials, MAX_CURVES) if name in trial.plots]
+        shown = [trial for trial in _subsample(trials, MAX_CURVES) if name in trial.plots]
         curves = [Curve(trial.times, trial.plots[name], shades[trial.values[first]]) for trial in shown]
-        draw_chart(surface, _card(surface, left, name, "time, s", first, legend), curves, TEXT, duration)
+        draw_chart(surface, _draw_card(surface, left, name, "time, s", first, legend), curves, TEXT, duration)
         curves = []
-        for label, ink in inks.items():
-            ends = [summary(trial.plots.get(name, np.zeros(0)))[0] for trial in families[label]]
-            x = np.array([places[trial.values[first]] for trial in families[label]])
-            curves.append(Curve(np.sort(x), np.array(ends)[np.argsort(x)], ink, dotted=len(x) <= 50))
+        for label, color in series_colors.items():
+            ends = [summary(trial.plots.get(name, np.zeros(0)))[0] for trial in series[label]]
+            x = np.array([places[trial.values[first]] for trial in series[label]])
+            curves.append(Curve(np.sort(x), np.array(ends)[np.argsort(x)], color, dotted=len(x) <= 50))
         right = left.move(left.width + MARGIN, 0)
-        area = _card(surface, right, f"{name}: its last value", first, ", ".join(others), inks if others else {})
+        area = _draw_card(
+            surface, right, f"{name}: its last value", first, ", ".join(others), series_colors if others else {}
+        )
         draw_chart(surface, area, curves, TEXT, ticks)
     return surface
 
 
-def _card(
-    surface: pygame.Surface, box: pygame.Rect, title: str, below: str, key: str, legend: dict[str, int]
+def _draw_card(
+    surface: pygame.Surface, box: pygame.Rect, title: str, x_label: str, legend_title: str, legend: dict[str, int]
 ) -> pygame.Rect:
     """Returns the room that is left for the chart."""
     pygame.draw.rect(surface, rgb(INTERFACE["panel"]), box, border_radius=8)
     x, y = box.x + 16, box.y + 40
     surface.blit(lettering("".join(wrap(title, 16, box.width - 32, 1, True)), 16, INTERFACE["text"], True), (x, y - 26))
-    for text, color in {key: None, **legend}.items() if legend else ():
+    for text, color in {legend_title: None, **legend}.items() if legend else ():
         if x + width_of(text, TEXT) + 32 > box.right:
             break
         if color is not None:
             x = surface.fill(rgb(color), (x, y + 6, 14, 4)).right + 5
         x = surface.blit(lettering(text, TEXT, INTERFACE["muted"]), (x, y)).right + 14
-    caption = lettering(below, TEXT, INTERFACE["muted"])
+    caption = lettering(x_label, TEXT, INTERFACE["muted"])
     surface.blit(caption, caption.get_rect(midbottom=(box.centerx, box.bottom - 8)))
     return pygame.Rect(box.x + 12, box.y + 68, box.width - 36, box.height - 96)
 
 
-def _spread(items: Sequence[Any], max_count: int) -> list[Any]:
+def _subsample(items: Sequence[Any], max_count: int) -> list[Any]:
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(max_count, len(items)))]
 
 
-def _shade(fraction: float) -> int:
+def _ramp_color(fraction: float) -> int:
     stops = np.linspace(0, 1, len(RAMP))
     red, green, blue = (round(np.interp(fraction, stops, channel)) for channel in zip(*map(rgb, RAMP), strict=True))
     return int(red << 16 | green << 8 | blue)

@@ -17,7 +17,7 @@ from sandbox.play.files import replacing
 
 RATES = {".gif": 25, ".mp4": 60}
 """Frames a second. A GIF counts time in hundredths."""
-MAX_WAITING = 16
+MAX_QUEUED_FRAMES = 16
 
 
 class _AbandonedError(Exception):
@@ -41,7 +41,7 @@ class Video:
         self.seconds = 0.0
         """Its length so far: the moment that the next frame should show."""
         self._count = 0
-        self._waiting: queue.Queue[Image.Image | bool] = queue.Queue(MAX_WAITING)
+        self._queue: queue.Queue[Image.Image | bool] = queue.Queue(MAX_QUEUED_FRAMES)
         pool = ThreadPoolExecutor(1)
         self._writer = pool.submit(self._write)
         pool.shutdown(wait=False)
@@ -66,11 +66,11 @@ class Video:
     def _enqueue(self, item: Image.Image | bool) -> None:
         while not self._writer.done():
             with contextlib.suppress(queue.Full):
-                return self._waiting.put(item, timeout=0.05)
+                return self._queue.put(item, timeout=0.05)
         return self._writer.result()
 
     def _frames(self) -> Iterator[Image.Image]:
-        while not isinstance(item := self._waiting.get(), bool):
+        while not isinstance(item := self._queue.get(), bool):
             yield item if item.size == self._size else item.resize(self._size, Image.Resampling.BILINEAR)
         if not item:
             raise _AbandonedError
@@ -99,12 +99,12 @@ class Video:
         source = f"-f rawvideo -pix_fmt rgb24 -s {self._size[0]}x{self._size[1]} -r {self._rate} -i -"
         target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart -f mp4"
         command = ["ffmpeg", "-v", "error", "-y", *source.split(), *target.split(), f"file:{file}"]
-        with tempfile.TemporaryFile() as complaints:
-            with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=complaints) as encoder:
+        with tempfile.TemporaryFile() as errors:
+            with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=errors) as encoder:
                 assert encoder.stdin is not None
                 with contextlib.suppress(BrokenPipeError):  # The reason is reported below.
                     for frame in self._frames():
                         encoder.stdin.write(frame.tobytes())
             if encoder.returncode:
-                complaints.seek(0)
+                errors.seek(0)
                 raise OSError(errno.EIO, f"ffmpeg failed: {complaints.read(500).decode(errors='replace').strip()}")

@@ -2,7 +2,7 @@
 
 from sandbox.jit import Float32, Int32, Record, Rows, Struct, Vec
 
-FAR = 1e15
+MAX_PIXEL = 1e15
 """Anything that reaches past this many pixels, or is NaN, is not drawn."""
 
 
@@ -23,7 +23,7 @@ class Corner(Record):
     point: Vec
     normal: Vec
     offset: float
-    is_cut: bool  # another piece lies beyond this edge, so it is hard and has no rim
+    is_inner: bool  # another piece lies beyond this edge, so it is hard and has no rim
 
 
 class Pose(Record):
@@ -53,8 +53,8 @@ class Frame(Struct):
     zoom: float  # what thin lines and dots are enlarged by, as the interface is in a large window
     blend: float  # how far to draw from the previous step (0) to the last (1)
     highlight: int  # a body, or 0
-    swell: float  # pixels by which the polygon being drawn is grown
-    sheerness: float  # how much shows through the shape being drawn; its rim is always solid
+    dilation: float  # pixels by which the polygon being drawn is grown
+    transparency: float  # how much shows through the shape being drawn; its rim is always solid
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]

@@ -7,7 +7,7 @@ from sandbox.render.base.frame import Frame
 
 
 @inline
-def flipped(v: Vec) -> Vec:
+def flip_y(v: Vec) -> Vec:
     """From y up to y down."""
     return vec(v.x, -v.y)
 
@@ -19,7 +19,7 @@ def place_bodies(frame: Frame, state: State) -> None:
     for index, body in enumerate(state.bodies):
         pose = frame.poses[index]
         position = body.previous_position + (body.position - body.previous_position) * frame.blend
-        pose.position = frame.origin + flipped(position) * frame.scale
+        pose.position = frame.origin + flip_y(position) * frame.scale
         pose.area = pose.rest_area = 0.0
         pose.is_tinted = False
         if body.color != AUTOMATIC_COLOR:

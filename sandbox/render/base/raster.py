@@ -7,10 +7,10 @@ import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt, vec
-from sandbox.render.base.frame import FAR, Frame
+from sandbox.render.base.frame import MAX_PIXEL, Frame
 
 BLACK, WHITE = 0x000000, 0xFFFFFF
-BRIGHT_POINTS = 6000.0
+MAX_BRIGHT_POINTS = 6000.0
 """Up to this many are drawn at full strength."""
 
 
@@ -24,61 +24,64 @@ def mix(under: int, over: int, fraction: float) -> int:
 
 
 @inline
-def covered(low: float, high: float, size: int) -> tuple[int, int]:
+def pixel_span(low: float, high: float, size: int) -> tuple[int, int]:
     """The range of pixels, within a row or column, whose centres lie between two coordinates."""
     first = int(clamp(low + 0.5, 0.0, size))
     return first, max(first, int(clamp(high + 0.5, 0.0, size)))
 
 
 @inline
-def is_near(point: Vec) -> bool:
-    return abs(point.x) + abs(point.y) < FAR
+def is_drawable(point: Vec) -> bool:
+    return abs(point.x) + abs(point.y) < MAX_PIXEL
 
 
 @inline
 def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, rim_width: float) -> None:
     """Paint a pixel whose centre is `distance` outside an outline."""
     rim_fraction = clamp(distance + rim_width + 0.5, 0.0, 1.0)
-    opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.sheerness * (1.0 - rim_fraction))
+    opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.transparency * (1.0 - rim_fraction))
     frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_fraction), opacity)
 
 
 @inline
 def fill_span(frame: Frame, start: int, stop: int, color: int) -> None:
-    pixels, sheerness = frame.pixels, frame.sheerness
+    pixels, transparency = frame.pixels, frame.transparency
     for index in range(start, stop):
-        pixels[index] = mix(color, pixels[index], sheerness) if sheerness else color
+        pixels[index] = mix(color, pixels[index], transparency) if transparency else color
 
 
 @kernel
 def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim_width: float) -> None:
-    if not (is_near(center) and radius < FAR):
+    if not (is_drawable(center) and radius < MAX_PIXEL):
         return
     outer, inner, width = radius + 0.5, maximum(radius - rim_width - 0.5, 0.0), frame.width
-    top, bottom = covered(center.y - outer, center.y + outer, frame.height)
+    top, bottom = pixel_span(center.y - outer, center.y + outer, frame.height)
     for y in range(top, bottom):
-        rise = y + 0.5 - center.y
-        reach, solid = sqrt(maximum(outer * outer - rise * rise, 0.0)), sqrt(maximum(inner * inner - rise * rise, 0.0))
-        left, right = covered(center.x - reach, center.x + reach, width)
-        start, stop = covered(center.x - solid, center.x + solid, width)
+        dy = y + 0.5 - center.y
+        outer_half, inner_half = (
+            sqrt(maximum(outer * outer - dy * dy, 0.0)),
+            sqrt(maximum(inner * inner - dy * dy, 0.0)),
+        )
+        left, right = pixel_span(center.x - outer_half, center.x + outer_half, width)
+        start, stop = pixel_span(center.x - inner_half, center.x + inner_half, width)
         fill_span(frame, y * width + start, y * width + stop, fill)
         for first, end in ((left, start), (stop, right)):
             for x in range(first, end):
-                paint_edge(frame, y * width + x, length(vec(x + 0.5 - center.x, rise)) - radius, fill, rim, rim_width)
+                paint_edge(frame, y * width + x, length(vec(x + 0.5 - center.x, dy)) - radius, fill, rim, rim_width)
 
 
 @inline
-def row_inside(frame: Frame, y: float, swell: float, left: float, right: float) -> tuple[int, int]:
+def convex_span(frame: Frame, y: float, margin: float, left: float, right: float) -> tuple[int, int]:
     """The pixels of a row that are inside `frame.corners`, swollen by some pixels."""
     for corner in frame.corners:
-        room = corner.offset + (0.01 if corner.is_cut else swell) - corner.normal.y * y
+        limit = corner.offset + (0.01 if corner.is_inner else margin) - corner.normal.y * y
         if corner.normal.x > 1e-9:
-            right = minimum(room / corner.normal.x, right)
+            right = minimum(limit / corner.normal.x, right)
         elif corner.normal.x < -1e-9:
-            left = maximum(room / corner.normal.x, left)
-        elif room < 0.0:
+            left = maximum(limit / corner.normal.x, left)
+        elif limit < 0.0:
             right = -math.inf
-    return covered(left, right, frame.width)
+    return pixel_span(left, right, frame.width)
 
 
 @kernel
@@ -86,17 +89,17 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
     """Fill the outline in `frame.corners`, whose points and normals are set."""
     left, right, top, bottom = math.inf, -math.inf, math.inf, -math.inf
     for corner in frame.corners:
-        if not is_near(corner.point):
+        if not is_drawable(corner.point):
             return
-        corner.offset = dot(corner.normal, corner.point) + frame.swell
+        corner.offset = dot(corner.normal, corner.point) + frame.dilation
         left, right = minimum(corner.point.x - 0.5, left), maximum(corner.point.x + 0.5, right)
         top, bottom = minimum(corner.point.y - 0.5, top), maximum(corner.point.y + 0.5, bottom)
-    left, right = left - frame.swell, right + frame.swell
-    first_row, end_row = covered(top - frame.swell, bottom + frame.swell, frame.height)
+    left, right = left - frame.dilation, right + frame.dilation
+    first_row, end_row = pixel_span(top - frame.dilation, bottom + frame.dilation, frame.height)
     for y in range(first_row, end_row):
         row = y * frame.width
-        outer_start, outer_stop = row_inside(frame, y + 0.5, 0.5, left, right)
-        start, stop = row_inside(frame, y + 0.5, -rim_width - 0.5, left, right)
+        outer_start, outer_stop = convex_span(frame, y + 0.5, 0.5, left, right)
+        start, stop = convex_span(frame, y + 0.5, -rim_width - 0.5, left, right)
         if start == stop:
             start = stop = outer_stop
         fill_span(frame, row + start, row + stop, fill)
@@ -104,7 +107,7 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
             for x in range(first, end):
                 distance = -math.inf
                 for corner in frame.corners:
-                    if not corner.is_cut:
+                    if not corner.is_inner:
                         distance = maximum(dot(corner.normal, vec(x + 0.5, y + 0.5)) - corner.offset, distance)
                 paint_edge(frame, row + x, distance, fill, rim, rim_width)
 
@@ -112,17 +115,17 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
 @kernel
 def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacity: float) -> None:
     """A line with round ends. One thinner than a pixel is drawn fainter instead."""
-    if not (is_near(start) and is_near(end) and radius < FAR):
+    if not (is_drawable(start) and is_drawable(end) and radius < MAX_PIXEL):
         return
     opacity, radius = opacity * minimum(2.0 * radius, 1.0), maximum(radius, 0.5)
     size = length(end - start)
     along, outer, pixels = direction(end - start, size), radius + 0.5, frame.pixels
     left, right = minimum(start.x, end.x) - outer, maximum(start.x, end.x) + outer
     slope, spread = (along.x / along.y, outer / abs(along.y)) if abs(along.y) > 1e-6 else (0.0, math.inf)
-    top, bottom = covered(minimum(start.y, end.y) - outer, maximum(start.y, end.y) + outer, frame.height)
+    top, bottom = pixel_span(minimum(start.y, end.y) - outer, maximum(start.y, end.y) + outer, frame.height)
     for y in range(top, bottom if right > 0.0 and left < frame.width else top):
         middle = start.x + (y + 0.5 - start.y) * slope
-        first, stop = covered(maximum(middle - spread, left), minimum(middle + spread, right), frame.width)
+        first, stop = pixel_span(maximum(middle - spread, left), minimum(middle + spread, right), frame.width)
         for x in range(first, stop):
             offset = vec(x + 0.5, y + 0.5) - start
             distance = length(offset - along * clamp(dot(offset, along), 0.0, size))
@@ -142,15 +145,15 @@ def draw_strokes(frame: Frame) -> None:
 
 
 @kernel
-def fill_outline(frame: Frame, color: int) -> None:
+def fill_polygon(frame: Frame, color: int) -> None:
     """Fill, by the even-odd rule, the closed outline that `frame.strokes` go around, and smooth its edge."""
     top, bottom = math.inf, -math.inf
     for edge in frame.strokes:
-        if not is_near(edge.start):
+        if not is_drawable(edge.start):
             return
         top, bottom = minimum(edge.start.y, top), maximum(edge.start.y, bottom)
     crossings = frame.crossings
-    first_row, end_row = covered(top, bottom, frame.height)
+    first_row, end_row = pixel_span(top, bottom, frame.height)
     for y in range(first_row, end_row):
         resize(crossings, 0)
         for edge in frame.strokes:
@@ -162,12 +165,12 @@ def fill_outline(frame: Frame, color: int) -> None:
                     place -= 1
                 crossings[place] = x
         for place in range(0, len(crossings) - 1, 2):
-            start, stop = covered(crossings[place], crossings[place + 1], frame.width)
+            start, stop = pixel_span(crossings[place], crossings[place + 1], frame.width)
             fill_span(frame, y * frame.width + start, y * frame.width + stop, color)
     draw_strokes(frame)
 
 
 @inline
-def glow(under: int, red: int, green: int, blue: int) -> int:
+def add_color(under: int, red: int, green: int, blue: int) -> int:
     red, green, blue = (under >> 16 & 255) + red, (under >> 8 & 255) + green, (under & 255) + blue
     return min(red, 255) << 16 | min(green, 255) << 8 | min(blue, 255)

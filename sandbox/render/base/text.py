@@ -17,7 +17,7 @@ def font(size: int, bold: bool = False) -> pygame.font.Font:
     return pygame.font.Font(font_roboto.font_files["RobotoMedium" if bold else "Roboto"], size)
 
 
-def _zoom(size: int) -> int:
+def _supersampling(size: int) -> int:
     """Small text is drawn larger and scaled down. Snapped to pixels, its letters would be unevenly spaced."""
     return 3 if size < 20 else 1
 
@@ -29,14 +29,14 @@ def printable(text: str) -> str:
 
 @functools.lru_cache(maxsize=512)
 def lettering(text: str, size: int, color: int, bold: bool = False) -> pygame.Surface:
-    zoom = _zoom(size)
-    image = font(size * zoom, bold).render(printable(text), True, rgb(color))
-    return pygame.transform.smoothscale_by(image, 1 / zoom) if image.width >= zoom > 1 else image
+    factor = _supersampling(size)
+    image = font(size * factor, bold).render(printable(text), True, rgb(color))
+    return pygame.transform.smoothscale_by(image, 1 / factor) if image.width >= factor > 1 else image
 
 
 @functools.lru_cache(maxsize=1024)
 def width_of(text: str, size: int, bold: bool = False) -> int:
-    return font(size * _zoom(size), bold).size(printable(text))[0] // _zoom(size)
+    return font(size * _supersampling(size), bold).size(printable(text))[0] // _supersampling(size)
 
 
 @functools.lru_cache(maxsize=512)

@@ -16,7 +16,7 @@ from sandbox.play.scene.camera import Camera, follow_settings
 
 SCALES = (1e-3, 1e5)
 """The limits of zoom, in pixels a metre."""
-NEAR = 10.0
+MIN_SURROUNDINGS = 10.0
 """m. Scenery this close to something that moves is always framed."""
 FARTHEST = COORDINATE.high / 2
 
@@ -104,7 +104,7 @@ def region_of(world: World) -> tuple[Vec2, Vec2]:
     moving = np.tile(state.bodies.column("kind")[shapes["body"][owner]] == DYNAMIC, 2)
     if moving.any():
         low, high = points[moving].min(axis=0), points[moving].max(axis=0)
-        near = max((high - low).max() / 2, NEAR)
+        near = max((high - low).max() / 2, MIN_SURROUNDINGS)
         points = points.clip(low - near, high + near)
     low, high = points.min(axis=0), points.max(axis=0)
     margin = 0.1 * (high - low).max()

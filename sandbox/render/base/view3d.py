@@ -14,11 +14,11 @@ from sandbox.physics.world import World
 from sandbox.play.scene.camera import Camera, eye_direction
 from sandbox.render.base.view import FARTHEST, SCALES, View
 
-FOCAL = 1.6
+FOCAL_LENGTH = 1.6
 """The focal length, in heights of the picture."""
-NEAREST = 1e-3
+NEAR_PLANE = 1e-3
 """m in front of the eye. Nothing nearer is drawn."""
-TURN_PER_PIXEL = 0.006
+ORBIT_PER_PIXEL = 0.006
 
 
 @dataclass
@@ -31,13 +31,13 @@ class View3D(View):
 
     @property
     def focal(self) -> float:
-        return FOCAL * self.size[1]
+        return FOCAL_LENGTH * self.size[1]
 
     @property
     def axes(self) -> Floats:
         """Right, down and forward."""
-        level = Vec3(math.sin(self.azimuth), 0.0, math.cos(self.azimuth)) * math.cos(self.elevation)
-        forward = -level - (0, math.sin(self.elevation), 0)
+        horizontal = Vec3(math.sin(self.azimuth), 0.0, math.cos(self.azimuth)) * math.cos(self.elevation)
+        forward = -horizontal - (0, math.sin(self.elevation), 0)
         right = Vec3(math.cos(self.azimuth), 0.0, -math.sin(self.azimuth))
         return np.array([right, forward.cross(right), forward])
 
@@ -49,14 +49,14 @@ class View3D(View):
     def to_pixels(self, points: Floats) -> Floats:
         """NaN for what is behind the eye."""
         with np.errstate(all="ignore"):
-            seen = (points - self.eye) @ self.axes.T
-            depths = np.where(seen[..., 2:] > NEAREST, seen[..., 2:], np.nan)
-            pixels: Floats = seen[..., :2] * (self.focal / depths) + np.divide(self.size, 2)
+            local = (points - self.eye) @ self.axes.T
+            depths = np.where(local[..., 2:] > NEAR_PLANE, local[..., 2:], np.nan)
+            pixels: Floats = local[..., :2] * (self.focal / depths) + np.divide(self.size, 2)
         return pixels
 
     def slant(self, points: Floats, vectors: Floats) -> Floats:
-        seen, along = (points - self.eye) @ self.axes.T, vectors @ self.axes.T
-        slants: Floats = along[:, :2] - seen[:, :2] * along[:, 2:] / np.maximum(seen[:, 2:], NEAREST)
+        local, along = (points - self.eye) @ self.axes.T, vectors @ self.axes.T
+        slants: Floats = along[:, :2] - local[:, :2] * along[:, 2:] / np.maximum(local[:, 2:], NEAR_PLANE)
         return slants
 
     def to_world(self, pixel: Point) -> Vec2:
@@ -78,8 +78,8 @@ class View3D(View):
         self.look_at(self.center - np.array(pixels) @ self.axes[:2] / self.scale)
 
     def orbit(self, pixels: Point) -> None:
-        self.azimuth -= TURN_PER_PIXEL * pixels[0]
-        self.elevation = min(max(self.elevation + TURN_PER_PIXEL * pixels[1], -1.55), 1.55)
+        self.azimuth -= ORBIT_PER_PIXEL * pixels[0]
+        self.elevation = min(max(self.elevation + ORBIT_PER_PIXEL * pixels[1], -1.55), 1.55)
 
     def zoom(self, factor: float, pixel: Point) -> None:
         self.scale = float(np.clip(self.scale * factor, *SCALES))

@@ -7,62 +7,64 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC, Body, Shape
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.poses import flipped
+from sandbox.render.base.poses import flip_y
 from sandbox.render.base.raster import BLACK, WHITE, fill_convex, fill_disc, mix, stroke
 
-SENSOR_SHEERNESS, LEDGE_SHEERNESS = 0.85, 0.45
-STUD_PITCH = 0.4
+SENSOR_TRANSPARENCY, ONE_WAY_TRANSPARENCY = 0.85, 0.45
+DOT_SPACING = 0.4
 """m between the marks that travel round a conveyor."""
 
 
 @inline
-def rotation_now(frame: Frame, body: Body) -> Vec:
+def drawn_rotation(frame: Frame, body: Body) -> Vec:
     return rotation_of(body.previous_angle + (body.angle - body.previous_angle) * frame.blend)
 
 
 @kernel
 def pixel_of(frame: Frame, state: State2D, body: int, anchor: Vec) -> Vec:
-    return frame.poses[body].position + flipped(rotate(anchor, rotation_now(frame, state.bodies[body]))) * frame.scale
+    return frame.poses[body].position + flip_y(rotate(anchor, drawn_rotation(frame, state.bodies[body]))) * frame.scale
 
 
 @kernel
-def draw_studs(frame: Frame, state: State2D, shape: Shape, inset: float, color: int) -> None:
+def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, inset: float, color: int) -> None:
     """Marks that travel clockwise round `frame.corners`, which lie counter-clockwise."""
-    settings, body, pitch = state.settings[0], state.bodies[shape.body], STUD_PITCH * frame.scale
+    settings, body, spacing = state.settings[0], state.bodies[shape.body], DOT_SPACING * frame.scale
     phase = -surface_speed_of(shape, body) * (settings.time + (frame.blend - 1.0) * settings.dt) * frame.scale
     for number, corner in enumerate(frame.corners):
         along = frame.corners[(number + 1) % len(frame.corners)].point - corner.point
-        size, place = length(along), phase % pitch
-        while place < size and pitch > 4.0 and size < 500.0 * pitch and not corner.is_cut:
+        size, place = length(along), phase % spacing
+        while place < size and spacing > 4.0 and size < 500.0 * spacing and not corner.is_inner:
             if shape.radius > 0.0 or 2.0 * inset < place < size - 2.0 * inset:
                 outwards = corner.normal * (shape.radius * frame.scale - 2.0 * inset)
                 fill_disc(frame, corner.point + along * (place / size) + outwards, inset, color, color, 0.0)
-            place += pitch
+            place += spacing
 
 
 @kernel
-def draw_outline(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
+def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
     """A polygon or a capsule whose corners are placed."""
     body, radius = state.bodies[shape.body], shape.radius * frame.scale
-    start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.sheerness
+    start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.transparency
     if shape.sides > 2:
         fill_convex(frame, fill, rim, rim_width)
     elif radius <= 1.5:
         stroke(frame, start, end, 1.25, mix(fill, WHITE, 0.2), opacity)
-    elif frame.sheerness:
+    elif frame.transparency:
         stroke(frame, start, end, radius, fill, opacity)
     else:
         stroke(frame, start, end, radius, rim, 1.0)
         stroke(frame, start, end, maximum(radius - rim_width, 1.25), fill, 1.0)
-    frame.sheerness = 0.0
+    frame.transparency = 0.0
 
-    up = flipped(perpendicular(rotation_now(frame, body)))
+    up = flip_y(perpendicular(drawn_rotation(frame, body)))
     for number, corner in enumerate(frame.corners):
-        if is_one_way(shape, body) and dot(corner.normal, up) > MIN_UPWARD_NORMAL and not corner.is_cut:
+        if is_one_way(shape, body) and dot(corner.normal, up) > MIN_UPWARD_NORMAL and not corner.is_inner:
             lift, following = corner.normal * (radius - 1.0), frame.corners[(number + 1) % len(frame.corners)].point
             stroke(frame, corner.point + lift, following + lift, 1.2, mix(fill, WHITE, 0.35), 1.0)
     if surface_speed_of(shape, body) != 0.0:
-        draw_studs(frame, state, shape, clamp(0.3 * shape.inner_radius * frame.scale, 1.0, 2.5), mix(fill, WHITE, 0.45))
+        draw_conveyor_dots(
+            frame, state, shape, clamp(0.3 * shape.inner_radius * frame.scale, 1.0, 2.5), mix(fill, WHITE, 0.45)
+        )
 
 
 @kernel
@@ -77,30 +79,30 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
     rim, rim_width = mix(fill, BLACK, 0.35), clamp(0.12 * thickness, 0.0, 1.5)
     if body.kind == STATIC:
         rim, rim_width = fill, 0.0  # So that the pieces of the scenery merge.
-    frame.sheerness = LEDGE_SHEERNESS if is_one_way(shape, body) else 0.0
-    frame.swell = 0.4 if body.kind == STATIC and not frame.sheerness else 0.0  # Or a hairline shows between two.
+    frame.transparency = ONE_WAY_TRANSPARENCY if is_one_way(shape, body) else 0.0
+    frame.dilation = 0.4 if body.kind == STATIC and not frame.transparency else 0.0  # Or a hairline shows between two.
     if is_sensor(shape, body):
         fill = rim = frame.accent_color if shape.color == body.color == AUTOMATIC_COLOR else fill
-        frame.sheerness, rim_width = SENSOR_SHEERNESS, 1.0
+        frame.transparency, rim_width = SENSOR_TRANSPARENCY, 1.0
     if shape.body == frame.highlight:
         fill, rim, rim_width = mix(fill, WHITE, 0.25), WHITE, clamp(0.25 * thickness, 1.0, 2.0)
-    rotation = rotation_now(frame, body) if extent > 6.0 or not body.is_ball else vec(1.0, 0.0)
-    center = pose.position + flipped(rotate(shape.centroid, rotation)) * scale
+    rotation = drawn_rotation(frame, body) if extent > 6.0 or not body.is_ball else vec(1.0, 0.0)
+    center = pose.position + flip_y(rotate(shape.centroid, rotation)) * scale
 
     if shape.sides == 0:
         fill_disc(frame, center, maximum(radius, 0.6), fill, rim, rim_width)
-        if radius > 3.0 and body.kind != STATIC and not (body.fixed_rotation or body.compound or frame.sheerness):
+        if radius > 3.0 and body.kind != STATIC and not (body.fixed_rotation or body.compound or frame.transparency):
             mark = mix(fill, BLACK, 0.25)  # It shows the ball turning.
-            fill_disc(frame, center + flipped(rotation) * (0.52 * radius), 0.2 * radius, mark, mark, 0.0)
-        frame.sheerness = 0.0
+            fill_disc(frame, center + flip_y(rotation) * (0.52 * radius), 0.2 * radius, mark, mark, 0.0)
+        frame.transparency = 0.0
         return
     resize(frame.corners, shape.sides)
     for number, corner in enumerate(frame.corners):
         vertex = state.vertices[shape.first_vertex + number]
-        corner.point = center + flipped(rotate(vertex.point, rotation)) * scale
-        corner.normal = flipped(rotate(vertex.normal, rotation))
-        corner.is_cut = shape.inner_edges != 0 and shape.inner_edges >> number & 1 == 1
-    draw_outline(frame, state, shape, fill, rim, rim_width)
+        corner.point = center + flip_y(rotate(vertex.point, rotation)) * scale
+        corner.normal = flip_y(rotate(vertex.normal, rotation))
+        corner.is_inner = shape.inner_edges != 0 and shape.inner_edges >> number & 1 == 1
+    draw_convex(frame, state, shape, fill, rim, rim_width)
 
 
 @kernel

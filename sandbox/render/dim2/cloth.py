@@ -11,9 +11,9 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import AUTOMATIC_COLOR
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt, vec
 from sandbox.render.base.frame import Frame, Pose
-from sandbox.render.base.raster import WHITE, covered, is_near, mix, stroke
+from sandbox.render.base.raster import WHITE, is_drawable, mix, pixel_span, stroke
 
-PLEAT = 0.8
+FOLD_SPACING = 0.8
 """m of cloth from one fold to the next."""
 
 
@@ -35,14 +35,14 @@ def shade_cloth(frame: Frame, state: State2D) -> None:
             spread = clamp(abs(pose.area) / pose.rest_area, 0.0, 1.0)
             steepness = sqrt(1.0 - spread * spread)
             x, y = body.rest_position.x, body.rest_position.y
-            phase = 2.0 * math.pi / PLEAT * x + 0.9 * math.sin(1.7 * x + 0.4 * y)
+            phase = 2.0 * math.pi / FOLD_SPACING * x + 0.9 * math.sin(1.7 * x + 0.4 * y)
             light = steepness * (0.42 * math.sin(phase) - 0.2)
             color = frame.cloth_color if body.color == AUTOMATIC_COLOR else body.color
             pose.color = mix(color, WHITE, light) if light > 0.0 else mix(color, 0x080410, -light)
 
 
 @inline
-def narrowed(left: float, right: float, weight: float, slope: float) -> tuple[float, float]:
+def clip_span(left: float, right: float, weight: float, slope: float) -> tuple[float, float]:
     """The part of a span on which weight + slope * x is not negative."""
     if slope > 0.0:
         return maximum(-weight / slope, left), right
@@ -52,14 +52,14 @@ def narrowed(left: float, right: float, weight: float, slope: float) -> tuple[fl
 
 
 @inline
-def channel(a: Pose, b: Pose, c: Pose, shift: int) -> tuple[float, Vec]:
+def channel_gradient(a: Pose, b: Pose, c: Pose, shift: int) -> tuple[float, Vec]:
     """One of red, green and blue at the first corner, and how much more it is at the other two."""
     first = a.color >> shift & 255
     return first + 0.5, vec((b.color >> shift & 255) - first, (c.color >> shift & 255) - first)
 
 
 @inline
-def level(color: tuple[float, Vec], towards_b: float, towards_c: float) -> int:
+def interpolate(color: tuple[float, Vec], towards_b: float, towards_c: float) -> int:
     return int(clamp(color[0] + color[1].x * towards_b + color[1].y * towards_c, 0.0, 255.0))
 
 
@@ -68,22 +68,24 @@ def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
     """Blend three corners' colours across a triangle. Its edges are hard, so that neighbours meet without a seam."""
     corner, ab, ac = a.position, b.position - a.position, c.position - a.position
     area = cross(ab, ac)
-    if not (is_near(corner) and is_near(ab) and is_near(ac) and abs(area) > 1e-6):
+    if not (is_drawable(corner) and is_drawable(ab) and is_drawable(ac) and abs(area) > 1e-6):
         return
     to_b, to_c = vec(ac.y, -ac.x) / area, vec(-ab.y, ab.x) / area
-    red, green, blue = channel(a, b, c, 16), channel(a, b, c, 8), channel(a, b, c, 0)
+    red, green, blue = channel_gradient(a, b, c, 16), channel_gradient(a, b, c, 8), channel_gradient(a, b, c, 0)
     low, high = corner.y + minimum(minimum(ab.y, ac.y), 0.0), corner.y + maximum(maximum(ab.y, ac.y), 0.0)
-    top, bottom = covered(low, high, frame.height)
+    top, bottom = pixel_span(low, high, frame.height)
     pixels, width = frame.pixels, frame.width
     for y in range(top, bottom):
         row_b, row_c = to_b.y * (y + 0.5 - corner.y), to_c.y * (y + 0.5 - corner.y)
-        left, right = narrowed(-math.inf, math.inf, row_b, to_b.x)
-        left, right = narrowed(left, right, row_c, to_c.x)
-        left, right = narrowed(left, right, 1.0 - row_b - row_c, -to_b.x - to_c.x)
-        start, stop = covered(corner.x + left - 0.01, corner.x + right + 0.01, width)
+        left, right = clip_span(-math.inf, math.inf, row_b, to_b.x)
+        left, right = clip_span(left, right, row_c, to_c.x)
+        left, right = clip_span(left, right, 1.0 - row_b - row_c, -to_b.x - to_c.x)
+        start, stop = pixel_span(corner.x + left - 0.01, corner.x + right + 0.01, width)
         for x in range(start, stop):
             u, v = row_b + to_b.x * (x + 0.5 - corner.x), row_c + to_c.x * (x + 0.5 - corner.x)
-            pixels[y * width + x] = level(red, u, v) << 16 | level(green, u, v) << 8 | level(blue, u, v)
+            pixels[y * width + x] = (
+                interpolate(red, u, v) << 16 | interpolate(green, u, v) << 8 | interpolate(blue, u, v)
+            )
 
 
 @kernel

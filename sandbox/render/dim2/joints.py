@@ -5,12 +5,12 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import HINGE, PULLEY, ROD, SLIDER, SPRING, WELD, WHEEL, Joint
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.poses import flipped
+from sandbox.render.base.poses import flip_y
 from sandbox.render.base.raster import BLACK, fill_disc, mix, stroke
 from sandbox.render.dim2.bodies import pixel_of
 
 SPRING_TURNS = 12
-PULLEY_WHEEL = 0.12
+PULLEY_RADIUS = 0.12
 """m."""
 
 
@@ -52,12 +52,12 @@ def draw_links(frame: Frame, state: State2D) -> None:
             continue
         start, end = pixel_of(frame, state, joint.a, joint.anchor_a), pixel_of(frame, state, joint.b, joint.anchor_b)
         if joint.kind == PULLEY:
-            over_a = frame.origin + flipped(joint.ground_anchor_a) * frame.scale
-            over_b = frame.origin + flipped(joint.ground_anchor_b) * frame.scale
+            over_a = frame.origin + flip_y(joint.ground_anchor_a) * frame.scale
+            over_b = frame.origin + flip_y(joint.ground_anchor_b) * frame.scale
             for first, second in ((start, over_a), (over_a, over_b), (over_b, end)):
                 stroke(frame, first, second, 0.9 * frame.zoom, frame.rope_color, 1.0)
             for wheel in (over_a, over_b):
-                draw_pin(frame, wheel, PULLEY_WHEEL * frame.scale)
+                draw_pin(frame, wheel, PULLEY_RADIUS * frame.scale)
         elif joint.kind == SLIDER:
             draw_rail(frame, state, joint, start, end)
         elif joint.kind == WHEEL:  # The strut rises from the hub to the height of the chassis's centre.

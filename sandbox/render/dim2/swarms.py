@@ -4,15 +4,15 @@ from sandbox.core.base.vectors import clamp
 from sandbox.core.state.swarm import SwarmState2D
 from sandbox.jit import LANES, Vec, inline, kernel, lane, sqrt
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.poses import flipped
-from sandbox.render.base.raster import BLACK, BRIGHT_POINTS, fill_disc, glow, mix, stroke
+from sandbox.render.base.poses import flip_y
+from sandbox.render.base.raster import BLACK, MAX_BRIGHT_POINTS, add_color, fill_disc, mix, stroke
 
 
 @inline
 def pixel_at(frame: Frame, swarm: SwarmState2D, index: int, lag: float) -> Vec:
     point = lane(swarm.points, index)
     position: Vec = point.position - point.velocity * lag
-    return frame.origin + flipped(position) * frame.scale
+    return frame.origin + flip_y(position) * frame.scale
 
 
 @kernel
@@ -28,7 +28,7 @@ def draw_swarm(frame: Frame, swarm: SwarmState2D, dt: float) -> None:
             fill_disc(frame, pixel_at(frame, swarm, index, lag), radius, color, mix(color, BLACK, 0.3), 0.0)
         return
 
-    faint = mix(BLACK, color, clamp(sqrt(BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0))
+    faint = mix(BLACK, color, clamp(sqrt(MAX_BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0))
     red, green, blue = faint >> 16, faint >> 8 & 255, faint & 255
     pixels, width, height = frame.pixels, frame.width, frame.height
     side = int(frame.zoom + 0.5)
@@ -39,8 +39,8 @@ def draw_swarm(frame: Frame, swarm: SwarmState2D, dt: float) -> None:
             if 0.0 <= xs[slot] < width + 1 - side and 0.0 <= ys[slot] < height + 1 - side:
                 corner = int(ys[slot]) * width + int(xs[slot])
                 if side == 1:
-                    pixels[corner] = glow(pixels[corner], red, green, blue)
+                    pixels[corner] = add_color(pixels[corner], red, green, blue)
                     continue
                 for row in range(side):
                     for index in range(corner + row * width, corner + row * width + side):
-                        pixels[index] = glow(pixels[index], red, green, blue)
+                        pixels[index] = add_color(pixels[index], red, green, blue)

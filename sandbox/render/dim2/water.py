@@ -5,8 +5,8 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import BOX_REGION, WATER
 from sandbox.jit import kernel, vec
 from sandbox.render.base.frame import Frame
-from sandbox.render.base.poses import flipped
-from sandbox.render.base.raster import covered, mix
+from sandbox.render.base.poses import flip_y
+from sandbox.render.base.raster import mix, pixel_span
 
 OPACITY = 0.3
 
@@ -16,11 +16,11 @@ def draw_water(frame: Frame, state: State2D, color: int) -> None:
     for field in state.force_fields:
         if field.kind != WATER:
             continue
-        middle, half = frame.origin + flipped(field.region_center) * frame.scale, field.region_half_size * frame.scale
-        reach = length(half) if field.region else 1e18
+        middle, half = frame.origin + flip_y(field.region_center) * frame.scale, field.region_half_size * frame.scale
+        extent = length(half) if field.region else 1e18
         surface = frame.origin.y - field.vector.y * frame.scale
-        top, bottom = covered(max(surface, middle.y - reach), middle.y + reach, frame.height)
-        left, right = covered(middle.x - reach, middle.x + reach, frame.width)
+        top, bottom = pixel_span(max(surface, middle.y - extent), middle.y + extent, frame.height)
+        left, right = pixel_span(middle.x - extent, middle.x + extent, frame.width)
         for y in range(top, bottom):
             for x in range(left, right):
                 offset = vec(x + 0.5 - middle.x, middle.y - y - 0.5)

@@ -13,26 +13,26 @@ from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.theme import WORLD
 from sandbox.render.base.view3d import View3D
 from sandbox.render.dim3.frame import SHADOW_SIZE, Frame3D
-from sandbox.render.dim3.solids import draw_cloth, draw_solids, draw_swarm, place_spots
+from sandbox.render.dim3.solids import draw_cloth, draw_solids, draw_swarm, project_bodies
 
-SHADOW_REACH = 1.7
+SHADOW_EXTENT = 1.7
 """The side of the ground that has shadows, in heights of the view."""
 
 
 def start(frame: Frame3D, view: View3D) -> None:
-    side = SHADOW_REACH * view.size[1] / view.scale
+    side = SHADOW_EXTENT * view.size[1] / view.scale
     values: dict[str, Any] = dict(zip(("right", "down", "forward"), view.axes, strict=True))
     values |= {"eye": view.eye, "focal": view.focal, "scale": view.scale, "sky_color": WORLD["sky"]}
     values |= {"shadow_corner": np.subtract(view.center[::2], side / 2), "shadow_scale": SHADOW_SIZE / side}
-    values |= {"shaded_low": np.inf, "shaded_high": -np.inf}
+    values |= {"shadow_low": np.inf, "shadow_high": -np.inf}
     for name, value in values.items():
         setattr(frame, name, value)
     frame.depths.resize(len(frame.pixels))
     frame.corners.reserve(8)
-    for rows in (frame.ramp, frame.scratch):
+    for rows in (frame.centers, frame.scratch):
         rows.resize(LANES)
         rows.array[:] = np.arange(LANES) + 0.5
-    frame.shadows.resize(SHADOW_SIZE**2)
+    frame.shadow_map.resize(SHADOW_SIZE**2)
 
 
 def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None:
@@ -41,14 +41,14 @@ def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None
     if not keeps_colors:
         frame.retry(place_bodies, frame, state)
     state.cloth_normals.reserve(len(state.bodies))
-    frame.retry(place_spots, frame, state)
+    frame.retry(project_bodies, frame, state)
     shapes = np.flatnonzero(state.shapes.column("body"))
-    depths = frame.spots.column("seen")[state.shapes.column("body")[shapes], 2]
+    depths = frame.vertices.column("screen")[state.shapes.column("body")[shapes], 2]
     is_round = state.shapes.column("radius")[shapes] > 0
     frame.order.resize(len(shapes))
     frame.order.array[:] = shapes[np.lexsort((-depths, is_round, state.solids.column("form")[shapes] != PLANE))]
-    frame.pixels.array[:], frame.depths.array[:], frame.shadows.array[:] = WORLD["sky"], np.inf, -np.inf
-    for frame.casting in (True, False):
+    frame.pixels.array[:], frame.depths.array[:], frame.shadow_map.array[:] = WORLD["sky"], np.inf, -np.inf
+    for frame.is_shadow_pass in (True, False):
         draw_solids(frame, state)
     if len(state.faces) > 1:
         draw_cloth(frame, state)
