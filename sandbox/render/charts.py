@@ -12,6 +12,7 @@ from sandbox.render.base.text import lettering, width_of
 from sandbox.render.base.theme import INTERFACE, rgb
 
 MAX_VALUE = 1e300
+Ticks = dict[float, str]
 
 
 class Curve(NamedTuple):
@@ -33,11 +34,7 @@ def figure(value: float | None) -> str:
 
 
 def draw_chart(
-    surface: pygame.Surface,
-    box: pygame.Rect,
-    curves: Sequence[Curve],
-    size: int,
-    x_ticks: dict[float, str] | None = None,
+    surface: pygame.Surface, box: pygame.Rect, curves: Sequence[Curve], size: int, x_ticks: Ticks | None = None
 ) -> None:
     """With labels `size` pixels high: up the left, and along the bottom if there are `x_ticks`."""
     xs, ys = (np.concatenate([[], *(curve[axis] for curve in curves)]) for axis in (0, 1))
@@ -64,7 +61,7 @@ def draw_chart(
         _draw_curve(surface, pixels(curve.x, np.where(np.isfinite(curve.y), curve.y, np.nan)), curve, size)
 
 
-def ticks_between(low: float, high: float, max_count: int) -> dict[float, str]:
+def ticks_between(low: float, high: float, max_count: int) -> Ticks:
     """Round numbers and their labels."""
     if not high > low:
         return {low: figure(low)}

@@ -36,9 +36,7 @@ def paint(
     if what_if:
         paint_paths(picture, view, what_if, runner.steps, text_scale)
     context = GizmoContext(picture, view, runner.world, blend)
-    notes = {
-        name: gizmo.draw(context, theme.GIZMOS[name]) for name, gizmo in reversed(GIZMOS.items()) if name in gizmos
-    }
+    notes = {name: GIZMOS[name].draw(context, theme.GIZMOS[name]) for name in reversed(GIZMOS) if name in gizmos}
     for command in commands:
         _paint_command(picture, view, command, text_scale)
     if notes:

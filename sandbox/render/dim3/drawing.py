@@ -12,7 +12,8 @@ from sandbox.physics.world import World
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.theme import WORLD
 from sandbox.render.base.view3d import View3D
-from sandbox.render.dim3.frame import SHADOW_SIZE, Frame3D
+from sandbox.render.dim3.frame import Frame3D
+from sandbox.render.dim3.shadows import SHADOW_SIZE
 from sandbox.render.dim3.solids import draw_cloth, draw_solids, draw_swarm, project_bodies
 
 SHADOW_EXTENT = 1.7

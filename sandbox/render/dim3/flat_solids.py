@@ -7,7 +7,6 @@ from sandbox.core.state.dim3 import Placement
 from sandbox.jit import (
     LANES,
     Lanes,
-    Mask,
     WideVec3,
     any_lane,
     inline,
@@ -23,20 +22,9 @@ from sandbox.jit import (
 )
 from sandbox.render.base.raster import pixel_span
 from sandbox.render.base.view3d import NEAR_PLANE
-from sandbox.render.dim3.frame import (
-    SHADOW_SIZE,
-    SUN_Y,
-    Frame3D,
-    absolute,
-    channels,
-    grow_shadow_bounds,
-    lighting,
-    paint,
-    project,
-    rounded,
-    shadow_texel,
-    sun,
-)
+from sandbox.render.dim3.frame import Frame3D, project
+from sandbox.render.dim3.shading import absolute, channels, lighting, paint, rounded
+from sandbox.render.dim3.shadows import SHADOW_SIZE, SUN_Y, grow_shadow_bounds, shadow_texel, sun, sun_visibility
 
 FOG_DISTANCE = 2.2
 """A plane is half lost in the sky at this many times the distance of the centre of the view."""
@@ -50,30 +38,6 @@ def rays_of_row(frame: Frame3D, y: int) -> tuple[WideVec3, WideVec3]:
     wide = vec(across, across, across)
     step = like(frame.right / frame.focal, wide)
     return like(middle, wide) + step * across, step
-
-
-@inline
-def sample_shadow(frame: Frame3D, x: float, y: float, height: float) -> float:
-    """From 0 in shadow to 1, blended between four texels."""
-    column, row, shadow_map = int(x), int(y), frame.shadow_map
-    index, right = row * SHADOW_SIZE + column, x - column
-    upper = (shadow_map[index] < height) * (1.0 - right) + (shadow_map[index + 1] < height) * right
-    index += SHADOW_SIZE
-    lower = (shadow_map[index] < height) * (1.0 - right) + (shadow_map[index + 1] < height) * right
-    return upper + (lower - upper) * (y - row)
-
-
-@inline
-def sun_visibility(frame: Frame3D, points: WideVec3, mask: Mask) -> Lanes:
-    ground, corner = points - like(sun(), points) * (points.y * (1.0 / SUN_Y)), frame.shadow_corner
-    low, high = frame.shadow_low, frame.shadow_high
-    x, y = (ground.x - corner.x) * frame.shadow_scale - 0.5, (ground.z - corner.y) * frame.shadow_scale - 0.5
-    fractions = where(mask & (x >= low.x) & (x < high.x) & (y >= low.y) & (y < high.y), 0.0, 1.0)
-    if not any_lane(fractions < 1.0):
-        return fractions
-    for slot in range(LANES):
-        frame.scratch[slot] = 1.0 if fractions[slot] else sample_shadow(frame, x[slot], y[slot], points.y[slot])
-    return load_lanes(frame.scratch, 0)
 
 
 @kernel

@@ -28,20 +28,9 @@ from sandbox.jit import (
 from sandbox.render.base.raster import BLACK, MAX_BRIGHT_POINTS, WHITE, add_color, mix, pixel_span
 from sandbox.render.base.view3d import NEAR_PLANE
 from sandbox.render.dim3.flat_solids import cast_cuboid_shadow, draw_cuboid, draw_plane
-from sandbox.render.dim3.frame import (
-    SHADOW_SIZE,
-    Frame3D,
-    Vertex3D,
-    absolute,
-    channels,
-    grow_shadow_bounds,
-    lighting,
-    paint,
-    project,
-    shadow_texel,
-    sun,
-    to_view,
-)
+from sandbox.render.dim3.frame import Frame3D, Vertex3D, project, to_view
+from sandbox.render.dim3.shading import absolute, channels, lighting, paint
+from sandbox.render.dim3.shadows import SHADOW_SIZE, grow_shadow_bounds, shadow_texel, sun
 
 MAX_CAPSULE_SPHERES = 1500
 

@@ -1,0 +1,41 @@
+"""Lighting."""
+
+from sandbox.core.bodies.fields import ROUNDER
+from sandbox.jit import Lanes, Mask, Vec3, WideVec3, inline, load_lanes, maximum, minimum, store_lanes, vec, where
+from sandbox.jit.values import Number
+from sandbox.render.dim3.frame import Frame3D
+
+
+@inline
+def lighting(normal_up: Number, normal_sun: Number, fraction: Number | float) -> Number:
+    """From the sky, and from a share of the sun."""
+    return minimum(normal_up * 0.14 + maximum(normal_sun, 0.0) * fraction * 0.56 + 0.48, 1.0)
+
+
+@inline
+def channels(color: int) -> Vec3:
+    return vec(1.0 * (color >> 16 & 255), 1.0 * (color >> 8 & 255), 1.0 * (color & 255))
+
+
+@inline
+def rounded(values: Lanes) -> Lanes:
+    return (values + ROUNDER) - ROUNDER
+
+
+@inline
+def absolute(values: Lanes) -> Lanes:
+    return maximum(values, -values)
+
+
+@inline
+def paint(frame: Frame3D, index: int, color: WideVec3, coverage: Lanes, depth: Lanes, mask: Mask) -> None:
+    """Eight pixels, where they are wanted and nearer than what is there. One that is half covered takes the depth."""
+    under, before = load_lanes(frame.pixels, index), load_lanes(frame.depths, index)
+    shown = mask & (depth < before)
+    red = rounded(under * (1 / 65536) - (0.5 - 1 / 131072))
+    green = rounded((under - red * 65536.0) * (1 / 256) - (0.5 - 1 / 512))
+    old = vec(red, green, under - red * 65536.0 - green * 256.0)
+    new = old + (color - old) * coverage
+    packed = rounded(new.x) * 65536.0 + rounded(new.y) * 256.0 + rounded(new.z)
+    store_lanes(frame.pixels, index, where(shown, packed, under))
+    store_lanes(frame.depths, index, where(shown & (coverage > 0.5), depth, before))
