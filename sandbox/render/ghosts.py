@@ -35,5 +35,5 @@ def _paint_lines(picture: Picture, view: View, paths: Paths, last: float, color:
     """Many are drawn finer, so as not to bury the scene."""
     starts, ends, steps = paths.lines()
     shown, is_dense = steps <= last, len(steps) > 3000
-    ends_shown = view.to_pixels(starts[shown]), view.to_pixels(ends[shown])
-    picture.strokes(*ends_shown, radius * (0.6 if is_dense else 1), color, opacity=0.55 if is_dense else 0.9)
+    starts, ends = view.to_pixels(starts[shown]), view.to_pixels(ends[shown])
+    picture.strokes(starts, ends, radius * (0.6 if is_dense else 1), color, opacity=0.55 if is_dense else 0.9)

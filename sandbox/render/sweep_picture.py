@@ -32,7 +32,7 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
     series: dict[str, list[Trial]] = {}
     for trial in trials:
         series.setdefault(", ".join(_text(trial.values[name]) for name in others), []).append(trial)
-    series_colors = dict(zip(_subsample(list(series), len(CURVES)), CURVES, strict=False))
+    colors = dict(zip(_subsample(list(series), len(CURVES)), CURVES, strict=False))
     duration = ticks_between(0, max(float(np.nanmax(trial.times)) for trial in trials), 8)
 
     for row, name in enumerate(names):
@@ -41,14 +41,12 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
         curves = [Curve(trial.times, trial.plots[name], shades[trial.values[first]]) for trial in shown]
         draw_chart(surface, _draw_card(surface, left, name, "time, s", first, legend), curves, TEXT, duration)
         curves = []
-        for label, color in series_colors.items():
+        for label, color in colors.items():
             ends = [summary(trial.plots.get(name, np.zeros(0)))[0] for trial in series[label]]
             x = np.array([places[trial.values[first]] for trial in series[label]])
             curves.append(Curve(np.sort(x), np.array(ends)[np.argsort(x)], color, dotted=len(x) <= 50))
         right = left.move(left.width + MARGIN, 0)
-        area = _draw_card(
-            surface, right, f"{name}: its last value", first, ", ".join(others), series_colors if others else {}
-        )
+        area = _draw_card(surface, right, f"{name}: its last value", first, ", ".join(others), colors if others else {})
         draw_chart(surface, area, curves, TEXT, ticks)
     return surface
 

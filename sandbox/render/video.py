@@ -107,4 +107,4 @@ class Video:
                         encoder.stdin.write(frame.tobytes())
             if encoder.returncode:
                 errors.seek(0)
-                raise OSError(errno.EIO, f"ffmpeg failed: {complaints.read(500).decode(errors='replace').strip()}")
+                raise OSError(errno.EIO, f"ffmpeg failed: {errors.read(500).decode(errors='replace').strip()}")

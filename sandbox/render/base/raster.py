@@ -58,10 +58,8 @@ def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim
     top, bottom = pixel_span(center.y - outer, center.y + outer, frame.height)
     for y in range(top, bottom):
         dy = y + 0.5 - center.y
-        outer_half, inner_half = (
-            sqrt(maximum(outer * outer - dy * dy, 0.0)),
-            sqrt(maximum(inner * inner - dy * dy, 0.0)),
-        )
+        outer_half = sqrt(maximum(outer * outer - dy * dy, 0.0))
+        inner_half = sqrt(maximum(inner * inner - dy * dy, 0.0))
         left, right = pixel_span(center.x - outer_half, center.x + outer_half, width)
         start, stop = pixel_span(center.x - inner_half, center.x + inner_half, width)
         fill_span(frame, y * width + start, y * width + stop, fill)
@@ -168,6 +166,11 @@ def fill_polygon(frame: Frame, color: int) -> None:
             start, stop = pixel_span(crossings[place], crossings[place + 1], frame.width)
             fill_span(frame, y * frame.width + start, y * frame.width + stop, color)
     draw_strokes(frame)
+
+
+@inline
+def point_color(color: int, count: int) -> int:
+    return mix(BLACK, color, clamp(sqrt(MAX_BRIGHT_POINTS / max(count, 1)), 0.06, 1.0))
 
 
 @inline

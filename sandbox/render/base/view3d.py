@@ -43,8 +43,7 @@ class View3D(View):
 
     @property
     def eye(self) -> Floats:
-        eye: Floats = self.center - self.axes[2] * (self.focal / self.scale)
-        return np.array(eye)
+        return np.array(self.center - self.axes[2] * (self.focal / self.scale))
 
     def to_pixels(self, points: Floats) -> Floats:
         """NaN for what is behind the eye."""

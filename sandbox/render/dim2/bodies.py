@@ -26,7 +26,7 @@ def pixel_of(frame: Frame, state: State2D, body: int, anchor: Vec) -> Vec:
 
 
 @kernel
-def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, inset: float, color: int) -> None:
+def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, radius: float, color: int) -> None:
     """Marks that travel clockwise round `frame.corners`, which lie counter-clockwise."""
     settings, body, spacing = state.settings[0], state.bodies[shape.body], DOT_SPACING * frame.scale
     phase = -surface_speed_of(shape, body) * (settings.time + (frame.blend - 1.0) * settings.dt) * frame.scale
@@ -34,9 +34,9 @@ def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, inset: float,
         along = frame.corners[(number + 1) % len(frame.corners)].point - corner.point
         size, place = length(along), phase % spacing
         while place < size and spacing > 4.0 and size < 500.0 * spacing and not corner.is_inner:
-            if shape.radius > 0.0 or 2.0 * inset < place < size - 2.0 * inset:
-                outwards = corner.normal * (shape.radius * frame.scale - 2.0 * inset)
-                fill_disc(frame, corner.point + along * (place / size) + outwards, inset, color, color, 0.0)
+            if shape.radius > 0.0 or 2.0 * radius < place < size - 2.0 * radius:
+                outwards = corner.normal * (shape.radius * frame.scale - 2.0 * radius)
+                fill_disc(frame, corner.point + along * (place / size) + outwards, radius, color, color, 0.0)
             place += spacing
 
 
@@ -62,9 +62,8 @@ def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int,
             lift, following = corner.normal * (radius - 1.0), frame.corners[(number + 1) % len(frame.corners)].point
             stroke(frame, corner.point + lift, following + lift, 1.2, mix(fill, WHITE, 0.35), 1.0)
     if surface_speed_of(shape, body) != 0.0:
-        draw_conveyor_dots(
-            frame, state, shape, clamp(0.3 * shape.inner_radius * frame.scale, 1.0, 2.5), mix(fill, WHITE, 0.45)
-        )
+        dot_radius = clamp(0.3 * shape.inner_radius * frame.scale, 1.0, 2.5)
+        draw_conveyor_dots(frame, state, shape, dot_radius, mix(fill, WHITE, 0.45))
 
 
 @kernel

@@ -59,7 +59,7 @@ def channel_gradient(a: Pose, b: Pose, c: Pose, shift: int) -> tuple[float, Vec]
 
 
 @inline
-def interpolate(color: tuple[float, Vec], towards_b: float, towards_c: float) -> int:
+def channel_at(color: tuple[float, Vec], towards_b: float, towards_c: float) -> int:
     return int(clamp(color[0] + color[1].x * towards_b + color[1].y * towards_c, 0.0, 255.0))
 
 
@@ -83,9 +83,7 @@ def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
         start, stop = pixel_span(corner.x + left - 0.01, corner.x + right + 0.01, width)
         for x in range(start, stop):
             u, v = row_b + to_b.x * (x + 0.5 - corner.x), row_c + to_c.x * (x + 0.5 - corner.x)
-            pixels[y * width + x] = (
-                interpolate(red, u, v) << 16 | interpolate(green, u, v) << 8 | interpolate(blue, u, v)
-            )
+            pixels[y * width + x] = channel_at(red, u, v) << 16 | channel_at(green, u, v) << 8 | channel_at(blue, u, v)
 
 
 @kernel

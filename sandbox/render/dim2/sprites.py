@@ -75,10 +75,8 @@ def draw_sprites(frame: Frame, state: State2D, static: bool) -> None:
         level, min_width = 0, maximum(0.7 * width, 2.0)
         while level < MIP_LEVELS - 1 and frame.textures[MIP_LEVELS * sprite.image + level + 1].width >= min_width:
             level += 1
-        texture, highlight = (
-            frame.textures[MIP_LEVELS * sprite.image + level],
-            0.25 if sprite.body == frame.highlight else 0.0,
-        )
+        texture = frame.textures[MIP_LEVELS * sprite.image + level]
+        highlight = 0.25 if sprite.body == frame.highlight else 0.0
         cosine, sine = abs(across.x), abs(across.y)
         extent = vec(width * cosine + size.y * sine, width * sine + size.y * cosine) * 0.5
         left, right = pixel_span(center.x - extent.x - 1.0, center.x + extent.x + 1.0, frame.width)

@@ -1,11 +1,10 @@
 """Drawing swarms. A crowd of points is drawn faintly, so that it shows its density."""
 
-from sandbox.core.base.vectors import clamp
 from sandbox.core.state.swarm import SwarmState2D
-from sandbox.jit import LANES, Vec, inline, kernel, lane, sqrt
+from sandbox.jit import LANES, Vec, inline, kernel, lane
 from sandbox.render.base.frame import Frame
 from sandbox.render.base.poses import flip_y
-from sandbox.render.base.raster import BLACK, MAX_BRIGHT_POINTS, add_color, fill_disc, mix, stroke
+from sandbox.render.base.raster import BLACK, add_color, fill_disc, mix, point_color, stroke
 
 
 @inline
@@ -28,7 +27,7 @@ def draw_swarm(frame: Frame, swarm: SwarmState2D, dt: float) -> None:
             fill_disc(frame, pixel_at(frame, swarm, index, lag), radius, color, mix(color, BLACK, 0.3), 0.0)
         return
 
-    faint = mix(BLACK, color, clamp(sqrt(MAX_BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0))
+    faint = point_color(color, settings.end - settings.first)
     red, green, blue = faint >> 16, faint >> 8 & 255, faint & 255
     pixels, width, height = frame.pixels, frame.width, frame.height
     side = int(frame.zoom + 0.5)

@@ -22,12 +22,11 @@ SHADOW_EXTENT = 1.7
 
 def start(frame: Frame3D, view: View3D) -> None:
     side = SHADOW_EXTENT * view.size[1] / view.scale
-    values: dict[str, Any] = dict(zip(("right", "down", "forward"), view.axes, strict=True))
-    values |= {"eye": view.eye, "focal": view.focal, "scale": view.scale, "sky_color": WORLD["sky"]}
-    values |= {"shadow_corner": np.subtract(view.center[::2], side / 2), "shadow_scale": SHADOW_SIZE / side}
-    values |= {"shadow_low": np.inf, "shadow_high": -np.inf}
-    for name, value in values.items():
-        setattr(frame, name, value)
+    fields: Any = frame  # The vector fields accept arrays and numbers, which their types do not say.
+    fields.eye, (fields.right, fields.down, fields.forward) = view.eye, view.axes
+    frame.focal, frame.scale, frame.sky_color = view.focal, view.scale, WORLD["sky"]
+    fields.shadow_corner, frame.shadow_scale = np.subtract(view.center[::2], side / 2), SHADOW_SIZE / side
+    fields.shadow_low, fields.shadow_high = np.inf, -np.inf
     frame.depths.resize(len(frame.pixels))
     frame.corners.reserve(8)
     for rows in (frame.centers, frame.scratch):

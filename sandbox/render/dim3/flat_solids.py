@@ -122,10 +122,8 @@ def cast_cuboid_shadow(frame: Frame3D, box: Placement) -> None:
             x = (load_lanes(frame.centers, 0) + column) / frame.shadow_scale + frame.shadow_corner.x
             ground = vec(x, x * 0.0, x * 0.0 + frame.shadow_corner.y + (row + 0.5) / frame.shadow_scale)
             enters, leaves, _ = intersect_cuboid(box, ground, like(-sun(), ground))
-            index, mask = (
-                row * SHADOW_SIZE + column,
-                (enters < leaves) & (load_lanes(frame.centers, 0) < right - column),
-            )
+            index = row * SHADOW_SIZE + column
+            mask = (enters < leaves) & (load_lanes(frame.centers, 0) < right - column)
             heights = where(mask, enters * -SUN_Y, -math.inf)
             store_lanes(frame.shadow_map, index, maximum(heights, load_lanes(frame.shadow_map, index)))
 

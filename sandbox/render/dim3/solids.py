@@ -25,7 +25,7 @@ from sandbox.jit import (
     vec,
     where,
 )
-from sandbox.render.base.raster import BLACK, MAX_BRIGHT_POINTS, WHITE, add_color, mix, pixel_span
+from sandbox.render.base.raster import WHITE, add_color, mix, pixel_span, point_color
 from sandbox.render.base.view3d import NEAR_PLANE
 from sandbox.render.dim3.flat_solids import cast_cuboid_shadow, draw_cuboid, draw_plane
 from sandbox.render.dim3.frame import Frame3D, Vertex3D, project, to_view
@@ -58,12 +58,8 @@ def draw_sphere(frame: Frame3D, center: Vec3, radius: float, color: int, axis_x:
         return
     size = maximum(radius * frame.focal / screen.z, 0.7)
     light, up, axis_z = to_view(frame, sun()), to_view(frame, vec(0.0, 1.0, 0.0)), to_view(frame, cross(axis_x, axis_y))
-    axis_x, axis_y, centers, inverse = (
-        to_view(frame, axis_x),
-        to_view(frame, axis_y),
-        load_lanes(frame.centers, 0),
-        1.0 / size,
-    )
+    axis_x, axis_y = to_view(frame, axis_x), to_view(frame, axis_y)
+    centers, inverse = load_lanes(frame.centers, 0), 1.0 / size
     top, bottom = pixel_span(screen.y - size - 0.5, screen.y + size + 0.5, frame.height)
     for y in range(top, bottom):
         down = (y + 0.5 - screen.y) * inverse
@@ -73,18 +69,14 @@ def draw_sphere(frame: Frame3D, center: Vec3, radius: float, color: int, axis_x:
             across = (centers + (x - screen.x)) * inverse
             inside = (1.0 - down * down) - across * across
             normal = vec(across, across * 0.0 + down, -sqrt(maximum(inside, 0.0)))
-            a, b, c = (
-                dot(normal, like(axis_x, normal)),
-                dot(normal, like(axis_y, normal)),
-                dot(normal, like(axis_z, normal)),
-            )
+            a, b = dot(normal, like(axis_x, normal)), dot(normal, like(axis_y, normal))
+            c = dot(normal, like(axis_z, normal))
             edge = minimum(minimum(absolute(a), absolute(b)), minimum(absolute(c), inverse)) * size
             shade = lighting(dot(normal, like(up, normal)), dot(normal, like(light, normal)), 1.0)
             shade *= edge * where(a * b * c > 0.0, 0.1, -0.1) + 0.9
             coverage, depth = clamp(inside * (0.5 * size) + 0.5, 0.0, 1.0), normal.z * radius + screen.z
-            paint(
-                frame, y * frame.width + x, like(channels(color), normal) * shade, coverage, depth, centers < right - x
-            )
+            lit = like(channels(color), normal) * shade
+            paint(frame, y * frame.width + x, lit, coverage, depth, centers < right - x)
 
 
 @kernel
@@ -100,26 +92,23 @@ def draw_capsule(frame: Frame3D, start: Vec3, end: Vec3, radius: float, color: i
 
 @kernel
 def draw_triangle(frame: Frame3D, a: Vertex3D, b: Vertex3D, c: Vertex3D) -> None:
-    ab, ac = b.screen - a.screen, c.screen - a.screen
+    p, q, r = a.screen, b.screen, c.screen
+    ab, ac = q - p, r - p
     area = ab.x * ac.y - ab.y * ac.x
-    if not (min(a.screen.z, b.screen.z, c.screen.z) > NEAR_PLANE and abs(area) > 1e-9):
+    if not (min(p.z, q.z, r.z) > NEAR_PLANE and abs(area) > 1e-9):
         return
-    left, right = pixel_span(
-        min(a.screen.x, b.screen.x, c.screen.x), max(a.screen.x, b.screen.x, c.screen.x), frame.width
-    )
-    top, bottom = pixel_span(
-        min(a.screen.y, b.screen.y, c.screen.y), max(a.screen.y, b.screen.y, c.screen.y), frame.height
-    )
+    left, right = pixel_span(min(p.x, q.x, r.x), max(p.x, q.x, r.x), frame.width)
+    top, bottom = pixel_span(min(p.y, q.y, r.y), max(p.y, q.y, r.y), frame.height)
     centers, inverse = load_lanes(frame.centers, 0), 1.0 / area
     for y in range(top, bottom):
         for x in range(left, right, LANES):
-            across, down = centers + (x - a.screen.x), y + 0.5 - a.screen.y
+            across, down = centers + (x - p.x), y + 0.5 - p.y
             u, v = (across * ac.y - down * ac.x) * inverse, (down * ab.x - across * ab.y) * inverse
             mask = (u >= -1e-4) & (v >= -1e-4) & (u + v <= 1.0001) & (centers < right - x)
             if any_lane(mask):
                 wide = vec(u, u, u)
                 color = like(a.color, wide) + like(b.color - a.color, wide) * u + like(c.color - a.color, wide) * v
-                paint(frame, y * frame.width + x, color, u * 0.0 + 1.0, u * ab.z + v * ac.z + a.screen.z, mask)
+                paint(frame, y * frame.width + x, color, u * 0.0 + 1.0, u * ab.z + v * ac.z + p.z, mask)
 
 
 @kernel
@@ -154,9 +143,8 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
     color = mix(color, WHITE, 0.4) if shape.body == frame.highlight else color
     place_solid(state, index, solid)
     solid.center += frame.vertices[shape.body].position - body.position
-    if (
-        body.fabric_id and not frame.is_shadow_pass
-    ):  # Of a rope or cloth only the pins, and the particle under the cursor.
+    # Of a fabric's particles, only the pins and the highlighted particle are drawn, but all cast shadows.
+    if body.fabric_id and not frame.is_shadow_pass:
         if body.kind != DYNAMIC or shape.body == frame.highlight:
             color = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
             draw_sphere(frame, solid.center, maximum(0.6 * solid.radius, 4.0 / frame.scale), color, zero, zero)
@@ -196,9 +184,7 @@ def point_of(swarm: SwarmState3D, index: int, lag: float) -> Vec3:
 @kernel
 def draw_swarm(frame: Frame3D, swarm: SwarmState3D, dt: float) -> None:
     settings, lag, zero = swarm.settings[0], (1.0 - frame.blend) * dt, vec(0.0, 0.0, 0.0)
-    faint = mix(
-        BLACK, settings.color, clamp(sqrt(MAX_BRIGHT_POINTS / max(settings.end - settings.first, 1)), 0.06, 1.0)
-    )
+    faint = point_color(settings.color, settings.end - settings.first)
     for spring in swarm.springs:
         if spring.a != spring.b:
             draw_capsule(frame, point_of(swarm, spring.a, lag), point_of(swarm, spring.b, lag), 0.0, settings.color)
