@@ -13,17 +13,20 @@ from sandbox.render.base.theme import INTERFACE, rgb
 
 MAX_VALUE = 1e300
 Ticks = dict[float, str]
+"""The label of each tick on an axis, by the tick's value."""
 
 
 class Curve(NamedTuple):
+    """One series of points in a line chart."""
+
     x: Floats
-    y: Floats  # NaN leaves a gap
+    y: Floats  # A NaN is a missing value, which the line skips.
     color: int
-    dotted: bool = False  # a dot at each point
+    dotted: bool = False  # Each point is marked with a dot.
 
 
 def figure(value: float | None) -> str:
-    """Four figures or so, as a person would write them. What rounding errors leave is zero."""
+    """Format a number with up to about four significant figures. A value as small as round-off is shown as 0."""
     if value is None or value != value:
         return "none"
     if 1e3 <= abs(value) < 1e7:
@@ -36,7 +39,7 @@ def figure(value: float | None) -> str:
 def draw_chart(
     surface: pygame.Surface, box: pygame.Rect, curves: Sequence[Curve], size: int, x_ticks: Ticks | None = None
 ) -> None:
-    """With labels `size` pixels high: up the left, and along the bottom if there are `x_ticks`."""
+    """Draw curves in `box`, with labels `size` pixels high. The x axis has labels only if `x_ticks` is given."""
     xs, ys = (np.concatenate([[], *(curve[axis] for curve in curves)]) for axis in (0, 1))
     (left, right), (low, high) = _axis_range(xs, 0.0), _axis_range(ys, 0.08)
     levels = ticks_between(low, high, max(box.height // (3 * size), 2))
@@ -62,7 +65,7 @@ def draw_chart(
 
 
 def ticks_between(low: float, high: float, max_count: int) -> Ticks:
-    """Round numbers and their labels."""
+    """Return about `max_count` or fewer round numbers from `low` to `high`, each with its label."""
     if not high > low:
         return {low: figure(low)}
     power = 10.0 ** math.floor(math.log10((high - low) / max_count))
@@ -72,7 +75,10 @@ def ticks_between(low: float, high: float, max_count: int) -> Ticks:
 
 
 def _axis_range(values: Floats, margin: float) -> tuple[float, float]:
-    """Never so narrow that rounding errors would fill it."""
+    """Return the range of the finite values, padded by the fraction `margin`.
+
+    The range is never so narrow that round-off would fill the chart.
+    """
     known = values[np.isfinite(values)].clip(-MAX_VALUE, MAX_VALUE)
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     padding = max(margin * (high - low), (1e-3 * max(abs(low), abs(high), 1.0) - (high - low)) / 2, 0.0)
@@ -80,7 +86,7 @@ def _axis_range(values: Floats, margin: float) -> tuple[float, float]:
 
 
 def _draw_curve(surface: pygame.Surface, points: Floats, curve: Curve, size: int) -> None:
-    """A value that is plotted only now and then is joined up."""
+    """Draw a line through pixel positions. The line skips NaN, so a value that is seldom plotted is still joined up."""
     points = _decimate(points[~np.isnan(points[:, 1])])
     for shift in np.arange(max(size // 10, 1) + 0.5, step=0.75) if len(points) > 1 else ():
         pygame.draw.aalines(surface, rgb(curve.color), False, (points + (0, shift / 2)).tolist())
@@ -89,7 +95,7 @@ def _draw_curve(surface: pygame.Surface, points: Floats, curve: Curve, size: int
 
 
 def _decimate(points: Floats) -> Floats:
-    """Of the points in each column of pixels, the highest and the lowest."""
+    """Reduce a dense curve to its highest and lowest points in each column of pixels."""
     starts = np.flatnonzero(np.diff(np.floor(points[:, 0]), prepend=np.nan) != 0)
     if len(points) <= 2 * len(starts):
         return points

@@ -1,4 +1,4 @@
-"""Showing a run beside the one that it replaced."""
+"""Drawing a what-if comparison, which shows the current run over a ghost of the earlier run that it replaced."""
 
 import numpy as np
 import pygame
@@ -10,11 +10,15 @@ from sandbox.render.base.view import View
 from sandbox.render.picture import Picture
 
 FADE = 3
-"""The earlier world is drawn this many times nearer to the colour of the sky."""
+"""The factor by which the ghost's contrast with the sky is reduced."""
 
 
 def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
-    """Before the world is drawn over it, which in 3D would hide it. It is kept for its last step only."""
+    """Draw the earlier run's world, faded. Call this before drawing the current world.
+
+    The ghost keeps its world for one step only, and is drawn only at that step. A 3D ghost is never drawn, because
+    drawing the current world would erase it.
+    """
     if (ghost := what_if.ghost) and ghost.world and ghost.step == step and dimensions_of(ghost.world) == 2:
         picture.world(ghost.world, 1.0, 0)
         picture.surface.fill([255 // FADE] * 3, special_flags=pygame.BLEND_RGB_MULT)
@@ -22,7 +26,7 @@ def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
 
 
 def paint_paths(picture: Picture, view: View, what_if: WhatIf, step: int, scale: float) -> None:
-    """The earlier paths whole, with a dot where each had got to; and the new ones as far as they have come."""
+    """Draw the earlier run's whole paths, with a dot on each at `step`, and the current run's paths up to `step`."""
     if what_if.ghost:
         _, ends, steps = what_if.ghost.paths.lines()
         _paint_lines(picture, view, what_if.ghost.paths, np.inf, WORLD["ghost"], 0.7 * scale)
@@ -32,7 +36,7 @@ def paint_paths(picture: Picture, view: View, what_if: WhatIf, step: int, scale:
 
 
 def _paint_lines(picture: Picture, view: View, paths: Paths, last: float, color: int, radius: float) -> None:
-    """Many are drawn finer, so as not to bury the scene."""
+    """Draw paths up to the step `last`. Many segments are drawn thinner and fainter, so as not to hide the scene."""
     starts, ends, steps = paths.lines()
     shown, is_dense = steps <= last, len(steps) > 3000
     starts, ends = view.to_pixels(starts[shown]), view.to_pixels(ends[shown])

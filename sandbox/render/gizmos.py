@@ -1,4 +1,4 @@
-"""Overlays that show why things move. To add one, write a function and list it in `GIZMOS`."""
+"""Gizmos, which are debug overlays that show why things move. To add one, write a function and list it in `GIZMOS`."""
 
 import functools
 import itertools
@@ -23,15 +23,15 @@ from sandbox.render.base.view import View
 from sandbox.render.picture import Picture
 
 LOOK_AHEAD = 0.15
-"""s. A velocity arrow ends where the body would be after this long."""
+"""The time that a velocity arrow stands for, in s. The arrow ends where the body would be after this time."""
 WEIGHT_ARROW = 26
-"""Pixels that stand for the weight of a typical body. Other forces go by the square root."""
+"""The arrow length for an average body's weight, in pixels, if `mark_size` is 16. Lengths go by the root of force."""
 MAX_ARROW_LENGTH = 160
 
 
 @dataclass
 class GizmoContext:
-    """A world as it is being drawn; what several gizmos need is worked out once."""
+    """The world and view that gizmos draw, with drawing helpers and the cached values that several gizmos need."""
 
     picture: Picture
     view: View
@@ -42,46 +42,50 @@ class GizmoContext:
         self.state = state_of(self.world)
 
     def drawn_points(self, points: Floats, rows: Any) -> Floats:
-        """Points that move with some bodies, where those are drawn: a little behind the last step."""
+        """Shift points that move with the bodies in `rows` to where those bodies are drawn, between two steps."""
         drawn_points: Floats = points + self.blend_offsets.take(rows, axis=0)
         return drawn_points
 
     @functools.cached_property
     def blend_offsets(self) -> Any:
+        """The offset from each body's latest position to its drawn position."""
         now, before = (self.state.bodies.column(name) for name in ("position", "previous_position"))
         return (now - before) * (self.blend - 1)
 
     def pixels(self, points: Floats, rows: Any) -> Floats:
+        """Return the pixel positions of points that move with the bodies in `rows`."""
         return self.view.to_pixels(self.drawn_points(points, rows))
 
     @functools.cached_property
     def contacts(self) -> tuple[Contacts, Floats]:
+        """The world's contacts, and the pixel position of each."""
         contacts = self.world.contacts
         a, b = rows_of(contacts.a), rows_of(contacts.b)
         return contacts, self.pixels(contacts.points, np.where(self.state.bodies.column("kind")[b] == DYNAMIC, b, a))
 
     @functools.cached_property
     def bounds(self) -> Any:
+        """The broad phase's bounding boxes, apart from the unbounded ones."""
         refresh(self.state)
         bounds = self.state.broad_phase.bounds.array
-        return bounds[(bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9]  # A plane has no end.
+        return bounds[(bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9]  # A plane is unbounded.
 
     @functools.cached_property
     def mark_size(self) -> float:
-        """Pixels across a typical shape's core, within reason; marks are sized by it so as not to bury a pile."""
+        """A typical shape's inner size in pixels, clamped. Marks scale with it so that they do not hide a pile."""
         inner_radii = self.state.shapes.column("inner_radius")[:: max(1, len(self.state.shapes) // 200)]
         across = np.median(inner_radii[inner_radii > 0]) * 2 * self.view.scale if inner_radii.any() else np.inf
         return float(np.clip(across, 3, 16 * self.picture.zoom))
 
     def arrows(self, rows: Any, vectors: Floats, color: int) -> None:
-        """From the centres of some bodies, with lengths in pixels. Those too short to see are left out."""
+        """Draw `vectors`, in pixels, from the centres of mass of the bodies in `rows`. Tiny arrows are skipped."""
         shown = np.flatnonzero(lengths_of(vectors) > 2)
         points = self.drawn_points(centers_of_mass(self.state, rows[shown]), rows[shown])
         starts, offsets = self.view.to_pixels(points), self.view.slant(points, vectors[shown])
         self.picture.strokes(starts, starts + offsets, 0.5 + self.mark_size / 40, color, head=7)
 
     def boxes(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
-        """The outlines of upright boxes of the world."""
+        """Draw the outlines of axis-aligned boxes, which are given in world coordinates."""
         if self.state.dimensions == 2:
             self.picture.rectangles(self.view.to_pixels(lows), self.view.to_pixels(highs), color, opacity)
             return
@@ -93,7 +97,7 @@ class GizmoContext:
 
 
 def amount(value: float, unit: str) -> str:
-    """Three figures and a metric prefix."""
+    """Format a non-negative value with three significant figures, a metric prefix and a unit."""
     for prefix, size in (("G", 1e9), ("M", 1e6), ("k", 1e3), ("", 1.0), ("m", 1e-3)):
         if value >= 0.9995 * size:
             return f"{value / size:.3g} {prefix}{unit}"
@@ -101,6 +105,7 @@ def amount(value: float, unit: str) -> str:
 
 
 def _velocities(context: GizmoContext, color: int) -> str:
+    """Draw an arrow for the velocity of each kinematic or dynamic body."""
     rows = np.flatnonzero(context.state.bodies.column("kind") >= KINEMATIC)
     velocities = context.state.bodies.column("velocity")[rows]
     context.arrows(rows, velocities * LOOK_AHEAD * context.view.scale, color)
@@ -108,6 +113,7 @@ def _velocities(context: GizmoContext, color: int) -> str:
 
 
 def _normals(context: GizmoContext, color: int) -> str:
+    """Draw a short line along the normal of each contact."""
     contacts, pixels = context.contacts
     half = context.view.slant(contacts.points, contacts.normals) * context.mark_size * 0.7
     context.picture.strokes(pixels - half, pixels + half, 0.4 + context.mark_size / 30, color)
@@ -115,6 +121,7 @@ def _normals(context: GizmoContext, color: int) -> str:
 
 
 def _contacts(context: GizmoContext, color: int) -> str:
+    """Draw a dot at each contact, sized by the contact's impulse."""
     contacts, pixels = context.contacts
     largest = float(contacts.impulses.max(initial=0))
     radii = 0.7 + context.mark_size * (0.08 + 0.5 * np.sqrt(contacts.impulses / (largest or 1)))
@@ -123,6 +130,7 @@ def _contacts(context: GizmoContext, color: int) -> str:
 
 
 def _forces(context: GizmoContext, color: int) -> str:
+    """Draw an arrow for the net force on each dynamic body."""
     bodies = context.state.bodies
     rows = np.flatnonzero(bodies.column("kind") == DYNAMIC)
     masses = bodies.column("mass")[rows]
@@ -136,9 +144,10 @@ def _forces(context: GizmoContext, color: int) -> str:
 
 
 def _joints(context: GizmoContext, color: int) -> str:
+    """Draw each joint in a colour that shows its load, relative to the largest load."""
     joints = context.state.joints
     kinds = joints.column("kind")
-    rows = np.flatnonzero((kinds != 0) & (kinds < FILTER_JOINT) & (kinds != GEAR))  # A gear carries a torque.
+    rows = np.flatnonzero((kinds != 0) & (kinds < FILTER_JOINT) & (kinds != GEAR))  # A gear's load is a torque.
     ends = [context.pixels(anchors_of(context.state, rows, side), joints.column(side)[rows]) for side in "ab"]
     loads = joints.column("load")[rows]
     largest = float(loads.max(initial=0))
@@ -157,11 +166,13 @@ def _joints(context: GizmoContext, color: int) -> str:
 
 
 def _bounds(context: GizmoContext, color: int) -> str:
+    """Draw each shape's bounding box in the broad phase."""
     context.boxes(context.bounds["low"].astype(float), context.bounds["high"].astype(float), color, 0.7)
     return "what each shape can reach in the next step"
 
 
 def _grid(context: GizmoContext, color: int) -> str:
+    """Draw the occupied cells of each level of the broad phase's grid."""
     bounds, levels = context.bounds, context.state.broad_phase.levels.array
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
@@ -173,6 +184,7 @@ def _grid(context: GizmoContext, color: int) -> str:
 
 
 def _sleep(context: GizmoContext, color: int) -> str:
+    """Tint each awake island in one colour, and the sleeping bodies in grey."""
     state = context.state
     refresh(state)
     find_islands(state, 1)
@@ -184,6 +196,7 @@ def _sleep(context: GizmoContext, color: int) -> str:
 
 
 def _tree(context: GizmoContext, color: int) -> str:
+    """Draw the Barnes-Hut tree of each swarm that has mutual gravity. Cells too small to see are skipped."""
     count = 0
     for swarm in swarms_of(context.state):
         if swarm.settings.column("mutual_gravity")[0]:
@@ -198,9 +211,11 @@ def _tree(context: GizmoContext, color: int) -> str:
 
 
 class Gizmo(NamedTuple):
+    """A gizmo's title on screen, and its drawing function."""
+
     title: str
     draw: Callable[[GizmoContext, int], str]
-    """Draws in a colour, and returns its line of the legend."""
+    """The function that draws the gizmo in a given colour, and returns the gizmo's line of the legend."""
 
 
 GIZMOS = {
@@ -214,4 +229,4 @@ GIZMOS = {
     "sleep": Gizmo("Sleep", _sleep),
     "tree": Gizmo("Tree", _tree),
 }
-"""By the names that `--gizmos` takes, in the order of their keys."""
+"""Every gizmo, by the name that `--gizmos` takes. The order is that of the keyboard shortcuts."""

@@ -1,4 +1,4 @@
-"""A whole picture of a running scene: world, gizmos, the scene's own drawing, and the legend."""
+"""Composing the whole picture of a running scene: the world, the gizmos, the scene's own drawing and the legend."""
 
 from collections.abc import Collection
 
@@ -28,6 +28,11 @@ def paint(
     highlight: Body | None = None,
     text_scale: float = 1.0,
 ) -> None:
+    """Draw a runner's scene into `picture`, with the named gizmos.
+
+    `blend` interpolates from the previous step (0) to the latest step (1). `text_scale` enlarges text, thin lines and
+    everything that the scene draws in screen coordinates.
+    """
     commands, what_if = time_control_of(runner).draw(np.divide(view.size, text_scale)), time_control_of(runner).what_if
     picture.clear(view, text_scale)
     if what_if:
@@ -44,6 +49,7 @@ def paint(
 
 
 def _paint_command(picture: Picture, view: View, command: DrawCommand, text_scale: float) -> None:
+    """Draw one line, circle, polygon or text that the scene put on its canvas."""
     with np.errstate(over="ignore"):
         points = command.points * text_scale if command.screen else view.to_pixels(command.points)
     color = INTERFACE["text"] if command.color is None else command.color
@@ -63,7 +69,7 @@ def _paint_command(picture: Picture, view: View, command: DrawCommand, text_scal
 
 
 def _paint_legend(surface: pygame.Surface, notes: dict[str, str], scale: float) -> None:
-    """In the top right corner, one line for each gizmo that is on."""
+    """Draw the legend in the top right corner, with one line for each gizmo that is on."""
     size, line, gap = round(13 * scale), round(20 * scale), round(10 * scale)
     column = max(width_of(GIZMOS[name].title, size, True) for name in notes) + gap
     widest = max(width_of(note, size) for note in notes.values())

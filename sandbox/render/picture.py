@@ -1,4 +1,4 @@
-"""A picture that kernels and pygame can both draw on."""
+"""The picture that both the drawing kernels and pygame draw on."""
 
 import math
 from typing import Any, cast
@@ -27,11 +27,14 @@ from sandbox.render.dim3 import drawing
 from sandbox.render.dim3.frame import Frame3D
 
 MIN_GRID_SPACING = 14
-"""Pixels between the lines of the metre grid, at the least."""
+"""The minimum distance between the lines of the background grid, in pixels."""
 
 
 class Picture:
-    """Coordinates are pixels. `surface` shares its memory, and is replaced when the size changes."""
+    """A frame buffer with methods that draw worlds, lines and polygons. Coordinates are in pixels.
+
+    `surface` is a pygame surface over the same memory. It is replaced when the picture's size changes.
+    """
 
     def __init__(self) -> None:
         load_kernels()
@@ -46,7 +49,10 @@ class Picture:
         self._resize((1, 1))
 
     def clear(self, view: View, zoom: float = 1.0) -> None:
-        """Start a picture of this view, with a faint grid at a power of ten metres. `zoom` enlarges lines and dots."""
+        """Start a new picture of `view`. `zoom` enlarges thin lines and dots.
+
+        A 2D picture is cleared to the sky colour, with a faint grid whose spacing is a power of ten metres.
+        """
         self._frame.zoom = self.zoom = max(zoom, 1.0)
         if view.size != self.surface.get_size():
             self._resize(view.size)
@@ -65,7 +71,7 @@ class Picture:
             pixels[_grid_lines(view.origin.y, spacing, height)] = np.maximum(row, color)
 
     def world(self, world: World, blend: float, highlight: int) -> None:
-        """Draw a world, `blend` of the way from its previous step to its last, with one body's row lit up."""
+        """Draw a world, interpolated by `blend` between two steps. `highlight` is a body's row, or 0 for none."""
         self._frame.blend, self._frame.highlight = blend, highlight
         load_kernels(groups=KERNEL_GROUPS[dimensions_of(world)])
         if dimensions_of(world) == 3:
@@ -83,7 +89,7 @@ class Picture:
         self._frame.retry(draw_water, self._frame, state, WORLD["water"])
 
     def tint(self, world: World, rows: Any, colors: Any) -> None:
-        """Draw what moves in a world again, with some of its bodies in other colours."""
+        """Redraw a world with the bodies in `rows` in `colors`. In 2D, the static bodies are not redrawn."""
         self._frame.poses.column("color")[rows], self._frame.poses.column("is_tinted")[rows] = colors, True
         if dimensions_of(world) == 3:
             drawing.draw_world(self._frame, world, keeps_colors=True)
@@ -93,22 +99,23 @@ class Picture:
     def strokes(
         self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0
     ) -> None:
-        """Lines with round ends, or arrows if `head` is set. Radius and colour may differ from line to line."""
+        """Draw lines with round caps, or arrows if `head` is set. `radius` and `color` may have a value per line."""
         self._load_strokes(starts, ends, radius=radius, color=color, opacity=opacity, head=head)
         draw_strokes(self._frame)
 
     def rectangles(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
-        """The outlines of upright rectangles, on whole pixels."""
+        """Draw the outlines of axis-aligned rectangles, snapped to whole pixels."""
         (left, top), (right, bottom) = np.floor(lows.T) + 0.5, np.floor(highs.T) + 0.5
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)]).transpose(0, 2, 1)
         self.strokes(corners.reshape(-1, 2), np.roll(corners, 1, axis=0).reshape(-1, 2), 0.5, color, opacity=opacity)
 
     def polygon(self, points: Floats, color: int) -> None:
+        """Fill a polygon, which may be concave."""
         self._load_strokes(points, np.roll(points, 1, axis=0), radius=0.5, color=color, opacity=1.0, head=0.0)
         self._frame.retry(fill_polygon, self._frame, color)
 
     def opaque(self) -> pygame.Surface:
-        """A copy with no alpha channel, fit for saving and scaling."""
+        """Return a copy of the picture with no alpha channel, for saving or scaling."""
         copy = pygame.Surface(self.surface.get_size(), depth=24)
         copy.blit(self.surface, (0, 0))
         return copy
@@ -127,6 +134,7 @@ class Picture:
         draw_sprites(self._frame, state, False)
 
     def _load_strokes(self, starts: Floats, ends: Floats, **columns: Any) -> None:
+        """Fill the frame's table of strokes. Each keyword sets one column of the table."""
         strokes = self._frame.strokes
         strokes.resize(len(starts))
         with np.errstate(over="ignore"):
@@ -142,4 +150,5 @@ class Picture:
 
 
 def _grid_lines(origin: float, spacing: float, size: int) -> Any:
+    """Return the pixel indices of the grid lines along one axis of the picture."""
     return np.arange(origin % spacing, size, spacing).astype(np.intp).clip(0, size - 1)

@@ -1,4 +1,4 @@
-"""Pictures of a scene, made without a window."""
+"""Rendering and saving pictures of a scene without a window."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -18,13 +18,18 @@ from sandbox.render.picture import Picture
 
 
 class OffscreenRenderer:
-    """Shows what the scene's camera asks for; or else everything, as it lay at the first shot."""
+    """A renderer that needs no window.
+
+    It shows the region that the scene's camera asks for. Without such a region, it frames the world as it was in the
+    first picture.
+    """
 
     def __init__(self, size: tuple[int, int], gizmos: Collection[str]) -> None:
         self._size, self._gizmos, self._picture = size, gizmos, Picture()
         self._region: tuple[Vec2, Vec2] | None = None
 
     def shoot(self, runner: Runner, blend: float = 1.0) -> pygame.Surface:
+        """Render the runner's scene, and return the picture as a new surface."""
         camera = runner.scene.camera
         self._region = framed_region(camera) or self._region or region_of(runner.world)
         view = view_for(runner.world, camera, self._size)
@@ -35,11 +40,11 @@ class OffscreenRenderer:
 
 
 def pixels_of(surface: pygame.Surface) -> NDArray[np.uint8]:
-    """Of shape (height, width, 3)."""
+    """Return a surface's pixels as an RGB array of shape (height, width, 3)."""
     return np.ascontiguousarray(pygame.surfarray.array3d(surface).swapaxes(0, 1))
 
 
 def save_png(surface: pygame.Surface, file: Path) -> None:
-    """Raises `OSError` if the file cannot be written."""
+    """Save a surface as a PNG file. Raise `OSError` if the file cannot be written."""
     with replacing(file) as draft, draft.open("wb") as stream:
         pygame.image.save(surface, stream, "png")

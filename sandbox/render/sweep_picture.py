@@ -1,4 +1,7 @@
-"""The picture of a sweep. Each plot gets a row: its curves over time, and its last value against what was varied."""
+"""The picture of a parameter sweep.
+
+Each plot gets a row of two charts: its curves over time, and its last value against the first varied parameter.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +19,7 @@ MAX_ROWS, MAX_CURVES = 12, 100
 
 
 def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
+    """Return a new surface with the charts of a sweep's trials."""
     names, (first, *others) = plot_names(trials)[:MAX_ROWS], trials[0].values
     surface = pygame.Surface((WIDTH, HEAD + ROW * len(names)), depth=32)
     surface.fill(rgb(INTERFACE["background"]))
@@ -54,7 +58,7 @@ def draw_sweep(title: str, trials: Sequence[Trial]) -> pygame.Surface:
 def _draw_card(
     surface: pygame.Surface, box: pygame.Rect, title: str, x_label: str, legend_title: str, legend: dict[str, int]
 ) -> pygame.Rect:
-    """Returns the room that is left for the chart."""
+    """Draw the panel, title, legend and x label around a chart. Return the rectangle that is left for the chart."""
     pygame.draw.rect(surface, rgb(INTERFACE["panel"]), box, border_radius=8)
     x, y = box.x + 16, box.y + 40
     surface.blit(lettering("".join(wrap(title, 16, box.width - 32, 1, True)), 16, INTERFACE["text"], True), (x, y - 26))
@@ -70,16 +74,19 @@ def _draw_card(
 
 
 def _subsample(items: Sequence[Any], max_count: int) -> list[Any]:
+    """Return at most `max_count` of the items, evenly spaced."""
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(max_count, len(items)))]
 
 
 def _ramp_color(fraction: float) -> int:
+    """Return the colour that lies `fraction` of the way along the theme's colour ramp."""
     stops = np.linspace(0, 1, len(RAMP))
     red, green, blue = (round(np.interp(fraction, stops, channel)) for channel in zip(*map(rgb, RAMP), strict=True))
     return int(red << 16 | green << 8 | blue)
 
 
 def _text(value: Any) -> str:
+    """Format a parameter's value for a label."""
     if isinstance(value, tuple):
         return f"({', '.join(map(figure, value))})"
     return figure(value) if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""Pictures as a GIF, or as an MP4 through ffmpeg. They are encoded on another thread, as they come."""
+"""Encoding frames as a GIF, or as an MP4 through ffmpeg. Another thread encodes the frames as they arrive."""
 
 import contextlib
 import errno
@@ -16,16 +16,18 @@ from PIL import GifImagePlugin, Image, ImageChops
 from sandbox.play.files import replacing
 
 RATES = {".gif": 25, ".mp4": 60}
-"""Frames a second. A GIF counts time in hundredths."""
+"""The frame rate of each format, in frames per second. A GIF frame lasts a whole number of centiseconds."""
 MAX_QUEUED_FRAMES = 16
 
 
 class _AbandonedError(Exception):
+    """The error that stops the writer thread, and discards its file, when a video is abandoned."""
+
     pass
 
 
 def check_video(file: Path) -> None:
-    """Raises `ValueError` if no such file can be made here."""
+    """Raise `ValueError` if the file's suffix is not a supported format, or if the format needs a missing ffmpeg."""
     if file.suffix.lower() not in RATES:
         raise ValueError(f"a video's name must end in .gif or .mp4, got {file.name!r}")
     if file.suffix.lower() == ".mp4" and not shutil.which("ffmpeg"):
@@ -33,13 +35,13 @@ def check_video(file: Path) -> None:
 
 
 class Video:
-    """Every frame is scaled to `size`. The file appears only once it is whole."""
+    """A video that is being written. Every frame is scaled to `size`. The file appears only when it is complete."""
 
     def __init__(self, file: Path, size: tuple[int, int]) -> None:
         check_video(file)
         self.file, self._size, self._rate = file, size, RATES[file.suffix.lower()]
         self.seconds = 0.0
-        """Its length so far: the moment that the next frame should show."""
+        """The length of the video so far, in s. This is the time that the next frame should show."""
         self._count = 0
         self._queue: queue.Queue[Image.Image | bool] = queue.Queue(MAX_QUEUED_FRAMES)
         pool = ThreadPoolExecutor(1)
@@ -47,29 +49,31 @@ class Video:
         pool.shutdown(wait=False)
 
     def add(self, surface: pygame.Surface) -> None:
-        """Raises `OSError` if the writing has failed."""
+        """Queue a frame for encoding. Raise `OSError` if writing has failed."""
         self._count += 1
         self.seconds = self._count / self._rate
         self._enqueue(Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")))
 
     def finish(self) -> None:
-        """Wait until the file is written. Raises `OSError` if it was not."""
+        """Wait until the file is written. Raise `OSError` if writing has failed."""
         self._enqueue(True)
         self._writer.result()
 
     def abandon(self) -> None:
-        """Unless it is finished, leave no file."""
+        """Stop writing and leave no file. A video that is already finished is kept."""
         if not self._writer.done():
             self._enqueue(False)
             self._writer.exception()
 
     def _enqueue(self, item: Image.Image | bool) -> None:
+        """Queue a frame, or True to finish, or False to abandon. Raise the writer's error if the writer has failed."""
         while not self._writer.done():
             with contextlib.suppress(queue.Full):
                 return self._queue.put(item, timeout=0.05)
         return self._writer.result()
 
     def _frames(self) -> Iterator[Image.Image]:
+        """Yield the queued frames at the video's size, until the video is finished or abandoned."""
         while not isinstance(item := self._queue.get(), bool):
             yield item if item.size == self._size else item.resize(self._size, Image.Resampling.BILINEAR)
         if not item:
@@ -80,7 +84,7 @@ class Video:
             (self._write_gif if self.file.suffix.lower() == ".gif" else self._write_mp4)(draft)
 
     def _write_gif(self, file: Path) -> None:
-        """Each frame has its own colours, and covers only what changed."""
+        """Write a GIF in which each frame has its own palette and covers only the rectangle that changed."""
         before = None
         with file.open("wb") as stream:
             for frame in self._frames():
@@ -96,13 +100,14 @@ class Video:
             stream.write(b";")
 
     def _write_mp4(self, file: Path) -> None:
+        """Write an MP4 by piping raw frames to ffmpeg."""
         source = f"-f rawvideo -pix_fmt rgb24 -s {self._size[0]}x{self._size[1]} -r {self._rate} -i -"
         target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart -f mp4"
         command = ["ffmpeg", "-v", "error", "-y", *source.split(), *target.split(), f"file:{file}"]
         with tempfile.TemporaryFile() as errors:
             with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=errors) as encoder:
                 assert encoder.stdin is not None
-                with contextlib.suppress(BrokenPipeError):  # The reason is reported below.
+                with contextlib.suppress(BrokenPipeError):  # If ffmpeg exits early, its error is raised below.
                     for frame in self._frames():
                         encoder.stdin.write(frame.tobytes())
             if encoder.returncode:

@@ -1,1 +1,1 @@
-"""What 2D and 3D drawing share: the rasteriser, views, text and colours."""
+"""The parts that 2D and 3D drawing share: the frame, the rasteriser, views, text and colours."""

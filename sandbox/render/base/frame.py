@@ -1,43 +1,46 @@
-"""The memory that the drawing kernels work on. Coordinates are pixels, with y down."""
+"""The frame buffer and the other memory that the drawing kernels work on. Coordinates are in pixels, with y down."""
 
 from sandbox.jit import Float32, Int32, Record, Rows, Struct, Vec
 
 MAX_PIXEL = 1e15
-"""Anything that reaches past this many pixels, or is NaN, is not drawn."""
+"""The limit on pixel coordinates. A shape that reaches past the limit, or has a NaN coordinate, is not drawn."""
 
 
 class Stroke(Record):
-    """A line with round ends; a disc, if they are the same point."""
+    """A line segment with round caps. If the two ends are the same point, the stroke is a disc."""
 
     start: Vec
     end: Vec
     radius: Float32
     color: Int32
     opacity: Float32
-    head: Float32  # the size of an arrowhead at the end, or 0
+    head: Float32  # The length of the arrowhead at the end, or 0 for no arrowhead.
 
 
 class Corner(Record):
-    """A corner of a convex outline, and the edge that starts there: points with normal . p > offset are outside."""
+    """A vertex of a convex polygon, and the edge that starts at the vertex.
+
+    A point p is outside the edge if dot(normal, p) > offset.
+    """
 
     point: Vec
     normal: Vec
     offset: float
-    is_inner: bool  # another piece lies beyond this edge, so it is hard and has no rim
+    is_inner: bool  # The edge joins two pieces of a concave polygon, so it has no rim and no anti-aliasing.
 
 
 class Pose(Record):
-    """A body as it is drawn, between two steps."""
+    """The position and colour with which a body is drawn. The position is interpolated between two steps."""
 
     position: Vec
-    area: Float32  # of the cloth around it now
+    area: Float32  # Twice the current area of the cloth triangles that meet at this particle, in m².
     rest_area: Float32
     color: Int32
-    is_tinted: bool  # by a gizmo, whose colour wins over all others
+    is_tinted: bool  # A gizmo has set the colour, which overrides the colours of the body and its shapes.
 
 
 class Texture(Record):
-    """A picture at one size, in `Frame.texels`."""
+    """One mip level of an image, which is stored row by row in `Frame.texels`."""
 
     first: int
     width: int
@@ -45,23 +48,25 @@ class Texture(Record):
 
 
 class Frame(Struct):
+    """The pixels of a picture, with the view, colours and scratch arrays that the drawing kernels need."""
+
     pixels: Rows[Int32]
     width: int
     height: int
-    origin: Vec  # the pixel of the world's origin
-    scale: float  # pixels a metre
-    zoom: float  # what thin lines and dots are enlarged by, as the interface is in a large window
-    blend: float  # how far to draw from the previous step (0) to the last (1)
-    highlight: int  # a body, or 0
-    dilation: float  # pixels by which the polygon being drawn is grown
-    transparency: float  # how much shows through the shape being drawn; its rim is always solid
+    origin: Vec  # The pixel position of the world's origin.
+    scale: float  # Pixels per metre.
+    zoom: float  # The factor that enlarges thin lines and dots, to match the interface in a large window.
+    blend: float  # The interpolation fraction, from the previous step (0) to the latest step (1).
+    highlight: int  # The row of the highlighted body, or 0.
+    dilation: float  # The distance by which the current polygon is grown, in pixels.
+    transparency: float  # The transparency of the current shape, from 0 to 1. The rim is always opaque.
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]
-    crossings: Rows[float]
+    crossings: Rows[float]  # The x coordinates at which the current scanline crosses a polygon's edges.
     poses: Rows[Pose]
     textures: Rows[Texture]
-    texels: Rows[Int32]  # 0xAARRGGBB
+    texels: Rows[Int32]  # The texels of all textures, as 0xAARRGGBB with premultiplied alpha.
 
     palette: Rows[Int32]
     static_color: int

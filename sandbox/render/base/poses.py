@@ -1,4 +1,4 @@
-"""Working out the pixel and the colour of each body, which 2D and 3D drawing both start from."""
+"""The interpolated position and the colour of each body, which both 2D and 3D drawing start from."""
 
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC
@@ -8,13 +8,13 @@ from sandbox.render.base.frame import Frame
 
 @inline
 def flip_y(v: Vec) -> Vec:
-    """From y up to y down."""
+    """Convert a vector from world axes (y up) to screen axes (y down)."""
     return vec(v.x, -v.y)
 
 
 @kernel
 def place_bodies(frame: Frame, state: State) -> None:
-    """Work out each body's pixel and colour."""
+    """Fill `frame.poses` with the pixel position and the colour of each body."""
     resize(frame.poses, len(state.bodies))
     for index, body in enumerate(state.bodies):
         pose = frame.poses[index]

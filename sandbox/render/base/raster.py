@@ -1,6 +1,9 @@
-"""An anti-aliased rasteriser. Interiors are filled by spans; only pixels near an edge measure their distance to it.
+"""An anti-aliased scanline rasteriser for discs, polygons and lines.
 
-Every loop is clipped to the frame first, by comparisons that NaN fails, so no input can stall it.
+Interiors are filled span by span. Only the pixels near an edge compute their coverage, from their distance to the edge.
+A shape can have a rim, which is a border of another colour just inside its outline.
+
+Every loop is first clipped to the frame, by comparisons that NaN fails, so no input can stall the rasteriser.
 """
 
 import math
@@ -11,12 +14,15 @@ from sandbox.render.base.frame import MAX_PIXEL, Frame
 
 BLACK, WHITE = 0x000000, 0xFFFFFF
 MAX_BRIGHT_POINTS = 6000.0
-"""Up to this many are drawn at full strength."""
+"""The maximum number of points that a swarm can have and still be drawn at full brightness."""
 
 
 @inline
 def mix(under: int, over: int, fraction: float) -> int:
-    """Blend two colours. Red and blue are far enough apart to share one multiplication."""
+    """Return the colour that lies `fraction` of the way from `under` to `over`.
+
+    The red and blue bits are far enough apart to share one multiplication.
+    """
     weight = int(fraction * 256.0)
     red_blue = (under & 0xFF00FF) * (256 - weight) + (over & 0xFF00FF) * weight
     green = (under & 0xFF00) * (256 - weight) + (over & 0xFF00) * weight
@@ -25,19 +31,20 @@ def mix(under: int, over: int, fraction: float) -> int:
 
 @inline
 def pixel_span(low: float, high: float, size: int) -> tuple[int, int]:
-    """The range of pixels, within a row or column, whose centres lie between two coordinates."""
+    """Return the half-open range of pixels whose centres lie between two coordinates, clipped to 0 and `size`."""
     first = int(clamp(low + 0.5, 0.0, size))
     return first, max(first, int(clamp(high + 0.5, 0.0, size)))
 
 
 @inline
 def is_drawable(point: Vec) -> bool:
+    """Return True if a point is within `MAX_PIXEL` of the origin, and so is neither infinite nor NaN."""
     return abs(point.x) + abs(point.y) < MAX_PIXEL
 
 
 @inline
 def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, rim_width: float) -> None:
-    """Paint a pixel whose centre is `distance` outside an outline."""
+    """Blend in one pixel near an outline. `distance` is the signed distance of its centre, positive outside."""
     rim_fraction = clamp(distance + rim_width + 0.5, 0.0, 1.0)
     opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.transparency * (1.0 - rim_fraction))
     frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_fraction), opacity)
@@ -45,6 +52,7 @@ def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, r
 
 @inline
 def fill_span(frame: Frame, start: int, stop: int, color: int) -> None:
+    """Fill a range of pixel indices with one colour, at the frame's current transparency."""
     pixels, transparency = frame.pixels, frame.transparency
     for index in range(start, stop):
         pixels[index] = mix(color, pixels[index], transparency) if transparency else color
@@ -52,6 +60,7 @@ def fill_span(frame: Frame, start: int, stop: int, color: int) -> None:
 
 @kernel
 def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim_width: float) -> None:
+    """Draw a disc in the colour `fill`, with a rim in the colour `rim`."""
     if not (is_drawable(center) and radius < MAX_PIXEL):
         return
     outer, inner, width = radius + 0.5, maximum(radius - rim_width - 0.5, 0.0), frame.width
@@ -70,7 +79,7 @@ def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim
 
 @inline
 def convex_span(frame: Frame, y: float, margin: float, left: float, right: float) -> tuple[int, int]:
-    """The pixels of a row that are inside `frame.corners`, swollen by some pixels."""
+    """Return the span of a scanline that is inside the polygon `frame.corners`, grown by `margin` pixels."""
     for corner in frame.corners:
         limit = corner.offset + (0.01 if corner.is_inner else margin) - corner.normal.y * y
         if corner.normal.x > 1e-9:
@@ -84,7 +93,7 @@ def convex_span(frame: Frame, y: float, margin: float, left: float, right: float
 
 @kernel
 def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
-    """Fill the outline in `frame.corners`, whose points and normals are set."""
+    """Draw the convex polygon in `frame.corners`, with a rim. The caller sets the points and normals."""
     left, right, top, bottom = math.inf, -math.inf, math.inf, -math.inf
     for corner in frame.corners:
         if not is_drawable(corner.point):
@@ -112,7 +121,7 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
 
 @kernel
 def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacity: float) -> None:
-    """A line with round ends. One thinner than a pixel is drawn fainter instead."""
+    """Draw a line segment with round caps. A line thinner than a pixel is drawn one pixel wide, but fainter."""
     if not (is_drawable(start) and is_drawable(end) and radius < MAX_PIXEL):
         return
     opacity, radius = opacity * minimum(2.0 * radius, 1.0), maximum(radius, 0.5)
@@ -133,6 +142,7 @@ def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacit
 
 @kernel
 def draw_strokes(frame: Frame) -> None:
+    """Draw every line in `frame.strokes`, with its arrowhead if it has one."""
     for line in frame.strokes:
         stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
         size = length(line.end - line.start)
@@ -144,7 +154,7 @@ def draw_strokes(frame: Frame) -> None:
 
 @kernel
 def fill_polygon(frame: Frame, color: int) -> None:
-    """Fill, by the even-odd rule, the closed outline that `frame.strokes` go around, and smooth its edge."""
+    """Fill the polygon whose edges are `frame.strokes` by the even-odd rule, then stroke the edges to smooth them."""
     top, bottom = math.inf, -math.inf
     for edge in frame.strokes:
         if not is_drawable(edge.start):
@@ -170,10 +180,12 @@ def fill_polygon(frame: Frame, color: int) -> None:
 
 @inline
 def point_color(color: int, count: int) -> int:
+    """Return the colour of each of `count` points. Many points are dimmed, so that their sum shows their density."""
     return mix(BLACK, color, clamp(sqrt(MAX_BRIGHT_POINTS / max(count, 1)), 0.06, 1.0))
 
 
 @inline
 def add_color(under: int, red: int, green: int, blue: int) -> int:
+    """Add red, green and blue to a colour, saturating each channel at 255. This is additive blending."""
     red, green, blue = (under >> 16 & 255) + red, (under >> 8 & 255) + green, (under & 255) + blue
     return min(red, 255) << 16 | min(green, 255) << 8 | min(blue, 255)

@@ -1,4 +1,4 @@
-"""The colours of `assets/theme.toml`, as 0xRRGGBB."""
+"""The colours of `assets/theme.toml`, as integers of the form 0xRRGGBB."""
 
 import tomllib
 
@@ -9,6 +9,7 @@ _FILE = tomllib.loads((ASSETS / "theme.toml").read_text(encoding="utf-8"))
 
 
 def _colors(section: str) -> dict[str, int]:
+    """Return the single colours in one section of the theme file, by name. Lists of colours are skipped."""
     return {name: checks.color(name, value) for name, value in _FILE[section].items() if isinstance(value, str)}
 
 
@@ -21,4 +22,5 @@ EARLIER = _colors("charts")["earlier"]
 
 
 def rgb(color: int) -> tuple[int, int, int]:
+    """Split a colour of the form 0xRRGGBB into red, green and blue."""
     return color >> 16, color >> 8 & 255, color & 255

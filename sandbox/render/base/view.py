@@ -1,4 +1,4 @@
-"""The mapping between metres and pixels."""
+"""The 2D view, which maps between metres and pixels, and the choice of what a view should show."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,15 +15,15 @@ from sandbox.physics.world import World
 from sandbox.play.scene.camera import Camera, follow_settings
 
 SCALES = (1e-3, 1e5)
-"""The limits of zoom, in pixels a metre."""
+"""The minimum and maximum scale of a view, in pixels per metre."""
 MIN_SURROUNDINGS = 10.0
-"""m. Scenery this close to something that moves is always framed."""
+"""The distance from the dynamic bodies within which non-dynamic shapes are always framed, in m."""
 FARTHEST = COORDINATE.high / 2
 
 
 @dataclass
 class View:
-    """Shows `center` in the middle of a picture of `size` pixels, at `scale` pixels a metre."""
+    """A 2D camera that shows `center` in the middle of a picture of `size` pixels, at `scale` pixels per metre."""
 
     size: tuple[int, int]
     center: Vec2 = Vec2(0.0, 0.0)  # noqa: RUF009 (it is immutable)
@@ -31,7 +31,7 @@ class View:
 
     @property
     def origin(self) -> Vec2:
-        """The pixel at which the world's origin lies."""
+        """The pixel position of the world's origin."""
         return Vec2(self.size[0] / 2 - self.center.x * self.scale, self.size[1] / 2 + self.center.y * self.scale)
 
     def to_pixels(self, points: Floats) -> Floats:
@@ -39,7 +39,7 @@ class View:
             return points * (self.scale, -self.scale) + self.origin
 
     def slant(self, points: Floats, vectors: Floats) -> Floats:
-        """How vectors at some points lie in the picture. One that is square to the eye keeps its length."""
+        """Return world vectors at `points` in screen axes. A vector parallel to the screen keeps its length."""
         return vectors * (1, -1)
 
     def to_world(self, pixel: Point) -> Vec2:
@@ -50,32 +50,37 @@ class View:
         self.center = vector_of(np.clip(center, -FARTHEST, FARTHEST))
 
     def fit(self, low: Vec2, high: Vec2) -> None:
+        """Centre and scale the view so that the rectangle from `low` to `high` just fits."""
         width, height = high - low
         self.look_at((low + high) / 2)
         self.scale = float(np.clip(min(self.size[0] / width, self.size[1] / height), *SCALES))
 
     def pan(self, pixels: Point) -> None:
+        """Move the view so that the world follows a drag of `pixels`."""
         self.look_at(self.center + Vec2(-pixels[0], pixels[1]) / self.scale)
 
     def orbit(self, pixels: Point) -> None:
-        """In 2D there is nothing to go round."""
+        """Pan the view, because a 2D view cannot orbit."""
         self.pan(pixels)
 
     def zoom(self, factor: float, pixel: Point) -> None:
-        """Magnify, keeping the point under one pixel where it is."""
+        """Multiply the scale by `factor`, keeping the world point under `pixel` in place."""
         before = self.to_world(pixel)
         self.scale = float(np.clip(self.scale * factor, *SCALES))
         self.look_at(self.center + before - self.to_world(pixel))
 
 
 def drawn_position(body: Body, blend: float) -> Vec2:
-    """`blend` of the way from its previous step to its last."""
+    """Return a body's position, interpolated by `blend` from the previous step (0) to the latest step (1)."""
     previous: Vec2 = vector_of(field_of(body, "previous_position"))
     return previous + (body.position - previous) * blend
 
 
 def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
-    """Where a following camera wants the middle of the view. If it is larger than its bounds, it overhangs high."""
+    """Return the point on which a following camera centres the view, or None if the camera follows no body.
+
+    A view that is larger than the camera's bounds sticks out past their top and right.
+    """
     target, offset, bounds = follow_settings(camera)
     if not (target and target.alive):
         return None
@@ -88,7 +93,7 @@ def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
 
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:
-    """A rectangle around what moves, and around as much of the scenery as lies near that."""
+    """Return the low and high corners of a region that holds the dynamic bodies and the other shapes near them."""
     state = state_of(world)
     if state.dimensions == 3:
         return _box_of(world)
@@ -112,7 +117,7 @@ def region_of(world: World) -> tuple[Vec2, Vec2]:
 
 
 def _box_of(world: World) -> tuple[Any, Any]:
-    """In 3D: around the origin, every body's own and every swarm."""
+    """Return the corners of a 3D box around the world's origin, every body's position and every swarm's points."""
     points = np.vstack([[(-1, 0, -1), (1, 1, 1)], world.bodies.positions, *(swarm.positions for swarm in world.swarms)])
     margin = 0.1 * np.ptp(points, axis=0).max()
     return vector_of(points.min(axis=0) - margin), vector_of(points.max(axis=0) + margin)

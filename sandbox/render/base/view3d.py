@@ -1,4 +1,4 @@
-"""An eye that orbits a point."""
+"""The 3D view, which is a perspective camera that orbits a point."""
 
 import math
 from dataclasses import dataclass
@@ -15,15 +15,16 @@ from sandbox.play.scene.camera import Camera, eye_direction
 from sandbox.render.base.view import FARTHEST, SCALES, View
 
 FOCAL_LENGTH = 1.6
-"""The focal length, in heights of the picture."""
+"""The focal length, as a multiple of the picture's height."""
 NEAR_PLANE = 1e-3
-"""m in front of the eye. Nothing nearer is drawn."""
+"""The distance from the eye to the near clipping plane, in m. Nothing nearer is drawn."""
 ORBIT_PER_PIXEL = 0.006
+"""The angle by which a drag of one pixel orbits the camera, in radians."""
 
 
 @dataclass
 class View3D(View):
-    """It looks at `center`, where a metre is `scale` pixels long."""
+    """A perspective camera that looks at `center`. At the depth of `center`, a metre is `scale` pixels long."""
 
     center: Any = Vec3(0.0, 0.0, 0.0)  # noqa: RUF009 (it is immutable)
     azimuth: float = 0.0
@@ -31,11 +32,12 @@ class View3D(View):
 
     @property
     def focal(self) -> float:
+        """The focal length, in pixels."""
         return FOCAL_LENGTH * self.size[1]
 
     @property
     def axes(self) -> Floats:
-        """Right, down and forward."""
+        """A matrix whose rows are the camera's right, down and forward directions."""
         horizontal = Vec3(math.sin(self.azimuth), 0.0, math.cos(self.azimuth)) * math.cos(self.elevation)
         forward = -horizontal - (0, math.sin(self.elevation), 0)
         right = Vec3(math.cos(self.azimuth), 0.0, -math.sin(self.azimuth))
@@ -43,10 +45,11 @@ class View3D(View):
 
     @property
     def eye(self) -> Floats:
+        """The position of the camera in the world."""
         return np.array(self.center - self.axes[2] * (self.focal / self.scale))
 
     def to_pixels(self, points: Floats) -> Floats:
-        """NaN for what is behind the eye."""
+        """Project world points to pixels. A point that is not beyond the near plane gives NaN."""
         with np.errstate(all="ignore"):
             local = (points - self.eye) @ self.axes.T
             depths = np.where(local[..., 2:] > NEAR_PLANE, local[..., 2:], np.nan)
@@ -59,15 +62,19 @@ class View3D(View):
         return slants
 
     def to_world(self, pixel: Point) -> Vec2:
-        """Only as far as the plane through the centre that faces the eye: metres right and down. See `ray_through`."""
+        """Return a pixel's offset from `center`, in metres right and down on the plane that faces the eye.
+
+        `ray_through` turns the offset into a ray in the world.
+        """
         return (Vec2(*pixel) - Vec2(*self.size) / 2) / self.scale
 
     def ray_through(self, point: Vec2) -> tuple[Vec3, Vec3]:
+        """Return the origin and direction of the ray from the eye through a point that `to_world` returned."""
         direction = np.array([*point, self.focal / self.scale]) @ self.axes
         return Vec3(*self.eye.clip(-FARTHEST, FARTHEST).tolist()), Vec3(*direction.tolist()).normalized()
 
     def fit(self, low: Any, high: Any) -> None:
-        """As near as it can be with every corner of that box in sight."""
+        """Move the camera as near as it can be while every corner of the box from `low` to `high` is in view."""
         self.look_at((low + high) / 2)
         corners = ((np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * (high - low)) @ self.axes.T
         distances = (np.abs(corners[:, :2]) * self.focal / np.divide(self.size, 2)).max(axis=1) - corners[:, 2]
@@ -85,7 +92,7 @@ class View3D(View):
 
 
 def view_for(world: World, camera: Camera, size: tuple[int, int]) -> View:
-    """A new one, which in 3D looks from where the scene asks."""
+    """Return a new 2D or 3D view to suit a world. A 3D view looks from the direction that the camera asks for."""
     if dimensions_of(world) == 2:
         return View(size)
     x, y, z = eye_direction(camera)

@@ -1,4 +1,4 @@
-"""Drawing a 2D world."""
+"""The kernels that draw a 2D world: bodies, joints, cloth, sprites, swarms and water."""
 
 from sandbox.jit import configure
 

@@ -1,4 +1,4 @@
-"""Drawing bodies, straight from the world's tables."""
+"""Drawing the shapes of 2D bodies, directly from the world's tables."""
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular, rotate, rotation_of
 from sandbox.core.bodies.materials import is_one_way, is_sensor, surface_speed_of
@@ -12,22 +12,27 @@ from sandbox.render.base.raster import BLACK, WHITE, fill_convex, fill_disc, mix
 
 SENSOR_TRANSPARENCY, ONE_WAY_TRANSPARENCY = 0.85, 0.45
 DOT_SPACING = 0.4
-"""m between the marks that travel round a conveyor."""
+"""The distance between the dots that travel around a conveyor, in m."""
 
 
 @inline
 def drawn_rotation(frame: Frame, body: Body) -> Vec:
+    """Return the cosine and sine of a body's angle, interpolated between two steps."""
     return rotation_of(body.previous_angle + (body.angle - body.previous_angle) * frame.blend)
 
 
 @kernel
 def pixel_of(frame: Frame, state: State2D, body: int, anchor: Vec) -> Vec:
+    """Return the pixel position of an anchor, which is given in a body's local coordinates."""
     return frame.poses[body].position + flip_y(rotate(anchor, drawn_rotation(frame, state.bodies[body]))) * frame.scale
 
 
 @kernel
 def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, radius: float, color: int) -> None:
-    """Marks that travel clockwise round `frame.corners`, which lie counter-clockwise."""
+    """Draw dots that travel around the polygon `frame.corners` at the shape's surface speed.
+
+    The corners are in counter-clockwise order, and a positive speed moves the dots clockwise.
+    """
     settings, body, spacing = state.settings[0], state.bodies[shape.body], DOT_SPACING * frame.scale
     phase = -surface_speed_of(shape, body) * (settings.time + (frame.blend - 1.0) * settings.dt) * frame.scale
     for number, corner in enumerate(frame.corners):
@@ -42,7 +47,7 @@ def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, radius: float
 
 @kernel
 def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
-    """A polygon or a capsule whose corners are placed."""
+    """Draw the polygon or capsule in `frame.corners`, and mark it if it is a one-way platform or a conveyor."""
     body, radius = state.bodies[shape.body], shape.radius * frame.scale
     start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.transparency
     if shape.sides > 2:
@@ -68,6 +73,7 @@ def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int,
 
 @kernel
 def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
+    """Draw one shape in the style that suits its body, unless the shape is off screen."""
     body, pose, scale = state.bodies[shape.body], frame.poses[shape.body], frame.scale
     extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.outer_radius + shape.radius) * scale + 3.0
     if not (-extent < pose.position.x < frame.width + extent and -extent < pose.position.y < frame.height + extent):
@@ -77,9 +83,10 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
     fill = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
     rim, rim_width = mix(fill, BLACK, 0.35), clamp(0.12 * thickness, 0.0, 1.5)
     if body.kind == STATIC:
-        rim, rim_width = fill, 0.0  # So that the pieces of the scenery merge.
+        rim, rim_width = fill, 0.0  # Without rims, adjacent static shapes look like one.
     frame.transparency = ONE_WAY_TRANSPARENCY if is_one_way(shape, body) else 0.0
-    frame.dilation = 0.4 if body.kind == STATIC and not frame.transparency else 0.0  # Or a hairline shows between two.
+    # Static shapes are grown a little, or a hairline would show between neighbours.
+    frame.dilation = 0.4 if body.kind == STATIC and not frame.transparency else 0.0
     if is_sensor(shape, body):
         fill = rim = frame.accent_color if shape.color == body.color == AUTOMATIC_COLOR else fill
         frame.transparency, rim_width = SENSOR_TRANSPARENCY, 1.0
@@ -91,7 +98,7 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
     if shape.sides == 0:
         fill_disc(frame, center, maximum(radius, 0.6), fill, rim, rim_width)
         if radius > 3.0 and body.kind != STATIC and not (body.fixed_rotation or body.compound or frame.transparency):
-            mark = mix(fill, BLACK, 0.25)  # It shows the ball turning.
+            mark = mix(fill, BLACK, 0.25)  # An off-centre dot shows the ball's rotation.
             fill_disc(frame, center + flip_y(rotation) * (0.52 * radius), 0.2 * radius, mark, mark, 0.0)
         frame.transparency = 0.0
         return
@@ -106,7 +113,10 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
 
 @kernel
 def draw_bodies(frame: Frame, state: State2D, static: bool) -> None:
-    """The scenery, or all the rest. Of a rope or cloth only the pins, and the particle under the cursor."""
+    """Draw the static bodies if `static` is True, and otherwise all other bodies. Bodies with sprites are skipped.
+
+    Of a fabric's particles, only the pins and the highlighted particle are drawn, and never with the static bodies.
+    """
     for shape in state.shapes:
         body = state.bodies[shape.body]
         if shape.body == 0 or body.sprite:

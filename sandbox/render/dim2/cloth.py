@@ -1,7 +1,7 @@
-"""Drawing cloth, shaded as if it were not flat.
+"""Drawing 2D cloth, shaded as if it had folds.
 
-Where real cloth covers less area than it has, the rest has gone into folds. So the more a patch is
-bunched up, the deeper the pleats that are painted on it.
+Where real cloth covers less than its rest area, the remainder has gone into folds. So the more a patch is compressed,
+the deeper are the folds that are painted on it.
 """
 
 import math
@@ -14,12 +14,12 @@ from sandbox.render.base.frame import Frame, Pose
 from sandbox.render.base.raster import WHITE, is_drawable, mix, pixel_span, stroke
 
 FOLD_SPACING = 0.8
-"""m of cloth from one fold to the next."""
+"""The length of cloth from one fold to the next, in m."""
 
 
 @kernel
 def shade_cloth(frame: Frame, state: State2D) -> None:
-    """Replace the colour of each particle of cloth with its colour in the light."""
+    """Replace the colour of each cloth particle in `frame.poses` with its shaded colour."""
     poses, bodies = frame.poses, state.bodies
     for face in state.faces:
         a, b, c = poses[face.a].position, poses[face.b].position, poses[face.c].position
@@ -43,7 +43,7 @@ def shade_cloth(frame: Frame, state: State2D) -> None:
 
 @inline
 def clip_span(left: float, right: float, weight: float, slope: float) -> tuple[float, float]:
-    """The part of a span on which weight + slope * x is not negative."""
+    """Return the part of the span from `left` to `right` in which weight + slope * x is not negative."""
     if slope > 0.0:
         return maximum(-weight / slope, left), right
     if slope < 0.0:
@@ -53,19 +53,23 @@ def clip_span(left: float, right: float, weight: float, slope: float) -> tuple[f
 
 @inline
 def channel_gradient(a: Pose, b: Pose, c: Pose, shift: int) -> tuple[float, Vec]:
-    """One of red, green and blue at the first corner, and how much more it is at the other two."""
+    """Return one colour channel at vertex `a`, plus 0.5 for rounding, and its changes from `a` to `b` and to `c`."""
     first = a.color >> shift & 255
     return first + 0.5, vec((b.color >> shift & 255) - first, (c.color >> shift & 255) - first)
 
 
 @inline
 def channel_at(color: tuple[float, Vec], towards_b: float, towards_c: float) -> int:
+    """Interpolate a result of `channel_gradient` at the given barycentric coordinates."""
     return int(clamp(color[0] + color[1].x * towards_b + color[1].y * towards_c, 0.0, 255.0))
 
 
 @kernel
 def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
-    """Blend three corners' colours across a triangle. Its edges are hard, so that neighbours meet without a seam."""
+    """Fill a triangle, interpolating the colours of its vertices (Gouraud shading).
+
+    The edges are not anti-aliased, so that neighbouring triangles meet without a seam.
+    """
     corner, ab, ac = a.position, b.position - a.position, c.position - a.position
     area = cross(ab, ac)
     if not (is_drawable(corner) and is_drawable(ab) and is_drawable(ac) and abs(area) > 1e-6):
@@ -88,12 +92,13 @@ def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
 
 @kernel
 def draw_cloth(frame: Frame, state: State2D) -> None:
+    """Shade and draw the triangles of every cloth and soft body."""
     shade_cloth(frame, state)
     poses = frame.poses
     for face in state.faces:
         if face.a:
             corners = (poses[face.a], poses[face.b], poses[face.c], poses[face.a])
             for side in range(3 if face.border_edges else 0):
-                if face.border_edges >> side & 1:  # A soft line under the edge smooths the outline.
+                if face.border_edges >> side & 1:  # A line under a border edge anti-aliases the outline.
                     stroke(frame, corners[side].position, corners[side + 1].position, 0.9, corners[side].color, 1.0)
             fill_triangle(frame, corners[0], corners[1], corners[2])

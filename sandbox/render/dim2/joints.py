@@ -1,4 +1,4 @@
-"""Drawing joints: lines under the bodies, and pins over them."""
+"""Drawing 2D joints. Rods, ropes, springs and rails go under the moving bodies, and pins go over them."""
 
 from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular
 from sandbox.core.state.dim2 import State2D
@@ -11,11 +11,12 @@ from sandbox.render.dim2.bodies import pixel_of
 
 SPRING_TURNS = 12
 PULLEY_RADIUS = 0.12
-"""m."""
+"""The radius with which a pulley's wheels are drawn, in m."""
 
 
 @kernel
 def draw_spring(frame: Frame, start: Vec, end: Vec, rest_length: float) -> None:
+    """Draw a zigzag between two pixel positions. A longer rest length makes the zigzag wider."""
     along = end - start
     width = clamp(0.07 * rest_length * frame.scale, 2.0, 9.0 * frame.zoom)
     side = perpendicular(direction(along, length(along))) * width
@@ -36,7 +37,7 @@ def draw_pin(frame: Frame, center: Vec, size: float) -> None:
 
 @kernel
 def draw_rail(frame: Frame, state: State2D, joint: Joint, start: Vec, end: Vec) -> None:
-    """As far as the limits, or where there is none, as far as the body has gone."""
+    """Draw a slider's axis between its limits. On a side with no limit, the rail ends at the current translation."""
     axis = pixel_of(frame, state, joint.a, joint.anchor_a + joint.local_axis) - start
     travel = dot(end - start, axis) / dot(axis, axis)
     low = joint.low if joint.low > -1e9 else minimum(travel, 0.0)
@@ -47,6 +48,7 @@ def draw_rail(frame: Frame, state: State2D, joint: Joint, start: Vec, end: Vec) 
 
 @kernel
 def draw_links(frame: Frame, state: State2D) -> None:
+    """Draw the joints that appear as lines: rods, rope links, springs, sliders, wheel suspensions and pulleys."""
     for joint in state.joints:
         if (joint.in_surface and joint.width == 0.0) or joint.kind not in (ROD, SPRING, SLIDER, WHEEL, PULLEY):
             continue
@@ -73,7 +75,7 @@ def draw_links(frame: Frame, state: State2D) -> None:
 
 @kernel
 def draw_pins(frame: Frame, state: State2D) -> None:
-    """A dot where bodies turn, and a cross where they are welded."""
+    """Draw a dot at each hinge and wheel joint, and a cross at each weld joint."""
     for joint in state.joints:
         if joint.kind in (HINGE, WHEEL, WELD) and not state.bodies[joint.b].fabric_id:
             body = state.bodies[joint.b]

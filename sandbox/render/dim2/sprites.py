@@ -1,4 +1,4 @@
-"""Drawing the pictures that bodies wear."""
+"""Drawing sprites, which are images attached to bodies."""
 
 import math
 from typing import Any
@@ -15,11 +15,14 @@ from sandbox.render.base.raster import BLACK, WHITE, is_drawable, mix, pixel_spa
 from sandbox.render.dim2.bodies import drawn_rotation
 
 MIP_LEVELS = 8
-"""Of each picture, every one half the size of the last, so that a small sprite does not glitter."""
+"""The number of mip levels of each image. Each is half the size of the last, so that small sprites do not shimmer."""
 
 
 def load_textures(frame: Frame, images: list[Any]) -> None:
-    """Colours are multiplied by their alpha, so that blending two texels leaves no fringe."""
+    """Replace the frame's textures with the mip levels of `images`.
+
+    The colours are premultiplied by alpha, so that interpolating between texels leaves no fringe.
+    """
     import PIL.Image
 
     frame.textures.resize(MIP_LEVELS * len(images))
@@ -37,20 +40,21 @@ def load_textures(frame: Frame, images: list[Any]) -> None:
 
 @inline
 def texel(frame: Frame, texture: Texture, x: int, y: int) -> int:
-    """The edge goes on for ever."""
+    """Return one texel. Coordinates outside the texture are clamped to its edge."""
     column, row = max(min(x, texture.width - 1), 0), max(min(y, texture.height - 1), 0)
     return frame.texels[texture.first + row * texture.width + column]
 
 
 @inline
 def blend(first: int, second: int, fraction: float) -> int:
+    """Interpolate between two texels, including their alpha."""
     alpha = (first >> 24 & 255) * (1.0 - fraction) + (second >> 24 & 255) * fraction
     return mix(first & 0xFFFFFF, second & 0xFFFFFF, fraction) | int(alpha + 0.5) << 24
 
 
 @kernel
 def sample(frame: Frame, texture: Texture, u: float, v: float, smooth: bool) -> int:
-    """`u` and `v` go from 0 to 1."""
+    """Sample a texture at `u` and `v`, from 0 to 1. The filter is bilinear if `smooth`, and otherwise nearest."""
     x, y = u * texture.width, v * texture.height
     if not smooth:
         return texel(frame, texture, int(x), int(y))
@@ -62,7 +66,7 @@ def sample(frame: Frame, texture: Texture, u: float, v: float, smooth: bool) -> 
 
 @kernel
 def draw_sprites(frame: Frame, state: State2D, static: bool) -> None:
-    """Those of the scenery, or all the rest."""
+    """Draw the sprites of static bodies if `static` is True, and otherwise the sprites of all other bodies."""
     for sprite in state.sprites:
         body = state.bodies[sprite.body]
         if sprite.body == 0 or (body.kind == STATIC) != static:

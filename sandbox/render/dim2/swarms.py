@@ -1,4 +1,4 @@
-"""Drawing swarms. A crowd of points is drawn faintly, so that it shows its density."""
+"""Drawing 2D swarms. The points of a large swarm are dim and blend additively, so brightness shows density."""
 
 from sandbox.core.state.swarm import SwarmState2D
 from sandbox.jit import LANES, Vec, inline, kernel, lane
@@ -9,6 +9,7 @@ from sandbox.render.base.raster import BLACK, add_color, fill_disc, mix, point_c
 
 @inline
 def pixel_at(frame: Frame, swarm: SwarmState2D, index: int, lag: float) -> Vec:
+    """Return the pixel position of a point `lag` seconds ago, estimated from its velocity."""
     point = lane(swarm.points, index)
     position: Vec = point.position - point.velocity * lag
     return frame.origin + flip_y(position) * frame.scale
@@ -16,6 +17,7 @@ def pixel_at(frame: Frame, swarm: SwarmState2D, index: int, lag: float) -> Vec:
 
 @kernel
 def draw_swarm(frame: Frame, swarm: SwarmState2D, dt: float) -> None:
+    """Draw a swarm's springs and points. Points too small to be discs are added to the pixels as small squares."""
     settings, lag = swarm.settings[0], (1.0 - frame.blend) * dt
     color, radius = settings.color, settings.radius * frame.scale
     for spring in swarm.springs:

@@ -1,4 +1,4 @@
-"""Drawing water, as a sheer layer over what is in it."""
+"""Drawing water, as a translucent layer over the bodies in it."""
 
 from sandbox.core.base.vectors import length, unrotate
 from sandbox.core.state.dim2 import State2D
@@ -13,6 +13,7 @@ OPACITY = 0.3
 
 @kernel
 def draw_water(frame: Frame, state: State2D, color: int) -> None:
+    """Blend `color` over the part of each water field's region that is below its surface."""
     for field in state.force_fields:
         if field.kind != WATER:
             continue

@@ -1,4 +1,4 @@
-"""Drawing a 3D world: in perspective, with a depth buffer and shadows."""
+"""The code that draws a 3D world in perspective, with a depth buffer and a shadow map."""
 
 from sandbox.jit import configure
 

@@ -1,4 +1,4 @@
-"""The order in which a 3D world is drawn."""
+"""The passes that draw a 3D world, in order: shadows, solids, cloth and swarms."""
 
 from typing import Any
 
@@ -17,10 +17,11 @@ from sandbox.render.dim3.shadows import SHADOW_SIZE
 from sandbox.render.dim3.solids import draw_cloth, draw_solids, draw_swarm, project_bodies
 
 SHADOW_EXTENT = 1.7
-"""The side of the ground that has shadows, in heights of the view."""
+"""The side of the square of ground that the shadow map covers, as a multiple of the view's height."""
 
 
 def start(frame: Frame3D, view: View3D) -> None:
+    """Copy a view's camera into the frame, centre the shadow map on the view, and size the buffers."""
     side = SHADOW_EXTENT * view.size[1] / view.scale
     fields: Any = frame  # The vector fields accept arrays and numbers, which their types do not say.
     fields.eye, (fields.right, fields.down, fields.forward) = view.eye, view.axes
@@ -36,7 +37,11 @@ def start(frame: Frame3D, view: View3D) -> None:
 
 
 def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None:
-    """Shapes go from far to near, so that their smooth edges blend with what is behind."""
+    """Clear the frame and draw a 3D world. With `keeps_colors`, the colours already in `frame.poses` are used.
+
+    Planes are drawn first, then cuboids, then round shapes. Each group goes from far to near, so that anti-aliased
+    edges blend with what is behind them.
+    """
     state: Any = state_of(world)
     if not keeps_colors:
         frame.retry(place_bodies, frame, state)

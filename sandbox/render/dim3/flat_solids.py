@@ -1,4 +1,4 @@
-"""Planes and cuboids, by casting a ray through each pixel. They take shadows."""
+"""Drawing planes and cuboids by casting a ray through each pixel. These are the only shapes that receive shadows."""
 
 import math
 
@@ -27,12 +27,15 @@ from sandbox.render.dim3.shading import absolute, channels, lighting, paint, rou
 from sandbox.render.dim3.shadows import SHADOW_SIZE, SUN_Y, grow_shadow_bounds, shadow_texel, sun, sun_visibility
 
 FOG_DISTANCE = 2.2
-"""A plane is half lost in the sky at this many times the distance of the centre of the view."""
+"""The depth at which a plane has half faded into the sky, as a multiple of the distance to the view's centre."""
 
 
 @inline
 def rays_of_row(frame: Frame3D, y: int) -> tuple[WideVec3, WideVec3]:
-    """Rays through its first eight pixels, each a metre deep, and what each pixel to the right adds to them."""
+    """Return the rays through the first eight pixels of a row, and the change in a ray from one pixel to the next.
+
+    Each ray is scaled to a depth of one metre.
+    """
     across = load_lanes(frame.centers, 0) - 0.5 * frame.width
     middle = frame.forward + frame.down * ((y + 0.5 - 0.5 * frame.height) / frame.focal)
     wide = vec(across, across, across)
@@ -42,7 +45,7 @@ def rays_of_row(frame: Frame3D, y: int) -> tuple[WideVec3, WideVec3]:
 
 @kernel
 def draw_plane(frame: Frame3D, plane: Placement, color: int) -> None:
-    """It has lines at a power of ten metres, fades into the sky, and is not seen from behind."""
+    """Draw a plane that fades into the sky, with grid lines a power of ten metres apart. Its back is invisible."""
     eye, normal, centers = frame.eye - plane.center, plane.y, load_lanes(frame.centers, 0)
     height, density = dot(eye, normal), frame.scale / (FOG_DISTANCE * frame.focal)
     spacing = 10.0 ** math.ceil(math.log10(25.0 / frame.scale))
@@ -55,7 +58,7 @@ def draw_plane(frame: Frame3D, plane: Placement, color: int) -> None:
         first, step = rays_of_row(frame, y)
         for x in range(0, frame.width, LANES):
             rays = first + step * (1.0 * x)
-            inverse_depth = dot(rays, like(normal * (-1.0 / height), wide))  # one over the depth
+            inverse_depth = dot(rays, like(normal * (-1.0 / height), wide))
             mask = (inverse_depth < 1.0 / NEAR_PLANE) & (inverse_depth > density / 5.7) & (centers < frame.width - x)
             if not any_lane(mask):
                 continue
@@ -71,7 +74,10 @@ def draw_plane(frame: Frame3D, plane: Placement, color: int) -> None:
 
 @inline
 def intersect_cuboid(box: Placement, start: WideVec3, rays: WideVec3) -> tuple[Lanes, Lanes, WideVec3]:
-    """Where rays enter a cuboid and leave it, and the normals where they enter."""
+    """Return the ray parameters at which rays enter and leave a cuboid, and the normals where they enter.
+
+    This is the slab test. A ray hits the cuboid if it enters before it leaves.
+    """
     offset, normals = start - like(box.center, rays), rays * 0.0
     enters, leaves = normals.x - math.inf, normals.x + math.inf
     for along, half in ((box.x, box.half_extents.x), (box.y, box.half_extents.y), (box.z, box.half_extents.z)):
@@ -85,7 +91,10 @@ def intersect_cuboid(box: Placement, start: WideVec3, rays: WideVec3) -> tuple[L
 
 @kernel
 def project_corners(frame: Frame3D, box: Placement) -> bool:
-    """In the picture, or among the shadows. Returns False if one is behind the eye."""
+    """Project a cuboid's corners into `frame.corners`, on the screen or, in the shadow pass, on the shadow map.
+
+    Return False if the corners are for the screen and one of them is not beyond the near plane.
+    """
     resize(frame.corners, 8)
     for number, corner in enumerate(frame.corners):
         x, y, z = (number & 1) * 2 - 1, (number & 2) - 1, (number >> 2) * 2 - 1
@@ -100,7 +109,7 @@ def project_corners(frame: Frame3D, box: Placement) -> bool:
 
 @kernel
 def silhouette_span(frame: Frame3D, y: float, size: int) -> tuple[int, int]:
-    """The part of a row that lies between the twelve edges of those corners."""
+    """Return the span of a scanline that lies between the twelve edges of the cuboid in `frame.corners`."""
     left, right = math.inf, -math.inf
     for number in range(8):
         for bit in (1, 2, 4):
@@ -113,6 +122,7 @@ def silhouette_span(frame: Frame3D, y: float, size: int) -> tuple[int, int]:
 
 @kernel
 def cast_cuboid_shadow(frame: Frame3D, box: Placement) -> None:
+    """Draw a cuboid into the shadow map."""
     project_corners(frame, box)
     for corner in frame.corners:
         grow_shadow_bounds(frame, corner.point, 0.0)
@@ -130,7 +140,10 @@ def cast_cuboid_shadow(frame: Frame3D, box: Placement) -> None:
 
 @kernel
 def draw_cuboid(frame: Frame3D, box: Placement, color: int) -> None:
-    """Near its outline a ray passes through little of it, which serves to smooth the edge."""
+    """Draw a lit cuboid.
+
+    A ray near the silhouette passes through little of the cuboid, so that length gives the coverage for anti-aliasing.
+    """
     is_ahead = project_corners(frame, box)
     for y in range(frame.height):
         left, right = silhouette_span(frame, y + 0.5, frame.width) if is_ahead else (0, frame.width)

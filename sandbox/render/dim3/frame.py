@@ -1,4 +1,4 @@
-"""The memory that the 3D drawing kernels work on, and the light."""
+"""The memory that the 3D drawing kernels work on, and the projection from the world to the screen."""
 
 from sandbox.core.base.vectors import dot
 from sandbox.core.state.dim3 import Placement
@@ -7,44 +7,47 @@ from sandbox.render.base.frame import Frame
 
 
 class Vertex3D(Record):
-    """A body as it is drawn, between two steps."""
+    """A body's position as it is drawn, interpolated between two steps."""
 
     position: Vec3
-    screen: Vec3  # its pixel, and its depth
-    color: Vec3  # of cloth there, when lit
+    screen: Vec3  # The pixel position in x and y, and the depth in z.
+    color: Vec3  # The lit colour of the cloth at this particle, as red, green and blue.
 
 
 class Frame3D(Frame):
+    """A frame with the camera, depth buffer and shadow map that 3D drawing needs."""
+
     depths: Rows[Float32]
-    centers: Rows[Float32]  # 0.5 to 7.5: the centres of eight pixels
+    centers: Rows[Float32]  # The centres of eight adjacent pixels, 0.5 to 7.5, with one for each SIMD lane.
     scratch: Rows[Float32]
     eye: Vec3
     right: Vec3
     down: Vec3
     forward: Vec3
-    focal: float
+    focal: float  # The focal length, in pixels.
     sky_color: int
 
-    shadow_map: Rows[Float32]  # the height of the highest thing on each ray of the sun
-    shadow_corner: Vec
-    shadow_scale: float  # texels a metre
-    shadow_low: Vec  # the texels outside these two have no shadow
+    shadow_map: Rows[Float32]  # The height of the highest occluder on each ray of sunlight.
+    shadow_corner: Vec  # The world x and z of the shadow map's first corner.
+    shadow_scale: float  # Texels per metre.
+    shadow_low: Vec  # With `shadow_high`, the bounds of the texels that hold any shadow.
     shadow_high: Vec
-    is_shadow_pass: bool  # the kernels draw into `shadows`, and not the picture
+    is_shadow_pass: bool  # The kernels draw into `shadow_map` instead of `pixels`.
 
     vertices: Rows[Vertex3D]
-    order: Rows[Int32]  # the shapes, farthest first
-    placement: Rows[Placement]
+    order: Rows[Int32]  # The rows of the shapes, in drawing order.
+    placement: Rows[Placement]  # One scratch row for the solid that is being drawn.
 
 
 @inline
 def to_view(frame: Frame3D, direction: Vec3) -> Vec3:
+    """Rotate a direction from world axes to the camera's axes: right, down and forward."""
     return vec(dot(direction, frame.right), dot(direction, frame.down), dot(direction, frame.forward))
 
 
 @inline
 def project(frame: Frame3D, point: Vec3) -> Vec3:
-    """Its pixel and its depth."""
+    """Return a world point's pixel position as x and y, and its depth in metres as z."""
     local = to_view(frame, point - frame.eye)
     x, y = local.x * frame.focal / local.z, local.y * frame.focal / local.z
     return vec(0.5 * frame.width + x, 0.5 * frame.height + y, local.z)

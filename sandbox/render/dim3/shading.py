@@ -1,4 +1,4 @@
-"""Lighting."""
+"""Lighting, and writing shaded pixels eight at a time through the depth test."""
 
 from sandbox.core.bodies.fields import ROUNDER
 from sandbox.jit import Lanes, Mask, Vec3, WideVec3, inline, load_lanes, maximum, minimum, store_lanes, vec, where
@@ -8,17 +8,22 @@ from sandbox.render.dim3.frame import Frame3D
 
 @inline
 def lighting(normal_up: Number, normal_sun: Number, fraction: Number | float) -> Number:
-    """From the sky, and from a share of the sun."""
+    """Return a surface's brightness, up to 1, from ambient light, the sky and the visible `fraction` of the sun.
+
+    `normal_up` and `normal_sun` are the components of the surface normal upwards and towards the sun.
+    """
     return minimum(normal_up * 0.14 + maximum(normal_sun, 0.0) * fraction * 0.56 + 0.48, 1.0)
 
 
 @inline
 def channels(color: int) -> Vec3:
+    """Split a colour into a vector of red, green and blue, each from 0 to 255."""
     return vec(1.0 * (color >> 16 & 255), 1.0 * (color >> 8 & 255), 1.0 * (color & 255))
 
 
 @inline
 def rounded(values: Lanes) -> Lanes:
+    """Round each lane to the nearest integer, by adding and subtracting a number that leaves no fraction bits."""
     return (values + ROUNDER) - ROUNDER
 
 
@@ -29,7 +34,10 @@ def absolute(values: Lanes) -> Lanes:
 
 @inline
 def paint(frame: Frame3D, index: int, color: WideVec3, coverage: Lanes, depth: Lanes, mask: Mask) -> None:
-    """Eight pixels, where they are wanted and nearer than what is there. One that is half covered takes the depth."""
+    """Blend `color` by `coverage` into the eight pixels from `index`, where `mask` and the depth test allow.
+
+    Only a pixel that is more than half covered writes its depth.
+    """
     under, before = load_lanes(frame.pixels, index), load_lanes(frame.depths, index)
     shown = mask & (depth < before)
     red = rounded(under * (1 / 65536) - (0.5 - 1 / 131072))

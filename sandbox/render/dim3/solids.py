@@ -1,4 +1,4 @@
-"""Spheres, ropes, cloth and swarms, and the passes over a whole world."""
+"""Drawing spheres, capsules, cloth and swarms in 3D, and the loops over a world's shapes and joints."""
 
 import math
 
@@ -37,6 +37,7 @@ MAX_CAPSULE_SPHERES = 1500
 
 @kernel
 def cast_sphere_shadow(frame: Frame3D, center: Vec3, radius: float) -> None:
+    """Draw a sphere into the shadow map, as a disc at the height of the sphere's centre."""
     middle, extent = shadow_texel(frame, center), maximum(1.1 * radius * frame.shadow_scale, 0.6)
     grow_shadow_bounds(frame, middle, extent)
     top, bottom = pixel_span(middle.y - extent, middle.y + extent, SHADOW_SIZE)
@@ -49,7 +50,11 @@ def cast_sphere_shadow(frame: Frame3D, center: Vec3, radius: float) -> None:
 
 @kernel
 def draw_sphere(frame: Frame3D, center: Vec3, radius: float, color: int, axis_x: Vec3, axis_y: Vec3) -> None:
-    """It is drawn as a disc. Its eighths are light and dark by turns, about two of its axes, unless those are zero."""
+    """Draw a sphere as a shaded disc, or cast its shadow in the shadow pass.
+
+    The octants about the sphere's own axes are alternately light and dark, to show its rotation. If either axis is
+    zero, the sphere is plain.
+    """
     if frame.is_shadow_pass:
         cast_sphere_shadow(frame, center, radius)
         return
@@ -81,7 +86,7 @@ def draw_sphere(frame: Frame3D, center: Vec3, radius: float, color: int, axis_x:
 
 @kernel
 def draw_capsule(frame: Frame3D, start: Vec3, end: Vec3, radius: float, color: int) -> None:
-    """As a close string of balls, from the far end."""
+    """Draw a capsule as a row of overlapping spheres, starting from the far end."""
     zero = vec(0.0, 0.0, 0.0)
     if dot(end - start, frame.forward) > 0.0:
         start, end = end, start
@@ -92,6 +97,7 @@ def draw_capsule(frame: Frame3D, start: Vec3, end: Vec3, radius: float, color: i
 
 @kernel
 def draw_triangle(frame: Frame3D, a: Vertex3D, b: Vertex3D, c: Vertex3D) -> None:
+    """Draw a triangle, interpolating the colours and depths of its vertices."""
     p, q, r = a.screen, b.screen, c.screen
     ab, ac = q - p, r - p
     area = ab.x * ac.y - ab.y * ac.x
@@ -113,6 +119,7 @@ def draw_triangle(frame: Frame3D, a: Vertex3D, b: Vertex3D, c: Vertex3D) -> None
 
 @kernel
 def project_bodies(frame: Frame3D, state: State3D) -> None:
+    """Fill `frame.vertices` with each body's interpolated and projected position, and update the cloth normals."""
     resize(frame.vertices, len(state.bodies))
     resize(frame.placement, 1)
     update_cloth_normals(state)
@@ -124,7 +131,7 @@ def project_bodies(frame: Frame3D, state: State3D) -> None:
 
 @kernel
 def draw_cloth(frame: Frame3D, state: State3D) -> None:
-    """It is lit on the side that is seen, and a little of the sun comes through it."""
+    """Draw all cloth. The visible side is lit, and some sunlight comes through from the other side."""
     for index, body in enumerate(state.bodies):
         vertex, pose, normal = frame.vertices[index], frame.poses[index], state.cloth_normals[index]
         normal = direction(normal, length(normal)) * math.copysign(1.0, dot(normal, frame.eye - vertex.position))
@@ -137,6 +144,7 @@ def draw_cloth(frame: Frame3D, state: State3D) -> None:
 
 @kernel
 def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
+    """Draw the shape in row `index`, or cast its shadow in the shadow pass."""
     shape, solid, zero = state.shapes[index], frame.placement[0], vec(0.0, 0.0, 0.0)
     body, pose = state.bodies[shape.body], frame.poses[shape.body]
     color = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
@@ -165,6 +173,7 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
 
 @kernel
 def draw_solids(frame: Frame3D, state: State3D) -> None:
+    """Draw the shapes in `frame.order`, then the rods and springs that are not part of a cloth."""
     for index in frame.order:
         draw_solid(frame, state, index)
     for joint in state.joints:
@@ -177,12 +186,14 @@ def draw_solids(frame: Frame3D, state: State3D) -> None:
 
 @inline
 def point_of(swarm: SwarmState3D, index: int, lag: float) -> Vec3:
+    """Return the position of a swarm's point `lag` seconds ago, estimated from its velocity."""
     position: Vec3 = lane(swarm.points, index).position - lane(swarm.points, index).velocity * lag
     return position
 
 
 @kernel
 def draw_swarm(frame: Frame3D, swarm: SwarmState3D, dt: float) -> None:
+    """Draw a swarm's springs and points. Points too small to be spheres are added to single pixels."""
     settings, lag, zero = swarm.settings[0], (1.0 - frame.blend) * dt, vec(0.0, 0.0, 0.0)
     faint = point_color(settings.color, settings.end - settings.first)
     for spring in swarm.springs:
