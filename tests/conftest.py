@@ -14,7 +14,7 @@ settings.load_profile("repeatable")
 
 
 def pytest_configure(config):
-    """Compile once, before the workers start."""
+    """Compile the kernels once, before pytest's workers start."""
     if not hasattr(config, "workerinput"):
         import sandbox.render.picture
 
@@ -55,7 +55,7 @@ class Drop(Scene):
 
 @pytest.fixture
 def write_scene(tmp_path, monkeypatch):
-    """Writes ./scenes/NAME.py in an empty working folder: the scene above, with any replacements."""
+    """Return a function that writes `DROP`, with any replacements, to ./scenes/NAME.py in an empty working folder."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "scenes").mkdir()
 
@@ -73,7 +73,7 @@ def write_scene(tmp_path, monkeypatch):
 
 @pytest.fixture
 def call(capsys):
-    """Runs the command line, and returns its exit code, output and errors."""
+    """Return a function that runs the command line and returns its exit code, standard output and standard error."""
     from sandbox.cli import main
 
     def run(*arguments):

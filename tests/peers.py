@@ -1,7 +1,7 @@
 """Copies of a `World` in pymunk and in Box2D, made through the public API alone.
 
-The peers get shapes and densities, and work out mass and inertia for themselves. A particle that has
-a link becomes a point mass without a shape, which is the cheapest way to build cloth in either.
+These peer engines are given shapes and densities, and compute mass and inertia for themselves. A particle that has a
+link becomes a point mass without a shape, which is the cheapest way to build cloth in either engine.
 """
 
 import math
@@ -27,7 +27,10 @@ def point_masses(world):
 
 
 class Pymunk:
-    """With `slices`, each step is taken in that many parts: pymunk's free fall is off by g t dt / 2."""
+    """A copy of a world in pymunk.
+
+    Each step is divided into `slices` smaller steps, because pymunk's free fall has an error of g t dt / 2.
+    """
 
     def __init__(self, world, slices=1, avx=False):
         import pymunk
@@ -35,7 +38,7 @@ class Pymunk:
         self.slices, self.dt = slices, world.dt
         self.space = pymunk.Space()
         self.space.gravity = world.gravity
-        self.space.collision_slop = 0.005  # Its default assumes pixels.
+        self.space.collision_slop = 0.005  # pymunk's default assumes that lengths are in pixels.
         if avx:
             self.space.solver_mode = pymunk.SolverMode.AUTO
         self.bodies = {None: self.space.static_body}
@@ -82,7 +85,7 @@ class Pymunk:
 
 
 class Box2D:
-    """Box2D v3 at its defaults: four substeps, one thread. Sleep is off, as it is in the other two."""
+    """A copy of a world in Box2D v3 at its defaults of four substeps and one thread, but with sleep off."""
 
     def __init__(self, world):
         import pyb2d3 as b2

@@ -1,4 +1,4 @@
-"""Closed rooms that are filled at random with everything that the engine has, and what goes wrong in them."""
+"""Closed rooms that are filled at random with everything that the engine has, and checks for faults in them."""
 
 import collections
 import contextlib
@@ -13,7 +13,10 @@ from tests.setups import G, add_container, earth, space, speeds
 WIDTH, HEIGHT = 9.0, 7.0
 STEPS = 240
 TOP_SPEED, TOP_PARTICLE_SPEED = 150.0, 300.0
-"""m/s. Nothing falls faster than 15. But a heavy body can pass its energy to a light one, as a whip does."""
+"""The maximum plausible speeds of a body and of a particle, in m/s.
+
+Nothing in a room falls faster than 15 m/s, but a heavy body can pass its energy to a light body, as a whip does.
+"""
 
 
 def any_shapes(rng, size):
@@ -67,7 +70,10 @@ class Room:
             self.add_drive()
 
     def any_place(self):
-        """In a crowded room things are made inside each other. Otherwise each has a cell of 2 m to itself."""
+        """Return a random position for a new object.
+
+        In a crowded room, objects may be created overlapping. Otherwise each object has a cell of 2 m to itself.
+        """
         return Vec2(*(self.rng.uniform((3.5, 1.3), (5.5, 3.5)) if self.is_crowded else self.cells.pop()))
 
     def any_mass(self):
@@ -157,17 +163,17 @@ class Room:
 
 
 def faults_of(seed):
-    """Play one room, and return a sentence for each kind of thing that went wrong in it."""
+    """Simulate one room, and return a sentence for each kind of fault that occurred in it."""
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # They say that things were made inside each other.
+        warnings.simplefilter("ignore")  # The warnings only say that bodies were created overlapping.
         room = Room(seed)
     world, faults = room.world, {}
     loose = world.bodies[world.bodies.kind == "dynamic"]
     weight = G * loose.mass.sum()
-    # Pushing overlap apart may lift a thing out of another, 2 m at most. Any other room may rise by 5 cm.
+    # In a crowded room, pushing overlaps apart may lift bodies by up to 2 m. In any other room, 5 cm is allowed.
     allowance = weight * (2.0 if room.is_crowded else 0.05)
     ceiling = world.energy()
-    recent = collections.deque([ceiling], maxlen=10)  # A contact can hold some energy for a few steps.
+    recent = collections.deque([ceiling], maxlen=10)  # A contact can store some energy for a few steps.
     for number in range(STEPS):
         if number % 60 == 59:
             before = world.energy()
@@ -194,7 +200,8 @@ def faults_of(seed):
             energy = world.energy()
             if energy > ceiling + allowance:
                 faults.setdefault("energy", f"{energy - ceiling:.0f} J from nowhere at step {number}")
-            if not room.hides_energy:  # `energy()` does not count what stretched cloth or a squeezed soft body holds.
+            # `energy()` does not count the elastic energy of stretched cloth or of a squeezed soft body.
+            if not room.hides_energy:
                 recent.append(energy)
                 ceiling = min(max(recent), ceiling)
     return list(faults.values())

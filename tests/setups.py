@@ -1,4 +1,4 @@
-"""Worlds that the tests and the benchmarks share, and the measures of how well they hold."""
+"""Worlds that the tests and the benchmarks share, and measures of how well those worlds hold together."""
 
 import math
 
@@ -25,19 +25,19 @@ def run(world, steps):
 
 
 def add_floor(world, **options):
-    """A slab whose top is y = 0."""
+    """Add a static slab whose top is at y = 0."""
     return world.add_body(Box(400, 2), position=(0, -1), kind="static", **options)
 
 
 def add_container(world, width, height, lid=False, **options):
-    """Walls a metre thick around 0 <= x <= width and 0 <= y <= height."""
+    """Add walls a metre thick around the region 0 <= x <= width, 0 <= y <= height."""
     walls = [Box(1, height, center=(x, height / 2)) for x in (-0.5, width + 0.5)]
     slabs = [Box(width + 2, 1, center=(width / 2, y)) for y in (-0.5, height + 0.5)[: 1 + lid]]
     return world.add_body(*slabs, *walls, kind="static", **options)
 
 
 def pit(columns, rows):
-    """Balls in staggered rows, a little apart, about to fall into a container."""
+    """Return a world of balls in staggered rows, a little apart, about to fall into a container."""
     world = earth()
     add_container(world, 0.22 * columns + 0.2, 0.22 * rows + 5, friction=0.3)
     number = np.arange(columns * rows)
@@ -57,7 +57,10 @@ def pyramid(base):
 
 
 def curtain(side):
-    """A square cloth of 10 g particles 10 cm apart, pinned at every eleventh of the top row and set swinging."""
+    """Return a world with a swinging square cloth of 10 g particles, 10 cm apart.
+
+    Every eleventh particle of the top row is pinned.
+    """
     world = earth()
     size = 0.1 * (side - 1)
     cloth = world.add_cloth((0, 0), (size, size), (side, side), mass=0.01 * side**2, pins=range(0, side, 11))
@@ -66,7 +69,7 @@ def curtain(side):
 
 
 def chain(links, length, thickness, density=1.0):
-    """Hinged boxes lying along +x, pinned at the origin."""
+    """Return a world with a chain of hinged boxes that lies along +x and is pinned at the origin."""
     world, previous = earth(), None
     for k in range(links):
         link = world.add_body(Box(length, thickness), position=((k + 0.5) * length, 0), density=density, group=1)
@@ -76,7 +79,7 @@ def chain(links, length, thickness, density=1.0):
 
 
 def hinged_grid(side):
-    """Discs a metre apart, each hinged to its neighbours, hanging from the middle of the top row."""
+    """Return a world of discs a metre apart, each hinged to its neighbours, hung from the middle of the top row."""
     world = earth()
     places = [(column, -row) for row in range(side) for column in range(side)]
     kinds = ["static" if y == 0 and abs(x - side // 2) <= 3 else "dynamic" for x, y in places]
@@ -111,7 +114,7 @@ def small_world():
 
 
 def overlaps(positions, radius=BALL):
-    """The depth of every overlap between equal balls, as a share of the radius."""
+    """Return the depth of every overlap between equal balls, as a fraction of the radius."""
     ordered = positions[np.argsort(positions[:, 0])]
     depths = []
     for apart in range(1, len(ordered)):

@@ -1,4 +1,4 @@
-"""Scenes as Gymnasium environments."""
+"""Tests of scenes as Gymnasium environments."""
 
 import gymnasium
 import numpy as np

@@ -1,4 +1,4 @@
-"""The public names are kept for good, so adding or removing one has to be deliberate. Each has a docstring."""
+"""The public names are permanent, so adding or removing a name must be deliberate. Each name has a docstring."""
 
 import ast
 import functools
@@ -14,10 +14,10 @@ from sandbox.physics.queries.readouts import Contacts
 from sandbox.physics.world_base import Snapshot
 
 ALSO_REACHED = (Contacts, EventList, SceneEnv, Snapshot)
-"""Not in `sandbox.__all__`, but users are handed them all the same."""
+"""The classes that are not in `sandbox.__all__`, but whose instances the public API hands to users."""
 PUBLIC = {name: getattr(sandbox, name) for name in sandbox.__all__} | {kind.__name__: kind for kind in ALSO_REACHED}
 
-# Each name, with the members that it does not inherit from another public class.
+# Each public name is listed with the members that it does not inherit from another public class.
 EXPECTED = """
 Attractor: center falloff softening strength
 Bodies: angles angular_drag apply_force apply_impulse awake collides_with color density drag fixed_rotation friction
@@ -106,7 +106,7 @@ def classes_in(module):
 
 
 def attributes_of(kind):
-    """Those that its body or its `__init__` declares, each with the string that follows it, if one does."""
+    """Map each attribute that a class's body or `__init__` declares to whether a docstring follows it."""
     body, found = classes_in(inspect.getmodule(kind))[kind.__name__].body, {}
     for statements in (body, *(node.body for node in body if getattr(node, "name", "") == "__init__")):
         for statement, following in itertools.pairwise([*statements, None]):
@@ -121,7 +121,7 @@ def attributes_of(kind):
 
 @functools.cache
 def members_of(kind):
-    """Whether each public member is documented. Plain data may instead be named in its class's docstring."""
+    """Map each public member to whether it is documented. Plain data may instead be named in its class's docstring."""
     members = {}
     for base in reversed(getattr(kind, "__mro__", ())):
         if base.__module__.startswith("sandbox."):
@@ -156,7 +156,7 @@ def test_a_3d_world_counts_as_a_world_and_has_all_its_members():
 @pytest.mark.parametrize("name", PUBLIC)
 def test_it_and_its_members_have_docstrings_of_their_own(name):
     kind = PUBLIC[name]
-    # A dataclass or a named tuple makes one up, so the source is asked.
+    # A dataclass or a named tuple generates a docstring if it has none, so read the docstring from the source.
     own = ast.get_docstring(classes_in(inspect.getmodule(kind))[name]) if inspect.isclass(kind) else kind.__doc__
     assert own
     assert [member for member, is_documented in members_of(kind).items() if not is_documented] == []

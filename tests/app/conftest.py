@@ -1,4 +1,4 @@
-"""Driving the app by posting real pygame events, one frame at a time."""
+"""Fixtures that drive the app by posting real pygame events, one frame at a time."""
 
 import time
 
@@ -10,7 +10,10 @@ from sandbox.app.widgets.ui import Ui
 
 
 class Driver:
-    """Also notes where each piece of text was drawn in the last frame, so that tests can read and click it."""
+    """A simulated user of the app.
+
+    The driver records where each piece of text was drawn in the last frame, so that tests can read and click it.
+    """
 
     def __init__(self, monkeypatch):
         self.texts, draw_text = [], Ui.text
@@ -26,7 +29,7 @@ class Driver:
         pygame.event.clear()
         while not self.app.loading.done:
             time.sleep(0.005)
-        while self.frames(1, 0).app._chosen:  # A 3D scene waits for kernels of its own.
+        while self.frames(1, 0).app._chosen:  # A 3D scene opens only after the 3D kernels have loaded.
             pass
         return self
 

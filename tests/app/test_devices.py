@@ -1,4 +1,4 @@
-"""Sound and gamepads."""
+"""Tests of sound and gamepads."""
 
 import wave
 from types import SimpleNamespace
@@ -12,7 +12,7 @@ from sandbox.app.devices.speaker import RATE, Speaker
 
 @pytest.fixture
 def heard(monkeypatch):
-    """The samples of each sound that is loaded to be played."""
+    """Yield a list that collects each sound that the speaker loads to play."""
     sounds, load = [], Speaker._load
     monkeypatch.setattr(Speaker, "_load", lambda *arguments: sounds.append(load(*arguments)) or sounds[-1])
     monkeypatch.setattr(

@@ -1,4 +1,4 @@
-"""The menu."""
+"""Tests of the app's menu."""
 
 import subprocess
 import sys

@@ -1,4 +1,7 @@
-"""A seeded monkey uses the app on every scene. For a long run: `MONKEY_MOVES=2000 MONKEY_SEED=7 pytest -k monkey`."""
+"""Monkey tests: seeded random input is sent to the app, on every scene.
+
+For a long run, use `MONKEY_MOVES=2000 MONKEY_SEED=7 pytest -k monkey`.
+"""
 
 import os
 import random
@@ -58,7 +61,7 @@ class Monkey:
         return self.rng.uniform(-20, width + 20), self.rng.uniform(-20, height + 20)
 
     def target(self):
-        """Mostly where there is a body."""
+        """Return a random pixel to point at, usually at the position of a body."""
         viewport = self.driver.viewport
         if self.rng.random() < 0.3 or not len(bodies := self.driver.runner.world.bodies):
             return self.anywhere()
@@ -149,7 +152,8 @@ def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch):
             driver.app._chosen = scene
             driver.frames()
         world, error = driver.runner.world, driver.runner.error
-        if error and "the monkey" not in str(error):  # Only a speed or a force of a billion may stop the world.
+        # Apart from the monkey's own errors, only typing 1e9 as a speed or a force may stop the world.
+        if error and "the monkey" not in str(error):
             assert (type(error.__cause__), "1e9" in monkey.typed) == (SimulationError, True), error
             monkey.typed.clear()
             driver.runner.restart()

@@ -1,4 +1,4 @@
-"""A scene in the window: the hand, time, the view and the panel."""
+"""Tests of a scene in the window: dragging bodies, the time controls, the view and the tuning panel."""
 
 import time
 
@@ -49,7 +49,8 @@ def test_any_frame_rate_gives_the_same_step_600_and_each_press_reaches_one_step(
     file, hashes = write_scene(stop, ("self.masses, self", "self.hashes = []; self.masses, self")), set()
     for hertz in (30, 60, 144):
         driver.open(file, count=9)
-        driver.app.play_screen._draw = lambda *arguments: None  # It would take most of the time, and changes nothing.
+        # Drawing would take most of the test's time, and does not affect the result.
+        driver.app.play_screen._draw = lambda *arguments: None
         for frame in range(10 * hertz + 5):
             if frame % (hertz // 2) == 1 and frame < 10 * hertz:
                 driver.key(pygame.K_SPACE).key(pygame.K_SPACE)

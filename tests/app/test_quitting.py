@@ -1,4 +1,4 @@
-"""Changes made in the panel are never dropped in silence."""
+"""Changes made in the tuning panel are never discarded without a warning."""
 
 import shlex
 
@@ -12,7 +12,7 @@ QUESTION = "Save your changes before quitting?"
 
 @pytest.fixture
 def changed(driver, write_scene):
-    """The switch of the scene `drop` has been clicked. Returns its tuning file."""
+    """Open the scene `drop`, click its switch, and return the path of its tuning file."""
     scene = write_scene()
     driver.open(scene).click("Lively")
     return scene.with_suffix(".toml")

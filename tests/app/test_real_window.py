@@ -1,4 +1,4 @@
-"""The whole program, in a real window on a virtual screen, driven by a real mouse and keyboard."""
+"""Tests of the whole program, in a real window on a virtual screen, driven by real mouse and keyboard events."""
 
 import contextlib
 import os
@@ -48,7 +48,7 @@ def running(*command, **options):
 @pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
 def test_pick_a_scene_drag_a_box_and_edit_a_value(write_scene, tmp_path):
     file, report = write_scene(name="reporter", source=SCENE), tmp_path / "report"
-    # By default the server resets whenever xdotool, its only client, leaves, and turns away an app that connects then.
+    # By default the X server resets when its only client, xdotool, exits, and refuses an app that connects just then.
     screen = ("Xvfb", "-noreset", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24")
     with running(*screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         environment = os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}

@@ -1,4 +1,4 @@
-"""Rewinding, What if, the inspector, hints and the Share page, through real events."""
+"""Tests of rewinding, What if, the inspector, hints and the Share page, driven by real events."""
 
 import csv
 import json
@@ -23,7 +23,10 @@ def playing(driver, write_scene):
 
 
 def scrub(driver, *shares):
-    """The track runs from 56 to 1,012, level with the switch."""
+    """Drag the mouse through these fractions of the timeline's track.
+
+    The track runs from x = 56 to x = 1,012 pixels, level with the What if switch.
+    """
     y = driver.place_of("What if").y
     driver.move((56 + 956 * shares[0], y)).button(True).frames()
     for share in shares[1:]:
@@ -64,7 +67,7 @@ def test_what_if_draws_the_run_before_a_whole_drag_as_a_ghost(playing):
 
 
 def test_a_long_replay_shows_progress_and_the_window_answers(playing, monkeypatch):
-    monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 0)  # One step a frame.
+    monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 0)  # The app then takes one step a frame.
     playing.key(pygame.K_i).frames(30)
     assert "Replaying: 4" in playing.screen
     assert playing.key(pygame.K_1).frames().viewport.gizmos == {"velocities"}

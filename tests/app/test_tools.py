@@ -1,4 +1,4 @@
-"""The toolbar, through real events."""
+"""Tests of the toolbar, driven by real events."""
 
 import pygame
 import pytest

@@ -1,4 +1,4 @@
-"""Measures speed and quality beside the peers, and memory and start-up. Prints Markdown tables.
+"""Measures speed and quality against other engines, and also memory and start-up time. Prints Markdown tables.
 
     python -m tests.benchmarks                  everything, in a quarter of an hour
     python -m tests.benchmarks speed pit_10k    one part, or some workloads of it
@@ -12,7 +12,7 @@ import argparse
 from tests.benchmarks import compiling, footprint, frames, growth, page, quality, scale, sleep, space, speed, threads
 
 MODULES = (footprint, speed, quality, threads, frames, growth, scale, sleep, space, compiling)
-"""Memory is measured first, as a child's peak includes the size of the parent that started it."""
+"""The parts, in running order. Memory is measured first, as a child process's peak includes its parent's size."""
 PARTS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 
 

@@ -1,4 +1,7 @@
-"""How long each kernel takes to compile, in one process. A helper counts towards the first kernel that uses it."""
+"""Measures how long each kernel takes to compile, in one process.
+
+A helper function's time counts towards the first kernel that uses it.
+"""
 
 import time
 

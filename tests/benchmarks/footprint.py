@@ -1,4 +1,4 @@
-"""Start-up time and memory of the whole app, each in a new process that draws to memory instead of a screen."""
+"""Measures the app's start-up time and memory, in a new process that draws to memory instead of a screen."""
 
 import json
 import os
@@ -28,7 +28,7 @@ print(json.dumps([frames[0], frames[-1], resource.getrusage(resource.RUSAGE_SELF
 
 
 def launch(**variables):
-    """Seconds to the first frame, seconds to the first step, and the peak of memory in MB."""
+    """Start the app, and return the seconds to its first frame and to its first step, and its peak memory in MB."""
     environment, start = (
         os.environ | {"SDL_VIDEODRIVER": "dummy", "PYTHONDONTWRITEBYTECODE": "", **variables},
         time.time(),

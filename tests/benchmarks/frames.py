@@ -1,4 +1,4 @@
-"""The whole app at 1280 by 720 with 10,000 balls, drawing to memory, in turns with Box2D's bare step."""
+"""Times frames of the whole app at 1280 by 720 with 10,000 balls, drawing to memory, in turns with Box2D's step."""
 
 import os
 import tempfile
@@ -44,7 +44,7 @@ def frame_seconds(app):
 
 
 def idle_share(app):
-    """Of one core, over three seconds of the real loop."""
+    """Return the fraction of one core that the paused app uses, over three seconds of its real main loop."""
     import pygame
 
     app.play_screen.viewport.pacing.paused, start = True, []
@@ -72,7 +72,8 @@ def measure(name):
             return
         peer, ours, theirs = setups.run(Box2D(setups.pit(200, 50)), 120), [], []
         for _ in range(30):
-            ours += [frame_seconds(app) for _ in range(21)][1:]  # The first finds the cache full of the peer.
+            # The first frame is dropped, because Box2D has just filled the processor's cache.
+            ours += [frame_seconds(app) for _ in range(21)][1:]
             theirs.append(turn(peer))
     median, most, peer = 1e3 * np.median(ours), 1e3 * np.percentile(ours, 99), 1e3 * np.median(theirs)
     yield [name, "median, ms", f"{median:.3g}", f"{allowed} x pyb2d3's step of {peer:.3g}"], median < allowed * peer

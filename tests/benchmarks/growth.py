@@ -1,4 +1,4 @@
-"""From 10,000 balls to 100,000 at the same depth, and how fast they are made."""
+"""Measures how cost grows from 10,000 balls to 100,000 in pits of equal depth, and how fast bodies are created."""
 
 import time
 
@@ -14,7 +14,7 @@ CASES = ("step", "building")
 
 
 def megabytes(world):
-    """All that it has reserved."""
+    """Return the memory that a world has reserved, in MB."""
     return sum(rows._bytes.nbytes for rows in world._state.all_rows.values()) / 1e6
 
 

@@ -1,4 +1,4 @@
-"""Writing the tables into docs/performance.md, between their marks, and drawing its chart from them."""
+"""Writes the tables into docs/performance.md, between their markers, and draws the page's chart from them."""
 
 import importlib.metadata
 import math
@@ -37,7 +37,10 @@ def rows(text, title):
 
 
 def panel(left, heading, entries):
-    """Each entry is a label and three figures. Its bars are to scale among themselves."""
+    """Yield the SVG elements of one panel of the chart.
+
+    Each entry is a label and three figures. An entry's bars are scaled to its own largest figure.
+    """
     yield f'<text x="{left + LABELS}" y="62" font-weight="bold">{heading}</text>'
     for number, (label, figures) in enumerate(entries):
         top, values = 76 + ROW * number, [float(figure.replace(",", "")) for figure in figures]

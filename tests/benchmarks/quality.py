@@ -1,4 +1,4 @@
-"""How well the large workloads hold together, in each engine at its defaults."""
+"""Measures overlap, sag and stretch in the large workloads, with each engine at its defaults."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def cloth(start, end):
 
 
 def rope(start, end):
-    """Two whole links that are hinged have their centres at most one length apart."""
+    """Yield the widest gap in the chain. With no gap, two hinged links have their centres at most one length apart."""
     yield "widest gap, mm", 1e3 * max(np.linalg.norm(np.diff(end, axis=0), axis=1).max() - 0.1, 0), 1
 
 

@@ -1,4 +1,4 @@
-"""Swarms against plain NumPy, the long rope against Box2D's pit, and what keeping the past costs."""
+"""Times a swarm against plain NumPy, the long rope against Box2D's pit, and the cost of keeping a timeline."""
 
 import time
 
@@ -14,7 +14,7 @@ POINTS, DRAG, BOUNCE = 1_000_000, 0.3, 0.5
 
 
 class PlainSwarm:
-    """The same physics as it is usually written: float64 arrays of shape (n, 2)."""
+    """The swarm's physics as it is usually written in NumPy, with float64 arrays of shape (n, 2)."""
 
     def __init__(self, positions, velocities):
         self.positions, self.velocities = positions.copy(), velocities.copy()
@@ -50,7 +50,10 @@ class Pit(Scene):
 
 
 def timeline():
-    """Both figures are means over the same steps, as keyframes are rare and a median would miss them."""
+    """Compare a runner's step, which also keeps the timeline, with the world's own step.
+
+    Both figures are means over the same steps, because keyframes are rare and a median would miss them.
+    """
     runner, bare = setups.run(Runner(Pit), 120), 0.0
     start = time.perf_counter()
     for _ in range(1200):

@@ -1,4 +1,4 @@
-"""What a settled pile costs asleep, against the same pile awake. A ball bounces beside it, to give the step work."""
+"""Times a settled pile asleep against the same pile awake. A ball bounces beside it, to give the step some work."""
 
 from sandbox import Circle
 from tests.benchmarks import speed

@@ -1,4 +1,4 @@
-"""3D: spheres against PyBullet and against the clock, and cloth against plain NumPy."""
+"""Times 3D spheres against PyBullet and against real time, and 3D cloth against plain NumPy."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ RADIUS, SIDE = 0.1, 20
 
 
 def pit(count, across):
-    """The sizes and places of five walls, and the places of the spheres: a loose column, `across` of them wide."""
+    """Return the sizes and positions of five walls, and the positions of a loose column of spheres, `across` wide."""
     half = across * RADIUS * 1.1
     walls = [((4 * half, 1, 4 * half), (0, -0.5, 0))]
     walls += [((1, 20, 4 * half), (way * (half + 0.5), 10, 0)) for way in (-1, 1)]
@@ -32,7 +32,10 @@ def our_pit(walls, places, dt):
 
 
 class Bullet:
-    """At its defaults, but for the step. Its rigid bodies, and not the slower multi-bodies. It multiplies frictions."""
+    """The pit in PyBullet, at its defaults except for the time step.
+
+    The spheres are plain rigid bodies, not the slower multi-bodies. PyBullet multiplies the frictions of two bodies.
+    """
 
     def __init__(self, walls, places, dt):
         import pybullet as p
@@ -50,7 +53,7 @@ class Bullet:
 
 
 class PlainCloth:
-    """Position-based, with 4 substeps of 5 iterations, over four batches of links that share no point."""
+    """A position-based cloth in NumPy: 4 substeps of 5 iterations, over four batches of links that share no point."""
 
     def __init__(self, points, pins):
         grid = np.arange(SIDE * SIDE).reshape(SIDE, SIDE)

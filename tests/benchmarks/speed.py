@@ -1,4 +1,4 @@
-"""Step time on one thread, with sleep off. The engines take turns of ten steps, so that noise hits all alike."""
+"""Times a step on one thread, with sleep off. The engines take turns of ten steps, so noise affects all alike."""
 
 import time
 
@@ -9,7 +9,8 @@ from tests.peers import Box2D, Pymunk
 
 HEADER = ("Workload", "Ours, ms", "pyb2d3, ms", "pymunk AVX2, ms", "Times pyb2d3", "Times pymunk", "Least wanted")
 
-CASES = {  # The world; the first and last step that is timed; the least speed against pyb2d3 and pymunk.
+# Each case gives the world's builder, the first and last timed step, and the target speed-ups over pyb2d3 and pymunk.
+CASES = {
     "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (3, 4)),
     "pit_10k_falling": (lambda: setups.pit(200, 50), 0, 120, (3, 0)),
     "pit_50k": (lambda: setups.pit(500, 100), 120, 150, (3, 0)),
@@ -34,7 +35,7 @@ def turn(engine):
 
 
 def race(engines, turns):
-    """The median seconds a step of each engine."""
+    """Run the engines in turns, and return each engine's median time for a step, in seconds."""
     return np.median([[turn(engine) for engine in engines] for _ in range(turns)], axis=0)
 
 

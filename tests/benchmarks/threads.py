@@ -1,4 +1,4 @@
-"""Two threads against one: on two cores, and made to share a single one."""
+"""Times two threads against one, both on two cores and confined to a single core."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ CASES = ("pit_10k", "pyramid_100")
 
 @contextlib.contextmanager
 def on_one_core():
-    """The engine is not told, as it would then use one thread."""
+    """Confine every thread to one core. The engine is told that it has two, as it would otherwise use one thread."""
     usual = os.sched_getaffinity(0)
 
     def confine(cores):

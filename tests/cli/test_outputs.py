@@ -1,4 +1,4 @@
-"""Tables, videos and sweeps."""
+"""Tests of the tables, videos and sweeps that the command line writes."""
 
 import csv
 import shutil

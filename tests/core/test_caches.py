@@ -1,8 +1,8 @@
-"""No edit between steps may leave stale working space behind.
+"""No edit between steps may leave a stale cache behind.
 
-A world keeps its list of moving bodies, its still shapes and its plan for the joints from step to step, until
-`bodies_changed`, `shapes_changed` or `joints_changed` is called. A fork starts with none of them. So if an edit forgets
-one of those calls, the world and its fork part ways.
+A world keeps its list of moving bodies, its still shapes and its joint graph from step to step, until `bodies_changed`,
+`shapes_changed` or `joints_changed` is called. A fork starts with none of these caches. So if an edit omits one of
+those calls, the world and its fork diverge.
 """
 
 import functools
@@ -32,7 +32,7 @@ def add_slab(world, x, y, **options):
 
 
 def add_flat_parts(world, parts):
-    """Add what only 2D has. Each machine hangs in the air and never comes to rest."""
+    """Add the parts that only 2D has. Each machine hangs in the air and never comes to rest."""
 
     def arm(x):
         return world.add_body(Box(2, 0.3), position=(x, 8), spin=1)
@@ -246,7 +246,7 @@ def test_after_changing_or_removing_a_joint_or_a_fabric_a_world_moves_like_its_f
 
 
 def restore_after(edit):
-    """Return an edit that makes another, lets the caches follow it, and then undoes it with a snapshot."""
+    """Return an edit that applies another edit, lets the caches update, and then restores the earlier snapshot."""
 
     def detour(world, parts):
         snapshot = world.snapshot()

@@ -1,4 +1,4 @@
-"""Stiffness, winches, cuts, tears, pins and soft bodies."""
+"""Tests of fabrics: stiffness, winches, cuts, tears, pins and soft bodies."""
 
 import math
 
@@ -134,7 +134,7 @@ def test_cloth_hangs_to_the_same_length_at_any_resolution(side, stretch, length)
 
 @pytest.mark.parametrize("side", [10, 30])
 def test_cloth_skews_by_its_shear_stiffness(side):
-    """The bottom edge is a bar that cannot turn, so the cloth is in plain shear."""
+    """The bottom edge is pinned to a bar that cannot rotate, so the cloth is in simple shear."""
     world = earth()
     cloth = world.add_cloth((0, 0), (4, 1), (side, side), pins=range(side), shear=50, drag=6, gravity_scale=0)
     bar = world.add_body(position=(2, -1), mass=1, drag=6)
@@ -194,7 +194,7 @@ def test_cloth_follows_its_pins(how, side):
 
 
 def misshapenness(body, rest):
-    """The farthest that a particle is from its place in the best-fitting rigid copy."""
+    """Return the maximum distance of a particle from its place in the best-fitting rigid copy of the rest shape."""
     now, then = ((points - points.mean(axis=0)) @ (1, 1j) for points in (body.positions, rest))
     fit = now @ then.conj()
     return np.abs(now - then * fit / abs(fit)).max()
@@ -219,7 +219,7 @@ def test_soft_body_fills_its_shape_lands_and_recovers(shape):
 
 @pytest.mark.parametrize(("crate", "landing"), [(1, 0), (3, 0), (10, 120)])
 def test_soft_ball_under_crates_keeps_its_area_and_recovers(crate, landing):
-    """The heaviest stack is 64 times the ball's mass, and is held to the same area only once it has landed."""
+    """The heaviest stack has 64 times the ball's mass. Under that stack, the area is checked only after the landing."""
     world = earth()
     add_container(world, 1.6, 9, friction=0)
     ball = world.add_soft_body(Circle(0.5), position=(0.8, 0.5))

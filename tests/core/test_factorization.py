@@ -1,4 +1,4 @@
-"""The sparse LDLᵀ solve of the joints against a dense one, and its ordering against elimination by brute force.
+"""Tests of the joints' sparse LDLᵀ solve against a dense solve, and of its ordering against naive elimination.
 
 A graph here is a list of blocks. Each block names the three bodies that it acts on, with 0 for none.
 """
@@ -53,7 +53,7 @@ GRAPHS = make_graphs()
 
 
 def order(graph, budget=UNLIMITED, world_type=World):
-    """Return a state in which a graph has been ordered, or None if that went over the budget."""
+    """Return a state in which a graph has been ordered, or None if the ordering exceeded its budget."""
     state = world_type()._state
     fill(state.joint_graph.nodes, graph.max() + 1)
     fill(state.ordering.nodes, len(graph), a=graph[:, 0], b=graph[:, 1], c=graph[:, 2])
@@ -67,7 +67,7 @@ def columns_of(state):
 
 
 def couplings_of(graph):
-    """Return the matrix that says which two blocks share a body."""
+    """Return the matrix that says which pairs of blocks share a body."""
     bodies = [set(block) - {0} for block in graph.tolist()]
     return np.array([[a is not b and bool(a & b) for b in bodies] for a in bodies])
 
@@ -98,7 +98,10 @@ def test_a_chain_or_a_star_has_no_fill_in(name):
 
 @pytest.mark.parametrize("branches", [2, 3, 4])
 def test_no_column_of_a_tree_is_longer_than_the_branches_of_one_body(branches):
-    """The work is therefore linear. A least-connected order does not rule out a little fill-in between the forks."""
+    """The work of factoring a tree is therefore linear in its size.
+
+    A minimum-degree ordering may still cause a little fill-in between the points where the tree branches.
+    """
     tree = np.random.default_rng(0).permutation([((k + branches - 2) // branches, k, 0) for k in range(1, 200)])
     assert max(map(len, columns_of(order(tree)))) == branches
 
@@ -133,7 +136,7 @@ def test_the_impulses_and_velocities_are_those_of_a_dense_solve(name, world_type
     blocks = fill(solver.blocks, len(graph), a=graph[:, 0], b=graph[:, 1], c=graph[:, 2])
     fraction = blocks["fraction"] = rng.uniform(0.1, 0.9, len(graph)) * (graph[:, 2] > 0)
 
-    # The Jacobian has a column for each component of each body's velocity, and for its spin.
+    # The Jacobian has a column for each component of each body's linear and angular velocity.
     jacobian, every = np.zeros((len(graph), 2, len(bodies), size + 1)), np.arange(len(graph))
     softness, active = np.zeros((len(graph), 2)), rng.random((len(graph), 2)) < 0.85
     for side, rows in enumerate((blocks["first"], blocks["second"])):

@@ -1,4 +1,4 @@
-"""The grab has to feel the same for a pebble and a boulder."""
+"""Tests of the mouse constraint, which must feel the same for a pebble and a boulder."""
 
 import numpy as np
 import pytest
@@ -73,7 +73,7 @@ def test_grabbed_rope_lifts_its_load(load):
 
 
 def test_rope_pulled_past_its_reach_stays_whole_and_rings_down():
-    """Guards against a grab whose strength follows the rope's own tremor, and so feeds it."""
+    """Guard against a mouse constraint whose strength follows the rope's own vibration, and so amplifies it."""
     world = earth()
     rope = world.add_rope([(0, 0), (0, -3)], end="free")
     world.grab((0, -3)).move_to((20, 0))

@@ -1,4 +1,4 @@
-"""The broad phase against the test of every pair."""
+"""Tests of the broad phase against a brute-force check of every pair."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The heap against Python's `heapq`, and the union-find against plain labels."""
+"""Tests of the heap against Python's `heapq`, and of the union-find against a plain array of labels."""
 
 import heapq
 
@@ -40,7 +40,7 @@ def find(store: Store, node: int) -> int:
 
 @pytest.fixture
 def store():
-    World()  # This loads the kernels of the core.
+    World()  # Creating a world loads the kernels of the core.
     for function in (put, take, find):
         compile_now(function)
     return Store()

@@ -1,4 +1,4 @@
-"""Bounces and bullets."""
+"""Tests of bounces and bullets."""
 
 import math
 
@@ -54,7 +54,7 @@ def test_200_elastic_balls_never_gain_energy(make):
     balls = world.add_bodies(Circle(0.15), places, velocities=rng.normal(0, 4, (200, 2)), restitution=1, friction=0)
 
     def energy():
-        """Velocities lead positions by half a substep of gravity; this is the energy with the two in step."""
+        """Return the energy, corrected for velocities leading positions by half a substep of gravity."""
         return world.energy() + world.gravity.dot(balls.mass @ balls.velocities) * world.dt / world.substeps / 2
 
     start = energy()
@@ -78,7 +78,7 @@ def test_cradle_hands_on_all_its_speed(gap, strikers, resting):
 @pytest.mark.parametrize("target", ["segment", "plank", "hinged"])
 @pytest.mark.parametrize("name", BULLETS)
 def test_no_bullet_passes(name, target):
-    """A thousand shots, side by side, each starting at its own point of the step."""
+    """A thousand bullets fly side by side, and each reaches its wall at a different time within a step."""
     world, shots = space(), 1000
     lanes = np.column_stack([np.zeros(shots), 100.0 * np.arange(shots)])
     if target == "segment":
@@ -110,7 +110,7 @@ def test_fast_body_that_clears_a_corner_is_untouched(name, direction):
 
 @pytest.mark.parametrize("speed", [50, 500, 5000])
 def test_ricochets_stay_inside_thin_walls(speed):
-    """After a bounce the ball leaves the path that the broad phase was told about."""
+    """After a bounce, the ball leaves the sweep for which the broad phase found pairs."""
     world = space()
     corners = [(0, 0), (2, 0), (2, 2), (0, 2)]
     world.add_body(*(Segment(a, b) for a, b in zip(corners, corners[1:] + corners[:1], strict=True)), kind="static")

@@ -1,4 +1,4 @@
-"""Hinges, rods and springs."""
+"""Tests of hinges, rods and springs."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ def errors(joints):
 
 
 def period(world, measure, seconds):
-    """The mean time between upward crossings of zero."""
+    """Return the mean time between upward zero crossings."""
     times, before = [], measure()
     while world.time < seconds:
         world.step()
@@ -182,7 +182,7 @@ def test_a_net_of_hinges_holds_together_and_hangs_its_weight_on_its_pins():
     assert len(run(world, 1)._state.hinge_lanes.blocks) > 100
     world.sleep = False
     run(world, 300)
-    discs.drag = 0  # Drag also takes its share of each substep's gravity: 0.6% here.
+    discs.drag = 0  # Drag would also remove a fraction of each substep's gravity, 0.6% here.
     run(world, 120)
     assert max(joint.error for joint in world.joints) < 0.02
     forces = world._state.joints.column("forces")[1:]

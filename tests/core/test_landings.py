@@ -1,4 +1,4 @@
-"""A heavy body that lands on light ones stops there. Nothing is bouncy, so nothing may spring back."""
+"""A heavy body that lands on light bodies stops there. Restitution is zero, so nothing may spring back."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from tests.setups import add_floor, earth, run, speeds
 
 
 def rebound(world, body, rest):
-    """How far a body rises above its resting height once it has come down to it."""
+    """Return how far a body rises above its resting height after it first comes down to that height."""
     heights = np.array([run(world, 1) and body.position.y - rest for _ in range(110)])
     assert abs(heights[-1]) < 0.03
     return heights[np.argmax(heights < 0.01) :].max()

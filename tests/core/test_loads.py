@@ -1,4 +1,4 @@
-"""Light things under heavy loads: ropes over pegs, hammocks, and links that catch things between particles."""
+"""Tests of fabrics under heavy loads: ropes over pegs, hammocks, and links that catch bodies between particles."""
 
 import math
 
@@ -20,7 +20,7 @@ def atwood(light, heavy, segments=None, friction=0, radius=0.25):
 @pytest.mark.parametrize("segments", [None, 80])
 @pytest.mark.parametrize("mass", [1, 100, 1000])
 def test_rope_over_a_peg_matches_atwood_and_never_pulls_through(mass, segments):
-    """The first step takes up the load from nothing, with a jolt."""
+    """The first step is left out of the mean tension, because the rope takes up its load with a jolt."""
     world, _, falling, rope = atwood(mass, 2 * mass, segments)
     tensions = []
     for _ in range(60):
@@ -63,7 +63,7 @@ def test_rope_turns_a_hinged_wheel():
     run(world, 40)
     assert -falling.velocity.y == pytest.approx(G / 3 * 40 / 60, rel=0.1)
     link = rope.length / len(rope.pairs)
-    radius = link / (2 * math.atan(link / 2 / (0.25 + 0.04)))  # Its centre line lies on the wheel as a polygon.
+    radius = link / (2 * math.atan(link / 2 / (0.25 + 0.04)))  # The rope's centre line lies on the wheel as a polygon.
     assert wheel.spin * radius == pytest.approx(falling.velocity.y, rel=0.03)
 
 

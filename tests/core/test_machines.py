@@ -1,4 +1,4 @@
-"""Limits, motors, springs and breaking, on every joint that has them; and welds, gears, pulleys and wheels."""
+"""Tests of limits, motors, springs and breaking in joints, and of welds, gears, pulleys and wheels."""
 
 import math
 
@@ -13,7 +13,10 @@ AXIS = Vec2(1, 0).rotated(0.6)
 
 
 def rig(kind, world=None, **options):
-    """A joint whose free coordinate has an inertia of 2, and ways to read it and to set its speed."""
+    """Return a world, a joint, a function that reads the joint's free coordinate, and a function that sets its speed.
+
+    The mass or moment of inertia along the free coordinate is 2.
+    """
     world = world or space()
     strength = {"max_torque" if kind in ("hinge", "wheel") else "max_force": options.pop("strength", None)}
     body = world.add_body(Circle(1), position=AXIS * 5, mass=4 if kind == "hinge" else 2)

@@ -1,4 +1,4 @@
-"""Contact manifolds of every pair of shapes, against Shapely.
+"""Tests of the contact manifolds of every pair of shapes, against Shapely.
 
 A shape is a convex hull of one or more points, grown by a radius. The signed distance between two hulls is the signed
 distance from their offset to their Minkowski difference, which Shapely finds without any separating axis or clipping.
@@ -48,7 +48,7 @@ def run_query(state: State2D, query: Query) -> None:
 
 
 class Hull(NamedTuple):
-    """A shape about its centroid, with its points counter-clockwise."""
+    """A convex shape centred on its centroid, with its points in counter-clockwise order."""
 
     points: np.ndarray
     radius: float
@@ -96,7 +96,7 @@ def true_separation(a, b, offset):
 
 
 def gap_along(a, b, offset, normal):
-    """Return the gap between the shapes' projections on an axis. Only the true normal gives the true separation."""
+    """Return the separation of the shapes along an axis. Only the true normal gives the true separation."""
     return ((b.points + offset) @ normal).min() - (a.points @ normal).max() - a.radius - b.radius
 
 

@@ -1,4 +1,4 @@
-"""Bodies that are made inside each other are moved apart, and are left with no speed from that."""
+"""Bodies that are created overlapping are pushed apart, and gain no velocity from the push."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""What must hold of any world, tried on ones that hypothesis makes up."""
+"""Properties that must hold in any world, tested on worlds that Hypothesis generates."""
 
 import math
 
@@ -56,7 +56,7 @@ LINKS = st.lists(st.sampled_from([None, *JOINTS]), max_size=5)
 
 
 def populate(world, bodies, links):
-    """Apart from each other, and joined to their neighbours."""
+    """Add bodies on a grid, apart from each other, and join each to the next by the joint that `links` names."""
     made = [
         world.add_body(*shapes, position=(1 + 1.1 * (k % 6), 1 + 1.1 * (k // 6)), **options)
         for k, (shapes, options) in enumerate(bodies)
@@ -110,7 +110,10 @@ PICK = st.integers(0, 999)
 
 
 class Session(RuleBasedStateMachine):
-    """Two worlds get the same calls. One is also queried, and rewound over every step, which must change nothing."""
+    """Two worlds that receive the same calls.
+
+    One world is also queried, and rewound over every step. Neither may make it differ from the other world.
+    """
 
     def __init__(self):
         super().__init__()

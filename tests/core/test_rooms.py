@@ -1,4 +1,4 @@
-"""Random closed rooms: no energy comes from nowhere, nothing gets out, no speed is absurd, and restore is exact."""
+"""In random closed rooms, energy never grows by itself, nothing escapes, no speed is absurd, and restore is exact."""
 
 import os
 

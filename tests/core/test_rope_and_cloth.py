@@ -41,7 +41,7 @@ def test_rope_hangs_in_a_catenary():
 
 
 def test_taut_rope_between_two_pins_lies_still():
-    """With no slack at all, the tension that would hold it straight is infinite."""
+    """The rope has no slack, so holding it exactly straight would take infinite tension."""
     world = earth()
     rope = world.add_rope([(0, 0), (5, 0)])
     run(world, 600)

@@ -1,4 +1,4 @@
-"""What rests sleeps, and whatever could move it wakes it."""
+"""Bodies at rest fall asleep, and anything that could move them wakes them."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from tests.setups import G, add_floor, earth, pit, pyramid, run, space
 
 @pytest.fixture
 def stack():
-    """Three boxes asleep on a table, and one on another far away."""
+    """Return a world, a table and four sleeping boxes: three stacked on that table, and one on a distant table."""
     world = earth()
     tables = world.add_bodies(Box(4, 1), [(0, -0.5), (50, -0.5)], kind="static")
     boxes = world.add_bodies(Box(1, 1), [(0, 0.5), (0, 1.5), (0, 2.5), (50, 0.5)])
@@ -26,7 +26,7 @@ def kinematic_push(world, table, boxes):
 
 
 def relay(world, table, boxes):
-    """A bullet strikes a ball, which reaches the stack within the same step."""
+    """Shoot a bullet at a ball, which then reaches the stack within the same step."""
     world.add_bodies(Circle(0.1), [(-2.5, 2.5), (-2, 2.5)], velocities=[(300, 0), (0, 0)], restitution=1)
 
 

@@ -1,4 +1,7 @@
-"""The bounce threshold: what nothing presses together bounces at any speed, and what gravity does comes to rest."""
+"""Tests of the restitution threshold.
+
+Bodies that no force presses together bounce at any speed. Bodies that gravity presses together come to rest.
+"""
 
 import pytest
 

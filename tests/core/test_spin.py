@@ -1,4 +1,4 @@
-"""Fast spin: what it sweeps through is hit, and what it clears is not."""
+"""A fast-rotating body hits whatever it sweeps through, and misses whatever it clears."""
 
 import itertools
 import math
@@ -20,7 +20,7 @@ PHASES = np.linspace(1.0, 2.1, 12)
 
 
 def spinners(world, name, spin, distance):
-    """Planks at many angles, each beside a thin wall of its own."""
+    """Add spinning planks at many starting angles beside a thin wall. Return them as `Bodies` and as a list."""
     world.add_body(Segment((distance, -10), (distance, 1000)), kind="static", friction=0)
     planks = [
         world.add_body(*PLANKS[name], position=(0, 20 * k), angle=a, spin=spin, mass=1) for k, a in enumerate(PHASES)
@@ -97,7 +97,7 @@ def test_scene_in_pixels_runs_uncapped_with_one_warning():
 
 
 def add_drum(world, spin, hinged=False):
-    """Four walls 5 cm thick around a square of 2 m."""
+    """Add a drum of four walls, 5 cm thick, around a square of side 2 m."""
     walls = [Box(2.1, 0.05, center=(0, y)) for y in (-1.025, 1.025)]
     walls += [Box(0.05, 2.1, center=(x, 0)) for x in (-1.025, 1.025)]
     drum = world.add_body(*walls, kind="dynamic" if hinged else "kinematic", spin=spin)
@@ -133,7 +133,7 @@ LOADS = {"ball": Circle(0.08), "box": Box(0.13, 0.13), "capsule": Capsule((-0.04
 
 
 def add_round_drum(world, wall, **options):
-    """24 planks around a circle of 1 m radius, or a chain if `wall` is 0."""
+    """Add a drum of 24 planks around a circle of radius 1 m. If the thickness `wall` is 0, use a `Chain` instead."""
     planks = [Box(wall or 1, 0.28, center=Vec2(1 + wall / 2, 0).rotated(a), angle=a) for a in SIDES]
     corners = [Vec2(1 / math.cos(math.pi / 24), 0).rotated(a + math.pi / 24) for a in SIDES]
     return world.add_body(*(planks if wall else [Chain(corners, loop=True)]), **options)
@@ -204,7 +204,7 @@ def test_crusher_does_not_squeeze_a_body_through_a_thin_wall(load, speed, wall_s
 
 @pytest.mark.parametrize("spin", [10, 30, 100])
 def test_ball_slides_out_along_a_smooth_bat_as_a_bead_does_on_a_wire(spin):
-    """From rest at r, it leaves the tip R with a speed of spin * sqrt(2 R² - r²)."""
+    """A bead that starts at rest at radius r leaves the tip, at radius R, with a speed of spin * sqrt(2 R² - r²)."""
     world = space()
     world.add_body(Box(4, 0.05), kind="kinematic", spin=spin, friction=0)
     ball = world.add_body(Circle(0.05), position=(0.3, 0.3))

@@ -1,4 +1,4 @@
-"""Things that should stay where they are put."""
+"""Tests of stacks and piles, which should stay where they are put."""
 
 import math
 
@@ -47,7 +47,7 @@ def test_pit_comes_to_rest_with_little_overlap():
 
 @pytest.mark.parametrize("base", [8, 20, 40])
 def test_pyramid_settles_without_humming_or_walking(base):
-    """A regular colouring once kept these vibrating, and the top crept sideways by a metre."""
+    """Guard against a regular graph colouring, which keeps a pyramid vibrating until its top creeps a metre aside."""
     world = pyramid(base)
     top = world.bodies[-1]
     start = top.position
@@ -78,7 +78,7 @@ def test_heavy_box_rests_on_a_light_one(ratio, sink):
 
 
 def test_plank_carries_300_balls():
-    """The plank has more contacts than there are colours."""
+    """The plank has more contacts than the constraint graph has colours."""
     world = earth()
     world.add_bodies(Box(1, 1), [(-14, -0.5), (14, -0.5)], kind="static")
     plank = world.add_body(Box(32, 0.2), position=(0, 0.1), mass=5)

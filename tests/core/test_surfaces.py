@@ -1,4 +1,4 @@
-"""Concave shapes, seams, materials, conveyors and one-way platforms."""
+"""Tests of concave shapes, ghost collisions, materials, conveyors and one-way platforms."""
 
 import itertools
 import math
@@ -46,7 +46,7 @@ SLIDERS = {"box": Box(1, 1), "ball": Circle(0.5), "capsule": Capsule((0, -0.25),
     [case for case in itertools.product(FLOORS, SLIDERS) if case[0] != "uneven tiles" or case[1] == "box"],
 )
 def test_landing_sideways_on_seams_keeps_the_speed(floor, name):
-    """A round shape rightly feels the millimetre steps of uneven tiles."""
+    """A round shape is rightly deflected by the millimetre steps between uneven tiles."""
     for speed, height in ((5, 0.3), (0.3, 0.002), (30, 0.1)):
         world = earth()
         FLOORS[floor](world)

@@ -1,4 +1,4 @@
-"""Threads change how soon a step is done, and nothing else."""
+"""The number of threads changes how long a step takes, and never its result."""
 
 import os
 import subprocess
@@ -22,7 +22,7 @@ def many_cores(monkeypatch):
 
 
 def mixed_pile():
-    """Balls, boxes, a plank that spans many batches, a sensor, a rope and a bullet."""
+    """Return a world with balls, boxes, a plank that spans many batches, a sensor, a rope and a bullet."""
     world = setups.pit(100, 25)
     world.add_bodies(Box(0.2, 0.2), [(0.3 + 0.2 * (k % 100), 6 + 0.2 * (k // 100)) for k in range(800)])
     world.add_body(Box(20, 0.3), position=(11, 8.2))

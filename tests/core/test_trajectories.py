@@ -65,7 +65,7 @@ def pile():
 
 
 def stacks():
-    """Face contacts: a pyramid that falls asleep and is then hit, and a heavy box on a light one."""
+    """Build face contacts: a pyramid that falls asleep and is then hit, and a heavy box on a light box."""
     world = on_ground()
     world.add_bodies(Box(1, 1), [(k + row / 2, row + 0.5) for row in range(4) for k in range(4 - row)])
     world.add_body(Circle(0.5), position=(-10, 0.5), velocity=(10, 0), density=5)
@@ -86,7 +86,7 @@ def surfaces():
 
 
 def hinges():
-    """A loaded bridge, a welded beam that breaks, and a grabbed arm with limits."""
+    """Build a loaded bridge, a welded beam that breaks, and a grabbed arm with limits."""
     world = on_ground()
     planks = world.add_bodies(Box(1, 0.2), [(k + 0.5, 4) for k in range(8)])
     for k, (a, b) in enumerate(zip([None, *planks], planks, strict=False)):
@@ -104,7 +104,7 @@ def hinges():
 
 
 def machines():
-    """A car on wheel joints, and a motor that drives a gear and a piston."""
+    """Build a car on wheel joints, and a motor that drives a gear and a piston."""
     world = on_ground()
     chassis = world.add_body(Box(3, 0.5), position=(-20, 1))
     for x in (-21, -19):

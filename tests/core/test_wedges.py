@@ -1,4 +1,4 @@
-"""Light things that are pinched by heavy or unstoppable ones may be squeezed out, but are never fired."""
+"""A light body pinched by heavy or unstoppable bodies may be squeezed out, but is never shot out at high speed."""
 
 import math
 
@@ -102,7 +102,7 @@ def test_character_does_not_fire_the_pebble_that_it_stands_on():
 
 @pytest.mark.parametrize("friction", [0.01, 0.2])
 def test_drum_winds_up_a_chain_whose_hinges_have_friction(friction):
-    """Many motor rows change their modes at once. If they all ended a pass holding, the chain would jam."""
+    """Many motor rows change their active-set status at once. If all ended a pass locked, the chain would jam."""
     world = earth()
     last = drum = world.add_body(Circle(0.6), mass=5)
     world.add_hinge(None, drum, (0, 0), motor_speed=0.8, max_torque=150)

@@ -9,11 +9,11 @@ from tests.setups import run
 G, FLAT = 9.81, {"down": (0, 0, 1)}
 COARSE = {"count": 5, "radius": 0.01}
 MIDDLE_OF_A_CELL = (0.3, 0.15)
-"""Of the coarse sheet, in x and z. It is 25 cm from the nearest particle."""
+"""The x and z of the middle of a cell of the coarse sheet, 25 cm from the nearest particle."""
 
 
 def add_sheet(world, count=20, pins=None, **options):
-    """2 m square at a height of 1 m, pinned at its corners unless told otherwise."""
+    """Add a cloth 2 m square at a height of 1 m, by default pinned at its corners."""
     pins = [0, count - 1, count * (count - 1), count * count - 1] if pins is None else pins
     return world.add_cloth((-1, 1, -1), (2, 2), (count, count), pins=pins, **FLAT, **options)
 
@@ -27,7 +27,7 @@ def add_ball(world, radius=0.05, height=1.5, at=MIDDLE_OF_A_CELL, **options):
 
 
 def lowest_without_gain(world, body, steps):
-    """Return the least height of a body over some steps, in none of which the world may gain energy."""
+    """Return the minimum height of a body over some steps, asserting in each that the world has gained no energy."""
     start, heights = world.energy(), []
     for _ in range(steps):
         assert run(world, 1).energy() <= start * 1.001

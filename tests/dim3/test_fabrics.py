@@ -1,4 +1,4 @@
-"""Ropes, cloth, fields and swarms in 3D."""
+"""Tests of ropes, cloth, fields and swarms in 3D."""
 
 import math
 
@@ -37,7 +37,7 @@ def test_a_slack_rope_sags_downwards_and_springs_ring_along_z():
 
 
 def surface_of(cloth):
-    """Points all over its triangles."""
+    """Return sample points that cover every triangle of a cloth."""
     shares = np.array([(a, b, 6 - a - b) for a in range(7) for b in range(7 - a)]) / 6
     return np.einsum("sc,tcd->tsd", shares, cloth.positions[cloth.triangles]).reshape(-1, 3)
 
@@ -117,7 +117,7 @@ def test_wind_presses_on_the_face_of_a_cloth_and_slips_past_its_edge():
         world.add_field(Wind(Vec3(*direction) * 0.5, drag=0.01))
         return run(world, 20).bodies.velocities.mean(axis=0) @ direction, cloth
 
-    rate = 1.2 / 0.2 * 0.5  # The air's density over the cloth's, times the speed.
+    rate = 1.2 / 0.2 * 0.5  # This is the air's density divided by the cloth's, times the speed.
     assert speed((0, 0, 1))[0] == pytest.approx(0.5 - 0.5 / (1 + rate / 3), rel=0.08)
     assert speed((1, 0, 0))[0] < 0.005
 

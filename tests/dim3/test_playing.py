@@ -1,4 +1,4 @@
-"""A 3D scene in the picture, the app and the command line."""
+"""Tests of a 3D scene in the renderer, the app and the command line."""
 
 import csv
 import subprocess

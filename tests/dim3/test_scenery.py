@@ -1,4 +1,4 @@
-"""Solids that turn, and solids that lie flush."""
+"""Tests of non-dynamic solids in 3D: solids that rotate, and solids that lie flush with each other."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Rigid spheres in 3D."""
+"""Tests of rigid spheres in 3D."""
 
 import itertools
 import math

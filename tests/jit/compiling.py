@@ -1,7 +1,7 @@
-"""Compiling the kernels that tests define.
+"""Helpers that compile the kernels that tests define.
 
-The disk cache follows imports only within one top-level package, so a cached test kernel would outlive a change to the
-core that it calls. A test module therefore calls `configure(__name__, TEST_GROUP)`, which hides its kernels from
+The disk cache follows imports only within one top-level package, so a cached test kernel would go stale after a change
+to the core that it calls. A test module therefore calls `configure(__name__, TEST_GROUP)`, which hides its kernels from
 `load_kernels`, and compiles them afresh with `compile_now`.
 """
 
@@ -9,7 +9,7 @@ from sandbox.jit.kernels import Overloads
 from sandbox.jit.linking import link
 
 TEST_GROUP = "tests"
-"""A load group that nothing asks for."""
+"""A load group that is never requested, so that `load_kernels` skips the kernels in it."""
 
 
 def compile_now(function):
@@ -23,7 +23,7 @@ def compile_now(function):
 
 
 def fill(rows, count, **columns):
-    """Give some `Rows` this many zeroed rows, set the named columns, and return the rows as an array."""
+    """Resize a `Rows` to this many zeroed rows, set the named columns, and return the rows as an array."""
     rows.resize(count)
     rows.raw[:] = 0
     for name, values in columns.items():

@@ -1,4 +1,4 @@
-"""Compiling, caching and calling kernels. Each cache test uses a small module of its own, in a new process."""
+"""Tests of compiling, caching and calling kernels. Each cache test uses its own small module, in a new process."""
 
 import os
 import subprocess
@@ -68,7 +68,7 @@ def test_once_compiled_a_scene_plays_without_numba():
 
 
 def test_kernels_use_lanes_and_count_no_references():
-    """Reference counting once made a helper twelve times slower."""
+    """Guard against reference counting, which can make a helper function twelve times slower."""
     from sandbox.core.fabric.tethers import solve_tethers
     from sandbox.core.state.dim2 import State2D
     from sandbox.jit.backend import calls, compiling

@@ -1,4 +1,4 @@
-"""Moving data between rows and lanes, against NumPy's indexing. Also `Zero` fields and nested structs."""
+"""Tests of moving data between rows and lanes, against NumPy's indexing, and of `Zero` fields and nested structs."""
 
 import numpy as np
 import pytest
@@ -37,7 +37,7 @@ SLOTS = BLOCKS * LANES
 
 
 class Source(Record):
-    """Two groups of four words, with a vector that lies across both."""
+    """A record of two groups of four words, with a vector that straddles the two groups."""
 
     number: Float32
     link: Int32
@@ -123,7 +123,7 @@ def write_absent(store: Store, index: int) -> float:
 
 @pytest.fixture
 def store():
-    """A store in which every field holds random whole numbers, which float32 arithmetic keeps exact."""
+    """Return a store in which every field holds random whole numbers, which float32 arithmetic keeps exact."""
     store, rng = Store(), np.random.default_rng(0)
     for name, rows in store.all_rows.items():
         array = fill(rows, BLOCKS if name == "blocks" else ROWS)

@@ -1,4 +1,7 @@
-"""Generic kernels and hooks, on two toy variants. `tests/core/test_dimensions.py` tests those of the core."""
+"""Tests of generic kernels and hooks, on two toy variants.
+
+`tests/core/test_dimensions.py` tests the variants of the core.
+"""
 
 import pytest
 
@@ -21,7 +24,7 @@ class Cube(Figure):
 
 
 class Line(Figure):
-    """A figure that is no variant."""
+    """A subclass of `Figure` that is not one of its variants."""
 
 
 VARIANTS.extend([Variant("square", {Figure: Square}), Variant("cube", {Figure: Cube, Vec: Vec3})])

@@ -1,4 +1,7 @@
-"""Each joint and query that pymunk has. It has no pulley, and builds a weld or a slider from two joints."""
+"""Tests of each joint and query that pymunk also has.
+
+pymunk has no pulley, and needs two joints to build a weld or a slider.
+"""
 
 import math
 
@@ -17,7 +20,7 @@ def pivot(a, b):
 
 
 def motor(a, b):
-    twin = pymunk.SimpleMotor(a, b, -3)  # It counts a against b.
+    twin = pymunk.SimpleMotor(a, b, -3)  # pymunk measures the rate of a relative to b, so the sign is reversed.
     twin.max_force = 4
     return twin
 
@@ -71,7 +74,7 @@ def test_two_joined_bodies_move_alike(name):
 
 @pytest.mark.parametrize("turns", [False, True])
 def test_groove(turns):
-    """pymunk's groove is right only if it is fixed, and holds a body by its centre."""
+    """The groove is static and holds the body by its centre, because pymunk's groove joint is correct only then."""
     world = earth()
     body = world.add_body(Box(0.8, 0.4), velocity=(3, 0), spin=2)
     peer, limits = Pymunk(world, FINE), (-math.sqrt(2), 0.1 * math.sqrt(2))
@@ -89,7 +92,7 @@ def test_groove(turns):
 
 @pytest.fixture(params=range(3))
 def clutter(request):
-    """A world of every shape, its twin, a way back from pymunk's shapes to our bodies, and random numbers."""
+    """Return a world of every shape, its pymunk space, a map from pymunk's bodies to ours, and a random generator."""
     world, rng = space(), np.random.default_rng(request.param)
     triangle = Polygon([(0, 0), (1, 0.2), (0.3, 0.9)])
     for shape in (Circle(0.4), Box(1, 0.5), triangle, Capsule((0, 0), (0.9, 0), 0.2), Segment((0, 0), (1, 0))):
@@ -112,9 +115,10 @@ def test_point_query(clutter, reach):
 
 @pytest.mark.parametrize("radius", [0, 0.3])
 def test_segment_query(clutter, radius):
-    """pymunk is asked shape by shape, as its tree forgets the radius; and only where it is right.
+    """Query pymunk shape by shape, because its tree ignores the radius of the cast.
 
-    That is from outside, and not for the round ends of its segments, which it can miss.
+    Only the cases that pymunk gets right are compared. So a cast starts outside every shape, and the round ends of
+    segments, which pymunk can miss, are left out.
     """
     world, twin, ours, rng = clutter
     hits, layers = 0, {"Circle", "Box", "Polygon"} | (set() if radius else {"Segment"})

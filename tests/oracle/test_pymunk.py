@@ -1,7 +1,7 @@
-"""The same set-ups in our engine and in pymunk.
+"""Tests that run the same set-ups in our engine and in pymunk.
 
-pymunk is a valid oracle for single hits, pendulums, springs, sliding, rolling, and the mass of circles and
-polygons. It is not one for piles, long chains, cradles or bullets, nor for the inertia of a capsule.
+pymunk is a valid oracle for single hits, pendulums, springs, sliding, rolling, and the mass of circles and polygons. It
+is not valid for piles, long chains, cradles or bullets, nor for the inertia of a capsule.
 """
 
 import math
@@ -66,7 +66,7 @@ def test_oblique_hit(friction):
 
 
 def period(step, read):
-    """From the mean time between rising crossings of zero."""
+    """Return the period, as the mean time between upward zero crossings."""
     values = np.array([(step(), read())[1] for _ in range(600)])
     rising = np.flatnonzero((values[:-1] < 0) & (values[1:] >= 0))
     times = rising + values[rising] / (values[rising] - values[rising + 1])

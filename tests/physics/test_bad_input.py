@@ -1,4 +1,4 @@
-"""Bad input names its cause, and leaves the world as it was."""
+"""Bad input raises an error that names the cause, and leaves the world as it was."""
 
 import math
 import pickle

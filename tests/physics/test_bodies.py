@@ -1,4 +1,4 @@
-"""Bodies, their options and their handles."""
+"""Tests of bodies, their options and their handles."""
 
 import copy
 import math

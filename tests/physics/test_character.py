@@ -1,4 +1,4 @@
-"""The character controller."""
+"""Tests of the character controller."""
 
 import math
 
@@ -19,7 +19,7 @@ def standing(**options):
 
 
 def play(world, hero, steps, run=0.0, jump=False, each=lambda: None):
-    """The x of its middle and the y of its feet after each step, and whether it was grounded."""
+    """Step a character, and return arrays of the x of its centre, the y of its feet, and whether it was grounded."""
     rows = []
     for _ in range(steps):
         each()
@@ -30,7 +30,7 @@ def play(world, hero, steps, run=0.0, jump=False, each=lambda: None):
 
 
 def ramp(world, degrees, height=3.0):
-    """Up from x = 2, along for 3 m, and down again."""
+    """Add a ramp that rises from x = 2, runs level for 3 m and descends. Return the x of its far end."""
     reach = height / math.tan(math.radians(degrees))
     points = [(2, 0), (2 + reach, height), (5 + reach, height), (5 + 2 * reach, 0)]
     world.add_body(Polygon(points), kind="static")

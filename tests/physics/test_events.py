@@ -1,4 +1,4 @@
-"""Touches, hits and sensors, as a game reads them."""
+"""Tests of contact, hit and sensor events, as a game reads them."""
 
 import math
 
@@ -10,7 +10,7 @@ from tests.setups import G, add_floor, earth, run, space
 
 
 def story(world, steps, who=None):
-    """The events of each step, as (kind, event), in the order in which a game should read them."""
+    """Step a world, and return its events as (kind, event) pairs, in the order in which a game should read them."""
     told = []
     for _ in range(steps):
         events = run(world, 1).events

@@ -1,4 +1,4 @@
-"""Fields and explosions, which treat bodies, particles and swarms alike."""
+"""Tests of fields and explosions, which treat bodies, particles and swarms alike."""
 
 import math
 
@@ -20,7 +20,7 @@ def spring_to_origin(positions, velocities):
     return -2 * positions
 
 
-CASES = {  # A field, a place and a velocity, and the velocity a second later.
+CASES = {  # Each case gives a field, a starting position and velocity, and the expected velocity a second later.
     "wind": (Wind((3, 1), drag=2), (0, 0), (0, 0), np.multiply((3, 1), 1 - math.exp(-2))),
     "linear drag": (Drag(0.5), (0, 0), (4, 0), (4 * math.exp(-0.5), 0)),
     "quadratic drag": (Drag(quadratic=0.25), (0, 0), (0, 4), (0, 2)),

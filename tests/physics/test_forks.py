@@ -1,4 +1,4 @@
-"""`World.fork`."""
+"""Tests of `World.fork`."""
 
 import copy
 

@@ -1,4 +1,4 @@
-"""Slicing and shattering."""
+"""Tests of slicing and shattering."""
 
 import numpy as np
 import pytest
@@ -17,7 +17,7 @@ BODIES = {
 
 
 def totals(bodies):
-    """Mass, its first moment, momentum, and angular momentum about the origin."""
+    """Return the bodies' total mass, first moment of mass, momentum, and angular momentum about the origin."""
     rows = []
     for body in bodies:
         center, momentum = body.to_world(body._read("local_center")), body.velocity * body.mass

@@ -1,4 +1,4 @@
-"""Results that are kept while bodies are removed, their rows are used again, or the world is restored."""
+"""Tests of results that the caller keeps while bodies are removed, rows are reused, or the world is restored."""
 
 import numpy as np
 import pytest

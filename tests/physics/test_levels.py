@@ -1,4 +1,4 @@
-"""Levels from text maps."""
+"""Tests of levels built from text maps."""
 
 import numpy as np
 import pytest

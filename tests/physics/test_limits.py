@@ -1,4 +1,4 @@
-"""Asking for too much is refused before memory is taken for it, and a long run does not grow."""
+"""An oversized request is refused before any memory is allocated for it, and memory does not grow in a long run."""
 
 import collections
 import itertools
@@ -22,7 +22,7 @@ def at(world, x=0.0, y=0.0):
 
 
 def spot(world, count):
-    """So many points at the origin. They take no memory."""
+    """Return `count` points at the origin, as a broadcast array that takes no memory."""
     return np.broadcast_to(at(world), (count, len(world.gravity)))
 
 
@@ -148,7 +148,8 @@ def test_a_crowd_of_one_group_is_refused_once_it_has_to_be_searched():
 @WORLDS
 def test_a_crowd_whose_pairs_fit_but_whose_contacts_do_not_is_refused(kind):
     world = kind()
-    world.add_particles(spot(world, 700), radius=0.001)  # Too small for their overlap to count as deep.
+    # The particles are too small for their overlap to count as deep.
+    world.add_particles(spot(world, 700), radius=0.001)
     assert_step_is_refused(world)
 
 
@@ -181,7 +182,7 @@ def test_ropes_that_all_lie_in_each_other_are_refused():
 
 
 def spawn(world, rng):
-    """One of everything, and the handles by which to remove it."""
+    """Add a random assortment of bodies, joints, fabrics and fields, and return the handles that remove them."""
     x, is_flat = rng.uniform(-3, 3), len(world.gravity) == 2
     a = world.add_body(ball(world), position=at(world, x, 0.5), tag=f"a{world.time}", restitution=0.5, mass=1)
     b = world.add_body(Box(0.5, 0.5) if is_flat else ball(world), position=at(world, x + 1, 0.5), mass=1)
@@ -205,7 +206,10 @@ def spawn(world, rng):
 
 
 def churn(world, every, period=None):
-    """Step for ever, keeping the last three spawns. With a `period`, they repeat after so many."""
+    """Spawn objects and step for ever, keeping the last three spawns, and yield each step's events.
+
+    If `period` is given, the spawns repeat after that many.
+    """
     floor = Box(40, 1) if len(world.gravity) == 2 else Cuboid(40, 1, 40)
     world.add_body(floor, position=at(world, 0, -0.5), kind="static")
     living = collections.deque()

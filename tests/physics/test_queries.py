@@ -1,4 +1,4 @@
-"""Rays, shape casts and overlaps. `oracle/` checks them on random worlds."""
+"""Tests of ray casts, shape casts and overlap queries. `tests/oracle/` also checks them on random worlds."""
 
 import math
 

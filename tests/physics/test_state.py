@@ -1,4 +1,4 @@
-"""Determinism, snapshots and hashes."""
+"""Tests of determinism, snapshots and hashes."""
 
 import os
 import subprocess

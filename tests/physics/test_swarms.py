@@ -1,4 +1,4 @@
-"""Swarms: integrators, walls, emitters and mutual gravity."""
+"""Tests of swarms: integrators, walls, emitters and mutual gravity."""
 
 import math
 
@@ -12,7 +12,10 @@ ORDERS = {"explicit_euler": 1, "semi_implicit_euler": 1, "verlet": 2, "velocity_
 
 
 def oscillator(integrator, dt):
-    """A spring of 10 rad/s, let go 1 m from its rest; and its state as a complex number, which should circle."""
+    """Return a world with an oscillator of 10 rad/s, released 1 m from rest, and a function that reads its state.
+
+    The state is a complex number made of position and velocity, which should move on the unit circle.
+    """
     world = space(dt=dt)
     swarm = world.add_swarm([(-3, 0), (1, 0)], integrator=integrator)
     swarm.pin(0)

@@ -1,4 +1,4 @@
-"""The character on uneven ground, where it should never stick, hop or skid.
+"""Tests of the character on uneven ground, where it should never stick, hop or skid.
 
 `TERRAIN_SEEDS=500 pytest tests/physics/test_terrain.py` tries more of the random terrain.
 """
@@ -64,7 +64,7 @@ class Terrain:
             self.world.add_body(shape, kind="kinematic" if form == "platform" else "static", velocity=self.drift)
 
     def height_at(self, x):
-        """Return the height at which the character's middle rests: its sole lies on the highest ground under it."""
+        """Return the height of the character's centre when its feet rest on the highest ground under them."""
         (xs, ys), half = np.array(self.points).T, self.size[0] / 2
         heights = [*np.interp([x - half, x + half], xs, ys), *ys[abs(xs - x) <= half]]
         for center, radius in self.stones:
@@ -77,7 +77,7 @@ class Terrain:
         self.hero.velocity = self.drift
 
     def play(self, seconds, run=0):
-        """Return for each step x and y in the ground's frame, the height over the ground, and `grounded`."""
+        """Return, for each step, x and y in the ground's frame, the height above the ground, and `grounded`."""
         rows = []
         for _ in range(round(seconds / self.world.dt)):
             self.hero.move(run)
@@ -98,14 +98,15 @@ def test_it_crosses_random_terrain_and_stops_on_it(seed):
     x, y, gap, grounded = terrain.play(way / terrain.speed + 0.3, side)
     assert (x[-1] - goal) * side > 0
     assert (grounded.all(), gap.min() > -0.005) == (True, True)
-    # Only a step down leaves it in the air, for the one step in which it crosses the edge.
+    # The character is airborne only at a downward ledge, for the one time step in which it crosses the edge.
     assert (np.minimum(gap[1:], np.diff(y)) if terrain.has_steps else gap).max() < 0.01
     assert np.hypot(np.diff(x), np.diff(y))[round(0.15 / dt) :].min() > 0.5 * terrain.speed * dt
     terrain.play(0.15)
     assert np.ptp(terrain.play(0.1)[0]) < 0.002
 
 
-@pytest.mark.parametrize("seed", [10 * k + k % 4 for k in range(SEEDS // 2)])  # Static ground, with no steps.
+# These seeds give static ground with no steps.
+@pytest.mark.parametrize("seed", [10 * k + k % 4 for k in range(SEEDS // 2)])
 def test_it_lands_on_random_terrain_without_a_skid(seed):
     terrain = Terrain(seed)
     start = terrain.rng.uniform(terrain.points[1].x, terrain.points[-2].x)

@@ -1,4 +1,4 @@
-"""Limits that are moved step after step give their load a speed, and a single change gives none."""
+"""A joint limit that moves in every step gives its load a velocity, whereas a single change of the limit does not."""
 
 import pytest
 

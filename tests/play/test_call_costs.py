@@ -1,6 +1,7 @@
-"""The cost of calls on one body, which a scene may make thousands of times in a step.
+"""Tests of the cost of operations on one body, which a scene may perform thousands of times in a step.
 
-The cost is counted in calls of the sandbox's own Python functions, which unlike a time is the same on every machine.
+The cost is the number of calls to the sandbox's own Python functions. Unlike a time, that number is the same on every
+machine.
 """
 
 import sys

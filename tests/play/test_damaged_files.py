@@ -1,4 +1,4 @@
-"""The readers of recordings, levels and tuning files, fuzzed. Each reads a file or says what is wrong with it."""
+"""Fuzz tests of the readers of recordings, levels and tuning files. Each must read a file or say what is wrong."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The hash by which a replay notices that it has diverged, and the older hash that recordings of version 1 hold."""
+"""Tests of the hash by which a replay detects divergence, and of the older hash in recordings of version 1."""
 
 import json
 import zlib
@@ -84,7 +84,7 @@ def test_the_legacy_hash_has_the_values_that_version_1_wrote(dimensions, expecte
 
 @pytest.mark.parametrize(("version", "function"), [(1, "legacy_fingerprint"), (2, "fingerprint")])
 def test_a_recording_is_checked_and_saved_with_the_hash_of_its_version(write_scene, monkeypatch, version, function):
-    """Each step computes that hash once, and never the other hash."""
+    """Each step computes the hash of the recording's version once, and never computes the other version's hash."""
     runner, calls, sample = Runner(write_scene()), [], SAMPLES / f"recording-{version}.json"
     for counted in (fingerprint, legacy_fingerprint):
         monkeypatch.setattr(log, counted.__name__, lambda world, f=counted: calls.append(f.__name__) or f(world))

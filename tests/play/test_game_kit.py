@@ -1,4 +1,4 @@
-"""Timers, sounds, the stick, and the camera."""
+"""Tests of timers, sounds, the gamepad stick and the camera."""
 
 import pytest
 

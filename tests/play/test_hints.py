@@ -1,4 +1,4 @@
-"""Each usual mistake gets its hint, once; and a sound scene gets none."""
+"""Each common mistake gets its hint exactly once, and a correct scene gets no hint."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Saving a run, and checking it with `sandbox replay`."""
+"""Tests of saving a run, and of checking it with `sandbox replay`."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def test_a_recording_is_small_and_replays_to_the_same_hash(recorded, call):
 
 @pytest.mark.parametrize("sample", ["recording-1.json", "recording-2.json"])
 def test_the_sample_of_each_version_opens_whole(recorded, sample):
-    """Its inputs and actions give what they give today, whatever they gave in the version that made it."""
+    """The inputs and actions are compared with a fresh run, as the version that saved them may move differently."""
     runner, expected = Runner("drop"), recorded[1]
     runner.load_recording(SAMPLES / sample)
     runner.seek(runner.end)

@@ -1,4 +1,4 @@
-"""Going back in a run, and playing on from there."""
+"""Tests of rewinding a run, and of playing on from the earlier step."""
 
 import numpy as np
 import pytest
@@ -9,13 +9,13 @@ from sandbox.play.runner.internals import time_control_of
 
 
 def memory_of(runner):
-    """Return the bytes that a runner keeps of its past."""
+    """Return the number of bytes that a runner's history takes."""
     timeline = time_control_of(runner).timeline
     return timeline._keyframes.size + timeline.log.size + timeline.plots.size + timeline.times.size
 
 
 class Game(Scene):
-    """It uses all that has to be rewound: attributes, containers, handles that come and go, a timer, randomness."""
+    """A scene with every kind of state to rewind: attributes, containers, short-lived handles, a timer, randomness."""
 
     size = tunable(0.2, 0.1, 1)
     push = tunable(1.0, 0, 10)
@@ -77,7 +77,7 @@ def test_every_moment_comes_back_whole_in_any_order():
 
 def test_playing_on_with_the_same_input_repeats_and_with_other_input_replaces_the_future():
     runner, moments = played()
-    runner.seek(60)  # In the middle of a grab.
+    runner.seek(60)  # This step is in the middle of a grab.
     for step in range(60, 100):
         runner.step(script(step))
     assert (moment(runner), runner.end) == (moments[100], 100)

@@ -1,4 +1,4 @@
-"""Running scenes: input, timers, reloading, and mistakes in a scene's code."""
+"""Tests of running scenes: input, timers, reloading, and mistakes in a scene's code."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The mouse tools, through `Runner.use`."""
+"""Tests of the mouse tools, through `Runner.use`."""
 
 import math
 

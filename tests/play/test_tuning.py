@@ -1,4 +1,4 @@
-"""Tunables, tuning files, and picking up edits."""
+"""Tests of tunables, tuning files, and reloading edited files."""
 
 import time
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Replaying the same inputs with something changed. The expected run is always played by hand."""
+"""Tests of replaying the same inputs with something changed. The expected run is always stepped directly."""
 
 import pytest
 
@@ -102,7 +102,7 @@ def test_a_logged_grab_takes_its_body_wherever_that_has_got_to(file):
     for step in range(120):
         runner.step(Input(["mouse"], hold if step == 0 else (5, 5)))
     runner.what_if(0)
-    runner.set(kick=8, crates=2)  # The ball is far away by then, and in another row.
+    runner.set(kick=8, crates=2)  # With these values the ball is far away at the grab, and in another row.
     assert runner.scene.ball.to_world(anchor) == pytest.approx((5, 5), abs=0.05)
 
 

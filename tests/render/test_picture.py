@@ -1,4 +1,4 @@
-"""The rasteriser, against areas worked out by hand."""
+"""Tests of the rasteriser, against areas known in closed form."""
 
 import math
 
@@ -27,7 +27,7 @@ def red_of(runner, scale=50, **options):
 
 
 def coverage(runner, **options):
-    """How much of each pixel has been painted pure red."""
+    """Return the fraction of each pixel that has been painted pure red."""
     empty = red_of(scene_of(), options.get("scale", 50))
     return (red_of(runner, **options) - empty) / (255 - empty)
 
@@ -37,7 +37,8 @@ def coverage(runner, **options):
 )
 def test_shape_covers_its_area_with_smooth_edges(shape):
     covered = coverage(scene_of(lambda world: world.add_body(shape, kind="static", color="#ff0000")))
-    outline = outline_of(shape, 64).length * isinstance(shape, Box | Polygon)  # Scenery overlaps by 0.4 of a pixel.
+    # Static boxes and polygons are drawn 0.4 of a pixel larger, so that neighbours overlap.
+    outline = outline_of(shape, 64).length * isinstance(shape, Box | Polygon)
     assert covered.sum() / 50**2 == pytest.approx(shape.area + outline * 0.4 / 50, rel=0.01)
     assert ((covered > 0.1) & (covered < 0.9)).sum() > 100
 

@@ -1,4 +1,4 @@
-"""Sprites, and text in screen space."""
+"""Tests of sprites, and of text in screen space."""
 
 import math
 
@@ -16,14 +16,14 @@ SKY = rgb(WORLD["sky"])
 
 @pytest.fixture
 def file(tmp_path):
-    """Red and green above; blue and a half-clear white below."""
+    """Write an image with red and green above, and blue and half-transparent white below. Return its path."""
     corners = np.array([[(*RED, 255), (*GREEN, 255)], [(*BLUE, 255), (255, 255, 255, 128)]], np.uint8)
     Image.fromarray(corners.repeat(32, 0).repeat(32, 1)).save(tmp_path / "four.png")
     return tmp_path / "four.png"
 
 
 def picture(fill, draw=lambda canvas: None):
-    """100 pixels square, from -2 to 2 m."""
+    """Render a scene 100 pixels square, showing -2 to 2 m on each axis, and return the pixels."""
 
     class Still(Scene):
         def build(self):

@@ -1,4 +1,4 @@
-"""Each game can be won, and lost, by its keys and mouse alone. The players here only look at the scene."""
+"""Each game can be won, and lost, by its keys and mouse alone. The scripted players read a scene but never edit it."""
 
 import numpy as np
 import pytest
@@ -23,7 +23,7 @@ def shoot(runner, pull):
 
 
 def aimed_at(target, speed=23.0, g=9.81):
-    """The lower of the two parabolas."""
+    """Return the pull of the sling that hits a target, along the lower of the two possible parabolas."""
     x, y = target - Vec2(-13, 3.2)
     return Vec2(-3, 0).rotated(np.arctan((speed**2 - np.sqrt(speed**4 - g * (g * x * x + 2 * y * speed**2))) / (g * x)))
 
@@ -63,7 +63,7 @@ def test_platformer_is_won_by_ledge_lift_rope_and_drawbridge():
         until(runner, lambda: hero.position.x > x, ["right"])
 
     def leap(x):
-        """Steering for a place, until it lands."""
+        """Jump, and steer towards `x` until the character lands."""
 
         def keys():
             ahead = x - hero.position.x - 0.08 * hero.velocity.x
@@ -107,7 +107,7 @@ def test_falling_into_a_pit_goes_back_to_the_checkpoint():
 
 
 def drive(runner):
-    """Off the throttle whenever the nose lifts from the slope."""
+    """Drive until the game ends, releasing the throttle whenever the car's nose lifts from the slope."""
     scene = runner.scene
 
     def keys():

@@ -1,4 +1,4 @@
-"""Every bundled scene can be rewound, and recorded for another process."""
+"""Every bundled scene can be rewound, and can be recorded and then replayed in another process."""
 
 import os
 import subprocess
@@ -16,7 +16,10 @@ REPLAY_ALL = "import sys; from sandbox.cli import main; sys.exit(max(main(['repl
 
 
 def play(runner, first, hold):
-    """Every key in turn, and a drag that is under way at the step that is gone back to."""
+    """Press every key in turn, drag the mouse, and return the final state hash.
+
+    The drag is under way at the step to which the tests rewind.
+    """
     for step in range(first, STEPS):
         keys = [KEYS[step // 5 % (len(KEYS) - 1)]] + ["mouse"] * (20 <= step < 50)
         x, y = Vec2(0.05, 0.03) * max(step - 20, 0) + hold[:2]
