@@ -1,4 +1,4 @@
-"""Opens the sandbox; the same program as the `sandbox` command."""
+"""A script that starts the sandbox, as the `sandbox` command does."""
 
 from sandbox.cli import main
 

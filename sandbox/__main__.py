@@ -1,4 +1,4 @@
-"""`python -m sandbox`."""
+"""The entry point for `python -m sandbox`, which does the same as the `sandbox` command."""
 
 from sandbox.cli import main
 

@@ -1,4 +1,4 @@
-"""Any scene as a Gymnasium environment. `docs/control.md` says what the scene has to define."""
+"""A Gymnasium environment that wraps a scene. `docs/control.md` says what the scene has to define."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,16 +21,21 @@ __all__ = ["SceneEnv"]
 
 NAME = "sandbox/Scene-v0"
 REQUIRED = ("actions", "observe", "act", "reward")
+"""The attributes that a scene needs in order to be an environment."""
 LARGEST = 1e15
+"""The bound that the observation space declares for the magnitude of each value."""
 
 Observation = NDArray[np.float32]
 
 
 class SceneEnv(gymnasium.Env[Observation, Any]):
-    """One of its steps is `repeat` steps of the scene, with the same action, and has the sum of their rewards.
+    """A Gymnasium environment that runs a scene, for reinforcement learning.
 
-    A scene that fails raises `SceneError`. `size` is that of the picture, in pixels. `action_space`,
-    `observation_space`, `render_mode`, `metadata` and `spec` are as Gymnasium defines them.
+    One step of the environment is `repeat` steps of the scene, all with the same action. Its reward is the sum of their
+    rewards. `values` sets the scene's tunables, and `size` is the size of the rendered picture, in pixels. If the scene
+    fails, `SceneError` is raised.
+
+    `action_space`, `observation_space`, `render_mode`, `metadata` and `spec` are as Gymnasium defines them.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 60}  # noqa: RUF012
@@ -60,13 +65,13 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
 
     @property
     def scene(self) -> Any:
-        """The running scene. Each `reset` makes a new one."""
+        """The running scene. Each `reset` creates a new scene object."""
         return self._runner.scene
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Build the scene again, with a new seed for its `rng`. `options` sets tunables."""
+        """Rebuild the scene with a new seed for its `rng`, and return (observation, info). `options` sets tunables."""
         super().reset(seed=seed)
         set_seed(self._runner, int(self.np_random.integers(2**63)))
         self._runner.set(**(options or {}))
@@ -75,7 +80,10 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """The episode ends when the scene's `finished` says so, or the scene asks to restart."""
+        """Apply an action, and return (observation, reward, terminated, truncated, info).
+
+        The episode terminates when the scene's `finished` returns True, or when the scene asks to restart.
+        """
         scene, reward, is_over = self.scene, 0.0, False
         scene.has_agent, action = True, self._clean(action)
         for _ in range(self._repeat):
@@ -88,16 +96,17 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         return self._observe(scene), reward, is_over, False, {}
 
     def render(self) -> Any:
-        """With `render_mode="rgb_array"`, bytes of shape (height, width, 3)."""
+        """Return the picture as a byte array of shape (height, width, 3), or None if `render_mode` is None."""
         if self.render_mode is None:
             return None
-        from sandbox.render.still import OffscreenRenderer, pixels_of  # Only now, as training needs no pygame.
+        # The import is late, because training does not need pygame.
+        from sandbox.render.still import OffscreenRenderer, pixels_of
 
         self._renderer = self._renderer or OffscreenRenderer(self._size, ())
         return pixels_of(self._renderer.shoot(self._runner))
 
     def _clean(self, action: Any) -> Any:
-        """Numbers beyond their range are clipped to it."""
+        """Validate an action, and return it in the form that the scene takes. Clip continuous values to their range."""
         space = self.action_space
         if isinstance(space, gymnasium.spaces.Discrete):
             return checks.integer("action", np.asarray(action).item(), 0, int(space.n) - 1)
@@ -116,6 +125,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
 
 
 def _space_of(actions: Any) -> gymnasium.Space[Any]:
+    """Return the action space for a scene's `actions`: a number of choices, or a list of (low, high) ranges."""
     if isinstance(actions, int):
         return gymnasium.spaces.Discrete(checks.integer("actions", actions, 1, 2**31))
     ranges = checks.array("actions", actions).astype(np.float32)

@@ -1,3 +1,3 @@
-"""The window: its loop, its menu, and the controls around a running scene."""
+"""The interactive app: the main loop, the scene menu, and the interface around a running scene."""
 
-import sandbox.render  # noqa: F401 (it quiets pygame's greeting, so it has to come first)
+import sandbox.render  # noqa: F401 (This import must come first, because it silences pygame's greeting.)

@@ -1,4 +1,7 @@
-"""The command line. Each command is a module with `add_arguments` and `execute`."""
+"""The command line. Each command is a module with the functions `add_arguments` and `execute`.
+
+The docstring of a command's module is also that command's description in `--help`.
+"""
 
 import argparse
 import contextlib
@@ -21,7 +24,7 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns the exit code: 0, or 1 for a scene that fails, or 2 for a wrong call."""
+    """Run a command, and return the exit code: 0 for success, 1 if the scene fails, and 2 for a usage error."""
     parser = argparse.ArgumentParser(prog="sandbox", description="A physics sandbox. With no command, opens the menu.")
     add_folders(parser, "folders")
     parser.set_defaults(execute=lambda options: play.show(options.folders), more_folders=[])
@@ -31,7 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         add_folders(command, "more_folders")
         command.set_defaults(execute=module.execute)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot spell every scene's name.
+    # On Windows, a pipe's encoding may lack characters that are in a scene's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser.parse_args(arguments)
     options.folders += options.more_folders
@@ -43,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return error.exit_code
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # As in `sandbox list | head -1`.
+    except BrokenPipeError:  # The reader has closed the pipe, as in `sandbox list | head -1`.
         with contextlib.suppress(BrokenPipeError):
             sys.stdout.close()
     return 0

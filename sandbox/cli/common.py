@@ -11,9 +11,12 @@ from sandbox.play.scene.loader import load_scene
 from sandbox.play.tuning.tuning import Tuning
 
 FAILED, WRONG_CALL = 1, 2
+"""The exit codes for a scene that fails, and for a usage error."""
 
 
 class CommandError(Exception):
+    """An error that ends a command with a message and an exit code, instead of a traceback."""
+
     def __init__(self, message: object, exit_code: int) -> None:
         super().__init__(str(message))
         self.exit_code = exit_code
@@ -29,11 +32,13 @@ def as_command_errors() -> Iterator[None]:
 
 
 def add_folders(parser: argparse.ArgumentParser, name: str) -> None:
+    """Add the `--scenes` option, whose folders are stored in the attribute `name`."""
     about = "a folder of your own scenes, besides ./scenes; may be repeated"
     parser.add_argument("--scenes", dest=name, metavar="DIR", type=_folder, action="append", default=[], help=about)
 
 
 def add_scene(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that choose and configure a scene: SCENE, `--set` and `--seed`."""
     parser.add_argument("scene", metavar="SCENE", help="a name from `sandbox list`, or the path of a scene file")
     about = "set a tunable, or world.gravity, world.dt, world.substeps or world.sleep; may be repeated"
     parser.add_argument("--set", metavar="KEY=VALUE", type=_assignment, action="append", default=[], help=about)
@@ -41,7 +46,7 @@ def add_scene(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_scene(options: argparse.Namespace) -> Path:
-    """Return the scene's file. Check the values of `--set` too, so that a slip is told before anything is compiled."""
+    """Return the scene's file. Also check the values of `--set`, to report a mistake before anything is compiled."""
     with as_command_errors():
         file = find_scene(options.scene, options.folders)
         if options.set:
@@ -50,6 +55,7 @@ def chosen_scene(options: argparse.Namespace) -> Path:
 
 
 def whole_number(text: str) -> int:
+    """Parse an argument as a non-negative integer."""
     if not (text.isascii() and text.isdigit() and len(text) < 19):
         raise argparse.ArgumentTypeError(f"must be a whole number, zero or more; got {text!r}")
     return int(text)

@@ -1,4 +1,4 @@
-"""What the commands share that run a scene without a window."""
+"""Helpers for the commands that run a scene without a window."""
 
 import argparse
 import contextlib
@@ -16,11 +16,11 @@ from sandbox.play.scene.catalog import dimensions_in
 
 @contextlib.contextmanager
 def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[float], object]]:
-    """Yields a function that takes the share that is done. A job of under half a second shows nothing."""
+    """Show a progress bar, and yield a function that takes the fraction done. The bar appears after half a second."""
     if not shown:
         yield lambda fraction: None
         return
-    from tqdm import tqdm  # Only now, as most runs show none.
+    from tqdm import tqdm  # The import is late, because most runs show no progress bar.
 
     layout = "{desc} {percentage:3.0f}%|{bar:30}| {elapsed}, {remaining} to go"
     with tqdm(total=1.0, desc=title, bar_format=layout, leave=False, delay=0.5) as bar:
@@ -28,13 +28,17 @@ def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[float], o
 
 
 def get_ready(scene: Path) -> None:
+    """Compile or load the kernels that a scene needs, with a progress bar if stderr is a terminal."""
     with progress_bar("Getting the physics ready", sys.stderr.isatty()) as progress:
         warm_up(progress, dimensions=dimensions_in(scene))
 
 
 @contextlib.contextmanager
 def quiet(divert: bool = False) -> Iterator[None]:
-    """The command reports errors itself; and with `divert`, a scene's own prints stay out of the result."""
+    """Keep the runner's log off stderr, because the command reports errors itself.
+
+    With `divert`, also send what the scene prints to stderr, so that stdout holds only the command's result.
+    """
     silencer = logging.NullHandler()
     log.addHandler(silencer)
     try:
@@ -45,6 +49,7 @@ def quiet(divert: bool = False) -> Iterator[None]:
 
 
 def start(options: argparse.Namespace) -> Runner:
+    """Return a runner for the scene that the options name. Raise `CommandError` if the scene fails to build."""
     file = chosen_scene(options)
     get_ready(file)
     runner = Runner(file, values=dict(options.set), seed=options.seed)
@@ -53,16 +58,19 @@ def start(options: argparse.Namespace) -> Runner:
 
 
 def stop_on_error(runner: Runner, when: str = "") -> None:
+    """Raise `CommandError` if the scene has failed. `when` is appended to the message."""
     if runner.error:
         raise CommandError(f"{runner.error}{when}", FAILED)
 
 
 def tell(note: str) -> None:
+    """Print a note for the user on stderr."""
     print(f"sandbox: {note}", file=sys.stderr)
 
 
 @contextlib.contextmanager
 def writing(file: Path) -> Iterator[None]:
+    """Turn an `OSError` in the `with` block into a `CommandError` that names the file being written."""
     try:
         yield
     except OSError as error:
@@ -70,7 +78,7 @@ def writing(file: Path) -> Iterator[None]:
 
 
 def check_writable(*files: Path | None) -> None:
-    """Before a long run, and not after it."""
+    """Raise `CommandError` if an output path is unusable, so that the user finds out before a long run."""
     given = [file for file in files if file]
     for file in given:
         if file.suffix.lower() in (".py", ".toml") and file.exists():

@@ -1,4 +1,4 @@
-"""List the scenes, one a line."""
+"""List the scenes, one on each line."""
 
 import argparse
 import contextlib
@@ -8,7 +8,7 @@ from sandbox.play.scene.catalog import list_scene, scene_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It has none of its own."""
+    """Add nothing, because this command has no arguments of its own."""
 
 
 def execute(options: argparse.Namespace) -> None:

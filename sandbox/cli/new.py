@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
+    """Write the starter scene under the given name, and print the command that opens it."""
     given = Path(options.name).expanduser()
     name = given.name.removesuffix(".py")
     if not re.fullmatch(r"[^\W_][\w -]*", name):

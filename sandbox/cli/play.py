@@ -15,7 +15,8 @@ def execute(options: argparse.Namespace) -> None:
 
 
 def show(*arguments: Any, **options: Any) -> None:
-    # Imported late, so that the other commands never load pygame.
+    """Run the app until the user quits. The arguments are passed to `App`."""
+    # The imports are late, so that the other commands do not load pygame.
     from sandbox.app.devices.display import DisplayError
     from sandbox.app.screens.main import App
 

@@ -20,9 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
+    """Replay a recording, and fail if the run diverges from it. With `--show`, play it in the window instead."""
     with as_command_errors():
         recording, files = read_recording(options.file), scene_files(options.folders)
-        # A recording can only name a scene in the user's own folders. It never leads to any other file.
+        # A recording's scene is looked up only in the scene folders, so a recording cannot run any other file.
         named = files.get(match_case(recording.scene, files))
         file = find_scene(options.scene, options.folders) if options.scene else named
     if file is None:
@@ -37,7 +38,7 @@ def execute(options: argparse.Namespace) -> None:
         time_control = time_control_of(runner := Runner(file))
         play_back(runner, recording)
         stop_on_error(runner)
-        # Another version's physics is expected to differ, and the rest of the input is still worth playing.
+        # A recording from another version is expected to diverge, so the rest of its input is played anyway.
         while runner.steps < runner.end and (runner.parted is None or time_control.is_from_other_version):
             step = runner.steps + 1
             runner.seek(step)

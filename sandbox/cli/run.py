@@ -19,9 +19,10 @@ from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import write_csv
 
 Observer = Callable[[Runner], None]
-"""It is called at the start, and after every step."""
+"""A function that is called with the runner before the first step, and after every step."""
 
 LARGEST_PICTURE = 8192
+"""The maximum width or height of a picture, in pixels."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
+    """Run the scene, write the requested files, and print a summary of the run."""
     if options.gizmos and not (options.png or options.video):
         raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", WRONG_CALL)
     check_writable(options.png, options.video, options.csv)
@@ -72,6 +74,7 @@ def execute(options: argparse.Namespace) -> None:
 
 @contextlib.contextmanager
 def _tabulating(file: Path) -> Iterator[Observer]:
+    """Yield an observer that collects a row for each step, and write the rows as CSV when the block ends."""
     with writing(file), Sheet() as sheet:
         yield sheet.add
         write_csv(file, sheet.rows())
@@ -81,6 +84,7 @@ def _tabulating(file: Path) -> Iterator[Observer]:
 
 @contextlib.contextmanager
 def _filming(options: argparse.Namespace) -> Iterator[Observer]:
+    """Yield an observer that adds each video frame as it falls due, and finish the video when the block ends."""
     from sandbox.render.still import OffscreenRenderer
     from sandbox.render.video import Video
 
@@ -102,6 +106,7 @@ def _filming(options: argparse.Namespace) -> Iterator[Observer]:
 
 
 def _result(runner: Runner, steps: int, seconds: float) -> dict[str, Any]:
+    """Return the summary of a run, as `--json` prints it. `seconds` is the real time that the steps took."""
     world = runner.world
     return {
         "scene": scene_name(runner),

@@ -32,6 +32,7 @@ from sandbox.play.scene.plots import write_csv
 from sandbox.play.tuning.tuning import Tuning
 
 VECTOR = "world.gravity"
+"""The one setting whose values are vectors. They contain commas, so semicolons separate them in a list."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
+    """Run the sweep, and write its table and picture. Fail afterwards if any run failed."""
     file = chosen_scene(options)
     table = options.csv or Path(f"{file.stem}-sweep.csv")
     picture = options.png or table.with_name(f"{table.stem}.png")
@@ -56,7 +58,7 @@ def execute(options: argparse.Namespace) -> None:
     except BrokenExecutor:
         raise CommandError("a process died while it ran the scene; it may have run out of memory", FAILED) from None
 
-    from sandbox.render.still import save_png  # Only now, so that the other commands never load pygame.
+    from sandbox.render.still import save_png  # The imports are late, so that the other commands do not load pygame.
     from sandbox.render.sweep_picture import draw_sweep
 
     with writing(table):
@@ -70,6 +72,7 @@ def execute(options: argparse.Namespace) -> None:
 
 
 def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) -> list[Trial]:
+    """Run a trial for each combination of values, in a pool of processes. Windows allows at most 61 workers."""
     get_ready(file)
     jobs, context = min(options.jobs or os.cpu_count() or 1, 61), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _prepare_worker) as pool, progress_bar("Sweeping") as progress:
@@ -78,12 +81,13 @@ def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) ->
 
 
 def _prepare_worker() -> None:
-    """Ctrl+C ends it without a traceback, and its errors go into the table."""
+    """Make a worker process exit on Ctrl+C without a traceback. Silence its log, as errors go into the table."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     log.addHandler(logging.NullHandler())
 
 
 def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
+    """Parse the `--vary` arguments, and return the values to try for each name."""
     axes: dict[str, list[Any]] = {}
     for text in given:
         name, equals, values = (part.strip() for part in text.partition("="))
@@ -97,7 +101,7 @@ def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
 
 
 def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[Any]:
-    """Whole numbers are rounded, and each is kept once."""
+    """Return `count` evenly spaced values from `low` to `high`. Round them for an integer, and drop duplicates."""
     start, end = tuning.check(name, low), tuning.check(name, high)
     if type(start) not in (int, float, Vec2, Vec3):
         raise ValueError(f"{name} is not a number, so list its values: {name}=A,B")
@@ -108,6 +112,7 @@ def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[
 
 
 def _rows(trials: Sequence[Trial]) -> Iterator[list[Any]]:
+    """Yield the table's header, and then a row for each trial."""
     names = plot_names(trials)
     columns = [f"{name}{which}" for name in names for which in ("", " (min)", " (max)", " (mean)")]
     yield [*trials[0].values, *columns, "steps", "error"]
@@ -118,4 +123,5 @@ def _rows(trials: Sequence[Trial]) -> Iterator[list[Any]]:
 
 
 def _written(value: Any) -> Any:
+    """Return a value as a table cell. A vector becomes text such as "(0, -9.8)"."""
     return f"({', '.join(f'{part:g}' for part in value)})" if isinstance(value, tuple) else value

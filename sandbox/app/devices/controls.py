@@ -1,4 +1,4 @@
-"""From events, which come by the frame, to `Input`, which is wanted by the step."""
+"""The conversion of input events, which arrive once a frame, into one `Input` for each physics step."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -17,30 +17,41 @@ SCENE_KEYS = {
     pygame.K_LSHIFT: "shift",
     pygame.K_RSHIFT: "shift",
 }
+"""The keys that go to the scene instead of the app, with the name that each has in `Input`."""
 MAX_WAITING = 8
+"""The number of queued changes of one key at which further presses are dropped."""
 
 
 def pointing(view: View, cursor: Vec2, keys: Iterable[str] = (), **more: Any) -> Input:
+    """Return an `Input` that points at `cursor`, which is in world coordinates. In 3D, the input holds a ray."""
     ray = view.ray_through(cursor) if isinstance(view, View3D) else None
     return Input(keys, None if ray else cursor, ray=ray, **more)
 
 
 class Controls:
-    """Each key changes at most once a step, and later changes wait their turn. So no tap is lost or seen twice."""
+    """A buffer that holds key presses and cursor movement until a step takes them.
+
+    Each key changes at most once in a step, and later changes are queued. Thus the scene sees every tap exactly once,
+    however many steps a frame has.
+    """
 
     def __init__(self) -> None:
         self.turn = 0.0
-        """Radians of the wheel that no step has seen yet."""
+        """The rotation asked for with the mouse wheel since the last step, in radians."""
         self.stick = Vec2(0.0, 0.0)
-        self._down: set[str] = set()  # as the last step saw it
-        self._waiting: dict[str, deque[Vec2 | None]] = {}  # each entry flips the key, some at a point
+        self._down: set[str] = set()
+        """The keys that were down in the last step."""
+        self._waiting: dict[str, deque[Vec2 | None]] = {}
+        """The queued changes of each key. An entry toggles the key, and may hold the cursor's position at the time."""
         self._trail: deque[tuple[float, Vec2]] = deque(maxlen=256)
+        """The recent positions of the cursor, each with its simulated time."""
 
     def is_down(self, key: str) -> bool:
-        """Whether the key will be down once every waiting change has been seen."""
+        """Return whether the key will be down once all its queued changes have been applied."""
         return (key in self._down) != (len(self._waiting.get(key, ())) % 2 == 1)
 
     def set_key(self, key: str, down: bool, point: Vec2 | None = None) -> None:
+        """Queue a press or a release, unless it changes nothing. `point` is where a mouse button was pressed."""
         waiting = self._waiting.setdefault(key, deque())
         if down != self.is_down(key) and not (down and len(waiting) >= MAX_WAITING):
             waiting.append(point)
@@ -50,13 +61,14 @@ class Controls:
             self.set_key(key, False)
 
     def track(self, seconds: float, cursor: Vec2) -> None:
-        """Note where the cursor is, this many simulated seconds after it was last noted."""
+        """Record the cursor's position, `seconds` of simulated time after the previous record."""
         self._trail.append((self._trail[-1][0] + seconds if self._trail else 0.0, cursor))
 
     def next_input(self, age: float, reach: float, view: View) -> Input:
-        """The input for a step that ends `age` seconds before now.
+        """Return the input for a step that ends `age` simulated seconds before the present.
 
-        The cursor is taken from its trail at that moment, so a steady hand is steady at any frame rate.
+        The cursor's position is interpolated for that moment, so steady mouse movement stays steady at any frame rate.
+        `reach` is the pick radius, in metres.
         """
         cursor = self._cursor_at(self._trail[-1][0] - age)
         for key, waiting in self._waiting.items():
@@ -64,11 +76,12 @@ class Controls:
                 point = waiting.popleft()
                 self._down ^= {key}
                 if point and key == MOUSE and key in self._down:
-                    cursor = point  # A press happens where it happened, however far the mouse has gone since.
+                    cursor = point  # A press counts where it was made, however far the mouse has moved since.
         turn, self.turn = self.turn, 0.0
         return pointing(view, cursor, self._down, reach=reach, turn=turn, stick=self.stick)
 
     def _cursor_at(self, moment: float) -> Vec2:
+        """Return the cursor's position at a simulated time, interpolated between the recorded positions."""
         later_time, later = self._trail[-1]
         for time, cursor in reversed(self._trail):
             if time <= moment:

@@ -1,4 +1,4 @@
-"""Opening the window, or saying at once why that cannot be done."""
+"""The creation of the window, with a clear error if no window can be opened."""
 
 import os
 import sys
@@ -14,10 +14,11 @@ _NO_SCREEN = ("offscreen", "dummy")
 
 
 class DisplayError(Exception):
-    """There can be no window."""
+    """The error raised when the window cannot be opened."""
 
 
 def open_window() -> None:
+    """Open the app's window. Raise `DisplayError` if there is no screen, or if pygame has replaced pygame-ce."""
     if not getattr(pygame, "IS_CE", False):
         raise DisplayError(
             "the package pygame has overwritten pygame-ce, which installs into the same folder. To mend it:\n"
@@ -26,7 +27,8 @@ def open_window() -> None:
     # Drawing is done in software, and handing each frame to OpenGL would only cost time.
     if os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
         os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")  # Or Windows would blow up a small picture.
+    # Without this setting, Windows scales up a low-resolution picture on a high-resolution screen.
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
     try:
         pygame.display.init()
         # With no screen, SDL quietly draws to memory, and the program would seem to hang.
@@ -45,13 +47,16 @@ def open_window() -> None:
 
 
 def size_on(desktop: tuple[int, int]) -> tuple[int, int]:
-    """Two thirds of a dense screen, as the interface grows with the window; and no more than a small one."""
+    """Return the initial size of the window on a desktop of the given size, in pixels.
+
+    The window takes two thirds of the desktop, kept between one and two times `SIZE`. It never exceeds the desktop.
+    """
     zoom = min(max(2 / 3 * min(desktop[0] / SIZE[0], desktop[1] / SIZE[1]), 1), 2)
     return min(round(SIZE[0] * zoom), desktop[0]), min(round(SIZE[1] * zoom), desktop[1])
 
 
 def frame_seconds() -> float:
-    """The screen's refresh interval."""
+    """Return the time between frames, in seconds. The frame rate is the screen's refresh rate, up to 144 Hz."""
     return 1 / min(pygame.display.get_current_refresh_rate() or 60, 144)
 
 

@@ -1,4 +1,4 @@
-"""Gamepads, which press the scene's keys and move its stick. SDL gives every make the same layout."""
+"""Gamepad input, mapped to the scene's keys and stick. SDL gives every make of gamepad the same layout."""
 
 import contextlib
 
@@ -21,12 +21,13 @@ BUTTONS = {
 }
 AXES = (pygame.CONTROLLER_AXIS_LEFTX, pygame.CONTROLLER_AXIS_LEFTY)
 DEAD_ZONE = 0.2
+"""The deflection below which the stick counts as centred, as a fraction of its full travel."""
 PRESSING_TILT = 0.5
-"""Beyond this, the stick also holds an arrow key."""
+"""The deflection along an axis beyond which the stick also holds down an arrow key."""
 
 
 class Gamepads:
-    """All of them act as one. They can be plugged in at any time."""
+    """All connected gamepads, which act together as one. A gamepad can be plugged in at any time."""
 
     def __init__(self) -> None:
         self._open: list[controller.Controller] = []
@@ -38,18 +39,20 @@ class Gamepads:
 
     @property
     def stick(self) -> Vec2:
+        """The deflection of the left stick, with y up. Its length is 0 in the dead zone, and at most 1."""
         tilt = Vec2(self._tilts[AXES[0]], -self._tilts[AXES[1]])
         strength = min((tilt.length - DEAD_ZONE) / (0.95 - DEAD_ZONE), 1.0)
         return tilt.normalized() * strength if strength > 0 else Vec2(0.0, 0.0)
 
     @property
     def keys(self) -> set[str]:
+        """The names of the scene keys that the buttons and the stick hold down."""
         arrows = zip((("left", "right"), ("down", "up")), self.stick, strict=True)
         tilted = {names[tilt > 0] for names, tilt in arrows if abs(tilt) > PRESSING_TILT}
         return tilted | {BUTTONS[button] for button in self._buttons}
 
     def handle(self, event: pygame.Event) -> bool:
-        """Returns whether the event was a gamepad's."""
+        """Update the buttons and the stick from an event. Return whether the event came from a gamepad."""
         if event.type == pygame.CONTROLLERBUTTONDOWN:
             self._buttons |= {event.button} & BUTTONS.keys()
         elif event.type == pygame.CONTROLLERBUTTONUP:
@@ -65,5 +68,5 @@ class Gamepads:
         return True
 
     def _connect(self) -> None:
-        """One sends events only while it is open."""
+        """Open every connected gamepad, because a gamepad sends events only while it is open."""
         self._open = list(map(controller.Controller, filter(controller.is_controller, range(controller.get_count()))))

@@ -1,4 +1,4 @@
-"""Opening a file in the user's own editor."""
+"""Support for opening a file in the user's own editor."""
 
 import os
 import shlex
@@ -10,12 +10,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 USUAL = {"win32": ["notepad"], "darwin": ["open", "-t"]}
-"""On those systems, simply opening a .py file may run it."""
+"""The default editor command on Windows and macOS, where simply opening a .py file may run it."""
 ADVICE = "set VISUAL or EDITOR to the command of your editor"
 
 
 def open_in_editor(file: Path, notify: Callable[[str], None]) -> None:
-    """The editor runs beside the app. If it fails, `notify` is called from another thread."""
+    """Start the user's editor on a file, without waiting. If the editor fails later, another thread calls `notify`."""
     chosen = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
     try:
         words = [chosen] if shutil.which(chosen) else shlex.split(chosen, posix=os.name != "nt")

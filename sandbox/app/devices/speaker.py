@@ -1,4 +1,4 @@
-"""Playing a scene's sounds. The audio device is opened by the first, and without one all stays silent."""
+"""The playback and synthesis of a scene's sounds."""
 
 import functools
 import math
@@ -13,11 +13,14 @@ from pygame import sndarray
 from sandbox.play.scene.sounds import Sound, Tone
 
 RATE = 44_100
+"""The sample rate, in Hz."""
 MAX_AT_ONCE = 3
-"""Of one step's sounds, the loudest."""
+"""The maximum number of sounds that one step may start. The loudest are chosen."""
 
 
 class Speaker:
+    """The audio output. The first sound opens the audio device. If there is no device, sounds are ignored."""
+
     def __init__(self, notify: Callable[[str], None]) -> None:
         self._notify = notify
         self.muted = False
@@ -25,10 +28,12 @@ class Speaker:
         self._loaded = functools.lru_cache(maxsize=128)(self._load)
 
     def switch(self) -> None:
+        """Mute or unmute the sound."""
         self.muted = not self.muted
         self._notify("Sound is off" if self.muted else "Sound is on")
 
     def play(self, sounds: Iterable[Sound]) -> None:
+        """Start the loudest of one step's sounds. Pitch is rounded to a quarter tone, so samples can be cached."""
         for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MAX_AT_ONCE]:
             if self.muted or not self._open():
                 return
@@ -37,6 +42,7 @@ class Speaker:
                 channel.set_volume(sound.volume)
 
     def _open(self) -> bool:
+        """Try to open the audio device on the first call, and return whether the device is open."""
         if self._is_open is None:
             try:
                 pygame.mixer.init(RATE, -16, 2, 512, allowedchanges=0)
@@ -47,6 +53,7 @@ class Speaker:
         return self._is_open
 
     def _load(self, source: Tone | Path, quarter_tones: int) -> pygame.mixer.Sound | None:
+        """Return a tone or a sound file, resampled to shift its pitch. Return None if it is unreadable or empty."""
         try:
             samples = _synthesize(source) if isinstance(source, Tone) else sndarray.array(pygame.mixer.Sound(source))
         except (pygame.error, OSError) as error:
@@ -57,7 +64,7 @@ class Speaker:
 
 
 def _synthesize(tone: Tone) -> Any:
-    """Stereo, in 16 bits."""
+    """Return the samples of a tone, as 16-bit stereo."""
     fraction, notes = np.linspace(0, 1, int(RATE * tone.seconds), endpoint=False), np.array(tone.hertz)
     glide = np.interp(fraction, np.linspace(0, 1, len(notes)), notes)
     phase = np.cumsum(notes[(fraction * len(notes)).astype(int)] if tone.stepped else glide) / RATE

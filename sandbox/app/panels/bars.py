@@ -1,4 +1,4 @@
-"""The bars around the stage: transport, tools, what to try, gizmo switches and the status line."""
+"""The bars around the viewport: the top bar, the toolbar, the scene's advice, the gizmo switches and the status."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -14,14 +14,16 @@ from sandbox.render.base import theme
 from sandbox.render.gizmos import GIZMOS
 
 TOP, SWITCHES, STATUS, TOOLBAR = 46, 32, 24, 46
+"""The heights of the top bar, the gizmo switches and the status line, and the width of the toolbar, in points."""
 
 
 def draw_top_bar(ui: Ui, viewport: Viewport, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
+    """Draw the scene's title and the playback buttons. A click on a button calls its entry in `actions`."""
     bar = FRect(0, 0, ui.area.width, TOP)
     ui.fill(bar, "panel")
     ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
     paused, right = viewport.pacing.paused, bar.right - GAP
-    buttons = (  # From the right: the action, its icon, its tip, and the space to its left.
+    buttons = (  # From right to left, each row has an action, an icon, a tooltip and the space to the left.
         ("help", "", "Help (F1)", 4),
         ("panel", "sliders", "Side panel (Tab)", 16),
         ("faster", "plus", "Faster ( ] )", 48),
@@ -58,7 +60,7 @@ def draw_toolbar(ui: Ui, box: FRect, tools: ToolController) -> None:
 
 
 def advice_for(ui: Ui, scene: Scene, width: float) -> tuple[str, ...]:
-    """What its docstring says to try, in lines."""
+    """Return the part of the scene's docstring that says what to try, wrapped to at most three lines."""
     return ui.wrap(describe(type(scene))[1], max(width - 3 * GAP, 60), 3, 13)
 
 
@@ -73,6 +75,7 @@ def draw_advice(ui: Ui, box: FRect, lines: Sequence[str]) -> None:
 
 
 def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
+    """Draw a switch for each gizmo. A click adds the gizmo's name to `gizmos`, or removes it."""
     ui.fill(box, "panel")
     size, padding = (13, 44) if box.width >= 1000 else (SMALL, 34)
     widths = [ui.width(gizmo.title, size) + padding for gizmo in GIZMOS.values()]
@@ -94,6 +97,7 @@ def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
 
 
 def status_text(viewport: Viewport, frame_seconds: float, draw_seconds: float) -> str:
+    """Return the text of the status line: the frame rate, the timings, and the counts of what is in the world."""
     world = viewport.runner.world
     contacts = int((table_of(world, "last_contacts")["impulse"] > 0).sum())
     parts = (
@@ -110,6 +114,7 @@ def status_text(viewport: Viewport, frame_seconds: float, draw_seconds: float) -
 
 
 def draw_status(ui: Ui, box: FRect, text: str) -> None:
+    """Draw the status text on the left, and the tooltip of the hovered widget on the right."""
     ui.fill(box, "panel")
     paint = "text" if ui.tip else "muted"
     tip = ui.text(ui.tip or "F1 for help", (box.right - GAP - 4, box.centery), paint, SMALL, align=1)

@@ -1,4 +1,4 @@
-"""The side panel's page about one body, particle or joint, and its marks on the stage."""
+"""The Inspect tab of the side panel, and the marks that it draws in the viewport."""
 
 from collections.abc import Callable
 from typing import Any
@@ -26,12 +26,15 @@ from sandbox.render.gizmos import amount
 from sandbox.render.picture import Picture
 
 MAX_LISTED = 6
+"""The maximum number of contacts, and of joints, that are shown for a body."""
 ROW = 24
 LONGEST_PUSH = 48
-"""Points, for the arrow of the hardest contact."""
+"""The length of the arrow for the largest contact force, in points."""
 
 
 class Inspector:
+    """The tab that shows, edits and plots the state of the selected body, particle or joint."""
+
     def __init__(self, runner: Runner, probes: Probes, notify: Callable[[str], None]) -> None:
         self._runner, self._probes, self._notify = runner, probes, notify
         self.subject: Subject | None = None
@@ -53,7 +56,7 @@ class Inspector:
                 self._probes.toggle(title)
 
     def mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
-        """Trails, a ring on what is selected, and the pushes of its contacts."""
+        """Draw the trails, a ring on the selection, and an arrow for each contact force on a selected body."""
         for points, color in zip(self._probes.trails(), 50 * theme.CURVES[::-1], strict=False):
             pixels = view.to_pixels(points)
             picture.strokes(pixels[:-1], pixels[1:], np.linspace(0.4, 1.2, len(pixels) - 1) * scale, color)
@@ -71,6 +74,7 @@ class Inspector:
             picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
 
     def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:
+        """Draw the selection's name, its switches, a row for each value, and links to what it is connected to."""
         line, kind = column.take(40).move(0, 4), type(thing).__name__.lower()
         if isinstance(thing, Body):
             kind = "particle" if is_in_fabric(thing) else f"{thing.tag or ''} {kind}".strip()
@@ -101,6 +105,7 @@ class Inspector:
             self._draw_links(ui, column, "BODIES", [(body, "") for body in (thing.a, thing.b) if body])
 
     def _draw_reading(self, ui: Ui, line: FRect, thing: Thing, label: str, reading: Reading) -> None:
+        """Draw one labelled value. If the user has typed a new value, apply it."""
         ui.text(label.capitalize(), line.midleft, "text" if reading.edit else "muted", 13)
         field, value = FRect(line.right - 122, line.y + 1, 122, ROW - 2), figure(reading.read(thing)).replace(",", "")
         typed = ui.field((thing, label), field, value, reading.unit, enabled=reading.edit is not None)
@@ -114,6 +119,7 @@ class Inspector:
                 self._edit(thing, *reading.edit(thing, number))
 
     def _draw_links(self, ui: Ui, column: Column, heading: str, links: list[tuple[Any, str]]) -> None:
+        """Draw a list of bodies or joints, each with a note. A click on a row selects that body or joint."""
         if links:
             column.heading(heading)
         for thing, note in links:
@@ -124,6 +130,7 @@ class Inspector:
                 self.select(thing)
 
     def _edit(self, thing: Thing, option: str, value: Any) -> None:
+        """Set an option of a body or joint as a recorded action. Tell the user if the value is rejected."""
         try:
             time_control_of(self._runner).do(Edit(name_of(self._runner.scene, thing), option, value))
         except (TypeError, ValueError) as error:

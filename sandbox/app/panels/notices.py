@@ -1,4 +1,4 @@
-"""What the app has to say while a scene plays, and for how long."""
+"""The choice of which messages, hints and errors appear over the viewport, and for how long."""
 
 from pygame import FRect
 
@@ -15,23 +15,27 @@ OVERLOADED = "Too much to simulate in real time: running in slow motion"
 
 
 class Notices:
+    """The messages, hints and errors that are shown over a running scene."""
+
     def __init__(self, runner: Runner) -> None:
         self._runner, self._time = runner, time_control_of(runner)
         self.message = ""
         self._message_left, self._hint_left = 0.0, HINT_SECONDS
         self._hints_seen = 0
         self.covered = FRect(0, 0, 0, 0)
-        """By a hint, which takes the clicks there."""
+        """The area that the hint covers. Clicks there go to the hint instead of the scene."""
 
     @property
     def is_timed(self) -> bool:
-        """Whether something is shown that will go by itself."""
+        """Whether a message or a hint is showing that will disappear after a time."""
         return self._message_left > 0 or (len(self._runner.hints) > self._hints_seen and not self._runner.error)
 
     def notify(self, message: str) -> None:
+        """Show a message for a few seconds, in place of the previous message."""
         self.message, self._message_left = message, MESSAGE_SECONDS
 
     def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
+        """Draw the notices over `box`, and count down their time by `seconds`. An error hides any hint."""
         runner, lines = self._runner, self._state_of(viewport)
         self._message_left -= min(seconds, 0.1)
         lines += [(self.message, "text")] if self._message_left > 0 else []
@@ -44,7 +48,7 @@ class Notices:
         if runner.error:
             overlays.draw_error(ui, box, runner.error, stopped=self._time.is_halted)
         elif hints := runner.hints[self._hints_seen :]:
-            if hints[0] == self._time.divergence:  # The line at the bottom has said that.
+            if hints[0] == self._time.divergence:  # A message at the bottom already reports the divergence.
                 self._hints_seen += 1
                 return
             self.covered = overlays.draw_hint(ui, box, hints[0])
@@ -53,7 +57,7 @@ class Notices:
                 self._hints_seen, self._hint_left = self._hints_seen + 1, HINT_SECONDS
 
     def _state_of(self, viewport: Viewport) -> list[tuple[str, Paint]]:
-        """From the bottom up."""
+        """Return the messages about replay, pause, overload and divergence, with their colours, bottom one first."""
         runner, pacing = self._runner, viewport.pacing
         lines: list[tuple[str, Paint]] = []
         if (fraction := viewport.progress) is not None:

@@ -1,4 +1,4 @@
-"""What floats over the stage: the help, an error, a hint, and passing messages."""
+"""The drawing of what floats over the viewport: dialogs, the help, errors, hints and short messages."""
 
 import linecache
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ HELP = {
 
 
 def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
-    """An empty one, over all else. Returns where it is."""
+    """Dim the window, and draw an empty dialog with a title in the centre. Return the dialog's rectangle."""
     ui.dim()
     box = FRect((0, 0), size)
     box.center = ui.area.center
@@ -56,6 +56,7 @@ def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
 
 
 def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
+    """Draw the dialog that lists the controls, and the paths of the scene's code and tuning file."""
     box = draw_dialog(ui, "Controls", (720, 500))
     for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
         ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
@@ -73,12 +74,13 @@ def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
 
 
 def _end_of(ui: Ui, file: Path, room: float) -> str:
-    """As much of a path as fits."""
+    """Return the longest tail of a path that fits in a width of `room` points, or else the file's name."""
     endings = (str(Path("…", *file.parts[first:])) if first else str(file) for first in range(len(file.parts)))
     return next((ending for ending in endings if ui.width(ending, 13) <= room), file.name)
 
 
 def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) -> None:
+    """Draw a key cap, and the description of its action `indent` points to the right."""
     cap = FRect(x, y - 11, max(ui.width(key, SMALL, True) + 2 * GAP, 24), 22)
     ui.fill(cap, "raised", 4)
     ui.text(key, cap.center, "text", SMALL, bold=True, align=0.5)
@@ -86,7 +88,7 @@ def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) 
 
 
 def draw_hint(ui: Ui, viewport: FRect, text: str) -> FRect:
-    """Returns where it is."""
+    """Draw a hint at the top of the viewport, and return the hint's rectangle."""
     width = min(viewport.width - 4 * GAP, 560)
     lines = ui.wrap(text[:1].upper() + text[1:] + ".", width - 4 * GAP, 6, 13)
     box = FRect(viewport.centerx - width / 2, viewport.y + 2 * GAP, width, 40 + 18 * len(lines))
@@ -100,6 +102,7 @@ def draw_hint(ui: Ui, viewport: FRect, text: str) -> FRect:
 
 
 def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
+    """Draw a label with a red dot, the sign of recording, at the top left of the viewport."""
     box = FRect(viewport.x + GAP, viewport.y + GAP, ui.width(text, 13) + 40, 28)
     ui.fill(box, "error_panel", 14)
     ui.disc((box.x + 15, box.centery), 5, "error")
@@ -107,6 +110,7 @@ def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
 
 
 def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> None:
+    """Draw a scene's error at the top of the viewport, with the line of source code that caused it."""
     width = min(viewport.width - 4 * GAP, 720)
     lines = ui.wrap(error.cause, width - 4 * GAP, 5)
     source = ""
@@ -129,7 +133,7 @@ def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> Non
 
 
 def draw_message(ui: Ui, viewport: FRect, bottom: float, text: str, paint: Paint = "text") -> float:
-    """A pill centred over the stage, resting on `bottom`. Returns the bottom for the next one up."""
+    """Draw a centred message with its lower edge at `bottom`. Return the `bottom` for the next message above."""
     lines = ui.wrap(text, max(viewport.width - 8 * GAP, 60), 3, 13)
     if not lines:
         return bottom

@@ -1,4 +1,4 @@
-"""The row of live plots under the stage."""
+"""The live plots under the viewport."""
 
 import numpy as np
 from pygame import FRect
@@ -11,18 +11,19 @@ from sandbox.render.base.theme import CURVES, EARLIER
 from sandbox.render.charts import Curve, draw_chart, figure
 
 ROW, NARROWEST, MAX_ROWS = 104, 180, 2
+"""The height and the minimum width of a plot, in points, and the maximum number of rows of plots."""
 SECONDS = 10.0
-"""How far a plot looks back. With What if on, it starts at the mark."""
+"""The simulated time that a plot spans, in seconds. With What if on, a plot starts at the mark instead."""
 
 
 def height_of(probes: Probes, room: FRect) -> float:
-    """It takes at most half of the room."""
+    """Return the height that the plots take, which is at most half the height of `room`."""
     rows = -(-len(probes.shown) // _across(room))
     return ROW * min(rows, MAX_ROWS, room.height // (2 * ROW))
 
 
 def draw_plots(ui: Ui, box: FRect, probes: Probes, runner: Runner) -> None:
-    """If they do not all fit, the newest."""
+    """Draw the open plots in a grid. If they do not all fit, draw the most recently opened."""
     rows = round(box.height / ROW)
     titles = probes.shown[-rows * _across(box) :]
     ui.fill(box, "line")
@@ -35,10 +36,12 @@ def draw_plots(ui: Ui, box: FRect, probes: Probes, runner: Runner) -> None:
 
 
 def _across(box: FRect) -> int:
+    """Return the number of plots that fit side by side in a box."""
     return max(int(box.width // NARROWEST), 1)
 
 
 def _draw_plot(ui: Ui, box: FRect, title: str, probes: Probes, runner: Runner) -> None:
+    """Draw one plot, with its close button. A plot of a single curve also shows that curve from the earlier run."""
     now, span = runner.steps, min(round(SECONDS / runner.world.dt), 10_000)
     first, last = max(now - span, 0), max(now, span)
     if (time_control := time_control_of(runner)).what_if:

@@ -1,4 +1,4 @@
-"""The side panel's page for saving pictures, recordings and exports of a running scene. No file is overwritten."""
+"""The Share tab of the side panel, which saves pictures, recordings and exports. No file is overwritten."""
 
 import datetime
 import itertools

@@ -1,4 +1,4 @@
-"""The timeline under the stage: scrubbing, the mark, and the What if switch."""
+"""The timeline under the viewport, with its scrubber, the mark and the What if switch."""
 
 from collections.abc import Callable
 
@@ -11,10 +11,13 @@ HEIGHT = 40
 
 
 class TimelineBar:
+    """The bar for rewinding and replaying a run, and the actions behind its buttons and keys."""
+
     def __init__(self, viewport: Viewport, notify: Callable[[str], None]) -> None:
         self._viewport, self._runner, self._notify, self._time = viewport, viewport.runner, notify, viewport.time
 
     def go_to(self, step: int) -> None:
+        """Pause, and seek to a step, clamped to the recorded range."""
         self._viewport.pacing.paused, self._viewport.watching = True, False
         self._runner.seek(min(max(step, self._time.timeline.log.first), self._runner.end))
 
@@ -22,7 +25,7 @@ class TimelineBar:
         self.go_to(self._heading - 1)
 
     def watch(self) -> None:
-        """Replay what lies ahead; or from the mark, if nothing does."""
+        """Replay the recorded steps ahead, or from the mark if none lie ahead. Pause if a replay is playing."""
         runner, viewport = self._runner, self._viewport
         if viewport.watching and not viewport.pacing.paused:
             viewport.pacing.paused = True
@@ -33,6 +36,7 @@ class TimelineBar:
         viewport.pacing.paused &= not viewport.watching
 
     def set_mark(self) -> None:
+        """Move the mark, from which What if replays, to the current step."""
         self._time.timeline.mark = min(self._heading, self._runner.end)
         if self._time.what_if:
             self._runner.what_if(self._time.timeline.mark)
@@ -67,16 +71,17 @@ class TimelineBar:
 
     @property
     def _heading(self) -> int:
-        """The step that the run is at, or on its way to."""
+        """The step that the run is seeking, or else the current step."""
         return self._runner.steps if self._time.goal is None else self._time.goal
 
     def _seconds(self, step: int) -> float:
-        """One that has not been played yet is reckoned from the present."""
+        """Return the simulated time at a step. For a step not yet played, extrapolate from the current step."""
         runner = self._runner
         known = float(self._time.timeline.times.between("time", step, step).item())
         return known if known == known else runner.world.time + (step - runner.steps) * runner.world.dt
 
     def _draw_track(self, ui: Ui, box: FRect) -> None:
+        """Draw the scrubber with the mark and any point of divergence, and seek while the user drags it."""
         runner, timeline = self._runner, self._time.timeline
         first, count = timeline.log.first, runner.end - timeline.log.first
         if (fraction := ui.drag("timeline", box)) is not None:

@@ -1,4 +1,4 @@
-"""The tuning panel: a control for each of the scene's tunables, and for the world's settings."""
+"""The Tune tab of the side panel, with a control for each of the scene's tunables and the world's settings."""
 
 import math
 from collections.abc import Callable
@@ -20,14 +20,17 @@ SLIDER_ROW, PLAIN_ROW, FOOTER = 43, 32, 48
 
 @dataclass(frozen=True)
 class Control:
-    """A tunable, or one component of a vector, and the way from a new value of it to a change for the runner."""
+    """One row of the panel, which edits a tunable, a world setting, or one component of gravity."""
 
     label: str
     tunable: Tunable
     value: Any
     change: Callable[[Any], dict[str, Any]]
+    """The function that turns a new value into keyword arguments for `Runner.set`."""
     span: tuple[float, float]
+    """The values at the two ends of the slider."""
     restarts: bool = False
+    """Whether a change of the value restarts the scene."""
 
     @property
     def is_slider(self) -> bool:
@@ -38,13 +41,14 @@ class Control:
         return self.span[0] > 0 and self.span[1] >= 50 * self.span[0]
 
     def fraction_of(self, value: float) -> float:
+        """Return the slider's position for a value, from 0 at the left end to 1 at the right."""
         low, high = self.span
         if self._logarithmic:
             return math.log(max(value, low) / low) / math.log(high / low)
         return (value - low) / (high - low)
 
     def value_at(self, fraction: float) -> float:
-        """Rounded to the figures that a hand can aim at."""
+        """Return the value at a slider position, rounded to about three digits, as a mouse cannot aim more finely."""
         low, high = self.span
         value = low * (high / low) ** fraction if self._logarithmic else low + (high - low) * fraction
         digits = 2 - math.floor(math.log10(value if self._logarithmic else (high - low) / 2))
@@ -53,7 +57,7 @@ class Control:
 
 
 def _span(tunable: Tunable) -> tuple[float, float]:
-    """The range of the slider. Where the scene gives none, typing can still go past it."""
+    """Return the range of a tunable's slider. A missing limit is derived from the default, and typing can exceed it."""
     if tunable.choices:
         return 0, 1
     spread = 2 * abs(tunable.default) or 10
@@ -72,7 +76,7 @@ def _scene_controls(runner: Runner) -> list[Control]:
 
 
 def _world_controls(runner: Runner) -> list[Control]:
-    """During a replay, the values that it is heading for."""
+    """Return the controls for the world's settings. During a replay, they show the values that it will end with."""
     time_control = time_control_of(runner)
     wanted = time_control.run.settings() | (tuning_of(runner).values if time_control.goal is not None else {})
     (x, y, *z), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
@@ -87,10 +91,12 @@ def _world_controls(runner: Runner) -> list[Control]:
 
 
 class TuningPanel:
+    """The tab that edits the scene's tunables and the world's settings, and saves them to the tuning file."""
+
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self._runner, self._notify = runner, notify
         self.touched: set[str] = set()
-        """The values that have been changed here."""
+        """The names of the values that the user has changed in this panel."""
 
     def draw(self, ui: Ui, box: FRect, column: Column) -> None:
         body = FRect(box.x, box.y, box.width, box.height - FOOTER)
@@ -112,6 +118,7 @@ class TuningPanel:
             self.save()
 
     def save(self) -> None:
+        """Write the unsaved values to the tuning file, and tell the user the outcome."""
         if not tuning_of(self._runner).unsaved:
             self._notify("There are no changes to save")
             return
@@ -123,6 +130,7 @@ class TuningPanel:
             self._notify(f"Saved {tuning_path(self._runner)}")
 
     def _row(self, ui: Ui, box: FRect, control: Control) -> None:
+        """Draw a control's label and its widget, which is a slider, a choice or a switch."""
         tunable, line = control.tunable, FRect(box.x, box.y + 3, box.width, 24 if control.is_slider else 28)
         room = 92 if control.is_slider else 124 if tunable.choices else 40
         width = ui.text(control.label, line.midleft, "text", 13, room=box.width - room - 20)
@@ -142,6 +150,7 @@ class TuningPanel:
             self._set(control, not control.value)
 
     def _slider(self, ui: Ui, line: FRect, field: FRect, control: Control) -> None:
+        """Draw a slider and its number field. A value that restarts the scene is applied only on release."""
         name = f"{control.tunable.name} {control.label}"
         track = FRect(line.x, line.bottom, line.width, 16)
         fraction, let_go = ui.slider(name, track, control.fraction_of(control.value))
@@ -155,6 +164,7 @@ class TuningPanel:
             self._set(control, typed)
 
     def _set(self, control: Control, value: Any) -> None:
+        """Apply a control's new value, or tell the user why the value is rejected."""
         try:
             change = control.change(control.tunable.check(value))
             self._runner.set(**change)

@@ -1,4 +1,4 @@
-"""How a scene looks in the menu."""
+"""The drawing of the card that stands for a scene in the menu."""
 
 from pygame import FRect
 
@@ -8,6 +8,7 @@ from sandbox.play.scene.catalog import Listing, title_of
 from sandbox.render.base.theme import PALETTE
 
 CAPTION = 84
+"""The height of the text area under a card's picture, in points."""
 
 
 def card_height(width: float) -> float:
@@ -15,6 +16,7 @@ def card_height(width: float) -> float:
 
 
 def draw_card(ui: Ui, card: FRect, listing: Listing, selected: bool, unsaved: bool) -> None:
+    """Draw a scene's card. The picture is the scene's error if it has one, else its thumbnail or its initial."""
     ui.fill(card.inflate(4, 4) if selected else card.inflate(2, 2), "accent" if selected else "line", 11)
     ui.fill(card, "raised" if selected else "panel", 9)
     window = FRect(card.x + GAP, card.y + GAP, card.width - 2 * GAP, card.height - CAPTION - GAP)

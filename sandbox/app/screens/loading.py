@@ -1,4 +1,4 @@
-"""Getting the engine ready in the background, while the window stays alive."""
+"""The loading of the engine's kernels in a background thread, so that the window stays responsive."""
 
 import threading
 
@@ -10,15 +10,19 @@ from sandbox.jit import load_kernels
 from sandbox.physics.world_base import KERNEL_GROUPS
 
 TURN_SECONDS = 0.03
+"""The time for which each frame waits for the loading thread, in seconds."""
 
 
 def middle_of(ui: Ui) -> FRect:
+    """Return the rectangle for a progress bar in the centre of the window."""
     box = FRect(0, 0, min(560, ui.area.width - 32), 32)
     box.center = ui.area.center
     return box
 
 
 class Loading:
+    """A background thread that compiles or loads the kernels for 2D or 3D, and its progress bar."""
+
     def __init__(self, dimensions: int = 2) -> None:
         self.dimensions = dimensions
         self._fraction = self._shown = 0.0
@@ -28,16 +32,17 @@ class Loading:
 
     @property
     def done(self) -> bool:
+        """Whether loading has finished. If loading failed, reading this property raises the thread's exception."""
         if self._failure:
             raise self._failure
         return not self._thread.is_alive()
 
     def give_way(self) -> None:
-        """A window that is never idle would keep Python's lock from the other thread, and so wait for ever."""
+        """Wait briefly for the loading thread. A main loop that never sleeps would starve that thread of the GIL."""
         self._thread.join(TURN_SECONDS)
 
     def draw(self, ui: Ui, box: FRect, seconds: float) -> None:
-        """A progress bar with a caption, in a box 32 points high."""
+        """Draw the progress bar and its caption, in a box 32 points high."""
         self._shown += (self._fraction - self._shown) * min(1.0, 6 * seconds)
         caption = "Getting the physics ready. It is compiled for this computer once; later starts are quick."
         ui.text(caption, (box.x, box.y + 8), "muted", SMALL, room=box.width - 40)
@@ -46,7 +51,7 @@ class Loading:
         ui.fill(FRect(box.x, box.y + 22, box.width * self._shown, 6), "accent", 3)
 
     def interrupt(self, ui: Ui, fraction: float) -> None:
-        """Take over the window in mid-frame, while a scene waits for kernels that it turns out to need."""
+        """Show the progress bar in the middle of a frame, while the scene waits for kernels that load on demand."""
         pygame.event.pump()
         self._fraction = self._shown = fraction
         ui.fill(ui.area, "background")

@@ -1,4 +1,4 @@
-"""The main loop, and the way from one screen to the next."""
+"""The main loop, and the transitions between screens."""
 
 import signal
 import time
@@ -25,7 +25,10 @@ from sandbox.play.scene.catalog import dimensions_in, title_of
 
 
 class App:
-    """Shows the menu; or a progress bar, once a scene is chosen and until the engine is ready; or the scene."""
+    """The application, which owns the window and shows one screen at a time.
+
+    It shows the menu until a scene is chosen, then a progress bar until the kernels are loaded, and then the scene.
+    """
 
     def __init__(
         self,
@@ -41,9 +44,11 @@ class App:
         self.play_screen: PlayScreen | None = None
         self._throttle = IdleThrottle()
         self._chosen, self._seed, self._recording = scene, seed, recording
+        """The scene to open as soon as the kernels are loaded, the seed for every scene, and a recording to play."""
         self._given, self._unsaved = {scene: values}, Unsaved()
 
     def run(self) -> None:
+        """Run frames at the screen's refresh rate until the user quits, and then close the window."""
         watchdog, interval = Watchdog(), display.frame_seconds()
 
         def compiling(fraction: float) -> None:
@@ -52,7 +57,8 @@ class App:
 
         usual, last = on_demand.set(compiling), time.perf_counter()
         due = last
-        on_terminate = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "running", False))  # It asks nothing.
+        # SIGTERM quits without asking about unsaved changes.
+        on_terminate = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "running", False))
         try:
             while self.running:
                 watchdog.feed()
@@ -70,7 +76,10 @@ class App:
             pygame.display.quit()
 
     def frame(self, seconds: float, may_idle: bool = False) -> None:
-        """Handle the waiting events and draw one frame, `seconds` after the one before; if resting, mostly not draw."""
+        """Handle the pending events and draw one frame, `seconds` after the previous frame.
+
+        With `may_idle`, most frames only advance the scene and draw nothing, for as long as the picture stays the same.
+        """
         events, surface = pygame.event.get(), pygame.display.get_surface()
         assert surface is not None
         if may_idle and self._throttle.skips(seconds, None if events else self._appearance()):
@@ -88,6 +97,7 @@ class App:
         self.loading.give_way()
 
     def _show(self, events: Sequence[pygame.Event], seconds: float) -> None:
+        """Run one frame of the current screen, which is the play screen, the loading screen or the menu."""
         if self._chosen and self.loading.done and dimensions_in(self._chosen) > self.loading.dimensions:
             self.loading = Loading(3)
         if self._chosen and self.loading.done:
@@ -107,7 +117,7 @@ class App:
                 self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
 
     def _quit(self) -> None:
-        """At once if nothing would be lost, or if it is the second time of asking."""
+        """Quit, or first ask about unsaved changes if there are any. A second request quits without an answer."""
         if self.play_screen:
             self._keep_values(self.play_screen)
             self.play_screen.release_input()
@@ -117,6 +127,7 @@ class App:
             self.running = False
 
     def _appearance(self) -> object:
+        """Return a value that changes whenever the picture does, or None if the frame must be drawn."""
         if self._unsaved.is_asking:
             return "question"
         if self.play_screen:
@@ -124,6 +135,7 @@ class App:
         return "menu" if self.loading.done and not self._chosen else None
 
     def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
+        """Draw the loading screen for the chosen scene. Esc returns to the menu."""
         ui, box = self.ui, middle_of(self.ui)
         ui.fill(ui.area, "background")
         ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
@@ -132,11 +144,12 @@ class App:
             self._chosen = self._recording = None
 
     def _open(self, scene: Path) -> None:
+        """Start a scene, with the values from the command line or else those left unsaved when it was last open."""
         self._chosen = None
         try:
             values = self._given.pop(scene, None) or self._unsaved.values_for(scene)
             runner = Runner(scene, values=values, seed=self._seed)
-        except (TypeError, ValueError):  # The file, or one of the tunables, has gone since it was listed.
+        except (TypeError, ValueError):  # The file, or one of its tunables, has been removed since it was listed.
             if not scene.is_file():
                 return
             runner = Runner(scene, seed=self._seed)
@@ -146,6 +159,7 @@ class App:
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
     def _close(self, play_screen: PlayScreen) -> None:
+        """Leave the play screen. Finish its clip, keep its unsaved values, and save its thumbnail."""
         play_screen.sharing.finish_clip()
         if not self._unsaved.is_asking:
             self._keep_values(play_screen)

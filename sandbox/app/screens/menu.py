@@ -1,4 +1,4 @@
-"""The menu: a card for each scene, in groups."""
+"""The menu, which shows a card for each scene, in groups."""
 
 import itertools
 from collections import Counter
@@ -18,10 +18,14 @@ HEADER, FOOTER, HEADING = 104, 56, 42
 MARGIN, SPACING, GROUPS_WIDTH, NARROWEST, WIDEST = 32, 20, 148, 260, 1260
 RESCAN_SECONDS = 0.5
 ROWS = {pygame.K_UP: -1, pygame.K_DOWN: 1, pygame.K_PAGEUP: -2, pygame.K_PAGEDOWN: 2}
+"""The number of rows by which each key moves the selection."""
 PLACES = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_HOME: -(10**9), pygame.K_END: 10**9}
+"""The number of cards by which each key moves the selection."""
 
 
 class Menu:
+    """The screen on which the user chooses a scene. It rescans the scene folders twice a second."""
+
     def __init__(self, folders: Sequence[Path]) -> None:
         self.filter = ""
         self.selected = 0
@@ -32,11 +36,12 @@ class Menu:
         self._until_scan = 0.0
         self._headings: dict[str, float] = {}
         self._cards: list[FRect] = []
-        self._jump = ""  # a group to scroll to
+        self._jump = ""
+        """The title of the group to scroll to in the next frame, or an empty string."""
 
     @property
     def shown(self) -> list[Listing]:
-        """The scenes that have every word of the filter in their name, their line or their group."""
+        """The scenes whose title, summary and group contain every word of the filter. Title matches come first."""
         words = self.filter.lower().replace("_", " ").split()
         items = [item for _, item in self._listings.values()]
         found = [(f"{title_of(item.file.stem)} {item.summary} {group_of(item.file)}".lower(), item) for item in items]
@@ -44,7 +49,7 @@ class Menu:
         return sorted(matches, key=lambda item: not all(word in title_of(item.file.stem).lower() for word in words))
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> Path | None:
-        """Returns the scene that was chosen, if one was."""
+        """Handle the events and draw the menu. Return the file of the scene that the user chose, or None."""
         self._until_scan -= seconds
         if self._until_scan <= 0:
             self._until_scan = RESCAN_SECONDS
@@ -53,7 +58,8 @@ class Menu:
         left, side = ui.area.centerx - width / 2, GROUPS_WIDTH + SPACING
         page = FRect(0, HEADER, ui.area.width, max(ui.area.height - HEADER - FOOTER, 1))
         before, entered = (self.selected, self.filter), False
-        for event in (None, *events):  # Each key acts on the cards as the one before has left them.
+        # The cards are laid out again after each key, because the next key acts on the new layout.
+        for event in (None, *events):
             if event is None or event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
                 entered |= event is not None and self._take_key(event)
                 self._lay_out(shown := self.shown, left + side, width - side)
@@ -76,6 +82,7 @@ class Menu:
         return chosen
 
     def footer(self, ui: Ui) -> FRect:
+        """Return the rectangle at the bottom of the menu, which holds the footer text or the progress bar."""
         width = min(ui.area.width - 2 * MARGIN, WIDEST)
         return FRect(ui.area.centerx - width / 2, ui.area.bottom - 44, width, 32)
 
@@ -86,6 +93,7 @@ class Menu:
         ui.text(note, box.midleft, "muted", 13, room=box.width - keys - SPACING)
 
     def _scan(self) -> None:
+        """Update the list of scenes. A scene is loaded again only if its file's contents have changed."""
         listings = {}
         for file in scene_files(self._folders).values():
             contents, known = read_or_none(file), self._listings.get(file)
@@ -93,7 +101,7 @@ class Menu:
         self._listings = listings
 
     def _take_key(self, event: pygame.Event) -> bool:
-        """Returns whether it was Enter."""
+        """Apply a key or typed text to the filter and the selection. Return whether the key was Enter."""
         if event.type == pygame.TEXTINPUT:
             self.filter, self.selected = (self.filter + event.text).lstrip()[:40], 0
         elif event.type == pygame.KEYDOWN:
@@ -116,7 +124,7 @@ class Menu:
         ui.text(self.filter or "Type to filter", (field.x + 34, field.centery), paint, room=field.width - 42)
 
     def _lay_out(self, shown: list[Listing], left: float, width: float) -> None:
-        """Place the headings and the cards, down from 0. What a filter finds is not grouped."""
+        """Compute the positions of the headings and the cards, from y = 0 down. Filtered scenes form one group."""
         columns = max(1, int((width + SPACING) // (NARROWEST + SPACING)))
         across, top = (width + SPACING) / columns - SPACING, 0.0
         self._headings, self._cards = {}, []
@@ -129,13 +137,13 @@ class Menu:
             top = self._cards[-1].bottom + SPACING
 
     def _beside(self, rows: int) -> int:
-        """The card so many rows below the selected one, and nearest to its column."""
+        """Return the index of the card that is `rows` rows below the selected card, and nearest to its column."""
         tops, here = sorted({card.y for card in self._cards}), self._cards[self.selected]
         top = tops[min(max(tops.index(here.y) + rows, 0), len(tops) - 1)]
         return min((abs(card.x - here.x), index) for index, card in enumerate(self._cards) if card.y == top)[1]
 
     def _draw_groups(self, ui: Ui, box: FRect) -> None:
-        """A click goes to the group's first card."""
+        """Draw the list of groups. A click on a group selects its first card and scrolls to it."""
         counts = Counter(map(group_of, self._listings))
         lit = group_of(self.shown[self.selected].file) if self._cards and not self.filter else None
         for number, (title, count) in enumerate(counts.items()):
@@ -149,7 +157,7 @@ class Menu:
                 self.selected = [group_of(file) for file in self._listings].index(title)
 
     def _draw_cards(self, ui: Ui, page: FRect, shown: list[Listing], mouse_moved: bool) -> bool:
-        """Returns whether the selected card was clicked."""
+        """Draw the visible headings and cards, and select the card under the mouse. Return whether it was clicked."""
         for title, top in self._headings.items():
             if -HEADING < top - self.scroll < page.height:
                 ui.text(title, (self._cards[0].x, page.y + top - self.scroll + 20), "text", 17, bold=True)

@@ -1,4 +1,4 @@
-"""The screen on which a scene plays: where its parts go, and what the keys do."""
+"""The screen on which a scene plays, with its layout and its keyboard shortcuts."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -26,7 +26,9 @@ from sandbox.play.tools.names import Thing
 from sandbox.render.gizmos import GIZMOS
 
 POLL_SECONDS = 0.05
+"""The time between checks for edits to the scene's files, in seconds."""
 STATUS_SECONDS = 0.25
+"""The time between updates of the status line, in seconds."""
 SIDE, TABS = 272, 38
 TUNE, INSPECT, SHARE = PAGES = ("Tune", "Inspect", "Share")
 
@@ -51,10 +53,14 @@ KEYS = {
     pygame.K_F12: "screenshot",
     pygame.K_ESCAPE: "menu",
 }
+"""The name of the action that each shortcut key triggers."""
 REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
+"""The keys whose action repeats while they are held down."""
 
 
 class PlayScreen:
+    """The screen for a running scene, made of the viewport and the bars and panels around it."""
+
     def __init__(self, file: Path, runner: Runner) -> None:
         self.file, self.runner, self._time = file, runner, time_control_of(runner)
         self.notices, self.probes = Notices(runner), Probes(runner)
@@ -71,7 +77,8 @@ class PlayScreen:
         self._columns = {page: Column() for page in PAGES}
         self._clock = self._next_poll = self._next_status = 0.0
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
-        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}  # Such as Enter, from the menu.
+        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}
+        """The keys being held, whose repeats are ignored. Enter may still be held from choosing the scene."""
         self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
             "pause": self.viewport.play_or_pause,
             "step": self.viewport.pacing.step_once,
@@ -91,6 +98,7 @@ class PlayScreen:
         }
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
+        """Handle the events, advance the scene by `seconds` of real time, and draw the screen."""
         self._poll(seconds)
         self.viewport.place(ui.pixels(self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
@@ -110,23 +118,24 @@ class PlayScreen:
             self.status = bars.status_text(self.viewport, self._frame_seconds, self._draw_seconds)
 
     def advance(self, seconds: float) -> None:
-        """A frame with no events, that is not drawn."""
+        """Advance the scene by `seconds` of real time, without handling events or drawing."""
         self._poll(seconds)
         self.viewport.advance(seconds)
 
     def release_input(self) -> None:
-        """Of every key and button, whose release will not be seen here."""
+        """Release every key and button. Call this before a dialog takes the events that would release them."""
         self._keys_down.clear()
         self.viewport.handle(pygame.Event(pygame.WINDOWFOCUSLOST), blocked=True)
 
     def appearance(self) -> object:
-        """For `IdleThrottle`."""
+        """Return a value for `IdleThrottle` that changes whenever the picture does, or None to force a redraw."""
         if self.notices.is_timed or self.sharing.clip or self._time.goal is not None:
             return None
         scene = appearance_of(self.runner, self.viewport.view.size, self.viewport.pacing.paused)
         return scene and (scene, [round(4 * part) for part in self.viewport.view.center * self.viewport.view.scale])
 
     def _poll(self, seconds: float) -> None:
+        """Check for edits to the scene's files, if a check is due."""
         self._clock += seconds
         if self._clock >= self._next_poll:
             self._next_poll = self._clock + POLL_SECONDS
@@ -137,7 +146,7 @@ class PlayScreen:
         self.page = INSPECT if thing else self.page
 
     def _layout(self, ui: Ui) -> tuple[FRect, FRect, FRect]:
-        """The stage, and under it what to try and the plots."""
+        """Return the rectangles of the viewport, the scene's advice and the plots, from top to bottom."""
         width = ui.area.width - SIDE * self.panel_shown - bars.TOOLBAR
         height = ui.area.height - bars.TOP - timeline_bar.HEIGHT - bars.SWITCHES - bars.STATUS
         box = FRect(bars.TOOLBAR, bars.TOP, max(width, 0), max(height, 0))
@@ -147,7 +156,7 @@ class PlayScreen:
         return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
 
     def _take_key(self, event: pygame.Event) -> bool:
-        """Act on one of the app's own keys."""
+        """Act on the event if it is one of the app's shortcuts. Return whether the event was consumed."""
         if event.type == pygame.KEYUP:
             self._keys_down.discard(event.key)
         if event.type != pygame.KEYDOWN:
@@ -155,11 +164,12 @@ class PlayScreen:
         if event.key in self._keys_down and event.key not in REPEATING:
             return True
         self._keys_down.add(event.key)
-        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):  # Cmd+Q, H and M are the system's.
+        # Cmd+Q, Cmd+H and Cmd+M belong to the operating system, so they must not trigger Q, H and M.
+        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
             if event.key != pygame.K_s:
                 return False
             self.panel.save()
-        elif event.key == pygame.K_BACKSPACE:  # "Delete", on a Mac's keyboard.
+        elif event.key == pygame.K_BACKSPACE:  # A Mac's keyboard labels this key "Delete".
             self.viewport.tools.choose("delete")
         elif 0 <= event.key - pygame.K_1 < len(GIZMOS):
             self.viewport.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}

@@ -1,4 +1,4 @@
-"""Values that were changed and not saved: kept from one visit of a scene to the next, and asked about on quitting."""
+"""The tracking of tuning values that the user has changed but not saved."""
 
 import shlex
 import sys
@@ -19,6 +19,11 @@ MAX_LISTED = 6
 
 
 class Unsaved:
+    """The unsaved values of each scene, and the dialog that offers to save them on quitting.
+
+    The values are kept when a scene is closed, and applied again when that scene is reopened.
+    """
+
     def __init__(self) -> None:
         self._tunings: dict[Path, Tuning] = {}
         self._touched: dict[Path, set[str]] = {}
@@ -27,27 +32,33 @@ class Unsaved:
 
     @property
     def scenes(self) -> list[Path]:
-        """Those with changes made in the panel. What came from `--set` or a recording can be had again."""
+        """The scenes with unsaved changes made in the panel.
+
+        Values from `--set` or from a recording do not count, because the user can easily supply them again.
+        """
         return [scene for scene, tuning in self._tunings.items() if self._touched[scene] & tuning.unsaved.keys()]
 
     @property
     def is_asking(self) -> bool:
+        """Whether the dialog is open."""
         return self._backdrop is not None
 
     def keep(self, scene: Path, tuning: Tuning, touched: Iterable[str]) -> None:
+        """Store a scene's tuning, and the names of the values that the user changed in the panel."""
         self._tunings[scene] = tuning
         self._touched.setdefault(scene, set()).update(touched)
 
     def values_for(self, scene: Path) -> dict[str, Any]:
-        """But for those that have been edited in the tuning file since."""
+        """Return a scene's unsaved values, except those that have since been edited in the tuning file."""
         tuning = self._tunings.get(scene)
         return dict(tuning.with_file(TuningSource(scene).read()).unsaved) if tuning else {}
 
     def ask(self, ui: Ui) -> None:
+        """Open the dialog, over a still copy of the window."""
         self._backdrop, self._failure, ui.typing = ui.surface.copy(), "", None
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event]) -> bool:
-        """Show the question. Returns whether to quit."""
+        """Draw the dialog and handle its buttons and keys. Return whether the app should quit."""
         assert self._backdrop is not None
         pygame.transform.scale(self._backdrop, ui.surface.size, ui.surface)
         lines = [(f"{title_of(file.stem)}: {', '.join(self._tunings[file].unsaved)}", "text") for file in self.scenes]
@@ -65,7 +76,7 @@ class Unsaved:
         return ui.button(button.move_to(x=box.x + 24), "Don't save") or (saves and self._save())
 
     def report(self) -> None:
-        """However the app ends, leave the command that brings the changes back."""
+        """Print, for each scene with unsaved changes, the command that opens the scene with those changes."""
         for scene in self.scenes:
             values = self._tunings[scene].unsaved
             settings = [word for name, value in values.items() for word in ("--set", f"{name}={_written(value)}")]
@@ -73,6 +84,7 @@ class Unsaved:
             print(f"sandbox: changes were not saved. To have them again:\n  {command}", file=sys.stderr)
 
     def _save(self) -> bool:
+        """Write each changed scene's tuning file, stopping at the first failure. Return whether all were written."""
         for scene in self.scenes:
             try:
                 TuningSource(scene).save(self._tunings[scene])
@@ -84,4 +96,5 @@ class Unsaved:
 
 
 def _written(value: Any) -> str:
+    """Return a value in the form that `--set` takes."""
     return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)

@@ -1,1 +1,1 @@
-"""The part of the window that shows, steps and steers the world."""
+"""The viewport, which is the part of the window that shows the world, with its time stepping and mouse tools."""

@@ -1,21 +1,23 @@
-"""Sparing the processor while the window would only show the same picture again."""
+"""The skipping of frames while the picture does not change, which saves processor time."""
 
 from sandbox.physics.views import table_of
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 
 IDLE_AFTER_SECONDS = 1.0
-"""Without a change for this long, it rests."""
+"""The time without a change after which the app becomes idle, in seconds."""
 IDLE_DRAW_SECONDS = 1.0
-"""It then draws this seldom, for what is not watched here: the timeline, plots and files."""
+"""The time between redraws while idle, in seconds. Redraws show undetected changes to the timeline, plots and files."""
 IDLE_TICK = 0.05
-"""And it looks for events, and takes the steps that are due, this seldom."""
+"""The time between frames while idle, in seconds. Each frame still checks for events and takes the due steps."""
 
 
 class IdleThrottle:
+    """A throttle that skips most frames once the picture has stopped changing."""
+
     def __init__(self) -> None:
         self.undrawn = 0.0
-        """Seconds of the frames that were skipped just before this one."""
+        """The total duration of the frames that were skipped just before this frame, in seconds."""
         self._appearance: object = None
         self._unchanged = self._skipped = 0.0
 
@@ -24,7 +26,10 @@ class IdleThrottle:
         return self._unchanged > IDLE_AFTER_SECONDS
 
     def skips(self, seconds: float, appearance: object) -> bool:
-        """Whether to leave a frame undrawn. None is an appearance that is always new."""
+        """Return whether to skip drawing a frame that comes `seconds` after the previous frame.
+
+        `appearance` is any value that changes when the picture does. None always counts as a change.
+        """
         is_same = appearance is not None and appearance == self._appearance
         self._appearance, self._unchanged = appearance, self._unchanged + seconds if is_same else 0.0
         if self.is_idle and self._skipped < IDLE_DRAW_SECONDS:
@@ -35,7 +40,7 @@ class IdleThrottle:
 
 
 def appearance_of(runner: Runner, size: tuple[float, float], is_paused: bool) -> object:
-    """Something that changes when the picture of a scene does, or None while that is sure to."""
+    """Return a value that changes whenever the scene's picture does, or None if the picture is known to be changing."""
     prints = time_control_of(runner).timeline.log.fingerprints
     if is_paused or time_control_of(runner).is_halted:
         return id(time_control_of(runner).run), runner.steps, runner.error

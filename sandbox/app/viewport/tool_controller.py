@@ -1,4 +1,4 @@
-"""The mouse tools: which one is chosen, the stroke being drawn with it, and its outline."""
+"""The mouse tools, and the controller that turns a drag of the mouse into a use of the chosen tool."""
 
 import math
 from collections.abc import Callable
@@ -19,6 +19,8 @@ from sandbox.render.picture import Picture
 
 
 class Tool(NamedTuple):
+    """A tool's shortcut key, and the instructions in its tooltip."""
+
     key: int
     advice: str
 
@@ -38,11 +40,17 @@ TOOLS = {
     "spring": Tool(pygame.K_j, "drag from one thing to another"),
 }
 BLADE_POINTS = 12
+"""The number of recent points that are drawn as the trail of the cut tool."""
 RING = np.exp(1j * np.linspace(0, math.tau, 65)).view(float).reshape(-1, 2)
+"""The points of a closed unit circle, as an array of shape (65, 2)."""
 
 
 class ToolController:
-    """Every tool but the grab, which goes through `Input`, acts through `Runner.use`: paused or not."""
+    """The chosen tool, and the stroke that the user is drawing with it.
+
+    The grab tool acts through each step's `Input`. Every other tool acts through `Runner.use`, so it also works while
+    the scene is paused.
+    """
 
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self._runner, self._notify = runner, notify
@@ -51,16 +59,20 @@ class ToolController:
         self._reach = 1.0
 
     def choose(self, tool: str) -> None:
+        """Select a tool, or the grab tool if that tool is not on offer. Cancel any stroke in progress."""
         self.tool, self._points = tool if tool in self.offered else GRAB, []
 
     @property
     def offered(self) -> list[str]:
+        """The names of the available tools. A 3D scene has only the grab tool."""
         return list(TOOLS) if dimensions_of(self._runner.world) == 2 else [GRAB]
 
     def press(self, point: Vec2, reach: float) -> None:
+        """Start a stroke at a point in the world. `reach` is the pick radius, in metres."""
         self._points, self._reach = [point], min(max(reach, 10 * SIZE.low), SIZE.high / 100)
 
     def drag(self, point: Vec2) -> None:
+        """Extend the stroke if the mouse has moved far enough. The cut tool cuts along each new segment at once."""
         if self._points and (point - self._points[-1]).length > self._reach / 3:
             self._points = [*self._points[: MAX_POINTS - 2], point]
             if self.tool == "cut":
@@ -68,12 +80,14 @@ class ToolController:
                 del self._points[:-BLADE_POINTS]
 
     def release(self, point: Vec2) -> None:
+        """End the stroke, and apply the tool."""
         points, self._points = self._points, []
         if points:
             freehand = self.tool in ("polygon", "rope")
             self._use([*points, point] if freehand else [points[-1 if self.tool == "cut" else 0], point])
 
     def draw(self, picture: Picture, view: View, scale: float) -> None:
+        """Draw a preview of the stroke in progress, such as the outline of the box that it will create."""
         if not self._points:
             return
         points, (start, end) = np.array(self._points), (self._points[0], self._points[-1])

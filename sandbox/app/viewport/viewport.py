@@ -1,4 +1,4 @@
-"""The part of the window that shows the world: stepping it, steering the view, and the hand."""
+"""The viewport, which steps the world, draws it, moves the view, and passes input to the scene and the tools."""
 
 import math
 import time
@@ -31,23 +31,25 @@ from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 
 REACH = 10
-"""Pixels by which the hand may miss."""
+"""The pick radius, in pixels, which is how far the mouse may miss a body and still pick it."""
 ZOOM_PER_NOTCH = 1.15
 TURN_PER_NOTCH = math.tau / 24
 CLICK_SLIP = 4
-"""Pixels by which the mouse may move during a click."""
+"""The distance that the mouse may move during a click before the click becomes a drag, in pixels."""
 HELD_SECONDS = 0.3
-"""For so long, a replay leaves the last picture up. Most are over by then, and would only flicker."""
+"""The time for which a seek leaves the previous picture up, in seconds. Most seeks end sooner, and would flicker."""
 FOLLOW_RATE = 6.0
-"""1/s, at which the view closes on a body that it follows."""
+"""The rate at which the view closes the distance to a body that it follows, in 1/s."""
 
 
 class Viewport:
+    """The part of the window that shows the world. In each frame, call `place`, `handle`, `advance` and `draw`."""
+
     def __init__(self, runner: Runner, notify: Callable[[str], None]) -> None:
         self.runner, self.time = runner, time_control_of(runner)
         self.tools = ToolController(runner, notify)
         self.watching = self.time.playback is not None
-        """Playing replays the logged steps ahead, until they end or the user does something."""
+        """Whether playing replays the recorded steps ahead. It ends with those steps, or at the user's next input."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
         self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
         self.pacing = Pacing()
@@ -56,22 +58,32 @@ class Viewport:
         self.gizmos: set[str] = set()
         self.picture = Picture()
         self.step_seconds = 0.0
+        """The moving average of the real time that one step takes, in seconds."""
         self.speaker = Speaker(notify)
         self._controls, self._gamepads = Controls(), Gamepads()
         self._mouse = Vec2(-1.0, -1.0)
         self._clicking: tuple[Vec2, Body | Joint | None] | None = None
-        self._replaying: tuple[float, int] | None = None  # for how long, and from which step
-        self._followed: object = None  # the world; in a new one, the view does not glide but cuts
+        """The pixel at which a possible click began, and the body or joint there."""
+        self._replaying: tuple[float, int] | None = None
+        """The real time that the current seek has taken, in seconds, and the step that it started from."""
+        self._followed: object = None
+        """The world in which the view last followed a body. In a new world, the view jumps instead of gliding."""
         self._painted: tuple[object, ...] = ()
-        self._panning = 0  # the button that is down for it
-        self._steered = False  # the user has panned or zoomed, so the view no longer fits itself
+        """The state of the view when the picture was last drawn."""
+        self._panning = 0
+        """The mouse button that is held to pan or orbit the view, or 0."""
+        self._steered = False
+        """Whether the user has moved or zoomed the view, which stops it from fitting itself to the scene."""
         self._framed: tuple[object, ...] = ()
+        """The region and the size that the view was last fitted to."""
         self._fallback_region: tuple[Vec2, Vec2] | None = None
+        """The region to show if the scene's camera names none."""
 
     def place(self, box: pygame.Rect) -> None:
-        """Take a part of the window, and frame the scene in it unless the user has moved the view."""
+        """Set the viewport's rectangle in the window, and fit the view to the scene unless the user has moved it."""
         self.box = box
-        if isinstance(self.view, View3D) != (dimensions_of(self.runner.world) == 3):  # The scene was edited.
+        # An edit has changed the scene from 2D to 3D, or back.
+        if isinstance(self.view, View3D) != (dimensions_of(self.runner.world) == 3):
             self.frame_everything()
             self.tools.choose(GRAB)
         self.view.size = (max(box.width, 1), max(box.height, 1))
@@ -84,6 +96,7 @@ class Viewport:
             self._followed = None
 
     def frame_everything(self) -> None:
+        """Discard the user's panning and zooming, so that the view fits itself to the scene again."""
         self._steered, self._framed, self._fallback_region = False, (), None
         self.view = view_for(self.runner.world, self.runner.scene.camera, self.view.size)
 
@@ -92,13 +105,13 @@ class Viewport:
 
     @property
     def progress(self) -> float | None:
-        """The share of a long replay that is done."""
+        """The fraction of the current seek that is done, or None unless the seek has lasted `HELD_SECONDS`."""
         if self.time.goal is None or not self._replaying or self._replaying[0] < HELD_SECONDS:
             return None
         return min(max((self.runner.steps - self._replaying[1]) / max(self.time.goal - self._replaying[1], 1), 0), 1)
 
     def handle(self, event: pygame.Event, blocked: bool) -> None:
-        """With `blocked`, something covers the stage, and only the ends of presses get through."""
+        """Handle an input event. If `blocked`, an overlay covers the viewport, and mouse presses are ignored."""
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             mouse = Vec2(*event.pos) - self.box.topleft
             if self._panning and mouse != self._mouse:
@@ -141,6 +154,7 @@ class Viewport:
                 self.watching = False
 
     def _press(self) -> None:
+        """Handle a press of the left button, which starts a tool's stroke, a grab or a click."""
         self.watching &= self.pacing.paused
         if self.tools.tool != GRAB:
             self.tools.press(self._cursor(), self._reach())
@@ -150,6 +164,7 @@ class Viewport:
             self._clicking = (self._mouse, clicked(self.runner.world, self._pointer()))
 
     def _release(self) -> None:
+        """Handle a release of the left button, which ends the stroke, the grab or the click."""
         self._controls.set_key(MOUSE, False)
         self.tools.release(self._cursor())
         if self._clicking:
@@ -157,6 +172,7 @@ class Viewport:
         self._clicking = None
 
     def advance(self, seconds: float) -> None:
+        """Take the steps due after `seconds` of real time, or continue a seek. Then move a view that follows a body."""
         self._controls.track(0.0 if self.pacing.paused else seconds * self.pacing.speed, self._cursor())
         if self.time.goal is None:
             self._take_steps(seconds, self.runner.world.dt)
@@ -170,6 +186,7 @@ class Viewport:
             self._followed = self.runner.world
 
     def _take_steps(self, seconds: float, dt: float) -> None:
+        """Take the due steps that fit in the time budget. Each step is either replayed or taken with live input."""
         runner, pacing = self.runner, self.pacing
         self.watching &= runner.steps < runner.end
         due, taken, start = pacing.due(seconds, dt), 0, time.perf_counter()
@@ -190,6 +207,7 @@ class Viewport:
             self.step_seconds += 0.1 * ((time.perf_counter() - start) / taken - self.step_seconds)
 
     def draw(self, text_scale: float, blocked: bool) -> None:
+        """Draw the world, the grab line, the overlay and the tool's preview into `picture`."""
         if self.time.goal is not None and self.progress is None and self._painted == astuple(self.view):
             return
         self._painted = astuple(self.view)
@@ -207,10 +225,12 @@ class Viewport:
         self.tools.draw(self.picture, self.view, text_scale)
 
     def _blend(self) -> float:
+        """Return the interpolation factor for drawing, from 0 at the previous step to 1 at the latest step."""
         is_still = self.time.is_halted or self.time.goal is not None
         return 1.0 if is_still else min(self.pacing.backlog / self.runner.world.dt, 1.0)
 
     def _hovered(self, blocked: bool) -> Body | None:
+        """Return the body under the mouse that the chosen tool would act on, or None."""
         if blocked or self._panning or not self._mouse_inside():
             return None
         if self.tools.tool in ("delete", "hinge", "rope", "spring"):
@@ -223,10 +243,12 @@ class Viewport:
         return pointing(self.view, self._cursor(), reach=self._reach())
 
     def _reach(self) -> float:
+        """Return the pick radius, in metres."""
         return REACH / self.view.scale
 
     def _mouse_inside(self) -> bool:
         return self.box.collidepoint(self._mouse + self.box.topleft)
 
     def _cursor(self) -> Vec2:
+        """Return the mouse position in world coordinates, clamped to the range that the engine accepts."""
         return Vec2(*np.clip(self.view.to_world(self._mouse), COORDINATE.low, COORDINATE.high).tolist())

@@ -1,4 +1,4 @@
-"""Breaking out of a scene's endless loop, which would otherwise freeze the window for good."""
+"""A watchdog that interrupts an endless loop in a scene, which would otherwise freeze the window."""
 
 import ctypes
 import sys
@@ -9,16 +9,21 @@ import traceback
 from sandbox.play.scene.loader import is_scene_code
 
 PATIENCE = 10.0
-"""Seconds that one frame may spend in a scene's own code."""
+"""The time that one frame may last before the scene's code is interrupted, in seconds."""
 
 
 class StuckError(Exception):
+    """The error raised inside a scene's code that has run for too long."""
+
     def __str__(self) -> str:
         return f"still running here after {PATIENCE:g} seconds; is this an endless loop?"
 
 
 class Watchdog:
-    """Raises `StuckError` in the thread that made it, if that is inside a scene's file and has not called `feed`."""
+    """A background thread that raises `StuckError` in the thread that created the watchdog.
+
+    It does so when `feed` has not been called for `PATIENCE` seconds, and a scene's code is on that thread's stack.
+    """
 
     def __init__(self) -> None:
         self._fed = time.monotonic()
@@ -27,6 +32,7 @@ class Watchdog:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def feed(self) -> None:
+        """Restart the countdown."""
         self._fed = time.monotonic()
 
     def stop(self) -> None:

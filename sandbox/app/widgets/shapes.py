@@ -1,4 +1,4 @@
-"""Smooth rounded boxes and icons for the interface, drawn large once and scaled down."""
+"""Anti-aliased discs, rounded boxes and icons. Each disc and icon is drawn large, scaled down and cached."""
 
 import functools
 import itertools
@@ -9,6 +9,7 @@ import pygame
 from sandbox.render.base.theme import rgb
 
 FINE = 4
+"""The supersampling factor, by which a shape is drawn larger than it is shown."""
 
 _ARC = [(8 + 5 * math.cos(turn / 10), 8 + 5 * math.sin(turn / 10)) for turn in range(5, 55)]
 
@@ -50,6 +51,7 @@ _LINES: dict[str, list[list[tuple[float, float]]]] = {
     "replay": [_ring(8, 8, 6.4)],
     "search": [[(7 + 4 * math.cos(t / 5), 7 + 4 * math.sin(t / 5)) for t in range(33)], [(10, 10), (13.5, 13.5)]],
 }
+"""The polylines of each icon, on a grid of 16 by 16."""
 _SOLIDS: dict[str, list[list[tuple[float, float]]]] = {
     "play": [[(4.5, 2.5), (13.5, 8), (4.5, 13.5)]],
     "pause": [[(x, 3), (x + 3, 3), (x + 3, 13), (x, 13)] for x in (3.8, 9.2)],
@@ -63,10 +65,11 @@ _SOLIDS: dict[str, list[list[tuple[float, float]]]] = {
     "replay": [[(6.2, 4.8), (11.4, 8), (6.2, 11.2)]],
     "restart": [[(14.2, 1.8), (14.2, 7.2), (8.8, 7.2)]],
 }
-"""Icons on a grid of 16 by 16."""
+"""The filled polygons of each icon, on the same grid as `_LINES`."""
 
 
 def _blank(size: tuple[int, int], color: int) -> pygame.Surface:
+    """Return a transparent surface. Its pixels have the shape's colour, so that scaling leaves no dark fringe."""
     surface = pygame.Surface(size, pygame.SRCALPHA)
     surface.fill((*rgb(color), 0))
     return surface
@@ -94,6 +97,7 @@ def icon(name: str, size: int, color: int) -> pygame.Surface:
 
 
 def rounded_box(surface: pygame.Surface, box: pygame.Rect, radius: int, color: int) -> None:
+    """Fill a box with rounded corners, as two crossing rectangles and four quarters of a disc."""
     radius = max(0, min(radius, box.width // 2, box.height // 2))
     for bar in (box.inflate(-2 * radius, 0), box.inflate(0, -2 * radius)):
         surface.fill(rgb(color), bar.clip(surface.get_clip()))

@@ -1,7 +1,7 @@
-"""A small immediate-mode kit: each frame, a call both draws a widget and says what the user did to it.
+"""A small immediate-mode GUI. In each frame, one call both draws a widget and returns what the user did to it.
 
-Layout is in points. A point is one pixel in a window of 1280 by 720, more in a larger one, and less in one
-below 800 by 600.
+Layout is in points. A point is one pixel in a window of 1280 by 720. It is more in a larger window, and less in a
+window smaller than 800 by 600.
 """
 
 import contextlib
@@ -16,8 +16,9 @@ from sandbox.render.base import text as lettering
 from sandbox.render.base.theme import INTERFACE, rgb
 
 Spot = tuple[float, float]
+"""A position in the window, in points."""
 Paint = str | int
-"""A name from the theme's interface colours, or 0xRRGGBB."""
+"""A colour, given as the name of one of the theme's interface colours or as 0xRRGGBB."""
 
 GAP = 8
 RADIUS = 6
@@ -29,22 +30,28 @@ def _color(paint: Paint) -> int:
 
 
 class Ui:
+    """The drawing functions and widgets, and the mouse and keyboard state that they share."""
+
     def __init__(self) -> None:
         self.scale = 1.0
+        """The number of pixels in a point."""
         self.mouse: Spot = (-1.0, -1.0)
         self.wheel = 0.0
         self.tip = ""
+        """The tooltip of the hovered widget, which the status line shows."""
         self.typing: Hashable | None = None
-        """The text field that has the keyboard."""
+        """The name of the text field that has the keyboard focus, or None."""
         self._typed = ""
         self._selected = self._is_typing_seen = False
         self._finished: tuple[Hashable, str] | None = None
-        self._press: Spot | None = None  # where the left button went down, until the frame after it comes up
+        """The name and the text of the field whose editing finished in this frame."""
+        self._press: Spot | None = None
+        """The position at which the left button went down. It is cleared in the frame after the release."""
         self._pressed = self._released = False
         self._dragged: Hashable | None = None
 
     def begin(self, surface: pygame.Surface, events: Sequence[pygame.Event]) -> list[pygame.Event]:
-        """Start a frame. Returns the events that a text field did not take."""
+        """Start a frame, and return the events that no text field consumed."""
         self.surface = surface
         self.scale = max(1.0, int(3.5 * min(surface.width / 1280, surface.height / 720) + 0.5) / 4)
         self.scale = min(self.scale, max(int(20 * min(surface.width / 800, surface.height / 600)) / 20, 0.5))
@@ -52,7 +59,7 @@ class Ui:
         self._clip = self.area
         if self._released:
             self._press = self._dragged = None
-        self.typing = self.typing if self._is_typing_seen else None  # Its field may be gone.
+        self.typing = self.typing if self._is_typing_seen else None  # A field that was not drawn loses the focus.
         self._pressed = self._released = self._is_typing_seen = False
         self._finished, self.wheel, self.tip = None, 0.0, ""
         remaining = []
@@ -67,6 +74,7 @@ class Ui:
     # Drawing
 
     def pixels(self, box: FRect) -> pygame.Rect:
+        """Convert a rectangle from points to pixels."""
         left, top, right, bottom = (round(edge * self.scale) for edge in (*box.topleft, *box.bottomright))
         return pygame.Rect(left, top, max(0, right - left), max(0, bottom - top))
 
@@ -74,6 +82,7 @@ class Ui:
         shapes.rounded_box(self.surface, self.pixels(box), round(radius * self.scale), _color(paint))
 
     def dim(self) -> None:
+        """Darken everything that has been drawn so far."""
         self.surface.fill(rgb(0x606060), special_flags=pygame.BLEND_RGB_MULT)
 
     def disc(self, center: Spot, radius: float, paint: Paint) -> None:
@@ -83,9 +92,11 @@ class Ui:
         self._place(shapes.icon(name, round(size * self.scale), _color(paint)), center, 0.5)
 
     def width(self, text: str, size: int = TEXT, bold: bool = False) -> float:
+        """Return the width of a line of text, in points."""
         return lettering.width_of(text, round(size * self.scale), bold) / self.scale
 
     def wrap(self, text: str, width: float, lines: int, size: int = TEXT, bold: bool = False) -> tuple[str, ...]:
+        """Break text into at most `lines` lines, each at most `width` points wide."""
         return lettering.wrap(text, round(size * self.scale), round(width * self.scale), lines, bold)
 
     def text(
@@ -99,7 +110,11 @@ class Ui:
         align: float = 0.0,
         room: float | None = None,
     ) -> float:
-        """One line, centred on `at` vertically, and from 0 (left) to 1 (right) across. Returns its width."""
+        """Draw one line of text, centred vertically on `at`, and return its width.
+
+        `align` is 0 to put the text's left end at `at`, 0.5 for its middle, and 1 for its right end. Text that is wider
+        than `room` is shortened.
+        """
         if room is not None and self.width(text, size, bold) > room:
             text = "".join(self.wrap(text, room, 1, size, bold)) if room > 2 * size else ""
         image = lettering.lettering(text, round(size * self.scale), _color(paint), bold)
@@ -108,7 +123,7 @@ class Ui:
 
     @contextlib.contextmanager
     def clipped(self, box: FRect) -> Iterator[None]:
-        """Draw and take the mouse only within a box."""
+        """Limit drawing and mouse input to `box` for the duration of the `with` block."""
         outer, self._clip = self._clip, box.clip(self._clip)
         self.surface.set_clip(self.pixels(self._clip))
         yield
@@ -118,19 +133,21 @@ class Ui:
     # The mouse
 
     def hovered(self, box: FRect) -> bool:
+        """Return whether the mouse is over `box`. During a press, the press must also have begun in the box."""
         return self._within(box, self.mouse) and self._within(box, self._press or self.mouse)
 
     def clicked(self, box: FRect) -> bool:
+        """Return whether a click that began in `box` ended there in this frame."""
         return self._released and self._press is not None and self.hovered(box)
 
     def drag(self, name: Hashable, box: FRect) -> float | None:
-        """While a press that began on the box lasts: how far across it the mouse is, from 0 to 1."""
+        """Return how far across `box` the mouse is, from 0 to 1, during a drag that began on the box, or else None."""
         if self._pressed and self._press and self._within(box.inflate(2 * GAP, 0), self._press):
             self._dragged = name
         return min(max((self.mouse[0] - box.x) / box.width, 0.0), 1.0) if self._dragged == name else None
 
     def swallow_click(self) -> bool:
-        """Take this frame's press away from every widget. Returns whether there was one."""
+        """Hide the current press from every widget. Return whether the button went down in this frame."""
         self._press = None
         return self._pressed
 
@@ -139,6 +156,7 @@ class Ui:
     def button(
         self, box: FRect, label: str = "", *, icon: str = "", tip: str = "", lit: bool = False, enabled: bool = True
     ) -> bool:
+        """Draw a button, and return whether it was clicked. A `lit` button has the accent colour."""
         hovered = self.hovered(box)
         self.fill(box, "accent" if lit else "hovered" if hovered and enabled else "raised", RADIUS)
         paint = "on_accent" if lit else "text" if enabled else "muted"
@@ -151,14 +169,14 @@ class Ui:
         return enabled and self.clicked(box)
 
     def switch(self, box: FRect, on: bool) -> bool:
-        """Drawn at the right of `box`, all of which can be clicked. Returns whether it was."""
+        """Draw a switch at the right of `box`, and return whether any part of the box was clicked."""
         track = FRect(box.right - 34, box.centery - 9, 34, 18)
         self.fill(track, "accent" if on else "hovered" if self.hovered(box) else "raised", 9)
         self.disc((track.right - 9 if on else track.left + 9, track.centery), 6, "on_accent" if on else "muted")
         return self.clicked(box)
 
     def slider(self, name: Hashable, box: FRect, fraction: float) -> tuple[float | None, bool]:
-        """Returns where it is being dragged to, from 0 to 1, if it is; and whether it was let go."""
+        """Draw a slider. Return the fraction that it is dragged to, or None, and whether the drag has just ended."""
         reach, moved = box.inflate(2 * GAP, 0), self.drag(name, box)
         dragged, fraction = moved is not None, min(max(fraction, 0.0), 1.0) if moved is None else moved
         self.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
@@ -167,14 +185,14 @@ class Ui:
         return moved, dragged and self._released
 
     def choice(self, box: FRect, value: Any, choices: Sequence[Any]) -> Any:
-        """Returns the next or the previous one if its arrow was clicked, or else None."""
+        """Draw a value between two arrows. Return the previous or next choice if an arrow was clicked, or else None."""
         self.text(str(value), box.center, "text", 13, bold=True, align=0.5, room=box.width - 52)
         back = self.button(FRect(box.topleft, (24, box.height)), icon="back")
         step = self.button(FRect(box.right - 24, box.y, 24, box.height), icon="next") - back
         return choices[(choices.index(value) + step) % len(choices)] if step else None
 
     def tabs(self, box: FRect, names: Sequence[str], chosen: str) -> str:
-        """Returns the one that is chosen now."""
+        """Draw a row of tabs, and return the name of the tab that is selected after any click."""
         self.fill(FRect(box.x, box.bottom - 1, box.width, 1), "line")
         size = (box.width / len(names), box.height)
         tabs = {name: FRect((box.x + box.width * k / len(names), box.y), size) for k, name in enumerate(names)}
@@ -186,7 +204,7 @@ class Ui:
         return chosen
 
     def field(self, name: Hashable, box: FRect, shown: str, unit: str, enabled: bool = True) -> str | None:
-        """A value that can be clicked and typed over. Returns the text once it is entered."""
+        """Draw a value that the user can click and type over. Return the text once it is entered, or else None."""
         if enabled and self.clicked(box) and self.typing != name:
             self.typing, self._typed, self._selected = name, shown, True
         editing = self.typing == name
@@ -206,7 +224,7 @@ class Ui:
         return self._finished[1] if self._finished and self._finished[0] == name else None
 
     def scrollbar(self, box: FRect, offset: float, content: float) -> float:
-        """Draw a bar at the right of `box` if its content overflows. Returns the offset after wheel and drag."""
+        """Draw a scroll bar at the right of `box` if the height `content` overflows it. Return the new offset."""
         spare = max(content - box.height, 0.0)
         if not spare:
             return 0.0
@@ -238,6 +256,7 @@ class Ui:
             self._released = True
 
     def _type(self, event: pygame.Event) -> None:
+        """Apply a key or typed text to the field that has the focus."""
         kept = "" if self._selected else self._typed
         if event.type == pygame.TEXTINPUT:
             self._typed, self._selected = (kept + event.text)[:40], False
@@ -251,6 +270,7 @@ class Ui:
             self._selected = False
 
     def _finish_typing(self) -> None:
+        """Take the focus from the text field, and submit its text if the user has edited it."""
         if self.typing is not None and not self._selected:
             self._finished = (self.typing, self._typed)
         self.typing = None
