@@ -60,6 +60,6 @@ class Loading:
 
     def _work(self) -> None:
         try:
-            load_kernels(lambda fraction: setattr(self, "_share", fraction), KERNEL_GROUPS[self.dimensions])
+            load_kernels(lambda fraction: setattr(self, "_fraction", fraction), KERNEL_GROUPS[self.dimensions])
         except BaseException as error:
             self._failure = error
