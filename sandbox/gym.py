@@ -22,7 +22,7 @@ __all__ = ["SceneEnv"]
 NAME = "sandbox/Scene-v0"
 REQUIRED = ("actions", "observe", "act", "reward")
 """The attributes that a scene needs in order to be an environment."""
-LARGEST = 1e15
+BOUND = 1e15
 """The bound that the observation space declares for the magnitude of each value."""
 
 Observation = NDArray[np.float32]
@@ -54,11 +54,11 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, self.metadata["render_modes"])
         self._runner = Runner(scene, values=values, memory=8)
         self._renderer: Any = None
-        self._check()
+        self._raise_scene_error()
         if missing := [name for name in REQUIRED if not hasattr(self.scene, name)]:
             raise TypeError(f"to be an environment, {type(self.scene).__name__} needs to define {', '.join(missing)}")
         self.action_space = _space_of(self.scene.actions)
-        self.observation_space = gymnasium.spaces.Box(-LARGEST, LARGEST, self._observe().shape, np.float32)
+        self.observation_space = gymnasium.spaces.Box(-BOUND, BOUND, self._observe().shape, np.float32)
         self.metadata = self.metadata | {"render_fps": 1 / (self._runner.world.dt * self._repeat)}
         given = {"scene": scene, "values": values, "repeat": repeat, "render_mode": render_mode, "size": size}
         self.spec = gymnasium.envs.registration.EnvSpec(NAME, f"{__name__}:SceneEnv", kwargs=given)
@@ -76,7 +76,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         set_seed(self._runner, int(self.np_random.integers(2**63)))
         self._runner.set(**(options or {}))
         self._runner.restart()
-        self._check()
+        self._raise_scene_error()
         return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -85,11 +85,11 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         The episode terminates when the scene's `finished` returns True, or when the scene asks to restart.
         """
         scene, reward, is_over = self.scene, 0.0, False
-        scene.has_agent, action = True, self._clean(action)
+        scene.has_agent, action = True, self._validate_action(action)
         for _ in range(self._repeat):
             scene.act(action)
             self._runner.step()
-            self._check()
+            self._raise_scene_error()
             reward += checks.number("the reward", float(scene.reward()))
             if is_over := self.scene is not scene or (hasattr(scene, "finished") and bool(scene.finished())):
                 break
@@ -105,7 +105,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         self._renderer = self._renderer or OffscreenRenderer(self._size, ())
         return pixels_of(self._renderer.shoot(self._runner))
 
-    def _clean(self, action: Any) -> Any:
+    def _validate_action(self, action: Any) -> Any:
         """Validate an action, and return it in the form that the scene takes. Clip continuous values to their range."""
         space = self.action_space
         if isinstance(space, gymnasium.spaces.Discrete):
@@ -119,7 +119,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
     def _observe(self, scene: Any = None) -> Observation:
         return np.atleast_1d(checks.array("the observation", (scene or self.scene).observe())).astype(np.float32)
 
-    def _check(self) -> None:
+    def _raise_scene_error(self) -> None:
         if error := self._runner.error:
             raise error
 

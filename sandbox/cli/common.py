@@ -10,7 +10,7 @@ from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.loader import load_scene
 from sandbox.play.tuning.tuning import Tuning
 
-FAILED, WRONG_CALL = 1, 2
+FAILED, USAGE_ERROR = 1, 2
 """The exit codes for a scene that fails, and for a usage error."""
 
 
@@ -28,20 +28,20 @@ def as_command_errors() -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError, SceneError) as error:
-        raise CommandError(error, FAILED if isinstance(error, SceneError) else WRONG_CALL) from None
+        raise CommandError(error, FAILED if isinstance(error, SceneError) else USAGE_ERROR) from None
 
 
 def add_folders(parser: argparse.ArgumentParser, name: str) -> None:
     """Add the `--scenes` option, whose folders are stored in the attribute `name`."""
-    about = "a folder of your own scenes, besides ./scenes; may be repeated"
-    parser.add_argument("--scenes", dest=name, metavar="DIR", type=_folder, action="append", default=[], help=about)
+    help_text = "a folder of your own scenes, besides ./scenes; may be repeated"
+    parser.add_argument("--scenes", dest=name, metavar="DIR", type=_folder, action="append", default=[], help=help_text)
 
 
 def add_scene(parser: argparse.ArgumentParser) -> None:
     """Add the arguments that choose and configure a scene: SCENE, `--set` and `--seed`."""
     parser.add_argument("scene", metavar="SCENE", help="a name from `sandbox list`, or the path of a scene file")
-    about = "set a tunable, or world.gravity, world.dt, world.substeps or world.sleep; may be repeated"
-    parser.add_argument("--set", metavar="KEY=VALUE", type=_assignment, action="append", default=[], help=about)
+    help_text = "set a tunable, or world.gravity, world.dt, world.substeps or world.sleep; may be repeated"
+    parser.add_argument("--set", metavar="KEY=VALUE", type=_assignment, action="append", default=[], help=help_text)
     parser.add_argument("--seed", metavar="N", type=whole_number, default=0, help="for the scene's rng (default 0)")
 
 

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
-from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, tell, writing
+from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, whole_number
+from sandbox.cli.headless import check_writable, quiet, start, stop_on_error, warn, writing
 from sandbox.play.export import document_of, export_json, export_python
 from sandbox.play.files import write_text
 from sandbox.play.runner.internals import scene_name
@@ -34,9 +34,9 @@ def execute(options: argparse.Namespace) -> None:
         document = document_of(runner)
         text = export_python(document, name, framed_region(runner.scene.camera)) if is_python else export_json(document)
     except ValueError as error:
-        raise CommandError(error, WRONG_CALL) from None
+        raise CommandError(error, USAGE_ERROR) from None
     for note in document.left_out:
-        tell(f"left out: {note}")
+        warn(f"left out: {note}")
     if out:
         with writing(out):
             write_text(out, text)

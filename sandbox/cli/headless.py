@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, chosen_scene
+from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, chosen_scene
 from sandbox.physics.world_base import warm_up
 from sandbox.play.runner.runner import Runner
 from sandbox.play.runner.time_control import log
@@ -27,7 +27,7 @@ def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[float], o
         yield lambda fraction: bar.update(min(fraction, 1.0) - bar.n)
 
 
-def get_ready(scene: Path) -> None:
+def prepare_kernels(scene: Path) -> None:
     """Compile or load the kernels that a scene needs, with a progress bar if stderr is a terminal."""
     with progress_bar("Getting the physics ready", sys.stderr.isatty()) as progress:
         warm_up(progress, dimensions=dimensions_in(scene))
@@ -51,7 +51,7 @@ def quiet(divert: bool = False) -> Iterator[None]:
 def start(options: argparse.Namespace) -> Runner:
     """Return a runner for the scene that the options name. Raise `CommandError` if the scene fails to build."""
     file = chosen_scene(options)
-    get_ready(file)
+    prepare_kernels(file)
     runner = Runner(file, values=dict(options.set), seed=options.seed)
     stop_on_error(runner)
     return runner
@@ -63,7 +63,7 @@ def stop_on_error(runner: Runner, when: str = "") -> None:
         raise CommandError(f"{runner.error}{when}", FAILED)
 
 
-def tell(note: str) -> None:
+def warn(note: str) -> None:
     """Print a note for the user on stderr."""
     print(f"sandbox: {note}", file=sys.stderr)
 
@@ -74,7 +74,7 @@ def writing(file: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise CommandError(f"cannot write {file}: {error.strerror}", WRONG_CALL) from None
+        raise CommandError(f"cannot write {file}: {error.strerror}", USAGE_ERROR) from None
 
 
 def check_writable(*files: Path | None) -> None:
@@ -82,10 +82,10 @@ def check_writable(*files: Path | None) -> None:
     given = [file for file in files if file]
     for file in given:
         if file.suffix.lower() in (".py", ".toml") and file.exists():
-            raise CommandError(f"{file} exists already, and is never overwritten; choose another name", WRONG_CALL)
+            raise CommandError(f"{file} exists already, and is never overwritten; choose another name", USAGE_ERROR)
         if [other.resolve() for other in given].count(file.resolve()) > 1:
-            raise CommandError(f"{file} is named for two outputs; give each its own", WRONG_CALL)
+            raise CommandError(f"{file} is named for two outputs; give each its own", USAGE_ERROR)
         folder = next(parent for parent in file.resolve().parents if parent.exists())
         if file.is_dir() or not folder.is_dir():
             cause = "it is a folder" if file.is_dir() else f"{folder} is not a folder"
-            raise CommandError(f"cannot write {file}: {cause}", WRONG_CALL)
+            raise CommandError(f"cannot write {file}: {cause}", USAGE_ERROR)

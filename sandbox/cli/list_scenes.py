@@ -17,5 +17,5 @@ def execute(options: argparse.Namespace) -> None:
     for name, file in files.items():
         with contextlib.redirect_stdout(sys.stderr):
             listing = list_scene(file)
-        about = f"broken: {' '.join(str(listing.error).split())}" if listing.error else listing.summary
-        print(f"{name:{width}}  {about}".rstrip())
+        summary = f"broken: {' '.join(str(listing.error).split())}" if listing.error else listing.summary
+        print(f"{name:{width}}  {summary}".rstrip())

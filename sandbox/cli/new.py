@@ -4,8 +4,8 @@ import argparse
 import re
 from pathlib import Path
 
-from sandbox.cli.common import WRONG_CALL, CommandError
-from sandbox.cli.headless import tell, writing
+from sandbox.cli.common import USAGE_ERROR, CommandError
+from sandbox.cli.headless import warn, writing
 from sandbox.play.scene.catalog import class_name_of, scene_files
 from sandbox.play.scene.resources import ASSETS
 
@@ -20,18 +20,18 @@ def execute(options: argparse.Namespace) -> None:
     name = given.name.removesuffix(".py")
     if not re.fullmatch(r"[^\W_][\w -]*", name):
         advice = "a scene's name starts with a letter or digit, and may also have _, - and spaces"
-        raise CommandError(f"{advice}; got {options.name!r}", WRONG_CALL)
+        raise CommandError(f"{advice}; got {options.name!r}", USAGE_ERROR)
     is_path = "/" in options.name or len(given.parts) > 1
     file = (given.parent if is_path else (Path("scenes"), *options.folders)[-1]) / f"{name}.py"
     source = (ASSETS / "starter.txt").read_text(encoding="utf-8")
     hidden = scene_files(options.folders).get(name)
     if file.exists() or file.is_symlink():
-        raise CommandError(f"{file} exists already, and is left as it is; choose another name", WRONG_CALL)
+        raise CommandError(f"{file} exists already, and is left as it is; choose another name", USAGE_ERROR)
     with writing(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as stream:
             stream.write(source.replace("Starter", class_name_of(name, ("Box", "Canvas", "Circle", "Scene"))))
     if hidden and not is_path:
-        tell(f"it takes the place of {hidden} in the menu")
+        warn(f"it takes the place of {hidden} in the menu")
     target = str(file) if is_path or options.folders else name
     print(f"Wrote {file}. Open it with:\n  sandbox play {target if ' ' not in target else repr(target)}")

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, chosen_scene
+from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, chosen_scene
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,4 +23,4 @@ def show(*arguments: Any, **options: Any) -> None:
     try:
         App(*arguments, **options).run()
     except DisplayError as error:
-        raise CommandError(error, WRONG_CALL) from None
+        raise CommandError(error, USAGE_ERROR) from None

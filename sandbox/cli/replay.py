@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from sandbox.cli.common import FAILED, WRONG_CALL, CommandError, as_command_errors
-from sandbox.cli.headless import get_ready, progress_bar, quiet, stop_on_error, tell
+from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, as_command_errors
+from sandbox.cli.headless import prepare_kernels, progress_bar, quiet, stop_on_error, warn
 from sandbox.cli.play import show
 from sandbox.play.history.recording import read_recording
 from sandbox.play.runner.internals import play_back, time_control_of
@@ -28,12 +28,12 @@ def execute(options: argparse.Namespace) -> None:
         file = find_scene(options.scene, options.folders) if options.scene else named
     if file is None:
         advice = "which is not in the scene folders; say where it is with --scene FILE or --scenes DIR"
-        raise CommandError(f"{options.file.name} is of the scene {recording.scene!r}, {advice}", WRONG_CALL)
+        raise CommandError(f"{options.file.name} is of the scene {recording.scene!r}, {advice}", USAGE_ERROR)
     if options.show:
         show(options.folders, file, recording=recording)
         return
 
-    get_ready(file)
+    prepare_kernels(file)
     with quiet(), progress_bar("Replaying", sys.stderr.isatty()) as progress:
         time_control = time_control_of(runner := Runner(file))
         play_back(runner, recording)
@@ -47,7 +47,7 @@ def execute(options: argparse.Namespace) -> None:
             progress(step / max(runner.end, 1))
     for hint in runner.hints:
         if hint != time_control.divergence:
-            tell(f"hint: {hint}")
+            warn(f"hint: {hint}")
     if time_control.divergence:
         if time_control.is_from_other_version:
             print(f"{options.file.name}: played all {runner.end} steps of {file.stem}")

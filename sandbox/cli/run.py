@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sandbox.cli.common import WRONG_CALL, CommandError, add_scene, whole_number
-from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, tell, writing
+from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, whole_number
+from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, warn, writing
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
 from sandbox.play.runner.internals import scene_name
@@ -21,7 +21,7 @@ from sandbox.play.scene.plots import write_csv
 Observer = Callable[[Runner], None]
 """A function that is called with the runner before the first step, and after every step."""
 
-LARGEST_PICTURE = 8192
+MAX_PICTURE_SIDE = 8192
 """The maximum width or height of a picture, in pixels."""
 
 
@@ -39,15 +39,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     """Run the scene, write the requested files, and print a summary of the run."""
     if options.gizmos and not (options.png or options.video):
-        raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", WRONG_CALL)
+        raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", USAGE_ERROR)
     check_writable(options.png, options.video, options.csv)
     if options.png or options.video:
         # This import comes before the warm-up, which then includes the renderer's kernels.
         from sandbox.render.still import OffscreenRenderer, save_png
     with quiet(divert=options.json), contextlib.ExitStack() as stack:
         runner, seconds = start(options), 0.0
-        observers = [stack.enter_context(_tabulating(options.csv))] if options.csv else []
-        observers += [stack.enter_context(_filming(options))] if options.video else []
+        observers = [stack.enter_context(_csv_observer(options.csv))] if options.csv else []
+        observers += [stack.enter_context(_video_observer(options))] if options.video else []
         progress = stack.enter_context(progress_bar("Running", sys.stderr.isatty()))
         for step in range(options.steps + 1):
             if step:
@@ -64,26 +64,26 @@ def execute(options: argparse.Namespace) -> None:
             stop_on_error(runner)
 
     if runner.steps < options.steps:
-        tell(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
+        warn(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
     for hint in runner.hints:
-        tell(f"hint: {hint}")
+        warn(f"hint: {hint}")
     result = _result(runner, options.steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"
     print(json.dumps(result) if options.json else line.format(**result))
 
 
 @contextlib.contextmanager
-def _tabulating(file: Path) -> Iterator[Observer]:
+def _csv_observer(file: Path) -> Iterator[Observer]:
     """Yield an observer that collects a row for each step, and write the rows as CSV when the block ends."""
     with writing(file), Sheet() as sheet:
         yield sheet.add
         write_csv(file, sheet.rows())
     if not sheet.is_complete:
-        tell(f"{file} has columns for {MAX_BODIES:,} bodies only: those with an attribute of their own, and the oldest")
+        warn(f"{file} has columns for {MAX_BODIES:,} bodies only: those with an attribute of their own, and the oldest")
 
 
 @contextlib.contextmanager
-def _filming(options: argparse.Namespace) -> Iterator[Observer]:
+def _video_observer(options: argparse.Namespace) -> Iterator[Observer]:
     """Yield an observer that adds each video frame as it falls due, and finish the video when the block ends."""
     from sandbox.render.still import OffscreenRenderer
     from sandbox.render.video import Video
@@ -91,7 +91,7 @@ def _filming(options: argparse.Namespace) -> Iterator[Observer]:
     size = options.size or ((800, 450) if options.video.suffix.lower() == ".gif" else (1280, 720))
     renderer, video, clock = OffscreenRenderer(size, options.gizmos), Video(options.video, size), 0.0
 
-    def film(runner: Runner) -> None:
+    def add_frames(runner: Runner) -> None:
         nonlocal clock
         clock += runner.world.dt if video.seconds else 0.0
         while video.seconds <= clock + 1e-9:
@@ -99,7 +99,7 @@ def _filming(options: argparse.Namespace) -> Iterator[Observer]:
 
     with writing(options.video):
         try:
-            yield film
+            yield add_frames
             video.finish()
         finally:
             video.abandon()
@@ -134,8 +134,8 @@ def _video(text: str) -> Path:
 
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text)
-    if not match or not all(16 <= int(side) <= LARGEST_PICTURE for side in match.groups()):
-        raise argparse.ArgumentTypeError(f"must be WIDTHxHEIGHT, each from 16 to {LARGEST_PICTURE}; got {text!r}")
+    if not match or not all(16 <= int(side) <= MAX_PICTURE_SIDE for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"must be WIDTHxHEIGHT, each from 16 to {MAX_PICTURE_SIDE}; got {text!r}")
     return int(match[1]), int(match[2])
 
 

@@ -20,7 +20,7 @@ from sandbox.cli.common import (
     chosen_scene,
     whole_number,
 )
-from sandbox.cli.headless import check_writable, get_ready, progress_bar, tell, writing
+from sandbox.cli.headless import check_writable, prepare_kernels, progress_bar, warn, writing
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
@@ -31,14 +31,14 @@ from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.plots import write_csv
 from sandbox.play.tuning.tuning import Tuning
 
-VECTOR = "world.gravity"
+VECTOR_SETTING = "world.gravity"
 """The one setting whose values are vectors. They contain commas, so semicolons separate them in a list."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
-    about = "evenly spaced values, or KEY=A,B,C for a list; repeat it for a grid"
-    parser.add_argument("--vary", metavar="KEY=LOW:HIGH:COUNT", action="append", required=True, help=about)
+    help_text = "evenly spaced values, or KEY=A,B,C for a list; repeat it for a grid"
+    parser.add_argument("--vary", metavar="KEY=LOW:HIGH:COUNT", action="append", required=True, help=help_text)
     parser.add_argument("--steps", metavar="N", type=whole_number, help="of each run (default 600, or the recording's)")
     parser.add_argument("--recording", metavar="FILE", type=Path, help="give each run its seed, values and inputs")
     parser.add_argument("--csv", metavar="FILE", type=Path, help="a row for each run (default SCENE-sweep.csv)")
@@ -67,13 +67,13 @@ def execute(options: argparse.Namespace) -> None:
         save_png(draw_sweep(title_of(file.stem), trials), picture)
     print(f"{file.stem}: {len(trials)} runs, written to {table} and {picture}")
     if failed := [trial for trial in trials if trial.error]:
-        tell(f"{len(failed)} of them failed; the first, with {failed[0].values}:")
+        warn(f"{len(failed)} of them failed; the first, with {failed[0].values}:")
         raise CommandError(failed[0].error, FAILED)
 
 
 def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) -> list[Trial]:
     """Run a trial for each combination of values, in a pool of processes. Windows allows at most 61 workers."""
-    get_ready(file)
+    prepare_kernels(file)
     jobs, context = min(options.jobs or os.cpu_count() or 1, 61), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _prepare_worker) as pool, progress_bar("Sweeping") as progress:
         given = {"steps": options.steps, "values": dict(options.set), "seed": options.seed}
@@ -95,12 +95,12 @@ def _axes(given: Sequence[str], tuning: Tuning) -> dict[str, list[Any]]:
             raise ValueError(f"--vary must be KEY=LOW:HIGH:COUNT or KEY=A,B,C; got {text!r}")
         if (name := tuning.name_for(name)) in axes:
             raise ValueError(f'--vary names "{name}" twice')
-        separator = ";" if name == VECTOR else ","
-        axes[name] = _spaced(tuning, name, *values.split(":")) if ":" in values else values.split(separator)
+        separator = ";" if name == VECTOR_SETTING else ","
+        axes[name] = _evenly_spaced(tuning, name, *values.split(":")) if ":" in values else values.split(separator)
     return axes
 
 
-def _spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[Any]:
+def _evenly_spaced(tuning: Tuning, name: str, low: str, high: str, count: str) -> list[Any]:
     """Return `count` evenly spaced values from `low` to `high`. Round them for an integer, and drop duplicates."""
     start, end = tuning.check(name, low), tuning.check(name, high)
     if type(start) not in (int, float, Vec2, Vec3):
@@ -118,10 +118,10 @@ def _rows(trials: Sequence[Trial]) -> Iterator[list[Any]]:
     yield [*trials[0].values, *columns, "steps", "error"]
     for trial in trials:
         figures = [figure for name in names for figure in summary(trial.plots.get(name, np.zeros(0)))]
-        values = [_written(value) for value in trial.values.values()]
+        values = [_format_value(value) for value in trial.values.values()]
         yield [*values, *figures, len(trial.times) - 1, trial.error]
 
 
-def _written(value: Any) -> Any:
+def _format_value(value: Any) -> Any:
     """Return a value as a table cell. A vector becomes text such as "(0, -9.8)"."""
     return f"({', '.join(f'{part:g}' for part in value)})" if isinstance(value, tuple) else value

@@ -18,14 +18,14 @@ SCENE_KEYS = {
     pygame.K_RSHIFT: "shift",
 }
 """The keys that go to the scene instead of the app, with the name that each has in `Input`."""
-MAX_WAITING = 8
+MAX_QUEUED = 8
 """The number of queued changes of one key at which further presses are dropped."""
 
 
-def pointing(view: View, cursor: Vec2, keys: Iterable[str] = (), **more: Any) -> Input:
+def pointer_input(view: View, cursor: Vec2, keys: Iterable[str] = (), **options: Any) -> Input:
     """Return an `Input` that points at `cursor`, which is in world coordinates. In 3D, the input holds a ray."""
     ray = view.ray_through(cursor) if isinstance(view, View3D) else None
-    return Input(keys, None if ray else cursor, ray=ray, **more)
+    return Input(keys, None if ray else cursor, ray=ray, **options)
 
 
 class Controls:
@@ -41,28 +41,28 @@ class Controls:
         self.stick = Vec2(0.0, 0.0)
         self._down: set[str] = set()
         """The keys that were down in the last step."""
-        self._waiting: dict[str, deque[Vec2 | None]] = {}
+        self._queues: dict[str, deque[Vec2 | None]] = {}
         """The queued changes of each key. An entry toggles the key, and may hold the cursor's position at the time."""
-        self._trail: deque[tuple[float, Vec2]] = deque(maxlen=256)
+        self._cursor_history: deque[tuple[float, Vec2]] = deque(maxlen=256)
         """The recent positions of the cursor, each with its simulated time."""
 
     def is_down(self, key: str) -> bool:
         """Return whether the key will be down once all its queued changes have been applied."""
-        return (key in self._down) != (len(self._waiting.get(key, ())) % 2 == 1)
+        return (key in self._down) != (len(self._queues.get(key, ())) % 2 == 1)
 
     def set_key(self, key: str, down: bool, point: Vec2 | None = None) -> None:
         """Queue a press or a release, unless it changes nothing. `point` is where a mouse button was pressed."""
-        waiting = self._waiting.setdefault(key, deque())
-        if down != self.is_down(key) and not (down and len(waiting) >= MAX_WAITING):
-            waiting.append(point)
+        queue = self._queues.setdefault(key, deque())
+        if down != self.is_down(key) and not (down and len(queue) >= MAX_QUEUED):
+            queue.append(point)
 
     def release_all(self) -> None:
-        for key in list(self._waiting):
+        for key in list(self._queues):
             self.set_key(key, False)
 
     def track(self, seconds: float, cursor: Vec2) -> None:
         """Record the cursor's position, `seconds` of simulated time after the previous record."""
-        self._trail.append((self._trail[-1][0] + seconds if self._trail else 0.0, cursor))
+        self._cursor_history.append((self._cursor_history[-1][0] + seconds if self._cursor_history else 0.0, cursor))
 
     def next_input(self, age: float, reach: float, view: View) -> Input:
         """Return the input for a step that ends `age` simulated seconds before the present.
@@ -70,20 +70,20 @@ class Controls:
         The cursor's position is interpolated for that moment, so steady mouse movement stays steady at any frame rate.
         `reach` is the pick radius, in metres.
         """
-        cursor = self._cursor_at(self._trail[-1][0] - age)
-        for key, waiting in self._waiting.items():
-            if waiting:
-                point = waiting.popleft()
+        cursor = self._cursor_at(self._cursor_history[-1][0] - age)
+        for key, queue in self._queues.items():
+            if queue:
+                point = queue.popleft()
                 self._down ^= {key}
                 if point and key == MOUSE and key in self._down:
                     cursor = point  # A press counts where it was made, however far the mouse has moved since.
         turn, self.turn = self.turn, 0.0
-        return pointing(view, cursor, self._down, reach=reach, turn=turn, stick=self.stick)
+        return pointer_input(view, cursor, self._down, reach=reach, turn=turn, stick=self.stick)
 
     def _cursor_at(self, moment: float) -> Vec2:
         """Return the cursor's position at a simulated time, interpolated between the recorded positions."""
-        later_time, later = self._trail[-1]
-        for time, cursor in reversed(self._trail):
+        later_time, later = self._cursor_history[-1]
+        for time, cursor in reversed(self._cursor_history):
             if time <= moment:
                 span = later_time - time
                 return cursor + (later - cursor) * ((moment - time) / span) if span > 0 else later

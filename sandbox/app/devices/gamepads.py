@@ -22,7 +22,7 @@ BUTTONS = {
 AXES = (pygame.CONTROLLER_AXIS_LEFTX, pygame.CONTROLLER_AXIS_LEFTY)
 DEAD_ZONE = 0.2
 """The deflection below which the stick counts as centred, as a fraction of its full travel."""
-PRESSING_TILT = 0.5
+ARROW_THRESHOLD = 0.5
 """The deflection along an axis beyond which the stick also holds down an arrow key."""
 
 
@@ -30,9 +30,9 @@ class Gamepads:
     """All connected gamepads, which act together as one. A gamepad can be plugged in at any time."""
 
     def __init__(self) -> None:
-        self._open: list[controller.Controller] = []
+        self._controllers: list[controller.Controller] = []
         self._buttons: set[int] = set()
-        self._tilts = dict.fromkeys(AXES, 0.0)
+        self._axes = dict.fromkeys(AXES, 0.0)
         with contextlib.suppress(pygame.error):
             controller.init()
             self._connect()
@@ -40,7 +40,7 @@ class Gamepads:
     @property
     def stick(self) -> Vec2:
         """The deflection of the left stick, with y up. Its length is 0 in the dead zone, and at most 1."""
-        tilt = Vec2(self._tilts[AXES[0]], -self._tilts[AXES[1]])
+        tilt = Vec2(self._axes[AXES[0]], -self._axes[AXES[1]])
         strength = min((tilt.length - DEAD_ZONE) / (0.95 - DEAD_ZONE), 1.0)
         return tilt.normalized() * strength if strength > 0 else Vec2(0.0, 0.0)
 
@@ -48,7 +48,7 @@ class Gamepads:
     def keys(self) -> set[str]:
         """The names of the scene keys that the buttons and the stick hold down."""
         arrows = zip((("left", "right"), ("down", "up")), self.stick, strict=True)
-        tilted = {names[tilt > 0] for names, tilt in arrows if abs(tilt) > PRESSING_TILT}
+        tilted = {names[tilt > 0] for names, tilt in arrows if abs(tilt) > ARROW_THRESHOLD}
         return tilted | {BUTTONS[button] for button in self._buttons}
 
     def handle(self, event: pygame.Event) -> bool:
@@ -58,9 +58,9 @@ class Gamepads:
         elif event.type == pygame.CONTROLLERBUTTONUP:
             self._buttons.discard(event.button)
         elif event.type == pygame.CONTROLLERAXISMOTION:
-            self._tilts[event.axis] = event.value / 32767
+            self._axes[event.axis] = event.value / 32767
         elif event.type in (pygame.CONTROLLERDEVICEADDED, pygame.CONTROLLERDEVICEREMOVED):
-            self._buttons, self._tilts = set(), dict.fromkeys(AXES, 0.0)
+            self._buttons, self._axes = set(), dict.fromkeys(AXES, 0.0)
             with contextlib.suppress(pygame.error):
                 self._connect()
         else:
@@ -69,4 +69,5 @@ class Gamepads:
 
     def _connect(self) -> None:
         """Open every connected gamepad, because a gamepad sends events only while it is open."""
-        self._open = list(map(controller.Controller, filter(controller.is_controller, range(controller.get_count()))))
+        indices = filter(controller.is_controller, range(controller.get_count()))
+        self._controllers = [controller.Controller(index) for index in indices]

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-USUAL = {"win32": ["notepad"], "darwin": ["open", "-t"]}
+DEFAULT_EDITORS = {"win32": ["notepad"], "darwin": ["open", "-t"]}
 """The default editor command on Windows and macOS, where simply opening a .py file may run it."""
 ADVICE = "set VISUAL or EDITOR to the command of your editor"
 
@@ -19,7 +19,7 @@ def open_in_editor(file: Path, notify: Callable[[str], None]) -> None:
     chosen = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
     try:
         words = [chosen] if shutil.which(chosen) else shlex.split(chosen, posix=os.name != "nt")
-        program, *options = [word.strip('"') for word in words] or USUAL.get(sys.platform, ["xdg-open"])
+        program, *options = [word.strip('"') for word in words] or DEFAULT_EDITORS.get(sys.platform, ["xdg-open"])
         editor = subprocess.Popen([shutil.which(program) or program, *options, str(file)])
     except (OSError, ValueError) as error:
         notify(f"Cannot open {file} ({error}); {ADVICE}")

@@ -14,7 +14,7 @@ from sandbox.play.scene.sounds import Sound, Tone
 
 RATE = 44_100
 """The sample rate, in Hz."""
-MAX_AT_ONCE = 3
+MAX_SOUNDS_PER_STEP = 3
 """The maximum number of sounds that one step may start. The loudest are chosen."""
 
 
@@ -27,14 +27,14 @@ class Speaker:
         self._is_open: bool | None = None
         self._loaded = functools.lru_cache(maxsize=128)(self._load)
 
-    def switch(self) -> None:
+    def toggle_mute(self) -> None:
         """Mute or unmute the sound."""
         self.muted = not self.muted
         self._notify("Sound is off" if self.muted else "Sound is on")
 
     def play(self, sounds: Iterable[Sound]) -> None:
         """Start the loudest of one step's sounds. Pitch is rounded to a quarter tone, so samples can be cached."""
-        for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MAX_AT_ONCE]:
+        for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MAX_SOUNDS_PER_STEP]:
             if self.muted or not self._open():
                 return
             samples = self._loaded(sound.source, round(24 * math.log2(sound.pitch)))
@@ -59,8 +59,8 @@ class Speaker:
         except (pygame.error, OSError) as error:
             self._notify(f"Cannot play {source}: {error}")
             return None
-        places = np.arange(0, len(samples), 2 ** (quarter_tones / 24)).astype(np.intp)
-        return sndarray.make_sound(np.ascontiguousarray(samples[places])) if len(places) else None
+        indices = np.arange(0, len(samples), 2 ** (quarter_tones / 24)).astype(np.intp)
+        return sndarray.make_sound(np.ascontiguousarray(samples[indices])) if len(indices) else None
 
 
 def _synthesize(tone: Tone) -> Any:
@@ -68,7 +68,7 @@ def _synthesize(tone: Tone) -> Any:
     fraction, notes = np.linspace(0, 1, int(RATE * tone.seconds), endpoint=False), np.array(tone.hertz)
     glide = np.interp(fraction, np.linspace(0, 1, len(notes)), notes)
     phase = np.cumsum(notes[(fraction * len(notes)).astype(int)] if tone.stepped else glide) / RATE
-    hiss = np.random.default_rng(0).uniform(-1, 1, len(fraction))[(8 * phase).astype(int) % len(fraction)]
-    wave = (1 - tone.noise) * np.tanh(2 * np.sin(math.tau * phase)) + tone.noise * hiss
+    noise = np.random.default_rng(0).uniform(-1, 1, len(fraction))[(8 * phase).astype(int) % len(fraction)]
+    wave = (1 - tone.noise) * np.tanh(2 * np.sin(math.tau * phase)) + tone.noise * noise
     envelope = np.minimum(fraction * tone.seconds / 0.003, 1) * (1 - fraction) ** (1 if tone.stepped else 2)
     return np.repeat((7000 * wave * envelope).astype(np.int16)[:, None], 2, axis=1)

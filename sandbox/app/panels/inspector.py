@@ -28,7 +28,7 @@ from sandbox.render.picture import Picture
 MAX_LISTED = 6
 """The maximum number of contacts, and of joints, that are shown for a body."""
 ROW = 24
-LONGEST_PUSH = 48
+MAX_ARROW_LENGTH = 48
 """The length of the arrow for the largest contact force, in points."""
 
 
@@ -62,14 +62,14 @@ class Inspector:
             picture.strokes(pixels[:-1], pixels[1:], np.linspace(0.4, 1.2, len(pixels) - 1) * scale, color)
         if not (thing := self.subject.thing if self.subject else None):
             return
-        place = drawn_position(thing, blend) if isinstance(thing, Body) else place_of(thing)
-        ring = view.to_pixels(np.array([place])) + RING * 9 * scale
+        position = drawn_position(thing, blend) if isinstance(thing, Body) else place_of(thing)
+        ring = view.to_pixels(np.array([position])) + RING * 9 * scale
         picture.strokes(ring[:-1], ring[1:], 2 * scale, theme.INTERFACE["background"])
         picture.strokes(ring[:-1], ring[1:], scale, theme.INTERFACE["text"])
         if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MAX_LISTED)):
-            points = np.array([push.point + place - thing.position for push in pushes])
+            points = np.array([push.point + position - thing.position for push in pushes])
             starts, forces = view.to_pixels(points), np.array([push.force for push in pushes])
-            arrows = view.slant(points, forces) * LONGEST_PUSH * scale / pushes[0].force.length
+            arrows = view.slant(points, forces) * MAX_ARROW_LENGTH * scale / pushes[0].force.length
             picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
             picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
 

@@ -36,7 +36,7 @@ class Notices:
 
     def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
         """Draw the notices over `box`, and count down their time by `seconds`. An error hides any hint."""
-        runner, lines = self._runner, self._state_of(viewport)
+        runner, lines = self._runner, self._status_messages(viewport)
         self._message_left -= min(seconds, 0.1)
         lines += [(self.message, "text")] if self._message_left > 0 else []
         bottom = box.bottom - GAP
@@ -56,7 +56,7 @@ class Notices:
             if ui.clicked(self.covered) or self._hint_left < 0:
                 self._hints_seen, self._hint_left = self._hints_seen + 1, HINT_SECONDS
 
-    def _state_of(self, viewport: Viewport) -> list[tuple[str, Paint]]:
+    def _status_messages(self, viewport: Viewport) -> list[tuple[str, Paint]]:
         """Return the messages about replay, pause, overload and divergence, with their colours, bottom one first."""
         runner, pacing = self._runner, viewport.pacing
         lines: list[tuple[str, Paint]] = []
@@ -72,6 +72,6 @@ class Notices:
             lines.append(("Paused. P plays; the comma and the full stop take a step.", "accent"))
         if (speed := pacing.overload) is not None:
             lines.append((f"{OVERLOADED}, at {speed:.2g}\u00d7", "warning"))
-        if parting := self._time.divergence:
-            lines.append((parting.capitalize(), "warning"))
+        if divergence := self._time.divergence:
+            lines.append((divergence.capitalize(), "warning"))
         return lines

@@ -63,17 +63,17 @@ def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
         for row, (key, action) in enumerate(rows):
             _draw_key(ui, box.x + x, box.y + 90 + 28 * row, key, action, indent)
     ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
-    for place, name in enumerate(tools):
+    for index, name in enumerate(tools):
         key = pygame.key.name(TOOLS[name].key).capitalize()[:3]
-        left, y = box.x + 24 + 114 * (place % 6), box.y + 354 + 28 * (place // 6)
+        left, y = box.x + 24 + 114 * (index % 6), box.y + 354 + 28 * (index // 6)
         _draw_key(ui, left, y, key, name.capitalize(), 16 + 8 * len(key) + GAP)
     notes = ["Arrows, WASD, Space, Shift, Z, X and C belong to the scene. You can edit its files while it runs:"]
-    notes += [_end_of(ui, file, box.width - 48) for file in (code, tuning)]
+    notes += [_shorten_path(ui, file, box.width - 48) for file in (code, tuning)]
     for row, note in enumerate(notes):
         ui.text(note, (box.x + 24, box.bottom - 72 + 22 * row), "text" if row else "muted", 13, room=box.width - 48)
 
 
-def _end_of(ui: Ui, file: Path, room: float) -> str:
+def _shorten_path(ui: Ui, file: Path, room: float) -> str:
     """Return the longest tail of a path that fits in a width of `room` points, or else the file's name."""
     endings = (str(Path("…", *file.parts[first:])) if first else str(file) for first in range(len(file.parts)))
     return next((ending for ending in endings if ui.width(ending, 13) <= room), file.name)

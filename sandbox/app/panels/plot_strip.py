@@ -10,7 +10,7 @@ from sandbox.play.runner.runner import Runner
 from sandbox.render.base.theme import CURVES, EARLIER
 from sandbox.render.charts import Curve, draw_chart, figure
 
-ROW, NARROWEST, MAX_ROWS = 104, 180, 2
+ROW, MIN_WIDTH, MAX_ROWS = 104, 180, 2
 """The height and the minimum width of a plot, in points, and the maximum number of rows of plots."""
 SECONDS = 10.0
 """The simulated time that a plot spans, in seconds. With What if on, a plot starts at the mark instead."""
@@ -18,26 +18,26 @@ SECONDS = 10.0
 
 def height_of(probes: Probes, room: FRect) -> float:
     """Return the height that the plots take, which is at most half the height of `room`."""
-    rows = -(-len(probes.shown) // _across(room))
+    rows = -(-len(probes.shown) // _column_count(room))
     return ROW * min(rows, MAX_ROWS, room.height // (2 * ROW))
 
 
 def draw_plots(ui: Ui, box: FRect, probes: Probes, runner: Runner) -> None:
     """Draw the open plots in a grid. If they do not all fit, draw the most recently opened."""
     rows = round(box.height / ROW)
-    titles = probes.shown[-rows * _across(box) :]
+    titles = probes.shown[-rows * _column_count(box) :]
     ui.fill(box, "line")
     for row in range(rows):
         line = titles[len(titles) * row // rows : len(titles) * (row + 1) // rows]
-        for place, title in enumerate(line):
+        for index, title in enumerate(line):
             width = (box.width + 1) / len(line)
-            cell = FRect(box.x + width * place, box.y + ROW * row + 1, width - 1, ROW - 1)
+            cell = FRect(box.x + width * index, box.y + ROW * row + 1, width - 1, ROW - 1)
             _draw_plot(ui, cell, title, probes, runner)
 
 
-def _across(box: FRect) -> int:
+def _column_count(box: FRect) -> int:
     """Return the number of plots that fit side by side in a box."""
-    return max(int(box.width // NARROWEST), 1)
+    return max(int(box.width // MIN_WIDTH), 1)
 
 
 def _draw_plot(ui: Ui, box: FRect, title: str, probes: Probes, runner: Runner) -> None:
@@ -50,7 +50,7 @@ def _draw_plot(ui: Ui, box: FRect, title: str, probes: Probes, runner: Runner) -
     earlier = probes.curves(title, first, last, earlier=True) if len(lines) == 1 else {}
     steps = np.arange(first, last + 1.0)
     curves = [Curve(steps, values, EARLIER) for values in earlier.values() or [steps * np.nan]]
-    curves += [Curve(steps[: len(values)], values, ink) for values, ink in zip(lines.values(), CURVES, strict=False)]
+    curves += [Curve(steps[: len(ys)], ys, color) for ys, color in zip(lines.values(), CURVES, strict=False)]
 
     ui.fill(box, "panel")
     close = FRect(box.right - 24, box.y + 2, 22, 22)
@@ -62,8 +62,8 @@ def _draw_plot(ui: Ui, box: FRect, title: str, probes: Probes, runner: Runner) -
         right -= ui.text(latest, (right, close.centery), CURVES[0], SMALL, bold=True, align=1) + GAP
     else:
         chart.width -= 74
-        for place, (name, ink) in enumerate(zip(lines, CURVES, strict=False)):
-            ui.text(name.partition(",")[0], (chart.right + 6, chart.y + 4 + 12 * place), ink, 11)
+        for index, (name, color) in enumerate(zip(lines, CURVES, strict=False)):
+            ui.text(name.partition(",")[0], (chart.right + 6, chart.y + 4 + 12 * index), color, 11)
     ui.text(title, (chart.x, close.centery), "text", SMALL, room=right - chart.x)
     with ui.clipped(box):
         draw_chart(ui.surface, ui.pixels(chart), curves, round(11 * ui.scale))

@@ -62,7 +62,7 @@ class Sharing:
             ui.text(key, (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1)
             column.note(description, 4 if description else 0, SMALL)
 
-    def film(self, seconds: float) -> None:
+    def advance_clip(self, seconds: float) -> None:
         """Advance the clip by `seconds` of real time, adding the viewport's picture for each frame that is due."""
         self._clip_seconds += min(seconds, 0.2)
         try:

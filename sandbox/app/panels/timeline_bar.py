@@ -22,7 +22,7 @@ class TimelineBar:
         self._runner.seek(min(max(step, self._time.timeline.log.first), self._runner.end))
 
     def step_back(self) -> None:
-        self.go_to(self._heading - 1)
+        self.go_to(self._target_step - 1)
 
     def watch(self) -> None:
         """Replay the recorded steps ahead, or from the mark if none lie ahead. Pause if a replay is playing."""
@@ -30,17 +30,17 @@ class TimelineBar:
         if viewport.watching and not viewport.pacing.paused:
             viewport.pacing.paused = True
             return
-        if self._heading == runner.end:
+        if self._target_step == runner.end:
             runner.seek(self._time.timeline.mark)
-        viewport.watching = self._heading < runner.end
+        viewport.watching = self._target_step < runner.end
         viewport.pacing.paused &= not viewport.watching
 
     def set_mark(self) -> None:
         """Move the mark, from which What if replays, to the current step."""
-        self._time.timeline.mark = min(self._heading, self._runner.end)
+        self._time.timeline.mark = min(self._target_step, self._runner.end)
         if self._time.what_if:
             self._runner.what_if(self._time.timeline.mark)
-        self._notify(f"What if replays from here, {self._seconds(self._time.timeline.mark):.1f} s")
+        self._notify(f"What if replays from here, {self._time_at(self._time.timeline.mark):.1f} s")
 
     def switch_what_if(self) -> None:
         if not self._time.what_if:
@@ -65,16 +65,16 @@ class TimelineBar:
         button.right = switch.x - GAP
         if ui.button(button, icon="flag", tip="Put the mark here (M)"):
             self.set_mark()
-        clock = f"{self._seconds(self._heading):.2f} / {self._seconds(runner.end):.2f} s"
+        clock = f"{self._time_at(self._target_step):.2f} / {self._time_at(runner.end):.2f} s"
         ui.text(clock, (button.x - 12, button.centery), "muted", SMALL, align=1)
         self._draw_track(ui, FRect(box.x + 56, button.y, max(button.x - box.x - 180, 1), button.height))
 
     @property
-    def _heading(self) -> int:
+    def _target_step(self) -> int:
         """The step that the run is seeking, or else the current step."""
         return self._runner.steps if self._time.goal is None else self._time.goal
 
-    def _seconds(self, step: int) -> float:
+    def _time_at(self, step: int) -> float:
         """Return the simulated time at a step. For a step not yet played, extrapolate from the current step."""
         runner = self._runner
         known = float(self._time.timeline.times.between("time", step, step).item())
@@ -90,7 +90,7 @@ class TimelineBar:
         def x_of(step: int) -> float:
             return box.x + box.width * ((step - first) / count if count else 0)
 
-        reached = x_of(min(runner.steps, self._heading))
+        reached = x_of(min(runner.steps, self._target_step))
         ui.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
         ui.fill(FRect(box.x, box.centery - 2, reached - box.x, 4), "muted" if self._time.what_if else "accent", 2)
         if self._time.what_if:
@@ -101,6 +101,6 @@ class TimelineBar:
         if runner.parted is not None:
             ui.fill(FRect(x_of(runner.parted) - 1, box.y + 5, 2, box.height - 10), "error")
         is_near = ui.hovered(box.inflate(2 * GAP, 0))
-        ui.disc((x_of(self._heading), box.centery), 7 if is_near or fraction is not None else 6, "text")
+        ui.disc((x_of(self._target_step), box.centery), 7 if is_near or fraction is not None else 6, "text")
         if is_near:
             ui.tip = "Drag to rewind"

@@ -80,10 +80,10 @@ def _world_controls(runner: Runner) -> list[Control]:
     time_control = time_control_of(runner)
     wanted = time_control.run.settings() | (tuning_of(runner).values if time_control.goal is not None else {})
     (x, y, *z), substeps, dt, sleep = (wanted[name] for name in WORLD_SETTINGS)
-    pull, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
+    gravity, rate = Tunable(0.0, unit="m/s²", name="gravity"), Tunable(60, 1, 10_000, "Hz", name="the step rate")
     return [
-        Control("Gravity, up", pull, y, lambda value: {"world.gravity": (x, value, *z)}, (-30, 30)),
-        Control("Gravity, sideways", pull, x, lambda value: {"world.gravity": (value, y, *z)}, (-30, 30)),
+        Control("Gravity, up", gravity, y, lambda value: {"world.gravity": (x, value, *z)}, (-30, 30)),
+        Control("Gravity, sideways", gravity, x, lambda value: {"world.gravity": (value, y, *z)}, (-30, 30)),
         Control("Substeps", Tunable(8, name="substeps"), substeps, lambda n: {"world.substeps": n}, (1, 32)),
         Control("Step rate", rate, round(1 / dt, 3), lambda hertz: {"world.dt": 1 / hertz}, (20, 240)),
         Control("Sleep", Tunable(True, name="sleep"), sleep, lambda on: {"world.sleep": on}, (0, 1)),
@@ -106,7 +106,7 @@ class TuningPanel:
                 if controls := controls_of(self._runner):
                     column.heading(heading)
                 for control in controls:
-                    self._row(ui, column.take(SLIDER_ROW if control.is_slider else PLAIN_ROW), control)
+                    self._draw_row(ui, column.take(SLIDER_ROW if control.is_slider else PLAIN_ROW), control)
 
         left, width = box.x + 2 * GAP, box.width - 4 * GAP
         ui.fill(FRect(box.x, body.bottom, box.width, 1), "line")
@@ -129,7 +129,7 @@ class TuningPanel:
         else:
             self._notify(f"Saved {tuning_path(self._runner)}")
 
-    def _row(self, ui: Ui, box: FRect, control: Control) -> None:
+    def _draw_row(self, ui: Ui, box: FRect, control: Control) -> None:
         """Draw a control's label and its widget, which is a slider, a choice or a switch."""
         tunable, line = control.tunable, FRect(box.x, box.y + 3, box.width, 24 if control.is_slider else 28)
         room = 92 if control.is_slider else 124 if tunable.choices else 40
@@ -141,7 +141,7 @@ class TuningPanel:
             if ui.hovered(box):
                 ui.tip = "Changing this restarts the scene"
         if control.is_slider:
-            self._slider(ui, line, FRect(line.right - room + 5, line.y + 1, room, 22), control)
+            self._draw_slider(ui, line, FRect(line.right - room + 5, line.y + 1, room, 22), control)
         elif tunable.choices:
             chosen = ui.choice(FRect(line.right - room, line.y + 2, room, 24), control.value, tunable.choices)
             if chosen is not None:
@@ -149,16 +149,16 @@ class TuningPanel:
         elif ui.switch(line, control.value):
             self._set(control, not control.value)
 
-    def _slider(self, ui: Ui, line: FRect, field: FRect, control: Control) -> None:
+    def _draw_slider(self, ui: Ui, line: FRect, field: FRect, control: Control) -> None:
         """Draw a slider and its number field. A value that restarts the scene is applied only on release."""
         name = f"{control.tunable.name} {control.label}"
         track = FRect(line.x, line.bottom, line.width, 16)
-        fraction, let_go = ui.slider(name, track, control.fraction_of(control.value))
+        fraction, released = ui.slider(name, track, control.fraction_of(control.value))
         value = control.value if fraction is None else control.value_at(fraction)
-        if is_changed := fraction is not None and value != control.value and (let_go or not control.restarts):
+        if is_changed := fraction is not None and value != control.value and (released or not control.restarts):
             self._set(control, value)
-        if (is_changed or let_go) and (what_if := time_control_of(self._runner).what_if):
-            what_if.keeps_ghost = not let_go
+        if (is_changed or released) and (what_if := time_control_of(self._runner).what_if):
+            what_if.keeps_ghost = not released
         typed = ui.field(name, field, f"{value:.6g}", control.tunable.unit)
         if typed is not None:
             self._set(control, typed)

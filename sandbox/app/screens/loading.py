@@ -9,11 +9,11 @@ from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.jit import load_kernels
 from sandbox.physics.world_base import KERNEL_GROUPS
 
-TURN_SECONDS = 0.03
+WAIT_SECONDS = 0.03
 """The time for which each frame waits for the loading thread, in seconds."""
 
 
-def middle_of(ui: Ui) -> FRect:
+def centered_bar(ui: Ui) -> FRect:
     """Return the rectangle for a progress bar in the centre of the window."""
     box = FRect(0, 0, min(560, ui.area.width - 32), 32)
     box.center = ui.area.center
@@ -27,7 +27,7 @@ class Loading:
         self.dimensions = dimensions
         self._fraction = self._shown = 0.0
         self._failure: BaseException | None = None
-        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread = threading.Thread(target=self._load, daemon=True)
         self._thread.start()
 
     @property
@@ -37,9 +37,9 @@ class Loading:
             raise self._failure
         return not self._thread.is_alive()
 
-    def give_way(self) -> None:
+    def wait_briefly(self) -> None:
         """Wait briefly for the loading thread. A main loop that never sleeps would starve that thread of the GIL."""
-        self._thread.join(TURN_SECONDS)
+        self._thread.join(WAIT_SECONDS)
 
     def draw(self, ui: Ui, box: FRect, seconds: float) -> None:
         """Draw the progress bar and its caption, in a box 32 points high."""
@@ -55,10 +55,10 @@ class Loading:
         pygame.event.pump()
         self._fraction = self._shown = fraction
         ui.fill(ui.area, "background")
-        self.draw(ui, middle_of(ui), 0.0)
+        self.draw(ui, centered_bar(ui), 0.0)
         pygame.display.flip()
 
-    def _work(self) -> None:
+    def _load(self) -> None:
         try:
             load_kernels(lambda fraction: setattr(self, "_fraction", fraction), KERNEL_GROUPS[self.dimensions])
         except BaseException as error:

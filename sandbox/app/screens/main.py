@@ -10,7 +10,7 @@ import pygame
 
 from sandbox.app.devices import display
 from sandbox.app.screens import thumbnails
-from sandbox.app.screens.loading import Loading, middle_of
+from sandbox.app.screens.loading import Loading, centered_bar
 from sandbox.app.screens.menu import Menu
 from sandbox.app.screens.play_screen import PlayScreen
 from sandbox.app.screens.unsaved import Unsaved
@@ -45,7 +45,7 @@ class App:
         self._throttle = IdleThrottle()
         self._chosen, self._seed, self._recording = scene, seed, recording
         """The scene to open as soon as the kernels are loaded, the seed for every scene, and a recording to play."""
-        self._given, self._unsaved = {scene: values}, Unsaved()
+        self._initial_values, self._unsaved = {scene: values}, Unsaved()
 
     def run(self) -> None:
         """Run frames at the screen's refresh rate until the user quits, and then close the window."""
@@ -55,7 +55,7 @@ class App:
             watchdog.feed()
             self.loading.interrupt(self.ui, fraction)
 
-        usual, last = on_demand.set(compiling), time.perf_counter()
+        token, last = on_demand.set(compiling), time.perf_counter()
         due = last
         # SIGTERM quits without asking about unsaved changes.
         on_terminate = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "running", False))
@@ -67,7 +67,7 @@ class App:
                 last, due = now, max(due + (IDLE_TICK if self._throttle.is_idle else interval), time.perf_counter())
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
-            on_demand.reset(usual)
+            on_demand.reset(token)
             signal.signal(signal.SIGTERM, on_terminate or signal.SIG_DFL)
             watchdog.stop()
             if self.play_screen:
@@ -94,7 +94,7 @@ class App:
         else:
             self._show(events, seconds)
         pygame.display.flip()
-        self.loading.give_way()
+        self.loading.wait_briefly()
 
     def _show(self, events: Sequence[pygame.Event], seconds: float) -> None:
         """Run one frame of the current screen, which is the play screen, the loading screen or the menu."""
@@ -108,7 +108,7 @@ class App:
             if self.play_screen.closed or not self.running:
                 self._close(self.play_screen)
         elif self._chosen:
-            self._wait(self._chosen, events, seconds)
+            self._show_loading(self._chosen, events, seconds)
         else:
             self._chosen = self.menu.frame(self.ui, events, seconds + self._throttle.undrawn)
             if self.loading.done:
@@ -134,9 +134,9 @@ class App:
             return self.play_screen.appearance()
         return "menu" if self.loading.done and not self._chosen else None
 
-    def _wait(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
+    def _show_loading(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
         """Draw the loading screen for the chosen scene. Esc returns to the menu."""
-        ui, box = self.ui, middle_of(self.ui)
+        ui, box = self.ui, centered_bar(self.ui)
         ui.fill(ui.area, "background")
         ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
         self.loading.draw(ui, box, seconds)
@@ -147,7 +147,7 @@ class App:
         """Start a scene, with the values from the command line or else those left unsaved when it was last open."""
         self._chosen = None
         try:
-            values = self._given.pop(scene, None) or self._unsaved.values_for(scene)
+            values = self._initial_values.pop(scene, None) or self._unsaved.values_for(scene)
             runner = Runner(scene, values=values, seed=self._seed)
         except (TypeError, ValueError):  # The file, or one of its tunables, has been removed since it was listed.
             if not scene.is_file():
@@ -164,7 +164,7 @@ class App:
         if not self._unsaved.is_asking:
             self._keep_values(play_screen)
         if play_screen.runner.steps:
-            thumbnails.remember(play_screen.file, play_screen.viewport.picture.opaque())
+            thumbnails.save(play_screen.file, play_screen.viewport.picture.opaque())
         self.play_screen = None
         pygame.display.set_caption(display.TITLE)
 

@@ -15,11 +15,11 @@ from sandbox.play.scene.catalog import Listing, group_of, list_scene, scene_file
 from sandbox.play.tuning.watch import read_or_none
 
 HEADER, FOOTER, HEADING = 104, 56, 42
-MARGIN, SPACING, GROUPS_WIDTH, NARROWEST, WIDEST = 32, 20, 148, 260, 1260
+MARGIN, SPACING, GROUPS_WIDTH, MIN_CARD_WIDTH, MAX_WIDTH = 32, 20, 148, 260, 1260
 RESCAN_SECONDS = 0.5
-ROWS = {pygame.K_UP: -1, pygame.K_DOWN: 1, pygame.K_PAGEUP: -2, pygame.K_PAGEDOWN: 2}
+ROW_KEYS = {pygame.K_UP: -1, pygame.K_DOWN: 1, pygame.K_PAGEUP: -2, pygame.K_PAGEDOWN: 2}
 """The number of rows by which each key moves the selection."""
-PLACES = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_HOME: -(10**9), pygame.K_END: 10**9}
+CARD_KEYS = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_HOME: -(10**9), pygame.K_END: 10**9}
 """The number of cards by which each key moves the selection."""
 
 
@@ -36,7 +36,7 @@ class Menu:
         self._until_scan = 0.0
         self._headings: dict[str, float] = {}
         self._cards: list[FRect] = []
-        self._jump = ""
+        self._scroll_to_group = ""
         """The title of the group to scroll to in the next frame, or an empty string."""
 
     @property
@@ -54,20 +54,20 @@ class Menu:
         if self._until_scan <= 0:
             self._until_scan = RESCAN_SECONDS
             self._scan()
-        width = max(min(ui.area.width - 2 * MARGIN, WIDEST), 400)
+        width = max(min(ui.area.width - 2 * MARGIN, MAX_WIDTH), 400)
         left, side = ui.area.centerx - width / 2, GROUPS_WIDTH + SPACING
         page = FRect(0, HEADER, ui.area.width, max(ui.area.height - HEADER - FOOTER, 1))
         before, entered = (self.selected, self.filter), False
         # The cards are laid out again after each key, because the next key acts on the new layout.
         for event in (None, *events):
             if event is None or event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
-                entered |= event is not None and self._take_key(event)
+                entered |= event is not None and self._handle_key(event)
                 self._lay_out(shown := self.shown, left + side, width - side)
                 self.selected = max(min(self.selected, len(shown) - 1), 0)
         if shown and before != (self.selected, self.filter):
             card = self._cards[self.selected]
             self.scroll = min(max(self.scroll, card.bottom + GAP - page.height), card.top - HEADING)
-        self.scroll, self._jump = self._headings.get(self._jump, self.scroll), ""
+        self.scroll, self._scroll_to_group = self._headings.get(self._scroll_to_group, self.scroll), ""
 
         ui.fill(ui.area, "background")
         self._draw_header(ui, left, width)
@@ -83,7 +83,7 @@ class Menu:
 
     def footer(self, ui: Ui) -> FRect:
         """Return the rectangle at the bottom of the menu, which holds the footer text or the progress bar."""
-        width = min(ui.area.width - 2 * MARGIN, WIDEST)
+        width = min(ui.area.width - 2 * MARGIN, MAX_WIDTH)
         return FRect(ui.area.centerx - width / 2, ui.area.bottom - 44, width, 32)
 
     def draw_footer(self, ui: Ui) -> None:
@@ -100,14 +100,14 @@ class Menu:
             listings[file] = known if known and known[0] == contents else (contents, list_scene(file))
         self._listings = listings
 
-    def _take_key(self, event: pygame.Event) -> bool:
+    def _handle_key(self, event: pygame.Event) -> bool:
         """Apply a key or typed text to the filter and the selection. Return whether the key was Enter."""
         if event.type == pygame.TEXTINPUT:
             self.filter, self.selected = (self.filter + event.text).lstrip()[:40], 0
         elif event.type == pygame.KEYDOWN:
-            if event.key in ROWS and self._cards:
-                self.selected = self._beside(ROWS[event.key])
-            self.selected += PLACES.get(event.key, 0)
+            if event.key in ROW_KEYS and self._cards:
+                self.selected = self._card_below(ROW_KEYS[event.key])
+            self.selected += CARD_KEYS.get(event.key, 0)
             if event.key in (pygame.K_BACKSPACE, pygame.K_ESCAPE) and self.filter:
                 self.filter, self.selected = self.filter[:-1] if event.key == pygame.K_BACKSPACE else "", 0
             return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER)
@@ -125,18 +125,18 @@ class Menu:
 
     def _lay_out(self, shown: list[Listing], left: float, width: float) -> None:
         """Compute the positions of the headings and the cards, from y = 0 down. Filtered scenes form one group."""
-        columns = max(1, int((width + SPACING) // (NARROWEST + SPACING)))
-        across, top = (width + SPACING) / columns - SPACING, 0.0
+        columns = max(1, int((width + SPACING) // (MIN_CARD_WIDTH + SPACING)))
+        card_width, top = (width + SPACING) / columns - SPACING, 0.0
         self._headings, self._cards = {}, []
         for title, members in itertools.groupby(shown, lambda item: "Matches" if self.filter else group_of(item.file)):
             self._headings[title] = top
             for place, _ in enumerate(members):
                 row, column = divmod(place, columns)
-                x, y = left + column * (across + SPACING), top + HEADING + row * (card_height(across) + SPACING)
-                self._cards.append(FRect(x, y, across, card_height(across)))
+                x, y = left + column * (card_width + SPACING), top + HEADING + row * (card_height(card_width) + SPACING)
+                self._cards.append(FRect(x, y, card_width, card_height(card_width)))
             top = self._cards[-1].bottom + SPACING
 
-    def _beside(self, rows: int) -> int:
+    def _card_below(self, rows: int) -> int:
         """Return the index of the card that is `rows` rows below the selected card, and nearest to its column."""
         tops, here = sorted({card.y for card in self._cards}), self._cards[self.selected]
         top = tops[min(max(tops.index(here.y) + rows, 0), len(tops) - 1)]
@@ -153,7 +153,7 @@ class Menu:
             ui.text(title, (row.x + 12, row.centery), "text" if title == lit else "muted", bold=title == lit)
             ui.text(str(count), (row.right - 12, row.centery), "muted", SMALL, align=1)
             if ui.clicked(row):
-                self.filter, self._jump = "", title
+                self.filter, self._scroll_to_group = "", title
                 self.selected = [group_of(file) for file in self._listings].index(title)
 
     def _draw_cards(self, ui: Ui, page: FRect, shown: list[Listing], mouse_moved: bool) -> bool:

@@ -88,7 +88,7 @@ class PlayScreen:
             "what if": self.timeline.switch_what_if,
             "slower": lambda: self.viewport.pacing.change_speed(-1),
             "faster": lambda: self.viewport.pacing.change_speed(1),
-            "quiet": self.viewport.speaker.switch,
+            "quiet": self.viewport.speaker.toggle_mute,
             "restart": runner.restart,
             "frame": self.viewport.frame_everything,
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
@@ -103,7 +103,7 @@ class PlayScreen:
         self.viewport.place(ui.pixels(self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
         for event in events:
-            if not self._take_key(event):
+            if not self._handle_key(event):
                 self.viewport.handle(event, blocked)
         if self.help_shown and ui.swallow_click():
             self.help_shown = False
@@ -155,7 +155,7 @@ class PlayScreen:
         box.height -= plots + advice
         return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
 
-    def _take_key(self, event: pygame.Event) -> bool:
+    def _handle_key(self, event: pygame.Event) -> bool:
         """Act on the event if it is one of the app's shortcuts. Return whether the event was consumed."""
         if event.type == pygame.KEYUP:
             self._keys_down.discard(event.key)
@@ -185,7 +185,7 @@ class PlayScreen:
         box, advice, plots = self._layout(ui)
         self.viewport.place(ui.pixels(box))
         self.viewport.draw(ui.scale, blocked)
-        self.sharing.film(seconds)
+        self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
         bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
         if plots.height:

@@ -38,7 +38,7 @@ def thumbnail(scene: Path, size: tuple[int, int]) -> pygame.Surface | None:
         return None
 
 
-def remember(scene: Path, picture: pygame.Surface) -> None:
+def save(scene: Path, picture: pygame.Surface) -> None:
     """Save a picture as a scene's thumbnail, unless a thumbnail for that scene ships with the package."""
     file = _file_for(scene)
     if not file.is_relative_to(ASSETS):

@@ -79,7 +79,7 @@ class Unsaved:
         """Print, for each scene with unsaved changes, the command that opens the scene with those changes."""
         for scene in self.scenes:
             values = self._tunings[scene].unsaved
-            settings = [word for name, value in values.items() for word in ("--set", f"{name}={_written(value)}")]
+            settings = [word for name, value in values.items() for word in ("--set", f"{name}={_format_value(value)}")]
             command = shlex.join(["sandbox", "play", scene.stem if is_bundled(scene) else str(scene), *settings])
             print(f"sandbox: changes were not saved. To have them again:\n  {command}", file=sys.stderr)
 
@@ -95,6 +95,6 @@ class Unsaved:
         return True
 
 
-def _written(value: Any) -> str:
+def _format_value(value: Any) -> str:
     """Return a value in the form that `--set` takes."""
     return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)

@@ -39,7 +39,7 @@ TOOLS = {
     "rope": Tool(pygame.K_l, "drag from one thing to another, by any way round"),
     "spring": Tool(pygame.K_j, "drag from one thing to another"),
 }
-BLADE_POINTS = 12
+CUT_TRAIL_POINTS = 12
 """The number of recent points that are drawn as the trail of the cut tool."""
 RING = np.exp(1j * np.linspace(0, math.tau, 65)).view(float).reshape(-1, 2)
 """The points of a closed unit circle, as an array of shape (65, 2)."""
@@ -56,7 +56,7 @@ class ToolController:
         self._runner, self._notify = runner, notify
         self.tool = GRAB
         self._points: list[Vec2] = []
-        self._reach = 1.0
+        self._pick_radius = 1.0
 
     def choose(self, tool: str) -> None:
         """Select a tool, or the grab tool if that tool is not on offer. Cancel any stroke in progress."""
@@ -69,15 +69,15 @@ class ToolController:
 
     def press(self, point: Vec2, reach: float) -> None:
         """Start a stroke at a point in the world. `reach` is the pick radius, in metres."""
-        self._points, self._reach = [point], min(max(reach, 10 * SIZE.low), SIZE.high / 100)
+        self._points, self._pick_radius = [point], min(max(reach, 10 * SIZE.low), SIZE.high / 100)
 
     def drag(self, point: Vec2) -> None:
         """Extend the stroke if the mouse has moved far enough. The cut tool cuts along each new segment at once."""
-        if self._points and (point - self._points[-1]).length > self._reach / 3:
+        if self._points and (point - self._points[-1]).length > self._pick_radius / 3:
             self._points = [*self._points[: MAX_POINTS - 2], point]
             if self.tool == "cut":
                 self._use(self._points[-2:])
-                del self._points[:-BLADE_POINTS]
+                del self._points[:-CUT_TRAIL_POINTS]
 
     def release(self, point: Vec2) -> None:
         """End the stroke, and apply the tool."""
@@ -92,7 +92,7 @@ class ToolController:
             return
         points, (start, end) = np.array(self._points), (self._points[0], self._points[-1])
         if self.tool in ("circle", "blast"):
-            size = radius_of(self._points, self._reach, BLAST_SIZE if self.tool == "blast" else CLICKED_SIZE)
+            size = radius_of(self._points, self._pick_radius, BLAST_SIZE if self.tool == "blast" else CLICKED_SIZE)
             points = RING * size + start
         elif self.tool == "box":
             points = np.array([start, (end.x, start.y), end, (start.x, end.y), start])
@@ -109,6 +109,6 @@ class ToolController:
 
     def _use(self, points: list[Vec2]) -> None:
         try:
-            self._runner.use(self.tool, *points, reach=self._reach)
+            self._runner.use(self.tool, *points, reach=self._pick_radius)
         except ValueError as error:
             self._notify(str(error))

@@ -8,7 +8,7 @@ from dataclasses import astuple
 import numpy as np
 import pygame
 
-from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointing
+from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointer_input
 from sandbox.app.devices.gamepads import Gamepads
 from sandbox.app.devices.speaker import Speaker
 from sandbox.app.viewport.pacing import STEPPING_BUDGET, Pacing
@@ -30,11 +30,11 @@ from sandbox.render.base.view3d import View3D, view_for
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 
-REACH = 10
+PICK_RADIUS = 10
 """The pick radius, in pixels, which is how far the mouse may miss a body and still pick it."""
 ZOOM_PER_NOTCH = 1.15
 TURN_PER_NOTCH = math.tau / 24
-CLICK_SLIP = 4
+CLICK_TOLERANCE = 4
 """The distance that the mouse may move during a click before the click becomes a drag, in pixels."""
 HELD_SECONDS = 0.3
 """The time for which a seek leaves the previous picture up, in seconds. Most seeks end sooner, and would flicker."""
@@ -64,7 +64,7 @@ class Viewport:
         self._mouse = Vec2(-1.0, -1.0)
         self._clicking: tuple[Vec2, Body | Joint | None] | None = None
         """The pixel at which a possible click began, and the body or joint there."""
-        self._replaying: tuple[float, int] | None = None
+        self._seeking: tuple[float, int] | None = None
         """The real time that the current seek has taken, in seconds, and the step that it started from."""
         self._followed: object = None
         """The world in which the view last followed a body. In a new world, the view jumps instead of gliding."""
@@ -72,7 +72,7 @@ class Viewport:
         """The state of the view when the picture was last drawn."""
         self._panning = 0
         """The mouse button that is held to pan or orbit the view, or 0."""
-        self._steered = False
+        self._is_view_moved = False
         """Whether the user has moved or zoomed the view, which stops it from fitting itself to the scene."""
         self._framed: tuple[object, ...] = ()
         """The region and the size that the view was last fitted to."""
@@ -90,14 +90,14 @@ class Viewport:
         if self._fallback_region is None and len(table_of(self.runner.world, "shapes")) > 1:
             self._fallback_region = region_of(self.runner.world)
         region = framed_region(self.runner.scene.camera) or self._fallback_region
-        if not self._steered and self._framed != (region, self.view.size):
+        if not self._is_view_moved and self._framed != (region, self.view.size):
             self._framed = (region, self.view.size)
             self.view.fit(*(region or region_of(self.runner.world)))
             self._followed = None
 
     def frame_everything(self) -> None:
         """Discard the user's panning and zooming, so that the view fits itself to the scene again."""
-        self._steered, self._framed, self._fallback_region = False, (), None
+        self._is_view_moved, self._framed, self._fallback_region = False, (), None
         self.view = view_for(self.runner.world, self.runner.scene.camera, self.view.size)
 
     def play_or_pause(self) -> None:
@@ -106,9 +106,9 @@ class Viewport:
     @property
     def progress(self) -> float | None:
         """The fraction of the current seek that is done, or None unless the seek has lasted `HELD_SECONDS`."""
-        if self.time.goal is None or not self._replaying or self._replaying[0] < HELD_SECONDS:
+        if self.time.goal is None or not self._seeking or self._seeking[0] < HELD_SECONDS:
             return None
-        return min(max((self.runner.steps - self._replaying[1]) / max(self.time.goal - self._replaying[1], 1), 0), 1)
+        return min(max((self.runner.steps - self._seeking[1]) / max(self.time.goal - self._seeking[1], 1), 0), 1)
 
     def handle(self, event: pygame.Event, blocked: bool) -> None:
         """Handle an input event. If `blocked`, an overlay covers the viewport, and mouse presses are ignored."""
@@ -116,14 +116,14 @@ class Viewport:
             mouse = Vec2(*event.pos) - self.box.topleft
             if self._panning and mouse != self._mouse:
                 (self.view.orbit if self._panning == pygame.BUTTON_RIGHT else self.view.pan)(mouse - self._mouse)
-                self._steered = True
+                self._is_view_moved = True
             self._mouse = mouse
             self.tools.drag(self._cursor())
-            if self._clicking and (mouse - self._clicking[0]).length > CLICK_SLIP:
+            if self._clicking and (mouse - self._clicking[0]).length > CLICK_TOLERANCE:
                 self._clicking = None
-        starts = self._mouse_inside() and not blocked
+        accepts_press = self._mouse_inside() and not blocked
         if event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
-            down = event.type == pygame.MOUSEBUTTONDOWN and starts
+            down = event.type == pygame.MOUSEBUTTONDOWN and accepts_press
             if event.button == pygame.BUTTON_LEFT:
                 self._press() if down else self._release()
             elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
@@ -132,9 +132,9 @@ class Viewport:
             notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
             if self.time.run.grab and self._controls.is_down(MOUSE):
                 self._controls.turn += TURN_PER_NOTCH * notches
-            elif starts:
+            elif accepts_press:
                 self.view.zoom(ZOOM_PER_NOTCH**notches, self._mouse)
-                self._steered = True
+                self._is_view_moved = True
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in SCENE_KEYS:
             self._controls.set_key(SCENE_KEYS[event.key], event.type == pygame.KEYDOWN)
             self.watching = False
@@ -157,7 +157,7 @@ class Viewport:
         """Handle a press of the left button, which starts a tool's stroke, a grab or a click."""
         self.watching &= self.pacing.paused
         if self.tools.tool != GRAB:
-            self.tools.press(self._cursor(), self._reach())
+            self.tools.press(self._cursor(), self._pick_radius())
             return
         self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
         if self.pacing.paused or not self.runner.scene.uses_mouse:
@@ -178,11 +178,11 @@ class Viewport:
             self._take_steps(seconds, self.runner.world.dt)
         else:
             self.time.catch_up(STEPPING_BUDGET / 2)
-        waited, start = self._replaying or (-seconds, self.runner.steps)
-        self._replaying = None if self.time.goal is None else (waited + seconds, min(start, self.runner.steps))
+        waited, start = self._seeking or (-seconds, self.runner.steps)
+        self._seeking = None if self.time.goal is None else (waited + seconds, min(start, self.runner.steps))
         if aim := aim_of(self.runner.scene.camera, self.view, self._blend()):
-            is_cut = self._followed is not self.runner.world or self.time.goal is not None
-            self.view.look_at(aim + (self.view.center - aim) * (0 if is_cut else math.exp(-FOLLOW_RATE * seconds)))
+            jumps = self._followed is not self.runner.world or self.time.goal is not None
+            self.view.look_at(aim + (self.view.center - aim) * (0 if jumps else math.exp(-FOLLOW_RATE * seconds)))
             self._followed = self.runner.world
 
     def _take_steps(self, seconds: float, dt: float) -> None:
@@ -199,7 +199,7 @@ class Viewport:
                     pacing.paused, self.watching, due = True, False, taken
             else:
                 age = 0.0 if pacing.paused else pacing.backlog + (due - taken) * dt
-                runner.step(self._controls.next_input(age, self._reach(), self.view))
+                runner.step(self._controls.next_input(age, self._pick_radius(), self.view))
             self.speaker.play(self.time.timeline.sounds)
             self.time.timeline.sounds = []
         pacing.taken(taken, seconds, dt)
@@ -215,9 +215,9 @@ class Viewport:
         held = grab.body if grab and grab.alive else None
         paint(self.picture, self.runner, self.view, self.gizmos, blend, held or self._hovered(blocked), text_scale)
         if grab and held and held.alive:
-            is_flat, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
-            anchor = drawn_position(held, blend) + (Vec2(*offset).rotated(held.angle) if is_flat else offset)
-            is_live = is_flat and self._controls.is_down(MOUSE)
+            is_2d, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
+            anchor = drawn_position(held, blend) + (Vec2(*offset).rotated(held.angle) if is_2d else offset)
+            is_live = is_2d and self._controls.is_down(MOUSE)
             ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else field_of(grab, "target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
@@ -234,17 +234,17 @@ class Viewport:
         if blocked or self._panning or not self._mouse_inside():
             return None
         if self.tools.tool in ("delete", "hinge", "rope", "spring"):
-            return body_at(self.runner.world, self._cursor(), self._reach())
+            return body_at(self.runner.world, self._cursor(), self._pick_radius())
         can_take = self.tools.tool == "pin" or (self.tools.tool == GRAB and not self.runner.scene.uses_mouse)
         found = grab_target(self.runner.world, self._pointer()) if can_take else None
         return found[0] if found else None
 
     def _pointer(self) -> Input:
-        return pointing(self.view, self._cursor(), reach=self._reach())
+        return pointer_input(self.view, self._cursor(), reach=self._pick_radius())
 
-    def _reach(self) -> float:
+    def _pick_radius(self) -> float:
         """Return the pick radius, in metres."""
-        return REACH / self.view.scale
+        return PICK_RADIUS / self.view.scale
 
     def _mouse_inside(self) -> bool:
         return self.box.collidepoint(self._mouse + self.box.topleft)

@@ -8,7 +8,7 @@ import pygame
 
 from sandbox.render.base.theme import rgb
 
-FINE = 4
+SUPERSAMPLING = 4
 """The supersampling factor, by which a shape is drawn larger than it is shown."""
 
 _ARC = [(8 + 5 * math.cos(turn / 10), 8 + 5 * math.sin(turn / 10)) for turn in range(5, 55)]
@@ -21,7 +21,7 @@ def _ring(x: float, y: float, radius: float) -> list[tuple[float, float]]:
 
 def _star(tips: int) -> list[tuple[float, float]]:
     turns = [(k * math.pi / tips, 3.4 if k % 2 else 7.6) for k in range(2 * tips)]
-    return [(8 + reach * math.sin(turn), 8 - reach * math.cos(turn)) for turn, reach in turns]
+    return [(8 + radius * math.sin(turn), 8 - radius * math.cos(turn)) for turn, radius in turns]
 
 
 _LINES: dict[str, list[list[tuple[float, float]]]] = {
@@ -77,15 +77,15 @@ def _blank(size: tuple[int, int], color: int) -> pygame.Surface:
 
 @functools.lru_cache(maxsize=256)
 def disc(radius: int, color: int) -> pygame.Surface:
-    large = _blank((2 * radius * FINE, 2 * radius * FINE), color)
-    pygame.draw.circle(large, rgb(color), large.get_rect().center, radius * FINE)
+    large = _blank((2 * radius * SUPERSAMPLING, 2 * radius * SUPERSAMPLING), color)
+    pygame.draw.circle(large, rgb(color), large.get_rect().center, radius * SUPERSAMPLING)
     return pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
 
 
 @functools.lru_cache(maxsize=128)
 def icon(name: str, size: int, color: int) -> pygame.Surface:
-    unit = size * FINE / 16
-    large = _blank((size * FINE, size * FINE), color)
+    unit = size * SUPERSAMPLING / 16
+    large = _blank((size * SUPERSAMPLING, size * SUPERSAMPLING), color)
     for line in _LINES.get(name, []):
         for start, end in itertools.pairwise(line):
             for part in range(25):

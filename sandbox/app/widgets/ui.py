@@ -15,7 +15,7 @@ from sandbox.app.widgets import shapes
 from sandbox.render.base import text as lettering
 from sandbox.render.base.theme import INTERFACE, rgb
 
-Spot = tuple[float, float]
+Point = tuple[float, float]
 """A position in the window, in points."""
 Paint = str | int
 """A colour, given as the name of one of the theme's interface colours or as 0xRRGGBB."""
@@ -35,7 +35,7 @@ class Ui:
     def __init__(self) -> None:
         self.scale = 1.0
         """The number of pixels in a point."""
-        self.mouse: Spot = (-1.0, -1.0)
+        self.mouse: Point = (-1.0, -1.0)
         self.wheel = 0.0
         self.tip = ""
         """The tooltip of the hovered widget, which the status line shows."""
@@ -45,7 +45,7 @@ class Ui:
         self._selected = self._is_typing_seen = False
         self._finished: tuple[Hashable, str] | None = None
         """The name and the text of the field whose editing finished in this frame."""
-        self._press: Spot | None = None
+        self._press: Point | None = None
         """The position at which the left button went down. It is cleared in the frame after the release."""
         self._pressed = self._released = False
         self._dragged: Hashable | None = None
@@ -64,7 +64,7 @@ class Ui:
         self._finished, self.wheel, self.tip = None, 0.0, ""
         remaining = []
         for event in events:
-            self._note_mouse(event)
+            self._track_mouse(event)
             if self.typing is not None and event.type in (pygame.KEYDOWN, pygame.TEXTINPUT):
                 self._type(event)
             else:
@@ -85,11 +85,11 @@ class Ui:
         """Darken everything that has been drawn so far."""
         self.surface.fill(rgb(0x606060), special_flags=pygame.BLEND_RGB_MULT)
 
-    def disc(self, center: Spot, radius: float, paint: Paint) -> None:
-        self._place(shapes.disc(round(radius * self.scale), _color(paint)), center, 0.5)
+    def disc(self, center: Point, radius: float, paint: Paint) -> None:
+        self._blit(shapes.disc(round(radius * self.scale), _color(paint)), center, 0.5)
 
-    def icon(self, name: str, center: Spot, paint: Paint = "text", size: float = 16) -> None:
-        self._place(shapes.icon(name, round(size * self.scale), _color(paint)), center, 0.5)
+    def icon(self, name: str, center: Point, paint: Paint = "text", size: float = 16) -> None:
+        self._blit(shapes.icon(name, round(size * self.scale), _color(paint)), center, 0.5)
 
     def width(self, text: str, size: int = TEXT, bold: bool = False) -> float:
         """Return the width of a line of text, in points."""
@@ -102,7 +102,7 @@ class Ui:
     def text(
         self,
         text: str,
-        at: Spot,
+        at: Point,
         paint: Paint = "text",
         size: int = TEXT,
         *,
@@ -118,7 +118,7 @@ class Ui:
         if room is not None and self.width(text, size, bold) > room:
             text = "".join(self.wrap(text, room, 1, size, bold)) if room > 2 * size else ""
         image = lettering.lettering(text, round(size * self.scale), _color(paint), bold)
-        self._place(image, at, align)
+        self._blit(image, at, align)
         return image.width / self.scale
 
     @contextlib.contextmanager
@@ -177,11 +177,11 @@ class Ui:
 
     def slider(self, name: Hashable, box: FRect, fraction: float) -> tuple[float | None, bool]:
         """Draw a slider. Return the fraction that it is dragged to, or None, and whether the drag has just ended."""
-        reach, moved = box.inflate(2 * GAP, 0), self.drag(name, box)
+        hit_box, moved = box.inflate(2 * GAP, 0), self.drag(name, box)
         dragged, fraction = moved is not None, min(max(fraction, 0.0), 1.0) if moved is None else moved
         self.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
         self.fill(FRect(box.x, box.centery - 2, box.width * fraction, 4), "accent", 2)
-        self.disc((box.x + box.width * fraction, box.centery), 7 if dragged or self.hovered(reach) else 6, "text")
+        self.disc((box.x + box.width * fraction, box.centery), 7 if dragged or self.hovered(hit_box) else 6, "text")
         return moved, dragged and self._released
 
     def choice(self, box: FRect, value: Any, choices: Sequence[Any]) -> Any:
@@ -225,26 +225,26 @@ class Ui:
 
     def scrollbar(self, box: FRect, offset: float, content: float) -> float:
         """Draw a scroll bar at the right of `box` if the height `content` overflows it. Return the new offset."""
-        spare = max(content - box.height, 0.0)
-        if not spare:
+        overflow = max(content - box.height, 0.0)
+        if not overflow:
             return 0.0
         if self._within(box, self.mouse):
             offset -= 48 * self.wheel
         track, thumb = FRect(box.right - 8, box.y, 8, box.height), max(box.height**2 / content, 16)
         if self._press and self._dragged is None and self._within(track, self._press):
-            offset = (self.mouse[1] - box.y - thumb / 2) / max(box.height - thumb, 1) * spare
-        offset = min(max(offset, 0.0), spare)
-        self.fill(FRect(track.x + 2, box.y + (box.height - thumb) * offset / spare, 4, thumb), "hovered", 2)
+            offset = (self.mouse[1] - box.y - thumb / 2) / max(box.height - thumb, 1) * overflow
+        offset = min(max(offset, 0.0), overflow)
+        self.fill(FRect(track.x + 2, box.y + (box.height - thumb) * offset / overflow, 4, thumb), "hovered", 2)
         return offset
 
-    def _within(self, box: FRect, spot: Spot) -> bool:
-        return box.collidepoint(spot) and self._clip.collidepoint(spot)
+    def _within(self, box: FRect, point: Point) -> bool:
+        return box.collidepoint(point) and self._clip.collidepoint(point)
 
-    def _place(self, image: pygame.Surface, at: Spot, align: float) -> None:
+    def _blit(self, image: pygame.Surface, at: Point, align: float) -> None:
         place = (round(at[0] * self.scale - image.width * align), round(at[1] * self.scale - image.height / 2))
         self.surface.blit(image, place)
 
-    def _note_mouse(self, event: pygame.Event) -> None:
+    def _track_mouse(self, event: pygame.Event) -> None:
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and not self._released:
             self.mouse = (event.pos[0] / self.scale, event.pos[1] / self.scale)
         if event.type == pygame.MOUSEWHEEL:
