@@ -12,14 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.cli.common import (
-    FAILED,
-    CommandError,
-    add_scene,
-    as_command_errors,
-    chosen_scene,
-    whole_number,
-)
+from sandbox.cli.common import FAILED, CommandError, add_scene, as_command_errors, chosen_scene, whole_number
 from sandbox.cli.headless import check_writable, prepare_kernels, progress_bar, warn, writing
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2

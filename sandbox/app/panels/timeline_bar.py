@@ -1,5 +1,6 @@
 """The timeline under the viewport, with its scrubber, the mark and the What if switch."""
 
+import math
 from collections.abc import Callable
 
 from pygame import FRect
@@ -78,7 +79,7 @@ class TimelineBar:
         """Return the simulated time at a step. For a step not yet played, extrapolate from the current step."""
         runner = self._runner
         known = float(self._time.timeline.times.between("time", step, step).item())
-        return known if known == known else runner.world.time + (step - runner.steps) * runner.world.dt
+        return runner.world.time + (step - runner.steps) * runner.world.dt if math.isnan(known) else known
 
     def _draw_track(self, ui: Ui, box: FRect) -> None:
         """Draw the scrubber with the mark and any point of divergence, and seek while the user drags it."""

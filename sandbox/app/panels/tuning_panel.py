@@ -159,8 +159,7 @@ class TuningPanel:
             self._set(control, value)
         if (is_changed or released) and (what_if := time_control_of(self._runner).what_if):
             what_if.keeps_ghost = not released
-        typed = ui.field(name, field, f"{value:.6g}", control.tunable.unit)
-        if typed is not None:
+        if (typed := ui.field(name, field, f"{value:.6g}", control.tunable.unit)) is not None:
             self._set(control, typed)
 
     def _set(self, control: Control, value: Any) -> None:

@@ -11,10 +11,6 @@ CAPTION = 84
 """The height of the text area under a card's picture, in points."""
 
 
-def card_height(width: float) -> float:
-    return width * 9 / 16 + CAPTION
-
-
 def draw_card(ui: Ui, card: FRect, listing: Listing, selected: bool, unsaved: bool) -> None:
     """Draw a scene's card. The picture is the scene's error if it has one, else its thumbnail or its initial."""
     ui.fill(card.inflate(4, 4) if selected else card.inflate(2, 2), "accent" if selected else "line", 11)

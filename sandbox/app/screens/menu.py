@@ -9,7 +9,7 @@ import pygame
 from pygame import FRect
 
 from sandbox.app.devices.display import TITLE
-from sandbox.app.screens.cards import card_height, draw_card
+from sandbox.app.screens.cards import CAPTION, draw_card
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
 from sandbox.play.scene.catalog import Listing, group_of, list_scene, scene_files, title_of
 from sandbox.play.tuning.watch import read_or_none
@@ -104,14 +104,13 @@ class Menu:
         """Apply a key or typed text to the filter and the selection. Return whether the key was Enter."""
         if event.type == pygame.TEXTINPUT:
             self.filter, self.selected = (self.filter + event.text).lstrip()[:40], 0
-        elif event.type == pygame.KEYDOWN:
-            if event.key in ROW_KEYS and self._cards:
-                self.selected = self._card_below(ROW_KEYS[event.key])
-            self.selected += CARD_KEYS.get(event.key, 0)
-            if event.key in (pygame.K_BACKSPACE, pygame.K_ESCAPE) and self.filter:
-                self.filter, self.selected = self.filter[:-1] if event.key == pygame.K_BACKSPACE else "", 0
-            return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER)
-        return False
+            return False
+        if event.key in ROW_KEYS and self._cards:
+            self.selected = self._card_below(ROW_KEYS[event.key])
+        self.selected += CARD_KEYS.get(event.key, 0)
+        if event.key in (pygame.K_BACKSPACE, pygame.K_ESCAPE) and self.filter:
+            self.filter, self.selected = self.filter[:-1] if event.key == pygame.K_BACKSPACE else "", 0
+        return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER)
 
     def _draw_header(self, ui: Ui, left: float, width: float) -> None:
         field = FRect(left + width - min(280, width / 3), 40, min(280, width / 3), 36)
@@ -127,13 +126,14 @@ class Menu:
         """Compute the positions of the headings and the cards, from y = 0 down. Filtered scenes form one group."""
         columns = max(1, int((width + SPACING) // (MIN_CARD_WIDTH + SPACING)))
         card_width, top = (width + SPACING) / columns - SPACING, 0.0
+        height = card_width * 9 / 16 + CAPTION
         self._headings, self._cards = {}, []
         for title, members in itertools.groupby(shown, lambda item: "Matches" if self.filter else group_of(item.file)):
             self._headings[title] = top
-            for place, _ in enumerate(members):
-                row, column = divmod(place, columns)
-                x, y = left + column * (card_width + SPACING), top + HEADING + row * (card_height(card_width) + SPACING)
-                self._cards.append(FRect(x, y, card_width, card_height(card_width)))
+            for index, _ in enumerate(members):
+                row, column = divmod(index, columns)
+                x, y = left + column * (card_width + SPACING), top + HEADING + row * (height + SPACING)
+                self._cards.append(FRect(x, y, card_width, height))
             top = self._cards[-1].bottom + SPACING
 
     def _card_below(self, rows: int) -> int:

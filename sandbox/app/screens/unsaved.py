@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,7 @@ class Unsaved:
         box = overlays.draw_dialog(ui, "Save your changes before quitting?", (460, 124 + 22 * len(lines)))
         for number, (line, paint) in enumerate(lines):
             ui.text(line, (box.x + 24, box.y + 64 + 22 * number), paint, room=box.width - 48)
-        keys: Collection[int] = [event.key for event in events if event.type == pygame.KEYDOWN]
+        keys = [event.key for event in events if event.type == pygame.KEYDOWN]
         button = FRect(box.right - 124, box.bottom - 52, 100, 32)
         saves = ui.button(button, "Save", lit=True) or pygame.K_RETURN in keys or pygame.K_KP_ENTER in keys
         if ui.button(button.move(-button.width - GAP, 0), "Cancel") or pygame.K_ESCAPE in keys:

@@ -41,13 +41,14 @@ class IdleThrottle:
 
 def appearance_of(runner: Runner, size: tuple[float, float], is_paused: bool) -> object:
     """Return a value that changes whenever the scene's picture does, or None if the picture is known to be changing."""
-    fingerprints = time_control_of(runner).timeline.log.fingerprints
-    if is_paused or time_control_of(runner).is_halted:
-        return id(time_control_of(runner).run), runner.steps, runner.error
+    control = time_control_of(runner)
+    fingerprints = control.timeline.log.fingerprints
+    if is_paused or control.is_halted:
+        return id(control.run), runner.steps, runner.error
     if runner.steps < runner.end or len(fingerprints) < 2 or fingerprints[-1] != fingerprints[-2]:
         return None
     bodies, shapes, sprites = (table_of(runner.world, name) for name in ("bodies", "shapes", "sprites"))
     if bodies["surface_speed"].any() or shapes["surface_speed"].any():
         return None
-    commands = [command._replace(points=command.points.tolist()) for command in time_control_of(runner).draw(size)]
+    commands = [command._replace(points=command.points.tolist()) for command in control.draw(size)]
     return fingerprints[-1], commands, bodies["color"].tobytes(), sprites.tobytes()

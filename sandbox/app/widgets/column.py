@@ -18,11 +18,11 @@ class Column:
         self._scroll = 0.0
 
     @contextlib.contextmanager
-    def within(self, ui: Ui, box: FRect) -> Iterator["Column"]:
+    def within(self, ui: Ui, box: FRect) -> Iterator[None]:
         """Lay out the rows of the `with` block inside `box`, and then draw a scroll bar if they overflow."""
         self._ui, self._next = ui, FRect(box.x + 2 * GAP, box.y - self._scroll, box.width - 4 * GAP, 0)
         with ui.clipped(box):
-            yield self
+            yield
             self._scroll = ui.scrollbar(box, self._scroll, self._next.y + self._scroll - box.y + GAP)
 
     def take(self, height: float) -> FRect:
