@@ -10,13 +10,13 @@ def begin_step(state: State) -> None:
 
 
 @hook
-def apply_forces(state: State) -> None:
+def load_motion(state: State) -> None:
     """Load the moving bodies into `state.motion`, with the velocity that gravity, forces and fields will add."""
 
 
 @hook
-def predict_motion(state: State) -> None:
-    """Prepare the mouse constraints, and finish the paths along which the bodies are expected to move."""
+def finish_sweeps(state: State) -> None:
+    """Complete the paths along which the bodies are expected to move, with a margin for the pull of the mouse."""
 
 
 @hook
@@ -37,9 +37,9 @@ def solve(state: State) -> None:
 
 @hook
 def check_paths(state: State) -> None:
-    """Check the paths that the bodies really took: stop each at any wall that it crossed, and test the sensors."""
+    """Check the paths that the bodies really took: stop each at any wall that it crossed. 2D also tests sensors."""
 
 
 @hook
 def commit_constraints(state: State) -> None:
-    """Keep the forces of the last substep, for the next step to start from and for the user to read."""
+    """Keep the last substep's forces for the next warm start, and each joint's mean force for the user to read."""

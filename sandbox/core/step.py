@@ -1,7 +1,8 @@
-"""One fixed step of a 2D or 3D world. Read `step` first: it is the whole algorithm.
+"""One fixed step of the bodies of a 2D or 3D world. Read `simulate` and `commit` first: they are the algorithm.
 
 Until `commit`, every stage writes only to working space, and never to the world's tables. So a step that runs out of
-room is simply started again, and a step that goes wrong leaves the world as it was.
+room is simply started again, and a step that goes wrong leaves the world as it was. The caller, `physics.stepping`,
+also steps the swarms, adds the forces of Python functions, and removes the joints that broke.
 
 The kernels here take a `State`, so each is compiled once for 2D and once for 3D. What differs between the two is
 reached through hooks, such as those of `stages`. `dim2.hooks` and `dim3.hooks` list their implementations.
@@ -10,10 +11,10 @@ reached through hooks, such as those of `stages`. `dim2.hooks` and `dim3.hooks` 
 from sandbox.core import stages
 from sandbox.core.bodies.motion import commit_bodies, find_diverged_body
 from sandbox.core.bodies.sleep import update_sleep
-from sandbox.core.bodies.waking import begin_attempt, find_moving_bodies
+from sandbox.core.bodies.waking import find_moving_bodies, reset_step
 from sandbox.core.broad_phase.grid import build_grid, find_pairs
 from sandbox.core.contacts.cache import prepare_contact_cache
-from sandbox.core.contacts.events import predict_hits, record_touches
+from sandbox.core.contacts.events import record_pending_hits, record_touches
 from sandbox.core.dim2 import hooks as hooks2d
 from sandbox.core.dim3 import hooks as hooks3d
 from sandbox.core.joints.breaking import break_overloaded_joints
@@ -31,11 +32,14 @@ BREAK_ROUNDS = 6
 
 
 def step(state: State) -> int:
-    """Advance the world by one step, and return 0. If a body would go non-finite, change nothing and return its row."""
+    """Advance the world by one step, and return 0. If a body would go non-finite, change nothing and return its row.
+
+    Row 0 is never a dynamic body. Raise `TooManyRowsError` or `EffortLimitError` if the step would take too much.
+    """
     with worker_threads(state):
         diverged: int = state.retry(simulate, state)
         if diverged:
-            shapes_changed(state)  # NaN may have reached the rows that still bodies keep.
+            shapes_changed(state)  # NaN may have reached the rows that are cached for static and sleeping bodies.
         else:
             commit(state)
     return diverged
@@ -45,18 +49,19 @@ def simulate(state: State) -> int:
     """Work out the step in working space, and return the row of a body that has diverged, or 0."""
     lap = state.stopwatch.lap
     begin(state)
-    for attempt in range(BREAK_ROUNDS + 1):  # The step is solved again without any joint that it breaks.
-        is_settled = False
-        while not is_settled:  # Collision runs again if a contact wakes a sleeping island.
-            broad_phase(state)
+    for break_round in range(BREAK_ROUNDS + 1):  # While rounds are left, solve again without the joints that broke.
+        contacts_are_final = False
+        while not contacts_are_final:  # Collide again if a sleeping body woke, or in 3D if more substeps are needed.
+            predict_motion_and_find_pairs(state)
             lap("broad phase")
-            is_settled = narrow_phase(state)
-        lap("narrow phase")
+            contacts_are_final = make_contacts(state)
+            lap("narrow phase")
         stages.prepare_constraints(state)
         lap("prepare")
         stages.solve(state)
         lap("solve")
-        if not break_overloaded_joints(state, attempt < SINGLE_BREAKS):
+        only_worst = break_round < SINGLE_BREAKS
+        if not break_overloaded_joints(state, only_worst):
             break
     return finish(state)
 
@@ -73,32 +78,32 @@ def refresh(state: State) -> None:
     """Bring the grid and the joint graph up to date with the tables, for a query between two steps."""
     if not (state.broad_phase.is_current and state.motion.moving_is_current):
         begin(state)
-        state.retry(update_broad_phase, state)
+        state.retry(predict_motion, state)
         state.broad_phase.is_current = True
 
 
 @kernel
 def begin(state: State) -> None:
     """Forget what the last step, or an earlier try at this one, has woken and broken."""
-    begin_attempt(state)
+    reset_step(state)
     stages.begin_step(state)
 
 
 @kernel
-def update_broad_phase(state: State) -> None:
-    """Work out where each shape is heading in this step, and sort the shapes into the grid."""
+def predict_motion(state: State) -> None:
+    """Work out where gravity and forces will take each body in this step, and sort the shapes into the grid."""
     find_moving_bodies(state)
-    stages.apply_forces(state)
+    stages.load_motion(state)
     update_joint_islands(state)
-    stages.predict_motion(state)
+    stages.finish_sweeps(state)
     build_grid(state)
 
 
 @kernel
-def broad_phase(state: State) -> None:
-    """List the pairs of shapes that may touch during this step."""
-    update_broad_phase(state)
-    parallel_for(state, find_pairs_and_prepare_cache, 0, 2, 1)
+def predict_motion_and_find_pairs(state: State) -> None:
+    """Run the broad phase, which lists the pairs of shapes that may touch along their expected paths."""
+    predict_motion(state)
+    parallel_for(state, find_pairs_and_prepare_cache, 0, 2, 1)  # Tasks 0 and 1, as one part each.
 
 
 @kernel
@@ -111,12 +116,12 @@ def find_pairs_and_prepare_cache(state: State, first: int, end: int) -> None:
 
 
 @kernel
-def narrow_phase(state: State) -> bool:
-    """Turn the pairs into contacts. Return False if the broad phase and the narrow phase must run again."""
-    is_settled = stages.collide(state)
-    if is_settled:
-        predict_hits(state)
-    return is_settled
+def make_contacts(state: State) -> bool:
+    """Run the narrow phase, which turns the pairs into contacts. Return False if both phases must run again."""
+    contacts_are_final = stages.collide(state)
+    if contacts_are_final:
+        record_pending_hits(state)
+    return contacts_are_final
 
 
 @kernel

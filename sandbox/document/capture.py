@@ -122,7 +122,7 @@ def _joint(joint: Joint, name: str | None, body_ids: list[int]) -> schema.Joint:
         options["pulls_only"] = field_of(joint, "pulls_only")
     elif isinstance(joint, Pulley):
         options |= _attributes(joint, "over_a", "over_b")
-    elif not isinstance(joint, Rod):
+    elif isinstance(joint, Hinge | Weld | Slider | Wheel | Gear):
         options["reference_angle"] = field_of(joint, "reference_angle")
     if isinstance(joint, Slider | Wheel):
         options |= {"axis": field_of(joint, "local_axis"), "translation": joint.translation}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State as State
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.bodies.body import Bodies, Body

@@ -11,7 +11,7 @@ from sandbox.jit import inline, kernel, resize
 
 
 @kernel
-def begin_attempt(state: State) -> None:
+def reset_step(state: State) -> None:
     """Clear the woken islands and broken joints that the last step, or an earlier try at this step, has marked."""
     state.broad_phase.is_current, state.continuous.effort = False, 0
     if state.sleep.any_woken:

@@ -25,7 +25,7 @@ def record_hit(state: State, contact: Contact, time: float, sideways: float, spe
 
 
 @kernel
-def predict_hits(state: State) -> None:
+def record_pending_hits(state: State) -> None:
     """Record the hits that the time-of-impact pass has left to the substeps, while their speeds are still known.
 
     These events are pending: `record_touches` keeps each only if the substeps did push on its contact.

@@ -7,8 +7,9 @@ that are the earliest for both their bodies, and recomputes the contacts of thos
 No body is advanced to its time of impact. Instead, a body whose velocity changes by Δv at time t is displaced by -Δv·t.
 Moving at its new velocity for the whole step then brings it to the right place.
 
-The pass treats every body as a free mass, so it never applies an impulse to a jointed body.
-`dim2.solver.jointed_restitution` makes those bounce.
+The pass treats every body as a free mass, and skips a body whose proxy is `constrained`. In 2D that includes every
+jointed body, and `dim2.solver.jointed_restitution` makes those bounce. In 3D a jointed sphere is hit as if it were
+free, and its joints then absorb part of the bounce.
 """
 
 import math
@@ -99,7 +100,7 @@ def schedule_impacts(state: State) -> None:
 def resolve_earliest(state: State) -> None:
     """Resolve each impact that is the earliest for both its bodies, and list those bodies in `hit_bodies`.
 
-    An impact on a jointed or carried body is never resolved, but still holds back the later impacts of its bodies.
+    An impact on a `constrained` body is never resolved, but still holds back the later impacts of its bodies.
     """
     proxies, sweeps, hit_bodies = state.broad_phase.proxies, state.motion.sweeps, state.continuous.hit_bodies
     resize(hit_bodies, 0)

@@ -22,7 +22,7 @@ def begin_step(state: State2D) -> None:
 
 
 @inline
-def apply_forces(state: State2D) -> None:
+def load_motion(state: State2D) -> None:
     resize(state.last_delta_positions, len(state.bodies))
     resize(state.impact_positions, len(state.bodies))
     prepare_bodies(state)
@@ -30,7 +30,7 @@ def apply_forces(state: State2D) -> None:
 
 
 @inline
-def predict_motion(state: State2D) -> None:
+def finish_sweeps(state: State2D) -> None:
     prepare_mouse_constraints(state)
 
 

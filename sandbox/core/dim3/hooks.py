@@ -14,8 +14,8 @@ from sandbox.core.swarm import forces as shared_forces
 
 HOOKS: dict[object, object] = {
     shared_stages.begin_step: stages.begin_step,
-    shared_stages.apply_forces: stages.apply_forces,
-    shared_stages.predict_motion: stages.predict_motion,
+    shared_stages.load_motion: stages.load_motion,
+    shared_stages.finish_sweeps: stages.finish_sweeps,
     shared_stages.collide: stages.collide,
     shared_stages.prepare_constraints: substeps.prepare_constraints,
     shared_stages.solve: substeps.solve,

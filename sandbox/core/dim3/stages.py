@@ -26,7 +26,7 @@ def begin_step(state: State3D) -> None:
 
 
 @inline
-def apply_forces(state: State3D) -> None:
+def load_motion(state: State3D) -> None:
     """Load the moving bodies, with the velocity that gravity, forces, fields and wind on cloth will add."""
     if state.substep_doublings != state.refinement.planned_doublings:  # The layout of the links depends on the substep.
         state.refinement.planned_doublings = state.substep_doublings
@@ -40,7 +40,7 @@ def apply_forces(state: State3D) -> None:
 
 
 @inline
-def predict_motion(state: State3D) -> None:
+def finish_sweeps(state: State3D) -> None:
     """Prepare the mouse constraints, and set the sweep along which each body is expected to move."""
     prepare_mouse_constraints(state)
     update_sweeps(state)

@@ -17,7 +17,7 @@ from sandbox.core.joints.rows import Ends
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import JointBlock
-from sandbox.core.state.tables import BEND, DIRECT_CONTACT, GEAR, HINGE, PULLEY, SLIDER, WELD, WHEEL, Joint
+from sandbox.core.state.tables import BEND, DIRECT_CONTACT, GEAR, HINGE, PULLEY, ROD, SLIDER, SPRING, WELD, WHEEL, Joint
 from sandbox.jit import inline
 
 
@@ -48,5 +48,7 @@ def write_block(state: State2D, block: JointBlock, ends: Ends, time: float, is_i
         write_pulley(block, joint, a, b)
     elif block.kind == BEND:
         write_bend(block, a, b, c)
-    else:  # The joint is a rod or a spring.
+    elif block.kind == ROD or block.kind == SPRING:
         write_distance(block, joint, a, b)
+    else:
+        raise NotImplementedError("write_block has no branch for this kind of joint")

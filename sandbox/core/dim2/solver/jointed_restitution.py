@@ -116,7 +116,7 @@ def restore_joint_impulses(state: State2D, axis: Axis) -> None:
 
 
 @kernel
-def start_motors(state: State2D) -> None:
+def apply_joint_edits_before_bounces(state: State2D) -> None:
     """Solve the joints of each modified body that has a contact with restitution, before the first substep.
 
     A motor that has just been switched on then moves its body in time for the first search for bounces. So a flipper or

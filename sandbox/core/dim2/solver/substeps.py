@@ -15,7 +15,11 @@ from sandbox.core.dim2.joints.direct_contact import load_direct_contacts, store_
 from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, store_contacts, update_jointed_contact_masses
 from sandbox.core.dim2.solver.contacts import solve_contacts, warm_start_contacts
 from sandbox.core.dim2.solver.hinge_lanes import prepare_hinges, solve_hinges, warm_start_hinges
-from sandbox.core.dim2.solver.jointed_restitution import list_jointed_bounces, solve_jointed_bounces, start_motors
+from sandbox.core.dim2.solver.jointed_restitution import (
+    apply_joint_edits_before_bounces,
+    list_jointed_bounces,
+    solve_jointed_bounces,
+)
 from sandbox.core.dim2.solver.load_paths import choose_direct_contacts
 from sandbox.core.dim2.solver.mouse import solve_mouse_constraints, warm_start_mouse_constraints
 from sandbox.core.dim2.solver.rolling import prepare_rolling, solve_rolling, store_rolling, warm_start_rolling
@@ -65,7 +69,7 @@ def solve(state: State2D) -> None:
 
     A constraint may disturb those that were solved before it. So each pass ends with those that must hold most firmly.
     """
-    start_motors(state)
+    apply_joint_edits_before_bounces(state)
     for substep in range(state.substeps):
         # Integrate the velocities, and warm start.
         if substep and can_reapply_impulses(state):
@@ -109,11 +113,11 @@ def integrate_and_warm_start(state: State2D) -> None:
     """Integrate the velocities, and apply each constraint's impulse from the last substep."""
     # These three must see the velocities before gravity and the warm start change them.
     solve_jointed_bounces(state)
-    update_peg_dampers(state)
+    update_peg_dampers(state)  # Let a rope run freely over a peg.
     update_explicit_springs(state)
 
     integrate_velocities(state)
-    apply_added_inertia(state)
+    apply_added_inertia(state)  # Steady the links of taut chains.
 
     warm_start_mouse_constraints(state)
     warm_start_soft_bodies(state)

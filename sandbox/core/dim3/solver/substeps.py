@@ -1,8 +1,4 @@
-"""The substep loop in 3D. It is the soft-step solver that `dim2.solver.substeps` explains.
-
-Each substep integrates the velocities, warm starts the constraints, runs the biased pass, integrates the positions,
-and runs the relax pass. These are the paragraphs of `solve`.
-"""
+"""The substep loop in 3D. It is the soft-step solver that `dim2.solver.substeps` explains."""
 
 from sandbox.core.bodies.motion import integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
@@ -53,19 +49,20 @@ def prepare_constraints(state: State3D) -> None:
 def solve(state: State3D) -> None:
     """Run the substeps. In each pass, the constraints that must hold most firmly are solved last."""
     for substep in range(state.substeps):
+        # Integrate the velocities, and warm start.
         update_explicit_springs(state)
         integrate_velocities(state)
         integrate_spins(state)
-
         warm_start_links(state)
         warm_start_bends(state)
         warm_start_fabric_contacts(state)
         warm_start_contacts(state)
         warm_start_joints(state)
+
+        # Run the biased pass.
         solve_bends(state)
         solve_mouse_constraints(state, (substep + 1) / state.substeps)
         update_tethers(state)
-
         clamp_link_stretches(state)
         solve_links(state, True)
         solve_tethers(state)
@@ -73,6 +70,7 @@ def solve(state: State3D) -> None:
         solve_contacts(state, True)
         solve_joints(state, True)
 
+        # Integrate the positions, and update the constraints for the new poses.
         integrate_positions(state)
         integrate_rotations(state)
         state.time_left -= state.h
@@ -80,6 +78,7 @@ def solve(state: State3D) -> None:
         update_joints(state)
         update_rotating_faces(state)
 
+        # Run the relax pass.
         solve_links(state, False)
         solve_fabric_contacts(state, False)
         solve_contacts(state, False)
