@@ -49,7 +49,9 @@ def test_batches_of_one_wave_share_no_body_that_moves():
     waves = np.split(state.coloring.batches.array, state.coloring.wave_ends.array[:-1])
     assert max(map(len, waves)) > 2
     for wave in waves:
-        edges = [np.r_[batch["first"] : batch["end_points"], batch["first_faces"] : batch["end"]] for batch in wave]
+        edges = [
+            np.r_[batch["first"] : batch["end_point_edge"], batch["first_face_edge"] : batch["end"]] for batch in wave
+        ]
         bodies = np.concatenate([np.unique(ends[rows]) for rows in edges])
         assert np.bincount(bodies)[1:].max(initial=0) <= 1
 
