@@ -160,8 +160,8 @@ def test_a_scene_can_be_edited_from_2d_to_3d_and_back(driver, write_scene):  # n
 
 
 def test_3d_and_swarm_kernels_wait_until_they_are_needed():
-    program = "import sandbox.render.picture as p, sandbox.jit.kernels as k; p.Picture(); "
-    program += "print({x.entry is None for x in k.KERNELS.values() if '.space.' in x.name or '.swarm.' in x.name})"
+    program = "import sandbox, sandbox.render.picture as p, sandbox.jit.kernels as k; p.Picture(); sandbox.World(); "
+    program += "print({x.entry is None for x in k.KERNELS.values() if x.groups & {'3d', 'swarm'}})"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "{True}"
 
 

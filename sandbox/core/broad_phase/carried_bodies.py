@@ -1,8 +1,8 @@
 """Finding carried bodies, which a fast rotating wall (the carrier) takes round with it, such as the load of a drum.
 
 Sweeps and the time-of-impact pass expect a body to follow a straight line, but a carried body's path bends within one
-step. So the time-of-impact pass skips a carried body. Instead, the body gets a contact with
-every shape that it could reach, and the substeps recompute those contacts as it moves.
+step. So the time-of-impact pass skips a carried body. Instead, the body gets a contact with every shape that it
+could reach, and the substeps recompute those contacts as it moves.
 """
 
 from sandbox.core.base.tolerances import MAX_MARGIN_ROTATION
