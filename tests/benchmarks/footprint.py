@@ -12,7 +12,7 @@ CASES = ("first", "later")
 
 PROGRAM = """
 import json, resource, sys, time
-from sandbox.app.main import App
+from sandbox.app.screens.main import App
 from sandbox.play.catalog import find_scene
 
 app, frames = App(scene=find_scene("ball_pit"), values={"balls": 10_000}), []
