@@ -14,6 +14,7 @@ import importlib.metadata
 import importlib.util
 import os
 import platform
+import re
 import shutil
 import sys
 import tempfile
@@ -36,6 +37,8 @@ MIN_EVICTION_AGE = 3600
 """The age below which a folder is never deleted, in seconds. Another process may be using it."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+_DEFINITION = re.compile(rb"\n\n(@[\w.]+|def \w+\(|class \w+[(:])")
+"""The start of a top-level function or class, after a blank line."""
 _HARMLESS_VARIABLES = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
 """The Numba settings that cannot change the machine code. Every other `NUMBA_` variable is part of the hash."""
 
@@ -148,7 +151,9 @@ def _imported_names(nodes: Iterable[ast.AST], package: str | None) -> Iterator[s
 @functools.cache
 def _imports(module: str) -> list[str]:
     """Return the modules that a module imports from this project, or from its own top-level package."""
-    names = _imported_names(ast.parse(_source(module)).body, sys.modules[module].__package__)
+    source = _source(module)
+    rest = _DEFINITION.search(source, max(source.rfind(b"import"), 0))  # Parsing whole files would slow each start.
+    names = _imported_names(ast.parse(source[: rest and rest.start()]).body, sys.modules[module].__package__)
     return [name for name in names if name in sys.modules and name.split(".")[0] in ("sandbox", module.split(".")[0])]
 
 

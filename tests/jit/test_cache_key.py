@@ -17,6 +17,8 @@ IMPORTS = [
     "from . import numbers",
     "from .numbers import FACTOR",
     "from toybox.relay import FACTOR",
+    "def early():\n    pass\n\n\nfrom . import numbers\n\n\n@staticmethod\ndef late():\n    pass",
+    "@staticmethod\ndef imports():\n    pass\n\n\nimport toybox.numbers\n@staticmethod\ndef important():\n    pass\ndef last(): pass",
     "if True:\n    from toybox.numbers import FACTOR",
     "try:\n    import absent\nexcept ImportError:\n    from toybox.numbers import FACTOR",
 ]

@@ -58,8 +58,11 @@ class Loading:
         self.draw(ui, centered_bar(ui), 0.0)
         pygame.display.flip()
 
+    def _report(self, fraction: float) -> None:
+        self._fraction = fraction
+
     def _load(self) -> None:
         try:
-            load_kernels(lambda fraction: setattr(self, "_fraction", fraction), KERNEL_GROUPS[self.dimensions])
+            load_kernels(self._report, KERNEL_GROUPS[self.dimensions])
         except BaseException as error:
             self._failure = error

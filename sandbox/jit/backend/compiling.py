@@ -16,6 +16,7 @@ from numba.core.compiler_lock import global_compiler_lock
 _UNUSED_PASSES = {
     *("WithLifting", "InlineClosureLikes", "RewriteSemanticConstants", "MakeFunctionToJitFunction", "LiteralUnroll"),
     *("InlineInlinables", "FindLiterallyCalls", "LiteralPropagationSubPipelinePass", "NopythonRewrites"),
+    *("InlineOverloads", "NoPythonSupportedFeatureValidation", "AnnotateTypes", "RewriteDynamicRaises"),
 }
 """The passes of Numba that serve features which kernels do not use."""
 
