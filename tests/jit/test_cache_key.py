@@ -18,7 +18,7 @@ IMPORTS = [
     "from .numbers import FACTOR",
     "from toybox.relay import FACTOR",
     "def early():\n    pass\n\n\nfrom . import numbers\n\n\n@staticmethod\ndef late():\n    pass",
-    "@staticmethod\ndef imports():\n    pass\n\n\nimport toybox.numbers\n@staticmethod\ndef important():\n    pass\ndef last(): pass",
+    "@staticmethod\ndef imports(): pass\n\n\nimport toybox.numbers\n\n\n@staticmethod\ndef important(): pass",
     "if True:\n    from toybox.numbers import FACTOR",
     "try:\n    import absent\nexcept ImportError:\n    from toybox.numbers import FACTOR",
 ]
