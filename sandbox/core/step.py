@@ -67,11 +67,10 @@ def simulate(state: State) -> int:
 
 
 def commit(state: State) -> None:
-    """Write the result of `simulate` to the tables, and put the islands that have come to rest to sleep."""
-    commit_motion(state)
+    """Write the result of `simulate` to the tables."""
     state.last_contacts.swap(state.narrow_phase.contacts)
     state.last_events.swap(state.events.current)
-    update_sleep(state)
+    commit_motion(state)
 
 
 def refresh(state: State) -> None:
@@ -134,6 +133,7 @@ def finish(state: State) -> int:
 
 @kernel
 def commit_motion(state: State) -> None:
-    """Write the forces of the constraints, and the poses and velocities of the bodies, to the tables."""
+    """Write the constraints' forces and the bodies' motion, and put the islands that have come to rest to sleep."""
     stages.commit_constraints(state)
     commit_bodies(state)
+    update_sleep(state)

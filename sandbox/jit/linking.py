@@ -92,13 +92,14 @@ def _entry(kernel: Kernel) -> Callable[..., Any]:
     parameters = [ctypes.POINTER(kind.c_type) if is_struct(kind) else _SCALARS[kind] for kind in kinds]
     prototype = ctypes.CFUNCTYPE(ctypes.c_int, *outputs, *parameters)
     function = prototype(_slot(kernel).value or 0)
-    read = (lambda outcome: None) if declared.return_annotation is None else operator.attrgetter(*names)
+    read = operator.attrgetter(*names)
+    unread = ctypes.byref(outcome_type()) if declared.return_annotation is None else None  # Any call may write to it.
 
     def call(*arguments: Any) -> Any:
-        outcome, raised = outcome_type(), raised_type()
+        outcome, raised = unread or outcome_type(), raised_type()
         if function(outcome, raised, *arguments) > 0:
             kind, details, _ = pickle.loads(ctypes.string_at(raised.contents.pickled, raised.contents.size))
             raise kind(*details or ())
-        return read(outcome)
+        return None if unread else read(outcome)
 
     return call
