@@ -29,7 +29,7 @@ class Driver:
         pygame.event.clear()
         while not self.app.loading.done:
             time.sleep(0.005)
-        while self.frames(1, 0).app._chosen:  # A 3D scene opens only after the 3D kernels have loaded.
+        while self.frames(1, 0).app._chosen:  # A scene opens only after the kernels of its dimension have loaded.
             pass
         return self
 

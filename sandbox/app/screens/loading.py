@@ -7,7 +7,6 @@ from pygame import FRect
 
 from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.jit import load_kernels
-from sandbox.physics.world_base import KERNEL_GROUPS
 
 WAIT_SECONDS = 0.03
 """The time for which each frame waits for the loading thread, in seconds."""
@@ -21,10 +20,10 @@ def centered_bar(ui: Ui) -> FRect:
 
 
 class Loading:
-    """A background thread that compiles or loads the kernels for 2D or 3D, and its progress bar."""
+    """A background thread that compiles or loads some load groups of kernels, and its progress bar."""
 
-    def __init__(self, dimensions: int = 2) -> None:
-        self.dimensions = dimensions
+    def __init__(self, groups: set[str]) -> None:
+        self.groups = groups
         self._fraction = self._shown = 0.0
         self._failure: BaseException | None = None
         self._thread = threading.Thread(target=self._load, daemon=True)
@@ -63,6 +62,6 @@ class Loading:
 
     def _load(self) -> None:
         try:
-            load_kernels(self._report, KERNEL_GROUPS[self.dimensions])
+            load_kernels(self._report, self.groups)
         except BaseException as error:
             self._failure = error

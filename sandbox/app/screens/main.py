@@ -18,6 +18,7 @@ from sandbox.app.viewport.idle import IDLE_TICK, IdleThrottle
 from sandbox.app.viewport.watchdog import Watchdog
 from sandbox.app.widgets.ui import Ui
 from sandbox.jit.loading import on_demand
+from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.play.history.recording import Recording
 from sandbox.play.runner.internals import play_back, tuning_of
 from sandbox.play.runner.runner import Runner
@@ -40,7 +41,8 @@ class App:
     ) -> None:
         display.open_window()
         self.running = True
-        self.ui, self.menu, self.loading = Ui(), Menu(folders), Loading()
+        self.ui, self.menu = Ui(), Menu(folders)
+        self.loading = Loading(set() if scene else {*KERNEL_GROUPS[2]})  # A scene that is given may not need 2D.
         self.play_screen: PlayScreen | None = None
         self._throttle = IdleThrottle()
         self._chosen, self._seed, self._recording = scene, seed, recording
@@ -98,9 +100,14 @@ class App:
 
     def _show(self, events: Sequence[pygame.Event], seconds: float) -> None:
         """Run one frame of the current screen, which is the play screen, the loading screen or the menu."""
-        if self._chosen and self.loading.done and dimensions_in(self._chosen) > self.loading.dimensions:
-            self.loading = Loading(3)
-        if self._chosen and self.loading.done:
+        is_ready = self.loading.done
+        if (
+            self._chosen
+            and is_ready
+            and (missing := {*KERNEL_GROUPS[dimensions_in(self._chosen)]} - self.loading.groups)
+        ):
+            self.loading, is_ready = Loading(self.loading.groups | missing), False
+        if self._chosen and is_ready:
             self._open(self._chosen)
             seconds = 0.0
         if self.play_screen:
