@@ -165,6 +165,12 @@ def test_3d_and_swarm_kernels_wait_until_they_are_needed():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "{True}"
 
 
+def test_a_3d_scene_loads_no_2d_kernel():
+    program = "import sandbox, sandbox.jit.kernels as k; sandbox.Runner('flag').step(); "
+    program += "print(*{group for x in k.KERNELS.values() if x.entry for group in x.groups})"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "3d"
+
+
 def test_the_tablecloth_settles_and_can_be_pulled_off():
     runner = Runner("tablecloth", values={"resolution": 24})
     assert play(runner, 150).cloth.positions[:, 1].max() > 1.1

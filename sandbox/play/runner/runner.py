@@ -240,7 +240,7 @@ class Runner:
                 self._time.load_error = error
                 return
         assert scene_type is not None
-        self._time.load_error = None
+        self._time.load_error, self._time.is_3d = None, scene_dimensions(scene_type) == 3
         tuning = self._tuning.for_scene(scene_type)
         if self._source:
             tuning = tuning.with_file(self._source.read())

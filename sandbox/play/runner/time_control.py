@@ -1,6 +1,7 @@
 """Stepping, rewinding and replaying a run, and recovering from the errors that its scene raises."""
 
 import contextlib
+import functools
 import logging
 import math
 import re
@@ -21,7 +22,7 @@ from sandbox.play.history.what_if import Ghost, WhatIf
 from sandbox.play.scene.canvas import Canvas, DrawCommand, commands_of
 from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.input import Input
-from sandbox.play.scene.scene import Scene
+from sandbox.play.scene.scene import Scene, Scene3D
 
 PROBATION_STEPS = 60
 """The number of steps for which an edited scene is on trial. If it fails within them, the previous version returns."""
@@ -38,6 +39,10 @@ class _EmptyScene(Scene):
 
     def build(self) -> None:
         """Leave the world empty."""
+
+
+class _EmptyScene3D(_EmptyScene, Scene3D):
+    """The stand-in for a 3D scene, which spares compiling the 2D kernels."""
 
 
 class Playback(NamedTuple):
@@ -60,7 +65,8 @@ class TimeControl:
         self.error: SceneError | None = None
         self.load_error: SceneError | None = None
         """The error from loading the scene's file, or None if the file loaded."""
-        self.timeline = self._build(_EmptyScene, Log({}, 0, Input()))
+        self.is_3d = False
+        """Whether the scene whose file loaded last is a 3D one."""
         self.fallback: Timeline | None = None
         """The run from before the last edit of the scene, which comes back if the edited scene soon fails."""
         self.what_if: WhatIf | None = None
@@ -72,6 +78,11 @@ class TimeControl:
         self.on_step_reached: Callable[[], object] = lambda: None
         self.notify: Callable[[str], object] = log.warning
 
+    @functools.cached_property
+    def timeline(self) -> Timeline:
+        """The current run and its past. Until a scene's run is assigned, this is the run of an empty scene."""
+        return self._build(_EmptyScene3D if self.is_3d else _EmptyScene, Log({}, 0, Input()))
+
     @property
     def run(self) -> Run:
         return self.timeline.run
@@ -79,7 +90,7 @@ class TimeControl:
     @property
     def is_halted(self) -> bool:
         """Whether an error has stopped the scene, or no scene has been built yet."""
-        return self.timeline.is_stale or type(self.run.scene) is _EmptyScene
+        return self.timeline.is_stale or isinstance(self.run.scene, _EmptyScene)
 
     @property
     def ghost(self) -> Ghost | None:
