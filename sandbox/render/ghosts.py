@@ -4,7 +4,8 @@ import numpy as np
 import pygame
 
 from sandbox.physics.views import dimensions_of
-from sandbox.play.history.what_if import Paths, WhatIf
+from sandbox.play.history.paths import Paths
+from sandbox.play.history.what_if import WhatIf
 from sandbox.render.base.theme import INTERFACE, WORLD, rgb
 from sandbox.render.base.view import View
 from sandbox.render.picture import Picture
@@ -28,7 +29,7 @@ def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
 def paint_paths(picture: Picture, view: View, what_if: WhatIf, step: int, scale: float) -> None:
     """Draw the earlier run's whole paths, with a dot on each at `step`, and the current run's paths up to `step`."""
     if what_if.ghost:
-        _, ends, steps = what_if.ghost.paths.lines()
+        _, ends, steps, _ = what_if.ghost.paths.lines()
         _paint_lines(picture, view, what_if.ghost.paths, np.inf, WORLD["ghost"], 0.7 * scale)
         dots = view.to_pixels(ends[(steps >= step) & (steps < step + what_if.ghost.paths.period)])
         picture.strokes(dots, dots, (3 if len(dots) < 30 else 2) * scale, WORLD["ghost"])
@@ -37,7 +38,7 @@ def paint_paths(picture: Picture, view: View, what_if: WhatIf, step: int, scale:
 
 def _paint_lines(picture: Picture, view: View, paths: Paths, last: float, color: int, radius: float) -> None:
     """Draw paths up to the step `last`. Many segments are drawn thinner and fainter, so as not to hide the scene."""
-    starts, ends, steps = paths.lines()
+    starts, ends, steps, _ = paths.lines()
     shown, is_dense = steps <= last, len(steps) > 3000
     starts, ends = view.to_pixels(starts[shown]), view.to_pixels(ends[shown])
     picture.strokes(starts, ends, radius * (0.6 if is_dense else 1), color, opacity=0.55 if is_dense else 0.9)

@@ -86,7 +86,7 @@ def test_the_ghost_is_the_run_before_the_change(file):
     before, curve = runner.scene.ball.position, runner.plots["x"]
     runner.what_if(30)
     runner.set(kick=5)
-    ghost, (_, now, steps) = time_control_of(runner).what_if.ghost, time_control_of(runner).what_if.paths.lines()
+    ghost, (_, now, steps, _) = time_control_of(runner).what_if.ghost, time_control_of(runner).what_if.paths.lines()
     assert ghost.world[runner.scene.ball].position == before != runner.scene.ball.position
     assert ghost.paths.lines()[1][-1].tolist() == list(before)
     assert (now[-1].tolist(), steps.min(), steps.max()) == (list(runner.scene.ball.position), 32, 120)

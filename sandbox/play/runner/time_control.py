@@ -72,6 +72,8 @@ class TimeControl:
         self.what_if: WhatIf | None = None
         self.goal: int | None = None
         """The step that a replay is heading for, or None if no replay is under way."""
+        self._next_visit: int | None = None
+        """The next step that the replay must not jump over, if `revisit` started it."""
         self.playback: Playback | None = None
         self.is_deferred = False
         """If True, a replay advances only when `catch_up` is called, so that the app can spread it over frames."""
@@ -154,7 +156,16 @@ class TimeControl:
 
     def seek(self, goal: int) -> None:
         """Start a replay towards a step, and finish the replay unless `is_deferred` is set."""
-        self.goal = goal
+        self.goal, self._next_visit = goal, None
+        if not self.is_deferred:
+            self.catch_up()
+
+    def revisit(self, first: int) -> None:
+        """Replay every step from `first` to the present, so that `on_step_reached` is called at each of them."""
+        if self.goal is None and self.timeline.is_stale:
+            return  # Leaving the step that failed would clear its error.
+        self.goal = self.run.steps if self.goal is None else self.goal
+        self._next_visit = min(max(first, self.timeline.log.first), self.goal)
         if not self.is_deferred:
             self.catch_up()
 
@@ -163,12 +174,15 @@ class TimeControl:
         deadline = time.perf_counter() + seconds
         while self.goal is not None:
             timeline, goal, what_if = self.timeline, self.goal, self.what_if
-            if timeline.run.steps == goal and not timeline.is_stale and not (what_if and what_if.is_behind(goal)):
-                self.goal = None
+            if timeline.run.steps == self._next_visit and not timeline.is_stale:
+                self._next_visit += 1
+            stop = goal if self._next_visit is None else min(self._next_visit, goal)
+            if timeline.run.steps == stop and not timeline.is_stale and not (what_if and what_if.is_behind(stop)):
+                self.goal = self._next_visit = None
                 break
             if timeline.is_stale:
                 self.error = self.load_error
-            if self._attempt(timeline.move_towards, what_if.next_stop(timeline, goal) if what_if else goal):
+            if self._attempt(timeline.move_towards, what_if.next_stop(timeline, stop) if what_if else stop):
                 self._step_reached(is_new=False)
                 if timeline.run.steps == goal:
                     self._on_goal_reached()
@@ -210,7 +224,8 @@ class TimeControl:
 
     def _stop_replay(self) -> bool:
         """Stop any replay where it is, and undo a step that failed half way. Return True if the scene can go on."""
-        self.goal = min(self.run.steps, self.timeline.log.end)
+        if self._next_visit is None or self.goal is None:  # A revisit is not a rewind, so it must reach its goal.
+            self.goal, self._next_visit = min(self.run.steps, self.timeline.log.end), None
         self.catch_up()
         return not self.is_halted
 
