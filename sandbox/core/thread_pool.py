@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from sandbox.core.state.state import State
-from sandbox.jit import inline, kernel
+from sandbox.jit import inline, kernel, usable_cores
 from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, yield_thread
 
 MAX_PARTS = 32
@@ -112,15 +112,10 @@ _workers: list[threading.Thread] = []
 _SINGLE_THREADED = contextlib.nullcontext()
 
 
-def cores() -> int:
-    """Return the number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
     """Return a context in which workers help with a world. Their number follows the pairs of its last step."""
     wanted = len(state.broad_phase.pairs) // PAIRS_PER_THREAD
-    threads = min(wanted, state.threads.limit or DEFAULT_THREADS, cores()) if wanted > 1 else 1
+    threads = min(wanted, state.threads.limit or DEFAULT_THREADS, usable_cores()) if wanted > 1 else 1
     return _SINGLE_THREADED if threads == 1 else _with_threads(state, threads)
 
 

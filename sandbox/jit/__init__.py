@@ -5,6 +5,7 @@ with Python. `loading`, `cache` and `linking` get the machine code into the proc
 Numba. Numba is imported only to compile, which normally happens in other processes, so starting stays quick.
 """
 
+from sandbox.jit.cores import usable_cores
 from sandbox.jit.kernels import VARIANTS, Variant, bind_hooks, hook, inline, kernel
 from sandbox.jit.loading import load_kernels
 from sandbox.jit.memory import (
@@ -99,6 +100,7 @@ __all__ = [
     "scatter",
     "sqrt",
     "store_lanes",
+    "usable_cores",
     "vec",
     "where",
     "words",

@@ -17,6 +17,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from sandbox.jit import cache
+from sandbox.jit.cores import usable_cores
 from sandbox.jit.kernels import KERNELS, Kernel
 
 MAX_WORKERS = 4
@@ -92,7 +93,7 @@ def _compile_in_workers(kernels: list[Kernel]) -> Generator[float, None, None]:
                     finished.put(kernel)
         finished.put(None)
 
-    workers = list(_start_workers(min(os.cpu_count() or 1, MAX_WORKERS, len(jobs))))
+    workers = list(_start_workers(min(usable_cores(), MAX_WORKERS, len(jobs))))
     try:
         for worker in workers:
             threading.Thread(target=feed, args=(worker,), daemon=True).start()

@@ -2,10 +2,11 @@
 
 import importlib.metadata
 import math
-import os
 import platform
 import re
 from pathlib import Path
+
+from sandbox.jit import usable_cores
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 ENGINES = {"Physics Sandbox": "#d9822b", "Box2D v3 (pyb2d3)": "#5b8fd0", "pymunk, AVX2": "#9aa3b2"}
@@ -16,7 +17,7 @@ def machine():
     facts = Path("/proc/cpuinfo")
     models = re.findall(r"model name\s*: (.*)", facts.read_text()) if facts.exists() else []
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in ("numba", "pyb2d3", "pymunk"))
-    processor = f"{os.cpu_count()} cores of {models[0] if models else platform.processor()}"
+    processor = f"{usable_cores()} cores of {models[0] if models else platform.processor()}"
     return f"Measured on {processor}, under {platform.system()}, with Python {platform.python_version()}, {versions}."
 
 

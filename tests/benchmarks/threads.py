@@ -22,7 +22,7 @@ def on_one_core():
             os.sched_setaffinity(thread.native_id, cores)
 
     confine({min(usual)})
-    with mock.patch("sandbox.core.thread_pool.cores", return_value=2):
+    with mock.patch("sandbox.core.thread_pool.usable_cores", return_value=2):
         yield
     confine(usual)
 

@@ -18,7 +18,7 @@ from tests.setups import run
 
 @pytest.fixture(autouse=True)
 def many_cores(monkeypatch):
-    monkeypatch.setattr(team, "cores", lambda: 8)
+    monkeypatch.setattr(team, "usable_cores", lambda: 8)
 
 
 def mixed_pile():
@@ -98,7 +98,7 @@ def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
     program = """
         import os, sandbox.core.step
         from tests import setups
-        sandbox.core.thread_pool.cores = lambda: 2
+        sandbox.core.thread_pool.usable_cores = lambda: 2
         world = setups.run(setups.pyramid(66), 3)
         child = os.fork()
         os.write(1, f"{setups.run(world, 3).state_hash()} {len(sandbox.core.thread_pool._workers)} ".encode())
