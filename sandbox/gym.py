@@ -71,7 +71,10 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Rebuild the scene with a new seed for its `rng`, and return (observation, info). `options` sets tunables."""
+        """Rebuild the scene with a new seed for its `rng`, and return (observation, info).
+
+        `options` sets tunables. Each value lasts through later resets, until one of them gives it another value.
+        """
         super().reset(seed=seed)
         set_seed(self._runner, int(self.np_random.integers(2**63)))
         self._runner.set(**(options or {}))

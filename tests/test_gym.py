@@ -58,6 +58,15 @@ def test_repeat_sums_rewards_and_a_restart_ends_the_episode():
     assert last[0][0] < 0
 
 
+def test_options_last_until_a_reset_changes_them():
+    env = SceneEnv("cart_pole", values={"pole_length": 1.0})
+    lengths = []
+    for options in (None, {"pole_length": 2}, None, {}, {"pole_length": 1.5}, None):
+        env.reset(seed=0, options=options)
+        lengths.append(env.scene.pole_length)
+    assert lengths == [1, 2, 2, 2, 1.5, 1.5]
+
+
 def test_render_shows_the_scene_and_options_set_tunables():
     env = SceneEnv("cart_pole", render_mode="rgb_array")
     env.reset(seed=0, options={"pole_length": 2})
