@@ -18,6 +18,14 @@ from sandbox.play.files import replacing
 RATES = {".gif": 25, ".mp4": 60}
 """The frame rate of each format, in frames per second. A GIF frame lasts a whole number of centiseconds."""
 MAX_QUEUED_FRAMES = 16
+TO_BT709 = (
+    "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format=yuv420p,"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+)
+"""The ffmpeg filters that convert RGB frames to BT.709, and tag them as that.
+
+Without them ffmpeg writes BT.601 with no tag. Players take such a video for BT.709, which shifts its colours.
+"""
 
 
 class _AbandonedError(Exception):
@@ -102,7 +110,7 @@ class Video:
     def _write_mp4(self, file: Path) -> None:
         """Write an MP4 by piping raw frames to ffmpeg."""
         source = f"-f rawvideo -pix_fmt rgb24 -s {self._size[0]}x{self._size[1]} -r {self._rate} -i -"
-        target = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart -f mp4"
+        target = f"-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,{TO_BT709} -movflags +faststart -f mp4"
         command = ["ffmpeg", "-v", "error", "-y", *source.split(), *target.split(), f"file:{file}"]
         with tempfile.TemporaryFile() as errors:
             with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stderr=errors) as encoder:

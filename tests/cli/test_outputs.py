@@ -7,10 +7,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pygame
 import pytest
 from PIL import Image
 
 from sandbox import Input, Runner, sweep
+from sandbox.render.video import Video
 
 SHOT = """
 from sandbox import Circle, Scene, tunable
@@ -80,6 +82,25 @@ def test_mp4_shows_every_step_even_at_an_odd_size(call):
     command = ["ffmpeg", "-v", "error", "-i", "run.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
     frames = np.frombuffer(subprocess.check_output(command), np.uint8).reshape(31, 102, 202, 3)
     assert red_middle(Image.fromarray(frames[30])) == pytest.approx(75, abs=2)
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+def test_mp4_is_written_and_tagged_as_bt709(tmp_path):
+    colors = np.array([(255, 0, 0), (0, 255, 0), (0, 0, 255), (88, 183, 245), (18, 21, 28), (255, 255, 255)])
+    stripes = pygame.surfarray.make_surface(np.tile(colors.repeat(32, axis=0)[:, None], (1, 32, 1)))
+    video = Video(tmp_path / "stripes.mp4", stripes.size)
+    video.add(stripes)
+    video.finish()
+
+    def middles(pixel_format):
+        command = ["ffmpeg", "-v", "error", "-i", video.file, "-f", "rawvideo", "-pix_fmt", pixel_format, "-"]
+        samples = np.frombuffer(subprocess.check_output(command), np.uint8)
+        return samples.reshape(32, 192, 3)[16, 16::32] if pixel_format == "rgb24" else samples[16:192:32]
+
+    streams = subprocess.check_output(["ffprobe", "-v", "error", "-show_streams", video.file], text=True).split()
+    assert {"color_space=bt709", "color_primaries=bt709", "color_transfer=bt709", "color_range=tv"} <= {*streams}
+    assert middles("yuv420p") == pytest.approx(16 + 219 * colors @ (0.2126, 0.7152, 0.0722) / 255, abs=1.5)
+    assert middles("rgb24") == pytest.approx(colors, abs=3)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its stand-in for ffmpeg is a shell script")
