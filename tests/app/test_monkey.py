@@ -13,14 +13,13 @@ import pytest
 
 from sandbox import SimulationError
 from sandbox.app.devices.controls import SCENE_KEYS
-from sandbox.app.screens.play_screen import KEYS
-from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.app.screens.shortcuts import KEYS
 from sandbox.play.scene import resources
 from sandbox.play.scene.catalog import BUNDLED
 from tests.scenes.test_bundled import LIGHT
 
 MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 12)), os.environ.get("MONKEY_SEED", "0")
-APP_KEYS = [*KEYS, *(tool.key for tool in TOOLS.values()), *range(pygame.K_0, pygame.K_9 + 1), pygame.K_BACKSPACE]
+APP_KEYS = [*KEYS]
 WORDS = [
     "0",
     "-1",

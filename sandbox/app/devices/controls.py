@@ -6,6 +6,7 @@ from typing import Any
 
 import pygame
 
+from sandbox.app.devices.keyboard import SCENE_LETTERS
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.render.base.view import View
@@ -13,11 +14,11 @@ from sandbox.render.base.view3d import View3D
 
 SCENE_KEYS = {
     **{getattr(pygame, f"K_{name.upper()}"): name for name in ("left", "right", "up", "down", "space")},
-    **{getattr(pygame, f"K_{name}"): name for name in "wasdzxc"},
+    **{getattr(pygame, f"K_{name}"): name for name in SCENE_LETTERS},
     pygame.K_LSHIFT: "shift",
     pygame.K_RSHIFT: "shift",
 }
-"""The keys that go to the scene instead of the app, with the name that each has in `Input`."""
+"""The standard keys that go to the scene instead of the app, with the name that each has in `Input`."""
 MAX_QUEUED = 8
 """The number of queued changes of one key at which further presses are dropped."""
 

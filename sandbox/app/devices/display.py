@@ -5,6 +5,7 @@ import sys
 
 import pygame
 
+from sandbox.app.devices.keyboard import forget_layout
 from sandbox.render.base.theme import PALETTE, rgb
 
 SIZE = (1280, 720)
@@ -43,6 +44,7 @@ def open_window() -> None:
             f"there is no display to open a window on ({error}). To run a scene without one:\n"
             "  sandbox run ball_pit --steps 300 --png picture.png"
         ) from None
+    forget_layout()
     pygame.key.set_repeat(350, 40)
 
 
@@ -56,8 +58,8 @@ def size_on(desktop: tuple[int, int]) -> tuple[int, int]:
 
 
 def frame_seconds() -> float:
-    """Return the time between frames, in seconds. The frame rate is the screen's refresh rate, up to 144 Hz."""
-    return 1 / min(pygame.display.get_current_refresh_rate() or 60, 144)
+    """Return the time between frames, in seconds. It follows the screen that the window is on at present."""
+    return 1 / (pygame.display.get_current_refresh_rate() or 60)
 
 
 def _icon() -> pygame.Surface:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-import pygame
 from pygame import FRect
 
+from sandbox.app.devices.keyboard import key_name
 from sandbox.app.viewport.tool_controller import TOOLS, ToolController
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
@@ -26,12 +26,12 @@ def draw_top_bar(ui: Ui, viewport: Viewport, title: str, actions: Mapping[str, C
     buttons = (  # From right to left, each row has an action, an icon, a tooltip and the space to the left.
         ("help", "", "Help (F1)", 4),
         ("panel", "sliders", "Side panel (Tab)", 16),
-        ("faster", "plus", "Faster ( ] )", 48),
-        ("slower", "minus", "Slower ( [ )", 16),
-        ("step", "step", "One step on ( . )", 4),
-        ("pause", "play" if paused else "pause", "Play (P)" if paused else "Pause (P)", 4),
-        ("back", "back step", "One step back ( , )", 16),
-        ("restart", "restart", "Restart (R)", 16),
+        ("faster", "plus", f"Faster ( {key_name(']')} )", 48),
+        ("slower", "minus", f"Slower ( {key_name('[')} )", 16),
+        ("step", "step", f"One step on ( {key_name('.')} )", 4),
+        ("pause", "play" if paused else "pause", f"{'Play' if paused else 'Pause'} ({key_name('p')})", 4),
+        ("back", "back step", f"One step back ( {key_name(',')} )", 16),
+        ("restart", "restart", f"Restart ({key_name('r')})", 16),
     )
     for action, icon, tip, space in buttons:
         box = FRect(right - 32, GAP, 32, 30)
@@ -53,7 +53,7 @@ def draw_toolbar(ui: Ui, box: FRect, tools: ToolController) -> None:
     for name in tools.offered:
         tool = TOOLS[name]
         y += GAP * (name in ("box", "hinge"))
-        tip = f"{name.capitalize()} ({pygame.key.name(tool.key).capitalize()}): {tool.advice}"
+        tip = f"{name.capitalize()} ({key_name(tool.key)}): {tool.advice}"
         if ui.button(FRect(box.x + 7, y, 32, max(pitch - 4, 1)), icon=name, tip=tip, lit=tools.tool == name):
             tools.choose(name)
         y += pitch
@@ -114,8 +114,7 @@ def status_text(viewport: Viewport, frame_seconds: float, draw_seconds: float) -
 
 
 def draw_status(ui: Ui, box: FRect, text: str) -> None:
-    """Draw the status text on the left, and the tooltip of the hovered widget on the right."""
+    """Draw the status text on the left, and the key for help on the right."""
     ui.fill(box, "panel")
-    paint = "text" if ui.tip else "muted"
-    tip = ui.text(ui.tip or "F1 for help", (box.right - GAP - 4, box.centery), paint, SMALL, align=1)
-    ui.text(text, (box.x + GAP + 2, box.centery), "muted", SMALL, room=box.width - tip - 4 * GAP)
+    taken = ui.text("F1 for help", (box.right - GAP - 4, box.centery), "muted", SMALL, align=1)
+    ui.text(text, (box.x + GAP + 2, box.centery), "muted", SMALL, room=box.width - taken - 4 * GAP)

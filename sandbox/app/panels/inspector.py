@@ -49,6 +49,8 @@ class Inspector:
             column.note(f"{self.subject.name} is not in the world at this moment.")
         else:
             self._draw_thing(ui, column, self.subject, thing)
+        if self._runner.scene.uses_mouse:
+            column.note("While this tab is open, the scene gets only the clicks that miss every body.", size=SMALL)
         column.heading("PLOTS")
         shown = self._probes.shown
         for title in self._probes.offered:

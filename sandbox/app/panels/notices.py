@@ -2,6 +2,7 @@
 
 from pygame import FRect
 
+from sandbox.app.devices.keyboard import key_name, with_key_names
 from sandbox.app.panels import overlays
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, Paint, Ui
@@ -43,7 +44,7 @@ class Notices:
         for text, paint in lines:
             bottom = overlays.draw_message(ui, box, bottom, text, paint)
         if clip_seconds is not None:
-            overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. V stops.")
+            overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
         self.covered = FRect(0, 0, 0, 0)
         if runner.error:
             overlays.draw_error(ui, box, runner.error, stopped=self._time.is_halted)
@@ -67,9 +68,11 @@ class Notices:
         elif self._time.what_if:
             lines.append((WHAT_IF, "accent"))
         elif runner.steps < runner.end:
-            lines.append(("Rewound. P plays on from here, and Enter shows what happened next.", "accent"))
+            lines.append(
+                (f"Rewound. {key_name('p')} plays on from here, and Enter shows what happened next.", "accent")
+            )
         else:
-            lines.append(("Paused. P plays; the comma and the full stop take a step.", "accent"))
+            lines.append((with_key_names("Paused. <p> plays. The keys  <,>  and  <.>  take a step."), "accent"))
         if (speed := pacing.overload) is not None:
             lines.append((f"{OVERLOADED}, at {speed:.2g}\u00d7", "warning"))
         if divergence := self._time.divergence:

@@ -4,10 +4,10 @@ import linecache
 from collections.abc import Sequence
 from pathlib import Path
 
-import pygame
 from pygame import FRect
 
 from sandbox.app.devices.display import SAVE_KEYS
+from sandbox.app.devices.keyboard import key_name, with_key_names
 from sandbox.app.viewport.tool_controller import TOOLS
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Paint, Ui
 from sandbox.play.scene.errors import SceneError
@@ -19,34 +19,38 @@ HELP = {
         ("Click", "Inspect"),
         ("Right drag", "Pan; in 3D, orbit"),
         ("Wheel", "Zoom, or turn"),
-        ("F", "Frame the scene"),
+        ("<f>", "Frame the scene"),
         (f"1 to {len(GIZMOS)}", "Gizmos"),
         ("Tab", "Side panel"),
         ("Esc", "Menu"),
     ),
     "TIME": (
-        ("P", "Pause, or play on"),
-        (",   .", "A step back, or on"),
-        ("[   ]", "Slower, faster"),
+        ("<p>", "Pause, or play on"),
+        ("<,>   <.>", "A step back, or on"),
+        ("<[>   <]>", "Slower, faster"),
         ("Enter", "Watch it again"),
-        ("M", "Put the mark here"),
-        ("I", "What if"),
-        ("R", "Restart"),
-        ("Q", "Sound off, on"),
+        ("<m>", "Put the mark here"),
+        ("<i>", "What if"),
+        ("<r>", "Restart"),
+        ("<q>", "Sound off, on"),
     ),
     "KEEP": (
         (SAVE_KEYS, "Save the tuning"),
         ("F5", "Save a recording"),
-        ("V", "Record a clip"),
+        ("<v>", "Record a clip"),
         ("F12", "Screenshot"),
-        ("E", "Edit the code"),
+        ("<e>", "Edit the code"),
     ),
 }
+SCENE_KEYS_NOTE = (
+    "Arrows, <w><a><s><d>, Space, Shift and <z> <x> <c> belong to the scene. You can edit its files while it runs:"
+)
 
 
 def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
     """Dim the window, and draw an empty dialog with a title in the centre. Return the dialog's rectangle."""
     ui.dim()
+    ui.tip = ""  # The widgets behind a dialog have no tooltips.
     box = FRect((0, 0), size)
     box.center = ui.area.center
     ui.fill(box.inflate(2, 2), "line", 11)
@@ -61,13 +65,13 @@ def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
     for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
         ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
         for row, (key, action) in enumerate(rows):
-            _draw_key(ui, box.x + x, box.y + 90 + 28 * row, key, action, indent)
+            _draw_key(ui, box.x + x, box.y + 90 + 28 * row, with_key_names(key), action, indent)
     ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
     for index, name in enumerate(tools):
-        key = pygame.key.name(TOOLS[name].key).capitalize()[:3]
+        key = key_name(TOOLS[name].key)[:3]
         left, y = box.x + 24 + 114 * (index % 6), box.y + 354 + 28 * (index // 6)
         _draw_key(ui, left, y, key, name.capitalize(), 16 + 8 * len(key) + GAP)
-    notes = ["Arrows, WASD, Space, Shift, Z, X and C belong to the scene. You can edit its files while it runs:"]
+    notes = [with_key_names(SCENE_KEYS_NOTE)]
     notes += [_shorten_path(ui, file, box.width - 48) for file in (code, tuning)]
     for row, note in enumerate(notes):
         ui.text(note, (box.x + 24, box.bottom - 72 + 22 * row), "text" if row else "muted", 13, room=box.width - 48)
@@ -128,8 +132,8 @@ def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> Non
         y += 28
         ui.fill(FRect(x, y - 11, room, 24), "background", 4)
         ui.text(source, (x + GAP, y + 1), "muted", 13, room=room - 2 * GAP)
-    advice = "The scene has stopped. Save a fix, or press R." if stopped else "Save a fix, and it is picked up."
-    ui.text(advice, (x, box.bottom - 18), "muted", SMALL, room=room)
+    advice = "The scene has stopped. Save a fix, or press <r>." if stopped else "Save a fix, and it is picked up."
+    ui.text(with_key_names(advice), (x, box.bottom - 18), "muted", SMALL, room=room)
 
 
 def draw_message(ui: Ui, viewport: FRect, bottom: float, text: str, paint: Paint = "text") -> float:

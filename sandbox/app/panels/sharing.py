@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from sandbox.app.devices.keyboard import with_key_names
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import SMALL, Ui
@@ -25,11 +26,11 @@ LONGEST_CLIP = 120.0
 BUTTONS = {
     "scene": ("Save as a scene", "", "The world as it is now, as Python. It joins the menu."),
     "recording": ("Save a recording", "F5", "The whole run, to check or watch with sandbox replay."),
-    "clip": ("Record a clip", "V", ""),
+    "clip": ("Record a clip", "<v>", ""),
     "screenshot": ("Take a screenshot", "F12", ""),
     "plots": ("Export the plots", "", "A CSV file, with a row for each step."),
     "export": ("Export the world", "", "Values, bodies and joints as JSON, for a game engine."),
-    "editor": ("Edit the code", "E", ""),
+    "editor": ("Edit the code", "<e>", ""),
 }
 """The label, the shortcut key and the description of each action's button."""
 ONLY_IN_2D = ("scene", "export")
@@ -59,7 +60,9 @@ class Sharing:
             description = description if is_enabled else "Only in 2D."
             if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_enabled):
                 actions[name]()
-            ui.text(key, (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1)
+            ui.text(
+                with_key_names(key), (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1
+            )
             column.note(description, 4 if description else 0, SMALL)
 
     def advance_clip(self, seconds: float) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pygame
 
-from sandbox.app.devices import display
+from sandbox.app.devices import display, keyboard
 from sandbox.app.screens import thumbnails
 from sandbox.app.screens.loading import Loading, centered_bar
 from sandbox.app.screens.menu import Menu
@@ -16,6 +16,7 @@ from sandbox.app.screens.play_screen import PlayScreen
 from sandbox.app.screens.unsaved import Unsaved
 from sandbox.app.viewport.idle import IDLE_TICK, IdleThrottle
 from sandbox.app.viewport.watchdog import Watchdog
+from sandbox.app.widgets.tooltip import Tooltip
 from sandbox.app.widgets.ui import Ui
 from sandbox.jit.loading import on_demand
 from sandbox.physics.world_base import KERNEL_GROUPS
@@ -44,14 +45,14 @@ class App:
         self.ui, self.menu = Ui(), Menu(folders)
         self.loading = Loading(set() if scene else {*KERNEL_GROUPS[2]})  # A scene that is given may not need 2D.
         self.play_screen: PlayScreen | None = None
-        self._throttle = IdleThrottle()
+        self._throttle, self._tooltip = IdleThrottle(), Tooltip()
         self._chosen, self._seed, self._recording = scene, seed, recording
         """The scene to open as soon as the kernels are loaded, the seed for every scene, and a recording to play."""
         self._initial_values, self._unsaved = {scene: values}, Unsaved()
 
     def run(self) -> None:
         """Run frames at the screen's refresh rate until the user quits, and then close the window."""
-        watchdog, interval = Watchdog(), display.frame_seconds()
+        watchdog = Watchdog()
 
         def compiling(fraction: float) -> None:
             watchdog.feed()
@@ -66,7 +67,8 @@ class App:
                 watchdog.feed()
                 now = time.perf_counter()
                 self.frame(now - last, may_idle=True)
-                last, due = now, max(due + (IDLE_TICK if self._throttle.is_idle else interval), time.perf_counter())
+                interval = IDLE_TICK if self._throttle.is_idle else display.frame_seconds()
+                last, due = now, max(due + interval, time.perf_counter())
                 time.sleep(max(due - time.perf_counter(), 0))
         finally:
             on_demand.reset(token)
@@ -89,12 +91,15 @@ class App:
                 self.play_screen.advance(seconds)
             return
         events = self.ui.begin(surface, events)
+        if any(event.type == pygame.KEYMAPCHANGED for event in events):
+            keyboard.forget_layout()
         if any(event.type == pygame.QUIT for event in events):
             self._quit()
         if self._unsaved.is_asking:
             self.running &= not self._unsaved.frame(self.ui, events)
         else:
             self._show(events, seconds)
+        self._tooltip.draw(self.ui, seconds)
         pygame.display.flip()
         self.loading.wait_briefly()
 

@@ -1,5 +1,6 @@
-"""The screen on which a scene plays, with its layout and its keyboard shortcuts."""
+"""The screen on which a scene plays, with its layout and its actions."""
 
+import functools
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from sandbox.app.panels.inspector import Inspector
 from sandbox.app.panels.notices import Notices
 from sandbox.app.panels.sharing import Sharing
 from sandbox.app.panels.tuning_panel import TuningPanel
+from sandbox.app.screens.shortcuts import Shortcuts
 from sandbox.app.viewport.idle import appearance_of
 from sandbox.app.viewport.tool_controller import TOOLS
 from sandbox.app.viewport.viewport import Viewport
@@ -31,31 +33,6 @@ STATUS_SECONDS = 0.25
 """The time between updates of the status line, in seconds."""
 SIDE, TABS = 272, 38
 TUNE, INSPECT, SHARE = PAGES = ("Tune", "Inspect", "Share")
-
-KEYS = {
-    pygame.K_p: "pause",
-    pygame.K_PERIOD: "step",
-    pygame.K_COMMA: "back",
-    pygame.K_RETURN: "watch",
-    pygame.K_KP_ENTER: "watch",
-    pygame.K_m: "mark",
-    pygame.K_i: "what if",
-    pygame.K_LEFTBRACKET: "slower",
-    pygame.K_RIGHTBRACKET: "faster",
-    pygame.K_r: "restart",
-    pygame.K_f: "frame",
-    pygame.K_TAB: "panel",
-    pygame.K_e: "editor",
-    pygame.K_q: "quiet",
-    pygame.K_v: "clip",
-    pygame.K_F1: "help",
-    pygame.K_F5: "recording",
-    pygame.K_F12: "screenshot",
-    pygame.K_ESCAPE: "menu",
-}
-"""The name of the action that each shortcut key triggers."""
-REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
-"""The keys whose action repeats while they are held down."""
 
 
 class PlayScreen:
@@ -77,8 +54,7 @@ class PlayScreen:
         self._columns = {page: Column() for page in PAGES}
         self._clock = self._next_poll = self._next_status = 0.0
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
-        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}
-        """The keys being held, whose repeats are ignored. Enter may still be held from choosing the scene."""
+        self._shortcuts = Shortcuts()
         self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
             "pause": self.viewport.play_or_pause,
             "step": self.viewport.pacing.step_once,
@@ -89,12 +65,18 @@ class PlayScreen:
             "slower": lambda: self.viewport.pacing.change_speed(-1),
             "faster": lambda: self.viewport.pacing.change_speed(1),
             "quiet": self.viewport.speaker.toggle_mute,
+            "save": self.panel.save,
             "restart": runner.restart,
             "frame": self.viewport.frame_everything,
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
             "editor": lambda: open_in_editor(file, notify),
             "help": lambda: setattr(self, "help_shown", not self.help_shown),
             "menu": lambda: setattr(self, "help_shown", False) if self.help_shown else setattr(self, "closed", True),
+            **{f"tool {name}": functools.partial(self.viewport.tools.choose, name) for name in TOOLS},
+            **{
+                f"gizmo {name}": functools.partial(self.viewport.gizmos.symmetric_difference_update, [name])
+                for name in GIZMOS
+            },
         }
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
@@ -102,9 +84,12 @@ class PlayScreen:
         self._poll(seconds)
         self.viewport.place(ui.pixels(self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
+        self.viewport.is_inspecting = self.panel_shown and self.page == INSPECT
         for event in events:
-            if not self._handle_key(event):
+            if (action := self._shortcuts.action_for(event)) is None:
                 self.viewport.handle(event, blocked)
+            elif action:
+                self._actions[action]()
         if self.help_shown and ui.swallow_click():
             self.help_shown = False
         self.viewport.advance(seconds)
@@ -124,7 +109,7 @@ class PlayScreen:
 
     def release_input(self) -> None:
         """Release every key and button. Call this before a dialog takes the events that would release them."""
-        self._keys_down.clear()
+        self._shortcuts.release_all()
         self.viewport.handle(pygame.Event(pygame.WINDOWFOCUSLOST), blocked=True)
 
     def appearance(self) -> object:
@@ -154,32 +139,6 @@ class PlayScreen:
         advice = min(bars.advice_height(bars.advice_for(ui, self.runner.scene, box.width)), box.height - plots)
         box.height -= plots + advice
         return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
-
-    def _handle_key(self, event: pygame.Event) -> bool:
-        """Act on the event if it is one of the app's shortcuts. Return whether the event was consumed."""
-        if event.type == pygame.KEYUP:
-            self._keys_down.discard(event.key)
-        if event.type != pygame.KEYDOWN:
-            return False
-        if event.key in self._keys_down and event.key not in REPEATING:
-            return True
-        self._keys_down.add(event.key)
-        # Cmd+Q, Cmd+H and Cmd+M belong to the operating system, so they must not trigger Q, H and M.
-        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
-            if event.key != pygame.K_s:
-                return False
-            self.panel.save()
-        elif event.key == pygame.K_BACKSPACE:  # A Mac's keyboard labels this key "Delete".
-            self.viewport.tools.choose("delete")
-        elif 0 <= event.key - pygame.K_1 < len(GIZMOS):
-            self.viewport.gizmos ^= {list(GIZMOS)[event.key - pygame.K_1]}
-        elif tool := next((name for name, tool in TOOLS.items() if tool.key == event.key), None):
-            self.viewport.tools.choose(tool)
-        elif event.key in KEYS:
-            self._actions[KEYS[event.key]]()
-        else:
-            return False
-        return True
 
     def _draw(self, ui: Ui, seconds: float, blocked: bool) -> None:
         box, advice, plots = self._layout(ui)

@@ -10,6 +10,7 @@ import pygame
 
 from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointer_input
 from sandbox.app.devices.gamepads import Gamepads
+from sandbox.app.devices.keyboard import standard_key
 from sandbox.app.devices.speaker import Speaker
 from sandbox.app.viewport.pacing import STEPPING_BUDGET, Pacing
 from sandbox.app.viewport.tool_controller import GRAB, ToolController
@@ -51,6 +52,8 @@ class Viewport:
         self.watching = self.time.playback is not None
         """Whether playing replays the recorded steps ahead. It ends with those steps, or at the user's next input."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
+        self.is_inspecting = False
+        """Whether a click on a body or joint selects it even in a scene that uses the mouse."""
         self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
         self.pacing = Pacing()
         self.view = view_for(runner.world, runner.scene.camera, (1, 1))
@@ -128,6 +131,8 @@ class Viewport:
                 self._press() if down else self._release()
             elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
                 self._panning = event.button * down
+                if event.button == pygame.BUTTON_RIGHT:
+                    self._begin_click() if down else self._end_click()
         elif event.type == pygame.MOUSEWHEEL:
             notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
             if self.time.run.grab and self._controls.is_down(MOUSE):
@@ -135,8 +140,8 @@ class Viewport:
             elif accepts_press:
                 self.view.zoom(ZOOM_PER_NOTCH**notches, self._mouse)
                 self._is_view_moved = True
-        elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key in SCENE_KEYS:
-            self._controls.set_key(SCENE_KEYS[event.key], event.type == pygame.KEYDOWN)
+        elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and (key := standard_key(event)) in SCENE_KEYS:
+            self._controls.set_key(SCENE_KEYS[key], event.type == pygame.KEYDOWN)
             self.watching = False
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
@@ -159,14 +164,24 @@ class Viewport:
         if self.tools.tool != GRAB:
             self.tools.press(self._cursor(), self._pick_radius())
             return
+        self._begin_click()
+        is_inspected = self.is_inspecting and self._clicking is not None and self._clicking[1] is not None
+        if self.runner.scene.uses_mouse and not self.pacing.paused:
+            if is_inspected:
+                return
+            self._clicking = None
         self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
-        if self.pacing.paused or not self.runner.scene.uses_mouse:
-            self._clicking = (self._mouse, clicked(self.runner.world, self._pointer()))
 
     def _release(self) -> None:
         """Handle a release of the left button, which ends the stroke, the grab or the click."""
         self._controls.set_key(MOUSE, False)
         self.tools.release(self._cursor())
+        self._end_click()
+
+    def _begin_click(self) -> None:
+        self._clicking = (self._mouse, clicked(self.runner.world, self._pointer()))
+
+    def _end_click(self) -> None:
         if self._clicking:
             self.on_click(self._clicking[1])
         self._clicking = None
@@ -235,6 +250,9 @@ class Viewport:
             return None
         if self.tools.tool in ("delete", "hinge", "rope", "spring"):
             return body_at(self.runner.world, self._cursor(), self._pick_radius())
+        if self.tools.tool == GRAB and self.is_inspecting and self.runner.scene.uses_mouse:
+            thing = clicked(self.runner.world, self._pointer())
+            return thing if isinstance(thing, Body) and thing.kind != "static" else None
         can_take = self.tools.tool == "pin" or (self.tools.tool == GRAB and not self.runner.scene.uses_mouse)
         found = grab_target(self.runner.world, self._pointer()) if can_take else None
         return found[0] if found else None

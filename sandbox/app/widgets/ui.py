@@ -38,7 +38,7 @@ class Ui:
         self.mouse: Point = (-1.0, -1.0)
         self.wheel = 0.0
         self.tip = ""
-        """The tooltip of the hovered widget, which the status line shows."""
+        """The tooltip of the hovered widget. Set it in every frame of the hover. It may have several lines."""
         self.typing: Hashable | None = None
         """The name of the text field that has the keyboard focus, or None."""
         self._typed = ""
@@ -131,6 +131,11 @@ class Ui:
         self.surface.set_clip(self.pixels(outer))
 
     # The mouse
+
+    @property
+    def is_pressing(self) -> bool:
+        """Whether the left button is down."""
+        return self._press is not None
 
     def hovered(self, box: FRect) -> bool:
         """Return whether the mouse is over `box`. During a press, the press must also have begun in the box."""
@@ -247,8 +252,10 @@ class Ui:
     def _track_mouse(self, event: pygame.Event) -> None:
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and not self._released:
             self.mouse = (event.pos[0] / self.scale, event.pos[1] / self.scale)
-        if event.type == pygame.MOUSEWHEEL:
-            self.wheel += event.y
+        if event.type == pygame.WINDOWLEAVE and self._press is None:
+            self.mouse = (-1.0, -1.0)
+        elif event.type == pygame.MOUSEWHEEL:
+            self.wheel += getattr(event, "precise_y", event.y)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._press, self._pressed, self._released = self.mouse, True, False
             self._finish_typing()

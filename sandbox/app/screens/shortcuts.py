@@ -1,0 +1,61 @@
+"""The keyboard shortcuts of the play screen. Keys are named by their standard keys, as `keyboard` explains."""
+
+import pygame
+
+from sandbox.app.devices.keyboard import is_letter, standard_key
+from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.render.gizmos import GIZMOS
+
+KEYS = {
+    pygame.K_p: "pause",
+    pygame.K_PERIOD: "step",
+    pygame.K_COMMA: "back",
+    pygame.K_RETURN: "watch",
+    pygame.K_KP_ENTER: "watch",
+    pygame.K_m: "mark",
+    pygame.K_i: "what if",
+    pygame.K_LEFTBRACKET: "slower",
+    pygame.K_RIGHTBRACKET: "faster",
+    pygame.K_r: "restart",
+    pygame.K_f: "frame",
+    pygame.K_TAB: "panel",
+    pygame.K_e: "editor",
+    pygame.K_q: "quiet",
+    pygame.K_v: "clip",
+    pygame.K_F1: "help",
+    pygame.K_F5: "recording",
+    pygame.K_F12: "screenshot",
+    pygame.K_ESCAPE: "menu",
+    pygame.K_BACKSPACE: "tool delete",  # A Mac's keyboard labels this key "Delete".
+    **{tool.key: f"tool {name}" for name, tool in TOOLS.items()},
+    **{ord(digit): f"gizmo {name}" for digit, name in zip("1234567890", GIZMOS, strict=False)},
+}
+"""The name of the action that each shortcut key triggers."""
+REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
+"""The keys whose action repeats while they are held down."""
+
+
+class Shortcuts:
+    """The translation of key events into the names of actions."""
+
+    def __init__(self) -> None:
+        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}
+        """The keys being held, whose repeats are ignored. Enter may still be held from choosing the scene."""
+
+    def release_all(self) -> None:
+        self._keys_down.clear()
+
+    def action_for(self, event: pygame.Event) -> str | None:
+        """Return the action that an event asks for, "" for a repeat to ignore, or None if it is no shortcut."""
+        if event.type == pygame.KEYUP:
+            self._keys_down.discard(standard_key(event))
+        if event.type != pygame.KEYDOWN:
+            return None
+        key = standard_key(event)
+        if key in self._keys_down and key not in REPEATING:
+            return ""
+        self._keys_down.add(key)
+        # Cmd+Q, Cmd+H and Cmd+M belong to the operating system, so they must not trigger Q, H and M.
+        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
+            return "save" if is_letter(event, "s") else None
+        return KEYS.get(key)

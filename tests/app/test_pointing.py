@@ -1,0 +1,56 @@
+"""Tooltips, the wheel, and clicks that inspect."""
+
+import pygame
+import pytest
+
+from sandbox.app.devices import display
+
+
+def test_tooltip_appears_at_the_cursor_after_a_delay_and_stays_in_the_window(driver, write_scene):
+    driver.open(write_scene())
+    assert "Help (F1)" not in driver.move(driver.place_of("?")).frames(3).screen
+    left, y = driver.frames(3, 0.15).place_of("Help (F1)")
+    assert 1150 < left < 1280 - driver.app.ui.width("Help (F1)", 13)
+    assert 0 < y - driver.mouse[1] < 50
+    assert "Help (F1)" not in driver.post(pygame.WINDOWLEAVE).frames().screen
+
+
+def test_a_fraction_of_a_notch_scrolls(driver, write_scene):
+    assert driver.open(write_scene()).post(pygame.MOUSEWHEEL, y=0, precise_y=0.25).frames().app.ui.wheel == 0.25
+
+
+@pytest.mark.parametrize(("rate", "expected"), [(240, 240), (50, 50), (0, 60)])
+def test_frame_rate_is_that_of_the_screen(monkeypatch, rate, expected):
+    monkeypatch.setattr(pygame.display, "get_current_refresh_rate", lambda: rate)
+    assert display.frame_seconds() == 1 / expected
+
+
+SHOOTER = """
+from sandbox import Box, Scene
+
+class Shooter(Scene):
+    uses_mouse = True
+
+    def build(self):
+        self.shots, self.target = 0, self.world.add_body(Box(2, 2), gravity_scale=0)
+        self.camera.frame((-5, -5), (5, 5))
+
+    def update(self):
+        self.shots += self.input.pressed("mouse")
+"""
+
+
+def test_a_scene_that_uses_the_mouse_can_be_inspected_without_playing_it(driver, write_scene):
+    def click(point, button=pygame.BUTTON_LEFT):
+        driver.point_at(point).button(True, button).button(False, button).frames(4)
+        subject = driver.app.play_screen.inspector.subject
+        return driver.scene.shots, subject and subject.name
+
+    driver.open(write_scene(source=SHOOTER)).frames(2)
+    assert click((0, 0)) == (1, None)
+    driver.click("Inspect")
+    assert click((0, 0)) == (1, "target")
+    assert click((4, 4)) == (2, "target")
+    driver.click("Tune")
+    assert click((4, 4), pygame.BUTTON_RIGHT) == (2, None)
+    assert click((0, 0), pygame.BUTTON_RIGHT) == (2, "target")
