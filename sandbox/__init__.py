@@ -24,6 +24,8 @@ from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.world import World
 from sandbox.physics.world3d import World3D
 from sandbox.physics.world_base import warm_up
+from sandbox.play.measure.fitting import fit
+from sandbox.play.measure.search import Fit
 from sandbox.play.measure.sweeps import Trial, sweep
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import Camera
@@ -53,6 +55,7 @@ __all__ = [
     "Emitter",
     "Events",
     "Field",
+    "Fit",
     "Gear",
     "Grab",
     "Hinge",
@@ -95,6 +98,7 @@ __all__ = [
     "Wind",
     "World",
     "World3D",
+    "fit",
     "sweep",
     "tunable",
     "warm_up",

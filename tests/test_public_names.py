@@ -45,6 +45,7 @@ Emitter: alive position radius rate remove spread velocity
 EventList: of
 Events: began broken ended hits
 Field: alive remove
+Fit: at_limit miss reached runs values
 Gear: ratio
 Grab: alive body move_to release turn
 Hinge: angle damping damping_ratio hertz limits max_torque motor_speed rest stiffness torque
@@ -94,6 +95,7 @@ World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge 
     bounce_threshold contacts cut dt energy events explode fork grab gravity joints overlapping raycast raycasts
     restore shapecast sleep snapshot state_hash step substeps swarms threads time
 World3D:
+fit:
 sweep:
 tunable:
 warm_up:

@@ -9,7 +9,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from sandbox.cli import export, list_scenes, new, play, replay, run, sweep
+from sandbox.cli import export, fit, list_scenes, new, play, replay, run, sweep
 from sandbox.cli.common import CommandError, add_folders
 
 COMMANDS = {
@@ -19,6 +19,7 @@ COMMANDS = {
     "new": new,
     "replay": replay,
     "sweep": sweep,
+    "fit": fit,
     "export": export,
 }
 

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import multiprocessing
-import os
 import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -14,6 +13,7 @@ import numpy as np
 
 from sandbox.cli.common import FAILED, CommandError, add_scene, as_command_errors, chosen_scene, whole_number
 from sandbox.cli.headless import check_writable, prepare_kernels, progress_bar, warn, writing
+from sandbox.jit import usable_cores
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
@@ -67,7 +67,7 @@ def execute(options: argparse.Namespace) -> None:
 def _run(file: Path, vary: dict[str, list[Any]], options: argparse.Namespace) -> list[Trial]:
     """Run a trial for each combination of values, in a pool of processes. Windows allows at most 61 workers."""
     prepare_kernels(file)
-    jobs, context = min(options.jobs or os.cpu_count() or 1, 61), multiprocessing.get_context("spawn")
+    jobs, context = min(options.jobs or usable_cores(), 61), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _prepare_worker) as pool, progress_bar("Sweeping") as progress:
         given = {"steps": options.steps, "values": dict(options.set), "seed": options.seed}
         return sweep(file, vary, **given, recording=options.recording, executor=pool, progress=progress)

@@ -10,6 +10,7 @@ from pygame import FRect
 from sandbox.app.devices.display import SAVE_KEYS
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
+from sandbox.play.measure.search import span_of
 from sandbox.play.runner.internals import reset_tuning, time_control_of, tuning_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.errors import SceneError
@@ -56,21 +57,12 @@ class Control:
         return high if fraction == 1 else low if fraction == 0 else min(max(rounded, low), high)
 
 
-def _span(tunable: Tunable) -> tuple[float, float]:
-    """Return the range of a tunable's slider. A missing limit is derived from the default, and typing can exceed it."""
-    if tunable.choices:
-        return 0, 1
-    spread = 2 * abs(tunable.default) or 10
-    low = tunable.low if tunable.low is not None else (0 if tunable.default > 0 else tunable.default - spread)
-    return low, tunable.high if tunable.high is not None else max(tunable.default, low) + spread
-
-
 def _scene_controls(runner: Runner) -> list[Control]:
     run, tunables, values = time_control_of(runner).run, tuning_of(runner).tunables, tuning_of(runner).values
 
     def control(name: str, tunable: Tunable) -> Control:
         label, value = name.replace("_", " ").capitalize(), values[name]
-        return Control(label, tunable, value, lambda new: {name: new}, _span(tunable), run.restarts_on(name))
+        return Control(label, tunable, value, lambda new: {name: new}, span_of(tunable), run.restarts_on(name))
 
     return [control(name, tunable) for name, tunable in tunables.items()]
 

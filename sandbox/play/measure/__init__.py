@@ -1,1 +1,1 @@
-"""Measuring runs: live probes, tables of results, and sweeps over values."""
+"""Measuring runs: live probes, tables of results, sweeps over values, and fits of values to a goal."""

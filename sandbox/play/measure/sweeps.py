@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,18 +11,12 @@ import numpy as np
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.world_base import warm_up
 from sandbox.play.history.hints import total_energy
-from sandbox.play.history.recording import Recording, read_recording
+from sandbox.play.measure.plans import Client, Plan, executor_of, make_plan, play, run_all, runner_for
 from sandbox.play.measure.probes import ENERGY
-from sandbox.play.runner.internals import play_back, time_control_of
-from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import resolve_scene
-from sandbox.play.scene.loader import load_scene
-from sandbox.play.scene.scene import Scene, scene_dimensions
+from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.tuning import Tuning
 
-DEFAULT_STEPS = 600
 MAX_TRIALS = 100_000
 
 
@@ -39,16 +33,6 @@ class Trial(NamedTuple):
     """The message of the error that ended the run early, or None."""
 
 
-class _Plan(NamedTuple):
-    """The settings that all the runs of a sweep have in common."""
-
-    scene: Path | type[Scene]
-    values: dict[str, Any]
-    seed: int
-    steps: int
-    recording: Recording | None
-
-
 def sweep(
     scene: str | Path | type[Scene],
     vary: Mapping[str, Iterable[Any]],
@@ -57,7 +41,7 @@ def sweep(
     values: Mapping[str, Any] | None = None,
     seed: int = 0,
     recording: str | Path | None = None,
-    executor: Executor | None = None,
+    executor: Executor | Client | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> list[Trial]:
     """Run a scene once for each combination of some values, and return a `Trial` for each run.
@@ -68,35 +52,12 @@ def sweep(
     Each run takes `steps` steps, 600 by default, and ends early if the scene calls `restart`. With a `recording` file,
     every run gets the recording's seed, values and input, and `steps` defaults to the recording's length.
 
-    To run in parallel, pass any `concurrent.futures` executor as `executor`. Without one, the runs happen one after
-    another. `progress` is called after each run with the fraction of the runs that are done.
+    To run in parallel, pass any `concurrent.futures` executor or a Dask `Client` as `executor`. Without one, the runs
+    happen one after another. `progress` is called after each run with the fraction of the runs that are done.
     """
-    source = resolve_scene(scene)
-    scene_type = load_scene(source) if isinstance(source, Path) else source
-    tuning = Tuning().for_scene(scene_type)
-    grid = _grid(tuning, vary)
-    recorded = None if recording is None else read_recording(Path(recording))
-    steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps
-    fixed = {name: tuning.check(name, value) for name, value in (values or {}).items()}
-    seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
-    plan, report = _Plan(source, fixed, seed, steps, recorded), progress or (lambda fraction: None)
-
-    warm_up(dimensions=scene_dimensions(scene_type))  # Compile the engine once, before the workers all try to.
-    if executor is None:
-        trials = []
-        for point in grid:
-            trials.append(_run_trial(plan, point))
-            report(len(trials) / len(grid))
-        return trials
-    futures = [executor.submit(_run_trial, plan, point) for point in grid]
-    try:
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            report(done / len(grid))
-    finally:
-        for future in futures:
-            future.cancel()
-    return [future.result() for future in futures]
+    plan, report = make_plan(scene, steps, values, seed, recording), progress or (lambda fraction: None)
+    grid = _grid(plan.tuning, vary)
+    return run_all(_run_trial, plan, grid, executor_of(executor), lambda done: report(done / len(grid)))
 
 
 def summary(curve: Floats) -> tuple[float, float, float, float]:
@@ -123,21 +84,12 @@ def _grid(tuning: Tuning, vary: Mapping[str, Iterable[Any]]) -> list[dict[str, A
     return [dict(zip(vary, point, strict=True)) for point in itertools.product(*axes)]
 
 
-def _run_trial(plan: _Plan, varied: dict[str, Any]) -> Trial:
+def _run_trial(plan: Plan, varied: dict[str, Any]) -> Trial:
     """Run the scene once with one combination of values, and return the result."""
-    runner, energies = Runner(plan.scene, values=plan.values | varied, seed=plan.seed), dict[int, float]()
-    if plan.recording and not runner.error:
-        play_back(runner, plan.recording, plan.values | varied)
-    timeline = time_control_of(runner).timeline
-    for step in range(plan.steps + 1):
-        if step and runner.steps < runner.end:
-            runner.seek(runner.steps + 1)
-        elif step:
-            runner.step()
+    runner, energies = runner_for(plan, varied), dict[int, float]()
+    for timeline in play(runner, plan.steps):
         if not timeline.plots.names:
             energies[timeline.run.steps] = total_energy(timeline.run.world)
-        if runner.error or time_control_of(runner).timeline is not timeline or timeline.restart_asked:
-            break
     last = timeline.run.steps
     plots = {name: timeline.plots.between(name, 0, last) for name in timeline.plots.names}
     plots = plots or {ENERGY: np.array([energies[step] for step in range(last + 1)])}
