@@ -1,10 +1,12 @@
 """Drawing a what-if comparison, which shows the current run over a ghost of the earlier run that it replaced."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pygame
 
 from sandbox.physics.views import dimensions_of
-from sandbox.play.history.paths import Paths
+from sandbox.play.history.paths import Paths, Segments
 from sandbox.play.history.what_if import WhatIf
 from sandbox.render.base.theme import INTERFACE, WORLD, rgb
 from sandbox.render.base.view import View
@@ -26,19 +28,33 @@ def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
         picture.surface.fill([part - part // FADE for part in rgb(WORLD["sky"])], special_flags=pygame.BLEND_RGB_ADD)
 
 
-def paint_paths(picture: Picture, view: View, what_if: WhatIf, step: int, scale: float) -> None:
-    """Draw the earlier run's whole paths, with a dot on each at `step`, and the current run's paths up to `step`."""
+def paint_paths(
+    picture: Picture, view: View, what_if: WhatIf, step: int, scale: float, rows: Sequence[int] | None = None
+) -> None:
+    """Draw the earlier run's whole paths, with a dot on each at `step`, and the current run's paths up to `step`.
+
+    If `rows` is given, only the paths of those bodies are drawn.
+    """
     if what_if.ghost:
-        _, ends, steps, _ = what_if.ghost.paths.lines()
-        _paint_lines(picture, view, what_if.ghost.paths, np.inf, WORLD["ghost"], 0.7 * scale)
+        _, ends, steps, _ = lines = _lines_of(what_if.ghost.paths, rows)
+        _paint_lines(picture, view, lines, np.inf, WORLD["ghost"], 0.7 * scale)
         dots = view.to_pixels(ends[(steps >= step) & (steps < step + what_if.ghost.paths.period)])
         picture.strokes(dots, dots, (3 if len(dots) < 30 else 2) * scale, WORLD["ghost"])
-    _paint_lines(picture, view, what_if.paths, step, INTERFACE["accent"], 0.9 * scale)
+    _paint_lines(picture, view, _lines_of(what_if.paths, rows), step, INTERFACE["accent"], 0.9 * scale)
 
 
-def _paint_lines(picture: Picture, view: View, paths: Paths, last: float, color: int, radius: float) -> None:
+def _lines_of(paths: Paths, rows: Sequence[int] | None) -> Segments:
+    """Return the segments of the paths of some bodies, or of all bodies if `rows` is None."""
+    lines = paths.lines()
+    if rows is None:
+        return lines
+    wanted = np.isin(lines.rows, rows)
+    return Segments(*(column[wanted] for column in lines))
+
+
+def _paint_lines(picture: Picture, view: View, lines: Segments, last: float, color: int, radius: float) -> None:
     """Draw paths up to the step `last`. Many segments are drawn thinner and fainter, so as not to hide the scene."""
-    starts, ends, steps, _ = paths.lines()
+    starts, ends, steps, _ = lines
     shown, is_dense = steps <= last, len(steps) > 3000
     starts, ends = view.to_pixels(starts[shown]), view.to_pixels(ends[shown])
     picture.strokes(starts, ends, radius * (0.6 if is_dense else 1), color, opacity=0.55 if is_dense else 0.9)

@@ -12,13 +12,15 @@ from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world import World
 from sandbox.physics.world_base import KERNEL_GROUPS
+from sandbox.render.base.marks import Crowd, draw_outlined, fade, thin_crowd
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.raster import draw_strokes, fill_polygon
-from sandbox.render.base.theme import INTERFACE, PALETTE, WORLD
+from sandbox.render.base.theme import GIZMOS, INTERFACE, PALETTE, WORLD
 from sandbox.render.base.view import View
 from sandbox.render.base.view3d import View3D
 from sandbox.render.dim2.bodies import draw_bodies
 from sandbox.render.dim2.cloth import draw_cloth
+from sandbox.render.dim2.contact_points import ContactPoints, gather_contact_points
 from sandbox.render.dim2.joints import draw_links, draw_pins
 from sandbox.render.dim2.sprites import draw_sprites, load_textures
 from sandbox.render.dim2.swarms import draw_swarm
@@ -28,6 +30,8 @@ from sandbox.render.dim3.frame import Frame3D
 
 MIN_GRID_SPACING = 14
 """The minimum distance between the lines of the background grid, in pixels."""
+OUTLINE_WIDTH = 1.4
+"""The width of the dark outline of a mark, in points."""
 
 
 class Picture:
@@ -45,6 +49,7 @@ class Picture:
         frame.rope_color, frame.cloth_color, frame.joint_color = WORLD["rope"], WORLD["cloth"], WORLD["joint"]
         frame.accent_color = INTERFACE["accent"]
         frame.zoom = self.zoom = 1.0
+        self._crowd, self._contact_points = Crowd(), ContactPoints()
         self._images: list[object] = []
         self._resize((1, 1))
 
@@ -96,12 +101,46 @@ class Picture:
         else:
             self._frame.retry(self._draw_non_static, state_of(world))
 
-    def strokes(
-        self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0, head: float = 0.0
-    ) -> None:
-        """Draw lines with round caps, or arrows if `head` is set. `radius` and `color` may have a value per line."""
-        self._load_strokes(starts, ends, radius=radius, color=color, opacity=opacity, head=head)
+    def dim(self, fraction: float) -> None:
+        """Fade all that has been drawn so far, by a fraction of the way to the colour of the sky."""
+        fade(self._frame, WORLD["sky"], fraction)
+
+    def strokes(self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0) -> None:
+        """Draw lines with round caps. `radius` and `color` may have a value per line."""
+        self._load_strokes(starts, ends, radius=radius, color=color, opacity=opacity)
         draw_strokes(self._frame)
+
+    def outlined(self, starts: Floats, ends: Floats, radius: Any, color: Any, head: Any = 0.0) -> None:
+        """Draw lines or dots with a dark outline, which shows on any colour. A line with a `head` is an arrow."""
+        self._load_strokes(starts, ends, radius=radius, color=color, head=head)
+        self._frame.corners.reserve(3)
+        draw_outlined(self._frame, GIZMOS["outline"], OUTLINE_WIDTH * self.zoom)
+
+    def thin(self, pixels: Floats, strengths: Floats, spacing: Any, growth: float) -> Any:
+        """Return the indices of the points in the picture that have no stronger, kept point within its `spacing`.
+
+        Where the points are crowded, the spacing grows by a factor of up to `growth`.
+        """
+        order, marks = np.argsort(-strengths), self._crowd.marks
+        marks.resize(len(order))
+        marks.column("center")[:] = pixels.take(order, axis=0)
+        marks.column("radius")[:] = spacing[order] if np.ndim(spacing) else spacing
+        self._crowd.retry(thin_crowd, self._crowd, self._frame, growth)
+        return order[marks.column("is_kept")]
+
+    def contact_points(self, world: World) -> Any:
+        """Return a world's contact points, as records with the fields of `ContactPoint`, valid until the next call."""
+        state = state_of(world)
+        if state.dimensions == 3:
+            return state.last_contacts.array[state.last_contacts.column("impulse") > 0]
+        self._contact_points.retry(gather_contact_points, self._contact_points, state)
+        return self._contact_points.found.array
+
+    def depths_at(self, pixels: Floats) -> Any:
+        """Return the depth of what a 3D picture shows at some pixel positions, in metres from the eye."""
+        (width, height), pixels = self.surface.get_size(), np.nan_to_num(pixels)
+        x, y = pixels.clip(0, (width - 1, height - 1)).astype(np.intp).T
+        return self._frame.depths.array[y * width + x]
 
     def rectangles(self, lows: Floats, highs: Floats, color: int, opacity: float) -> None:
         """Draw the outlines of axis-aligned rectangles, snapped to whole pixels."""
@@ -111,7 +150,7 @@ class Picture:
 
     def polygon(self, points: Floats, color: int) -> None:
         """Fill a polygon, which may be concave."""
-        self._load_strokes(points, np.roll(points, 1, axis=0), radius=0.5, color=color, opacity=1.0, head=0.0)
+        self._load_strokes(points, np.roll(points, 1, axis=0), radius=0.5, color=color, opacity=1.0)
         self._frame.retry(fill_polygon, self._frame, color)
 
     def opaque(self) -> pygame.Surface:

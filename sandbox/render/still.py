@@ -13,6 +13,7 @@ from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import framed_region
 from sandbox.render.base.view import aim_of, region_of
 from sandbox.render.base.view3d import view_for
+from sandbox.render.gizmos.legend import legend_height, with_legend
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 
@@ -21,11 +22,12 @@ class OffscreenRenderer:
     """A renderer that needs no window.
 
     It shows the region that the scene's camera asks for. Without such a region, it frames the world as it was in the
-    first picture.
+    first picture. The legend of any gizmos takes a strip at the bottom, of at most a third of the height.
     """
 
     def __init__(self, size: tuple[int, int], gizmos: Collection[str]) -> None:
-        self._size, self._gizmos, self._picture = size, gizmos, Picture()
+        self._legend_height = min(legend_height(len({*gizmos}), size[0]), size[1] // 3)
+        self._size, self._gizmos, self._picture = (size[0], size[1] - self._legend_height), gizmos, Picture()
         self._region: tuple[Vec2, Vec2] | None = None
 
     def shoot(self, runner: Runner, blend: float = 1.0) -> pygame.Surface:
@@ -35,8 +37,8 @@ class OffscreenRenderer:
         view = view_for(runner.world, camera, self._size)
         view.fit(*self._region)
         view.look_at(aim_of(camera, view, blend) or view.center)
-        paint(self._picture, runner, view, self._gizmos, blend)
-        return self._picture.opaque()
+        report = paint(self._picture, runner, view, self._gizmos, blend)
+        return with_legend(self._picture.surface, report.notes, self._legend_height)
 
 
 def pixels_of(surface: pygame.Surface) -> NDArray[np.uint8]:

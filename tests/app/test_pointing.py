@@ -1,9 +1,11 @@
-"""Tooltips, the wheel, and clicks that inspect."""
+"""Tooltips, the wheel, clicks that inspect, and the gizmos of what is pointed at."""
 
+import numpy as np
 import pygame
 import pytest
 
 from sandbox.app.devices import display
+from sandbox.render.base.theme import INTERFACE, rgb
 
 
 def test_tooltip_appears_at_the_cursor_after_a_delay_and_stays_in_the_window(driver, write_scene):
@@ -32,7 +34,7 @@ class Shooter(Scene):
     uses_mouse = True
 
     def build(self):
-        self.shots, self.target = 0, self.world.add_body(Box(2, 2), gravity_scale=0)
+        self.shots, self.target = 0, self.world.add_body(Box(2, 2), gravity_scale=0, mass=4)
         self.camera.frame((-5, -5), (5, 5))
 
     def update(self):
@@ -54,3 +56,28 @@ def test_a_scene_that_uses_the_mouse_can_be_inspected_without_playing_it(driver,
     driver.click("Tune")
     assert click((4, 4), pygame.BUTTON_RIGHT) == (2, None)
     assert click((0, 0), pygame.BUTTON_RIGHT) == (2, "target")
+
+
+def test_hovering_a_gizmo_gives_numbers_and_only_meaningful_gizmos_have_switches(driver, write_scene):
+    driver.open(write_scene(source=SHOOTER)).frames(2)
+    assert [title in driver.screen for title in ("Mass", "Tree", "Joints")] == [True, False, False]
+    assert "target has 4 kg" in driver.key(pygame.K_0).frames().point_at((0, 0)).frames(4, 0.15).screen
+    assert "target has" not in driver.post(pygame.WINDOWLEAVE).frames().screen
+    assert "Tree" in driver.key(pygame.K_9).frames().screen
+
+
+def test_the_selection_switch_limits_the_paths_of_what_if(driver, write_scene):
+    def path_pixels():
+        pixels = pygame.surfarray.array3d(driver.frames(2).viewport.picture.opaque()).astype(int)
+        is_path = abs(pixels - rgb(INTERFACE["accent"])).max(axis=2) < 60
+        return [half.any() for half in np.array_split(is_path, 2)]
+
+    pair = "self.world.add_bodies(Box(1, 1), [(-3, 4), (3, 4)], color='#ff0000')[0]"
+    driver.open(write_scene(source=SHOOTER.replace("self.world.add_body(Box(2, 2), gravity_scale=0, mass=4)", pair)))
+    driver.frames(50).key(pygame.K_i).frames(5)
+    driver.point_at(driver.scene.target.position).button(True).button(False)
+    assert path_pixels() == [True, True]
+    driver.key(pygame.K_t)
+    assert path_pixels() == [True, False]
+    driver.click("Selection only", (20, 0))
+    assert path_pixels() == [True, True]

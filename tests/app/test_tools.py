@@ -4,6 +4,7 @@ import pygame
 import pytest
 
 from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.app.widgets.tooltip import DELAY
 from sandbox.play.scene.catalog import find_scene
 
 
@@ -37,7 +38,7 @@ def test_each_button_chooses_its_tool_and_says_what_it_does(driver, write_scene)
     driver.open(write_scene())
     chosen = {}
     for y in range(60, 450, 17):
-        driver.move((22, y)).button(True).button(False).frames(2)
+        driver.move((22, y)).button(True).button(False).frames(2).frames(1, DELAY)
         tool = driver.viewport.tools.tool
         chosen[tool] = chosen.get(tool) or TOOLS[tool].advice in driver.screen
     assert chosen == dict.fromkeys(TOOLS, True)

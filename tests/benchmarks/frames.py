@@ -65,7 +65,7 @@ def measure(name):
     gizmos, allowed = CASES[name]
     with tempfile.TemporaryDirectory() as folder:
         app = open_pit(folder)
-        app.play_screen.viewport.gizmos = set(gizmos)
+        app.play_screen.viewport.switches.on = set(gizmos)
         if name == "paused":
             share = 100 * idle_share(app)
             yield [name, "% of a core", f"{share:.2g}", "5"], share < 5

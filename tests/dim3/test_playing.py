@@ -94,10 +94,12 @@ def marble(write_scene):
 
 
 @pytest.mark.parametrize("gizmo", GIZMOS)
-def test_every_gizmo_draws(marble, gizmo):
+def test_every_gizmo_draws(marble, gizmo, monkeypatch):
+    monkeypatch.setattr("sandbox.render.gizmos.DIMMING", 0.0)
+    monkeypatch.setattr("sandbox.render.still.legend_height", lambda count, width: 0)
     runner = Runner("marble", values={"push": 5})
     play(runner, 20)
-    plain, marked = (pixels_of(OffscreenRenderer((800, 400), names).shoot(runner))[60:] for names in ((), [gizmo]))
+    plain, marked = (pixels_of(OffscreenRenderer((800, 400), names).shoot(runner)) for names in ((), [gizmo]))
     assert (runner.error, (plain != marked).any()) == (None, True)
 
 

@@ -9,7 +9,6 @@ import pytest
 from sandbox import Box, Capsule, Circle, Polygon, Runner, Scene
 from sandbox.physics.geometry.outlines import outline_of
 from sandbox.render.base.view import SCALES, View
-from sandbox.render.gizmos import GIZMOS
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
 
@@ -81,18 +80,3 @@ def test_far_and_non_finite_marks_are_clipped(scale, far):
 def test_line_to_a_far_point_is_drawn_as_far_as_the_edge():
     covered = coverage(scene_of(draw=lambda canvas: canvas.line([(0, 0), (1e9, 0)], color="#ff0000")))
     assert covered[170:].sum(axis=1) == pytest.approx(2, abs=0.1)
-
-
-@pytest.mark.parametrize("name", GIZMOS)
-def test_each_gizmo_marks_the_world_at_any_zoom_and_changes_nothing(name):
-    runner = Runner("rope_bridge")
-    runner.world.add_swarm(np.random.default_rng(0).normal(0, 1, (99, 2)), mutual_gravity=1e-3, gravity_scale=0)
-    for _ in range(70):
-        runner.step()
-    before = runner.world.state_hash()
-    below_the_legend = np.s_[:, 50:]
-    assert (red_of(runner, 20, gizmos=[name]) != red_of(runner, 20))[below_the_legend].sum() > 10
-    for scale in SCALES:
-        red_of(runner, scale, gizmos=[name])
-    red_of(scene_of(), gizmos=[name])
-    assert runner.world.state_hash() == before

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pygame import FRect
 
 from sandbox.app.devices.keyboard import key_name
+from sandbox.app.viewport.gizmo_switches import GIZMO_KEYS, GizmoSwitches
 from sandbox.app.viewport.tool_controller import TOOLS, ToolController
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
@@ -74,25 +75,34 @@ def draw_advice(ui: Ui, box: FRect, lines: Sequence[str]) -> None:
         ui.text(line, (box.centerx, box.y + 14 + 18 * number), "muted", 13, align=0.5)
 
 
-def draw_gizmo_switches(ui: Ui, box: FRect, gizmos: set[str]) -> None:
-    """Draw a switch for each gizmo. A click adds the gizmo's name to `gizmos`, or removes it."""
+def draw_gizmo_switches(ui: Ui, box: FRect, switches: GizmoSwitches) -> None:
+    """Draw a switch for each gizmo that is on offer, and at the right the switch that limits them to the selection."""
     ui.fill(box, "panel")
-    size, padding = (13, 44) if box.width >= 1000 else (SMALL, 34)
-    widths = [ui.width(gizmo.title, size) + padding for gizmo in GIZMOS.values()]
-    squeeze = min(1.0, (box.width - GAP) / (sum(widths) + 6 * len(widths)))
+    size, padding, label = (13, 44, "Selection only") if box.width >= 1100 else (SMALL, 34, "Selection")
+    limit = FRect(0, box.y + 2, ui.width(label, size) + 42, 28)
+    limit.right = box.right - GAP - 4
+    ui.text(label, limit.midleft, "text" if switches.is_limited else "muted", size)
+    if ui.switch(limit, switches.is_limited):
+        switches.is_limited = not switches.is_limited
+    if ui.hovered(limit):
+        ui.tip = f"Selection only ({key_name('t')}): click a body or joint, to see only its gizmos and its What if path"
+    widths = {name: ui.width(GIZMOS[name].title, size) + padding for name in switches.offered}
+    squeeze = min(1.0, max(limit.x - box.x - 2 * GAP, 0) / max(sum(widths.values()) + 6 * len(widths), 1))
     x = box.x + GAP
-    for number, ((name, gizmo), width) in enumerate(zip(GIZMOS.items(), widths, strict=True), 1):
-        chip, on = FRect(x, box.y + 2, width * squeeze, 28), name in gizmos
+    for name, width in widths.items():
+        gizmo, chip, on = GIZMOS[name], FRect(x, box.y + 2, width * squeeze, 28), name in switches.on
         ui.fill(chip, theme.GIZMOS[name] if on else "hovered" if ui.hovered(chip) else "raised", RADIUS)
         if on:
             ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
         key = FRect(chip.x + 5, chip.y + 5, 18, 18)
         ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
-        ui.text(str(number), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5)
+        ui.text(
+            GIZMO_KEYS.get(name, ""), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5
+        )
         at = (key.right + padding / 6, chip.centery)
         ui.text(gizmo.title, at, "text" if on else "muted", size, room=chip.width - 29)
         if ui.clicked(chip):
-            gizmos ^= {name}
+            switches.toggle(name)
         x = chip.right + 6 * squeeze
 
 

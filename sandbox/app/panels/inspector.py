@@ -22,14 +22,14 @@ from sandbox.play.tools.readings import Reading, place_of, pushes_on, readings_o
 from sandbox.render.base import theme
 from sandbox.render.base.view import View, drawn_position
 from sandbox.render.charts import figure
-from sandbox.render.gizmos import amount
+from sandbox.render.gizmos.context import HEAD, SHAFT, amount
 from sandbox.render.picture import Picture
 
 MAX_LISTED = 6
 """The maximum number of contacts, and of joints, that are shown for a body."""
 ROW = 24
-MAX_ARROW_LENGTH = 48
-"""The length of the arrow for the largest contact force, in points."""
+ARROW_LENGTHS = (14, 48)
+"""The lengths of the arrows for no force and for the largest contact force, in points."""
 
 
 class Inspector:
@@ -71,9 +71,9 @@ class Inspector:
         if isinstance(thing, Body) and (pushes := pushes_on(self._runner.world, thing, MAX_LISTED)):
             points = np.array([push.point + position - thing.position for push in pushes])
             starts, forces = view.to_pixels(points), np.array([push.force for push in pushes])
-            arrows = view.slant(points, forces) * MAX_ARROW_LENGTH * scale / pushes[0].force.length
-            picture.strokes(starts - arrows, starts, 2.2 * scale, theme.INTERFACE["background"], head=9 * scale)
-            picture.strokes(starts - arrows, starts, scale, theme.GIZMOS["forces"], head=8 * scale)
+            sizes = np.array([[push.force.length] for push in pushes])
+            arrows = view.slant(points, forces / sizes) * np.interp(sizes, (0, sizes.max()), ARROW_LENGTHS) * scale
+            picture.outlined(starts - arrows, starts, SHAFT * scale, theme.GIZMOS["forces"], HEAD * scale)
 
     def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:
         """Draw the selection's name, its switches, a row for each value, and links to what it is connected to."""

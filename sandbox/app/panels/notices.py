@@ -72,7 +72,7 @@ class Notices:
                 (f"Rewound. {key_name('p')} plays on from here, and Enter shows what happened next.", "accent")
             )
         else:
-            lines.append((with_key_names("Paused. <p> plays. The keys  <,>  and  <.>  take a step."), "accent"))
+            lines.append((with_key_names("Paused. <p> plays, “<,>” steps back, and “<.>” steps on."), "accent"))
         if (speed := pacing.overload) is not None:
             lines.append((f"{OVERLOADED}, at {speed:.2g}\u00d7", "warning"))
         if divergence := self._time.divergence:

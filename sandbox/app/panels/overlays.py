@@ -11,7 +11,6 @@ from sandbox.app.devices.keyboard import key_name, with_key_names
 from sandbox.app.viewport.tool_controller import TOOLS
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Paint, Ui
 from sandbox.play.scene.errors import SceneError
-from sandbox.render.gizmos import GIZMOS
 
 HELP = {
     "LOOK AND TOUCH": (
@@ -20,7 +19,8 @@ HELP = {
         ("Right drag", "Pan; in 3D, orbit"),
         ("Wheel", "Zoom, or turn"),
         ("<f>", "Frame the scene"),
-        (f"1 to {len(GIZMOS)}", "Gizmos"),
+        ("1 to 9, 0", "Gizmos"),
+        ("<t>", "Selection only"),
         ("Tab", "Side panel"),
         ("Esc", "Menu"),
     ),
@@ -65,7 +65,7 @@ def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
     for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
         ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
         for row, (key, action) in enumerate(rows):
-            _draw_key(ui, box.x + x, box.y + 90 + 28 * row, with_key_names(key), action, indent)
+            _draw_key(ui, box.x + x, box.y + 88 + 26 * row, with_key_names(key), action, indent)
     ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
     for index, name in enumerate(tools):
         key = key_name(TOOLS[name].key)[:3]

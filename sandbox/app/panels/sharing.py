@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import pygame
+
 from sandbox.app.devices.keyboard import with_key_names
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
@@ -15,6 +17,8 @@ from sandbox.play.files import write_text
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import scene_name
 from sandbox.play.scene.catalog import scene_files
+from sandbox.render.base.theme import INTERFACE, rgb
+from sandbox.render.gizmos.legend import legend_height, with_legend
 from sandbox.render.still import save_png
 from sandbox.render.video import Video
 
@@ -42,7 +46,7 @@ class Sharing:
     def __init__(self, viewport: Viewport, probes: Probes, notify: Callable[[str], None]) -> None:
         self._viewport, self._runner, self._notify = viewport, viewport.runner, notify
         self.clip: Video | None = None
-        self._clip_seconds = 0.0
+        self._clip_seconds, self._clip_size = 0.0, (1, 1)
         self.actions: dict[str, Callable[[], object]] = {
             "scene": lambda: self._save(self._new_scene_path(), self._write_scene),
             "recording": lambda: self._save(self._dated_path("recordings", "json"), self._runner.save_recording),
@@ -70,7 +74,7 @@ class Sharing:
         self._clip_seconds += min(seconds, 0.2)
         try:
             while self.clip and self.clip.seconds <= self._clip_seconds:
-                self.clip.add(self._viewport.picture.surface)
+                self.clip.add(_padded(self._photograph(), self._clip_size))
         except OSError as error:
             self.clip = None
             self._notify(f"Not saved: {error}")
@@ -87,7 +91,7 @@ class Sharing:
         if self.clip:
             self.finish_clip()
             return
-        width, height = self._viewport.view.size
+        width, height = self._clip_size = self._photograph().get_size()
         size = (min(width, MAX_CLIP_WIDTH), max(round(height * min(MAX_CLIP_WIDTH / width, 1)), 1))
         self.clip, self._clip_seconds = Video(self._dated_path("screenshots", "gif"), size), 0.0
 
@@ -113,8 +117,14 @@ class Sharing:
         files = (Path("scenes", f"{stem}_{count}.py") for count in itertools.count(2))
         return next(file for file in files if file.stem not in taken and not file.with_suffix(".toml").exists())
 
+    def _photograph(self) -> pygame.Surface:
+        """Return the viewport's picture, with the legend of its gizmos under it."""
+        picture, notes = self._viewport.picture, self._viewport.switches.report.notes
+        height = round(legend_height(len(notes), picture.surface.width / picture.zoom) * picture.zoom)
+        return with_legend(picture.surface, notes, height, picture.zoom)
+
     def _write_screenshot(self, file: Path) -> None:
-        save_png(self._viewport.picture.opaque(), file)
+        save_png(self._photograph(), file)
 
     def _write_export(self, file: Path) -> str:
         write_text(file, export_json(document := document_of(self._runner)))
@@ -125,3 +135,14 @@ class Sharing:
         region = view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
         write_text(file, export_python(document, file.stem, region))
         return "".join(f", without {note}" for note in document.left_out)
+
+
+def _padded(image: pygame.Surface, shape: tuple[int, int]) -> pygame.Surface:
+    """Return an image with margins that give it the proportions of `shape`, so that a clip does not stretch it."""
+    if image.get_size() == shape:
+        return image
+    factor = max(image.width / shape[0], image.height / shape[1])
+    padded = pygame.Surface((round(shape[0] * factor), round(shape[1] * factor)), depth=24)
+    padded.fill(rgb(INTERFACE["background"]))
+    padded.blit(image, image.get_rect(midtop=(padded.width // 2, 0)))
+    return padded

@@ -25,7 +25,7 @@ from sandbox.play.runner.internals import time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import title_of
 from sandbox.play.tools.names import Thing
-from sandbox.render.gizmos import GIZMOS
+from sandbox.render.gizmos.legend import legend_height, paint_legend
 
 POLL_SECONDS = 0.05
 """The time between checks for edits to the scene's files, in seconds."""
@@ -49,6 +49,7 @@ class PlayScreen:
         self.sharing = Sharing(self.viewport, self.probes, notify)
         self._time.is_deferred, self._time.notify, self._time.on_step_reached = True, notify, self.probes.sample
         self.viewport.on_click, self.viewport.overlay = self._inspect, self.inspector.mark
+        self.viewport.switches.survey(runner.world)
         self.closed = self.help_shown = False
         self.panel_shown, self.page, self.status = True, TUNE, ""
         self._columns = {page: Column() for page in PAGES}
@@ -73,10 +74,7 @@ class PlayScreen:
             "help": lambda: setattr(self, "help_shown", not self.help_shown),
             "menu": lambda: setattr(self, "help_shown", False) if self.help_shown else setattr(self, "closed", True),
             **{f"tool {name}": functools.partial(self.viewport.tools.choose, name) for name in TOOLS},
-            **{
-                f"gizmo {name}": functools.partial(self.viewport.gizmos.symmetric_difference_update, [name])
-                for name in GIZMOS
-            },
+            **self.viewport.switches.actions,
         }
 
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
@@ -100,6 +98,7 @@ class PlayScreen:
         self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
         if self._clock >= self._next_status:
             self._next_status = self._clock + STATUS_SECONDS
+            self.viewport.switches.survey(self.runner.world)
             self.status = bars.status_text(self.viewport, self._frame_seconds, self._draw_seconds)
 
     def advance(self, seconds: float) -> None:
@@ -131,22 +130,29 @@ class PlayScreen:
         self.page = INSPECT if thing else self.page
 
     def _layout(self, ui: Ui) -> tuple[FRect, FRect, FRect]:
-        """Return the rectangles of the viewport, the scene's advice and the plots, from top to bottom."""
+        """Return the rectangles of the viewport, the scene's advice or the legend, and the plots, top to bottom."""
         width = ui.area.width - SIDE * self.panel_shown - bars.TOOLBAR
         height = ui.area.height - bars.TOP - timeline_bar.HEIGHT - bars.SWITCHES - bars.STATUS
         box = FRect(bars.TOOLBAR, bars.TOP, max(width, 0), max(height, 0))
         plots = plot_strip.height_of(self.probes, box)
-        advice = min(bars.advice_height(bars.advice_for(ui, self.runner.scene, box.width)), box.height - plots)
+        advice = bars.advice_height(bars.advice_for(ui, self.runner.scene, box.width))
+        advice = min(max(advice, legend_height(len(self.viewport.gizmos), box.width)), box.height - plots)
         box.height -= plots + advice
         return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
 
     def _draw(self, ui: Ui, seconds: float, blocked: bool) -> None:
         box, advice, plots = self._layout(ui)
         self.viewport.place(ui.pixels(box))
+        switches = self.viewport.switches
+        switches.subject = self.inspector.subject
         self.viewport.draw(ui.scale, blocked)
+        ui.tip = switches.report.hovered
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
-        bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
+        if switches.report.notes:
+            paint_legend(ui.surface, ui.pixels(advice), switches.report.notes, ui.scale)
+        else:
+            bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
         if plots.height:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
@@ -156,7 +162,7 @@ class PlayScreen:
             self._draw_side(ui, FRect(box.right, box.top, SIDE, plots.bottom - box.y))
         bars.draw_top_bar(ui, self.viewport, title_of(self.file.stem), self._actions)
         self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
-        bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), self.viewport.gizmos)
+        bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), switches)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
         if self.help_shown and (tuning_file := tuning_path(self.runner)):
             overlays.draw_help(ui, self.viewport.tools.offered, self.file, tuning_file)

@@ -3,8 +3,8 @@
 import pygame
 
 from sandbox.app.devices.keyboard import is_letter, standard_key
+from sandbox.app.viewport.gizmo_switches import GIZMO_KEYS
 from sandbox.app.viewport.tool_controller import TOOLS
-from sandbox.render.gizmos import GIZMOS
 
 KEYS = {
     pygame.K_p: "pause",
@@ -22,13 +22,14 @@ KEYS = {
     pygame.K_e: "editor",
     pygame.K_q: "quiet",
     pygame.K_v: "clip",
+    pygame.K_t: "selection only",
     pygame.K_F1: "help",
     pygame.K_F5: "recording",
     pygame.K_F12: "screenshot",
     pygame.K_ESCAPE: "menu",
     pygame.K_BACKSPACE: "tool delete",  # A Mac's keyboard labels this key "Delete".
     **{tool.key: f"tool {name}" for name, tool in TOOLS.items()},
-    **{ord(digit): f"gizmo {name}" for digit, name in zip("1234567890", GIZMOS, strict=False)},
+    **{ord(digit): f"gizmo {name}" for name, digit in GIZMO_KEYS.items()},
 }
 """The name of the action that each shortcut key triggers."""
 REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)

@@ -12,6 +12,7 @@ from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointer_input
 from sandbox.app.devices.gamepads import Gamepads
 from sandbox.app.devices.keyboard import standard_key
 from sandbox.app.devices.speaker import Speaker
+from sandbox.app.viewport.gizmo_switches import GizmoSwitches
 from sandbox.app.viewport.pacing import STEPPING_BUDGET, Pacing
 from sandbox.app.viewport.tool_controller import GRAB, ToolController
 from sandbox.physics.base.checks import COORDINATE
@@ -58,13 +59,13 @@ class Viewport:
         self.pacing = Pacing()
         self.view = view_for(runner.world, runner.scene.camera, (1, 1))
         self.box = pygame.Rect(0, 0, 1, 1)
-        self.gizmos: set[str] = set()
+        self.switches = GizmoSwitches()
         self.picture = Picture()
         self.step_seconds = 0.0
         """The moving average of the real time that one step takes, in seconds."""
         self.speaker = Speaker(notify)
         self._controls, self._gamepads = Controls(), Gamepads()
-        self._mouse = Vec2(-1.0, -1.0)
+        self._mouse, self._has_mouse = Vec2(-1.0, -1.0), False
         self._clicking: tuple[Vec2, Body | Joint | None] | None = None
         """The pixel at which a possible click began, and the body or joint there."""
         self._seeking: tuple[float, int] | None = None
@@ -81,6 +82,11 @@ class Viewport:
         """The region and the size that the view was last fitted to."""
         self._fallback_region: tuple[Vec2, Vec2] | None = None
         """The region to show if the scene's camera names none."""
+
+    @property
+    def gizmos(self) -> set[str]:
+        """The names of the gizmos that are on."""
+        return self.switches.on
 
     def place(self, box: pygame.Rect) -> None:
         """Set the viewport's rectangle in the window, and fit the view to the scene unless the user has moved it."""
@@ -120,7 +126,7 @@ class Viewport:
             if self._panning and mouse != self._mouse:
                 (self.view.orbit if self._panning == pygame.BUTTON_RIGHT else self.view.pan)(mouse - self._mouse)
                 self._is_view_moved = True
-            self._mouse = mouse
+            self._mouse, self._has_mouse = mouse, True
             self.tools.drag(self._cursor())
             if self._clicking and (mouse - self._clicking[0]).length > CLICK_TOLERANCE:
                 self._clicking = None
@@ -143,6 +149,8 @@ class Viewport:
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and (key := standard_key(event)) in SCENE_KEYS:
             self._controls.set_key(SCENE_KEYS[key], event.type == pygame.KEYDOWN)
             self.watching = False
+        elif event.type == pygame.WINDOWLEAVE:
+            self._has_mouse = False
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
             self.tools.choose(self.tools.tool)
@@ -228,7 +236,11 @@ class Viewport:
         self._painted = astuple(self.view)
         grab, blend = self.time.run.grab, self._blend()
         held = grab.body if grab and grab.alive else None
-        paint(self.picture, self.runner, self.view, self.gizmos, blend, held or self._hovered(blocked), text_scale)
+        pointer = self._mouse if self._mouse_inside() and not (blocked or self._panning or held) else None
+        lit, switches = held or self._hovered(blocked), self.switches
+        switches.report = paint(
+            self.picture, self.runner, self.view, switches.on, blend, lit, text_scale, switches.selection, pointer
+        )
         if grab and held and held.alive:
             is_2d, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
             anchor = drawn_position(held, blend) + (Vec2(*offset).rotated(held.angle) if is_2d else offset)
@@ -265,7 +277,7 @@ class Viewport:
         return PICK_RADIUS / self.view.scale
 
     def _mouse_inside(self) -> bool:
-        return self.box.collidepoint(self._mouse + self.box.topleft)
+        return self._has_mouse and self.box.collidepoint(self._mouse + self.box.topleft)
 
     def _cursor(self) -> Vec2:
         """Return the mouse position in world coordinates, clamped to the range that the engine accepts."""

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.views import kind_mask, table_of
+from sandbox.physics.base.coordinates import lengths_of
+from sandbox.physics.views import body_generations, kind_mask, table_of
 from sandbox.physics.world import World
 
 MAX_PATHS = 150
@@ -21,18 +22,36 @@ class Segments(NamedTuple):
     rows: Any  # The row of each piece's body.
 
 
+class Sample(NamedTuple):
+    """The positions of some bodies at one step, as parallel arrays."""
+
+    rows: Any
+    generations: Any
+    points: Floats
+
+
 class Paths:
-    """The sampled paths of the heaviest dynamic rigid bodies. The sampling rate halves as the paths grow long."""
+    """The sampled paths of the heaviest dynamic rigid bodies. The sampling rate halves as the paths grow long.
+
+    A path has a gap wherever its body did not travel by itself: where the body was teleported, or where another body
+    took its row.
+    """
 
     def __init__(self, dimensions: int) -> None:
         self.dimensions = dimensions
-        self._samples: dict[int, tuple[Any, Floats]] = {}
+        self._samples: dict[int, Sample] = {}
+        self._jumps: dict[int, Any] = {}
+        """The rows of the bodies that jumped, for each step at which any did."""
+        self._latest: tuple[int, Sample] | None = None
+        """The last step that was seen, and where the bodies of the last sample were at that step."""
         self.period = 2
         """The number of steps between two samples."""
         self._lines: Segments | None = None
 
     def sample(self, step: int, world: World) -> None:
-        """Sample the positions of the bodies, if a sample is due at this step."""
+        """Note any jumps, and sample the positions of the bodies if a sample is due. Call this at every step."""
+        if self._latest and self._latest[0] < step:
+            self._note_jumps(step, world, self._latest[1])
         if step % self.period or step in self._samples:
             return
         bodies = table_of(world, "bodies")
@@ -40,23 +59,45 @@ class Paths:
         if len(rows) > MAX_PATHS:  # Break ties by the golden ratio, which picks a scattered but repeatable set.
             rank = bodies["mass"][rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
             rows = rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]]
-        self._samples[step], self._lines = (rows, bodies["position"][rows]), None
+        self._samples[step], self._lines = Sample(rows, body_generations(world)[rows], bodies["position"][rows]), None
+        self._latest = step, self._samples[step]
         if len(self._samples) > MAX_SAMPLES:
             self.period *= 2
             self._samples = {step: sample for step, sample in self._samples.items() if step % self.period == 0}
 
     def cut_after(self, step: int) -> None:
-        if any(later > step for later in self._samples):
+        if self._latest and self._latest[0] > step:
             self._samples, self._lines = {at: sample for at, sample in self._samples.items() if at <= step}, None
+            self._jumps = {at: rows for at, rows in self._jumps.items() if at <= step}
+            self._latest = next(reversed(self._samples.items()), None)
 
     def lines(self) -> Segments:
         """Return the paths as line segments."""
         if self._lines is None:
-            samples = [(np.zeros(0, int), np.zeros((0, self.dimensions))), *self._samples.values()]
-            steps = np.repeat([0, *self._samples], [len(rows) for rows, _ in samples])
-            rows, points = (np.concatenate(column) for column in zip(*samples, strict=True))
+            samples = [
+                Sample(np.zeros(0, int), np.zeros(0, int), np.zeros((0, self.dimensions))),
+                *self._samples.values(),
+            ]
+            steps = np.repeat([0, *self._samples], [len(sample.rows) for sample in samples])
+            rows, _, points = (np.concatenate(column) for column in zip(*samples, strict=True))
             order = np.lexsort((steps, rows))
             steps, rows, points = steps[order], rows[order], points[order]
             joined = (np.diff(rows) == 0) & (np.diff(steps) == self.period) & np.diff(points, axis=0).any(axis=1)
+            if self._jumps:  # A jump cuts the segment that ends at the next sample. One number holds a step and a row.
+                cuts = [(at + -at % self.period) << 32 | jumped for at, jumped in self._jumps.items()]
+                joined &= ~np.isin(steps[1:] << 32 | rows[1:], np.concatenate(cuts))
             self._lines = Segments(points[:-1][joined], points[1:][joined], steps[1:][joined], rows[1:][joined])
         return self._lines
+
+    def _note_jumps(self, step: int, world: World, before: Sample) -> None:
+        """Record the bodies that are new to their rows, or that began this step clear of where they were last seen."""
+        bodies = table_of(world, "bodies")
+        rows = np.where(before.rows < len(bodies), before.rows, 0)
+        generations, distances = (
+            body_generations(world)[rows],
+            lengths_of(bodies["previous_position"][rows] - before.points),
+        )
+        has_jumped = (generations != before.generations) | (distances > bodies["max_extent"][rows] + 1e-6)
+        if has_jumped.any():
+            self._jumps[step] = before.rows[has_jumped]
+        self._latest = step, Sample(before.rows, generations, bodies["position"][rows])

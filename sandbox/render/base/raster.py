@@ -8,7 +8,7 @@ Every loop is first clipped to the frame, by comparisons that NaN fails, so no i
 
 import math
 
-from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular
+from sandbox.core.base.vectors import clamp, direction, dot, length
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt, vec
 from sandbox.render.base.frame import MAX_PIXEL, Frame
 
@@ -142,14 +142,9 @@ def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacit
 
 @kernel
 def draw_strokes(frame: Frame) -> None:
-    """Draw every line in `frame.strokes`, with its arrowhead if it has one."""
+    """Draw every line in `frame.strokes`."""
     for line in frame.strokes:
         stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
-        size = length(line.end - line.start)
-        if line.head > 0.0 and size > 3.0:
-            back = (line.start - line.end) * (minimum(line.head, 0.4 * size) / size)
-            for side in (-0.5, 0.5):
-                stroke(frame, line.end, line.end + back + perpendicular(back) * side, line.radius, line.color, 1.0)
 
 
 @kernel

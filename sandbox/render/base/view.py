@@ -36,7 +36,11 @@ class View:
 
     def to_pixels(self, points: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return points * (self.scale, -self.scale) + self.origin
+            pixels: Floats = np.multiply(points, self.scale, dtype=float)
+            # NumPy is far faster on a column than on many rows of two.
+            pixels[..., 0] += self.origin.x
+            pixels[..., 1] = self.origin.y - pixels[..., 1]
+            return pixels
 
     def slant(self, points: Floats, vectors: Floats) -> Floats:
         """Return world vectors at `points` in screen axes. A vector parallel to the screen keeps its length."""

@@ -1,0 +1,69 @@
+"""The gizmos that show the engine's own structures: bounding boxes, the grid, islands and the tree of a swarm."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from sandbox.core.bodies.sleep import find_islands
+from sandbox.core.state.tables import DYNAMIC
+from sandbox.core.step import refresh
+from sandbox.core.swarm.tree import build_tree
+from sandbox.physics.swarm.stepping import swarms_of
+from sandbox.render.base import theme
+from sandbox.render.gizmos.context import GizmoContext
+
+
+def draw_bounds(context: GizmoContext, color: int) -> str:
+    """Draw each shape's bounding box in the broad phase."""
+    bounds = _bounds(context)
+    context.boxes(bounds["low"].astype(float), bounds["high"].astype(float), color, 0.8)
+    return "each shape's reach in a step"
+
+
+def draw_grid(context: GizmoContext, color: int) -> str:
+    """Draw the occupied cells of each level of the broad phase's grid."""
+    bounds, levels = _bounds(context), context.state.broad_phase.levels.array
+    for number in np.flatnonzero(levels["count"]):
+        size = 1 / levels["cells_per_metre"][number]
+        low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
+        cells = np.vstack([np.where(side, high, low) for side in itertools.product((0, 1), repeat=low.shape[1])])
+        corners = cells[np.unique(cells @ (1, 1e5, 1e10)[: low.shape[1]], return_index=True)[1]] * size
+        context.boxes(corners, corners + size, color, 0.65)
+    return f"cells in use, of {np.count_nonzero(levels['count'])} sizes"
+
+
+def draw_sleep(context: GizmoContext, color: int) -> str:
+    """Tint each awake island in one colour, and the sleeping bodies in grey."""
+    state = context.state
+    refresh(state)
+    find_islands(state, 1)
+    rows = np.flatnonzero(context.column("kind") == DYNAMIC)
+    roots, awake = state.sleep.nodes.column("parent")[rows].astype(np.int64), state.motion.moving.array[rows]
+    shades = np.array(theme.ISLANDS)[(roots * 0x9E3779B1 >> 16) % len(theme.ISLANDS)]
+    shown = np.isin(roots, roots[context.is_selected(rows)])
+    context.picture.tint(context.world, rows[shown], np.where(awake, shades, theme.GIZMOS["asleep"])[shown])
+    return f"islands awake: {len(np.unique(roots[awake])):,}; grey, asleep: {np.sum(~awake):,}"
+
+
+def draw_tree(context: GizmoContext, color: int) -> str:
+    """Draw the Barnes-Hut tree of each swarm that has mutual gravity. Cells too small to see are skipped."""
+    count = 0
+    for swarm in swarms_of(context.state):
+        if swarm.settings.column("mutual_gravity")[0]:
+            swarm.trial.resize(len(swarm.points))
+            swarm.trial.raw[:] = swarm.points.raw
+            swarm.retry(build_tree, swarm)
+            count += len(swarm.cells)
+            cells = swarm.cells.array[swarm.cells.column("opening_size") * context.view.scale > 12]
+            lows, highs = cells["low"].astype(float), cells["low"].astype(float) + cells["side"][:, None]
+            context.boxes(lows, highs, color, 0.3)
+    return f"{count:,} cells of mutual gravity"
+
+
+def _bounds(context: GizmoContext) -> Any:
+    """Return the broad phase's bounding boxes of the selected bodies' shapes, apart from the unbounded ones."""
+    refresh(context.state)
+    bounds = context.state.broad_phase.bounds.array
+    is_bounded = (bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9  # A plane is unbounded.
+    return bounds[is_bounded & context.is_selected(context.state.shapes.column("body")[bounds["shape"]])]
