@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pygame
@@ -12,6 +12,8 @@ from sandbox.render.base.text import lettering, width_of
 from sandbox.render.base.theme import INTERFACE, rgb
 
 MAX_VALUE = 1e300
+SHADE = 0.1
+"""The opacity of the tint under a shaded curve."""
 Ticks = dict[float, str]
 """The label of each tick on an axis, by the tick's value."""
 
@@ -20,9 +22,30 @@ class Curve(NamedTuple):
     """One series of points in a line chart."""
 
     x: Floats
-    y: Floats  # A NaN is a missing value, which the line skips.
+    y: Floats  # A NaN is a missing value.
     color: int
     dotted: bool = False  # Each point is marked with a dot.
+    shaded: bool = False  # The area between the line and zero is tinted.
+    has_gaps: bool = False  # The line breaks at a missing value. Otherwise it joins the values on either side.
+
+
+class Axes(NamedTuple):
+    """The rectangle in which a chart's curves are drawn, in pixels, and the values at its four edges."""
+
+    area: pygame.Rect
+    left: float
+    right: float
+    low: float
+    high: float
+
+    def pixel(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Return the pixel at which a point is drawn. The coordinates may be numbers or arrays."""
+        across, up = (x - self.left) / (self.right - self.left), (y - self.low) / (self.high - self.low)
+        return self.area.left + across * (self.area.width - 1), self.area.bottom - 1 - up * (self.area.height - 1)
+
+    def x_at(self, column: float) -> float:
+        """Return the value of x that is drawn in a column of pixels."""
+        return self.left + (self.right - self.left) * (column - self.area.left) / (self.area.width - 1)
 
 
 def figure(value: float | None) -> str:
@@ -37,31 +60,42 @@ def figure(value: float | None) -> str:
 
 
 def draw_chart(
-    surface: pygame.Surface, box: pygame.Rect, curves: Sequence[Curve], size: int, x_ticks: Ticks | None = None
-) -> None:
-    """Draw curves in `box`, with labels `size` pixels high. The x axis has labels only if `x_ticks` is given."""
+    surface: pygame.Surface,
+    box: pygame.Rect,
+    curves: Sequence[Curve],
+    size: int,
+    x_ticks: Ticks,
+    x_range: tuple[float, float] | None = None,
+) -> Axes | None:
+    """Draw curves in `box`, with labels `size` pixels high. Return the axes, or None if the box is too small.
+
+    The x axis covers `x_range`, or else all the curves.
+    """
     xs, ys = (np.concatenate([[], *(curve[axis] for curve in curves)]) for axis in (0, 1))
-    (left, right), (low, high) = _axis_range(xs, 0.0), _axis_range(ys, 0.08)
-    levels = ticks_between(low, high, max(box.height // (3 * size), 2))
+    (left, right), (low, high) = x_range or _axis_range(xs, 0.0), _axis_range(ys, 0.08)
+    height = box.height - 3 * size // 2 * bool(x_ticks)
+    levels = ticks_between(low, high, max(height // (4 * size), 3))
     gutter = max([2 * size, *(width_of(text, size) for text in levels.values())]) + size // 2
-    area = pygame.Rect(box.x + gutter, box.y, box.width - gutter, box.height - 3 * size // 2 * bool(x_ticks))
-    if min(area.size) < 4:
-        return
+    area = pygame.Rect(box.x + gutter, box.y, box.width - gutter, height)
+    if min(area.size) < 4 or not right > left:
+        return None
+    axes = Axes(area, left, right, low, high)
+    lines = [(points, curve) for curve in curves for points in _lines_of(axes, curve)]
 
-    def pixels(x: Floats, y: Floats) -> Floats:
-        across, up = (x - left) / (right - left), (y.clip(-MAX_VALUE, MAX_VALUE) - low) / (high - low)
-        return np.column_stack([area.left + across * (area.width - 1), area.bottom - 1 - up * (area.height - 1)])
-
+    for points, curve in lines:
+        if curve.shaded and len(points) > 1:
+            _shade(surface, points, min(max(axes.pixel(left, 0.0)[1], area.top), area.bottom - 1), curve.color)
     for level, text in levels.items():
-        y, label = round(pixels(np.zeros(1), np.array([level]))[0, 1]), lettering(text, size, INTERFACE["muted"])
+        y, label = round(axes.pixel(left, level)[1]), lettering(text, size, INTERFACE["muted"])
         surface.fill(rgb(INTERFACE["line"]), (area.left, y, area.width, 1))
         surface.blit(label, label.get_rect(midright=(area.left - size // 2, y)))
-    for place, text in (x_ticks or {}).items():
-        x, label = round(pixels(np.array([place]), np.zeros(1))[0, 0]), lettering(text, size, INTERFACE["muted"])
+    for place, text in x_ticks.items():
+        x, label = round(axes.pixel(place, low)[0]), lettering(text, size, INTERFACE["muted"])
         surface.fill(rgb(INTERFACE["line"]), (x, area.top, 1, area.height))
         surface.blit(label, label.get_rect(midtop=(x, area.bottom + size // 3)).clamp(box))
-    for curve in curves:
-        _draw_curve(surface, pixels(curve.x, np.where(np.isfinite(curve.y), curve.y, np.nan)), curve, size)
+    for points, curve in lines:
+        _draw_curve(surface, points, curve, size)
+    return axes
 
 
 def ticks_between(low: float, high: float, max_count: int) -> Ticks:
@@ -85,9 +119,22 @@ def _axis_range(values: Floats, margin: float) -> tuple[float, float]:
     return low - padding, high + padding
 
 
+def _lines_of(axes: Axes, curve: Curve) -> list[Floats]:
+    """Return the pixels of each unbroken line of a curve."""
+    known = np.flatnonzero(np.isfinite(curve.y))
+    points = np.column_stack(axes.pixel(curve.x[known], curve.y[known].clip(-MAX_VALUE, MAX_VALUE)))
+    lines = np.split(points, np.flatnonzero(np.diff(known) > 1) + 1) if curve.has_gaps else [points]
+    return [_decimate(line) for line in lines]
+
+
+def _shade(surface: pygame.Surface, points: Floats, zero: float, color: int) -> None:
+    """Tint the area between a line and the row of pixels `zero`. The chart is taken to lie on a panel."""
+    tint = pygame.Color(rgb(INTERFACE["panel"])).lerp(rgb(color), SHADE)
+    pygame.draw.polygon(surface, tint, [(points[0, 0], zero), *points.tolist(), (points[-1, 0], zero)])
+
+
 def _draw_curve(surface: pygame.Surface, points: Floats, curve: Curve, size: int) -> None:
-    """Draw a line through pixel positions. The line skips NaN, so a value that is seldom plotted is still joined up."""
-    points = _decimate(points[~np.isnan(points[:, 1])])
+    """Draw a line through pixel positions."""
     for shift in np.arange(max(size // 10, 1) + 0.5, step=0.75) if len(points) > 1 else ():
         pygame.draw.aalines(surface, rgb(curve.color), False, (points + (0, shift / 2)).tolist())
     for point in points.tolist() if curve.dotted or len(points) == 1 else ():

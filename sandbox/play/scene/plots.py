@@ -51,10 +51,6 @@ class Plots:
         values[start - first : start - first + len(known)] = known
         return values
 
-    def drop(self, names: Iterable[str]) -> None:
-        for name in names:
-            self._series.pop(name, None)
-
     def cut_after(self, step: int) -> None:
         """Discard the values of all steps after `step`."""
         for series in self._series.values():
