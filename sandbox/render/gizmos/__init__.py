@@ -59,7 +59,7 @@ class Report(NamedTuple):
 
 
 def draw_gizmos(context: GizmoContext, names: Collection[str]) -> Report:
-    """Dim the world, and draw the named gizmos over it. The colours that a gizmo gives to bodies are dimmed less."""
+    """Dim the world, and draw the named gizmos over it. A gizmo that only recolours bodies dims nothing."""
     notes, is_dimmed = dict.fromkeys((name for name in GIZMOS if name in names), ""), False
     for name in sorted(notes, key=lambda name: GIZMOS[name].layer):
         if GIZMOS[name].layer and not is_dimmed:

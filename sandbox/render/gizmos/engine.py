@@ -13,17 +13,21 @@ from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.render.base import theme
 from sandbox.render.gizmos.context import GizmoContext
 
+CROWDED_SIZE = 48.0
+"""The size below which a bounding box competes with its neighbours for room, in points."""
+
 
 def draw_bounds(context: GizmoContext, color: int) -> str:
-    """Draw each shape's bounding box in the broad phase."""
-    bounds = _bounds(context)
+    """Draw each shape's bounding box in the broad phase. A crowd shows its largest boxes."""
+    bounds = _bounds(context, thins=True)
     context.boxes(bounds["low"].astype(float), bounds["high"].astype(float), color, 0.8)
     return "each shape's reach in a step"
 
 
 def draw_grid(context: GizmoContext, color: int) -> str:
     """Draw the occupied cells of each level of the broad phase's grid."""
-    bounds, levels = _bounds(context), context.state.broad_phase.levels.array
+    # Cells tile a 2D picture, but in 3D they pile up in front of each other.
+    bounds, levels = _bounds(context, thins=context.state.dimensions == 3), context.state.broad_phase.levels.array
     for number in np.flatnonzero(levels["count"]):
         size = 1 / levels["cells_per_metre"][number]
         low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
@@ -61,9 +65,18 @@ def draw_tree(context: GizmoContext, color: int) -> str:
     return f"{count:,} cells of mutual gravity"
 
 
-def _bounds(context: GizmoContext) -> Any:
+def _bounds(context: GizmoContext, thins: bool) -> Any:
     """Return the broad phase's bounding boxes of the selected bodies' shapes, apart from the unbounded ones."""
     refresh(context.state)
     bounds = context.state.broad_phase.bounds.array
-    is_bounded = (bounds["high"] - bounds["low"]).max(axis=1, initial=0) < 1e9  # A plane is unbounded.
-    return bounds[is_bounded & context.is_selected(context.state.shapes.column("body")[bounds["shape"]])]
+    sizes, rows = (
+        (bounds["high"] - bounds["low"]).max(axis=1, initial=0),
+        context.state.shapes.column("body")[bounds["shape"]],
+    )
+    shown = np.flatnonzero((sizes < 1e9) & context.is_selected(rows))  # A plane is unbounded.
+    if thins:
+        is_small = sizes[shown] * context.view.scale < CROWDED_SIZE * context.unit
+        small = shown[is_small]
+        centers = (bounds["low"][small].astype(float) + bounds["high"][small]) / 2
+        shown = np.r_[shown[~is_small], small[context.strongest(centers, sizes[small], 10.0, rows[small], growth=3.5)]]
+    return bounds[shown]
