@@ -116,16 +116,17 @@ class Picture:
         self._frame.corners.reserve(3)
         draw_outlined(self._frame, GIZMOS["outline"], OUTLINE_WIDTH * self.zoom)
 
-    def thin(self, pixels: Floats, strengths: Floats, spacing: Any, growth: float) -> Any:
+    def thin(self, pixels: Floats, strengths: Floats, spacing: Any, growth: Any) -> Any:
         """Return the indices of the points in the picture that have no stronger, kept point within its `spacing`.
 
-        Where the points are crowded, the spacing grows by a factor of up to `growth`.
+        Where the points are crowded, the spacing grows by a factor of up to `growth`. Both may have a value per point.
         """
         order, marks = np.argsort(-strengths), self._crowd.marks
         marks.resize(len(order))
         marks.column("center")[:] = pixels.take(order, axis=0)
-        marks.column("radius")[:] = spacing[order] if np.ndim(spacing) else spacing
-        self._crowd.retry(thin_crowd, self._crowd, self._frame, growth)
+        for name, value in (("radius", spacing), ("growth", growth)):
+            marks.column(name)[:] = value[order] if np.ndim(value) else value
+        self._crowd.retry(thin_crowd, self._crowd, self._frame)
         return order[marks.column("is_kept")]
 
     def contact_points(self, world: World) -> Any:

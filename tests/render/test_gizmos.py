@@ -103,6 +103,11 @@ def test_a_crowd_keeps_its_strongest_and_shows_more_when_magnified():
     assert ((distances < 23) & (strengths[far] >= strengths[:, None])).any(axis=1).all()
 
 
+def test_a_few_fast_bodies_side_by_side_each_keep_their_arrow():
+    runner = run(lambda scene, world: world.add_bodies(Circle(0.2), [(-0.6, 0), (0, 0), (0.6, 0)], velocities=(0, 30)))
+    assert {*np.round(marks(runner, "velocities")[:, 0] / 30)} == {-1, 0, 1}
+
+
 def test_hovering_gives_the_numbers():
     runner = run(resting_ball, 20)
     assert shot(runner, ["normals"], pointer=(163, 105))[1].hovered.startswith("floor pushes ball with 19.6 N")

@@ -20,6 +20,7 @@ class Mark(Record):
 
     center: Vec
     radius: float
+    growth: float  # The factor by which the radius grows in a crowded patch.
     is_kept: bool
 
 
@@ -55,10 +56,10 @@ def count_marks(crowd: Crowd, frame: Frame) -> None:
 
 
 @kernel
-def thin_crowd(crowd: Crowd, frame: Frame, growth: float) -> None:
+def thin_crowd(crowd: Crowd, frame: Frame) -> None:
     """Keep each mark that is inside the picture, and outside the discs of the stronger marks that were kept.
 
-    In a crowded patch the discs are larger, by a factor of up to `growth`, which leaves room to see the bodies.
+    In a crowded patch the discs are larger, which leaves room to see the bodies.
     """
     count_marks(crowd, frame)
     columns, rows = int(frame.width / CELL) + 1, int(frame.height / CELL) + 1
@@ -75,7 +76,7 @@ def thin_crowd(crowd: Crowd, frame: Frame, growth: float) -> None:
             continue
         mark.is_kept = True
         crowding = clamp((crowd.counts[patch_of(frame, mark.center)] - FEW) / (MANY - FEW), 0.0, 1.0)
-        radius = mark.radius * (1.0 + (growth - 1.0) * sqrt(crowding)) / CELL
+        radius = mark.radius * (1.0 + (mark.growth - 1.0) * sqrt(crowding)) / CELL
         top, bottom = pixel_span(y - radius, y + radius, rows)
         for row in range(top, bottom):
             half = sqrt(maximum(radius * radius - (row + 0.5 - y) * (row + 0.5 - y), 0.0))

@@ -88,7 +88,7 @@ class GizmoContext:
         """Return where the centres of mass of some bodies are drawn, in world coordinates."""
         return self.drawn_points(centers_of_mass(self.state, rows), rows)
 
-    def strongest(self, points: Floats, strengths: Floats, spacing: Any, rows: Any = None, growth: float = 1.6) -> Any:
+    def strongest(self, points: Floats, strengths: Floats, spacing: Any, rows: Any = None, growth: Any = 1.6) -> Any:
         """Return the indices of the world points to mark, which are the strongest in each patch of the picture.
 
         No point is kept within `spacing` points of a stronger one, or within `growth` times that in a crowd. `rows` are

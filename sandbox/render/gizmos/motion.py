@@ -18,8 +18,8 @@ MIN_LENGTH, MAX_LENGTH = 13.0, 96.0
 """The range of an arrow's length, in points. Within it, the length follows the square root of what the arrow shows."""
 SPEED_LENGTH, WEIGHT_LENGTH = 14.0, 24.0
 """The length that an arrow gains for a speed of 1 m/s, and for the weight of an average body, in points."""
-GROWTH = 2.3
-"""The factor by which the room around an arrow grows in a crowd."""
+SPACING = 24.0
+"""The least distance between the starts of two arrows, in points."""
 SPIN_RADII = (9.0, 24.0)
 """The range of the radius of the curved arrow that shows a spin, in points."""
 SPIN_SPACINGS = (110.0, 30.0)
@@ -37,7 +37,7 @@ def draw_velocities(context: GizmoContext, color: int) -> str:
     rim_speeds, fastest = rates * context.column("max_extent")[rows], speeds.max(initial=0)
     moving = np.flatnonzero(np.maximum(speeds, rim_speeds) > MIN_SPEED)
     points, lengths = context.centers(rows[moving]), _lengths(speeds[moving], SPEED_LENGTH)
-    kept = context.strongest(points, np.maximum(speeds, rim_speeds)[moving], _spacing(lengths), rows[moving], GROWTH)
+    kept = context.strongest(points, np.maximum(speeds, rim_speeds)[moving], SPACING, rows[moving], _growth(lengths))
     shown, points, lengths = moving[kept], points[kept], lengths[kept]
 
     # A curved arrow needs more room than a straight one, above all on a body that is too small to hold it.
@@ -71,7 +71,7 @@ def _draw_swarm_velocities(context: GizmoContext, swarm: Any, color: int) -> flo
         lengths_of(velocities),
     )
     lengths = _lengths(speeds, SPEED_LENGTH)
-    kept = context.strongest(points, speeds, _spacing(lengths), growth=GROWTH)
+    kept = context.strongest(points, speeds, SPACING, growth=_growth(lengths))
     kept = kept[speeds[kept] > MIN_SPEED]
     context.explain(
         "velocity",
@@ -104,7 +104,7 @@ def draw_forces(context: GizmoContext, color: int) -> str:
     forces = context.column("acceleration")[rows] * context.column("mass")[rows, None]
     points, sizes = context.centers(rows), lengths_of(forces)
     lengths = _lengths(sizes / weight, WEIGHT_LENGTH)
-    kept = context.strongest(points, sizes, _spacing(lengths), rows, GROWTH)
+    kept = context.strongest(points, sizes, SPACING, rows, _growth(lengths))
     context.explain(
         "force",
         *context.arrows(points[kept], forces[kept], lengths[kept], color),
@@ -137,6 +137,6 @@ def _lengths(sizes: Floats, gain: float) -> Floats:
     return np.minimum(MIN_LENGTH + gain * np.sqrt(sizes), MAX_LENGTH)
 
 
-def _spacing(lengths: Floats) -> Floats:
-    """Return the room that arrows of some lengths need, in points."""
-    return 12 + 0.5 * lengths
+def _growth(lengths: Floats) -> Floats:
+    """Return the factors by which `SPACING` grows in a crowd, so that arrows of some lengths seldom cross."""
+    return 1.2 + lengths / SPACING
