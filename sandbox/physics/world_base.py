@@ -365,14 +365,7 @@ class WorldBase(StrictAttributes):
         return matching_handle(self._state, handle)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Return a fork, unless the copy is for a keyframe.
-
-        A keyframe rewinds worlds in place. It puts a dictionary in `memo`, to which each world adds itself instead.
-        """
-        if id(WorldBase) not in memo:
-            return self.fork()
-        memo[id(WorldBase)][id(self)] = self
-        return self
+        return self.fork()
 
     def _tables(self) -> list[Table[Any]]:
         swarms = [table for swarm in swarms_of(self._state) for table in swarm.tables.values()]

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from sandbox import Box, Circle, Input, Runner, Scene, tunable
+from sandbox import Box, Circle, Input, Runner, Scene, World, World3D, tunable
 from sandbox.play.history.actions import Edit
 from sandbox.play.runner.internals import time_control_of
 
 
 def memory_of(runner):
     """Return the number of bytes that a runner's history takes."""
-    timeline = time_control_of(runner).timeline
-    return timeline._keyframes.size + timeline.log.size + timeline.plots.size + timeline.times.size
+    time = time_control_of(runner)
+    return sum(timeline.size for timeline in (time.timeline, time.runs.earlier, time.runs.later) if timeline)
 
 
 class Game(Scene):
@@ -132,20 +132,6 @@ def test_a_log_that_outgrows_the_budget_forgets_its_start(tmp_path):
         runner.save_recording(tmp_path / "long.json")
 
 
-def test_an_attribute_that_cannot_be_copied_is_named_and_the_rest_is_rewound():
-    class Counting(Game):
-        def build(self):
-            super().build()
-            self.numbers = (number for number in range(9))
-
-    runner = Runner(Counting)
-    assert all(runner.step() for _ in range(90))
-    runner.seek(0)
-    assert runner.scene.drops == []
-    assert len(runner.hints) == 1
-    assert runner.hints[0].startswith("self.numbers cannot be copied")
-
-
 def test_state_kept_outside_the_scene_is_noticed():
     calls = []
 
@@ -174,31 +160,96 @@ def test_a_scene_that_has_failed_can_be_rewound_to_before_the_failure():
     assert (runner.error, runner.step()) == (None, True)
 
 
-def counter():
-    count = 0
+class Levels(Scene):
+    def build(self):
+        self.ball, self.timer, self.rang_at = self.world.add_body(Circle(1)), self.after(1), None
 
-    def more():
-        nonlocal count
-        count += 1
+    def update(self):
+        if self.input.pressed("x"):
+            self.world = World()
+            self.ball = self.world.add_body(Circle(1))
+        if self.timer.rings:
+            self.rang_at = round(60 * self.time)
 
-    return more
+
+def test_a_world_that_update_assigns_is_stepped_tuned_timed_and_rewound():
+    runner = Runner(Levels, values={"world.gravity": (0, -2)})
+    first = runner.world
+    for step in range(100):
+        runner.step(Input(["x"] * (step == 40) + ["mouse"] * (step > 30), (0, -0.3)))
+    second = runner.world
+    assert (runner.scene.world, runner.scene.rang_at) == (second, 20)
+    assert runner.scene.ball.position.y == pytest.approx(-1, abs=0.01)
+    assert time_control_of(runner).timeline.times.between("time", 0, 100) == pytest.approx(np.arange(101) / 60)
+    runner.seek(20)
+    assert (runner.world, runner.scene.world, first.time) == (first, first, pytest.approx(1 / 3))
+    runner.seek(100)
+    assert (runner.scene.ball.position.y, runner.parted) == (pytest.approx(-1, abs=0.01), None)
 
 
-@pytest.mark.parametrize(
-    ("make", "is_named"),
-    [
-        (lambda scene: counter(), True),
-        (lambda scene: (lambda drops: lambda: drops.clear())(scene.drops), True),
-        (lambda scene: scene.drops.append, True),
-        (lambda scene: scene.heights[:2], True),
-        (lambda scene: lambda: scene.score, False),
-        (lambda scene: scene.world.step, False),
-    ],
-)
-def test_state_that_a_copy_would_cut_loose_is_named(make, is_named):
-    class Tangled(Game):
-        def build(self):
-            super().build()
-            self.extra = make(self)
+@pytest.mark.parametrize("make", [World3D, lambda: None])
+def test_a_world_of_another_kind_is_refused(make):
+    class Wrong(Levels):
+        def update(self):
+            self.world = make() if self.time else self.world
 
-    assert [hint.split()[0] for hint in Runner(Tangled).hints] == ["self.extra"] * is_named
+    runner = Runner(Wrong)
+    assert (runner.step(), runner.step()) == (True, False)
+    assert "self.world must be a World, got" in str(runner.error)
+
+
+class Mortal(Game):
+    def update(self):
+        super().update()
+        if self.input.pressed("x"):
+            self.restart()
+
+
+def died(**options):
+    """Return a runner that is 10 steps into its second run, and the moments of its first run of 91 steps."""
+    runner, moments = Runner(Mortal, **options), []
+    for step in range(101):
+        moments.append(moment(runner))
+        runner.step(Input(["x"]) if step == 90 else script(step))
+    return runner, moments
+
+
+def test_the_run_before_a_restart_can_be_revisited_and_left_again():
+    runner, moments = died()
+    latest = moment(runner)
+    runner.seek(-2)
+    assert (runner.steps, runner.end, moment(runner)) == (90, 91, moments[90])
+    runner.seek(33)
+    assert moment(runner) == moments[33]
+    runner.seek(91 + 1 + 10)
+    assert (runner.steps, runner.end, moment(runner), runner.hints) == (10, 10, latest, ())
+    with pytest.raises(ValueError, match="from -92 to 10"):
+        runner.seek(-93)
+
+
+def test_playing_on_in_the_kept_run_discards_the_later_run():
+    runner, _ = died()
+    runner.seek(-10)
+    assert all(runner.step() for _ in range(30))
+    assert (runner.steps, runner.end) == (112, 112)
+    with pytest.raises(ValueError, match="from 0 to 112"):
+        runner.seek(113)
+
+
+def test_a_step_after_a_death_restarts_and_restarting_twice_keeps_the_death():
+    runner, moments = died()
+    runner.seek(-1)
+    runner.step()
+    assert runner.steps == 0
+    runner.step()
+    runner.restart()
+    runner.seek(-2)
+    assert moment(runner) == moments[90]
+
+
+def test_both_runs_share_the_memory_for_rewinding():
+    runner, _ = played(600, memory=0.3)
+    runner.restart()
+    assert all(runner.step(script(step)) for step in range(600))
+    assert time_control_of(runner).runs.earlier
+    assert memory_of(runner) <= 300_000

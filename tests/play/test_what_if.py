@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox import Input, Runner
+from sandbox.play.history.actions import Edit
 from sandbox.play.runner.internals import time_control_of
 
 THROW = """
@@ -137,3 +138,49 @@ def test_a_replay_says_that_it_passes_over_a_restart(write_scene):
     runner.what_if(0)
     runner.set(kick=9)
     assert (runner.steps, "asks to restart at step" in runner.hints[0]) == (120, True)
+
+
+def test_an_edit_in_the_inspector_replays_from_the_mark_and_replaces_the_last(file):
+    runner, expected = played(), Runner("throw")
+    for step in range(120):
+        if step == 30:
+            expected.scene.ball.mass = 4
+        expected.step(Input(["space"] * (step % 40 == 10)))
+    runner.what_if(30)
+    for mass in (2, 4):
+        before = runner.scene.ball.position
+        time_control_of(runner).do(Edit("ball", "mass", mass))
+    assert outcome(runner) == outcome(expected)
+    assert time_control_of(runner).ghost.world[runner.scene.ball].position == before
+    with pytest.raises(ValueError, match="mass"):
+        time_control_of(runner).do(Edit("ball", "mass", -1))
+    assert outcome(runner) == outcome(expected)
+
+
+def test_an_edit_waits_for_a_body_that_is_made_after_the_mark(write_scene):
+    spawn = "self.ball = self.world.add_body(Circle(0.5), position=(self.time * 9, 5))"
+    write_scene(("self.ball.apply_impulse((self.kick, self.kick))", spawn), name="throw", source=THROW)
+    runner = played()
+    runner.what_if(0)
+    time_control_of(runner).do(Edit("ball", "gravity_scale", 0))
+    assert [body.gravity_scale for body in runner.world.bodies[-4:]] == [1, 1, 1, 0]
+    assert runner.scene.ball.position.y == pytest.approx(5 - 9.81 / 60 / 2, abs=0.01)  # It fell in its first step.
+
+
+def test_an_edit_of_the_motion_is_made_at_the_step_that_is_shown(file):
+    runner = played()
+    runner.what_if(0)
+    runner.seek(100)
+    time_control_of(runner).do(Edit("ball", "position", (50, 9)))
+    assert (runner.steps, *(runner.plots["x"][100:102] >= 50)) == (120, False, True)
+
+
+def test_a_pinned_run_stays_the_ghost_through_changes_and_restarts(file):
+    runner = played()
+    first, time = runner.plots["x"], time_control_of(runner)
+    runner.what_if(0)
+    time.what_if.pin(time.timeline)
+    for change in (lambda: runner.set(kick=5), lambda: runner.set(crates=2), lambda: runner.what_if(9), runner.restart):
+        change()
+        assert time.ghost.plots.between("x", 1, 120).tolist() == first[1:].tolist()
+        assert time.ghost.values["kick"] == 2

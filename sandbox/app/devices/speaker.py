@@ -10,6 +10,7 @@ import numpy as np
 import pygame
 from pygame import sndarray
 
+from sandbox.play.scene.files_read import time_of_change
 from sandbox.play.scene.sounds import Sound, Tone
 
 RATE = 44_100
@@ -37,7 +38,8 @@ class Speaker:
         for sound in sorted(sounds, key=lambda sound: -sound.volume)[:MAX_SOUNDS_PER_STEP]:
             if self.muted or not self._open():
                 return
-            samples = self._loaded(sound.source, round(24 * math.log2(sound.pitch)))
+            version = isinstance(sound.source, Path) and time_of_change(sound.source)
+            samples = self._loaded(sound.source, round(24 * math.log2(sound.pitch)), version)
             if samples and (channel := samples.play()):
                 channel.set_volume(sound.volume)
 
@@ -52,8 +54,11 @@ class Speaker:
                 self._is_open = False
         return self._is_open
 
-    def _load(self, source: Tone | Path, quarter_tones: int) -> pygame.mixer.Sound | None:
-        """Return a tone or a sound file, resampled to shift its pitch. Return None if it is unreadable or empty."""
+    def _load(self, source: Tone | Path, quarter_tones: int, version: object) -> pygame.mixer.Sound | None:
+        """Return a tone or a sound file, resampled to shift its pitch. Return None if it is unreadable or empty.
+
+        `version` is only part of the cache's key, so that an edited file is read again.
+        """
         try:
             samples = _synthesize(source) if isinstance(source, Tone) else sndarray.array(pygame.mixer.Sound(source))
         except (pygame.error, OSError) as error:

@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 
-from sandbox.play.scene.loader import is_scene_code
+from sandbox.play.scene.user_code import is_scene_code
 
 PATIENCE = 10.0
 """The time that one frame may last before the scene's code is interrupted, in seconds."""

@@ -26,7 +26,7 @@ class StrictAttributes:
 
 
 class CopiedByReference(StrictAttributes):
-    """A base class whose copy is the object itself, so that copying a scene's attributes does not copy the world."""
+    """A base class whose copy is the object itself, so that copying a handle does not copy its world."""
 
     __slots__ = ()
 

@@ -15,10 +15,15 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.vec2 import Point
 
 MAX_PIXELS = 4096 * 4096
+SPRITE_EVENT = "sandbox.sprite"
+"""The audit event that names a sprite's file. It stands in for the "open" event when the picture is cached."""
 
 
-def find_file(name: str, file: Any) -> Path:
-    """Return the full path of a file. Look in the folder of the user's calling code, and then in the working folder."""
+def find_file(name: str, file: Any, event: str | None = None) -> Path:
+    """Return the full path of a file. Look in the folder of the user's calling code, and then in the working folder.
+
+    If an audit `event` is given, raise that event for each path that is tried.
+    """
     if not isinstance(file, str | Path):
         raise TypeError(f"{name} must be the path of a file, got {checks.shown(file)}")
     frame: Any = sys._getframe()
@@ -26,6 +31,8 @@ def find_file(name: str, file: Any) -> Path:
         frame = frame.f_back
     folders = dict.fromkeys([Path(frame.f_globals.get("__file__", "")).parent.resolve(), Path.cwd()])
     for folder in folders:
+        if event:
+            sys.audit(event, folder / file)
         if (folder / file).is_file():
             return (folder / file).resolve()
     raise ValueError(f'{name} "{file}" is not in {" or ".join(map(str, folders))}')
@@ -72,7 +79,7 @@ class Sprite:
     _image: Image = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        file = find_file("a sprite's file", self.file)
+        file = find_file("a sprite's file", self.file, SPRITE_EVENT)
         image = _load(file, (file.stat().st_mtime_ns, file.stat().st_size))
         width, (rows, columns, _) = checks.number("Sprite width", self.width, SIZE), image.pixels.shape
         height = checks.number("Sprite height", width * rows / columns if self.height is None else self.height, SIZE)

@@ -14,6 +14,7 @@ from sandbox.physics.bodies.options import OptionProperty
 from sandbox.physics.kit.grab import set_anchor
 from sandbox.physics.views import dimensions_of
 from sandbox.play.history.run import Run
+from sandbox.play.scene.revisions import Revision
 from sandbox.play.tools.names import find
 from sandbox.play.tools.tools import TOOLS
 
@@ -100,4 +101,15 @@ class Edit:
         return True
 
 
-Action = Retune | Stroke | StartGrab | Edit
+@dataclass
+class Revise:
+    """The point from which a live edit to the scene's code is in force. It is code, so a recording leaves it out."""
+
+    revision: Revision
+
+    def apply(self, run: Run) -> bool:
+        run.revision = self.revision
+        return True
+
+
+Action = Retune | Stroke | StartGrab | Edit | Revise

@@ -11,6 +11,7 @@ from sandbox.physics.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
 from sandbox.play.scene.input import KEYS, Input
+from sandbox.play.scene.revisions import Revision
 
 _INPUT = struct.Struct("<H11d")
 """One packed input: a bit for each key, then the cursor, the wheel's turn, the stick and the ray."""
@@ -27,6 +28,8 @@ class Log:
         self.values, self.seed = dict(values), seed
         self.held = held
         """The input at the start of the run. Its keys were already down, so they do not count as presses."""
+        self.revision: Revision | None = None
+        """The revision of the scene's code with which the run began, or None to begin with the newest."""
         self.first = 0
         """The oldest step that is still in the log."""
         self.actions: dict[int, tuple[Action, ...]] = {}

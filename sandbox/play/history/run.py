@@ -5,16 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.physics.base import checks
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.kit.grab import Grab
 from sandbox.physics.views import dimensions_of
+from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.hints import HintChecker
 from sandbox.play.scene.camera import Camera
-from sandbox.play.scene.canvas import Canvas
+from sandbox.play.scene.canvas import Canvas, commands_of
 from sandbox.play.scene.input import MOUSE, Input
+from sandbox.play.scene.loader import program_of
+from sandbox.play.scene.revisions import Revisions
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.scene.sounds import Sound
+from sandbox.play.scene.timer import Clock
 from sandbox.play.scene.tunables import WORLD_PREFIX, WORLD_SETTINGS
 from sandbox.play.tools.pointing import drag, grab_target
 
@@ -23,6 +28,9 @@ class Run:
     """A built scene and its world. This class calls the scene's hooks, and lets their exceptions pass to the caller."""
 
     def __init__(self, scene_type: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
+        self.revisions = program.revisions if (program := program_of(scene_type)) else Revisions()
+        self.revision = self.revisions.newest
+        """The revision of the scene's code that takes the next step. After rewinding, it may be an older one."""
         self.scene = scene = scene_type.__new__(scene_type)
         self.world = scene_type._world_type()
         self.values = values
@@ -32,12 +40,18 @@ class Run:
         """The world settings as the scene assigned them, before any tuning overrides them."""
         scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(scene_type))
         scene.rng, scene._values, scene._plotted, scene._sounds = np.random.default_rng(seed), values, {}, []
+        scene._clock, scene._reads = Clock(self.world), set()
         self._hint_checker = HintChecker()
         self._tune_reads: set[str] = set()
         self._override_settings()
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
         self.retune(values)
         scene.input = held._after(held, scene.uses_mouse)  # A key that is already down is not a new press.
+
+    @property
+    def time(self) -> float:
+        """The simulated time since the start, in seconds, over all the worlds that the scene has had."""
+        return self.scene._clock.time
 
     def settings(self) -> dict[str, Any]:
         """Return the world's present settings, by names such as `world.gravity`."""
@@ -79,19 +93,40 @@ class Run:
             drag(self.grab, scene.input)
         else:
             self.release_grab()
-        scene.update()
-        self._hint_checker.step(self.world, self.steps)
+        with self.revisions.using(self.revision):
+            scene.update()
+            if scene.world is not self.world:
+                self._adopt_world()
+            self._hint_checker.step(self.world, self.steps)
         self.steps += 1
 
-    def take_restart_request(self) -> bool:
-        """Return True if the scene has asked to restart, and clear the request."""
-        is_requested, self.scene._wants_restart = self.scene._wants_restart, False
-        return is_requested
+    @property
+    def wants_restart(self) -> bool:
+        """Whether the scene has asked to restart."""
+        return self.scene._wants_restart
+
+    @wants_restart.setter
+    def wants_restart(self, is_wanted: bool) -> None:
+        self.scene._wants_restart = is_wanted
 
     def take_output(self) -> tuple[dict[str, float], list[Sound]]:
         """Return the values that the scene has plotted and the sounds that it has asked for, and clear both."""
         output, self.scene._plotted, self.scene._sounds = (self.scene._plotted, self.scene._sounds), {}, []
         return output
+
+    def draw(self, canvas: Canvas) -> None:
+        """Call the newest `draw`, so that an edit to it shows at every step of the timeline.
+
+        That code may need an attribute that only the newest `update` sets. Then the step's own `draw` is called.
+        """
+        try:
+            self.scene.draw(canvas)
+        except AttributeError:
+            if self.revision is self.revisions.newest:
+                raise
+            commands_of(canvas).clear()
+            with self.revisions.using(self.revision):
+                self.scene.draw(canvas)
 
     def dry_run(self) -> None:
         """Call `tune`, `update` and `draw` to see whether they raise. The caller must restore the run afterwards."""
@@ -103,16 +138,27 @@ class Run:
 
     def _call(self, hook: Callable[[], None]) -> set[str]:
         """Call a hook, and return the names of the tunables that it read. Tuned world settings override the hook's."""
-        before = self.settings()
-        self.scene._reads = reads = set[str]()
-        try:
+        before, reads = self.settings(), self.scene._reads
+        reads.clear()
+        with self.revisions.using(self.revision):
             hook()
-        finally:
-            self.scene._reads = set()
-        self.world = self.scene.world  # `build` may have replaced the scene's world.
-        self.own_settings |= {name: value for name, value in self.settings().items() if value != before[name]}
+        if self.scene.world is not self.world:
+            self._adopt_world()
+        else:
+            self.own_settings |= {name: value for name, value in self.settings().items() if value != before[name]}
+            self._override_settings()
+        return set(reads)
+
+    def _adopt_world(self) -> None:
+        """Go on with the world that a hook has assigned to the scene."""
+        world = self.scene.world
+        if not isinstance(world, WorldBase) or (self.steps and dimensions_of(world) != dimensions_of(self.world)):
+            raise TypeError(f"self.world must be a {type(self.world).__name__}, got {checks.shown(world)}")
+        self.release_grab()
+        self.world, self._hint_checker = world, HintChecker()
+        self.scene._clock.continue_in(world)
+        self.own_settings = self.settings()
         self._override_settings()
-        return reads
 
     def _override_settings(self) -> None:
         """Assign the tuned settings to the world. In 3D, a gravity of two numbers gets a z of zero."""

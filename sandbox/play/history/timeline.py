@@ -1,13 +1,14 @@
 """Rewinding a run. To reach a step, the timeline restores an earlier keyframe and replays the log from there."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.kit.grab import anchor_on
-from sandbox.play.history.actions import Action, Retune, StartGrab, Stroke
+from sandbox.play.history.actions import Action, Retune, Revise, StartGrab, Stroke
 from sandbox.play.history.keyframes import Keyframe, Keyframes
 from sandbox.play.history.log import Log
+from sandbox.play.history.rewind_hints import RewindChecker
 from sandbox.play.history.run import Run
 from sandbox.play.scene.errors import SCENE_ERRORS
 from sandbox.play.scene.input import Input
@@ -31,7 +32,9 @@ class Timeline:
     Exceptions from the scene's hooks pass to the caller. The run is then stale until a keyframe is restored.
     """
 
-    def __init__(self, run: Run, log: Log, budget: int, hint: Callable[[str], None]) -> None:
+    def __init__(self, run: Run, log: Log, budget: Callable[[], int], hint: Callable[[str], None]) -> None:
+        """Begin the history of a run that has just been built. `budget` returns the memory to use, in bytes."""
+        run.revision = log.revision = log.revision or run.revision
         self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
         self.sounds: list[Sound] = []
         """The sounds that the scene asked for in the last step."""
@@ -43,10 +46,19 @@ class Timeline:
         """The first step at which a replay has differed from the log."""
         self.restart_asked: int | None = None
         """The first step at which a replay ignored the scene's request to restart."""
+        self.hints: dict[int, str] = {}
+        """The hint that came up at each step that had one."""
+        self.checker = RewindChecker(run.scene, hint)
         self._budget, self._hint = budget, hint
         self._keyframes = Keyframes()
-        self._keyframes.add(Keyframe(run, hint))
+        self._keyframes.add(frame := Keyframe(run))
+        self.checker.check_keyframe(frame, None)
         self._record_step()
+
+    @property
+    def size(self) -> int:
+        """The memory that the history uses, in bytes."""
+        return self._record_size + self._keyframes.size
 
     @property
     def _record_size(self) -> int:
@@ -56,6 +68,7 @@ class Timeline:
     def step(self, given: Input) -> None:
         """Take a new step with this input, and discard any later recorded steps."""
         self._discard_future()
+        self._revise()
         if target := self.run.grab_target_for(given):
             body, point = target
             self.do(StartGrab(name_of(self.run.scene, body), anchor_on(body, point), point))
@@ -70,30 +83,50 @@ class Timeline:
         Raise ValueError if the action is not possible. A destructive action is tested with a dry run first. If the
         scene then fails, the action is undone, and ValueError is raised too.
         """
-        before = Keyframe(self.run, self._hint) if _is_destructive(action) else None
-        if not action.apply(self.run):
-            return
-        if before:
-            try:
-                self.run.dry_run()
-            except SCENE_ERRORS:
-                raise ValueError(UNDONE) from None
-            finally:
-                before.restore(self.run)
-            action.apply(self.run)
+        if _is_destructive(action):
+            with self.trial():
+                if not action.apply(self.run):
+                    return
+                try:
+                    self.run.dry_run()
+                except SCENE_ERRORS:
+                    raise ValueError(UNDONE) from None
+        revision, self.run.revision = self.run.revision, self.run.revisions.newest
+        try:
+            if not action.apply(self.run):
+                return
+        finally:
+            self.run.revision = revision
         self._discard_future()
+        self._revise()
         self.log.add_action(self.run.steps, action)
+
+    @contextlib.contextmanager
+    def trial(self) -> Iterator[None]:
+        """Undo whatever a `with` block does to the run."""
+        before = Keyframe(self.run)
+        try:
+            yield
+        finally:
+            before.restore(self.run)
+
+    def shrink(self, budget: int) -> None:
+        """Discard keyframes until the history fits in `budget` bytes, if it can."""
+        self._keyframes.thin(budget - self._record_size, self.run.steps, self.mark)
 
     def move_towards(self, step: int) -> None:
         """Make one move towards a step: restore a keyframe if that is needed or quicker, or else replay one step."""
         frame, run = self._keyframes.at_or_before(step), self.run
         restores, self.is_stale = self.is_stale or not frame.step <= run.steps + 1 <= step, True
         if restores:
+            self.checker.check_outside(frame)
             frame.restore(run)
         else:
             run.step(self.log.input_at(run.steps))
-            if run.take_restart_request():
-                self.restart_asked = self.restart_asked or run.steps
+        if run.wants_restart:
+            self.restart_asked = self.restart_asked or run.steps
+            if run.steps < self.log.end:  # At the end, the request stays for the next new step.
+                run.wants_restart = False
                 self._hint(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
         self._record_step(is_near_goal=step - run.steps < KEYFRAME_STEPS[1])
 
@@ -122,6 +155,12 @@ class Timeline:
                 return step
         return None
 
+    def _revise(self) -> None:
+        """Put the newest code in force from the present step, which must be the last in the log."""
+        if self.run.revision is not (newest := self.run.revisions.newest):
+            self.run.revision = newest
+            self.log.add_action(self.run.steps, Revise(newest))
+
     def _discard_future(self) -> None:
         """Discard the recorded steps after the present step, because the run is about to take another course."""
         if (step := self.run.steps) < self.log.end:
@@ -129,6 +168,7 @@ class Timeline:
             self._keyframes.keep(0, step)
             self.plots.cut_after(step)
             self.mark = min(self.mark, step)
+            self.hints = {when: hint for when, hint in self.hints.items() if when <= step}
 
     def _record_step(self, is_near_goal: bool = False) -> None:
         """Record the fingerprint, the plots and any keyframe of the step just reached, and apply its logged actions.
@@ -141,7 +181,7 @@ class Timeline:
             self.diverged_at = step if self.diverged_at is None else min(self.diverged_at, step)
         plotted, self.sounds = run.take_output()
         self.plots.put(step, plotted)
-        self.times.put(step, {"time": run.world.time})
+        self.times.put(step, {"time": run.time})
         last, (min_period, max_period) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
         period = min_period if is_near_goal else min(max(last.size // BYTES_PER_STEP, 2 * min_period), max_period)
         if step - last.step >= period or step == self.mark != last.step:
@@ -154,16 +194,17 @@ class Timeline:
 
     def _add_keyframe(self) -> None:
         """Add a keyframe for the present step, and then bring the history back within its memory budget."""
-        step = self.run.steps
-        self._keyframes.add(Keyframe(self.run, self._hint))
-        if self._record_size > self._budget / 2:  # After hours of play, discard the older half of the log.
+        step, budget, frame = self.run.steps, self._budget(), Keyframe(self.run)
+        self.checker.check_keyframe(frame, self._keyframes.at_or_before(step))
+        self._keyframes.add(frame)
+        if self._record_size > budget / 2:  # After hours of play, discard the older half of the log.
             first = next(kept for kept in self._keyframes.steps if 2 * kept >= self.log.first + step)
             self.log.drop_before(first)
             self.plots.drop_before(first)
             self.times.drop_before(first)
             self._keyframes.keep(first, self.log.end)
             self.mark = max(self.mark, first)
-        self._keyframes.thin(self._budget - self._record_size, step, self.mark)
+        self.shrink(budget)
 
 
 def _is_destructive(action: Action) -> bool:

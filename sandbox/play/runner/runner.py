@@ -18,14 +18,15 @@ from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import WhatIf, adapt_log, retune_at_mark
+from sandbox.play.reloading.live_edits import live_revision
+from sandbox.play.reloading.program_watch import ProgramWatch
 from sandbox.play.runner.time_control import Playback, TimeControl, log
 from sandbox.play.scene.catalog import resolve_scene
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.input import Input
-from sandbox.play.scene.loader import load_scene
+from sandbox.play.scene.loader import Program, program_of
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning, TuningSource
-from sandbox.play.tuning.watch import Watch, read_or_none
 
 MEMORY = checks.Range(0.01, 1e6, positive=True)
 
@@ -52,11 +53,11 @@ class Runner:
         budget = int(1e6 * checks.number("memory", memory, MEMORY))
         self._seed = checks.integer("seed", seed, 0, 2**63 - 1)
         self._pending = dict(values or {})  # These values wait until a scene has loaded to check them against.
-        self._watch: Watch | None = None
+        self._watch: ProgramWatch | None = None
         self._scene_type: type[Scene] | None = None
         self._file: Path | None = None
         if isinstance(source := resolve_scene(scene), Path):
-            self._file, self._watch = source, Watch(read_or_none(source))
+            self._file, self._watch = source, ProgramWatch()
         else:
             self._scene_type = source
             with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
@@ -115,8 +116,11 @@ class Runner:
         """Rewind or advance to a recorded step, up to `end`.
 
         This restores the world, the scene's attributes and the tunables to their state at that step.
+
+        The run before the last restart is kept. A negative step counts back from its end, and makes it the present run.
+        The steps beyond `end` then lead to the later run again.
         """
-        self._time.seek(checks.integer("step", step, self._time.timeline.log.first, self.end))
+        self._time.seek(checks.integer("step", step, *self._time.runs.reach(self._time.timeline)))
 
     def what_if(self, mark: int | None = 0) -> None:
         """Switch on What if from the step `mark`, or switch it off if `mark` is None.
@@ -128,7 +132,7 @@ class Runner:
             self._time.what_if = None
             return
         self._time.timeline.mark = checks.integer("mark", mark, self._time.timeline.log.first, self.end)
-        self._time.what_if = WhatIf(mark, dimensions_of(self.world))
+        self._time.what_if = WhatIf(mark, dimensions_of(self.world), self._time.what_if)
         self._time.seek(self.end)
 
     def use(self, tool: str, *points: Point, reach: float = 0.1) -> None:
@@ -160,21 +164,24 @@ class Runner:
         self._apply(self._tuning.with_values(values), forced=bool(values.keys() - self._tuning.tunables.keys()))
 
     def restart(self) -> None:
-        """Build the scene again, with its present values and the same seed. The recorded steps are discarded."""
+        """Build the scene again, with its present values and the same seed. `seek` can go back to the old run."""
         if self._scene_type:
             self._time.start(self._scene_type, Log(self._tuning.values, self._seed, Input()))
 
     def poll(self) -> bool:
-        """Reload the scene's file and its tuning file if they have been edited. Return True if either was."""
+        """Reload any of the scene's files that have been edited, and return True if there were any.
+
+        The files are the scene's own, its tuning file, its helper modules, and the data files that it has read. An edit
+        to functions that do not run before the first step, such as `update` and `draw`, does not restart the scene.
+        """
         changed = False
         if self._source and (file := self._source.poll(self._tuning)):
             changed = True
             if self._scene_type:
                 self._apply(self._tuning.with_file(file))
-        if self._watch and self._file:
-            contents = read_or_none(self._file)
-            if self._watch.is_new(contents) and (contents or self._watch.settled):
-                self._watch.accepted, changed = contents, True
+        if self._watch and self._watch.poll():
+            changed = True
+            if not self._edit_live(self._watch.sources):
                 self._load()
         return changed
 
@@ -188,8 +195,10 @@ class Runner:
 
     def save_recording(self, file: str | Path) -> None:
         """Write the run so far to a JSON file, which `sandbox replay` and `load_recording` can read."""
-        recording = Recording(self._name, self._source_hash(), engine_version(), self._time.timeline.log)
-        write_recording(recording, Path(file))
+        recorded = self._time.timeline.log
+        write_recording(Recording(self._name, self._source_hash(recorded), engine_version(), recorded), Path(file))
+        if recorded.revision is not self._time.run.revisions.newest:
+            self._time.hint("the code was edited during this run, and its recording will replay with the new code")
 
     def load_recording(self, file: str | Path) -> None:
         """Restart the scene with a recording's seed, values and input. Call `seek(runner.end)` to replay it.
@@ -216,26 +225,47 @@ class Runner:
             replayed.fingerprints, replayed.is_legacy = recorded.fingerprints[:], recorded.is_legacy
         self._time.what_if, self._seed = None, recorded.seed
         if self._time.start(self._scene_type, replayed):
-            self._time.playback = Playback(recording.engine, recording.source != self._source_hash())
+            self._time.playback = Playback(recording.engine, recording.source != self._source_hash(replayed))
             self._tuning = replace(self._tuning, error=None)  # A recording does not use the tuning file.
             self._sync_tuning()
 
-    def _source_hash(self) -> str:
-        """Return a hash of the scene's source that does not depend on its line endings."""
-        source = (self._watch.accepted if self._watch else None) or b""
+    def _source_hash(self, run_log: Log) -> str:
+        """Return a hash of the scene's source as it was when a run began. It does not depend on the line endings."""
+        program, source = program_of(type(self.scene)), b""
+        if program and run_log.revision:
+            source = run_log.revision.sources.get(program.file) or program.sources[program.file] or b""
         return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
 
     def _sync_tuning(self) -> None:
         """Make the tuning match the values that the run has at its present step."""
         self._tuning = self._tuning.with_unsaved(self._time.run.values)
 
+    def _edit_live(self, sources: Mapping[Path, bytes | None]) -> bool:
+        """Give the running scene the functions of some edited sources. Return False if the scene must restart instead.
+
+        With What if on, every edit restarts the scene, so that the input is replayed with the new code.
+        """
+        program = program_of(type(self.scene))
+        is_current = type(self.scene) is self._scene_type
+        if not program or not is_current or program.files_read.is_outdated or self._time.what_if:
+            return False
+        running = program.newest_sources
+        edited = {file: sources[file] or b"" for file in program.sources if sources[file] != running.get(file)}
+        if revision := live_revision(program, edited, self._time.timeline.log):
+            self._time.revise(revision)
+        return revision is not None
+
     def _load(self, strict: bool = False) -> None:
         """Run the scene's file again and start its scene. An invalid pending value raises only if `strict` is set."""
         scene_type = self._scene_type
         if self._watch and self._file:
+            sources = {file: text for file, text in self._watch.sources.items() if text is not None}
+            program = Program(self._file, sources)
             try:
-                scene_type = load_scene(self._file, self._watch.accepted)
+                scene_type = program.load()
+                self._watch.follow(program)
             except SceneError as error:
+                self._watch.follow(program_of(scene_type) if scene_type else None, program)
                 self._time.report(error)
                 self._time.load_error = error
                 return
@@ -276,7 +306,7 @@ class Runner:
         elif changes and self._time.what_if:
             self._time.what_if.keep_as_ghost(timeline)
             retune_at_mark(timeline, changes)
-            self._time.seek(timeline.log.end)
+            self._time.replay()
         elif changes or forced:
             self._time.retune(changes)
             self._tuning = tuning  # Stopping a replay has overwritten the tuning with that step's values.

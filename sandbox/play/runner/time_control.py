@@ -13,23 +13,22 @@ from typing import Any, NamedTuple
 from sandbox.physics.base import errors
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.views import dimensions_of
-from sandbox.play.history.actions import Action, Retune
+from sandbox.play.history.actions import Action, Edit, Retune
+from sandbox.play.history.kept_runs import KeptRuns
 from sandbox.play.history.log import Log
 from sandbox.play.history.recording import engine_version
+from sandbox.play.history.rewind_hints import checking_shared_random
 from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import UNDONE, Timeline
 from sandbox.play.history.what_if import Ghost, WhatIf
 from sandbox.play.scene.canvas import Canvas, DrawCommand, commands_of
 from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.input import Input
+from sandbox.play.scene.revisions import Revision
 from sandbox.play.scene.scene import Scene, Scene3D
 
 PROBATION_STEPS = 60
 """The number of steps for which an edited scene is on trial. If it fails within them, the previous version returns."""
-DIVERGENCE_HINT = (
-    "the replay has gone another way than the run did. A scene can be rewound exactly if it keeps its state on self, "
-    "takes its random numbers from self.rng, and its time from self.time"
-)
 
 log = logging.getLogger("sandbox")
 
@@ -59,9 +58,10 @@ class TimeControl:
     """
 
     def __init__(self, budget: int, file: Path | None, on_goal_reached: Callable[[], object]) -> None:
-        self._budget, self._file, self._on_goal_reached = budget, file, on_goal_reached
+        self._file, self._on_goal_reached = file, on_goal_reached
         self.hints: dict[str, str] = {}
         """The hints so far. Each key is the hint's text without its numbers and its names of bodies."""
+        self._new_hint: str | None = None  # A hint that is not yet marked on the timeline.
         self.error: SceneError | None = None
         self.load_error: SceneError | None = None
         """The error from loading the scene's file, or None if the file loaded."""
@@ -69,6 +69,7 @@ class TimeControl:
         """Whether the scene whose file loaded last is a 3D one."""
         self.fallback: Timeline | None = None
         """The run from before the last edit of the scene, which comes back if the edited scene soon fails."""
+        self.runs = KeptRuns(budget)
         self.what_if: WhatIf | None = None
         self.goal: int | None = None
         """The step that a replay is heading for, or None if no replay is under way."""
@@ -119,22 +120,54 @@ class TimeControl:
     def step(self, given: Input) -> bool:
         """Take a new step, and restart if the scene asks to. Return False if an error has stopped the scene."""
         self.goal = None
-        if self.is_halted or not self._attempt(self.timeline.step, given):
+        if self.is_halted:
             return False
-        self._step_reached(is_new=True)
+        if not self.run.wants_restart:  # It is already set at the end of a kept run that the scene restarted.
+            self.runs.later = None
+            if not self._attempt(self.timeline.step, given):
+                return False
+            self._step_reached(is_new=True)
         run, scene, seed, error = self.run, self.run.scene, self.timeline.log.seed, self.error
         if run.steps >= PROBATION_STEPS:
             self.fallback = None
-        if run.take_restart_request() and self.start(type(scene), Log(run.values, seed, scene.input)):
-            self.error = error
+        if run.wants_restart:
+            if self.start(type(scene), Log(run.values, seed, scene.input)):
+                self.error = error
+            else:
+                run.wants_restart = False
         return True
 
     def do(self, action: Action) -> None:
-        """Apply an action at the present step, and add it to the log."""
-        if self._stop_replay():
-            with self._collecting_hints():
+        """Apply an action at the present step, and add it to the log. With What if on, an edit starts a replay."""
+        if not self._stop_replay():
+            return
+        with self._collecting_hints():
+            if self.what_if and isinstance(action, Edit):
+                self.what_if.edit(self.timeline, action)
+                self.replay()
+            else:
                 self.timeline.do(action)
-            self._step_reached(is_new=self.run.steps == self.timeline.log.end)
+                self.runs.later = None
+                self._step_reached(is_new=self.run.steps == self.timeline.log.end)
+
+    def revise(self, revision: Revision) -> None:
+        """Put a live edit in force. If the edited hooks fail at once, report that, and keep the code as it was.
+
+        A scene that an error had stopped goes on from just before the step that failed.
+        """
+        revisions, was_halted = self.run.revisions, self.is_halted and self.goal is None
+        self.load_error = self.error = self.fallback = None
+        self._stop_replay()
+        before, revisions.newest = revisions.newest, revision
+        revisions.install(revision)
+        try:
+            if not was_halted:
+                with self.timeline.trial(), self._collecting_hints():
+                    self.run.dry_run()
+        except SCENE_ERRORS as error:
+            self.report(error)
+            self.load_error, revisions.newest = self.error, before
+            revisions.install(before)
 
     def retune(self, changes: dict[str, Any]) -> None:
         """Change values in the running scene. If its `tune` raises, report the error and undo the change."""
@@ -142,7 +175,7 @@ class TimeControl:
             with self._collecting_hints():
                 try:
                     self.timeline.do(Retune(changes))
-                    self.error = self.load_error
+                    self.error, self.runs.later = self.load_error, None
                 except SCENE_ERRORS as error:
                     self.timeline.is_stale = True
                     self._stop_replay()
@@ -151,14 +184,26 @@ class TimeControl:
     def draw(self, size: Point = (1280, 720)) -> list[DrawCommand]:
         """Call the scene's `draw` with a canvas of `size` pixels, and return what it drew."""
         canvas = Canvas(size, dimensions_of(self.run.world))
-        self._attempt(self.run.scene.draw, canvas)
+        self._attempt(self.run.draw, canvas)
         return commands_of(canvas)
 
     def seek(self, goal: int) -> None:
-        """Start a replay towards a step, and finish the replay unless `is_deferred` is set."""
+        """Start a replay towards a step, and finish the replay unless `is_deferred` is set.
+
+        A step before the start or after the end lies in the kept run, which then becomes the present run.
+        """
+        timeline, goal = self.runs.locate(self.timeline, goal)
+        if timeline is not self.timeline:
+            self.timeline, timeline.is_stale, self.fallback = timeline, True, None
+            self.what_if = self.what_if and WhatIf(timeline.mark, dimensions_of(self.run.world), self.what_if)
         self.goal, self._next_visit = goal, None
         if not self.is_deferred:
             self.catch_up()
+
+    def replay(self) -> None:
+        """Replay to the end of a log that What if has changed."""
+        self.runs.later = None
+        self.seek(self.timeline.log.end)
 
     def revisit(self, first: int) -> None:
         """Replay every step from `first` to the present, so that `on_step_reached` is called at each of them."""
@@ -171,7 +216,11 @@ class TimeControl:
 
     def catch_up(self, seconds: float = math.inf) -> None:
         """Replay towards the goal. Stop early, between two steps, once `seconds` of real time have passed."""
-        deadline = time.perf_counter() + seconds
+        if self.goal is not None:
+            with checking_shared_random(self.hint):
+                self._replay_until(time.perf_counter() + seconds)
+
+    def _replay_until(self, deadline: float) -> None:
         while self.goal is not None:
             timeline, goal, what_if = self.timeline, self.goal, self.what_if
             if timeline.run.steps == self._next_visit and not timeline.is_stale:
@@ -200,19 +249,22 @@ class TimeControl:
             self.report(error)
             return False
         before, self.timeline, self.error, self.goal = self.timeline, timeline, self.load_error, None
-        self.fallback, self.playback = fallback or self.fallback, None
+        self.runs.restart(None if compared or self.playback else before, scene)
+        self.fallback, self.playback, self._next_visit = fallback or self.fallback, None, None
+        self._mark_hint()
         if self.what_if and compared:
+            before.checker.check_outside()
             self.what_if.keep_as_ghost(before)
             timeline.mark = before.mark
-            self.seek(log.end)
+            self.replay()
         elif self.what_if:
-            self.what_if = WhatIf(0, dimensions_of(self.run.world))
+            self.what_if = WhatIf(0, dimensions_of(self.run.world), self.what_if)
         return True
 
     def hint(self, text: str) -> None:
         """Store and log a hint, unless it differs from an earlier hint only in its numbers or the bodies it names."""
         if (key := re.sub(r"<[^>]*>|[\d.e+-]*\d", "", text)) not in self.hints:
-            self.hints[key] = text
+            self.hints[key] = self._new_hint = text
             log.warning("hint: %s", text)
 
     def report(self, error: BaseException) -> None:
@@ -236,12 +288,19 @@ class TimeControl:
         if self.what_if:
             self.what_if.follow(self.timeline, is_new)
         if self.timeline.diverged_at is not None and not self.playback:
-            self.hint(DIVERGENCE_HINT)
+            self.timeline.checker.explain_divergence()
+        if self._new_hint:
+            self._mark_hint()
         self.on_step_reached()
+
+    def _mark_hint(self) -> None:
+        """Mark the newest hint at the present step of the timeline."""
+        if self._new_hint:
+            self.timeline.hints[self.run.steps], self._new_hint = self._new_hint, None
 
     def _build(self, scene_type: type[Scene], log: Log) -> Timeline:
         with self._collecting_hints():
-            return Timeline(Run(scene_type, log.values, log.seed, log.held), log, self._budget, self.hint)
+            return Timeline(Run(scene_type, log.values, log.seed, log.held), log, self.runs.budget, self.hint)
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:
         """Call a function that runs the scene's code, and return False if it raises.
@@ -262,6 +321,7 @@ class TimeControl:
                 return False
             self.report(error)
             if self.fallback and run.steps < PROBATION_STEPS:
+                self.runs.restart(None, type(self.fallback.run.scene))
                 self.timeline, self.fallback = self.fallback, None
             return False
         return True

@@ -3,6 +3,8 @@
 import traceback
 from pathlib import Path
 
+from sandbox.play.scene.user_code import is_scene_code
+
 SCENE_ERRORS = (Exception, SystemExit)
 """The exceptions that are caught when a scene's code raises them, so that the program keeps running."""
 
@@ -27,11 +29,13 @@ class SceneError(Exception):
 
 
 def locate_error(error: BaseException, file: Path | None) -> SceneError:
-    """Convert an exception to a `SceneError` at the innermost line of its traceback that is in `file`."""
+    """Convert an exception to a `SceneError` at the innermost line of its traceback that is in `file` or a helper."""
     if isinstance(error, SceneError):
         return error
-    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == str(file)]
-    line, cause = lines[-1] if lines else None, str(error)
+    line, cause, own = None, str(error), str(file)
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename in (own, is_scene_code(frame) and frame.f_globals["__file__"]):
+            file, line = Path(frame.f_code.co_filename), number
     if isinstance(error, SyntaxError) and error.filename:
         file, line, cause = Path(error.filename), error.lineno, error.msg
     located = SceneError(f"{type(error).__name__}: {cause}" if cause else type(error).__name__, file, line)

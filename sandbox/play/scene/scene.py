@@ -16,7 +16,7 @@ from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.sounds import Sound, sound_of
-from sandbox.play.scene.timer import Timer
+from sandbox.play.scene.timer import Clock, Timer
 from sandbox.play.scene.tunables import Tunable
 
 
@@ -37,7 +37,7 @@ class Scene:
     """Whether a Gymnasium environment drives the scene. Check it to switch off the scene's own controller."""
 
     world: World
-    """The scene's world, which is empty when `build` is called."""
+    """The scene's world, which is empty when `build` is called. Assign a new world to it to begin another level."""
     input: Input
     """The player's input during this step."""
     camera: Camera
@@ -47,6 +47,7 @@ class Scene:
 
     _world_type: ClassVar[type[World]] = World
     _values: Mapping[str, Any] = MappingProxyType({})
+    _clock: Clock
     _reads: set[str]
     _plotted: dict[str, float]
     _sounds: list[Sound]
@@ -75,7 +76,7 @@ class Scene:
 
     @property
     def time(self) -> float:
-        """The simulated time since the start, in seconds."""
+        """The simulated time of the scene's world, in seconds."""
         return self.world.time
 
     def every(self, seconds: float) -> bool:
@@ -89,7 +90,7 @@ class Scene:
 
         Keep the timer in an attribute, and check its `done` or `rings` in `update`.
         """
-        return Timer(self.world, checks.number("seconds", seconds, checks.NOT_NEGATIVE))
+        return Timer(self._clock, checks.number("seconds", seconds, checks.NOT_NEGATIVE))
 
     def sound(self, name: str | Path, *, volume: float = 1.0, pitch: float = 1.0) -> None:
         """Play a WAV or Ogg file from the scene's folder, or a built-in sound.

@@ -1,0 +1,1 @@
+"""Saving ordinary Python objects and restoring them in place, which is how a scene's attributes are rewound."""
