@@ -1,8 +1,11 @@
+from itertools import compress
+
 import numpy as np
 
 from sandbox import Box, Capsule, Circle, Scene, tunable
 
 WIDTH, HEIGHT = 8.0, 4.8
+HEM_STRENGTH = 5  # The hem at the top is this many times as strong as the rest, so that it stays on its pins.
 
 
 class Curtain(Scene):
@@ -29,6 +32,8 @@ class Curtain(Scene):
         self.cloth = self.world.add_cloth(
             (-WIDTH / 2, HEIGHT), (WIDTH, HEIGHT), (self.columns, rows), pins=self.hooks, folds=True
         )
+        in_hem = self.cloth.pairs.min(axis=1) < 2 * self.columns
+        self.hem = list(compress(self.world.joints, in_hem))
         self.flat = self.cloth.positions
         self.world.add_body(Box(60, 2), position=(0, -1.6), kind="static")
         border = np.abs(self.flat[:, 1] - 0.5) < 0.16
@@ -39,6 +44,9 @@ class Curtain(Scene):
 
     def tune(self) -> None:
         self.cloth.drag, self.cloth.break_force = self.air_drag, self.strength
+        for link in self.hem:
+            if link.alive:
+                link.break_force = HEM_STRENGTH * self.strength
 
     def update(self) -> None:
         self.slide_hooks()

@@ -114,6 +114,14 @@ def test_the_saved_scene_goes_on_as_the_world_would_have(tmp_path):
     assert np.abs(ours[:, None] - theirs).min(axis=1).max() < 0.02
 
 
+def test_each_link_of_a_fabric_keeps_its_own_break_force(tmp_path):
+    runner = Runner(Everything)
+    for number, link in enumerate(runner.world.joints[::5]):
+        link.break_force = 1e6 + 1e3 * number
+    runner.scene.cloth[3].remove()
+    assert_alike(canonical(runner), canonical(rebuilt(runner, tmp_path)))
+
+
 @pytest.mark.parametrize("name", ["box", "2 fast", "none", "größe"])
 def test_any_file_name_gives_a_scene_that_loads(name, write_scene, tmp_path):
     write_scene()

@@ -191,6 +191,7 @@ class _BuildMethod:
             shape = _shape({key: exact(value) for key, value in fabric["shape"].items()})
             lines = [call(f"{name} = world.add_soft_body", shape, **wobble, **options)]
             lines += [assignment(f"{name}.{key}", fabric[key]) for key in ("length", "break_force") if fabric[key]]
+        lines += _strength_lines(name, fabric, joints)
         lines += [
             assignment(f"{name}[:].{key}", value)
             for key, value in (each | {"mass": masses}).items()
@@ -293,6 +294,21 @@ def _damage_lines(name: str, cloth: Options, joints: list[Options]) -> list[str]
     if lost := [k for k in whole if k not in left]:
         lines += [assignment("lost", lost), f"{name}[lost].remove()"]
     return lines
+
+
+def _strength_lines(name: str, fabric: Options, joints: list[Options]) -> list[str]:
+    """Return the lines that give a break force to each link of a fabric whose own differs from the fabric's."""
+    places = {body: place for place, body in enumerate(fabric["bodies"])}
+    links = [joints[index] for index in fabric["joints"] if joints[index]["break_force"] != fabric["break_force"]]
+    if not links:
+        return []
+    return [
+        assignment("strengths", [(places[link["a"]], places[link["b"]], link["break_force"]) for link in links]),
+        f"forces = {{({name}[a], {name}[b]): force for a, b, force in strengths}}",
+        "for link in world.joints:",
+        "    if (link.a, link.b) in forces:",
+        "        link.break_force = forces[link.a, link.b]",
+    ]
 
 
 def _field(field: Options) -> str:

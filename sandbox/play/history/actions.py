@@ -12,6 +12,7 @@ from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.bodies.options import OptionProperty
 from sandbox.physics.kit.grab import set_anchor
+from sandbox.physics.kit.patch_grab import MAX_PATCH_RADIUS, with_patch
 from sandbox.physics.views import dimensions_of
 from sandbox.play.history.run import Run
 from sandbox.play.scene.revisions import Revision
@@ -60,15 +61,18 @@ class StartGrab:
     """The start of a grab.
 
     `anchor` is in the body's local frame, so a replay takes hold of the same point even if the body is somewhere else.
+    `patch` is the radius of the patch of cloth that is held with the body, in links.
     """
 
     body: str
     anchor: Vec2
     cursor: Vec2
+    patch: int = 0
 
     def __post_init__(self) -> None:
         self.body = checks.text("body", self.body)
         self.anchor, self.cursor = checks.any_vector("anchor", self.anchor), checks.any_vector("cursor", self.cursor)
+        self.patch = checks.integer("patch", self.patch, 0, MAX_PATCH_RADIUS)
 
     def apply(self, run: Run) -> bool:
         body = find(run.scene, self.body)
@@ -76,6 +80,7 @@ class StartGrab:
         run.grab = run.world.grab(self.cursor, body) if isinstance(body, Body) and body.kind == "dynamic" else None
         if run.grab:
             set_anchor(run.grab, self.anchor)
+            run.grab = with_patch(run.grab, self.patch)
         return True
 
 

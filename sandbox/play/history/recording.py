@@ -23,13 +23,14 @@ FINGERPRINT_KEYS = {1: "hashes", 2: "fingerprints"}
 ACTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "retune": (Retune, ("values",)),
     "stroke": (Stroke, ("tool", "points", "reach")),
-    "take": (StartGrab, ("body", "anchor", "cursor")),
+    "take": (StartGrab, ("body", "anchor", "cursor", "patch")),
     "edit": (Edit, ("target", "option", "value")),
 }
 """For each value of an action's "do" in a file: its class, and the file's keys for the class's fields, in order."""
 MAX_FILE_BYTES = 2**28
 """The maximum number of bytes that are read from a recording."""
-_NUMBER_KEYS = ("version", "seed", "steps", "step", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
+_INTEGER_KEYS = ("seed", "steps", "step", "patch")
+_NUMBER_KEYS = (*_INTEGER_KEYS, "version", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
 """The keys whose values are numbers, which `_normalized` also accepts in quotes."""
 _LOWERCASE_KEYS = ("format", "source", "keys", "do", "tool", "option")
 """The keys whose values `_normalized` converts to lower case."""
@@ -109,7 +110,7 @@ def _normalized(item: Any, key: str = "") -> Any:
     if isinstance(item, str) and key in _NUMBER_KEYS:
         with contextlib.suppress(ValueError):
             item = int(item) if item.isdecimal() else float(item)
-    if isinstance(item, float) and key in ("seed", "steps", "step") and item.is_integer():
+    if isinstance(item, float) and key in _INTEGER_KEYS and item.is_integer():
         return int(item)
     return item.lower() if isinstance(item, str) and key in _LOWERCASE_KEYS else item
 

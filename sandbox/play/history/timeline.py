@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.kit.grab import anchor_on
+from sandbox.physics.kit.patch_grab import patch_radius
 from sandbox.play.history.actions import Action, Retune, Revise, StartGrab, Stroke
 from sandbox.play.history.keyframes import Keyframe, Keyframes
 from sandbox.play.history.log import Log
@@ -71,7 +72,7 @@ class Timeline:
         self._revise()
         if target := self.run.grab_target_for(given):
             body, point = target
-            self.do(StartGrab(name_of(self.run.scene, body), anchor_on(body, point), point))
+            self.do(StartGrab(name_of(self.run.scene, body), anchor_on(body, point), point, patch_radius(body)))
         self.is_stale, self.log.unfinished = True, given
         self.run.step(given)
         self.log.add_input(given)
