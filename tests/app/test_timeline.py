@@ -109,11 +109,15 @@ def test_a_bodys_contacts_and_joints_are_listed_and_lead_on(driver, write_scene)
 
 def test_plots_of_the_scene_of_energy_and_of_time_go_into_a_csv(playing, tmp_path):
     assert "height" in playing.screen
-    playing.click("Inspect").click("Energy, J", (5, 0)).click("Time per phase, ms", (5, 0)).frames(5)
+    playing.click("Inspect").click("Energy, J", (5, 0)).click("Time per phase, ms", (5, 0))
+    while time_control_of(playing.runner).goal is not None:
+        playing.frames()
+    playing.frames(5)
     playing.key(pygame.K_p).click("Share").click("Export the plots")
     with next(tmp_path.glob("exports/drop-*.csv")).open(encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream))
-    assert (len(rows), rows[5]["Energy, J"]) == (playing.runner.steps + 1, "")
+    assert len(rows) == playing.runner.steps + 1
+    assert float(rows[5]["Energy, J"]) == pytest.approx(float(rows[0]["Energy, J"]), rel=1e-3)
     assert float(rows[-1]["Energy, J"]) == playing.runner.world.energy()
     assert float(rows[-1]["solve, ms"]) > 0
     assert float(rows[31]["height"]) == pytest.approx(3 - 9.81 / 8, abs=0.01)

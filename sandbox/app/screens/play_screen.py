@@ -95,6 +95,7 @@ class PlayScreen:
         start = time.perf_counter()
         self._draw(ui, seconds, blocked)
         self._draw_seconds += 0.1 * (time.perf_counter() - start - self._draw_seconds)
+        self.probes.fill()
         self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
         if self._clock >= self._next_status:
             self._next_status = self._clock + STATUS_SECONDS
