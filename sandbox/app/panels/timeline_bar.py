@@ -1,14 +1,16 @@
-"""The timeline under the viewport, with its scrubber, the mark and the What if switch."""
+"""The timeline under the viewport, with its track and the controls of What if."""
 
 import math
 from collections.abc import Callable
 
 from pygame import FRect
 
+from sandbox.app.devices.keyboard import with_key_names
+from sandbox.app.panels.timeline_track import draw_track
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 
-HEIGHT = 40
+HEIGHT = 44
 
 
 class TimelineBar:
@@ -18,9 +20,10 @@ class TimelineBar:
         self._viewport, self._runner, self._notify, self._time = viewport, viewport.runner, notify, viewport.time
 
     def go_to(self, step: int) -> None:
-        """Pause, and seek to a step, clamped to the recorded range."""
+        """Pause, and seek to a step, clamped to the steps of the present run and the kept run."""
         self._viewport.pacing.paused, self._viewport.watching = True, False
-        self._runner.seek(min(max(step, self._time.timeline.log.first), self._runner.end))
+        first, last = self._time.runs.reach(self._time.timeline)
+        self._runner.seek(min(max(step, first), last))
 
     def step_back(self) -> None:
         self.go_to(self._target_step - 1)
@@ -48,27 +51,51 @@ class TimelineBar:
             self._viewport.pacing.paused, self._viewport.watching = True, False
         self._runner.what_if(None if self._time.what_if else self._time.timeline.mark)
 
+    def switch_baseline(self) -> None:
+        """Pin the present run as the baseline that What if compares with, or unpin the baseline."""
+        what_if = self._time.what_if
+        if what_if and what_if.is_pinned:
+            what_if.is_pinned = False
+            self._notify("Each run is compared with the one before it")
+        elif what_if and not what_if.is_behind(self._runner.end):
+            what_if.pin(self._time.timeline)
+            self._notify("This run is the baseline. Each later run is compared with it.")
+
     def draw(self, ui: Ui, box: FRect) -> None:
-        runner, viewport = self._runner, self._viewport
+        runner, viewport, what_if = self._runner, self._viewport, self._time.what_if
         ui.fill(box, "panel")
         ui.fill(FRect(box.x, box.y, box.width, 1), "line")
-        button = FRect(box.x + 7, box.y + 7, 32, 28)
+        replay = FRect(box.x + 7, box.y + 8, 84, 28)
         is_watching = viewport.watching and not viewport.pacing.paused
-        if ui.button(button, icon="replay", tip="Watch it again (Enter)", lit=is_watching):
+        if ui.button(replay, "Replay", icon="eye", tip="Watch the recorded steps again (Enter)", lit=is_watching):
             self.watch()
 
-        switch = FRect(box.right - 96 - GAP, button.y, 96, button.height)
-        ui.text("What if", (switch.x + 4, switch.centery), "accent" if self._time.what_if else "text", 13, bold=True)
+        switch = FRect(box.right - 96 - GAP, replay.y, 96, replay.height)
+        ui.text("What if", (switch.x + 4, switch.centery), "accent" if what_if else "text", 13, bold=True)
         if ui.hovered(switch):
-            ui.tip = "What if (I): a change replays the same inputs from the mark"
-        if ui.switch(switch, self._time.what_if is not None):
+            ui.tip = with_key_names("What if (<i>): a change replays the same inputs from the mark")
+        if ui.switch(switch, what_if is not None):
             self.switch_what_if()
-        button.right = switch.x - GAP
-        if ui.button(button, icon="flag", tip="Put the mark here (M)"):
+        button = FRect(switch.x - GAP - 32, replay.y, 32, replay.height)
+        is_pinned = bool(what_if and what_if.is_pinned)
+        if ui.button(button, icon="pin", tip=self._baseline_tip(), lit=is_pinned, enabled=what_if is not None):
+            self.switch_baseline()
+        button.right = button.x - 4
+        if ui.button(button, icon="flag", tip=with_key_names("Put the mark here (<m>)")):
             self.set_mark()
         clock = f"{self._time_at(self._target_step):.2f} / {self._time_at(runner.end):.2f} s"
         ui.text(clock, (button.x - 12, button.centery), "muted", SMALL, align=1)
-        self._draw_track(ui, FRect(box.x + 56, button.y, max(button.x - box.x - 180, 1), button.height))
+        track = FRect(replay.right + 2 * GAP, box.y + 4, max(button.x - replay.right - 140, 1), box.height - 6)
+        if (step := draw_track(ui, track, self._time, self._target_step)) is not None:
+            self.go_to(step)
+
+    def _baseline_tip(self) -> str:
+        """Return the tooltip of the pin, which lists the values in which a pinned baseline differs from this run."""
+        what_if, values = self._time.what_if, self._time.run.values
+        if not (what_if and what_if.is_pinned and what_if.ghost):
+            return "Pin this run as the baseline, to compare each later What if with it"
+        differing = [f"{name} {value}" for name, value in what_if.ghost.values.items() if value != values.get(name)]
+        return f"The baseline has {', '.join(differing) or 'the same values'}. Click to unpin it."
 
     @property
     def _target_step(self) -> int:
@@ -79,29 +106,4 @@ class TimelineBar:
         """Return the simulated time at a step. For a step not yet played, extrapolate from the current step."""
         runner = self._runner
         known = float(self._time.timeline.times.between("time", step, step).item())
-        return runner.world.time + (step - runner.steps) * runner.world.dt if math.isnan(known) else known
-
-    def _draw_track(self, ui: Ui, box: FRect) -> None:
-        """Draw the scrubber with the mark and any point of divergence, and seek while the user drags it."""
-        runner, timeline = self._runner, self._time.timeline
-        first, count = timeline.log.first, runner.end - timeline.log.first
-        if (fraction := ui.drag("timeline", box)) is not None:
-            self.go_to(first + round(fraction * count))
-
-        def x_of(step: int) -> float:
-            return box.x + box.width * ((step - first) / count if count else 0)
-
-        reached = x_of(min(runner.steps, self._target_step))
-        ui.fill(FRect(box.x, box.centery - 2, box.width, 4), "hovered", 2)
-        ui.fill(FRect(box.x, box.centery - 2, reached - box.x, 4), "muted" if self._time.what_if else "accent", 2)
-        if self._time.what_if:
-            mark = x_of(timeline.mark)
-            ui.fill(FRect(mark, box.centery - 2, max(reached - mark, 0), 4), "accent", 2)
-        if self._time.what_if or timeline.mark > first:
-            ui.icon("flag", (x_of(timeline.mark) + 3.5, box.centery - 7), "warning", 14)
-        if runner.parted is not None:
-            ui.fill(FRect(x_of(runner.parted) - 1, box.y + 5, 2, box.height - 10), "error")
-        is_near = ui.hovered(box.inflate(2 * GAP, 0))
-        ui.disc((x_of(self._target_step), box.centery), 7 if is_near or fraction is not None else 6, "text")
-        if is_near:
-            ui.tip = "Drag to rewind"
+        return self._time.run.time + (step - runner.steps) * runner.world.dt if math.isnan(known) else known

@@ -46,7 +46,7 @@ _LINES: dict[str, list[list[tuple[float, float]]]] = {
     "spring": [[(1, 8), (3, 8), (4.3, 3.5), (6.8, 12.5), (9.2, 3.5), (11.7, 12.5), (13, 8), (15, 8)]],
     "plot": [[(2, 12.5), (6, 6), (9.5, 10), (14, 3.5)]],
     "flag": [[(4, 2), (4, 14)]],
-    "replay": [_ring(8, 8, 6.4)],
+    "eye": [[(1 + k, 8 + side * (4.6 - 4.6 * (k - 7) ** 2 / 49)) for k in range(15)] for side in (-1, 1)],
     "search": [[(7 + 4 * math.cos(t / 5), 7 + 4 * math.sin(t / 5)) for t in range(33)], [(10, 10), (13.5, 13.5)]],
 }
 """The polylines of each icon, on a grid of 16 by 16."""
@@ -60,7 +60,7 @@ _SOLIDS: dict[str, list[list[tuple[float, float]]]] = {
     "blast": [_star(8)],
     "rope": [_ring(2.2, 3.5, 2), _ring(13.8, 3.5, 2)],
     "flag": [[(4, 1.5), (13.5, 5.2), (4, 9)]],
-    "replay": [[(6.2, 4.8), (11.4, 8), (6.2, 11.2)]],
+    "eye": [_ring(8, 8, 2.2)],
     "restart": [[(14.2, 1.8), (14.2, 7.2), (8.8, 7.2)]],
 }
 """The filled polygons of each icon, on the same grid as `_LINES`."""

@@ -29,12 +29,15 @@ class RewindChecker:
 
     def __init__(self, scene: Scene, hint: Callable[[str], None]) -> None:
         self._scene, self._hint = scene, hint
+        self.is_exact = True
+        """Whether the scene has shown no state that a rewind would leave wrong."""
         self._outside = OutsideState(scene)
         self._reported: set[object] = set()
 
     def check_keyframe(self, frame: Keyframe, before: Keyframe | None) -> None:
         """Check a keyframe that has just been saved. `before` is an earlier keyframe of the same run."""
         saved = frame.saved
+        self.is_exact &= not saved.failures
         for item, error in saved.failures:
             if self._is_new(type(item)):
                 cause = "a generator" if inspect.isgenerator(item) else f"something that cannot be copied ({error})"
@@ -53,6 +56,7 @@ class RewindChecker:
     def check_outside(self, restored: Keyframe | None = None) -> None:
         """Name each global or class attribute that has changed since the start, apart from what a keyframe restores."""
         for name in self._outside.take_changed(restored.saved.objects if restored else {}):
+            self.is_exact = False
             self._hint(f"{name} has changed, which rewinding cannot undo; keep it in an attribute of self")
 
     def explain_divergence(self) -> None:

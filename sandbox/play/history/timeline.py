@@ -111,6 +111,12 @@ class Timeline:
         finally:
             before.restore(self.run)
 
+    def replays_exactly(self) -> bool:
+        """Return False if a replay has diverged, or if the scene has state that rewinding cannot restore."""
+        if self.checker.is_exact:
+            self.checker.check_outside(self._keyframes.at_or_before(self.run.steps))
+        return self.diverged_at is None and self.checker.is_exact
+
     def shrink(self, budget: int) -> None:
         """Discard keyframes until the history fits in `budget` bytes, if it can."""
         self._keyframes.thin(budget - self._record_size, self.run.steps, self.mark)

@@ -207,17 +207,17 @@ class Probes:
     def fill(self) -> None:
         """Start a replay of the steps that the charts or trails show and have not sampled. Call this in each frame.
 
-        The replay ends at the present step. A run that has failed to replay exactly is left alone.
+        The replay ends at the present step. A run that would not replay exactly is left alone.
         """
         time = self._time
         if time.goal is not None:
             return
         self._fill_goal = None
-        if not self._all_samples() or time.is_halted or time.timeline.diverged_at is not None:
+        if not self._all_samples() or time.is_halted:
             return
         self._follow_run()
         # A restart reports no step 0, and that step alone is not worth a replay.
-        if self._first_gap(time.timeline.log.first + 1, block=1) is not None:
+        if self._first_gap(time.timeline.log.first + 1, block=1) is not None and time.timeline.replays_exactly():
             self._sample_present()
             if (gap := self._first_gap(time.timeline.log.first + 1)) is not None:
                 self._fill_goal = self._runner.steps
