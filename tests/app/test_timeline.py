@@ -25,12 +25,12 @@ def playing(driver, write_scene):
 def scrub(driver, *shares):
     """Drag the mouse through these fractions of the timeline's track.
 
-    The track runs from x = 56 to x = 1,012 pixels, level with the What if switch.
+    The track runs from x = 107 to x = 976 pixels, level with the What if switch.
     """
     y = driver.place_of("What if").y
-    driver.move((56 + 956 * shares[0], y)).button(True).frames()
+    driver.move((107 + 869 * shares[0], y)).button(True).frames()
     for share in shares[1:]:
-        driver.move((56 + 956 * share, y)).frames()
+        driver.move((107 + 869 * share, y)).frames()
     return driver.button(False).frames(2)
 
 
@@ -175,3 +175,31 @@ def test_a_key_opens_the_source_in_the_users_editor(playing, monkeypatch, tmp_pa
     assert (tmp_path / "opened").exists()
     monkeypatch.setenv("VISUAL", "no-such-editor")
     assert "set VISUAL or EDITOR" in playing.key(pygame.K_e).frames().screen
+
+
+def test_the_timeline_drags_back_into_the_run_before_a_restart_and_out_again(playing):
+    runner, first = playing.runner, playing.runner.scene
+    playing.key(pygame.K_r).frames(60).key(pygame.K_p).frames()
+    second, end = runner.scene, runner.end
+    assert (scrub(playing, 0.9, 0.245).runner.scene, runner.steps) == (first, pytest.approx(30, abs=1))
+    assert (scrub(playing, 0.1, 0.4, 1).runner.scene, runner.steps) == (second, end)
+    scrub(playing, 0.505).key(pygame.K_COMMA).frames(2)
+    assert (runner.scene, runner.steps) == (first, runner.end)
+
+
+def test_the_timeline_has_ticks_and_names_its_marks(playing):
+    playing.runner.set(mass=3)
+    playing.frames(60).key(pygame.K_p).frames()
+    assert "1 s" in playing.screen
+    assert "Set mass to 3" in playing.move((107 + 869 / 2, playing.place_of("What if").y)).frames(30).screen
+
+
+def test_the_pin_keeps_a_run_as_the_baseline(playing):
+    time = time_control_of(playing.runner)
+    playing.key(pygame.K_i).frames(3).click("What if", (-28, 0)).frames()
+    pinned = time.ghost
+    for mass in (2, 3):
+        playing.runner.set(mass=mass)
+        playing.frames(3)
+    assert time.ghost is pinned
+    assert "The baseline has mass 1.0" in playing.frames(30).screen

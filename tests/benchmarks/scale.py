@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from sandbox import Box, Runner, Scene, World
+from sandbox import Box, Runner, Scene, Vec2, World
 from tests import setups
 from tests.benchmarks.speed import race
 from tests.peers import Box2D
@@ -63,7 +63,23 @@ def timeline():
     return ours, "the world's own step", bare, bare / ours, 1 / 1.1
 
 
-CASES = {"swarm_1m": swarm, "long_rope": long_rope, "pit_10k_with_timeline": timeline}
+class Trail(Scene):
+    def build(self):
+        self.trail = [Vec2(0.1 * k, 1.0) for k in range(100_000)]
+
+
+def keyframe():
+    """Compare the slowest steps of a scene that holds a long list of vectors with one frame. They save a keyframe."""
+    runner, seconds = Runner(Trail), []
+    for step in range(1200):
+        runner.scene.trail.append(Vec2(step, 2.0))
+        start = time.perf_counter()
+        runner.step()
+        seconds.append(time.perf_counter() - start)
+    return max(seconds), "a frame", 1 / 60, 1 / 60 / max(seconds), 1
+
+
+CASES = {"swarm_1m": swarm, "long_rope": long_rope, "pit_10k_with_timeline": timeline, "keyframe_100k": keyframe}
 
 
 def row_of(name, ours, peer, theirs, ratio, target):

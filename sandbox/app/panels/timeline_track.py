@@ -96,7 +96,7 @@ def _draw_ticks(ui: Ui, span: Span, y: float) -> None:
     log, dt = span.timeline.log, span.timeline.run.world.dt
     steps = np.unique(np.linspace(log.first, log.end, 16).round()).astype(int)
     times = [times_between(span.timeline.times, step, step, dt)[0] for step in steps.tolist()]
-    count = int(min(span.width // TICK_SPACING, times[-1] - times[0]))  # Ticks are at least a second apart.
+    count = int(min(span.width // TICK_SPACING, 2 * (times[-1] - times[0])))  # Ticks are half a second apart or more.
     for seconds, label in ticks_between(times[0], times[-1], count).items() if count > 0 else ():
         x = span.x_of(float(np.interp(seconds, times, steps)))
         ui.fill(FRect(x - 0.5, y + 4, 1, 4), "muted")
@@ -111,9 +111,7 @@ def _marks_of(span: Span) -> list[tuple[float, Paint, str]]:
         for step, actions in timeline.log.actions.items()
         for action in actions
     ]
-    events += [
-        (step, "warning", f"Hint: {hint}") for step, hint in timeline.hints.items() if step >= timeline.log.first
-    ]
+    events += [(step, "warning", f"Hint: {hint}") for step, hint in timeline.hints.items()]
     if timeline.diverged_at is not None:
         events.append((timeline.diverged_at, "error", "From here on, the replay differs from the run"))
     latest = {(span.x_of(step) // MARK_SPACING, paint): (step, event) for step, paint, event in events}

@@ -211,6 +211,7 @@ class Timeline:
             self.times.drop_before(first)
             self._keyframes.keep(first, self.log.end)
             self.mark = max(self.mark, first)
+            self.hints = {when: hint for when, hint in self.hints.items() if when >= first}
         self.shrink(budget)
 
 

@@ -12,11 +12,12 @@ from sandbox.physics.base import checks
 from sandbox.physics.world_base import warm_up
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.history.timeline import Timeline
+from sandbox.play.measure.scene_files import SceneFiles, files_of
 from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.replays import replace_tuning_file
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import resolve_scene
-from sandbox.play.scene.loader import load_scene
+from sandbox.play.scene.loader import load_scene, program_of
 from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 
@@ -34,7 +35,7 @@ class Client(Protocol):
 class Plan(NamedTuple):
     """Everything that a worker needs for a run, except the values that vary."""
 
-    scene: Path | type[Scene]
+    scene: SceneFiles | type[Scene]
     tuning: Tuning  # The scene's tunables, with the values of its tuning file as the caller read them.
     values: dict[str, Any]  # The values that the caller has set for every run.
     seed: int
@@ -60,7 +61,8 @@ def make_plan(
 ) -> Plan:
     """Check the arguments that `sweep` and `fit` have in common, read the files that they name, and return a plan."""
     source = resolve_scene(scene)
-    tuning = Tuning().for_scene(load_scene(source) if isinstance(source, Path) else source)
+    scene_type = load_scene(source) if isinstance(source, Path) else source
+    tuning, program = Tuning().for_scene(scene_type), program_of(scene_type)
     with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
         file = source if isinstance(source, Path) else Path(inspect.getfile(source))
         tuning = tuning.with_file(TuningSource(file).read())
@@ -68,14 +70,16 @@ def make_plan(
     steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps
     fixed = {tuning.name_for(name): tuning.check(name, value) for name, value in (values or {}).items()}
     seed, steps = checks.integer("seed", seed, 0, 2**63 - 1), checks.integer("steps", steps, 0, 2**63 - 1)
-    return Plan(source, tuning, fixed, seed, steps, recorded, uuid.uuid4().hex)
+    return Plan(files_of(program) if program else scene_type, tuning, fixed, seed, steps, recorded, uuid.uuid4().hex)
 
 
 def runner_for(plan: Plan, varied: Mapping[str, Any]) -> Runner:
     """Return a runner at step 0 of one run of a plan. Every worker gets its runner here."""
     overrides = plan.values | {plan.tuning.name_for(name): value for name, value in varied.items()}
     values = plan.tuning.values | overrides
-    runner = Runner(plan.scene, values=values, seed=plan.seed)
+    runner = Runner(
+        plan.scene.load() if isinstance(plan.scene, SceneFiles) else plan.scene, values=values, seed=plan.seed
+    )
     replace_tuning_file(runner, values, plan.tuning.error)
     if plan.recording and not runner.error:
         play_back(runner, plan.recording, overrides)

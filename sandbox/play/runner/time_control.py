@@ -217,7 +217,8 @@ class TimeControl:
     def catch_up(self, seconds: float = math.inf) -> None:
         """Replay towards the goal. Stop early, between two steps, once `seconds` of real time have passed."""
         if self.goal is not None:
-            with checking_shared_random(self.hint):
+            # The check costs as much as a small step, so it is left out when a replay is followed step by step.
+            with checking_shared_random(self.hint) if self.goal != self.run.steps + 1 else contextlib.nullcontext():
                 self._replay_until(time.perf_counter() + seconds)
 
     def _replay_until(self, deadline: float) -> None:
