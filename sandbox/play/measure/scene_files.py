@@ -9,6 +9,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandbox.play.scene import resources
+from sandbox.play.scene.catalog import is_bundled
 from sandbox.play.scene.loader import Program
 from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.watch import read_or_none
@@ -22,12 +24,14 @@ class SceneFiles:
     """The contents of a scene's files, each with its path relative to the scene's folder."""
 
     file: Path
+    is_bundled: bool  # A worker has its own copy of the art of a bundled scene.
     sources: tuple[tuple[str, bytes], ...]  # The scene's code, and that of its helper modules.
     data: tuple[tuple[str, bytes], ...]  # Its levels, sprites and sounds.
 
     def load(self) -> type[Scene]:
         """Run the sources, and return the scene's class. The data files are unpacked if the scene's file is missing."""
-        folder = self.file.parent if self.file.is_file() else _unpacked(self.data)
+        folder = resources.SCENES if self.is_bundled else self.file.parent
+        folder = folder if (folder / self.file.name).is_file() else _unpacked(self.data)
         return Program(folder / self.file.name, {folder / name: source for name, source in self.sources}).load()
 
 
@@ -51,7 +55,7 @@ def files_of(program: Program) -> SceneFiles:
         tuple((file.relative_to(folder).as_posix(), contents) for file, contents in files.items())
         for files in (sources, data)
     )
-    return SceneFiles(program.file, *listed)
+    return SceneFiles(program.file, is_bundled(program.file), *listed)
 
 
 def _strings_in(source: bytes) -> list[str]:
