@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pygame import FRect
@@ -17,6 +17,10 @@ from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.tunables import WORLD_SETTINGS, Tunable
 
 SLIDER_ROW, PLAIN_ROW, FOOTER = 43, 32, 48
+TICK = 22
+"""The width of a tick box and the gap after it."""
+MAX_TICKED = 3
+"""The maximum number of tunables that may be ticked. Each one adds a replay to every round of a search."""
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,18 @@ class Control:
         return high if fraction == 1 else low if fraction == 0 else min(max(rounded, low), high)
 
 
+def label_of(name: str) -> str:
+    """Return the label of a tunable, such as "Jump height" for `jump_height`."""
+    return name.replace("_", " ").capitalize()
+
+
 def _scene_controls(runner: Runner) -> list[Control]:
     run, tunables, values = time_control_of(runner).run, tuning_of(runner).tunables, tuning_of(runner).values
 
     def control(name: str, tunable: Tunable) -> Control:
-        label, value = name.replace("_", " ").capitalize(), values[name]
-        return Control(label, tunable, value, lambda new: {name: new}, span_of(tunable), run.restarts_on(name))
+        return Control(
+            label_of(name), tunable, values[name], lambda new: {name: new}, span_of(tunable), run.restarts_on(name)
+        )
 
     return [control(name, tunable) for name, tunable in tunables.items()]
 
@@ -89,16 +99,43 @@ class TuningPanel:
         self._runner, self._notify = runner, notify
         self.touched: set[str] = set()
         """The names of the values that the user has changed in this panel."""
+        self.previewed: dict[str, Any] = {}
+        """The best values of a search that is under way, which the sliders show in place of the present values."""
+        self.is_asking = False
+        """Whether to highlight the tick boxes, because a search is waiting for a tick."""
+        self._ticked: set[str] = set()
+
+    @property
+    def tickable(self) -> list[str]:
+        """The names of the tunables that have a tick box, which are the scene's sliders while What if is on."""
+        controls = _scene_controls(self._runner) if time_control_of(self._runner).what_if else []
+        return [control.tunable.name for control in controls if control.is_slider]
+
+    @property
+    def ticked(self) -> list[str]:
+        """The names of the tunables that dragging a path may change."""
+        return [name for name in self.tickable if name in self._ticked] if self._ticked else []
+
+    def apply(self, values: dict[str, Any]) -> None:
+        """Set values on the user's behalf."""
+        self._runner.set(**values)
+        self.touched.update(values)
 
     def draw(self, ui: Ui, box: FRect, column: Column) -> None:
         body = FRect(box.x, box.y, box.width, box.height - FOOTER)
-        groups = {"SCENE": _scene_controls, "WORLD": _world_controls}
+        groups, tickable = {"SCENE": _scene_controls, "WORLD": _world_controls}, self.tickable
         with column.within(ui, body):
             for heading, controls_of in groups.items():
                 if controls := controls_of(self._runner):
                     column.heading(heading)
+                if is_tickable := heading == "SCENE" and bool(tickable):
+                    advice = (
+                        "Now drag a point of a blue path." if self.ticked else "Tick values, then drag a blue path."
+                    )
+                    ui.text(advice, column.take(20).midleft, "warning" if self.is_asking else "muted", SMALL)
                 for control in controls:
-                    self._draw_row(ui, column.take(SLIDER_ROW if control.is_slider else PLAIN_ROW), control)
+                    row = column.take(SLIDER_ROW if control.is_slider else PLAIN_ROW)
+                    self._draw_row(ui, row, control, is_tickable and control.is_slider)
 
         left, width = box.x + 2 * GAP, box.width - 4 * GAP
         ui.fill(FRect(box.x, body.bottom, box.width, 1), "line")
@@ -121,17 +158,23 @@ class TuningPanel:
         else:
             self._notify(f"Saved {tuning_path(self._runner)}")
 
-    def _draw_row(self, ui: Ui, box: FRect, control: Control) -> None:
+    def _draw_row(self, ui: Ui, box: FRect, control: Control, is_tickable: bool) -> None:
         """Draw a control's label and its widget, which is a slider, a choice or a switch."""
         tunable, line = control.tunable, FRect(box.x, box.y + 3, box.width, 24 if control.is_slider else 28)
         room = 92 if control.is_slider else 124 if tunable.choices else 40
-        width = ui.text(control.label, line.midleft, "text", 13, room=box.width - room - 20)
+        indent = TICK * is_tickable
+        width = indent + ui.text(
+            control.label, (line.x + indent, line.centery), "text", 13, room=box.width - room - 20 - indent
+        )
         if tuning_of(self._runner).unsaved.keys() & control.change(control.value).keys():
             ui.disc((box.x - GAP, line.centery), 2, "accent")
         if control.restarts:
             ui.icon("restart", (box.x + width + 12, line.centery), "muted", SMALL)
             if ui.hovered(box):
                 ui.tip = "Changing this restarts the scene"
+        if is_tickable:
+            self._draw_tick(ui, FRect(line.topleft, (width, line.height)), tunable.name)
+            control = replace(control, value=self.previewed.get(tunable.name, control.value))
         if control.is_slider:
             self._draw_slider(ui, line, FRect(line.right - room + 5, line.y + 1, room, 22), control)
         elif tunable.choices:
@@ -140,6 +183,19 @@ class TuningPanel:
                 self._set(control, chosen)
         elif ui.switch(line, control.value):
             self._set(control, not control.value)
+
+    def _draw_tick(self, ui: Ui, box: FRect, name: str) -> None:
+        """Draw a tunable's tick box at the left of `box`. A click anywhere in `box` switches it."""
+        square, is_ticked, is_hovered = FRect(box.x, box.centery - 7, 14, 14), name in self._ticked, ui.hovered(box)
+        ui.fill(square, "warning" if is_ticked or self.is_asking else "text" if is_hovered else "muted", 4)
+        if not is_ticked:
+            ui.fill(square.inflate(-2, -2), "panel", 3)
+        if is_hovered and not self._ticked:
+            ui.tip = "Let a drag of a path change this value"
+        if ui.clicked(box) and not is_ticked and len(self.ticked) >= MAX_TICKED:
+            self._notify(f"At most {MAX_TICKED} values can be ticked. Untick one first.")
+        elif ui.clicked(box):
+            self._ticked = {*self.ticked} ^ {name}
 
     def _draw_slider(self, ui: Ui, line: FRect, field: FRect, control: Control) -> None:
         """Draw a slider and its number field. A value that restarts the scene is applied only on release."""
@@ -157,8 +213,6 @@ class TuningPanel:
     def _set(self, control: Control, value: Any) -> None:
         """Apply a control's new value, or tell the user why the value is rejected."""
         try:
-            change = control.change(control.tunable.check(value))
-            self._runner.set(**change)
-            self.touched.update(change)
+            self.apply(control.change(control.tunable.check(value)))
         except (TypeError, ValueError) as error:
             self._notify(str(error))

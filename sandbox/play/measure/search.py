@@ -1,9 +1,10 @@
 """The search for values that bring a miss to zero. It proposes values, and its caller makes the runs.
 
 A descent is SciPy's bounded least squares, with slopes from forward differences. A descent finds only the nearest
-minimum, so the search starts further descents from points that are spread evenly over the ranges.
+minimum, so the search then samples the ranges in small batches, and descends again from the best point of each.
 """
 
+import contextlib
 import itertools
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
@@ -20,6 +21,8 @@ NEIGHBORHOOD = 0.06
 """The width of the region around the best point in which further descents start, as a fraction of the range."""
 DESCENT_TRIES = 8
 """The number of points that a descent tries, besides those for slopes. Another follows if it has halved the miss."""
+HASTY_GAIN = 0.2
+"""The fraction of the miss that each move of a hasty descent must remove."""
 MAX_FAILURES = 12
 """The number of runs after which the search gives up, if none of them has given a miss."""
 
@@ -102,6 +105,10 @@ class _NotRunError(Exception):
     """The signal that the optimiser needs the misses at some points that have not been run."""
 
 
+class _StalledError(Exception):
+    """The signal that ends a hasty descent."""
+
+
 class Search:
     """A search that starts from the `present` values of some tunables, and takes at most `runs` runs.
 
@@ -113,6 +120,7 @@ class Search:
     ) -> None:
         self._names, self._tolerance, self.max_runs = list(tunables), tolerance, runs
         self._axes = [_Axis(tunable, present[name]) for name, tunable in tunables.items()]
+        self._numbers = [k for k, axis in enumerate(self._axes) if not axis.choices]
         self._misses: dict[Point, Floats | None] = {}
         self._best: Point | None = None
         self._requests = self._explore(tuple(present[name] for name in tunables))
@@ -168,52 +176,67 @@ class Search:
 
     def _explore(self, present: Point) -> Iterator[list[Point]]:
         """Descend from one start after another, until every combination of values has been run."""
-        numbers = [k for k, axis in enumerate(self._axes) if not axis.choices]
-        floats = [k for k in numbers if not self._axes[k].is_whole]
-        for point in itertools.islice(self._starts(present), 20 * self.max_runs):
+        yield [present]
+        if self._misses[present] is not None:
+            yield from self._leave_plateau(present)
+        yield from self._settle(present)
+        for batch in itertools.islice(self._batches(present), 20 * self.max_runs):
             if self.runs >= math.prod(axis.count for axis in self._axes):
                 return
-            if point in self._misses:
-                continue
-            yield [point]
-            before = math.inf
-            while self._size(point) < before / 2:
-                before = self._size(point)
-                point = yield from self._descend(point, numbers)
-                if floats != numbers:  # The floats make up for the rounding of the whole numbers.
-                    point = yield from self._descend(point, floats)
+            if points := [point for point in dict.fromkeys(batch) if point not in self._misses]:
+                yield points
+                yield from self._settle(min(points, key=self._size))
 
-    def _starts(self, present: Point) -> Iterator[Point]:
-        """Yield the present values, then those with one other choice, and then a low-discrepancy sequence.
+    def _leave_plateau(self, present: Point) -> Iterator[list[Point]]:
+        """Try the ends of the ranges, if the slopes at the present values lead nowhere.
 
-        Every other start is near the best point, because collisions make the miss rough, with many small minima.
+        A body that has landed gives no slope towards a higher ledge, but the strongest jump often gets it there.
         """
-        yield present
-        for k, axis in enumerate(self._axes):
-            yield from (_with(present, k, choice) for choice in axis.choices)
-        # The sequence adds powers of the root of x^(n+1) = x + 1, which generalises the golden ratio to n dimensions.
-        root = np.roots([1, *[0] * (len(present) - 1), -1, -1]).real.max()
-        for turn in itertools.count():
-            fractions = [(0.5 + turn / root ** (k + 1)) % 1 for k in range(len(present))]
-            yield tuple(map(_Axis.at, self._axes, fractions))
-            if self._best:
-                yield tuple(map(_Axis.near, self._axes, self._best, fractions))
+        enough = self._size(present) / 2
+        if self._size((yield from self._descend(present, self._numbers, is_hasty=True))) < enough:
+            return
+        for side, k in itertools.product((1, -1), self._numbers):
+            axis = self._axes[k]
+            if (point := _with(present, k, axis.rounded(present[k] + 2 * side * axis.width, 1))) not in self._misses:
+                yield [point]
+            if self._size(point) < enough:
+                yield from self._settle(point)
 
-    def _descend(self, start: Point, free: list[int]) -> Requests:
-        """Move the axes in `free` downhill from a point.
+    def _settle(self, point: Point) -> Iterator[list[Point]]:
+        """Descend from a point that has been run, and again for as long as that halves the miss."""
+        floats, before = [k for k in self._numbers if not self._axes[k].is_whole], math.inf
+        while self._size(point) < before / 2:
+            before = self._size(point)
+            point = yield from self._descend(point, self._numbers)
+            if floats != self._numbers:  # The floats make up for the rounding of the whole numbers.
+                point = yield from self._descend(point, floats)
+
+    def _batches(self, present: Point) -> Iterator[list[Point]]:
+        """Yield batches of further starting points: each other choice, and then samples of the ranges."""
+        for k, axis in enumerate(self._axes):
+            yield from ([_with(present, k, choice)] for choice in axis.choices)
+        samples = _spread_evenly(len(present))
+        while True:
+            batch = list(itertools.islice(samples, len(present) + 1))
+            yield [tuple(map(_Axis.at, self._axes, fractions)) for fractions in batch]
+            if self._best:  # Collisions make the miss rough, so a better minimum often lies close by.
+                yield [tuple(map(_Axis.near, self._axes, self._best, fractions)) for fractions in batch]
+
+    def _descend(self, start: Point, free: list[int], is_hasty: bool = False) -> Requests:
+        """Move the axes in `free` downhill from a point. A hasty descent ends at the first move that gains little.
 
         SciPy calls a function for each miss, and cannot be paused while the window draws a frame. So the descent is
         abandoned at the first point that has not been run, and repeated afterwards from the stored misses.
         """
         while free:
             try:
-                return self._least_squares(start, free)
+                return self._least_squares(start, free, is_hasty)
             except _NotRunError as missing:
                 points = list(missing.args)
             yield points
         return start
 
-    def _least_squares(self, start: Point, free: list[int]) -> Point:
+    def _least_squares(self, start: Point, free: list[int], is_hasty: bool) -> Point:
         """Run the optimiser on offsets from `start`, as fractions of the ranges, and return its last point."""
         axes = {k: self._axes[k] for k in free}
         lows = np.array([(axis.low - start[k]) / axis.width for k, axis in axes.items()])
@@ -230,6 +253,8 @@ class Search:
 
         def residuals(offsets: Floats) -> Floats:
             self._require([point := point_at(offsets)])
+            if is_hasty and point != base and self._size(point) > (1 - HASTY_GAIN) * self._size(base):
+                raise _StalledError
             return self._miss(point) / unit
 
         def slopes(offsets: Floats) -> Floats:
@@ -239,7 +264,7 @@ class Search:
             self._require([_with(base, k, axis.neighbors(base[k])[0]) for k, axis in axes.items()])
             return np.column_stack([self._slope(base, k) for k in free]) / unit
 
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), contextlib.suppress(_StalledError):
             limits = {"bounds": (lows, highs), "ftol": 0.01, "xtol": 1e-6, "max_nfev": DESCENT_TRIES}
             load_optimizer()(residuals, np.zeros(len(free)), slopes, method="dogbox", x_scale=1.0, **limits)
         return base
@@ -253,6 +278,12 @@ class Search:
             if np.isfinite(slope).all():
                 return slope
         return np.zeros_like(self._miss(point))
+
+
+def _spread_evenly(dimensions: int) -> Iterator[list[float]]:
+    """Yield points that fill the unit cube evenly, in steps of the powers of a generalised golden ratio."""
+    ratio = np.roots([1, *[0] * (dimensions - 1), -1, -1]).real.max()  # This solves x^(n+1) = x + 1.
+    return ([(0.5 + turn / ratio ** (k + 1)) % 1 for k in range(dimensions)] for turn in itertools.count())
 
 
 def _with(point: Point, k: int, value: Any) -> Point:
