@@ -107,6 +107,11 @@ def test_a_goal_out_of_reach_gives_the_nearest_miss_and_the_end(throw, speed, va
     assert found == ({"across": value}, False, pytest.approx(4), 8, {"across": end})
 
 
+def test_a_tunable_that_makes_no_real_difference_keeps_its_value(throw):
+    found = fit(throw(), ["across", "up"], lambda s: (s.ball.velocity.x - 14, 1 + 1e-6 * s.up), steps=1, runs=20)
+    assert found.values == {"across": 10, "up": 3}
+
+
 def test_a_flat_start_is_left_behind(throw):
     found = fit(throw(), ["across"], lambda scene: max(scene.ball.velocity.x, 7) - 9, steps=1)
     assert found.values == {"across": 9}

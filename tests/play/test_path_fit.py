@@ -1,5 +1,7 @@
 """Tests of the search behind dragging a What if path. Its trials must be exactly what `Runner.set` then shows."""
 
+import inspect
+
 import numpy as np
 import pytest
 
@@ -116,3 +118,17 @@ def test_a_run_that_does_not_replay_exactly_is_refused():
         runner.step()
     runner.what_if(0)
     assert "does not replay exactly" in searched(runner, ["thrust"], (1, 1)).failure
+
+
+def test_a_search_replays_the_code_that_each_step_had_before_a_live_edit(write_scene):
+    source = f"from sandbox import Circle, Scene, tunable\n{inspect.getsource(Rocket)}"
+    runner = Runner(write_scene(source=source))
+    for step in range(30):
+        if step == 6:
+            write_scene(("= (self.thrust *", "= (2 * self.thrust *"), source=source)
+            while not runner.poll():
+                pass
+        runner.step(Input(["right"]))
+    runner.what_if(12)
+    # The ball goes 0.2 m before the edit and 0.4 m more by the mark, and then flies for 0.2 s at twice the thrust.
+    assert searched(runner, ["thrust"], (2.6, 1)).search.best.values["thrust"] == pytest.approx(5, abs=0.01)

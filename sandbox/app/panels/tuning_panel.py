@@ -189,7 +189,7 @@ class TuningPanel:
         square, is_ticked, is_hovered = FRect(box.x, box.centery - 7, 14, 14), name in self._ticked, ui.hovered(box)
         ui.fill(square, "warning" if is_ticked or self.is_asking else "text" if is_hovered else "muted", 4)
         if not is_ticked:
-            ui.fill(square.inflate(-2, -2), "panel", 3)
+            ui.fill(square.inflate(-3, -3), "panel", 3)
         if is_hovered and not self._ticked:
             ui.tip = "Let a drag of a path change this value"
         if ui.clicked(box) and not is_ticked and len(self.ticked) >= MAX_TICKED:

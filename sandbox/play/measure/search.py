@@ -23,6 +23,8 @@ DESCENT_TRIES = 8
 """The number of points that a descent tries, besides those for slopes. Another follows if it has halved the miss."""
 HASTY_GAIN = 0.2
 """The fraction of the miss that each move of a hasty descent must remove."""
+NEGLIGIBLE = 0.05
+"""The fraction of the tolerance below which a gain does not count, so that rounding errors move no tunable."""
 MAX_FAILURES = 12
 """The number of runs after which the search gives up, if none of them has given a miss."""
 
@@ -148,15 +150,15 @@ class Search:
         points = next(self._requests, [])[:room] if room else []
         return [dict(zip(self._names, point, strict=True)) for point in points]
 
-    def tell(self, values: Mapping[str, Any], miss: Floats | None) -> bool:
-        """Record the finite miss of a run, or None if the run failed. Return True if the run is the best so far."""
+    def tell(self, values: Mapping[str, Any], miss: Floats | None) -> None:
+        """Record the finite miss of a run, or None if the run failed."""
         if miss is not None and self._best is not None and len(miss) != (count := len(self._miss(self._best))):
             raise ValueError(f"miss must give as many numbers in every run; it gave {count}, and then {len(miss)}")
         point = tuple(values[name] for name in self._names)
         self._misses[point] = miss
-        if is_best := self._size(point) < (math.inf if self._best is None else self._size(self._best)):
+        size, best = self._size(point), math.inf if self._best is None else self._size(self._best)
+        if size < best - NEGLIGIBLE * self._tolerance or size <= self._tolerance < best:
             self._best = point
-        return is_best
 
     def _size(self, point: Point) -> float:
         miss = self._misses[point]
@@ -276,7 +278,7 @@ class Search:
             self._require([other := _with(point, k, value)])
             slope: Floats = (self._miss(other) - self._miss(point)) * axis.width / (value - point[k])
             if np.isfinite(slope).all():
-                return slope
+                return slope * (math.hypot(*slope) > NEGLIGIBLE * self._tolerance)
         return np.zeros_like(self._miss(point))
 
 
