@@ -188,7 +188,9 @@ class TuningPanel:
         """Draw a tunable's tick box at the left of `box`. A click anywhere in `box` switches it."""
         square, is_ticked, is_hovered = FRect(box.x, box.centery - 7, 14, 14), name in self._ticked, ui.hovered(box)
         ui.fill(square, "warning" if is_ticked or self.is_asking else "text" if is_hovered else "muted", 4)
-        if not is_ticked:
+        if is_ticked:
+            ui.icon("tick", square.center, "on_accent", 14)
+        else:
             ui.fill(square.inflate(-3, -3), "panel", 3)
         if is_hovered and not self._ticked:
             ui.tip = "Let a drag of a path change this value"

@@ -12,6 +12,7 @@ from sandbox.app.devices.open_file import open_in_editor
 from sandbox.app.panels import bars, overlays, plot_strip, timeline_bar
 from sandbox.app.panels.inspector import Inspector
 from sandbox.app.panels.notices import Notices
+from sandbox.app.panels.path_dragger import PathDragger
 from sandbox.app.panels.sharing import Sharing
 from sandbox.app.panels.tuning_panel import TuningPanel
 from sandbox.app.screens.shortcuts import Shortcuts
@@ -25,7 +26,9 @@ from sandbox.play.runner.internals import time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import title_of
 from sandbox.play.tools.names import Thing
+from sandbox.render.base.view import View
 from sandbox.render.gizmos.legend import legend_height, paint_legend
+from sandbox.render.picture import Picture
 
 POLL_SECONDS = 0.05
 """The time between checks for edits to the scene's files, in seconds."""
@@ -45,10 +48,11 @@ class PlayScreen:
         self.viewport = Viewport(runner, notify)
         self.timeline = timeline_bar.TimelineBar(self.viewport, notify)
         self.panel = TuningPanel(runner, notify)
+        self.dragger = PathDragger(self.viewport, self.panel)
         self.inspector = Inspector(runner, self.probes, notify)
         self.sharing = Sharing(self.viewport, self.probes, notify)
         self._time.is_deferred, self._time.notify, self._time.on_step_reached = True, notify, self.probes.sample
-        self.viewport.on_click, self.viewport.overlay = self._inspect, self.inspector.mark
+        self.viewport.on_click, self.viewport.overlay = self._inspect, self._mark
         self.viewport.switches.survey(runner.world)
         self.closed = self.help_shown = False
         self.panel_shown, self.page, self.status = True, TUNE, ""
@@ -72,7 +76,7 @@ class PlayScreen:
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
             "editor": lambda: open_in_editor(file, notify),
             "help": lambda: setattr(self, "help_shown", not self.help_shown),
-            "menu": lambda: setattr(self, "help_shown", False) if self.help_shown else setattr(self, "closed", True),
+            "menu": self._escape,
             **{f"tool {name}": functools.partial(self.viewport.tools.choose, name) for name in TOOLS},
             **self.viewport.switches.actions,
         }
@@ -82,15 +86,20 @@ class PlayScreen:
         self._poll(seconds)
         self.viewport.place(ui.pixels(self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
+        blocked |= self.dragger.covered.collidepoint(ui.mouse)
         self.viewport.is_inspecting = self.panel_shown and self.page == INSPECT
         for event in events:
             if (action := self._shortcuts.action_for(event)) is None:
+                self.dragger.handle(event, blocked)
                 self.viewport.handle(event, blocked)
             elif action:
                 self._actions[action]()
         if self.help_shown and ui.swallow_click():
             self.help_shown = False
         self.viewport.advance(seconds)
+        self.dragger.advance(blocked)
+        if self.dragger.needs_ticks:
+            self.panel_shown, self.page = True, TUNE
 
         start = time.perf_counter()
         self._draw(ui, seconds, blocked)
@@ -114,7 +123,7 @@ class PlayScreen:
 
     def appearance(self) -> object:
         """Return a value for `IdleThrottle` that changes whenever the picture does, or None to force a redraw."""
-        if self.notices.is_timed or self.sharing.clip or self._time.goal is not None:
+        if self.notices.is_timed or self.sharing.clip or self.dragger.is_busy or self._time.goal is not None:
             return None
         scene = appearance_of(self.runner, self.viewport.view.size, self.viewport.pacing.paused)
         return scene and (scene, [round(4 * part) for part in self.viewport.view.center * self.viewport.view.scale])
@@ -125,6 +134,14 @@ class PlayScreen:
         if self._clock >= self._next_poll:
             self._next_poll = self._clock + POLL_SECONDS
             self.runner.poll()
+
+    def _escape(self) -> None:
+        """Close the help, or else cancel a drag of a path, or else leave the scene."""
+        self.closed, self.help_shown = not (self.help_shown or self.dragger.cancel()), False
+
+    def _mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
+        self.inspector.mark(picture, view, blend, scale)
+        self.dragger.mark(picture, view, scale)
 
     def _inspect(self, thing: Thing | None) -> None:
         self.inspector.select(thing)
@@ -158,6 +175,7 @@ class PlayScreen:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
             self.notices.draw(ui, box, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+            self.dragger.draw(ui, box.move(0, max(self.notices.covered.bottom - box.top, 0)))
         bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.viewport.tools)
         if self.panel_shown:
             self._draw_side(ui, FRect(box.right, box.top, SIDE, plots.bottom - box.y))

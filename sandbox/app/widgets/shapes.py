@@ -28,6 +28,7 @@ def _star(tips: int) -> list[tuple[float, float]]:
 _LINES: dict[str, list[list[tuple[float, float]]]] = {
     "back": [[(10, 3.5), (5.5, 8), (10, 12.5)]],
     "next": [[(6, 3.5), (10.5, 8), (6, 12.5)]],
+    "tick": [[(3.8, 8.4), (6.8, 11.4), (12.2, 4.8)]],
     "minus": [[(4, 8), (12, 8)]],
     "plus": [[(4, 8), (12, 8)], [(8, 4), (8, 12)]],
     "restart": [_ARC],
