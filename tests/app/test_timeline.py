@@ -183,7 +183,7 @@ def test_the_timeline_drags_back_into_the_run_before_a_restart_and_out_again(pla
     second, end = runner.scene, runner.end
     assert (scrub(playing, 0.9, 0.245).runner.scene, runner.steps) == (first, pytest.approx(30, abs=1))
     assert (scrub(playing, 0.1, 0.4, 1).runner.scene, runner.steps) == (second, end)
-    scrub(playing, 0.505).key(pygame.K_COMMA).frames(2)
+    scrub(playing, 0.51).key(pygame.K_COMMA).frames(2)
     assert (runner.scene, runner.steps) == (first, runner.end)
 
 

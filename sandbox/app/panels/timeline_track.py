@@ -15,7 +15,7 @@ from sandbox.render.charts import figure, ticks_between
 
 MAX_EARLIER_FRACTION = 0.6
 """The fraction of the track that the run before a restart takes at most, so that a new run has room."""
-RESTART_GAP = 18
+RESTART_GAP = 28
 """The space between two runs, in which the restart is marked, in points."""
 TICK_SPACING = 70
 """The smallest distance between two labelled ticks, in points."""
@@ -69,7 +69,7 @@ def draw_track(ui: Ui, box: FRect, time: TimeControl, shown: int) -> int | None:
         _draw_ticks(ui, span, y)
         for place, paint, note in _marks_of(span):
             ui.fill(FRect(place - 1.5, y - 11, 3, 7), paint, 1)
-            notes += [note] * (abs(place - x) <= MARK_SPACING)
+            notes += [note] if abs(place - x) <= MARK_SPACING else []
     if len(spans) == 2:
         ui.icon("restart", (spans[1].left - RESTART_GAP / 2, y), "muted", 13)
     present = next(span for span in spans if span.timeline is time.timeline)

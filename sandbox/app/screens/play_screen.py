@@ -133,7 +133,10 @@ class PlayScreen:
         self._clock += seconds
         if self._clock >= self._next_poll:
             self._next_poll = self._clock + POLL_SECONDS
-            self.runner.poll()
+            revisions = self._time.run.revisions
+            before = revisions.newest
+            if self.runner.poll() and revisions.newest is not before:
+                self.notices.notify("The edit is live")
 
     def _escape(self) -> None:
         """Close the help, or else cancel a drag of a path, or else leave the scene."""
