@@ -12,7 +12,8 @@ from sandbox.core import stages
 from sandbox.core.bodies.motion import commit_bodies, find_diverged_body
 from sandbox.core.bodies.sleep import update_sleep
 from sandbox.core.bodies.waking import find_moving_bodies, reset_step
-from sandbox.core.broad_phase.grid import build_grid, find_pairs
+from sandbox.core.broad_phase.grid import build_grid
+from sandbox.core.broad_phase.pairs import find_pairs
 from sandbox.core.contacts.cache import prepare_contact_cache
 from sandbox.core.contacts.events import record_pending_hits, record_touches
 from sandbox.core.dim2 import hooks as hooks2d
