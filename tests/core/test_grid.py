@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sandbox import Box, Circle
-from sandbox.core.broad_phase.grid import find_pairs
+from sandbox.core.broad_phase.pairs import find_pairs
 from sandbox.core.step import refresh
 from tests.setups import space
 
