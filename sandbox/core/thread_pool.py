@@ -35,8 +35,17 @@ EPOCH, TICKET, TASK, FIRST, END, FAILED = range(6)
 DONE, CLAIMS = ATOMICS_PER_LINE, 2 * ATOMICS_PER_LINE
 """The indices of the number of finished parts, and of the first claim. Each part's claim holds its latest ticket."""
 TICKET_STRIDE = MAX_PARTS + 1
-PAIRS_PER_THREAD = 2000
-"""The number of pairs that justifies one thread. With fewer, waking a thread costs more than it saves."""
+SECONDS_PER_THREAD = 4e-4
+"""The length of a step that justifies one thread. With less work, waking a thread costs more than it saves."""
+SECONDS_PER_ROW = {
+    "broad_phase.pairs": 2e-7,
+    "fabric.links": 3e-6,
+    "hinge_lanes.blocks": 1e-6,
+    "joint_solver.blocks": 8e-7,
+}
+"""The rows of working space that take most of a step, and roughly the time that one row of each takes."""
+SMALL_WORLD = 500
+"""The number of shapes and joints below which a world gets one thread, without the cost of estimating its work."""
 DEFAULT_THREADS = 4
 """The maximum number of threads unless the user sets one. More gain little, as a third of a step is serial."""
 SPINS_BEFORE_YIELD = 2000
@@ -113,8 +122,12 @@ _SINGLE_THREADED = contextlib.nullcontext()
 
 
 def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
-    """Return a context in which workers help with a world. Their number follows the pairs of its last step."""
-    wanted = len(state.broad_phase.pairs) // PAIRS_PER_THREAD
+    """Return a context in which workers help with a world. Their number follows the work of its last step."""
+    if len(state.shapes) + len(state.joints) < SMALL_WORLD:
+        return _SINGLE_THREADED
+    rows = state.all_rows
+    seconds = sum(len(rows[name]) * each for name, each in SECONDS_PER_ROW.items() if name in rows)
+    wanted = int(seconds / SECONDS_PER_THREAD)
     threads = min(wanted, state.threads.limit or DEFAULT_THREADS, usable_cores()) if wanted > 1 else 1
     return _SINGLE_THREADED if threads == 1 else _with_threads(state, threads)
 

@@ -107,3 +107,14 @@ def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
     command = [sys.executable, "-W", "error", "-c", textwrap.dedent(program)]
     words = subprocess.check_output(command, text=True, timeout=60).split()
     assert (words[:2], words[1]) == (words[2:], "1")
+
+
+@pytest.mark.parametrize("make", [lambda: setups.curtain(100), lambda: setups.hinged_grid(64)])
+def test_links_and_hinges_get_threads_without_any_contact(make):
+    hashes = set()
+    for threads in (1, 2, 3):
+        world = make()
+        world.threads = threads
+        hashes.add(run(world, 10).state_hash())
+        assert world._state.threads.atomics.array[team.TICKET : team.TICKET + 1].any() == (threads > 1)
+    assert len(hashes) == 1
