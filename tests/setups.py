@@ -1,10 +1,11 @@
 """Worlds that the tests and the benchmarks share, and measures of how well those worlds hold together."""
 
+import itertools
 import math
 
 import numpy as np
 
-from sandbox import Box, Circle, World
+from sandbox import Box, Circle, Vec2, World
 
 G = 10.0
 BALL = 0.1
@@ -78,6 +79,34 @@ def chain(links, length, thickness, density=1.0):
     return world
 
 
+def separate_chains(count, links):
+    """Return a world of chains of hinged boxes, each pinned at one end and released level, too far apart to touch."""
+    world = earth()
+    for number in range(count):
+        row, column = divmod(number, 20)
+        x, y, previous = (links + 1) * column, (links + 1) * row, None
+        for k in range(links):
+            link = world.add_body(Box(0.5, 0.1), position=(x + 0.5 * (k + 0.5), y), group=1)
+            world.add_hinge(previous, link, (x + 0.5 * k, y))
+            previous = link
+    return world
+
+
+def rope_bridge():
+    """Return a world of 40 hinged planks of 5 kg that sag along an arc, with a crate of 500 kg above the middle."""
+    world, turn = earth(), 0.025
+    radius = 0.5 / math.sin(turn / 2)  # Each chord of the arc is then a metre long.
+    points = [Vec2(math.sin(turn * k), 1 - math.cos(turn * k)) * radius for k in range(-20, 21)]
+    bank = previous = world.add_body(kind="static")
+    for start, end in itertools.pairwise(points):
+        plank = world.add_body(Box(1, 0.25), position=(start + end) / 2, angle=(end - start).angle, density=20, group=1)
+        world.add_hinge(previous, plank, start)
+        previous = plank
+    world.add_hinge(previous, bank, points[-1])
+    world.add_body(Box(2, 2), position=(0, 2.125), density=125)
+    return world
+
+
 def hinged_grid(side):
     """Return a world of discs a metre apart, each hinged to its neighbours, hung from the middle of the top row."""
     world = earth()
@@ -110,6 +139,15 @@ def small_world():
         row, column = divmod(index, 5)
         position = (0.7 + 1.1 * column + 0.2 * (row % 2), 0.6 + 1.1 * row)
         world.add_body(Circle(0.4) if index % 2 else Box(0.8, 0.8), position=position)
+    return world
+
+
+def bouncing_swarm(count):
+    """Return a world with a swarm of points that feel drag, scattered above a floor on which they bounce."""
+    rng, world = np.random.default_rng(0), earth()
+    add_floor(world)
+    positions, velocities = rng.uniform((-20, 0.1), (20, 30), (count, 2)), rng.normal(0, 3, (count, 2))
+    world.add_swarm(positions, velocities=velocities, drag=0.3, restitution=0.5)
     return world
 
 

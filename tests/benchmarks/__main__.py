@@ -9,9 +9,23 @@ Exits with 1 if a target is missed. Run nothing else meanwhile.
 
 import argparse
 
-from tests.benchmarks import compiling, footprint, frames, growth, page, quality, scale, sleep, space, speed, threads
+from tests.benchmarks import (
+    calls,
+    compiling,
+    footprint,
+    frames,
+    growth,
+    overhead,
+    page,
+    quality,
+    scale,
+    sleep,
+    space,
+    speed,
+    threads,
+)
 
-MODULES = (footprint, speed, quality, threads, frames, growth, scale, sleep, space, compiling)
+MODULES = (footprint, calls, overhead, speed, quality, threads, frames, growth, scale, sleep, space, compiling)
 """The parts, in running order. Memory is measured first, as a child process's peak includes its parent's size."""
 PARTS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 

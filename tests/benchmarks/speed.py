@@ -11,15 +11,18 @@ HEADER = ("Workload", "Ours, ms", "pyb2d3, ms", "pymunk AVX2, ms", "Times pyb2d3
 
 # Each case gives the world's builder, the first and last timed step, and the target speed-ups over pyb2d3 and pymunk.
 CASES = {
-    "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (3, 4)),
+    "pit_10k": (lambda: setups.pit(200, 50), 120, 300, (4, 4)),
+    "pit_1k": (lambda: setups.pit(50, 20), 120, 300, (3, 0)),
     "pit_10k_falling": (lambda: setups.pit(200, 50), 0, 120, (3, 0)),
     "pit_50k": (lambda: setups.pit(500, 100), 120, 150, (3, 0)),
-    "pyramid_100": (lambda: setups.pyramid(100), 120, 300, (1.8, 0)),
-    "cloth": (lambda: setups.curtain(100), 120, 300, (4, 0)),
-    "tumbler": (setups.tumbler, 300, 600, (1.5, 0)),
-    "joint_grid": (lambda: setups.hinged_grid(70), 120, 300, (1.5, 0)),
-    "rope_5000": (lambda: setups.chain(5000, 0.1, 0.04), 120, 300, (0.35, 0)),
-    "small_world": (setups.small_world, 120, 3000, (0.25, 0)),
+    "pyramid_100": (lambda: setups.pyramid(100), 120, 300, (3, 0)),
+    "pyramid_20": (lambda: setups.pyramid(20), 120, 300, (2, 0)),
+    "cloth": (lambda: setups.curtain(100), 120, 300, (6, 0)),
+    "tumbler": (setups.tumbler, 300, 600, (2.3, 0)),
+    "joint_grid": (lambda: setups.hinged_grid(70), 120, 300, (3, 0)),
+    "rope_5000": (lambda: setups.chain(5000, 0.1, 0.04), 120, 300, (0.8, 0)),
+    "rope_bridge": (setups.rope_bridge, 120, 300, (0.4, 0)),
+    "small_world": (setups.small_world, 120, 3000, (1, 0)),
 }
 
 

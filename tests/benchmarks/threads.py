@@ -9,7 +9,16 @@ from tests import setups
 from tests.benchmarks import speed
 
 HEADER = ("Workload", "Cores", "One thread, ms", "Two, ms", "Gain", "Target")
-CASES = ("pit_10k", "pyramid_100")
+
+# Each case gives the world's builder, and the target gain of two threads on two cores.
+CASES = {
+    "pit_10k": (speed.CASES["pit_10k"][0], 1.6),
+    "pyramid_100": (speed.CASES["pyramid_100"][0], 1.35),
+    "cloth": (speed.CASES["cloth"][0], 1.3),
+    "joint_grid": (speed.CASES["joint_grid"][0], 1.3),
+    "separate_chains": (lambda: setups.separate_chains(200, 10), 1.3),
+    "swarm_1m": (lambda: setups.bouncing_swarm(1_000_000), 1.3),
+}
 
 
 @contextlib.contextmanager
@@ -28,7 +37,7 @@ def on_one_core():
 
 
 def gain(name, cores, target):
-    worlds = [speed.CASES[name][0]() for _ in range(2)]
+    worlds = [CASES[name][0]() for _ in range(2)]
     for threads, world in enumerate(worlds, 1):
         world.sleep, world.threads = False, threads
     one, two = speed.race([setups.run(world, 120) for world in worlds], 18)
@@ -44,7 +53,7 @@ def gain(name, cores, target):
 
 
 def measure(name):
-    yield gain(name, "2", 1.35)
+    yield gain(name, "2", CASES[name][1])
     if hasattr(os, "sched_setaffinity"):
         with on_one_core():
             yield gain(name, "1", 1 / 1.1)
