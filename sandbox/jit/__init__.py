@@ -9,6 +9,7 @@ from sandbox.jit.cores import usable_cores
 from sandbox.jit.kernels import VARIANTS, Variant, bind_hooks, hook, inline, kernel
 from sandbox.jit.loading import load_kernels
 from sandbox.jit.memory import (
+    Cells,
     OutOfRoomError,
     Record,
     Rows,
@@ -57,6 +58,7 @@ from sandbox.jit.values import (
 __all__ = [
     "LANES",
     "VARIANTS",
+    "Cells",
     "Float32",
     "Indices",
     "Int8",

@@ -1,7 +1,7 @@
 """The memory that Python and kernels share: records, growable rows of records, and structs of rows.
 
-Python sees NumPy arrays. A kernel sees bare pointers with named fields, so passing a whole world costs one argument and
-no reference counting.
+Python sees NumPy arrays, or `Cells` for one row at a time. A kernel sees bare pointers with named fields, so passing a
+whole world costs one argument and no reference counting.
 
 A kernel cannot allocate. When it runs out of rows it raises `OutOfRoomError`, and `Struct.retry` grows them and runs it
 again. The functions from `resize` on exist only in kernels, and `backend.rows` and `backend.wide` implement them.
@@ -86,21 +86,65 @@ class Record:
         cls.offsets = {name: place[1] for name, place in (cls.dtype.fields or {}).items()}
 
 
+class Cells:
+    """The fields of some records as typed memoryviews, through which Python reads and writes one number at a time.
+
+    `cells.mass[row]` is a plain Python number, and costs a tenth of what it does through NumPy. A vector field is a
+    tuple with a view for each component, as in `xs, ys = cells.position`. A nested record is another `Cells`. Rows of
+    plain numbers have one field, `value`.
+    """
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+class _LazyCells(Cells):
+    """`Cells` that make their views on first use, because most rows are only ever used by kernels."""
+
+    def __init__(self, records: NDArray[Any]) -> None:
+        self._records = records
+
+    def __getattr__(self, name: str) -> Any:
+        records = vars(self).pop("_records")
+        fields = {field: records[field] for field in records.dtype.names or ()} or {"value": records}
+        vars(self).update({sys.intern(field): _views_of(values) for field, values in fields.items()})
+        self.__class__ = Cells  # type: ignore[assignment]  # A class with `__getattr__` is slower on every access.
+        return getattr(self, name)
+
+
+def _views_of(values: NDArray[Any]) -> Any:
+    """Return what `Cells` holds for one field."""
+    if values.dtype.names:
+        return _LazyCells(values)
+    if values.ndim > 1:
+        return tuple(_views_of(values[:, part]) for part in range(values.shape[1]))
+    return values.data
+
+
 class Rows(Generic[T]):
-    """A growable array. Kernels index it and loop over it, and Python reads it through `array` and `column`."""
+    """A growable array. Kernels index it and loop over it. Python uses `array` and `column`, or `cells` for one row."""
+
+    cells: Cells
+    """The fields of all the allocated rows. It is replaced when the rows grow or swap, so do not keep it."""
+    buffer: memoryview
+    """The bytes of all the allocated rows, `row_size` for each. It too is replaced when the rows grow or swap."""
+    _array: NDArray[Any]
 
     def __init__(self, element: Any) -> None:
         self._dtype = storage_of(element)
-        self._header = (ctypes.c_int64 * 4)()
-        self.address = ctypes.addressof(self._header)
+        self.row_size = self._dtype.itemsize
+        """The size of one row, in bytes."""
+        header = (ctypes.c_int64 * 4)()
+        self._header = memoryview(header).cast("B").cast("q")
+        self.address = ctypes.addressof(header)
         self.max_count = sys.maxsize
         """The maximum number of rows. It must be a multiple of `LANES`."""
         self._bytes: NDArray[np.uint8] = np.zeros((0, self._dtype.itemsize), np.uint8)
         self.reserve(64)
 
     def __len__(self) -> int:
-        count: int = self._header[COUNT]
-        return count
+        return self._header[COUNT]
 
     if TYPE_CHECKING:
 
@@ -111,20 +155,21 @@ class Rows(Generic[T]):
     @property
     def array(self) -> NDArray[Any]:
         """A NumPy view of the rows in use. It goes stale when the rows grow."""
-        return self._array[: len(self)]
+        return self._array[: self._header[COUNT]]
 
     @property
     def raw(self) -> NDArray[np.uint8]:
         """A view of the rows in use as a 2D array of bytes. It goes stale when the rows grow."""
-        return self._bytes[: len(self)]
+        return self._bytes[: self._header[COUNT]]
 
     def column(self, name: str) -> NDArray[Any]:
         """Return a view of one field of the rows in use. It goes stale when the rows grow."""
-        return self._array[name][: len(self)]
+        return self._array[name][: self._header[COUNT]]
 
     def resize(self, count: int) -> None:
         """Set the number of rows in use. Rows that come into use are not cleared."""
-        self.reserve(count)
+        if count > self._header[CAPACITY]:
+            self.reserve(count)
         self._header[COUNT] = count
 
     def reserve(self, count: int) -> None:
@@ -139,7 +184,7 @@ class Rows(Generic[T]):
         start = -block.ctypes.data % CACHE_LINE
         grown = block[start : start + size].reshape(capacity, -1)
         grown[: len(self._bytes)] = self._bytes
-        self._adopt(grown, np.frombuffer(grown.data, self._dtype))
+        self._adopt(grown)
         self._header[DATA], self._header[CAPACITY] = grown.ctypes.data, capacity
 
     def grow(self, is_repeated: bool) -> bool:
@@ -159,16 +204,27 @@ class Rows(Generic[T]):
 
     def swap(self, other: "Rows[T]") -> None:
         """Exchange contents with other rows of the same record, without copying."""
-        mine: Any = self._header
-        theirs: Any = other._header
-        mine[:WANTED], theirs[:WANTED] = theirs[:WANTED], mine[:WANTED]
-        memory, array = self._bytes, self._array
-        self._adopt(other._bytes, other._array)
-        other._adopt(memory, array)
+        mine, theirs = self._header, other._header
+        mine[DATA], theirs[DATA] = theirs[DATA], mine[DATA]
+        mine[COUNT], theirs[COUNT] = theirs[COUNT], mine[COUNT]
+        mine[CAPACITY], theirs[CAPACITY] = theirs[CAPACITY], mine[CAPACITY]
+        self._bytes, other._bytes = other._bytes, self._bytes
+        self._array, other._array = other._array, self._array
+        self.cells, other.cells = other.cells, self.cells
+        self.buffer, other.buffer = other.buffer, self.buffer
+        if mine[CAPACITY] != theirs[CAPACITY]:
+            self._capacity_changed(mine[CAPACITY])
+            other._capacity_changed(theirs[CAPACITY])
 
-    def _adopt(self, memory: NDArray[np.uint8], array: NDArray[Any]) -> None:
-        """Start using new memory, given as bytes and as records."""
-        self._bytes, self._array = memory, array
+    def _adopt(self, memory: NDArray[np.uint8]) -> None:
+        """Start using new memory, which has a row of bytes for each record."""
+        self._bytes, self.buffer = memory, memory.data.cast("B")
+        self._array = np.frombuffer(self.buffer, self._dtype)
+        self.cells = _LazyCells(self._array)
+        self._capacity_changed(len(memory))
+
+    def _capacity_changed(self, capacity: int) -> None:
+        """React to a new number of allocated rows. A subclass may override this."""
 
 
 class Struct(Record):
@@ -185,10 +241,12 @@ class Struct(Record):
         cls.c_type = type(cls.__name__, (cls.c_type,), {})
         for name, hint in cls.fields.items():
             if not (is_rows(hint) or is_struct(hint)):
-                setattr(cls, name, _struct_field(name))
+                setattr(cls, name, _struct_field(name, storage_of(hint)))
 
     def __init__(self, memory: NDArray[Any] | None = None) -> None:
         self._memory = np.zeros(1, self.dtype) if memory is None else memory
+        self.own_cells: Cells = _LazyCells(self._memory)
+        """The struct's own fields, as row 0. Using them saves the call that reading or writing an attribute makes."""
         self._as_parameter_ = ctypes.byref(self.c_type.from_address(self._memory.ctypes.data))
         self.all_rows: dict[str, Rows[Any]] = {}
         for name, hint in self.fields.items():
@@ -218,8 +276,14 @@ def is_struct(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, Struct)
 
 
-def _struct_field(name: str) -> property:
+def _struct_field(name: str, stored: np.dtype[Any]) -> property:
     """Return the property through which Python reads and writes a plain field of a struct."""
+
+    def read_number(struct: Struct) -> Any:
+        return getattr(struct.own_cells, name)[0]
+
+    def write_number(struct: Struct, value: Any) -> None:
+        getattr(struct.own_cells, name)[0] = value
 
     def read(struct: Struct) -> Any:
         return struct._memory[name][0].tolist()
@@ -227,7 +291,7 @@ def _struct_field(name: str) -> property:
     def write(struct: Struct, value: Any) -> None:
         struct._memory[name] = value
 
-    return property(read, write)
+    return property(read, write) if stored.kind == "V" else property(read_number, write_number)
 
 
 def resize(rows: Rows[T], count: int) -> None:

@@ -19,6 +19,7 @@ from sandbox.physics.base.handles import StrictAttributes
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import BodyOptions
+from sandbox.physics.bodies.removed_tags import release_lost_holders
 from sandbox.physics.events import Events
 from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
 from sandbox.physics.fabrics.rope import Rope, add_rope
@@ -345,6 +346,7 @@ class WorldBase(StrictAttributes):
             raise ValueError("snapshot was taken of another world")
         for table, saved in snapshot._tables:
             table.restore(saved)
+        release_lost_holders(self._state)
         joints_changed(self._state)
         shapes_changed(self._state)
         bodies_changed(self._state)

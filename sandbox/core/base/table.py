@@ -1,8 +1,7 @@
 """`Table`, the container of everything that lasts from step to step. It also implements snapshots and hashing."""
 
 import hashlib
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +12,7 @@ T = TypeVar("T")
 IndexArray = NDArray[np.intp]
 
 
-@dataclass(frozen=True)
-class SavedTable:
+class SavedTable(NamedTuple):
     """A table's contents at one moment. The objects are shared with the table, not copied."""
 
     raw: NDArray[np.uint8]
@@ -40,20 +38,24 @@ class Table(Rows[T]):
 
     def __init__(self, element: Any) -> None:
         self.generations: NDArray[np.int64] = np.zeros(0, np.int64)
+        self.generation_cells = self.generations.data
+        """The generations as a memoryview, for one row at a time. It is replaced when the table grows."""
         self.objects: NDArray[np.object_] = np.empty(0, object)
         """One Python object for each row, for what a kernel cannot hold."""
+        self.holders: dict[int, Any] = {}
+        """An object that all the handles of a row share, by generation. It is no part of a snapshot or a fork."""
         self.version = 0
         """A counter that rises whenever rows are removed or restored."""
         self._free: list[int] = []
         self._issued = [0]  # The last generation. Forks share this list, so a handle means the same in all of them.
         super().__init__(element)
+        self._zero_row = bytes(self.row_size)
         self.resize(1)
 
     def add(self) -> int:
         """Allocate one zeroed row, and return its index."""
         index = self._free.pop() if self._free else self.extend(1)
-        self._issued[0] += 1
-        self.generations[index] = self._issued[0]
+        self.generation_cells[index] = self._issued[0] = self._issued[0] + 1
         return index
 
     def add_many(self, count: int) -> IndexArray:
@@ -69,7 +71,7 @@ class Table(Rows[T]):
         """Append a run of zeroed rows that have no generations, and return the index of the first."""
         first = len(self)
         self.resize(first + count)
-        self.raw[first:] = 0
+        self._bytes[first : first + count].fill(0)
         return first
 
     def remove(self, indices: IndexArray) -> None:
@@ -80,17 +82,27 @@ class Table(Rows[T]):
         self._free += indices[::-1].tolist()
         self.version += 1
 
+    def remove_one(self, index: int) -> None:
+        """Free one row, which must be in use. This does what `remove` does, in a tenth of the time."""
+        start = index * self.row_size
+        self.buffer[start : start + self.row_size] = self._zero_row
+        self.generation_cells[index] = 0
+        self.objects[index] = None
+        self._free.append(index)
+        self.version += 1
+
     def living(self) -> IndexArray:
         """Return the indices of the rows in use, oldest first."""
-        indices = np.flatnonzero(self.generations[: len(self)])
-        return indices[np.argsort(self.generations[indices], kind="stable")]
+        indices = self.generations[: len(self)].nonzero()[0]
+        return indices[self.generations[indices].argsort(kind="stable")]
 
     def living_count(self) -> int:
         return len(self) - 1 - len(self._free)
 
     def save(self) -> SavedTable:
         count = len(self)
-        return SavedTable(self.raw.copy(), self.generations[:count].copy(), self.objects[:count].copy(), (*self._free,))
+        raw, generations, objects = self._bytes[:count], self.generations[:count], self.objects[:count]
+        return SavedTable(raw.copy(), generations.copy(), objects.copy(), (*self._free,))
 
     def restore(self, saved: SavedTable) -> None:
         count = len(saved.raw)
@@ -121,9 +133,9 @@ class Table(Rows[T]):
         digest.update(np.array(self._free, np.int64).tobytes())
         return digest.digest()
 
-    def _adopt(self, memory: NDArray[np.uint8], array: NDArray[Any]) -> None:
-        super()._adopt(memory, array)
-        extra = len(memory) - len(self.generations)
+    def _capacity_changed(self, capacity: int) -> None:
+        extra = capacity - len(self.generations)
         if extra > 0:
             self.generations = np.concatenate([self.generations, np.zeros(extra, np.int64)])
+            self.generation_cells = self.generations.data
             self.objects = np.concatenate([self.objects, np.empty(extra, object)])

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sandbox.core.base.table import IndexArray
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.limits import MAX_BODIES, MAX_NUMBERS
-from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.base.vec2 import Vec2, new_vector
 from sandbox.physics.base.vec3 import Vec3
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -43,6 +43,10 @@ SIZE = Range(1e-4, 1e6, positive=True)
 MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
 
 
+PLAIN = frozenset({float, int, np.float64})
+"""The usual types of a number. A value of exactly such a type needs only a test of its range."""
+
+
 def shown(value: object) -> str:
     """Return the `repr` of a value, shortened to fit in an error message."""
     if isinstance(value, np.ndarray):
@@ -55,7 +59,7 @@ def _is_real(value: object) -> bool:
 
 
 def number(name: str, value: Any, allowed: Range = ANY) -> float:
-    if type(value) is not float and not _is_real(value):
+    if type(value) not in PLAIN and not _is_real(value):
         raise TypeError(f"{name} must be a number, got {shown(value)}")
     if allowed.low <= value <= allowed.high:
         return float(value)
@@ -68,7 +72,7 @@ def number(name: str, value: Any, allowed: Range = ANY) -> float:
 
 
 def integer(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if type(value) is not int and (isinstance(value, bool) or not isinstance(value, numbers.Integral)):
         raise TypeError(f"{name} must be a whole number, got {shown(value)}")
     if not low <= int(value) <= high:
         raise ValueError(f"{name} must be from {low:,} to {high:,}, got {shown(value)}")
@@ -76,7 +80,7 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
 
 
 def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if type(value) is not bool and not isinstance(value, np.bool_):
         raise TypeError(f"{name} must be True or False, got {shown(value)}")
     return bool(value)
 
@@ -99,6 +103,9 @@ def vector(name: str, value: Any, allowed: Range = COORDINATE) -> Vec2:
     except (TypeError, ValueError) as error:
         kind = ValueError if isinstance(error, ValueError) else TypeError
         raise kind(f"{name} must be two numbers, got {shown(value)}") from None
+    low, high = allowed.low, allowed.high
+    if type(x) in PLAIN and type(y) in PLAIN and low <= x <= high and low <= y <= high:
+        return new_vector(Vec2, (float(x), float(y)))
     return Vec2(number(f"{name} x", x, allowed), number(f"{name} y", y, allowed))
 
 
@@ -108,6 +115,10 @@ def vector3(name: str, value: Any, allowed: Range = COORDINATE) -> Vec3:
     except (TypeError, ValueError) as error:
         kind = ValueError if isinstance(error, ValueError) else TypeError
         raise kind(f"{name} must be three numbers, got {shown(value)}") from None
+    low, high = allowed.low, allowed.high
+    is_plain = type(x) in PLAIN and type(y) in PLAIN and type(z) in PLAIN
+    if is_plain and low <= x <= high and low <= y <= high and low <= z <= high:
+        return new_vector(Vec3, (float(x), float(y), float(z)))
     return Vec3(number(f"{name} x", x, allowed), number(f"{name} y", y, allowed), number(f"{name} z", z, allowed))
 
 

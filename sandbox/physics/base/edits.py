@@ -1,4 +1,7 @@
-"""Telling the core what an edit between steps has made out of date. `rows` is one index or an array of indices."""
+"""Telling the core what an edit between steps has made out of date.
+
+`row` is the index of one body, and `rows` is one index or an array of indices.
+"""
 
 from typing import Any
 
@@ -6,6 +9,24 @@ import numpy as np
 
 from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import DYNAMIC
+
+
+def motion_edited(state: State, row: int) -> None:
+    """Note an edit of one body that no query can see, such as a new velocity, force or mass. The next step wakes it."""
+    state.bodies.cells.modified[row] = True
+    state.motion.own_cells.moving_is_current[0] = False  # This is `bodies_changed`, without its two calls.
+
+
+def placement_edited(state: State, row: int) -> None:
+    """Note an edit of one body that a query can see: of its pose, its kind, or what it collides with."""
+    state.bodies.cells.modified[row] = True
+    bodies_changed(state)
+
+
+def wake_one(state: State, row: int) -> None:
+    """Wake one body, if it is dynamic."""
+    if state.bodies.cells.kind[row] == DYNAMIC:
+        motion_edited(state, row)
 
 
 def mark_modified(state: State, rows: Any) -> None:

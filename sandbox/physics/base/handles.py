@@ -16,13 +16,29 @@ class StrictAttributes:
     """A base class that makes assigning an unknown attribute an error, so that a typo cannot pass silently."""
 
     __slots__ = ()
+    _setters: ClassVar[dict[str, Callable[[Any, Any], None]]]
+    """The function that assigns each attribute. Calling it directly takes half the time of `object.__setattr__`."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._setters = {}
 
     def __setattr__(self, name: str, value: Any) -> None:
-        kind = type(self)
-        if not hasattr(kind, name):
-            public = [known for known in dir(kind) if not known.startswith("_")]
-            raise AttributeError(f'{kind.__name__} has no attribute "{name}"{suggestion(name, public)}')
-        object.__setattr__(self, name, value)
+        try:
+            setter = self._setters[name]
+        except KeyError:
+            setter = self._setters[name] = _setter_of(type(self), name)
+        setter(self, value)
+
+
+def _setter_of(kind: type, name: str) -> Callable[[Any, Any], None]:
+    """Return the function that assigns an attribute of a class's objects, or raise if the class has no such name."""
+    if not hasattr(kind, name):
+        public = [known for known in dir(kind) if not known.startswith("_")]
+        raise AttributeError(f'{kind.__name__} has no attribute "{name}"{suggestion(name, public)}') from None
+    attribute = next((vars(base)[name] for base in kind.__mro__ if name in vars(base)), None)
+    setter = getattr(attribute, "fset", None) or getattr(attribute, "__set__", None)
+    return setter or (lambda owner, value: object.__setattr__(owner, name, value))
 
 
 class CopiedByReference(StrictAttributes):
@@ -43,22 +59,29 @@ class Handle(CopiedByReference):
     Handles compare by value. They hash by index alone, so that a set of them has the same order in every process.
     """
 
-    __slots__ = ("_generation", "_index", "_state")
+    __slots__ = ("_generation", "_index", "_state", "_table")
     _table_name: ClassVar[str]
     _state: State
+    _table: Table[Any]
     _index: int
     _generation: int
 
     def __init__(self, state: State, index: int, generation: int | None = None) -> None:
-        assign = object.__setattr__
+        assign, table = object.__setattr__, state.tables[self._table_name]
         assign(self, "_state", state)
+        assign(self, "_table", table)
         assign(self, "_index", index)
-        assign(self, "_generation", int(self._table.generations[index]) if generation is None else generation)
+        assign(self, "_generation", table.generation_cells[index] if generation is None else generation)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Handle):
             return NotImplemented
-        return self._table is other._table and (self._index, self._generation) == (other._index, other._generation)
+        return self._generation == other._generation and self._table is other._table and self._index == other._index
+
+    def __ne__(self, other: object) -> bool:
+        if not isinstance(other, Handle):
+            return NotImplemented
+        return self._generation != other._generation or self._table is not other._table or self._index != other._index
 
     def __hash__(self) -> int:
         return self._index
@@ -69,23 +92,37 @@ class Handle(CopiedByReference):
     @property
     def alive(self) -> bool:
         """Whether this object is still in the world. It is False after the object has been removed."""
-        return bool(self._table.generations[self._index] == self._generation)
-
-    @property
-    def _table(self) -> Table[Any]:
-        return self._state.tables[self._table_name]
+        return self._table.generation_cells[self._index] == self._generation
 
     def _rows(self) -> int:
         """Return the index of the row, or raise `RemovedError` if the item has been removed."""
         if not self.alive:
-            raise RemovedError(f"{self!r} is no longer in the world; check .alive before using it")
+            raise self._removed_error()
         return self._index
 
+    def _removed_error(self) -> RemovedError:
+        return RemovedError(f"{self!r} is no longer in the world; check .alive before using it")
+
     def _read(self, name: str) -> Any:
-        return self._table.column(name)[self._rows()].tolist()
+        """Return a field of the row, as a number or as a list of numbers."""
+        return read_cell(getattr(self._table.cells, name), self._rows())
 
     def _write(self, name: str, value: Any) -> None:
-        self._table.column(name)[self._rows()] = value
+        write_cell(getattr(self._table.cells, name), self._rows(), value)
+
+
+def read_cell(field: Any, row: int) -> Any:
+    """Return one row of a field of some `Cells`, as a number or as a list of numbers."""
+    return [part[row] for part in field] if type(field) is tuple else field[row]
+
+
+def write_cell(field: Any, row: int, value: Any) -> None:
+    """Write a number or a vector to one row of a field of some `Cells`."""
+    if type(field) is tuple:
+        for part, number in zip(field, value, strict=True):
+            part[row] = number
+    else:
+        field[row] = value
 
 
 class Setting(Generic[T]):

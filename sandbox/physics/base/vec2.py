@@ -4,21 +4,19 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 Point: TypeAlias = Sequence[float] | NDArray[Any]
 """A vector as users pass it: any sequence of two numbers, or of three in 3D."""
 IMMUTABLE_MESSAGE = "a vector cannot be changed; assign a whole vector, as in body.position = ..."
+new_vector = tuple.__new__
+"""The quick way to make a vector: `new_vector(Vec2, (x, y))` takes half the time of `Vec2(x, y)`."""
 
 
-def parts_of(other: Any, size: int, what: str = "the other vector") -> Any:
-    """Return the components of a vector as a tuple, or raise unless there are `size` of them."""
-    try:
-        if len(parts := tuple(other)) == size:
-            return parts
-    except TypeError:
-        raise TypeError(f"{what} must be {size} numbers, got {other!r}") from None
-    raise ValueError(f"{what} must be {size} numbers, got {other!r}")
+def size_error(other: Any, size: int, what: str = "the other vector") -> Exception:
+    """Return the error for an operand that could not be unpacked into `size` components."""
+    return (ValueError if np.iterable(other) else TypeError)(f"{what} must be {size} numbers, got {other!r}")
 
 
 class Vec2(NamedTuple):
@@ -31,30 +29,37 @@ class Vec2(NamedTuple):
         raise AttributeError(IMMUTABLE_MESSAGE)
 
     def __add__(self, other: Point) -> "Vec2":  # type: ignore[override]
-        x, y = parts_of(other, 2)
-        return Vec2(self.x + x, self.y + y)
+        try:
+            x, y = other
+        except (TypeError, ValueError):
+            raise size_error(other, 2) from None
+        return new_vector(Vec2, (self.x + x, self.y + y))
 
     def __radd__(self, other: Point) -> "Vec2":
         return self + other
 
     def __sub__(self, other: Point) -> "Vec2":
-        x, y = parts_of(other, 2)
-        return Vec2(self.x - x, self.y - y)
+        try:
+            x, y = other
+        except (TypeError, ValueError):
+            raise size_error(other, 2) from None
+        return new_vector(Vec2, (self.x - x, self.y - y))
 
     def __rsub__(self, other: Point) -> "Vec2":
         return -self + other
 
     def __mul__(self, factor: float) -> "Vec2":  # type: ignore[override]
-        return Vec2(self.x * float(factor), self.y * float(factor))
+        factor = float(factor)
+        return new_vector(Vec2, (self.x * factor, self.y * factor))
 
     def __rmul__(self, factor: float) -> "Vec2":  # type: ignore[override]
         return self * factor
 
     def __truediv__(self, divisor: float) -> "Vec2":
-        return Vec2(self.x / divisor, self.y / divisor)
+        return new_vector(Vec2, (self.x / divisor, self.y / divisor))
 
     def __neg__(self) -> "Vec2":
-        return Vec2(-self.x, -self.y)
+        return new_vector(Vec2, (-self.x, -self.y))
 
     @property
     def length(self) -> float:
@@ -76,9 +81,11 @@ class Vec2(NamedTuple):
 
     def normalized(self) -> "Vec2":
         """Return the unit vector in the same direction. The zero vector stays zero."""
-        return self / (self.length or 1.0)
+        x, y = self.x, self.y
+        length = math.hypot(x, y) or 1.0
+        return new_vector(Vec2, (x / length, y / length))
 
     def rotated(self, angle: float) -> "Vec2":
         """Return the vector rotated counter-clockwise by `angle` radians."""
         cosine, sine = math.cos(angle), math.sin(angle)
-        return Vec2(cosine * self.x - sine * self.y, sine * self.x + cosine * self.y)
+        return new_vector(Vec2, (cosine * self.x - sine * self.y, sine * self.x + cosine * self.y))

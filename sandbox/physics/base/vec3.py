@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sandbox.physics.base.vec2 import IMMUTABLE_MESSAGE, Point, parts_of
+from sandbox.physics.base.vec2 import IMMUTABLE_MESSAGE, Point, new_vector, size_error
 
 
 class Vec3(NamedTuple):
@@ -17,26 +17,34 @@ class Vec3(NamedTuple):
         raise AttributeError(IMMUTABLE_MESSAGE)
 
     def __add__(self, other: Point) -> "Vec3":  # type: ignore[override]
-        x, y, z = parts_of(other, 3)
-        return Vec3(self.x + x, self.y + y, self.z + z)
+        try:
+            x, y, z = other
+        except (TypeError, ValueError):
+            raise size_error(other, 3) from None
+        return new_vector(Vec3, (self.x + x, self.y + y, self.z + z))
 
     def __radd__(self, other: Point) -> "Vec3":
         return self + other
 
     def __sub__(self, other: Point) -> "Vec3":
-        return self + -Vec3(*parts_of(other, 3))
+        try:
+            x, y, z = other
+        except (TypeError, ValueError):
+            raise size_error(other, 3) from None
+        return new_vector(Vec3, (self.x + x * -1.0, self.y + y * -1.0, self.z + z * -1.0))
 
     def __rsub__(self, other: Point) -> "Vec3":
         return -self + other
 
     def __mul__(self, factor: float) -> "Vec3":  # type: ignore[override]
-        return Vec3(*(part * float(factor) for part in self))
+        factor = float(factor)
+        return new_vector(Vec3, (self.x * factor, self.y * factor, self.z * factor))
 
     def __rmul__(self, factor: float) -> "Vec3":  # type: ignore[override]
         return self * factor
 
     def __truediv__(self, divisor: float) -> "Vec3":
-        return Vec3(*(part / divisor for part in self))
+        return new_vector(Vec3, (self.x / divisor, self.y / divisor, self.z / divisor))
 
     def __neg__(self) -> "Vec3":
         return self * -1
@@ -48,12 +56,19 @@ class Vec3(NamedTuple):
 
     def dot(self, other: Point) -> float:
         """Return the dot product with another vector."""
-        return float(sum(one * two for one, two in zip(self, parts_of(other, 3), strict=True)))
+        try:
+            x, y, z = other
+        except (TypeError, ValueError):
+            raise size_error(other, 3) from None
+        return float(0 + self.x * x + self.y * y + self.z * z)  # Starting from 0 never gives a negative zero.
 
     def cross(self, other: Point) -> "Vec3":
         """Return the cross product with another vector."""
-        x, y, z = parts_of(other, 3)
-        return Vec3(self.y * z - self.z * y, self.z * x - self.x * z, self.x * y - self.y * x)
+        try:
+            x, y, z = other
+        except (TypeError, ValueError):
+            raise size_error(other, 3) from None
+        return new_vector(Vec3, (self.y * z - self.z * y, self.z * x - self.x * z, self.x * y - self.y * x))
 
     def normalized(self) -> "Vec3":
         """Return the unit vector in the same direction. The zero vector stays zero."""
@@ -61,7 +76,13 @@ class Vec3(NamedTuple):
 
     def rotated(self, orientation: Point) -> "Vec3":
         """Return the vector rotated by a unit quaternion (x, y, z, w)."""
-        x, y, z, w = parts_of(orientation, 4, "a quaternion")
-        axis = Vec3(x, y, z)
-        twice = axis.cross(self) * 2
-        return self + twice * float(w) + axis.cross(twice)
+        try:
+            x, y, z, w = orientation
+        except (TypeError, ValueError):
+            raise size_error(orientation, 4, "a quaternion") from None
+        # With q = (x, y, z) and t = 2 q x v, the result is v + w t + q x t.
+        vx, vy, vz, w = self.x, self.y, self.z, float(w)
+        tx, ty, tz = (y * vz - z * vy) * 2.0, (z * vx - x * vz) * 2.0, (x * vy - y * vx) * 2.0
+        return new_vector(
+            Vec3, (vx + tx * w + (y * tz - z * ty), vy + ty * w + (z * tx - x * tz), vz + tz * w + (x * ty - y * tx))
+        )

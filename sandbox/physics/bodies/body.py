@@ -23,7 +23,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.bodies.removal import remove_bodies
-from sandbox.physics.bodies.removed_tags import tag_holder_of
+from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
 from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
@@ -41,6 +41,7 @@ class Body(Handle):
 
     __slots__ = ("_tag_holder",)
     _table_name = "bodies"
+    _tag_holder: TagHolder
     _no_torque: ClassVar[Any] = 0.0
 
     position = OptionProperty[Vec2]("The position of the body's origin, in metres. Assigning it teleports the body.")
@@ -71,9 +72,9 @@ class Body(Handle):
         return object.__new__(Body3D if state.dimensions == 3 else cls)  # type: ignore[return-value]
 
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
-        """Make a handle. For a body that may have been removed, pass the generation and the extras that it had."""
+        """Make a handle of this class or a subclass. `body_at` makes a plain one several times faster."""
         super().__init__(state, index, generation)
-        self._tag_holder = tag_holder_of(state, self._generation, (extras or state.bodies.objects[index]).tag)
+        self._tag_holder = body_at(state, index, generation, extras)._tag_holder
 
     def __repr__(self) -> str:
         return super().__repr__()[:-1] + (f' "{self.tag}">' if self.tag else ">")
@@ -257,6 +258,27 @@ class Body3D(Body):
         self._write("spin_arriving", any(self.spin))
 
 
+class _BlankBody(Body):
+    """A body's handle while it is being made. Its slots can be assigned without a call to `__setattr__`."""
+
+    __slots__ = ()
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+
+def body_at(state: State, row: int, generation: int | None = None, extras: Extras | None = None) -> Body:
+    """Return a handle to the body in a row. If it may have been removed, pass the generation and extras that it had."""
+    body: Body = object.__new__(_BlankBody)
+    body._table = table = state.bodies
+    if generation is None:
+        generation = table.generation_cells[row]
+    body._state, body._index, body._generation = state, row, generation
+    body._tag_holder = table.holders.get(generation) or tag_holder_of(
+        state, row, generation, (extras or table.objects[row]).tag
+    )
+    body.__class__ = Body if state.dimensions == 2 else Body3D
+    return body
+
+
 class Bodies(CopiedByReference, Sequence[Body]):
     """A sequence of bodies, which you can index with a number, a slice, a boolean mask or a list.
 
@@ -306,14 +328,14 @@ class Bodies(CopiedByReference, Sequence[Body]):
     def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Bodies": ...
     def __getitem__(self, index: Any) -> "Body | Bodies":
         rows = self._select(index)
-        return Bodies(self._state, rows) if isinstance(rows, np.ndarray) else Body(self._state, int(rows))
+        return Bodies(self._state, rows) if isinstance(rows, np.ndarray) else body_at(self._state, int(rows))
 
     def __iter__(self) -> Iterator[Body]:
         """Yield each body, but skip any that is removed during the loop."""
-        rows, table = self._rows(), self._state.bodies
+        rows, state, table = self._rows(), self._state, self._state.bodies
         for row, generation in zip(rows.tolist(), table.generations[rows].tolist(), strict=True):
-            if table.generations[row] == generation:
-                yield Body(self._state, row, generation)
+            if table.generation_cells[row] == generation:
+                yield body_at(state, row, generation)
 
     def __contains__(self, body: object) -> bool:
         return isinstance(body, Body) and body._state is self._state and body.alive and body._index in self._rows()

@@ -246,6 +246,8 @@ def _write_tag(state: State, rows: Any, tags: Any) -> None:
     objects, listed = state.bodies.objects, np.atleast_1d(rows).tolist()
     for row, tag in zip(listed, tags if isinstance(tags, list) else [tags] * len(listed), strict=True):
         objects[row] = objects[row]._replace(tag=tag)
+        if holder := state.bodies.holders.get(state.bodies.generation_cells[row]):
+            holder.tag = tag
 
 
 def _numbers(allowed: checks.Range) -> Any:

@@ -1,32 +1,67 @@
-"""Keeping the tag of a removed body readable, for as long as a handle of that body exists."""
+"""Keeping the tag of a removed body readable, for as long as a handle of that body exists.
+
+All the handles of one body share a `TagHolder`. While the body is in the world, `state.bodies.holders` keeps it, so
+that making another handle is cheap. After that only the handles keep it, and a restore can still find it.
+"""
 
 from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import numpy as np
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
 
 
 class TagHolder:
-    """The tag of a removed body. All the handles of one body share a holder, which is filled in on removal."""
+    """The last known tag of a body, for when the body is no longer in the world."""
 
-    tag: str | None = None
-
-
-_holders: WeakKeyDictionary[State, WeakValueDictionary[int, TagHolder]] = WeakKeyDictionary()
+    __slots__ = ("__weakref__", "tag")
+    tag: str | None
 
 
-def tag_holder_of(state: State, generation: int, tag: str | None) -> TagHolder:
-    """Return the holder of the body that has this generation, and store `tag` in it."""
-    if state not in _holders:
-        _holders[state] = WeakValueDictionary()
-    holder = _holders[state].setdefault(generation, TagHolder())
+_released: WeakKeyDictionary[State, WeakValueDictionary[int, TagHolder]] = WeakKeyDictionary()
+
+
+def tag_holder_of(state: State, row: int, generation: int, tag: str | None) -> TagHolder:
+    """Return the holder of the body that has or had this row and generation, and store `tag` in it."""
+    holders = state.bodies.holders
+    holder: TagHolder | None = holders.get(generation)
+    if holder is None:
+        released = _released_of(state)
+        holder = released.get(generation) or TagHolder()
+        (holders if state.bodies.generation_cells[row] == generation else released)[generation] = holder
     holder.tag = tag
     return holder
 
 
+def save_tag(state: State, row: int) -> None:
+    """Copy the tag of a body that is about to be removed into its holder, if it has one, and release the holder."""
+    bodies = state.bodies
+    generation = bodies.generation_cells[row]
+    if holder := bodies.holders.pop(generation, None):
+        _released_of(state)[generation] = holder
+    elif not (holder := _released_of(state).get(generation)):  # A restore may have brought the body back.
+        return
+    holder.tag = bodies.objects[row].tag
+
+
 def save_tags(state: State, rows: IndexArray) -> None:
-    """Copy the tags of bodies that are about to be removed into their holders, for those that have handles."""
-    if held := _holders.get(state):
-        for generation, extras in zip(state.bodies.generations[rows].tolist(), state.bodies.objects[rows], strict=True):
-            if holder := held.get(generation):
-                holder.tag = extras.tag
+    """Do what `save_tag` does, for many bodies."""
+    if state.bodies.holders or _released_of(state):
+        for row in rows.tolist():
+            save_tag(state, row)
+
+
+def release_lost_holders(state: State) -> None:
+    """Release the holders of the bodies that a restore has taken out of the world."""
+    if holders := state.bodies.holders:
+        held = np.fromiter(holders, np.int64, len(holders))
+        for generation in held[np.isin(held, state.bodies.generations, invert=True)].tolist():
+            _released_of(state)[generation] = holders.pop(generation)
+
+
+def _released_of(state: State) -> WeakValueDictionary[int, TagHolder]:
+    try:
+        return _released[state]
+    except KeyError:
+        return _released.setdefault(state, WeakValueDictionary())

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
-from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.body import Bodies, Body, body_at
 
 FILL_VALUES = {"f": np.nan, "O": None}
 """The value of a removed body in an array, by the kind of the array's dtype. In any other kind it is 0 or False."""
@@ -44,7 +44,7 @@ class AlignedBodies(Bodies):
         return map(self._body, range(len(self)))
 
     def _body(self, place: int) -> Body:
-        return Body(self._state, int(self._indices[place]), int(self._generations[place]), self._extras[place])
+        return body_at(self._state, int(self._indices[place]), int(self._generations[place]), self._extras[place])
 
     def _scatter(self, option: str, values: NDArray[Any]) -> NDArray[Any]:
         if len(values) == len(self):
