@@ -1,6 +1,6 @@
 """A Gymnasium environment that wraps a scene. `docs/control.md` says what the scene has to define."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.physics.base import checks
-from sandbox.play.runner.internals import set_seed
+from sandbox.play.runner.internals import restart_with, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.scene import Scene
 
@@ -24,6 +24,8 @@ REQUIRED = ("actions", "observe", "act", "reward")
 """The attributes that a scene needs in order to be an environment."""
 BOUND = 1e15
 """The bound that the observation space declares for the magnitude of each value."""
+MAX_PLAIN_NUMBERS = 32
+"""The length above which NumPy checks an action or an observation faster than a loop does."""
 
 Observation = NDArray[np.float32]
 
@@ -53,6 +55,8 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         self._size = (checks.integer("width", size[0], 16, 8192), checks.integer("height", size[1], 16, 8192))
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, self.metadata["render_modes"])
         self._runner = Runner(scene, values=values, memory=8)
+        self._time = time_control_of(self._runner)
+        self._time.keeps_history = False  # Nothing can rewind an environment.
         self._renderer: Any = None
         self._raise_scene_error()
         if missing := [name for name in REQUIRED if not hasattr(self.scene, name)]:
@@ -66,7 +70,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
     @property
     def scene(self) -> Any:
         """The running scene. Each `reset` creates a new scene object."""
-        return self._runner.scene
+        return self._time.timeline.run.scene
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -76,9 +80,7 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         `options` sets tunables. Each value lasts through later resets, until one of them gives it another value.
         """
         super().reset(seed=seed)
-        set_seed(self._runner, int(self.np_random.integers(2**63)))
-        self._runner.set(**(options or {}))
-        self._runner.restart()
+        restart_with(self._runner, int(self.np_random.integers(2**63)), options or {})
         self._raise_scene_error()
         return self._observe(), {}
 
@@ -112,19 +114,41 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
         """Validate an action, and return it in the form that the scene takes. Clip continuous values to their range."""
         space = self.action_space
         if isinstance(space, gymnasium.spaces.Discrete):
-            return checks.integer("action", np.asarray(action).item(), 0, int(space.n) - 1)
+            choice = action if type(action) is int else np.asarray(action).item()
+            return checks.integer("action", choice, 0, int(space.n) - 1)
         assert isinstance(space, gymnasium.spaces.Box)
+        if (numbers := _plain_numbers(action)) and (len(numbers),) == space.shape:
+            ranges = zip(numbers, space.low.tolist(), space.high.tolist(), strict=True)
+            return np.array(
+                [low if number < low else high if number > high else number for number, low, high in ranges]
+            )
         given = np.atleast_1d(checks.array("action", action))
         if given.shape != space.shape:
             raise ValueError(f"action must have the shape {space.shape}, got {checks.shown(action)}")
         return given.clip(space.low, space.high)
 
     def _observe(self, scene: Any = None) -> Observation:
-        return np.atleast_1d(checks.array("the observation", (scene or self.scene).observe())).astype(np.float32)
+        seen = (scene or self.scene).observe()
+        return np.array(_plain_numbers(seen) or np.atleast_1d(checks.array("the observation", seen)), np.float32)
 
     def _raise_scene_error(self) -> None:
         if error := self._runner.error:
             raise error
+
+
+def _plain_numbers(value: Any) -> Sequence[float] | None:
+    """Return a short, flat sequence of floats within `BOUND` as a list or a tuple. Return None for anything else.
+
+    For so few numbers, a loop checks and clips several times faster than NumPy does.
+    """
+    if type(value) is np.ndarray and value.size <= MAX_PLAIN_NUMBERS and value.dtype.kind == "f":
+        value = value.tolist()
+    if not isinstance(value, (list, tuple)) or len(value) > MAX_PLAIN_NUMBERS:
+        return None
+    for number in value:
+        if not isinstance(number, float) or not -BOUND <= number <= BOUND:
+            return None
+    return value
 
 
 def _space_of(actions: Any) -> gymnasium.Space[Any]:

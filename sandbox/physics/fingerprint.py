@@ -20,7 +20,9 @@ SAMPLED_BLOCKS = 2048
 
 def fingerprint(world: World) -> int:
     """Return a hash of each body's row, pose and velocities, and of a sample of each swarm's points."""
-    return zlib.crc32(hash_bodies(state_of(world)).to_bytes(8, "little") + _swarm_sums(world))
+    state = state_of(world)
+    of_bodies = zlib.crc32(hash_bodies(state).to_bytes(8, "little"))
+    return zlib.crc32(_swarm_sums(world), of_bodies) if swarms_of(state) else of_bodies
 
 
 def legacy_fingerprint(world: World) -> int:

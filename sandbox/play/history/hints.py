@@ -19,6 +19,13 @@ MIN_GAIN = 1e-3
 """The smallest gain of energy in one step that counts, as a fraction of the linear kinetic energy."""
 MAX_SWARM_SIZE = 20_000
 """The size above which a swarm is left out of the total energy, which would take too long to compute."""
+DRIVING_COLUMNS = (
+    ("bodies", "modified"),
+    ("joints", "motor_speed"),
+    ("bodies", "surface_speed"),
+    ("shapes", "surface_speed"),
+)
+"""The columns, each with its table, in which any value but zero means that something supplies energy."""
 
 
 class HintChecker:
@@ -46,10 +53,9 @@ class HintChecker:
         The step must have gained energy at several checks in a row. The total gain over those checks must also exceed
         half of the linear kinetic energy.
         """
-        if before is None:
+        if before is None or (after := total_energy(world)) <= before:
             self._energies = []
             return
-        after = total_energy(world)
         groups: list[Bodies | Swarm] = [world.bodies, *_small_swarms(world)]
         kinetic = sum(float(group.mass @ (group.velocities**2).sum(axis=1)) / 2 for group in groups)
         has_gained = after - before > MIN_GAIN * kinetic > 0
@@ -73,18 +79,20 @@ def total_energy(world: World) -> float:
 
 def _is_driven(world: World) -> bool:
     """Return True if something may be supplying energy, such as a motor, a kinematic body, a grab or a field."""
-    bodies, shapes, joints = (table_of(world, name) for name in ("bodies", "shapes", "joints"))
-    kinematic = bodies[np.flatnonzero(kind_mask(world, "kinematic"))]
-    sources = [kinematic["velocity"], kinematic["spin"], bodies["modified"], joints["motor_speed"]]
-    sources += [bodies["surface_speed"], shapes["surface_speed"]]
+    if any(np.count_nonzero(table_of(world, table)[column]) for table, column in DRIVING_COLUMNS):
+        return True
+    bodies, kinematic = table_of(world, "bodies"), kind_mask(world, "kinematic")
+    is_moving = any(np.count_nonzero(bodies[column][kinematic]) for column in ("velocity", "spin"))
     emitting = any(swarm.mutual_gravity or views.has_emitters(swarm) for swarm in world.swarms)
-    return emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0 or any(map(np.any, sources))
+    return is_moving or emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0
 
 
 def _check_overlaps(world: World, newest: int) -> None:
     """Warn if a rigid body whose generation is greater than `newest` was created deep inside another."""
-    bodies, contacts = table_of(world, "bodies"), table_of(world, "last_contacts")
-    contacts = contacts[np.flatnonzero(contacts["separation"] < -0.02)]
+    contacts = table_of(world, "last_contacts")
+    if not len(overlapping := (contacts["separation"] < -0.02).nonzero()[0]):
+        return
+    bodies, contacts = table_of(world, "bodies"), contacts[overlapping]
     inner_radii, generations = table_of(world, "shapes")["inner_radius"], views.body_generations(world)
     radii = (inner_radii[contacts[end]] for end in ("shape_a", "shape_b"))
     thinnest = np.minimum(*(np.where(radius > 0, radius, np.inf) for radius in radii))
@@ -103,7 +111,9 @@ def _check_overlaps(world: World, newest: int) -> None:
 def _check_lost_bodies(world: World) -> None:
     """Warn if a dynamic body is falling far below every non-dynamic body."""
     bodies, down = table_of(world, "bodies"), np.array(world.gravity.normalized())
-    depths, is_dynamic = bodies["position"] @ down, kind_mask(world, "dynamic")
+    if (depths := bodies["position"] @ down).max() <= LOST_DEPTH:
+        return
+    is_dynamic = kind_mask(world, "dynamic")
     lowest = (depths + bodies["max_extent"])[~is_dynamic].max(initial=0)
     falling = (bodies["velocity"] @ down > 1) & (bodies["gravity_scale"] > 0)
     for row in np.flatnonzero(is_dynamic & falling & (depths > lowest + LOST_DEPTH))[:1].tolist():

@@ -2,11 +2,17 @@
 
 import bisect
 
+import numpy as np
+
 from sandbox.physics.views import snapshot_size
 from sandbox.play.history.run import Run
 from sandbox.play.objects.saved_objects import SavedObjects
 
 MAX_KEYFRAMES = 400
+MIN_PERIOD, MAX_PERIOD = 15, 120
+"""The minimum and maximum number of steps between two keyframes."""
+BYTES_PER_STEP = 60_000
+"""The number of bytes of keyframe to copy per step, on average. A larger world therefore gets fewer keyframes."""
 
 
 class Keyframe:
@@ -19,6 +25,8 @@ class Keyframe:
         self._worlds = [(world, world.snapshot()) for world in self.saved.worlds]
         self.size = self.saved.size + sum(snapshot_size(snapshot) for _, snapshot in self._worlds)
         """An estimate of the memory that the keyframe takes, in bytes."""
+        self.period = min(max(self.size // BYTES_PER_STEP, 2 * MIN_PERIOD), MAX_PERIOD)
+        """The number of steps after which the next keyframe is normally due."""
 
     def restore(self, run: Run) -> None:
         """Put a run back to this keyframe. The scene, its worlds and its other objects are changed in place."""
@@ -34,26 +42,25 @@ class Keyframes:
 
     def __init__(self) -> None:
         self._frames: list[Keyframe] = []
-
-    @property
-    def size(self) -> int:
+        self.steps: list[int] = []
+        """The step of each keyframe."""
+        self.size = 0
         """The memory that the keyframes use, in bytes."""
-        return sum(frame.size for frame in self._frames)
-
-    @property
-    def steps(self) -> list[int]:
-        return [frame.step for frame in self._frames]
 
     def at_or_before(self, step: int) -> Keyframe:
         """Return the last keyframe at or before a step, or the first keyframe if all are later."""
-        return self._frames[max(bisect.bisect(self._frames, step, key=lambda frame: frame.step) - 1, 0)]
+        return self._frames[max(bisect.bisect(self.steps, step) - 1, 0)]
 
     def add(self, frame: Keyframe) -> None:
-        bisect.insort(self._frames, frame, key=lambda frame: frame.step)
+        place = bisect.bisect(self.steps, frame.step)
+        self._frames.insert(place, frame)
+        self.steps.insert(place, frame.step)
+        self.size += frame.size
 
     def keep(self, first: int, last: int) -> None:
         """Discard the keyframes outside the steps from `first` to `last`, both included."""
         self._frames = [frame for frame in self._frames if first <= frame.step <= last]
+        self.steps, self.size = [frame.step for frame in self._frames], sum(frame.size for frame in self._frames)
 
     def thin(self, budget: int, now: int, mark: int) -> None:
         """Discard keyframes until they fit in `budget` bytes and number at most `MAX_KEYFRAMES`.
@@ -61,9 +68,10 @@ class Keyframes:
         The next to go is the keyframe that leaves the smallest gap relative to its distance from the step `now`. The
         keyframe at the step `mark` goes last, and the first keyframe always stays.
         """
-        size = self.size
-        while len(self._frames) > 1 and (size > budget or len(self._frames) > MAX_KEYFRAMES):
-            steps = self.steps
-            gaps = zip(steps, steps[1:], [*steps[2:], max(now, steps[-1])], strict=False)
-            costs = [(step == mark, (after - before) / (abs(now - step) + 1)) for before, step, after in gaps]
-            size -= self._frames.pop(1 + costs.index(min(costs))).size
+        while len(self._frames) > 1 and (self.size > budget or len(self._frames) > MAX_KEYFRAMES):
+            steps = np.array([*self.steps, max(now, self.steps[-1])])
+            before, candidates, after = steps[:-2], steps[1:-1], steps[2:]
+            costs = np.where(candidates == mark, np.inf, (after - before) / (abs(now - candidates) + 1))
+            place = 1 + int(costs.argmin())
+            self.size -= self._frames.pop(place).size
+            del self.steps[place]

@@ -2,6 +2,7 @@
 
 import array
 import copy
+import functools
 import math
 import struct
 from collections.abc import Callable, Mapping
@@ -53,15 +54,11 @@ class Log:
 
     def add_input(self, given: Input) -> None:
         self.unfinished = None
-        keys = sum(1 << KEYS.index(key) for key in given._keys)
-        ray = (*given._ray.origin, *given._ray.direction) if given._ray else (0,) * 6
-        self._inputs += _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick, *ray)
+        self._inputs += _packed(given)
 
     def input_at(self, step: int) -> Input:
-        keys, x, y, turn, *rest = _INPUT.unpack_from(self._inputs, (step - self.first) * _INPUT.size)
-        held = [key for bit, key in enumerate(KEYS) if keys >> bit & 1]
-        stick, ray = rest[:2], (rest[2:5], rest[5:]) if any(rest[5:]) else None
-        return Input(held, None if x != x else (x, y), turn=turn, stick=stick, ray=ray)
+        start = (step - self.first) * _INPUT.size
+        return _unpacked(bytes(self._inputs[start : start + _INPUT.size]))
 
     def add_action(self, step: int, action: Action) -> None:
         self.actions[step] = (*self.actions.get(step, ()), action)
@@ -72,6 +69,7 @@ class Log:
         found = (legacy_fingerprint if self.is_legacy else fingerprint)(world)
         if step - self.first == len(self.fingerprints):
             self.fingerprints.append(found)
+            return True
         before, self.fingerprints[step - self.first] = self.fingerprints[step - self.first], found
         return before == found
 
@@ -120,6 +118,23 @@ class Log:
         other = copy.copy(self)
         other.actions, other.fingerprints, other._inputs = dict(self.actions), self.fingerprints[:], self._inputs[:]
         return other
+
+
+@functools.lru_cache(maxsize=1)
+def _packed(given: Input) -> bytes:
+    """Return an input as the bytes that the log keeps. The last is cached, as an input often lasts for a while."""
+    keys = sum(1 << KEYS.index(key) for key in given._keys)
+    ray = (*given._ray.origin, *given._ray.direction) if given._ray else (0,) * 6
+    return _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick, *ray)
+
+
+@functools.lru_cache(maxsize=64)
+def _unpacked(packed: bytes) -> Input:
+    """Return the input that some bytes of the log stand for. The cache spares a replay most of its checks."""
+    keys, x, y, turn, *rest = _INPUT.unpack(packed)
+    held = [key for bit, key in enumerate(KEYS) if keys >> bit & 1]
+    stick, ray = rest[:2], (rest[2:5], rest[5:]) if any(rest[5:]) else None
+    return Input(held, None if x != x else (x, y), turn=turn, stick=stick, ray=ray)
 
 
 def _size_of(action: Action) -> int:

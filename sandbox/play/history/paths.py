@@ -25,7 +25,7 @@ class Segments(NamedTuple):
 class Sample(NamedTuple):
     """The positions of some bodies at one step, as parallel arrays."""
 
-    rows: Any
+    rows: Any  # The rows are in ascending order.
     generations: Any
     points: Floats
 
@@ -50,15 +50,15 @@ class Paths:
 
     def sample(self, step: int, world: World) -> None:
         """Note any jumps, and sample the positions of the bodies if a sample is due. Call this at every step."""
+        bodies = table_of(world, "bodies")
         if self._latest and self._latest[0] < step:
-            self._note_jumps(step, world, self._latest[1])
+            self._note_jumps(step, bodies, body_generations(world), self._latest[1])
         if step % self.period or step in self._samples:
             return
-        bodies = table_of(world, "bodies")
-        rows = np.flatnonzero(kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0))
+        (rows,) = (kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0)).nonzero()
         if len(rows) > MAX_PATHS:  # Break ties by the golden ratio, which picks a scattered but repeatable set.
             rank = bodies["mass"][rows] * (1 + 1e-9 * (rows * 0.618034 % 1))
-            rows = rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]]
+            rows = np.sort(rows[np.argpartition(-rank, MAX_PATHS)[:MAX_PATHS]])
         self._samples[step], self._lines = Sample(rows, body_generations(world)[rows], bodies["position"][rows]), None
         self._latest = step, self._samples[step]
         if len(self._samples) > MAX_SAMPLES:
@@ -89,15 +89,15 @@ class Paths:
             self._lines = Segments(points[:-1][joined], points[1:][joined], steps[1:][joined], rows[1:][joined])
         return self._lines
 
-    def _note_jumps(self, step: int, world: World, before: Sample) -> None:
+    def _note_jumps(self, step: int, bodies: Any, all_generations: Any, before: Sample) -> None:
         """Record the bodies that are new to their rows, or that began this step clear of where they were last seen."""
-        bodies = table_of(world, "bodies")
-        rows = np.where(before.rows < len(bodies), before.rows, 0)
-        generations, distances = (
-            body_generations(world)[rows],
-            lengths_of(bodies["previous_position"][rows] - before.points),
-        )
-        has_jumped = (generations != before.generations) | (distances > bodies["max_extent"][rows] + 1e-6)
-        if has_jumped.any():
-            self._jumps[step] = before.rows[has_jumped]
+        rows = before.rows
+        if len(rows) and rows[-1] >= len(bodies):  # The scene has restored a snapshot, or replaced its world.
+            rows = np.where(rows < len(bodies), rows, 0)
+        generations, starts = all_generations[rows], bodies["previous_position"][rows]
+        # Nearly always no bit has changed, and comparing bytes is much quicker than measuring distances.
+        if starts.tobytes() != before.points.tobytes() or generations.tobytes() != before.generations.tobytes():
+            is_far = lengths_of(starts - before.points) > bodies["max_extent"][rows] + 1e-6
+            if (has_jumped := is_far | (generations != before.generations)).any():
+                self._jumps[step] = before.rows[has_jumped]
         self._latest = step, Sample(before.rows, generations, bodies["position"][rows])

@@ -91,7 +91,7 @@ class Run:
         scene.input = given._after(scene.input, scene.uses_mouse)
         if self.grab and self.grab.alive and MOUSE in given._keys:
             drag(self.grab, scene.input)
-        else:
+        elif self.grab:
             self.release_grab()
         with self.revisions.using(self.revision):
             scene.update()

@@ -7,7 +7,7 @@ from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.kit.grab import anchor_on
 from sandbox.physics.kit.patch_grab import patch_radius
 from sandbox.play.history.actions import Action, Retune, Revise, StartGrab, Stroke
-from sandbox.play.history.keyframes import Keyframe, Keyframes
+from sandbox.play.history.keyframes import MAX_PERIOD, MIN_PERIOD, Keyframe, Keyframes
 from sandbox.play.history.log import Log
 from sandbox.play.history.rewind_hints import RewindChecker
 from sandbox.play.history.run import Run
@@ -18,10 +18,6 @@ from sandbox.play.scene.sounds import Sound
 from sandbox.play.tools.names import name_of
 from sandbox.play.tools.tools import DESTRUCTIVE
 
-KEYFRAME_STEPS = (15, 120)
-"""The minimum and maximum number of steps between two keyframes."""
-BYTES_PER_STEP = 60_000
-"""The number of bytes of keyframe to copy per step, on average. A larger world therefore gets fewer keyframes."""
 BLAMED_STEPS = 300
 """The number of steps in which any error is blamed on a deletion. Later, only a `RemovedError` or `LookupError` is."""
 UNDONE = "The scene cannot do without that, so it was put back"
@@ -77,6 +73,13 @@ class Timeline:
         self.run.step(given)
         self.log.add_input(given)
         self._record_step()
+
+    def step_and_forget(self, given: Input) -> None:
+        """Take a new step without recording it, for a run that is never rewound. The log stays empty."""
+        self.is_stale = True
+        self.run.step(given)
+        self.run.take_output()
+        self.is_stale, self.log.first = False, self.run.steps
 
     def do(self, action: Action) -> None:
         """Apply an action and log it, and discard any later recorded steps.
@@ -135,7 +138,7 @@ class Timeline:
             if run.steps < self.log.end:  # At the end, the request stays for the next new step.
                 run.wants_restart = False
                 self._hint(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
-        self._record_step(is_near_goal=step - run.steps < KEYFRAME_STEPS[1])
+        self._record_step(is_near_goal=step - run.steps < MAX_PERIOD)
 
     def rewrite_from(self, step: int) -> None:
         """Discard the results after a step at which the log has been changed, so that they are replayed."""
@@ -187,11 +190,11 @@ class Timeline:
         if not self.log.check_fingerprint(step, run.world):
             self.diverged_at = step if self.diverged_at is None else min(self.diverged_at, step)
         plotted, self.sounds = run.take_output()
-        self.plots.put(step, plotted)
-        self.times.put(step, {"time": run.time})
-        last, (min_period, max_period) = self._keyframes.at_or_before(step), KEYFRAME_STEPS
-        period = min_period if is_near_goal else min(max(last.size // BYTES_PER_STEP, 2 * min_period), max_period)
-        if step - last.step >= period or step == self.mark != last.step:
+        for name, value in plotted.items():
+            self.plots.put_one(step, name, value)
+        self.times.put_one(step, "time", run.time)
+        last = self._keyframes.at_or_before(step)
+        if step - last.step >= (MIN_PERIOD if is_near_goal else last.period) or step == self.mark != last.step:
             self._add_keyframe()
         for action in self.log.actions.get(step, ()):
             # If the replay has diverged, the target of an action may be missing.

@@ -34,9 +34,10 @@ def reset_tuning(runner: Runner) -> None:
     runner._apply(replace(runner._tuning, unsaved={}))
 
 
-def set_seed(runner: Runner, seed: int) -> None:
-    """Set the seed that the scene gets at its next restart."""
+def restart_with(runner: Runner, seed: int, values: Mapping[str, Any]) -> None:
+    """Restart a scene that has loaded, with a new seed and with some of its values changed."""
     runner._seed = seed
+    runner._apply(runner._tuning.with_values(values), restart=True)
 
 
 def play_back(runner: Runner, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:

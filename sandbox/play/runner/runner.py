@@ -29,6 +29,7 @@ from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 
 MEMORY = checks.Range(0.01, 1e6, positive=True)
+NO_INPUT = Input()
 
 
 class Runner:
@@ -110,7 +111,7 @@ class Runner:
         """
         if input is not None and not isinstance(input, Input):
             raise TypeError(f'input must be an Input, such as Input(keys=["space"]); got {checks.shown(input)}')
-        return self._time.step(input or Input())
+        return self._time.step(input or NO_INPUT)
 
     def seek(self, step: int) -> None:
         """Rewind or advance to a recorded step, up to `end`.

@@ -78,6 +78,8 @@ class TimeControl:
         self.playback: Playback | None = None
         self.is_deferred = False
         """If True, a replay advances only when `catch_up` is called, so that the app can spread it over frames."""
+        self.keeps_history = True
+        """If False, new steps are not recorded. The run can then be restarted, but neither rewound nor retuned."""
         self.on_step_reached: Callable[[], object] = lambda: None
         self.notify: Callable[[str], object] = log.warning
 
@@ -93,7 +95,7 @@ class TimeControl:
     @property
     def is_halted(self) -> bool:
         """Whether an error has stopped the scene, or no scene has been built yet."""
-        return self.timeline.is_stale or isinstance(self.run.scene, _EmptyScene)
+        return self.timeline.is_stale or isinstance(self.timeline.run.scene, _EmptyScene)
 
     @property
     def ghost(self) -> Ghost | None:
@@ -122,16 +124,17 @@ class TimeControl:
         self.goal = None
         if self.is_halted:
             return False
-        if not self.run.wants_restart:  # It is already set at the end of a kept run that the scene restarted.
+        timeline, run = self.timeline, self.timeline.run
+        if not run.wants_restart:  # It is already set at the end of a kept run that the scene restarted.
             self.runs.later = None
-            if not self._attempt(self.timeline.step, given):
+            if not self._attempt(timeline.step if self.keeps_history else timeline.step_and_forget, given):
                 return False
             self._step_reached(is_new=True)
-        run, scene, seed, error = self.run, self.run.scene, self.timeline.log.seed, self.error
         if run.steps >= PROBATION_STEPS:
             self.fallback = None
         if run.wants_restart:
-            if self.start(type(scene), Log(run.values, seed, scene.input)):
+            error = self.error
+            if self.start(type(run.scene), Log(run.values, timeline.log.seed, run.scene.input)):
                 self.error = error
             else:
                 run.wants_restart = False
@@ -284,7 +287,7 @@ class TimeControl:
 
     def _step_reached(self, is_new: bool) -> None:
         """Update the hints, What if and the listener after a step. `is_new` is False for a replayed step."""
-        if self.is_from_other_version and self.divergence:
+        if self.playback and self.is_from_other_version and self.divergence:
             self.hint(self.divergence)
         if self.what_if:
             self.what_if.follow(self.timeline, is_new)
@@ -310,8 +313,11 @@ class TimeControl:
         scene that has just been edited is replaced by its previous version.
         """
         try:
-            with self._collecting_hints():
+            token = errors.listener.set(self.hint)  # This is `_collecting_hints`, without its cost in every step.
+            try:
                 action(*arguments)
+            finally:
+                errors.listener.reset(token)
         except SCENE_ERRORS as error:
             goal, self.goal, run = self.goal, None, self.run
             # Once a recording has diverged, a deletion may hit the wrong thing. Skip it, and keep the later input.

@@ -37,12 +37,21 @@ class Plots:
     def put(self, step: int, values: Mapping[str, float | None]) -> None:
         """Store a value in each named curve at one step. None is stored as NaN."""
         for name, value in values.items():
-            if name not in self._series and len(self._series) == MAX_CURVES:
+            self.put_one(step, name, math.nan if value is None else value)
+
+    def put_one(self, step: int, name: str, value: float) -> None:
+        """Store a value in one curve at one step."""
+        series, place = self._series.get(name), step - self.first
+        if series is None:
+            if len(self._series) == MAX_CURVES:
                 advice = f"is a changing number part of the name {name!r}?"
                 raise ValueError(f"there can be at most {MAX_CURVES} plots; {advice}")
-            series = self._series.setdefault(name, array.array("d"))
-            series += _MISSING * (step - self.first + 1 - len(series))
-            series[step - self.first] = math.nan if value is None else value
+            series = self._series[name] = array.array("d")
+        if place == len(series):
+            series.append(value)
+        else:
+            series += _MISSING * (place + 1 - len(series))
+            series[place] = value
 
     def between(self, name: str, first: int, last: int) -> Floats:
         """Return a curve's values from step `first` to step `last`, both included."""

@@ -19,6 +19,9 @@ from sandbox.play.scene.sounds import Sound, sound_of
 from sandbox.play.scene.timer import Clock, Timer
 from sandbox.play.scene.tunables import Tunable
 
+_PLAIN_NUMBERS = (float, bool, np.bool_)
+"""The types of which `plot` takes every value."""
+
 
 class Scene:
     """The base class of a simulation or a small game that the sandbox can play.
@@ -81,9 +84,9 @@ class Scene:
 
     def every(self, seconds: float) -> bool:
         """Return True in one `update` of each period of `seconds` simulated seconds, and False in the others."""
-        period = checks.number("seconds", seconds, checks.POSITIVE)
-        now = self.time + self.world.dt * 1e-3  # Round-off can leave the time just short of a whole period.
-        return math.floor(now / period) > max(math.floor((now - self.world.dt) / period), 0)
+        period, dt = checks.number("seconds", seconds, checks.POSITIVE), self.world.dt
+        now = self.time + dt * 1e-3  # Round-off can leave the time just short of a whole period.
+        return math.floor(now / period) > max(math.floor((now - dt) / period), 0)
 
     def after(self, seconds: float) -> Timer:
         """Return a `Timer` that runs out after `seconds` of simulated time.
@@ -105,11 +108,10 @@ class Scene:
 
         The app draws the curves, and `sandbox run --csv` and `sandbox sweep` write them to files.
         """
-        given = float(value) if isinstance(value, bool | np.bool_) else value
-        number = checks.array(f"the value of {name!r}", given, None)
-        if number.ndim:
+        is_plain = isinstance(value, _PLAIN_NUMBERS) or (type(value) is int and abs(value) < 2**63)
+        if not is_plain and checks.array(f"the value of {name!r}", value, None).ndim:
             raise ValueError(f"the value of {name!r} must be one number, got {checks.shown(value)}")
-        self._plotted[checks.text("name", name)] = float(number)
+        self._plotted[checks.text("name", name)] = float(value)
 
     def restart(self) -> None:
         """Restart the scene from `build`, once the present step is over."""

@@ -40,7 +40,7 @@ class Sound(NamedTuple):
 
 def sound_of(name: str | Path, volume: float, pitch: float) -> Sound:
     """Check the arguments of `Scene.sound`, and return them as a `Sound`."""
-    if isinstance(name, str) and not Path(name).suffix and name not in TONES:
+    if isinstance(name, str) and name not in TONES and not Path(name).suffix:
         raise ValueError(f'there is no sound "{name}"{suggestion(name, TONES)}')
     source = TONES[name] if isinstance(name, str) and name in TONES else find_file("a sound's file", name)
     clamped = min(max(checks.number("volume", volume), 0.0), 1.0)

@@ -32,7 +32,8 @@ class Timer:
     __slots__ = ("_clock", "_end", "_start")
 
     def __init__(self, world: World | Clock, seconds: float) -> None:
-        self._clock, self._start, self._end = world, world.time, world.time + seconds
+        self._clock, self._start = world, world.time
+        self._end = self._start + seconds
 
     def __repr__(self) -> str:
         return f"<Timer with {self.left:.2f} s left>"
