@@ -9,11 +9,13 @@ reached through hooks, such as those of `stages`. `dim2.hooks` and `dim3.hooks` 
 """
 
 from sandbox.core import stages
+from sandbox.core.base.stopwatch import lap, start
 from sandbox.core.bodies.motion import commit_bodies, find_diverged_body
 from sandbox.core.bodies.sleep import update_sleep
 from sandbox.core.bodies.waking import find_moving_bodies, reset_step
-from sandbox.core.broad_phase.grid import build_grid
+from sandbox.core.broad_phase.grid import add_levels, update_bounds
 from sandbox.core.broad_phase.pairs import find_pairs
+from sandbox.core.broad_phase.still_shapes import load_stopped_bodies, update_still_shapes
 from sandbox.core.contacts.cache import prepare_contact_cache
 from sandbox.core.contacts.events import record_pending_hits, record_touches
 from sandbox.core.dim2 import hooks as hooks2d
@@ -22,7 +24,7 @@ from sandbox.core.joints.breaking import break_overloaded_joints
 from sandbox.core.joints.islands import update_joint_islands
 from sandbox.core.state.state import State, shapes_changed
 from sandbox.core.thread_pool import parallel_for, worker_threads
-from sandbox.jit import bind_hooks, kernel
+from sandbox.jit import bind_hooks, copy, inline, kernel, resize
 
 bind_hooks(hooks2d.HOOKS)
 bind_hooks(hooks3d.HOOKS)
@@ -38,48 +40,76 @@ def step(state: State) -> int:
     Row 0 is never a dynamic body. Raise `TooManyRowsError` or `EffortLimitError` if the step would take too much.
     """
     with worker_threads(state):
-        diverged: int = state.retry(simulate, state)
-        if diverged:
-            shapes_changed(state)  # NaN may have reached the rows that are cached for static and sleeping bodies.
-        else:
-            commit(state)
+        diverged: int = state.retry(simulate_and_commit, state)
+    if not diverged:
+        state.last_contacts.swap(state.narrow_phase.contacts)  # Only Python can exchange the memory of two tables.
     return diverged
 
 
+@kernel
+def simulate_and_commit(state: State) -> int:
+    """Take a step in one call, as each call from Python costs as much as a few bodies do."""
+    start(state.stopwatch)
+    diverged = simulate(state)
+    if diverged:
+        shapes_changed(state)  # NaN may have reached the rows that are cached for static and sleeping bodies.
+    else:
+        commit(state)
+    state.stopwatch.finish += lap(state.stopwatch)
+    return diverged
+
+
+@inline
 def simulate(state: State) -> int:
     """Work out the step in working space, and return the row of a body that has diverged, or 0."""
-    lap = state.stopwatch.lap
+    watch = state.stopwatch
     begin(state)
     for break_round in range(BREAK_ROUNDS + 1):  # While rounds are left, solve again without the joints that broke.
         contacts_are_final = False
         while not contacts_are_final:  # Collide again if a sleeping body woke, or in 3D if more substeps are needed.
-            predict_motion_and_find_pairs(state)
-            lap("broad phase")
-            contacts_are_final = make_contacts(state)
-            lap("narrow phase")
+            predict_motion(state)
+            parallel_for(state, find_pairs_and_prepare_cache, 0, 2, 1)  # Tasks 0 and 1, as one part each.
+            watch.broad_phase += lap(watch)
+            contacts_are_final = stages.collide(state)
+            watch.narrow_phase += lap(watch)
+        record_pending_hits(state)
         stages.prepare_constraints(state)
-        lap("prepare")
+        watch.prepare += lap(watch)
         stages.solve(state)
-        lap("solve")
-        only_worst = break_round < SINGLE_BREAKS
-        if not break_overloaded_joints(state, only_worst):
+        watch.solve += lap(watch)
+        if not break_overloaded_joints(state, break_round < SINGLE_BREAKS):
             break
-    return finish(state)
+    stages.check_paths(state)
+    record_touches(state)
+    return find_diverged_body(state)
 
 
+@kernel
 def commit(state: State) -> None:
-    """Write the result of `simulate` to the tables."""
-    state.last_contacts.swap(state.narrow_phase.contacts)
-    state.last_events.swap(state.events.current)
-    commit_motion(state)
+    """Write the result of `simulate` to the tables, and put the islands that have come to rest to sleep."""
+    resize(state.last_events, len(state.events.current))  # Nothing after this can run out of room.
+    for index, event in enumerate(state.events.current):
+        copy(state.last_events[index], event)
+    stages.commit_constraints(state)
+    commit_bodies(state)
+    update_sleep(state)
+    state.contact_lists.awake_are_current = False
+    if state.narrow_phase.steps_since_partition == 0:
+        state.contact_lists.still_are_current = False
+    state.narrow_phase.steps_since_partition += 1
 
 
 def refresh(state: State) -> None:
-    """Bring the grid and the joint graph up to date with the tables, for a query between two steps."""
+    """Bring the grid and the joint graph up to date with the tables, for use between two steps."""
     if not (state.broad_phase.is_current and state.motion.moving_is_current):
-        begin(state)
-        state.retry(predict_motion, state)
-        state.broad_phase.is_current = True
+        state.retry(rebuild_for_queries, state)
+
+
+@kernel
+def rebuild_for_queries(state: State) -> None:
+    begin(state)
+    predict_motion(state)
+    state.broad_phase.is_current = True
 
 
 @kernel
@@ -93,17 +123,13 @@ def begin(state: State) -> None:
 def predict_motion(state: State) -> None:
     """Work out where gravity and forces will take each body in this step, and sort the shapes into the grid."""
     find_moving_bodies(state)
+    load_stopped_bodies(state)
     stages.load_motion(state)
     update_joint_islands(state)
     stages.finish_sweeps(state)
-    build_grid(state)
-
-
-@kernel
-def predict_motion_and_find_pairs(state: State) -> None:
-    """Run the broad phase, which lists the pairs of shapes that may touch along their expected paths."""
-    predict_motion(state)
-    parallel_for(state, find_pairs_and_prepare_cache, 0, 2, 1)  # Tasks 0 and 1, as one part each.
+    update_still_shapes(state)
+    update_bounds(state)
+    add_levels(state, state.broad_phase.still_bounds, True)
 
 
 @kernel
@@ -113,28 +139,3 @@ def find_pairs_and_prepare_cache(state: State, first: int, end: int) -> None:
         find_pairs(state)
     if end == 2:
         prepare_contact_cache(state)
-
-
-@kernel
-def make_contacts(state: State) -> bool:
-    """Run the narrow phase, which turns the pairs into contacts. Return False if both phases must run again."""
-    contacts_are_final = stages.collide(state)
-    if contacts_are_final:
-        record_pending_hits(state)
-    return contacts_are_final
-
-
-@kernel
-def finish(state: State) -> int:
-    """Check the motion that the solver has found, and record its events. Return a body that has diverged, or 0."""
-    stages.check_paths(state)
-    record_touches(state)
-    return find_diverged_body(state)
-
-
-@kernel
-def commit_motion(state: State) -> None:
-    """Write the constraints' forces and the bodies' motion, and put the islands that have come to rest to sleep."""
-    stages.commit_constraints(state)
-    commit_bodies(state)
-    update_sleep(state)

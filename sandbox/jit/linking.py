@@ -19,6 +19,8 @@ from sandbox.jit.values import compiled_only
 
 YIELD_SYMBOL = "sandbox.yield_thread"
 """The name by which compiled code calls the operating system's function that yields a core."""
+CLOCK_SYMBOL = "sandbox.timespec_get"
+"""The name by which compiled code calls the C library's function that reads the clock."""
 _SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool, None: ctypes.c_int64}
 
 
@@ -34,11 +36,12 @@ def _engine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     if sys.platform == "win32":
-        yield_thread = ctypes.WinDLL("kernel32").SwitchToThread
+        yield_thread, clock = ctypes.WinDLL("kernel32").SwitchToThread, ctypes.CDLL("ucrtbase")._timespec64_get
         importlib.import_module("sandbox.jit.backend.compiling").machine()  # On Windows, Numba supplies libm.
     else:
-        yield_thread = ctypes.CDLL(None).sched_yield
-    llvm.add_symbol(YIELD_SYMBOL, ctypes.cast(yield_thread, ctypes.c_void_p).value)
+        yield_thread, clock = ctypes.CDLL(None).sched_yield, ctypes.CDLL(None).timespec_get
+    for name, function in ((YIELD_SYMBOL, yield_thread), (CLOCK_SYMBOL, clock)):
+        llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(engine))  # Leak it, as a thread may be in a kernel at exit.
@@ -87,19 +90,37 @@ def _entry(kernel: Kernel) -> Callable[..., Any]:
     names = [f"part{number}" for number in range(len(results))]
     fields = [(name, _SCALARS[kind]) for name, kind in zip(names, results, strict=True)]
     outcome_type = type("Outcome", (ctypes.Structure,), {"_fields_": fields})
-    raised_type = ctypes.POINTER(_ExceptionInfo)
-    outputs: Any = (ctypes.POINTER(outcome_type), ctypes.POINTER(raised_type))
-    parameters = [ctypes.POINTER(kind.c_type) if is_struct(kind) else _SCALARS[kind] for kind in kinds]
-    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *outputs, *parameters)
-    function = prototype(_slot(kernel).value or 0)
-    read = operator.attrgetter(*names)
-    unread = ctypes.byref(outcome_type()) if declared.return_annotation is None else None  # Any call may write to it.
+    function = ctypes.CFUNCTYPE(ctypes.c_int)(_slot(kernel).value or 0)  # Declaring its types would triple the cost.
+    read = (lambda outcome: None) if declared.return_annotation is None else operator.attrgetter(*names)
+    only_kind = kinds[0] if len(kinds) == 1 and is_struct(kinds[0]) else None
+    spares: list[tuple[Any, ...]] = []  # Room for the result and the exception. Each call takes one, for threads' sake.
 
-    def call(*arguments: Any) -> Any:
-        outcome, raised = unread or outcome_type(), raised_type()
-        if function(outcome, raised, *arguments) > 0:
+    def call(struct: Any, *others: Any) -> Any:
+        try:
+            outcome, raised, outcome_address, raised_address = spare = spares.pop()
+        except IndexError:
+            outcome, raised = outcome_type(), ctypes.POINTER(_ExceptionInfo)()
+            outcome_address, raised_address = ctypes.byref(outcome), ctypes.byref(raised)
+            spare = (outcome, raised, outcome_address, raised_address)
+        if not others and type(struct) is only_kind:
+            status = function(outcome_address, raised_address, struct._as_parameter_)
+        else:
+            converted = [_converted(kind, given) for kind, given in zip(kinds, (struct, *others), strict=True)]
+            status = function(outcome_address, raised_address, *converted)
+        if status > 0:
             kind, details, _ = pickle.loads(ctypes.string_at(raised.contents.pickled, raised.contents.size))
             raise kind(*details or ())
-        return None if unread else read(outcome)
+        result = read(outcome)
+        spares.append(spare)
+        return result
 
     return call
+
+
+def _converted(kind: Any, given: Any) -> Any:
+    """Return an argument as ctypes must pass it. Raise `ctypes.ArgumentError` if it is a struct of another class."""
+    if kind in _SCALARS:
+        return _SCALARS[kind](given)
+    if not isinstance(given, kind):
+        raise ctypes.ArgumentError(f"expected a {kind.__name__}, got a {type(given).__name__}")
+    return given._as_parameter_

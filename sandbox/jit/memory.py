@@ -233,12 +233,8 @@ class Struct(Record):
     A nested struct lies inside its parent, so a kernel pays nothing to reach it.
     """
 
-    c_type: ClassVar[Any] = type("Struct", (ctypes.Structure,), {})
-    """An opaque C type for each class, by which ctypes refuses to pass a struct to a kernel that takes another."""
-
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        cls.c_type = type(cls.__name__, (cls.c_type,), {})
         for name, hint in cls.fields.items():
             if not (is_rows(hint) or is_struct(hint)):
                 setattr(cls, name, _struct_field(name, storage_of(hint)))
@@ -247,7 +243,7 @@ class Struct(Record):
         self._memory = np.zeros(1, self.dtype) if memory is None else memory
         self.own_cells: Cells = _LazyCells(self._memory)
         """The struct's own fields, as row 0. Using them saves the call that reading or writing an attribute makes."""
-        self._as_parameter_ = ctypes.byref(self.c_type.from_address(self._memory.ctypes.data))
+        self._as_parameter_ = ctypes.byref(ctypes.c_char.from_address(self._memory.ctypes.data))
         self.all_rows: dict[str, Rows[Any]] = {}
         for name, hint in self.fields.items():
             if is_rows(hint):

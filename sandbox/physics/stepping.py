@@ -1,9 +1,11 @@
 """One step of a whole world: the user's field functions, the swarms and the bodies. A failed step changes nothing."""
 
+import time
+
 import numpy as np
 
 from sandbox.core.continuous.effort import EffortLimitError
-from sandbox.core.state.state import State, bodies_changed
+from sandbox.core.state.state import State, all_bodies_changed
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
 from sandbox.jit import TooManyRowsError
@@ -18,19 +20,25 @@ from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 def step_world(state: State) -> None:
     """Advance a world by one step. The swarms' new state is kept only after the bodies' step has succeeded."""
-    state.stopwatch.start()
+    if len(state.swarms) == 1:
+        _step_bodies_and_fields(state)
+        return
+    start = time.perf_counter_ns()
     tried = [(swarm, try_swarm(state, swarm)) for swarm in swarms_of(state)]
-    if tried:
-        state.stopwatch.lap("swarms")
-    if any(user_fields(state)):
+    spent = time.perf_counter_ns() - start
+    _step_bodies_and_fields(state)
+    start = time.perf_counter_ns()
+    for swarm, has_trial in tried:
+        finish_swarm(state, swarm, has_trial)
+    state.stopwatch.swarms = spent + time.perf_counter_ns() - start
+
+
+def _step_bodies_and_fields(state: State) -> None:
+    if len(state.force_fields) > 1 and any(user_fields(state)):
         _step_with_user_forces(state)
     else:
         _step_bodies(state)
     finish_step_events(state)
-    state.stopwatch.lap("finish")
-    for swarm, has_trial in tried:
-        finish_swarm(state, swarm, has_trial)
-        state.stopwatch.lap("swarms")
 
 
 def _step_with_user_forces(state: State) -> None:
@@ -50,7 +58,7 @@ def _step_with_user_forces(state: State) -> None:
     except SimulationError:
         for name, values in before.items():
             bodies.column(name)[:] = values
-        bodies_changed(state)
+        all_bodies_changed(state)
         raise
 
 

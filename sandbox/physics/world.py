@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from sandbox.core.state.dim2 import State2D
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.body import Bodies, Body
-from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.bodies.body import Bodies, Body, body_at
+from sandbox.physics.bodies.creation import create_bodies, create_body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.fabrics.soft_body import SoftBody, add_soft_body
@@ -73,7 +73,7 @@ class World(WorldBase, ABC):
         velocity of its centre of mass, in m/s. `spin` is its angular velocity, in rad/s.
         """
         motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
-        return Body(self._state, create_bodies(self._state, shapes, None, motion, options))
+        return body_at(self._state, create_body(self._state, shapes, motion, options))
 
     def add_bodies(
         self,

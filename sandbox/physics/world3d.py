@@ -11,8 +11,8 @@ from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.handles import only_in_2d
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.body import Bodies, Body, Body3D
-from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.bodies.body import Bodies, Body, Body3D, body_at
+from sandbox.physics.bodies.creation import create_bodies, create_body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.geometry.shapes import Shape
@@ -76,7 +76,7 @@ class World3D(WorldBase):
         angular velocity, in rad/s.
         """
         motion = {"position": position, "orientation": orientation, "velocity": velocity, "spin": spin}
-        return Body3D(self._state, create_bodies(self._state, shapes, None, motion, options))
+        return body_at(self._state, create_body(self._state, shapes, motion, options))  # type: ignore[return-value]
 
     def add_bodies(
         self,

@@ -8,7 +8,7 @@ from typing import Any, Self, Unpack
 from numpy.typing import ArrayLike
 
 from sandbox.core.base.table import SavedTable, Table
-from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
+from sandbox.core.state.state import State, joints_changed, shapes_changed
 from sandbox.jit import load_kernels
 from sandbox.physics import fields
 from sandbox.physics.accumulator import Accumulator
@@ -349,7 +349,6 @@ class WorldBase(StrictAttributes):
         release_lost_holders(self._state)
         joints_changed(self._state)
         shapes_changed(self._state)
-        bodies_changed(self._state)
 
     def state_hash(self) -> str:
         """Return a hash of the world's state. Worlds that have equal hashes behave the same from then on."""

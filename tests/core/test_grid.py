@@ -41,7 +41,9 @@ def test_the_rows_of_a_wide_pile_share_no_cell():
 def assert_finds_the_pairs(state, moves):
     refresh(state)
     state.retry(find_pairs, state)
-    low, high, shapes = (state.broad_phase.bounds.column(name) for name in ("low", "high", "shape"))
+    grid = state.broad_phase
+    bounds = np.append(grid.still.bounds.array[grid.still.kinds.array > 0], grid.bounds.array[grid.still_bounds :])
+    low, high, shapes = (bounds[name] for name in ("low", "high", "shape"))
     assert sorted(shapes) == list(range(1, len(moves) + 1))
     overlap = ((low[:, None] <= high[None]) & (high[:, None] >= low[None])).all(axis=2)
     overlap &= moves[shapes - 1, None] | moves[shapes - 1]

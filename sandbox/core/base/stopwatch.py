@@ -1,22 +1,37 @@
 """Timing the phases of a step."""
 
-import time
+from sandbox.jit import Struct, inline
+from sandbox.jit.clock import nanoseconds
 
 PHASES = ("broad phase", "narrow phase", "prepare", "solve", "finish", "swarms")
 
 
-class Stopwatch:
-    """The wall-clock seconds that each phase of the last step took."""
+class Stopwatch(Struct):
+    """The wall-clock time that each phase of the last step took, in nanoseconds."""
 
-    def __init__(self) -> None:
-        self.start()
+    lap_start: int  # The reading of the clock when the present lap began.
+    broad_phase: int
+    narrow_phase: int
+    prepare: int
+    solve: int
+    finish: int
+    swarms: int
 
-    def start(self) -> None:
-        """Reset the time of every phase to zero, and begin the first lap."""
-        self.seconds = dict.fromkeys(PHASES, 0.0)
-        self._last = time.perf_counter()
+    @property
+    def seconds(self) -> dict[str, float]:
+        """The time of each phase by its name, in seconds."""
+        return {phase: 1e-9 * getattr(self, phase.replace(" ", "_")) for phase in PHASES}
 
-    def lap(self, phase: str) -> None:
-        """Add the time since the last lap to a phase."""
-        before, self._last = self._last, time.perf_counter()
-        self.seconds[phase] += self._last - before
+
+@inline
+def start(watch: Stopwatch) -> None:
+    """Reset the time of every phase to zero, and begin the first lap."""
+    watch.broad_phase = watch.narrow_phase = watch.prepare = watch.solve = watch.finish = watch.swarms = 0
+    watch.lap_start = nanoseconds()
+
+
+@inline
+def lap(watch: Stopwatch) -> int:
+    """Begin a new lap, and return the length of the last one."""
+    before, watch.lap_start = watch.lap_start, nanoseconds()
+    return watch.lap_start - before

@@ -50,8 +50,12 @@ def merge_islands(state: State, a: int, b: int, driven: bool) -> None:
 
 
 @kernel
-def find_islands(state: State, first_contact: int) -> None:
-    """Point each body's node at the root of its island, and gather at the root what `can_sleep` needs."""
+def find_islands(state: State, in_step: bool) -> None:
+    """Point each body's node at the root of its island, and gather at the root what `can_sleep` needs.
+
+    In a step, only the islands that are awake are found, from the step's own contacts.
+    """
+    contacts = state.narrow_phase.contacts if in_step else state.last_contacts
     nodes, gravity, any_field = state.sleep.nodes, state.settings[0].gravity, False
     for field in state.force_fields:
         any_field |= field.kind != 0
@@ -60,8 +64,8 @@ def find_islands(state: State, first_contact: int) -> None:
         node.parent, node.supported = index, False
         node.sleep_velocity, node.last_sleep_velocity = body.sleep_velocity, body.last_sleep_velocity
         node.falling = any_field or not is_zero(gravity * body.gravity_scale)
-    for index in range(first_contact, len(state.last_contacts)):
-        contact = state.last_contacts[index]
+    for index in range(state.narrow_phase.first_awake if in_step else 1, len(contacts)):
+        contact = contacts[index]
         if contact.point_count:
             merge_islands(state, contact.a, contact.b, contact.tangent_speed + contact.normal_surface_speed != 0.0)
     for joint in state.joints:
@@ -99,7 +103,7 @@ def update_sleep(state: State) -> None:
     for field in state.force_fields:  # A sleeping body would miss the next gust.
         any_slow &= not (field.kind == WIND and field.parameter > 0.0)
     if any_slow:
-        find_islands(state, state.narrow_phase.first_awake)
+        find_islands(state, True)
     for index, body in enumerate(state.bodies):
         if body.kind == DYNAMIC and body.island == 0:
             body.last_sleep_velocity, body.sleep_velocity = body.sleep_velocity, 0.0

@@ -5,9 +5,10 @@ Waking is only marked here, in `state.sleep`, and takes effect in the tables whe
 """
 
 from sandbox.core.base.vectors import is_zero
+from sandbox.core.bodies.contact_lists import list_contacts_of
 from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import DYNAMIC, EMPTY, FILTER_JOINT, Body
-from sandbox.jit import inline, kernel, resize
+from sandbox.jit import clear, inline, kernel, push, resize
 
 
 @kernel
@@ -54,36 +55,72 @@ def wake_neighbors(state: State) -> None:
 
 
 @kernel
-def find_moving_bodies(state: State) -> None:
-    """Fill `state.motion.moving`, waking islands until no moving body touches or is joined to a sleeping body.
-
-    If a body has started or stopped moving, the still shapes are marked for rebuilding.
-    """
-    sleep, moving, joint_nodes = state.sleep, state.motion.moving, state.joint_graph.nodes
-    if state.motion.moving_is_current and state.broad_phase.still_is_current and not sleep.newly_woken:
-        return
-    count = len(state.bodies)
-    for rows, default in ((moving, True), (sleep.woken, False)):
+def add_body_rows(state: State) -> None:
+    """Give each new body its rows in the working space that is kept between steps. A new body is moving."""
+    count, nodes = len(state.bodies), state.joint_graph.nodes
+    for rows, default in ((state.motion.moving, True), (state.sleep.woken, False)):
         old_count = len(rows)
         resize(rows, count)
         for index in range(old_count, count):
             rows[index] = default
-    resize(sleep.nodes, count)
+    old_count = len(nodes)
+    resize(nodes, count)
+    for index in range(old_count, count):
+        clear(nodes[index])
+    resize(state.sleep.nodes, count)
 
+
+@kernel
+def flip(state: State, index: int) -> None:
+    """Record that a body has started or stopped moving, and note what that makes out of date."""
+    moving, lists = state.motion.moving, state.contact_lists
+    has_joints = state.joint_graph.nodes[index].count > 0
+    changes_partition = has_joints or (len(state.joints) > 1 and not state.joint_graph.is_current)
+    if state.narrow_phase.steps_since_partition and not changes_partition:
+        resize(lists.found, 0)
+        list_contacts_of(state, index)
+        for number in lists.found:
+            changes_partition |= not moving[state.last_contacts[number].a + state.last_contacts[number].b - index]
+    state.motion.flipped[push(state.motion.flipped)] = index
+    moving[index] = not moving[index]
+    if changes_partition:
+        state.narrow_phase.steps_since_partition = 0
+    if has_joints and state.bodies[index].kind == DYNAMIC:
+        joints_changed(state)
+
+
+@inline
+def check_body(state: State, index: int) -> None:
+    """Wake a body's island if the body has been edited, and record whether the body moves."""
+    body, sleep = state.bodies[index], state.sleep
+    if body.island and body.modified and not sleep.woken[body.island]:
+        sleep.woken[body.island] = sleep.any_woken = sleep.newly_woken = True
+    if is_moving(state, body) != state.motion.moving[index]:
+        flip(state, index)
+
+
+@kernel
+def find_moving_bodies(state: State) -> None:
+    """Fill `state.motion.moving`, waking islands until no moving body touches or is joined to a sleeping body.
+
+    The still bodies are not looked at, unless they have been edited or an island has woken.
+    """
+    sleep, motion = state.sleep, state.motion
+    motion.any_unlisted_edit |= sleep.newly_woken or not state.broad_phase.still_is_current
+    if motion.moving_is_current and not motion.any_unlisted_edit:
+        return
+    add_body_rows(state)
     while True:
-        sleep.newly_woken = any_asleep = False
-        for index, body in enumerate(state.bodies):
-            if body.island:
-                any_asleep = True
-                if body.modified and not sleep.woken[body.island]:
-                    sleep.woken[body.island] = sleep.any_woken = sleep.newly_woken = True
-            if is_moving(state, body) != moving[index]:
-                moving[index] = not moving[index]
-                shapes_changed(state)
-                if body.kind == DYNAMIC and index < len(joint_nodes) and joint_nodes[index].count:
-                    joints_changed(state)
-        if any_asleep and not state.broad_phase.still_is_current:
+        sleep.newly_woken, checks_all = False, motion.any_unlisted_edit
+        for index in range(len(state.bodies)):
+            if checks_all or motion.moving[index]:
+                check_body(state, index)
+        for index in range(0 if checks_all else len(state.edits.bodies)):
+            check_body(state, state.edits.bodies[index])
+        if state.narrow_phase.steps_since_partition == 0:
             wake_neighbors(state)
+        motion.any_unlisted_edit = sleep.newly_woken
         if not sleep.newly_woken:
-            state.motion.moving_is_current = True
-            return
+            break
+    resize(state.edits.bodies, 0)
+    motion.moving_is_current, state.edits.placed = True, 0

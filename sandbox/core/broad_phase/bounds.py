@@ -7,7 +7,12 @@ from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC, OWN_FRICTION, OWN_RESTITUTION, OWN_ROLLING_RESISTANCE, STATIC
-from sandbox.jit import Vec, inline, kernel, like, minimum, sqrt
+from sandbox.jit import Vec, hook, inline, kernel, like, minimum, sqrt
+
+
+@hook
+def place_shape(state: State, index: int, bounds: Bounds) -> None:
+    """Fill in a shape's proxy and its `bounds` from the tables alone, as if its body were at rest."""
 
 
 @inline

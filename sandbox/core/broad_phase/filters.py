@@ -72,8 +72,14 @@ def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
 
 
 @inline
+def is_ignored(state: State, body: int) -> bool:
+    """Return whether the query in progress has been told to skip a body."""
+    return body < len(state.queries.ignored) and state.queries.ignored[body] == state.queries.number
+
+
+@inline
 def query_accepts(state: State, proxy: Proxy) -> bool:
     """Return whether a shape passes the filter of the query in progress."""
     query = state.queries
     is_wanted = query.mask >> state.bodies[proxy.body].layer & 1 == 1 and (query.with_sensors or not proxy.sensor)
-    return is_wanted and not (len(query.ignored) and query.ignored[proxy.body])
+    return is_wanted and proxy.body != 0 and not is_ignored(state, proxy.body)  # A removed shape has no body.

@@ -6,11 +6,12 @@ stored once, in the cell of its lower corner. No shape is wider than a cell of i
 A cell's key is `row * stride + column`, wrapped to the size of the hash table. So neighbouring cells of a row have
 their entries side by side, and can be scanned as one run.
 
-Still shapes have levels of their own. These come first, and are kept until a body starts or stops moving.
+Still shapes have levels of their own, which `still_shapes` keeps from step to step.
 """
 
 import math
 
+from sandbox.core.base.sorting import sort_from
 from sandbox.core.base.vectors import longest_side, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import overlaps
 from sandbox.core.state.collision import Bounds, GridLevel
@@ -32,8 +33,8 @@ SIZE_CLASS_RATIO = 4.0
 
 
 @hook
-def update_bounds(state: State, moving: bool) -> None:
-    """Place the moving shapes, or else the still shapes, in the world, and append their bounds."""
+def update_bounds(state: State) -> None:
+    """Place the moving shapes in the world, and append their bounds."""
 
 
 @inline
@@ -128,11 +129,10 @@ def choose_stride(state: State, level: GridLevel, first: int) -> int:
 
 
 @kernel
-def add_levels(state: State, moving: bool) -> None:
-    """Put the moving shapes, or else the still shapes, into new levels, and sort each level by cell."""
+def add_levels(state: State, first: int, moving: bool) -> None:
+    """Put the bounds from `first` on into new levels, and sort each by cell. All are `moving`, or all are still."""
     grid, levels, cells = state.broad_phase, state.broad_phase.levels, state.broad_phase.cells
-    first, first_level, first_cell = len(grid.bounds), len(levels), len(cells)
-    update_bounds(state, moving)
+    first_level, first_cell = len(levels), len(cells)
     sort_into_levels(state, first)
     end, end_cell = first, first_cell
     for number in range(first_level, len(levels)):
@@ -176,24 +176,28 @@ def add_levels(state: State, moving: bool) -> None:
 
 
 @kernel
-def build_grid(state: State) -> None:
-    """Rebuild the levels of the moving shapes. Rebuild those of the still shapes only if they are out of date."""
-    grid = state.broad_phase
-    if not grid.still_is_current:
-        grid.still_bounds = grid.still_levels = grid.still_cells = grid.steps_since_rebuild = 0
-    resize(grid.bounds, grid.still_bounds)
-    resize(grid.levels, grid.still_levels)
-    resize(grid.cells, grid.still_cells)
-    if not grid.still_is_current:
-        add_levels(state, False)
-        grid.still_bounds, grid.still_levels, grid.still_cells = len(grid.bounds), len(grid.levels), len(grid.cells)
-        grid.still_is_current = True
-    add_levels(state, True)
+def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
+    """Append to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
+    if not level.is_still:
+        query_entries(state, level, low, high)
+        return
+    still, results = state.broad_phase.still, state.broad_phase.query_results
+    first = count = len(results)
+    for part in still.levels:
+        query_entries(state, part, low, high)
+    if len(results) > first + 1:
+        sort_from(results, first)
+    for place in range(first, len(results)):  # Drop the entries that are out of date, or repeated.
+        shape = results[place]
+        if still.kinds[shape] and overlaps(still.bounds[shape], low, high):
+            results[count] = shape
+            count += count == first or results[count - 1] != shape
+    resize(results, count)
 
 
 @kernel
-def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
-    """Append to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
+def query_entries(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
+    """Append to `state.broad_phase.query_results` the shape of each entry of a level that overlaps a box."""
     results, size = state.broad_phase.query_results, (high - low) * level.cells_per_metre
     cell_count = (size.x + 3.0) * (size.y + 3.0) * (size.z + 3.0 if is_3d(size) else 1.0)
     if not (level.sorted and cell_count < level.count):  # A box with NaN in it also takes this branch.

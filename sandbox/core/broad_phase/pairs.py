@@ -65,14 +65,11 @@ def pair_within(state: State, level: GridLevel) -> None:
     resize(state.broad_phase.pairs, count)
 
 
-@kernel
-def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> None:
-    """List the overlapping pairs between two levels, by querying `searched` with each shape of `searching`."""
+@inline
+def pair_with_level(state: State, entry: Bounds, searched: GridLevel) -> None:
+    """List the pairs of one shape and the shapes of a level that it overlaps."""
     grid = state.broad_phase
-    for place in range(searching.count):
-        entry = grid.entries[searching.first + place]
-        if level_excludes(searched, grid.traits[entry.shape].group, grid.traits[entry.shape].fabric_id):
-            continue
+    if not level_excludes(searched, grid.traits[entry.shape].group, grid.traits[entry.shape].fabric_id):
         resize(grid.query_results, 0)
         query_level(state, searched, entry.low, entry.high)
         count = len(grid.pairs)
@@ -80,6 +77,18 @@ def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> Non
         for number, shape in enumerate(grid.query_results):
             pair = grid.pairs[count + number]
             pair.a, pair.b = entry.shape, shape
+
+
+@kernel
+def pair_between(state: State, searching: GridLevel, searched: GridLevel) -> None:
+    """List the overlapping pairs between two levels, by querying `searched` with each shape of `searching`."""
+    grid, left, place = state.broad_phase, searching.count, 0
+    while left:
+        if not searching.is_still or grid.still.kinds[place]:
+            entry = grid.still.bounds[place] if searching.is_still else grid.entries[searching.first + place]
+            pair_with_level(state, entry, searched)
+            left -= 1
+        place += 1
 
 
 @kernel

@@ -28,8 +28,8 @@ def is_awake(state: State, contact: Contact) -> bool:
 def prepare_contact_cache(state: State) -> None:
     """Start this step's contacts with those between still bodies, and hash the last step's other contacts."""
     cache, narrow_phase, last = state.contact_cache, state.narrow_phase, state.last_contacts
-    contacts, rebuilt = narrow_phase.contacts, state.broad_phase.steps_since_rebuild == 0
-    if state.broad_phase.steps_since_rebuild < 2:
+    contacts, rebuilt = narrow_phase.contacts, state.narrow_phase.steps_since_partition == 0
+    if state.narrow_phase.steps_since_partition < 2:
         resize(contacts, 1)
         for contact in last:
             if contact.shape_a and not is_awake(state, contact):
@@ -78,7 +78,7 @@ def find_cached_near(state: State, pair: Pair, guess: int) -> tuple[int, int]:
 
     Pairs mostly come in the same order as in the last step, so the guess usually saves the hash lookup.
     """
-    if state.broad_phase.steps_since_rebuild and state.narrow_phase.first_awake <= guess < len(state.last_contacts):
+    if state.narrow_phase.steps_since_partition and state.narrow_phase.first_awake <= guess < len(state.last_contacts):
         last = state.last_contacts[guess]
         if last.shape_a == pair.a and last.shape_b == pair.b and last.role != SENSOR and last.fabric_part == 0:
             return guess, guess

@@ -2,12 +2,13 @@
 
 from sandbox.core import stages as shared_stages
 from sandbox.core.bodies import fields, hashing, motion, sleep
+from sandbox.core.broad_phase import bounds as shared_bounds
 from sandbox.core.broad_phase import carried_bodies, grid
 from sandbox.core.contacts import axes, events
 from sandbox.core.continuous import impacts as shared_impacts
 from sandbox.core.continuous import tunneling as shared_tunneling
 from sandbox.core.dim2 import bodies, buoyancy, contact_axes, stages, swarm_walls
-from sandbox.core.dim2.collision import bounds, impacts, tunneling
+from sandbox.core.dim2.collision import bounds, impacts, placement, tunneling
 from sandbox.core.dim2.joints import kinds, methods
 from sandbox.core.dim2.solver import hinge_lanes, substeps
 from sandbox.core.joints import islands, rows
@@ -27,6 +28,7 @@ HOOKS: dict[object, object] = {
     sleep.stop_rotation: bodies.stop_rotation,
     hashing.mix_rotation: bodies.mix_rotation,
     fields.apply_buoyancy: buoyancy.apply_buoyancy,
+    shared_bounds.place_shape: placement.place_shape,
     grid.update_bounds: bounds.update_bounds,
     carried_bodies.spin_rate: bodies.spin_rate,
     axes.normal_axis: contact_axes.normal_axis,

@@ -2,6 +2,7 @@
 
 from sandbox.core import stages as shared_stages
 from sandbox.core.bodies import fields, hashing, motion, sleep
+from sandbox.core.broad_phase import bounds as shared_bounds
 from sandbox.core.broad_phase import carried_bodies, grid
 from sandbox.core.contacts import axes, events
 from sandbox.core.continuous import impacts as shared_impacts
@@ -26,6 +27,7 @@ HOOKS: dict[object, object] = {
     sleep.stop_rotation: bodies.stop_rotation,
     hashing.mix_rotation: bodies.mix_rotation,
     fields.apply_buoyancy: forces.apply_buoyancy,
+    shared_bounds.place_shape: solids.place_shape,
     grid.update_bounds: solids.update_bounds,
     carried_bodies.spin_rate: bodies.spin_rate,
     axes.normal_axis: contact_axes.normal_axis,

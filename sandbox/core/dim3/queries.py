@@ -2,10 +2,11 @@
 
 import math
 
+from sandbox.core.broad_phase.filters import is_ignored
 from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, cast_sphere, place_solid, signed_distance
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.tables import DYNAMIC
-from sandbox.jit import kernel, minimum, resize, vec
+from sandbox.jit import kernel, minimum, push, resize, vec
 
 
 @kernel
@@ -22,7 +23,7 @@ def cast_ray(state: State3D, radius: float, only_dynamic: bool) -> int:
         body = state.bodies[shape.body]
         if shape.body == 0 or (only_dynamic and body.kind != DYNAMIC) or not query.mask >> body.layer & 1:
             continue
-        if len(query.ignored) and query.ignored[shape.body]:
+        if is_ignored(state, shape.body):
             continue
         place_solid(state, index, placement)
         fraction, separation, normal = cast_sphere(placement, query.ray_start - placement.center, travel, radius)
@@ -41,3 +42,13 @@ def gap_to_body(state: State3D, body: int, x: float, y: float, z: float) -> floa
         distance = minimum(signed_distance(placement, vec(x, y, z) - placement.center)[0], distance)
         shape = state.shapes[shape].next
     return distance
+
+
+@kernel
+def list_bodies_near(state: State3D, x: float, y: float, z: float, reach: float) -> None:
+    """Fill `state.queries.results` with the bodies that are within `reach` of a point."""
+    results = state.queries.results
+    resize(results, 0)
+    for body in range(1, len(state.bodies)):
+        if gap_to_body(state, body, x, y, z) <= reach:
+            results[push(results)] = body

@@ -1,7 +1,7 @@
 """The working space for collision detection: the broad phase, the narrow phase, impacts, events and queries."""
 
 from sandbox.core.state.tables import Contact, Event, Vertex
-from sandbox.jit import Float32, Int32, Record, Rows, Struct, Vec, Vec32
+from sandbox.jit import Float32, Int8, Int32, Record, Rows, Struct, Vec, Vec32
 
 FILTERED_OUT = -1
 """The value of `Pair.contact` when a filter forbids the two shapes to collide."""
@@ -77,6 +77,8 @@ class GridLevel(Record):
     fabric_id: int  # The fabric that all the level's shapes belong to, or 0.
     has_non_dynamic: bool  # Some shape of the level is static or kinematic.
     sorted: bool  # The entries are sorted into cells. If not, a search scans them all.
+    is_still: bool  # The level has no entries of its own, and stands for all those of `StillShapes`.
+    is_edited: bool  # The level holds the shapes of `Edits`.
 
 
 class Pair(Record):
@@ -96,25 +98,48 @@ class Pair(Record):
     deep: bool  # The shapes may overlap too far for the substeps to undo.
 
 
+ASLEEP, NON_DYNAMIC = 1, 2
+"""The values of `StillShapes.kinds` for a still shape, by the kind of its body."""
+
+
+class StillShapes(Struct):
+    """The shapes of the still bodies, which stay in the grid from step to step. See `broad_phase.still_shapes`."""
+
+    kinds: Rows[Int8]  # For each shape, `ASLEEP` or `NON_DYNAMIC`, or 0 if it is not still.
+    bounds: Rows[Bounds]  # For each shape, its bounds if it is still.
+    count: int  # The number of still shapes.
+    non_dynamic_count: int  # The number of those that are `NON_DYNAMIC`.
+    whole: GridLevel  # The level that stands for them all. It is out of date unless its `is_still` is set.
+    levels: Rows[GridLevel]  # The settled levels, and then the recent ones.
+    is_settled: bool  # The settled levels can be used.
+    settled_levels: int  # The number of `levels` that are settled.
+    settled_bounds: int  # The number of `BroadPhase.bounds` that are in those levels.
+    settled_cells: int  # The number of `BroadPhase.cells` that are in those levels.
+    recent: Rows[Int32]  # The shapes that have stopped since the settled levels were built.
+    recent_are_current: bool  # The recent levels hold all of those shapes.
+    changes: int  # The number of times that a shape has started or stopped since the settled levels were built.
+
+
 class BroadPhase(Struct):
     """The shapes as they lie in the world, the grid that holds them, and the pairs that the grid finds.
 
-    The bounds, levels and cells of still shapes come first, and are kept from step to step.
+    The bounds and cells of still shapes come first, and are kept from step to step. Level 0 stands for those shapes.
     """
 
-    is_current: bool  # The grid matches the tables, so a query can use it. A step clears this.
+    is_current: bool  # The grid matches the tables, apart from `Edits`, so a query can use it. A step clears this.
     still_is_current: bool  # The rows of the still shapes are up to date. `shapes_changed` clears this.
     steps_since_rebuild: int  # The number of steps since the still shapes were last put into the grid.
     proxies: Rows[Proxy]  # One for each shape.
     traits: Rows[ShapeTraits]  # One for each shape.
     rotated_vertices: Rows[Vertex]  # `state.vertices` rotated with their bodies, then those of the spare proxies.
     carry_marks: Rows[Int32]  # For each body, the mark that `find_carried_bodies` gave it.
-    bounds: Rows[Bounds]  # One for each shape, the still shapes first.
+    bounds: Rows[Bounds]  # Those of the still shapes, of which some may be out of date, and then the others.
     levels: Rows[GridLevel]
     entries: Rows[Bounds]  # A copy of `bounds`, sorted by level and cell.
     cells: Rows[Int32]  # For each hashed cell, where its entries start within its level.
     still_bounds: int  # The number of `bounds` that belong to still shapes.
-    still_levels: int  # The number of `levels` that belong to still shapes.
+    still: StillShapes
+    still_levels: int  # Always 1.
     still_cells: int  # The number of `cells` that belong to still shapes.
     query_results: Rows[Int32]  # The shapes that `query_level` has found.
     pairs: Rows[Pair]  # Row 0 is unused.
@@ -125,6 +150,7 @@ class NarrowPhase(Struct):
 
     contacts: Rows[Contact]  # Row 0 is blank. When the step is committed, these become `state.last_contacts`.
     first_awake: int  # The contacts before this index are between still bodies.
+    steps_since_partition: int  # The number of steps since the contacts between still bodies last changed.
     hit_candidates: Rows[Int32]  # The pairs that are fast enough for a hit event.
     sensor_pairs: Rows[Int32]  # The pairs whose first shape is a sensor.
     spare_proxies: Rows[Proxy]  # Temporary shapes: the rotated copies of a sweep, or the shape of a query.
@@ -140,6 +166,33 @@ class ContactCache(Struct):
     chain: Rows[Int32]  # For each contact, the next one in its bucket.
     unmatched: Rows[bool]  # For each contact, whether it was touching and has not been found again.
     had_direct_contacts: bool  # A contact between two shapes was solved directly in the last step.
+
+
+class ContactLists(Struct):
+    """The contacts that each body had in the last step. See `bodies.contact_lists`."""
+
+    still_heads: Rows[Int32]  # For each body, the start of its list of contacts between still bodies.
+    awake_heads: Rows[Int32]  # For each body, the start of its list of other contacts.
+    following: Rows[Int32]  # For each end of each contact, the next entry of its list.
+    first_awake: int  # The contacts before this index are in the lists of `still_heads`.
+    still_are_current: bool
+    awake_are_current: bool
+    found: Rows[Int32]  # The contacts that `list_contacts_of` has found.
+
+
+MAX_EDITS = 1024
+"""The number of edits between two steps beyond which it is quicker to look at every body than to list them."""
+
+
+class Edits(Struct):
+    """The bodies that have been added, removed or edited one at a time since the grid was built."""
+
+    bodies: Rows[Int32]  # A body may be listed more than once.
+    placed: int  # The number of `bodies` that a query has put into a level of their own, the last.
+    entries: Rows[Int32]  # For each shape, its row of `BroadPhase.entries` if it is in that level.
+    removed: Rows[Int32]  # The bodies that are about to be removed.
+    removed_shapes: Rows[Int32]  # Their shapes.
+    ended: Rows[Event]  # An event for each of their contacts that was touching.
 
 
 class Impact(Record):
@@ -183,6 +236,7 @@ class Cast(Record):
     normal: Vec  # The surface normal at the hit.
     fraction: float  # The fraction of the way from `start` to `end` at which the hit lies.
     body: int  # The body that is hit, or 0.
+    shape: int  # The shape that is hit.
 
 
 class QueryState(Struct):
@@ -190,4 +244,7 @@ class QueryState(Struct):
 
     mask: int  # A bit for each layer that the query sees.
     with_sensors: bool  # The query sees sensors too.
-    ignored: Rows[bool]  # For each body, whether the query skips it. This is empty if none is skipped.
+    number: int  # A serial number of the query. It marks bodies in the next two fields, so they need no clearing.
+    ignored: Rows[int]  # For each body, the `number` of the last query that skips it. Newer bodies may have no row.
+    listed: Rows[int]  # For each body, the `number` of the last query that has it among its results.
+    results: Rows[Int32]  # The bodies that an overlap test found, or the shapes that a ray starts inside.

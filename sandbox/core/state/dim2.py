@@ -167,10 +167,12 @@ class MouseConstraint(Record):
 class QueryState2D(QueryState):
     """The arguments and results of a 2D query."""
 
-    probe: Rows[Vertex]  # The vertices of the shape of an overlap test or a shape cast.
+    probe: Rows[Vertex]  # The vertices of the shape of an overlap test or a shape cast, in the shape's own frame.
+    probe_center: Vec  # The centroid of that shape, in the world.
+    probe_rotation: Vec  # The cosine and sine of its angle.
+    probe_radius: float
     casts: Rows[Cast]
     candidates: Rows[Int32]  # The shapes near the part of a cast that is being tested.
-    results: Rows[Int32]  # The bodies that an overlap test found, or the shapes that a ray starts inside.
 
 
 class State2D(State):

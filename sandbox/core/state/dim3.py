@@ -6,7 +6,8 @@ Every dynamic body in 3D is a sphere. The other solids belong to static and kine
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.state.collision import MAX_PAIRS, BroadPhase, EventState, NarrowPhase, QueryState
+from sandbox.core.state.collision import StillShapes
+from sandbox.core.state.collision import MAX_PAIRS, BroadPhase, Edits, EventState, NarrowPhase, QueryState
 from sandbox.core.state.fabric import FabricSolver
 from sandbox.core.state.joints import JointSolver
 from sandbox.core.state.motion import MotionState
@@ -213,7 +214,12 @@ class MotionState3D(MotionState):
     field_samples: Rows[PointBlock3D]
 
 
+class StillShapes3D(StillShapes):
+    bounds: Rows[Bounds3D]
+
+
 class BroadPhase3D(BroadPhase):
+    still: StillShapes3D
     bounds: Rows[Bounds3D]
     entries: Rows[Bounds3D]
 
@@ -244,6 +250,10 @@ class JointSolver3D(JointSolver):
     spare_blocks: Rows[JointBlock3D]
 
 
+class Edits3D(Edits):
+    ended: Rows[Event3D]
+
+
 class QueryState3D(QueryState):
     ray_start: Vec3
     ray_end: Vec3
@@ -262,6 +272,7 @@ class State3D(State):
     grabs: Table[Grab3D]
     last_contacts: Table[Contact3D]
     last_events: Table[Event3D]
+    edits: Edits3D
     solids: Table[Solid]  # One for each shape.
     last_refinement: Table[Refinement]  # Only row 0 is used.
 

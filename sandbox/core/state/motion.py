@@ -61,6 +61,8 @@ class MotionState(Struct):
 
     moving: Rows[bool]  # False for a still body.
     moving_is_current: bool  # `moving` is up to date. `bodies_changed` clears this.
+    any_unlisted_edit: bool  # A still body may have been edited without being listed in `state.edits`.
+    flipped: Rows[Int32]  # The bodies that have started or stopped moving since the grid was built.
     sweeps: Rows[Sweep]
     start_centers: Rows[SplitPosition]
     velocities: Rows[Motion]

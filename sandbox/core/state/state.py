@@ -5,10 +5,13 @@ from typing import ClassVar, NoReturn
 from sandbox.core.base.stopwatch import Stopwatch
 from sandbox.core.base.table import Table
 from sandbox.core.state.collision import (
+    MAX_EDITS,
     MAX_PAIRS,
     BroadPhase,
     ContactCache,
+    ContactLists,
     ContinuousState,
+    Edits,
     EventState,
     NarrowPhase,
     QueryState,
@@ -85,12 +88,15 @@ class State(Struct):
     substep_doublings: int  # How many times `substeps` is doubled beyond the setting. Only 3D raises this above 0.
     time_left: float  # The part of the step that the substeps have not yet covered, in seconds.
 
+    stopwatch: Stopwatch
+    edits: Edits
     threads: ThreadPool
     sleep: SleepState
     motion: MotionState
     joint_graph: JointGraph
     broad_phase: BroadPhase
     contact_cache: ContactCache
+    contact_lists: ContactLists
     narrow_phase: NarrowPhase
     continuous: ContinuousState
     deep_overlap: DeepOverlap
@@ -106,7 +112,8 @@ class State(Struct):
     def __init__(self) -> None:
         super().__init__()
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
-        self.stopwatch = Stopwatch()
+        self.broad_phase.still_levels = 1
+        self.edits.bodies.reserve(MAX_EDITS)
         self.bodies.column("kind")[0] = STATIC
         self.broad_phase.pairs.max_count = MAX_PAIRS
         self.direct_contacts.on_links.max_count = MAX_LINK_CONTACTS
@@ -126,14 +133,22 @@ class State(Struct):
 
 @inline
 def bodies_changed(state: State) -> None:
-    """Note that a body may have started or stopped moving, so that the next step finds the moving bodies again."""
+    """Note that a moving body may have changed its motion, so that the next step checks which of them have stopped."""
     state.motion.moving_is_current = False
+
+
+@inline
+def all_bodies_changed(state: State) -> None:
+    """Note that any body may have been added or edited, so that the next step or query looks at them all."""
+    state.motion.moving_is_current = state.broad_phase.is_current = False
+    state.motion.any_unlisted_edit = True
 
 
 @inline
 def shapes_changed(state: State) -> None:
     """Note that the still shapes may have changed, so that the next step rebuilds their rows and their grid levels."""
-    state.broad_phase.still_is_current = False
+    state.broad_phase.is_current = state.broad_phase.still_is_current = state.contact_lists.still_are_current = False
+    state.narrow_phase.steps_since_partition = 0
 
 
 @inline

@@ -15,6 +15,7 @@ class Settings(Record):
     bounce_threshold: float  # The speed below which a hit does not bounce, in m/s. Negative means automatic.
     time: float  # The simulated time so far, in seconds.
     fabric_count: int  # The number of fabrics ever made, which is the last `Body.fabric_id` issued.
+    unused_vertices: int  # The number of rows of `state.vertices` that removed shapes have left behind.
     sleep: bool  # Bodies that come to rest may fall asleep.
     sleep_timer: float  # The time since the last check for islands that can sleep, in seconds.
 

@@ -1,4 +1,4 @@
-"""Machine instructions for the functions of `sandbox.jit.atomics`."""
+"""Machine instructions for the functions of `sandbox.jit.atomics` and `sandbox.jit.clock`."""
 
 from typing import Any
 
@@ -6,11 +6,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from sandbox.jit import atomics
+from sandbox.jit import atomics, clock
 from sandbox.jit.backend.calls import call_code, chosen, code_of
 from sandbox.jit.backend.kinds import I32, I64, POINTER, implement
 from sandbox.jit.backend.rows import row_at
-from sandbox.jit.linking import YIELD_SYMBOL
+from sandbox.jit.linking import CLOCK_SYMBOL, YIELD_SYMBOL
+
+TIME_UTC = 1
+"""The value that selects the real-time clock in C's `timespec_get`."""
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -54,3 +57,13 @@ def _call_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     declared = types.none(signature.args[1], types.int64, types.int64)
     status, _ = call_code(context, builder, builder.inttoptr(arguments[0], POINTER), declared, arguments[1:])
     return builder.not_(status.is_error)
+
+
+@implement(clock.nanoseconds, lambda: types.int64)
+def _nanoseconds(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Call C's `timespec_get`. Its nanoseconds take only 32 bits on Windows, so the struct is zeroed first."""
+    time = cgutils.alloca_once_value(builder, ir.LiteralStructType([I64, I64])(None))
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(I32, [time.type, I32]), CLOCK_SYMBOL)
+    builder.call(function, [time, I32(TIME_UTC)])
+    seconds, fraction = cgutils.unpack_tuple(builder, builder.load(time))
+    return builder.add(builder.mul(seconds, I64(10**9)), fraction)

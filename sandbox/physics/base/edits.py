@@ -7,20 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.state import State, bodies_changed, joints_changed, shapes_changed
+from sandbox.core.state.collision import MAX_EDITS
+from sandbox.core.state.state import State, all_bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import DYNAMIC
 
 
 def motion_edited(state: State, row: int) -> None:
     """Note an edit of one body that no query can see, such as a new velocity, force or mass. The next step wakes it."""
-    state.bodies.cells.modified[row] = True
+    cells = state.bodies.cells
+    if not cells.modified[row] and (cells.island[row] or cells.kind[row] != DYNAMIC):
+        list_edit(state, row)
+    cells.modified[row] = True
     state.motion.own_cells.moving_is_current[0] = False  # This is `bodies_changed`, without its two calls.
 
 
 def placement_edited(state: State, row: int) -> None:
     """Note an edit of one body that a query can see: of its pose, its kind, or what it collides with."""
     state.bodies.cells.modified[row] = True
-    bodies_changed(state)
+    list_edit(state, row)
+
+
+def list_edit(state: State, row: int) -> None:
+    """Tell the next query or step to look at one body, which may be still. The kernel of this name does the same."""
+    edited = state.edits.bodies
+    if (count := len(edited)) < MAX_EDITS:
+        edited.resize(count + 1)
+        edited.cells.value[count] = row
+        state.motion.own_cells.moving_is_current[0] = False
+    else:
+        all_bodies_changed(state)
 
 
 def wake_one(state: State, row: int) -> None:
@@ -32,7 +47,7 @@ def wake_one(state: State, row: int) -> None:
 def mark_modified(state: State, rows: Any) -> None:
     """Mark bodies as edited. The next step wakes them, and whatever rests on them or hangs from them."""
     state.bodies.column("modified")[rows] = True
-    bodies_changed(state)
+    all_bodies_changed(state)
 
 
 def wake(state: State, rows: Any) -> None:

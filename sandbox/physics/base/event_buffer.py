@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import SENSOR, WAS
 
 
 class EventBatch(NamedTuple):
@@ -63,17 +62,6 @@ def advance_buffer(state: State, *more: EventBatch) -> None:
     if more or state.event_buffer.objects[0]:
         batches = (*buffer_of(state).pending, *more)
         state.event_buffer.objects[0] = EventBuffer(batches) if batches else None
-
-
-def queue_end_events(state: State, contacts: NDArray[Any]) -> None:
-    """Queue an `ended` event for each of these contacts that is touching, before its bodies are removed."""
-    current_batches(state)
-    touching = contacts[contacts["touching"]]
-    if len(touching):
-        rows = np.zeros(len(touching), state.last_events.array.dtype)
-        rows["a"], rows["b"], rows["flags"] = touching["a"], touching["b"], WAS
-        rows["sensor"] = (state.shapes.column("part")[touching["shape_a"]] + 1) * (touching["role"] == SENSOR)
-        queue_batch(state, batch_of(state, rows))
 
 
 def queue_batch(state: State, batch: EventBatch) -> None:

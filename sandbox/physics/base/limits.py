@@ -19,11 +19,15 @@ MAX_NUMBERS = 3 * MAX_POINTS
 
 def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0, vertices: int = 0) -> None:
     """Raise `ValueError` unless the world has room for so many more bodies, joints, hulls and vertices."""
-    check_count("bodies and particles", state.bodies.living_count(), bodies, MAX_BODIES)
-    check_count("joints and links", state.joints.living_count(), joints, MAX_JOINTS)
-    check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MAX_HULLS)
-    if len(state.vertices) + vertices > MAX_VERTICES:  # The table has holes, and counting those in use is slow.
-        check_count("corners of shapes", int(state.shapes.column("sides").sum()), vertices, MAX_VERTICES)
+    if bodies:
+        check_count("bodies and particles", state.bodies.living_count(), bodies, MAX_BODIES)
+    if joints:
+        check_count("joints and links", state.joints.living_count(), joints, MAX_JOINTS)
+    if hulls:
+        check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MAX_HULLS)
+    if vertices:
+        used = len(state.vertices) - 1 - state.settings.cells.unused_vertices[0]
+        check_count("corners of shapes", used, vertices, MAX_VERTICES)
 
 
 def check_count(things: str, held: int, more: int, max_count: int, holder: str = "a world") -> None:

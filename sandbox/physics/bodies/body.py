@@ -12,17 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.dim2.collision.one_way import ONE_WAY_DEPTH
-from sandbox.core.state.state import State, bodies_changed
+from sandbox.core.state.state import State
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import ANY, Floats
 from sandbox.physics.base.coordinates import add_to
-from sandbox.physics.base.edits import mark_modified, wake
+from sandbox.physics.base.edits import list_edit, mark_modified, wake
 from sandbox.physics.base.handles import CopiedByReference, Handle, only_in_2d
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
-from sandbox.physics.bodies.removal import remove_bodies
+from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
 from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.bodies.sprites import Sprite
@@ -147,7 +147,7 @@ class Body(Handle):
         self._write("velocity", (position - self.position) / dt)
         self._write("spin", (angle - self.angle) / dt)
         self._write("arriving", ARRIVING)
-        bodies_changed(self._state)
+        list_edit(self._state, self._index)
 
     def drop_through(self) -> None:
         """Let the body fall through the one-way shapes that it stands on, or that it meets in the next moment."""
@@ -181,7 +181,7 @@ class Body(Handle):
     def remove(self) -> None:
         """Remove the body and its joints from the world. Removing it again does nothing."""
         if self.alive:
-            remove_bodies(self._state, np.array([self._index]))
+            remove_body(self._state, self._index)
 
     def _breakable_shapes(self) -> list[Shape]:
         """Return the shapes that `slice` and `shatter` divide, or raise if the body cannot be broken."""

@@ -15,9 +15,9 @@ from sandbox.physics.base.checks import MASS, Floats
 from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.bodies.creation import create_body
 from sandbox.physics.bodies.options import OPTIONS, BodyOptions
-from sandbox.physics.bodies.removal import remove_bodies
+from sandbox.physics.bodies.removal import remove_body
 from sandbox.physics.geometry.mass import mass_data_of
 from sandbox.physics.geometry.outlines import outline_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
@@ -111,12 +111,12 @@ def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence
     rows = np.zeros(len(pieces), np.intp)
     for index, (shapes, origin) in enumerate(pieces):
         motion = {"position": _to_world(parent, origin), "angle": parent["angle"], "velocity": (0, 0), "spin": 0.0}
-        rows[index] = create_bodies(state, shapes, None, motion, options)
+        rows[index] = create_body(state, shapes, motion, options)
     state.bodies.column("mass")[rows] = masses
     state.bodies.column("color_source")[rows] = parent["color_source"] or row
     _inherit_motion(state, parent, rows)
     _transfer_joints(state, row, rows, pieces)
-    remove_bodies(state, np.array([row]))
+    remove_body(state, row)
     return rows
 
 

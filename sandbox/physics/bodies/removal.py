@@ -5,34 +5,65 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.state.state import State, shapes_changed
+from sandbox.core.broad_phase.edits import detach_bodies
+from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND
-from sandbox.physics.base.edits import joints_added_or_removed, wake
-from sandbox.physics.base.event_buffer import queue_end_events
-from sandbox.physics.bodies.removed_tags import save_tags
+from sandbox.physics.base.edits import joints_added_or_removed
+from sandbox.physics.base.event_buffer import batch_of, current_batches, queue_batch
+from sandbox.physics.bodies.removed_tags import save_tag, save_tags
 from sandbox.physics.bodies.shape_rows import compact_vertices
+
+
+def remove_body(state: State, row: int) -> None:
+    """Remove one living body, as `remove_bodies` does. The cost does not depend on the size of the world."""
+    removed, shapes = state.edits.removed, state.edits.removed_shapes
+    removed.resize(1)
+    removed.cells.value[0] = row
+    _detach(state)
+    for shape in reversed(shapes.cells.value[: len(shapes)].tolist()):
+        state.shapes.remove_one(shape)
+    if sprite := state.bodies.cells.sprite[row]:
+        state.sprites.remove_one(sprite)
+    save_tag(state, row)
+    state.bodies.remove_one(row)
+    _clean_up(state)
 
 
 def remove_bodies(state: State, rows: IndexArray) -> None:
     """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
-    removed = np.zeros(len(state.bodies), bool)
-    removed[rows] = True
-    contacts = state.last_contacts
-    lost = np.flatnonzero(removed[contacts.column("a")] | removed[contacts.column("b")])
-    queue_end_events(state, contacts.array[lost])
-    solid = lost[contacts.column("point_count")[lost] > 0]
-    wake(state, np.concatenate([contacts.column(end)[solid] for end in "ab"]))
-    contacts.raw[lost] = 0
-    shapes_changed(state)
-    state.shapes.remove(np.flatnonzero(removed[state.shapes.column("body")]))
-    remove_joints(state, np.flatnonzero(removed[state.joints.column("a")] | removed[state.joints.column("b")]))
-    if len(state.faces) > 1:
-        state.faces.remove(np.flatnonzero(np.any([removed[state.faces.column(corner)] for corner in "abc"], axis=0)))
-    for owned in (state.grabs, state.characters, state.sprites):
-        if len(owned) > 1:
-            owned.remove(np.flatnonzero(removed[owned.column("body")]))
-    save_tags(state, np.flatnonzero(removed))
-    state.bodies.remove(np.flatnonzero(removed))
+    rows = np.unique(rows)
+    state.edits.removed.resize(len(rows))
+    state.edits.removed.array[:] = rows
+    _detach(state)
+    state.shapes.remove(state.edits.removed_shapes.array.astype(np.intp))
+    sprites = state.bodies.column("sprite")[rows].astype(np.intp)
+    state.sprites.remove(np.sort(sprites[sprites > 0]))
+    save_tags(state, rows)
+    state.bodies.remove(rows)
+    _clean_up(state)
+
+
+def _detach(state: State) -> None:
+    """End the contacts of the bodies in `state.edits.removed`, and remove their joints and faces."""
+    current_batches(state)  # The last step's events must learn who these bodies are, before their rows are reused.
+    is_joined = state.retry(detach_bodies, state)
+    if len(state.edits.ended):
+        queue_batch(state, batch_of(state, state.edits.ended.array.copy()))
+    if is_joined:
+        removed = np.zeros(len(state.bodies), bool)
+        removed[state.edits.removed.array] = True
+        remove_joints(state, np.flatnonzero(removed[state.joints.column("a")] | removed[state.joints.column("b")]))
+        if len(state.faces) > 1:
+            state.faces.remove(np.flatnonzero(np.any([removed[state.faces.column(end)] for end in "abc"], axis=0)))
+
+
+def _clean_up(state: State) -> None:
+    """Remove the grabs and the characters whose bodies have been removed, and the vertices if many are unused."""
+    generations = state.bodies.generation_cells
+    for owned in (state.grabs, state.characters):
+        for row in range(len(owned) - 1, 0, -1):
+            if (body := owned.cells.body[row]) and not generations[body]:
+                owned.remove_one(row)
     compact_vertices(state)
 
 

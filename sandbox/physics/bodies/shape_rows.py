@@ -7,7 +7,7 @@ import numpy as np
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state import tables as records
-from sandbox.core.state.state import State
+from sandbox.core.state.state import State, shapes_changed
 from sandbox.physics.geometry.shapes import Shape
 
 OVERRIDE_BITS = {
@@ -23,51 +23,68 @@ SPARE_VERTICES = 1024
 """The number of unused vertices that is always tolerated, so that a small table is not compacted again and again."""
 
 
-def add_shapes(state: State, bodies: IndexArray, shapes: Sequence[Shape], scale: Any) -> None:
-    """Give each body a copy of the shapes. `scale` is one factor for all the bodies, or one for each."""
-    hulls = [(part, shape, hull) for part, shape in enumerate(shapes) for hull in shape._hulls]
-    if not hulls:
+def add_shapes(state: State, body: int, shapes: Sequence[Shape]) -> None:
+    """Give one new body its shapes."""
+    table, bodies, last = state.shapes, state.bodies.cells, 0
+    for part, shape in enumerate(shapes):
+        overrides = [(name, bit) for name, bit in OVERRIDE_BITS.items() if getattr(shape, name) is not None]
+        color = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
+        for hull in shape._hulls:
+            row, sides = table.add(), len(hull.vertices)
+            cells = table.cells
+            cells.body[row], cells.part[row], cells.color[row], cells.radius[row] = body, part, color, hull.radius
+            cells.centroid[0][row], cells.centroid[1][row] = hull.centroid
+            cells.outer_radius[row], cells.inner_radius[row] = hull.outer_radius, hull.inradius / 2
+            if sides:
+                cells.sides[row], cells.is_box[row], cells.inner_edges[row] = sides, hull.is_box, hull.inner_edges
+                cells.first_vertex[row] = first = state.vertices.extend(sides)
+                size = state.vertices.row_size
+                state.vertices.buffer[first * size : (first + sides) * size] = hull.vertices.tobytes()
+            for name, bit in overrides:
+                getattr(cells, name)[row] = getattr(shape, name)
+                cells.overrides[row] |= bit
+            if last:
+                cells.next[last], bodies.compound[body], bodies.is_ball[body] = row, True, False
+            else:
+                bodies.first_shape[body], bodies.is_ball[body] = row, not sides and hull.centroid == (0, 0)
+            last = row
+
+
+def copy_shapes(state: State, bodies: IndexArray, scale: Any) -> None:
+    """Give all these new bodies the shapes that the first has just been given, and then scale the shapes of each."""
+    firsts = [state.bodies.cells.first_shape[bodies[0]]]
+    while firsts[-1]:
+        firsts.append(state.shapes.cells.next[firsts[-1]])
+    if not (firsts := firsts[:-1]):
         return
-    factor, copies = np.reshape(scale, (-1, 1)), np.arange(len(bodies))[:, None]
-    corners = np.concatenate([hull.vertices for _, _, hull in hulls])
-    first = state.vertices.extend(len(bodies) * len(corners))
-    vertices = state.vertices.raw[first:].view(np.float64).reshape(len(bodies), len(corners), 4)
-    vertices[:] = corners
+    count, factor, copies = len(bodies), np.reshape(scale, (-1, 1)), np.arange(len(bodies))[:, None]
+    corners = int(state.shapes.column("sides")[firsts].sum())
+    first = state.vertices.extend((count - 1) * corners) - corners
+    vertices = state.vertices.raw[first:].view(np.float64).reshape(count, corners, 4)
+    vertices[1:] = vertices[0]
     vertices[:, :, :2] *= factor[:, :, None]
 
-    slots = state.shapes.add_many(len(bodies) * len(hulls)).reshape(len(bodies), len(hulls))
-    template = np.zeros((len(hulls), records.Shape.dtype.itemsize), np.uint8)  # Bytes keep the padding zero.
-    for row, (part, shape, hull) in zip(template.view(records.Shape.dtype)[:, 0], hulls, strict=True):
-        row["centroid"], row["radius"] = hull.centroid, hull.radius
-        row["outer_radius"], row["inner_radius"] = hull.outer_radius, hull.inradius / 2
-        row["sides"], row["is_box"] = len(hull.vertices), hull.is_box
-        row["inner_edges"], row["part"] = hull.inner_edges, part
-        row["color"] = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
-        for name, bit in OVERRIDE_BITS.items():
-            if (value := getattr(shape, name)) is not None:
-                row[name], row["overrides"] = value, row["overrides"] | bit
-    raw = np.tile(template, (len(bodies), 1, 1))
+    slots = np.append(firsts, state.shapes.add_many((count - 1) * len(firsts))).reshape(count, len(firsts))
+    raw = np.tile(state.shapes.raw[firsts], (count, 1, 1))  # Bytes keep the padding zero.
     rows = raw.view(records.Shape.dtype)[:, :, 0]
     rows["centroid"] *= factor[:, :, None]
     for name in ("radius", "outer_radius", "inner_radius"):
         rows[name] *= factor
-    starts = first + copies * len(corners) + rows["sides"].cumsum(axis=1) - rows["sides"]
     rows["body"] = bodies[:, None]
-    rows["first_vertex"] = starts * (rows["sides"] > 0)
+    rows["first_vertex"] += (copies * corners * (rows["sides"] > 0)).astype(np.int32)
     rows["next"][:, :-1] = slots[:, 1:]
     state.shapes.raw[slots] = raw
     state.bodies.column("first_shape")[bodies] = slots[:, 0]
-    state.bodies.column("is_ball")[bodies] = len(hulls) == 1 and len(corners) == 0 and hulls[0][2].centroid == (0, 0)
-    state.bodies.column("compound")[bodies] = len(hulls) > 1
 
 
 def compact_vertices(state: State) -> None:
     """Close the holes that removed shapes leave in the table of vertices, once they exceed the vertices in use."""
-    sides, firsts = state.shapes.column("sides"), state.shapes.column("first_vertex")
-    used = int(sides.sum())
-    if len(state.vertices) > 2 * used + SPARE_VERTICES:
+    unused = state.settings.cells.unused_vertices
+    if unused[0] >= SPARE_VERTICES and unused[0] >= (used := len(state.vertices) - 1 - unused[0]) + SPARE_VERTICES:
+        sides, firsts = state.shapes.column("sides"), state.shapes.column("first_vertex")
         starts = np.cumsum(sides) - sides
         kept = state.vertices.raw[np.repeat(firsts - starts, sides) + np.arange(used)]
         state.vertices.resize(1 + used)
         state.vertices.raw[1:] = kept
-        firsts[:] = np.where(sides > 0, 1 + starts, 0)
+        firsts[:], unused[0] = np.where(sides > 0, 1 + starts, 0), 0
+        shapes_changed(state)

@@ -16,7 +16,7 @@ from sandbox.physics.base.checks import FRACTION, SIZE
 from sandbox.physics.base.handles import Setting, within
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.bodies.creation import create_body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.geometry.shapes import Box
 from sandbox.physics.kit.ground import (
@@ -326,7 +326,7 @@ def add_character(state: State, position: Point, size: Point, options: Mapping[s
     body_options = {"friction": 0.0, "fixed_rotation": True} | ({} if "density" in options else {"mass": MASS})
     body_options |= {name: value for name, value in options.items() if name not in DEFAULTS}
     motion = {"position": position, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
-    body = create_bodies(state, [Box(width, height)], None, motion, body_options, also_known=DEFAULTS)
+    body = create_body(state, [Box(width, height)], motion, body_options, also_known=DEFAULTS)
     row = state.characters.add()
     for name, value in (clean | {"body": body, "normal": UP}).items():
         state.characters.column(name)[row] = value

@@ -17,7 +17,7 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import CopiedByReference
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies
-from sandbox.physics.bodies.creation import create_bodies
+from sandbox.physics.bodies.creation import create_body
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
 
 EMPTY = " .\xa0"
@@ -77,7 +77,7 @@ def add_level(state: State, source: str | Path, legend: Legend, tile: float, ori
                     for top, left, down, across in _rectangles(group, *_spans_tile(shape, tile))
                 ]
                 motion = {"position": middle, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
-                body_rows[symbol].append(create_bodies(state, shapes, None, motion, options))
+                body_rows[symbol].append(create_body(state, shapes, motion, options))
     except (TypeError, ValueError) as error:
         for table, saved in before:
             table.restore(saved)

@@ -4,13 +4,15 @@ Each query checks its arguments, writes them to `state.queries`, runs a kernel a
 a query tests against the world is called the probe.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import math
+import struct
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sandbox.core.dim2.queries.casts import add_overlaps, load_probe, run_casts
+from sandbox.core.dim2.queries.casts import add_overlaps, cast_rays, cast_shape
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.core.step import refresh
@@ -18,13 +20,18 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats, read_only
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.body import Bodies, Body, checked_row
+from sandbox.physics.bodies.body import Bodies, Body, body_at, checked_row
 from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, layer_names
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 from sandbox.physics.geometry.hulls import Hull, disc_hull
 from sandbox.physics.geometry.shapes import Shape, check_shape
 
 ORIGIN = Vec2(0.0, 0.0)
+_NEW_CAST = struct.Struct("4d32xd16x")
+"""The layout in which a `Cast` is written: its start and its end, zeros, its fraction, and zeros again."""
+_CAST_RESULT = struct.Struct("32x5dq")
+"""The layout in which a `Cast` is read: its point, its normal, its fraction and its body."""
+_new = tuple.__new__  # This makes a named tuple in half the time that its class takes.
 
 
 class QueryOptions(TypedDict, total=False):
@@ -66,17 +73,20 @@ class RayHits(NamedTuple):
 
 
 def raycast(state: State2D, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
-    _start_casts(state, 1, checks.vector("start", start), checks.vector("end", end), options)
-    _run_rays(state)
+    _start_cast(state, checks.vector("start", start), checks.vector("end", end), options)
+    state.retry(cast_rays, state)
     return _first_hit(state)
 
 
 def raycasts(state: State2D, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
     count = len(checks.points("starts and ends", ends if checks.array("ends", ends).shape != (2,) else starts))
     starts, ends = checks.vectors_for("starts", starts, count), checks.vectors_for("ends", ends, count)
-    _start_casts(state, count, starts, ends, options)
-    _run_rays(state)
+    begin_query(state, options, sensors=False)
+    state.queries.casts.resize(count)
+    state.queries.casts.raw[:] = 0
     casts = state.queries.casts.array
+    casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
+    state.retry(cast_rays, state)
     hit = casts["body"] != 0
     points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
     return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
@@ -86,9 +96,8 @@ def shapecast(
     state: State2D, shape: Shape, start: Point, end: Point, angle: float, options: Mapping[str, Any]
 ) -> RayHit | None:
     start = checks.vector("start", start)
-    _start_casts(state, 1, start, checks.vector("end", end), options)
-    for _ in _load_each_probe(state, check_shape(shape)._hulls, start, angle):
-        state.retry(run_casts, state, False)
+    _start_cast(state, start, checks.vector("end", end), options)
+    _run_with_each_probe(state, cast_shape, check_shape(shape)._hulls, start, angle)
     return _first_hit(state)
 
 
@@ -104,73 +113,77 @@ def overlapping(state: State2D, shape: Shape, position: Point, angle: float, opt
 
 def _overlaps(state: State2D, hulls: Iterable[Hull], origin: Vec2, angle: float, options: Mapping[str, Any]) -> Bodies:
     """Return the bodies that overlap any of the hulls, oldest first. The hulls are placed at `origin` and `angle`."""
-    _begin_query(state, options, sensors=True)
+    begin_query(state, options, sensors=True)
     state.queries.results.resize(0)
-    for _ in _load_each_probe(state, hulls, origin, angle):
-        state.retry(add_overlaps, state)
-    rows = np.unique(state.queries.results.array).astype(np.intp)
-    return Bodies(state, rows[np.argsort(state.bodies.generations[rows])])
+    _run_with_each_probe(state, add_overlaps, hulls, origin, angle)
+    return found_bodies(state)
 
 
-def _begin_query(state: State2D, options: Mapping[str, Any], sensors: bool) -> None:
-    """Set the query's filters, and bring the broad phase up to date."""
-    set_filters(state, options, sensors)
-    refresh(state)
+def found_bodies(state: State) -> Bodies:
+    """Return the bodies in `state.queries.results`, oldest first."""
+    rows = state.queries.results.array.astype(np.intp)
+    return Bodies(state, rows[state.bodies.generations[rows].argsort()] if len(rows) > 1 else rows)
 
 
-def set_filters(state: State, options: Mapping[str, Any], sensors: bool) -> None:
-    """Check a query's options, and store them in `state.queries`. `sensors` is the default for that option."""
-    known = QueryOptions.__annotations__
-    for name in options.keys() - known.keys():
-        raise TypeError(f'a query has no option "{name}"{suggestion(name, known)}')
-    state.queries.with_sensors = checks.flag("sensors", options.get("sensors", sensors))
-    layers = OPTIONS["collides_with"].check("layers", options.get("layers"), None)
-    named = [] if layers is None else [1 << bit for bit, name in enumerate(layer_names(state)) if name in layers]
-    state.queries.mask = EVERY_LAYER if layers is None else sum(named)
-    ignore = options.get("ignore")
-    state.queries.ignored.resize(0 if ignore is None else len(state.bodies))
-    if ignore is not None:
-        state.queries.ignored.array[:] = False
-        state.queries.ignored.array[_rows_of(state, ignore)] = True
+def begin_query(state: State, options: Mapping[str, Any], sensors: bool) -> None:
+    """Check a query's options, and store them in `state.queries`. `sensors` is the default for that option.
+
+    In 2D, this also rebuilds the grid if a step or a change to many bodies has made it out of date.
+    """
+    query = state.queries.own_cells
+    query.number[0] += 1
+    query.mask[0], query.with_sensors[0] = EVERY_LAYER, sensors
+    if options:
+        _set_filters(state, options)
+    if not state.broad_phase.own_cells.is_current[0] and state.dimensions == 2:
+        refresh(state)
 
 
-def _rows_of(state: State, bodies: Any) -> Any:
-    """Return the rows of the bodies in the option `ignore`, which may be one body or several."""
-    if isinstance(bodies, Bodies) and bodies._state is state:
-        return bodies._rows()
-    listed = bodies if isinstance(bodies, Iterable) and not isinstance(bodies, str) else [bodies]
-    return [checked_row(state, "ignore", body) for body in listed if not isinstance(body, Body) or body.alive]
+def _set_filters(state: State, options: Mapping[str, Any]) -> None:
+    query, known = state.queries.own_cells, QueryOptions.__annotations__
+    for name in options:
+        if name not in known:
+            raise TypeError(f'a query has no option "{name}"{suggestion(name, known)}')
+    if "sensors" in options:
+        query.with_sensors[0] = checks.flag("sensors", options["sensors"])
+    if (layers := options.get("layers")) is not None:
+        layers = OPTIONS["collides_with"].check("layers", layers, None)
+        query.mask[0] = sum(1 << bit for bit, name in enumerate(layer_names(state)) if name in layers)
+    if (ignore := options.get("ignore")) is not None:
+        ignored = state.queries.ignored
+        ignored.resize(len(state.bodies))
+        if isinstance(ignore, Bodies) and ignore._state is state:
+            ignored.array[ignore._rows()] = query.number[0]
+            return
+        is_several = not isinstance(ignore, Body | str) and isinstance(ignore, Iterable)
+        for body in ignore if is_several else [ignore]:
+            if not isinstance(body, Body) or body.alive:
+                ignored.cells.value[checked_row(state, "ignore", body)] = query.number[0]
 
 
-def _load_each_probe(state: State2D, hulls: Iterable[Hull], position: Vec2, angle: float) -> Iterator[None]:
-    """Load each hull in turn as the probe, at the given position and angle, and yield after each."""
-    cosine, sine = Vec2(1.0, 0.0).rotated(checks.number("angle", angle, checks.COORDINATE))
+def _run_with_each_probe(state: State2D, run: Any, hulls: Iterable[Hull], position: Vec2, angle: float) -> None:
+    """Make each hull in turn the probe, at the given position and angle, and run a kernel with it."""
+    query, probe, angle = state.queries.own_cells, state.queries.probe, checks.number("angle", angle, checks.COORDINATE)
+    query.probe_rotation[0][0], query.probe_rotation[1][0] = math.cos(angle), math.sin(angle)
     for hull in hulls:
-        state.queries.probe.resize(len(hull.vertices))
-        if len(hull.vertices):
-            rotated = hull.vertices.reshape(-1, 2) @ ((cosine, sine), (-sine, cosine))
-            state.queries.probe.raw.view(np.float64)[:] = rotated.reshape(-1, 4)
-        state.retry(load_probe, state, *(position + hull.centroid.rotated(angle)), hull.radius)
-        yield
+        probe.resize(len(hull.vertices))
+        probe.buffer[: hull.vertices.nbytes] = hull.vertices.tobytes()
+        query.probe_center[0][0], query.probe_center[1][0] = position + hull.centroid.rotated(angle)
+        query.probe_radius[0] = hull.radius
+        state.retry(run, state)
 
 
-def _start_casts(state: State2D, count: int, starts: Any, ends: Any, options: Mapping[str, Any]) -> None:
-    """Begin a query of `count` casts, and initialise each cast as a miss."""
-    _begin_query(state, options, sensors=False)
-    state.queries.casts.resize(count)
-    state.queries.casts.raw[:] = 0
-    casts = state.queries.casts.array
-    casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
-
-
-def _run_rays(state: State2D) -> None:
-    """Run the casts as rays, for which the probe is a point."""
-    state.queries.probe.resize(0)
-    state.retry(load_probe, state, 0.0, 0.0, 0.0)
-    state.retry(run_casts, state, True)
+def _start_cast(state: State2D, start: Vec2, end: Vec2, options: Mapping[str, Any]) -> None:
+    """Begin a query of one cast, which is a miss so far."""
+    begin_query(state, options, sensors=False)
+    casts = state.queries.casts
+    casts.resize(1)
+    _NEW_CAST.pack_into(casts.buffer, 0, *start, *end, 1.0)
 
 
 def _first_hit(state: State2D) -> RayHit | None:
     """Return the result of the first cast, or None if it hit nothing."""
-    _, _, point, normal, fraction, body = state.queries.casts.array[0].tolist()
-    return RayHit(Body(state, body), Vec2(*point.tolist()), Vec2(*normal.tolist()), fraction) if body else None
+    x, y, normal_x, normal_y, fraction, body = _CAST_RESULT.unpack_from(state.queries.casts.buffer)
+    if not body:
+        return None
+    return _new(RayHit, (body_at(state, body), _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y)), fraction))

@@ -27,10 +27,12 @@ def draw_bounds(context: GizmoContext, color: int) -> str:
 def draw_grid(context: GizmoContext, color: int) -> str:
     """Draw the occupied cells of each level of the broad phase's grid."""
     # Cells tile a 2D picture, but in 3D they pile up in front of each other.
-    bounds, levels = _bounds(context, thins=context.state.dimensions == 3), context.state.broad_phase.levels.array
-    for number in np.flatnonzero(levels["count"]):
-        size = 1 / levels["cells_per_metre"][number]
-        low, high = (np.floor(bounds[end][bounds["level"] == number].astype(float) / size) for end in ("low", "high"))
+    bounds, grid = _bounds(context, thins=context.state.dimensions == 3), context.state.broad_phase
+    levels = np.concatenate([grid.still.levels.array, grid.levels.array[1:]])
+    for level in levels[levels["count"] > 0]:
+        size, shapes = 1 / level["cells_per_metre"], grid.entries.column("shape")[level["first"] :][: level["count"]]
+        members = bounds[np.isin(bounds["shape"], shapes)]
+        low, high = (np.floor(members[end].astype(float) / size) for end in ("low", "high"))
         cells = np.vstack([np.where(side, high, low) for side in itertools.product((0, 1), repeat=low.shape[1])])
         corners = cells[np.unique(cells @ (1, 1e5, 1e10)[: low.shape[1]], return_index=True)[1]] * size
         context.boxes(corners, corners + size, color, 0.65)
@@ -41,7 +43,7 @@ def draw_sleep(context: GizmoContext, color: int) -> str:
     """Tint each awake island in one colour, and the sleeping bodies in grey."""
     state = context.state
     refresh(state)
-    find_islands(state, 1)
+    find_islands(state, False)
     rows = np.flatnonzero(context.column("kind") == DYNAMIC)
     roots, awake = state.sleep.nodes.column("parent")[rows].astype(np.int64), state.motion.moving.array[rows]
     shades = np.array(theme.ISLANDS)[(roots * 0x9E3779B1 >> 16) % len(theme.ISLANDS)]
@@ -68,7 +70,8 @@ def draw_tree(context: GizmoContext, color: int) -> str:
 def _bounds(context: GizmoContext, thins: bool) -> Any:
     """Return the broad phase's bounding boxes of the selected bodies' shapes, apart from the unbounded ones."""
     refresh(context.state)
-    bounds = context.state.broad_phase.bounds.array
+    grid = context.state.broad_phase
+    bounds = np.append(grid.still.bounds.array[grid.still.kinds.array > 0], grid.bounds.array[grid.still_bounds :])
     sizes, rows = (
         (bounds["high"] - bounds["low"]).max(axis=1, initial=0),
         context.state.shapes.column("body")[bounds["shape"]],

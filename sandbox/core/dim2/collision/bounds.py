@@ -23,8 +23,8 @@ def swept_box(state: State2D, proxy: Proxy, start: Vec, end: Vec, extra: float) 
 
 
 @kernel
-def update_bounds(state: State2D, moving: bool) -> None:
-    """Update the proxy and the rotated vertices of each moving shape, or of each still one, and append its bounds.
+def update_bounds(state: State2D) -> None:
+    """Update the proxy and the rotated vertices of each moving shape, and append its bounds.
 
     The distance that rotation moves a vertex is added to the shape's margin. A shape that rotates too fast for that is
     marked `fast_rotating` instead, and only its bounds grow.
@@ -32,13 +32,10 @@ def update_bounds(state: State2D, moving: bool) -> None:
     broad_phase, motion, dt = state.broad_phase, state.motion, state.dt
     proxies, vertices, all_bounds = broad_phase.proxies, broad_phase.rotated_vertices, broad_phase.bounds
     count, rebuilt = len(all_bounds), broad_phase.steps_since_rebuild == 0
-    resize(proxies, len(state.shapes))
-    resize(broad_phase.traits, len(state.shapes))
-    resize(vertices, len(state.vertices))
-    resize(all_bounds, len(state.shapes))
-    any_carried = moving and find_carried_bodies(state)
+    resize(all_bounds, count + len(state.shapes) - broad_phase.still.count)
+    any_carried = find_carried_bodies(state)
     for index, shape in enumerate(state.shapes):
-        if shape.body == 0 or motion.moving[shape.body] != moving:
+        if shape.body == 0 or not motion.moving[shape.body]:
             continue
         sweep, proxy, traits = motion.sweeps[shape.body], proxies[index], broad_phase.traits[index]
         if rebuilt or sweep.modified or proxy.fast_rotating:  # A body that was carried may no longer be.

@@ -12,6 +12,7 @@ all treated alike.
 import math
 from typing import NamedTuple
 
+from sandbox.core.base.sorting import sort_from
 from sandbox.core.base.tolerances import GHOST_PROBE_FRACTION, GHOST_TOLERANCE
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, upper_corner
 from sandbox.core.broad_phase.filters import query_accepts, should_collide
@@ -122,6 +123,8 @@ def remove_ghost_collision(
     for level in state.broad_phase.levels:
         if (wall.dynamic or level.has_non_dynamic) and not level_excludes(level, body.group, body.fabric_id):
             query_level(state, level, low, high)
+    if other.body == 0:  # Between steps, the order of the grid depends on when it was built.
+        sort_from(state.broad_phase.query_results, 0)
 
     for index in state.broad_phase.query_results:
         neighbor = state.broad_phase.proxies[index]

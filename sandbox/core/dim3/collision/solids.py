@@ -12,6 +12,7 @@ from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
 from sandbox.core.dim3.quaternions import rotate
 from sandbox.core.state.dim3 import PLANE, ROUNDED, SPHERE, Placement, State3D
+from sandbox.core.state.records3d import Bounds3D
 from sandbox.core.state.tables import KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
@@ -129,26 +130,44 @@ def remaining_swept_box(state: State3D, body: int, shape: int) -> tuple[Vec3, Ve
     return swept_box(state, shape, sweep.offset + sweep.velocity * start_time, sweep.offset + sweep.velocity * state.dt)
 
 
+@inline
+def update_solid_proxy(state: State3D, index: int) -> None:
+    """Fill in the lasting fields of a solid's proxy and traits. A fabric that collides with itself is not filtered."""
+    body = state.bodies[state.shapes[index].body]
+    update_proxy(state, index)
+    state.broad_phase.traits[index].fabric_id = 0 if body.self_collide else body.fabric_id
+
+
 @kernel
-def update_bounds(state: State3D, moving: bool) -> None:
-    """Place the moving solids, or else the still ones, in the world, and append their bounds for the broad phase.
+def place_shape(state: State3D, index: int, bounds: Bounds3D) -> None:
+    """Fill in a solid's proxy, its placement and its `bounds`, as if its body were at rest."""
+    proxy, traits = state.broad_phase.proxies[index], state.broad_phase.traits[index]
+    resize(state.placements, len(state.shapes))
+    update_solid_proxy(state, index)
+    proxy.fast_rotating, proxy.constrained = False, proxy.dynamic and state.bodies[proxy.body].fabric_id != 0
+    place_solid(state, index, state.placements[index])
+    proxy.margin = traits.margin if proxy.dynamic else SPECULATIVE_MARGIN
+    bounds.low, bounds.high = swept_box(state, index, vec(0.0, 0.0, 0.0), vec(0.0, 0.0, 0.0))
+    bounds.shape = index
+
+
+@kernel
+def update_bounds(state: State3D) -> None:
+    """Place the moving solids in the world, and append their bounds for the broad phase.
 
     Carried bodies and the particles of fabrics are marked `constrained`, so the time-of-impact pass skips them.
     Carried bodies are also marked `fast_rotating`, so their contacts are measured again in each substep.
     """
     broad_phase, sweeps = state.broad_phase, state.motion.sweeps
-    count, any_carried = len(broad_phase.bounds), moving and find_carried_bodies(state)
-    resize(broad_phase.proxies, len(state.shapes))
-    resize(broad_phase.traits, len(state.shapes))
+    count, any_carried = len(broad_phase.bounds), find_carried_bodies(state)
     resize(state.placements, len(state.shapes))
-    resize(broad_phase.bounds, len(state.shapes))
+    resize(broad_phase.bounds, count + len(state.shapes) - broad_phase.still.count)
     for index, shape in enumerate(state.shapes):
-        if shape.body == 0 or state.motion.moving[shape.body] != moving:
+        if shape.body == 0 or not state.motion.moving[shape.body]:
             continue
         body, proxy, traits = state.bodies[shape.body], broad_phase.proxies[index], broad_phase.traits[index]
         if broad_phase.steps_since_rebuild == 0 or sweeps[shape.body].modified:
-            update_proxy(state, index)
-            traits.fabric_id = 0 if body.self_collide else body.fabric_id
+            update_solid_proxy(state, index)
         proxy.fast_rotating = any_carried and broad_phase.carry_marks[shape.body] == CARRIED
         proxy.constrained = proxy.fast_rotating or (proxy.dynamic and body.fabric_id != 0)
         place_solid(state, index, state.placements[index])
