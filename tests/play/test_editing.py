@@ -114,7 +114,7 @@ def test_a_draw_that_needs_the_new_update_leaves_the_earlier_steps_as_they_were(
     runner.step()
     assert drawn(runner) == ["7"]
     runner.seek(10)
-    assert (drawn(runner), runner.error) == (["far"], None)
+    assert (drawn(runner), runner.error, "old draw" in runner.hints[0]) == (["far"], None, True)
 
 
 def test_a_scene_that_has_failed_goes_on_from_that_moment_after_a_fix(runner):
@@ -128,10 +128,11 @@ def test_a_mistake_in_a_helper_is_placed_there_and_the_last_good_version_stays(r
     for mistake, cause in (("return 1 / 0", "ZeroDivisionError"), ("return (", "SyntaxError")):
         Path("scenes/_rules.py").write_text(RULES.replace("return 1", mistake, 1))
         assert runner.poll()
+        runner.step()
         assert str(runner.error).startswith(f"_rules.py line 2: {cause}")
         assert runner.step()
     Path("scenes/_rules.py").write_text(RULES)
-    assert (runner.poll(), runner.error, runner.steps) == (True, None, 62)
+    assert (runner.poll(), runner.error, runner.steps) == (True, None, 63)
 
 
 def test_a_missing_helper_is_waited_for(write_scene):
@@ -209,3 +210,53 @@ def test_levels_sprites_and_other_files_that_the_scene_reads_reload_but_its_own_
     assert (runner.poll(), "hero.png" in str(runner.error), runner.step()) == (True, True, True)
     PIL.Image.new("RGB", (2, 6)).save(folder / "hero.png")
     assert (runner.poll(), runner.error, runner.scene.sprite.height) == (True, None, 3)
+
+
+def test_a_live_edit_runs_none_of_the_scenes_code(runner, capsys):
+    edit(runner, "        self.state, self", "        print('built')\n        self.state, self")
+    edit(runner, "        self.state()", "        print('updated')\n        self.state()")
+    assert capsys.readouterr().out == "built\n"
+
+
+def test_an_edit_that_needs_a_fresh_start_gets_one(runner):
+    edit(runner, "self.distance += 1", "self.hp = self.hp - 1 if self.time else 5")
+    assert (runner.step(), runner.error, runner.steps, runner.scene.hp) == (True, None, 1, 5)
+
+
+def test_a_typo_and_its_fix_keep_the_moment(runner):
+    edit(runner, "self.distance += 1", "self.distanse += 2")
+    assert (runner.step(), "distanse" in str(runner.error), runner.steps) == (False, True, 60)
+    edit(runner, "distanse", "distance")
+    assert (runner.step(), runner.error, runner.scene.distance) == (True, None, 62)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "import functools\n\n\n@functools.cache\ndef kept():\n    return pace()\n",
+        "class Later:\n    pass\n\n\nPACE = pace()\n",
+    ],
+)
+def test_an_edit_to_a_function_whose_result_is_kept_restarts(write_scene, use):
+    write_scene(name="_rules", source=RULES)
+    write_scene(name="_late", source=f"from _rules import pace\n{use}")
+    runner = Runner(write_scene(("self.distance += 1", "import _late"), name="walk", source=WALK))
+    runner.step()
+    edit(runner, "def pace():\n    return 1", "def pace():\n    return 3", "_rules")
+    assert runner.steps == 0
+
+
+def test_what_if_replays_with_the_newest_code_from_the_mark(runner):
+    edit(runner, "(pace(), 0)", "(3, 0)")
+    runner.what_if(30)
+    runner.set(**{"world.substeps": 4})
+    assert runner.scene.ball.position.x == pytest.approx(0.5 + 1.5)
+
+
+def test_a_scene_imports_pickles_and_sees_builtins_as_any_module_does(write_scene, monkeypatch):
+    uses = "self.seen = _(importlib.import_module('_rules').pace()), pickle.loads(pickle.dumps(Walk)) is Walk"
+    write_scene(name="_rules", source=RULES)
+    changes = ("self.distance += 1", uses), ("from sandbox", "import importlib, pickle\nfrom sandbox")
+    runners = [Runner(write_scene(*changes, name="walk", source=WALK)) for _ in range(2)]
+    monkeypatch.setattr("builtins._", str, raising=False)
+    assert [(runner.step(), runner.scene.seen) for runner in runners] == [(True, ("1", True))] * 2

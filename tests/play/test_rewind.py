@@ -144,7 +144,7 @@ def test_state_kept_outside_the_scene_is_noticed():
     assert all(runner.step() for _ in range(10))
     runner.seek(5)
     assert runner.parted == 1
-    assert "keeps its state on self" in runner.hints[0]
+    assert ("captured variable" in runner.hints[0], "keeps its state on self" in runner.hints[1]) == (True, True)
 
 
 def test_a_scene_that_has_failed_can_be_rewound_to_before_the_failure():

@@ -115,7 +115,43 @@ def last_of(node):
     return node
 
 
+class Name(str):
+    uses = 0
+
+
+class Keyed(Enemy):
+    def __hash__(self):
+        return self.hp
+
+
+def keyed():
+    key = Keyed()
+    nested = [[{key: 1}]]
+
+    def change():
+        count = nested[0][0].pop(key)
+        key.hurt()
+        nested[0][0][key] = count + 1
+        return count
+
+    return change
+
+
+def resized():
+    values = np.zeros(1)
+    return lambda: (values.resize(len(values) + 1, refcheck=False), len(values))
+
+
+def deep_tuple():
+    inner = itertools.count()
+    return (lambda outer: lambda: (len(outer), next(inner)))(functools.reduce(lambda x, _: (x,), range(2000), inner))
+
+
 CHANGERS = {
+    "text with attributes": lambda: (lambda name: lambda: (setattr(name, "uses", name.uses + 1), name.uses))(Name()),
+    "changing key": keyed,
+    "resized array": resized,
+    "deep tuple": deep_tuple,
     "closure": lambda: (lambda enemy: lambda: enemy.hurt())(Enemy()),
     "default": lambda: lambda enemy=Enemy(): enemy.hurt(),  # noqa: B008
     "counter": counter,
@@ -243,6 +279,10 @@ import _rules
 from sandbox import Scene
 
 SCORE, SEEN, UNUSED = 0, [], []
+IDS, TABLE = iter(range(999)), {"count": _rules.count}
+
+def remember(item, items=[]):
+    items.append(item)
 
 class Coin:
     made = 0
@@ -269,6 +309,9 @@ class Game(Scene):
         ("_rules.count()", "the global CALLS has changed"),
         ("Coin.made += 1", "Coin.made has changed"),
         ("self.best[self.time] = 1", "Game.best has changed"),
+        ("next(IDS)", "the global IDS has changed"),
+        ("TABLE['count']()", "the global CALLS has changed"),
+        ("remember(1)", "a default argument or a captured variable of remember has changed"),
         ("random.random()", "from the random module"),
         ("np.random.rand()", "from the numpy.random module"),
         ("PURSE.made += 1", None),
@@ -307,3 +350,15 @@ def test_a_weak_reference_that_the_history_keeps_alive_is_named():
 def test_only_an_attribute_that_is_slow_to_save_is_named(make, count):
     runner = scene_with(lambda scene: setattr(scene, "trail", list(map(make, range(40_000)))))
     assert [hint.split()[:3] for hint in runner.hints] == [["self.trail", "holds", "40,002"]] * count
+
+
+def test_a_runner_that_the_scene_can_reach_is_not_rewound_itself():
+    runner = scene_with(lambda scene: None)
+    runner.scene.report = lambda: runner.steps
+    assert all(runner.step() for _ in range(60))
+    runner.seek(100)
+    assert (runner.steps, runner.end) == (100, 130)
+
+
+def test_the_pixels_of_a_copied_surface_count_towards_the_memory():
+    assert SavedObjects([pygame.Surface((512, 512), depth=32)]).size > 2**20

@@ -6,8 +6,7 @@ Every dynamic body in 3D is a sphere. The other solids belong to static and kine
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.state.collision import StillShapes
-from sandbox.core.state.collision import MAX_PAIRS, BroadPhase, Edits, EventState, NarrowPhase, QueryState
+from sandbox.core.state.collision import MAX_PAIRS, BroadPhase, Edits, EventState, NarrowPhase, QueryState, StillShapes
 from sandbox.core.state.fabric import FabricSolver
 from sandbox.core.state.joints import JointSolver
 from sandbox.core.state.motion import MotionState

@@ -1,6 +1,7 @@
 """One run of a scene, from `build` until the scene is restarted or replaced."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.hints import HintChecker
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas, commands_of
+from sandbox.play.scene.errors import locate_error
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.scene.loader import program_of
 from sandbox.play.scene.revisions import Revisions
@@ -28,7 +30,8 @@ class Run:
     """A built scene and its world. This class calls the scene's hooks, and lets their exceptions pass to the caller."""
 
     def __init__(self, scene_type: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
-        self.revisions = program.revisions if (program := program_of(scene_type)) else Revisions()
+        self.program = program_of(scene_type)
+        self.revisions = self.program.revisions if self.program else Revisions()
         self.revision = self.revisions.newest
         """The revision of the scene's code that takes the next step. After rewinding, it may be an older one."""
         self.scene = scene = scene_type.__new__(scene_type)
@@ -93,6 +96,8 @@ class Run:
             drag(self.grab, scene.input)
         elif self.grab:
             self.release_grab()
+        if self.program:
+            self.program.activate()
         with self.revisions.using(self.revision):
             scene.update()
             if scene.world is not self.world:
@@ -117,13 +122,17 @@ class Run:
     def draw(self, canvas: Canvas) -> None:
         """Call the newest `draw`, so that an edit to it shows at every step of the timeline.
 
-        That code may need an attribute that only the newest `update` sets. Then the step's own `draw` is called.
+        That code may need state that only the newest `update` sets. If it fails, the step's own `draw` is called.
         """
+        if self.program:
+            self.program.activate()
         try:
             self.scene.draw(canvas)
-        except AttributeError:
+        except Exception as error:
             if self.revision is self.revisions.newest:
                 raise
+            cause = locate_error(error, self.program.file if self.program else None)
+            warn(f"the steps from before the edit keep their old draw, as the new one fails there ({cause})")
             commands_of(canvas).clear()
             with self.revisions.using(self.revision):
                 self.scene.draw(canvas)
@@ -140,7 +149,10 @@ class Run:
         """Call a hook, and return the names of the tunables that it read. Tuned world settings override the hook's."""
         before, reads = self.settings(), self.scene._reads
         reads.clear()
-        with self.revisions.using(self.revision):
+        if self.program:
+            self.program.activate()
+        recording = self.program.setup_calls.recording() if self.program else nullcontext()
+        with self.revisions.using(self.revision), recording:
             hook()
         if self.scene.world is not self.world:
             self._adopt_world()

@@ -170,6 +170,7 @@ class Timeline:
         if self.run.revision is not (newest := self.run.revisions.newest):
             self.run.revision = newest
             self.log.add_action(self.run.steps, Revise(newest))
+            self.log.revision = self.log.revision if self.run.steps else newest
 
     def _discard_future(self) -> None:
         """Discard the recorded steps after the present step, because the run is about to take another course."""

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sandbox.physics.views import row_of
+from sandbox.physics.views import belongs_to, row_of
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Edit, Retune, Revise
 from sandbox.play.history.log import Log
 from sandbox.play.history.paths import Paths
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.scene.plots import Plots
-from sandbox.play.tools.names import find
+from sandbox.play.tools.names import Thing, find, name_of
 from sandbox.play.tuning.tuning import Tuning
 
 MOTION_OPTIONS = ("position", "angle", "velocity", "spin")
@@ -42,7 +42,7 @@ class WhatIf:
         self.keeps_ghost = False
         """Whether to keep the ghost. The app sets this while a slider is dragged, to compare with the run before."""
         self._paths_end = mark  # The last step that the paths cover.
-        self._waiting: list[tuple[Edit, int]] = []  # The edits that are still to be made, with their targets' rows.
+        self._waiting: list[tuple[Edit, Thing]] = []  # The edits that are still to be made, with their targets.
 
     def is_behind(self, step: int) -> bool:
         """Return True if the paths do not yet reach a step."""
@@ -89,7 +89,7 @@ class WhatIf:
         """
         with timeline.trial():
             edit.apply(timeline.run)
-        row, is_motion = _row_named(timeline, edit.target), edit.option in MOTION_OPTIONS
+        thing, is_motion = find(timeline.run.scene, edit.target), edit.option in MOTION_OPTIONS
         timeline.mark = min(timeline.mark, timeline.run.steps)
         self.keep_as_ghost(timeline)
         if is_motion:
@@ -100,19 +100,23 @@ class WhatIf:
                 return step >= timeline.mark and isinstance(action, Edit) and replace(action, value=edit.value) == edit
 
             timeline.log.map_actions(lambda step, action: None if is_replaced(step, action) else action)
-            self._waiting.append((edit, row))
-        timeline.rewrite_from(timeline.mark)
+            self._waiting += [(edit, thing)] if thing else []
+        _rewrite_from_mark(timeline)
 
     def _make_edits(self, timeline: Timeline) -> None:
         """Apply and log each waiting edit whose target exists at the present step."""
         waiting, self._waiting = self._waiting, []
-        for edit, row in waiting:
-            if _row_named(timeline, edit.target) == row:
+        for edit, thing in waiting:
+            # A replay makes a body again with a new handle, but gives it the same name and the same row.
+            named = find(timeline.run.scene, edit.target)
+            is_here = thing.alive and belongs_to(thing, timeline.run.world)
+            if is_here or (named and row_of(named) == row_of(thing)):
+                edit = replace(edit, target=name_of(timeline.run.scene, thing)) if is_here else edit
                 timeline.log.add_action(timeline.run.steps, edit)
                 with contextlib.suppress(TypeError, ValueError):  # The target may be of another kind at this step.
                     edit.apply(timeline.run)
             elif timeline.run.steps < timeline.log.end:
-                self._waiting.append((edit, row))
+                self._waiting.append((edit, thing))
 
 
 def _ghost_of(timeline: Timeline, paths: Paths) -> Ghost:
@@ -120,17 +124,20 @@ def _ghost_of(timeline: Timeline, paths: Paths) -> Ghost:
     return Ghost(paths, timeline.plots.copy(), world, timeline.log.end, timeline.run.values)
 
 
-def _row_named(timeline: Timeline, name: str) -> int:
-    """Return the row of the body or joint that has a name at the present step, or 0 if there is none."""
-    thing = find(timeline.run.scene, name)
-    return row_of(thing) if thing else 0
-
-
 def retune_at_mark(timeline: Timeline, changes: Mapping[str, Any]) -> None:
     """Log a change of values at the mark, and remove the logged changes to those values from the mark on."""
     timeline.log.filter_values(lambda step, name, _: step < timeline.mark or name not in changes)
     timeline.log.add_action(timeline.mark, Retune(dict(changes)))
-    timeline.rewrite_from(timeline.mark)
+    _rewrite_from_mark(timeline)
+
+
+def _rewrite_from_mark(timeline: Timeline) -> None:
+    """Discard the results after the mark, and let the newest code take the steps from there on."""
+    log, mark, newest = timeline.log, timeline.mark, timeline.run.revisions.newest
+    if log.revision is not newest or any(isinstance(action, Revise) for at in log.actions.values() for action in at):
+        log.map_actions(lambda step, action: None if step >= mark and isinstance(action, Revise) else action)
+        log.actions[mark] = (Revise(newest), *log.actions.get(mark, ()))
+    timeline.rewrite_from(mark)
 
 
 def adapt_log(log: Log, tuning: Tuning, overridden: set[str]) -> Log:

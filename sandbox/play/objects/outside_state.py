@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from sandbox.play.objects.saved_objects import SavedObjects
 from sandbox.play.scene.scene import Scene
 from sandbox.play.scene.tunables import Tunable
-from sandbox.play.scene.user_code import is_users_class, is_users_module
+from sandbox.play.scene.user_code import is_users_class, is_users_module, names_in
 
 _CODE = (type, types.FunctionType, types.ModuleType)
 
@@ -55,7 +55,10 @@ def _variables_used_by(scene: type[Scene]) -> list[_Variable]:
     found, seen, pending = [], set[tuple[int, str]](), [(scene, frozenset[str]())]
     while pending:
         owner, names = pending.pop()
-        names = _names_in(owner.__code__) if isinstance(owner, types.FunctionType) else names
+        if isinstance(owner, type) and (id(owner), "") in seen:
+            continue
+        seen.add((id(owner), ""))
+        names = names_in(owner.__code__) if isinstance(owner, types.FunctionType) else names
         for holder, variable in _variables_of(owner, names):
             if (id(holder), variable.key) not in seen:
                 seen.add((id(holder), variable.key))
@@ -63,8 +66,13 @@ def _variables_used_by(scene: type[Scene]) -> list[_Variable]:
                 value = value.fget if isinstance(value, property) else value
                 value = value.__func__ if isinstance(value, staticmethod | classmethod) else value
                 pending.append((value if isinstance(value, _CODE) else type(value), names))  # type: ignore[arg-type]
-                if not isinstance(value, (*_CODE, Tunable)) and not variable.key.startswith("__"):
+                if isinstance(value, types.FunctionType) and is_users_module(value.__globals__):
+                    title = f"a default argument or a captured variable of {value.__qualname__}"
+                    found += [_Variable(title, {"": value}, "")] if value.__closure__ or value.__defaults__ else []
+                elif not isinstance(value, (*_CODE, Tunable)) and not variable.key.startswith("__"):
                     found.append(variable)
+                    held = SavedObjects([value], is_restorable=False).objects.values()
+                    pending += [(item if isinstance(item, _CODE) else type(item), names) for item in held]  # type: ignore[misc]
     return found
 
 
@@ -81,9 +89,3 @@ def _variables_of(owner: object, names: frozenset[str]) -> Iterator[tuple[object
     if is_users_module(namespace):
         keys = sorted(names & namespace.keys())
         yield from ((namespace, _Variable(f"the global {key}", namespace, key)) for key in keys)
-
-
-def _names_in(code: types.CodeType) -> frozenset[str]:
-    """Return the globals and attributes that a function mentions, also in the functions that are nested in it."""
-    nested = (_names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType))
-    return frozenset(code.co_names).union(*nested)

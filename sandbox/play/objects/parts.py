@@ -4,6 +4,7 @@ A part is read as a flat list of the objects that it refers to. Raw data, such a
 """
 
 import array
+import ast
 import collections
 import contextlib
 import functools
@@ -32,6 +33,8 @@ class Part(NamedTuple):
     read: Callable[[Any], list[Any]]
     write: Callable[[Any, list[Any]], object] | None = None
     """The function that writes back what `read` returned. It is None if the part is only searched for other objects."""
+    hashes: bool = False
+    """Whether writing the part hashes some objects, which must then have been restored first."""
 
 
 _UNSET = object()
@@ -55,7 +58,7 @@ def _mapping(base: type[dict[Any, Any]]) -> Part:
         for key, value in zip(items, items[len(items) // 2 :], strict=False):
             base.__setitem__(live, key, value)
 
-    return Part(lambda live: [*base.keys(live), *base.values(live)], write)
+    return Part(lambda live: [*base.keys(live), *base.values(live)], write, hashes=True)
 
 
 def _write_set(live: set[Any], items: list[Any]) -> None:
@@ -69,12 +72,15 @@ def _write_bytes(live: Any, items: list[Any]) -> None:
 
 
 def _read_array(live: np.ndarray[Any, Any]) -> list[Any]:
-    return [*live.flat] if live.dtype.hasobject else [live.tobytes()]
+    """Return an array's shape, as text so that it is not searched, and its objects or its bytes."""
+    return [repr(live.shape), *(live.flat if live.dtype.hasobject else [live.tobytes()])]
 
 
 def _write_array(live: np.ndarray[Any, Any], items: list[Any]) -> None:
+    if items[0] != repr(live.shape):
+        live.resize(ast.literal_eval(items[0]), refcheck=False)
     if live.flags.writeable and live.nbytes:
-        saved = np.fromiter(items, live.dtype) if live.dtype.hasobject else np.frombuffer(items[0], live.dtype)
+        saved = np.fromiter(items[1:], live.dtype) if live.dtype.hasobject else np.frombuffer(items[1], live.dtype)
         live.flat[:] = saved
 
 
@@ -139,7 +145,7 @@ _PARTS: dict[type, Part] = {
     list: Part(list.copy, _write_list),
     collections.OrderedDict: _mapping(collections.OrderedDict),
     dict: _DICT,
-    set: Part(lambda live: [save_layout(live), *set.__iter__(live)], _write_set),
+    set: Part(lambda live: [save_layout(live), *set.__iter__(live)], _write_set, hashes=True),
     collections.deque: Part(list, _write_deque),
     bytearray: Part(lambda live: [bytes(live)], _write_bytes),
     array.array: Part(lambda live: [live.tobytes()], _write_bytes),
@@ -164,8 +170,8 @@ _PARTS: dict[type, Part] = {
 """The part for each type that is not made of plain attributes. A subclass comes before its base."""
 _CONSTANTS = (Vec2, Vec3, type, types.ModuleType, types.NoneType, types.EllipsisType, property, weakref.ProxyType)
 """The types whose objects are never saved, although they are not hashed by value."""
-_SEALED_MODULES = ("sandbox.physics.", "sandbox.core.", "sandbox.jit.", "numpy.random.")
-"""The packages whose objects have no state apart from the parts in `_PARTS`. A world's state is in its snapshots."""
+_SCENE_PACKAGE = "sandbox.play.scene."
+"""The only package of the sandbox whose objects are saved. A world has snapshots, and a runner is never rewound."""
 _PLAIN_MODULES = {"abc", "collections", "collections.abc", "types", "typing", "_random"}
 """The modules of the standard library whose classes keep their state in attributes and in the parts in `_PARTS`."""
 _PICKLING_METHODS = {"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
@@ -180,16 +186,19 @@ def parts_of(kind: type) -> tuple[Part, ...]:
     known = [part for base, part in _PARTS.items() if issubclass(kind, base)][:1]
     if issubclass(kind, _CONSTANTS) or kind is object:
         return ()
-    if kind in _PARTS or str(kind.__module__).startswith(_SEALED_MODULES):
+    module = str(kind.__module__)
+    if kind in _PARTS or (module.startswith(("sandbox.", "numpy.random.")) and not module.startswith(_SCENE_PACKAGE)):
         return tuple(known)
+    attributes = [_ATTRIBUTES] if kind.__dictoffset__ else []
     if opaque := [base for base in kind.__mro__ if _hides_state(base)]:
-        if any(vars(base).get("__hash__") for base in opaque) and not hasattr(kind, "__setitem__"):
-            return ()  # By convention, an object that is hashed by its value is immutable.
+        is_value = any(vars(base).get("__hash__") for base in opaque if not is_users_class(base))
+        if is_value and not hasattr(kind, "__setitem__"):  # By convention, what is hashed by its value is immutable.
+            return tuple(attributes) if is_users_class(kind) else ()
         is_iterator = kind.__module__ in ("builtins", "itertools") and hasattr(kind, "__next__")
         return (COPIED, _REFERENTS) if is_iterator and kind is not types.GeneratorType else (COPIED,)
     slotted = [base for base in kind.__mro__ if "__slots__" in vars(base)]
     slots = [item for base in slotted for item in vars(base).values() if isinstance(item, types.MemberDescriptorType)]
-    return (*known, *[_ATTRIBUTES] * bool(kind.__dictoffset__), *map(_slot, slots))
+    return (*known, *attributes, *map(_slot, slots))
 
 
 def _hides_state(kind: type) -> bool:

@@ -1,11 +1,12 @@
 """`SavedObjects`, the state of every Python object that can be reached from some roots."""
 
 import copy
-import operator
+import inspect
+import pickle
 import sys
 import types
 from collections.abc import Container, Iterable
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from sandbox.physics.world_base import WorldBase
@@ -41,18 +42,20 @@ class SavedObjects:
         found = list(roots)
         while found:
             found = self._save_level(found)
+        self._saved.sort(key=lambda entry: entry[0].hashes)
         self._copies = self._copy_hidden() if is_restorable else {}
+        self._digests = [] if is_restorable else list(map(_digest_of, self._hidden))
 
     def restore(self) -> None:
         """Put every object back into the state in which it was saved."""
         self._write(None)
         if self._copies:
-            fresh = copy.deepcopy(self._copies, self._memo())
-            self._write(fresh)
+            self._write(self._with_holders(copy.deepcopy(self._copies, self._memo())))
 
     def has_changed(self, ignored: Container[int] = ()) -> bool:
         """Return True if an object differs from its saved state. The objects whose ids are `ignored` do not count."""
-        return any(
+        hidden = zip(self._hidden, self._digests, strict=False)
+        return any(id(live) not in ignored and _digest_of(live) != digest for live, digest in hidden) or any(
             id(live) not in ignored and not _is_same(part.read(live), contents)
             for part, group, saved in self._saved
             for live, contents in zip(group, saved, strict=True)
@@ -92,6 +95,7 @@ class SavedObjects:
     def _copy_hidden(self) -> dict[int, Any]:
         """Return a copy of each object that has hidden state, by the original's `id`."""
         copies, memo = {}, self._memo() if self._hidden else {}
+        shared = len(memo)
         for item in self._hidden:
             known = len(memo)
             try:
@@ -101,32 +105,49 @@ class SavedObjects:
                 self.failures.append((item, error))
                 while len(memo) > known:  # Forget the copies that were left half made.
                     memo.popitem()
-        self.size += sum(map(sys.getsizeof, copies.values()))
+        self.size += sum(map(_size_of, islice(memo.values(), shared, None)))
         return copies
 
     def _write(self, replacements: dict[int, Any] | None) -> None:
-        """Write the saved contents back. The deepest objects go first, as a key's hash may depend on its attributes."""
-        for part, group, saved in reversed(self._saved):
+        """Write the saved contents back, or with `replacements` only the contents that refer to a replaced object."""
+        for part, group, saved in self._saved:
             assert part.write
             for live, contents in zip(group, saved, strict=True):
                 if replacements is None:
                     part.write(live, contents)
-                elif (replaced := self._replaced(contents, replacements)) is not contents:
-                    part.write(live, replaced)
+                elif not replacements.keys().isdisjoint(map(id, contents)):
+                    part.write(live, [replacements.get(id(item), item) for item in contents])
 
-    def _replaced(self, items: Any, replacements: dict[int, Any]) -> Any:
-        """Return a sequence with the replacements made, also in its tuples and methods, or itself if none applies."""
-        if self.objects.keys().isdisjoint(map(id, items)):
-            return items
-        result = []
-        for item in items:
-            if isinstance(item, tuple) and (inner := self._replaced(item, replacements)) is not item:
-                result.append(tuple.__new__(type(item), inner))
-            elif isinstance(item, _METHODS) and id(item.__self__) in replacements:
-                result.append(getattr(replacements[id(item.__self__)], item.__name__))
-            else:
-                result.append(replacements.get(id(item), item))
-        return items if all(map(operator.is_, result, items)) else result
+    def _with_holders(self, replacements: dict[int, Any]) -> dict[int, Any]:
+        """Add a replacement for each tuple and bound method that refers to a replaced object, and return them all."""
+        holders: dict[int, list[Any]] = {}
+        for item in self.objects.values():
+            for held in item if isinstance(item, tuple) else [item.__self__] if isinstance(item, _METHODS) else ():
+                holders.setdefault(id(held), []).append(item)
+        pending = list(replacements)
+        while pending:
+            for item in holders.get(pending.pop(), ()):
+                if isinstance(item, tuple):
+                    replacements[id(item)] = tuple.__new__(type(item), [replacements.get(id(x), x) for x in item])
+                else:
+                    replacements[id(item)] = getattr(replacements[id(item.__self__)], item.__name__)
+                pending.append(id(item))
+        return replacements
+
+
+def _digest_of(item: Any) -> object:
+    """Return a value that changes with an object's hidden state, as far as that can be seen."""
+    if inspect.isgenerator(item):
+        return item.gi_frame and (item.gi_frame.f_lasti, repr(item.gi_frame.f_locals))
+    try:
+        return hash(pickle.dumps(item))
+    except Exception:
+        return None
+
+
+def _size_of(item: Any) -> int:
+    """Return the memory that one object takes, in bytes. A pygame surface keeps its pixels elsewhere."""
+    return sys.getsizeof(item) + (item.get_buffer().length if hasattr(type(item), "get_buffer") else 0)
 
 
 def _is_same(now: list[Any], before: list[Any]) -> bool:

@@ -1,50 +1,44 @@
 """Live edits, which change the functions of a running scene without restarting it.
 
-An edit is live if it changes only functions that do not run before the first step. The scene's start is then the same
-with the old code and with the new, so the run so far still makes sense.
+An edit is live if it changes only functions that take no part in setting the scene up. The scene's start is then the
+same with the old code and with the new, so the run so far still makes sense.
 """
 
-import contextlib
+import dis
 import functools
 import gc
-import sys
 import types
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from sandbox.physics.base import errors
-from sandbox.play.history.log import Log
-from sandbox.play.history.run import Run
 from sandbox.play.reloading.outline import Definition, Outline, outline_of
-from sandbox.play.scene.errors import SCENE_ERRORS
 from sandbox.play.scene.loader import Program, compiled
 from sandbox.play.scene.revisions import ABSENT, Place, Revision
+from sandbox.play.scene.user_code import names_in
+
+SETUP_HOOKS = {"build", "tune"}
 
 
-class _NeedsRestart(BaseException):
-    """The signal that an edit cannot be live. It is no `Exception`, so that the scene's own code does not catch it."""
+class _NeedsRestartError(Exception):
+    """The signal that an edit cannot be live."""
 
 
-def live_revision(program: Program, edited: Mapping[Path, bytes], log: Log) -> Revision | None:
+def live_revision(program: Program, edited: Mapping[Path, bytes]) -> Revision | None:
     """Return the revision that gives a program the `edited` sources, or None if the edit needs a restart.
 
-    `log` supplies the values and the seed with which the run began.
+    None of the scene's code is run.
     """
     before, sources = program.newest_sources, {**program.revisions.newest.sources, **edited}
-    if not edited.keys() <= program.modules.keys():
+    if not (program.setup_calls.is_complete and edited.keys() <= program.modules.keys()):
         return None
     try:
-        changed, removed = set[tuple[str, str]](), set[tuple[str, str]]()
+        outlines = {file: _outline(source, file) for file, source in before.items()}
         for file, source in edited.items():
-            for name, is_removed in _changed_functions(_outline(before[file], file), _outline(source, file)):
-                (removed if is_removed else changed).add((str(file), name))
-        if changed or removed:
-            _check_start(Program(program.file, before | sources), changed, log)
-        if removed:
-            _check_start(Program(program.file, before), removed, log)
+            for name, is_replaced in _changed_functions(outlines[file], _outline(source, file)):
+                _check_change(program, list(outlines.values()), file, name, is_replaced)
         assignments = {place: value for file in sources for place, value in _assignments(program, file, sources[file])}
-    except (_NeedsRestart, *SCENE_ERRORS):  # If the new code has a mistake, the restart reports it.
+    except (_NeedsRestartError, SyntaxError, ValueError, AttributeError):  # The restart reports any mistake.
         return None
     return Revision(sources, assignments)
 
@@ -54,9 +48,9 @@ def _outline(source: bytes, file: Path) -> Outline:
 
 
 def _changed_functions(before: Outline, after: Outline) -> Iterator[tuple[str, bool]]:
-    """Yield the name of each function that an edit changes, adds or removes, and whether the edit removes it."""
+    """Yield the name of each function that an edit changes, adds or removes, and whether both versions have it."""
     if before.statements != after.statements:
-        raise _NeedsRestart
+        raise _NeedsRestartError
     every = before.definitions | after.definitions
     for key, definition in every.items():
         old, new = before.definitions.get(key), after.definitions.get(key)
@@ -68,28 +62,41 @@ def _changed_functions(before: Outline, after: Outline) -> Iterator[tuple[str, b
             is_special = definition.node.decorator_list or definition.node.name.startswith("__")
             is_possible = not is_special and (key[0], 1) not in every
         if not is_possible:
-            raise _NeedsRestart
-        yield key[0], new is None
+            raise _NeedsRestartError
+        yield key[0], bool(old and new)
 
 
-def _check_start(trial: Program, functions: set[tuple[str, str]], log: Log) -> None:
-    """Load and build a scene, and raise `_NeedsRestart` as soon as that calls one of the functions.
+def _check_change(program: Program, outlines: list[Outline], file: Path, name: str, is_replaced: bool) -> None:
+    """Raise `_NeedsRestartError` if something that the scene has already worked out may depend on a changed function.
 
-    Each function is given by its file and its qualified name.
+    A function that is added or removed changes what its name refers to, so every mention of that name counts.
     """
+    codes, short_name = program.setup_calls.codes, name.rpartition(".")[2]
+    if is_replaced:
+        affects_setup = any((code.co_filename, code.co_qualname) == (str(file), name) for code in codes)
+    else:
+        is_exported = name == short_name and any(outline.imports_all for outline in outlines)
+        affects_setup = short_name in SETUP_HOOKS or is_exported or any(_reads(code, short_name) for code in codes)
+    if affects_setup or short_name in _names_behind_decorators(outlines):
+        raise _NeedsRestartError
 
-    def on_event(frame: types.FrameType, event: str, argument: object) -> None:
-        if event == "call" and (frame.f_code.co_filename, frame.f_code.co_qualname) in functions:
-            raise _NeedsRestart
 
-    profiler, token = sys.getprofile(), errors.listener.set(lambda message: None)
-    sys.setprofile(on_event)
-    try:
-        with contextlib.redirect_stdout(None):
-            Run(trial.load(), log.values, log.seed, log.held)
-    finally:
-        sys.setprofile(profiler)
-        errors.listener.reset(token)
+def _reads(code: types.CodeType, name: str) -> bool:
+    """Return True if some code reads a variable or an attribute of this name."""
+    return name in code.co_names and any(
+        step.argval == name and not step.opname.startswith("STORE") and step.opcode in dis.hasname
+        for step in dis.get_instructions(code)
+    )
+
+
+def _names_behind_decorators(outlines: list[Outline]) -> set[str]:
+    """Return the names that wrapped functions mention, directly or through others. Their results may be cached."""
+    definitions = [definition for outline in outlines for definition in outline.definitions.values()]
+    names, reached = set[str](), [definition for definition in definitions if definition.is_wrapped]
+    while new := set[str]().union(*(names_in(definition.code) for definition in reached)) - names:
+        names |= new
+        reached = [definition for definition in definitions if definition.node.name in new]
+    return names
 
 
 def _assignments(program: Program, file: Path, source: bytes) -> Iterator[tuple[Place, Any]]:
@@ -118,7 +125,7 @@ def _assignments(program: Program, file: Path, source: bytes) -> Iterator[tuple[
                 yield (function, "__kwdefaults__"), named
         for function in known[file][key]:
             if function.__code__.co_freevars != definition.code.co_freevars:  # The first use of `super` does this.
-                raise _NeedsRestart
+                raise _NeedsRestartError
             yield (function, "__code__"), definition.code
 
 

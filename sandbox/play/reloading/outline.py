@@ -49,6 +49,7 @@ class Outline(NamedTuple):
 
     statements: str
     definitions: dict[Key, Definition]
+    imports_all: bool  # The file has a `from ... import *`.
 
 
 def outline_of(source: bytes, code: types.CodeType) -> Outline:
@@ -68,7 +69,8 @@ def outline_of(source: bytes, code: types.CodeType) -> Outline:
 
     tree = ast.parse(source)
     take_definitions(tree, "")
-    return Outline(ast.dump(tree), definitions)
+    imports_all = any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree))
+    return Outline(ast.dump(tree), definitions, imports_all)
 
 
 def _nested_code(code: types.CodeType) -> list[types.CodeType]:

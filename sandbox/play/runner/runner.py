@@ -246,14 +246,15 @@ class Runner:
 
         With What if on, every edit restarts the scene, so that the input is replayed with the new code.
         """
-        program = program_of(type(self.scene))
-        is_current = type(self.scene) is self._scene_type
-        if not program or not is_current or program.files_read.is_outdated or self._time.what_if:
+        program = self._time.run.program
+        if not program or program.files_read.is_outdated or self._time.what_if:
             return False
         running = program.newest_sources
         edited = {file: sources[file] or b"" for file in program.sources if sources[file] != running.get(file)}
-        if revision := live_revision(program, edited, self._time.timeline.log):
-            self._time.revise(revision)
+        if revision := live_revision(program, edited):
+            self._time.revise(revision, self._load)
+            if self._scene_type is not type(self.scene):  # An earlier edit failed, and the older scene came back.
+                self._adopt(type(self.scene))
         return revision is not None
 
     def _load(self, strict: bool = False) -> None:
@@ -261,16 +262,19 @@ class Runner:
         scene_type = self._scene_type
         if self._watch and self._file:
             sources = {file: text for file, text in self._watch.sources.items() if text is not None}
-            program = Program(self._file, sources)
+            program = Program(self._file, sources, is_editable=True)
+            self._watch.follow(self._time.run.program if scene_type else None, program)
             try:
                 scene_type = program.load()
-                self._watch.follow(program)
             except SceneError as error:
-                self._watch.follow(program_of(scene_type) if scene_type else None, program)
                 self._time.report(error)
                 self._time.load_error = error
                 return
         assert scene_type is not None
+        self._adopt(scene_type, strict)
+
+    def _adopt(self, scene_type: type[Scene], strict: bool = False) -> None:
+        """Give a scene's class its values, and start the scene unless it is the running one."""
         self._time.load_error, self._time.is_3d = None, scene_dimensions(scene_type) == 3
         tuning = self._tuning.for_scene(scene_type)
         if self._source:
@@ -279,7 +283,7 @@ class Runner:
             tuning = tuning.with_values(self._pending)
         previous = (self.steps == 0 and self._time.fallback) or (None if self._time.is_halted else self._time.timeline)
         self._scene_type, self._pending = scene_type, {}
-        self._apply(tuning, restart=True, fallback=previous)
+        self._apply(tuning, fallback=None if type(self.scene) is scene_type else previous)
 
     def _apply(
         self, tuning: Tuning, restart: bool = False, forced: bool = False, fallback: Timeline | None = None

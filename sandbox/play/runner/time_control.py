@@ -51,6 +51,13 @@ class Playback(NamedTuple):
     is_edited: bool  # Whether the scene's file has changed since the recording was made.
 
 
+class _Trial(NamedTuple):
+    """A live edit whose code has not yet got beyond its first step."""
+
+    before: Revision  # The revision that comes back if the edit fails.
+    on_failure: Callable[[], object]
+
+
 class TimeControl:
     """The part of a `Runner` that steps, rewinds and replays the run, and catches the scene's errors.
 
@@ -69,6 +76,7 @@ class TimeControl:
         """Whether the scene whose file loaded last is a 3D one."""
         self.fallback: Timeline | None = None
         """The run from before the last edit of the scene, which comes back if the edited scene soon fails."""
+        self._trial: _Trial | None = None
         self.runs = KeptRuns(budget)
         self.what_if: WhatIf | None = None
         self.goal: int | None = None
@@ -127,8 +135,10 @@ class TimeControl:
         timeline, run = self.timeline, self.timeline.run
         if not run.wants_restart:  # It is already set at the end of a kept run that the scene restarted.
             self.runs.later = None
+            if self._trial and run.revision is run.revisions.newest:  # The edit has already taken a step.
+                self._trial = None
             if not self._attempt(timeline.step if self.keeps_history else timeline.step_and_forget, given):
-                return False
+                return self._end_failed_trial() and self.step(given)
             self._step_reached(is_new=True)
         if run.steps >= PROBATION_STEPS:
             self.fallback = None
@@ -153,24 +163,27 @@ class TimeControl:
                 self.runs.later = None
                 self._step_reached(is_new=self.run.steps == self.timeline.log.end)
 
-    def revise(self, revision: Revision) -> None:
-        """Put a live edit in force. If the edited hooks fail at once, report that, and keep the code as it was.
+    def revise(self, revision: Revision, on_failure: Callable[[], object]) -> None:
+        """Put a live edit in force. A scene that an error had stopped goes on from just before the step that failed.
 
-        A scene that an error had stopped goes on from just before the step that failed.
+        If the edited code fails at once, the edit is taken back and `on_failure` is called, to try a restart instead.
         """
         revisions, was_halted = self.run.revisions, self.is_halted and self.goal is None
         self.load_error = self.error = self.fallback = None
         self._stop_replay()
-        before, revisions.newest = revisions.newest, revision
+        before = self._trial.before if self._trial and self.run.revision is not revisions.newest else revisions.newest
+        self._trial, revisions.newest = None if was_halted else _Trial(before, on_failure), revision
         revisions.install(revision)
-        try:
-            if not was_halted:
-                with self.timeline.trial(), self._collecting_hints():
-                    self.run.dry_run()
-        except SCENE_ERRORS as error:
-            self.report(error)
-            self.load_error, revisions.newest = self.error, before
-            revisions.install(before)
+
+    def _end_failed_trial(self) -> bool:
+        """If a live edit is on trial, take it back and restart with it instead. Return True if one was."""
+        trial, self._trial, revisions = self._trial, None, self.run.revisions
+        if trial:
+            revisions.newest = trial.before
+            revisions.install(trial.before)
+            self._stop_replay()
+            trial.on_failure()
+        return trial is not None
 
     def retune(self, changes: dict[str, Any]) -> None:
         """Change values in the running scene. If its `tune` raises, report the error and undo the change."""
@@ -187,7 +200,8 @@ class TimeControl:
     def draw(self, size: Point = (1280, 720)) -> list[DrawCommand]:
         """Call the scene's `draw` with a canvas of `size` pixels, and return what it drew."""
         canvas = Canvas(size, dimensions_of(self.run.world))
-        self._attempt(self.run.draw, canvas)
+        if not self._attempt(self.run.draw, canvas) and self._end_failed_trial():
+            return self.draw(size)
         return commands_of(canvas)
 
     def seek(self, goal: int) -> None:
@@ -253,8 +267,8 @@ class TimeControl:
             self.report(error)
             return False
         before, self.timeline, self.error, self.goal = self.timeline, timeline, self.load_error, None
-        self.runs.restart(None if compared or self.playback else before, scene)
-        self.fallback, self.playback, self._next_visit = fallback or self.fallback, None, None
+        self.runs.restart(None if compared or (self.playback and before.diverged_at) else before, scene)
+        self.fallback, self.playback, self._next_visit, self._trial = fallback or self.fallback, None, None, None
         self._mark_hint()
         if self.what_if and compared:
             before.checker.check_outside()
@@ -280,9 +294,12 @@ class TimeControl:
 
     def _stop_replay(self) -> bool:
         """Stop any replay where it is, and undo a step that failed half way. Return True if the scene can go on."""
+        was_replaying = self.goal is not None
         if self._next_visit is None or self.goal is None:  # A revisit is not a rewind, so it must reach its goal.
             self.goal, self._next_visit = min(self.run.steps, self.timeline.log.end), None
         self.catch_up()
+        if was_replaying:
+            self._on_goal_reached()
         return not self.is_halted
 
     def _step_reached(self, is_new: bool) -> None:
@@ -330,6 +347,9 @@ class TimeControl:
             if self.fallback and run.steps < PROBATION_STEPS:
                 self.runs.restart(None, type(self.fallback.run.scene))
                 self.timeline, self.fallback = self.fallback, None
+                if self.what_if:
+                    self.what_if = WhatIf(self.timeline.mark, dimensions_of(self.run.world), self.what_if)
+                    self.seek(self.run.steps)
             return False
         return True
 

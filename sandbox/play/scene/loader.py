@@ -3,15 +3,14 @@
 Each load has helper modules of its own. So an edited helper is run again, and two folders may each have a `_rules.py`.
 """
 
-import builtins
 import importlib.abc
 import importlib.machinery
-import importlib.util
 import sys
 import threading
 import types
 import zlib
 from collections.abc import Mapping, Sequence
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -19,10 +18,11 @@ from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.files_read import FilesRead
 from sandbox.play.scene.revisions import Revisions
 from sandbox.play.scene.scene import Scene
+from sandbox.play.scene.setup_calls import SetupCalls
 from sandbox.play.scene.user_code import PROGRAM_KEY, is_users_module
 
 _importing = threading.RLock()
-"""The lock that keeps one program's helper modules in `sys.modules` for as long as that program is importing."""
+"""The lock that keeps one program's helper modules in `sys.modules` while that program loads."""
 
 
 def load_scene(file: Path) -> type[Scene]:
@@ -40,17 +40,18 @@ def compiled(source: bytes, file: Path) -> types.CodeType:
     return compile(source, str(file), "exec", dont_inherit=True)
 
 
-class Program(importlib.abc.Loader):
+class Program:
     """One load of a scene's file and of its helper modules.
 
     `given` holds the contents of any source files that are not to be read from disk. The sources are compiled every
     time, because `importlib` would run stale bytecode after a quick edit that leaves a file's size unchanged.
+    Only a program that `is_editable` can take live edits.
     """
 
     active: ClassVar["Program | None"] = None
     """The program whose helper modules are in `sys.modules`."""
 
-    def __init__(self, file: Path, given: Mapping[Path, bytes] = {}) -> None:
+    def __init__(self, file: Path, given: Mapping[Path, bytes] = {}, is_editable: bool = False) -> None:
         self.file, self._given = file, given
         self.sources: dict[Path, bytes | None] = {}
         """The contents of each source file as it was loaded. It is None for a file that was needed and is missing."""
@@ -58,7 +59,7 @@ class Program(importlib.abc.Loader):
         self.code: dict[Path, types.CodeType] = {}
         self.files_read = FilesRead()
         self.revisions = Revisions()
-        self._builtins = {**vars(builtins), "__import__": self._import}
+        self.setup_calls = SetupCalls(is_editable)
 
     @property
     def newest_sources(self) -> dict[Path, bytes]:
@@ -72,10 +73,13 @@ class Program(importlib.abc.Loader):
         module.__file__ = str(self.file)
         try:
             with _importing:
-                self._activate()
+                self.activate()
                 sys.modules[module.__name__] = module
                 self.exec_module(module)
         except SCENE_ERRORS as error:
+            if isinstance(error, ModuleNotFoundError):  # Watch for the helper to be written.
+                missing = self.file.parent.joinpath(*str(error.name).split(".")).with_suffix(".py")
+                self.sources |= {} if missing.exists() else {missing: None}
             raise locate_error(error, self.file) from error
 
         classes = {item for item in vars(module).values() if isinstance(item, type)}
@@ -91,46 +95,42 @@ class Program(importlib.abc.Loader):
         return scenes[0]
 
     def exec_module(self, module: types.ModuleType) -> None:
-        """Run the source of the scene's module or of a helper. Python's import system calls this for a helper."""
+        """Run the source of the scene's module or of a helper."""
         file = Path(str(module.__file__))
         self.sources[file] = None  # If the file cannot be read, it is still watched.
         self.sources[file] = source = self._given[file] if file in self._given else file.read_bytes()
         self.modules[file], self.code[file] = module, compiled(source, file)
-        vars(module).update({PROGRAM_KEY: self, "__builtins__": self._builtins})
-        exec(self.code[file], vars(module))
+        setattr(module, PROGRAM_KEY, self)
+        with self.setup_calls.recording():
+            exec(self.code[file], vars(module))
 
     def spec_for(self, name: str) -> importlib.machinery.ModuleSpec | None:
         """Return the specification of a module or a package in the scene's folder, or None if there is none."""
         base = self.file.parent.joinpath(*name.split("."))
         for file in (base / "__init__.py", base.with_suffix(".py")):
             if file in self._given or file.is_file():
-                folders = [str(base)] if file.parent == base else None
-                return importlib.util.spec_from_file_location(
-                    name, file, loader=self, submodule_search_locations=folders
-                )
+                loader, folders = _HelperLoader(self, name, file), [str(base)] if file.parent == base else None
+                return spec_from_file_location(name, file, loader=loader, submodule_search_locations=folders)
         if base.is_dir() or any(base in file.parents for file in self._given):
             package = importlib.machinery.ModuleSpec(name, None, is_package=True)
             package.submodule_search_locations = [str(base)]
             return package
         return importlib.machinery.PathFinder.find_spec(name, [str(base.parent)])  # This finds a compiled module.
 
-    def _import(self, *arguments: Any, **options: Any) -> types.ModuleType:
-        """Carry out an `import` statement in the program's code, which may run long after the program was loaded."""
-        with _importing:
-            self._activate()
-            try:
-                return builtins.__import__(*arguments, **options)
-            except ModuleNotFoundError as error:
-                missing = self.file.parent.joinpath(*str(error.name).split(".")).with_suffix(".py")
-                if not missing.exists():
-                    self.sources.setdefault(missing, None)
-                raise
-
-    def _activate(self) -> None:
-        """Replace the helper modules of another program in `sys.modules` with those of this program."""
+    def activate(self) -> None:
+        """Make `import` find this program's helper modules, in place of those of another program."""
         if Program.active is not self:
-            _FINDER.swap(self)
-            Program.active = self
+            with _importing:
+                _FINDER.swap(self)
+                Program.active = self
+
+
+class _HelperLoader(importlib.machinery.SourceFileLoader):
+    """The loader of one helper module, which lets its program run the source."""
+
+    def __init__(self, program: Program, name: str, file: Path) -> None:
+        super().__init__(name, str(file))
+        self.exec_module = program.exec_module  # type: ignore[method-assign]
 
 
 class _HelperFinder(importlib.abc.MetaPathFinder):
@@ -138,16 +138,22 @@ class _HelperFinder(importlib.abc.MetaPathFinder):
 
     def __init__(self) -> None:
         self._names: set[str] = set()
-        """The names that the active program's helpers have in `sys.modules`."""
+        """The names that the active program's modules have in `sys.modules`."""
+        self._added_path: list[str] = []
+        """The scene's folder, if it had to be added to `sys.path`. A child process finds the helpers that way."""
 
     def swap(self, program: Program) -> None:
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
-        for name in self._names:
+        sys.path[:] = [folder for folder in sys.path if folder not in self._added_path]
+        self._added_path = [folder for folder in [str(program.file.parent)] if folder not in sys.path]
+        sys.path += self._added_path
+        loading = {name for name in self._names if _is_loading(sys.modules.get(name))}
+        for name in self._names - loading:
             sys.modules.pop(name, None)
-        helpers = {module.__name__: module for module in program.modules.values() if module.__spec__}
-        sys.modules.update(helpers)
-        self._names = set(helpers)
+        own = {module.__name__: module for module in program.modules.values() if module.__name__ not in loading}
+        sys.modules.update(own)
+        self._names = loading | own.keys()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
@@ -170,6 +176,11 @@ class _HelperFinder(importlib.abc.MetaPathFinder):
         if (other := next(filter(None, found), None)) is None or _place_of(other) == _place_of(ours):
             return False
         return not (name.startswith("_") and is_users_module({"__name__": name, "__file__": other.origin}))
+
+
+def _is_loading(module: object) -> bool:
+    """Return True if another thread is still importing a module, which must then stay in `sys.modules`."""
+    return bool(getattr(getattr(module, "__spec__", None), "_initializing", False))
 
 
 def _place_of(spec: Any) -> list[Path]:

@@ -36,3 +36,9 @@ def is_users_class(kind: type) -> bool:
         return bool(kind.__flags__ & _IS_HEAP_TYPE)
     module = sys.modules.get(kind.__module__)
     return is_users_module({"__name__": kind.__module__} if module is None else vars(module))
+
+
+def names_in(code: types.CodeType) -> frozenset[str]:
+    """Return the globals and attributes that a function mentions, also in the functions that are nested in it."""
+    nested = (names_in(constant) for constant in code.co_consts if isinstance(constant, types.CodeType))
+    return frozenset(code.co_names).union(*nested)
