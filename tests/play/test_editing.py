@@ -234,6 +234,7 @@ def test_a_typo_and_its_fix_keep_the_moment(runner):
     "use",
     [
         "import functools\n\n\n@functools.cache\ndef kept():\n    return pace()\n",
+        "import functools\n\nkept = functools.cache(pace)\n",
         "class Later:\n    pass\n\n\nPACE = pace()\n",
     ],
 )

@@ -253,3 +253,13 @@ def test_both_runs_share_the_memory_for_rewinding():
     assert all(runner.step(script(step)) for step in range(600))
     assert time_control_of(runner).runs.earlier
     assert memory_of(runner) <= 300_000
+
+
+def test_a_value_that_is_set_during_a_seek_into_the_kept_run_leaves_that_runs_other_values():
+    runner, _ = played(90)
+    runner.set(size=0.5)
+    time_control_of(runner).is_deferred = True
+    runner.seek(-20)
+    for push in (2, 3):
+        runner.set(push=push)
+    assert (runner.steps, runner.values["size"]) == (90, 0.2)

@@ -82,8 +82,11 @@ def _variables_of(owner: object, names: frozenset[str]) -> Iterator[tuple[object
     Each variable comes with the class or the dictionary that holds it. Nothing is yielded for a library's code.
     """
     if isinstance(owner, type):
+        inherited = (key for base in owner.__mro__ if not is_users_class(base) for key in vars(base))
+        private = {key for key in inherited if key.startswith("_") and not key.endswith("_")}
         for base in filter(is_users_class, owner.__mro__):
-            yield from ((base, _Variable(f"{base.__name__}.{key}", vars(base), key)) for key in vars(base))
+            keys = [key for key in vars(base) if key not in private]
+            yield from ((base, _Variable(f"{base.__name__}.{key}", vars(base), key)) for key in keys)
         return
     namespace = owner.__globals__ if isinstance(owner, types.FunctionType) else vars(owner)
     if is_users_module(namespace):

@@ -7,6 +7,7 @@ same with the old code and with the new, so the run so far still makes sense.
 import dis
 import functools
 import gc
+import inspect
 import types
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -77,7 +78,7 @@ def _check_change(program: Program, outlines: list[Outline], file: Path, name: s
     else:
         is_exported = name == short_name and any(outline.imports_all for outline in outlines)
         affects_setup = short_name in SETUP_HOOKS or is_exported or any(_reads(code, short_name) for code in codes)
-    if affects_setup or short_name in _names_behind_decorators(outlines):
+    if affects_setup or short_name in _names_behind_wrappers(program, outlines):
         raise _NeedsRestartError
 
 
@@ -89,10 +90,13 @@ def _reads(code: types.CodeType, name: str) -> bool:
     )
 
 
-def _names_behind_decorators(outlines: list[Outline]) -> set[str]:
-    """Return the names that wrapped functions mention, directly or through others. Their results may be cached."""
+def _names_behind_wrappers(program: Program, outlines: list[Outline]) -> set[str]:
+    """Return the names of the wrapped functions and of all that they reach. A wrapper may cache their results."""
     definitions = [definition for outline in outlines for definition in outline.definitions.values()]
-    names, reached = set[str](), [definition for definition in definitions if definition.is_wrapped]
+    values = (value for module in program.modules.values() for value in vars(module).values())
+    inner = (inspect.getattr_static(value, "__wrapped__", None) for value in values)
+    names = {function.__name__ for function in inner if isinstance(function, types.FunctionType)}
+    reached = [definition for definition in definitions if definition.is_wrapped or definition.node.name in names]
     while new := set[str]().union(*(names_in(definition.code) for definition in reached)) - names:
         names |= new
         reached = [definition for definition in definitions if definition.node.name in new]

@@ -162,6 +162,7 @@ class Runner:
         if self._scene_type is None:
             self._pending |= values
             return
+        self._time.stop_seeking()
         self._apply(self._tuning.with_values(values), forced=bool(values.keys() - self._tuning.tunables.keys()))
 
     def restart(self) -> None:
@@ -179,6 +180,7 @@ class Runner:
         if self._source and (file := self._source.poll(self._tuning)):
             changed = True
             if self._scene_type:
+                self._time.stop_seeking()
                 self._apply(self._tuning.with_file(file))
         if self._watch and self._watch.poll():
             changed = True

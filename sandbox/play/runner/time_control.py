@@ -217,6 +217,11 @@ class TimeControl:
         if not self.is_deferred:
             self.catch_up()
 
+    def stop_seeking(self) -> None:
+        """Stop a seek where it is, so that the values of that step count. A replay of What if goes on."""
+        if self.goal is not None and not self.what_if:
+            self._stop_replay()
+
     def replay(self) -> None:
         """Replay to the end of a log that What if has changed."""
         self.runs.later = None
