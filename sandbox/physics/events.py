@@ -7,13 +7,14 @@ from typing import Any, NamedTuple, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BROKE, DURING, HIT, NOW, WAS, Event
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.event_buffer import EventBatch, advance_buffer, batch_of
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.body import Bodies, Body, body_at
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.joint import Joint
@@ -61,15 +62,19 @@ class Break(NamedTuple):
     """The force that the joint carried, in newtons. For a gear, it is a torque in N·m."""
 
 
+class _Kind(NamedTuple):
+    """What sets one kind of event apart."""
+
+    make: Callable[..., Any]  # It takes the two bodies, the event's objects, and the values of `columns`.
+    columns: tuple[str, ...]
+    can_skip: bool  # Whether the lists that `of` returns skip the events of removed bodies.
+
+
 class EventList(Sequence[T]):
     """A sequence of events, which you can filter by body or by tag with `of`."""
 
-    def __init__(
-        self, state: State, batch: EventBatch, make_event: Callable[..., T], can_skip: bool, skips_removed: bool = False
-    ) -> None:
-        self._state, self._batch, self._make_event = state, batch, make_event
-        # If `can_skip` is True, the lists that `of` returns skip the events of removed bodies.
-        self._can_skip, self._skips_removed = can_skip, skips_removed
+    def __init__(self, state: State, batch: EventBatch, kind: _Kind, skips_removed: bool = False) -> None:
+        self._state, self._batch, self._kind, self._skips_removed = state, batch, kind, skips_removed
 
     def of(self, who: Body | Bodies | str, other: Body | Bodies | str | None = None) -> "EventList[T]":
         """Return the events between `who` and `other`, or all the events of `who` if `other` is None.
@@ -79,16 +84,26 @@ class EventList(Sequence[T]):
 
         On `began` and `hits`, the result skips any event with a body that has been removed, even during your loop.
         """
-        first, second = self._matches("who", who), self._matches("other", other) if other is not None else None
-        forward, backward = first.T if second is None else (first & second[:, ::-1]).T
-        chosen = np.flatnonzero(forward | backward)
+        self._check("who", who)
+        if other is not None:
+            self._check("other", other)
+        if self._batch is EMPTY_BATCH:
+            return self
+        matches = self._matches(who)
+        if other is not None:
+            matches &= self._matches(other)[:, ::-1]
+        forward = matches[:, 0]
+        chosen = (forward | matches[:, 1]).nonzero()[0]
+        if not len(chosen):
+            return EventList(self._state, EMPTY_BATCH, self._kind)
         rows, generations, objects = batch = self._batch.take(chosen)
-        swap = ~forward[chosen]
-        rows["a"][swap], rows["b"][swap] = rows["b"][swap], rows["a"][swap]
-        rows["normal"][swap] *= -1
-        rows["sensor"][swap] *= -1
-        generations[swap], objects[swap, :2] = generations[swap, ::-1], objects[swap, 1::-1]
-        return EventList(self._state, batch, self._make_event, self._can_skip, self._can_skip)
+        if len(swap := (~forward[chosen]).nonzero()[0]):
+            a, b = rows["a"], rows["b"]
+            a[swap], b[swap] = b[swap], a[swap]
+            rows["normal"][swap] *= -1
+            rows["sensor"][swap] *= -1
+            generations[swap], objects[swap, :2] = generations[swap, ::-1], objects[swap, 1::-1]
+        return EventList(self._state, batch, self._kind, self._kind.can_skip)
 
     def __len__(self) -> int:
         return len(self._indices())
@@ -98,13 +113,12 @@ class EventList(Sequence[T]):
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: Any) -> Any:
-        indices = self._indices().tolist()[index]
-        return [self._event(row) for row in indices] if isinstance(index, slice) else self._event(indices)
+        indices = self._indices()[index]
+        events = list(self._events(self._batch.take(indices if isinstance(index, slice) else [indices])))
+        return events if isinstance(index, slice) else events[0]
 
     def __iter__(self) -> Iterator[T]:
-        for row in range(len(self._batch.rows)):
-            if not self._skips_removed or self._are_alive(row):
-                yield self._event(row)
+        return iter(()) if self._batch is EMPTY_BATCH else self._events(self._batch)
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented
@@ -115,34 +129,42 @@ class EventList(Sequence[T]):
     def __deepcopy__(self, memo: object) -> "EventList[T]":
         return self
 
-    def _are_alive(self, indices: Any) -> Any:
-        """Return whether both bodies of each of these events are still in the world."""
-        rows, generations = self._batch.rows[indices], self._batch.generations[indices]
-        current = self._state.bodies.generations
-        return (current[rows["a"]] == generations[..., 0]) & (current[rows["b"]] == generations[..., 1])
-
-    def _indices(self) -> NDArray[np.intp]:
+    def _indices(self) -> Sequence[int]:
         """Return the rows of the batch that the list shows."""
-        indices = np.arange(len(self._batch.rows))
-        return indices[self._are_alive(indices)] if self._skips_removed else indices
+        rows, generations, _ = self._batch
+        if not self._skips_removed:
+            return range(len(rows))
+        current = self._state.bodies.generations
+        are_alive = (current[rows["a"]] == generations[:, 0]) & (current[rows["b"]] == generations[:, 1])
+        indices: list[int] = are_alive.nonzero()[0].tolist()
+        return indices
 
-    def _event(self, index: int) -> T:
-        row, generations, objects = (column[index] for column in self._batch)
-        a, b = (
-            Body(self._state, int(row[end]), generation, extras) if extras else None
-            for end, generation, extras in zip("ab", generations.tolist(), objects, strict=False)
-        )
-        return self._make_event(a, b, row, objects)
+    def _events(self, batch: EventBatch) -> Iterator[T]:
+        """Yield the events of a batch, except those that the list skips at the moment when their turn comes."""
+        state, table, make = self._state, self._state.bodies, self._kind.make
+        columns = [batch.rows[name].tolist() for name in ("a", "b", *self._kind.columns)]
+        for (generation_a, generation_b), objects, a, b, *values in zip(
+            batch.generations.tolist(), batch.objects.tolist(), *columns, strict=True
+        ):
+            current = table.generation_cells
+            if not self._skips_removed or (current[a] == generation_a and current[b] == generation_b):
+                body_a = body_at(state, a, generation_a, objects[0]) if objects[0] else None
+                body_b = body_at(state, b, generation_b, objects[1]) if objects[1] else None
+                yield make(body_a, body_b, objects, *values)
 
-    def _matches(self, name: str, who: object) -> NDArray[np.bool_]:
-        """Return an (n, 2) array that says whether the bodies `a` and `b` of each event match `who`."""
+    def _check(self, name: str, who: object) -> None:
         if isinstance(who, str):
-            tagged = [extras is not None and extras.tag == who for extras in self._batch.objects[:, :2].ravel()]
-            return np.array(tagged, bool).reshape(-1, 2)
-        if not isinstance(who, Body | Bodies):
+            return
+        if not isinstance(who, (Body, Bodies)):
             raise TypeError(f"{name} must be a Body, Bodies or a tag, got {checks.shown(who)}")
         if who._state is not self._state:
             raise ValueError(f"{name} belongs to another world: {who!r}")
+
+    def _matches(self, who: Body | Bodies | str) -> NDArray[np.bool_]:
+        """Return an (n, 2) array that says whether the bodies `a` and `b` of each event match `who`."""
+        if isinstance(who, str):
+            ends = self._batch.objects[:, :2].ravel().tolist()
+            return np.array([extras is not None and extras.tag == who for extras in ends], bool).reshape(-1, 2)
         if isinstance(who, Body):
             return np.equal(self._batch.generations, who._generation)
         return np.isin(self._batch.generations, who._generations)
@@ -167,8 +189,7 @@ class Events:
 
         A touch that is shorter than a step is also in `ended`, so read `began` first.
         """
-        batches = [batch.take((batch.rows["flags"] & (WAS | DURING)) == DURING) for batch in self._touches]
-        return EventList(self._state, _concatenate(batches), _make_touch, can_skip=True)
+        return EventList(self._state, _merged_touches(self._batches, WAS | DURING, DURING), BEGAN)
 
     @functools.cached_property
     def ended(self) -> EventList[Touch]:
@@ -176,8 +197,7 @@ class Events:
 
         Removing a body also ends its touches, which the next step reports.
         """
-        batches = [batch.take((batch.rows["flags"] & NOW) == 0) for batch in self._touches]
-        return EventList(self._state, _concatenate(batches), _make_touch, can_skip=False)
+        return EventList(self._state, _merged_touches(self._batches, NOW, 0), ENDED)
 
     @functools.cached_property
     def hits(self) -> EventList[Hit]:
@@ -185,18 +205,13 @@ class Events:
 
         Two bodies get at most one hit in a step. It describes their fastest collision, but has the total impulse.
         """
-        batches = [_merge_pairs(batch, HIT, "impulse", np.add) for batch in self._batches]
-        return EventList(self._state, _concatenate(batches), _make_hit, can_skip=True)
+        return EventList(self._state, _concatenate([_merged_hits(batch) for batch in self._batches]), HITS)
 
     @functools.cached_property
     def broken(self) -> EventList[Break]:
         """The joints and links that broke or were cut."""
-        batches = [batch.take(batch.rows["flags"] == BROKE) for batch in self._batches]
-        return EventList(self._state, _concatenate(batches), _make_break, can_skip=False)
-
-    @functools.cached_property
-    def _touches(self) -> list[EventBatch]:
-        return [_merge_pairs(batch, WAS | DURING | NOW, "flags", np.bitwise_or) for batch in self._batches]
+        batches = [batch.take((batch.rows["flags"] == BROKE).nonzero()[0]) for batch in self._batches]
+        return EventList(self._state, _concatenate(batches), BROKEN)
 
 
 def finish_step_events(state: State) -> None:
@@ -219,38 +234,61 @@ def break_events(state: State, joints: NDArray[np.intp], forces: NDArray[Any]) -
     return batch
 
 
-def _merge_pairs(batch: EventBatch, flags: int, column: str, combine: np.ufunc) -> EventBatch:
-    """Merge the rows that have any of `flags` into one row for each pair of bodies and sensor.
+def _merged_touches(batches: tuple[EventBatch, ...], flags: int, wanted: int) -> EventBatch:
+    """Return a row for each pair whose touches in a step, taken together, have just the `wanted` ones of `flags`."""
+    parts = []
+    for batch in batches:
+        chosen, combined = _merge_pairs(batch.rows, WAS | DURING | NOW, "flags", np.bitwise_or)
+        parts.append(batch.take(chosen[combined & flags == wanted]))
+    return _concatenate(parts)
 
-    The fastest row is kept, but its `column` is combined over all the rows that it replaces.
-    """
-    batch = batch.take((batch.rows["flags"] & flags) != 0)
-    rows = batch.rows
-    if len(rows) < 2:
-        return batch
-    swapped = (rows["sensor"] == 0) & (rows["a"] > rows["b"])
-    keys = np.array([rows["sensor"], np.where(swapped, rows["a"], rows["b"]), np.where(swapped, rows["b"], rows["a"])])
-    order = np.lexsort((-rows["speed"], *keys))
-    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
-    merged = batch.take(order[firsts])
-    merged.rows[column] = combine.reduceat(rows[column][order], firsts)
+
+def _merged_hits(batch: EventBatch) -> EventBatch:
+    chosen, impulses = _merge_pairs(batch.rows, HIT, "impulse", np.add)
+    merged = batch.take(chosen)
+    merged.rows["impulse"] = impulses
     return merged
 
 
+def _merge_pairs(rows: NDArray[Any], flags: int, column: str, combine: np.ufunc) -> tuple[IndexArray, NDArray[Any]]:
+    """Merge the rows that have any of `flags` into one for each pair of bodies and sensor.
+
+    Return the index of each pair's fastest row, and the `column` combined over all the pair's rows.
+    """
+    chosen = (rows["flags"] & flags).nonzero()[0]
+    if len(chosen) < 2:
+        return chosen, rows[column][chosen]
+    a, b, sensor = rows["a"][chosen], rows["b"][chosen], rows["sensor"][chosen]
+    swapped = (a > b) & (sensor == 0)  # The order of the bodies matters only if one is a sensor.
+    keys = np.array([sensor, np.where(swapped, a, b), np.where(swapped, b, a)])
+    order = np.lexsort((-rows["speed"][chosen], *keys))
+    keys, chosen, is_first = keys.take(order, 1), chosen[order], np.empty(len(order), bool)
+    is_first[0], is_first[1:] = True, np.logical_or.reduce(keys[:, 1:] != keys[:, :-1])
+    firsts = is_first.nonzero()[0]
+    return chosen[firsts], combine.reduceat(rows[column][chosen], firsts)
+
+
 def _concatenate(batches: list[EventBatch]) -> EventBatch:
+    """Join batches into one. If they hold no event, the result is `EMPTY_BATCH` itself, which is cheap to test for."""
+    batches = [batch for batch in batches if len(batch.rows)]
     if len(batches) < 2:
         return batches[0] if batches else EMPTY_BATCH
     return EventBatch(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _make_touch(a: Body, b: Body, row: Any, objects: Any) -> Touch:
-    sensor = int(row["sensor"])
-    return Touch(a, b, objects[int(sensor < 0)].shapes[abs(sensor) - 1] if sensor else None)
+def _make_touch(a: Body, b: Body, objects: Any, sensor: int) -> Touch:
+    return Touch(a, b, objects[sensor < 0].shapes[abs(sensor) - 1] if sensor else None)
 
 
-def _make_hit(a: Body, b: Body, row: Any, objects: Any) -> Hit:
-    return Hit(a, b, vector_of(row["point"]), vector_of(row["normal"]), float(row["speed"]), float(row["impulse"]))
+def _make_hit(a: Body, b: Body, objects: Any, point: Any, normal: Any, speed: float, impulse: float) -> Hit:
+    return Hit(a, b, vector_of(point), vector_of(normal), speed, impulse)
 
 
-def _make_break(a: Body, b: Body, row: Any, objects: Any) -> Break:
-    return Break(a, b, objects[2], float(row["impulse"]))
+def _make_break(a: Body, b: Body, objects: Any, force: float) -> Break:
+    return Break(a, b, objects[2], force)
+
+
+BEGAN = _Kind(_make_touch, ("sensor",), can_skip=True)
+ENDED = _Kind(_make_touch, ("sensor",), can_skip=False)
+HITS = _Kind(_make_hit, ("point", "normal", "speed", "impulse"), can_skip=True)
+BROKEN = _Kind(_make_break, ("impulse",), can_skip=False)

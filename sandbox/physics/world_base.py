@@ -15,11 +15,11 @@ from sandbox.physics.accumulator import Accumulator
 from sandbox.physics.base import checks
 from sandbox.physics.base.edits import wake_all
 from sandbox.physics.base.event_buffer import EventBatch, current_batches, replace_batches
-from sandbox.physics.base.handles import StrictAttributes
+from sandbox.physics.base.handles import StrictAttributes, read_cell, write_cell
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import BodyOptions
-from sandbox.physics.bodies.removed_tags import release_lost_holders
+from sandbox.physics.bodies.removed_tags import forget_handles, release_lost_holders
 from sandbox.physics.events import Events
 from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
 from sandbox.physics.fabrics.rope import Rope, add_rope
@@ -69,6 +69,10 @@ class WorldBase(StrictAttributes):
         self.dt, self.substeps, self.sleep, self.bounce_threshold = dt, substeps, sleep, bounce_threshold
         load_kernels(groups=KERNEL_GROUPS[state.dimensions])
 
+    def __del__(self) -> None:
+        if hasattr(self, "_state"):
+            forget_handles(self._state)
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._state.bodies.living_count()} bodies at {self.time:.2f} s>"
 
@@ -77,7 +81,7 @@ class WorldBase(StrictAttributes):
     @property
     def dt(self) -> float:
         """The length of one step, in seconds."""
-        return float(self._state.settings.column("dt")[0])
+        return float(self._state.settings.cells.dt[0])
 
     @dt.setter
     def dt(self, dt: float) -> None:
@@ -86,7 +90,7 @@ class WorldBase(StrictAttributes):
     @property
     def substeps(self) -> int:
         """The number of substeps in a step. More make contacts stiffer and ropes livelier, and cost more time."""
-        return int(self._state.settings.column("substeps")[0])
+        return int(self._state.settings.cells.substeps[0])
 
     @substeps.setter
     def substeps(self, substeps: int) -> None:
@@ -95,7 +99,7 @@ class WorldBase(StrictAttributes):
     @property
     def sleep(self) -> bool:
         """Whether islands of bodies at rest may sleep. The step skips such an island until something could move it."""
-        return bool(self._state.settings.column("sleep")[0])
+        return bool(self._state.settings.cells.sleep[0])
 
     @sleep.setter
     def sleep(self, sleep: bool) -> None:
@@ -108,7 +112,7 @@ class WorldBase(StrictAttributes):
         With None, the threshold depends on how hard the two bodies are pressed together. It is then about 0.5 m/s on a
         floor under Earth's gravity, and 5 mm/s on a table that is seen from above.
         """
-        speed = float(self._state.settings.column("bounce_threshold")[0])
+        speed = float(self._state.settings.cells.bounce_threshold[0])
         return None if speed < 0 else speed
 
     @bounce_threshold.setter
@@ -127,9 +131,9 @@ class WorldBase(StrictAttributes):
 
     def _set(self, name: str, value: object) -> None:
         """Write a setting. If that changes its value, wake every body."""
-        column = self._state.settings.column(name)
-        if (column[0] != value).any():
-            column[0] = value
+        field = getattr(self._state.settings.cells, name)
+        if read_cell(field, 0) != value:
+            write_cell(field, 0, value)
             wake_all(self._state)
             if name in ("dt", "substeps"):
                 joints_changed(self._state)
@@ -139,7 +143,7 @@ class WorldBase(StrictAttributes):
     @property
     def time(self) -> float:
         """The simulated time so far, in seconds."""
-        return float(self._state.settings.column("time")[0])
+        return float(self._state.settings.cells.time[0])
 
     def step(self) -> None:
         """Advance the world by `dt` seconds. If the step fails, raise `SimulationError` and change nothing."""

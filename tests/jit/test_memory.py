@@ -253,3 +253,24 @@ def test_nested_rows_grow_as_far_as_their_limit_and_no_farther(outer):
     outer.retry(list_both, outer, 0, 800)
     with pytest.raises(TooManyRowsError):
         outer.retry(list_both, outer, 0, 801)
+
+
+def test_cells_read_and_write_the_numbers_that_the_array_holds():
+    rows = Rows(Source)
+    rows.resize(3)
+    rows.cells.number[1], rows.cells.link[2], rows.cells.triple[2][1] = 0.1, -7, 2.5
+    rows.column("pair")[2] = 3, 4
+    assert rows.array[1]["number"] == np.float32(0.1)
+    assert (rows.array[2]["link"], rows.array[1]["triple"].tolist()) == (-7, [0, 0, 2.5])
+    assert [part[2] for part in rows.cells.pair] == [3, 4]
+    assert bytes(rows.buffer[: 3 * rows.row_size]) == rows.raw.tobytes()
+
+
+def test_cells_follow_rows_that_grow_or_swap():
+    first, second = Rows(Int32), Rows(Int32)
+    first.cells.value[0], second.cells.value[0] = 1, 2
+    first.resize(1000)
+    first.cells.value[999] = 3
+    first.swap(second)
+    assert (len(first), first.cells.value[0]) == (0, 2)
+    assert (second.cells.value[0], second.cells.value[999], second.array[999]) == (1, 3, 3)

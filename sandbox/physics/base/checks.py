@@ -43,8 +43,12 @@ SIZE = Range(1e-4, 1e6, positive=True)
 MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
 
 
-PLAIN = frozenset({float, int, np.float64})
-"""The usual types of a number. A value of exactly such a type needs only a test of its range."""
+PLAIN = frozenset({float, int})
+"""The usual types of a number. A value of exactly such a type needs only a test of its range.
+
+The few calls that a game makes most often do that test themselves, because calling a check would double their time.
+They leave every other value to the check, so they accept and refuse just what it does.
+"""
 
 
 def shown(value: object) -> str:
@@ -55,7 +59,7 @@ def shown(value: object) -> str:
 
 
 def _is_real(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return isinstance(value, float) or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 def number(name: str, value: Any, allowed: Range = ANY) -> float:
@@ -63,7 +67,7 @@ def number(name: str, value: Any, allowed: Range = ANY) -> float:
         raise TypeError(f"{name} must be a number, got {shown(value)}")
     if allowed.low <= value <= allowed.high:
         return float(value)
-    if value != value or abs(value) == np.inf:
+    if value != value or value in (np.inf, -np.inf):
         raise ValueError(f"{name} must be finite, got {shown(value)}")
     if allowed.positive and value <= 0:
         raise ValueError(f"{name} must be positive, got {shown(value)}{allowed.advice}")
@@ -97,12 +101,17 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     return str(value)
 
 
+def unpacking_error(name: str, value: Any, error: Exception, size: str = "two") -> Exception:
+    """Return the error for a value that raised `error` when it was unpacked as a vector."""
+    kind = ValueError if isinstance(error, ValueError) else TypeError
+    return kind(f"{name} must be {size} numbers, got {shown(value)}")
+
+
 def vector(name: str, value: Any, allowed: Range = COORDINATE) -> Vec2:
     try:
         x, y = value
     except (TypeError, ValueError) as error:
-        kind = ValueError if isinstance(error, ValueError) else TypeError
-        raise kind(f"{name} must be two numbers, got {shown(value)}") from None
+        raise unpacking_error(name, value, error) from None
     low, high = allowed.low, allowed.high
     if type(x) in PLAIN and type(y) in PLAIN and low <= x <= high and low <= y <= high:
         return new_vector(Vec2, (float(x), float(y)))
@@ -113,8 +122,7 @@ def vector3(name: str, value: Any, allowed: Range = COORDINATE) -> Vec3:
     try:
         x, y, z = value
     except (TypeError, ValueError) as error:
-        kind = ValueError if isinstance(error, ValueError) else TypeError
-        raise kind(f"{name} must be three numbers, got {shown(value)}") from None
+        raise unpacking_error(name, value, error, "three") from None
     low, high = allowed.low, allowed.high
     is_plain = type(x) in PLAIN and type(y) in PLAIN and type(z) in PLAIN
     if is_plain and low <= x <= high and low <= y <= high and low <= z <= high:

@@ -10,13 +10,13 @@ from sandbox.core.dim3.queries import gap_to_body
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.base.vec2 import Vec2, new_vector
 from sandbox.physics.base.vec3 import Vec3
 
 
 def vector_of(parts: Any) -> Any:
     """Return two numbers as a `Vec2`, or three as a `Vec3`."""
-    return (Vec2 if len(parts) == 2 else Vec3)(*(parts.tolist() if isinstance(parts, np.ndarray) else parts))
+    return new_vector(Vec2 if len(parts) == 2 else Vec3, parts.tolist() if isinstance(parts, np.ndarray) else parts)
 
 
 def add_to(state: State, name: str, rows: Any, vectors: Any) -> None:

@@ -11,13 +11,18 @@ from sandbox.core.state.collision import MAX_EDITS
 from sandbox.core.state.state import State, all_bodies_changed, joints_changed, shapes_changed
 from sandbox.core.state.tables import DYNAMIC
 
+NO_ROWS = np.zeros(0, np.intp)
+SEEN_BY_QUERIES = frozenset({"position", "angle", "kind", "sensor", "one_way", "layer", "mask", "group"})
+"""The columns of a body that `assign` can write, and that decide what a query finds."""
+
 
 def motion_edited(state: State, row: int) -> None:
     """Note an edit of one body that no query can see, such as a new velocity, force or mass. The next step wakes it."""
     cells = state.bodies.cells
-    if not cells.modified[row] and (cells.island[row] or cells.kind[row] != DYNAMIC):
-        list_edit(state, row)
-    cells.modified[row] = True
+    if not cells.modified[row]:
+        cells.modified[row] = True
+        if cells.island[row] or cells.kind[row] != DYNAMIC:
+            list_edit(state, row)
     state.motion.own_cells.moving_is_current[0] = False  # This is `bodies_changed`, without its two calls.
 
 
@@ -52,8 +57,11 @@ def mark_modified(state: State, rows: Any) -> None:
 
 def wake(state: State, rows: Any) -> None:
     """Wake the dynamic bodies among `rows`. The others have not changed, so whatever rests on them stays asleep."""
-    rows = np.atleast_1d(rows)
-    mark_modified(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
+    if type(rows) is int:
+        wake_one(state, rows)
+    else:
+        rows = np.atleast_1d(rows)
+        mark_modified(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
 
 
 def wake_all(state: State) -> None:
@@ -63,13 +71,33 @@ def wake_all(state: State) -> None:
 def invalidate_joint_islands(state: State, rows: Any) -> None:
     """Mark the joint graph as out of date if it contains any of these bodies. It caches masses, kinds and grabs."""
     if state.joint_graph.is_current:
-        counts = state.joint_graph.nodes.column("count")
-        if np.any(counts[np.extract(np.less(rows, len(counts)), rows)]):
+        nodes = state.joint_graph.nodes
+        if type(rows) is int:
+            is_jointed = rows < len(nodes) and nodes.cells.count[rows]
+        else:
+            is_jointed = np.any(nodes.column("count")[np.extract(np.less(rows, len(nodes)), rows)])
+        if is_jointed:
             joints_changed(state)
+
+
+def assign_one(state: State, row: int, name: str, value: Any) -> bool:
+    """Write a field of one body. If its value changed, note the edit and return True."""
+    field = getattr(state.bodies.cells, name)
+    if type(field) is tuple:
+        differs = False
+        for part, number in zip(field, value, strict=True):
+            differs, part[row] = differs or part[row] != number, number
+    else:
+        differs, field[row] = field[row] != value, value
+    if differs:
+        (placement_edited if name in SEEN_BY_QUERIES else motion_edited)(state, row)
+    return differs
 
 
 def assign(state: State, rows: Any, name: str, value: Any) -> Any:
     """Write a column of some bodies. Mark the bodies whose value changed as modified, and return their rows."""
+    if type(rows) is int:
+        return rows if assign_one(state, rows, name, value) else NO_ROWS
     column = state.bodies.column(name)
     differs = column[rows] != value
     column[rows] = value

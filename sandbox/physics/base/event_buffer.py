@@ -21,7 +21,8 @@ class EventBatch(NamedTuple):
     objects: NDArray[np.object_]  # The `Extras` of a and b, and the joint if one broke, with shape (n, 3).
 
     def take(self, chosen: Any) -> "EventBatch":
-        return EventBatch(self.rows[chosen], self.generations[chosen], self.objects[chosen])
+        """Return a batch with copies of the rows at some indices."""
+        return EventBatch(self.rows.take(chosen), self.generations.take(chosen, 0), self.objects.take(chosen, 0))
 
 
 class EventBuffer(NamedTuple):
@@ -32,14 +33,18 @@ class EventBuffer(NamedTuple):
     pending: tuple[EventBatch, ...] = ()  # The events of later removals and cuts, which the next step will report.
 
 
+NO_EVENTS = EventBuffer()
+
+
 def buffer_of(state: State) -> EventBuffer:
-    buffer: EventBuffer = state.event_buffer.objects[0] or EventBuffer()
+    buffer: EventBuffer = state.event_buffer.objects[0] or NO_EVENTS
     return buffer
 
 
 def batch_of(state: State, rows: NDArray[Any]) -> EventBatch:
     """Return a batch of these event rows, with the present identity of the bodies that they name."""
-    ends = np.stack([rows["a"], rows["b"], np.zeros(len(rows), np.int32)], axis=1)
+    ends = np.zeros((len(rows), 3), np.intp)
+    ends[:, 0], ends[:, 1] = rows["a"], rows["b"]
     return EventBatch(rows, state.bodies.generations[ends[:, :2]], state.bodies.objects[ends])
 
 
@@ -47,8 +52,11 @@ def current_batches(state: State) -> tuple[EventBatch, ...]:
     """Return all the events of the last step. The first call after a step copies the core's rows into a batch."""
     buffer = buffer_of(state)
     if not buffer.complete:
-        latest = (batch_of(state, state.last_events.array[1:].copy()),) if len(state.last_events) > 1 else ()
-        state.event_buffer.objects[0] = buffer = EventBuffer((*buffer.batches, *latest), True, buffer.pending)
+        events, batches = state.last_events, buffer.batches
+        if len(events) > 1:
+            rows = np.frombuffer(events.raw[1:].copy(), events.array.dtype)  # Bytes copy faster than records.
+            batches += (batch_of(state, rows),)
+        state.event_buffer.objects[0] = buffer = EventBuffer(batches, True, buffer.pending)
     return buffer.batches
 
 

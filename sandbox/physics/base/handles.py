@@ -1,13 +1,14 @@
 """Handles: small values that name a row of a table and hold no state of their own."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from sandbox.core.base.table import Table
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import RemovedError, suggestion
+from sandbox.physics.base.vec2 import Vec2, new_vector
+from sandbox.physics.base.vec3 import Vec3
 
 T = TypeVar("T")
 
@@ -96,7 +97,7 @@ class Handle(CopiedByReference):
 
     def _rows(self) -> int:
         """Return the index of the row, or raise `RemovedError` if the item has been removed."""
-        if not self.alive:
+        if self._table.generation_cells[self._index] != self._generation:
             raise self._removed_error()
         return self._index
 
@@ -105,15 +106,23 @@ class Handle(CopiedByReference):
 
     def _read(self, name: str) -> Any:
         """Return a field of the row, as a number or as a list of numbers."""
-        return read_cell(getattr(self._table.cells, name), self._rows())
+        table, row = self._table, self._index
+        if table.generation_cells[row] != self._generation:
+            raise self._removed_error()
+        field = getattr(table.cells, name)
+        return [part[row] for part in field] if type(field) is tuple else field[row]
 
     def _write(self, name: str, value: Any) -> None:
         write_cell(getattr(self._table.cells, name), self._rows(), value)
 
 
 def read_cell(field: Any, row: int) -> Any:
-    """Return one row of a field of some `Cells`, as a number or as a list of numbers."""
-    return [part[row] for part in field] if type(field) is tuple else field[row]
+    """Return one row of a field of some `Cells`, as a number, a `Vec2` or a `Vec3`."""
+    if type(field) is not tuple:
+        return field[row]
+    if len(field) == 2:
+        return new_vector(Vec2, (field[0][row], field[1][row]))
+    return new_vector(Vec3, (field[0][row], field[1][row], field[2][row]))
 
 
 def write_cell(field: Any, row: int, value: Any) -> None:
@@ -144,7 +153,7 @@ class Setting(Generic[T]):
 
 def within(allowed: checks.Range) -> Callable[[str, Any], float]:
     """Return a check that accepts a number in the given range."""
-    return partial(checks.number, allowed=allowed)
+    return lambda name, value: checks.number(name, value, allowed)
 
 
 def only_in_2d(*names: str) -> Callable[[type[T]], type[T]]:

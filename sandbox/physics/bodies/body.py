@@ -15,13 +15,14 @@ from sandbox.core.dim2.collision.one_way import ONE_WAY_DEPTH
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import ARRIVING, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import ANY, Floats
+from sandbox.physics.base.checks import ANY, PLAIN, Floats
 from sandbox.physics.base.coordinates import add_to
-from sandbox.physics.base.edits import list_edit, mark_modified, wake
-from sandbox.physics.base.handles import CopiedByReference, Handle, only_in_2d
-from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.base.edits import assign_one, list_edit, mark_modified, motion_edited, wake
+from sandbox.physics.base.handles import CopiedByReference, Handle, only_in_2d, read_cell
+from sandbox.physics.base.vec2 import Point, Vec2, new_vector
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
+from sandbox.physics.bodies.properties import FAR, BodyProperty, set_position, set_velocity, without_2d_options
 from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
 from sandbox.physics.bodies.solids import check_orientations
@@ -29,6 +30,9 @@ from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
 
+FAR_SQUARED = FAR * FAR
+STRONGEST = ANY.high
+"""The largest size of a component of a force or an impulse."""
 MAX_DROP_TIME = 0.5
 """The maximum duration of `drop_through`, in seconds. It ends sooner if gravity takes a body well into the ledge."""
 
@@ -42,30 +46,33 @@ class Body(Handle):
     __slots__ = ("_tag_holder",)
     _table_name = "bodies"
     _tag_holder: TagHolder
+    _dimensions: ClassVar[int] = 2
     _no_torque: ClassVar[Any] = 0.0
 
-    position = OptionProperty[Vec2]("The position of the body's origin, in metres. Assigning it teleports the body.")
-    angle = OptionProperty[float]("The body's angle, in radians counter-clockwise. It keeps counting past a full turn.")
-    velocity = OptionProperty[Vec2]("The linear velocity of the body's centre of mass, in m/s.")
-    spin = OptionProperty[float]("The body's angular velocity, in rad/s counter-clockwise.")
-    kind = OptionProperty[str]('The body type: "dynamic", "static" or "kinematic".')
-    mass = OptionProperty[float]("The body's mass, in kg. Assigning it scales the inertia too.")
-    density = OptionProperty[float]("The body's density, in kg/m² (in 3D, kg/m³). Assigning it sets the mass.")
-    friction = OptionProperty[float]("The friction coefficient. A contact uses the two bodies' geometric mean.")
-    restitution = OptionProperty[float]("The bounciness, from 0 to 1. A contact uses the larger of the two values.")
-    surface_speed = OptionProperty[float]("The conveyor (tangent) speed, in m/s clockwise: the top moves towards +x.")
-    rolling_resistance = OptionProperty[float]("The force that brakes rolling, as a fraction of the normal force.")
-    sensor = OptionProperty[bool]("Whether the body only reports the bodies that enter it, and collides with nothing.")
-    one_way = OptionProperty[bool]("Whether the body stops only the bodies that come from its own +y side.")
-    drag = OptionProperty[float]("The linear damping: the rate at which the body loses velocity, in 1/s.")
-    angular_drag = OptionProperty[float]("The angular damping: the rate at which the body loses spin, in 1/s.")
-    gravity_scale = OptionProperty[float]("The factor on the world's gravity for this body.")
-    fixed_rotation = OptionProperty[bool]("Whether the body is kept from rotating.")
-    layer = OptionProperty[str]("The name of the body's collision layer (Box2D's category).")
-    collides_with = OptionProperty[frozenset[str] | None]("The layers that the body collides with, or None for all.")
-    group = OptionProperty[int]("The collision group. Bodies that have the same non-zero group never collide.")
-    color = OptionProperty[str | None]('The colour of the body as "#rrggbb", or None to let the theme choose.')
-    sprite = OptionProperty[Sprite | None]("The picture that is drawn in place of the body's shapes, or None.")
+    position = BodyProperty[Vec2](
+        "The position of the body's origin, in metres. Assigning it teleports the body.", setter=set_position
+    )
+    angle = BodyProperty[float]("The body's angle, in radians counter-clockwise. It keeps counting past a full turn.")
+    velocity = BodyProperty[Vec2]("The linear velocity of the body's centre of mass, in m/s.", setter=set_velocity)
+    spin = BodyProperty[float]("The body's angular velocity, in rad/s counter-clockwise.")
+    kind = BodyProperty[str]('The body type: "dynamic", "static" or "kinematic".')
+    mass = BodyProperty[float]("The body's mass, in kg. Assigning it scales the inertia too.")
+    density = BodyProperty[float]("The body's density, in kg/m² (in 3D, kg/m³). Assigning it sets the mass.")
+    friction = BodyProperty[float]("The friction coefficient. A contact uses the two bodies' geometric mean.")
+    restitution = BodyProperty[float]("The bounciness, from 0 to 1. A contact uses the larger of the two values.")
+    surface_speed = BodyProperty[float]("The conveyor (tangent) speed, in m/s clockwise: the top moves towards +x.")
+    rolling_resistance = BodyProperty[float]("The force that brakes rolling, as a fraction of the normal force.")
+    sensor = BodyProperty[bool]("Whether the body only reports the bodies that enter it, and collides with nothing.")
+    one_way = BodyProperty[bool]("Whether the body stops only the bodies that come from its own +y side.")
+    drag = BodyProperty[float]("The linear damping: the rate at which the body loses velocity, in 1/s.")
+    angular_drag = BodyProperty[float]("The angular damping: the rate at which the body loses spin, in 1/s.")
+    gravity_scale = BodyProperty[float]("The factor on the world's gravity for this body.")
+    fixed_rotation = BodyProperty[bool]("Whether the body is kept from rotating.")
+    layer = BodyProperty[str]("The name of the body's collision layer (Box2D's category).")
+    collides_with = BodyProperty[frozenset[str] | None]("The layers that the body collides with, or None for all.")
+    group = BodyProperty[int]("The collision group. Bodies that have the same non-zero group never collide.")
+    color = BodyProperty[str | None]('The colour of the body as "#rrggbb", or None to let the theme choose.')
+    sprite = BodyProperty[Sprite | None]("The picture that is drawn in place of the body's shapes, or None.")
 
     def __new__(cls, state: State, *arguments: Any) -> Self:
         """Make a `Body3D` if the world is 3D, so that shared code can always call `Body`."""
@@ -82,7 +89,8 @@ class Body(Handle):
     @property
     def tag(self) -> str | None:
         """A string of your own that labels the body, or None. You can still read it after the body is removed."""
-        return self._table.objects[self._index].tag if self.alive else self._tag_holder.tag
+        table, row = self._table, self._index
+        return table.objects[row].tag if table.generation_cells[row] == self._generation else self._tag_holder.tag
 
     @tag.setter
     def tag(self, tag: str | None) -> None:
@@ -97,40 +105,90 @@ class Body(Handle):
     @property
     def inertia(self) -> float:
         """The rotational inertia about the centre of mass, in kg·m². A body without shapes has 0, and cannot rotate."""
-        return float(self._read("unit_inertia") * self.mass)
+        row, cells = self._rows(), self._table.cells
+        return float(cells.unit_inertia[row] * cells.mass[row])
 
     @property
     def awake(self) -> bool:
         """Whether the body is dynamic and not asleep. Anything that could move a body wakes it automatically."""
-        return bool(self._read("kind") == DYNAMIC and (self._read("modified") or not self._read("island")))
+        row, cells = self._rows(), self._table.cells
+        return bool(cells.kind[row] == DYNAMIC and (cells.modified[row] or not cells.island[row]))
 
     def to_world(self, point: Point) -> Vec2:
         """Convert a point from the body's own frame to world coordinates, in metres."""
-        return self.position + checks.vector("point", point).rotated(self.angle)
+        table, row = self._table, self._index
+        if table.generation_cells[row] != self._generation:
+            raise self._removed_error()
+        try:
+            x, y = point
+        except (TypeError, ValueError) as error:
+            raise checks.unpacking_error("point", point, error) from None
+        if not (type(x) in PLAIN and type(y) in PLAIN and abs(x) <= FAR and abs(y) <= FAR):
+            x, y = checks.vector("point", (x, y))
+        (xs, ys), angle = table.cells.position, table.cells.angle[row]
+        cosine, sine = math.cos(angle), math.sin(angle)
+        return new_vector(Vec2, (xs[row] + (cosine * x - sine * y), ys[row] + (sine * x + cosine * y)))
 
     def to_local(self, point: Point) -> Vec2:
         """Convert a point from world coordinates to the body's own frame, in metres."""
-        return (checks.vector("point", point) - self.position).rotated(-self.angle)
+        x, y = checks.vector("point", point)
+        row, cells = self._rows(), self._table.cells
+        (xs, ys), angle = cells.position, -cells.angle[row]
+        x, y, cosine, sine = x - xs[row], y - ys[row], math.cos(angle), math.sin(angle)
+        return new_vector(Vec2, (cosine * x - sine * y, sine * x + cosine * y))
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
-        force = checks.vector("force", force, ANY)
-        self._push(force, self._moment(force, point))
+        try:
+            x, y = force
+        except (TypeError, ValueError) as error:
+            raise checks.unpacking_error("force", force, error) from None
+        if not (type(x) in PLAIN and type(y) in PLAIN and abs(x) <= STRONGEST and abs(y) <= STRONGEST):
+            x, y = checks.vector("force", (x, y), ANY)
+        torque = 0.0 if point is None else self._moment(Vec2(float(x), float(y)), point)
+        table, row = self._table, self._index
+        if table.generation_cells[row] != self._generation:
+            raise self._removed_error()
+        cells = table.cells
+        if cells.kind[row] == DYNAMIC and (x or y):
+            xs, ys = cells.force
+            xs[row] += x
+            ys[row] += y
+            if torque:
+                cells.torque[row] += torque
+            motion_edited(self._state, row)
 
     def apply_torque(self, torque: float) -> None:
         """Apply a torque, in N·m counter-clockwise, during the next step only."""
-        self._push(Vec2(0.0, 0.0), checks.number("torque", torque))
+        torque, row, cells = checks.number("torque", torque), self._rows(), self._table.cells
+        if cells.kind[row] == DYNAMIC and torque:
+            cells.torque[row] += torque
+            motion_edited(self._state, row)
 
     def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
         """Change the velocity at once by an impulse, in N·s. It acts at the world `point`, or the centre of mass."""
-        push = checks.vector_in(self._state.dimensions, "impulse", impulse, ANY)
-        moment = self._moment(push, point)
-        if self._read("kind") == DYNAMIC:
-            velocity = self.velocity + push / self.mass
-            checks.vector_in(len(velocity), "velocity after this impulse", velocity)
-            if moment != self._no_torque and self.inertia and not self.fixed_rotation:
-                self.spin += moment / self.inertia
-            self.velocity = velocity
+        try:
+            x, y = impulse
+        except (TypeError, ValueError) as error:
+            raise checks.unpacking_error("impulse", impulse, error) from None
+        if not (type(x) in PLAIN and type(y) in PLAIN and abs(x) <= STRONGEST and abs(y) <= STRONGEST):
+            x, y = checks.vector("impulse", (x, y), ANY)
+        moment = 0.0 if point is None else self._moment(Vec2(float(x), float(y)), point)
+        table, row = self._table, self._index
+        if table.generation_cells[row] != self._generation:
+            raise self._removed_error()
+        cells = table.cells
+        if cells.kind[row] == DYNAMIC:
+            (xs, ys), mass = cells.velocity, cells.mass[row]
+            old_x, old_y = xs[row], ys[row]
+            x, y = old_x + x / mass, old_y + y / mass
+            if not x * x + y * y < FAR_SQUARED:
+                checks.vector("velocity after this impulse", (x, y))
+            if moment:
+                self._add_moment(moment)
+            xs[row], ys[row] = x, y
+            if x != old_x or y != old_y:
+                motion_edited(self._state, row)
 
     def move_to(self, position: Point, *, angle: float | None = None) -> None:
         """Move the body to `position`, in metres, and optionally to `angle`, in radians.
@@ -143,15 +201,14 @@ class Body(Handle):
         if self._read("kind") != KINEMATIC:
             self.position, self.angle = position, angle
             return
-        dt = float(self._state.settings.column("dt")[0])
-        self._write("velocity", (position - self.position) / dt)
-        self._write("spin", (angle - self.angle) / dt)
-        self._write("arriving", ARRIVING)
-        list_edit(self._state, self._index)
+        row, cells, dt = self._index, self._table.cells, self._state.settings.cells.dt[0]
+        cells.velocity[0][row], cells.velocity[1][row] = (position - self.position) / dt
+        cells.spin[row], cells.arriving[row] = (angle - cells.angle[row]) / dt, ARRIVING
+        list_edit(self._state, row)
 
     def drop_through(self) -> None:
         """Let the body fall through the one-way shapes that it stands on, or that it meets in the next moment."""
-        gravity = math.hypot(*self._state.settings.column("gravity")[0]) * abs(self.gravity_scale)
+        gravity = math.hypot(*read_cell(self._state.settings.cells.gravity, 0)) * abs(self.gravity_scale)
         self._write("drop_through_time", min(math.sqrt(6 * ONE_WAY_DEPTH / max(gravity, 1e-9)), MAX_DROP_TIME))
         wake(self._state, self._index)
 
@@ -192,31 +249,29 @@ class Body(Handle):
             raise ValueError(f"{self!r} has no shape with an area to break")
         return shapes
 
-    def _push(self, force: Vec2 | Vec3, torque: Any) -> None:
-        """Add a force and a torque for the next step, if the body is dynamic."""
-        if self._read("kind") == DYNAMIC and (any(force) or torque != self._no_torque):
-            self._write("force", force + self._read("force"))
-            self._write("torque", torque + self._read("torque"))
-            mark_modified(self._state, self._index)
+    def _add_moment(self, moment: Any) -> None:
+        """Change the spin by the moment of an impulse, if the body can rotate."""
+        if moment != self._no_torque and self.inertia and not self.fixed_rotation:
+            self.spin += moment / self.inertia
 
-    def _moment(self, push: Any, point: Point | None) -> Any:
+    def _moment(self, push: Any, point: Point) -> Any:
         """Return the moment about the centre of mass of a force or an impulse at a world point."""
-        if point is None:
-            return self._no_torque
         return (checks.vector_in(len(push), "point", point) - self.to_world(self._read("local_center"))).cross(push)
 
 
+@without_2d_options
 @only_in_2d("slice", "shatter", "drop_through")
 class Body3D(Body):
     """A body of a `World3D`. Its vectors have three numbers, and it has an `orientation` in place of an angle."""
 
     __slots__ = ()
+    _dimensions = 3
     _no_torque = ZERO
 
-    position = OptionProperty[Vec3]("The position of the body's origin, in metres. Assigning it teleports the body.")  # type: ignore[assignment]
-    velocity = OptionProperty[Vec3]("The body's linear velocity, in m/s.")  # type: ignore[assignment]
-    spin = OptionProperty[Vec3]("The angular velocity about the world's axes, in rad/s, by the right-hand rule.")  # type: ignore[assignment]
-    orientation = OptionProperty[tuple[float, ...]]("The body's rotation, as a unit quaternion (x, y, z, w).")
+    position = BodyProperty[Vec3]("The position of the body's origin, in metres. Assigning it teleports the body.")  # type: ignore[assignment]
+    velocity = BodyProperty[Vec3]("The body's linear velocity, in m/s.")  # type: ignore[assignment]
+    spin = BodyProperty[Vec3]("The angular velocity about the world's axes, in rad/s, by the right-hand rule.")  # type: ignore[assignment]
+    orientation = BodyProperty[tuple[float, ...]]("The body's rotation, as a unit quaternion (x, y, z, w).")
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
         """Convert a point from the body's own frame to world coordinates, in metres."""
@@ -230,11 +285,21 @@ class Body3D(Body):
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
         force = checks.vector3("force", force, ANY)
-        self._push(force, checks.vector3("torque", self._moment(force, point), ANY))
+        self._push(force, ZERO if point is None else checks.vector3("torque", self._moment(force, point), ANY))
 
     def apply_torque(self, torque: Point) -> None:  # type: ignore[override]
         """Apply a torque vector, in N·m about the world's axes, during the next step only."""
         self._push(ZERO, checks.vector3("torque", torque, ANY))
+
+    def apply_impulse(self, impulse: Point, *, point: Point | None = None) -> None:
+        """Change the velocity at once by an impulse, in N·s. It acts at the world `point`, or the centre of mass."""
+        push = checks.vector3("impulse", impulse, ANY)
+        moment = ZERO if point is None else self._moment(push, point)
+        row, cells = self._rows(), self._table.cells
+        if cells.kind[row] == DYNAMIC:
+            velocity = checks.vector3("velocity after this impulse", self.velocity + push / cells.mass[row])
+            self._add_moment(moment)
+            assign_one(self._state, row, "velocity", velocity)
 
     def move_to(self, position: Point, *, orientation: Point | None = None) -> None:  # type: ignore[override]
         """Move the body to `position`, in metres, and optionally to `orientation`, a quaternion (x, y, z, w).
@@ -249,13 +314,21 @@ class Body3D(Body):
             self.position, self.orientation = position, (*axis, goal_w)
             return
         # The rotation still to make is the goal times the inverse of the present orientation.
-        dt, goal, inverse = float(self._state.settings.column("dt")[0]), Vec3(*axis), Vec3(-x, -y, -z)
+        dt, goal, inverse = self._state.settings.cells.dt[0], Vec3(*axis), Vec3(-x, -y, -z)
         sine, cosine = goal * w + inverse * goal_w + goal.cross(inverse), goal_w * w - goal.dot(inverse)
         angle = math.copysign(2 * math.atan2(sine.length, abs(cosine)), cosine)  # This takes the shorter way round.
         self.velocity = (position - self.position) / dt
         self.spin = sine.normalized() * (angle / dt * (abs(angle) > 1e-12))
         self._write("arriving", ARRIVING)
         self._write("spin_arriving", any(self.spin))
+
+    def _push(self, force: Vec3, torque: Vec3) -> None:
+        """Add a force and a torque for the next step, if the body is dynamic."""
+        row, cells = self._rows(), self._table.cells
+        if cells.kind[row] == DYNAMIC and (any(force) or any(torque)):
+            for (xs, ys, zs), (x, y, z) in (cells.force, force), (cells.torque, torque):
+                xs[row], ys[row], zs[row] = xs[row] + x, ys[row] + y, zs[row] + z
+            motion_edited(self._state, row)
 
 
 class _BlankBody(Body):
@@ -266,16 +339,22 @@ class _BlankBody(Body):
 
 
 def body_at(state: State, row: int, generation: int | None = None, extras: Extras | None = None) -> Body:
-    """Return a handle to the body in a row. If it may have been removed, pass the generation and extras that it had."""
-    body: Body = object.__new__(_BlankBody)
-    body._table = table = state.bodies
+    """Return a handle to the body in a row. If it may have been removed, pass the generation and extras that it had.
+
+    The handle of a living body is kept, because finding it again takes a fifth of the time of making it.
+    """
+    table = state.bodies
     if generation is None:
         generation = table.generation_cells[row]
-    body._state, body._index, body._generation = state, row, generation
-    body._tag_holder = table.holders.get(generation) or tag_holder_of(
-        state, row, generation, (extras or table.objects[row]).tag
-    )
-    body.__class__ = Body if state.dimensions == 2 else Body3D
+    holder = table.holders.get(generation) or tag_holder_of(state, row, generation, (extras or table.objects[row]).tag)
+    body: Body | None = holder.handle
+    if body is None:
+        body = object.__new__(_BlankBody)
+        body._state, body._table, body._index = state, table, row
+        body._generation, body._tag_holder = generation, holder
+        body.__class__ = Body if state.dimensions == 2 else Body3D  # type: ignore[assignment]
+        if generation in table.holders:
+            holder.handle = body
     return body
 
 

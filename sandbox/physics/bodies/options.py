@@ -1,8 +1,10 @@
 """The options of a body. Each is declared once, and serves as a keyword and as a property, for one body or many.
 
 In this module, `rows` is one index or an array of indices. A value is one value, or an array with one for each row.
+One index is an `int`, for which the functions use plain numbers, because NumPy would take ten times as long.
 """
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,14 +18,20 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, FRACTION, MASS, NOT_NEGATIVE, POSITIVE, Color
-from sandbox.physics.base.coordinates import vector_of
-from sandbox.physics.base.edits import assign, invalidate_joint_islands
+from sandbox.physics.base.edits import assign, assign_one, invalidate_joint_islands
+from sandbox.physics.base.handles import read_cell, write_cell
 from sandbox.physics.bodies import solids
+from sandbox.physics.bodies.removed_tags import update_tag
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
 
 T = TypeVar("T")
 
 KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
+KIND_NAMES = {kind: name for name, kind in KINDS.items()}
+NEEDS_MASS = "a dynamic body whose shapes have no area needs a mass"
+ZERO_IF_STATIC = ("velocity", "spin", "acceleration")
+RESET_WITH_KIND = ("arriving", "force", "torque")
+"""The columns that become zero when a body changes its kind."""
 DEFAULT_LAYER = "default"
 MAX_LAYERS = 63
 """The maximum number of collision layers in a world. Each takes one bit of a signed 64-bit mask."""
@@ -72,10 +80,12 @@ class Option:
     read: Callable[[State, Any], Any]
     write: Callable[[State, Any, Any], None]
     """The function that stores a clean value. It may refuse the value, but only before it has changed anything."""
+    is_stored: bool = False
+    """Whether `read` only returns the column that has the option's name."""
 
 
 class OptionProperty(Generic[T]):
-    """A descriptor for an option of `Body` or `Bodies`. `key` names the option, if the attribute's name differs."""
+    """A descriptor for an option of `Bodies`. `key` names the option, if the attribute's name differs."""
 
     def __init__(self, doc: str, key: str = "") -> None:
         self.__doc__, self.key = doc, key
@@ -87,42 +97,47 @@ class OptionProperty(Generic[T]):
         if bodies is None:
             return self  # type: ignore[return-value]
         rows = bodies._rows()
-        value = self._option(bodies).read(bodies._state, rows)
-        result: Any
-        if not isinstance(rows, int):
-            result = checks.read_only(bodies._scatter(self.key, value))
-        elif isinstance(value, np.ndarray):
-            result = vector_of(value) if len(value) < 4 else tuple(value.tolist())
-        else:
-            result = value.item() if isinstance(value, np.generic) else value
-        return result  # type: ignore[no-any-return]
+        values = option_in(bodies._state.dimensions, self.key, self.name).read(bodies._state, rows)
+        return checks.read_only(bodies._scatter(self.key, values))  # type: ignore[return-value]
 
     def __set__(self, bodies: Any, value: Any) -> None:
-        rows = bodies._rows()
-        if not isinstance(rows, int) and len(rows) < len(bodies) and self.key != "collides_with":
-            is_vector = self.key == "color" or self._option(bodies).read(bodies._state, rows).ndim > 1
-            value = bodies._gather(value, is_vector)
-        clean = self._option(bodies).check(self.name, value, None if isinstance(rows, int) else len(rows))
-        self._option(bodies).write(bodies._state, rows, clean)
-
-    def _option(self, bodies: Any) -> Option:
-        try:
-            return OPTIONS_IN[bodies._state.dimensions][self.key]
-        except KeyError:
-            raise AttributeError(f'"{self.name}" is not available in {bodies._state.dimensions}D') from None
+        rows, option = bodies._rows(), option_in(bodies._state.dimensions, self.key, self.name)
+        if len(rows) < len(bodies) and self.key != "collides_with":
+            value = bodies._gather(value, self.key == "color" or option.read(bodies._state, rows).ndim > 1)
+        option.write(bodies._state, rows, option.check(self.name, value, len(rows)))
 
 
-def stored_option(*names: str, check: Any, affects_joints: bool = False) -> Option:
-    """Return an option that is stored directly in a column of the bodies, or in several that get the same value."""
+def option_in(dimensions: int, key: str, attribute: str) -> Option:
+    """Return an option, or raise `AttributeError` about `attribute` if a world of so many dimensions lacks it."""
+    try:
+        return OPTIONS_IN[dimensions][key]
+    except KeyError:
+        raise AttributeError(f'"{attribute}" is not available in {dimensions}D') from None
+
+
+def _read_column(state: State, rows: Any, name: str) -> Any:
+    return read_cell(getattr(state.bodies.cells, name), rows) if type(rows) is int else state.bodies.column(name)[rows]
+
+
+def _write_column(state: State, rows: Any, name: str, value: Any) -> None:
+    """Write a column without noting an edit, as suits a column on which nothing in the core's caches depends."""
+    if type(rows) is int:
+        write_cell(getattr(state.bodies.cells, name), rows, value)
+    else:
+        state.bodies.column(name)[rows] = value
+
+
+def stored_option(name: str, *copies: str, check: Any, affects_joints: bool = False) -> Option:
+    """Return an option that is stored directly in a column of the bodies. The columns `copies` get the same value."""
 
     def write(state: State, rows: Any, value: Any) -> None:
-        changed = assign(state, rows, names[0], value)
-        for name in names[1:]:
-            state.bodies.column(name)[rows] = value
-        if affects_joints:
+        changed = assign(state, rows, name, value)
+        for copy in copies:
+            _write_column(state, rows, copy, value)
+        if affects_joints and (type(changed) is int or len(changed)):
             invalidate_joint_islands(state, changed)
 
-    return Option(check, lambda state, rows: state.bodies.column(names[0])[rows], write)
+    return Option(check, lambda state, rows: _read_column(state, rows, name), write, is_stored=True)
 
 
 def _per_row(function: Callable[[Any], Any], values: Any) -> Any:
@@ -142,42 +157,62 @@ def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option
     """
 
     def write(state: State, rows: Any, value: Any) -> None:
-        static = state.bodies.column("kind")[rows] == STATIC
-        if static.any():
-            if static.all() and np.any(value):
+        static = _read_column(state, rows, "kind") == STATIC
+        if static if type(rows) is int else static.any():
+            if np.all(static) and np.any(value):
                 raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
-            value = np.where(static[..., None] if state.bodies.column(name).ndim > 1 else static, 0.0, value)
+            is_vector = state.bodies.column(name).ndim > 1
+            value = np.where(np.expand_dims(static, -1) if is_vector else static, 0.0, value)
         assign(state, rows, name, value)
-        state.bodies.column(arriving)[rows] = 0
+        _write_column(state, rows, arriving, 0)
 
-    return Option(check, stored_option(name, check=check).read, write)
+    return Option(check, stored_option(name, check=check).read, write, is_stored=True)
 
 
 def _write_kind(state: State, rows: Any, kinds: Any) -> None:
+    if type(rows) is int:
+        _write_one_kind(state, rows, kinds)
+        return
     bodies = state.bodies.array
     if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~solids.is_sphere(state, rows)):
         raise ValueError(solids.ONLY_SPHERES)
     if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
-        raise ValueError("a dynamic body whose shapes have no area needs a mass")
+        raise ValueError(NEEDS_MASS)
     changed = assign(state, rows, "kind", kinds)
     static = np.extract(bodies["kind"][rows] == STATIC, rows)
-    for name in ("velocity", "spin", "acceleration"):
+    for name in ZERO_IF_STATIC:
         bodies[name][static] = 0
-    for name in ("arriving", "force", "torque"):
+    for name in RESET_WITH_KIND:
         bodies[name][changed] = 0
     invalidate_joint_islands(state, changed)
 
 
+def _write_one_kind(state: State, row: int, kind: int) -> None:
+    cells = state.bodies.cells
+    if kind == DYNAMIC and isinstance(state, State3D) and not solids.is_sphere(state, row):
+        raise ValueError(solids.ONLY_SPHERES)
+    if kind == DYNAMIC and cells.mass[row] == 0:
+        raise ValueError(NEEDS_MASS)
+    has_changed = assign_one(state, row, "kind", kind)
+    for name in ZERO_IF_STATIC * (kind == STATIC) + RESET_WITH_KIND * has_changed:
+        field = getattr(cells, name)
+        for part in field if type(field) is tuple else (field,):
+            part[row] = 0
+    if has_changed:
+        invalidate_joint_islands(state, row)
+
+
 def _read_density(state: State, rows: Any) -> Any:
-    area = state.bodies.column("area")[rows]
-    return state.bodies.column("mass")[rows] / np.where(area > 0, area, np.inf)[()]
+    mass, area = _read_column(state, rows, "mass"), _read_column(state, rows, "area")
+    return mass / (area or math.inf) if type(rows) is int else mass / np.where(area > 0, area, np.inf)
 
 
 def _write_density(state: State, rows: Any, density: Any) -> None:
-    area = state.bodies.column("area")[rows]
-    if np.any(area == 0):
+    area, is_one = _read_column(state, rows, "area"), type(rows) is int
+    if not (area if is_one else area.all()):
         raise ValueError("density means nothing for a body whose shapes have no area; set its mass")
-    OPTIONS["mass"].write(state, rows, checks.array("mass (density x area)", density * area, MASS))
+    check = checks.number if is_one else checks.array
+    OPTIONS["mass"].write(state, rows, check("mass (density x area)", density * area, MASS))
 
 
 def layer_names(state: State) -> list[str]:
@@ -219,7 +254,7 @@ def _read_mask(state: State, rows: Any) -> Any:
         return None if mask == EVERY_LAYER else frozenset(n for bit, n in enumerate(known) if mask >> bit & 1)
 
     known = layer_names(state)
-    return _per_row(names, state.bodies.column("mask")[rows])
+    return _per_row(names, _read_column(state, rows, "mask"))
 
 
 def _write_mask(state: State, rows: Any, names: list[str] | None) -> None:
@@ -239,38 +274,46 @@ def _check_colors(name: str, value: Any, count: int | None) -> Any:
 
 
 def _write_color(state: State, rows: Any, colors: Any) -> None:
-    state.bodies.column("color")[rows] = colors
+    _write_column(state, rows, "color", colors)
 
 
 def _write_tag(state: State, rows: Any, tags: Any) -> None:
-    objects, listed = state.bodies.objects, np.atleast_1d(rows).tolist()
+    objects, listed = state.bodies.objects, [rows] if type(rows) is int else rows.tolist()
     for row, tag in zip(listed, tags if isinstance(tags, list) else [tags] * len(listed), strict=True):
         objects[row] = objects[row]._replace(tag=tag)
-        if holder := state.bodies.holders.get(state.bodies.generation_cells[row]):
-            holder.tag = tag
+        update_tag(state, row)
 
 
 def _numbers(allowed: checks.Range) -> Any:
-    return partial(checks.numbers_for, allowed=allowed)
+    return lambda name, value, count: (
+        checks.number(name, value, allowed) if count is None else checks.numbers_for(name, value, count, allowed)
+    )
+
+
+def _vectors(size: int) -> Any:
+    check_one = checks.vector if size == 2 else checks.vector3
+    return lambda name, value, count: (
+        check_one(name, value) if count is None else checks.vectors_for(name, value, count, size=size)
+    )
 
 
 def _each(check: Callable[[str, Any], Any]) -> Any:
-    return partial(checks.each, check=check)
+    return lambda name, value, count: check(name, value) if count is None else checks.each(name, value, count, check)
 
 
 def _decoded(name: str, decode: Callable[[State, Any], Any]) -> Callable[[State, Any], Any]:
     """Return an option's `read` function, which passes each value of a column through `decode`."""
-    return lambda state, rows: _per_row(partial(decode, state), state.bodies.column(name)[rows])
+    return lambda state, rows: _per_row(partial(decode, state), _read_column(state, rows, name))
 
 
 OPTIONS: dict[str, Option] = {
-    "position": stored_option("position", "previous_position", check=checks.vectors_for),
+    "position": stored_option("position", "previous_position", check=_vectors(2)),
     "angle": stored_option("angle", "previous_angle", check=_numbers(COORDINATE)),
-    "velocity": velocity_option("velocity", checks.vectors_for),
+    "velocity": velocity_option("velocity", _vectors(2)),
     "spin": velocity_option("spin", _numbers(COORDINATE)),
     "kind": Option(
         _each(lambda name, value: KINDS[checks.choice(name, value, KINDS)]),
-        _decoded("kind", lambda state, kind: list(KINDS)[kind - STATIC]),
+        _decoded("kind", lambda state, kind: KIND_NAMES[kind]),
         _write_kind,
     ),
     "mass": stored_option("mass", check=_numbers(MASS), affects_joints=True),
@@ -304,9 +347,9 @@ OPTIONS: dict[str, Option] = {
 
 ONLY_IN_2D = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
 OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ONLY_IN_2D} | {
-    "position": stored_option("position", "previous_position", check=partial(checks.vectors_for, size=3)),
-    "velocity": velocity_option("velocity", partial(checks.vectors_for, size=3)),
-    "spin": velocity_option("spin", partial(checks.vectors_for, size=3), "spin_arriving"),
+    "position": stored_option("position", "previous_position", check=_vectors(3)),
+    "velocity": velocity_option("velocity", _vectors(3)),
+    "spin": velocity_option("spin", _vectors(3), "spin_arriving"),
     "orientation": Option(solids.check_orientations, solids.read_orientation, solids.write_orientation),
 }
 OPTIONS_IN = {2: OPTIONS, 3: OPTIONS_3D}

@@ -4,6 +4,7 @@ All the handles of one body share a `TagHolder`. While the body is in the world,
 that making another handle is cheap. After that only the handles keep it, and a restore can still find it.
 """
 
+from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
@@ -15,8 +16,12 @@ from sandbox.core.state.state import State
 class TagHolder:
     """The last known tag of a body, for when the body is no longer in the world."""
 
-    __slots__ = ("__weakref__", "tag")
+    __slots__ = ("__weakref__", "handle", "tag")
     tag: str | None
+
+    def __init__(self) -> None:
+        self.handle: Any = None
+        """The handle that `body_at` returns for the body, while the body is in the world."""
 
 
 _released: WeakKeyDictionary[State, WeakValueDictionary[int, TagHolder]] = WeakKeyDictionary()
@@ -34,15 +39,20 @@ def tag_holder_of(state: State, row: int, generation: int, tag: str | None) -> T
     return holder
 
 
-def save_tag(state: State, row: int) -> None:
-    """Copy the tag of a body that is about to be removed into its holder, if it has one, and release the holder."""
+def update_tag(state: State, row: int) -> None:
+    """Copy a living body's tag into its holder, if it has one. After a restore, that may be a released one."""
     bodies = state.bodies
     generation = bodies.generation_cells[row]
-    if holder := bodies.holders.pop(generation, None):
-        _released_of(state)[generation] = holder
-    elif not (holder := _released_of(state).get(generation)):  # A restore may have brought the body back.
-        return
-    holder.tag = bodies.objects[row].tag
+    if holder := bodies.holders.get(generation) or _released_of(state).get(generation):
+        holder.tag = bodies.objects[row].tag
+
+
+def save_tag(state: State, row: int) -> None:
+    """Update and release the holder of a body that is about to be removed."""
+    update_tag(state, row)
+    generation = state.bodies.generation_cells[row]
+    if holder := state.bodies.holders.pop(generation, None):
+        _release(state, generation, holder)
 
 
 def save_tags(state: State, rows: IndexArray) -> None:
@@ -57,7 +67,18 @@ def release_lost_holders(state: State) -> None:
     if holders := state.bodies.holders:
         held = np.fromiter(holders, np.int64, len(holders))
         for generation in held[np.isin(held, state.bodies.generations, invert=True)].tolist():
-            _released_of(state)[generation] = holders.pop(generation)
+            _release(state, generation, holders.pop(generation))
+
+
+def forget_handles(state: State) -> None:
+    """Drop the kept handles. They refer to the state, so they would keep its memory until a garbage collection."""
+    for holder in state.bodies.holders.values():
+        holder.handle = None
+
+
+def _release(state: State, generation: int, holder: TagHolder) -> None:
+    holder.handle = None
+    _released_of(state)[generation] = holder
 
 
 def _released_of(state: State) -> WeakValueDictionary[int, TagHolder]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import lengths_of
-from sandbox.physics.base.edits import mark_modified
+from sandbox.physics.base.edits import mark_modified, placement_edited
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO, Sphere, solid_fields
 
 ONLY_SPHERES = 'in 3D, a dynamic body is one Sphere about its origin; give any other kind="static" or kind="kinematic"'
+
+_sorted_ends: WeakKeyDictionary[State, tuple[tuple[int, int], dict[str, Any]]] = WeakKeyDictionary()
 
 
 def check_orientations(name: str, value: Any, count: int | None) -> Any:
@@ -29,25 +32,66 @@ def check_orientations(name: str, value: Any, count: int | None) -> Any:
 
 
 def read_orientation(state: State, rows: Any) -> Any:
+    if type(rows) is int:
+        orientation = state.bodies.cells.orientation
+        xs, ys, zs = orientation.axis
+        return xs[rows], ys[rows], zs[rows], orientation.w[rows]
     rotations = state.bodies.column("orientation")
     return np.concatenate([rotations["axis"][rows], rotations["w"][rows, None]], axis=-1)
 
 
 def write_orientation(state: State, rows: Any, value: Any) -> None:
     """Set the orientations of some bodies. The joint anchors on a non-dynamic body rotate with the body."""
+    if type(rows) is int:
+        _write_one_orientation(state, rows, tuple(value.tolist()))
+        return
     changed = np.extract((read_orientation(state, rows) != value).any(axis=-1), rows)
     mark_modified(state, changed)
     non_dynamic = changed[state.bodies.column("kind")[changed] != DYNAMIC]
-    _rotate_anchors(state, non_dynamic, -1)
+    joints = _joints_on(state, non_dynamic) if len(non_dynamic) else {}
+    _rotate_anchors(state, joints, -1)
     for name in ("orientation", "previous_orientation"):
         state.bodies.column(name)["axis"][rows], state.bodies.column(name)["w"][rows] = value[..., :3], value[..., 3]
-    _rotate_anchors(state, non_dynamic, 1)
+    _rotate_anchors(state, joints, 1)
 
 
-def _rotate_anchors(state: State, bodies: Any, sign: int) -> None:
-    """Rotate the joint anchors on some bodies by the bodies' orientations, or by the inverses if `sign` is -1."""
-    for end in "ab" if len(bodies) else "":
-        joints = np.flatnonzero(np.isin(state.joints.column(end), bodies))
+def _write_one_orientation(state: State, row: int, value: tuple[float, ...]) -> None:
+    cells, differs = state.bodies.cells, read_orientation(state, row) != value
+    joints = _joints_on(state, row) if differs and cells.kind[row] != DYNAMIC else {}
+    _rotate_anchors(state, joints, -1)
+    for orientation in cells.orientation, cells.previous_orientation:
+        xs, ys, zs = orientation.axis
+        xs[row], ys[row], zs[row], orientation.w[row] = value
+    _rotate_anchors(state, joints, 1)
+    if differs:
+        placement_edited(state, row)
+
+
+def _joints_on(state: State, rows: Any) -> dict[str, Any]:
+    """Return the joints whose end "a", and those whose end "b", is on one of some bodies. An unused end is left out.
+
+    The ends are sorted once for each set of joints, so that turning one body does not search them all.
+    """
+    table = state.joints
+    if not table.living_count():
+        return {}
+    stamp, ends = _sorted_ends.get(state, (None, {}))
+    if stamp != (table.version, table.newest):
+        orders = {end: np.argsort(table.column(end)) for end in "ab"}
+        ends = {end: (table.column(end)[order].astype(np.intp), order) for end, order in orders.items()}
+        _sorted_ends[state] = (table.version, table.newest), ends
+    found = {
+        end: order[bodies.searchsorted(rows) : bodies.searchsorted(rows + 1)]
+        if type(rows) is int
+        else order[np.isin(bodies, rows)]
+        for end, (bodies, order) in ends.items()
+    }
+    return {end: joints for end, joints in found.items() if len(joints)}
+
+
+def _rotate_anchors(state: State, joints_by_end: dict[str, Any], sign: int) -> None:
+    """Rotate some joints' anchors by their bodies' orientations, or by the inverses if `sign` is -1."""
+    for end, joints in joints_by_end.items():
         anchors = state.joints.column(f"anchor_{end}")
         rotations = read_orientation(state, state.joints.column(end)[joints])
         twice = 2 * np.cross(rotations[:, :3], anchors[joints])

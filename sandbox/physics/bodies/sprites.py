@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.handles import write_cell
 from sandbox.physics.base.vec2 import Point
 
 MAX_PIXELS = 4096 * 4096
@@ -95,7 +96,8 @@ def check_sprite(name: str, value: Any) -> Sprite | None:
 
 
 def read_sprites(state: State, rows: Any) -> Any:
-    return state.sprites.objects[state.bodies.column("sprite")[rows]]
+    sprites = state.bodies.cells.sprite if type(rows) is int else state.bodies.column("sprite")
+    return state.sprites.objects[sprites[rows]]
 
 
 def write_sprites(state: State, rows: Any, sprites: Any) -> None:
@@ -103,21 +105,21 @@ def write_sprites(state: State, rows: Any, sprites: Any) -> None:
 
     Each body with a sprite has a row of `state.sprites`. Each picture in use has one row of `state.images`.
     """
-    table, listed = state.sprites, np.atleast_1d(rows).tolist()
+    table, listed = state.sprites, [rows] if type(rows) is int else rows.tolist()
     images = {id(image): row for row, image in enumerate(state.images.objects[: len(state.images)])}
     for body, sprite in zip(listed, sprites if isinstance(sprites, list) else [sprites] * len(listed), strict=True):
-        row = int(state.bodies.column("sprite")[body])
+        row = state.bodies.cells.sprite[body]
         if sprite is None:
-            table.remove(np.array([row] if row else [], np.intp))
-            state.bodies.column("sprite")[body] = 0
+            if row:
+                table.remove_one(row)
+            state.bodies.cells.sprite[body] = 0
             continue
         if id(sprite._image) not in images:
             images[id(sprite._image)] = image = state.images.add()
             state.images.objects[image] = sprite._image
-        state.bodies.column("sprite")[body] = row = row or table.add()
-        size = (-sprite.width if sprite.flip else sprite.width, sprite.height)
-        for name, value in {"body": body, "image": images[id(sprite._image)], "size": size}.items():
-            table.column(name)[row] = value
-        table.column("center")[row] = sprite.center
-        table.column("smooth")[row] = sprite.smooth
+        state.bodies.cells.sprite[body] = row = row or table.add()
+        cells = table.cells
+        cells.body[row], cells.image[row], cells.smooth[row] = body, images[id(sprite._image)], sprite.smooth
+        write_cell(cells.size, row, (-sprite.width if sprite.flip else sprite.width, sprite.height))
+        write_cell(cells.center, row, sprite.center)
         table.objects[row] = sprite

@@ -11,6 +11,8 @@ import numpy as np
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
 
+NO_VERTICES = np.zeros((0, 4))
+
 
 class Hull(NamedTuple):
     """One convex piece of a shape, with its mass properties. Lengths are in metres, in the body's frame."""
@@ -27,7 +29,7 @@ class Hull(NamedTuple):
 
 
 def disc_hull(center: Vec2, radius: float) -> Hull:
-    return Hull(center, np.zeros((0, 4)), radius, math.pi * radius**2, radius**2 / 2, 0.0, radius)
+    return Hull(center, NO_VERTICES, radius, math.pi * radius**2, radius**2 / 2, 0.0, radius)
 
 
 def solid_hull(radius: float, volume: float) -> Hull:
@@ -49,12 +51,16 @@ def capsule_hull(a: Vec2, b: Vec2, radius: float) -> Hull:
 
 
 def box_hull(width: float, height: float, center: Vec2, angle: float) -> Hull:
-    right = Vec2(1.0, 0.0).rotated(angle)
-    up = Vec2(-right.y, right.x)
-    top_right, bottom_right = (right * width + up * height) / 2, (right * width - up * height) / 2
-    vertices = np.array([(*-top_right, *-up), (*bottom_right, *right), (*top_right, *up), (*-bottom_right, *-right)])
+    """Return the hull of a box. Plain numbers take a third of the time of vectors, and games add many boxes."""
+    cosine, sine = Vec2(1.0, 0.0).rotated(angle)
+    # The top right corner is (x, y), and the bottom right corner is (u, v).
+    x, y = (cosine * width - sine * height) / 2, (sine * width + cosine * height) / 2
+    u, v = (cosine * width + sine * height) / 2, (sine * width - cosine * height) / 2
+    vertices = np.array(
+        ((-x, -y, sine, -cosine), (u, v, cosine, sine), (x, y, -sine, cosine), (-u, -v, -cosine, -sine))
+    )
     unit_inertia, inradius = (width**2 + height**2) / 12, min(width, height) / 2
-    return Hull(center, vertices, 0.0, width * height, unit_inertia, top_right.length, inradius, is_box=True)
+    return Hull(center, vertices, 0.0, width * height, unit_inertia, math.hypot(x, y), inradius, True)
 
 
 def convex_hull(corners: Floats) -> Hull:

@@ -57,7 +57,7 @@ class Shape:
     @property
     def area(self) -> float:
         """The shape's area, in square metres. For a 3D shape, this is the volume in cubic metres."""
-        return sum(hull.area for hull in self._hulls)
+        return sum([hull.area for hull in self._hulls])
 
     def _scaled(self, scale: float) -> Self:
         """Return a copy of the shape with every length multiplied by `scale`."""
@@ -72,10 +72,11 @@ class Shape:
 
     def _initialize(self, *hulls: Hull, **clean: Any) -> None:
         """Check the overridden options, and store them in the frozen instance with the hulls and `clean` fields."""
-        for name, check in OVERRIDES.items():
-            if (value := getattr(self, name)) is not None:
-                clean[name] = check(f"{type(self).__name__} {name}", value)
-        self.__dict__.update(clean, _hulls=hulls)
+        given, clean["_hulls"] = self.__dict__, hulls
+        for name in OVERRIDES:
+            if given[name] is not None:
+                clean[name] = OVERRIDES[name](f"{type(self).__name__} {name}", given[name])
+        given.update(clean)
 
     def _check_ends(self, a: Point, b: Point, size: int = 2) -> tuple[Vec2, Vec2]:
         """Return the two ends of a line as vectors of `size` components, after checking them and the line's length."""

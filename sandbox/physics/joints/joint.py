@@ -12,12 +12,11 @@ from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
-from sandbox.physics.base.coordinates import anchors_of, vector_of
-from sandbox.physics.base.edits import joints_added_or_removed, wake
-from sandbox.physics.base.handles import Handle
+from sandbox.physics.base.edits import joints_added_or_removed, wake_one
+from sandbox.physics.base.handles import Handle, read_cell
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.body import Body, checked_row
+from sandbox.physics.bodies.body import Body, body_at, checked_row
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
@@ -40,12 +39,13 @@ class Joint(Handle):
     @property
     def a(self) -> Body | None:
         """The joint's first body, or None if the joint is attached to the world itself."""
-        return Body(self._state, self._read("a")) if self._read("a") else None
+        row = self._read("a")
+        return body_at(self._state, row) if row else None
 
     @property
     def b(self) -> Body:
         """The joint's second body."""
-        return Body(self._state, self._read("b"))
+        return body_at(self._state, self._read("b"))
 
     @property
     def anchor_a(self) -> Vec2:
@@ -100,12 +100,16 @@ class Joint(Handle):
             remove_joints(self._state, np.array([self._index]))
 
     def _anchor(self, end: str) -> Vec2:
-        anchor: Vec2 = vector_of(anchors_of(self._state, [self._rows()], end)[0])
-        return anchor
+        state, row = self._state, self._read(end)
+        bodies, anchor = state.bodies.cells, read_cell(getattr(self._table.cells, f"anchor_{end}"), self._index)
+        offset = anchor.rotated(bodies.angle[row]) if state.dimensions == 2 else anchor
+        point: Vec2 = read_cell(bodies.position, row) + offset
+        return point
 
     def _read_finite(self, name: str) -> float | None:
         """Return the value of a field, or None if the value is infinite."""
-        return None if math.isinf(self._read(name)) else float(self._read(name))
+        value: float = self._read(name)
+        return None if math.isinf(value) else value
 
     def _move_limits(self, fields: Fields) -> None:
         """Assign new limits, and record the speed at which they move."""
@@ -114,14 +118,17 @@ class Joint(Handle):
 
     def _change(self, fields: Fields) -> None:
         """Write each field that differs from the joint's row, and wake the joint's bodies if any does."""
+        state, row, cells = self._state, self._rows(), self._table.cells
         for name, value in fields.items():
-            if self._read(name) != value:
-                self._write(name, value)
-                wake(self._state, np.array([self._read("a"), self._read("b")]))
+            field = getattr(cells, name)
+            if field[row] != value:
+                field[row] = value
+                wake_one(state, cells.a[row])
+                wake_one(state, cells.b[row])
                 if name not in KEEPS_ISLANDS:
-                    if self._state.dimensions == 2:  # The next step may have no constraint row that sets the torque.
-                        self._write("torque", 0.0)
-                    joints_changed(self._state)
+                    if state.dimensions == 2:  # The next step may have no constraint row that sets the torque.
+                        cells.torque[row] = 0.0
+                    joints_changed(state)
 
 
 class WithTorque(Joint):

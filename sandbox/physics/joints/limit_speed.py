@@ -23,7 +23,8 @@ The solver uses the speed only once the limit has moved in two consecutive steps
 
 def add_length_rate(state: State, rows: Any, change: Any) -> None:
     """Record that the limits of some joints have just moved by `change` metres. `winding_speed` reads the result."""
-    state.joints.column("length_rate")[rows] += change / state.settings.column("dt")[0]
+    rates = state.joints.cells.length_rate if type(rows) is int else state.joints.column("length_rate")
+    rates[rows] += change / state.settings.cells.dt[0]
 
 
 def note_limit_speed(joint: Handle, fields: Fields) -> None:
@@ -32,11 +33,10 @@ def note_limit_speed(joint: Handle, fields: Fields) -> None:
     The solver gives a joint only one winding speed, along its first constraint row, so only the nearer limit counts. A
     hinge's limits act on another row, and therefore move without a speed.
     """
-    state, index = joint._state, joint._rows()
-    row = state.joints.array[index]
-    low, high = float(row["low"]), float(row["high"])
-    if row["kind"] != HINGE and (low, high) != (fields["low"], fields["high"]):
-        offset = high if low == high and row["kind"] in (ROD, SPRING) else 0.0
+    state, index, cells = joint._state, joint._rows(), joint._table.cells
+    kind, low, high = cells.kind[index], cells.low[index], cells.high[index]
+    if kind != HINGE and (low, high) != (fields["low"], fields["high"]):
+        offset = high if low == high and kind in (ROD, SPRING) else 0.0
         coordinate = coordinate_of(state, index, False) + offset
         is_upper = fields["high"] - coordinate <= coordinate - fields["low"]
         side, old, new = (1, high, fields["high"]) if is_upper else (-1, low, fields["low"])
@@ -53,23 +53,23 @@ def _can_follow_limit(joint: Handle, side: int, distance: float, retreat: float)
     The joint's own motor and spring would act relative to the limit's speed too. A joint that has either therefore
     takes on the speed only as it reaches the limit, and only while its load is enough to hold it there against them.
     """
-    row = joint._state.joints.array[joint._index]
-    has_motor = row["kind"] != WHEEL and (row["has_motor_speed"] or row["max_motor_force"] < math.inf)
-    max_force = float(row["max_motor_force"]) if has_motor else 0.0
-    if not (max_force or row["stiffness"] or row["damping"]):
+    row, cells = joint._index, joint._table.cells
+    has_motor = cells.kind[row] != WHEEL and (cells.has_motor_speed[row] or cells.max_motor_force[row] < math.inf)
+    max_force, has_spring = cells.max_motor_force[row] if has_motor else 0.0, cells.stiffness[row] or cells.damping[row]
+    if not (max_force or has_spring):
         return True
-    dt = float(joint._state.settings.column("dt")[0])
-    speed, motor_speed = retreat / dt, side * float(row["motor_speed"])
+    dt = joint._state.settings.cells.dt[0]
+    speed, motor_speed = retreat / dt, side * cells.motor_speed[row]
     if max_force and motor_speed < 0:
         return False
     if distance > SWEEP_TOLERANCE:  # A load that is about to catch up with the limit should find the limit moving.
-        return speed > 0 and distance < LOOK_AHEAD_STEPS * dt * (side * _speed_of(joint) - speed)
+        return bool(speed > 0 and distance < LOOK_AHEAD_STEPS * dt * (side * _speed_of(joint) - speed))
     if speed < 0:
         return True
     spring: Any = joint
-    stiffness, damping = (spring.stiffness, spring.damping) if row["stiffness"] or row["damping"] else (0.0, 0.0)
-    stretch = row["high" if side > 0 else "low"] - row["rest"]
-    load = -side * (row["forces"][0] + stiffness * stretch)
+    stiffness, damping = (spring.stiffness, spring.damping) if has_spring else (0.0, 0.0)
+    stretch = (cells.high if side > 0 else cells.low)[row] - cells.rest[row]
+    load = -side * (cells.forces[0][row] + stiffness * stretch)
     return bool(load >= damping * speed + (max_force if motor_speed < speed else -max_force))
 
 

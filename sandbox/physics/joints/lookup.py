@@ -23,7 +23,7 @@ HANDLES: dict[int, type[Joint]] = {
 
 def joint_at(state: State, row: int) -> Joint:
     """Return a handle to the joint in a row."""
-    return HANDLES[int(state.joints.column("kind")[row])](state, row)
+    return HANDLES[state.joints.cells.kind[row]](state, row)
 
 
 def public_joint_mask(state: State) -> NDArray[np.bool_]:

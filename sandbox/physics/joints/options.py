@@ -90,10 +90,11 @@ def check_limits(limits: Any) -> tuple[float, float]:
     """Return limits as (low, high), after checking their order. Either may be infinite, and None means both are."""
     if limits is None:
         return -math.inf, math.inf
-    given = checks.array("limits", limits, None)
-    if given.shape != (2,) or not given[0] <= given[1]:
+    are_floats = type(limits) is tuple and len(limits) == 2 and type(limits[0]) is type(limits[1]) is float
+    given = limits if are_floats else checks.array("limits", limits, None)
+    if not ((are_floats or given.shape == (2,)) and given[0] <= given[1]):
         raise ValueError(f"limits must be (low, high), got {checks.shown(limits)}")
-    low, high = given.tolist()
+    low, high = float(given[0]), float(given[1])
     return (
         low if low == -math.inf else checks.number("the lower of limits", low, COORDINATE),
         high if high == math.inf else checks.number("the higher of limits", high, COORDINATE),

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from sandbox.core.dim2.queries.picking import pick
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
@@ -11,7 +9,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.edits import invalidate_joint_islands, wake
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.bodies.body import Body, checked_row
+from sandbox.physics.bodies.body import Body, body_at, checked_row
 
 
 class Grab(Handle):
@@ -23,7 +21,7 @@ class Grab(Handle):
     @property
     def body(self) -> Body:
         """The body that the grab holds."""
-        return Body(self._state, self._read("body"))
+        return body_at(self._state, self._read("body"))
 
     def move_to(self, point: Point) -> None:
         """Move the grab's target to a point during the next step. The point is in world coordinates, in metres."""
@@ -40,13 +38,13 @@ class Grab(Handle):
         if self.alive:
             invalidate_joint_islands(self._state, self._read("body"))
             wake(self._state, self._read("body"))
-            self._table.remove(np.array([self._index]))
+            self._table.remove_one(self._index)
 
 
 def body_near(state: State2D, point: Point, reach: float) -> Body | None:
     """Return the dynamic body that a grab at `point` would pick, within `reach` metres, or None."""
     row = pick(state, *checks.vector("point", point), checks.number("reach", reach, checks.NOT_NEGATIVE))
-    return Body(state, row) if row else None
+    return body_at(state, row) if row else None
 
 
 def anchor_on(body: Body, point: Point) -> Any:

@@ -78,6 +78,11 @@ class Emitter(Handle):
         if self.alive:
             self._table.remove(np.array([self._index]))
 
+    def _rows(self) -> int:
+        if not self._swarm.alive:
+            raise self._removed_error()
+        return super()._rows()
+
     def _row(self) -> Any:
         return self._table.array[self._rows()]
 
