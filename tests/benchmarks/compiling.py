@@ -9,11 +9,11 @@ import sandbox.render.picture  # noqa: F401 (it has kernels too)
 from sandbox.jit.kernels import KERNELS
 
 HEADER = ("Part", "Kernel", "Seconds")
-CASES = ("2d", "swarm", "3d")
+CASES = ("2d", "swarm", "character", "3d")
 
 
 def part_of(kernel):
-    return next((group for group in ("swarm", "3d") if group in kernel.groups), "2d")
+    return next((group for group in ("swarm", "character", "3d") if group in kernel.groups), "2d")
 
 
 def measure(name):

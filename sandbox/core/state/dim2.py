@@ -6,7 +6,7 @@ from sandbox.core.state.collision import Cast, QueryState
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.solver import ContactPoints
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import Vertex
+from sandbox.core.state.tables import Character, Vertex
 from sandbox.jit import Indices, Int32, Lanes, Record, Rows, Struct, Vec, WideVec
 
 
@@ -175,12 +175,30 @@ class QueryState2D(QueryState):
     candidates: Rows[Int32]  # The shapes near the part of a cast that is being tested.
 
 
+class Steering(Struct):
+    """The draft of the character that is being steered, and what its body is to get. See `core.character`."""
+
+    body: int  # The body of the character to steer.
+    run: float  # The player's wish to run, from -1 for left to 1 for right.
+    is_jump_held: bool  # The jump key is down.
+    character: Character  # A copy of the character's row, which replaces that row once steering has succeeded.
+    position: Vec  # The position from which the character is to take the next step.
+    velocity: Vec  # The velocity with which it is to begin that step.
+    force: Vec  # The force on the character during the next step, in newtons.
+    pushed_body: int  # The dynamic body on which the character's feet push, or 0.
+    push: Vec  # The force on that body, in newtons.
+    push_point: Vec  # The point in the world at which `push` acts.
+    contacts: Rows[Int32]  # The rows of `state.last_contacts` that pushed on the character.
+    corners: Rows[Vec]  # The corners of the path that is being traced over the ground.
+
+
 class State2D(State):
     """All the memory of a 2D world."""
 
     dimensions: ClassVar[int] = 2
 
     queries: QueryState2D
+    steering: Steering
     contact_solver: ContactSolver2D
     rotating_faces: RotatingFaces
     hinge_lanes: HingeLanes

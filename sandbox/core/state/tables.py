@@ -329,7 +329,7 @@ class Grab(Record):
 
 
 class Character(Record):
-    """The state of a platform game's controller. No kernel uses it.
+    """The state of a platform game's controller.
 
     The fields from `run_speed` on are the settings of the public `Character`, which describes them.
     """
