@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from sandbox import World, World3D
-from sandbox.core.joints.factor import factorize, substitute
+from sandbox.core.joints.factor import factorize, substitute_forward
 from sandbox.core.joints.ordering import lay_out_matrix, list_updates, order_nodes
+from sandbox.core.joints.passes import apply_solution
 from sandbox.core.state.state import State
 from sandbox.jit import configure, kernel
 from tests.jit.compiling import TEST_GROUP, compile_now, fill
@@ -26,7 +27,9 @@ def solve(state: State) -> None:
     lay_out_matrix(state, system)
     list_updates(state, system)
     factorize(state, system)
-    substitute(state, system)
+    for index, block in enumerate(state.joint_solver.blocks):
+        substitute_forward(state, index, block.unknown)
+    apply_solution(state, system, False)
 
 
 def make_graphs():
@@ -148,13 +151,14 @@ def test_the_impulses_and_velocities_are_those_of_a_dense_solve(name, world_type
         jacobian[every, side, graph[:, 2], :size] += linear_b * fraction[:, None]
         jacobian[every, side, graph[:, 0], size] += randomize(rng, rows, "angular_a")
         jacobian[every, side, graph[:, 1], size] += randomize(rng, rows, "angular_b")
-    right_side = blocks["unknown"] = rng.normal(size=active.shape) * active
+    right_side = blocks["unknown"] = rng.normal(size=active.shape)
     jacobian = jacobian[active][:, 1:].reshape(active.sum(), -1)
     expected = np.zeros(active.shape)
     matrix = jacobian * inverse_masses @ jacobian.T + np.diag(softness[active])
     expected[active] = np.linalg.solve(matrix, right_side[active])
     velocities = (inverse_masses * (expected[active] @ jacobian)).reshape(-1, size + 1)
 
+    solver.columns.reserve(len(graph))
     solver.matrix.reserve(len(graph) ** 2)
     solver.updates.reserve(len(graph) ** 3)
     compile_now(solve)(state)

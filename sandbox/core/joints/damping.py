@@ -6,12 +6,14 @@ to each body, and a damper across each link. Both are just enough to slow the vi
 Light loads get neither, so a pendulum swings freely.
 """
 
-from sandbox.core.base.vectors import length
+import math
+
+from sandbox.core.base.vectors import dot
 from sandbox.core.joints.rows import ends_of, impulses_of, speed_of
-from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem
+from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem, LinkSource, SolverBody
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, WELD
-from sandbox.jit import inline, kernel, maximum, minimum
+from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, ROD, SPRING, WELD
+from sandbox.jit import inline, kernel, maximum, minimum, sqrt
 
 TENSION_MEMORY = 0.9
 """The fraction of its peak tension that a joint remembers from one substep to the next."""
@@ -19,45 +21,91 @@ UNDAMPED_TENSION = 0.02
 """The tension that gets no damping, in units of mass x length / substep². Without it, a pendulum would run down."""
 PEG_MEMORY = 0.95
 """The fraction of its turning speed that a link on a peg keeps undamped in each substep, so that the rope can run."""
+MIN_DAMPER_MASS = 1e-12
+"""The mass below which the damper of a link is switched off, in kg."""
+MAX_TENSION_RETRIES = 2
+"""The maximum number of times that a biased pass solves a system again because its tension has jumped."""
 
 
 @inline
-def tension_of(block: JointBlock) -> float:
-    """Return the tension in a link, hinge or weld, as an impulse. Other blocks form no chains, and return 0."""
-    if block.second.row_type == DAMPER:
-        return maximum(-block.first.impulse, 0.0)
-    is_pin = (block.kind == HINGE or block.kind == WELD) and not block.is_second
-    return length(impulses_of(block)) if is_pin else 0.0
+def squared_tension_of(block: JointBlock) -> float:
+    """Return the square of the tension in a link, hinge or weld, as an impulse. Other blocks form no chains: 0."""
+    if block.kind == HINGE or block.kind == WELD:
+        return 0.0 if block.is_second else dot(impulses_of(block), impulses_of(block))
+    return minimum(block.first.impulse, 0.0) ** 2 if block.kind == ROD or block.kind == SPRING else 0.0
+
+
+@inline
+def has_tension_jumped(block: JointBlock) -> bool:
+    """Return True if a joint carries much more tension than it was damped for, as when a rope snaps taut."""
+    return squared_tension_of(block) > block.max_tension**2
+
+
+@inline
+def add_tension(joint: JointBlock | LinkSource, a: SolverBody, b: SolverBody, squared_tension: float, h: float) -> None:
+    """Update the peak tension T of a joint. It adds h² T r to the inertia of a body on which it acts at a radius r."""
+    joint.tension = maximum(sqrt(squared_tension), TENSION_MEMORY * joint.tension)
+    moment, undamped_mass = h * joint.tension, UNDAMPED_TENSION * joint.pair_mass
+    a.added_inertia += joint.anchor_length_a * maximum(moment - undamped_mass * joint.anchor_length_a, 0.0)
+    b.added_inertia += joint.anchor_length_b * maximum(moment - undamped_mass * joint.anchor_length_b, 0.0)
+
+
+@inline
+def damper_of(link: JointBlock | LinkSource, h: float) -> tuple[float, float]:
+    """Return the mass of the damper across a link of length L, which is about h² T / L, and the link's margin.
+
+    The margin is the tension at which the link or one of its bodies would turn by one radian in a substep, undamped.
+    """
+    mass = h * link.tension / link.length - UNDAMPED_TENSION * link.pair_mass
+    return mass, minimum(link.pair_mass * link.length * (1.0 / h), link.spin_margin)
+
+
+@inline
+def damp_block(state: State, index: int) -> None:
+    """Update a block's tension. Set its damper from that, and add to the `added_inertia` of its bodies."""
+    blocks = state.joint_solver.blocks
+    block, (a, b, _, _) = blocks[index], ends_of(state, blocks[index])
+    add_tension(block, a, b, squared_tension_of(blocks[index + block.first_block_offset]), state.h)
+    margin, damper = block.spin_margin, block.second
+    if damper.row_type == DAMPER:
+        mass, margin = damper_of(block, state.h)
+        damper.active, damper.softness = mass > MIN_DAMPER_MASS, 1.0 / maximum(mass, MIN_DAMPER_MASS)
+        damper.value = block.peg_momentum * minimum(damper.softness, block.peg_softness)  # It is 0 off pegs.
+    block.max_tension = 2.0 * block.tension + margin
+
+
+@inline
+def load_damping(state: State, block: JointBlock) -> None:
+    """Work out the parts of a block's damping that stay the same for a whole step."""
+    a, b, _, _ = ends_of(state, block)
+    turning = maximum(block.anchor_length_a * a.own_inverse_inertia, block.anchor_length_b * b.own_inverse_inertia)
+    block.spin_margin = 1.0 / (state.h * turning) if turning > 0.0 else math.inf
+    block.pair_mass = 1.0 / (a.inverse_mass + b.inverse_mass)
+    block.peg_momentum = block.peg_softness = 0.0
 
 
 @kernel
-def damp_tension(state: State, system: JointSystem, keep_momentum: bool) -> None:
-    """Set the added inertia of a system's bodies, and the dampers of its links, from the current tensions.
+def add_inertia(state: State, system: JointSystem, keep_momentum: bool) -> None:
+    """Set the inertia of a system's bodies from the `added_inertia` that `damp_block` has summed, and clear the sums.
 
-    A tension T adds h² T r to the inertia of a body on which it acts at a radius r. Across a link of length L, it adds
-    a damper with a mass of h² T / L. With `keep_momentum`, as within a pass, a body that gains inertia loses spin.
+    With `keep_momentum`, as within a pass, a body that gains inertia loses spin.
     """
-    bodies, blocks, h = state.joint_solver.bodies, state.joint_solver.blocks, state.h
     for index in range(system.first_body, system.end_body):
-        bodies[index].added_inertia = 0.0
-    for index in range(system.first_block, system.end_block):
-        block = blocks[index]
-        a, b, damper = bodies[block.a], bodies[block.b], block.second
-        block.tension = maximum(tension_of(blocks[index + block.first_block_offset]), TENSION_MEMORY * block.tension)
-        moment, undamped_mass = h * block.tension, UNDAMPED_TENSION / (a.inverse_mass + b.inverse_mass)
-        a.added_inertia += block.anchor_length_a * maximum(moment - undamped_mass * block.anchor_length_a, 0.0)
-        b.added_inertia += block.anchor_length_b * maximum(moment - undamped_mass * block.anchor_length_b, 0.0)
-        if damper.row_type == DAMPER:
-            mass = moment / block.length - undamped_mass
-            damper.active, damper.softness = mass > 1e-12, 1.0 / maximum(mass, 1e-12)
-            damper.value = block.peg_momentum * minimum(damper.softness, block.peg_softness)  # It is 0 off pegs.
-    for index in range(system.first_body, system.end_body):
-        body = bodies[index]
+        body = state.joint_solver.bodies[index]
         if body.own_inverse_inertia > 0.0:
             inverse = body.own_inverse_inertia / (1.0 + body.own_inverse_inertia * body.added_inertia)
             if keep_momentum:
                 body.spin *= inverse / body.inverse_inertia
             body.inverse_inertia = state.motion.inverse_masses[body.body].angular = inverse
+        body.added_inertia = 0.0
+
+
+@kernel
+def damp_again(state: State, system: JointSystem) -> None:
+    """Bring the damping of a system up to date within a pass, after its tension has jumped."""
+    for index in range(system.first_block, system.end_block):
+        damp_block(state, index)
+    add_inertia(state, system, True)
 
 
 @kernel
@@ -82,20 +130,3 @@ def set_peg_damper_speeds(state: State, system: JointSystem) -> None:
             steadiness = minimum(2.0 * state.joints[block.joint].load * state.h / maximum(block.tension, 1e-30), 1.0)
             damper.value = PEG_MEMORY * steadiness * speed_of(damper, ends_of(state, block))
             block.peg_momentum, block.peg_softness = damper.value / damper.softness, damper.softness
-
-
-@kernel
-def has_tension_jumped(state: State, system: JointSystem) -> bool:
-    """Return True if some joint carries much more tension than it was damped for, as when a rope snaps taut."""
-    for index in range(system.first_block, system.end_block):
-        block = state.joint_solver.blocks[index]
-        a, b = state.joint_solver.bodies[block.a], state.joint_solver.bodies[block.b]
-        # Tension times `sensitivity` is the square of the angular frequency of the sideways vibration.
-        sensitivity = maximum(
-            block.anchor_length_a * a.own_inverse_inertia, block.anchor_length_b * b.own_inverse_inertia
-        )
-        if block.second.row_type == DAMPER:
-            sensitivity = maximum(sensitivity, (a.inverse_mass + b.inverse_mass) / block.length)
-        if (tension_of(block) - 2.0 * block.tension) * state.h * sensitivity > 1.0:
-            return True
-    return False

@@ -3,11 +3,16 @@
 J is the Jacobian of the rows, W holds the inverse masses, and the diagonal R holds the softness of the rows. Only the
 lower triangle is stored, with one column for each block. `ordering` has already listed the entries and the target of
 every update, so this module is arithmetic only.
+
+Each column gathers what the earlier columns subtract from it, which is called the left-looking method. The
+substitutions are given as single steps, so that a caller can do its own work on each block in the same loop.
 """
+
+from typing import NamedTuple
 
 from sandbox.core.base.vectors import dot
 from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass
-from sandbox.core.state.joints import JointBlock, JointSystem, MatrixEntry, Row, SolverBody
+from sandbox.core.state.joints import JointBlock, JointSystem, MatrixColumn, MatrixEntry, Row
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
 
@@ -15,108 +20,142 @@ REGULARIZATION = 1e-9
 """The fraction by which the diagonal is increased, so that redundant joints still have a unique solution."""
 
 
+class Jacobian(NamedTuple):
+    """The Jacobian of a block's two rows for one of its bodies."""
+
+    first: Vec  # The linear part of the first row.
+    second: Vec  # The linear part of the second row.
+    weight: float  # The factor by which both linear parts are still to be multiplied.
+    angular: Vec  # The angular parts of the two rows.
+
+
 @inline
-def jacobian_of(block: JointBlock, row: Row, side: int) -> tuple[Vec, float]:
-    """Return a row's linear and angular Jacobian for one of its bodies. Sides 0, 1 and 2 are bodies a, b and c."""
+def jacobian_of(block: JointBlock, side: int) -> Jacobian:
+    """Return a block's Jacobian for one of its bodies. Sides 0, 1 and 2 are bodies a, b and c."""
+    first, second = block.first, block.second
     if side == 0:
-        return row.linear_a, row.angular_a
-    return (row.linear_b * (1.0 - block.fraction), row.angular_b) if side == 1 else (row.linear_b * block.fraction, 0.0)
+        return Jacobian(first.linear_a, second.linear_a, 1.0, vec(first.angular_a, second.angular_a))
+    if side == 1:
+        return Jacobian(first.linear_b, second.linear_b, 1.0 - block.fraction, vec(first.angular_b, second.angular_b))
+    return Jacobian(first.linear_b, second.linear_b, block.fraction, vec(0.0, 0.0))
 
 
 @inline
-def couplings(block: JointBlock, row: Row, side: int, column: JointBlock, column_side: int, body: SolverBody) -> Vec:
-    """Return the speeds that `row` gains from a unit impulse on each row of `column`, through their common `body`."""
-    linear, angular = jacobian_of(block, row, side)
-    linear, angular = linear * body.inverse_mass, angular * body.inverse_inertia
-    first, second = jacobian_of(column, column.first, column_side), jacobian_of(column, column.second, column_side)
-    return vec(
-        dot(linear, first[0]) + angular * first[1] if row.active and column.first.active else 0.0,
-        dot(linear, second[0]) + angular * second[1] if row.active and column.second.active else 0.0,
-    )
+def coupling_of(state: State, entry: MatrixEntry, sides: int) -> tuple[Vec, Vec]:
+    """Return the two rows of the part of an entry that comes from one body, whose sides in its two blocks are given."""
+    solver, side = state.joint_solver, sides & 3
+    block = solver.blocks[entry.column]
+    body = solver.bodies[block.a if side == 0 else (block.b if side == 1 else block.c)]
+    column, row = jacobian_of(block, side), jacobian_of(solver.blocks[entry.row], sides >> 2)
+    linear, angular = body.inverse_mass * column.weight * row.weight, column.angular * body.inverse_inertia
+    top = vec(dot(row.first, column.first), dot(row.first, column.second)) * linear + angular * row.angular.x
+    return top, vec(dot(row.second, column.first), dot(row.second, column.second)) * linear + angular * row.angular.y
+
+
+@kernel
+def assemble_entries(state: State, system: JointSystem) -> None:
+    """Fill a system's entries below the diagonal with J W Jᵀ. An entry that is only fill-in gets zeros."""
+    solver = state.joint_solver
+    for place in range(system.first_entry, system.end_entry):
+        entry = solver.matrix[place]
+        top, bottom, shared = vec(0.0, 0.0), vec(0.0, 0.0), entry.shared
+        if shared:  # Each bit is a body that the two blocks have in common: see `ordering.shared_sides`.
+            top, bottom = coupling_of(state, entry, lowest_bit(shared))
+            shared &= shared - 1
+        entry.unscaled_top, entry.unscaled_bottom = top, bottom
+        while shared:
+            top, bottom = coupling_of(state, entry, lowest_bit(shared))
+            entry.unscaled_top += top
+            entry.unscaled_bottom += bottom
+            shared &= shared - 1
 
 
 @inline
 def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
-    """Return a row's element of the diagonal, and set the softness of a rigid row.
-
-    An inactive row gets a 1 and no couplings, so that the pattern of the matrix does not depend on the active set.
-    """
-    if not row.active:
-        return 1.0
+    """Return a row's element of the diagonal, and set the softness of a rigid row."""
     inverse_mass = inverse_effective_mass(row, row, ends)
     if not row.soft:
-        row.softness = REGULARIZATION * inverse_mass + block.compliance + row.compliance
+        row.softness = REGULARIZATION * inverse_mass + (block.compliance + row.compliance)
     return inverse_mass + row.softness
 
 
+@kernel
+def assemble_diagonal(state: State, system: JointSystem) -> None:
+    """Fill the diagonal entries of a system's columns with J W Jᵀ + R."""
+    for index in range(system.first_block, system.end_block):
+        block, column = state.joint_solver.blocks[index], state.joint_solver.columns[index]
+        ends = ends_of(state, block)
+        mixed = inverse_effective_mass(block.first, block.second, ends)
+        column.top = vec(diagonal_of(block, block.first, ends), mixed)
+        column.bottom = vec(mixed, diagonal_of(block, block.second, ends))
+
+
 @inline
-def multiply(entry: MatrixEntry, v: Vec) -> Vec:
+def multiply(entry: MatrixEntry | MatrixColumn, v: Vec) -> Vec:
     return vec(dot(entry.top, v), dot(entry.bottom, v))
 
 
-@kernel
-def assemble_matrix(state: State, system: JointSystem) -> None:
-    """Fill a system's entries with J W Jᵀ + R. An entry that is only fill-in gets zeros."""
-    blocks, matrix = state.joint_solver.blocks, state.joint_solver.matrix
-    for index in range(system.first_block, system.end_block):
-        block = blocks[index]
-        ends, first, second = ends_of(state, block), block.first, block.second
-        mixed = inverse_effective_mass(first, second, ends) if first.active and second.active else 0.0
-        matrix[block.first_entry].top = vec(diagonal_of(block, first, ends), mixed)
-        matrix[block.first_entry].bottom = vec(mixed, diagonal_of(block, second, ends))
-        for place in range(block.first_entry + 1, block.end_entry):
-            entry = matrix[place]
-            other, shared = blocks[entry.block], entry.shared
-            top = bottom = vec(0.0, 0.0)
-            while shared:  # Each bit is a body that the two blocks have in common: see `ordering.shared_sides`.
-                bit = lowest_bit(shared)
-                side, column_side = bit >> 2, bit & 3
-                body = ends.a if column_side == 0 else (ends.b if column_side == 1 else ends.c)
-                top += couplings(other, other.first, side, block, column_side, body)
-                bottom += couplings(other, other.second, side, block, column_side, body)
-                shared &= shared - 1
-            entry.top, entry.bottom = top, bottom
+@inline
+def invert_pivot(column: MatrixColumn, block: JointBlock, xx: float, xy: float, yy: float) -> None:
+    """Store the inverse of a block's diagonal entry [[xx, xy], [xy, yy]], with zeros for each inactive row.
+
+    Those zeros take the row out of the system. So the pattern of the matrix does not depend on the active set.
+    """
+    if block.first.active and block.second.active:
+        scale = 1.0 / (xx * yy - xy * xy)
+        column.top, column.bottom = vec(yy, -xy) * scale, vec(-xy, xx) * scale
+    else:
+        column.top = vec(1.0 / xx if block.first.active else 0.0, 0.0)
+        column.bottom = vec(0.0, 1.0 / yy if block.second.active else 0.0)
 
 
 @kernel
 def factorize(state: State, system: JointSystem) -> None:
-    """Assemble a system's matrix and factorise it in place, leaving D⁻¹ on the diagonal and L below it."""
-    assemble_matrix(state, system)
-    blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
-    update = system.first_update
+    """Assemble a system's matrix and factorise it, leaving D⁻¹ in its columns and L in its entries."""
+    solver, matrix = state.joint_solver, state.joint_solver.matrix
+    assemble_diagonal(state, system)
+    assemble_entries(state, system)
     for index in range(system.first_block, system.end_block):
-        first, end = blocks[index].first_entry, blocks[index].end_entry
-        pivot = matrix[first]
-        xx, xy, yy = pivot.top.x, pivot.top.y, pivot.bottom.y
-        scale = 1.0 / (xx * yy - xy * xy)
-        pivot.top, pivot.bottom = vec(yy, -xy) * scale, vec(-xy, xx) * scale
-        for place in range(first + 1, end):
-            top, bottom = multiply(pivot, matrix[place].top), multiply(pivot, matrix[place].bottom)
-            for later in range(place, end):
-                source, target = matrix[later], matrix[updates[update]]
-                target.top -= vec(dot(source.top, top), dot(source.top, bottom))
-                target.bottom -= vec(dot(source.bottom, top), dot(source.bottom, bottom))
-                update += 1
-            matrix[place].top, matrix[place].bottom = top, bottom
+        block, column = solver.blocks[index], solver.columns[index]
+        xx, xy, yy, place = column.top.x, column.top.y, column.bottom.y, column.first_in_row
+        while place >= 0:  # Subtract the part of each earlier column that reaches this block's row.
+            left = matrix[place]
+            xx -= dot(left.unscaled_top, left.top)
+            xy -= dot(left.unscaled_top, left.bottom)
+            yy -= dot(left.unscaled_bottom, left.bottom)
+            for update in range(left.first_update, left.end_update):
+                place += 1
+                source, target = matrix[place], matrix[solver.updates[update]]
+                target.unscaled_top -= multiply(left, source.unscaled_top)
+                target.unscaled_bottom -= multiply(left, source.unscaled_bottom)
+            place = left.next_in_row
 
-
-@kernel
-def substitute(state: State, system: JointSystem) -> None:
-    """Solve a factorised system by forward and back substitution, and apply the solution as impulses.
-
-    Each block's `unknown` holds the right-hand side before the call, and the solution after it.
-    """
-    blocks, matrix = state.joint_solver.blocks, state.joint_solver.matrix
-    for index in range(system.first_block, system.end_block):
-        block = blocks[index]
-        for place in range(block.first_entry + 1, block.end_entry):
-            blocks[matrix[place].block].unknown -= multiply(matrix[place], block.unknown)
-    for index in range(system.end_block - 1, system.first_block - 1, -1):
-        block = blocks[index]
-        solution = multiply(matrix[block.first_entry], block.unknown)
-        for place in range(block.first_entry + 1, block.end_entry):
+        invert_pivot(column, block, xx, xy, yy)
+        for place in range(column.first_entry, column.end_entry):
             entry = matrix[place]
-            known = blocks[entry.block].unknown
-            solution -= entry.top * known.x + entry.bottom * known.y
-        block.unknown = solution
-        add_impulses(block, ends_of(state, block), solution)
+            entry.top, entry.bottom = multiply(column, entry.unscaled_top), multiply(column, entry.unscaled_bottom)
+
+
+@inline
+def substitute_forward(state: State, index: int, right_side: Vec) -> None:
+    """Take the step of the forward substitution for block `index`. A system's blocks take it from first to last."""
+    blocks, place = state.joint_solver.blocks, state.joint_solver.columns[index].first_in_row
+    while place >= 0:
+        entry = state.joint_solver.matrix[place]
+        right_side -= multiply(entry, blocks[entry.column].unknown)
+        place = entry.next_in_row
+    blocks[index].unknown = right_side
+
+
+@inline
+def substitute_back(state: State, index: int) -> None:
+    """Solve for block `index`, and apply the solution as impulses. A system's blocks do this from last to first."""
+    solver = state.joint_solver
+    block, column = solver.blocks[index], solver.columns[index]
+    solution = multiply(column, block.unknown)
+    for place in range(column.first_entry, column.end_entry):
+        entry = solver.matrix[place]
+        known = solver.blocks[entry.row].unknown
+        solution -= entry.top * known.x + entry.bottom * known.y
+    block.unknown = solution
+    add_impulses(block, ends_of(state, block), solution)

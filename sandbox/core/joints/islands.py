@@ -131,6 +131,7 @@ def try_direct_solve(state: State, with_fabric: bool) -> bool:
     """
     nodes, methods = state.ordering.nodes, state.joint_graph.methods
     resize(nodes, 0)
+    state.ordering.follows_chain = False
     for index in state.joint_graph.island_joints:
         joint = state.joints[index]
         if methods[index] != EXPLICIT and (not joint.in_surface or (with_fabric and joint.kind != SPRING)):

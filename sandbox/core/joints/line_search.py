@@ -8,10 +8,10 @@ would do positive work is scaled back to the fraction that leaves the least ener
 
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.joints.row_bounds import bounds_of
-from sandbox.core.joints.rows import add_impulses, ends_of, impulses_of, max_velocity_change, speed_of
+from sandbox.core.joints.rows import add_impulses, ends_of, impulses_of, max_velocity_change, speeds_of
 from sandbox.core.state.joints import FRICTION, LIMITED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
-from sandbox.jit import Vec, inline, kernel, minimum, resize, vec
+from sandbox.jit import inline, kernel, minimum, vec
 
 MAX_RELAX_CHANGE = 40.0
 """The maximum change of a body's velocity in a relax pass, in m/s, even by a motor. The next pass does the rest."""
@@ -19,17 +19,11 @@ MIN_CHECKED_CHANGE = 0.1
 """The change of velocity, in m/s, that some body must reach before the work of a relax pass is measured."""
 
 
-@inline
-def speeds_of(state: State, block: JointBlock) -> Vec:
-    return vec(speed_of(block.first, ends_of(state, block)), speed_of(block.second, ends_of(state, block)))
-
-
 @kernel
 def save_impulses(state: State, system: JointSystem) -> None:
     """Record the impulses of a system's rows before a relax pass."""
-    resize(state.joint_solver.line_search, system.end_block - system.first_block)
-    for index, saved in enumerate(state.joint_solver.line_search):
-        saved.impulses = impulses_of(state.joint_solver.blocks[system.first_block + index])
+    for index in range(system.first_block, system.end_block):
+        state.joint_solver.line_search[index].impulses = impulses_of(state.joint_solver.blocks[index])
 
 
 @inline
@@ -46,8 +40,8 @@ def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> flo
 @kernel
 def apply_changes(state: State, system: JointSystem, fraction: float) -> None:
     """Add a fraction of the relax pass's change to the impulse of each row. A fraction of -1 undoes the pass."""
-    for index, saved in enumerate(state.joint_solver.line_search):
-        block = state.joint_solver.blocks[system.first_block + index]
+    for index in range(system.first_block, system.end_block):
+        block, saved = state.joint_solver.blocks[index], state.joint_solver.line_search[index]
         add_impulses(block, ends_of(state, block), saved.change * fraction)
 
 
@@ -60,14 +54,14 @@ def limit_energy_gain(state: State, system: JointSystem) -> None:
     blocks, max_change = state.joint_solver.blocks, max_velocity_change(state, system, state.motion.velocities)
     if max_change < MIN_CHECKED_CHANGE:
         return
-    for index, saved in enumerate(state.joint_solver.line_search):
-        block = blocks[system.first_block + index]
-        saved.change, saved.speeds = impulses_of(block) - saved.impulses, speeds_of(state, block)
+    for index in range(system.first_block, system.end_block):
+        block, saved = blocks[index], state.joint_solver.line_search[index]
+        saved.change, saved.speeds = impulses_of(block) - saved.impulses, speeds_of(block, ends_of(state, block))
     apply_changes(state, system, -1.0)
     slope = curvature = 0.0
-    for index, saved in enumerate(state.joint_solver.line_search):
-        block = blocks[system.first_block + index]
-        before, after = speeds_of(state, block), saved.speeds
+    for index in range(system.first_block, system.end_block):
+        block, saved = blocks[index], state.joint_solver.line_search[index]
+        before, after = speeds_of(block, ends_of(state, block)), saved.speeds
         first = driven_speed(state, block, block.first, after.x)
         driven = vec(first, driven_speed(state, block, block.second, after.y))
         slope += dot(saved.change, before - driven)

@@ -3,7 +3,7 @@
 from sandbox.core.base.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.row_bounds import limits_of
-from sandbox.core.joints.rows import Ends, write_block
+from sandbox.core.joints.rows import Poses, write_block
 from sandbox.core.solver.springs import spring_constants
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
 from sandbox.core.state.state import State
@@ -14,16 +14,16 @@ from sandbox.jit import inline, is_3d, kernel, like, push, resize, vec
 @kernel
 def current_block(state: State, index: int, is_second: bool) -> JointBlock:
     """Return a spare block with the rows of joint `index`, written for the poses in the table of bodies."""
-    joint, bodies, blocks = state.joints[index], state.joint_solver.spare_bodies, state.joint_solver.spare_blocks
-    resize(bodies, 0)
+    joint, poses, blocks = state.joints[index], state.joint_solver.spare_poses, state.joint_solver.spare_blocks
+    resize(poses, 0)
     for end in (joint.a, joint.b, joint.c):
-        body, spare = state.bodies[end], bodies[push(bodies)]
+        body, spare = state.bodies[end], poses[push(poses)]
         spare.angle, spare.rotation, spare.local_center = body.angle, rotation_of(body.angle), pivot_of(body)
         spare.center = body.position + like(rotate(spare.local_center, spare.rotation), body.position)
     resize(blocks, 0)
     block = blocks[push(blocks)]
     block.joint, block.kind, block.is_second = index, joint.kind, is_second
-    write_block(state, block, Ends(bodies[0], bodies[1], bodies[2], 0.0), 0.0, False)
+    write_block(state, block, Poses(poses[0], poses[1], poses[2]), 0.0, False)
     return block
 
 

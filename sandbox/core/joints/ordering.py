@@ -5,6 +5,10 @@ connects all its neighbours to each other. Each new connection is an entry of th
 every factorisation. So the node with the fewest neighbours goes first: this is the minimum degree order (Tinney and
 Walker, 1967). The cost is then linear in the size of a chain or a tree, and nearly so for a bridge.
 
+Among equals, the node that has waited longest goes first. A chain is then eliminated from both ends in turn, and the
+processor can work on one end while it waits for a result from the other. With `Ordering.follows_chain`, the
+newest node goes first, so that a chain is ordered from one end to the other.
+
 Cost is counted in updates. An update subtracts one 2x2 product from one entry of the matrix.
 """
 
@@ -37,11 +41,18 @@ def add_neighbor(state: State, index: int, stamp: int) -> None:
 
 
 @inline
+def begin_neighbor_list(state: State, index: int) -> int:
+    """Start a new list of neighbours for a node, and return where it starts. The node itself is written before it."""
+    state.ordering.neighbors[push(state.ordering.neighbors)] = index
+    return len(state.ordering.neighbors)
+
+
+@inline
 def finish_neighbor_list(state: State, index: int, first: int) -> None:
-    """Give a node the neighbours that were appended from `first` on, and queue the node by their number."""
+    """Give a node the neighbours that were appended from `first` on, and queue that list by its length."""
     node = state.ordering.nodes[index]
     node.first, node.degree = first, len(state.ordering.neighbors) - first
-    heap_push(state.ordering.heap, node.degree << 32 | index)
+    heap_push(state.ordering.heap, node.degree << 32 | first ^ LOW_HALF * state.ordering.follows_chain)
 
 
 @kernel
@@ -69,14 +80,14 @@ def connect_nodes(state: State, max_connections: int) -> bool:
                 adjacency[place].node, adjacency[place].next = index, body_nodes[body].head
                 body_nodes[body].head = place
     for index, node in enumerate(ordering.nodes):
-        first, node.mark = len(ordering.neighbors), index + 1
+        first, node.mark = begin_neighbor_list(state, index), index + 1
         for body in (node.a, node.b, node.c):
             place = body_nodes[body].head
             while place:
                 add_neighbor(state, adjacency[place].node, index + 1)
                 place = adjacency[place].next
         finish_neighbor_list(state, index, first)
-        if len(ordering.neighbors) > max_connections:
+        if len(ordering.neighbors) - (index + 1) > max_connections:
             return False
     return True
 
@@ -95,18 +106,18 @@ def order_nodes(state: State, budget: int) -> bool:
         return False
     stamp = len(ordering.nodes)
     while len(ordering.heap):
-        key = heap_pop(ordering.heap)
-        chosen = ordering.nodes[key & LOW_HALF]
-        if chosen.rank >= 0 or chosen.degree != key >> 32:
-            continue  # The node was eliminated, or its degree changed, after this key was queued.
+        start = heap_pop(ordering.heap) & LOW_HALF ^ LOW_HALF * ordering.follows_chain
+        chosen = ordering.nodes[ordering.neighbors[start - 1]]
+        if chosen.first != start:
+            continue  # The node has got a new list since this one was queued.
         chosen.rank = push(ordering.order)
-        ordering.order[chosen.rank] = key & LOW_HALF
+        ordering.order[chosen.rank] = ordering.neighbors[start - 1]
         budget -= chosen.degree * (chosen.degree + 1) // 2
         if budget < 0:
             return False
         for place in range(chosen.first, chosen.first + chosen.degree):  # Each neighbour inherits all the others.
-            index, first = ordering.neighbors[place], len(ordering.neighbors)
-            neighbor = ordering.nodes[index]
+            index = ordering.neighbors[place]
+            neighbor, first = ordering.nodes[index], begin_neighbor_list(state, index)
             stamp += 1
             neighbor.mark = stamp
             for source in (neighbor, chosen):
@@ -135,33 +146,37 @@ def lay_out_matrix(state: State, system: JointSystem) -> None:
 
     The system's blocks must have been added in the order of `state.ordering.order`.
     """
-    ordering, matrix = state.ordering, state.joint_solver.matrix
+    ordering, matrix, columns = state.ordering, state.joint_solver.matrix, state.joint_solver.columns
+    resize(columns, system.end_block)
+    system.first_entry = len(matrix)
     for rank, index in enumerate(ordering.order):
-        node, block = ordering.nodes[index], state.joint_solver.blocks[system.first_block + rank]
-        block.first_entry = push(matrix)
-        matrix[block.first_entry].block = system.first_block + rank
+        node, column = ordering.nodes[index], columns[system.first_block + rank]
+        column.first_entry, column.first_in_row = len(matrix), -1
         for place in range(node.first, node.first + node.degree):
             row = system.first_block + ordering.nodes[ordering.neighbors[place]].rank
             entry = push(matrix)
-            while matrix[entry - 1].block > row:
-                matrix[entry].block = matrix[entry - 1].block
+            while entry > column.first_entry and matrix[entry - 1].row > row:
+                matrix[entry].row = matrix[entry - 1].row
                 entry -= 1
-            matrix[entry].block = row
-        block.end_entry = len(matrix)
+            matrix[entry].row = row
+        column.end_entry = len(matrix)
+    system.end_entry = len(matrix)
 
 
 @kernel
 def list_updates(state: State, system: JointSystem) -> None:
-    """List the entry that each update of the factorisation changes, and record the shared bodies of each entry."""
-    blocks, matrix, updates = state.joint_solver.blocks, state.joint_solver.matrix, state.joint_solver.updates
-    system.first_update = len(updates)
-    for index in range(system.first_block, system.end_block):
-        block = blocks[index]
-        for place in range(block.first_entry + 1, block.end_entry):
-            other = blocks[matrix[place].block]
-            matrix[place].shared = shared_sides(other, block)
-            target = other.first_entry
-            for later in range(place, block.end_entry):
-                while matrix[target].block != matrix[later].block:
+    """Link each entry into its row, record its shared bodies, and list the entries that its updates change."""
+    solver, matrix, updates = state.joint_solver, state.joint_solver.matrix, state.joint_solver.updates
+    for index in range(system.end_block - 1, system.first_block - 1, -1):  # So each row lists its oldest entry first.
+        column = solver.columns[index]
+        for place in range(column.first_entry, column.end_entry):
+            entry = matrix[place]
+            other = solver.columns[entry.row]
+            entry.column, entry.shared = index, shared_sides(solver.blocks[entry.row], solver.blocks[index])
+            entry.next_in_row, other.first_in_row = other.first_in_row, place
+            entry.first_update, target = len(updates), other.first_entry
+            for later in range(place + 1, column.end_entry):
+                while matrix[target].row != matrix[later].row:
                     target += 1
                 updates[push(updates)] = target
+            entry.end_update = len(updates)

@@ -8,7 +8,8 @@ Throughout, `bias_rate` is the speed asked for per unit of position error, in 1/
 """
 
 from sandbox.core.base.vectors import clamp, solve_symmetric
-from sandbox.core.joints.factor import factorize, substitute
+from sandbox.core.joints.damping import has_tension_jumped
+from sandbox.core.joints.factor import factorize, substitute_back, substitute_forward
 from sandbox.core.joints.line_search import limit_energy_gain, save_impulses
 from sandbox.core.joints.row_bounds import (
     ACTIVE_SET_SPEED,
@@ -24,7 +25,15 @@ from sandbox.core.joints.row_bounds import (
     set_status,
     solve_bounded_row,
 )
-from sandbox.core.joints.rows import add_impulse, add_impulses, ends_of, impulses_of, inverse_effective_mass, speed_of
+from sandbox.core.joints.rows import (
+    add_impulse,
+    add_impulses,
+    ends_of,
+    impulses_of,
+    inverse_effective_mass,
+    speed_of,
+    speeds_of,
+)
 from sandbox.core.joints.wedges import soften_wedged
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, softness
 from sandbox.core.state.joints import DAMPER, FIXED, FRICTION, LIMITED, JointBlock, JointSystem, Row
@@ -34,6 +43,12 @@ from sandbox.jit import inline, kernel, maximum, minimum, sqrt, vec
 
 MAX_CORRECTION_ENERGY = 2.0
 """The energy, in J/kg, that correcting position errors may give a system in one substep if contacts touch joints."""
+LARGE_ERROR = 1e-3
+"""The position error above which a system's correction is checked against `MAX_CORRECTION_ENERGY`, in m or rad."""
+LARGE_CONTACT_ERROR = 1e-4
+"""The value that replaces `LARGE_ERROR` in a system with direct contacts, in m or rad."""
+MAX_WARM_START_CHANGE = 3.0
+"""The change in a body's velocity, in m/s, above which its system is solved straight after the warm start."""
 MAX_WEDGE_SOLVES = 3
 """The maximum number of times in one pass that wedged contacts are softened and their system is solved again."""
 FREE_SOLVES, NO_RELEASE_SOLVES = 2, 1
@@ -51,20 +66,22 @@ def bias_of(row: Row, bias_rate: float, h: float) -> float:
 
 
 @inline
-def residual(state: State, block: JointBlock, row: Row, bias_rate: float, locked: bool) -> float:
-    """Return the speed that a row lacks, which is its entry on the right-hand side in `solve_once`."""
+def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, locked: bool) -> float:
+    """Return the speed that a row should have at its present impulse. An inactive row may return any finite speed."""
+    yielded = row.softness * row.impulse
+    if row.row_type == FIXED:
+        return -bias_of(row, bias_rate, state.h) - yielded if bias_rate > 0.0 else 0.0
     if not row.active:
         return 0.0
     if row.row_type < LIMITED:
-        target = -bias_of(row, bias_rate, state.h) if row.row_type == FIXED else row.value
-    else:
-        bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
-        target = row.softness * known_impulse(row, bounds) if row.soft else held_speed(row, bounds)
-        if locked and (row.status == AT_LOW or row.status == AT_HIGH):
-            target = clamp(0.0, bounds.min_speed, bounds.max_speed)
-    is_soft = row.soft or block.kind == DIRECT_CONTACT or row.compliance > 0.0
-    yielded = row.softness * row.impulse if is_soft or bias_rate > 0.0 else 0.0
-    return target - yielded - speed_of(row, ends_of(state, block))
+        return row.value - yielded
+    bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+    if row.soft:
+        return row.softness * known_impulse(row, bounds) - yielded
+    target = held_speed(row, bounds)
+    if locked and row.status != AT_MOTOR:
+        target = clamp(0.0, bounds.min_speed, bounds.max_speed)
+    return target - yielded if bias_rate > 0.0 or block.kind == DIRECT_CONTACT or row.compliance > 0.0 else target
 
 
 @kernel
@@ -75,7 +92,8 @@ def apply_known_impulses(state: State, system: JointSystem) -> None:
         for row in (block.first, block.second):
             if row.row_type >= LIMITED and not row.active:
                 impulse = known_impulse(row, bounds_of(row, state.joints[block.joint], 0.0, state.h))
-                add_impulse(row, ends_of(state, block), impulse - row.impulse)
+                if impulse != row.impulse:
+                    add_impulse(row, ends_of(state, block), impulse - row.impulse)
 
 
 @inline
@@ -147,6 +165,17 @@ def update_active_set(
 
 
 @kernel
+def apply_solution(state: State, system: JointSystem, check_tension: bool) -> None:
+    """Finish a solve by back substitution, and apply its impulses. If asked, note whether a tension has jumped."""
+    has_jumped = False
+    for index in range(system.end_block - 1, system.first_block - 1, -1):
+        substitute_back(state, index)
+        if check_tension and has_tension_jumped(state.joint_solver.blocks[index]):
+            has_jumped = True
+    system.has_tension_jumped = has_jumped
+
+
+@kernel
 def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool) -> None:
     """Solve (J W Jᵀ + R) Δλ = -(J v + bias + R λ) for the active rows, and apply the impulses Δλ.
 
@@ -156,9 +185,10 @@ def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool
         apply_known_impulses(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
-        first = residual(state, block, block.first, bias_rate, locked)
-        block.unknown = vec(first, residual(state, block, block.second, bias_rate, locked))
-    substitute(state, system)
+        first = target_speed(state, block, block.first, bias_rate, locked)
+        targets = vec(first, target_speed(state, block, block.second, bias_rate, locked))
+        substitute_forward(state, index, targets - speeds_of(block, ends_of(state, block)))
+    apply_solution(state, system, bias_rate > 0.0)
 
 
 @kernel
@@ -170,10 +200,9 @@ def project_velocities(state: State, system: JointSystem) -> None:
     """
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
-        first = speed_of(block.first, ends_of(state, block)) + block.first.surface_speed
-        second = speed_of(block.second, ends_of(state, block))
-        block.unknown = -vec(first * block.first.active, second * block.second.active)
-    substitute(state, system)
+        speeds = speeds_of(block, ends_of(state, block)) + vec(block.first.surface_speed, 0.0)
+        substitute_forward(state, index, -speeds)
+    apply_solution(state, system, False)
 
 
 @inline
@@ -214,8 +243,7 @@ def allowed_bias_fraction(state: State, system: JointSystem, bias_rate: float) -
     Corrections can be fast, because the errors of a rope's links add up and a wedge multiplies them. Without contacts
     that is harmless, as the relax pass takes all the speed back. But a contact may first pass it on to another body.
     """
-    bodies = state.joint_solver.bodies
-    work = mass = 0.0
+    work = 0.0
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
@@ -225,6 +253,13 @@ def allowed_bias_fraction(state: State, system: JointSystem, bias_rate: float) -
                 bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
                 work += row.impulse * clamp(0.0, bounds.min_speed, bounds.max_speed)
         work -= block.compliance * block.first.impulse**2
+    return bias_fraction_for(state, system, work)
+
+
+@kernel
+def bias_fraction_for(state: State, system: JointSystem, work: float) -> float:
+    """Return the fraction of its bias that a system may use, if its corrections do `work` joules at the full bias."""
+    bodies, mass = state.joint_solver.bodies, 0.0
     for index in range(system.first_body, system.end_body if work > 0.0 else 0):
         mass += 1.0 / bodies[index].inverse_mass if bodies[index].inverse_mass > 0.0 else 0.0
     return sqrt(minimum(MAX_CORRECTION_ENERGY * mass / work, 1.0)) if work > 0.0 else 1.0

@@ -63,7 +63,7 @@ def allowed_speed(separation: float, bias_rate: float, h: float) -> float:
 
     That speed reaches the limit in one substep. Beyond the limit the speed is negative, and brings the row back.
     """
-    return separation / h if separation > 0.0 else maximum(separation, -max_corrected_error(h)) * bias_rate
+    return separation * (1.0 / h) if separation > 0.0 else maximum(separation, -max_corrected_error(h)) * bias_rate
 
 
 @inline

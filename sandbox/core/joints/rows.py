@@ -7,7 +7,7 @@ impulse λ on the row changes v by W Jᵀ λ, where W holds the inverse masses a
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.state.joints import JointBlock, JointSystem, Row, SolverBody
+from sandbox.core.state.joints import JointBlock, JointSystem, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Joint
@@ -26,6 +26,14 @@ class Ends(NamedTuple):
     fraction: float
 
 
+class Poses(NamedTuple):
+    """The poses of a block's three bodies."""
+
+    a: SolverPose
+    b: SolverPose
+    c: SolverPose
+
+
 @hook
 def has_second_block(joint: Joint) -> bool:
     """Return True if a joint has a second block of rows."""
@@ -33,14 +41,26 @@ def has_second_block(joint: Joint) -> bool:
 
 
 @hook
-def write_block(state: State, block: JointBlock, ends: Ends, time: float, is_iterated: bool) -> None:
+def write_block(state: State, block: JointBlock, poses: Poses, time: float, is_iterated: bool) -> None:
     """Write the two rows of a block for where its bodies are at `time` within the step."""
+
+
+@inline
+def is_first_substep(state: State) -> bool:
+    """Return True in the first substep, whose warm start repeats impulses that belong to the last step's total."""
+    return state.time_left == state.dt
 
 
 @inline
 def ends_of(state: State, block: JointBlock) -> Ends:
     bodies = state.joint_solver.bodies
     return Ends(bodies[block.a], bodies[block.b], bodies[block.c], block.fraction)
+
+
+@inline
+def poses_of(state: State, block: JointBlock) -> Poses:
+    poses = state.joint_solver.poses
+    return Poses(poses[block.a], poses[block.b], poses[block.c])
 
 
 @inline
@@ -63,9 +83,15 @@ def max_velocity_change(state: State, system: JointSystem, before: Rows[Motion])
 def speed_of(row: Row, ends: Ends) -> float:
     """Return the rate at which a row's value is growing, which is J v less the row's `surface_speed`."""
     a, b, c, fraction = ends
-    velocity_b = b.velocity + (c.velocity - b.velocity) * fraction if fraction else b.velocity
+    velocity_b = b.velocity + (c.velocity - b.velocity) * fraction if fraction > 0.0 else b.velocity
     from_a = dot(row.linear_a, a.velocity) + row.angular_a * a.spin
-    return -row.surface_speed + (from_a + dot(row.linear_b, velocity_b) + row.angular_b * b.spin)
+    return from_a + (dot(row.linear_b, velocity_b) + row.angular_b * b.spin) - row.surface_speed
+
+
+@inline
+def speeds_of(block: JointBlock, ends: Ends) -> Vec:
+    """Return the speeds of a block's two rows."""
+    return vec(speed_of(block.first, ends), speed_of(block.second, ends))
 
 
 @inline
@@ -76,7 +102,7 @@ def apply_impulses(block: JointBlock, ends: Ends, impulses: Vec) -> None:
     a.spin += (first.angular_a * impulses.x + second.angular_a * impulses.y) * a.inverse_inertia
     b.spin += (first.angular_b * impulses.x + second.angular_b * impulses.y) * b.inverse_inertia
     on_b = first.linear_b * impulses.x + second.linear_b * impulses.y
-    if fraction:
+    if fraction > 0.0:
         c.velocity += on_b * (fraction * c.inverse_mass)
         on_b *= 1.0 - fraction
     b.velocity += on_b * b.inverse_mass
@@ -98,7 +124,7 @@ def add_impulse(row: Row, ends: Ends, change: float) -> None:
     a.velocity += row.linear_a * (change * a.inverse_mass)
     a.spin += row.angular_a * change * a.inverse_inertia
     b.spin += row.angular_b * change * b.inverse_inertia
-    if fraction:
+    if fraction > 0.0:
         c.velocity += row.linear_b * (change * fraction * c.inverse_mass)
         change *= 1.0 - fraction
     b.velocity += row.linear_b * (change * b.inverse_mass)
@@ -108,6 +134,9 @@ def add_impulse(row: Row, ends: Ends, change: float) -> None:
 def inverse_effective_mass(row: Row, other: Row, ends: Ends) -> float:
     """Return the speed that `row` gains from a unit impulse on `other`, which is a row of the same block or itself."""
     a, b, c, fraction = ends
-    inverse_b = b.inverse_mass * (1.0 - fraction) ** 2 + c.inverse_mass * fraction**2 if fraction else b.inverse_mass
-    from_a = a.inverse_mass * dot(row.linear_a, other.linear_a) + a.inverse_inertia * row.angular_a * other.angular_a
-    return from_a + inverse_b * dot(row.linear_b, other.linear_b) + b.inverse_inertia * row.angular_b * other.angular_b
+    inverse_b = b.inverse_mass
+    if fraction > 0.0:
+        inverse_b = inverse_b * (1.0 - fraction) ** 2 + c.inverse_mass * fraction**2
+    linear = a.inverse_mass * dot(row.linear_a, other.linear_a) + inverse_b * dot(row.linear_b, other.linear_b)
+    from_spin_a = a.inverse_inertia * row.angular_a * other.angular_a
+    return linear + (from_spin_a + b.inverse_inertia * row.angular_b * other.angular_b)

@@ -4,68 +4,114 @@ A step begins with `load_joints` and `prepare_joints`, and ends with `commit_joi
 `warm_start_joints`, `solve_joints` for the biased pass, `update_joints` once the bodies have moved, and `solve_joints`
 again for the relax pass. The solver works on float64 copies of the bodies, called solver bodies. Other constraints run
 between these calls, so each call loads the velocities that it needs and stores those that it changes.
+
+Systems share no movable body, so threads work on them side by side. Each task gets a range of blocks, and takes the
+systems that begin in it. The blocks outside the systems may act on any body, so they are done first, on one thread.
 """
 
-from sandbox.core.base.vectors import length, rotation_of
-from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.joints.damping import damp_tension, has_tension_jumped, set_peg_damper_speeds
+from sandbox.core.base.vectors import length
+from sandbox.core.joints.bodies import load_solver_bodies, load_velocities, store_velocities, update_poses
+from sandbox.core.joints.damping import (
+    MAX_TENSION_RETRIES,
+    add_inertia,
+    damp_again,
+    damp_block,
+    load_damping,
+    set_peg_damper_speeds,
+)
 from sandbox.core.joints.factor import factorize
-from sandbox.core.joints.passes import solve_directly, solve_iterated, solve_once
+from sandbox.core.joints.passes import (
+    LARGE_CONTACT_ERROR,
+    LARGE_ERROR,
+    MAX_WARM_START_CHANGE,
+    solve_directly,
+    solve_iterated,
+    solve_once,
+)
 from sandbox.core.joints.row_bounds import limits_of, prepare_bounded_row, soften_spring, winding_speed
-from sandbox.core.joints.rows import apply_impulses, ends_of, impulses_of, max_velocity_change, speed_of, write_block
-from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBlock
+from sandbox.core.joints.rows import (
+    apply_impulses,
+    ends_of,
+    impulses_of,
+    is_first_substep,
+    max_velocity_change,
+    poses_of,
+    speed_of,
+    write_block,
+)
+from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
-from sandbox.jit import Vec, copy, inline, is_3d, kernel, maximum, vec
+from sandbox.core.thread_pool import parallel_for
+from sandbox.jit import Vec, hook, inline, is_3d, kernel, maximum, vec
 
-LARGE_ERROR = 1e-3
-"""The position error above which a system's correction is checked against `MAX_CORRECTION_ENERGY`, in m or rad."""
-LARGE_CONTACT_ERROR = 1e-4
-"""The value that replaces `LARGE_ERROR` in a system with direct contacts, in m or rad."""
 CLOTH_COMPLIANCE = 1e-3
 """The compliance of a directly solved link of cloth, as a fraction of its inverse effective mass.
 
 A taut line of links that could not stretch at all would answer the lightest sideways touch with unbounded tension.
 """
-MAX_WARM_START_CHANGE = 3.0
-"""The change in a body's velocity, in m/s, above which its system is solved straight after the warm start."""
-MAX_TENSION_RETRIES = 2
-"""The maximum number of times that a biased pass solves a system again because its tension has jumped."""
+BLOCK_GRAIN = 64
+"""The minimum number of blocks or solver bodies that is worth handing to another thread."""
 
 
-@kernel
-def load_velocities(state: State, first: int, end: int) -> None:
-    """Copy the velocities of `state.motion` into a range of solver bodies."""
-    velocities = state.motion.velocities
-    for index in range(first, end):
-        body = state.joint_solver.bodies[index]
-        body.velocity, body.spin = velocities[body.body].linear, velocities[body.body].angular
+@hook
+def load_chain(state: State, system: JointSystem) -> None:
+    """Load a chain for a new step, and decide whether it `uses_links`. Only 2D has chains."""
 
 
-@kernel
-def store_velocities(state: State, first: int, end: int) -> None:
-    """Copy the velocities of the movable bodies in a range of solver bodies back to `state.motion`."""
-    velocities = state.motion.velocities
-    for index in range(first, end):
-        body = state.joint_solver.bodies[index]
-        if body.inverse_mass > 0.0:
-            velocities[body.body].linear, velocities[body.body].angular = body.velocity, body.spin
+@hook
+def update_chain(state: State, system: JointSystem) -> None:
+    """Measure, damp and factorise a chain for its bodies' current poses."""
+
+
+@hook
+def warm_start_chain(state: State, system: JointSystem) -> None:
+    """Apply the impulses of a chain again."""
+
+
+@hook
+def solve_jolted_chain(state: State, system: JointSystem) -> None:
+    """Solve a chain if its warm start has jolted a body."""
+
+
+@hook
+def solve_chain(state: State, system: JointSystem) -> None:
+    """Run the present pass over a chain."""
+
+
+@inline
+def systems_in(state: State, first: int, end: int) -> range:
+    """Return the numbers of the systems that begin within a range of blocks."""
+    if first == end:
+        return range(0)
+    solver = state.joint_solver
+    number = solver.blocks[first].system
+    return range(number + (solver.systems[number].first_block < first), solver.blocks[end - 1].system + 1)
+
+
+@inline
+def has_loose_blocks(state: State) -> bool:
+    """Return True if some block belongs to no system."""
+    return len(state.joint_solver.blocks) > state.joint_solver.first_spring
 
 
 @kernel
 def write_rows(state: State, first: int, end: int) -> float:
-    """Write the rows of a range of blocks for the bodies' current poses, and return the largest position error."""
+    """Write and damp the rows of a range of blocks for the current poses, and return the largest position error."""
     solver, time, max_error = state.joint_solver, state.dt - state.time_left, 0.0
     for index in range(first, end):
         block, is_iterated = solver.blocks[index], index >= solver.first_iterated
         joint = state.joints[block.joint]
         block.first.surface_speed = 0.0
-        write_block(state, block, ends_of(state, block), time, is_iterated)
+        write_block(state, block, poses_of(state, block), time, is_iterated)
         if joint.length_rate and not block.is_second:  # The joint's new length is reached only at the end of the step.
             block.first.surface_speed += winding_speed(joint)
             block.first.value += winding_speed(joint) * state.time_left
         for row in (block.first, block.second):
-            if row.row_type >= LIMITED:
+            if row.row_type == FIXED:
+                row.active, row.soft, row.compliance = True, False, 0.0
+                max_error = maximum(abs(row.value), max_error)
+            elif row.row_type >= LIMITED:
                 prepare_bounded_row(block, row, joint, state.h)
                 if is_iterated and row.spring_damping > 0.0:
                     soften_spring(block, row, ends_of(state, block), state.h)
@@ -73,11 +119,28 @@ def write_rows(state: State, first: int, end: int) -> float:
                 low, high = limits_of(row, joint)
                 max_error = maximum(maximum(low - row.value, row.value - high), max_error)
             else:
-                row.active = row.row_type == FIXED or row.max_friction > 0.0
-                row.soft, row.compliance = row.row_type >= DAMPER, 0.0
+                row.active, row.soft, row.compliance = row.max_friction > 0.0, row.row_type >= DAMPER, 0.0
                 row.impulse = row.impulse if row.active or row.row_type == DAMPER else 0.0
-                max_error = maximum(abs(row.value) if row.row_type == FIXED else 0.0, max_error)
+        if block.system:
+            damp_block(state, index)
     return max_error
+
+
+@kernel
+def update_systems(state: State, first: int, end: int) -> None:
+    """Write the rows of the systems that begin in a range of blocks, and factorise those systems."""
+    for number in systems_in(state, first, end):
+        system = state.joint_solver.systems[number]
+        if system.is_chain and is_first_substep(state):
+            load_chain(state, system)
+        if system.uses_links:
+            update_chain(state, system)
+            continue
+        update_poses(state, system.first_body, system.end_body)
+        error = write_rows(state, system.first_block, system.end_block)
+        system.has_large_error = error > (LARGE_CONTACT_ERROR if system.has_contacts else LARGE_ERROR)
+        add_inertia(state, system, False)
+        factorize(state, system)
 
 
 @kernel
@@ -86,31 +149,19 @@ def update_joints(state: State) -> None:
 
     The bodies do not move between a relax pass and the next biased pass, so one factorisation serves both.
     """
-    for body in state.joint_solver.bodies:
-        delta = state.motion.delta_positions[body.body]
-        body.center = state.motion.sweeps[body.body].center + delta.linear
-        body.angle = body.start_angle + delta.angular
-        body.rotation = rotation_of(body.angle)
-    for system in state.joint_solver.systems:
-        error = write_rows(state, system.first_block, system.end_block)
-        system.has_large_error = error > (LARGE_CONTACT_ERROR if system.has_contacts else LARGE_ERROR)
-        damp_tension(state, system, False)
-        factorize(state, system)
-    write_rows(state, state.joint_solver.first_spring, len(state.joint_solver.blocks))
+    solver = state.joint_solver
+    parallel_for(state, update_systems, 0, solver.first_spring, BLOCK_GRAIN)
+    if has_loose_blocks(state):
+        update_poses(state, solver.systems[len(solver.systems) - 1].end_body, len(solver.bodies))
+        write_rows(state, solver.first_spring, len(solver.blocks))
 
 
 @kernel
-def load_joints(state: State) -> None:
-    """Copy the masses into the solver bodies, and the impulses and statuses of the last step into the rows."""
-    bodies, motion, h = state.joint_solver.bodies, state.motion, state.h
-    state.time_left = state.dt
-    for body in bodies:
-        body.start_angle, body.local_center = state.bodies[body.body].angle, pivot_of(state.bodies[body.body])
-        body.inverse_mass = motion.inverse_masses[body.body].linear
-        body.inverse_inertia = body.own_inverse_inertia = motion.inverse_masses[body.body].angular
-        # A jointed bounce may read the free velocity before the first substep has set it.
-        copy(motion.free_velocities[body.body], motion.velocities[body.body])
-    for block in state.joint_solver.blocks:
+def load_blocks(state: State, first: int, end: int) -> None:
+    """Copy the impulses and the statuses of the last step into a range of blocks."""
+    bodies, h = state.joint_solver.bodies, state.h
+    for index in range(first, end):
+        block = state.joint_solver.blocks[index]
         joint = state.joints[block.joint]
         forces = joint.second_forces if block.is_second else joint.forces
         statuses = joint.row_statuses >> 16 if block.is_second else joint.row_statuses
@@ -118,19 +169,24 @@ def load_joints(state: State) -> None:
         block.first.status, block.second.status = statuses & 255, statuses >> 8 & 255
         block.tension = 0.0 if block.is_second and not is_3d(joint.anchor_a) else joint.tension * h
         block.first.spring_impulse = block.second.spring_impulse = block.second.spring_damping = 0.0
-        block.peg_momentum = block.peg_softness = 0.0
+        block.first.total_impulse = block.second.total_impulse = 0.0
+        load_damping(state, block)
         if joint.in_surface:
             block.compliance = CLOTH_COMPLIANCE * (bodies[block.a].inverse_mass + bodies[block.b].inverse_mass)
 
 
 @kernel
+def load_joints(state: State) -> None:
+    """Copy the bodies and the joints into the solver's working space, for a new step."""
+    state.time_left = state.dt
+    parallel_for(state, load_solver_bodies, 0, len(state.joint_solver.bodies), BLOCK_GRAIN)
+    parallel_for(state, load_blocks, 0, len(state.joint_solver.blocks), BLOCK_GRAIN)
+
+
+@inline
 def prepare_joints(state: State) -> None:
     """Write and factorise the rows for the first substep. `load_joints` must have run."""
-    load_velocities(state, 0, len(state.joint_solver.bodies))
     update_joints(state)
-    # Each warm start adds the previous substep's impulse to the total. Cancel the first, which is the last step's.
-    for block in state.joint_solver.blocks:
-        block.first.total_impulse, block.second.total_impulse = -block.first.impulse, -block.second.impulse
 
 
 @kernel
@@ -162,21 +218,58 @@ def update_explicit_springs(state: State) -> None:
             if joint.pulls_only and (stretch < 0.0 or row.spring_impulse > 0.0):
                 row.spring_impulse = 0.0
             if solver.first_spring <= index < solver.first_iterated:  # No pass solves it: the warm start applies it.
-                row.total_impulse += row.impulse - row.spring_impulse
+                row.total_impulse += 0.0 if is_first_substep(state) else row.impulse - row.spring_impulse
                 row.impulse = row.spring_impulse
+
+
+@kernel
+def warm_start_blocks(state: State, first: int, end: int) -> None:
+    """Apply the impulses of a range of blocks again, and add them to the totals of the step."""
+    for index in range(first, end):
+        block = state.joint_solver.blocks[index]
+        if block.second.row_type == DAMPER and not block.second.active:
+            block.second.impulse = 0.0
+        if not is_first_substep(state):
+            block.first.total_impulse += block.first.impulse
+            block.second.total_impulse += block.second.impulse
+        apply_impulses(block, ends_of(state, block), impulses_of(block))
+
+
+@kernel
+def warm_start_systems(state: State, first: int, end: int) -> None:
+    """Warm start the systems that begin in a range of blocks."""
+    for number in systems_in(state, first, end):
+        system = state.joint_solver.systems[number]
+        if system.uses_links:
+            warm_start_chain(state, system)
+            continue
+        load_velocities(state, system.first_body, system.end_body)
+        warm_start_blocks(state, system.first_block, system.end_block)
+        store_velocities(state, system.first_body, system.end_body)
 
 
 @kernel
 def warm_start_joints(state: State) -> None:
     """Apply the impulses of the previous substep again, as the first guess for this substep."""
-    load_velocities(state, 0, len(state.joint_solver.bodies))
-    for block in state.joint_solver.blocks:
-        if block.second.row_type == DAMPER and not block.second.active:
-            block.second.impulse = 0.0
-        for row in (block.first, block.second):
-            row.total_impulse += row.impulse
-        apply_impulses(block, ends_of(state, block), impulses_of(block))
-    store_velocities(state, 0, len(state.joint_solver.bodies))
+    solver = state.joint_solver
+    if has_loose_blocks(state):
+        load_velocities(state, 0, len(solver.bodies))
+        warm_start_blocks(state, solver.first_spring, len(solver.blocks))
+        store_velocities(state, 0, len(solver.bodies))
+    parallel_for(state, warm_start_systems, 0, solver.first_spring, BLOCK_GRAIN)
+
+
+@kernel
+def solve_jolted_systems(state: State, first: int, end: int) -> None:
+    """Solve those systems, of all that begin in a range of blocks, in which the warm start has jolted a body."""
+    for number in systems_in(state, first, end):
+        system = state.joint_solver.systems[number]
+        if system.uses_links:
+            solve_jolted_chain(state, system)
+            continue
+        if max_velocity_change(state, system, state.motion.free_velocities) > MAX_WARM_START_CHANGE:
+            solve_once(state, system, 0.0, True)
+            store_velocities(state, system.first_body, system.end_body)
 
 
 @kernel
@@ -187,11 +280,8 @@ def solve_after_warm_start(state: State) -> None:
     moved. A direct solve takes that speed back exactly, but not after a contact has passed it on. The rows keep their
     statuses.
     """
-    for number in range(len(state.joint_solver.systems) if state.joint_solver.meets_contacts else 0):
-        system = state.joint_solver.systems[number]
-        if max_velocity_change(state, system, state.motion.free_velocities) > MAX_WARM_START_CHANGE:
-            solve_once(state, system, 0.0, True)
-            store_velocities(state, system.first_body, system.end_body)
+    if state.joint_solver.meets_contacts:
+        parallel_for(state, solve_jolted_systems, 0, state.joint_solver.first_spring, BLOCK_GRAIN)
 
 
 @kernel
@@ -203,19 +293,35 @@ def apply_added_inertia(state: State) -> None:
 
 
 @kernel
-def solve_joints(state: State, biased: bool) -> None:
-    """Run the biased pass or the relax pass: first over the iterated blocks, and then over each system."""
-    load_velocities(state, 0, len(state.joint_solver.bodies))
-    solve_iterated(state, biased)
-    for system in state.joint_solver.systems:
+def solve_systems(state: State, first: int, end: int) -> None:
+    """Run the present pass over the systems that begin in a range of blocks."""
+    biased = state.joint_solver.is_biased
+    for number in systems_in(state, first, end):
+        system = state.joint_solver.systems[number]
+        if system.uses_links:
+            solve_chain(state, system)
+            continue
+        load_velocities(state, system.first_body, system.end_body)
         solve_directly(state, system, biased)
-        for _ in range(MAX_TENSION_RETRIES if biased else 0):
-            if not has_tension_jumped(state, system):
+        for _ in range(MAX_TENSION_RETRIES):
+            if not system.has_tension_jumped:
                 break
-            damp_tension(state, system, True)
+            damp_again(state, system)
             factorize(state, system)
             solve_directly(state, system, biased)
-    store_velocities(state, 0, len(state.joint_solver.bodies))
+        store_velocities(state, system.first_body, system.end_body)
+
+
+@kernel
+def solve_joints(state: State, biased: bool) -> None:
+    """Run the biased pass or the relax pass: first over the iterated blocks, and then over each system."""
+    solver = state.joint_solver
+    solver.is_biased = biased
+    if has_loose_blocks(state):
+        load_velocities(state, 0, len(solver.bodies))
+        solve_iterated(state, biased)
+        store_velocities(state, 0, len(solver.bodies))
+    parallel_for(state, solve_systems, 0, solver.first_spring, BLOCK_GRAIN)
 
 
 @inline

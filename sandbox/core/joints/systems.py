@@ -13,10 +13,10 @@ from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates
 from sandbox.core.joints.rows import has_second_block
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import can_be_explicit, spring_constants
-from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, JointBlock
+from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, JointBlock, JointSystem
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import BEND, DIRECT_CONTACT
-from sandbox.jit import copy, inline, is_3d, kernel, push, resize
+from sandbox.core.state.tables import BEND, DIRECT_CONTACT, HINGE, ROD, Joint
+from sandbox.jit import copy, inline, is_3d, kernel, lowest_bit, push, resize
 
 CONTACT_BUDGET_FACTOR = 4
 """The factor by which a system with contacts may exceed the usual `update_budget` of a factorisation."""
@@ -108,6 +108,30 @@ def group_nodes(state: State) -> None:
         nodes[index].next, root.first_node = root.first_node, index + 1
 
 
+@inline
+def can_be_chain_link(joint: Joint) -> bool:
+    """Return True if a joint is a 2D hinge with no limit, motor or spring, or a rigid rod that is not in a cloth."""
+    is_rod = joint.kind == ROD and joint.low == joint.high
+    return (is_rod or joint.kind == HINGE) and not (has_second_block(joint) or joint.in_surface)
+
+
+@kernel
+def find_chain(state: State, system: JointSystem) -> None:
+    """Set `system.is_chain` if each block shares one body with the next and no other, and note which way each lies."""
+    solver = state.joint_solver
+    resize(solver.links, system.end_block)
+    resize(solver.link_sources, system.end_block)
+    solver.links[system.first_block].is_reversed = False
+    for index in range(system.first_block, system.end_block - 1):
+        column = solver.columns[index]
+        entry = solver.matrix[column.first_entry]
+        if column.end_entry > column.first_entry + 1 or entry.row != index + 1 or entry.shared & entry.shared - 1:
+            return
+        sides = lowest_bit(entry.shared)
+        solver.links[index].is_reversed, solver.links[index + 1].is_reversed = sides & 3 == 0, sides >> 2 == 1
+    system.is_chain = True
+
+
 @kernel
 def order_group(state: State, head: int, with_contacts: bool) -> bool:
     """Choose the elimination order of the group whose list starts at `head`. Return False if it is over budget.
@@ -116,12 +140,13 @@ def order_group(state: State, head: int, with_contacts: bool) -> bool:
     """
     solver, nodes = state.joint_solver, state.ordering.nodes
     resize(nodes, 0)
-    has_contacts = False
+    has_contacts, state.ordering.follows_chain = False, True
     while head:
         node = solver.all_nodes[head - 1]
         if node.joint or with_contacts:
             copy(nodes[push(nodes)], node)
             has_contacts |= node.joint == 0
+            state.ordering.follows_chain &= can_be_chain_link(state.joints[node.joint])
         else:
             solver.over_budget_contacts[push(solver.over_budget_contacts)] = node.direct_contact
         head = node.next
@@ -149,6 +174,8 @@ def add_system(state: State, head: int) -> None:
     system.end_body, system.end_block = len(solver.bodies), len(solver.blocks)
     lay_out_matrix(state, system)
     list_updates(state, system)
+    if state.ordering.follows_chain and system.end_block > system.first_block:
+        find_chain(state, system)
 
 
 @kernel
@@ -183,6 +210,7 @@ def assemble_systems(state: State) -> None:
             add_system(state, node.first_node)
 
     solver.first_spring = len(solver.blocks)
+    resize(solver.line_search, solver.first_spring)
     for index, method in enumerate(state.joint_graph.methods):
         if method == EXPLICIT:
             add_joint_block(state, index, False)
@@ -217,3 +245,4 @@ def update_joint_systems(state: State) -> None:
     resize(solver.blocks, solver.assembled_blocks)
     for index in range(state.direct_contacts.heavy_count, len(state.direct_contacts.points)):
         add_contact_block(state, index)
+    resize(solver.poses, len(solver.bodies))

@@ -27,6 +27,7 @@ from sandbox.core.state.records3d import (
     Quaternion,
     Settings3D,
     SolverBody3D,
+    SolverPose3D,
     SplitPosition3D,
     Sweep3D,
     TetherBlock3D,
@@ -245,7 +246,8 @@ class FabricSolver3D(FabricSolver):
 class JointSolver3D(JointSolver):
     bodies: Rows[SolverBody3D]
     blocks: Rows[JointBlock3D]
-    spare_bodies: Rows[SolverBody3D]
+    poses: Rows[SolverPose3D]
+    spare_poses: Rows[SolverPose3D]
     spare_blocks: Rows[JointBlock3D]
 
 

@@ -168,6 +168,7 @@ class Adjacency(Record):
 class Ordering(Struct):
     """The working space for choosing the order in which one system's blocks are eliminated."""
 
+    follows_chain: bool  # Among nodes of equal degree, the one that was queued last goes first.
     nodes: Rows[EliminationNode]
     adjacency: Rows[Adjacency]
     neighbors: Rows[Int32]  # The lists of neighbours of all the nodes, one after another.
@@ -223,16 +224,24 @@ class SolverBody(Record):
     velocity: Vec
     spin: float  # The angular velocity.
     inverse_mass: float
-    inverse_inertia: float  # The inverse of the body's own inertia plus `added_inertia`.
+    inverse_inertia: float  # The inverse of the body's own inertia plus the inertia that tension adds.
     own_inverse_inertia: float  # The inverse of the body's own inertia.
-    added_inertia: float  # The inertia that is added to keep a taut chain stable. See `joints.damping`.
+    added_inertia: float  # The inertia that keeps a taut chain stable, while `joints.damping` adds it up.
+    body: Int32  # The row of `state.bodies`.
+    rests_on_heavier: bool  # The particle touches something heavier or immovable, as a rope does on a peg.
+
+
+class SolverPose(Record):
+    """Where a solver body is. Only the writing of rows needs this, so it is kept out of the way of the solves."""
+
     center: Vec  # The present position of the centre of mass.
     rotation: Vec  # The cosine and sine of `angle`.
+    start_rotation: Vec  # The cosine and sine of `start_angle`.
     local_center: Vec  # The point about which the body rotates, in its own frame.
     angle: float  # The present angle.
     start_angle: float  # The angle at the start of the step.
-    body: int  # The row of `state.bodies`.
-    rests_on_heavier: bool  # The particle touches something heavier or immovable, as a rope does on a peg.
+    can_move: bool  # Impulses change the body's velocity.
+    can_rotate: bool  # Impulses change the body's spin.
 
 
 class JointBlock(Record):
@@ -247,8 +256,6 @@ class JointBlock(Record):
     joint: Int32  # The block's joint, or 0 for a direct contact.
     direct_contact: Int32  # The index in `DirectContacts.points`, for a direct contact.
     system: Int32  # The index in `JointSolver.systems`, or 0 if the block is not solved directly.
-    first_entry: Int32  # The start of the block's column in `JointSolver.matrix`. The diagonal entry is first.
-    end_entry: Int32
     kind: Int8  # The `Joint.kind`, or `DIRECT_CONTACT`.
     is_second: bool  # The block is the second of its joint.
     first_block_offset: (
@@ -257,11 +264,14 @@ class JointBlock(Record):
     has_explicit_spring: bool  # The joint's spring is slow enough to be applied as a plain force.
     fraction: float  # The fraction of the way from b to c at which the second end lies.
     compliance: float  # The speed that a direct contact or a link of cloth yields per unit of impulse.
-    unknown: Vec  # The block's part of the right-hand side, which the solve replaces by the solution.
+    unknown: Vec  # The block's part of the solution. Between the two substitutions, it is an intermediate result.
     first: Row
     second: Row
     saved_impulses: Vec  # The impulses of the two rows, set aside during a bounce.
     tension: float  # The recent peak of the tension, as an impulse over one substep.
+    max_tension: float  # The tension above which the damping is too weak, and the pass must be solved again.
+    spin_margin: float  # The tension at which a body would rock by one radian in a substep, without damping.
+    pair_mass: float  # The reduced mass of bodies a and b.
     peg_momentum: float  # The sideways momentum that the damper of a link on a peg keeps. It is 0 off pegs.
     peg_softness: float  # The softness of that damper when the momentum was noted.
     anchor_length_a: float  # The distance from a's centre of mass to its anchor.
@@ -278,19 +288,77 @@ class JointSystem(Record):
     end_body: int
     first_block: int  # The start of the system's range of `JointSolver.blocks`.
     end_block: int
-    first_update: int  # The system's first row of `JointSolver.updates`.
+    first_entry: int  # The start of the system's range of `JointSolver.matrix`.
+    end_entry: int
     has_contacts: bool  # Some block is a direct contact.
     has_large_error: bool  # Some row is so far from satisfied that the energy of correcting it must be limited.
     has_bounded_rows: bool  # Some row is bounded, so a solve must search for the active set.
+    has_tension_jumped: bool  # The last solve left some block above its `max_tension`.
+    is_chain: bool  # The blocks are plain hinges and rods, in the order in which they lie one after another.
+    uses_links: bool  # The system is a chain, and in this step its `ChainLink`s are solved in place of its blocks.
+    may_bounce: bool  # The system is a chain, and a contact with restitution touches it in this step.
+
+
+class MatrixColumn(Record):
+    """The column of the sparse matrix that belongs to one block, with its 2x2 entry on the diagonal."""
+
+    top: Vec  # The upper row of the block's entry in D⁻¹.
+    bottom: Vec  # The lower row of that entry.
+    first_entry: Int32  # The start of the range of `JointSolver.matrix` that lies below the diagonal entry.
+    end_entry: Int32
+    first_in_row: Int32  # The head of the linked list of the entries to the left of the diagonal entry, or -1.
 
 
 class MatrixEntry(Record):
-    """A 2x2 entry of the sparse matrix, which couples two blocks."""
+    """A 2x2 entry below the diagonal of the sparse matrix, which couples two blocks."""
 
-    top: Vec  # The upper row of the entry.
-    bottom: Vec  # The lower row of the entry.
-    block: Int32  # The block in whose matrix row the entry lies.
+    top: Vec  # The upper row of the entry in L.
+    bottom: Vec  # The lower row of the entry in L.
+    unscaled_top: Vec  # The upper row of the entry in the product L D.
+    unscaled_bottom: Vec  # The lower row of the entry in the product L D.
+    row: Int32  # The block in whose matrix row the entry lies.
+    column: Int32  # The block in whose column the entry lies.
+    next_in_row: Int32  # The next entry in the list that starts at `MatrixColumn.first_in_row`, or -1.
     shared: Int32  # A bit for each way in which the two blocks share a body. It is 0 for fill-in.
+    first_update: Int32  # The start of the entry's range of `JointSolver.updates`: one for each entry below it.
+    end_update: Int32
+
+
+class ChainLink(Record):
+    """A hinge or a rod of a 2D chain, with what a solve needs. Body b of one link is body a of the next."""
+
+    a: Int32  # The first body, as an index in `JointSolver.bodies`.
+    b: Int32
+    is_rod: bool  # The link's rows lie along and across `axis`. Those of a hinge lie along the world's axes.
+    is_reversed: bool  # Body a is the second body of the link's joint.
+    max_tension: float  # The same as `JointBlock.max_tension`.
+    softness: float  # The speed that a rigid row yields per unit of impulse.
+    damper_softness: float  # The softness of a rod's second row, or 0 if the rod needs no damper.
+    axis: Vec  # The direction of a rod, from a to b.
+    anchor_a: Vec  # The vector from a's centre of mass to its anchor, along the world's axes.
+    anchor_b: Vec
+    error: Vec  # The position errors of the two rows, clamped to what one substep corrects.
+    impulse: Vec  # The accumulated impulses of the two rows in this substep.
+    total_impulse: Vec  # The sum of the impulses of the earlier substeps of this step.
+    carry_top: Vec  # The upper row of the entry of -L that couples the link to the one before.
+    carry_bottom: Vec
+    pivot_top: Vec  # The upper row of the link's entry in D⁻¹.
+    pivot_bottom: Vec
+    unknown: Vec  # The result of the forward substitution, times D⁻¹.
+
+
+class LinkSource(Record):
+    """The values from which a `ChainLink` is measured and damped. Those without a comment are as in `JointBlock`."""
+
+    anchor_a: Vec  # The vector from a's centre of mass to its anchor, in a's frame.
+    anchor_b: Vec
+    rest: float  # The length that a rod holds.
+    length: float
+    anchor_length_a: float
+    anchor_length_b: float
+    tension: float
+    spin_margin: float
+    pair_mass: float
 
 
 class LineSearchBlock(Record):
@@ -307,14 +375,19 @@ class JointSolver(Struct):
     is_current: bool  # The systems match the joint graph.
     systems: Rows[JointSystem]  # Row 0 is empty, and stands for no system.
     bodies: Rows[SolverBody]
+    poses: Rows[SolverPose]  # One for each of `bodies`.
     blocks: Rows[JointBlock]  # First the blocks of the systems, then the explicit springs, then the iterated blocks.
     first_spring: int  # The index in `blocks` of the first explicit spring.
     first_iterated: int  # The index in `blocks` of the first iterated block.
     has_explicit_springs: bool  # Some block has an explicit spring.
+    is_biased: bool  # The pass that is running is the biased pass. The threads read this.
     meets_contacts: bool  # Some contact of this step touches a body that the joint solver moves.
-    matrix: Rows[MatrixEntry]  # The lower triangles of all the systems' matrices, column by column.
+    columns: Rows[MatrixColumn]  # One for each block of a system.
+    matrix: Rows[MatrixEntry]  # The entries below the diagonals of all the systems' matrices, column by column.
     updates: Rows[Int32]  # The entry that each step of the factorisation changes.
-    line_search: Rows[LineSearchBlock]  # One for each block of the system that is being relaxed.
+    links: Rows[ChainLink]  # One for each block of a system. Only those of chains are used.
+    link_sources: Rows[LinkSource]  # One for each of `links`.
+    line_search: Rows[LineSearchBlock]  # One for each block of a system.
     assembled_contacts: Rows[DirectContact]  # The heavy contact points for which the systems were assembled.
     assembled_blocks: int  # The number of `blocks` that are kept. The rest are added again in each step.
     assembled_bodies: int  # The number of `bodies` that are kept.
@@ -324,4 +397,4 @@ class JointSolver(Struct):
     ]  # The heavy contact points that are iterated, because a direct solve would cost too much.
     first_blocks: Rows[Int32]  # For each joint, the index of its first block.
     spare_blocks: Rows[JointBlock]  # A temporary block, for measuring a joint between steps.
-    spare_bodies: Rows[SolverBody]  # The bodies of that block.
+    spare_poses: Rows[SolverPose]  # The poses of that block's bodies.

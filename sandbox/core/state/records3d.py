@@ -7,7 +7,7 @@ angular terms are `Zero` too.
 
 from sandbox.core.state.collision import Bounds
 from sandbox.core.state.fabric import Links, PatchBlock, TetherBlock
-from sandbox.core.state.joints import JointBlock, Row, SolverBody
+from sandbox.core.state.joints import JointBlock, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import InverseMass, Motion, PointBlock, Sweep
 from sandbox.core.state.solver import OverlapRow, PositionCorrection
 from sandbox.core.state.tables import Body, Contact, Event, Grab, Joint, Settings
@@ -137,12 +137,15 @@ class Row3D(Row):
 
 class SolverBody3D(SolverBody):
     velocity: Vec3
-    center: Vec3
-    local_center: Vec3
     spin: Zero
     inverse_inertia: Zero
     own_inverse_inertia: Zero
     added_inertia: Zero
+
+
+class SolverPose3D(SolverPose):
+    center: Vec3
+    local_center: Vec3
     angle: Zero
     start_angle: Zero
     kinematic_spin: ShortVec3  # The angular velocity of a kinematic body, whose anchors rotate with it.

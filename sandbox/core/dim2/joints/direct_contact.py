@@ -8,12 +8,12 @@ In the direct solve, friction is a damper, which is set in each substep to give 
 speed. Rows that switched between sticking and sliding would not converge along a rope, and would fling its particles.
 """
 
-from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular, rotate, rotation_of
+from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular, rotate, small_rotation_of
 from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.contacts.cache import limit_forces
 from sandbox.core.dim2.joints.rows import write_angular_row, write_linear_row
 from sandbox.core.joints.row_bounds import AT_LOW, UNSET
-from sandbox.core.joints.rows import Ends, ends_of, inverse_effective_mass, speed_of
+from sandbox.core.joints.rows import Poses, ends_of, inverse_effective_mass, poses_of, speed_of
 from sandbox.core.joints.wedges import PUSH_OUT_SPEED
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION, MAX_BIAS, softness
 from sandbox.core.state.dim2 import State2D
@@ -65,15 +65,15 @@ def max_corrected_overlap(state: State2D, block: JointBlock, is_iterated: bool) 
 
 
 @inline
-def measure_round(block: JointBlock, direct: DirectContact, ends: Ends) -> tuple[Vec, float, Vec, Vec]:
+def measure_round(block: JointBlock, direct: DirectContact, poses: Poses) -> tuple[Vec, float, Vec, Vec]:
     """Return the current normal, separation and two anchors of a contact on a circle or a link.
 
     For a link, also set `block.fraction` to the place along the link at which the contact pushes.
     """
-    a, b, c, _ = ends
-    anchor_a, anchor_b = rotate(direct.anchor_a, rotation_of(a.angle - a.start_angle)), vec(0.0, 0.0)
+    a, b, c = poses
+    anchor_a, anchor_b = rotate(direct.anchor_a, small_rotation_of(a.angle - a.start_angle)), vec(0.0, 0.0)
     if direct.form == ROUND:
-        anchor_b = rotate(direct.anchor_b, rotation_of(b.angle - b.start_angle))
+        anchor_b = rotate(direct.anchor_b, small_rotation_of(b.angle - b.start_angle))
         offset = b.center + anchor_b - a.center - anchor_a
         normal = direction(offset, length(offset))
         anchor_b = anchor_b - normal * direct.radius_b
@@ -82,7 +82,7 @@ def measure_round(block: JointBlock, direct: DirectContact, ends: Ends) -> tuple
         fraction = clamp(-dot(start, along) / maximum(dot(along, along), 1e-18), 0.0, 1.0)
         offset, across = start + along * fraction, direction(perpendicular(along), length(along)) * direct.side
         normal = across if 0.0 < fraction < 1.0 else direction(offset, length(offset))
-        low, high = PIN_CLEARANCE * (b.inverse_mass == 0.0), 1.0 - PIN_CLEARANCE * (c.inverse_mass == 0.0)
+        low, high = PIN_CLEARANCE * (not b.can_move), 1.0 - PIN_CLEARANCE * (not c.can_move)
         block.fraction = clamp(fraction, low, high)
     return (
         normal,
@@ -95,7 +95,7 @@ def measure_round(block: JointBlock, direct: DirectContact, ends: Ends) -> tuple
 @inline
 def write_rolling(state: State2D, block: JointBlock, rolling_resistance: float) -> None:
     """Write a block of rolling resistance, which is angular friction under the load of the previous direct contact."""
-    a, b, _, _ = ends_of(state, block)
+    a, b, _ = poses_of(state, block)
     block.first.row_type = UNUSED
     write_angular_row(block.second, FRICTION, a, b, 1.0, b.angle - a.angle)
     load = maximum(normal_impulse_of(state, block.direct_contact - 1), 0.0)
@@ -116,7 +116,7 @@ def write_direct_contact(state: State2D, block: JointBlock, is_iterated: bool) -
         separation = contact.second_separation if direct.point_index else contact.separation
         separation += relative_motion(state.motion.delta_positions, normal_axis(contact, direct.point_index))
     else:
-        normal, separation, anchor_a, anchor_b = measure_round(block, direct, ends_of(state, block))
+        normal, separation, anchor_a, anchor_b = measure_round(block, direct, poses_of(state, block))
     write_linear_row(block.first, UNILATERAL, separation, normal, anchor_a, anchor_b)
     block.first.value = maximum(separation, -max_corrected_overlap(state, block, is_iterated))
 

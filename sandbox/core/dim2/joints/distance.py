@@ -7,13 +7,13 @@ lies across the first, and is the damper that `core.joints.damping` uses to stea
 
 from sandbox.core.base.vectors import direction, length, perpendicular
 from sandbox.core.dim2.joints.rows import anchor_of, write_linear_row
-from sandbox.core.state.joints import DAMPER, FIXED, MOTORIZED, JointBlock, SolverBody
+from sandbox.core.state.joints import DAMPER, FIXED, MOTORIZED, JointBlock, SolverPose
 from sandbox.core.state.tables import Joint
 from sandbox.jit import inline, maximum
 
 
 @inline
-def write_distance(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
+def write_distance(block: JointBlock, joint: Joint, a: SolverPose, b: SolverPose) -> None:
     anchor_a, anchor_b = anchor_of(a, joint.anchor_a), anchor_of(b, joint.anchor_b)
     offset = b.center - a.center + anchor_b - anchor_a
     distance = length(offset)

@@ -6,13 +6,13 @@ limits, a motor or a spring act on the angle.
 """
 
 from sandbox.core.dim2.joints.rows import anchor_of, write_angular_row, write_linear_row
-from sandbox.core.state.joints import FIXED, MOTORIZED, JointBlock, SolverBody
+from sandbox.core.state.joints import FIXED, MOTORIZED, JointBlock, SolverPose
 from sandbox.core.state.tables import WELD, Joint
 from sandbox.jit import inline, vec
 
 
 @inline
-def write_hinge(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
+def write_hinge(block: JointBlock, joint: Joint, a: SolverPose, b: SolverPose) -> None:
     if block.is_second:
         write_angular_row(block.first, FIXED if block.kind == WELD else MOTORIZED, a, b, 1.0, joint.reference_angle)
         return

@@ -13,7 +13,7 @@ from sandbox.core.dim2.joints.gear import write_gear
 from sandbox.core.dim2.joints.hinge import write_hinge
 from sandbox.core.dim2.joints.pulley import write_pulley
 from sandbox.core.dim2.joints.slider import write_slider
-from sandbox.core.joints.rows import Ends
+from sandbox.core.joints.rows import Poses
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import JointBlock
@@ -33,9 +33,9 @@ def has_second_block(joint: Joint) -> bool:
 
 
 @inline
-def write_block(state: State2D, block: JointBlock, ends: Ends, time: float, is_iterated: bool) -> None:
+def write_block(state: State2D, block: JointBlock, poses: Poses, time: float, is_iterated: bool) -> None:
     """Write the two rows of a block for the current poses of its bodies. Only 3D needs `time`."""
-    joint, (a, b, c, _) = state.joints[block.joint], ends
+    joint, (a, b, c) = state.joints[block.joint], poses
     if block.kind == DIRECT_CONTACT:
         write_direct_contact(state, block, is_iterated)
     elif block.kind == HINGE or block.kind == WELD:

@@ -8,7 +8,7 @@ short of its wheel.
 
 from sandbox.core.base.vectors import cross, direction, length
 from sandbox.core.dim2.joints.rows import anchor_of
-from sandbox.core.state.joints import LIMITED, UNILATERAL, UNUSED, JointBlock, Row, SolverBody
+from sandbox.core.state.joints import LIMITED, UNILATERAL, UNUSED, JointBlock, Row, SolverPose
 from sandbox.core.state.tables import Joint
 from sandbox.jit import Vec, inline
 
@@ -25,13 +25,13 @@ def write_rope(row: Row, row_type: int, value: float, axis_a: Vec, anchor_a: Vec
 
 
 @inline
-def write_pulley(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
+def write_pulley(block: JointBlock, joint: Joint, a: SolverPose, b: SolverPose) -> None:
     anchor_a, anchor_b = anchor_of(a, joint.anchor_a), anchor_of(b, joint.anchor_b)
     rope_a, rope_b = a.center + anchor_a - joint.ground_anchor_a, b.center + anchor_b - joint.ground_anchor_b
     length_a, length_b = length(rope_a), joint.ratio * length(rope_b)
     axis_a, axis_b = direction(rope_a, length_a), direction(rope_b, length(rope_b)) * joint.ratio
     if block.is_second:
-        type_a, type_b = UNILATERAL if a.inverse_mass > 0.0 else UNUSED, UNILATERAL if b.inverse_mass > 0.0 else UNUSED
+        type_a, type_b = UNILATERAL if a.can_move else UNUSED, UNILATERAL if b.can_move else UNUSED
         min_length = PULLEY_CLEARANCE * joint.high
         write_rope(block.first, type_a, length_a - min_length, axis_a, anchor_a, axis_b * 0.0, anchor_b)
         write_rope(block.second, type_b, length_b - min_length, axis_a * 0.0, anchor_a, axis_b, anchor_b)

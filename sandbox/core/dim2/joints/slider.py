@@ -10,13 +10,13 @@ it free, and has the second block only if a motor drives the angle.
 
 from sandbox.core.base.vectors import dot, perpendicular, rotate
 from sandbox.core.dim2.joints.rows import anchor_of, write_angular_row, write_linear_row
-from sandbox.core.state.joints import FIXED, LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, SolverBody
+from sandbox.core.state.joints import FIXED, LIMITED, MOTOR_ONLY, MOTORIZED, JointBlock, SolverPose
 from sandbox.core.state.tables import WHEEL, Joint
 from sandbox.jit import inline
 
 
 @inline
-def write_slider(block: JointBlock, joint: Joint, a: SolverBody, b: SolverBody) -> None:
+def write_slider(block: JointBlock, joint: Joint, a: SolverPose, b: SolverPose) -> None:
     if block.is_second:
         write_angular_row(block.first, MOTOR_ONLY if block.kind == WHEEL else FIXED, a, b, 1.0, joint.reference_angle)
         return

@@ -15,9 +15,9 @@ from sandbox.core.contacts.axes import Axis, apply_impulse, inverse_effective_ma
 from sandbox.core.contacts.timing import FLAT_SEPARATION, bounce_threshold
 from sandbox.core.dim2.collision.impacts import record_hit
 from sandbox.core.dim2.contact_axes import axis_of
+from sandbox.core.joints.bodies import load_velocities, store_velocities
 from sandbox.core.joints.passes import solve_directly
 from sandbox.core.joints.row_bounds import bounds_of
-from sandbox.core.joints.solver import load_velocities, store_velocities
 from sandbox.core.joints.wedges import MAX_LEVERAGE
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
@@ -44,6 +44,8 @@ def list_jointed_bounces(state: State2D) -> None:
         can_bounce = contact.point_count > 0 and contact.restitution > 0.0 and not contact.fabric_part | contact.role
         if can_bounce and (proxies[contact.shape_a].constrained or proxies[contact.shape_b].constrained):
             bounces[push(bounces)].contact = index
+            for body in (contact.a, contact.b):
+                state.joint_solver.systems[state.joint_graph.nodes[body].system].may_bounce = True
 
 
 @inline

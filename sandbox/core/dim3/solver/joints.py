@@ -6,8 +6,9 @@ Only the anchors of a kinematic body rotate with their body.
 """
 
 from sandbox.core.base.vectors import direction, dot, length, rotate_about, vector_product
+from sandbox.core.joints import solver
 from sandbox.core.joints.islands import is_simple_link, is_unlimited_spring, try_direct_solve
-from sandbox.core.joints.rows import Ends
+from sandbox.core.joints.rows import Poses
 from sandbox.core.solver.springs import can_be_explicit
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.joints import (
@@ -20,10 +21,11 @@ from sandbox.core.state.joints import (
     MOTORIZED,
     UNUSED,
     JointIsland,
+    JointSystem,
 )
-from sandbox.core.state.records3d import Joint3D, JointBlock3D, Row3D, SolverBody3D
+from sandbox.core.state.records3d import Joint3D, JointBlock3D, Row3D, SolverPose3D
 from sandbox.core.state.tables import BEND, HINGE, KINEMATIC
-from sandbox.jit import Vec3, inline, kernel, maximum, vec
+from sandbox.jit import Vec3, bind_hooks, inline, kernel, maximum, vec
 
 
 @inline
@@ -43,22 +45,22 @@ def write_linear_row(row: Row3D, row_type: int, value: float, axis: Vec3, anchor
 
 
 @inline
-def anchor_at(body: SolverBody3D, anchor: Vec3, time: float) -> tuple[Vec3, Vec3]:
+def anchor_at(body: SolverPose3D, anchor: Vec3, time: float) -> tuple[Vec3, Vec3]:
     """Return where an anchor is at a time within the step, and the velocity that its body's rotation gives it."""
     rotated = rotate_about(anchor, body.kinematic_spin * time)
     return body.center + rotated, vector_product(body.kinematic_spin, rotated)
 
 
 @inline
-def write_block(state: State3D, block: JointBlock3D, ends: Ends, time: float, is_iterated: bool) -> None:
+def write_block(state: State3D, block: JointBlock3D, poses: Poses, time: float, is_iterated: bool) -> None:
     """Write the two rows of one of a joint's two blocks, for where its bodies are at `time` within the step.
 
     A pin has the rows for x and y in its first block, and the row for z in its second. A distance joint has the row
     along its axis in its first block. Each of its blocks also has a row that damps motion across that axis.
     """
     joint = state.joints[block.joint]
-    start, velocity_a = anchor_at(ends.a, joint.anchor_a, time)  # type: ignore[arg-type]
-    end, velocity_b = anchor_at(ends.b, joint.anchor_b, time)  # type: ignore[arg-type]
+    start, velocity_a = anchor_at(poses.a, joint.anchor_a, time)  # type: ignore[arg-type]
+    end, velocity_b = anchor_at(poses.b, joint.anchor_b, time)  # type: ignore[arg-type]
     offset, velocity = end - start, velocity_b - velocity_a
     if joint.kind == HINGE:
         first_axis = vec(0.0, 0.0, 1.0) if block.is_second else vec(1.0, 0.0, 0.0)
@@ -100,9 +102,9 @@ def choose_methods(state: State3D, island: JointIsland) -> None:
 @kernel
 def prepare_anchors(state: State3D) -> None:
     """Give each solver body the angular velocity at which its anchors rotate, which is zero unless it is kinematic."""
-    for solver_body in state.joint_solver.bodies:
-        body = state.bodies[solver_body.body]
-        solver_body.kinematic_spin = body.spin * (1.0 if body.kind == KINEMATIC else 0.0)
+    for index, pose in enumerate(state.joint_solver.poses):
+        body = state.bodies[state.joint_solver.bodies[index].body]
+        pose.kinematic_spin = body.spin * (1.0 if body.kind == KINEMATIC else 0.0)
 
 
 @kernel
@@ -117,3 +119,18 @@ def commit_anchors(state: State3D) -> None:
                     joint.anchor_a = rotate_about(joint.anchor_a, spin * state.dt)
                 elif joint.b == index:
                     joint.anchor_b = rotate_about(joint.anchor_b, spin * state.dt)
+
+
+@inline
+def skip_chain(state: State3D, system: JointSystem) -> None:
+    """Do nothing. Every 3D joint has two blocks, so no 3D system is a chain."""
+
+
+CHAIN_HOOKS = (
+    solver.load_chain,
+    solver.update_chain,
+    solver.warm_start_chain,
+    solver.solve_jolted_chain,
+    solver.solve_chain,
+)
+bind_hooks(dict.fromkeys(CHAIN_HOOKS, skip_chain))
