@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from sandbox import Box, Circle, Cuboid, RemovedError, Sphere, Vec2, Vec3, World, World3D
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import anchors_of
+from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.geometry.mass import mass_data_of
 
 EDGES = [sign * edge for limit in (1e9, 1e15) for edge in (limit, math.nextafter(limit, math.inf)) for sign in (1, -1)]
@@ -144,6 +145,26 @@ def test_assigning_to_one_body_does_what_assigning_to_a_sequence_of_it_does(dime
             world.step()
             results.append((error, edited, world.state_hash()))
         assert results[0] == results[1], name
+
+
+def test_a_tuple_is_normalised_to_the_same_quaternion_as_a_list():
+    for parts in np.random.default_rng(0).uniform(-1, 1, (2000, 4)).tolist():
+        assert check_orientations("q", tuple(parts), None).tolist() == check_orientations("q", parts, None).tolist()
+
+
+@pytest.mark.parametrize("push", ["apply_force", "apply_impulse"])
+def test_a_push_wakes_a_sleeping_body_even_after_a_query(push):
+    world = World(gravity=(0, 0))
+    body = world.add_body(Circle(1), mass=1)
+    for _ in range(120):
+        world.step()
+    assert not body.awake
+    for _ in range(2):
+        getattr(body, push)((6, 0))
+        assert world.raycast((-5, 0), (5, 0)).body == body
+    world.step()
+    assert body.velocity.x == pytest.approx(12 * world.dt if push == "apply_force" else 12)
+    assert body.position.x > 0
 
 
 def test_turning_a_kinematic_body_turns_the_anchors_of_joints_added_or_restored_since_it_last_turned():

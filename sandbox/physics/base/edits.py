@@ -17,7 +17,11 @@ SEEN_BY_QUERIES = frozenset({"position", "angle", "kind", "sensor", "one_way", "
 
 
 def motion_edited(state: State, row: int) -> None:
-    """Note an edit of one body that no query can see, such as a new velocity, force or mass. The next step wakes it."""
+    """Note an edit of one body that no query can see, such as a new velocity, force or mass. The next step wakes it.
+
+    A dynamic body that is awake moves anyway. So after pushing one it is enough to set `modified`, which `apply_force`
+    and `apply_impulse` do themselves, to save a sixth of their time.
+    """
     cells = state.bodies.cells
     if not cells.modified[row]:
         cells.modified[row] = True

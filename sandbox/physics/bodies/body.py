@@ -25,7 +25,7 @@ from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.bodies.properties import FAR, BodyProperty, set_position, set_velocity, without_2d_options
 from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
-from sandbox.physics.bodies.solids import check_orientations
+from sandbox.physics.bodies.solids import check_orientations, read_orientation
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
@@ -145,7 +145,7 @@ class Body(Handle):
             raise checks.unpacking_error("force", force, error) from None
         if not (type(x) in PLAIN and type(y) in PLAIN and abs(x) <= STRONGEST and abs(y) <= STRONGEST):
             x, y = checks.vector("force", (x, y), ANY)
-        torque = 0.0 if point is None else self._moment(Vec2(float(x), float(y)), point)
+        torque = 0.0 if point is None else self._moment((x, y), point)
         table, row = self._table, self._index
         if table.generation_cells[row] != self._generation:
             raise self._removed_error()
@@ -156,7 +156,9 @@ class Body(Handle):
             ys[row] += y
             if torque:
                 cells.torque[row] += torque
-            motion_edited(self._state, row)
+            if cells.island[row]:
+                motion_edited(self._state, row)
+            cells.modified[row] = True
 
     def apply_torque(self, torque: float) -> None:
         """Apply a torque, in N·m counter-clockwise, during the next step only."""
@@ -173,7 +175,7 @@ class Body(Handle):
             raise checks.unpacking_error("impulse", impulse, error) from None
         if not (type(x) in PLAIN and type(y) in PLAIN and abs(x) <= STRONGEST and abs(y) <= STRONGEST):
             x, y = checks.vector("impulse", (x, y), ANY)
-        moment = 0.0 if point is None else self._moment(Vec2(float(x), float(y)), point)
+        moment = 0.0 if point is None else self._moment((x, y), point)
         table, row = self._table, self._index
         if table.generation_cells[row] != self._generation:
             raise self._removed_error()
@@ -188,7 +190,9 @@ class Body(Handle):
                 self._add_moment(moment)
             xs[row], ys[row] = x, y
             if x != old_x or y != old_y:
-                motion_edited(self._state, row)
+                if cells.island[row]:
+                    motion_edited(self._state, row)
+                cells.modified[row] = True
 
     def move_to(self, position: Point, *, angle: float | None = None) -> None:
         """Move the body to `position`, in metres, and optionally to `angle`, in radians.
@@ -256,7 +260,9 @@ class Body(Handle):
 
     def _moment(self, push: Any, point: Point) -> Any:
         """Return the moment about the centre of mass of a force or an impulse at a world point."""
-        return (checks.vector_in(len(push), "point", point) - self.to_world(self._read("local_center"))).cross(push)
+        point = checks.vector_in(self._dimensions, "point", point)
+        center = read_cell(self._table.cells.local_center, self._rows())
+        return (point - self.to_world(center)).cross(push)
 
 
 @without_2d_options
@@ -275,7 +281,7 @@ class Body3D(Body):
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
         """Convert a point from the body's own frame to world coordinates, in metres."""
-        return self.position + checks.vector3("point", point).rotated(self.orientation)
+        return self.position + checks.vector3("point", point).rotated(read_orientation(self._state, self._index))
 
     def to_local(self, point: Point) -> Vec3:  # type: ignore[override]
         """Convert a point from world coordinates to the body's own frame, in metres."""
@@ -309,7 +315,7 @@ class Body3D(Body):
         """
         position, (x, y, z, w) = checks.vector3("position", position), self.orientation
         orientation = self.orientation if orientation is None else orientation
-        *axis, goal_w = check_orientations("orientation", orientation, None)
+        *axis, goal_w = check_orientations("orientation", orientation, None).tolist()
         if self._read("kind") != KINEMATIC:
             self.position, self.orientation = position, (*axis, goal_w)
             return

@@ -169,6 +169,12 @@ def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option
     return Option(check, stored_option(name, check=check).read, write, is_stored=True)
 
 
+def _read_kind(state: State, rows: Any) -> Any:
+    if type(rows) is int:
+        return KIND_NAMES[state.bodies.cells.kind[rows]]
+    return _per_row(KIND_NAMES.__getitem__, state.bodies.column("kind")[rows])
+
+
 def _write_kind(state: State, rows: Any, kinds: Any) -> None:
     if type(rows) is int:
         _write_one_kind(state, rows, kinds)
@@ -217,7 +223,7 @@ def _write_density(state: State, rows: Any, density: Any) -> None:
 
 def layer_names(state: State) -> list[str]:
     """Return the names of the layers in use. A layer's index in the list is its bit in a mask."""
-    return [DEFAULT_LAYER, *state.layers.objects[1 : len(state.layers)]]
+    return [DEFAULT_LAYER, *state.layers.objects[1 : len(state.layers)].tolist()]
 
 
 def new_layers(state: State, *wanted: Any) -> list[str]:
@@ -232,10 +238,12 @@ def new_layers(state: State, *wanted: Any) -> list[str]:
 
 def _layer_bits(state: State, wanted: Any) -> dict[str, int]:
     """Give a bit to each new layer in `wanted`, and return the bits of all the layers by name."""
-    for name in new_layers(state, wanted):
-        row = state.layers.add()
+    bits = {name: bit for bit, name in enumerate(layer_names(state))}
+    are_known = wanted in bits if isinstance(wanted, str) else bits.keys() >= set(wanted or ())
+    for name in () if are_known else new_layers(state, wanted):
+        bits[name] = row = state.layers.add()
         state.layers.objects[row] = name
-    return {name: bit for bit, name in enumerate(layer_names(state))}
+    return bits
 
 
 def _write_layer(state: State, rows: Any, names: Any) -> None:
@@ -313,7 +321,7 @@ OPTIONS: dict[str, Option] = {
     "spin": velocity_option("spin", _numbers(COORDINATE)),
     "kind": Option(
         _each(lambda name, value: KINDS[checks.choice(name, value, KINDS)]),
-        _decoded("kind", lambda state, kind: KIND_NAMES[kind]),
+        _read_kind,
         _write_kind,
     ),
     "mass": stored_option("mass", check=_numbers(MASS), affects_joints=True),

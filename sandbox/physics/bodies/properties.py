@@ -18,15 +18,15 @@ FAR = COORDINATE.high
 
 
 class BodyProperty(property, Generic[T]):
-    """The property of `Body` for the option of the same name. A `getter` or `setter` replaces the general one."""
+    """The property of `Body` for the option of the same name. A `setter` replaces the general one."""
 
-    def __init__(self, doc: str, *, getter: Callable[[Any], T] | None = None, setter: Any = None) -> None:
-        self.__doc__, self._getter, self._setter = doc, getter, setter
+    def __init__(self, doc: str, *, setter: Any = None) -> None:
+        self.__doc__, self._setter = doc, setter
 
     def __set_name__(self, owner: Any, name: str) -> None:
         option, doc = OPTIONS_IN[owner._dimensions][name], self.__doc__
         getter = _column_getter(name, owner._dimensions) if option.is_stored else _getter(option)
-        super().__init__(self._getter or getter, self._setter or _setter(name, option), doc=doc)
+        super().__init__(getter, self._setter or _setter(name, option), doc=doc)
         self.__doc__ = doc
 
     if TYPE_CHECKING:

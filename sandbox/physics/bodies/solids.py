@@ -1,5 +1,6 @@
 """The parts of a body that exist only in 3D: its orientation, and its rows in the table of solids."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,6 +11,7 @@ from sandbox.core.state.dim3 import SPHERE, State3D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base import checks
+from sandbox.physics.base.checks import PLAIN
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.edits import mark_modified, placement_edited
 from sandbox.physics.geometry.shapes import Shape
@@ -22,6 +24,10 @@ _sorted_ends: WeakKeyDictionary[State, tuple[tuple[int, int], dict[str, Any]]] =
 
 def check_orientations(name: str, value: Any, count: int | None) -> Any:
     """Check one quaternion, or one for each of `count` bodies, and return the result normalised."""
+    if type(value) is tuple and len(value) == 4 and all(type(part) in PLAIN and abs(part) <= 1 for part in value):
+        x, y, z, w = value  # The usual case takes a fifth of the time in plain numbers.
+        if (size := math.sqrt(x * x + y * y + z * z + w * w)) > 1e-9:
+            return np.array((x / size, y / size, z / size, w / size))
     given = checks.array(name, value)
     if given.shape not in ((4,), (count, 4)):
         raise ValueError(f"{name} must be a quaternion, as x, y, z and w; got {checks.shown(value)}")
