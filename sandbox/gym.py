@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sandbox.physics.base import checks
 from sandbox.play.runner.internals import restart_with, time_control_of
-from sandbox.play.runner.runner import Runner
+from sandbox.play.runner.runner import NO_INPUT, Runner
 from sandbox.play.scene.scene import Scene
 
 try:
@@ -89,14 +89,16 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
 
         The episode terminates when the scene's `finished` returns True, or when the scene asks to restart.
         """
-        scene, reward, is_over = self.scene, 0.0, False
+        time, reward, is_over = self._time, 0.0, False
+        scene: Any = time.timeline.run.scene
         scene.has_agent, action = True, self._validate_action(action)
         for _ in range(self._repeat):
             scene.act(action)
-            self._runner.step()
+            time.step(NO_INPUT)
             self._raise_scene_error()
             reward += checks.number("the reward", float(scene.reward()))
-            if is_over := self.scene is not scene or (hasattr(scene, "finished") and bool(scene.finished())):
+            has_restarted = time.timeline.run.scene is not scene
+            if is_over := has_restarted or (hasattr(scene, "finished") and bool(scene.finished())):
                 break
         return self._observe(scene), reward, is_over, False, {}
 
@@ -117,11 +119,9 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
             choice = action if type(action) is int else np.asarray(action).item()
             return checks.integer("action", choice, 0, int(space.n) - 1)
         assert isinstance(space, gymnasium.spaces.Box)
-        if (numbers := _plain_numbers(action)) and (len(numbers),) == space.shape:
-            ranges = zip(numbers, space.low.tolist(), space.high.tolist(), strict=True)
-            return np.array(
-                [low if number < low else high if number > high else number for number, low, high in ranges]
-            )
+        lows, highs = space.low.tolist(), space.high.tolist()
+        if (numbers := _plain_numbers(action)) and len(numbers) == len(lows):
+            return np.array([*map(min, map(max, numbers, lows), highs)])
         given = np.atleast_1d(checks.array("action", action))
         if given.shape != space.shape:
             raise ValueError(f"action must have the shape {space.shape}, got {checks.shown(action)}")
@@ -129,7 +129,9 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
 
     def _observe(self, scene: Any = None) -> Observation:
         seen = (scene or self.scene).observe()
-        return np.array(_plain_numbers(seen) or np.atleast_1d(checks.array("the observation", seen)), np.float32)
+        if not _plain_numbers(seen):
+            seen = np.atleast_1d(checks.array("the observation", seen))
+        return np.array(seen, np.float32)
 
     def _raise_scene_error(self) -> None:
         if error := self._runner.error:

@@ -41,20 +41,20 @@ def started(steps=5):
 
 def test_a_runner_adds_few_calls_to_a_step():
     runner = started()
-    assert 0 < count_calls(runner.step, RIGHT) - count_calls(runner.world.step) <= 40
+    assert 0 < count_calls(runner.step, RIGHT) - count_calls(runner.world.step) <= 36
 
 
 def test_a_replay_adds_few_calls_to_a_step():
     runner = started(12)
     runner.seek(1)
     two, seven = count_calls(runner.seek, 3), count_calls(runner.seek, 10)
-    assert 0 < (seven - two) / 5 - count_calls(runner.world.step) <= 33
+    assert 0 < (seven - two) / 5 - count_calls(runner.world.step) <= 29
 
 
 def test_an_environment_adds_few_calls_to_a_step():
     env, action = SceneEnv(Idle), np.zeros(2, np.float32)
     env.step(action)
-    assert 0 < count_calls(env.step, action) - count_calls(env.scene.world.step) <= 32
+    assert 0 < count_calls(env.step, action) - count_calls(env.scene.world.step) <= 24
 
 
 LIMITS = {
@@ -88,7 +88,7 @@ def test_a_move_makes_few_calls_whatever_the_ground():
         counts.append(count_calls(hero.move, 1.0, step > 40))
         world.step()
     assert hero.position.x > 4
-    assert max(counts[10:]) <= 96
+    assert max(counts[10:]) <= 26
 
 
 def test_a_move_that_runs_out_of_room_gives_the_same_result():

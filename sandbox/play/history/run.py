@@ -98,12 +98,18 @@ class Run:
             self.release_grab()
         if self.program:
             self.program.activate()
-        with self.revisions.using(self.revision):
-            scene.update()
-            if scene.world is not self.world:
-                self._adopt_world()
-            self._hint_checker.step(self.world, self.steps)
+        if self.revision is self.revisions.newest:  # The newest is in force already, and a `with` block takes time.
+            self._update_and_step_world()
+        else:
+            with self.revisions.using(self.revision):
+                self._update_and_step_world()
         self.steps += 1
+
+    def _update_and_step_world(self) -> None:
+        self.scene.update()
+        if self.scene.world is not self.world:
+            self._adopt_world()
+        self._hint_checker.step(self.world, self.steps)
 
     @property
     def wants_restart(self) -> bool:
