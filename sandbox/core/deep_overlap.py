@@ -17,7 +17,7 @@ from sandbox.core.solver.softness import MAX_BIAS, contact_softness
 from sandbox.core.state.joints import JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import SKIPPED, Contact
-from sandbox.jit import Vec, Vec3, clear, inline, kernel, like, maximum, minimum, push, resize, vec
+from sandbox.jit import Vec, Vec3, clear, expect, inline, kernel, like, maximum, minimum, push, resize, vec
 
 SCATTER = (0.8191725134, 0.6710436067, 0.5497004779)
 """The steps of a low-discrepancy sequence: the inverse powers of the root of x⁴ = x + 1."""
@@ -92,6 +92,7 @@ def find_overlaps(state: State) -> None:
             carried = is_carried(state, proxies[contact.shape_a]) or is_carried(state, proxies[contact.shape_b])
             if not carried and unexplained_depth(state, contact) > 0.0:
                 add_overlap(state, index)
+    expect(state.deep_overlap.rows, len(state.deep_overlap.overlaps))
 
 
 @inline

@@ -295,6 +295,14 @@ def resize(rows: Rows[T], count: int) -> None:
     compiled_only()
 
 
+def expect(rows: Rows[T], count: int) -> None:
+    """Ask for room for `count` rows without raising, so that they grow along with the next rows that run out.
+
+    Each `OutOfRoomError` starts a step again, which is slow once the step has made many contacts.
+    """
+    compiled_only()
+
+
 def push(rows: Rows[T]) -> int:
     """Add one zeroed row and return its index, or raise `OutOfRoomError`."""
     compiled_only()
@@ -315,13 +323,32 @@ def prefetch(rows: Rows[Any], index: int, lines: int) -> None:
     compiled_only()
 
 
-def gather(rows: Rows[Any], indices: Indices) -> Any:
-    """Load eight records at once. Each 32-bit field of the result reads as `Lanes`, `WideVec` or `Indices`."""
+def gather(rows: Rows[Any], indices: Indices | int) -> Any:
+    """Load eight records at once. A field of the result reads as `Lanes`, `WideVec`, `Indices` or `Mask`.
+
+    A plain number in place of `indices` stands for the eight rows from that one on.
+    """
     compiled_only()
 
 
 def scatter(rows: Rows[Any], indices: Indices, vector: WideVec, number: Lanes) -> None:
     """Overwrite eight 16-byte records, each with (x, y, number, 0). A 3D vector writes its z in place of `number`."""
+    compiled_only()
+
+
+def scatter_fields(rows: Rows[Any], indices: Indices | int, bits: int, fields: tuple[Any, ...]) -> None:
+    """Write a named tuple of lanes to the fields of those names in eight records, or zeros where a lane has no bit.
+
+    The fields must be of 32 bits, and must follow each other in the record.
+    """
+    compiled_only()
+
+
+def list_bits(rows: Rows[int], index: int, bits: int, first: int) -> int:
+    """Write `first + n` for each set bit n of a byte, from row `index` on, and return the index at which they end.
+
+    This needs no branch, because it always overwrites eight rows.
+    """
     compiled_only()
 
 

@@ -13,6 +13,7 @@ eight float32 values. The vector types are:
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Generic, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -28,6 +29,7 @@ class Mask:
 
         def __and__(self, other: Mask) -> Mask: ...
         def __or__(self, other: Mask) -> Mask: ...
+        def __invert__(self) -> Mask: ...
 
 
 class Indices:
@@ -36,6 +38,7 @@ class Indices:
     if TYPE_CHECKING:
 
         def __getitem__(self, lane: int) -> int: ...
+        def __gt__(self, other: int) -> Mask: ...
 
 
 class Lanes:
@@ -53,6 +56,7 @@ class Lanes:
         def __truediv__(self, other: Lanes | float) -> Lanes: ...
         def __rtruediv__(self, other: float) -> Lanes: ...
         def __neg__(self) -> Lanes: ...
+        def __abs__(self) -> Lanes: ...
         def __lt__(self, other: Lanes | float) -> Mask: ...
         def __le__(self, other: Lanes | float) -> Mask: ...
         def __gt__(self, other: Lanes | float) -> Mask: ...
@@ -140,6 +144,21 @@ def where(mask: Mask, yes: Lanes | float, no: Lanes | float) -> Lanes:
 
 def any_lane(mask: Mask) -> bool:
     """Return whether a mask is true in any lane."""
+    compiled_only()
+
+
+def bits_of(mask: Mask) -> int:
+    """Return a mask as an integer, in which bit n is set if lane n is true."""
+    compiled_only()
+
+
+def each_bit(bits: int) -> Iterator[int]:
+    """Loop over the positions of the set bits, from the lowest."""
+    compiled_only()
+
+
+def indices_where(mask: Mask, indices: Indices) -> Indices:
+    """Return some row numbers in the lanes where the mask is true, and 0 in the others."""
     compiled_only()
 
 

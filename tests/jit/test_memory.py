@@ -1,5 +1,7 @@
 """Tests of moving data between rows and lanes, against NumPy's indexing, and of `Zero` fields and nested structs."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 
@@ -15,17 +17,24 @@ from sandbox.jit import (
     ShortVec3,
     Struct,
     TooManyRowsError,
+    Vec,
     Vec32,
     WideVec,
     WideVec3,
     Zero,
+    bits_of,
     configure,
+    each_bit,
+    expect,
     gather,
     kernel,
     lane,
+    list_bits,
     load_lanes,
     push,
+    resize,
     scatter,
+    scatter_fields,
     store_lanes,
 )
 from tests.jit.compiling import TEST_GROUP, compile_now, fill
@@ -67,7 +76,24 @@ class Block(Record):
     absent: Lanes
 
 
+class Mixed(Record):
+    """A record whose float64 vector starts in the middle of a group of four words."""
+
+    link: Int32
+    other_flag: bool
+    flag: bool
+    position: Vec
+
+
+class SourceFields(NamedTuple):
+    link: Indices
+    triple: WideVec3
+    pair: WideVec
+
+
 class Store(Struct):
+    mixed: Rows[Mixed]
+    positions: Rows[int]
     sources: Rows[Source]
     flat: Rows[Flat]
     spatial: Rows[Spatial]
@@ -121,6 +147,35 @@ def write_absent(store: Store, index: int) -> float:
     return store.sources[index].absent
 
 
+@kernel
+def gather_run(store: Store, first: int) -> tuple[int, int]:
+    found = gather(store.mixed, first)
+    store.blocks[0].pair = found.position
+    return bits_of(~found.flag), bits_of(found.link > -5)
+
+
+@kernel
+def scatter_run(store: Store, first: int, bits: int) -> None:
+    block = store.blocks[0]
+    scatter_fields(store.sources, first, bits, SourceFields(block.index, block.triple, block.pair))
+
+
+@kernel
+def list_twice(store: Store, bits: int, first: int) -> int:
+    count = list_bits(store.positions, 0, bits, first)
+    for position in each_bit(bits):
+        store.positions[count] = first + position
+        count += 1
+    return count
+
+
+@kernel
+def grow_two(store: Store, count: int) -> None:
+    expect(store.integers, count)
+    resize(store.floats, count)
+    resize(store.integers, count)
+
+
 @pytest.fixture
 def store():
     """Return a store in which every field holds random whole numbers, which float32 arithmetic keeps exact."""
@@ -163,6 +218,35 @@ def test_scatter_overwrites_the_rows_that_it_is_given_and_no_others(store):
     flat["padding"][indices] = spatial["padding"][indices] = 0
     compile_now(scatter_all)(store)
     assert (store.flat.array.tobytes(), store.spatial.array.tobytes()) == (flat.tobytes(), spatial.tobytes())
+
+
+def test_gather_reads_consecutive_rows_with_flags_and_float64_vectors(store):
+    store.mixed.column("flag")[:] = np.arange(ROWS) % 3 == 0
+    expected, bits = store.mixed.array[-LANES:], 1 << np.arange(LANES)
+    assert compile_now(gather_run)(store, ROWS - LANES) == (bits @ ~expected["flag"], bits @ (expected["link"] > -5))
+    assert by_slot(store, "pair")[:LANES].tolist() == expected["position"].tolist()
+
+
+def test_scatter_fields_writes_only_the_named_fields_with_zeros_where_a_lane_has_no_bit(store):
+    set_indices(store, range(20, 28))
+    expected, is_set = store.sources.array.copy(), np.array([1, 0, 1, 1, 0, 0, 0, 1])
+    expected["link"][3:11] = np.arange(20, 28) * is_set
+    for name in ("triple", "pair"):
+        expected[name][3:11] = by_slot(store, name)[:LANES] * is_set[:, None]
+    compile_now(scatter_run)(store, 3, 0b10001101)
+    assert np.array_equal(store.sources.array, expected)
+
+
+def test_the_set_bits_of_every_byte_are_listed_from_the_lowest(store):
+    for bits in range(256):
+        count = compile_now(list_twice)(store, bits, 2**40)
+        assert store.positions.array[:count].tolist() == 2 * [2**40 + n for n in range(LANES) if bits >> n & 1]
+
+
+def test_expected_rows_grow_in_the_same_retry_as_the_rows_that_ran_out(store):
+    tries = []
+    store.retry(lambda: (tries.append(1), compile_now(grow_two)(store, 5000)))
+    assert (len(tries), len(store.floats), len(store.integers)) == (2, 5000, 5000)
 
 
 @pytest.mark.parametrize("slot", [0, LANES - 1, LANES, SLOTS - 3])

@@ -4,6 +4,9 @@ from sandbox.core.state.collision import FILTERED_OUT, SENSING, Pair, Proxy
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel, push
 
+ROUND_RANK = 1 << 30
+"""A number above every shape's index. It ranks a circle or a sphere after all shapes with sides."""
+
 
 @kernel
 def filters_allow(state: State, a: int, b: int) -> bool:
@@ -46,17 +49,22 @@ def filter_sensor_pair(state: State, index: int) -> None:
 
 
 @inline
-def reset_pair(state: State, pair: Pair) -> tuple[Proxy, Proxy]:
-    """Clear a new pair's results, put its shapes in the standard order, and return their proxies.
+def rank_of(state: State, shape: int) -> int:
+    """Return the number by which the shapes of a pair are ordered: its index, plus `ROUND_RANK` if it has no sides."""
+    return shape + ROUND_RANK * (state.broad_phase.proxies[shape].sides == 0)
 
-    The shape with the lower index comes first, except that a circle or sphere comes after a shape with sides.
-    """
-    proxies, first, second = state.broad_phase.proxies, min(pair.a, pair.b), max(pair.a, pair.b)
-    is_swapped = proxies[first].sides == 0 and proxies[second].sides != 0
-    pair.a, pair.b = (second, first) if is_swapped else (first, second)
+
+@inline
+def set_shapes(pair: Pair, rank: int, other_rank: int) -> None:
+    """Give a pair the two shapes that have these ranks, in the standard order."""
+    pair.a, pair.b = min(rank, other_rank) & (ROUND_RANK - 1), max(rank, other_rank) & (ROUND_RANK - 1)
+
+
+@inline
+def reset_pair(pair: Pair) -> None:
+    """Clear the results of a new pair."""
     pair.contact, pair.rotated_at = 0, 0.0
     pair.toi_candidate = pair.hit_candidate = pair.needs_serial_pass = pair.met_sensor = pair.deep = False
-    return proxies[pair.a], proxies[pair.b]
 
 
 @inline

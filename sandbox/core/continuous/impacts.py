@@ -53,7 +53,7 @@ def apply_impulse_at(state: State, axis: Axis, impulse: float, time: float) -> N
     motion.sweeps[axis.b].velocity += axis.direction * (impulse * masses[axis.b].linear)
 
 
-@kernel
+@inline
 def link_pair(state: State, index: int) -> None:
     """Put a pair at the head of the linked list of pairs of each of its two bodies."""
     pair, proxies = state.broad_phase.pairs[index], state.broad_phase.proxies

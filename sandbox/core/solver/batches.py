@@ -13,8 +13,10 @@ from typing import Any
 from sandbox.core.solver.coloring import COLORS, assign_range, make_palettes, movable
 from sandbox.core.state.solver import Batch
 from sandbox.core.state.state import State
+from sandbox.core.state.tables import Contact
 from sandbox.core.thread_pool import parallel_for
-from sandbox.jit import copy, inline, kernel, lowest_bit, prefetch, push, resize
+from sandbox.jit import LANES, copy, expect, inline, kernel, lowest_bit, prefetch, push, resize
+from sandbox.jit.memory import CACHE_LINE
 
 SCRAMBLE_ABOVE = 64
 """The number of contacts above which colours are scrambled (see `assign_range`).
@@ -23,8 +25,17 @@ Fewer contacts would leave the scrambled colours half empty, and do not need the
 """
 BATCH_SIZE = 1024
 """The number of contacts in a batch. Their rows fit one core's cache, and few of their lanes stay empty."""
-CONTACTS_AHEAD = 20
+CONTACTS_AHEAD = 40
 """How many rows ahead a loop over the contacts prefetches."""
+LINES_OF_EIGHT = LANES * Contact.dtype.itemsize // CACHE_LINE
+"""The number of cache lines that eight 2D contacts take."""
+
+
+@inline
+def prefetch_contacts(state: State, first: int) -> int:
+    """Prefetch eight of this step's contacts, and return the index that follows them."""
+    prefetch(state.narrow_phase.contacts, first, LINES_OF_EIGHT)
+    return first + LANES
 
 
 @inline
@@ -52,7 +63,6 @@ def list_edges(state: State, first: int, end: int) -> None:
             # An edge is always written, and is kept only by moving an index. A branch would often be mispredicted.
             edge = state.coloring.edges[back - 1 if points == 2 else front]
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
-            edge.c = edge.d = 0
             front, back = front + (points == 1), back - (points == 2)
         batch.end_point_edge, batch.first_face_edge = front, back
 
@@ -97,15 +107,31 @@ def sort_into_waves(state: State) -> None:
 
 
 @kernel
+def color_contacts(state: State, first: int, end: int, palette: int) -> int:
+    """Give a lane to each contact in a range of edges, and return the number of blocks needed."""
+    return assign_range(state, first, end, palette, end - first > SCRAMBLE_ABOVE, True)
+
+
+@kernel
 def color_batches(state: State, first: int, end: int) -> None:
-    """Colour the points and the faces of a range of batches, and count the blocks that they need."""
+    """Colour the points and the faces of a range of batches, and count the blocks that they need.
+
+    Each batch has its own palette, which is left with the colours of its faces.
+    """
     for number in range(first, end):
         batch = state.coloring.batches[number]
-        points, faces = batch.end_point_edge - batch.first, batch.end - batch.first_face_edge
-        batch.point_block_count = assign_range(
-            state, batch.first, batch.end_point_edge, number, points > SCRAMBLE_ABOVE
-        )
-        batch.face_block_count = assign_range(state, batch.first_face_edge, batch.end, number, faces > SCRAMBLE_ABOVE)
+        batch.point_block_count = color_contacts(state, batch.first, batch.end_point_edge, number)
+        batch.face_block_count = color_contacts(state, batch.first_face_edge, batch.end, number)
+
+
+@inline
+def expect_contacts(state: State, count: int) -> None:
+    """Ask for the room that colouring and storing this many contacts will take, before the contacts are made."""
+    expect(state.coloring.edges, count)
+    expect(state.coloring.unsorted_batches, count // BATCH_SIZE + 1)
+    expect(state.coloring.batches, count // BATCH_SIZE + 1)
+    expect(state.coloring.color_slots, (COLORS + 1) * (count // BATCH_SIZE + 1))
+    expect(state.events.touch_candidates, count)
 
 
 @kernel

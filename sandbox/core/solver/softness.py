@@ -68,12 +68,14 @@ def stable_spring(stiffness: float, resistance: float, mass: float, h: float) ->
 
 @inline
 def allowed_closing_speed(
-    points: ContactPoints, separation: Lanes, rate: float, inverse_h: float, idle: float
+    points: ContactPoints, separation: Lanes, rate: float, inverse_h: float, biased: bool
 ) -> Lanes:
     """Return the speed at which contact points may close. It is negative where an overlap must be pushed apart.
 
-    A point that is still apart may use up its separation in one substep, which makes it a speculative contact. If such
-    a point has no impulse yet, `idle` is added. The relax pass gives `OUT_OF_REACH`, so as not to brake it early.
+    A point that is still apart may use up its separation in one substep, which makes it a speculative contact. The
+    relax pass skips such a point if it has no impulse yet, so as not to brake it early.
     """
-    speculative = separation * inverse_h + where(points.impulse > 0.0, 0.0, idle)
-    return where(separation > 0.0, speculative, maximum(separation * rate, -MAX_BIAS))
+    speculative = separation * inverse_h
+    if biased:
+        return where(separation > 0.0, speculative, maximum(separation * rate, -MAX_BIAS))
+    return where(separation > 0.0, speculative + where(points.impulse > 0.0, 0.0, OUT_OF_REACH), 0.0)

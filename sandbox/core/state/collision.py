@@ -82,7 +82,7 @@ class GridLevel(Record):
 
 
 class Pair(Record):
-    """Two shapes whose bounds overlap."""
+    """Two shapes whose bounds overlap, in the order of their `rank_of`."""
 
     a: Int32  # The first shape.
     b: Int32  # The second shape.
@@ -120,6 +120,21 @@ class StillShapes(Struct):
     changes: int  # The number of times that a shape has started or stopped since the settled levels were built.
 
 
+class PairSearch(Struct):
+    """The entries of the level that is being searched, with each coordinate in rows of its own, to load as lanes."""
+
+    low_x: Rows[Float32]
+    low_y: Rows[Float32]
+    low_z: Rows[Float32]
+    high_x: Rows[Float32]
+    high_y: Rows[Float32]
+    high_z: Rows[Float32]
+    row: Rows[Float32]  # As many of the low bits of `Bounds.row` as a float32 holds.
+    ranks: Rows[Int32]  # The `rank_of` each shape.
+    filter_groups: Rows[Int32]
+    overlaps: Rows[int]  # The places of two entries that overlap, in the high and the low 32 bits.
+
+
 class BroadPhase(Struct):
     """The shapes as they lie in the world, the grid that holds them, and the pairs that the grid finds.
 
@@ -143,6 +158,7 @@ class BroadPhase(Struct):
     still_cells: int  # The number of `cells` that belong to still shapes.
     query_results: Rows[Int32]  # The shapes that `query_level` has found.
     pairs: Rows[Pair]  # Row 0 is unused.
+    search: PairSearch
 
 
 class NarrowPhase(Struct):

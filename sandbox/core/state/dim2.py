@@ -47,15 +47,23 @@ class RollingBlock(Record):
     block: int  # The index in `ContactSolver2D.point_blocks`.
 
 
+class Sources(Record):
+    """The contacts that colouring has given to one block."""
+
+    contacts: Indices  # The index in `state.narrow_phase.contacts`, or 0 in an unused lane.
+
+
 class ContactSolver2D(Struct):
     """The contacts, packed into blocks of eight."""
 
     point_blocks: Rows[ContactBlock]
     central: Rows[bool]  # For each point block, whether all its normals pass through both centres of mass.
     face_blocks: Rows[FaceBlock]
+    face_color_ends: Rows[Int32]  # For each face block, the end of the blocks of its colour.
+    point_sources: Rows[Sources]  # For each point block, its contacts. Small rows are quicker to fill lane by lane.
+    face_sources: Rows[Sources]
     rolling_blocks: Rows[RollingBlock]
     jointed_blocks: Rows[Int32]  # The blocks that touch a jointed body. A face block's index is complemented.
-    biased: bool  # The pass in progress is the biased pass, and not the relax pass.
 
 
 class RotatingFaceContact(Record):
@@ -83,6 +91,7 @@ class RotatingFaces(Struct):
     """The contacts whose normals are updated in each substep."""
 
     contacts: Rows[RotatingFaceContact]
+    any_carried: bool  # One of the contacts is on a carried body.
     lanes: Rows[Int32]  # For each contact of the step, its slot. This is filled only if `contacts` has any.
 
 

@@ -50,7 +50,7 @@ class Coloring(Struct):
 
     edges: Rows[Edge]
     colors_used: Rows[int]  # For each body, a bit for each colour that one of its constraints has.
-    color_slots: Rows[int]  # For each colour, the next free lane.
+    color_slots: Rows[int]  # For each colour of each palette, its number of lanes, and then its first lane.
     unsorted_batches: Rows[Batch]  # The batches, in the order of their contacts.
     batches: Rows[Batch]  # The batches, in the order of their waves.
     wave_ends: Rows[Int32]  # For each wave, where its batches end.

@@ -10,18 +10,22 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, lower_getattr_generic
+from numba.extending import infer_getattr, lower_builtin, lower_getattr_generic
 
 from sandbox.jit import values
 from sandbox.jit.backend.kinds import (
     FLOATS,
     I32,
+    I64,
     INDEX_SHIFT,
     INDICES,
     MASK,
     SCALAR_OF_LANE,
     WIDE_FLOAT,
+    WIDE_INT,
+    BitsIteratorType,
     LanesType,
     VectorType,
     implement,
@@ -35,12 +39,17 @@ def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(order)), order))
 
 
+def repeated(builder: Any, value: Any) -> Any:
+    """Repeat a number across all lanes."""
+    first = builder.insert_element(ir.VectorType(value.type, values.LANES)(ir.Undefined), value, I32(0))
+    return shuffle(builder, first, first, [0] * values.LANES)
+
+
 def convert(context: Any, builder: Any, value: Any, have: Any, want: Any) -> Any:
     """Cast a value, repeating a number across all lanes where lanes are wanted."""
     if want != FLOATS or have == FLOATS:
         return context.cast(builder, value, have, want)
-    first = builder.insert_element(WIDE_FLOAT(ir.Undefined), context.cast(builder, value, have, types.float32), I32(0))
-    return shuffle(builder, first, first, [0] * values.LANES)
+    return repeated(builder, context.cast(builder, value, have, types.float32))
 
 
 def _common(*kinds: Any) -> Any:
@@ -83,8 +92,14 @@ def _define_arithmetic(function: Any, instruction: str, scales: bool) -> None:
 
 
 def _define_comparison(function: Any, symbol: str) -> None:
-    @implement(function, lambda a, b: MASK if _common(a, b) == FLOATS else None, *_WITH_LANES)
+    def typer(a: Any, b: Any) -> Any:
+        return MASK if _common(a, b) == FLOATS or (a == INDICES and isinstance(b, types.Integer)) else None
+
+    @implement(function, typer, *_WITH_LANES)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if signature.args[0] == INDICES:
+            number = context.cast(builder, arguments[1], signature.args[1], types.int32)
+            return builder.icmp_signed(symbol, arguments[0], repeated(builder, builder.shl(number, I32(INDEX_SHIFT))))
         return builder.fcmp_ordered(symbol, *_operands(context, builder, signature, arguments))
 
 
@@ -119,6 +134,11 @@ def _negate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if signature.return_type == FLOATS:
         return builder.fneg(arguments[0])
     return cgutils.pack_struct(builder, [builder.fneg(part) for part in components(builder, arguments[0])])
+
+
+@implement(operator.invert, lambda mask: MASK if mask == MASK else None, (LanesType,))
+def _invert(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.not_(arguments[0])
 
 
 def _type_one_lane(lanes: Any, index: Any) -> Any:
@@ -163,6 +183,12 @@ def _sqrt(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.call(function, [value])
 
 
+@implement(abs, lambda lanes: FLOATS if lanes == FLOATS else None, (LanesType,))
+def _absolute(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    name, kind = f"llvm.fabs.v{values.LANES}f32", ir.FunctionType(WIDE_FLOAT, [WIDE_FLOAT])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
 @implement(abs, lambda v: types.float64 if v == VectorType(types.float64, 3) else None, (VectorType,))
 def _magnitude(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """Make `abs` of a 3D vector its length, so that one expression serves a spin in 2D and in 3D."""
@@ -180,6 +206,30 @@ def _where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 def _any_lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     bits = builder.bitcast(arguments[0], ir.IntType(values.LANES))
     return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
+@implement(values.bits_of, lambda mask: types.int64 if mask == MASK else None)
+def _bits_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.zext(builder.bitcast(arguments[0], ir.IntType(values.LANES)), I64)
+
+
+@implement(values.each_bit, lambda bits: BitsIteratorType() if bits == types.int64 else None)
+def _each_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return cgutils.alloca_once_value(builder, arguments[0])
+
+
+@lower_builtin("iternext", BitsIteratorType)
+@iternext_impl(RefType.UNTRACKED)
+def _next_bit(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    bits = builder.load(arguments[0])
+    result.set_valid(builder.icmp_unsigned("!=", bits, I64(0)))
+    result.yield_(builder.cttz(bits, cgutils.false_bit))
+    builder.store(builder.and_(bits, builder.sub(bits, I64(1))), arguments[0])
+
+
+@implement(values.indices_where, lambda mask, indices: INDICES if (mask, indices) == (MASK, INDICES) else None)
+def _indices_where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.select(*arguments, WIDE_INT(None))
 
 
 @implement(values.lowest_bit, lambda bits: types.int64 if bits == types.int64 else None)

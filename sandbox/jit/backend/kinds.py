@@ -12,7 +12,7 @@ from sandbox.jit.values import LANES, Indices, Lanes, Mask, Vec, WideVec
 
 I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 POINTER = I8.as_pointer()
-WIDE_FLOAT = ir.VectorType(ir.FloatType(), LANES)
+WIDE_FLOAT, WIDE_INT = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(I32, LANES)
 
 
 class LanesType(types.Type):
@@ -67,6 +67,13 @@ class RowsIteratorType(types.SimpleIteratorType):
     def __init__(self, rows: RowsType) -> None:
         self.rows = rows
         super().__init__(f"Iterator({rows})", type_of(rows.element))
+
+
+class BitsIteratorType(types.SimpleIteratorType):
+    """The type of a loop over the set bits of an integer. It points to the bits that are left."""
+
+    def __init__(self) -> None:
+        super().__init__("Iterator(bits)", types.int64)
 
 
 FLOATS, INDICES, MASK = LanesType(types.float32), LanesType(types.int32), LanesType(types.boolean)
@@ -127,6 +134,7 @@ _represent(RecordType, lambda machine, t: POINTER)
 _represent(GatheredType, lambda machine, t: ir.ArrayType(WIDE_FLOAT, t.record.dtype.itemsize // 4))
 _represent(RowsType, lambda machine, t: _ROWS)
 _represent(RowsIteratorType, lambda machine, t: ir.LiteralStructType([POINTER, I64, I64.as_pointer()]))
+_represent(BitsIteratorType, lambda machine, t: I64.as_pointer())
 
 
 @lower_cast(RecordType, RecordType)

@@ -225,6 +225,14 @@ def _resize(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
     _set_count(context, builder, *arguments)
 
 
+@implement(memory.expect, lambda rows, count: types.none if _is_indexed(rows, count) else None)
+def _expect(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    rows, count = arguments
+    capacity = _load_invariant(builder, _header(builder, rows, memory.CAPACITY), I64)
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
+        builder.store(count, _header(builder, rows, memory.WANTED))
+
+
 @implement(memory.push, lambda rows: types.int64 if isinstance(rows, RowsType) else None)
 def _push(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     (kind,), (rows,) = signature.args, arguments

@@ -6,7 +6,7 @@
 import math
 
 from sandbox.core.base.vectors import clamp, cross, dot, perpendicular, solve_symmetric
-from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
+from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, rank_of, set_shapes
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.contacts.axes import inverse_effective_mass, normal_axis
 from sandbox.core.contacts.timing import FLAT_SEPARATION, separation_and_speed
@@ -134,8 +134,8 @@ def find_new_pairs(state: State2D, shape: int, stamp: int) -> None:
         if stamps[other] != stamp and other != shape:
             index = push(broad_phase.pairs)
             pair = broad_phase.pairs[index]
-            pair.a, pair.b = shape, other
-            a, b = reset_pair(state, pair)
+            set_shapes(pair, rank_of(state, shape), rank_of(state, other))
+            a, b = broad_phase.proxies[pair.a], broad_phase.proxies[pair.b]
             if not filter_pair(state, pair, a, b) and pair.needs_serial_pass:
                 filter_sensor_pair(state, index)
             if pair.contact != FILTERED_OUT:

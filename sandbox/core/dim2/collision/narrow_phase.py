@@ -2,19 +2,19 @@
 
 `update_contacts` goes over the pairs twice. The parallel pass collides the ordinary pairs, each of which writes only to
 its own rows. The serial pass takes the pairs that need shared state: those with a sensor, a shape that rotates fast, a
-shape that needs its `ShapeTraits`, or a possible ghost collision.
+shape that needs its `ShapeTraits`, or a possible ghost collision. The parallel pass takes eight pairs at a time,
+and `wide_contacts` collides most circles and boxes among them in lanes.
 
 Shapes that move little are collided where they are at the start of the step, and get a speculative contact if they are
 within their margins. Faster shapes are swept to where they meet. Each contact is warm started from the contact cache.
 """
 
-from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import dot
-from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, reset_pair
+from sandbox.core.broad_phase.filters import filter_sensor_pair
 from sandbox.core.contacts.cache import claim_cached, find_cached_near, inherit_forces
 from sandbox.core.contacts.depth import depth_of, max_deep_threshold
-from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD, bounce_threshold_for
-from sandbox.core.dim2.collision.contacts import make_contact, may_be_ghost, write_contact, write_swept_contact
+from sandbox.core.contacts.timing import bounce_threshold_for
+from sandbox.core.dim2.collision.contacts import make_contact, may_be_ghost, write_swept_contact
 from sandbox.core.dim2.collision.manifold import collide_circles, collide_ordered, without_points
 from sandbox.core.dim2.collision.manifold_reuse import reuse_manifold, steps_so_far
 from sandbox.core.dim2.collision.pair_flags import (
@@ -25,28 +25,35 @@ from sandbox.core.dim2.collision.pair_flags import (
     screen_contact,
 )
 from sandbox.core.dim2.collision.sweeps import SweepResult, relative_velocity, sweep_pair, sweep_straight
-from sandbox.core.solver.batches import CONTACTS_AHEAD
+from sandbox.core.dim2.collision.wide_contacts import Leftovers, collide_group
+from sandbox.core.solver.batches import expect_contacts
 from sandbox.core.state.collision import FILTERED_OUT, Pair, Proxy
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.thread_pool import parallel_for
-from sandbox.jit import clear, inline, kernel, minimum, prefetch, push, resize, vec
+from sandbox.jit import LANES, clear, each_bit, inline, kernel, push, resize, vec
 
-PAIR_GRAIN = 256
-"""The minimum number of pairs that is worth handing to another thread."""
+GROUP_GRAIN = 32
+"""The minimum number of groups of eight pairs that is worth handing to another thread."""
 
 
 @kernel
 def update_contacts(state: State2D) -> None:
     """Make this step's contacts from its pairs, and list the pairs that are candidates for a hit or an impact."""
     narrow_phase, pairs, impacts = state.narrow_phase, state.broad_phase.pairs, state.continuous.impacts
-    resize(narrow_phase.contacts, narrow_phase.first_awake + len(pairs) - 1)
     resize(impacts, 0)
     resize(narrow_phase.hit_candidates, 0)
     resize(narrow_phase.sensor_pairs, 0)
     resize(state.events.current, 1)
     clear(state.events.current[0])
     narrow_phase.any_rolling = narrow_phase.any_container = narrow_phase.any_deep = False
-    parallel_for(state, collide_parallel_pairs, 1, len(pairs), PAIR_GRAIN)
+    count, groups = len(pairs), (len(pairs) + LANES - 2) // LANES
+    while len(pairs) < 1 + groups * LANES:  # Blank pairs fill the last group.
+        push(pairs)
+    expect_contacts(state, narrow_phase.first_awake + count)
+    resize(narrow_phase.contacts, narrow_phase.first_awake + groups * LANES)
+    parallel_for(state, collide_groups, 0, groups, GROUP_GRAIN)
+    resize(pairs, count)
+    resize(narrow_phase.contacts, narrow_phase.first_awake + count - 1)
     for index in range(1, len(pairs)):
         pair = pairs[index]
         if pair.needs_serial_pass:
@@ -58,40 +65,43 @@ def update_contacts(state: State2D) -> None:
 
 
 @kernel
-def collide_parallel_pairs(state: State2D, first: int, end: int) -> None:
-    """Collide the ordinary pairs in a range, and mark the others for the serial pass.
+def collide_groups(state: State2D, first: int, end: int) -> None:
+    """Collide the ordinary pairs in a range of groups, and mark the others for the serial pass.
 
     Each pair has a contact slot of its own, so the threads need no locks. A pair with no contact leaves its slot blank.
     """
-    guess, steps, inverse_dt = 0, steps_so_far(state), 1.0 / state.dt
     thresholds = Thresholds(0.5 * bounce_threshold_for(state, 0.0), max_deep_threshold(state), 2.0 * state.dt)
-    for index in range(first, end):
-        pair, guess = state.broad_phase.pairs[index], guess + 1
-        pair.contact_slot = state.narrow_phase.first_awake + index - 1
-        prefetch(state.narrow_phase.contacts, pair.contact_slot + CONTACTS_AHEAD, 2)
-        prefetch(state.last_contacts, guess + CONTACTS_AHEAD, 2)
-        clear(state.narrow_phase.contacts[pair.contact_slot])
-        a, b = reset_pair(state, pair)
-        is_slow = is_slow_pair(state, a, b)
-        if not is_slow:
-            if not filter_pair(state, pair, a, b):
-                continue
-            pair.needs_serial_pass = a.needs_traits | b.needs_traits | a.fast_rotating | b.fast_rotating
-            if pair.needs_serial_pass:
-                continue
-        guess, cached = find_cached_near(state, pair, guess)
-        if is_slow and not a.sides:  # A circle comes first only if both shapes are circles.
-            collide_slow_circles(state, pair, a, b, cached, thresholds)
-            continue
-        collide_ordinary_pair(state, pair, a, b, cached, steps, not is_slow and needs_sweep(state, a, b))
-        if not is_slow and pair.contact:
-            flag_by_speed(state, pair, a, b)
+    shift = state.narrow_phase.first_awake - 1
+    for group in range(first, end):
+        leftovers, shift = collide_group(state, 1 + group * LANES, shift, thresholds)
+        if leftovers.unsolved | leftovers.suspect:
+            shift = finish_group(state, 1 + group * LANES, leftovers, shift, thresholds)
+
+
+@kernel
+def finish_group(state: State2D, first: int, leftovers: Leftovers, shift: int, thresholds: Thresholds) -> int:
+    """Collide and flag, one at a time, the pairs that `collide_group` has left. Return the new `shift`."""
+    for slot in each_bit(leftovers.unsolved | leftovers.suspect):
+        pair = state.broad_phase.pairs[first + slot]
+        a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
+        if leftovers.unsolved >> slot & 1:
+            guess, cached = find_cached_near(state, pair, first + slot + shift)
+            shift = guess - first - slot
+            collide_ordinary_pair(state, pair, a, b, cached)
         if pair.contact:
-            contact = state.narrow_phase.contacts[pair.contact]
-            rotation_speed = extra_margin(a, b) * inverse_dt
-            is_flagged = pair.toi_candidate if contact.restitution > 0.0 else pair.hit_candidate
-            closing = (dot(contact.normal, relative_velocity(state, b, a)) + rotation_speed) * (not is_flagged)
-            screen_contact(state, pair, a, b, depth_of(contact), closing, thresholds)
+            flag_ordinary_pair(state, pair, a, b, leftovers.fast >> slot & 1 == 1, thresholds)
+    return shift
+
+
+@inline
+def flag_ordinary_pair(state: State2D, pair: Pair, a: Proxy, b: Proxy, is_fast: bool, thresholds: Thresholds) -> None:
+    """Flag a pair of the parallel pass that has a contact, for the later stages that must look at it."""
+    if is_fast:
+        flag_by_speed(state, pair, a, b)
+    contact = state.narrow_phase.contacts[pair.contact]
+    is_flagged = pair.toi_candidate if contact.restitution > 0.0 else pair.hit_candidate
+    closing = (dot(contact.normal, relative_velocity(state, b, a)) + extra_margin(a, b) / state.dt) * (not is_flagged)
+    screen_contact(state, pair, a, b, depth_of(contact), closing, thresholds)
 
 
 @kernel
@@ -106,25 +116,6 @@ def collide_serial_pair(state: State2D, index: int) -> None:
     if make_contact(state, pair, sweep_pair(state, pair) if is_swept else collide_in_place(state, a, b)):
         flag_by_speed(state, pair, a, b)
         flag_by_contact(state, pair, a, b)
-
-
-@inline
-def is_slow_pair(state: State2D, a: Proxy, b: Proxy) -> bool:
-    """Return True if a pair can take the fast path, which skips `filter_pair`, `needs_sweep` and `flag_by_speed`.
-
-    Such a pair has no filters or traits, and is too slow for a sweep or a flag. Most pairs in a pile are like that.
-    Without the fast path, a pile of 10,000 balls takes 8% longer.
-    """
-    if a.filtered | b.filtered | a.needs_traits | b.needs_traits | a.fast_rotating | b.fast_rotating:
-        return False
-    margin, bounce_travel = a.margin + b.margin, MAX_BOUNCE_THRESHOLD * state.dt
-    if a.sides | b.sides:  # A bouncy or thin polygon can be an impact candidate at a lower speed.
-        min_radius = bounce_travel + 2.0 * SPECULATIVE_MARGIN
-        if a.restitution + b.restitution > 0.0 or minimum(a.inner_radius, b.inner_radius) < min_radius:
-            return False
-    travel = relative_velocity(state, a, b) * (2.0 * state.dt)
-    max_travel = minimum(bounce_travel - extra_margin(a, b), margin)
-    return dot(travel, travel) <= max_travel * abs(max_travel)
 
 
 @inline
@@ -145,24 +136,12 @@ def collide_in_place(state: State2D, a: Proxy, b: Proxy) -> SweepResult:
 
 
 @inline
-def collide_slow_circles(state: State2D, pair: Pair, a: Proxy, b: Proxy, cached: int, thresholds: Thresholds) -> None:
-    """Make the contact of a slow pair of circles. `cached` is the index of its contact in the last step, or 0."""
-    found = collide_circles(vec(0.0, 0.0), a.radius, b.center - a.center, b.radius)
-    if found.separation <= a.margin + b.margin:
-        contact, pair.contact = state.narrow_phase.contacts[pair.contact_slot], pair.contact_slot
-        write_contact(contact, pair, a, b, found)
-        inherit_forces(contact, claim_cached(state, contact, cached))
-        closing = dot(found.normal, relative_velocity(state, b, a))
-        screen_contact(state, pair, a, b, -found.separation, closing, thresholds)
-
-
-@inline
-def collide_ordinary_pair(state: State2D, pair: Pair, a: Proxy, b: Proxy, cached: int, steps: int, swept: bool) -> None:
-    """Make the contact of any other pair of the parallel pass. A possible ghost collision goes to the serial pass."""
-    if swept:
+def collide_ordinary_pair(state: State2D, pair: Pair, a: Proxy, b: Proxy, cached: int) -> None:
+    """Make the contact of a pair that the lanes have left. A possible ghost collision goes to the serial pass."""
+    if needs_sweep(state, a, b):
         velocity = relative_velocity(state, a, b)
         found, travel, _, _, _ = sweep_straight(state, a, b, vec(0.0, 0.0), velocity, 0.0, state.dt)
-    elif reuse_manifold(state, pair, state.last_contacts[cached], steps):
+    elif reuse_manifold(state, pair, state.last_contacts[cached], steps_so_far(state)):
         state.contact_cache.unmatched[cached] = False
         return
     else:

@@ -6,16 +6,52 @@ holds contact 0, which is between body 0 and itself, and has no effect.
 A contact keeps forces, and a block keeps impulses. So a warm start stays right if the length of a substep changes.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import cross, dot
 from sandbox.core.contacts.events import TOUCH_RELEASE
 from sandbox.core.dim2.solver.contacts import FACE_LINES, POINT_LINES, along_normal, gather_motions
-from sandbox.core.solver.batches import BATCH_SIZE, face_blocks_of, for_each_batch, plan_batches, point_blocks_of
-from sandbox.core.state.dim2 import ContactBlock, FaceBlock, State2D
+from sandbox.core.solver.batches import (
+    BATCH_SIZE,
+    face_blocks_of,
+    for_each_batch,
+    plan_batches,
+    point_blocks_of,
+    prefetch_contacts,
+)
+from sandbox.core.solver.coloring import find_color_ends
+from sandbox.core.state.dim2 import ContactBlock, FaceBlock, Sources, State2D
 from sandbox.core.state.solver import Batch, ContactPoints
-from sandbox.jit import LANES, Lanes, any_lane, gather, inline, kernel, lane, minimum, prefetch, push, resize, where
+from sandbox.jit import (
+    LANES,
+    Lanes,
+    Rows,
+    any_lane,
+    bits_of,
+    clear,
+    each_bit,
+    expect,
+    gather,
+    inline,
+    kernel,
+    lane,
+    minimum,
+    prefetch,
+    push,
+    resize,
+    scatter_fields,
+    where,
+)
+
+
+class Forces(NamedTuple):
+    """The fields of eight contacts that hold the result of the substeps. See `Contact`."""
+
+    force: Lanes
+    second_force: Lanes
+    friction_force: Lanes
+    impulse: Lanes
 
 
 @inline
@@ -97,31 +133,51 @@ def is_central(block: ContactBlock) -> bool:
 
 
 @inline
-def pack_points(state: State2D, batch: Batch) -> None:
-    """Put the one-point contacts of a batch into their lanes, and fill its point blocks."""
-    blocks, start = state.contact_solver.point_blocks, LANES * batch.first_point_block
-    for slot in range(start, start + LANES * batch.point_block_count):
-        lane(blocks, slot).source = 0
-    for index in range(batch.first, batch.end_point_edge):
-        lane(blocks, start + state.coloring.edges[index].slot).source = state.coloring.edges[index].source
-    for index in point_blocks_of(batch):
-        prefetch(blocks, index + 2, POINT_LINES)
-        load_block(state, blocks[index], gather(state.narrow_phase.contacts, blocks[index].source), state.h)
-        update_block_masses(state, blocks[index])
-        state.contact_solver.central[index] = is_central(blocks[index])
+def fill_sources(state: State2D, sources: Rows[Sources], blocks: range, first_edge: int, end_edge: int) -> None:
+    """Put the contacts of a range of edges into the lanes that colouring has given them."""
+    edges, start = state.coloring.edges, LANES * blocks.start
+    for index in blocks:
+        clear(sources[index])
+    for index in range(first_edge, end_edge):
+        lane(sources, start + edges[index].slot).contacts = edges[index].source
 
 
 @inline
-def pack_faces(state: State2D, batch: Batch) -> None:
-    """Put the two-point contacts of a batch into their lanes, and fill its face blocks."""
-    blocks, start = state.contact_solver.face_blocks, LANES * batch.first_face_block
-    for slot in range(start, start + LANES * batch.face_block_count):
-        lane(blocks, slot).shared.source = 0
-    for index in range(batch.first_face_edge, batch.end):
-        lane(blocks, start + state.coloring.edges[index].slot).shared.source = state.coloring.edges[index].source
+def prefetch_batch(state: State2D, number: int, first: int) -> int:
+    """Prefetch the contacts of a batch if it is the first of a range. Return the first contact of the next batch.
+
+    Memory order is far quicker than a cache miss in each lane. Later batches are fetched a few rows at a time, by
+    `prefetch_contacts`, while the batch before them is worked on.
+    """
+    batches = state.coloring.batches
+    for index in range(batches[number].first, batches[number].end if number == first else 0, LANES):
+        prefetch_contacts(state, index)
+    return batches[min(number + 1, len(batches) - 1)].first
+
+
+@inline
+def pack_points(state: State2D, batch: Batch, ahead: int) -> int:
+    """Fill the point blocks of a batch. Prefetch contacts from the index `ahead` on, and return the next such index."""
+    blocks, sources = state.contact_solver.point_blocks, state.contact_solver.point_sources
+    fill_sources(state, sources, point_blocks_of(batch), batch.first, batch.end_point_edge)
+    for index in point_blocks_of(batch):
+        prefetch(blocks, index + 3, POINT_LINES)
+        ahead, blocks[index].source = prefetch_contacts(state, ahead), sources[index].contacts
+        load_block(state, blocks[index], gather(state.narrow_phase.contacts, blocks[index].source), state.h)
+        update_block_masses(state, blocks[index])
+        state.contact_solver.central[index] = is_central(blocks[index])
+    return ahead
+
+
+@inline
+def pack_faces(state: State2D, batch: Batch, ahead: int) -> None:
+    """Fill the face blocks of a batch, and prefetch contacts from the index `ahead` on."""
+    blocks, sources = state.contact_solver.face_blocks, state.contact_solver.face_sources
+    fill_sources(state, sources, face_blocks_of(batch), batch.first_face_edge, batch.end)
     for index in face_blocks_of(batch):
-        prefetch(blocks, index + 2, FACE_LINES)
+        prefetch(blocks, index + 3, FACE_LINES)
         face = blocks[index]
+        ahead, face.shared.source = prefetch_contacts(state, ahead), sources[index].contacts
         contact = gather(state.narrow_phase.contacts, face.shared.source)
         load_block(state, face.shared, contact, state.h)
         face.second.angular_jacobian_a = face.shared.first.angular_jacobian_a - contact.span
@@ -131,19 +187,14 @@ def pack_faces(state: State2D, batch: Batch) -> None:
         update_face_masses(state, face)
 
 
-@inline
-def prefetch_contacts(state: State2D, batch: Batch) -> None:
-    """Prefetch the contacts of a batch in memory order, which is far quicker than a cache miss in each lane."""
-    for index in range(batch.first, batch.end):
-        prefetch(state.narrow_phase.contacts, index, 2)
-
-
 @kernel
 def pack_batches(state: State2D, first: int, end: int) -> None:
     for number in range(first, end):
-        prefetch_contacts(state, state.coloring.batches[number])
-        pack_points(state, state.coloring.batches[number])
-        pack_faces(state, state.coloring.batches[number])
+        batch = state.coloring.batches[number]
+        ahead = pack_points(state, batch, prefetch_batch(state, number, first))
+        pack_faces(state, batch, ahead)
+        faces = face_blocks_of(batch)
+        find_color_ends(state, number, faces.start, faces.stop, state.contact_solver.face_color_ends)
 
 
 @kernel
@@ -151,9 +202,16 @@ def prepare_contacts(state: State2D) -> None:
     """Colour the iterated contacts, pack them into blocks, and list the blocks that touch a jointed body."""
     solver = state.contact_solver
     points, faces = plan_batches(state)
+    expect(solver.central, points)
+    expect(solver.point_sources, points)
+    expect(solver.face_sources, faces)
+    expect(solver.face_color_ends, faces)
     resize(solver.point_blocks, points)
     resize(solver.central, points)
+    resize(solver.point_sources, points)
+    resize(solver.face_sources, faces)
     resize(solver.face_blocks, faces)
+    resize(solver.face_color_ends, faces)
     for_each_batch(state, pack_batches)
     resize(solver.jointed_blocks, 0)
     if len(state.joint_solver.bodies) > 1:
@@ -185,21 +243,17 @@ def store_block(state: State2D, block: ContactBlock, second_impulse: Lanes, sepa
 
     The list is written to `state.events.touch_candidates` from index `count`. Return the index at which it ends.
     """
-    inverse_h = 1.0 / state.h
+    contacts, inverse_h, used = state.narrow_phase.contacts, 1.0 / state.h, bits_of(block.source > 0)
     force, second_force = block.first.impulse * inverse_h, second_impulse * inverse_h
-    friction_force = block.friction_impulse * inverse_h
-    may_end = where((force + second_force > 0.0) | (separation < 0.9 * TOUCH_RELEASE), 0.0, 1.0)
-    may_begin = where((block.total_impulse <= 0.0) & (separation > 1.1 * SWEEP_TOLERANCE), 0.0, 1.0)
-    for slot in range(LANES):
-        if block.source[slot] == 0:
-            break
-        contact = state.narrow_phase.contacts[block.source[slot]]
-        contact.force, contact.second_force = force[slot], second_force[slot]
-        contact.friction_force, contact.impulse = friction_force[slot], block.total_impulse[slot]
-        # Every contact is written, and only a candidate advances the count. A branch would often be mispredicted.
+    contact = gather(contacts, block.source)
+    stays = (force + second_force > 0.0) | (separation < 0.9 * TOUCH_RELEASE)
+    stays_apart = (block.total_impulse <= 0.0) & (separation > 1.1 * SWEEP_TOLERANCE)
+    may_change = contact.compound | (contact.touching & ~stays) | (~contact.touching & ~stays_apart)
+    forces = Forces(force, second_force, block.friction_impulse * inverse_h, block.total_impulse)
+    scatter_fields(contacts, block.source, used, forces)
+    for slot in each_bit(used & bits_of(may_change)):
         state.events.touch_candidates[count] = block.source[slot]
-        ends, begins = may_end[slot] > 0.0, may_begin[slot] > 0.0
-        count += contact.compound | (contact.touching & ends) | ((not contact.touching) & begins)
+        count += 1
     return count
 
 
@@ -209,14 +263,14 @@ def store_batches(state: State2D, first: int, end: int) -> None:
     points, faces = state.contact_solver.point_blocks, state.contact_solver.face_blocks
     for number in range(first, end):
         batch = state.coloring.batches[number]
-        prefetch_contacts(state, batch)
-        count = batch.first
+        count, ahead = batch.first, prefetch_batch(state, number, first)
         for index in point_blocks_of(batch):
-            prefetch(points, index + 2, POINT_LINES)
-            block = points[index]
+            prefetch(points, index + 3, POINT_LINES)
+            block, ahead = points[index], prefetch_contacts(state, ahead)
             count = store_block(state, block, block.total_impulse * 0.0, block.first.separation, count)
         for index in face_blocks_of(batch):
-            prefetch(faces, index + 2, FACE_LINES)
+            prefetch(faces, index + 3, FACE_LINES)
+            ahead = prefetch_contacts(state, ahead)
             block, second = faces[index].shared, faces[index].second
             count = store_block(state, block, second.impulse, minimum(block.first.separation, second.separation), count)
         batch.touch_candidate_count = count - batch.first

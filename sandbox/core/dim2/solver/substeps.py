@@ -132,12 +132,12 @@ def integrate_and_warm_start(state: State2D) -> None:
 
 @inline
 def can_reapply_impulses(state: State2D) -> bool:
-    """Return True if the only constraints are contacts whose normals and masses are fixed for the whole step.
+    """Return True if the only constraints are contacts, and no body is carried by a wall.
 
     A warm start would then give each body exactly the velocity that the constraints gave it in the last substep.
     `integrate_and_reapply_impulses` adds that velocity without visiting any contact. Without this shortcut, a pile of
     10,000 balls and a large pyramid each take 8% longer.
     """
     joints = len(state.joint_graph.islands) - 1 + len(state.joint_solver.blocks)  # Island 0 stands for no island.
-    others = len(state.mouse_constraints) + len(state.soft_body_solver.rings) + len(state.rotating_faces.contacts)
+    others = len(state.mouse_constraints) + len(state.soft_body_solver.rings) + state.rotating_faces.any_carried
     return joints + others == 0

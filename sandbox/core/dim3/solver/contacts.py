@@ -10,7 +10,7 @@ from sandbox.core.dim3.bodies import anchor_length, inverse_inertia
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.solver.batches import plan_batches
-from sandbox.core.solver.softness import OUT_OF_REACH, allowed_closing_speed, contact_softness
+from sandbox.core.solver.softness import allowed_closing_speed, contact_softness
 from sandbox.core.state.dim3 import SphereBlock, State3D
 from sandbox.core.state.records3d import Motion3D
 from sandbox.core.state.solver import Batch
@@ -116,16 +116,14 @@ def warm_start_contacts(state: State3D) -> None:
 def solve_contacts(state: State3D, biased: bool) -> None:
     """Run the biased pass or the relax pass over the contacts. Each solves its normal impulse, and then friction."""
     bias_rate, compliance = contact_softness(state.h, biased)
-    inverse_h, idle_speed = 1.0 / state.h, 0.0 if biased else OUT_OF_REACH
+    inverse_h = 1.0 / state.h
     for block in state.contact_solver.sphere_blocks:
         point, normal = block.point, block.normal
         if not biased:
             point.separation = current_separations(state, block)
         (a, b), (spin_a, spin_b) = gather_linear(state.motion.velocities, block), gather_spins(state, block)
         velocity = b - a - block.surface_velocity
-        excess = dot(normal, velocity) + allowed_closing_speed(
-            point, point.separation, bias_rate, inverse_h, idle_speed
-        )
+        excess = dot(normal, velocity) + allowed_closing_speed(point, point.separation, bias_rate, inverse_h, biased)
         old_impulse, old_friction = point.impulse, block.friction_impulse
         scale = where(point.separation > 0.0, 1.0, 1.0 / (1.0 + compliance))  # Only an overlapping contact is soft.
         point.impulse = impulse = maximum((old_impulse - excess / point.inverse_effective_mass) * scale, 0.0)
