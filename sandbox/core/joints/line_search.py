@@ -9,7 +9,7 @@ would do positive work is scaled back to the fraction that leaves the least ener
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.joints.row_bounds import bounds_of
 from sandbox.core.joints.rows import add_impulses, ends_of, impulses_of, max_velocity_change, speeds_of
-from sandbox.core.state.joints import FRICTION, LIMITED, JointBlock, JointSystem, Row
+from sandbox.core.state.joints import FRICTION, LIMITED, JointSystem, Row
 from sandbox.core.state.state import State
 from sandbox.jit import inline, kernel, minimum, vec
 
@@ -27,13 +27,15 @@ def save_impulses(state: State, system: JointSystem) -> None:
 
 
 @inline
-def driven_speed(state: State, block: JointBlock, row: Row, speed: float) -> float:
+def driven_speed(row: Row, speed: float) -> float:
     """Return the speed at which a row may do work: its conveyor's, its motor's, or its own `speed` for a spring."""
     if row.row_type == FRICTION:
         return row.value
-    if row.row_type >= LIMITED and row.spring_damping > 0.0:
+    if row.row_type < LIMITED:
+        return 0.0
+    if row.spring_damping > 0.0:
         return speed
-    bounds = bounds_of(row, state.joints[block.joint], 0.0, state.h)
+    bounds = bounds_of(row, 0.0)
     return bounds.motor_speed if bounds.max_motor_impulse > 0.0 else 0.0
 
 
@@ -62,8 +64,7 @@ def limit_energy_gain(state: State, system: JointSystem) -> None:
     for index in range(system.first_block, system.end_block):
         block, saved = blocks[index], state.joint_solver.line_search[index]
         before, after = speeds_of(block, ends_of(state, block)), saved.speeds
-        first = driven_speed(state, block, block.first, after.x)
-        driven = vec(first, driven_speed(state, block, block.second, after.y))
+        driven = vec(driven_speed(block.first, after.x), driven_speed(block.second, after.y))
         slope += dot(saved.change, before - driven)
         curvature += dot(saved.change, after - before)
     fraction = minimum(MAX_RELAX_CHANGE / max_change, 1.0)

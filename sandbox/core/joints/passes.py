@@ -75,7 +75,7 @@ def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, lo
         return 0.0
     if row.row_type < LIMITED:
         return row.value - yielded
-    bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+    bounds = bounds_of(row, bias_rate)
     if row.soft:
         return row.softness * known_impulse(row, bounds) - yielded
     target = held_speed(row, bounds)
@@ -91,7 +91,7 @@ def apply_known_impulses(state: State, system: JointSystem) -> None:
         block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
             if row.row_type >= LIMITED and not row.active:
-                impulse = known_impulse(row, bounds_of(row, state.joints[block.joint], 0.0, state.h))
+                impulse = known_impulse(row, bounds_of(row, 0.0))
                 if impulse != row.impulse:
                     add_impulse(row, ends_of(state, block), impulse - row.impulse)
 
@@ -122,7 +122,7 @@ def max_overrun(state: State, system: JointSystem, bias_rate: float) -> float:
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         if is_slack_link(block, block.first):
-            bounds = bounds_of(block.first, state.joints[block.joint], bias_rate, state.h)
+            bounds = bounds_of(block.first, bias_rate)
             overrun = maximum(speed_of(block.first, ends_of(state, block)) - bounds.max_speed, overrun)
     return overrun if overrun > ACTIVE_SET_SPEED else 0.0
 
@@ -145,7 +145,7 @@ def update_active_set(
         for row in (block.first, block.second):
             if row.row_type < LIMITED:
                 continue
-            bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+            bounds = bounds_of(row, bias_rate)
             speed = speed_of(row, ends_of(state, block))
             status = next_status(row, bounds, speed)
             if overrun > 0.0 and is_slack_link(block, row) and speed + overrun > bounds.max_speed:
@@ -250,7 +250,7 @@ def allowed_bias_fraction(state: State, system: JointSystem, bias_rate: float) -
             if row.row_type == FIXED:
                 work -= row.impulse * bias_of(row, bias_rate, state.h)
             elif row.row_type >= LIMITED and (row.status == AT_LOW or row.status == AT_HIGH):
-                bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+                bounds = bounds_of(row, bias_rate)
                 work += row.impulse * clamp(0.0, bounds.min_speed, bounds.max_speed)
         work -= block.compliance * block.first.impulse**2
     return bias_fraction_for(state, system, work)
@@ -316,5 +316,5 @@ def solve_iterated(state: State, biased: bool) -> None:
                 impulse = row.impulse + (row.value - speed_of(row, ends)) / inverse_effective_mass(row, row, ends)
                 add_impulse(row, ends, clamp(impulse, -row.max_friction, row.max_friction) - row.impulse)
             elif row.row_type >= LIMITED:
-                bounds = bounds_of(row, state.joints[block.joint], bias_rate, state.h)
+                bounds = bounds_of(row, bias_rate)
                 add_impulse(row, ends, solve_bounded_row(row, ends, bounds, compliance) - row.impulse)

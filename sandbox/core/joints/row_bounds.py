@@ -58,21 +58,22 @@ def max_corrected_error(h: float) -> float:
 
 
 @inline
-def allowed_speed(separation: float, bias_rate: float, h: float) -> float:
-    """Return the maximum speed towards a limit that is `separation` away.
-
-    That speed reaches the limit in one substep. Beyond the limit the speed is negative, and brings the row back.
-    """
-    return separation * (1.0 / h) if separation > 0.0 else maximum(separation, -max_corrected_error(h)) * bias_rate
+def room_for(separation: float, h: float) -> float:
+    """Return the speed that reaches a limit in one substep. Beyond the limit, return the negative error to correct."""
+    return separation * (1.0 / h) if separation > 0.0 else maximum(separation, -max_corrected_error(h))
 
 
 @inline
-def bounds_of(row: Row, joint: Joint, bias_rate: float, h: float) -> RowBounds:
-    """Return a row's bounds for a substep of `h` seconds. A violated limit is corrected at `bias_rate`, in 1/s."""
-    low, high = limits_of(row, joint)
-    min_speed, max_speed = -allowed_speed(row.value - low, bias_rate, h), allowed_speed(high - row.value, bias_rate, h)
-    max_impulse = h * max_motor_force_of(joint) if row.row_type == MOTOR_ONLY or row.row_type == MOTORIZED else 0.0
-    return RowBounds(min_speed, max_speed, clamp(joint.motor_speed, min_speed, max_speed), max_impulse)
+def allowed_speed(room: float, bias_rate: float) -> float:
+    """Return the maximum speed towards a limit. Beyond the limit the speed is negative, and brings the row back."""
+    return maximum(room, 0.0) + minimum(room, 0.0) * bias_rate
+
+
+@inline
+def bounds_of(row: Row, bias_rate: float) -> RowBounds:
+    """Return the bounds of a prepared row. A violated limit is corrected at `bias_rate`, in 1/s."""
+    min_speed, max_speed = -allowed_speed(row.low_room, bias_rate), allowed_speed(row.high_room, bias_rate)
+    return RowBounds(min_speed, max_speed, clamp(row.motor_speed, min_speed, max_speed), row.max_motor_impulse)
 
 
 @inline
@@ -86,7 +87,7 @@ def set_status(row: Row, status: int) -> None:
 
 @inline
 def prepare_bounded_row(block: JointBlock, row: Row, joint: Joint, h: float) -> None:
-    """Set the spring of a row that has just been written, and guess its status unless the old status still applies.
+    """Set the spring and the bounds of a newly written row, and guess its status unless the old one still applies.
 
     A spring that is too stiff to be explicit is integrated implicitly. That is stable, at the price of some damping.
     """
@@ -94,7 +95,10 @@ def prepare_bounded_row(block: JointBlock, row: Row, joint: Joint, h: float) -> 
         is_taut = row.value > joint.rest or not joint.pulls_only
         row.spring_impulse = h * block.stiffness * (joint.rest - row.value) if is_taut else 0.0
         row.spring_damping = h * (block.damping + h * block.stiffness) if is_taut else 0.0
-    bounds, status = bounds_of(row, joint, 0.0, h), row.status
+    (low, high), has_motor = limits_of(row, joint), row.row_type == MOTOR_ONLY or row.row_type == MOTORIZED
+    row.low_room, row.high_room = room_for(row.value - low, h), room_for(high - row.value, h)
+    row.motor_speed, row.max_motor_impulse = joint.motor_speed, h * max_motor_force_of(joint) if has_motor else 0.0
+    bounds, status = bounds_of(row, 0.0), row.status
     lost_motor = status == AT_MOTOR and bounds.max_motor_impulse == 0.0
     lost_limit = status != AT_MOTOR and status >= AT_LOW and abs(held_speed(row, bounds)) == math.inf
     if status == UNSET or lost_motor or lost_limit:

@@ -10,7 +10,7 @@ import math
 
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import dot, length
-from sandbox.core.joints.row_bounds import AT_MOTOR, bounds_of
+from sandbox.core.joints.row_bounds import AT_MOTOR
 from sandbox.core.joints.rows import apply_impulses, ends_of, impulses_of, inverse_effective_mass
 from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, JointBlock, JointSystem, SolverBody
 from sandbox.core.state.state import State
@@ -46,7 +46,7 @@ def driving_impulse(state: State, block: JointBlock) -> float:
     row, joint = block.first, state.joints[block.joint]
     if not LIMITED <= row.row_type <= MOTOR_ONLY:
         return 0.0
-    max_impulse = bounds_of(row, joint, 0.0, state.h).max_motor_impulse
+    max_impulse = row.max_motor_impulse
     motor = minimum(max_impulse, abs(row.impulse)) if row.status <= AT_MOTOR and max_impulse < math.inf else 0.0
     radius = 1.0 if length(row.linear_b) > 0.0 else maximum(state.bodies[joint.b].max_extent, SPECULATIVE_MARGIN)
     return (abs(row.spring_impulse) + motor) / radius

@@ -210,6 +210,10 @@ class Row(Record):
     spring_impulse: float  # The spring's impulse at zero speed.
     spring_damping: float  # The impulse that the spring loses per unit of speed.
     surface_speed: float  # A speed that is subtracted from the row's, as when a winch pays out rope.
+    low_room: float  # A bounded row's room above its lower limit. See `joints.row_bounds.room_for`.
+    high_room: float  # Its room below its upper limit.
+    motor_speed: float  # The target speed of a bounded row's motor.
+    max_motor_impulse: float  # The maximum impulse of that motor in one substep, or 0 if there is no motor.
     max_friction: float  # The maximum impulse of a friction row.
     compliance: Float32  # The extra softness of a motor whose status was not found within the allowed solves.
     row_type: Int8  # `FIXED`, `LIMITED` and so on.

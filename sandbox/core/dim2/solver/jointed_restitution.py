@@ -17,10 +17,9 @@ from sandbox.core.dim2.collision.impacts import record_hit
 from sandbox.core.dim2.contact_axes import axis_of
 from sandbox.core.joints.bodies import load_velocities, store_velocities
 from sandbox.core.joints.passes import solve_directly
-from sandbox.core.joints.row_bounds import bounds_of
 from sandbox.core.joints.wedges import MAX_LEVERAGE
 from sandbox.core.state.dim2 import State2D
-from sandbox.core.state.joints import LIMITED, JointBlock, Row
+from sandbox.core.state.joints import LIMITED, Row
 from sandbox.core.state.motion import InverseMass, Motion
 from sandbox.core.state.solver import JointedBounce
 from sandbox.core.state.tables import Contact
@@ -84,11 +83,11 @@ def apply_through_joints(state: State2D, axis: Axis, impulse: float, time: float
 
 
 @inline
-def driven_impulse(state: State2D, block: JointBlock, row: Row) -> float:
+def driven_impulse(row: Row) -> float:
     """Return the part of a row's impulse that comes from its spring and its motor, or 0 if the motor has no limit."""
     if row.row_type < LIMITED:
         return 0.0
-    limit = bounds_of(row, state.joints[block.joint], 0.0, state.h).max_motor_impulse
+    limit = row.max_motor_impulse
     return clamp(row.impulse, row.spring_impulse - limit, row.spring_impulse + limit) if limit < math.inf else 0.0
 
 
@@ -103,7 +102,7 @@ def save_joint_impulses(state: State2D, axis: Axis) -> None:
             block = state.joint_solver.blocks[index]
             block.saved_impulses = vec(block.first.impulse, block.second.impulse)
             for row in (block.first, block.second):
-                row.impulse = driven_impulse(state, block, row)
+                row.impulse = driven_impulse(row)
                 row.total_impulse -= row.impulse
 
 
@@ -207,7 +206,7 @@ def undo_if_energy_gained(state: State2D, axis: Axis, impulse: float) -> bool:
         for index in blocks_in(state, system):
             block = state.joint_solver.blocks[index]
             for row in (block.first, block.second):
-                row.impulse = driven_impulse(state, block, row)
+                row.impulse = driven_impulse(row)
     return True
 
 
