@@ -60,24 +60,27 @@ def damper_of(link: JointBlock | LinkSource, h: float) -> tuple[float, float]:
     return mass, minimum(link.pair_mass * link.length * (1.0 / h), link.spin_margin)
 
 
-@inline
-def damp_block(state: State, index: int) -> None:
-    """Update a block's tension. Set its damper from that, and add to the `added_inertia` of its bodies."""
-    blocks = state.joint_solver.blocks
-    block, (a, b, _, _) = blocks[index], ends_of(state, blocks[index])
-    add_tension(block, a, b, squared_tension_of(blocks[index + block.first_block_offset]), state.h)
-    margin, damper = block.spin_margin, block.second
-    if damper.row_type == DAMPER:
-        mass, margin = damper_of(block, state.h)
-        damper.active, damper.softness = mass > MIN_DAMPER_MASS, 1.0 / maximum(mass, MIN_DAMPER_MASS)
-        damper.value = block.peg_momentum * minimum(damper.softness, block.peg_softness)  # It is 0 off pegs.
-    block.max_tension = 2.0 * block.tension + margin
+@kernel
+def damp_blocks(state: State, system: JointSystem) -> None:
+    """Update the tensions of a system's blocks. Set their dampers, and sum the `added_inertia` of their bodies."""
+    blocks, bodies, h = state.joint_solver.blocks, state.joint_solver.bodies, state.h
+    for index in range(system.first_block, system.end_block):
+        block = blocks[index]
+        squared_tension = squared_tension_of(blocks[index + block.first_block_offset])
+        add_tension(block, bodies[block.a], bodies[block.b], squared_tension, h)
+        margin, damper = block.spin_margin, block.second
+        if damper.row_type == DAMPER:
+            system.has_dampers = True
+            mass, margin = damper_of(block, h)
+            damper.active, damper.softness = mass > MIN_DAMPER_MASS, 1.0 / maximum(mass, MIN_DAMPER_MASS)
+            damper.value = block.peg_momentum * minimum(damper.softness, block.peg_softness)  # It is 0 off pegs.
+        block.max_tension = 2.0 * block.tension + margin
 
 
 @inline
 def load_damping(state: State, block: JointBlock) -> None:
     """Work out the parts of a block's damping that stay the same for a whole step."""
-    a, b, _, _ = ends_of(state, block)
+    a, b = state.joint_solver.bodies[block.a], state.joint_solver.bodies[block.b]
     turning = maximum(block.anchor_length_a * a.own_inverse_inertia, block.anchor_length_b * b.own_inverse_inertia)
     block.spin_margin = 1.0 / (state.h * turning) if turning > 0.0 else math.inf
     block.pair_mass = 1.0 / (a.inverse_mass + b.inverse_mass)
@@ -86,7 +89,7 @@ def load_damping(state: State, block: JointBlock) -> None:
 
 @kernel
 def add_inertia(state: State, system: JointSystem, keep_momentum: bool) -> None:
-    """Set the inertia of a system's bodies from the `added_inertia` that `damp_block` has summed, and clear the sums.
+    """Set the inertia of a system's bodies from the `added_inertia` that `damp_blocks` has summed, and clear the sums.
 
     With `keep_momentum`, as within a pass, a body that gains inertia loses spin.
     """
@@ -98,14 +101,6 @@ def add_inertia(state: State, system: JointSystem, keep_momentum: bool) -> None:
                 body.spin *= inverse / body.inverse_inertia
             body.inverse_inertia = state.motion.inverse_masses[body.body].angular = inverse
         body.added_inertia = 0.0
-
-
-@kernel
-def damp_again(state: State, system: JointSystem) -> None:
-    """Bring the damping of a system up to date within a pass, after its tension has jumped."""
-    for index in range(system.first_block, system.end_block):
-        damp_block(state, index)
-    add_inertia(state, system, True)
 
 
 @kernel

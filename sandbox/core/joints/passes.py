@@ -21,9 +21,10 @@ from sandbox.core.joints.row_bounds import (
     held_speed,
     known_impulse,
     max_corrected_error,
-    next_status,
     set_status,
     solve_bounded_row,
+    status_after_holding,
+    status_after_moving,
 )
 from sandbox.core.joints.rows import (
     add_impulse,
@@ -84,16 +85,13 @@ def target_speed(state: State, block: JointBlock, row: Row, bias_rate: float, lo
     return target - yielded if bias_rate > 0.0 or block.kind == DIRECT_CONTACT or row.compliance > 0.0 else target
 
 
-@kernel
-def apply_known_impulses(state: State, system: JointSystem) -> None:
-    """Give each inactive bounded row the impulse of its spring and its saturated motor, which needs no solve."""
-    for index in range(system.first_block, system.end_block):
-        block = state.joint_solver.blocks[index]
-        for row in (block.first, block.second):
-            if row.row_type >= LIMITED and not row.active:
-                impulse = known_impulse(row, bounds_of(row, 0.0))
-                if impulse != row.impulse:
-                    add_impulse(row, ends_of(state, block), impulse - row.impulse)
+@inline
+def apply_known_impulse(state: State, block: JointBlock, row: Row) -> None:
+    """Give an inactive bounded row the impulse of its spring and its saturated motor, which needs no solve."""
+    if row.row_type >= LIMITED and not row.active:
+        change = known_impulse(row, bounds_of(row, 0.0)) - row.impulse
+        if change != 0.0:
+            add_impulse(row, ends_of(state, block), change)
 
 
 @inline
@@ -119,12 +117,26 @@ def is_slack_link(block: JointBlock, row: Row) -> bool:
 def max_overrun(state: State, system: JointSystem, bias_rate: float) -> float:
     """Return the largest speed by which a slack link lengthens faster than its upper limit allows, or 0."""
     overrun = 0.0
-    for index in range(system.first_block, system.end_block):
+    for index in range(system.first_bounded, system.end_block):
         block = state.joint_solver.blocks[index]
         if is_slack_link(block, block.first):
             bounds = bounds_of(block.first, bias_rate)
             overrun = maximum(speed_of(block.first, ends_of(state, block)) - bounds.max_speed, overrun)
     return overrun if overrun > ACTIVE_SET_SPEED else 0.0
+
+
+@inline
+def wanted_status(state: State, block: JointBlock, row: Row, bias_rate: float, overrun: float) -> int:
+    """Return the status that a row should have after a solve. `update_active_set` explains `overrun`."""
+    if row.row_type < LIMITED:
+        return row.status
+    bounds = bounds_of(row, bias_rate)
+    if row.status >= AT_LOW:
+        return status_after_holding(row, bounds)
+    speed = speed_of(row, ends_of(state, block))
+    if overrun > 0.0 and is_slack_link(block, row) and speed + overrun > bounds.max_speed:
+        return AT_HIGH
+    return status_after_moving(row, bounds, speed)
 
 
 @kernel
@@ -140,21 +152,18 @@ def update_active_set(
     slack link is made taut if it has no room for the extra speed `overrun`.
     """
     changed = pulling = False
-    for index in range(system.first_block, system.end_block):
+    for index in range(system.first_bounded, system.end_block):
         block = state.joint_solver.blocks[index]
-        for row in (block.first, block.second):
-            if row.row_type < LIMITED:
-                continue
-            bounds = bounds_of(row, bias_rate)
-            speed = speed_of(row, ends_of(state, block))
-            status = next_status(row, bounds, speed)
-            if overrun > 0.0 and is_slack_link(block, row) and speed + overrun > bounds.max_speed:
-                status = AT_HIGH
+        first = wanted_status(state, block, block.first, bias_rate, overrun)
+        second = wanted_status(state, block, block.second, bias_rate, overrun)
+        if first == block.first.status and second == block.second.status:
+            continue
+        for row, status in ((block.first, first), (block.second, second)):
             if status == row.status:
                 continue
             if no_release and (status == AT_MOTOR or row.status == AT_MOTOR):
                 if row.compliance == 0.0:
-                    soften_motor(state, block, row, bounds, speed)
+                    soften_motor(state, block, row, bounds_of(row, bias_rate), speed_of(row, ends_of(state, block)))
                     changed = True
             elif no_release and status < AT_LOW:
                 pulling = True
@@ -181,8 +190,10 @@ def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool
 
     R is the softness of the rows. If `locked` is set, an active limit or contact keeps any separation that it has.
     """
-    if system.has_bounded_rows:
-        apply_known_impulses(state, system)
+    for index in range(system.first_bounded, system.end_block):
+        block = state.joint_solver.blocks[index]
+        apply_known_impulse(state, block, block.first)
+        apply_known_impulse(state, block, block.second)
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         first = target_speed(state, block, block.first, bias_rate, locked)
@@ -225,7 +236,7 @@ def solve_active_set(state: State, system: JointSystem, bias_rate: float) -> Non
     free, last = solve_counts(system)
     for count in range(last + 1):
         solve_once(state, system, bias_rate, count == last)
-        if count == last or not system.has_bounded_rows:
+        if count == last or system.first_bounded == system.end_block:
             return
         overrun = max_overrun(state, system, bias_rate) if count == 0 or count >= free else 0.0
         changed, pulling = update_active_set(state, system, bias_rate, overrun, count >= free)

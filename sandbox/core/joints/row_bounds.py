@@ -131,15 +131,20 @@ def known_impulse(row: Row, bounds: RowBounds) -> float:
 
 
 @inline
-def next_status(row: Row, bounds: RowBounds, speed: float) -> int:
-    """Return the status that a row should have after a solve. It is unchanged if the row is still on its segment."""
+def status_after_moving(row: Row, bounds: RowBounds, speed: float) -> int:
+    """Return the status that a row that was not held should have, now that a solve has given it this speed."""
     min_speed, max_speed, motor_speed, max_impulse = bounds
-    if row.status < AT_LOW:
-        if max_impulse > 0.0 and (speed - motor_speed) * (1.0 if row.status == FORWARD else -1.0) > ACTIVE_SET_SPEED:
-            return AT_MOTOR
-        if speed < min_speed - ACTIVE_SET_SPEED:
-            return AT_LOW
-        return AT_HIGH if speed > max_speed + ACTIVE_SET_SPEED else row.status
+    if max_impulse > 0.0 and (speed - motor_speed) * (1.0 if row.status == FORWARD else -1.0) > ACTIVE_SET_SPEED:
+        return AT_MOTOR
+    if speed < min_speed - ACTIVE_SET_SPEED:
+        return AT_LOW
+    return AT_HIGH if speed > max_speed + ACTIVE_SET_SPEED else row.status
+
+
+@inline
+def status_after_holding(row: Row, bounds: RowBounds) -> int:
+    """Return the status that a held row should have, now that a solve has found the impulse that holding it takes."""
+    min_speed, max_speed, motor_speed, max_impulse = bounds
     held = held_speed(row, bounds)
     needed = row.impulse - row.spring_impulse + row.spring_damping * held  # This leaves out the spring's part.
     if held > min_speed and needed > (max_impulse if held <= motor_speed else -max_impulse):

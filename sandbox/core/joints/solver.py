@@ -14,8 +14,7 @@ from sandbox.core.joints.bodies import load_solver_bodies, load_velocities, stor
 from sandbox.core.joints.damping import (
     MAX_TENSION_RETRIES,
     add_inertia,
-    damp_again,
-    damp_block,
+    damp_blocks,
     load_damping,
     set_peg_damper_speeds,
 )
@@ -39,9 +38,9 @@ from sandbox.core.joints.rows import (
     speed_of,
     write_block,
 )
-from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBlock, JointSystem
+from sandbox.core.state.joints import DAMPER, FIXED, LIMITED, MOTORIZED, JointBlock, JointSystem, Row
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DIRECT_CONTACT
+from sandbox.core.state.tables import DIRECT_CONTACT, Joint
 from sandbox.core.thread_pool import parallel_for
 from sandbox.jit import Vec, hook, inline, is_3d, kernel, maximum, vec
 
@@ -95,35 +94,52 @@ def has_loose_blocks(state: State) -> bool:
     return len(state.joint_solver.blocks) > state.joint_solver.first_spring
 
 
+@inline
+def prepare_row(block: JointBlock, row: Row, joint: Joint, h: float) -> float:
+    """Decide whether a row that has just been written is active and soft, and return its position error."""
+    if row.row_type == FIXED:
+        row.active, row.soft, row.compliance = True, False, 0.0
+        return abs(row.value)
+    if row.row_type >= LIMITED:
+        prepare_bounded_row(block, row, joint, h)
+        low, high = limits_of(row, joint)
+        return maximum(low - row.value, row.value - high)
+    row.active, row.soft, row.compliance = row.max_friction > 0.0, row.row_type >= DAMPER, 0.0
+    if not row.active and row.row_type != DAMPER:
+        row.impulse = 0.0
+    return 0.0
+
+
 @kernel
-def write_rows(state: State, first: int, end: int) -> float:
-    """Write and damp the rows of a range of blocks for the current poses, and return the largest position error."""
-    solver, time, max_error = state.joint_solver, state.dt - state.time_left, 0.0
+def write_rows(state: State, first: int, end: int) -> tuple[float, int]:
+    """Write the rows of a range of blocks for the bodies' current poses.
+
+    Return the largest position error, and the first block that is a contact or has a bounded row, or else `end`.
+    """
+    solver, h, time, max_error, first_bounded = state.joint_solver, state.h, state.dt - state.time_left, 0.0, end
     for index in range(first, end):
-        block, is_iterated = solver.blocks[index], index >= solver.first_iterated
+        block = solver.blocks[index]
         joint = state.joints[block.joint]
         block.first.surface_speed = 0.0
-        write_block(state, block, poses_of(state, block), time, is_iterated)
+        write_block(state, block, poses_of(state, block), time, index >= solver.first_iterated)
         if joint.length_rate and not block.is_second:  # The joint's new length is reached only at the end of the step.
             block.first.surface_speed += winding_speed(joint)
             block.first.value += winding_speed(joint) * state.time_left
+        max_error = maximum(prepare_row(block, block.first, joint, h), max_error)
+        max_error = maximum(prepare_row(block, block.second, joint, h), max_error)
+        if block.kind == DIRECT_CONTACT or max(block.first.row_type, block.second.row_type) >= LIMITED:
+            first_bounded = min(index, first_bounded)
+    return max_error, first_bounded
+
+
+@kernel
+def soften_iterated_springs(state: State) -> None:
+    """Limit the springs of the iterated blocks to what iteration can keep stable."""
+    for index in range(state.joint_solver.first_iterated, len(state.joint_solver.blocks)):
+        block = state.joint_solver.blocks[index]
         for row in (block.first, block.second):
-            if row.row_type == FIXED:
-                row.active, row.soft, row.compliance = True, False, 0.0
-                max_error = maximum(abs(row.value), max_error)
-            elif row.row_type >= LIMITED:
-                prepare_bounded_row(block, row, joint, state.h)
-                if is_iterated and row.spring_damping > 0.0:
-                    soften_spring(block, row, ends_of(state, block), state.h)
-                solver.systems[block.system].has_bounded_rows = True
-                low, high = limits_of(row, joint)
-                max_error = maximum(maximum(low - row.value, row.value - high), max_error)
-            else:
-                row.active, row.soft, row.compliance = row.max_friction > 0.0, row.row_type >= DAMPER, 0.0
-                row.impulse = row.impulse if row.active or row.row_type == DAMPER else 0.0
-        if block.system:
-            damp_block(state, index)
-    return max_error
+            if row.row_type >= LIMITED and row.spring_damping > 0.0:
+                soften_spring(block, row, ends_of(state, block), state.h)
 
 
 @kernel
@@ -137,8 +153,9 @@ def update_systems(state: State, first: int, end: int) -> None:
             update_chain(state, system)
             continue
         update_poses(state, system.first_body, system.end_body)
-        error = write_rows(state, system.first_block, system.end_block)
+        error, system.first_bounded = write_rows(state, system.first_block, system.end_block)
         system.has_large_error = error > (LARGE_CONTACT_ERROR if system.has_contacts else LARGE_ERROR)
+        damp_blocks(state, system)
         add_inertia(state, system, False)
         factorize(state, system)
 
@@ -154,6 +171,7 @@ def update_joints(state: State) -> None:
     if has_loose_blocks(state):
         update_poses(state, solver.systems[len(solver.systems) - 1].end_body, len(solver.bodies))
         write_rows(state, solver.first_spring, len(solver.blocks))
+        soften_iterated_springs(state)
 
 
 @kernel
@@ -197,7 +215,7 @@ def update_peg_dampers(state: State) -> None:
     `test_rope_over_a_peg_matches_atwood_and_never_pulls_through` fails.
     """
     for system in state.joint_solver.systems:
-        if system.has_contacts:
+        if system.has_contacts and system.has_dampers:
             load_velocities(state, system.first_body, system.end_body)
             set_peg_damper_speeds(state, system)
 
@@ -306,7 +324,8 @@ def solve_systems(state: State, first: int, end: int) -> None:
         for _ in range(MAX_TENSION_RETRIES):
             if not system.has_tension_jumped:
                 break
-            damp_again(state, system)
+            damp_blocks(state, system)
+            add_inertia(state, system, True)
             factorize(state, system)
             solve_directly(state, system, biased)
         store_velocities(state, system.first_body, system.end_body)

@@ -172,6 +172,7 @@ def add_system(state: State, head: int) -> None:
         for body in (node.a, node.b, node.c):
             state.joint_graph.nodes[body].system = number if body else 0
     system.end_body, system.end_block = len(solver.bodies), len(solver.blocks)
+    system.first_bounded = system.end_block
     lay_out_matrix(state, system)
     list_updates(state, system)
     if state.ordering.follows_chain and system.end_block > system.first_block:

@@ -119,7 +119,7 @@ def external_impulse(state: State, system: JointSystem) -> float:
 def soften_wedged(state: State, system: JointSystem) -> bool:
     """Soften each direct contact that gives more than twice its allowed impulse. Return True if there was any."""
     largest = 0.0
-    for index in range(system.first_block, system.end_block):
+    for index in range(system.first_bounded, system.end_block):
         block = state.joint_solver.blocks[index]
         if block.kind == DIRECT_CONTACT:
             largest = maximum(abs(block.first.impulse), largest)
@@ -128,7 +128,7 @@ def soften_wedged(state: State, system: JointSystem) -> bool:
     if useful >= enough:
         return False
     has_external = any_wedged = False
-    for index in range(system.first_block, system.end_block):
+    for index in range(system.first_bounded, system.end_block):
         block = state.joint_solver.blocks[index]
         if block.kind != DIRECT_CONTACT or abs(block.first.impulse) <= 2.0 * MAX_LEVERAGE * useful:
             continue

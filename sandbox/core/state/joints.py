@@ -292,11 +292,12 @@ class JointSystem(Record):
     end_body: int
     first_block: int  # The start of the system's range of `JointSolver.blocks`.
     end_block: int
+    first_bounded: int  # The first block that has a bounded row, or else `end_block`. Every direct contact counts.
     first_entry: int  # The start of the system's range of `JointSolver.matrix`.
     end_entry: int
     has_contacts: bool  # Some block is a direct contact.
+    has_dampers: bool  # Some block is a link, and so has a damper.
     has_large_error: bool  # Some row is so far from satisfied that the energy of correcting it must be limited.
-    has_bounded_rows: bool  # Some row is bounded, so a solve must search for the active set.
     has_tension_jumped: bool  # The last solve left some block above its `max_tension`.
     is_chain: bool  # The blocks are plain hinges and rods, in the order in which they lie one after another.
     uses_links: bool  # The system is a chain, and in this step its `ChainLink`s are solved in place of its blocks.

@@ -6,7 +6,7 @@ simple loops that hand their result from link to link (the Thomas algorithm). No
 give it, and each body's velocity is written only once, so it needs no float64 copy.
 
 Every link is treated as a hinge, whose two rows are the x and y of the speed at which its two points part. A rod's own
-rows are the same two, rotated to its axis. So only its impulse, its error and its pivot need rotating.
+rows are the same two, rotated to its axis. So only its impulse and its error need rotating.
 
 A chain keeps its blocks. In a step that needs more than this module can do, they are solved in the general way.
 """
@@ -77,60 +77,48 @@ def squared_tension_of(link: ChainLink) -> float:
 
 @kernel
 def write_links(state: State2D, system: JointSystem) -> None:
-    """Measure a chain's links for the bodies' current poses."""
+    """Measure a chain's links for the bodies' current poses, and damp them as `damp_blocks` would."""
     solver, limit, max_error = state.joint_solver, max_corrected_error(state.h), 0.0
     for index in range(system.first_block, system.end_block):
         link, source = solver.links[index], solver.link_sources[index]
         a, b = solver.poses[link.a], solver.poses[link.b]
         link.anchor_a, link.anchor_b = rotate(source.anchor_a, a.rotation), rotate(source.anchor_b, b.rotation)
         error = b.center - a.center + link.anchor_b - link.anchor_a
+        add_tension(source, solver.bodies[link.a], solver.bodies[link.b], squared_tension_of(link), state.h)
+        margin = source.spin_margin
         if link.is_rod:
             distance = length(error)
             link.axis, source.length = direction(error, distance), maximum(maximum(distance, source.rest), 1e-3)
             error = vec(distance - source.rest, 0.0)
+            mass, margin = damper_of(source, state.h)
+            link.damper_softness = 1.0 / mass if mass > MIN_DAMPER_MASS else 0.0
+        link.max_tension = 2.0 * source.tension + margin
         link.error = vec(clamp(error.x, -limit, limit), clamp(error.y, -limit, limit))
         max_error = maximum(maximum(abs(error.x), abs(error.y)), max_error)
     system.has_large_error = max_error > LARGE_ERROR
 
 
-@kernel
-def damp_links(state: State2D, system: JointSystem) -> None:
-    """Do for a chain's links what `damp_block` does for a block."""
-    solver = state.joint_solver
-    for index in range(system.first_block, system.end_block):
-        link, source = solver.links[index], solver.link_sources[index]
-        add_tension(source, solver.bodies[link.a], solver.bodies[link.b], squared_tension_of(link), state.h)
-        margin = source.spin_margin
-        if link.is_rod:
-            mass, margin = damper_of(source, state.h)
-            link.damper_softness = 1.0 / mass if mass > MIN_DAMPER_MASS else 0.0
-        link.max_tension = 2.0 * source.tension + margin
-
-
 @inline
-def invert(xx: float, xy: float, yy: float) -> tuple[Vec, Vec]:
-    """Return the two rows of the inverse of the matrix [[xx, xy], [xy, yy]]."""
-    scale = 1.0 / (xx * yy - xy * xy)
-    return vec(yy, -xy) * scale, vec(-xy, xx) * scale
+def invert_pivot(link: ChainLink, xx: float, xy: float, yy: float) -> tuple[Vec, Vec, float]:
+    """Return the inverse of the pivot S = [[xx, xy], [xy, yy]], as two rows and a factor for both.
 
-
-@inline
-def invert_rod_pivot(link: ChainLink, xx: float, xy: float, yy: float) -> tuple[Vec, Vec]:
-    """Invert a pivot with a rod's damper added across its axis. Without a damper, the rod holds only along its axis."""
-    axis = link.axis
-    along = unrotate(vec(dot(vec(xx, xy), axis), dot(vec(xy, yy), axis)), axis)
-    if link.damper_softness == 0.0:
-        return axis * axis.x / along.x, axis * axis.y / along.x
-    top, bottom = invert(along.x, along.y, xx + yy - along.x + link.damper_softness)
-    top, bottom = rotate(top, axis), rotate(bottom, axis)
-    return rotate(vec(top.x, bottom.x), axis), rotate(vec(top.y, bottom.y), axis)
+    The factor is kept apart so that the next link can go on with the rows while it waits for the division. A rod along
+    u adds the softness 1 / m across u, which gives the inverse (m adj(S) + u uᵀ) / (m det(S) + uᵀ S u). Without a
+    damper, m is 0.
+    """
+    top, bottom, determinant = vec(yy, -xy), vec(-xy, xx), xx * yy - xy * xy
+    if not link.is_rod:
+        return top, bottom, 1.0 / determinant
+    u, mass = link.axis, 1.0 / link.damper_softness if link.damper_softness > 0.0 else 0.0
+    along = xx * (u.x * u.x) + yy * (u.y * u.y) + xy * (2.0 * u.x * u.y)
+    return top * mass + u * u.x, bottom * mass + u * u.y, 1.0 / (determinant * mass + along)
 
 
 @kernel
 def factorize_chain(state: State2D, system: JointSystem) -> None:
     """Factorise a chain's matrix as L D Lᵀ."""
-    solver = state.joint_solver
-    top = bottom = last_arm = vec(0.0, 0.0)  # These belong to the link before, and the first two are its D⁻¹.
+    solver, scale = state.joint_solver, 0.0
+    top = bottom = last_arm = vec(0.0, 0.0)  # These and `scale` belong to the link before.
     for index in range(system.first_block, system.end_block):
         link = solver.links[index]
         a, b = solver.bodies[link.a], solver.bodies[link.b]
@@ -144,12 +132,13 @@ def factorize_chain(state: State2D, system: JointSystem) -> None:
         # An impulse on the link before gives this link's point on a the velocity [upper, lower] times that impulse.
         upper = vec(a.inverse_mass + turn_a.x * last_arm.x, turn_a.x * last_arm.y)
         lower = vec(turn_a.y * last_arm.x, a.inverse_mass + turn_a.y * last_arm.y)
-        link.carry_top, link.carry_bottom = top * upper.x + bottom * upper.y, top * lower.x + bottom * lower.y
-        xx = xx + link.softness - dot(link.carry_top, upper)
-        xy = xy - dot(link.carry_top, lower)
-        yy = yy + link.softness - dot(link.carry_bottom, lower)
-        top, bottom = invert_rod_pivot(link, xx, xy, yy) if link.is_rod else invert(xx, xy, yy)
-        link.pivot_top, link.pivot_bottom, last_arm = top, bottom, arm_b
+        carry_top, carry_bottom = top * upper.x + bottom * upper.y, top * lower.x + bottom * lower.y
+        link.carry_top, link.carry_bottom = carry_top * scale, carry_bottom * scale
+        xx = xx + link.softness - dot(carry_top, upper) * scale
+        xy = xy - dot(carry_top, lower) * scale
+        yy = yy + link.softness - dot(carry_bottom, lower) * scale
+        top, bottom, scale = invert_pivot(link, xx, xy, yy)
+        link.pivot_top, link.pivot_bottom, last_arm = top * scale, bottom * scale, arm_b
 
 
 @kernel
@@ -157,7 +146,6 @@ def update_chain(state: State2D, system: JointSystem) -> None:
     """Measure, damp and factorise a chain for its bodies' current poses."""
     update_poses(state, system.first_body, system.end_body)
     write_links(state, system)
-    damp_links(state, system)
     add_inertia(state, system, False)
     factorize_chain(state, system)
 
@@ -244,7 +232,7 @@ def solve_chain(state: State2D, system: JointSystem) -> None:
     for retry in range(MAX_TENSION_RETRIES + 1):
         if not solve_with_bias(state, system) or retry == MAX_TENSION_RETRIES:
             break
-        damp_links(state, system)
+        write_links(state, system)
         load_velocities(state, system.first_body, system.end_body)
         add_inertia(state, system, True)
         store_velocities(state, system.first_body, system.end_body)
