@@ -13,9 +13,12 @@ The direct blocks that have bodies in common form a system (`systems`), with one
 In 2D, a contact that carries a heavy load joins the system as one more block, called a direct contact. In each substep
 `solver` warm starts the rows and runs two passes (`passes`). The biased pass also corrects position errors. After the
 bodies have moved, the relax pass removes the velocity that the correction added. `damping`, `wedges` and `line_search`
-keep the direct solve stable under extreme loads. `breaking`, `measure` and `mouse` stand apart from the solve.
+keep the direct solve stable under extreme loads. `bodies` keeps the solver's copies of the bodies. `breaking`,
+`measure` and `mouse` stand apart from the solve. In 2D, a system that is a plain chain has a faster solve of its own,
+in `dim2.joints.chains`.
 
 The linear algebra sees only rows, but four modules do know kinds of joint. `islands` knows rods, springs, bends and
-filter joints. `systems` never makes the spring of a bend explicit. `damping` knows that hinges and welds form chains.
-`measure` knows springs, hinges and bends. Several modules also tell direct contacts from joints.
+filter joints. `systems` knows which joints can be links of a plain chain, and never makes the spring of a bend
+explicit. `damping` knows that hinges, welds, rods and springs carry tension. `measure` knows springs, hinges and bends.
+Several modules also tell direct contacts from joints.
 """

@@ -29,7 +29,7 @@ MAX_TENSION_RETRIES = 2
 
 @inline
 def squared_tension_of(block: JointBlock) -> float:
-    """Return the square of the tension in a link, hinge or weld, as an impulse. Other blocks form no chains: 0."""
+    """Return the square of the tension in a link, hinge or weld, as an impulse. Any other block gives 0."""
     if block.kind == HINGE or block.kind == WELD:
         return 0.0 if block.is_second else dot(impulses_of(block), impulses_of(block))
     return minimum(block.first.impulse, 0.0) ** 2 if block.kind == ROD or block.kind == SPRING else 0.0

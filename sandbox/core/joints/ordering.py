@@ -41,6 +41,12 @@ def add_neighbor(state: State, index: int, stamp: int) -> None:
 
 
 @inline
+def tie_break(state: State, start: int) -> int:
+    """Turn the start of a list of neighbours into its rank among lists of equal length, or turn that rank back."""
+    return LOW_HALF - start if state.ordering.follows_chain else start
+
+
+@inline
 def begin_neighbor_list(state: State, index: int) -> int:
     """Start a new list of neighbours for a node, and return where it starts. The node itself is written before it."""
     state.ordering.neighbors[push(state.ordering.neighbors)] = index
@@ -52,7 +58,7 @@ def finish_neighbor_list(state: State, index: int, first: int) -> None:
     """Give a node the neighbours that were appended from `first` on, and queue that list by its length."""
     node = state.ordering.nodes[index]
     node.first, node.degree = first, len(state.ordering.neighbors) - first
-    heap_push(state.ordering.heap, node.degree << 32 | first ^ LOW_HALF * state.ordering.follows_chain)
+    heap_push(state.ordering.heap, node.degree << 32 | tie_break(state, first))
 
 
 @kernel
@@ -106,7 +112,7 @@ def order_nodes(state: State, budget: int) -> bool:
         return False
     stamp = len(ordering.nodes)
     while len(ordering.heap):
-        start = heap_pop(ordering.heap) & LOW_HALF ^ LOW_HALF * ordering.follows_chain
+        start = tie_break(state, heap_pop(ordering.heap) & LOW_HALF)
         chosen = ordering.nodes[ordering.neighbors[start - 1]]
         if chosen.first != start:
             continue  # The node has got a new list since this one was queued.

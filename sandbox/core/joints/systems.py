@@ -125,9 +125,9 @@ def find_chain(state: State, system: JointSystem) -> None:
     for index in range(system.first_block, system.end_block - 1):
         column = solver.columns[index]
         entry = solver.matrix[column.first_entry]
-        if column.end_entry > column.first_entry + 1 or entry.row != index + 1 or entry.shared & entry.shared - 1:
+        sides = lowest_bit(entry.shared)  # See `ordering.shared_sides`.
+        if column.end_entry > column.first_entry + 1 or entry.row != index + 1 or entry.shared != 1 << sides:
             return
-        sides = lowest_bit(entry.shared)
         solver.links[index].is_reversed, solver.links[index + 1].is_reversed = sides & 3 == 0, sides >> 2 == 1
     system.is_chain = True
 

@@ -301,7 +301,7 @@ class JointSystem(Record):
     has_tension_jumped: bool  # The last solve left some block above its `max_tension`.
     is_chain: bool  # The blocks are plain hinges and rods, in the order in which they lie one after another.
     uses_links: bool  # The system is a chain, and in this step its `ChainLink`s are solved in place of its blocks.
-    may_bounce: bool  # The system is a chain, and a contact with restitution touches it in this step.
+    may_bounce: bool  # A contact with restitution touches the system in this step. Only a chain reads and clears this.
 
 
 class MatrixColumn(Record):

@@ -8,4 +8,5 @@ Each module derives its rows in this notation, for bodies a and b:
 - d = (x_b + r_b) - (x_a + r_a) is the offset between the joint's two points.
 
 `rows` writes the two common Jacobians, `kinds` dispatches on the kind, and `methods` chooses how each joint is solved.
+`chains` solves the systems that are plain chains of hinges and rods.
 """

@@ -152,6 +152,7 @@ def update_chain(state: State2D, system: JointSystem) -> None:
 
 @inline
 def push_body(state: State2D, body: SolverBody, impulse: Vec, angular_impulse: float) -> None:
+    """Change a body's velocity by the sum of the impulses of its two links."""
     if body.inverse_mass > 0.0:
         velocity = state.motion.velocities[body.body]
         velocity.linear += impulse * body.inverse_mass
@@ -182,6 +183,8 @@ def solve_links(state: State2D, system: JointSystem, bias_rate: float) -> bool:
     first_body = solver.bodies[solver.links[system.first_block].a]
     linear, spin = velocities[first_body.body].linear, velocities[first_body.body].angular
     unknown = vec(0.0, 0.0)
+
+    # Substitute forwards, with the speed that each link lacks as its right-hand side.
     for index in range(system.first_block, system.end_block):
         link = solver.links[index]
         target = link.error * -bias_rate - link.impulse * link.softness if bias_rate > 0.0 else vec(0.0, 0.0)
@@ -194,6 +197,7 @@ def solve_links(state: State2D, system: JointSystem, bias_rate: float) -> bool:
         unknown = lacking + vec(dot(link.carry_top, unknown), dot(link.carry_bottom, unknown))
         link.unknown = link.pivot_top * unknown.x + link.pivot_bottom * unknown.y
 
+    # Substitute backwards. A body is pushed once the impulses of both its links are known.
     carried, last, last_angular, has_jumped = vec(0.0, 0.0), vec(0.0, 0.0), 0.0, False
     for index in range(system.end_block - 1, system.first_block - 1, -1):
         link = solver.links[index]
