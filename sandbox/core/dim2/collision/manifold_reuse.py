@@ -1,4 +1,7 @@
-"""Reusing the last step's manifold for two faces that have barely moved, which saves clipping them again."""
+"""Reusing the last step's manifold for two faces that have barely moved, which saves clipping them again.
+
+This serves the polygons that `wide_contacts` does not collide in lanes.
+"""
 
 from sandbox.core.base.tolerances import GHOST_TOLERANCE
 from sandbox.core.base.vectors import cross, dot

@@ -1,8 +1,8 @@
 """The manifolds of circles and boxes, for eight pairs at once in SIMD lanes.
 
-Most pairs of a pile are circles or boxes in an ordinary pose. Lanes have no branches to mispredict, and so collide
-them about three times as fast as `manifold` does, by the same method. A lane in an unusual pose, such as two corners
-that meet, is marked as not solved, and is left to `manifold`.
+Most pairs of a pile are circles or boxes in an ordinary pose. The method is that of `manifold`, but lanes have no
+branches to mispredict. That halves the narrow phase of a tumbling heap, and takes a fifth off that of a pile at rest.
+A lane in an unusual pose, such as two corners that meet, is marked as not solved, and is left to `manifold`.
 
 All positions are relative to the centroid of the first shape.
 """
