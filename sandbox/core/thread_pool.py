@@ -8,7 +8,10 @@ The caller never waits for a worker to arrive, so on a busy machine it simply do
 task must not depend on how its range is cut, so that any number of threads gives the same motion.
 """
 
+import collections
 import contextlib
+import functools
+import itertools
 import os
 import queue
 import threading
@@ -16,7 +19,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from sandbox.core.state.state import State
-from sandbox.jit import inline, kernel, usable_cores
+from sandbox.jit import Int32, Rows, inline, kernel, usable_cores
 from sandbox.jit.atomics import address_of, atomic_add, atomic_load, atomic_max, atomic_store, call_at, yield_thread
 
 MAX_PARTS = 32
@@ -39,7 +42,7 @@ SECONDS_PER_THREAD = 4e-4
 """The length of a step that justifies one thread. With less work, waking a thread costs more than it saves."""
 SECONDS_PER_ROW = {
     "broad_phase.pairs": 2e-7,
-    "fabric.links": 3e-6,
+    "fabric.links": 4e-7,
     "hinge_lanes.blocks": 1e-6,
     "joint_solver.blocks": 8e-7,
 }
@@ -48,6 +51,8 @@ SMALL_WORLD = 500
 """The number of shapes and joints below which a world gets one thread, without the cost of estimating its work."""
 DEFAULT_THREADS = 4
 """The maximum number of threads unless the user sets one. More gain little, as a third of a step is serial."""
+PARTS_PER_THREAD = 4
+"""The number of parts for each thread in `parallel_call`. More would even out the load, but each costs a call."""
 SPINS_BEFORE_YIELD = 2000
 """The number of times that a waiting thread polls before it yields its core. They take a microsecond or two in all."""
 
@@ -105,6 +110,15 @@ def parallel_for(state: State, task: Callable[[Any, int, int], None], first: int
         task(state, first, end)
 
 
+@inline
+def for_each_range(state: State, task: Callable[[Any, int, int], None], ends: Rows[Int32], grain: int) -> None:
+    """Call `parallel_for` on consecutive ranges in turn. The first starts at 0, and `ends` has their ends."""
+    first = 0
+    for end in ends:
+        parallel_for(state, task, first, end, grain)
+        first = end
+
+
 @kernel
 def work_until_released(state: State, thread: int, epoch: int) -> None:
     """Run parts of each task that is published, until the step ends and the epoch changes."""
@@ -116,7 +130,7 @@ def work_until_released(state: State, thread: int, epoch: int) -> None:
         last, spins = ticket, spin_wait(spins)
 
 
-_jobs: queue.SimpleQueue[tuple[State, int, int] | None] = queue.SimpleQueue()
+_jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
 _workers: list[threading.Thread] = []
 _SINGLE_THREADED = contextlib.nullcontext()
 
@@ -127,25 +141,65 @@ def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
         return _SINGLE_THREADED
     rows = state.all_rows
     seconds = sum(len(rows[name]) * each for name, each in SECONDS_PER_ROW.items() if name in rows)
-    wanted = int(seconds / SECONDS_PER_THREAD)
-    threads = min(wanted, state.threads.limit or DEFAULT_THREADS, usable_cores()) if wanted > 1 else 1
+    threads = _thread_count(state, seconds)
     return _SINGLE_THREADED if threads == 1 else _with_threads(state, threads)
+
+
+def parallel_call(state: State, task: Callable[[int, int], None], first: int, end: int, seconds: float) -> None:
+    """Call `task(first, end)` on parts of a range in parallel, outside a step. The whole range takes about `seconds`.
+
+    This is `parallel_for` for a Python function, which gains only while it is in a kernel. The workers do not spin.
+    """
+    threads = _thread_count(state, seconds)
+    if threads == 1:
+        task(first, end)
+        return
+    parts, outcomes = PARTS_PER_THREAD * threads, queue.SimpleQueue[BaseException | None]()
+    ranges = collections.deque(itertools.pairwise(first + (end - first) * part // parts for part in range(parts + 1)))
+
+    def work(claim: Callable[[], tuple[int, int]]) -> None:
+        with contextlib.suppress(IndexError):  # No part is left.
+            while part := claim():
+                try:
+                    task(*part)
+                    outcomes.put(None)
+                except BaseException as error:
+                    outcomes.put(error)
+
+    for _ in range(_start_workers(threads - 1)):
+        _jobs.put(functools.partial(work, ranges.pop))
+    work(ranges.popleft)
+    for error in [outcomes.get() for _ in range(parts)]:
+        if error:
+            raise error
+
+
+def _thread_count(state: State, seconds: float) -> int:
+    """Return the number of threads for work that would take one thread about `seconds`."""
+    wanted = int(seconds / SECONDS_PER_THREAD)
+    return min(wanted, state.threads.limit or DEFAULT_THREADS, usable_cores()) if wanted > 1 else 1
+
+
+def _start_workers(count: int) -> int:
+    """Start workers until there are `count`, and return how many of them there are."""
+    with contextlib.suppress(RuntimeError):  # The system has no more threads to give.
+        while len(_workers) < count:
+            worker = threading.Thread(target=_run_worker, name="sandbox worker", daemon=True)
+            worker.start()
+            _workers.append(worker)
+    return min(count, len(_workers))
 
 
 @contextlib.contextmanager
 def _with_threads(state: State, threads: int) -> Iterator[None]:
     """Wake enough workers to make `threads` threads with this one, and let them sleep again afterwards."""
-    with contextlib.suppress(RuntimeError):  # The system has no more threads to give.
-        while len(_workers) < threads - 1:
-            worker = threading.Thread(target=_run_worker, name="sandbox worker", daemon=True)
-            worker.start()
-            _workers.append(worker)
+    workers = _start_workers(threads - 1)
     state.threads.atomics.resize(CLAIMS + ATOMICS_PER_LINE * MAX_PARTS)
     atomics = state.threads.atomics.array
     try:
         state.threads.count = threads
-        for thread in range(1, min(threads, len(_workers) + 1)):
-            _jobs.put((state, thread, int(atomics[EPOCH])))
+        for thread in range(1, workers + 1):
+            _jobs.put(functools.partial(work_until_released, state, thread, int(atomics[EPOCH])))
         yield
     finally:
         atomics[EPOCH] += 1
@@ -153,9 +207,9 @@ def _with_threads(state: State, threads: int) -> Iterator[None]:
 
 
 def _run_worker() -> None:
-    """Sleep until a world needs help, and help it for one step. Repeat until the queue gives None."""
+    """Sleep until a world needs help, and help it for one job. Repeat until the queue gives None."""
     while job := _jobs.get():
-        work_until_released(*job)
+        job()
         del job  # A sleeping worker must not keep the world alive.
 
 

@@ -111,10 +111,49 @@ def test_helpers_survive_a_fork_and_let_the_interpreter_exit():
 
 @pytest.mark.parametrize("make", [lambda: setups.curtain(100), lambda: setups.hinged_grid(64)])
 def test_links_and_hinges_get_threads_without_any_contact(make):
-    hashes = set()
+    hashes, start = set(), make()
     for threads in (1, 2, 3):
-        world = make()
+        world = start.fork()
         world.threads = threads
         hashes.add(run(world, 10).state_hash())
         assert world._state.threads.atomics.array[team.TICKET : team.TICKET + 1].any() == (threads > 1)
     assert len(hashes) == 1
+
+
+def test_a_cloth_that_is_hit_and_grabbed_gives_the_same_hash_on_any_number_of_threads():
+    hashes = set()
+    for threads in (1, 2, 3):
+        world = setups.curtain(100)
+        world.threads = threads
+        world.add_body(Circle(0.5), position=(-0.6, -5), velocity=(3, 0))
+        world.grab(world.bodies[7070].position, world.bodies[7070]).move_to((8, -6))
+        hashes.add(run(world, 12).state_hash())
+    assert len(hashes) == 1
+
+
+def test_a_swarm_gives_the_same_hash_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(team, "SECONDS_PER_THREAD", 1e-6)
+    hashes, jobs = set(), []
+    monkeypatch.setattr(
+        team, "_start_workers", lambda count, start=team._start_workers: jobs.append(count) or start(count)
+    )
+    for threads in (1, 2, 3):
+        world = setups.bouncing_swarm(10_001)
+        world.threads = threads
+        hashes.add(run(world, 30).state_hash())
+    assert (len(hashes), set(jobs)) == (1, {1, 2})
+
+
+def test_an_error_in_one_part_of_a_parallel_call_reaches_the_caller():
+    done = []
+
+    def task(first, end):
+        if end == 80:
+            raise IndexError("the last part")
+        done.extend(range(first, end))
+
+    world = setups.earth()
+    world.threads = 2
+    with pytest.raises(IndexError, match="the last part"):
+        team.parallel_call(world._state, task, 0, 80, seconds=1.0)
+    assert sorted(done) == list(range(70))

@@ -69,11 +69,11 @@ def test_once_compiled_a_scene_plays_without_numba():
 
 def test_kernels_use_lanes_and_count_no_references():
     """Guard against reference counting, which can make a helper function twelve times slower."""
-    from sandbox.core.fabric.tethers import solve_tethers
+    from sandbox.core.fabric.tethers import solve_tether_blocks
     from sandbox.core.state.dim2 import State2D
     from sandbox.jit.backend import calls, compiling
 
-    in_2d = solve_tethers.choose(State2D)
+    in_2d = solve_tether_blocks.choose(State2D)
     lowered = compiling.lower(in_2d.function, calls._signature(in_2d).args)
     code = str(compiling.optimise(lowered, vectorize_loops=False))
     assert ("<8 x float>" in code, "NRT_" in code) == (True, False)

@@ -3,6 +3,8 @@
 Integration is semi-implicit Euler: each substep updates the velocities first, and then moves the bodies with them.
 Positions are float64, so that a slow body far from the origin still moves. The solver sees only velocities and
 displacements within the step, for which float32 is plenty.
+
+The bodies are visited in groups of consecutive rows, and a group of still bodies is skipped whole.
 """
 
 import math
@@ -11,10 +13,30 @@ from sandbox.core.base.vectors import dot, length, manhattan_length, rotate, rot
 from sandbox.core.state.state import State, bodies_changed
 from sandbox.core.state.tables import ARRIVED, ARRIVING, DYNAMIC, KINEMATIC, Body
 from sandbox.core.thread_pool import parallel_for
-from sandbox.jit import Vec, clear, hook, inline, kernel, like, maximum, minimum, prefetch, resize, vec, words
+from sandbox.jit import (
+    Vec,
+    any_lane,
+    clear,
+    hook,
+    inline,
+    kernel,
+    like,
+    maximum,
+    minimum,
+    prefetch,
+    push,
+    resize,
+    vec,
+    where,
+    words,
+)
 
-BODY_GRAIN = 512
-"""The minimum number of bodies that is worth handing to another thread."""
+GROUP_SIZE = 32
+"""The number of bodies in a group."""
+GROUP_GRAIN = 16
+"""The minimum number of groups that is worth handing to another thread to load or to commit."""
+INTEGRATION_GRAIN = 48
+"""The minimum number of groups that is worth handing to another thread to integrate."""
 BODIES_AHEAD, BODY_LINES = 12, 4
 """How many rows ahead a loop over the bodies prefetches, and how many cache lines of that row it fetches."""
 DIVERGED = 1e12
@@ -37,6 +59,34 @@ def pivot_of(body: Body) -> Vec:
     return body.local_center if body.kind == DYNAMIC else like(vec(0.0, 0.0), body.local_center)
 
 
+@inline
+def bodies_in(state: State, group: int) -> range:
+    """Return the rows of the bodies in a group."""
+    return range(GROUP_SIZE * group, min(GROUP_SIZE * (group + 1), len(state.bodies)))
+
+
+@inline
+def words_in(state: State, group: int) -> range:
+    """Return the indices of a group's words in the rows of `Motion`. A word is eight floats, and holds two bodies."""
+    return range(GROUP_SIZE // 2 * group, min(GROUP_SIZE // 2 * (group + 1), len(words(state.motion.velocities))))
+
+
+@kernel
+def list_moving_groups(state: State) -> None:
+    """List the groups that have a moving body, and the last group. List all if the still rows may be out of date."""
+    motion, last = state.motion, (len(state.bodies) - 1) // GROUP_SIZE
+    resize(motion.moving_groups, 0)
+    resize(motion.integrated_groups, 0)
+    for group in range(last + 1):
+        is_listed = group == last or not state.broad_phase.still_is_current
+        if not is_listed:
+            for offset in range(GROUP_SIZE):  # With a fixed length and no branch, this takes a few instructions.
+                is_listed |= motion.moving[GROUP_SIZE * group + offset]
+        if is_listed:
+            motion.moving_groups[push(motion.moving_groups)] = group
+            motion.integrated_groups[push(motion.integrated_groups)] = group
+
+
 @kernel
 def prepare_bodies(state: State) -> None:
     """Fill the rows of `state.motion` for a new step. A sleeping body is loaded as if it were static."""
@@ -51,12 +101,23 @@ def prepare_bodies(state: State) -> None:
     resize(motion.delta_positions, count)
     resize(motion.velocity_increments, count)
     resize(motion.damping_factors, count)
-    parallel_for(state, load_bodies, 0, count, BODY_GRAIN)
+    list_moving_groups(state)
+    parallel_for(state, load_groups, 0, len(motion.moving_groups), GROUP_GRAIN)
     lowest, highest = math.inf, 0.0
-    for inverse in motion.inverse_masses:
-        if inverse.linear > 0.0:
-            lowest, highest = minimum(inverse.linear, lowest), maximum(inverse.linear, highest)
+    for group in motion.moving_groups:
+        for index in bodies_in(state, group):
+            inverse_mass = motion.inverse_masses[index].linear
+            if inverse_mass > 0.0:
+                lowest, highest = minimum(inverse_mass, lowest), maximum(inverse_mass, highest)
     motion.min_inverse_mass, motion.max_inverse_mass = lowest, highest
+
+
+@kernel
+def load_groups(state: State, first: int, end: int) -> None:
+    """Fill the rows of a range of `moving_groups`."""
+    for place in range(first, end):
+        bodies = bodies_in(state, state.motion.moving_groups[place])
+        load_bodies(state, bodies.start, bodies.stop)
 
 
 @kernel
@@ -93,36 +154,39 @@ def load_bodies(state: State, first: int, end: int) -> None:
 
 @kernel
 def integrate_velocity_words(state: State, first: int, end: int) -> None:
-    """Integrate a range of the velocities. Linear and angular parts are treated alike, eight floats to a word."""
+    """Integrate the velocities of a range of `integrated_groups`. Linear and angular parts are treated alike."""
     velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
     increments, damping = words(state.motion.velocity_increments), words(state.motion.damping_factors)
-    for index in range(first, end):
-        velocities[index] = free[index] = (velocities[index] + increments[index]) * damping[index]
+    for place in range(first, end):
+        for index in words_in(state, state.motion.integrated_groups[place]):
+            velocities[index] = free[index] = (velocities[index] + increments[index]) * damping[index]
 
 
 @kernel
 def integrate_and_reapply_words(state: State, first: int, end: int) -> None:
-    """Integrate a range of the velocities, and add the change that the constraints made in the last substep."""
+    """Integrate a range of `integrated_groups`, and add the change that the constraints made in the last substep."""
     velocities, free = words(state.motion.velocities), words(state.motion.free_velocities)
     increments, damping = words(state.motion.velocity_increments), words(state.motion.damping_factors)
-    for index in range(first, end):
-        from_constraints = velocities[index] - free[index]
-        free[index] = (velocities[index] + increments[index]) * damping[index]
-        velocities[index] = free[index] + from_constraints
+    for place in range(first, end):
+        for index in words_in(state, state.motion.integrated_groups[place]):
+            from_constraints = velocities[index] - free[index]
+            free[index] = (velocities[index] + increments[index]) * damping[index]
+            velocities[index] = free[index] + from_constraints
 
 
 @kernel
 def integrate_position_words(state: State, first: int, end: int) -> None:
-    """Add one substep of motion to a range of the displacements, eight floats to a word."""
+    """Add one substep of motion to the displacements of a range of `integrated_groups`."""
     deltas, velocities, h = words(state.motion.delta_positions), words(state.motion.velocities), state.h
-    for index in range(first, end):
-        deltas[index] += velocities[index] * h
+    for place in range(first, end):
+        for index in words_in(state, state.motion.integrated_groups[place]):
+            deltas[index] += velocities[index] * h
 
 
 @kernel
 def integrate_velocities(state: State) -> None:
     """Apply one substep of gravity, forces and damping to the velocity of every body."""
-    parallel_for(state, integrate_velocity_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
+    parallel_for(state, integrate_velocity_words, 0, len(state.motion.integrated_groups), INTEGRATION_GRAIN)
 
 
 @kernel
@@ -133,13 +197,24 @@ def integrate_and_reapply_impulses(state: State) -> None:
     long as no constraint has changed its direction or its masses. Without this shortcut, a pile of 10,000 balls or a
     large pyramid takes 8% longer.
     """
-    parallel_for(state, integrate_and_reapply_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
+    parallel_for(state, integrate_and_reapply_words, 0, len(state.motion.integrated_groups), INTEGRATION_GRAIN)
 
 
 @kernel
 def integrate_positions(state: State) -> None:
     """Move every body at its velocity for one substep. Only `state.motion.delta_positions` changes."""
-    parallel_for(state, integrate_position_words, 0, len(words(state.motion.velocities)), BODY_GRAIN)
+    parallel_for(state, integrate_position_words, 0, len(state.motion.integrated_groups), INTEGRATION_GRAIN)
+
+
+@kernel
+def may_have_diverged(state: State) -> bool:
+    """Return False if all the motion together is far below `DIVERGED`. This is much faster than testing each body."""
+    velocities, deltas = words(state.motion.velocities), words(state.motion.delta_positions)
+    total = velocities[0] * 0.0
+    for group in state.motion.moving_groups:
+        for index in words_in(state, group):
+            total += velocities[index] * velocities[index] + deltas[index] * deltas[index]
+    return any_lane(where(total < (DIVERGED / 8) ** 2, 0.0, 1.0) > 0.0)
 
 
 @kernel
@@ -150,7 +225,7 @@ def find_diverged_body(state: State) -> int:
     acceleration is returned, as the likely cause.
     """
     worst, worst_size = 0, -1.0
-    for index in range(1, len(state.bodies)):
+    for index in range(1, len(state.bodies) if may_have_diverged(state) else 0):
         velocity, delta = state.motion.velocities[index], state.motion.delta_positions[index]
         size = manhattan_length(velocity.linear) + abs(velocity.angular)
         size += manhattan_length(delta.linear) + abs(delta.angular)
@@ -165,7 +240,7 @@ def find_diverged_body(state: State) -> int:
 @kernel
 def commit_bodies(state: State) -> None:
     """Move the bodies to where the step took them, and advance the world's time."""
-    parallel_for(state, move_bodies, 0, len(state.bodies), BODY_GRAIN)
+    parallel_for(state, move_groups, 0, len(state.motion.moving_groups), GROUP_GRAIN)
     state.settings[0].time += state.dt
     state.broad_phase.steps_since_rebuild += 1
 
@@ -180,6 +255,14 @@ def body_energy(state: State) -> float:
             kinetic = 0.5 * (dot(body.velocity, body.velocity) + body.unit_inertia * abs(body.spin) * abs(body.spin))
             total += body.mass * (kinetic - body.gravity_scale * dot(center, state.settings[0].gravity))
     return total
+
+
+@kernel
+def move_groups(state: State, first: int, end: int) -> None:
+    """Write the result of the step to a range of `moving_groups`."""
+    for place in range(first, end):
+        bodies = bodies_in(state, state.motion.moving_groups[place])
+        move_bodies(state, bodies.start, bodies.stop)
 
 
 @kernel

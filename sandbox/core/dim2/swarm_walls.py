@@ -10,12 +10,14 @@ import math
 from sandbox.core.base.vectors import clamp, dot, length, lower_corner, perpendicular, rotate, rotation_of, upper_corner
 from sandbox.core.bodies.materials import is_one_way, is_sensor
 from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.motion import PointBlock
 from sandbox.core.state.swarm import SwarmState2D, Wall
 from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC, Shape
 from sandbox.core.swarm.forces import SKIN
 from sandbox.jit import (
     Lanes,
     Mask,
+    Rows,
     Vec,
     WideVec,
     any_lane,
@@ -129,13 +131,13 @@ def bounce_velocity(wall: Wall, velocity: WideVec, normal: WideVec) -> WideVec:
 
 
 @inline
-def bounce(swarm: SwarmState2D, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
-    """Return the positions and velocities of eight points that move from `start` to `end`, after any bounces.
+def bounce(swarm: SwarmState2D, blocks: Rows[PointBlock], block: int, start: WideVec) -> None:
+    """Bounce a block of points off the walls that they have crossed on the way from `start` to their positions.
 
     In a corner, a bounce can carry a point across another wall. A second round finds such points, and puts them back at
     their start. If only one convex cluster was hit, the second round skips it.
     """
-    skipped = -1
+    end, velocity, skipped = blocks[block].position, blocks[block].velocity, -1
     for is_second in (False, True):
         left, right, hits = minimum(start.x, end.x), maximum(start.x, end.x), 0
         bottom, top = minimum(start.y, end.y), maximum(start.y, end.y)
@@ -160,4 +162,4 @@ def bounce(swarm: SwarmState2D, start: WideVec, end: WideVec, velocity: WideVec)
                         break  # Every nearby point has bounced, and none can hit a convex shape twice.
         if hits == 0:
             break
-    return end, velocity
+    blocks[block].position, blocks[block].velocity = end, velocity

@@ -3,10 +3,26 @@
 from sandbox.core.base.vectors import clamp_length, dot, lower_corner, upper_corner
 from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, bounding_box, cast_sphere, place_solid
 from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.records3d import PointBlock3D
 from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.core.state.tables import OWN_FRICTION, OWN_RESTITUTION, STATIC
 from sandbox.core.swarm.forces import SKIN
-from sandbox.jit import LANES, Vec3, WideVec3, any_lane, configure, inline, kernel, lane, maximum, push, resize, sqrt
+from sandbox.jit import (
+    LANES,
+    Rows,
+    Vec3,
+    WideVec3,
+    any_lane,
+    configure,
+    inline,
+    kernel,
+    lane,
+    maximum,
+    push,
+    resize,
+    sqrt,
+    vec,
+)
 
 configure(__name__, "swarm")
 
@@ -15,7 +31,6 @@ configure(__name__, "swarm")
 def list_walls(state: State3D, swarm: SwarmState3D) -> None:
     """List the static solids in `swarm.obstacles`, each with its friction and restitution against the swarm."""
     resize(swarm.obstacles, 0)
-    resize(swarm.scratch_blocks, 2)
     settings = swarm.settings[0]
     for index, shape in enumerate(state.shapes):
         body = state.bodies[shape.body]
@@ -51,21 +66,16 @@ def bounce_point(swarm: SwarmState3D, start: Vec3, end: Vec3, velocity: Vec3) ->
 
 
 @inline
-def bounce(swarm: SwarmState3D, start: WideVec3, end: WideVec3, velocity: WideVec3) -> tuple[WideVec3, WideVec3]:
-    """Return the positions and velocities of eight points that move from `start` to `end` and bounce off the walls.
+def bounce(swarm: SwarmState3D, blocks: Rows[PointBlock3D], index: int, start: WideVec3) -> None:
+    """Bounce a block of points off the walls that they have crossed on the way from `start` to their positions.
 
     The eight are tested together against the bounding box of each wall. Only if a point is near are they cast singly.
     """
+    end = blocks[index].position
     low, high, is_near = lower_corner(start, end), upper_corner(start, end), False
     for wall in swarm.obstacles:
         below = (low.x <= wall.high.x) & (low.y <= wall.high.y) & (low.z <= wall.high.z)
         is_near |= any_lane(below & (high.x >= wall.low.x) & (high.y >= wall.low.y) & (high.z >= wall.low.z))
-    if not is_near:
-        return end, velocity
-    blocks = swarm.scratch_blocks  # Single lanes are read and written through these two blocks.
-    resize(blocks, 2)
-    blocks[0].position, blocks[1].position, blocks[1].velocity = start, end, velocity
-    for slot in range(LANES):
-        origin, point = lane(blocks, slot).position, lane(blocks, LANES + slot)
+    for slot in range(LANES if is_near else 0):
+        origin, point = vec(start.x[slot], start.y[slot], start.z[slot]), lane(blocks, LANES * index + slot)
         point.position, point.velocity = bounce_point(swarm, origin, point.position, point.velocity)
-    return blocks[1].position, blocks[1].velocity

@@ -1,4 +1,5 @@
 """The iterative solver for links that are not solved directly, such as those of a large cloth or of any 3D cloth.
 
-`patches` packs the links into SIMD lanes, and `links` solves them. `tethers` keeps an iterated cloth from stretching.
+`particles` keeps the ends of the links in SIMD lanes, `patches` packs the links to match, and `links` solves them.
+`tethers` keeps an iterated cloth from stretching.
 """

@@ -1,43 +1,40 @@
 """The Gauss-Seidel solver for links, which are distance constraints between the centres of two bodies.
 
-A link may be rigid, or able to go slack, or a spring. The links come in patches of four (see `patches`), and a block of
-eight patches is solved at once, one in each SIMD lane. A link's impulse is positive in tension.
+A link may be rigid, or able to go slack, or a spring. Eight links are solved at once, one in each SIMD lane. A link's
+impulse is positive in tension.
+
+The relax pass adds up the final impulses on each particle. So the next warm start need not visit the links.
 """
 
-from typing import Any
-
 from sandbox.core.base.vectors import clamp, dot, length
-from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED, Softness, softness
-from sandbox.core.state.fabric import Links, PatchBlock, Springs
-from sandbox.core.state.motion import Motion
-from sandbox.core.state.state import State
-from sandbox.jit import (
-    Indices,
-    Lanes,
-    Rows,
-    WideVec,
-    gather,
-    inline,
-    kernel,
-    lane,
-    like,
-    maximum,
-    prefetch,
-    scatter,
-    vec,
-    where,
+from sandbox.core.fabric.particles import (
+    BLOCK_GRAIN,
+    DELTA_POSITION,
+    IMPULSE,
+    VELOCITY,
+    fetch_shared_velocities,
+    hand_back_private_particles,
+    hand_back_shared_velocities,
+    inverse_mass_at,
+    move_particles,
+    prepare_particles,
+    read,
+    starting_link_offset,
+    warm_start_particles,
+    write,
 )
+from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, JOINT_CORRECTION_SPEED, Softness, softness
+from sandbox.core.state.fabric import LinkBlock, LinkEnds, Springs
+from sandbox.core.state.state import State
+from sandbox.core.thread_pool import for_each_range, parallel_for
+from sandbox.jit import Lanes, WideVec, inline, kernel, lane, like, maximum, prefetch, vec, where
 
+CHUNK_SIZE = 16
+"""The number of blocks that are measured before they are relaxed. The processor overlaps two short loops better."""
 PREFETCH_DISTANCE = 24
-"""The number of joints by which `commit_links` prefetches ahead of the joint that it is writing."""
-
-
-@inline
-def starting_offset(state: State, a: Indices, b: Indices) -> WideVec:
-    """Return the vectors from the centres of bodies `a` to those of bodies `b` at the start of the step."""
-    start, end = gather(state.motion.start_centers, a), gather(state.motion.start_centers, b)
-    offset: WideVec = (end.coarse - start.coarse) + (end.fine - start.fine)
-    return offset
+"""The number of joints by which `commit_link_forces` prefetches ahead of the joint that it is writing."""
+JOINT_GRAIN = 2048
+"""The minimum number of joints whose forces are worth handing to another thread to write."""
 
 
 @inline
@@ -49,122 +46,138 @@ def axis_and_distance(offset: WideVec) -> tuple[WideVec, Lanes]:
 
 
 @inline
-def measure_links(links: Links, delta: WideVec) -> None:
-    """Update the axis and the stretch of links whose offset has changed by `delta` since the start of the step."""
-    links.axis, distance = axis_and_distance(links.offset + delta)
-    links.stretch = distance - links.length
+def measure_links(state: State, index: int) -> None:
+    """Update the axis and the stretch of a block of links."""
+    links, ends, start = state.fabric.links[index], state.fabric.link_ends[index], state.fabric.link_starts[index]
+    delta = read(state, ends.b, DELTA_POSITION) - read(state, ends.a, DELTA_POSITION)
+    links.axis, distance = axis_and_distance(start.offset + delta)
+    links.stretch = distance - start.length
 
 
 @inline
-def measure_patch(block: PatchBlock, delta_positions: Rows[Motion]) -> None:
-    """Update the axis and the stretch of all four sides of a block of patches."""
-    a, b = gather(delta_positions, block.a).linear, gather(delta_positions, block.b).linear
-    c, d = gather(delta_positions, block.c).linear, gather(delta_positions, block.d).linear
-    measure_links(block.ab, b - a)
-    measure_links(block.cd, d - c)
-    measure_links(block.ac, c - a)
-    measure_links(block.bd, d - b)
+def add_to_ends(state: State, ends: LinkEnds, quantity: int, to_a: WideVec, from_b: WideVec) -> None:
+    """Add to a quantity of the first particles, and then subtract from that of the second, whose lanes may overlap."""
+    write(state, ends.a, quantity, read(state, ends.a, quantity) + to_a)
+    write(state, ends.b, quantity, read(state, ends.b, quantity) - from_b)
+
+
+@kernel
+def start_links(state: State, first: int, end: int) -> None:
+    """Measure a range of links at the start of the step, and load the impulses with which the last step ended."""
+    fabric = state.fabric
+    for index in range(first, end):
+        links, ends, start = fabric.links[index], fabric.link_ends[index], fabric.link_starts[index]
+        start.offset = starting_link_offset(state, ends)
+        links.impulse = start.impulse
+        measure_links(state, index)
+        add_to_ends(state, ends, IMPULSE, links.axis * links.impulse, links.axis * links.impulse)
 
 
 @kernel
 def prepare_links(state: State) -> None:
-    """Measure the links at the start of the step, and load the impulses with which the last step ended."""
-    for block in state.fabric.links:
-        ab, cd = starting_offset(state, block.a, block.b), starting_offset(state, block.c, block.d)
-        ac = starting_offset(state, block.a, block.c)
-        block.ab.offset, block.cd.offset, block.ac.offset, block.bd.offset = ab, cd, ac, ac + cd - ab
-        for links in (block.ab, block.cd, block.ac, block.bd):
-            links.impulse = links.last_impulse
-        measure_patch(block, state.motion.delta_positions)
+    """Load the particles and the links for the first substep."""
+    if len(state.fabric.particles):
+        prepare_particles(state)
+        for_each_range(state, start_links, state.fabric.color_ends, BLOCK_GRAIN)
 
 
 @kernel
 def warm_start_links(state: State) -> None:
     """Apply the impulses of the previous substep again, as the first guess for this substep."""
-    velocities = state.motion.velocities
-    for block in state.fabric.links:
-        ab, cd = block.ab.axis * block.ab.impulse, block.cd.axis * block.cd.impulse
-        ac, bd = block.ac.axis * block.ac.impulse, block.bd.axis * block.bd.impulse
-        a = gather(velocities, block.a)
-        scatter(velocities, block.a, a.linear + (ab + ac) * block.inverse_mass_a, a.angular)
-        b = gather(velocities, block.b)
-        scatter(velocities, block.b, b.linear + (bd - ab) * block.inverse_mass_b, b.angular)
-        c = gather(velocities, block.c)
-        scatter(velocities, block.c, c.linear + (cd - ac) * block.inverse_mass_c, c.angular)
-        d = gather(velocities, block.d)
-        scatter(velocities, block.d, d.linear - (cd + bd) * block.inverse_mass_d, d.angular)
+    if len(state.fabric.particles):
+        parallel_for(state, warm_start_particles, 0, len(state.fabric.particles), BLOCK_GRAIN)
 
 
 @inline
-def solve_link(links: Links, springs: Springs | None, velocity: WideVec, soft: Softness, inverse_h: float) -> WideVec:
-    """Solve one side of eight patches, and return the change in the impulse on the first end of each link.
+def new_impulse(links: LinkBlock, springs: Springs | None, speed: Lanes, soft: Softness | None, rate: float) -> Lanes:
+    """Return the impulses that solve eight links, which lengthen at `speed`. `rate` is the number of substeps a second.
 
-    `velocity` is that of the second end relative to the first. A slack link may use up its slack in one substep.
+    A slack link may use up its slack in one substep. The others yield by `soft`, or by `springs` if they are springs.
+    Where either is None, its code is not compiled in.
     """
-    slack, before = (links.stretch < 0.0) & (links.min_impulse >= 0.0), links.impulse
-    correction = clamp(links.stretch * soft.bias_rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
-    scale = where(slack, 1.0, 1.0 / (1.0 + soft.compliance))
+    slack = (links.stretch < 0.0) & (links.min_impulse >= 0.0)
+    bias, scale = where(slack, links.stretch * rate, 0.0), where(slack, 1.0, 1.0)
+    if soft is not None:
+        correction = clamp(links.stretch * soft.bias_rate, -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED)
+        bias, scale = where(slack, links.stretch * rate, correction), where(slack, 1.0, 1.0 / (1.0 + soft.compliance))
     if springs is not None:
-        correction = where(springs.compliance > 0.0, links.stretch * springs.bias_rate, correction)
+        bias = where(springs.compliance > 0.0, links.stretch * where(slack, rate, springs.bias_rate), bias)
         scale = where(springs.compliance > 0.0, 1.0 / (1.0 + springs.compliance), scale)
-    bias = where(slack, links.stretch * inverse_h, correction)
-    rigid_impulse = before + links.effective_mass * (dot(links.axis, velocity) + bias)
-    links.impulse = impulse = maximum(rigid_impulse * scale, links.min_impulse)
-    return links.axis * (impulse - before)
+    return maximum((links.impulse + links.effective_mass * (speed + bias)) * scale, links.min_impulse)
 
 
 @inline
-def solve_patch(state: State, block: PatchBlock, springs: Any, soft: Softness) -> None:
-    """Solve the four sides of a block of patches: first two opposite sides, and then the other two.
+def solve_block(state: State, index: int, soft: Softness | None, inverse_h: float) -> None:
+    """Solve a block of links, and apply the change in their impulses to their particles."""
+    links, ends = state.fabric.links[index], state.fabric.link_ends[index]
+    speed = dot(links.axis, read(state, ends.b, VELOCITY) - read(state, ends.a, VELOCITY))
+    if state.fabric.has_elastic_links:
+        impulse = new_impulse(links, state.fabric.link_springs[index], speed, soft, inverse_h)
+    else:
+        impulse = new_impulse(links, None, speed, soft, inverse_h)
+    change, links.impulse = links.axis * (impulse - links.impulse), impulse
+    add_to_ends(state, ends, VELOCITY, change * inverse_mass_at(state, ends.a), change * inverse_mass_at(state, ends.b))
 
-    `springs` has the `Springs` of each side. If it is four Nones, the code for springs is not compiled in.
-    """
-    velocities, inverse_h = state.motion.velocities, 1.0 / state.h
-    at_a, at_b = gather(velocities, block.a), gather(velocities, block.b)
-    at_c, at_d = gather(velocities, block.c), gather(velocities, block.d)
-    a, b, c, d = at_a.linear, at_b.linear, at_c.linear, at_d.linear
-    ab = solve_link(block.ab, springs[0], b - a, soft, inverse_h)
-    cd = solve_link(block.cd, springs[1], d - c, soft, inverse_h)
-    a, b = a + ab * block.inverse_mass_a, b - ab * block.inverse_mass_b
-    c, d = c + cd * block.inverse_mass_c, d - cd * block.inverse_mass_d
-    ac = solve_link(block.ac, springs[2], c - a, soft, inverse_h)
-    bd = solve_link(block.bd, springs[3], d - b, soft, inverse_h)
-    scatter(velocities, block.a, a + ac * block.inverse_mass_a, at_a.angular)
-    scatter(velocities, block.b, b + bd * block.inverse_mass_b, at_b.angular)
-    scatter(velocities, block.c, c - ac * block.inverse_mass_c, at_c.angular)
-    scatter(velocities, block.d, d - bd * block.inverse_mass_d, at_d.angular)
+
+@kernel
+def solve_biased_links(state: State, first: int, end: int) -> None:
+    """Run the biased pass over a range of blocks."""
+    soft, inverse_h = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True), 1.0 / state.h
+    for index in range(first, end):
+        solve_block(state, index, soft, inverse_h)
+
+
+@kernel
+def relax_links(state: State, first: int, end: int) -> None:
+    """Measure a range of blocks, whose particles have just moved, and run the relax pass over them."""
+    inverse_h = 1.0 / state.h
+    for chunk in range(first, end, CHUNK_SIZE):
+        for index in range(chunk, min(chunk + CHUNK_SIZE, end)):
+            measure_links(state, index)
+        for index in range(chunk, min(chunk + CHUNK_SIZE, end)):
+            solve_block(state, index, None, inverse_h)
+            impulse = state.fabric.links[index].axis * state.fabric.links[index].impulse
+            add_to_ends(state, state.fabric.link_ends[index], IMPULSE, impulse, impulse)
 
 
 @kernel
 def solve_links(state: State, biased: bool) -> None:
     """Run the biased pass or the relax pass over all links, as soft constraints."""
-    soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, biased)
-    for index, block in enumerate(state.fabric.links):
-        if not biased:  # The particles have moved since the biased pass.
-            measure_patch(block, state.motion.delta_positions)
-        if state.fabric.has_elastic_links:
-            springs = state.fabric.link_springs[index]
-            solve_patch(state, block, (springs.ab, springs.cd, springs.ac, springs.bd), soft)
-        else:
-            solve_patch(state, block, (None, None, None, None), soft)
+    blocks, shared = len(state.fabric.particles), len(state.fabric.shared_blocks)
+    if blocks == 0:
+        return
+    if biased:
+        parallel_for(state, fetch_shared_velocities, 0, shared, BLOCK_GRAIN)
+        for_each_range(state, solve_biased_links, state.fabric.color_ends, BLOCK_GRAIN)
+    else:
+        parallel_for(state, move_particles, 0, blocks, BLOCK_GRAIN)
+        for_each_range(state, relax_links, state.fabric.color_ends, BLOCK_GRAIN)
+    parallel_for(state, hand_back_shared_velocities, 0, shared, BLOCK_GRAIN)
+    if state.time_left < 0.5 * state.h:  # This is the relax pass of the last substep.
+        parallel_for(state, hand_back_private_particles, 0, blocks, BLOCK_GRAIN)
 
 
 @inline
-def tension_at(state: State, place: int) -> float:
-    """Return the tension of a link in the last substep, in N. `place` is the link's entry in `link_slots`."""
-    patch = lane(state.fabric.links, place >> 2)
-    impulse: float = (patch.ab, patch.cd, patch.ac, patch.bd)[place & 3].impulse
+def tension_at(state: State, slot: int) -> float:
+    """Return the tension of a link in the last substep, in N. `slot` is the link's entry in `link_slots`."""
+    impulse: float = lane(state.fabric.links, slot).impulse
     return impulse * (1.0 / state.h)
+
+
+@kernel
+def commit_link_forces(state: State, first: int, end: int) -> None:
+    """Write the forces of the links among a range of joints. Going in the order of the joints saves cache misses."""
+    for index in range(first, end):
+        prefetch(state.joints, index + PREFETCH_DISTANCE, 1)
+        slot = state.fabric.link_slots[index]
+        if slot >= 0:
+            tension = tension_at(state, slot)
+            state.joints[index].forces, state.joints[index].load = vec(-tension, 0.0), abs(tension)
 
 
 @kernel
 def commit_links(state: State) -> None:
     """Keep the impulses for the next step's warm start, and write the forces to the table of joints."""
-    for block in state.fabric.links:
-        for links in (block.ab, block.cd, block.ac, block.bd):
-            links.last_impulse = links.impulse
-    for index, place in enumerate(state.fabric.link_slots):  # Going in the order of the joints saves cache misses.
-        prefetch(state.joints, index + PREFETCH_DISTANCE, 1)
-        if place >= 0:
-            tension = tension_at(state, place)
-            state.joints[index].forces, state.joints[index].load = vec(-tension, 0.0), abs(tension)
+    for index, links in enumerate(state.fabric.links):
+        state.fabric.link_starts[index].impulse = links.impulse
+    parallel_for(state, commit_link_forces, 0, len(state.fabric.link_slots), JOINT_GRAIN)

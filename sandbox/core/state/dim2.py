@@ -102,27 +102,50 @@ class HingeEnd(Record):
     inverse_mass: Lanes
     inverse_inertia: Lanes
     anchor: WideVec  # The present offset from the centre of mass to the hinge, in world axes.
-    delta_angle: Lanes  # The angle by which `arm` has been rotated since the start of the step.
-    local_anchor: WideVec  # The offset from the centre of mass to the hinge, in the body's frame.
 
 
 class HingeBlock(Record):
-    """Eight hinges that share no dynamic body."""
+    """Eight hinges that share no dynamic body. Each pass reads this, so what a pass can do without is kept apart."""
 
     a: HingeEnd
     b: HingeEnd
     impulse: WideVec  # The accumulated impulse on b in this substep.
+
+
+class HingeRows(Record):
+    """What solving the hinges of one `HingeBlock` needs, and warm starting them does not."""
+
     error: WideVec  # The offset from a's anchor point to b's, which should be zero.
+    mass_diagonal: WideVec  # The diagonal of the 2x2 matrix of the effective mass, in kg.
+    mass_coupling: Lanes  # The other two entries of that matrix.
+
+
+class HingeProgress(Record):
+    """What only the relax pass needs of one `HingeBlock`."""
+
     offset: WideVec  # The offset from a's centre of mass to b's, at the start of the step.
+    delta_angle_a: Lanes  # The angle by which a's anchor has been rotated since the start of the step.
+    delta_angle_b: Lanes
     total_impulse: WideVec  # The impulse over the step so far.
-    last_impulse: WideVec  # The impulse at the end of the last step, which warm starts this one.
-    source: Indices  # The row of `state.joints`, or 0 in an unused lane.
+
+
+class HingeStart(Record):
+    """What is needed of one `HingeBlock` only at the start of a step."""
+
+    local_anchor_a: WideVec  # The offset from a's centre of mass to the hinge, in a's frame.
+    local_anchor_b: WideVec
+    impulse: WideVec  # The impulse at the end of the last step, which warm starts this one.
 
 
 class HingeLanes(Struct):
     """The hinges that are iterated eight at a time."""
 
-    blocks: Rows[HingeBlock]
+    blocks: Rows[HingeBlock]  # The hinges, colour by colour.
+    rows: Rows[HingeRows]  # One for each of `blocks`, as are the next two.
+    progress: Rows[HingeProgress]
+    starts: Rows[HingeStart]
+    color_ends: Rows[Int32]  # The end of each colour's range of `blocks`. The blocks of a colour share no dynamic body.
+    slots: Rows[Int32]  # For each joint, its slot in `blocks`, or -1.
     rotations: Rows[Motion]  # For each body, `linear` holds the cosine and sine of its angle as the step starts.
 
 

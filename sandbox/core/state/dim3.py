@@ -19,9 +19,11 @@ from sandbox.core.state.records3d import (
     InverseMass3D,
     Joint3D,
     JointBlock3D,
+    LinkBlock3D,
+    LinkStart3D,
     Motion3D,
     OverlapRow3D,
-    PatchBlock3D,
+    ParticleBlock3D,
     PointBlock3D,
     PositionCorrection3D,
     Quaternion,
@@ -238,8 +240,10 @@ class DeepOverlap3D(DeepOverlap):
 
 
 class FabricSolver3D(FabricSolver):
-    links: Rows[PatchBlock3D]
-    tethers: Rows[TetherBlock3D]
+    particles: Rows[ParticleBlock3D]
+    links: Rows[LinkBlock3D]
+    link_starts: Rows[LinkStart3D]
+    tether_blocks: Rows[TetherBlock3D]
     bends: Rows[BendBlock]
 
 

@@ -54,7 +54,7 @@ class PointBlock(Record):
 
 
 class MotionState(Struct):
-    """The motion of the bodies within a step. All rows but `field_samples` have one row for each body.
+    """The motion of the bodies within a step. Most of the rows have one row for each body.
 
     The rows of still bodies are kept from step to step.
     """
@@ -63,6 +63,8 @@ class MotionState(Struct):
     moving_is_current: bool  # `moving` is up to date. `bodies_changed` clears this.
     any_unlisted_edit: bool  # A still body may have been edited without being listed in `state.edits`.
     flipped: Rows[Int32]  # The bodies that have started or stopped moving since the grid was built.
+    moving_groups: Rows[Int32]  # The groups of consecutive bodies in which some body may move. See `bodies.motion`.
+    integrated_groups: Rows[Int32]  # Those of `moving_groups` that the solver for cloth does not integrate itself.
     sweeps: Rows[Sweep]
     start_centers: Rows[SplitPosition]
     velocities: Rows[Motion]

@@ -6,7 +6,7 @@ angular terms are `Zero` too.
 """
 
 from sandbox.core.state.collision import Bounds
-from sandbox.core.state.fabric import Links, PatchBlock, TetherBlock
+from sandbox.core.state.fabric import LinkBlock, LinkStart, ParticleBlock, TetherBlock
 from sandbox.core.state.joints import JointBlock, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import InverseMass, Motion, PointBlock, Sweep
 from sandbox.core.state.solver import OverlapRow, PositionCorrection
@@ -156,16 +156,16 @@ class JointBlock3D(JointBlock):
     second: Row3D
 
 
-class Links3D(Links):
+class ParticleBlock3D(ParticleBlock):
+    velocity_increment: WideVec3
+
+
+class LinkBlock3D(LinkBlock):
     axis: WideVec3
+
+
+class LinkStart3D(LinkStart):
     offset: WideVec3
-
-
-class PatchBlock3D(PatchBlock):
-    ab: Links3D
-    cd: Links3D
-    ac: Links3D
-    bd: Links3D
 
 
 class TetherBlock3D(TetherBlock):

@@ -129,7 +129,7 @@ class SwarmState(Struct):
     accelerations: Rows[AccelerationBlock]  # The accelerations of the points of `trial`.
     tree_points: Rows[TreePoint]
     cells: Rows[Cell]
-    scratch_blocks: Rows[PointBlock]  # Temporary blocks, for walking the tree and for bouncing points in 3D.
+    scratch_blocks: Rows[PointBlock]  # A temporary block, for walking the tree.
 
     def __init__(self) -> None:
         super().__init__()

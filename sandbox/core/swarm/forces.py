@@ -11,7 +11,7 @@ from sandbox.core.state.motion import PointBlock
 from sandbox.core.state.state import State
 from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm.tree import add_mutual_gravity
-from sandbox.jit import LANES, Lanes, WideVec, hook, inline, kernel, lane, like, resize
+from sandbox.jit import Lanes, Rows, WideVec, hook, inline, kernel, lane, like, resize
 
 SKIN = 2e-4
 """The distance that a point keeps from a wall, in metres. It exceeds float32 round-off within 1 km of the origin."""
@@ -23,9 +23,8 @@ def list_walls(state: State, swarm: SwarmState) -> None:
 
 
 @hook
-def bounce(swarm: SwarmState, start: WideVec, end: WideVec, velocity: WideVec) -> tuple[WideVec, WideVec]:
-    """Return the positions and velocities of eight points that move from `start` to `end` past the walls."""
-    raise NotImplementedError
+def bounce(swarm: SwarmState, blocks: Rows[PointBlock], index: int, start: WideVec) -> None:
+    """Bounce a block of points off the walls that they have crossed on the way from `start` to their positions."""
 
 
 @inline
@@ -37,17 +36,19 @@ def sample_forces(state: State, swarm: SwarmState, block: PointBlock, time: floa
 
 
 @kernel
-def integrate_free_points(state: State, swarm: SwarmState, time: float, h: float) -> None:
-    """Advance the points in place by `h` seconds, by semi-implicit Euler with implicit drag, which cannot diverge."""
+def integrate_free_points(state: State, swarm: SwarmState, time: float, h: float, first: int, end: int) -> None:
+    """Advance a range of blocks by `h` seconds, by semi-implicit Euler with implicit drag, which cannot diverge."""
     settings, has_fields = swarm.settings[0], len(state.force_fields) > 1
     increment, damping = state.settings[0].gravity * (settings.gravity_scale * h), 1.0 / (settings.drag * h + 1.0)
-    for index in range(settings.first // LANES, len(swarm.points)):
+    for index in range(first, end):
         block = swarm.points[index]
         velocity = (block.velocity + like(increment, block.velocity)) * damping
         if has_fields:
             acceleration, drag = sample_forces(state, swarm, block, time)
             velocity = (block.velocity + acceleration * h) * (1.0 / (drag * h + 1.0))
-        block.position, block.velocity = bounce(swarm, block.position, block.position + velocity * h, velocity)
+        start = block.position
+        block.position, block.velocity = start + velocity * h, velocity
+        bounce(swarm, swarm.points, index, start)
 
 
 @kernel
@@ -73,5 +74,5 @@ def compute_accelerations(state: State, swarm: SwarmState, time: float) -> None:
 @kernel
 def bounce_trial(swarm: SwarmState) -> None:
     """Bounce the points off the walls that they cross on the way from `swarm.before` to `swarm.trial`."""
-    for index, block in enumerate(swarm.trial):
-        block.position, block.velocity = bounce(swarm, swarm.before[index].position, block.position, block.velocity)
+    for index, before in enumerate(swarm.before):
+        bounce(swarm, swarm.trial, index, before.position)

@@ -13,6 +13,7 @@ from sandbox.core.bodies.motion import DIVERGED
 from sandbox.core.state.state import State
 from sandbox.core.state.swarm import SwarmState
 from sandbox.core.swarm import forces
+from sandbox.core.thread_pool import parallel_call
 from sandbox.jit import LANES
 from sandbox.physics.base.errors import SimulationError, warn
 from sandbox.physics.base.limits import MAX_POINTS
@@ -25,6 +26,8 @@ MAX_PHASE_PER_SUBSTEP = 1.8
 
 Semi-implicit Euler and the Verlet integrators are stable up to 2, and RK4 is stable up to 2.8.
 """
+SECONDS_PER_BLOCK = 1e-8
+"""Roughly the time that one substep takes for eight points in free flight. It sets the number of threads."""
 
 
 def swarms_of(state: State) -> list[Any]:
@@ -89,8 +92,14 @@ def finish_swarm(state: State, swarm: SwarmState, tried: bool) -> None:
     (time, dt), substeps = state.settings.array[["time", "dt"]][0].tolist(), int(swarm.settings.column("substeps")[0])
     if tried:
         swarm.points.raw[:] = swarm.trial.raw
-    for left in range(0 if tried else substeps, 0, -1):
-        forces.integrate_free_points(state, swarm, time - dt * left / substeps, dt / substeps)
+    else:
+
+        def advance(first: int, end: int) -> None:
+            for left in range(substeps, 0, -1):
+                forces.integrate_free_points(state, swarm, time - dt * left / substeps, dt / substeps, first, end)
+
+        first, end = living_span(swarm).start // LANES, len(swarm.points)
+        parallel_call(state, advance, first, end, (end - first) * substeps * SECONDS_PER_BLOCK)
     remove_expired(swarm, time)
     if len(swarm.emitters) > 1:
         run_emitters(swarm, swarms_of(state).index(swarm), time, dt, MAX_POINTS - count_points(state))

@@ -4,7 +4,7 @@ A bend is a damped spring that draws a particle a to the point midway between it
 is linear, so its three axes are independent and share one effective mass. The 2D counterpart is `dim2.joints.bend`.
 """
 
-from sandbox.core.fabric.links import starting_offset
+from sandbox.core.fabric.particles import starting_offset
 from sandbox.core.solver.coloring import add_edge, assign_slots, movable
 from sandbox.core.solver.softness import stable_spring
 from sandbox.core.state.dim3 import BendBlock, State3D

@@ -9,8 +9,8 @@ from sandbox.core.base.vectors import clamp, dot, length
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, Softness, softness
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.fabric import Springs
-from sandbox.core.state.records3d import Links3D
-from sandbox.jit import inline, kernel, maximum, sqrt, where
+from sandbox.core.state.records3d import LinkBlock3D
+from sandbox.jit import Lanes, inline, kernel, maximum, sqrt, where
 
 MAX_SUBSTEPS = 256
 """The number of substeps beyond which a step is never refined."""
@@ -28,10 +28,10 @@ RECOVERY_RATE = 0.05
 
 
 @inline
-def clamp_stretch(links: Links3D, springs: Springs, soft: Softness) -> None:
+def clamp_stretch(links: LinkBlock3D, rest_length: Lanes, springs: Springs, soft: Softness) -> None:
     """Clamp the stretch of eight rigid links to what their load explains, plus a little. Elastic links keep theirs."""
     yield_speed = soft.compliance * maximum(links.impulse, -links.impulse) / (links.effective_mass + 1e-30)
-    max_stretch = (yield_speed + RECOVERY_RATE * links.length) / soft.bias_rate
+    max_stretch = (yield_speed + RECOVERY_RATE * rest_length) / soft.bias_rate
     clamped = clamp(links.stretch, where(links.min_impulse < 0.0, -max_stretch, links.stretch), max_stretch)
     links.stretch = where(springs.compliance > 0.0, links.stretch, clamped)
 
@@ -41,11 +41,8 @@ def clamp_link_stretches(state: State3D) -> None:
     """Hide from the biased pass the stretch that rigid links gained in longer substeps, or they would snap back."""
     soft = softness(ITERATED_CYCLES, ITERATED_DAMPING, state.h, True)
     for index in range(len(state.fabric.links) if state.substep_doublings else 0):
-        block, springs = state.fabric.links[index], state.fabric.link_springs[index]
-        clamp_stretch(block.ab, springs.ab, soft)
-        clamp_stretch(block.cd, springs.cd, soft)
-        clamp_stretch(block.ac, springs.ac, soft)
-        clamp_stretch(block.bd, springs.bd, soft)
+        rest_length = state.fabric.link_starts[index].length
+        clamp_stretch(state.fabric.links[index], rest_length, state.fabric.link_springs[index], soft)
 
 
 @kernel
