@@ -257,6 +257,7 @@ def test_both_runs_share_the_memory_for_rewinding():
 
 def test_a_value_that_is_set_during_a_seek_into_the_kept_run_leaves_that_runs_other_values():
     runner, _ = played(90)
+    runner.restart()
     runner.set(size=0.5)
     time_control_of(runner).is_deferred = True
     runner.seek(-20)
