@@ -6,8 +6,9 @@ of call are resolved by the class of an argument while compiling, so they cost n
 """
 
 import functools
+import operator
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 from sandbox.jit.memory import is_struct
 from sandbox.jit.packages import options_of
@@ -35,8 +36,6 @@ IMPLEMENTERS: dict[str, set[str]] = {}
 class Inline:
     """A helper that is compiled into each kernel that calls it."""
 
-    entry = None
-
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)
         self.function = function
@@ -54,16 +53,21 @@ class Kernel:
         self.name = f"{self.module}.{function.__name__}" + (f"_{variant.group}" if variant else "")
         self.groups = options_of(self.module).groups | ({variant.group} if variant else set())
         self.types = variant.types if variant else {}
-        self.entry: Callable[..., Any] | None = None
+        self.call: Callable[..., Any] = self._call_too_soon
         KERNELS[self.name] = self
 
     def __repr__(self) -> str:
         return self.name
 
-    def __call__(self, *arguments: Any) -> Any:
-        if self.entry is None:
-            raise RuntimeError(f"{self.name} was called before load_kernels()")
-        return self.entry(*arguments)
+    def _call_too_soon(self, *arguments: Any) -> NoReturn:
+        raise RuntimeError(f"{self.name} was called before load_kernels()")
+
+    @property
+    def entry(self) -> Callable[..., Any] | None:
+        """The Python function that runs the machine code, or None until that has been loaded."""
+        return None if self.call == self._call_too_soon else self.call
+
+    __call__: Any = property(operator.attrgetter("call"))  # This reaches `call` with no Python function in between.
 
 
 class Overloads:
@@ -74,8 +78,7 @@ class Overloads:
         self.function, self.position, self.by_class = function, position, by_class
 
     def __call__(self, *arguments: Any) -> Any:
-        chosen = self.by_class[type(arguments[self.position])]
-        return (chosen.entry or chosen)(*arguments)
+        return self.by_class[type(arguments[self.position])](*arguments)
 
     def choose(self, kind: type) -> Kernel | Inline:
         """Return the function for an argument of this class, or raise `TypeError` if there is none."""

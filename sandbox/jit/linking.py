@@ -67,13 +67,13 @@ def link(codes: Mapping[Kernel, Code]) -> None:
     for kernel, code in codes.items():
         _slot(kernel).value = engine.get_function_address(code.symbol)
     for kernel in codes:
-        kernel.entry = functools.partial(_first_call, kernel)
+        kernel.call = functools.partial(_first_call, kernel)
 
 
 def _first_call(kernel: Kernel, *arguments: Any) -> Any:
     """Build a kernel's Python entry point, and call it. This is lazy, because Python never calls most kernels."""
-    kernel.entry = _entry(kernel)
-    return kernel.entry(*arguments)
+    kernel.call = _entry(kernel)
+    return kernel.call(*arguments)
 
 
 def _entry(kernel: Kernel) -> Callable[..., Any]:

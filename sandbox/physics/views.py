@@ -161,7 +161,7 @@ def emitters_of(swarm: Swarm) -> list[Emitter]:
 
 def emitted_mass(swarm: Swarm) -> float:
     """Return the mass of each point that a swarm's emitters add, in kg."""
-    return float(swarm._row()["mass"])
+    return float(swarm._data.settings.cells.mass[0])
 
 
 def pinned_mask(swarm: Swarm) -> NDArray[np.bool_]:

@@ -12,6 +12,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies, Body, body_at
 from sandbox.physics.bodies.creation import create_bodies, create_body
 from sandbox.physics.bodies.options import BodyOptions
+from sandbox.physics.bodies.removed_tags import hold_new_tag
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.fabrics.soft_body import SoftBody, add_soft_body
 from sandbox.physics.geometry.shapes import Shape
@@ -72,8 +73,8 @@ class World(WorldBase, ABC):
         `position` is the position of the body's origin, in metres, and `angle` is in radians. `velocity` is the
         velocity of its centre of mass, in m/s. `spin` is its angular velocity, in rad/s.
         """
-        motion = {"position": position, "angle": angle, "velocity": velocity, "spin": spin}
-        return body_at(self._state, create_body(self._state, shapes, motion, options))
+        row = create_body(self._state, shapes, (position, angle, velocity, spin), options)
+        return body_at(self._state, hold_new_tag(self._state, row))
 
     def add_bodies(
         self,

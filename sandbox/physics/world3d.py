@@ -75,7 +75,7 @@ class World3D(WorldBase):
         `position` is in metres, and `velocity` is in m/s. `orientation` is a quaternion (x, y, z, w). `spin` is the
         angular velocity, in rad/s.
         """
-        motion = {"position": position, "orientation": orientation, "velocity": velocity, "spin": spin}
+        motion = (position, orientation, velocity, spin)
         return body_at(self._state, create_body(self._state, shapes, motion, options))  # type: ignore[return-value]
 
     def add_bodies(

@@ -41,12 +41,12 @@ KERNEL_GROUPS = {2: ("2d",), 3: ("3d",)}
 
 
 def warm_up(progress: Callable[[float], object] | None = None, *, dimensions: int = 2) -> None:
-    """Compile the engine now, or load it from the cache, so that the first world and swarm do not have to.
+    """Compile the engine now, or load it from the cache, so that no world, swarm or character has to.
 
     `dimensions` is 2 for `World`, or 3 for `World3D`. `progress` is called from time to time with the fraction that is
     done, from 0 to 1.
     """
-    load_kernels(progress, (*KERNEL_GROUPS[checks.integer("dimensions", dimensions, 2, 3)], "swarm"))
+    load_kernels(progress, (*KERNEL_GROUPS[checks.integer("dimensions", dimensions, 2, 3)], "swarm", "character"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

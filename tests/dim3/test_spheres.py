@@ -149,14 +149,16 @@ def test_forces_torques_drag_and_gravity_act_along_every_axis():
 def test_a_pile_settles_sleeps_and_wakes():
     world, rng = floored(), np.random.default_rng(1)
     for normal in ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)):
-        world.add_body(Plane(normal), position=Vec3(*normal) * -0.6, kind="static")
+        world.add_body(
+            Plane(normal), position=Vec3(*normal) * -0.6, kind="static", friction=0
+        )  # The floor bears it all.
     grid = np.array(list(itertools.product(range(5), range(8), range(5)))) * 0.22 + (-0.44, 0.12, -0.44)
     balls = world.add_bodies(Sphere(0.1), grid + rng.uniform(-0.01, 0.01, grid.shape), angular_drag=3)
     contacts = run(world, 600).contacts
     gaps = np.linalg.norm(balls.positions[:, None] - balls.positions, axis=2) + np.eye(200)
     assert (gaps.min() > 0.197, balls.awake.any()) == (True, False)
     lifting = (contacts.normals[:, 1] * contacts.impulses)[contacts.a.kind == "static"].sum() / world.dt
-    assert 0.5 < lifting / (balls.mass.sum() * G) <= 1.01
+    assert lifting == pytest.approx(balls.mass.sum() * G, rel=1e-3)
     world.bodies[0].position = (0, -1, 0)
     assert run(world, 60).bodies[5:].positions[:, 1].min() < -0.85
 

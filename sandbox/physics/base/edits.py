@@ -43,7 +43,7 @@ def list_edit(state: State, row: int) -> None:
         edited.resize(count + 1)
         edited.cells.value[count] = row
         state.motion.own_cells.moving_is_current[0] = False
-    else:
+    elif not state.motion.own_cells.any_unlisted_edit[0]:
         all_bodies_changed(state)
 
 

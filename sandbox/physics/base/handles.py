@@ -135,7 +135,10 @@ def write_cell(field: Any, row: int, value: Any) -> None:
 
 
 class Setting(Generic[T]):
-    """A descriptor for one field of a record. It reads the handle's `_row()`, and writes through its `_assign`."""
+    """A descriptor for one field of a record.
+
+    It reads the record whose `Cells` and row the handle's `_settings()` returns, and writes through its `_assign`.
+    """
 
     def __init__(self, check: Callable[[str, Any], Any], doc: str, decode: Callable[[Any], Any] = float) -> None:
         self.check, self.decode, self.__doc__ = check, decode, doc
@@ -144,7 +147,10 @@ class Setting(Generic[T]):
         self.name = name
 
     def __get__(self, handle: Any, owner: type | None = None) -> T:
-        value: T = self if handle is None else self.decode(handle._row()[self.name].tolist())  # type: ignore[assignment]
+        if handle is None:
+            return self  # type: ignore[return-value]
+        cells, row = handle._settings()
+        value: T = self.decode(read_cell(getattr(cells, self.name), row))
         return value
 
     def __set__(self, handle: Any, value: Any) -> None:

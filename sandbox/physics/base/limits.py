@@ -19,11 +19,11 @@ MAX_NUMBERS = 3 * MAX_POINTS
 
 def check_room(state: State, *, bodies: int = 0, joints: int = 0, hulls: int = 0, vertices: int = 0) -> None:
     """Raise `ValueError` unless the world has room for so many more bodies, joints, hulls and vertices."""
-    if bodies:
+    if bodies and len(state.bodies) + bodies > MAX_BODIES:
         check_count("bodies and particles", state.bodies.living_count(), bodies, MAX_BODIES)
-    if joints:
+    if joints and len(state.joints) + joints > MAX_JOINTS:
         check_count("joints and links", state.joints.living_count(), joints, MAX_JOINTS)
-    if hulls:
+    if hulls and len(state.shapes) + hulls > MAX_HULLS:
         check_count("convex pieces of shapes", state.shapes.living_count(), hulls, MAX_HULLS)
     if vertices:
         used = len(state.vertices) - 1 - state.settings.cells.unused_vertices[0]

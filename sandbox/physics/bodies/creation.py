@@ -1,7 +1,7 @@
 """Adding bodies to the tables. Every check comes before the first write."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State, all_bodies_changed
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import MASS, SIZE
+from sandbox.physics.base.checks import COORDINATE, MASS, SIZE
 from sandbox.physics.base.edits import list_edit
 from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.limits import check_room
@@ -26,51 +26,54 @@ FRICTION = 0.6
 """The default coefficient of friction."""
 DENSITY_IN = {2: 1.0, 3: 1000.0}
 """The default density, in kg/m² or kg/m³, by the number of dimensions."""
+STATIC_CANNOT_MOVE = 'a static body cannot have a velocity or spin; use kind="kinematic"'
 PIXEL_SIZED = 20.0
 """The thickness from which a dynamic body was probably measured in pixels, in m."""
-
-
-class _Recipe(NamedTuple):
-    """The checked arguments for some new bodies. Each value is for all of them, or is an array with one for each."""
-
-    motion: list[Any]  # The values of `MOTION_IN`.
-    kind: Any
-    mass: Any
-    density: Any
-    scale: Any
-    mass_data: MassData  # The mass properties at a scale of 1.
-    options: dict[str, Any]  # All the other options.
 
 
 def create_body(
     state: State,
     shapes: Sequence[Shape],
-    motion: Mapping[str, Any],
+    motion: tuple[Any, Any, Any, Any],
     options: Mapping[str, Any],
     also_known: Collection[str] = (),
 ) -> int:
     """Add one body, and return its row. The cost does not depend on the size of the world.
 
-    `motion` holds the values of `MOTION_IN`, in order. Its keys are the caller's argument names, for error messages.
-    `also_known` lists the caller's other keywords, to suggest in place of a misspelt option.
+    `motion` holds the values of `MOTION_IN`. `also_known` lists the caller's other keywords, to suggest in place of a
+    misspelt option.
     """
-    recipe = _check(state, shapes, None, motion, options, 1.0, also_known or MOTION_IN[state.dimensions])
-    row = _add_template(state, shapes, recipe)
-    cells, (position, rotation, velocity, spin) = state.bodies.cells, recipe.motion
-    cells.kind[row], cells.mass[row] = recipe.kind, recipe.mass
-    for axis, part in enumerate(position):
-        cells.position[axis][row] = cells.previous_position[axis][row] = part
-        cells.velocity[axis][row] = velocity[axis]
-    if isinstance(state, State3D):
-        state.bodies.column("spin")[row] = spin
-        add_solids(state, np.array([row]), shapes, 1.0)
-        _write_orientations(state, row, rotation)
+    inradius, (position, rotation, velocity, spin) = _check_shapes(state, shapes, 1), motion
+    if is_2d := state.dimensions == 2:
+        position, rotation = checks.vector("position", position), checks.number("angle", rotation, COORDINATE)
+        velocity, spin = checks.vector("velocity", velocity), checks.number("spin", spin, COORDINATE)
     else:
-        cells.angle[row] = cells.previous_angle[row] = rotation
-        cells.spin[row] = spin
+        position, rotation, velocity, spin = _check_motion(state, dict(zip(MOTION_IN[3], motion, strict=True)), None)
+    clean = _check_options(state, shapes, options, None, also_known or MOTION_IN[state.dimensions])
+    density, kind = clean.pop("density", DENSITY_IN[state.dimensions]), clean.pop("kind", DYNAMIC)
+    mass_data = mass_data_of(shapes, density)
+    if not is_2d:
+        check_solids(shapes, kind)
+    mass = clean.pop("mass", None) or _check_mass(mass_data.mass, mass_data.area, kind, None, state.dimensions)
+    if kind == STATIC and (any(velocity) or (spin if is_2d else any(spin))):
+        raise ValueError(STATIC_CANNOT_MOVE)
+    if 2 * inradius >= PIXEL_SIZED:
+        _warn_if_pixel_sized(state, 2 * inradius, kind)
+
+    row = _add_template(state, shapes, mass_data, density)
+    cells = state.bodies.cells
+    cells.kind[row], cells.mass[row] = kind, mass
+    if is_2d:
+        (xs, ys), (previous_xs, previous_ys) = cells.position, cells.previous_position
+        xs[row], ys[row] = previous_xs[row], previous_ys[row] = position
+        cells.velocity[0][row], cells.velocity[1][row] = velocity
+        cells.angle[row], cells.previous_angle[row], cells.spin[row] = rotation, rotation, spin
+    else:
+        _write_motion(state, row, position, rotation, velocity, spin)
+        add_solids(state, np.array([row]), shapes, 1.0)  # type: ignore[arg-type]
     list_edit(state, row)
-    for name, value in recipe.options.items():
-        OPTIONS[name].write(state, row, value)
+    for name in clean:
+        OPTIONS[name].write(state, row, clean[name])
     return row
 
 
@@ -82,112 +85,115 @@ def create_bodies(
     options: Mapping[str, Any],
     scale: Any = 1.0,
 ) -> IndexArray:
-    """Add `count` bodies, each with its shapes multiplied by `scale`, and return their rows. See `create_body`."""
-    recipe = _check(state, shapes, count, motion, options, scale, ())
+    """Add `count` bodies, each with its shapes multiplied by `scale`, and return their rows.
+
+    `motion` holds the values of `MOTION_IN`, in order. Its keys are the caller's argument names, for error messages.
+    """
+    dimensions, inradius = state.dimensions, _check_shapes(state, shapes, count)
+    position, rotation, velocity, spin = _check_motion(state, motion, count)
+    clean = _check_options(state, shapes, options, count, ())
+    scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
+    density, kind = clean.pop("density", DENSITY_IN[dimensions]), clean.pop("kind", DYNAMIC)
+    area, _, center, unit_inertia, extent = mass_data = mass_data_of(shapes, density)
+    if extent:
+        checks.array("size (shape x scale)", scale * 2 * extent, SIZE._replace(high=1e7))
+    if dimensions == 3:
+        check_solids(shapes, kind)
+    mass = clean.pop("mass", None)
+    if mass is None:
+        mass = _check_mass(mass_data.mass * scale**dimensions, area, kind, count, dimensions)
+    # Given a list of kinds, the static bodies ignore their spin. In 3D, a spin is refused if all are static.
+    has_static_spin = (kind == STATIC if dimensions == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
+    if has_static_spin or (kind == STATIC and np.any(velocity)):
+        raise ValueError(STATIC_CANNOT_MOVE)
+    _warn_if_pixel_sized(state, 2 * scale * inradius, kind)
     if count == 0:
         return np.zeros(0, np.intp)
-    first = _add_template(state, shapes, recipe)
+
+    first = _add_template(state, shapes, mass_data, density)
     rows = np.append(first, state.bodies.add_many(count - 1))
     state.bodies.raw[rows] = state.bodies.raw[first]
     state.bodies.objects[rows] = state.bodies.objects[first : first + 1]
-    (position, rotation, velocity, spin), scale = recipe.motion, recipe.scale
-    area, _, center, unit_inertia, extent = recipe.mass_data
-    values = {"kind": recipe.kind, "mass": recipe.mass, "scale": scale, "max_extent": extent * scale}
+    values = {"kind": kind, "mass": mass, "scale": scale, "max_extent": extent * scale}
     values |= {"area": area * scale**2, "unit_inertia": unit_inertia * scale**2}
-    values |= {"position": position, "previous_position": position, "velocity": velocity, "spin": spin}
-    if state.dimensions == 2:
-        values |= {"angle": rotation, "previous_angle": rotation, "local_center": np.multiply.outer(scale, center)}
+    values |= {"local_center": np.multiply.outer(scale, center)} if dimensions == 2 else {}
     for name, value in values.items():
         state.bodies.column(name)[rows] = value
+    _write_motion(state, rows, position, rotation, velocity, spin)
     all_bodies_changed(state)
     copy_shapes(state, rows, scale)
     if isinstance(state, State3D):
         state.bodies.column("area")[rows] *= scale  # A solid's `area` is its volume.
         add_solids(state, rows, shapes, scale)
-        _write_orientations(state, rows, rotation)
-    if isinstance(recipe.kind, list):
-        recipe.options["kind"] = recipe.kind  # Writing the kinds again zeroes the velocities of the static bodies.
-    for name, value in recipe.options.items():
+    if isinstance(kind, list):
+        clean["kind"] = kind  # Writing the kinds again zeroes the velocities of the static bodies.
+    for name, value in clean.items():
         OPTIONS[name].write(state, rows, value)
     return rows
 
 
-def _add_template(state: State, shapes: Sequence[Shape], recipe: _Recipe) -> int:
+def _add_template(state: State, shapes: Sequence[Shape], mass_data: MassData, density: Any) -> int:
     """Add a body with its shapes, its mass properties and the default options, and return its row."""
-    row = state.bodies.add()
-    cells, (area, _, center, unit_inertia, extent) = state.bodies.cells, recipe.mass_data
+    bodies, (area, _, center, unit_inertia, extent) = state.bodies, mass_data
+    row = bodies.add()
+    cells = bodies.cells
     cells.friction[row], cells.gravity_scale[row], cells.scale[row] = FRICTION, 1.0, 1.0
     cells.mask[row], cells.color[row], cells.modified[row] = EVERY_LAYER, AUTOMATIC_COLOR, True
     cells.area[row], cells.unit_inertia[row], cells.max_extent[row] = area, unit_inertia, extent
-    if state.dimensions == 2:
+    if center != (0, 0) and state.dimensions == 2:
         cells.local_center[0][row], cells.local_center[1][row] = center
-    state.bodies.objects[row] = Extras(tuple(shapes), None, recipe.density if type(recipe.density) is float else 1.0)
+    bodies.objects[row] = tuple.__new__(Extras, (tuple(shapes), None, density if type(density) is float else 1.0))
     add_shapes(state, row, shapes)
     return row
 
 
-def _write_orientations(state: State, rows: Any, rotation: Any) -> None:
-    for name in ("orientation", "previous_orientation"):
-        column = state.bodies.column(name)
-        column["axis"][rows], column["w"][rows] = rotation[..., :3], rotation[..., 3]
+def _write_motion(state: State, rows: Any, position: Any, rotation: Any, velocity: Any, spin: Any) -> None:
+    """Write the poses and velocities of new bodies through NumPy."""
+    column = state.bodies.column
+    column("velocity")[rows], column("spin")[rows] = velocity, spin
+    for prefix in ("", "previous_"):
+        column(f"{prefix}position")[rows] = position
+        if state.dimensions == 2:
+            column(f"{prefix}angle")[rows] = rotation
+        else:
+            orientations = column(f"{prefix}orientation")
+            orientations["axis"][rows], orientations["w"][rows] = rotation[..., :3], rotation[..., 3]
 
 
-def _check(
-    state: State,
-    shapes: Sequence[Shape],
-    count: int | None,
-    motion: Mapping[str, Any],
-    options: Mapping[str, Any],
-    scale: Any,
-    also_known: Collection[str],
-) -> _Recipe:
-    """Check the arguments for one body, if `count` is None, or else for `count` bodies."""
-    dimensions, known, copies = state.dimensions, OPTIONS_IN[state.dimensions], 1 if count is None else count
+def _check_shapes(state: State, shapes: Sequence[Shape], count: int) -> float:
+    """Check that `count` bodies can have these shapes, and return the radius of the largest circle inside any."""
     hulls, corners, inradius = 0, 0, 0.0
     for shape in shapes:
-        for hull in check_shape(shape, dimensions)._hulls:
-            hulls, corners, inradius = hulls + 1, corners + len(hull.vertices), max(hull.inradius, inradius)
-    check_room(state, bodies=copies, hulls=copies * hulls, vertices=copies * corners)
-    names = zip(MOTION_IN[dimensions], motion, strict=True)
-    values = [known[name].check(key, motion[key], count) for name, key in names]
-    if dimensions == 3:
+        for hull in check_shape(shape, state.dimensions)._hulls:
+            hulls, corners = hulls + 1, corners + len(hull.vertices)
+            if hull.inradius > inradius:
+                inradius = hull.inradius
+    check_room(state, bodies=count, hulls=count * hulls, vertices=count * corners)
+    return inradius
+
+
+def _check_motion(state: State, motion: Mapping[str, Any], count: int | None) -> list[Any]:
+    known, names = OPTIONS_IN[state.dimensions], MOTION_IN[state.dimensions]
+    return [known[name].check(*given, count) for name, given in zip(names, motion.items(), strict=True)]
+
+
+def _check_options(
+    state: State, shapes: Sequence[Shape], options: Mapping[str, Any], count: int | None, also_known: Collection[str]
+) -> dict[str, Any]:
+    """Check the options of one body, if `count` is None, or else of `count` bodies. Return the clean values."""
+    if state.dimensions == 3:
         _check_option_names_3d(shapes, options)
-    clean = _check_options(options, count, also_known)
-    if "layer" in clean or "collides_with" in clean:
-        new_layers(state, clean.get("layer"), clean.get("collides_with"))
-    scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
-    density = clean.pop("density", DENSITY_IN[dimensions])
-    mass_data, kind = mass_data_of(shapes, density), clean.pop("kind", DYNAMIC)
-    if count is not None and mass_data.extent:
-        checks.array("size (shape x scale)", scale * 2 * mass_data.extent, SIZE._replace(high=1e7))
-    if dimensions == 3:
-        check_solids(shapes, kind)
-    mass = clean.pop("mass", None)
-    if mass is None:
-        mass = _check_mass(mass_data.mass * scale**dimensions, mass_data.area, kind, count, dimensions)
-    if kind != DYNAMIC:
-        _check_static_motion(dimensions, kind, values[2], values[3])
-    if count is not None or 2 * inradius >= PIXEL_SIZED:
-        _warn_if_pixel_sized(state, 2 * scale * inradius, kind)
-    return _Recipe(values, kind, mass, density, scale, mass_data, clean)
-
-
-def _check_static_motion(dimensions: int, kind: Any, velocity: Any, spin: Any) -> None:
-    """Raise if static bodies are given a velocity or a spin. Among several kinds, the static bodies ignore it."""
-    is_static = kind == STATIC
-    is_spin_refused = is_static or (dimensions == 3 and isinstance(kind, list) and set(kind) <= {STATIC})
-    if (is_static and np.count_nonzero(velocity)) or (is_spin_refused and np.count_nonzero(spin)):
-        raise ValueError('a static body cannot have a velocity or spin; use kind="kinematic"')
-
-
-def _check_options(options: Mapping[str, Any], count: int | None, also_known: Collection[str]) -> dict[str, Any]:
-    known = BodyOptions.__annotations__
+    known, clean = BodyOptions.__annotations__, {}
     for name in options:
         if name not in known:
             raise TypeError(f'there is no body option "{name}"{suggestion(name, [*known, *also_known])}')
     if "mass" in options and "density" in options:
         raise ValueError("give a body its mass or its density, not both")
-    return {name: OPTIONS[name].check(name, value, count) for name, value in options.items()}
+    for name in options:
+        clean[name] = OPTIONS[name].check(name, options[name], count)
+    if "layer" in clean or "collides_with" in clean:
+        new_layers(state, clean.get("layer"), clean.get("collides_with"))
+    return clean
 
 
 def _check_option_names_3d(shapes: Sequence[Shape], options: Mapping[str, Any]) -> None:
@@ -201,9 +207,11 @@ def _check_option_names_3d(shapes: Sequence[Shape], options: Mapping[str, Any]) 
 
 def _check_mass(mass: Any, area: float, kind: Any, count: int | None, dimensions: int) -> Any:
     """Check the mass that follows from the density. A body without an area has no such mass, so cannot be dynamic."""
+    if area and count is None and MASS.low <= mass <= MASS.high:
+        return mass
     if area:
         return checks.numbers_for(f"mass (density x {'area' if dimensions == 2 else 'volume'})", mass, count, MASS)
-    if DYNAMIC in np.atleast_1d(kind):
+    if DYNAMIC in kind if isinstance(kind, list) else kind == DYNAMIC:
         raise ValueError('a dynamic body whose shapes have no area needs mass=; for a wall, use kind="static"')
     return mass
 

@@ -110,7 +110,7 @@ def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence
     options = {name: OPTIONS[name].read(state, row) for name in INHERITED} | {"density": density}
     rows = np.zeros(len(pieces), np.intp)
     for index, (shapes, origin) in enumerate(pieces):
-        motion = {"position": _to_world(parent, origin), "angle": parent["angle"], "velocity": (0, 0), "spin": 0.0}
+        motion = (_to_world(parent, origin), parent["angle"], (0, 0), 0.0)
         rows[index] = create_body(state, shapes, motion, options)
     state.bodies.column("mass")[rows] = masses
     state.bodies.column("color_source")[rows] = parent["color_source"] or row

@@ -20,7 +20,7 @@ def remove_body(state: State, row: int) -> None:
     removed.resize(1)
     removed.cells.value[0] = row
     _detach(state)
-    for shape in reversed(shapes.cells.value[: len(shapes)].tolist()):
+    for shape in shapes.cells.value[: len(shapes)][::-1]:
         state.shapes.remove_one(shape)
     if sprite := state.bodies.cells.sprite[row]:
         state.sprites.remove_one(sprite)
@@ -59,11 +59,11 @@ def _detach(state: State) -> None:
 
 def _clean_up(state: State) -> None:
     """Remove the grabs and the characters whose bodies have been removed, and the vertices if many are unused."""
-    generations = state.bodies.generation_cells
     for owned in (state.grabs, state.characters):
-        for row in range(len(owned) - 1, 0, -1):
-            if (body := owned.cells.body[row]) and not generations[body]:
-                owned.remove_one(row)
+        if (count := len(owned)) > 1:
+            for row in range(count - 1, 0, -1):
+                if (body := owned.cells.body[row]) and not state.bodies.generation_cells[body]:
+                    owned.remove_one(row)
     compact_vertices(state)
 
 

@@ -39,6 +39,14 @@ def tag_holder_of(state: State, row: int, generation: int, tag: str | None) -> T
     return holder
 
 
+def hold_new_tag(state: State, row: int) -> int:
+    """Give a body that has just been added its holder, and return the body's row. There is no old holder to find."""
+    bodies = state.bodies
+    bodies.holders[bodies.generation_cells[row]] = holder = TagHolder()
+    holder.tag = bodies.objects[row].tag
+    return row
+
+
 def update_tag(state: State, row: int) -> None:
     """Copy a living body's tag into its holder, if it has one. After a restore, that may be a released one."""
     bodies = state.bodies
@@ -49,10 +57,13 @@ def update_tag(state: State, row: int) -> None:
 
 def save_tag(state: State, row: int) -> None:
     """Update and release the holder of a body that is about to be removed."""
-    update_tag(state, row)
-    generation = state.bodies.generation_cells[row]
-    if holder := state.bodies.holders.pop(generation, None):
-        _release(state, generation, holder)
+    bodies = state.bodies
+    generation = bodies.generation_cells[row]
+    if holder := bodies.holders.pop(generation, None):
+        holder.tag, holder.handle = bodies.objects[row].tag, None
+        _released_of(state)[generation] = holder
+    else:
+        update_tag(state, row)
 
 
 def save_tags(state: State, rows: IndexArray) -> None:

@@ -1,5 +1,6 @@
 """Writing a body's shapes into the tables of shapes and vertices."""
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state import tables as records
 from sandbox.core.state.state import State, shapes_changed
+from sandbox.jit import Cells
 from sandbox.physics.geometry.shapes import Shape
 
 OVERRIDE_BITS = {
@@ -19,6 +21,7 @@ OVERRIDE_BITS = {
     "one_way": records.OWN_ONE_WAY,
 }
 """The bit of `Shape.overrides` for each option in which a shape can override its body."""
+_overrides_of, _NO_OVERRIDES = operator.attrgetter(*OVERRIDE_BITS), (None,) * len(OVERRIDE_BITS)
 SPARE_VERTICES = 1024
 """The number of unused vertices that is always tolerated, so that a small table is not compacted again and again."""
 
@@ -27,7 +30,7 @@ def add_shapes(state: State, body: int, shapes: Sequence[Shape]) -> None:
     """Give one new body its shapes."""
     table, bodies, last = state.shapes, state.bodies.cells, 0
     for part, shape in enumerate(shapes):
-        overrides = [(name, bit) for name, bit in OVERRIDE_BITS.items() if getattr(shape, name) is not None]
+        overrides = _overrides_of(shape)
         color = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
         for hull in shape._hulls:
             row, sides = table.add(), len(hull.vertices)
@@ -40,14 +43,20 @@ def add_shapes(state: State, body: int, shapes: Sequence[Shape]) -> None:
                 cells.first_vertex[row] = first = state.vertices.extend(sides)
                 size = state.vertices.row_size
                 state.vertices.buffer[first * size : (first + sides) * size] = hull.vertices.tobytes()
-            for name, bit in overrides:
-                getattr(cells, name)[row] = getattr(shape, name)
-                cells.overrides[row] |= bit
+            if overrides != _NO_OVERRIDES:
+                _write_overrides(cells, row, overrides)
             if last:
                 cells.next[last], bodies.compound[body], bodies.is_ball[body] = row, True, False
             else:
                 bodies.first_shape[body], bodies.is_ball[body] = row, not sides and hull.centroid == (0, 0)
             last = row
+
+
+def _write_overrides(cells: Cells, row: int, overrides: tuple[Any, ...]) -> None:
+    for (name, bit), value in zip(OVERRIDE_BITS.items(), overrides, strict=True):
+        if value is not None:
+            getattr(cells, name)[row] = value
+            cells.overrides[row] |= bit
 
 
 def copy_shapes(state: State, bodies: IndexArray, scale: Any) -> None:

@@ -26,7 +26,8 @@ def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
     if len(shapes) == 1 and len(shapes[0]._hulls) == 1:  # This gives the same bits in an eighth of the time.
         hull = shapes[0]._hulls[0]
         mass = hull.area * (shapes[0].density or density) if hull.area else 0.0
-        return MassData(hull.area, mass, hull.centroid + (0.0, 0.0), hull.unit_inertia, hull.outer_radius + hull.radius)
+        parts = (hull.area, mass, hull.centroid + (0.0, 0.0), hull.unit_inertia, hull.outer_radius + hull.radius)
+        return tuple.__new__(MassData, parts)
     solid = [shape for shape in shapes if not shape.sensor] or shapes
     area = sum(shape.area for shape in solid)
     mass = sum(shape.area * (shape.density or density) for shape in solid) if area else 0.0

@@ -8,7 +8,7 @@ from sandbox.core.character.steering import force_jump, ground_of, steer
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
-from sandbox.jit import load_kernels
+from sandbox.jit import Cells, load_kernels
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import FRACTION, SIZE
 from sandbox.physics.base.handles import Setting, within
@@ -58,7 +58,7 @@ class Character(Body):
     its running acceleration, so a shorter `time_to_speed` makes it push harder.
     """
 
-    __slots__ = ()
+    __slots__ = ("_character",)
     _state: State2D
 
     run_speed = Setting[float](within(LENGTH), "The top speed along the ground, in m/s.")
@@ -118,12 +118,15 @@ class Character(Body):
             Body(self._state, pushed).apply_force(_vector_in(result.push), point=_vector_in(result.push_point))
 
     def _assign(self, name: str, value: float) -> None:
-        self._row()[name] = value
+        cells, row = self._settings()
+        getattr(cells, name)[row] = value
 
-    def _row(self) -> Any:
-        """Return the character's record in `State.characters`."""
-        characters = self._state.characters
-        return characters.array[int((characters.column("body") == self._rows()).argmax())]
+    def _settings(self) -> tuple[Cells, int]:
+        """Return the cells of `State.characters`, and the character's row, which stays the same while it lives."""
+        body, characters = self._rows(), self._state.characters
+        if not hasattr(self, "_character"):
+            self._character = int((characters.column("body") == body).argmax())
+        return characters.cells, self._character
 
 
 def _vector_in(field: Any) -> Any:
@@ -137,7 +140,7 @@ def add_character(state: State, position: Point, size: Point, options: Mapping[s
     body_options = {"friction": 0.0, "fixed_rotation": True} | ({} if "density" in options else {"mass": MASS})
     body_options |= {name: value for name, value in options.items() if name not in DEFAULTS}
     load_kernels(groups=["2d", "character"])
-    motion = {"position": position, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
+    motion = (position, 0.0, (0, 0), 0.0)
     body = create_body(state, [Box(width, height)], motion, body_options, also_known=DEFAULTS)
     row = state.characters.add()
     for name, value in (clean | {"body": body, "normal": (0.0, 1.0)}).items():

@@ -76,7 +76,7 @@ def add_level(state: State, source: str | Path, legend: Legend, tile: float, ori
                     _stretched(shape, center(top + (down - 1) / 2, left + (across - 1) / 2) - middle, across, down)
                     for top, left, down, across in _rectangles(group, *_spans_tile(shape, tile))
                 ]
-                motion = {"position": middle, "angle": 0.0, "velocity": (0, 0), "spin": 0.0}
+                motion = (middle, 0.0, (0, 0), 0.0)
                 body_rows[symbol].append(create_body(state, shapes, motion, options))
     except (TypeError, ValueError) as error:
         for table, saved in before:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sandbox.core.dim2.queries.casts import add_overlaps, cast_rays, cast_shape
+from sandbox.core.dim2.queries.casts import add_overlaps, cast_plain_ray, cast_rays, cast_shape
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.core.step import refresh
@@ -73,8 +73,12 @@ class RayHits(NamedTuple):
 
 
 def raycast(state: State2D, start: Point, end: Point, options: Mapping[str, Any]) -> RayHit | None:
-    _start_cast(state, checks.vector("start", start), checks.vector("end", end), options)
-    state.retry(cast_rays, state)
+    (start_x, start_y), (end_x, end_y) = checks.vector("start", start), checks.vector("end", end)
+    _NEW_CAST.pack_into(state.queries.casts.buffer, 0, start_x, start_y, end_x, end_y, 1.0)
+    if options or not state.retry(cast_plain_ray, state):
+        begin_query(state, options, sensors=False)
+        state.queries.casts.resize(1)
+        state.retry(cast_rays, state)
     return _first_hit(state)
 
 
@@ -96,7 +100,9 @@ def shapecast(
     state: State2D, shape: Shape, start: Point, end: Point, angle: float, options: Mapping[str, Any]
 ) -> RayHit | None:
     start = checks.vector("start", start)
-    _start_cast(state, start, checks.vector("end", end), options)
+    _NEW_CAST.pack_into(state.queries.casts.buffer, 0, *start, *checks.vector("end", end), 1.0)
+    begin_query(state, options, sensors=False)
+    state.queries.casts.resize(1)
     _run_with_each_probe(state, cast_shape, check_shape(shape)._hulls, start, angle)
     return _first_hit(state)
 
@@ -171,14 +177,6 @@ def _run_with_each_probe(state: State2D, run: Any, hulls: Iterable[Hull], positi
         query.probe_center[0][0], query.probe_center[1][0] = position + hull.centroid.rotated(angle)
         query.probe_radius[0] = hull.radius
         state.retry(run, state)
-
-
-def _start_cast(state: State2D, start: Vec2, end: Vec2, options: Mapping[str, Any]) -> None:
-    """Begin a query of one cast, which is a miss so far."""
-    begin_query(state, options, sensors=False)
-    casts = state.queries.casts
-    casts.resize(1)
-    _NEW_CAST.pack_into(casts.buffer, 0, *start, *end, 1.0)
 
 
 def _first_hit(state: State2D) -> RayHit | None:

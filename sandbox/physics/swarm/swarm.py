@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sandbox.core.state.state import State
 from sandbox.core.state.swarm import SwarmState, SwarmState2D
 from sandbox.core.state.swarm3d import SwarmState3D
-from sandbox.jit import LANES
+from sandbox.jit import LANES, Cells
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, FRACTION, MASS, RATE, SIZE, Color, Floats, check_indices
 from sandbox.physics.base.coordinates import lengths_of, vector_of, velocities_or_zero
@@ -83,11 +83,11 @@ class Emitter(Handle):
             raise self._removed_error()
         return super()._rows()
 
-    def _row(self) -> Any:
-        return self._table.array[self._rows()]
+    def _settings(self) -> tuple[Cells, int]:
+        return self._table.cells, self._rows()
 
     def _assign(self, name: str, value: Any) -> None:
-        self._row()[name] = checks.vector_in(self._state.dimensions, name, value) if isinstance(value, tuple) else value
+        self._write(name, checks.vector_in(self._state.dimensions, name, value) if isinstance(value, tuple) else value)
 
 
 class Swarm(Handle):
@@ -152,7 +152,7 @@ class Swarm(Handle):
     def mass(self, mass: ArrayLike) -> None:
         clean = checks.numbers_for("mass", mass, len(self), MASS)
         self._masses[:] = np.copysign(clean, self._masses)
-        self._assign("mass", clean if isinstance(clean, float) else self._row()["mass"])
+        self._assign("mass", clean if isinstance(clean, float) else self._data.settings.cells.mass[0])
 
     def energy(self) -> float:
         """Return the kinetic, gravitational and spring energy of the points, in joules.
@@ -205,10 +205,10 @@ class Swarm(Handle):
 
     def emit(self, positions: ArrayLike, *, velocities: ArrayLike | None = None) -> None:
         """Add points to the swarm at once, at `positions` in metres and with `velocities` in m/s."""
-        data, time = self._data, float(self._state.settings.column("time")[0])
+        data, time = self._data, self._state.settings.cells.time[0]
         points, velocities = _check_points(self._state, positions, velocities)
         if len(points):
-            add_points(data, points, velocities, self._row()["mass"], time)
+            add_points(data, points, velocities, data.settings.cells.mass[0], time)
 
     def add_emitter(
         self, position: Point, rate: float, *, velocity: Point | None = None, spread: float = 0.0, radius: float = 0.0
@@ -247,14 +247,15 @@ class Swarm(Handle):
         clean = checks.vectors_for(name, vectors, len(self), size=self._state.dimensions)
         pack(self._data.points.column(column), living_span(self._data), clean)
 
-    def _row(self) -> Any:
-        return self._data.settings.array[0]
+    def _settings(self) -> tuple[Cells, int]:
+        return self._data.settings.cells, 0
 
     def _assign(self, name: str, value: Any) -> None:
         if name == "lifetime" and value < math.inf and len(self._data.springs) > 1:
             raise ValueError("a swarm that has springs cannot have a lifetime")
-        if name in ("mass", "pinned") or self._row()[name] != value:
-            self._row()[name], self._data.checked_dt = value, 0.0
+        field = getattr(self._data.settings.cells, name)
+        if name in ("mass", "pinned") or field[0] != value:
+            field[0], self._data.checked_dt = value, 0.0
 
 
 def new_swarm(state: State) -> SwarmState:
