@@ -196,6 +196,16 @@ class MouseConstraint(Record):
     angular_impulse: float  # The accumulated angular impulse, if the grab also rotates the body.
 
 
+class ReportedPoint(Record):
+    """A point at which two bodies pushed on each other during the last step."""
+
+    a: int  # The first body.
+    b: int  # The second body.
+    point: Vec  # The position in the world.
+    normal: Vec  # The unit normal, which points from a to b.
+    impulse: float  # The normal impulse over the whole step, in N·s.
+
+
 class QueryState2D(QueryState):
     """The arguments and results of a 2D query."""
 
@@ -205,6 +215,7 @@ class QueryState2D(QueryState):
     probe_radius: float
     casts: Rows[Cast]
     candidates: Rows[Int32]  # The shapes near the part of a cast that is being tested.
+    contact_points: Rows[ReportedPoint]
 
 
 class Steering(Struct):

@@ -423,7 +423,10 @@ class Bodies(CopiedByReference, Sequence[Body]):
                 yield body_at(state, row, generation)
 
     def __contains__(self, body: object) -> bool:
-        return isinstance(body, Body) and body._state is self._state and body.alive and body._index in self._rows()
+        if not (isinstance(body, Body) and body._state is self._state and body.alive):
+            return False
+        rows = self._rows()
+        return body._index in (rows.tolist() if len(rows) < 100 else rows)  # NumPy is slower for a few rows.
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Bodies):

@@ -33,7 +33,7 @@ PARTICLE_BY_DIMENSION = {2: (Circle(1.0), 0.0, 0.0), 3: (Sphere(1.0), NO_ROTATIO
 class Particles(Bodies):
     """A sequence of particles, which can be pinned and linked to each other."""
 
-    __slots__ = ()
+    __slots__ = ("_known_links",)
 
     def pin(self, index: Any, *, position: ArrayLike | None = None, to: Body | None = None) -> None:
         """Hold one particle or several still, or with `to`, tie them to that body.
@@ -106,9 +106,9 @@ class Particles(Bodies):
     @length.setter
     def length(self, length: float) -> None:
         joints, links = self._state.joints, self._links()
-        if not self.length:
+        if not (before := self.length):
             raise ValueError("these particles have no links with a length to change")
-        scale = checks.number("length", length, SIZE) / self.length
+        scale = checks.number("length", length, SIZE) / before
         if abs(scale - 1) > 1e-12:
             rods = links[joints.column("kind")[links] == ROD]
             checks.array("the length of a link", joints.column("rest")[rods] * scale, SIZE)
@@ -130,9 +130,16 @@ class Particles(Bodies):
         return indices
 
     def _links(self) -> IndexArray:
-        """Return the rows of the rods and springs between these particles, except for a cloth's shear links."""
+        """Return the rows of the rods and springs between these particles, except for a cloth's shear links.
+
+        Finding them takes a pass over all the joints. So they are kept until a body goes, or a joint comes or goes.
+        """
         joints = self._state.joints
-        return self._joints_within(np.isin(joints.column("kind"), (ROD, SPRING)) & ~joints.column("is_shear_link"))
+        stamp = (self._state.bodies.version, joints.version, joints.newest)
+        if getattr(self, "_known_links", (None,))[0] != stamp:
+            is_link = (joints.column("kind") == ROD) | (joints.column("kind") == SPRING)
+            self._known_links = stamp, checks.read_only(self._joints_within(is_link & ~joints.column("is_shear_link")))
+        return self._known_links[1]
 
     def _joints_within(self, mask: NDArray[np.bool_]) -> IndexArray:
         """Return the rows of the joints that `mask` selects and that join two of these particles, oldest first."""

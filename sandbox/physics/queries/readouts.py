@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.core.bodies.motion import body_energy
+from sandbox.core.dim2.queries.contact_points import list_contact_points
 from sandbox.core.joints.measure import spring_energy
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import refresh
 from sandbox.physics.base.checks import Floats, read_only
-from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 
@@ -33,32 +33,16 @@ class Contacts(NamedTuple):
 
 def contacts(state: State) -> Contacts:
     """Return the contact points that had a normal impulse in the last step. A 2D contact has up to two points."""
-    table = state.last_contacts
-    active = np.flatnonzero(table.column("impulse") > 0)
-    # Indexing rows of bytes is much faster than indexing records.
-    rows = table.raw.take(active, axis=0).view(table.array.dtype)[:, 0]
-    if state.dimensions == 3:
-        points, normals = rows["point"].copy(), rows["normal"].astype(np.float64)
-        a, b = (AlignedBodies(state, rows[end].astype(np.intp)) for end in "ab")
-        return Contacts(a, b, *map(read_only, (points, normals, rows["impulse"].astype(np.float64))))
-    on_b = state.bodies.column("kind")[rows["b"]] == DYNAMIC
-    first = centers_of_mass(state, slice(None)).take(np.where(on_b, rows["b"], rows["a"]), axis=0)
-    first += np.where(on_b[:, None], rows["anchor_b"], rows["anchor_a"])
-    second = first + rows["normal"][:, ::-1] * (-1, 1) * rows["span"][:, None]
-
-    # The step's impulse is known only for the whole contact. Divide it between the points as in the last substep.
-    total = rows["force"] + rows["second_force"]
-    fraction = np.divide(rows["second_force"], total, out=np.zeros(len(rows)), where=total > 0)
-    impulses = np.concatenate([rows["impulse"] * (1 - fraction), rows["impulse"] * fraction])
-    kept = np.flatnonzero(impulses > 0)
-    source = kept % max(len(rows), 1)
-    return Contacts(
-        AlignedBodies(state, rows["a"][source].astype(np.intp)),
-        AlignedBodies(state, rows["b"][source].astype(np.intp)),
-        read_only(np.concatenate([first, second]).take(kept, axis=0)),
-        read_only(rows["normal"].astype(np.float64).take(source, axis=0)),
-        read_only(impulses[kept]),
-    )
+    if isinstance(state, State2D):
+        state.retry(list_contact_points, state)
+        rows = state.queries.contact_points.array
+    else:
+        table = state.last_contacts
+        active = np.flatnonzero(table.column("impulse") > 0)
+        # Indexing rows of bytes is much faster than indexing records.
+        rows = table.raw.take(active, axis=0).view(table.array.dtype)[:, 0]
+    a, b = (AlignedBodies(state, rows[end].astype(np.intp)) for end in "ab")
+    return Contacts(a, b, *(read_only(np.asarray(rows[name], np.float64)) for name in ("point", "normal", "impulse")))
 
 
 def energy(state: State) -> float:
