@@ -9,9 +9,9 @@ from sandbox.core.continuous import impacts as shared_impacts
 from sandbox.core.continuous import tunneling as shared_tunneling
 from sandbox.core.dim2 import bodies, buoyancy, contact_axes, stages, swarm_walls
 from sandbox.core.dim2.collision import bounds, impacts, placement, tunneling
-from sandbox.core.dim2.joints import kinds, methods
+from sandbox.core.dim2.joints import chains, kinds, methods
 from sandbox.core.dim2.solver import hinge_lanes, substeps
-from sandbox.core.joints import islands, rows
+from sandbox.core.joints import islands, rows, solver
 from sandbox.core.swarm import forces as shared_forces
 
 HOOKS: dict[object, object] = {
@@ -44,6 +44,11 @@ HOOKS: dict[object, object] = {
     rows.write_block: kinds.write_block,
     islands.choose_methods: methods.choose_methods,
     islands.pack_joint_lanes: hinge_lanes.pack_hinges,
+    solver.load_chain: chains.load_chain,
+    solver.update_chain: chains.update_chain,
+    solver.warm_start_chain: chains.warm_start_chain,
+    solver.solve_jolted_chain: chains.solve_jolted_chain,
+    solver.solve_chain: chains.solve_chain,
     shared_forces.list_walls: swarm_walls.list_walls,
     shared_forces.bounce: swarm_walls.bounce,
 }

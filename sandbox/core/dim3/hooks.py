@@ -10,7 +10,7 @@ from sandbox.core.continuous import tunneling as shared_tunneling
 from sandbox.core.dim3 import bodies, contact_axes, forces, stages, swarm_walls
 from sandbox.core.dim3.collision import impacts, solids, tunneling
 from sandbox.core.dim3.solver import bends, joints, substeps
-from sandbox.core.joints import islands, rows
+from sandbox.core.joints import islands, rows, solver
 from sandbox.core.swarm import forces as shared_forces
 
 HOOKS: dict[object, object] = {
@@ -43,6 +43,11 @@ HOOKS: dict[object, object] = {
     rows.write_block: joints.write_block,
     islands.choose_methods: joints.choose_methods,
     islands.pack_joint_lanes: bends.pack_bends,
+    solver.load_chain: joints.skip_chain,
+    solver.update_chain: joints.skip_chain,
+    solver.warm_start_chain: joints.skip_chain,
+    solver.solve_jolted_chain: joints.skip_chain,
+    solver.solve_chain: joints.skip_chain,
     shared_forces.list_walls: swarm_walls.list_walls,
     shared_forces.bounce: swarm_walls.bounce,
 }

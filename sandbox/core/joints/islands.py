@@ -9,7 +9,7 @@ import math
 
 from sandbox.core.base.vectors import is_zero
 from sandbox.core.bodies.motion import pivot_of
-from sandbox.core.fabric.patches import pack_links
+from sandbox.core.fabric.packing import pack_links
 from sandbox.core.fabric.tethers import add_tethers
 from sandbox.core.joints.mouse import raise_grabbed_mass
 from sandbox.core.joints.ordering import add_nodes, order_nodes, update_budget

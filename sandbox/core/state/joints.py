@@ -16,8 +16,8 @@ ABSENT, IDLE, DIRECT, ITERATED, EXPLICIT, LINK_CANDIDATE, IN_LANE, HINGE_LANE = 
 - `DIRECT`: the joint is part of a system that is solved exactly.
 - `ITERATED`: the joint is iterated, one block at a time.
 - `EXPLICIT`: the joint is a spring that is slow enough to be applied as a plain force.
-- `LINK_CANDIDATE`: the joint is a link that is iterated eight patches at a time, and is not part of a full square.
-- `IN_LANE`: the joint is a link in a square patch, or a bend in 3D, and is iterated eight at a time.
+- `LINK_CANDIDATE`: the joint is a link that is iterated eight at a time.
+- `IN_LANE`: the joint is a bend in 3D, and is iterated eight at a time.
 - `HINGE_LANE`: the joint is a hinge with no limit, motor, spring or break force, and is iterated eight at a time.
 """
 

@@ -2,15 +2,13 @@
 
 import math
 
-from sandbox.core.dim2.joints import chains
 from sandbox.core.dim2.joints.kinds import has_second_block
-from sandbox.core.joints import solver
 from sandbox.core.joints.islands import is_simple_link, is_unlimited_spring, try_direct_solve
 from sandbox.core.solver.springs import can_be_explicit
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import EXPLICIT, HINGE_LANE, ITERATED, LINK_CANDIDATE, JointIsland
 from sandbox.core.state.tables import HINGE
-from sandbox.jit import bind_hooks, kernel
+from sandbox.jit import kernel
 
 
 @kernel
@@ -33,14 +31,3 @@ def choose_methods(state: State2D, island: JointIsland) -> None:
     island.is_direct = try_direct_solve(state, has_fabric)
     if has_fabric and not island.is_direct:
         try_direct_solve(state, False)
-
-
-bind_hooks(
-    {
-        solver.load_chain: chains.load_chain,
-        solver.update_chain: chains.update_chain,
-        solver.warm_start_chain: chains.warm_start_chain,
-        solver.solve_jolted_chain: chains.solve_jolted_chain,
-        solver.solve_chain: chains.solve_chain,
-    }
-)

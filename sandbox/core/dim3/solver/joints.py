@@ -6,7 +6,6 @@ Only the anchors of a kinematic body rotate with their body.
 """
 
 from sandbox.core.base.vectors import direction, dot, length, rotate_about, vector_product
-from sandbox.core.joints import solver
 from sandbox.core.joints.islands import is_simple_link, is_unlimited_spring, try_direct_solve
 from sandbox.core.joints.rows import Poses
 from sandbox.core.solver.springs import can_be_explicit
@@ -25,7 +24,7 @@ from sandbox.core.state.joints import (
 )
 from sandbox.core.state.records3d import Joint3D, JointBlock3D, Row3D, SolverPose3D
 from sandbox.core.state.tables import BEND, HINGE, KINEMATIC
-from sandbox.jit import Vec3, bind_hooks, inline, kernel, maximum, vec
+from sandbox.jit import Vec3, inline, kernel, maximum, vec
 
 
 @inline
@@ -124,13 +123,3 @@ def commit_anchors(state: State3D) -> None:
 @inline
 def skip_chain(state: State3D, system: JointSystem) -> None:
     """Do nothing. Every 3D joint has two blocks, so no 3D system is a chain."""
-
-
-CHAIN_HOOKS = (
-    solver.load_chain,
-    solver.update_chain,
-    solver.warm_start_chain,
-    solver.solve_jolted_chain,
-    solver.solve_chain,
-)
-bind_hooks(dict.fromkeys(CHAIN_HOOKS, skip_chain))
