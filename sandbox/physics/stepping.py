@@ -20,25 +20,19 @@ from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 def step_world(state: State) -> None:
     """Advance a world by one step. The swarms' new state is kept only after the bodies' step has succeeded."""
-    if len(state.swarms) == 1:
-        _step_bodies_and_fields(state)
+    if len(state.swarms) == 1 == len(state.force_fields):
+        _step_bodies(state)
+        finish_step_events(state)
         return
     start = time.perf_counter_ns()
     tried = [(swarm, try_swarm(state, swarm)) for swarm in swarms_of(state)]
     spent = time.perf_counter_ns() - start
-    _step_bodies_and_fields(state)
+    (_step_with_user_forces if any(user_fields(state)) else _step_bodies)(state)
+    finish_step_events(state)
     start = time.perf_counter_ns()
     for swarm, has_trial in tried:
         finish_swarm(state, swarm, has_trial)
     state.stopwatch.swarms = spent + time.perf_counter_ns() - start
-
-
-def _step_bodies_and_fields(state: State) -> None:
-    if len(state.force_fields) > 1 and any(user_fields(state)):
-        _step_with_user_forces(state)
-    else:
-        _step_bodies(state)
-    finish_step_events(state)
 
 
 def _step_with_user_forces(state: State) -> None:

@@ -1,8 +1,8 @@
 """No edit between steps may leave a stale cache behind.
 
-A world keeps its list of moving bodies, its still shapes and its joint graph from step to step, until `bodies_changed`,
-`shapes_changed` or `joints_changed` is called. A fork starts with none of these caches. So if an edit omits one of
-those calls, the world and its fork diverge.
+A world keeps its list of moving bodies, its still shapes and its joint graph from step to step, until an edit
+says that they have changed. A fork starts with none of these caches. So if an edit fails to say so, the world and its
+fork diverge.
 """
 
 import functools

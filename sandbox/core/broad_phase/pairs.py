@@ -183,7 +183,7 @@ def find_pairs(state: State) -> None:
     # Reserving room for a typical pile saves many small reallocations.
     resize(grid.pairs, min(4 * (len(grid.bounds) - grid.still_bounds), MAX_PAIRS))
     resize(grid.pairs, 1)
-    for index in range(grid.still_levels, len(grid.levels)):
+    for index in range(1, len(grid.levels)):  # Level 0 holds the still shapes.
         level = grid.levels[index]
         if not level_excludes(level, level.group, level.fabric_id):
             pair_within(state, level)

@@ -154,7 +154,6 @@ class BroadPhase(Struct):
     cells: Rows[Int32]  # For each hashed cell, where its entries start within its level.
     still_bounds: int  # The number of `bounds` that belong to still shapes.
     still: StillShapes
-    still_levels: int  # Always 1.
     still_cells: int  # The number of `cells` that belong to still shapes.
     query_results: Rows[Int32]  # The shapes that `query_level` has found.
     pairs: Rows[Pair]  # Row 0 is unused.

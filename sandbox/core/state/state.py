@@ -112,7 +112,6 @@ class State(Struct):
     def __init__(self) -> None:
         super().__init__()
         self.tables = {name: rows for name, rows in self.all_rows.items() if isinstance(rows, Table)}
-        self.broad_phase.still_levels = 1
         self.edits.bodies.reserve(MAX_EDITS)
         self.bodies.column("kind")[0] = STATIC
         self.broad_phase.pairs.max_count = MAX_PAIRS

@@ -111,7 +111,7 @@ def collide_links(state: State2D) -> None:
         low = lower_corner(start.center, end.center) - vec(padding, padding)
         high = upper_corner(start.center, end.center) + vec(padding, padding)
         resize(broad_phase.query_results, 0)
-        first_level = 0 if motion.moving[joint.a] or motion.moving[joint.b] else broad_phase.still_levels
+        first_level = 0 if motion.moving[joint.a] or motion.moving[joint.b] else 1
         for number in range(first_level, len(broad_phase.levels)):  # A still link needs only the moving shapes.
             if not level_excludes(broad_phase.levels[number], body.group, body.fabric_id):
                 query_level(state, broad_phase.levels[number], low, high)

@@ -81,15 +81,13 @@ def prevent_tunneling(state: State2D) -> None:
     """Check each shape that moved far, had an impact, left its expected path, or is pressed into a wall."""
     broad_phase, any_container = state.broad_phase, state.narrow_phase.any_container
     has_walls = any_kinematic = False
-    for number in range(broad_phase.still_levels, len(broad_phase.levels)):
-        level = broad_phase.levels[number]
+    for number in range(1, len(broad_phase.levels)):
+        level, still = broad_phase.levels[number], broad_phase.still.whole
         any_kinematic |= level.has_non_dynamic
         # A static shape is among the moving ones just after it has been edited.
         for index in range(level.first, level.first + level.count if level.has_non_dynamic else 0):
             has_walls |= broad_phase.proxies[broad_phase.entries[index].shape].static
-        for still in range(broad_phase.still_levels):
-            other = broad_phase.levels[still]
-            has_walls |= other.has_non_dynamic and not level_excludes(other, level.group, level.fabric_id)
+        has_walls |= still.has_non_dynamic and not level_excludes(still, level.group, level.fabric_id)
     if not (has_walls or any_kinematic or any_container):
         return
     for index in range(broad_phase.still_bounds, len(broad_phase.bounds)):

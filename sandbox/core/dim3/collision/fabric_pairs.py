@@ -73,9 +73,8 @@ def find_nearby_solids(state: State3D) -> None:
             copy(particle_bounds[body], bounds)
             low, high = lower_corner(low, bounds.low), upper_corner(high, bounds.high)
     resize(broad_phase.query_results, 0)
-    for level in range(broad_phase.still_levels if low.x <= high.x else 0):
-        if broad_phase.levels[level].fabric_id == 0:
-            query_level(state, broad_phase.levels[level], low, high)
+    if low.x <= high.x and broad_phase.still.whole.fabric_id == 0:
+        query_level(state, broad_phase.still.whole, low, high)
     for shape in broad_phase.query_results:
         add_nearby_solid(state, shape, low, high)
     # Moving solids are not looked up in the grid, because an impact may have changed their sweeps.

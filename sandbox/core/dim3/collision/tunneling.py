@@ -58,7 +58,7 @@ def prevent_tunneling(state: State3D) -> None:
     """
     broad_phase, motion, contacts = state.broad_phase, state.motion, state.narrow_phase.contacts
     any_moving = False
-    for level in range(broad_phase.still_levels, len(broad_phase.levels)):
+    for level in range(1, len(broad_phase.levels)):  # Level 0 holds the still shapes.
         any_moving |= broad_phase.levels[level].has_non_dynamic
     for index in range(state.narrow_phase.first_awake, len(contacts) if any_moving else 0):
         motion.sweeps[contacts[index].b].check_tunneling |= not broad_phase.proxies[contacts[index].shape_a].dynamic
