@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
+from sandbox.core.state.tables import AUTOMATIC_COLOR
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.limits import MAX_BODIES, MAX_NUMBERS
 from sandbox.physics.base.vec2 import Vec2, new_vector
@@ -21,7 +22,9 @@ from sandbox.physics.base.vec3 import Vec3
 
 Floats: TypeAlias = NDArray[np.float64]
 Color: TypeAlias = str | Collection[float]
-"""A colour, as "#rrggbb" or as red, green and blue from 0 to 255."""
+"""A colour, as "#rrggbb" or as red, green and blue from 0 to 255. An alpha may follow in either form."""
+CLEAR = -1 << 24
+"""Wholly transparent black. It stands in for wholly transparent white, whose bits are those of `AUTOMATIC_COLOR`."""
 
 
 class Range(NamedTuple):
@@ -39,6 +42,7 @@ NOT_NEGATIVE = Range(0.0, 1e15)
 POSITIVE = Range(1e-15, 1e15, positive=True)
 RATE = Range(0, 1e6)
 FRACTION = Range(0.0, 1.0)
+CHANNEL = Range(0, 255)
 SIZE = Range(1e-4, 1e6, positive=True)
 MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
 
@@ -214,14 +218,36 @@ def each(name: str, value: Any, count: int | None, check: Callable[[str, Any], A
 
 
 def color(name: str, value: Any) -> int:
-    """Check a colour, and return it as 0xRRGGBB."""
-    if isinstance(value, str):
-        if re.fullmatch("#[0-9a-fA-F]{6}", value):
-            return int(value[1:], 16)
-    elif isinstance(value, list | tuple | np.ndarray) and len(value) == 3:
-        red, green, blue = (round(number(name, part, Range(0, 255))) for part in value)
-        return red << 16 | green << 8 | blue
-    raise ValueError(f'{name} must be "#rrggbb" or three numbers from 0 to 255, got {shown(value)}')
+    """Check a colour, and return it as 0xTTRRGGBB in a signed 32-bit number.
+
+    TT is the transparency, which is 255 minus the alpha. So an opaque colour is plain 0xRRGGBB.
+    """
+    if isinstance(value, str) and re.fullmatch("#([0-9a-fA-F]{2}){3,4}", value):
+        parts = bytes.fromhex(value[1:])
+    elif isinstance(value, list | tuple | np.ndarray) and len(value) in (3, 4):
+        parts = bytes(round(number(name, part, CHANNEL)) for part in value)
+    else:
+        forms = '"#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255'
+        raise ValueError(f"{name} must be {forms}, got {shown(value)}")
+    packed = int.from_bytes(parts[:3])
+    if len(parts) == 4:
+        packed = int.from_bytes(bytes([255 - parts[3]]) + parts[:3], signed=True)
+    return CLEAR if packed == AUTOMATIC_COLOR else packed
+
+
+def colors(name: str, value: NDArray[Any]) -> NDArray[np.int32]:
+    """Check an array with three or four numbers in each row, and return what `color` gives for each row."""
+    parts = np.rint(array(name, value, CHANNEL)).astype(np.int32)
+    packed = parts[:, 0] << 16 | parts[:, 1] << 8 | parts[:, 2]
+    if parts.shape[1] == 4:
+        packed |= (255 - parts[:, 3]) << 24
+    return np.where(packed == AUTOMATIC_COLOR, CLEAR, packed)
+
+
+def color_text(packed: int) -> str:
+    """Return a result of `color` as "#rrggbb", or as "#rrggbbaa" if the colour is not opaque."""
+    transparency = packed >> 24 & 255
+    return f"#{packed & 0xFFFFFF:06x}{255 - transparency:02x}" if transparency else f"#{packed:06x}"
 
 
 def read_only(values: Any) -> NDArray[Any]:

@@ -116,7 +116,7 @@ class Swarm(Handle):
         _check_lifetime, "The lifetime of each point, in seconds, or None.", lambda s: None if math.isinf(s) else s
     )
     radius = Setting[float](within(RATE), "The radius with which a point is drawn, in metres, or 0 for one pixel.")
-    color = Setting[str](checks.color, 'The colour of the points, as "#rrggbb".', "#{:06x}".format)
+    color = Setting[str](checks.color, 'The colour of the points, as "#rrggbb" or "#rrggbbaa".', checks.color_text)
 
     def __len__(self) -> int:
         span = living_span(self._data)
