@@ -71,7 +71,7 @@ class Body(Handle):
     layer = BodyProperty[str]("The name of the body's collision layer (Box2D's category).")
     collides_with = BodyProperty[frozenset[str] | None]("The layers that the body collides with, or None for all.")
     group = BodyProperty[int]("The collision group. Bodies that have the same non-zero group never collide.")
-    color = BodyProperty[str | None]('The colour of the body as "#rrggbb", or None to let the theme choose.')
+    color = BodyProperty[str | None]('The colour of the body as "#rrggbb" or "#rrggbbaa", or None for automatic.')
     sprite = BodyProperty[Sprite | None]("The picture that is drawn in place of the body's shapes, or None.")
 
     def __new__(cls, state: State, *arguments: Any) -> Self:
@@ -394,7 +394,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
     layer = OptionProperty[NDArray[Any]]("The name of each body's collision layer (Box2D's category).")
     collides_with = OptionProperty[NDArray[Any]]("The layers that each body collides with. Assign one set for all.")
     group = OptionProperty[NDArray[Any]]("The collision groups. Bodies in the same non-zero group never collide.")
-    color = OptionProperty[NDArray[Any]]('The colour of each body as "#rrggbb", or None to let the theme choose.')
+    color = OptionProperty[NDArray[Any]]('The colour of each body as "#rrggbb" or "#rrggbbaa", or None for automatic.')
     sprite = OptionProperty[NDArray[Any]]("The picture that is drawn in place of each body's shapes, or None.")
     tag = OptionProperty[NDArray[Any]]("The tag of each body: a string of your own, or None.")
 

@@ -274,8 +274,8 @@ def _check_colors(name: str, value: Any, count: int | None) -> Any:
     def check_one(name: str, value: Any) -> int:
         return AUTOMATIC_COLOR if value is None else checks.color(name, value)
 
-    if isinstance(value, np.ndarray) and value.shape == (count, 3):
-        return np.rint(checks.array(name, value, checks.Range(0, 255))).astype(np.int32) @ (1 << 16, 1 << 8, 1)
+    if isinstance(value, np.ndarray) and value.shape in ((count, 3), (count, 4)):
+        return checks.colors(name, value)
     is_sequence = isinstance(value, list | tuple | np.ndarray)
     is_one = is_sequence and len(value) and isinstance(value[0], int | float | np.number)
     return checks.each(name, value, None if is_one else count, check_one)
@@ -341,7 +341,7 @@ OPTIONS: dict[str, Option] = {
     "group": stored_option("group", check=_each(partial(checks.integer, low=-(2**31), high=2**31 - 1))),
     "color": Option(
         _check_colors,
-        _decoded("color", lambda state, color: None if color == AUTOMATIC_COLOR else f"#{color:06x}"),
+        _decoded("color", lambda state, color: None if color == AUTOMATIC_COLOR else checks.color_text(color)),
         _write_color,
     ),
     "sprite": Option(_each(check_sprite), read_sprites, write_sprites),

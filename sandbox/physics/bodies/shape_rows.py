@@ -10,6 +10,7 @@ from sandbox.core.base.table import IndexArray
 from sandbox.core.state import tables as records
 from sandbox.core.state.state import State, shapes_changed
 from sandbox.jit import Cells
+from sandbox.physics.base import checks
 from sandbox.physics.geometry.shapes import Shape
 
 OVERRIDE_BITS = {
@@ -31,7 +32,7 @@ def add_shapes(state: State, body: int, shapes: Sequence[Shape]) -> None:
     table, bodies, last = state.shapes, state.bodies.cells, 0
     for part, shape in enumerate(shapes):
         overrides = _overrides_of(shape)
-        color = records.AUTOMATIC_COLOR if shape.color is None else int(str(shape.color)[1:], 16)
+        color = records.AUTOMATIC_COLOR if shape.color is None else checks.color("color", shape.color)
         for hull in shape._hulls:
             row, sides = table.add(), len(hull.vertices)
             cells = table.cells

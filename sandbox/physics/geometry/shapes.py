@@ -24,7 +24,7 @@ OVERRIDES: dict[str, Any] = {
     "rolling_resistance": partial(checks.number, allowed=NOT_NEGATIVE),
     "sensor": checks.flag,
     "one_way": checks.flag,
-    "color": lambda name, value: f"#{checks.color(name, value):06x}",
+    "color": lambda name, value: checks.color_text(checks.color(name, value)),
 }
 """The body options that a shape can override, each with the function that checks its value."""
 

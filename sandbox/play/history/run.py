@@ -9,8 +9,9 @@ import numpy as np
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.interpolation import interpolated_poses
 from sandbox.physics.kit.grab import Grab
-from sandbox.physics.views import dimensions_of
+from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.hints import HintChecker
 from sandbox.play.scene.camera import Camera
@@ -125,7 +126,13 @@ class Run:
         output, self.scene._plotted, self.scene._sounds = (self.scene._plotted, self.scene._sounds), {}, []
         return output
 
-    def draw(self, canvas: Canvas) -> None:
+    def draw(self, canvas: Canvas, blend: float = 1.0) -> None:
+        """Let the scene draw, with its bodies interpolated by `blend` between the last two steps."""
+        is_drawing = getattr(self.scene.draw, "__func__", None) is not Scene.draw
+        with interpolated_poses(state_of(self.world), blend if is_drawing else 1.0):
+            self._draw(canvas)
+
+    def _draw(self, canvas: Canvas) -> None:
         """Call the newest `draw`, so that an edit to it shows at every step of the timeline.
 
         That code may need state that only the newest `update` sets. If it fails, the step's own `draw` is called.

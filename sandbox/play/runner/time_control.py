@@ -197,11 +197,14 @@ class TimeControl:
                     self._stop_replay()
                     self.report(error)
 
-    def draw(self, size: Point = (1280, 720)) -> list[DrawCommand]:
-        """Call the scene's `draw` with a canvas of `size` pixels, and return what it drew."""
+    def draw(self, size: Point = (1280, 720), blend: float = 1.0) -> list[DrawCommand]:
+        """Call the scene's `draw` with a canvas of `size` pixels, and return what it drew.
+
+        The scene sees its bodies interpolated by `blend`, from the previous step (0) to the latest step (1).
+        """
         canvas = Canvas(size, dimensions_of(self.run.world))
-        if not self._attempt(self.run.draw, canvas) and self._end_failed_trial():
-            return self.draw(size)
+        if not self._attempt(self.run.draw, canvas, blend) and self._end_failed_trial():
+            return self.draw(size, blend)
         return commands_of(canvas)
 
     def seek(self, goal: int) -> None:
