@@ -77,7 +77,8 @@ class SceneEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Rebuild the scene with a new seed for its `rng`, and return (observation, info).
 
-        `options` sets tunables. Each value lasts through later resets, until one of them gives it another value.
+        `options` sets tunables. Each value lasts through later resets, until one of them gives it another value. The
+        scene's `saved` starts empty, so that no episode depends on the episodes before it.
         """
         super().reset(seed=seed)
         restart_with(self._runner, int(self.np_random.integers(2**63)), options or {})

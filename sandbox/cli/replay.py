@@ -45,8 +45,8 @@ def execute(options: argparse.Namespace) -> None:
             after = f", after {time_control.divergence}" if time_control.divergence else ""
             stop_on_error(runner, f" (in step {step}{after})")
             progress(step / max(runner.end, 1))
-    for hint in runner.hints:
-        if hint != time_control.divergence:
+    for hint in time_control.hints.values():
+        if hint.text != time_control.divergence:
             warn(f"hint: {hint}")
     if time_control.divergence:
         if time_control.is_from_other_version:

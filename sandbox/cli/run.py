@@ -14,7 +14,7 @@ from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, whole_numbe
 from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, warn, writing
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
-from sandbox.play.runner.internals import scene_name
+from sandbox.play.runner.internals import scene_name, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import write_csv
 
@@ -65,7 +65,7 @@ def execute(options: argparse.Namespace) -> None:
 
     if runner.steps < options.steps:
         warn(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
-    for hint in runner.hints:
+    for hint in time_control_of(runner).hints.values():
         warn(f"hint: {hint}")
     result = _result(runner, options.steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"

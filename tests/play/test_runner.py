@@ -18,7 +18,7 @@ def test_press_is_seen_by_one_step_however_long_it_is_held(write_scene):
     assert runner.scene.presses == 2
 
 
-@pytest.mark.parametrize("key", ["p", "spcae"])
+@pytest.mark.parametrize("key", ["f1", "spcae"])
 def test_reserved_or_unknown_key_raises(key):
     with pytest.raises(ValueError, match=f"'{key}' is not a key"):
         Input().held(key)

@@ -1,5 +1,7 @@
 """Detecting common mistakes while a scene runs. The `physics` layer warns of the mistakes that show in an argument."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sandbox.physics import views
@@ -26,6 +28,16 @@ DRIVING_COLUMNS = (
     ("shapes", "surface_speed"),
 )
 """The columns, each with its table, in which any value but zero means that something supplies energy."""
+
+
+class Hint(NamedTuple):
+    """A message about a likely mistake, and the name by which a scene can silence it."""
+
+    text: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.text} [{self.name}]" if self.name else self.text
 
 
 class HintChecker:

@@ -20,7 +20,7 @@ class Keyframe:
 
     def __init__(self, run: Run) -> None:
         self.step = run.steps
-        self.saved = SavedObjects([vars(run.scene)], ignored=[run.scene, run.scene._reads])
+        self.saved = SavedObjects([vars(run.scene)], ignored=[run.scene, run.scene._reads, run.key_use])
         self._run_state = (run.world, run.grab, dict(run.own_settings), run.values, run.revision)
         self._worlds = [(world, world.snapshot()) for world in self.saved.worlds]
         self.size = self.saved.size + sum(snapshot_size(snapshot) for _, snapshot in self._worlds)

@@ -11,11 +11,15 @@ from typing import Any
 from sandbox.physics.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
-from sandbox.play.scene.input import KEYS, Input
+from sandbox.play.scene.input import ALL_KEYS, KEYS, Input
 from sandbox.play.scene.revisions import Revision
 
 _INPUT = struct.Struct("<H11d")
 """One packed input: a bit for each key, then the cursor, the wheel's turn, the stick and the ray."""
+_WHEEL, _KEYS_AND_STICK = struct.Struct("<d"), struct.Struct("<16s2d")
+"""The parts of the extension of an input: the scene's wheel, and then the keyboard and each player's gamepad."""
+_EXTENSION_OVERHEAD = 130
+"""The memory that it takes to list one extension, in bytes."""
 
 
 class Log:
@@ -25,8 +29,12 @@ class Log:
     to n + 1.
     """
 
-    def __init__(self, values: Mapping[str, Any], seed: int, held: Input) -> None:
+    def __init__(
+        self, values: Mapping[str, Any], seed: int, held: Input, saved: Mapping[str, Any] | None = None
+    ) -> None:
         self.values, self.seed = dict(values), seed
+        self.saved = saved or {}
+        """The scene's `saved` before its `build`, as JSON data."""
         self.held = held
         """The input at the start of the run. Its keys were already down, so they do not count as presses."""
         self.revision: Revision | None = None
@@ -40,7 +48,8 @@ class Log:
         self.unfinished: Input | None = None
         """The input of the step after `end`, if the scene failed during that step."""
         self._inputs = bytearray()
-        self._action_bytes = 0
+        self._extensions: dict[int, bytes] = {}  # Only an input with further keys, a wheel or players has one.
+        self._action_bytes = self._extension_bytes = 0
 
     @property
     def end(self) -> int:
@@ -50,15 +59,20 @@ class Log:
     @property
     def size(self) -> int:
         """The approximate memory that the log uses, in bytes."""
-        return len(self._inputs) + 4 * len(self.fingerprints) + self._action_bytes
+        return len(self._inputs) + 4 * len(self.fingerprints) + self._action_bytes + self._extension_bytes
 
     def add_input(self, given: Input) -> None:
         self.unfinished = None
-        self._inputs += _packed(given)
+        packed, extension = _packed(given)
+        if extension:
+            self._extensions[self.end] = extension
+            self._extension_bytes += len(extension) + _EXTENSION_OVERHEAD
+        self._inputs += packed
 
     def input_at(self, step: int) -> Input:
         start = (step - self.first) * _INPUT.size
-        return _unpacked(bytes(self._inputs[start : start + _INPUT.size]))
+        extension = self._extensions.get(step, b"") if self._extensions else b""
+        return _unpacked(bytes(self._inputs[start : start + _INPUT.size]), extension)
 
     def add_action(self, step: int, action: Action) -> None:
         self.actions[step] = (*self.actions.get(step, ()), action)
@@ -76,6 +90,7 @@ class Log:
     def cut_after(self, step: int) -> None:
         """Discard everything after a step, so that the log ends there."""
         del self._inputs[(step - self.first) * _INPUT.size :]
+        self._trim_extensions()
         self.unfinished = None
         self.drop_fingerprints_after(step)
         self.map_actions(lambda when, action: action if when <= step else None)
@@ -89,6 +104,7 @@ class Log:
         del self._inputs[: (step - self.first) * _INPUT.size]
         del self.fingerprints[: step - self.first]
         self.first = step
+        self._trim_extensions()
         self.map_actions(lambda when, action: action if when >= step else None)
 
     def map_actions(self, change: Callable[[int, Action], Action | None]) -> None:
@@ -117,24 +133,46 @@ class Log:
     def copy(self) -> "Log":
         other = copy.copy(self)
         other.actions, other.fingerprints, other._inputs = dict(self.actions), self.fingerprints[:], self._inputs[:]
+        other._extensions = dict(self._extensions)
         return other
+
+    def _trim_extensions(self) -> None:
+        """Discard the extensions of the inputs that are no longer in the log."""
+        steps = range(self.first, self.end)
+        self._extensions = {step: extension for step, extension in self._extensions.items() if step in steps}
+        self._extension_bytes = sum(map(len, self._extensions.values())) + _EXTENSION_OVERHEAD * len(self._extensions)
 
 
 @functools.lru_cache(maxsize=1)
-def _packed(given: Input) -> bytes:
-    """Return an input as the bytes that the log keeps. The last is cached, as an input often lasts for a while."""
-    keys = sum(1 << KEYS.index(key) for key in given._keys)
+def _packed(given: Input) -> tuple[bytes, bytes]:
+    """Return an input's bytes and its extension, if it needs one. The last is cached, as an input often lasts."""
+    devices, bits, extension = given._devices, _bits_of(given._keys), b""
+    if bits >> len(KEYS) or given._wheel or devices.gamepads:
+        sources = ((devices.keys, devices.stick), *devices.gamepads)
+        parts = (_KEYS_AND_STICK.pack(_bits_of(keys).to_bytes(16), *stick) for keys, stick in sources)
+        bits, extension = 0, _WHEEL.pack(given._wheel) + b"".join(parts)
     ray = (*given._ray.origin, *given._ray.direction) if given._ray else (0,) * 6
-    return _INPUT.pack(keys, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick, *ray)
+    return _INPUT.pack(bits, *(given._cursor or (math.nan, math.nan)), given._turn, *given._stick, *ray), extension
 
 
 @functools.lru_cache(maxsize=64)
-def _unpacked(packed: bytes) -> Input:
+def _unpacked(packed: bytes, extension: bytes) -> Input:
     """Return the input that some bytes of the log stand for. The cache spares a replay most of its checks."""
-    keys, x, y, turn, *rest = _INPUT.unpack(packed)
-    held = [key for bit, key in enumerate(KEYS) if keys >> bit & 1]
-    stick, ray = rest[:2], (rest[2:5], rest[5:]) if any(rest[5:]) else None
-    return Input(held, None if x != x else (x, y), turn=turn, stick=stick, ray=ray)
+    bits, x, y, turn, *rest = _INPUT.unpack(packed)
+    cursor, ray = None if x != x else (x, y), (rest[2:5], rest[5:]) if any(rest[5:]) else None
+    if not extension:
+        return Input(_keys_of(bits), cursor, turn=turn, stick=rest[:2], ray=ray)
+    (wheel,), parts = _WHEEL.unpack_from(extension), _KEYS_AND_STICK.iter_unpack(extension[_WHEEL.size :])
+    own, *players = (Input(_keys_of(int.from_bytes(keys)), stick=stick) for keys, *stick in parts)
+    return Input(own._keys, cursor, turn=turn, stick=own._stick, ray=ray, wheel=wheel, players=players)
+
+
+def _bits_of(keys: frozenset[str]) -> int:
+    return sum(1 << ALL_KEYS.index(key) for key in keys)
+
+
+def _keys_of(bits: int) -> list[str]:
+    return [key for bit, key in enumerate(ALL_KEYS[: bits.bit_length()]) if bits >> bit & 1]
 
 
 def _size_of(action: Action) -> int:

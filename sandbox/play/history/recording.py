@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.play.files import json_text, write_text
 from sandbox.play.history.actions import Edit, Retune, StartGrab, Stroke
 from sandbox.play.history.log import Log
 from sandbox.play.scene.input import Input
+from sandbox.play.scene.saved import saved_from_data
 
 FORMAT, VERSION = "physics-sandbox recording", 2
 FINGERPRINT_KEYS = {1: "hashes", 2: "fingerprints"}
@@ -30,7 +32,7 @@ ACTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
 MAX_FILE_BYTES = 2**28
 """The maximum number of bytes that are read from a recording."""
 _INTEGER_KEYS = ("seed", "steps", "step", "patch")
-_NUMBER_KEYS = (*_INTEGER_KEYS, "version", "cursor", "turn", "stick", "ray", "points", "reach", "anchor")
+_NUMBER_KEYS = (*_INTEGER_KEYS, "version", "cursor", "turn", "wheel", "stick", "ray", "points", "reach", "anchor")
 """The keys whose values are numbers, which `_normalized` also accepts in quotes."""
 _LOWERCASE_KEYS = ("format", "source", "keys", "do", "tool", "option")
 """The keys whose values `_normalized` converts to lower case."""
@@ -67,6 +69,8 @@ def write_recording(recording: Recording, file: Path) -> None:
     ]
     header = {"format": FORMAT, "version": version, "engine": recording.engine, "scene": recording.scene}
     header |= {"source": recording.source, "seed": log.seed, "values": log.values, "held": _encode(log.held)}
+    if log.saved:
+        header["saved"] = log.saved
     if log.unfinished and steps == log.end:
         header["failed_on"] = _encode(log.unfinished)
     hashes = {FINGERPRINT_KEYS[version]: [f"{number:08x}" for number in log.fingerprints]}
@@ -103,7 +107,7 @@ def read_recording(file: Path) -> Recording:
 
 def _normalized(item: Any, key: str = "") -> Any:
     """Undo what an editor may have done to a recording: changed the case of letters, quoted numbers or added `.0`."""
-    if isinstance(item, dict) and key != "values":
+    if isinstance(item, dict) and key not in ("values", "saved"):
         return {name.lower(): _normalized(value, name.lower()) for name, value in item.items()}
     if isinstance(item, list) and key not in FINGERPRINT_KEYS.values():
         return [_normalized(value, key) for value in item]
@@ -119,7 +123,8 @@ def _log_of(data: dict[str, Any]) -> Log:
     """Check the parsed JSON of a recording, and return its log."""
     seed, hashes_key = checks.integer("seed", data["seed"], 0, 2**63 - 1), FINGERPRINT_KEYS[data["version"]]
     hashes = _typed(hashes_key, data[hashes_key], list)
-    log = Log(_typed("values", data["values"], dict), seed, _decode(data["held"]))
+    saved_from_data(saved := data.get("saved", {}))  # Damage is reported here, and not as a mistake of the scene.
+    log = Log(_typed("values", data["values"], dict), seed, _decode(data["held"]), saved)
     steps, log.is_legacy = checks.integer("steps", data["steps"], 0, MAX_FILE_BYTES), data["version"] == 1
     if len(hashes) != steps + 1 or not all(re.fullmatch("[0-9a-fA-F]{8}", checks.text("a hash", x)) for x in hashes):
         raise ValueError(f"it should have {steps + 1} {hashes_key}, each of eight hexadecimal digits")
@@ -143,16 +148,34 @@ def _log_of(data: dict[str, Any]) -> Log:
 
 
 def _encode(given: Input) -> dict[str, Any]:
-    """Return an input as JSON data. The turn, the stick and the ray are left out when they are unused."""
-    optional = {"turn": given._turn, "stick": given._stick, "ray": given._ray}
+    """Return an input as JSON data. All but the keys and the cursor is left out when it is unused.
+
+    The keys and the stick are those of all devices together, which is all that a reader with one player needs.
+    """
+    optional = {"turn": given._turn, "stick": given._stick, "ray": given._ray, "wheel": given._wheel}
     optional = {name: value for name, value in optional.items() if value not in (0, (0, 0), None)}
+    if (devices := given._devices).gamepads:
+        optional["keyboard"] = _encode_device(devices.keys, devices.stick)
+        optional["players"] = [_encode_device(*gamepad) for gamepad in devices.gamepads]
     return {"keys": sorted(given._keys), "cursor": given._cursor} | optional
+
+
+def _encode_device(keys: frozenset[str], stick: Vec2) -> dict[str, Any]:
+    return {"keys": sorted(keys), "stick": stick} if any(stick) else {"keys": sorted(keys)}
 
 
 def _decode(item: Any) -> Input:
     """Return the input that `_encode` turned into JSON data."""
+    own = _decode_device(_typed("an input", item, dict).get("keyboard", item))
+    players = [Input(**_decode_device(player)) for player in _typed("players", item.get("players", []), list)]
+    mouse = {name: item[name] for name in ("turn", "wheel", "ray") if name in item}
+    return Input(cursor=item["cursor"], players=players, **own, **mouse)
+
+
+def _decode_device(item: Any) -> dict[str, Any]:
+    """Return the keys and the stick in some JSON data, as arguments of `Input`."""
     keys = _typed("keys", _typed("an input", item, dict)["keys"], list)
-    return Input(keys, item["cursor"], turn=item.get("turn", 0.0), stick=item.get("stick", (0, 0)), ray=item.get("ray"))
+    return {"keys": keys, "stick": item.get("stick", (0, 0))}
 
 
 def _typed(name: str, value: Any, kind: type) -> Any:

@@ -27,7 +27,7 @@ RULES = (
 class RewindChecker:
     """Looks for state of one scene that its keyframes miss, and gives a hint that names it."""
 
-    def __init__(self, scene: Scene, hint: Callable[[str], None]) -> None:
+    def __init__(self, scene: Scene, hint: Callable[[str, str], None]) -> None:
         self._scene, self._hint = scene, hint
         self.is_exact = True
         """Whether the scene has shown no state that a rewind would leave wrong."""
@@ -41,23 +41,28 @@ class RewindChecker:
         for item, error in saved.failures:
             if self._is_new(type(item)):
                 cause = "a generator" if inspect.isgenerator(item) else f"something that cannot be copied ({error})"
-                self._hint(f"{self._holder_of(item)} holds {cause}, which rewinding leaves as it is")
+                self._hint(
+                    f"{self._holder_of(item)} holds {cause}, which rewinding leaves as it is", "uncopyable_state"
+                )
         if len(saved.objects) > MAX_OBJECTS and self._is_new(MAX_OBJECTS):
             counts = {name: len(held.objects) for name, held in self._attributes()}
             name = max(counts, key=counts.__getitem__)
             advice = "Keep fewer, or use Vec2 or a NumPy array, which cost little"
-            self._hint(f"{name} holds {counts[name]:,} objects, and saving them for rewinding causes stutter. {advice}")
+            cause = f"{name} holds {counts[name]:,} objects, and saving them for rewinding causes stutter"
+            self._hint(f"{cause}. {advice}", "many_objects")
         earlier = before.saved.objects if before else {}
         for item in filter(weakref.getweakrefcount, map(earlier.get, earlier.keys() - saved.objects.keys())):
             if is_users_class(type(item)) and self._is_new(type(item)):
                 cause = f"rewinding keeps a dropped {type(item).__name__} alive, so weak references to it do not expire"
-                self._hint(f"{cause}; give it an attribute that says whether it is still in the game")
+                self._hint(f"{cause}; give it an attribute that says whether it is still in the game", "weak_reference")
 
     def check_outside(self, restored: Keyframe | None = None) -> None:
         """Name each global or class attribute that has changed since the start, apart from what a keyframe restores."""
         for name in self._outside.take_changed(restored.saved.objects if restored else {}):
             self.is_exact = False
-            self._hint(f"{name} has changed, which rewinding cannot undo; keep it in an attribute of self")
+            self._hint(
+                f"{name} has changed, which rewinding cannot undo; keep it in an attribute of self", "outside_state"
+            )
 
     def explain_divergence(self) -> None:
         """Give the hint for a replay that has diverged, once. Name any set whose order depends on memory addresses."""
@@ -68,7 +73,7 @@ class RewindChecker:
             sets = (item for item in held.objects.values() if isinstance(item, set | frozenset))
             if any(_is_hashed_by_address(member) for members in sets for member in members):
                 cause = f"{name} holds a set of objects, whose order depends on their addresses; use a list or a dict"
-        self._hint(f"{DIVERGED}. {cause}")
+        self._hint(f"{DIVERGED}. {cause}", "divergence")
 
     def _is_new(self, subject: object) -> bool:
         """Return True the first time that a subject comes up."""
@@ -90,13 +95,14 @@ def _is_hashed_by_address(item: object) -> bool:
 
 
 @contextlib.contextmanager
-def checking_shared_random(hint: Callable[[str], None]) -> Iterator[None]:
+def checking_shared_random(hint: Callable[[str, str], None]) -> Iterator[None]:
     """Give a hint if a `with` block takes numbers from one of the random generators that the whole process shares."""
     before = _shared_random_states()
     yield
     for module, state in _shared_random_states().items():
         if state != before[module]:
-            hint(f"the scene takes numbers from the {module} module, which rewinding cannot undo; use self.rng")
+            cause = f"the scene takes numbers from the {module} module, which rewinding cannot undo"
+            hint(f"{cause}; use self.rng", "shared_random")
 
 
 def _shared_random_states() -> dict[str, object]:

@@ -16,10 +16,12 @@ from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.hints import HintChecker
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas, commands_of
+from sandbox.play.scene.declarations import keys_of
 from sandbox.play.scene.errors import locate_error
-from sandbox.play.scene.input import MOUSE, Input
+from sandbox.play.scene.input import MOUSE, Input, KeyUse
 from sandbox.play.scene.loader import program_of
 from sandbox.play.scene.revisions import Revisions
+from sandbox.play.scene.saved import saved_from_data
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.scene.sounds import Sound
 from sandbox.play.scene.timer import Clock
@@ -30,7 +32,10 @@ from sandbox.play.tools.pointing import drag, grab_target
 class Run:
     """A built scene and its world. This class calls the scene's hooks, and lets their exceptions pass to the caller."""
 
-    def __init__(self, scene_type: type[Scene], values: Mapping[str, Any], seed: int, held: Input) -> None:
+    def __init__(
+        self, scene_type: type[Scene], values: Mapping[str, Any], seed: int, held: Input, saved: Mapping[str, Any]
+    ) -> None:
+        """Build a scene. `saved` is the JSON data of the values with which its `saved` starts."""
         self.program = program_of(scene_type)
         self.revisions = self.program.revisions if self.program else Revisions()
         self.revision = self.revisions.newest
@@ -42,7 +47,10 @@ class Run:
         self.grab: Grab | None = None
         self.own_settings = self.settings()
         """The world settings as the scene assigned them, before any tuning overrides them."""
+        self.key_use = KeyUse(keys_of(scene_type))
+        self.saved = scene._saved_across_restarts = saved_from_data(saved)
         scene.world, scene.input, scene.camera = self.world, Input(), Camera(scene_dimensions(scene_type))
+        scene.input._use = self.key_use
         scene.rng, scene._values, scene._plotted, scene._sounds = np.random.default_rng(seed), values, {}, []
         scene._clock, scene._reads = Clock(self.world), set()
         self._hint_checker = HintChecker()
@@ -50,7 +58,9 @@ class Run:
         self._override_settings()
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
         self.retune(values)
-        scene.input = held._after(held, scene.uses_mouse)  # A key that is already down is not a new press.
+        scene.input = held._after(
+            held, scene.uses_mouse, self.key_use
+        )  # A key that is already down is not a new press.
 
     @property
     def time(self) -> float:
@@ -82,7 +92,7 @@ class Run:
         scene = self.scene
         if scene.uses_mouse or MOUSE not in given._keys - scene.input._keys:
             return None
-        return grab_target(self.world, given._after(scene.input, False))
+        return grab_target(self.world, given._after(scene.input, False, self.key_use))
 
     def release_grab(self) -> None:
         if self.grab:
@@ -92,7 +102,7 @@ class Run:
     def step(self, given: Input) -> None:
         """Move or release the grab, call the scene's `update`, and step the world."""
         scene = self.scene
-        scene.input = given._after(scene.input, scene.uses_mouse)
+        scene.input = given._after(scene.input, scene.uses_mouse, self.key_use)
         if self.grab and self.grab.alive and MOUSE in given._keys:
             drag(self.grab, scene.input)
         elif self.grab:
@@ -153,7 +163,7 @@ class Run:
     def dry_run(self) -> None:
         """Call `tune`, `update` and `draw` to see whether they raise. The caller must restore the run afterwards."""
         scene = self.scene
-        scene.input = scene.input._after(scene.input, scene.uses_mouse)
+        scene.input = scene.input._after(scene.input, scene.uses_mouse, self.key_use)
         scene.tune()
         scene.update()
         scene.draw(Canvas(dimensions=dimensions_of(self.world)))

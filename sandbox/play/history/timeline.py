@@ -29,7 +29,7 @@ class Timeline:
     Exceptions from the scene's hooks pass to the caller. The run is then stale until a keyframe is restored.
     """
 
-    def __init__(self, run: Run, log: Log, budget: Callable[[], int], hint: Callable[[str], None]) -> None:
+    def __init__(self, run: Run, log: Log, budget: Callable[[], int], hint: Callable[[str, str], None]) -> None:
         """Begin the history of a run that has just been built. `budget` returns the memory to use, in bytes."""
         run.revision = log.revision = log.revision or run.revision
         self.run, self.log, self.plots, self.times = run, log, Plots(), Plots()
@@ -137,7 +137,8 @@ class Timeline:
             self.restart_asked = self.restart_asked or run.steps
             if run.steps < self.log.end:  # At the end, the request stays for the next new step.
                 run.wants_restart = False
-                self._hint(f"the scene asks to restart at step {run.steps}, but a replay goes on to its end")
+                text = f"the scene asks to restart at step {run.steps}, but a replay goes on to its end"
+                self._hint(text, "restart_in_replay")
         self._record_step(is_near_goal=step - run.steps < MAX_PERIOD)
 
     def rewrite_from(self, step: int) -> None:

@@ -35,9 +35,9 @@ def reset_tuning(runner: Runner) -> None:
 
 
 def restart_with(runner: Runner, seed: int, values: Mapping[str, Any]) -> None:
-    """Restart a scene that has loaded, with a new seed and with some of its values changed."""
+    """Restart a scene that has loaded, with a new seed, an empty `saved`, and some of its values changed."""
     runner._seed = seed
-    runner._apply(runner._tuning.with_values(values), restart=True)
+    runner._apply(runner._tuning.with_values(values), afresh=True)
 
 
 def play_back(runner: Runner, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:

@@ -14,7 +14,7 @@ def replace_tuning_file(runner: Runner, values: Mapping[str, Any], error: SceneE
     """Give a new runner the values and the error of a tuning file that was read elsewhere, in place of its own."""
     tuning = replace(runner._tuning, saved=dict(values), unsaved={}, error=error)
     if runner._scene_type and tuning.values != runner._tuning.values:
-        runner._apply(tuning, restart=True)
+        runner._apply(tuning, afresh=True)
     runner._tuning = tuning
 
 

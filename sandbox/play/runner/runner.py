@@ -102,7 +102,7 @@ class Runner:
     @property
     def hints(self) -> tuple[str, ...]:
         """The messages about likely mistakes that have come up so far. Each appears once, and is also logged."""
-        return tuple(self._time.hints.values())
+        return tuple(hint.text for hint in self._time.hints.values())
 
     def step(self, input: Input | None = None) -> bool:
         """Call the scene's `update` with this input, and then step the world.
@@ -165,9 +165,14 @@ class Runner:
         self._time.stop_seeking()
         self._apply(self._tuning.with_values(values), forced=bool(values.keys() - self._tuning.tunables.keys()))
 
-    def restart(self) -> None:
-        """Build the scene again, with its present values and the same seed. `seek` can go back to the old run."""
-        if self._scene_type:
+    def restart(self, *, keep_saved: bool = True) -> None:
+        """Build the scene again, with its present values and the same seed. `seek` can go back to the old run.
+
+        The scene's `saved` carries over from the present step, unless `keep_saved` is False.
+        """
+        if self._scene_type and checks.flag("keep_saved", keep_saved):
+            self._time.restart(self._scene_type, self._tuning.values, self._seed, Input())
+        elif self._scene_type:
             self._time.start(self._scene_type, Log(self._tuning.values, self._seed, Input()))
 
     def poll(self) -> bool:
@@ -201,13 +206,15 @@ class Runner:
         recorded = self._time.timeline.log
         write_recording(Recording(self._name, self._source_hash(recorded), engine_version(), recorded), Path(file))
         if recorded.revision is not self._time.run.revisions.newest:
-            self._time.hint("the code was edited during this run, and its recording will replay with the new code")
+            text = "the code was edited during this run, and its recording will replay with the new code"
+            self._time.hint(text, "edited_recording")
 
     def load_recording(self, file: str | Path) -> None:
-        """Restart the scene with a recording's seed, values and input. Call `seek(runner.end)` to replay it.
+        """Restart the scene with a recording's seed, values, `saved` and input.
 
-        `parted` then gives the first step that differs from the recording. If a step differs and another version of the
-        sandbox made the recording, a hint names both versions. Raise ValueError if the file is not a recording.
+        Call `seek(runner.end)` to replay it. `parted` then gives the first step that differs from the recording.
+        If a step differs and another version of the sandbox made the recording, a hint names both versions. Raise
+        ValueError if the file is not a recording.
         """
         self._play_back(read_recording(Path(file)))
 
@@ -221,7 +228,8 @@ class Runner:
             return
         recorded, tuning = recording.log, Tuning().for_scene(self._scene_type)
         for name in sorted(name for name, value in recorded.values.items() if not tuning.accepts(name, value)):
-            self._time.hint(f'the scene no longer takes the recorded value of "{name}", so that is left out')
+            text = f'the scene no longer takes the recorded value of "{name}", so that is left out'
+            self._time.hint(text, "recorded_value")
         overridden = {tuning.name_for(name) for name in overrides or ()}
         replayed = adapt_log(recorded, tuning.with_unsaved(recorded.values).with_values(overrides or {}), overridden)
         if not overrides:
@@ -288,12 +296,13 @@ class Runner:
         self._apply(tuning, fallback=None if type(self.scene) is scene_type else previous)
 
     def _apply(
-        self, tuning: Tuning, restart: bool = False, forced: bool = False, fallback: Timeline | None = None
+        self, tuning: Tuning, afresh: bool = False, forced: bool = False, fallback: Timeline | None = None
     ) -> None:
         """Give the scene new values: by a restart if a changed value needs one, and otherwise while it runs.
 
-        With What if on, the log is replayed with the new values. `restart` always restarts the scene, and `forced`
-        retunes it even if no value has changed. `fallback` is the run to return to if the restarted scene soon fails.
+        With What if on, the log is replayed with the new values. `afresh` always restarts the scene, with nothing in
+        its `saved`. `forced` retunes it even if no value has changed. `fallback` is the run to return to if the
+        restarted scene soon fails.
         """
         assert self._scene_type is not None
         if tuning.error and str(tuning.error) != str(self._tuning.error):
@@ -302,14 +311,17 @@ class Runner:
         old, new = self._time.run.values if self._time.goal is None else self._tuning.values, tuning.values
         self._tuning, timeline = tuning, self._time.timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
-        restart = restart or type(self.scene) is not self._scene_type or any(map(self._time.run.restarts_on, changes))
+        restart = afresh or type(self.scene) is not self._scene_type or any(map(self._time.run.restarts_on, changes))
         if self._time.what_if and "world.dt" in changes:
-            self._time.hint("inputs are replayed step by step, so at another step rate they come at other times")
+            text = "inputs are replayed step by step, so at another step rate they come at other times"
+            self._time.hint(text, "step_rate")
         same_dimensions = scene_dimensions(self._scene_type) == dimensions_of(self.world)
         if restart and self._time.what_if and same_dimensions and not timeline.log.first:
             self._time.start(self._scene_type, adapt_log(timeline.log, tuning, set(changes)), fallback, compared=True)
-        elif restart:
+        elif afresh:
             self._time.start(self._scene_type, Log(new, self._seed, Input()), fallback)
+        elif restart:
+            self._time.restart(self._scene_type, new, self._seed, Input(), fallback)
         elif changes and self._time.what_if:
             self._time.what_if.keep_as_ghost(timeline)
             retune_at_mark(timeline, changes)

@@ -6,7 +6,7 @@ import logging
 import math
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from sandbox.physics.base import errors
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.views import dimensions_of
 from sandbox.play.history.actions import Action, Edit, Retune
+from sandbox.play.history.hints import Hint
 from sandbox.play.history.kept_runs import KeptRuns
 from sandbox.play.history.log import Log
 from sandbox.play.history.recording import engine_version
@@ -22,9 +23,11 @@ from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import UNDONE, Timeline
 from sandbox.play.history.what_if import Ghost, WhatIf
 from sandbox.play.scene.canvas import Canvas, DrawCommand, commands_of
+from sandbox.play.scene.declarations import silenced_hints_of
 from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.input import Input
 from sandbox.play.scene.revisions import Revision
+from sandbox.play.scene.saved import saved_as_data
 from sandbox.play.scene.scene import Scene, Scene3D
 
 PROBATION_STEPS = 60
@@ -66,8 +69,9 @@ class TimeControl:
 
     def __init__(self, budget: int, file: Path | None, on_goal_reached: Callable[[], object]) -> None:
         self._file, self._on_goal_reached = file, on_goal_reached
-        self.hints: dict[str, str] = {}
+        self.hints: dict[str, Hint] = {}
         """The hints so far. Each key is the hint's text without its numbers and its names of bodies."""
+        self._silenced: frozenset[str] = frozenset()
         self._new_hint: str | None = None  # A hint that is not yet marked on the timeline.
         self.error: SceneError | None = None
         self.load_error: SceneError | None = None
@@ -144,8 +148,8 @@ class TimeControl:
             self.fallback = None
         if run.wants_restart:
             error = self.error
-            if self.start(type(run.scene), Log(run.values, timeline.log.seed, run.scene.input)):
-                self.error = error
+            if self.restart(type(run.scene), run.values, timeline.log.seed, run.scene.input):
+                self.error = error or self.error
             else:
                 run.wants_restart = False
         return True
@@ -264,12 +268,29 @@ class TimeControl:
             if time.perf_counter() > deadline:
                 break
 
+    def restart(
+        self, scene: type[Scene], values: Mapping[str, Any], seed: int, held: Input, fallback: Timeline | None = None
+    ) -> bool:
+        """Start a new run with what the scene has saved by the present step, and return True if that worked.
+
+        An entry of `saved` that cannot be recorded is reported and left out, so that a restart is always possible.
+        """
+        refused: list[TypeError] = []
+        has_started = self.start(
+            scene, Log(values, seed, held, saved_as_data(self.run.saved, refused.append)), fallback
+        )
+        if refused:
+            self.report(refused[0])
+        return has_started
+
     def start(self, scene: type[Scene], log: Log, fallback: Timeline | None = None, compared: bool = False) -> bool:
         """Build a scene, and return True if that worked. A failure is reported, and leaves the old run in place.
 
         If `compared` is set and What if is on, the old run becomes the ghost and the log is replayed.
         """
         try:
+            self._silenced = silenced_hints_of(scene)
+            self.hints = {key: hint for key, hint in self.hints.items() if hint.name not in self._silenced}
             timeline = self._build(scene, log)
         except SCENE_ERRORS as error:
             self.report(error)
@@ -287,11 +308,15 @@ class TimeControl:
             self.what_if = WhatIf(0, dimensions_of(self.run.world), self.what_if)
         return True
 
-    def hint(self, text: str) -> None:
-        """Store and log a hint, unless it differs from an earlier hint only in its numbers or the bodies it names."""
-        if (key := re.sub(r"<[^>]*>|[\d.e+-]*\d", "", text)) not in self.hints:
-            self.hints[key] = self._new_hint = text
-            log.warning("hint: %s", text)
+    def hint(self, text: str, name: str = "") -> None:
+        """Store and log a hint, unless the scene has silenced its name.
+
+        A hint is also dropped if it differs from an earlier hint only in its numbers or in the bodies that it names.
+        """
+        if name not in self._silenced and (key := re.sub(r"<[^>]*>|[\d.e+-]*\d", "", text)) not in self.hints:
+            self.hints[key] = hint = Hint(text, name)
+            self._new_hint = str(hint)
+            log.warning("hint: %s", hint)
 
     def report(self, error: BaseException) -> None:
         """Store an exception from the scene in `error`, and log it unless it repeats the last error."""
@@ -313,7 +338,7 @@ class TimeControl:
     def _step_reached(self, is_new: bool) -> None:
         """Update the hints, What if and the listener after a step. `is_new` is False for a replayed step."""
         if self.playback and self.is_from_other_version and self.divergence:
-            self.hint(self.divergence)
+            self.hint(self.divergence, "divergence")
         if self.what_if:
             self.what_if.follow(self.timeline, is_new)
         if self.timeline.diverged_at is not None and not self.playback:
@@ -329,7 +354,8 @@ class TimeControl:
 
     def _build(self, scene_type: type[Scene], log: Log) -> Timeline:
         with self._collecting_hints():
-            return Timeline(Run(scene_type, log.values, log.seed, log.held), log, self.runs.budget, self.hint)
+            run = Run(scene_type, log.values, log.seed, log.held, log.saved)
+            return Timeline(run, log, self.runs.budget, self.hint)
 
     def _attempt(self, action: Callable[..., object], *arguments: Any) -> bool:
         """Call a function that runs the scene's code, and return False if it raises.

@@ -1,8 +1,9 @@
 """The base classes of all scenes, and functions that inspect a scene's class."""
 
+import functools
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar
@@ -14,13 +15,16 @@ from sandbox.physics.world import World
 from sandbox.physics.world3d import World3D
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
-from sandbox.play.scene.input import Input
+from sandbox.play.scene.declarations import assigns, keys_of, silenced_hints_of
+from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.scene.sounds import Sound, sound_of
 from sandbox.play.scene.timer import Clock, Timer
 from sandbox.play.scene.tunables import Tunable
 
 _PLAIN_NUMBERS = (float, bool, np.bool_)
 """The types of which `plot` takes every value."""
+_YIELDING_NAMES = ("uses_keys", "silenced_hints", "saved")
+"""The names that `Scene` gained after its first release. A scene that has its own use for one of them keeps it."""
 
 
 class Scene:
@@ -35,6 +39,15 @@ class Scene:
 
     uses_mouse: ClassVar[bool] = False
     """Whether the scene reads the left mouse button as the key `"mouse"`. If True, the button does not grab bodies."""
+
+    uses_keys: ClassVar[Collection[str]] = ()
+    """The further keys and mouse buttons that the scene reads, such as `("q", "1", "mouse_right", "wheel")`.
+
+    The app leaves them to the scene. A key is named after its position on a US keyboard.
+    """
+
+    silenced_hints: ClassVar[Collection[str]] = ()
+    """The names of the hints that the scene does not want, such as `("overlap",)`. Each hint shows its name."""
 
     has_agent: bool = False
     """Whether a Gymnasium environment drives the scene. Check it to switch off the scene's own controller."""
@@ -55,11 +68,19 @@ class Scene:
     _plotted: dict[str, float]
     _sounds: list[Sound]
     _wants_restart = False
+    _saved_across_restarts: dict[Any, Any]
 
     def __init_subclass__(cls) -> None:
         for name in tunables_of(cls):
-            if hasattr(Scene, name) or name in Scene.__annotations__:
+            if (hasattr(Scene, name) or name in Scene.__annotations__) and name not in _YIELDING_NAMES:
                 raise TypeError(f'a tunable cannot be called "{name}", which every scene already has')
+        for name in _YIELDING_NAMES:  # A mixin's attribute wins, even if `Scene` comes first among the bases.
+            owners = [base for base in cls.__mro__ if name in vars(base)]
+            if owners[0] is Scene and owners[1:]:
+                setattr(cls, name, vars(owners[1])[name])
+        silenced_hints_of(cls)  # An unknown name is reported here, with the line of the class.
+        if MOUSE in keys_of(cls) and "uses_mouse" not in vars(cls):
+            cls.uses_mouse = True
 
     def build(self) -> None:
         """Add bodies and joints to `self.world`. Every scene must override this method.
@@ -81,6 +102,20 @@ class Scene:
     def time(self) -> float:
         """The simulated time of the scene's world, in seconds."""
         return self.world.time
+
+    @functools.cached_property
+    def saved(self) -> dict[Any, Any]:
+        """A dict that lasts across restarts, for the level reached or the best time. It is rewound and recorded.
+
+        It can hold numbers, text, None, vectors, arrays of numbers, and lists, tuples, sets and dicts of those. Change
+        it in place: a scene that assigns to `self.saved` has an ordinary attribute of that name instead.
+        """
+        if assigns(type(self), "saved"):
+            raise AttributeError(
+                "self.saved is not set yet. This scene assigns to it, which makes it an ordinary attribute; for the "
+                "dict that lasts across restarts, change it only in place, as with self.saved.clear()"
+            )
+        return self._saved_across_restarts
 
     def every(self, seconds: float) -> bool:
         """Return True in one `update` of each period of `seconds` simulated seconds, and False in the others."""
@@ -114,7 +149,7 @@ class Scene:
         self._plotted[checks.text("name", name)] = float(value)
 
     def restart(self) -> None:
-        """Restart the scene from `build`, once the present step is over."""
+        """Restart the scene from `build`, once the present step is over. Only `saved` carries over."""
         self._wants_restart = True
 
 
