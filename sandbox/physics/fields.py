@@ -165,7 +165,8 @@ def add_field(state: State, force: Force | Function, region: Region) -> Field:
         raise TypeError(f"field must be a Wind, Drag, Attractor, Vortex, Water or a function, got {given}")
     values = _row_values(state, force, region)
     if isinstance(force, Water) and state.dimensions == 3 and force.density == Water.density:
-        warn("in 3D a body is 1000 kg/m³ unless given, and sinks in this water; give Water a density in kg/m³")
+        text = "in 3D a body is 1000 kg/m³ unless given, and sinks in this water; give Water a density in kg/m³"
+        warn(text, "water_density")
     _write_row(state, row := state.force_fields.add(), values, (force, region))
     return Field(state, row)
 

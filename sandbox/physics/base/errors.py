@@ -15,14 +15,17 @@ class SimulationError(RuntimeError):
     """The error for a step that could not be taken. The world stays as it was before the step."""
 
 
-listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
-"""The function that receives warnings while a scene runs, and shows them as hints. With None, Python shows them."""
+listener: ContextVar[Callable[[str, str], None] | None] = ContextVar("listener", default=None)
+"""The function that receives each warning and its name while a scene runs. With None, Python shows the warnings."""
 
 
-def warn(message: str) -> None:
-    """Issue a warning that points at the line of the user's own code, or pass it to the `listener` if there is one."""
+def warn(message: str, name: str = "") -> None:
+    """Issue a warning that points at the line of the user's own code, or pass it to the `listener` if there is one.
+
+    `name` is the name by which a scene silences the hint. `play/scene/declarations.py` lists those names.
+    """
     if listen := listener.get():
-        listen(message)
+        listen(message, name)
         return
     level = 1
     while sys._getframe(level - 1).f_globals.get("__name__", "").startswith(("sandbox.", "functools")):

@@ -222,4 +222,4 @@ def _warn_if_pixel_sized(state: State, thickness: Any, kind: Any) -> None:
     if thickest >= PIXEL_SIZED and not state.warned_of_units:
         state.warned_of_units = True
         advice = "if that is in pixels, divide your sizes and speeds by about 50, or things will seem to float"
-        warn(f"a body is {thickest:g} m thick. Units are metres: {advice}")
+        warn(f"a body is {thickest:g} m thick. Units are metres: {advice}", "pixel_sizes")

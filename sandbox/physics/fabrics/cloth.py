@@ -87,7 +87,8 @@ def add_cloth(
     pins = (0, columns - 1) if pins is None else list(pins) if isinstance(pins, set) else pins
     pinned = check_indices("pins", pins, columns * rows).ravel()
     if isinstance(pins, list | tuple) and np.ndim(pins) == 2 and len(pins[0]) == 2:
-        warn(f"each number in pins is a particle of its own; for a column and a row, give column + {columns} * row")
+        text = f"each number in pins is a particle of its own; for a column and a row, give column + {columns} * row"
+        warn(text, "cloth_pins")
     folds = checks.flag("folds", material["folds"])
     link_options = {"in_surface": True} | fields_of("break_force", material["break_force"])
     across, down = checks.vector("spacing (size / grid)", (width / (columns - 1), height / (rows - 1)), SIZE)

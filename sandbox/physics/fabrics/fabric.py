@@ -117,7 +117,8 @@ class Fabric(Particles):
         if needed > SUBSTEP_TOLERANCE * settings["substeps"]:
             refresh(state)
             if not np.isin(state.joint_graph.methods.array[rows], (DIRECT, IDLE)).all():
-                warn(f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}")
+                text = f"{name} is too stiff for so fine a mesh, and acts softer: the world needs substeps={needed}"
+                warn(text, "stiff_springs")
 
     def _write_joints(self, rows: IndexArray, fields: Fields) -> bool:
         """Write fields of some joints, and wake the fabric if any value changed. Return whether any did."""

@@ -120,4 +120,5 @@ def warn_if_too_stiff(swarm: SwarmState, dt: float) -> None:
     damping = np.bincount(ends, inverse_masses * np.tile(springs["damping"], 2)).max()
     needed = math.ceil(dt * (damping / 2 + math.sqrt(damping**2 / 4 + omega_squared)) / MAX_PHASE_PER_SUBSTEP)
     if needed > (substeps := swarm.settings.column("substeps")[0]):
-        warn(f"a swarm's springs are too stiff for its step: it needs substeps={needed}, and has {substeps}")
+        text = f"a swarm's springs are too stiff for its step: it needs substeps={needed}, and has {substeps}"
+        warn(text, "stiff_springs")

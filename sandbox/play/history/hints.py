@@ -75,7 +75,8 @@ class HintChecker:
         if len(self._energies) == GAINING_CHECKS and after - self._energies[0] > max(kinetic / 2, 1e-4 * abs(after)):
             warn(
                 "energy keeps growing, with no motor, force or field to supply it. "
-                'Use more substeps or softer springs, and any integrator but "explicit_euler"'
+                'Use more substeps or softer springs, and any integrator but "explicit_euler"',
+                "energy_gain",
             )
 
 
@@ -116,7 +117,8 @@ def _check_overlaps(world: World, newest: int) -> None:
         a, b = (body_in_row(world, int(contact[end])) for end in "ab")
         warn(
             f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "
-            "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide"
+            "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide",
+            "overlap",
         )
 
 
@@ -131,5 +133,6 @@ def _check_lost_bodies(world: World) -> None:
     for row in np.flatnonzero(is_dynamic & falling & (depths > lowest + LOST_DEPTH))[:1].tolist():
         warn(
             f"{body_in_row(world, row)!r} has fallen past everything, and will fall for ever. "
-            'Give it a floor with kind="static", or remove() it'
+            'Give it a floor with kind="static", or remove() it',
+            "lost_body",
         )

@@ -85,7 +85,8 @@ class Run:
         self._tune_reads |= self._call(self.scene.tune)
         for name in sorted(before.keys() & values.keys()):
             if not is_first and before[name] != self.own_settings[name]:
-                warn(f"tune() changes {name}, but the value from the panel, the tuning file or --set wins over that")
+                text = f"tune() changes {name}, but the value from the panel, the tuning file or --set wins over that"
+                warn(text, "overridden_setting")
 
     def grab_target_for(self, given: Input) -> tuple[Body, Any] | None:
         """Return the body and the point that this input would grab, or None if it does not start a grab."""
@@ -155,7 +156,8 @@ class Run:
             if self.revision is self.revisions.newest:
                 raise
             cause = locate_error(error, self.program.file if self.program else None)
-            warn(f"the steps from before the edit keep their old draw, as the new one fails there ({cause})")
+            text = f"the steps from before the edit keep their old draw, as the new one fails there ({cause})"
+            warn(text, "old_draw")
             commands_of(canvas).clear()
             with self.revisions.using(self.revision):
                 self.scene.draw(canvas)
