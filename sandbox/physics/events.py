@@ -67,7 +67,7 @@ class _Kind(NamedTuple):
 
     make: Callable[..., Any]  # It takes the two bodies, the event's objects, and the values of `columns`.
     columns: tuple[str, ...]
-    can_skip: bool  # Whether the lists that `of` returns skip the events of removed bodies.
+    can_skip: bool  # Whether the lists that `of` returns skip the events of removed and disabled bodies.
 
 
 class EventList(Sequence[T]):
@@ -82,7 +82,8 @@ class EventList(Sequence[T]):
         Each argument is a `Body`, a `Bodies` or a tag. In every event of the result, `a` is the body that matches
         `who`.
 
-        On `began` and `hits`, the result skips any event with a body that has been removed, even during your loop.
+        On `began` and `hits`, the result skips any event with a body that has been removed or disabled, even during
+        your loop.
         """
         self._check("who", who)
         if other is not None:
@@ -134,9 +135,10 @@ class EventList(Sequence[T]):
         rows, generations, _ = self._batch
         if not self._skips_removed:
             return range(len(rows))
-        current = self._state.bodies.generations
-        are_alive = (current[rows["a"]] == generations[:, 0]) & (current[rows["b"]] == generations[:, 1])
-        indices: list[int] = are_alive.nonzero()[0].tolist()
+        table, a, b = self._state.bodies, rows["a"], rows["b"]
+        shown = ((table.generations[a] == generations[:, 0]) & (table.generations[b] == generations[:, 1])).nonzero()[0]
+        disabled = table.column("disabled_kind")
+        indices: list[int] = shown[disabled[a[shown]] | disabled[b[shown]] == 0].tolist()
         return indices
 
     def _events(self, batch: EventBatch) -> Iterator[T]:
@@ -146,8 +148,9 @@ class EventList(Sequence[T]):
         for (generation_a, generation_b), objects, a, b, *values in zip(
             batch.generations.tolist(), batch.objects.tolist(), *columns, strict=True
         ):
-            current = table.generation_cells
-            if not self._skips_removed or (current[a] == generation_a and current[b] == generation_b):
+            current, disabled = table.generation_cells, table.cells.disabled_kind
+            are_alive = current[a] == generation_a and current[b] == generation_b
+            if not self._skips_removed or (are_alive and not (disabled[a] or disabled[b])):
                 body_a = body_at(state, a, generation_a, objects[0]) if objects[0] else None
                 body_b = body_at(state, b, generation_b, objects[1]) if objects[1] else None
                 yield make(body_a, body_b, objects, *values)
@@ -195,7 +198,7 @@ class Events:
     def ended(self) -> EventList[Touch]:
         """The pairs of bodies that stopped touching, and the bodies that left a sensor.
 
-        Removing a body also ends its touches, which the next step reports.
+        Removing or disabling a body also ends its touches, which the next step reports.
         """
         return EventList(self._state, _merged_touches(self._batches, NOW, 0), ENDED)
 

@@ -11,8 +11,10 @@ from sandbox.core.state.state import State as State
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.enabling import true_kinds
 from sandbox.physics.bodies.options import KINDS
 from sandbox.physics.geometry.shapes import Shape
+from sandbox.physics.joints.ignored_pairs import IgnoredPair
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import joint_at, public_joint_mask
 from sandbox.physics.swarm.points import living_span
@@ -49,11 +51,11 @@ def count_of(world: WorldBase, name: str) -> int:
 
 def joint_count(world: WorldBase) -> int:
     """Return the number of joints, without the internal kinds such as filter joints and bends."""
-    return count_of(world, "joints") - int((world._state.joints.column("kind") >= FILTER_JOINT).sum())
+    return count_of(world, "joints") - int((true_kinds(world._state.joints, slice(None)) >= FILTER_JOINT).sum())
 
 
 def kind_mask(world: WorldBase, kind: str) -> NDArray[np.bool_]:
-    """Return, for each row of the bodies, whether the body is of a kind such as "dynamic"."""
+    """Return, for each row of the bodies, whether the body is enabled and of a kind such as "dynamic"."""
     return np.asarray(world._state.bodies.column("kind") == KINDS[kind])
 
 
@@ -93,8 +95,18 @@ def body_in_row(world: WorldBase, row: int) -> Body | None:
 
 def joint_in_row(world: WorldBase, row: int) -> Joint | None:
     """Return the joint in a row, or None if the row holds no joint that has a handle."""
-    kinds = world._state.joints.column("kind")
-    return joint_at(world._state, row) if row < len(kinds) and 0 < kinds[row] < FILTER_JOINT else None
+    joints = world._state.joints
+    return (
+        joint_at(world._state, row) if row < len(joints) and 0 < true_kinds(joints, int(row)) < FILTER_JOINT else None
+    )
+
+
+def ignored_pairs(world: WorldBase) -> list[IgnoredPair]:
+    """Return the pairs that `World.ignore` has made, oldest first."""
+    rows = world._state.joints.living()
+    return [
+        IgnoredPair(world._state, row) for row in rows[world._state.joints.column("is_ignored_pair")[rows]].tolist()
+    ]
 
 
 # Handles

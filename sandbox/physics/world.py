@@ -17,7 +17,7 @@ from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.fabrics.soft_body import SoftBody, add_soft_body
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints import distance_joints, point_joints
-from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOptions
+from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOptions, WeldOptions, WheelOptions
 from sandbox.physics.kit.character import Character, CharacterOptions, add_character
 from sandbox.physics.kit.cutting import cut
 from sandbox.physics.kit.grab import Grab, body_near, create_grab
@@ -106,11 +106,12 @@ class World(WorldBase, ABC):
         return point_joints.add_hinge(self._state, a, b, anchor, options)
 
     def add_weld(
-        self, a: Body | None, b: Body, anchor: Point | None = None, **options: Unpack[JointOptions]
+        self, a: Body | None, b: Body, anchor: Point | None = None, **options: Unpack[WeldOptions]
     ) -> point_joints.Weld:
         """Add a weld joint, which holds two bodies together as one. `a=None` attaches `b` to the world.
 
         The joint's torque is measured about `anchor`, a world point in metres, which defaults to the position of `b`.
+        With `hertz` and `damping_ratio`, or `stiffness` and `damping`, the weld bends there like a spring.
         """
         return point_joints.add_weld(self._state, a, b, anchor, options)
 
@@ -126,7 +127,7 @@ class World(WorldBase, ABC):
         return point_joints.add_slider(self._state, a, b, axis, anchor, options)
 
     def add_wheel(
-        self, chassis: Body | None, wheel: Body, axis: Point = (0, 1), **options: Unpack[HingeOptions]
+        self, chassis: Body | None, wheel: Body, axis: Point = (0, 1), **options: Unpack[WheelOptions]
     ) -> point_joints.Wheel:
         """Add a wheel joint, which lets `wheel` rotate about its origin and move along `axis` on a suspension spring.
 

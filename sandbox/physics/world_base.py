@@ -25,6 +25,7 @@ from sandbox.physics.fabrics.particles import Particles, add_links, add_particle
 from sandbox.physics.fabrics.rope import Rope, add_rope
 from sandbox.physics.forks import Handles, fork_state, matching_handle
 from sandbox.physics.joints import distance_joints
+from sandbox.physics.joints.ignored_pairs import IgnoredPair, ignore
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import all_joints
 from sandbox.physics.joints.options import RodOptions, SpringOptions
@@ -217,6 +218,13 @@ class WorldBase(StrictAttributes):
         """All the joints and links, oldest first."""
         return all_joints(self._state)
 
+    def ignore(self, a: Body, b: Body) -> IgnoredPair:
+        """Let two bodies pass through each other, until you `remove` the pair that is returned, or either body.
+
+        Neither body's sensors report the other. Queries still find both.
+        """
+        return ignore(self._state, a, b)
+
     # Particles and ropes
 
     def add_particles(
@@ -321,7 +329,7 @@ class WorldBase(StrictAttributes):
 
     @property
     def bodies(self) -> Bodies:
-        """All the bodies and particles, oldest first."""
+        """All the bodies and particles, oldest first. Those that are not `enabled` are among them."""
         return Bodies(self._state, self._state.bodies.living())
 
     @property
@@ -336,7 +344,16 @@ class WorldBase(StrictAttributes):
         """
         return readouts.energy(self._state)
 
-    # Snapshots and forks
+    # The whole state
+
+    def clear(self) -> None:
+        """Remove every body, joint, field and swarm. The settings and the `time` stay.
+
+        As after any removal, the next step reports the touches that have ended.
+        """
+        self.bodies.remove()
+        for table in (self._state.fabrics, self._state.force_fields, self._state.swarms):
+            table.remove(table.living())
 
     def snapshot(self) -> Snapshot:
         """Return a copy of the world's whole state, to pass to `restore` later."""

@@ -61,7 +61,7 @@ def find_islands(state: State, in_step: bool) -> None:
         any_field |= field.kind != 0
     for index, body in enumerate(state.bodies):
         node = nodes[index]
-        node.parent, node.supported = index, False
+        node.parent, node.supported = index, body.ground_friction > 0.0
         node.sleep_velocity, node.last_sleep_velocity = body.sleep_velocity, body.last_sleep_velocity
         node.falling = any_field or not is_zero(gravity * body.gravity_scale)
     for index in range(state.narrow_phase.first_awake if in_step else 1, len(contacts)):

@@ -44,8 +44,8 @@ def update_proxy(state: State, index: int) -> None:
     traits.margin = minimum(SPECULATIVE_MARGIN, shape.outer_radius + shape.radius)
 
     # Editing a joint marks only its dynamic bodies as modified. That is enough, as a pair needs one filtered shape.
-    has_joints = state.joint_graph.nodes[shape.body].count > 0
-    proxy.constrained = has_joints and proxy.dynamic
-    proxy.filtered = has_joints or proxy.sensor or (body.group | body.fabric_id | body.layer | ~body.mask) != 0
+    node = state.joint_graph.nodes[shape.body]
+    proxy.constrained = node.is_jointed and proxy.dynamic
+    proxy.filtered = node.count > 0 or proxy.sensor or (body.group | body.fabric_id | body.layer | ~body.mask) != 0
     has_traits = traits.one_way or traits.compound or traits.surface_speed != 0.0 or traits.rolling_resistance != 0.0
     proxy.needs_traits = has_traits or not (proxy.dynamic and state.motion.moving[shape.body])

@@ -34,16 +34,22 @@ def should_collide(state: State, a: Proxy, b: Proxy) -> bool:
     return not (a.filtered | b.filtered) or (not (a.sensor | b.sensor) and filters_allow(state, a.body, b.body))
 
 
+@inline
+def detects(state: State, a: Proxy, b: Proxy) -> bool:
+    """Return whether shape `a` is a sensor that reports shapes like `b`."""
+    return a.sensor and (not b.sensor or state.bodies[a.body].detects_sensors)
+
+
 @kernel
 def filter_sensor_pair(state: State, index: int) -> None:
-    """List a pair of a sensor and a solid shape as `SENSING`, with the sensor first, if the filters allow it.
+    """List a pair as `SENSING`, with the sensor that detects the other shape first, if the filters allow it.
 
     A static sensor does not detect static shapes.
     """
     pair = state.broad_phase.pairs[index]
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     if a.body != b.body and not (a.static & b.static) and filters_allow(state, a.body, b.body):
-        pair.a, pair.b = (pair.a, pair.b) if a.sensor else (pair.b, pair.a)
+        pair.a, pair.b = (pair.a, pair.b) if detects(state, a, b) else (pair.b, pair.a)
         pair.contact = SENSING
         state.narrow_phase.sensor_pairs[push(state.narrow_phase.sensor_pairs)] = index
 
@@ -71,11 +77,11 @@ def reset_pair(pair: Pair) -> None:
 def filter_pair(state: State, pair: Pair, a: Proxy, b: Proxy) -> bool:
     """Return whether a pair may have a contact, and mark the pair `FILTERED_OUT` if not.
 
-    If exactly one shape is a sensor, `needs_serial_pass` is set, and the caller must run `filter_sensor_pair`.
+    If one shape detects the other, `needs_serial_pass` is set, and the caller must run `filter_sensor_pair`.
     """
     solid = should_collide(state, a, b)
     pair.contact = 0 if solid else FILTERED_OUT
-    pair.needs_serial_pass = a.sensor != b.sensor
+    pair.needs_serial_pass = detects(state, a, b) or detects(state, b, a)
     return solid
 
 

@@ -20,6 +20,7 @@ class Hit(NamedTuple):
     """The first thing that a cast of a character's box meets."""
 
     body: int  # The body that is hit, or 0 if the way is free.
+    shape: int
     point: Vec
     normal: Vec  # The unit normal, which points out of that body.
     fraction: float  # How far along the cast the hit is. It is 1 if the way is free.
@@ -27,7 +28,7 @@ class Hit(NamedTuple):
 
 @inline
 def no_hit() -> Hit:
-    return Hit(0, vec(0.0, 0.0), vec(0.0, 0.0), 1.0)
+    return Hit(0, 0, vec(0.0, 0.0), vec(0.0, 0.0), 1.0)
 
 
 @kernel
@@ -47,7 +48,7 @@ def cast_box(state: State2D, start: Vec, end: Vec) -> Hit:
         feet = start.y + (end.y - start.y) * cast.fraction - half_height
         is_landing = cast.normal.y > 0.5 and cast.point.y < feet + 2 * SKIN and body.drop_through_time == 0.0
         if filters_allow(state, index, cast.body) and (is_landing or not has_one_way_shape(state, cast.body)):
-            return Hit(cast.body, cast.point, cast.normal, cast.fraction)
+            return Hit(cast.body, cast.shape, cast.point, cast.normal, cast.fraction)
         queries.ignored[cast.body] = queries.number
     return no_hit()
 

@@ -22,6 +22,7 @@ class Surface(NamedTuple):
     """A point on another body that a character touches, or is about to touch."""
 
     body: int  # The other body, or 0 if there is no such surface.
+    shape: int
     point: Vec
     normal: Vec
     velocity: Vec  # The velocity of the surface at the point.
@@ -32,7 +33,7 @@ class Surface(NamedTuple):
 
 @inline
 def no_surface() -> Surface:
-    return Surface(0, vec(0.0, 0.0), up(), vec(0.0, 0.0), 0.0, 0.0, False)
+    return Surface(0, 0, vec(0.0, 0.0), up(), vec(0.0, 0.0), 0.0, 0.0, False)
 
 
 @inline
@@ -144,7 +145,8 @@ def touched_surface(state: State2D, row: int) -> Surface:
     if state.bodies[character.body].drop_through_time != 0.0 and has_one_way_shape(state, other):
         return no_surface()
     point = state.steering.position + (contact.anchor_b if contact.b == character.body else contact.anchor_a)
-    return surface_of(state, other, point, normal_towards(character, contact), contact.tangent_speed, 0.0)
+    shape = contact.shape_a if contact.b == character.body else contact.shape_b
+    return surface_of(state, shape, point, normal_towards(character, contact), contact.tangent_speed, 0.0)
 
 
 @kernel
@@ -191,19 +193,20 @@ def ground_below(state: State2D, is_modified: bool) -> Surface:
 @inline
 def leveled(surface: Surface, is_riser: bool) -> Surface:
     """Return a copy of a surface whose normal points straight up."""
-    body, point, _, velocity, tangent_speed, separation, _ = surface
-    return Surface(body, point, up(), velocity, tangent_speed, separation, is_riser)
+    body, shape, point, _, velocity, tangent_speed, separation, _ = surface
+    return Surface(body, shape, point, up(), velocity, tangent_speed, separation, is_riser)
 
 
 @inline
 def surface_at(state: State2D, hit: Hit, separation: float) -> Surface:
     """Return the surface that a cast has hit."""
-    return surface_of(state, hit.body, hit.point, hit.normal, state.bodies[hit.body].surface_speed, separation)
+    return surface_of(state, hit.shape, hit.point, hit.normal, state.bodies[hit.body].surface_speed, separation)
 
 
 @kernel
-def surface_of(state: State2D, index: int, point: Vec, normal: Vec, tangent_speed: float, separation: float) -> Surface:
-    """Return the `Surface` at a point of a body, with the velocity that the surface has there."""
+def surface_of(state: State2D, shape: int, point: Vec, normal: Vec, tangent_speed: float, separation: float) -> Surface:
+    """Return the `Surface` at a point of a shape, with the velocity that the surface has there."""
+    index = state.shapes[shape].body
     body, dt = state.bodies[index], state.settings[0].dt
     velocity, spin, pivot = body.velocity, body.spin, body.position
     if body.kind == DYNAMIC:
@@ -211,4 +214,4 @@ def surface_of(state: State2D, index: int, point: Vec, normal: Vec, tangent_spee
     elif body.arriving == ARRIVED:  # `move_to` moved the body, and will probably do so again.
         velocity, spin = (pivot - body.previous_position) / dt, (body.angle - body.previous_angle) / dt
     velocity = velocity + perpendicular(point - pivot) * spin + tangent_of(normal) * tangent_speed
-    return Surface(index, point, normal, velocity, tangent_speed, separation, False)
+    return Surface(index, shape, point, normal, velocity, tangent_speed, separation, False)

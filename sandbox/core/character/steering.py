@@ -1,8 +1,8 @@
 """Turning a player's keys into the position, the velocity and the force that a character gets for the next step.
 
-Python puts its arguments into `state.steering`, and calls `steer`, `force_jump` or `ground_of`. The first two update
-the character's row of `state.characters`. They leave what its body is to get in `state.steering` too, and the caller
-applies that like any other edit.
+Python puts its arguments into `state.steering`, and calls `steer`, `force_jump`, `ground_of` or `wall_of`. The first
+two update the character's row of `state.characters`. They leave what its body is to get in `state.steering` too, and
+the caller applies that like any other edit.
 """
 
 import math
@@ -24,7 +24,7 @@ from sandbox.core.character.ground import (
 )
 from sandbox.core.character.move_planning import no_move, plan_move
 from sandbox.core.state.dim2 import State2D
-from sandbox.core.state.tables import DYNAMIC, KINEMATIC, OWN_RESTITUTION, STATIC, Character
+from sandbox.core.state.tables import DYNAMIC, KINEMATIC, OWN_FRICTION, OWN_RESTITUTION, STATIC, Character
 from sandbox.jit import Vec, copy, inline, kernel, maximum, minimum, vec
 
 MAX_GROUND_ACCELERATION = 300.0
@@ -34,6 +34,12 @@ The force lasts for a whole step, so without a limit it would launch a pebble th
 """
 WALL_NORMAL_Y = 0.05
 """The y component of the normal below which a face is a wall. A character can press on a wall without riding up it."""
+WALL_REACH = 0.02
+"""The distance within which a character counts as touching a wall, in metres."""
+CEILING_NORMAL_Y = -0.5
+"""The y component of the normal below which a face is a ceiling, and not an overhanging wall."""
+FULL_GRIP_FRICTION = 0.6
+"""The friction from which the ground gives a character that `slips` its full acceleration. It is a body's default."""
 
 
 @kernel
@@ -76,6 +82,20 @@ def ground_of(state: State2D) -> int:
     """Return the body that the character stands on, or 0."""
     begin_steering(state)
     return find_ground(state, 0.0).body
+
+
+@kernel
+def wall_of(state: State2D) -> int:
+    """Return the body whose steep face is nearest beside the character, or 0. Leave its side in `state.steering`."""
+    begin_steering(state)
+    steering, wall, nearest = state.steering, 0, math.inf
+    steering.wall_side = 0
+    for side in (-1, 1):
+        hit = cast_box(state, steering.position, steering.position + vec(side * WALL_REACH, 0.0))
+        is_steep = hit.normal.y > CEILING_NORMAL_Y and not is_walkable(steering.character, hit.normal)
+        if hit.body and is_steep and hit.fraction < nearest:
+            wall, nearest, steering.wall_side = hit.body, hit.fraction, side
+    return wall
 
 
 @kernel
@@ -153,7 +173,7 @@ def run_on(state: State2D, ground: Surface, run: float) -> None:
     velocity, normal, along = steering.velocity, ground.normal, tangent_of(ground.normal)
     is_ground_dynamic = state.bodies[ground.body].kind == DYNAMIC
     speed = dot(velocity - ground.velocity, along)
-    drive, travel = run_acceleration(state, speed, run, 1.0), speed + ground.tangent_speed
+    drive, travel = ground_acceleration(state, ground, speed, run), speed + ground.tangent_speed
     if is_ground_dynamic and abs(dot(velocity, along)) < abs(travel):
         travel = dot(velocity, along)  # A body that shoots away underfoot must not add its speed to the move.
     mean_speed = travel + drive * lead_time(state)
@@ -272,6 +292,22 @@ def stop_at_steep_slope(state: State2D, speed: float) -> bool:
     approach = steering.velocity.x * hit.fraction / 2
     steering.velocity = vec(state.bodies[hit.body].velocity.x + approach, steering.velocity.y)
     return True
+
+
+@kernel
+def ground_acceleration(state: State2D, ground: Surface, speed: float, run: float) -> float:
+    """Return the character's acceleration along the ground.
+
+    If the character `slips`, low friction weakens its legs in proportion. They must then also fight the part of its
+    weight that friction does not hold on a slope.
+    """
+    shape, gravity = state.shapes[ground.shape], gravity_on(state)
+    friction = shape.friction if shape.overrides & OWN_FRICTION else state.bodies[ground.body].friction
+    if not state.steering.character.slips or friction >= FULL_GRIP_FRICTION:
+        return run_acceleration(state, speed, run, 1.0)
+    downhill, held = dot(gravity, tangent_of(ground.normal)), friction * abs(dot(gravity, ground.normal))
+    slide = downhill - clamp(downhill, -held, held)
+    return slide + run_acceleration(state, speed + slide * state.settings[0].dt, run, friction / FULL_GRIP_FRICTION)
 
 
 @kernel

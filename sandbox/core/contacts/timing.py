@@ -20,6 +20,8 @@ MIN_BOUNCE_SPEED = 0.005
 """The automatic bounce threshold when nothing presses two bodies together, in m/s. It equals `SLEEP_SPEED`."""
 SIDEWAYS_PRESSING = 0.1
 """The fraction of a force that counts as pressing whatever its direction. It spares a pile many tiny bounces."""
+BUMPER_SPEED = 50.0
+"""The speed beyond which a restitution above 1 speeds nothing up, in m/s. A ball between two bumpers stops there."""
 FLAT_SEPARATION = 0.002
 """The separation of a face's far corner at an impact below which the face lands flat, in metres."""
 
@@ -54,6 +56,21 @@ def bounce_threshold(state: State, contact: Contact) -> float:
     gained = maximum(-dot(axis.direction, b.linear) - axis.angular_jacobian_b * b.angular, gained)
     gained = maximum(SIDEWAYS_PRESSING * maximum(manhattan_length(a.linear), manhattan_length(b.linear)), gained)
     return maximum(bounce_threshold_for(state, gained / state.h), min_bounce_threshold(state, contact))
+
+
+@inline
+def restitution_at(state: State, contact: Contact, approach: float) -> float:
+    """Return the restitution of a hit at the speed `approach`. A bumper's falls to 1 as a body nears `BUMPER_SPEED`.
+
+    A bounce adds (e² - 1) `approach`² to the square of a body's speed. The whole speed counts, and not just the
+    approach, or glancing hits would add energy for ever.
+    """
+    if contact.restitution <= 1.0:
+        return contact.restitution
+    a, b = state.motion.velocities[contact.a].linear, state.motion.velocities[contact.b].linear
+    squared = maximum(approach * approach, 1e-30)
+    room = BUMPER_SPEED * BUMPER_SPEED - maximum(maximum(dot(a, a), dot(b, b)), squared)
+    return minimum(sqrt(1.0 + maximum(room, 0.0) / squared), contact.restitution)
 
 
 @inline

@@ -7,6 +7,7 @@ from sandbox.core.dim2.collision.link_colliders import collide_links
 from sandbox.core.dim2.collision.narrow_phase import update_contacts
 from sandbox.core.dim2.collision.sensors import update_sensors
 from sandbox.core.dim2.collision.tunneling import prevent_tunneling
+from sandbox.core.dim2.solver.ground_friction import commit_ground_friction
 from sandbox.core.dim2.solver.hinge_lanes import commit_hinges
 from sandbox.core.dim2.solver.mouse import commit_mouse_constraints, prepare_mouse_constraints
 from sandbox.core.dim2.solver.soft_bodies import commit_soft_bodies
@@ -51,6 +52,7 @@ def check_paths(state: State2D) -> None:
 @inline
 def commit_constraints(state: State2D) -> None:
     commit_mouse_constraints(state)
+    commit_ground_friction(state)
     commit_links(state)
     commit_hinges(state)
     commit_soft_bodies(state)

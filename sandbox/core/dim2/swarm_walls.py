@@ -48,7 +48,7 @@ def add_wall(
     wall = swarm.walls[index]
     wall.start, wall.normal, wall.length, wall.radius = start, normal, length(end - start), radius
     restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
-    wall.restitution = maximum(restitution, settings.restitution)
+    wall.restitution = clamp(restitution, settings.restitution, 1.0)  # Nothing else would limit a point's speed.
     wall.friction = sqrt((shape.friction if shape.overrides & OWN_FRICTION else body.friction) * settings.friction)
     owner, last = shape.body << 32 | shape.part, len(swarm.clusters) - 1
     if last < 0 or swarm.clusters[last].owner != owner or index - swarm.clusters[last].first == MAX_CLUSTER_WALLS:

@@ -85,9 +85,9 @@ def commit_rotation(state: State3D, index: int) -> None:
     """Write a moving body's new orientation and spin. A kinematic body that rotates stays marked as modified."""
     body, angle = state.bodies[index], vec(0.0, 0.0, 0.0)
     copy(body.previous_orientation, body.orientation)
+    body.torque = vec(0.0, 0.0, 0.0)
     if body.kind == DYNAMIC:
         angle, body.spin = state.rotation.delta_rotations[index].angular, state.rotation.spins[index].angular
-        body.torque = vec(0.0, 0.0, 0.0)
         speed = manhattan_length(state.motion.delta_positions[index].linear) * (1.0 / state.dt)
         speed = maximum(length(body.spin) * state.shapes[body.first_shape].radius, speed)
         body.sleep_velocity = maximum(speed, body.sleep_velocity)

@@ -5,7 +5,7 @@ import math
 from sandbox.core.broad_phase.filters import is_ignored
 from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, cast_sphere, place_solid, signed_distance
 from sandbox.core.state.dim3 import State3D
-from sandbox.core.state.tables import DYNAMIC
+from sandbox.core.state.tables import DYNAMIC, EMPTY
 from sandbox.jit import kernel, minimum, push, resize, vec
 
 
@@ -50,5 +50,5 @@ def list_bodies_near(state: State3D, x: float, y: float, z: float, reach: float)
     results = state.queries.results
     resize(results, 0)
     for body in range(1, len(state.bodies)):
-        if gap_to_body(state, body, x, y, z) <= reach:
+        if state.bodies[body].kind != EMPTY and gap_to_body(state, body, x, y, z) <= reach:
             results[push(results)] = body

@@ -1,6 +1,6 @@
 """Collision between the points of a 3D swarm (a particle system) and the static solids, which are its walls."""
 
-from sandbox.core.base.vectors import clamp_length, dot, lower_corner, upper_corner
+from sandbox.core.base.vectors import clamp, clamp_length, dot, lower_corner, upper_corner
 from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, bounding_box, cast_sphere, place_solid
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import PointBlock3D
@@ -40,7 +40,7 @@ def list_walls(state: State3D, swarm: SwarmState3D) -> None:
             wall.low, wall.high = bounding_box(wall.placement)
             restitution = shape.restitution if shape.overrides & OWN_RESTITUTION else body.restitution
             friction = shape.friction if shape.overrides & OWN_FRICTION else body.friction
-            wall.restitution = maximum(restitution, settings.restitution)
+            wall.restitution = clamp(restitution, settings.restitution, 1.0)  # Nothing else limits a point's speed.
             wall.friction = sqrt(friction * settings.friction)
 
 

@@ -152,13 +152,15 @@ def share(state: State, body: int) -> None:
 
 @kernel
 def share_touched_particles(state: State) -> None:
-    """Mark the blocks of the particles that have a contact, are grabbed or are carried."""
+    """Mark the blocks of the particles that have a contact or ground friction, are grabbed or are carried."""
     for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
         share(state, state.narrow_phase.contacts[index].a)
         share(state, state.narrow_phase.contacts[index].b)
     for point in state.direct_contacts.on_links:
         share(state, point.b)
         share(state, point.c)
+    for contact in state.motion.ground_contacts:
+        share(state, contact.body)
     for grab in state.grabs:
         share(state, grab.body)
     for body, mark in enumerate(state.broad_phase.carry_marks):

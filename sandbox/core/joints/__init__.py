@@ -1,8 +1,8 @@
 """The joint solver, which 2D and 3D have in common.
 
 A joint is a few scalar constraints, called rows, which its kind writes in `dim2.joints` or `dim3.solver.joints`. Rows
-come in blocks of two (`rows`). A row may have limits, a motor and a spring (`row_bounds`). Dynamic bodies that are
-jointed to each other form an island, and `islands` chooses a method for each of its joints:
+come in blocks of two (`rows`). A row may have limits, a motor and a spring (`row_bounds`, `muscles`). Dynamic bodies
+that are jointed together form an island, and `islands` chooses a method for each of its joints:
 
 - Direct: all such joints of an island are solved at once and exactly, so a light chain can carry a heavy load.
 - Iterated: the joint is solved alone, by Gauss-Seidel as in Box2D. This is for islands too dense to solve directly.

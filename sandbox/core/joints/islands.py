@@ -51,7 +51,9 @@ def list_incident_joints(state: State) -> None:
             nodes[joint.a].count += 1
             nodes[joint.b].count += 1
             nodes[joint.c].count += joint.c != 0
-            if joint.width > 0.0:
+            if joint.kind != FILTER_JOINT:
+                nodes[joint.a].is_jointed = nodes[joint.b].is_jointed = True
+            if joint.kind != FILTER_JOINT and joint.width > 0.0:
                 graph.link_colliders[push(graph.link_colliders)] = index
     total = 0
     for node in nodes:
@@ -117,7 +119,7 @@ def is_simple_link(state: State, joint: Joint) -> bool:
     """
     is_rod = joint.kind == ROD and (joint.low <= 0.0 or joint.low == joint.high) and max_motor_force_of(joint) == 0.0
     return (
-        (is_rod or (joint.in_surface and is_unlimited_spring(joint)))
+        (is_rod or (joint.in_surface and is_unlimited_spring(joint) and joint.max_spring_force == math.inf))
         and is_zero(joint.anchor_a - pivot_of(state.bodies[joint.a]))
         and is_zero(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     )
@@ -161,7 +163,7 @@ def update_joint_islands(state: State) -> None:
     resize(state.fabric.tethers, 0)
     push(graph.islands)  # Island 0 stays empty, so that 0 can mean "no island".
     for index, node in enumerate(nodes):
-        if node.count and not node.island and state.bodies[index].kind == DYNAMIC and state.motion.moving[index]:
+        if node.is_jointed and not node.island and state.bodies[index].kind == DYNAMIC and state.motion.moving[index]:
             number = push(graph.islands)
             flood_island(state, index, number)
             for grab in state.grabs:

@@ -4,11 +4,12 @@ from sandbox.core.base.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.row_bounds import limits_of
 from sandbox.core.joints.rows import Poses, write_block
-from sandbox.core.solver.springs import spring_constants
+from sandbox.core.solver.springs import has_angular_spring, spring_constants
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
+from sandbox.core.state.kinds import joint_kind
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import BEND, HINGE, SPRING, Joint
-from sandbox.jit import inline, is_3d, kernel, like, push, resize, vec
+from sandbox.core.state.tables import BEND, SPRING, Joint
+from sandbox.jit import Vec, inline, is_3d, kernel, like, push, resize, vec
 
 
 @kernel
@@ -22,7 +23,7 @@ def current_block(state: State, index: int, is_second: bool) -> JointBlock:
         spare.center = body.position + like(rotate(spare.local_center, spare.rotation), body.position)
     resize(blocks, 0)
     block = blocks[push(blocks)]
-    block.joint, block.kind, block.is_second = index, joint.kind, is_second
+    block.joint, block.kind, block.is_second = index, joint_kind(joint), is_second
     write_block(state, block, Poses(poses[0], poses[1], poses[2]), 0.0, False)
     return block
 
@@ -38,7 +39,7 @@ def row_error(row: Row, joint: Joint) -> float:
     """Return how far a row's value is from 0, or beyond its limits, or for a spring from its rest length."""
     if row.row_type < LIMITED:
         return row.value
-    low, high = (joint.rest, joint.rest) if joint.kind == SPRING else limits_of(row, joint)
+    low, high = (joint.rest, joint.rest) if joint_kind(joint) == SPRING else limits_of(row, joint)
     return row.value - clamp(row.value, low, high)
 
 
@@ -47,6 +48,14 @@ def error_of(state: State, index: int) -> float:
     """Return the size of the position error of a joint's first block, in m, or in rad for a gear."""
     block, joint = current_block(state, index, False), state.joints[index]
     return length(vec(row_error(block.first, joint), row_error(block.second, joint)))
+
+
+@inline
+def elastic_energy(stiffness: float, stretch: Vec, max_force: float) -> float:
+    """Return the work that stretching a spring takes, if its force stops rising at `max_force`."""
+    if stiffness * length(stretch) > max_force:
+        return max_force * (length(stretch) - 0.5 * max_force / stiffness)
+    return 0.5 * stiffness * dot(stretch, stretch)
 
 
 @kernel
@@ -58,9 +67,9 @@ def spring_energy(state: State) -> float:
             a, b, c = state.bodies[joint.a], state.bodies[joint.b], state.bodies[joint.c]
             offset = (b.position + c.position) * 0.5 - a.position
             total += 0.5 * joint.stiffness * dot(offset, offset)
-        elif joint.stiffness > 0.0 and joint.low < joint.high:
-            block = current_block(state, index, joint.kind == HINGE)
+        elif joint.stiffness > 0.0 and joint.low < joint.high and not joint.disabled_kind:
+            block = current_block(state, index, has_angular_spring(joint))
             stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
             if stretch.x > 0.0 or not joint.pulls_only:
-                total += 0.5 * spring_constants(state, index)[0] * dot(stretch, stretch)
+                total += elastic_energy(spring_constants(state, index)[0], stretch, joint.max_spring_force)
     return total

@@ -11,6 +11,7 @@ from sandbox.core.base.vectors import clamp, solve_symmetric
 from sandbox.core.joints.damping import has_tension_jumped
 from sandbox.core.joints.factor import factorize, substitute_back, substitute_forward
 from sandbox.core.joints.line_search import limit_energy_gain, save_impulses
+from sandbox.core.joints.muscles import update_muscle
 from sandbox.core.joints.row_bounds import (
     ACTIVE_SET_SPEED,
     AT_HIGH,
@@ -154,6 +155,8 @@ def update_active_set(
     changed = pulling = False
     for index in range(system.first_bounded, system.end_block):
         block = state.joint_solver.blocks[index]
+        if block.is_muscle:
+            changed |= update_muscle(block, speed_of(block.first, ends_of(state, block)), no_release)
         first = wanted_status(state, block, block.first, bias_rate, overrun)
         second = wanted_status(state, block, block.second, bias_rate, overrun)
         if first == block.first.status and second == block.second.status:
@@ -328,4 +331,4 @@ def solve_iterated(state: State, biased: bool) -> None:
                 add_impulse(row, ends, clamp(impulse, -row.max_friction, row.max_friction) - row.impulse)
             elif row.row_type >= LIMITED:
                 bounds = bounds_of(row, bias_rate)
-                add_impulse(row, ends, solve_bounded_row(row, ends, bounds, compliance) - row.impulse)
+                add_impulse(row, ends, solve_bounded_row(block, row, ends, bounds, compliance) - row.impulse)

@@ -155,7 +155,7 @@ def status_after_holding(row: Row, bounds: RowBounds) -> int:
 
 
 @inline
-def solve_bounded_row(row: Row, ends: Ends, bounds: RowBounds, compliance: float) -> float:
+def solve_bounded_row(block: JointBlock, row: Row, ends: Ends, bounds: RowBounds, compliance: float) -> float:
     """Return the total impulse that puts a row on its staircase if no other row changes. `compliance` softens limits.
 
     The speed is followed from no impulse at all, through the spring and the motor, to the limits.
@@ -164,7 +164,12 @@ def solve_bounded_row(row: Row, ends: Ends, bounds: RowBounds, compliance: float
     free = speed_of(row, ends) - inverse_mass * row.impulse
     sprung = free + inverse_mass * row.spring_impulse
     motor_range, damping = inverse_mass * bounds.max_motor_impulse, 1.0 + inverse_mass * row.spring_damping
-    driven = clamp(bounds.motor_speed, (sprung - motor_range) / damping, (sprung + motor_range) / damping)
+    slowest, fastest = (sprung - motor_range) / damping, (sprung + motor_range) / damping
+    if block.is_muscle:
+        spring_range = inverse_mass * block.max_spring_impulse
+        slowest = clamp(slowest, free - motor_range - spring_range, free - motor_range + spring_range)
+        fastest = clamp(fastest, free + motor_range - spring_range, free + motor_range + spring_range)
+    driven = clamp(bounds.motor_speed, slowest, fastest)
     limited = clamp(driven, bounds.min_speed, bounds.max_speed)
     return (driven - free + (limited - driven) / (1.0 + compliance)) / inverse_mass
 

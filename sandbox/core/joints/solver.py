@@ -9,6 +9,8 @@ Systems share no movable body, so threads work on them side by side. Each task g
 systems that begin in it. The blocks outside the systems may act on any body, so they are done first, on one thread.
 """
 
+import math
+
 from sandbox.core.base.vectors import length
 from sandbox.core.joints.bodies import load_solver_bodies, load_velocities, store_velocities, update_poses
 from sandbox.core.joints.damping import (
@@ -19,6 +21,7 @@ from sandbox.core.joints.damping import (
     set_peg_damper_speeds,
 )
 from sandbox.core.joints.factor import factorize
+from sandbox.core.joints.muscles import prepare_muscle
 from sandbox.core.joints.passes import (
     LARGE_CONTACT_ERROR,
     LARGE_ERROR,
@@ -110,6 +113,17 @@ def prepare_row(block: JointBlock, row: Row, joint: Joint, h: float) -> float:
     return 0.0
 
 
+@inline
+def limit_spring(state: State, block: JointBlock, joint: Joint) -> None:
+    """Decide whether a block that has just been prepared is a muscle. If it is solved directly, limit its spring."""
+    has_spring = LIMITED <= block.first.row_type <= MOTORIZED and not block.has_explicit_spring
+    block.is_muscle = has_spring and joint.max_spring_force < math.inf
+    if block.is_muscle:
+        block.max_spring_impulse = state.h * joint.max_spring_force
+        if block.system:
+            prepare_muscle(block, speed_of(block.first, ends_of(state, block)))
+
+
 @kernel
 def write_rows(state: State, first: int, end: int) -> tuple[float, int]:
     """Write the rows of a range of blocks for the bodies' current poses.
@@ -127,6 +141,8 @@ def write_rows(state: State, first: int, end: int) -> tuple[float, int]:
             block.first.value += winding_speed(joint) * state.time_left
         max_error = maximum(prepare_row(block, block.first, joint, h), max_error)
         max_error = maximum(prepare_row(block, block.second, joint, h), max_error)
+        if block.stiffness + block.damping > 0.0:
+            limit_spring(state, block, joint)
         if block.kind == DIRECT_CONTACT or max(block.first.row_type, block.second.row_type) >= LIMITED:
             first_bounded = min(index, first_bounded)
     return max_error, first_bounded
@@ -232,7 +248,10 @@ def update_explicit_springs(state: State) -> None:
         if block.has_explicit_spring and LIMITED <= row.row_type <= MOTORIZED:
             joint = state.joints[block.joint]
             stretch, speed = row.value - joint.rest, speed_of(row, ends_of(state, block))
-            row.spring_impulse = -state.h * (block.stiffness * stretch + block.damping * speed)
+            force = block.stiffness * stretch + block.damping * speed
+            if abs(force) > joint.max_spring_force:
+                force = math.copysign(joint.max_spring_force, force)
+            row.spring_impulse = -state.h * force
             if joint.pulls_only and (stretch < 0.0 or row.spring_impulse > 0.0):
                 row.spring_impulse = 0.0
             if solver.first_spring <= index < solver.first_iterated:  # No pass solves it: the warm start applies it.

@@ -58,7 +58,7 @@ def add_joint_block(state: State, index: int, is_second: bool) -> None:
     if not is_3d(joint.anchor_a):
         block.anchor_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
         block.anchor_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
-    if joint.stiffness > 0.0 or joint.damping > 0.0:
+    if (joint.stiffness > 0.0 or joint.damping > 0.0) and joint.max_spring_force > 0.0:
         block.stiffness, block.damping = spring_constants(state, index)
         block.has_explicit_spring = joint.kind != BEND and can_be_explicit(state, index)
         state.joint_solver.has_explicit_springs |= block.has_explicit_spring

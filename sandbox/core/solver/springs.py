@@ -3,8 +3,9 @@
 import math
 
 from sandbox.core.base.vectors import dot
+from sandbox.core.state.kinds import body_kind, joint_kind
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import DYNAMIC, HINGE, WHEEL, Body, Joint
+from sandbox.core.state.tables import DYNAMIC, HINGE, WELD, WHEEL, Body, Joint
 from sandbox.jit import Vec, inline, kernel
 
 EXPLICIT_SPRING_LIMIT = 0.5
@@ -12,31 +13,38 @@ EXPLICIT_SPRING_LIMIT = 0.5
 
 
 @inline
+def has_angular_spring(joint: Joint) -> bool:
+    """Return True if a joint's spring acts on the angle between its bodies, and not on a length."""
+    return joint_kind(joint) == HINGE or joint_kind(joint) == WELD
+
+
+@inline
 def inverse_inertia_about(body: Body, anchor: Vec) -> float:
     """Return a body's inverse moment of inertia about a local point, or 0 if the body cannot be rotated."""
-    if body.kind != DYNAMIC or body.fixed_rotation or body.unit_inertia == 0.0:
+    if body_kind(body) != DYNAMIC or body.fixed_rotation or body.unit_inertia == 0.0:
         return 0.0
     return 1.0 / (body.mass * (body.unit_inertia + dot(anchor - body.local_center, anchor - body.local_center)))
 
 
 @kernel
 def sprung_mass(state: State, index: int) -> float:
-    """Return the mass, or for a hinge the moment of inertia, to which the frequency of a joint's spring refers.
+    """Return the mass, or for an angle the moment of inertia, to which the frequency of a joint's spring refers.
 
     The wheel joints of one chassis each take an equal part of its mass.
     """
     joint = state.joints[index]
     a, b = state.bodies[joint.a], state.bodies[joint.b]
-    if joint.kind == HINGE:
+    if has_angular_spring(joint):
         inverse = inverse_inertia_about(a, joint.anchor_a) + inverse_inertia_about(b, joint.anchor_b)
-    elif joint.kind == WHEEL and a.kind == DYNAMIC:
+    elif joint_kind(joint) == WHEEL and body_kind(a) == DYNAMIC:
         wheels, node = 0, state.joint_graph.nodes[joint.a]
         for place in range(node.first, node.first + node.count):
             other = state.joints[state.joint_graph.incident[place]]
-            wheels += other.kind == WHEEL and other.a == joint.a
+            wheels += joint_kind(other) == WHEEL and other.a == joint.a
         inverse = wheels / a.mass
     else:
-        inverse = (1.0 / a.mass if a.kind == DYNAMIC else 0.0) + (1.0 / b.mass if b.kind == DYNAMIC else 0.0)
+        inverse = 1.0 / a.mass if body_kind(a) == DYNAMIC else 0.0
+        inverse += 1.0 / b.mass if body_kind(b) == DYNAMIC else 0.0
     return 1.0 / inverse if inverse > 0.0 else 0.0
 
 
@@ -54,7 +62,7 @@ def spring_constants(state: State, index: int) -> tuple[float, float]:
 def max_inverse_mass_at(state: State, joint: Joint, body: int, anchor: Vec) -> float:
     """Return an upper bound on the inverse effective mass at one end of a joint, if all the body's joints pull."""
     inverse, offset = state.motion.inverse_masses[body], anchor - state.bodies[body].local_center
-    own = inverse.angular if joint.kind == HINGE else inverse.linear + inverse.angular * dot(offset, offset)
+    own = inverse.angular if has_angular_spring(joint) else inverse.linear + inverse.angular * dot(offset, offset)
     return own * state.joint_graph.nodes[body].count
 
 

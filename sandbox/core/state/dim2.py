@@ -232,6 +232,7 @@ class Steering(Struct):
     push: Vec  # The force on that body, in newtons.
     push_point: Vec  # The point in the world at which `push` acts.
     contacts: Rows[Int32]  # The rows of `state.last_contacts` that pushed on the character.
+    wall_side: int  # The side of the wall that `wall_of` has found: -1 for left, 1 for right, or 0.
     corners: Rows[Vec]  # The corners of the path that is being traced over the ground.
 
 

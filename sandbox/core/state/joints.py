@@ -33,6 +33,7 @@ class JointNode(Record):
     first_node: Int32  # At the root of a system being assembled, one more than its first index in `all_nodes`.
     parent: Int32  # The next body on the way to that root, in a union-find search.
     head: Int32  # The head of the body's list in `Ordering.adjacency`, while a system is being ordered.
+    is_jointed: bool  # Some joint of the body can push it, which a filter joint cannot.
 
 
 class JointIsland(Record):
@@ -266,6 +267,8 @@ class JointBlock(Record):
         Int32  # In 3D, the offset from this block's index to its joint's first block, which has the tension.
     )
     has_explicit_spring: bool  # The joint's spring is slow enough to be applied as a plain force.
+    is_muscle: bool  # The first row has an implicit spring with a maximum force. See `joints.muscles`.
+    muscle_status: Int8  # Whether that spring gives its maximum.
     fraction: float  # The fraction of the way from b to c at which the second end lies.
     compliance: float  # The speed that a direct contact or a link of cloth yields per unit of impulse.
     unknown: Vec  # The block's part of the solution. Between the two substitutions, it is an intermediate result.
@@ -283,6 +286,9 @@ class JointBlock(Record):
     length: float  # The length of a rod or a spring, but at least its rest length.
     stiffness: float  # The spring's stiffness, in N/m or N·m/rad, however the user gave it.
     damping: float  # The spring's damping, in N·s/m or N·m·s/rad.
+    max_spring_impulse: float  # The maximum impulse of a muscle in one substep.
+    full_spring_impulse: float  # The `Row.spring_impulse` that a muscle would have without that maximum.
+    full_spring_damping: float  # The `Row.spring_damping` that it would have.
 
 
 class JointSystem(Record):

@@ -46,6 +46,16 @@ class Sweep(Record):
     check_tunneling: bool  # The body may have left its expected path, so the tunnelling check must test it.
 
 
+class GroundContact(Record):
+    """The friction between one body and the floor of a world that is seen from above. Only 2D has any."""
+
+    body: int
+    impulse: Vec  # The accumulated impulse of this substep.
+    angular_impulse: float
+    max_impulse: float  # The maximum length of `impulse`.
+    max_angular_impulse: float
+
+
 class PointBlock(Record):
     """Eight points: the particles of a swarm, or the places at which force fields are sampled."""
 
@@ -75,6 +85,7 @@ class MotionState(Struct):
     inverse_masses: Rows[InverseMass]  # Zero for a body that constraints cannot move.
     min_inverse_mass: float  # The inverse mass of the heaviest awake dynamic body.
     max_inverse_mass: float  # The inverse mass of the lightest awake dynamic body.
+    ground_contacts: Rows[GroundContact]  # One for each awake dynamic body that has ground friction.
     field_samples: Rows[PointBlock]  # One block, through which force fields are sampled.
 
 

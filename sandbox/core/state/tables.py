@@ -17,13 +17,14 @@ class Settings(Record):
     fabric_count: int  # The number of fabrics ever made, which is the last `Body.fabric_id` issued.
     unused_vertices: int  # The number of rows of `state.vertices` that removed shapes have left behind.
     sleep: bool  # Bodies that come to rest may fall asleep.
+    uses_ground_friction: bool  # Some body has, or once had, a `ground_friction`.
     sleep_timer: float  # The time since the last check for islands that can sleep, in seconds.
 
 
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)
 """The values of `Body.kind`, which Box2D calls the body type.
 
-- `EMPTY`: the row is free.
+- `EMPTY`: the row is free, or the body is disabled. The shapes of a disabled body have 0 as their `Shape.body`.
 - `STATIC`: the simulation never moves the body. Row 0 is a static body at the origin, which stands for the world.
 - `KINEMATIC`: the body moves at the velocity that the user gives it, and nothing can push it.
 - `DYNAMIC`: forces, contacts and joints move the body.
@@ -73,7 +74,7 @@ class Body(Record):
     last_sleep_velocity: Float32  # The peak speed in the period before that check.
     drop_through_time: Float32  # The time for which the body still falls through one-way shapes, in seconds.
     friction: float  # The coefficient of friction. A shape can override this and the next three fields.
-    restitution: float  # The bounciness, from 0 to 1.
+    restitution: float  # The bounciness. Above 1, the body is a bumper.
     surface_speed: float  # The tangent speed of the surface, as of a conveyor belt, in m/s.
     rolling_resistance: float  # The coefficient of rolling resistance, which has no unit.
     mask: int  # A bit for each layer that the body collides with.
@@ -92,6 +93,11 @@ class Body(Record):
     area: float  # The total area of the shapes, in m². In 3D it is their volume, in m³.
     scale: float  # The size of the shapes, relative to the shapes that the user gave.
     color_source: Int32  # For a fragment, the broken body whose automatic colour it keeps. Otherwise 0.
+    ground_torque: Float32  # The torque of ground friction in the last substep, which warm starts the next step.
+    ground_force: Vec32  # The force of ground friction in the last substep.
+    ground_friction: float  # The coefficient of friction with the floor of a world that is seen from above.
+    disabled_kind: Int8  # The `kind` that a disabled body gets back when it is enabled. An enabled body has 0.
+    detects_sensors: bool  # The body's sensors also report other sensors.
 
 
 OWN_FRICTION, OWN_RESTITUTION, OWN_SURFACE_SPEED, OWN_ROLLING_RESISTANCE, OWN_SENSOR, OWN_ONE_WAY = 1, 2, 4, 8, 16, 32
@@ -147,7 +153,7 @@ HINGE, ROD, SPRING, SLIDER, WELD, WHEEL, GEAR, PULLEY, FILTER_JOINT, BEND, DIREC
 
 The last three kinds are internal:
 
-- `FILTER_JOINT`: a joint that only keeps two bodies from colliding.
+- `FILTER_JOINT`: a joint that only keeps two bodies from colliding. Any joint of a disabled body has this kind too.
 - `BEND`: a spring that stiffens a rope or cloth, by drawing particle a to the point midway between b and c.
 - `DIRECT_CONTACT`: a contact that is solved as a joint. Only a `JointBlock` has this kind.
 """
@@ -198,6 +204,9 @@ class Joint(Record):
     local_axis: Vec  # The direction of the line of a slider or a wheel, in a's frame.
     ground_anchor_a: Vec  # The position in the world of the pulley's wheel on a's side.
     ground_anchor_b: Vec  # The position in the world of the pulley's wheel on b's side.
+    max_spring_force: float  # The maximum force of the spring, damping included. It may be infinite.
+    disabled_kind: Int8  # The `kind` that the joint gets back once both its bodies are enabled. Otherwise it is 0.
+    is_ignored_pair: bool  # The joint is a filter joint that the user has asked for.
 
 
 IN_BLOCK, SENSOR, SOLVED_DIRECTLY, SKIPPED = range(4)
@@ -357,6 +366,7 @@ class Character(Record):
     jump_buffer: float
     max_slope: float
     step_height: float
+    slips: bool
 
 
 class Sprite(Record):

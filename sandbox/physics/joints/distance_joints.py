@@ -12,7 +12,7 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.joints.joint import Joint, WithLinearMotor, WithSpring, create_joints, end_fields
+from sandbox.physics.joints.joint import Joint, WithLinearMotor, WithLinearSpring, create_joints, end_fields
 from sandbox.physics.joints.limit_speed import add_length_rate
 from sandbox.physics.joints.options import Fields, JointOptions, RodOptions, SpringOptions, check_limits, option_fields
 
@@ -58,7 +58,7 @@ class Rod(WithLinearMotor):
         self._move_limits(rod_fields(self.length) if limits is None else _rod_limit_fields(limits))
 
 
-class Spring(WithSpring):
+class Spring(WithLinearSpring):
     """A distance joint with a spring, which pushes and pulls two anchors towards a rest length."""
 
     __slots__ = ()

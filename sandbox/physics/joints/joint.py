@@ -17,12 +17,13 @@ from sandbox.physics.base.handles import Handle, read_cell
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body, body_at, checked_row
+from sandbox.physics.bodies.enabling import update_disabled_joints
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 
-UNLIMITED = {"low": -math.inf, "high": math.inf, "max_motor_force": math.inf, "break_force": math.inf}
-"""The default fields of a new joint, which has no limits, no maximum motor force and no breaking force."""
+UNLIMITED = {"low": -math.inf} | dict.fromkeys(("high", "max_motor_force", "max_spring_force", "break_force"), math.inf)
+"""The default fields of a new joint, which has no limits, no maximum forces and no breaking force."""
 KEEPS_ISLANDS = ("motor_speed", "rest", "collide")
 """The fields that can change without a rebuild of the joint islands."""
 
@@ -217,7 +218,7 @@ class WithAngularMotor(WithMotor):
         self._change(fields_of("max_torque", torque))
 
 
-class WithSpring(WithLimits):
+class WithStiffness(Joint):
     """A joint with a spring, which is given by `stiffness` and `damping`, or by `hertz` and `damping_ratio`.
 
     When a body's mass changes, the pair that was assigned last keeps its values.
@@ -226,17 +227,8 @@ class WithSpring(WithLimits):
     __slots__ = ()
 
     @property
-    def rest(self) -> float:
-        """The coordinate that the spring pulls towards, in metres, or in radians for a hinge."""
-        return float(self._read("rest"))
-
-    @rest.setter
-    def rest(self, rest: float) -> None:
-        self._change(fields_of("rest", rest))
-
-    @property
     def stiffness(self) -> float:
-        """The spring's stiffness, in N/m, or in N·m/rad for a hinge."""
+        """The spring's stiffness, in N/m, or in N·m/rad for a hinge or a weld."""
         return self._spring_constants(by_frequency=False)[0]
 
     @stiffness.setter
@@ -245,7 +237,7 @@ class WithSpring(WithLimits):
 
     @property
     def damping(self) -> float:
-        """The spring's damping coefficient, in N·s/m, or in N·m·s/rad for a hinge."""
+        """The spring's damping coefficient, in N·s/m, or in N·m·s/rad for a hinge or a weld."""
         return self._spring_constants(by_frequency=False)[1]
 
     @damping.setter
@@ -287,6 +279,51 @@ class WithSpring(WithLimits):
         return mass * omega**2, 2 * mass * second * omega
 
 
+class WithRest(WithStiffness, WithLimits):
+    """A joint whose spring pulls towards a coordinate that can be chosen."""
+
+    __slots__ = ()
+
+    @property
+    def rest(self) -> float:
+        """The coordinate that the spring pulls towards, in metres, or in radians for a hinge."""
+        return float(self._read("rest"))
+
+    @rest.setter
+    def rest(self, rest: float) -> None:
+        self._change(fields_of("rest", rest))
+
+
+class WithLinearSpring(WithRest):
+    """A joint whose spring acts on a translation or a length."""
+
+    __slots__ = ()
+
+    @property
+    def max_spring_force(self) -> float | None:
+        """The most force that the spring and its damping give together, in newtons, or None if there is no maximum."""
+        return self._read_finite("max_spring_force")
+
+    @max_spring_force.setter
+    def max_spring_force(self, force: float | None) -> None:
+        self._change(fields_of("max_spring_force", force))
+
+
+class WithAngularSpring(WithStiffness):
+    """A joint whose spring acts on an angle."""
+
+    __slots__ = ()
+
+    @property
+    def max_spring_torque(self) -> float | None:
+        """The most torque that the spring and its damping give together, in N·m, or None if there is no maximum."""
+        return self._read_finite("max_spring_force")
+
+    @max_spring_torque.setter
+    def max_spring_torque(self, torque: float | None) -> None:
+        self._change(fields_of("max_spring_torque", torque))
+
+
 def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) -> Any:
     """Add joints from fields that are already checked. Return one row if `count` is None, or else an array of rows."""
     if fields["kind"] != FILTER_JOINT:  # A filter joint is added along with a pin, which must not fail halfway.
@@ -295,7 +332,10 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
     joints = state.joints.array
     for name, value in {**UNLIMITED, **fields}.items():
         joints[name][rows] = value
-    joints_added_or_removed(state, np.append(fields["a"], fields["b"]))
+    ends = np.append(fields["a"], fields["b"])
+    joints_added_or_removed(state, ends)
+    if state.bodies.column("disabled_kind")[ends].any():
+        update_disabled_joints(state)
     return rows
 
 

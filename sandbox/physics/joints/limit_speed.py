@@ -10,7 +10,7 @@ from typing import Any
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.joints.measure import coordinate_of
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import HINGE, ROD, SPRING, WHEEL
+from sandbox.core.state.tables import FILTER_JOINT, HINGE, ROD, SPRING, WHEEL
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.joints.options import Fields
 
@@ -31,11 +31,11 @@ def note_limit_speed(joint: Handle, fields: Fields) -> None:
     """Record how far a joint's nearer limit moves when the limits in `fields` are assigned.
 
     The solver gives a joint only one winding speed, along its first constraint row, so only the nearer limit counts. A
-    hinge's limits act on another row, and therefore move without a speed.
+    hinge's limits act on another row, and therefore move without a speed. So do those of a disabled joint.
     """
     state, index, cells = joint._state, joint._rows(), joint._table.cells
     kind, low, high = cells.kind[index], cells.low[index], cells.high[index]
-    if kind != HINGE and (low, high) != (fields["low"], fields["high"]):
+    if kind not in (HINGE, FILTER_JOINT) and (low, high) != (fields["low"], fields["high"]):
         offset = high if low == high and kind in (ROD, SPRING) else 0.0
         coordinate = coordinate_of(state, index, False) + offset
         is_upper = fields["high"] - coordinate <= coordinate - fields["low"]

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from sandbox.core.state import tables as records
 from sandbox.core.state.state import State
+from sandbox.physics.bodies.enabling import true_kinds
 from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
@@ -23,7 +24,7 @@ HANDLES: dict[int, type[Joint]] = {
 
 def joint_at(state: State, row: int) -> Joint:
     """Return a handle to the joint in a row."""
-    return HANDLES[state.joints.cells.kind[row]](state, row)
+    return HANDLES[true_kinds(state.joints, int(row))](state, row)
 
 
 def public_joint_mask(state: State) -> NDArray[np.bool_]:
@@ -32,7 +33,7 @@ def public_joint_mask(state: State) -> NDArray[np.bool_]:
     The engine's internal kinds are hidden. So are pins in 3D, because a 3D world has no hinges.
     """
     is_pin_in_3d = state.joints.column("is_pin") & (state.dimensions == 3)
-    return np.asarray((state.joints.column("kind") < records.FILTER_JOINT) & ~is_pin_in_3d)
+    return np.asarray((true_kinds(state.joints, slice(None)) < records.FILTER_JOINT) & ~is_pin_in_3d)
 
 
 def all_joints(state: State) -> tuple[Joint, ...]:

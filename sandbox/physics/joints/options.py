@@ -24,12 +24,22 @@ class JointOptions(TypedDict, total=False):
     break_force: float | None
 
 
-class SpringOptions(JointOptions, total=False):
-    limits: Point | None
+class StiffnessOptions(JointOptions, total=False):
+    """The options of every joint that has a spring."""
+
     stiffness: float | None
     damping: float | None
     hertz: float | None
     damping_ratio: float | None
+
+
+class WeldOptions(StiffnessOptions, total=False):
+    max_spring_torque: float | None
+
+
+class SpringOptions(StiffnessOptions, total=False):
+    limits: Point | None
+    max_spring_force: float | None
 
 
 class RodOptions(JointOptions, total=False):
@@ -44,9 +54,14 @@ class SliderOptions(SpringOptions, total=False):
     max_force: float | None
 
 
-class HingeOptions(SpringOptions, total=False):
-    """The options of a hinge or a wheel joint."""
+class HingeOptions(WeldOptions, total=False):
+    limits: Point | None
+    rest: float
+    motor_speed: float | None
+    max_torque: float | None
 
+
+class WheelOptions(SpringOptions, total=False):
     rest: float
     motor_speed: float | None
     max_torque: float | None
@@ -59,7 +74,7 @@ def option_fields(kind: str, known: Mapping[str, Any], options: Mapping[str, Any
     """
     for name in options:
         if name not in known:
-            counterpart = {"max_force": "max_torque", "max_torque": "max_force"}.get(name)
+            counterpart = name.replace("force", "torque") if "force" in name else name.replace("torque", "force")
             advice = f'; did you mean "{counterpart}"?' if counterpart in known else suggestion(name, known)
             raise TypeError(f'a {kind} has no option "{name}"{advice}')
     given = {name: value for name, value in options.items() if value is not None}
@@ -78,6 +93,8 @@ def fields_of(name: str, value: Any) -> Fields:
             return {"break_force": _check_maximum(name, value, POSITIVE)}
         case "max_force" | "max_torque":
             return {"max_motor_force": _check_maximum(name, value, NOT_NEGATIVE)}
+        case "max_spring_force" | "max_spring_torque":
+            return {"max_spring_force": _check_maximum(name, value, NOT_NEGATIVE)}
         case "motor_speed":
             speed = 0.0 if value is None else checks.number(name, value, COORDINATE)
             return {"motor_speed": speed, "has_motor_speed": value is not None}

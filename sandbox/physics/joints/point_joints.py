@@ -12,18 +12,27 @@ from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.joint import (
     Joint,
     WithAngularMotor,
+    WithAngularSpring,
     WithLinearMotor,
-    WithSpring,
+    WithLinearSpring,
+    WithRest,
     WithTorque,
     create_joints,
     point_fields,
 )
-from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOptions, option_fields
+from sandbox.physics.joints.options import (
+    HingeOptions,
+    JointOptions,
+    SliderOptions,
+    WeldOptions,
+    WheelOptions,
+    option_fields,
+)
 
 RATIO = checks.Range(-1e4, 1e4)
 
 
-class WithAngle(WithSpring, WithAngularMotor, WithTorque):
+class WithAngle(WithRest, WithAngularMotor, WithTorque):
     """A joint that lets `b` rotate relative to `a`."""
 
     __slots__ = ()
@@ -34,7 +43,7 @@ class WithAngle(WithSpring, WithAngularMotor, WithTorque):
         return coordinate_of(self._state, self._rows(), True)
 
 
-class WithAxis(WithSpring, WithTorque):
+class WithAxis(WithLinearSpring, WithTorque):
     """A joint that lets `b` move along an axis of `a`."""
 
     __slots__ = ()
@@ -51,7 +60,7 @@ class WithAxis(WithSpring, WithTorque):
         return Vec2(*self._read("local_axis")).rotated(a.angle if a else 0.0)
 
 
-class Hinge(WithAngle):
+class Hinge(WithAngle, WithAngularSpring):
     """A revolute joint, which pins two bodies together at one point and lets them rotate about it.
 
     The joint's limits, spring and motor act on `angle`.
@@ -60,8 +69,11 @@ class Hinge(WithAngle):
     __slots__ = ()
 
 
-class Weld(WithTorque):
-    """A weld joint, which holds two bodies together as one."""
+class Weld(WithAngularSpring, WithTorque):
+    """A weld joint, which holds two bodies together as one.
+
+    With a spring, the weld flexes: it bends at its anchor, and springs back. At a `hertz` of 0 it is rigid.
+    """
 
     __slots__ = ()
 
@@ -108,7 +120,7 @@ def add_hinge(state: State, a: Body | None, b: Body, anchor: Point, options: Map
 
 
 def add_weld(state: State, a: Body | None, b: Body, anchor: Point | None, options: Mapping[str, Any]) -> Weld:
-    fields = point_fields(state, a, b, anchor) | option_fields("weld", JointOptions.__annotations__, options)
+    fields = point_fields(state, a, b, anchor) | option_fields("weld", WeldOptions.__annotations__, options)
     return Weld(state, create_joints(state, None, fields | {"kind": WELD}))
 
 
@@ -121,7 +133,7 @@ def add_slider(
 
 def add_wheel(state: State, chassis: Body | None, wheel: Body, axis: Point, options: Mapping[str, Any]) -> Wheel:
     fields = point_fields(state, chassis, wheel, None)
-    fields |= option_fields("wheel", HingeOptions.__annotations__, options, has_spring=True)
+    fields |= option_fields("wheel", WheelOptions.__annotations__, options, has_spring=True)
     return Wheel(state, create_joints(state, None, fields | {"kind": WHEEL, "local_axis": _local_axis(chassis, axis)}))
 
 

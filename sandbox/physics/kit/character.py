@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from sandbox.core.character.steering import force_jump, ground_of, steer
+from sandbox.core.character.steering import force_jump, ground_of, steer, wall_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
@@ -32,6 +32,8 @@ DEFAULTS = {
     "max_slope": math.radians(50),
     "step_height": 0.3,
 }
+SWITCHES = {"slips": False}
+"""The settings that are flags, with their defaults. `DEFAULTS` has those that are numbers."""
 MASS = 70.0
 """The default mass of a character, in kg."""
 
@@ -49,6 +51,7 @@ class CharacterOptions(BodyOptions, total=False):
     jump_buffer: float
     max_slope: float
     step_height: float
+    slips: bool
 
 
 class Character(Body):
@@ -71,17 +74,29 @@ class Character(Body):
     jump_buffer = Setting[float](within(DURATION), "How long before landing a jump press still counts, in seconds.")
     max_slope = Setting[float](within(checks.Range(0, 1.5)), "The steepest walkable slope, in radians.")
     step_height = Setting[float](within(LENGTH), "The highest step that the character walks up or down, in metres.")
+    slips = Setting[bool](checks.flag, "Whether ground with a friction below 0.6 gives less grip, as ice does.", bool)
 
     @property
     def ground(self) -> Body | None:
         """The body that the character stands on, or None."""
-        row = self._run(ground_of)
+        row = self._find(ground_of)
         return Body(self._state, row) if row else None
 
     @property
     def grounded(self) -> bool:
         """Whether the character stands on something."""
-        return bool(self._run(ground_of))
+        return bool(self._find(ground_of))
+
+    @property
+    def wall(self) -> Body | None:
+        """The body that the character touches with its left or right side, or None. A walkable slope is no wall."""
+        row = self._find(wall_of)
+        return Body(self._state, row) if row else None
+
+    @property
+    def wall_side(self) -> int:
+        """The side on which the character touches its `wall`: -1 for left, 1 for right, or 0 if there is none."""
+        return self._state.steering.wall_side if self._find(wall_of) else 0
 
     def move(self, run: float = 0.0, jump: bool = False) -> bool:
         """Steer the character for the next step, and return True if it has just jumped.
@@ -101,6 +116,10 @@ class Character(Body):
         """Jump at once, even in the air. Use this for a double jump or to jump off a rope, and call `move` after it."""
         self._run(force_jump)
         self._apply_steering()
+
+    def _find(self, kernel: Any) -> int:
+        """Return the row of the body that a kernel finds next to the character, or 0. A disabled one has none."""
+        return 0 if self._table.cells.disabled_kind[self._rows()] else self._run(kernel)
 
     def _run(self, kernel: Any) -> Any:
         """Run one of the controller's kernels for this character, and return its result."""
@@ -136,12 +155,13 @@ def _vector_in(field: Any) -> Any:
 
 def add_character(state: State, position: Point, size: Point, options: Mapping[str, Any]) -> Character:
     width, height = checks.vector("size", size, SIZE)
-    clean = {name: vars(Character)[name].check(name, options.get(name, default)) for name, default in DEFAULTS.items()}
+    defaults = DEFAULTS | SWITCHES
+    clean = {name: vars(Character)[name].check(name, options.get(name, default)) for name, default in defaults.items()}
     body_options = {"friction": 0.0, "fixed_rotation": True} | ({} if "density" in options else {"mass": MASS})
-    body_options |= {name: value for name, value in options.items() if name not in DEFAULTS}
+    body_options |= {name: value for name, value in options.items() if name not in defaults}
     load_kernels(groups=["2d", "character"])
     motion = (position, 0.0, (0, 0), 0.0)
-    body = create_body(state, [Box(width, height)], motion, body_options, also_known=DEFAULTS)
+    body = create_body(state, [Box(width, height)], motion, body_options, also_known=defaults)
     row = state.characters.add()
     for name, value in (clean | {"body": body, "normal": (0.0, 1.0)}).items():
         state.characters.column(name)[row] = value

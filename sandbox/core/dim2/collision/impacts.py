@@ -9,7 +9,7 @@ from sandbox.core.base.vectors import clamp, cross, dot, perpendicular, solve_sy
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, rank_of, set_shapes
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.contacts.axes import inverse_effective_mass, normal_axis
-from sandbox.core.contacts.timing import FLAT_SEPARATION, separation_and_speed
+from sandbox.core.contacts.timing import FLAT_SEPARATION, restitution_at, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
 from sandbox.core.continuous.impacts import apply_impulse_at, link_pair, next_pair
 from sandbox.core.dim2.collision.bounds import swept_box
@@ -91,12 +91,14 @@ def resolve_impact(state: State2D, contact: Contact, time: float) -> None:
     _, second_speed = separation_and_speed(state, second, 0.0, time)
     k11, k22 = inverse_effective_mass(masses, first, first), inverse_effective_mass(masses, second, second)
     k12 = inverse_effective_mass(masses, first, second)
-    impulses = stopping_impulses(k11, k12, k22, vec(-first_speed, -second_speed)) * (1.0 + contact.restitution)
+    approach = -minimum(first_speed, second_speed)
+    impulses = stopping_impulses(k11, k12, k22, vec(-first_speed, -second_speed))
+    impulses *= 1.0 + restitution_at(state, contact, approach)
     total = impulses.x + impulses.y
     if total > 0.0:  # The hit is reported at the centre of pressure.
         jacobian = (first.angular_jacobian_a * impulses.x + second.angular_jacobian_a * impulses.y) / total
         sideways = normal_axis(contact, 0).angular_jacobian_a - jacobian
-        record_hit(state, contact, time, sideways, -minimum(first_speed, second_speed), total)
+        record_hit(state, contact, time, sideways, approach, total)
     apply_impulse_at(state, first, impulses.x, time)
     apply_impulse_at(state, second, impulses.y, time)
 

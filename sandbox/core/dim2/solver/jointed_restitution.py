@@ -12,7 +12,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
 from sandbox.core.contacts.axes import Axis, apply_impulse, inverse_effective_mass, normal_axis, relative_motion
-from sandbox.core.contacts.timing import FLAT_SEPARATION, bounce_threshold
+from sandbox.core.contacts.timing import FLAT_SEPARATION, bounce_threshold, restitution_at
 from sandbox.core.dim2.collision.impacts import record_hit
 from sandbox.core.dim2.contact_axes import axis_of
 from sandbox.core.joints.bodies import load_velocities, store_velocities
@@ -183,12 +183,12 @@ def kinetic_energy(velocity: Motion, inverse: InverseMass) -> float:
 
 
 @kernel
-def undo_if_energy_gained(state: State2D, axis: Axis, impulse: float) -> bool:
-    """Undo a bounce that added more energy than the kinematic bodies can have supplied. Return True if it was undone.
+def undo_if_energy_gained(state: State2D, axis: Axis, impulse: float, bumper_work: float) -> bool:
+    """Undo a bounce that added more energy than kinematic bodies and a bumper can have supplied. Return True if so.
 
     Such a gain happens where the joints lever against a wedge, and the solver does not find their active set in time.
     """
-    allowed = energy = 0.0
+    allowed, energy = bumper_work, 0.0
     for saved in state.restitution.saved_motions:
         inverse = state.motion.inverse_masses[saved.body]
         if inverse.linear > 0.0:
@@ -226,7 +226,7 @@ def resolve_bounce(state: State2D, bounce: JointedBounce, offset: float, time: f
 
     # `total` is the normal impulse so far, and `safe` is the largest total that is known not to overshoot.
     speed = initial = minimum(relative_motion(velocities, axis), -1e-9)
-    target, total, safe = -contact.restitution * initial, 0.0, 0.0
+    target, total, safe = -restitution_at(state, contact, -initial) * initial, 0.0, 0.0
     max_total = MAX_LEVERAGE * (target - initial) * movable_mass(state, contact)
     free_slope = slope = inverse_effective_mass(inverse_masses, axis, axis)
     for _ in range(MAX_BOUNCE_ITERATIONS):
@@ -246,7 +246,7 @@ def resolve_bounce(state: State2D, bounce: JointedBounce, offset: float, time: f
     friction = -(sliding / inverse_effective_mass(inverse_masses, tangent, tangent))
     cost += apply_through_joints(state, tangent, clamp(friction, -max_friction, max_friction), time)
 
-    if not is_driven and undo_if_energy_gained(state, axis, total):
+    if not is_driven and undo_if_energy_gained(state, axis, total, 0.5 * total * maximum(target + initial, 0.0)):
         total = 0.0
     restore_joint_impulses(state, axis)
     bounce.impulse += total

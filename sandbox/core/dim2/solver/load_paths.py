@@ -102,7 +102,7 @@ def load_mass_between(state: State2D, light: int, other: int) -> float:
     The joints count only if the other body cannot move out of the way, as it is non-dynamic or part of a mechanism.
     """
     load_mass = pushing_mass(state, other)
-    is_held = load_mass == 0.0 or (state.joint_graph.nodes[other].count > 0 and not state.bodies[other].fabric_id)
+    is_held = load_mass == 0.0 or (state.joint_graph.nodes[other].is_jointed and not state.bodies[other].fabric_id)
     if is_held and is_direct(state, light):
         load_mass = maximum(island_of(state, light).max_mass, load_mass)
         tension_mass = 0.1 * joint_force_on(state, light)  # This mass would weigh as much as the force, on Earth.

@@ -14,6 +14,11 @@ from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim2.joints.direct_contact import load_direct_contacts, store_direct_contacts
 from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, store_contacts, update_jointed_contact_masses
 from sandbox.core.dim2.solver.contacts import solve_contacts, warm_start_contacts
+from sandbox.core.dim2.solver.ground_friction import (
+    prepare_ground_friction,
+    solve_ground_friction,
+    warm_start_ground_friction,
+)
 from sandbox.core.dim2.solver.hinge_lanes import prepare_hinges, solve_hinges, warm_start_hinges
 from sandbox.core.dim2.solver.jointed_restitution import (
     apply_joint_edits_before_bounces,
@@ -51,6 +56,7 @@ def prepare_constraints(state: State2D) -> None:
     update_joint_systems(state)
     list_jointed_bounces(state)
 
+    prepare_ground_friction(state)
     load_joints(state)
     load_direct_contacts(state)
     prepare_joints(state)
@@ -79,6 +85,7 @@ def solve(state: State2D) -> None:
 
         # Run the biased pass.
         solve_mouse_constraints(state, (substep + 1) / state.substeps)
+        solve_ground_friction(state)
         solve_links(state, True)
         solve_tethers(state)
         solve_soft_bodies(state, True)
@@ -95,6 +102,7 @@ def solve(state: State2D) -> None:
         update_jointed_contact_masses(state)
 
         # Run the relax pass.
+        solve_ground_friction(state)
         solve_links(state, False)
         solve_soft_bodies(state, False)
         solve_rolling(state)
@@ -120,6 +128,7 @@ def integrate_and_warm_start(state: State2D) -> None:
     apply_added_inertia(state)  # Steady the links of taut chains.
 
     warm_start_mouse_constraints(state)
+    warm_start_ground_friction(state)
     warm_start_soft_bodies(state)
     warm_start_links(state)
     warm_start_contacts(state)
@@ -132,7 +141,7 @@ def integrate_and_warm_start(state: State2D) -> None:
 
 @inline
 def can_reapply_impulses(state: State2D) -> bool:
-    """Return True if the only constraints are contacts, and no body is carried by a wall.
+    """Return True if the only constraints are contacts and ground friction, and no body is carried by a wall.
 
     A warm start would then give each body exactly the velocity that the constraints gave it in the last substep.
     `integrate_and_reapply_impulses` adds that velocity without visiting any contact. Without this shortcut, a pile of

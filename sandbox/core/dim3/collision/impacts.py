@@ -6,7 +6,7 @@
 from sandbox.core.base.vectors import clamp_length, dot
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.contacts.axes import normal_axis
-from sandbox.core.contacts.timing import separation_and_speed
+from sandbox.core.contacts.timing import restitution_at, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
 from sandbox.core.continuous.impacts import apply_impulse_at, link_pair, next_pair
 from sandbox.core.dim3.bodies import anchor_length, inverse_inertia, update_sweep
@@ -41,7 +41,7 @@ def resolve_impact(state: State3D, contact: Contact3D, time: float) -> None:
     axis, normal, a, b = normal_axis(contact, 0), contact.normal, contact.a, contact.b
     speed = -separation_and_speed(state, axis, 0.0, time)[1]
     inverse_mass = inverse_masses[a].linear + inverse_masses[b].linear
-    impulse = maximum(speed, 0.0) * (1.0 + contact.restitution) / inverse_mass
+    impulse = maximum(speed, 0.0) * (1.0 + restitution_at(state, contact, speed)) / inverse_mass
     if impulse > 0.0:
         record_hit(state, contact, time, 0.0, speed, impulse)
     apply_impulse_at(state, axis, impulse, time)
