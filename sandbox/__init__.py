@@ -14,6 +14,7 @@ from sandbox.physics.fields import Attractor, Drag, Field, Vortex, Water, Wind
 from sandbox.physics.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from sandbox.physics.geometry.shapes3d import Cuboid, Plane, Sphere
 from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
+from sandbox.physics.joints.ignored_pairs import IgnoredPair
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.character import Character
@@ -60,6 +61,7 @@ __all__ = [
     "Grab",
     "Hinge",
     "Hit",
+    "IgnoredPair",
     "Input",
     "Joint",
     "Level",

@@ -20,13 +20,13 @@ PUBLIC = {name: getattr(sandbox, name) for name in sandbox.__all__} | {kind.__na
 # Each public name is listed with the members that it does not inherit from another public class.
 EXPECTED = """
 Attractor: center falloff softening strength
-Bodies: angles angular_drag apply_force apply_impulse awake collides_with color density drag fixed_rotation friction
-    gravity_scale group kind layer mass one_way orientations positions remove restitution rolling_resistance sensor
-    spins sprite surface_speed tag velocities
-Body: alive angle angular_drag apply_force apply_impulse apply_torque awake collides_with color density drag
-    drop_through fixed_rotation friction gravity_scale group inertia kind layer mass move_to one_way position remove
-    restitution rolling_resistance sensor shapes shatter slice spin sprite surface_speed tag to_local to_world
-    velocity
+Bodies: angles angular_drag apply_force apply_impulse awake collides_with color density detects_sensors drag enabled
+    fixed_rotation friction gravity_scale ground_friction group kind layer mass one_way orientations positions remove
+    restitution rolling_resistance sensor spins sprite surface_speed tag velocities
+Body: alive angle angular_drag apply_force apply_impulse apply_torque awake collides_with color density
+    detects_sensors drag drop_through enabled fixed_rotation friction gravity_scale ground_friction group inertia kind
+    layer mass move_to one_way position remove restitution rolling_resistance sensor shapes shatter slice spin sprite
+    surface_speed tag to_local to_world velocity
 Body3D: orientation
 Box: angle center height width
 Break: a b force joint
@@ -35,7 +35,7 @@ Canvas: circle line polygon size text
 Capsule: a b radius
 Chain: loop points
 Character: air_control coyote_time ground grounded jump jump_buffer jump_height max_slope move run_speed short_jump
-    step_height time_to_apex time_to_speed
+    slips step_height time_to_apex time_to_speed wall wall_side
 Circle: center radius
 Cloth: bend break_force shear stretch triangles
 Contacts: a b impulses normals points
@@ -48,8 +48,9 @@ Field: alive remove
 Fit: at_limit miss reached runs values
 Gear: ratio
 Grab: alive body move_to release turn
-Hinge: angle damping damping_ratio hertz limits max_torque motor_speed rest stiffness torque
+Hinge: angle damping damping_ratio hertz limits max_spring_torque max_torque motor_speed rest stiffness torque
 Hit: a b impulse normal point speed
+IgnoredPair: a alive b remove
 Input: cursor held player pressed ray released stick wheel
 Joint: a alive anchor_a anchor_b b break_force collide error force remove
 Level: bodies high low points
@@ -73,11 +74,12 @@ SceneError: cause file line place
 Segment: a b
 Shape: area color density friction one_way restitution rolling_resistance sensor surface_speed
 SimulationError:
-Slider: axis damping damping_ratio hertz limits max_force motor_speed rest stiffness torque translation
+Slider: axis damping damping_ratio hertz limits max_force max_spring_force motor_speed rest stiffness torque
+    translation
 Snapshot:
 SoftBody: area break_force damping_ratio hertz triangles
 Sphere: center radius
-Spring: damping damping_ratio hertz length limits rest stiffness
+Spring: damping damping_ratio hertz length limits max_spring_force rest stiffness
 Sprite: center file flip height smooth width
 Swarm: add_emitter add_springs alive color drag emit energy friction gravity_scale integrator lifetime mass
     mutual_gravity pin positions radius remove restitution softening substeps unpin velocities
@@ -88,13 +90,14 @@ Vec2: angle cross dot length normalized rotated x y
 Vec3: cross dot length normalized rotated x y z
 Vortex: center radius strength
 Water: density drag level
-Weld: torque
-Wheel: angle axis damping damping_ratio hertz limits max_torque motor_speed rest stiffness torque translation
+Weld: damping damping_ratio hertz max_spring_torque stiffness torque
+Wheel: angle axis damping damping_ratio hertz limits max_spring_force max_torque motor_speed rest stiffness torque
+    translation
 Wind: drag gusts velocity
 World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge add_level add_links add_particles
     add_pulley add_rod add_rope add_slider add_soft_body add_spring add_swarm add_weld add_wheel advance at bodies
-    bounce_threshold contacts cut dt energy events explode fork grab gravity joints overlapping raycast raycasts
-    restore shapecast sleep snapshot state_hash step substeps swarms threads time
+    bounce_threshold clear contacts cut dt energy events explode fork grab gravity ignore joints overlapping raycast
+    raycasts restore shapecast sleep snapshot state_hash step substeps swarms threads time
 World3D:
 fit:
 sweep:

@@ -43,6 +43,7 @@ POSITIVE = Range(1e-15, 1e15, positive=True)
 RATE = Range(0, 1e6)
 FRACTION = Range(0.0, 1.0)
 CHANNEL = Range(0, 255)
+RESTITUTION = Range(0.0, 10.0)
 SIZE = Range(1e-4, 1e6, positive=True)
 MASS = Range(1e-12, 1e12, positive=True, advice='; to hold a body still, use kind="static", or pin() for a particle')
 

@@ -17,10 +17,11 @@ from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, FRACTION, MASS, NOT_NEGATIVE, POSITIVE, Color
+from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, Color
 from sandbox.physics.base.edits import assign, assign_one, invalidate_joint_islands
 from sandbox.physics.base.handles import read_cell, write_cell
 from sandbox.physics.bodies import solids
+from sandbox.physics.bodies.enabling import enabled_for_edit, read_enabled, true_kinds, write_enabled
 from sandbox.physics.bodies.removed_tags import update_tag
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
 
@@ -50,9 +51,11 @@ class BodyOptions(TypedDict, total=False):
     surface_speed: ArrayLike
     rolling_resistance: ArrayLike
     sensor: bool | Sequence[bool]
+    detects_sensors: bool | Sequence[bool]
     one_way: bool | Sequence[bool]
     drag: ArrayLike
     angular_drag: ArrayLike
+    ground_friction: ArrayLike
     gravity_scale: ArrayLike
     fixed_rotation: bool | Sequence[bool]
     layer: str | Sequence[str]
@@ -61,6 +64,7 @@ class BodyOptions(TypedDict, total=False):
     color: Color | Sequence[Color] | None
     sprite: Sprite | Sequence[Sprite | None] | None
     tag: str | Sequence[str] | None
+    enabled: bool | Sequence[bool]
 
 
 class Extras(NamedTuple):
@@ -157,7 +161,7 @@ def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option
     """
 
     def write(state: State, rows: Any, value: Any) -> None:
-        static = _read_column(state, rows, "kind") == STATIC
+        static = true_kinds(state.bodies, rows) == STATIC
         if static if type(rows) is int else static.any():
             if np.all(static) and np.any(value):
                 raise ValueError(f'a static body cannot have a {name}, got {checks.shown(value)}; use kind="kinematic"')
@@ -171,14 +175,19 @@ def velocity_option(name: str, check: Any, arriving: str = "arriving") -> Option
 
 def _read_kind(state: State, rows: Any) -> Any:
     if type(rows) is int:
-        return KIND_NAMES[state.bodies.cells.kind[rows]]
-    return _per_row(KIND_NAMES.__getitem__, state.bodies.column("kind")[rows])
+        return KIND_NAMES[state.bodies.cells.disabled_kind[rows] or state.bodies.cells.kind[rows]]
+    return _per_row(KIND_NAMES.__getitem__, true_kinds(state.bodies, rows))
 
 
 def _write_kind(state: State, rows: Any, kinds: Any) -> None:
-    if type(rows) is int:
+    if type(rows) is int and not state.bodies.cells.disabled_kind[rows]:
         _write_one_kind(state, rows, kinds)
         return
+    with enabled_for_edit(state, rows):
+        _write_many_kinds(state, np.atleast_1d(rows), kinds)
+
+
+def _write_many_kinds(state: State, rows: Any, kinds: Any) -> None:
     bodies = state.bodies.array
     if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~solids.is_sphere(state, rows)):
         raise ValueError(solids.ONLY_SPHERES)
@@ -219,6 +228,12 @@ def _write_density(state: State, rows: Any, density: Any) -> None:
         raise ValueError("density means nothing for a body whose shapes have no area; set its mass")
     check = checks.number if is_one else checks.array
     OPTIONS["mass"].write(state, rows, check("mass (density x area)", density * area, MASS))
+
+
+def _write_ground_friction(state: State, rows: Any, friction: Any) -> None:
+    changed = assign(state, rows, "ground_friction", friction)
+    if type(changed) is int or len(changed):
+        state.settings.cells.uses_ground_friction[0] = True
 
 
 def layer_names(state: State) -> list[str]:
@@ -327,13 +342,18 @@ OPTIONS: dict[str, Option] = {
     "mass": stored_option("mass", check=_numbers(MASS), affects_joints=True),
     "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),
     "friction": stored_option("friction", check=_numbers(NOT_NEGATIVE)),
-    "restitution": stored_option("restitution", check=_numbers(FRACTION)),
+    "restitution": stored_option("restitution", check=_numbers(checks.RESTITUTION)),
     "surface_speed": stored_option("surface_speed", check=_numbers(COORDINATE)),
     "rolling_resistance": stored_option("rolling_resistance", check=_numbers(NOT_NEGATIVE)),
     "sensor": stored_option("sensor", check=_each(checks.flag)),
+    "detects_sensors": stored_option("detects_sensors", check=_each(checks.flag)),
     "one_way": stored_option("one_way", check=_each(checks.flag)),
     "drag": stored_option("drag", check=_numbers(NOT_NEGATIVE)),
     "angular_drag": stored_option("angular_drag", check=_numbers(NOT_NEGATIVE)),
+    "ground_friction": Option(
+        _numbers(NOT_NEGATIVE), partial(_read_column, name="ground_friction"), _write_ground_friction, is_stored=True
+    ),
+    "enabled": Option(_each(checks.flag), read_enabled, write_enabled),
     "gravity_scale": stored_option("gravity_scale", check=_numbers(COORDINATE)),
     "fixed_rotation": stored_option("fixed_rotation", check=_each(checks.flag), affects_joints=True),
     "layer": Option(_each(checks.text), _decoded("layer", lambda state, bit: layer_names(state)[bit]), _write_layer),
@@ -353,7 +373,8 @@ OPTIONS: dict[str, Option] = {
 }
 """The options of a 2D body."""
 
-ONLY_IN_2D = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
+ONLY_IN_2D: tuple[str, ...] = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
+ONLY_IN_2D += ("detects_sensors", "ground_friction")
 OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ONLY_IN_2D} | {
     "position": stored_option("position", "previous_position", check=_vectors(3)),
     "velocity": velocity_option("velocity", _vectors(3)),

@@ -19,6 +19,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import MASS, POSITIVE, Floats
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import warn
+from sandbox.physics.bodies.enabling import FABRIC_STAYS_ENABLED
 from sandbox.physics.bodies.options import OPTIONS
 from sandbox.physics.fabrics.particles import Particles, add_particles
 from sandbox.physics.geometry.shapes import Shape
@@ -158,6 +159,8 @@ def add_fabric(
 
     `mass` is the mass of the whole fabric. It applies only if `options` gives neither a mass nor a density.
     """
+    if not np.all(options.get("enabled", True)):
+        raise ValueError(FABRIC_STAYS_ENABLED)
     if "mass" in options or "density" not in options:
         options = {**options, "mass": _mass_each(options.get("mass", mass), len(positions))}
     rows = add_particles(state, positions, None, radius, options)

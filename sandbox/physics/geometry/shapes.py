@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import COORDINATE, FRACTION, NOT_NEGATIVE, POSITIVE, SIZE, Color, Floats
+from sandbox.physics.base.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SIZE, Color, Floats
 from sandbox.physics.base.limits import MAX_CHAIN_POINTS, MAX_CORNERS
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.geometry.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
@@ -19,7 +19,7 @@ from sandbox.physics.geometry.polygons import polygon_hulls
 OVERRIDES: dict[str, Any] = {
     "density": partial(checks.number, allowed=POSITIVE),
     "friction": partial(checks.number, allowed=NOT_NEGATIVE),
-    "restitution": partial(checks.number, allowed=FRACTION),
+    "restitution": partial(checks.number, allowed=checks.RESTITUTION),
     "surface_speed": partial(checks.number, allowed=COORDINATE),
     "rolling_resistance": partial(checks.number, allowed=NOT_NEGATIVE),
     "sensor": checks.flag,

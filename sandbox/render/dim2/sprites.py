@@ -69,7 +69,7 @@ def draw_sprites(frame: Frame, state: State2D, static: bool) -> None:
     """Draw the sprites of static bodies if `static` is True, and otherwise the sprites of all other bodies."""
     for sprite in state.sprites:
         body = state.bodies[sprite.body]
-        if sprite.body == 0 or (body.kind == STATIC) != static:
+        if sprite.body == 0 or body.disabled_kind or (body.kind == STATIC) != static:
             continue
         rotation, size = drawn_rotation(frame, body), sprite.size * frame.scale
         center = frame.poses[sprite.body].position + flip_y(rotate(sprite.center, rotation)) * frame.scale
