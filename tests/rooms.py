@@ -2,12 +2,14 @@
 
 import collections
 import contextlib
+import itertools
 import math
 import warnings
 
 import numpy as np
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, RemovedError, Vec2
+from sandbox.physics.views import is_in_fabric
 from tests.setups import G, add_container, earth, space, speeds
 
 WIDTH, HEIGHT = 9.0, 7.0
@@ -46,10 +48,20 @@ JOINTS = [
     lambda w, a, b: w.add_gear(a, b, -2),
     lambda w, a, b: w.add_pulley(a, b, (a.position.x, HEIGHT + 2), (b.position.x, HEIGHT + 2)),
 ]
+MUSCLES = [
+    lambda w, a, b, hertz: w.add_weld(a, b, hertz=hertz, damping_ratio=0.3),
+    lambda w, a, b, hertz: w.add_weld(a, b, hertz=hertz, max_spring_torque=20),
+    lambda w, a, b, hertz: w.add_hinge(a, b, b.position, hertz=hertz, limits=(-1, 1), rest=0.3, max_spring_torque=2),
+    lambda w, a, b, hertz: w.add_slider(a, b, (1, 0), hertz=hertz, max_force=1, max_spring_force=30),
+    lambda w, a, b, hertz: w.add_spring(a, b, hertz=hertz, max_spring_force=50),
+]
 
 
 class Room:
-    """A random world. A third of the rooms are driven, by a crusher, a motor or characters; the rest are passive."""
+    """A random world. A third of the rooms are driven, by a crusher, a motor or characters; the rest are passive.
+
+    Half of the rooms also have rarer options. Those come from a generator of their own, so they change no other choice.
+    """
 
     def __init__(self, seed):
         self.rng = rng = np.random.default_rng(seed)
@@ -68,6 +80,39 @@ class Room:
             makers[rng.integers(len(makers))](self.any_place())
         if self.is_driven:
             self.add_drive()
+        self.rare_rng, self.disabled = np.random.default_rng([seed, 1]) if seed % 2 else None, []
+        if self.rare_rng:
+            self.add_rare_options()
+
+    def rigid_bodies(self):
+        return [body for body in self.world.bodies if body.kind == "dynamic" and not is_in_fabric(body)]
+
+    def add_rare_options(self):
+        """Add ground friction, muscles, ignored pairs and slipping, and to a driven room a bumper."""
+        rng, world, rigid = self.rare_rng, self.world, self.rigid_bodies()
+        world.bodies.ground_friction = rng.choice([0, 0, 0.1, 0.5, 3], len(world.bodies)) * (rng.random() < 0.5)
+        for a, b in itertools.pairwise(rigid):
+            if rng.random() < 0.15:
+                world.ignore(a, b)
+            elif rng.random() < 0.3 and 0.3 < (a.position - b.position).length < 2.5:
+                MUSCLES[rng.integers(len(MUSCLES))](world, a, b, rng.choice([2, 20, 200]))
+        for hero in self.heroes:
+            hero.slips = bool(rng.integers(2))
+        if self.is_driven:
+            world.add_body(Circle(0.3), position=(WIDTH, 1), kind="static", restitution=rng.choice([1.2, 3]))
+
+    def switch(self):
+        """Enable the body that was disabled last time, and disable another.
+
+        A body that comes back may overlap others, or find its joints stretched. So only a driven room gets it back.
+        """
+        for body in self.disabled if self.is_driven else ():
+            with contextlib.suppress(RemovedError):
+                body.enabled = True
+        rigid = self.rigid_bodies()
+        self.disabled = [rigid[self.rare_rng.integers(len(rigid))]] if rigid else []
+        for body in self.disabled:
+            body.enabled = False
 
     def any_place(self):
         """Return a random position for a new object.
@@ -146,7 +191,9 @@ class Room:
             self.add_character(Vec2(0.5, 1))
 
     def edit(self):
-        """Cut along a random line, or remove a random body."""
+        """Cut along a random line, or remove a random body. A room with rare options also disables a body."""
+        if self.rare_rng:
+            self.switch()
         loose = self.world.bodies[self.world.bodies.kind == "dynamic"]
         if self.rng.random() < 0.5:
             self.world.cut(*self.rng.uniform(0, (WIDTH, HEIGHT), (2, 2)))

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from sandbox import Box, Circle, Cuboid, Plane, Sphere, Water, Wind, World, World3D
+from sandbox.physics.views import is_in_fabric
 from tests.setups import run
 
 STEPS = 3
@@ -127,6 +128,7 @@ BODY_OPTIONS = cases(
         "layer": ["other"],
         "collides_with": [()],
         "group": [1],
+        "enabled": [False],
         "kind": ["static", "kinematic", "dynamic"],
     },
     {
@@ -135,6 +137,8 @@ BODY_OPTIONS = cases(
         "velocity": [(1, 2)],
         "sensor": [True],
         "one_way": [True],
+        "detects_sensors": [True],
+        "ground_friction": [0.4],
         "surface_speed": [2],
         "rolling_resistance": [0.3],
     },
@@ -145,6 +149,8 @@ BODY_OPTIONS = cases(
 def is_allowed(body, option, value):
     if option in ("velocity", "spin"):
         return body.kind != "static"
+    if option == "enabled":
+        return not is_in_fabric(body)
     return not (value == "dynamic" and isinstance(body.shapes[0], Cuboid))
 
 
@@ -186,6 +192,7 @@ BODY_ACTIONS = cases(
         "remove": lambda world, body: body.remove(),
         "add a ball on top": lambda world, body: add_ball(world, body.position.x, body.position.y + 0.9),
         "add a wall": lambda world, body: add_slab(world, body.position.x + 1.9, body.position.y, kind="static"),
+        "ignore": lambda world, body: [world.ignore(body, other) for other in world.bodies[:6] if other != body],
         "add_rod": lambda world, body: world.add_rod(body, add_ball(world, body.position.x + 1, 12)),
         "add_spring": lambda world, body: world.add_spring(None, body, anchor_a=in_space(world, 0, 30), length=20),
         "grab": lambda world, body: body.kind == "dynamic" and world.grab(body.position, body).move_to(world.gravity),

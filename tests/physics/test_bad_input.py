@@ -69,7 +69,7 @@ CALLS = [
     (lambda w, a, b: w.add_body(BALL, density=-1), "density must be positive"),
     (lambda w, a, b: w.add_body(BALL, mass=1, density=1), "not both"),
     (lambda w, a, b: w.add_body(BALL, layer="new", friction=-1), "friction must be at least 0"),
-    (lambda w, a, b: w.add_body(BALL, restitution=1.5), "restitution must be at most 1"),
+    (lambda w, a, b: w.add_body(BALL, restitution=50), "restitution must be at most 10"),
     (lambda w, a, b: w.add_body(BALL, fricton=1), 'did you mean "friction"'),
     (lambda w, a, b: w.add_body(BALL, kind="statik"), 'did you mean "static"'),
     (lambda w, a, b: w.add_body(BALL, kind="static", velocity=(1, 0)), "static body cannot have a velocity"),

@@ -236,3 +236,63 @@ def test_bad_options_are_named(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         world.add_character(**options)
     assert world.state_hash() == World().state_hash()
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_character_reports_the_wall_that_it_touches_and_can_jump_off_it(side):
+    world, hero = standing()
+    wall = world.add_body(Box(1, 20), position=(2 * side, 0), kind="static")
+    assert (hero.wall, hero.wall_side) == (None, 0)
+    play(world, hero, 30, run=side)
+    play(world, hero, 20, jump=True)
+    assert (hero.wall, hero.wall_side, hero.grounded) == (wall, side, False)
+    hero.jump()
+    hero.velocity = (-6 * hero.wall_side, hero.velocity.y)
+    _, feet, _ = play(world, hero, 25, run=-side, jump=True)
+    assert (hero.wall, hero.wall_side) == (None, 0)
+    assert feet.max() > 3.8
+
+
+@pytest.mark.parametrize(("degrees", "is_wall"), [(30, False), (70, True)])
+def test_only_a_slope_too_steep_to_walk_on_is_a_wall(degrees, is_wall):
+    world, hero = standing()
+    ramp(world, degrees)
+    world.add_body(Box(1, 9), position=(1.5, 0), kind="static", sensor=True)
+    sides = set()
+    play(world, hero, 45, run=1, each=lambda: sides.add(hero.wall_side))
+    assert sides == {0, int(is_wall)}
+
+
+def test_a_disabled_character_touches_nothing():
+    world, hero = standing()
+    world.add_body(Box(1, 9), position=(0.8, 0), kind="static")
+    assert (hero.wall_side, hero.grounded) == (1, True)
+    hero.enabled = False
+    assert (hero.wall_side, hero.grounded, hero.move(1, True)) == (0, False, False)
+
+
+@pytest.mark.parametrize(("slips", "friction", "grip"), [(False, 0.03, 1), (True, 0.03, 0.05), (True, 2, 1)])
+def test_a_character_that_slips_starts_and_stops_in_proportion_to_the_friction_of_the_shape_below(
+    slips, friction, grip
+):
+    world = World()
+    world.add_body(Box(400, 1, friction=friction), position=(0, -0.5), kind="static")
+    hero = world.add_character((0, HALF), slips=slips)
+    play(world, hero, 5)
+    play(world, hero, 6, run=1)
+    assert hero.velocity.x == pytest.approx(grip * 50 * 0.1, rel=0.01)
+    start = play(world, hero, 150, run=1)[0][-1]
+    assert play(world, hero, 150)[0][-1] - start == pytest.approx(6**2 / (2 * grip * 50), abs=0.03)
+    assert hero.slips is slips
+
+
+@pytest.mark.parametrize(("friction", "acceleration"), [(0, 9.81 * math.sin(0.3)), (0.2, 0)])
+def test_a_character_that_slips_slides_down_an_icy_slope(friction, acceleration):
+    world = World()
+    world.add_body(Box(100, 1), angle=-0.3, kind="static", friction=friction)
+    hero = world.add_character((0, 1.45), slips=True)
+    play(world, hero, 20)
+    before = hero.velocity.length
+    assert play(world, hero, 60)[2].all()
+    assert hero.velocity.length - before == pytest.approx(acceleration, abs=0.03)
+    assert acceleration or before < 1e-3

@@ -216,3 +216,17 @@ def test_began_less_ended_is_what_touches_in_a_busy_world():
     assert set(map(frozenset, zip(contacts.a, contacts.b, strict=True))) <= touching
     world.bodies.remove()
     assert {frozenset(event[:2]) for event in run(world, 1).events.ended} == touching
+
+
+@pytest.mark.parametrize("speed", [6, 600])
+@pytest.mark.parametrize("detectors", [(), ("zone",), ("blade",), ("zone", "blade")])
+def test_a_sensor_reports_another_sensor_once_if_either_is_told_to(detectors, speed):
+    world = space()
+    zone = world.add_body(Box(1, 1), kind="static", sensor=True, tag="zone")
+    blade = world.add_body(Circle(0.2), position=(-2, 0), velocity=(speed, 0), sensor=True, tag="blade")
+    for body in (zone, blade):
+        body.detects_sensors = body.tag in detectors
+    told = story(world, 40, zone)
+    assert [(kind, touch.b) for kind, touch in told] == [("began", blade), ("ended", blade)] * bool(detectors)
+    assert all(touch.sensor in [body.shapes[0] for body in (zone, blade) if body.detects_sensors] for _, touch in told)
+    assert blade.velocity == (speed, 0)

@@ -11,7 +11,7 @@ from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.distance_joints import Rod, Spring
 from sandbox.physics.joints.joint import WithAngularMotor
-from sandbox.physics.joints.point_joints import Gear, Hinge
+from sandbox.physics.joints.point_joints import Gear, Hinge, Weld
 from sandbox.physics.views import bodies_in_rows, dimensions_of, field_of, row_of, rows_of
 from sandbox.physics.world import World
 from sandbox.play.tools.names import Thing
@@ -77,6 +77,7 @@ def _body_readings(dimensions: int) -> dict[str, Reading]:
         "restitution": _option("restitution"),
         "drag": _option("drag", "1/s"),
         "angular drag": _option("angular_drag", "1/s"),
+        **({"ground friction": _option("ground_friction")} if is_2d else {}),
         "gravity scale": _option("gravity_scale"),
     }
 
@@ -85,8 +86,8 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
     """Return the readings of a body or joint by label, in the order in which the inspector shows them."""
     if isinstance(thing, Body):
         return _body_readings(dimensions_of(thing))
-    is_hinge, is_gear = isinstance(thing, Hinge), isinstance(thing, Gear)
-    travel, load = "rad" if is_hinge else "m", "N·m" if is_gear else "N"
+    is_angular, is_gear = isinstance(thing, Hinge | Weld), isinstance(thing, Gear)
+    travel, load = "rad" if is_angular else "m", "N·m" if is_gear else "N"
     open_range = (0.0, thing.length) if isinstance(thing, Rod) else (-1e6, 1e6)
     candidates = {
         "force": _read_only("force", load),
@@ -99,10 +100,12 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
         "motor_speed": _option("motor_speed", "rad/s" if isinstance(thing, WithAngularMotor) else "m/s"),
         "max_torque": _option("max_torque", "N·m"),
         "max_force": _option("max_force", "N"),
-        "stiffness": _option("stiffness", "N·m/rad" if is_hinge else "N/m"),
-        "damping": _option("damping", "N·m·s" if is_hinge else "N·s/m"),
+        "stiffness": _option("stiffness", "N·m/rad" if is_angular else "N/m"),
+        "damping": _option("damping", "N·m·s" if is_angular else "N·s/m"),
         "hertz": _option("hertz", "Hz"),
         "damping_ratio": _option("damping_ratio"),
+        "max_spring_torque": _option("max_spring_torque", "N·m"),
+        "max_spring_force": _option("max_spring_force", "N"),
         **({} if isinstance(thing, Spring) else {"rest": _option("rest", travel)}),
         "break_force": _option("break_force", load),
     }
