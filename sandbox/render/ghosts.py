@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pygame
 
 from sandbox.physics.views import dimensions_of
 from sandbox.play.history.paths import Paths, Segments
 from sandbox.play.history.what_if import WhatIf
-from sandbox.render.base.theme import INTERFACE, WORLD, rgb
+from sandbox.render.base.theme import GIZMOS, INTERFACE, WORLD
 from sandbox.render.base.view import View
 from sandbox.render.picture import Picture
 
-FADE = 3
-"""The factor by which the ghost's contrast with the sky is reduced."""
+FADE = 2 / 3
+"""The fraction of the way by which the ghost fades towards what is behind it."""
 
 
 def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
@@ -23,9 +22,8 @@ def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
     drawing the current world would erase it.
     """
     if (ghost := what_if.ghost) and ghost.world and ghost.step == step and dimensions_of(ghost.world) == 2:
-        picture.world(ghost.world, 1.0, 0)
-        picture.surface.fill([255 // FADE] * 3, special_flags=pygame.BLEND_RGB_MULT)
-        picture.surface.fill([part - part // FADE for part in rgb(WORLD["sky"])], special_flags=pygame.BLEND_RGB_ADD)
+        with picture.faded(FADE):
+            picture.world(ghost.world, 1.0, 0)
 
 
 def paint_paths(
@@ -39,7 +37,8 @@ def paint_paths(
         _, ends, steps, _ = lines = _lines_of(what_if.ghost.paths, rows)
         _paint_lines(picture, view, lines, np.inf, WORLD["ghost"], 0.7 * scale)
         dots = view.to_pixels(ends[(steps >= step) & (steps < step + what_if.ghost.paths.period)])
-        picture.strokes(dots, dots, (3 if len(dots) < 30 else 2) * scale, WORLD["ghost"])
+        draw_dots = picture.outlined if picture.has_background else picture.strokes
+        draw_dots(dots, dots, (3 if len(dots) < 30 else 2) * scale, WORLD["ghost"])
     _paint_lines(picture, view, _lines_of(what_if.paths, rows), step, INTERFACE["accent"], 0.9 * scale)
 
 
@@ -57,4 +56,6 @@ def _paint_lines(picture: Picture, view: View, lines: Segments, last: float, col
     starts, ends, steps, _ = lines
     shown, is_dense = steps <= last, len(steps) > 3000
     starts, ends = view.to_pixels(starts[shown]), view.to_pixels(ends[shown])
+    if picture.has_background and not is_dense:  # A dark edge makes the paths show on a background of any colour.
+        picture.strokes(starts, ends, radius + picture.zoom, GIZMOS["outline"], opacity=0.45)
     picture.strokes(starts, ends, radius * (0.6 if is_dense else 1), color, opacity=0.55 if is_dense else 0.9)

@@ -1,6 +1,8 @@
 """The picture that both the drawing kernels and pygame draw on."""
 
+import contextlib
 import math
+from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -8,21 +10,24 @@ import pygame
 
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
+from sandbox.physics.bodies.sprites import Sprite, image_of
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world import World
 from sandbox.physics.world_base import KERNEL_GROUPS
-from sandbox.render.base.marks import Crowd, draw_outlined, fade, thin_crowd
+from sandbox.render.base.images import draw_quads
+from sandbox.render.base.marks import Crowd, draw_outlined, fade, fade_to_backdrop, thin_crowd
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.raster import draw_strokes, fill_polygon
-from sandbox.render.base.theme import GIZMOS, INTERFACE, PALETTE, WORLD
+from sandbox.render.base.textures import Textures
+from sandbox.render.base.theme import GIZMOS, INTERFACE, PALETTE, WORLD, rgb
 from sandbox.render.base.view import View
 from sandbox.render.base.view3d import View3D
 from sandbox.render.dim2.bodies import draw_bodies
 from sandbox.render.dim2.cloth import draw_cloth
 from sandbox.render.dim2.contact_points import ContactPoints, gather_contact_points
 from sandbox.render.dim2.joints import draw_links, draw_pins
-from sandbox.render.dim2.sprites import draw_sprites, load_textures
+from sandbox.render.dim2.sprites import draw_sprites
 from sandbox.render.dim2.swarms import draw_swarm
 from sandbox.render.dim2.water import draw_water
 from sandbox.render.dim3 import drawing
@@ -50,21 +55,37 @@ class Picture:
         frame.accent_color = INTERFACE["accent"]
         frame.zoom = self.zoom = 1.0
         self._crowd, self._contact_points = Crowd(), ContactPoints()
-        self._images: list[object] = []
+        self._textures = Textures(frame)
         self._resize((1, 1))
 
-    def clear(self, view: View, zoom: float = 1.0) -> None:
+    @property
+    def has_background(self) -> bool:
+        """Whether the picture was cleared to a scene's own background."""
+        return self._frame.has_background
+
+    def clear(self, view: View, zoom: float = 1.0, backgrounds: Sequence[tuple[int, int]] = ()) -> None:
         """Start a new picture of `view`. `zoom` enlarges thin lines and dots.
 
-        A 2D picture is cleared to the sky colour, with a faint grid whose spacing is a power of ten metres.
+        The picture is cleared to the sky colour. Each of `backgrounds` is the top and bottom colours of a gradient that
+        is laid over the sky. With none, a 2D picture gets a faint grid whose spacing is a power of ten metres.
         """
-        self._frame.zoom = self.zoom = max(zoom, 1.0)
+        frame = self._frame
+        frame.zoom = self.zoom = max(zoom, 1.0)
+        frame.has_background = bool(backgrounds)
+        self._textures.tidy()
         if view.size != self.surface.get_size():
             self._resize(view.size)
         if isinstance(view, View3D):
-            drawing.start(self._frame, view)
-            return
-        self._frame.origin, self._frame.scale = cast(Vec, view.origin), view.scale
+            drawing.start(frame, view)
+        else:
+            frame.origin, frame.scale = cast(Vec, view.origin), view.scale
+        if backgrounds or isinstance(view, View3D):
+            frame.sky.array[:] = _sky_rows(backgrounds, frame.height)
+            frame.pixels.array.reshape(frame.height, frame.width)[:] = frame.sky.array[:, None]
+        else:
+            self._clear_to_grid(view)
+
+    def _clear_to_grid(self, view: View) -> None:
         (width, height), fine = view.size, view.scale * 10 ** math.ceil(math.log10(MIN_GRID_SPACING / view.scale))
         row = np.full(width, WORLD["sky"], np.int32)
         grids = ((fine, WORLD["grid"]), (10 * fine, WORLD["major_grid"]))
@@ -79,17 +100,17 @@ class Picture:
         """Draw a world, interpolated by `blend` between two steps. `highlight` is a body's row, or 0 for none."""
         self._frame.blend, self._frame.highlight = blend, highlight
         load_kernels(groups=KERNEL_GROUPS[dimensions_of(world)])
+        self._frame.drawing += 1
         if dimensions_of(world) == 3:
+            self._keep_backdrop()
             drawing.draw_world(self._frame, world)
             return
 
         state = state_of(world)
-        images = state.images.objects[: len(state.images)].tolist()
-        if len(images) > 1 and images != self._images[: len(images)]:
-            load_textures(self._frame, images)
-            self._images = images
+        self._textures.use(state.images.objects[: len(state.images)].tolist())
         self._frame.retry(self._draw_world, state)
         for swarm in swarms_of(state):
+            self._frame.drawing += 1
             draw_swarm(self._frame, swarm, world.dt)
         self._frame.retry(draw_water, self._frame, state, WORLD["water"])
 
@@ -97,6 +118,7 @@ class Picture:
         """Redraw a world with the bodies in `rows` in `colors`. In 2D, the static bodies are not redrawn."""
         self._frame.poses.column("color")[rows], self._frame.poses.column("is_tinted")[rows] = colors, True
         if dimensions_of(world) == 3:
+            self._frame.drawing += 1
             drawing.draw_world(self._frame, world, keeps_colors=True)
         else:
             self._frame.retry(self._draw_non_static, state_of(world))
@@ -105,10 +127,49 @@ class Picture:
         """Fade all that has been drawn so far, by a fraction of the way to the colour of the sky."""
         fade(self._frame, WORLD["sky"], fraction)
 
+    @contextlib.contextmanager
+    def faded(self, fraction: float) -> Iterator[None]:
+        """Fade what a `with` block draws, by a fraction of the way to what lay under it."""
+        self._keep_backdrop()
+        yield
+        fade_to_backdrop(self._frame, fraction)
+
+    def images(
+        self,
+        sprites: Sequence[Sprite],
+        positions: Floats,
+        widths: Floats,
+        angles: Floats,
+        flips: Any,
+        opacities: Floats,
+    ) -> None:
+        """Draw sprites as if on bodies at `positions` and `angles`. Each is scaled to its width, and may be flipped."""
+        distinct = {id(sprite): sprite for sprite in sprites}
+        numbers = {key: number for number, key in enumerate(distinct)}
+        table = [
+            (self._textures.row_of(image_of(s)), s.width, s.height, *s.center, s.flip, s.smooth)
+            for s in distinct.values()
+        ]
+        texture, width, height, x, y, flip, smooth = np.array(table)[[numbers[id(sprite)] for sprite in sprites]].T
+        self._frame.quads.resize(len(sprites))
+        quads, cosine, sine, side = self._frame.quads.array, np.cos(angles), np.sin(angles), 1 - 2 * flips
+        scale, x = widths / width, x * side
+        quads["center"] = positions + (np.array([x * cosine - y * sine, -x * sine - y * cosine]) * scale).T
+        quads["across"] = np.array([cosine, -sine]).T
+        quads["size"] = np.array([widths * side * (1 - 2 * flip), height * scale]).T
+        quads["texture"], quads["smooth"], quads["opacity"] = texture, smooth, opacities
+        quads["is_tile"], quads["is_highlighted"] = True, False
+        draw_quads(self._frame)
+
+    def line(self, points: Floats, radius: float, color: int) -> None:
+        """Draw a line through some points. A translucent line is no darker at its corners."""
+        self._load_strokes(points[:-1], points[1:], radius=radius, color=color, opacity=1.0)
+        draw_strokes(self._frame, True)
+
     def strokes(self, starts: Floats, ends: Floats, radius: Any, color: Any, *, opacity: float = 1.0) -> None:
         """Draw lines with round caps. `radius` and `color` may have a value per line."""
         self._load_strokes(starts, ends, radius=radius, color=color, opacity=opacity)
-        draw_strokes(self._frame)
+        draw_strokes(self._frame, False)
 
     def outlined(self, starts: Floats, ends: Floats, radius: Any, color: Any, head: Any = 0.0) -> None:
         """Draw lines or dots with a dark outline, which shows on any colour. A line with a `head` is an arrow."""
@@ -160,6 +221,11 @@ class Picture:
         copy.blit(self.surface, (0, 0))
         return copy
 
+    def _keep_backdrop(self) -> None:
+        """Copy the pixels into the frame's backdrop, without the alpha that pygame may have written."""
+        self._frame.backdrop.resize(len(self._frame.pixels))
+        np.bitwise_and(self._frame.pixels.array, 0xFFFFFF, out=self._frame.backdrop.array)
+
     def _draw_world(self, state: Any) -> None:
         place_bodies(self._frame, state)
         draw_bodies(self._frame, state, True)
@@ -176,6 +242,7 @@ class Picture:
     def _load_strokes(self, starts: Floats, ends: Floats, **columns: Any) -> None:
         """Fill the frame's table of strokes. Each keyword sets one column of the table."""
         strokes = self._frame.strokes
+        self._frame.drawing += 1
         strokes.resize(len(starts))
         with np.errstate(over="ignore"):
             for name, value in {"start": starts, "end": ends, **columns}.items():
@@ -185,8 +252,20 @@ class Picture:
         frame = self._frame
         frame.width, frame.height = size
         frame.pixels.resize(size[0] * size[1])
+        frame.coats.resize(size[0] * size[1])
+        frame.sky.resize(size[1])
         self.surface = pygame.image.frombuffer(frame.pixels.raw.data, size, "BGRA")
         self.surface.set_alpha(None)
+
+
+def _sky_rows(backgrounds: Sequence[tuple[int, int]], height: int) -> Any:
+    """Return the colour of each row of pixels, once some gradients have been laid over the sky."""
+    rows, down = np.tile(np.array(rgb(WORLD["sky"]), float), (height, 1)), np.linspace(0, 1, height)[:, None]
+    for ends in backgrounds:
+        top, bottom = (np.array([*rgb(end & 0xFFFFFF), 1]) * (1 - (end >> 24 & 255) / 255) for end in ends)
+        premultiplied = top + (bottom - top) * down
+        rows = rows * (1 - premultiplied[:, 3:]) + premultiplied[:, :3]
+    return np.rint(rows).astype(np.int32) @ (1 << 16, 1 << 8, 1)
 
 
 def _grid_lines(origin: float, spacing: float, size: int) -> Any:

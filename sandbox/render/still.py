@@ -8,13 +8,16 @@ import pygame
 from numpy.typing import NDArray
 
 from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.views import dimensions_of
+from sandbox.physics.world import World
 from sandbox.play.files import replacing
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.camera import framed_region
-from sandbox.render.base.view import aim_of, region_of
+from sandbox.play.scene.camera import Camera, framed_region
+from sandbox.render.base.following import follow
+from sandbox.render.base.view import region_of
 from sandbox.render.base.view3d import view_for
 from sandbox.render.gizmos.legend import legend_height, with_legend
-from sandbox.render.painter import paint
+from sandbox.render.painter import paint, paint_world
 from sandbox.render.picture import Picture
 
 
@@ -30,14 +33,18 @@ class OffscreenRenderer:
         self._size, self._gizmos, self._picture = (size[0], size[1] - self._legend_height), gizmos, Picture()
         self._region: tuple[Vec2, Vec2] | None = None
 
-    def shoot(self, runner: Runner, blend: float = 1.0) -> pygame.Surface:
-        """Render the runner's scene, and return the picture as a new surface."""
-        camera = runner.scene.camera
-        self._region = framed_region(camera) or self._region or region_of(runner.world)
-        view = view_for(runner.world, camera, self._size)
+    def shoot(self, source: Runner | World, blend: float = 1.0) -> pygame.Surface:
+        """Render a runner's scene or a world, and return the picture as a new surface."""
+        world = source.world if isinstance(source, Runner) else source
+        camera = source.scene.camera if isinstance(source, Runner) else Camera(dimensions_of(world))
+        self._region = framed_region(camera) or self._region or region_of(world)
+        view = view_for(world, camera, self._size)
         view.fit(*self._region)
-        view.look_at(aim_of(camera, view, blend) or view.center)
-        report = paint(self._picture, runner, view, self._gizmos, blend)
+        follow(view, camera, world, blend, self._region)
+        if isinstance(source, Runner):
+            report = paint(self._picture, source, view, self._gizmos, blend)
+        else:
+            report = paint_world(self._picture, world, view, self._gizmos)
         return with_legend(self._picture.surface, report.notes, self._legend_height)
 
 

@@ -1,9 +1,11 @@
 """The camera, through which a scene chooses what the view shows."""
 
+from collections.abc import Sequence
+
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Bodies, Body
 
 Corners = tuple[Point, Point]
 
@@ -20,7 +22,7 @@ class Camera:
     def __init__(self, dimensions: int = 2) -> None:
         self._dimensions, self._direction = dimensions, Vec3(0.55, 0.5, 1.0).normalized()
         self._region: tuple[Vec2, Vec2] | None = None
-        self._target: Body | None = None
+        self._target: Body | Sequence[Body] | None = None
         self._offset: Vec2 | None = None
         self._bounds: tuple[Vec2, Vec2] | None = None
 
@@ -35,20 +37,24 @@ class Camera:
         """Set the direction from the centre of a 3D view to the eye. This has no effect in 2D."""
         self._direction = checks.direction("direction", direction)
 
-    def follow(self, body: Body | None, *, offset: Point | None = None, within: Corners | None = None) -> None:
+    def follow(
+        self, body: Body | Sequence[Body] | None, *, offset: Point | None = None, within: Corners | None = None
+    ) -> None:
         """Keep the view centred on a body, or on a point `offset` metres from the body.
 
         `within` is a pair of corners, and the view stays inside them. The size of the view still comes from `frame`.
         Pass None as the body to stop following.
+
+        Pass a list of bodies, or a `Bodies`, to keep them all in view. The view then zooms out as far as that takes,
+        and never closer than `frame`. A body that is removed drops out.
         """
-        if body is not None and not isinstance(body, Body):
-            raise TypeError(f"the camera follows a Body, got {checks.shown(body)}")
+        target = body if body is None or isinstance(body, Body) else _group(body)
         corners = None if within is None else checks.points("within", within)
         if corners is not None and len(corners) != 2:
             raise ValueError(f"within must be two corners, got {checks.shown(within)}")
         bounds = None if corners is None else _corners(corners[0], corners[1], self._dimensions)
         self._offset = None if offset is None else checks.vector_in(self._dimensions, "offset", offset)
-        self._target, self._bounds = body, bounds
+        self._target, self._bounds = target, bounds
 
 
 def framed_region(camera: Camera) -> tuple[Vec2, Vec2] | None:
@@ -61,9 +67,18 @@ def eye_direction(camera: Camera) -> Vec3:
     return camera._direction
 
 
-def follow_settings(camera: Camera) -> tuple[Body | None, Vec2 | None, tuple[Vec2, Vec2] | None]:
-    """Return the body, the offset and the bounds that the scene gave to `Camera.follow`."""
+def follow_settings(camera: Camera) -> tuple[Body | Sequence[Body] | None, Vec2 | None, tuple[Vec2, Vec2] | None]:
+    """Return the body or bodies, the offset and the bounds that the scene gave to `Camera.follow`."""
     return camera._target, camera._offset, camera._bounds
+
+
+def _group(bodies: Sequence[Body]) -> Sequence[Body]:
+    """Check a sequence of bodies, and return it in a form that later changes to a list do not reach."""
+    if isinstance(bodies, Bodies):
+        return bodies
+    if not (isinstance(bodies, list | tuple) and all(isinstance(body, Body) for body in bodies)):
+        raise TypeError(f"the camera follows a Body or a list of bodies, got {checks.shown(bodies)}")
+    return tuple(bodies)
 
 
 def _corners(low: Point, high: Point, dimensions: int) -> tuple[Vec2, Vec2]:

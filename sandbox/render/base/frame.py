@@ -40,11 +40,24 @@ class Pose(Record):
 
 
 class Texture(Record):
-    """One mip level of an image, which is stored row by row in `Frame.texels`."""
+    """One mip level of an image, which is stored row by row in `Frame.texels` inside a clear border of one texel."""
 
     first: int
     width: int
     height: int
+
+
+class Quad(Record):
+    """An image with its place in the picture."""
+
+    center: Vec
+    across: Vec  # The unit vector along the image's rows.
+    size: Vec  # The width and height. A negative width mirrors the image.
+    opacity: float
+    texture: Int32  # The row of `Frame.textures` at which the image's mip levels start.
+    smooth: bool  # The texels are blended when they are magnified.
+    is_tile: bool  # While the image is upright, its edges snap to whole pixels, so that neighbours leave no seam.
+    is_highlighted: bool
 
 
 class Frame(Struct):
@@ -60,13 +73,22 @@ class Frame(Struct):
     highlight: int  # The row of the highlighted body, or 0.
     dilation: float  # The distance by which the current polygon is grown, in pixels.
     transparency: float  # The transparency of the current shape, from 0 to 1. The rim is always opaque.
+    rounding: float  # The radius by which the current polygon is inflated, in pixels.
+    has_background: bool  # The scene has chosen a background, which may be light.
+
+    drawing: int  # A number that changes with each call that draws, such as that of a world or of a line.
+    coat: int  # The number of the current coat of translucent paint. See `raster.begin_coat`.
+    coats: Rows[int]  # For each pixel, the last coat that reached it times 256, plus that coat's alpha there.
+    backdrop: Rows[Int32]  # A copy of the pixels from before a world was drawn.
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]
     crossings: Rows[float]  # The x coordinates at which the current scanline crosses a polygon's edges.
     poses: Rows[Pose]
     textures: Rows[Texture]
-    texels: Rows[Int32]  # The texels of all textures, as 0xAARRGGBB with premultiplied alpha.
+    texels: Rows[int]  # The texels of all textures, in the form that `images` describes.
+    image_textures: Rows[Int32]  # For each row of the world's table of images, its first row of `textures`.
+    quads: Rows[Quad]
 
     palette: Rows[Int32]
     static_color: int

@@ -93,6 +93,14 @@ def fade(frame: Frame, color: int, fraction: float) -> None:
         pixels[index] = mix(pixels[index], color, fraction)
 
 
+@kernel
+def fade_to_backdrop(frame: Frame, fraction: float) -> None:
+    """Move every pixel `fraction` of the way back to what `frame.backdrop` holds."""
+    pixels, backdrop = frame.pixels, frame.backdrop
+    for index in range(len(pixels)):
+        pixels[index] = mix(pixels[index], backdrop[index], fraction)
+
+
 @inline
 def draw_head(frame: Frame, tip: Vec, back: Vec, color: int) -> None:
     """Fill the triangle of an arrowhead. `back` runs from the tip to the middle of the base."""
@@ -114,7 +122,7 @@ def draw_outlined(frame: Frame, outline: int, outline_width: float) -> None:
 
     All the outlines are drawn first, so that lines which meet look like one.
     """
-    frame.transparency = 0.0
+    frame.transparency = frame.rounding = 0.0
     for layer in range(2):
         frame.dilation = 0.0 if layer else outline_width
         for line in frame.strokes:

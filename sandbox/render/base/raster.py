@@ -3,6 +3,9 @@
 Interiors are filled span by span. Only the pixels near an edge compute their coverage, from their distance to the edge.
 A shape can have a rim, which is a border of another colour just inside its outline.
 
+The top byte of a colour is its transparency. Whatever is drawn in one coat counts as one shape, so that the links of a
+rope or the pieces of a polygon are no darker where they overlap.
+
 Every loop is first clipped to the frame, by comparisons that NaN fails, so no input can stall the rasteriser.
 """
 
@@ -13,6 +16,8 @@ from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqr
 from sandbox.render.base.frame import MAX_PIXEL, Frame
 
 BLACK, WHITE = 0x000000, 0xFFFFFF
+LARGE_DISC = 4.0
+"""The radius above which a stroke of no length is faster to fill span by span, in pixels."""
 MAX_BRIGHT_POINTS = 6000.0
 """The maximum number of points that a swarm can have and still be drawn at full brightness."""
 
@@ -27,6 +32,41 @@ def mix(under: int, over: int, fraction: float) -> int:
     red_blue = (under & 0xFF00FF) * (256 - weight) + (over & 0xFF00FF) * weight
     green = (under & 0xFF00) * (256 - weight) + (over & 0xFF00) * weight
     return (red_blue & 0xFF00FF00 | green & 0xFF0000) >> 8
+
+
+@inline
+def shaded(color: int, towards: int, fraction: float) -> int:
+    """Return what `mix` does, but with the transparency of `color`."""
+    return mix(color, towards, fraction) | color & ~WHITE
+
+
+@inline
+def opacity_of(color: int) -> float:
+    return (255 - (color >> 24 & 255)) / 255.0
+
+
+@inline
+def begin_coat(frame: Frame, owner: int, color: int) -> None:
+    """Choose the coat to paint in. Within one drawing, the same `owner` and `color` continue the same coat."""
+    frame.coat = (frame.drawing & 0xFFFFF) << 34 | (owner * 0x9E3779B1 ^ color) & 0x3FFFFFFFF
+
+
+@inline
+def added_opacity(frame: Frame, index: int, opacity: float) -> float:
+    """Return the opacity with which to blend a pixel, to bring the current coat up to `opacity` there."""
+    last, wanted = frame.coats[index], int(opacity * 255.0 + 0.5)
+    present = last & 255 if last >> 8 == frame.coat else 0
+    if wanted <= present:
+        return 0.0
+    frame.coats[index] = frame.coat << 8 | wanted
+    return (wanted - present) / (255 - present) if present else opacity
+
+
+@inline
+def paint_pixel(frame: Frame, index: int, color: int, coverage: float) -> None:
+    """Blend a colour, which may be translucent, into the fraction `coverage` of a pixel."""
+    opacity = added_opacity(frame, index, coverage * opacity_of(color)) if color >> 24 else coverage
+    frame.pixels[index] = mix(frame.pixels[index], color, opacity)
 
 
 @inline
@@ -47,15 +87,28 @@ def paint_edge(frame: Frame, index: int, distance: float, fill: int, rim: int, r
     """Blend in one pixel near an outline. `distance` is the signed distance of its centre, positive outside."""
     rim_fraction = clamp(distance + rim_width + 0.5, 0.0, 1.0)
     opacity = clamp(0.5 - distance, 0.0, 1.0) * (1.0 - frame.transparency * (1.0 - rim_fraction))
-    frame.pixels[index] = mix(frame.pixels[index], mix(fill, rim, rim_fraction), opacity)
+    paint_pixel(frame, index, shaded(fill, rim, rim_fraction), opacity)
+
+
+@kernel
+def coat_span(frame: Frame, start: int, stop: int, color: int) -> None:
+    """Paint a range of pixel indices in a translucent colour."""
+    for index in range(start, stop):
+        paint_pixel(frame, index, color, 1.0 - frame.transparency)
 
 
 @inline
 def fill_span(frame: Frame, start: int, stop: int, color: int) -> None:
     """Fill a range of pixel indices with one colour, at the frame's current transparency."""
     pixels, transparency = frame.pixels, frame.transparency
-    for index in range(start, stop):
-        pixels[index] = mix(color, pixels[index], transparency) if transparency else color
+    if color >> 24:
+        coat_span(frame, start, stop, color)
+    elif transparency:
+        for index in range(start, stop):
+            pixels[index] = mix(color, pixels[index], transparency)
+    else:
+        for index in range(start, stop):
+            pixels[index] = color
 
 
 @kernel
@@ -92,8 +145,23 @@ def convex_span(frame: Frame, y: float, margin: float, left: float, right: float
 
 
 @kernel
+def distance_to_edges(frame: Frame, point: Vec) -> float:
+    """Return the distance from a point to the nearest edge of the polygon `frame.corners`."""
+    nearest, start = math.inf, frame.corners[len(frame.corners) - 1].point
+    for corner in frame.corners:
+        edge, offset = corner.point - start, point - start
+        offset -= edge * clamp(dot(offset, edge) / maximum(dot(edge, edge), 1e-30), 0.0, 1.0)
+        nearest, start = minimum(dot(offset, offset), nearest), corner.point
+    return sqrt(nearest)
+
+
+@kernel
 def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
-    """Draw the convex polygon in `frame.corners`, with a rim. The caller sets the points and normals."""
+    """Draw the convex polygon in `frame.corners`, inflated by `frame.rounding`, with a rim.
+
+    The caller sets the points and normals.
+    """
+    rounding, growth = frame.rounding, frame.rounding + frame.dilation
     left, right, top, bottom = math.inf, -math.inf, math.inf, -math.inf
     for corner in frame.corners:
         if not is_drawable(corner.point):
@@ -101,12 +169,12 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
         corner.offset = dot(corner.normal, corner.point) + frame.dilation
         left, right = minimum(corner.point.x - 0.5, left), maximum(corner.point.x + 0.5, right)
         top, bottom = minimum(corner.point.y - 0.5, top), maximum(corner.point.y + 0.5, bottom)
-    left, right = left - frame.dilation, right + frame.dilation
-    first_row, end_row = pixel_span(top - frame.dilation, bottom + frame.dilation, frame.height)
+    left, right = left - growth, right + growth
+    first_row, end_row = pixel_span(top - growth, bottom + growth, frame.height)
     for y in range(first_row, end_row):
         row = y * frame.width
-        outer_start, outer_stop = convex_span(frame, y + 0.5, 0.5, left, right)
-        start, stop = convex_span(frame, y + 0.5, -rim_width - 0.5, left, right)
+        outer_start, outer_stop = convex_span(frame, y + 0.5, rounding + 0.5, left, right)
+        start, stop = convex_span(frame, y + 0.5, minimum(rounding - rim_width - 0.5, 0.0), left, right)
         if start == stop:
             start = stop = outer_stop
         fill_span(frame, row + start, row + stop, fill)
@@ -116,7 +184,9 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
                 for corner in frame.corners:
                     if not corner.is_inner:
                         distance = maximum(dot(corner.normal, vec(x + 0.5, y + 0.5)) - corner.offset, distance)
-                paint_edge(frame, row + x, distance, fill, rim, rim_width)
+                if rounding > 0.0 and distance > 0.0:
+                    distance = distance_to_edges(frame, vec(x + 0.5, y + 0.5)) - frame.dilation
+                paint_edge(frame, row + x, distance - rounding, fill, rim, rim_width)
 
 
 @kernel
@@ -126,7 +196,7 @@ def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacit
         return
     opacity, radius = opacity * minimum(2.0 * radius, 1.0), maximum(radius, 0.5)
     size = length(end - start)
-    along, outer, pixels = direction(end - start, size), radius + 0.5, frame.pixels
+    along, outer = direction(end - start, size), radius + 0.5
     left, right = minimum(start.x, end.x) - outer, maximum(start.x, end.x) + outer
     slope, spread = (along.x / along.y, outer / abs(along.y)) if abs(along.y) > 1e-6 else (0.0, math.inf)
     top, bottom = pixel_span(minimum(start.y, end.y) - outer, maximum(start.y, end.y) + outer, frame.height)
@@ -136,15 +206,19 @@ def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacit
         for x in range(first, stop):
             offset = vec(x + 0.5, y + 0.5) - start
             distance = length(offset - along * clamp(dot(offset, along), 0.0, size))
-            index = y * frame.width + x
-            pixels[index] = mix(pixels[index], color, opacity * clamp(outer - distance, 0.0, 1.0))
+            paint_pixel(frame, y * frame.width + x, color, opacity * clamp(outer - distance, 0.0, 1.0))
 
 
 @kernel
-def draw_strokes(frame: Frame) -> None:
-    """Draw every line in `frame.strokes`."""
-    for line in frame.strokes:
-        stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
+def draw_strokes(frame: Frame, is_one_coat: bool) -> None:
+    """Draw every line in `frame.strokes`, in one coat for all or in one for each."""
+    frame.transparency = 0.0
+    for number, line in enumerate(frame.strokes):
+        begin_coat(frame, 0 if is_one_coat else number, line.color)
+        if line.radius > LARGE_DISC and line.opacity == 1.0 and length(line.end - line.start) == 0.0:
+            fill_disc(frame, line.start, line.radius, line.color, line.color, 0.0)
+        else:
+            stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
 
 
 @kernel
@@ -155,7 +229,8 @@ def fill_polygon(frame: Frame, color: int) -> None:
         if not is_drawable(edge.start):
             return
         top, bottom = minimum(edge.start.y, top), maximum(edge.start.y, bottom)
-    crossings = frame.crossings
+    crossings, frame.transparency = frame.crossings, 0.0
+    begin_coat(frame, 0, color)
     first_row, end_row = pixel_span(top, bottom, frame.height)
     for y in range(first_row, end_row):
         resize(crossings, 0)
@@ -170,13 +245,19 @@ def fill_polygon(frame: Frame, color: int) -> None:
         for place in range(0, len(crossings) - 1, 2):
             start, stop = pixel_span(crossings[place], crossings[place + 1], frame.width)
             fill_span(frame, y * frame.width + start, y * frame.width + stop, color)
-    draw_strokes(frame)
+    draw_strokes(frame, True)
+
+
+@inline
+def point_opacity(color: int, count: int) -> float:
+    """Return the strength of each of `count` points. Many points are faint, so that their sum shows their density."""
+    return opacity_of(color) * clamp(sqrt(MAX_BRIGHT_POINTS / max(count, 1)), 0.06, 1.0)
 
 
 @inline
 def point_color(color: int, count: int) -> int:
-    """Return the colour of each of `count` points. Many points are dimmed, so that their sum shows their density."""
-    return mix(BLACK, color, clamp(sqrt(MAX_BRIGHT_POINTS / max(count, 1)), 0.06, 1.0))
+    """Return the colour that each of `count` points adds to a dark sky."""
+    return mix(BLACK, color, point_opacity(color, count))
 
 
 @inline

@@ -59,6 +59,11 @@ class View:
         self.look_at((low + high) / 2)
         self.scale = float(np.clip(min(self.size[0] / width, self.size[1] / height), *SCALES))
 
+    def scale_to_show(self, centers: Floats, radii: Floats) -> float:
+        """Return the greatest scale at which the view, about its present centre, shows the whole of some discs."""
+        reach = (np.abs(centers - self.center) + radii[:, None]).max(axis=0)
+        return float((np.divide(self.size, 2) / np.maximum(reach, 1e-9)).min())
+
     def pan(self, pixels: Point) -> None:
         """Move the view so that the world follows a drag of `pixels`."""
         self.look_at(self.center + Vec2(-pixels[0], pixels[1]) / self.scale)
@@ -81,19 +86,24 @@ def drawn_position(body: Body, blend: float) -> Vec2:
 
 
 def aim_of(camera: Camera, view: View, blend: float) -> Vec2 | None:
-    """Return the point on which a following camera centres the view, or None if the camera follows no body.
-
-    A view that is larger than the camera's bounds sticks out past their top and right.
-    """
+    """Return the point on which a camera centres the view, or None unless the camera follows one single body."""
     target, offset, bounds = follow_settings(camera)
-    if not (target and target.alive):
+    if not (isinstance(target, Body) and target.alive):
         return None
-    aim = drawn_position(target, blend) + (offset or target.position * 0)
+    return kept_within(drawn_position(target, blend) + (offset or target.position * 0), view, bounds)
+
+
+def kept_within(aim: Vec2, view: View, bounds: tuple[Vec2, Vec2] | None) -> Vec2:
+    """Return the centre nearest to `aim` at which a view stays inside two corners.
+
+    A view that is larger than the bounds sticks out past their top and right.
+    """
     if bounds is None:
         return aim
     low, high = np.array(bounds)
-    half = np.divide(view.size, 2 * view.scale)
-    return Vec2(*np.maximum(np.minimum(aim, high - half), low + half).tolist())
+    half = np.divide((*view.size, 0)[: len(aim)], 2 * view.scale)
+    center: Vec2 = vector_of(np.maximum(np.minimum(aim, high - half), low + half))
+    return center
 
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:

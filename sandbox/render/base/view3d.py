@@ -80,6 +80,11 @@ class View3D(View):
         distances = (np.abs(corners[:, :2]) * self.focal / np.divide(self.size, 2)).max(axis=1) - corners[:, 2]
         self.scale = float(np.clip(self.focal / distances.max(), *SCALES))
 
+    def scale_to_show(self, centers: Floats, radii: Floats) -> float:
+        local = (centers - self.center) @ self.axes.T
+        sides = (np.abs(local[:, :2]) + radii[:, None]) * self.focal / np.divide(self.size, 2)
+        return float(self.focal / max((sides.max(axis=1) + radii - local[:, 2]).max(), NEAR_PLANE))
+
     def pan(self, pixels: Point) -> None:
         self.look_at(self.center - np.array(pixels) @ self.axes[:2] / self.scale)
 

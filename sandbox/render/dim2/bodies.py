@@ -8,7 +8,7 @@ from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC, Body, Sh
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 from sandbox.render.base.frame import Frame
 from sandbox.render.base.poses import flip_y
-from sandbox.render.base.raster import BLACK, WHITE, fill_convex, fill_disc, mix, stroke
+from sandbox.render.base.raster import BLACK, WHITE, begin_coat, fill_convex, fill_disc, mix, shaded, stroke
 
 SENSOR_TRANSPARENCY, ONE_WAY_TRANSPARENCY = 0.85, 0.45
 DOT_SPACING = 0.4
@@ -51,24 +51,26 @@ def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int,
     body, radius = state.bodies[shape.body], shape.radius * frame.scale
     start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.transparency
     if shape.sides > 2:
+        frame.rounding = radius
         fill_convex(frame, fill, rim, rim_width)
     elif radius <= 1.5:
-        stroke(frame, start, end, 1.25, mix(fill, WHITE, 0.2), opacity)
-    elif frame.transparency:
+        stroke(frame, start, end, 1.25, shaded(fill, WHITE, 0.2), opacity)
+    elif frame.transparency or fill >> 24:
         stroke(frame, start, end, radius, fill, opacity)
     else:
         stroke(frame, start, end, radius, rim, 1.0)
         stroke(frame, start, end, maximum(radius - rim_width, 1.25), fill, 1.0)
     frame.transparency = 0.0
+    begin_coat(frame, shape.body, WHITE)
 
     up = flip_y(perpendicular(drawn_rotation(frame, body)))
     for number, corner in enumerate(frame.corners):
         if is_one_way(shape, body) and dot(corner.normal, up) > MIN_UPWARD_NORMAL and not corner.is_inner:
             lift, following = corner.normal * (radius - 1.0), frame.corners[(number + 1) % len(frame.corners)].point
-            stroke(frame, corner.point + lift, following + lift, 1.2, mix(fill, WHITE, 0.35), 1.0)
+            stroke(frame, corner.point + lift, following + lift, 1.2, shaded(fill, WHITE, 0.35), 1.0)
     if surface_speed_of(shape, body) != 0.0:
         dot_radius = clamp(0.3 * shape.inner_radius * frame.scale, 1.0, 2.5)
-        draw_conveyor_dots(frame, state, shape, dot_radius, mix(fill, WHITE, 0.45))
+        draw_conveyor_dots(frame, state, shape, dot_radius, shaded(fill, WHITE, 0.45))
 
 
 @kernel
@@ -92,13 +94,16 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
         frame.transparency, rim_width = SENSOR_TRANSPARENCY, 1.0
     if shape.body == frame.highlight:
         fill, rim, rim_width = mix(fill, WHITE, 0.25), WHITE, clamp(0.25 * thickness, 1.0, 2.0)
+    if fill >> 24:  # All static shapes of one colour are one coat, and so leave no seams.
+        begin_coat(frame, 0 if body.kind == STATIC else shape.body, fill)
     rotation = drawn_rotation(frame, body) if extent > 6.0 or not body.is_ball else vec(1.0, 0.0)
     center = pose.position + flip_y(rotate(shape.centroid, rotation)) * scale
 
     if shape.sides == 0:
         fill_disc(frame, center, maximum(radius, 0.6), fill, rim, rim_width)
         if radius > 3.0 and body.kind != STATIC and not (body.fixed_rotation or body.compound or frame.transparency):
-            mark = mix(fill, BLACK, 0.25)  # An off-centre dot shows the ball's rotation.
+            mark = shaded(fill, BLACK, 0.25)  # An off-centre dot shows the ball's rotation.
+            begin_coat(frame, shape.body, mark)
             fill_disc(frame, center + flip_y(rotation) * (0.52 * radius), 0.2 * radius, mark, mark, 0.0)
         frame.transparency = 0.0
         return

@@ -8,10 +8,10 @@ import math
 
 from sandbox.core.base.vectors import clamp, cross
 from sandbox.core.state.dim2 import State2D
-from sandbox.core.state.tables import AUTOMATIC_COLOR
+from sandbox.core.state.tables import AUTOMATIC_COLOR, EMPTY
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, sqrt, vec
 from sandbox.render.base.frame import Frame, Pose
-from sandbox.render.base.raster import WHITE, is_drawable, mix, pixel_span, stroke
+from sandbox.render.base.raster import WHITE, begin_coat, is_drawable, paint_pixel, pixel_span, shaded, stroke
 
 FOLD_SPACING = 0.8
 """The length of cloth from one fold to the next, in m."""
@@ -38,7 +38,7 @@ def shade_cloth(frame: Frame, state: State2D) -> None:
             phase = 2.0 * math.pi / FOLD_SPACING * x + 0.9 * math.sin(1.7 * x + 0.4 * y)
             light = steepness * (0.42 * math.sin(phase) - 0.2)
             color = frame.cloth_color if body.color == AUTOMATIC_COLOR else body.color
-            pose.color = mix(color, WHITE, light) if light > 0.0 else mix(color, 0x080410, -light)
+            pose.color = shaded(color, WHITE, light) if light > 0.0 else shaded(color, 0x080410, -light)
 
 
 @inline
@@ -78,7 +78,7 @@ def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
     red, green, blue = channel_gradient(a, b, c, 16), channel_gradient(a, b, c, 8), channel_gradient(a, b, c, 0)
     low, high = corner.y + minimum(minimum(ab.y, ac.y), 0.0), corner.y + maximum(maximum(ab.y, ac.y), 0.0)
     top, bottom = pixel_span(low, high, frame.height)
-    pixels, width = frame.pixels, frame.width
+    pixels, width, transparency = frame.pixels, frame.width, a.color & ~WHITE
     for y in range(top, bottom):
         row_b, row_c = to_b.y * (y + 0.5 - corner.y), to_c.y * (y + 0.5 - corner.y)
         left, right = clip_span(-math.inf, math.inf, row_b, to_b.x)
@@ -87,7 +87,11 @@ def fill_triangle(frame: Frame, a: Pose, b: Pose, c: Pose) -> None:
         start, stop = pixel_span(corner.x + left - 0.01, corner.x + right + 0.01, width)
         for x in range(start, stop):
             u, v = row_b + to_b.x * (x + 0.5 - corner.x), row_c + to_c.x * (x + 0.5 - corner.x)
-            pixels[y * width + x] = channel_at(red, u, v) << 16 | channel_at(green, u, v) << 8 | channel_at(blue, u, v)
+            color = channel_at(red, u, v) << 16 | channel_at(green, u, v) << 8 | channel_at(blue, u, v)
+            if transparency:
+                paint_pixel(frame, y * width + x, color | transparency, 1.0)
+            else:
+                pixels[y * width + x] = color
 
 
 @kernel
@@ -96,7 +100,8 @@ def draw_cloth(frame: Frame, state: State2D) -> None:
     shade_cloth(frame, state)
     poses = frame.poses
     for face in state.faces:
-        if face.a:
+        if face.a and state.bodies[face.a].kind != EMPTY:
+            begin_coat(frame, -state.bodies[face.a].fabric_id, 0)
             corners = (poses[face.a], poses[face.b], poses[face.c], poses[face.a])
             for side in range(3 if face.border_edges else 0):
                 if face.border_edges >> side & 1:  # A line under a border edge anti-aliases the outline.

@@ -6,7 +6,7 @@ from sandbox.core.state.tables import HINGE, PULLEY, ROD, SLIDER, SPRING, WELD, 
 from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
 from sandbox.render.base.frame import Frame
 from sandbox.render.base.poses import flip_y
-from sandbox.render.base.raster import BLACK, fill_disc, mix, stroke
+from sandbox.render.base.raster import BLACK, begin_coat, fill_disc, mix, stroke
 from sandbox.render.dim2.bodies import pixel_of
 
 SPRING_TURNS = 12
@@ -66,6 +66,7 @@ def draw_links(frame: Frame, state: State2D) -> None:
             height = dot(state.bodies[joint.a].local_center - joint.anchor_a, joint.local_axis) if joint.a else 0.0
             draw_spring(frame, pixel_of(frame, state, joint.a, joint.anchor_a + joint.local_axis * height), end, 1.0)
         elif joint.width > 0.0:
+            begin_coat(frame, -state.bodies[joint.b].fabric_id, 0)
             stroke(frame, start, end, maximum(0.5 * joint.width * frame.scale, 0.6), frame.poses[joint.b].color, 1.0)
         elif joint.kind == SPRING and joint.rest * frame.scale > 20.0:
             draw_spring(frame, start, end, joint.rest)

@@ -53,9 +53,10 @@ def draw_plane(frame: Frame3D, plane: Placement, color: int) -> None:
     wide, sharpness = vec(centers, centers, centers), frame.focal * spacing * height
     along_u, along_v = like(plane.x / spacing, wide), like(plane.z / spacing, wide)
     origin, lifted_eye = like(eye, wide), like(frame.eye + normal * 1e-3, wide)
-    albedo, sky = like(channels(color), wide), like(channels(frame.sky_color), wide)
+    albedo = like(channels(color), wide)
     for y in range(frame.height if height > 0.0 else 0):
         first, step = rays_of_row(frame, y)
+        sky = like(channels(frame.sky[y]), wide)
         for x in range(0, frame.width, LANES):
             rays = first + step * (1.0 * x)
             inverse_depth = dot(rays, like(normal * (-1.0 / height), wide))

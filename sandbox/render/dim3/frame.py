@@ -25,7 +25,8 @@ class Frame3D(Frame):
     down: Vec3
     forward: Vec3
     focal: float  # The focal length, in pixels.
-    sky_color: int
+    opacity: float  # The opacity of the solid or the cloth that is being drawn.
+    sky: Rows[Int32]  # The colour of the background in each row of pixels.
 
     shadow_map: Rows[Float32]  # The height of the highest occluder on each ray of sunlight.
     shadow_corner: Vec  # The world x and z of the shadow map's first corner.

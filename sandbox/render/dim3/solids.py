@@ -8,7 +8,7 @@ from sandbox.core.dim3.forces import update_cloth_normals
 from sandbox.core.dim3.quaternions import cross, rotate
 from sandbox.core.state.dim3 import PLANE, SPHERE, State3D
 from sandbox.core.state.swarm3d import SwarmState3D
-from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, ROD, SPRING
+from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, EMPTY, ROD, SPRING
 from sandbox.jit import (
     LANES,
     Vec3,
@@ -25,14 +25,16 @@ from sandbox.jit import (
     vec,
     where,
 )
-from sandbox.render.base.raster import WHITE, add_color, mix, pixel_span, point_color
+from sandbox.render.base.raster import BLACK, WHITE, add_color, mix, pixel_span, point_color, point_opacity, shaded
 from sandbox.render.base.view3d import NEAR_PLANE
 from sandbox.render.dim3.flat_solids import cast_cuboid_shadow, draw_cuboid, draw_plane
 from sandbox.render.dim3.frame import Frame3D, Vertex3D, project, to_view
-from sandbox.render.dim3.shading import absolute, channels, lighting, paint
+from sandbox.render.dim3.shading import absolute, channels, lighting, paint, use_color
 from sandbox.render.dim3.shadows import SHADOW_SIZE, grow_shadow_bounds, shadow_texel, sun
 
 MAX_CAPSULE_SPHERES = 1500
+MAX_SHADOW_TRANSPARENCY = 127
+"""The transparency, from 0 to 255, above which a solid casts no shadow."""
 
 
 @kernel
@@ -138,7 +140,9 @@ def draw_cloth(frame: Frame3D, state: State3D) -> None:
         color = frame.cloth_color if body.color == AUTOMATIC_COLOR and not pose.is_tinted else pose.color
         vertex.color = channels(color) * lighting(normal.y, maximum(dot(normal, sun()), -0.6 * dot(normal, sun())), 1.0)
     for face in state.faces:
-        if face.a:
+        body = state.bodies[face.a]
+        if face.a and body.kind != EMPTY:
+            use_color(frame, -body.fabric_id, frame.poses[face.a].color)
             draw_triangle(frame, frame.vertices[face.a], frame.vertices[face.b], frame.vertices[face.c])
 
 
@@ -148,7 +152,10 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
     shape, solid, zero = state.shapes[index], frame.placement[0], vec(0.0, 0.0, 0.0)
     body, pose = state.bodies[shape.body], frame.poses[shape.body]
     color = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
-    color = mix(color, WHITE, 0.4) if shape.body == frame.highlight else color
+    color = shaded(color, WHITE, 0.4) if shape.body == frame.highlight else color
+    if frame.is_shadow_pass and color >> 24 & 255 > MAX_SHADOW_TRANSPARENCY:
+        return
+    use_color(frame, index, BLACK if body.fabric_id else color)
     place_solid(state, index, solid)
     solid.center += frame.vertices[shape.body].position - body.position
     # Of a fabric's particles, only the pins and the highlighted particle are drawn, but all cast shadows.
@@ -172,15 +179,21 @@ def draw_solid(frame: Frame3D, state: State3D, index: int) -> None:
 
 
 @kernel
-def draw_solids(frame: Frame3D, state: State3D) -> None:
-    """Draw the shapes in `frame.order`, then the rods and springs that are not part of a cloth."""
-    for index in frame.order:
-        draw_solid(frame, state, index)
+def draw_solids(frame: Frame3D, state: State3D, start: int, stop: int) -> None:
+    """Draw the shapes in a range of `frame.order`."""
+    for place in range(start, stop):
+        draw_solid(frame, state, frame.order[place])
+
+
+@kernel
+def draw_links(frame: Frame3D, state: State3D) -> None:
+    """Draw the rods and springs that are not part of a cloth."""
     for joint in state.joints:
         if (joint.kind == ROD or joint.kind == SPRING) and not joint.in_surface:
             start = frame.vertices[joint.a].position + joint.anchor_a
             end = frame.vertices[joint.b].position + joint.anchor_b
             color = frame.poses[joint.a].color if joint.width else frame.joint_color
+            use_color(frame, -state.bodies[joint.a].fabric_id, color)
             draw_capsule(frame, start, end, maximum(0.5 * joint.width, 1.2 / frame.scale), color)
 
 
@@ -196,14 +209,19 @@ def draw_swarm(frame: Frame3D, swarm: SwarmState3D, dt: float) -> None:
     """Draw a swarm's springs and points. Points too small to be spheres are added to single pixels."""
     settings, lag, zero = swarm.settings[0], (1.0 - frame.blend) * dt, vec(0.0, 0.0, 0.0)
     faint = point_color(settings.color, settings.end - settings.first)
+    opacity = point_opacity(settings.color, settings.end - settings.first)
+    use_color(frame, -1, settings.color)
     for spring in swarm.springs:
         if spring.a != spring.b:
             draw_capsule(frame, point_of(swarm, spring.a, lag), point_of(swarm, spring.b, lag), 0.0, settings.color)
     for number in range(settings.first, settings.end):
         screen = project(frame, point_of(swarm, number, lag))
         if settings.radius * frame.scale > 0.7:
+            use_color(frame, number, settings.color)
             draw_sphere(frame, point_of(swarm, number, lag), settings.radius, settings.color, zero, zero)
         elif 0.0 <= screen.x < frame.width and 0.0 <= screen.y < frame.height:
             index = int(screen.y) * frame.width + int(screen.x)
             if NEAR_PLANE < screen.z < frame.depths[index]:
-                frame.pixels[index] = add_color(frame.pixels[index], faint >> 16, faint >> 8 & 255, faint & 255)
+                under = frame.pixels[index]
+                added = add_color(under, faint >> 16, faint >> 8 & 255, faint & 255)
+                frame.pixels[index] = mix(under, settings.color, opacity) if frame.has_background else added

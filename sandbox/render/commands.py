@@ -1,0 +1,75 @@
+"""Turning the commands that a scene put on its canvas into pixels."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pygame
+
+from sandbox.physics.base.checks import Floats
+from sandbox.play.scene.canvas import DrawCommand, Layer
+from sandbox.render.base.text import lettering
+from sandbox.render.base.theme import GIZMOS, INTERFACE
+from sandbox.render.base.view import View
+from sandbox.render.picture import Picture
+
+SHADOW_ALPHA = 150
+"""The alpha of the shadow that keeps text of the default colour readable on a scene's own background."""
+
+
+def paint_commands(picture: Picture, view: View, commands: Iterable[DrawCommand], text_scale: float) -> None:
+    """Draw commands in order. A run of images, or of circles, takes one call of a kernel."""
+    for (kind, layer), run in itertools.groupby(commands, lambda command: (command.kind, command.layer)):
+        batch, unit = list(run), text_scale if layer.screen else view.scale
+        if kind in ("image", "circle"):
+            centers = _pixels_of(np.concatenate([command.points for command in batch]), layer, view, text_scale)
+            with np.errstate(over="ignore"):
+                sizes = np.array([command.size for command in batch]) * unit
+            if kind == "image":
+                _paint_images(picture, batch, centers, sizes)
+            else:
+                picture.strokes(centers, centers, sizes, [_color_of(command) for command in batch])
+            continue
+        for command in batch:
+            points = _pixels_of(command.points, layer, view, text_scale)
+            if kind == "line":
+                picture.line(points, command.size * text_scale / 2, _color_of(command))
+            elif kind == "polygon":
+                picture.polygon(points, _color_of(command))
+            elif kind == "text" and np.abs(points).max() < 1e6:
+                _paint_text(picture, command, points[0], round(command.size * text_scale))
+
+
+def _pixels_of(points: Floats, layer: Layer, view: View, text_scale: float) -> Floats:
+    """Return the places in the picture of some points on a layer."""
+    with np.errstate(over="ignore"):
+        if layer.screen:
+            return points * text_scale
+        if layer.parallax != 1:
+            points = points + np.multiply(view.center, np.subtract(1, layer.parallax))
+        return view.to_pixels(points)
+
+
+def _color_of(command: DrawCommand) -> int:
+    return INTERFACE["text"] if command.color is None else command.color
+
+
+def _paint_images(picture: Picture, commands: Sequence[DrawCommand], positions: Floats, widths: Floats) -> None:
+    sprites = [command.sprite for command in commands if command.sprite]
+    angles, flips, opacities = np.array([(command.angle, command.flip, command.opacity) for command in commands]).T
+    picture.images(sprites, positions, widths, angles, flips, opacities)
+
+
+def _paint_text(picture: Picture, command: DrawCommand, pixel: Floats, size: int) -> None:
+    (x, y), (width, height), lines = pixel.tolist(), picture.surface.get_size(), command.text.split("\n")
+    top, color = y if command.screen else y - 0.6 * size * len(lines), _color_of(command)
+    passes = [(color & 0xFFFFFF, 255 - (color >> 24 & 255), 0)]
+    if picture.has_background and command.color is None:
+        passes.insert(0, (GIZMOS["outline"], SHADOW_ALPHA, max(size // 18, 1)))
+    for ink, alpha, shift in passes:
+        for number, line in enumerate(lines[: height // size + 1]):
+            image = lettering(line[: 5 * width // size], size, ink)
+            if alpha < 255:
+                image = image.copy()
+                image.fill((255, 255, 255, alpha), special_flags=pygame.BLEND_RGBA_MULT)
+            picture.surface.blit(image, (x - image.width * command.align + shift, top + 1.2 * size * number + shift))
