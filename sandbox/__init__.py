@@ -4,7 +4,7 @@ from sandbox.physics.base.errors import RemovedError, SimulationError
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Bodies, Body, Body3D
-from sandbox.physics.bodies.sprites import Sprite
+from sandbox.physics.bodies.sprites import Animation, Sprite
 from sandbox.physics.events import Break, Events, Hit, Touch
 from sandbox.physics.fabrics.cloth import Cloth
 from sandbox.physics.fabrics.particles import Particles
@@ -36,8 +36,10 @@ from sandbox.play.scene.input import Input, Ray
 from sandbox.play.scene.scene import Scene, Scene3D
 from sandbox.play.scene.timer import Timer
 from sandbox.play.scene.tunables import tunable
+from sandbox.render.screenshots import screenshot
 
 __all__ = [
+    "Animation",
     "Attractor",
     "Bodies",
     "Body",
@@ -101,6 +103,7 @@ __all__ = [
     "World",
     "World3D",
     "fit",
+    "screenshot",
     "sweep",
     "tunable",
     "warm_up",

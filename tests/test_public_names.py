@@ -19,6 +19,7 @@ PUBLIC = {name: getattr(sandbox, name) for name in sandbox.__all__} | {kind.__na
 
 # Each public name is listed with the members that it does not inherit from another public class.
 EXPECTED = """
+Animation: at duration frames
 Attractor: center falloff softening strength
 Bodies: angles angular_drag apply_force apply_impulse awake collides_with color density detects_sensors drag enabled
     fixed_rotation friction gravity_scale ground_friction group kind layer mass one_way orientations positions remove
@@ -31,7 +32,7 @@ Body3D: orientation
 Box: angle center height width
 Break: a b force joint
 Camera: follow frame look_from
-Canvas: circle line polygon size text
+Canvas: background circle image line polygon size text
 Capsule: a b radius
 Chain: loop points
 Character: air_control coyote_time ground grounded jump jump_buffer jump_height max_slope move run_speed short_jump
@@ -80,7 +81,7 @@ Snapshot:
 SoftBody: area break_force damping_ratio hertz triangles
 Sphere: center radius
 Spring: damping damping_ratio hertz length limits max_spring_force rest stiffness
-Sprite: center file flip height smooth width
+Sprite: animations center file flip height padding region sheet smooth width
 Swarm: add_emitter add_springs alive color drag emit energy friction gravity_scale integrator lifetime mass
     mutual_gravity pin positions radius remove restitution softening substeps unpin velocities
 Timer: done left rings
@@ -100,6 +101,7 @@ World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge 
     raycasts restore shapecast sleep snapshot state_hash step substeps swarms threads time
 World3D:
 fit:
+screenshot:
 sweep:
 tunable:
 warm_up:

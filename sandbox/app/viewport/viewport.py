@@ -26,8 +26,9 @@ from sandbox.play.scene.camera import framed_region
 from sandbox.play.scene.input import MOUSE, Input
 from sandbox.play.tools.pointing import clicked, grab_target
 from sandbox.play.tools.tools import body_at
+from sandbox.render.base.following import follow
 from sandbox.render.base.theme import INTERFACE
-from sandbox.render.base.view import View, aim_of, drawn_position, region_of
+from sandbox.render.base.view import View, drawn_position, region_of
 from sandbox.render.base.view3d import View3D, view_for
 from sandbox.render.painter import paint
 from sandbox.render.picture import Picture
@@ -203,9 +204,10 @@ class Viewport:
             self.time.catch_up(STEPPING_BUDGET / 2)
         waited, start = self._seeking or (-seconds, self.runner.steps)
         self._seeking = None if self.time.goal is None else (waited + seconds, min(start, self.runner.steps))
-        if aim := aim_of(self.runner.scene.camera, self.view, self._blend()):
-            jumps = self._followed is not self.runner.world or self.time.goal is not None
-            self.view.look_at(aim + (self.view.center - aim) * (0 if jumps else math.exp(-FOLLOW_RATE * seconds)))
+        camera, jumps = self.runner.scene.camera, self._followed is not self.runner.world or self.time.goal is not None
+        region = None if self._is_view_moved else framed_region(camera) or self._fallback_region
+        lag = 0.0 if jumps else math.exp(-FOLLOW_RATE * seconds)
+        if follow(self.view, camera, self.runner.world, self._blend(), region, lag):
             self._followed = self.runner.world
 
     def _take_steps(self, seconds: float, dt: float) -> None:
