@@ -9,7 +9,7 @@ import warnings
 import numpy as np
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, RemovedError, Vec2
-from sandbox.physics.views import is_in_fabric
+from sandbox.physics.views import is_in_fabric, joints_on
 from tests.setups import G, add_container, earth, space, speeds
 
 WIDTH, HEIGHT = 9.0, 7.0
@@ -78,11 +78,11 @@ class Room:
         makers += [self.add_cloth, self.add_soft_body, self.add_character, self.add_pebbles, self.add_peg]
         for _ in range(rng.integers(4, 12)):
             makers[rng.integers(len(makers))](self.any_place())
-        if self.is_driven:
-            self.add_drive()
         self.rare_rng, self.disabled = np.random.default_rng([seed, 1]) if seed % 2 else None, []
         if self.rare_rng:
             self.add_rare_options()
+        if self.is_driven:
+            self.add_drive()
 
     def rigid_bodies(self):
         return [body for body in self.world.bodies if body.kind == "dynamic" and not is_in_fabric(body)]
@@ -104,11 +104,12 @@ class Room:
     def switch(self):
         """Enable the body that was disabled last time, and disable another.
 
-        A body that comes back may overlap others, or find its joints stretched. So only a driven room gets it back.
+        A body that comes back may overlap others, so only a driven room gets it back. It stays away if its joints have
+        been torn far apart, as closing those whips light bodies about, just as teleporting a jointed body does.
         """
         for body in self.disabled if self.is_driven else ():
             with contextlib.suppress(RemovedError):
-                body.enabled = True
+                body.enabled = all(joint.error < 0.2 for joint in joints_on(body, 9))
         rigid = self.rigid_bodies()
         self.disabled = [rigid[self.rare_rng.integers(len(rigid))]] if rigid else []
         for body in self.disabled:
