@@ -80,7 +80,7 @@ class Inspector:
         line, kind = column.take(40).move(0, 4), type(thing).__name__.lower()
         if isinstance(thing, Body):
             kind = "particle" if is_in_fabric(thing) else f"{thing.tag or ''} {kind}".strip()
-            kind += ", asleep" * (thing.kind == "dynamic" and not thing.awake)
+            kind += ", asleep" * (thing.kind == "dynamic" and not thing.awake) if thing.enabled else ", disabled"
         width = ui.text(subject.name, line.midleft, "text", 16, bold=True, room=0.6 * line.width)
         ui.text(kind, line.midright, "muted", SMALL, align=1, room=line.width - width - GAP)
         if column.switch("Trail", self._probes.has_trail(subject)):

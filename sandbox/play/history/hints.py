@@ -91,7 +91,9 @@ def total_energy(world: World) -> float:
 
 
 def _is_driven(world: World) -> bool:
-    """Return True if something may be supplying energy, such as a motor, a kinematic body, a grab or a field."""
+    """Return True if something may be supplying energy, such as a motor, a bumper, a kinematic body or a field."""
+    if any((table_of(world, table)["restitution"] > 1).any() for table in ("bodies", "shapes")):
+        return True
     if any(np.count_nonzero(table_of(world, table)[column]) for table, column in DRIVING_COLUMNS):
         return True
     bodies, kinematic = table_of(world, "bodies"), kind_mask(world, "kinematic")
