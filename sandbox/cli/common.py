@@ -45,6 +45,11 @@ def add_scene(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=whole_number, default=0, help="for the scene's rng (default 0)")
 
 
+def add_recording(parser: argparse.ArgumentParser) -> None:
+    """Add the `--recording` option of a command that makes one run."""
+    parser.add_argument("--recording", metavar="FILE", type=Path, help="give the run its seed, values and inputs")
+
+
 def chosen_scene(options: argparse.Namespace) -> Path:
     """Return the scene's file. Also check the values of `--set`, to report a mistake before anything is compiled."""
     with as_command_errors():

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, chosen_scene
+from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, as_command_errors, chosen_scene
 from sandbox.physics.world_base import warm_up
+from sandbox.play.history.recording import read_recording
+from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.runner.time_control import log
 from sandbox.play.scene.catalog import dimensions_in
@@ -49,12 +51,36 @@ def quiet(divert: bool = False) -> Iterator[None]:
 
 
 def start(options: argparse.Namespace) -> Runner:
-    """Return a runner for the scene that the options name. Raise `CommandError` if the scene fails to build."""
+    """Return a runner for the scene that the options name. Raise `CommandError` if the scene fails to build.
+
+    With `--recording`, the runner is at the recording's first step, and `--set` replaces recorded values.
+    """
     file = chosen_scene(options)
+    with as_command_errors():
+        recording = options.recording and read_recording(options.recording)
     prepare_kernels(file)
     runner = Runner(file, values=dict(options.set), seed=options.seed)
+    if recording:
+        if recording.scene.lower() != file.stem.lower():
+            warn(f"{options.recording.name} is a recording of {recording.scene!r}, and is played on {file.stem!r}")
+        play_back(runner, recording, dict(options.set))
     stop_on_error(runner)
     return runner
+
+
+def steps_to_take(options: argparse.Namespace, runner: Runner, default: int) -> int:
+    """Return the number of steps from `--steps`, or else the length of the recording, or else a default."""
+    return int(options.steps) if options.steps is not None else runner.end if options.recording else default
+
+
+def warn_of_hints(runner: Runner) -> None:
+    """Print each hint with its name, and say so if the run has parted from its recording."""
+    control = time_control_of(runner)
+    for hint in control.hints.values():
+        if hint.text != control.divergence:
+            warn(f"hint: {hint}")
+    if control.divergence:
+        warn(control.divergence)
 
 
 def stop_on_error(runner: Runner, when: str = "") -> None:

@@ -8,10 +8,11 @@ from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, chosen_scen
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
+    parser.add_argument("--game", action="store_true", help="show only the game; F3 brings the editor back")
 
 
 def execute(options: argparse.Namespace) -> None:
-    show(options.folders, chosen_scene(options), dict(options.set), options.seed)
+    show(options.folders, chosen_scene(options), dict(options.set), options.seed, game=options.game)
 
 
 def show(*arguments: Any, **options: Any) -> None:

@@ -10,11 +10,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, whole_number
-from sandbox.cli.headless import check_writable, progress_bar, quiet, start, stop_on_error, warn, writing
+from sandbox.cli.common import USAGE_ERROR, CommandError, add_recording, add_scene, whole_number
+from sandbox.cli.headless import (
+    check_writable,
+    progress_bar,
+    quiet,
+    start,
+    steps_to_take,
+    stop_on_error,
+    warn,
+    warn_of_hints,
+    writing,
+)
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
-from sandbox.play.runner.internals import scene_name, time_control_of
+from sandbox.play.runner.internals import advance, scene_name
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.plots import write_csv
 
@@ -27,7 +37,8 @@ MAX_PICTURE_SIDE = 8192
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
-    parser.add_argument("--steps", metavar="N", type=whole_number, default=600, help="steps to take (default 600)")
+    parser.add_argument("--steps", metavar="N", type=whole_number, help="to take (default 600, or the recording's)")
+    add_recording(parser)
     parser.add_argument("--png", metavar="FILE", type=Path, help="save a picture of the last step")
     parser.add_argument("--video", metavar="FILE", type=_video, help="save the run as a .gif or an .mp4")
     parser.add_argument("--size", metavar="WxH", type=_size, help="of those (default 1280x720; a GIF 800x450)")
@@ -46,15 +57,16 @@ def execute(options: argparse.Namespace) -> None:
         from sandbox.render.still import OffscreenRenderer, save_png
     with quiet(divert=options.json), contextlib.ExitStack() as stack:
         runner, seconds = start(options), 0.0
+        steps = steps_to_take(options, runner, 600)
         observers = [stack.enter_context(_csv_observer(options.csv))] if options.csv else []
         observers += [stack.enter_context(_video_observer(options))] if options.video else []
         progress = stack.enter_context(progress_bar("Running", sys.stderr.isatty()))
-        for step in range(options.steps + 1):
+        for step in range(steps + 1):
             if step:
                 before = time.perf_counter()
-                runner.step()
+                advance(runner)
                 seconds += time.perf_counter() - before
-                progress(step / options.steps)
+                progress(step / steps)
             for observe in observers if not runner.error else ():
                 observe(runner)
             stop_on_error(runner, f" (in step {step})")
@@ -63,11 +75,10 @@ def execute(options: argparse.Namespace) -> None:
                 save_png(OffscreenRenderer(options.size or (1280, 720), options.gizmos).shoot(runner), options.png)
             stop_on_error(runner)
 
-    if runner.steps < options.steps:
-        warn(f"the scene last restarted itself at step {options.steps - runner.steps}, and its time counts from there")
-    for hint in time_control_of(runner).hints.values():
-        warn(f"hint: {hint}")
-    result = _result(runner, options.steps, seconds)
+    if runner.steps < steps:
+        warn(f"the scene last restarted itself at step {steps - runner.steps}, and its time counts from there")
+    warn_of_hints(runner)
+    result = _result(runner, steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"
     print(json.dumps(result) if options.json else line.format(**result))
 

@@ -24,8 +24,8 @@ class Driver:
 
         monkeypatch.setattr(Ui, "text", noting)
 
-    def open(self, scene=None, recording=None, **values):
-        self.app = App(scene=scene, values=values, recording=recording)
+    def open(self, scene=None, recording=None, game=False, **values):
+        self.app = App(scene=scene, values=values, recording=recording, game=game)
         pygame.event.clear()
         while not self.app.loading.done:
             time.sleep(0.005)

@@ -61,12 +61,12 @@ def test_a_file_that_is_no_sound_gets_a_message(driver, write_scene, heard, tmp_
 def test_a_gamepad_presses_keys_and_tilts_the_stick_until_it_is_unplugged(driver, write_scene):
     def tilt(share):
         return driver.post(
-            pygame.CONTROLLERAXISMOTION, axis=pygame.CONTROLLER_AXIS_LEFTY, value=int(32767 * share)
+            pygame.CONTROLLERAXISMOTION, instance_id=0, axis=pygame.CONTROLLER_AXIS_LEFTY, value=int(32767 * share)
         ).frames(2)
 
     driver.open(write_scene())
     for kind in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
-        driver.post(kind, button=pygame.CONTROLLER_BUTTON_A)
+        driver.post(kind, instance_id=0, button=pygame.CONTROLLER_BUTTON_A)
     assert driver.frames(4).scene.presses == 1
     assert tilt(0.15).scene.input.stick == (0, 0)
     assert (tilt(-0.5).scene.input.stick, driver.scene.input.held("up")) == (pytest.approx((0, 0.4), abs=1e-3), False)

@@ -4,7 +4,6 @@ import pygame
 import pytest
 
 from sandbox.app.devices import keyboard
-from sandbox.app.devices.controls import SCENE_KEYS
 from sandbox.app.screens.shortcuts import KEYS
 
 POSITIONS = [*range(4, 40), 45, 46, 47, 48, 49, 51, 52, 53, 54, 55, 56]
@@ -43,7 +42,7 @@ def test_each_key_has_one_position_and_is_named_as_the_keyboard_names_it(driver,
     file = write_scene()
     typist = Typist(driver.open(file), monkeypatch, layout)
     reached = [keyboard.standard_key(pygame.Event(pygame.KEYDOWN, typist.fields(at))) for at in POSITIONS]
-    for key in (key for key in [*KEYS, *SCENE_KEYS] if chr(min(key, 255)) in LAYOUTS["us"]):
+    for key in (key for key in [*KEYS, *map(ord, "wasdzxc")] if chr(min(key, 255)) in LAYOUTS["us"]):
         assert reached.count(key) == 1
         if chr(key) in "wasdzxc,.[]1234567890":
             assert reached.index(key) == LAYOUTS["us"].index(chr(key))

@@ -12,14 +12,34 @@ import pygame
 import pytest
 
 from sandbox import SimulationError
-from sandbox.app.devices.controls import SCENE_KEYS
+from sandbox.app.devices.gamepads import AXES, BUTTONS
+from sandbox.app.devices.keyboard import NAMED_KEYS
 from sandbox.app.screens.shortcuts import KEYS
 from sandbox.play.scene import resources
 from sandbox.play.scene.catalog import BUNDLED
+from sandbox.play.scene.input import ALL_KEYS
 from tests.scenes.test_bundled import LIGHT
 
 MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 12)), os.environ.get("MONKEY_SEED", "0")
-APP_KEYS = [*KEYS]
+APP_KEYS = [*KEYS, pygame.K_F11]
+SCENE_KEYS = [*(ord(key) for key in ALL_KEYS if len(key) == 1), *NAMED_KEYS]
+COMMON_KEYS = [*map(ord, "wasdzxc "), pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN, pygame.K_LSHIFT]
+GREEDY = (
+    ("import Box,", "import Vec2, Box,"),
+    ("    count =", f"    uses_keys = {(*ALL_KEYS, 'wheel')}\n    count ="),
+    (
+        "self.presses += ",
+        f"""self.saved["keys"] = [key for key in {ALL_KEYS} if self.input.player(2).held(key)]
+        self.saved["wheel"] = self.saved.get("wheel", 0) + self.input.wheel
+        for n in range(3):
+            if self.box.alive and self.box.kind == "dynamic":
+                self.box.velocity += self.input.player(n).stick + Vec2(0, 0.1 * len(self.saved["keys"]))
+        if self.input.player(1).pressed("space"):
+            self.restart()
+        self.presses += """,
+    ),
+)
+"""The changes that make the test scene take every key, the wheel and three players, and save what they do."""
 WORDS = [
     "0",
     "-1",
@@ -51,7 +71,7 @@ class Monkey:
     def move(self):
         weights = {self.click: 5, self.drag: 7, self.press: 7, self.hold: 2, self.type: 3, self.wheel: 2}
         weights |= {self.slide: 3, self.scrub: 2, self.resize: 1, self.reload: 1, self.play: 5}
-        weights |= {self.throw: 4, self.edit: 4}
+        weights |= {self.throw: 4, self.edit: 4, self.gamepad: 2, self.switch_game: 1}
         self.rng.choices(list(weights), list(weights.values()))[0]()
         self.driver.frames(1, self.rng.choice([0, 1 / 144, 1 / 60, 1 / 60, 1 / 30]))
 
@@ -81,7 +101,9 @@ class Monkey:
         self.stroke(self.rng.choice([self.label, self.target])())
 
     def drag(self):
-        self.stroke(*(self.target() for _ in range(self.rng.randint(2, 4))), button=self.rng.choice([1, 1, 1, 2, 3]))
+        self.stroke(
+            *(self.target() for _ in range(self.rng.randint(2, 4))), button=self.rng.choice([1, 1, 1, 1, 2, 3, 3, 6, 7])
+        )
 
     def in_panel(self, text, at):
         return at[0] > self.driver.viewport.box.right
@@ -101,12 +123,26 @@ class Monkey:
 
     def press(self):
         if self.rng.random() < 0.05:
-            self.driver.key(pygame.K_s, pygame.KMOD_CTRL)
+            self.driver.key(self.rng.choice([pygame.K_s, pygame.K_r]), pygame.KMOD_CTRL)
         else:
-            self.driver.key(self.rng.choice(APP_KEYS))
+            self.driver.key(self.rng.choice(APP_KEYS), self.rng.choice([0, pygame.KMOD_LALT]))
 
     def hold(self):
-        self.driver.post(self.rng.choice([pygame.KEYDOWN, pygame.KEYUP]), key=self.rng.choice(list(SCENE_KEYS)))
+        key = self.rng.choice(self.rng.choice([COMMON_KEYS, SCENE_KEYS]))
+        self.driver.post(self.rng.choice([pygame.KEYDOWN, pygame.KEYUP]), key=key)
+
+    def gamepad(self):
+        kinds = [pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP, pygame.CONTROLLERAXISMOTION]
+        kinds += [pygame.CONTROLLERDEVICEADDED, pygame.CONTROLLERDEVICEREMOVED]
+        for kind in self.rng.choices(kinds, k=3):
+            parts = {"button": self.rng.choice([*BUTTONS]), "axis": self.rng.choice(AXES)}
+            self.driver.post(kind, instance_id=self.rng.randrange(10), value=self.rng.randint(-32768, 32767), **parts)
+
+    def switch_game(self):
+        self.driver.key(pygame.K_F3).frames()
+        self.rng.choice([self.press, self.drag, self.wheel, self.hold])()
+        if self.rng.random() < 0.8:  # Most of the monkey's moves need the editor.
+            self.driver.frames().key(pygame.K_F3)
 
     def wheel(self):
         self.driver.move(self.anywhere()).post(pygame.MOUSEWHEEL, y=self.rng.choice([-200, -3, -1, 1, 3, 200]))
@@ -121,7 +157,7 @@ class Monkey:
 
     def play(self):
         if self.driver.viewport.pacing.paused:
-            self.driver.key(pygame.K_p)
+            self.driver.key(pygame.K_p, pygame.KMOD_LALT)
         self.driver.frames(2, 0.5)
 
     def throw(self):
@@ -136,16 +172,16 @@ class Monkey:
             self.type()
 
 
-@pytest.mark.parametrize("name", BUNDLED)
-def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize("name", [*BUNDLED, "greedy"])
+def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch, write_scene):
+    write_scene(*GREEDY, ("self.box.mass = self.mass", "pass"), name="greedy")
     monkeypatch.setattr("sandbox.app.screens.play_screen.open_in_editor", lambda file, notify: None)
     monkeypatch.setattr("sandbox.app.devices.display.SIZE", SIZES[0])
     monkeypatch.setattr("sandbox.app.panels.sharing.LONGEST_CLIP", 0.2)
     shutil.copytree(resources.ASSETS / "sprites", "assets/sprites")
-    scene = shutil.copytree(resources.SCENES, tmp_path / "scenes") / f"{name}.py"
+    scene = shutil.copytree(resources.SCENES, tmp_path / "scenes", dirs_exist_ok=True) / f"{name}.py"
     monkey = Monkey(driver.open(scene, **LIGHT.get(name, {})), scene)
-    for _ in range(MOVES):
+    for _ in range(MOVES * (5 if name == "greedy" else 1)):
         monkey.move()
         while not driver.app.play_screen:
             driver.app._chosen = scene

@@ -1,8 +1,14 @@
 """Each common mistake gets its hint exactly once, and a correct scene gets no hint."""
 
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
+import sandbox
 from sandbox import Box, Circle, Plane, Runner, Scene, Scene3D, Sphere
+from sandbox.play.scene.declarations import HINT_NAMES
 
 
 def pixels(world):
@@ -70,3 +76,28 @@ def test_a_heavy_sphere_on_cloth_gets_no_hint():
     for _ in range(150):
         runner.step()
     assert (list(runner.hints), runner.world.bodies[-1].position.y > 0.8) == ([], True)
+
+
+def test_a_scene_silences_only_the_hints_that_it_names(write_scene):
+    mistakes = ("(0.1 * k, 3 + k) for k in range(self.count)", "(0, -0.5)"), ("Box(0.5, 0.5)", "Box(50, 50)")
+    for names, count in (((), 2), (("overlap",), 1), (("overlap", "pixel_sizes"), 0)):
+        runner = Runner(write_scene(*mistakes, ("    count =", f"    silenced_hints = {names}\n    count =")))
+        runner.step()
+        assert (runner.error, len(runner.hints)) == (None, count)
+
+
+def test_an_unknown_name_of_a_hint_is_refused(write_scene):
+    error = Runner(write_scene(("    count =", "    silenced_hints = ['overlaps']\n    count ="))).error
+    assert error.cause.endswith("""there is no hint 'overlaps'; did you mean "overlap"?""")
+
+
+def test_every_hint_has_a_name_that_a_scene_can_list():
+    given = set()
+    for layer in ("physics", "play"):
+        for file in (Path(sandbox.__file__).parent / layer).rglob("*.py"):
+            text = file.read_text(encoding="utf-8")
+            for node in ast.walk(ast.parse(text)) if "warn(" in text or "hint(" in text else ():
+                if isinstance(node, ast.Call) and re.fullmatch(r"warn|(.*\.)?_?hint", ast.unparse(node.func)):
+                    assert len(node.args) == 2, f"{file.name} line {node.lineno} gives a hint without a name"
+                    given.add(node.args[1].value)
+    assert given == set(HINT_NAMES)

@@ -1,5 +1,6 @@
 """The creation of the window, with a clear error if no window can be opened."""
 
+import contextlib
 import os
 import sys
 
@@ -10,12 +11,38 @@ from sandbox.render.base.theme import PALETTE, rgb
 
 SIZE = (1280, 720)
 TITLE = "Physics Sandbox"
-SAVE_KEYS = "Cmd+S" if sys.platform == "darwin" else "Ctrl+S"
+_COMMAND = "Cmd" if sys.platform == "darwin" else "Ctrl"
+SAVE_KEYS, FORGET_KEYS = f"{_COMMAND}+S", f"{_COMMAND}+R"
 _NO_SCREEN = ("offscreen", "dummy")
 
 
 class DisplayError(Exception):
     """The error raised when the window cannot be opened."""
+
+
+class FullScreen:
+    """The switch between a window and the full screen, which F11 works on every screen of the app."""
+
+    def __init__(self) -> None:
+        self._window_size: tuple[int, int] | None = None  # The size to go back to, or None in a window.
+        self._is_key_down = False
+
+    def handle(self, event: pygame.Event) -> None:
+        """Switch if the event is a new press of F11. The display then has another surface."""
+        if event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key == pygame.K_F11:
+            was_down, self._is_key_down = self._is_key_down, event.type == pygame.KEYDOWN
+            if self._is_key_down and not was_down:
+                with contextlib.suppress(pygame.error):  # The window stays as it is if the system refuses.
+                    self._switch()
+
+    def _switch(self) -> None:
+        if self._window_size:
+            pygame.display.set_mode(self._window_size, pygame.RESIZABLE)
+            self._window_size = None
+        else:
+            size = pygame.display.get_window_size()
+            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+            self._window_size = size
 
 
 def open_window() -> None:

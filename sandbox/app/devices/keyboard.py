@@ -3,24 +3,42 @@
 The rest of the app knows a key by its *standard key*, which is pygame's code for that key on a US keyboard. Scene keys,
 digits and punctuation keep their US positions on every layout. Any other letter is on the key that types it. If the
 layout lacks that letter, or has it at one of the kept positions, the letter moves to a key that is still free.
+
+A scene may take further keys, which always go by position. A shortcut on such a key then needs Alt.
 """
 
 import functools
 import re
 import string
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pygame
 
-SCENE_LETTERS = "wasdzxc"
+from sandbox.play.scene.input import KEYS
+
 _US = {
     **dict(enumerate(string.ascii_lowercase + "1234567890", pygame.KSCAN_A)),
     **dict(zip((45, 46, 47, 48, 49, 51, 52, 53, 54, 55, 56), "-=[]\\;'`,./", strict=True)),
 }
 """The character that a US keyboard has at each position. A position is one of SDL's scancodes."""
-_BY_POSITION = SCENE_LETTERS + string.digits + ",.[]"
+_BY_POSITION = "wasdzxc" + string.digits + ",.[]"
 _CHARACTERS = [chr(code) for code in range(0x21, 0x500) if chr(code).isprintable()]
 """The characters that can name a key. They are the Latin, Greek and Cyrillic ones, which the app's font can draw."""
+NAMED_KEYS = {
+    **{getattr(pygame, f"K_{name.upper()}"): name for name in ("left", "right", "up", "down", "space", "tab")},
+    **{getattr(pygame, f"K_{name.upper()}"): name for name in ("backspace", "delete", "insert", "home", "end")},
+    **{pygame.K_RETURN: "enter", pygame.K_KP_ENTER: "enter", pygame.K_CAPSLOCK: "caps_lock"},
+    **{pygame.K_PAGEUP: "page_up", pygame.K_PAGEDOWN: "page_down"},
+    **{pygame.K_LSHIFT: "left_shift", pygame.K_RSHIFT: "right_shift"},
+    **{
+        getattr(pygame, f"K_KP_{name.upper()}"): f"keypad_{name}"
+        for name in (*string.digits, "plus", "minus", "multiply", "divide", "period")
+    },
+}
+"""The name in `Input` of each key that is the same on every layout."""
+APP_MODIFIERS = pygame.KMOD_ALT | pygame.KMOD_CTRL | pygame.KMOD_GUI
+"""The modifiers with which a key or a button is the app's, even if the scene has taken it."""
+_taken: set[str] = set()
 
 
 def characters_typed() -> dict[int, str]:
@@ -61,6 +79,30 @@ def standard_key(event: pygame.Event) -> int:
     return pygame.K_UNKNOWN if position in typed else int(event.key)
 
 
+def scene_key(event: pygame.Event) -> str:
+    """Return the name in `Input` of a key event's key, or "" if it has none. Characters go by their US positions."""
+    position = getattr(event, "scancode", 0)
+    if not position and event.key in map(ord, _US.values()):
+        return chr(event.key)
+    return _US.get(position) or NAMED_KEYS.get(event.key, "")
+
+
+def leave_to_scene(keys: Iterable[str]) -> None:
+    """Set the keys and buttons that the scene on the screen has taken from the app, by their names in `Input`."""
+    _taken.clear()
+    _taken.update(key for key in keys if key not in KEYS)
+
+
+def taken_keys() -> frozenset[str]:
+    """Return the names that `leave_to_scene` was last given, without those of the keys that every scene has."""
+    return frozenset(_taken)
+
+
+def is_for_scene(key: str, modifiers: int) -> bool:
+    """Return whether a press goes to the scene because the scene has taken that key or button."""
+    return key in _taken and not modifiers & APP_MODIFIERS
+
+
 def is_letter(event: pygame.Event, letter: str) -> bool:
     """Return whether a key event is for a letter as the system's shortcuts, such as Ctrl+S, understand it.
 
@@ -71,14 +113,28 @@ def is_letter(event: pygame.Event, letter: str) -> bool:
 
 
 def key_name(key: int | str) -> str:
-    """Return what the user's keyboard calls a standard key, which is given as a code or as a character."""
-    code, (typed, placed) = ord(key) if isinstance(key, str) else key, _layout()
-    for position, character in placed.items():
-        if ord(character) == code:
-            return character if character.isdigit() else typed.get(position, _US.get(position, character)).upper()
-    return pygame.key.name(code).capitalize()
+    """Return what to press in this scene for a standard key, which is given as a code or as a character."""
+    code = ord(key) if isinstance(key, str) else key
+    names = (_US[position] for position, character in _layout()[1].items() if ord(character) == code)
+    name = next(names, None) or NAMED_KEYS[code]
+    return with_modifier(name, scene_key_name(name))
+
+
+def scene_key_name(name: str) -> str:
+    """Return what the user's keyboard calls the key that has some name in `Input`."""
+    if len(name) > 1 or name.isdigit():
+        return name.replace("_", " ").capitalize()
+    position = next(position for position, character in _US.items() if character == name)
+    return _layout()[0].get(position, name).upper()
+
+
+def with_modifier(name: str, label: str) -> str:
+    """Return the label of one of the app's keys or buttons, after the modifier that it needs if the scene took it."""
+    modifier = "Ctrl" if name == "tab" else "Alt"  # Alt+Tab belongs to the operating system.
+    return f"{modifier}+{label}" if name in _taken else label
 
 
 def with_key_names(text: str) -> str:
-    """Return text in which each standard key in angle brackets, such as `<p>`, is replaced by its name."""
-    return re.sub("<(.)>", lambda match: key_name(match[1]), text)
+    """Return text in which each standard key in angle brackets, such as `<p>` or `<tab>`, has its name."""
+    codes: dict[str, int | str] = {name: code for code, name in NAMED_KEYS.items()}
+    return re.sub("<(.|enter|tab)>", lambda match: key_name(codes.get(match[1]) or match[1]), text)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pygame import FRect
 
-from sandbox.app.devices.keyboard import key_name
+from sandbox.app.devices.display import FORGET_KEYS
+from sandbox.app.devices.keyboard import key_name, taken_keys, with_key_names
 from sandbox.app.viewport.gizmo_switches import GIZMO_KEYS, GizmoSwitches
 from sandbox.app.viewport.tool_controller import TOOLS, ToolController
 from sandbox.app.viewport.viewport import Viewport
@@ -24,15 +25,17 @@ def draw_top_bar(ui: Ui, viewport: Viewport, title: str, actions: Mapping[str, C
     ui.fill(bar, "panel")
     ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
     paused, right = viewport.pacing.paused, bar.right - GAP
+    forgetting = f"\n{FORGET_KEYS} also forgets what the scene has saved" if viewport.time.run.saved else ""
     buttons = (  # From right to left, each row has an action, an icon, a tooltip and the space to the left.
         ("help", "", "Help (F1)", 4),
-        ("panel", "sliders", "Side panel (Tab)", 16),
+        ("panel", "sliders", with_key_names("Side panel (<tab>)"), 4),
+        ("game", "enlarge", "Show only the game (F3)", 16),
         ("faster", "plus", f"Faster ( {key_name(']')} )", 48),
         ("slower", "minus", f"Slower ( {key_name('[')} )", 16),
         ("step", "step", f"One step on ( {key_name('.')} )", 4),
         ("pause", "play" if paused else "pause", f"{'Play' if paused else 'Pause'} ({key_name('p')})", 4),
         ("back", "back step", f"One step back ( {key_name(',')} )", 16),
-        ("restart", "restart", f"Restart ({key_name('r')})", 16),
+        ("restart", "restart", f"Restart ({key_name('r')}){forgetting}", 16),
     )
     for action, icon, tip, space in buttons:
         box = FRect(right - 32, GAP, 32, 30)
@@ -96,9 +99,12 @@ def draw_gizmo_switches(ui: Ui, box: FRect, switches: GizmoSwitches) -> None:
             ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
         key = FRect(chip.x + 5, chip.y + 5, 18, 18)
         ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
-        ui.text(
-            GIZMO_KEYS.get(name, ""), key.center, "on_accent" if on else theme.GIZMOS[name], SMALL, bold=True, align=0.5
-        )
+        digit, paint = GIZMO_KEYS.get(name, ""), "on_accent" if on else theme.GIZMOS[name]
+        if digit in taken_keys():
+            ui.disc(key.center, 3, paint)
+            ui.tip = f"{gizmo.title} ({key_name(digit)})" if ui.hovered(chip) else ui.tip
+        else:
+            ui.text(digit, key.center, paint, SMALL, bold=True, align=0.5)
         at = (key.right + padding / 6, chip.centery)
         ui.text(gizmo.title, at, "text" if on else "muted", size, room=chip.width - 29)
         if ui.clicked(chip):

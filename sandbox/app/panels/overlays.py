@@ -1,50 +1,13 @@
-"""The drawing of what floats over the viewport: dialogs, the help, errors, hints and short messages."""
+"""The drawing of what floats over the viewport: dialogs, errors, hints and short messages."""
 
 import linecache
-from collections.abc import Sequence
-from pathlib import Path
 
 from pygame import FRect
 
-from sandbox.app.devices.display import SAVE_KEYS
-from sandbox.app.devices.keyboard import key_name, with_key_names
-from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.app.devices.keyboard import with_key_names
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Paint, Ui
+from sandbox.play.history.hints import Hint
 from sandbox.play.scene.errors import SceneError
-
-HELP = {
-    "LOOK AND TOUCH": (
-        ("Drag", "Grab, and throw"),
-        ("Click", "Inspect"),
-        ("Right drag", "Pan; in 3D, orbit"),
-        ("Wheel", "Zoom, or turn"),
-        ("<f>", "Frame the scene"),
-        ("1 to 9, 0", "Gizmos"),
-        ("<t>", "Selection only"),
-        ("Tab", "Side panel"),
-        ("Esc", "Menu"),
-    ),
-    "TIME": (
-        ("<p>", "Pause, or play on"),
-        ("<,>   <.>", "A step back, or on"),
-        ("<[>   <]>", "Slower, faster"),
-        ("Enter", "Watch it again"),
-        ("<m>", "Put the mark here"),
-        ("<i>", "What if"),
-        ("<r>", "Restart"),
-        ("<q>", "Sound off, on"),
-    ),
-    "KEEP": (
-        (SAVE_KEYS, "Save the tuning"),
-        ("F5", "Save a recording"),
-        ("<v>", "Record a clip"),
-        ("F12", "Screenshot"),
-        ("<e>", "Edit the code"),
-    ),
-}
-SCENE_KEYS_NOTE = (
-    "Arrows, <w><a><s><d>, Space, Shift and <z> <x> <c> belong to the scene. You can edit its files while it runs:"
-)
 
 
 def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
@@ -59,46 +22,17 @@ def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
     return box
 
 
-def draw_help(ui: Ui, tools: Sequence[str], code: Path, tuning: Path) -> None:
-    """Draw the dialog that lists the controls, and the paths of the scene's code and tuning file."""
-    box = draw_dialog(ui, "Controls", (720, 500))
-    for x, indent, (heading, rows) in zip((24, 274, 500), (84, 58, 62), HELP.items(), strict=True):
-        ui.text(heading, (box.x + x, box.y + 64), "muted", 11, bold=True)
-        for row, (key, action) in enumerate(rows):
-            _draw_key(ui, box.x + x, box.y + 88 + 26 * row, with_key_names(key), action, indent)
-    ui.text("TOOLS", (box.x + 24, box.y + 328), "muted", 11, bold=True)
-    for index, name in enumerate(tools):
-        key = key_name(TOOLS[name].key)[:3]
-        left, y = box.x + 24 + 114 * (index % 6), box.y + 354 + 28 * (index // 6)
-        _draw_key(ui, left, y, key, name.capitalize(), 16 + 8 * len(key) + GAP)
-    notes = [with_key_names(SCENE_KEYS_NOTE)]
-    notes += [_shorten_path(ui, file, box.width - 48) for file in (code, tuning)]
-    for row, note in enumerate(notes):
-        ui.text(note, (box.x + 24, box.bottom - 72 + 22 * row), "text" if row else "muted", 13, room=box.width - 48)
-
-
-def _shorten_path(ui: Ui, file: Path, room: float) -> str:
-    """Return the longest tail of a path that fits in a width of `room` points, or else the file's name."""
-    endings = (str(Path("…", *file.parts[first:])) if first else str(file) for first in range(len(file.parts)))
-    return next((ending for ending in endings if ui.width(ending, 13) <= room), file.name)
-
-
-def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) -> None:
-    """Draw a key cap, and the description of its action `indent` points to the right."""
-    cap = FRect(x, y - 11, max(ui.width(key, SMALL, True) + 2 * GAP, 24), 22)
-    ui.fill(cap, "raised", 4)
-    ui.text(key, cap.center, "text", SMALL, bold=True, align=0.5)
-    ui.text(action, (x + indent, y), "text")
-
-
-def draw_hint(ui: Ui, viewport: FRect, text: str) -> FRect:
-    """Draw a hint at the top of the viewport, and return the hint's rectangle."""
+def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
+    """Draw a hint at the top of the viewport, with the line of code that silences it. Return its rectangle."""
     width = min(viewport.width - 4 * GAP, 560)
-    lines = ui.wrap(text[:1].upper() + text[1:] + ".", width - 4 * GAP, 6, 13)
+    lines = ui.wrap(hint.text[:1].upper() + hint.text[1:] + ".", width - 4 * GAP, 6, 13)
     box = FRect(viewport.centerx - width / 2, viewport.y + 2 * GAP, width, 40 + 18 * len(lines))
     ui.fill(box.inflate(2, 2), "warning", RADIUS + 1)
     ui.fill(box, "panel", RADIUS)
     ui.text("Hint", (box.x + 2 * GAP, box.y + 18), "warning", 13, bold=True)
+    if hint.name:
+        line = f'To silence it: silenced_hints = ("{hint.name}",)'
+        ui.text(line, (box.right - 36, box.y + 18), "muted", SMALL, align=1, room=width - 96)
     ui.icon("close", (box.right - 18, box.y + 18), "text" if ui.hovered(box) else "muted", 14)
     for number, line in enumerate(lines):
         ui.text(line, (box.x + 2 * GAP, box.y + 39 + 18 * number), "text", 13)

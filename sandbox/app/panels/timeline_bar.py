@@ -67,7 +67,8 @@ class TimelineBar:
         ui.fill(FRect(box.x, box.y, box.width, 1), "line")
         replay = FRect(box.x + 7, box.y + 8, 84, 28)
         is_watching = viewport.watching and not viewport.pacing.paused
-        if ui.button(replay, "Replay", icon="eye", tip="Watch the recorded steps again (Enter)", lit=is_watching):
+        tip = with_key_names("Watch the recorded steps again (<enter>)")
+        if ui.button(replay, "Replay", icon="eye", tip=tip, lit=is_watching):
             self.watch()
 
         switch = FRect(box.right - 96 - GAP, replay.y, 96, replay.height)

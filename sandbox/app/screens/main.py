@@ -39,6 +39,7 @@ class App:
         values: Mapping[str, Any] | None = None,
         seed: int = 0,
         recording: Recording | None = None,
+        game: bool = False,
     ) -> None:
         display.open_window()
         self.running = True
@@ -48,6 +49,7 @@ class App:
         self._throttle, self._tooltip = IdleThrottle(), Tooltip()
         self._chosen, self._seed, self._recording = scene, seed, recording
         """The scene to open as soon as the kernels are loaded, the seed for every scene, and a recording to play."""
+        self._opens_as_game, self._full_screen = game, display.FullScreen()
         self._initial_values, self._unsaved = {scene: values}, Unsaved()
 
     def run(self) -> None:
@@ -84,7 +86,9 @@ class App:
 
         With `may_idle`, most frames only advance the scene and draw nothing, for as long as the picture stays the same.
         """
-        events, surface = pygame.event.get(), pygame.display.get_surface()
+        for event in (events := pygame.event.get()):
+            self._full_screen.handle(event)
+        surface = pygame.display.get_surface()
         assert surface is not None
         if may_idle and self._throttle.skips(seconds, None if events else self._appearance()):
             if self.play_screen:
@@ -153,7 +157,7 @@ class App:
         ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
         self.loading.draw(ui, box, seconds)
         if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in events):
-            self._chosen = self._recording = None
+            self._chosen, self._recording, self._opens_as_game = None, None, False
 
     def _open(self, scene: Path) -> None:
         """Start a scene, with the values from the command line or else those left unsaved when it was last open."""
@@ -168,6 +172,9 @@ class App:
         if self._recording:
             play_back(runner, self._recording)
         self._recording, self.play_screen = None, PlayScreen(scene, runner)
+        if self._opens_as_game:
+            self._opens_as_game = False
+            self.play_screen.switch_game()
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
     def _close(self, play_screen: PlayScreen) -> None:

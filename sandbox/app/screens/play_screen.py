@@ -8,16 +8,17 @@ from pathlib import Path
 import pygame
 from pygame import FRect
 
+from sandbox.app.devices.keyboard import leave_to_scene
 from sandbox.app.devices.open_file import open_in_editor
-from sandbox.app.panels import bars, overlays, plot_strip, timeline_bar
+from sandbox.app.panels import bars, help_dialog, plot_strip, timeline_bar
 from sandbox.app.panels.inspector import Inspector
 from sandbox.app.panels.notices import Notices
 from sandbox.app.panels.path_dragger import PathDragger
 from sandbox.app.panels.sharing import Sharing
 from sandbox.app.panels.tuning_panel import TuningPanel
-from sandbox.app.screens.shortcuts import Shortcuts
+from sandbox.app.screens.shortcuts import IN_GAME, Shortcuts
 from sandbox.app.viewport.idle import appearance_of
-from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.app.viewport.tool_controller import GRAB, TOOLS
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import Ui
@@ -25,6 +26,8 @@ from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import title_of
+from sandbox.play.scene.input import HALVES
+from sandbox.play.scene.scene import Scene, describe
 from sandbox.play.tools.names import Thing
 from sandbox.render.base.view import View
 from sandbox.render.gizmos.legend import legend_height, paint_legend
@@ -60,6 +63,7 @@ class PlayScreen:
         self._clock = self._next_poll = self._next_status = 0.0
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
         self._shortcuts = Shortcuts()
+        self._scene_with_players: type[Scene] | None = None  # This outlasts a restart, unlike the run's own note.
         self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
             "pause": self.viewport.play_or_pause,
             "step": self.viewport.pacing.step_once,
@@ -72,6 +76,8 @@ class PlayScreen:
             "quiet": self.viewport.speaker.toggle_mute,
             "save": self.panel.save,
             "restart": runner.restart,
+            "forget": self._restart_afresh,
+            "game": self.switch_game,
             "frame": self.viewport.frame_everything,
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
             "editor": lambda: open_in_editor(file, notify),
@@ -84,15 +90,16 @@ class PlayScreen:
     def frame(self, ui: Ui, events: Sequence[pygame.Event], seconds: float) -> None:
         """Handle the events, advance the scene by `seconds` of real time, and draw the screen."""
         self._poll(seconds)
-        self.viewport.place(ui.pixels(self._layout(ui)[0]))
+        self._share_keys()
+        self.viewport.place(ui.pixels(ui.area if self.viewport.is_game else self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
-        blocked |= self.dragger.covered.collidepoint(ui.mouse)
-        self.viewport.is_inspecting = self.panel_shown and self.page == INSPECT
+        blocked |= self.dragger.covered.collidepoint(ui.mouse) and not self.viewport.is_game
+        self.viewport.is_inspecting = self.panel_shown and self.page == INSPECT and not self.viewport.is_game
         for event in events:
             if (action := self._shortcuts.action_for(event)) is None:
                 self.dragger.handle(event, blocked)
                 self.viewport.handle(event, blocked)
-            elif action:
+            elif action and (action in IN_GAME or not self.viewport.is_game):
                 self._actions[action]()
         if self.help_shown and ui.swallow_click():
             self.help_shown = False
@@ -102,7 +109,10 @@ class PlayScreen:
             self.panel_shown, self.page = True, TUNE
 
         start = time.perf_counter()
-        self._draw(ui, seconds, blocked)
+        (self._draw_game if self.viewport.is_game else self._draw)(ui, seconds, blocked)
+        if self.help_shown and (tuning_file := tuning_path(self.runner)):
+            files, has_players = (self.file, tuning_file), self._scene_with_players is type(self.runner.scene)
+            help_dialog.draw_help(ui, self.viewport.tools.offered, self._time.run.key_use.listed, has_players, files)
         self._draw_seconds += 0.1 * (time.perf_counter() - start - self._draw_seconds)
         self.probes.fill()
         self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
@@ -115,6 +125,19 @@ class PlayScreen:
         """Advance the scene by `seconds` of real time, without handling events or drawing."""
         self._poll(seconds)
         self.viewport.advance(seconds)
+
+    def switch_game(self) -> None:
+        """Show only the game, or bring the editor back. The run and its timeline stay as they are."""
+        viewport = self.viewport
+        viewport.is_game = not viewport.is_game
+        if not viewport.is_game:
+            self.notices.notify("F3 shows only the game")
+            return
+        self.dragger.cancel()
+        self.runner.what_if(None)
+        viewport.tools.choose(GRAB)
+        viewport.frame_everything()
+        self.notices.notify(f"{describe(type(self.runner.scene))[1]} F3 shows the editor.".strip())
 
     def release_input(self) -> None:
         """Release every key and button. Call this before a dialog takes the events that would release them."""
@@ -138,9 +161,26 @@ class PlayScreen:
             if self.runner.poll() and revisions.newest is not before:
                 self.notices.notify("The edit is live")
 
+    def _share_keys(self) -> None:
+        """Leave to the scene the keys that it lists, and both halves of the keyboard if it has players."""
+        use, scene = self._time.run.key_use, type(self.runner.scene)
+        if use.has_players:
+            self._scene_with_players = scene
+        leave_to_scene(use.listed.union(*HALVES) if self._scene_with_players is scene else use.listed)
+
+    def _restart_afresh(self) -> None:
+        if self._time.run.saved:
+            self.notices.notify("Restarted, without what the scene had saved")
+        self.runner.restart(keep_saved=False)
+
     def _escape(self) -> None:
-        """Close the help, or else cancel a drag of a path, or else leave the scene."""
-        self.closed, self.help_shown = not (self.help_shown or self.dragger.cancel()), False
+        """Close the help, or else bring the editor back, or else cancel a drag of a path, or else leave the scene."""
+        if self.help_shown:
+            self.help_shown = False
+        elif self.viewport.is_game:
+            self.switch_game()
+        else:
+            self.closed = not self.dragger.cancel()
 
     def _mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
         self.inspector.mark(picture, view, blend, scale)
@@ -186,8 +226,14 @@ class PlayScreen:
         self.timeline.draw(ui, bar := FRect(0, plots.bottom, ui.area.width, timeline_bar.HEIGHT))
         bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), switches)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
-        if self.help_shown and (tuning_file := tuning_path(self.runner)):
-            overlays.draw_help(ui, self.viewport.tools.offered, self.file, tuning_file)
+
+    def _draw_game(self, ui: Ui, seconds: float, blocked: bool) -> None:
+        """Draw the scene over the whole window, with only its errors and the app's short messages on top."""
+        self.viewport.place(ui.pixels(ui.area))
+        self.viewport.draw(ui.scale, blocked)
+        self.sharing.advance_clip(seconds)
+        ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
+        self.notices.draw(ui, ui.area, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
 
     def _draw_side(self, ui: Ui, box: FRect) -> None:
         ui.fill(box, "panel")

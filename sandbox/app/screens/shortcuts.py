@@ -2,7 +2,7 @@
 
 import pygame
 
-from sandbox.app.devices.keyboard import is_letter, standard_key
+from sandbox.app.devices.keyboard import NAMED_KEYS, is_for_scene, is_letter, scene_key, standard_key
 from sandbox.app.viewport.gizmo_switches import GIZMO_KEYS
 from sandbox.app.viewport.tool_controller import TOOLS
 
@@ -24,6 +24,7 @@ KEYS = {
     pygame.K_v: "clip",
     pygame.K_t: "selection only",
     pygame.K_F1: "help",
+    pygame.K_F3: "game",
     pygame.K_F5: "recording",
     pygame.K_F12: "screenshot",
     pygame.K_ESCAPE: "menu",
@@ -32,6 +33,10 @@ KEYS = {
     **{ord(digit): f"gizmo {name}" for name, digit in GIZMO_KEYS.items()},
 }
 """The name of the action that each shortcut key triggers."""
+LETTERS_WITH_CTRL = {"s": "save", "r": "forget"}
+"""The name of the action that each letter triggers with Ctrl, or with Cmd on a Mac."""
+IN_GAME = ("game", "menu", "help", "pause", "restart", "forget", "quiet", "recording", "clip", "screenshot")
+"""The actions whose keys work while only the game is shown."""
 REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
 """The keys whose action repeats while they are held down."""
 
@@ -40,7 +45,7 @@ class Shortcuts:
     """The translation of key events into the names of actions."""
 
     def __init__(self) -> None:
-        self._keys_down = {key for key in KEYS if pygame.key.get_pressed()[key]}
+        self._keys_down = {NAMED_KEYS.get(key, key) for key in KEYS if pygame.key.get_pressed()[key]}
         """The keys being held, whose repeats are ignored. Enter may still be held from choosing the scene."""
 
     def release_all(self) -> None:
@@ -48,15 +53,19 @@ class Shortcuts:
 
     def action_for(self, event: pygame.Event) -> str | None:
         """Return the action that an event asks for, "" for a repeat to ignore, or None if it is no shortcut."""
-        if event.type == pygame.KEYUP:
-            self._keys_down.discard(standard_key(event))
-        if event.type != pygame.KEYDOWN:
+        if event.type not in (pygame.KEYDOWN, pygame.KEYUP):
             return None
-        key = standard_key(event)
-        if key in self._keys_down and key not in REPEATING:
+        key, name, modifiers = standard_key(event), scene_key(event), getattr(event, "mod", 0)
+        if event.type == pygame.KEYUP:
+            self._keys_down -= {name, event.key}
+            return None
+        is_scenes = is_for_scene(name, modifiers)
+        if (name or event.key) in self._keys_down and (is_scenes or key not in REPEATING):
             return ""
-        self._keys_down.add(key)
+        self._keys_down.add(name or event.key)
+        if is_scenes:
+            return None
         # Cmd+Q, Cmd+H and Cmd+M belong to the operating system, so they must not trigger Q, H and M.
-        if getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
-            return "save" if is_letter(event, "s") else None
+        if modifiers & pygame.KMOD_GUI or (modifiers & pygame.KMOD_CTRL and key != pygame.K_TAB):
+            return next((action for letter, action in LETTERS_WITH_CTRL.items() if is_letter(event, letter)), None)
         return KEYS.get(key)

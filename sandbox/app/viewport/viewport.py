@@ -8,9 +8,8 @@ from dataclasses import astuple
 import numpy as np
 import pygame
 
-from sandbox.app.devices.controls import SCENE_KEYS, Controls, pointer_input
-from sandbox.app.devices.gamepads import Gamepads
-from sandbox.app.devices.keyboard import standard_key
+from sandbox.app.devices.controls import MOUSE_BUTTONS, Controls, pointer_input
+from sandbox.app.devices.keyboard import is_for_scene
 from sandbox.app.devices.speaker import Speaker
 from sandbox.app.viewport.gizmo_switches import GizmoSwitches
 from sandbox.app.viewport.pacing import STEPPING_BUDGET, Pacing
@@ -23,7 +22,7 @@ from sandbox.physics.views import dimensions_of, field_of, table_of
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import framed_region
-from sandbox.play.scene.input import MOUSE, Input
+from sandbox.play.scene.input import MOUSE, WHEEL, Input
 from sandbox.play.tools.pointing import clicked, grab_target
 from sandbox.play.tools.tools import body_at
 from sandbox.render.base.following import follow
@@ -56,6 +55,8 @@ class Viewport:
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
         self.is_inspecting = False
         """Whether a click on a body or joint selects it even in a scene that uses the mouse."""
+        self.is_game = False
+        """Whether only the game is shown. Nothing is then marked or inspected, and the scene's camera has the view."""
         self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
         self.pacing = Pacing()
         self.view = view_for(runner.world, runner.scene.camera, (1, 1))
@@ -65,7 +66,7 @@ class Viewport:
         self.step_seconds = 0.0
         """The moving average of the real time that one step takes, in seconds."""
         self.speaker = Speaker(notify)
-        self._controls, self._gamepads = Controls(), Gamepads()
+        self._controls = Controls()
         self._mouse, self._has_mouse = Vec2(-1.0, -1.0), False
         self._clicking: tuple[Vec2, Body | Joint | None] | None = None
         """The pixel at which a possible click began, and the body or joint there."""
@@ -136,36 +137,43 @@ class Viewport:
             down = event.type == pygame.MOUSEBUTTONDOWN and accepts_press
             if event.button == pygame.BUTTON_LEFT:
                 self._press() if down else self._release()
-            elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
-                self._panning = event.button * down
-                if event.button == pygame.BUTTON_RIGHT:
-                    self._begin_click() if down else self._end_click()
+            elif event.button in MOUSE_BUTTONS:
+                self._handle_other_button(event.button, down)
         elif event.type == pygame.MOUSEWHEEL:
             notches = min(max(getattr(event, "precise_y", event.y), -50), 50)
-            if self.time.run.grab and self._controls.is_down(MOUSE):
+            if self.time.run.grab and self._controls.keys.is_down(MOUSE):
                 self._controls.turn += TURN_PER_NOTCH * notches
-            elif accepts_press:
+            elif accepts_press and self._is_for_scene(WHEEL):
+                self._controls.wheel += notches
+                self.watching = False
+            elif accepts_press and not self.is_game:
                 self.view.zoom(ZOOM_PER_NOTCH**notches, self._mouse)
                 self._is_view_moved = True
-        elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and (key := standard_key(event)) in SCENE_KEYS:
-            self._controls.set_key(SCENE_KEYS[key], event.type == pygame.KEYDOWN)
-            self.watching = False
         elif event.type == pygame.WINDOWLEAVE:
             self._has_mouse = False
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
             self.tools.choose(self.tools.tool)
             self._panning = 0
-        else:
-            self._handle_gamepad(event)
+        elif self._controls.handle(event):
+            self.watching = False
 
-    def _handle_gamepad(self, event: pygame.Event) -> None:
-        before = self._gamepads.keys
-        if self._gamepads.handle(event):
-            self._controls.stick, keys = self._gamepads.stick, self._gamepads.keys
-            for key in sorted(before ^ keys):
-                self._controls.set_key(key, key in keys)
-                self.watching = False
+    def _is_for_scene(self, button: str) -> bool:
+        """Return whether a button or the wheel goes to the scene. While the scene is paused, the mouse is the app's."""
+        return is_for_scene(button, pygame.key.get_mods()) and not self.pacing.paused
+
+    def _handle_other_button(self, button: int, down: bool) -> None:
+        """Handle a button other than the left one. Unless the scene takes it, it may move the view or inspect."""
+        is_scenes = down and self._is_for_scene(MOUSE_BUTTONS[button])
+        self._controls.keys.set_key(MOUSE_BUTTONS[button], is_scenes, self._cursor())
+        if is_scenes:
+            self.watching = False
+        elif self.is_game:  # A 3D game may need to be seen from another side.
+            self._panning = button * (down and button == pygame.BUTTON_RIGHT and isinstance(self.view, View3D))
+        elif button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
+            self._panning = button * down
+            if button == pygame.BUTTON_RIGHT:
+                self._begin_click() if down else self._end_click()
 
     def _press(self) -> None:
         """Handle a press of the left button, which starts a tool's stroke, a grab or a click."""
@@ -179,11 +187,11 @@ class Viewport:
             if is_inspected:
                 return
             self._clicking = None
-        self._controls.set_key(MOUSE, not self.pacing.paused, self._cursor())
+        self._controls.keys.set_key(MOUSE, not self.pacing.paused, self._cursor())
 
     def _release(self) -> None:
         """Handle a release of the left button, which ends the stroke, the grab or the click."""
-        self._controls.set_key(MOUSE, False)
+        self._controls.keys.set_key(MOUSE, False)
         self.tools.release(self._cursor())
         self._end_click()
 
@@ -191,7 +199,7 @@ class Viewport:
         self._clicking = (self._mouse, clicked(self.runner.world, self._pointer()))
 
     def _end_click(self) -> None:
-        if self._clicking:
+        if self._clicking and not self.is_game:
             self.on_click(self._clicking[1])
         self._clicking = None
 
@@ -239,18 +247,20 @@ class Viewport:
         grab, blend = self.time.run.grab, self._blend()
         held = grab.body if grab and grab.alive else None
         pointer = self._mouse if self._mouse_inside() and not (blocked or self._panning or held) else None
-        lit, switches = held or self._hovered(blocked), self.switches
+        switches = self.switches
+        lit, gizmos = (None, set[str]()) if self.is_game else (held or self._hovered(blocked), switches.on)
         switches.report = paint(
-            self.picture, self.runner, self.view, switches.on, blend, lit, text_scale, switches.selection, pointer
+            self.picture, self.runner, self.view, gizmos, blend, lit, text_scale, switches.selection, pointer
         )
         if grab and held and held.alive:
             is_2d, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
             anchor = drawn_position(held, blend) + (Vec2(*offset).rotated(held.angle) if is_2d else offset)
-            is_live = is_2d and self._controls.is_down(MOUSE)
+            is_live = is_2d and self._controls.keys.is_down(MOUSE)
             ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else field_of(grab, "target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
-        self.overlay(self.picture, self.view, blend, text_scale)
+        if not self.is_game:
+            self.overlay(self.picture, self.view, blend, text_scale)
         self.tools.draw(self.picture, self.view, text_scale)
 
     def _blend(self) -> float:

@@ -111,7 +111,7 @@ class PathFit:
     def _prepare(self) -> Iterator[None]:
         """Bring the runner for live values to the mark, and check that it has the same past as the user's run."""
         if self._log.first:
-            self.failure = "This run is too long to replay from its start. Press R, and play that part again."
+            self.failure = "This run is too long to replay from its start. Restart, and play that part again."
             return
         live = self._live = self._live or replay_of(self._scene_type, self._log.copy(), self._mark)
         while live.steps < self._mark and not live.error:

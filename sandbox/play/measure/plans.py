@@ -13,7 +13,7 @@ from sandbox.physics.world_base import warm_up
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.measure.scene_files import SceneFiles, files_of
-from sandbox.play.runner.internals import play_back, time_control_of
+from sandbox.play.runner.internals import advance, play_back, time_control_of
 from sandbox.play.runner.replays import replace_tuning_file
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import resolve_scene
@@ -90,10 +90,8 @@ def play(runner: Runner, steps: int) -> Iterator[Timeline]:
     """Yield a runner's timeline at step 0 and after each step. Stop early if the scene fails or asks to restart."""
     timeline = time_control_of(runner).timeline
     for step in range(steps + 1):
-        if step and runner.steps < runner.end:
-            runner.seek(runner.steps + 1)
-        elif step:
-            runner.step()
+        if step:
+            advance(runner)
         yield timeline
         if runner.error or time_control_of(runner).timeline is not timeline or timeline.restart_asked:
             return

@@ -40,6 +40,14 @@ def restart_with(runner: Runner, seed: int, values: Mapping[str, Any]) -> None:
     runner._apply(runner._tuning.with_values(values), afresh=True)
 
 
+def advance(runner: Runner) -> None:
+    """Replay the next recorded step, or take a new step with no input if none is left."""
+    if runner.steps < runner.end:
+        runner.seek(runner.steps + 1)
+    else:
+        runner.step()
+
+
 def play_back(runner: Runner, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
     """Load a recording that has already been read. The values in `overrides` replace the recorded values."""
     runner._play_back(recording, overrides)
