@@ -1,7 +1,17 @@
+import numpy as np
+
 from sandbox import Body, Box, Canvas, Capsule, Circle, Scene, Sprite, Timer, Vec2, World, tunable
 
 SLING, REACH, SHOTS = Vec2(-13.0, 3.2), 3.0, 4
-KING = Sprite("../assets/sprites/king.png", 0.9, center=(0, 0.11))
+ART = "../assets/sprites"
+KING = Sprite(f"{ART}/king.png", 0.9, center=(0, 0.11))
+SUN, CLOUD, GRASS = Sprite(f"{ART}/sun.png", 13), Sprite(f"{ART}/cloud.png", 7), Sprite(f"{ART}/grass.png", 1.25)
+X = np.arange(-80, 80, 0.4)
+RIDGES = {  # The outline of each ridge of hills, by its colour.
+    "#8a4a6e": 3.6 * abs(np.sin(X / 6.1 + 0.5)) - 1.8 * abs(np.sin(X / 2.6)) + 3.2,
+    "#5f3862": np.sin(X / 4.3) + 0.6 * np.sin(X / 1.9) + 2.4,
+    "#3d2a50": 0.4 * np.sin(X / 3) + np.arange(len(X)) % 2 * (0.9 + 0.3 * np.sin(5 * X)) + 0.7,
+}
 MATERIALS = {  # Each material's colour, its density in kg/m², and the total impulse in N·s that breaks it.
     "glass": ((150, 205, 230), 6, 14),
     "wood": ((194, 144, 95), 10, 55),
@@ -29,8 +39,10 @@ class Castle(Scene):
     def build(self) -> None:
         fork = [Capsule((0, -1.2), (side, 0), 0.1) for side in (-0.45, 0.45)]
         post = Capsule((0, -SLING.y), (0, -1.2), 0.13)
-        self.world.add_body(post, *fork, position=SLING, kind="static", color="#96693f", collides_with=())
-        self.world.add_body(Box(400, 30), position=(0, -15), kind="static", friction=1, rolling_resistance=0.25)
+        self.world.add_body(post, *fork, position=SLING, kind="static", color="#c2905f", collides_with=())
+        self.world.add_body(
+            Box(400, 30, color="#241c33"), position=(0, -15), kind="static", friction=1, rolling_resistance=0.25
+        )
         self.pull, self.path = Vec2(-2.0, -1.0), list[Vec2]()
         self.score, self.pending, self.verdict = 0, 0, ""
         self.besiege(0)
@@ -124,12 +136,22 @@ class Castle(Scene):
             self.sound("lose")
 
     def draw(self, canvas: Canvas) -> None:
+        canvas.background("#1f1b4d", bottom="#ff8f5c")
+        canvas.image(SUN, (-3.2, 2.7), behind=True)
+        for k in range(8):
+            place = ((11 * k + 0.2 * self.time) % 88 - 47, 11 + 2 * np.sin(2.4 * k))
+            canvas.image(CLOUD, place, width=5 + k % 3, opacity=0.14, behind=True)
+        for color, heights in RIDGES.items():
+            canvas.polygon(np.vstack([(X[0], 0), np.column_stack([X, heights]), (X[-1], 0)]), color=color, behind=True)
+        for k in range(-32, 33):
+            canvas.image(GRASS, (GRASS.width * k, 0))
         is_loaded = self.flight is None and not self.verdict
         pouch = SLING + (self.pull if is_loaded else (0, -0.3))
         canvas.line([SLING - (0.45, 0), pouch, SLING + (0.45, 0)], color="#cdb590", width=3)
         if is_loaded:
             canvas.circle(pouch, 0.35, color="#e0876a")
         for point in self.path[2::3]:
+            canvas.circle(point, 0.12, color="#241c3390")
             canvas.circle(point, 0.07)
         for spare in range(self.shots):
             canvas.circle((26 + 24 * spare, 56), 9, color="#e0876a", screen=True)
@@ -137,4 +159,4 @@ class Castle(Scene):
         canvas.text(f"Castle {self.castle + 1} of {len(CASTLES)}", (canvas.size.x - 16, 12), align="right", screen=True)
         if self.verdict:
             canvas.text(self.verdict, (canvas.size.x / 2, 50), size=36, align="center", screen=True)
-            canvas.text("Space plays again", (canvas.size.x / 2, 100), color="#939db0", align="center", screen=True)
+            canvas.text("Space plays again", (canvas.size.x / 2, 100), align="center", screen=True)

@@ -6,6 +6,13 @@ LENGTH, TANK = 400, 16.0  # The metres to the finish, and the seconds that a tan
 ART = "../assets/sprites"
 CAR, WHEEL = Sprite(f"{ART}/car.png", 3, center=(0, 0.48)), Sprite(f"{ART}/wheel.png", 1)
 PICK_UPS = {"coin": Sprite(f"{ART}/coin.png", 0.7), "fuel": Sprite(f"{ART}/fuel.png", 0.9)}
+SUN, CLOUD = Sprite(f"{ART}/sun.png", 8), Sprite(f"{ART}/cloud.png", 5)
+X = np.arange(-60, 260, 0.4)
+RIDGES = {  # The outline of each ridge of hills, by its colour and its parallax.
+    ("#567cbd", 0.08): 3.2 * abs(np.sin(X / 4.7 + 1)) - 1.7 * abs(np.sin(X / 2.1)),
+    ("#74aeb8", 0.2): np.sin(X / 3.7) + 0.5 * np.sin(X / 1.6) - 0.8,
+    ("#4f9590", 0.4): 0.8 * np.sin(X / 4.3) + np.arange(len(X)) % 2 * (0.9 + 0.3 * np.sin(5 * X)) - 2.4,
+}
 
 
 class HillClimb(Scene):
@@ -32,7 +39,7 @@ class HillClimb(Scene):
         strips = [
             Polygon([(a[0], -60), (b[0], -60), b, a]) for a, b in zip(self.surface, self.surface[1:], strict=False)
         ]
-        self.ground = world.add_body(*strips, kind="static", friction=1)
+        self.ground = world.add_body(*strips, kind="static", friction=1, color="#4a382f")
         for tag, places in (("coin", x[50 : 30 + LENGTH : 11]), ("fuel", x[125 : 30 + LENGTH : 99])):
             spots = np.column_stack([places, np.interp(places, x, y) + 1.4])
             world.add_bodies(Circle(0.7), spots, kind="static", sensor=True, sprite=PICK_UPS[tag], tag=tag)
@@ -45,7 +52,9 @@ class HillClimb(Scene):
         self.wheels = world.add_bodies(Circle(0.5), [(-1.05, 0.5), (1.05, 0.5)], mass=25, sprite=WHEEL, group=1)
         self.axles = [world.add_wheel(self.car, wheel, limits=(-0.15, 0.4)) for wheel in self.wheels]
         self.crate = world.add_body(Box(1, 1), position=(-4.5, 0.5), friction=0.1, sprite=Sprite(f"{ART}/crate.png", 1))
-        world.add_rope([(-1.45, 0.95), (-4, 0.5)], start=self.car, end=self.crate, mass=2, collides_with=())
+        world.add_rope(
+            [(-1.45, 0.95), (-4, 0.5)], start=self.car, end=self.crate, mass=2, collides_with=(), color="#4a382f"
+        )
 
         self.fuel, self.coins, self.verdict = TANK, 0, ""
         self.camera.frame((-12, -4), (14, 10))
@@ -87,12 +96,21 @@ class HillClimb(Scene):
             self.sound("win" if self.verdict.startswith("Delivered") else "lose")
 
     def draw(self, canvas: Canvas) -> None:
-        canvas.line(self.surface - (0, 0.05), color="#79b8a0", width=5)
+        canvas.background("#2566bd", bottom="#d5f0fa")
+        canvas.image(SUN, (8, 5), behind=True, parallax=0)
+        for k in range(12):
+            place = ((8 * k - 0.2 * self.time) % 96 - 24, 4.4 + 1.3 * np.sin(2.4 * k))
+            canvas.image(CLOUD, place, width=3 + k % 3, opacity=0.55, behind=True, parallax=0.1)
+        for (color, parallax), heights in RIDGES.items():
+            outline = np.vstack([(X[0], -60), np.column_stack([X, heights]), (X[-1], -60)])
+            canvas.polygon(outline, color=color, behind=True, parallax=parallax)
+        for depth, color in ((1.7, "#5d4535"), (0.55, "#3f8a4c"), (0.25, "#7ccb62")):  # Soil, roots and grass.
+            canvas.polygon(np.vstack([self.surface, self.surface[::-1] - (0, depth)]), color=color)
         canvas.text(
             f"{max(self.car.position.x, 0):.0f} of {LENGTH} m   {self.coins} coins", (16, 12), size=20, screen=True
         )
-        for share, color in ((1, "#2b3240"), (max(self.fuel, 0) / TANK, "#d4584a")):
+        for share, color in ((1, "#12151c90"), (max(self.fuel, 0) / TANK, "#ff8a6b")):
             canvas.line([(21, 52), (21 + 180 * share, 52)], color=color, width=10, screen=True)
         if self.verdict:
             canvas.text(self.verdict, (canvas.size.x / 2, 80), size=36, align="center", screen=True)
-            canvas.text("Space plays again", (canvas.size.x / 2, 130), color="#939db0", align="center", screen=True)
+            canvas.text("Space plays again", (canvas.size.x / 2, 130), align="center", screen=True)

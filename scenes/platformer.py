@@ -1,5 +1,7 @@
 import math
 
+import numpy as np
+
 from sandbox import Box, Canvas, Circle, Hinge, Polygon, Scene, Sprite, Vec2, tunable
 
 LEVEL = r"""
@@ -18,13 +20,21 @@ LEVEL = r"""
     ####################         #####         ####################         ##########
 """
 ART = "../assets/sprites"
-FACING = {side: Sprite(f"{ART}/hero.png", 0.7, flip=side < 0) for side in (-1, 1)}
+HERO = {side: Sprite.animations(f"{ART}/hero_sheet.json", 1.05, flip=side < 0) for side in (-1, 1)}
+SUN, CLOUD, GRASS = Sprite(f"{ART}/sun.png", 5), Sprite(f"{ART}/cloud.png", 5), Sprite(f"{ART}/grass.png", 1)
+X = np.arange(-40, 80, 0.3)
+RIDGES = {  # The outline of each ridge of hills, by its colour and its parallax.
+    ("#7a62a8", 0.15): 2.8 * abs(np.sin(X / 4.3)) - 1.6 * abs(np.sin(X / 1.9 + 1)) - 1.2,
+    ("#5a5094", 0.3): np.sin(X / 3.1) + 0.5 * np.sin(X / 1.3) - 0.6,
+    ("#41417a", 0.55): 0.7 * np.sin(X / 3.7) + np.arange(len(X)) % 2 * (0.8 + 0.3 * np.sin(5 * X)) - 0.9,
+}
+EARTH = "#262640"
 LEGEND = {
-    "#": {},
-    "/": {"shape": Polygon([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5)])},
-    "\\": {"shape": Polygon([(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5)])},
-    "=": {"shape": Box(1, 0.25, center=(0, 0.375)), "one_way": True, "color": "#79b8a0"},
-    "L": {"shape": Box(1, 0.4, center=(0, 0.3)), "kind": "kinematic"},
+    "#": {"color": EARTH},
+    "/": {"shape": Polygon([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5)]), "color": EARTH},
+    "\\": {"shape": Polygon([(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5)]), "color": EARTH},
+    "=": {"shape": Box(1, 0.25, center=(0, 0.375)), "one_way": True, "color": "#8ff0b4"},
+    "L": {"shape": Box(1, 0.4, center=(0, 0.3)), "kind": "kinematic", "color": "#c3cde0"},
     "P": {"shape": Box(1, 0.8, center=(0, -0.1)), "color": "#e6bc6d"},
     "c": {"kind": "dynamic", "mass": 40, "angular_drag": 3, "sprite": Sprite(f"{ART}/crate.png", 1), "tag": "crate"},
     "o": {"shape": Circle(0.3), "sensor": True, "sprite": Sprite(f"{ART}/coin.png", 0.6), "tag": "coin"},
@@ -58,7 +68,8 @@ class Platformer(Scene):
         world = self.world
         self.level = level = world.add_level(LEVEL, LEGEND)
         self.checkpoint = level.points("@")[0] + (0, 0.2)
-        self.hero = world.add_character(self.checkpoint, size=(0.6, 1.4), sprite=FACING[1])
+        self.hero = world.add_character(self.checkpoint, size=(0.6, 1.4), sprite=HERO[1]["idle"].at(0))
+        self.facing = 1
         (self.lift,), (self.plate,), (self.crate,) = (level.bodies(symbol) for symbol in "LPc")
         self.lift_start = self.lift.position
 
@@ -75,6 +86,10 @@ class Platformer(Scene):
         self.chain = world.add_rope([winch, self.bridge.to_world((SPAN - 1, 0))], end=self.bridge, collides_with=())
         self.chain_range = ((winch - pivot - (SPAN - 1, 0)).length, self.chain.length)
 
+        earth = {tile for symbol in "#/\\" for tile in level.points(symbol)}
+        self.turf = [(tile + (0, 0.5), 0.0) for tile in level.points("#") if tile + (0, 1) not in earth]
+        for ramp, rise in (("/", 1), ("\\", -1)):
+            self.turf += [(level.points(ramp)[0] + (x, rise * x), rise * math.pi / 4) for x in (-0.15, 0.15)]
         self.coins, self.won_at = 0, 0.0
         self.camera.frame((0, 0), (23, 13))
         self.camera.follow(self.hero, within=(level.low, level.high))
@@ -89,6 +104,7 @@ class Platformer(Scene):
         self.lift.move_to(self.lift_start + Vec2(3, 0) * (1 - math.cos(1.1 * self.time)))
         self.work_the_winch()
         self.steer()
+        self.animate()
         for touch in self.world.events.began.of(self.hero, "coin"):
             touch.b.remove()
             self.coins += 1
@@ -107,7 +123,7 @@ class Platformer(Scene):
     def steer(self) -> None:
         hero, run = self.hero, self.input.stick.x
         if run:
-            hero.sprite = FACING[1 if run > 0 else -1]
+            self.facing = 1 if run > 0 else -1
         if self.grip and self.grip.alive:
             hero.apply_force((3 * hero.mass * run, 0))
             if not self.input.pressed("space"):
@@ -123,6 +139,15 @@ class Platformer(Scene):
         if near and self.can_grip.done:
             self.grip = self.world.add_hinge(near[-1], hero, near[-1].position)
 
+    def animate(self) -> None:
+        if self.grip and self.grip.alive:
+            pose = "hang"
+        elif self.hero.grounded:
+            pose = "walk" if self.input.stick.x else "idle"
+        else:
+            pose = "jump" if self.hero.velocity.y > 0 else "fall"
+        self.hero.sprite = HERO[self.facing][pose].at(self.time)
+
     def work_the_winch(self) -> None:
         contacts = self.world.contacts
         is_pressed = self.plate in contacts.a or self.plate in contacts.b
@@ -131,12 +156,20 @@ class Platformer(Scene):
         self.chain.length = min(max(self.chain.length + (-4 if is_pressed else 6) * self.world.dt, shortest), longest)
 
     def draw(self, canvas: Canvas) -> None:
+        canvas.background("#1d2470", bottom="#ff9a94")
+        canvas.image(SUN, (-5.5, 3.2), behind=True, parallax=0.05)
+        for k in range(8):
+            place = ((9 * k + 0.1 * self.time) % 72 - 27, 4.2 + 1.5 * math.sin(2.4 * k))
+            canvas.image(CLOUD, place, width=4 + k % 3, opacity=0.16, behind=True, parallax=0.1)
+        for (color, parallax), heights in RIDGES.items():
+            outline = np.vstack([(X[0], -40), np.column_stack([X, heights]), (X[-1], -40)])
+            canvas.polygon(outline, color=color, behind=True, parallax=parallax)
+        for place, angle in self.turf:
+            canvas.image(GRASS, place, angle=angle)
         coins = f"{self.coins} of {len(self.level.points('o'))} coins"
         canvas.text(
             f"{coins}   {self.won_at or self.time:.1f} s", (canvas.size.x - 16, 12), size=20, align="right", screen=True
         )
         if self.won_at:
             canvas.text("You made it", (canvas.size.x / 2, 60), size=36, align="center", screen=True)
-            canvas.text(
-                "R tries for a better time", (canvas.size.x / 2, 110), color="#939db0", align="center", screen=True
-            )
+            canvas.text("R tries for a better time", (canvas.size.x / 2, 110), align="center", screen=True)

@@ -43,10 +43,14 @@ def paint(
     if what_if:
         paint_ghost(picture, what_if, runner.steps)
     picture.world(runner.world, blend, row_of(highlight) if highlight and highlight.alive else 0)
+    front = [command for command in commands if not command.layer.behind]
+    # Gizmos and paths go over whatever could hide the world, and under the text and lines that are drawn after that.
+    split = max((k + 1 for k, c in enumerate(front) if c.kind in ("image", "polygon") and not c.screen), default=0)
+    paint_commands(picture, view, front[:split], text_scale)
     report = draw_gizmos(GizmoContext(picture, view, runner.scene, runner.world, blend, selection, pointer), gizmos)
     if what_if:
         paint_paths(picture, view, what_if, runner.steps, text_scale, None if selection is None else selection.bodies)
-    paint_commands(picture, view, (command for command in commands if not command.layer.behind), text_scale)
+    paint_commands(picture, view, front[split:], text_scale)
     return report
 
 
