@@ -6,7 +6,7 @@ submerged area and its first moment, which is the area times its centroid. Both 
 
 import math
 
-from sandbox.core.base.vectors import clamp, cross, rotate, rotation_of
+from sandbox.core.base.vectors import clamp, cross, dot, rotate, rotation_of
 from sandbox.core.bodies.materials import is_sensor
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.state.dim2 import State2D
@@ -40,7 +40,10 @@ def submerged_triangle(start: Vec, end: Vec) -> tuple[float, Vec]:
 
 @kernel
 def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) -> tuple[float, Vec]:
-    """Return the submerged area of a shape, and its first moment. Each end of a capsule counts as half of a circle."""
+    """Return the submerged area of a shape, and its first moment. Each end of a capsule counts as half of a circle.
+
+    A rounded corner of a polygon counts as its chord, and the share of a circle that lies beyond that chord.
+    """
     if shape.sides == 0:
         return submerged_circle(center, shape.radius)
     area, moment = 0.0, vec(0.0, 0.0)
@@ -53,8 +56,13 @@ def submerged_shape(state: State2D, shape: Shape, center: Vec, rotation: Vec) ->
         part = submerged_triangle(start + rounding, end + rounding)
         area, moment = area + part[0], moment + part[1]
         if shape.radius > 0.0:
-            across, cap = submerged_triangle(end + rounding, end - rounding), submerged_circle(end, shape.radius)
-            area, moment = area + across[0] + 0.5 * cap[0], moment + across[1] + cap[1] * 0.5
+            onward, share = -rounding, 0.5
+            if shape.sides > 2:
+                sine, cosine = cross(vertex.normal, next_vertex.normal), dot(vertex.normal, next_vertex.normal)
+                onward = rotate(next_vertex.normal, rotation) * shape.radius
+                share = (math.atan2(sine, cosine) - sine) / math.tau
+            across, cap = submerged_triangle(end + rounding, end + onward), submerged_circle(end, shape.radius)
+            area, moment = area + across[0] + share * cap[0], moment + across[1] + cap[1] * share
     return area, moment
 
 

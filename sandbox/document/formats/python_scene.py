@@ -65,6 +65,8 @@ def _shape(shape: Options, *keep: str) -> Code:
     """Return the call that makes a shape. Besides its geometry, only the options named in `keep` are written."""
     sizes = {name: shape[name] for name in ("width", "height", "a", "b", "radius", "points") if name in shape}
     options = _without_defaults({name: shape.get(name) for name in ("center", "angle", "loop")})
+    if shape["type"] in ("box", "polygon"):
+        options |= _without_defaults({"holes": shape.get("holes") or None, "radius": sizes.pop("radius", 0)})
     return call(shape["type"].capitalize(), *sizes.values(), **options, **{name: shape[name] for name in keep})
 
 
