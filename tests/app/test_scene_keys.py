@@ -48,7 +48,7 @@ def test_a_modifier_gives_a_taken_key_to_the_app_and_the_app_says_so(driver, wri
     assert (driver.scene.presses, driver.viewport.gizmos, "Tune" in driver.screen) == (1, {"velocities"}, False)
     assert "Paused. Alt+P plays" in driver.screen
     screen = driver.key(pygame.K_F1).frames().screen
-    for words in ("Alt+R Restart", "Ctrl+Tab Side", "Alt+Right drag Pan", " Wheel Zoom", " M Put", "Tab, Mouse right"):
+    for words in ("Alt+R Restart", "Ctrl+Tab Side", "Alt+Right drag Pan", " Wheel Zoom", " M Put", "Tab Mouse right"):
         assert words in screen
 
 

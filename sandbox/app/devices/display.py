@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import warnings
 
 import pygame
 
@@ -24,7 +25,6 @@ class FullScreen:
     """The switch between a window and the full screen, which F11 works on every screen of the app."""
 
     def __init__(self) -> None:
-        self._window_size: tuple[int, int] | None = None  # The size to go back to, or None in a window.
         self._is_key_down = False
 
     def handle(self, event: pygame.Event) -> None:
@@ -33,16 +33,21 @@ class FullScreen:
             was_down, self._is_key_down = self._is_key_down, event.type == pygame.KEYDOWN
             if self._is_key_down and not was_down:
                 with contextlib.suppress(pygame.error):  # The window stays as it is if the system refuses.
-                    self._switch()
+                    _switch_full_screen()
 
-    def _switch(self) -> None:
-        if self._window_size:
-            pygame.display.set_mode(self._window_size, pygame.RESIZABLE)
-            self._window_size = None
-        else:
-            size = pygame.display.get_window_size()
-            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
-            self._window_size = size
+
+def _switch_full_screen() -> None:
+    """Fill the screen at its present resolution, or give the window its earlier size and place back.
+
+    This needs the `Window` behind the display, as `set_mode` loses the size and `toggle_fullscreen` changes the
+    screen's resolution. Pygame discourages getting that object, and has no other way to it.
+    """
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        window = pygame.Window.from_display_module()
+    if pygame.display.is_fullscreen():
+        window.set_windowed()
+    else:
+        window.set_fullscreen(desktop=True)
 
 
 def open_window() -> None:

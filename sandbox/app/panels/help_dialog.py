@@ -17,16 +17,21 @@ WIDTH, MARGIN = 784, 24
 ROW, LINE = 25, 19
 """The heights of a row with a key and of a line of text, in points."""
 TOOLS_IN_ROW = 6
-MAX_NOTE_LINES = 4
+MAX_KEY_ROWS = 2
+TITLE_WIDTH = 104
 
 
 def draw_help(ui: Ui, tools: Sequence[str], listed: Collection[str], has_players: bool, files: Sequence[Path]) -> None:
     """Draw the app's controls, the scene's keys, and the paths of its files. `listed` is its `uses_keys`."""
     room, columns = WIDTH - 2 * MARGIN, _controls()
-    notes = [line for note in _scene_notes(listed, has_players) for line in ui.wrap(note, room, MAX_NOTE_LINES, 13)]
+    key_rows = [
+        ("" if row else title, caps)
+        for title, keys in _scene_keys(listed, has_players).items()
+        for row, caps in enumerate(_wrap_caps(ui, keys, room - TITLE_WIDTH))
+    ]
     tools_top = 84 + ROW * max(map(len, columns.values()))
     scene_top = tools_top + 32 + ROW * -(-len(tools) // TOOLS_IN_ROW)
-    box = draw_dialog(ui, "Controls", (WIDTH, scene_top + 30 + LINE * (len(notes) + len(files))))
+    box = draw_dialog(ui, "Controls", (WIDTH, scene_top + 30 + ROW * len(key_rows) + LINE * len(files)))
     left = box.x + MARGIN
 
     indents = [max(_cap_width(ui, key) for key, _ in rows) + GAP for rows in columns.values()]
@@ -45,8 +50,17 @@ def draw_help(ui: Ui, tools: Sequence[str], listed: Collection[str], has_players
         _draw_key(ui, x, y, key, name.capitalize(), _cap_width(ui, key) + GAP)
 
     ui.text("THIS SCENE", (left, box.y + scene_top - 2), "muted", 11, bold=True)
-    for row, line in enumerate([*notes, *(_shorten_path(ui, file, room) for file in files)]):
-        ui.text(line, (left, box.y + scene_top + 18 + LINE * row), "text" if row < len(notes) else "muted", 13)
+    y = box.y + scene_top + 20
+    for title, caps in key_rows:
+        ui.text(title, (left, y))
+        x = left + TITLE_WIDTH
+        for key in caps:
+            _draw_key(ui, x, y, key, "", 0)
+            x += _cap_width(ui, key) + 4
+        y += ROW
+    ui.text("Edit as it runs", (left, y))
+    for row, file in enumerate(files):
+        ui.text(_shorten_path(ui, file, room - TITLE_WIDTH), (left + TITLE_WIDTH, y + LINE * row), "muted", 13)
 
 
 def _controls() -> dict[str, list[tuple[str, str]]]:
@@ -88,16 +102,29 @@ def _controls() -> dict[str, list[tuple[str, str]]]:
     return {heading: [(with_key_names(key), action) for key, action in rows] for heading, rows in columns.items()}
 
 
-def _scene_notes(listed: Collection[str], has_players: bool) -> list[str]:
-    """Return a paragraph on the keys that belong to the scene, and one on its players if it has any."""
-    further = [scene_key_name(key) for key in (*ALL_KEYS, WHEEL) if key in listed and key not in KEYS]
-    keys = with_key_names("Arrows, <w><a><s><d>, Space, Shift and <z> <x> <c> belong to the scene.")
-    notes = [f"{keys} So do these: {', '.join(further)}" if further else keys]
-    if has_players:
-        first, second = ("  ".join(map(scene_key_name, list(half)[4:])) for half in HALVES)
-        wasd = with_key_names("<w><a><s><d>")
-        notes.append(f"One player has {wasd}  {first}, and the other Arrows  {second}. Or each has a gamepad.")
-    return [*notes, "You can edit its files while it runs:"]
+def _scene_keys(listed: Collection[str], has_players: bool) -> dict[str, list[str]]:
+    """Return the names of the keys that belong to the scene, in a row for all of them and a row for each player."""
+    wasd = with_key_names("<w><a><s><d>")
+    further = [key for key in (*ALL_KEYS, WHEEL) if key in listed and key not in KEYS]
+    rows = {"Its keys": ["Arrows", wasd, *map(scene_key_name, ["space", "shift", *"zxc", *further])]}
+    for title, moving, half in zip(("First player", "Second player"), (wasd, "Arrows"), HALVES, strict=True):
+        buttons = [key for key, read in half.items() if read not in ("left", "right", "up", "down")]
+        rows |= {title: [moving, *map(scene_key_name, buttons), "or a gamepad"]} if has_players else {}
+    return rows
+
+
+def _wrap_caps(ui: Ui, keys: Sequence[str], room: float) -> list[list[str]]:
+    """Break keys into at most `MAX_KEY_ROWS` rows of caps, each `room` points wide. A count stands for the rest."""
+    rows, used = [list[str]()], 0.0
+    for index, key in enumerate(keys):
+        used += (width := _cap_width(ui, key) + 4)
+        if len(rows) == MAX_KEY_ROWS and used > room - 80:
+            rows[-1].append(f"{len(keys) - index} more")
+            break
+        if used > room:
+            rows, used = [*rows, []], width
+        rows[-1].append(key)
+    return rows
 
 
 def _cap_width(ui: Ui, key: str) -> float:
@@ -115,4 +142,5 @@ def _draw_key(ui: Ui, x: float, y: float, key: str, action: str, indent: float) 
     cap = FRect(x, y - 11, _cap_width(ui, key), 22)
     ui.fill(cap, "raised", 4)
     ui.text(key, cap.center, "text", SMALL, bold=True, align=0.5)
-    ui.text(action, (x + indent, y), "text")
+    if action:
+        ui.text(action, (x + indent, y), "text")
