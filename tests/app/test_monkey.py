@@ -25,7 +25,6 @@ APP_KEYS = [*KEYS, pygame.K_F11]
 SCENE_KEYS = [*(ord(key) for key in ALL_KEYS if len(key) == 1), *NAMED_KEYS]
 COMMON_KEYS = [*map(ord, "wasdzxc "), pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN, pygame.K_LSHIFT]
 GREEDY = (
-    ("import Box,", "import Vec2, Box,"),
     ("    count =", f"    uses_keys = {(*ALL_KEYS, 'wheel')}\n    count ="),
     (
         "self.presses += ",
@@ -33,7 +32,7 @@ GREEDY = (
         self.saved["wheel"] = self.saved.get("wheel", 0) + self.input.wheel
         for n in range(3):
             if self.box.alive and self.box.kind == "dynamic":
-                self.box.velocity += self.input.player(n).stick + Vec2(0, 0.1 * len(self.saved["keys"]))
+                self.box.apply_force(self.input.player(n).stick + (0, len(self.saved["keys"])))
         if self.input.player(1).pressed("space"):
             self.restart()
         self.presses += """,

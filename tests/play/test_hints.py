@@ -101,3 +101,5 @@ def test_every_hint_has_a_name_that_a_scene_can_list():
                     assert len(node.args) == 2, f"{file.name} line {node.lineno} gives a hint without a name"
                     given.add(node.args[1].value)
     assert given == set(HINT_NAMES)
+    manual = (Path(__file__).parents[2] / "docs/app.md").read_text(encoding="utf-8")
+    assert [name for name in HINT_NAMES if f"`{name}`" not in manual] == []

@@ -1,6 +1,7 @@
 """Tests of a scene's further keys, its wheel and its players."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -166,3 +167,11 @@ def test_playing_on_after_a_rewind_forgets_the_later_keys():
     fresh = played([Input()] * len(SCRIPT))
     assert runner.scene.heard == fresh.scene.heard
     assert time_control_of(runner).timeline.log.size == time_control_of(fresh).timeline.log.size
+
+
+def test_the_sample_recording_with_players_still_plays():
+    runner = Runner(Listener)
+    runner.load_recording(Path(__file__).parents[1] / "samples/recording-2-players.json")
+    runner.seek(runner.end)
+    assert runner.scene.heard == played(SCRIPT[:4]).scene.heard
+    assert runner.scene.saved == {"best": float("inf"), "laps": {1: (2.5, "Red")}}
