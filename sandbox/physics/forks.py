@@ -10,6 +10,7 @@ from sandbox.physics.base.handles import Handle
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import Extras
 from sandbox.physics.bodies.result_bodies import AlignedBodies
+from sandbox.physics.bodies.user_data import copy_data
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.swarm.swarm import Emitter, new_swarm
 
@@ -17,7 +18,7 @@ Handles = TypeVar("Handles", bound=Handle | Bodies)
 
 
 def fork_state(source: State, target: State) -> None:
-    """Copy the tables, swarms and events of `source` into `target`, which is the state of a new world."""
+    """Copy the tables, swarms, events and data of `source` into `target`, which is the state of a new world."""
     _copy(source, target)
     target.warned_of_units = source.warned_of_units
     for row in source.swarms.living():
@@ -27,6 +28,7 @@ def fork_state(source: State, target: State) -> None:
         batches, complete, pending = buffer_of(source)
         buffer = EventBuffer(_copy_batches(target, batches), complete, _copy_batches(target, pending))
         target.event_buffer.objects[0] = buffer
+    copy_data(target, lambda handle: matching_handle(target, handle) if handle._state is source else handle)
 
 
 def matching_handle(state: State, handle: Handles) -> Handles:
@@ -48,7 +50,7 @@ def matching_handle(state: State, handle: Handles) -> Handles:
             match._extras = handle._extras
     else:
         state.tables[handle._table_name].reserve(handle._index + 1)
-        extras = [Extras((), handle.tag)] if isinstance(handle, Body) else []
+        extras = [Extras((), handle.tag, data=handle.data)] if isinstance(handle, Body) else []
         match = type(handle)(state, handle._index, handle._generation, *extras)
     return match  # type: ignore[no-any-return]
 

@@ -9,7 +9,7 @@ from sandbox.core.base.sorting import sort_from
 from sandbox.core.bodies.contact_lists import list_contacts_of
 from sandbox.core.bodies.waking import add_body_rows
 from sandbox.core.broad_phase.bounds import place_shape
-from sandbox.core.broad_phase.still_shapes import leave_still, resize_for_shapes
+from sandbox.core.broad_phase.still_shapes import enter_still, leave_still, resize_for_shapes
 from sandbox.core.state.collision import MAX_EDITS
 from sandbox.core.state.state import State, all_bodies_changed, bodies_changed
 from sandbox.core.state.tables import DYNAMIC, SENSOR, WAS
@@ -65,6 +65,16 @@ def list_dependents(state: State) -> None:
     sort_from(state.contact_lists.found, 0)
 
 
+@inline
+def release_shapes(state: State) -> None:
+    """Take the shapes in `state.edits.removed_shapes` out of the grid, and count their vertices as unused."""
+    for shape in state.edits.removed_shapes:
+        leave_still(state, shape)
+        state.settings[0].unused_vertices += state.shapes[shape].sides
+        if shape < len(state.broad_phase.proxies):
+            state.broad_phase.proxies[shape].body = 0
+
+
 @kernel
 def detach_bodies(state: State) -> bool:
     """Take the bodies in `state.edits.removed` out of the contacts and the grid, and wake what they touched.
@@ -89,14 +99,58 @@ def detach_bodies(state: State) -> bool:
         if index < lists.first_awake:
             state.narrow_phase.steps_since_partition = 0
         clear(contact)
-    for shape in edits.removed_shapes:
-        leave_still(state, shape)
-        state.settings[0].unused_vertices += state.shapes[shape].sides
-        if shape < len(state.broad_phase.proxies):
-            state.broad_phase.proxies[shape].body = 0
+    release_shapes(state)
     graph = state.joint_graph
     is_joined = len(state.joints) > 1 and not graph.is_current
     for body in edits.removed:
         list_edit(state, body)
         is_joined |= state.bodies[body].fabric_id != 0 or (body < len(graph.nodes) and graph.nodes[body].count > 0)
     return is_joined
+
+
+@kernel
+def list_shapes(state: State, body: int) -> None:
+    """Put the shapes of a body into `state.edits.removed_shapes`, in the order of the body's list."""
+    listed, shape = state.edits.removed_shapes, state.bodies[body].first_shape
+    resize(listed, 0)
+    while shape:
+        listed[push(listed)] = shape
+        shape = state.shapes[shape].next
+
+
+@kernel
+def detach_shapes(state: State, body: int) -> None:
+    """Take some shapes of a body, those in `state.edits.removed_shapes`, out of the grid. The caller frees them.
+
+    Their contacts stay as they are, and are listed in `state.contact_lists.found`.
+    """
+    found, count = state.contact_lists.found, 0
+    resize(found, 0)
+    list_contacts_of(state, body)
+    for shape in state.edits.removed_shapes:  # Nothing runs out of room from here on, so nothing is done twice.
+        state.shapes[shape].body = 0
+    for index in found:
+        contact = state.last_contacts[index]
+        found[count] = index
+        count += state.shapes[contact.shape_a if contact.a == body else contact.shape_b].body == 0
+    resize(found, count)
+    sort_from(found, 0)
+    release_shapes(state)
+
+
+@kernel
+def attach_shapes(state: State) -> None:
+    """Place the new shapes in `state.edits.removed_shapes`, without making their body count as edited.
+
+    What rests on the rest of a still body then stays asleep, and the rest of its shapes stay in the grid.
+    """
+    grid, still = state.broad_phase, state.broad_phase.still
+    add_body_rows(state)
+    resize_for_shapes(state)
+    for shape in state.edits.removed_shapes:
+        leave_still(state, shape)  # An earlier try, which ran out of room, may have entered it.
+        place_shape(state, shape, still.bounds[shape])
+        if not state.motion.moving[state.shapes[shape].body]:
+            still.recent[push(still.recent)] = shape
+            enter_still(state, shape)
+    grid.is_current = False

@@ -4,7 +4,7 @@ They share a module because each returns the other: `bodies[0]` is a `Body`, and
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Self, overload
 
 import numpy as np
@@ -25,6 +25,7 @@ from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
 from sandbox.physics.bodies.properties import FAR, BodyProperty, set_position, set_velocity, without_2d_options
 from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
+from sandbox.physics.bodies.reshaping.assignment import assign_shapes, public_shapes, resize_body
 from sandbox.physics.bodies.solids import check_orientations, read_orientation
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.geometry.shapes import Shape
@@ -58,6 +59,8 @@ class Body(Handle):
     kind = BodyProperty[str]('The body type: "dynamic", "static" or "kinematic".')
     mass = BodyProperty[float]("The body's mass, in kg. Assigning it scales the inertia too.")
     density = BodyProperty[float]("The body's density, in kg/m² (in 3D, kg/m³). Assigning it sets the mass.")
+    center_of_mass = BodyProperty[Vec2]("The centre of mass in the body's frame. Assign None for that of its shapes.")
+    inertia = BodyProperty[float]("The inertia about the centre of mass, in kg·m². Assign None for that of its shapes.")
     friction = BodyProperty[float]("The friction coefficient. A contact uses the two bodies' geometric mean.")
     restitution = BodyProperty[float]("The bounciness: 1 is elastic, and more is a bumper. The larger of two counts.")
     surface_speed = BodyProperty[float]("The conveyor (tangent) speed, in m/s clockwise: the top moves towards +x.")
@@ -93,23 +96,32 @@ class Body(Handle):
     def tag(self) -> str | None:
         """A string of your own that labels the body, or None. You can still read it after the body is removed."""
         table, row = self._table, self._index
-        return table.objects[row].tag if table.generation_cells[row] == self._generation else self._tag_holder.tag
+        is_alive = table.generation_cells[row] == self._generation
+        extras: Extras = table.objects[row] if is_alive else self._tag_holder.extras
+        return extras.tag
 
     @tag.setter
     def tag(self, tag: str | None) -> None:
         OPTIONS["tag"].write(self._state, self._rows(), OPTIONS["tag"].check("tag", tag, None))
 
     @property
-    def shapes(self) -> tuple[Shape, ...]:
-        """The body's shapes, with their coordinates in the body's own frame."""
-        shapes, scale = self._table.objects[self._rows()].shapes, self._read("scale")
-        return tuple(shape if scale == 1 else shape._scaled(scale) for shape in shapes)
+    def data(self) -> Any:
+        """Any value of your own, which is rewound with the scene. You can still read it after the body is removed."""
+        table, row = self._table, self._index
+        return (table.objects[row] if table.generation_cells[row] == self._generation else self._tag_holder.extras).data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        OPTIONS["data"].write(self._state, self._rows(), data)
 
     @property
-    def inertia(self) -> float:
-        """The rotational inertia about the centre of mass, in kg·m². A body without shapes has 0, and cannot rotate."""
-        row, cells = self._rows(), self._table.cells
-        return float(cells.unit_inertia[row] * cells.mass[row])
+    def shapes(self) -> tuple[Shape, ...]:
+        """The body's shapes, in its own frame. Assigning them keeps the density, so the mass follows."""
+        return public_shapes(self._state, self._rows())
+
+    @shapes.setter
+    def shapes(self, shapes: Shape | Iterable[Shape]) -> None:
+        assign_shapes(self._state, self._rows(), shapes)
 
     @property
     def awake(self) -> bool:
@@ -139,6 +151,11 @@ class Body(Handle):
         (xs, ys), angle = cells.position, -cells.angle[row]
         x, y, cosine, sine = x - xs[row], y - ys[row], math.cos(angle), math.sin(angle)
         return new_vector(Vec2, (cosine * x - sine * y, sine * x + cosine * y))
+
+    def velocity_at(self, point: Point) -> Vec2:
+        """Return the velocity of the body's material at a world point, in m/s. That includes the effect of its spin."""
+        x, y = checks.vector("point", point) - self.to_world(self.center_of_mass if self.kind == "dynamic" else (0, 0))
+        return self.velocity + (-y * self.spin, x * self.spin)
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
@@ -219,6 +236,21 @@ class Body(Handle):
         self._write("drop_through_time", min(math.sqrt(6 * ONE_WAY_DEPTH / max(gravity, 1e-9)), MAX_DROP_TIME))
         wake(self._state, self._index)
 
+    def resize(self, factor: float) -> None:
+        """Multiply the size of the body's shapes by `factor`, about its origin. The mass follows the density."""
+        resize_body(self._state, self._rows(), factor)
+
+    def carve(self, shape: Shape, *, position: Point = (0.0, 0.0), angle: float = 0.0) -> "Bodies":
+        """Take a region out of the body, and return the bodies that are left.
+
+        The region is `shape`, placed in the world at `position`, in metres, and `angle`, in radians. A dynamic body
+        that is parted is replaced by its pieces, as with `slice`. A body of which nothing is left is removed.
+        """
+        from sandbox.physics.bodies.reshaping.carving import carve_body  # Shapely is slow to load.
+
+        origin, angle = self.to_local(checks.vector("position", position)), checks.number("angle", angle)
+        return Bodies(self._state, carve_body(self._state, self._index, shape, origin, angle - self.angle))
+
     def slice(self, a: Point, b: Point) -> "Bodies":
         """Cut the body wherever the line from `a` to `b` passes all the way through it, and return the pieces.
 
@@ -269,7 +301,7 @@ class Body(Handle):
 
 
 @without_2d_options
-@only_in_2d("slice", "shatter", "drop_through")
+@only_in_2d("carve", "slice", "shatter", "drop_through")
 class Body3D(Body):
     """A body of a `World3D`. Its vectors have three numbers, and it has an `orientation` in place of an angle."""
 
@@ -290,6 +322,10 @@ class Body3D(Body):
         """Convert a point from world coordinates to the body's own frame, in metres."""
         x, y, z, w = self.orientation
         return (checks.vector3("point", point) - self.position).rotated((x, y, z, -w))
+
+    def velocity_at(self, point: Point) -> Vec3:  # type: ignore[override]
+        """Return the velocity of the body's material at a world point, in m/s. That includes the effect of its spin."""
+        return self.velocity + self.spin.cross(checks.vector3("point", point) - self.position)
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
@@ -355,7 +391,7 @@ def body_at(state: State, row: int, generation: int | None = None, extras: Extra
     table = state.bodies
     if generation is None:
         generation = table.generation_cells[row]
-    holder = table.holders.get(generation) or tag_holder_of(state, row, generation, (extras or table.objects[row]).tag)
+    holder = table.holders.get(generation) or tag_holder_of(state, row, generation, extras or table.objects[row])
     body: Body | None = holder.handle
     if body is None:
         body = object.__new__(_BlankBody)
@@ -384,6 +420,8 @@ class Bodies(CopiedByReference, Sequence[Body]):
     kind = OptionProperty[NDArray[Any]]('The type of each body: "dynamic", "static" or "kinematic".')
     mass = OptionProperty[Floats]("The mass of each body, in kg.")
     density = OptionProperty[Floats]("The density of each body, in kg/m² (in 3D, kg/m³).")
+    center_of_mass = OptionProperty[Floats]("The centre of mass of each 2D body, in metres in its own frame.")
+    inertia = OptionProperty[Floats]("The rotational inertia of each body about its centre of mass, in kg·m².")
     friction = OptionProperty[Floats]("The friction coefficient of each body. A contact uses the geometric mean.")
     restitution = OptionProperty[Floats]("The bounciness of each body: 1 is elastic, and more is a bumper.")
     surface_speed = OptionProperty[Floats]("The conveyor (tangent) speed of each body, in m/s clockwise.")
@@ -403,6 +441,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
     color = OptionProperty[NDArray[Any]]('The colour of each body as "#rrggbb" or "#rrggbbaa", or None for automatic.')
     sprite = OptionProperty[NDArray[Any]]("The picture that is drawn in place of each body's shapes, or None.")
     tag = OptionProperty[NDArray[Any]]("The tag of each body: a string of your own, or None.")
+    data = OptionProperty[NDArray[Any]]("The data of each body: any value of your own. Assign a list for one each.")
 
     def __init__(self, state: State, indices: IndexArray) -> None:
         self._state = state

@@ -14,6 +14,7 @@ from sandbox.physics.base.checks import COORDINATE, MASS, SIZE
 from sandbox.physics.base.edits import list_edit
 from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.limits import check_room
+from sandbox.physics.bodies.mass_properties import INERTIA_NEEDS_MASS
 from sandbox.physics.bodies.options import EVERY_LAYER, ONLY_IN_2D, OPTIONS, OPTIONS_IN, BodyOptions, Extras, new_layers
 from sandbox.physics.bodies.shape_rows import add_shapes, copy_shapes
 from sandbox.physics.bodies.solids import add_solids, check_solids
@@ -43,7 +44,7 @@ def create_body(
     `motion` holds the values of `MOTION_IN`. `also_known` lists the caller's other keywords, to suggest in place of a
     misspelt option.
     """
-    inradius, (position, rotation, velocity, spin) = _check_shapes(state, shapes, 1), motion
+    inradius, (position, rotation, velocity, spin) = check_shapes(state, shapes, 1), motion
     if is_2d := state.dimensions == 2:
         position, rotation = checks.vector("position", position), checks.number("angle", rotation, COORDINATE)
         velocity, spin = checks.vector("velocity", velocity), checks.number("spin", spin, COORDINATE)
@@ -55,6 +56,8 @@ def create_body(
     if not is_2d:
         check_solids(shapes, kind)
     mass = clean.pop("mass", None) or _check_mass(mass_data.mass, mass_data.area, kind, None, state.dimensions)
+    if not mass and clean.get("inertia"):
+        raise ValueError(INERTIA_NEEDS_MASS)
     if kind == STATIC and (any(velocity) or (spin if is_2d else any(spin))):
         raise ValueError(STATIC_CANNOT_MOVE)
     if 2 * inradius >= PIXEL_SIZED:
@@ -89,7 +92,7 @@ def create_bodies(
 
     `motion` holds the values of `MOTION_IN`, in order. Its keys are the caller's argument names, for error messages.
     """
-    dimensions, inradius = state.dimensions, _check_shapes(state, shapes, count)
+    dimensions, inradius = state.dimensions, check_shapes(state, shapes, count)
     position, rotation, velocity, spin = _check_motion(state, motion, count)
     clean = _check_options(state, shapes, options, count, ())
     scale = checks.numbers_for("scale", scale, count, checks.POSITIVE)
@@ -102,6 +105,8 @@ def create_bodies(
     mass = clean.pop("mass", None)
     if mass is None:
         mass = _check_mass(mass_data.mass * scale**dimensions, area, kind, count, dimensions)
+    if clean.get("inertia") is not None and not np.all(mass):
+        raise ValueError(INERTIA_NEEDS_MASS)
     # Given a list of kinds, the static bodies ignore their spin. In 3D, a spin is refused if all are static.
     has_static_spin = (kind == STATIC if dimensions == 2 else np.all(np.equal(kind, STATIC))) and np.any(spin)
     if has_static_spin or (kind == STATIC and np.any(velocity)):
@@ -142,7 +147,8 @@ def _add_template(state: State, shapes: Sequence[Shape], mass_data: MassData, de
     cells.area[row], cells.unit_inertia[row], cells.max_extent[row] = area, unit_inertia, extent
     if center != (0, 0) and state.dimensions == 2:
         cells.local_center[0][row], cells.local_center[1][row] = center
-    bodies.objects[row] = tuple.__new__(Extras, (tuple(shapes), None, density if type(density) is float else 1.0))
+    extras = (tuple(shapes), None, density if type(density) is float else 1.0, None, None, None)
+    bodies.objects[row] = tuple.__new__(Extras, extras)
     add_shapes(state, row, shapes)
     return row
 
@@ -160,7 +166,7 @@ def _write_motion(state: State, rows: Any, position: Any, rotation: Any, velocit
             orientations["axis"][rows], orientations["w"][rows] = rotation[..., :3], rotation[..., 3]
 
 
-def _check_shapes(state: State, shapes: Sequence[Shape], count: int) -> float:
+def check_shapes(state: State, shapes: Sequence[Shape], count: int, is_new_body: bool = True) -> float:
     """Check that `count` bodies can have these shapes, and return the radius of the largest circle inside any."""
     hulls, corners, inradius = 0, 0, 0.0
     for shape in shapes:
@@ -168,7 +174,7 @@ def _check_shapes(state: State, shapes: Sequence[Shape], count: int) -> float:
             hulls, corners = hulls + 1, corners + len(hull.vertices)
             if hull.inradius > inradius:
                 inradius = hull.inradius
-    check_room(state, bodies=count, hulls=count * hulls, vertices=count * corners)
+    check_room(state, bodies=count * is_new_body, hulls=count * hulls, vertices=count * corners)
     return inradius
 
 
@@ -182,7 +188,7 @@ def _check_options(
 ) -> dict[str, Any]:
     """Check the options of one body, if `count` is None, or else of `count` bodies. Return the clean values."""
     if state.dimensions == 3:
-        _check_option_names_3d(shapes, options)
+        check_option_names_3d(shapes, options)
     known, clean = BodyOptions.__annotations__, {}
     for name in options:
         if name not in known:
@@ -196,7 +202,7 @@ def _check_options(
     return clean
 
 
-def _check_option_names_3d(shapes: Sequence[Shape], options: Mapping[str, Any]) -> None:
+def check_option_names_3d(shapes: Sequence[Shape], options: Mapping[str, Any]) -> None:
     """Raise if a body or one of its shapes is given an option that a 3D world lacks."""
     for name in (*options, *(name for shape in shapes for name in OVERRIDES if getattr(shape, name) is not None)):
         if name in ONLY_IN_2D and name in BodyOptions.__annotations__:

@@ -6,28 +6,31 @@ from typing import Any
 import numpy as np
 import shapely
 import shapely.ops
+from shapely.affinity import translate
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import BEND, DYNAMIC, KINEMATIC
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import MASS, Floats
+from sandbox.physics.base.checks import MASS, SIZE, Floats
 from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.creation import create_body
+from sandbox.physics.bodies.mass_properties import keep_motion
 from sandbox.physics.bodies.options import OPTIONS, BodyOptions
 from sandbox.physics.bodies.removal import remove_body
 from sandbox.physics.geometry.mass import mass_data_of
-from sandbox.physics.geometry.outlines import outline_of
-from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
+from sandbox.physics.geometry.outlines import material_of, outline_of
+from sandbox.physics.geometry.pieces import rings_of
+from sandbox.physics.geometry.polygons import ARC_POINTS
+from sandbox.physics.geometry.shapes import Polygon, Shape
 
-ARC_POINTS = 6
-"""The number of segments in a quarter circle, when a round shape becomes a polygon."""
 MAX_PIECES = 1000
 SAMPLES_PER_PIECE = 24
 """The number of random points for each piece, from which `shatter_body` computes the centres of the cells."""
-INHERITED = [name for name in BodyOptions.__annotations__ if name not in ("mass", "density", "sprite")]
+NOT_INHERITED = ("mass", "density", "center_of_mass", "inertia", "sprite")
+INHERITED = [name for name in BodyOptions.__annotations__ if name not in NOT_INHERITED]
 """The options that a piece copies from the broken body."""
 
 Fields = dict[str, Any]
@@ -69,6 +72,16 @@ def shatter_body(state: State, row: int, shapes: Sequence[Shape], count: int, fo
     return _replace_with_pieces(state, row, parts, shapely.get_parts(shapely.intersection(cells, whole)))
 
 
+def separate_islands(state: State, row: int, parts: Parts, parts_before: Parts) -> IndexArray:
+    """Replace a body with a piece for each island, if what was one island has been parted. Return the pieces' rows."""
+    islands = shapely.get_parts(shapely.union_all([outline for _, outline in parts]))
+    if len(islands) > 1:
+        before = shapely.get_parts(shapely.union_all([outline for _, outline in parts_before]))
+        if len(set(shapely.STRtree(before).nearest(shapely.point_on_surface(islands)).tolist())) < len(islands):
+            return _replace_with_pieces(state, row, parts, islands)
+    return np.zeros(0, np.intp)
+
+
 def _sample_points(area: Any, count: int, rng: np.random.Generator) -> Floats:
     """Return random points that are spread uniformly over a Shapely geometry."""
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
@@ -85,14 +98,21 @@ def _polygons_in(region: Any, parts: Parts, origin: Vec2) -> list[Shape]:
     """
     polygons: list[Shape] = []
     for shape, outline in parts:
-        material = {name: getattr(shape, name) for name in OVERRIDES}
         for cut in shapely.get_parts(outline.intersection(region)):
             try:
-                points = shapely.get_coordinates(cut.exterior.simplify(1e-7))[:-1] if cut.area else np.zeros((0, 2))
-                polygons.append(Polygon(points - origin, **material))
+                points, *holes = (ring - origin for ring in _rings_of(cut))
+                polygons.append(Polygon(points, holes, **material_of(shape)))
             except ValueError:
                 continue
     return polygons
+
+
+def _rings_of(cut: Any) -> list[Floats]:
+    """Return the outline and the holes of a part of a piece, without what round-off has added. A line has neither."""
+    if not cut.area:
+        return []
+    holes = [hole for hole in rings_of(cut.simplify(1e-7))[1:] if shapely.Polygon(hole).area > SIZE.low**2]
+    return [shapely.get_coordinates(cut.exterior.simplify(1e-7))[:-1], *holes]
 
 
 def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence[Any]) -> IndexArray:
@@ -107,6 +127,8 @@ def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence
     hulls = [hull for shapes, _ in pieces for shape in shapes for hull in shape._hulls]
     check_room(state, bodies=len(pieces), hulls=len(hulls), vertices=sum(len(hull.vertices) for hull in hulls))
 
+    if state.bodies.objects[row].center_of_mass or state.bodies.objects[row].unit_inertia:
+        parent = _without_own_mass_properties(state, row)
     options = {name: OPTIONS[name].read(state, row) for name in INHERITED} | {"density": density}
     rows = np.zeros(len(pieces), np.intp)
     for index, (shapes, origin) in enumerate(pieces):
@@ -118,6 +140,16 @@ def _replace_with_pieces(state: State, row: int, parts: Parts, regions: Sequence
     _transfer_joints(state, row, rows, pieces)
     remove_body(state, row)
     return rows
+
+
+def _without_own_mass_properties(state: State, row: int) -> Fields:
+    """Let a body's centre of mass and inertia follow its shapes, as those of its pieces will, and return its fields."""
+    center = OPTIONS["center_of_mass"].read(state, row)
+    for name in ("center_of_mass", "inertia"):
+        OPTIONS[name].write(state, row, None)
+    if state.bodies.cells.kind[row] == DYNAMIC:
+        keep_motion(state, row, center)
+    return _fields_of(state, row)
 
 
 def _inherit_motion(state: State, parent: Fields, rows: IndexArray) -> None:
@@ -143,7 +175,7 @@ def _transfer_joints(state: State, parent: int, rows: IndexArray, pieces: list[t
     """Move each joint of the broken body to the piece that is nearest the joint's anchor."""
     joints = state.joints.array
     outlines = [
-        shapely.GeometryCollection([shapely.Polygon(np.add(shape.points, origin)) for shape in shapes])  # type: ignore[attr-defined]
+        shapely.GeometryCollection([translate(outline_of(shape, ARC_POINTS), *origin) for shape in shapes])
         for shapes, origin in pieces
     ]
     for end in "ab":

@@ -20,7 +20,8 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, Color
 from sandbox.physics.base.edits import assign, assign_one, invalidate_joint_islands
 from sandbox.physics.base.handles import read_cell, write_cell
-from sandbox.physics.bodies import solids
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies import mass_properties, solids, user_data
 from sandbox.physics.bodies.enabling import enabled_for_edit, read_enabled, true_kinds, write_enabled
 from sandbox.physics.bodies.removed_tags import update_tag
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
@@ -46,6 +47,8 @@ class BodyOptions(TypedDict, total=False):
     kind: str | Sequence[str]
     mass: ArrayLike
     density: ArrayLike
+    center_of_mass: ArrayLike | None
+    inertia: ArrayLike | None
     friction: ArrayLike
     restitution: ArrayLike
     surface_speed: ArrayLike
@@ -64,6 +67,7 @@ class BodyOptions(TypedDict, total=False):
     color: Color | Sequence[Color] | None
     sprite: Sprite | Sequence[Sprite | None] | None
     tag: str | Sequence[str] | None
+    data: Any
     enabled: bool | Sequence[bool]
 
 
@@ -73,6 +77,9 @@ class Extras(NamedTuple):
     shapes: tuple[Any, ...]
     tag: str | None
     density: float = 1.0  # The body's density at its creation, which applies to shapes without their own.
+    data: Any = None
+    center_of_mass: Vec2 | None = None  # The centre that the user has given, in place of that of the shapes.
+    unit_inertia: float | None = None  # The inertia that the user has given, per kilogram.
 
 
 @dataclass(frozen=True)
@@ -324,6 +331,18 @@ def _each(check: Callable[[str, Any], Any]) -> Any:
     return lambda name, value, count: check(name, value) if count is None else checks.each(name, value, count, check)
 
 
+def _or_none(check: Any) -> Any:
+    return lambda name, value, count: None if value is None else check(name, value, count)
+
+
+def _check_data(name: str, value: Any, count: int | None) -> Any:
+    """Accept any value for one body. For many, a list, a tuple, a range or an array has one value for each."""
+    if count is None:
+        return value
+    values = checks.each(name, value, count, lambda name, item: item)
+    return values if isinstance(values, list) else [values] * count
+
+
 def _decoded(name: str, decode: Callable[[State, Any], Any]) -> Callable[[State, Any], Any]:
     """Return an option's `read` function, which passes each value of a column through `decode`."""
     return lambda state, rows: _per_row(partial(decode, state), _read_column(state, rows, name))
@@ -341,6 +360,12 @@ OPTIONS: dict[str, Option] = {
     ),
     "mass": stored_option("mass", check=_numbers(MASS), affects_joints=True),
     "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),
+    "center_of_mass": Option(
+        _or_none(_vectors(2)),
+        lambda state, rows: _read_column(state, rows, "local_center"),
+        mass_properties.write_center_of_mass,
+    ),
+    "inertia": Option(_or_none(_numbers(POSITIVE)), mass_properties.read_inertia, mass_properties.write_inertia),
     "friction": stored_option("friction", check=_numbers(NOT_NEGATIVE)),
     "restitution": stored_option("restitution", check=_numbers(checks.RESTITUTION)),
     "surface_speed": stored_option("surface_speed", check=_numbers(COORDINATE)),
@@ -370,11 +395,12 @@ OPTIONS: dict[str, Option] = {
         lambda state, rows: _per_row(lambda extras: extras.tag, state.bodies.objects[rows]),
         _write_tag,
     ),
+    "data": Option(_check_data, user_data.read_data, user_data.write_data),
 }
 """The options of a 2D body."""
 
 ONLY_IN_2D: tuple[str, ...] = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
-ONLY_IN_2D += ("detects_sensors", "ground_friction")
+ONLY_IN_2D += ("detects_sensors", "ground_friction", "center_of_mass")
 OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ONLY_IN_2D} | {
     "position": stored_option("position", "previous_position", check=_vectors(3)),
     "velocity": velocity_option("velocity", _vectors(3)),

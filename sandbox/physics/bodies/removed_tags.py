@@ -1,4 +1,4 @@
-"""Keeping the tag of a removed body readable, for as long as a handle of that body exists.
+"""Keeping the tag and the data of a removed body readable, for as long as a handle of that body exists.
 
 All the handles of one body share a `TagHolder`. While the body is in the world, `state.bodies.holders` keeps it, so
 that making another handle is cheap. After that only the handles keep it, and a restore can still find it.
@@ -14,10 +14,10 @@ from sandbox.core.state.state import State
 
 
 class TagHolder:
-    """The last known tag of a body, for when the body is no longer in the world."""
+    """The last known `Extras` of a body, for when the body is no longer in the world."""
 
-    __slots__ = ("__weakref__", "handle", "tag")
-    tag: str | None
+    __slots__ = ("__weakref__", "extras", "handle")
+    extras: Any
 
     def __init__(self) -> None:
         self.handle: Any = None
@@ -27,15 +27,15 @@ class TagHolder:
 _released: WeakKeyDictionary[State, WeakValueDictionary[int, TagHolder]] = WeakKeyDictionary()
 
 
-def tag_holder_of(state: State, row: int, generation: int, tag: str | None) -> TagHolder:
-    """Return the holder of the body that has or had this row and generation, and store `tag` in it."""
+def tag_holder_of(state: State, row: int, generation: int, extras: Any) -> TagHolder:
+    """Return the holder of the body that has or had this row and generation, and store `extras` in it."""
     holders = state.bodies.holders
     holder: TagHolder | None = holders.get(generation)
     if holder is None:
         released = _released_of(state)
         holder = released.get(generation) or TagHolder()
         (holders if state.bodies.generation_cells[row] == generation else released)[generation] = holder
-    holder.tag = tag
+    holder.extras = extras
     return holder
 
 
@@ -43,16 +43,16 @@ def hold_new_tag(state: State, row: int) -> int:
     """Give a body that has just been added its holder, and return the body's row. There is no old holder to find."""
     bodies = state.bodies
     bodies.holders[bodies.generation_cells[row]] = holder = TagHolder()
-    holder.tag = bodies.objects[row].tag
+    holder.extras = bodies.objects[row]
     return row
 
 
 def update_tag(state: State, row: int) -> None:
-    """Copy a living body's tag into its holder, if it has one. After a restore, that may be a released one."""
+    """Copy a living body's tag and data into its holder, if it has one. After a restore, that may be a released one."""
     bodies = state.bodies
     generation = bodies.generation_cells[row]
     if holder := bodies.holders.get(generation) or _released_of(state).get(generation):
-        holder.tag = bodies.objects[row].tag
+        holder.extras = bodies.objects[row]
 
 
 def save_tag(state: State, row: int) -> None:
@@ -60,7 +60,7 @@ def save_tag(state: State, row: int) -> None:
     bodies = state.bodies
     generation = bodies.generation_cells[row]
     if holder := bodies.holders.pop(generation, None):
-        holder.tag, holder.handle = bodies.objects[row].tag, None
+        holder.extras, holder.handle = bodies.objects[row], None
         _released_of(state)[generation] = holder
     else:
         update_tag(state, row)

@@ -18,7 +18,7 @@ FILL_VALUES = {"f": np.nan, "O": None}
 class AlignedBodies(Bodies):
     """A `Bodies` in which a removed body keeps its place, as a handle that is not `alive`.
 
-    In the arrays, a removed body has NaN, None, 0 or False, but keeps its tag. Assignments and forces skip it.
+    In the arrays, a removed body has NaN, None, 0 or False, but keeps its tag and data. Writes and forces skip it.
     """
 
     __slots__ = ("_extras",)
@@ -50,8 +50,8 @@ class AlignedBodies(Bodies):
         if len(values) == len(self):
             return values
         whole = np.full((len(self), *values.shape[1:]), FILL_VALUES.get(values.dtype.kind, 0), values.dtype)
-        if option == "tag":
-            whole[:] = [extras.tag for extras in self._extras]
+        if option in ("tag", "data"):
+            whole[:] = np.fromiter((getattr(extras, option) for extras in self._extras), object, len(self))
         whole[self._original_indices()] = values
         return whole
 

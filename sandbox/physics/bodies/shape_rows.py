@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from sandbox.core.state.state import State, shapes_changed
 from sandbox.jit import Cells
 from sandbox.physics.base import checks
 from sandbox.physics.geometry.shapes import Shape
+
+if TYPE_CHECKING:
+    from sandbox.physics.geometry.tilings import HullArrays
 
 OVERRIDE_BITS = {
     "friction": records.OWN_FRICTION,
@@ -32,7 +35,7 @@ def add_shapes(state: State, body: int, shapes: Sequence[Shape]) -> None:
     table, bodies, last = state.shapes, state.bodies.cells, 0
     for part, shape in enumerate(shapes):
         overrides = _overrides_of(shape)
-        color = records.AUTOMATIC_COLOR if shape.color is None else checks.color("color", shape.color)
+        color = _color_of(shape)
         for hull in shape._hulls:
             row, sides = table.add(), len(hull.vertices)
             cells = table.cells
@@ -51,6 +54,27 @@ def add_shapes(state: State, body: int, shapes: Sequence[Shape]) -> None:
             else:
                 bodies.first_shape[body], bodies.is_ball[body] = row, not sides and hull.centroid == (0, 0)
             last = row
+
+
+def add_hull_arrays(state: State, body: int, part: int, material: Shape, hulls: "HullArrays") -> IndexArray:
+    """Add many polygons of one shape of a body at once, and return their rows. The caller links them."""
+    rows, column = state.shapes.add_many(len(hulls.sides)), state.shapes.column
+    if len(rows):
+        cells, first = state.shapes.cells, int(rows[0])
+        cells.body[first], cells.part[first], cells.color[first] = body, part, _color_of(material)
+        _write_overrides(cells, first, _overrides_of(material))
+        state.shapes.raw[rows] = state.shapes.raw[first]
+        first_vertex = state.vertices.extend(len(hulls.vertices))
+        state.vertices.raw[first_vertex:].view(np.float64)[:] = hulls.vertices
+        column("first_vertex")[rows] = first_vertex + np.cumsum(hulls.sides) - hulls.sides
+        column("centroid")[rows], column("sides")[rows] = hulls.centroids, hulls.sides
+        column("outer_radius")[rows], column("inner_radius")[rows] = hulls.outer_radii, hulls.inradii / 2
+        column("inner_edges")[rows] = hulls.inner_edges
+    return rows
+
+
+def _color_of(shape: Shape) -> int:
+    return records.AUTOMATIC_COLOR if shape.color is None else checks.color("color", shape.color)
 
 
 def _write_overrides(cells: Cells, row: int, overrides: tuple[Any, ...]) -> None:

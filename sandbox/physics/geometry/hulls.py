@@ -80,6 +80,35 @@ def convex_hull(corners: Floats) -> Hull:
     return Hull(center, vertices, 0.0, float(area), float(unit_inertia), float(outer_radius), float(inradius))
 
 
+def rounded_hull(core: Hull, radius: float) -> Hull:
+    """Return a polygon's hull grown by `radius`, which adds a strip to each edge and a sector to each corner."""
+    if not radius:
+        return core
+    corners, normals = core.vertices[:, :2], core.vertices[:, 2:]
+    edges, before = np.roll(corners, -1, axis=0) - corners, np.roll(normals, 1, axis=0)
+    lengths, angles = np.hypot(*edges.T), np.arctan2(cross(before, normals), (before * normals).sum(axis=1))
+    strips, middles = lengths * radius, corners + edges / 2 + normals * radius / 2
+    sectors, tips = angles * radius**2 / 2, (normals - before)[:, ::-1] * (1, -1) * radius**3 / 3
+    area = core.area + strips.sum() + sectors.sum()
+    shift = (strips @ middles + sectors @ corners + tips.sum(axis=0)) / area
+    inertia = core.area * core.unit_inertia + strips @ ((lengths**2 + radius**2) / 12 + (middles**2).sum(axis=1))
+    inertia += sectors @ (radius**2 / 2 + (corners**2).sum(axis=1)) + 2 * (corners * tips).sum()
+    corners = corners - shift
+    sizes = inertia / area - shift @ shift, np.hypot(*corners.T).max(), (corners * normals).sum(axis=1).min() + radius
+    unit_inertia, outer_radius, inradius = map(float, sizes)
+    center, vertices = core.centroid + shift.tolist(), np.hstack([corners, normals])
+    return Hull(center, vertices, radius, float(area), unit_inertia, outer_radius, inradius)
+
+
+def rounded_box_hull(width: float, height: float, center: Vec2, angle: float, radius: float) -> Hull:
+    """Return the hull of a box of some outer size with rounded corners. Fully rounded, it is a capsule or a disc."""
+    width, height = (size - 2 * radius if size - 2 * radius > 1e-6 * radius else 0.0 for size in (width, height))
+    if width and height:
+        return rounded_hull(box_hull(width, height, center, angle), radius)._replace(centroid=center)
+    half = Vec2(width / 2, height / 2).rotated(angle)
+    return capsule_hull(center - half, center + half, radius) if width or height else disc_hull(center, radius)
+
+
 def cross(a: Floats, b: Floats) -> Floats:
     """Return the 2D cross product of each row of `a` with the matching row of `b`."""
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]

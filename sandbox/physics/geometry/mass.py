@@ -17,6 +17,12 @@ class MassData(NamedTuple):
     extent: float  # An upper bound on the distance from the centre of mass to any point of a shape with mass.
 
 
+def mass_of(shapes: Sequence[Shape], density: Any) -> Any:
+    """Return the mass of a body's shapes. `density` applies to each shape that has none of its own."""
+    solid = [shape for shape in shapes if not shape.sensor] or shapes
+    return sum([shape.area * (shape.density or density) for shape in solid])
+
+
 def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
     """Return the mass properties of a body's shapes. `density` applies to each shape that has none of its own.
 
@@ -30,7 +36,7 @@ def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
         return tuple.__new__(MassData, parts)
     solid = [shape for shape in shapes if not shape.sensor] or shapes
     area = sum(shape.area for shape in solid)
-    mass = sum(shape.area * (shape.density or density) for shape in solid) if area else 0.0
+    mass = mass_of(shapes, density) if area else 0.0
     # An array of densities is for bodies of one shape each, whose mass distribution does not depend on the density.
     body_density = density if isinstance(density, float) else 1.0
     weighted = [

@@ -1,35 +1,54 @@
-"""Convex decomposition of polygons, by the method of Hertel and Mehlhorn (1983).
-
-The core collides only convex pieces. A concave polygon is therefore triangulated, and neighbouring pieces are then
-merged wherever the result is still convex.
-"""
+"""Checking a polygon's outline, and making its convex hulls."""
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sandbox.core.base.table import IndexArray
 from sandbox.physics.base.checks import SIZE, Floats, shown
-from sandbox.physics.geometry.hulls import Hull, convex_hull, cross
+from sandbox.physics.geometry.hulls import Hull, convex_hull, cross, rounded_hull
+
+if TYPE_CHECKING:
+    from sandbox.physics.geometry.tilings import Tiling
 
 EPSILON = 1e-9
 """The exterior angle in radians below which a corner is straight, and the distance below which two points are one."""
-MIN_EXTERIOR_ANGLE = 0.02
-"""The minimum angle by which the outline of a merged piece turns at a corner, in radians.
-
-A box lying across a flatter corner would rest on one edge at a time, and rock.
-"""
-MAX_SIDES = 16
-"""The maximum number of sides of a merged piece. The time to collide two pieces grows as the product of their sides."""
+ARC_POINTS = 6
+"""The number of segments in a quarter circle, when a round shape becomes a polygon."""
 
 
-def polygon_hulls(given: Floats) -> list[Hull]:
-    """Return the convex pieces of a polygon. Raise `ValueError` if it is degenerate, too thin or too thick."""
-    corners, is_convex = _clean_corners(given)
-    hulls = [convex_hull(corners)] if is_convex else _decompose(corners, given)
+def polygon_hulls(given: Floats, holes: Sequence[Floats], radius: float) -> "tuple[list[Hull], Tiling | None]":
+    """Return the convex pieces of a polygon, and unless it is convex their tiling.
+
+    Raise `ValueError` if the polygon is degenerate, too thin or too thick.
+    """
+    corners, is_convex = _clean_corners(given, "Polygon")
+    if is_convex and not holes:
+        hulls, tiling = [rounded_hull(convex_hull(corners), radius)], None
+    else:
+        outline = _checked_outline(corners, given, holes)
+        # Rounded pieces would overlap, and count twice in the mass and in water. So the arcs become corners.
+        hulls, tiling = decomposed(outline.buffer(radius, quad_segs=ARC_POINTS) if radius else outline)
     if not SIZE.low / 4 <= max(hull.inradius for hull in hulls) <= SIZE.high:
         raise ValueError(f"Polygon must be from {SIZE.low:g} to {SIZE.high:g} m thick, got points {shown(given)}")
-    return hulls
+    return hulls, tiling
+
+
+def decomposed(outline: Any) -> "tuple[list[Hull], Tiling]":
+    """Split a valid Shapely polygon into convex hulls, and return them with their tiling."""
+    import shapely  # Shapely is slow to load, and few scenes need it.
+
+    from sandbox.physics.geometry.pieces import decompose
+    from sandbox.physics.geometry.tilings import INNER_EDGES, tile
+
+    pieces = decompose(outline, shapely.get_coordinates(outline))
+    tiling, rings = tile(pieces)[0], np.split(pieces.corners, pieces.starts[1:])
+    is_solid = np.array([np.sin(_exterior_angles(ring)).max() > EPSILON for ring in rings])
+    chosen = zip(rings, tiling.measures[INNER_EDGES].tolist(), is_solid, strict=True)
+    hulls = [convex_hull(ring)._replace(inner_edges=int(bits)) for ring, bits, has_hull in chosen if has_hull]
+    return hulls, tiling._replace(is_solid=is_solid)
 
 
 def _exterior_angles(corners: Floats) -> Floats:
@@ -40,14 +59,14 @@ def _exterior_angles(corners: Floats) -> Floats:
     return angles
 
 
-def _clean_corners(given: Floats) -> tuple[Floats, bool]:
+def _clean_corners(given: Floats, name: str) -> tuple[Floats, bool]:
     """Return the corners counter-clockwise, without repeated or collinear points, and whether they are convex."""
     corners = given[np.hypot(*(given - np.roll(given, 1, axis=0)).T) > EPSILON]
     angles = _exterior_angles(corners)
     if (np.abs(np.sin(angles)) > EPSILON).sum() < 3:
-        raise ValueError(f"Polygon needs three points that are not in a line, got {shown(given)}")
+        raise ValueError(f"{name} needs three points that are not in a line, got {shown(given)}")
     if abs(abs(angles.sum()) - math.tau) > 1e-6 or np.abs(angles).max() > math.pi - EPSILON:
-        raise ValueError(f"Polygon's outline crosses itself: {shown(given)}")
+        raise ValueError(f"{name}'s outline crosses itself: {shown(given)}")
     kept = corners[np.abs(angles) > EPSILON]
     return kept if angles.sum() > 0 else kept[::-1], bool((angles * np.sign(angles.sum()) > -EPSILON).all())
 
@@ -59,44 +78,26 @@ def triangles_of(corners: Floats) -> IndexArray:
     """
     import shapely
 
-    indices = {(x, y): index for index, (x, y) in enumerate(corners.tolist())}
-    points = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shapely.Polygon(corners)))
-    return np.sort(np.reshape([indices[x, y] for x, y in points.tolist()], (-1, 4))[:, :3])
+    from sandbox.physics.geometry.pieces import triangulate
+
+    return np.sort(triangulate(shapely.Polygon(corners), corners))
 
 
-def _decompose(corners: Floats, given: Floats) -> list[Hull]:
-    """Split a concave polygon into convex hulls. `given` is the user's list of points, for error messages."""
-    import shapely  # Shapely is slow to load, and few scenes need it.
+def _checked_outline(corners: Floats, given: Floats, holes: Sequence[Floats]) -> Any:
+    """Return a polygon as Shapely geometry, or raise if that is not valid. `given` is the user's list of points."""
+    import shapely
 
-    outline = shapely.Polygon(corners)
-    if not outline.is_valid:
-        place = shapely.is_valid_reason(outline).partition("[")[2].rstrip("]").replace(" ", ", ")
+    def place_of_fault(outline: Any) -> str:
+        return str(shapely.is_valid_reason(outline)).partition("[")[2].rstrip("]").replace(" ", ", ")
+
+    if not (outline := shapely.Polygon(corners)).is_valid:
+        place = place_of_fault(outline)
         raise ValueError(f"Polygon's outline crosses itself, or touches itself, at ({place}): {shown(given)}")
-    hulls = []
-    for ring in _merge_triangles(triangles_of(corners).tolist(), corners):
-        inner_edges = sum(1 << n for n, (start, end) in enumerate(_edges(ring)) if (end - start) % len(corners) != 1)
-        if np.sin(_exterior_angles(corners[ring])).max() > EPSILON:
-            hulls.append(convex_hull(corners[ring])._replace(inner_edges=inner_edges))
-    return hulls
-
-
-def _edges(ring: list[int]) -> list[tuple[int, int]]:
-    return list(zip(ring, ring[1:] + ring[:1], strict=True))
-
-
-def _merge_triangles(triangles: list[list[int]], corners: Floats) -> list[list[int]]:
-    """Merge triangles into convex pieces, by removing each diagonal whose removal leaves a convex piece.
-
-    The longest diagonal is tried first. A piece is a ring of corner indices.
-    """
-    owners = {edge: ring for ring in triangles for edge in _edges(ring)}
-    diagonals = [(a, b) for a, b in owners if a < b and (b, a) in owners]
-    for a, b in sorted(diagonals, key=lambda edge: (-math.dist(*corners[list(edge)]), edge)):
-        ring = sorted({*owners[a, b], *owners[b, a]})
-        if len(ring) <= MAX_SIDES and _exterior_angles(corners[ring]).min() > MIN_EXTERIOR_ANGLE:
-            del owners[a, b], owners[b, a]
-            owners |= dict.fromkeys(_edges(ring), ring)
-    return [list(ring) for ring in sorted({tuple(ring) for ring in owners.values()})]
+    rings = [_clean_corners(hole, f"Polygon hole {index}")[0] for index, hole in enumerate(holes)]
+    if rings and not (outline := shapely.Polygon(corners, rings)).is_valid:
+        rule = "each hole of a Polygon must lie inside the outline, clear of the other holes, and not cross itself"
+        raise ValueError(f"{rule}; one does not at ({place_of_fault(outline)})")
+    return outline
 
 
 def simple_outline(stroke: Floats, tolerance: float) -> Floats | None:

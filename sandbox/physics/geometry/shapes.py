@@ -2,9 +2,10 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from functools import partial
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, NOT_NEGATIVE, POSITIVE, SIZE, Color, Floats
 from sandbox.physics.base.limits import MAX_CHAIN_POINTS, MAX_CORNERS
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.geometry.hulls import Hull, box_hull, capsule_hull, disc_hull, solid_hull
-from sandbox.physics.geometry.polygons import polygon_hulls
+from sandbox.physics.geometry.hulls import Hull, box_hull, capsule_hull, disc_hull, rounded_box_hull, solid_hull
+from sandbox.physics.geometry.polygons import decomposed, polygon_hulls
 
 OVERRIDES: dict[str, Any] = {
     "density": partial(checks.number, allowed=POSITIVE),
@@ -27,6 +28,8 @@ OVERRIDES: dict[str, Any] = {
     "color": lambda name, value: checks.color_text(checks.color(name, value)),
 }
 """The body options that a shape can override, each with the function that checks its value."""
+ROUNDING = checks.Range(0.0, SIZE.high)
+"""The accepted range of the radius of a corner, in metres."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -59,16 +62,28 @@ class Shape:
         """The shape's area, in square metres. For a 3D shape, this is the volume in cubic metres."""
         return sum([hull.area for hull in self._hulls])
 
+    @property
+    def _public(self) -> "tuple[Shape, ...]":
+        """The shapes that `Body.shapes` shows for this one. Only a carved shape is not shown as itself."""
+        return (self,)
+
     def _scaled(self, scale: float) -> Self:
         """Return a copy of the shape with every length multiplied by `scale`."""
         unscaled = (*OVERRIDES, "angle", "loop", "normal")
         lengths = [item.name for item in fields(self) if item.init and item.name not in unscaled]
-        return replace(self, **{name: (np.array(getattr(self, name)) * scale).tolist() for name in lengths})
+        return self._mapped(lengths, lambda value: np.multiply(value, scale))
 
     def _moved(self, offset: Vec2) -> Self:
         """Return a copy of the shape, translated by `offset`."""
-        places = [item.name for item in fields(self) if item.name in ("center", "a", "b", "points")]
-        return replace(self, **{name: np.add(getattr(self, name), offset).tolist() for name in places})
+        places = [item.name for item in fields(self) if item.name in ("center", "a", "b", "points", "holes")]
+        return self._mapped(places, lambda value: np.add(value, offset))
+
+    def _mapped(self, names: Sequence[str], change: Callable[[Any], Floats]) -> Self:
+        """Return a copy of the shape in which the fields `names` have gone through `change`."""
+        values = {name: getattr(self, name) for name in names}
+        holes = {"holes": [change(hole) for hole in values.pop("holes")]} if "holes" in values else {}
+        changed: dict[str, Any] = {name: change(value).tolist() for name, value in values.items()} | holes
+        return replace(self, **changed)
 
     def _initialize(self, *hulls: Hull, **clean: Any) -> None:
         """Check the overridden options, and store them in the frozen instance with the hulls and `clean` fields."""
@@ -113,7 +128,8 @@ class Circle(Shape):
 class Box(Shape):
     """A rectangle with a `width`, a `height` and a `center` in metres, rotated about that centre by `angle` radians.
 
-    The sizes are the full width and height, not half of them as in Box2D.
+    The sizes are the full width and height, not half of them as in Box2D. A `radius`, in metres, rounds the corners
+    within that size.
     """
 
     width: float
@@ -121,25 +137,68 @@ class Box(Shape):
     _: KW_ONLY
     center: Point = (0.0, 0.0)
     angle: float = 0.0
+    radius: float = 0.0
 
     def __post_init__(self) -> None:
         width, height = checks.number("Box width", self.width, SIZE), checks.number("Box height", self.height, SIZE)
         center, angle = checks.vector("Box center", self.center), checks.number("Box angle", self.angle)
-        self._initialize(box_hull(width, height, center, angle), width=width, height=height, center=center, angle=angle)
+        is_sharp = type(self.radius) is float and self.radius == 0.0  # Games make many boxes, so a check is spared.
+        radius = 0.0 if is_sharp else checks.number("Box radius", self.radius, ROUNDING)
+        if radius > (most := min(width, height) / 2) * (1 + 1e-9):
+            raise ValueError(f"Box radius must be at most half the shorter side, {most:g}; got {radius:g}")
+        sizes = width, height, center, angle
+        hull = rounded_box_hull(*sizes, radius) if radius else box_hull(*sizes)
+        self._initialize(hull, width=width, height=height, center=center, angle=angle, radius=radius)
 
 
 @dataclass(frozen=True, repr=False)
 class Polygon(Shape):
     """A polygon whose corners are `points`, in metres, in either winding order.
 
-    The outline must not cross itself. A concave polygon is split into convex pieces.
+    The outline must not cross itself. Each of the `holes` is a list of points inside it. A `radius`, in metres, grows
+    the polygon by that much on every side, which rounds its corners. A concave polygon is split into convex pieces.
     """
 
     points: Sequence[Point] | Floats
+    holes: Sequence[Sequence[Point] | Floats] = ()
+    radius: float = 0.0
 
     def __post_init__(self) -> None:
         points = checks.points("Polygon points", self.points, max_count=MAX_CORNERS)
-        self._initialize(*polygon_hulls(points), points=tuple(Vec2(*point) for point in points.tolist()))
+        if not (isinstance(self.holes, list | tuple) or (isinstance(self.holes, np.ndarray) and self.holes.ndim > 0)):
+            raise TypeError(f"Polygon holes must be a list of lists of points, got {checks.shown(self.holes)}")
+        holes, room = [], MAX_CORNERS - len(points)
+        for index, hole in enumerate(self.holes):
+            holes.append(checks.points(f"Polygon holes[{index}]", hole, max_count=MAX_CORNERS))
+            if (room := room - len(holes[-1])) < 0:
+                raise ValueError(f"a Polygon and its holes can have at most {MAX_CORNERS:,} points in all")
+        radius = checks.number("Polygon radius", self.radius, ROUNDING)
+        hulls, tiling = polygon_hulls(points, holes, radius)
+        rings = as_vectors(points), tuple(map(as_vectors, holes))
+        self._initialize(*hulls, points=rings[0], holes=rings[1], radius=radius, _tiling=tiling)
+
+    @cached_property  # type: ignore[misc]
+    def _hulls(self) -> tuple[Hull, ...]:
+        """The hulls of a polygon that carving has left. Any other polygon gets its hulls as it is made."""
+        import shapely
+
+        hulls, vars(self)["_tiling"] = decomposed(shapely.Polygon(self.points, self.holes))
+        return tuple(hulls)
+
+    @classmethod
+    def from_image(cls, file: str | Path, width: float, **options: Any) -> "Polygon":
+        """Return the largest opaque part of a picture, with its holes, placed as `Sprite(file, width)` is drawn.
+
+        `width` is that of the whole picture, in metres. The `options` are the other keywords of `Polygon`.
+        """
+        from sandbox.physics.geometry.tracing import trace_file  # Shapely, SciPy and Pillow are slow to load.
+
+        points, *holes = trace_file(file, checks.number("width", width, SIZE))
+        return cls(points, holes, **options)
+
+
+def as_vectors(points: Floats) -> tuple[Vec2, ...]:
+    return tuple(Vec2(*point) for point in points.tolist())
 
 
 @dataclass(frozen=True, repr=False)
@@ -186,7 +245,7 @@ class Chain(Shape):
 
     def __post_init__(self) -> None:
         given = checks.points("Chain points", self.points, max_count=MAX_CHAIN_POINTS)
-        points = tuple(Vec2(*point) for point in given.tolist())
+        points = as_vectors(given)
         loop, distinct = checks.flag("Chain loop", self.loop), list(points[:1])
         for point in (*points, *points[:loop]):
             if (point - distinct[-1]).length >= SIZE.low:

@@ -20,6 +20,7 @@ import numpy as np
 
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.user_data import all_data, write_data
 from sandbox.physics.fields import user_fields
 from sandbox.physics.views import state_of
 from sandbox.physics.world_base import WorldBase
@@ -136,6 +137,18 @@ def _read_python_random(live: random.Random) -> list[Any]:
     return []
 
 
+def _read_world(live: WorldBase) -> list[Any]:
+    """Return the rows of the bodies that have data, that data, and the functions of the fields."""
+    rows, data = all_data(state_of(live))
+    return [rows.tobytes(), *data, *(function for function, _ in user_fields(state_of(live)))]
+
+
+def _write_world(live: WorldBase, items: list[Any]) -> None:
+    """Give the bodies their data. The world's snapshot must have been restored first."""
+    rows = np.frombuffer(items[0], np.intp)
+    write_data(state_of(live), rows, items[1 : 1 + len(rows)])
+
+
 _DICT = _mapping(dict)
 _ATTRIBUTES = Part(lambda live: [type(live), *vars(live), *vars(live).values()], _write_attributes)
 _PICKLED_STATE = Part(lambda live: [live.__reduce__()[2]], lambda live, items: live.__setstate__(items[0]))
@@ -165,7 +178,7 @@ _PARTS: dict[type, Part] = {
     np.random.BitGenerator: _PICKLED_STATE,
     np.random.SeedSequence: _PICKLED_STATE,
     np.random.RandomState: _PICKLED_STATE,
-    WorldBase: Part(lambda world: [function for function, _ in user_fields(state_of(world))]),
+    WorldBase: Part(_read_world, _write_world),
 }
 """The part for each type that is not made of plain attributes. A subclass comes before its base."""
 _CONSTANTS = (Vec2, Vec3, type, types.ModuleType, types.NoneType, types.EllipsisType, property, weakref.ProxyType)

@@ -9,8 +9,10 @@ from collections.abc import Container, Iterable
 from itertools import chain, islice
 from typing import Any
 
+from sandbox.physics.bodies import user_data
 from sandbox.physics.world_base import WorldBase
 from sandbox.play.objects.parts import COPIED, Part, parts_of
+from sandbox.play.scene.scene import Scene
 
 BYTES_PER_REFERENCE = 100
 """An estimate of the memory that one saved reference keeps in use, in bytes. It is about the size of a `Vec2`."""
@@ -27,8 +29,15 @@ class SavedObjects:
     saved as a deep copy, and `restore` puts a new copy wherever the object was referred to.
     """
 
-    def __init__(self, roots: Iterable[object], ignored: Iterable[object] = (), is_restorable: bool = True) -> None:
-        """Save all that `roots` lead to, except through the `ignored` objects. Copy nothing unless `is_restorable`."""
+    def __init__(
+        self,
+        roots: Iterable[object],
+        ignored: Iterable[object] = (),
+        is_restorable: bool = True,
+        ignored_types: tuple[type, ...] = (),
+    ) -> None:
+        """Save all that `roots` lead to, except through what is ignored. Copy nothing unless `is_restorable`."""
+        self._ignored_types = ignored_types
         self.objects: dict[int, Any] = {id(item): item for item in ignored}
         """Every object that has been found and is not a plain value, by its `id`."""
         self.worlds: list[Any] = []
@@ -70,7 +79,9 @@ class SavedObjects:
         self.size += BYTES_PER_REFERENCE * len(found)
         if bytes in kinds:
             self.size += sum(len(item) for item in found if type(item) is bytes)
-        groups: dict[type, list[Any]] = {kind: [] for kind in kinds if parts_of(kind)}
+        groups: dict[type, list[Any]] = {
+            kind: [] for kind in kinds if parts_of(kind) and not issubclass(kind, self._ignored_types)
+        }
         for item in found if groups else ():
             if type(item) in groups and (key := id(item)) not in self.objects:
                 self.objects[key] = item
@@ -133,6 +144,10 @@ class SavedObjects:
                     replacements[id(item)] = getattr(replacements[id(item.__self__)], item.__name__)
                 pending.append(id(item))
         return replacements
+
+
+# A snapshot covers the data of its bodies, but not a scene or a world that the data refers to.
+user_data.savers.append(lambda values: SavedObjects([values], ignored_types=(Scene, WorldBase)))
 
 
 def _digest_of(item: Any) -> object:

@@ -126,6 +126,7 @@ def remove_ghost_collision(
     if other.body == 0:  # Between steps, the order of the grid depends on when it was built.
         sort_from(state.broad_phase.query_results, 0)
 
+    best, is_corrected = found, False
     for index in state.broad_phase.query_results:
         neighbor = state.broad_phase.proxies[index]
         is_fixed = neighbor.body == wall.body or not neighbor.dynamic
@@ -154,6 +155,10 @@ def remove_ghost_collision(
             continue  # The other shape lies flat on both the wall and the neighbour.
         surface = support_plane(state, neighbor, wall, probe.normal if hides_first else second_probe.normal)
         corrected = collide_exposed_faces(state, wall, other, found, barrier, surface, tolerance)
-        if is_fixed or corrected.point_count == 0:
+        if corrected.point_count == 0 or (is_fixed and not state.shapes[shape].inner_edges):
             return corrected
-    return found
+        # Many thin pieces of a polygon may fan out from one corner of its surface. A neighbour that is buried itself
+        # hides only a part of the wall, so the other neighbours may still reject the contact.
+        if is_fixed and not is_corrected:
+            best, is_corrected = corrected, True
+    return best
