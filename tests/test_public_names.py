@@ -21,15 +21,16 @@ PUBLIC = {name: getattr(sandbox, name) for name in sandbox.__all__} | {kind.__na
 EXPECTED = """
 Animation: at duration frames
 Attractor: center falloff softening strength
-Bodies: angles angular_drag apply_force apply_impulse awake collides_with color density detects_sensors drag enabled
-    fixed_rotation friction gravity_scale ground_friction group kind layer mass one_way orientations positions remove
-    restitution rolling_resistance sensor spins sprite surface_speed tag velocities
-Body: alive angle angular_drag apply_force apply_impulse apply_torque awake collides_with color density
-    detects_sensors drag drop_through enabled fixed_rotation friction gravity_scale ground_friction group inertia kind
-    layer mass move_to one_way position remove restitution rolling_resistance sensor shapes shatter slice spin sprite
-    surface_speed tag to_local to_world velocity
+Bodies: angles angular_drag apply_force apply_impulse awake center_of_mass collides_with color data density
+    detects_sensors drag enabled fixed_rotation friction gravity_scale ground_friction group inertia kind layer mass
+    one_way orientations positions remove restitution rolling_resistance sensor spins sprite surface_speed tag
+    velocities
+Body: alive angle angular_drag apply_force apply_impulse apply_torque awake carve center_of_mass collides_with color
+    data density detects_sensors drag drop_through enabled fixed_rotation friction gravity_scale ground_friction group
+    inertia kind layer mass move_to one_way position remove resize restitution rolling_resistance sensor shapes shatter
+    slice spin sprite surface_speed tag to_local to_world velocity velocity_at
 Body3D: orientation
-Box: angle center height width
+Box: angle center height radius width
 Break: a b force joint
 Camera: follow frame look_from
 Canvas: background circle image line polygon size text
@@ -57,7 +58,7 @@ Joint: a alive anchor_a anchor_b b break_force collide error force remove
 Level: bodies high low points
 Particles: force length pairs pin unpin
 Plane: center normal
-Polygon: points
+Polygon: from_image holes points radius
 Pulley: length over_a over_b ratio
 Ray: at_height direction origin
 RayHit: body fraction normal point

@@ -20,6 +20,7 @@ from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.bodies.removed_tags import forget_handles, release_lost_holders
+from sandbox.physics.bodies.user_data import SavedData
 from sandbox.physics.events import Events
 from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
 from sandbox.physics.fabrics.rope import Rope, add_rope
@@ -56,6 +57,7 @@ class Snapshot:
 
     _state: State
     _tables: tuple[tuple[Table[Any], SavedTable], ...]
+    _data: SavedData
 
 
 class WorldBase(StrictAttributes):
@@ -357,7 +359,7 @@ class WorldBase(StrictAttributes):
 
     def snapshot(self) -> Snapshot:
         """Return a copy of the world's whole state, to pass to `restore` later."""
-        return Snapshot(self._state, tuple((table, table.save()) for table in self._tables()))
+        return Snapshot(self._state, tuple((table, table.save()) for table in self._tables()), SavedData(self._state))
 
     def restore(self, snapshot: Snapshot) -> None:
         """Return the world to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
@@ -368,6 +370,7 @@ class WorldBase(StrictAttributes):
         for table, saved in snapshot._tables:
             table.restore(saved)
         release_lost_holders(self._state)
+        snapshot._data.restore(self._state)
         joints_changed(self._state)
         shapes_changed(self._state)
 

@@ -12,6 +12,7 @@ import argparse
 from tests.benchmarks import (
     calls,
     compiling,
+    craters,
     edits,
     footprint,
     frames,
@@ -26,7 +27,22 @@ from tests.benchmarks import (
     threads,
 )
 
-MODULES = (footprint, calls, overhead, edits, speed, quality, threads, frames, growth, scale, sleep, space, compiling)
+MODULES = (
+    footprint,
+    calls,
+    overhead,
+    edits,
+    craters,
+    speed,
+    quality,
+    threads,
+    frames,
+    growth,
+    scale,
+    sleep,
+    space,
+    compiling,
+)
 """The parts, in running order. Memory is measured first, as a child process's peak includes its parent's size."""
 PARTS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 

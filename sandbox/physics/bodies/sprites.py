@@ -2,14 +2,13 @@
 
 import bisect
 import functools
-import sys
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
@@ -17,10 +16,8 @@ from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.handles import write_cell
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.aseprite import MAX_FRAMES, MAX_SIDE, Sides, read_sheet
+from sandbox.physics.geometry.pictures import MAX_PIXELS, SPRITE_EVENT, Image, find_file, image_in
 
-MAX_PIXELS = 4096 * 4096
-SPRITE_EVENT = "sandbox.sprite"
-"""The audit event that names a sprite's file. It stands in for the "open" event when the picture is cached."""
 ROUND_OFF = 1e-9
 """The time by which a frame begins early, in seconds. A sum of steps may fall just short of the frame's start."""
 
@@ -32,53 +29,6 @@ class FrameOptions(TypedDict, total=False):
     center: Point
     flip: bool
     smooth: bool
-
-
-def find_file(name: str, file: Any, event: str | None = None) -> Path:
-    """Return the full path of a file. Look in the folder of the user's calling code, and then in the working folder.
-
-    If an audit `event` is given, raise that event for each path that is tried.
-    """
-    if not isinstance(file, str | Path):
-        raise TypeError(f"{name} must be the path of a file, got {checks.shown(file)}")
-    frame: Any = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("sandbox.", "dataclasses")):
-        frame = frame.f_back
-    folders = dict.fromkeys([Path(frame.f_globals.get("__file__", "")).parent.resolve(), Path.cwd()])
-    for folder in folders:
-        if event:
-            sys.audit(event, folder / file)
-        if (folder / file).is_file():
-            return (folder / file).resolve()
-    raise ValueError(f'{name} "{file}" is not in {" or ".join(map(str, folders))}')
-
-
-@dataclass(frozen=True, eq=False)
-class Image:
-    """The pixels of a picture. They never change, so sprites and copies of a world share them."""
-
-    pixels: NDArray[np.uint8]  # The rows from the top down, with red, green, blue and alpha for each pixel.
-
-    def __deepcopy__(self, memo: object) -> "Image":
-        return self
-
-
-@functools.lru_cache(maxsize=256)
-def _load(file: Path, version: tuple[int, int]) -> Image:
-    """Read a picture. `version` is only part of the cache's key, so that an edited file is read again."""
-    import PIL.Image  # The import is late because most programs have no sprites.
-
-    try:
-        with PIL.Image.open(file) as image:
-            checks.integer("the number of its pixels", image.width * image.height, 1, MAX_PIXELS)
-            return Image(np.asarray(image.convert("RGBA")))
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
-        raise ValueError(f"cannot use {file} as a sprite: {error}") from None
-
-
-def _image_in(file: Path) -> Image:
-    status = file.stat()
-    return _load(file, (status.st_mtime_ns, status.st_size))
 
 
 @functools.lru_cache(maxsize=MAX_FRAMES)
@@ -125,7 +75,7 @@ class Sprite:
 
     def __post_init__(self) -> None:
         file = find_file("a sprite's file", self.file, SPRITE_EVENT)
-        image = _image_in(file)
+        image = image_in(file)
         for name, parts in (("region", "left, top, width, height"), ("padding", "left, top, right, bottom")):
             if vars(self)[name] is not None:
                 self.__dict__[name] = _whole_numbers(f"Sprite {name}", vars(self)[name], parts, 0, MAX_SIDE)
@@ -148,7 +98,7 @@ class Sprite:
         file = find_file("a sprite's file", file, SPRITE_EVENT)
         columns, rows = _whole_numbers("grid", grid, "columns, rows", 1, MAX_FRAMES)
         checks.integer("the number of frames", columns * rows, 1, MAX_FRAMES)
-        tall, wide, _ = _image_in(file).pixels.shape
+        tall, wide, _ = image_in(file).pixels.shape
         if wide % columns or tall % rows:
             raise ValueError(f"{file} is {wide} by {tall} pixels, which is not {columns} by {rows} equal frames")
         size = (wide // columns, tall // rows)
@@ -164,7 +114,7 @@ class Sprite:
         file = find_file("an animation's file", file, SPRITE_EVENT)
         try:
             sheet = read_sheet(file)
-            size = _image_in(find_file("its picture", sheet.image, SPRITE_EVENT)).pixels.shape[1::-1]
+            size = image_in(find_file("its picture", sheet.image, SPRITE_EVENT)).pixels.shape[1::-1]
             if sheet.size not in (None, size):
                 raise ValueError(f"it is for a picture of {sheet.size} pixels, but {sheet.image.name} has {size}")
             parts = {(region, padding) for region, padding, _ in sheet.frames}

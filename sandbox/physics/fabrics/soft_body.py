@@ -128,7 +128,8 @@ def _ring_of(shape: Shape, count: int) -> tuple[Floats, float]:
 
     if not shape.area:
         raise ValueError(f"a soft body needs a shape with an area, got {checks.shown(shape)}")
-    outline = outline_of(shape, 64)
+    if (outline := outline_of(shape, 64)).interiors:
+        raise ValueError("a soft body is one ring of particles, so its Polygon cannot have holes")
     radius = RADIUS_FRACTION * outline.length / (count + math.tau * RADIUS_FRACTION)
     while (
         inner := outline.buffer(-radius, join_style="mitre")

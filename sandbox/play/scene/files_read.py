@@ -13,7 +13,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from sandbox.physics.bodies.sprites import SPRITE_EVENT
+from sandbox.physics.geometry.pictures import SPRITE_EVENT
 from sandbox.play.scene.user_code import PROGRAM_KEY, is_library_file
 
 RECENT_SECONDS = 2.0

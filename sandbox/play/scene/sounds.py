@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import suggestion
-from sandbox.physics.bodies.sprites import find_file
+from sandbox.physics.geometry.pictures import find_file
 
 PITCH = checks.Range(0.1, 10, positive=True)
 

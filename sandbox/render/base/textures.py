@@ -4,7 +4,7 @@ import weakref
 
 import numpy as np
 
-from sandbox.physics.bodies.sprites import Image
+from sandbox.physics.geometry.pictures import Image
 from sandbox.render.base.frame import Frame
 from sandbox.render.base.images import MIP_LEVELS
 
