@@ -119,3 +119,10 @@ def test_ctrl_r_forgets_what_r_keeps(driver, write_scene):
     driver.open(write_scene(counting)).frames(2).scene.saved["n"] = 7
     assert driver.key(pygame.K_r).frames(2).scene.presses == 7
     assert driver.key(pygame.K_r, pygame.KMOD_LCTRL).frames(2).scene.presses == 0
+
+
+def test_alt_gives_a_taken_wheel_to_the_view(driver, write_scene, monkeypatch):
+    scale = driver.open(write_scene(taking("wheel"), ('pressed("space")', "wheel"))).frames(2).viewport.view.scale
+    monkeypatch.setattr(pygame.key, "get_mods", lambda: ALT)
+    driver.point_at((0, 5)).post(pygame.MOUSEWHEEL, y=2).frames(3)
+    assert (driver.viewport.view.scale > scale, driver.scene.presses) == (True, 0)
