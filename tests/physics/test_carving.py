@@ -127,8 +127,8 @@ def trench(seed):
     return world, ground
 
 
-# Seeds 7 and 12 have fans of thin pieces that meet the floor at one corner.
-@pytest.mark.parametrize("seed", [12, *range(13, 9 + SEEDS)])
+# The first three seeds have fans of thin pieces that meet the floor at one corner.
+@pytest.mark.parametrize("seed", [7, 12, 15, *range(16, 12 + SEEDS)])
 def test_nothing_snags_on_a_floor_that_many_cuts_have_left(seed):
     world, ground = trench(seed)
     for shape, speed in (Box(0.6, 0.6), 3), (Box(0.6, 0.6), 25), (Circle(0.3), 6), (Box(1, 0.6, radius=0.1), 8):
@@ -219,3 +219,19 @@ def test_a_carved_body_can_be_sliced_shattered_and_resized():
     ]
     assert totals(halves) == pytest.approx(before, abs=1e-9)
     assert sum(shape.area for piece in twin.shatter(7) for shape in piece.shapes) == pytest.approx(60)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 2))
+def test_bodies_in_a_bombardment_never_sink_into_the_ground(seed):
+    world, rng = World(), np.random.default_rng(seed)
+    ground = hills(world)
+    for shape in Box(0.5, 0.4), Circle(0.2), Box(0.8, 0.4, radius=0.1), Capsule((-0.3, 0), (0.3, 0), 0.1):
+        world.add_bodies(shape, rng.uniform((-12, 1), (12, 9), (10, 2)), spins=5)
+    bodies = world.bodies[1:]
+    for x in rng.uniform(-12, 12, 25):
+        place = world.raycast((x, 20), (x, -9), ignore=bodies).point
+        ground.carve(Circle(rng.uniform(0.3, 1)), position=place)
+        world.explode(place, 3, speed=8)
+        for position in run(world, 12).bodies[1:].positions:
+            assert ground not in world.at(position, reach=0.07)
+    assert (bodies.positions[np.abs(bodies.positions[:, 0]) < 19, 1] > -6).all()

@@ -30,24 +30,26 @@ def polygon_hulls(given: Floats, holes: Sequence[Floats], radius: float) -> "tup
     else:
         outline = _checked_outline(corners, given, holes)
         # Rounded pieces would overlap, and count twice in the mass and in water. So the arcs become corners.
-        hulls, tiling = decomposed(outline.buffer(radius, quad_segs=ARC_POINTS) if radius else outline)
+        grown = outline.buffer(radius, quad_segs=ARC_POINTS) if radius else outline
+        hulls, tiling = decomposed(grown, is_plain=not (holes or radius))
     if not SIZE.low / 4 <= max(hull.inradius for hull in hulls) <= SIZE.high:
         raise ValueError(f"Polygon must be from {SIZE.low:g} to {SIZE.high:g} m thick, got points {shown(given)}")
     return hulls, tiling
 
 
-def decomposed(outline: Any) -> "tuple[list[Hull], Tiling]":
-    """Split a valid Shapely polygon into convex hulls, and return them with their tiling."""
+def decomposed(outline: Any, is_plain: bool = False) -> "tuple[list[Hull], Tiling]":
+    """Split a valid Shapely polygon into convex hulls, and return them with their tiling. See `BURIED` for `is_plain`."""
     import shapely  # Shapely is slow to load, and few scenes need it.
 
     from sandbox.physics.geometry.pieces import decompose
-    from sandbox.physics.geometry.tilings import INNER_EDGES, tile
+    from sandbox.physics.geometry.tilings import INNER_EDGES, as_buried, tile
 
     pieces = decompose(outline, shapely.get_coordinates(outline))
     tiling, rings = tile(pieces)[0], np.split(pieces.corners, pieces.starts[1:])
     is_solid = np.array([np.sin(_exterior_angles(ring)).max() > EPSILON for ring in rings])
-    chosen = zip(rings, tiling.measures[INNER_EDGES].tolist(), is_solid, strict=True)
-    hulls = [convex_hull(ring)._replace(inner_edges=int(bits)) for ring, bits, has_hull in chosen if has_hull]
+    inner_edges = tiling.measures[INNER_EDGES].astype(int)
+    chosen = zip(rings, (inner_edges if is_plain else as_buried(inner_edges)).tolist(), is_solid, strict=True)
+    hulls = [convex_hull(ring)._replace(inner_edges=bits) for ring, bits, has_hull in chosen if has_hull]
     return hulls, tiling._replace(is_solid=is_solid)
 
 

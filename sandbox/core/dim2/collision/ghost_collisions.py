@@ -36,6 +36,12 @@ PARALLEL_COSINE = 0.999
 """The cosine of the angle between two normals above which they count as parallel."""
 SIMILAR_COSINE = 0.7
 """The cosine of the angle between two normals above which they face roughly the same way. That is about 45 degrees."""
+BURIED = 1 << 30
+"""The bit of `Shape.inner_edges` which says that nothing outside the polygon may collide with those edges.
+
+Carving and holes make fans of thin pieces, which the probes alone cannot tell apart. A plain polygon lacks the bit,
+so that recordings of it replay.
+"""
 
 
 class Plane(NamedTuple):
@@ -60,9 +66,26 @@ def height_above(state: State2D, wall: Proxy, edge: int, plane: Plane) -> float:
     return maximum(dot(start, plane.normal), dot(end, plane.normal)) + rounding - plane.offset
 
 
+@inline
+def buried_edges(state: State2D, shape: int) -> int:
+    """Return a bit for each edge of a shape that nothing may collide with, or 0 if it has none."""
+    edges = state.shapes[shape].inner_edges
+    return edges if edges & BURIED else 0
+
+
+@inline
+def is_on_buried_face(state: State2D, shape: int, found: Manifold, tolerance: float) -> bool:
+    """Return True if a manifold has the normal of a buried edge. That does not apply deep inside the polygon."""
+    wall, buried, is_found = state.broad_phase.proxies[shape], buried_edges(state, shape), False
+    for side in range(wall.sides if buried and found.separation > -tolerance else 0):
+        face = state.broad_phase.rotated_vertices[wall.first_vertex + side].normal
+        is_found |= buried >> side & 1 == 1 and dot(face, found.normal) > 1.0 - 1e-12
+    return is_found
+
+
 @kernel
 def collide_exposed_faces(
-    state: State2D, wall: Proxy, other: Proxy, found: Manifold, barrier: Plane, surface: Plane, tolerance: float
+    state: State2D, shape: int, other: Proxy, found: Manifold, barrier: Plane, surface: Plane, tolerance: float
 ) -> Manifold:
     """Return the manifold of another shape with the faces of the wall that a neighbour leaves exposed.
 
@@ -70,10 +93,12 @@ def collide_exposed_faces(
     hidden point. A face is exposed if it sticks out of the barrier, as a stair does. It is also exposed if it continues
     the surface, either level or curving up as in a bowl.
     """
+    wall, buried = state.broad_phase.proxies[shape], buried_edges(state, shape)
     vertices, exposed_offset = state.broad_phase.rotated_vertices, barrier.offset + tolerance
     second = found.point + perpendicular(found.normal) * found.span
     is_flat = found.point_count == 2 and found.second_separation < found.separation + tolerance
-    if is_flat and dot(second, barrier.normal) > exposed_offset:
+    is_buried = is_on_buried_face(state, shape, found, tolerance)
+    if is_flat and not is_buried and dot(second, barrier.normal) > exposed_offset:
         return found
     nearest = found.point + found.normal * (found.separation + other.radius)  # This point is on the other shape's hull.
     normal, separation = found.normal, -math.inf
@@ -85,11 +110,13 @@ def collide_exposed_faces(
         continues = continues and dot(surface.normal, barrier.normal) > 0.0
         is_exposed = continues or height_above(state, wall, edge, barrier) > tolerance
         height = dot(face, nearest + found.normal * tolerance - vertices[edge].point)
+        is_exposed = is_exposed and not (buried and buried >> (edge - wall.first_vertex) & 1)
         if is_exposed and height > separation and dot(face, found.normal) > 0.0:
             normal, separation = face, height
     if separation == -math.inf:
-        return found if extent_along(vertices, wall, barrier.normal) > exposed_offset else without_points(found)
-    if dot(normal, found.normal) > (PARALLEL_COSINE if found.point_count == 2 else 1.0 - 1e-12):
+        sticks_out = not is_buried and extent_along(vertices, wall, barrier.normal) > exposed_offset
+        return found if sticks_out else without_points(found)
+    if not is_buried and dot(normal, found.normal) > (PARALLEL_COSINE if found.point_count == 2 else 1.0 - 1e-12):
         return found
     separation -= dot(normal, found.normal) * tolerance + other.radius + wall.radius
     return Manifold(1, normal, nearest - normal * (separation + other.radius), separation, 0.0, 0.0)
@@ -113,6 +140,7 @@ def remove_ghost_collision(
     """
     wall, body = state.broad_phase.proxies[shape], state.bodies[other.body]
     tolerance = clamp(0.5 * other.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE)  # This is the probes' radius.
+    buried, is_buried = buried_edges(state, shape), is_on_buried_face(state, shape, found, tolerance)
     first = wall.center + found.point + found.normal * tolerance
     second = first + perpendicular(found.normal) * found.span
     padding = vec(tolerance, tolerance)
@@ -151,11 +179,11 @@ def remove_ghost_collision(
             continue
         barrier = support_plane(state, neighbor, wall, facing.normal)
         is_parallel = found.point_count == 2 and dot(barrier.normal, found.normal) > PARALLEL_COSINE
-        if is_parallel and dot(found.point, barrier.normal) > barrier.offset - tolerance:
+        if is_parallel and not is_buried and dot(found.point, barrier.normal) > barrier.offset - tolerance:
             continue  # The other shape lies flat on both the wall and the neighbour.
         surface = support_plane(state, neighbor, wall, probe.normal if hides_first else second_probe.normal)
-        corrected = collide_exposed_faces(state, wall, other, found, barrier, surface, tolerance)
-        if corrected.point_count == 0 or (is_fixed and not state.shapes[shape].inner_edges):
+        corrected = collide_exposed_faces(state, shape, other, found, barrier, surface, tolerance)
+        if corrected.point_count == 0 or (is_fixed and not buried):
             return corrected
         # Many thin pieces of a polygon may fan out from one corner of its surface. A neighbour that is buried itself
         # hides only a part of the wall, so the other neighbours may still reject the contact.
