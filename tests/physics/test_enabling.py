@@ -118,6 +118,23 @@ def test_a_disabled_body_can_be_edited_and_broken():
     assert (np.abs(pieces.positions[:, 1] - 0.5) < 0.6).all()
 
 
+@pytest.mark.parametrize("kind", ["static", "dynamic"])
+def test_a_disabled_body_stays_disabled_while_its_shapes_change(kind):
+    world = space()
+    slab = world.add_body(Box(2, 1), kind=kind)
+    run(world, 60)
+    slab.enabled = False
+    slab.resize(2)
+    slab.shapes += (Circle(0.5, center=(3, 0)),)
+    left = slab.carve(Circle(0.5), position=(0, 1))
+    for steps in (0, 2):
+        assert not run(world, steps).overlapping(Circle(9))
+    left.enabled = True
+    for steps in (0, 2):
+        run(world, steps)
+        assert [bool(world.at(point)) for point in ((1.8, 0), (3, 0), (0, 0.8))] == [True, True, False]
+
+
 def test_a_pooled_bullet_hits_only_once_even_if_it_meets_two_targets_in_a_step():
     world = space()
     world.add_bodies(Circle(0.1), [(1, 0), (1.5, 0)], kind="static", sensor=True, tag="target")
