@@ -235,3 +235,13 @@ def test_bodies_in_a_bombardment_never_sink_into_the_ground(seed):
         for position in run(world, 12).bodies[1:].positions:
             assert ground not in world.at(position, reach=0.07)
     assert (bodies.positions[np.abs(bodies.positions[:, 0]) < 19, 1] > -6).all()
+
+
+def test_a_disabled_body_changes_shape_and_stays_disabled():
+    world = World(gravity=(0, 0))
+    plank = world.add_body(Box(3, 1), enabled=False)
+    plank.resize(2)
+    pieces = plank.carve(Box(1, 9))
+    assert (pieces.enabled.tolist(), list(run(world, 1).at((2, 0)))) == ([False, False], [])
+    pieces.enabled = True
+    assert (pieces.mass.tolist(), len(world.at((2, 0)))) == (pytest.approx([5, 5]), 1)

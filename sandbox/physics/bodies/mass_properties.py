@@ -13,7 +13,7 @@ from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.edits import invalidate_joint_islands, placement_edited
 from sandbox.physics.base.handles import read_cell, write_cell
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.geometry.mass import mass_data_of
+from sandbox.physics.geometry.mass import remeasure
 
 INERTIA_NEEDS_MASS = "a body whose shapes have no area needs a mass before it can have an inertia"
 
@@ -21,7 +21,7 @@ INERTIA_NEEDS_MASS = "a body whose shapes have no area needs a mass before it ca
 def write_mass_properties(state: State, row: int) -> None:
     """Write a body's area, centre of mass, inertia per kilogram and extent, from its shapes and its options."""
     extras, cells, shapes = state.bodies.objects[row], state.bodies.cells, state.shapes.cells
-    area, _, center, unit_inertia, extent = mass_data_of(extras.shapes, extras.density)
+    area, _, center, unit_inertia, extent = remeasure(extras.shapes, extras.density)
     scale, first = cells.scale[row], cells.first_shape[row]
     cells.area[row] = area * scale**state.dimensions
     is_disc = bool(first) and not (cells.compound[row] or shapes.sides[first] or any(read_cell(shapes.centroid, first)))

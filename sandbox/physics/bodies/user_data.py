@@ -24,8 +24,6 @@ _CODE = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 class SavedValues(Protocol):
     """The state of some Python objects at one moment."""
 
-    size: int
-
     def restore(self) -> None:
         """Write that state back into the same objects."""
 
@@ -101,7 +99,7 @@ def _can_copy(item: Any) -> bool:
     if isinstance(item, _CODE) or type(item) is object:
         return False
     if any(str(base.__module__).startswith("sandbox.") for base in type(item).__mro__):
-        return type(item).__name__ == "Timer"
+        return type(item).__name__ == "Timer"  # Of the sandbox's own objects, only a timer holds state of the game's.
     try:
         return not isinstance(item.__reduce_ex__(4), str)
     except Exception:  # Each class refuses in a way of its own.

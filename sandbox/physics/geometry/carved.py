@@ -40,6 +40,11 @@ class Carved(Shape):
         return tuple(_lazy_polygon(island, material_of(self)) for island in islands)
 
 
+def is_tiled(shape: Shape) -> bool:
+    """Return True if a shape has a tiling already. Any other shape with an area is convex."""
+    return vars(shape).get("_tiling") is not None
+
+
 def tiling_of(shape: Shape) -> Tiling:
     """Return the tiling of a shape that has an area. Its solid pieces match the shape's rows in a world, in order."""
     return vars(shape).get("_tiling") or convex_tiling(outline_of(shape, ARC_POINTS).convex_hull)

@@ -99,10 +99,15 @@ def _merge_triangles(
     """
     edges, vectors = np.arange(len(starts)).reshape(-1, 3), corners[ends] - corners[starts]
     directions = np.arctan2(vectors[:, 1], vectors[:, 0])
-    turns = (directions[edges[:, (1, 2, 0)]] - directions[edges]) % math.tau
-    sides = np.where(turns.min(axis=1, initial=math.pi) > MIN_EXTERIOR_ANGLE, 3, MAX_SIDES).tolist()
-    after, before = edges[:, (1, 2, 0)].ravel().tolist(), edges[:, (2, 0, 1)].ravel().tolist()
-    headings, owners = directions.tolist(), list(range(len(edges)))
+    following, preceding = edges[:, (1, 2, 0)].ravel(), edges[:, (2, 0, 1)].ravel()
+    turns = (directions[following] - directions) % math.tau
+    # Merging only makes corners flatter. So a diagonal stays if a corner is too flat already, or would be at once.
+    spare = np.minimum(turns[diagonals] + turns[preceding[twins]], turns[twins] + turns[preceding[diagonals]]) - math.pi
+    is_sharp = turns.reshape(-1, 3).min(axis=1, initial=math.pi) > MIN_EXTERIOR_ANGLE
+    may_go = (spare > MIN_EXTERIOR_ANGLE / 2) & is_sharp[diagonals // 3] & is_sharp[twins // 3]
+    diagonals, twins = diagonals[may_go], twins[may_go]
+    after, before, headings = following.tolist(), preceding.tolist(), directions.tolist()
+    owners, sides = list(range(len(edges))), [3] * len(edges)
     lengths = np.array(list(map(math.hypot, *vectors[diagonals].T.tolist())))
     order = np.lexsort((ends[diagonals], starts[diagonals], -lengths))
     for edge, twin in zip(diagonals[order].tolist(), twins[order].tolist(), strict=True):
@@ -121,7 +126,7 @@ def _merge_triangles(
             owners[other], sides[one] = one, sides[one] + sides[other] - 2
             after[a], before[b], after[c], before[d], after[edge], after[twin] = b, a, d, c, -1, -1
     rings = []
-    for edge in np.lexsort((ends, starts)).tolist():
+    for edge in (starts * len(corners) + ends).argsort(kind="stable").tolist():
         if after[edge] >= 0:
             rings.append(ring := list[int]())
             while after[edge] >= 0:

@@ -38,7 +38,10 @@ def polygon_hulls(given: Floats, holes: Sequence[Floats], radius: float) -> "tup
 
 
 def decomposed(outline: Any, is_plain: bool = False) -> "tuple[list[Hull], Tiling]":
-    """Split a valid Shapely polygon into convex hulls, and return them with their tiling. See `BURIED` for `is_plain`."""
+    """Split a valid Shapely polygon into convex hulls, and return them with their tiling.
+
+    The hulls of a plain polygon, which has no holes or radius and was never carved, do not get the bit `BURIED`.
+    """
     import shapely  # Shapely is slow to load, and few scenes need it.
 
     from sandbox.physics.geometry.pieces import decompose

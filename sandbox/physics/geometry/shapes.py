@@ -57,7 +57,7 @@ class Shape:
         shown = [item.name for item in given if getattr(self, item.name) != item.default]
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
-    @property
+    @cached_property
     def area(self) -> float:
         """The shape's area, in square metres. For a 3D shape, this is the volume in cubic metres."""
         return sum([hull.area for hull in self._hulls])

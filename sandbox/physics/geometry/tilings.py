@@ -88,7 +88,8 @@ def tile(pieces: Pieces) -> tuple[Tiling, HullArrays]:
     offsets = np.add.reduceat(double_areas[:, None] * (a + b), starts) / divisors
     a, b = a - offsets[owners], b - offsets[owners]
     normals = edges[:, ::-1] * (1, -1) / lengths[:, None]
-    strips = normals[np.lexsort((-lengths, owners))[starts]]
+    is_longest = lengths == np.maximum.reduceat(lengths, starts)[owners]
+    strips = normals[np.maximum.reduceat(np.arange(len(owners)) * is_longest, starts)]
     places = np.column_stack([corners, _dot(corners, strips[owners]), _dot(a, normals), _dot(a, a)])
     low, high = np.minimum.reduceat(places, starts).T, np.maximum.reduceat(places, starts).T
     inertias = np.add.reduceat(cross(a, b) * (places[:, 4] + _dot(a + b, b)), starts) / 12

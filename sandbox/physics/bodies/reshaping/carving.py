@@ -24,7 +24,7 @@ from sandbox.physics.bodies.reshaping import rows
 from sandbox.physics.bodies.reshaping.assignment import check_can_change, mass_with, replace_shapes, stored_shapes
 from sandbox.physics.bodies.shape_rows import add_hull_arrays, compact_vertices
 from sandbox.physics.bodies.sprites import write_sprites
-from sandbox.physics.geometry.carved import Carved, tiling_of
+from sandbox.physics.geometry.carved import Carved, is_tiled, tiling_of
 from sandbox.physics.geometry.outlines import material_of, outline_of
 from sandbox.physics.geometry.polygons import ARC_POINTS
 from sandbox.physics.geometry.shapes import Chain, Shape, check_shape
@@ -61,6 +61,10 @@ def _carve_region(state: State, body: int, region: Any) -> IndexArray:
             continue
         if not shape.area:
             remains |= _cut_line(part, shape, region)
+        elif not is_tiled(shape) and not region.intersects(outline := outline_of(shape, ARC_POINTS)):
+            continue
+        elif not is_tiled(shape) and region.covers(outline):
+            remains[part] = []
         elif carving := carve(tiling_of(shape), region):
             if carving.tiling.is_solid.any():
                 carvings[part] = carving
