@@ -111,7 +111,7 @@ def tile(pieces: Pieces) -> tuple[Tiling, HullArrays]:
 
 def as_buried(inner_edges: IndexArray) -> IndexArray:
     """Return the inner edges of some hulls, with the bit `BURIED` for each hull that has any."""
-    return inner_edges | BURIED * (inner_edges != 0)
+    return np.where(inner_edges, inner_edges | BURIED, 0)
 
 
 def convex_tiling(outline: Any) -> Tiling:
