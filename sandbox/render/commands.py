@@ -1,12 +1,14 @@
 """Turning the commands that a scene put on its canvas into pixels."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from operator import attrgetter
 
 import numpy as np
 import pygame
 
 from sandbox.physics.base.checks import Floats
+from sandbox.physics.world import World
 from sandbox.play.scene.canvas import DrawCommand, Layer
 from sandbox.render.base.text import lettering
 from sandbox.render.base.theme import GIZMOS, INTERFACE
@@ -17,16 +19,20 @@ SHADOW_ALPHA = 150
 """The alpha of the shadow that keeps text of the default colour readable on a scene's own background."""
 
 
-def paint_commands(picture: Picture, view: View, commands: Iterable[DrawCommand], text_scale: float) -> None:
-    """Draw commands in order. A run of images, or of circles, takes one call of a kernel."""
-    for (kind, layer), run in itertools.groupby(commands, lambda command: (command.kind, command.layer)):
+def paint_commands(
+    picture: Picture, world: World, view: View, commands: Iterable[DrawCommand], text_scale: float
+) -> None:
+    """Draw the commands of a world's scene, in order. A run of images, or of circles, is drawn all at once."""
+    for (kind, layer), run in itertools.groupby(commands, attrgetter("kind", "layer")):
         batch, unit = list(run), text_scale if layer.screen else view.scale
         if kind in ("image", "circle"):
-            centers = _pixels_of(np.concatenate([command.points for command in batch]), layer, view, text_scale)
+            fields = dict(zip(DrawCommand._fields, zip(*batch, strict=True), strict=True))
+            centers = _pixels_of(np.concatenate(fields["points"]), layer, view, text_scale)
             with np.errstate(over="ignore"):
-                sizes = np.array([command.size for command in batch]) * unit
+                sizes = np.multiply(fields["size"], unit)
             if kind == "image":
-                _paint_images(picture, batch, centers, sizes)
+                angles, flips, opacities = (np.array(fields[name], float) for name in ("angle", "flip", "opacity"))
+                picture.images(world, fields["sprite"], centers, sizes, angles, flips, opacities)
             else:
                 picture.strokes(centers, centers, sizes, [_color_of(command) for command in batch])
             continue
@@ -52,12 +58,6 @@ def _pixels_of(points: Floats, layer: Layer, view: View, text_scale: float) -> F
 
 def _color_of(command: DrawCommand) -> int:
     return INTERFACE["text"] if command.color is None else command.color
-
-
-def _paint_images(picture: Picture, commands: Sequence[DrawCommand], positions: Floats, widths: Floats) -> None:
-    sprites = [command.sprite for command in commands if command.sprite]
-    angles, flips, opacities = np.array([(command.angle, command.flip, command.opacity) for command in commands]).T
-    picture.images(sprites, positions, widths, angles, flips, opacities)
 
 
 def _paint_text(picture: Picture, command: DrawCommand, pixel: Floats, size: int) -> None:

@@ -17,6 +17,9 @@ from sandbox.render.ghosts import paint_ghost, paint_paths
 from sandbox.render.gizmos import GizmoContext, Report, Selection, draw_gizmos
 from sandbox.render.picture import Picture
 
+OPAQUE_KINDS = ("image", "polygon")
+"""The kinds of command that can hide much of the world."""
+
 
 def paint(
     picture: Picture,
@@ -37,20 +40,20 @@ def paint(
     """
     control = time_control_of(runner)
     commands, what_if = control.draw(np.divide(view.size, text_scale), blend), control.what_if
-    backgrounds = [(c.color, c.bottom) for c in commands if c.color is not None and c.bottom is not None]
+    backgrounds = [(c.color, c.bottom) for c in commands if c.bottom is not None and c.color is not None]
     picture.clear(view, text_scale, backgrounds)
-    paint_commands(picture, view, (command for command in commands if command.layer.behind), text_scale)
+    paint_commands(picture, runner.world, view, [c for c in commands if c.layer.behind], text_scale)
     if what_if:
         paint_ghost(picture, what_if, runner.steps)
     picture.world(runner.world, blend, row_of(highlight) if highlight and highlight.alive else 0)
     front = [command for command in commands if not command.layer.behind]
     # Gizmos and paths go over whatever could hide the world, and under the text and lines that are drawn after that.
-    split = max((k + 1 for k, c in enumerate(front) if c.kind in ("image", "polygon") and not c.screen), default=0)
-    paint_commands(picture, view, front[:split], text_scale)
+    split = next((len(front) - k for k, c in enumerate(front[::-1]) if c.kind in OPAQUE_KINDS and not c.screen), 0)
+    paint_commands(picture, runner.world, view, front[:split], text_scale)
     report = draw_gizmos(GizmoContext(picture, view, runner.scene, runner.world, blend, selection, pointer), gizmos)
     if what_if:
         paint_paths(picture, view, what_if, runner.steps, text_scale, None if selection is None else selection.bodies)
-    paint_commands(picture, view, front[split:], text_scale)
+    paint_commands(picture, runner.world, view, front[split:], text_scale)
     return report
 
 

@@ -3,11 +3,13 @@
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 import pygame
 
+from sandbox.core.thread_pool import parallel_call
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.bodies.sprites import Sprite, image_of
@@ -15,7 +17,7 @@ from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world import World
 from sandbox.physics.world_base import KERNEL_GROUPS
-from sandbox.render.base.images import draw_quads
+from sandbox.render.base.images import draw_quads, quad_area
 from sandbox.render.base.marks import Crowd, draw_outlined, fade, fade_to_backdrop, thin_crowd
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.raster import draw_strokes, fill_polygon
@@ -27,7 +29,7 @@ from sandbox.render.dim2.bodies import draw_bodies
 from sandbox.render.dim2.cloth import draw_cloth
 from sandbox.render.dim2.contact_points import ContactPoints, gather_contact_points
 from sandbox.render.dim2.joints import draw_links, draw_pins
-from sandbox.render.dim2.sprites import draw_sprites
+from sandbox.render.dim2.sprites import place_sprites
 from sandbox.render.dim2.swarms import draw_swarm
 from sandbox.render.dim2.water import draw_water
 from sandbox.render.dim3 import drawing
@@ -37,6 +39,8 @@ MIN_GRID_SPACING = 14
 """The minimum distance between the lines of the background grid, in pixels."""
 OUTLINE_WIDTH = 1.4
 """The width of the dark outline of a mark, in points."""
+SECONDS_PER_PIXEL = 3e-9
+"""Roughly the time that one pixel of an image takes to draw."""
 
 
 class Picture:
@@ -136,6 +140,7 @@ class Picture:
 
     def images(
         self,
+        world: World,
         sprites: Sequence[Sprite],
         positions: Floats,
         widths: Floats,
@@ -143,14 +148,17 @@ class Picture:
         flips: Any,
         opacities: Floats,
     ) -> None:
-        """Draw sprites as if on bodies at `positions` and `angles`. Each is scaled to its width, and may be flipped."""
-        distinct = {id(sprite): sprite for sprite in sprites}
-        numbers = {key: number for number, key in enumerate(distinct)}
+        """Draw sprites as if on bodies at `positions` and `angles`. Each is scaled to its width, and may be flipped.
+
+        The `world` sets the limit on the number of threads.
+        """
+        keys = np.fromiter(map(id, sprites), np.uintp, len(sprites))
+        _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
         table = [
             (self._textures.row_of(image_of(s)), s.width, s.height, *s.center, s.flip, s.smooth)
-            for s in distinct.values()
+            for s in (sprites[first] for first in firsts)
         ]
-        texture, width, height, x, y, flip, smooth = np.array(table)[[numbers[id(sprite)] for sprite in sprites]].T
+        texture, width, height, x, y, flip, smooth = np.array(table)[numbers].T
         self._frame.quads.resize(len(sprites))
         quads, cosine, sine, side = self._frame.quads.array, np.cos(angles), np.sin(angles), 1 - 2 * flips
         scale, x = widths / width, x * side
@@ -159,7 +167,7 @@ class Picture:
         quads["size"] = np.array([widths * side * (1 - 2 * flip), height * scale]).T
         quads["texture"], quads["smooth"], quads["opacity"] = texture, smooth, opacities
         quads["is_tile"], quads["is_highlighted"] = True, False
-        draw_quads(self._frame)
+        self._draw_quads(state_of(world))
 
     def line(self, points: Floats, radius: float, color: int) -> None:
         """Draw a line through some points. A translucent line is no darker at its corners."""
@@ -229,7 +237,7 @@ class Picture:
     def _draw_world(self, state: Any) -> None:
         place_bodies(self._frame, state)
         draw_bodies(self._frame, state, True)
-        draw_sprites(self._frame, state, True)
+        self._draw_sprites(state, True)
         self._draw_non_static(state)
 
     def _draw_non_static(self, state: Any) -> None:
@@ -237,7 +245,18 @@ class Picture:
         draw_links(self._frame, state)
         draw_bodies(self._frame, state, False)
         draw_pins(self._frame, state)
-        draw_sprites(self._frame, state, False)
+        self._draw_sprites(state, False)
+
+    def _draw_sprites(self, state: Any, static: bool) -> None:
+        if len(state.sprites) > 1:
+            self._frame.quads.reserve(len(state.sprites))
+            place_sprites(self._frame, state, static)
+            self._draw_quads(state)
+
+    def _draw_quads(self, state: Any) -> None:
+        """Draw the frame's quads, on as many threads as a world allows if they are large enough to gain by that."""
+        frame = self._frame
+        parallel_call(state, partial(draw_quads, frame), 0, frame.height, SECONDS_PER_PIXEL * quad_area(frame))
 
     def _load_strokes(self, starts: Floats, ends: Floats, **columns: Any) -> None:
         """Fill the frame's table of strokes. Each keyword sets one column of the table."""

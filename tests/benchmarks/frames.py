@@ -1,4 +1,7 @@
-"""Times frames of the whole app at 1280 by 720 with 10,000 balls, drawing to memory, in turns with Box2D's step."""
+"""Times frames of the whole app at 1280 by 720, drawing to memory.
+
+With 10,000 balls, the frames take turns with Box2D's step. With 2,000 turning sprites, they must keep 60 a second.
+"""
 
 import os
 import tempfile
@@ -7,12 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from sandbox.play.scene.resources import ASSETS
 from tests import setups
 from tests.benchmarks.speed import turn
 from tests.peers import Box2D
 
 HEADER = ("Frame", "Measure", "Ours", "Target")
 CASES = {"plain": ((), 1), "gizmos": (("velocities", "normals", "contacts"), 2), "paused": ((), 0)}
+CASES |= dict.fromkeys(("sprites", "images"), ((), 0))
 
 SCENE = """
 from sandbox import Scene
@@ -26,11 +31,35 @@ class Pit(Scene):
 """
 
 
-def open_pit(folder):
+SPRITES = """
+import numpy as np
+
+from sandbox import Circle, Scene, Sprite
+
+CRATE = Sprite({file!r}, 1)  # It is about 32 pixels wide, so the sprites would cover the view three times.
+
+
+class Sprites(Scene):
+    def build(self):
+        self.world.gravity = (0, 0)
+        self.places, self.spins = self.rng.uniform((1, 1), (31, 17), (2000, 2)), self.rng.uniform(1, 4, 2000)
+        self.points = tuple(map(tuple, self.places.tolist()))
+        if {on_bodies}:
+            self.world.add_bodies(Circle(0.5), self.places, sprite=CRATE, collides_with=()).spins = self.spins
+        self.camera.frame((0, 0), (32, 18))
+
+    def draw(self, canvas):
+        canvas.background("#1d2470", bottom="#ff9a94")
+        for place, angle in () if {on_bodies} else zip(self.points, (self.spins * self.time).tolist()):
+            canvas.image(CRATE, place, angle=angle)
+"""
+
+
+def open_scene(folder, source):
     os.environ["SDL_VIDEODRIVER"] = "dummy"
     from sandbox.app.screens.main import App
 
-    (file := Path(folder) / "pit.py").write_text(SCENE, encoding="utf-8")
+    (file := Path(folder) / "timed.py").write_text(source, encoding="utf-8")
     app = App(scene=file)
     while not app.play_screen or app.play_screen.runner.steps < 120:
         app.frame(1 / 60)
@@ -61,10 +90,24 @@ def idle_share(app):
     return (time.process_time() - start[1]) / (time.perf_counter() - start[0])
 
 
+def measure_sprites(name):
+    """Time 2,000 turning sprites: on bodies for "sprites", and as calls of `canvas.image` for "images"."""
+    source = SPRITES.format(file=str(ASSETS / "sprites" / "crate.png"), on_bodies=name == "sprites")
+    with tempfile.TemporaryDirectory() as folder:
+        app = open_scene(folder, source)
+        times = [1e3 * frame_seconds(app) for _ in range(300)]
+        assert app.play_screen.runner.error is None
+    for measure, value in (("median", np.median(times)), ("99th percentile", np.percentile(times, 99))):
+        yield [f"2,000 {name}", f"{measure}, ms", f"{value:.3g}", "16.7"], value < 1e3 / 60
+
+
 def measure(name):
+    if name in ("sprites", "images"):
+        yield from measure_sprites(name)
+        return
     gizmos, allowed = CASES[name]
     with tempfile.TemporaryDirectory() as folder:
-        app = open_pit(folder)
+        app = open_scene(folder, SCENE)
         app.play_screen.viewport.switches.on = set(gizmos)
         if name == "paused":
             share = 100 * idle_share(app)

@@ -97,10 +97,13 @@ class Canvas:
         if not isinstance(sprite, Sprite):
             raise TypeError(f'sprite must be a Sprite, such as Sprite("hero.png", 1); got {checks.shown(sprite)}')
         width = sprite.width if width is None else checks.number("width", width, NOT_NEGATIVE)
-        angle, opacity = checks.number("angle", angle), checks.number("opacity", opacity, FRACTION)
-        layer, flip = self._layer(screen, behind, parallax), checks.flag("flip", flip)
-        point = self._point("position", position, screen)
-        self._commands.append(DrawCommand("image", point, layer, width, None, "", 0.0, sprite, angle, flip, opacity))
+        is_plain = type(angle) is type(opacity) is float and -1e15 <= angle <= 1e15 and 0.0 <= opacity <= 1.0
+        if not (is_plain and type(flip) is bool):  # A scene may make thousands of these calls in each frame.
+            angle, opacity = checks.number("angle", angle), checks.number("opacity", opacity, FRACTION)
+            flip = checks.flag("flip", flip)
+        layer, point = self._layer(screen, behind, parallax), self._point("position", position, screen)
+        fields = ("image", point, layer, width, None, "", 0.0, sprite, angle, flip, opacity, None)
+        self._commands.append(tuple.__new__(DrawCommand, fields))
 
     def line(
         self,
