@@ -1,6 +1,8 @@
 """Composing the whole picture of a running scene: the world, the gizmos and the scene's own drawing."""
 
-from collections.abc import Collection
+import contextlib
+import gc
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -21,6 +23,23 @@ OPAQUE_KINDS = ("image", "polygon")
 """The kinds of command that can hide much of the world."""
 
 
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Hold back the garbage collector.
+
+    A scene's commands all die with their frame. If the collector saw thousands of them alive, it would soon search all
+    the program's objects, which takes as long as two frames.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def paint(
     picture: Picture,
     runner: Runner,

@@ -20,7 +20,7 @@ from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.render.base.images import draw_quads, quad_area
 from sandbox.render.base.marks import Crowd, draw_outlined, fade, fade_to_backdrop, thin_crowd
 from sandbox.render.base.poses import place_bodies
-from sandbox.render.base.raster import draw_strokes, fill_polygon
+from sandbox.render.base.raster import WORD, draw_strokes, fill_polygon
 from sandbox.render.base.textures import Textures
 from sandbox.render.base.theme import GIZMOS, INTERFACE, PALETTE, WORLD, rgb
 from sandbox.render.base.view import View
@@ -221,7 +221,7 @@ class Picture:
     def polygon(self, points: Floats, color: int) -> None:
         """Fill a polygon, which may be concave."""
         self._load_strokes(points, np.roll(points, 1, axis=0), radius=0.5, color=color, opacity=1.0)
-        self._frame.retry(fill_polygon, self._frame, color)
+        fill_polygon(self._frame, color)
 
     def opaque(self) -> pygame.Surface:
         """Return a copy of the picture with no alpha channel, for saving or scaling."""
@@ -272,6 +272,7 @@ class Picture:
         frame.width, frame.height = size
         frame.pixels.resize(size[0] * size[1])
         frame.coats.resize(size[0] * size[1])
+        frame.crossings.resize((size[0] // WORD + 1) * size[1])
         frame.sky.resize(size[1])
         self.surface = pygame.image.frombuffer(frame.pixels.raw.data, size, "BGRA")
         self.surface.set_alpha(None)

@@ -83,7 +83,9 @@ class Frame(Struct):
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]
-    crossings: Rows[float]  # The x coordinates at which the current scanline crosses a polygon's edges.
+    crossings: Rows[
+        int
+    ]  # A bit for each pixel at which a scanline crosses a polygon's edge. All are 0 between uses.
     poses: Rows[Pose]
     textures: Rows[Texture]
     texels: Rows[int]  # The texels of all textures, in the form that `images` describes.

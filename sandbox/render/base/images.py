@@ -8,9 +8,11 @@ import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import clamp
-from sandbox.jit import Vec, inline, kernel, maximum, minimum, vec
+from sandbox.jit import Vec, configure, inline, kernel, maximum, minimum, vec
 from sandbox.render.base.frame import MAX_PIXEL, Frame, Quad, Texture
 from sandbox.render.base.raster import is_drawable, pixel_span
+
+configure(__name__, vectorize_loops=False)  # The rows of a sprite are too short to gain, and would need gathers.
 
 MIP_LEVELS = 8
 """The number of mip levels of each image. Each is half the size of the last, so that small sprites do not shimmer."""

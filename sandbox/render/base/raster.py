@@ -12,10 +12,12 @@ Every loop is first clipped to the frame, by comparisons that NaN fails, so no i
 import math
 
 from sandbox.core.base.vectors import clamp, direction, dot, length
-from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, sqrt, vec
+from sandbox.jit import Vec, each_bit, inline, kernel, maximum, minimum, sqrt, vec
 from sandbox.render.base.frame import MAX_PIXEL, Frame
 
 BLACK, WHITE = 0x000000, 0xFFFFFF
+WORD = 32
+"""The number of pixels that one row of `Frame.crossings` has bits for."""
 LARGE_DISC = 4.0
 """The radius above which a stroke of no length is faster to fill span by span, in pixels."""
 MAX_BRIGHT_POINTS = 6000.0
@@ -224,27 +226,28 @@ def draw_strokes(frame: Frame, is_one_coat: bool) -> None:
 @kernel
 def fill_polygon(frame: Frame, color: int) -> None:
     """Fill the polygon whose edges are `frame.strokes` by the even-odd rule, then stroke the edges to smooth them."""
-    top, bottom = math.inf, -math.inf
+    crossings, stride, top, bottom = frame.crossings, frame.width // WORD + 1, frame.height, 0
     for edge in frame.strokes:
         if not is_drawable(edge.start):
             return
-        top, bottom = minimum(edge.start.y, top), maximum(edge.start.y, bottom)
-    crossings, frame.transparency = frame.crossings, 0.0
+    for edge in frame.strokes:
+        a, b = edge.start, edge.end
+        first_row, end_row = pixel_span(minimum(a.y, b.y), maximum(a.y, b.y), frame.height)
+        top, bottom = min(first_row, top), max(end_row, bottom)
+        for y in range(first_row, end_row):
+            x = int(clamp(a.x + (y + 0.5 - a.y) * (b.x - a.x) / (b.y - a.y) + 0.5, 0.0, frame.width))
+            crossings[y * stride + x // WORD] ^= 1 << x % WORD
+    frame.transparency = 0.0
     begin_coat(frame, 0, color)
-    first_row, end_row = pixel_span(top, bottom, frame.height)
-    for y in range(first_row, end_row):
-        resize(crossings, 0)
-        for edge in frame.strokes:
-            a, b = edge.start, edge.end
-            if (a.y <= y + 0.5) != (b.y <= y + 0.5):
-                x, place = a.x + (y + 0.5 - a.y) * (b.x - a.x) / (b.y - a.y), push(crossings)
-                while place > 0 and crossings[place - 1] > x:
-                    crossings[place] = crossings[place - 1]
-                    place -= 1
-                crossings[place] = x
-        for place in range(0, len(crossings) - 1, 2):
-            start, stop = pixel_span(crossings[place], crossings[place + 1], frame.width)
-            fill_span(frame, y * frame.width + start, y * frame.width + stop, color)
+    for y in range(top, bottom):
+        start, is_inside = 0, False
+        for word in range(stride):
+            for bit in each_bit(crossings[y * stride + word]):
+                place = y * frame.width + WORD * word + bit
+                if is_inside:
+                    fill_span(frame, start, place, color)
+                start, is_inside = place, not is_inside
+            crossings[y * stride + word] = 0
     draw_strokes(frame, True)
 
 
