@@ -273,6 +273,7 @@ class Picture:
         frame.pixels.resize(size[0] * size[1])
         frame.coats.resize(size[0] * size[1])
         frame.crossings.resize((size[0] // WORD + 1) * size[1])
+        frame.spans.resize(size[1])
         frame.sky.resize(size[1])
         self.surface = pygame.image.frombuffer(frame.pixels.raw.data, size, "BGRA")
         self.surface.set_alpha(None)

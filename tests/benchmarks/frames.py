@@ -36,7 +36,7 @@ import numpy as np
 
 from sandbox import Circle, Scene, Sprite
 
-CRATE = Sprite({file!r}, 1)  # It is about 32 pixels wide, so the sprites would cover the view three times.
+CRATE = Sprite({file!r}, 0.8)  # It is 24 pixels wide, so the sprites would cover the view twice.
 
 
 class Sprites(Scene):

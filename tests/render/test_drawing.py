@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 
 from sandbox import (
@@ -151,6 +152,40 @@ def test_a_translucent_thing_is_one_even_coat(name):
     red = on_black(*TRANSLUCENT[name])[..., 0]
     assert red.max() == pytest.approx(128, abs=2)
     assert (red > 124).sum() > 0.6 * (red > 0).sum()
+
+
+@pytest.mark.parametrize("kind", ["static", "dynamic"])
+@pytest.mark.parametrize("alpha", [255, 128])
+def test_a_carved_polygon_with_a_hole_has_no_seams_and_no_rim_inside(kind, alpha):
+    hole, craters = [(-1.2, -1.2), (-0.4, -1.1), (-0.9, -0.3)], [(1.2, 1.5), (0.9, -0.6), (-1.7, 0.9), (0, 0.5)]
+    square = [(-1.8, -1.8), (1.8, -1.8), (1.8, 1.8), (-1.8, 1.8)]
+
+    def fill(world):
+        body = world.add_body(Polygon(square, holes=[hole]), kind=kind, color=(255, 0, 0, alpha))
+        for crater in craters:
+            body.carve(Circle(0.4), position=crater)
+
+    solid = shapely.Polygon(square, [hole]) - shapely.MultiPoint(craters).buffer(0.4)
+    red, (rows, columns) = on_black(fill)[..., 0], (np.indices((100, 100)) - 49.5) / 25
+    assert np.abs(red[shapely.contains_xy(solid.buffer(-2.2 / 25), columns, -rows)] - alpha).max() <= 1
+    assert not red[~shapely.contains_xy(solid.buffer(1.5 / 25), columns, -rows)].any()
+
+
+@pytest.mark.parametrize("shape", [Box(3, 2, radius=0.7, angle=0.2), Polygon([(-1, -1), (1, -1), (0, 1)], radius=0.5)])
+def test_a_rounded_shape_covers_its_area(shape):
+    red = on_black(lambda world: world.add_body(shape, kind="static", color=RED))[..., 0]
+    outline = 10  # Both outlines are about 10 m long, and a static shape is drawn 0.4 of a pixel larger.
+    assert red.sum() / 255 / 25**2 == pytest.approx(shape.area + outline * 0.4 / 25, rel=0.01)
+
+
+def test_disabled_things_are_not_drawn(file):  # noqa: F811
+    def fill(world):
+        world.add_body(Polygon(NOTCHED))
+        world.add_body(Box(1, 1), sprite=Sprite(file, 1))
+        world.add_hinge(*world.bodies, (0, 0))
+        world.bodies.enabled = False
+
+    assert not on_black(fill).any()
 
 
 def test_separate_translucent_things_add_up():

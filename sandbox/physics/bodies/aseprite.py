@@ -1,6 +1,7 @@
 """Reading the JSON file that Aseprite exports beside a sprite sheet."""
 
 import json
+import re
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -42,12 +43,24 @@ def read_sheet(file: Path) -> Sheet:
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f'it is not JSON ({error}); use the "JSON Data" of File > Export Sprite Sheet') from None
     listed = _member(data, "frames", "the file")
-    listed = _list('"frames"', list(listed.values()) if isinstance(listed, dict) else listed)
+    listed = _list('"frames"', _in_order(listed) if isinstance(listed, dict) else listed)
     checks.integer("the number of frames", len(listed), 1, MAX_FRAMES)
     frames = [_frame(entry, f"frame {number}") for number, entry in enumerate(listed)]
     meta = _object('"meta"', data.get("meta") or {})
     size = _pixels(meta, "size", "wh", '"meta"') if meta.get("size") else None
     return Sheet(_image(file, meta), size, frames, _tags(meta.get("frameTags") or [], len(frames)))
+
+
+def _in_order(frames: dict[str, Any]) -> list[Any]:
+    """Return the frames of the "Hash" layout in order.
+
+    That is the order of the file, unless the names are Aseprite's default ones, as in "hero 12.aseprite". Their numbers
+    still give the order after some tool has sorted the keys.
+    """
+    names = [match for name in frames if (match := re.fullmatch(r"(.*) (\d{1,9})\.\w+", name))]
+    if len(names) < len(frames) or len({match[1] for match in names}) > 1:
+        return list(frames.values())
+    return [frames[match[0]] for match in sorted(names, key=lambda match: int(match[2]))]
 
 
 def _image(file: Path, meta: dict[str, Any]) -> Path:
@@ -83,8 +96,8 @@ def _tags(entries: Any, count: int) -> dict[str, list[int]]:
         name = checks.text("a tag's name", _member(entry, "name", "a tag"))
         if name in tags:
             raise ValueError(f'two tags are called "{name}"; rename one of them')
-        first = checks.integer(f'"from" of tag "{name}"', _member(entry, "from", f'tag "{name}"'), 0, count - 1)
-        last = checks.integer(f'"to" of tag "{name}"', _member(entry, "to", f'tag "{name}"'), first, count - 1)
+        first = _whole(f'"from" of tag "{name}"', _member(entry, "from", f'tag "{name}"'), 0, count - 1)
+        last = _whole(f'"to" of tag "{name}"', _member(entry, "to", f'tag "{name}"'), first, count - 1)
         direction = checks.choice(f'"direction" of tag "{name}"', entry.get("direction", "forward"), DIRECTIONS)
         order = list(range(first, last + 1))[:: -1 if direction.endswith("reverse") else 1]
         tags[name] = order + order[-2:0:-1] if direction.startswith("pingpong") else order
@@ -94,7 +107,12 @@ def _tags(entries: Any, count: int) -> dict[str, list[int]]:
 def _pixels(owner: Any, key: str, letters: str, name: str) -> tuple[int, ...]:
     """Return the whole numbers of a member such as `{"w": 16, "h": 16}`, in the order of `letters`."""
     values, name = _member(owner, key, name), f'"{key}" of {name}'
-    return tuple(checks.integer(f'"{part}" in {name}', _member(values, part, name), 0, MAX_SIDE) for part in letters)
+    return tuple(_whole(f'"{part}" in {name}', _member(values, part, name), 0, MAX_SIDE) for part in letters)
+
+
+def _whole(name: str, value: Any, low: int, high: int) -> int:
+    """Check a whole number, which JSON may also spell as 16.0."""
+    return checks.integer(name, int(value) if isinstance(value, float) and value.is_integer() else value, low, high)
 
 
 def _member(owner: Any, key: str, name: str) -> Any:

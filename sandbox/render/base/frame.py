@@ -83,9 +83,8 @@ class Frame(Struct):
 
     strokes: Rows[Stroke]
     corners: Rows[Corner]
-    crossings: Rows[
-        int
-    ]  # A bit for each pixel at which a scanline crosses a polygon's edge. All are 0 between uses.
+    crossings: Rows[int]  # A bit for each pixel at which a scanline crosses a polygon's edge. All are 0 between uses.
+    spans: Rows[Vec]  # For each scanline, the left and right ends of the current piece of a polygon.
     poses: Rows[Pose]
     textures: Rows[Texture]
     texels: Rows[int]  # The texels of all textures, in the form that `images` describes.

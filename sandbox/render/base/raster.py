@@ -16,6 +16,8 @@ from sandbox.jit import Vec, each_bit, inline, kernel, maximum, minimum, sqrt, v
 from sandbox.render.base.frame import MAX_PIXEL, Frame
 
 BLACK, WHITE = 0x000000, 0xFFFFFF
+OVERLAP = 0.01
+"""The distance by which the pieces of a polygon overlap, so that round-off leaves no pixel between them, in pixels."""
 WORD = 32
 """The number of pixels that one row of `Frame.crossings` has bits for."""
 LARGE_DISC = 4.0
@@ -136,7 +138,7 @@ def fill_disc(frame: Frame, center: Vec, radius: float, fill: int, rim: int, rim
 def convex_span(frame: Frame, y: float, margin: float, left: float, right: float) -> tuple[int, int]:
     """Return the span of a scanline that is inside the polygon `frame.corners`, grown by `margin` pixels."""
     for corner in frame.corners:
-        limit = corner.offset + (0.01 if corner.is_inner else margin) - corner.normal.y * y
+        limit = corner.offset + (OVERLAP if corner.is_inner else margin) - corner.normal.y * y
         if corner.normal.x > 1e-9:
             right = minimum(limit / corner.normal.x, right)
         elif corner.normal.x < -1e-9:
@@ -189,6 +191,31 @@ def fill_convex(frame: Frame, fill: int, rim: int, rim_width: float) -> None:
                 if rounding > 0.0 and distance > 0.0:
                     distance = distance_to_edges(frame, vec(x + 0.5, y + 0.5)) - frame.dilation
                 paint_edge(frame, row + x, distance - rounding, fill, rim, rim_width)
+
+
+@kernel
+def fill_piece(frame: Frame, color: int) -> None:
+    """Fill the convex polygon in `frame.corners` without anti-aliasing, so that it meets others without a seam."""
+    spans, low, high = frame.spans, math.inf, -math.inf
+    for corner in frame.corners:
+        if not is_drawable(corner.point):
+            return
+        low, high = minimum(corner.point.y, low), maximum(corner.point.y, high)
+    top, bottom = pixel_span(low - OVERLAP, high + OVERLAP, frame.height)
+    for y in range(top, bottom):
+        spans[y] = vec(math.inf, -math.inf)
+    start = frame.corners[len(frame.corners) - 1].point
+    for corner in frame.corners:
+        edge, low, high = corner.point - start, minimum(start.y, corner.point.y), maximum(start.y, corner.point.y)
+        slope = edge.x / edge.y if abs(edge.y) > 1e-9 else 0.0
+        first_row, end_row = pixel_span(low - OVERLAP, high + OVERLAP, frame.height)
+        for y in range(first_row, end_row):
+            x = start.x + (clamp(y + 0.5, low, high) - start.y) * slope
+            spans[y] = vec(minimum(x, spans[y].x), maximum(x, spans[y].y))
+        start = corner.point
+    for y in range(top, bottom):
+        left, right = pixel_span(spans[y].x - OVERLAP, spans[y].y + OVERLAP, frame.width)
+        fill_span(frame, y * frame.width + left, y * frame.width + right, color)
 
 
 @kernel

@@ -8,11 +8,17 @@ from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC, Body, Sh
 from sandbox.jit import Vec, inline, kernel, maximum, resize, vec
 from sandbox.render.base.frame import Frame
 from sandbox.render.base.poses import flip_y
-from sandbox.render.base.raster import BLACK, WHITE, begin_coat, fill_convex, fill_disc, mix, shaded, stroke
+from sandbox.render.base.raster import BLACK, WHITE, begin_coat, fill_convex, fill_disc, fill_piece, mix, shaded, stroke
 
 SENSOR_TRANSPARENCY, ONE_WAY_TRANSPARENCY = 0.85, 0.45
 DOT_SPACING = 0.4
 """The distance between the dots that travel around a conveyor, in m."""
+UNDER, FILL, OVER = range(3)
+"""The layers in which a polygon of several pieces is drawn.
+
+A piece can be thinner than a rim, so the outline is drawn apart from the fill. An opaque outline goes over the fill. A
+translucent one comes first, because the first paint of a coat is what shows.
+"""
 
 
 @inline
@@ -46,11 +52,26 @@ def draw_conveyor_dots(frame: Frame, state: State2D, shape: Shape, radius: float
 
 
 @kernel
+def draw_piece(frame: Frame, fill: int, rim: int, rim_width: float, layer: int) -> None:
+    """Draw one layer of the piece of a concave polygon that is in `frame.corners`."""
+    if layer == FILL:
+        fill_piece(frame, fill)
+    elif layer == (UNDER if fill >> 24 else OVER):
+        radius, color = maximum(0.5 * rim_width, 0.5), shaded(fill, rim, 1.0)
+        for number, corner in enumerate(frame.corners):
+            if not corner.is_inner:
+                end, inwards = frame.corners[(number + 1) % len(frame.corners)].point, corner.normal * (0.5 - radius)
+                stroke(frame, corner.point + inwards, end + inwards, radius, color, 1.0)
+
+
+@kernel
 def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int, rim_width: float) -> None:
     """Draw the polygon or capsule in `frame.corners`, and mark it if it is a one-way platform or a conveyor."""
     body, radius = state.bodies[shape.body], shape.radius * frame.scale
     start, end, opacity = frame.corners[0].point, frame.corners[1].point, 1.0 - 0.7 * frame.transparency
-    if shape.sides > 2:
+    if shape.inner_edges:
+        draw_piece(frame, fill, rim, rim_width, OVER)
+    elif shape.sides > 2:
         frame.rounding = radius
         fill_convex(frame, fill, rim, rim_width)
     elif radius <= 1.5:
@@ -74,11 +95,16 @@ def draw_convex(frame: Frame, state: State2D, shape: Shape, fill: int, rim: int,
 
 
 @kernel
-def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
-    """Draw one shape in the style that suits its body, unless the shape is off screen."""
+def draw_shape(frame: Frame, state: State2D, shape: Shape, layer: int) -> None:
+    """Draw one shape in the style that suits its body, unless the shape is off screen.
+
+    A piece of a concave polygon is drawn in each `layer`, and any other shape only in the layer `OVER`.
+    """
     body, pose, scale = state.bodies[shape.body], frame.poses[shape.body], frame.scale
-    extent = (abs(shape.centroid.x) + abs(shape.centroid.y) + shape.outer_radius + shape.radius) * scale + 3.0
-    if not (-extent < pose.position.x < frame.width + extent and -extent < pose.position.y < frame.height + extent):
+    extent = (shape.outer_radius + shape.radius) * scale + 3.0
+    rotation = drawn_rotation(frame, body) if extent > 6.0 or not body.is_ball else vec(1.0, 0.0)
+    center = pose.position + flip_y(rotate(shape.centroid, rotation)) * scale
+    if not (-extent < center.x < frame.width + extent and -extent < center.y < frame.height + extent):
         return
     radius = shape.radius * scale
     thickness = (body.max_extent / 2.0 if shape.inner_edges else 2.0 * shape.inner_radius) * scale
@@ -96,8 +122,6 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
         fill, rim, rim_width = mix(fill, WHITE, 0.25), WHITE, clamp(0.25 * thickness, 1.0, 2.0)
     if fill >> 24:  # All static shapes of one colour are one coat, and so leave no seams.
         begin_coat(frame, 0 if body.kind == STATIC else shape.body, fill)
-    rotation = drawn_rotation(frame, body) if extent > 6.0 or not body.is_ball else vec(1.0, 0.0)
-    center = pose.position + flip_y(rotate(shape.centroid, rotation)) * scale
 
     if shape.sides == 0:
         fill_disc(frame, center, maximum(radius, 0.6), fill, rim, rim_width)
@@ -113,7 +137,25 @@ def draw_shape(frame: Frame, state: State2D, shape: Shape) -> None:
         corner.point = center + flip_y(rotate(vertex.point, rotation)) * scale
         corner.normal = flip_y(rotate(vertex.normal, rotation))
         corner.is_inner = shape.inner_edges != 0 and shape.inner_edges >> number & 1 == 1
-    draw_convex(frame, state, shape, fill, rim, rim_width)
+    if layer == OVER:
+        draw_convex(frame, state, shape, fill, rim, rim_width)
+    else:
+        draw_piece(frame, fill, rim, rim_width, layer)
+        frame.transparency = 0.0
+
+
+@kernel
+def draw_compound(frame: Frame, state: State2D, body: Body) -> None:
+    """Draw the shapes of a body in order. The pieces of one polygon are drawn together, layer by layer."""
+    shapes, first, index = state.shapes, body.first_shape, 0
+    while first:
+        for layer in (UNDER, FILL, OVER):
+            index = first
+            while index and shapes[index].part == shapes[first].part:
+                if layer == OVER or shapes[index].inner_edges:
+                    draw_shape(frame, state, shapes[index], layer)
+                index = shapes[index].next
+        first = index
 
 
 @kernel
@@ -122,13 +164,15 @@ def draw_bodies(frame: Frame, state: State2D, static: bool) -> None:
 
     Of a fabric's particles, only the pins and the highlighted particle are drawn, and never with the static bodies.
     """
-    for shape in state.shapes:
+    for index, shape in enumerate(state.shapes):
         body = state.bodies[shape.body]
         if shape.body == 0 or body.sprite:
             continue
         if not body.fabric_id:
-            if (body.kind == STATIC) == static:
-                draw_shape(frame, state, shape)
+            if (body.kind == STATIC) == static and not body.compound:
+                draw_shape(frame, state, shape, OVER)
+            elif (body.kind == STATIC) == static and index == body.first_shape:
+                draw_compound(frame, state, body)
         elif not static and (body.kind != DYNAMIC or shape.body == frame.highlight):
             fill = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
             rim = WHITE if body.kind == DYNAMIC else mix(fill, BLACK, 0.5)
