@@ -39,7 +39,8 @@ def paint_commands(
         for command in batch:
             points = _pixels_of(command.points, layer, view, text_scale)
             if kind == "line":
-                picture.line(points, command.size * text_scale / 2, _color_of(command))
+                radius = command.size * text_scale / 2 if command.radius is None else command.radius * unit
+                picture.line(points, radius, _color_of(command))
             elif kind == "polygon":
                 picture.polygon(points, _color_of(command))
             elif kind == "text" and np.abs(points).max() < 1e6:

@@ -46,6 +46,16 @@ def test_a_background_is_a_gradient_with_no_grid():
     assert (pixels == [[(row, 0, 198 - 2 * row)] for row in range(100)]).all()
 
 
+@pytest.mark.parametrize(("radius", "screen"), [(0.7, False), (1e15, False), (12, True)])
+def test_a_line_with_a_radius_is_as_thick_as_a_circle_of_that_radius(radius, screen):
+    point = (50, 50) if screen else (0, 0)
+    line = on_black(draw=lambda canvas: canvas.line([point, point], radius=radius, screen=screen))
+    assert (line == on_black(draw=lambda canvas: canvas.circle(point, radius, screen=screen))).all()
+    assert line.any() or radius > 1e9
+    with pytest.raises(ValueError, match="radius"):
+        Canvas().line([point, point], radius=-radius)
+
+
 def test_a_translucent_background_lies_over_the_one_before():
     pixels = picture(nothing, lambda canvas: (canvas.background("#0000ff"), canvas.background(HALF_RED)))
     assert (pixels == (128, 0, 127)).all()

@@ -39,6 +39,7 @@ class DrawCommand(NamedTuple):
     flip: bool = False
     opacity: float = 1.0
     bottom: int | None = None  # The colour at the bottom of the background.
+    radius: float | None = None  # Half of a line's thickness, in the unit of its points. It replaces `size`.
 
     @property
     def screen(self) -> bool:
@@ -111,13 +112,20 @@ class Canvas:
         *,
         color: Color | None = None,
         width: float = 2,
+        radius: float | None = None,
         screen: bool = False,
         behind: bool = False,
         parallax: float | Point = 1.0,
     ) -> None:
-        """Draw a line through any number of points. `width` is in pixels."""
+        """Draw a line through any number of points. `width` is in pixels.
+
+        A `radius` replaces the width, and makes the line as thick as a circle of that radius. It is in metres, so the
+        line grows with the zoom, unless `screen=True`.
+        """
         width, layer = checks.number("width", width, LINE_WIDTH), self._layer(screen, behind, parallax)
-        self._commands.append(DrawCommand("line", self._points(points, screen), layer, width, _packed(color)))
+        radius = None if radius is None else checks.number("radius", radius, NOT_NEGATIVE)
+        command = DrawCommand("line", self._points(points, screen), layer, width, _packed(color), radius=radius)
+        self._commands.append(command)
 
     def circle(
         self,
