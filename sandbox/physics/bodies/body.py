@@ -257,7 +257,7 @@ class Body(Handle):
         `a` and `b` are world points, in metres. The pieces replace the body, and inherit its options and joints. If the
         line does not divide the body, the body stays and the result is empty.
         """
-        from sandbox.physics.bodies.fracture import slice_body  # Shapely is slow to load.
+        from sandbox.physics.bodies.reshaping.fracture import slice_body  # Shapely loads slowly.
 
         line = [self.to_local(checks.vector(name, end)) for name, end in (("a", a), ("b", b))]
         return Bodies(self._state, slice_body(self._state, self._index, self._breakable_shapes(), line))
@@ -268,7 +268,7 @@ class Body(Handle):
         `point` is in metres. The pieces replace the body, and inherit its options and joints. If the body is too small
         to break, it stays and the result is empty.
         """
-        from sandbox.physics.bodies.fracture import MAX_PIECES, shatter_body  # Shapely is slow to load.
+        from sandbox.physics.bodies.reshaping.fracture import MAX_PIECES, shatter_body  # Shapely loads slowly.
 
         count, shapes = checks.integer("pieces", pieces, 2, MAX_PIECES), self._breakable_shapes()
         focus = None if point is None else self.to_local(point)

@@ -1,1 +1,1 @@
-"""Changing the shapes of a body that is in a world: assigning them, resizing them and carving them."""
+"""Changing the shapes of a body that is in a world: assigning, resizing, carving and breaking them."""

@@ -17,11 +17,11 @@ from sandbox.physics.base.handles import read_cell
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.enabling import enabled_for_edit, read_enabled, write_enabled
-from sandbox.physics.bodies.fracture import separate_islands
 from sandbox.physics.bodies.mass_properties import keep_motion, write_mass_properties
 from sandbox.physics.bodies.removal import remove_body
 from sandbox.physics.bodies.reshaping import rows
 from sandbox.physics.bodies.reshaping.assignment import check_can_change, mass_with, replace_shapes, stored_shapes
+from sandbox.physics.bodies.reshaping.fracture import separate_islands
 from sandbox.physics.bodies.shape_rows import add_hull_arrays, compact_vertices
 from sandbox.physics.bodies.sprites import write_sprites
 from sandbox.physics.geometry.carved import Carved, is_tiled, tiling_of
