@@ -105,7 +105,7 @@ class HillClimb(Scene):
             outline = np.vstack([(X[0], -60), np.column_stack([X, heights]), (X[-1], -60)])
             canvas.polygon(outline, color=color, behind=True, parallax=parallax)
         for depth, color in ((1.7, "#5d4535"), (0.55, "#3f8a4c"), (0.25, "#7ccb62")):  # Soil, roots and grass.
-            canvas.polygon(np.vstack([self.surface, self.surface[::-1] - (0, depth)]), color=color)
+            canvas.polygon(np.vstack([self.surface + (0, 0.03), self.surface[::-1] - (0, depth)]), color=color)
         canvas.text(
             f"{max(self.car.position.x, 0):.0f} of {LENGTH} m   {self.coins} coins", (16, 12), size=20, screen=True
         )

@@ -34,15 +34,15 @@ def paint_commands(
                 angles, flips, opacities = (np.array(fields[name], float) for name in ("angle", "flip", "opacity"))
                 picture.images(world, fields["sprite"], centers, sizes, angles, flips, opacities)
             else:
-                picture.strokes(centers, centers, sizes, [_color_of(command) for command in batch])
+                picture.strokes(centers, centers, sizes, [_color_of(command, picture) for command in batch])
             continue
         for command in batch:
             points = _pixels_of(command.points, layer, view, text_scale)
             if kind == "line":
                 radius = command.size * text_scale / 2 if command.radius is None else command.radius * unit
-                picture.line(points, radius, _color_of(command))
+                picture.line(points, radius, _color_of(command, picture))
             elif kind == "polygon":
-                picture.polygon(points, _color_of(command))
+                picture.polygon(points, _color_of(command, picture))
             elif kind == "text" and np.abs(points).max() < 1e6:
                 _paint_text(picture, command, points[0], round(command.size * text_scale))
 
@@ -57,15 +57,16 @@ def _pixels_of(points: Floats, layer: Layer, view: View, text_scale: float) -> F
         return view.to_pixels(points)
 
 
-def _color_of(command: DrawCommand) -> int:
-    return INTERFACE["text"] if command.color is None else command.color
+def _color_of(command: DrawCommand, picture: Picture) -> int:
+    """Return a command's own colour, or else one that shows on the picture's background."""
+    return INTERFACE["background" if picture.is_light else "text"] if command.color is None else command.color
 
 
 def _paint_text(picture: Picture, command: DrawCommand, pixel: Floats, size: int) -> None:
     (x, y), (width, height), lines = pixel.tolist(), picture.surface.get_size(), command.text.split("\n")
-    top, color = y if command.screen else y - 0.6 * size * len(lines), _color_of(command)
+    top, color = y if command.screen else y - 0.6 * size * len(lines), _color_of(command, picture)
     passes = [(color & 0xFFFFFF, 255 - (color >> 24 & 255), 0)]
-    if picture.has_background and command.color is None:
+    if picture.has_background and not picture.is_light and command.color is None:
         passes.insert(0, (GIZMOS["outline"], SHADOW_ALPHA, max(size // 18, 1)))
     for ink, alpha, shift in passes:
         for number, line in enumerate(lines[: height // size + 1]):

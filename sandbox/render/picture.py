@@ -39,6 +39,10 @@ MIN_GRID_SPACING = 14
 """The minimum distance between the lines of the background grid, in pixels."""
 OUTLINE_WIDTH = 1.4
 """The width of the dark outline of a mark, in points."""
+LUMA = (0.3, 0.59, 0.11)
+"""The shares of red, green and blue in the brightness of a colour."""
+LIGHT = 190
+"""The brightness, from 0 to 255, above which a background counts as light."""
 SECONDS_PER_PIXEL = 3e-9
 """Roughly the time that one pixel of an image takes to draw."""
 
@@ -60,6 +64,8 @@ class Picture:
         frame.zoom = self.zoom = 1.0
         self._crowd, self._contact_points = Crowd(), ContactPoints()
         self._textures = Textures(frame)
+        self.is_light = False
+        """Whether the background is so light that marks should be dark."""
         self._resize((1, 1))
 
     @property
@@ -77,6 +83,7 @@ class Picture:
         frame.zoom = self.zoom = max(zoom, 1.0)
         frame.has_background = bool(backgrounds)
         self._textures.tidy()
+        self.is_light = False
         if view.size != self.surface.get_size():
             self._resize(view.size)
         if isinstance(view, View3D):
@@ -86,6 +93,7 @@ class Picture:
         if backgrounds or isinstance(view, View3D):
             frame.sky.array[:] = _sky_rows(backgrounds, frame.height)
             frame.pixels.array.reshape(frame.height, frame.width)[:] = frame.sky.array[:, None]
+            self.is_light = bool(np.dot(rgb(int(frame.sky.array[frame.height // 2])), LUMA) > LIGHT)
         else:
             self._clear_to_grid(view)
 

@@ -56,6 +56,12 @@ def test_a_line_with_a_radius_is_as_thick_as_a_circle_of_that_radius(radius, scr
         Canvas().line([point, point], radius=-radius)
 
 
+@pytest.mark.parametrize("background", ["#000000", "#6090d0", "#ffffff"])
+def test_text_in_the_default_colour_stands_out_from_any_background(background):
+    pixels = picture(nothing, lambda canvas: (canvas.background(background), canvas.text("H", (0, 0), size=70)))
+    assert (np.abs(pixels - pixels[0, 0]).max(axis=2) > 120).sum() > 500
+
+
 def test_a_translucent_background_lies_over_the_one_before():
     pixels = picture(nothing, lambda canvas: (canvas.background("#0000ff"), canvas.background(HALF_RED)))
     assert (pixels == (128, 0, 127)).all()
@@ -127,6 +133,31 @@ def test_far_and_extreme_images_are_clipped(file, far):  # noqa: F811
         canvas.image(Sprite(file, 1), (0, 0), width=1e15)
 
     assert not on_black(draw=draw).any()
+
+
+def test_images_of_any_size_and_angle_stay_inside_their_textures(tmp_path):
+    """The kernels' bounds checks catch a read outside the texels."""
+    rng, sprites = np.random.default_rng(0), []
+    for number, size in enumerate([(1, 1), (1, 300), (300, 2), (37, 37)]):
+        Image.new("RGB", size, RED).save(path := tmp_path / f"{number}.png")
+        sprites += [Sprite(path, 1, 10 ** rng.uniform(-4, 4), smooth=k % 2 == 0, flip=k > 5) for k in range(10)]
+
+    def draw(canvas):
+        canvas.image(Sprite(tmp_path / "0.png", 1), (0, 0))
+        for sprite in sprites * 10:
+            width, angle = 10 ** rng.uniform(-5, 12), rng.choice([0, math.pi / 2, 1e-8, rng.uniform(0, 7)])
+            canvas.image(sprite, rng.uniform(-0.5, 0.5, 2) * (4, width), angle=angle, width=width)
+
+    pixels = on_black(draw=draw)
+    assert (pixels[..., 0].max(), pixels[..., 1:].max()) == (255, 0)
+
+
+def test_threads_draw_the_same_images_as_one_thread(file):  # noqa: F811
+    def fill(world, threads):
+        world.threads, places = threads, np.random.default_rng(0).uniform(-2, 2, (400, 2))
+        world.add_bodies(Circle(0.01), places, sprite=Sprite(file, 2)).angles = places[:, 0]
+
+    assert (picture(lambda world: fill(world, 1)) == picture(lambda world: fill(world, 2))).all()
 
 
 @pytest.mark.parametrize(("parallax", "pixel"), [(1, (25, 75)), (0.4, (40, 60)), (0, (50, 50)), ((0, 1), (50, 75))])

@@ -16,6 +16,8 @@ from sandbox.render.base.view import SCALES, View, aim_of, kept_within
 
 MARGIN = 0.2
 """The room that is left round a group of bodies, as a fraction of the shorter side of the framed view."""
+MAX_FILL = 0.75
+"""The greatest fraction of the view's width or height that a group spans, once the view has caught up."""
 
 
 def follow(
@@ -38,6 +40,7 @@ def follow(
         goal.look_at(middle if offset is None else middle + offset)
         if region:
             roomy = goal.scale_to_show(centers, radii + MARGIN * min(view.size) / goal.scale)
+            roomy = min(MAX_FILL * goal.scale_to_show(centers, radii), roomy)
             whole = np.divide(view.size, np.ptp(bounds, axis=0)[:2]).min() if bounds else 0.0
             goal.scale = float(max(min(max(roomy, whole), goal.scale), SCALES[0]))
     view.scale = goal.scale * (view.scale / goal.scale) ** lag
