@@ -62,6 +62,15 @@ def test_text_in_the_default_colour_stands_out_from_any_background(background):
     assert (np.abs(pixels - pixels[0, 0]).max(axis=2) > 120).sum() > 500
 
 
+@pytest.mark.parametrize("end", [(20.3, 30), (80, 30), (20.3, 90), (70, 33), (300, -90)])
+@pytest.mark.parametrize("width", [3, 9, 41])
+def test_each_pixel_of_a_line_is_covered_by_its_distance_from_the_line(end, width):
+    red = on_black(draw=lambda canvas: canvas.line([(20.3, 30), end], width=width, color=RED, screen=True))[..., 0]
+    pixels = shapely.points(*(np.indices((100, 100))[::-1] + 0.5))
+    distances = shapely.distance(shapely.MultiPoint([(20.3, 30), end]).convex_hull, pixels)
+    assert np.abs(red - 255 * np.clip(width / 2 + 0.5 - distances, 0, 1)).max() <= 2
+
+
 def test_a_translucent_background_lies_over_the_one_before():
     pixels = picture(nothing, lambda canvas: (canvas.background("#0000ff"), canvas.background(HALF_RED)))
     assert (pixels == (128, 0, 127)).all()

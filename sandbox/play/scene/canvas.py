@@ -103,8 +103,7 @@ class Canvas:
             angle, opacity = checks.number("angle", angle), checks.number("opacity", opacity, FRACTION)
             flip = checks.flag("flip", flip)
         layer, point = self._layer(screen, behind, parallax), self._point("position", position, screen)
-        fields = ("image", point, layer, width, None, "", 0.0, sprite, angle, flip, opacity, None)
-        self._commands.append(tuple.__new__(DrawCommand, fields))
+        self._commands.append(DrawCommand("image", point, layer, width, None, "", 0.0, sprite, angle, flip, opacity))
 
     def line(
         self,

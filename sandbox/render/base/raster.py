@@ -11,7 +11,7 @@ Every loop is first clipped to the frame, by comparisons that NaN fails, so no i
 
 import math
 
-from sandbox.core.base.vectors import clamp, direction, dot, length
+from sandbox.core.base.vectors import clamp, direction, dot, length, perpendicular
 from sandbox.jit import Vec, each_bit, inline, kernel, maximum, minimum, sqrt, vec
 from sandbox.render.base.frame import MAX_PIXEL, Frame
 
@@ -20,8 +20,8 @@ OVERLAP = 0.01
 """The distance by which the pieces of a polygon overlap, so that round-off leaves no pixel between them, in pixels."""
 WORD = 32
 """The number of pixels that one row of `Frame.crossings` has bits for."""
-LARGE_DISC = 4.0
-"""The radius above which a stroke of no length is faster to fill span by span, in pixels."""
+WIDE_STROKE = 4.0
+"""The radius above which the interior of a stroke is faster to fill span by span, in pixels."""
 MAX_BRIGHT_POINTS = 6000.0
 """The maximum number of points that a swarm can have and still be drawn at full brightness."""
 
@@ -218,6 +218,47 @@ def fill_piece(frame: Frame, color: int) -> None:
         fill_span(frame, y * frame.width + left, y * frame.width + right, color)
 
 
+@inline
+def distance_to_segment(offset: Vec, along: Vec, size: float) -> float:
+    """Return the distance to a segment of length `size` and direction `along`, from a point `offset` from its start."""
+    return length(offset - along * clamp(dot(offset, along), 0.0, size))
+
+
+@inline
+def capsule_span(start: Vec, end: Vec, side: Vec, radius: float, y: float) -> tuple[float, float]:
+    """Return the ends of the part of a scanline that is within `radius` of a segment, whose unit normal is `side`."""
+    left, right = math.inf, -math.inf
+    for center in (start, end):
+        square = radius * radius - (y - center.y) * (y - center.y)
+        if square > 0.0:
+            left, right = minimum(center.x - sqrt(square), left), maximum(center.x + sqrt(square), right)
+    for shift in (side * radius, side * -radius):
+        a, b = start + shift, end + shift
+        if (a.y <= y) != (b.y <= y):
+            x = a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y)
+            left, right = minimum(x, left), maximum(x, right)
+    return left, right
+
+
+@kernel
+def wide_stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int) -> None:
+    """Draw a line segment with round caps, and compute the coverage only of the pixels near its edge."""
+    size, outer = length(end - start), radius + 0.5
+    along, transparency, frame.transparency = direction(end - start, size), frame.transparency, 0.0
+    top, bottom = pixel_span(minimum(start.y, end.y) - outer, maximum(start.y, end.y) + outer, frame.height)
+    for y in range(top, bottom):
+        low, high = capsule_span(start, end, perpendicular(along), outer, y + 0.5)
+        left, right = pixel_span(low, high, frame.width)
+        low, high = capsule_span(start, end, perpendicular(along), radius - 0.5, y + 0.5)
+        first, stop = pixel_span(low, high, frame.width) if low < high else (right, right)
+        fill_span(frame, y * frame.width + first, y * frame.width + stop, color)
+        for edge_start, edge_stop in ((left, first), (stop, right)):
+            for x in range(edge_start, edge_stop):
+                distance = distance_to_segment(vec(x + 0.5, y + 0.5) - start, along, size)
+                paint_pixel(frame, y * frame.width + x, color, clamp(outer - distance, 0.0, 1.0))
+    frame.transparency = transparency
+
+
 @kernel
 def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacity: float) -> None:
     """Draw a line segment with round caps. A line thinner than a pixel is drawn one pixel wide, but fainter."""
@@ -227,14 +268,16 @@ def stroke(frame: Frame, start: Vec, end: Vec, radius: float, color: int, opacit
     size = length(end - start)
     along, outer = direction(end - start, size), radius + 0.5
     left, right = minimum(start.x, end.x) - outer, maximum(start.x, end.x) + outer
+    if radius > WIDE_STROKE and opacity == 1.0 and right > 0.0 and left < frame.width:
+        wide_stroke(frame, start, end, radius, color)
+        return
     slope, spread = (along.x / along.y, outer / abs(along.y)) if abs(along.y) > 1e-6 else (0.0, math.inf)
     top, bottom = pixel_span(minimum(start.y, end.y) - outer, maximum(start.y, end.y) + outer, frame.height)
     for y in range(top, bottom if right > 0.0 and left < frame.width else top):
         middle = start.x + (y + 0.5 - start.y) * slope
         first, stop = pixel_span(maximum(middle - spread, left), minimum(middle + spread, right), frame.width)
         for x in range(first, stop):
-            offset = vec(x + 0.5, y + 0.5) - start
-            distance = length(offset - along * clamp(dot(offset, along), 0.0, size))
+            distance = distance_to_segment(vec(x + 0.5, y + 0.5) - start, along, size)
             paint_pixel(frame, y * frame.width + x, color, opacity * clamp(outer - distance, 0.0, 1.0))
 
 
@@ -244,10 +287,7 @@ def draw_strokes(frame: Frame, is_one_coat: bool) -> None:
     frame.transparency = 0.0
     for number, line in enumerate(frame.strokes):
         begin_coat(frame, 0 if is_one_coat else number, line.color)
-        if line.radius > LARGE_DISC and line.opacity == 1.0 and length(line.end - line.start) == 0.0:
-            fill_disc(frame, line.start, line.radius, line.color, line.color, 0.0)
-        else:
-            stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
+        stroke(frame, line.start, line.end, line.radius, line.color, line.opacity)
 
 
 @kernel
