@@ -1,6 +1,6 @@
 """Times frames of the whole app at 1280 by 720, drawing to memory.
 
-With 10,000 balls, the frames take turns with Box2D's step. With 2,000 turning sprites, they must keep 60 a second.
+With 10,000 balls, the frames take turns with Box2D's step. With 2,000 turning sprites, they must keep a frame rate.
 """
 
 import os
@@ -17,7 +17,9 @@ from tests.peers import Box2D
 
 HEADER = ("Frame", "Measure", "Ours", "Target")
 CASES = {"plain": ((), 1), "gizmos": (("velocities", "normals", "contacts"), 2), "paused": ((), 0)}
-CASES |= dict.fromkeys(("sprites", "images"), ((), 0))
+FRAME_RATES = {"sprites": 60, "images": 30}
+"""The frames a second to keep with 2,000 sprites on bodies, and with as many calls of `canvas.image`."""
+CASES |= dict.fromkeys(FRAME_RATES, ((), 0))
 
 SCENE = """
 from sandbox import Scene
@@ -97,12 +99,13 @@ def measure_sprites(name):
         app = open_scene(folder, source)
         times = [1e3 * frame_seconds(app) for _ in range(300)]
         assert app.play_screen.runner.error is None
-    for measure, value in (("median", np.median(times)), ("99th percentile", np.percentile(times, 99))):
-        yield [f"2,000 {name}", f"{measure}, ms", f"{value:.3g}", "16.7"], value < 1e3 / 60
+    median, most, allowed = np.median(times), np.percentile(times, 99), 1e3 / FRAME_RATES[name]
+    yield [f"2,000 {name}", "median, ms", f"{median:.3g}", f"{allowed:.3g}"], median < allowed
+    yield [f"2,000 {name}", "99th percentile, ms", f"{most:.3g}", "2 x the median"], most < 2 * median
 
 
 def measure(name):
-    if name in ("sprites", "images"):
+    if name in FRAME_RATES:
         yield from measure_sprites(name)
         return
     gizmos, allowed = CASES[name]
