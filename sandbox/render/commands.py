@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable
-from operator import attrgetter
 
 import numpy as np
 import pygame
@@ -22,8 +21,8 @@ SHADOW_ALPHA = 150
 def paint_commands(
     picture: Picture, world: World, view: View, commands: Iterable[DrawCommand], text_scale: float
 ) -> None:
-    """Draw the commands of a world's scene, in order. A run of images, or of circles, is drawn all at once."""
-    for (kind, layer), run in itertools.groupby(commands, attrgetter("kind", "layer")):
+    """Draw the commands of a world's scene, in order. A run of images, circles or segments is drawn all at once."""
+    for (kind, layer), run in itertools.groupby(commands, _run_of):
         batch, unit = list(run), text_scale if layer.screen else view.scale
         if kind in ("image", "circle"):
             fields = dict(zip(DrawCommand._fields, zip(*batch, strict=True), strict=True))
@@ -36,15 +35,29 @@ def paint_commands(
             else:
                 picture.strokes(centers, centers, sizes, [_color_of(command, picture) for command in batch])
             continue
+        if kind == "segment":
+            ends = _pixels_of(np.concatenate([command.points for command in batch]), layer, view, text_scale)
+            radii = [_radius_of(command, unit, text_scale) for command in batch]
+            picture.strokes(ends[::2], ends[1::2], radii, [_color_of(command, picture) for command in batch])
+            continue
         for command in batch:
             points = _pixels_of(command.points, layer, view, text_scale)
             if kind == "line":
-                radius = command.size * text_scale / 2 if command.radius is None else command.radius * unit
-                picture.line(points, radius, _color_of(command, picture))
+                picture.line(points, _radius_of(command, unit, text_scale), _color_of(command, picture))
             elif kind == "polygon":
                 picture.polygon(points, _color_of(command, picture))
             elif kind == "text" and np.abs(points).max() < 1e6:
                 _paint_text(picture, command, points[0], round(command.size * text_scale))
+
+
+def _run_of(command: DrawCommand) -> tuple[str, Layer]:
+    """Return what neighbouring commands must share to be drawn together. A line of two points is a "segment"."""
+    return "segment" if command.kind == "line" and len(command.points) == 2 else command.kind, command.layer
+
+
+def _radius_of(line: DrawCommand, unit: float, text_scale: float) -> float:
+    """Return half of a line's thickness, in pixels. `unit` is the number of pixels in a unit of its points."""
+    return line.size * text_scale / 2 if line.radius is None else line.radius * unit
 
 
 def _pixels_of(points: Floats, layer: Layer, view: View, text_scale: float) -> Floats:

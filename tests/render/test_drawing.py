@@ -71,6 +71,16 @@ def test_each_pixel_of_a_line_is_covered_by_its_distance_from_the_line(end, widt
     assert np.abs(red - 255 * np.clip(width / 2 + 0.5 - distances, 0, 1)).max() <= 2
 
 
+def test_single_segments_that_are_drawn_together_look_like_longer_lines():
+    def draw(canvas, repeats):
+        for k, color in enumerate([HALF_RED, HALF_RED, "#00ff00f0", "#0000ff40"]):
+            canvas.line([(-1, k - 1.5)] + [(1, 1.5 - k)] * repeats, color=color, width=9, radius=0.1 * k or None)
+
+    together = on_black(draw=lambda canvas: draw(canvas, 1))
+    assert together.any()
+    assert (together == on_black(draw=lambda canvas: draw(canvas, 2))).all()
+
+
 def test_a_translucent_background_lies_over_the_one_before():
     pixels = picture(nothing, lambda canvas: (canvas.background("#0000ff"), canvas.background(HALF_RED)))
     assert (pixels == (128, 0, 127)).all()
