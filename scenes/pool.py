@@ -78,7 +78,7 @@ class Pool(Scene):
             self.is_rolling, self.potted, self.paths, self.previewed, self.grip = True, [], {}, None, None
             self.tee, self.stroke = self.white.position, self.after(0.4)
             self.sound("hit", volume=self.power, pitch=1.6)
-        elif self.humans[self.turn] and self.previewed != (self.angle, self.power) and self.every(0.03):
+        elif self.humans[self.turn] and self.previewed != (self.angle, self.power) and self.every(0.05):
             self.look_ahead()
 
     def strike(self, white: Body) -> None:
@@ -125,13 +125,13 @@ class Pool(Scene):
         self.strike(future[self.white])
         while future.time < end:
             future.step()
-            sink(future)
-            for hit in future.events.hits.of("White"):
-                if len(self.paths) == 1:
+            if hits := future.events.hits:  # A path bends only at a hit.
+                for hit in hits.of("White") if len(self.paths) == 1 else ():
                     self.paths |= {ball: [ball.position] for ball in self.balls if future[ball] == hit.b}
-            for ball, path in self.paths.items():
-                path += [hit.point - hit.normal * RADIUS for hit in future.events.hits.of(future[ball])]
-                path.append(future[ball].position)
+                for ball, path in self.paths.items():
+                    path += [hit.point - hit.normal * RADIUS for hit in hits.of(future[ball])]
+            sink(future)
+        self.paths = {ball: [*path, future[ball].position] for ball, path in self.paths.items()}
 
     def judge(self) -> None:
         """Apply the rules once the balls have stopped. After the break, potting your own colour earns another shot."""
