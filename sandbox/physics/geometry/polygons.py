@@ -31,27 +31,24 @@ def polygon_hulls(given: Floats, holes: Sequence[Floats], radius: float) -> "tup
         outline = _checked_outline(corners, given, holes)
         # Rounded pieces would overlap, and count twice in the mass and in water. So the arcs become corners.
         grown = outline.buffer(radius, quad_segs=ARC_POINTS) if radius else outline
-        hulls, tiling = decomposed(grown, is_plain=not (holes or radius))
+        hulls, tiling = decomposed(grown)
     if not SIZE.low / 4 <= max(hull.inradius for hull in hulls) <= SIZE.high:
         raise ValueError(f"Polygon must be from {SIZE.low:g} to {SIZE.high:g} m thick, got points {shown(given)}")
     return hulls, tiling
 
 
-def decomposed(outline: Any, is_plain: bool = False) -> "tuple[list[Hull], Tiling]":
-    """Split a valid Shapely polygon into convex hulls, and return them with their tiling.
-
-    The hulls of a plain polygon, which has no holes or radius and was never carved, do not get the bit `BURIED`.
-    """
+def decomposed(outline: Any) -> "tuple[list[Hull], Tiling]":
+    """Split a valid Shapely polygon into convex hulls, and return them with their tiling."""
     import shapely  # Shapely is slow to load, and few scenes need it.
 
     from sandbox.physics.geometry.pieces import decompose
-    from sandbox.physics.geometry.tilings import INNER_EDGES, as_buried, tile
+    from sandbox.physics.geometry.tilings import INNER_EDGES, tile
 
     pieces = decompose(outline, shapely.get_coordinates(outline))
     tiling, rings = tile(pieces)[0], np.split(pieces.corners, pieces.starts[1:])
     is_solid = np.array([np.sin(_exterior_angles(ring)).max() > EPSILON for ring in rings])
     inner_edges = tiling.measures[INNER_EDGES].astype(int)
-    chosen = zip(rings, (inner_edges if is_plain else as_buried(inner_edges)).tolist(), is_solid, strict=True)
+    chosen = zip(rings, inner_edges.tolist(), is_solid, strict=True)
     hulls = [convex_hull(ring)._replace(inner_edges=bits) for ring, bits, has_hull in chosen if has_hull]
     return hulls, tiling._replace(is_solid=is_solid)
 

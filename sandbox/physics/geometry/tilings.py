@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.base.tolerances import GHOST_TOLERANCE
-from sandbox.core.dim2.collision.ghost_collisions import BURIED
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.geometry.hulls import NO_VERTICES, Hull, cross
@@ -104,14 +103,9 @@ def tile(pieces: Pieces) -> tuple[Tiling, HullArrays]:
         is_inner = is_inner & [edge not in bare for edge in zip(firsts, seconds, strict=True)]
         hull_bits = np.bincount(owners[is_inner], 1 << numbers[is_inner], len(sides))
     vertices = np.hstack([a, normals])[is_solid[owners]]
-    fields = (sides, radii, low[3], as_buried(hull_bits.astype(np.intp)))
+    fields = (sides, radii, low[3], hull_bits.astype(np.intp))
     hulls = HullArrays(centroids[is_solid], vertices, *(field[is_solid] for field in fields))
     return Tiling(polygons, measures, is_solid), hulls
-
-
-def as_buried(inner_edges: IndexArray) -> IndexArray:
-    """Return the inner edges of some hulls, with the bit `BURIED` for each hull that has any."""
-    return np.where(inner_edges, inner_edges | BURIED, 0)
 
 
 def convex_tiling(outline: Any) -> Tiling:

@@ -36,12 +36,6 @@ PARALLEL_COSINE = 0.999
 """The cosine of the angle between two normals above which they count as parallel."""
 SIMILAR_COSINE = 0.7
 """The cosine of the angle between two normals above which they face roughly the same way. That is about 45 degrees."""
-BURIED = 1 << 30
-"""The bit of `Shape.inner_edges` which says that nothing outside the polygon may collide with those edges.
-
-Carving and holes make fans of thin pieces, which the probes alone cannot tell apart. A plain polygon lacks the bit,
-so that recordings of it replay.
-"""
 
 
 class Plane(NamedTuple):
@@ -67,16 +61,9 @@ def height_above(state: State2D, wall: Proxy, edge: int, plane: Plane) -> float:
 
 
 @inline
-def buried_edges(state: State2D, shape: int) -> int:
-    """Return a bit for each edge of a shape that nothing may collide with, or 0 if it has none."""
-    edges = state.shapes[shape].inner_edges
-    return edges if edges & BURIED else 0
-
-
-@inline
 def is_on_buried_face(state: State2D, shape: int, found: Manifold, tolerance: float) -> bool:
     """Return True if a manifold has the normal of a buried edge. That does not apply deep inside the polygon."""
-    wall, buried, is_found = state.broad_phase.proxies[shape], buried_edges(state, shape), False
+    wall, buried, is_found = state.broad_phase.proxies[shape], state.shapes[shape].inner_edges, False
     for side in range(wall.sides if buried and found.separation > -tolerance else 0):
         face = state.broad_phase.rotated_vertices[wall.first_vertex + side].normal
         is_found |= buried >> side & 1 == 1 and dot(face, found.normal) > 1.0 - 1e-12
@@ -93,7 +80,7 @@ def collide_exposed_faces(
     hidden point. A face is exposed if it sticks out of the barrier, as a stair does. It is also exposed if it continues
     the surface, either level or curving up as in a bowl.
     """
-    wall, buried = state.broad_phase.proxies[shape], buried_edges(state, shape)
+    wall, buried = state.broad_phase.proxies[shape], state.shapes[shape].inner_edges
     vertices, exposed_offset = state.broad_phase.rotated_vertices, barrier.offset + tolerance
     second = found.point + perpendicular(found.normal) * found.span
     is_flat = found.point_count == 2 and found.second_separation < found.separation + tolerance
@@ -140,7 +127,7 @@ def remove_ghost_collision(
     """
     wall, body = state.broad_phase.proxies[shape], state.bodies[other.body]
     tolerance = clamp(0.5 * other.inner_radius, 0.1 * GHOST_TOLERANCE, GHOST_TOLERANCE)  # This is the probes' radius.
-    buried, is_buried = buried_edges(state, shape), is_on_buried_face(state, shape, found, tolerance)
+    buried, is_buried = state.shapes[shape].inner_edges, is_on_buried_face(state, shape, found, tolerance)
     first = wall.center + found.point + found.normal * tolerance
     second = first + perpendicular(found.normal) * found.span
     padding = vec(tolerance, tolerance)

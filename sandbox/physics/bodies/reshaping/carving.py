@@ -28,7 +28,7 @@ from sandbox.physics.geometry.carved import Carved, is_tiled, tiling_of
 from sandbox.physics.geometry.outlines import material_of, outline_of
 from sandbox.physics.geometry.polygons import ARC_POINTS
 from sandbox.physics.geometry.shapes import Chain, Shape, check_shape
-from sandbox.physics.geometry.tilings import Carving, as_buried, carve
+from sandbox.physics.geometry.tilings import Carving, carve
 
 CRATER_ARC_POINTS = 8
 """The number of segments in a quarter circle of a round crater. Its wall is then within 0.5% of the radius."""
@@ -137,9 +137,6 @@ def _apply(state: State, body: int, carvings: dict[int, Carving], region: Any) -
     for number, (part, carving) in enumerate(carvings.items()):
         added.append(add_hull_arrays(state, body, part, shapes[part], carving.hulls))
         runs[2 * number + 1] = np.append(runs[2 * number + 1][~carving.is_replaced], added[-1])
-        if not isinstance(shapes[part], Carved):
-            inner_edges = state.shapes.column("inner_edges")
-            inner_edges[runs[2 * number + 1]] = as_buried(inner_edges[runs[2 * number + 1]])
         shapes[part] = Carved(carving.tiling, **material_of(shapes[part]))
     rows.link_rows(state, body, np.concatenate(runs))
     mass, is_dynamic = max(mass_with(state, body, shapes), MASS.low), cells.kind[body] == DYNAMIC
