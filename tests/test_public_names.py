@@ -55,7 +55,7 @@ Hit: a b impulse normal point speed
 IgnoredPair: a alive b remove
 Input: cursor held player pressed ray released stick wheel
 Joint: a alive anchor_a anchor_b b break_force collide error force remove
-Level: bodies high low points
+Level: bodies drive high keys low points
 Particles: force length pairs pin unpin
 Plane: center normal
 Polygon: from_image holes points radius
@@ -68,8 +68,8 @@ Rod: length limits max_force motor_speed
 Rope: bend break_force stiffness tension
 Runner: end error hints load_recording parted plots poll restart save save_recording scene seek set step steps use
     values what_if world
-Scene: after build camera draw every has_agent input plot restart rng saved silenced_hints sound time tune update
-    uses_keys uses_mouse world
+Scene: after build camera draw every has_agent input level plot restart rng saved silenced_hints sound time tune
+    update uses_keys uses_mouse world
 Scene3D:
 SceneEnv: action_space metadata observation_space render render_mode reset scene spec step
 SceneError: cause file line place

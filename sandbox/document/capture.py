@@ -1,21 +1,23 @@
 """Reading a world into a `Document`. The id of each thing is the generation of its row, which is never reissued."""
 
 import dataclasses
+import json
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from sandbox.document import schema
-from sandbox.document.schema import BODY_OPTIONS, MATERIALS, MOTION, Document, Options
+from sandbox.document.classes import TYPE_NAMES
+from sandbox.document.schema import BODY_OPTIONS, EMITTER_OPTIONS, MATERIALS, MOTION, RARE_OPTIONS, Document, Options
 from sandbox.physics import views
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fabrics.pieces import Piece, pieces_of
-from sandbox.physics.fields import Attractor, Drag, Force, Vortex, Water, Wind
-from sandbox.physics.geometry.shapes import OVERRIDES, Box, Capsule, Chain, Circle, Polygon, Segment, Shape
-from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
+from sandbox.physics.fields import Force
+from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
+from sandbox.physics.joints.distance_joints import Pulley, Spring
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
-from sandbox.physics.kit.character import DEFAULTS as CHARACTER_OPTIONS
+from sandbox.physics.kit.character import DEFAULTS, SWITCHES
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions
 from sandbox.physics.views import State, field_of
 from sandbox.physics.world import World
@@ -23,17 +25,10 @@ from sandbox.physics.world import World
 MAX_SWARM_POINTS = 20_000
 """A swarm that has more points than this is captured without its points and springs."""
 
-TYPE_NAMES: dict[type, str] = {
-    **{Circle: "circle", Box: "box", Polygon: "polygon", Capsule: "capsule", Segment: "segment", Chain: "chain"},
-    **{Hinge: "hinge", Weld: "weld", Slider: "slider", Wheel: "wheel", Gear: "gear"},
-    **{Rod: "rod", Spring: "spring", Pulley: "pulley"},
-    **{Wind: "wind", Drag: "drag", Attractor: "attractor", Vortex: "vortex", Water: "water"},
-}
-"""The `type` that each class has in documents and files."""
 WORLD_SETTINGS = ("gravity", "substeps", "dt", "sleep", "bounce_threshold")
 JOINT_OPTIONS = ("limits", "motor_speed", "max_torque", "max_force", "ratio", "length", "break_force", "collide")
 SPRING_OPTIONS = ("stiffness", "damping", "hertz", "damping_ratio")
-EMITTER_OPTIONS = ("position", "rate", "velocity", "spread", "radius")
+NOT_JSON = "the data of some bodies, which is more than numbers, text, lists and dicts"
 
 
 def capture(world: World, scene: str, values: Options, names: Mapping[Any, str]) -> Document:
@@ -50,11 +45,12 @@ def capture(world: World, scene: str, values: Options, names: Mapping[Any, str])
         time=world.time,
         values=values,
         world={name: value for name in WORLD_SETTINGS if (value := getattr(world, name)) is not None},
-        bodies=_bodies(world, names),
+        bodies=_bodies(world, names, left_out),
         joints=[_joint(joint, names.get(joint), body_ids) for joint in world.joints],
         fabrics=[_fabric(state, piece) for piece in pieces_of(state)],
+        ignored=[[views.generation_of(pair.a), views.generation_of(pair.b)] for pair in views.ignored_pairs(world)],
         characters=[
-            schema.Character(body_ids[row["body"]], {name: float(row[name]) for name in CHARACTER_OPTIONS})
+            schema.Character(body_ids[row["body"]], {name: row[name].item() for name in DEFAULTS | SWITCHES})
             for row in state.characters.array[state.characters.living()]
         ],
         fields=_fields(state, left_out),
@@ -76,7 +72,7 @@ def _arguments(thing: Shape | Sprite) -> Options:
     return _attributes(thing, *(f.name for f in dataclasses.fields(thing) if f.init and f.name not in OVERRIDES))
 
 
-def _bodies(world: World, names: Mapping[Any, str]) -> list[schema.Body]:
+def _bodies(world: World, names: Mapping[Any, str], left_out: list[str]) -> list[schema.Body]:
     """Describe all bodies. Each option is read for all of them at once, which is far faster than body by body."""
     bodies, table = world.bodies, views.state_of(world).bodies
     rows = views.rows_of(bodies)
@@ -87,15 +83,30 @@ def _bodies(world: World, names: Mapping[Any, str]) -> list[schema.Body]:
     columns["sprite"] = [sprite and _arguments(sprite) | {"file": str(sprite.file)} for sprite in bodies.sprite]
     columns["center_of_mass"] = table.column("local_center")[rows].tolist()
     columns["inertia"] = (table.column("unit_inertia")[rows] * bodies.mass).tolist()
+    rare = {key: getattr(bodies, key).tolist() for key in RARE_OPTIONS}
     described = []
     for index, (body, extras) in enumerate(zip(bodies, table.objects[rows], strict=True)):
         own, material, rest = ({key: part[key][index] for key in part} for part in (options, materials, columns))
+        own |= {key: values[index] for key, values in rare.items() if values[index] != RARE_OPTIONS[key]}
+        own |= {"own_center_of_mass": True} if extras.center_of_mass is not None else {}
+        own |= {"own_inertia": True} if extras.unit_inertia is not None else {}
+        own |= {} if body.data is None else _data(body.data, left_out)
         shapes = [_collision_shape(shape, material, extras.density) for shape in body.shapes]
         described.append(schema.Body(name=names.get(body), options=own, shapes=shapes, **rest))
     return described
 
 
-def _geometry(shape: Shape) -> schema.Shape:
+def _data(data: Any, left_out: list[str]) -> Options:
+    """Return the option `data` as JSON values, or else add a note to `left_out`."""
+    try:
+        return {"data": json.loads(json.dumps(data, allow_nan=False))}
+    except (TypeError, ValueError, RecursionError):
+        left_out += [] if NOT_JSON in left_out else [NOT_JSON]
+        return {}
+
+
+def describe_shape(shape: Shape) -> schema.Shape:
+    """Describe the geometry of a shape."""
     return schema.Shape(_type_name(shape), _arguments(shape))
 
 
@@ -116,8 +127,11 @@ def _joint(joint: Joint, name: str | None, body_ids: list[int]) -> schema.Joint:
         options["limits"] = [None if math.isinf(limit) else limit for limit in options["limits"]]
     if isinstance(joint, Hinge | Slider | Wheel):
         options["rest"] = joint.rest
-    if isinstance(joint, Hinge | Slider | Wheel | Spring):
+    if isinstance(joint, Hinge | Slider | Wheel | Spring) or (isinstance(joint, Weld) and joint.stiffness):
         options |= _attributes(joint, *SPRING_OPTIONS) | {"by_frequency": field_of(joint, "by_frequency")}
+    for maximum in ("max_spring_force", "max_spring_torque"):
+        if hasattr(type(joint), maximum) and getattr(joint, maximum) is not None:
+            options[maximum] = getattr(joint, maximum)
     if isinstance(joint, Spring):
         options["pulls_only"] = field_of(joint, "pulls_only")
     elif isinstance(joint, Pulley):
@@ -131,15 +145,16 @@ def _joint(joint: Joint, name: str | None, body_ids: list[int]) -> schema.Joint:
     if isinstance(joint, Hinge):
         options["is_pin"] = field_of(joint, "is_pin")
     a, b = (body_ids[field_of(joint, end)] for end in "ab")
-    anchors = field_of(joint, "anchor_a"), field_of(joint, "anchor_b")
-    return schema.Joint(views.generation_of(joint), name, _type_name(joint), a or None, b, *anchors, options)
+    ends = {"a": a or None, "b": b, "anchor_a": field_of(joint, "anchor_a"), "anchor_b": field_of(joint, "anchor_b")}
+    return schema.Joint(id=views.generation_of(joint), name=name, type=_type_name(joint), options=options, **ends)
 
 
 def _fabric(state: State, piece: Piece) -> schema.Fabric:
-    options = {name: _geometry(value) if name == "shape" else value for name, value in piece.options.items()}
+    options = {name: describe_shape(value) if name == "shape" else value for name, value in piece.options.items()}
     options["break_force"] = piece.fabric.break_force
     bodies = state.bodies.generations[views.rows_of(piece.fabric)].tolist()
-    return schema.Fabric(bodies[0], piece.type, options, bodies, state.joints.generations[piece.links].tolist())
+    links = state.joints.generations[piece.links].tolist()
+    return schema.Fabric(id=bodies[0], type=piece.type, options=options, bodies=bodies, joints=links)
 
 
 def _fields(state: State, left_out: list[str]) -> list[schema.Field]:
@@ -148,7 +163,7 @@ def _fields(state: State, left_out: list[str]) -> list[schema.Field]:
     for row in table.living():
         force, region = table.objects[row]
         if isinstance(force, Force):
-            region = region and _geometry(region)
+            region = region and describe_shape(region)
             fields.append(schema.Field(int(table.generations[row]), _type_name(force), dict(vars(force)), region))
         else:
             left_out.append(f"the field {getattr(force, '__name__', type(force).__name__)}, which is a function")

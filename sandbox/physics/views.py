@@ -1,6 +1,6 @@
 """Reading the internals of a world, for the layers above physics. Nothing here is part of the public interface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 from sandbox.core.base.table import IndexArray
 from sandbox.core.state.state import State as State
 from sandbox.core.state.tables import FILTER_JOINT
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.coordinates import to_world
 from sandbox.physics.base.handles import Handle
+from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.enabling import true_kinds
 from sandbox.physics.bodies.options import KINDS
+from sandbox.physics.fabrics.fabric import Fabric
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.ignored_pairs import IgnoredPair
 from sandbox.physics.joints.joint import Joint
@@ -153,6 +157,32 @@ def joints_on(body: Body, max_count: int) -> list[Joint]:
     is_attached = (joints.column("a") == body._index) | (joints.column("b") == body._index)
     rows = np.flatnonzero(is_attached & public_joint_mask(body._state))[:max_count]
     return [joint_at(body._state, row) for row in rows.tolist()]
+
+
+def links_of(fabric: Fabric) -> dict[tuple[int, int], int]:
+    """Return the row of each link of a fabric, shear links included, by the rows of the link's two particles."""
+    joints, rows = fabric._state.joints, np.concatenate([fabric._links(), fabric._shear_links()])
+    ends = zip(joints.column("a")[rows].tolist(), joints.column("b")[rows].tolist(), strict=True)
+    return dict(zip(ends, rows.tolist(), strict=True))
+
+
+def bounds_of(bodies: Bodies, points: Sequence[Point] = ()) -> tuple[Vec2, Vec2]:
+    """Return the lower left and upper right corners of the shapes of some 2D bodies, and of some further points."""
+    state = bodies._state
+    centers, radii = shape_corners(state, np.flatnonzero(np.isin(state.shapes.column("body"), bodies._rows())))[:2]
+    extremes = np.vstack([centers - radii[:, None], centers + radii[:, None], np.array(points, float).reshape(-1, 2)])
+    low, high = (extremes.min(axis=0), extremes.max(axis=0)) if len(extremes) else np.zeros((2, 2))
+    return Vec2(*low.tolist()), Vec2(*high.tolist())
+
+
+def shape_corners(state: State, rows: IndexArray) -> tuple[Floats, Floats, IndexArray]:
+    """Return the corners of some rows of 2D shapes in world coordinates, with the radius and the body of each."""
+    shapes = state.shapes.array[rows]
+    sides = np.maximum(shapes["sides"], 1)
+    owner = np.repeat(np.arange(len(shapes)), sides)
+    vertex = shapes["first_vertex"][owner] + np.arange(len(owner)) - (np.cumsum(sides) - sides)[owner]
+    corners = to_world(state, shapes["body"][owner], shapes["centroid"][owner] + state.vertices.column("point")[vertex])
+    return corners, shapes["radius"][owner], shapes["body"][owner]
 
 
 def convex_pieces(shape: Shape) -> list[list[list[float]]]:

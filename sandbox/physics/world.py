@@ -1,8 +1,9 @@
 """`World`, the 2D world. The methods that a 3D world has too, such as `step`, are in `world_base.py`."""
 
+import pkgutil
 from abc import ABC
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -25,6 +26,9 @@ from sandbox.physics.kit.level import Legend, Level, add_level
 from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world_base import WorldBase
+
+LEVEL_READERS = {".json": "sandbox.document.loading:add_level_file"}
+"""The function that adds each kind of level file. It is imported on first use, as its layer is above this one."""
 
 
 class World(WorldBase, ABC):
@@ -222,16 +226,29 @@ class World(WorldBase, ABC):
         """
         return add_character(self._state, position, size, options)
 
-    def add_level(self, text: str | Path, legend: Legend, *, tile: float = 1.0, origin: Point = (0, 0)) -> Level:
-        """Add the bodies of a tile map, which is a string or the `Path` of a text file.
+    def add_level(
+        self,
+        source: str | Path | None = None,
+        legend: Legend | None = None,
+        *,
+        tile: float = 1.0,
+        origin: Point = (0, 0),
+        text: str | Path | None = None,
+    ) -> Level:
+        """Add a tile map, as a string or the `Path` of a text file, or else the `Path` of a level file or an export.
 
-        `tile` is the width of a tile, and `origin` is the map's lower left corner, in metres. Spaces and dots are
-        empty. Tiles of the same symbol that share a side become one body.
+        `origin` is a map's lower left corner, in metres, or where a level file's own origin goes. `text` is another
+        name for `source`.
 
-        `legend` maps each symbol to body options, in which `kind` defaults to "static". The key `shape` replaces the
-        tile's square with another shape. An entry of None makes no body, and only marks a place.
+        In a tile map, `tile` is the width of a tile, in metres. Spaces and dots are empty, and tiles of the same symbol
+        that share a side become one body. `legend` maps each symbol to body options, in which `kind` defaults to
+        "static". The key `shape` replaces the tile's square with another shape. An entry of None only marks a place.
         """
-        return add_level(self._state, text, legend, tile, origin)
+        given: Any = text if source is None else source
+        if isinstance(given, Path) and (reader := LEVEL_READERS.get(given.suffix.lower())):
+            level: Level = pkgutil.resolve_name(reader)(self, given, legend, tile, checks.vector("origin", origin))
+            return level
+        return add_level(self._state, given, legend, tile, origin)
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
         """Attach a mouse joint to a body at a world point, and return the joint.

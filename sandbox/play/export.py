@@ -1,5 +1,6 @@
 """Exporting the world of a running scene, as JSON or as a Python scene. The work is done in `sandbox.document`."""
 
+from dataclasses import replace
 from functools import partial
 
 from sandbox.document.capture import capture
@@ -8,9 +9,10 @@ from sandbox.document.formats.python_scene import scene_source
 from sandbox.document.schema import Document, Point
 from sandbox.play.files import json_text
 from sandbox.play.history.recording import engine_version
-from sandbox.play.runner.internals import scene_name
+from sandbox.play.runner.internals import scene_name, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import class_name_of, title_of
+from sandbox.play.scene.saved import saved_as_data
 from sandbox.play.scene.scene import Scene
 from sandbox.play.scene.tunables import WORLD_PREFIX
 from sandbox.play.tools.names import names_of
@@ -19,7 +21,9 @@ from sandbox.play.tools.names import names_of
 def document_of(runner: Runner) -> Document:
     """Describe a runner's world, with its scene's names and tunables. Raise ValueError for a 3D world."""
     values = {name: value for name, value in runner.values.items() if not name.startswith(WORLD_PREFIX)}
-    return capture(runner.world, scene_name(runner), values, names_of(runner.scene))
+    document = capture(runner.world, scene_name(runner), values, names_of(runner.scene))
+    saved = saved_as_data(time_control_of(runner).run.saved, lambda error: document.left_out.append(str(error)))
+    return replace(document, options={"saved": saved}) if saved else document
 
 
 def export_json(document: Document) -> str:

@@ -1,5 +1,6 @@
 """Fuzz tests of the readers of recordings, levels and tuning files. Each must read a file or say what is wrong."""
 
+import contextlib
 import json
 import os
 import random
@@ -8,7 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sandbox import Runner, World
+from sandbox import Runner, SimulationError, World
+from sandbox.document.formats.level_json import parse_level
+from sandbox.play.editor.preview import Preview
+from sandbox.play.editor.properties import properties_of
 from tests.physics.test_levels import LEGEND, MAP
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -26,9 +30,9 @@ def with_damaged_bytes(contents, rng):
     return bytes(data)
 
 
-def with_an_odd_value(contents, rng):
+def with_an_odd_value(contents, rng, favoured=("actions",) * 12 + ("inputs",) * 4 + ("values",) * 3):
     data = json.loads(contents)
-    holder, key = data, rng.choice([*data, *["actions"] * 12, *["inputs"] * 4, *["values"] * 3])
+    holder, key = data, rng.choice([*data, *favoured])
     while isinstance(inner := holder[key], dict | list) and inner and rng.random() < 0.85:
         holder, key = inner, rng.choice(list(inner) if isinstance(inner, dict) else range(len(inner)))
     if rng.random() < 0.1:
@@ -68,6 +72,33 @@ def test_a_level_is_refused_by_name_and_leaves_nothing_or_else_steps(tmp_path):
             world.step()
     assert all("map.txt" in message and left == 0 for message, left in refusals)
     assert 0 < len(refusals) < TRIES
+
+
+def with_an_odd_thing(contents, rng):
+    return with_an_odd_value(contents, rng, ("bodies", "joints", "fabrics") * 4)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("damage", [with_damaged_bytes, with_an_odd_thing])
+@pytest.mark.parametrize("sample", ["export-1.json", "level-2.json"])
+def test_a_level_file_is_refused_by_name_or_else_steps_and_can_be_edited(tmp_path, damage, sample):
+    file, rng, refusals = tmp_path / "my.json", random.Random(0), []
+    for _ in range(TRIES // 2):
+        file.write_bytes(damage((SAMPLES / sample).read_bytes(), rng))
+        world = World()
+        try:
+            world.add_level(file, origin=rng.choice([(0, 0), (1, 2)]))
+        except ValueError as error:
+            refusals.append((str(error), len(world.bodies)))
+            continue
+        with contextlib.suppress(SimulationError):  # A speed of 1e9 is in range, but no step can follow it.
+            world.step()
+        preview = Preview.of(document := parse_level(file.read_bytes()), tmp_path)
+        for key in document.things.keys() - document.owners.keys():
+            assert np.isfinite(preview.segments(key)).all()
+            assert [row.get(preview, document.things[key]) for row in properties_of(document.things[key])]
+    assert all(message.startswith("my.json: ") and left == 0 for message, left in refusals)
+    assert 0 < len(refusals) < TRIES // 2
 
 
 def test_a_tuning_file_never_stops_its_scene_and_a_mistake_has_a_line(write_scene):

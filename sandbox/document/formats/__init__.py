@@ -1,1 +1,1 @@
-"""The file formats that a document can be written in. Outside this folder, they import only `document.schema`."""
+"""The file formats that hold a document. They work on plain data, and never touch a live world."""

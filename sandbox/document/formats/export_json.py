@@ -1,16 +1,32 @@
-"""The JSON export, which other engines can rebuild a world from. `docs/files.md` describes the format."""
+"""Writing a document as JSON: as an export for other engines, or as a level file. `docs/files.md` describes both.
 
+They are two versions of one format. An export spells out every value, and a level file leaves out the defaults.
+"""
+
+import dataclasses
+import functools
 import json
 from typing import Any
 
-from sandbox.document.schema import Document, Options
+from sandbox.document.schema import Document, Options, Thing
 
-FORMAT, VERSION = "physics-sandbox export", 1
+FORMAT = "physics-sandbox export"
+EXPORT_VERSION, LEVEL_VERSION = 1, 2
 
 
 def export_data(document: Document, engine: str) -> Options:
     """Return the contents of an export file. `engine` is the version of the sandbox."""
-    return {"format": FORMAT, "version": VERSION, "engine": engine} | plain_data(document)
+    return {"format": FORMAT, "version": EXPORT_VERSION, "engine": engine} | plain_data(document)
+
+
+def level_data(document: Document) -> Options:
+    """Return the contents of a level file. Its ids are those of the document, so an edit changes only its own lines."""
+    return {"format": FORMAT, "version": LEVEL_VERSION} | _as_json(document, keeps_defaults=False)
+
+
+def thing_data(thing: Thing) -> Options:
+    """Return one thing as a level file holds it."""
+    return _as_json(thing, keeps_defaults=False)
 
 
 def plain_data(document: Document) -> Options:
@@ -18,7 +34,7 @@ def plain_data(document: Document) -> Options:
 
     In an export, only bodies and joints have ids, and each id is a position in the list.
     """
-    data: Options = json.loads(json.dumps(document, default=_flattened, allow_nan=False))
+    data = _as_json(document, keeps_defaults=True)
     bodies, joints = ({item["id"]: index for index, item in enumerate(data[key])} for key in ("bodies", "joints"))
     for body in data["bodies"]:
         body["id"] = bodies[body["id"]]
@@ -28,12 +44,29 @@ def plain_data(document: Document) -> Options:
         fabric |= {"bodies": [bodies[k] for k in fabric["bodies"]], "joints": [joints[k] for k in fabric["joints"]]}
     for character in data["characters"]:
         character["body"] = bodies[character["body"]]
+    data["ignored"] = [[bodies[k] for k in pair] for pair in data["ignored"]]
     for item in (*data["fabrics"], *data["fields"], *data["swarms"]):
         del item["id"]
     return data
 
 
-def _flattened(item: Any) -> Options:
-    """Return the fields of a dataclass, with the entries of its `options` in place of that field."""
-    parts = (value if name == "options" else {name: value} for name, value in vars(item).items())
-    return {name: value for part in parts for name, value in part.items()}
+def _as_json(whole: Document | Thing, keeps_defaults: bool) -> Options:
+    def flattened(item: Any) -> Options:
+        """Return the fields of a dataclass, with the entries of its `options` in place of that field."""
+        flat: Options = {}
+        for name, default in defaults_of(item.__class__).items():
+            if name == "options":
+                flat.update(item.options if keeps_defaults else sorted(item.options.items()))
+            elif keeps_defaults or getattr(item, name) != default:
+                flat[name] = getattr(item, name)
+        return flat
+
+    data: Options = json.loads(json.dumps(whole, default=flattened, allow_nan=False))
+    return data
+
+
+@functools.cache
+def defaults_of(kind: type) -> Options:
+    """Return the default of each field of a dataclass, in order. A field that must be given has `MISSING`."""
+    fields = dataclasses.fields(kind)
+    return {f.name: f.default if f.default_factory is dataclasses.MISSING else f.default_factory() for f in fields}

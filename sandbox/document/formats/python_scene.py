@@ -13,15 +13,12 @@ from typing import Any
 
 from sandbox.document.formats.export_json import plain_data
 from sandbox.document.formats.python_source import Code, assignment, call, exact
-from sandbox.document.schema import BODY_OPTIONS, MATERIALS, MOTION, Document, Options, Point
+from sandbox.document.frames import rotated
+from sandbox.document.schema import BODY_OPTIONS, DEFAULTS, MATERIALS, MOTION, RARE_OPTIONS, Document, Options, Point
 
 MIN_BATCH = 4
 """The minimum number of similar bodies in a row that are added by one call to `add_bodies`."""
-DEFAULTS: Options = {
-    **{name: [0, 0] for name in ("position", "velocity", "velocities", "center")},
-    **{"kind": "dynamic", "friction": 0.6, "gravity_scale": 1, "layer": "default", "scale": 1},
-}
-"""The defaults of options, which need not be written. Any other option defaults to zero, False or None."""
+MAXIMUMS = ("max_torque", "max_force", "max_spring_torque", "max_spring_force")
 
 
 def scene_source(
@@ -85,7 +82,14 @@ def _options(body: Options) -> Options:
     """Return the keyword arguments of `add_body` for a body, except for its motion and `collides_with`."""
     options = {name: body[name] for name in BODY_OPTIONS} | _materials(body["shapes"])
     options["sprite"] = body["sprite"] and call("Sprite", **body["sprite"])
+    options |= {name: body.get(name, default) for name, default in RARE_OPTIONS.items()}
     return options | ({"mass": None} if body["kind"] != "dynamic" else {})
+
+
+def _unshared_options(body: Options) -> Options:
+    """Return the keyword arguments of `add_body` that bodies cannot share in one call to `add_bodies`."""
+    own = {name: body[name] for name in ("center_of_mass", "inertia") if body.get(f"own_{name}")}
+    return own | ({"data": Code(ascii(body["data"]))} if "data" in body else {})
 
 
 def _merged(rows: list[Options]) -> Options:
@@ -106,7 +110,7 @@ class _BuildMethod:
         self._bodies = [_without_noise(body) for body in data["bodies"]]
         self._refs: dict[int | None, Code] = {None: Code("None")}
         self._taken = set(reserved)
-        self._jointed = {joint[end] for joint in data["joints"] for end in "ab"}
+        self._jointed = {joint[end] for joint in data["joints"] for end in "ab"}.union(*data["ignored"])
         settings = data["world"] | {"dt": _time_step(data["world"]["dt"])}
         self.lines = ["world = self.world", *(assignment(f"world.{name}", value) for name, value in settings.items())]
 
@@ -119,6 +123,7 @@ class _BuildMethod:
             self._add_fabric(fabric, joints)
         written = {index for fabric in fabrics for index in fabric["joints"]} | self._add_pins(particles, joints)
         self._add_section(self._joint(joint) for joint in joints if joint["id"] not in written)
+        self._add_section(call("world.ignore", self._refs[a], self._refs[b]) for a, b in data["ignored"])
         self._add_section(map(_field, data["fields"]))
         for swarm in data["swarms"]:
             self._add_section(_swarm(swarm, self._new_attribute("swarm")))
@@ -166,6 +171,7 @@ class _BuildMethod:
                 self._refs[body["id"]] = self._new_attribute(body["name"] or body["tag"] or "body")
                 target = f"{self._refs[body['id']]} = {target}"
             options = _without_defaults({name: body[name] for name in MOTION} | options) | _layer_filter(body)
+            options |= _unshared_options(body)
             self.lines.append(call(target, *shapes, **options))
 
     def _add_fabric(self, fabric: Options, joints: list[Options]) -> None:
@@ -225,7 +231,7 @@ class _BuildMethod:
         kind, current = joint["type"], joint.get("translation", joint.get("angle", 0.0))
         a, b = (None if joint[end] is None else self._bodies[joint[end]] for end in "ab")
         start, end = _to_world(a, joint["anchor_a"]), _to_world(b, joint["anchor_b"])
-        options = {name: joint.get(name) for name in ("motor_speed", "max_torque", "max_force", "break_force")}
+        options = {name: joint.get(name) for name in ("motor_speed", "break_force", *MAXIMUMS)}
         options["collide"] = joint["collide"] or None
         if limits := joint.get("limits"):
             ends = zip(limits, (-math.inf, math.inf), strict=True)
@@ -234,7 +240,7 @@ class _BuildMethod:
             keys = ("hertz", "damping_ratio") if joint["by_frequency"] else ("stiffness", "damping")
             options |= {key: joint[key] for key in keys}
             options |= {"rest": joint["rest"] - current or None} if "rest" in joint else {}
-        arguments: list[Any] = [_rotated(joint["axis"], a["angle"] if a else 0.0)] if "axis" in joint else []
+        arguments: list[Any] = [rotated(joint["axis"], a["angle"] if a else 0.0)] if "axis" in joint else []
         if kind in ("rod", "spring", "pulley"):
             options = {"anchor_a": start, "anchor_b": end} | options
             options["length"] = None if kind == "pulley" or (kind == "rod" and limits) else joint["length"]
@@ -258,14 +264,9 @@ def _time_step(dt: float) -> Any:
     return Code(f"1 / {round(1 / dt)}") if 1 / round(1 / dt) == dt else dt
 
 
-def _rotated(vector: Point, angle: float) -> Point:
-    (x, y), cos, sin = vector, math.cos(angle), math.sin(angle)
-    return x * cos - y * sin, x * sin + y * cos
-
-
 def _to_world(body: Options | None, point: Point) -> Point:
     """Convert a point from a body's frame to world coordinates. A `body` of None stands for the world."""
-    return [p + q for p, q in zip(_rotated(point, body["angle"]), body["position"], strict=True)] if body else point
+    return [p + q for p, q in zip(rotated(point, body["angle"]), body["position"], strict=True)] if body else point
 
 
 def _is_ball(shape: Options) -> bool:
@@ -274,7 +275,7 @@ def _is_ball(shape: Options) -> bool:
 
 def _batch_key(body: Options) -> Any:
     """Return a key that is equal for bodies that one call to `add_bodies` can add."""
-    if len(body["shapes"]) != 1:
+    if len(body["shapes"]) != 1 or _unshared_options(body):
         return body["id"]
     (shape,) = body["shapes"]
     outline = "ball" if _is_ball(shape) else _shape(shape)

@@ -339,6 +339,14 @@ def create_joints(state: State, count: int | None, fields: Mapping[str, Any]) ->
     return rows
 
 
+def set_frames(joint: Joint, anchor_a: Point, anchor_b: Point, reference_angle: float) -> None:
+    """Give a new 2D joint its anchors in its bodies' frames, and its reference angle, to rebuild it in mid-motion."""
+    joint._write("anchor_a", checks.vector("anchor_a", anchor_a))
+    joint._write("anchor_b", checks.vector("anchor_b", anchor_b))
+    joint._write("reference_angle", checks.number("reference_angle", reference_angle, checks.COORDINATE))
+    joints_changed(joint._state)
+
+
 def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, anchor_b: Point | None) -> Fields:
     """Check a joint's bodies and anchors, and return them as fields. An anchor defaults to its body's position."""
     fields: Fields = {"a": 0 if a is None else checked_row(state, "a", a), "b": checked_row(state, "b", b)}

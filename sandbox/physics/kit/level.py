@@ -1,9 +1,9 @@
-"""Levels, which are tile maps that are typed as text with one symbol for each tile."""
+"""The `Level` that `World.add_level` returns, and tile maps that are typed as text with a symbol for each tile."""
 
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.creation import create_body
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
+from sandbox.physics.kit.drives import Drive
 
 EMPTY = " .\xa0"
 """The symbols of an empty tile: a space, a dot and a no-break space."""
@@ -31,32 +32,67 @@ Legend = Mapping[str, Mapping[str, Any] | None]
 
 
 class Level(CopiedByReference):
-    """A tile map that `World.add_level` has added.
+    """What `World.add_level` has added, or a scene's own level file. Its things are found by their keys.
 
-    `low` and `high` are the map's lower left and upper right corners, in metres.
+    A key is a symbol of a tile map, or a name or a tag in a level file. `low` and `high` are the level's lower left and
+    upper right corners, in metres.
     """
 
-    __slots__ = ("_bodies", "_points", "high", "low")
+    __slots__ = ("_bodies", "_drives", "_points", "_things", "high", "low")
 
-    def __init__(self, low: Vec2, high: Vec2, points: dict[str, list[Vec2]], bodies: dict[str, Bodies]) -> None:
+    def __init__(
+        self,
+        low: Vec2,
+        high: Vec2,
+        points: dict[str, list[Vec2]],
+        bodies: dict[str, Bodies],
+        things: Mapping[str, Sequence[Any]] | None = None,
+        drives: Sequence[Drive] = (),
+    ) -> None:
         self.low, self.high, self._points, self._bodies = low, high, points, bodies
+        self._things, self._drives = bodies if things is None else things, drives
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """All the keys that the level has."""
+        return tuple(self._points)
 
     def points(self, symbol: str) -> list[Vec2]:
-        """Return the centres of a symbol's tiles, in metres, in reading order."""
-        return list(self._points[self._check_symbol(symbol)])
+        """Return the places of a key's things, in metres. Those of tiles are their centres, in reading order."""
+        return list(self._points[self._check_key(symbol)])
 
     def bodies(self, symbol: str) -> Bodies:
-        """Return the bodies made from a symbol's tiles, in reading order. Tiles that share a side are one body."""
-        return self._bodies[self._check_symbol(symbol)]
+        """Return the bodies that have a key. Tiles that share a side are one body."""
+        return self._bodies[self._check_key(symbol)]
 
-    def _check_symbol(self, symbol: str) -> str:
-        if symbol not in self._points:
-            raise ValueError(f"{checks.shown(symbol)} is not in the level's legend{suggestion(symbol, self._points)}")
-        return symbol
+    def __getitem__(self, name: str) -> Any:
+        """Return the one body, joint, rope, cloth or soft body that has a key."""
+        if len(found := self._things[self._check_key(name)]) != 1:
+            problem = f"{len(found)} things; use bodies" if found else "only places; use points"
+            raise ValueError(f'{checks.shown(name)} names {problem}("{name}")')
+        return found[0]
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, str) and key in self._points
+
+    def drive(self, input: Any) -> None:
+        """Work the motors and thrusters that are bound to keys, given a scene's `input`.
+
+        A scene's own level does this by itself. For any other level, call it in `update`.
+        """
+        for drive in self._drives:
+            drive.apply(input.held)
+
+    def _check_key(self, key: str) -> str:
+        if key not in self:
+            raise ValueError(f"{checks.shown(key)} is not in the level{suggestion(key, self._points)}")
+        return key
 
 
-def add_level(state: State, source: str | Path, legend: Legend, tile: float, origin: Point) -> Level:
+def add_level(state: State, source: str | Path, legend: Any, tile: float, origin: Point) -> Level:
     """Add a body for each connected group of equal tiles. If the legend has an error, the world is left unchanged."""
+    if isinstance(source, str) and source.lower().endswith(".json"):
+        raise ValueError(f"to read the file {checks.shown(source)}, pass a Path")
     tile, low = checks.number("tile", tile, SIZE), checks.vector("origin", origin)
     cells, (rows, columns) = _parse(source, _check_legend(legend))
 

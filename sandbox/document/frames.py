@@ -1,0 +1,31 @@
+"""Converting points between the frames of a document's bodies and the world. A body of None stands for the world."""
+
+import math
+
+from sandbox.document.schema import Body, Document, Joint, Point
+
+POINT_JOINTS = ("hinge", "weld", "slider", "wheel")
+"""The types of joint whose two anchors start at one point."""
+
+
+def rotated(vector: Point, angle: float) -> list[float]:
+    (x, y), cos, sin = vector, math.cos(angle), math.sin(angle)
+    return [x * cos - y * sin, x * sin + y * cos]
+
+
+def angle_of(body: Body | None) -> float:
+    return body.angle if body else 0.0
+
+
+def to_world(body: Body | None, point: Point) -> list[float]:
+    x, y = rotated(point, angle_of(body))
+    return [x + body.position[0], y + body.position[1]] if body else [x, y]
+
+
+def to_local(body: Body | None, point: Point) -> list[float]:
+    return rotated((point[0] - body.position[0], point[1] - body.position[1]), -body.angle) if body else list(point)
+
+
+def anchors_of(document: Document, joint: Joint) -> tuple[list[float], list[float]]:
+    """Return a joint's two anchors in world coordinates."""
+    return to_world(document.body(joint.a), joint.anchor_a), to_world(document.body(joint.b), joint.anchor_b)

@@ -1,0 +1,92 @@
+"""Loading a level file into a world, as a `Level`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sandbox.document import schema
+from sandbox.document.builder import Builder
+from sandbox.document.formats.level_json import parse_level, read_bytes
+from sandbox.document.frames import anchors_of
+from sandbox.document.schema import Document, Key, key_of, label_of
+from sandbox.document.transforms import shifted
+from sandbox.physics import views
+from sandbox.physics.base.errors import warn
+from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.kit.drives import Drive, MotorDrive, Thruster
+from sandbox.physics.kit.level import Level
+from sandbox.physics.world import World
+
+
+def add_level_file(world: World, file: Path, legend: object, tile: object, origin: Vec2) -> Level:
+    """Add a level file or an export to a world, shifted by `origin`. If that fails, the world is left unchanged."""
+    if legend is not None or tile != 1:
+        raise ValueError(f"{file.name} has its own options and sizes, so it takes no legend and no tile")
+    before = world.snapshot()
+    try:
+        document = parse_level(read_bytes(file))
+        return build_level(Builder(world, file.parent), shifted(document, origin) if any(origin) else document)
+    except OSError as error:
+        raise ValueError(f"cannot read the level {file}: {error.strerror}") from None
+    except ValueError as error:
+        world.restore(before)
+        raise ValueError(f"{file.name}: {error}") from None
+
+
+def build_level(builder: Builder, document: Document) -> Level:
+    """Add a document to a builder's world, and return the level through which a scene finds its things."""
+    builder.add_all(document)
+    if unused := list(builder.arguments.unused):
+        warn(f"the level has keys that this version does not use: {', '.join(map(repr, unused[:8]))}", "unknown_keys")
+    world, made = builder.world, builder.made
+    members: dict[str, list[schema.Thing]] = {}
+    for thing in document.things.values():
+        tag = None if key_of(thing) in document.owners else thing.options.get("tag")
+        for key in dict.fromkeys(key for key in (thing.name, tag) if key and isinstance(key, str)):
+            members.setdefault(key, []).append(thing)
+    handles = {key: [made.get(key_of(thing)) for thing in things] for key, things in members.items()}
+    markers = [marker.position for marker in document.markers]
+    return Level(
+        *views.bounds_of(_bodies_among(world, made.values()), markers),
+        points={key: [_place_of(document, thing, made) for thing in things] for key, things in members.items()},
+        bodies={key: _bodies_among(world, found) for key, found in handles.items()},
+        things={key: [handle for handle in found if handle is not None] for key, found in handles.items()},
+        drives=drives_of(document, made),
+    )
+
+
+def drives_of(document: Document, made: Mapping[Key, Any]) -> list[Drive]:
+    """Return the motors and thrusters that are bound to keys."""
+    drives: list[Drive] = []
+    thing: Any
+    for thing in (*document.joints, *document.bodies):
+        options = thing.options
+        try:
+            if isinstance(thing, schema.Joint) and options.get("keys"):
+                drives.append(MotorDrive(made.get(key_of(thing)), options["keys"], options.get("brakes", False)))
+            elif isinstance(thing, schema.Body) and options.get("thruster"):
+                drives.append(Thruster(made[key_of(thing)], options["thruster"]))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{label_of(thing)}: {error}") from None
+    return drives
+
+
+def _bodies_among(world: World, handles: Any) -> Bodies:
+    """Return the bodies among some handles, with the particles of the fabrics among them."""
+    rows: list[int] = []
+    for handle in handles:
+        if isinstance(handle, Body):
+            rows.append(views.row_of(handle))
+        elif isinstance(handle, Bodies):
+            rows += views.rows_of(handle).tolist()
+    return views.bodies_in_rows(world, np.array(list(dict.fromkeys(rows)), np.intp))
+
+
+def _place_of(document: Document, thing: schema.Thing, made: Mapping[Key, Any]) -> Vec2:
+    if isinstance(thing, schema.Fabric):
+        return Vec2(*made[key_of(thing)].positions.mean(axis=0).tolist())
+    x, y = anchors_of(document, thing)[1] if isinstance(thing, schema.Joint) else thing.position
+    return Vec2(float(x), float(y))
