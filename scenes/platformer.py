@@ -2,20 +2,21 @@ import math
 
 import numpy as np
 
-from sandbox import Box, Canvas, Circle, Hinge, Polygon, Scene, Sprite, Vec2, tunable
+from sandbox import Box, Canvas, Hinge, Polygon, Scene, Sprite, Vec2, tunable
 
-LEVEL = r"""
+# The ledges, the coins and the start are in platformer.level.json. Press F2 to move them with the mouse.
+TILES = r"""
     #                                     R                                          #
     #                                                                      W         #
-    #             o  o                                                               #
-    #            ======                                                              #
-    #                      o  o                 o                                    #
-    #              !              !   o              !  c                            #
-    #        o    ######LLL      #####                 ####                       F  #
-    #       ====  ######         #####         #################PP#B        ##########
-    #  o          ######         #####         ####################         ##########
-    # ====        ######         #####         ####################         ##########
-    # @     /#\ o ######         #####         ####################         ##########
+    #                                                                                #
+    #                                                                                #
+    #                                                                                #
+    #              !              !                  !  c                            #
+    #             ######LLL      #####                 ####                       F  #
+    #             ######         #####         #################PP#B        ##########
+    #             ######         #####         ####################         ##########
+    #             ######         #####         ####################         ##########
+    #       /#\   ######         #####         ####################         ##########
     ####################         #####         ####################         ##########
     ####################         #####         ####################         ##########
 """
@@ -33,19 +34,17 @@ LEGEND = {
     "#": {"color": EARTH},
     "/": {"shape": Polygon([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5)]), "color": EARTH},
     "\\": {"shape": Polygon([(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5)]), "color": EARTH},
-    "=": {"shape": Box(1, 0.25, center=(0, 0.375)), "one_way": True, "color": "#8ff0b4"},
     "L": {"shape": Box(1, 0.4, center=(0, 0.3)), "kind": "kinematic", "color": "#c3cde0"},
     "P": {"shape": Box(1, 0.8, center=(0, -0.1)), "color": "#e6bc6d"},
     "c": {"kind": "dynamic", "mass": 40, "angular_drag": 3, "sprite": Sprite(f"{ART}/crate.png", 1), "tag": "crate"},
-    "o": {"shape": Circle(0.3), "sensor": True, "sprite": Sprite(f"{ART}/coin.png", 0.6), "tag": "coin"},
     "F": {
         "shape": Box(1, 9, center=(0, 4)),
         "sensor": True,
         "sprite": Sprite(f"{ART}/flag.png", 1.2, center=(0.5, 0.7)),
         "tag": "flag",
     },
-    # These symbols only mark places: the start, the checkpoints, the rope's top, the winch and the bridge's hinge.
-    **dict.fromkeys("@!RWB"),
+    # These symbols only mark places: the checkpoints, the rope's top, the winch and the bridge's hinge.
+    **dict.fromkeys("!RWB"),
 }
 SPAN = 8.9
 
@@ -66,19 +65,19 @@ class Platformer(Scene):
 
     def build(self) -> None:
         world = self.world
-        self.level = level = world.add_level(LEVEL, LEGEND)
-        self.checkpoint = level.points("@")[0] + (0, 0.2)
+        self.tiles = tiles = world.add_level(TILES, LEGEND)
+        self.checkpoint = self.level.points("start")[0]
         self.hero = world.add_character(self.checkpoint, size=(0.6, 1.4), sprite=HERO[1]["idle"].at(0))
         self.facing = 1
-        (self.lift,), (self.plate,), (self.crate,) = (level.bodies(symbol) for symbol in "LPc")
+        (self.lift,), (self.plate,), (self.crate,) = (tiles.bodies(symbol) for symbol in "LPc")
         self.lift_start = self.lift.position
 
-        top = level.points("R")[0]
+        top = tiles.points("R")[0]
         self.rope = world.add_rope([top, top - (0, 5.5)], end="free", radius=0.06, mass=6, drag=0.2, collides_with=())
         self.grip: Hinge | None = None
         self.can_grip = self.after(0)
 
-        pivot, winch = level.points("B")[0] + (-0.4, 0.35), level.points("W")[0]
+        pivot, winch = tiles.points("B")[0] + (-0.4, 0.35), tiles.points("W")[0]
         self.bridge = world.add_body(
             Box(SPAN, 0.3, center=(SPAN / 2, 0)), position=pivot, angle=-1.3, mass=200, color="#b9855a"
         )
@@ -86,13 +85,13 @@ class Platformer(Scene):
         self.chain = world.add_rope([winch, self.bridge.to_world((SPAN - 1, 0))], end=self.bridge, collides_with=())
         self.chain_range = ((winch - pivot - (SPAN - 1, 0)).length, self.chain.length)
 
-        earth = {tile for symbol in "#/\\" for tile in level.points(symbol)}
-        self.turf = [(tile + (0, 0.5), 0.0) for tile in level.points("#") if tile + (0, 1) not in earth]
+        earth = {tile for symbol in "#/\\" for tile in tiles.points(symbol)}
+        self.turf = [(tile + (0, 0.5), 0.0) for tile in tiles.points("#") if tile + (0, 1) not in earth]
         for ramp, rise in (("/", 1), ("\\", -1)):
-            self.turf += [(level.points(ramp)[0] + (x, rise * x), rise * math.pi / 4) for x in (-0.15, 0.15)]
-        self.coins, self.won_at = 0, 0.0
+            self.turf += [(tiles.points(ramp)[0] + (x, rise * x), rise * math.pi / 4) for x in (-0.15, 0.15)]
+        self.coins, self.all_coins, self.won_at = 0, list(world.bodies.tag).count("coin"), 0.0
         self.camera.frame((0, 0), (23, 13))
-        self.camera.follow(self.hero, within=(level.low, level.high))
+        self.camera.follow(self.hero, within=(tiles.low, tiles.high))
 
     def tune(self) -> None:
         hero = self.hero
@@ -112,10 +111,10 @@ class Platformer(Scene):
         if self.world.events.began.of(self.hero, "flag") and not self.won_at:
             self.won_at = self.time
             self.sound("win")
-        for point in self.level.points("!"):
+        for point in self.tiles.points("!"):
             if (point - self.hero.position).length < 2.5:
                 self.checkpoint = point + (0, 0.2)
-        for body, home in ((self.hero, self.checkpoint), (self.crate, self.level.points("c")[0])):
+        for body, home in ((self.hero, self.checkpoint), (self.crate, self.tiles.points("c")[0])):
             if body.position.y < -3:
                 body.position, body.velocity = home, (0, 0)
                 self.sound("lose", volume=0.5, pitch=1.5)
@@ -166,7 +165,7 @@ class Platformer(Scene):
             canvas.polygon(outline, color=color, behind=True, parallax=parallax)
         for place, angle in self.turf:
             canvas.image(GRASS, place, angle=angle)
-        coins = f"{self.coins} of {len(self.level.points('o'))} coins"
+        coins = f"{self.coins} of {self.all_coins} coins"
         canvas.text(
             f"{coins}   {self.won_at or self.time:.1f} s", (canvas.size.x - 16, 12), size=20, align="right", screen=True
         )

@@ -1,12 +1,11 @@
 """Write a starter scene, with comments."""
 
 import argparse
-import re
 from pathlib import Path
 
 from sandbox.cli.common import USAGE_ERROR, CommandError
 from sandbox.cli.headless import warn, writing
-from sandbox.play.scene.catalog import class_name_of, scene_files
+from sandbox.play.scene.catalog import NAME_RULE, class_name_of, is_scene_name, scene_files
 from sandbox.play.scene.resources import ASSETS
 
 
@@ -18,9 +17,8 @@ def execute(options: argparse.Namespace) -> None:
     """Write the starter scene under the given name, and print the command that opens it."""
     given = Path(options.name).expanduser()
     name = given.name.removesuffix(".py")
-    if not re.fullmatch(r"[^\W_][\w -]*", name):
-        advice = "a scene's name starts with a letter or digit, and may also have _, - and spaces"
-        raise CommandError(f"{advice}; got {options.name!r}", USAGE_ERROR)
+    if not is_scene_name(name):
+        raise CommandError(f"{NAME_RULE}; got {options.name!r}", USAGE_ERROR)
     is_path = "/" in options.name or len(given.parts) > 1
     file = (given.parent if is_path else (Path("scenes"), *options.folders)[-1]) / f"{name}.py"
     source = (ASSETS / "starter.txt").read_text(encoding="utf-8")
@@ -31,7 +29,7 @@ def execute(options: argparse.Namespace) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as stream:
             stream.write(source.replace("Starter", class_name_of(name, ("Box", "Canvas", "Circle", "Scene"))))
-    if hidden and not is_path:
+    if hidden and hidden != file.resolve() and not is_path:
         warn(f"it takes the place of {hidden} in the menu")
     target = str(file) if is_path or options.folders else name
     print(f"Wrote {file}. Open it with:\n  sandbox play {target if ' ' not in target else repr(target)}")

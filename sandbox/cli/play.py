@@ -8,7 +8,7 @@ from sandbox.cli.common import USAGE_ERROR, CommandError, add_scene, chosen_scen
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
-    parser.add_argument("--game", action="store_true", help="show only the game; F3 brings the editor back")
+    parser.add_argument("--game", action="store_true", help="show only the game; F3 brings the panels back")
 
 
 def execute(options: argparse.Namespace) -> None:

@@ -37,12 +37,20 @@ def write_text(file: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8")
 
 
+class JsonLine(str):
+    """The JSON text of one object, which `json_text` writes as it is."""
+
+    @classmethod
+    def of(cls, value: Any) -> "JsonLine":
+        return value if isinstance(value, cls) else cls(json.dumps(value, separators=(",", ":")))
+
+
 def json_text(data: Mapping[str, Any]) -> str:
     """Return JSON with a line for each top-level key and for each object in a list, so that files diff well."""
 
     def formatted(value: Any) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[" + ",".join(f"\n  {formatted(item)}" for item in value) + "\n ]"
-        return json.dumps(value, separators=(",", ":"))
+        if isinstance(value, list) and value and isinstance(value[0], dict | JsonLine):
+            return "[" + ",".join(f"\n  {JsonLine.of(item)}" for item in value) + "\n ]"
+        return JsonLine.of(value)
 
-    return "{\n" + ",\n".join(f' "{key}": {formatted(value)}' for key, value in data.items()) + "\n}\n"
+    return "{\n" + ",\n".join(f" {json.dumps(key)}: {formatted(value)}" for key, value in data.items()) + "\n}\n"

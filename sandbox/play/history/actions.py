@@ -17,7 +17,7 @@ from sandbox.physics.views import dimensions_of
 from sandbox.play.history.run import Run
 from sandbox.play.scene.revisions import Revision
 from sandbox.play.tools.names import find
-from sandbox.play.tools.tools import TOOLS
+from sandbox.play.tools.tools import TOOLS, hinge_as_drawn
 
 MAX_POINTS = 5000
 
@@ -39,21 +39,28 @@ class Retune:
 
 @dataclass
 class Stroke:
-    """One use of a mouse tool, with the points that the mouse passed through and the pick radius in metres."""
+    """One use of a mouse tool, with the points that the mouse passed through and the pick radius in metres.
+
+    With `by_mass`, a new hinge has the lighter body as `b`. Older recordings lack it, and keep their motors' signs.
+    """
 
     tool: str
     points: list[Vec2]
     reach: float
+    by_mass: bool = False
 
     def __post_init__(self) -> None:
         self.tool, self.reach = checks.choice("tool", self.tool, TOOLS), checks.number("reach", self.reach, checks.SIZE)
         self.points = [Vec2(*point) for point in checks.points("points", self.points).tolist()]
+        self.by_mass = checks.flag("by_mass", self.by_mass)
         checks.integer("the number of points", len(self.points), 1, MAX_POINTS)
 
     def apply(self, run: Run) -> bool:
         if dimensions_of(run.world) == 3:
             raise ValueError(f'the tool "{self.tool}" is not available in 3D')
-        return TOOLS[self.tool](run.world, self.points, self.reach)
+        tool = hinge_as_drawn if self.tool == "hinge" and not self.by_mass else TOOLS[self.tool]
+        with run.drawn.noting(run.world):
+            return tool(run.world, self.points, self.reach)
 
 
 @dataclass

@@ -69,6 +69,11 @@ class Log:
             self._extension_bytes += len(extension) + _EXTENSION_OVERHEAD
         self._inputs += packed
 
+    @property
+    def has_keys(self) -> bool:
+        """Whether a key or a button is down in any of the logged inputs."""
+        return bool(self._extensions) or any(bits for bits, *_ in _INPUT.iter_unpack(self._inputs))
+
     def input_at(self, step: int) -> Input:
         start = (step - self.first) * _INPUT.size
         extension = self._extensions.get(step, b"") if self._extensions else b""

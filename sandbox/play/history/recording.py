@@ -24,7 +24,7 @@ FINGERPRINT_KEYS = {1: "hashes", 2: "fingerprints"}
 """The key under which each version of the format keeps its fingerprints. The versions differ in nothing else."""
 ACTIONS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "retune": (Retune, ("values",)),
-    "stroke": (Stroke, ("tool", "points", "reach")),
+    "stroke": (Stroke, ("tool", "points", "reach", "by_mass")),
     "take": (StartGrab, ("body", "anchor", "cursor", "patch")),
     "edit": (Edit, ("target", "option", "value")),
 }

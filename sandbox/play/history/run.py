@@ -13,12 +13,15 @@ from sandbox.physics.bodies.interpolation import interpolated_poses
 from sandbox.physics.kit.grab import Grab
 from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world_base import WorldBase
+from sandbox.play.history.drawn import Drawn
 from sandbox.play.history.hints import HintChecker
+from sandbox.play.history.level_run import level_file_of, load_level
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas, commands_of
 from sandbox.play.scene.declarations import keys_of
 from sandbox.play.scene.errors import locate_error
 from sandbox.play.scene.input import MOUSE, Input, KeyUse
+from sandbox.play.scene.level_file import LevelFile
 from sandbox.play.scene.loader import program_of
 from sandbox.play.scene.revisions import Revisions
 from sandbox.play.scene.saved import saved_from_data
@@ -55,12 +58,16 @@ class Run:
         scene._clock, scene._reads = Clock(self.world), set()
         self._hint_checker = HintChecker()
         self._tune_reads: set[str] = set()
-        self._override_settings()
+        self.drawn, level_file = Drawn(), level_file_of(scene_type)
+        self.document = level_file and level_file.document
+        """The level that the run was built with, if the scene has one."""
+        self._load_level(level_file)
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
+        if self.level_builder and self.level_builder.world is not self.world:  # `build` has made a world of its own.
+            self._load_level(level_file)
         self.retune(values)
-        scene.input = held._after(
-            held, scene.uses_mouse, self.key_use
-        )  # A key that is already down is not a new press.
+        # A key that is already down is not a new press.
+        scene.input = held._after(held, scene.uses_mouse, self.key_use)
 
     @property
     def time(self) -> float:
@@ -118,6 +125,8 @@ class Run:
         self.steps += 1
 
     def _update_and_step_world(self) -> None:
+        if self.scene._level:
+            self.scene._level.level.drive(self.scene.input)
         self.scene.update()
         if self.scene.world is not self.world:
             self._adopt_world()
@@ -169,6 +178,13 @@ class Run:
         scene.tune()
         scene.update()
         scene.draw(Canvas(dimensions=dimensions_of(self.world)))
+
+    def _load_level(self, file: LevelFile | None) -> None:
+        """Add the scene's level to its world. Tuned world settings override the level's."""
+        self.level_builder = load_level(self.scene, file)
+        if self.level_builder:
+            self.own_settings = self.settings()
+        self._override_settings()
 
     def _call(self, hook: Callable[[], None]) -> set[str]:
         """Call a hook, and return the names of the tunables that it read. Tuned world settings override the hook's."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sandbox.play.scene import resources
 from sandbox.play.scene.catalog import is_bundled
+from sandbox.play.scene.level_file import level_text, scene_exists
 from sandbox.play.scene.loader import Program
 from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.watch import read_or_none
@@ -25,13 +26,13 @@ class SceneFiles:
 
     file: Path
     is_bundled: bool  # A worker has its own copy of the art of a bundled scene.
-    sources: tuple[tuple[str, bytes], ...]  # The scene's code, and that of its helper modules.
+    sources: tuple[tuple[str, bytes], ...]  # The scene's code, that of its helper modules, and its level.
     data: tuple[tuple[str, bytes], ...]  # Its levels, sprites and sounds.
 
     def load(self) -> type[Scene]:
         """Run the sources, and return the scene's class. The data files are unpacked if the scene's file is missing."""
         folder = resources.SCENES if self.is_bundled else self.file.parent
-        folder = folder if (folder / self.file.name).is_file() else _unpacked(self.data)
+        folder = folder if scene_exists(folder / self.file.name) else _unpacked(self.data)
         return Program(folder / self.file.name, {folder / name: source for name, source in self.sources}).load()
 
 
@@ -42,6 +43,8 @@ def files_of(program: Program) -> SceneFiles:
     """
     folder = program.file.parent
     sources = {file: source for file in folder.glob("_*.py") if (source := read_or_none(file))} | program.newest_sources
+    if level := program.level.document:
+        sources[program.level.path] = level_text(level).encode()
     named = [folder / text for source in program.newest_sources.values() for text in _strings_in(source)]
     data, room = {}, MAX_DATA_BYTES
     for path in dict.fromkeys([*program.files_read.files, *named]):

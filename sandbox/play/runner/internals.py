@@ -8,6 +8,8 @@ from typing import Any
 from sandbox.play.history.recording import Recording
 from sandbox.play.runner.runner import Runner
 from sandbox.play.runner.time_control import TimeControl
+from sandbox.play.scene.level_file import LevelFile
+from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.tuning import Tuning
 
 
@@ -51,3 +53,19 @@ def advance(runner: Runner) -> None:
 def play_back(runner: Runner, recording: Recording, overrides: Mapping[str, Any] | None = None) -> None:
     """Load a recording that has already been read. The values in `overrides` replace the recorded values."""
     runner._play_back(recording, overrides)
+
+
+def level_of(runner: Runner) -> LevelFile:
+    """Return the level of a runner that was given a scene's name or path."""
+    assert runner._level is not None
+    return runner._level
+
+
+def apply_level(runner: Runner) -> None:
+    """Restart the scene if its level has been edited. With What if on, the input is replayed over the new level."""
+    runner._apply_level()
+
+
+def loaded_scene(runner: Runner) -> type[Scene] | None:
+    """Return the class of the last version of the scene whose file loaded, or None if none has."""
+    return runner._scene_type

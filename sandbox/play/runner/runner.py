@@ -24,6 +24,7 @@ from sandbox.play.runner.time_control import Playback, TimeControl, log
 from sandbox.play.scene.catalog import resolve_scene
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.input import Input
+from sandbox.play.scene.level_file import LevelFile, level_text
 from sandbox.play.scene.loader import Program, program_of
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning, TuningSource
@@ -64,6 +65,7 @@ class Runner:
             with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
                 self._file = Path(inspect.getfile(source))
         self._source = TuningSource(self._file) if self._file else None
+        self._level = LevelFile(self._file) if self._watch and self._file else None
         self._tuning = Tuning()
         self._time = TimeControl(budget, self._file, self._sync_tuning)
         self._load(strict=True)
@@ -142,7 +144,7 @@ class Runner:
         The tools are "cut", "pin", "blast", "delete", "box", "circle", "polygon", "hinge", "rope" and "spring". Raise
         ValueError if the tool cannot be used at those points, or if its change was undone because it broke the scene.
         """
-        self._time.do(Stroke(tool, points, reach))  # type: ignore[arg-type]
+        self._time.do(Stroke(tool, points, reach, by_mass=tool == "hinge"))  # type: ignore[arg-type]
 
     @property
     def values(self) -> dict[str, Any]:
@@ -151,8 +153,8 @@ class Runner:
 
     @property
     def error(self) -> SceneError | None:
-        """The present mistake in the scene's code or in its tuning file, or None."""
-        return self._time.error or self._tuning.error
+        """The present mistake in the scene's code, its tuning file or its level file, or None."""
+        return self._time.error or self._tuning.error or (self._level.error if self._level else None)
 
     def set(self, /, **values: Any) -> None:
         """Change tunables, as in `set(friction=0.2)`, or world settings, as in `set(**{"world.dt": 0.01})`.
@@ -178,8 +180,9 @@ class Runner:
     def poll(self) -> bool:
         """Reload any of the scene's files that have been edited, and return True if there were any.
 
-        The files are the scene's own, its tuning file, its helper modules, and the data files that it has read. An edit
-        to functions that do not run before the first step, such as `update` and `draw`, does not restart the scene.
+        The files are the scene's own, its tuning and level files, its helper modules, and the data files that it has
+        read. An edit to functions that do not run before the first step, such as `update` and `draw`, does not restart
+        the scene.
         """
         changed = False
         if self._source and (file := self._source.poll(self._tuning)):
@@ -187,6 +190,9 @@ class Runner:
             if self._scene_type:
                 self._time.stop_seeking()
                 self._apply(self._tuning.with_file(file))
+        if self._level and self._level.poll():
+            changed = True
+            self._apply_level()
         if self._watch and self._watch.poll():
             changed = True
             if not self._edit_live(self._watch.sources):
@@ -241,11 +247,19 @@ class Runner:
             self._sync_tuning()
 
     def _source_hash(self, run_log: Log) -> str:
-        """Return a hash of the scene's source as it was when a run began. It does not depend on the line endings."""
+        """Return a hash of the scene's source and level as they were when a run began, whatever the line endings."""
         program, source = program_of(type(self.scene)), b""
         if program and run_log.revision:
             source = run_log.revision.sources.get(program.file) or program.sources[program.file] or b""
+        if level := self._time.run.document:
+            source += level_text(level).encode()
         return hashlib.sha256(b"\n".join(source.splitlines())).hexdigest()[:16]
+
+    def _apply_level(self) -> None:
+        """Restart the scene if its level has changed. With What if on, the input is replayed over the new level."""
+        if self._scene_type:
+            self._time.stop_seeking()
+            self._apply(self._tuning)
 
     def _sync_tuning(self) -> None:
         """Make the tuning match the values that the run has at its present step."""
@@ -257,7 +271,7 @@ class Runner:
         With What if on, every edit restarts the scene, so that the input is replayed with the new code.
         """
         program = self._time.run.program
-        if not program or program.files_read.is_outdated or self._time.what_if:
+        if not program or program.files_read.is_outdated or self._time.what_if or not program.sources[program.file]:
             return False
         running = program.newest_sources
         edited = {file: sources[file] or b"" for file in program.sources if sources[file] != running.get(file)}
@@ -273,6 +287,7 @@ class Runner:
         if self._watch and self._file:
             sources = {file: text for file, text in self._watch.sources.items() if text is not None}
             program = Program(self._file, sources, is_editable=True)
+            program.level = self._level or program.level
             self._watch.follow(self._time.run.program if scene_type else None, program)
             try:
                 scene_type = program.load()
@@ -312,6 +327,7 @@ class Runner:
         self._tuning, timeline = tuning, self._time.timeline
         changes = {name: new.get(name) for name in sorted({*old, *new}) if old.get(name) != new.get(name)}
         restart = afresh or type(self.scene) is not self._scene_type or any(map(self._time.run.restarts_on, changes))
+        restart |= self._level is not None and self._level.document is not self._time.run.document
         if self._time.what_if and "world.dt" in changes:
             text = "inputs are replayed step by step, so at another step rate they come at other times"
             self._time.hint(text, "step_rate")

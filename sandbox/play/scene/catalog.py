@@ -1,4 +1,4 @@
-"""Finding and listing scenes. Any Python file in a scene folder is a scene, so there is no registry."""
+"""Finding and listing scenes. Any Python or level file in a scene folder is a scene, so there is no registry."""
 
 import contextlib
 import keyword
@@ -11,6 +11,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.scene import resources
 from sandbox.play.scene.errors import SceneError
+from sandbox.play.scene.level_file import SUFFIX, scene_exists, scene_path
 from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.scene import Scene, describe, scene_dimensions
 
@@ -29,6 +30,7 @@ GROUPS = {
 }
 """The names of the bundled scenes in each group of the menu, in the menu's order."""
 BUNDLED = [name for names in GROUPS.values() for name in names]
+NAME_RULE = "a scene's name starts with a letter or digit, and may also have _, - and spaces"
 
 
 class Listing(NamedTuple):
@@ -37,6 +39,10 @@ class Listing(NamedTuple):
     file: Path
     summary: str
     error: SceneError | None = None
+
+
+def is_scene_name(name: str) -> bool:
+    return re.fullmatch(r"[^\W_][\w -]*", name) is not None
 
 
 def title_of(name: str) -> str:
@@ -73,7 +79,8 @@ def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
     """
     found: dict[str, Path] = {}
     for folder in (resources.SCENES, Path("scenes"), *folders):
-        found |= {file.stem: file for file in folder.resolve().glob("*.py") if file.name[0] not in "_.#"}
+        files = (scene_path(file) for pattern in ("*.py", f"*{SUFFIX}") for file in folder.resolve().glob(pattern))
+        found |= {file.stem: file for file in files if file.name[0] not in "_.#"}
 
     def menu_order(name: str) -> tuple[int, int, str]:
         file = found[name]
@@ -84,9 +91,9 @@ def scene_files(folders: Iterable[Path] = ()) -> dict[str, Path]:
 
 def find_scene(scene: str | Path, folders: Iterable[Path] = ()) -> Path:
     """Return the file of a scene that is given by name or by path. Raise ValueError if there is no such scene."""
-    path = Path(scene).expanduser()
+    path = scene_path(Path(scene).expanduser())
     if isinstance(scene, Path) or path.suffix == ".py" or len(path.parts) > 1:
-        if not path.is_file():
+        if not scene_exists(path):
             raise ValueError(f'there is no scene file "{scene}"')
         return path.resolve()
     files = scene_files(folders)

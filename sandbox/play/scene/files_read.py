@@ -46,9 +46,9 @@ class FilesRead:
 
     def poll(self) -> bool:
         """Return True if the contents of one of the files have changed since the last call."""
-        is_edited, recently = False, 1e9 * (time.time() - RECENT_SECONDS)
+        is_edited = False
         for file, (changed_at, checksum) in self._known.items():
-            if (now := time_of_change(file)) != changed_at or (now and now > recently):
+            if (now := time_of_change(file)) != changed_at or is_recent(now):
                 self._known[file] = (now, _checksum(file))
                 is_edited |= self._known[file][1] != checksum
         self.is_outdated |= is_edited
@@ -62,6 +62,11 @@ def time_of_change(file: Path) -> int | None:
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns if stat.S_ISREG(status.st_mode) and status.st_size else None
+
+
+def is_recent(changed_at: int | None) -> bool:
+    """Return True if a file's time of change is so recent that another edit might leave it as it is."""
+    return changed_at is not None and changed_at > 1e9 * (time.time() - RECENT_SECONDS)
 
 
 def _checksum(file: Path) -> int | None:

@@ -3,6 +3,7 @@
 Each load has helper modules of its own. So an edited helper is run again, and two folders may each have a `_rules.py`.
 """
 
+import functools
 import importlib.abc
 import importlib.machinery
 import sys
@@ -16,6 +17,7 @@ from typing import Any, ClassVar
 
 from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.files_read import FilesRead
+from sandbox.play.scene.level_file import SOURCE_WITHOUT_RULES, LevelFile, level_path
 from sandbox.play.scene.revisions import Revisions
 from sandbox.play.scene.scene import Scene
 from sandbox.play.scene.setup_calls import SetupCalls
@@ -61,6 +63,11 @@ class Program:
         self.revisions = Revisions()
         self.setup_calls = SetupCalls(is_editable)
 
+    @functools.cached_property
+    def level(self) -> LevelFile:
+        """The scene's level. A runner assigns its own, which lasts from one load to the next."""
+        return LevelFile(self.file, self._given.get(level_path(self.file)))
+
     @property
     def newest_sources(self) -> dict[Path, bytes]:
         """The contents of each source file, including the edits that have gone live."""
@@ -98,7 +105,10 @@ class Program:
         """Run the source of the scene's module or of a helper."""
         file = Path(str(module.__file__))
         self.sources[file] = None  # If the file cannot be read, it is still watched.
-        self.sources[file] = source = self._given[file] if file in self._given else file.read_bytes()
+        if file == self.file and file not in self._given and not file.exists() and self.level.exists:
+            source = SOURCE_WITHOUT_RULES
+        else:
+            self.sources[file] = source = self._given[file] if file in self._given else file.read_bytes()
         self.modules[file], self.code[file] = module, compiled(source, file)
         setattr(module, PROGRAM_KEY, self)
         with self.setup_calls.recording():

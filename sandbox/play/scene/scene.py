@@ -17,13 +17,14 @@ from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas
 from sandbox.play.scene.declarations import assigns, keys_of, silenced_hints_of
 from sandbox.play.scene.input import MOUSE, Input
+from sandbox.play.scene.level_names import LevelNames
 from sandbox.play.scene.sounds import Sound, sound_of
 from sandbox.play.scene.timer import Clock, Timer
 from sandbox.play.scene.tunables import Tunable
 
 _PLAIN_NUMBERS = (float, bool, np.bool_)
 """The types of which `plot` takes every value."""
-_YIELDING_NAMES = ("uses_keys", "silenced_hints", "saved")
+_YIELDING_NAMES = ("uses_keys", "silenced_hints", "saved", "level")
 """The names that `Scene` gained after its first release. A scene that has its own use for one of them keeps it."""
 
 
@@ -53,17 +54,20 @@ class Scene:
     """Whether a Gymnasium environment drives the scene. Check it to switch off the scene's own controller."""
 
     world: World
-    """The scene's world, which is empty when `build` is called. Assign a new world to it to begin another level."""
+    """The scene's world, which holds only its level when `build` is called. Assign a new one to begin afresh."""
     input: Input
     """The player's input during this step."""
     camera: Camera
     """The camera, which chooses what the view shows until the user pans or zooms."""
+    level: Any
+    """The `Level` of the scene's level file, if it has one. Its things are in the world when `build` is called."""
     rng: np.random.Generator
     """A seeded NumPy random generator. Take all random numbers from it, so that a run can be replayed exactly."""
 
     _world_type: ClassVar[type[World]] = World
     _values: Mapping[str, Any] = MappingProxyType({})
     _clock: Clock
+    _level: LevelNames | None = None
     _reads: set[str]
     _plotted: dict[str, float]
     _sounds: list[Sound]
@@ -76,7 +80,7 @@ class Scene:
                 raise TypeError(f'a tunable cannot be called "{name}", which every scene already has')
         for name in _YIELDING_NAMES:  # A mixin's attribute wins, even if `Scene` comes first among the bases.
             owners = [base for base in cls.__mro__ if name in vars(base)]
-            if owners[0] is Scene and owners[1:]:
+            if owners[1:] and owners[0] is Scene:
                 setattr(cls, name, vars(owners[1])[name])
         silenced_hints_of(cls)  # An unknown name is reported here, with the line of the class.
         if MOUSE in keys_of(cls) and "uses_mouse" not in vars(cls):

@@ -2,7 +2,7 @@
 
 A body or joint that the scene keeps in an attribute is named after that attribute, as in `ball` or `blocks[3]`. Any
 other is named after its row, as in `body 12` or `joint 4`. A member of a `Bodies` keeps its index when other members
-are removed.
+are removed. In a scene that has a level, `LevelNames` takes the place of the rows.
 """
 
 import re
@@ -37,7 +37,7 @@ def name_of(scene: Scene, thing: Thing) -> str:
             found.append(f"{name}[{original_indices(value)[rows_of(value) == row_of(thing)][0]}]")
         elif isinstance(value, list | tuple):
             found += [f"{name}[{k}]" for k, item in enumerate(value) if isinstance(item, Thing) and item == thing]
-    return found[0] if found else row_name(thing)
+    return found[0] if found else (scene._level and scene._level.name_of(thing)) or row_name(thing)
 
 
 def row_name(thing: Thing) -> str:
@@ -56,6 +56,8 @@ def find(scene: Scene, name: str) -> Thing | None:
             found = group[index]
     elif match := re.fullmatch(r"(body|joint) (\d{1,9})", name):
         found = (views.body_in_row if match[1] == "body" else views.joint_in_row)(world, int(match[2]))
+    elif found is None and scene._level:
+        found = scene._level.find(name)
     return found if isinstance(found, Thing) and belongs_to(found, world) and found.alive else None
 
 

@@ -4,6 +4,7 @@ Each tool takes the world, the points of a mouse stroke, and `reach`, which is t
 True if it changed anything, or raises ValueError with a message that tells the user how to use the tool.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -112,17 +113,24 @@ def polygon(world: World, points: Points, reach: float) -> bool:
     return _add_body(world, Polygon(outline - outline.mean(axis=0)), Vec2(*outline.mean(axis=0)))
 
 
-def hinge(world: World, points: Points, reach: float) -> bool:
+def hinge(world: World, points: Points, reach: float, by_mass: bool = True) -> bool:
     """Join the bodies at the two ends of the stroke with a hinge, or hinge a single body to the world.
 
-    If one of two bodies is dynamic and has no joints, it is first moved so that the two ends meet.
+    If one of two bodies is dynamic and has no joints, it is first moved so that the two ends meet. The lighter
+    body becomes `b`, so that the sign of a motor does not depend on which was drawn first.
     """
     (a, start), (b, end) = _ends(world, points, reach)
     loose = [body for body in (a, b) if body and body.kind == "dynamic" and not _is_joined(world, body)]
     if loose and a:
         loose[0].position += end - start if loose[0] == a else start - end
-    world.add_hinge(a, b, start if loose and a and loose[0] == b else end)
+    anchor = start if loose and a and loose[0] == b else end
+    if by_mass and a:
+        a, b = sorted((a, b), key=lambda body: (body.kind == "dynamic", -body.mass, *body.position))
+    world.add_hinge(a, b, anchor)
     return True
+
+
+hinge_as_drawn = functools.partial(hinge, by_mass=False)
 
 
 def rope(world: World, points: Points, reach: float) -> bool:
@@ -140,12 +148,15 @@ def spring(world: World, points: Points, reach: float) -> bool:
     return True
 
 
-def _add_body(world: World, shape: Shape, position: Vec2) -> bool:
-    """Add a body with the median density of the dynamic rigid bodies, so that its mass suits the scene."""
+def typical_density(world: World) -> float:
+    """Return the median density of the dynamic rigid bodies, with which a new body's mass suits the scene."""
     bodies = table_of(world, "bodies")
     rigid = kind_mask(world, "dynamic") & (bodies["fabric_id"] == 0) & (bodies["area"] > 0)
-    density = np.median(bodies["mass"][rigid] / bodies["area"][rigid]) if rigid.any() else 1.0
-    world.add_body(shape, position=position, density=density)
+    return float(np.median(bodies["mass"][rigid] / bodies["area"][rigid])) if rigid.any() else 1.0
+
+
+def _add_body(world: World, shape: Shape, position: Vec2) -> bool:
+    world.add_body(shape, position=position, density=typical_density(world))
     return True
 
 
