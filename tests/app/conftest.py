@@ -35,6 +35,7 @@ class Driver:
 
     runner = property(lambda self: self.app.play_screen.runner)
     viewport = property(lambda self: self.app.play_screen.viewport)
+    editor = property(lambda self: self.app.scene.session.editor)
     scene = property(lambda self: self.runner.scene)
     screen = property(lambda self: " ".join(text for text, _ in self.texts))
 
@@ -62,8 +63,16 @@ class Driver:
         return self.post(pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP, pos=self.mouse, button=button)
 
     def point_at(self, point):
-        view = self.viewport.view
-        return self.move(view.origin + (point[0] * view.scale, -point[1] * view.scale) + self.viewport.box.topleft)
+        shown = self.app.scene.edit_screen if self.app.scene.is_editing else self.viewport
+        view = shown.stage.view if self.app.scene.is_editing else shown.view
+        return self.move(view.origin + (point[0] * view.scale, -point[1] * view.scale) + shown.box.topleft)
+
+    def drag(self, first, *others):
+        """Drag the mouse through some points of the world. With one point, that is a click."""
+        self.point_at(first).button(True).frames(1, 0.5)
+        for point in others:
+            self.point_at(point).frames()
+        return self.button(False).frames(2)
 
     def place_of(self, text):
         return next(pygame.Vector2(at) for shown, at in self.texts if shown == text)
@@ -76,5 +85,6 @@ class Driver:
 def driver(monkeypatch, tmp_path):
     monkeypatch.setattr("sandbox.app.screens.thumbnails.save_png", lambda surface, file: None)
     monkeypatch.setattr("sandbox.app.viewport.viewport.STEPPING_BUDGET", 1e9)  # A busy machine must not drop steps.
+    monkeypatch.setattr("sandbox.play.editor.recovery.folder", lambda: tmp_path / "unsaved")
     yield Driver(monkeypatch)
     pygame.display.quit()

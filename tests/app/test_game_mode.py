@@ -7,7 +7,7 @@ OVERLAPPING = ("(0.1 * k, 3 + k) for k in range(self.count)", "(0, -0.5)")
 
 def test_the_game_fills_the_window_and_the_editor_comes_back_with_its_timeline(driver, write_scene):
     driver.open(write_scene(), game=True).key(pygame.K_SPACE).frames(30)
-    assert (driver.viewport.box.size, driver.screen) == (pygame.display.get_surface().size, "F3 shows the editor.")
+    assert (driver.viewport.box.size, driver.screen) == (pygame.display.get_surface().size, "F3 shows the panels.")
     scene, steps = driver.scene, driver.runner.steps
     assert "Replay" in driver.key(pygame.K_F3).frames(1, 0).screen
     assert (driver.scene, driver.runner.end, driver.viewport.box.left > 0) == (scene, steps, True)

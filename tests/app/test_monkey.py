@@ -24,6 +24,7 @@ MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 12)), os.environ.get("MONKEY_SE
 APP_KEYS = [*KEYS, pygame.K_F11]
 SCENE_KEYS = [*(ord(key) for key in ALL_KEYS if len(key) == 1), *NAMED_KEYS]
 COMMON_KEYS = [*map(ord, "wasdzxc "), pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN, pygame.K_LSHIFT]
+EDIT_KEYS = [*map(ord, "abcdefhijklmnoqstuvwxyz"), pygame.K_DELETE, pygame.K_UP, pygame.K_RETURN, pygame.K_ESCAPE]
 GREEDY = (
     ("    count =", f"    uses_keys = {(*ALL_KEYS, 'wheel')}\n    count ="),
     (
@@ -70,9 +71,39 @@ class Monkey:
     def move(self):
         weights = {self.click: 5, self.drag: 7, self.press: 7, self.hold: 2, self.type: 3, self.wheel: 2}
         weights |= {self.slide: 3, self.scrub: 2, self.resize: 1, self.reload: 1, self.play: 5}
-        weights |= {self.throw: 4, self.edit: 4, self.gamepad: 2, self.switch_game: 1}
+        weights |= {self.throw: 4, self.edit: 4, self.gamepad: 2, self.switch_game: 1, self.edit_level: 3}
+        self.answer()
         self.rng.choices(list(weights), list(weights.values()))[0]()
         self.driver.frames(1, self.rng.choice([0, 1 / 144, 1 / 60, 1 / 60, 1 / 30]))
+
+    def answer(self):
+        """Answer any dialogs, and open the scene again if an answer has closed it."""
+        app = self.driver.app
+        while app.question or not app.scene:
+            if app.question:
+                self.driver.frames().type(f"copy{self.rng.randrange(10**6)}")
+                self.driver.click(self.rng.choice([*app.question.answers, *["Cancel"] * app.question.can_cancel]))
+            else:
+                app._chosen = self.scene
+                self.driver.frames()
+
+    def edit_level(self):
+        """Switch to Edit, use its tools, keys and inspector, and usually switch back."""
+        self.driver.key(pygame.K_F2).frames()
+        for _ in range(8):
+            self.answer()
+            modifiers = self.rng.choice([0, 0, pygame.KMOD_LCTRL, pygame.KMOD_LSHIFT])
+            self.driver.key(self.rng.choice([*EDIT_KEYS, *[pygame.K_g] * 12]), modifiers).frames()
+            self.answer()
+            self.rng.choice(
+                [self.drag, self.drag, self.drag, self.click, self.click, self.slide, self.type, self.flip]
+            )()
+            self.driver.frames(2)
+        if self.rng.random() < 0.8:
+            self.driver.key(pygame.K_F2)
+
+    def flip(self):
+        self.stroke((pygame.display.get_surface().width - 28 * self.driver.app.ui.scale, self.label(self.in_panel).y))
 
     def anywhere(self):
         width, height = pygame.display.get_surface().size
@@ -80,10 +111,15 @@ class Monkey:
 
     def target(self):
         """Return a random pixel to point at, usually at the position of a body."""
-        viewport = self.driver.viewport
-        if self.rng.random() < 0.3 or not len(bodies := self.driver.runner.world.bodies):
+        scene = self.driver.app.scene
+        if self.rng.random() < 0.3 or not scene:
             return self.anywhere()
-        pixel = viewport.view.to_pixels(bodies.positions[[self.rng.randrange(len(bodies))]])[0] + viewport.box.topleft
+        world, view, box = self.driver.runner.world, self.driver.viewport.view, self.driver.viewport.box
+        if scene.is_editing:
+            world, view, box = self.driver.editor.preview.world, scene.edit_screen.stage.view, scene.edit_screen.box
+        if not len(bodies := world.bodies):
+            return self.anywhere()
+        pixel = view.to_pixels(bodies.positions[[self.rng.randrange(len(bodies))]])[0] + box.topleft
         return np.clip(np.nan_to_num(pixel), -1e4, 1e4).tolist()
 
     def label(self, wanted=lambda text, at: True):
@@ -105,7 +141,7 @@ class Monkey:
         )
 
     def in_panel(self, text, at):
-        return at[0] > self.driver.viewport.box.right
+        return at[0] > pygame.display.get_surface().width - 272 * self.driver.app.ui.scale
 
     def slide(self):
         start = self.label(self.in_panel) + (40, 20)
@@ -140,7 +176,7 @@ class Monkey:
     def switch_game(self):
         self.driver.key(pygame.K_F3).frames()
         self.rng.choice([self.press, self.drag, self.wheel, self.hold])()
-        if self.rng.random() < 0.8:  # Most of the monkey's moves need the editor.
+        if self.rng.random() < 0.8:  # Most of the monkey's moves need the panels.
             self.driver.frames().key(pygame.K_F3)
 
     def wheel(self):
@@ -182,9 +218,7 @@ def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch, w
     monkey = Monkey(driver.open(scene, **LIGHT.get(name, {})), scene)
     for _ in range(MOVES * (5 if name == "greedy" else 1)):
         monkey.move()
-        while not driver.app.play_screen:
-            driver.app._chosen = scene
-            driver.frames()
+        monkey.answer()
         world, error = driver.runner.world, driver.runner.error
         # Apart from the monkey's own errors, only typing 1e9 as a speed or a force may stop the world.
         if error and "the monkey" not in str(error):

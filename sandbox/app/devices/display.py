@@ -12,8 +12,8 @@ from sandbox.render.base.theme import PALETTE, rgb
 
 SIZE = (1280, 720)
 TITLE = "Physics Sandbox"
-_COMMAND = "Cmd" if sys.platform == "darwin" else "Ctrl"
-SAVE_KEYS, FORGET_KEYS = f"{_COMMAND}+S", f"{_COMMAND}+R"
+CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
+SAVE_KEYS, FORGET_KEYS = f"{CONTROL}+S", f"{CONTROL}+R"
 _NO_SCREEN = ("offscreen", "dummy")
 
 

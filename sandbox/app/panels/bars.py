@@ -10,7 +10,8 @@ from sandbox.app.viewport.gizmo_switches import GIZMO_KEYS, GizmoSwitches
 from sandbox.app.viewport.tool_controller import TOOLS, ToolController
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
-from sandbox.physics.views import count_of, joint_count, table_of
+from sandbox.physics.views import count_of, dimensions_of, joint_count, table_of
+from sandbox.play.runner.internals import level_of
 from sandbox.play.scene.scene import Scene, describe
 from sandbox.render.base import theme
 from sandbox.render.gizmos import GIZMOS
@@ -21,10 +22,17 @@ TOP, SWITCHES, STATUS, TOOLBAR = 46, 32, 24, 46
 
 def draw_top_bar(ui: Ui, viewport: Viewport, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
     """Draw the scene's title and the playback buttons. A click on a button calls its entry in `actions`."""
-    bar = FRect(0, 0, ui.area.width, TOP)
-    ui.fill(bar, "panel")
-    ui.fill(FRect(0, TOP - 1, bar.width, 1), "line")
-    paused, right = viewport.pacing.paused, bar.right - GAP
+    paused, right = viewport.pacing.paused, ui.area.right - GAP
+    on_edit = actions["edit"] if dimensions_of(viewport.runner.world) == 2 else None
+    draw_title(
+        ui,
+        title,
+        right - 420,
+        actions["leave"],
+        on_edit,
+        is_editing=False,
+        is_unsaved=level_of(viewport.runner).is_unsaved,
+    )
     forgetting = f"\n{FORGET_KEYS} also forgets what the scene has saved" if viewport.time.run.saved else ""
     buttons = (  # From right to left, each row has an action, an icon, a tooltip and the space to the left.
         ("help", "", "Help (F1)", 4),
@@ -45,9 +53,30 @@ def draw_top_bar(ui: Ui, viewport: Viewport, title: str, actions: Mapping[str, C
             speed, at = viewport.pacing.speed, (box.x - 24, box.centery)
             ui.text(f"{speed:g}\u00d7", at, "text" if speed == 1 else "accent", bold=True, align=0.5)
         right = box.x - space
+
+
+def draw_title(
+    ui: Ui,
+    title: str,
+    right: float,
+    on_menu: Callable[[], object],
+    on_switch: Callable[[], object] | None,
+    is_editing: bool,
+    is_unsaved: bool,
+) -> None:
+    """Draw the top bar with the menu's button, the one that switches Play and Edit, and a title up to `right`."""
+    ui.fill(FRect(0, 0, ui.area.width, TOP), "panel")
+    ui.fill(FRect(0, TOP - 1, ui.area.width, 1), "line")
     if ui.button(FRect(GAP, GAP, 78, 30), "Menu", icon="back", tip="Back to the menu (Esc)"):
-        actions["menu"]()
-    ui.text(title, (102, bar.centery), "text", 17, bold=True, room=right - 102)
+        on_menu()
+    label, icon, tip = ("Play", "play", "Play the level") if is_editing else ("Edit", "pencil", "Edit the level")
+    if on_switch and ui.button(FRect(94, GAP, 74, 30), label, icon=icon, tip=f"{tip} (F2)", lit=is_editing):
+        on_switch()
+    left = 182.0 if on_switch else 102.0
+    left += ui.text(title, (left, TOP / 2), "text", 17, bold=True, room=right - left) + 10
+    if is_unsaved:
+        ui.disc((left, TOP / 2 + 1), 3, "warning")
+        ui.text("Unsaved", (left + 9, TOP / 2 + 1), "warning", SMALL, room=right - left)
 
 
 def draw_toolbar(ui: Ui, box: FRect, tools: ToolController) -> None:

@@ -1,15 +1,15 @@
 """The help dialog, which lists the controls as they are in the scene on the screen."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from pygame import FRect
 
 from sandbox.app.devices.display import FORGET_KEYS, SAVE_KEYS
 from sandbox.app.devices.keyboard import key_name, scene_key_name, taken_keys, with_key_names, with_modifier
-from sandbox.app.panels.overlays import draw_dialog
 from sandbox.app.viewport.gizmo_switches import GIZMO_KEYS
 from sandbox.app.viewport.tool_controller import TOOLS
+from sandbox.app.widgets.question import draw_dialog
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 from sandbox.play.scene.input import ALL_KEYS, HALVES, KEYS, WHEEL
 
@@ -19,6 +19,9 @@ ROW, LINE = 25, 19
 TOOLS_IN_ROW = 6
 MAX_KEY_ROWS = 2
 TITLE_WIDTH = 104
+
+Rows = Sequence[tuple[str, str]]
+"""Some controls, each as what to press and what that does."""
 
 
 def draw_help(ui: Ui, tools: Sequence[str], listed: Collection[str], has_players: bool, files: Sequence[Path]) -> None:
@@ -34,20 +37,8 @@ def draw_help(ui: Ui, tools: Sequence[str], listed: Collection[str], has_players
     box = draw_dialog(ui, "Controls", (WIDTH, scene_top + 30 + ROW * len(key_rows) + LINE * len(files)))
     left = box.x + MARGIN
 
-    indents = [max(_cap_width(ui, key) for key, _ in rows) + GAP for rows in columns.values()]
-    widths = [max(ui.width(action) for _, action in rows) for rows in columns.values()]
-    x, space = left, (room - sum(indents) - sum(widths)) / len(columns)
-    for (heading, rows), indent, width in zip(columns.items(), indents, widths, strict=True):
-        ui.text(heading, (x, box.y + 60), "muted", 11, bold=True)
-        for row, (key, action) in enumerate(rows):
-            _draw_key(ui, x, box.y + 82 + ROW * row, key, action, indent)
-        x += indent + width + space
-
-    ui.text("TOOLS", (left, box.y + tools_top + 2), "muted", 11, bold=True)
-    for index, name in enumerate(tools):
-        key, (row, column) = key_name(TOOLS[name].key).replace("Delete", "Del"), divmod(index, TOOLS_IN_ROW)
-        x, y = left + room / TOOLS_IN_ROW * column, box.y + tools_top + 24 + ROW * row
-        _draw_key(ui, x, y, key, name.capitalize(), _cap_width(ui, key) + GAP)
+    _draw_columns(ui, box, columns)
+    _draw_tools(ui, box, tools_top, [(key_name(TOOLS[name].key), name.capitalize()) for name in tools])
 
     ui.text("THIS SCENE", (left, box.y + scene_top - 2), "muted", 11, bold=True)
     y = box.y + scene_top + 20
@@ -61,6 +52,33 @@ def draw_help(ui: Ui, tools: Sequence[str], listed: Collection[str], has_players
     ui.text("Edit as it runs", (left, y))
     for row, file in enumerate(files):
         ui.text(_shorten_path(ui, file, room - TITLE_WIDTH), (left + TITLE_WIDTH, y + LINE * row), "muted", 13)
+
+
+def draw_edit_help(ui: Ui, columns: Mapping[str, Rows], tools: Rows) -> None:
+    """Draw the controls of Edit mode."""
+    tools_top = 84 + ROW * max(map(len, columns.values()))
+    box = draw_dialog(ui, "Controls of Edit", (WIDTH, tools_top + 32 + ROW * -(-len(tools) // TOOLS_IN_ROW)))
+    _draw_columns(ui, box, columns)
+    _draw_tools(ui, box, tools_top, tools)
+
+
+def _draw_columns(ui: Ui, box: FRect, columns: Mapping[str, Rows]) -> None:
+    indents = [max(_cap_width(ui, key) for key, _ in rows) + GAP for rows in columns.values()]
+    widths = [max(ui.width(action) for _, action in rows) for rows in columns.values()]
+    x, space = box.x + MARGIN, (WIDTH - 2 * MARGIN - sum(indents) - sum(widths)) / len(columns)
+    for (heading, rows), indent, width in zip(columns.items(), indents, widths, strict=True):
+        ui.text(heading, (x, box.y + 60), "muted", 11, bold=True)
+        for row, (key, action) in enumerate(rows):
+            _draw_key(ui, x, box.y + 82 + ROW * row, key, action, indent)
+        x += indent + width + space
+
+
+def _draw_tools(ui: Ui, box: FRect, top: float, tools: Rows) -> None:
+    ui.text("TOOLS", (box.x + MARGIN, box.y + top + 2), "muted", 11, bold=True)
+    for index, (long_key, name) in enumerate(tools):
+        key, (row, column) = long_key.replace("Delete", "Del"), divmod(index, TOOLS_IN_ROW)
+        x, y = box.x + MARGIN + (WIDTH - 2 * MARGIN) / TOOLS_IN_ROW * column, box.y + top + 24 + ROW * row
+        _draw_key(ui, x, y, key, name, _cap_width(ui, key) + GAP)
 
 
 def _controls() -> dict[str, list[tuple[str, str]]]:
@@ -90,12 +108,13 @@ def _controls() -> dict[str, list[tuple[str, str]]]:
             ("<q>", "Sound off, on"),
         ),
         "KEEP AND SHOW": (
-            (SAVE_KEYS, "Save the tuning"),
+            ("F2", "Edit the level"),
+            (SAVE_KEYS, "Save"),
             ("F5", "Save a recording"),
             ("<v>", "Record a clip"),
             ("F12", "Screenshot"),
             ("<e>", "Edit the code"),
-            ("F3", "Game, or editor"),
+            ("F3", "Only the game"),
             ("F11", "Full screen"),
         ),
     }

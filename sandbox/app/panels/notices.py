@@ -41,12 +41,10 @@ class Notices:
 
     def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
         """Draw the notices over `box`, and count down their time by `seconds`. An error or the game hides a hint."""
-        runner, lines = self._runner, self._status_messages(viewport)
-        self._message_left -= min(seconds, 0.1)
-        lines += [(self.message, "text")] if self._message_left > 0 else []
-        bottom = box.bottom - GAP
-        for text, paint in lines:
+        runner, bottom = self._runner, box.bottom - GAP
+        for text, paint in self._status_messages(viewport):
             bottom = overlays.draw_message(ui, box, bottom, text, paint)
+        self.draw_message(ui, FRect(box.topleft, (box.width, bottom + GAP - box.top)), seconds)
         if clip_seconds is not None:
             overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
         self.covered, self._is_hint_shown = FRect(0, 0, 0, 0), False
@@ -62,6 +60,12 @@ class Notices:
             if ui.clicked(self.covered) or self._hint_left < 0:
                 self._hints_seen, self._hint_left = self._hints_seen | {hints[0]}, HINT_SECONDS
 
+    def draw_message(self, ui: Ui, box: FRect, seconds: float) -> None:
+        """Draw the last message at the bottom of `box`, and count down its time by `seconds`."""
+        self._message_left -= min(seconds, 0.1)
+        if self._message_left > 0:
+            overlays.draw_message(ui, box, box.bottom - GAP, self.message)
+
     def _status_messages(self, viewport: Viewport) -> list[tuple[str, Paint]]:
         """Return the messages about replay, pause, overload and divergence, with their colours, bottom one first."""
         runner, pacing = self._runner, viewport.pacing
@@ -71,7 +75,7 @@ class Notices:
         elif not pacing.paused:
             lines += [("Watching a replay. A click or a key takes over.", "accent")] * viewport.watching
         elif viewport.is_game:
-            lines.append((with_key_names("Paused. <p> plays, and F3 shows the editor."), "accent"))
+            lines.append((with_key_names("Paused. <p> plays, and F3 shows the panels."), "accent"))
         elif self._time.what_if:
             lines.append((with_key_names(WHAT_IF), "accent"))
         elif runner.steps < runner.end:

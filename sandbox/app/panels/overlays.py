@@ -10,18 +10,6 @@ from sandbox.play.history.hints import Hint
 from sandbox.play.scene.errors import SceneError
 
 
-def draw_dialog(ui: Ui, title: str, size: tuple[float, float]) -> FRect:
-    """Dim the window, and draw an empty dialog with a title in the centre. Return the dialog's rectangle."""
-    ui.dim()
-    ui.tip = ""  # The widgets behind a dialog have no tooltips.
-    box = FRect((0, 0), size)
-    box.center = ui.area.center
-    ui.fill(box.inflate(2, 2), "line", 11)
-    ui.fill(box, "panel", 10)
-    ui.text(title, (box.x + 24, box.y + 30), "text", 18, bold=True)
-    return box
-
-
 def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
     """Draw a hint at the top of the viewport, with the line of code that silences it. Return its rectangle."""
     width = min(viewport.width - 4 * GAP, 560)

@@ -1,6 +1,5 @@
 """The Tune tab of the side panel, with a control for each of the scene's tunables and the world's settings."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +8,7 @@ from pygame import FRect
 
 from sandbox.app.devices.display import SAVE_KEYS
 from sandbox.app.widgets.column import Column
+from sandbox.app.widgets.slider_scale import SliderScale
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 from sandbox.play.measure.search import span_of
 from sandbox.play.runner.internals import reset_tuning, time_control_of, tuning_of, tuning_path
@@ -40,25 +40,6 @@ class Control:
     @property
     def is_slider(self) -> bool:
         return not self.tunable.choices and not isinstance(self.value, bool)
-
-    @property
-    def _logarithmic(self) -> bool:
-        return self.span[0] > 0 and self.span[1] >= 50 * self.span[0]
-
-    def fraction_of(self, value: float) -> float:
-        """Return the slider's position for a value, from 0 at the left end to 1 at the right."""
-        low, high = self.span
-        if self._logarithmic:
-            return math.log(max(value, low) / low) / math.log(high / low)
-        return (value - low) / (high - low)
-
-    def value_at(self, fraction: float) -> float:
-        """Return the value at a slider position, rounded to about three digits, as a mouse cannot aim more finely."""
-        low, high = self.span
-        value = low * (high / low) ** fraction if self._logarithmic else low + (high - low) * fraction
-        digits = 2 - math.floor(math.log10(value if self._logarithmic else (high - low) / 2))
-        rounded = round(value, min(digits, 0) if isinstance(self.tunable.default, int) else digits)
-        return high if fraction == 1 else low if fraction == 0 else min(max(rounded, low), high)
 
 
 def label_of(name: str) -> str:
@@ -203,8 +184,9 @@ class TuningPanel:
         """Draw a slider and its number field. A value that restarts the scene is applied only on release."""
         name = f"{control.tunable.name} {control.label}"
         track = FRect(line.x, line.bottom, line.width, 16)
-        fraction, released = ui.slider(name, track, control.fraction_of(control.value))
-        value = control.value if fraction is None else control.value_at(fraction)
+        scale, is_whole = SliderScale(*control.span), isinstance(control.tunable.default, int)
+        fraction, released = ui.slider(name, track, scale.fraction_of(control.value))
+        value = control.value if fraction is None else scale.value_at(fraction, is_whole)
         if is_changed := fraction is not None and value != control.value and (released or not control.restarts):
             self._set(control, value)
         if (is_changed or released) and (what_if := time_control_of(self._runner).what_if):

@@ -2,7 +2,8 @@
 
 import signal
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +13,22 @@ from sandbox.app.devices import display, keyboard
 from sandbox.app.screens import thumbnails
 from sandbox.app.screens.loading import Loading, centered_bar
 from sandbox.app.screens.menu import Menu
+from sandbox.app.screens.open_scene import OpenScene
 from sandbox.app.screens.play_screen import PlayScreen
 from sandbox.app.screens.unsaved import Unsaved
 from sandbox.app.viewport.idle import IDLE_TICK, IdleThrottle
 from sandbox.app.viewport.watchdog import Watchdog
+from sandbox.app.widgets.question import Question
 from sandbox.app.widgets.tooltip import Tooltip
 from sandbox.app.widgets.ui import Ui
 from sandbox.jit.loading import on_demand
 from sandbox.physics.world_base import KERNEL_GROUPS
+from sandbox.play.editor.scene_copies import create_scene, file_for
 from sandbox.play.history.recording import Recording
 from sandbox.play.runner.internals import play_back, tuning_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import dimensions_in, title_of
+from sandbox.play.scene.level_file import scene_exists
 
 
 class App:
@@ -43,14 +48,23 @@ class App:
     ) -> None:
         display.open_window()
         self.running = True
-        self.ui, self.menu = Ui(), Menu(folders)
+        self.ui, self.menu = Ui(), Menu(folders, self._ask_for_new_scene)
         self.loading = Loading(set() if scene else {*KERNEL_GROUPS[2]})  # A scene that is given may not need 2D.
-        self.play_screen: PlayScreen | None = None
+        self.scene: OpenScene | None = None
+        self.question: Question | None = None
+        """The dialog that is open, which takes all input until it is answered."""
+        self._folders, self._is_leaving, self._is_quitting = folders, False, False
         self._throttle, self._tooltip = IdleThrottle(), Tooltip()
         self._chosen, self._seed, self._recording = scene, seed, recording
         """The scene to open as soon as the kernels are loaded, the seed for every scene, and a recording to play."""
-        self._opens_as_game, self._full_screen = game, display.FullScreen()
+        self._on_open: Callable[[OpenScene], object] | None = OpenScene.show_game if game else None
+        """What to do with the chosen scene once it is open."""
+        self._full_screen = display.FullScreen()
         self._initial_values, self._unsaved = {scene: values}, Unsaved()
+
+    @property
+    def play_screen(self) -> PlayScreen | None:
+        return self.scene.play_screen if self.scene else None
 
     def run(self) -> None:
         """Run frames at the screen's refresh rate until the user quits, and then close the window."""
@@ -76,8 +90,8 @@ class App:
             on_demand.reset(token)
             signal.signal(signal.SIGTERM, on_terminate or signal.SIG_DFL)
             watchdog.stop()
-            if self.play_screen:
-                self._close(self.play_screen)
+            if self.scene:
+                self._close(self.scene)
             self._unsaved.report()
             pygame.display.quit()
 
@@ -91,18 +105,22 @@ class App:
         surface = pygame.display.get_surface()
         assert surface is not None
         if may_idle and self._throttle.skips(seconds, None if events else self._appearance()):
-            if self.play_screen:
-                self.play_screen.advance(seconds)
+            if self.scene and not self.question:
+                self.scene.advance(seconds)
             return
         events = self.ui.begin(surface, events)
         if any(event.type == pygame.KEYMAPCHANGED for event in events):
             keyboard.forget_layout()
         if any(event.type == pygame.QUIT for event in events):
             self._quit()
-        if self._unsaved.is_asking:
-            self.running &= not self._unsaved.frame(self.ui, events)
+        if question := self.question:
+            question.frame(self.ui, events)
+            if self.question is question and not question.is_open:
+                self.question, self._is_quitting = None, not self.running
         else:
             self._show(events, seconds)
+        if self.scene and (self._is_leaving or not self.running):
+            self._close(self.scene)
         self._tooltip.draw(self.ui, seconds)
         pygame.display.flip()
         self.loading.wait_briefly()
@@ -119,10 +137,8 @@ class App:
         if self._chosen and is_ready:
             self._open(self._chosen)
             seconds = 0.0
-        if self.play_screen:
-            self.play_screen.frame(self.ui, events, seconds)
-            if self.play_screen.closed or not self.running:
-                self._close(self.play_screen)
+        if self.scene:
+            self.scene.frame(self.ui, events, seconds)
         elif self._chosen:
             self._show_loading(self._chosen, events, seconds)
         else:
@@ -132,22 +148,47 @@ class App:
             else:
                 self.loading.draw(self.ui, self.menu.footer(self.ui), seconds)
 
+    def _ask(self, question: Question) -> None:
+        self.question, self.ui.typing = question, None
+        if self.scene:
+            self.scene.release_input()
+
+    def _ask_for_new_scene(self) -> None:
+        def create() -> None:
+            create_scene(file := file_for(question.name or "", self._folders))
+            self._chosen, self._on_open = file, OpenScene.edit
+
+        lines = ["It starts with a floor, and you build the rest with the mouse."]
+        self._ask(question := Question("Name your scene", lines, {"Create": create}, name="my_scene"))
+
+    def _leave(self, copy: Path | None) -> None:
+        """Close the open scene at the end of this frame. If it has been saved as a `copy`, go on with that."""
+        self._is_leaving, self._chosen = True, copy
+        self._on_open = partial(OpenScene.take_over, original=self.scene) if copy and self.scene else None
+
     def _quit(self) -> None:
-        """Quit, or first ask about unsaved changes if there are any. A second request quits without an answer."""
-        if self.play_screen:
-            self._keep_values(self.play_screen)
-            self.play_screen.release_input()
-        if self._unsaved.scenes and not self._unsaved.is_asking:
-            self._unsaved.ask(self.ui)
-        else:
+        """Quit, or first ask about unsaved work if there is any. A second request quits without an answer."""
+
+        def stop() -> None:
             self.running = False
+
+        def ask_about_values() -> None:
+            if self.scene:
+                self._keep_values(self.scene.play_screen)
+            self._ask(self._unsaved.question(stop)) if self._unsaved.scenes else stop()
+
+        if self._is_quitting:
+            stop()
+            return
+        self._is_quitting = True
+        self.scene.safekeeping.before_leaving(ask_about_values) if self.scene else ask_about_values()
 
     def _appearance(self) -> object:
         """Return a value that changes whenever the picture does, or None if the frame must be drawn."""
-        if self._unsaved.is_asking:
-            return "question"
-        if self.play_screen:
-            return self.play_screen.appearance()
+        if self.question:
+            return id(self.question)
+        if self.scene:
+            return self.scene.appearance()
         return "menu" if self.loading.done and not self._chosen else None
 
     def _show_loading(self, scene: Path, events: Sequence[pygame.Event], seconds: float) -> None:
@@ -157,7 +198,7 @@ class App:
         ui.text(title_of(scene.stem), (box.x, box.y - 28), "text", 24, bold=True, room=box.width)
         self.loading.draw(ui, box, seconds)
         if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in events):
-            self._chosen, self._recording, self._opens_as_game = None, None, False
+            self._chosen, self._recording, self._on_open = None, None, None
 
     def _open(self, scene: Path) -> None:
         """Start a scene, with the values from the command line or else those left unsaved when it was last open."""
@@ -166,25 +207,26 @@ class App:
             values = self._initial_values.pop(scene, None) or self._unsaved.values_for(scene)
             runner = Runner(scene, values=values, seed=self._seed)
         except (TypeError, ValueError):  # The file, or one of its tunables, has been removed since it was listed.
-            if not scene.is_file():
+            if not scene_exists(scene):
                 return
             runner = Runner(scene, seed=self._seed)
         if self._recording:
             play_back(runner, self._recording)
-        self._recording, self.play_screen = None, PlayScreen(scene, runner)
-        if self._opens_as_game:
-            self._opens_as_game = False
-            self.play_screen.switch_game()
+        self._recording, self.scene = None, OpenScene(scene, runner, self._folders, self._ask, self._leave)
+        on_open, self._on_open = self._on_open, None
+        if on_open:
+            on_open(self.scene)
         pygame.display.set_caption(f"{title_of(scene.stem)} - {display.TITLE}")
 
-    def _close(self, play_screen: PlayScreen) -> None:
-        """Leave the play screen. Finish its clip, keep its unsaved values, and save its thumbnail."""
-        play_screen.sharing.finish_clip()
-        if not self._unsaved.is_asking:
-            self._keep_values(play_screen)
-        if play_screen.runner.steps:
-            thumbnails.save(play_screen.file, play_screen.viewport.picture.opaque())
-        self.play_screen = None
+    def _close(self, scene: OpenScene) -> None:
+        """Leave a scene. Finish its clip, keep its unsaved values, and save its thumbnail."""
+        scene.play_screen.sharing.finish_clip()
+        if not self._is_quitting:
+            self._keep_values(scene.play_screen)
+        if scene.is_editing or scene.runner.steps:
+            picture = scene.edit_screen.painter.picture if scene.is_editing else scene.play_screen.viewport.picture
+            thumbnails.save(scene.file, picture.opaque())
+        self.scene, self._is_leaving = None, False
         pygame.display.set_caption(display.TITLE)
 
     def _keep_values(self, play_screen: PlayScreen) -> None:

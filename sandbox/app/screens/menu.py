@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import pygame
@@ -26,7 +26,8 @@ CARD_KEYS = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_TAB: 1, pygame.K_HOM
 class Menu:
     """The screen on which the user chooses a scene. It rescans the scene folders twice a second."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    def __init__(self, folders: Sequence[Path], on_new_scene: Callable[[], object]) -> None:
+        self._on_new_scene = on_new_scene
         self.filter = ""
         self.selected = 0
         self.scroll = 0.0
@@ -113,9 +114,12 @@ class Menu:
         return event.key in (pygame.K_RETURN, pygame.K_KP_ENTER)
 
     def _draw_header(self, ui: Ui, left: float, width: float) -> None:
-        field = FRect(left + width - min(280, width / 3), 40, min(280, width / 3), 36)
-        ui.text(TITLE, (left, 46), "text", 28, bold=True, room=field.x - left - GAP)
-        ui.text("Pick a scene, throw things about, change anything.", (left, 78), "muted", room=field.x - left - GAP)
+        field = FRect(left + width - min(280, width / 4), 40, min(280, width / 4), 36)
+        new = FRect(field.x - 132, field.y, 120, field.height)
+        if ui.button(new, "New scene", icon="plus", tip="Build a scene with the mouse"):
+            self._on_new_scene()
+        ui.text(TITLE, (left, 46), "text", 28, bold=True, room=new.x - left - GAP)
+        ui.text("Pick a scene, throw things about, change anything.", (left, 78), "muted", room=new.x - left - GAP)
         ui.fill(field, "accent" if self.filter else "line", RADIUS)
         ui.fill(field.inflate(-2, -2), "panel", RADIUS - 1)
         ui.icon("search", (field.x + 18, field.centery), "muted")

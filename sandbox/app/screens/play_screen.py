@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pygame
@@ -22,11 +22,13 @@ from sandbox.app.viewport.tool_controller import GRAB, TOOLS
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import Ui
+from sandbox.play.files import write_text
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import title_of
 from sandbox.play.scene.input import HALVES
+from sandbox.play.scene.level_file import SOURCE_WITHOUT_RULES
 from sandbox.play.scene.scene import Scene, describe
 from sandbox.play.tools.names import Thing
 from sandbox.render.base.view import View
@@ -42,9 +44,12 @@ TUNE, INSPECT, SHARE = PAGES = ("Tune", "Inspect", "Share")
 
 
 class PlayScreen:
-    """The screen for a running scene, made of the viewport and the bars and panels around it."""
+    """The screen for a running scene, made of the viewport and the bars and panels around it.
 
-    def __init__(self, file: Path, runner: Runner) -> None:
+    `level_actions` has the actions that concern the level: "edit", "keep", "save", "restart" and "leave".
+    """
+
+    def __init__(self, file: Path, runner: Runner, level_actions: Mapping[str, Callable[[], object]]) -> None:
         self.file, self.runner, self._time = file, runner, time_control_of(runner)
         self.notices, self.probes = Notices(runner), Probes(runner)
         notify = self.notices.notify
@@ -57,12 +62,12 @@ class PlayScreen:
         self._time.is_deferred, self._time.notify, self._time.on_step_reached = True, notify, self.probes.sample
         self.viewport.on_click, self.viewport.overlay = self._inspect, self._mark
         self.viewport.switches.survey(runner.world)
-        self.closed = self.help_shown = False
+        self.help_shown = False
         self.panel_shown, self.page, self.status = True, TUNE, ""
         self._columns = {page: Column() for page in PAGES}
         self._clock = self._next_poll = self._next_status = 0.0
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
-        self._shortcuts = Shortcuts()
+        self._shortcuts, self._keep_button = Shortcuts(), FRect(0, 0, 0, 0)
         self._scene_with_players: type[Scene] | None = None  # This outlasts a restart, unlike the run's own note.
         self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
             "pause": self.viewport.play_or_pause,
@@ -74,13 +79,12 @@ class PlayScreen:
             "slower": lambda: self.viewport.pacing.change_speed(-1),
             "faster": lambda: self.viewport.pacing.change_speed(1),
             "quiet": self.viewport.speaker.toggle_mute,
-            "save": self.panel.save,
-            "restart": runner.restart,
+            **level_actions,
             "forget": self._restart_afresh,
             "game": self.switch_game,
             "frame": self.viewport.frame_everything,
             "panel": lambda: setattr(self, "panel_shown", not self.panel_shown),
-            "editor": lambda: open_in_editor(file, notify),
+            "editor": self._edit_code,
             "help": lambda: setattr(self, "help_shown", not self.help_shown),
             "menu": self._escape,
             **{f"tool {name}": functools.partial(self.viewport.tools.choose, name) for name in TOOLS},
@@ -93,6 +97,7 @@ class PlayScreen:
         self._share_keys()
         self.viewport.place(ui.pixels(ui.area if self.viewport.is_game else self._layout(ui)[0]))
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
+        blocked |= self._keep_button.collidepoint(ui.mouse)
         blocked |= self.dragger.covered.collidepoint(ui.mouse) and not self.viewport.is_game
         self.viewport.is_inspecting = self.panel_shown and self.page == INSPECT and not self.viewport.is_game
         for event in events:
@@ -127,7 +132,7 @@ class PlayScreen:
         self.viewport.advance(seconds)
 
     def switch_game(self) -> None:
-        """Show only the game, or bring the editor back. The run and its timeline stay as they are."""
+        """Show only the game, or bring the panels back. The run and its timeline stay as they are."""
         viewport = self.viewport
         viewport.is_game = not viewport.is_game
         if not viewport.is_game:
@@ -137,7 +142,11 @@ class PlayScreen:
         self.runner.what_if(None)
         viewport.tools.choose(GRAB)
         viewport.frame_everything()
-        self.notices.notify(f"{describe(type(self.runner.scene))[1]} F3 shows the editor.".strip())
+        self.notices.notify(f"{describe(type(self.runner.scene))[1]} F3 shows the panels.".strip())
+
+    def resume(self) -> None:
+        """Get ready to be shown after Edit. The key that switched may still be down."""
+        self._shortcuts = Shortcuts()
 
     def release_input(self) -> None:
         """Release every key and button. Call this before a dialog takes the events that would release them."""
@@ -174,13 +183,27 @@ class PlayScreen:
         self.runner.restart(keep_saved=False)
 
     def _escape(self) -> None:
-        """Close the help, or else bring the editor back, or else cancel a drag of a path, or else leave the scene."""
+        """Leave whatever came last: the help, the game view, a drag of a path, the tool, and then the scene."""
         if self.help_shown:
             self.help_shown = False
         elif self.viewport.is_game:
             self.switch_game()
+        elif self.dragger.cancel():
+            pass
+        elif self.viewport.tools.tool != GRAB:
+            self.viewport.tools.choose(GRAB)
         else:
-            self.closed = not self.dragger.cancel()
+            self._actions["leave"]()
+
+    def _edit_code(self) -> None:
+        """Open the scene's code in the user's editor. A scene that has only a level first gets a Python file."""
+        try:
+            if not self.file.exists():
+                write_text(self.file, SOURCE_WITHOUT_RULES.decode())
+        except OSError as error:
+            self.notices.notify(f"Cannot write {self.file}: {error.strerror}")
+        else:
+            open_in_editor(self.file, self.notices.notify)
 
     def _mark(self, picture: Picture, view: View, blend: float, scale: float) -> None:
         self.inspector.mark(picture, view, blend, scale)
@@ -219,6 +242,7 @@ class PlayScreen:
         with ui.clipped(box):
             self.notices.draw(ui, box, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
             self.dragger.draw(ui, box.move(0, max(self.notices.covered.bottom - box.top, 0)))
+            self._draw_keep_button(ui, box)
         bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.viewport.tools)
         if self.panel_shown:
             self._draw_side(ui, FRect(box.right, box.top, SIDE, plots.bottom - box.y))
@@ -227,9 +251,19 @@ class PlayScreen:
         bars.draw_gizmo_switches(ui, bar := FRect(0, bar.bottom, bar.width, bars.SWITCHES), switches)
         bars.draw_status(ui, FRect(0, bar.bottom, bar.width, bars.STATUS), self.status)
 
+    def _draw_keep_button(self, ui: Ui, box: FRect) -> None:
+        """Offer to keep what has been drawn during play, if there is any."""
+        run, tip = self._time.run, "Add what you have drawn to the level, as it lies now"
+        self._keep_button = FRect(box.x + 8, box.y + 8 + 36 * bool(self.sharing.clip), 132, 28)
+        if not run.drawn.keys_in(run.world):
+            self._keep_button.size = (0, 0)
+        elif ui.button(self._keep_button, "Keep in level", icon="tick", tip=tip, lit=True):
+            self._actions["keep"]()
+
     def _draw_game(self, ui: Ui, seconds: float, blocked: bool) -> None:
         """Draw the scene over the whole window, with only its errors and the app's short messages on top."""
         self.viewport.place(ui.pixels(ui.area))
+        self._keep_button.size = (0, 0)
         self.viewport.draw(ui.scale, blocked)
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)

@@ -24,6 +24,7 @@ KEYS = {
     pygame.K_v: "clip",
     pygame.K_t: "selection only",
     pygame.K_F1: "help",
+    pygame.K_F2: "edit",
     pygame.K_F3: "game",
     pygame.K_F5: "recording",
     pygame.K_F12: "screenshot",
@@ -35,7 +36,7 @@ KEYS = {
 """The name of the action that each shortcut key triggers."""
 LETTERS_WITH_CTRL = {"s": "save", "r": "forget"}
 """The name of the action that each letter triggers with Ctrl, or with Cmd on a Mac."""
-IN_GAME = ("game", "menu", "help", "pause", "restart", "forget", "quiet", "recording", "clip", "screenshot")
+IN_GAME = ("game", "edit", "menu", "help", "pause", "restart", "forget", "quiet", "recording", "clip", "screenshot")
 """The actions whose keys work while only the game is shown."""
 REPEATING = (pygame.K_PERIOD, pygame.K_COMMA)
 """The keys whose action repeats while they are held down."""

@@ -2,15 +2,11 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import pygame
-from pygame import FRect
-
-from sandbox.app.panels import overlays
-from sandbox.app.widgets.ui import GAP, Ui
+from sandbox.app.widgets.question import Question, in_turn
 from sandbox.play.scene.catalog import is_bundled, title_of
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.tuning.tuning import Tuning, TuningSource
@@ -27,8 +23,6 @@ class Unsaved:
     def __init__(self) -> None:
         self._tunings: dict[Path, Tuning] = {}
         self._touched: dict[Path, set[str]] = {}
-        self._backdrop: pygame.Surface | None = None
-        self._failure = ""
 
     @property
     def scenes(self) -> list[Path]:
@@ -37,11 +31,6 @@ class Unsaved:
         Values from `--set` or from a recording do not count, because the user can easily supply them again.
         """
         return [scene for scene, tuning in self._tunings.items() if self._touched[scene] & tuning.unsaved.keys()]
-
-    @property
-    def is_asking(self) -> bool:
-        """Whether the dialog is open."""
-        return self._backdrop is not None
 
     def keep(self, scene: Path, tuning: Tuning, touched: Iterable[str]) -> None:
         """Store a scene's tuning, and the names of the values that the user changed in the panel."""
@@ -53,27 +42,13 @@ class Unsaved:
         tuning = self._tunings.get(scene)
         return dict(tuning.with_file(TuningSource(scene).read()).unsaved) if tuning else {}
 
-    def ask(self, ui: Ui) -> None:
-        """Open the dialog, over a still copy of the window."""
-        self._backdrop, self._failure, ui.typing = ui.surface.copy(), "", None
-
-    def frame(self, ui: Ui, events: Sequence[pygame.Event]) -> bool:
-        """Draw the dialog and handle its buttons and keys. Return whether the app should quit."""
-        assert self._backdrop is not None
-        pygame.transform.scale(self._backdrop, ui.surface.size, ui.surface)
-        lines = [(f"{title_of(file.stem)}: {', '.join(self._tunings[file].unsaved)}", "text") for file in self.scenes]
+    def question(self, then: Callable[[], object]) -> Question:
+        """Return the dialog that offers to save the values. `then` is called unless the user cancels."""
+        lines = [f"{title_of(file.stem)}: {', '.join(self._tunings[file].unsaved)}" for file in self.scenes]
         if len(lines) > MAX_LISTED:
-            lines[MAX_LISTED - 1 :] = [(f"and {len(lines) - MAX_LISTED + 1} more scenes", "muted")]
-        lines += [(line, "error") for line in ui.wrap(self._failure, 412, 3)]
-        box = overlays.draw_dialog(ui, "Save your changes before quitting?", (460, 124 + 22 * len(lines)))
-        for number, (line, paint) in enumerate(lines):
-            ui.text(line, (box.x + 24, box.y + 64 + 22 * number), paint, room=box.width - 48)
-        keys = [event.key for event in events if event.type == pygame.KEYDOWN]
-        button = FRect(box.right - 124, box.bottom - 52, 100, 32)
-        saves = ui.button(button, "Save", lit=True) or pygame.K_RETURN in keys or pygame.K_KP_ENTER in keys
-        if ui.button(button.move(-button.width - GAP, 0), "Cancel") or pygame.K_ESCAPE in keys:
-            self._backdrop = None
-        return ui.button(button.move_to(x=box.x + 24), "Don't save") or (saves and self._save())
+            lines[MAX_LISTED - 1 :] = [f"and {len(lines) - MAX_LISTED + 1} more scenes"]
+        answers = {"Save": in_turn(self._save, then), "Don't save": then}
+        return Question("Save your changes before quitting?", lines, answers)
 
     def report(self) -> None:
         """Print, for each scene with unsaved changes, the command that opens the scene with those changes."""
@@ -83,16 +58,14 @@ class Unsaved:
             command = shlex.join(["sandbox", "play", scene.stem if is_bundled(scene) else str(scene), *settings])
             print(f"sandbox: changes were not saved. To have them again:\n  {command}", file=sys.stderr)
 
-    def _save(self) -> bool:
-        """Write each changed scene's tuning file, stopping at the first failure. Return whether all were written."""
+    def _save(self) -> None:
+        """Write each changed scene's tuning file. Raise ValueError at the first failure."""
         for scene in self.scenes:
             try:
                 TuningSource(scene).save(self._tunings[scene])
             except (OSError, SceneError) as error:
-                self._failure = f"Not saved: {error}"
-                return False
+                raise ValueError(f"Not saved: {error}") from None
             del self._tunings[scene]
-        return True
 
 
 def _format_value(value: Any) -> str:

@@ -25,6 +25,9 @@ class Column:
             yield
             self._scroll = ui.scrollbar(box, self._scroll, self._next.y + self._scroll - box.y + GAP)
 
+    def scroll_to_top(self) -> None:
+        self._scroll = 0.0
+
     def take(self, height: float) -> FRect:
         """Reserve the next row, and return its rectangle."""
         taken = FRect(self._next.topleft, (self._next.width, height))

@@ -122,13 +122,13 @@ class Ui:
         return image.width / self.scale
 
     @contextlib.contextmanager
-    def clipped(self, box: FRect) -> Iterator[None]:
-        """Limit drawing and mouse input to `box` for the duration of the `with` block."""
-        outer, self._clip = self._clip, box.clip(self._clip)
-        self.surface.set_clip(self.pixels(self._clip))
+    def clipped(self, box: FRect, only_mouse: bool = False) -> Iterator[None]:
+        """Limit drawing and mouse input to `box` for the duration of the `with` block, or else `only_mouse` input."""
+        outer, self._clip, drawn = self._clip, box.clip(self._clip), self.surface.get_clip()
+        self.surface.set_clip(drawn if only_mouse else drawn.clip(self.pixels(box)))
         yield
         self._clip = outer
-        self.surface.set_clip(self.pixels(outer))
+        self.surface.set_clip(drawn)
 
     # The mouse
 

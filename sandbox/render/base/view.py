@@ -7,10 +7,10 @@ import numpy as np
 
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.physics.base.checks import COORDINATE, Floats
-from sandbox.physics.base.coordinates import to_world, vector_of
+from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.views import field_of, state_of
+from sandbox.physics.views import field_of, shape_corners, state_of
 from sandbox.physics.world import World
 from sandbox.play.scene.camera import Camera, follow_settings
 
@@ -111,16 +111,11 @@ def region_of(world: World) -> tuple[Vec2, Vec2]:
     state = state_of(world)
     if state.dimensions == 3:
         return _box_of(world)
-    shapes = state.shapes.array[state.shapes.column("body") > 0]
-    if len(shapes) == 0:
+    corners, radii, bodies = shape_corners(state, np.flatnonzero(state.shapes.column("body") > 0))
+    if len(corners) == 0:
         return Vec2(-8, -4.5), Vec2(8, 4.5)
-    sides = np.maximum(shapes["sides"], 1)
-    owner = np.repeat(np.arange(len(shapes)), sides)
-    vertex = shapes["first_vertex"][owner] + np.arange(len(owner)) - (np.cumsum(sides) - sides)[owner]
-    corners = to_world(state, shapes["body"][owner], shapes["centroid"][owner] + state.vertices.column("point")[vertex])
-    radii = np.tile(shapes["radius"][owner], 2)[:, None] * np.repeat([-1, 1], len(owner))[:, None]
-    points = np.tile(corners, (2, 1)) + radii
-    moving = np.tile(state.bodies.column("kind")[shapes["body"][owner]] == DYNAMIC, 2)
+    points = np.vstack([corners - radii[:, None], corners + radii[:, None]])
+    moving = np.tile(state.bodies.column("kind")[bodies] == DYNAMIC, 2)
     if moving.any():
         low, high = points[moving].min(axis=0), points[moving].max(axis=0)
         near = max((high - low).max() / 2, MIN_SURROUNDINGS)

@@ -1,0 +1,168 @@
+"""Painting the stage of Edit mode: the grid, the level, and the marks that only the editor shows."""
+
+import math
+
+import numpy as np
+import pygame
+
+from sandbox.app.editing.gestures import Transforming
+from sandbox.app.editing.mouse import Mouse
+from sandbox.app.editing.sketching import SELECT
+from sandbox.app.editing.snapping import grid_step
+from sandbox.app.editing.stage import MAX_OUTLINED, Stage
+from sandbox.document.frames import anchors_of, angle_of, rotated, to_world
+from sandbox.document.schema import Document, Joint
+from sandbox.physics.base.checks import Floats
+from sandbox.play.editor import outlines
+from sandbox.play.editor.preview import FROM_CODE
+from sandbox.render.base.text import lettering
+from sandbox.render.base.theme import GIZMOS, INTERFACE, WORLD, rgb
+from sandbox.render.ghosts import paint_paths
+from sandbox.render.picture import Picture
+
+ACCENT, WHITE = INTERFACE["accent"], INTERFACE["text"]
+MAX_LABELS = 60
+"""The number of markers and key bindings on the screen above which their labels are left out."""
+MOTOR_RADIUS, ARROW_LENGTH = 17, 38
+"""The size of the arrows that show a motor or a thruster, in points."""
+_ARC = np.linspace(0.15 * math.pi, 0.85 * math.pi, 9)
+
+
+class Marks:
+    """The places of one document's markers, motors and thrusters, as arrays."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.markers = np.array([marker.position for marker in document.markers], float).reshape(-1, 2)
+        self.labels = [marker.name or "" for marker in document.markers]
+        turning, pushing, places = [], [], self.markers.tolist()
+        for joint in document.joints:
+            if (speed := joint.options.get("motor_speed")) and joint.type != "rod":
+                at = anchors_of(document, joint)[1]
+                if joint.type == "slider":
+                    pushing.append((*at, *np.sign(speed) * _axis_of(document, joint)))
+                else:
+                    turning.append((*at, math.copysign(1, speed)))
+                if key := (joint.options.get("keys") or [None])[0]:
+                    places.append(at), self.labels.append(key.capitalize())  # type: ignore[func-returns-value]
+        for body in document.bodies:
+            if thruster := body.options.get("thruster"):
+                at = to_world(body, body.center_of_mass or (0, 0))
+                pushing.append(
+                    (*at, *rotated((0, math.copysign(1, thruster["force"])), body.angle + thruster.get("angle", 0)))
+                )
+                places.append(at), self.labels.append(thruster["key"].capitalize())  # type: ignore[func-returns-value]
+        self.turning, self.pushing = np.array(turning).reshape(-1, 3), np.array(pushing).reshape(-1, 4)
+        self.label_places = np.array(places, float).reshape(-1, 2)
+        unseen = (joint for joint in document.joints if joint.type == "gear")  # The world's picture has no gears.
+        self.gears = outlines.segments_of([line for joint in unseen for line in outlines.outline_of(document, joint)])
+
+
+def _axis_of(document: Document, slider: Joint) -> Floats:
+    axis = np.array(rotated(slider.options.get("axis", (0, 1)), angle_of(document.body(slider.a))))
+    unit: Floats = axis / np.hypot(*axis)
+    return unit
+
+
+class Painter:
+    """Paints the stage into its `picture`."""
+
+    def __init__(self, stage: Stage, mouse: Mouse) -> None:
+        self._stage, self._mouse, self.picture = stage, mouse, Picture()
+        self._marks = Marks(Document())
+
+    def paint(self, is_hovering: bool) -> None:
+        """Paint one frame. If `is_hovering`, what is under the mouse is marked."""
+        stage, preview, gesture = self._stage, self._stage.editor.preview, self._mouse.gesture
+        self.picture.clear(stage.view, stage.scale)
+        self._grid()
+        self.picture.world(preview.world, 1.0, 0)
+        if what_if := stage.session.time.what_if:
+            paint_paths(self.picture, stage.view, what_if, stage.session.runner.steps, stage.scale)
+        if self._marks.document is not preview.document:
+            self._marks = Marks(preview.document)
+        self._level_marks(self._marks)
+        if is_hovering and not gesture:
+            self._hover()
+        self._lines(stage.selected.segments, 0.9, ACCENT)
+        if self._mouse.tool == SELECT and not (isinstance(gesture, Transforming) and gesture.is_dragging):
+            self._handles()
+        if gesture:
+            self._lines(gesture.lines, 0.8, WHITE)
+        if stage.snapping.target and (gesture or (is_hovering and self._mouse.tool != SELECT)):
+            self._dots([stage.snapping.target], 3.5, INTERFACE["warning"])
+
+    def _grid(self) -> None:
+        """Draw the lines that points snap to. Those at multiples of the next power of ten are brighter."""
+        view, surface, step = self._stage.view, self.picture.surface, grid_step(self._stage.view)
+        surface.fill(rgb(WORLD["sky"]))
+        major = 10 ** math.floor(math.log10(step) + 1.01)
+        for spacing, color in ((step, WORLD["grid"]), (major, INTERFACE["raised"]), (math.inf, INTERFACE["hovered"])):
+            for axis, (origin, size) in enumerate(zip(view.origin, view.size, strict=True)):
+                pixels = spacing * view.scale
+                for at in np.arange(origin % pixels, size, pixels).tolist() if pixels < math.inf else [origin]:
+                    if 0 <= at < size:
+                        surface.fill(rgb(color), (0, at, view.size[0], 1) if axis else (at, 0, 1, view.size[1]))
+
+    def _level_marks(self, marks: Marks) -> None:
+        view, scale, picture = self._stage.view, self._stage.scale, self.picture
+        if region := marks.document.options.get("view"):
+            self._lines(outlines.segments_of([outlines.rectangle(*region)]), 0.5, INTERFACE["muted"], 0.35)
+        self._lines(marks.gears, 0.6, WORLD["joint"], 0.7)
+        self._dots(marks.markers, 4, INTERFACE["warning"])
+        if len(marks.turning):  # An arc passes over the joint, and its arrow shows which way the motor turns.
+            angles = np.where(marks.turning[:, 2:] > 0, _ARC, _ARC[::-1])
+            arcs = (
+                view.to_pixels(marks.turning[:, :2])[:, None]
+                + np.stack([np.cos(angles), -np.sin(angles)], -1) * MOTOR_RADIUS * scale
+            )
+            picture.outlined(arcs[:, :-3].reshape(-1, 2), arcs[:, 1:-2].reshape(-1, 2), 1.2 * scale, GIZMOS["motor"])
+            tips = arcs[:, -3] + 1.3 * (arcs[:, -1] - arcs[:, -3])
+            picture.outlined(arcs[:, -3], tips, 1.2 * scale, GIZMOS["motor"], 9 * scale)
+        if len(marks.pushing):
+            starts = view.to_pixels(marks.pushing[:, :2])
+            ends = starts + marks.pushing[:, 2:] * (1, -1) * ARROW_LENGTH * scale
+            picture.outlined(starts, ends, 1.2 * scale, GIZMOS["motor"], 9 * scale)
+        pixels = view.to_pixels(marks.label_places)
+        shown = np.flatnonzero(((pixels >= 0) & (pixels < view.size)).all(axis=1))
+        for index in shown.tolist() if len(shown) <= MAX_LABELS else ():
+            color = INTERFACE["warning"] if index < len(marks.markers) else GIZMOS["motor"]
+            image = lettering(marks.labels[index][:40], round(12 * scale), color)
+            box = image.get_rect(midtop=(pixels[index] + (0, 9 * scale)).tolist())
+            pygame.draw.rect(picture.surface, rgb(INTERFACE["background"]), box.inflate(6 * scale, 0), border_radius=4)
+            picture.surface.blit(image, box)
+
+    def _hover(self) -> None:
+        stage, preview = self._stage, self._stage.editor.preview
+        if self._mouse.tool != SELECT:
+            self._dots([stage.snapped(stage.cursor)], 1.5, WHITE)
+        elif (key := preview.key_at(stage.cursor, stage.reach)) and key != FROM_CODE:
+            self._lines(preview.segments(key), 0.7, WHITE, 0.6)
+
+    def _handles(self) -> None:
+        stage = self._stage
+        if frame := stage.selected.frame:
+            corners = [stage.side_handle(frame, side) for side in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]
+            stalk = [stage.side_handle(frame, (0, 1)), stage.turn_handle(frame)]
+            self._lines(outlines.segments_of([np.array(corners), np.array(stalk)]), 0.5, ACCENT, 0.6)
+            self._dots([stage.side_handle(frame, side) for side in frame.sides], 3, WHITE)
+            self._dots(stalk[1:], 4.5, ACCENT)
+        handles = stage.point_handles()
+        self._dots([handle.position for handle in handles if handle.is_new], 2, INTERFACE["muted"])
+        self._dots([handle.position for handle in handles if not handle.is_new], 3.2, ACCENT)
+
+    def _lines(self, segments: Floats, radius: float, color: int, opacity: float = 1.0) -> None:
+        """Draw segments that are given in world coordinates. One that has no length is drawn as a halo."""
+        if len(segments):
+            pixels, scale = self._stage.view.to_pixels(segments), self._stage.scale
+            is_dot = np.abs(pixels[:, 0] - pixels[:, 1]).max(axis=1) < 1e-3
+            self.picture.strokes(pixels[~is_dot, 0], pixels[~is_dot, 1], radius * scale, color, opacity=opacity)
+            radius, strength = (9, 0.35) if is_dot.sum() <= MAX_OUTLINED else (2.5, 1)
+            self.picture.strokes(
+                pixels[is_dot, 0], pixels[is_dot, 1], radius * scale, color, opacity=strength * opacity
+            )
+
+    def _dots(self, points: object, radius: float, color: int) -> None:
+        pixels = self._stage.view.to_pixels(np.array(points, float).reshape(-1, 2))
+        if len(pixels):
+            self.picture.outlined(pixels, pixels, radius * self._stage.scale, color)

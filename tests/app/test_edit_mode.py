@@ -1,0 +1,197 @@
+"""Tests of Edit mode, driven by the events that a user makes."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+from sandbox.play.editor.scene_copies import create_scene
+from sandbox.play.runner.internals import time_control_of
+from sandbox.play.scene.catalog import find_scene
+from sandbox.play.scene.resources import ASSETS
+
+CTRL = pygame.KMOD_LCTRL
+
+
+@pytest.fixture
+def blank(driver, write_scene):
+    """Return the driver, editing a scene that has only a floor."""
+    create_scene(file := Path("scenes/blank.py").resolve())
+    return driver.open(file).key(pygame.K_F2).frames(2)
+
+
+def use(driver, key, *points):
+    return driver.key(ord(key)).drag(*points)
+
+
+def click_row(driver, label):
+    """Click the right end of a row of the inspector, where its switch, its field or its next choice is."""
+    return (
+        driver.move((pygame.display.get_surface().width - 28, driver.place_of(label).y))
+        .button(True)
+        .button(False)
+        .frames(2)
+    )
+
+
+def saved(name="blank"):
+    return json.loads(Path(f"scenes/{name}.level.json").read_text(encoding="utf-8"))
+
+
+def last_body(driver):
+    return driver.editor.document.bodies[-1]
+
+
+def test_a_car_is_built_driven_saved_and_edited_again(driver, write_scene):
+    driver.open().click("New scene").type("my car").key(pygame.K_RETURN).frames(3)
+    use(driver, "t", *((x, 0.4 - 0.4 * np.cos(x)) for x in np.linspace(0, 9, 12)))
+    use(driver, "u", (-8, 0.75), (-5, 1.5))
+    click_row(driver, "Camera follows")
+    for x in (-7.5, -5.5):
+        use(driver, "o", (x, 0.5), (x + 0.5, 0.5))
+        use(driver, "w", (x, 0.9))
+        click_row(click_row(driver, "Motor"), "Forward key")
+    built = driver.editor.document
+    driver.key(pygame.K_z, CTRL).key(pygame.K_z, CTRL).frames()
+    assert "motor_speed" not in driver.editor.document.joints[1].options
+    assert driver.key(pygame.K_y, CTRL).key(pygame.K_z, CTRL | pygame.KMOD_LSHIFT).frames().editor.document is built
+
+    chassis = driver.click("Play").frames(30).runner.world.bodies[2]
+    assert chassis.position.x == pytest.approx(-6.5, abs=0.01)
+    driver.post(pygame.KEYDOWN, key=pygame.K_RIGHT).frames(45, 1 / 15).post(pygame.KEYUP, key=pygame.K_RIGHT)
+    assert chassis.position.x > 3
+    assert driver.viewport.view.center.x == pytest.approx(chassis.position.x, abs=2)
+    assert driver.key(pygame.K_r).frames(1, 0).runner.world.bodies[2].position.x == -6.5
+
+    assert "Unsaved" in driver.screen
+    assert "Unsaved" not in driver.key(pygame.K_s, CTRL).frames(2).screen
+    assert not driver.post(pygame.QUIT).frames().app.running
+    driver.open(find_scene("my_car")).key(pygame.K_F2).frames(2)
+    assert driver.editor.document == built
+    driver.drag((-6.5, 1.25), (-6, 2), (-4.5, 3.25)).key(pygame.K_s, CTRL).frames()
+    assert [body["position"] for body in saved("my_car")["bodies"][2:]] == [[-4.5, 3.125], [-5.5, 2.5], [-3.5, 2.5]]
+
+
+def test_moving_a_ledge_replays_the_last_jump_over_it_and_saves_as_a_copy(driver, write_scene):
+    driver.open(find_scene("platformer")).frames(10).post(pygame.KEYDOWN, key=pygame.K_SPACE).frames(30, 1 / 30)
+    landed = driver.scene.hero.position.y
+    driver.post(pygame.KEYUP, key=pygame.K_SPACE).key(pygame.K_F2).frames(2)
+    assert "comes from the scene's code" in driver.drag((8, 1)).screen
+    driver.drag((4.5, 3.9), (4.5, 3.5), (4.5, 3))
+    while not driver.frames(1, 1).app.scene.session.is_settled:
+        pass
+    assert driver.scene.hero.position.y == pytest.approx(landed - 1, abs=0.02)
+    assert time_control_of(driver.runner).ghost.paths.lines().ends[:, 1].max() > landed
+    driver.key(pygame.K_s, CTRL).frames(2).key(pygame.K_RETURN).frames(3)
+    assert (driver.app.scene.file.name, driver.app.scene.is_editing, driver.runner.error) == (
+        "my_platformer.py",
+        True,
+        None,
+    )
+    assert (driver.scene.level["low ledge"].position.y, driver.runner.hints) == (2.875, ())
+
+
+def test_handles_turn_and_resize_with_snapping_and_show_sizes(blank):
+    use(blank, "u", (0.03, 2.04), (1.97, 3.06)).key(pygame.K_ESCAPE).frames()
+    assert (last_body(blank).position, last_body(blank).shapes[0].options) == ([1, 2.5], {"width": 2, "height": 1})
+    stage = blank.app.scene.edit_screen.stage
+    corner = stage.side_handle(stage.selected.frame, (1, 1))
+    blank.point_at(corner).button(True).frames().point_at(corner + (1, 1)).frames(2)
+    assert "3 \u00d7 2 m" in blank.screen
+    blank.button(False).frames().drag(stage.turn_handle(stage.selected.frame), (0, 5), (-0.4, 5))
+    assert (last_body(blank).position, last_body(blank).angle) == ([1.5, 3], pytest.approx(np.pi / 4))
+    assert [entry.label for entry in blank.editor.done] == ["Add a box", "Resize", "Turn"]
+
+
+def test_selecting_and_changing_several_things(blank):
+    for x in (0, 3, 6):
+        use(blank, "o", (x, 3), (x + 1, 3))
+    blank.key(pygame.K_ESCAPE).drag((-2, 5), (2, 2), (4.5, 1))
+    assert "2 things" in blank.screen
+    blank.post(pygame.KEYDOWN, key=pygame.K_LSHIFT, mod=pygame.KMOD_LSHIFT).drag((6, 3)).drag((0, 3))
+    blank.post(pygame.KEYUP, key=pygame.K_LSHIFT, mod=0)
+    click_row(blank, "Tag").type("ball").key(pygame.K_RETURN).frames(2)
+    assert [body.options.get("tag") for body in blank.editor.document.bodies] == [None, None, "ball", "ball"]
+    assert "friction must" in click_row(blank, "Friction").type("-1").key(pygame.K_RETURN).frames(2).screen.lower()
+    assert len(blank.key(pygame.K_a, CTRL).frames().editor.selection) == 4
+    blank.click("Level").click("ball").point_at((3, 3)).button(True, 3).button(False, 3).frames(2).click("Delete")
+    assert len(blank.editor.document.bodies) == 2
+
+
+def test_what_is_copied_can_be_pasted_into_another_scene(blank, write_scene):
+    blank.point_at((0, 4)).post(pygame.DROPFILE, file=str(ASSETS / "sprites/crate.png")).frames()
+    blank.key(pygame.K_c, CTRL).frames()
+    blank.open(write_scene()).key(pygame.K_F2).frames(2).point_at((5, 5)).key(pygame.K_v, CTRL).frames()
+    blank.key(pygame.K_F2).frames(1, 0)
+    crate = blank.runner.world.bodies[0]
+    assert (crate.position, crate.sprite.file.name) == (pytest.approx((5, 5), abs=0.3), "crate.png")
+
+
+def test_escape_leaves_the_tool_first_and_then_asks_about_unsaved_work(blank):
+    use(blank, "u", (0, 1), (1, 2))
+    for _ in range(2):
+        assert blank.key(pygame.K_ESCAPE).frames(2).app.question is None
+    assert "Save your level?" in blank.key(pygame.K_ESCAPE).frames(2).screen
+    assert blank.click("Cancel").app.scene is not None
+    blank.post(pygame.QUIT).frames(2).key(pygame.K_RETURN).frames()
+    assert (blank.app.running, len(saved()["bodies"])) == (False, 2)
+
+
+def test_what_is_drawn_during_play_is_asked_about_and_kept_by_one_click(driver, write_scene):
+    driver.open(write_scene()).key(pygame.K_p)
+    use(driver, "u", (4, 4), (5, 5))
+    assert "Keep what you drew?" in driver.key(pygame.K_r).frames(2).screen
+    assert len(driver.key(pygame.K_r).frames(2).runner.world.bodies) == 3
+    use(driver, "u", (4, 4), (5, 5)).click("Keep in level").key(pygame.K_r).frames(2)
+    assert (driver.app.question, driver.runner.world.bodies[0].position) == (None, pytest.approx((4.5, 4.5)))
+    driver.key(pygame.K_s, CTRL).frames()
+    assert len(saved("drop")["bodies"]) == 1
+
+
+@pytest.mark.parametrize(("answer", "bodies"), [("Restore", 2), ("Discard", 1)])
+def test_unsaved_edits_are_offered_again_after_a_kill(blank, answer, bodies):
+    file = use(blank, "u", (0, 1), (1, 2)).app.scene.file  # The app is then dropped, without a word.
+    assert len(blank.open(file).frames().click(answer).runner.world.bodies) == bodies
+    blank.key(pygame.K_s, CTRL).frames(2).post(pygame.QUIT).frames()
+    assert (len(saved()["bodies"]), list(Path("unsaved").iterdir())) == (bodies, [])
+
+
+def change_on_disk(driver):
+    file = Path("scenes/blank.level.json")
+    file.write_text(file.read_text().replace('"floor"', '"ground"'))
+    return driver.frames(3)
+
+
+def test_a_file_that_changes_on_disk_reloads(blank):
+    assert change_on_disk(blank).editor.document.bodies[0].name == "ground"
+    assert "Unsaved" not in blank.screen
+
+
+@pytest.mark.parametrize(("answer", "names"), [("Keep my edits", ["floor", None]), ("Load the file", ["ground"])])
+def test_the_user_chooses_between_unsaved_edits_and_a_changed_file(blank, answer, names):
+    change_on_disk(use(blank, "u", (0, 1), (1, 2))).click(answer).key(pygame.K_s, CTRL).frames(2)
+    assert [body.get("name") for body in saved()["bodies"]] == names
+
+
+def test_edits_go_into_a_copy_if_the_file_has_been_damaged(blank):
+    use(blank, "u", (0, 1), (1, 2))
+    Path("scenes/blank.level.json").write_text("{,")
+    assert "line 1, column 2" in blank.frames(2).screen
+    blank.key(pygame.K_s, CTRL).frames(2).type("blank").key(pygame.K_RETURN).frames(2)
+    assert 'There is a scene called "blank" already' in blank.screen
+    blank.type("2").key(pygame.K_RETURN).frames(3)
+    assert (len(saved("blank2")["bodies"]), Path("scenes/blank.level.json").read_text()) == (2, "{,")
+
+
+def test_a_level_that_breaks_the_code_can_still_be_edited(driver, write_scene):
+    driver.open(find_scene("platformer")).key(pygame.K_F2).frames(2).drag((2.5, 2.7)).key(pygame.K_DELETE).frames(3, 5)
+    assert "'start' is not in the level" in driver.screen
+    assert "not in the level" not in driver.key(pygame.K_z, CTRL).frames(3, 5).screen
+
+
+def test_every_tool_fits_a_small_window(blank):
+    pygame.display.set_mode((800, 500), pygame.RESIZABLE)
+    blank.frames(2).key(pygame.K_F1).frames(2)
+    assert all(0 <= x <= 800 and 0 <= y <= 500 for _, (x, y) in blank.texts)
