@@ -17,9 +17,7 @@ from tests.peers import Box2D
 
 HEADER = ("Frame", "Measure", "Ours", "Target")
 CASES = {"plain": ((), 1), "gizmos": (("velocities", "normals", "contacts"), 2), "paused": ((), 0)}
-FRAME_RATES = {"sprites": 60, "images": 30}
-"""The frames a second to keep with 2,000 sprites on bodies, and with as many calls of `canvas.image`."""
-CASES |= dict.fromkeys(FRAME_RATES, ((), 0))
+CASES |= dict.fromkeys(("sprites", "images"), ((), 0))
 
 SCENE = """
 from sandbox import Scene
@@ -38,7 +36,7 @@ import numpy as np
 
 from sandbox import Circle, Scene, Sprite
 
-CRATE = Sprite({file!r}, 0.8)  # It is 24 pixels wide, so the sprites would cover the view twice.
+CRATE = Sprite({file!r}, 1.0)  # It is 30 pixels wide, so the sprites would cover the view three times.
 
 
 class Sprites(Scene):
@@ -99,13 +97,13 @@ def measure_sprites(name):
         app = open_scene(folder, source)
         times = [1e3 * frame_seconds(app) for _ in range(300)]
         assert app.play_screen.runner.error is None
-    median, most, allowed = np.median(times), np.percentile(times, 99), 1e3 / FRAME_RATES[name]
+    median, most, allowed = np.median(times), np.percentile(times, 99), 1e3 / 60
     yield [f"2,000 {name}", "median, ms", f"{median:.3g}", f"{allowed:.3g}"], median < allowed
     yield [f"2,000 {name}", "99th percentile, ms", f"{most:.3g}", "2 x the median"], most < 2 * median
 
 
 def measure(name):
-    if name in FRAME_RATES:
+    if name in ("sprites", "images"):
         yield from measure_sprites(name)
         return
     gizmos, allowed = CASES[name]
