@@ -93,7 +93,7 @@ def test_an_unknown_name_of_a_hint_is_refused(write_scene):
 
 def test_every_hint_has_a_name_that_a_scene_can_list():
     given = set()
-    for layer in ("physics", "play"):
+    for layer in ("physics", "document", "play"):
         for file in (Path(sandbox.__file__).parent / layer).rglob("*.py"):
             text = file.read_text(encoding="utf-8")
             for node in ast.walk(ast.parse(text)) if "warn(" in text or "hint(" in text else ():

@@ -74,7 +74,7 @@ def test_a_recording_saved_again_by_an_editor_still_matches(recorded, call, enco
 @pytest.mark.parametrize(
     "retype",
     [
-        lambda text: re.sub(r'"(?!box"|balls)[^"]*"', lambda word: word[0].upper(), text),
+        lambda text: re.sub(r'("box"|"balls[^"]*")|"[^"]*"', lambda word: word[1] or word[0].upper(), text),
         lambda text: re.sub(r'("(?:step|steps|seed|version|mass|reach)": ?)([\d.]+)', r'\1"\2"', text),
         lambda text: re.sub(r'("(?:step|steps|seed|count)": ?\d+)', r"\1.0", text),
     ],
