@@ -2,9 +2,10 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
-from sandbox.cli.common import USAGE_ERROR, CommandError, add_recording, add_scene, whole_number
+from sandbox.cli.common import add_recording, add_scene, as_command_errors, whole_number
 from sandbox.cli.headless import (
     check_writable,
     quiet,
@@ -15,8 +16,7 @@ from sandbox.cli.headless import (
     warn_of_hints,
     writing,
 )
-from sandbox.play.export import document_of, export_json, export_python
-from sandbox.play.files import write_text
+from sandbox.play.export import document_of, export_json, export_python, with_relative_sprites, write_export
 from sandbox.play.runner.internals import advance, scene_name
 from sandbox.play.scene.camera import framed_region
 
@@ -42,15 +42,13 @@ def execute(options: argparse.Namespace) -> None:
         warn_of_hints(runner)
     name = out.stem if out else scene_name(runner)
     is_python = options.python or (out and out.suffix.lower() == ".py")
-    try:
+    text_of = partial(export_python, name=name, region=framed_region(runner.scene.camera)) if is_python else export_json
+    with as_command_errors():
         document = document_of(runner)
-        text = export_python(document, name, framed_region(runner.scene.camera)) if is_python else export_json(document)
-    except ValueError as error:
-        raise CommandError(error, USAGE_ERROR) from None
+        if out:
+            with writing(out):
+                write_export(out, document, text_of)
+        else:
+            sys.stdout.write(text_of(with_relative_sprites(document)))
     for note in document.left_out:
         warn(f"left out: {note}")
-    if out:
-        with writing(out):
-            write_text(out, text)
-    else:
-        sys.stdout.write(text)

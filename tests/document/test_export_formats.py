@@ -1,13 +1,16 @@
 """Tests of documents and of the files written from them. `tests/oracle/test_export.py` rebuilds the JSON in pymunk."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, Runner, Scene, Vortex, Water, World
 from sandbox.document.capture import capture
+from sandbox.physics.bodies.sprites import image_of
 from sandbox.physics.views import count_of
 from sandbox.play.export import document_of, export_json, export_python
 from tests.scenes.test_bundled import FLAT, LIGHT
@@ -182,3 +185,49 @@ def test_a_world_needs_no_runner_and_its_fabrics_survive_a_fork_and_a_restore():
     assert (count_of(world, "fabrics"), capture(world, "jelly", {}, {}).fabrics) == (1, [])
     world.restore(snapshot)
     assert capture(world, "jelly", {}, {}) == before
+
+
+PICTURED = """
+from sandbox import Box, Scene, Sprite
+
+class Pictured(Scene):
+    def build(self):
+        for x, folder in enumerate(("red", "blue", "red")):
+            self.world.add_body(Box(1, 1), position=(2 * x, 0), sprite=Sprite(f"{folder}/art.png", 1))
+"""
+
+
+@pytest.fixture
+def pictured(write_scene):
+    """Write a scene whose sprites come from two files of one name."""
+    folder = write_scene(name="pictured", source=PICTURED).parent
+    for color in ("red", "blue"):
+        (folder / color).mkdir()
+        Image.new("RGB", (2, 2), color).save(folder / color / "art.png")
+
+
+@pytest.mark.parametrize("name", ["copy.json", "copy.py"])
+def test_an_export_finds_its_sprites_after_its_folder_has_moved(name, pictured, call, tmp_path):
+    (tmp_path / "out/sprites").mkdir(parents=True)
+    (tmp_path / "out/sprites/art.png").write_text("mine")
+    assert call("export", "pictured", "-o", f"out/{name}")[0] == call("export", "pictured", "-o", "out/b.json")[0] == 0
+    shutil.rmtree(tmp_path / "scenes")
+    moved = (tmp_path / "out").rename(tmp_path / "elsewhere")
+    world = Runner(moved / name).world if name == "copy.py" else World()
+    if name == "copy.json":
+        world.add_level(moved / name)
+    assert [image_of(body.sprite).pixels[0, 0, 0] for body in world.bodies] == [255, 0, 255]
+    assert ((moved / "sprites/art.png").read_text(), len(list(moved.glob("sprites/*")))) == ("mine", 3)
+
+
+@pytest.mark.parametrize("where", [(), ("-o", "copy.json")])
+def test_a_picture_in_the_folder_of_an_export_is_named_and_not_copied(where, pictured, call, tmp_path):
+    text = call("export", "pictured", *where)[1] or (tmp_path / "copy.json").read_text()
+    assert json.loads(text)["bodies"][1]["sprite"]["file"] == "scenes/blue/art.png"
+    assert not (tmp_path / "sprites").exists()
+
+
+def test_an_export_with_the_full_paths_of_its_sprites_loads(pictured, tmp_path):
+    (file := tmp_path / "old.json").write_text(export_json(document_of(Runner("pictured"))))
+    assert Path(json.loads(file.read_text())["bodies"][0]["sprite"]["file"]).is_absolute()
+    World().add_level(file)  # A missing picture would warn, and so fail the test.

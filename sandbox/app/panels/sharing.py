@@ -12,8 +12,7 @@ from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.physics.views import dimensions_of
-from sandbox.play.export import document_of, export_json, export_python
-from sandbox.play.files import write_text
+from sandbox.play.export import document_of, export_json, export_python, write_export
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import scene_name
 from sandbox.play.scene.catalog import scene_files
@@ -127,13 +126,13 @@ class Sharing:
         save_png(self._photograph(), file)
 
     def _write_export(self, file: Path) -> str:
-        write_text(file, export_json(document := document_of(self._runner)))
+        write_export(file, document := document_of(self._runner), export_json)
         return "".join(f", without {note}" for note in document.left_out)
 
     def _write_scene(self, file: Path) -> str:
         view, document = self._viewport.view, document_of(self._runner)
         region = view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
-        write_text(file, export_python(document, file.stem, region))
+        write_export(file, document, lambda moved: export_python(moved, file.stem, region))
         return "".join(f", without {note}" for note in document.left_out)
 
 
