@@ -37,6 +37,7 @@ class Pose(Record):
     rest_area: Float32
     color: Int32
     is_tinted: bool  # A gizmo has set the colour, which overrides the colours of the body and its shapes.
+    is_hidden: bool  # The art of a map stands in for the body's shapes.
 
 
 class Texture(Record):

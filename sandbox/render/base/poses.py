@@ -21,7 +21,7 @@ def place_bodies(frame: Frame, state: State) -> None:
         position = body.previous_position + (body.position - body.previous_position) * frame.blend
         pose.position = frame.origin + flip_y(position) * frame.scale
         pose.area = pose.rest_area = 0.0
-        pose.is_tinted = False
+        pose.is_tinted = pose.is_hidden = False
         if body.color != AUTOMATIC_COLOR:
             pose.color = body.color
         elif body.next_in_ring:

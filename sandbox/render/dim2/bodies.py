@@ -168,6 +168,8 @@ def draw_bodies(frame: Frame, state: State2D, static: bool) -> None:
         body = state.bodies[shape.body]
         if shape.body == 0 or body.sprite:
             continue
+        if frame.poses[shape.body].is_hidden and not frame.poses[shape.body].is_tinted:
+            continue
         if not body.fabric_id:
             if (body.kind == STATIC) == static and not body.compound:
                 draw_shape(frame, state, shape, OVER)
