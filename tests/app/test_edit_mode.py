@@ -7,6 +7,7 @@ import numpy as np
 import pygame
 import pytest
 
+from sandbox.app.editing.marks import limit_lines
 from sandbox.play.editor.scene_copies import create_scene
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.scene.catalog import find_scene
@@ -52,7 +53,7 @@ def test_a_car_is_built_driven_saved_and_edited_again(driver, write_scene):
     for x in (-7.5, -5.5):
         use(driver, "o", (x, 0.5), (x + 0.5, 0.5))
         use(driver, "w", (x, 0.9))
-        click_row(click_row(driver, "Motor"), "Forward key")
+        click_row(click_row(driver, "Motor"), "Forward key").click("Right")
     built = driver.editor.document
     driver.key(pygame.K_z, CTRL).key(pygame.K_z, CTRL).frames()
     assert "motor_speed" not in driver.editor.document.joints[1].options
@@ -109,7 +110,7 @@ def test_selecting_and_changing_several_things(blank):
     for x in (0, 3, 6):
         use(blank, "o", (x, 3), (x + 1, 3))
     blank.key(pygame.K_ESCAPE).drag((-2, 5), (2, 2), (4.5, 1))
-    assert "2 things" in blank.screen
+    assert "2 bodies" in blank.screen
     blank.post(pygame.KEYDOWN, key=pygame.K_LSHIFT, mod=pygame.KMOD_LSHIFT).drag((6, 3)).drag((0, 3))
     blank.post(pygame.KEYUP, key=pygame.K_LSHIFT, mod=0)
     click_row(blank, "Tag").type("ball").key(pygame.K_RETURN).frames(2)
@@ -189,6 +190,75 @@ def test_a_level_that_breaks_the_code_can_still_be_edited(driver, write_scene):
     driver.open(find_scene("platformer")).key(pygame.K_F2).frames(2).drag((2.5, 2.7)).key(pygame.K_DELETE).frames(3, 5)
     assert "'start' is not in the level" in driver.screen
     assert "not in the level" not in driver.key(pygame.K_z, CTRL).frames(3, 5).screen
+
+
+@pytest.fixture
+def arm(blank):
+    """Return the driver, with the motor of a hinge at (0, 3) selected. Its arm reaches 4 m to the right."""
+    return click_row(use(use(blank, "u", (-0.5, 2.5), (4.5, 3.5)), "h", (0, 3)), "Motor")
+
+
+def test_a_key_is_bound_by_pressing_it_in_one_edit(arm):
+    before, count = arm.editor.document, len(arm.editor.done)
+    assert "Press a key" in click_row(arm, "Forward key").screen
+    assert "one of the app's keys" in arm.key(pygame.K_u).frames().screen
+    for _ in range(3):  # The key repeats while it is held.
+        arm.post(pygame.KEYDOWN, key=pygame.K_UP).frames(2)
+    (joint,) = arm.post(pygame.KEYUP, key=pygame.K_UP).frames().editor.document.joints
+    assert (joint.options["keys"], joint.anchor_a, len(arm.editor.done)) == (["up", "down"], [0, 3], count + 1)
+    assert "Press a key" not in click_row(arm, "Backward key").key(pygame.K_ESCAPE).frames().screen
+    assert arm.key(pygame.K_z, CTRL).frames().editor.document is before
+
+
+def test_play_and_its_help_name_the_keys_and_the_file_of_a_level(arm):
+    click_row(arm, "Forward key").key(pygame.K_SPACE).frames()
+    assert "Space drives the motor." in arm.key(pygame.K_F2).frames(2).screen
+    screen = arm.key(pygame.K_F1).frames(2).screen
+    assert "Its keys Space Edit as it runs" in screen
+    assert [name in screen for name in ("blank.level.json", "blank.py", "blank.toml")] == [True, False, False]
+
+
+def test_a_selection_with_joints_offers_the_values_of_each_kind(arm):
+    pygame.display.set_mode((1280, 1400), pygame.RESIZABLE)
+    arm.frames(2).key(pygame.K_ESCAPE).drag((-2, 5), (2, 2), (6, 1))
+    click_row(click_row(arm, "Limits"), "Friction").type("0.1").key(pygame.K_RETURN).frames(2)
+    (joint,) = arm.editor.document.joints
+    assert (last_body(arm).options["friction"], "limits" in joint.options) == (0.1, True)
+    assert ("friction" in joint.options, "limits" in last_body(arm).options) == (False, False)
+
+
+def test_the_limits_of_a_selected_joint_are_drawn(arm):
+    def lines():
+        return limit_lines(arm.editor.preview, arm.editor.selection, 0.02)
+
+    click_row(click_row(arm, "Limits"), "Upper").type("90").key(pygame.K_RETURN).frames(2)
+    np.testing.assert_allclose(lines()[-2:, 1], [(2**0.5, 3 - 2**0.5), (0, 5)], atol=1e-4)
+    use(use(arm, "u", (-5, 1), (-4, 2)), "s", (-4.5, 1.5), (-4.5, 4))
+    np.testing.assert_allclose(lines()[0], [(-4.5, 1.5), (-4.5, 4)])
+    assert len(lines()) == 3
+
+
+def test_a_duplicate_lands_on_a_free_place_beside_its_original(blank):
+    use(blank, "u", (0, 0), (1, 3)).key(pygame.K_ESCAPE).key(pygame.K_d, CTRL).frames()
+    blank.drag((0.5, 1)).key(pygame.K_d, CTRL).frames()
+    assert [body.position for body in blank.editor.document.bodies[1:]] == [[0.5, 1.5], [1.5, 1.5], [-0.5, 1.5]]
+
+
+def test_a_smaller_window_shows_as_much_of_the_level(blank):
+    view = blank.app.scene.edit_screen.stage.view
+    scale, extent = view.scale, np.divide(view.size, view.scale)
+    pygame.display.set_mode((800, 600), pygame.RESIZABLE)
+    blank.frames(2)
+    assert (np.divide(view.size, view.scale) >= extent - 1e-9).all()
+    pygame.display.set_mode((1280, 720), pygame.RESIZABLE)
+    blank.frames(2)
+    assert view.scale == pytest.approx(scale)
+
+
+def test_a_message_is_at_the_top_and_gives_way_to_the_next_action(arm):
+    assert arm.key(pygame.K_z, CTRL).frames().place_of("Undone: Motor").y < 100
+    assert "Undone" in arm.frames(12, 0.1).screen
+    assert "Undone" not in arm.key(pygame.K_g).frames().screen
 
 
 def test_every_tool_fits_a_small_window(blank):

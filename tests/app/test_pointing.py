@@ -42,7 +42,7 @@ class Shooter(Scene):
 """
 
 
-def test_a_scene_that_uses_the_mouse_can_be_inspected_without_playing_it(driver, write_scene):
+def test_a_running_scene_that_uses_the_mouse_gets_every_left_click(driver, write_scene):
     def click(point, button=pygame.BUTTON_LEFT):
         driver.point_at(point).button(True, button).button(False, button).frames(4)
         subject = driver.app.play_screen.inspector.subject
@@ -50,12 +50,28 @@ def test_a_scene_that_uses_the_mouse_can_be_inspected_without_playing_it(driver,
 
     driver.open(write_scene(source=SHOOTER)).frames(2)
     assert click((0, 0)) == (1, None)
-    driver.click("Inspect")
-    assert click((0, 0)) == (1, "target")
-    assert click((4, 4)) == (2, "target")
-    driver.click("Tune")
+    assert click((0, 0), pygame.BUTTON_RIGHT) == (1, "target")
+    assert click((0, 0)) == (2, "target")
     assert click((4, 4), pygame.BUTTON_RIGHT) == (2, None)
-    assert click((0, 0), pygame.BUTTON_RIGHT) == (2, "target")
+    driver.key(pygame.K_p)
+    assert click((0, 0)) == (2, "target")
+    assert driver.key(pygame.K_p).frames(2).scene.shots == 2
+
+
+@pytest.mark.parametrize("is_released_in_pause", [False, True])
+def test_play_goes_on_after_a_rewind_with_the_button_that_is_held(driver, write_scene, is_released_in_pause):
+    driver.open(write_scene(source=SHOOTER)).frames(2).point_at((0, 0)).button(True).frames(10)
+    (driver.key(pygame.K_p).button(False) if is_released_in_pause else driver.button(False).frames(3)).frames()
+    driver.app.play_screen.timeline.go_to(7)
+    driver.frames(3).button(True).frames().key(pygame.K_p).frames(5)
+    assert (driver.scene.input.held("mouse"), driver.scene.shots) == (True, 1)
+    driver.button(False).frames(2)
+    assert (driver.scene.input.held("mouse"), driver.app.play_screen.inspector.subject) == (False, None)
+
+
+def test_the_tooltip_of_the_timeline_opens_upwards(driver, write_scene):
+    driver.open(write_scene()).move(driver.place_of("Replay") + (300, 0)).frames(4, 0.15)
+    assert driver.place_of("Drag to rewind").y < driver.mouse[1]
 
 
 def test_hovering_a_gizmo_gives_numbers_and_only_meaningful_gizmos_have_switches(driver, write_scene):

@@ -86,9 +86,77 @@ def test_a_flipped_machine_moves_as_its_mirror_image(designer, tmp_path):
         preview = Preview.of(designer.document, tmp_path)
         run(preview.world, 60)
         tips.append(preview.handle_of(arm).position)
-        transform(designer, {arm}, scale=(-1, 1))
+        transform(designer, {arm, hinge}, scale=(-1, 1))
     assert tips[1] == pytest.approx((-tips[0].x, tips[0].y), abs=1e-4)
     assert tips[0].y < -0.5
+
+
+@pytest.fixture(params=["drawn static", "made static"])
+def catapult(designer, request):
+    """Return the keys of a post, of an arm from (-4, 1) to (0, 1.5) on it, and of their hinge at (-0.5, 1.25)."""
+    post = designer.use("box", (-1, 0), (0, 1.5), **({"kind": "static"} if request.param == "drawn static" else {}))
+    arm = designer.use("box", (-4, 1), (0, 1.5))
+    hinge = designer.use("hinge", (-0.5, 1.25))
+    designer.set(post, "Kind", "static")  # If the post was dynamic, the heavier arm is the joint's body `a`.
+    return post, arm, hinge
+
+
+def frame_of(designer, keys):
+    segments = np.vstack([designer.preview.segments(key) for key in keys])
+    return handles.frame_of(designer.document, [designer[key] for key in sorted(keys)], segments)
+
+
+def assert_on_the_post(designer, hinge):
+    live = designer.live(hinge)
+    assert (*live.anchor_a, *live.anchor_b) == pytest.approx((-0.5, 1.25) * 2, abs=1e-5)
+
+
+def test_a_typed_size_grows_a_hinged_body_about_its_hinge(designer, catapult):
+    _, arm, hinge = catapult
+    designer.set(arm, "Width", 6)
+    assert designer[arm].position == pytest.approx([-0.5 - 1.5 * 1.5, 1.25])
+    assert_on_the_post(designer, hinge)
+
+
+def test_a_dragged_size_leaves_the_hinge_on_both_bodies(designer, catapult):
+    _, arm, hinge = catapult
+
+    def drag(side, point):
+        resizing = frame_of(designer, {arm}).resizing(side, Vec2(*point), keeps_proportions=False)
+        designer.commit("", transformed(designer.document, {arm}, resizing))
+
+    drag((-1, 0), (-6, 1.25))
+    assert designer[arm].position == [-3, 1.25]
+    assert_on_the_post(designer, hinge)
+    with pytest.raises(ValueError, match="pull a body off hinge 1"):
+        drag((1, 0), (-2, 1.25))
+
+
+def test_a_wheel_grows_about_its_axle(designer, car):
+    _, (wheel, _), _ = car
+    resizing = frame_of(designer, {wheel}).resizing((1, 1), Vec2(2, 2), keeps_proportions=False)
+    designer.commit("", transformed(designer.document, {wheel}, resizing))
+    assert (designer[wheel].position, designer[wheel].shapes[0].options["radius"]) == ([1, 1], 1)
+
+
+def test_joined_parts_flip_and_turn_about_their_hinge_on_a_post(designer, catapult):
+    post, arm, hinge = catapult
+    lip = designer.use("box", (-4, 1), (-3.75, 2))
+    designer.use("weld", (-3.9, 1.25))
+    designer.set(hinge, "Motor", True)
+    keys = edits.connected(designer.document, {arm})
+    designer.commit("", transformed(designer.document, keys, frame_of(designer, keys).flipping()))
+    np.testing.assert_allclose(places(designer, [post, arm, lip]), [(-0.5, 0.75), (1, 1.25), (2.875, 1.5)])
+    assert designer.live(hinge).motor_speed == pytest.approx(math.pi)
+    transform(designer, keys, pivot=frame_of(designer, keys).pivot, turn=math.pi / 2)
+    assert designer[arm].position == pytest.approx([-0.5, 2.75])
+    assert_on_the_post(designer, hinge)
+
+
+def test_a_beam_on_two_hinges_cannot_be_turned_off_them(designer, catapult):
+    designer.use("hinge", (-3.5, 1.25))
+    with pytest.raises(ValueError, match="pull a body off"):
+        designer.set(catapult[1], "Angle", 45)
 
 
 def test_a_copy_has_the_joints_among_its_bodies_and_names_of_its_own(designer, car):

@@ -61,6 +61,12 @@ class KeyBuffer:
             self.set_key(key, key in keys)
         return bool(changed)
 
+    def settle_held(self) -> None:
+        """Drop the queued changes of each key that ends up down, so that the next step sees it down."""
+        for key in [key for key in self._queues if self.is_down(key)]:
+            self._queues[key].clear()
+            self.down.add(key)
+
     def advance(self) -> Vec2 | None:
         """Apply the next change of each key. Return the point at which a mouse button has gone down, if one has."""
         pressed_at = None

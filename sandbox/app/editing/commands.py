@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 import pygame
 
 from sandbox.app.devices.display import CONTROL
@@ -14,12 +15,16 @@ from sandbox.app.editing.snapping import grid_step
 from sandbox.app.editing.stage import Stage
 from sandbox.document.schema import Document, Key
 from sandbox.document.transforms import Transform, shifted
+from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.geometry.shapes import Box
 from sandbox.play.editor import edits, outlines
 from sandbox.play.editor.handles import frame_of
 from sandbox.play.editor.moving import transformed
 
 NUDGES = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, 1), pygame.K_DOWN: (0, -1)}
+DUPLICATE_PLACES = [(count * x, count * y) for count in range(1, 5) for x, y in ((1, 0), (-1, 0), (0, 1))]
+"""The places that are tried for a duplicate, in order, as multiples of its own width and height."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ class Commands:
             ],
             [
                 Command("Select all", "a", lambda: stage.editor.select(stage.editor.document.things), ctrl=True),
-                on_selection("Select what is joined", "j", self._select_joined, ctrl=True),
+                on_selection("Select joined parts", "j", self._select_joined, ctrl=True),
             ],
         ]
         self.all = [
@@ -109,15 +114,25 @@ class Commands:
         assert Commands.clipboard is not None
         (part, source), folder = Commands.clipboard, self._session.level.path.parent
         part = edits.with_sprite_files(part, lambda file: edits.path_from(folder, (source / file).resolve()))
-        low, high = outlines.bounds_of(
-            line for thing in part.things.values() for line in outlines.outline_of(part, thing)
-        )
+        low, high = _bounds_of(part)
         step = grid_step(self._stage.view)
         self._add("Paste", part, (((self._mouse_point() - (low + high) / 2) / step) + (0.5, 0.5)), step)
 
     def _duplicate(self) -> None:
-        if (part := self._part()).things:
-            self._add("Duplicate", part, Vec2(2, 2), grid_step(self._stage.view))
+        """Add a copy beside the selection. A place that is free, and then one that is in view, is preferred."""
+        if not (part := self._part()).things:
+            return
+        (low, high), view, world = _bounds_of(part), self._stage.view, self._stage.editor.preview.world
+        step = grid_step(view)
+        cells = np.maximum(np.ceil((high - low) / step - 1e-6), 1)
+        inside = Box(*np.clip(0.98 * (high - low), SIZE.low, SIZE.high))  # Bodies that only touch do not count.
+
+        def drawbacks(place: tuple[int, int]) -> tuple[bool, bool]:
+            middle = (low + high) / 2 + cells * place * step
+            pixel, is_taken = view.to_pixels(middle), len(world.overlapping(inside, middle, sensors=False)) > 0
+            return is_taken, bool((pixel < 0).any() or (pixel > view.size).any())
+
+        self._add("Duplicate", part, Vec2(*cells * min(DUPLICATE_PLACES, key=drawbacks)), step)
 
     def _add(self, label: str, part: Document, cells: Vec2, step: float) -> None:
         keys: set[Key] = set()
@@ -147,3 +162,7 @@ class Commands:
     def _select_joined(self) -> None:
         editor = self._stage.editor
         editor.select(edits.connected(editor.document, editor.selection))
+
+
+def _bounds_of(part: Document) -> tuple[Floats, Floats]:
+    return outlines.bounds_of(line for thing in part.things.values() for line in outlines.outline_of(part, thing))

@@ -85,24 +85,26 @@ class Transforming(Gesture):
         """Return the transform for the mouse's position, and set the caption."""
 
     def drag(self) -> None:
-        before, transform = self._transform, self.transform()
-        self._transform = transform
+        transform = self.transform()
         if not self._is_live:
             axes = np.array([transform.vector((1, 0)), transform.vector((0, 1))])
-            self.lines = self._selected.segments @ axes + transform.point((0, 0))
-        elif transform != before:
-            document, things = self._edited(), self._base.things
-            self.moving |= {key for key, thing in document.things.items() if thing is not things[key]}
-            with contextlib.suppress(ValueError):  # The last place that was possible stays on show.
+            self.lines, self._transform = self._selected.segments @ axes + transform.point((0, 0)), transform
+        elif transform != self._transform:
+            try:
+                document, things = self._edited(transform), self._base.things
+                self.moving |= {key for key, thing in document.things.items() if thing is not things[key]}
                 self.stage.editor.show(document)
+                self._transform = transform
+            except ValueError as error:  # The last place that was possible stays, and is what a release commits.
+                self.stage.session.refuse(error)
 
     def release(self) -> bool:
         if self.is_dragging:
-            self.stage.session.commit(self.label, self._edited)
+            self.stage.session.commit(self.label, lambda: self._edited(self._transform))
         return True
 
-    def _edited(self) -> Document:
-        return transformed(self._base, self._selected.keys, self._transform)
+    def _edited(self, transform: Transform) -> Document:
+        return transformed(self._base, self._selected.keys, transform)
 
 
 class Move(Transforming):

@@ -1,18 +1,21 @@
-"""The Inspect tab of Edit mode, which shows and changes what the selected things have in common."""
+"""The Inspect tab of Edit mode, which shows and changes what the selected things of each kind have in common."""
 
 import contextlib
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from pygame import FRect
 
 from sandbox.app.editing.gestures import MAX_LIVE_THINGS
 from sandbox.app.editing.sketching import COLORS
 from sandbox.app.editing.stage import Selected, Stage
+from sandbox.app.panels.key_picker import KeyPicker
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.slider_scale import SliderScale
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
-from sandbox.document.schema import label_of
+from sandbox.document.schema import Thing, label_of
 from sandbox.physics.base import checks
+from sandbox.play.editor.edits import noun_of
 from sandbox.play.editor.properties import Property, properties_of
 
 ROW, LABEL, FIELD = 28, 92, 84
@@ -28,10 +31,29 @@ ADVICE = (
 )
 
 
-def _shared_rows(stage: Stage, selected: Selected) -> list[tuple[Property, Any]]:
-    """Return the properties that all the selected things have, each with its value."""
-    things, preview = selected.things, stage.editor.preview
-    one_of_each = {(type(t), getattr(t, "type", ""), t.options.get("kind"), *t.options): t for t in things}
+class Group(NamedTuple):
+    """The selected things of one kind, such as the bodies or the hinges."""
+
+    noun: str
+    title: str
+    rows: list[tuple[Property, Any]]
+
+
+def _groups_of(stage: Stage, selected: Selected) -> list[Group]:
+    """Return a group for each kind of thing that is selected, starting with the bodies."""
+    kinds: dict[str, list[Thing]] = {}
+    for thing in selected.things:
+        kinds.setdefault(noun_of(thing), []).append(thing)
+    groups = []
+    for noun, things in kinds.items():
+        title = label_of(things[0]) if len(things) == 1 else f"{len(things):,} {noun.replace('body', 'bodie')}s"
+        groups.append(Group(noun, title[0].upper() + title[1:], _shared_rows(stage, things)))
+    return groups
+
+
+def _shared_rows(stage: Stage, things: list[Thing]) -> list[tuple[Property, Any]]:
+    """Return the properties that all of some things have, each with its value."""
+    preview, one_of_each = stage.editor.preview, {(t.options.get("kind"), *t.options): t for t in things}
     offered = [{(row.section, row.label) for row in properties_of(thing)} for thing in one_of_each.values()]
     rows = []
     for row in properties_of(things[0]):
@@ -47,27 +69,32 @@ class Inspector:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._rows: tuple[Selected | None, list[tuple[Property, Any]]] = (None, [])
+        self.key_picker = KeyPicker(stage.session.notify)
+        self._groups: tuple[Selected | None, list[Group]] = (None, [])
+        self._noun = ""
+        """The kind of thing whose rows are being drawn."""
         self._sliding: float | None = None
         """The value that a slider was last dragged to, while the drag lasts."""
 
     def draw(self, ui: Ui, column: Column) -> None:
-        selected, section = self._stage.selected, ""
+        selected = self._stage.selected
         if not selected.things:
             for note in ADVICE:
                 column.note(note)
             return
-        if self._rows[0] is not selected:
-            if self._rows[0] and self._rows[0].keys != selected.keys:
+        if self._groups[0] is not selected:
+            if self._groups[0] and self._groups[0].keys != selected.keys:
                 column.scroll_to_top()
-            self._rows = selected, _shared_rows(self._stage, selected)
-        title = label_of(selected.things[0]) if len(selected.things) == 1 else f"{len(selected.things):,} things"
-        line = column.take(38)
-        ui.text(title[0].upper() + title[1:], (line.x, line.centery + 2), "text", 15, bold=True, room=line.width)
-        for row, value in self._rows[1]:
-            if row.section != section:
-                column.heading(section := row.section)
-            self._draw_row(ui, column, row, value)
+            self._groups = selected, _groups_of(self._stage, selected)
+        for number, (noun, title, rows) in enumerate(self._groups[1]):
+            if number:
+                ui.fill(column.take(14).move(0, 12).move_to(height=1), "line")
+            line, section, self._noun = column.take(38), "", noun
+            ui.text(title, (line.x, line.centery + 2), "text", 15, bold=True, room=line.width)
+            for row, value in rows:
+                if row.section != section:
+                    column.heading(section := row.section)
+                self._draw_row(ui, column, row, value)
 
     def _draw_row(self, ui: Ui, column: Column, row: Property, value: Any) -> None:
         line = column.take(ROW)
@@ -83,6 +110,10 @@ class Inspector:
             choices = [*["mixed"] * (value is MIXED), *row.choices]
             if (chosen := ui.choice(right, "mixed" if value is MIXED else value, choices)) is not None:
                 self._set(row, chosen)
+        elif row.kind == "key":
+            key = None if value is MIXED else value
+            if chosen := self.key_picker.draw(ui, column, self._name_of(row), right, key):
+                self._set(row, chosen)
         elif row.kind == "number":
             self._draw_number(ui, line, row, value)
         elif (typed := self._field(ui, right, row, _shown(value, "automatic" * (row.kind == "color")))) is not None:
@@ -95,7 +126,7 @@ class Inspector:
             scale, track = SliderScale(*row.span), FRect(line.x + LABEL + GAP, line.y + 6, 0, 16)
             track.width = line.right - FIELD - 12 - track.x
             known = 0.0 if value is MIXED else 1.0 if value is None else scale.fraction_of(value)
-            fraction, is_released = ui.slider(("level", row.section, row.label), track, known)
+            fraction, is_released = ui.slider(self._name_of(row), track, known)
             if fraction is not None:
                 self._slide(row, value := scale.value_at(fraction), is_released)
         box = FRect(line.right - FIELD, line.y + 2, FIELD, 24)
@@ -108,7 +139,14 @@ class Inspector:
     def _field(self, ui: Ui, box: FRect, row: Property, shown: str) -> str | None:
         """Draw a value in a sunken box, which shows that it can be typed over."""
         ui.fill(box, "background", 4)
-        return ui.field(("level", self._stage.editor.selection, row.section, row.label), box, shown, row.unit)
+        return ui.field(self._name_of(row), box, shown, row.unit)
+
+    def _name_of(self, row: Property) -> Hashable:
+        """Return what tells a row's widget from all others."""
+        return "level", self._stage.editor.selection, self._noun, row.section, row.label
+
+    def _of_this_kind(self, things: list[Thing]) -> list[Thing]:
+        return [thing for thing in things if noun_of(thing) == self._noun]
 
     def _draw_swatches(self, ui: Ui, line: FRect, row: Property, value: Any) -> None:
         pitch = line.width / (len(SWATCHES) + 1)
@@ -123,7 +161,7 @@ class Inspector:
                 self._set(row, color)
 
     def _slide(self, row: Property, value: float, is_released: bool) -> None:
-        editor, things = self._stage.editor, self._stage.selected.things
+        editor, things = self._stage.editor, self._of_this_kind(self._stage.selected.things)
         if is_released:
             editor.cancel()
             self._set(row, value)
@@ -135,7 +173,9 @@ class Inspector:
     def _set(self, row: Property, value: Any) -> None:
         editor, change = self._stage.editor, row.set
         assert change is not None
-        self._stage.session.commit(row.label, lambda: change(editor.preview, editor.selected, value))
+        self._stage.session.commit(
+            row.label, lambda: change(editor.preview, self._of_this_kind(editor.selected), value)
+        )
 
 
 def _shown(value: Any, blank: str = "") -> str:

@@ -12,7 +12,7 @@ from sandbox.document.schema import Document, Key
 from sandbox.play.editor import edits, outlines
 
 ROW = 26
-GRAVITY = {"from the side": None, "from above": [0, 0]}
+GRAVITY = {"the side": None, "above": [0, 0]}
 """The level's gravity for each way of seeing it. None leaves it to the scene."""
 
 
@@ -27,8 +27,8 @@ class LevelPanel:
         """Draw the tab's rows in a column. `box` is the part of the column that can be seen."""
         stage, document = self._stage, self._stage.editor.document
         column.heading("LEVEL")
-        seen = "from above" if document.world.get("gravity") == [0, 0] else "from the side"
-        if chosen := column.choice("Seen", seen, list(GRAVITY)):
+        seen = "above" if document.world.get("gravity") == [0, 0] else "the side"
+        if chosen := column.choice("Seen from", seen, list(GRAVITY)):
             world = {
                 name: value
                 for name, value in (document.world | {"gravity": GRAVITY[chosen]}).items()
@@ -73,7 +73,7 @@ def _named(document: Document) -> dict[tuple[str, str], set[Key]]:
     """Return the keys of the things that have each name or tag, by that text and by the word for what it names."""
     found: dict[tuple[str, str], set[Key]] = {}
     for key, thing in document.things.items():
-        noun = getattr(thing, "type", type(thing).__name__.lower()).replace("_", " ")
+        noun = edits.noun_of(thing)
         for text, kind in ((thing.name, noun), (thing.options.get("tag"), "tag")):
             if text and isinstance(text, str) and key not in document.owners:
                 found.setdefault((text, kind), set()).add(key)

@@ -97,7 +97,7 @@ class Mouse:
             self.gesture = select_gesture(stage)
 
     def _double_click(self) -> bool:
-        """Take out the corner under the mouse, or select all that is joined to the thing there. Return True if so."""
+        """Take out the corner under the mouse, or select the parts joined to the thing there. Return True if so."""
         stage, editor = self._stage, self._stage.editor
         if (handle := point_handle_at(stage)) and handle.removed:
             return stage.session.commit("Remove a point", handle.removed)

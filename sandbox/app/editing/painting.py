@@ -6,12 +6,12 @@ import numpy as np
 import pygame
 
 from sandbox.app.editing.gestures import Transforming
+from sandbox.app.editing.marks import Marks, limit_lines
 from sandbox.app.editing.mouse import Mouse
 from sandbox.app.editing.sketching import SELECT
 from sandbox.app.editing.snapping import grid_step
 from sandbox.app.editing.stage import MAX_OUTLINED, Stage
-from sandbox.document.frames import anchors_of, angle_of, rotated, to_world
-from sandbox.document.schema import Document, Joint
+from sandbox.document.schema import Document
 from sandbox.physics.base.checks import Floats
 from sandbox.play.editor import outlines
 from sandbox.play.editor.preview import FROM_CODE
@@ -23,45 +23,9 @@ from sandbox.render.picture import Picture
 ACCENT, WHITE = INTERFACE["accent"], INTERFACE["text"]
 MAX_LABELS = 60
 """The number of markers and key bindings on the screen above which their labels are left out."""
-MOTOR_RADIUS, ARROW_LENGTH = 17, 38
-"""The size of the arrows that show a motor or a thruster, in points."""
-_ARC = np.linspace(0.15 * math.pi, 0.85 * math.pi, 9)
-
-
-class Marks:
-    """The places of one document's markers, motors and thrusters, as arrays."""
-
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.markers = np.array([marker.position for marker in document.markers], float).reshape(-1, 2)
-        self.labels = [marker.name or "" for marker in document.markers]
-        turning, pushing, places = [], [], self.markers.tolist()
-        for joint in document.joints:
-            if (speed := joint.options.get("motor_speed")) and joint.type != "rod":
-                at = anchors_of(document, joint)[1]
-                if joint.type == "slider":
-                    pushing.append((*at, *np.sign(speed) * _axis_of(document, joint)))
-                else:
-                    turning.append((*at, math.copysign(1, speed)))
-                if key := (joint.options.get("keys") or [None])[0]:
-                    places.append(at), self.labels.append(key.capitalize())  # type: ignore[func-returns-value]
-        for body in document.bodies:
-            if thruster := body.options.get("thruster"):
-                at = to_world(body, body.center_of_mass or (0, 0))
-                pushing.append(
-                    (*at, *rotated((0, math.copysign(1, thruster["force"])), body.angle + thruster.get("angle", 0)))
-                )
-                places.append(at), self.labels.append(thruster["key"].capitalize())  # type: ignore[func-returns-value]
-        self.turning, self.pushing = np.array(turning).reshape(-1, 3), np.array(pushing).reshape(-1, 4)
-        self.label_places = np.array(places, float).reshape(-1, 2)
-        unseen = (joint for joint in document.joints if joint.type == "gear")  # The world's picture has no gears.
-        self.gears = outlines.segments_of([line for joint in unseen for line in outlines.outline_of(document, joint)])
-
-
-def _axis_of(document: Document, slider: Joint) -> Floats:
-    axis = np.array(rotated(slider.options.get("axis", (0, 1)), angle_of(document.body(slider.a))))
-    unit: Floats = axis / np.hypot(*axis)
-    return unit
+MOTOR_RADIUS, ARROW_LENGTH, WELD_SIZE = 12, 30, 4
+"""The size of the arrows that show a motor or a thruster, and half that of a weld's cross, in points."""
+_ARC = np.linspace(0.1 * math.pi, 0.9 * math.pi, 9)
 
 
 class Painter:
@@ -81,11 +45,16 @@ class Painter:
             paint_paths(self.picture, stage.view, what_if, stage.session.runner.steps, stage.scale)
         if self._marks.document is not preview.document:
             self._marks = Marks(preview.document)
-        self._level_marks(self._marks)
         if is_hovering and not gesture:
             self._hover()
         self._lines(stage.selected.segments, 0.9, ACCENT)
-        if self._mouse.tool == SELECT and not (isinstance(gesture, Transforming) and gesture.is_dragging):
+        has_handles = self._mouse.tool == SELECT and not (isinstance(gesture, Transforming) and gesture.is_dragging)
+        if has_handles:
+            self._frame()
+        self._limits()
+        self._level_marks(self._marks)
+        self._labels(self._marks)
+        if has_handles:
             self._handles()
         if gesture:
             self._lines(gesture.lines, 0.8, WHITE)
@@ -110,25 +79,39 @@ class Painter:
             self._lines(outlines.segments_of([outlines.rectangle(*region)]), 0.5, INTERFACE["muted"], 0.35)
         self._lines(marks.gears, 0.6, WORLD["joint"], 0.7)
         self._dots(marks.markers, 4, INTERFACE["warning"])
+        for arm in np.array([(1, 1), (1, -1)]) * WELD_SIZE * scale if len(marks.welds) else ():
+            pixels = view.to_pixels(marks.welds)
+            picture.outlined(pixels - arm, pixels + arm, 1.1 * scale, WHITE)
         if len(marks.turning):  # An arc passes over the joint, and its arrow shows which way the motor turns.
             angles = np.where(marks.turning[:, 2:] > 0, _ARC, _ARC[::-1])
             arcs = (
                 view.to_pixels(marks.turning[:, :2])[:, None]
                 + np.stack([np.cos(angles), -np.sin(angles)], -1) * MOTOR_RADIUS * scale
             )
-            picture.outlined(arcs[:, :-3].reshape(-1, 2), arcs[:, 1:-2].reshape(-1, 2), 1.2 * scale, GIZMOS["motor"])
+            picture.outlined(arcs[:, :-3].reshape(-1, 2), arcs[:, 1:-2].reshape(-1, 2), 0.9 * scale, GIZMOS["motor"])
             tips = arcs[:, -3] + 1.3 * (arcs[:, -1] - arcs[:, -3])
-            picture.outlined(arcs[:, -3], tips, 1.2 * scale, GIZMOS["motor"], 9 * scale)
+            picture.outlined(arcs[:, -3], tips, 0.9 * scale, GIZMOS["motor"], 7 * scale)
         if len(marks.pushing):
             starts = view.to_pixels(marks.pushing[:, :2])
             ends = starts + marks.pushing[:, 2:] * (1, -1) * ARROW_LENGTH * scale
-            picture.outlined(starts, ends, 1.2 * scale, GIZMOS["motor"], 9 * scale)
+            picture.outlined(starts, ends, 0.9 * scale, GIZMOS["motor"], 7 * scale)
+
+    def _limits(self) -> None:
+        stage = self._stage
+        if len(lines := limit_lines(stage.editor.preview, stage.editor.selection, stage.scale / stage.view.scale)):
+            pixels = stage.view.to_pixels(lines)
+            self.picture.outlined(pixels[:, 0], pixels[:, 1], 0.7 * stage.scale, GIZMOS["limit"])
+
+    def _labels(self, marks: Marks) -> None:
+        """Draw each marker's name below the marker, and each key above its motor's arrow."""
+        view, scale, picture = self._stage.view, self._stage.scale, self.picture
         pixels = view.to_pixels(marks.label_places)
         shown = np.flatnonzero(((pixels >= 0) & (pixels < view.size)).all(axis=1))
         for index in shown.tolist() if len(shown) <= MAX_LABELS else ():
-            color = INTERFACE["warning"] if index < len(marks.markers) else GIZMOS["motor"]
-            image = lettering(marks.labels[index][:40], round(12 * scale), color)
-            box = image.get_rect(midtop=(pixels[index] + (0, 9 * scale)).tolist())
+            is_marker = index < len(marks.markers)
+            color, size, drop = (INTERFACE["warning"], 12, 16) if is_marker else (GIZMOS["motor"], 11, -23)
+            image = lettering(marks.labels[index][:40], round(size * scale), color)
+            box = image.get_rect(center=(pixels[index] + (0, drop * scale)).tolist())
             pygame.draw.rect(picture.surface, rgb(INTERFACE["background"]), box.inflate(6 * scale, 0), border_radius=4)
             picture.surface.blit(image, box)
 
@@ -139,14 +122,18 @@ class Painter:
         elif (key := preview.key_at(stage.cursor, stage.reach)) and key != FROM_CODE:
             self._lines(preview.segments(key), 0.7, WHITE, 0.6)
 
-    def _handles(self) -> None:
+    def _frame(self) -> None:
         stage = self._stage
         if frame := stage.selected.frame:
             corners = [stage.side_handle(frame, side) for side in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]
             stalk = [stage.side_handle(frame, (0, 1)), stage.turn_handle(frame)]
             self._lines(outlines.segments_of([np.array(corners), np.array(stalk)]), 0.5, ACCENT, 0.6)
+
+    def _handles(self) -> None:
+        stage = self._stage
+        if frame := stage.selected.frame:
             self._dots([stage.side_handle(frame, side) for side in frame.sides], 3, WHITE)
-            self._dots(stalk[1:], 4.5, ACCENT)
+            self._dots([stage.turn_handle(frame)], 4.5, ACCENT)
         handles = stage.point_handles()
         self._dots([handle.position for handle in handles if handle.is_new], 2, INTERFACE["muted"])
         self._dots([handle.position for handle in handles if not handle.is_new], 3.2, ACCENT)

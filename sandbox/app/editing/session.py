@@ -57,10 +57,14 @@ class Session:
             self.editor.commit(label, make(), selection)
         except (TypeError, ValueError) as error:
             self.editor.cancel()
-            self.notify(str(error)[:1].upper() + str(error)[1:])
+            self.refuse(error)
             return False
         self._publish()
         return True
+
+    def refuse(self, error: Exception) -> None:
+        """Tell the user why an edit cannot be made."""
+        self.notify(str(error)[:1].upper() + str(error)[1:])
 
     def undo(self) -> None:
         self.notify(f"Undone: {label}" if (label := self.editor.undo()) else "There is nothing to undo")

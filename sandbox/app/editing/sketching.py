@@ -32,7 +32,9 @@ class Tool(NamedTuple):
 SELECT = "select"
 _OVERLAP = "Click where two bodies overlap, or drag from one to the other"
 TOOLS = {
-    SELECT: Tool("g", "Click or drag round things. Shift adds, and a double click takes all that is joined"),
+    SELECT: Tool(
+        "g", "Click or drag round things. Shift adds, and a double click takes the moving parts that are joined"
+    ),
     "marker": Tool("m", "Click to mark a place, which the scene's code finds by its name"),
     "box": Tool("u", "Drag from corner to corner"),
     "circle": Tool("o", "Drag from the centre"),

@@ -64,6 +64,25 @@ class Stage:
     draws_static: bool = False
     """Whether new bodies are static."""
     _selected: Selected | None = None
+    _window: tuple[int, int] | None = None
+    """The size of the window that the view's scale suits."""
+    _fitted: tuple[Vec2, float] | None = None
+    """The width and height that were kept in view when the window last changed, in metres, and the scale for that."""
+
+    def show(self, view: View) -> None:
+        """Take the place and the scale of a view. Any other view than the stage's own suits the window as it is."""
+        if view is not self.view:
+            self.view.center, self.view.scale, self._window = view.center, view.scale, None
+
+    def place(self, size: tuple[int, int], window: tuple[int, int]) -> None:
+        """Set the view's size, in pixels. If the window's size has changed, zoom so that what was in view stays so."""
+        view, extent = self.view, Vec2(*self.view.size) / self.view.scale
+        view.size = (max(size[0], 1), max(size[1], 1))
+        if self._window not in (None, window):
+            extent = self._fitted[0] if self._fitted and self._fitted[1] == view.scale else extent
+            view.fit(view.center - extent / 2, view.center + extent / 2)
+            self._fitted = extent, view.scale
+        self._window = window
 
     @property
     def editor(self) -> Editor:

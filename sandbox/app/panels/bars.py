@@ -12,7 +12,6 @@ from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
 from sandbox.physics.views import count_of, dimensions_of, joint_count, table_of
 from sandbox.play.runner.internals import level_of
-from sandbox.play.scene.scene import Scene, describe
 from sandbox.render.base import theme
 from sandbox.render.gizmos import GIZMOS
 
@@ -92,9 +91,9 @@ def draw_toolbar(ui: Ui, box: FRect, tools: ToolController) -> None:
         y += pitch
 
 
-def advice_for(ui: Ui, scene: Scene, width: float) -> tuple[str, ...]:
-    """Return the part of the scene's docstring that says what to try, wrapped to at most three lines."""
-    return ui.wrap(describe(type(scene))[1], max(width - 3 * GAP, 60), 3, 13)
+def advice_lines(ui: Ui, advice: str, width: float) -> tuple[str, ...]:
+    """Return the text that says what to try in a scene, wrapped to at most three lines."""
+    return ui.wrap(advice, max(width - 3 * GAP, 60), 3, 13)
 
 
 def advice_height(lines: Sequence[str]) -> float:

@@ -24,12 +24,12 @@ Rows = Sequence[tuple[str, str]]
 """Some controls, each as what to press and what that does."""
 
 
-def draw_help(ui: Ui, tools: Sequence[str], listed: Collection[str], has_players: bool, files: Sequence[Path]) -> None:
-    """Draw the app's controls, the scene's keys, and the paths of its files. `listed` is its `uses_keys`."""
+def draw_help(ui: Ui, tools: Sequence[str], scene_keys: Mapping[str, Sequence[str]], files: Sequence[Path]) -> None:
+    """Draw the app's controls, the scene's keys in rows with titles, and the paths of the scene's files."""
     room, columns = WIDTH - 2 * MARGIN, _controls()
     key_rows = [
         ("" if row else title, caps)
-        for title, keys in _scene_keys(listed, has_players).items()
+        for title, keys in scene_keys.items()
         for row, caps in enumerate(_wrap_caps(ui, keys, room - TITLE_WIDTH))
     ]
     tools_top = 84 + ROW * max(map(len, columns.values()))
@@ -121,11 +121,16 @@ def _controls() -> dict[str, list[tuple[str, str]]]:
     return {heading: [(with_key_names(key), action) for key, action in rows] for heading, rows in columns.items()}
 
 
-def _scene_keys(listed: Collection[str], has_players: bool) -> dict[str, list[str]]:
-    """Return the names of the keys that belong to the scene, in a row for all of them and a row for each player."""
+def keys_of_level(bound: Sequence[str]) -> dict[str, list[str]]:
+    """Return the row of keys for a scene that has no code, whose level has `bound` some keys."""
+    return {"Its keys": [*map(scene_key_name, bound)] or ["None yet"]}
+
+
+def keys_of_code(listed: Collection[str], has_players: bool) -> dict[str, list[str]]:
+    """Return a row of the keys that a scene's code can read, and a row for each player. `listed` is `uses_keys`."""
     wasd = with_key_names("<w><a><s><d>")
     further = [key for key in (*ALL_KEYS, WHEEL) if key in listed and key not in KEYS]
-    rows = {"Its keys": ["Arrows", wasd, *map(scene_key_name, ["space", "shift", *"zxc", *further])]}
+    rows = {"It can read": ["Arrows", wasd, *map(scene_key_name, ["space", "shift", *"zxc", *further])]}
     for title, moving, half in zip(("First player", "Second player"), (wasd, "Arrows"), HALVES, strict=True):
         buttons = [key for key, read in half.items() if read not in ("left", "right", "up", "down")]
         rows |= {title: [moving, *map(scene_key_name, buttons), "or a gamepad"]} if has_players else {}

@@ -1,16 +1,20 @@
 """The choice of which messages, hints and errors appear over the viewport, and for how long."""
 
+from collections.abc import Sequence
+
+import pygame
 from pygame import FRect
 
 from sandbox.app.devices.keyboard import key_name, with_key_names
 from sandbox.app.panels import overlays
 from sandbox.app.viewport.viewport import Viewport
-from sandbox.app.widgets.ui import GAP, Paint, Ui
+from sandbox.app.widgets.ui import Paint, Ui
 from sandbox.play.history.hints import Hint
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 
-MESSAGE_SECONDS = 4.0
+MESSAGE_SECONDS, MIN_MESSAGE_SECONDS = 4.0, 1.0
+"""The time for which a message stays up, and the least time if the user goes on to something else, in seconds."""
 READING_SPEED = 25.0
 """The characters that a user reads in a second. A long message stays up for as long as that takes."""
 HINT_SECONDS = 20.0
@@ -25,6 +29,7 @@ class Notices:
         self._runner, self._time = runner, time_control_of(runner)
         self.message = ""
         self._message_left, self._hint_left = 0.0, HINT_SECONDS
+        self._message_age = 0.0
         self._hints_seen: set[Hint] = set()
         self._is_hint_shown = False
         self.covered = FRect(0, 0, 0, 0)
@@ -38,36 +43,52 @@ class Notices:
     def notify(self, message: str) -> None:
         """Show a message for a few seconds, in place of the previous message."""
         self.message, self._message_left = message, max(MESSAGE_SECONDS, len(message) / READING_SPEED)
+        self._message_age = 0.0
 
-    def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
-        """Draw the notices over `box`, and count down their time by `seconds`. An error or the game hides a hint."""
-        runner, bottom = self._runner, box.bottom - GAP
-        for text, paint in self._status_messages(viewport):
-            bottom = overlays.draw_message(ui, box, bottom, text, paint)
-        self.draw_message(ui, FRect(box.topleft, (box.width, bottom + GAP - box.top)), seconds)
+    def yield_to(self, events: Sequence[pygame.Event]) -> None:
+        """End the message early if the user has pressed a key or a button. Call this before handling the events."""
+        if any(event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) for event in events):
+            self._message_left = min(self._message_left, MIN_MESSAGE_SECONDS - self._message_age)
+
+    def draw(
+        self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float, *avoided: FRect
+    ) -> None:
+        """Draw the notices over `box`, and count down their time by `seconds`. Messages keep clear of `avoided`."""
+        taken = [*avoided]
         if clip_seconds is not None:
-            overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
+            taken.append(
+                overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
+            )
         self.covered, self._is_hint_shown = FRect(0, 0, 0, 0), False
-        hints = [hint for hint in self._time.hints.values() if hint not in self._hints_seen]
-        if runner.error:
-            overlays.draw_error(ui, box, runner.error, stopped=self._time.is_halted)
-        elif hints and not viewport.is_game:
-            if hints[0].text == self._time.divergence:  # A message at the bottom already reports the divergence.
-                self._hints_seen.add(hints[0])
-                return
-            self.covered, self._is_hint_shown = overlays.draw_hint(ui, box, hints[0]), True
+        if error := self._runner.error:
+            taken.append(overlays.draw_error(ui, box, error, stopped=self._time.is_halted))
+        elif not viewport.is_game:
+            self._draw_hint(ui, box, seconds)
+            taken.append(self.covered)
+        for text, paint in self._status_messages(viewport):
+            overlays.draw_message(ui, box, taken, text, paint)
+        self.draw_message(ui, box, taken, seconds)
+
+    def draw_message(self, ui: Ui, box: FRect, taken: list[FRect], seconds: float) -> None:
+        """Draw the last message in `box`, clear of the `taken` rectangles, and count down its time by `seconds`."""
+        self._message_left -= min(seconds, 0.1)
+        self._message_age += min(seconds, 0.1)
+        if self._message_left > 0:
+            overlays.draw_message(ui, box, taken, self.message)
+
+    def _draw_hint(self, ui: Ui, box: FRect, seconds: float) -> None:
+        """Draw the first hint that the user has not seen, if there is one."""
+        hint = next((hint for hint in self._time.hints.values() if hint not in self._hints_seen), None)
+        if hint and hint.text == self._time.divergence:  # A status message already reports the divergence.
+            self._hints_seen.add(hint)
+        elif hint:
+            self.covered, self._is_hint_shown = overlays.draw_hint(ui, box, hint), True
             self._hint_left -= 0 if ui.hovered(self.covered) else min(seconds, 0.1)
             if ui.clicked(self.covered) or self._hint_left < 0:
-                self._hints_seen, self._hint_left = self._hints_seen | {hints[0]}, HINT_SECONDS
-
-    def draw_message(self, ui: Ui, box: FRect, seconds: float) -> None:
-        """Draw the last message at the bottom of `box`, and count down its time by `seconds`."""
-        self._message_left -= min(seconds, 0.1)
-        if self._message_left > 0:
-            overlays.draw_message(ui, box, box.bottom - GAP, self.message)
+                self._hints_seen, self._hint_left = self._hints_seen | {hint}, HINT_SECONDS
 
     def _status_messages(self, viewport: Viewport) -> list[tuple[str, Paint]]:
-        """Return the messages about replay, pause, overload and divergence, with their colours, bottom one first."""
+        """Return the messages about replay, pause, overload and divergence, with their colours, top one first."""
         runner, pacing = self._runner, viewport.pacing
         lines: list[tuple[str, Paint]] = []
         if (fraction := viewport.progress) is not None:

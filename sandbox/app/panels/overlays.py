@@ -27,16 +27,17 @@ def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
     return box
 
 
-def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
-    """Draw a label with a red dot, the sign of recording, at the top left of the viewport."""
+def draw_badge(ui: Ui, viewport: FRect, text: str) -> FRect:
+    """Draw a label with a red dot, the sign of recording, at the top left of the viewport. Return its rectangle."""
     box = FRect(viewport.x + GAP, viewport.y + GAP, ui.width(text, 13) + 40, 28)
     ui.fill(box, "error_panel", 14)
     ui.disc((box.x + 15, box.centery), 5, "error")
     ui.text(text, (box.x + 27, box.centery), "text", 13)
+    return box
 
 
-def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> None:
-    """Draw a scene's error at the top of the viewport, with the line of source code that caused it."""
+def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> FRect:
+    """Draw a scene's error at the top of the viewport, with the line that caused it. Return its rectangle."""
     width = min(viewport.width - 4 * GAP, 720)
     lines = ui.wrap(error.cause, width - 4 * GAP, 5)
     source = ""
@@ -56,16 +57,22 @@ def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> Non
         ui.text(source, (x + GAP, y + 1), "muted", 13, room=room - 2 * GAP)
     advice = "The scene has stopped. Save a fix, or press <r>." if stopped else "Save a fix, and it is picked up."
     ui.text(with_key_names(advice), (x, box.bottom - 18), "muted", SMALL, room=room)
+    return box
 
 
-def draw_message(ui: Ui, viewport: FRect, bottom: float, text: str, paint: Paint = "text") -> float:
-    """Draw a centred message with its lower edge at `bottom`. Return the `bottom` for the next message above."""
+def draw_message(ui: Ui, viewport: FRect, taken: list[FRect], text: str, paint: Paint = "text") -> None:
+    """Draw a centred message as high in the viewport as the `taken` rectangles allow, and add its own to those.
+
+    The top is mostly sky, whereas the bottom is where a game's ground and its hero are.
+    """
     lines = ui.wrap(text, max(viewport.width - 8 * GAP, 60), 3, 13)
     if not lines:
-        return bottom
+        return
     box = FRect(0, 0, max(ui.width(line, 13) for line in lines) + 3 * GAP, 18 * len(lines) + 10)
-    box.midbottom = (viewport.centerx, bottom)
+    box.midtop = (viewport.centerx, viewport.top + GAP)
+    for other in sorted(taken, key=lambda other: other.top):
+        box.top = other.bottom + GAP if box.colliderect(other) else box.top
+    taken.append(box)
     ui.fill(box, "panel", 14)
     for number, line in enumerate(lines):
         ui.text(line, (box.centerx, box.y + 14 + 18 * number), paint, 13, align=0.5)
-    return box.top - GAP

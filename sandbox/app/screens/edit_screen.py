@@ -64,10 +64,12 @@ class EditScreen:
         ]
         self._keys_down: set[int] = set()
         """The keys being held, by which a repeat is told from a press."""
+        self._picked_key: int | None = None
+        """The key that has just been chosen in the inspector. Its repeats must not nudge the selection."""
 
     def enter(self, view: View) -> None:
         """Get ready to be shown, with the same place and scale as a view."""
-        self.stage.view.center, self.stage.view.scale = view.center, view.scale
+        self.stage.show(view)
         self._keys_down, self._menu_at = {pygame.K_F2} if pygame.key.get_pressed()[pygame.K_F2] else set(), None
         self.mouse.cancel()
 
@@ -83,7 +85,9 @@ class EditScreen:
             bars.TOOLBAR, TOP, max(ui.area.width - bars.TOOLBAR - side, 0), max(ui.area.height - TOP - bars.BOTTOM, 0)
         )
         self.box, self._ui_mouse, stage.scale = ui.pixels(box), ui.mouse, ui.scale
-        stage.view.size = (max(self.box.width, 1), max(self.box.height, 1))
+        stage.place(self.box.size, ui.surface.size)
+        self._inspector.key_picker.begin_frame()
+        self._notices.yield_to(events)
         was_covered = self.help_shown or self._menu_at is not None
         for event in events:
             self._handle(event, was_covered)
@@ -121,7 +125,10 @@ class EditScreen:
             self._keys_down.discard(event.key)
         elif event.type == pygame.KEYDOWN:
             is_repeat, self._keys_down = event.key in self._keys_down, self._keys_down | {event.key}
-            self._press_key(event, is_repeat)
+            if not (is_repeat and event.key == self._picked_key):
+                self._picked_key = event.key if self._inspector.key_picker.takes(event) else None
+            if event.key != self._picked_key:
+                self._press_key(event, is_repeat)
         else:
             self.mouse.handle(event, self.box, is_covered)
 
@@ -169,9 +176,9 @@ class EditScreen:
             bars.draw_scale(ui, box, stage.view)
             if (gesture := self.mouse.gesture) and gesture.caption:
                 bars.draw_caption(ui, box, gesture.caption)
-            if error := session.level.error or session.error:
-                overlays.draw_error(ui, box, error, stopped=False)
-            self._notices.draw_message(ui, box.inflate(0, -56), seconds)
+            error = session.level.error or session.error
+            taken = [overlays.draw_error(ui, box, error, stopped=False)] if error else []
+            self._notices.draw_message(ui, box, taken, seconds)
         bars.draw_toolbar(ui, FRect(0, TOP, bars.TOOLBAR, box.height), self.mouse)
         if side:
             self._draw_side(ui, FRect(box.right, TOP, side, box.height))

@@ -12,6 +12,7 @@ from sandbox.app.devices.keyboard import leave_to_scene
 from sandbox.app.devices.open_file import open_in_editor
 from sandbox.app.panels import bars, help_dialog, plot_strip, timeline_bar
 from sandbox.app.panels.inspector import Inspector
+from sandbox.app.panels.level_keys import LevelKeys
 from sandbox.app.panels.notices import Notices
 from sandbox.app.panels.path_dragger import PathDragger
 from sandbox.app.panels.sharing import Sharing
@@ -24,7 +25,7 @@ from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import Ui
 from sandbox.play.files import write_text
 from sandbox.play.measure.probes import Probes
-from sandbox.play.runner.internals import time_control_of, tuning_path
+from sandbox.play.runner.internals import level_of, time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.catalog import title_of
 from sandbox.play.scene.input import HALVES
@@ -68,6 +69,7 @@ class PlayScreen:
         self._clock = self._next_poll = self._next_status = 0.0
         self._frame_seconds, self._draw_seconds = 1 / 60, 0.0
         self._shortcuts, self._keep_button = Shortcuts(), FRect(0, 0, 0, 0)
+        self._level_keys = LevelKeys(None)
         self._scene_with_players: type[Scene] | None = None  # This outlasts a restart, unlike the run's own note.
         self._actions: dict[str, Callable[[], object]] = self.sharing.actions | {
             "pause": self.viewport.play_or_pause,
@@ -99,7 +101,7 @@ class PlayScreen:
         blocked = self.help_shown or self.notices.covered.collidepoint(ui.mouse)
         blocked |= self._keep_button.collidepoint(ui.mouse)
         blocked |= self.dragger.covered.collidepoint(ui.mouse) and not self.viewport.is_game
-        self.viewport.is_inspecting = self.panel_shown and self.page == INSPECT and not self.viewport.is_game
+        self.notices.yield_to(events)
         for event in events:
             if (action := self._shortcuts.action_for(event)) is None:
                 self.dragger.handle(event, blocked)
@@ -115,9 +117,8 @@ class PlayScreen:
 
         start = time.perf_counter()
         (self._draw_game if self.viewport.is_game else self._draw)(ui, seconds, blocked)
-        if self.help_shown and (tuning_file := tuning_path(self.runner)):
-            files, has_players = (self.file, tuning_file), self._scene_with_players is type(self.runner.scene)
-            help_dialog.draw_help(ui, self.viewport.tools.offered, self._time.run.key_use.listed, has_players, files)
+        if self.help_shown:
+            self._draw_help(ui)
         self._draw_seconds += 0.1 * (time.perf_counter() - start - self._draw_seconds)
         self.probes.fill()
         self._frame_seconds += 0.1 * (seconds - self._frame_seconds)
@@ -142,7 +143,7 @@ class PlayScreen:
         self.runner.what_if(None)
         viewport.tools.choose(GRAB)
         viewport.frame_everything()
-        self.notices.notify(f"{describe(type(self.runner.scene))[1]} F3 shows the panels.".strip())
+        self.notices.notify(f"{self._advice()} F3 shows the panels.".strip())
 
     def resume(self) -> None:
         """Get ready to be shown after Edit. The key that switched may still be down."""
@@ -176,6 +177,15 @@ class PlayScreen:
         if use.has_players:
             self._scene_with_players = scene
         leave_to_scene(use.listed.union(*HALVES) if self._scene_with_players is scene else use.listed)
+
+    def _keys_of_level(self) -> LevelKeys:
+        if self._level_keys.document is not (document := level_of(self.runner).document):
+            self._level_keys = LevelKeys(document)
+        return self._level_keys
+
+    def _advice(self) -> str:
+        """Return what the scene's docstring says to try, or else what the keys of its level do."""
+        return describe(type(self.runner.scene))[1] or self._keys_of_level().advice
 
     def _restart_afresh(self) -> None:
         if self._time.run.saved:
@@ -219,7 +229,7 @@ class PlayScreen:
         height = ui.area.height - bars.TOP - timeline_bar.HEIGHT - bars.SWITCHES - bars.STATUS
         box = FRect(bars.TOOLBAR, bars.TOP, max(width, 0), max(height, 0))
         plots = plot_strip.height_of(self.probes, box)
-        advice = bars.advice_height(bars.advice_for(ui, self.runner.scene, box.width))
+        advice = bars.advice_height(bars.advice_lines(ui, self._advice(), box.width))
         advice = min(max(advice, legend_height(len(self.viewport.gizmos), box.width)), box.height - plots)
         box.height -= plots + advice
         return box, FRect(box.bottomleft, (box.width, advice)), FRect(box.x, box.bottom + advice, box.width, plots)
@@ -236,11 +246,12 @@ class PlayScreen:
         if switches.report.notes:
             paint_legend(ui.surface, ui.pixels(advice), switches.report.notes, ui.scale)
         else:
-            bars.draw_advice(ui, advice, bars.advice_for(ui, self.runner.scene, box.width))
+            bars.draw_advice(ui, advice, bars.advice_lines(ui, self._advice(), box.width))
         if plots.height:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
-            self.notices.draw(ui, box, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+            clip = self.sharing.clip.seconds if self.sharing.clip else None
+            self.notices.draw(ui, box, self.viewport, clip, seconds, self.dragger.covered, self._keep_button)
             self.dragger.draw(ui, box.move(0, max(self.notices.covered.bottom - box.top, 0)))
             self._draw_keep_button(ui, box)
         bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.viewport.tools)
@@ -268,6 +279,15 @@ class PlayScreen:
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
         self.notices.draw(ui, ui.area, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+
+    def _draw_help(self, ui: Ui) -> None:
+        """Draw the help, with the scene's keys and those of its files that exist."""
+        keys = help_dialog.keys_of_level(self._keys_of_level().keys)
+        if self.file.exists():
+            has_players = self._scene_with_players is type(self.runner.scene)
+            keys = help_dialog.keys_of_code(self._time.run.key_use.listed, has_players)
+        files = (self.file, tuning_path(self.runner), level_of(self.runner).path)
+        help_dialog.draw_help(ui, self.viewport.tools.offered, keys, [file for file in files if file and file.exists()])
 
     def _draw_side(self, ui: Ui, box: FRect) -> None:
         ui.fill(box, "panel")

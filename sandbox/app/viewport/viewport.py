@@ -53,8 +53,6 @@ class Viewport:
         self.watching = self.time.playback is not None
         """Whether playing replays the recorded steps ahead. It ends with those steps, or at the user's next input."""
         self.on_click: Callable[[Body | Joint | None], None] = lambda thing: None
-        self.is_inspecting = False
-        """Whether a click on a body or joint selects it even in a scene that uses the mouse."""
         self.is_game = False
         """Whether only the game is shown. Nothing is then marked or inspected, and the scene's camera has the view."""
         self.overlay: Callable[[Picture, View, float, float], None] = lambda picture, view, blend, scale: None
@@ -78,6 +76,8 @@ class Viewport:
         """The state of the view when the picture was last drawn."""
         self._panning = 0
         """The mouse button that is held to pan or orbit the view, or 0."""
+        self._held_in_pause: set[int] = set()
+        """The mouse buttons that have gone down on the viewport while it was paused, and are still down."""
         self._is_view_moved = False
         """Whether the user has moved or zoomed the view, which stops it from fitting itself to the scene."""
         self._framed: tuple[object, ...] = ()
@@ -112,7 +112,17 @@ class Viewport:
         self.view = view_for(self.runner.world, self.runner.scene.camera, self.view.size)
 
     def play_or_pause(self) -> None:
+        """Pause, or play on. The scene then gets the keys and buttons that are held, as if they had never come up."""
         self.pacing.paused, self.watching = not self.pacing.paused, False
+        if self.pacing.paused:
+            return
+        for button in self._held_in_pause:
+            is_left, key = button == pygame.BUTTON_LEFT, MOUSE_BUTTONS.get(button, MOUSE)
+            if (self.runner.scene.uses_mouse and self.tools.tool == GRAB) if is_left else self._is_for_scene(key):
+                self._controls.keys.set_key(key, True)
+                self._clicking, self._panning = None, 0
+        self._held_in_pause.clear()
+        self._controls.keys.settle_held()
 
     @property
     def progress(self) -> float | None:
@@ -135,6 +145,8 @@ class Viewport:
         accepts_press = self._mouse_inside() and not blocked
         if event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             down = event.type == pygame.MOUSEBUTTONDOWN and accepts_press
+            is_kept = down and self.pacing.paused and event.button in (pygame.BUTTON_LEFT, *MOUSE_BUTTONS)
+            (self._held_in_pause.add if is_kept else self._held_in_pause.discard)(event.button)
             if event.button == pygame.BUTTON_LEFT:
                 self._press() if down else self._release()
             elif event.button in MOUSE_BUTTONS:
@@ -153,6 +165,7 @@ class Viewport:
             self._has_mouse = False
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._controls.release_all()
+            self._held_in_pause.clear()
             self.tools.choose(self.tools.tool)
             self._panning = 0
         elif self._controls.handle(event):
@@ -181,12 +194,9 @@ class Viewport:
         if self.tools.tool != GRAB:
             self.tools.press(self._cursor(), self._pick_radius())
             return
-        self._begin_click()
-        is_inspected = self.is_inspecting and self._clicking is not None and self._clicking[1] is not None
-        if self.runner.scene.uses_mouse and not self.pacing.paused:
-            if is_inspected:
-                return
-            self._clicking = None
+        self._clicking = None
+        if self.pacing.paused or not self.runner.scene.uses_mouse:
+            self._begin_click()
         self._controls.keys.set_key(MOUSE, not self.pacing.paused, self._cursor())
 
     def _release(self) -> None:
@@ -274,9 +284,6 @@ class Viewport:
             return None
         if self.tools.tool in ("delete", "hinge", "rope", "spring"):
             return body_at(self.runner.world, self._cursor(), self._pick_radius())
-        if self.tools.tool == GRAB and self.is_inspecting and self.runner.scene.uses_mouse:
-            thing = clicked(self.runner.world, self._pointer())
-            return thing if isinstance(thing, Body) and thing.kind != "static" else None
         can_take = self.tools.tool == "pin" or (self.tools.tool == GRAB and not self.runner.scene.uses_mouse)
         found = grab_target(self.runner.world, self._pointer()) if can_take else None
         return found[0] if found else None

@@ -9,6 +9,8 @@ DELAY = 0.35
 MAX_WIDTH, LINE, TEXT = 340, 18, 13
 CURSOR = (12, 20)
 """The width and height of the mouse's arrow, which the tooltip keeps clear of, in points."""
+LOW = 0.75
+"""The fraction of the window's height below which a tooltip opens upwards, and so leaves the lower bars free."""
 
 
 class Tooltip:
@@ -26,7 +28,7 @@ class Tooltip:
         lines = [line for paragraph in ui.tip.split("\n") for line in ui.wrap(paragraph, room, 4, TEXT)]
         (x, y), width = ui.mouse, max((ui.width(line, TEXT) for line in lines), default=0)
         box = FRect(x + CURSOR[0], y + CURSOR[1], width + 2 * GAP + 2, LINE * len(lines) + 10)
-        if box.bottom > ui.area.bottom - GAP / 2:
+        if y > LOW * ui.area.height or box.bottom > ui.area.bottom - GAP / 2:
             box.bottom = y - GAP
         box.clamp_ip(ui.area.inflate(-GAP, -GAP))
         ui.fill(box.inflate(2, 2), "muted", RADIUS + 1)

@@ -168,5 +168,10 @@ def _unused_name(name: str | None, taken: Collection[str | None]) -> str | None:
     return next(numbered for number in itertools.count(2) if (numbered := f"{stem} {number}") not in taken)
 
 
+def noun_of(thing: Thing) -> str:
+    """Return the word for a kind of thing, such as "body", "hinge" or "soft body"."""
+    return getattr(thing, "type", type(thing).__name__.lower()).replace("_", " ")
+
+
 def is_static(body: Body | None) -> bool:
     return body is None or body.options.get("kind") == "static"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.document.frames import POINT_JOINTS, anchors_of, angle_of, rotated, to_local
-from sandbox.document.schema import Body, Document, Fabric, Joint, Point, Shape, Thing
+from sandbox.document.schema import Body, Document, Fabric, Joint, Point, Shape, Thing, key_of
 from sandbox.document.transforms import Transform
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
@@ -39,8 +39,13 @@ class Frame:
     middle: Vec2
     size: Vec2
     angle: float
-    pivot: Vec2  # The point that the selection turns about.
+    support: Vec2 | None  # The middle of the joints by which the selection hangs on the rest of the level.
     is_stretchable: bool  # Whether the width and the height can change apart from each other.
+
+    @property
+    def pivot(self) -> Vec2:
+        """The point that the selection turns and flips about."""
+        return self.middle if self.support is None else self.support
 
     def at(self, side: Point) -> Vec2:
         """Return a point of the frame. Each part of `side` runs from -1 to 1, from one edge to the opposite."""
@@ -53,17 +58,22 @@ class Frame:
         return [(-1, -1), (1, -1), (1, 1), (-1, 1), *edges] if any(self.size) else []
 
     def resizing(self, side: Point, point: Vec2, keeps_proportions: bool) -> Transform:
-        """Return the transform that takes the handle at `side` to a point, and keeps the opposite one in place."""
-        fixed = self.at((-side[0], -side[1]))
-        before, after = ((end - fixed).rotated(-self.angle) for end in (self.at(side), point))
+        """Return the transform that takes the handle at `side` to a point, and keeps the opposite one in place.
+
+        A selection that hangs on a joint grows about it instead, if it keeps its proportions or is centred there.
+        """
+        is_uniform, fixed = keeps_proportions or not self.is_stretchable, self.at((-side[0], -side[1]))
+        if self.support is not None and (is_uniform or (self.support - self.middle).length < 1e-3 * self.size.length):
+            fixed = self.support
+        before, after = (np.abs(side) * (end - fixed).rotated(-self.angle) for end in (self.at(side), point))
         factors = [new / old if abs(old) > 1e-9 else 1.0 for new, old in zip(after, before, strict=True)]
-        if keeps_proportions or not self.is_stretchable:
-            factors = [after.dot(before) / before.dot(before) if before.length > 1e-9 else 1.0] * 2
-        return Transform(pivot=fixed, scale=[max(factor, MIN_FACTOR) for factor in factors], axes=self.angle)
+        if is_uniform:
+            factors = [after @ before / (before @ before) if before @ before > 1e-18 else 1.0] * 2
+        return Transform(pivot=fixed, scale=[max(float(factor), MIN_FACTOR) for factor in factors], axes=self.angle)
 
     def flipping(self, is_vertical: bool = False) -> Transform:
-        """Return the transform that mirrors the selection about the frame's middle."""
-        return Transform(pivot=self.middle, scale=(-1, 1), axes=math.pi / 2 if is_vertical else 0.0)
+        """Return the transform that mirrors the selection about its pivot."""
+        return Transform(pivot=self.pivot, scale=(-1, 1), axes=math.pi / 2 if is_vertical else 0.0)
 
 
 def frame_of(document: Document, things: list[Thing], segments: Floats | None = None) -> Frame:
@@ -72,13 +82,14 @@ def frame_of(document: Document, things: list[Thing], segments: Floats | None = 
     if isinstance(first, Body) and not others:
         (low, high), angle = outlines.local_bounds(first), first.angle
         middle = Vec2(*outlines.placed((low + high) / 2, first.position, angle).tolist())
-        pivot, stretches = pivot_of(document, first) or middle, all(map(_can_stretch, first.shapes))
+        stretches = all(map(_can_stretch, first.shapes))
     else:
         assert segments is not None
         low, high = outlines.bounds_of([segments.reshape(-1, 2)])
-        middle = pivot = Vec2(*((low + high) / 2).tolist())
+        middle = Vec2(*((low + high) / 2).tolist())
         stretches = not others and isinstance(first, Fabric) and not first.bodies and not first.options.get("angle")
-    return Frame(middle, Vec2(*(high - low).tolist()), angle, Vec2(*pivot), stretches)
+    support = pivot_of(document, [*map(key_of, things)])
+    return Frame(middle, Vec2(*(high - low).tolist()), angle, Vec2(*support) if support else None, stretches)
 
 
 def point_handles(document: Document, thing: Thing) -> list[PointHandle]:

@@ -2,6 +2,7 @@
 
 A hinge, a weld, a slider or a wheel joint belongs to its body `b`, which is the lighter of the two. So moving a chassis
 carries its wheels along, and moving a wheel moves its axle along the chassis. Rods, springs and ropes stretch instead.
+A turn, a flip or a change of size leaves such a joint where it is if one of its two bodies stays.
 """
 
 import math
@@ -11,23 +12,43 @@ from dataclasses import replace
 import numpy as np
 
 from sandbox.document.frames import POINT_JOINTS, anchors_of, angle_of, rotated, to_local
-from sandbox.document.schema import Body, Document, Fabric, Joint, Key, Options, Point, Thing, key_of
+from sandbox.document.schema import Body, Document, Fabric, Joint, Key, Options, Point, Thing, key_of, label_of
 from sandbox.document.transforms import Transform, placed_body, placed_fabric
 from sandbox.play.editor.edits import is_static, tied_to, with_options, with_parts, with_things
+from sandbox.play.editor.outlines import local_bounds
 
 STILL = Transform()
 SIDEWAYS_KEYS = ({"left", "right"}, {"a", "d"})
+ANCHOR_TOLERANCE = 1e-4
+"""The distance by which an anchor may lie outside a body's bounds and still count as on the body, in metres."""
 
 Moves = dict[int | None, Transform]
 """The transform of each body that moves, by its id."""
 
 
 def transformed(document: Document, keys: Collection[Key], transform: Transform) -> Document:
-    """Return a document in which some things have been transformed, and what is joined to them has followed."""
+    """Return a document in which some things have been transformed, and what is joined to them has followed.
+
+    Raise ValueError if a turn, a flip or a change of size would take a body away from a joint that stays.
+    """
     keys = with_parts(document, keys)
-    moves = _with_followers(document, {id: transform for name, id in keys if name == "bodies"})
+    moves = _moves_of(document, keys, transform)
     moved = with_things(document, [placed_body(document.things["bodies", id], move) for id, move in moves.items()])  # type: ignore[index]
-    return with_things(moved, _others(document, moved, keys, transform, moves))
+    supports = [] if transform.is_rigid and not transform.turn else _supports(document, keys, moves)
+    for joint, id, anchor in supports:
+        if _reaches(document.things["bodies", id], anchor) and not _reaches(moved.things["bodies", id], anchor):
+            raise ValueError(
+                f"That would pull a body off {label_of(joint)}. Select all that it joins, or move it first"
+            )
+    staying = {joint.id for joint, _, _ in supports}
+    return with_things(moved, _others(document, moved, keys, transform, moves, staying))
+
+
+def pivot_of(document: Document, keys: Collection[Key]) -> Point | None:
+    """Return the middle of the joints by which some things hang on the rest, or None if there are no such joints."""
+    keys = with_parts(document, keys)
+    anchors = [anchor for _, _, anchor in _supports(document, keys, _moves_of(document, keys, STILL))]
+    return np.mean(anchors, axis=0).tolist() if anchors else None
 
 
 def with_anchors(document: Document, joint: Joint, start: Point, end: Point, before: Document | None = None) -> Joint:
@@ -48,8 +69,9 @@ def with_route(rope: Fabric, points: list[Point]) -> Fabric:
     return with_options(rope, points=points, length=slack * _length_of(points) if slack else length)
 
 
-def _with_followers(document: Document, moves: Moves) -> Moves:
-    """Add the bodies that hang on the moving bodies. They keep their size, and follow their anchors."""
+def _moves_of(document: Document, keys: set[Key], transform: Transform) -> Moves:
+    """Return the moves of some bodies and of those that hang on them, which keep their size and follow an anchor."""
+    moves: Moves = {id: transform for name, id in keys if name == "bodies"}
     carried: dict[int | None, list[Joint]] = {}
     for joint in document.joints:
         if joint.type in POINT_JOINTS and not is_static(document.body(joint.b)):
@@ -65,8 +87,33 @@ def _with_followers(document: Document, moves: Moves) -> Moves:
     return moves
 
 
-def _others(before: Document, after: Document, keys: set[Key], transform: Transform, moves: Moves) -> Iterator[Thing]:
-    """Yield the markers, fabrics and joints that change. `after` has the bodies in their new places."""
+def _supports(document: Document, keys: set[Key], moves: Moves) -> list[tuple[Joint, int, Point]]:
+    """Return each joint that pins a moving body to something that stays, with that body's id and its world anchor.
+
+    The world stays too, but a selected joint takes its anchor in the world along.
+    """
+    supports: list[tuple[Joint, int, Point]] = []
+    for joint in document.joints:
+        is_between = joint.type in POINT_JOINTS and (joint.a in moves) != (joint.b in moves)
+        if is_between and not (joint.a is None and key_of(joint) in keys):
+            start, end = anchors_of(document, joint)
+            supports.append((joint, joint.b, end) if joint.a is None or joint.b in moves else (joint, joint.a, start))
+    return supports
+
+
+def _reaches(body: Body, point: Point) -> bool:
+    """Return True if a world point is within a body's own bounding box."""
+    (low, high), local = local_bounds(body), np.array(to_local(body, point))
+    return bool(((low - ANCHOR_TOLERANCE <= local) & (local <= high + ANCHOR_TOLERANCE)).all())
+
+
+def _others(
+    before: Document, after: Document, keys: set[Key], transform: Transform, moves: Moves, staying: set[int]
+) -> Iterator[Thing]:
+    """Yield the markers, fabrics and joints that change.
+
+    `after` has the bodies in their new places. `staying` has the ids of the joints whose anchors do not move.
+    """
     for marker in before.markers:
         if key_of(marker) in keys:
             yield replace(marker, position=transform.point(marker.position))
@@ -80,7 +127,8 @@ def _others(before: Document, after: Document, keys: set[Key], transform: Transf
             yield placed_fabric(fabric, transform)
     for joint in before.joints:
         if key_of(joint) in keys or joint.a in moves or joint.b in moves:
-            yield _moved_joint(before, after, joint, moves, transform if key_of(joint) in keys else STILL)
+            own = transform if key_of(joint) in keys else STILL
+            yield _moved_joint(before, after, joint, moves, own, stays=joint.id in staying)
 
 
 def _dragged_rope(rope: Fabric, ends: list[Transform]) -> Fabric:
@@ -90,7 +138,7 @@ def _dragged_rope(rope: Fabric, ends: list[Transform]) -> Fabric:
     return with_route(rope, (first + (last - first) * np.linspace(0, 1, len(points))[:, None]).tolist())
 
 
-def _moved_joint(before: Document, after: Document, joint: Joint, moves: Moves, own: Transform) -> Joint:
+def _moved_joint(before: Document, after: Document, joint: Joint, moves: Moves, own: Transform, stays: bool) -> Joint:
     """Return a joint whose bodies have moved. `own` is the transform of the joint itself, if it is selected."""
     (start, end), options = anchors_of(before, joint), joint.options
     is_alone = joint.a not in moves and joint.b not in moves
@@ -105,9 +153,11 @@ def _moved_joint(before: Document, after: Document, joint: Joint, moves: Moves, 
         carrier = STILL if joint.type == "wheel" and joint.a not in moves and not is_alone else move_a
         x, y = carrier.vector(rotated(options["axis"], angle_of(before.body(joint.a))))
         changes["axis"] = rotated((x / math.hypot(x, y), y / math.hypot(x, y)), -angle_of(after.body(joint.a)))
-    joint = with_options(with_anchors(after, joint, move_a.point(start), move_b.point(end), before), **changes)
+    anchors = (start, end) if stays else (move_a.point(start), move_b.point(end))
+    joint = with_options(with_anchors(after, joint, *anchors, before), **changes)
     joint = _scaled(joint, move_b.size) if move_b.size != 1 else joint
-    return _mirrored(joint) if move_b.mirrors and joint.type in ("hinge", "wheel") else joint
+    mirrors = move_b.mirrors or (stays and moves.get(joint.a, STILL).mirrors)
+    return _mirrored(joint) if mirrors and joint.type in ("hinge", "wheel") else joint
 
 
 def _scaled(joint: Joint, size: float) -> Joint:
@@ -129,12 +179,6 @@ def _mirrored(joint: Joint) -> Joint:
     if set(options.get("keys") or ()) in SIDEWAYS_KEYS:
         changes["keys"] = options["keys"][::-1]
     return with_options(joint, **changes)
-
-
-def pivot_of(document: Document, body: Body) -> Point | None:
-    """Return the point that a body hangs from, if it hangs from exactly one hinge."""
-    hinges = [joint for joint in document.joints if joint.b == body.id and joint.type == "hinge"]
-    return anchors_of(document, hinges[0])[1] if len(hinges) == 1 else None
 
 
 def _length_of(points: list[Point]) -> float:

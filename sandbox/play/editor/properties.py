@@ -27,7 +27,7 @@ Setter = Callable[[Preview, Things, Any], Document]
 
 @dataclass(frozen=True)
 class Property:
-    """One row of the inspector. `kind` is "text", "number", "choice", "switch" or "color"."""
+    """One row of the inspector. `kind` is "text", "number", "choice", "key", "switch" or "color"."""
 
     section: str
     label: str
@@ -113,7 +113,7 @@ def _size(label: str, axis: int, factor: float = 1) -> Property:
     def resize(document: Document, body: Body, value: float) -> Transform:
         ratio, frame = checks.number(label, value, checks.SIZE) / (get(None, body) or value), frame_of(document, [body])
         scale = [ratio if k == axis or not frame.is_stretchable else 1 for k in (0, 1)]
-        return Transform(pivot=frame.middle, scale=scale, axes=body.angle)
+        return Transform(pivot=frame.pivot, scale=scale, axes=body.angle)
 
     return Property("SIZE", label, "number", get, _transforming(resize), "m", (0.05, 20))
 
@@ -191,7 +191,7 @@ def _body_properties(body: Body) -> list[Property]:
     rows += [_ANGLE, *_PLACE]
     if kind == "dynamic":
         get_key = lambda _, one: (one.options.get("thruster") or {}).get("key", NO_KEY)  # noqa: E731
-        rows += [Property("DRIVE", "Thruster key", "choice", get_key, _set_thruster_key, choices=(NO_KEY, *DRIVE_KEYS))]
+        rows += [Property("DRIVE", "Thruster key", "key", get_key, _set_thruster_key, choices=(NO_KEY, *DRIVE_KEYS))]
     if body.options.get("thruster"):
         rows += [
             _thruster("Thrust", "force", 1, "N", (0.1, 1e5)),
@@ -256,7 +256,7 @@ def _motor_key(label: str, index: int) -> Property:
         return with_options(joint, keys=keys if any(keys) else None)
 
     get = lambda _, joint: (joint.options.get("keys") or (None, None))[index] or NO_KEY  # noqa: E731
-    return Property("MOTOR", label, "choice", get, _each(change), choices=(NO_KEY, "right", "left", *DRIVE_KEYS[2:]))
+    return Property("MOTOR", label, "key", get, _each(change), choices=(NO_KEY, *DRIVE_KEYS))
 
 
 def _motor_properties(joint: Joint) -> list[Property]:
