@@ -76,6 +76,16 @@ def test_a_goal_can_be_scored_in_the_tutorials_game():
     assert runner.scene.goals > 0
 
 
+def test_the_grappling_hook_swings_and_keeps_its_speed_in_flight():
+    runner = scene_of(next(code for code in EXAMPLES.values() if "class Grapple" in code))
+    hero = runner.scene.hero
+    while hero.position.x < -1 and runner.steps < 200:
+        runner.step(Input(["mouse", "right"], cursor=(-2, 9)))
+    launch = hero.velocity.x
+    assert all(runner.step() for _ in range(30))
+    assert (hero.velocity.x, launch > 6, runner.hints) == (pytest.approx(launch), True, ())
+
+
 def links(page):
     """Return the file and the anchor of each link and picture of a page, except those that lead to the web."""
     found = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8"))

@@ -30,6 +30,15 @@ def growing(world):
     swarm.add_springs([(0, 1)], 5, length=1)
 
 
+def hooked(world, collide=False):
+    world.add_rod(world.bodies[0], world.add_character((0, 0.8)), anchor_a=(0, 0), limits=(0, 3), collide=collide)
+
+
+def hooked_rightly(world):
+    hooked(world, collide=True)
+    world.add_rod(world.add_body(Circle(0.2), position=(5, 6), kind="static"), world.add_character((5, 3)))
+
+
 def bouncing(world):
     world.add_body(Circle(0.5), position=(0, 5), restitution=1)
     world.add_rod(None, world.add_body(Circle(0.2), position=(9, 5)), anchor_a=(6, 5))
@@ -47,6 +56,8 @@ def driven(world):
         (overlapping, ["deep inside each other"]),
         (falling, ["fall for ever"]),
         (growing, ["energy keeps growing"]),
+        (hooked, ["collide=True"]),
+        (hooked_rightly, []),
         (bouncing, []),
         (driven, []),
     ],
@@ -63,6 +74,20 @@ def test_hint(fill, words):
         assert all(runner.step() for _ in range(500))
     assert len(runner.hints) == len(words)
     assert all(word in hint for word, hint in zip(words, runner.hints, strict=True))
+
+
+def test_an_overlap_that_is_made_during_play_gets_advice_that_suits_it():
+    class Merge(Scene):
+        def build(self):
+            self.world.add_body(Box(30, 1), position=(0, -0.5), kind="static")
+
+        def update(self):
+            if self.every(0.1):
+                overlapping(self.world)
+
+    runner = Runner(Merge)
+    assert all(runner.step() for _ in range(8))
+    assert [words in runner.hints[0] for words in ('silenced_hints = ("overlap",)', "full width")] == [True, False]
 
 
 def test_a_heavy_sphere_on_cloth_gets_no_hint():

@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.physics import views
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.body import Bodies
+from sandbox.physics.joints.distance_joints import Rod, Spring
 from sandbox.physics.swarm.swarm import Swarm
 from sandbox.physics.views import body_in_row, count_of, kind_mask, table_of
 from sandbox.physics.world import World
@@ -53,10 +54,11 @@ class HintChecker:
         before = total_energy(world) if is_due and not _is_driven(world) else None
         world.step()
         if self._newest != (newest := views.newest_generation(world)):
-            _check_overlaps(world, self._newest)
+            _check_overlaps(world, self._newest, is_start=number == 0)
             self._newest = newest
         if is_due:
             _check_lost_bodies(world)
+            _check_tethered_characters(world)
             self._check_energy(world, before)
 
     def _check_energy(self, world: World, before: float | None) -> None:
@@ -102,7 +104,7 @@ def _is_driven(world: World) -> bool:
     return is_moving or emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0
 
 
-def _check_overlaps(world: World, newest: int) -> None:
+def _check_overlaps(world: World, newest: int, is_start: bool) -> None:
     """Warn if a rigid body whose generation is greater than `newest` was created deep inside another."""
     contacts = table_of(world, "last_contacts")
     if not len(overlapping := (contacts["separation"] < -0.02).nonzero()[0]):
@@ -117,11 +119,34 @@ def _check_overlaps(world: World, newest: int) -> None:
     is_deep = (contacts["point_count"] > 0) & (contacts["separation"] < -2 * thinnest)
     for contact in contacts[is_new & is_rigid & is_whole & is_deep][:1]:
         a, b = (body_in_row(world, int(contact[end])) for end in "ab")
-        warn(
-            f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. "
-            "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide",
-            "overlap",
+        advice = (
+            "A position is a shape's centre, and a Box takes its full width; bodies of one group do not collide"
+            if is_start
+            else "world.overlapping tells whether a place is free. If the overlap is meant, as when two things merge, "
+            'write silenced_hints = ("overlap",) in the body of the class'
         )
+        warn(f"{a!r} and {b!r} were made deep inside each other, so they will be pushed apart. {advice}", "overlap")
+
+
+def _check_tethered_characters(world: World) -> None:
+    """Warn if a rod or a spring lets a character pass through a static body that is all around it, as a level is."""
+    if not count_of(world, "characters"):
+        return
+    joints, heroes = table_of(world, "joints"), table_of(world, "characters")["body"]
+    bodies, is_static = table_of(world, "bodies"), kind_mask(world, "static")
+    for hero, ground in ((joints["a"], joints["b"]), (joints["b"], joints["a"])):
+        rows = np.flatnonzero(
+            np.isin(hero, heroes) & (hero > 0) & (ground > 0) & is_static[ground] & ~joints["collide"]
+        )
+        for row in rows.tolist():
+            joint, character, level = views.joint_in_row(world, row), int(hero[row]), int(ground[row])
+            distance = np.linalg.norm(bodies["position"][character] - bodies["position"][level])
+            if isinstance(joint, Rod | Spring) and distance < bodies["max_extent"][level]:
+                warn(
+                    f"{body_in_row(world, character)!r} passes through all of {body_in_row(world, level)!r}, "
+                    "because bodies that are joined do not collide. Give the joint collide=True",
+                    "joint_collision",
+                )
 
 
 def _check_lost_bodies(world: World) -> None:

@@ -16,7 +16,7 @@ HINT_NAMES = (
     *("pixel_sizes", "overlap", "lost_body", "energy_gain", "stiff_springs", "water_density", "cloth_pins"),
     *("overridden_setting", "step_rate", "old_draw", "edited_recording", "recorded_value", "restart_in_replay"),
     *("uncopyable_state", "many_objects", "weak_reference", "outside_state", "shared_random", "divergence"),
-    *("unknown_keys", "missing_picture", "unsupported_import"),
+    *("unknown_keys", "missing_picture", "joint_collision", "unsupported_import"),
 )
 """The name of each kind of hint. Scenes list these names, so none may change or go."""
 
