@@ -1,5 +1,7 @@
 """Loading a level file into a world, as a `Level`."""
 
+import contextlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ import numpy as np
 
 from sandbox.document import schema
 from sandbox.document.builder import Builder
+from sandbox.document.formats.export_json import FORMAT
 from sandbox.document.formats.level_json import parse_level, read_bytes
 from sandbox.document.frames import anchors_of
 from sandbox.document.schema import Document, Key, key_of, label_of
@@ -16,15 +19,25 @@ from sandbox.physics import views
 from sandbox.physics.base.errors import warn
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.geometry.pictures import SPRITE_EVENT, find_file
 from sandbox.physics.kit.drives import Drive, MotorDrive, Thruster
 from sandbox.physics.kit.level import Level
 from sandbox.physics.world import World
 
 
-def add_level_file(world: World, file: Path, legend: object, tile: object, origin: Vec2) -> Level:
-    """Add a level file or an export to a world, shifted by `origin`. If that fails, the world is left unchanged."""
-    if legend is not None or tile != 1:
-        raise ValueError(f"{file.name} has its own options and sizes, so it takes no legend and no tile")
+def add_level_file(world: World, file: Path, legend: object, tile: object, origin: Vec2, name: object = None) -> Level:
+    """Add a level file, an export or another tool's map to a world. If that fails, the world is left unchanged.
+
+    As for a sprite, a relative path is looked for beside the calling code, and then in the working folder.
+    """
+    with contextlib.suppress(ValueError):  # The reader words the error for a missing file.
+        file = file if file.is_absolute() else find_file("a level", file, SPRITE_EVENT)
+    if _is_from_another_tool(file):
+        from sandbox.document.importers.adding import add_map  # Most scenes never need its libraries.
+
+        return add_map(world, file, legend, tile, origin, name)
+    if legend is not None or tile != 1 or name is not None:
+        raise ValueError(f"{file.name} has its own options and sizes, so it takes no legend and no tile, nor a name")
     before = world.snapshot()
     try:
         document = parse_level(read_bytes(file))
@@ -34,6 +47,17 @@ def add_level_file(world: World, file: Path, legend: object, tile: object, origi
     except ValueError as error:
         world.restore(before)
         raise ValueError(f"{file.name}: {error}") from None
+
+
+def _is_from_another_tool(file: Path) -> bool:
+    """Return True unless a file is ours. Tiled and LDtk can also save as .json, and have keys that ours never has."""
+    if file.suffix.lower() != ".json":
+        return True
+    try:
+        contents = read_bytes(file).replace(b"\0", b"")  # Without its zeros, UTF-16 can be searched too.
+    except OSError:
+        return False
+    return f'"{FORMAT}"'.encode() not in contents and bool(re.search(rb'"(tilewidth|jsonVersion)"', contents))
 
 
 def build_level(builder: Builder, document: Document) -> Level:

@@ -1,5 +1,6 @@
 """The `Level` that `World.add_level` returns, and tile maps that are typed as text with a symbol for each tile."""
 
+import itertools
 import json
 import re
 import textwrap
@@ -12,7 +13,7 @@ import numpy as np
 
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.checks import SIZE, Floats
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import CopiedByReference
 from sandbox.physics.base.vec2 import Point, Vec2
@@ -24,6 +25,8 @@ from sandbox.physics.kit.drives import Drive
 EMPTY = " .\xa0"
 """The symbols of an empty tile: a space, a dot and a no-break space."""
 MAX_TILES = 1_000_000
+LEVEL_SUFFIXES = (".json", ".tmx", ".tmj", ".ldtk", ".svg", ".svgz", ".tsx", ".tsj", ".tx", ".tj", ".world", ".ldtkl")
+"""The endings of the files that are not tile maps in text. The last six are no levels, and are refused with advice."""
 
 Cell = tuple[int, int]
 """The place of a tile, as its row from the top and its column from the left."""
@@ -34,8 +37,8 @@ Legend = Mapping[str, Mapping[str, Any] | None]
 class Level(CopiedByReference):
     """What `World.add_level` has added, or a scene's own level file. Its things are found by their keys.
 
-    A key is a symbol of a tile map, or a name or a tag in a level file. `low` and `high` are the level's lower left and
-    upper right corners, in metres.
+    A key is a symbol of a tile map, a name or a tag in a level file, or the name of a layer, a class or an object in an
+    imported map. `low` and `high` are the level's lower left and upper right corners, in metres.
     """
 
     __slots__ = ("_bodies", "_drives", "_points", "_things", "high", "low")
@@ -44,7 +47,7 @@ class Level(CopiedByReference):
         self,
         low: Vec2,
         high: Vec2,
-        points: dict[str, list[Vec2]],
+        points: Mapping[str, list[Vec2] | Floats],
         bodies: dict[str, Bodies],
         things: Mapping[str, Sequence[Any]] | None = None,
         drives: Sequence[Drive] = (),
@@ -59,7 +62,8 @@ class Level(CopiedByReference):
 
     def points(self, symbol: str) -> list[Vec2]:
         """Return the places of a key's things, in metres. Those of tiles are their centres, in reading order."""
-        return list(self._points[self._check_key(symbol)])
+        points = self._points[self._check_key(symbol)]
+        return list(points) if isinstance(points, list) else list(itertools.starmap(Vec2, points.tolist()))
 
     def bodies(self, symbol: str) -> Bodies:
         """Return the bodies that have a key. Tiles that share a side are one body."""
@@ -91,7 +95,7 @@ class Level(CopiedByReference):
 
 def add_level(state: State, source: str | Path, legend: Any, tile: float, origin: Point) -> Level:
     """Add a body for each connected group of equal tiles. If the legend has an error, the world is left unchanged."""
-    if isinstance(source, str) and source.lower().endswith(".json"):
+    if isinstance(source, str) and source.lower().endswith(LEVEL_SUFFIXES):
         raise ValueError(f"to read the file {checks.shown(source)}, pass a Path")
     tile, low = checks.number("tile", tile, SIZE), checks.vector("origin", origin)
     cells, (rows, columns) = _parse(source, _check_legend(legend))
