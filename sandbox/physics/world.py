@@ -22,12 +22,12 @@ from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOpt
 from sandbox.physics.kit.character import Character, CharacterOptions, add_character
 from sandbox.physics.kit.cutting import cut
 from sandbox.physics.kit.grab import Grab, body_near, create_grab
-from sandbox.physics.kit.level import Legend, Level, add_level
+from sandbox.physics.kit.level import LEVEL_SUFFIXES, Legend, Level, add_level
 from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world_base import WorldBase
 
-LEVEL_READERS = {".json": "sandbox.document.loading:add_level_file"}
+LEVEL_READERS = dict.fromkeys(LEVEL_SUFFIXES, "sandbox.document.loading:add_level_file")
 """The function that adds each kind of level file. It is imported on first use, as its layer is above this one."""
 
 
@@ -233,9 +233,10 @@ class World(WorldBase, ABC):
         *,
         tile: float = 1.0,
         origin: Point = (0, 0),
+        name: str | None = None,
         text: str | Path | None = None,
     ) -> Level:
-        """Add a tile map, as a string or the `Path` of a text file, or else the `Path` of a level file or an export.
+        """Add a tile map that is typed as text, or the `Path` of a text file, a level file, or Tiled, LDtk or SVG.
 
         `origin` is a map's lower left corner, in metres, or where a level file's own origin goes. `text` is another
         name for `source`.
@@ -243,11 +244,17 @@ class World(WorldBase, ABC):
         In a tile map, `tile` is the width of a tile, in metres. Spaces and dots are empty, and tiles of the same symbol
         that share a side become one body. `legend` maps each symbol to body options, in which `kind` defaults to
         "static". The key `shape` replaces the tile's square with another shape. An entry of None only marks a place.
+
+        For Tiled, LDtk and SVG, the legend's keys are the names of layers, classes and objects. `tile` is the metres of
+        one cell, or of 100 pixels of SVG. `name` picks a level of an LDtk project.
         """
         given: Any = text if source is None else source
         if isinstance(given, Path) and (reader := LEVEL_READERS.get(given.suffix.lower())):
-            level: Level = pkgutil.resolve_name(reader)(self, given, legend, tile, checks.vector("origin", origin))
+            origin = checks.vector("origin", origin)
+            level: Level = pkgutil.resolve_name(reader)(self, given, legend, tile, origin, name)
             return level
+        if name is not None:
+            raise ValueError("a tile map holds only one level, so it takes no name")
         return add_level(self._state, given, legend, tile, origin)
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:

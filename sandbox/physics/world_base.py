@@ -30,6 +30,7 @@ from sandbox.physics.joints.ignored_pairs import IgnoredPair, ignore
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import all_joints
 from sandbox.physics.joints.options import RodOptions, SpringOptions
+from sandbox.physics.kit.art import clear_art
 from sandbox.physics.queries import readouts
 from sandbox.physics.stepping import step_world
 from sandbox.physics.swarm.stepping import swarms_of
@@ -349,13 +350,14 @@ class WorldBase(StrictAttributes):
     # The whole state
 
     def clear(self) -> None:
-        """Remove every body, joint, field and swarm. The settings and the `time` stay.
+        """Remove every body, joint, field and swarm, and all art. The settings and the `time` stay.
 
         As after any removal, the next step reports the touches that have ended.
         """
         self.bodies.remove()
         for table in (self._state.fabrics, self._state.force_fields, self._state.swarms):
             table.remove(table.living())
+        clear_art(self._state)
 
     def snapshot(self) -> Snapshot:
         """Return a copy of the world's whole state, to pass to `restore` later."""

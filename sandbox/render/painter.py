@@ -62,9 +62,11 @@ def paint(
     backgrounds = [(c.color, c.bottom) for c in commands if c.bottom is not None and c.color is not None]
     picture.clear(view, text_scale, backgrounds)
     paint_commands(picture, runner.world, view, [c for c in commands if c.layer.behind], text_scale)
+    picture.art(runner.world, blend, in_front=False)
     if what_if:
         paint_ghost(picture, what_if, runner.steps)
     picture.world(runner.world, blend, row_of(highlight) if highlight and highlight.alive else 0)
+    picture.art(runner.world, blend, in_front=True)
     front = [command for command in commands if not command.layer.behind]
     # Gizmos and paths go over whatever could hide the world, and under the text and lines that are drawn after that.
     split = next((len(front) - k for k, c in enumerate(front[::-1]) if c.kind in OPAQUE_KINDS and not c.screen), 0)
@@ -79,5 +81,7 @@ def paint(
 def paint_world(picture: Picture, world: World, view: View, gizmos: Collection[str] = ()) -> Report:
     """Draw a world that belongs to no scene into `picture`, and return what the gizmos have to say."""
     picture.clear(view)
+    picture.art(world, 1.0, in_front=False)
     picture.world(world, 1.0, 0)
+    picture.art(world, 1.0, in_front=True)
     return draw_gizmos(GizmoContext(picture, view, Scene(), world, 1.0), gizmos)

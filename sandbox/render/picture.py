@@ -13,6 +13,7 @@ from sandbox.core.thread_pool import parallel_call
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.bodies.sprites import Sprite, image_of
+from sandbox.physics.kit.art import art_of
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world import World
@@ -31,6 +32,7 @@ from sandbox.render.dim2.contact_points import ContactPoints, gather_contact_poi
 from sandbox.render.dim2.joints import draw_links, draw_pins
 from sandbox.render.dim2.sprites import place_sprites
 from sandbox.render.dim2.swarms import draw_swarm
+from sandbox.render.dim2.tiles import hide_bodies, place_art
 from sandbox.render.dim2.water import draw_water
 from sandbox.render.dim3 import drawing
 from sandbox.render.dim3.frame import Frame3D
@@ -119,12 +121,19 @@ class Picture:
             return
 
         state = state_of(world)
-        self._textures.use(state.images.objects[: len(state.images)].tolist())
+        self._textures.use([None, *state.images.objects[1 : len(state.images)].tolist()])
         self._frame.retry(self._draw_world, state)
         for swarm in swarms_of(state):
             self._frame.drawing += 1
             draw_swarm(self._frame, swarm, world.dt)
         self._frame.retry(draw_water, self._frame, state, WORLD["water"])
+
+    def art(self, world: World, blend: float, in_front: bool) -> None:
+        """Draw the layers of a world's imported maps that lie behind its bodies, or else those in front of them."""
+        if art_of(state := state_of(world)):
+            self._frame.blend = blend
+            for _ in place_art(self._frame, self._textures, state, in_front):
+                self._draw_quads(state)
 
     def tint(self, world: World, rows: Any, colors: Any) -> None:
         """Redraw a world with the bodies in `rows` in `colors`. In 2D, the static bodies are not redrawn."""
@@ -244,6 +253,7 @@ class Picture:
 
     def _draw_world(self, state: Any) -> None:
         place_bodies(self._frame, state)
+        hide_bodies(self._frame, state)
         draw_bodies(self._frame, state, True)
         self._draw_sprites(state, True)
         self._draw_non_static(state)

@@ -40,6 +40,8 @@ class Painter:
         stage, preview, gesture = self._stage, self._stage.editor.preview, self._mouse.gesture
         self.picture.clear(stage.view, stage.scale)
         self._grid()
+        for in_front in (False, True):  # All the art goes behind, so that it hides nothing that is being edited.
+            self.picture.art(preview.world, 1.0, in_front)
         self.picture.world(preview.world, 1.0, 0)
         if what_if := stage.session.time.what_if:
             paint_paths(self.picture, stage.view, what_if, stage.session.runner.steps, stage.scale)

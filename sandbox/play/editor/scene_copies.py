@@ -47,7 +47,7 @@ def copy_scene(source: Path, file: Path, document: Document) -> None:
     if own_art and (BUNDLED_ART.encode() in rules or any(body.sprite for body in document.bodies)):
         (file.parent / OWN_ART).mkdir(parents=True, exist_ok=True)
         for picture in (resources.ASSETS / "sprites").iterdir():
-            if picture.suffix in (".png", ".json") and not (file.parent / OWN_ART / picture.name).exists():
+            if picture.is_file() and picture.suffix != ".py" and not (file.parent / OWN_ART / picture.name).exists():
                 shutil.copyfile(picture, file.parent / OWN_ART / picture.name)
         rules = rules.replace(BUNDLED_ART.encode(), OWN_ART.encode())
 
