@@ -81,9 +81,9 @@ class Painter:
             self._lines(outlines.segments_of([outlines.rectangle(*region)]), 0.5, INTERFACE["muted"], 0.35)
         self._lines(marks.gears, 0.6, WORLD["joint"], 0.7)
         self._dots(marks.markers, 4, INTERFACE["warning"])
-        for arm in np.array([(1, 1), (1, -1)]) * WELD_SIZE * scale if len(marks.welds) else ():
-            pixels = view.to_pixels(marks.welds)
-            picture.outlined(pixels - arm, pixels + arm, 1.1 * scale, WHITE)
+        if len(marks.welds):
+            pixels, arms = view.to_pixels(marks.welds)[:, None], np.array([(1, 1), (1, -1)]) * WELD_SIZE * scale
+            picture.outlined((pixels - arms).reshape(-1, 2), (pixels + arms).reshape(-1, 2), 1.1 * scale, WHITE)
         if len(marks.turning):  # An arc passes over the joint, and its arrow shows which way the motor turns.
             angles = np.where(marks.turning[:, 2:] > 0, _ARC, _ARC[::-1])
             arcs = (
