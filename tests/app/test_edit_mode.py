@@ -261,6 +261,11 @@ def test_a_message_is_at_the_top_and_gives_way_to_the_next_action(arm):
     assert "Undone" not in arm.key(pygame.K_g).frames().screen
 
 
+def test_a_message_of_play_is_under_the_game(blank):
+    blank.key(pygame.K_F2).frames(2).key(pygame.K_m).frames()
+    assert blank.place_of(blank.app.play_screen.notices.message).y > blank.viewport.box.bottom
+
+
 def test_every_tool_fits_a_small_window(blank):
     pygame.display.set_mode((800, 500), pygame.RESIZABLE)
     blank.frames(2).key(pygame.K_F1).frames(2)

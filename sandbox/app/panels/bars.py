@@ -97,7 +97,8 @@ def advice_lines(ui: Ui, advice: str, width: float) -> tuple[str, ...]:
 
 
 def advice_height(lines: Sequence[str]) -> float:
-    return 18 * len(lines) + 10 if lines else 0
+    """Return the height of the strip under the scene, in points. It always has room for one of the app's messages."""
+    return 18 * max(len(lines), 1) + 10
 
 
 def draw_advice(ui: Ui, box: FRect, lines: Sequence[str]) -> None:

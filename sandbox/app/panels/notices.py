@@ -31,7 +31,7 @@ class Notices:
         self._message_left, self._hint_left = 0.0, HINT_SECONDS
         self._message_age = 0.0
         self._hints_seen: set[Hint] = set()
-        self._is_hint_shown = False
+        self._is_hint_shown = self._was_paused = False
         self.covered = FRect(0, 0, 0, 0)
         """The area that the hint covers. Clicks there go to the hint instead of the scene."""
 
@@ -50,31 +50,34 @@ class Notices:
         if any(event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) for event in events):
             self._message_left = min(self._message_left, MIN_MESSAGE_SECONDS - self._message_age)
 
-    def draw(
-        self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float, *avoided: FRect
-    ) -> None:
-        """Draw the notices over `box`, and count down their time by `seconds`. Messages keep clear of `avoided`."""
-        taken = [*avoided]
+    def draw(self, ui: Ui, box: FRect, viewport: Viewport, clip_seconds: float | None, seconds: float) -> None:
+        """Draw an error or a hint at the top of `box`, and count down a hint's time by `seconds`."""
         if clip_seconds is not None:
-            taken.append(
-                overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
-            )
+            overlays.draw_badge(ui, box, f"Recording a clip, {clip_seconds:.0f} s. {key_name('v')} stops.")
         self.covered, self._is_hint_shown = FRect(0, 0, 0, 0), False
         if error := self._runner.error:
-            taken.append(overlays.draw_error(ui, box, error, stopped=self._time.is_halted))
+            overlays.draw_error(ui, box, error, stopped=self._time.is_halted)
         elif not viewport.is_game:
             self._draw_hint(ui, box, seconds)
-            taken.append(self.covered)
-        for text, paint in self._status_messages(viewport):
-            overlays.draw_message(ui, box, taken, text, paint)
-        self.draw_message(ui, box, taken, seconds)
 
-    def draw_message(self, ui: Ui, box: FRect, taken: list[FRect], seconds: float) -> None:
-        """Draw the last message in `box`, clear of the `taken` rectangles, and count down its time by `seconds`."""
+    def message_after(self, seconds: float) -> str:
+        """Count down the last message's time by `seconds`. Return the message, or "" if its time is up."""
         self._message_left -= min(seconds, 0.1)
         self._message_age += min(seconds, 0.1)
-        if self._message_left > 0:
-            overlays.draw_message(ui, box, taken, self.message)
+        return self.message if self._message_left > 0 else ""
+
+    def lines_after(self, seconds: float, viewport: Viewport) -> list[tuple[str, Paint]]:
+        """Return the messages for a running scene, with their colours, bottom one first.
+
+        While the last message is up, it takes the place of the one that says how to play on. Pausing ends it.
+        """
+        if viewport.pacing.paused and not self._was_paused and self._message_age:
+            self._message_left = 0.0
+        self._was_paused = viewport.pacing.paused
+        lines = self._status_messages(viewport)
+        if message := self.message_after(seconds):
+            return [(message, "text"), *(line for line in lines if line[1] == "warning")]
+        return lines
 
     def _draw_hint(self, ui: Ui, box: FRect, seconds: float) -> None:
         """Draw the first hint that the user has not seen, if there is one."""
@@ -88,7 +91,7 @@ class Notices:
                 self._hints_seen, self._hint_left = self._hints_seen | {hint}, HINT_SECONDS
 
     def _status_messages(self, viewport: Viewport) -> list[tuple[str, Paint]]:
-        """Return the messages about replay, pause, overload and divergence, with their colours, top one first."""
+        """Return the messages about replay, pause, overload and divergence, with their colours, bottom one first."""
         runner, pacing = self._runner, viewport.pacing
         lines: list[tuple[str, Paint]] = []
         if (fraction := viewport.progress) is not None:

@@ -27,13 +27,12 @@ def draw_hint(ui: Ui, viewport: FRect, hint: Hint) -> FRect:
     return box
 
 
-def draw_badge(ui: Ui, viewport: FRect, text: str) -> FRect:
-    """Draw a label with a red dot, the sign of recording, at the top left of the viewport. Return its rectangle."""
+def draw_badge(ui: Ui, viewport: FRect, text: str) -> None:
+    """Draw a label with a red dot, the sign of recording, at the top left of the viewport."""
     box = FRect(viewport.x + GAP, viewport.y + GAP, ui.width(text, 13) + 40, 28)
     ui.fill(box, "error_panel", 14)
     ui.disc((box.x + 15, box.centery), 5, "error")
     ui.text(text, (box.x + 27, box.centery), "text", 13)
-    return box
 
 
 def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> FRect:
@@ -60,19 +59,14 @@ def draw_error(ui: Ui, viewport: FRect, error: SceneError, stopped: bool) -> FRe
     return box
 
 
-def draw_message(ui: Ui, viewport: FRect, taken: list[FRect], text: str, paint: Paint = "text") -> None:
-    """Draw a centred message as high in the viewport as the `taken` rectangles allow, and add its own to those.
-
-    The top is mostly sky, whereas the bottom is where a game's ground and its hero are.
-    """
+def draw_message(ui: Ui, viewport: FRect, y: float, text: str, paint: Paint = "text", hangs: bool = False) -> float:
+    """Draw a centred message that stands on the height `y`, or `hangs` from it. Return the `y` for one above it."""
     lines = ui.wrap(text, max(viewport.width - 8 * GAP, 60), 3, 13)
     if not lines:
-        return
+        return y
     box = FRect(0, 0, max(ui.width(line, 13) for line in lines) + 3 * GAP, 18 * len(lines) + 10)
-    box.midtop = (viewport.centerx, viewport.top + GAP)
-    for other in sorted(taken, key=lambda other: other.top):
-        box.top = other.bottom + GAP if box.colliderect(other) else box.top
-    taken.append(box)
+    box.midbottom = (viewport.centerx, y + box.height * hangs)
     ui.fill(box, "panel", 14)
     for number, line in enumerate(lines):
         ui.text(line, (box.centerx, box.y + 14 + 18 * number), paint, 13, align=0.5)
+    return box.top - GAP

@@ -22,7 +22,7 @@ from sandbox.app.panels import help_dialog, overlays
 from sandbox.app.panels.bars import TOP
 from sandbox.app.panels.notices import Notices
 from sandbox.app.widgets.column import Column
-from sandbox.app.widgets.ui import Ui
+from sandbox.app.widgets.ui import GAP, Ui
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.views import bounds_of
 from sandbox.render.base.view import View
@@ -177,8 +177,8 @@ class EditScreen:
             if (gesture := self.mouse.gesture) and gesture.caption:
                 bars.draw_caption(ui, box, gesture.caption)
             error = session.level.error or session.error
-            taken = [overlays.draw_error(ui, box, error, stopped=False)] if error else []
-            self._notices.draw_message(ui, box, taken, seconds)
+            top = overlays.draw_error(ui, box, error, stopped=False).bottom if error else box.top
+            overlays.draw_message(ui, box, top + GAP, self._notices.message_after(seconds), hangs=True)
         bars.draw_toolbar(ui, FRect(0, TOP, bars.TOOLBAR, box.height), self.mouse)
         if side:
             self._draw_side(ui, FRect(box.right, TOP, side, box.height))

@@ -10,7 +10,7 @@ from pygame import FRect
 
 from sandbox.app.devices.keyboard import leave_to_scene
 from sandbox.app.devices.open_file import open_in_editor
-from sandbox.app.panels import bars, help_dialog, plot_strip, timeline_bar
+from sandbox.app.panels import bars, help_dialog, overlays, plot_strip, timeline_bar
 from sandbox.app.panels.inspector import Inspector
 from sandbox.app.panels.level_keys import LevelKeys
 from sandbox.app.panels.notices import Notices
@@ -22,7 +22,7 @@ from sandbox.app.viewport.idle import appearance_of
 from sandbox.app.viewport.tool_controller import GRAB, TOOLS
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
-from sandbox.app.widgets.ui import Ui
+from sandbox.app.widgets.ui import GAP, Paint, Ui
 from sandbox.play.files import write_text
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import level_of, time_control_of, tuning_path
@@ -243,15 +243,17 @@ class PlayScreen:
         ui.tip = switches.report.hovered
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
+        messages = self.notices.lines_after(seconds, self.viewport)
         if switches.report.notes:
             paint_legend(ui.surface, ui.pixels(advice), switches.report.notes, ui.scale)
-        else:
-            bars.draw_advice(ui, advice, bars.advice_lines(ui, self._advice(), box.width))
+            _draw_messages(ui, box, box.bottom - GAP, messages)
+        else:  # The messages take the place of the advice, so that they hide nothing of the game.
+            bars.draw_advice(ui, advice, () if messages else bars.advice_lines(ui, self._advice(), box.width))
+            _draw_messages(ui, box.union(advice), advice.bottom, messages)
         if plots.height:
             plot_strip.draw_plots(ui, plots, self.probes, self.runner)
         with ui.clipped(box):
-            clip = self.sharing.clip.seconds if self.sharing.clip else None
-            self.notices.draw(ui, box, self.viewport, clip, seconds, self.dragger.covered, self._keep_button)
+            self.notices.draw(ui, box, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
             self.dragger.draw(ui, box.move(0, max(self.notices.covered.bottom - box.top, 0)))
             self._draw_keep_button(ui, box)
         bars.draw_toolbar(ui, FRect(0, box.y, bars.TOOLBAR, plots.bottom - box.y), self.viewport.tools)
@@ -279,6 +281,7 @@ class PlayScreen:
         self.sharing.advance_clip(seconds)
         ui.surface.blit(self.viewport.picture.surface, self.viewport.box)
         self.notices.draw(ui, ui.area, self.viewport, self.sharing.clip.seconds if self.sharing.clip else None, seconds)
+        _draw_messages(ui, ui.area, ui.area.bottom - GAP / 2, self.notices.lines_after(seconds, self.viewport))
 
     def _draw_help(self, ui: Ui) -> None:
         """Draw the help, with the scene's keys and those of its files that exist."""
@@ -302,3 +305,10 @@ class PlayScreen:
                 self.inspector.draw(ui, column)
             else:
                 self.sharing.draw(ui, column, self._actions)
+
+
+def _draw_messages(ui: Ui, box: FRect, bottom: float, messages: Sequence[tuple[str, Paint]]) -> None:
+    """Draw some messages in `box`, upwards from the height `bottom`."""
+    with ui.clipped(box):
+        for text, paint in messages:
+            bottom = overlays.draw_message(ui, box, bottom, text, paint)
