@@ -44,12 +44,16 @@ def add_fabric(
     if kind == "soft_body":
         options["shape"] = arguments.shape(outline_of(fabric))
     added: Fabric = getattr(world, f"add_{kind}")(**options)
-    for name in ASSIGNED if kind == "soft_body" else ():
-        if fabric.options.get(name):
-            setattr(added, name, fabric.options[name])
-    if particles:
-        _restore_links(world, document, fabric, added)
-        _restore_particles(added, particles, arguments)
+    try:
+        for name in ASSIGNED if kind == "soft_body" else ():
+            if fabric.options.get(name):
+                setattr(added, name, fabric.options[name])
+        if particles:
+            _restore_links(world, document, fabric, added)
+            _restore_particles(added, particles, arguments)
+    except (TypeError, ValueError):  # Nobody has the fabric's handle yet, so nobody else could remove it.
+        added.remove()
+        raise
     return {("fabrics", fabric.id): added} | {("bodies", id): added[k] for k, id in enumerate(fabric.bodies)}
 
 

@@ -195,6 +195,14 @@ def test_corners_can_be_moved_added_and_removed_but_not_crossed(designer):
     assert designer.live(key).mass == pytest.approx(3)
 
 
+def test_a_refused_value_leaves_no_second_soft_body_on_show(designer):
+    key = designer.use("soft body", (0, 0), (2, 2))
+    count = len(designer.preview.world.bodies)
+    with pytest.raises(ValueError, match="break_force"):
+        designer.set(key, "Break force", -2)
+    assert len(designer.preview.world.bodies) == count
+
+
 def test_a_picture_becomes_a_body_with_its_outline(designer, tmp_path):
     sketch = drawing.Sketch(designer.document, designer.preview, [Vec2(1, 2)], 0.125, {})
     (body,) = drawing.picture(sketch, ASSETS / "sprites/coin.png", tmp_path)
