@@ -1,11 +1,11 @@
-"""Write a scene's world as JSON for a game engine, or as a scene file."""
+"""Write a scene's world as a project for Godot 4, as JSON for another engine, or as a scene file."""
 
 import argparse
 import sys
 from functools import partial
 from pathlib import Path
 
-from sandbox.cli.common import add_recording, add_scene, as_command_errors, whole_number
+from sandbox.cli.common import USAGE_ERROR, CommandError, add_recording, add_scene, as_command_errors, whole_number
 from sandbox.cli.headless import (
     check_writable,
     quiet,
@@ -18,7 +18,10 @@ from sandbox.cli.headless import (
 )
 from sandbox.play.export import document_of, export_json, export_python, with_relative_sprites, write_export
 from sandbox.play.runner.internals import advance, scene_name
+from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import framed_region
+
+GODOT_SUFFIXES = (".tscn", ".scn", ".escn", ".tres", ".res", ".gd", ".godot")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +30,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recording(parser)
     parser.add_argument("--python", action="store_true", help="write a scene that builds this world, not JSON")
     parser.add_argument("-o", "--out", metavar="FILE", type=Path, help="where to write it (default: print it)")
+    parser.add_argument("--godot", metavar="DIR", type=Path, help="write a project for Godot 4 into this folder")
 
 
 def execute(options: argparse.Namespace) -> None:
     """Run the scene for the requested steps, and then write or print its world."""
     out = options.out
-    check_writable(out)
+    if options.godot and (out or options.python):
+        raise CommandError("--godot writes a folder of its own, so it takes neither -o nor --python", USAGE_ERROR)
+    if out and out.suffix.lower() in GODOT_SUFFIXES:
+        raise CommandError(f"{out} is a name for Godot, which needs a whole project; use --godot DIR", USAGE_ERROR)
+    check_writable(out, options.godot and options.godot / "project.godot")
     with quiet(divert=True):
         runner = start(options)
         for step in range(steps_to_take(options, runner, 0)):
@@ -40,6 +48,9 @@ def execute(options: argparse.Namespace) -> None:
             stop_on_error(runner, f" (in step {step + 1})")
     if options.recording:
         warn_of_hints(runner)
+    if options.godot:
+        _write_project(runner, options.godot)
+        return
     name = out.stem if out else scene_name(runner)
     is_python = options.python or (out and out.suffix.lower() == ".py")
     text_of = partial(export_python, name=name, region=framed_region(runner.scene.camera)) if is_python else export_json
@@ -50,5 +61,21 @@ def execute(options: argparse.Namespace) -> None:
                 write_export(out, document, text_of)
         else:
             sys.stdout.write(text_of(with_relative_sprites(document)))
+    if out and not is_python and out.suffix.lower() not in ("", ".json"):
+        warn(f"{out} holds JSON, whatever its name says; the other formats are --python and --godot")
     for note in document.left_out:
         warn(f"left out: {note}")
+
+
+def _write_project(runner: Runner, folder: Path) -> None:
+    # The imports are late, so that the other commands start sooner.
+    from sandbox.play.hand_over.godot import export_godot
+    from sandbox.render.base.view import region_of
+
+    with as_command_errors(), writing(folder), quiet(divert=True):
+        outcome = export_godot(runner, folder, framed_region(runner.scene.camera) or region_of(runner.world))
+    for path in outcome.kept:
+        warn(f"kept your edited {path}")
+    for note in outcome.left_out:
+        warn(f"left out: {note}")
+    print(f"Wrote {folder / 'project.godot'}. Open it in Godot 4.")

@@ -17,6 +17,7 @@ from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 from sandbox.physics.joints.distance_joints import Pulley, Spring
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
+from sandbox.physics.kit.art import art_of
 from sandbox.physics.kit.character import DEFAULTS, SWITCHES
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions
 from sandbox.physics.views import State, field_of
@@ -29,6 +30,7 @@ WORLD_SETTINGS = ("gravity", "substeps", "dt", "sleep", "bounce_threshold")
 JOINT_OPTIONS = ("limits", "motor_speed", "max_torque", "max_force", "ratio", "length", "break_force", "collide")
 SPRING_OPTIONS = ("stiffness", "damping", "hertz", "damping_ratio")
 NOT_JSON = "the data of some bodies, which is more than numbers, text, lists and dicts"
+MAP_ART = "the tiles and pictures of an imported map"
 
 
 def capture(world: World, scene: str, values: Options, names: Mapping[Any, str]) -> Document:
@@ -38,8 +40,8 @@ def capture(world: World, scene: str, values: Options, names: Mapping[Any, str])
     """
     if views.dimensions_of(world) == 3:
         raise ValueError("exporting is not available in 3D")
-    state, left_out = views.state_of(world), list[str]()
-    body_ids = state.bodies.generations.tolist()
+    state = views.state_of(world)
+    body_ids, left_out = state.bodies.generations.tolist(), [MAP_ART] if art_of(state) else []
     return Document(
         scene=scene,
         time=world.time,

@@ -11,10 +11,12 @@ from sandbox.app.devices.keyboard import with_key_names
 from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import SMALL, Ui
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.views import dimensions_of
 from sandbox.play.export import document_of, export_json, export_python, write_export
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import scene_name
+from sandbox.play.scene.camera import framed_region
 from sandbox.play.scene.catalog import scene_files
 from sandbox.render.base.theme import INTERFACE, rgb
 from sandbox.render.gizmos.legend import legend_height, with_legend
@@ -25,6 +27,8 @@ MAX_CLIP_WIDTH = 800
 """The width that a wider clip is scaled down to, in pixels."""
 LONGEST_CLIP = 120.0
 """The length at which a clip stops by itself, in seconds, in case the user has forgotten it."""
+MAX_LINES = 8
+"""The most lines that one thing which an export has left out may take."""
 
 BUTTONS = {
     "scene": ("Save as a scene", "", "The world as it is now, as Python. It joins the menu."),
@@ -32,11 +36,12 @@ BUTTONS = {
     "clip": ("Record a clip", "<v>", ""),
     "screenshot": ("Take a screenshot", "F12", ""),
     "plots": ("Export the plots", "", "A CSV file, with a row for each step."),
-    "export": ("Export the world", "", "Values, bodies and joints as JSON, for a game engine."),
+    "export": ("Export the world", "", "Values, bodies and joints as JSON, for any engine."),
+    "godot": ("Export to Godot", "", "A project for Godot 4 that opens and runs."),
     "editor": ("Edit the code", "<e>", ""),
 }
 """The label, the shortcut key and the description of each action's button."""
-ONLY_IN_2D = ("scene", "export")
+ONLY_IN_2D = ("scene", "export", "godot")
 
 
 class Sharing:
@@ -46,6 +51,7 @@ class Sharing:
         self._viewport, self._runner, self._notify = viewport, viewport.runner, notify
         self.clip: Video | None = None
         self._clip_seconds, self._clip_size = 0.0, (1, 1)
+        self._hand_over: tuple[Path, list[str]] | None = None  # A project's folder, and what it left out, while shown.
         self.actions: dict[str, Callable[[], object]] = {
             "scene": lambda: self._save(self._new_scene_path(), self._write_scene),
             "recording": lambda: self._save(self._dated_path("recordings", "json"), self._runner.save_recording),
@@ -53,9 +59,13 @@ class Sharing:
             "screenshot": lambda: self._save(self._dated_path("screenshots", "png"), self._write_screenshot),
             "plots": lambda: self._save(self._dated_path("exports", "csv"), probes.write_csv),
             "export": lambda: self._save(self._dated_path("exports", "json"), self._write_export),
+            "godot": lambda: self._save(self._dated_path("exports", "godot").with_suffix(""), self._write_project),
         }
 
     def draw(self, ui: Ui, column: Column, actions: Mapping[str, Callable[[], object]]) -> None:
+        if self._hand_over:
+            self._draw_hand_over(ui, column, *self._hand_over)
+            return
         for name, (label, key, description) in BUTTONS.items():
             column.take(10)
             box, is_on = column.take(30), name == "clip" and self.clip is not None
@@ -63,10 +73,29 @@ class Sharing:
             description = description if is_enabled else "Only in 2D."
             if ui.button(box, "Stop the clip" if is_on else label, lit=is_on, enabled=is_enabled):
                 actions[name]()
+                if self._hand_over:
+                    column.scroll_to_top()
             ui.text(
                 with_key_names(key), (box.right - 10, box.centery), "on_accent" if is_on else "muted", SMALL, align=1
             )
             column.note(description, 4 if description else 0, SMALL)
+
+    def _draw_hand_over(self, ui: Ui, column: Column, folder: Path, left_out: list[str]) -> None:
+        """Draw, in place of the buttons, where a project for Godot is and what it could not carry."""
+        column.take(10)
+        if ui.button(box := column.take(30), "Back"):
+            self._hand_over = None
+        column.heading("EXPORTED TO GODOT")
+        column.note(f"Open project.godot in {folder.parent}/ {folder.name}", 0, SMALL)
+        column.heading("NOT CARRIED OVER" if left_out else "EVERYTHING WAS CARRIED OVER")
+        for note in left_out:
+            for number, line in enumerate(ui.wrap(f"{note[:1].upper()}{note[1:]}.", box.width - 14, MAX_LINES, SMALL)):
+                row = column.take(SMALL + 5)
+                ui.text(line, (row.x + 14, row.centery), "text", SMALL)
+                if not number:
+                    ui.disc((row.x + 3, row.centery), 2.5, "warning")
+            column.take(6)
+        column.note("The project's README has this list too." if left_out else "", 2, SMALL)
 
     def advance_clip(self, seconds: float) -> None:
         """Advance the clip by `seconds` of real time, adding the viewport's picture for each frame that is due."""
@@ -130,10 +159,20 @@ class Sharing:
         return "".join(f", without {note}" for note in document.left_out)
 
     def _write_scene(self, file: Path) -> str:
-        view, document = self._viewport.view, document_of(self._runner)
-        region = view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
+        region, document = self._region(), document_of(self._runner)
         write_export(file, document, lambda moved: export_python(moved, file.stem, region))
         return "".join(f", without {note}" for note in document.left_out)
+
+    def _write_project(self, folder: Path) -> None:
+        from sandbox.play.hand_over.godot import export_godot  # The import is late, so that the window opens sooner.
+
+        region = framed_region(self._runner.scene.camera) or self._region()
+        self._hand_over = folder, export_godot(self._runner, folder, region).left_out
+
+    def _region(self) -> tuple[Vec2, Vec2]:
+        """Return the lower left and upper right corners of what the viewport shows."""
+        view = self._viewport.view
+        return view.to_world((0, view.size[1])), view.to_world((view.size[0], 0))
 
 
 def _padded(image: pygame.Surface, shape: tuple[int, int]) -> pygame.Surface:
