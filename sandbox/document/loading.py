@@ -32,7 +32,7 @@ def add_level_file(world: World, file: Path, legend: object, tile: object, origi
     """
     with contextlib.suppress(ValueError):  # The reader words the error for a missing file.
         file = file if file.is_absolute() else find_file("a level", file, SPRITE_EVENT)
-    if _is_from_another_tool(file):
+    if is_from_another_tool(file):
         from sandbox.document.importers.adding import add_map  # Most scenes never need its libraries.
 
         return add_map(world, file, legend, tile, origin, name)
@@ -49,7 +49,7 @@ def add_level_file(world: World, file: Path, legend: object, tile: object, origi
         raise ValueError(f"{file.name}: {error}") from None
 
 
-def _is_from_another_tool(file: Path) -> bool:
+def is_from_another_tool(file: Path) -> bool:
     """Return True unless a file is ours. Tiled and LDtk can also save as .json, and have keys that ours never has."""
     if file.suffix.lower() != ".json":
         return True

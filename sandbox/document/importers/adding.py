@@ -9,18 +9,21 @@ import shapely
 from sandbox.document import schema
 from sandbox.document.builder import Builder
 from sandbox.document.classes import Arguments
-from sandbox.document.importers.conversion import Conversion, Copy
+from sandbox.document.importers.conversion import POINT_OPTIONS, Conversion, Copy
 from sandbox.document.importers.model import Map
 from sandbox.document.importers.reading import Source, inside
 from sandbox.physics import views
 from sandbox.physics.base import checks
+from sandbox.physics.base.collection import without_collection
 from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.geometry.hulls import Hull
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.kit.art import Art, add_art
 from sandbox.physics.kit.level import Level
 from sandbox.physics.world import World
 
 
+@without_collection()
 def add_map(world: World, file: Path, legend: Any, tile: Any, origin: Vec2, name: Any) -> Level:
     """Add a file of Tiled, LDtk or SVG to a world. If that fails, the world is left unchanged."""
     tile, source = checks.number("tile", tile, checks.SIZE), Source(file)
@@ -75,22 +78,25 @@ class _Arguments(Arguments):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self._originals: dict[int, Shape] = {}
+        self._made: dict[int, Shape] = {}
 
     def shape(self, shape: schema.Shape, body_density: Any = 1.0) -> Shape:
-        if not isinstance(shape, Copy):
-            return super().shape(shape, body_density)
-        if not (original := self._originals.get(id(shape.original))):
-            original = self._originals[id(shape.original)] = super().shape(shape.original)
-        if shape.offset == (0, 0):
-            return original
-        if len(original._hulls) > 1 or vars(original).get("_tiling"):  # Carving needs the places of its pieces too.
-            return super().shape(shape, body_density)
-        copy, (hull,), (x, y) = object.__new__(type(original)), original._hulls, shape.offset
-        fields = vars(copy)
-        fields.update(vars(original), _hulls=(hull._replace(centroid=Vec2(hull.centroid.x + x, hull.centroid.y + y)),))
-        for name in fields.keys() & ("center", "a", "b"):
-            fields[name] = Vec2(*shape.options[name])
-        if "points" in fields:
-            fields["points"] = tuple(Vec2(*point) for point in shape.options["points"])
-        return copy
+        if made := self._made.get(id(shape)):  # The document keeps every shape alive, so no id is used twice.
+            return made
+        made = _moved(self.shape(shape.original), shape) if isinstance(shape, Copy) else None
+        made = self._made[id(shape)] = made or super().shape(shape)
+        return made
+
+
+def _moved(original: Shape, shape: Copy) -> Shape | None:
+    """Return a convex shape in the place of its copy. Return None for any other, whose pieces have places too."""
+    if len(original._hulls) > 1 or vars(original).get("_tiling"):
+        return None
+    copy, (hull,), (x, y) = object.__new__(type(original)), original._hulls, shape.offset
+    fields = vars(copy)
+    fields.update(vars(original), _hulls=(Hull(Vec2(hull.centroid.x + x, hull.centroid.y + y), *hull[1:]),))
+    for name in POINT_OPTIONS.get(shape.type, ()):
+        fields[name] = Vec2(*shape.options[name])
+    if "points" in fields:
+        fields["points"] = tuple(Vec2(*point) for point in shape.options["points"])
+    return copy

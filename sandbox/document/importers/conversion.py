@@ -1,7 +1,7 @@
 """Turning a map into a `Document`, its art, and the places and bodies of each of its keys."""
 
 import contextlib
-import dataclasses
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,7 +55,7 @@ def keys_in(map: Map) -> tuple[str, ...]:
     keys: list[str] = []
     for layer in map.layers:
         parts = [*(layer.grid.parts if layer.grid else ()), *(item.part for item in layer.items)]
-        keys += [*layer.keys, *(key for part in parts for key in part.keys[:: -1 if map.paints_figures else 1])]
+        keys += [*layer.keys[::-1], *(key for part in parts for key in part.keys[::-1])]
     return keys_among(*keys, *map.other_keys)
 
 
@@ -289,17 +289,24 @@ def _spans_cell(shape: schema.Shape, step: Floats) -> tuple[bool, bool]:
     return abs(shape.options["width"] - step[0]) < 1e-9, abs(shape.options["height"] + step[1]) < 1e-9
 
 
-def _copies(shape: schema.Shape, counts: Integers, offsets: Floats) -> Iterator[Copy]:
-    """Yield a cell's shape at each offset. A box is also stretched over a count of columns and rows."""
-    originals = {(1, 1): shape}
-    for (columns, rows), (x, y) in zip(counts.tolist(), offsets.tolist(), strict=True):
-        if not (original := originals.get((columns, rows))):
-            size = {"width": shape.options["width"] * columns, "height": shape.options["height"] * rows}
-            original = originals[columns, rows] = dataclasses.replace(shape, options=shape.options | size)
-        options = dict(original.options)
+def _copies(shape: schema.Shape, counts: Integers, offsets: Floats) -> list[Copy]:
+    """Return a cell's shape at each offset. A box is also stretched over a count of columns and rows."""
+
+    @functools.cache
+    def stretched(columns: int, rows: int) -> schema.Shape:
+        if columns == rows == 1:
+            return shape
+        size = {"width": shape.options["width"] * columns, "height": shape.options["height"] * rows}
+        return schema.Shape(shape.type, shape.options | size)
+
+    @functools.cache  # Small bodies have most of their shapes in common.
+    def moved(columns: int, rows: int, x: float, y: float) -> Copy:
+        options = dict((original := stretched(columns, rows)).options)
         for name in POINT_OPTIONS.get(shape.type, ()):
             options[name] = [options[name][0] + x, options[name][1] + y]
         if "points" in options:
             rings = [[[u + x, v + y] for u, v in ring] for ring in (options["points"], *options.get("holes", ()))]
             options |= {"points": rings[0], "holes": rings[1:]} if rings[1:] else {"points": rings[0]}
-        yield Copy(shape.type, options, original, (x, y))
+        return Copy(shape.type, options, original, (x, y))
+
+    return list(map(moved, *counts.T.tolist(), *offsets.T.tolist()))

@@ -76,7 +76,7 @@ class Source:
         if not file.is_file():  # Reading a device or a pipe might never end.
             raise ValueError(f"there is no file {file}")
         with file.open("rb") as stream:
-            contents = stream.read(MAX_BYTES + 1)
+            contents = stream.read(min(file.stat().st_size, MAX_BYTES) + 1)
         if contents.startswith(b"\x1f\x8b"):
             contents = inflated(contents, "gzip", MAX_BYTES)
         self._bytes += len(contents)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import AUTOMATIC_COLOR, EMPTY
+from sandbox.core.state.tables import AUTOMATIC_COLOR, EMPTY, STATIC
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.geometry.pictures import Image
 from sandbox.physics.kit.art import Art, ArtLayer, Look, art_of
@@ -30,11 +30,11 @@ ROW = 1 << 32
 
 
 class Owners(NamedTuple):
-    """The state of a map's bodies in one picture. Each array has a last entry for the tiles that have no body."""
+    """The state of a map's bodies in one picture. Each mask has a last entry for the tiles that have no body."""
 
     is_shown: Any
-    is_away: Any  # The body has moved, or its tiles are not shown.
-    poses: Floats  # The x, y and angle with which the body is drawn.
+    is_away: Any  # The body has moved or can move, or its tiles are not shown.
+    poses: Floats  # The x, y and angle with which a body that is away is drawn.
     homes: Floats
 
 
@@ -73,14 +73,14 @@ def place_art(frame: Frame, textures: Textures, state: State, in_front: bool) ->
 
 def _owners_of(art: Art, state: State, blend: float) -> Owners:
     column, rows = state.bodies.column, np.minimum(art.rows, len(state.bodies) - 1)
-    is_shown = (state.bodies.generations[rows] == art.generations) & (column("kind")[rows] != EMPTY)
-    is_shown &= column("sprite")[rows] == 0
-    before, after = (
-        np.column_stack([column(f"{p}position")[rows], column(f"{p}angle")[rows]]) for p in ("previous_", "")
-    )
-    poses, homes = (np.vstack([part, (0, 0, 0)]) for part in (before + (after - before) * blend, art.homes))
-    is_shown = np.append(is_shown, True)
-    return Owners(is_shown, ~is_shown | (poses != homes).any(axis=1), poses, homes)
+    kinds, (x, y), homes = column("kind")[rows], column("position").T, art.homes
+    is_shown = (state.bodies.generations[rows] == art.generations) & (kinds != EMPTY) & (column("sprite")[rows] == 0)
+    has_moved = (x[rows] != homes[:, 0]) | (y[rows] != homes[:, 1]) | (column("angle")[rows] != homes[:, 2])
+    is_away, poses = ~is_shown | has_moved | (kinds != STATIC), np.empty_like(homes)
+    away = rows[is_away]
+    before = np.column_stack([column("previous_position")[away], column("previous_angle")[away]])
+    poses[is_away] = before + (np.column_stack([column("position")[away], column("angle")[away]]) - before) * blend
+    return Owners(np.append(is_shown, True), np.append(is_away, False), poses, homes)
 
 
 def _tiles_in_view(layer: ArtLayer, owners: Owners, center: Floats, half: Floats, scale: float) -> Iterator[Tiles]:
