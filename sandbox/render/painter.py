@@ -1,11 +1,10 @@
 """Composing the whole picture of a running scene: the world, the gizmos and the scene's own drawing."""
 
-import contextlib
-import gc
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 import numpy as np
 
+from sandbox.physics.base.collection import without_collection
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.views import row_of
@@ -23,23 +22,7 @@ OPAQUE_KINDS = ("image", "polygon")
 """The kinds of command that can hide much of the world."""
 
 
-@contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
-    """Hold back the garbage collector.
-
-    A scene's commands all die with their frame. If the collector saw thousands of them alive, it would soon search all
-    the program's objects, which takes as long as two frames.
-    """
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collection()
+@without_collection()  # A scene's commands all die with their frame.
 def paint(
     picture: Picture,
     runner: Runner,

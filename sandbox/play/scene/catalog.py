@@ -20,7 +20,7 @@ USER_GROUP = "Your scenes"
 GROUPS = {
     "Start here": ("rope_bridge", "ball_pit", "cloth"),
     USER_GROUP: (),
-    "Games": ("castle", "platformer", "hill_climb", "artillery", "pool", "racer"),
+    "Games": ("castle", "platformer", "hill_climb", "artillery", "pool", "racer", "cavern"),
     "Rigid bodies": ("dominoes", "pyramid", "newtons_cradle", "tumbler", "ragdolls", "playground"),
     "Machines": ("drawbridge", "machines", "robot_arm", "cart_pole"),
     "Soft things": ("jelly", "hammock", "long_rope"),
