@@ -22,6 +22,7 @@ from sandbox.core.dim2 import hooks as hooks2d
 from sandbox.core.dim3 import hooks as hooks3d
 from sandbox.core.joints.breaking import break_overloaded_joints
 from sandbox.core.joints.islands import update_joint_islands
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State, shapes_changed
 from sandbox.core.thread_pool import parallel_for, worker_threads
 from sandbox.jit import bind_hooks, copy, inline, kernel, resize
@@ -43,6 +44,8 @@ def step(state: State) -> int:
         diverged: int = state.retry(simulate_and_commit, state)
     if not diverged:
         state.last_contacts.swap(state.narrow_phase.contacts)  # Only Python can exchange the memory of two tables.
+        if type(state) is State3D:
+            state.keep_manifolds()
     return diverged
 
 

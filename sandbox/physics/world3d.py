@@ -1,6 +1,6 @@
 """`World3D`, the 3D world. The methods that a 2D world has too, such as `step`, are in `world_base.py`."""
 
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,15 +13,17 @@ from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Bodies, Body, Body3D, body_at
 from sandbox.physics.bodies.creation import create_bodies, create_body
+from sandbox.physics.bodies.models import load_models
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
+from sandbox.physics.geometry.rotations3d import NO_ROTATION
 from sandbox.physics.geometry.shapes import Shape
-from sandbox.physics.geometry.shapes3d import NO_ROTATION, ZERO
+from sandbox.physics.geometry.shapes3d import ZERO
 from sandbox.physics.kit.grab import Grab, create_grab
 from sandbox.physics.queries import casts3d as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit
 from sandbox.physics.world import World
-from sandbox.physics.world_base import WorldBase
+from sandbox.physics.world_base import Snapshot, WorldBase
 
 JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_pulley")
 """The methods that add the joints that only a 2D world has."""
@@ -30,7 +32,7 @@ JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_p
 @World.register  # This makes `isinstance(world, World)` true of a 3D world, although it inherits no 2D method.
 @only_in_2d(*JOINTS, "add_soft_body", "add_character", "add_level", "cut", "raycasts", "shapecast", "overlapping")
 class World3D(WorldBase):
-    """A 3D world, in which spheres, ropes, cloth and swarms move among static or kinematic obstacles.
+    """A 3D world, with rigid bodies, ropes, cloth and swarms.
 
     It works like `World`, but its vectors have three numbers. Its axes are right-handed, and y is up.
     """
@@ -70,7 +72,7 @@ class World3D(WorldBase):
     ) -> Body3D:
         """Add a body, and return it. `Body` describes the options. The default density is 1000 kg/m³.
 
-        A dynamic body has one `Sphere`, centred on its origin. A static or kinematic body can have any 3D shapes.
+        A body can have any number of 3D shapes. Only a static or kinematic body can have a `Plane` or a `Mesh`.
 
         `position` is in metres, and `velocity` is in m/s. `orientation` is a quaternion (x, y, z, w). `spin` is the
         angular velocity, in rad/s.
@@ -124,6 +126,17 @@ class World3D(WorldBase):
         cloth = add_cloth(self._state, top_left, size, grid, options.pop("pins", None), material, options)
         self._state.bodies.column("self_collide")[cloth._rows()] = self_collide
         return cloth
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Return the world to a snapshot. Handles that were alive then work again, and newer ones count as removed."""
+        super().restore(snapshot)
+        load_models(self._state)
+
+    def fork(self) -> Self:
+        """Return an independent copy of the world. Given the same calls, the copy behaves exactly as the original."""
+        fork = super().fork()
+        load_models(fork._state)
+        return fork
 
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
         """Return the first hit of a ray between two world points, in metres, or None.

@@ -250,9 +250,8 @@ def test_snapshots_and_forks_repeat():
 @pytest.mark.parametrize(
     ("act", "message"),
     [
-        (lambda world: world.add_body(Cuboid(1, 1, 1)), 'one Sphere about its origin; give any other kind="static"'),
-        (lambda world: world.add_body(Sphere(1), Sphere(2)), "one Sphere"),
-        (lambda world: setattr(world.bodies[0], "kind", "dynamic"), "one Sphere"),
+        (lambda world: world.add_body(Plane()), 'has no volume, so its body cannot be dynamic; use kind="static"'),
+        (lambda world: setattr(world.bodies[0], "kind", "dynamic"), "has no volume"),
         (lambda world: world.add_body(Circle(1)), "must be a Sphere, Cuboid"),
         (lambda world: World().add_body(Sphere(1)), "must be a Circle, Box"),
         (lambda world: world.add_body(Sphere(1), position=(0, 1)), "position must be three numbers"),

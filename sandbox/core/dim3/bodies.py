@@ -1,14 +1,25 @@
 """The rotation of 3D bodies, and the straight sweeps along which collision detection expects them to move.
 
-A sphere has the same inertia about every axis. So its inertia is a single number, it has no gyroscopic torque, and
-the solver never needs its orientation. The substeps only sum a rotation vector, which is applied once in each step.
+`state.rotation` holds the spin and the inverse inertia of every body within a step. A ball has the same inertia about
+every axis, and nothing needs its orientation, so the substeps only sum its rotation vector. `solver.rotors` follows the
+orientations of the other bodies.
 """
 
 import numpy as np
 
-from sandbox.core.base.vectors import dot, is_zero, length, manhattan_length
+from sandbox.core.base.vectors import dot, is_zero, length, longest_side, manhattan_length
 from sandbox.core.bodies.hashing import mix, mix_vector
-from sandbox.core.dim3.quaternions import apply_rotation
+from sandbox.core.dim3.quaternions import (
+    Rotation,
+    apply_rotation,
+    axes_of,
+    normalized,
+    product,
+    rotate,
+    scaled,
+    tensor_of,
+    transform,
+)
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Body3D
 from sandbox.core.state.state import bodies_changed
@@ -18,7 +29,7 @@ from sandbox.jit import clear, copy, inline, kernel, maximum, resize, vec, words
 
 @inline
 def inverse_inertia(state: State3D, index: int) -> float:
-    """Return the inverse inertia of a sphere about any axis, or 0 if nothing can rotate the sphere."""
+    """Return the inverse of a body's mean moment of inertia, or 0 if nothing can rotate the body."""
     body, inverse_mass = state.bodies[index], state.motion.inverse_masses[index].linear
     return 0.0 if body.fixed_rotation or not body.unit_inertia else inverse_mass / body.unit_inertia
 
@@ -49,14 +60,6 @@ def integrate_spins(state: State3D) -> None:
         spins[index] = (spins[index] + increments[index]) * damping[index]
 
 
-@kernel
-def integrate_rotations(state: State3D) -> None:
-    """Add one substep of angular velocity to the rotation vector of every body."""
-    deltas, spins, h = words(state.rotation.delta_rotations), words(state.rotation.spins), state.h
-    for index in range(len(deltas)):
-        deltas[index] += spins[index] * h
-
-
 @inline
 def anchor_length(state: State3D, shape: int) -> float:
     """Return the lever arm of friction on a shape: the radius of a dynamic sphere, or 0 for a non-dynamic solid."""
@@ -70,27 +73,56 @@ def spin_rate(state: State3D, body: int) -> float:
     return length(state.bodies[body].spin) if is_kinematic else 0.0
 
 
+@kernel
+def update_inverse_inertia(state: State3D, index: int) -> None:
+    """Set a body's row of `inverse_inertias` for its orientation after its row of `turns`."""
+    body, turn, row = state.bodies[index], state.rotation.turns[index], state.rotation.inverse_inertias[index]
+    ratios, inverse = body.inertia_ratios, inverse_inertia(state, index)
+    x, y, z = axes_of(product(turn, product(body.orientation, body.principal_axes)))
+    row.diagonal, row.products = tensor_of(x, y, z, vec(inverse / ratios.x, inverse / ratios.y, inverse / ratios.z))
+    row.anisotropy = longest_side(ratios) / -longest_side(-ratios) - 1.0
+
+
 @inline
 def load_rotation(state: State3D, index: int, inverse_mass: float) -> None:
-    """Fill a body's rows in `state.rotation`. The spin there is zero if the solver cannot rotate the body."""
+    """Fill a body's rows in `state.rotation`, and move its sweep's centre to its centre of mass."""
     body, rotation, inverse = state.bodies[index], state.rotation, inverse_inertia(state, index)
-    rotation.spins[index].angular = body.spin * (1.0 if inverse else 0.0)
+    is_kinematic, tensor = body.kind == KINEMATIC, rotation.inverse_inertias[index]
+    rotation.spins[index].angular = body.spin * (1.0 if inverse or is_kinematic else 0.0)
     rotation.spin_increments[index].angular = body.torque * (inverse * state.h)
-    rotation.damping_factors[index].angular = vec(1.0, 1.0, 1.0) / (1.0 + state.h * body.angular_drag)
+    drag = 0.0 if is_kinematic else body.angular_drag
+    rotation.damping_factors[index].angular = vec(1.0, 1.0, 1.0) / (1.0 + state.h * drag)
     clear(rotation.delta_rotations[index])
+    clear(tensor)
+    tensor.diagonal = vec(inverse, inverse, inverse)
+    rotation.turns[index].axis, rotation.turns[index].w = vec(0.0, 0.0, 0.0), 1.0
+    if body.kind == DYNAMIC and not body.is_ball:
+        state.motion.sweeps[index].center += rotate(body.local_center, body.orientation)
+        if inverse:
+            update_inverse_inertia(state, index)
+            rotation.spin_increments[index].angular = transform(tensor, body.torque * state.h)
 
 
 @inline
 def commit_rotation(state: State3D, index: int) -> None:
-    """Write a moving body's new orientation and spin. A kinematic body that rotates stays marked as modified."""
+    """Write a moving body's new orientation and spin. A kinematic body that rotates stays marked as modified.
+
+    A dynamic body's position is that of its centre of mass on entry, and is moved back to the body's origin.
+    """
     body, angle = state.bodies[index], vec(0.0, 0.0, 0.0)
     copy(body.previous_orientation, body.orientation)
-    body.torque = vec(0.0, 0.0, 0.0)
+    body.torque, body.was_displaced = vec(0.0, 0.0, 0.0), state.motion.sweeps[index].check_tunneling
     if body.kind == DYNAMIC:
-        angle, body.spin = state.rotation.delta_rotations[index].angular, state.rotation.spins[index].angular
+        body.spin = state.rotation.spins[index].angular
         speed = manhattan_length(state.motion.delta_positions[index].linear) * (1.0 / state.dt)
-        speed = maximum(length(body.spin) * state.shapes[body.first_shape].radius, speed)
-        body.sleep_velocity = maximum(speed, body.sleep_velocity)
+        body.sleep_velocity = maximum(maximum(length(body.spin) * body.max_extent, speed), body.sleep_velocity)
+        if state.rotation.is_rotor[index]:
+            turn = normalized(product(state.rotation.turns[index], body.orientation))
+            body.orientation.axis, body.orientation.w = turn
+        else:
+            angle = state.rotation.delta_rotations[index].angular
+        if not body.is_ball:
+            body.position -= rotate(body.local_center, body.orientation)
     elif body.kind == KINEMATIC and not is_zero(body.spin):
         angle, body.modified = body.spin * state.dt, True
         body.spin, body.spin_arriving = body.spin * (0.0 if body.spin_arriving else 1.0), False
@@ -104,6 +136,20 @@ def stop_rotation(body: Body3D) -> None:
     """Bring the rotation of a body to rest as the body falls asleep."""
     body.spin = vec(0.0, 0.0, 0.0)
     copy(body.previous_orientation, body.orientation)
+
+
+@kernel
+def solid_energy(state: State3D) -> float:
+    """Return the kinetic and gravitational energy of all dynamic bodies, in joules."""
+    total = 0.0
+    for body in state.bodies:
+        if body.kind == DYNAMIC:
+            axes = product(body.orientation, body.principal_axes)
+            own, center = rotate(body.spin, Rotation(axes.axis, -axes.w)), rotate(body.local_center, body.orientation)
+            kinetic = dot(body.velocity, body.velocity) + body.unit_inertia * dot(own, scaled(own, body.inertia_ratios))
+            height = -body.gravity_scale * dot(body.position + center, state.settings[0].gravity)
+            total += body.mass * (0.5 * kinetic + height)
+    return total
 
 
 @inline

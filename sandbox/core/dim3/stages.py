@@ -34,6 +34,8 @@ def load_motion(state: State3D) -> None:
     rotation = state.rotation
     for rows in (rotation.spins, rotation.delta_rotations, rotation.spin_increments, rotation.damping_factors):
         resize(rows, len(state.bodies))
+    resize(rotation.inverse_inertias, len(state.bodies))
+    resize(rotation.turns, len(state.bodies))
     prepare_bodies(state)
     apply_fields(state)
     apply_wind_to_cloth(state)

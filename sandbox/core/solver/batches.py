@@ -5,6 +5,7 @@ coloured and packed by itself, while its rows are in the CPU cache. The batches 
 different threads can solve them at the same time.
 
 A contact with one point is called a point here, and a contact with two points a face. They go into separate blocks.
+In 3D, the contact of a ball counts as a point, and a contact with a manifold as a face.
 """
 
 from collections.abc import Callable
@@ -59,7 +60,7 @@ def list_edges(state: State, first: int, end: int) -> None:
         for index in range(batch.first, batch.end):
             prefetch(state.narrow_phase.contacts, index + CONTACTS_AHEAD, 2)
             contact = state.narrow_phase.contacts[index]
-            points = 0 if contact.fabric_part | contact.role else contact.point_count
+            points = 0 if contact.fabric_part | contact.role else contact.point_count << (contact.manifold > 0)
             # An edge is always written, and is kept only by moving an index. A branch would often be mispredicted.
             edge = state.coloring.edges[back - 1 if points == 2 else front]
             edge.a, edge.b, edge.source = movable(state, contact.a), movable(state, contact.b), index
@@ -137,6 +138,13 @@ def expect_contacts(state: State, count: int) -> None:
 @kernel
 def plan_batches(state: State) -> tuple[int, int]:
     """Give each iterated contact a lane in its batch. Return the total numbers of point blocks and of face blocks."""
+    list_batches(state)
+    return color_all_batches(state)
+
+
+@inline
+def list_batches(state: State) -> None:
+    """Cut the contacts into batches, list the edges of each, and sort the batches into waves."""
     strips, count = state.coloring.unsorted_batches, len(state.narrow_phase.contacts)
     resize(state.coloring.edges, count)
     resize(strips, 0)
@@ -146,6 +154,11 @@ def plan_batches(state: State) -> tuple[int, int]:
     make_palettes(state, len(strips))
     parallel_for(state, list_edges, 0, len(strips), 1)
     sort_into_waves(state)
+
+
+@inline
+def color_all_batches(state: State) -> tuple[int, int]:
+    """Give each edge a lane in its batch. Return the total numbers of point blocks and of face blocks."""
     for_each_batch(state, color_batches)
     points = faces = 0
     for batch in state.coloring.batches:

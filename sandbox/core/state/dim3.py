@@ -1,12 +1,18 @@
-"""`State3D`, the memory of a 3D world, and the records that only 3D kernels use.
-
-Every dynamic body in 3D is a sphere. The other solids belong to static and kinematic bodies.
-"""
+"""`State3D`, the memory of a 3D world, and the records that only 3D kernels use. See also `solids` and `rigid3d`."""
 
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.state.collision import MAX_PAIRS, BroadPhase, Edits, EventState, NarrowPhase, QueryState, StillShapes
+from sandbox.core.state.collision import (
+    MAX_PAIRS,
+    BroadPhase,
+    Cast,
+    Edits,
+    EventState,
+    NarrowPhase,
+    QueryState,
+    StillShapes,
+)
 from sandbox.core.state.fabric import FabricSolver
 from sandbox.core.state.joints import JointSolver
 from sandbox.core.state.motion import MotionState
@@ -26,7 +32,6 @@ from sandbox.core.state.records3d import (
     ParticleBlock3D,
     PointBlock3D,
     PositionCorrection3D,
-    Quaternion,
     Settings3D,
     SolverBody3D,
     SolverPose3D,
@@ -34,38 +39,22 @@ from sandbox.core.state.records3d import (
     Sweep3D,
     TetherBlock3D,
 )
+from sandbox.core.state.rigid3d import (
+    MAX_POINTS,
+    SPARE_SOLIDS,
+    Manifold,
+    ManifoldCollision,
+    ManifoldPoint,
+    ManifoldSolver,
+    RotationState,
+)
+from sandbox.core.state.solids import PLANE as PLANE
+from sandbox.core.state.solids import SPHERE as SPHERE
+from sandbox.core.state.solids import Geometry, Solid
+from sandbox.core.state.solids import Placement as Placement
 from sandbox.core.state.solver import ContactPoints, DeepOverlap
 from sandbox.core.state.state import State
-from sandbox.jit import Float32, Indices, Lanes, Record, Rows, ShortVec3, Struct, Vec3, WideVec3
-
-SPHERE, ROUNDED, PLANE = range(3)
-"""The values of `Solid.form`.
-
-- `SPHERE`: a point, inflated by the radius.
-- `ROUNDED`: a box, inflated by the radius. A cuboid has no radius, and a capsule's box is a segment along its y axis.
-- `PLANE`: a half-space, whose normal is its y axis.
-"""
-
-
-class Solid(Record):
-    """The geometry of a 3D shape, in its body's frame. It has the same row as the `Shape`, which holds the radius."""
-
-    center: Vec3
-    orientation: Quaternion
-    half_extents: Vec3  # The half extents of the box.
-    form: int  # `SPHERE`, `ROUNDED` or `PLANE`.
-
-
-class Placement(Record):
-    """A solid as it lies in the world at the start of the step."""
-
-    center: Vec3
-    radius: float
-    form: int  # `SPHERE`, `ROUNDED` or `PLANE`.
-    x: Vec3  # The solid's own x axis, as a unit vector. The axes are not filled for a sphere.
-    y: Vec3  # The solid's own y axis, which is the normal of a plane.
-    z: Vec3
-    half_extents: Vec3  # The half extents of the box.
+from sandbox.jit import Indices, Lanes, Record, Rows, Struct, Vec3, WideVec3
 
 
 class LinearSweep3D(Record):
@@ -75,24 +64,8 @@ class LinearSweep3D(Record):
     velocity: Vec3
 
 
-class AngularMotion(Record):
-    """A rotation vector, an angular velocity or a damping factor, padded to 16 bytes for one aligned load."""
-
-    angular: ShortVec3
-    padding: Float32
-
-
-class RotationState(Struct):
-    """The rotation of the spheres within a step. Each field has one row for each body."""
-
-    spins: Rows[AngularMotion]  # The angular velocity.
-    delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
-    spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
-    damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
-
-
 class SphereBlock(Record):
-    """Eight contacts that share no dynamic body, ready to solve."""
+    """Eight contacts of balls that share no dynamic body, ready to solve. They need no manifolds."""
 
     a: Indices  # The first bodies, each a dynamic sphere or a non-dynamic body.
     b: Indices  # The second bodies, each a dynamic sphere.
@@ -139,6 +112,8 @@ class FabricContact(Record):
     weights: Vec3  # The barycentric coordinates of the part's closest point.
     normal: Vec3  # The unit normal, which points from the solid to the part.
     surface_velocity: Vec3  # The velocity of the solid's surface that comes from the rotation of a kinematic body.
+    anchor: Vec3  # The offset from the solid's centre of mass to the contact point, if `turns_solid`.
+    turns_solid: bool  # The solid is dynamic and not a ball, so the normal impulse has a torque too.
     separation: float  # The present separation, which is negative in overlap.
     base_separation: float  # The separation, extrapolated back to the start of the step.
     weighted_inverse_masses: Vec3  # The speed that a unit impulse at the closest point gives each of the three corners.
@@ -259,7 +234,17 @@ class Edits3D(Edits):
     ended: Rows[Event3D]
 
 
+class Cast3D(Cast):
+    start: Vec3
+    end: Vec3
+    point: Vec3
+    normal: Vec3
+
+
 class QueryState3D(QueryState):
+    casts: Rows[Cast3D]
+    probe: Placement  # The convex solid that a query tests against the world. A ray is a sphere of radius 0.
+    only_dynamic: bool  # The query sees only dynamic bodies.
     ray_start: Vec3
     ray_end: Vec3
     ray_normal: Vec3  # The surface normal at the hit.
@@ -279,6 +264,9 @@ class State3D(State):
     last_events: Table[Event3D]
     edits: Edits3D
     solids: Table[Solid]  # One for each shape.
+    models: Table[int]  # A checksum of the arrays of each hull or mesh, which are the row's object.
+    last_manifolds: Table[Manifold]  # The manifolds of `last_contacts`.
+    last_points: Table[ManifoldPoint]
     last_refinement: Table[Refinement]  # Only row 0 is used.
 
     motion: MotionState3D
@@ -290,7 +278,10 @@ class State3D(State):
     events: EventState3D
     queries: QueryState3D
 
+    geometry: Geometry
     rotation: RotationState
+    manifold_collision: ManifoldCollision
+    manifold_solver: ManifoldSolver
     fabric_collision: FabricCollision
     contact_solver: ContactSolver3D
     refinement: RefinementState
@@ -301,5 +292,19 @@ class State3D(State):
 
     def __init__(self) -> None:
         super().__init__()
+        self.loaded_models: dict[int, object] = {}
+        """The model of each row whose arrays are in `geometry`."""
         self.bodies.column("orientation")["w"][0] = 1
+        self.last_points.extend(MAX_POINTS - 1)
+        self.manifold_collision.spare.resize(SPARE_SOLIDS)
         self.fabric_collision.contacts.max_count = MAX_PAIRS // 4
+        self.manifold_collision.manifolds.max_count = MAX_PAIRS // 4
+
+    def set_limits(self) -> None:
+        super().set_limits()
+        self.manifold_solver.face_blocks.max_count = self.contact_solver.sphere_blocks.max_count // 32 * 8
+
+    def keep_manifolds(self) -> None:
+        """Make this step's manifolds the last step's, as `step` does with the contacts."""
+        self.last_manifolds.swap(self.manifold_collision.manifolds)
+        self.last_points.swap(self.manifold_collision.points)

@@ -11,7 +11,7 @@ from sandbox.core.state.joints import JointBlock, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import InverseMass, Motion, PointBlock, Sweep
 from sandbox.core.state.solver import OverlapRow, PositionCorrection
 from sandbox.core.state.tables import Body, Contact, Event, Grab, Joint, Settings
-from sandbox.jit import Float32, Record, ShortVec3, Vec3, WideVec3, Zero
+from sandbox.jit import Float32, Int8, Int32, Record, ShortVec3, Vec3, WideVec3, Zero
 
 
 class Quaternion(Record):
@@ -26,7 +26,11 @@ class Settings3D(Settings):
 
 
 class Body3D(Body):
-    """A 3D body, which has an orientation in place of an angle. Its centre of mass is at its origin."""
+    """A 3D body, which has an orientation in place of an angle.
+
+    Its `unit_inertia` is the mean of its three principal moments. A *ball* is a body of one sphere, whose centre is
+    both its origin and its centre of mass.
+    """
 
     position: Vec3
     previous_position: Vec3
@@ -40,6 +44,9 @@ class Body3D(Body):
     previous_angle: Zero
     orientation: Quaternion
     previous_orientation: Quaternion
+    inertia_ratios: Vec3  # The principal moments of inertia, divided by their mean.
+    principal_axes: Quaternion  # The orientation of the principal axes, in the body's frame.
+    was_displaced: bool  # The last step moved the body by more than its substeps did, so its manifolds are out of date.
     spin_arriving: bool  # The spin of this kinematic body lasts for one step, as `move_to` set it.
     self_collide: bool  # This particle collides with others of its own cloth.
 
@@ -53,7 +60,11 @@ class Joint3D(Joint):
 
 
 class Contact3D(Contact):
-    """A 3D contact, which has one point. Body b is a sphere."""
+    """A 3D contact, whose body b is dynamic.
+
+    The contact of a ball has one point. Any other has a `Manifold` of up to four. To the shared code that is one point
+    too: the one that will close first.
+    """
 
     normal: ShortVec3
     friction_force: ShortVec3
@@ -63,10 +74,12 @@ class Contact3D(Contact):
     anchor_b: Zero
     second_separation: Zero
     second_force: Zero
-    tangent_speed: Zero
     rolling_resistance: Zero
     rolling_torque: Zero
     surface_velocity: ShortVec3  # The velocity of a's surface that comes from the rotation of a kinematic body, in m/s.
+    manifold: Int32  # The row of the contact's manifold, or 0.
+    sibling: Int32  # The next contact of the same two shapes, in a ring. Only a mesh has more than one.
+    manifold_points: Int8  # The number of points of the manifold.
     is_rotating: bool  # Body a is kinematic and rotates.
     point: Vec3  # The contact point, in the world.
 

@@ -3,8 +3,8 @@
 from typing import ClassVar
 
 from sandbox.core.base.table import Table
-from sandbox.core.state.dim3 import Placement
 from sandbox.core.state.records3d import PointBlock3D
+from sandbox.core.state.solids import Geometry, Placement
 from sandbox.core.state.swarm import AccelerationBlock, Cell, Emitter, SwarmState, TreePoint
 from sandbox.jit import Record, Rows, ShortVec3, Vec3, WideVec3
 
@@ -51,3 +51,4 @@ class SwarmState3D(SwarmState):
     tree_points: Rows[TreePoint3D]
     cells: Rows[Cell3D]
     obstacles: Rows[Wall3D]
+    geometry: Geometry  # `list_walls` points these at the rows of the world, for the walls that are hulls or meshes.

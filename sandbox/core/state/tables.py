@@ -246,6 +246,7 @@ class Contact(Record):
     rolling_resistance: Float32  # The maximum torque that resists rolling, per newton of normal force, in metres.
     rolling_torque: Float32  # The torque that resisted rolling in the last substep.
     fabric_part: Int32  # The link collider that the contact is on, or 0. In 3D it is a `FabricContact.key`.
+    manifold: Zero  # The row of the contact's manifold, or 0. Only 3D has it.
     point_count: Int8  # The number of points, or 0 if the shapes do not push on each other.
     touching: bool  # The shapes count as touching, for begin and end events.
     role: Int8  # `IN_BLOCK`, `SENSOR`, `SOLVED_DIRECTLY` or `SKIPPED`.

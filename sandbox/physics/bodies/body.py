@@ -26,8 +26,9 @@ from sandbox.physics.bodies.properties import FAR, BodyProperty, set_position, s
 from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
 from sandbox.physics.bodies.reshaping.assignment import assign_shapes, public_shapes, resize_body
-from sandbox.physics.bodies.solids import check_orientations, read_orientation
+from sandbox.physics.bodies.solids import read_inertia_tensor, read_orientation, spin_from
 from sandbox.physics.bodies.sprites import Sprite
+from sandbox.physics.geometry.rotations3d import check_orientations
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
 
@@ -48,7 +49,6 @@ class Body(Handle):
     _table_name = "bodies"
     _tag_holder: TagHolder
     _dimensions: ClassVar[int] = 2
-    _no_torque: ClassVar[Any] = 0.0
 
     position = BodyProperty[Vec2](
         "The position of the body's origin, in metres. Assigning it teleports the body.", setter=set_position
@@ -290,7 +290,7 @@ class Body(Handle):
 
     def _add_moment(self, moment: Any) -> None:
         """Change the spin by the moment of an impulse, if the body can rotate."""
-        if moment != self._no_torque and self.inertia and not self.fixed_rotation:
+        if self.inertia and not self.fixed_rotation:
             self.spin += moment / self.inertia
 
     def _moment(self, push: Any, point: Point) -> Any:
@@ -307,12 +307,19 @@ class Body3D(Body):
 
     __slots__ = ()
     _dimensions = 3
-    _no_torque = ZERO
 
     position = BodyProperty[Vec3]("The position of the body's origin, in metres. Assigning it teleports the body.")  # type: ignore[assignment]
-    velocity = BodyProperty[Vec3]("The body's linear velocity, in m/s.")  # type: ignore[assignment]
+    velocity = BodyProperty[Vec3]("The linear velocity of the body's centre of mass, in m/s.")  # type: ignore[assignment]
     spin = BodyProperty[Vec3]("The angular velocity about the world's axes, in rad/s, by the right-hand rule.")  # type: ignore[assignment]
     orientation = BodyProperty[tuple[float, ...]]("The body's rotation, as a unit quaternion (x, y, z, w).")
+
+    @property
+    def inertia_tensor(self) -> Floats:
+        """The 3x3 inertia tensor about the centre of mass, along the body's own axes, in kg·m².
+
+        `inertia` is the mean of its principal moments. Assigning `inertia` or `mass` scales the whole tensor.
+        """
+        return checks.read_only(read_inertia_tensor(self._state, self._rows()))
 
     def to_world(self, point: Point) -> Vec3:  # type: ignore[override]
         """Convert a point from the body's own frame to world coordinates, in metres."""
@@ -325,7 +332,8 @@ class Body3D(Body):
 
     def velocity_at(self, point: Point) -> Vec3:  # type: ignore[override]
         """Return the velocity of the body's material at a world point, in m/s. That includes the effect of its spin."""
-        return self.velocity + self.spin.cross(checks.vector3("point", point) - self.position)
+        pivot = read_cell(self._table.cells.local_center, self._rows()) if self.kind == "dynamic" else ZERO
+        return self.velocity + self.spin.cross(checks.vector3("point", point) - self.to_world(pivot))
 
     def apply_force(self, force: Point, *, point: Point | None = None) -> None:
         """Apply a force, in newtons, during the next step only. It acts at the world `point`, or the centre of mass."""
@@ -343,7 +351,8 @@ class Body3D(Body):
         row, cells = self._rows(), self._table.cells
         if cells.kind[row] == DYNAMIC:
             velocity = checks.vector3("velocity after this impulse", self.velocity + push / cells.mass[row])
-            self._add_moment(moment)
+            if any(moment) and cells.unit_inertia[row] and not cells.fixed_rotation[row]:
+                self.spin += spin_from(self._state, row, moment)
             assign_one(self._state, row, "velocity", velocity)
 
     def move_to(self, position: Point, *, orientation: Point | None = None) -> None:  # type: ignore[override]
@@ -420,7 +429,7 @@ class Bodies(CopiedByReference, Sequence[Body]):
     kind = OptionProperty[NDArray[Any]]('The type of each body: "dynamic", "static" or "kinematic".')
     mass = OptionProperty[Floats]("The mass of each body, in kg.")
     density = OptionProperty[Floats]("The density of each body, in kg/m² (in 3D, kg/m³).")
-    center_of_mass = OptionProperty[Floats]("The centre of mass of each 2D body, in metres in its own frame.")
+    center_of_mass = OptionProperty[Floats]("The centre of mass of each body, in metres in its own frame.")
     inertia = OptionProperty[Floats]("The rotational inertia of each body about its centre of mass, in kg·m².")
     friction = OptionProperty[Floats]("The friction coefficient of each body. A contact uses the geometric mean.")
     restitution = OptionProperty[Floats]("The bounciness of each body: 1 is elastic, and more is a bumper.")

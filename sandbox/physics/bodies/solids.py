@@ -1,40 +1,34 @@
-"""The parts of a body that exist only in 3D: its orientation, and its rows in the table of solids."""
+"""The parts of a body that exist only in 3D: its orientation, its inertia tensor, and its rows of solids."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sandbox.core.state.dim3 import SPHERE, State3D
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.solids import MESH, PLANE, SPHERE
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
-from sandbox.physics.base import checks
-from sandbox.physics.base.checks import PLAIN
+from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.edits import mark_modified, placement_edited
+from sandbox.physics.base.handles import read_cell
+from sandbox.physics.base.vec3 import Vec3
+from sandbox.physics.bodies.models import drop_unused_models, model_row
+from sandbox.physics.geometry.mass3d import inertia_of
+from sandbox.physics.geometry.rotations3d import check_orientations as check_orientations
+from sandbox.physics.geometry.rotations3d import matrix_of
 from sandbox.physics.geometry.shapes import Shape
-from sandbox.physics.geometry.shapes3d import ZERO, Sphere, solid_fields
+from sandbox.physics.geometry.shapes3d import data_of
 
-ONLY_SPHERES = 'in 3D, a dynamic body is one Sphere about its origin; give any other kind="static" or kind="kinematic"'
+NO_VOLUME = (
+    'a Mesh or a Plane has no volume, so its body cannot be dynamic; use kind="static" or kind="kinematic", '
+    "or build a dynamic body of Hull(mesh.vertices) or of several convex shapes"
+)
+ONLY_SPHERES = NO_VOLUME
 
 _sorted_ends: WeakKeyDictionary[State, tuple[tuple[int, int], dict[str, Any]]] = WeakKeyDictionary()
-
-
-def check_orientations(name: str, value: Any, count: int | None) -> Any:
-    """Check one quaternion, or one for each of `count` bodies, and return the result normalised."""
-    if type(value) is tuple and len(value) == 4 and all(type(part) in PLAIN and abs(part) <= 1 for part in value):
-        x, y, z, w = value  # The usual case takes a fifth of the time in plain numbers.
-        if (size := math.sqrt(x * x + y * y + z * z + w * w)) > 1e-9:
-            return np.array((x / size, y / size, z / size, w / size))
-    given = checks.array(name, value)
-    if given.shape not in ((4,), (count, 4)):
-        raise ValueError(f"{name} must be a quaternion, as x, y, z and w; got {checks.shown(value)}")
-    sizes = np.linalg.norm(given, axis=-1, keepdims=True)
-    if not np.all(sizes > 1e-9):
-        raise ValueError(f"{name} must not be all zeros; (0, 0, 0, 1) is upright")
-    return given / sizes
 
 
 def read_orientation(state: State, rows: Any) -> Any:
@@ -104,32 +98,77 @@ def _rotate_anchors(state: State, joints_by_end: dict[str, Any], sign: int) -> N
         anchors[joints] += twice * rotations[:, 3:] * sign + np.cross(rotations[:, :3], twice)
 
 
-def is_sphere(state: State3D, rows: Any) -> Any:
-    """Return whether each body is a single sphere about its origin, as a dynamic 3D body must be."""
-    shapes = state.bodies.column("first_shape")[rows]
-    is_centered = ~state.solids.column("center")[shapes].any(axis=-1) & (state.shapes.column("next")[shapes] == 0)
-    return is_centered & (state.solids.column("form")[shapes] == SPHERE)
+def can_be_dynamic(state: State3D, rows: Any) -> Any:
+    """Return whether each body is free of planes and meshes."""
+    shapes, forms = state.bodies.column("first_shape")[rows], state.solids.column("form")
+    result = np.ones(np.shape(shapes), bool)
+    while np.any(shapes):
+        result &= (forms[shapes] != PLANE) & (forms[shapes] != MESH)
+        shapes = state.shapes.column("next")[shapes]
+    return result
+
+
+is_sphere = can_be_dynamic
 
 
 def check_solids(shapes: Sequence[Shape], kinds: Any) -> None:
     """Raise unless new 3D bodies of these kinds can have these shapes."""
-    is_one_sphere = len(shapes) == 1 and isinstance(shapes[0], Sphere) and shapes[0].center == ZERO
-    if DYNAMIC in np.atleast_1d(kinds) and not is_one_sphere:
-        raise ValueError(f"{ONLY_SPHERES}. Got {', '.join(map(repr, shapes)) or 'no shape'}")
+    if not all(shape.area for shape in shapes) and DYNAMIC in np.atleast_1d(kinds):
+        raise ValueError(NO_VOLUME)
 
 
 def add_solids(state: State3D, rows: Any, shapes: Sequence[Shape], scale: Any) -> None:
-    """Give new bodies their rows of the table of solids, with the inertia and the extent that follow from them."""
-    scale = np.reshape(scale, (-1, 1))
+    """Give new bodies their rows of the table of solids, and the mass properties that follow from them."""
+    scale, column = np.broadcast_to(scale, len(rows)), state.solids.column
     state.solids.extend(len(state.shapes) - len(state.solids))
-    slots, extents = state.bodies.column("first_shape")[rows], state.bodies.column("max_extent")
-    state.bodies.column("unit_inertia")[rows] = 0.4 * state.shapes.column("radius")[slots] ** 2
-    for shape in shapes:
-        for name, value in solid_fields(shape).items():
-            if name == "orientation":
-                state.solids.column(name)["axis"][slots], state.solids.column(name)["w"][slots] = value  # type: ignore[misc]
-            else:
-                state.solids.column(name)[slots] = value if name == "form" else scale * np.array(value)
-        corner = sum(lengths_of(state.solids.column(name)[slots]) for name in ("center", "half_extents"))
-        extents[rows] = np.maximum(extents[rows], corner + state.shapes.column("radius")[slots])
-        slots = state.shapes.column("next")[slots]
+    slots, has_model = state.bodies.column("first_shape")[rows], False
+    for solid in map(data_of, shapes):
+        column("center")[slots] = np.multiply.outer(scale, solid.center)
+        column("half_extents")[slots] = np.multiply.outer(scale, solid.half_extents)
+        orientations = column("orientation")
+        orientations["axis"][slots], orientations["w"][slots] = solid.orientation[:3], solid.orientation[3]
+        column("form")[slots], column("scale")[slots] = solid.form, scale * solid.scale
+        column("model")[slots] = model_row(state, solid.model) if solid.model else 0
+        state.shapes.column("outer_radius")[slots] = scale * solid.outer_radius
+        slots, has_model = state.shapes.column("next")[slots], has_model or solid.model is not None
+    if has_model:
+        drop_unused_models(state)
+    write_inertia_tensors(state, rows, shapes)
+
+
+def write_inertia_tensors(state: State, rows: Any, shapes: Sequence[Shape]) -> None:
+    """Write the centre of mass, the inertia and the extent of some bodies that differ only in their scales."""
+    column, extras = state.bodies.column, state.bodies.objects[rows[0]]
+    scale, inertia, solids = column("scale")[rows], inertia_of(shapes, extras.density), list(map(data_of, shapes))
+    center = np.multiply.outer(scale, inertia.center) if extras.center_of_mass is None else extras.center_of_mass
+    is_sphere = len(solids) == 1 and solids[0].form == SPHERE
+    radii = state.shapes.column("radius")[column("first_shape")[rows]]
+    own_inertia = 0.4 * radii**2 if is_sphere else inertia.mean * scale**2
+    column("local_center")[rows], column("unit_inertia")[rows] = center, extras.unit_inertia or own_inertia
+    column("inertia_ratios")[rows], axes = inertia.ratios, column("principal_axes")
+    axes["axis"][rows], axes["w"][rows] = inertia.axes[:3], inertia.axes[3]
+    column("is_ball")[rows] = is_sphere and not (any(solids[0].center) or np.any(center))
+    extent = np.zeros(len(rows)) if solids else np.sqrt(column("unit_inertia")[rows])
+    for shape, solid in zip(shapes, solids, strict=True):
+        distance = lengths_of(np.multiply.outer(scale, solid.center) - center)
+        extent = np.maximum(extent, distance + scale * (solid.outer_radius + shape._hulls[0].radius))
+    column("max_extent")[rows] = extent
+
+
+def read_inertia_tensor(state: State, row: int) -> Floats:
+    """Return a body's inertia tensor about its centre of mass, in its own axes."""
+    cells = state.bodies.cells
+    matrix = matrix_of((*read_cell(cells.principal_axes.axis, row), cells.principal_axes.w[row]))
+    tensor: Floats = matrix * read_cell(cells.inertia_ratios, row) @ matrix.T * cells.unit_inertia[row]
+    return tensor * float(cells.mass[row])
+
+
+def spin_from(state: State, row: int, moment: Vec3) -> Vec3:
+    """Return the angular velocity that an angular impulse gives a body that can rotate."""
+    cells, (x, y, z, w) = state.bodies.cells, read_orientation(state, row)
+    if not cells.is_ball[row]:
+        axis, scalar = read_cell(cells.principal_axes.axis, row), cells.principal_axes.w[row]
+        own = moment.rotated((x, y, z, -w)).rotated((*axis, -scalar))
+        own = Vec3(*(part / ratio for part, ratio in zip(own, read_cell(cells.inertia_ratios, row), strict=True)))
+        moment = own.rotated((*axis, scalar)).rotated((x, y, z, w))
+    return moment / float(cells.unit_inertia[row] * cells.mass[row])

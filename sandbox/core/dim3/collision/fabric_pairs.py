@@ -15,7 +15,8 @@ from sandbox.core.broad_phase.bounds import overlaps
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.dim3.collision.solids import is_cuboid, remaining_swept_box, signed_distance
-from sandbox.core.state.dim3 import PLANE, State3D
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.solids import PLANE
 from sandbox.jit import Vec3, copy, inline, kernel, maximum, push, resize, vec
 
 PARTS_PER_RUN = 16

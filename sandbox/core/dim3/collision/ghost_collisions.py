@@ -11,7 +11,8 @@ from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.dim3.collision.solids import is_cuboid, signed_distance
 from sandbox.core.state.collision import Pair
-from sandbox.core.state.dim3 import Placement, State3D
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.solids import Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, resize, vec
 
 BURIED_SEPARATION = 1e30

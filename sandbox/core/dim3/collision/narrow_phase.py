@@ -17,7 +17,9 @@ from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, remove_ghos
 from sandbox.core.dim3.collision.rotating_faces import is_rotating, sweep_rotating
 from sandbox.core.dim3.collision.solids import cast_sphere, signed_distance
 from sandbox.core.state.collision import FILTERED_OUT, Pair
-from sandbox.core.state.dim3 import PLANE, State3D
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.rigid3d import MAX_POINTS
+from sandbox.core.state.solids import PLANE
 from sandbox.jit import clear, inline, kernel, maximum, push, resize, vec
 
 
@@ -96,6 +98,17 @@ def make_contact(state: State3D, pair: Pair) -> bool:
 
 
 @kernel
+def start_manifolds(state: State3D) -> None:
+    """Start this step's manifolds with a blank one."""
+    collision = state.manifold_collision
+    resize(collision.manifolds, 0)
+    resize(collision.points, 0)
+    push(collision.manifolds)
+    for _ in range(MAX_POINTS):
+        push(collision.points)
+
+
+@kernel
 def update_contacts(state: State3D) -> None:
     """Make the contact of each pair, and list the pairs that are fast enough for a hit event or a time of impact."""
     narrow_phase, pairs, proxies = state.narrow_phase, state.broad_phase.pairs, state.broad_phase.proxies
@@ -107,6 +120,7 @@ def update_contacts(state: State3D) -> None:
     resize(state.events.current, 1)
     clear(state.events.current[0])
     narrow_phase.any_deep = False
+    start_manifolds(state)
     for index in range(1, len(pairs)):
         pair = pairs[index]
         if filter_pair(state, pair) and make_contact(state, pair):

@@ -11,8 +11,9 @@ from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corne
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
 from sandbox.core.dim3.quaternions import rotate
-from sandbox.core.state.dim3 import PLANE, ROUNDED, SPHERE, Placement, State3D
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Bounds3D
+from sandbox.core.state.solids import CUBOID, PLANE, SPHERE, Placement
 from sandbox.core.state.tables import KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
@@ -30,6 +31,7 @@ def place_solid(state: State3D, index: int, placement: Placement) -> None:
     placement.center = state.bodies[shape.body].position + rotate(solid.center, orientation)
     placement.form, placement.radius, placement.half_extents = solid.form, shape.radius, solid.half_extents
     if solid.form != SPHERE:
+        placement.model, placement.scale = solid.model, solid.scale
         placement.x = rotate(rotate(vec(1.0, 0.0, 0.0), solid.orientation), orientation)
         placement.y = rotate(rotate(vec(0.0, 1.0, 0.0), solid.orientation), orientation)
         placement.z = rotate(rotate(vec(0.0, 0.0, 1.0), solid.orientation), orientation)
@@ -37,7 +39,7 @@ def place_solid(state: State3D, index: int, placement: Placement) -> None:
 
 @inline
 def is_cuboid(solid: Placement) -> bool:
-    return solid.form == ROUNDED and solid.radius == 0.0
+    return solid.form == CUBOID
 
 
 @inline

@@ -7,7 +7,7 @@ centre of the solid. A point of the part is given by its barycentric weights.
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.dim3.collision.solids import is_cuboid, signed_distance
 from sandbox.core.dim3.quaternions import cross
-from sandbox.core.state.dim3 import SPHERE, Placement
+from sandbox.core.state.solids import SPHERE, Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, minimum, vec
 
 BISECTIONS = 12

@@ -2,7 +2,7 @@
 
 from sandbox.core.bodies.motion import integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
-from sandbox.core.dim3.bodies import integrate_rotations, integrate_spins
+from sandbox.core.dim3.bodies import integrate_spins
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.solver.bends import prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.dim3.solver.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
@@ -15,6 +15,7 @@ from sandbox.core.dim3.solver.fabric_contacts import (
 from sandbox.core.dim3.solver.joints import prepare_anchors
 from sandbox.core.dim3.solver.mouse import solve_mouse_constraints
 from sandbox.core.dim3.solver.refinement import clamp_link_stretches
+from sandbox.core.dim3.solver.rotors import integrate_rotations, prepare_rotors
 from sandbox.core.fabric.links import prepare_links, solve_links, warm_start_links
 from sandbox.core.fabric.tethers import prepare_tethers, solve_tethers, update_tethers
 from sandbox.core.joints.solver import (
@@ -34,6 +35,7 @@ from sandbox.jit import kernel
 def prepare_constraints(state: State3D) -> None:
     """Lay out the contacts and joints for their solvers, each with the impulses of the last step."""
     find_overlaps(state)
+    prepare_rotors(state)
     update_joint_systems(state)
     prepare_anchors(state)
     load_joints(state)
