@@ -12,7 +12,7 @@ from sandbox.physics.fabrics.rope import Rope
 from sandbox.physics.fabrics.soft_body import SoftBody
 from sandbox.physics.fields import Attractor, Drag, Field, Vortex, Water, Wind
 from sandbox.physics.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
-from sandbox.physics.geometry.shapes3d import Cuboid, Plane, Sphere
+from sandbox.physics.geometry.shapes3d import Cuboid, Cylinder, Hull, Mesh, Plane, Sphere
 from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
 from sandbox.physics.joints.ignored_pairs import IgnoredPair
 from sandbox.physics.joints.joint import Joint
@@ -54,6 +54,7 @@ __all__ = [
     "Circle",
     "Cloth",
     "Cuboid",
+    "Cylinder",
     "Drag",
     "Emitter",
     "Events",
@@ -63,10 +64,12 @@ __all__ = [
     "Grab",
     "Hinge",
     "Hit",
+    "Hull",
     "IgnoredPair",
     "Input",
     "Joint",
     "Level",
+    "Mesh",
     "Particles",
     "Plane",
     "Polygon",

@@ -29,7 +29,7 @@ Body: alive angle angular_drag apply_force apply_impulse apply_torque awake carv
     data density detects_sensors drag drop_through enabled fixed_rotation friction gravity_scale ground_friction group
     inertia kind layer mass move_to one_way position remove resize restitution rolling_resistance sensor shapes shatter
     slice spin sprite surface_speed tag to_local to_world velocity velocity_at
-Body3D: orientation
+Body3D: inertia_tensor orientation
 Box: angle center height radius width
 Break: a b force joint
 Camera: follow frame look_from
@@ -41,7 +41,8 @@ Character: air_control coyote_time ground grounded jump jump_buffer jump_height 
 Circle: center radius
 Cloth: bend break_force shear stretch triangles
 Contacts: a b impulses normals points
-Cuboid: center depth height width
+Cuboid: center depth height orientation width
+Cylinder: center height orientation radius
 Drag: linear quadratic
 Emitter: alive position radius rate remove spread velocity
 EventList: of
@@ -52,10 +53,12 @@ Gear: ratio
 Grab: alive body move_to release turn
 Hinge: angle damping damping_ratio hertz limits max_spring_torque max_torque motor_speed rest stiffness torque
 Hit: a b impulse normal point speed
+Hull: points
 IgnoredPair: a alive b remove
 Input: cursor held player pressed ray released stick wheel
 Joint: a alive anchor_a anchor_b b break_force collide error force remove
 Level: bodies drive high keys low points
+Mesh: load triangles vertices
 Particles: force length pairs pin unpin
 Plane: center normal
 Polygon: from_image holes points radius

@@ -239,6 +239,8 @@ def _row_values(state: State, force: Any, region: Any) -> dict[str, Any]:
         raise TypeError(f"region must be a {names}, placed by its center=; got {checks.shown(region)}")
     if isinstance(region, Box) and region.radius:
         raise ValueError(f"the region of a field cannot have rounded corners, got {checks.shown(region)}")
+    if isinstance(region, Cuboid) and any(region.orientation[:3]):
+        raise ValueError(f"the region of a field in 3D cannot have an orientation, got {checks.shown(region)}")
     row: dict[str, Any] = {"kind": force._kind if isinstance(force, Force) else records.FUNCTION}
     for column, name in force._columns.items() if isinstance(force, Force) else ():
         row[column] = value = getattr(force, name)

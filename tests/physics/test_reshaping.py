@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from sandbox import Box, Capsule, Circle, Cuboid, Polygon, Segment, Sphere, World, World3D
+from sandbox import Box, Capsule, Circle, Cuboid, Plane, Polygon, Segment, Sphere, World, World3D
 from tests.setups import run
 
 L = Polygon([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
@@ -143,8 +143,8 @@ def test_3d_bodies_change_shape_too():
     assert run(world, 90).bodies[1].position.y == pytest.approx(0, abs=0.01)
     ball.velocity, ball.spin = (1, 0, 0), (0, 2, 0)
     assert ball.velocity_at(ball.position + (1, 0, 0)) == pytest.approx((1, 0, -2))
-    with pytest.raises(ValueError, match="a dynamic body is one Sphere"):
-        ball.shapes = Cuboid(1, 1, 1)
+    with pytest.raises(ValueError, match="has no volume"):
+        ball.shapes = Plane()
     with pytest.raises(TypeError, match="carve is not available in 3D"):
         floor.carve(Sphere(1))
     with pytest.raises(TypeError, match='"center_of_mass" is not available in 3D'):

@@ -45,7 +45,10 @@ def to_world(state: State, rows: Any, local: Floats) -> Floats:
 
 def centers_of_mass(state: State, rows: Any) -> Any:
     if state.dimensions == 3:
-        return state.bodies.column("position")[rows]
+        offsets, rotations = state.bodies.column("local_center")[rows], state.bodies.column("orientation")[rows]
+        twice = 2 * np.cross(rotations["axis"], offsets)
+        offsets = offsets + twice * rotations["w"][..., None] + np.cross(rotations["axis"], twice)
+        return state.bodies.column("position")[rows] + offsets
     return to_world(state, rows, state.bodies.column("local_center")[rows])
 
 

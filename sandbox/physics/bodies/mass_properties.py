@@ -10,9 +10,11 @@ import numpy as np
 
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DYNAMIC
+from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.edits import invalidate_joint_islands, placement_edited
 from sandbox.physics.base.handles import read_cell, write_cell
 from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.bodies.solids import write_inertia_tensors
 from sandbox.physics.geometry.mass import remeasure
 
 INERTIA_NEEDS_MASS = "a body whose shapes have no area needs a mass before it can have an inertia"
@@ -24,14 +26,16 @@ def write_mass_properties(state: State, row: int) -> None:
     area, _, center, unit_inertia, extent = remeasure(extras.shapes, extras.density)
     scale, first = cells.scale[row], cells.first_shape[row]
     cells.area[row] = area * scale**state.dimensions
-    is_disc = bool(first) and not (cells.compound[row] or shapes.sides[first] or any(read_cell(shapes.centroid, first)))
     if state.dimensions == 2:
+        is_disc = first and not (cells.compound[row] or shapes.sides[first] or any(read_cell(shapes.centroid, first)))
         chosen = extras.center_of_mass or center * scale
         write_cell(cells.local_center, row, chosen)
         extent = extent * scale or math.sqrt(extras.unit_inertia or 0.0)  # Without an extent, spin would count as rest.
-        cells.max_extent[row], is_disc = extent + (chosen - center * scale).length, is_disc and not any(chosen)
-    own_inertia = unit_inertia * scale**2 if state.dimensions == 2 else 0.4 * shapes.radius[first] ** 2
-    cells.unit_inertia[row], cells.is_ball[row] = extras.unit_inertia or own_inertia, is_disc
+        cells.max_extent[row] = extent + (chosen - center * scale).length
+        cells.unit_inertia[row] = extras.unit_inertia or unit_inertia * scale**2
+        cells.is_ball[row] = bool(is_disc) and not any(chosen)
+    else:
+        write_inertia_tensors(state, np.array([row]), extras.shapes)
     if cells.kind[row] == DYNAMIC:
         invalidate_joint_islands(state, row)
 
@@ -63,7 +67,8 @@ def write_center_of_mass(state: State, rows: Any, center: Any) -> None:
     if state.bodies.column("fabric_id")[rows].any():
         raise ValueError("a particle of a rope, cloth or soft body cannot have a center_of_mass")
     count = np.size(rows)
-    centers = [None] * count if center is None else [Vec2(*xy) for xy in np.broadcast_to(center, (count, 2)).tolist()]
+    shape = count, state.dimensions
+    centers = [None] * count if center is None else [vector_of(row) for row in np.broadcast_to(center, shape).tolist()]
     _choose(state, rows, "center_of_mass", centers)
 
 

@@ -6,7 +6,7 @@ One index is an `int`, for which the functions use plain numbers, because NumPy 
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
 
@@ -25,6 +25,7 @@ from sandbox.physics.bodies import mass_properties, solids, user_data
 from sandbox.physics.bodies.enabling import enabled_for_edit, read_enabled, true_kinds, write_enabled
 from sandbox.physics.bodies.removed_tags import update_tag
 from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
+from sandbox.physics.geometry.rotations3d import check_orientations
 
 T = TypeVar("T")
 
@@ -196,8 +197,8 @@ def _write_kind(state: State, rows: Any, kinds: Any) -> None:
 
 def _write_many_kinds(state: State, rows: Any, kinds: Any) -> None:
     bodies = state.bodies.array
-    if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~solids.is_sphere(state, rows)):
-        raise ValueError(solids.ONLY_SPHERES)
+    if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~solids.can_be_dynamic(state, rows)):
+        raise ValueError(solids.NO_VOLUME)
     if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
         raise ValueError(NEEDS_MASS)
     changed = assign(state, rows, "kind", kinds)
@@ -211,8 +212,8 @@ def _write_many_kinds(state: State, rows: Any, kinds: Any) -> None:
 
 def _write_one_kind(state: State, row: int, kind: int) -> None:
     cells = state.bodies.cells
-    if kind == DYNAMIC and isinstance(state, State3D) and not solids.is_sphere(state, row):
-        raise ValueError(solids.ONLY_SPHERES)
+    if kind == DYNAMIC and isinstance(state, State3D) and not solids.can_be_dynamic(state, row):
+        raise ValueError(solids.NO_VOLUME)
     if kind == DYNAMIC and cells.mass[row] == 0:
         raise ValueError(NEEDS_MASS)
     has_changed = assign_one(state, row, "kind", kind)
@@ -400,12 +401,13 @@ OPTIONS: dict[str, Option] = {
 """The options of a 2D body."""
 
 ONLY_IN_2D: tuple[str, ...] = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
-ONLY_IN_2D += ("detects_sensors", "ground_friction", "center_of_mass")
+ONLY_IN_2D += ("detects_sensors", "ground_friction")
 OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ONLY_IN_2D} | {
     "position": stored_option("position", "previous_position", check=_vectors(3)),
     "velocity": velocity_option("velocity", _vectors(3)),
     "spin": velocity_option("spin", _vectors(3), "spin_arriving"),
-    "orientation": Option(solids.check_orientations, solids.read_orientation, solids.write_orientation),
+    "center_of_mass": replace(OPTIONS["center_of_mass"], check=_or_none(_vectors(3))),
+    "orientation": Option(check_orientations, solids.read_orientation, solids.write_orientation),
 }
 OPTIONS_IN = {2: OPTIONS, 3: OPTIONS_3D}
 """The options of a body, by the number of dimensions of its world."""

@@ -18,8 +18,9 @@ from sandbox.physics.base.limits import MAX_JOINTS, check_room
 from sandbox.physics.bodies.body import Bodies, Body, checked_row
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.removal import remove_joints
+from sandbox.physics.geometry.rotations3d import NO_ROTATION
 from sandbox.physics.geometry.shapes import Circle
-from sandbox.physics.geometry.shapes3d import NO_ROTATION, ZERO, Sphere
+from sandbox.physics.geometry.shapes3d import ZERO, Sphere
 from sandbox.physics.joints.distance_joints import ROD_LENGTH, SPRING_LENGTH, rod_fields
 from sandbox.physics.joints.joint import create_joints
 from sandbox.physics.joints.limit_speed import add_length_rate

@@ -33,7 +33,7 @@ def disc_hull(center: Vec2, radius: float) -> Hull:
 
 
 def solid_hull(radius: float, volume: float) -> Hull:
-    """Return a placeholder hull for a 3D shape, with the volume as its area. `solid_fields` gives the geometry."""
+    """Return a placeholder hull for a 3D shape, with the volume as its area. `data_of` gives the geometry."""
     return disc_hull(Vec2(0.0, 0.0), radius)._replace(area=volume)
 
 

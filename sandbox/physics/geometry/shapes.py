@@ -105,7 +105,7 @@ def check_shape(shape: Any, dimensions: int = 2) -> Shape:
     """Return `shape` if it is a shape with this number of dimensions, and raise `TypeError` otherwise."""
     if not isinstance(shape, Shape) or type(shape) is Shape or shape._dimensions != dimensions:
         flat = "Circle, Box, Polygon, Capsule, Segment or Chain"
-        solid = "Sphere, Cuboid, Plane, or Capsule with 3D ends"
+        solid = "Sphere, Cuboid, Cylinder, Hull, Mesh, Plane, or Capsule with 3D ends"
         advice = "; 3D shapes need a Scene3D or a World3D" if getattr(shape, "_dimensions", 2) > dimensions else ""
         raise TypeError(f"a shape must be a {flat if dimensions == 2 else solid}, got {checks.shown(shape)}{advice}")
     return shape

@@ -6,8 +6,10 @@ import numpy as np
 
 from sandbox.core.bodies.motion import body_energy
 from sandbox.core.dim2.queries.contact_points import list_contact_points
+from sandbox.core.dim3.bodies import solid_energy
 from sandbox.core.joints.measure import spring_energy
 from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
 from sandbox.core.step import refresh
 from sandbox.physics.base.checks import Floats, read_only
@@ -49,4 +51,4 @@ def energy(state: State) -> float:
     """Return the energy of the world's bodies and of its joints' springs, in joules."""
     if state.joints.column("by_frequency").any():
         refresh(state)
-    return body_energy(state) + spring_energy(state)
+    return (solid_energy(state) if isinstance(state, State3D) else body_energy(state)) + spring_energy(state)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.state.dim3 import PLANE
+from sandbox.core.state.solids import PLANE
 from sandbox.core.state.tables import AUTOMATIC_COLOR
 from sandbox.jit import LANES
 from sandbox.physics.swarm.stepping import swarms_of

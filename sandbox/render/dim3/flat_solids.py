@@ -3,7 +3,7 @@
 import math
 
 from sandbox.core.base.vectors import clamp, dot
-from sandbox.core.state.dim3 import Placement
+from sandbox.core.state.solids import Placement
 from sandbox.jit import (
     LANES,
     Lanes,

@@ -1,7 +1,7 @@
 """The memory that the 3D drawing kernels work on, and the projection from the world to the screen."""
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.state.dim3 import Placement
+from sandbox.core.state.solids import Placement
 from sandbox.jit import Float32, Int32, Record, Rows, Vec, Vec3, inline, vec
 from sandbox.render.base.frame import Frame
 

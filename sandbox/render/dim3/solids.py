@@ -6,7 +6,8 @@ from sandbox.core.base.vectors import clamp, direction, dot, length
 from sandbox.core.dim3.collision.solids import place_solid
 from sandbox.core.dim3.forces import update_cloth_normals
 from sandbox.core.dim3.quaternions import cross, rotate
-from sandbox.core.state.dim3 import PLANE, SPHERE, State3D
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.solids import PLANE, SPHERE
 from sandbox.core.state.swarm3d import SwarmState3D
 from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, EMPTY, ROD, SPRING
 from sandbox.jit import (

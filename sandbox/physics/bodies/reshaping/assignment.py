@@ -20,7 +20,7 @@ from sandbox.physics.bodies.mass_properties import write_mass_properties
 from sandbox.physics.bodies.reshaping import rows
 from sandbox.physics.bodies.shape_rows import add_shapes, compact_vertices
 from sandbox.physics.bodies.solids import add_solids, check_solids
-from sandbox.physics.geometry.mass import mass_data_of, mass_of
+from sandbox.physics.geometry.mass import mass_of
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
 
 
@@ -110,7 +110,6 @@ def replace_shapes(state: State, body: int, shapes: tuple[Shape, ...], factor: f
         shapes=shapes, center_of_mass=center and center * factor, unit_inertia=unit_inertia and unit_inertia * factor**2
     )
     if isinstance(state, State3D):
-        cells.max_extent[body] = mass_data_of(shapes, extras.density).extent
         add_solids(state, np.array([body]), shapes, 1.0)
     write_mass_properties(state, body)
     if is_local and not any(shapes[part].sensor or cells.sensor[body] for part in fresh):
