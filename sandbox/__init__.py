@@ -20,6 +20,7 @@ from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.character import Character
 from sandbox.physics.kit.grab import Grab
 from sandbox.physics.kit.level import Level
+from sandbox.physics.liquids.liquid import Liquid, LiquidEmitter
 from sandbox.physics.queries.casts import RayHit, RayHits
 from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.world import World
@@ -69,6 +70,8 @@ __all__ = [
     "Input",
     "Joint",
     "Level",
+    "Liquid",
+    "LiquidEmitter",
     "Mesh",
     "Particles",
     "Plane",

@@ -58,6 +58,9 @@ IgnoredPair: a alive b remove
 Input: cursor held player pressed ray released stick wheel
 Joint: a alive anchor_a anchor_b b break_force collide error force remove
 Level: bodies drive high keys low points
+Liquid: add_emitter alive area_in cohesion collides_with color density drain energy fill layer mass positions remove
+    spacing velocities viscosity
+LiquidEmitter: alive position rate remove velocity
 Mesh: load triangles vertices
 Particles: force length pairs pin unpin
 Plane: center normal
@@ -99,10 +102,10 @@ Weld: damping damping_ratio hertz max_spring_torque stiffness torque
 Wheel: angle axis damping damping_ratio hertz limits max_spring_force max_torque motor_speed rest stiffness torque
     translation
 Wind: drag gusts velocity
-World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge add_level add_links add_particles
-    add_pulley add_rod add_rope add_slider add_soft_body add_spring add_swarm add_weld add_wheel advance at bodies
-    bounce_threshold clear contacts cut dt energy events explode fork grab gravity ignore joints overlapping raycast
-    raycasts restore shapecast sleep snapshot state_hash step substeps swarms threads time
+World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge add_level add_links add_liquid
+    add_particles add_pulley add_rod add_rope add_slider add_soft_body add_spring add_swarm add_weld add_wheel advance
+    at bodies bounce_threshold clear contacts cut dt energy events explode fork grab gravity ignore joints liquids
+    overlapping raycast raycasts restore shapecast sleep snapshot state_hash step substeps swarms threads time
 World3D:
 fit:
 screenshot:

@@ -43,3 +43,8 @@ def check_paths(state: State) -> None:
 @hook
 def commit_constraints(state: State) -> None:
     """Keep the last substep's forces for the next warm start, and each joint's mean force for the user to read."""
+
+
+@hook
+def commit_liquids(state: State) -> None:
+    """Write the particles of the liquids to their table, and let the liquids sleep if they are calm. 3D has none."""

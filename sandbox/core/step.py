@@ -95,6 +95,7 @@ def commit(state: State) -> None:
         copy(state.last_events[index], event)
     stages.commit_constraints(state)
     commit_bodies(state)
+    stages.commit_liquids(state)
     update_sleep(state)
     state.contact_lists.awake_are_current = False
     if state.narrow_phase.steps_since_partition == 0:

@@ -45,10 +45,11 @@ SECONDS_PER_ROW = {
     "fabric.links": 4e-7,
     "hinge_lanes.blocks": 1e-6,
     "joint_solver.blocks": 8e-7,
+    "liquid_particles": 3e-7,
 }
-"""The rows of working space that take most of a step, and roughly the time that one row of each takes."""
+"""The rows that take most of a step, and roughly the time that one row of each takes."""
 SMALL_WORLD = 500
-"""The number of shapes and joints below which a world gets one thread, without the cost of estimating its work."""
+"""The number of shapes, joints and particles below which a world gets one thread, with no estimate of its work."""
 DEFAULT_THREADS = 4
 """The maximum number of threads unless the user sets one. More gain little, as a third of a step is serial."""
 PARTS_PER_THREAD = 4
@@ -137,7 +138,7 @@ _SINGLE_THREADED = contextlib.nullcontext()
 
 def worker_threads(state: State) -> contextlib.AbstractContextManager[None]:
     """Return a context in which workers help with a world. Their number follows the work of its last step."""
-    if len(state.shapes) + len(state.joints) < SMALL_WORLD:
+    if len(state.shapes) + len(state.joints) + len(state.liquid_particles) < SMALL_WORLD:
         return _SINGLE_THREADED
     rows = state.all_rows
     seconds = sum(len(rows[name]) * each for name, each in SECONDS_PER_ROW.items() if name in rows)

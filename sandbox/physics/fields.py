@@ -1,4 +1,4 @@
-"""Force fields and explosions. A field acts on the centres of bodies and particles, and on the points of swarms.
+"""Force fields and explosions. A field acts on the centres of bodies and particles, on liquids and on swarms.
 
 The core applies the built-in fields. A field that is a user's function is called from Python, by `user_forces`.
 """
@@ -174,7 +174,7 @@ def add_field(state: State, force: Force | Function, region: Region) -> Field:
 def user_forces(state: State, positions: Floats, velocities: Floats) -> Floats:
     """Return the total force that the user's field functions apply at each of these points."""
     total = np.zeros(positions.shape)
-    for function, region in user_fields(state):
+    for function, region in user_fields(state) if len(positions) else ():
         chosen = _inside(region, positions) if region else slice(None)
         points, speeds = checks.read_only(positions[chosen]), checks.read_only(velocities[chosen])
         if len(points):
@@ -192,7 +192,7 @@ def user_fields(state: State) -> Iterator[tuple[Function, Region]]:
 
 
 def explode(state: State, point: Point, radius: float, impulse: float | None, speed: float | None) -> None:
-    """Change the velocities of the dynamic bodies for an explosion. The caller deals with swarms."""
+    """Change the velocities of the dynamic bodies for an explosion. The caller deals with the rest."""
     point, radius = checks.vector_in(state.dimensions, "point", point), checks.number("radius", radius, SIZE)
     if (impulse is None) == (speed is None):
         raise TypeError("give an explosion its impulse or its speed, and not both")

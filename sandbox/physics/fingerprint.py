@@ -15,13 +15,15 @@ from sandbox.physics.views import dimensions_of, state_of, table_of
 from sandbox.physics.world import World
 
 SAMPLED_BLOCKS = 2048
-"""The maximum number of a swarm's blocks of points that are hashed."""
+"""The maximum number of a swarm's blocks of points, and of the particles of liquids, that are hashed."""
 
 
 def fingerprint(world: World) -> int:
-    """Return a hash of each body's row, pose and velocities, and of a sample of each swarm's points."""
+    """Return a hash of each body's row, pose and velocities, and of samples of the liquids and swarms."""
     state = state_of(world)
     of_bodies = zlib.crc32(hash_bodies(state).to_bytes(8, "little"))
+    if len(drops := state.liquid_particles) > 1:
+        of_bodies = zlib.crc32(_sums(drops.raw[:: 1 + len(drops) // SAMPLED_BLOCKS, :24]).tobytes(), of_bodies)
     return zlib.crc32(_swarm_sums(world), of_bodies) if swarms_of(state) else of_bodies
 
 

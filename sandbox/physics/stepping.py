@@ -1,10 +1,15 @@
-"""One step of a whole world: the user's field functions, the swarms and the bodies. A failed step changes nothing."""
+"""One step of a whole world: the user's field functions, the swarms, and the bodies and liquids.
+
+A failed step changes nothing.
+"""
 
 import time
+from typing import cast
 
 import numpy as np
 
 from sandbox.core.continuous.effort import EffortLimitError
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State, all_bodies_changed
 from sandbox.core.state.tables import DYNAMIC
 from sandbox.core.step import step
@@ -15,12 +20,14 @@ from sandbox.physics.base.errors import SimulationError
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.events import finish_step_events
 from sandbox.physics.fields import user_fields, user_forces
+from sandbox.physics.liquids.particles import add_velocities, masses_of
+from sandbox.physics.liquids.stepping import finish_liquids
 from sandbox.physics.swarm.stepping import finish_swarm, swarms_of, try_swarm
 
 
 def step_world(state: State) -> None:
     """Advance a world by one step. The swarms' new state is kept only after the bodies' step has succeeded."""
-    if len(state.swarms) == 1 == len(state.force_fields):
+    if len(state.swarms) == 1 == len(state.force_fields) == len(state.liquids):
         _step_bodies(state)
         finish_step_events(state)
         return
@@ -32,6 +39,8 @@ def step_world(state: State) -> None:
     start = time.perf_counter_ns()
     for swarm, has_trial in tried:
         finish_swarm(state, swarm, has_trial)
+    if len(state.liquids) > 1:
+        finish_liquids(cast(State2D, state))
     state.stopwatch.swarms = spent + time.perf_counter_ns() - start
 
 
@@ -45,6 +54,10 @@ def _step_with_user_forces(state: State) -> None:
     velocities, lead_time = bodies.column("velocity")[rows], settings["dt"] * (1 - 1 / settings["substeps"]) / 2
     forces = user_forces(state, centers_of_mass(state, rows) + velocities * lead_time, velocities)
     before = {name: bodies.column(name).copy() for name in ("force", "torque", "modified")}
+    drops = state.liquid_particles.array[1:]
+    drop_forces = user_forces(state, drops["position"].copy(), drops["velocity"].astype(np.float64))
+    saved = [(table, table.save()) for table in (state.liquid_particles, state.settings)] if len(drops) else []
+    add_velocities(state, drop_forces * settings["dt"] / masses_of(state)[1:, None])
     add_to(state, "force", rows, forces)
     mark_modified(state, rows[forces.any(axis=1)])
     try:
@@ -52,6 +65,8 @@ def _step_with_user_forces(state: State) -> None:
     except SimulationError:
         for name, values in before.items():
             bodies.column(name)[:] = values
+        for table, contents in saved:
+            table.restore(contents)
         all_bodies_changed(state)
         raise
 

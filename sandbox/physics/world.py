@@ -23,6 +23,7 @@ from sandbox.physics.kit.character import Character, CharacterOptions, add_chara
 from sandbox.physics.kit.cutting import cut
 from sandbox.physics.kit.grab import Grab, body_near, create_grab
 from sandbox.physics.kit.level import LEVEL_SUFFIXES, Legend, Level, add_level
+from sandbox.physics.liquids.liquid import Liquid, LiquidOptions, add_liquid
 from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world_base import WorldBase
@@ -32,7 +33,7 @@ LEVEL_READERS = dict.fromkeys(LEVEL_SUFFIXES, "sandbox.document.loading:add_leve
 
 
 class World(WorldBase, ABC):
-    """A 2D world, which simulates rigid bodies, joints, ropes, cloth, soft bodies and swarms in fixed steps.
+    """A 2D world, which simulates rigid bodies, joints, ropes, cloth, soft bodies, liquids and swarms in fixed steps.
 
     Units are metres, kilograms and seconds. The y axis points up. Angles are in radians, counter-clockwise.
     """
@@ -213,6 +214,29 @@ class World(WorldBase, ABC):
         pose = {"position": position, "angle": angle, "velocity": velocity}
         material = {"hertz": hertz, "damping_ratio": damping_ratio, "particles": particles}
         return add_soft_body(self._state, shape, pose, material, options)
+
+    # Liquids
+
+    def add_liquid(
+        self,
+        shape: Shape | None = None,
+        *,
+        position: Point = (0, 0),
+        spacing: float | None = None,
+        velocity: Point = (0, 0),
+        **options: Unpack[LiquidOptions],
+    ) -> Liquid:
+        """Add a liquid that fills a shape at `position`, in metres, wherever there is room. Without one, it is empty.
+
+        `spacing` is the distance between its particles, in metres. It defaults to that of the world's other liquids, or
+        else to 0.05. `velocity` is in m/s. `Liquid` describes the options.
+        """
+        return add_liquid(self._state, shape, {"position": position, "velocity": velocity}, spacing, options)
+
+    @property
+    def liquids(self) -> tuple[Liquid, ...]:
+        """All the liquids, oldest first."""
+        return tuple(Liquid(self._state, row) for row in self._state.liquids.living().tolist())
 
     # Parts of games
 

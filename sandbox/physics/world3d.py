@@ -30,7 +30,8 @@ JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_p
 
 
 @World.register  # This makes `isinstance(world, World)` true of a 3D world, although it inherits no 2D method.
-@only_in_2d(*JOINTS, "add_soft_body", "add_character", "add_level", "cut", "raycasts", "shapecast", "overlapping")
+@only_in_2d(*JOINTS, "add_soft_body", "add_liquid", "add_character", "add_level")
+@only_in_2d("cut", "raycasts", "shapecast", "overlapping")
 class World3D(WorldBase):
     """A 3D world, with rigid bodies, ropes, cloth and swarms.
 
@@ -39,6 +40,11 @@ class World3D(WorldBase):
 
     __slots__ = ()
     _state: State3D
+
+    @property
+    def liquids(self) -> tuple[()]:
+        """An empty tuple, as a 3D world has no liquids."""
+        return ()
 
     def __init__(
         self,

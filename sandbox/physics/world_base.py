@@ -31,6 +31,7 @@ from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import all_joints
 from sandbox.physics.joints.options import RodOptions, SpringOptions
 from sandbox.physics.kit.art import clear_art
+from sandbox.physics.liquids.stepping import explode_liquids
 from sandbox.physics.queries import readouts
 from sandbox.physics.stepping import step_world
 from sandbox.physics.swarm.stepping import swarms_of
@@ -44,12 +45,13 @@ KERNEL_GROUPS = {2: ("2d",), 3: ("3d",)}
 
 
 def warm_up(progress: Callable[[float], object] | None = None, *, dimensions: int = 2) -> None:
-    """Compile the engine now, or load it from the cache, so that no world, swarm or character has to.
+    """Compile the engine now, or load it from the cache, so that no world, swarm, liquid or character has to.
 
     `dimensions` is 2 for `World`, or 3 for `World3D`. `progress` is called from time to time with the fraction that is
     done, from 0 to 1.
     """
-    load_kernels(progress, (*KERNEL_GROUPS[checks.integer("dimensions", dimensions, 2, 3)], "swarm", "character"))
+    groups = KERNEL_GROUPS[checks.integer("dimensions", dimensions, 2, 3)]
+    load_kernels(progress, (*groups, "swarm", "character", "liquid"))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -296,12 +298,14 @@ class WorldBase(StrictAttributes):
         return fields.add_field(self._state, field, region)
 
     def explode(self, point: Point, radius: float, impulse: float | None = None, *, speed: float | None = None) -> None:
-        """Throw bodies and swarm points away from a world point, once.
+        """Throw bodies, liquids and swarm points away from a world point, once.
 
         Give either the `impulse` on each body, in N·s, or the `speed` that each gains, in m/s. That value applies at
         the point, and fades to zero at `radius` metres.
         """
         fields.explode(self._state, point, radius, impulse, speed)
+        if len(self._state.liquid_particles) > 1:
+            explode_liquids(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
             strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
             change = fields.explosion_falloff(swarm.positions, point, radius) * strength
@@ -350,12 +354,14 @@ class WorldBase(StrictAttributes):
     # The whole state
 
     def clear(self) -> None:
-        """Remove every body, joint, field and swarm, and all art. The settings and the `time` stay.
+        """Remove every body, joint, field, liquid and swarm, and all art. The settings and the `time` stay.
 
         As after any removal, the next step reports the touches that have ended.
         """
         self.bodies.remove()
-        for table in (self._state.fabrics, self._state.force_fields, self._state.swarms):
+        state = self._state
+        state.liquid_particles.resize(1)
+        for table in (state.fabrics, state.force_fields, state.swarms, state.liquids, state.liquid_emitters):
             table.remove(table.living())
         clear_art(self._state)
 

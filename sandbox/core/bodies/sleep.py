@@ -89,6 +89,16 @@ def can_sleep(root: SleepNode) -> bool:
     return is_slowing and root.last_sleep_velocity < SLEEP_SPEED and (root.supported or not root.falling)
 
 
+@inline
+def fall_asleep(state: State, body: Body, island: int) -> None:
+    """Stop a body, and make it part of a sleeping island."""
+    body.island = island
+    bodies_changed(state)
+    body.velocity = body.acceleration = like(vec(0.0, 0.0), body.velocity)
+    body.previous_position = body.position
+    stop_rotation(body)
+
+
 @kernel
 def update_sleep(state: State) -> None:
     """Advance the sleep timer. At the end of each period, put the islands that have come to rest to sleep."""
@@ -108,8 +118,4 @@ def update_sleep(state: State) -> None:
         if body.kind == DYNAMIC and body.island == 0:
             body.last_sleep_velocity, body.sleep_velocity = body.sleep_velocity, 0.0
             if any_slow and can_sleep(nodes[nodes[index].parent]):
-                body.island = nodes[index].parent
-                bodies_changed(state)
-                body.velocity = body.acceleration = like(vec(0.0, 0.0), body.velocity)
-                body.previous_position = body.position
-                stop_rotation(body)
+                fall_asleep(state, body, nodes[index].parent)

@@ -176,6 +176,14 @@ def add_levels(state: State, first: int, moving: bool) -> None:
 
 
 @kernel
+def query_box(state: State, low: Vec, high: Vec) -> None:
+    """Fill `state.broad_phase.query_results` with the shapes whose bounds overlap a box."""
+    resize(state.broad_phase.query_results, 0)
+    for level in state.broad_phase.levels:
+        query_level(state, level, low, high)
+
+
+@kernel
 def query_level(state: State, level: GridLevel, low: Vec, high: Vec) -> None:
     """Append to `state.broad_phase.query_results` the shapes of one level whose bounds overlap a box."""
     if not level.is_still:

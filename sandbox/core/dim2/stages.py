@@ -7,6 +7,7 @@ from sandbox.core.dim2.collision.link_colliders import collide_links
 from sandbox.core.dim2.collision.narrow_phase import update_contacts
 from sandbox.core.dim2.collision.sensors import update_sensors
 from sandbox.core.dim2.collision.tunneling import prevent_tunneling
+from sandbox.core.dim2.liquid import stages as liquids
 from sandbox.core.dim2.solver.ground_friction import commit_ground_friction
 from sandbox.core.dim2.solver.hinge_lanes import commit_hinges
 from sandbox.core.dim2.solver.mouse import commit_mouse_constraints, prepare_mouse_constraints
@@ -40,6 +41,7 @@ def collide(state: State2D) -> bool:
     update_contacts(state)
     resolve_impacts(state)
     collide_links(state)
+    state.liquid_solver.is_active = state.fabric.shares_all = len(state.liquid_particles) > 1 and liquids.prepare(state)
     return not state.sleep.newly_woken
 
 
@@ -47,6 +49,8 @@ def collide(state: State2D) -> bool:
 def check_paths(state: State2D) -> None:
     prevent_tunneling(state)
     update_sensors(state)
+    if state.liquid_solver.is_active:
+        liquids.finish(state)
 
 
 @inline
@@ -57,3 +61,9 @@ def commit_constraints(state: State2D) -> None:
     commit_hinges(state)
     commit_soft_bodies(state)
     commit_joints(state)
+
+
+@inline
+def commit_liquids(state: State2D) -> None:
+    if state.liquid_solver.is_active:
+        liquids.commit(state)

@@ -22,6 +22,7 @@ HOOKS: dict[object, object] = {
     shared_stages.solve: substeps.solve,
     shared_stages.check_paths: tunneling.prevent_tunneling,
     shared_stages.commit_constraints: stages.commit_constraints,
+    shared_stages.commit_liquids: stages.commit_liquids,
     motion.load_rotation: bodies.load_rotation,
     motion.commit_rotation: bodies.commit_rotation,
     sleep.stop_rotation: bodies.stop_rotation,

@@ -81,3 +81,8 @@ def commit_constraints(state: State3D) -> None:
     commit_bends(state)
     commit_joints(state)
     commit_anchors(state)
+
+
+@inline
+def commit_liquids(state: State3D) -> None:
+    """Do nothing, as a 3D world has no liquids."""

@@ -139,7 +139,7 @@ def load_particles(state: State, first: int, end: int) -> None:
         store_lanes(fabric.values, column_of(state, INVERSE_MASS, 0) + slot, inverse.linear)
         rotates = (inverse.angular > 0.0) | (velocity.angular > 0.0) | (velocity.angular < 0.0)
         is_moving_pin = (inverse.linear <= 0.0) & (dot(velocity.linear, velocity.linear) > 0.0)
-        fabric.shared[index] = fabric.always_shared[index] or any_lane(rotates | is_moving_pin)
+        fabric.shared[index] = fabric.shares_all or fabric.always_shared[index] or any_lane(rotates | is_moving_pin)
 
 
 @inline

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from sandbox.core.state.collision import Cast, QueryState
+from sandbox.core.state.liquid import MAX_TOUCHES, LiquidSolver
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.solver import ContactPoints
 from sandbox.core.state.state import State
@@ -247,6 +248,11 @@ class State2D(State):
     rotating_faces: RotatingFaces
     hinge_lanes: HingeLanes
     soft_body_solver: SoftBodySolver
+    liquid_solver: LiquidSolver
     mouse_constraints: Rows[MouseConstraint]
     last_delta_positions: Rows[Motion]  # Each body's displacement in the last step. An infinite angle means unknown.
     impact_positions: Rows[Motion]  # Each body's displacement at its last impact, for the sensors.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.liquid_solver.touches.max_count = MAX_TOUCHES

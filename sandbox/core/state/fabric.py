@@ -82,6 +82,7 @@ class FabricSolver(Struct):
     particle_slots: Rows[Int32]  # For each body, its slot in `particles`, or -1.
     always_shared: Rows[bool]  # For each block of particles, whether it is shared in every step.
     shared: Rows[bool]  # For each block of particles, whether anything but links and tethers acts on it in this step.
+    shares_all: bool  # A liquid may push on any particle in this step.
     shared_blocks: Rows[Int32]  # The blocks for which `shared` is set.
     particle_groups: Rows[bool]  # For each group of bodies, whether they are all particles.
     private_groups: Rows[bool]  # For each group of bodies, whether they are all particles that are not shared.

@@ -18,6 +18,7 @@ from sandbox.core.state.collision import (
 )
 from sandbox.core.state.fabric import FabricSolver
 from sandbox.core.state.joints import MAX_LINK_CONTACTS, DirectContacts, JointGraph, JointSolver, Ordering
+from sandbox.core.state.liquid import LiquidEmitterRecord, LiquidParticle, LiquidRecord
 from sandbox.core.state.motion import MotionState, SleepState
 from sandbox.core.state.solver import Coloring, DeepOverlap, JointedRestitution
 from sandbox.core.state.tables import (
@@ -72,6 +73,9 @@ class State(Struct):
     fabrics: Table[Int32]  # The object of each row records how a rope, a cloth or a soft body was made.
     force_fields: Table[Field]
     swarms: Table[Int32]  # The object of each row is a `SwarmState`.
+    liquids: Table[LiquidRecord]  # Only a 2D world has any.
+    liquid_particles: Table[LiquidParticle]  # The particles of all the liquids. They have no generations.
+    liquid_emitters: Table[LiquidEmitterRecord]
     grabs: Table[Grab]
     characters: Table[Character]
     sprites: Table[Sprite]

@@ -3,6 +3,7 @@
 These are the 2D forms, and `records3d` extends them to 3D. The package's docstring lists the conventions.
 """
 
+from sandbox.core.state.liquid import LiquidSettings
 from sandbox.jit import Float32, Int8, Int32, Record, Vec, Vec3, Vec32, Zero
 
 
@@ -19,6 +20,7 @@ class Settings(Record):
     sleep: bool  # Bodies that come to rest may fall asleep.
     uses_ground_friction: bool  # Some body has, or once had, a `ground_friction`.
     sleep_timer: float  # The time since the last check for islands that can sleep, in seconds.
+    liquid: LiquidSettings
 
 
 EMPTY, STATIC, KINEMATIC, DYNAMIC = range(4)

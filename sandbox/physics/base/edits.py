@@ -68,7 +68,13 @@ def wake(state: State, rows: Any) -> None:
         mark_modified(state, rows[state.bodies.column("kind")[rows] == DYNAMIC])
 
 
+def wake_liquids(state: State) -> None:
+    settings = state.settings.cells.liquid
+    settings.is_asleep[0], settings.calm_time[0] = False, 0.0
+
+
 def wake_all(state: State) -> None:
+    wake_liquids(state)
     mark_modified(state, np.flatnonzero(state.bodies.column("island")))
 
 

@@ -10,6 +10,8 @@ MAX_VERTICES = 8_000_000
 MAX_POINTS = 20_000_000
 """The maximum number of points in all the swarms of a world."""
 MAX_SWARM_SPRINGS = 20_000_000
+MAX_LIQUID_PARTICLES = 500_000
+"""The maximum number of particles in all the liquids of a world."""
 MAX_CORNERS = 10_000
 """The maximum number of points of a polygon or a rope's route. Colliding two convex polygons takes quadratic time."""
 MAX_CHAIN_POINTS = 100_000

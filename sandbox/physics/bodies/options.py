@@ -259,7 +259,7 @@ def new_layers(state: State, *wanted: Any) -> list[str]:
     return new
 
 
-def _layer_bits(state: State, wanted: Any) -> dict[str, int]:
+def layer_bits(state: State, wanted: Any) -> dict[str, int]:
     """Give a bit to each new layer in `wanted`, and return the bits of all the layers by name."""
     bits = {name: bit for bit, name in enumerate(layer_names(state))}
     are_known = wanted in bits if isinstance(wanted, str) else bits.keys() >= set(wanted or ())
@@ -270,7 +270,7 @@ def _layer_bits(state: State, wanted: Any) -> dict[str, int]:
 
 
 def _write_layer(state: State, rows: Any, names: Any) -> None:
-    bits = _layer_bits(state, names)
+    bits = layer_bits(state, names)
     assign(state, rows, "layer", bits[names] if isinstance(names, str) else [bits[name] for name in names])
 
 
@@ -280,17 +280,24 @@ def _check_layer_set(name: str, value: Any, count: int | None) -> list[str] | No
     return None if value is None else sorted({checks.text(f"each layer of {name}", layer) for layer in value})
 
 
-def _read_mask(state: State, rows: Any) -> Any:
-    def names(mask: int) -> frozenset[str] | None:
-        return None if mask == EVERY_LAYER else frozenset(n for bit, n in enumerate(known) if mask >> bit & 1)
+def layers_in(state: State, mask: int) -> frozenset[str] | None:
+    """Return the names of the layers that a mask has, or None if it has every layer."""
+    names = layer_names(state)
+    return None if mask == EVERY_LAYER else frozenset(name for bit, name in enumerate(names) if mask >> bit & 1)
 
-    known = layer_names(state)
-    return _per_row(names, _read_column(state, rows, "mask"))
+
+def mask_of(state: State, names: list[str] | None) -> int:
+    """Return the mask of some layers, or of every layer for None. New layers get their bits."""
+    bits = layer_bits(state, names)
+    return EVERY_LAYER if names is None else sum(1 << bits[name] for name in names)
+
+
+def _read_mask(state: State, rows: Any) -> Any:
+    return _per_row(lambda mask: layers_in(state, mask), _read_column(state, rows, "mask"))
 
 
 def _write_mask(state: State, rows: Any, names: list[str] | None) -> None:
-    bits = _layer_bits(state, names)
-    assign(state, rows, "mask", EVERY_LAYER if names is None else sum(1 << bits[name] for name in names))
+    assign(state, rows, "mask", mask_of(state, names))
 
 
 def _check_colors(name: str, value: Any, count: int | None) -> Any:

@@ -7,7 +7,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, cross, dot, perpendicular, solve_symmetric
 from sandbox.core.broad_phase.filters import filter_pair, filter_sensor_pair, rank_of, set_shapes
-from sandbox.core.broad_phase.grid import query_level
+from sandbox.core.broad_phase.grid import query_box
 from sandbox.core.contacts.axes import inverse_effective_mass, normal_axis
 from sandbox.core.contacts.timing import FLAT_SEPARATION, restitution_at, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
@@ -20,7 +20,7 @@ from sandbox.core.dim2.contact_axes import axis_of
 from sandbox.core.state.collision import FILTERED_OUT, SENSING
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import HIT, STATIC, Contact
-from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, resize, vec
+from sandbox.jit import Vec, inline, kernel, maximum, minimum, push, vec
 
 
 @inline
@@ -129,9 +129,7 @@ def find_new_pairs(state: State2D, shape: int, stamp: int) -> None:
     start, end = sweep.offset + sweep.velocity * start_time, sweep.offset + sweep.velocity * state.dt
     angle = maximum(abs(angle_at(sweep, start_time)), abs(angle_at(sweep, state.dt)))
     low, high = swept_box(state, proxy, start, end, minimum(angle, 2.0) * broad_phase.traits[shape].max_extent)
-    resize(broad_phase.query_results, 0)
-    for level in broad_phase.levels:
-        query_level(state, level, low, high)
+    query_box(state, low, high)
     for other in broad_phase.query_results:
         if stamps[other] != stamp and other != shape:
             index = push(broad_phase.pairs)

@@ -8,7 +8,7 @@ import math
 from sandbox.core.base.vectors import dot, length, rotate
 from sandbox.core.broad_phase.edits import place_edited_bodies
 from sandbox.core.broad_phase.filters import query_accepts
-from sandbox.core.broad_phase.grid import query_level
+from sandbox.core.broad_phase.grid import query_box, query_level
 from sandbox.core.dim2.collision.bounds import swept_box
 from sandbox.core.dim2.collision.ghost_collisions import remove_ghost_collision
 from sandbox.core.dim2.collision.manifold import collide_shapes, collide_with_circle, edge_of
@@ -22,14 +22,6 @@ CAST_ROUNDS = 48
 """The maximum number of rounds of conservative advancement in a shape cast against one shape."""
 CAST_TOLERANCE = 1e-6
 """The distance at which a cast counts as touching, in m. It is also the sine below which a cast only grazes a shape."""
-
-
-@kernel
-def query_box(state: State2D, low: Vec, high: Vec) -> None:
-    """Fill `state.broad_phase.query_results` with the shapes whose bounds overlap a box."""
-    resize(state.broad_phase.query_results, 0)
-    for level in state.broad_phase.levels:
-        query_level(state, level, low, high)
 
 
 @kernel

@@ -4,7 +4,7 @@ A step is cut into many short substeps, which converge better than many iteratio
 
 1. Integrates the velocities, which adds gravity and the other forces.
 2. Warm starts the constraints, by applying the impulses of the last substep again.
-3. Runs the biased pass, in which soft constraints also correct their position errors.
+3. Lets any liquids push on the bodies. Then runs the biased pass, in which soft constraints also correct their errors.
 4. Integrates the positions.
 5. Runs the relax pass, which ignores the errors, and so removes the velocity that correcting them added.
 """
@@ -12,6 +12,7 @@ A step is cut into many short substeps, which converge better than many iteratio
 from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim2.joints.direct_contact import load_direct_contacts, store_direct_contacts
+from sandbox.core.dim2.liquid import stages as liquids
 from sandbox.core.dim2.solver.contact_blocks import prepare_contacts, store_contacts, update_jointed_contact_masses
 from sandbox.core.dim2.solver.contacts import solve_contacts, warm_start_contacts
 from sandbox.core.dim2.solver.ground_friction import (
@@ -76,14 +77,19 @@ def solve(state: State2D) -> None:
     A constraint may disturb those that were solved before it. So each pass ends with those that must hold most firmly.
     """
     apply_joint_edits_before_bounces(state)
+    has_liquids = state.liquid_solver.is_active
     for substep in range(state.substeps):
         # Integrate the velocities, and warm start.
+        if has_liquids:
+            liquids.begin_substep(state)
         if substep and can_reapply_impulses(state):
             integrate_and_reapply_impulses(state)
         else:
             integrate_and_warm_start(state)
 
         # Run the biased pass.
+        if has_liquids:
+            liquids.push(state)
         solve_mouse_constraints(state, (substep + 1) / state.substeps)
         solve_ground_friction(state)
         solve_links(state, True)
@@ -97,6 +103,8 @@ def solve(state: State2D) -> None:
         # Integrate the positions, and update the constraints for the new poses.
         integrate_positions(state)
         state.time_left -= state.h
+        if has_liquids:
+            liquids.move(state)
         update_joints(state)
         update_rotating_faces(state, (substep + 1) * state.h)
         update_jointed_contact_masses(state)
@@ -141,7 +149,7 @@ def integrate_and_warm_start(state: State2D) -> None:
 
 @inline
 def can_reapply_impulses(state: State2D) -> bool:
-    """Return True if the only constraints are contacts and ground friction, and no body is carried by a wall.
+    """Return True if the only constraints are contacts and ground friction, and no body is carried by a wall or wet.
 
     A warm start would then give each body exactly the velocity that the constraints gave it in the last substep.
     `integrate_and_reapply_impulses` adds that velocity without visiting any contact. Without this shortcut, a pile of
@@ -149,4 +157,4 @@ def can_reapply_impulses(state: State2D) -> bool:
     """
     joints = len(state.joint_graph.islands) - 1 + len(state.joint_solver.blocks)  # Island 0 stands for no island.
     others = len(state.mouse_constraints) + len(state.soft_body_solver.rings) + state.rotating_faces.any_carried
-    return joints + others == 0
+    return joints + others == 0 and not (state.liquid_solver.is_active and state.liquid_solver.moves_bodies)

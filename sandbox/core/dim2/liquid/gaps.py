@@ -1,0 +1,138 @@
+"""The pressure in a narrow gap between two faces, such as a crate's bottom and the floor.
+
+Particles are too coarse for such a gap. The last layers of them jam, and would hold a sunken crate off the floor. Once
+they are gone nothing pushes up, so that even a cork would stick. Real water seeps in and out, and keeps the pressure of
+its surroundings. So in each step, the lasting push of the particles in a gap is replaced by that pressure.
+"""
+
+import math
+
+from sandbox.core.base.vectors import clamp, dot, length, perpendicular
+from sandbox.core.broad_phase.filters import should_collide
+from sandbox.core.dim2.collision.manifold import collide_shapes
+from sandbox.core.dim2.liquid.coupling import push_body
+from sandbox.core.dim2.liquid.particles import position_of
+from sandbox.core.dim2.liquid.smoothing import REACH, RELAXATION, pressure_per_strain
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.liquid import Collider, Touch
+from sandbox.jit import Vec, inline, kernel, lane, maximum, minimum, push, vec
+
+MAX_GAP = 4.5
+"""The width up to which a gap counts as narrow, in spacings."""
+MOUTH = 4.0
+"""The distance from a gap within which the particles give the pressure of its surroundings, in spacings."""
+
+
+@inline
+def mean_pressure_of(state: State2D, particle: int) -> float:
+    """Return the `Flow.pressure` that a particle has had over the last few steps."""
+    point = lane(state.liquid_solver.blocks, particle)
+    strain: float = point.mean_strain * point.stiffness
+    return strain * (1.0 - RELAXATION) * pressure_per_strain(state)
+
+
+@inline
+def mean_impulse_of(state: State2D, touch: Touch) -> Vec:
+    """Return the impulse that a touch has given its collider in each substep, over the last few steps."""
+    return touch.normal * (-touch.slope * mean_pressure_of(state, touch.particle) * state.liquid_solver.spacing**2)
+
+
+@kernel
+def measure_wet_bodies(state: State2D) -> None:
+    """Add up the mean impulse of the liquid on each body, and find the heights between which it is wet."""
+    solver = state.liquid_solver
+    for wet in solver.bodies:
+        wet.top, wet.bottom = -math.inf, math.inf
+    for index in solver.pressing:
+        touch = solver.touches[index]
+        wet = solver.bodies[solver.colliders[touch.collider].a]
+        potential = -dot(position_of(solver, touch.particle) - touch.normal * touch.gap, state.settings[0].gravity)
+        wet.mean_impulse += mean_impulse_of(state, touch)
+        wet.top, wet.bottom = maximum(potential, wet.top), minimum(potential, wet.bottom)
+
+
+@kernel
+def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Vec, span: float) -> Vec:
+    """Return the impulses along `normal` that a collider lacks in each substep, at the two ends of a gap.
+
+    The gap is `span` long. Its first end is the one to which `perpendicular(normal)` points.
+
+    The pressure is limited to what balances the rest of the liquid and adds buoyancy. A splash at the mouth of a long
+    gap would otherwise throw the body.
+    """
+    solver, gravity, spacing = state.liquid_solver, state.settings[0].gravity, state.liquid_solver.spacing
+    from_particles = moment = pressure = density = count = 0.0
+    for index in range(collider.first_touch, collider.end_touch):
+        touch = solver.touches[index]
+        offset, particle = position_of(solver, touch.particle) - middle, lane(solver.blocks, touch.particle)
+        beyond, height = abs(dot(offset, perpendicular(normal))) - 0.5 * span, dot(offset, normal)
+        if beyond < 0.5 * spacing and dot(touch.normal, normal) < -0.5:
+            impulse = dot(mean_impulse_of(state, touch), normal)
+            from_particles, moment = from_particles + impulse, moment + impulse * dot(offset, perpendicular(normal))
+        elif maximum(beyond, abs(height)) < MOUTH * spacing and not touch.is_covered and beyond > 0.0:
+            head = particle.density * dot(offset, gravity) * state.h / spacing
+            pressure += mean_pressure_of(state, touch.particle) - head
+            density, count = density + particle.density, count + 1.0
+    wet, strength = solver.bodies[collider.a], length(gravity)
+    if count and strength and wet.top >= wet.bottom:
+        wet.buoyancy -= gravity * (density / count * span * (wet.top - wet.bottom) / strength * state.h)
+    limit = dot(wet.buoyancy - wet.mean_impulse, normal) + from_particles
+    missing = maximum(minimum(pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
+    wet.mean_impulse += normal * missing
+    return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span)
+
+
+@kernel
+def add_gap(state: State2D, a: Collider, b: Collider) -> None:
+    """Add a row for each end of the gap between two shapes. Their impulses are zero if the gap is not narrow."""
+    solver, widest = state.liquid_solver, MAX_GAP * state.liquid_solver.spacing
+    first, second = state.broad_phase.proxies[a.shape], state.broad_phase.proxies[b.shape]
+    found = collide_shapes(state, first, second, b.center - a.center, widest)
+    widening = maximum(found.second_separation - found.separation, 1e-12)
+    span = found.span * clamp((widest - found.separation) / widening, 0.0, 1.0)
+    middle, impulses = a.center + found.point + perpendicular(found.normal) * (0.5 * span), vec(0.0, 0.0)
+    if found.point_count == 2 and abs(span) > solver.spacing and should_collide(state, first, second):
+        if second.dynamic and (state.bodies[second.body].area <= state.bodies[first.body].area or not first.dynamic):
+            impulses = seeping_impulses(state, b, middle, found.normal, abs(span))
+        else:
+            impulses = seeping_impulses(state, a, middle, -found.normal, abs(span))
+            impulses = vec(impulses.y, impulses.x)
+    for side, impulse in ((0.5, impulses.x), (-0.5, impulses.y)):
+        gap = solver.gaps[push(solver.gaps)]
+        gap.shape, gap.a, gap.b = a.shape, a.a, b.a
+        gap.point, gap.impulse = middle + perpendicular(found.normal) * (side * abs(span)), found.normal * impulse
+
+
+@inline
+def has_faces(state: State2D, collider: Collider) -> bool:
+    return state.broad_phase.proxies[collider.shape].sides > 0 and collider.shape != 0 and collider.weight == 1.0
+
+
+@kernel
+def find_gaps(state: State2D) -> None:
+    """List the gaps, from the particles that are near the shapes of two bodies."""
+    solver, gaps = state.liquid_solver, state.liquid_solver.gaps
+    measure_wet_bodies(state)
+    for collider in solver.colliders:
+        first_gap, is_dynamic = len(gaps), state.broad_phase.proxies[collider.shape].dynamic
+        for index in range(collider.first_touch, collider.end_touch if has_faces(state, collider) else 0):
+            touch = solver.touches[index]
+            later = touch.next if touch.gap < REACH * solver.spacing and not touch.is_covered else 0
+            while later:
+                rival = solver.touches[later]
+                other, later = solver.colliders[rival.collider], rival.next
+                is_new = rival.gap < REACH * solver.spacing and not rival.is_covered and other.a != collider.a
+                is_new &= has_faces(state, other) and (is_dynamic or state.broad_phase.proxies[other.shape].dynamic)
+                for known in range(first_gap, len(gaps)):
+                    is_new &= gaps[known].shape != other.shape
+                if is_new:
+                    add_gap(state, other, collider)
+
+
+@kernel
+def apply_gap_pressure(state: State2D) -> None:
+    solver = state.liquid_solver
+    for gap in solver.gaps:
+        a, b = solver.bodies[gap.a], solver.bodies[gap.b]
+        push_body(state, a.body, -gap.impulse, perpendicular(gap.point - a.center))
+        push_body(state, b.body, gap.impulse, perpendicular(gap.point - b.center))

@@ -1,0 +1,137 @@
+"""What colliders do to the places of particles: they add crowding, and no particle may cross them.
+
+A wall adds crowding in place of the liquid that it keeps out, so that pressure holds particles off it. Nothing rests on
+pressure alone, though: after each move, a particle is put back outside the plane that parted it from each collider.
+"""
+
+import math
+
+from sandbox.core.base.vectors import clamp, dot, perpendicular, rotate, rotation_of, unrotate
+from sandbox.core.dim2.collision.one_way import MIN_UPWARD_NORMAL
+from sandbox.core.dim2.liquid.colliders import surface_near
+from sandbox.core.dim2.liquid.particles import banish, displace, position_of
+from sandbox.core.dim2.liquid.smoothing import REACH, WALL_REACH, WALL_WEIGHT
+from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.liquid import Collider, LiquidSolver, Touch
+from sandbox.jit import Vec, inline, kernel, lane, minimum, push, resize
+
+GUARD_GAP = 0.1
+"""The distance from a collider to which a particle is put back if it has come nearer, in spacings."""
+GUARD_ROUNDS = 3
+"""The number of times that a particle in a corner is put outside each of its planes in turn."""
+COVER_TOLERANCE = 0.002
+"""The height above a nearer collider's surface up to which a point counts as covered by it, in spacings."""
+
+
+@inline
+def lets_through(state: State2D, collider: Collider, touch: Touch) -> bool:
+    """Return whether a particle passes through a one-way collider, because it is not above it."""
+    up = perpendicular(rotation_of(state.bodies[state.liquid_solver.bodies[collider.a].body].angle))
+    return touch.gap < 0.0 or dot(touch.local_normal, up) < MIN_UPWARD_NORMAL
+
+
+@inline
+def is_covered(solver: LiquidSolver, index: int) -> bool:
+    """Return whether a touch's point lies behind the surface of a nearer collider, as it does at a seam."""
+    touch = solver.touches[index]
+    other = solver.identities[touch.particle].first_touch
+    while other:
+        rival = solver.touches[other]
+        is_nearer = rival.gap < touch.gap or (rival.gap == touch.gap and other < index)
+        is_behind = touch.gap * dot(touch.normal, rival.normal) > rival.gap - COVER_TOLERANCE * solver.spacing
+        if (
+            is_nearer
+            and is_behind
+            and solver.colliders[rival.collider].weight >= solver.colliders[touch.collider].weight
+        ):
+            return True
+        other = rival.next
+    return False
+
+
+@kernel
+def measure_touches(state: State2D) -> None:
+    """Find the gap and the normal of each touch."""
+    solver = state.liquid_solver
+    for collider in solver.colliders:
+        for index in range(collider.first_touch, collider.end_touch):
+            touch = solver.touches[index]
+            touch.point = unrotate(position_of(solver, touch.particle) - collider.center, collider.rotation)
+            surface = surface_near(state, collider, touch.point)
+            touch.gap, touch.local_normal = surface.separation, surface.normal
+            touch.normal = rotate(surface.normal, collider.rotation)
+            if collider.half_length > 0.0:
+                touch.fraction = clamp(0.5 + 0.5 * touch.point.x / collider.half_length, 0.0, 1.0)
+            if collider.one_way and lets_through(state, collider, touch):
+                touch.gap = math.inf
+
+
+@kernel
+def add_wall_crowding(state: State2D) -> None:
+    """List the touches that press on their particles, and add up the crowding that those give each particle."""
+    solver, scale = state.liquid_solver, 1.0 / (WALL_REACH * state.liquid_solver.spacing)
+    resize(solver.pressing, 0)
+    for particle in solver.touched:
+        total, index = 0.0, solver.identities[particle].first_touch
+        while index:
+            touch = solver.touches[index]
+            near = minimum(1.0 - touch.gap * scale, 1.0)
+            touch.is_covered, touch.slope = near > 0.0 and is_covered(solver, index), 0.0
+            if near > 0.0 and not touch.is_covered:
+                weight = WALL_WEIGHT * solver.colliders[touch.collider].weight * near * near
+                total, touch.slope = total + weight * near, weight * (3.0 / WALL_REACH)
+                solver.pressing[push(solver.pressing)] = index
+            index = touch.next
+        lane(solver.blocks, particle).wall_crowding = total
+
+
+@inline
+def clearance_of(solver: LiquidSolver, touch: Touch, position: Vec) -> float:
+    """Return how far a point is outside the plane of a touch, beyond the guard's gap. The plane moves with its body."""
+    collider = solver.colliders[touch.collider]
+    moved = unrotate(position - collider.center, collider.rotation) - touch.point
+    return touch.gap + dot(moved, touch.local_normal) - GUARD_GAP * solver.spacing * collider.weight
+
+
+@inline
+def deepest_touch(solver: LiquidSolver, particle: int, position: Vec) -> tuple[int, float]:
+    """Return the touch of a particle whose plane a position is deepest behind, and the clearance there."""
+    deepest, lowest, index = 0, math.inf, solver.identities[particle].first_touch
+    while index:
+        clearance = clearance_of(solver, solver.touches[index], position)
+        if clearance < lowest:
+            deepest, lowest = index, clearance
+        index = solver.touches[index].next
+    return deepest, lowest
+
+
+@kernel
+def guard_particle(state: State2D, particle: int) -> None:
+    """Put a particle back outside all its planes. If there is no such place, it has been crushed, and is removed."""
+    solver, start = state.liquid_solver, position_of(state.liquid_solver, particle)
+    position, tolerance = start, -0.8 * GUARD_GAP * solver.spacing
+    for attempt in range(2 * GUARD_ROUNDS + 3):
+        index, clearance = deepest_touch(solver, particle, position)
+        touch = solver.touches[index]
+        collider = solver.colliders[touch.collider]
+        if clearance >= tolerance * collider.weight and attempt:
+            displace(solver, particle, position - start)
+            return
+        if touch.gap < -REACH * solver.spacing:  # A body has been put where the particle was.
+            break
+        if attempt < 2 * GUARD_ROUNDS:
+            position -= rotate(touch.local_normal, collider.rotation) * clearance
+        else:  # The corner is too sharp to get out of in this way, so the particle rides along with it.
+            position = collider.center + rotate(touch.point, collider.rotation)
+    banish(solver, particle)
+
+
+@kernel
+def guard_particles(state: State2D) -> None:
+    """Keep every particle on its own side of each collider, after both have moved."""
+    solver = state.liquid_solver
+    for index in range(1, len(solver.touches)):
+        touch = solver.touches[index]
+        is_behind = clearance_of(solver, touch, position_of(solver, touch.particle)) < 0.0
+        if is_behind and solver.identities[touch.particle].liquid:
+            guard_particle(state, touch.particle)
