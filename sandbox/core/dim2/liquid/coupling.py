@@ -17,8 +17,8 @@ CONTACT_GAP = 0.2
 """The distance that a speculative contact keeps between a particle and a collider, in spacings."""
 WALL_VISCOSITY = 0.6
 """The drag of a wall on a particle that touches it, as a fraction of the particle's own viscosity."""
-SPECK_VISCOSITY = 0.3
-"""The drag between a particle and a body of no mass. It carries a very light body along, which would rattle."""
+SPECK_DAMPING, SPECK_VISCOSITY = 0.5, 0.02
+"""The drag between a particle and a body of no mass, along the normal and all round. Such a body would rattle."""
 
 
 @inline
@@ -81,7 +81,9 @@ def drag_impulse(state: State2D, touch: Touch, mass: float) -> Vec:
     near = minimum(1.0 - touch.gap / (WALL_REACH * solver.spacing), 1.0)
     touch.drag = mass * near * maximum(WALL_VISCOSITY * viscosity, SPECK_VISCOSITY * lightness * lightness)
     sliding: Vec = surface - lane(solver.blocks, touch.particle).velocity
-    return sliding * touch.drag
+    damping = mass * near * SPECK_DAMPING * lightness * lightness
+    touch.stiffness += damping
+    return sliding * touch.drag + touch.normal * (dot(sliding, touch.normal) * damping)
 
 
 @kernel

@@ -9,7 +9,7 @@ import math
 
 from sandbox.core.base.vectors import clamp, dot, length, perpendicular
 from sandbox.core.broad_phase.filters import should_collide
-from sandbox.core.dim2.collision.manifold import collide_shapes
+from sandbox.core.dim2.collision.manifold import collide_shapes, extent_along
 from sandbox.core.dim2.liquid.coupling import push_body
 from sandbox.core.dim2.liquid.particles import position_of
 from sandbox.core.dim2.liquid.smoothing import REACH, RELAXATION, pressure_per_strain
@@ -17,8 +17,10 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import Collider, Touch
 from sandbox.jit import Vec, inline, kernel, lane, maximum, minimum, push, vec
 
-MAX_GAP = 4.5
-"""The width up to which a gap counts as narrow, in spacings."""
+NARROW, WIDE = 2.5, 4.5
+"""The widths at its wider end below which a gap's pressure is replaced wholly, and at all, in spacings."""
+MARGIN = 1.3
+"""The factor by which that pressure is overrated, so that its noise leaves the decision to the exact buoyancy."""
 MOUTH = 4.0
 """The distance from a gap within which the particles give the pressure of its surroundings, in spacings."""
 
@@ -73,11 +75,15 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
             head = particle.density * dot(offset, gravity) * state.h / spacing
             pressure += mean_pressure_of(state, touch.particle) - head
             density, count = density + particle.density, count + 1.0
-    wet, strength = solver.bodies[collider.a], length(gravity)
-    if count and strength and wet.top >= wet.bottom:
-        wet.buoyancy -= gravity * (density / count * span * (wet.top - wet.bottom) / strength * state.h)
+    wet, proxy = solver.bodies[collider.a], state.broad_phase.proxies[collider.shape]
+    if count and wet.top > wet.bottom:
+        vertices, tangent = state.broad_phase.rotated_vertices, perpendicular(normal)
+        width = extent_along(vertices, proxy, tangent) + extent_along(vertices, proxy, -tangent)
+        area = width * (wet.top - wet.bottom) / length(gravity)
+        area = area if state.bodies[wet.body].compound else minimum(area, state.bodies[wet.body].area)
+        wet.buoyancy = gravity * (-density / count * area * state.h)
     limit = dot(wet.buoyancy - wet.mean_impulse, normal) + from_particles
-    missing = maximum(minimum(pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
+    missing = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
     wet.mean_impulse += normal * missing
     return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span)
 
@@ -85,13 +91,15 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
 @kernel
 def add_gap(state: State2D, a: Collider, b: Collider) -> None:
     """Add a row for each end of the gap between two shapes. Their impulses are zero if the gap is not narrow."""
-    solver, widest = state.liquid_solver, MAX_GAP * state.liquid_solver.spacing
+    solver, widest = state.liquid_solver, WIDE * state.liquid_solver.spacing
     first, second = state.broad_phase.proxies[a.shape], state.broad_phase.proxies[b.shape]
     found = collide_shapes(state, first, second, b.center - a.center, widest)
-    widening = maximum(found.second_separation - found.separation, 1e-12)
-    span = found.span * clamp((widest - found.separation) / widening, 0.0, 1.0)
+    span, strength = (
+        found.span,
+        clamp((widest - found.second_separation) / ((WIDE - NARROW) * solver.spacing), 0.0, 1.0),
+    )
     middle, impulses = a.center + found.point + perpendicular(found.normal) * (0.5 * span), vec(0.0, 0.0)
-    if found.point_count == 2 and abs(span) > solver.spacing and should_collide(state, first, second):
+    if found.point_count == 2 and strength and abs(span) > solver.spacing and should_collide(state, first, second):
         if second.dynamic and (state.bodies[second.body].area <= state.bodies[first.body].area or not first.dynamic):
             impulses = seeping_impulses(state, b, middle, found.normal, abs(span))
         else:
@@ -100,7 +108,10 @@ def add_gap(state: State2D, a: Collider, b: Collider) -> None:
     for side, impulse in ((0.5, impulses.x), (-0.5, impulses.y)):
         gap = solver.gaps[push(solver.gaps)]
         gap.shape, gap.a, gap.b = a.shape, a.a, b.a
-        gap.point, gap.impulse = middle + perpendicular(found.normal) * (side * abs(span)), found.normal * impulse
+        gap.point, gap.impulse = (
+            middle + perpendicular(found.normal) * (side * abs(span)),
+            found.normal * (impulse * strength),
+        )
 
 
 @inline
