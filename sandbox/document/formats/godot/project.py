@@ -30,7 +30,7 @@ from sandbox.document.formats.godot.tunables import Declared, tunables_script
 from sandbox.document.schema import Body, Document, Joint, Options
 
 WINDOW = (1280, 720)
-TICK_RATES = {240: 600, 120: 1500, 60: math.inf}
+TICK_RATES = {240: 350, 120: 1000, 60: math.inf}
 """Godot's steps in a second, each with the most dynamic bodies for which it is used. Godot has no substeps."""
 SCRIPTED_JOINT_COST = 8
 """The number of bodies that take Godot as long as one joint that has a script."""
