@@ -80,7 +80,7 @@ def tmj():
         {"id": 2, "type": "ramp", "x": 20, "y": 0, "polygon": [{"x": 0, "y": 0}, {"x": 10, "y": 0}, {"x": 0, "y": 10}]},
         {"id": 3, "name": "box", "x": 20, "y": 20, "gid": 2, "width": 10, "height": 10, "rotation": 90},
     ]
-    ground = {"type": "tilelayer", "name": "Ground", "width": 3, "height": 2, "data": [0, 0, 0, 1, 1, 0]}
+    ground = {"type": "tilelayer", "name": "Ground", "width": 3, "height": 2, "data": [0, 0, 0, 1, 1.0, 0]}
     layers = [{"type": "group", "name": "All", "offsetx": 10, "layers": [ground]}]
     layers.append({"type": "objectgroup", "name": "Things", "objects": things})
     size = {"width": 3, "height": 2, "tilewidth": 10, "tileheight": 10}

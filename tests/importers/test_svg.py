@@ -57,6 +57,12 @@ def test_the_inherited_fill_rule_decides_what_is_a_hole(data, rule, area):
     assert (region_of(*world.bodies).area, bool(world.at((1.5, 2.5)))) == (pytest.approx(area), area == 9)
 
 
+def test_a_spike_with_no_width_is_dropped():
+    world, _ = load(svg('<path d="M0,0 H100 V100 H200 L100,100.0000000001 V200 H0 z"/>'))
+    assert covers(world.bodies, box(0, 2, 1, 4), 1e-6)
+    assert not world.at((1.5, 3), reach=0.1)
+
+
 def test_an_open_path_with_no_fill_is_a_chain_and_a_closed_one_is_solid():
     _, level = load(svg('<g fill="none"><path id="a" d="M0,0 h200 v200"/><path id="b" d="M0,0 h200 v200 z"/></g>'))
     assert (level["a"].shapes, level["b"].shapes[0].area) == ((Chain([(-1, 1), (1, 1), (1, -1)]),), pytest.approx(2))

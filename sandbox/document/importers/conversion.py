@@ -178,7 +178,7 @@ class Conversion:
                 self._bodiless.add(key)
             return None
         self._source.count("collision shapes", len(shapes))
-        body = self._add_body(next(iter(keys), None), options, center.tolist(), -item.angle + 0.0)
+        body = self._add_body(next(iter(keys), item.label), options, center.tolist(), -item.angle + 0.0)
         body.shapes = shapes
         for one in keys:
             self.members[one].append(body.id)

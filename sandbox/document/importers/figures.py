@@ -111,12 +111,23 @@ def _tidy(value: float) -> float:
     return round(value, 12) + 0.0
 
 
-def _pieces_of(area: Any) -> Iterator[Any]:
+def _has_spike(polygon: Any) -> bool:
+    """Return True if an outline runs out and straight back. Round-off can leave that valid, but not as a `Polygon`."""
+    for ring in shapely.get_rings(polygon):
+        edges = np.diff(shapely.get_coordinates(ring), axis=0) @ (1, 1j)
+        if np.abs(np.angle(edges * np.roll(edges, 1).conj())).max() > math.pi - ROUND_OFF:
+            return True
+    return False
+
+
+def _pieces_of(area: Any, is_snapped: bool = False) -> Iterator[Any]:
     """Yield valid polygons that make up an area, each thick enough and with few enough points for a `Polygon`."""
     for piece in shapely.get_parts(shapely.make_valid(area, method="structure", keep_collapsed=False)):
         if piece.geom_type != "Polygon" or piece.area <= SIZE.low * piece.length:
             continue
-        if len(points := shapely.get_coordinates(piece)) > MAX_POLYGON_POINTS:
+        if not is_snapped and _has_spike(piece):
+            yield from _pieces_of(shapely.set_precision(piece, SIZE.low / 100), is_snapped=True)
+        elif len(points := shapely.get_coordinates(piece)) > MAX_POLYGON_POINTS:
             low, high = points.min(axis=0), points.max(axis=0)
             middle = np.where(np.arange(2) == np.argmax(high - low), (low + high) / 2, np.nan)
             for corners in ((*low, *np.fmin(high, middle)), (*np.fmax(low, middle), *high)):

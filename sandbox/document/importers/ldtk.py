@@ -20,7 +20,18 @@ from sandbox.document.importers.model import (
     Stamp,
     transform,
 )
-from sandbox.document.importers.reading import Source, inside, integer, keys_among, listed, number, path_in, plain, text
+from sandbox.document.importers.reading import (
+    Source,
+    inside,
+    integer,
+    integers,
+    keys_among,
+    listed,
+    number,
+    path_in,
+    plain,
+    text,
+)
 
 Node = dict[str, Any]
 Box = tuple[float, float, float, float]
@@ -265,11 +276,8 @@ def _pair(name: str, value: Any) -> Pair:
 
 
 def _integers(name: str, values: Any, shape: tuple[int, ...]) -> Any:
-    try:
-        array = np.array(values) if values else np.zeros((0, *shape[1:]), np.int64)
-    except ValueError:
-        array = np.array(None)
-    if array.shape != shape or array.dtype.kind != "i" or np.abs(array).max(initial=0) > 1e9:
+    array = integers(values) if values else np.zeros((0, *shape[1:]), np.int64)
+    if array is None or array.shape != shape:
         raise ValueError(f'"{name}" must be {shape[-1]:,} whole numbers')
     return array
 

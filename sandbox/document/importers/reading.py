@@ -13,6 +13,8 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+import numpy as np
+
 from sandbox.physics.base.errors import warn
 from sandbox.physics.geometry.pictures import SPRITE_EVENT
 
@@ -200,6 +202,16 @@ def integer(name: str, value: Any, low: float = -MAX_NUMBER, high: float = MAX_N
     if not (result := number(name, value, low, high)).is_integer():
         raise ValueError(f'"{name}" must be a whole number, got {reprlib.repr(value)}')
     return int(result)
+
+
+def integers(values: Any, low: float = -MAX_NUMBER, high: float = MAX_NUMBER) -> Any:
+    """Return lists of whole numbers as an array, or None if they are anything else. A script may write 1 as 1.0."""
+    try:
+        array = np.array(values)
+    except ValueError:
+        return None
+    is_whole = array.dtype.kind in "if" and ((low <= array) & (array <= high)).all() and not (array % 1).any()
+    return array.astype(np.int64) if is_whole else None
 
 
 def text(name: str, value: Any) -> str:

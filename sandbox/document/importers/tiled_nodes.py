@@ -6,6 +6,7 @@ files and decodes no tile data, because it has no limits on either. It also lose
 
 import base64
 import binascii
+import contextlib
 import reprlib
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +15,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from sandbox.document.importers.model import Integers
-from sandbox.document.importers.reading import Source, inflated, inside, integer, listed, number, plain, text
+from sandbox.document.importers.reading import Source, inflated, inside, integer, integers, listed, number, plain, text
 from sandbox.document.schema import Options
 
 Node = dict[str, Any]
@@ -174,13 +175,10 @@ def _decoded(data: Any, layer: Node, count: int) -> Any:
 
 
 def _whole_numbers(data: Any) -> Any:
-    try:
-        if isinstance(data, str):
+    if isinstance(data, str):
+        with contextlib.suppress(ValueError):
             line = "".join(data.split()).removesuffix(",")
             data = np.loadtxt([line], np.int64, None, ",", ndmin=1) if line else []
-        gids = np.array(data, np.int64 if not len(data) else None)
-        if gids.ndim == 1 and gids.dtype.kind == "i" and 0 <= gids.min(initial=0) <= gids.max(initial=0) <= MAX_GID:
-            return gids
-    except (ValueError, TypeError):
-        pass
-    raise ValueError("its data must be whole numbers, from 0 up, with commas between them")
+    if isinstance(data, str) or (gids := integers(data, 0, MAX_GID)) is None or gids.ndim != 1:
+        raise ValueError("its data must be whole numbers, from 0 up, with commas between them")
+    return gids
