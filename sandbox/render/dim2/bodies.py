@@ -164,16 +164,14 @@ def draw_bodies(frame: Frame, state: State2D, static: bool) -> None:
 
     Of a fabric's particles, only the pins and the highlighted particle are drawn, and never with the static bodies.
     """
-    for index, shape in enumerate(state.shapes):
-        body = state.bodies[shape.body]
-        if shape.body == 0 or body.sprite:
-            continue
-        if frame.poses[shape.body].is_hidden and not frame.poses[shape.body].is_tinted:
+    for index, body in enumerate(state.bodies):
+        shape, pose = state.shapes[body.first_shape], frame.poses[index]
+        if shape.body == 0 or body.sprite or (pose.is_hidden and not pose.is_tinted):
             continue
         if not body.fabric_id:
             if (body.kind == STATIC) == static and not body.compound:
                 draw_shape(frame, state, shape, OVER)
-            elif (body.kind == STATIC) == static and index == body.first_shape:
+            elif (body.kind == STATIC) == static:
                 draw_compound(frame, state, body)
         elif not static and (body.kind != DYNAMIC or shape.body == frame.highlight):
             fill = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
