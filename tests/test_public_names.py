@@ -58,8 +58,8 @@ IgnoredPair: a alive b remove
 Input: cursor held player pressed ray released stick wheel
 Joint: a alive anchor_a anchor_b b break_force collide error force remove
 Level: bodies drive high keys low points
-Liquid: add_emitter alive area_in cohesion collides_with color density drain energy fill layer mass positions remove
-    spacing velocities viscosity
+Liquid: add_emitter alive area_in cohesion collides_with color density drain emit energy fill layer mass positions
+    remove spacing velocities viscosity
 LiquidEmitter: alive position rate remove velocity
 Mesh: load triangles vertices
 Particles: force length pairs pin unpin

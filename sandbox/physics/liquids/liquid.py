@@ -14,6 +14,7 @@ from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.edits import wake_liquids
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Handle, Setting, within
+from sandbox.physics.base.limits import MAX_LIQUID_PARTICLES, check_count
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.options import DEFAULT_LAYER, OPTIONS, layer_bits, layer_names, layers_in, mask_of
 from sandbox.physics.geometry.shapes import Shape, check_shape
@@ -27,6 +28,8 @@ SPEED = checks.Range(-1000.0, 1000.0)
 """The accepted range of each component of a velocity that is given to a liquid, in m/s."""
 MAX_EMITTED = 100_000
 """The maximum number of particles that an emitter adds in a second."""
+MAX_CROWD = 16
+"""The maximum number of particles that `Liquid.emit` puts into a square whose side is the spacing."""
 
 
 class LiquidOptions(TypedDict, total=False):
@@ -163,6 +166,19 @@ class Liquid(Handle):
         warn_if_too_deep(state, places)
         particles.add_particles(state, row, places[: particles.spare_rows(state)], velocity)
 
+    def emit(self, positions: ArrayLike, *, velocities: ArrayLike | None = None) -> None:
+        """Add particles at `positions` in metres, with `velocities` in m/s. They should be about `spacing` apart.
+
+        Unlike `fill`, this does not look for room.
+        """
+        state, row = self._state, self._rows()
+        points = checks.points("positions", positions, max_count=MAX_LIQUID_PARTICLES)
+        check_count("particles of liquid", len(state.liquid_particles) - 1, len(points), MAX_LIQUID_PARTICLES)
+        given = (0, 0) if velocities is None else velocities
+        clean = checks.vectors_for("velocities", given, len(points), checks.Range(-1e4, 1e4))
+        _check_crowding(points, self.spacing)
+        particles.add_particles(state, row, points, clean)
+
     def drain(self, shape: Shape, *, position: Point = (0, 0)) -> float:
         """Remove the liquid that is in a shape at `position`, in metres. Return its area, in m²."""
         inside = self._is_in(shape, position)
@@ -227,6 +243,14 @@ def _check_rate(state: Any, rate: float) -> float:
             f"at a spacing of {spacing:g} m, rate can be at most {MAX_EMITTED * spacing**2:g} m²/s, got {rate:g}"
         )
     return rate
+
+
+def _check_crowding(points: Floats, spacing: float) -> None:
+    """Raise `ValueError` if some points lie on top of each other. Their search for neighbours would take too long."""
+    _, firsts, counts = np.unique(np.floor(points / spacing) @ (1, 1j), return_index=True, return_counts=True)
+    if counts.max(initial=0) > MAX_CROWD:
+        x, y = points[firsts[counts.argmax()]]
+        raise ValueError(f"positions should be about {spacing:g} m apart, but {counts.max():,} are at ({x:g}, {y:g})")
 
 
 def _check_spacing(state: State2D, spacing: float | None) -> float:
