@@ -21,7 +21,7 @@ from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
 from sandbox.physics.kit.grab import Grab, create_grab
 from sandbox.physics.queries import casts3d as queries
-from sandbox.physics.queries.casts import QueryOptions, RayHit
+from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world import World
 from sandbox.physics.world_base import Snapshot, WorldBase
 
@@ -31,7 +31,7 @@ JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_p
 
 @World.register  # This makes `isinstance(world, World)` true of a 3D world, although it inherits no 2D method.
 @only_in_2d(*JOINTS, "add_soft_body", "add_liquid", "add_character", "add_level")
-@only_in_2d("cut", "raycasts", "shapecast", "overlapping")
+@only_in_2d("cut")
 class World3D(WorldBase):
     """A 3D world, with rigid bodies, ropes, cloth and swarms.
 
@@ -147,13 +147,41 @@ class World3D(WorldBase):
     def raycast(self, start: Point, end: Point, **options: Unpack[QueryOptions]) -> RayHit | None:
         """Return the first hit of a ray between two world points, in metres, or None.
 
-        The ray ignores any shape that it starts inside.
+        The ray ignores any shape that it starts inside. It also ignores sensors, unless you pass `sensors=True`.
         """
         return queries.raycast(self._state, start, end, options)
 
-    def at(self, point: Point, *, reach: float = 0.0) -> Bodies:
+    def raycasts(self, starts: ArrayLike, ends: ArrayLike, **options: Unpack[QueryOptions]) -> RayHits:
+        """Cast many rays at once, and return their first hits as arrays.
+
+        `starts` and `ends` are world points, in metres. Either may be a single point that all the rays share.
+        """
+        return queries.raycasts(self._state, starts, ends, options)
+
+    def shapecast(
+        self,
+        shape: Shape,
+        start: Point,
+        end: Point,
+        *,
+        orientation: Point = NO_ROTATION,
+        **options: Unpack[QueryOptions],
+    ) -> RayHit | None:
+        """Return the first hit of a convex shape whose origin moves from `start` to `end`, or None.
+
+        The points are in metres. The cast ignores sensors, unless you pass `sensors=True`.
+        """
+        return queries.shapecast(self._state, shape, start, end, orientation, options)
+
+    def at(self, point: Point, *, reach: float = 0.0, **options: Unpack[QueryOptions]) -> Bodies:
         """Return the bodies that contain a world point or are within `reach` metres of it, oldest first."""
-        return queries.at(self._state, point, reach)
+        return queries.at(self._state, point, reach, options)
+
+    def overlapping(
+        self, shape: Shape, position: Point = ZERO, *, orientation: Point = NO_ROTATION, **options: Unpack[QueryOptions]
+    ) -> Bodies:
+        """Return the bodies that overlap a convex shape at `position`, in metres, and `orientation`, oldest first."""
+        return queries.overlapping(self._state, shape, position, orientation, options)
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
         """Attach a mouse joint to a body at a world point, and return the joint.

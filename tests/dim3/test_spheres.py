@@ -256,7 +256,7 @@ def test_snapshots_and_forks_repeat():
         (lambda world: World().add_body(Sphere(1)), "must be a Circle, Box"),
         (lambda world: world.add_body(Sphere(1), position=(0, 1)), "position must be three numbers"),
         (lambda world: world.add_body(Sphere(1), orientation=(0, 0, 0, 0)), "all zeros"),
-        (lambda world: world.add_body(Sphere(1), sensor=True), '"sensor" is not available in 3D'),
+        (lambda world: world.add_body(Sphere(1), one_way=True), '"one_way" is not available in 3D'),
         (lambda world: world.add_body(Sphere(1), mass=1, density=2), "not both"),
         (lambda world: world.add_body(Sphere(1), kind="static", spin=(0, 1, 0)), "static body cannot"),
         (lambda world: world.add_bodies(Sphere(1), [(0, 1)]), r"shape \(n, 3\)"),

@@ -1,7 +1,7 @@
 """The kernels that only a 3D world needs. The module `hooks` lists those that the shared code calls.
 
-Every dynamic body is a sphere. Cuboids, capsules and planes are always static or kinematic. A "solid" is a shape of
-any of these four forms.
+A *solid* is a 3D shape. A *ball* is a dynamic body of one centred sphere. The contacts of balls with each other and
+with simple scenery have one point, and a faster solver of their own. Every other contact has a manifold.
 """
 
 from sandbox.jit import configure

@@ -96,6 +96,7 @@ def load_rotation(state: State3D, index: int, inverse_mass: float) -> None:
     clear(tensor)
     tensor.diagonal = vec(inverse, inverse, inverse)
     rotation.turns[index].axis, rotation.turns[index].w = vec(0.0, 0.0, 0.0), 1.0
+    state.motion.sweeps[index].modified |= body.was_displaced
     if body.kind == DYNAMIC and not body.is_ball:
         state.motion.sweeps[index].center += rotate(body.local_center, body.orientation)
         if inverse:

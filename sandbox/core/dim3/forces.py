@@ -1,26 +1,14 @@
-"""The forces that depend on 3D shapes: buoyancy on spheres, and the pressure of wind on cloth."""
+"""The pressure of wind on 3D cloth."""
 
-import math
-
-from sandbox.core.base.vectors import clamp, direction, dot, length
-from sandbox.core.bodies.fields import accelerate, region_mask, sample_field
+from sandbox.core.base.vectors import direction, dot, length
+from sandbox.core.bodies.fields import region_mask, sample_field
 from sandbox.core.dim3.quaternions import cross
 from sandbox.core.state.dim3 import State3D
-from sandbox.core.state.tables import WIND, Field
+from sandbox.core.state.tables import WIND
 from sandbox.jit import LANES, Vec3, clear, inline, kernel, lane, resize, vec, where
 
 AIR_DENSITY = 1.2
 """The density of air, in kg/m³. It sets the pressure of wind on cloth."""
-
-
-@kernel
-def apply_buoyancy(state: State3D, index: int, water: Field) -> None:
-    """Apply buoyancy and drag to a sphere, in proportion to the volume of the cap that is under water."""
-    body = state.bodies[index]
-    radius = state.shapes[body.first_shape].radius
-    depth = clamp(water.vector.y - body.position.y + radius, 0.0, 2.0 * radius)
-    mass_ratio = water.strength * math.pi * depth * depth * (radius - depth / 3.0) / body.mass
-    accelerate(state, index, state.settings[0].gravity * -mass_ratio, water.parameter * mass_ratio)
 
 
 @kernel

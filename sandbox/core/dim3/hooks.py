@@ -7,7 +7,7 @@ from sandbox.core.broad_phase import carried_bodies, grid
 from sandbox.core.contacts import axes, events
 from sandbox.core.continuous import impacts as shared_impacts
 from sandbox.core.continuous import tunneling as shared_tunneling
-from sandbox.core.dim3 import bodies, contact_axes, forces, stages, swarm_walls
+from sandbox.core.dim3 import bodies, buoyancy, contact_axes, stages, swarm_walls
 from sandbox.core.dim3.collision import impacts, solids, tunneling
 from sandbox.core.dim3.solver import bends, joints, substeps
 from sandbox.core.joints import islands, rows, solver
@@ -20,14 +20,14 @@ HOOKS: dict[object, object] = {
     shared_stages.collide: stages.collide,
     shared_stages.prepare_constraints: substeps.prepare_constraints,
     shared_stages.solve: substeps.solve,
-    shared_stages.check_paths: tunneling.prevent_tunneling,
+    shared_stages.check_paths: stages.check_paths,
     shared_stages.commit_constraints: stages.commit_constraints,
     shared_stages.commit_liquids: stages.commit_liquids,
     motion.load_rotation: bodies.load_rotation,
     motion.commit_rotation: bodies.commit_rotation,
     sleep.stop_rotation: bodies.stop_rotation,
     hashing.mix_rotation: bodies.mix_rotation,
-    fields.apply_buoyancy: forces.apply_buoyancy,
+    fields.apply_buoyancy: buoyancy.apply_buoyancy,
     shared_bounds.place_shape: solids.place_shape,
     grid.update_bounds: solids.update_bounds,
     carried_bodies.spin_rate: bodies.spin_rate,

@@ -7,6 +7,8 @@ from sandbox.core.dim3.bodies import update_sweeps
 from sandbox.core.dim3.collision.fabric_contacts import add_fabric_contacts, sweep_fabrics
 from sandbox.core.dim3.collision.fabric_pairs import has_fabric
 from sandbox.core.dim3.collision.narrow_phase import update_contacts
+from sandbox.core.dim3.collision.sensors import update_sensors
+from sandbox.core.dim3.collision.tunneling import prevent_tunneling
 from sandbox.core.dim3.forces import apply_wind_to_cloth
 from sandbox.core.dim3.solver.bends import commit_bends
 from sandbox.core.dim3.solver.joints import commit_anchors
@@ -70,6 +72,13 @@ def collide(state: State3D) -> bool:
         sweep_fabrics(state)
     add_fabric_contacts(state)
     return not (state.sleep.newly_woken or refine_substeps(state))
+
+
+@inline
+def check_paths(state: State3D) -> None:
+    """Stop each body at any wall that it crossed, and test the sensors."""
+    prevent_tunneling(state)
+    update_sensors(state)
 
 
 @inline

@@ -1,7 +1,9 @@
 """Collision between the points of a 3D swarm (a particle system) and the static solids, which are its walls."""
 
 from sandbox.core.base.vectors import clamp, clamp_length, dot, lower_corner, upper_corner
-from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, bounding_box, cast_sphere, place_solid
+from sandbox.core.bodies.materials import is_sensor
+from sandbox.core.dim3.collision.meshes import cast_point
+from sandbox.core.dim3.collision.solids import CAST_TOLERANCE, bounding_box, place_solid
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import PointBlock3D
 from sandbox.core.state.swarm3d import SwarmState3D
@@ -14,6 +16,7 @@ from sandbox.jit import (
     WideVec3,
     any_lane,
     configure,
+    copy,
     inline,
     kernel,
     lane,
@@ -31,10 +34,11 @@ configure(__name__, "swarm")
 def list_walls(state: State3D, swarm: SwarmState3D) -> None:
     """List the static solids in `swarm.obstacles`, each with its friction and restitution against the swarm."""
     resize(swarm.obstacles, 0)
+    copy(swarm.geometry, state.geometry)
     settings = swarm.settings[0]
     for index, shape in enumerate(state.shapes):
         body = state.bodies[shape.body]
-        if shape.body and body.kind == STATIC and not body.fabric_id and body.mask & 1:
+        if shape.body and body.kind == STATIC and not body.fabric_id and body.mask & 1 and not is_sensor(shape, body):
             wall = swarm.obstacles[push(swarm.obstacles)]
             place_solid(state, index, wall.placement)
             wall.low, wall.high = bounding_box(wall.placement)
@@ -53,7 +57,9 @@ def bounce_point(swarm: SwarmState3D, start: Vec3, end: Vec3, velocity: Vec3) ->
     for is_second_pass in (False, True):
         old_end = end
         for wall in swarm.obstacles:
-            fraction, separation, normal = cast_sphere(wall.placement, start - wall.placement.center, end - start, 0.0)
+            fraction, separation, normal = cast_point(
+                swarm.geometry, wall.placement, start - wall.placement.center, end - start
+            )
             if -SKIN < separation < CAST_TOLERANCE and dot(normal, end - start) < 0.0:
                 change = maximum(-dot(velocity, normal), 0.0) * (1.0 + wall.restitution)
                 sliding = velocity - normal * dot(velocity, normal)

@@ -48,10 +48,7 @@ from sandbox.core.state.rigid3d import (
     ManifoldSolver,
     RotationState,
 )
-from sandbox.core.state.solids import PLANE as PLANE
-from sandbox.core.state.solids import SPHERE as SPHERE
-from sandbox.core.state.solids import Geometry, Solid
-from sandbox.core.state.solids import Placement as Placement
+from sandbox.core.state.solids import Geometry, Placement, Solid
 from sandbox.core.state.solver import ContactPoints, DeepOverlap
 from sandbox.core.state.state import State
 from sandbox.jit import Indices, Lanes, Record, Rows, Struct, Vec3, WideVec3
@@ -244,11 +241,8 @@ class Cast3D(Cast):
 class QueryState3D(QueryState):
     casts: Rows[Cast3D]
     probe: Placement  # The convex solid that a query tests against the world. A ray is a sphere of radius 0.
+    probe_offset: Vec3  # The offset of the probe's centre from the start of a cast, or else from the origin.
     only_dynamic: bool  # The query sees only dynamic bodies.
-    ray_start: Vec3
-    ray_end: Vec3
-    ray_normal: Vec3  # The surface normal at the hit.
-    ray_fraction: float  # The fraction of the way from start to end at which the ray hits.
 
 
 class State3D(State):
@@ -296,6 +290,7 @@ class State3D(State):
         """The model of each row whose arrays are in `geometry`."""
         self.bodies.column("orientation")["w"][0] = 1
         self.last_points.extend(MAX_POINTS - 1)
+        self.geometry.models.resize(1)
         self.manifold_collision.spare.resize(SPARE_SOLIDS)
         self.fabric_collision.contacts.max_count = MAX_PAIRS // 4
         self.manifold_collision.manifolds.max_count = MAX_PAIRS // 4

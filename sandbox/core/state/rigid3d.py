@@ -52,7 +52,6 @@ class RotationState(Struct):
 
     spins: Rows[AngularMotion]  # The angular velocity, of dynamic and kinematic bodies alike.
     delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
-    free_spins: Rows[AngularMotion]  # The spin in this substep before any constraint acted.
     spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
     damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
     inverse_inertias: Rows[InverseInertia]  # Zero for a body that constraints cannot rotate.
@@ -80,12 +79,12 @@ class Manifold(Record):
 
 
 class ManifoldPoint(Record):
-    """A point of a manifold. An unused point has no force, and a huge separation."""
+    """A point of a manifold. An unused point has no share, and a huge separation."""
 
     lever_x: Float32  # The torque of a unit normal force about the centre of the patch, along the patch's first axis.
     lever_y: Float32
     separation: Float32  # The separation at the start of the step. After the substeps, it is that at the end.
-    force: Float32  # The normal force in the last substep.
+    share: Float32  # The point's fraction of the contact's normal force.
 
 
 class Candidate(Record):
@@ -101,7 +100,7 @@ class Patch(Record):
 
     normal: Vec3
     between: Vec3  # The offset from a's centre of mass to b's, at the time for which the candidates were found.
-    gap: float  # The separation of the shapes at that time.
+    time: float  # That time, in seconds from the start of the step.
 
 
 class ManifoldCollision(Struct):

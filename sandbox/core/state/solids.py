@@ -44,6 +44,7 @@ class Placement(Record):
     z: Vec3  # For a triangle, the three axes hold the offsets of its corners from `center` instead.
     half_extents: Vec3
     scale: float
+    needs_manifolds: bool  # The solver for balls cannot take the contacts of this solid.
 
 
 class Model(Record):

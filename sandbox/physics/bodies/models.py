@@ -4,6 +4,9 @@
 and `load_models` brings those into line with the table.
 """
 
+import contextlib
+from collections.abc import Iterator
+
 import numpy as np
 
 from sandbox.core.state.dim3 import State3D
@@ -48,6 +51,20 @@ def load_models(state: State3D) -> None:
         for row, model in wanted.items():
             _append(state, row, model)
     state.geometry.models.resize(len(state.models))
+
+
+@contextlib.contextmanager
+def probe_model(state: State3D, model: ModelArrays | None) -> Iterator[None]:
+    """Let row 0 of the geometry hold the model of a query's shape, if it has one, for a `with` block."""
+    counts = {name: len(getattr(state.geometry, name)) for name in (ARRAYS if model else ())}
+    try:
+        if model:
+            _append(state, 0, model)
+        yield
+    finally:
+        state.loaded_models.pop(0, None)
+        for name, count in counts.items():
+            getattr(state.geometry, name).resize(count)
 
 
 def _append(state: State3D, row: int, model: ModelArrays) -> None:

@@ -17,7 +17,6 @@ from sandbox.physics.base.handles import read_cell
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.models import drop_unused_models, model_row
 from sandbox.physics.geometry.mass3d import inertia_of
-from sandbox.physics.geometry.rotations3d import check_orientations as check_orientations
 from sandbox.physics.geometry.rotations3d import matrix_of
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import data_of
@@ -26,7 +25,6 @@ NO_VOLUME = (
     'a Mesh or a Plane has no volume, so its body cannot be dynamic; use kind="static" or kind="kinematic", '
     "or build a dynamic body of Hull(mesh.vertices) or of several convex shapes"
 )
-ONLY_SPHERES = NO_VOLUME
 
 _sorted_ends: WeakKeyDictionary[State, tuple[tuple[int, int], dict[str, Any]]] = WeakKeyDictionary()
 
@@ -106,9 +104,6 @@ def can_be_dynamic(state: State3D, rows: Any) -> Any:
         result &= (forms[shapes] != PLANE) & (forms[shapes] != MESH)
         shapes = state.shapes.column("next")[shapes]
     return result
-
-
-is_sphere = can_be_dynamic
 
 
 def check_solids(shapes: Sequence[Shape], kinds: Any) -> None:

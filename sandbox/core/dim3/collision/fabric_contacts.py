@@ -16,7 +16,7 @@ from sandbox.core.dim3.collision.fabric_pairs import find_fabric_pairs, sweep_ma
 from sandbox.core.dim3.collision.impacts import record_hit
 from sandbox.core.dim3.collision.rotating_faces import is_rotating
 from sandbox.core.dim3.collision.triangles import blend, closest_point
-from sandbox.core.dim3.quaternions import cross
+from sandbox.core.dim3.quaternions import Rotation, cross, product, rotate, rotation_by
 from sandbox.core.state.dim3 import FabricContact, State3D
 from sandbox.core.state.records3d import Motion3D
 from sandbox.jit import Rows, Vec3, copy, inline, kernel, maximum, push, resize
@@ -33,22 +33,35 @@ def relative_to_solid(rows: Rows[Motion3D], contact: FabricContact) -> tuple[Vec
 
 
 @kernel
-def measure_contact(state: State3D, contact: FabricContact, a: Vec3, b: Vec3, c: Vec3, time: float) -> None:
+def measure_contact(state: State3D, contact: FabricContact, a: Vec3, b: Vec3, c: Vec3, now: float, time: float) -> None:
     """Set the closest point, the separation and the normal of a fabric contact at a time within the step.
 
-    `a`, `b` and `c` are the displacements of the corners by that time, relative to the solid's body.
+    `a`, `b` and `c` are the displacements of the corners by that time, relative to the solid's body. The substeps
+    have got as far as the time `now`.
     """
     solid, a, b, c = state.placements[contact.shape], contact.start_a + a, contact.start_b + b, contact.start_c + c
-    if is_rotating(state, contact.shape):  # The solid stays where it was, and the part is rotated backwards instead.
+    if contact.turns_solid:  # The solid stays where it was, and the part is rotated backwards instead.
+        spin, anchor = (
+            state.rotation.spins[contact.body].angular,
+            solid.center - state.motion.sweeps[contact.body].center,
+        )
+        turn = product(rotation_by(spin * (time - now)), state.rotation.turns[contact.body])
+        back = Rotation(turn.axis, -turn.w)
+        local_a, local_b, local_c = rotate(a + anchor, back), rotate(b + anchor, back), rotate(c + anchor, back)
+        weights, distance, normal = closest_point(state, solid, local_a - anchor, local_b - anchor, local_c - anchor)
+        normal = rotate(normal, turn)
+        contact.anchor = blend(weights, a, b, c) + anchor - normal * distance
+        contact.surface_velocity = cross(spin, contact.anchor)
+    elif is_rotating(state, contact.shape):
         spin, anchor = state.bodies[contact.body].spin, solid.center - state.bodies[contact.body].position
         local_a = rotate_about(a + anchor, spin * -time) - anchor
         local_b = rotate_about(b + anchor, spin * -time) - anchor
         local_c = rotate_about(c + anchor, spin * -time) - anchor
-        weights, distance, normal = closest_point(solid, local_a, local_b, local_c)
+        weights, distance, normal = closest_point(state, solid, local_a, local_b, local_c)
         normal = rotate_about(normal, spin * time)
         contact.surface_velocity = cross(spin, blend(weights, a, b, c) + anchor - normal * contact.radius)
     else:
-        weights, distance, normal = closest_point(solid, a, b, c)
+        weights, distance, normal = closest_point(state, solid, a, b, c)
     contact.weights, contact.separation, contact.normal = weights, distance - contact.radius, normal
 
 
@@ -69,7 +82,7 @@ def sweep_contact(
     for attempt in range(MAX_ADVANCES):
         elapsed = maximum(time - wait, 0.0) if wait > 0.0 else time
         deltas = a + velocities[0] * elapsed, b + velocities[1] * elapsed, c + velocities[2] * elapsed
-        measure_contact(state, contact, deltas[0], deltas[1], deltas[2], now + time)
+        measure_contact(state, contact, deltas[0], deltas[1], deltas[2], now, now + time)
         closing = dot(contact.normal, contact.surface_velocity - blend(contact.weights, *velocities))
         separation = contact.separation
         contact.separation += closing * (time + wait if wait > 0.0 and time == 0.0 else time)
@@ -85,7 +98,7 @@ def sweep_contact(
 def sweep_fabrics(state: State3D) -> None:
     """Fill `state.fabric_collision.contacts` with the fabric parts that each solid may touch in this step.
 
-    A sphere that touches a part, or is about to, is marked `constrained`. That keeps the sphere out of the
+    A solid that touches a part, or is about to, is marked `constrained`. That keeps the solid out of the
     time-of-impact pass, which would move it through the fabric.
     """
     find_fabric_pairs(state)

@@ -3,9 +3,9 @@
 A fabric part is a triangle of cloth or a link of rope. Parts are numbered with `state.faces` first, and then
 `state.joint_graph.link_colliders`.
 
-Particles have contacts of their own, which are enough for a plane, and for cloth on a cuboid. Only a sphere or a
-capsule can pass between the particles of a cloth. The edge of a cuboid can also pass between those of a rope. Such
-solids are listed if they are near any fabric, and are then tested against the parts, a run of parts at a time.
+Particles have contacts of their own, which are enough for a plane, and for cloth on a solid with flat faces. Only a
+round solid can pass between the particles of a cloth. An edge can also pass between those of a rope. Such solids are
+listed if they are near any fabric, and are then tested against the parts, a run of parts at a time.
 """
 
 import math
@@ -14,9 +14,10 @@ from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
 from sandbox.core.broad_phase.bounds import overlaps
 from sandbox.core.broad_phase.filters import should_collide
 from sandbox.core.broad_phase.grid import query_level
-from sandbox.core.dim3.collision.solids import is_cuboid, remaining_swept_box, signed_distance
+from sandbox.core.dim3.collision.solids import remaining_swept_box
+from sandbox.core.dim3.collision.sweeps import distance_to_point
 from sandbox.core.state.dim3 import State3D
-from sandbox.core.state.solids import PLANE
+from sandbox.core.state.solids import CUBOID, CYLINDER, MESH, PLANE, Placement
 from sandbox.jit import Vec3, copy, inline, kernel, maximum, push, resize, vec
 
 PARTS_PER_RUN = 16
@@ -29,6 +30,12 @@ SWEEP_MARGIN_FRACTION = 0.5
 def has_fabric(state: State3D) -> bool:
     """Return True if the world has any fabric part. Row 0 of `state.faces` is not a face."""
     return len(state.faces) + len(state.joint_graph.link_colliders) > 1
+
+
+@inline
+def is_faceted(solid: Placement) -> bool:
+    """Return True for a cuboid, a hull or a mesh."""
+    return solid.form == CUBOID or solid.form > CYLINDER
 
 
 @inline
@@ -52,7 +59,7 @@ def add_nearby_solid(state: State3D, shape: int, low: Vec3, high: Vec3) -> None:
     """List a solid if it could pass between particles, and its swept box overlaps the box from `low` to `high`."""
     body, solid = state.broad_phase.proxies[shape].body, state.placements[shape]
     nearby_solids, has_links = state.fabric_collision.nearby_solids, len(state.joint_graph.link_colliders) > 0
-    if state.bodies[body].fabric_id or solid.form == PLANE or (is_cuboid(solid) and not has_links):
+    if state.bodies[body].fabric_id or solid.form == PLANE or (is_faceted(solid) and not has_links):
         return
     padding = vec(1.0, 1.0, 1.0) * sweep_margin(state, body)
     swept_low, swept_high = remaining_swept_box(state, body, shape)
@@ -107,12 +114,16 @@ def add_pair(state: State3D, shape: int, part: int) -> None:
     if not (can_move and (state.motion.moving[proxy.body] or state.motion.moving[particle])):
         return
     start, end = bodies[a].position - solid.center, bodies[b].position - solid.center
-    if is_cuboid(solid):  # Only a link that crosses an edge needs a contact. Over one face, it rests on its particles.
-        crosses_edge = is_link and dot(signed_distance(solid, start)[1], signed_distance(solid, end)[1]) < 1 - 1e-9
-        if not crosses_edge:
+    if is_faceted(solid):  # Only a link that crosses an edge needs a contact. Over one face, it rests on its particles.
+        margin = math.inf if solid.form != MESH else length(end - start) + 2.0 * radius
+        if (
+            dot(distance_to_point(state, solid, start, margin)[1], distance_to_point(state, solid, end, margin)[1])
+            > 1 - 1e-9
+        ):
             return
     pair = state.fabric_collision.contacts[push(state.fabric_collision.contacts)]
     pair.shape, pair.body, pair.a, pair.b, pair.c, pair.particle = shape, proxy.body, a, b, c, particle
+    pair.turns_solid = proxy.dynamic and not bodies[proxy.body].is_ball
     pair.key = 2 * state.joint_graph.link_colliders[part - len(state.faces)] + 1 if is_link else 2 * part
     pair.start_a, pair.start_b, pair.start_c, pair.radius = start, end, bodies[c].position - solid.center, radius
 
@@ -139,7 +150,7 @@ def find_fabric_pairs(state: State3D) -> None:
         for bounds in nearby_solids:
             if not overlaps(bounds, run_low, run_high):
                 continue
-            start = max(first, len(state.faces)) if is_cuboid(state.placements[bounds.shape]) else first
+            start = max(first, len(state.faces)) if is_faceted(state.placements[bounds.shape]) else first
             for part in range(start, end):
                 a, b, c = corners_of(state, part)
                 low, high = part_box(state, a, b, c)

@@ -12,7 +12,7 @@ from sandbox.core.broad_phase.grid import query_level
 from sandbox.core.dim3.collision.solids import is_cuboid, signed_distance
 from sandbox.core.state.collision import Pair
 from sandbox.core.state.dim3 import State3D
-from sandbox.core.state.solids import Placement
+from sandbox.core.state.solids import CYLINDER, Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, resize, vec
 
 BURIED_SEPARATION = 1e30
@@ -45,6 +45,8 @@ def remove_ghost_collision(
         if index == pair.a or proxies[index].dynamic or not should_collide(state, proxies[index], ball):
             continue
         neighbor = state.placements[index]
+        if neighbor.form > CYLINDER:
+            continue
         distance, up = signed_distance(neighbor, solid.center - neighbor.center + point + normal * probe_radius)
         if distance <= 0.0:
             return BURIED_SEPARATION, normal

@@ -10,9 +10,12 @@ from sandbox.core.contacts.timing import restitution_at, separation_and_speed
 from sandbox.core.continuous.candidates import add_toi_candidate
 from sandbox.core.continuous.impacts import apply_impulse_at, link_pair, next_pair
 from sandbox.core.dim3.bodies import anchor_length, inverse_inertia, update_sweep
-from sandbox.core.dim3.collision.narrow_phase import filter_pair, make_contact
+from sandbox.core.dim3.collision.manifold_impacts import resolve_manifold_impact
+from sandbox.core.dim3.collision.narrow_phase import collide_pair, filter_pair
+from sandbox.core.dim3.collision.sensors import sense_until
 from sandbox.core.dim3.collision.solids import remaining_swept_box
 from sandbox.core.dim3.quaternions import cross
+from sandbox.core.state.collision import FILTERED_OUT, SENSING
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Contact3D
 from sandbox.core.state.tables import HIT
@@ -21,25 +24,45 @@ from sandbox.jit import Vec3, inline, kernel, maximum, push, resize
 
 @inline
 def center_at(state: State3D, body: int, time: float) -> Vec3:
-    """Return where a body's sweep puts its centre at a time within the step."""
-    return state.bodies[body].position + state.linear_sweeps[body].offset + state.linear_sweeps[body].velocity * time
+    """Return where a body's sweep puts its centre of mass at a time within the step."""
+    return (
+        state.motion.sweeps[body].center + state.linear_sweeps[body].offset + state.linear_sweeps[body].velocity * time
+    )
 
 
 @kernel
 def record_hit(state: State3D, contact: Contact3D, time: float, sideways: float, speed: float, impulse: float) -> None:
-    """Add a hit event for a contact, at `time` within the step. A 3D contact has one point, so `sideways` is unused."""
-    event = state.events.current[push(state.events.current)]
-    event.point = center_at(state, contact.b, time) - contact.normal * state.placements[contact.shape_b].radius
-    event.normal = contact.normal
+    """Add a hit event for a contact, at `time` within the step. `sideways` is unused in 3D."""
+    event, anchor = (
+        state.events.current[push(state.events.current)],
+        contact.normal * -state.placements[contact.shape_b].radius,
+    )
+    if contact.manifold:
+        anchor = state.manifold_collision.manifolds[contact.manifold].leading_anchor
+    event.point, event.normal = center_at(state, contact.b, time) + anchor, contact.normal
     event.a, event.b, event.flags, event.speed, event.impulse = contact.a, contact.b, HIT, speed, impulse
 
 
 @kernel
 def resolve_impact(state: State3D, contact: Contact3D, time: float) -> None:
     """Apply the impulses of one impact: the normal impulse with restitution, and then Coulomb friction."""
+    sense_until(state, contact.a, time)
+    sense_until(state, contact.b, time)
+    speed = -separation_and_speed(state, normal_axis(contact, 0), 0.0, time)[1]
+    if contact.manifold == 0:
+        resolve_ball_impact(state, contact, time, speed)
+        return
+    impulse = resolve_manifold_impact(state, contact, time, speed)
+    contact.impulse += impulse
+    if impulse > 0.0:
+        record_hit(state, contact, time, 0.0, speed, impulse)
+
+
+@inline
+def resolve_ball_impact(state: State3D, contact: Contact3D, time: float, speed: float) -> None:
+    """Apply the impulses of an impact of a ball, at the approach speed `speed`."""
     motion, spins, inverse_masses = state.motion, state.rotation.spins, state.motion.inverse_masses
     axis, normal, a, b = normal_axis(contact, 0), contact.normal, contact.a, contact.b
-    speed = -separation_and_speed(state, axis, 0.0, time)[1]
     inverse_mass = inverse_masses[a].linear + inverse_masses[b].linear
     impulse = maximum(speed, 0.0) * (1.0 + restitution_at(state, contact, speed)) / inverse_mass
     if impulse > 0.0:
@@ -66,7 +89,7 @@ def resolve_impact(state: State3D, contact: Contact3D, time: float) -> None:
 
 @kernel
 def find_shapes_along_sweep(state: State3D, body: int, shape: int) -> None:
-    """Fill `state.broad_phase.query_results` with the shapes near what is left of a sphere's sweep."""
+    """Fill `state.broad_phase.query_results` with the shapes near what is left of a solid's sweep."""
     low, high = remaining_swept_box(state, body, shape)
     resize(state.broad_phase.query_results, 0)
     for level in state.broad_phase.levels:
@@ -75,28 +98,32 @@ def find_shapes_along_sweep(state: State3D, body: int, shape: int) -> None:
 
 @kernel
 def update_contacts_of(state: State3D, body: int, stamp: int) -> int:
-    """Pair a sphere that was hit with the shapes along its new sweep, and make all its contacts again.
+    """Pair a body that was hit with the shapes along its new sweep, and make all its contacts again.
 
-    The shapes that already have a pair with the sphere are marked with a new stamp, which is returned.
+    For each of its shapes, those that already have a pair with it are marked with a new stamp. The last is returned.
     """
-    pairs, stamps, shape = state.broad_phase.pairs, state.continuous.stamps, state.bodies[body].first_shape
-    sweep, stamp = state.motion.sweeps[body], stamp + 1
-    index, stamps[shape] = sweep.first_pair, stamp
-    while index:
-        stamps[pairs[index].a + pairs[index].b - shape] = stamp
-        index = next_pair(state, index, body)
-    find_shapes_along_sweep(state, body, shape)
-    for other in state.broad_phase.query_results:
-        if stamps[other] != stamp:
-            index = push(pairs)
-            pairs[index].a, pairs[index].b = shape, other
-            if filter_pair(state, pairs[index]):
-                link_pair(state, index)
+    pairs, stamps, sweep = state.broad_phase.pairs, state.continuous.stamps, state.motion.sweeps[body]
+    shape = state.bodies[body].first_shape
+    while shape:
+        index, stamp = sweep.first_pair, stamp + 1
+        while index:
+            if pairs[index].a == shape or pairs[index].b == shape:
+                stamps[pairs[index].a + pairs[index].b - shape] = stamp
+            index = next_pair(state, index, body)
+        find_shapes_along_sweep(state, body, shape)
+        for other in state.broad_phase.query_results:
+            if stamps[other] != stamp and state.broad_phase.proxies[other].body != body:
+                index = push(pairs)
+                pairs[index].a, pairs[index].b = shape, other
+                filter_pair(state, index)
+                if pairs[index].contact != FILTERED_OUT:
+                    link_pair(state, index)
+        shape = state.shapes[shape].next
     index = sweep.first_pair
     while index:
-        if make_contact(state, pairs[index]):
+        if pairs[index].contact != SENSING and collide_pair(state, pairs[index]):
             add_toi_candidate(state, index)
-        elif pairs[index].contact:  # The shapes no longer meet, so their contact is switched off.
+        elif pairs[index].contact > 0:  # The shapes no longer meet, so their contact is switched off.
             contact = state.narrow_phase.contacts[pairs[index].contact]
             contact.point_count, contact.force = 0, 0.0
         index = next_pair(state, index, body)

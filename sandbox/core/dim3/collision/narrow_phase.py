@@ -1,34 +1,36 @@
-"""The narrow phase in 3D, which makes a contact for each sphere and each solid that it may touch during the step.
+"""The narrow phase in 3D, which makes a contact for each pair of solids that may touch during the step.
 
 Contacts are speculative. The normal is taken where the two shapes meet along their sweeps, and the separation is
-extrapolated back along that normal to the start of the step. A contact has a single point, and shape b is the sphere.
+extrapolated back along that normal to the start of the step. This module makes the contacts of balls, which have a
+single point, and whose shape b is the ball. `manifolds` makes the others.
 """
 
 import math
 
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.bodies.waking import wake
-from sandbox.core.broad_phase.filters import should_collide
+from sandbox.core.broad_phase.filters import detects, filter_sensor_pair, reset_pair, should_collide
 from sandbox.core.contacts.cache import find_cached
 from sandbox.core.contacts.depth import deep_threshold
 from sandbox.core.contacts.timing import MAX_BOUNCE_THRESHOLD, may_hit, min_bounce_threshold
 from sandbox.core.continuous.candidates import add_hit_candidate, add_toi_candidate, impact_speed
 from sandbox.core.dim3.collision.ghost_collisions import is_on_edge, remove_ghost_collision
+from sandbox.core.dim3.collision.manifolds import make_manifolds, start_manifolds
 from sandbox.core.dim3.collision.rotating_faces import is_rotating, sweep_rotating
 from sandbox.core.dim3.collision.solids import cast_sphere, signed_distance
 from sandbox.core.state.collision import FILTERED_OUT, Pair
 from sandbox.core.state.dim3 import State3D
-from sandbox.core.state.rigid3d import MAX_POINTS
 from sandbox.core.state.solids import PLANE
 from sandbox.jit import clear, inline, kernel, maximum, push, resize, vec
 
 
 @inline
-def filter_pair(state: State3D, pair: Pair) -> bool:
-    """Order a new pair so that a dynamic sphere is second, and return True if the filters allow it a contact.
+def filter_pair(state: State3D, index: int) -> bool:
+    """Order a new pair so that a dynamic solid is second, and return True if the filters allow it a contact.
 
     Two particles of one cloth collide only if the cloth has self-collision, and they are well apart in its rest shape.
     """
+    pair = state.broad_phase.pairs[index]
     proxies, first, second = state.broad_phase.proxies, min(pair.a, pair.b), max(pair.a, pair.b)
     pair.a, pair.b = (first, second) if proxies[second].dynamic else (second, first)
     a, b = proxies[pair.a], proxies[pair.b]
@@ -38,14 +40,17 @@ def filter_pair(state: State3D, pair: Pair) -> bool:
         allowed = allowed and length(body_a.rest_position - body_b.rest_position) > 1.3 * (a.radius + b.radius)
     else:
         allowed = should_collide(state, a, b)
-    pair.toi_candidate = pair.hit_candidate = pair.deep = False
-    pair.contact = 0 if allowed else FILTERED_OUT
+    reset_pair(pair)
+    if not allowed:
+        pair.contact = FILTERED_OUT
+        if detects(state, a, b) or detects(state, b, a):
+            filter_sensor_pair(state, index)
     return allowed
 
 
 @kernel
 def make_contact(state: State3D, pair: Pair) -> bool:
-    """Make or update the contact of a pair. Return False if the shapes never come within their margins in this step."""
+    """Make or update the contact of a ball. Return False if the shapes never come within their margins in this step."""
     a, b = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b]
     solid, sphere, margin = state.placements[pair.a], state.placements[pair.b], a.margin + b.margin
     sweep_a, sweep_b = state.linear_sweeps[a.body], state.linear_sweeps[b.body]
@@ -97,15 +102,12 @@ def make_contact(state: State3D, pair: Pair) -> bool:
     return True
 
 
-@kernel
-def start_manifolds(state: State3D) -> None:
-    """Start this step's manifolds with a blank one."""
-    collision = state.manifold_collision
-    resize(collision.manifolds, 0)
-    resize(collision.points, 0)
-    push(collision.manifolds)
-    for _ in range(MAX_POINTS):
-        push(collision.points)
+@inline
+def collide_pair(state: State3D, pair: Pair) -> bool:
+    """Make or update the contacts of a pair. Return False if it has none."""
+    if state.placements[pair.a].needs_manifolds or state.placements[pair.b].needs_manifolds:
+        return make_manifolds(state, pair)
+    return make_contact(state, pair)
 
 
 @kernel
@@ -116,6 +118,7 @@ def update_contacts(state: State3D) -> None:
     resize(narrow_phase.contacts, narrow_phase.first_awake)
     resize(state.continuous.impacts, 0)
     resize(narrow_phase.hit_candidates, 0)
+    resize(narrow_phase.sensor_pairs, 0)
     resize(state.events.pending_hits, 0)
     resize(state.events.current, 1)
     clear(state.events.current[0])
@@ -123,7 +126,7 @@ def update_contacts(state: State3D) -> None:
     start_manifolds(state)
     for index in range(1, len(pairs)):
         pair = pairs[index]
-        if filter_pair(state, pair) and make_contact(state, pair):
+        if filter_pair(state, index) and collide_pair(state, pair):
             a, b, contact = proxies[pair.a], proxies[pair.b], narrow_phase.contacts[pair.contact]
             velocity = state.linear_sweeps[a.body].velocity - state.linear_sweeps[b.body].velocity
             max_speed = 2.0 * (length(velocity) + abs(contact.normal_surface_speed))

@@ -1,20 +1,21 @@
 """The geometry of solids: their placement in the world, their bounding boxes, and their distance from a point.
 
-Every dynamic body is a sphere, and a sphere touches a solid when its centre is one radius away. So every test comes
-down to the signed distance from a point to a convex solid. Cuboids and capsules are both boxes grown by a radius.
+A ball touches a solid when its centre is one radius away, so its tests come down to the signed distance from a point.
+That has a closed form for every solid but a hull and a mesh. `sweeps` has the tests that serve all forms.
 """
 
 import math
 
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN, SWEEP_ROUNDS
 from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
+from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
 from sandbox.core.dim3.quaternions import rotate
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Bounds3D
-from sandbox.core.state.solids import CUBOID, PLANE, SPHERE, Placement
-from sandbox.core.state.tables import KINEMATIC
+from sandbox.core.state.solids import CUBOID, CYLINDER, PLANE, SPHERE, Placement
+from sandbox.core.state.tables import DYNAMIC, KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
 PLANE_EXTENT = 1e10
@@ -71,19 +72,24 @@ def bounding_box(solid: Placement) -> tuple[Vec3, Vec3]:
 
 @kernel
 def distance_to_plane_or_box(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
-    """Return what `signed_distance` returns, for a plane, a cuboid or a capsule."""
+    """Return what `signed_distance` returns, for a plane, a cuboid, a capsule or a cylinder."""
     if solid.form == PLANE:
         return dot(offset, solid.y), solid.y
     local, half = vec(dot(offset, solid.x), dot(offset, solid.y), dot(offset, solid.z)), solid.half_extents
+    x = solid.x
+    if solid.form == CYLINDER:  # In the plane through its axis and the point, a cylinder is a rectangle.
+        radial = solid.x * local.x + solid.z * local.z
+        local = vec(length(radial), local.y, 0.0)
+        x = radial / local.x if local.x > 1e-12 else x
     outside = local - upper_corner(lower_corner(local, half), -half)
     distance = length(outside)
     if distance > 1e-12:
-        return distance - solid.radius, (solid.x * outside.x + solid.y * outside.y + solid.z * outside.z) / distance
+        return distance - solid.radius, (x * outside.x + solid.y * outside.y + solid.z * outside.z) / distance
     to_faces = absolute(local) - half  # The point is inside the box, so the way out is through the nearest face.
     if to_faces.y >= to_faces.x and to_faces.y >= to_faces.z:
         return to_faces.y - solid.radius, solid.y * math.copysign(1.0, local.y)
     if to_faces.x >= to_faces.z:
-        return to_faces.x - solid.radius, solid.x * math.copysign(1.0, local.x)
+        return to_faces.x - solid.radius, x * math.copysign(1.0, local.x)
     return to_faces.z - solid.radius, solid.z * math.copysign(1.0, local.z)
 
 
@@ -91,7 +97,7 @@ def distance_to_plane_or_box(solid: Placement, offset: Vec3) -> tuple[float, Vec
 def signed_distance(solid: Placement, offset: Vec3) -> tuple[float, Vec3]:
     """Return the distance from a solid to the point at `offset` from its centre, and the outward normal there.
 
-    The distance is negative if the point is inside the solid.
+    The distance is negative if the point is inside the solid, which must not be a hull or a mesh.
     """
     if solid.form != SPHERE:
         return distance_to_plane_or_box(solid, offset)
@@ -125,19 +131,35 @@ def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3,
     return low + lower_corner(start, end) - padding, high + upper_corner(start, end) + padding
 
 
-@inline
+@kernel
 def remaining_swept_box(state: State3D, body: int, shape: int) -> tuple[Vec3, Vec3]:
     """Return the swept box of a body's shape, from the time of the body's last impact to the end of the step."""
     sweep, start_time = state.linear_sweeps[body], state.motion.sweeps[body].start_time
-    return swept_box(state, shape, sweep.offset + sweep.velocity * start_time, sweep.offset + sweep.velocity * state.dt)
+    start, end = sweep.offset + sweep.velocity * start_time, sweep.offset + sweep.velocity * state.dt
+    low, high = swept_box(state, shape, start, end)
+    reach, spin = state.broad_phase.traits[shape].max_extent, state.rotation.spins[body].angular
+    if reach > 0.0 and state.broad_phase.proxies[shape].dynamic:  # No rotation takes a point beyond its reach.
+        angle = length(state.rotation.delta_rotations[body].angular + spin * start_time) + length(spin) * (
+            state.dt - start_time
+        )
+        arc, center = vec(reach, reach, reach) * angle, state.motion.sweeps[body].center
+        ball = vec(1.0, 1.0, 1.0) * (reach + state.placements[shape].radius + state.broad_phase.proxies[shape].margin)
+        low = upper_corner(low - arc, center + lower_corner(start, end) - ball)
+        high = lower_corner(high + arc, center + upper_corner(start, end) + ball)
+    return low, high
 
 
-@inline
+@kernel
 def update_solid_proxy(state: State3D, index: int) -> None:
     """Fill in the lasting fields of a solid's proxy and traits. A fabric that collides with itself is not filtered."""
     body = state.bodies[state.shapes[index].body]
     update_proxy(state, index)
-    state.broad_phase.traits[index].fabric_id = 0 if body.self_collide else body.fabric_id
+    traits, solid = state.broad_phase.traits[index], state.solids[index]
+    traits.fabric_id, offset = 0 if body.self_collide else body.fabric_id, length(solid.center - pivot_of(body))
+    traits.max_extent = math.inf if solid.form == PLANE else offset + state.shapes[index].outer_radius
+    traits.is_off_center, is_plain = offset > 1e-9, traits.surface_speed == 0.0 and traits.rolling_resistance == 0.0
+    is_simple = body.is_ball if body.kind == DYNAMIC else solid.form <= CYLINDER
+    state.placements[index].needs_manifolds = not (is_simple and is_plain)
 
 
 @kernel
@@ -178,7 +200,10 @@ def update_bounds(state: State3D) -> None:
             max_extent = length(state.solids[index].center) + length(state.solids[index].half_extents)
             proxy.margin += clamp(length(body.spin) * state.dt, 0.0, 2.0) * max_extent
         bounds, travel = broad_phase.bounds[count], state.linear_sweeps[shape.body].velocity * state.dt
-        bounds.low, bounds.high = swept_box(state, index, vec(0.0, 0.0, 0.0), travel)
+        if proxy.dynamic and not body.is_ball:
+            bounds.low, bounds.high = remaining_swept_box(state, shape.body, index)
+        else:
+            bounds.low, bounds.high = swept_box(state, index, vec(0.0, 0.0, 0.0), travel)
         bounds.shape = index
         count += 1
     resize(broad_phase.bounds, count)

@@ -4,14 +4,20 @@ A link is treated as a triangle whose last two corners are the same. The corners
 centre of the solid. A point of the part is given by its barycentric weights.
 """
 
-from sandbox.core.base.vectors import clamp, dot
+import math
+
+from sandbox.core.base.vectors import clamp, dot, length
 from sandbox.core.dim3.collision.solids import is_cuboid, signed_distance
+from sandbox.core.dim3.collision.sweeps import STAND_IN, closest_to
 from sandbox.core.dim3.quaternions import cross
-from sandbox.core.state.solids import SPHERE, Placement
+from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.solids import CUBOID, MESH, SPHERE, TRIANGLE, Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, minimum, vec
 
 BISECTIONS = 12
 """The number of halvings in a search for a closest point. They find it to 1/4,000 of the length of a link."""
+OUT_OF_SIGHT = 1e6
+"""The distance that is reported for a part that is near no triangle of a mesh, in metres."""
 
 
 @inline
@@ -74,8 +80,23 @@ def nearest_to_cuboid(solid: Placement, a: Vec3, b: Vec3) -> Vec3:
 
 
 @kernel
-def closest_point(solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> tuple[Vec3, float, Vec3]:
+def closest_to_any(state: State3D, solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> tuple[Vec3, float, Vec3]:
+    """Return what `closest_point` does, for a cylinder, a hull or a mesh. A distant mesh is not seen."""
+    part, middle = state.manifold_collision.spare[STAND_IN], (a + b + c) / 3.0
+    part.form, part.radius, part.center = TRIANGLE, 0.0, solid.center + middle
+    part.x, part.y, part.z = a - middle, b - middle, c - middle
+    distance, normal, point = closest_to(state, solid, part, length(b - a) if solid.form == MESH else math.inf)
+    if distance == math.inf:
+        return vec(1.0, 0.0, 0.0), OUT_OF_SIGHT, vec(0.0, 1.0, 0.0)
+    point += normal * distance
+    return nearest_to_origin(a - point, b - point, c - point), distance, normal
+
+
+@kernel
+def closest_point(state: State3D, solid: Placement, a: Vec3, b: Vec3, c: Vec3) -> tuple[Vec3, float, Vec3]:
     """Return the weights of the point of a part that is nearest a solid, its distance, and the solid's normal there."""
+    if solid.form > CUBOID:
+        return closest_to_any(state, solid, a, b, c)
     if solid.form == SPHERE:
         weights = nearest_to_origin(a, b, c)
     else:

@@ -1,15 +1,22 @@
-"""The 3D part of the tunnelling check: which spheres are checked, and the geometry that the check needs.
+"""The 3D part of the tunnelling check: which solids are checked, and the geometry that the check needs.
 
 `continuous.tunneling` explains the check, its walls and their frames.
 """
 
-from sandbox.core.base.vectors import dot, length, rotate_about
+import math
+
+from sandbox.core.base.tolerances import MAX_MARGIN_ROTATION
+from sandbox.core.base.vectors import dot, length, manhattan_length, rotate_about
 from sandbox.core.bodies.motion import DIVERGED
-from sandbox.core.continuous.tunneling import stop_at_walls
-from sandbox.core.dim3.collision.solids import signed_distance
-from sandbox.core.dim3.quaternions import cross
+from sandbox.core.broad_phase.filters import should_collide
+from sandbox.core.continuous.tunneling import anchor_of, stop_at_walls, travel_in_frame, travel_of
+from sandbox.core.dim3.collision.meshes import cast_point
+from sandbox.core.dim3.collision.sweeps import distance_to_point
+from sandbox.core.dim3.quaternions import cross, rotate
 from sandbox.core.state.collision import Proxy
 from sandbox.core.state.dim3 import State3D
+from sandbox.core.state.solids import MESH
+from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import Vec3, inline, kernel, maximum
 
 
@@ -22,39 +29,75 @@ def centroid_of(state: State3D, shape: int) -> Vec3:
 @kernel
 def rotated_with(state: State3D, body: int, v: Vec3, fraction: float) -> Vec3:
     """Rotate a vector by a fraction of a body's rotation in this step."""
+    if (
+        state.bodies[body].kind == DYNAMIC
+    ):  # A dynamic body is never a frame, so it is asked only for its whole rotation.
+        return rotate(v, state.rotation.turns[body])
     return rotate_about(v, state.bodies[body].spin * (state.dt * fraction))
 
 
 @inline
 def distance_from(state: State3D, wall: int, offset: Vec3) -> tuple[float, Vec3]:
     """Return the signed distance from a wall to the point at `offset` from its centre, and the normal there."""
-    return signed_distance(state.placements[wall], offset)
+    return distance_to_point(state, state.placements[wall], offset, math.inf)
 
 
 @inline
 def stop_at(state: State3D, body: int, frame: int, anchor: Vec3, normal: Vec3, correction: Vec3) -> None:
-    """Move a sphere by `correction`, and remove its velocity towards the wall at the point `anchor` of a frame."""
+    """Move a body by `correction`, and remove its velocity towards the wall at the point `anchor` of a frame."""
     velocity = state.motion.velocities[body]
     wall_velocity = state.motion.velocities[frame].linear + cross(state.bodies[frame].spin, anchor)
     state.motion.delta_positions[body].linear += correction
+    state.motion.sweeps[body].check_tunneling = True
     velocity.linear += normal * maximum(dot(normal, wall_velocity - velocity.linear), 0.0)
 
 
 @inline
 def frame_of(state: State3D, wall: int, proxy: Proxy) -> int:
-    """Return the frame in which a solid is a wall, or -1. Dynamic spheres and pinned particles are not walls."""
+    """Return the frame in which a solid is a wall, or -1. Dynamic solids, particles and meshes are not walls."""
     other = state.broad_phase.proxies[wall]
-    if other.dynamic or state.bodies[other.body].fabric_id:
+    if other.dynamic or state.bodies[other.body].fabric_id or state.placements[wall].form == MESH:
         return -1
     return 0 if other.static or not state.motion.moving[other.body] else other.body
 
 
+@inline
+def has_straight_path(state: State3D, shape: int) -> bool:
+    """Return False if a solid's centre swings so far round its body's that its path is far from a straight line."""
+    angle = state.rotation.delta_rotations[state.broad_phase.proxies[shape].body].angular
+    return not state.broad_phase.traits[shape].is_off_center or length(angle) < 2.0 * MAX_MARGIN_ROTATION
+
+
+@kernel
+def stop_at_mesh(state: State3D, shape: int, mesh: int) -> None:
+    """Move a solid back along its path, if its centre has crossed a mesh since its last impact."""
+    proxy, wall, solid = state.broad_phase.proxies[shape], state.broad_phase.proxies[mesh], state.placements[mesh]
+    sweep, time = state.linear_sweeps[proxy.body], state.motion.sweeps[proxy.body].start_time
+    frame = wall.body if state.motion.moving[wall.body] else 0
+    start = travel_in_frame(state, shape, frame, sweep.offset + sweep.velocity * time, time / state.dt)
+    travel = travel_in_frame(state, shape, frame, travel_of(state, shape, True), 1.0) - start
+    fraction, separation, normal = cast_point(
+        state.geometry, solid, centroid_of(state, shape) - solid.center + start, travel
+    )
+    if separation == 0.0 and should_collide(state, wall, proxy):
+        back = travel * (maximum(fraction - proxy.inner_radius / length(travel), 0.0) - 1.0)
+        anchor = rotated_with(state, frame, anchor_of(state, shape, frame) + start + travel + back, 1.0)
+        stop_at(
+            state,
+            proxy.body,
+            frame,
+            anchor,
+            rotated_with(state, frame, normal, 1.0),
+            rotated_with(state, frame, back, 1.0),
+        )
+
+
 @kernel
 def prevent_tunneling(state: State3D) -> None:
-    """Run the tunnelling check on each sphere that may have crossed a wall.
+    """Run the tunnelling check on each solid that may have crossed a wall.
 
-    A sphere is checked if it has strayed from its sweep, because it has no contacts where it went. While any wall
-    moves, a sphere is also checked if it was hit, is carried, or has a contact with a non-dynamic solid.
+    A solid is checked if it has strayed from its sweep, because it has no contacts where it went. While any wall
+    moves, a solid is also checked if it was hit, is carried, or has a contact with a non-dynamic solid.
     """
     broad_phase, motion, contacts = state.broad_phase, state.motion, state.narrow_phase.contacts
     any_moving = False
@@ -62,9 +105,25 @@ def prevent_tunneling(state: State3D) -> None:
         any_moving |= broad_phase.levels[level].has_non_dynamic
     for index in range(state.narrow_phase.first_awake, len(contacts) if any_moving else 0):
         motion.sweeps[contacts[index].b].check_tunneling |= not broad_phase.proxies[contacts[index].shape_a].dynamic
+    has_mesh = len(state.geometry.triangles) > 0
     for index, body in enumerate(state.bodies):
-        if body.first_shape and motion.inverse_masses[index].linear > 0.0:
-            sweep, inner_radius = state.linear_sweeps[index], broad_phase.proxies[body.first_shape].inner_radius
-            error = length(motion.delta_positions[index].linear - sweep.offset - sweep.velocity * state.dt)
-            if (error > inner_radius or (any_moving and motion.sweeps[index].check_tunneling)) and error < DIVERGED:
-                stop_at_walls(state, body.first_shape, any_moving, False)
+        if motion.inverse_masses[index].linear == 0.0:
+            continue
+        sweep, shape, spin = state.linear_sweeps[index], body.first_shape, state.rotation.spins[index].angular
+        if not manhattan_length(spin) < DIVERGED:  # The shared check for divergence looks only at the linear motion.
+            motion.velocities[index].linear = spin
+        error = length(motion.delta_positions[index].linear - sweep.offset - sweep.velocity * state.dt)
+        is_marked = motion.sweeps[index].check_tunneling and (any_moving or not body.is_ball)
+        while shape:
+            has_strayed = (error > broad_phase.proxies[shape].inner_radius or is_marked) and error < DIVERGED
+            if has_strayed and has_straight_path(state, shape):
+                stop_at_walls(state, shape, any_moving, False)
+                for wall in broad_phase.query_results:
+                    if state.placements[wall].form == MESH:
+                        stop_at_mesh(state, shape, wall)
+            shape = state.shapes[shape].next
+    for index in range(state.narrow_phase.first_awake, len(contacts) if has_mesh else 0):
+        contact = contacts[index]
+        is_on_mesh = state.placements[contact.shape_a].form == MESH and has_straight_path(state, contact.shape_b)
+        if is_on_mesh and manhattan_length(motion.delta_positions[contact.b].linear) < DIVERGED:
+            stop_at_mesh(state, contact.shape_b, contact.shape_a)

@@ -1,4 +1,4 @@
-"""The contact solver for spheres, which solves eight contacts at a time.
+"""The contact solver for balls, which solves eight contacts at a time.
 
 Each contact is a soft, speculative constraint with one point. Its normal passes through the centre of each sphere, so
 only friction has a torque. Friction has the same effective mass in every tangent direction. So it needs no tangent
@@ -9,7 +9,8 @@ from sandbox.core.base.vectors import dot, length
 from sandbox.core.dim3.bodies import anchor_length, inverse_inertia
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
 from sandbox.core.dim3.quaternions import cross
-from sandbox.core.solver.batches import plan_batches
+from sandbox.core.dim3.solver.manifold_blocks import prepare_manifolds, sort_by_points
+from sandbox.core.solver.batches import color_all_batches, list_batches
 from sandbox.core.solver.softness import allowed_closing_speed, contact_softness
 from sandbox.core.state.dim3 import SphereBlock, State3D
 from sandbox.core.state.records3d import Motion3D
@@ -57,7 +58,11 @@ def current_separations(state: State3D, block: SphereBlock) -> Lanes:
 def prepare_contacts(state: State3D) -> None:
     """Pack the contacts into blocks in which no two lanes share a dynamic body, and compute their effective masses."""
     blocks = state.contact_solver.sphere_blocks
-    resize(blocks, plan_batches(state)[0])
+    list_batches(state)
+    sort_by_points(state)
+    ball_blocks, manifold_blocks = color_all_batches(state)
+    prepare_manifolds(state, manifold_blocks)
+    resize(blocks, ball_blocks)
     for block in blocks:
         clear(block)
     resize(state.contact_solver.rotating_lanes, 0)

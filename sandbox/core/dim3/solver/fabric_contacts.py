@@ -9,7 +9,7 @@ from sandbox.core.contacts.axes import normal_axis, relative_motion
 from sandbox.core.dim3.bodies import anchor_length, inverse_inertia
 from sandbox.core.dim3.collision.fabric_contacts import contact_point, relative_to_solid, sweep_contact
 from sandbox.core.dim3.collision.triangles import blend
-from sandbox.core.dim3.quaternions import cross
+from sandbox.core.dim3.quaternions import cross, transform
 from sandbox.core.solver.softness import contact_softness
 from sandbox.core.state.dim3 import FabricContact, State3D
 from sandbox.core.state.records3d import Motion3D
@@ -45,9 +45,20 @@ def push_apart(state: State3D, rows: Rows[Motion3D], contact: FabricContact, imp
 
 @kernel
 def apply_impulse(state: State3D, contact: FabricContact, normal_impulse: float, friction: Vec3) -> None:
-    """Apply a normal impulse and a friction impulse at a fabric contact. Friction also spins a dynamic sphere."""
-    push_apart(state, state.motion.velocities, contact, contact.normal * normal_impulse + friction)
+    """Apply a normal impulse and a friction impulse at a fabric contact. They also spin a dynamic solid."""
+    impulse = contact.normal * normal_impulse + friction
+    push_apart(state, state.motion.velocities, contact, impulse)
+    if contact.turns_solid:
+        inverse = state.rotation.inverse_inertias[contact.body]
+        state.rotation.spins[contact.body].angular -= transform(inverse, cross(contact.anchor, impulse))
     state.rotation.spins[contact.body].angular += cross(contact.normal, friction) * -contact.angular_factor
+
+
+@kernel
+def angular_response(state: State3D, contact: FabricContact, way: Vec3) -> float:
+    """Return the speed along `way` that the solid's rotation gains from a unit impulse along it."""
+    lever = cross(contact.anchor, way)
+    return dot(lever, transform(state.rotation.inverse_inertias[contact.body], lever)) / maximum(dot(way, way), 1e-30)
 
 
 @inline
@@ -61,7 +72,7 @@ def current_separation(state: State3D, contact: FabricContact, time: float) -> f
 def limit_depth(state: State3D, contact: FabricContact, time: float) -> None:
     """Undo the motion by which a contact sank in too deep. The contact is soft, so enough load would press through.
 
-    A dynamic sphere is moved rather than the part, whose links would be stretched and add energy as they recoil.
+    A dynamic solid is moved rather than the part, whose links would be stretched and add energy as they recoil.
     Against a non-dynamic solid, cloth is moved but a rope is not. A rope's links are solved exactly, and would hoist
     their load.
     """
@@ -91,6 +102,9 @@ def update_fabric_contacts(state: State3D) -> None:
         if contact.inverse_effective_mass < MIN_INVERSE_MASS_FRACTION * (a + b + c) and solid == 0.0:
             contact.inverse_effective_mass = 0.0
         contact.angular_factor = anchor_length(state, contact.shape) * inverse_inertia(state, contact.body)
+        if contact.turns_solid:
+            contact.angular_factor = 0.0
+            contact.inverse_effective_mass += angular_response(state, contact, normal)
         if dot(old_normal, normal) < MIN_NORMAL_COSINE or contact.inverse_effective_mass == 0.0:
             contact.total_impulse += contact.impulse
             contact.impulse, contact.friction_impulse = 0.0, vec(0.0, 0.0, 0.0)
@@ -127,7 +141,8 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
         if inverse_mass == 0.0 or (old_impulse == 0.0 and contact.separation > 0.0 and not biased):
             continue
         velocity = blend(contact.weights, *relative_to_solid(state.motion.velocities, contact))
-        velocity -= contact.surface_velocity
+        spin = state.rotation.spins[contact.body].angular
+        velocity -= cross(spin, contact.anchor) if contact.turns_solid else contact.surface_velocity
         normal_speed = dot(normal, velocity)
         if contact.separation > 0.0:  # A speculative contact may close its separation within this substep.
             impulse = old_impulse - (normal_speed + contact.separation / state.h) / inverse_mass
@@ -140,8 +155,9 @@ def solve_fabric_contacts(state: State3D, biased: bool) -> None:
             continue
         contact.impulse = maximum(impulse, 0.0)
 
-        radius, spin = anchor_length(state, contact.shape), state.rotation.spins[contact.body].angular
+        radius = 0.0 if contact.turns_solid else anchor_length(state, contact.shape)
         sliding = velocity - normal * normal_speed - cross(spin, normal) * radius
+        inverse_mass += angular_response(state, contact, sliding) if contact.turns_solid else 0.0
         friction = old_friction - sliding / (inverse_mass + radius * contact.angular_factor)
         contact.friction_impulse = clamp_length(friction, contact.friction * contact.impulse)
         contact.total_impulse += 0.0 if biased else contact.impulse

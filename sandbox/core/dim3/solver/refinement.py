@@ -1,16 +1,18 @@
 """Adaptive substepping, which takes more substeps while a fabric bears a load far heavier than its particles.
 
 The stiffness of an iterated link or contact is proportional to a particle's mass over the square of the substep. So a
-heavy or fast sphere would overstretch a cloth, and sink into a rope. Shorter substeps stiffen both, and change no mass.
+heavy or fast body would overstretch a cloth, and sink into a rope. Shorter substeps stiffen both, and change no mass.
 The number of substeps is doubled at once as often as a load needs, and is later halved one doubling at a time.
 """
 
 from sandbox.core.base.vectors import clamp, dot, length
+from sandbox.core.contacts.events import TOUCH_RELEASE
+from sandbox.core.dim3.collision.fabric_pairs import has_fabric, is_faceted
 from sandbox.core.solver.softness import ITERATED_CYCLES, ITERATED_DAMPING, Softness, softness
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.fabric import Springs
 from sandbox.core.state.records3d import LinkBlock3D
-from sandbox.jit import Lanes, inline, kernel, maximum, sqrt, where
+from sandbox.jit import Lanes, Vec3, inline, kernel, maximum, sqrt, where
 
 MAX_SUBSTEPS = 256
 """The number of substeps beyond which a step is never refined."""
@@ -55,6 +57,44 @@ def max_double_energy(state: State3D, island: int) -> float:
     return result
 
 
+@inline
+def load_of(state: State3D, body: int, normal: Vec3, closing: float) -> tuple[float, float]:
+    """Return twice the energy with which a body meets a fabric in the direction `normal`, and its weight on it."""
+    load, speed = state.bodies[body], dot(normal, state.linear_sweeps[body].velocity)
+    weight = load.mass * maximum(dot(normal, state.settings[0].gravity - load.acceleration), 0.0)
+    return load.mass * clamp(speed, 0.0, closing) ** 2, weight
+
+
+@inline
+def substeps_to_stop(
+    state: State3D, double_energy: float, weight: float, inverse_mass: float, closing: float, thickness: float
+) -> float:
+    """Return the number of substeps with which a particle of some inverse mass stops a load within `thickness`."""
+    return state.dt * sqrt((double_energy + 2.0 * weight * thickness) * inverse_mass + closing**2) / thickness
+
+
+@kernel
+def substeps_for_particles(state: State3D) -> float:
+    """Return the substeps that are needed by the dynamic solids with flat faces, which rest on particles alone."""
+    needed, proxies, sweeps = 0.0, state.broad_phase.proxies, state.linear_sweeps
+    for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts)):
+        contact = state.narrow_phase.contacts[index]
+        if contact.manifold and contact.compound and contact.point_count and proxies[contact.shape_a].dynamic:
+            is_first = state.bodies[contact.a].fabric_id == 0
+            solid, particle = (contact.shape_a, contact.shape_b) if is_first else (contact.shape_b, contact.shape_a)
+            closing = dot(contact.normal, sweeps[contact.a].velocity - sweeps[contact.b].velocity)
+            closing, body = maximum(closing + contact.normal_surface_speed, 0.0), proxies[particle].body
+            is_touching = contact.separation < closing * state.dt + TOUCH_RELEASE
+            if is_touching and state.bodies[body].fabric_id and is_faceted(state.placements[solid]):
+                energy, weight = load_of(
+                    state, proxies[solid].body, contact.normal * (1.0 if is_first else -1.0), closing
+                )
+                thickness = proxies[particle].radius + proxies[solid].inner_radius
+                inverse_mass = state.motion.inverse_masses[body].linear
+                needed = maximum(substeps_to_stop(state, energy, weight, inverse_mass, closing, thickness), needed)
+    return needed
+
+
 @kernel
 def needed_doublings(state: State3D) -> int:
     """Return how many times the substeps must be doubled, so that no load sinks in deeper than its contact is thick.
@@ -71,17 +111,17 @@ def needed_doublings(state: State3D) -> int:
         island, inverse_mass = graph.nodes[contact.particle].island, inverse_masses[contact.particle].linear
         double_energy, weight, closing = 0.0, 0.0, maximum(contact.closing_speed, 0.0)
         if state.broad_phase.proxies[contact.shape].dynamic:
-            load, speed = state.bodies[contact.body], dot(contact.normal, state.linear_sweeps[contact.body].velocity)
-            double_energy = load.mass * clamp(speed, 0.0, closing) ** 2
-            weight = load.mass * maximum(dot(contact.normal, gravity - load.acceleration), 0.0)
+            double_energy, weight = load_of(state, contact.body, contact.normal, closing)
         elif graph.islands[island].max_mass * inverse_mass > 2.0:
             if island != cached_island:
                 cached_island, cached_energy = island, max_double_energy(state, island)
             double_energy, weight = cached_energy, graph.islands[island].max_mass * length(gravity)
         thickness = contact.radius + state.placements[contact.shape].radius
-        depth = state.dt * sqrt((double_energy + 2.0 * weight * thickness) * inverse_mass + closing**2)
         factor = ROPE_SUBSTEP_FACTOR if contact.b == contact.c else 1.0
-        needed_substeps = maximum(depth / thickness * factor, needed_substeps)
+        substeps = substeps_to_stop(state, double_energy, weight, inverse_mass, closing, thickness)
+        needed_substeps = maximum(substeps * factor, needed_substeps)
+    if has_fabric(state):
+        needed_substeps = maximum(substeps_for_particles(state), needed_substeps)
 
     moving_shapes = len(state.broad_phase.bounds) - state.broad_phase.still_bounds
     awake_contacts = len(state.narrow_phase.contacts) - state.narrow_phase.first_awake

@@ -13,6 +13,8 @@ from sandbox.core.dim3.solver.fabric_contacts import (
     warm_start_fabric_contacts,
 )
 from sandbox.core.dim3.solver.joints import prepare_anchors
+from sandbox.core.dim3.solver.manifold_blocks import store_manifolds
+from sandbox.core.dim3.solver.manifolds import solve_manifolds, warm_start_manifolds
 from sandbox.core.dim3.solver.mouse import solve_mouse_constraints
 from sandbox.core.dim3.solver.refinement import clamp_link_stretches
 from sandbox.core.dim3.solver.rotors import integrate_rotations, prepare_rotors
@@ -59,6 +61,7 @@ def solve(state: State3D) -> None:
         warm_start_bends(state)
         warm_start_fabric_contacts(state)
         warm_start_contacts(state)
+        warm_start_manifolds(state)
         warm_start_joints(state)
 
         # Run the biased pass.
@@ -70,6 +73,7 @@ def solve(state: State3D) -> None:
         solve_tethers(state)
         solve_fabric_contacts(state, True)
         solve_contacts(state, True)
+        solve_manifolds(state, True)
         solve_joints(state, True)
 
         # Integrate the positions, and update the constraints for the new poses.
@@ -84,7 +88,9 @@ def solve(state: State3D) -> None:
         solve_links(state, False)
         solve_fabric_contacts(state, False)
         solve_contacts(state, False)
+        solve_manifolds(state, False)
         solve_joints(state, False)
     store_contacts(state)
+    store_manifolds(state)
     store_fabric_contacts(state)
     separate_overlaps(state)
