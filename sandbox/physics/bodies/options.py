@@ -407,8 +407,7 @@ OPTIONS: dict[str, Option] = {
 }
 """The options of a 2D body."""
 
-ONLY_IN_2D: tuple[str, ...] = ("angle", "surface_speed", "rolling_resistance", "sensor", "one_way", "sprite")
-ONLY_IN_2D += ("detects_sensors", "ground_friction")
+ONLY_IN_2D: tuple[str, ...] = ("angle", "one_way", "sprite", "ground_friction")
 OPTIONS_3D = {name: option for name, option in OPTIONS.items() if name not in ONLY_IN_2D} | {
     "position": stored_option("position", "previous_position", check=_vectors(3)),
     "velocity": velocity_option("velocity", _vectors(3)),
