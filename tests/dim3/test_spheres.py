@@ -260,7 +260,7 @@ def test_snapshots_and_forks_repeat():
         (lambda world: world.add_body(Sphere(1), mass=1, density=2), "not both"),
         (lambda world: world.add_body(Sphere(1), kind="static", spin=(0, 1, 0)), "static body cannot"),
         (lambda world: world.add_bodies(Sphere(1), [(0, 1)]), r"shape \(n, 3\)"),
-        (lambda world: world.add_hinge(None, world.bodies[0], (0, 0, 0)), "add_hinge is not available in 3D"),
+        (lambda world: world.add_gear(world.bodies[0], world.bodies[0], 2), "add_gear is not available in 3D"),
         (lambda world: world.bodies[0].angle, '"angle" is not available in 3D'),
         (lambda world: world.add_cloth((0, 0, 0), (1, 1), (3, 3), down=(1, 1, 0)), "right angles"),
     ],
