@@ -13,12 +13,15 @@ from sandbox.physics.views import is_in_fabric, joints_on
 from tests.setups import G, add_container, earth, space, speeds
 
 WIDTH, HEIGHT = 9.0, 7.0
+MIDDLE = (WIDTH / 2, HEIGHT / 2)
 STEPS = 240
 TOP_SPEED, TOP_PARTICLE_SPEED = 150.0, 300.0
 """The maximum plausible speeds of a body and of a particle, in m/s.
 
 Nothing in a room falls faster than 15 m/s, but a heavy body can pass its energy to a light body, as a whip does.
 """
+SURFACE_ENERGY = 140.0
+"""The energy that cohesion can release from a particle at the surface, in J/kg for each metre of spacing."""
 
 
 def any_shapes(rng, size):
@@ -83,6 +86,8 @@ class Room:
             self.add_rare_options()
         if self.is_driven:
             self.add_drive()
+        if seed % 4 == 3 or seed % 8 == 0:
+            self.add_liquids(np.random.default_rng([seed, 2]))
 
     def rigid_bodies(self):
         return [body for body in self.world.bodies if body.kind == "dynamic" and not is_in_fabric(body)]
@@ -100,6 +105,19 @@ class Room:
             hero.slips = bool(rng.integers(2))
         if self.is_driven:
             world.add_body(Circle(0.3), position=(WIDTH, 1), kind="static", restitution=rng.choice([1.2, 3]))
+
+    def add_liquids(self, rng):
+        """Flood a corner of the room, and perhaps throw in a blob of another liquid. Both fill only what is free."""
+        spacing, (width, depth) = rng.choice([0.15, 0.25]), rng.uniform((2, 0.5), (WIDTH, 2.5))
+        regions = [Box(width, depth, center=(width / 2, depth / 2)), Circle(1, center=rng.uniform(2, 5, 2))]
+        for region in regions[: rng.integers(1, 3)]:
+            material = {name: rng.choice([0, 0, 0.3, 1]) for name in ("viscosity", "cohesion")}
+            velocity, density = rng.uniform(-3, 3, 2), 10 ** rng.uniform(0, 3)
+            self.world.add_liquid(region, spacing=spacing, density=density, velocity=velocity, **material)
+            self.hides_energy = True
+
+    def energy(self):
+        return self.world.energy() + sum(liquid.energy() for liquid in self.world.liquids)
 
     def switch(self):
         """Enable the body that was disabled last time, and disable another.
@@ -217,16 +235,17 @@ def faults_of(seed):
         room = Room(seed)
     world, faults = room.world, {}
     loose = world.bodies[world.bodies.kind == "dynamic"]
-    weight = G * loose.mass.sum()
+    weight = G * (loose.mass.sum() + sum(liquid.mass for liquid in world.liquids))
     # In a crowded room, pushing overlaps apart may lift bodies by up to 2 m. In any other room, 5 cm is allowed.
     allowance = weight * (2.0 if room.is_crowded else 0.05)
-    ceiling = world.energy()
+    allowance += sum(SURFACE_ENERGY * each.cohesion * each.spacing * each.mass for each in world.liquids)
+    ceiling = room.energy()
     recent = collections.deque([ceiling], maxlen=10)  # A contact can store some energy for a few steps.
     for number in range(STEPS):
         if number % 60 == 59:
-            before = world.energy()
+            before = room.energy()
             room.edit()
-            ceiling += max(world.energy() - before, 0)
+            ceiling += max(room.energy() - before, 0)
             recent.append(ceiling)
             loose = world.bodies[world.bodies.kind == "dynamic"]
         if number == 100:
@@ -244,11 +263,13 @@ def faults_of(seed):
             faults.setdefault("speed", f"a body has {speeds(loose)[too_fast].max():.0f} m/s at step {number}")
         if (np.abs(loose.positions - (WIDTH / 2, HEIGHT / 2)) > (WIDTH / 2 + 0.3, HEIGHT / 2 + 0.3)).any():
             faults.setdefault("leak", f"a body is outside at step {number}")
+        if any((np.abs(each.positions - MIDDLE) > MIDDLE).any() for each in world.liquids):
+            faults.setdefault("spill", f"liquid is outside at step {number}")
         if not room.is_driven:
-            energy = world.energy()
+            energy = room.energy()
             if energy > ceiling + allowance:
                 faults.setdefault("energy", f"{energy - ceiling:.0f} J from nowhere at step {number}")
-            # `energy()` does not count the elastic energy of stretched cloth or of a squeezed soft body.
+            # `energy()` does not count the elastic energy of stretched cloth, or of a squeezed soft body or liquid.
             if not room.hides_energy:
                 recent.append(energy)
                 ceiling = min(max(recent), ceiling)

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 
 from sandbox.core.base.table import IndexArray
 from sandbox.core.dim2.liquid.particles import MAX_SPEED
+from sandbox.core.dim2.liquid.smoothing import RELAXATION, SOUND
 from sandbox.core.dim2.queries.room import find_obstacles
 from sandbox.core.state.state import State
 from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.edits import wake_liquids
 from sandbox.physics.base.limits import MAX_LIQUID_PARTICLES
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.queries.casts import begin_query
 
 
@@ -29,6 +32,18 @@ def masses_of(state: State) -> Floats:
     """Return the mass of the particle in each row, in kg."""
     masses: Floats = state.liquids.column("density")[state.liquid_particles.column("liquid")] * spacing_of(state) ** 2
     return masses
+
+
+def sound_speed(state: State) -> float:
+    """Return the speed of sound in the liquids, in m/s. The stiffness of a liquid grows as its square."""
+    return float(SOUND * spacing_of(state) * state.settings.cells.substeps[0] / state.settings.cells.dt[0])
+
+
+def pressures_of(state: State) -> Floats:
+    """Return the pressure of the particle in each row, averaged over the last few steps, in N/m."""
+    column = state.liquid_particles.column
+    pressures: Floats = column("mean_strain") * column("stiffness") * ((1 - RELAXATION) * sound_speed(state) ** 2)
+    return pressures
 
 
 def spare_rows(state: State) -> int:
@@ -74,3 +89,10 @@ def add_velocities(state: State, changes: Floats) -> None:
         velocities = state.liquid_particles.column("velocity")[1:]
         velocities[:] = (velocities + changes).clip(-MAX_SPEED, MAX_SPEED)
         wake_liquids(state)
+
+
+def stir(state: State, point: Vec2, velocity: Vec2, radius: float) -> None:
+    """Bring the particles at a point to a velocity, and those within `radius` metres of it part of the way."""
+    table = state.liquid_particles.array[1:]
+    shares = np.maximum(1 - lengths_of(table["position"] - point) / radius, 0)
+    add_velocities(state, (np.array(velocity) - table["velocity"]) * shares[:, None])

@@ -24,9 +24,9 @@ from sandbox.physics.queries.casts import raycasts
 
 ARC_POINTS = 32
 """The number of points to each quarter circle of a region's outline."""
-WALL_CLEARANCE = 0.25
+WALL_CLEARANCE = 0.42
 """The minimum distance from a shape to a new particle, in spacings."""
-ROOMY, CRAMPED = 0.85 * PITCH, 0.5 * PITCH
+ROOMY, CRAMPED = 0.85 * PITCH, 0.45 * PITCH
 """The distance from the nearest particle at which a place is free, and at which an emitter can still squeeze one in."""
 
 
@@ -88,8 +88,7 @@ def places_at_nozzle(state: State2D, emitter: Any, count: int) -> Floats:
     places = nozzle + spacing * (along[order, None] * axis + across[order, None] * (-axis[1], axis[0]))
 
     gaps = _distances_to_particles(state, places)
-    is_roomy = gaps >= ROOMY
-    places = places[is_roomy] if is_roomy.any() else places[gaps >= CRAMPED]
+    places = np.vstack([places[gaps >= ROOMY], places[(gaps >= CRAMPED) & (gaps < ROOMY)]])
     places = places[_is_clear_of_bodies(state, int(emitter["liquid"]), places)]
     chosen: Floats = places[_is_in_sight(state, int(emitter["liquid"]), nozzle, places)]
     return chosen[:count]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sandbox.core.dim2.liquid.smoothing import RELAXATION, SOUND
+from sandbox.core.dim2.liquid.smoothing import RELAXATION
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import KINEMATIC, STATIC
@@ -45,10 +45,9 @@ def explode_liquids(state: State, point: Point, radius: float, impulse: float | 
 
 def warn_if_too_deep(state: State2D, places: Floats) -> None:
     """Warn if a new body of liquid is so deep that its own weight would squash it."""
-    settings = state.settings.array[0]
-    sound = SOUND * particles.spacing_of(state) * settings["substeps"] / settings["dt"]
+    gravity, sound = state.settings.column("gravity")[0], particles.sound_speed(state)
     if len(places):
-        _warn_if_squashed(state, np.ptp(places @ settings["gravity"]) / (2 * (1 - RELAXATION) * sound**2))
+        _warn_if_squashed(state, np.ptp(places @ gravity) / (2 * (1 - RELAXATION) * sound**2))
 
 
 def _warn_if_squashed(state: State2D, strain: float) -> None:

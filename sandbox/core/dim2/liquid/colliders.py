@@ -1,7 +1,7 @@
 """Finding the shapes and the links of fabrics that are near the liquid, and following them through the substeps."""
 
 from sandbox.core.base.sorting import sort_from
-from sandbox.core.base.vectors import clamp, direction, length, rotate, small_rotation_of
+from sandbox.core.base.vectors import clamp, direction, length, manhattan_length, rotate, small_rotation_of
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.grid import query_box
 from sandbox.core.dim2.collision.manifold import Manifold, collide_circles, collide_with_circle
@@ -12,6 +12,8 @@ from sandbox.jit import Vec, inline, kernel, minimum, push, resize, vec
 
 BODY_SLACK = 0.6
 """The distance by which a dynamic body may outrun its speed before its touches are listed again, in spacings."""
+FLOAT32_ERROR = 3e-7
+"""A bound on the relative error of a few operations in float32."""
 FULL_WEIGHT_EXTENT = 1.0
 """The extent below which a body adds less crowding than a wall, in spacings. It would otherwise float too well."""
 
@@ -108,6 +110,14 @@ def add_collider(state: State2D, shape: int, a: int, b: int, radius: float) -> N
 
 
 @kernel
+def find_shapes(state: State2D, low: Vec, high: Vec) -> None:
+    """Fill `query_results` with the shapes that may enter a box, in order. Far out, their float32 bounds are coarse."""
+    rounding = vec(1.0, 1.0) * (FLOAT32_ERROR * (manhattan_length(low) + manhattan_length(high)))
+    query_box(state, low - rounding, high + rounding)
+    sort_from(state.broad_phase.query_results, 0)
+
+
+@kernel
 def list_colliders(state: State2D) -> None:
     """List the solid shapes and the links that are near the box round the particles."""
     solver, grid = state.liquid_solver, state.liquid_solver.grid
@@ -117,8 +127,7 @@ def list_colliders(state: State2D) -> None:
     low, high = solver.origin + grid.low - padding, solver.origin + grid.high + padding
     resize(solver.colliders, 0)
     resize(solver.body_slots, len(state.bodies))
-    query_box(state, low, high)
-    sort_from(state.broad_phase.query_results, 0)
+    find_shapes(state, low, high)
     for shape in state.broad_phase.query_results:
         proxy = state.broad_phase.proxies[shape]
         if proxy.body and not proxy.sensor:

@@ -6,9 +6,10 @@ of velocity dv in the substep is found from (M + K) dv = M dv₀. Here dv₀ has
 at rest feels its true buoyancy. What the body does not take is given back to the particles, which keeps momentum.
 """
 
-from sandbox.core.base.vectors import cross, dot, perpendicular, solve_symmetric
+from sandbox.core.base.vectors import dot, perpendicular, solve_symmetric
 from sandbox.core.dim2.liquid.particles import position_of
-from sandbox.core.dim2.liquid.smoothing import SOUND, WALL_REACH
+from sandbox.core.dim2.liquid.pressure import compression_of
+from sandbox.core.dim2.liquid.smoothing import SOUND, WALL_REACH, pressure_per_strain
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import LiquidSolver, Touch, WetBody
 from sandbox.jit import Vec, inline, kernel, lane, maximum, minimum, vec
@@ -40,6 +41,14 @@ def lever_of(solver: LiquidSolver, touch: Touch, wet: WetBody) -> Vec:
 
 
 @inline
+def normal_speed_of(state: State2D, touch: Touch, wet: WetBody) -> float:
+    """Return the present speed of a body towards the particle of a touch."""
+    velocity = state.motion.velocities[wet.body]
+    spin = velocity.angular + wet.spin_drift
+    return dot(velocity.linear + wet.drift + lever_of(state.liquid_solver, touch, wet) * spin, touch.normal)
+
+
+@inline
 def resistance(touch: Touch, change: Vec) -> Vec:
     """Return the impulse that a touch gives its particle for a change in the collider's velocity."""
     return touch.normal * (touch.stiffness * dot(touch.normal, change)) + change * touch.drag
@@ -54,7 +63,7 @@ def push_body(state: State2D, body: int, impulse: Vec, lever: Vec) -> None:
 
 @kernel
 def note_velocities(state: State2D) -> None:
-    """Note each body's velocity as a substep begins."""
+    """Note each body's velocity as a substep begins, and clear its matrix."""
     time = state.dt - state.time_left
     for wet in state.liquid_solver.bodies:
         velocity, impact_time = state.motion.velocities[wet.body], state.motion.sweeps[wet.body].start_time
@@ -92,7 +101,8 @@ def apply_wall_pressure(state: State2D) -> None:
     solver, area = state.liquid_solver, state.liquid_solver.spacing**2
     for index in solver.pressing:
         touch = solver.touches[index]
-        particle, pressure = lane(solver.blocks, touch.particle), solver.flows[touch.particle].pressure
+        particle = lane(solver.blocks, touch.particle)
+        pressure = compression_of(particle) * pressure_per_strain(state)
         impulse, touch.drag = touch.normal * (touch.slope * pressure * area), 0.0
         touch.stiffness = (SOUND * touch.slope) ** 2 * particle.stiffness * area if pressure > 0.0 else 0.0
         if solver.is_sticky or solver.moves_bodies:
@@ -142,9 +152,8 @@ def stop_particle(state: State2D, touch: Touch, allowed_speed: float) -> None:
     inverse_effective_mass = inverse_mass
     for end in range(end_count(touch)):
         wet, share = ends_of(solver, touch, end)
-        velocity, inverse = state.motion.velocities[wet.body], state.motion.inverse_masses[wet.body]
-        arm = cross(position_of(solver, touch.particle) - wet.center, touch.normal)
-        closing += (dot(velocity.linear + wet.drift, touch.normal) + (velocity.angular + wet.spin_drift) * arm) * share
+        inverse, arm = state.motion.inverse_masses[wet.body], dot(lever_of(solver, touch, wet), touch.normal)
+        closing += normal_speed_of(state, touch, wet) * share
         inverse_effective_mass += (inverse.linear + inverse.angular * arm * arm) * share * share
     if closing > allowed_speed:
         impulse = touch.normal * ((closing - allowed_speed) / inverse_effective_mass)
@@ -168,3 +177,23 @@ def solve_contacts(state: State2D) -> None:
             is_clear = is_still and -dot(lane(solver.blocks, touch.particle).velocity, touch.normal) <= allowed_speed
             if not (is_clear or touch.is_covered):
                 stop_particle(state, touch, allowed_speed)
+
+
+@kernel
+def predict_wall_crowding(state: State2D) -> None:
+    """Take from each debt the crowding that walls will give after the move, if they move as the liquid has let them.
+
+    The next substep adds the crowding that they really give. So what has appeared for free becomes debt. That happens
+    when a joint whips a light rope through a heavy liquid, when a body is teleported, or when a seam opens.
+    """
+    solver = state.liquid_solver
+    for particle in solver.touched:
+        lane(solver.blocks, particle).debt -= lane(solver.blocks, particle).wall_crowding
+    for index in solver.pressing:
+        touch = solver.touches[index]
+        particle = lane(solver.blocks, touch.particle)
+        closing = -dot(particle.velocity, touch.normal)
+        for end in range(end_count(touch)):
+            wet, share = ends_of(solver, touch, end)
+            closing += normal_speed_of(state, touch, wet) * share
+        particle.debt -= touch.slope * closing * state.h / solver.spacing

@@ -21,6 +21,8 @@ NARROW, WIDE = 2.5, 4.5
 """The widths at its wider end below which a gap's pressure is replaced wholly, and at all, in spacings."""
 MARGIN = 1.3
 """The factor by which that pressure is overrated, so that its noise leaves the decision to the exact buoyancy."""
+NOISE = 0.5
+"""The uncertainty in the height to which a body is wet, in spacings."""
 MOUTH = 4.0
 """The distance from a gap within which the particles give the pressure of its surroundings, in spacings."""
 
@@ -60,10 +62,12 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
     The gap is `span` long. Its first end is the one to which `perpendicular(normal)` points.
 
     The pressure is limited to what balances the rest of the liquid and adds buoyancy. A splash at the mouth of a long
-    gap would otherwise throw the body.
+    gap would otherwise throw the body. Only a body that sinks onto the gap is pressed down. Any other is just kept
+    from sticking, as corrections within the noise would keep a raft and its water from ever coming to rest.
     """
     solver, gravity, spacing = state.liquid_solver, state.settings[0].gravity, state.liquid_solver.spacing
     from_particles = moment = pressure = density = count = 0.0
+    wet_ends = 0
     for index in range(collider.first_touch, collider.end_touch):
         touch = solver.touches[index]
         offset, particle = position_of(solver, touch.particle) - middle, lane(solver.blocks, touch.particle)
@@ -75,15 +79,19 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
             head = particle.density * dot(offset, gravity) * state.h / spacing
             pressure += mean_pressure_of(state, touch.particle) - head
             density, count = density + particle.density, count + 1.0
+            wet_ends |= 1 if dot(offset, perpendicular(normal)) > 0.0 else 2
     wet, proxy = solver.bodies[collider.a], state.broad_phase.proxies[collider.shape]
-    if count and wet.top > wet.bottom:
-        vertices, tangent = state.broad_phase.rotated_vertices, perpendicular(normal)
-        width = extent_along(vertices, proxy, tangent) + extent_along(vertices, proxy, -tangent)
-        area = width * (wet.top - wet.bottom) / length(gravity)
-        area = area if state.bodies[wet.body].compound else minimum(area, state.bodies[wet.body].area)
-        wet.buoyancy = gravity * (-density / count * area * state.h)
+    vertices, tangent, body = state.broad_phase.rotated_vertices, perpendicular(normal), state.bodies[wet.body]
+    width = extent_along(vertices, proxy, tangent) + extent_along(vertices, proxy, -tangent)
+    density /= maximum(count, 1.0)
+    area = width * maximum(wet.top - wet.bottom, 0.0) / maximum(length(gravity), 1e-30)
+    area = area if body.compound else minimum(area, body.area)
+    wet.buoyancy = gravity * (-density * area * state.h * (1.0 if wet_ends == 3 else 0.5))
     limit = dot(wet.buoyancy - wet.mean_impulse, normal) + from_particles
     missing = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
+    noise = density * width * NOISE * spacing
+    if dot(normal, gravity) > -0.5 * length(gravity) or body.mass < density * area + noise:
+        missing, moment = maximum(missing - noise * length(gravity) * state.h, 0.0), 0.0
     wet.mean_impulse += normal * missing
     return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span)
 

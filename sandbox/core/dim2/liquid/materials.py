@@ -7,7 +7,7 @@ from sandbox.core.dim2.liquid.smoothing import PITCH, REACH, pace_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import LiquidRecord
 from sandbox.core.thread_pool import parallel_for
-from sandbox.jit import LANES, clear, gather, inline, kernel, lane, maximum, minimum, resize, where
+from sandbox.jit import LANES, clear, gather, inline, kernel, lane, maximum, minimum, resize
 
 WATER_DAMPING = 0.0256
 """The artificial viscosity of each substep. With less, still water shivers."""
@@ -17,8 +17,10 @@ MAX_VISCOSITY = 0.9
 """The maximum fraction of its velocity relative to its neighbours that a particle loses in one substep."""
 BLEND = 0.2
 """The factor that makes the viscous weights of a particle's neighbours add up to about 1."""
-MAX_COHESION = 400.0
-"""The scale of the acceleration between two neighbours at a cohesion of 1, in m/s²."""
+MAX_TENSION = 0.3
+"""The stiffness of a liquid against being pulled apart at a cohesion of 1, as a fraction of that against squeezing."""
+CORE, CORE_STIFFNESS = 0.9 * PITCH / REACH, 2.5
+"""The distance within which cohesive particles repel each other, over the reach, and how hard. Pairs would merge."""
 STIFFENING = 1.0
 """The rate at which a particle gets its stiffness back after it has left a lighter liquid, in 1/s."""
 
@@ -35,6 +37,12 @@ def viscosity_of(state: State2D, liquid: LiquidRecord) -> float:
     return MAX_VISCOSITY * minimum(
         liquid.viscosity * liquid.viscosity * state.h / (TUNED_SUBSTEP * pace_of(state)), 1.0
     )
+
+
+@inline
+def cohesion_of(state: State2D, liquid: LiquidRecord) -> float:
+    """Return a liquid's `Material.cohesion`. Shorter substeps make a liquid stiffer, but must not make it stickier."""
+    return MAX_TENSION * minimum(liquid.cohesion * (state.h / (TUNED_SUBSTEP * pace_of(state))) ** 2, 1.0)
 
 
 @kernel
@@ -61,7 +69,7 @@ def load_materials_of(state: State2D, first: int, end: int) -> None:
     for particle in range(LANES * first, min(LANES * end, solver.count)):
         row, material = solver.identities[particle].liquid, solver.materials[particle]
         liquid, point = state.liquids[row], lane(solver.blocks, particle)
-        material.viscosity, material.cohesion = viscosity_of(state, liquid), liquid.cohesion * MAX_COHESION * state.h
+        material.viscosity, material.cohesion = viscosity_of(state, liquid), cohesion_of(state, liquid)
         material.liquid, material.density = row, liquid.density
         stiffness = minimum(point.stiffness * (1.0 + STIFFENING * solver.time_left), liquid.density)
         for slot in neighbor_slots(solver, particle):
@@ -92,7 +100,7 @@ def load_materials(state: State2D) -> None:
 @kernel
 def apply_stickiness_to(state: State2D, first: int, end: int) -> None:
     solver = state.liquid_solver
-    scale = 1.0 / (REACH * solver.spacing)
+    scale, repulsion = 1.0 / (REACH * solver.spacing), CORE_STIFFNESS * solver.spacing / state.h
     for index in range(first, end):
         block, own = solver.blocks[index], gather(solver.materials, LANES * index)
         impulse = block.velocity * 0.0
@@ -103,7 +111,7 @@ def apply_stickiness_to(state: State2D, first: int, end: int) -> None:
             distance = length(offset)
             near = maximum(1.0 - distance, 0.0)
             viscosity = (own.viscosity + other.viscosity) * near * (0.5 * BLEND)
-            pull = where(abs(own.liquid - other.liquid) < 0.5, own.cohesion, 0.0) * near * (distance - PITCH / REACH)
+            pull = (own.cohesion + other.cohesion) * minimum(distance - CORE, 0.0) * repulsion
             sliding = gather(solver.flows, particles).velocity - block.velocity
             impulse += (sliding * viscosity + offset * pull) * minimum(own.density, other.density)
         block.velocity += impulse / block.density
@@ -113,8 +121,8 @@ def apply_stickiness_to(state: State2D, first: int, end: int) -> None:
 def apply_stickiness(state: State2D) -> None:
     """Give the particles one substep of viscosity and cohesion.
 
-    Viscosity blends each velocity with those of the neighbours (Monaghan's XSPH). Cohesion is a force between particles
-    of one liquid, which pulls beyond the rest distance and pushes within it.
+    Viscosity blends each velocity with those of the neighbours (Monaghan's XSPH). Cohesion is a negative pressure,
+    which the pressure pass applies. Here it gets the short-range push that keeps particles from pairing up.
     """
     solver = state.liquid_solver
     for particle in range(solver.count):

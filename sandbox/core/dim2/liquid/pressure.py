@@ -1,6 +1,6 @@
 """The two passes that keep a liquid's volume: one measures the pressure of each particle, and one applies it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sandbox.core.base.vectors import clamp, dot
 from sandbox.core.dim2.liquid.particles import BLOCK_GRAIN, EVERY_LANE
@@ -24,6 +24,18 @@ class WideFlow(NamedTuple):
     velocity: WideVec
     pressure: Lanes
     density: Lanes
+
+
+@inline
+def strain_of(particles: Any) -> Any:
+    """Return the strain of a block of particles, or of one lane."""
+    return clamp(particles.crowding + particles.wall_crowding - REST - particles.debt, 0.0, MAX_STRAIN)
+
+
+@inline
+def compression_of(particles: Any) -> Any:
+    """Return the pressure of a block or a lane without any cohesion, in units of `pressure_per_strain`."""
+    return maximum(strain_of(particles) - particles.mean_strain * RELAXATION, 0.0) * particles.stiffness
 
 
 @inline
@@ -63,10 +75,13 @@ def measure_pressure_of(state: State2D, first: int, end: int) -> None:
         measure_block(solver, index, True)
         block = solver.blocks[index]
         excess = maximum(block.crowding + block.wall_crowding - REST, 0.0)
-        block.debt = minimum(maximum(block.debt - TINY, 0.0), excess) * (1.0 - FADING)
-        strain = minimum(excess - block.debt, MAX_STRAIN)
-        block.mean_strain += (strain + TINY - block.mean_strain) * FADING
-        pressure = maximum(strain - block.mean_strain * RELAXATION, 0.0) * block.stiffness * scale
+        debt = block.debt + block.wall_crowding  # See `predict_wall_crowding`.
+        block.debt = minimum(maximum(debt - TINY, 0.0), excess) * (1.0 - FADING)
+        block.mean_strain += (strain_of(block) + TINY - block.mean_strain) * FADING
+        pressure = compression_of(block) * scale
+        if solver.is_sticky:  # A particle that lacks neighbours pulls. Those in the bulk do not, so it stays liquid.
+            cohesion = gather(solver.materials, LANES * index).cohesion
+            pressure += clamp(block.crowding - REST, -MAX_STRAIN, 0.0) * cohesion * block.stiffness * scale
         scatter_fields(solver.flows, LANES * index, EVERY_LANE, WideFlow(block.velocity, pressure, block.density))
 
 

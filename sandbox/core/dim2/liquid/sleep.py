@@ -10,7 +10,7 @@ import numpy as np
 from sandbox.core.base.vectors import dot, length, lower_corner, upper_corner
 from sandbox.core.bodies.hashing import mix, mix_vector
 from sandbox.core.bodies.sleep import SLEEP_PERIOD, SLEEP_SPEED, fall_asleep, find_islands
-from sandbox.core.broad_phase.grid import query_box
+from sandbox.core.dim2.liquid.colliders import find_shapes
 from sandbox.core.dim2.liquid.smoothing import REACH, pace_of
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.tables import DYNAMIC, WIND
@@ -42,7 +42,7 @@ def hash_surroundings(state: State2D) -> int:
 @kernel
 def is_anything_moving_near(state: State2D) -> bool:
     """Return whether a moving shape may enter the box round the sleeping liquids."""
-    query_box(state, state.settings[0].liquid.low, state.settings[0].liquid.high)
+    find_shapes(state, state.settings[0].liquid.low, state.settings[0].liquid.high)
     is_moving = False
     for shape in state.broad_phase.query_results:
         is_moving |= state.motion.moving[state.broad_phase.proxies[shape].body]

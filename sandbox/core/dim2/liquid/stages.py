@@ -6,7 +6,13 @@ lists are made again in mid-step whenever a particle or a body has gone farther 
 
 from sandbox.core.bodies.waking import wake
 from sandbox.core.dim2.liquid.colliders import are_bodies_on_course, follow_bodies
-from sandbox.core.dim2.liquid.coupling import apply_wall_pressure, give_way, note_velocities, solve_contacts
+from sandbox.core.dim2.liquid.coupling import (
+    apply_wall_pressure,
+    give_way,
+    note_velocities,
+    predict_wall_crowding,
+    solve_contacts,
+)
 from sandbox.core.dim2.liquid.gaps import apply_gap_pressure, find_gaps
 from sandbox.core.dim2.liquid.grid import sort_particles
 from sandbox.core.dim2.liquid.materials import apply_stickiness, compare_liquids, load_materials
@@ -20,7 +26,7 @@ from sandbox.core.dim2.liquid.sleep import (
     update_liquid_sleep,
 )
 from sandbox.core.dim2.liquid.touches import list_touches, part_neighbors
-from sandbox.core.dim2.liquid.walls import add_wall_crowding, guard_particles, measure_touches
+from sandbox.core.dim2.liquid.walls import add_wall_crowding, guard_particles, measure_touches, remove_squeezed
 from sandbox.core.state.dim2 import State2D
 from sandbox.jit import copy, kernel, resize
 
@@ -89,6 +95,8 @@ def push(state: State2D) -> None:
         apply_gap_pressure(state)
         give_way(state)
     solve_contacts(state)
+    remove_squeezed(state)
+    predict_wall_crowding(state)
 
 
 @kernel

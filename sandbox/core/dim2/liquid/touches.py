@@ -3,7 +3,7 @@
 import math
 
 from sandbox.core.base.vectors import dot, length, lower_corner, rotate, upper_corner
-from sandbox.core.dim2.liquid.colliders import list_colliders
+from sandbox.core.dim2.liquid.colliders import FLOAT32_ERROR, list_colliders
 from sandbox.core.dim2.liquid.grid import SLACK, cell_of, run_of
 from sandbox.core.dim2.liquid.materials import collides
 from sandbox.core.dim2.liquid.neighbors import dummy_of, neighbor_slots
@@ -70,7 +70,7 @@ def add_touches(state: State2D, number: int, first: int, end: int, low: Vec, hig
     for index in range(first // LANES, (end + LANES - 1) // LANES):
         block = solver.blocks[index]
         offset = block.coarse - like(collider.center, block.coarse) + block.expected
-        rounding = 3e-7 * (abs(offset.x) + abs(offset.y) + length(collider.center))
+        rounding = FLOAT32_ERROR * (abs(offset.x) + abs(offset.y) + length(collider.center))
         for bit in each_bit(
             bits_of(min_distances(state, collider, offset, low, high) < block.allowance + margin + rounding)
         ):

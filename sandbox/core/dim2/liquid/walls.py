@@ -10,6 +10,7 @@ from sandbox.core.base.vectors import clamp, dot, perpendicular, rotate, rotatio
 from sandbox.core.dim2.collision.one_way import MIN_UPWARD_NORMAL
 from sandbox.core.dim2.liquid.colliders import surface_near
 from sandbox.core.dim2.liquid.particles import banish, displace, position_of
+from sandbox.core.dim2.liquid.pressure import MAX_STRAIN, strain_of
 from sandbox.core.dim2.liquid.smoothing import REACH, WALL_REACH, WALL_WEIGHT
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import Collider, LiquidSolver, Touch
@@ -19,6 +20,8 @@ GUARD_GAP = 0.1
 """The distance from a collider to which a particle is put back if it has come nearer, in spacings."""
 GUARD_ROUNDS = 3
 """The number of times that a particle in a corner is put outside each of its planes in turn."""
+MAX_OPPOSED_COSINE = -0.5
+"""The cosine between two normals below which their walls can squeeze a particle."""
 COVER_TOLERANCE = 0.002
 """The height above a nearer collider's surface up to which a point counts as covered by it, in spacings."""
 
@@ -135,3 +138,22 @@ def guard_particles(state: State2D) -> None:
         is_behind = clearance_of(solver, touch, position_of(solver, touch.particle)) < 0.0
         if is_behind and solver.identities[touch.particle].liquid:
             guard_particle(state, touch.particle)
+
+
+@kernel
+def remove_squeezed(state: State2D) -> None:
+    """Remove each particle that two bodies squeeze beyond the maximum strain. It would be fired like a wet pip."""
+    solver = state.liquid_solver
+    for particle in solver.touched:
+        point, index = lane(solver.blocks, particle), solver.identities[particle].first_touch
+        while index and strain_of(point) >= MAX_STRAIN:
+            touch, other = solver.touches[index], solver.touches[index].next
+            while other and touch.slope:
+                rival = solver.touches[other]
+                is_opposed = rival.slope > 0.0 and dot(touch.normal, rival.normal) < MAX_OPPOSED_COSINE
+                a, b = solver.colliders[touch.collider], solver.colliders[rival.collider]
+                is_closing = solver.bodies[a.a].allowance + solver.bodies[b.a].allowance > 0.0
+                if is_opposed and is_closing and a.a != b.a and a.shape and b.shape and a.weight == b.weight == 1.0:
+                    banish(solver, particle)
+                other = rival.next
+            index = touch.next
