@@ -15,7 +15,7 @@ from sandbox.physics.base.checks import Floats
 from sandbox.physics.bodies.sprites import Sprite, image_of
 from sandbox.physics.kit.art import art_of
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.views import dimensions_of, state_of
+from sandbox.physics.views import dimensions_of, row_of, state_of
 from sandbox.physics.world import World
 from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.render.base.images import draw_quads, quad_area
@@ -30,6 +30,7 @@ from sandbox.render.dim2.bodies import draw_bodies
 from sandbox.render.dim2.cloth import draw_cloth
 from sandbox.render.dim2.contact_points import ContactPoints, gather_contact_points
 from sandbox.render.dim2.joints import draw_links, draw_pins
+from sandbox.render.dim2.liquids import Cover, draw_liquid
 from sandbox.render.dim2.sprites import place_sprites
 from sandbox.render.dim2.swarms import draw_swarm
 from sandbox.render.dim2.tiles import hide_bodies, place_art
@@ -64,7 +65,7 @@ class Picture:
         frame.rope_color, frame.cloth_color, frame.joint_color = WORLD["rope"], WORLD["cloth"], WORLD["joint"]
         frame.accent_color = INTERFACE["accent"]
         frame.zoom = self.zoom = 1.0
-        self._crowd, self._contact_points = Crowd(), ContactPoints()
+        self._crowd, self._contact_points, self._cover = Crowd(), ContactPoints(), Cover()
         self._textures = Textures(frame)
         self.is_light = False
         """Whether the background is so light that marks should be dark."""
@@ -122,6 +123,9 @@ class Picture:
 
         state = state_of(world)
         self._textures.use([None, *state.images.objects[1 : len(state.images)].tolist()])
+        for liquid in world.liquids:
+            load_kernels(groups=["2d", "liquid"])
+            self._cover.retry(draw_liquid, self._frame, self._cover, state, row_of(liquid))
         self._frame.retry(self._draw_world, state)
         for swarm in swarms_of(state):
             self._frame.drawing += 1

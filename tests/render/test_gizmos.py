@@ -52,6 +52,7 @@ def test_each_gizmo_marks_the_world_at_any_zoom_and_changes_nothing(name, monkey
     monkeypatch.setattr("sandbox.render.gizmos.DIMMING", 0.0)
     runner = Runner("rope_bridge")
     runner.world.add_swarm(np.random.default_rng(0).normal(0, 1, (99, 2)), mutual_gravity=1e-3, gravity_scale=0)
+    runner.world.add_liquid(Circle(0.4), position=(0, 4), spacing=0.1)
     for _ in range(70):
         runner.step()
     before = runner.world.state_hash()
@@ -189,7 +190,7 @@ def test_in_3d_a_contact_shows_under_its_own_ball_but_not_through_a_wall():
 
 def test_only_the_gizmos_that_can_show_something_are_meaningful():
     assert meaningful_in(run(lambda scene, world: None).world) == set()
-    assert meaningful_in(run(resting_ball).world) == GIZMOS.keys() - {"joints", "tree"}
+    assert meaningful_in(run(resting_ball).world) == GIZMOS.keys() - {"joints", "tree", "pressure"}
     stars = run(lambda scene, world: world.add_swarm([(0, 0), (1, 0)], mutual_gravity=1))
     assert meaningful_in(stars.world) == {"velocities", "tree"}
 

@@ -153,6 +153,7 @@ def status_text(viewport: Viewport, frame_seconds: float, draw_seconds: float) -
         f"joints {joint_count(world):,}",
         f"contacts {contacts:,}",
         *([f"points {sum(map(len, world.swarms)):,}"] if world.swarms else []),
+        *([f"particles {sum(map(len, world.liquids)):,}"] if world.liquids else []),
         f"{viewport.runner.steps:,} steps",
     )
     return "   ·   ".join(parts)

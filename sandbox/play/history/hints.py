@@ -88,12 +88,12 @@ def _small_swarms(world: World) -> list[Swarm]:
 
 
 def total_energy(world: World) -> float:
-    """Return the energy of a world and its swarms, in joules. Very large swarms are left out."""
-    return world.energy() + sum(swarm.energy() for swarm in _small_swarms(world))
+    """Return the energy of a world, its liquids and its swarms, in joules. Very large swarms are left out."""
+    return world.energy() + sum(each.energy() for group in (world.liquids, _small_swarms(world)) for each in group)
 
 
 def _is_driven(world: World) -> bool:
-    """Return True if something may be supplying energy, such as a motor, a bumper, a kinematic body or a field."""
+    """Return True if something may be supplying energy, such as a motor, a bumper, a liquid or a field."""
     if any((table_of(world, table)["restitution"] > 1).any() for table in ("bodies", "shapes")):
         return True
     if any(np.count_nonzero(table_of(world, table)[column]) for table, column in DRIVING_COLUMNS):
@@ -101,7 +101,8 @@ def _is_driven(world: World) -> bool:
     bodies, kinematic = table_of(world, "bodies"), kind_mask(world, "kinematic")
     is_moving = any(np.count_nonzero(bodies[column][kinematic]) for column in ("velocity", "spin"))
     emitting = any(swarm.mutual_gravity or views.has_emitters(swarm) for swarm in world.swarms)
-    return is_moving or emitting or count_of(world, "grabs") + count_of(world, "force_fields") > 0
+    is_wet = bool(world.liquids)
+    return is_moving or emitting or is_wet or count_of(world, "grabs") + count_of(world, "force_fields") > 0
 
 
 def _check_overlaps(world: World, newest: int, is_start: bool) -> None:

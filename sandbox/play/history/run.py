@@ -29,7 +29,7 @@ from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.scene.sounds import Sound
 from sandbox.play.scene.timer import Clock
 from sandbox.play.scene.tunables import WORLD_PREFIX, WORLD_SETTINGS
-from sandbox.play.tools.pointing import drag, grab_target
+from sandbox.play.tools.pointing import drag, grab_target, stir_liquids
 
 
 class Run:
@@ -108,13 +108,16 @@ class Run:
             self.grab = None
 
     def step(self, given: Input) -> None:
-        """Move or release the grab, call the scene's `update`, and step the world."""
+        """Move or release the grab or stir a liquid, call the scene's `update`, and step the world."""
         scene = self.scene
-        scene.input = given._after(scene.input, scene.uses_mouse, self.key_use)
+        before = scene.input
+        scene.input = given._after(before, scene.uses_mouse, self.key_use)
         if self.grab and self.grab.alive and MOUSE in given._keys:
             drag(self.grab, scene.input)
         elif self.grab:
             self.release_grab()
+        elif MOUSE in given._keys and MOUSE in before._keys and not scene.uses_mouse and self.world.liquids:
+            stir_liquids(self.world, before, scene.input)
         if self.program:
             self.program.activate()
         if self.revision is self.revisions.newest:  # The newest is in force already, and a `with` block takes time.

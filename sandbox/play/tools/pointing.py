@@ -7,9 +7,10 @@ from sandbox.physics.base.checks import COORDINATE
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.kit.grab import Grab
+from sandbox.physics.liquids import particles
 from sandbox.physics.picking import cast_sphere_at_dynamic, dynamic_body_near
 from sandbox.physics.queries.casts import RayHit
-from sandbox.physics.views import dimensions_of, field_of
+from sandbox.physics.views import dimensions_of, field_of, state_of
 from sandbox.physics.world import World
 from sandbox.play.scene.input import Input, Ray
 from sandbox.play.tools.names import Thing
@@ -19,6 +20,10 @@ RAY_LENGTH = 1e5
 """The maximum distance at which the mouse's ray picks a body, in metres."""
 PUSH_PER_RADIAN = 0.15
 """The fraction by which one radian of the mouse wheel increases a held body's distance from the eye, in 3D."""
+STIR_SIZE, STIR_SPACINGS = 5.0, 4.0
+"""The radius within which the mouse stirs a liquid, as a multiple of the pick radius, and its minimum in spacings."""
+STIR_SPEED = 12.0
+"""The top speed of stirring within a radius of 1 m, in m/s. It grows with the square root of the radius."""
 
 
 def grab_target(world: World, mouse: Input) -> tuple[Body, Any] | None:
@@ -49,6 +54,13 @@ def drag(grab: Grab, mouse: Input) -> None:
     elif mouse.ray:
         scale = math.exp(PUSH_PER_RADIAN * min(max(mouse._turn, -10), 10))
         grab.move_to(_point_at(mouse.ray, math.dist(field_of(grab, "target"), mouse.ray.origin) * scale))
+
+
+def stir_liquids(world: World, before: Input, mouse: Input) -> None:
+    """Drag the liquid near the cursor along. The speed is limited, so that a flick makes a splash and not a mist."""
+    radius = max(STIR_SIZE * mouse._reach, STIR_SPACINGS * particles.spacing_of(state_of(world)))
+    velocity, top_speed = (mouse.cursor - before.cursor) / world.dt, STIR_SPEED * math.sqrt(radius)
+    particles.stir(state_of(world), mouse.cursor, velocity * (top_speed / max(velocity.length, top_speed)), radius)
 
 
 def _pick(world: World, ray: Ray, reach: float) -> RayHit | None:

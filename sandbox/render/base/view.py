@@ -107,21 +107,22 @@ def kept_within(aim: Vec2, view: View, bounds: tuple[Vec2, Vec2] | None) -> Vec2
 
 
 def region_of(world: World) -> tuple[Vec2, Vec2]:
-    """Return the low and high corners of a region that holds the dynamic bodies and the other shapes near them."""
+    """Return the low and high corners of a region that holds all that moves, and the other shapes near it."""
     state = state_of(world)
     if state.dimensions == 3:
         return _box_of(world)
     corners, radii, bodies = shape_corners(state, np.flatnonzero(state.shapes.column("body") > 0))
-    if len(corners) == 0:
+    drops = state.liquid_particles.column("position")[1:]
+    if len(corners) + len(drops) == 0:
         return Vec2(-8, -4.5), Vec2(8, 4.5)
-    points = np.vstack([corners - radii[:, None], corners + radii[:, None]])
-    moving = np.tile(state.bodies.column("kind")[bodies] == DYNAMIC, 2)
+    points = np.vstack([corners - radii[:, None], corners + radii[:, None], drops])
+    moving = np.r_[np.tile(state.bodies.column("kind")[bodies] == DYNAMIC, 2), np.ones(len(drops), bool)]
     if moving.any():
         low, high = points[moving].min(axis=0), points[moving].max(axis=0)
         near = max((high - low).max() / 2, MIN_SURROUNDINGS)
         points = points.clip(low - near, high + near)
     low, high = points.min(axis=0), points.max(axis=0)
-    margin = 0.1 * (high - low).max()
+    margin = 0.1 * (high - low).max() or 1.0
     return Vec2(*(low - margin).tolist()), Vec2(*(high + margin).tolist())
 
 

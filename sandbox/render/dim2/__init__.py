@@ -1,4 +1,4 @@
-"""The kernels that draw a 2D world: bodies, joints, cloth, sprites, swarms and water."""
+"""The kernels that draw a 2D world: bodies, joints, cloth, sprites, liquids, swarms and water."""
 
 from sandbox.jit import configure
 

@@ -14,6 +14,7 @@ from sandbox.render.gizmos.contacts import draw_contacts, draw_normals
 from sandbox.render.gizmos.context import GizmoContext, Selection, amount
 from sandbox.render.gizmos.engine import draw_bounds, draw_grid, draw_sleep, draw_tree
 from sandbox.render.gizmos.joints import draw_joints
+from sandbox.render.gizmos.liquids import draw_pressure
 from sandbox.render.gizmos.motion import draw_forces, draw_masses, draw_velocities
 
 __all__ = ["GIZMOS", "GizmoContext", "Report", "Selection", "amount", "draw_gizmos", "meaningful_in"]
@@ -45,8 +46,9 @@ GIZMOS = {
     "sleep": Gizmo("Sleep", draw_sleep, "dynamic bodies", 0),
     "tree": Gizmo("Tree", draw_tree, "mutual gravity", 1),
     "mass": Gizmo("Mass", draw_masses, "rigid bodies", 7),
+    "pressure": Gizmo("Pressure", draw_pressure, "liquids", 1),
 }
-"""Every gizmo, by the name that `--gizmos` takes. The order is that of the keys, from 1 to 9 and then 0."""
+"""Every gizmo, by the name that `--gizmos` takes. The first ten have the keys from 1 to 9 and then 0."""
 
 
 class Report(NamedTuple):
@@ -84,7 +86,8 @@ def meaningful_in(world: World) -> set[str]:
     owners = owners[owners > 0]
     parts = np.where(fabrics[owners], -fabrics[owners], owners)  # A whole fabric counts as one part.
     features = {
-        "motion": can_move or bool(swarms),
+        "motion": can_move or bool(swarms or world.liquids),
+        "liquids": bool(world.liquids),
         "collisions": is_dynamic.any() and ((parts != parts[:1]).any() or state.last_contacts.column("impulse").any()),
         "dynamic bodies": is_dynamic.any(),
         "rigid bodies": (is_dynamic & (fabrics == 0)).any(),

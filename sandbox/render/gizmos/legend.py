@@ -32,7 +32,7 @@ def paint_legend(surface: pygame.Surface, box: pygame.Rect, notes: Mapping[str, 
     pitch = min((box.width - 2 * gap) // columns, round(MAX_COLUMN * scale))
     for number, (name, note) in enumerate(notes.items()):
         x, y = 2 * gap + number % columns * pitch, round((MARGIN + LINE * (number // columns + 0.5)) * scale)
-        colors = theme.LOAD_RAMP if name == "joints" else [theme.GIZMOS[name]]
+        colors = theme.LOAD_RAMP if name in ("joints", "pressure") else [theme.GIZMOS[name]]
         for step, color in enumerate(colors):
             strip.fill(
                 rgb(color), (x + 2 * gap * step // len(colors), y - gap + 1, 2 * gap // len(colors), 2 * gap - 2)

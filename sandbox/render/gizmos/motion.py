@@ -29,7 +29,7 @@ MAX_SWARM_POINTS = 4000
 
 
 def draw_velocities(context: GizmoContext, color: int) -> str:
-    """Draw an arrow for the velocity of each moving body or point of a swarm, and a curved arrow for each spin."""
+    """Draw an arrow for the velocity of each moving body, swarm and liquid, and a curved arrow for each spin."""
     rows = context.selected(context.column("kind") >= KINEMATIC)
     velocities, spins = context.column("velocity")[rows], context.column("spin")[rows]
     speeds = lengths_of(velocities)
@@ -57,13 +57,13 @@ def draw_velocities(context: GizmoContext, color: int) -> str:
         return f"{context.name(rows[at])} moves at {speeds[at]:.2f} m/s, {components(velocities[at])}{spin}"
 
     context.explain("velocity", starts, ends, describe)
-    for swarm in context.world.swarms if context.selection is None else ():
-        fastest = max(fastest, _draw_swarm_velocities(context, swarm, color))
+    for group in (*context.world.swarms, *context.world.liquids) if context.selection is None else ():
+        fastest = max(fastest, _draw_swarm_velocities(context, group, color))
     return f"up to {fastest:.2f} m/s; a curl is spin"
 
 
 def _draw_swarm_velocities(context: GizmoContext, swarm: Any, color: int) -> float:
-    """Draw arrows for a sample of a swarm's points, and return the highest speed in the sample."""
+    """Draw arrows for a sample of the points of a swarm or a liquid, and return their highest speed."""
     sample = np.s_[:: len(swarm) // MAX_SWARM_POINTS + 1]
     velocities = swarm.velocities[sample]
     points, speeds = (
