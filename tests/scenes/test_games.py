@@ -146,3 +146,14 @@ def test_the_cart_balances_its_pole_through_a_nudge_and_drops_it_without_its_con
     play(runner, 120), play(runner, 20, ["right"])
     assert (np.abs(play(runner, 600).observe()).max() < 0.02, runner.steps) == (True, 740)
     assert play(Runner("cart_pole", values={"controller": False}), 90).finished()
+
+
+def test_the_stream_works_the_hammer_unless_the_hammer_is_too_heavy():
+    assert play(Runner("water_mill"), 360).blows >= 4
+    assert play(Runner("water_mill", values={"hammer_mass": 3000, "flow": 0.2}), 240).blows <= 1
+
+
+def test_the_boat_brings_most_of_its_cargo_to_the_flag():
+    runner = Runner("boat", values={"engine": 3500, "wave_height": 0.4})
+    until(runner, lambda: runner.scene.verdict, lambda: ["right"])
+    assert ("delivered" in runner.scene.verdict, runner.scene.aboard() > 3, runner.hints) == (True, True, ())
