@@ -136,8 +136,8 @@ class Picture:
         """Draw the layers of a world's imported maps that lie behind its bodies, or else those in front of them."""
         if art_of(state := state_of(world)):
             self._frame.blend = blend
-            for _ in place_art(self._frame, self._textures, state, in_front):
-                self._draw_quads(state)
+            place_art(self._frame, self._textures, state, in_front)
+            self._draw_quads(state)
 
     def tint(self, world: World, rows: Any, colors: Any) -> None:
         """Redraw a world with the bodies in `rows` in `colors`. In 2D, the static bodies are not redrawn."""

@@ -20,7 +20,7 @@ from tests.benchmarks.frames import frame_seconds, open_scene
 HEADER = ("Map", "Measure", "500 by 500", "Ten times the tiles", "Target")
 CASES = ("caves", "noise")
 SIDES = (500, 1581)
-ROCK, SLOPE, WALL, FLIPPED = 1, 17, 31, 1 << 31
+ROCK, SLOPE, WALL, FLIPPED = 1, 17, 23, 1 << 31
 """The global ids of three tiles of the bundled tileset, and the flag that mirrors one."""
 SCENE = """
 from pathlib import Path

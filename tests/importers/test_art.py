@@ -50,7 +50,9 @@ def test_a_flipped_tile_is_drawn_flipped(flags):
     assert colors(world, *points) == [(RED, GREEN, BLUE, YELLOW)[k] for k in quarters.ravel()] * 2
 
 
-def test_tiles_go_and_move_with_their_body_and_come_back_with_a_snapshot():
+@pytest.mark.parametrize("few", [0, 1000])
+def test_tiles_go_and_move_with_their_body_and_come_back_with_a_snapshot(monkeypatch, few):
+    monkeypatch.setattr("sandbox.render.dim2.tiles.FEW_TILES", few)
     world, level = load(tmx(layer([[1, 3, 0, 4]]), (4, 1)), {"Ground": {}})
     points, before = [(0.5, 0.5), (1.5, 0.5), (3.5, 0.5), (1, 1.5), (1, 2.5)], world.snapshot()
     fork, (plank, ice) = world.fork(), level.bodies("Ground")
@@ -97,6 +99,7 @@ def test_a_map_from_afar_looks_the_same_and_loses_the_tiles_of_a_removed_body():
     world, level = load(tmx(layer(cells), (140, 140)))
     points, view = [(30, 100), (100, 100), (30, 30), (150, 150)], {"center": (70, 70), "scale": 1.4}
     assert colors(world, *points, **view) == [RED, BLUE, BLUE, SKY]
+    assert colors(world, (69.5, 70.5), (70.5, 70.5), (69.5, 69.5), center=(70, 70)) == [RED, BLUE, BLUE]
     level["Ground"].remove()
     assert colors(world, *points, **view) == [SKY, BLUE, BLUE, SKY]
 

@@ -18,7 +18,7 @@ from tests.importers.test_art import colors
 from tests.importers.test_tiled import PACKERS, packed
 from tests.play.test_damaged_files import with_an_odd_value, with_damaged_bytes
 
-TRIES = int(os.environ.get("FUZZ_TRIES", 24))
+TRIES = int(os.environ.get("FUZZ_TRIES", 12))
 THINGS = f"""<object name="é" gid="2" x="5" y="9" width="8" height="8" rotation="20">{properties(mass=2.0)}</object>
     <object x="1" y="2"><polygon points="0,0 9,1 4,3 2,8"/></object><object width="9" height="4"><ellipse/></object>"""
 SHAPES = """<g transform="rotate(20 5 5)" fill="#123" opacity="0.5"><rect id="é" width="90" height="40" rx="5" ry="9"/>

@@ -35,6 +35,7 @@ class Looks:
         self._source, self._pixels = source, [0, 0]
         self._files: dict[Path, tuple[Image, bool] | None] = {}
         self._images: dict[tuple[Picture, tuple[float, ...]], Image | None] = {}
+        self._flat: set[Image] = set()
 
     @property
     def is_complete(self) -> bool:
@@ -50,7 +51,8 @@ class Looks:
         side = math.copysign(1, b * c - a * d)  # The rows of a picture run down, so an unmirrored one flips y.
         size, angle = (side * math.hypot(a, b), math.hypot(c, d)), math.atan2(side * b, side * a)
         ends = tuple(itertools.accumulate(stamp.seconds))
-        return Look(images, ends, size, angle, stamp.opacity * tint[3], loaded[1]), [x, y]
+        smooth = loaded[1] and not self._flat.issuperset(images)  # Smoothing takes time, and one colour needs none.
+        return Look(images, ends, size, angle, stamp.opacity * tint[3], smooth), [x, y]
 
     def sprite_of(self, stamp: Stamp, matrix: Matrix, tint: tuple[float, ...]) -> Options | None:
         """Return the options of a sprite that shows a stamp in the frame of a body, or None if no sprite can."""
@@ -82,7 +84,9 @@ class Looks:
         self._count(1, pixels)
         if picture.clear_color:
             pixels = pixels * (pixels[..., :3] != picture.clear_color).any(axis=2, keepdims=True)
-        return Image(pixels if tint == WHITE else np.rint(pixels * np.array([*tint, 1], np.float32)).astype(np.uint8))
+        image = Image(pixels if tint == WHITE else np.rint(pixels * np.array([*tint, 1], np.float32)).astype(np.uint8))
+        self._flat |= {image} if (pixels == pixels[0, 0]).all() else set()
+        return image
 
     def _load(self, file: Path) -> tuple[Image, bool] | None:
         """Return a file's picture, and whether it should be drawn smooth."""
@@ -109,7 +113,8 @@ class Looks:
 
 def plain_look(color: str, size: Sequence[float]) -> Look:
     """Return the look of a rectangle of one colour."""
-    pixels = np.frombuffer(bytes.fromhex(color[1:].ljust(8, "f")), np.uint8).reshape(1, 1, 4)
+    pixel = np.frombuffer(bytes.fromhex(color[1:].ljust(8, "f")), np.uint8)
+    pixels = np.tile(pixel, (64, 64, 1))  # The outer half texel of a picture is slow to draw, so it should be thin.
     return Look((Image(pixels),), (1.0,), (size[0], size[1]), 0.0, 1.0, False)
 
 

@@ -17,6 +17,8 @@ from sandbox.physics.kit.art import Art, ArtLayer, Look, art_of
 from sandbox.render.base.frame import Frame
 from sandbox.render.base.textures import Textures
 
+FEW_TILES = 1000
+"""The number of tiles up to which it is quicker to look at each than to search for those in view."""
 MAX_TILES = 15_000
 """The number of a layer's tiles in view above which one small picture of the whole layer is drawn in their place."""
 MAX_OVERVIEW_CELL = 16
@@ -54,8 +56,9 @@ def hide_bodies(frame: Frame, state: State) -> None:
         frame.poses.column("is_hidden")[rows] = state.bodies.column("color")[rows] == AUTOMATIC_COLOR
 
 
-def place_art(frame: Frame, textures: Textures, state: State, in_front: bool) -> Iterator[None]:
-    """Fill `frame.quads` with each layer that lies behind the bodies, or in front of them, and yield after each."""
+def place_art(frame: Frame, textures: Textures, state: State, in_front: bool) -> None:
+    """Fill `frame.quads` with the layers that lie behind the bodies, or else with those in front of them."""
+    frame.quads.resize(0)
     origin, time = np.array(frame.origin), float(state.settings.cells.time[0])
     half = np.array([frame.width, frame.height]) / (2 * frame.scale)
     center = (half - origin / frame.scale) * (1, -1)
@@ -67,8 +70,7 @@ def place_art(frame: Frame, textures: Textures, state: State, in_front: bool) ->
         for layer in layers:
             shift = (center - layer.parallax_origin) * np.subtract(1, layer.parallax)
             for tiles in _tiles_in_view(layer, owners, center - shift, half, frame.scale):
-                _fill(frame, textures, tiles, origin + shift * (frame.scale, -frame.scale), time)
-                yield
+                _append(frame, textures, tiles, origin + shift * (frame.scale, -frame.scale), time)
 
 
 def _owners_of(art: Art, state: State, blend: float) -> Owners:
@@ -92,15 +94,16 @@ def _tiles_in_view(layer: ArtLayer, owners: Owners, center: Floats, half: Floats
         centers = layer.centers[0] + np.array([*itertools.product(*copies)]).reshape(-1, 2)
         yield Tiles(layer.looks, np.zeros(len(centers), np.intp), centers)
         return
-    starts, ends = index.spans(low, high)
-    if (ends - starts).sum() > MAX_TILES and index.cell * scale < MAX_OVERVIEW_CELL:
+    if len(layer.indices) <= FEW_TILES:
+        tiles = np.flatnonzero(owners.is_shown[layer.owners])
+    elif np.diff(spans := index.spans(low, high), axis=0).sum() > MAX_TILES and index.cell * scale < MAX_OVERVIEW_CELL:
         overview = index.overview(layer, owners.is_away)
         yield Tiles([overview.look], np.zeros(1, np.intp), overview.center)
-        tiles = index.tiles_of(overview.is_left_out & owners.is_shown)
+        tiles = np.sort(index.tiles_of(overview.is_left_out & owners.is_shown))
     else:
-        tiles = index.order[_ranges(starts, ends)]
-        tiles = np.append(tiles[~owners.is_away[layer.owners[tiles]]], index.tiles_of(owners.is_away & owners.is_shown))
-    tiles.sort()
+        tiles = index.order[_ranges(*spans)]
+        away = index.tiles_of(owners.is_away & owners.is_shown)
+        tiles = np.sort(np.append(tiles[~owners.is_away[layer.owners[tiles]]], away))
     centers, turns = layer.centers[tiles], np.zeros(len(tiles))
     if len(moved := np.flatnonzero(owners.is_away[layer.owners[tiles]])):
         poses, homes = owners.poses[layer.owners[tiles[moved]]], owners.homes[layer.owners[tiles[moved]]]
@@ -120,16 +123,16 @@ def _repeats(low: float, high: float, period: float) -> Floats:
     return (first + spare + np.arange(min(last - first + 1, MAX_REPEATS + 1), dtype=float)) * period
 
 
-def _fill(frame: Frame, textures: Textures, tiles: Tiles, origin: Floats, time: float) -> None:
-    """Fill `frame.quads` with some tiles. `origin` is the pixel position of their layer's origin."""
+def _append(frame: Frame, textures: Textures, tiles: Tiles, origin: Floats, time: float) -> None:
+    """Add some tiles to `frame.quads`. `origin` is the pixel position of their layer's origin."""
     used, numbers = np.unique(tiles.indices, return_inverse=True)
     table = [
         (textures.row_of(_image_at(look, time)), *look.size, look.angle, look.opacity, look.smooth)
         for look in map(tiles.looks.__getitem__, used.tolist())
     ]
     texture, width, height, angle, opacity, smooth = np.array(table).reshape(-1, 6)[numbers].T
-    frame.quads.resize(len(numbers))
-    quads = frame.quads.array
+    frame.quads.resize((first := len(frame.quads)) + len(numbers))
+    quads = frame.quads.array[first:]
     quads["center"] = tiles.centers * (frame.scale, -frame.scale) + origin
     quads["across"] = np.column_stack([np.cos(angle + tiles.turns), -np.sin(angle + tiles.turns)])
     quads["size"] = np.column_stack([width, height]) * frame.scale
