@@ -1,6 +1,7 @@
 """Times frames of the whole app at 1280 by 720, drawing to memory.
 
 With 10,000 balls, the frames take turns with Box2D's step. With 2,000 turning sprites, they must keep a frame rate.
+So must the drawing alone of 2,000 boxes in 3D.
 """
 
 import os
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sandbox import Cuboid, Plane, World3D
 from sandbox.play.scene.resources import ASSETS
 from tests import setups
 from tests.benchmarks.speed import turn
@@ -17,7 +19,7 @@ from tests.peers import Box2D
 
 HEADER = ("Frame", "Measure", "Ours", "Target")
 CASES = {"plain": ((), 1), "gizmos": (("velocities", "normals", "contacts"), 2), "paused": ((), 0)}
-CASES |= dict.fromkeys(("sprites", "images"), ((), 0))
+CASES |= dict.fromkeys(("sprites", "images", "boxes"), ((), 0))
 
 SCENE = """
 from sandbox import Scene
@@ -102,7 +104,37 @@ def measure_sprites(name):
     yield [f"2,000 {name}", "99th percentile, ms", f"{most:.3g}", "2 x the median"], most < 2 * median
 
 
+def heap_of_boxes():
+    """Return a 3D world with 2,000 boxes at random angles, and a view that they fill."""
+    from sandbox.render.base.view3d import View3D
+
+    world, turns = World3D(), np.random.default_rng(0).normal(size=(2000, 4))
+    world.add_body(Plane(), kind="static")
+    places = np.indices((20, 5, 20)).reshape(3, -1).T * 1.25 + (-12, 0.8, -12)
+    world.add_bodies(Cuboid(1, 1, 1), places, orientations=turns / np.linalg.norm(turns, axis=1, keepdims=True))
+    view = View3D((1280, 720), azimuth=0.5, elevation=0.5)
+    view.fit(np.array((-9, 0, -9)), np.array((9, 5, 9)))
+    return world, view
+
+
+def measure_boxes():
+    """Time the drawing of 2,000 boxes with shadows and smooth edges, on one thread, as the view orbits them."""
+    from sandbox.render.painter import paint_world
+    from sandbox.render.picture import Picture
+
+    (world, view), picture, times = heap_of_boxes(), Picture(), []
+    for _ in range(200):
+        view.orbit((5, 0))
+        start = time.perf_counter()
+        paint_world(picture, world, view)
+        times.append(1e3 * (time.perf_counter() - start))
+    yield ["2,000 boxes in 3D", "median drawing, ms", f"{np.median(times):.3g}", "16"], np.median(times) < 16
+
+
 def measure(name):
+    if name == "boxes":
+        yield from measure_boxes()
+        return
     if name in ("sprites", "images"):
         yield from measure_sprites(name)
         return

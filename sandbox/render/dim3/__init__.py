@@ -1,5 +1,5 @@
-"""The code that draws a 3D world in perspective, with a depth buffer and a shadow map."""
+"""The code that draws a 3D world in perspective, with a depth buffer and a shadow map. Start with `drawing`."""
 
 from sandbox.jit import configure
 
-configure(__name__, "3d")
+configure(__name__, "3d", vectorize_loops=False)
