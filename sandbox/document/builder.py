@@ -1,16 +1,15 @@
 """Adding the things of a `Document` to a world."""
 
-import contextlib
 import math
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sandbox.document import schema
-from sandbox.document.classes import FIELDS, JOINTS, Arguments
+from sandbox.document.classes import FIELDS, JOINTS, Arguments, naming
 from sandbox.document.fabrics import add_fabric
 from sandbox.document.frames import anchors_of, angle_of, rotated
-from sandbox.document.schema import EMITTER_OPTIONS, MOTION, Document, Key, Options, Thing, key_of, label_of
+from sandbox.document.liquids import Liquids
+from sandbox.document.schema import EMITTER_OPTIONS, MOTION, Document, Key, Options, Thing, key_of
 from sandbox.physics import views
 from sandbox.physics.base import checks
 from sandbox.physics.base.limits import MAX_JOINTS
@@ -19,6 +18,7 @@ from sandbox.physics.geometry.shapes import Box
 from sandbox.physics.joints import options as joint_options
 from sandbox.physics.joints.joint import Joint, set_frames
 from sandbox.physics.kit.character import CharacterOptions
+from sandbox.physics.kit.drives import Drain
 from sandbox.physics.swarm.swarm import SwarmOptions
 from sandbox.physics.world import World
 
@@ -42,27 +42,45 @@ class Builder:
     def __init__(self, world: World, folder: Path) -> None:
         self.world, self.arguments = world, Arguments(folder)
         self.made: dict[Key, Any] = {}
+        self.liquids = Liquids(world, self.arguments)
+        self._unpoured: Document | None = None
 
     def add_all(self, document: Document) -> None:
-        """Add everything in a document. A captured fabric is added in the place of its first particle."""
+        """Add everything in a document but its liquids and taps, which wait for `pour`.
+
+        A captured fabric is added in the place of its first particle.
+        """
+        self._unpoured = document
         for thing in document.in_building_order:
             key = document.owners.get(key_of(thing), key_of(thing))
             if key not in self.made:
                 self.add(document, document.things[key])
         for index, (a, b) in enumerate(document.ignored):
-            with _naming(f"ignored[{index}]"):
+            with naming(f"ignored[{index}]"):
                 self.world.ignore(self.made["bodies", a], self.made["bodies", b])
         for field in document.fields:
-            with _naming(f"field {field.id}"):
+            with naming(f"field {field.id}"):
                 force = self.arguments.instance(FIELDS[checks.choice("type", field.type, FIELDS)], field.options)
                 self.world.add_field(force, region=field.region and self.arguments.shape(field.region))  # type: ignore[arg-type]
         for swarm in document.swarms:
-            with _naming(f"swarm {swarm.id}"):
+            with naming(f"swarm {swarm.id}"):
                 self._add_swarm(swarm)
+
+    def pour(self) -> None:
+        """Add the liquids and the taps that are waiting, if any. They go round whatever the world holds by now."""
+        if document := self._unpoured:
+            self.liquids.pour(document)
+            self._unpoured = None
+
+    def drain(self, drain: schema.Drain) -> Drain:
+        """Return what works one of a document's drains."""
+        with naming(drain):
+            self.arguments.known(drain.options, ("tag",))
+            return Drain(views.state_of(self.world), self.arguments.turned_shapes(drain), drain.position)
 
     def add(self, document: Document, thing: Thing) -> None:
         """Add one thing. The bodies that it refers to must have been added."""
-        with _naming(thing):
+        with naming(thing):
             if isinstance(thing, schema.Body):
                 self.made[key_of(thing)] = self._add_body(document, thing)
             elif isinstance(thing, schema.Joint):
@@ -137,12 +155,3 @@ class Builder:
             added.add_springs(**self.arguments.known(swarm.springs, ("pairs", "stiffness", "length", "damping")))
         for emitter in swarm.emitters:
             added.add_emitter(**self.arguments.known(emitter, EMITTER_OPTIONS))
-
-
-@contextlib.contextmanager
-def _naming(thing: Thing | str) -> Iterator[None]:
-    """Turn the errors of a `with` block into ValueErrors that name a thing."""
-    try:
-        yield
-    except (TypeError, ValueError, OSError) as error:
-        raise ValueError(f"{thing if isinstance(thing, str) else label_of(thing)}: {error}") from None

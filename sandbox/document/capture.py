@@ -8,7 +8,16 @@ from typing import Any
 
 from sandbox.document import schema
 from sandbox.document.classes import TYPE_NAMES
-from sandbox.document.schema import BODY_OPTIONS, EMITTER_OPTIONS, MATERIALS, MOTION, RARE_OPTIONS, Document, Options
+from sandbox.document.schema import (
+    BODY_OPTIONS,
+    EMITTER_OPTIONS,
+    LIQUID_OPTIONS,
+    MATERIALS,
+    MOTION,
+    RARE_OPTIONS,
+    Document,
+    Options,
+)
 from sandbox.physics import views
 from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fabrics.pieces import Piece, pieces_of
@@ -19,12 +28,15 @@ from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.art import art_of
 from sandbox.physics.kit.character import DEFAULTS, SWITCHES
+from sandbox.physics.liquids.liquid import Liquid
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions
 from sandbox.physics.views import State, field_of
 from sandbox.physics.world import World
 
 MAX_SWARM_POINTS = 20_000
 """A swarm that has more points than this is captured without its points and springs."""
+MAX_LIQUID_POINTS = 50_000
+"""A liquid that has more particles than this is captured without them."""
 
 WORLD_SETTINGS = ("gravity", "substeps", "dt", "sleep", "bounce_threshold")
 JOINT_OPTIONS = ("limits", "motor_speed", "max_torque", "max_force", "ratio", "length", "break_force", "collide")
@@ -36,7 +48,7 @@ MAP_ART = "the tiles and pictures of an imported map"
 def capture(world: World, scene: str, values: Options, names: Mapping[Any, str]) -> Document:
     """Describe a 2D world as it is at this moment. Raise ValueError for a 3D world.
 
-    `scene` and `values` are the name and the tunables of the scene. `names` maps bodies and joints to their names.
+    `scene` and `values` are the name and the tunables of the scene. `names` maps bodies, joints and liquids to names.
     """
     if views.dimensions_of(world) == 3:
         raise ValueError("exporting is not available in 3D")
@@ -50,6 +62,7 @@ def capture(world: World, scene: str, values: Options, names: Mapping[Any, str])
         bodies=_bodies(world, names, left_out),
         joints=[_joint(joint, names.get(joint), body_ids) for joint in world.joints],
         fabrics=[_fabric(state, piece) for piece in pieces_of(state)],
+        liquids=[_liquid(liquid, names.get(liquid), left_out) for liquid in world.liquids],
         ignored=[[views.generation_of(pair.a), views.generation_of(pair.b)] for pair in views.ignored_pairs(world)],
         characters=[
             schema.Character(body_ids[row["body"]], {name: row[name].item() for name in DEFAULTS | SWITCHES})
@@ -157,6 +170,22 @@ def _fabric(state: State, piece: Piece) -> schema.Fabric:
     bodies = state.bodies.generations[views.rows_of(piece.fabric)].tolist()
     links = state.joints.generations[piece.links].tolist()
     return schema.Fabric(id=bodies[0], type=piece.type, options=options, bodies=bodies, joints=links)
+
+
+def _liquid(liquid: Liquid, name: str | None, left_out: list[str]) -> schema.Liquid:
+    """Describe a liquid, and add a note to `left_out` if the liquid has too many particles to include."""
+    kept, options = slice(None), _attributes(liquid, *LIQUID_OPTIONS)
+    if len(liquid) > MAX_LIQUID_POINTS:
+        kept = slice(0)
+        left_out.append(f"the {len(liquid):,} particles of a liquid, which are more than {MAX_LIQUID_POINTS:,}")
+    return schema.Liquid(
+        views.generation_of(liquid),
+        name,
+        options | {"collides_with": None if liquid.collides_with is None else sorted(liquid.collides_with)},
+        emitters=[_attributes(emitter, "position", "rate", "velocity") for emitter in views.liquid_emitters_of(liquid)],
+        positions=liquid.positions[kept].tolist(),
+        velocities=liquid.velocities[kept].tolist(),
+    )
 
 
 def _fields(state: State, left_out: list[str]) -> list[schema.Field]:

@@ -1,15 +1,17 @@
 """The classes that the types in a document stand for, and the making of shapes and sprites from their options."""
 
+import contextlib
 import copy
 import dataclasses
 import functools
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from sandbox.document import schema
-from sandbox.document.schema import Options
+from sandbox.document.frames import turned_shape
+from sandbox.document.schema import Options, Thing, label_of
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.options import BodyOptions
@@ -63,6 +65,11 @@ class Arguments:
         made: Shape = self.instance(kind, options, ("relative_density", "convex_pieces"))
         return made
 
+    def turned_shapes(self, region: schema.Region) -> list[Shape]:
+        """Return the shapes of a region, rotated by its angle."""
+        upright = [self.shape(shape) for shape in region.shapes]  # This checks the values that a rotation relies on.
+        return [self.shape(turned_shape(shape, region.angle)) for shape in region.shapes] if region.angle else upright
+
     def sprite(self, options: Options | None) -> Sprite | None:
         """Return a sprite. If its picture is missing, warn and return None, so that the shapes are drawn instead."""
         if options is None:
@@ -83,6 +90,15 @@ class Arguments:
         options |= {"data": copy.deepcopy(options["data"])} if "data" in options else {}  # The game may change it.
         options |= {} if body.collides_with is None else {"collides_with": body.collides_with}
         return options | ({} if body.sprite is None else {"sprite": self.sprite(body.sprite)})
+
+
+@contextlib.contextmanager
+def naming(thing: Thing | str) -> Iterator[None]:
+    """Turn the errors of a `with` block into ValueErrors that name a thing."""
+    try:
+        yield
+    except (TypeError, ValueError, OSError) as error:
+        raise ValueError(f"{thing if isinstance(thing, str) else label_of(thing)}: {error}") from None
 
 
 @functools.cache

@@ -2,8 +2,10 @@
 
 import math
 
-from sandbox.document.schema import Body, Document, Joint, Point
+from sandbox.document.schema import Body, Document, Joint, Point, Shape
 
+POINTS = ("center", "a", "b")
+"""The options of a shape that are one point each."""
 POINT_JOINTS = ("hinge", "weld", "slider", "wheel")
 """The types of joint whose two anchors start at one point."""
 
@@ -29,3 +31,16 @@ def to_local(body: Body | None, point: Point) -> list[float]:
 def anchors_of(document: Document, joint: Joint) -> tuple[list[float], list[float]]:
     """Return a joint's two anchors in world coordinates."""
     return to_world(document.body(joint.a), joint.anchor_a), to_world(document.body(joint.b), joint.anchor_b)
+
+
+def turned_shape(shape: Shape, angle: float) -> Shape:
+    """Return a shape that is rotated about the origin of its frame."""
+    options = dict(shape.options)
+    options |= {name: rotated(options[name], angle) for name in POINTS if name in options}
+    if "points" in options:
+        options["points"] = [rotated(point, angle) for point in options["points"]]
+    if options.get("holes"):
+        options["holes"] = [[rotated(point, angle) for point in hole] for hole in options["holes"]]
+    if shape.type == "box":
+        options["angle"] = options.get("angle", 0) + angle
+    return Shape(shape.type, options)

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,12 @@ import numpy as np
 
 from sandbox.document import schema
 from sandbox.document.builder import Builder
+from sandbox.document.classes import naming
 from sandbox.document.formats.export_json import FORMAT
 from sandbox.document.formats.level_json import parse_level, read_bytes
 from sandbox.document.frames import anchors_of
-from sandbox.document.schema import Document, Key, key_of, label_of
+from sandbox.document.liquids import extremes_of
+from sandbox.document.schema import Document, Key, key_of
 from sandbox.document.transforms import shifted
 from sandbox.physics import views
 from sandbox.physics.base.errors import warn
@@ -60,9 +62,38 @@ def is_from_another_tool(file: Path) -> bool:
     return f'"{FORMAT}"'.encode() not in contents and bool(re.search(rb'"(tilewidth|jsonVersion)"', contents))
 
 
-def build_level(builder: Builder, document: Document) -> Level:
-    """Add a document to a builder's world, and return the level through which a scene finds its things."""
+class _Handles(Mapping[str, list[Any]]):
+    """The handles of the things that have each key. Asking for a liquid or a tap pours those that are waiting."""
+
+    def __init__(self, builder: Builder, members: Mapping[str, list[schema.Thing]]) -> None:
+        self._builder, self._members = builder, members
+
+    def __getitem__(self, key: str) -> list[Any]:
+        builder, things = self._builder, self._members[key]
+        if any(isinstance(thing, schema.Liquid | schema.Tap) for thing in things):
+            builder.pour()
+        found = (builder.made.get(one, builder.liquids.made.get(one)) for one in map(key_of, things))
+        return [handle for handle in found if handle is not None]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._members)
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+
+def build_level(builder: Builder, document: Document, pours_later: bool = False) -> Level:
+    """Add a document to a builder's world, and return the level through which a scene finds its things.
+
+    With `pours_later`, the liquids wait until `builder.pour` is called, or until the level is asked for one of them.
+    """
     builder.add_all(document)
+    drives = [*drives_of(document, builder.made), *map(builder.drain, document.drains)]
+    places = [*(marker.position for marker in document.markers), *extremes_of(document, builder.arguments)]
+    for thing in document.pouring:
+        builder.liquids.material_of(thing)  # This notes the keys that are unknown.
+    if not pours_later:
+        builder.pour()
     if unused := list(builder.arguments.unused):
         warn(f"the level has keys that this version does not use: {', '.join(map(repr, unused[:8]))}", "unknown_keys")
     world, made = builder.world, builder.made
@@ -72,13 +103,12 @@ def build_level(builder: Builder, document: Document) -> Level:
         for key in dict.fromkeys(key for key in (thing.name, tag) if key and isinstance(key, str)):
             members.setdefault(key, []).append(thing)
     handles = {key: [made.get(key_of(thing)) for thing in things] for key, things in members.items()}
-    markers = [marker.position for marker in document.markers]
     return Level(
-        *views.bounds_of(_bodies_among(world, made.values()), markers),
+        *views.bounds_of(_bodies_among(world, made.values()), places),
         points={key: [_place_of(document, thing, made) for thing in things] for key, things in members.items()},
         bodies={key: _bodies_among(world, found) for key, found in handles.items()},
-        things={key: [handle for handle in found if handle is not None] for key, found in handles.items()},
-        drives=drives_of(document, made),
+        things=_Handles(builder, members),
+        drives=drives,
     )
 
 
@@ -88,13 +118,13 @@ def drives_of(document: Document, made: Mapping[Key, Any]) -> list[Drive]:
     thing: Any
     for thing in (*document.joints, *document.bodies):
         options = thing.options
-        try:
+        if not options.get("keys") and not options.get("thruster"):
+            continue
+        with naming(thing):
             if isinstance(thing, schema.Joint) and options.get("keys"):
                 drives.append(MotorDrive(made.get(key_of(thing)), options["keys"], options.get("brakes", False)))
             elif isinstance(thing, schema.Body) and options.get("thruster"):
                 drives.append(Thruster(made[key_of(thing)], options["thruster"]))
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"{label_of(thing)}: {error}") from None
     return drives
 
 
@@ -112,5 +142,7 @@ def _bodies_among(world: World, handles: Any) -> Bodies:
 def _place_of(document: Document, thing: schema.Thing, made: Mapping[Key, Any]) -> Vec2:
     if isinstance(thing, schema.Fabric):
         return Vec2(*made[key_of(thing)].positions.mean(axis=0).tolist())
+    if isinstance(thing, schema.Liquid) and thing.positions:
+        return Vec2(*np.mean(thing.positions, axis=0).tolist())
     x, y = anchors_of(document, thing)[1] if isinstance(thing, schema.Joint) else thing.position
     return Vec2(float(x), float(y))

@@ -24,6 +24,7 @@ BODY_OPTIONS = ("kind", "mass", "fixed_rotation", "drag", "angular_drag", "gravi
 RARE_OPTIONS = {"enabled": True, "ground_friction": 0, "detects_sensors": False}
 """The options that a capture writes only for a body in which they differ from these defaults."""
 EMITTER_OPTIONS = ("position", "rate", "velocity", "spread", "radius")
+LIQUID_OPTIONS = ("spacing", "density", "viscosity", "cohesion", "color", "layer", "collides_with")
 MATERIALS = ("friction", "restitution", "surface_speed", "rolling_resistance", "sensor", "one_way", "color")
 """The options that can be set on a whole body, or on one of its shapes."""
 MOTION = {"position": "positions", "angle": "angles", "velocity": "velocities", "spin": "spins"}
@@ -38,7 +39,7 @@ DEFAULTS: Options = {
 
 @dataclass
 class Shape:
-    """A collision shape, the region of a field, or the outline of a soft body."""
+    """A collision shape, a part of a region, or the outline of a soft body."""
 
     type: str
     options: Options  # The geometry. A collision shape also has its materials and its relative density.
@@ -134,11 +135,53 @@ class Swarm:
     springs: Options = field(default_factory=dict)  # The lists `pairs`, `length`, `stiffness` and `damping`.
 
 
-Thing = Body | Joint | Fabric | Marker
+@dataclass
+class Region:
+    """A part of the world that is given by shapes, which are placed as those of a body are."""
+
+    id: int
+    name: str | None = None
+    options: Options = field(default_factory=dict)
+    position: Point = field(default_factory=lambda: [0, 0])
+    angle: float = 0
+    shapes: list[Shape] = field(default_factory=list)
+
+
+@dataclass
+class Liquid(Region):
+    """A liquid. It fills its shapes wherever there is room. A captured one has none, and lists its particles."""
+
+    velocity: Point = field(default_factory=lambda: [0, 0])  # That of the liquid in the shapes.
+    emitters: list[Options] = field(default_factory=list)  # Each has a `position`, a `rate` and a `velocity`.
+    positions: list[Point] = field(default_factory=list)  # In world coordinates, as are those of the emitters.
+    velocities: list[Point] = field(default_factory=list)
+
+
+@dataclass
+class Drain(Region):
+    """A region that removes any liquid in it, in every step."""
+
+
+@dataclass(kw_only=True)
+class Tap:
+    """An emitter that has the options of a liquid, and pours that liquid."""
+
+    id: int
+    name: str | None = None
+    options: Options = field(default_factory=dict)
+    position: Point = field(default_factory=lambda: [0, 0])
+    velocity: Point = field(default_factory=lambda: [0, 0])
+    rate: float  # In m²/s.
+
+
+Thing = Body | Joint | Fabric | Marker | Liquid | Tap | Drain
 """What has a name, and can be selected in the editor."""
 Key = tuple[str, int]
 """What identifies a thing in its document: the name of its list, and its id."""
-LISTS: dict[type, str] = {Body: "bodies", Joint: "joints", Fabric: "fabrics", Marker: "markers"}
+LISTS: dict[type, str] = {
+    **{Body: "bodies", Joint: "joints", Fabric: "fabrics", Marker: "markers"},
+    **{Liquid: "liquids", Tap: "taps", Drain: "drains"},
+}
 """The name of the document's list for each class of thing."""
 
 
@@ -159,6 +202,9 @@ class Document:
     joints: list[Joint] = field(default_factory=list)
     fabrics: list[Fabric] = field(default_factory=list)
     markers: list[Marker] = field(default_factory=list)
+    liquids: list[Liquid] = field(default_factory=list)
+    taps: list[Tap] = field(default_factory=list)
+    drains: list[Drain] = field(default_factory=list)
     ignored: list[list[int]] = field(default_factory=list)  # The ids of each pair of bodies that never collide.
     characters: list[Character] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
@@ -167,7 +213,7 @@ class Document:
 
     @cached_property
     def things(self) -> dict[Key, Any]:
-        """The bodies, joints, fabrics and markers, by their keys."""
+        """The bodies, joints, fabrics, markers, liquids, taps and drains, by their keys."""
         return {(name, thing.id): thing for name in LISTS.values() for thing in getattr(self, name)}
 
     @cached_property
@@ -178,8 +224,13 @@ class Document:
 
     @property
     def in_building_order(self) -> list[Thing]:
-        """All the things, each after those that it refers to."""
+        """The things that are built one by one, each after those that it refers to. Liquids come afterwards."""
         return [*self.bodies, *self.fabrics, *self.joints, *self.markers]
+
+    @property
+    def pouring(self) -> list[Liquid | Tap]:
+        """The things that put liquid into the world."""
+        return [*self.liquids, *self.taps]
 
     def body(self, id: int | None) -> Body | None:
         """Return the body that has an id. None stands for the world, and gives None."""

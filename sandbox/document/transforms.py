@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from sandbox.document import schema
-from sandbox.document.frames import rotated
-from sandbox.document.schema import Body, Document, Fabric, Joint, Options, Point, Shape
+from sandbox.document.frames import POINTS, rotated
+from sandbox.document.schema import Body, Document, Drain, Fabric, Joint, Liquid, Options, Point, Shape, Tap
 
-POINTS = ("center", "a", "b")
-"""The options of a shape that are one point each."""
+R = TypeVar("R", Liquid, Drain)
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Transform:
         x, y = rotated(vector, -self.axes)
         return rotated((x * self.scale[0], y * self.scale[1]), self.axes + self.turn)
 
+    def velocity(self, velocity: Point) -> list[float]:
+        """Return a velocity that is mirrored and turned, and that keeps its speed."""
+        x, y = rotated(velocity, -self.axes)
+        return rotated((-x if self.mirrors else x, y), self.axes + self.turn)
+
     def point(self, point: Point) -> list[float]:
         x, y = self.vector((point[0] - self.pivot[0], point[1] - self.pivot[1]))
         return [x + self.pivot[0] + self.shift[0], y + self.pivot[1] + self.shift[1]]
@@ -61,6 +67,9 @@ def shifted(document: Document, shift: Point) -> Document:
             joints=[placed_in_world(joint, move) for joint in document.joints],
             fabrics=[placed_fabric(fabric, move) for fabric in document.fabrics],
             markers=[replace(marker, position=move.point(marker.position)) for marker in document.markers],
+            liquids=[placed_liquid(liquid, move) for liquid in document.liquids],
+            taps=[placed_tap(tap, move) for tap in document.taps],
+            drains=[placed_region(drain, move) for drain in document.drains],
             fields=[_shifted_field(field, move) for field in document.fields],
             swarms=[_shifted_swarm(swarm, move) for swarm in document.swarms],
         )
@@ -141,6 +150,34 @@ def placed_fabric(fabric: Fabric, transform: Transform) -> Fabric:
         outline = scaled_shape(Shape("", options["shape"]), transform.scale)
         options["shape"] = options["shape"] if transform.is_rigid else outline.options
     return replace(fabric, options=options)
+
+
+def placed_region(region: R, transform: Transform) -> R:
+    """Return a region under a transform. Its shapes are scaled along its own axes."""
+    shapes = region.shapes if transform.is_rigid else [scaled_shape(shape, transform.scale) for shape in region.shapes]
+    return replace(
+        region, position=transform.point(region.position), angle=transform.angle(region.angle), shapes=shapes
+    )
+
+
+def placed_liquid(liquid: Liquid, transform: Transform) -> Liquid:
+    """Return a liquid under a transform. Captured particles follow their middle, and stay as far apart as they are."""
+    if liquid.shapes:
+        liquid = replace(placed_region(liquid, transform), velocity=transform.velocity(liquid.velocity))
+    emitters = [
+        one | {"position": transform.point(one["position"]), "velocity": transform.velocity(one["velocity"])}
+        for one in liquid.emitters
+    ]
+    if not liquid.positions:
+        return replace(liquid, emitters=emitters)
+    points, axes = np.array(liquid.positions, float), np.array([transform.velocity(unit) for unit in ((1, 0), (0, 1))])
+    positions = (points - points.mean(axis=0)) @ axes + transform.point(points.mean(axis=0).tolist())
+    velocities = np.array(liquid.velocities, float).reshape(-1, 2) @ axes
+    return replace(liquid, emitters=emitters, positions=positions.tolist(), velocities=velocities.tolist())
+
+
+def placed_tap(tap: Tap, transform: Transform) -> Tap:
+    return replace(tap, position=transform.point(tap.position), velocity=transform.velocity(tap.velocity))
 
 
 def _stretched(point: Point, scale: Point) -> list[float]:

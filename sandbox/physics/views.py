@@ -21,6 +21,7 @@ from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.ignored_pairs import IgnoredPair
 from sandbox.physics.joints.joint import Joint
 from sandbox.physics.joints.lookup import joint_at, public_joint_mask
+from sandbox.physics.liquids.liquid import Liquid, LiquidEmitter
 from sandbox.physics.swarm.points import living_span
 from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.world_base import Snapshot, WorldBase
@@ -188,6 +189,16 @@ def shape_corners(state: State, rows: IndexArray) -> tuple[Floats, Floats, Index
 def convex_pieces(shape: Shape) -> list[list[list[float]]]:
     """Return the corners of each convex piece of a shape, counter-clockwise and in the frame of its body."""
     return [(hull.vertices[:, :2] + hull.centroid).tolist() for hull in shape._hulls]
+
+
+# Liquids
+
+
+def liquid_emitters_of(liquid: Liquid) -> list[LiquidEmitter]:
+    """Return the emitters of a liquid, oldest first."""
+    table = liquid._state.liquid_emitters
+    rows = table.living()
+    return [LiquidEmitter(liquid._state, row) for row in rows[table.column("liquid")[rows] == liquid._index].tolist()]
 
 
 # Swarms

@@ -12,6 +12,7 @@ from sandbox.play.editor.scene_copies import create_scene
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.scene.catalog import find_scene
 from sandbox.play.scene.resources import ASSETS
+from tests.setups import run
 
 CTRL = pygame.KMOD_LCTRL
 
@@ -270,3 +271,22 @@ def test_every_tool_fits_a_small_window(blank):
     pygame.display.set_mode((800, 500), pygame.RESIZABLE)
     blank.frames(2).key(pygame.K_F1).frames(2)
     assert all(0 <= x <= 800 and 0 <= y <= 500 for _, (x, y) in blank.texts)
+
+
+def test_a_tap_fills_a_tank_and_what_if_replays_that_with_the_drain_on_the_floor(blank):
+    blank.key(pygame.K_u).frames().click("Static").drag((-2, 0), (-1.5, 3)).drag((1.5, 0), (2, 3))
+    blank.click("Static").drag((-1, 0.75), (0, 1.25))
+    use(blank, "p", (-1.5, 0), (1.5, 1))
+    click_row(use(blank, "v", (0.5, 3)), "Rate").type("0.5").key(pygame.K_RETURN).frames(2)
+    use(blank, "r", (0.75, 1.5), (1.5, 2)).key(pygame.K_s, CTRL).frames()
+    assert [len(saved()[name]) for name in ("liquids", "taps", "drains")] == [1, 1, 1]
+    (water,) = blank.key(pygame.K_F2).frames(1, 0).runner.world.liquids
+    start = water.mass
+    run(blank.runner, 60)
+    assert water.mass - start == pytest.approx(0.5 * water.density, rel=0.05)
+    assert blank.runner.world.bodies[3].position.y == pytest.approx(1.1, abs=0.15)
+    blank.key(pygame.K_F2).frames(2).key(pygame.K_i).key(pygame.K_g).drag((1.1, 1.75), (1.1, 1.2), (1.1, 0.25))
+    while not blank.frames(1, 1).app.scene.session.is_settled:
+        pass
+    assert blank.runner.steps >= 60
+    assert blank.runner.world.liquids[0].mass < 0.8 * start

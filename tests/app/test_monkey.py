@@ -24,7 +24,7 @@ MOVES, SEED = int(os.environ.get("MONKEY_MOVES", 12)), os.environ.get("MONKEY_SE
 APP_KEYS = [*KEYS, pygame.K_F11]
 SCENE_KEYS = [*(ord(key) for key in ALL_KEYS if len(key) == 1), *NAMED_KEYS]
 COMMON_KEYS = [*map(ord, "wasdzxc "), pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN, pygame.K_LSHIFT]
-EDIT_KEYS = [*map(ord, "abcdefhijklmnoqstuvwxyz"), pygame.K_DELETE, pygame.K_UP, pygame.K_RETURN, pygame.K_ESCAPE]
+EDIT_KEYS = [*map(ord, "abcdefhijklmnopqrstuvwxyz"), pygame.K_DELETE, pygame.K_UP, pygame.K_RETURN, pygame.K_ESCAPE]
 GREEDY = (
     ("    count =", f"    uses_keys = {(*ALL_KEYS, 'wheel')}\n    count ="),
     (
@@ -226,4 +226,4 @@ def test_monkey_meets_no_crash_and_no_nan(name, driver, tmp_path, monkeypatch, w
             monkey.typed.clear()
             driver.runner.restart()
         assert np.isfinite([world.bodies.positions, world.bodies.velocities]).all()
-        assert all(np.isfinite(swarm.positions).all() for swarm in world.swarms)
+        assert all(np.isfinite(swarm.positions).all() for swarm in (*world.swarms, *world.liquids))

@@ -47,6 +47,12 @@ def assert_alike(ours, theirs, where=""):
         np.testing.assert_allclose(theirs, ours, 1e-5, 1e-6, err_msg=where)
 
 
+def flat_liquids(data):
+    """Return the liquids of an export without their names, and with flat lists, which are quick to compare."""
+    lists = ("positions", "velocities")
+    return [one | {"name": None} | {key: np.ravel(one[key]).tolist() for key in lists} for one in data["liquids"]]
+
+
 def canonical(runner):
     """Return a runner's export in a fixed order, without the values that depend on how the world was built."""
     data = exported(runner)
@@ -61,7 +67,8 @@ def canonical(runner):
     fabrics = [
         fabric | {"bodies": len(fabric["bodies"]), "joints": len(fabric["joints"])} for fabric in data["fabrics"]
     ]
-    return {"bodies": bodies, "joints": joints, "fabrics": fabrics} | {key: data[key] for key in ("world", "fields")}
+    things = {"bodies": bodies, "joints": joints, "fabrics": fabrics, "liquids": flat_liquids(data)}
+    return things | {key: data[key] for key in ("world", "fields")}
 
 
 @pytest.mark.parametrize("name", FLAT)

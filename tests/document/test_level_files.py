@@ -15,7 +15,7 @@ from sandbox.document.formats.level_json import parse_level
 from sandbox.play.export import document_of, export_json
 from sandbox.play.scene.level_file import level_text
 from sandbox.play.scene.resources import ASSETS
-from tests.document.test_export_formats import Everything, assert_alike, exported, rebuilt
+from tests.document.test_export_formats import Everything, assert_alike, exported, flat_liquids, rebuilt
 from tests.scenes.test_bundled import FLAT, LIGHT
 from tests.setups import run
 
@@ -36,7 +36,9 @@ def described(world):
     for body in data["bodies"]:
         body["shapes"] = [shape | {"convex_pieces": None} for shape in body["shapes"]]
     fabrics = [fabric | {"joints": len(fabric["joints"])} for fabric in data["fabrics"]]
-    others = {key: data[key] for key in ("bodies", "ignored", "characters", "fields", "swarms")}
+    others = {key: data[key] for key in ("bodies", "ignored", "characters", "fields", "swarms")} | {
+        "liquids": flat_liquids(data)
+    }
     return others | {"joints": [joint | {"id": None} for joint in joints], "fabrics": fabrics}
 
 
@@ -109,6 +111,8 @@ def test_origin_shifts_everything():
         world.add_level(SAMPLES / "level-2.json", origin=origin)
         run(world, 5)
     np.testing.assert_allclose(worlds[1].bodies.positions - (100, 20), worlds[0].bodies.positions, atol=1e-3)
+    for near, far in zip(*(world.liquids for world in worlds), strict=True):
+        np.testing.assert_allclose(far.positions - (100, 20), near.positions, atol=1e-3)
 
 
 def test_unknown_keys_are_hinted_and_survive(tmp_path):

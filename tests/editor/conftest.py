@@ -2,13 +2,13 @@ import pytest
 
 from sandbox import Vec2
 from sandbox.document.schema import Document, key_of
-from sandbox.play.editor import drawing, joining
+from sandbox.play.editor import drawing, joining, pouring
 from sandbox.play.editor.editor import Editor
 from sandbox.play.editor.edits import with_things
 from sandbox.play.editor.preview import Preview
 from sandbox.play.editor.properties import properties_of
 
-TOOLS = drawing.TOOLS | joining.TOOLS
+TOOLS = drawing.TOOLS | joining.TOOLS | pouring.TOOLS
 
 
 class Designer(Editor):

@@ -250,7 +250,8 @@ def summary(preview):
     """Return what a preview's world holds, in an order that does not depend on its history."""
     bodies, joints = preview.world.bodies, preview.world.joints
     rows = np.column_stack([bodies.positions, bodies.angles, bodies.mass, bodies.friction]).round(4).tolist()
-    return sorted(rows), sorted((type(j).__name__, *np.round([*j.anchor_a, *j.anchor_b], 4)) for j in joints)
+    anchors = sorted((type(j).__name__, *np.round([*j.anchor_a, *j.anchor_b], 4)) for j in joints)
+    return sorted(rows), anchors, [(one.density, one.color, one.positions.tolist()) for one in preview.world.liquids]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EDIT_SEEDS", 6))))

@@ -75,7 +75,8 @@ def test_a_level_is_refused_by_name_and_leaves_nothing_or_else_steps(tmp_path):
 
 
 def with_an_odd_thing(contents, rng):
-    return with_an_odd_value(contents, rng, ("bodies", "joints", "fabrics") * 4)
+    lists = ("bodies", "joints", "fabrics") * 4 + ("liquids", "taps", "drains") * 3 * (b'"taps"' in contents)
+    return with_an_odd_value(contents, rng, lists)
 
 
 @pytest.mark.filterwarnings("ignore")

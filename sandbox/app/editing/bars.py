@@ -14,9 +14,9 @@ from sandbox.app.panels.bars import draw_title
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 from sandbox.render.base.view import View
 
-TOOLBAR, BOTTOM = 82, 34
-"""The width of the toolbar and the height of the bottom bar, in points."""
-GROUPS = {"select": "", "box": "DRAW", "hinge": "JOIN"}
+TOOLBAR, HEADING, BOTTOM = 82, 22, 34
+"""The width of the toolbar, and the heights of its headings and of the bottom bar, in points."""
+GROUPS = {"select": "", "box": "DRAW", "hinge": "JOIN", "liquid": "POUR"}
 """The first tool of each group in the toolbar, with the group's heading."""
 ICONS = {"select": "grab", "marker": "flag"}
 SOLIDS = ("box", "circle", "capsule", "polygon")
@@ -46,11 +46,11 @@ def draw_toolbar(ui: Ui, box: FRect, mouse: Mouse) -> None:
     """Draw the tools in two columns."""
     ui.fill(box, "panel")
     ui.fill(FRect(box.right - 1, box.y, 1, box.height), "line")
-    pitch, y = min(36.0, (box.height - 60) / (len(TOOLS) // 2)), box.y + GAP
+    pitch, y = min(36.0, (box.height - 2 * GAP - HEADING * (len(GROUPS) - 1)) / -(-len(TOOLS) // 2)), box.y + GAP
     for index, (name, tool) in enumerate(TOOLS.items()):
         if heading := GROUPS.get(name):
             ui.text(heading, (box.x + 9, y + 12), "muted", 10, bold=True)
-            y += 22
+            y += HEADING
         button, tip = (
             FRect(box.x + 7 + 36 * (index % 2), y, 32, max(pitch - 4, 1)),
             f"{name.capitalize()} ({key_name(tool.key)})",

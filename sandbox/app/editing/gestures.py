@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from sandbox.app.editing.stage import Stage
-from sandbox.document.schema import Body, Document, Key
+from sandbox.document.schema import Body, Document, Key, Liquid
 from sandbox.document.transforms import Transform
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
@@ -76,7 +76,8 @@ class Transforming(Gesture):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
         self._base, self._selected, self._transform = stage.editor.document, stage.selected, Transform()
-        self._is_live = len(with_parts(self._base, self._selected.keys)) <= MAX_LIVE_THINGS
+        particles = sum(len(thing.positions) for thing in self._selected.things if isinstance(thing, Liquid))
+        self._is_live = len(with_parts(self._base, self._selected.keys)) + particles <= MAX_LIVE_THINGS
         self.moving: set[Key] = set(self._selected.keys)
         """The things that have moved with the drag, which it must not snap to."""
 
@@ -182,7 +183,7 @@ class Turn(Transforming):
 
 
 class DragPoint(Gesture):
-    """A drag of a polygon's corner, a rope's point or a joint's anchor."""
+    """A drag of a polygon's corner, a rope's point, a joint's anchor or the tip of a tap's jet."""
 
     def __init__(self, stage: Stage, handle: PointHandle) -> None:
         super().__init__(stage)

@@ -1,4 +1,4 @@
-"""Where the marks that only the editor shows belong: markers, welds, motors, thrusters, their keys, and limits."""
+"""Where the marks that only the editor shows belong: markers, welds, motors, thrusters, limits, taps and drains."""
 
 import math
 from typing import Any
@@ -7,9 +7,11 @@ import numpy as np
 
 from sandbox.app.devices.keyboard import scene_key_name
 from sandbox.document.frames import anchors_of, angle_of, rotated, to_world
-from sandbox.document.schema import Document, Joint, Key, key_of
+from sandbox.document.schema import Document, Joint, Key, Liquid, Tap, key_of
+from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.liquids.liquid import DEFAULTS
 from sandbox.play.editor import outlines
 from sandbox.play.editor.preview import Preview
 
@@ -17,6 +19,7 @@ MAX_LIMITS = 30
 """The number of joints of a selection whose limits are drawn."""
 SECTOR_RADII, STOP_LENGTH, OPEN_END = (36, 110), 7, 40
 """The least and greatest radius of a hinge's sector, half of a stop's bar, and a rail with no stop, in points."""
+_JET_TIMES = np.linspace(0.05, 0.8, 16)[:, None]
 
 
 class Marks:
@@ -49,6 +52,28 @@ class Marks:
         self.welds = np.array(welds, float).reshape(-1, 2)
         unseen = (joint for joint in document.joints if joint.type == "gear")  # The world's picture has no gears.
         self.gears = outlines.segments_of([line for joint in unseen for line in outlines.outline_of(document, joint)])
+
+
+class LiquidMarks:
+    """The outlines of one document's liquids and drains, and the nozzles and the jets of its taps and emitters."""
+
+    def __init__(self, preview: Preview) -> None:
+        document = preview.document
+        self.pools = [(preview.segments(key_of(one)), _color_of(one)) for one in document.liquids if one.shapes]
+        self.drains = [line for drain in document.drains for line in outlines.outline_of(document, drain)]
+        jets = [(tap.position, tap.velocity, _color_of(tap)) for tap in document.taps]
+        jets += [(jet["position"], jet["velocity"], _color_of(one)) for one in document.liquids for jet in one.emitters]
+        self.nozzles, velocities = (np.array([jet[k] for jet in jets], float).reshape(-1, 2) for k in (0, 1))
+        self.colors = np.array([jet[2] for jet in jets], np.int32)
+        self.tips = self.nozzles + velocities * outlines.JET_SECONDS
+        falls = _JET_TIMES**2 / 2 * np.array(preview.world.gravity)
+        self.drops = self.nozzles[:, None] + _JET_TIMES * velocities[:, None] + falls
+        """For each jet, some points of the path along which it falls."""
+
+
+def _color_of(thing: Liquid | Tap) -> int:
+    """Return the colour of a thing's liquid, made opaque."""
+    return checks.color("color", thing.options.get("color", DEFAULTS["color"])) & 0xFFFFFF
 
 
 def _axis_of(document: Document, slider: Joint) -> Floats:

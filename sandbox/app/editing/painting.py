@@ -6,12 +6,13 @@ import numpy as np
 import pygame
 
 from sandbox.app.editing.gestures import Transforming
-from sandbox.app.editing.marks import Marks, limit_lines
+from sandbox.app.editing.marks import LiquidMarks, Marks, limit_lines
 from sandbox.app.editing.mouse import Mouse
 from sandbox.app.editing.sketching import SELECT
 from sandbox.app.editing.snapping import grid_step
 from sandbox.app.editing.stage import MAX_OUTLINED, Stage
-from sandbox.document.schema import Document
+from sandbox.app.widgets.shapes import icon
+from sandbox.physics.base import checks
 from sandbox.physics.base.checks import Floats
 from sandbox.play.editor import outlines
 from sandbox.play.editor.preview import FROM_CODE
@@ -25,6 +26,8 @@ MAX_LABELS = 60
 """The number of markers and key bindings on the screen above which their labels are left out."""
 MOTOR_RADIUS, ARROW_LENGTH, WELD_SIZE = 12, 30, 4
 """The size of the arrows that show a motor or a thruster, and half that of a weld's cross, in points."""
+DRAIN = INTERFACE["error"]
+DRAIN_FILL = checks.color("color", f"#{DRAIN:06x}38")
 _ARC = np.linspace(0.1 * math.pi, 0.9 * math.pi, 9)
 
 
@@ -33,7 +36,7 @@ class Painter:
 
     def __init__(self, stage: Stage, mouse: Mouse) -> None:
         self._stage, self._mouse, self.picture = stage, mouse, Picture()
-        self._marks = Marks(Document())
+        self._marks: tuple[Marks, LiquidMarks] | None = None
 
     def paint(self, is_hovering: bool) -> None:
         """Paint one frame. If `is_hovering`, what is under the mouse is marked."""
@@ -45,8 +48,10 @@ class Painter:
         self.picture.world(preview.world, 1.0, 0)
         if what_if := stage.session.time.what_if:
             paint_paths(self.picture, stage.view, what_if, stage.session.runner.steps, stage.scale)
-        if self._marks.document is not preview.document:
-            self._marks = Marks(preview.document)
+        if not self._marks or self._marks[0].document is not preview.document:
+            self._marks = Marks(preview.document), LiquidMarks(preview)
+        marks, liquid_marks = self._marks
+        self._regions(liquid_marks)
         if is_hovering and not gesture:
             self._hover()
         self._lines(stage.selected.segments, 0.9, ACCENT)
@@ -54,8 +59,9 @@ class Painter:
         if has_handles:
             self._frame()
         self._limits()
-        self._level_marks(self._marks)
-        self._labels(self._marks)
+        self._jets(liquid_marks)
+        self._level_marks(marks)
+        self._labels(marks)
         if has_handles:
             self._handles()
         if gesture:
@@ -74,6 +80,29 @@ class Painter:
                 for at in np.arange(origin % pixels, size, pixels).tolist() if pixels < math.inf else [origin]:
                     if 0 <= at < size:
                         surface.fill(rgb(color), (0, at, view.size[0], 1) if axis else (at, 0, 1, view.size[1]))
+
+    def _regions(self, marks: LiquidMarks) -> None:
+        """Draw the outline of each liquid's shapes. Draw each drain as a tinted patch, with the icon of its tool."""
+        view, picture = self._stage.view, self.picture
+        for segments, color in marks.pools:
+            self._lines(segments, 0.6, color, 0.8)
+        self._lines(outlines.segments_of(marks.drains), 0.8, DRAIN)
+        image = icon("drain", round(16 * self._stage.scale), DRAIN)
+        for pixels in map(view.to_pixels, marks.drains):
+            picture.polygon(pixels[:-1], DRAIN_FILL)
+            middle = (pixels.min(axis=0) + pixels.max(axis=0)) / 2
+            if (np.ptp(pixels, axis=0) > image.width).all() and ((middle >= 0) & (middle < view.size)).all():
+                picture.surface.blit(image, image.get_rect(center=middle.tolist()))
+
+    def _jets(self, marks: LiquidMarks) -> None:
+        """Draw each nozzle as a disc with an arrow for its velocity, and dots along the path of its jet."""
+        if len(marks.nozzles):
+            view, scale, picture = self._stage.view, self._stage.scale, self.picture
+            nozzles, tips, drops = map(view.to_pixels, (marks.nozzles, marks.tips, marks.drops.reshape(-1, 2)))
+            picture.strokes(drops, drops, 1.6 * scale, marks.colors.repeat(marks.drops.shape[1]), opacity=0.8)
+            picture.outlined(nozzles, tips, 1.1 * scale, marks.colors, 8 * scale)
+            picture.outlined(nozzles, nozzles, 7 * scale, WHITE)
+            picture.strokes(nozzles, nozzles, 5 * scale, marks.colors)
 
     def _level_marks(self, marks: Marks) -> None:
         view, scale, picture = self._stage.view, self._stage.scale, self.picture

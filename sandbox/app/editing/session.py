@@ -18,6 +18,8 @@ So a small scene follows each edit at once, and a large one never interrupts a r
 """
 REPLAY_BUDGET = 0.006
 """The time in each frame for which What if replays the recorded input, in seconds."""
+MANY_PARTICLES = 30_000
+"""The number of particles of liquid from which a level is unlikely to run in real time."""
 
 
 class Session:
@@ -53,12 +55,15 @@ class Session:
 
     def commit(self, label: str, make: Callable[[], Document], selection: Iterable[Key] | None = None) -> bool:
         """Make an edit, and return True. If the edit is refused, tell the user why and return False."""
+        before = self.editor.preview.count_particles(self.editor.document)
         try:
             self.editor.commit(label, make(), selection)
         except (TypeError, ValueError) as error:
             self.editor.cancel()
             self.refuse(error)
             return False
+        if (count := self.editor.preview.count_particles(self.editor.document)) > max(before, MANY_PARTICLES):
+            self.notify(f"Up to {count:,} particles may be slow to play. A larger spacing makes fewer.")
         self._publish()
         return True
 

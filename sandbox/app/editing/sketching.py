@@ -9,13 +9,12 @@ import numpy as np
 from sandbox.app.editing.gestures import Gesture, size_text
 from sandbox.app.editing.snapping import rounded
 from sandbox.app.editing.stage import Stage
-from sandbox.document.schema import Document, Key, Options, key_of
+from sandbox.document.schema import Document, Key, Options, Point, Tap, key_of
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.play.editor import drawing, joining, outlines
+from sandbox.play.editor import drawing, joining, outlines, pouring
 from sandbox.play.editor.drawing import Sketch
 from sandbox.play.editor.edits import with_things
-from sandbox.play.tools.tools import typical_density
 from sandbox.render.base.theme import PALETTE
 
 MAX_POINTS = 3000
@@ -52,7 +51,12 @@ TOOLS = {
     "spring": Tool("j", "Drag from one thing to another"),
     "gear": Tool("a", "Drag from one wheel to another"),
     "pulley": Tool("k", "Drag from one load to the other"),
+    "liquid": Tool("p", "Drag from corner to corner. The liquid fills what no body takes up"),
+    "tap": Tool("v", "Click, or drag along the jet. A longer drag makes it faster"),
+    "drain": Tool("r", "Drag from corner to corner. Any liquid that gets in there is removed"),
 }
+MAKERS = drawing.TOOLS | pouring.TOOLS
+"""The tools that make one thing, which joins nothing but the ends of a rope."""
 FREEHAND = ("polygon", "terrain", "rope")
 """The tools that follow the whole path of a drag."""
 BY_CORNERS = ("polygon", "terrain")
@@ -61,7 +65,7 @@ BY_CORNERS = ("polygon", "terrain")
 
 def sketch_at(stage: Stage, points: list[Vec2], is_freehand: bool = False) -> Sketch:
     """Return a sketch through some points. A new dynamic body gets a density that suits the scene's other bodies."""
-    editor, density = stage.editor, float(f"{typical_density(stage.editor.preview.world):.2g}")
+    editor, density = stage.editor, pouring.body_density(stage.editor.preview.world)
     # An automatic colour depends on a body's row, so it would change as other bodies come and go.
     color = COLORS[(len(editor.document.bodies) + len(editor.document.fabrics)) % len(COLORS)]
     options: Options = {"color": color} | ({} if density == 1 else {"density": density})
@@ -110,7 +114,7 @@ class Draw(Gesture):
         stage, keys = self.stage, set[Key]()
 
         def added() -> Document:
-            things = (drawing.TOOLS | joining.TOOLS)[self._tool](self._sketch(self.points))
+            things = (MAKERS | joining.TOOLS)[self._tool](self._sketch(self.points))
             keys.add(key_of(things[0]))
             return with_things(stage.editor.document, things)
 
@@ -131,17 +135,19 @@ class Draw(Gesture):
 
     def _show(self, points: list[Vec2]) -> None:
         """Set the lines and the caption to those of the thing that the points would make."""
-        lines, (x, y) = [np.array(points)], points[-1] - points[-2 if self.takes_corners else 0]
-        self.caption = "" if self._tool in FREEHAND and not self.takes_corners else _length_text(x, y)
-        if self._tool in drawing.TOOLS and self._tool not in FREEHAND:
+        lines, last = [np.array(points)], points[-1] - points[-2 if self.takes_corners else 0]
+        self.caption = "" if self._tool in FREEHAND and not self.takes_corners else _length_text(last)
+        if self._tool in MAKERS and self._tool not in FREEHAND:
             with contextlib.suppress(ValueError):
-                (thing,) = drawing.TOOLS[self._tool](self._sketch(points))
+                (thing,) = MAKERS[self._tool](self._sketch(points))
                 lines = outlines.outline_of(self.stage.editor.document, thing)
                 size = np.ptp(np.vstack(lines), axis=0)
                 captions = {"circle": f"Radius {size[0] / 2:.3g} m", "capsule": self.caption, "marker": ""}
                 self.caption = captions.get(self._tool, size_text(*size))
+                self.caption = _length_text(thing.velocity, "m/s") if isinstance(thing, Tap) else self.caption
         self.lines = outlines.segments_of(lines)
 
 
-def _length_text(x: float, y: float) -> str:
-    return f"{math.hypot(x, y):.3g} m at {math.degrees(math.atan2(y, x)):.0f}°"
+def _length_text(vector: Point, unit: str = "m") -> str:
+    x, y = vector
+    return f"{math.hypot(x, y):.3g} {unit} at {math.degrees(math.atan2(y, x)):.0f}°"

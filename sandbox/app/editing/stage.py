@@ -8,7 +8,7 @@ import numpy as np
 from sandbox.app.editing.session import Session
 from sandbox.app.editing.snapping import Snapping
 from sandbox.app.viewport.viewport import PICK_RADIUS
-from sandbox.document.schema import Body, Document, Fabric, Key
+from sandbox.document.schema import Body, Document, Fabric, Key, Region
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.play.editor.editor import Editor
@@ -39,9 +39,10 @@ class Selected:
 
     @cached_property
     def frame(self) -> Frame | None:
-        """The frame to turn and resize by. A lone joint, marker or rope has none."""
+        """The frame to turn and resize by. A lone joint, marker, rope or tap has none, nor has a captured liquid."""
         first = self.things[0] if self.things else None
         is_solid = isinstance(first, Body) or (isinstance(first, Fabric) and "points" not in first.options)
+        is_solid |= isinstance(first, Region) and bool(first.shapes)
         return frame_of(self.document, self.things, self.segments) if is_solid or len(self.things) > 1 else None
 
     @cached_property

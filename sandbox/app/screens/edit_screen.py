@@ -108,7 +108,9 @@ class EditScreen:
     def frame_everything(self) -> None:
         """Fit the view to the level and to what the code has made."""
         preview = self.stage.editor.preview
-        low, high = bounds_of(preview.world.bodies, [marker.position for marker in preview.document.markers])
+        bodiless = (key for key in preview.document.things if key[0] not in ("bodies", "joints", "fabrics"))
+        points = [point for key in bodiless for point in preview.segments(key).reshape(-1, 2).tolist()]
+        low, high = bounds_of(preview.world.bodies, points)
         margin = Vec2(1, 1) * (0.06 * max(high - low) or 5.0)
         self.stage.view.fit(low - margin, high + margin)
 

@@ -45,7 +45,7 @@ def plain_data(document: Document) -> Options:
     for character in data["characters"]:
         character["body"] = bodies[character["body"]]
     data["ignored"] = [[bodies[k] for k in pair] for pair in data["ignored"]]
-    for item in (*data["fabrics"], *data["fields"], *data["swarms"]):
+    for item in (item for key in ("fabrics", "liquids", "taps", "drains", "fields", "swarms") for item in data[key]):
         del item["id"]
     return data
 

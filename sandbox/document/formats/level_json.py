@@ -143,6 +143,15 @@ def _shape(value: Any, place: str) -> schema.Shape:
     return shape
 
 
+def _emitter(value: Any, place: str) -> Options:
+    """Read an emitter of a liquid."""
+    emitter: Options = {"velocity": [0, 0]} | _table(value, place)
+    for name, read in (("position", _point), ("rate", _number), ("velocity", _point)):
+        read(emitter.get(name), f"{place}.{name}")
+    return emitter
+
+
+_REGION = {"id": _id, "name": _optional(_text), "position": _point, "angle": _number, "shapes": _each(_shape)}
 _READERS: dict[type, dict[str, Reader]] = {
     schema.Shape: {"type": _text},
     schema.Body: {
@@ -156,6 +165,12 @@ _READERS: dict[type, dict[str, Reader]] = {
     },
     schema.Fabric: {"id": _id, "name": _optional(_text), "type": _text, "bodies": _each(_id), "joints": _each(_id)},
     schema.Marker: {"id": _id, "name": _optional(_text), "position": _point},
+    schema.Liquid: {
+        **_REGION,
+        **{"velocity": _point, "emitters": _each(_emitter), "positions": _each(_point), "velocities": _each(_point)},
+    },
+    schema.Tap: {"id": _id, "name": _optional(_text), "position": _point, "velocity": _point, "rate": _number},
+    schema.Drain: _REGION,
     schema.Character: {"body": _id},
     schema.Field: {"id": _id, "type": _text, "region": _optional(_shape)},
     schema.Swarm: {
@@ -166,6 +181,7 @@ _READERS: dict[type, dict[str, Reader]] = {
         **{"scene": _text, "time": _number, "values": _table, "world": _table, "left_out": _each(_text)},
         **{"bodies": _things(schema.Body), "joints": _things(schema.Joint), "fabrics": _things(schema.Fabric)},
         **{"markers": _things(schema.Marker), "characters": _things(schema.Character), "ignored": _each(_pair)},
+        **{"liquids": _things(schema.Liquid), "taps": _things(schema.Tap), "drains": _things(schema.Drain)},
         **{"fields": _things(schema.Field), "swarms": _things(schema.Swarm)},
     },
 }

@@ -8,13 +8,24 @@ import itertools
 import keyword
 import math
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from sandbox.document.formats.export_json import plain_data
 from sandbox.document.formats.python_source import Code, assignment, call, exact
-from sandbox.document.frames import rotated
-from sandbox.document.schema import BODY_OPTIONS, DEFAULTS, MATERIALS, MOTION, RARE_OPTIONS, Document, Options, Point
+from sandbox.document.frames import rotated, turned_shape
+from sandbox.document.schema import (
+    BODY_OPTIONS,
+    DEFAULTS,
+    LIQUID_OPTIONS,
+    MATERIALS,
+    MOTION,
+    RARE_OPTIONS,
+    Document,
+    Options,
+    Point,
+)
 
 MIN_BATCH = 4
 """The minimum number of similar bodies in a row that are added by one call to `add_bodies`."""
@@ -37,8 +48,8 @@ def scene_source(
     build = _BuildMethod(plain_data(document), reserved)
     if region:
         build.lines += ["", call("self.camera.frame", *region)]
-    body = "\n".join(build.lines)
-    calls = (node.func for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Call))
+    body, drains = "\n".join(build.lines), _drains(document)
+    calls = (node.func for node in ast.walk(ast.parse(f"{body}\n{drains}")) if isinstance(node, ast.Call))
     imports = sorted({"Scene", *(f.id for f in calls if isinstance(f, ast.Name) and f.id[0].isupper())})
     origin = re.sub(r"[^\w .-]", "", title)
     return "\n".join(
@@ -48,6 +59,7 @@ def scene_source(
             "    def build(self) -> None:",
             *(f"        # Left out: {' '.join(note.split())}." for note in document.left_out),
             *(f"        {line}".rstrip() for line in body.split("\n")),
+            *(["", "    def update(self) -> None:", textwrap.indent(drains, " " * 8)] if drains else []),
             "",
         ]
     )
@@ -124,6 +136,8 @@ class _BuildMethod:
         written = {index for fabric in fabrics for index in fabric["joints"]} | self._add_pins(particles, joints)
         self._add_section(self._joint(joint) for joint in joints if joint["id"] not in written)
         self._add_section(call("world.ignore", self._refs[a], self._refs[b]) for a, b in data["ignored"])
+        for liquid in data["liquids"]:
+            self._add_section(_liquid(liquid, self._new_attribute(liquid["name"] or "liquid")))
         self._add_section(map(_field, data["fields"]))
         for swarm in data["swarms"]:
             self._add_section(_swarm(swarm, self._new_attribute("swarm")))
@@ -312,6 +326,23 @@ def _strength_lines(name: str, fabric: Options, joints: list[Options]) -> list[s
         "    if (link.a, link.b) in forces:",
         "        link.break_force = forces[link.a, link.b]",
     ]
+
+
+def _liquid(liquid: Options, name: Code) -> list[str]:
+    """Return the lines that add a captured liquid, with its particles and emitters."""
+    options = _without_defaults({key: liquid[key] for key in LIQUID_OPTIONS}) | {"density": liquid["density"]}
+    lines: list[str] = [call(f"{name} = world.add_liquid", **options)]
+    if liquid["positions"]:
+        motion = {"velocities": liquid["velocities"]} if any(map(any, liquid["velocities"])) else {}
+        lines.append(call(f"{name}.emit", liquid["positions"], **motion))
+    return lines + [call(f"{name}.add_emitter", **emitter) for emitter in liquid["emitters"]]
+
+
+def _drains(document: Document) -> str:
+    """Return the source that works a document's drains for one step, or "" if it has none."""
+    turned = ((turned_shape(shape, drain.angle), drain) for drain in document.drains for shape in drain.shapes)
+    calls = [call("liquid.drain", _shape({"type": s.type} | s.options), position=at.position) for s, at in turned]
+    return "for liquid in self.world.liquids:\n" + textwrap.indent("\n".join(calls), "    ") if calls else ""
 
 
 def _field(field: Options) -> str:

@@ -1,13 +1,18 @@
-"""Motors and thrusters that a level file binds to keys, so that a machine can be played with no code."""
+"""What a level file does in each step, with no code: it works the motors and thrusters of keys, and its drains."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
+from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE
-from sandbox.physics.base.vec2 import Vec2
+from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body
+from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.joint import WithAngularMotor, WithMotor
+from sandbox.physics.liquids.particles import remove_particles
 
 DRIVE_KEYS = ("left", "right", "up", "down", "w", "a", "s", "d", "space", "shift", "z", "x", "c")
 """The keys that can be bound, which are those that every scene can read."""
@@ -57,4 +62,20 @@ class Thruster:
             self._body.apply_force(self._force.rotated(self._body.angle))
 
 
-Drive = MotorDrive | Thruster
+class Drain:
+    """A region that removes the particles of every liquid. It is made of `shapes` at `position`, in metres."""
+
+    def __init__(self, state: State, shapes: Sequence[Shape], position: Point) -> None:
+        if not shapes or not all(shape.area for shape in shapes):
+            raise ValueError("a drain needs a shape that has an area")
+        self._state, self._shapes, self._position = state, shapes, checks.vector("position", position)
+
+    def apply(self, is_held: IsHeld) -> None:
+        for shape in self._shapes if len(self._state.liquid_particles) > 1 else ():
+            from sandbox.physics.liquids.room import is_inside  # The import is deferred because it is slow.
+
+            points = self._state.liquid_particles.column("position")[1:]
+            remove_particles(self._state, np.append(False, is_inside(shape, self._position, points)))
+
+
+Drive = MotorDrive | Thruster | Drain

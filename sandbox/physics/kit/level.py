@@ -70,7 +70,7 @@ class Level(CopiedByReference):
         return self._bodies[self._check_key(symbol)]
 
     def __getitem__(self, name: str) -> Any:
-        """Return the one body, joint, rope, cloth or soft body that has a key."""
+        """Return the one body, joint, rope, cloth, soft body or liquid that has a key. A tap gives its emitter."""
         if len(found := self._things[self._check_key(name)]) != 1:
             problem = f"{len(found)} things; use bodies" if found else "only places; use points"
             raise ValueError(f'{checks.shown(name)} names {problem}("{name}")')
@@ -80,7 +80,7 @@ class Level(CopiedByReference):
         return isinstance(key, str) and key in self._points
 
     def drive(self, input: Any) -> None:
-        """Work the motors and thrusters that are bound to keys, given a scene's `input`.
+        """Work the motors and thrusters that are bound to keys, given a scene's `input`, and the drains.
 
         A scene's own level does this by itself. For any other level, call it in `update`.
         """

@@ -48,13 +48,16 @@ class Editor:
             key for key in keys if key in self.document.things and key not in self.document.owners
         )
 
-    def show(self, document: Document) -> None:
-        """Show a document without committing it. If the world refuses it, raise ValueError and show the last again."""
+    def show(self, document: Document, is_draft: bool = True) -> None:
+        """Show a document without committing it. If the world refuses it, raise ValueError and show the last again.
+
+        For a draft, liquids that are slow to pour stay as they are.
+        """
         before = self.preview.document
         try:
-            self.preview.show(document)
+            self.preview.show(document, is_draft)
         except (TypeError, ValueError) as error:
-            self.preview.show(before)
+            self.preview.show(before, is_draft)
             raise ValueError(str(error)) from None
 
     def commit(self, label: str, document: Document, selection: Iterable[Key] | None = None) -> None:
@@ -62,7 +65,7 @@ class Editor:
         if document == self.document:
             self.cancel()
         else:
-            self.show(document)
+            self.show(document, is_draft=False)
             self.done = [*self.done[1 - MAX_UNDO :], Entry(self.document, self.selection, label)]
             self.document, self.undone = document, []
         self.select(self.selection if selection is None else selection)
@@ -82,7 +85,7 @@ class Editor:
     def _move(self, source: list[Entry], target: list[Entry]) -> str | None:
         if not source:
             return None
-        self.show(source[-1].document)
+        self.show(source[-1].document, is_draft=False)
         target.append(Entry(self.document, self.selection, source[-1].label))
         self.document, self.selection, label = source.pop()
         return label

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sandbox.document.schema import LISTS, Body, Document, Fabric, Joint, Key, Marker, Thing, key_of
+from sandbox.document.liquids import stated_spacing
+from sandbox.document.schema import LISTS, Body, Document, Fabric, Joint, Key, Liquid, Marker, Tap, Thing, key_of
 
 T = TypeVar("T", bound=Thing)
 ROPE_ENDS = ("start", "end")
@@ -104,11 +105,13 @@ def copied(document: Document, keys: Collection[Key]) -> Document:
 def pasted(document: Document, part: Document) -> tuple[Document, set[Key]]:
     """Return a document with the things of another added under new ids, and the keys of those things.
 
-    A name that is taken gets a number, except for a marker's, as many markers may share a name.
+    A name that is taken gets a number, except for a marker's, as many markers may share a name. A liquid or a tap
+    gets the document's spacing.
     """
     counters = {name: itertools.count(new_id(document, name)) for name in LISTS.values()}
     ids = {key: next(counters[key[0]]) for key in part.things}
     taken, things = {thing.name for thing in document.things.values()}, []
+    spacing = stated_spacing(document)
     for key, thing in part.things.items():
         name = thing.name if isinstance(thing, Marker) else _unused_name(thing.name, taken)
         thing = replace(thing, id=ids[key], name=name)
@@ -118,6 +121,8 @@ def pasted(document: Document, part: Document) -> tuple[Document, set[Key]]:
         elif isinstance(thing, Fabric):
             thing.bodies, thing.joints = ([ids[n, id] for id in getattr(thing, n)] for n in ("bodies", "joints"))
             thing = with_options(thing, **{end: ids["bodies", id] for end, id in tied_to(thing).items()})
+        elif spacing and (isinstance(thing, Tap) or (isinstance(thing, Liquid) and not thing.positions)):
+            thing = with_options(thing, spacing=spacing)
         things.append(thing)
     characters = [replace(character, body=ids["bodies", character.body]) for character in part.characters]
     ignored = [[ids["bodies", id] for id in pair] for pair in part.ignored]
@@ -156,6 +161,9 @@ def _only(document: Document, keys: set[Key], loose_end: str) -> Document:
         joints=[joint for joint in document.joints if keys >= {key_of(joint), *_keys((joint.a, joint.b))}],
         fabrics=[untied(fabric) for fabric in document.fabrics if key_of(fabric) in keys],
         markers=[marker for marker in document.markers if key_of(marker) in keys],
+        liquids=[liquid for liquid in document.liquids if key_of(liquid) in keys],
+        taps=[tap for tap in document.taps if key_of(tap) in keys],
+        drains=[drain for drain in document.drains if key_of(drain) in keys],
         characters=[character for character in document.characters if ("bodies", character.body) in keys],
         ignored=[pair for pair in document.ignored if keys >= _keys(pair)],
     )

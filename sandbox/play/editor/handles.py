@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.document.frames import POINT_JOINTS, anchors_of, angle_of, rotated, to_local
-from sandbox.document.schema import Body, Document, Fabric, Joint, Point, Shape, Thing, key_of
+from sandbox.document.schema import Body, Document, Fabric, Joint, Point, Region, Shape, Tap, Thing, key_of
 from sandbox.document.transforms import Transform
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.vec2 import Vec2
@@ -34,7 +34,7 @@ class PointHandle(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
-    """The rectangle around a selection. It is turned with a single body, and upright otherwise."""
+    """The rectangle around a selection. It is turned with a single body or region, and upright otherwise."""
 
     middle: Vec2
     size: Vec2
@@ -79,7 +79,7 @@ class Frame:
 def frame_of(document: Document, things: list[Thing], segments: Floats | None = None) -> Frame:
     """Return the frame of some things. `segments` are their outlines, which a single body does not need."""
     (first, *others), angle = things, 0.0
-    if isinstance(first, Body) and not others:
+    if not others and (isinstance(first, Body) or (isinstance(first, Region) and first.shapes)):
         (low, high), angle = outlines.local_bounds(first), first.angle
         middle = Vec2(*outlines.placed((low + high) / 2, first.position, angle).tolist())
         stretches = all(map(_can_stretch, first.shapes))
@@ -93,7 +93,10 @@ def frame_of(document: Document, things: list[Thing], segments: Floats | None = 
 
 
 def point_handles(document: Document, thing: Thing) -> list[PointHandle]:
-    """Return the handles for the corners of a body, the route of a rope, or the anchors of a joint."""
+    """Return the handles for the corners of a body, the route of a rope, the anchors of a joint, or a tap's jet."""
+    if isinstance(thing, Tap):
+        tip = Vec2(*thing.position) + Vec2(*thing.velocity) * outlines.JET_SECONDS
+        return [PointHandle(tip, lambda point: with_things(document, [_aimed(thing, point)]))]
     if isinstance(thing, Joint):
         return _joint_handles(document, thing)
     if isinstance(thing, Fabric) and "points" in thing.options:
@@ -162,6 +165,10 @@ def _joint_handles(document: Document, joint: Joint) -> list[PointHandle]:
     if joint.type == "slider" and high and not options.get("translation"):
         handles.append(handle(start + Vec2(*options.get("axis", (0, 1))).normalized().rotated(turned) * high, aimed))
     return handles
+
+
+def _aimed(tap: Tap, tip: Point) -> Tap:
+    return replace(tap, velocity=(Vec2(*tip) - Vec2(*tap.position)) / outlines.JET_SECONDS)
 
 
 def _with_wheel(pulley: Joint, name: str, point: Vec2) -> Joint:

@@ -13,7 +13,7 @@ import numpy as np
 
 from sandbox.document.frames import POINT_JOINTS, anchors_of, angle_of, rotated, to_local
 from sandbox.document.schema import Body, Document, Fabric, Joint, Key, Options, Point, Thing, key_of, label_of
-from sandbox.document.transforms import Transform, placed_body, placed_fabric
+from sandbox.document.transforms import Transform, placed_body, placed_fabric, placed_liquid, placed_region, placed_tap
 from sandbox.play.editor.edits import is_static, tied_to, with_options, with_parts, with_things
 from sandbox.play.editor.outlines import local_bounds
 
@@ -110,13 +110,16 @@ def _reaches(body: Body, point: Point) -> bool:
 def _others(
     before: Document, after: Document, keys: set[Key], transform: Transform, moves: Moves, staying: set[int]
 ) -> Iterator[Thing]:
-    """Yield the markers, fabrics and joints that change.
+    """Yield the things that change, other than the bodies.
 
     `after` has the bodies in their new places. `staying` has the ids of the joints whose anchors do not move.
     """
     for marker in before.markers:
         if key_of(marker) in keys:
             yield replace(marker, position=transform.point(marker.position))
+    yield from (placed_liquid(liquid, transform) for liquid in before.liquids if key_of(liquid) in keys)
+    yield from (placed_tap(tap, transform) for tap in before.taps if key_of(tap) in keys)
+    yield from (placed_region(drain, transform) for drain in before.drains if key_of(drain) in keys)
     for fabric in before.fabrics:
         own, ties = transform if key_of(fabric) in keys else STILL, tied_to(fabric)
         if ties and (own is transform or moves.keys() & ties.values()):

@@ -13,6 +13,9 @@ from sandbox.physics.base.checks import Floats
 Lines = list[Floats]
 """Some polylines, each an array of points. A closed one ends where it starts, and a dot has the same point twice."""
 
+JET_SECONDS = 0.25
+"""The arrow of a tap is as long as the way that its jet travels in this time, in seconds."""
+
 _HALF_TURN = np.linspace(-math.pi / 2, math.pi / 2, 17)
 _HALF_CIRCLE = np.column_stack([np.cos(_HALF_TURN), np.sin(_HALF_TURN)])
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
@@ -47,8 +50,8 @@ def shape_outline(shape: schema.Shape) -> Lines:
     return [np.vstack([ring, ring[:1]]) for ring in (corners, *(shape.options.get("holes") or ()))]
 
 
-def local_bounds(body: schema.Body) -> tuple[Floats, Floats]:
-    """Return the lower left and upper right corners of a body's shapes, in its own frame."""
+def local_bounds(body: schema.Body | schema.Region) -> tuple[Floats, Floats]:
+    """Return the lower left and upper right corners of the shapes of a body or a region, in its own frame."""
     return bounds_of([line for shape in body.shapes for line in shape_outline(shape)] or [np.zeros((1, 2))])
 
 
@@ -60,7 +63,12 @@ def bounds_of(lines: Iterable[Floats]) -> tuple[Floats, Floats]:
 def outline_of(document: schema.Document, thing: schema.Thing) -> Lines:
     """Return the outline of a thing, in world coordinates."""
     options = thing.options
-    if isinstance(thing, schema.Body):
+    if isinstance(thing, schema.Tap):
+        return [np.array([thing.position, np.multiply(thing.velocity, JET_SECONDS) + thing.position], float)]
+    if isinstance(thing, schema.Liquid) and not thing.shapes:
+        places = thing.positions or [emitter["position"] for emitter in thing.emitters] or [thing.position]
+        return [rectangle(*bounds_of([np.array(places, float)]))]
+    if isinstance(thing, schema.Body | schema.Region):
         lines = [line for shape in thing.shapes for line in shape_outline(shape)] or [np.zeros((2, 2))]
         return [placed(line, thing.position, thing.angle) for line in lines]
     if isinstance(thing, schema.Marker):

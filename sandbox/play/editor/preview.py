@@ -1,6 +1,7 @@
 """The still world that shows a document while it is edited, and finds the things under the mouse."""
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ FROM_CODE: Key = ("code", 0)
 """What stands for a body or a joint that the scene's code made, and that therefore has no key."""
 MAX_SNAPPED_BODIES = 12
 """The number of bodies near the mouse whose corners are looked at for snapping."""
+MAX_DRAFT_PARTICLES = 12_000
+"""The number of particles above which liquids are not poured again for each frame of a drag."""
 
 
 class Preview:
@@ -41,6 +44,9 @@ class Preview:
         self._shown = {key: thing for key, thing in document.things.items() if _is_as_built(thing, made.get(key))}
         self._keys: dict[Any, Key] | None = None
         self._outlines: dict[Key, tuple[Thing, Floats]] = {}
+        self.liquids = builder.liquids
+        self._poured: list[Any] | None = None
+        """The lists of things from which the liquids were last poured."""
         self.show(document)
 
     @classmethod
@@ -48,8 +54,11 @@ class Preview:
         """Return the preview of a document alone. `folder` is where its sprites are looked for."""
         return cls(Builder(World(), folder), document)
 
-    def show(self, document: Document) -> None:
-        """Make the world match a document. Raise ValueError, naming the thing, if the world refuses one."""
+    def show(self, document: Document, is_draft: bool = False) -> None:
+        """Make the world match a document. Raise ValueError, naming the thing, if the world refuses one.
+
+        For a draft, liquids that are slow to pour stay as they are.
+        """
         things, made, shown, owners = document.things, self._builder.made, self._shown, document.owners
         stale = {key for key, thing in things.items() if shown.get(key) is not thing} | (made.keys() - things.keys())
         for key in [key for key in stale if _differs_only_in_pose(shown.get(key), things.get(key))]:
@@ -61,7 +70,24 @@ class Preview:
             stale |= {key for key, owner in owners.items() if owner in stale}
             stale |= {key_of(j) for j in document.joints if ("bodies", j.a) in stale or ("bodies", j.b) in stale}
             self._rebuild(document, stale)
+        is_wet = document.pouring or self.liquids.added
+        if is_wet and not (is_draft and self.count_particles(document) > MAX_DRAFT_PARTICLES):
+            self._pour(document)
         self.document = document
+
+    def count_particles(self, document: Document) -> int:
+        """Return roughly the number of particles in a document's liquids, if no body is in their way."""
+        sizes = (np.subtract(*outlines.local_bounds(liquid)) for liquid in document.liquids)
+        filled = sum(width * height for width, height in sizes) / self.liquids.spacing_for(document) ** 2
+        return round(filled) + sum(len(liquid.positions) for liquid in document.liquids)
+
+    def _pour(self, document: Document) -> None:
+        """Pour all the liquids again, if they or anything that they go round has changed."""
+        if (lists := [document.liquids, document.taps, document.bodies, document.fabrics]) != self._poured:
+            self._poured = None
+            with _without_hints():
+                self.liquids.pour(document)
+            self._poured = lists
 
     def _rebuild(self, document: Document, stale: set[Key]) -> None:
         made, self._keys = self._builder.made, None
@@ -69,25 +95,24 @@ class Preview:
             self._shown.pop(key, None)
             if (handle := made.pop(key, None)) is not None:
                 handle.remove()
-        token = errors.listener.set(lambda *_: None)  # The hints come when the level is played.
-        try:
+        with _without_hints():
             for thing in document.in_building_order:
                 if (key := key_of(thing)) in stale and key not in document.owners:
                     self._builder.add(document, thing)
                     if isinstance(thing, schema.Body):
                         made[key].enabled = True
-        finally:
-            errors.listener.reset(token)
+        for drain in document.drains:
+            self._builder.drain(drain)  # A drain adds nothing to the world, so this only checks it.
         self._shown |= {key: document.things[key] for key in stale & document.things.keys()}
 
     def handle_of(self, key: Key) -> Any:
-        """Return the live body, joint or fabric that shows a thing, or None for a marker."""
+        """Return the live body, joint or fabric that shows a thing, or None for any other kind of thing."""
         return self._builder.made.get(key)
 
     def segments(self, key: Key) -> Floats:
         """Return the outline of a thing, as an array of shape (pieces, 2, 2)."""
         thing, known = self.document.things[key], self._outlines.get(key)
-        is_own = isinstance(thing, schema.Body | schema.Marker)  # Other outlines also depend on where bodies are.
+        is_own = not isinstance(thing, schema.Joint | schema.Fabric)  # Those also depend on where bodies are.
         if not (known and is_own and known[0] is thing):
             known = self._outlines[key] = thing, outlines.segments_of(outlines.outline_of(self.document, thing))
         return known[1]
@@ -97,6 +122,9 @@ class Preview:
         for marker in reversed(self.document.markers):
             if (point - marker.position).length <= reach:
                 return key_of(marker)
+        for key in reversed([*map(key_of, self.document.drains), *map(key_of, self.document.taps)]):
+            if outlines.distances_to(self.segments(key), point).min() <= (0.8 if key[0] == "taps" else 0.4) * reach:
+                return key
         if joint := joint_near(self.world, point, 0.6 * reach):
             return self._key_of(joint)
         bodies = self.bodies_at(point, 0.0)
@@ -105,7 +133,15 @@ class Preview:
             is_inside = fabric.type != "rope" and not bodies and outlines.encloses(segments, point)
             if is_inside or outlines.distances_to(segments, point).min(initial=np.inf) <= 0.5 * reach:
                 return key_of(fabric)
-        return next(iter(bodies or self.bodies_at(point, 0.6 * reach)), None)
+        return next(iter(bodies or self.bodies_at(point, 0.6 * reach)), None) or self._region_at(point, 0.6 * reach)
+
+    def _region_at(self, point: Vec2, reach: float) -> Key | None:
+        """Return the key of the newest drain at a point, or else that of the newest liquid there."""
+        for key in reversed([*map(key_of, self.document.liquids), *map(key_of, self.document.drains)]):
+            segments = self.segments(key)
+            if outlines.encloses(segments, point) or outlines.distances_to(segments, point).min() <= reach:
+                return key
+        return None
 
     def bodies_at(self, point: Vec2, reach: float) -> list[Key]:
         """Return the keys of the bodies and fabrics at a point. Those of the level come first, smallest first."""
@@ -139,6 +175,16 @@ class Preview:
             self._keys |= {field_of(f[0], "fabric_id"): key for key, f in made if isinstance(f, Bodies) and len(f)}
         is_particle = isinstance(handle, Body) and is_in_fabric(handle)
         return self._keys.get(field_of(handle, "fabric_id") if is_particle else handle, FROM_CODE)
+
+
+@contextlib.contextmanager
+def _without_hints() -> Iterator[None]:
+    """Drop the hints of a `with` block. They come when the level is played."""
+    token = errors.listener.set(lambda *_: None)
+    try:
+        yield
+    finally:
+        errors.listener.reset(token)
 
 
 def _is_as_built(thing: Thing, handle: Any) -> bool:

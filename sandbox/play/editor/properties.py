@@ -6,10 +6,25 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sandbox.document.frames import anchors_of
-from sandbox.document.schema import DEFAULTS, Body, Document, Fabric, Joint, Marker, Shape, Thing, key_of
+from sandbox.document.schema import (
+    DEFAULTS,
+    Body,
+    Document,
+    Drain,
+    Fabric,
+    Joint,
+    Liquid,
+    Marker,
+    Shape,
+    Tap,
+    Thing,
+    key_of,
+)
 from sandbox.document.transforms import Transform
 from sandbox.physics.base import checks
+from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.kit.drives import DRIVE_KEYS
+from sandbox.physics.liquids import liquid
 from sandbox.play.editor.edits import with_options, with_things
 from sandbox.play.editor.handles import frame_of
 from sandbox.play.editor.moving import transformed
@@ -46,6 +61,10 @@ def properties_of(thing: Thing) -> list[Property]:
     )
     if isinstance(thing, Marker):
         return [name, *_PLACE]
+    if isinstance(thing, Drain):
+        return [name, *_size_properties(thing), *_PLACE]
+    if isinstance(thing, Liquid | Tap):
+        return [name, *_liquid_properties(thing)]
     if isinstance(thing, Body):
         return [name, *_body_properties(thing)]
     return [name, *(_joint_properties(thing) if isinstance(thing, Joint) else _fabric_properties(thing))]
@@ -58,7 +77,7 @@ def _each(change: Callable[[Any, Any], Thing]) -> Setter:
 
 def _option(section: str, label: str, key: str, default: Any = None, factor: float = 1, **rest: Any) -> Property:
     """Return the property for an option that is stored as it is shown, or divided by `factor`."""
-    default = DEFAULTS.get(key, default)
+    default = DEFAULTS.get(key) if default is None else default
     kind = rest.pop("kind", "switch" if isinstance(default, bool) else "choice" if "choices" in rest else "number")
 
     def get(preview: Preview, thing: Thing) -> Any:
@@ -134,6 +153,12 @@ _ANGLE = Property(
 )
 
 
+def _size_properties(thing: Body | Liquid | Drain) -> list[Property]:
+    types = [shape.type for shape in thing.shapes]
+    rows = [_size("Radius", 0, 0.5)] if types == ["circle"] else [_size("Width", 0), _size("Height", 1)] * bool(types)
+    return [*rows, _ANGLE]
+
+
 # Bodies
 
 
@@ -183,12 +208,11 @@ _MASS = Property("MATERIAL", "Mass", "number", lambda p, one: _live(p, one).mass
 
 
 def _body_properties(body: Body) -> list[Property]:
-    types, kind = [shape.type for shape in body.shapes], body.options.get("kind", "dynamic")
+    kind = body.options.get("kind", "dynamic")
     get_kind, kinds = (lambda _, one: one.options.get("kind", "dynamic")), ("dynamic", "static", "kinematic")
     rows = [*_LOOKS, Property("", "Kind", "choice", get_kind, _each(_with_kind), choices=kinds), *_MATERIAL]
     rows += [_MASS] * (kind == "dynamic")
-    rows += [_size("Radius", 0, 0.5)] if types == ["circle"] else [_size("Width", 0), _size("Height", 1)] * bool(types)
-    rows += [_ANGLE, *_PLACE]
+    rows += [*_size_properties(body), *_PLACE]
     if kind == "dynamic":
         get_key = lambda _, one: (one.options.get("thruster") or {}).get("key", NO_KEY)  # noqa: E731
         rows += [Property("DRIVE", "Thruster key", "key", get_key, _set_thruster_key, choices=(NO_KEY, *DRIVE_KEYS))]
@@ -366,6 +390,54 @@ def _fabric_properties(fabric: Fabric) -> list[Property]:
         rows += [_option("SOFT BODY", "Frequency", "hertz", 6, unit="Hz", span=(1, 20))]
         rows += [_option("SOFT BODY", "Damping ratio", "damping_ratio", 0.15, span=(0, 1))]
     return [*rows, _BREAK_FORCE]
+
+
+# Liquids
+
+
+def _set_spacing(preview: Preview, _: Things, spacing: float) -> Document:
+    """Give a spacing to all the level's liquids and taps, as a world has only one."""
+    if preview.liquids.others:
+        raise ValueError("The scene's code has a liquid, which sets the spacing")
+    if any(one.positions for one in preview.document.liquids):
+        raise ValueError("The level lists the particles of a liquid, which sets the spacing")
+    spacing = checks.number("spacing", spacing, liquid.SPACING)
+    return with_things(preview.document, [with_options(one, spacing=spacing) for one in preview.document.pouring])
+
+
+def _jet_of(tap: Tap) -> tuple[float, float]:
+    """Return the speed of a tap's jet in m/s, and its direction in degrees. With no speed, it points down."""
+    velocity = Vec2(*tap.velocity)
+    return velocity.length, velocity.angle * DEGREES if velocity.length else -90.0
+
+
+def _jet(label: str, index: int, unit: str, span: tuple[float, float], allowed: checks.Range) -> Property:
+    def change(tap: Tap, value: float) -> Tap:
+        jet = list(_jet_of(tap))
+        jet[index] = checks.number(label, value, allowed)
+        return replace(tap, velocity=Vec2(jet[0], 0.0).rotated(jet[1] / DEGREES))
+
+    return Property("JET", label, "number", lambda _, tap: round(_jet_of(tap)[index], 4), _each(change), unit, span)
+
+
+def _liquid_properties(thing: Liquid | Tap) -> list[Property]:
+    rows = list(_LOOKS)
+    if isinstance(thing, Tap):
+        set_rate = _each(lambda tap, rate: replace(tap, rate=rate))
+        rows += [Property("JET", "Rate", "number", lambda _, tap: tap.rate, set_rate, "m²/s", (0.01, 10))]
+        rows += [_jet("Speed", 0, "m/s", (0, 20), checks.NOT_NEGATIVE)]
+        rows += [_jet("Direction", 1, "°", (-180, 180), checks.COORDINATE)]
+    spacing = lambda preview, _: preview.liquids.spacing_for(preview.document)  # noqa: E731
+    rows += [
+        _option("MATERIAL", "Density", "density", liquid.DEFAULTS["density"], unit="kg/m²", span=(0.1, 10_000)),
+        _option("MATERIAL", "Viscosity", "viscosity", 0, span=(0, 1)),
+        _option("MATERIAL", "Cohesion", "cohesion", 0, span=(0, 1)),
+        Property("ALL LIQUIDS", "Spacing", "number", spacing, _set_spacing, "m", (0.01, 1)),
+        Property("ALL LIQUIDS", "Particles", "number", lambda preview, _: sum(map(len, preview.world.liquids))),
+    ]
+    if isinstance(thing, Tap):
+        return rows + _PLACE
+    return rows + ([*_size_properties(thing), *_PLACE] if thing.shapes else [])
 
 
 def _round(value: float) -> float:

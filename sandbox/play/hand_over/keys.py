@@ -11,7 +11,7 @@ from sandbox.document.schema import Document, Key, Options
 from sandbox.physics import views
 from sandbox.physics.base import errors
 from sandbox.physics.joints.joint import WithAngularMotor, WithMotor
-from sandbox.physics.kit.drives import Drive, Thruster
+from sandbox.physics.kit.drives import Drive, MotorDrive, Thruster
 from sandbox.play.history.run import Run
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
@@ -38,7 +38,7 @@ def with_keys(document: Document, runner: Runner, drives: Iterable[Drive]) -> Do
         if isinstance(drive, Thruster) and drive._body.alive:
             thruster = {"key": drive._key, "force": drive._force.length, "angle": drive._force.angle - math.pi / 2}
             options["bodies", views.generation_of(drive._body)] = {"thruster": thruster}
-        elif not isinstance(drive, Thruster) and drive._joint.alive:
+        elif isinstance(drive, MotorDrive) and drive._joint.alive:
             speeds = {
                 key: (side * drive._speed, drive._maximum) for key, side in zip(drive._keys, (1, -1), strict=True)
             }

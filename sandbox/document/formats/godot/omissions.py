@@ -15,6 +15,7 @@ from sandbox.document.formats.godot.syntax import one_line
 from sandbox.document.schema import (
     BODY_OPTIONS,
     DEFAULTS,
+    LISTS,
     MOTION,
     Body,
     Character,
@@ -93,7 +94,7 @@ def _counted(things: dict[tuple[str, Any], str | None]) -> str:
 
 
 def carried_part(document: Document, omissions: Omissions) -> Document:
-    """Note everything in a document that no table here names. Return it without the shapes and joints among that."""
+    """Note everything in a document that no table here names. Return it without the shapes and things among that."""
     for note in document.left_out:
         omissions.add(note)
     thing: Any
@@ -123,7 +124,9 @@ def carried_part(document: Document, omissions: Omissions) -> Document:
         if joint.type not in JOINTS:
             omissions.add("{}", joint)
     bodies = [replace(body, shapes=list(filter(_is_known, body.shapes))) for body in document.bodies]
-    return replace(document, bodies=bodies, joints=[joint for joint in document.joints if joint.type in JOINTS])
+    joints = [joint for joint in document.joints if joint.type in JOINTS]
+    others: Any = {name: [] for name in LISTS.values() if name not in CARRIED[Document]}
+    return replace(document, bodies=bodies, joints=joints, **others)
 
 
 def _is_known(shape: Shape) -> bool:
