@@ -7,11 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from sandbox.document.capture import capture
 from sandbox.document.formats.export_json import export_data
 from sandbox.document.formats.python_scene import scene_source
-from sandbox.document.schema import Document, Point
+from sandbox.document.schema import Document, Point, key_of
+from sandbox.physics.liquids.liquid import Liquid
 from sandbox.play.files import json_text, replacing, write_text
 from sandbox.play.history.recording import engine_version
 from sandbox.play.runner.internals import scene_name, time_control_of
@@ -27,10 +29,16 @@ SPRITE_FOLDER = "sprites"
 
 
 def document_of(runner: Runner) -> Document:
-    """Describe a runner's world, with its scene's names and tunables. Raise ValueError for a 3D world."""
+    """Describe a runner's world, with its scene's names, tunables and drains. Raise ValueError for a 3D world."""
     values = {name: value for name, value in runner.values.items() if not name.startswith(WORLD_PREFIX)}
-    document = capture(runner.world, scene_name(runner), values, names_of(runner.scene))
-    saved = saved_as_data(time_control_of(runner).run.saved, lambda error: document.left_out.append(str(error)))
+    run, names = time_control_of(runner).run, dict[Any, str]()
+    level = run.document if isinstance(run.document, Document) else Document()
+    poured = run.level_builder.liquids.made if run.level_builder else {}
+    names |= {poured[key_of(liquid)]: liquid.name for liquid in level.liquids if liquid.name and poured}
+    names |= {value: name for name, value in vars(runner.scene).items() if isinstance(value, Liquid)}
+    document = capture(runner.world, scene_name(runner), values, names | names_of(runner.scene))
+    document = replace(document, drains=level.drains)
+    saved = saved_as_data(run.saved, lambda error: document.left_out.append(str(error)))
     return replace(document, options={"saved": saved}) if saved else document
 
 

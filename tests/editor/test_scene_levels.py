@@ -13,6 +13,7 @@ from sandbox.document.formats.export_json import FORMAT
 from sandbox.play.editor.keeping import with_drawn
 from sandbox.play.runner.internals import level_of, time_control_of
 from sandbox.play.scene.catalog import scene_files
+from tests.document.test_export_formats import exported, rebuilt
 from tests.editor.conftest import Designer
 from tests.setups import run
 
@@ -136,3 +137,23 @@ def test_the_hinge_tool_of_play_puts_the_lighter_body_second(write_scene, wheel_
         runner.use(*stroke)
     runner.use("hinge", (7.9, 4.1))
     assert runner.world.joints[-1].b.position == (8, 4)
+
+
+POOL = {"name": "pool", "spacing": 0.1, "position": [20, 0.5], "shapes": [{"type": "box", "width": 2, "height": 1}]}
+
+
+def test_a_level_is_poured_round_the_bodies_of_the_code_and_at_its_spacing(write_scene):
+    wall = "self.world.add_body(Box(1, 4), position=(20, 0), kind='static'); self.world.add_liquid(spacing=0.05); "
+    write_scene(("self.masses, ", f"{wall}self.masses, "))
+    write_level(liquids=[POOL])
+    pool = Runner("drop").scene.level["pool"]
+    assert (pool.spacing, pool.mass / pool.density) == (0.05, pytest.approx(1 - 0.05, abs=0.05))
+
+
+def test_build_can_ask_for_a_liquid_and_exports_keep_its_name_and_its_drain(write_scene, tmp_path):
+    write_scene(("self.masses, ", 'self.mass_of_pool = self.level["pool"].mass; self.masses, '))
+    write_level(liquids=[POOL], drains=[{"position": [21, 0.5], "angle": 1.5708, "shapes": [POOL["shapes"][0]]}])
+    again = rebuilt(runner := Runner("drop"), tmp_path)
+    assert runner.scene.mass_of_pool == again.scene.pool.mass == pytest.approx(4, rel=0.06)
+    assert run(again, 1).scene.pool.mass == pytest.approx(3, rel=0.06)
+    assert len(exported(runner)["drains"]) == 1

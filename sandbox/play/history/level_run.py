@@ -29,6 +29,7 @@ def load_level(scene: Scene, file: LevelFile | None) -> Builder | None:
     """Add a scene's level to its world, apply the level's settings, and return the builder that has its handles.
 
     The level becomes `scene.level`, unless the scene has its own use for that name. Return None if there is no level.
+    Its liquids wait for `pour_level`.
     """
     if file is None or (document := file.document) is None:
         if file and file.error:
@@ -40,7 +41,7 @@ def load_level(scene: Scene, file: LevelFile | None) -> Builder | None:
     try:
         for name, value in builder.arguments.known(document.world, WORLD_SETTINGS).items():
             setattr(scene.world, name, value)
-        level = build_level(builder, document)
+        level = build_level(builder, document, pours_later=True)
         if options.get("view") and not framed_region(scene.camera):
             scene.camera.frame(*options["view"])
     except (TypeError, ValueError) as error:
@@ -54,3 +55,11 @@ def load_level(scene: Scene, file: LevelFile | None) -> Builder | None:
         for picture in builder.arguments.files:
             program.files_read.note(picture, is_written=False)
     return builder
+
+
+def pour_level(builder: Builder, file: LevelFile) -> None:
+    """Add a level's liquids. This comes after the scene's `build`, so that they go round what the code has made."""
+    try:
+        builder.pour()
+    except ValueError as error:
+        raise SceneError(str(error), file.path) from None

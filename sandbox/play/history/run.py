@@ -15,7 +15,7 @@ from sandbox.physics.views import dimensions_of, state_of
 from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.drawn import Drawn
 from sandbox.play.history.hints import HintChecker
-from sandbox.play.history.level_run import level_file_of, load_level
+from sandbox.play.history.level_run import level_file_of, load_level, pour_level
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas, commands_of
 from sandbox.play.scene.declarations import keys_of
@@ -65,6 +65,8 @@ class Run:
         self._build_reads = self._call(scene.__init__) | self._call(scene.build)  # type: ignore[misc]
         if self.level_builder and self.level_builder.world is not self.world:  # `build` has made a world of its own.
             self._load_level(level_file)
+        if self.level_builder and level_file:
+            pour_level(self.level_builder, level_file)
         self.retune(values)
         # A key that is already down is not a new press.
         scene.input = held._after(held, scene.uses_mouse, self.key_use)
