@@ -6,15 +6,16 @@ pressure alone, though: after each move, a particle is put back outside the plan
 
 import math
 
-from sandbox.core.base.vectors import clamp, dot, perpendicular, rotate, rotation_of, unrotate
+from sandbox.core.base.vectors import clamp, dot, length, perpendicular, rotate, rotation_of, unrotate
 from sandbox.core.dim2.collision.one_way import MIN_UPWARD_NORMAL
 from sandbox.core.dim2.liquid.colliders import surface_near
+from sandbox.core.dim2.liquid.grid import SLACK
 from sandbox.core.dim2.liquid.particles import banish, displace, position_of
 from sandbox.core.dim2.liquid.pressure import MAX_STRAIN, strain_of
 from sandbox.core.dim2.liquid.smoothing import REACH, WALL_REACH, WALL_WEIGHT
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import Collider, LiquidSolver, Touch
-from sandbox.jit import Vec, inline, kernel, lane, minimum, push, resize
+from sandbox.jit import Vec, inline, kernel, lane, minimum, push, resize, vec
 
 GUARD_GAP = 0.1
 """The distance from a collider to which a particle is put back if it has come nearer, in spacings."""
@@ -52,6 +53,19 @@ def is_covered(solver: LiquidSolver, index: int) -> bool:
     return False
 
 
+@inline
+def frame_of(solver: LiquidSolver, touch: Touch) -> tuple[Vec, Vec]:
+    """Return the present origin and rotation of the frame in which a touch's plane is fixed.
+
+    For a link, that frame follows the nearest point and does not rotate. A short link can flip over in one substep.
+    """
+    collider = solver.colliders[touch.collider]
+    if collider.shape:
+        return collider.center, collider.rotation
+    a, b = solver.bodies[collider.a].center, solver.bodies[collider.b].center
+    return a + (b - a) * touch.fraction, vec(1.0, 0.0)
+
+
 @kernel
 def measure_touches(state: State2D) -> None:
     """Find the gap and the normal of each touch."""
@@ -63,8 +77,10 @@ def measure_touches(state: State2D) -> None:
             surface = surface_near(state, collider, touch.point)
             touch.gap, touch.local_normal = surface.separation, surface.normal
             touch.normal = rotate(surface.normal, collider.rotation)
-            if collider.half_length > 0.0:
+            if not collider.shape:
                 touch.fraction = clamp(0.5 + 0.5 * touch.point.x / collider.half_length, 0.0, 1.0)
+                touch.point = position_of(solver, touch.particle) - frame_of(solver, touch)[0]
+                touch.local_normal = touch.normal
             if collider.one_way and lets_through(state, collider, touch):
                 touch.gap = math.inf
 
@@ -92,7 +108,8 @@ def add_wall_crowding(state: State2D) -> None:
 def clearance_of(solver: LiquidSolver, touch: Touch, position: Vec) -> float:
     """Return how far a point is outside the plane of a touch, beyond the guard's gap. The plane moves with its body."""
     collider = solver.colliders[touch.collider]
-    moved = unrotate(position - collider.center, collider.rotation) - touch.point
+    origin, rotation = frame_of(solver, touch)
+    moved = unrotate(position - origin, rotation) - touch.point
     return touch.gap + dot(moved, touch.local_normal) - GUARD_GAP * solver.spacing * collider.weight
 
 
@@ -110,22 +127,26 @@ def deepest_touch(solver: LiquidSolver, particle: int, position: Vec) -> tuple[i
 
 @kernel
 def guard_particle(state: State2D, particle: int) -> None:
-    """Put a particle back outside all its planes. If there is no such place, it has been crushed, and is removed."""
+    """Put a particle back outside all its planes. If no such place is near, it has been crushed, and is removed."""
     solver, start = state.liquid_solver, position_of(state.liquid_solver, particle)
     position, tolerance = start, -0.8 * GUARD_GAP * solver.spacing
     for attempt in range(2 * GUARD_ROUNDS + 3):
         index, clearance = deepest_touch(solver, particle, position)
         touch = solver.touches[index]
-        collider = solver.colliders[touch.collider]
-        if clearance >= tolerance * collider.weight and attempt:
+        origin, rotation = frame_of(solver, touch)
+        if attempt and clearance >= tolerance * solver.colliders[touch.collider].weight:
+            point = lane(solver.blocks, particle)
+            if (
+                length(point.fine + position - start - point.expected)
+                > point.allowance + (REACH - SLACK) * solver.spacing
+            ):
+                break  # The walls there are not listed.
             displace(solver, particle, position - start)
             return
-        if touch.gap < -REACH * solver.spacing:  # A body has been put where the particle was.
-            break
         if attempt < 2 * GUARD_ROUNDS:
-            position -= rotate(touch.local_normal, collider.rotation) * clearance
+            position -= rotate(touch.local_normal, rotation) * clearance
         else:  # The corner is too sharp to get out of in this way, so the particle rides along with it.
-            position = collider.center + rotate(touch.point, collider.rotation)
+            position = origin + rotate(touch.point, rotation)
     banish(solver, particle)
 
 
