@@ -1,55 +1,48 @@
-"""Times 3D spheres against PyBullet and against real time, and 3D cloth against plain NumPy."""
+"""Measures the speed and the errors of 3D bodies against Box3D and Rapier, and times 3D cloth against plain NumPy."""
 
 import numpy as np
 
-from sandbox import Cuboid, Sphere, World3D
+from sandbox import World3D
 from tests import setups
-from tests.benchmarks.scale import HEADER, row_of
+from tests.benchmarks import workloads3d
 from tests.benchmarks.speed import race
 
-__all__ = ["CASES", "HEADER", "measure"]
+HEADER = ("Workload", "Measure", "Ours", "Box3D", "Rapier", "Target")
+CONFIGS, SIDE = ("us", "b3", "rp"), 20
 
-RADIUS, SIDE = 0.1, 20
-
-
-def pit(count, across):
-    """Return the sizes and positions of five walls, and the positions of a loose column of spheres, `across` wide."""
-    half = across * RADIUS * 1.1
-    walls = [((4 * half, 1, 4 * half), (0, -0.5, 0))]
-    walls += [((1, 20, 4 * half), (way * (half + 0.5), 10, 0)) for way in (-1, 1)]
-    walls += [((4 * half, 20, 1), (0, 10, way * (half + 0.5))) for way in (-1, 1)]
-    cells = np.column_stack(np.unravel_index(np.arange(count), (count, across, across)))[:, [1, 0, 2]]
-    return walls, (cells + np.random.default_rng(0).uniform(0.47, 0.53, cells.shape)) * 2.2 * RADIUS - (half, 0, half)
-
-
-def our_pit(walls, places, dt):
-    world = World3D(dt=dt, sleep=False)
-    for size, place in walls:
-        world.add_body(Cuboid(*size), position=place, kind="static", friction=0.36)
-    world.add_bodies(Sphere(RADIUS), places, mass=1, friction=0.36)
-    world.threads = 1
-    return world
-
-
-class Bullet:
-    """The pit in PyBullet, at its defaults except for the time step.
-
-    The spheres are plain rigid bodies, not the slower multi-bodies. PyBullet multiplies the frictions of two bodies.
-    """
-
-    def __init__(self, walls, places, dt):
-        import pybullet as p
-
-        p.connect(p.DIRECT)
-        p.setGravity(0, -9.81, 0)
-        p.setTimeStep(dt)
-        ball = p.createCollisionShape(p.GEOM_SPHERE, radius=RADIUS)
-        parts = [(0, p.createCollisionShape(p.GEOM_BOX, halfExtents=np.divide(size, 2)), at) for size, at in walls]
-        for mass, shape, place in parts + [(1, ball, place) for place in places.tolist()]:
-            p.changeDynamics(
-                p.createMultiBody(mass, shape, -1, place, useMaximalCoordinates=True), -1, lateralFriction=0.6
-            )
-        self.step = p.stepSimulation
+SPEEDS = {
+    "pile_2000": 1.7,
+    "pile_2000_falling": 1.3,
+    "pyramid_1240": 1.5,
+    "mixed_200": 1.2,
+    "hulls_500": 1,
+    "spheres_2000": 2.5,
+    "ragdolls_50": 0.7,
+}
+"""How many times as fast as the faster peer each workload should run."""
+ERRORS = {
+    "tower": [("sag_mm", "sag, mm", 15), ("drift_mm", "drift, mm", 10)],
+    "jenga": [("sag_mm", "sag, mm", 5), ("creep_mm", "creep in 30 s, mm", 0.3)],
+    "pyramid": [("sag_mm", "sag, mm", 1.5)],
+    "heavy_box": [("peak_sink_mm", "sink under 100 times its mass, mm", 5)],
+    "pile": [("escaped", "bodies escaped", 0)],
+    "heavy_chain": [("peak_stretch_pct", "stretch, %", 0.1)],
+    "ragdolls": [
+        ("peak_gap_mm", "peak gap, mm", 75),
+        ("gap_mm", "last gap, mm", 5),
+        ("bend_deg", "past a limit, degrees", 3),
+    ],
+    "bullet_wall": [("through", "bullets of 200 through a wall", 0)],
+    "bullet_plank": [("through", "bullets of 200 through a loose plank", 0)],
+    "bullet_plank_flagged": [("through", "the same, if the peers are told of bullets", 0)],
+    "mesh_slide": [("speed_lost_pct", "speed lost, %", 0.1), ("hop_mm", "hop, mm", 1)],
+    "tumble": [
+        ("momentum_error_pct", "error in momentum, %", 0.1),
+        ("energy_change_pct", "change in energy, %", 0.1),
+        ("wrong_flips", "flips more or fewer than 12", 1),
+    ],
+}
+"""For each test of quality: the key, the label and the largest allowed size of each error."""
 
 
 class PlainCloth:
@@ -72,26 +65,46 @@ class PlainCloth:
             self.points, self.velocities = points, (points - self.points) / h
 
 
-def spheres():
-    layout = (*pit(2000, 16), 1 / 60)
-    ours, theirs = race([setups.run(engine, 120) for engine in (our_pit(*layout), Bullet(*layout))], 18)
-    return ours, "PyBullet", theirs, theirs / ours, 3
+def speed(name):
+    times = workloads3d.race(name, CONFIGS)
+    ratio = min(times[1:]) / times[0]
+    yield (
+        ["ms a step", *(f"{ms:.3g}" for ms in times), f"{ratio:.2f} times as fast; {SPEEDS[name]:g} wanted"],
+        ratio >= SPEEDS[name],
+    )
 
 
-def few_spheres():
-    (ours,) = race([setups.run(our_pit(*pit(200, 6), 1 / 120), 240)], 100)
-    return ours, "real time at 120 Hz", 1 / 120, 1 / 120 / ours, 10
+def errors(name):
+    results = [workloads3d.TESTS[name](config) for config in CONFIGS]
+    for key, label, target in ERRORS[name]:
+        yield (
+            [label, *(f"{round(result[key], 3):.3g}" for result in results), f"{target:g}"],
+            abs(results[0][key]) <= target,
+        )
 
 
-def cloth():
+def real_time(name):
+    world = workloads3d.Sandbox(workloads3d.pile(5, 8)).world
+    world.dt = 1 / 120
+    (ours,) = race([setups.run(world, 60)], 60)
+    yield ["ms a step at 120 Hz", f"{1e3 * ours:.3g}", "", "", f"{1e3 * world.dt / 8:.3g}"], ours <= world.dt / 8
+
+
+def cloth(name):
     world, pins = World3D(sleep=False), [0, SIDE - 1]
     sheet = world.add_cloth((0, 0, 0), (2, 2), (SIDE, SIDE), down=(0, 0, 1), pins=pins)
     ours, theirs = race([world, PlainCloth(np.array(sheet.positions), pins)], 30)
-    return ours, "NumPy", theirs, theirs / ours, 10
+    yield (
+        ["ms a step", f"{1e3 * ours:.3g}", "", "", f"{theirs / ours:.0f} times as fast as NumPy; 10 wanted"],
+        theirs >= 10 * ours,
+    )
 
 
-CASES = {"spheres_2000": spheres, "spheres_200": few_spheres, "cloth_20x20": cloth}
+CASES = (
+    dict.fromkeys(SPEEDS, speed) | {"mixed_200_at_120": real_time, "cloth_20x20": cloth} | dict.fromkeys(ERRORS, errors)
+)
 
 
 def measure(name):
-    yield row_of(name, *CASES[name]())
+    for cells, met in CASES[name](name):
+        yield [f"`{name}`", *cells], met

@@ -136,6 +136,18 @@ def test_a_tower_stands_still_and_its_floor_bears_its_weight():
     assert contacts.impulses.max() == pytest.approx(20_000 * G * world.dt, rel=0.01)
 
 
+def test_a_jenga_tower_does_not_creep():
+    world, levels = floored(sleep=False), list(np.ndindex(18, 3))
+    places = [
+        (0.255 * (k - 1) * (1 - level % 2), 0.15 * level + 0.075, 0.255 * (k - 1) * (level % 2)) for level, k in levels
+    ]
+    turns = [turn((0, 1, 0), math.pi / 2 * (1 - level % 2)) for level, _ in levels]
+    blocks = world.add_bodies(Cuboid(0.75, 0.15, 0.25), places, orientations=turns)
+    settled = run(world, 120).bodies[1:].positions
+    run(world, 600)
+    assert blocks.positions == pytest.approx(settled, abs=3e-4)
+
+
 @pytest.mark.parametrize("kind", ["static", "dynamic"])
 @pytest.mark.parametrize("shape", [Sphere(0.05), Cuboid(0.1, 0.1, 0.1), Capsule((0, -0.1, 0), (0, 0.1, 0), 0.02)])
 def test_no_bullet_passes_through_a_board(kind, shape):

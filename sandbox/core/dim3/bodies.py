@@ -52,12 +52,17 @@ def update_sweeps(state: State3D) -> None:
 
 
 @kernel
-def integrate_spins(state: State3D) -> None:
-    """Apply one substep of torque and angular damping to the angular velocity of every body."""
-    rotation = state.rotation
+def integrate_spins(state: State3D, reapplies: bool) -> None:
+    """Apply one substep of torque and angular damping to the angular velocity of every body.
+
+    With `reapplies`, also add the change that the constraints made in the last substep, as a warm start would.
+    """
+    rotation, free = state.rotation, words(state.rotation.free_spins)
     spins, increments, damping = words(rotation.spins), words(rotation.spin_increments), words(rotation.damping_factors)
     for index in range(len(spins)):
-        spins[index] = (spins[index] + increments[index]) * damping[index]
+        from_constraints = spins[index] - free[index]
+        free[index] = (spins[index] + increments[index]) * damping[index]
+        spins[index] = free[index] + from_constraints if reapplies else free[index]
 
 
 @inline

@@ -37,6 +37,7 @@ def load_motion(state: State3D) -> None:
     for rows in (rotation.spins, rotation.delta_rotations, rotation.spin_increments, rotation.damping_factors):
         resize(rows, len(state.bodies))
     resize(rotation.inverse_inertias, len(state.bodies))
+    resize(rotation.free_spins, len(state.bodies))
     resize(rotation.turns, len(state.bodies))
     prepare_bodies(state)
     apply_fields(state)

@@ -52,6 +52,7 @@ class RotationState(Struct):
 
     spins: Rows[AngularMotion]  # The angular velocity, of dynamic and kinematic bodies alike.
     delta_rotations: Rows[AngularMotion]  # The spin, integrated over the substeps so far.
+    free_spins: Rows[AngularMotion]  # The spin in this substep, without what constraints have added to it.
     spin_increments: Rows[AngularMotion]  # The spin gained from torques in one substep.
     damping_factors: Rows[AngularMotion]  # The fraction of the spin that angular drag leaves after one substep.
     inverse_inertias: Rows[InverseInertia]  # Zero for a body that constraints cannot rotate.

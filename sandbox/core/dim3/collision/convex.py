@@ -12,8 +12,8 @@ contact starts from the normal of the last step, so it takes one round.
 import math
 from typing import NamedTuple
 
-from sandbox.core.base.vectors import clamp, direction, dot, length
-from sandbox.core.dim3.collision.solids import signed_distance
+from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corner, upper_corner
+from sandbox.core.dim3.collision.solids import absolute, signed_distance
 from sandbox.core.dim3.quaternions import cross, to_local, to_world
 from sandbox.core.state.solids import CAPSULE, CYLINDER, HULL, PLANE, SPHERE, TRIANGLE, Geometry, Placement
 from sandbox.jit import Vec3, inline, kernel, maximum, sqrt, vec
@@ -67,6 +67,30 @@ def support(geometry: Geometry, solid: Placement, way: Vec3) -> Vec3:
 def separation_along(geometry: Geometry, a: Placement, b: Placement, normal: Vec3) -> float:
     """Return the gap between two cores along a unit normal. No normal gives more than their true separation."""
     return dot(b.center - a.center + support(geometry, b, -normal) - support(geometry, a, normal), normal)
+
+
+@inline
+def nearest_in_box(solid: Placement, offset: Vec3) -> Vec3:
+    """Return the point of the box around a core that is nearest to a point. Both are offsets from its centre."""
+    return to_world(solid, upper_corner(lower_corner(to_local(solid, offset), solid.half_extents), -solid.half_extents))
+
+
+@kernel
+def rough_separation(geometry: Geometry, a: Placement, b: Placement) -> tuple[float, Vec3]:
+    """Return a lower bound on the separation of two finite convex solids, and its normal. This is quick.
+
+    The normal joins two points that are found by projecting to and fro between the boxes around the cores.
+    """
+    offset = normal = b.center - a.center
+    if min(a.form, b.form) < HULL:
+        on_b = nearest_in_box(b, nearest_in_box(a, offset) - offset) + offset
+        on_a = nearest_in_box(a, on_b)
+        normal = nearest_in_box(b, on_a - offset) + offset - on_a
+    normal = direction(normal, length(normal))
+    if max(a.form, b.form) == HULL:
+        return separation_along(geometry, a, b, normal) - a.radius - b.radius, normal
+    widths = dot(absolute(to_local(a, normal)), a.half_extents) + dot(absolute(to_local(b, normal)), b.half_extents)
+    return dot(offset, normal) - widths - a.radius - b.radius, normal
 
 
 @inline

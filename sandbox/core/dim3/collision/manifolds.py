@@ -12,9 +12,10 @@ from sandbox.core.base.vectors import dot, length, manhattan_length
 from sandbox.core.bodies.waking import wake
 from sandbox.core.contacts.cache import find_cached
 from sandbox.core.contacts.depth import MIN_DEEP_THRESHOLD
+from sandbox.core.dim3.collision.convex import rough_separation
 from sandbox.core.dim3.collision.faces import any_tangent
 from sandbox.core.dim3.collision.patches import choose_points, find_convex_patch, find_mesh_patches, speed_at
-from sandbox.core.dim3.collision.sweeps import Path, Span, path_of
+from sandbox.core.dim3.collision.sweeps import Path, Span, is_convex, path_of
 from sandbox.core.dim3.quaternions import cross, rotate
 from sandbox.core.state.collision import Pair, Proxy
 from sandbox.core.state.dim3 import State3D
@@ -256,6 +257,19 @@ def margin_of(state: State3D, proxy: Proxy) -> float:
     return proxy.margin if proxy.dynamic else SPECULATIVE_MARGIN
 
 
+@inline
+def are_apart(state: State3D, pair: Pair) -> bool:
+    """Return True if a quick test shows that a pair, which has had no impact, stays beyond its margin in this step."""
+    a, b, solid = state.broad_phase.proxies[pair.a], state.broad_phase.proxies[pair.b], state.placements[pair.a]
+    if not is_convex(solid):
+        return False
+    separation, normal = rough_separation(state.geometry, solid, state.placements[pair.b])
+    closing = dot(normal, state.linear_sweeps[a.body].velocity - state.linear_sweeps[b.body].velocity)
+    closing += length(state.rotation.spins[a.body].angular) * state.broad_phase.traits[pair.a].max_extent
+    closing += length(state.rotation.spins[b.body].angular) * state.broad_phase.traits[pair.b].max_extent
+    return separation - maximum(closing, 0.0) * state.dt > margin_of(state, a) + margin_of(state, b)
+
+
 @kernel
 def make_manifolds(state: State3D, pair: Pair) -> bool:
     """Make or update the contacts of a pair. Return False if it has none. `pair.contact` is the most urgent."""
@@ -267,6 +281,8 @@ def make_manifolds(state: State3D, pair: Pair) -> bool:
     )
     last, first_old = state.last_contacts[cached], pair.contact
     is_recycled = last.manifold > 0 and first_old == 0 and start == 0.0 and recycle(state, pair, cached)
+    if cached == 0 and first_old == 0 and start == 0.0 and are_apart(state, pair):
+        return False
     resize(collision.patches, 0)
     if not is_recycled:
         paths, size = (path_of(state, pair.a), path_of(state, pair.b)), smaller_size(a, b)

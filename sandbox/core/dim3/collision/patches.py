@@ -101,7 +101,9 @@ def find_convex_patch(
     closest, a, b, low = touch.closest, proxies[shapes[0]], proxies[shapes[1]], -math.inf
     if not closest.separation - touch.approach <= span.margin:
         return
-    if not is_loaded and (solid.form == CUBOID or (solid.form == HULL and not a.dynamic)):
+    is_box_on_box = solid.form == CUBOID and state.placements[shapes[1]].form == CUBOID
+    may_be_tile = is_box_on_box or (solid.form in (CUBOID, HULL) and not a.dynamic)
+    if not is_loaded and may_be_tile:
         tolerance, velocities = (
             minimum(GHOST_TOLERANCE, 0.25 * minimum(a.inner_radius, b.inner_radius)),
             state.motion.velocities,

@@ -11,10 +11,10 @@ from sandbox.core.base.vectors import clamp, direction, dot, length, lower_corne
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.broad_phase.bounds import update_proxy
 from sandbox.core.broad_phase.carried_bodies import CARRIED, find_carried_bodies
-from sandbox.core.dim3.quaternions import rotate
+from sandbox.core.dim3.quaternions import rotate, to_world
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Bounds3D
-from sandbox.core.state.solids import CUBOID, CYLINDER, PLANE, SPHERE, Placement
+from sandbox.core.state.solids import CUBOID, CYLINDER, HULL, PLANE, SPHERE, Geometry, Placement
 from sandbox.core.state.tables import DYNAMIC, KINEMATIC
 from sandbox.jit import Vec3, inline, kernel, minimum, resize, vec
 
@@ -68,6 +68,17 @@ def bounding_box(solid: Placement) -> tuple[Vec3, Vec3]:
             + absolute(solid.z) * solid.half_extents.z
         )
     return solid.center - extent, solid.center + extent
+
+
+@kernel
+def hull_box(geometry: Geometry, solid: Placement) -> tuple[Vec3, Vec3]:
+    """Return what `bounding_box` does, but fitted to the corners of a hull."""
+    model = geometry.models[solid.model]
+    low = high = vec(0.0, 0.0, 0.0)
+    for index in range(model.first_vertex, model.first_vertex + model.vertex_count):
+        corner = to_world(solid, geometry.vertices[index])
+        low, high = lower_corner(low, corner), upper_corner(high, corner)
+    return solid.center + low * solid.scale, solid.center + high * solid.scale
 
 
 @kernel
@@ -127,7 +138,8 @@ def cast_sphere(solid: Placement, offset: Vec3, travel: Vec3, radius: float) -> 
 def swept_box(state: State3D, shape: int, start: Vec3, end: Vec3) -> tuple[Vec3, Vec3]:
     """Return the corners of a box around a shape and its margin, as the shape moves between two displacements."""
     padding = vec(1.0, 1.0, 1.0) * state.broad_phase.proxies[shape].margin
-    low, high = bounding_box(state.placements[shape])
+    solid = state.placements[shape]
+    low, high = hull_box(state.geometry, solid) if solid.form == HULL else bounding_box(solid)
     return low + lower_corner(start, end) - padding, high + upper_corner(start, end) + padding
 
 

@@ -1,5 +1,6 @@
 """Packing the manifolds into blocks before the substeps, and storing their forces afterwards."""
 
+import math
 from typing import NamedTuple
 
 from sandbox.core.base.vectors import dot, length
@@ -16,13 +17,14 @@ from sandbox.jit import (
     WideVec3,
     any_lane,
     bits_of,
-    clear,
     each_bit,
     expect,
     gather,
+    indices_where,
     inline,
     kernel,
     lane,
+    like,
     minimum,
     push,
     resize,
@@ -102,6 +104,7 @@ def load_block(state: State3D, index: int) -> None:
     block.rolling_resistance = manifold.rolling_resistance
     block.rolling_impulse = manifold.rolling_torque * where(manifold.rolling_resistance > 0.0, h, 0.0)
     moved = speeds_of(block, gather_motions(state.motion.delta_positions, state.rotation.delta_rotations, block))[0]
+    block.pressing = like(vec(0.0, 0.0, 0.0), normal)
     hidden_depth = contact.separation - manifold.leading_separation  # See `deep_overlap`.
     for row in range(MAX_POINTS * index, MAX_POINTS * index + solver.point_counts[index]):
         point = solver.points[row]
@@ -121,10 +124,10 @@ def pack_batches(state: State3D, first: int, end: int) -> None:
     for number in range(first, end):
         batch = state.coloring.batches[number]
         for index in face_blocks_of(batch):
-            clear(solver.face_blocks[index])
-            solver.point_counts[index] = 0
+            block, solver.point_counts[index] = solver.face_blocks[index], 0
+            block.source = indices_where(block.friction < -math.inf, block.source)  # This empties every lane.
             for row in range(MAX_POINTS * index, MAX_POINTS * (index + 1)):
-                solver.points[row].source = solver.face_blocks[index].source
+                solver.points[row].source = block.source
         for place in range(batch.first_face_edge, batch.end):
             edge = state.coloring.edges[place]
             contact, index = state.narrow_phase.contacts[edge.source], batch.first_face_block + edge.slot // LANES

@@ -14,7 +14,7 @@ from sandbox.core.solver.batches import face_blocks_of, for_each_batch
 from sandbox.core.solver.softness import allowed_closing_speed, contact_softness
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.records3d import Motion3D
-from sandbox.core.state.rigid3d import MAX_POINTS, AngularMotion, ManifoldBlock
+from sandbox.core.state.rigid3d import MAX_POINTS, AngularMotion, ManifoldBlock, PointLanes
 from sandbox.jit import (
     Lanes,
     Rows,
@@ -27,14 +27,23 @@ from sandbox.jit import (
     like,
     maximum,
     minimum,
+    prefetch,
     scatter,
     sqrt,
     vec,
     where,
 )
+from sandbox.jit.memory import CACHE_LINE
 
 MAX_INERTIA_ERROR = 0.02
 """The relative error in a turning body's inertia at which its blocks get new masses. A larger one could add energy."""
+SETTLED_SPEED, MAX_VISITS = 0.02, 8
+"""The change in speed, in m/s, above which a pass visits a block's points again, and the most times that it does.
+
+One visit is enough at rest. After a landing it would leave a box rocking at a twentieth of the landing speed.
+"""
+BLOCK_LINES, POINT_LINES = (-(-record.dtype.itemsize // CACHE_LINE) for record in (ManifoldBlock, PointLanes))
+"""The number of cache lines to prefetch for a block, and for one of its points."""
 
 
 class Motions(NamedTuple):
@@ -79,16 +88,22 @@ def speeds_of(block: ManifoldBlock, motions: Motions) -> tuple[WideVec3, WideVec
 
 
 @inline
-def pushed(block: ManifoldBlock, motions: Motions, pressing: WideVec3, friction: WideVec3) -> Motions:
-    """Return the velocities after the three impulses of the points, and the three of friction."""
-    impulse = block.normal * pressing.x + block.tangent * friction.x + block.bitangent * friction.y
-    torque = block.tangent * pressing.y + block.bitangent * pressing.z + block.normal * friction.z
+def after_impulse(block: ManifoldBlock, motions: Motions, impulse: WideVec3, torque: WideVec3) -> Motions:
+    """Return the velocities after an impulse at the centre of the patch, and an angular impulse."""
     return Motions(
         motions.linear_a - impulse * block.inverse_mass_a,
         motions.angular_a - transform(block.inverse_inertia_a, cross(block.anchor_a, impulse) + torque),
         motions.linear_b + impulse * block.inverse_mass_b,
         motions.angular_b + transform(block.inverse_inertia_b, cross(block.anchor_b, impulse) + torque),
     )
+
+
+@inline
+def pushed(block: ManifoldBlock, motions: Motions, pressing: WideVec3, friction: WideVec3) -> Motions:
+    """Return the velocities after the three impulses of the points, and the three of friction."""
+    impulse = block.normal * pressing.x + block.tangent * friction.x + block.bitangent * friction.y
+    torque = block.tangent * pressing.y + block.bitangent * pressing.z + block.normal * friction.z
+    return after_impulse(block, motions, impulse, torque)
 
 
 @kernel
@@ -133,6 +148,18 @@ def update_masses(state: State3D, index: int) -> None:
 
 
 @kernel
+def turn_inertias(state: State3D, index: int) -> None:
+    """Update a block's masses within the substeps, and the spins that its impulses will give when reapplied."""
+    block, free = state.manifold_solver.face_blocks[index], state.rotation.free_spins
+    old = gather_motions(state.motion.velocities, free, block)
+    old = pushed(block, old, block.pressing, block.friction_impulse)
+    update_masses(state, index)
+    new = pushed(block, old, -block.pressing, -block.friction_impulse)
+    scatter(free, block.a, new.angular_a, block.friction)
+    scatter(free, block.b, new.angular_b, block.friction)
+
+
+@kernel
 def warm_start_batches(state: State3D, first: int, end: int) -> None:
     for number in range(first, end):
         for index in face_blocks_of(state.coloring.batches[number]):
@@ -152,29 +179,45 @@ def update_separations(state: State3D, index: int) -> None:
         point.separation = point.base_separation + (moved.x + moved.y * point.lever_x + moved.z * point.lever_y)
     error_a, error_b = dot(deltas.angular_a, deltas.angular_a), dot(deltas.angular_b, deltas.angular_b)
     if any_lane(maximum(error_a * block.anisotropy_a, error_b * block.anisotropy_b) > MAX_INERTIA_ERROR):
-        update_masses(state, index)
+        turn_inertias(state, index)
 
 
 @inline
 def solve_block(state: State3D, index: int, biased: bool) -> None:
-    """Solve the points of a block one after the other, and then its friction, which their impulses limit."""
+    """Solve the points of a block one after the other. The relax pass then solves friction, which their impulses limit.
+
+    The first point always takes more than its share. The two passes go in opposite orders, so that this bias cancels.
+    With one order, a Jenga tower creeps three times as far.
+    """
     solver, block = state.manifold_solver, state.manifold_solver.face_blocks[index]
     (bias_rate, compliance), inverse_h = contact_softness(state.h, biased), 1.0 / state.h
+    prefetch(solver.face_blocks, index + 1, BLOCK_LINES)
     motions = gather_motions(state.motion.velocities, state.rotation.spins, block)
     speeds, sliding = speeds_of(block, motions)
-    pressing = like(vec(0.0, 0.0, 0.0), speeds)
-    max_twist = pressing.x
-    for row in range(MAX_POINTS * index, MAX_POINTS * index + solver.point_counts[index]):
-        point = solver.points[row]
-        allowed = allowed_closing_speed(point, point.separation, bias_rate, inverse_h, biased)  # type: ignore[arg-type]
-        scale = where(point.separation > 0.0, 1.0, 1.0 / (1.0 + compliance))  # Only an overlapping point is soft.
-        excess = (speeds.x + allowed) + (speeds.y * point.lever_x + speeds.z * point.lever_y)
-        old = point.impulse
-        point.impulse = new = maximum(old * scale - excess * (point.effective_mass * scale), 0.0)
-        speeds += point.response * (new - old)
-        pressing += vec(new, new * point.lever_x, new * point.lever_y)
-        max_twist += new * point.friction_arm
+    zero, soft_scale, count = like(vec(0.0, 0.0, 0.0), speeds), 1.0 / (1.0 + compliance), solver.point_counts[index]
+    pressing, max_twist = zero, zero.x
+    for _ in range(MAX_VISITS):
+        pressing, max_twist, largest_change = zero, zero.x, zero.x
+        for visit in range(count):
+            row = MAX_POINTS * index + (visit if biased else count - 1 - visit)
+            point = solver.points[row]
+            prefetch(solver.points, row + MAX_POINTS, POINT_LINES)
+            allowed = allowed_closing_speed(point, point.separation, bias_rate, inverse_h, biased)  # type: ignore[arg-type]
+            scale = where(point.separation > 0.0, 1.0, soft_scale)  # Only an overlapping point is soft.
+            excess = (speeds.x + allowed) + (speeds.y * point.lever_x + speeds.z * point.lever_y)
+            old = point.impulse
+            point.impulse = new = maximum(old * scale - excess * (point.effective_mass * scale), 0.0)
+            gained = point.response * (new - old)
+            speeds, largest_change = speeds + gained, maximum(abs(gained.x), largest_change)
+            pressing += vec(new, new * point.lever_x, new * point.lever_y)
+            max_twist += new * point.friction_arm
+        if count == 1 or not any_lane(largest_change > SETTLED_SPEED):
+            break
     change, block.pressing, old_friction = pressing - block.pressing, pressing, block.friction_impulse
+    if biased:
+        torque = block.tangent * change.y + block.bitangent * change.z
+        scatter_motions(state, block, after_impulse(block, motions, block.normal * change.x, torque))
+        return
 
     max_twist *= block.friction
     twist = clamp(
@@ -185,8 +228,7 @@ def solve_block(state: State3D, index: int, biased: bool) -> None:
     x, y = old_friction.x - x * block.sliding_mass, old_friction.y - y * block.sliding_mass
     fraction = minimum(block.friction * pressing.x / (sqrt(x * x + y * y) + 1e-30), 1.0)
     block.friction_impulse = friction = vec(x * fraction, y * fraction, twist)
-    if not biased:
-        block.total_impulse += pressing.x
+    block.total_impulse += pressing.x
     scatter_motions(state, block, pushed(block, motions, change, friction - old_friction))
 
 

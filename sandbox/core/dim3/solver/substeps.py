@@ -1,6 +1,6 @@
 """The substep loop in 3D. It is the soft-step solver that `dim2.solver.substeps` explains."""
 
-from sandbox.core.bodies.motion import integrate_positions, integrate_velocities
+from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate_positions, integrate_velocities
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim3.bodies import integrate_spins
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
@@ -30,7 +30,7 @@ from sandbox.core.joints.solver import (
 )
 from sandbox.core.joints.systems import update_joint_systems
 from sandbox.core.state.dim3 import State3D
-from sandbox.jit import kernel
+from sandbox.jit import inline, kernel
 
 
 @kernel
@@ -55,13 +55,18 @@ def solve(state: State3D) -> None:
     for substep in range(state.substeps):
         # Integrate the velocities, and warm start.
         update_explicit_springs(state)
-        integrate_velocities(state)
-        integrate_spins(state)
+        reapplies = substep > 0 and can_reapply_impulses(state)
+        if reapplies:
+            integrate_and_reapply_impulses(state)
+        else:
+            integrate_velocities(state)
+        integrate_spins(state, reapplies)
         warm_start_links(state)
         warm_start_bends(state)
         warm_start_fabric_contacts(state)
-        warm_start_contacts(state)
-        warm_start_manifolds(state)
+        if not reapplies:
+            warm_start_contacts(state)
+            warm_start_manifolds(state)
         warm_start_joints(state)
 
         # Run the biased pass.
@@ -94,3 +99,15 @@ def solve(state: State3D) -> None:
     store_manifolds(state)
     store_fabric_contacts(state)
     separate_overlaps(state)
+
+
+@inline
+def can_reapply_impulses(state: State3D) -> bool:
+    """Return True if there are manifolds, and the only constraints are contacts that keep their normals for the step.
+
+    A warm start would then give each body exactly the velocity that the constraints gave it in the last substep. Adding
+    that without visiting any contact spares a fifth of the time of the substeps.
+    """
+    others = len(state.joints) - 1 + len(state.mouse_constraints) + len(state.fabric_collision.contacts)
+    others += len(state.contact_solver.rotating_lanes) + len(state.manifold_solver.rolling)
+    return others == 0 and len(state.manifold_solver.face_blocks) > 0

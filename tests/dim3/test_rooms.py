@@ -1,0 +1,85 @@
+"""Closed rooms that are filled at random with every kind of solid. Set ROOM_SEEDS to try more of them."""
+
+import itertools
+import os
+
+import numpy as np
+import pytest
+
+from sandbox import Capsule, Cuboid, Cylinder, Hull, Mesh, Plane, Sphere, World3D
+from tests.setups import run
+
+SEEDS = range(int(os.environ.get("ROOM_SEEDS", 8)))
+HALF = 3.0
+"""Half the width of a room, in metres."""
+CORNERS = np.array(list(itertools.product((-HALF, HALF), repeat=3)))
+SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+
+
+def walls(dice):
+    """Return the shapes of a room: planes, thin or thick cuboids, hulls, or one mesh."""
+    normals, thickness = np.vstack([np.eye(3), -np.eye(3)]), dice.choice([0.02, 1.0])
+    sizes = [np.where(normal, thickness, 2 * (HALF + thickness)) for normal in normals]
+    boxes = list(zip(sizes, normals * (HALF + thickness / 2), strict=True))
+    return [
+        lambda: [Plane(-normal, center=normal * HALF) for normal in normals],
+        lambda: [Cuboid(*size, center=center) for size, center in boxes],
+        lambda: [Hull(CORNERS / HALF * size / 2 + center) for size, center in boxes],
+        lambda: [Mesh(CORNERS, [row for a, b, c, d in SIDES for row in ((a, b, c), (a, c, d))])],
+    ][dice.integers(4)]()
+
+
+def solid(dice, center=(0, 0, 0)):
+    """Return a convex solid, from a thin stick or plate to a block, that lies within half a metre of `center`."""
+    x, y, z = np.exp(dice.uniform(np.log(0.03), np.log(0.5), 3))
+    pose = {"center": center, "orientation": dice.normal(size=4)}
+    return [
+        lambda: Sphere(x / 2, center=center),
+        lambda: Cuboid(x, y, z, **pose),
+        lambda: Cylinder(x / 2, y, **pose),
+        lambda: Capsule(np.subtract(center, (0, y / 2, 0)), np.add(center, (0, y / 2, 0)), x / 3),
+        lambda: Hull(dice.uniform(-0.5, 0.5, (12, 3)) * (x, y, z) + center),
+    ][dice.integers(5)]()
+
+
+def room(seed):
+    """Return a world and its dynamic bodies, which start apart. Some are bullets, and some spin fast."""
+    dice = np.random.default_rng(seed)
+    world = World3D(gravity=dice.normal(0, 3, 3) + (0, -9, 0), sleep=bool(seed % 2))
+    world.add_body(*walls(dice), kind="static")
+    for cell in dice.permutation(list(itertools.product((-2.2, -0.75, 0.75, 2.2), repeat=3)))[: dice.integers(8, 40)]:
+        is_compound, is_static = dice.random(2) < (0.25, 0.1)
+        shapes = [solid(dice, dice.uniform(-0.15, 0.15, 3)) for _ in range(3)] if is_compound else [solid(dice)]
+        motion = {
+            "velocity": dice.normal(0, dice.choice([2, 2, 2, 40]), 3),
+            "spin": dice.normal(0, dice.choice([3, 30]), 3),
+        }
+        options = {"friction": dice.choice([0, 0.6, 1.5]), "restitution": dice.choice([0, 0, 0.5, 0.9])}
+        options |= {"kind": "static"} if is_static else motion | {"mass": dice.uniform(0.5, 20)}
+        world.add_body(*shapes, position=cell, orientation=dice.normal(size=4), **options)
+    return world, world.bodies[world.bodies.kind == "dynamic"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_room_keeps_its_bodies_gains_no_energy_and_repeats(seed):
+    world, bodies = room(seed)
+    lowest = world.energy()
+    allowed = 0.02 * (lowest + bodies.mass.sum() * world.gravity.length * 2 * HALF)
+    for _ in range(30):
+        energy = run(world, 5).energy()
+        assert energy < lowest + allowed
+        lowest = min(lowest, energy)
+    assert np.abs([body.to_world(body.center_of_mass) for body in bodies]).max() < HALF
+    fork = world.fork()
+    assert run(world, 20).state_hash() == run(fork, 20).state_hash()
+
+
+def test_threads_do_not_change_a_pile():
+    hashes = set()
+    for threads in (1, 2):
+        world, places = World3D(), 0.5 * np.array(list(np.ndindex(12, 8, 12))) + (0, 0.3, 0)
+        world.add_body(Plane(), kind="static")
+        world.add_bodies(Cuboid(0.49, 0.4, 0.45), places, spins=np.sin(7 * places) * 5)
+        world.threads = threads
+        hashes.add(run(world, 25).state_hash())
+    assert len(hashes) == 1
