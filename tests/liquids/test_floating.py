@@ -156,3 +156,10 @@ def test_sleeping_water_wakes_when_it_should_move(sleeping, disturb):
     disturb(fork, fork[water], fork[gate], fork[cargo])
     assert rms_speed(run(fork, 25)[water]) > 0.005
     assert fork[raft].awake
+
+
+def test_a_row_of_light_crates_on_the_floor_comes_up():
+    world, water = tank(4, 0, height=4)
+    crates = world.add_bodies(Box(0.5, 0.5), [(1.25 + 0.5 * k, 0.25) for k in range(4)], density=350)
+    water.fill(Box(4, 1.5), position=(2, 0.75))
+    assert (seconds(world, 5) and crates.positions[:, 1]).min() > 1

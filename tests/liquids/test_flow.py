@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sandbox import Attractor, Box, Capsule, Chain, Circle, Drag, Polygon, Wind, World
+from tests.rooms import faults_of
 from tests.setups import run, space
 from tests.tanks import WATER, add_cup, add_partition, compression, rms_speed, seconds, tank
 
@@ -204,3 +205,8 @@ def test_fields_and_explosions_move_a_liquid_as_they_move_bodies():
     before = water.velocities.mean(axis=0)
     world.explode(water.positions.mean(axis=0) - (100, 0), 400, impulse=water.mass)
     assert water.velocities.mean(axis=0) - before == pytest.approx((0.75, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", [160, 503], ids=["flipping link", "outrun by a body"])
+def test_a_room_with_light_fabrics_in_a_heavy_liquid_holds(seed):
+    assert faults_of(seed) == []

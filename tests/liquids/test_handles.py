@@ -30,6 +30,12 @@ def test_filling_leaves_out_bodies_and_liquid_but_not_sensors():
     assert np.abs(run(world, 20) and first.velocities).max() < 0.2
 
 
+def test_filling_keeps_clear_of_a_rope_between_its_particles():
+    world = space()
+    world.add_rope([(-2, 0.01), (2, 0.01)], segments=2, radius=0.02)
+    assert np.abs(world.add_liquid(Box(1, 1), position=(1, 0)).positions[:, 1] - 0.01).min() > 0.04
+
+
 def test_draining_removes_one_liquid_from_a_region_and_keeps_the_order_of_the_rest():
     world = space()
     water, oil = world.add_liquid(Box(1, 1)), world.add_liquid(Box(1, 1), position=(0, 1.2))

@@ -114,13 +114,20 @@ def _distances_to_particles(state: State2D, places: Floats) -> Floats:
 
 
 def _is_clear_of_bodies(state: State2D, liquid: int, places: Floats) -> NDArray[np.bool_]:
-    """Return, for each place, whether it is clear of the shapes and the soft bodies that a liquid collides with."""
-    is_clear = clear_of_shapes(state, liquid, places, WALL_CLEARANCE * spacing_of(state))
-    bodies, mask, layer = state.bodies.cells, state.liquids.cells.mask[liquid], state.liquids.cells.layer[liquid]
-    for first, count in state.soft_bodies.array[["first", "count"]].tolist():
-        if count and (mask >> bodies.layer[first]) & (bodies.mask[first] >> layer) & 1:
+    """Return, for each place, whether it is clear of the shapes, links and soft bodies that a liquid collides with."""
+    clearance, bodies, material = WALL_CLEARANCE * spacing_of(state), state.bodies.array, state.liquids.array[liquid]
+    is_clear = clear_of_shapes(state, liquid, places, clearance)
+    if len(links := state.joints.array[state.joints.column("width") > 0]):
+        is_solid = (material["mask"] >> bodies["layer"]) & (bodies["mask"] >> material["layer"]) & 1 == 1
+        links = links[is_solid[links["b"]]]
+        lines = shapely.linestrings(np.stack([bodies["position"][links[end]] for end in "ab"], axis=1))
+        is_clear[shapely.STRtree(shapely.points(places)).query(lines, "dwithin", links["width"] / 2 + clearance)[1]] = (
+            False
+        )
+        for first, count in state.soft_bodies.array[["first", "count"]].tolist():
             ring = [first]
             while len(ring) < count:
-                ring.append(bodies.next_in_ring[ring[-1]])
-            is_clear &= ~shapely.contains_xy(shapely.Polygon(state.bodies.column("position")[ring]), places)
+                ring.append(bodies["next_in_ring"][ring[-1]])
+            if count and is_solid[first]:
+                is_clear &= ~shapely.contains_xy(shapely.Polygon(bodies["position"][ring]), places)
     return is_clear

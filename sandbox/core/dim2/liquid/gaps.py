@@ -72,25 +72,25 @@ def seeping_impulses(state: State2D, collider: Collider, middle: Vec, normal: Ve
         touch = solver.touches[index]
         offset, particle = position_of(solver, touch.particle) - middle, lane(solver.blocks, touch.particle)
         beyond, height = abs(dot(offset, perpendicular(normal))) - 0.5 * span, dot(offset, normal)
+        density += particle.density / (collider.end_touch - collider.first_touch)
         if beyond < 0.5 * spacing and dot(touch.normal, normal) < -0.5:
             impulse = dot(mean_impulse_of(state, touch), normal)
             from_particles, moment = from_particles + impulse, moment + impulse * dot(offset, perpendicular(normal))
         elif maximum(beyond, abs(height)) < MOUTH * spacing and not touch.is_covered and beyond > 0.0:
             head = particle.density * dot(offset, gravity) * state.h / spacing
             pressure += mean_pressure_of(state, touch.particle) - head
-            density, count = density + particle.density, count + 1.0
+            count += 1.0
             wet_ends |= 1 if dot(offset, perpendicular(normal)) > 0.0 else 2
     wet, proxy = solver.bodies[collider.a], state.broad_phase.proxies[collider.shape]
     vertices, tangent, body = state.broad_phase.rotated_vertices, perpendicular(normal), state.bodies[wet.body]
     width = extent_along(vertices, proxy, tangent) + extent_along(vertices, proxy, -tangent)
-    density /= maximum(count, 1.0)
     area = width * maximum(wet.top - wet.bottom, 0.0) / maximum(length(gravity), 1e-30)
     area = area if body.compound else minimum(area, body.area)
     wet.buoyancy = gravity * (-density * area * state.h * (1.0 if wet_ends == 3 else 0.5))
     limit = dot(wet.buoyancy - wet.mean_impulse, normal) + from_particles
     missing = maximum(minimum(MARGIN * pressure / maximum(count, 1.0) * spacing * span, limit), 0.0) - from_particles
     noise = density * width * NOISE * spacing
-    if dot(normal, gravity) > -0.5 * length(gravity) or body.mass < density * area + noise:
+    if not count or dot(normal, gravity) > -0.5 * length(gravity) or body.mass < density * area + noise:
         missing, moment = maximum(missing - noise * length(gravity) * state.h, 0.0), 0.0
     wet.mean_impulse += normal * missing
     return vec(0.5 * missing - moment / span, 0.5 * missing + moment / span)

@@ -51,12 +51,16 @@ def compare_liquids(state: State2D) -> None:
     solver = state.liquid_solver
     solver.is_mixed = solver.is_sticky = False
     solver.damping = WATER_DAMPING * minimum(2.0 * state.h / (TUNED_SUBSTEP * pace_of(state)), 1.0)
+    present = 0  # A bit for each liquid that has particles. Beyond 63 liquids, some share a bit.
+    for particle in state.liquid_particles:
+        present |= 1 << particle.liquid % 63
     for one, liquid in enumerate(state.liquids):
-        solver.is_sticky |= liquid.viscosity + liquid.cohesion > 0.0
-        for two in range(1, one if liquid.density else 0):
-            other = state.liquids[two]
-            is_alike = other.density == liquid.density and collides(liquid, other.layer, other.mask)
-            solver.is_mixed |= other.density > 0.0 and not is_alike
+        if liquid.density and present >> one % 63 & 1:
+            solver.is_sticky |= liquid.viscosity + liquid.cohesion > 0.0
+            for two in range(1, one):
+                other = state.liquids[two]
+                is_alike = other.density == liquid.density and collides(liquid, other.layer, other.mask)
+                solver.is_mixed |= other.density > 0.0 and present >> two % 63 & 1 == 1 and not is_alike
 
 
 @kernel

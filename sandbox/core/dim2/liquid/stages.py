@@ -1,4 +1,5 @@
-"""The parts of a step that the liquids take. The step calls them in the order in which they stand here.
+"""The parts of a step that the liquids take. The step calls `prepare`, then `begin_substep`, `push` and `move`
+in each substep, and then `finish` and `commit`.
 
 The lists of neighbours and touches are made afresh in every step, so the table of particles is their whole state. The
 lists are made again in mid-step whenever a particle or a body has gone farther than they allow for.
@@ -102,6 +103,7 @@ def push(state: State2D) -> None:
 @kernel
 def move(state: State2D) -> None:
     """Move the particles for one substep, after the bodies have moved."""
+    keep_touches_current(state)
     if not move_particles(state):
         take_back_move(state)
         store_particles(state)
@@ -114,11 +116,16 @@ def move(state: State2D) -> None:
 
 
 @kernel
-def keep_out(state: State2D) -> None:
-    """Bring the colliders to where their bodies are, and keep the particles outside them."""
+def keep_touches_current(state: State2D) -> None:
+    """List the touches again if a body has outrun them. The particles must not have moved since the guard saw them."""
     if not are_bodies_on_course(state):
         list_touches(state)
         measure_touches(state)
+
+
+@kernel
+def keep_out(state: State2D) -> None:
+    """Bring the colliders to where their bodies are, and keep the particles outside them."""
     follow_bodies(state)
     guard_particles(state)
     measure_touches(state)
@@ -128,6 +135,7 @@ def keep_out(state: State2D) -> None:
 def finish(state: State2D) -> None:
     """Follow the bodies that were moved after the last substep, and store the particles."""
     if state.liquid_solver.moves_bodies:
+        keep_touches_current(state)
         keep_out(state)
     measure_crowding(state)
     store_particles(state)
