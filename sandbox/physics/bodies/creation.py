@@ -196,7 +196,7 @@ def _check_options(
     if "mass" in options and "density" in options:
         raise ValueError("give a body its mass or its density, not both")
     for name in options:
-        clean[name] = OPTIONS[name].check(name, options[name], count)
+        clean[name] = OPTIONS_IN[state.dimensions][name].check(name, options[name], count)
     if "layer" in clean or "collides_with" in clean:
         new_layers(state, clean.get("layer"), clean.get("collides_with"))
     return clean
