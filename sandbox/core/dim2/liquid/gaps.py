@@ -15,6 +15,7 @@ from sandbox.core.dim2.liquid.particles import position_of
 from sandbox.core.dim2.liquid.smoothing import REACH, RELAXATION, pressure_per_strain
 from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.liquid import Collider, Touch
+from sandbox.core.state.tables import DYNAMIC
 from sandbox.jit import Vec, inline, kernel, lane, maximum, minimum, push, vec
 
 NARROW, WIDE = 2.5, 4.5
@@ -23,6 +24,8 @@ MARGIN = 1.3
 """The factor by which that pressure is overrated, so that its noise leaves the decision to the exact buoyancy."""
 NOISE = 0.5
 """The uncertainty in the height to which a body is wet, in spacings."""
+FILM = 2.0
+"""The depth of liquid on a body beyond which the body counts as submerged, in spacings."""
 MOUTH = 4.0
 """The distance from a gap within which the particles give the pressure of its surroundings, in spacings."""
 
@@ -122,6 +125,41 @@ def add_gap(state: State2D, a: Collider, b: Collider) -> None:
         )
 
 
+@kernel
+def submerged_density(state: State2D, collider: Collider) -> float:
+    """Return the density of the liquid that covers a collider, or 0 if no more than a film lies on it."""
+    solver, gravity = state.liquid_solver, state.settings[0].gravity
+    pressure = density = count = 0.0
+    for index in range(collider.first_touch, collider.end_touch):
+        touch = solver.touches[index]
+        if touch.slope and dot(touch.normal, gravity) < -0.5 * length(gravity):
+            pressure, count = pressure + mean_pressure_of(state, touch.particle), count + 1.0
+            density += lane(solver.blocks, touch.particle).density
+    return density / count if pressure > density * length(gravity) * state.h * FILM else 0.0
+
+
+@kernel
+def lift_submerged(state: State2D, collider: Collider) -> None:
+    """Give its whole buoyancy to a light, submerged body that lies on a wet one, if no particle can get at the gap.
+
+    That happens in the middle of a row of crates, or in a corner.
+    """
+    solver, gravity = state.liquid_solver, state.settings[0].gravity
+    wet = solver.bodies[collider.a]
+    buoyancy = gravity * (-submerged_density(state, collider) * state.bodies[wet.body].area * state.h)
+    floats = length(buoyancy) > state.bodies[wet.body].mass * length(gravity) * state.h
+    for index in range(state.narrow_phase.first_awake, len(state.narrow_phase.contacts) if floats else 0):
+        contact = state.narrow_phase.contacts[index]
+        if contact.point_count == 2 and not contact.fabric_part and wet.body in (contact.a, contact.b):
+            normal, other = contact.normal * (1.0 if contact.b == wet.body else -1.0), contact.a + contact.b - wet.body
+            slot, missing = solver.body_slots[other], dot(buoyancy - wet.mean_impulse, normal)
+            is_wet = 0 <= slot < len(solver.bodies) and solver.bodies[slot].body == other
+            if is_wet and missing > 0.0 and dot(normal, gravity) < -0.5 * length(gravity):
+                gap = solver.gaps[push(solver.gaps)]
+                gap.a, gap.b, gap.point, gap.impulse = slot, collider.a, wet.center, normal * missing
+                wet.mean_impulse += gap.impulse
+
+
 @inline
 def has_faces(state: State2D, collider: Collider) -> bool:
     return state.broad_phase.proxies[collider.shape].sides > 0 and collider.shape != 0 and collider.weight == 1.0
@@ -130,7 +168,7 @@ def has_faces(state: State2D, collider: Collider) -> bool:
 @kernel
 def find_gaps(state: State2D) -> None:
     """List the gaps, from the particles that are near the shapes of two bodies."""
-    solver, gaps = state.liquid_solver, state.liquid_solver.gaps
+    solver, gaps, gravity = state.liquid_solver, state.liquid_solver.gaps, state.settings[0].gravity
     measure_wet_bodies(state)
     for collider in solver.colliders:
         first_gap, is_dynamic = len(gaps), state.broad_phase.proxies[collider.shape].dynamic
@@ -146,6 +184,12 @@ def find_gaps(state: State2D) -> None:
                     is_new &= gaps[known].shape != other.shape
                 if is_new:
                     add_gap(state, other, collider)
+    for collider in solver.colliders:
+        wet = solver.bodies[collider.a]
+        body = state.bodies[wet.body]
+        is_held_down = dot(wet.mean_impulse, gravity) > -body.mass * state.h * dot(gravity, gravity)
+        if is_held_down and body.kind == DYNAMIC and not body.compound and has_faces(state, collider):
+            lift_submerged(state, collider)
 
 
 @kernel
