@@ -5,17 +5,20 @@ Shadows and smooth edges are added to the finished pixels, so that hidden surfac
 translucent goes on top, farthest first.
 """
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sandbox.core.thread_pool import parallel_call
 from sandbox.jit import LANES
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import state_of
 from sandbox.physics.world import World
 from sandbox.render.base.poses import place_bodies
 from sandbox.render.base.view3d import View3D
-from sandbox.render.dim3.frame import GHOSTS, OPAQUE, SHADOWS, TRANSLUCENT, Frame3D
+from sandbox.render.dim3.frame import BANDS, GHOSTS, OPAQUE, SHADOWS, TRANSLUCENT, Frame3D
 from sandbox.render.dim3.joints import draw_joints
 from sandbox.render.dim3.polyhedra import draw_cloth
 from sandbox.render.dim3.shading import SUN
@@ -30,6 +33,20 @@ SHADOW_SIZES = (256, 2048)
 """The range of the number of texels along the side of the shadow map. Within it, that is twice the picture's height."""
 SUN_AXES = np.array([(0.8, 0.0, 0.6), np.cross(np.negative(SUN), (0.8, 0.0, 0.6)), np.negative(SUN)])
 """The right, down and forward directions of the view from the sun."""
+MIN_BANDED_PIXELS = 200_000
+"""The number of pixels from which a picture is cut into bands, for threads to share."""
+SECONDS_PER_JOB = 5e-4
+"""Roughly the least time that one pass takes over one band."""
+
+Job = Callable[[], None]
+
+
+class _Band(NamedTuple):
+    """A half-open range of the picture's rows, and the frame through which one thread draws it."""
+
+    frame: Frame3D
+    top: int
+    bottom: int
 
 
 def start(frame: Frame3D, view: View3D) -> None:
@@ -37,9 +54,10 @@ def start(frame: Frame3D, view: View3D) -> None:
     camera: Any = frame.camera  # The vector fields accept arrays, which their types do not say.
     camera.origin, (camera.x, camera.y, camera.z) = view.eye, view.axes
     camera.focal, (camera.width, camera.height), frame.scale = view.focal, view.size, view.scale
+    camera.bottom = camera.height
 
     sun: Any = frame.sun
-    sun.width = sun.height = min(max(2 * view.size[1], SHADOW_SIZES[0]), SHADOW_SIZES[1])
+    sun.width = sun.height = sun.bottom = min(max(2 * view.size[1], SHADOW_SIZES[0]), SHADOW_SIZES[1])
     sun.focal, sun.is_parallel = sun.width * view.scale / (SHADOW_EXTENT * view.size[1]), True
     # The map moves by whole texels, or the shadows' edges would shimmer as the camera follows a body.
     sun.origin, (sun.x, sun.y, sun.z) = np.rint(SUN_AXES @ view.center * sun.focal) @ SUN_AXES / sun.focal, SUN_AXES
@@ -65,15 +83,22 @@ def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None
     """Draw a 3D world over `frame.backdrop`. With `keeps_colors`, the colours already in `frame.poses` are used."""
     frame.layer = OPAQUE
     _place(frame, state_of(world), keeps_colors)
-    frame.pixels.array[:] = frame.backdrop.array
-    frame.surfaces.array.fill(0)
-    frame.camera.depths.array.fill(np.inf)
+    count = BANDS if len(frame.pixels) >= MIN_BANDED_PIXELS else 1
+    bands = [
+        _Band(mirror, *(frame.height * k // count for k in (n, n + 1)))
+        for n, mirror in enumerate(frame.mirrors[:count])
+    ]
     _clear_shadows(frame.sun)
-    _draw_layer(frame, world, SHADOWS)
-    _draw_layer(frame, world, OPAQUE)
-    apply_shadows(frame)
-    smooth_edges(frame, True)
-    smooth_edges(frame, False)
+    _mirror(frame, bands)
+    opaque = [partial(_draw_opaque, frame, world, band) for band in bands]
+    _share(world, opaque, partial(_draw_layer, frame, world, SHADOWS))
+    _mirror(frame, bands)
+    _share(world, [partial(apply_shadows, band.frame) for band in bands])
+    for is_level, size in ((True, frame.height), (False, frame.width)):
+        _share(
+            world,
+            [partial(smooth_edges, frame, is_level, size * n // count, size * (n + 1) // count) for n in range(count)],
+        )
     frame.order.array[:] = frame.order.array[::-1].copy()
     _draw_layer(frame, world, TRANSLUCENT)
 
@@ -83,6 +108,37 @@ def draw_ghost(frame: Frame3D, world: World) -> None:
     frame.layer = GHOSTS
     _place(frame, state_of(world), False)
     _draw_layer(frame, world, GHOSTS)
+
+
+def _mirror(frame: Frame3D, bands: list[_Band]) -> None:
+    """Bring the frame of each band up to date with the whole frame."""
+    for band in bands:
+        band.frame.mirror(frame)
+        band.frame.camera.top, band.frame.camera.bottom = band.top, band.bottom
+
+
+def _share(world: World, jobs: Sequence[Job], *others: Job) -> None:
+    """Run a job for each band of the picture, and some other jobs, on as many threads as a world allows.
+
+    A job may touch the first pixels of the next band. So the even bands go first and then the odd ones, which gives the
+    same picture on any number of threads.
+    """
+
+    def run(turn: Sequence[Job], first: int, end: int) -> None:
+        for job in turn[first:end]:
+            job()
+
+    for turn in ([*others, *jobs[::2]], jobs[1::2]):
+        seconds = SECONDS_PER_JOB * len(turn) * (len(jobs) > 1)
+        parallel_call(state_of(world), partial(run, turn), 0, len(turn), seconds)
+
+
+def _draw_opaque(frame: Frame3D, world: World, band: _Band) -> None:
+    """Clear a band of the picture to the backdrop, and draw the opaque layer into it."""
+    pixels = np.s_[band.top * frame.width : band.bottom * frame.width]
+    frame.pixels.array[pixels] = frame.backdrop.array[pixels]
+    frame.surfaces.array[pixels], frame.depths.array[pixels] = 0, np.inf
+    _draw_layer(band.frame, world, OPAQUE)
 
 
 def _clear_shadows(sun: Any) -> None:

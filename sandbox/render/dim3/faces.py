@@ -25,9 +25,8 @@ from sandbox.jit import (
     vec,
     where,
 )
-from sandbox.render.base.raster import pixel_span
 from sandbox.render.base.view3d import NEAR_PLANE
-from sandbox.render.dim3.frame import Frame3D, Projection, homogeneous, mark_drawn
+from sandbox.render.dim3.frame import Frame3D, Projection, homogeneous, mark_drawn, rows_between
 from sandbox.render.dim3.shading import packed, paint, rounded
 
 DEPTH_TOLERANCE = 1e-5
@@ -52,9 +51,9 @@ def find_edges(frame: Frame3D, view: Projection, count: int, side: float) -> tup
         left, right, top, bottom = minimum(x, left), maximum(x, right), minimum(y, top), maximum(y, bottom)
         start, ahead = end, ahead + (end.z > NEAR_PLANE)
     if ahead < count:
-        return 0, view.height if ahead else 0
+        return view.top, view.bottom if ahead else view.top
     mark_drawn(view, vec(left, top), vec(right, bottom))
-    return pixel_span(top, bottom, view.height if left < view.width and right > 0.0 else 0)
+    return rows_between(view, top, bottom if left < view.width and right > 0.0 else top)
 
 
 @inline

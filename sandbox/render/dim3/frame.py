@@ -1,13 +1,22 @@
 """The memory that the 3D drawing kernels work on, and the projections from the world to the screen and to the sun."""
 
+import functools
+from typing import Any
+
 from sandbox.core.base.vectors import lower_corner, upper_corner
 from sandbox.core.dim3.quaternions import to_local
 from sandbox.core.state.solids import Placement
-from sandbox.jit import Float32, Int32, Lanes, Record, Rows, Struct, Vec, Vec3, inline, vec
+from sandbox.jit import Float32, Int32, Lanes, Record, Rows, Struct, Vec, Vec3, inline, maximum, vec
 from sandbox.render.base.frame import Frame
+from sandbox.render.base.raster import pixel_span
 
 SHADOWS, OPAQUE, TRANSLUCENT, GHOSTS = range(4)
 """The values of `Frame3D.layer`. Each is a pass over the world, which draws only what belongs to it."""
+BANDS = 8
+"""The number of bands into which a large picture is cut, for threads to share."""
+SCRATCH: tuple[str, ...] = ("solid", "points", "normals", "face", "edges")
+SCRATCH += ("lookups", "lookup_pixels", "lookup_depths", "lookup_texels", "occluders")
+"""The arrays of a `Frame3D` of which each thread needs its own."""
 
 
 class Projection(Struct):
@@ -21,6 +30,8 @@ class Projection(Struct):
     is_parallel: bool
     width: int
     height: int
+    top: int  # With `bottom`, the half-open range of the rows of pixels to draw.
+    bottom: int
     depths: Rows[Float32]  # For each pixel, the z of the nearest opaque surface.
     low: Vec  # With `high`, the corners of a rectangle of pixels that holds all that has been drawn.
     high: Vec
@@ -100,6 +111,29 @@ class Frame3D(Frame):
     def depths(self) -> Rows[Float32]:
         """The depth of what each pixel shows, in metres from the eye."""
         return self.camera.depths
+
+    @property
+    def memory(self) -> Any:
+        """The bytes of the frame's own fields, in which each array is only an address."""
+        return self._memory.view("u1")
+
+    def mirror(self, main: "Frame3D") -> None:
+        """Make kernels see another frame in this one, apart from the scratch arrays, so that two threads can draw."""
+        self.memory[:] = main.memory
+        for name in SCRATCH:
+            self._memory[name] = self.all_rows[name].address
+            self.all_rows[name].resize(len(main.all_rows[name]))
+
+    @functools.cached_property
+    def mirrors(self) -> list["Frame3D"]:
+        """A frame for each band of the picture."""
+        return [Frame3D() for _ in range(BANDS)]
+
+
+@inline
+def rows_between(view: Projection, low: float, high: float) -> tuple[int, int]:
+    """Return the half-open range of the rows to draw whose centres lie between two coordinates."""
+    return pixel_span(maximum(low, view.top), high, view.bottom)
 
 
 @inline

@@ -25,7 +25,7 @@ def draw_plane(frame: Frame3D, plane: DrawnSolid) -> None:
     x, y, z = plane.x / spacing, plane.z / spacing, normal / -height
     origin, step = vec(dot(eye, x), dot(eye, y)), vec(dot(view.x, x), dot(view.x, y), dot(view.x, z)) / view.focal
     frame.surface = 0.0  # Like the sky, so that the horizon gets no outline.
-    for row in range(view.height if height > 0.0 else 0):
+    for row in range(view.top, view.bottom if height > 0.0 else 0):
         middle = view.z + view.y * ((row + 0.5 - 0.5 * view.height) / view.focal)
         first = vec(dot(middle, x), dot(middle, y), dot(middle, z)) - step * (0.5 * view.width)
         sky = like(channels(frame.sky[row]), wide)

@@ -6,9 +6,9 @@ from sandbox.core.base.vectors import direction, dot, length
 from sandbox.core.dim3.quaternions import cross, to_local, to_world
 from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.tables import AUTOMATIC_COLOR, EMPTY
-from sandbox.jit import Vec3, inline, kernel, maximum, vec
+from sandbox.jit import Vec3, inline, kernel, maximum, minimum, vec
 from sandbox.render.dim3.faces import fill_face
-from sandbox.render.dim3.frame import DrawnSolid, Frame3D, Projection, Vertex, to_view
+from sandbox.render.dim3.frame import DrawnSolid, Frame3D, Projection, Vertex, homogeneous, to_view
 from sandbox.render.dim3.shading import SURFACE_STEP, begin_surface, channels, lighting, sun
 
 CREASE_COSINE = 0.87
@@ -67,11 +67,16 @@ def draw_hull(frame: Frame3D, view: Projection, state: State3D, hull: DrawnSolid
 
 
 @inline
-def is_in_view(view: Projection, a: Vec3, b: Vec3, c: Vec3) -> bool:
-    """Return False if a triangle in view space lies wholly beyond one side of the picture."""
-    depth = (1.0 if view.is_parallel else maximum(maximum(a.z, b.z), c.z)) * (0.5 / view.focal)
-    x, y = depth * view.width, depth * view.height
-    return min(a.x, b.x, c.x) < x and max(a.x, b.x, c.x) > -x and min(a.y, b.y, c.y) < y and max(a.y, b.y, c.y) > -y
+def is_in_view(view: Projection, first: Vec3, second: Vec3, third: Vec3) -> bool:
+    """Return False if a triangle in view space lies wholly beyond one side of the rows to draw."""
+    a, b, c = homogeneous(view, first), homogeneous(view, second), homogeneous(view, third)
+    top, bottom, width = 1.0 * view.top, 1.0 * view.bottom, 1.0 * view.width
+    return (
+        maximum(maximum(a.y - top * a.z, b.y - top * b.z), c.y - top * c.z) > 0.0
+        and minimum(minimum(a.y - bottom * a.z, b.y - bottom * b.z), c.y - bottom * c.z) < 0.0
+        and maximum(maximum(a.x, b.x), c.x) > 0.0
+        and minimum(minimum(a.x - width * a.z, b.x - width * b.z), c.x - width * c.z) < 0.0
+    )
 
 
 @kernel
@@ -111,20 +116,23 @@ def draw_mesh(frame: Frame3D, view: Projection, state: State3D, mesh: DrawnSolid
 @kernel
 def draw_cloth(frame: Frame3D, view: Projection, state: State3D) -> None:
     """Draw all cloth. The visible side is lit, and some sunlight comes through from the other side."""
+    shift = vec(0.0, 0.0, CLOTH_BIAS / view.focal if view.is_parallel else 0.0)
     for face in state.faces:
         body = state.bodies[face.a]
         if not (face.a and body.kind != EMPTY and begin_surface(frame, -body.fabric_id, frame.poses[face.a].color)):
             continue
         for corner, row in enumerate((face.a, face.b, face.c)):
-            vertex, pose, normal = frame.face[corner], frame.poses[row], state.cloth_normals[row]
-            vertex.point = to_view(view, frame.bodies[row].position)
+            frame.face[corner].point = to_view(view, frame.bodies[row].position) + shift
+        a, b, c = frame.face[0].point, frame.face[1].point, frame.face[2].point
+        if not is_in_view(view, a, b, c):
+            continue
+        for corner, row in enumerate((face.a, face.b, face.c)):
             if view.is_parallel:
-                vertex.point += vec(0.0, 0.0, CLOTH_BIAS / view.focal)
-                continue
+                break
+            vertex, pose, normal = frame.face[corner], frame.poses[row], state.cloth_normals[row]
             normal = direction(normal, length(normal)) * -math.copysign(1.0, dot(to_local(view, normal), vertex.point))
             is_automatic = state.bodies[row].color == AUTOMATIC_COLOR and not pose.is_tinted
             vertex.facing = dot(normal, sun())
             light = lighting(normal.y, maximum(vertex.facing, -TRANSLUCENCE * vertex.facing))
             vertex.color = channels(frame.cloth_color if is_automatic else pose.color) * light
-        normal = unit_normal(frame.face[0].point, frame.face[1].point, frame.face[2].point)
-        fill_face(frame, view, 3, normal, not view.is_parallel)
+        fill_face(frame, view, 3, cross(b - a, c - a), not view.is_parallel)

@@ -25,7 +25,7 @@ from sandbox.jit import (
 from sandbox.render.base.frame import MAX_PIXEL
 from sandbox.render.base.raster import pixel_span
 from sandbox.render.base.view3d import NEAR_PLANE
-from sandbox.render.dim3.frame import DrawnSolid, Frame3D, Projection, homogeneous, mark_drawn, to_view
+from sandbox.render.dim3.frame import DrawnSolid, Frame3D, Projection, homogeneous, mark_drawn, rows_between, to_view
 from sandbox.render.dim3.shading import channels, lighting, packed, paint, sun
 
 GLOSS = 46.0
@@ -98,7 +98,9 @@ def draw_round(frame: Frame3D, view: Projection, solid: DrawnSolid) -> None:
     start, end, reach = screen_capsule(view, center - solid.y * half, center + solid.y * half, radius)
     low, high = lower_corner(start, end) - vec(reach, reach), upper_corner(start, end) + vec(reach, reach)
     mark_drawn(view, low, high)
-    top, bottom = pixel_span(low.y, high.y, view.height)
+    top, bottom = rows_between(view, low.y, high.y)
+    if top == bottom:
+        return
     nearest, along, rate = center.z - abs(solid.y.z) * half - radius, end.x - start.x, 1.0 / (end.y - start.y + 1e-9)
 
     # Rays are in the solid's own axes. They start level with its centre, where float32 is precise enough.

@@ -69,7 +69,8 @@ def packed(color: WideVec3) -> Lanes:
 @inline
 def unpacked(colors: Lanes) -> WideVec3:
     """Split colours of the form 0xRRGGBB into red, green and blue."""
-    red = rounded(colors * (1 / 65536) - (0.5 - 1 / 131072))
+    red = rounded(colors * (1 / 65536))
+    red -= where(red * 65536.0 > colors, 1.0, 0.0)
     rest = colors - red * 65536.0
     green = rounded(rest * (1 / 256) - (0.5 - 1 / 512))
     return vec(red, green, rest - green * 256.0)

@@ -75,7 +75,7 @@ def shadow_in_row(bits: Lanes, weights: WideVec3) -> tuple[Lanes, Lanes]:
 def apply_shadows(frame: Frame3D) -> None:
     """Take the sun's light from each pixel that is in shadow. Filtering nine tests softens the shadows' edges."""
     shadow_map, size, texels, occluders = frame.sun.depths, frame.sun.width, frame.lookup_texels, frame.occluders
-    for row in range(frame.camera.height):
+    for row in range(frame.camera.top, frame.camera.bottom):
         count = list_lookups(frame, row)
         for number in range(count * LANES):
             texel, depth, bits = texels[number], frame.lookup_depths[number], 0

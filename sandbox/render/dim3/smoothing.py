@@ -63,15 +63,20 @@ def smooth_run(frame: Frame3D, start: int, along: int, across: int, room: int) -
 
 
 @kernel
-def smooth_edges(frame: Frame3D, is_level: bool) -> None:
-    """Smooth the runs that lie between rows if `is_level`, or else those between columns. The border is left out."""
+def smooth_edges(frame: Frame3D, is_level: bool, first: int, end: int) -> None:
+    """Smooth the runs below a range of rows if `is_level`, or else those to the right of a range of columns.
+
+    The picture's border is left out.
+    """
     surfaces, width, height, centers = frame.surfaces, frame.width, frame.height, load_lanes(frame.centers, 0)
     along, across = (1, width) if is_level else (width, 1)
-    for y in range(1, height - 1):
-        for x in range(1, width - 1, LANES):
+    top, bottom = (max(first, 1), min(end, height - 1)) if is_level else (1, height - 1)
+    left, right = (1, width - 1) if is_level else (max(first, 1), min(end, width - 1))
+    for y in range(top, bottom):
+        for x in range(left, right, LANES):
             index = y * width + x
             is_edge = abs(load_lanes(surfaces, index) - load_lanes(surfaces, index + across)) > FOLD
             goes_on = abs(load_lanes(surfaces, index - along) - load_lanes(surfaces, index - along + across)) > FOLD
             is_first = centers + x < 2.0 if is_level else centers * 0.0 + y < 2.0
-            for slot in each_bit(bits_of(is_edge & (is_first | ~goes_on) & (centers < width - 1 - x))):
+            for slot in each_bit(bits_of(is_edge & (is_first | ~goes_on) & (centers < right - x))):
                 smooth_run(frame, index + slot, along, across, width - 1 - x - slot if is_level else height - 1 - y)

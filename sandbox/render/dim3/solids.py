@@ -2,7 +2,7 @@
 
 import math
 
-from sandbox.core.base.vectors import dot, lower_corner, upper_corner
+from sandbox.core.base.vectors import dot, is_zero, lower_corner, upper_corner
 from sandbox.core.dim3.collision.solids import absolute
 from sandbox.core.dim3.forces import update_cloth_normals
 from sandbox.core.dim3.quaternions import Rotation, axes_of, to_local, to_world
@@ -12,7 +12,7 @@ from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, STATIC
 from sandbox.jit import LANES, any_lane, copy, kernel, load_lanes, maximum, vec
 from sandbox.render.base.raster import WHITE, pixel_span, shaded
 from sandbox.render.base.view3d import NEAR_PLANE
-from sandbox.render.dim3.frame import GHOSTS, DrawnSolid, Frame3D, Projection, to_view
+from sandbox.render.dim3.frame import GHOSTS, DrawnSolid, Frame3D, Projection, rows_between, to_view
 from sandbox.render.dim3.planes import draw_plane
 from sandbox.render.dim3.polyhedra import draw_cuboid, draw_hull, draw_mesh
 from sandbox.render.dim3.round_solids import draw_round
@@ -61,9 +61,10 @@ def place_solids(frame: Frame3D, state: State3D) -> None:
         drawn.model, drawn.scale = solid.model, solid.scale
         color = pose.color if shape.color == AUTOMATIC_COLOR or pose.is_tinted else shape.color
         drawn.color = shaded(color, WHITE, 0.4) if is_highlighted else color
-        drawn.owner = state.bodies[shape.body].first_shape if solid.form == MESH else index
-        is_wheel = solid.form == CYLINDER and body.kind != STATIC
-        drawn.is_marked = (solid.form == SPHERE or is_wheel) and not (body.fixed_rotation or body.compound)
+        # The round parts of a body that share a colour flow into each other, with no outlines between them.
+        drawn.owner = index if solid.form == CUBOID or solid.form == HULL else body.first_shape + (color & WHITE)
+        is_wheel = solid.form == CYLINDER and body.kind != STATIC and is_zero(solid.center)
+        drawn.is_marked = (is_wheel or (solid.form == SPHERE and not body.compound)) and not body.fixed_rotation
         if body.fabric_id:
             drawn.color = frame.accent_color if body.kind == DYNAMIC else frame.joint_color
             drawn.radius, drawn.is_marked = maximum(0.6 * shape.radius, PIN_RADIUS / frame.scale), False
@@ -83,7 +84,7 @@ def may_show(frame: Frame3D, view: Projection, solid: DrawnSolid) -> bool:
     middle = vec(0.5 * view.width, 0.5 * view.height, 0.0)
     first, last = lower_corner(low * near, low * far) + middle, upper_corner(high * near, high * far) + middle
     left, right = pixel_span(first.x, last.x, view.width)
-    top, bottom = pixel_span(first.y, last.y, view.height)
+    top, bottom = rows_between(view, first.y, last.y)
     for y in range(top, bottom):
         farthest = load_lanes(frame.centers, 0) - math.inf
         for x in range(left, right, LANES):
