@@ -26,7 +26,7 @@ FIRST_PARTICLES = 8000
 WAVE_STEPS = 3.0
 """The minimum spacing, in the distances that a wave travels in a substep. A pool is then squashed by 4%."""
 ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
-TAP_PARTICLES = 150
+TAP_PARTICLES = 80
 """The number of particles that a new tap adds in a second."""
 
 
