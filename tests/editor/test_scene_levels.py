@@ -15,6 +15,7 @@ from sandbox.play.runner.internals import level_of, time_control_of
 from sandbox.play.scene.catalog import scene_files
 from tests.document.test_export_formats import exported, rebuilt
 from tests.editor.conftest import Designer
+from tests.godot.reading import Export
 from tests.setups import run
 
 
@@ -157,3 +158,4 @@ def test_build_can_ask_for_a_liquid_and_exports_keep_its_name_and_its_drain(writ
     assert runner.scene.mass_of_pool == again.scene.pool.mass == pytest.approx(4, rel=0.06)
     assert run(again, 1).scene.pool.mass == pytest.approx(3, rel=0.06)
     assert len(exported(runner)["drains"]) == 1
+    assert {'1 liquid ("pool")', "1 drain"} <= {*Export(runner).left_out}

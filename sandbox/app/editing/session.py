@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 
-from sandbox.document.schema import Document, Key
+from sandbox.document.schema import Document, Key, Options
 from sandbox.play.editor.editor import Editor
 from sandbox.play.editor.staging import preview_for
 from sandbox.play.runner.internals import apply_level, level_of, time_control_of
@@ -34,6 +34,8 @@ class Session:
         self._is_outdated = False
         """Whether the things that the code makes, and the paths of What if, have yet to follow an edit."""
         self._idle_seconds = self._build_seconds = 0.0
+        self._settings: Options = {}
+        """The level's world settings that the preview was built with. The paths of jets depend on its gravity."""
 
     @property
     def editor(self) -> Editor:
@@ -48,6 +50,7 @@ class Session:
         start = time.perf_counter()
         preview, self.error = preview_for(self.runner, document)
         self._build_seconds, self._is_outdated = time.perf_counter() - start, False
+        self._settings = document.world
         if self._editor:
             self._editor.adopt(preview)
         else:
@@ -88,7 +91,7 @@ class Session:
             if self.time.what_if:
                 apply_level(self.runner)
             self._is_outdated = False
-            if scene_path(self.level.path).is_file():
+            if scene_path(self.level.path).is_file() or self.editor.document.world != self._settings:
                 self.open()
         self.time.catch_up(REPLAY_BUDGET)
 

@@ -26,7 +26,7 @@ FROM_CODE: Key = ("code", 0)
 """What stands for a body or a joint that the scene's code made, and that therefore has no key."""
 MAX_SNAPPED_BODIES = 12
 """The number of bodies near the mouse whose corners are looked at for snapping."""
-MAX_DRAFT_PARTICLES = 12_000
+MAX_DRAFT_PARTICLES = 8000
 """The number of particles above which liquids are not poured again for each frame of a drag."""
 
 

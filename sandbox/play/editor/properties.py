@@ -433,7 +433,7 @@ def _liquid_properties(thing: Liquid | Tap) -> list[Property]:
         _option("MATERIAL", "Viscosity", "viscosity", 0, span=(0, 1)),
         _option("MATERIAL", "Cohesion", "cohesion", 0, span=(0, 1)),
         Property("ALL LIQUIDS", "Spacing", "number", spacing, _set_spacing, "m", (0.01, 1)),
-        Property("ALL LIQUIDS", "Particles", "number", lambda preview, _: sum(map(len, preview.world.liquids))),
+        Property("ALL LIQUIDS", "Particles", "number", lambda preview, _: f"{sum(map(len, preview.world.liquids)):,}"),
     ]
     if isinstance(thing, Tap):
         return rows + _PLACE
