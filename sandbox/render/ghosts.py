@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sandbox.physics.views import dimensions_of
+from sandbox.physics.world import World
 from sandbox.play.history.paths import Paths, Segments
 from sandbox.play.history.what_if import WhatIf
 from sandbox.render.base.theme import GIZMOS, INTERFACE, WORLD
@@ -16,14 +17,22 @@ FADE = 2 / 3
 
 
 def paint_ghost(picture: Picture, what_if: WhatIf, step: int) -> None:
-    """Draw the earlier run's world, faded. Call this before drawing the current world.
-
-    The ghost keeps its world for one step only, and is drawn only at that step. A 3D ghost is never drawn, because
-    drawing the current world would erase it.
-    """
-    if (ghost := what_if.ghost) and ghost.world and ghost.step == step and dimensions_of(ghost.world) == 2:
+    """Draw the earlier run's world in 2D, faded. Call this before drawing the current world."""
+    if world := _ghost_world(what_if, step, 2):
         with picture.faded(FADE):
-            picture.world(ghost.world, 1.0, 0)
+            picture.world(world, 1.0, 0)
+
+
+def paint_ghost_3d(picture: Picture, what_if: WhatIf, step: int) -> None:
+    """Draw the earlier run's world in 3D, as glass. Call this after drawing the current world, which may hide it."""
+    if world := _ghost_world(what_if, step, 3):
+        picture.ghost(world)
+
+
+def _ghost_world(what_if: WhatIf, step: int, dimensions: int) -> World | None:
+    """Return the earlier run's world if it has so many dimensions. The ghost keeps its world for one step only."""
+    world = what_if.ghost.world if what_if.ghost and what_if.ghost.step == step else None
+    return world if world and dimensions_of(world) == dimensions else None
 
 
 def paint_paths(

@@ -14,7 +14,7 @@ from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.scene import Scene
 from sandbox.render.base.view import View
 from sandbox.render.commands import paint_commands
-from sandbox.render.ghosts import paint_ghost, paint_paths
+from sandbox.render.ghosts import paint_ghost, paint_ghost_3d, paint_paths
 from sandbox.render.gizmos import GizmoContext, Report, Selection, draw_gizmos
 from sandbox.render.picture import Picture
 
@@ -56,6 +56,7 @@ def paint(
     paint_commands(picture, runner.world, view, front[:split], text_scale)
     report = draw_gizmos(GizmoContext(picture, view, runner.scene, runner.world, blend, selection, pointer), gizmos)
     if what_if:
+        paint_ghost_3d(picture, what_if, runner.steps)
         paint_paths(picture, view, what_if, runner.steps, text_scale, None if selection is None else selection.bodies)
     paint_commands(picture, runner.world, view, front[split:], text_scale)
     return report

@@ -132,6 +132,11 @@ class Picture:
             draw_swarm(self._frame, swarm, world.dt)
         self._frame.retry(draw_water, self._frame, state, WORLD["water"])
 
+    def ghost(self, world: World) -> None:
+        """Draw the moving bodies of a 3D world faintly, wherever the world that was drawn last does not hide them."""
+        self._frame.highlight = 0
+        drawing.draw_ghost(self._frame, world)
+
     def art(self, world: World, blend: float, in_front: bool) -> None:
         """Draw the layers of a world's imported maps that lie behind its bodies, or else those in front of them."""
         if art_of(state := state_of(world)):

@@ -20,9 +20,9 @@ def test_groups_start_with_the_three_best_and_then_the_users_own(driver, write_s
     write_scene()
     assert [item.file.stem for item in driver.open().app.menu.shown[:4]] == ["rope_bridge", "ball_pit", "cloth", "drop"]
     assert sorted(BUNDLED) == sorted(file.stem for file in ASSETS.glob("thumbnails/*.png"))
-    assert "Tablecloth" in driver.click("3D").screen
+    assert "Galaxy" in driver.click("Swarms").screen
     driver.key(pygame.K_RIGHT).key(pygame.K_DOWN).key(pygame.K_RETURN).frames(2)
-    assert driver.app.play_screen.file.stem == GROUPS["Swarms"][1]
+    assert driver.app.play_screen.file.stem == GROUPS["How it works"][1]
 
 
 def test_the_window_suits_the_screen():

@@ -142,3 +142,31 @@ def test_any_zoom_can_be_drawn_even_from_inside_the_solids(scale):
     for shape, _ in SOLIDS.values():
         world.add_body(shape, kind="static")
     assert (draw(world, view_of(scale=scale))[1] > 0).all()
+
+
+def test_a_picture_in_bands_matches_a_whole_one_on_any_number_of_threads(monkeypatch):
+    world = World3D()
+    world.add_body(Plane(center=(0, -1, 0)), kind="static")
+    world.add_cloth((-2, 2, -1), (2, 2), (5, 5))
+    for x, (shape, _) in enumerate(SOLIDS.values()):
+        world.add_body(shape, position=(x - 2.5, 0, x % 2), orientation=TURN.as_quat(), kind="static")
+    whole, whole_depths = draw(world, view_of())
+    monkeypatch.setattr("sandbox.render.dim3.drawing.MIN_BANDED_PIXELS", 0)
+    banded, depths = draw(world, view_of())
+    world.threads = 1
+    assert (depths == whole_depths).all()
+    assert (abs(banded - whole) > 12).sum() < 10  # Edges are blended in another order where two bands meet.
+    assert (draw(world, view_of())[0] == banded).all()
+
+
+def test_a_ghost_shows_faintly_where_the_world_does_not_hide_it():
+    world, ghost, picture = World3D(), World3D(), Picture()
+    world.add_body(Cuboid(1, 1, 1), color="#0000ff")
+    ghost.add_body(Cuboid(3, 0.5, 0.5), color="#ff0000")
+    ghost.add_body(Cuboid(9, 9, 1, center=(0, 0, -2)), kind="static", color="#ff0000")
+    picture.clear(view := view_of(azimuth=0, elevation=0), backgrounds=[(0, 0)])
+    picture.world(world, 1.0, 0)
+    picture.ghost(ghost)
+    red = pygame.surfarray.array3d(picture.opaque())[..., 0]
+    assert (red[80, 60], red[110, 20]) == (0, 0)
+    assert 0.25 < red[110, 60] / draw(ghost, view)[0][110, 60] < 0.5

@@ -21,7 +21,7 @@ from sandbox.physics.joints.joint import Joint
 from sandbox.physics.views import dimensions_of, field_of, table_of
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.camera import framed_region
+from sandbox.play.scene.camera import eye_direction, framed_region
 from sandbox.play.scene.input import MOUSE, WHEEL, Input
 from sandbox.play.tools.pointing import clicked, grab_target
 from sandbox.play.tools.tools import body_at
@@ -97,6 +97,8 @@ class Viewport:
         if isinstance(self.view, View3D) != (dimensions_of(self.runner.world) == 3):
             self.frame_everything()
             self.tools.choose(GRAB)
+        if isinstance(self.view, View3D) and not self._is_view_moved:
+            self.view.look_from(eye_direction(self.runner.scene.camera))
         self.view.size = (max(box.width, 1), max(box.height, 1))
         if self._fallback_region is None and len(table_of(self.runner.world, "shapes")) > 1:
             self._fallback_region = region_of(self.runner.world)

@@ -25,7 +25,7 @@ GROUPS = {
     "Machines": ("drawbridge", "machines", "robot_arm", "cart_pole"),
     "Soft things": ("jelly", "hammock", "long_rope"),
     "Liquids": ("dam_break", "water_mill", "boat"),
-    "3D": ("tablecloth", "sphere_pit", "flag"),
+    "3D": ("jenga", "bowling", "tablecloth", "sphere_pit", "flag"),
     "Swarms": ("galaxy", "fountain"),
     "How it works": ("integrators", "cloth_methods"),
 }

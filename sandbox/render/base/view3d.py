@@ -85,6 +85,11 @@ class View3D(View):
         sides = (np.abs(local[:, :2]) + radii[:, None]) * self.focal / np.divide(self.size, 2)
         return float(self.focal / max((sides.max(axis=1) + radii - local[:, 2]).max(), NEAR_PLANE))
 
+    def look_from(self, direction: Vec3) -> None:
+        """Put the eye in a direction from the centre, which is given as a unit vector."""
+        x, y, z = direction
+        self.azimuth, self.elevation = math.atan2(x, z), min(max(math.asin(y), -1.55), 1.55)
+
     def pan(self, pixels: Point) -> None:
         self.look_at(self.center - np.array(pixels) @ self.axes[:2] / self.scale)
 
@@ -100,5 +105,6 @@ def view_for(world: World, camera: Camera, size: tuple[int, int]) -> View:
     """Return a new 2D or 3D view to suit a world. A 3D view looks from the direction that the camera asks for."""
     if dimensions_of(world) == 2:
         return View(size)
-    x, y, z = eye_direction(camera)
-    return View3D(size, azimuth=math.atan2(x, z), elevation=min(max(math.asin(y), -1.55), 1.55))
+    view = View3D(size)
+    view.look_from(eye_direction(camera))
+    return view

@@ -1,0 +1,53 @@
+"""The 3D scenes can be played by their keys and mouse alone."""
+
+import runpy
+
+import pytest
+
+from sandbox import Input, Runner, Vec3
+from sandbox.play.scene.catalog import find_scene
+from tests.scenes.test_bundled import play
+from tests.scenes.test_games import until
+
+
+def slide_out(runner, block):
+    """Point at the end of a block of the tower, and hold Space until it lies on top or the tower falls."""
+    scene, along = runner.scene, Vec3(1, 0, 0).rotated(block.orientation)
+    ray, moves = (block.position + along * 3, -along), scene.moves
+    for _ in range(300):
+        assert runner.step(Input(["space"], ray=ray)), runner.error
+        if scene.moves > moves or scene.has_fallen:
+            return play(runner, 20)
+    raise AssertionError("the block is stuck")
+
+
+def test_jenga_grows_by_its_middle_blocks_and_falls_without_a_side_one():
+    runner = Runner("jenga")
+    until(runner, lambda: runner.scene.moves)
+    scene = slide_out(runner, runner.scene.blocks[25])
+    assert (scene.moves, scene.has_fallen) == (2, False)
+    assert [scene.blocks[k].position.y for k in (7, 25)] == pytest.approx([12.5 * 0.15] * 2, abs=0.02)
+    slide_out(runner, scene.blocks[6])
+    until(runner, lambda: scene.has_fallen, most=200)
+    assert play(runner, 1, ["space"]).moves == 0
+
+
+def test_a_ball_that_hooks_into_the_pocket_fells_the_pins_and_one_in_the_gutter_does_not():
+    runner = Runner("bowling", values={"sway": 0})
+    until(runner, lambda: runner.scene.message == "Your turn")
+    for keys, least, most in (([], 8, 10), (["up", "left"], 0, 0)):
+        scene = play(runner, 90 * bool(keys), keys)
+        play(runner, 1, ["space"])
+        until(runner, lambda: not runner.scene.is_rolling)
+        assert least <= scene.rolls[-1] <= most
+
+
+@pytest.mark.parametrize(
+    ("rolls", "score", "last"),
+    [([10] * 12, 300, "XXX"), ([5] * 21, 150, "5/5"), ([9, 0] * 10, 90, "9-"), ([0] * 18 + [10, 0, 10], 20, "X-/")],
+)
+def test_bowling_is_scored_by_the_rules(rolls, score, last):
+    module = runpy.run_path(str(find_scene("bowling")))
+    frames = module["frames_of"](rolls)
+    assert (len(frames), frames[-1][1], "".join(module["marks_of"](frames[-1][0]))) == (10, score, last)
+    assert module["frames_of"](rolls[:-1])[-1][1] is None
