@@ -110,6 +110,8 @@ def _distances_to_particles(state: State2D, places: Floats) -> Floats:
     low, high = places.min(axis=0, initial=math.inf), places.max(axis=0, initial=-math.inf)
     for axis in range(2):
         points = points[(points[:, axis] > low[axis] - 2 * spacing) & (points[:, axis] < high[axis] + 2 * spacing)]
+    if not len(points):
+        return np.full(len(places), math.inf)
     return np.asarray(KDTree(points).query(places, distance_upper_bound=PITCH * spacing)[0] / spacing)
 
 
