@@ -81,6 +81,11 @@ def test_a_drain_removes_every_liquid_in_it_and_nothing_else(tmp_path):
     assert [one.positions.tolist() for one in world.liquids] == [at[at[:, 0] < 0].tolist() for at in before]
 
 
+def test_a_tap_at_the_edge_of_the_accepted_range_pours(tmp_path):
+    (world := World()).add_level(written(tmp_path, taps=[TAP | {"position": [1e9, 3]}]))
+    assert len(run(world, 6).liquids[0]) == pytest.approx(6, abs=1)
+
+
 def test_a_level_takes_the_spacing_of_the_liquids_that_a_world_has(tmp_path):
     (world := World()).add_liquid(spacing=0.2)
     assert world.add_level(written(tmp_path, liquids=[POOL | {"name": "pool"}]))["pool"].spacing == 0.2

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from sandbox.core.dim2.liquid.smoothing import PITCH
 from sandbox.core.state.dim2 import State2D
-from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.checks import COORDINATE, Floats
 from sandbox.physics.base.limits import MAX_LIQUID_PARTICLES, check_count
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.options import layers_in
@@ -86,6 +86,7 @@ def places_at_nozzle(state: State2D, emitter: Any, count: int) -> Floats:
     distances = np.hypot(along - along.clip(0, length), across)
     order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances < radius)]
     places = nozzle + spacing * (along[order, None] * axis + across[order, None] * (-axis[1], axis[0]))
+    places = places[(np.abs(places) <= COORDINATE.high).all(axis=1)]
 
     gaps = _distances_to_particles(state, places)
     places = np.vstack([places[gaps >= ROOMY], places[(gaps >= CRAMPED) & (gaps < ROOMY)]])
