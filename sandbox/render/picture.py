@@ -114,7 +114,7 @@ class Picture:
     def world(self, world: World, blend: float, highlight: int) -> None:
         """Draw a world, interpolated by `blend` between two steps. `highlight` is a body's row, or 0 for none."""
         self._frame.blend, self._frame.highlight = blend, highlight
-        load_kernels(groups=KERNEL_GROUPS[dimensions_of(world)])
+        load_kernels(groups=KERNEL_GROUPS[dimensions_of(world)] + ("liquid",) * bool(world.liquids))
         self._frame.drawing += 1
         if dimensions_of(world) == 3:
             self._keep_backdrop()
@@ -124,7 +124,6 @@ class Picture:
         state = state_of(world)
         self._textures.use([None, *state.images.objects[1 : len(state.images)].tolist()])
         for liquid in world.liquids:
-            load_kernels(groups=["2d", "liquid"])
             self._cover.retry(draw_liquid, self._frame, self._cover, state, row_of(liquid))
         self._frame.retry(self._draw_world, state)
         for swarm in swarms_of(state):
