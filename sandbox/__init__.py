@@ -16,6 +16,7 @@ from sandbox.physics.geometry.shapes3d import Cuboid, Cylinder, Hull, Mesh, Plan
 from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
 from sandbox.physics.joints.ignored_pairs import IgnoredPair
 from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.joints3d import BallJoint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.character import Character
 from sandbox.physics.kit.grab import Grab
@@ -42,6 +43,7 @@ from sandbox.render.screenshots import screenshot
 __all__ = [
     "Animation",
     "Attractor",
+    "BallJoint",
     "Bodies",
     "Body",
     "Body3D",

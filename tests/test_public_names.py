@@ -21,6 +21,8 @@ PUBLIC = {name: getattr(sandbox, name) for name in sandbox.__all__} | {kind.__na
 EXPECTED = """
 Animation: at duration frames
 Attractor: center falloff softening strength
+BallJoint: axis cone damping damping_ratio hertz max_spring_torque max_torque stiffness swing_angle torque twist
+    twist_angle
 Bodies: angles angular_drag apply_force apply_impulse awake center_of_mass collides_with color data density
     detects_sensors drag enabled fixed_rotation friction gravity_scale ground_friction group inertia kind layer mass
     one_way orientations positions remove restitution rolling_resistance sensor spins sprite surface_speed tag
@@ -106,7 +108,7 @@ World: add_bodies add_body add_character add_cloth add_field add_gear add_hinge 
     add_particles add_pulley add_rod add_rope add_slider add_soft_body add_spring add_swarm add_weld add_wheel advance
     at bodies bounce_threshold clear contacts cut dt energy events explode fork grab gravity ignore joints liquids
     overlapping raycast raycasts restore shapecast sleep snapshot state_hash step substeps swarms threads time
-World3D:
+World3D: add_ball_joint
 fit:
 screenshot:
 sweep:
@@ -165,7 +167,7 @@ def test_the_public_names_are_those_listed():
 
 def test_a_3d_world_counts_as_a_world_and_has_all_its_members():
     assert isinstance(sandbox.World3D(), sandbox.World)
-    assert members_of(sandbox.World3D).keys() == members_of(sandbox.World).keys()
+    assert members_of(sandbox.World3D).keys() == members_of(sandbox.World).keys() | {"add_ball_joint"}
 
 
 @pytest.mark.parametrize("name", PUBLIC)

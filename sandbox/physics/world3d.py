@@ -19,13 +19,15 @@ from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.geometry.rotations3d import NO_ROTATION
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
+from sandbox.physics.joints import joints3d
+from sandbox.physics.joints.options import BallJointOptions, HingeOptions, SliderOptions, WeldOptions, WheelOptions
 from sandbox.physics.kit.grab import Grab, create_grab
 from sandbox.physics.queries import casts3d as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
 from sandbox.physics.world import World
 from sandbox.physics.world_base import Snapshot, WorldBase
 
-JOINTS = ("add_hinge", "add_weld", "add_slider", "add_wheel", "add_gear", "add_pulley")
+JOINTS = ("add_gear", "add_pulley")
 """The methods that add the joints that only a 2D world has."""
 
 
@@ -105,6 +107,66 @@ class World3D(WorldBase):
         positions = checks.points("positions", positions, size=3)
         motion = {"positions": positions, "orientations": orientations, "velocities": velocities, "spins": spins}
         return Bodies(self._state, create_bodies(self._state, [shape], len(positions), motion, options, scale))
+
+    def add_ball_joint(
+        self, a: Body | None, b: Body, anchor: Point, *, axis: Point | None = None, **options: Unpack[BallJointOptions]
+    ) -> joints3d.BallJoint:
+        """Add a spherical joint, which pins two bodies together at `anchor` and lets them rotate about it in any way.
+
+        The anchor is a world point, in metres. `a=None` attaches `b` to the world. `cone` limits the swing of `b` away
+        from `axis`, and `twist` its rotation about that axis. `axis` is a direction in world coordinates, which by
+        default leads from the anchor to the centre of mass of `b`. `BallJoint` describes the options.
+        """
+        return joints3d.add_ball_joint(self._state, a, b, anchor, axis, options)
+
+    def add_hinge(
+        self, a: Body | None, b: Body, anchor: Point, *, axis: Point = (0, 0, 1), **options: Unpack[HingeOptions]
+    ) -> joints3d.Hinge3D:
+        """Add a revolute joint, which pins two bodies together at `anchor` and lets them rotate only about `axis`.
+
+        The anchor is a world point, in metres, and the axis is a direction in world coordinates. `a=None` attaches `b`
+        to the world. `Hinge` describes the options.
+        """
+        return joints3d.add_hinge(self._state, a, b, anchor, axis, options)
+
+    def add_weld(
+        self, a: Body | None, b: Body, anchor: Point | None = None, **options: Unpack[WeldOptions]
+    ) -> joints3d.Weld3D:
+        """Add a weld joint, which holds two bodies together as one. `a=None` attaches `b` to the world.
+
+        The joint's torque is measured about `anchor`, a world point in metres, which defaults to the position of `b`.
+        With `hertz` and `damping_ratio`, or `stiffness` and `damping`, the weld bends and twists there like a spring.
+        """
+        return joints3d.add_weld(self._state, a, b, anchor, options)
+
+    def add_slider(
+        self, a: Body | None, b: Body, axis: Point, anchor: Point | None = None, **options: Unpack[SliderOptions]
+    ) -> joints3d.Slider3D:
+        """Add a prismatic joint, which lets `b` move only along an axis of `a`, without rotating.
+
+        `axis` is a direction in world coordinates, and afterwards rotates with `a`. `anchor` is a world point in
+        metres, which defaults to the position of `b`. `a=None` attaches `b` to the world. `Slider` describes the
+        options.
+        """
+        return joints3d.add_slider(self._state, a, b, axis, anchor, options)
+
+    def add_wheel(
+        self,
+        chassis: Body | None,
+        wheel: Body,
+        axis: Point = (0, 1, 0),
+        *,
+        spin_axis: Point = (0, 0, 1),
+        steer: float = 0.0,
+        **options: Unpack[WheelOptions],
+    ) -> joints3d.Wheel3D:
+        """Add a wheel joint, which lets `wheel` spin about `spin_axis` and move along `axis` on a suspension spring.
+
+        Both axes are directions in world coordinates, and pass through the wheel's origin. `steer` turns the spin axis
+        about `axis`, in radians, and can be assigned later. The spring's `hertz` is the frequency at which the chassis
+        bounces on all its wheels. `Wheel` describes the other options.
+        """
+        return joints3d.add_wheel(self._state, chassis, wheel, (axis, spin_axis), steer, options)
 
     def add_cloth(
         self,

@@ -120,11 +120,20 @@ def test_the_ordering_gives_up_exactly_when_the_updates_exceed_the_budget(name):
 
 
 def randomize(rng, array, name, low=-1.0, high=1.0):
-    """Fill a field with random numbers and return them. A field that the record lacks reads as 0."""
-    if name not in array.dtype.names:
-        return np.zeros(len(array))
+    """Fill a field with random numbers and return them."""
     array[name] = rng.uniform(low, high, array[name].shape)
     return array[name].copy()
+
+
+def randomize_inertias(rng, bodies):
+    """Give solver bodies random inverse inertias, and return them as matrices."""
+    if "inverse_inertia" in bodies.dtype.names:
+        return randomize(rng, bodies, "inverse_inertia", 0.1, 10).reshape(-1, 1, 1)
+    roots = rng.normal(size=(len(bodies), 3, 3))
+    tensors = roots @ roots.transpose(0, 2, 1)
+    bodies["rotates"], bodies["inverse_tensor"]["diagonal"] = True, tensors.diagonal(axis1=1, axis2=2)
+    bodies["inverse_tensor"]["products"] = tensors[:, (1, 2, 0), (2, 0, 1)]
+    return tensors
 
 
 @pytest.mark.parametrize("world_type", [World, World3D])
@@ -134,13 +143,15 @@ def test_the_impulses_and_velocities_are_those_of_a_dense_solve(name, world_type
     graph, solver, size = GRAPHS[name][state.ordering.order.array], state.joint_solver, state.dimensions
     fill(solver.systems, 1, end_block=len(graph))
     bodies = fill(solver.bodies, graph.max() + 1)
-    masses = [randomize(rng, bodies[1:], "inverse_mass", 0.1, 10)] * size
-    inverse_masses = np.column_stack([*masses, randomize(rng, bodies[1:], "inverse_inertia", 0.1, 10)]).ravel()
+    width = 3 if size == 2 else 6
+    own = np.eye(width) * randomize(rng, bodies[1:], "inverse_mass", 0.1, 10)[:, None, None]
+    own[:, size:, size:] = randomize_inertias(rng, bodies[1:])
+    inverse_masses = np.einsum("ab,aij->aibj", np.eye(len(own)), own).reshape(width * len(own), -1)
     blocks = fill(solver.blocks, len(graph), a=graph[:, 0], b=graph[:, 1], c=graph[:, 2])
     fraction = blocks["fraction"] = rng.uniform(0.1, 0.9, len(graph)) * (graph[:, 2] > 0)
 
     # The Jacobian has a column for each component of each body's linear and angular velocity.
-    jacobian, every = np.zeros((len(graph), 2, len(bodies), size + 1)), np.arange(len(graph))
+    jacobian, every = np.zeros((len(graph), 2, len(bodies), width)), np.arange(len(graph))
     softness, active = np.zeros((len(graph), 2)), rng.random((len(graph), 2)) < 0.85
     for side, rows in enumerate((blocks["first"], blocks["second"])):
         rows["active"], rows["soft"] = active[:, side], True
@@ -149,14 +160,14 @@ def test_the_impulses_and_velocities_are_those_of_a_dense_solve(name, world_type
         jacobian[every, side, graph[:, 0], :size] += randomize(rng, rows, "linear_a")
         jacobian[every, side, graph[:, 1], :size] += linear_b * (1 - fraction[:, None])
         jacobian[every, side, graph[:, 2], :size] += linear_b * fraction[:, None]
-        jacobian[every, side, graph[:, 0], size] += randomize(rng, rows, "angular_a")
-        jacobian[every, side, graph[:, 1], size] += randomize(rng, rows, "angular_b")
+        jacobian[every, side, graph[:, 0], size:] += randomize(rng, rows, "angular_a").reshape(len(graph), -1)
+        jacobian[every, side, graph[:, 1], size:] += randomize(rng, rows, "angular_b").reshape(len(graph), -1)
     right_side = blocks["unknown"] = rng.normal(size=active.shape)
     jacobian = jacobian[active][:, 1:].reshape(active.sum(), -1)
     expected = np.zeros(active.shape)
-    matrix = jacobian * inverse_masses @ jacobian.T + np.diag(softness[active])
+    matrix = jacobian @ inverse_masses @ jacobian.T + np.diag(softness[active])
     expected[active] = np.linalg.solve(matrix, right_side[active])
-    velocities = (inverse_masses * (expected[active] @ jacobian)).reshape(-1, size + 1)
+    velocities = (inverse_masses @ (expected[active] @ jacobian)).reshape(-1, width)
 
     solver.columns.reserve(len(graph))
     solver.matrix.reserve(len(graph) ** 2)
@@ -165,5 +176,5 @@ def test_the_impulses_and_velocities_are_those_of_a_dense_solve(name, world_type
     impulses = np.column_stack([blocks["first"]["impulse"], blocks["second"]["impulse"]])
     assert impulses == pytest.approx(expected, abs=1e-9)
     assert bodies["velocity"][1:] == pytest.approx(velocities[:, :size], abs=1e-9)
-    if size == 2:
-        assert bodies["spin"][1:] == pytest.approx(velocities[:, size], abs=1e-9)
+    spins = bodies["spin" if size == 2 else "angular_velocity"][1:]
+    assert spins.reshape(len(own), -1) == pytest.approx(velocities[:, size:], abs=1e-9)

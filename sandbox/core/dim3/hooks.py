@@ -9,8 +9,9 @@ from sandbox.core.continuous import impacts as shared_impacts
 from sandbox.core.continuous import tunneling as shared_tunneling
 from sandbox.core.dim3 import bodies, buoyancy, contact_axes, stages, swarm_walls
 from sandbox.core.dim3.collision import impacts, solids, tunneling
-from sandbox.core.dim3.solver import bends, joints, substeps
-from sandbox.core.joints import islands, rows, solver
+from sandbox.core.dim3.joints.hooks import JOINT_HOOKS
+from sandbox.core.dim3.solver import bends, substeps
+from sandbox.core.joints import islands
 from sandbox.core.swarm import forces as shared_forces
 
 HOOKS: dict[object, object] = {
@@ -40,15 +41,8 @@ HOOKS: dict[object, object] = {
     shared_tunneling.distance_from: tunneling.distance_from,
     shared_tunneling.stop_at: tunneling.stop_at,
     shared_tunneling.frame_of: tunneling.frame_of,
-    rows.has_second_block: joints.has_second_block,
-    rows.write_block: joints.write_block,
-    islands.choose_methods: joints.choose_methods,
-    islands.pack_joint_lanes: bends.pack_bends,
-    solver.load_chain: joints.skip_chain,
-    solver.update_chain: joints.skip_chain,
-    solver.warm_start_chain: joints.skip_chain,
-    solver.solve_jolted_chain: joints.skip_chain,
-    solver.solve_chain: joints.skip_chain,
+    islands.pack_joint_lanes: bends.pack_joint_lanes,
+    **JOINT_HOOKS,
     shared_forces.list_walls: swarm_walls.list_walls,
     shared_forces.bounce: swarm_walls.bounce,
 }

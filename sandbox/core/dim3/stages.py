@@ -10,8 +10,8 @@ from sandbox.core.dim3.collision.narrow_phase import update_contacts
 from sandbox.core.dim3.collision.sensors import update_sensors
 from sandbox.core.dim3.collision.tunneling import prevent_tunneling
 from sandbox.core.dim3.forces import apply_wind_to_cloth
+from sandbox.core.dim3.joints.limbs import commit_limbs
 from sandbox.core.dim3.solver.bends import commit_bends
-from sandbox.core.dim3.solver.joints import commit_anchors
 from sandbox.core.dim3.solver.mouse import commit_mouse_constraints, prepare_mouse_constraints
 from sandbox.core.dim3.solver.refinement import commit_refinement, refine_substeps
 from sandbox.core.fabric.links import commit_links
@@ -84,13 +84,13 @@ def check_paths(state: State3D) -> None:
 
 @inline
 def commit_constraints(state: State3D) -> None:
-    """Keep the forces of the constraints and the number of substeps for the next step, and rotate joint anchors."""
+    """Keep the forces of the constraints and the number of substeps for the next step."""
     commit_mouse_constraints(state)
     commit_refinement(state)
     commit_links(state)
     commit_bends(state)
     commit_joints(state)
-    commit_anchors(state)
+    commit_limbs(state)
 
 
 @inline

@@ -1,6 +1,6 @@
 """The joint solver, which 2D and 3D have in common.
 
-A joint is a few scalar constraints, called rows, which its kind writes in `dim2.joints` or `dim3.solver.joints`. Rows
+A joint is a few scalar constraints, called rows, which its kind writes in `dim2.joints` or `dim3.joints`. Rows
 come in blocks of two (`rows`). A row may have limits, a motor and a spring (`row_bounds`, `muscles`). Dynamic bodies
 that are jointed together form an island, and `islands` chooses a method for each of its joints:
 
@@ -16,6 +16,9 @@ bodies have moved, the relax pass removes the velocity that the correction added
 keep the direct solve stable under extreme loads. `bodies` keeps the solver's copies of the bodies. `breaking`,
 `measure` and `mouse` stand apart from the solve. In 2D, a system that is a plain chain has a faster solve of its own,
 in `dim2.joints.chains`.
+
+A rotation is one number in 2D and three in 3D. So whatever touches one is a `planar_hook`: it is written here for 2D,
+and `dim3.joints` has its 3D form.
 
 The linear algebra sees only rows, but four modules do know kinds of joint. `islands` knows rods, springs, bends and
 filter joints. `systems` knows which joints can be links of a plain chain, and never makes the spring of a bend

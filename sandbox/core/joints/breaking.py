@@ -1,8 +1,7 @@
 """Breaking the joints that carried more than their `break_force` in the step that has just been solved."""
 
-from sandbox.core.base.vectors import length
 from sandbox.core.fabric.links import tension_at
-from sandbox.core.joints.solver import mean_forces
+from sandbox.core.joints.solver import joint_force
 from sandbox.core.state.state import State, joints_changed, shapes_changed
 from sandbox.jit import inline, kernel, push
 
@@ -31,8 +30,8 @@ def break_overloaded_joints(state: State, only_worst: bool) -> bool:
     for island in graph.islands:
         island.worst_block, island.worst_overload = 0, 1.0
     for index, block in enumerate(blocks):
-        joint, force = state.joints[block.joint], length(mean_forces(state, block))
-        if block.joint and not block.is_second and force > joint.break_force:
+        joint, force = state.joints[block.joint], joint_force(state, block) if block.part == 0 else 0.0
+        if block.joint and force > joint.break_force:
             body = joint.b if state.motion.inverse_masses[joint.b].linear else joint.a
             island = graph.islands[graph.nodes[body].island]
             if not only_worst:
@@ -42,7 +41,7 @@ def break_overloaded_joints(state: State, only_worst: bool) -> bool:
     for island in graph.islands:
         if island.worst_block:
             block = blocks[island.worst_block - 1]
-            break_joint(state, block.joint, length(mean_forces(state, block)))
+            break_joint(state, block.joint, joint_force(state, block))
     must_solve_again = len(graph.broken) > old_count
     for index, place in enumerate(state.fabric.link_slots):
         if place >= 0 and abs(tension_at(state, place)) > state.joints[index].break_force:

@@ -9,7 +9,7 @@ Light loads get neither, so a pendulum swings freely.
 import math
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.joints.rows import ends_of, impulses_of, speed_of
+from sandbox.core.joints.rows import ends_of, impulses_of, planar_hook, speed_of
 from sandbox.core.state.joints import DAMPER, JointBlock, JointSystem, LinkSource, SolverBody
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT, HINGE, ROD, SPRING, WELD
@@ -27,12 +27,24 @@ MAX_TENSION_RETRIES = 2
 """The maximum number of times that a biased pass solves a system again because its tension has jumped."""
 
 
-@inline
+@planar_hook
 def squared_tension_of(block: JointBlock) -> float:
     """Return the square of the tension in a link, hinge or weld, as an impulse. Any other block gives 0."""
     if block.kind == HINGE or block.kind == WELD:
         return 0.0 if block.is_second else dot(impulses_of(block), impulses_of(block))
     return minimum(block.first.impulse, 0.0) ** 2 if block.kind == ROD or block.kind == SPRING else 0.0
+
+
+@planar_hook
+def joint_tension_of(state: State, block: JointBlock) -> float:
+    """Return the squared tension for which a block is damped. In 3D, that is spread over the blocks of its joint."""
+    return squared_tension_of(block)
+
+
+@inline
+def inertia_for(joint: JointBlock | LinkSource, radius: float, h: float) -> float:
+    """Return the inertia that a joint's peak tension T adds to a body on which it acts at a radius r: about h² T r."""
+    return radius * maximum(h * joint.tension - UNDAMPED_TENSION * joint.pair_mass * radius, 0.0)
 
 
 @inline
@@ -43,11 +55,10 @@ def has_tension_jumped(block: JointBlock) -> bool:
 
 @inline
 def add_tension(joint: JointBlock | LinkSource, a: SolverBody, b: SolverBody, squared_tension: float, h: float) -> None:
-    """Update the peak tension T of a joint. It adds h² T r to the inertia of a body on which it acts at a radius r."""
+    """Update the peak tension of a joint, and add to the inertia of its two bodies."""
     joint.tension = maximum(sqrt(squared_tension), TENSION_MEMORY * joint.tension)
-    moment, undamped_mass = h * joint.tension, UNDAMPED_TENSION * joint.pair_mass
-    a.added_inertia += joint.anchor_length_a * maximum(moment - undamped_mass * joint.anchor_length_a, 0.0)
-    b.added_inertia += joint.anchor_length_b * maximum(moment - undamped_mass * joint.anchor_length_b, 0.0)
+    a.added_inertia += inertia_for(joint, joint.anchor_length_a, h)
+    b.added_inertia += inertia_for(joint, joint.anchor_length_b, h)
 
 
 @inline
@@ -66,8 +77,7 @@ def damp_blocks(state: State, system: JointSystem) -> None:
     blocks, bodies, h = state.joint_solver.blocks, state.joint_solver.bodies, state.h
     for index in range(system.first_block, system.end_block):
         block = blocks[index]
-        squared_tension = squared_tension_of(blocks[index + block.first_block_offset])
-        add_tension(block, bodies[block.a], bodies[block.b], squared_tension, h)
+        add_tension(block, bodies[block.a], bodies[block.b], joint_tension_of(state, block), h)
         margin, damper = block.spin_margin, block.second
         if damper.row_type == DAMPER:
             system.has_dampers = True
@@ -87,7 +97,7 @@ def load_damping(state: State, block: JointBlock) -> None:
     block.peg_momentum = block.peg_softness = 0.0
 
 
-@kernel
+@planar_hook
 def add_inertia(state: State, system: JointSystem, keep_momentum: bool) -> None:
     """Set the inertia of a system's bodies from the `added_inertia` that `damp_blocks` has summed, and clear the sums.
 

@@ -8,11 +8,11 @@ Each column gathers what the earlier columns subtract from it, which is called t
 substitutions are given as single steps, so that a caller can do its own work on each block in the same loop.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sandbox.core.base.vectors import dot
-from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass
-from sandbox.core.state.joints import JointBlock, JointSystem, MatrixColumn, MatrixEntry, Row
+from sandbox.core.joints.rows import Ends, add_impulses, ends_of, inverse_effective_mass, planar_hook
+from sandbox.core.state.joints import JointBlock, JointSystem, MatrixColumn, MatrixEntry, Row, SolverBody
 from sandbox.core.state.state import State
 from sandbox.jit import Vec, inline, kernel, lowest_bit, vec
 
@@ -26,7 +26,28 @@ class Jacobian(NamedTuple):
     first: Vec  # The linear part of the first row.
     second: Vec  # The linear part of the second row.
     weight: float  # The factor by which both linear parts are still to be multiplied.
-    angular: Vec  # The angular parts of the two rows.
+    angular: Any  # The angular parts of the two rows, as `angular_parts` gives them.
+
+
+@planar_hook
+def angular_parts(block: JointBlock, side: int) -> Vec:
+    """Return the angular parts of a block's two rows for one of its bodies. Body c is a particle, and has none."""
+    if side == 0:
+        return vec(block.first.angular_a, block.second.angular_a)
+    return vec(block.first.angular_b, block.second.angular_b) if side == 1 else vec(0.0, 0.0)
+
+
+@planar_hook
+def angular_coupling(body: SolverBody, column: Vec, row: Vec) -> tuple[Vec, Vec]:
+    """Return the two rows of the part of an entry that comes from a body's spin, given two `angular_parts`."""
+    response = column * body.inverse_inertia
+    return response * row.x, response * row.y
+
+
+@planar_hook
+def regularization_of(block: JointBlock) -> float:
+    """Return the fraction by which the diagonal of a block's rigid rows is increased."""
+    return REGULARIZATION
 
 
 @inline
@@ -34,10 +55,10 @@ def jacobian_of(block: JointBlock, side: int) -> Jacobian:
     """Return a block's Jacobian for one of its bodies. Sides 0, 1 and 2 are bodies a, b and c."""
     first, second = block.first, block.second
     if side == 0:
-        return Jacobian(first.linear_a, second.linear_a, 1.0, vec(first.angular_a, second.angular_a))
+        return Jacobian(first.linear_a, second.linear_a, 1.0, angular_parts(block, 0))
     if side == 1:
-        return Jacobian(first.linear_b, second.linear_b, 1.0 - block.fraction, vec(first.angular_b, second.angular_b))
-    return Jacobian(first.linear_b, second.linear_b, block.fraction, vec(0.0, 0.0))
+        return Jacobian(first.linear_b, second.linear_b, 1.0 - block.fraction, angular_parts(block, 1))
+    return Jacobian(first.linear_b, second.linear_b, block.fraction, angular_parts(block, 2))
 
 
 @inline
@@ -47,9 +68,10 @@ def coupling_of(state: State, entry: MatrixEntry, sides: int) -> tuple[Vec, Vec]
     block = solver.blocks[entry.column]
     body = solver.bodies[block.a if side == 0 else (block.b if side == 1 else block.c)]
     column, row = jacobian_of(block, side), jacobian_of(solver.blocks[entry.row], sides >> 2)
-    linear, angular = body.inverse_mass * column.weight * row.weight, column.angular * body.inverse_inertia
-    top = vec(dot(row.first, column.first), dot(row.first, column.second)) * linear + angular * row.angular.x
-    return top, vec(dot(row.second, column.first), dot(row.second, column.second)) * linear + angular * row.angular.y
+    linear = body.inverse_mass * column.weight * row.weight
+    angular_top, angular_bottom = angular_coupling(body, column.angular, row.angular)
+    top = vec(dot(row.first, column.first), dot(row.first, column.second)) * linear + angular_top
+    return top, vec(dot(row.second, column.first), dot(row.second, column.second)) * linear + angular_bottom
 
 
 @kernel
@@ -75,7 +97,7 @@ def diagonal_of(block: JointBlock, row: Row, ends: Ends) -> float:
     """Return a row's element of the diagonal, and set the softness of a rigid row."""
     inverse_mass = inverse_effective_mass(row, row, ends)
     if not row.soft:
-        row.softness = REGULARIZATION * inverse_mass + (block.compliance + row.compliance)
+        row.softness = regularization_of(block) * inverse_mass + (block.compliance + row.compliance)
     return inverse_mass + row.softness
 
 

@@ -3,13 +3,21 @@
 from sandbox.core.base.vectors import clamp, dot, length, rotate, rotation_of
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.row_bounds import limits_of
-from sandbox.core.joints.rows import Poses, write_block
-from sandbox.core.solver.springs import has_angular_spring, spring_constants
+from sandbox.core.joints.rows import Poses, planar_hook, write_block
+from sandbox.core.joints.systems import spring_of
+from sandbox.core.solver.springs import has_angular_spring
 from sandbox.core.state.joints import LIMITED, JointBlock, Row
 from sandbox.core.state.kinds import joint_kind
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, SPRING, Joint
 from sandbox.jit import Vec, inline, is_3d, kernel, like, push, resize, vec
+
+
+@planar_hook
+def write_spare_block(state: State, block: JointBlock, poses: Poses) -> JointBlock:
+    """Write the rows of the first spare block, and return the spare block that then has them."""
+    write_block(state, block, poses, 0.0, False)
+    return block
 
 
 @kernel
@@ -24,8 +32,7 @@ def current_block(state: State, index: int, is_second: bool) -> JointBlock:
     resize(blocks, 0)
     block = blocks[push(blocks)]
     block.joint, block.kind, block.is_second = index, joint_kind(joint), is_second
-    write_block(state, block, Poses(poses[0], poses[1], poses[2]), 0.0, False)
-    return block
+    return write_spare_block(state, block, Poses(poses[0], poses[1], poses[2]))
 
 
 @kernel
@@ -43,11 +50,22 @@ def row_error(row: Row, joint: Joint) -> float:
     return row.value - clamp(row.value, low, high)
 
 
+@planar_hook
+def position_error(state: State, block: JointBlock, joint: Joint) -> float:
+    """Return the size of the position error of a joint, given its first spare block."""
+    return length(vec(row_error(block.first, joint), row_error(block.second, joint)))
+
+
+@planar_hook
+def spring_stretch(state: State, block: JointBlock, joint: Joint) -> Vec:
+    """Return how far a joint's spring is from its rest, given the spare block in which the spring acts."""
+    return vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
+
+
 @kernel
 def error_of(state: State, index: int) -> float:
-    """Return the size of the position error of a joint's first block, in m, or in rad for a gear."""
-    block, joint = current_block(state, index, False), state.joints[index]
-    return length(vec(row_error(block.first, joint), row_error(block.second, joint)))
+    """Return the size of the position error of a joint, in m, or in rad for a gear."""
+    return position_error(state, current_block(state, index, False), state.joints[index])
 
 
 @inline
@@ -68,8 +86,7 @@ def spring_energy(state: State) -> float:
             offset = (b.position + c.position) * 0.5 - a.position
             total += 0.5 * joint.stiffness * dot(offset, offset)
         elif joint.stiffness > 0.0 and joint.low < joint.high and not joint.disabled_kind:
-            block = current_block(state, index, has_angular_spring(joint))
-            stretch = vec(block.first.value - joint.rest, block.second.value if joint.kind == BEND else 0.0)
+            stretch = spring_stretch(state, current_block(state, index, has_angular_spring(joint)), joint)
             if stretch.x > 0.0 or not joint.pulls_only:
-                total += elastic_energy(spring_constants(state, index)[0], stretch, joint.max_spring_force)
+                total += elastic_energy(spring_of(state, index)[0], stretch, joint.max_spring_force)
     return total

@@ -13,7 +13,7 @@ Cost is counted in updates. An update subtracts one 2x2 product from one entry o
 """
 
 from sandbox.core.base.heap import LOW_HALF, heap_pop, heap_push
-from sandbox.core.joints.rows import has_second_block
+from sandbox.core.joints.rows import block_count
 from sandbox.core.solver.coloring import movable
 from sandbox.core.state.joints import EliminationNode, JointBlock, JointSystem
 from sandbox.core.state.state import State
@@ -65,9 +65,9 @@ def finish_neighbor_list(state: State, index: int, first: int) -> None:
 def add_nodes(state: State, nodes: Rows[EliminationNode], index: int) -> None:
     """Append a node for each block of joint `index`."""
     joint = state.joints[index]
-    for part in range(1 + has_second_block(joint)):
+    for part in range(block_count(joint)):
         node = nodes[push(nodes)]
-        node.joint, node.is_second = index, part == 1
+        node.joint, node.part = index, part
         node.a, node.b, node.c = movable(state, joint.a), movable(state, joint.b), movable(state, joint.c)
 
 

@@ -33,6 +33,7 @@ from sandbox.core.joints.rows import (
     ends_of,
     impulses_of,
     inverse_effective_mass,
+    planar_hook,
     speed_of,
     speeds_of,
 )
@@ -205,6 +206,11 @@ def solve_once(state: State, system: JointSystem, bias_rate: float, locked: bool
     apply_solution(state, system, bias_rate > 0.0)
 
 
+@planar_hook
+def prepare_projection(state: State, system: JointSystem) -> None:
+    """Clear whatever motion of a system's bodies the caller of `project_velocities` does not set. In 2D it sets all."""
+
+
 @kernel
 def project_velocities(state: State, system: JointSystem) -> None:
     """Remove from the solver bodies' velocities the part that the active rows forbid, with no bias and no motor speed.
@@ -212,6 +218,7 @@ def project_velocities(state: State, system: JointSystem) -> None:
     The caller may put small changes of velocity or of position in place of the velocities. The projection is linear,
     and adds no energy.
     """
+    prepare_projection(state, system)
     for index in range(system.first_block, system.end_block):
         block = state.joint_solver.blocks[index]
         speeds = speeds_of(block, ends_of(state, block)) + vec(block.first.surface_speed, 0.0)

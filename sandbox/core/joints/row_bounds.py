@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from sandbox.core.base.tolerances import SWEEP_TOLERANCE
 from sandbox.core.base.vectors import clamp
-from sandbox.core.joints.rows import Ends, inverse_effective_mass, speed_of
+from sandbox.core.joints.rows import Ends, inverse_effective_mass, planar_hook, speed_of
 from sandbox.core.solver.softness import JOINT_CORRECTION, JOINT_CORRECTION_SPEED, stable_spring
 from sandbox.core.solver.springs import max_motor_force_of
 from sandbox.core.state.joints import MOTOR_ONLY, MOTORIZED, UNILATERAL, JointBlock, Row
@@ -43,7 +43,7 @@ class RowBounds(NamedTuple):
     max_motor_impulse: float  # The motor's maximum impulse, or 0 if the row has no motor.
 
 
-@inline
+@planar_hook
 def limits_of(row: Row, joint: Joint) -> tuple[float, float]:
     """Return the lower and the upper limit of a bounded row's value. Either may be infinite."""
     if row.row_type == MOTOR_ONLY:

@@ -4,14 +4,18 @@ A row is one scalar constraint, with a Jacobian J. Its speed is J v, where v hol
 impulse λ on the row changes v by W Jᵀ λ, where W holds the inverse masses and inertias.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from sandbox.core.base.vectors import dot
+from sandbox.core.state.dim2 import State2D
 from sandbox.core.state.joints import JointBlock, JointSystem, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import Joint
 from sandbox.jit import Rows, Vec, hook, inline, maximum, sqrt, vec
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Ends(NamedTuple):
@@ -34,6 +38,38 @@ class Poses(NamedTuple):
     c: SolverPose
 
 
+def planar_hook(function: F) -> F:
+    """Declare a hook whose body is its own 2D implementation. Only 3D has to bind another."""
+    declared: Any = hook(function)
+    first = next(iter(function.__annotations__.values()))
+    declared.by_class[State2D if first is State else first] = inline(function)
+    return declared  # type: ignore[no-any-return]
+
+
+@planar_hook
+def turning_speed(body: SolverBody, angular: float) -> float:
+    """Return the part of a row's speed that comes from a body's spin. `angular` is the row's Jacobian for that spin."""
+    return angular * body.spin
+
+
+@planar_hook
+def apply_moment(body: SolverBody, moment: float) -> None:
+    """Change a body's spin by an angular impulse."""
+    body.spin += moment * body.inverse_inertia
+
+
+@planar_hook
+def turning_response(body: SolverBody, angular: float, other: float) -> float:
+    """Return the speed that one row gains through a body's spin, from a unit impulse on another row."""
+    return body.inverse_inertia * angular * other
+
+
+@planar_hook
+def has_third_block(joint: Joint) -> bool:
+    """Return True if a joint has a third block of rows."""
+    return False
+
+
 @hook
 def has_second_block(joint: Joint) -> bool:
     """Return True if a joint has a second block of rows."""
@@ -43,6 +79,11 @@ def has_second_block(joint: Joint) -> bool:
 @hook
 def write_block(state: State, block: JointBlock, poses: Poses, time: float, is_iterated: bool) -> None:
     """Write the two rows of a block for where its bodies are at `time` within the step."""
+
+
+@inline
+def block_count(joint: Joint) -> int:
+    return 1 + has_second_block(joint) + has_third_block(joint)
 
 
 @inline
@@ -84,8 +125,8 @@ def speed_of(row: Row, ends: Ends) -> float:
     """Return the rate at which a row's value is growing, which is J v less the row's `surface_speed`."""
     a, b, c, fraction = ends
     velocity_b = b.velocity + (c.velocity - b.velocity) * fraction if fraction > 0.0 else b.velocity
-    from_a = dot(row.linear_a, a.velocity) + row.angular_a * a.spin
-    return from_a + (dot(row.linear_b, velocity_b) + row.angular_b * b.spin) - row.surface_speed
+    from_a = dot(row.linear_a, a.velocity) + turning_speed(a, row.angular_a)
+    return from_a + (dot(row.linear_b, velocity_b) + turning_speed(b, row.angular_b)) - row.surface_speed
 
 
 @inline
@@ -99,8 +140,8 @@ def apply_impulses(block: JointBlock, ends: Ends, impulses: Vec) -> None:
     """Change the velocities of a block's bodies by an impulse on each row, without accumulating the impulses."""
     (a, b, c, fraction), first, second = ends, block.first, block.second
     a.velocity += (first.linear_a * impulses.x + second.linear_a * impulses.y) * a.inverse_mass
-    a.spin += (first.angular_a * impulses.x + second.angular_a * impulses.y) * a.inverse_inertia
-    b.spin += (first.angular_b * impulses.x + second.angular_b * impulses.y) * b.inverse_inertia
+    apply_moment(a, first.angular_a * impulses.x + second.angular_a * impulses.y)
+    apply_moment(b, first.angular_b * impulses.x + second.angular_b * impulses.y)
     on_b = first.linear_b * impulses.x + second.linear_b * impulses.y
     if fraction > 0.0:
         c.velocity += on_b * (fraction * c.inverse_mass)
@@ -122,8 +163,8 @@ def add_impulse(row: Row, ends: Ends, change: float) -> None:
     a, b, c, fraction = ends
     row.impulse += change
     a.velocity += row.linear_a * (change * a.inverse_mass)
-    a.spin += row.angular_a * change * a.inverse_inertia
-    b.spin += row.angular_b * change * b.inverse_inertia
+    apply_moment(a, row.angular_a * change)
+    apply_moment(b, row.angular_b * change)
     if fraction > 0.0:
         c.velocity += row.linear_b * (change * fraction * c.inverse_mass)
         change *= 1.0 - fraction
@@ -138,5 +179,5 @@ def inverse_effective_mass(row: Row, other: Row, ends: Ends) -> float:
     if fraction > 0.0:
         inverse_b = inverse_b * (1.0 - fraction) ** 2 + c.inverse_mass * fraction**2
     linear = a.inverse_mass * dot(row.linear_a, other.linear_a) + inverse_b * dot(row.linear_b, other.linear_b)
-    from_spin_a = a.inverse_inertia * row.angular_a * other.angular_a
-    return linear + (from_spin_a + b.inverse_inertia * row.angular_b * other.angular_b)
+    from_spin_a = turning_response(a, row.angular_a, other.angular_a)
+    return linear + (from_spin_a + turning_response(b, row.angular_b, other.angular_b))

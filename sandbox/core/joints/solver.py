@@ -37,6 +37,7 @@ from sandbox.core.joints.rows import (
     impulses_of,
     is_first_substep,
     max_velocity_change,
+    planar_hook,
     poses_of,
     speed_of,
     write_block,
@@ -136,7 +137,7 @@ def write_rows(state: State, first: int, end: int) -> tuple[float, int]:
         joint = state.joints[block.joint]
         block.first.surface_speed = 0.0
         write_block(state, block, poses_of(state, block), time, index >= solver.first_iterated)
-        if joint.length_rate and not block.is_second:  # The joint's new length is reached only at the end of the step.
+        if joint.length_rate and block.part == 0:  # The joint's new length is reached only at the end of the step.
             block.first.surface_speed += winding_speed(joint)
             block.first.value += winding_speed(joint) * state.time_left
         max_error = maximum(prepare_row(block, block.first, joint, h), max_error)
@@ -190,6 +191,12 @@ def update_joints(state: State) -> None:
         soften_iterated_springs(state)
 
 
+@planar_hook
+def load_forces(block: JointBlock, joint: Joint) -> Vec:
+    """Return the forces along a block's rows at the end of the last step."""
+    return joint.second_forces if block.is_second else joint.forces
+
+
 @kernel
 def load_blocks(state: State, first: int, end: int) -> None:
     """Copy the impulses and the statuses of the last step into a range of blocks."""
@@ -197,8 +204,7 @@ def load_blocks(state: State, first: int, end: int) -> None:
     for index in range(first, end):
         block = state.joint_solver.blocks[index]
         joint = state.joints[block.joint]
-        forces = joint.second_forces if block.is_second else joint.forces
-        statuses = joint.row_statuses >> 16 if block.is_second else joint.row_statuses
+        forces, statuses = load_forces(block, joint), joint.row_statuses >> 16 * block.part
         block.first.impulse, block.second.impulse = forces.x * h, forces.y * h
         block.first.status, block.second.status = statuses & 255, statuses >> 8 & 255
         block.tension = 0.0 if block.is_second and not is_3d(joint.anchor_a) else joint.tension * h
@@ -369,6 +375,21 @@ def mean_forces(state: State, block: JointBlock) -> Vec:
     return vec(block.first.total_impulse + block.first.impulse, second) / state.dt
 
 
+@planar_hook
+def joint_force(state: State, block: JointBlock) -> float:
+    """Return the magnitude of a joint's force, averaged over the step. `block` is the joint's first block."""
+    return length(mean_forces(state, block))
+
+
+@planar_hook
+def store_forces(state: State, block: JointBlock, joint: Joint, forces: Vec) -> None:
+    """Write the last forces along a block's rows to its joint, and the mean torque if the block has it."""
+    if block.is_second:
+        joint.second_forces, joint.torque = forces, mean_forces(state, block).x
+    else:
+        joint.forces = forces
+
+
 @kernel
 def commit_joints(state: State) -> None:
     """Write the forces and row statuses to the table of joints, for the next warm start and for the user to read."""
@@ -378,11 +399,9 @@ def commit_joints(state: State) -> None:
             continue
         joint, statuses = state.joints[block.joint], block.first.status | block.second.status << 8
         forces = vec(block.first.impulse, 0.0 if block.second.row_type == DAMPER else block.second.impulse) * inverse_h
-        if block.is_second:
-            joint.second_forces, joint.torque = forces, mean_forces(state, block).x
-            joint.row_statuses = joint.row_statuses & 0xFFFF | statuses << 16
-        else:
-            joint.forces, joint.load = forces, length(mean_forces(state, block))
-            joint.row_statuses = joint.row_statuses & ~0xFFFF | statuses
+        store_forces(state, block, joint, forces)
+        joint.row_statuses = joint.row_statuses & ~(0xFFFF << 16 * block.part) | statuses << 16 * block.part
+        if block.part == 0:
+            joint.load = joint_force(state, block)
             joint.tension = block.tension * inverse_h
             joint.last_length_rate, joint.length_rate = joint.length_rate, 0.0

@@ -10,18 +10,35 @@ from sandbox.core.base.union_find import find_root
 from sandbox.core.base.vectors import length
 from sandbox.core.bodies.motion import pivot_of
 from sandbox.core.joints.ordering import add_nodes, lay_out_matrix, list_updates, order_nodes, update_budget
-from sandbox.core.joints.rows import has_second_block
+from sandbox.core.joints.rows import block_count, has_second_block, planar_hook
 from sandbox.core.solver.coloring import movable
 from sandbox.core.solver.springs import can_be_explicit, spring_constants
 from sandbox.core.state.joints import DIRECT, EXPLICIT, ITERATED, JointBlock, JointSystem
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import BEND, DIRECT_CONTACT, HINGE, ROD, Joint
-from sandbox.jit import copy, inline, is_3d, kernel, lowest_bit, push, resize
+from sandbox.jit import copy, inline, kernel, lowest_bit, push, resize
 
 CONTACT_BUDGET_FACTOR = 4
 """The factor by which a system with contacts may exceed the usual `update_budget` of a factorisation."""
 UNLIMITED = 1 << 60
 """The budget of a system without contacts, whose cost `islands.try_direct_solve` has already accepted."""
+
+
+@planar_hook
+def spring_of(state: State, index: int) -> tuple[float, float]:
+    """Return the stiffness and the damping of a joint's spring, per metre or per radian."""
+    return spring_constants(state, index)
+
+
+@planar_hook
+def is_slow_spring(state: State, index: int) -> bool:
+    """Return whether a joint's spring is slow enough to be applied as a plain force."""
+    return can_be_explicit(state, index)
+
+
+@planar_hook
+def link_block(state: State, block: JointBlock, index: int) -> None:
+    """Tell a new block where the other blocks of its joint are. In 2D, no block needs another."""
 
 
 @kernel
@@ -50,17 +67,16 @@ def add_block(state: State, a: int, b: int, c: int) -> JointBlock:
 
 
 @kernel
-def add_joint_block(state: State, index: int, is_second: bool) -> None:
-    """Append the first or the second block of joint `index`, with the constants of the joint's spring."""
+def add_joint_block(state: State, index: int, part: int) -> None:
+    """Append one of the blocks of joint `index`, with the constants of the joint's spring."""
     joint = state.joints[index]
     block = add_block(state, joint.a, joint.b, joint.c)
-    block.joint, block.kind, block.is_second = index, joint.kind, is_second
-    if not is_3d(joint.anchor_a):
-        block.anchor_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
-        block.anchor_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
+    block.joint, block.kind, block.part, block.is_second = index, joint.kind, part, part == 1
+    block.anchor_length_a = length(joint.anchor_a - pivot_of(state.bodies[joint.a]))
+    block.anchor_length_b = length(joint.anchor_b - pivot_of(state.bodies[joint.b]))
     if (joint.stiffness > 0.0 or joint.damping > 0.0) and joint.max_spring_force > 0.0:
-        block.stiffness, block.damping = spring_constants(state, index)
-        block.has_explicit_spring = joint.kind != BEND and can_be_explicit(state, index)
+        block.stiffness, block.damping = spring_of(state, index)
+        block.has_explicit_spring = joint.kind != BEND and is_slow_spring(state, index)
         state.joint_solver.has_explicit_springs |= block.has_explicit_spring
 
 
@@ -164,7 +180,7 @@ def add_system(state: State, head: int) -> None:
     for index in state.ordering.order:
         node = state.ordering.nodes[index]
         if node.joint:
-            add_joint_block(state, node.joint, node.is_second)
+            add_joint_block(state, node.joint, node.part)
         else:
             add_contact_block(state, node.direct_contact)
             system.has_contacts = True
@@ -181,15 +197,14 @@ def add_system(state: State, head: int) -> None:
 
 @kernel
 def find_first_blocks(state: State) -> None:
-    """Record the first block of each joint. In 3D, also give each block the offset to its joint's first block."""
+    """Record the first block of each joint, and link the blocks of each joint to each other."""
     blocks, first_blocks = state.joint_solver.blocks, state.joint_solver.first_blocks
     resize(first_blocks, len(state.joints))
     for index, block in enumerate(blocks):
-        if not block.is_second:
+        if block.part == 0:
             first_blocks[block.joint] = index
     for index, block in enumerate(blocks):
-        if is_3d(block.first.linear_a):
-            block.first_block_offset = first_blocks[block.joint] - index
+        link_block(state, block, index)
 
 
 @kernel
@@ -214,14 +229,13 @@ def assemble_systems(state: State) -> None:
     resize(solver.line_search, solver.first_spring)
     for index, method in enumerate(state.joint_graph.methods):
         if method == EXPLICIT:
-            add_joint_block(state, index, False)
+            add_joint_block(state, index, 0)
     solver.first_iterated = len(solver.blocks)
     for index, method in enumerate(state.joint_graph.methods):
         if method == ITERATED:
             # The first block holds the bodies together. It goes last, because the last block solved is met best.
-            if has_second_block(state.joints[index]):
-                add_joint_block(state, index, True)
-            add_joint_block(state, index, False)
+            for part in range(block_count(state.joints[index]) - 1, -1, -1):
+                add_joint_block(state, index, part)
     for index in solver.over_budget_contacts:
         add_contact_block(state, index)
 

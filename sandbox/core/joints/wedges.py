@@ -11,8 +11,9 @@ import math
 from sandbox.core.base.tolerances import SPECULATIVE_MARGIN
 from sandbox.core.base.vectors import dot, length
 from sandbox.core.joints.row_bounds import AT_MOTOR
-from sandbox.core.joints.rows import apply_impulses, ends_of, impulses_of, inverse_effective_mass
-from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, JointBlock, JointSystem, SolverBody
+from sandbox.core.joints.rows import apply_impulses, ends_of, impulses_of, inverse_effective_mass, planar_hook
+from sandbox.core.state.joints import LIMITED, MOTOR_ONLY, JointBlock, JointSystem, Row, SolverBody
+from sandbox.core.state.motion import Motion
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import DIRECT_CONTACT
 from sandbox.jit import Vec, inline, kernel, maximum, minimum
@@ -27,14 +28,19 @@ MAX_USEFUL_GAIN = 0.5
 """The maximum speed that counts as useful, in m/s, if a body gains it or gets it from iterated constraints."""
 
 
+@planar_hook
+def free_turning_speed(row: Row, a: Motion, b: Motion) -> float:
+    """Return the part of a direct contact's speed that comes from the spins in two rows of `state.motion`."""
+    return row.angular_a * a.angular + row.angular_b * b.angular
+
+
 @inline
 def free_closing_speed(state: State, block: JointBlock) -> float:
     """Return how fast a direct contact would close in this substep if no constraint acted."""
     row, bodies, free = block.first, state.joint_solver.bodies, state.motion.free_velocities
     a, b, c = free[bodies[block.a].body], free[bodies[block.b].body], free[bodies[block.c].body]
     velocity_b = b.linear + (c.linear - b.linear) * block.fraction
-    from_rotation = row.angular_a * a.angular + row.angular_b * b.angular
-    return -(dot(row.linear_a, a.linear) + dot(row.linear_b, velocity_b) + from_rotation)
+    return -(dot(row.linear_a, a.linear) + dot(row.linear_b, velocity_b) + free_turning_speed(row, a, b))
 
 
 @inline

@@ -15,6 +15,7 @@ from sandbox.core.state.collision import (
 )
 from sandbox.core.state.fabric import FabricSolver
 from sandbox.core.state.joints import JointSolver
+from sandbox.core.state.limbs import LimbBlock
 from sandbox.core.state.motion import MotionState
 from sandbox.core.state.records3d import (
     Body3D,
@@ -162,11 +163,12 @@ class BendBlock(Record):
 
 
 class MouseConstraint3D(Record):
-    """A `Grab3D`, ready to solve. It pulls on the centre of a sphere."""
+    """A `Grab3D`, ready to solve."""
 
     grab: int  # The row of `state.grabs`.
     body: int
-    start: Vec3  # The target for the centre at the start of the step, relative to the centre.
+    anchor: Vec3  # The offset from the centre of mass to the held point, at the start of the step.
+    start: Vec3  # The target at the start of the step, relative to the centre of mass.
     travel: Vec3  # The displacement of the target over the step.
     mass: float  # The mass that is dragged: that of the body, or of its whole joint island.
     max_acceleration: float  # The maximum force divided by `mass`, in m/s².
@@ -225,6 +227,7 @@ class JointSolver3D(JointSolver):
     poses: Rows[SolverPose3D]
     spare_poses: Rows[SolverPose3D]
     spare_blocks: Rows[JointBlock3D]
+    limbs: Rows[LimbBlock]  # The joints of ragdolls, colour by colour.
 
 
 class Edits3D(Edits):

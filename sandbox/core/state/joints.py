@@ -18,7 +18,7 @@ ABSENT, IDLE, DIRECT, ITERATED, EXPLICIT, LINK_CANDIDATE, IN_LANE, HINGE_LANE = 
 - `EXPLICIT`: the joint is a spring that is slow enough to be applied as a plain force.
 - `LINK_CANDIDATE`: the joint is a link that is iterated eight at a time.
 - `IN_LANE`: the joint is a bend in 3D, and is iterated eight at a time.
-- `HINGE_LANE`: the joint is a hinge with no limit, motor, spring or break force, and is iterated eight at a time.
+- `HINGE_LANE`: the joint is iterated eight at a time. In 2D it is a plain hinge, and in 3D a joint of a ragdoll.
 """
 
 
@@ -156,7 +156,7 @@ class EliminationNode(Record):
     degree: Int32  # The number of those neighbours.
     rank: Int32  # The node's position in the order, or -1 until it is eliminated.
     mark: Int32  # A stamp that keeps the node from being added twice to one list of neighbours.
-    is_second: bool  # The block is the second of its joint.
+    part: Int8  # Which of its joint's blocks this is, counted from 0.
 
 
 class Adjacency(Record):
@@ -250,7 +250,7 @@ class SolverPose(Record):
 
 
 class JointBlock(Record):
-    """Two rows that act on the same bodies. A joint has one or two blocks, and a direct contact has one.
+    """Two rows that act on the same bodies. A joint has up to three blocks, and a direct contact has one.
 
     In 2D, a second block usually holds the angle between the bodies. Unlike other blocks, this record has no lanes.
     """
@@ -262,10 +262,8 @@ class JointBlock(Record):
     direct_contact: Int32  # The index in `DirectContacts.points`, for a direct contact.
     system: Int32  # The index in `JointSolver.systems`, or 0 if the block is not solved directly.
     kind: Int8  # The `Joint.kind`, or `DIRECT_CONTACT`.
+    part: Int8  # Which of its joint's blocks this is, counted from 0. Only 3D has a third.
     is_second: bool  # The block is the second of its joint.
-    first_block_offset: (
-        Int32  # In 3D, the offset from this block's index to its joint's first block, which has the tension.
-    )
     has_explicit_spring: bool  # The joint's spring is slow enough to be applied as a plain force.
     is_muscle: bool  # The first row has an implicit spring with a maximum force. See `joints.muscles`.
     muscle_status: Int8  # Whether that spring gives its maximum.

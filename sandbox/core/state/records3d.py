@@ -1,8 +1,8 @@
 """The 3D forms of the records that shared kernels use.
 
 Each corresponds to the 2D record of the same name, which documents the fields. It widens the vectors, adds what only 3D
-has, and declares as `Zero` what has no meaning in 3D. The shared solvers move a 3D body without rotating it, so their
-angular terms are `Zero` too.
+has, and declares as `Zero` what has no meaning in 3D. A 3D body's rotation is kept in `state.rotation`, so the angular
+terms of `state.motion` are `Zero` too.
 """
 
 from sandbox.core.state.collision import Bounds
@@ -11,7 +11,7 @@ from sandbox.core.state.joints import JointBlock, Row, SolverBody, SolverPose
 from sandbox.core.state.motion import InverseMass, Motion, PointBlock, Sweep
 from sandbox.core.state.solver import OverlapRow, PositionCorrection
 from sandbox.core.state.tables import Body, Contact, Event, Grab, Joint, Settings
-from sandbox.jit import Float32, Int8, Int32, Record, ShortVec3, Vec3, WideVec3, Zero
+from sandbox.jit import Float32, Int8, Int32, Record, ShortVec3, Vec, Vec3, WideVec3, Zero
 
 
 class Quaternion(Record):
@@ -52,11 +52,24 @@ class Body3D(Body):
 
 
 class Joint3D(Joint):
-    """A 3D joint. Its anchors are offsets from the bodies' centres along the world's axes, so it gives no torque."""
+    """A 3D joint. Each body carries a *frame* of it, and the two frames coincide when the joint is made.
 
+    The x axis of the frames is the axis of a hinge or a wheel, or the centre of a ball joint's cone. A ball joint is a
+    `HINGE` that leaves all three rotations free, and its `low` and `high` limit the twist about that axis.
+    """
+
+    row_statuses: int  # A byte for each of the six rows.
     anchor_a: Vec3
     anchor_b: Vec3
-    torque: Zero
+    torque: Vec3
+    local_axis: Vec3
+    is_ball: bool  # The hinge is a ball joint.
+    frame_a: Quaternion  # The orientation of the joint's frame, in the frame of body a.
+    frame_b: Quaternion
+    third_forces: Vec  # The forces along the third block's rows in the last substep.
+    cone: float  # The largest angle between the x axes of a ball joint's frames. It may be infinite.
+    steer: float  # The angle by which a wheel's `frame_a` is turned about `local_axis`.
+    last_angle: float  # The angle of a hinge or a wheel after the last step, from which whole turns are counted.
 
 
 class Contact3D(Contact):
@@ -90,7 +103,7 @@ class Event3D(Event):
 
 
 class Grab3D(Grab):
-    anchor: Vec3  # The offset from the body's centre to the held point, in world axes.
+    anchor: Vec3
     target: Vec3
     previous_target: Vec3
     force: Vec3
@@ -141,19 +154,37 @@ class OverlapRow3D(OverlapRow):
     angular_jacobian_b: Zero
 
 
+class Symmetric(Record):
+    """A symmetric 3x3 matrix."""
+
+    diagonal: Vec3  # The entries xx, yy and zz.
+    products: Vec3  # The entries yz, zx and xy.
+
+
+JOINT_LIMITS, CONE_LIMIT, NO_LIMITS = range(3)
+"""The values of `Row3D.limits`. A bounded row obeys its joint's `low` and `high`, its joint's `cone`, or neither."""
+
+
 class Row3D(Row):
     linear_a: Vec3
     linear_b: Vec3
-    angular_a: Zero
-    angular_b: Zero
+    angular_a: Vec3
+    angular_b: Vec3
+    limits: Int8  # `JOINT_LIMITS`, `CONE_LIMIT` or `NO_LIMITS`.
 
 
 class SolverBody3D(SolverBody):
+    """A 3D solver body. Its `own_inverse_inertia` is the inverse of its mean moment of inertia."""
+
     velocity: Vec3
     spin: Zero
     inverse_inertia: Zero
-    own_inverse_inertia: Zero
     added_inertia: Zero
+    has_lever: bool  # Some joint holds the body's orientation, or a point other than its centre of mass.
+    rotates: bool  # The body has a lever, and can rotate or does. Otherwise the solver skips its angular terms.
+    is_steadied: bool  # Tension has added inertia to the body in this step.
+    angular_velocity: Vec3
+    inverse_tensor: Symmetric  # The inverse of the body's own inertia tensor plus the tensor that tension adds.
 
 
 class SolverPose3D(SolverPose):
@@ -161,12 +192,23 @@ class SolverPose3D(SolverPose):
     local_center: Vec3
     angle: Zero
     start_angle: Zero
-    kinematic_spin: ShortVec3  # The angular velocity of a kinematic body, whose anchors rotate with it.
+    orientation: Quaternion  # The present orientation.
+    added_tensor: Symmetric  # The inertia that keeps a taut chain stable.
+    added_momentum: Vec3  # The angular momentum that the added inertia has taken in this substep.
 
 
 class JointBlock3D(JointBlock):
+    """A block of a 3D joint. The fields from `block_count` on are used only in the joint's first block."""
+
     first: Row3D
     second: Row3D
+    first_block: Int32  # The index of the joint's first block.
+    writes_joint: bool  # The block comes before the others of its joint, and so writes the rows of them all.
+    block_count: Int8  # The number of the joint's blocks.
+    second_block: Int32  # The index of the second block, or of the first if there is no second.
+    third_block: Int32  # The index of the third block, or of the first if there is no third.
+    lever_a: Vec3  # The offset from a's centre of mass to its anchor.
+    lever_b: Vec3
 
 
 class ParticleBlock3D(ParticleBlock):

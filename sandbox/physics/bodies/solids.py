@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,8 +25,6 @@ NO_VOLUME = (
     "or build a dynamic body of Hull(mesh.vertices) or of several convex shapes"
 )
 
-_sorted_ends: WeakKeyDictionary[State, tuple[tuple[int, int], dict[str, Any]]] = WeakKeyDictionary()
-
 
 def read_orientation(state: State, rows: Any) -> Any:
     if type(rows) is int:
@@ -39,61 +36,23 @@ def read_orientation(state: State, rows: Any) -> Any:
 
 
 def write_orientation(state: State, rows: Any, value: Any) -> None:
-    """Set the orientations of some bodies. The joint anchors on a non-dynamic body rotate with the body."""
+    """Set the orientations of some bodies."""
     if type(rows) is int:
         _write_one_orientation(state, rows, tuple(value.tolist()))
         return
     changed = np.extract((read_orientation(state, rows) != value).any(axis=-1), rows)
     mark_modified(state, changed)
-    non_dynamic = changed[state.bodies.column("kind")[changed] != DYNAMIC]
-    joints = _joints_on(state, non_dynamic) if len(non_dynamic) else {}
-    _rotate_anchors(state, joints, -1)
     for name in ("orientation", "previous_orientation"):
         state.bodies.column(name)["axis"][rows], state.bodies.column(name)["w"][rows] = value[..., :3], value[..., 3]
-    _rotate_anchors(state, joints, 1)
 
 
 def _write_one_orientation(state: State, row: int, value: tuple[float, ...]) -> None:
     cells, differs = state.bodies.cells, read_orientation(state, row) != value
-    joints = _joints_on(state, row) if differs and cells.kind[row] != DYNAMIC else {}
-    _rotate_anchors(state, joints, -1)
     for orientation in cells.orientation, cells.previous_orientation:
         xs, ys, zs = orientation.axis
         xs[row], ys[row], zs[row], orientation.w[row] = value
-    _rotate_anchors(state, joints, 1)
     if differs:
         placement_edited(state, row)
-
-
-def _joints_on(state: State, rows: Any) -> dict[str, Any]:
-    """Return the joints whose end "a", and those whose end "b", is on one of some bodies. An unused end is left out.
-
-    The ends are sorted once for each set of joints, so that turning one body does not search them all.
-    """
-    table = state.joints
-    if not table.living_count():
-        return {}
-    stamp, ends = _sorted_ends.get(state, (None, {}))
-    if stamp != (table.version, table.newest):
-        orders = {end: np.argsort(table.column(end)) for end in "ab"}
-        ends = {end: (table.column(end)[order].astype(np.intp), order) for end, order in orders.items()}
-        _sorted_ends[state] = (table.version, table.newest), ends
-    found = {
-        end: order[bodies.searchsorted(rows) : bodies.searchsorted(rows + 1)]
-        if type(rows) is int
-        else order[np.isin(bodies, rows)]
-        for end, (bodies, order) in ends.items()
-    }
-    return {end: joints for end, joints in found.items() if len(joints)}
-
-
-def _rotate_anchors(state: State, joints_by_end: dict[str, Any], sign: int) -> None:
-    """Rotate some joints' anchors by their bodies' orientations, or by the inverses if `sign` is -1."""
-    for end, joints in joints_by_end.items():
-        anchors = state.joints.column(f"anchor_{end}")
-        rotations = read_orientation(state, state.joints.column(end)[joints])
-        twice = 2 * np.cross(rotations[:, :3], anchors[joints])
-        anchors[joints] += twice * rotations[:, 3:] * sign + np.cross(rotations[:, :3], twice)
 
 
 def can_be_dynamic(state: State3D, rows: Any) -> Any:

@@ -16,7 +16,7 @@ from sandbox.physics.joints.joint import Joint, WithLinearMotor, WithLinearSprin
 from sandbox.physics.joints.limit_speed import add_length_rate
 from sandbox.physics.joints.options import Fields, JointOptions, RodOptions, SpringOptions, check_limits, option_fields
 
-ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge")
+ROD_LENGTH = SIZE._replace(advice="; to hold two points together, use add_hinge, or in 3D add_ball_joint")
 SPRING_LENGTH = checks.Range(0.0, SIZE.high)
 RATIO = checks.Range(1e-3, 1e3, positive=True)
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.core.dim3.joints.springs import sprung_mass_3d
 from sandbox.core.joints.measure import error_of
 from sandbox.core.solver.springs import sprung_mass
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State, joints_changed
 from sandbox.core.state.tables import FILTER_JOINT
 from sandbox.core.step import refresh
@@ -19,12 +21,13 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body, body_at, checked_row
 from sandbox.physics.bodies.enabling import update_disabled_joints
 from sandbox.physics.bodies.removal import remove_joints
+from sandbox.physics.bodies.solids import read_orientation
 from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 
 UNLIMITED = {"low": -math.inf} | dict.fromkeys(("high", "max_motor_force", "max_spring_force", "break_force"), math.inf)
 """The default fields of a new joint, which has no limits, no maximum forces and no breaking force."""
-KEEPS_ISLANDS = ("motor_speed", "rest", "collide")
+KEEPS_ISLANDS = ("motor_speed", "rest", "collide", "steer")
 """The fields that can change without a rebuild of the joint islands."""
 
 
@@ -103,7 +106,7 @@ class Joint(Handle):
     def _anchor(self, end: str) -> Vec2:
         state, row = self._state, self._read(end)
         bodies, anchor = state.bodies.cells, read_cell(getattr(self._table.cells, f"anchor_{end}"), self._index)
-        offset = anchor.rotated(bodies.angle[row]) if state.dimensions == 2 else anchor
+        offset = anchor.rotated(bodies.angle[row] if state.dimensions == 2 else read_orientation(state, row))
         point: Vec2 = read_cell(bodies.position, row) + offset
         return point
 
@@ -270,8 +273,9 @@ class WithStiffness(Joint):
         first, second = self._read("stiffness"), self._read("damping")
         if by_frequency == self._read("by_frequency"):
             return first, second
-        refresh(self._state)
-        mass = sprung_mass(self._state, self._index)
+        state = self._state
+        refresh(state)
+        mass = sprung_mass_3d(state, self._index) if isinstance(state, State3D) else sprung_mass(state, self._index)
         if by_frequency:
             omega = math.sqrt(first / mass) if mass else 0.0
             return omega / math.tau, second / (2 * mass * omega) if omega else 0.0
@@ -358,10 +362,8 @@ def end_fields(state: State, a: Body | None, b: Body, anchor_a: Point | None, an
         anchor_a = a.position
     start = checks.vector_in(state.dimensions, "anchor_a", anchor_a)
     end = checks.vector_in(state.dimensions, "anchor_b", b.position if anchor_b is None else anchor_b)
-    if state.dimensions == 3:
-        return fields | {"anchor_a": start - a.position if a else start, "anchor_b": end - b.position}
     fields |= {"anchor_a": a.to_local(start) if a else start, "anchor_b": b.to_local(end)}
-    return fields | {"reference_angle": b.angle - (a.angle if a else 0.0)}
+    return fields | {"reference_angle": b.angle - (a.angle if a else 0.0)} if state.dimensions == 2 else fields
 
 
 def point_fields(state: State, a: Body | None, b: Body, anchor: Point | None) -> Fields:

@@ -61,6 +61,12 @@ class HingeOptions(WeldOptions, total=False):
     max_torque: float | None
 
 
+class BallJointOptions(WeldOptions, total=False):
+    cone: float | None
+    twist: Point | None
+    max_torque: float | None
+
+
 class WheelOptions(SpringOptions, total=False):
     rest: float
     motor_speed: float | None
@@ -103,18 +109,18 @@ def fields_of(name: str, value: Any) -> Fields:
     return {"rest": checks.number(name, value, COORDINATE)}
 
 
-def check_limits(limits: Any) -> tuple[float, float]:
+def check_limits(limits: Any, name: str = "limits") -> tuple[float, float]:
     """Return limits as (low, high), after checking their order. Either may be infinite, and None means both are."""
     if limits is None:
         return -math.inf, math.inf
     are_floats = type(limits) is tuple and len(limits) == 2 and type(limits[0]) is type(limits[1]) is float
-    given = limits if are_floats else checks.array("limits", limits, None)
+    given = limits if are_floats else checks.array(name, limits, None)
     if not ((are_floats or given.shape == (2,)) and given[0] <= given[1]):
-        raise ValueError(f"limits must be (low, high), got {checks.shown(limits)}")
+        raise ValueError(f"{name} must be (low, high), got {checks.shown(limits)}")
     low, high = float(given[0]), float(given[1])
     return (
-        low if low == -math.inf else checks.number("the lower of limits", low, COORDINATE),
-        high if high == math.inf else checks.number("the higher of limits", high, COORDINATE),
+        low if low == -math.inf else checks.number(f"the lower of {name}", low, COORDINATE),
+        high if high == math.inf else checks.number(f"the higher of {name}", high, COORDINATE),
     )
 
 

@@ -1,5 +1,6 @@
 """The joints that are created from a single anchor point: hinges, welds, sliders, wheels and gears."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -114,8 +115,10 @@ class Gear(Joint):
 
 
 def add_hinge(state: State, a: Body | None, b: Body, anchor: Point, options: Mapping[str, Any]) -> Hinge:
+    """Add a 2D hinge, or in either dimension the pin of a particle. In 3D, that leaves every rotation free."""
     fields = point_fields(state, a, b, checks.vector_in(state.dimensions, "anchor", anchor))
     fields |= option_fields("hinge", HingeOptions.__annotations__, options)
+    fields |= {"is_ball": True, "cone": math.inf} if state.dimensions == 3 else {}
     return Hinge(state, create_joints(state, None, fields | {"kind": HINGE}))
 
 

@@ -48,12 +48,11 @@ def body_near(state: State2D, point: Point, reach: float) -> Body | None:
 
 
 def anchor_on(body: Body, point: Point) -> Any:
-    """Return the anchor by which a grab holds a body at a world point. A fabric's particle is held by its centre.
+    """Return the anchor by which a grab holds a body at a world point, in the body's frame.
 
-    In 2D, the anchor is in the body's frame. In 3D, a grab does not rotate the body, so the anchor is an offset along
-    the world's axes.
+    A fabric's particle is held by its centre.
     """
-    offset = body.to_local(point) if body._state.dimensions == 2 else -body.position + point
+    offset = body.to_local(point)
     return offset * 0 if body._read("fabric_id") else offset
 
 

@@ -4,6 +4,7 @@ A bend is a damped spring that draws a particle a to the point midway between it
 is linear, so its three axes are independent and share one effective mass. The 2D counterpart is `dim2.joints.bend`.
 """
 
+from sandbox.core.dim3.joints.limbs import pack_limbs
 from sandbox.core.fabric.particles import starting_offset
 from sandbox.core.solver.coloring import add_edge, assign_slots, movable
 from sandbox.core.solver.softness import stable_spring
@@ -36,6 +37,13 @@ def pack_bends(state: State3D) -> None:
         resistance, stiffness_fraction = stable_spring(joint.stiffness, joint.damping + h * joint.stiffness, mass, h)
         slot.bias_rate, slot.effective_mass = stiffness_fraction * joint.stiffness / resistance, mass
         slot.impulse_scale = 1.0 / (1.0 + mass / (h * resistance))
+
+
+@inline
+def pack_joint_lanes(state: State3D) -> None:
+    """Lay out the bends and the joints of ragdolls."""
+    pack_bends(state)
+    pack_limbs(state)
 
 
 @kernel

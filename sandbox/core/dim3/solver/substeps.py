@@ -4,6 +4,8 @@ from sandbox.core.bodies.motion import integrate_and_reapply_impulses, integrate
 from sandbox.core.deep_overlap import find_overlaps, separate_overlaps
 from sandbox.core.dim3.bodies import integrate_spins
 from sandbox.core.dim3.collision.rotating_faces import update_rotating_faces
+from sandbox.core.dim3.joints.bodies import find_jointed_contacts, rest_added_inertia
+from sandbox.core.dim3.joints.limbs import prepare_limbs, solve_limbs, update_limbs, warm_start_limbs
 from sandbox.core.dim3.solver.bends import prepare_bends, solve_bends, warm_start_bends
 from sandbox.core.dim3.solver.contacts import prepare_contacts, solve_contacts, store_contacts, warm_start_contacts
 from sandbox.core.dim3.solver.fabric_contacts import (
@@ -12,7 +14,6 @@ from sandbox.core.dim3.solver.fabric_contacts import (
     update_fabric_contacts,
     warm_start_fabric_contacts,
 )
-from sandbox.core.dim3.solver.joints import prepare_anchors
 from sandbox.core.dim3.solver.manifold_blocks import store_manifolds
 from sandbox.core.dim3.solver.manifolds import solve_manifolds, warm_start_manifolds
 from sandbox.core.dim3.solver.mouse import solve_mouse_constraints
@@ -23,6 +24,7 @@ from sandbox.core.fabric.tethers import prepare_tethers, solve_tethers, update_t
 from sandbox.core.joints.solver import (
     load_joints,
     prepare_joints,
+    solve_after_warm_start,
     solve_joints,
     update_explicit_springs,
     update_joints,
@@ -39,9 +41,10 @@ def prepare_constraints(state: State3D) -> None:
     find_overlaps(state)
     prepare_rotors(state)
     update_joint_systems(state)
-    prepare_anchors(state)
     load_joints(state)
     prepare_joints(state)
+    find_jointed_contacts(state)
+    prepare_limbs(state)
     prepare_links(state)
     prepare_tethers(state)
     prepare_bends(state)
@@ -61,13 +64,16 @@ def solve(state: State3D) -> None:
         else:
             integrate_velocities(state)
         integrate_spins(state, reapplies)
+        rest_added_inertia(state)
         warm_start_links(state)
         warm_start_bends(state)
         warm_start_fabric_contacts(state)
         if not reapplies:
             warm_start_contacts(state)
             warm_start_manifolds(state)
+        warm_start_limbs(state)
         warm_start_joints(state)
+        solve_after_warm_start(state)
 
         # Run the biased pass.
         solve_bends(state)
@@ -79,6 +85,7 @@ def solve(state: State3D) -> None:
         solve_fabric_contacts(state, True)
         solve_contacts(state, True)
         solve_manifolds(state, True)
+        solve_limbs(state, True)
         solve_joints(state, True)
 
         # Integrate the positions, and update the constraints for the new poses.
@@ -86,6 +93,7 @@ def solve(state: State3D) -> None:
         integrate_rotations(state)
         state.time_left -= state.h
         update_fabric_contacts(state)
+        update_limbs(state)
         update_joints(state)
         update_rotating_faces(state)
 
@@ -94,6 +102,7 @@ def solve(state: State3D) -> None:
         solve_fabric_contacts(state, False)
         solve_contacts(state, False)
         solve_manifolds(state, False)
+        solve_limbs(state, False)
         solve_joints(state, False)
     store_contacts(state)
     store_manifolds(state)
