@@ -80,7 +80,7 @@ def update_disabled_joints(state: State) -> None:
     if len(rows):
         goes_off, true = has_disabled_end[rows], true_kinds(joints, rows)
         kinds[rows], hidden[rows] = np.where(goes_off, FILTER_JOINT, true), np.where(goes_off, true, 0)
-        for name in JOINT_LOADS + ("torque",) * (state.dimensions == 2):
+        for name in (*JOINT_LOADS, "torque") + ("third_forces",) * (state.dimensions == 3):
             joints.column(name)[rows] = 0
         joints_added_or_removed(state, np.append(a[rows], b[rows]))
 
