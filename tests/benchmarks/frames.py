@@ -118,7 +118,7 @@ def heap_of_boxes():
 
 
 def measure_boxes():
-    """Time the drawing of 2,000 boxes with shadows and smooth edges, on one thread, as the view orbits them."""
+    """Time the drawing of 2,000 boxes with shadows and smooth edges, as the view orbits them."""
     from sandbox.render.painter import paint_world
     from sandbox.render.picture import Picture
 

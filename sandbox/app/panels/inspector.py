@@ -18,7 +18,7 @@ from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.tunables import Tunable
 from sandbox.play.tools.names import Thing, name_of
-from sandbox.play.tools.readings import Reading, place_of, pushes_on, readings_of
+from sandbox.play.tools.readings import Reading, kind_of, place_of, pushes_on, readings_of
 from sandbox.render.base import theme
 from sandbox.render.base.view import View, drawn_position
 from sandbox.render.charts import figure
@@ -77,7 +77,7 @@ class Inspector:
 
     def _draw_thing(self, ui: Ui, column: Column, subject: Subject, thing: Thing) -> None:
         """Draw the selection's name, its switches, a row for each value, and links to what it is connected to."""
-        line, kind = column.take(40).move(0, 4), type(thing).__name__.lower()
+        line, kind = column.take(40).move(0, 4), kind_of(thing)
         if isinstance(thing, Body):
             kind = "particle" if is_in_fabric(thing) else f"{thing.tag or ''} {kind}".strip()
             kind += ", asleep" * (thing.kind == "dynamic" and not thing.awake) if thing.enabled else ", disabled"

@@ -1,6 +1,8 @@
 """The numbers of a body or joint that the inspector can show, plot and edit."""
 
 import functools
+import math
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +13,7 @@ from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.joints.distance_joints import Rod, Spring
 from sandbox.physics.joints.joint import WithAngularMotor
+from sandbox.physics.joints.joints3d import BallJoint
 from sandbox.physics.joints.point_joints import Gear, Hinge, Weld
 from sandbox.physics.views import bodies_in_rows, dimensions_of, field_of, row_of, rows_of
 from sandbox.physics.world import World
@@ -50,9 +53,30 @@ def _component(name: str, index: int, unit: str, blank: tuple[float, float] = (0
     def edit(thing: Any, value: float | None) -> tuple[str, Any]:
         pair = list(getattr(thing, name) or blank)
         pair[index] = (*blank, 0.0)[index] if value is None else value
-        return name, None if value is None and name == "limits" else pair
+        return name, None if value is None and name in ("limits", "twist") else pair
 
     return Reading(unit, lambda thing: (getattr(thing, name) or (None, None))[index], edit)
+
+
+def _rotation(index: int) -> Reading:
+    """Return an editable reading of one component of a 3D body's rotation vector, which is its axis times its angle."""
+
+    def vector(body: Any) -> Any:
+        *axis, w = np.multiply(body.orientation, math.copysign(1, body.orientation[3]))
+        return 2 * np.divide(axis, np.sinc(math.atan2(math.hypot(*axis), w) / math.pi))
+
+    def edit(body: Any, value: float | None) -> tuple[str, Any]:
+        turn = vector(body)
+        turn[index] = value or 0.0
+        half = math.hypot(*turn) / 2
+        return "orientation", [*(turn * np.sinc(half / math.pi) / 2).tolist(), math.cos(half)]
+
+    return Reading("rad", lambda body: float(vector(body)[index]), edit)
+
+
+def _torque(joint: Any) -> float:
+    """Return a joint's torque, or the size of it if it is a vector."""
+    return float(getattr(joint.torque, "length", joint.torque))
 
 
 def _net_force(index: int) -> Reading:
@@ -67,7 +91,11 @@ def _body_readings(dimensions: int) -> dict[str, Reading]:
     spins = {f"spin {axis}": _component("spin", index, "rad/s") for index, axis in axes}
     return {
         **{axis: _component("position", index, "m") for index, axis in axes},
-        **({"angle": _option("angle", "rad")} if is_2d else {}),
+        **(
+            {"angle": _option("angle", "rad")}
+            if is_2d
+            else {f"rotation {axis}": _rotation(index) for index, axis in axes}
+        ),
         **{f"velocity {axis}": _component("velocity", index, "m/s") for index, axis in axes},
         "speed": Reading("m/s", lambda body: body.velocity.length),
         **({"spin": _option("spin", "rad/s")} if is_2d else spins),
@@ -86,14 +114,18 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
     """Return the readings of a body or joint by label, in the order in which the inspector shows them."""
     if isinstance(thing, Body):
         return _body_readings(dimensions_of(thing))
-    is_angular, is_gear = isinstance(thing, Hinge | Weld), isinstance(thing, Gear)
+    is_angular, is_gear = isinstance(thing, Hinge | Weld | BallJoint), isinstance(thing, Gear)
     travel, load = "rad" if is_angular else "m", "N·m" if is_gear else "N"
     open_range = (0.0, thing.length) if isinstance(thing, Rod) else (-1e6, 1e6)
     candidates = {
         "force": _read_only("force", load),
-        "torque": _read_only("torque", "N·m"),
+        "torque": Reading("N·m", _torque),
         "error": _read_only("error", "rad" if is_gear else "m"),
         "angle": _read_only("angle", "rad"),
+        "swing_angle": _read_only("swing_angle", "rad"),
+        "twist_angle": _read_only("twist_angle", "rad"),
+        "cone": _option("cone", "rad"),
+        "steer": _option("steer", "rad"),
         "translation": _read_only("translation", "m"),
         "length": _option("length", "m"),
         "ratio": _option("ratio") if is_gear else _read_only("ratio", ""),
@@ -113,7 +145,15 @@ def readings_of(thing: Thing) -> dict[str, Reading]:
     if hasattr(type(thing), "limits"):
         readings["lower limit"] = _component("limits", 0, travel, open_range)
         readings["upper limit"] = _component("limits", 1, travel, open_range)
+    if isinstance(thing, BallJoint):
+        readings["lower twist"] = _component("twist", 0, "rad", (-3.0, 3.0))
+        readings["upper twist"] = _component("twist", 1, "rad", (-3.0, 3.0))
     return readings
+
+
+def kind_of(thing: Thing) -> str:
+    """Return the kind of a body or joint in words, such as "hinge" or "ball joint"."""
+    return re.sub(r"\B(?=[A-Z])", " ", type(thing).__name__.removesuffix("3D")).lower()
 
 
 def place_of(thing: Thing) -> Vec2:

@@ -11,7 +11,9 @@ from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.coordinates import anchors_of, lengths_of, to_world
 from sandbox.physics.views import joint_in_row
 from sandbox.play.tools.names import name_of
+from sandbox.play.tools.readings import kind_of
 from sandbox.render.base import theme
+from sandbox.render.gizmos import joints3d
 from sandbox.render.gizmos.context import SHAFT, GizmoContext, amount
 
 MOTOR_RADIUS, LIMIT_RADIUS = 15.0, 24.0
@@ -37,6 +39,8 @@ def draw_joints(context: GizmoContext, color: int) -> str:
     )
     is_link = np.logical_and(*(context.column("fabric_id")[joints.column(end)[rows]] != 0 for end in "ab"))
     is_limited &= np.isin(kinds[rows], (HINGE, SLIDER, WHEEL, ROD)) & ~is_link
+    if context.state.dimensions == 3:  # The limits of a ball joint are those of its twist. Its cone is drawn instead.
+        is_limited = np.where(joints.column("is_ball")[rows], np.isfinite(joints.column("cone")[rows]), is_limited)
     is_driven = joints.column("has_motor_speed")[rows] & (joints.column("motor_speed")[rows] != 0)
     for mask, draw in ((is_limited, _draw_limits), (is_driven, _draw_motors)):
         kept = np.flatnonzero(mask)
@@ -73,7 +77,7 @@ def _draw_limits(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> No
     """Draw the range of each joint: a sector with a needle for a hinge, and a line between bars for the others."""
     color, unit, is_hinge = theme.GIZMOS["limit"], context.unit, joints["kind"] == HINGE
     if is_hinge.any():
-        _draw_sectors(context, joints[is_hinge], b[is_hinge])
+        (_draw_sectors if context.state.dimensions == 2 else _draw_turns)(context, joints[is_hinge], b[is_hinge])
     joints, a, b = joints[~is_hinge], a[~is_hinge], b[~is_hinge]
     axes = _axes(context, joints, a, b)
     across = context.view.slant(b, axes)[:, ::-1] * (-1, 1)
@@ -109,13 +113,27 @@ def _draw_sectors(context: GizmoContext, hinges: Any, points: Floats) -> None:
     context.picture.outlined(centers, centers + spokes(needles), radius, theme.INTERFACE["text"])
 
 
+def _draw_turns(context: GizmoContext, joints: Any, points: Floats) -> None:
+    """Draw the range of each 3D joint that turns: a cone for a ball joint, and a sector for a hinge."""
+    is_ball, size = joints["is_ball"], LIMIT_RADIUS * context.unit
+    joints3d.draw_cones(context, joints[is_ball], points[is_ball], size)
+    hinges, points = joints[~is_ball], points[~is_ball]
+    rows, senses = _movers(context, hinges)
+    joints3d.draw_sectors(context, hinges, points, context.centers(rows) - points, senses, size)
+
+
 def _draw_motors(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> None:
     """Draw an arrow for the way in which each motor drives its body. The arrow is curved if the motor rotates."""
     color, rotates = theme.GIZMOS["motor"], np.isin(joints["kind"], (HINGE, WHEEL))
     senses = (_movers(context, joints)[1] * np.sign(joints["motor_speed"]))[:, None]
     centers, radius = context.view.to_pixels(b[rotates]), MOTOR_RADIUS * context.unit
-    downs = np.tile((0.0, radius), (len(centers), 1))
-    context.arcs(centers, downs, senses[rotates] * (radius, 0), np.full(len(centers), 4.4), color, head=True)
+    first, second = np.tile((0.0, 1.0), (len(centers), 1)), np.array((1.0, 0.0))
+    if context.state.dimensions == 3:
+        axes = joints3d.frame_axes(context, joints[rotates], "a")
+        first, second = (context.view.slant(b[rotates], axis) for axis in axes[1:])
+    context.arcs(
+        centers, first * radius, senses[rotates] * second * radius, np.full(len(centers), 4.4), color, head=True
+    )
     slides = ~rotates
     context.arrows(
         b[slides], _axes(context, joints[slides], a[slides], b[slides]) * senses[slides], MOTOR_LENGTH, color
@@ -131,7 +149,9 @@ def _movers(context: GizmoContext, joints: Any) -> tuple[Any, Any]:
 def _axes(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> Floats:
     """Return the unit vector along which each rod, slider or wheel joint extends."""
     axes, slides = b - a, joints["kind"] != ROD
-    if slides.any():
+    if context.state.dimensions == 3:
+        axes[slides] = joints3d.rotated(joints["local_axis"], context.column("orientation")[joints["a"]])[slides]
+    elif slides.any():
         bases = joints["a"][slides]
         axes[slides] = to_world(context.state, bases, joints["local_axis"][slides]) - context.column("position")[bases]
     return axes / np.maximum(lengths_of(axes), 1e-300)[:, None]
@@ -140,7 +160,7 @@ def _axes(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> Floats:
 def _describe(context: GizmoContext, row: int) -> str:
     """Return a joint's load, motor and limits in words."""
     joint, record = joint_in_row(context.world, row), context.state.joints.array[row]
-    name = f"{name_of(context.scene, joint)}, a {type(joint).__name__.lower()}," if joint else "A link"
+    name = f"{name_of(context.scene, joint)}, a {kind_of(joint)}," if joint else "A link"
     lines = [f"{name} bears {amount(record['load'], 'N')}"]
     if record["has_motor_speed"]:
         lines += [
