@@ -42,6 +42,26 @@ def test_a_ball_that_hooks_into_the_pocket_fells_the_pins_and_one_in_the_gutter_
         assert least <= scene.rolls[-1] <= most
 
 
+def test_the_buggy_drives_itself_through_the_gates_and_then_obeys_the_keys():
+    runner = Runner("buggy")
+    until(runner, lambda: runner.scene.passed == 2, most=500)
+    car = runner.scene.car
+    heading = car.velocity.normalized()
+    play(runner, 40, ["up", "left"])
+    assert heading.cross(car.velocity.normalized()).y > 0.3
+    car.orientation = (1, 0, 0, 0)
+    play(runner, 1, ["space"])
+    assert Vec3(0, 1, 0).rotated(play(runner, 40).car.orientation).y > 0.9
+
+
+def test_a_3d_doll_tumbles_down_the_stairs_in_one_piece():
+    runner = Runner("ragdolls_3d", values={"interval": 10})
+    for _ in range(50):
+        scene = play(runner, 4)
+        assert max(joint.error for joint in runner.world.joints) < 0.05
+    assert scene.dolls[0][0].position.y < 1.5
+
+
 @pytest.mark.parametrize(
     ("rolls", "score", "last"),
     [([10] * 12, 300, "XXX"), ([5] * 21, 150, "5/5"), ([9, 0] * 10, 90, "9-"), ([0] * 18 + [10, 0, 10], 20, "X-/")],

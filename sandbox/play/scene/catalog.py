@@ -25,7 +25,7 @@ GROUPS = {
     "Machines": ("drawbridge", "machines", "robot_arm", "cart_pole"),
     "Soft things": ("jelly", "hammock", "long_rope"),
     "Liquids": ("dam_break", "water_mill", "boat"),
-    "3D": ("jenga", "bowling", "tablecloth", "sphere_pit", "flag"),
+    "3D": ("jenga", "bowling", "buggy", "ragdolls_3d", "tablecloth", "sphere_pit", "flag"),
     "Swarms": ("galaxy", "fountain"),
     "How it works": ("integrators", "cloth_methods"),
 }
@@ -48,7 +48,8 @@ def is_scene_name(name: str) -> bool:
 
 def title_of(name: str) -> str:
     """Return the title that is shown for a scene's name, such as "Ball Pit" for "ball_pit"."""
-    return " ".join(identifier[:1].upper() + identifier[1:] for identifier in name.replace("-", "_").split("_"))
+    words = name.replace("-", "_").split("_")
+    return " ".join(word.upper() if word in ("2d", "3d") else word[:1].upper() + word[1:] for word in words)
 
 
 def class_name_of(name: str, taken: Collection[str]) -> str:
