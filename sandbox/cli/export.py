@@ -16,7 +16,9 @@ from sandbox.cli.headless import (
     warn_of_hints,
     writing,
 )
+from sandbox.physics.views import dimensions_of
 from sandbox.play.export import document_of, export_json, export_python, with_relative_sprites, write_export
+from sandbox.play.files import write_text
 from sandbox.play.runner.internals import advance, scene_name
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import framed_region
@@ -53,6 +55,9 @@ def execute(options: argparse.Namespace) -> None:
         return
     name = out.stem if out else scene_name(runner)
     is_python = options.python or (out and out.suffix.lower() == ".py")
+    if dimensions_of(runner.world) == 3 and not is_python:
+        _write_3d(runner, out)
+        return
     text_of = partial(export_python, name=name, region=framed_region(runner.scene.camera)) if is_python else export_json
     with as_command_errors():
         document = document_of(runner)
@@ -64,6 +69,20 @@ def execute(options: argparse.Namespace) -> None:
     if out and not is_python and out.suffix.lower() not in ("", ".json"):
         warn(f"{out} holds JSON, whatever its name says; the other formats are --python and --godot")
     for note in document.left_out:
+        warn(f"left out: {note}")
+
+
+def _write_3d(runner: Runner, out: Path | None) -> None:
+    from sandbox.play.hand_over.solids import export_3d  # The import is late, so that the other commands start sooner.
+
+    with as_command_errors():
+        text, left_out = export_3d(runner)
+    if out:
+        with writing(out):
+            write_text(out, text)
+    else:
+        sys.stdout.write(text)
+    for note in left_out:
         warn(f"left out: {note}")
 
 

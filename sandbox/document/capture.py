@@ -51,7 +51,7 @@ def capture(world: World, scene: str, values: Options, names: Mapping[Any, str])
     `scene` and `values` are the name and the tunables of the scene. `names` maps bodies, joints and liquids to names.
     """
     if views.dimensions_of(world) == 3:
-        raise ValueError("exporting is not available in 3D")
+        raise ValueError("this kind of export is not available in 3D, which exports only as JSON")
     state = views.state_of(world)
     body_ids, left_out = state.bodies.generations.tolist(), [MAP_ART] if art_of(state) else []
     return Document(

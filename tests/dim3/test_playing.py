@@ -103,14 +103,14 @@ def test_every_gizmo_draws(marble, gizmo, monkeypatch):
     assert (runner.error, (plain != marked).any()) == (None, True)
 
 
-def test_run_writes_three_coordinates_and_export_declines(marble, call):
+def test_run_writes_three_coordinates_and_a_python_export_declines(marble, call):
     assert (
         call("run", "marble", "--steps", "60", "--set", "world.gravity=0,-9,1.4", "--csv", "a.csv", "--png", "a.png")[0]
         == 0
     )
     with open("a.csv", encoding="utf-8") as stream:
         assert float(list(csv.DictReader(stream))[-1]["ball.vz"]) == pytest.approx(1, rel=0.01)
-    code, _, err = call("export", "marble")
+    code, _, err = call("export", "marble", "--python")
     assert (code, "not available in 3D" in err) == (2, True)
 
 

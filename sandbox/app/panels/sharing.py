@@ -14,6 +14,8 @@ from sandbox.app.widgets.ui import SMALL, Ui
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.views import dimensions_of
 from sandbox.play.export import document_of, export_json, export_python, write_export
+from sandbox.play.files import write_text
+from sandbox.play.hand_over.solids import export_3d
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import scene_name
 from sandbox.play.scene.camera import framed_region
@@ -41,7 +43,7 @@ BUTTONS = {
     "editor": ("Edit the code", "<e>", ""),
 }
 """The label, the shortcut key and the description of each action's button."""
-ONLY_IN_2D = ("scene", "export", "godot")
+ONLY_IN_2D = ("scene", "godot")
 
 
 class Sharing:
@@ -155,6 +157,10 @@ class Sharing:
         save_png(self._photograph(), file)
 
     def _write_export(self, file: Path) -> str:
+        if dimensions_of(self._runner.world) == 3:
+            text, left_out = export_3d(self._runner)
+            write_text(file, text)
+            return "".join(f", without {note}" for note in left_out)
         write_export(file, document := document_of(self._runner), export_json)
         return "".join(f", without {note}" for note in document.left_out)
 
