@@ -265,9 +265,8 @@ class Viewport:
             self.picture, self.runner, self.view, gizmos, blend, lit, text_scale, switches.selection, pointer
         )
         if grab and held and held.alive:
-            is_2d, offset = not isinstance(self.view, View3D), field_of(grab, "anchor")
-            anchor = drawn_position(held, blend) + (Vec2(*offset).rotated(held.angle) if is_2d else offset)
-            is_live = is_2d and self._controls.keys.is_down(MOUSE)
+            anchor = held.to_world(field_of(grab, "anchor")) + (drawn_position(held, blend) - held.position)
+            is_live = not isinstance(self.view, View3D) and self._controls.keys.is_down(MOUSE)
             ends = self.view.to_pixels(np.array([anchor, self._cursor() if is_live else field_of(grab, "target")]))
             self.picture.strokes(ends[:1], ends[1:], text_scale, INTERFACE["accent"])
             self.picture.strokes(ends, ends, 3.5 * text_scale, INTERFACE["accent"])
