@@ -57,7 +57,14 @@ def anchors_of(state: State, joints: Any, end: str) -> Any:
     bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
     if state.dimensions == 2:
         return to_world(state, bodies, anchors)
-    return state.bodies.column("position")[bodies] + anchors
+    rotations = state.bodies.column("orientation")[bodies]
+    twice = 2 * np.cross(rotations["axis"], anchors)
+    return (
+        state.bodies.column("position")[bodies]
+        + anchors
+        + twice * rotations["w"][..., None]
+        + np.cross(rotations["axis"], twice)
+    )
 
 
 def distance_to(state: State, body: int, point: Sequence[float], reach: float) -> float:
