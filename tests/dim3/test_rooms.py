@@ -9,7 +9,8 @@ import pytest
 from sandbox import Capsule, Cuboid, Cylinder, Hull, Mesh, Plane, Sphere, World3D
 from tests.setups import run
 
-SEEDS = range(int(os.environ.get("ROOM_SEEDS", 8)))
+SEEDS = sorted({*range(int(os.environ.get("ROOM_SEEDS", 4))), 62, 82, 99, 102, 252})
+"""The rooms to try. In the last five, a body that spins fast runs into a thin wall."""
 HALF = 3.0
 """Half the width of a room, in metres."""
 CORNERS = np.array(list(itertools.product((-HALF, HALF), repeat=3)))

@@ -61,35 +61,33 @@ def frame_of(state: State3D, wall: int, proxy: Proxy) -> int:
     return 0 if other.static or not state.motion.moving[other.body] else other.body
 
 
-@inline
-def has_straight_path(state: State3D, shape: int) -> bool:
-    """Return False if a solid's centre swings so far round its body's that its path is far from a straight line."""
-    angle = state.rotation.delta_rotations[state.broad_phase.proxies[shape].body].angular
-    return not state.broad_phase.traits[shape].is_off_center or length(angle) < 2.0 * MAX_MARGIN_ROTATION
-
-
 @kernel
 def stop_at_mesh(state: State3D, shape: int, mesh: int) -> None:
-    """Move a solid back along its path, if its centre has crossed a mesh since its last impact."""
+    """Move a solid back along its path if its centre has crossed a mesh. The path bends at the body's last impact.
+
+    For a solid that swings far round its body's centre of mass, that centre is followed instead. Moving the body back
+    along the solid's own chord could push its other solids through the mesh.
+    """
     proxy, wall, solid = state.broad_phase.proxies[shape], state.broad_phase.proxies[mesh], state.placements[mesh]
     sweep, time = state.linear_sweeps[proxy.body], state.motion.sweeps[proxy.body].start_time
-    frame = wall.body if state.motion.moving[wall.body] else 0
-    start = travel_in_frame(state, shape, frame, sweep.offset + sweep.velocity * time, time / state.dt)
-    travel = travel_in_frame(state, shape, frame, travel_of(state, shape, True), 1.0) - start
-    fraction, separation, normal = cast_point(
-        state.geometry, solid, centroid_of(state, shape) - solid.center + start, travel
-    )
-    if separation == 0.0 and should_collide(state, wall, proxy):
-        back = travel * (maximum(fraction - proxy.inner_radius / length(travel), 0.0) - 1.0)
-        anchor = rotated_with(state, frame, anchor_of(state, shape, frame) + start + travel + back, 1.0)
-        stop_at(
-            state,
-            proxy.body,
-            frame,
-            anchor,
-            rotated_with(state, frame, normal, 1.0),
-            rotated_with(state, frame, back, 1.0),
-        )
+    frame, offset = wall.body if state.motion.moving[wall.body] else 0, centroid_of(state, shape) - solid.center
+    linear, clearance = state.motion.delta_positions[proxy.body].linear, proxy.inner_radius
+    swing, angle = travel_of(state, shape, True) - linear, length(state.rotation.delta_rotations[proxy.body].angular)
+    if state.broad_phase.traits[shape].is_off_center and angle > 2.0 * MAX_MARGIN_ROTATION:
+        offset, swing = state.motion.sweeps[proxy.body].center - solid.center, swing * 0.0
+        clearance = state.bodies[proxy.body].max_extent
+    bend = sweep.offset + sweep.velocity * time + swing * (time / state.dt)
+    bend = travel_in_frame(state, shape, frame, bend, time / state.dt)
+    final = travel_in_frame(state, shape, frame, linear + swing, 1.0)
+    for start, end in ((bend * 0.0, bend), (bend, final)):
+        travel = end - start
+        fraction, separation, normal = cast_point(state.geometry, solid, offset + start, travel)
+        if separation == 0.0 and should_collide(state, wall, proxy):
+            stop = start + travel * maximum(fraction - clearance / length(travel), 0.0)
+            anchor = rotated_with(state, frame, anchor_of(state, shape, frame) + stop, 1.0)
+            correction = rotated_with(state, frame, stop - final, 1.0)
+            stop_at(state, proxy.body, frame, anchor, rotated_with(state, frame, normal, 1.0), correction)
+            return
 
 
 @kernel
@@ -98,6 +96,8 @@ def prevent_tunneling(state: State3D) -> None:
 
     A solid is checked if it has strayed from its sweep, because it has no contacts where it went. While any wall
     moves, a solid is also checked if it was hit, is carried, or has a contact with a non-dynamic solid.
+
+    A body that is not a ball is checked after any hit or fast turn, which its manifolds follow only to first order.
     """
     broad_phase, motion, contacts = state.broad_phase, state.motion, state.narrow_phase.contacts
     any_moving = False
@@ -114,9 +114,10 @@ def prevent_tunneling(state: State3D) -> None:
             motion.velocities[index].linear = spin
         error = length(motion.delta_positions[index].linear - sweep.offset - sweep.velocity * state.dt)
         is_marked = motion.sweeps[index].check_tunneling and (any_moving or not body.is_ball)
+        is_marked |= not body.is_ball and length(state.rotation.delta_rotations[index].angular) > MAX_MARGIN_ROTATION
         while shape:
             has_strayed = (error > broad_phase.proxies[shape].inner_radius or is_marked) and error < DIVERGED
-            if has_strayed and has_straight_path(state, shape):
+            if has_strayed:
                 stop_at_walls(state, shape, any_moving, False)
                 for wall in broad_phase.query_results:
                     if state.placements[wall].form == MESH:
@@ -124,6 +125,6 @@ def prevent_tunneling(state: State3D) -> None:
             shape = state.shapes[shape].next
     for index in range(state.narrow_phase.first_awake, len(contacts) if has_mesh else 0):
         contact = contacts[index]
-        is_on_mesh = state.placements[contact.shape_a].form == MESH and has_straight_path(state, contact.shape_b)
+        is_on_mesh = state.placements[contact.shape_a].form == MESH
         if is_on_mesh and manhattan_length(motion.delta_positions[contact.b].linear) < DIVERGED:
             stop_at_mesh(state, contact.shape_b, contact.shape_a)
