@@ -9,6 +9,7 @@ import pytest
 
 from sandbox import Input, Runner
 from sandbox.play.runner.internals import time_control_of
+from sandbox.play.scene.catalog import BUNDLED
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs/images"
@@ -108,6 +109,10 @@ def test_every_linked_page_heading_and_picture_exists(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_picture_has_alt_text(page):
     assert "![](" not in page.read_text(encoding="utf-8")
+
+
+def test_the_gallery_shows_every_bundled_scene():
+    assert {file.stem for file, _ in links(ROOT / "docs/gallery.md") if file.suffix == ".png"} == set(BUNDLED)
 
 
 def test_the_readme_links_to_every_page():

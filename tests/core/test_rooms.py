@@ -7,6 +7,6 @@ import pytest
 from tests.rooms import faults_of
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("ROOM_SEEDS", "15"))))
+@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("ROOM_SEEDS", "15"))), 87}))
 def test_random_room_holds(seed):
     assert faults_of(seed) == []

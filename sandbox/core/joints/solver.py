@@ -399,7 +399,7 @@ def commit_joints(state: State) -> None:
             continue
         joint, statuses = state.joints[block.joint], block.first.status | block.second.status << 8
         forces = vec(block.first.impulse, 0.0 if block.second.row_type == DAMPER else block.second.impulse) * inverse_h
-        store_forces(state, block, joint, forces)
+        store_forces(state, block, joint, forces + vec(0.0, 0.0))  # An unused row's zero may have a stale sign.
         joint.row_statuses = joint.row_statuses & ~(0xFFFF << 16 * block.part) | statuses << 16 * block.part
         if block.part == 0:
             joint.load = joint_force(state, block)
