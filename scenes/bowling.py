@@ -116,7 +116,7 @@ class Bowling(Scene3D):
             if self.input.pressed("space") or self.is_practice:
                 ball.velocity, ball.spin = self.aim * self.speed, (-15, 0, 30 * self.hook)
                 self.is_rolling, self.message, self.saved["has_played"] = True, "", True
-        goal = Vec3(0, 0.2, max(ball.position.z - (3.5 if self.is_rolling else 0.8), -LANE - 0.1))
+        goal = Vec3(0, 0.2, max(ball.position.z - (2.7 if self.is_rolling else 0.8), -LANE - 0.1))
         self.dolly.velocity = (goal - self.dolly.position) * 4
 
     def count(self) -> None:

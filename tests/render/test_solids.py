@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pygame
 import pytest
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from sandbox import Capsule, Cuboid, Cylinder, Hull, Mesh, Plane, Sphere, World3D
@@ -170,3 +171,16 @@ def test_a_ghost_shows_faintly_where_the_world_does_not_hide_it():
     red = pygame.surfarray.array3d(picture.opaque())[..., 0]
     assert (red[80, 60], red[110, 20]) == (0, 0)
     assert 0.25 < red[110, 60] / draw(ghost, view)[0][110, 60] < 0.5
+
+
+def test_a_turned_mesh_of_a_ball_is_shaded_like_a_ball():
+    y, turns = np.linspace(-0.998, 0.998, 400), np.arange(400) * math.pi * (3 - 5**0.5)  # These are evenly spread.
+    hull = ConvexHull(points := np.c_[np.sqrt(1 - y * y) * np.cos(turns), y, np.sqrt(1 - y * y) * np.sin(turns)])
+    is_outward = np.linalg.det(points[hull.simplices])[:, None] > 0
+    reds = []
+    for shape in (Mesh(points, np.where(is_outward, hull.simplices, hull.simplices[:, ::-1])), Sphere(1)):
+        world = World3D()
+        world.add_body(shape, orientation=TURN.as_quat(), kind="static", fixed_rotation=True, color="#ffffff")
+        reds.append(draw(world, view_of())[0][62:98, 42:78])
+    assert np.median(abs(reds[0] - reds[1])) < 3
+    assert np.percentile(abs(np.diff(reds[0], 2)), 97) <= 2  # Flat triangles would leave steps.

@@ -8,11 +8,15 @@ translucent goes on top, farthest first.
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sandbox.core.thread_pool import parallel_call
 from sandbox.jit import LANES
+from sandbox.physics.base.checks import Floats
+from sandbox.physics.base.coordinates import lengths_of
+from sandbox.physics.geometry.models3d import ModelArrays
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import state_of
 from sandbox.physics.world import World
@@ -39,6 +43,7 @@ SECONDS_PER_JOB = 5e-4
 """Roughly the least time that one pass takes over one band."""
 
 Job = Callable[[], None]
+_NORMALS: WeakKeyDictionary[ModelArrays, Floats] = WeakKeyDictionary()
 
 
 class _Band(NamedTuple):
@@ -164,10 +169,28 @@ def _place(frame: Frame3D, state: Any, keeps_colors: bool) -> None:
     shown = np.flatnonzero(depths < np.inf)
     frame.order.resize(len(shown))
     frame.order.array[:] = shown[np.argsort(depths[shown], kind="stable")]
-    for rows in (frame.points, frame.normals):
-        rows.resize(int(state.geometry.models.column("vertex_count").max(initial=0)))
+    frame.points.resize(int(state.geometry.models.column("vertex_count").max(initial=0)))
+    frame.normals.resize(len(state.geometry.vertices))
+    for row in np.flatnonzero(state.geometry.models.column("triangle_count")).tolist():
+        if model := state.loaded_models.get(row):
+            first = state.geometry.models.column("first_vertex")[row]
+            frame.normals.array[first : first + len(model.vertices)] = _normals_of(model)
     for corners in (frame.face, frame.edges):
         corners.resize(int(state.geometry.faces.column("count").max(initial=4)))
+
+
+def _normals_of(mesh: ModelArrays) -> Floats:
+    """Return the unit normal at each vertex of a mesh, which is the mean of those of the triangles that meet there."""
+
+    def unit(vectors: Floats) -> Any:
+        return vectors / np.maximum(lengths_of(vectors), 1e-300)[:, None]
+
+    if mesh not in _NORMALS:
+        corners, sums = np.array([mesh.triangles[name] for name in "abc"]), np.zeros_like(mesh.vertices)
+        a, b, c = mesh.vertices[corners]
+        np.add.at(sums, corners, unit(np.cross(b - a, c - a)))
+        _NORMALS[mesh] = unit(sums)
+    return _NORMALS[mesh]
 
 
 def _draw_layer(frame: Frame3D, world: World, layer: int) -> None:

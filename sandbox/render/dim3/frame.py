@@ -14,7 +14,7 @@ SHADOWS, OPAQUE, TRANSLUCENT, GHOSTS = range(4)
 """The values of `Frame3D.layer`. Each is a pass over the world, which draws only what belongs to it."""
 BANDS = 8
 """The number of bands into which a large picture is cut, for threads to share."""
-SCRATCH: tuple[str, ...] = ("solid", "points", "normals", "face", "edges")
+SCRATCH: tuple[str, ...] = ("solid", "points", "face", "edges")
 SCRATCH += ("lookups", "lookup_pixels", "lookup_depths", "lookup_texels", "occluders")
 """The arrays of a `Frame3D` of which each thread needs its own."""
 
@@ -92,13 +92,13 @@ class Frame3D(Frame):
 
     bodies: Rows[DrawnBody]
     solids: Rows[DrawnSolid]  # The solids, by the rows of their shapes.
+    normals: Rows[Vec3]  # For each of the world's vertices that is part of a mesh, its unit normal in the mesh's axes.
     order: Rows[Int32]  # The rows of `solids`, in drawing order.
 
     centers: Rows[Float32]  # The centres of eight adjacent pixels, 0.5 to 7.5, with one for each SIMD lane.
     colors: Rows[Int32]  # The colours of eight pixels that are about to be blended.
     solid: Rows[DrawnSolid]  # One row for the solid that is being drawn, in view space.
     points: Rows[Vec3]  # The vertices of the mesh that is being drawn, in view space.
-    normals: Rows[Vec3]  # The normals at those vertices.
     face: Rows[Vertex]
     edges: Rows[Edge]
     lookups: Rows[ShadowLookup]

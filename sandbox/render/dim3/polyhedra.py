@@ -79,7 +79,7 @@ def is_in_view(view: Projection, first: Vec3, second: Vec3, third: Vec3) -> bool
     )
 
 
-@kernel
+@inline
 def unit_normal(a: Vec3, b: Vec3, c: Vec3) -> Vec3:
     """Return the unit normal about which the corners of a triangle run counter-clockwise."""
     normal = cross(b - a, c - a)
@@ -93,12 +93,6 @@ def draw_mesh(frame: Frame3D, view: Projection, state: State3D, mesh: DrawnSolid
     model = geometry.models[mesh.model]
     for number in range(model.vertex_count):
         points[number] = mesh.center + to_world(mesh, geometry.vertices[model.first_vertex + number] * mesh.scale)
-        normals[number] = vec(0.0, 0.0, 0.0)
-    for number in range(0 if view.is_parallel else model.triangle_count):
-        triangle = geometry.triangles[model.first_triangle + number]
-        normal = unit_normal(points[triangle.a], points[triangle.b], points[triangle.c])
-        for vertex in (triangle.a, triangle.b, triangle.c):
-            normals[vertex] += normal
     for number in range(model.triangle_count):
         triangle = geometry.triangles[model.first_triangle + number]
         a, b, c = points[triangle.a], points[triangle.b], points[triangle.c]
@@ -107,7 +101,7 @@ def draw_mesh(frame: Frame3D, view: Projection, state: State3D, mesh: DrawnSolid
             for corner, vertex in enumerate((triangle.a, triangle.b, triangle.c)):
                 frame.face[corner].point = points[vertex]
                 if not view.is_parallel:
-                    smooth = direction(normals[vertex], length(normals[vertex]))
+                    smooth = to_world(mesh, normals[model.first_vertex + vertex])
                     smooth = smooth if dot(smooth, normal) > CREASE_COSINE else normal
                     light_vertex(view, frame.face[corner], smooth * -math.copysign(1.0, dot(normal, a)), mesh.color)
             fill_face(frame, view, 3, normal, not view.is_parallel)
