@@ -100,7 +100,7 @@ def test_every_gizmo_draws(marble, gizmo, monkeypatch):
     runner = Runner("marble", values={"push": 5})
     play(runner, 20)
     plain, marked = (pixels_of(OffscreenRenderer((800, 400), names).shoot(runner)) for names in ((), [gizmo]))
-    assert (runner.error, (plain != marked).any()) == (None, True)
+    assert (runner.error, (plain != marked).any()) == (None, gizmo != "pressure")  # Only 2D has liquids.
 
 
 def test_run_writes_three_coordinates_and_a_python_export_declines(marble, call):
