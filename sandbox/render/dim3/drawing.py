@@ -5,6 +5,7 @@ Shadows and smooth edges are added to the finished pixels, so that hidden surfac
 translucent goes on top, farthest first.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -93,17 +94,12 @@ def draw_world(frame: Frame3D, world: World, keeps_colors: bool = False) -> None
         _Band(mirror, *(frame.height * k // count for k in (n, n + 1)))
         for n, mirror in enumerate(frame.mirrors[:count])
     ]
-    _clear_shadows(frame.sun)
     _mirror(frame, bands)
-    opaque = [partial(_draw_opaque, frame, world, band) for band in bands]
-    _share(world, opaque, partial(_draw_layer, frame, world, SHADOWS))
-    _mirror(frame, bands)
-    _share(world, [partial(apply_shadows, band.frame) for band in bands])
-    for is_level, size in ((True, frame.height), (False, frame.width)):
-        _share(
-            world,
-            [partial(smooth_edges, frame, is_level, size * n // count, size * (n + 1) // count) for n in range(count)],
-        )
+    _share(world, [partial(_draw_opaque, frame, world, band) for band in bands], partial(_draw_shadows, frame, world))
+    drawn = frame.sun.low, frame.sun.high
+    _share(world, [partial(_finish, band, drawn) for band in bands])
+    columns = itertools.pairwise(frame.width * number // count for number in range(count + 1))
+    _share(world, [partial(smooth_edges, frame, False, first, end) for first, end in columns])
     frame.order.array[:] = frame.order.array[::-1].copy()
     _draw_layer(frame, world, TRANSLUCENT)
 
@@ -144,6 +140,19 @@ def _draw_opaque(frame: Frame3D, world: World, band: _Band) -> None:
     frame.pixels.array[pixels] = frame.backdrop.array[pixels]
     frame.surfaces.array[pixels], frame.depths.array[pixels] = 0, np.inf
     _draw_layer(band.frame, world, OPAQUE)
+
+
+def _finish(band: _Band, drawn: tuple[Any, Any]) -> None:
+    """Add a band's shadows, and smooth the edges between its rows. `drawn` has the corners of the shadow map in use."""
+    band.frame.sun.low, band.frame.sun.high = drawn
+    apply_shadows(band.frame)
+    smooth_edges(band.frame, True, band.top, band.bottom)
+
+
+def _draw_shadows(frame: Frame3D, world: World) -> None:
+    """Fill the shadow map afresh."""
+    _clear_shadows(frame.sun)
+    _draw_layer(frame, world, SHADOWS)
 
 
 def _clear_shadows(sun: Any) -> None:
