@@ -57,6 +57,9 @@ def test_a_compound_follows_the_parallel_axis_theorem():
     expected += box * ball / (box + ball) * (20 * np.eye(3) - np.outer(offset, offset))
     assert body.center_of_mass == pytest.approx((1, 0, 0) + offset * ball / (box + ball))
     assert body.inertia_tensor == pytest.approx(expected)
+    body.center_of_mass = (0, -1, 2)
+    assert body.center_of_mass == (0, -1, 2)
+    body.center_of_mass = None
     body.resize(2)
     assert body.inertia_tensor == pytest.approx(32 * expected)
     body.inertia /= 32

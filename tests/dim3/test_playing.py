@@ -93,7 +93,7 @@ def marble(write_scene):
     return write_scene(name="marble", source=MARBLE)
 
 
-@pytest.mark.parametrize("gizmo", [name for name, gizmo in GIZMOS.items() if gizmo.needs != "liquids"])
+@pytest.mark.parametrize("gizmo", GIZMOS)
 def test_every_gizmo_draws(marble, gizmo, monkeypatch):
     monkeypatch.setattr("sandbox.render.gizmos.DIMMING", 0.0)
     monkeypatch.setattr("sandbox.render.still.legend_height", lambda count, width: 0)

@@ -311,6 +311,7 @@ class Body3D(Body):
     position = BodyProperty[Vec3]("The position of the body's origin, in metres. Assigning it teleports the body.")  # type: ignore[assignment]
     velocity = BodyProperty[Vec3]("The linear velocity of the body's centre of mass, in m/s.")  # type: ignore[assignment]
     spin = BodyProperty[Vec3]("The angular velocity about the world's axes, in rad/s, by the right-hand rule.")  # type: ignore[assignment]
+    center_of_mass = BodyProperty[Vec3]("The centre of mass in the body's frame. Assign None for that of its shapes.")  # type: ignore[assignment]
     orientation = BodyProperty[tuple[float, ...]]("The body's rotation, as a unit quaternion (x, y, z, w).")
 
     @property
