@@ -40,7 +40,7 @@ def marks_of(rolls: list[int]) -> list[str]:
 
 
 class Bowling(Scene3D):
-    """Ten frames of bowling on a lane of true size, where a spinning ball hooks as it leaves the oil.
+    """Ten frames of bowling, with a ball that hooks as it leaves the oil.
 
     Left and right step sideways, up and down set the hook, and Space lets go as the aim swings.
     """

@@ -1,5 +1,6 @@
 """The tests draw to memory, and compile bounds checks into the kernels unless `NUMBA_BOUNDSCHECK=0` is set."""
 
+import gc
 import os
 import textwrap
 
@@ -20,6 +21,11 @@ def pytest_configure(config):
 
         sandbox.warm_up()
         sandbox.warm_up(dimensions=3)
+
+
+def pytest_collection_finish(session):
+    """Hide the modules and the collected tests from the garbage collector, which would search them again and again."""
+    gc.freeze()
 
 
 DROP = '''

@@ -72,7 +72,7 @@ def busy_world(world_type):
     parts.bob = add_ball(world, 2, 8)
     parts.rod = world.add_rod(parts.hook, parts.bob, max_force=50)
     parts.spring = world.add_spring(parts.bob, add_ball(world, 2.6, 8), hertz=3)
-    parts.weight = add_ball(world, 11, 8)
+    parts.weight = add_ball(world, 11, 8, mass=1)
     parts.rope = world.add_rope([at(8, 8), at(10.5, 8)], segments=8, end=parts.weight, bend=0.01)
     parts.cloth = world.add_cloth(at(15, 8), (1, 1), (4, 4), pins=[0, 3], shear=50, bend=0.01)
     parts.cloth.velocities = at(2, 0)

@@ -86,7 +86,10 @@ def test_every_hook_is_bound_once_for_each_dimension_to_code_of_that_dimension()
     overloads = {value for module in modules for value in vars(module).values() if isinstance(value, Overloads)}
     # A generic kernel is compiled from its own function, whereas a hook's function is only a declaration.
     hooks = {one for one in overloads if all(one.function is not other.function for other in one.by_class.values())}
-    assert hooks == set(HOOKS_2D) == set(HOOKS_3D)
+    assert hooks == set(HOOKS_2D) <= set(HOOKS_3D)
+    for planar in set(HOOKS_3D) - hooks:  # Such a hook's own body is its 2D form.
+        assert [one.function for one in planar.by_class.values()] == [planar.function, HOOKS_3D[planar].function]
+        assert HOOKS_3D[planar].__module__.startswith("sandbox.core.dim3.")
     for hook in hooks:
         assert list(hook.by_class.values()) in ([HOOKS_2D[hook], HOOKS_3D[hook]], [HOOKS_3D[hook], HOOKS_2D[hook]])
         assert HOOKS_2D[hook].__module__.startswith("sandbox.core.dim2.")

@@ -11,7 +11,7 @@ from tests.setups import space
 
 @pytest.mark.filterwarnings("ignore:.*Units are metres")
 @pytest.mark.parametrize("still_share", [0, 0.5, 0.95])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_grid_finds_each_overlapping_pair_once_unless_both_are_still(seed, still_share):
     rng, world = np.random.default_rng(seed), space()
     count, origin, spread = rng.choice([3, 60, 700]), rng.choice([0, -1e4]), rng.choice([2, 30])

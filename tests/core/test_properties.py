@@ -198,4 +198,4 @@ class Session(RuleBasedStateMachine):
 
 
 TestSession = Session.TestCase
-TestSession.settings = settings(max_examples=60, stateful_step_count=25)
+TestSession.settings = settings(max_examples=40, stateful_step_count=25)

@@ -147,8 +147,7 @@ def test_3d_bodies_change_shape_too():
         ball.shapes = Plane()
     with pytest.raises(TypeError, match="carve is not available in 3D"):
         floor.carve(Sphere(1))
-    with pytest.raises(TypeError, match='"center_of_mass" is not available in 3D'):
-        world.add_body(Sphere(1), center_of_mass=(0, 1, 0))
+    assert world.add_body(Sphere(1), center_of_mass=(0, 1, 0)).center_of_mass == (0, 1, 0)
 
 
 def test_a_pendulum_swings_with_the_period_of_its_given_centre_and_inertia():

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from sandbox import Box, Circle, Cuboid, RemovedError, Sphere, Vec2, Vec3, World, World3D
 from sandbox.physics.base import checks
 from sandbox.physics.base.coordinates import anchors_of
-from sandbox.physics.bodies.solids import check_orientations
 from sandbox.physics.geometry.mass import mass_data_of
+from sandbox.physics.geometry.rotations3d import check_orientations
 
 EDGES = [sign * edge for limit in (1e9, 1e15) for edge in (limit, math.nextafter(limit, math.inf)) for sign in (1, -1)]
 NUMBERS = [0, 3, 0.0, -0.0, 0.25, 5e-324, *EDGES, 10**9, 10**9 + 1, 10**15 + 1, 10**400, math.inf, -math.inf, math.nan]

@@ -118,24 +118,29 @@ def draw_gizmo_switches(ui: Ui, box: FRect, switches: GizmoSwitches) -> None:
         switches.is_limited = not switches.is_limited
     if ui.hovered(limit):
         ui.tip = f"Selection only ({key_name('t')}): click a body or joint, to see only its gizmos and its What if path"
-    widths = {name: ui.width(GIZMOS[name].title, size) + padding for name in switches.offered}
-    squeeze = min(1.0, max(limit.x - box.x - 2 * GAP, 0) / max(sum(widths.values()) + 6 * len(widths), 1))
+    titles, room = {name: ui.width(GIZMOS[name].title, size) for name in switches.offered}, limit.x - box.x - 2 * GAP
+    shows_keys = sum(titles.values()) + (padding + 6) * len(titles) <= room  # If not, the tooltips name the keys.
+    widths = {name: width + (padding if shows_keys else 14) for name, width in titles.items()}
+    squeeze = min(1.0, max(room, 0) / max(sum(widths.values()) + 6 * len(widths), 1))
     x = box.x + GAP
     for name, width in widths.items():
         gizmo, chip, on = GIZMOS[name], FRect(x, box.y + 2, width * squeeze, 28), name in switches.on
         ui.fill(chip, theme.GIZMOS[name] if on else "hovered" if ui.hovered(chip) else "raised", RADIUS)
         if on:
             ui.fill(chip.inflate(-2, -2), "hovered", RADIUS - 1)
-        key = FRect(chip.x + 5, chip.y + 5, 18, 18)
-        ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
-        digit, paint = GIZMO_KEYS.get(name, ""), "on_accent" if on else theme.GIZMOS[name]
-        if digit in taken_keys():
-            ui.disc(key.center, 3, paint)
-            ui.tip = f"{gizmo.title} ({key_name(digit)})" if ui.hovered(chip) else ui.tip
-        else:
-            ui.text(digit, key.center, paint, SMALL, bold=True, align=0.5)
-        at = (key.right + padding / 6, chip.centery)
-        ui.text(gizmo.title, at, "text" if on else "muted", size, room=chip.width - 29)
+        key, digit = FRect(chip.x + 5, chip.y + 5, 18 * shows_keys, 18), GIZMO_KEYS.get(name, "")
+        shows_digit = shows_keys and digit not in ("", *taken_keys())
+        if digit and not shows_digit and ui.hovered(chip):
+            ui.tip = f"{gizmo.title} ({key_name(digit)})"
+        if shows_keys:
+            paint = "on_accent" if on else theme.GIZMOS[name]
+            ui.fill(key, theme.GIZMOS[name] if on else "panel", 4)
+            if shows_digit:
+                ui.text(digit, key.center, paint, SMALL, bold=True, align=0.5)
+            else:
+                ui.disc(key.center, 3, paint)
+        at = (key.right + (padding / 6 if shows_keys else 2), chip.centery)
+        ui.text(gizmo.title, at, "text" if on else "muted", size, room=chip.right - at[0])
         if ui.clicked(chip):
             switches.toggle(name)
         x = chip.right + 6 * squeeze
