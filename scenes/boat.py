@@ -24,6 +24,7 @@ class Boat(Scene):
     wave_period = tunable(2.6, 1.8, 5, unit="s")
     engine = tunable(1500.0, 500, 6000, unit="N")
     crate_mass = tunable(70.0, 10, 400, unit="kg")
+    spacing = tunable(0.11, 0.08, 0.25, unit="m")
 
     def build(self) -> None:
         world = self.world
@@ -45,7 +46,7 @@ class Boat(Scene):
         x, wavelength = np.arange(-8, LENGTH + 0.1, 0.5), SWELL_SPEED * self.wave_period
         swell = 0.6 * self.wave_height * np.sin(math.tau * (x - LENGTH) / wavelength) * np.interp(x, (5, 12), (0, 1))
         sea = Polygon([(LENGTH, 0), (-8, 0), *np.column_stack([x, DEPTH + swell])])
-        self.sea = world.add_liquid(sea, spacing=0.11, density=1000, color="#1673b8", layer="sea")
+        self.sea = world.add_liquid(sea, spacing=self.spacing, density=1000, color="#1673b8", layer="sea")
         self.sea.velocities = np.interp(self.sea.positions[:, :1], x, swell) * (-SWELL_SPEED / DEPTH, 0)
         self.sea.drain(Polygon(HULL[:4]), position=self.boat.position)
         self.phase, self.bilge, self.verdict = 0.0, 0.0, ""

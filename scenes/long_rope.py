@@ -2,7 +2,6 @@ import numpy as np
 
 from sandbox import Circle, Scene, Vec2, Wind, tunable
 
-POINTS = 5000
 PEGS = [Vec2(-8, 2), Vec2(0, 4), Vec2(8, 2)]
 SHAKER, ANCHOR = Vec2(-16, 4), Vec2(16, 4)
 HUES = np.array([(224, 135, 106), (230, 188, 109), (121, 184, 160), (111, 159, 216), (165, 144, 208)])
@@ -14,6 +13,7 @@ class LongRope(Scene):
     Pull it anywhere, and change its length while it runs. The arrows move its left end.
     """
 
+    points = tunable(5000, 500, 10_000)
     length = tunable(46.0, 36, 70, unit="m")
     shake = tunable(0.5, 0, 2, unit="m")
     shake_rate = tunable(0.6, 0.1, 3, unit="Hz")
@@ -25,8 +25,8 @@ class LongRope(Scene):
         self.pegs = self.world.add_bodies(Circle(0.6), PEGS, kind="static", color="#8b98b0")
         self.hand = self.world.add_body(Circle(0.25), position=SHAKER, kind="kinematic", collides_with=())
         route = [SHAKER, *(peg + (0, 1.5) for peg in PEGS), ANCHOR]
-        self.rope = self.world.add_rope(route, segments=POINTS - 1, length=46, radius=0.02, start=self.hand)
-        along = np.linspace(0, len(HUES) - 1, POINTS)
+        self.rope = self.world.add_rope(route, segments=self.points - 1, length=46, radius=0.02, start=self.hand)
+        along = np.linspace(0, len(HUES) - 1, self.points)
         self.rope.color = np.column_stack([np.interp(along, range(len(HUES)), channel) for channel in HUES.T])
         self.air = self.world.add_field(Wind((0, 0), gusts=0.5))
         self.center, self.phase, self.swing = SHAKER, 0.0, 0.0

@@ -16,6 +16,7 @@ from tests.setups import speeds
 FLAT = [name for name in BUNDLED if dimensions_in(scene_files()[name]) == 2]
 LIGHT = {"ball_pit": {"balls": 300}, "cloth": {"columns": 31}, "galaxy": {"stars": 500}, "fountain": {"points": 1000}}
 LIGHT |= {"dam_break": {"particles": 1000}, "tumbler": {"pieces": 80}, "pyramid": {"rows": 10}, "jenga": {"levels": 5}}
+LIGHT |= {"long_rope": {"points": 1000}, "boat": {"spacing": 0.2}}
 LIGHT |= {"sphere_pit": {"count": 200}, "tablecloth": {"resolution": 16}}
 """Values that make the large scenes small, for tests that do not depend on a scene's size."""
 DRAWS_LATER = ("dominoes", "newtons_cradle")

@@ -154,6 +154,6 @@ def test_the_stream_works_the_hammer_unless_the_hammer_is_too_heavy():
 
 
 def test_the_boat_brings_most_of_its_cargo_to_the_flag():
-    runner = Runner("boat", values={"engine": 3500, "wave_height": 0.4})
+    runner = Runner("boat", values={"engine": 3500, "wave_height": 0.4, "spacing": 0.16})
     until(runner, lambda: runner.scene.verdict, lambda: ["right"])
     assert ("delivered" in runner.scene.verdict, runner.scene.aboard() > 3, runner.hints) == (True, True, ())
