@@ -115,7 +115,7 @@ class Pool(Scene):
                 blocks = [self.world.shapecast(Circle(RADIUS), a, a + way, ignore=others) for a, way in ways]
                 power = ((0.5 + 0.9 * distance) / max(cut, 0.3) / self.hardest_shot) ** 0.5
                 shots.append((cut - 0.2 * distance - sum(map(bool, blocks)) - 2 * (cut < 0.2), approach.angle, power))
-        _, angle, power = max(shots)
+        _, angle, power = max(shots, default=(0, 0.0, 0.5))  # The user may have deleted every ball to aim at.
         return angle + self.rng.normal(0, 0.001 + 0.025 * (1 - self.computer_skill)), min(power, 1)
 
     def look_ahead(self) -> None:
@@ -150,7 +150,7 @@ class Pool(Scene):
         self.message = "Foul! " * is_foul + TEAMS[self.turn] + (" again" if TEAMS[self.turn] == team else " to play")
         self.is_rolling, self.plan, self.thinking, self.power = False, self.best_shot(), self.after(1.1), 0.5
         ways = [ball.position - self.white.position for ball in self.left(TEAMS[self.turn]) or self.left("Black")]
-        self.angle = min(ways, key=lambda way: way.length).angle
+        self.angle = min(ways, key=lambda way: way.length, default=Vec2(1, 0)).angle
 
     def draw(self, canvas: Canvas) -> None:
         canvas.background("#141626", bottom="#35233a")
