@@ -8,8 +8,8 @@ import pygame
 import pytest
 
 from sandbox import Input, Runner
+from sandbox.play.loading.catalog import BUNDLED
 from sandbox.play.runner.internals import time_control_of
-from sandbox.play.scene.catalog import BUNDLED
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs/images"

@@ -5,9 +5,9 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from sandbox.play.scene.catalog import find_scene
+from sandbox.play.loading.catalog import find_scene
+from sandbox.play.loading.loader import load_scene
 from sandbox.play.scene.errors import SceneError
-from sandbox.play.scene.loader import load_scene
 from sandbox.play.tuning.tuning import Tuning
 
 FAILED, USAGE_ERROR = 1, 2

@@ -13,11 +13,11 @@ from sandbox.cli.headless import prepare_kernels, progress_bar, quiet, warn, wri
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.history.hints import total_energy
 from sandbox.play.history.timeline import Timeline
+from sandbox.play.loading.catalog import match_case
 from sandbox.play.measure.fitting import RUNS, TOLERANCE, NoMissError, fit_plan
 from sandbox.play.measure.plans import Plan, make_plan
 from sandbox.play.measure.probes import ENERGY
 from sandbox.play.measure.sweeps import summary
-from sandbox.play.scene.catalog import match_case
 from sandbox.play.tuning.tuning import TuningSource
 
 

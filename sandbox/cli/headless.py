@@ -10,10 +10,10 @@ from pathlib import Path
 from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, as_command_errors, chosen_scene
 from sandbox.physics.world_base import warm_up
 from sandbox.play.history.recording import read_recording
+from sandbox.play.loading.catalog import dimensions_in
 from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.runner.time_control import log
-from sandbox.play.scene.catalog import dimensions_in
 
 
 @contextlib.contextmanager

@@ -19,7 +19,7 @@ from sandbox.physics.geometry.shapes import Box
 from sandbox.physics.kit.level import LEVEL_SUFFIXES, Level
 from sandbox.physics.world import World
 from sandbox.play.editor.edits import path_from
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.resources import ASSETS
 
 SOLID = re.compile("(?<!back)(?<!fore)ground|wall|solid|colli|platform|terrain|floor|bounds", re.IGNORECASE)
 NOT_SOLID = re.compile("ladder|water|lava|shadow|deco|back|bg|trigger", re.IGNORECASE)

@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import sys
 
-from sandbox.play.scene.catalog import list_scene, scene_files
+from sandbox.play.loading.catalog import list_scene, scene_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sandbox.cli.common import USAGE_ERROR, CommandError
 from sandbox.cli.headless import warn, writing
-from sandbox.play.scene.catalog import NAME_RULE, class_name_of, is_scene_name, scene_files
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.loading.catalog import NAME_RULE, class_name_of, is_scene_name, scene_files
+from sandbox.play.resources import ASSETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

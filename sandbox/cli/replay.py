@@ -8,9 +8,9 @@ from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, as_command_err
 from sandbox.cli.headless import prepare_kernels, progress_bar, quiet, stop_on_error, warn
 from sandbox.cli.play import show
 from sandbox.play.history.recording import read_recording
+from sandbox.play.loading.catalog import find_scene, match_case, scene_files
 from sandbox.play.runner.internals import play_back, time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import find_scene, match_case, scene_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -23,10 +23,10 @@ from sandbox.cli.headless import (
     writing,
 )
 from sandbox.physics.base.errors import suggestion
+from sandbox.play.files import write_csv
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
 from sandbox.play.runner.internals import advance, scene_name
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.plots import write_csv
 
 Observer = Callable[[Runner], None]
 """A function that is called with the runner before the first step, and after every step."""

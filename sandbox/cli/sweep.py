@@ -17,11 +17,11 @@ from sandbox.jit import usable_cores
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
+from sandbox.play.files import write_csv
+from sandbox.play.loading.catalog import title_of
+from sandbox.play.loading.loader import load_scene
 from sandbox.play.measure.sweeps import MAX_TRIALS, Trial, plot_names, summary, sweep
 from sandbox.play.runner.time_control import log
-from sandbox.play.scene.catalog import title_of
-from sandbox.play.scene.loader import load_scene
-from sandbox.play.scene.plots import write_csv
 from sandbox.play.tuning.tuning import Tuning
 
 VECTOR_SETTING = "world.gravity"

@@ -16,9 +16,9 @@ from sandbox.document.schema import Document, Point, key_of
 from sandbox.physics.liquids.liquid import Liquid
 from sandbox.play.files import json_text, replacing, write_text
 from sandbox.play.history.recording import engine_version
+from sandbox.play.loading.catalog import class_name_of, title_of
 from sandbox.play.runner.internals import scene_name, time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import class_name_of, title_of
 from sandbox.play.scene.saved import saved_as_data
 from sandbox.play.scene.scene import Scene
 from sandbox.play.scene.tunables import WORLD_PREFIX

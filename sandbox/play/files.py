@@ -1,11 +1,12 @@
 """Helpers for writing files. A file is either written completely or left unchanged."""
 
 import contextlib
+import csv
 import errno
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -54,3 +55,15 @@ def json_text(data: Mapping[str, Any]) -> str:
         return JsonLine.of(value)
 
     return "{\n" + ",\n".join(f" {json.dumps(key)}: {formatted(value)}" for key, value in data.items()) + "\n}\n"
+
+
+def _cell(value: Any) -> Any:
+    """Return a value for a spreadsheet's cell. Text that looks like a formula is escaped, and NaN becomes empty."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return "" if value is None or value != value else value
+
+
+def write_csv(file: Path, rows: Iterable[Iterable[Any]]) -> None:
+    with replacing(file) as temporary, temporary.open("w", newline="", encoding="utf-8", errors="replace") as stream:
+        csv.writer(stream).writerows(map(_cell, row) for row in rows)

@@ -9,9 +9,9 @@ import pytest
 
 from sandbox.app.editing.marks import limit_lines
 from sandbox.play.editor.scene_copies import create_scene
+from sandbox.play.loading.catalog import find_scene
+from sandbox.play.resources import ASSETS
 from sandbox.play.runner.internals import time_control_of
-from sandbox.play.scene.catalog import find_scene
-from sandbox.play.scene.resources import ASSETS
 from tests.setups import run
 
 CTRL = pygame.KMOD_LCTRL

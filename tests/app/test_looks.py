@@ -6,8 +6,8 @@ import pygame
 import pytest
 
 from sandbox.app.widgets.ui import Ui
+from sandbox.play.loading.catalog import BUNDLED, find_scene
 from sandbox.play.runner.internals import time_control_of
-from sandbox.play.scene.catalog import BUNDLED, find_scene
 from sandbox.render.base.text import width_of
 from tests.scenes.test_bundled import LIGHT
 

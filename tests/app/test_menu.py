@@ -6,8 +6,8 @@ import sys
 import pygame
 
 from sandbox.app.devices.display import size_on
-from sandbox.play.scene.catalog import BUNDLED, GROUPS
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.loading.catalog import BUNDLED, GROUPS
+from sandbox.play.resources import ASSETS
 
 
 def test_card_opens_by_mouse_and_by_keyboard(driver):

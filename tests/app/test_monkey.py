@@ -15,8 +15,8 @@ from sandbox import SimulationError
 from sandbox.app.devices.gamepads import AXES, BUTTONS
 from sandbox.app.devices.keyboard import NAMED_KEYS
 from sandbox.app.screens.shortcuts import KEYS
-from sandbox.play.scene import resources
-from sandbox.play.scene.catalog import BUNDLED
+from sandbox.play import resources
+from sandbox.play.loading.catalog import BUNDLED
 from sandbox.play.scene.input import ALL_KEYS
 from tests.scenes.test_bundled import LIGHT
 

@@ -5,7 +5,7 @@ import pytest
 
 from sandbox.app.viewport.tool_controller import TOOLS
 from sandbox.app.widgets.tooltip import DELAY
-from sandbox.play.scene.catalog import find_scene
+from sandbox.play.loading.catalog import find_scene
 
 
 def stroke(driver, key, *points):

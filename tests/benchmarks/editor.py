@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sandbox.document.schema import Body, Document, Joint, Shape
-from sandbox.play.scene.level_file import level_text
+from sandbox.play.loading.level_file import level_text
 from tests.benchmarks.frames import frame_seconds
 
 HEADER = ("While the user", "Median frame, ms", "Slowest frame, ms", "Target for the median")

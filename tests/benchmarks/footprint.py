@@ -13,7 +13,7 @@ CASES = ("first", "later")
 PROGRAM = """
 import json, resource, sys, time
 from sandbox.app.screens.main import App
-from sandbox.play.scene.catalog import find_scene
+from sandbox.play.loading.catalog import find_scene
 
 app, frames = App(scene=find_scene("ball_pit"), values={"balls": 10_000}), []
 while not (app.play_screen and app.play_screen.runner.steps):

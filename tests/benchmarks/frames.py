@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from sandbox import Cuboid, Plane, World3D
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.resources import ASSETS
 from tests import setups
 from tests.benchmarks.speed import turn
 from tests.peers import Box2D

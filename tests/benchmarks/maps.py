@@ -14,7 +14,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from sandbox import World
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.resources import ASSETS
 from tests.benchmarks.frames import frame_seconds, open_scene
 
 HEADER = ("Map", "Measure", "500 by 500", "Ten times the tiles", "Target")

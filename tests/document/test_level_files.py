@@ -13,8 +13,8 @@ from sandbox.document.formats import level_json
 from sandbox.document.formats.export_json import FORMAT, plain_data
 from sandbox.document.formats.level_json import parse_level
 from sandbox.play.export import document_of, export_json
-from sandbox.play.scene.level_file import level_text
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.loading.level_file import level_text
+from sandbox.play.resources import ASSETS
 from tests.document.test_export_formats import Everything, assert_alike, exported, flat_liquids, rebuilt
 from tests.scenes.test_bundled import FLAT, LIGHT
 from tests.setups import run

@@ -17,8 +17,8 @@ from sandbox.play.editor import drawing, edits, handles
 from sandbox.play.editor.moving import transformed
 from sandbox.play.editor.preview import Preview
 from sandbox.play.editor.properties import properties_of
-from sandbox.play.scene.level_file import level_text
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.loading.level_file import level_text
+from sandbox.play.resources import ASSETS
 from tests.editor.conftest import TOOLS, Designer
 from tests.setups import run
 

@@ -11,8 +11,8 @@ import sandbox
 from sandbox import Input, Runner, SceneError
 from sandbox.document.formats.export_json import FORMAT
 from sandbox.play.editor.keeping import with_drawn
+from sandbox.play.loading.catalog import scene_files
 from sandbox.play.runner.internals import level_of, time_control_of
-from sandbox.play.scene.catalog import scene_files
 from tests.document.test_export_formats import exported, rebuilt
 from tests.editor.conftest import Designer
 from tests.godot.reading import Export

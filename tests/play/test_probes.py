@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from sandbox import Circle, Runner, Scene, tunable
+from sandbox.play.history.plots import Plots
 from sandbox.play.measure.probes import ENERGY, FILL_STEPS, Probes, Subject
 from sandbox.play.measure.time_axis import times_between
 from sandbox.play.runner.internals import time_control_of
-from sandbox.play.scene.plots import Plots
 from sandbox.play.tools.readings import readings_of
 
 

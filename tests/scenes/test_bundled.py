@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from sandbox import Input, Runner, Scene
+from sandbox.play.loading.catalog import BUNDLED, dimensions_in, scene_files
+from sandbox.play.resources import ASSETS
 from sandbox.play.runner.internals import time_control_of, tuning_of
-from sandbox.play.scene.catalog import BUNDLED, dimensions_in, scene_files
 from sandbox.play.scene.input import KEYS
-from sandbox.play.scene.resources import ASSETS
 from sandbox.play.scene.scene import describe, tunables_of
 from tests.setups import speeds
 

@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from sandbox import Input, Runner, Vec3
-from sandbox.play.scene.catalog import find_scene
+from sandbox.play.loading.catalog import find_scene
 from tests.scenes.test_bundled import play
 from tests.scenes.test_games import until
 

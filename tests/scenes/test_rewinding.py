@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from sandbox import Input, Runner, Vec2
-from sandbox.play.scene.catalog import BUNDLED
+from sandbox.play.loading.catalog import BUNDLED
 from sandbox.play.scene.input import KEYS
 from tests.scenes.test_bundled import LIGHT
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sandbox import Input, Runner, Vec2
+from sandbox.play.loading.catalog import scene_files
 from sandbox.play.runner.internals import time_control_of
-from sandbox.play.scene.catalog import scene_files
 from tests.scenes.test_bundled import play
 from tests.scenes.test_games import until
 

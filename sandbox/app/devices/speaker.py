@@ -10,7 +10,7 @@ import numpy as np
 import pygame
 from pygame import sndarray
 
-from sandbox.play.scene.files_read import time_of_change
+from sandbox.play.loading.files_read import time_of_change
 from sandbox.play.scene.sounds import Sound, Tone
 
 RATE = 44_100

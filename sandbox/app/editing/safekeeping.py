@@ -10,8 +10,8 @@ from sandbox.document.schema import Document
 from sandbox.play.editor.keeping import with_drawn
 from sandbox.play.editor.recovery import Recovery
 from sandbox.play.editor.scene_copies import copy_scene, file_for
+from sandbox.play.loading.catalog import is_bundled, title_of
 from sandbox.play.runner.internals import apply_level, tuning_of
-from sandbox.play.scene.catalog import is_bundled, title_of
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.tuning.tuning import TuningSource
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from sandbox.document.schema import Document, Key, Options
 from sandbox.play.editor.editor import Editor
 from sandbox.play.editor.staging import preview_for
+from sandbox.play.loading.level_file import scene_path
 from sandbox.play.runner.internals import apply_level, level_of, time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.errors import SceneError
-from sandbox.play.scene.level_file import scene_path
 
 PATIENCE = 10
 """The scene is built again once the user has paused for this many times as long as the last build took.

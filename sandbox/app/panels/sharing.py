@@ -16,10 +16,10 @@ from sandbox.physics.views import dimensions_of
 from sandbox.play.export import document_of, export_json, export_python, write_export
 from sandbox.play.files import write_text
 from sandbox.play.hand_over.solids import export_3d
+from sandbox.play.loading.catalog import scene_files
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import scene_name
 from sandbox.play.scene.camera import framed_region
-from sandbox.play.scene.catalog import scene_files
 from sandbox.render.base.theme import INTERFACE, rgb
 from sandbox.render.gizmos.legend import legend_height, with_legend
 from sandbox.render.still import save_png

@@ -4,7 +4,7 @@ from pygame import FRect
 
 from sandbox.app.screens.thumbnails import thumbnail
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
-from sandbox.play.scene.catalog import Listing, title_of
+from sandbox.play.loading.catalog import Listing, title_of
 from sandbox.render.base.theme import PALETTE
 
 CAPTION = 84

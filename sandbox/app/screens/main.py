@@ -25,10 +25,10 @@ from sandbox.jit.loading import on_demand
 from sandbox.physics.world_base import KERNEL_GROUPS
 from sandbox.play.editor.scene_copies import create_scene, file_for
 from sandbox.play.history.recording import Recording
+from sandbox.play.loading.catalog import dimensions_in, title_of
+from sandbox.play.loading.level_file import scene_exists
 from sandbox.play.runner.internals import play_back, tuning_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import dimensions_in, title_of
-from sandbox.play.scene.level_file import scene_exists
 
 
 class App:

@@ -11,7 +11,7 @@ from pygame import FRect
 from sandbox.app.devices.display import TITLE
 from sandbox.app.screens.cards import CAPTION, draw_card
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
-from sandbox.play.scene.catalog import Listing, group_of, list_scene, scene_files, title_of
+from sandbox.play.loading.catalog import Listing, group_of, list_scene, scene_files, title_of
 from sandbox.play.tuning.watch import read_or_none
 
 HEADER, FOOTER, HEADING = 104, 56, 42

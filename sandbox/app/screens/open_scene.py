@@ -14,9 +14,9 @@ from sandbox.app.screens.play_screen import PlayScreen
 from sandbox.app.widgets.question import Question
 from sandbox.app.widgets.ui import Ui
 from sandbox.physics.views import dimensions_of
+from sandbox.play.loading.catalog import is_bundled, title_of
 from sandbox.play.runner.internals import apply_level, tuning_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import is_bundled, title_of
 from sandbox.render.base.view import View, aim_of
 
 MAX_REPLAY_SECONDS = 8.0

@@ -24,12 +24,12 @@ from sandbox.app.viewport.viewport import Viewport
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import GAP, Paint, Ui
 from sandbox.play.files import write_text
+from sandbox.play.loading.catalog import title_of
+from sandbox.play.loading.level_file import SOURCE_WITHOUT_RULES
 from sandbox.play.measure.probes import Probes
 from sandbox.play.runner.internals import level_of, time_control_of, tuning_path
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import title_of
 from sandbox.play.scene.input import HALVES
-from sandbox.play.scene.level_file import SOURCE_WITHOUT_RULES
 from sandbox.play.scene.scene import Scene, describe
 from sandbox.play.tools.names import Thing
 from sandbox.render.base.view import View

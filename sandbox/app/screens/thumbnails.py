@@ -8,8 +8,8 @@ from pathlib import Path
 import pygame
 
 from sandbox.jit import cache
-from sandbox.play.scene.catalog import is_bundled
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.loading.catalog import is_bundled
+from sandbox.play.resources import ASSETS
 from sandbox.render.still import save_png
 
 SIZE = (640, 360)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.app.widgets.question import Question, in_turn
-from sandbox.play.scene.catalog import is_bundled, title_of
+from sandbox.play.loading.catalog import is_bundled, title_of
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 

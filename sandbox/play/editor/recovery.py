@@ -9,7 +9,7 @@ import platformdirs
 from sandbox.document.formats.level_json import parse_level, read_bytes
 from sandbox.document.schema import Document
 from sandbox.play.files import write_text
-from sandbox.play.scene.level_file import LevelFile, Lines, level_text
+from sandbox.play.loading.level_file import LevelFile, Lines, level_text
 
 
 def folder() -> Path:

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sandbox.document.schema import Body, Document, Shape
+from sandbox.play import resources
 from sandbox.play.editor.edits import path_from, with_sprite_files
 from sandbox.play.files import replacing, write_text
-from sandbox.play.scene import resources
-from sandbox.play.scene.catalog import NAME_RULE, is_bundled, is_scene_name, scene_files
-from sandbox.play.scene.level_file import level_path, level_text
+from sandbox.play.loading.catalog import NAME_RULE, is_bundled, is_scene_name, scene_files
+from sandbox.play.loading.level_file import level_path, level_text
 
 BUNDLED_ART, OWN_ART = "../assets/sprites", "art"
 """The folder of a bundled scene's sprites, and that of their copies, as seen from the scene's own folder."""

@@ -17,10 +17,10 @@ from sandbox.play.export import document_of
 from sandbox.play.hand_over.art import with_art
 from sandbox.play.hand_over.folder import write_folder
 from sandbox.play.hand_over.keys import with_keys
+from sandbox.play.resources import ASSETS
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
 from sandbox.play.scene.camera import follow_settings
-from sandbox.play.scene.resources import ASSETS
 from sandbox.play.scene.scene import Scene, tunables_of
 
 HOOKS = {

@@ -15,7 +15,7 @@ from sandbox.physics.kit.grab import set_anchor
 from sandbox.physics.kit.patch_grab import MAX_PATCH_RADIUS, with_patch
 from sandbox.physics.views import dimensions_of
 from sandbox.play.history.run import Run
-from sandbox.play.scene.revisions import Revision
+from sandbox.play.loading.revisions import Revision
 from sandbox.play.tools.names import find
 from sandbox.play.tools.tools import TOOLS, hinge_as_drawn
 

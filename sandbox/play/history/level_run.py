@@ -8,11 +8,11 @@ from sandbox.document.builder import Builder
 from sandbox.document.capture import WORLD_SETTINGS
 from sandbox.document.loading import build_level
 from sandbox.physics.views import dimensions_of
+from sandbox.play.loading.level_file import LevelFile
+from sandbox.play.loading.loader import program_of
 from sandbox.play.scene.camera import framed_region
 from sandbox.play.scene.errors import SceneError
-from sandbox.play.scene.level_file import LevelFile
 from sandbox.play.scene.level_names import LevelNames
-from sandbox.play.scene.loader import program_of
 from sandbox.play.scene.scene import Scene
 
 

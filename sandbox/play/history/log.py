@@ -11,8 +11,8 @@ from typing import Any
 from sandbox.physics.fingerprint import fingerprint, legacy_fingerprint
 from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Retune, Stroke
+from sandbox.play.loading.revisions import Revision
 from sandbox.play.scene.input import ALL_KEYS, KEYS, Input
-from sandbox.play.scene.revisions import Revision
 
 _INPUT = struct.Struct("<H11d")
 """One packed input: a bit for each key, then the cursor, the wheel's turn, the stick and the ray."""

@@ -16,14 +16,14 @@ from sandbox.physics.world_base import WorldBase
 from sandbox.play.history.drawn import Drawn
 from sandbox.play.history.hints import HintChecker
 from sandbox.play.history.level_run import level_file_of, load_level, pour_level
+from sandbox.play.loading.level_file import LevelFile
+from sandbox.play.loading.loader import program_of
+from sandbox.play.loading.revisions import Revisions
 from sandbox.play.scene.camera import Camera
 from sandbox.play.scene.canvas import Canvas, commands_of
 from sandbox.play.scene.declarations import keys_of
 from sandbox.play.scene.errors import locate_error
 from sandbox.play.scene.input import MOUSE, Input, KeyUse
-from sandbox.play.scene.level_file import LevelFile
-from sandbox.play.scene.loader import program_of
-from sandbox.play.scene.revisions import Revisions
 from sandbox.play.scene.saved import saved_from_data
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.scene.sounds import Sound

@@ -9,11 +9,11 @@ from sandbox.physics.kit.patch_grab import patch_radius
 from sandbox.play.history.actions import Action, Retune, Revise, StartGrab, Stroke
 from sandbox.play.history.keyframes import MAX_PERIOD, MIN_PERIOD, Keyframe, Keyframes
 from sandbox.play.history.log import Log
+from sandbox.play.history.plots import Plots
 from sandbox.play.history.rewind_hints import RewindChecker
 from sandbox.play.history.run import Run
 from sandbox.play.scene.errors import SCENE_ERRORS
 from sandbox.play.scene.input import Input
-from sandbox.play.scene.plots import Plots
 from sandbox.play.scene.sounds import Sound
 from sandbox.play.tools.names import name_of
 from sandbox.play.tools.tools import DESTRUCTIVE

@@ -11,8 +11,8 @@ from sandbox.physics.world import World
 from sandbox.play.history.actions import Action, Edit, Retune, Revise
 from sandbox.play.history.log import Log
 from sandbox.play.history.paths import Paths
+from sandbox.play.history.plots import Plots
 from sandbox.play.history.timeline import Timeline
-from sandbox.play.scene.plots import Plots
 from sandbox.play.tools.names import Thing, find, name_of
 from sandbox.play.tuning.tuning import Tuning
 

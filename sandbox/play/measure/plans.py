@@ -12,12 +12,12 @@ from sandbox.physics.base import checks
 from sandbox.physics.world_base import warm_up
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.history.timeline import Timeline
+from sandbox.play.loading.catalog import resolve_scene
+from sandbox.play.loading.loader import load_scene, program_of
 from sandbox.play.measure.scene_files import SceneFiles, files_of
 from sandbox.play.runner.internals import advance, play_back, time_control_of
 from sandbox.play.runner.replays import replace_tuning_file
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.catalog import resolve_scene
-from sandbox.play.scene.loader import load_scene, program_of
 from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 

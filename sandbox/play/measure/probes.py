@@ -12,12 +12,13 @@ import numpy as np
 from sandbox.physics.base.checks import Floats
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.views import belongs_to, dimensions_of, stage_times
+from sandbox.play.files import write_csv
 from sandbox.play.history.hints import total_energy
+from sandbox.play.history.plots import Plots
 from sandbox.play.history.what_if import Ghost
 from sandbox.play.measure.time_axis import TimeAxis, axis_before, axis_between, times_between
 from sandbox.play.runner.internals import time_control_of
 from sandbox.play.runner.runner import Runner
-from sandbox.play.scene.plots import Plots, write_csv
 from sandbox.play.tools.names import Thing, find, name_of, row_name
 from sandbox.play.tools.readings import Reading, place_of
 

@@ -9,10 +9,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.play.scene import resources
-from sandbox.play.scene.catalog import is_bundled
-from sandbox.play.scene.level_file import level_text, scene_exists
-from sandbox.play.scene.loader import Program
+from sandbox.play import resources
+from sandbox.play.loading.catalog import is_bundled
+from sandbox.play.loading.level_file import level_text, scene_exists
+from sandbox.play.loading.loader import Program
 from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.watch import read_or_none
 

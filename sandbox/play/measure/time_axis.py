@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.physics.base.checks import Floats
+from sandbox.play.history.plots import Plots
 from sandbox.play.history.timeline import Timeline
-from sandbox.play.scene.plots import Plots
 
 MAX_STEPS = 30_000
 """The maximum number of steps on an axis that spans a given time. It bounds the cost of drawing a very short step."""

@@ -13,9 +13,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from sandbox.play.loading.loader import Program, compiled
+from sandbox.play.loading.revisions import ABSENT, Place, Revision
 from sandbox.play.reloading.outline import Definition, Outline, outline_of
-from sandbox.play.scene.loader import Program, compiled
-from sandbox.play.scene.revisions import ABSENT, Place, Revision
 from sandbox.play.scene.user_code import names_in
 
 SETUP_HOOKS = {"build", "tune"}

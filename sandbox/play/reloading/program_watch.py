@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sandbox.play.scene.loader import Program
+from sandbox.play.loading.loader import Program
 from sandbox.play.tuning.watch import Watch, read_or_none
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.play.history.recording import Recording
+from sandbox.play.loading.level_file import LevelFile
 from sandbox.play.runner.runner import Runner
 from sandbox.play.runner.time_control import TimeControl
-from sandbox.play.scene.level_file import LevelFile
 from sandbox.play.scene.scene import Scene
 from sandbox.play.tuning.tuning import Tuning
 

@@ -18,14 +18,14 @@ from sandbox.play.history.log import Log
 from sandbox.play.history.recording import Recording, engine_version, read_recording, write_recording
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import WhatIf, adapt_log, retune_at_mark
+from sandbox.play.loading.catalog import resolve_scene
+from sandbox.play.loading.level_file import LevelFile, level_text
+from sandbox.play.loading.loader import Program, program_of
 from sandbox.play.reloading.live_edits import live_revision
 from sandbox.play.reloading.program_watch import ProgramWatch
 from sandbox.play.runner.time_control import Playback, TimeControl, log
-from sandbox.play.scene.catalog import resolve_scene
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.input import Input
-from sandbox.play.scene.level_file import LevelFile, level_text
-from sandbox.play.scene.loader import Program, program_of
 from sandbox.play.scene.scene import Scene, scene_dimensions
 from sandbox.play.tuning.tuning import Tuning, TuningSource
 

@@ -22,11 +22,11 @@ from sandbox.play.history.rewind_hints import checking_shared_random
 from sandbox.play.history.run import Run
 from sandbox.play.history.timeline import UNDONE, Timeline
 from sandbox.play.history.what_if import Ghost, WhatIf
+from sandbox.play.loading.revisions import Revision
 from sandbox.play.scene.canvas import Canvas, DrawCommand, commands_of
 from sandbox.play.scene.declarations import silenced_hints_of
 from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
 from sandbox.play.scene.input import Input
-from sandbox.play.scene.revisions import Revision
 from sandbox.play.scene.saved import saved_as_data
 from sandbox.play.scene.scene import Scene, Scene3D
 

@@ -1,1 +1,1 @@
-"""The classes from which a scene is written, and the code that finds and loads scene files."""
+"""The classes from which a scene is written. Their objects are rewound with the scene that holds them."""

@@ -8,8 +8,8 @@ from typing import Any
 import platformdirs
 
 from sandbox.physics.base.errors import suggestion
-from sandbox.play.scene import resources
-from sandbox.play.scene.catalog import is_bundled, match_case
+from sandbox.play import resources
+from sandbox.play.loading.catalog import is_bundled, match_case
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.scene import Scene, scene_dimensions, tunables_of
 from sandbox.play.scene.tunables import COMMA_ADVICE, WORLD_PREFIX, WORLD_SETTINGS, Tunable

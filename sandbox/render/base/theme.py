@@ -3,7 +3,7 @@
 import tomllib
 
 from sandbox.physics.base import checks
-from sandbox.play.scene.resources import ASSETS
+from sandbox.play.resources import ASSETS
 
 _FILE = tomllib.loads((ASSETS / "theme.toml").read_text(encoding="utf-8"))
 

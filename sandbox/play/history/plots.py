@@ -1,17 +1,13 @@
-"""Storing plotted values by step, and writing tables as CSV."""
+"""Storing the values that a scene plots, by step."""
 
 import array
 import copy
-import csv
 import math
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
 from sandbox.physics.base.checks import Floats
-from sandbox.play.files import replacing
 
 MAX_CURVES = 256
 _MISSING = array.array("d", [math.nan])
@@ -73,15 +69,3 @@ class Plots:
 
     def copy(self) -> "Plots":
         return copy.deepcopy(self)
-
-
-def _cell(value: Any) -> Any:
-    """Return a value for a spreadsheet's cell. Text that looks like a formula is escaped, and NaN becomes empty."""
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return "" if value is None or value != value else value
-
-
-def write_csv(file: Path, rows: Iterable[Iterable[Any]]) -> None:
-    with replacing(file) as temporary, temporary.open("w", newline="", encoding="utf-8", errors="replace") as stream:
-        csv.writer(stream).writerows(map(_cell, row) for row in rows)

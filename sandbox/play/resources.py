@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parents[2]
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 INSTALLED = (_PACKAGE / "_bundled").is_dir()
 _ROOT = _PACKAGE / "_bundled" if INSTALLED else _PACKAGE.parent

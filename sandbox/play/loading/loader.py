@@ -15,12 +15,12 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from typing import Any, ClassVar
 
+from sandbox.play.loading.files_read import FilesRead
+from sandbox.play.loading.level_file import SOURCE_WITHOUT_RULES, LevelFile, level_path
+from sandbox.play.loading.revisions import Revisions
+from sandbox.play.loading.setup_calls import SetupCalls
 from sandbox.play.scene.errors import SCENE_ERRORS, SceneError, locate_error
-from sandbox.play.scene.files_read import FilesRead
-from sandbox.play.scene.level_file import SOURCE_WITHOUT_RULES, LevelFile, level_path
-from sandbox.play.scene.revisions import Revisions
 from sandbox.play.scene.scene import Scene
-from sandbox.play.scene.setup_calls import SetupCalls
 from sandbox.play.scene.user_code import PROGRAM_KEY, is_users_module
 
 _importing = threading.RLock()

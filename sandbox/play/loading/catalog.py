@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import suggestion
-from sandbox.play.scene import resources
+from sandbox.play import resources
+from sandbox.play.loading.level_file import SUFFIX, scene_exists, scene_path
+from sandbox.play.loading.loader import load_scene
 from sandbox.play.scene.errors import SceneError
-from sandbox.play.scene.level_file import SUFFIX, scene_exists, scene_path
-from sandbox.play.scene.loader import load_scene
 from sandbox.play.scene.scene import Scene, describe, scene_dimensions
 
 USER_GROUP = "Your scenes"

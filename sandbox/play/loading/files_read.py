@@ -19,7 +19,7 @@ from sandbox.play.scene.user_code import PROGRAM_KEY, is_library_file
 RECENT_SECONDS = 2.0
 """The age below which a file may be edited again without getting a new time, on a file system with a coarse clock."""
 _EVENTS = frozenset({"open", "os.rename", SPRITE_EVENT})
-_OWN_BUSINESS = (__name__, "importlib.", "sandbox.jit.", "sandbox.play.scene.loader", "linecache")
+_OWN_BUSINESS = (__name__, "importlib.", "sandbox.jit.", "sandbox.play.loading.loader", "linecache")
 """The modules whose reading of files is no part of the scene, even if the scene's code is further up the stack."""
 
 
