@@ -51,10 +51,10 @@ def read_map(source: Source, tile: float, name: str | None) -> Map:
     if name is not None:
         raise ValueError("it holds only one level, so it takes no name")
     if suffix in (".svg", ".svgz"):
-        from sandbox.document.importers.svg import read_svg
+        from sandbox.document.importers.svg.reader import read_svg
 
         return read_svg(source, root, tile)
-    from sandbox.document.importers.tiled import read_tiled
+    from sandbox.document.importers.tiled.reader import read_tiled
 
     return read_tiled(source, root)
 

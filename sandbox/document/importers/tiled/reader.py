@@ -9,7 +9,7 @@ from pytiled_parser.parsers.json.layer import parse as parse_layer
 
 from sandbox.document.importers.model import Grid, Item, Layer, Map, Pair, Part, Picture, Stamp, transform
 from sandbox.document.importers.reading import MAX_NESTING, TOO_DEEP, Source, inside, keys_among, listed, path_in
-from sandbox.document.importers.tiled_nodes import (
+from sandbox.document.importers.tiled.nodes import (
     LAYER_TYPES,
     Node,
     as_node,
@@ -18,7 +18,7 @@ from sandbox.document.importers.tiled_nodes import (
     tiles_of,
     values_of,
 )
-from sandbox.document.importers.tiled_objects import Library, tile_in
+from sandbox.document.importers.tiled.objects import Library, tile_in
 from sandbox.physics.geometry.pictures import image_in
 
 LAYER_DEFAULTS = {"name": "", "opacity": 1, "visible": True, "offsetx": 0, "offsety": 0, "width": 0, "height": 0}

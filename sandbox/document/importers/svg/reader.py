@@ -13,8 +13,8 @@ import shapely
 from sandbox.document.importers.figures import outline_of
 from sandbox.document.importers.model import Item, Layer, Map, Matrix, Pair, Part, transform
 from sandbox.document.importers.reading import MAX_NESTING, Source, inside, keys_among
-from sandbox.document.importers.svg_shapes import SHAPES, Outlines, lengths, transform_of, view_box, viewport_transform
-from sandbox.document.importers.svg_styles import INITIAL, Style, Styles, fraction, link_of, name_of
+from sandbox.document.importers.svg.shapes import SHAPES, Outlines, lengths, transform_of, view_box, viewport_transform
+from sandbox.document.importers.svg.styles import INITIAL, Style, Styles, fraction, link_of, name_of
 
 UNIT = 100
 """The number of pixels that `tile` metres stand for."""

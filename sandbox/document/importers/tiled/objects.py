@@ -15,7 +15,7 @@ from pytiled_parser.tileset import Tile
 from sandbox.document.importers.figures import filled
 from sandbox.document.importers.model import Figure, Item, Matrix, Pair, Part, Picture, Stamp, applied, transform
 from sandbox.document.importers.reading import Source, inside, keys_among, listed, number, path_in
-from sandbox.document.importers.tiled_nodes import SHAPE_KEYS, TOO_OLD, Node, as_node, properties_of, values_of
+from sandbox.document.importers.tiled.nodes import SHAPE_KEYS, TOO_OLD, Node, as_node, properties_of, values_of
 from sandbox.physics.geometry.pictures import image_in
 
 HORIZONTAL, VERTICAL, DIAGONAL = 1 << 31, 1 << 30, 1 << 29

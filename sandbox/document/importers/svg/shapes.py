@@ -16,7 +16,7 @@ from svgelements.svgelements import SVGLexicalParser
 from sandbox.document.importers.figures import MAX_CURVE_POINTS, filled, tolerance_for
 from sandbox.document.importers.model import Figure, Matrix, Pair, applied, transform
 from sandbox.document.importers.reading import Source, number
-from sandbox.document.importers.svg_styles import Style, name_of
+from sandbox.document.importers.svg.styles import Style, name_of
 from sandbox.physics.base.checks import Floats
 
 SHAPES = ("rect", "circle", "ellipse", "line", "polyline", "polygon", "path")

@@ -1,0 +1,1 @@
+"""The reader of SVG drawings. Start with `reader.py`."""

@@ -1,0 +1,1 @@
+"""The reader of Tiled's maps, tilesets and templates. Start with `reader.py`."""
