@@ -4,7 +4,6 @@ from sandbox.physics.base.errors import RemovedError, SimulationError
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Bodies, Body, Body3D
-from sandbox.physics.bodies.sprites import Animation, Sprite
 from sandbox.physics.events import Break, Events, Hit, Touch
 from sandbox.physics.fabrics.cloth import Cloth
 from sandbox.physics.fabrics.particles import Particles
@@ -23,6 +22,7 @@ from sandbox.physics.kit.grab import Grab
 from sandbox.physics.kit.level import Level
 from sandbox.physics.liquids.liquid import Liquid, LiquidEmitter
 from sandbox.physics.queries.casts import RayHit, RayHits
+from sandbox.physics.sprites.sprite import Animation, Sprite
 from sandbox.physics.swarm.swarm import Emitter, Swarm
 from sandbox.physics.world import World
 from sandbox.physics.world3d import World3D

@@ -19,7 +19,6 @@ from sandbox.document.schema import (
     Options,
 )
 from sandbox.physics import views
-from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fabrics.pieces import Piece, pieces_of
 from sandbox.physics.fields import Force
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
@@ -29,6 +28,7 @@ from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.art import art_of
 from sandbox.physics.kit.character import DEFAULTS, SWITCHES
 from sandbox.physics.liquids.liquid import Liquid
+from sandbox.physics.sprites.sprite import Sprite
 from sandbox.physics.swarm.swarm import Swarm, SwarmOptions
 from sandbox.physics.views import State, field_of
 from sandbox.physics.world import World

@@ -15,11 +15,11 @@ from sandbox.document.schema import Options, Thing, label_of
 from sandbox.physics.base import checks
 from sandbox.physics.base.errors import warn
 from sandbox.physics.bodies.options import BodyOptions
-from sandbox.physics.bodies.sprites import Sprite
 from sandbox.physics.fields import Attractor, Drag, Vortex, Water, Wind
 from sandbox.physics.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from sandbox.physics.joints.distance_joints import Pulley, Rod, Spring
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
+from sandbox.physics.sprites.sprite import Sprite
 
 Classes = dict[str, type]
 

@@ -15,7 +15,7 @@ from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies, Body
 from sandbox.physics.bodies.enabling import true_kinds
-from sandbox.physics.bodies.options import KINDS
+from sandbox.physics.bodies.kinds import KINDS
 from sandbox.physics.fabrics.fabric import Fabric
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.joints.ignored_pairs import IgnoredPair

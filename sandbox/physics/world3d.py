@@ -13,8 +13,8 @@ from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Bodies, Body, Body3D, body_at
 from sandbox.physics.bodies.creation import create_bodies, create_body
-from sandbox.physics.bodies.models import load_models
 from sandbox.physics.bodies.options import BodyOptions
+from sandbox.physics.bodies.shapes.models import load_models
 from sandbox.physics.fabrics.cloth import Cloth, add_cloth
 from sandbox.physics.geometry.rotations3d import NO_ROTATION
 from sandbox.physics.geometry.shapes import Shape

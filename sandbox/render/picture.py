@@ -12,8 +12,8 @@ import pygame
 from sandbox.core.thread_pool import parallel_call
 from sandbox.jit import Vec, load_kernels
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.bodies.sprites import Sprite, image_of
 from sandbox.physics.kit.art import art_of
+from sandbox.physics.sprites.sprite import Sprite, image_of
 from sandbox.physics.swarm.stepping import swarms_of
 from sandbox.physics.views import dimensions_of, row_of, state_of
 from sandbox.physics.world import World

@@ -10,7 +10,7 @@ from PIL import Image
 
 from sandbox import Box, Capsule, Chain, Circle, Polygon, Runner, Scene, Vortex, Water, World
 from sandbox.document.capture import capture
-from sandbox.physics.bodies.sprites import image_of
+from sandbox.physics.sprites.sprite import image_of
 from sandbox.physics.views import count_of
 from sandbox.play.export import document_of, export_json, export_python
 from tests.scenes.test_bundled import FLAT, LIGHT

@@ -228,7 +228,7 @@ def rows_held(world):
 
 @WORLDS
 def test_tables_stop_growing_while_things_come_and_go(kind, monkeypatch):
-    monkeypatch.setattr("sandbox.physics.bodies.shape_rows.SPARE_VERTICES", 0)
+    monkeypatch.setattr("sandbox.physics.bodies.shapes.shape_rows.SPARE_VERTICES", 0)
     world = kind()
     steps, tables = churn(world, every=2, period=12), world._state.tables
 

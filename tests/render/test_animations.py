@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from sandbox import Animation, Runner, Sprite
-from sandbox.physics.bodies.sprites import image_of
+from sandbox.physics.sprites.sprite import image_of
 from sandbox.render.picture import Picture
 
 

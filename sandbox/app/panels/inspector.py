@@ -10,7 +10,7 @@ from sandbox.app.viewport.tool_controller import RING
 from sandbox.app.widgets.column import Column
 from sandbox.app.widgets.ui import GAP, SMALL, Ui
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.options import KINDS
+from sandbox.physics.bodies.kinds import KINDS
 from sandbox.physics.views import is_in_fabric, joints_on
 from sandbox.play.history.actions import Edit
 from sandbox.play.measure.probes import Probes, Subject

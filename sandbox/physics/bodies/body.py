@@ -21,16 +21,23 @@ from sandbox.physics.base.edits import assign_one, list_edit, mark_modified, mot
 from sandbox.physics.base.handles import CopiedByReference, Handle, only_in_2d, read_cell
 from sandbox.physics.base.vec2 import Point, Vec2, new_vector
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.options import OPTIONS, Extras, OptionProperty
-from sandbox.physics.bodies.properties import FAR, BodyProperty, set_position, set_velocity, without_2d_options
+from sandbox.physics.bodies.options import OPTIONS, Extras
+from sandbox.physics.bodies.properties import (
+    FAR,
+    BodyProperty,
+    OptionProperty,
+    set_position,
+    set_velocity,
+    without_2d_options,
+)
 from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
 from sandbox.physics.bodies.reshaping.assignment import assign_shapes, public_shapes, resize_body
-from sandbox.physics.bodies.solids import read_inertia_tensor, read_orientation, spin_from
-from sandbox.physics.bodies.sprites import Sprite
+from sandbox.physics.bodies.shapes.solids import read_inertia_tensor, read_orientation, spin_from
 from sandbox.physics.geometry.rotations3d import check_orientations
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
+from sandbox.physics.sprites.sprite import Sprite
 
 FAR_SQUARED = FAR * FAR
 STRONGEST = ANY.high

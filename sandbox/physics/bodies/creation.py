@@ -14,10 +14,11 @@ from sandbox.physics.base.checks import COORDINATE, MASS, SIZE
 from sandbox.physics.base.edits import list_edit
 from sandbox.physics.base.errors import suggestion, warn
 from sandbox.physics.base.limits import check_room
-from sandbox.physics.bodies.mass_properties import INERTIA_NEEDS_MASS
-from sandbox.physics.bodies.options import EVERY_LAYER, ONLY_IN_2D, OPTIONS, OPTIONS_IN, BodyOptions, Extras, new_layers
-from sandbox.physics.bodies.shape_rows import add_shapes, copy_shapes
-from sandbox.physics.bodies.solids import add_solids, check_solids
+from sandbox.physics.bodies.layers import EVERY_LAYER, new_layers
+from sandbox.physics.bodies.options import ONLY_IN_2D, OPTIONS, OPTIONS_IN, BodyOptions, Extras
+from sandbox.physics.bodies.shapes.mass_properties import INERTIA_NEEDS_MASS
+from sandbox.physics.bodies.shapes.shape_rows import add_shapes, copy_shapes
+from sandbox.physics.bodies.shapes.solids import add_solids, check_solids
 from sandbox.physics.geometry.mass import MassData, mass_data_of
 from sandbox.physics.geometry.shapes import OVERRIDES, Shape, check_shape
 

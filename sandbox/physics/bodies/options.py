@@ -8,38 +8,35 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
-from sandbox.core.state.tables import AUTOMATIC_COLOR, DYNAMIC, KINEMATIC, STATIC
+from sandbox.core.state.tables import AUTOMATIC_COLOR, STATIC
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import COORDINATE, MASS, NOT_NEGATIVE, POSITIVE, Color
-from sandbox.physics.base.edits import assign, assign_one, invalidate_joint_islands
+from sandbox.physics.base.edits import assign, invalidate_joint_islands
 from sandbox.physics.base.handles import read_cell, write_cell
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies import mass_properties, solids, user_data
-from sandbox.physics.bodies.enabling import enabled_for_edit, read_enabled, true_kinds, write_enabled
+from sandbox.physics.bodies import user_data
+from sandbox.physics.bodies.enabling import read_enabled, true_kinds, write_enabled
+from sandbox.physics.bodies.kinds import (
+    KIND_NAMES,
+    KINDS,
+    write_kind,
+)
+from sandbox.physics.bodies.layers import (
+    layer_bits,
+    layer_names,
+    layers_in,
+    mask_of,
+)
 from sandbox.physics.bodies.removed_tags import update_tag
-from sandbox.physics.bodies.sprites import Sprite, check_sprite, read_sprites, write_sprites
+from sandbox.physics.bodies.shapes import mass_properties, solids
 from sandbox.physics.geometry.rotations3d import check_orientations
-
-T = TypeVar("T")
-
-KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
-KIND_NAMES = {kind: name for name, kind in KINDS.items()}
-NEEDS_MASS = "a dynamic body whose shapes have no area needs a mass"
-ZERO_IF_STATIC = ("velocity", "spin", "acceleration")
-RESET_WITH_KIND = ("arriving", "force", "torque")
-"""The columns that become zero when a body changes its kind."""
-DEFAULT_LAYER = "default"
-MAX_LAYERS = 63
-"""The maximum number of collision layers in a world. Each takes one bit of a signed 64-bit mask."""
-EVERY_LAYER = -1
-"""The mask in which every bit is set."""
+from sandbox.physics.sprites.sprite import Sprite, check_sprite, read_sprites, write_sprites
 
 
 class BodyOptions(TypedDict, total=False):
@@ -94,29 +91,6 @@ class Option:
     """The function that stores a clean value. It may refuse the value, but only before it has changed anything."""
     is_stored: bool = False
     """Whether `read` only returns the column that has the option's name."""
-
-
-class OptionProperty(Generic[T]):
-    """A descriptor for an option of `Bodies`. `key` names the option, if the attribute's name differs."""
-
-    def __init__(self, doc: str, key: str = "") -> None:
-        self.__doc__, self.key = doc, key
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.key = name, self.key or name
-
-    def __get__(self, bodies: Any, owner: type | None = None) -> T:
-        if bodies is None:
-            return self  # type: ignore[return-value]
-        rows = bodies._rows()
-        values = option_in(bodies._state.dimensions, self.key, self.name).read(bodies._state, rows)
-        return checks.read_only(bodies._scatter(self.key, values))  # type: ignore[return-value]
-
-    def __set__(self, bodies: Any, value: Any) -> None:
-        rows, option = bodies._rows(), option_in(bodies._state.dimensions, self.key, self.name)
-        if len(rows) < len(bodies) and self.key != "collides_with":
-            value = bodies._gather(value, self.key == "color" or option.read(bodies._state, rows).ndim > 1)
-        option.write(bodies._state, rows, option.check(self.name, value, len(rows)))
 
 
 def option_in(dimensions: int, key: str, attribute: str) -> Option:
@@ -187,44 +161,6 @@ def _read_kind(state: State, rows: Any) -> Any:
     return _per_row(KIND_NAMES.__getitem__, true_kinds(state.bodies, rows))
 
 
-def _write_kind(state: State, rows: Any, kinds: Any) -> None:
-    if type(rows) is int and not state.bodies.cells.disabled_kind[rows]:
-        _write_one_kind(state, rows, kinds)
-        return
-    with enabled_for_edit(state, rows):
-        _write_many_kinds(state, np.atleast_1d(rows), kinds)
-
-
-def _write_many_kinds(state: State, rows: Any, kinds: Any) -> None:
-    bodies = state.bodies.array
-    if isinstance(state, State3D) and np.any(np.equal(kinds, DYNAMIC) & ~solids.can_be_dynamic(state, rows)):
-        raise ValueError(solids.NO_VOLUME)
-    if np.any(np.equal(kinds, DYNAMIC) & (bodies["mass"][rows] == 0)):
-        raise ValueError(NEEDS_MASS)
-    changed = assign(state, rows, "kind", kinds)
-    static = np.extract(bodies["kind"][rows] == STATIC, rows)
-    for name in ZERO_IF_STATIC:
-        bodies[name][static] = 0
-    for name in RESET_WITH_KIND:
-        bodies[name][changed] = 0
-    invalidate_joint_islands(state, changed)
-
-
-def _write_one_kind(state: State, row: int, kind: int) -> None:
-    cells = state.bodies.cells
-    if kind == DYNAMIC and isinstance(state, State3D) and not solids.can_be_dynamic(state, row):
-        raise ValueError(solids.NO_VOLUME)
-    if kind == DYNAMIC and cells.mass[row] == 0:
-        raise ValueError(NEEDS_MASS)
-    has_changed = assign_one(state, row, "kind", kind)
-    for name in ZERO_IF_STATIC * (kind == STATIC) + RESET_WITH_KIND * has_changed:
-        field = getattr(cells, name)
-        for part in field if type(field) is tuple else (field,):
-            part[row] = 0
-    if has_changed:
-        invalidate_joint_islands(state, row)
-
-
 def _read_density(state: State, rows: Any) -> Any:
     mass, area = _read_column(state, rows, "mass"), _read_column(state, rows, "area")
     return mass / (area or math.inf) if type(rows) is int else mass / np.where(area > 0, area, np.inf)
@@ -244,31 +180,6 @@ def _write_ground_friction(state: State, rows: Any, friction: Any) -> None:
         state.settings.cells.uses_ground_friction[0] = True
 
 
-def layer_names(state: State) -> list[str]:
-    """Return the names of the layers in use. A layer's index in the list is its bit in a mask."""
-    return [DEFAULT_LAYER, *state.layers.objects[1 : len(state.layers)].tolist()]
-
-
-def new_layers(state: State, *wanted: Any) -> list[str]:
-    """Return the layers in checked values of `layer` and `collides_with` that have no bit yet. Raise if too many."""
-    known = layer_names(state)
-    names = [name for value in wanted for name in ([value] if isinstance(value, str) else value or ())]
-    new = [name for name in dict.fromkeys(names) if name not in known]
-    if len(known) + len(new) > MAX_LAYERS:
-        raise ValueError(f"a world can have {MAX_LAYERS} layers; there is no room for {checks.shown(new)}")
-    return new
-
-
-def layer_bits(state: State, wanted: Any) -> dict[str, int]:
-    """Give a bit to each new layer in `wanted`, and return the bits of all the layers by name."""
-    bits = {name: bit for bit, name in enumerate(layer_names(state))}
-    are_known = wanted in bits if isinstance(wanted, str) else bits.keys() >= set(wanted or ())
-    for name in () if are_known else new_layers(state, wanted):
-        bits[name] = row = state.layers.add()
-        state.layers.objects[row] = name
-    return bits
-
-
 def _write_layer(state: State, rows: Any, names: Any) -> None:
     bits = layer_bits(state, names)
     assign(state, rows, "layer", bits[names] if isinstance(names, str) else [bits[name] for name in names])
@@ -278,18 +189,6 @@ def _check_layer_set(name: str, value: Any, count: int | None) -> list[str] | No
     if value is not None and (isinstance(value, str) or not isinstance(value, Collection)):
         raise TypeError(f'{name} must be a set of layers, such as {{"ground"}}, got {checks.shown(value)}')
     return None if value is None else sorted({checks.text(f"each layer of {name}", layer) for layer in value})
-
-
-def layers_in(state: State, mask: int) -> frozenset[str] | None:
-    """Return the names of the layers that a mask has, or None if it has every layer."""
-    names = layer_names(state)
-    return None if mask == EVERY_LAYER else frozenset(name for bit, name in enumerate(names) if mask >> bit & 1)
-
-
-def mask_of(state: State, names: list[str] | None) -> int:
-    """Return the mask of some layers, or of every layer for None. New layers get their bits."""
-    bits = layer_bits(state, names)
-    return EVERY_LAYER if names is None else sum(1 << bits[name] for name in names)
 
 
 def _read_mask(state: State, rows: Any) -> Any:
@@ -364,7 +263,7 @@ OPTIONS: dict[str, Option] = {
     "kind": Option(
         _each(lambda name, value: KINDS[checks.choice(name, value, KINDS)]),
         _read_kind,
-        _write_kind,
+        write_kind,
     ),
     "mass": stored_option("mass", check=_numbers(MASS), affects_joints=True),
     "density": Option(_numbers(POSITIVE._replace(advice=MASS.advice)), _read_density, _write_density),

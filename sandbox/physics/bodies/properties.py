@@ -1,4 +1,7 @@
-"""The properties of one body. Games use them thousands of times in a frame, so each call in Python counts."""
+"""The descriptors that turn the options of bodies into properties of `Body` and of `Bodies`.
+
+Games use the properties of one body thousands of times in a frame, so each call in Python counts there.
+"""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -119,3 +122,26 @@ def set_position(body: Any, position: Any) -> None:
     ys[row] = previous_ys[row] = y
     if differs:
         placement_edited(body._state, row)
+
+
+class OptionProperty(Generic[T]):
+    """A descriptor for an option of `Bodies`. `key` names the option, if the attribute's name differs."""
+
+    def __init__(self, doc: str, key: str = "") -> None:
+        self.__doc__, self.key = doc, key
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name, self.key = name, self.key or name
+
+    def __get__(self, bodies: Any, owner: type | None = None) -> T:
+        if bodies is None:
+            return self  # type: ignore[return-value]
+        rows = bodies._rows()
+        values = option_in(bodies._state.dimensions, self.key, self.name).read(bodies._state, rows)
+        return checks.read_only(bodies._scatter(self.key, values))  # type: ignore[return-value]
+
+    def __set__(self, bodies: Any, value: Any) -> None:
+        rows, option = bodies._rows(), option_in(bodies._state.dimensions, self.key, self.name)
+        if len(rows) < len(bodies) and self.key != "collides_with":
+            value = bodies._gather(value, self.key == "color" or option.read(bodies._state, rows).ndim > 1)
+        option.write(bodies._state, rows, option.check(self.name, value, len(rows)))

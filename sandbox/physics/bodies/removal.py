@@ -11,7 +11,7 @@ from sandbox.core.state.tables import BEND
 from sandbox.physics.base.edits import joints_added_or_removed
 from sandbox.physics.base.event_buffer import batch_of, current_batches, queue_batch
 from sandbox.physics.bodies.removed_tags import save_tag, save_tags
-from sandbox.physics.bodies.shape_rows import compact_vertices
+from sandbox.physics.bodies.shapes.shape_rows import compact_vertices
 
 
 def remove_body(state: State, row: int) -> None:

@@ -21,7 +21,7 @@ from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Body, body_at, checked_row
 from sandbox.physics.bodies.enabling import update_disabled_joints
 from sandbox.physics.bodies.removal import remove_joints
-from sandbox.physics.bodies.solids import read_orientation
+from sandbox.physics.bodies.shapes.solids import read_orientation
 from sandbox.physics.joints.limit_speed import note_limit_speed
 from sandbox.physics.joints.options import Fields, fields_of, spring_fields
 

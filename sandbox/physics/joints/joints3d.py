@@ -11,7 +11,7 @@ from sandbox.physics.base.handles import read_cell
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.solids import read_orientation
+from sandbox.physics.bodies.shapes.solids import read_orientation
 from sandbox.physics.geometry.rotations3d import rotation_from_y_to
 from sandbox.physics.joints.joint import Joint, WithAngularSpring, create_joints, point_fields
 from sandbox.physics.joints.options import (

@@ -16,7 +16,8 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Handle, Setting, within
 from sandbox.physics.base.limits import MAX_LIQUID_PARTICLES, check_count
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.options import DEFAULT_LAYER, OPTIONS, layer_bits, layer_names, layers_in, mask_of
+from sandbox.physics.bodies.layers import DEFAULT_LAYER, layer_bits, layer_names, layers_in, mask_of
+from sandbox.physics.bodies.options import OPTIONS
 from sandbox.physics.geometry.shapes import Shape, check_shape
 from sandbox.physics.liquids import particles
 from sandbox.physics.liquids.stepping import warn_if_too_deep

@@ -16,7 +16,7 @@ from sandbox.core.state.dim2 import State2D
 from sandbox.physics.base.checks import COORDINATE, Floats
 from sandbox.physics.base.limits import MAX_LIQUID_PARTICLES, check_count
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies.options import layers_in
+from sandbox.physics.bodies.layers import layers_in
 from sandbox.physics.geometry.outlines import outline_of
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.liquids.particles import clear_of_shapes, spacing_of

@@ -21,7 +21,8 @@ from sandbox.physics.base.checks import Floats, read_only
 from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies, Body, body_at, checked_row
-from sandbox.physics.bodies.options import EVERY_LAYER, OPTIONS, layer_names
+from sandbox.physics.bodies.layers import EVERY_LAYER, layer_names
+from sandbox.physics.bodies.options import OPTIONS
 from sandbox.physics.bodies.result_bodies import AlignedBodies
 from sandbox.physics.geometry.hulls import Hull, disc_hull
 from sandbox.physics.geometry.shapes import Shape, check_shape

@@ -16,8 +16,8 @@ from sandbox.physics.base.checks import read_only
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Bodies, body_at
-from sandbox.physics.bodies.models import probe_model
 from sandbox.physics.bodies.result_bodies import AlignedBodies
+from sandbox.physics.bodies.shapes.models import probe_model
 from sandbox.physics.geometry.rotations3d import check_orientations, matrix_of
 from sandbox.physics.geometry.shapes import Shape, check_shape
 from sandbox.physics.geometry.shapes3d import ZERO, data_of

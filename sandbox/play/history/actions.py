@@ -10,7 +10,7 @@ from typing import Any
 from sandbox.physics.base import checks
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.body import Body
-from sandbox.physics.bodies.options import OptionProperty
+from sandbox.physics.bodies.properties import OptionProperty
 from sandbox.physics.kit.grab import set_anchor
 from sandbox.physics.kit.patch_grab import MAX_PATCH_RADIUS, with_patch
 from sandbox.physics.views import dimensions_of

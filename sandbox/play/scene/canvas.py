@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import FRACTION, NOT_NEGATIVE, Color, Floats
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.bodies.sprites import Sprite
+from sandbox.physics.sprites.sprite import Sprite
 
 MAX_TEXT_LENGTH = 2000
 """The number of characters after which a text is cut off."""

@@ -16,10 +16,10 @@ from sandbox.physics.base.coordinates import centers_of_mass, lengths_of, to_wor
 from sandbox.physics.base.edits import NO_ROWS, placement_edited, wake_one
 from sandbox.physics.bodies.creation import check_option_names_3d, check_shapes
 from sandbox.physics.bodies.enabling import enabled_for_edit, true_kinds
-from sandbox.physics.bodies.mass_properties import write_mass_properties
 from sandbox.physics.bodies.reshaping import rows
-from sandbox.physics.bodies.shape_rows import add_shapes, compact_vertices
-from sandbox.physics.bodies.solids import add_solids, check_solids
+from sandbox.physics.bodies.shapes.mass_properties import write_mass_properties
+from sandbox.physics.bodies.shapes.shape_rows import add_shapes, compact_vertices
+from sandbox.physics.bodies.shapes.solids import add_solids, check_solids
 from sandbox.physics.geometry.mass import mass_of
 from sandbox.physics.geometry.shapes import Box, Shape, check_shape
 

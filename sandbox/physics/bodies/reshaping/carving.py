@@ -17,18 +17,18 @@ from sandbox.physics.base.handles import read_cell
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.bodies.enabling import enabled_for_edit, read_enabled, write_enabled
-from sandbox.physics.bodies.mass_properties import keep_motion, write_mass_properties
 from sandbox.physics.bodies.removal import remove_body
 from sandbox.physics.bodies.reshaping import rows
 from sandbox.physics.bodies.reshaping.assignment import check_can_change, mass_with, replace_shapes, stored_shapes
 from sandbox.physics.bodies.reshaping.fracture import separate_islands
-from sandbox.physics.bodies.shape_rows import add_hull_arrays, compact_vertices
-from sandbox.physics.bodies.sprites import write_sprites
+from sandbox.physics.bodies.shapes.mass_properties import keep_motion, write_mass_properties
+from sandbox.physics.bodies.shapes.shape_rows import add_hull_arrays, compact_vertices
 from sandbox.physics.geometry.carved import Carved, is_tiled, tiling_of
 from sandbox.physics.geometry.outlines import material_of, outline_of
 from sandbox.physics.geometry.polygons import ARC_POINTS
 from sandbox.physics.geometry.shapes import Chain, Shape, check_shape
 from sandbox.physics.geometry.tilings import Carving, carve
+from sandbox.physics.sprites.sprite import write_sprites
 
 CRATER_ARC_POINTS = 8
 """The number of segments in a quarter circle of a round crater. Its wall is then within 0.5% of the radius."""

@@ -17,9 +17,9 @@ from sandbox.physics.base.coordinates import centers_of_mass
 from sandbox.physics.base.limits import check_room
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.creation import create_body
-from sandbox.physics.bodies.mass_properties import keep_motion
 from sandbox.physics.bodies.options import OPTIONS, BodyOptions
 from sandbox.physics.bodies.removal import remove_body
+from sandbox.physics.bodies.shapes.mass_properties import keep_motion
 from sandbox.physics.geometry.mass import mass_data_of
 from sandbox.physics.geometry.outlines import material_of, outline_of
 from sandbox.physics.geometry.pieces import rings_of

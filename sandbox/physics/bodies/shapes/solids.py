@@ -14,7 +14,7 @@ from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.edits import mark_modified, placement_edited
 from sandbox.physics.base.handles import read_cell
 from sandbox.physics.base.vec3 import Vec3
-from sandbox.physics.bodies.models import drop_unused_models, model_row
+from sandbox.physics.bodies.shapes.models import drop_unused_models, model_row
 from sandbox.physics.geometry.mass3d import inertia_of
 from sandbox.physics.geometry.rotations3d import matrix_of
 from sandbox.physics.geometry.shapes import Shape

@@ -14,7 +14,7 @@ from sandbox.physics.base.coordinates import vector_of
 from sandbox.physics.base.edits import invalidate_joint_islands, placement_edited
 from sandbox.physics.base.handles import read_cell, write_cell
 from sandbox.physics.base.vec2 import Vec2
-from sandbox.physics.bodies.solids import write_inertia_tensors
+from sandbox.physics.bodies.shapes.solids import write_inertia_tensors
 from sandbox.physics.geometry.mass import remeasure
 
 INERTIA_NEEDS_MASS = "a body whose shapes have no area needs a mass before it can have an inertia"

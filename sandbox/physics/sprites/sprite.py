@@ -15,8 +15,8 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE
 from sandbox.physics.base.handles import write_cell
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.bodies.aseprite import MAX_FRAMES, MAX_SIDE, Sides, read_sheet
 from sandbox.physics.geometry.pictures import MAX_PIXELS, SPRITE_EVENT, Image, find_file, image_in
+from sandbox.physics.sprites.aseprite import MAX_FRAMES, MAX_SIDE, Sides, read_sheet
 
 ROUND_OFF = 1e-9
 """The time by which a frame begins early, in seconds. A sum of steps may fall just short of the frame's start."""
