@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sandbox import Runner, Scene, tunable
-from sandbox.play.tuning.watch import SETTLE_SECONDS
+from sandbox.play.watch import SETTLE_SECONDS
 
 SAMPLE = (Path(__file__).parents[1] / "samples" / "tuning_v1.toml").read_text()
 SAMPLE_VALUES = {"world.sleep": True, "count": 3, "mass": 2.5, "lively": True, "mood": "wild"}

@@ -10,8 +10,8 @@ import numpy as np
 import pygame
 from pygame import sndarray
 
-from sandbox.play.loading.files_read import time_of_change
 from sandbox.play.scene.sounds import Sound, Tone
+from sandbox.play.watch import time_of_change
 
 RATE = 44_100
 """The sample rate, in Hz."""

@@ -12,7 +12,7 @@ from sandbox.app.devices.display import TITLE
 from sandbox.app.screens.cards import CAPTION, draw_card
 from sandbox.app.widgets.ui import GAP, RADIUS, SMALL, Ui
 from sandbox.play.loading.catalog import Listing, group_of, list_scene, scene_files, title_of
-from sandbox.play.tuning.watch import read_or_none
+from sandbox.play.watch import read_or_none
 
 HEADER, FOOTER, HEADING = 104, 56, 42
 MARGIN, SPACING, GROUPS_WIDTH, MIN_CARD_WIDTH, MAX_WIDTH = 32, 20, 148, 260, 1260

@@ -5,9 +5,7 @@ A scene may read a file in many ways, so this module listens to Python's audit e
 
 import functools
 import os
-import stat
 import sys
-import time
 import traceback
 import zlib
 from pathlib import Path
@@ -15,9 +13,8 @@ from typing import Any
 
 from sandbox.physics.geometry.pictures import SPRITE_EVENT
 from sandbox.play.scene.user_code import PROGRAM_KEY, is_library_file
+from sandbox.play.watch import is_recent, time_of_change
 
-RECENT_SECONDS = 2.0
-"""The age below which a file may be edited again without getting a new time, on a file system with a coarse clock."""
 _EVENTS = frozenset({"open", "os.rename", SPRITE_EVENT})
 _OWN_BUSINESS = (__name__, "importlib.", "sandbox.jit.", "sandbox.play.loading.loader", "linecache")
 """The modules whose reading of files is no part of the scene, even if the scene's code is further up the stack."""
@@ -53,20 +50,6 @@ class FilesRead:
                 is_edited |= self._known[file][1] != checksum
         self.is_outdated |= is_edited
         return is_edited
-
-
-def time_of_change(file: Path) -> int | None:
-    """Return the time of a file's last change, in nanoseconds. Return None for a missing or empty file, or a device."""
-    try:
-        status = file.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns if stat.S_ISREG(status.st_mode) and status.st_size else None
-
-
-def is_recent(changed_at: int | None) -> bool:
-    """Return True if a file's time of change is so recent that another edit might leave it as it is."""
-    return changed_at is not None and changed_at > 1e9 * (time.time() - RECENT_SECONDS)
 
 
 def _checksum(file: Path) -> int | None:

@@ -12,8 +12,8 @@ from sandbox.document.schema import Document, Key, Thing
 from sandbox.physics.base import errors
 from sandbox.physics.world import World
 from sandbox.play.files import JsonLine, json_text, write_text
-from sandbox.play.loading.files_read import is_recent, time_of_change
 from sandbox.play.scene.errors import SceneError
+from sandbox.play.watch import is_recent, time_of_change
 
 SUFFIX = ".level.json"
 SOURCE_WITHOUT_RULES = b'''from sandbox import Scene

@@ -14,7 +14,7 @@ from sandbox.play.loading.catalog import is_bundled
 from sandbox.play.loading.level_file import level_text, scene_exists
 from sandbox.play.loading.loader import Program
 from sandbox.play.scene.scene import Scene
-from sandbox.play.tuning.watch import read_or_none
+from sandbox.play.watch import read_or_none
 
 MAX_DATA_BYTES = 2**26
 """The maximum total size of the data files that are sent. A worker needs its own copy of any further ones."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sandbox.play.loading.loader import Program
-from sandbox.play.tuning.watch import Watch, read_or_none
+from sandbox.play.watch import Watch, read_or_none
 
 
 class ProgramWatch:

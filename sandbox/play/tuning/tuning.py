@@ -14,7 +14,7 @@ from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.scene import Scene, scene_dimensions, tunables_of
 from sandbox.play.scene.tunables import COMMA_ADVICE, WORLD_PREFIX, WORLD_SETTINGS, Tunable
 from sandbox.play.tuning.tuning_file import TuningFile
-from sandbox.play.tuning.watch import Watch, read_or_none
+from sandbox.play.watch import Watch, read_or_none
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
-"""Detecting edits by polling a file's contents, which works however an editor saves the file."""
+"""Detecting edits by polling a file's contents or its time of change, which works however an editor saves the file."""
 
+import stat
 import time
 from pathlib import Path
 
 SETTLE_SECONDS = 0.12
 """How long contents must stay unchanged to count as complete. An editor may empty a file and fill it 50 ms later."""
+RECENT_SECONDS = 2.0
+"""The age below which a file may be edited again without getting a new time, on a file system with a coarse clock."""
 
 
 def read_or_none(file: Path) -> bytes | None:
@@ -31,3 +34,17 @@ class Watch:
     def settled(self) -> bool:
         """Whether the latest contents have stayed unchanged for long enough to be a finished save."""
         return time.monotonic() - self._since >= SETTLE_SECONDS
+
+
+def time_of_change(file: Path) -> int | None:
+    """Return the time of a file's last change, in nanoseconds. Return None for a missing or empty file, or a device."""
+    try:
+        status = file.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns if stat.S_ISREG(status.st_mode) and status.st_size else None
+
+
+def is_recent(changed_at: int | None) -> bool:
+    """Return True if a file's time of change is so recent that another edit might leave it as it is."""
+    return changed_at is not None and changed_at > 1e9 * (time.time() - RECENT_SECONDS)
