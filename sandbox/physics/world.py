@@ -22,7 +22,8 @@ from sandbox.physics.joints.options import HingeOptions, JointOptions, SliderOpt
 from sandbox.physics.kit.character import Character, CharacterOptions, add_character
 from sandbox.physics.kit.cutting import cut
 from sandbox.physics.kit.grab import Grab, body_near, create_grab
-from sandbox.physics.kit.level import LEVEL_SUFFIXES, Legend, Level, add_level
+from sandbox.physics.kit.level import LEVEL_SUFFIXES, Legend, Level
+from sandbox.physics.kit.tile_maps import add_tile_map
 from sandbox.physics.liquids.liquid import Liquid, LiquidOptions, add_liquid
 from sandbox.physics.queries import casts as queries
 from sandbox.physics.queries.casts import QueryOptions, RayHit, RayHits
@@ -279,7 +280,7 @@ class World(WorldBase, ABC):
             return level
         if name is not None:
             raise ValueError("a tile map holds only one level, so it takes no name")
-        return add_level(self._state, given, legend, tile, origin)
+        return add_tile_map(self._state, given, legend, tile, origin)
 
     def grab(self, point: Point, body: Body | None = None, *, reach: float = 0.0) -> Grab | None:
         """Attach a mouse joint to a body at a world point, and return the joint.

@@ -22,6 +22,7 @@ from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.bodies.removed_tags import forget_handles, release_lost_holders
 from sandbox.physics.bodies.user_data import SavedData
 from sandbox.physics.events import Events
+from sandbox.physics.explosions import explode_bodies
 from sandbox.physics.fabrics.particles import Particles, add_links, add_particles
 from sandbox.physics.fabrics.rope import Rope, add_rope
 from sandbox.physics.forks import Handles, fork_state, matching_handle
@@ -35,7 +36,7 @@ from sandbox.physics.liquids.stepping import explode_liquids
 from sandbox.physics.queries import readouts
 from sandbox.physics.stepping import step_world
 from sandbox.physics.swarm.stepping import swarms_of
-from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm
+from sandbox.physics.swarm.swarm import Swarm, SwarmOptions, add_swarm, explode_swarm
 
 DT = checks.Range(1e-5, 1.0, positive=True)
 """The accepted range of the length of a step, in seconds."""
@@ -303,13 +304,11 @@ class WorldBase(StrictAttributes):
         Give either the `impulse` on each body, in N·s, or the `speed` that each gains, in m/s. That value applies at
         the point, and fades to zero at `radius` metres.
         """
-        fields.explode(self._state, point, radius, impulse, speed)
+        explode_bodies(self._state, point, radius, impulse, speed)
         if len(self._state.liquid_particles) > 1:
             explode_liquids(self._state, point, radius, impulse, speed)
         for swarm in self.swarms:
-            strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
-            change = fields.explosion_falloff(swarm.positions, point, radius) * strength
-            swarm.velocities = (swarm.velocities + change).clip(*checks.COORDINATE[:2])
+            explode_swarm(swarm, point, radius, impulse, speed)
 
     def add_swarm(
         self,

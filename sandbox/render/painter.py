@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from sandbox.physics.base.collection import without_collection
+from sandbox.physics.base.garbage import without_collection
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.bodies.body import Body
 from sandbox.physics.views import row_of

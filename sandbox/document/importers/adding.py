@@ -14,7 +14,7 @@ from sandbox.document.importers.model import Map
 from sandbox.document.importers.reading import Source, inside
 from sandbox.physics import views
 from sandbox.physics.base import checks
-from sandbox.physics.base.collection import without_collection
+from sandbox.physics.base.garbage import without_collection
 from sandbox.physics.base.vec2 import Vec2
 from sandbox.physics.geometry.hulls import Hull
 from sandbox.physics.geometry.shapes import Shape

@@ -13,7 +13,7 @@ from sandbox.physics.base.coordinates import lengths_of
 from sandbox.physics.base.errors import warn
 from sandbox.physics.base.limits import MAX_LIQUID_PARTICLES
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.fields import explosion_falloff
+from sandbox.physics.explosions import explosion_falloff
 from sandbox.physics.liquids import particles
 
 MAX_BACKLOG = 0.25

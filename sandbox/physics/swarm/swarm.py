@@ -19,6 +19,7 @@ from sandbox.physics.base.errors import suggestion
 from sandbox.physics.base.handles import Handle, Setting, within
 from sandbox.physics.base.limits import MAX_POINTS, MAX_SWARM_SPRINGS, check_count
 from sandbox.physics.base.vec2 import Point, Vec2
+from sandbox.physics.explosions import explosion_falloff
 from sandbox.physics.swarm.integrators import INTEGRATORS
 from sandbox.physics.swarm.points import add_points, living_span, pack, unpacked
 from sandbox.physics.swarm.stepping import count_points, warn_if_too_stiff
@@ -256,6 +257,13 @@ class Swarm(Handle):
         field = getattr(self._data.settings.cells, name)
         if name in ("mass", "pinned") or field[0] != value:
             field[0], self._data.checked_dt = value, 0.0
+
+
+def explode_swarm(swarm: Swarm, point: Point, radius: float, impulse: float | None, speed: float | None) -> None:
+    """Change the velocities of a swarm's points for an explosion whose arguments have been checked."""
+    strength = impulse / swarm.mass[:, None] if speed is None and impulse else speed or 0.0
+    change = explosion_falloff(swarm.positions, point, radius) * strength
+    swarm.velocities = (swarm.velocities + change).clip(*COORDINATE[:2])
 
 
 def new_swarm(state: State) -> SwarmState:
