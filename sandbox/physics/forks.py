@@ -34,9 +34,7 @@ def fork_state(source: State, target: State) -> None:
 def matching_handle(state: State, handle: Handles) -> Handles:
     """Return the handle in `state` of the item that `handle` names in a world that is related by forks."""
     if isinstance(handle, Emitter):
-        swarm = matching_handle(state, handle._swarm)
-        match: Any = Emitter(swarm._data, handle._index, handle._generation)  # type: ignore[arg-type]
-        match._swarm = swarm
+        match: Any = Emitter(matching_handle(state, handle._swarm), handle._index, handle._generation)
         match._table.reserve(handle._index + 1)
     elif not isinstance(handle, Handle | Bodies):
         raise TypeError(f"a world is indexed by a body, joint or other handle of a fork, got {checks.shown(handle)}")

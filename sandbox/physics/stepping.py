@@ -17,7 +17,7 @@ from sandbox.jit import TooManyRowsError
 from sandbox.physics.base.coordinates import add_to, centers_of_mass, lengths_of
 from sandbox.physics.base.edits import mark_modified
 from sandbox.physics.base.errors import SimulationError
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import body_at
 from sandbox.physics.events import finish_step_events
 from sandbox.physics.fields import user_fields, user_forces
 from sandbox.physics.liquids.particles import add_velocities, masses_of
@@ -86,10 +86,10 @@ def _step_bodies(state: State) -> None:
             speeds += np.abs(bodies.column("spin")) * bodies.column("max_extent")
         raise SimulationError(
             "too many shapes cross each other's paths in one step; slow them down, or shorten dt. "
-            f"The fastest is {Body(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
+            f"The fastest is {body_at(state, int(speeds.argmax()))!r}, at {speeds.max():.3g} m/s"
         ) from None
     if non_finite_row:
-        body = Body(state, non_finite_row)
+        body = body_at(state, non_finite_row)
         raise SimulationError(
             f"{body!r} at ({', '.join(f'{part:g}' for part in body.position)}) would fly off to infinity in this step; "
             "look for a huge force, speed or stiffness acting on it"

@@ -13,7 +13,7 @@ from sandbox.physics.base.checks import Floats
 from sandbox.physics.base.coordinates import to_world
 from sandbox.physics.base.handles import Handle
 from sandbox.physics.base.vec2 import Point, Vec2
-from sandbox.physics.bodies.body import Bodies, Body
+from sandbox.physics.bodies.body import Bodies, Body, body_at
 from sandbox.physics.bodies.enabling import true_kinds
 from sandbox.physics.bodies.kinds import KINDS
 from sandbox.physics.fabrics.fabric import Fabric
@@ -95,7 +95,7 @@ def bodies_in_rows(world: WorldBase, rows: IndexArray) -> Bodies:
 def body_in_row(world: WorldBase, row: int) -> Body | None:
     """Return the body in a row, or None if there is no such row or the row is empty."""
     bodies = world._state.bodies
-    return Body(world._state, row) if row < len(bodies) and bodies.generations[row] else None
+    return body_at(world._state, int(row)) if row < len(bodies) and bodies.generations[row] else None
 
 
 def joint_in_row(world: WorldBase, row: int) -> Joint | None:
@@ -206,10 +206,7 @@ def liquid_emitters_of(liquid: Liquid) -> list[LiquidEmitter]:
 
 def emitters_of(swarm: Swarm) -> list[Emitter]:
     """Return the emitters of a swarm, oldest first."""
-    emitters = [Emitter(swarm._data, row) for row in swarm._data.emitters.living().tolist()]  # type: ignore[arg-type]
-    for emitter in emitters:
-        emitter._swarm = swarm
-    return emitters
+    return [Emitter(swarm, row) for row in swarm._data.emitters.living().tolist()]
 
 
 def emitted_mass(swarm: Swarm) -> float:

@@ -5,7 +5,7 @@ They share a module because each returns the other: `bodies[0]` is a `Body`, and
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, ClassVar, Self, overload
+from typing import Any, ClassVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -87,12 +87,8 @@ class Body(Handle):
     color = BodyProperty[str | None]('The colour of the body as "#rrggbb" or "#rrggbbaa", or None for automatic.')
     sprite = BodyProperty[Sprite | None]("The picture that is drawn in place of the body's shapes, or None.")
 
-    def __new__(cls, state: State, *arguments: Any) -> Self:
-        """Make a `Body3D` if the world is 3D, so that shared code can always call `Body`."""
-        return object.__new__(Body3D if state.dimensions == 3 else cls)  # type: ignore[return-value]
-
     def __init__(self, state: State, index: int, generation: int | None = None, extras: Extras | None = None) -> None:
-        """Make a handle of this class or a subclass. `body_at` makes a plain one several times faster."""
+        """Make the handle of a subclass such as `Character`, or of a fork. For any other handle, call `body_at`."""
         super().__init__(state, index, generation)
         self._tag_holder = body_at(state, index, generation, extras)._tag_holder
 

@@ -15,7 +15,7 @@ from sandbox.physics.base.coordinates import distance_to, lengths_of, velocities
 from sandbox.physics.base.edits import wake
 from sandbox.physics.base.errors import RemovedError
 from sandbox.physics.base.limits import MAX_JOINTS, check_room
-from sandbox.physics.bodies.body import Bodies, Body, checked_row
+from sandbox.physics.bodies.body import Bodies, Body, body_at, checked_row
 from sandbox.physics.bodies.creation import create_bodies
 from sandbox.physics.bodies.removal import remove_joints
 from sandbox.physics.geometry.rotations3d import NO_ROTATION
@@ -63,7 +63,7 @@ class Particles(Bodies):
         """Hinge the particles in `rows` to a body. Particles that overlap the body stop colliding with it."""
         for row in rows.tolist():
             position = self._state.bodies.column("position")[row]
-            add_hinge(self._state, body, Body(self._state, row), position, {})._write("is_pin", True)
+            add_hinge(self._state, body, body_at(self._state, row), position, {})._write("is_pin", True)
         self._disable_collision(body._index, self._rows(), 0.0)
 
     def _disable_collision(self, body: int, rows: IndexArray, margin: float) -> None:

@@ -13,7 +13,7 @@ from sandbox.physics.base import checks
 from sandbox.physics.base.checks import FRACTION, SIZE
 from sandbox.physics.base.handles import Setting, within
 from sandbox.physics.base.vec2 import Point
-from sandbox.physics.bodies.body import Body
+from sandbox.physics.bodies.body import Body, body_at
 from sandbox.physics.bodies.creation import create_body
 from sandbox.physics.bodies.options import BodyOptions
 from sandbox.physics.geometry.shapes import Box
@@ -80,7 +80,7 @@ class Character(Body):
     def ground(self) -> Body | None:
         """The body that the character stands on, or None."""
         row = self._find(ground_of)
-        return Body(self._state, row) if row else None
+        return body_at(self._state, row) if row else None
 
     @property
     def grounded(self) -> bool:
@@ -91,7 +91,7 @@ class Character(Body):
     def wall(self) -> Body | None:
         """The body that the character touches with its left or right side, or None. A walkable slope is no wall."""
         row = self._find(wall_of)
-        return Body(self._state, row) if row else None
+        return body_at(self._state, row) if row else None
 
     @property
     def wall_side(self) -> int:
@@ -134,7 +134,7 @@ class Character(Body):
         self.velocity = _vector_in(result.velocity)
         self.apply_force(_vector_in(result.force))
         if pushed := result.pushed_body[0]:
-            Body(self._state, pushed).apply_force(_vector_in(result.push), point=_vector_in(result.push_point))
+            body_at(self._state, pushed).apply_force(_vector_in(result.push), point=_vector_in(result.push_point))
 
     def _assign(self, name: str, value: float) -> None:
         cells, row = self._settings()

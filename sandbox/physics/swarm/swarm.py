@@ -67,7 +67,11 @@ class Emitter(Handle):
     rate = Setting[float](within(checks.Range(0, 1e8)), "The number of points that are emitted every second.")
     spread = Setting[float](within(RATE), "The standard deviation of the new points' velocities, in m/s.")
     radius = Setting[float](within(RATE), "The radius of the disc or 3D ball in which points appear, in metres.")
-    _swarm: "Swarm"
+
+    def __init__(self, swarm: "Swarm", index: int, generation: int | None = None) -> None:
+        """Make the handle of a row in a swarm's own table of emitters."""
+        super().__init__(swarm._data, index, generation)  # type: ignore[arg-type]
+        self._swarm = swarm
 
     @property
     def alive(self) -> bool:
@@ -223,8 +227,7 @@ class Swarm(Handle):
         clean = {name: vars(Emitter)[name].check(name, value) for name, value in given.items()}
         for name in ("position", "velocity"):
             checks.vector_in(self._state.dimensions, name, clean[name])
-        emitter = Emitter(self._data, self._data.emitters.add())  # type: ignore[arg-type]
-        emitter._swarm = self
+        emitter = Emitter(self, self._data.emitters.add())
         for name, value in clean.items():
             emitter._assign(name, value)
         return emitter
