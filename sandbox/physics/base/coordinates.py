@@ -35,36 +35,32 @@ def velocities_or_zero(state: State, velocities: Any) -> Any:
     return (0.0,) * state.dimensions if velocities is None else velocities
 
 
+def rotated_3d(vectors: Any, quaternions: Any) -> Floats:
+    """Return 3D vectors rotated by some `Quaternion` records."""
+    twice = 2 * np.cross(quaternions["axis"], vectors)
+    rotated: Floats = vectors + twice * quaternions["w"][..., None] + np.cross(quaternions["axis"], twice)
+    return rotated
+
+
 def to_world(state: State, rows: Any, local: Floats) -> Floats:
-    """Convert points from the frames of some 2D bodies to world coordinates."""
-    angle = state.bodies.column("angle")[rows, None]
-    rotated = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
-    result: Floats = state.bodies.column("position")[rows] + rotated
-    return result
+    """Convert points from the frames of some bodies to world coordinates."""
+    if state.dimensions == 3:
+        rotated = rotated_3d(local, state.bodies.column("orientation")[rows])
+    else:
+        angle = state.bodies.column("angle")[rows, None]
+        rotated = local * np.cos(angle) + local[:, ::-1] * (-1, 1) * np.sin(angle)
+    points: Floats = state.bodies.column("position")[rows] + rotated
+    return points
 
 
 def centers_of_mass(state: State, rows: Any) -> Any:
-    if state.dimensions == 3:
-        offsets, rotations = state.bodies.column("local_center")[rows], state.bodies.column("orientation")[rows]
-        twice = 2 * np.cross(rotations["axis"], offsets)
-        offsets = offsets + twice * rotations["w"][..., None] + np.cross(rotations["axis"], twice)
-        return state.bodies.column("position")[rows] + offsets
+    """Return the centres of mass of some bodies in world coordinates."""
     return to_world(state, rows, state.bodies.column("local_center")[rows])
 
 
 def anchors_of(state: State, joints: Any, end: str) -> Any:
     """Return the anchors of some joints in world coordinates. `end` is "a" or "b"."""
-    bodies, anchors = state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints]
-    if state.dimensions == 2:
-        return to_world(state, bodies, anchors)
-    rotations = state.bodies.column("orientation")[bodies]
-    twice = 2 * np.cross(rotations["axis"], anchors)
-    return (
-        state.bodies.column("position")[bodies]
-        + anchors
-        + twice * rotations["w"][..., None]
-        + np.cross(rotations["axis"], twice)
-    )
+    return to_world(state, state.joints.column(end)[joints], state.joints.column(f"anchor_{end}")[joints])
 
 
 def distance_to(state: State, body: int, point: Sequence[float], reach: float) -> float:

@@ -34,6 +34,7 @@ from sandbox.physics.bodies.removal import remove_bodies, remove_body
 from sandbox.physics.bodies.removed_tags import TagHolder, tag_holder_of
 from sandbox.physics.bodies.reshaping.assignment import assign_shapes, public_shapes, resize_body
 from sandbox.physics.bodies.shapes.solids import read_inertia_tensor, read_orientation, spin_from
+from sandbox.physics.geometry.mass import shapes_with_mass
 from sandbox.physics.geometry.rotations3d import check_orientations
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import ZERO
@@ -286,8 +287,7 @@ class Body(Handle):
         """Return the shapes that `slice` and `shatter` divide, or raise if the body cannot be broken."""
         if self._read("fabric_id"):
             raise ValueError(f"{self!r} is part of a rope, cloth or soft body; use world.cut on those")
-        solid = [shape for shape in self.shapes if not shape.sensor] or self.shapes
-        if not (shapes := [shape for shape in solid if shape.area]):
+        if not (shapes := [shape for shape in shapes_with_mass(self.shapes) if shape.area]):
             raise ValueError(f"{self!r} has no shape with an area to break")
         return shapes
 

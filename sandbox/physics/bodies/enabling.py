@@ -14,11 +14,10 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.base.table import IndexArray
-from sandbox.core.broad_phase.edits import detach_bodies
 from sandbox.core.state.state import State
 from sandbox.core.state.tables import EMPTY, FILTER_JOINT
 from sandbox.physics.base.edits import joints_added_or_removed, mark_modified, placement_edited
-from sandbox.physics.base.event_buffer import batch_of, queue_batch
+from sandbox.physics.bodies.removal import end_contacts
 
 FABRIC_STAYS_ENABLED = "a rope, a cloth or a soft body cannot be disabled; remove it, and add it again later"
 JOINT_LOADS = ("forces", "second_forces", "load", "tension", "row_statuses", "length_rate", "last_length_rate")
@@ -90,9 +89,7 @@ def _switch_one(state: State, row: int, enabled: bool) -> None:
     if not enabled:
         if cells.fabric_id[row]:
             raise ValueError(FABRIC_STAYS_ENABLED)
-        state.edits.removed.resize(1)
-        state.edits.removed.cells.value[0] = row
-        _detach(state)
+        _detach(state, row)
     cells.kind[row], cells.disabled_kind[row], cells.island[row] = cells.disabled_kind[row], cells.kind[row], 0
     shape = cells.first_shape[row]
     while shape:
@@ -105,9 +102,7 @@ def _disable_many(state: State, rows: IndexArray) -> None:
         column = state.bodies.column
         if column("fabric_id")[rows].any():
             raise ValueError(FABRIC_STAYS_ENABLED)
-        state.edits.removed.resize(len(rows))
-        state.edits.removed.array[:] = rows
-        _detach(state)
+        _detach(state, rows)
         state.shapes.column("body")[state.edits.removed_shapes.array] = 0
         column("disabled_kind")[rows], column("kind")[rows], column("island")[rows] = column("kind")[rows], EMPTY, 0
         mark_modified(state, rows)
@@ -124,10 +119,8 @@ def _enable_many(state: State, rows: IndexArray) -> None:
             state.shapes.column("body")[shapes], shapes = rows, state.shapes.column("next")[shapes]
 
 
-def _detach(state: State) -> None:
-    """End the contacts of the bodies in `state.edits.removed`, take them out of the grid, and wake the others."""
+def _detach(state: State, rows: int | IndexArray) -> None:
+    """End the contacts of some bodies that are about to be disabled."""
     unused_vertices = state.settings.cells.unused_vertices[0]
-    state.retry(detach_bodies, state)
+    end_contacts(state, rows)
     state.settings.cells.unused_vertices[0] = unused_vertices  # Unlike a removed body, these keep their vertices.
-    if len(state.edits.ended):
-        queue_batch(state, batch_of(state, state.edits.ended.array.copy()))

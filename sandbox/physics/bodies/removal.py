@@ -16,10 +16,8 @@ from sandbox.physics.bodies.shapes.shape_rows import compact_vertices
 
 def remove_body(state: State, row: int) -> None:
     """Remove one living body, as `remove_bodies` does. The cost does not depend on the size of the world."""
-    removed, shapes = state.edits.removed, state.edits.removed_shapes
-    removed.resize(1)
-    removed.cells.value[0] = row
-    _detach(state)
+    _detach(state, row)
+    shapes = state.edits.removed_shapes
     for shape in shapes.cells.value[: len(shapes)][::-1]:
         state.shapes.remove_one(shape)
     if sprite := state.bodies.cells.sprite[row]:
@@ -32,9 +30,7 @@ def remove_body(state: State, row: int) -> None:
 def remove_bodies(state: State, rows: IndexArray) -> None:
     """Remove living bodies, with their shapes, contacts, joints, cloth faces and grabs. What they touched wakes."""
     rows = np.unique(rows)
-    state.edits.removed.resize(len(rows))
-    state.edits.removed.array[:] = rows
-    _detach(state)
+    _detach(state, rows)
     state.shapes.remove(state.edits.removed_shapes.array.astype(np.intp))
     sprites = state.bodies.column("sprite")[rows].astype(np.intp)
     state.sprites.remove(np.sort(sprites[sprites > 0]))
@@ -43,15 +39,30 @@ def remove_bodies(state: State, rows: IndexArray) -> None:
     _clean_up(state)
 
 
-def _detach(state: State) -> None:
-    """End the contacts of the bodies in `state.edits.removed`, and remove their joints and faces."""
-    current_batches(state)  # The last step's events must learn who these bodies are, before their rows are reused.
-    is_joined = state.retry(detach_bodies, state)
+def end_contacts(state: State, rows: int | IndexArray) -> bool:
+    """End the contacts of some bodies, take them out of the grid, and wake what they touched.
+
+    Their shapes are then listed in `state.edits.removed_shapes`. Return True if they may have joints or faces.
+    """
+    listed = state.edits.removed
+    if isinstance(rows, np.ndarray):
+        listed.resize(len(rows))
+        listed.array[:] = rows
+    else:
+        listed.resize(1)
+        listed.cells.value[0] = rows
+    is_joined: bool = state.retry(detach_bodies, state)
     if len(state.edits.ended):
         queue_batch(state, batch_of(state, state.edits.ended.array.copy()))
-    if is_joined:
+    return is_joined
+
+
+def _detach(state: State, rows: int | IndexArray) -> None:
+    """End the contacts of some bodies, and remove their joints and faces."""
+    current_batches(state)  # The last step's events must learn who these bodies are, before their rows are reused.
+    if end_contacts(state, rows):
         removed = np.zeros(len(state.bodies), bool)
-        removed[state.edits.removed.array] = True
+        removed[rows] = True
         remove_joints(state, np.flatnonzero(removed[state.joints.column("a")] | removed[state.joints.column("b")]))
         if len(state.faces) > 1:
             state.faces.remove(np.flatnonzero(np.any([removed[state.faces.column(end)] for end in "abc"], axis=0)))

@@ -19,18 +19,22 @@ class MassData(NamedTuple):
     extent: float  # An upper bound on the distance from the centre of mass to any point of a shape with mass.
 
 
+def shapes_with_mass(shapes: Sequence[Shape]) -> Sequence[Shape]:
+    """Return the shapes that give a body its mass. A sensor has none, unless all the shapes are sensors."""
+    return [shape for shape in shapes if not shape.sensor] or shapes
+
+
 def mass_data_of(shapes: Sequence[Shape], density: Any) -> MassData:
     """Return the mass properties of a body's shapes. `density` applies to each shape that has none of its own.
 
-    Mass is distributed by area, or by length if all the shapes are segments. A sensor has no mass, unless all the
-    shapes are sensors.
+    Mass is distributed by area, or by length if all the shapes are segments.
     """
     if len(shapes) == 1 and len(shapes[0]._hulls) == 1:  # This gives the same bits in an eighth of the time.
         hull = shapes[0]._hulls[0]
         mass = hull.area * (shapes[0].density or density) if hull.area else 0.0
         parts = (hull.area, mass, hull.centroid + (0.0, 0.0), hull.unit_inertia, hull.outer_radius + hull.radius)
         return tuple.__new__(MassData, parts)
-    solid = [shape for shape in shapes if not shape.sensor] or shapes
+    solid = shapes_with_mass(shapes)
     area = sum(shape.area for shape in solid)
     mass = sum(shape.area * (shape.density or density) for shape in solid) if area else 0.0
     # An array of densities is for bodies of one shape each, whose mass distribution does not depend on the density.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.physics.base.checks import Floats
+from sandbox.physics.geometry.mass import shapes_with_mass
 from sandbox.physics.geometry.rotations3d import NO_ROTATION, matrix_of, orientation_of
 from sandbox.physics.geometry.shapes import Shape
 from sandbox.physics.geometry.shapes3d import Sphere, data_of
@@ -21,11 +22,8 @@ class Inertia(NamedTuple):
 
 
 def inertia_of(shapes: Sequence[Shape], density: float) -> Inertia:
-    """Return the inertia of a body's shapes. `density` applies to each shape that has none of its own.
-
-    A sensor has no mass, unless all the shapes are sensors.
-    """
-    solid = [shape for shape in [shape for shape in shapes if not shape.sensor] or shapes if shape.area]
+    """Return the inertia of a body's shapes. `density` applies to each shape that has none of its own."""
+    solid = [shape for shape in shapes_with_mass(shapes) if shape.area]
     if not solid:
         return Inertia(np.zeros(3), 0.0)
     if len(solid) > 1:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sandbox.core.dim2.queries.casts import add_overlaps, cast_plain_ray, cast_rays, cast_shape
 from sandbox.core.state.dim2 import State2D
+from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.state import State
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
@@ -84,17 +85,10 @@ def raycast(state: State2D, start: Point, end: Point, options: Mapping[str, Any]
 
 
 def raycasts(state: State2D, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
-    count = len(checks.points("starts and ends", ends if checks.array("ends", ends).shape != (2,) else starts))
-    starts, ends = checks.vectors_for("starts", starts, count), checks.vectors_for("ends", ends, count)
+    write_rays(state, starts, ends)
     begin_query(state, options, sensors=False)
-    state.queries.casts.resize(count)
-    state.queries.casts.raw[:] = 0
-    casts = state.queries.casts.array
-    casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
     state.retry(cast_rays, state)
-    hit = casts["body"] != 0
-    points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
-    return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
+    return read_ray_hits(state)
 
 
 def shapecast(
@@ -124,6 +118,27 @@ def _overlaps(state: State2D, hulls: Iterable[Hull], origin: Vec2, angle: float,
     state.queries.results.resize(0)
     _run_with_each_probe(state, add_overlaps, hulls, origin, angle)
     return found_bodies(state)
+
+
+def write_rays(state: State2D | State3D, starts: ArrayLike, ends: ArrayLike) -> None:
+    """Check the ends of many rays, and write them to `state.queries.casts`. Either end may be one point for all."""
+    size = state.dimensions
+    many = starts if checks.array("ends", ends).shape == (size,) else ends
+    count = len(checks.points("starts and ends", many, size=size))
+    starts = checks.vectors_for("starts", starts, count, size=size)
+    ends = checks.vectors_for("ends", ends, count, size=size)
+    state.queries.casts.resize(count)
+    state.queries.casts.raw[:] = 0
+    casts = state.queries.casts.array
+    casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
+
+
+def read_ray_hits(state: State2D | State3D) -> RayHits:
+    """Return the results of all the rays in `state.queries.casts`."""
+    casts = state.queries.casts.array
+    hit = casts["body"] != 0
+    points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
+    return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
 
 
 def found_bodies(state: State) -> Bodies:

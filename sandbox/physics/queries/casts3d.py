@@ -12,16 +12,14 @@ from sandbox.core.state.dim3 import State3D
 from sandbox.core.state.solids import SPHERE
 from sandbox.core.step import refresh
 from sandbox.physics.base import checks
-from sandbox.physics.base.checks import read_only
 from sandbox.physics.base.vec2 import Point
 from sandbox.physics.base.vec3 import Vec3
 from sandbox.physics.bodies.body import Bodies, body_at
-from sandbox.physics.bodies.result_bodies import AlignedBodies
 from sandbox.physics.bodies.shapes.models import probe_model
 from sandbox.physics.geometry.rotations3d import check_orientations, matrix_of
 from sandbox.physics.geometry.shapes import Shape, check_shape
 from sandbox.physics.geometry.shapes3d import ZERO, data_of
-from sandbox.physics.queries.casts import RayHit, RayHits, begin_query, found_bodies
+from sandbox.physics.queries.casts import RayHit, RayHits, begin_query, found_bodies, read_ray_hits, write_rays
 
 _NEW_CAST = struct.Struct("6d48xd16x")
 """The layout in which a `Cast3D` is written: its start and its end, zeros, its fraction, and zeros again."""
@@ -40,18 +38,11 @@ def raycast(
 
 
 def raycasts(state: State3D, starts: ArrayLike, ends: ArrayLike, options: Mapping[str, Any]) -> RayHits:
-    count = len(checks.points("starts and ends", ends if checks.array("ends", ends).shape != (3,) else starts, size=3))
-    starts, ends = checks.vectors_for("starts", starts, count, size=3), checks.vectors_for("ends", ends, count, size=3)
+    write_rays(state, starts, ends)
     _begin(state, options, sensors=False)
-    state.queries.casts.resize(count)
-    state.queries.casts.raw[:] = 0
-    casts = state.queries.casts.array
-    casts["start"], casts["end"], casts["point"], casts["fraction"] = starts, ends, ends, 1.0
     _set_sphere(state, 0.0, ZERO)
     state.retry(run_casts, state)
-    hit = casts["body"] != 0
-    points, normals, fractions = (read_only(casts[name]) for name in ("point", "normal", "fraction"))
-    return RayHits(read_only(hit), points, normals, fractions, AlignedBodies(state, casts["body"][hit]))
+    return read_ray_hits(state)
 
 
 def shapecast(

@@ -149,9 +149,7 @@ def _movers(context: GizmoContext, joints: Any) -> tuple[Any, Any]:
 def _axes(context: GizmoContext, joints: Any, a: Floats, b: Floats) -> Floats:
     """Return the unit vector along which each rod, slider or wheel joint extends."""
     axes, slides = b - a, joints["kind"] != ROD
-    if context.state.dimensions == 3:
-        axes[slides] = joints3d.rotated(joints["local_axis"], context.column("orientation")[joints["a"]])[slides]
-    elif slides.any():
+    if slides.any():
         bases = joints["a"][slides]
         axes[slides] = to_world(context.state, bases, joints["local_axis"][slides]) - context.column("position")[bases]
     return axes / np.maximum(lengths_of(axes), 1e-300)[:, None]

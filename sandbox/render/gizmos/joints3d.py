@@ -6,22 +6,15 @@ from typing import Any
 import numpy as np
 
 from sandbox.physics.base.checks import Floats
-from sandbox.physics.base.coordinates import lengths_of
+from sandbox.physics.base.coordinates import lengths_of, rotated_3d
 from sandbox.render.base import theme
 from sandbox.render.gizmos.context import SHAFT, GizmoContext
-
-
-def rotated(vectors: Any, quaternions: Any) -> Floats:
-    """Return vectors rotated by some `Quaternion` records."""
-    twice = 2 * np.cross(quaternions["axis"], vectors)
-    result: Floats = vectors + twice * quaternions["w"][:, None] + np.cross(quaternions["axis"], twice)
-    return result
 
 
 def frame_axes(context: GizmoContext, joints: Any, end: str) -> list[Floats]:
     """Return the world's x, y and z axes of the frames that some joints have on their body "a" or "b"."""
     orientations = context.column("orientation")[joints[end]]
-    return [rotated(rotated(axis, joints[f"frame_{end}"]), orientations) for axis in np.eye(3)]
+    return [rotated_3d(rotated_3d(axis, joints[f"frame_{end}"]), orientations) for axis in np.eye(3)]
 
 
 def draw_sectors(context: GizmoContext, hinges: Any, points: Floats, arms: Floats, senses: Any, size: float) -> None:

@@ -24,6 +24,7 @@ from sandbox.physics.bodies.reshaping.fracture import separate_islands
 from sandbox.physics.bodies.shapes.mass_properties import keep_motion, write_mass_properties
 from sandbox.physics.bodies.shapes.shape_rows import add_hull_arrays, compact_vertices
 from sandbox.physics.geometry.carved import Carved, is_tiled, tiling_of
+from sandbox.physics.geometry.mass import shapes_with_mass
 from sandbox.physics.geometry.outlines import material_of, outline_of
 from sandbox.physics.geometry.polygons import ARC_POINTS
 from sandbox.physics.geometry.shapes import Chain, Shape, check_shape
@@ -100,7 +101,7 @@ def _outline_of(cutter: Shape) -> Any:
 
 def _outlines(shapes: tuple[Shape, ...]) -> list[tuple[Shape, Any]]:
     """Return each shape that has mass, with its outline."""
-    solid = [shape for shape in shapes if not shape.sensor] or shapes
+    solid = shapes_with_mass(shapes)
     return [(shown, outline_of(shown, ARC_POINTS)) for shape in solid if shape.area for shown in shape._public]
 
 
