@@ -31,18 +31,15 @@ MAX_VIEW = (32.0, 18.0)
 
 def level_starter(level_file: Path, folder: Path, class_name: str) -> str:
     """Return the source of a scene in `folder` that plays a level. The level is built once, to check it."""
-    level_file, token = level_file.resolve(), errors.listener.set(lambda *_: None)
-    try:
-        with as_command_errors():
-            if level_file.suffix.lower() not in LEVEL_SUFFIXES:
-                raise ValueError(f"--level takes a .tmx, .tmj, .json, .ldtk or .svg file, got {level_file.name}")
-            level, is_map = World().add_level(level_file), is_from_another_tool(level_file)
-            start = next((key for key in level.keys if START.search(key) and level.points(key)), None)
-            legend = _guessed_legend(read_map(Source(level_file), 1.0, None), start) if is_map else {}
-            errors.listener.set(lambda message, _: warn(message))
-            level = (world := World()).add_level(level_file, legend or None)
-    finally:
-        errors.listener.reset(token)
+    level_file = level_file.resolve()
+    with as_command_errors(), errors.without_warnings():
+        if level_file.suffix.lower() not in LEVEL_SUFFIXES:
+            raise ValueError(f"--level takes a .tmx, .tmj, .json, .ldtk or .svg file, got {level_file.name}")
+        level, is_map = World().add_level(level_file), is_from_another_tool(level_file)
+        start = next((key for key in level.keys if START.search(key) and level.points(key)), None)
+        legend = _guessed_legend(read_map(Source(level_file), 1.0, None), start) if is_map else {}
+    with as_command_errors(), errors.warnings_to(lambda message, name: warn(message)):
+        level = (world := World()).add_level(level_file, legend or None)
     scale = min(*np.divide(np.maximum(level.high - level.low, 4), MAX_VIEW), 1)
     return string.Template((ASSETS / "starter_level.txt").read_text(encoding="utf-8")).substitute(
         name=class_name,

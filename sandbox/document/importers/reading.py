@@ -15,6 +15,7 @@ from xml.parsers import expat
 
 import numpy as np
 
+from sandbox.physics.base.encodings import encoding_of
 from sandbox.physics.base.errors import warn
 from sandbox.physics.geometry.pictures import SPRITE_EVENT
 
@@ -94,7 +95,7 @@ class Source:
 
 def _decoded(contents: bytes) -> str:
     declared = re.match(rb"""\s*<\?xml[^>]{1,99}encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""", contents)
-    encoding = declared[1].decode() if declared else json.detect_encoding(contents)
+    encoding = declared[1].decode() if declared else encoding_of(contents)
     try:
         return contents.decode(encoding)
     except (UnicodeError, LookupError):

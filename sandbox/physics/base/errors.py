@@ -1,9 +1,10 @@
 """The engine's own errors and warnings. Bad arguments raise the usual `ValueError` and `TypeError`."""
 
+import contextlib
 import difflib
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 
 
@@ -17,6 +18,21 @@ class SimulationError(RuntimeError):
 
 listener: ContextVar[Callable[[str, str], None] | None] = ContextVar("listener", default=None)
 """The function that receives each warning and its name while a scene runs. With None, Python shows the warnings."""
+
+
+@contextlib.contextmanager
+def warnings_to(listen: Callable[[str, str], None]) -> Iterator[None]:
+    """Pass each warning of a `with` block to a function, together with the warning's name."""
+    token = listener.set(listen)
+    try:
+        yield
+    finally:
+        listener.reset(token)
+
+
+def without_warnings() -> contextlib.AbstractContextManager[None]:
+    """Drop the warnings of a `with` block."""
+    return warnings_to(lambda message, name: None)
 
 
 def warn(message: str, name: str = "") -> None:

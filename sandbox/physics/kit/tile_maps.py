@@ -1,6 +1,5 @@
 """Tile maps that are typed as text, with a symbol for each tile."""
 
-import json
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -13,6 +12,7 @@ import numpy as np
 from sandbox.core.state.state import State
 from sandbox.physics.base import checks
 from sandbox.physics.base.checks import SIZE
+from sandbox.physics.base.encodings import encoding_of
 from sandbox.physics.base.vec2 import Point, Vec2
 from sandbox.physics.bodies.body import Bodies
 from sandbox.physics.bodies.creation import create_body
@@ -81,7 +81,7 @@ def _parse(source: Any, symbols: list[str]) -> tuple[dict[str, list[Cell]], Cell
         try:
             with source.open("rb") as stream:
                 contents = stream.read(8 * MAX_TILES)
-            name, text = source.name, contents.decode(json.detect_encoding(contents))
+            name, text = source.name, contents.decode(encoding_of(contents))
         except (OSError, UnicodeDecodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text; save it as that"
             raise ValueError(f"cannot read the level {source}: {cause}") from None

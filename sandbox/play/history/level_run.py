@@ -1,15 +1,11 @@
 """Putting a scene's level into the world of a new run."""
 
-import contextlib
-import inspect
-from pathlib import Path
-
 from sandbox.document.builder import Builder
 from sandbox.document.capture import WORLD_SETTINGS
 from sandbox.document.loading import build_level
 from sandbox.physics.views import dimensions_of
 from sandbox.play.loading.level_file import LevelFile
-from sandbox.play.loading.loader import program_of
+from sandbox.play.loading.loader import file_of, program_of
 from sandbox.play.scene.camera import framed_region
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.level_names import LevelNames
@@ -20,9 +16,7 @@ def level_file_of(scene_type: type[Scene]) -> LevelFile | None:
     """Return the level file of a scene's class, or None for a class that was typed at a prompt."""
     if program := program_of(scene_type):
         return program.level
-    with contextlib.suppress(OSError, TypeError):
-        return LevelFile(Path(inspect.getfile(scene_type)))
-    return None
+    return LevelFile(file) if (file := file_of(scene_type)) else None
 
 
 def load_level(scene: Scene, file: LevelFile | None) -> Builder | None:

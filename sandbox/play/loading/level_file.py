@@ -129,13 +129,12 @@ class LevelFile:
         """Note the file's contents. With `is_checked`, they count as good only if a world accepts all their things."""
         if contents == self._contents:
             return
-        self._contents, token = contents, errors.listener.set(lambda *_: None)
+        self._contents = contents
         try:
             document = None if contents is None else parse_level(contents)
             if document and is_checked:
-                build_level(Builder(World(), self.path.parent), document)
+                with errors.without_warnings():
+                    build_level(Builder(World(), self.path.parent), document)
             self.saved, self.error = document, None
         except ValueError as error:
             self.error = SceneError(str(error), self.path)
-        finally:
-            errors.listener.reset(token)

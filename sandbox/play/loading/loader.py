@@ -6,6 +6,7 @@ Each load has helper modules of its own. So an edited helper is run again, and t
 import functools
 import importlib.abc
 import importlib.machinery
+import inspect
 import sys
 import threading
 import types
@@ -36,6 +37,14 @@ def program_of(scene: type[Scene]) -> "Program | None":
     """Return the program that a scene's class was loaded from, or None if the class was imported as usual."""
     program: Program | None = vars(scene).get(PROGRAM_KEY)
     return program
+
+
+def file_of(scene: type[Scene]) -> Path | None:
+    """Return the file that defines a scene's class, or None for a class that was typed at a prompt."""
+    try:
+        return Path(inspect.getfile(scene))
+    except (OSError, TypeError):
+        return None
 
 
 def compiled(source: bytes, file: Path) -> types.CodeType:

@@ -1,7 +1,5 @@
 """The plan that all the runs of a sweep or a fit share, and how those runs are made, here or by workers."""
 
-import contextlib
-import inspect
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
@@ -13,7 +11,7 @@ from sandbox.physics.world_base import warm_up
 from sandbox.play.history.recording import Recording, read_recording
 from sandbox.play.history.timeline import Timeline
 from sandbox.play.loading.catalog import resolve_scene
-from sandbox.play.loading.loader import load_scene, program_of
+from sandbox.play.loading.loader import file_of, load_scene, program_of
 from sandbox.play.measure.scene_files import SceneFiles, files_of
 from sandbox.play.runner.internals import advance, play_back, time_control_of
 from sandbox.play.runner.replays import replace_tuning_file
@@ -63,8 +61,7 @@ def make_plan(
     source = resolve_scene(scene)
     scene_type = load_scene(source) if isinstance(source, Path) else source
     tuning, program = Tuning().for_scene(scene_type), program_of(scene_type)
-    with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
-        file = source if isinstance(source, Path) else Path(inspect.getfile(source))
+    if file := source if isinstance(source, Path) else file_of(source):
         tuning = tuning.with_file(TuningSource(file).read())
     recorded = None if recording is None else read_recording(Path(recording))
     steps = (recorded.log.end if recorded else DEFAULT_STEPS) if steps is None else steps

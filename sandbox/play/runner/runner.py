@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import inspect
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +19,7 @@ from sandbox.play.history.timeline import Timeline
 from sandbox.play.history.what_if import WhatIf, adapt_log, retune_at_mark
 from sandbox.play.loading.catalog import resolve_scene
 from sandbox.play.loading.level_file import LevelFile, level_text
-from sandbox.play.loading.loader import Program, program_of
+from sandbox.play.loading.loader import Program, file_of, program_of
 from sandbox.play.reloading.live_edits import live_revision
 from sandbox.play.reloading.program_watch import ProgramWatch
 from sandbox.play.runner.time_control import Playback, TimeControl, log
@@ -61,9 +60,7 @@ class Runner:
         if isinstance(source := resolve_scene(scene), Path):
             self._file, self._watch = source, ProgramWatch()
         else:
-            self._scene_type = source
-            with contextlib.suppress(OSError, TypeError):  # A class typed at a prompt has no file.
-                self._file = Path(inspect.getfile(source))
+            self._file, self._scene_type = file_of(source), source
         self._source = TuningSource(self._file) if self._file else None
         self._level = LevelFile(self._file) if self._watch and self._file else None
         self._tuning = Tuning()

@@ -6,7 +6,7 @@ import logging
 import math
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -158,7 +158,7 @@ class TimeControl:
         """Apply an action at the present step, and add it to the log. With What if on, an edit starts a replay."""
         if not self._stop_replay():
             return
-        with self._collecting_hints():
+        with errors.warnings_to(self.hint):
             if self.what_if and isinstance(action, Edit):
                 self.what_if.edit(self.timeline, action)
                 self.replay()
@@ -192,7 +192,7 @@ class TimeControl:
     def retune(self, changes: dict[str, Any]) -> None:
         """Change values in the running scene. If its `tune` raises, report the error and undo the change."""
         if self._stop_replay():
-            with self._collecting_hints():
+            with errors.warnings_to(self.hint):
                 try:
                     self.timeline.do(Retune(changes))
                     self.error, self.runs.later = self.load_error, None
@@ -353,7 +353,7 @@ class TimeControl:
             self.timeline.hints[self.run.steps], self._new_hint = self._new_hint, None
 
     def _build(self, scene_type: type[Scene], log: Log) -> Timeline:
-        with self._collecting_hints():
+        with errors.warnings_to(self.hint):
             run = Run(scene_type, log.values, log.seed, log.held, log.saved)
             return Timeline(run, log, self.runs.budget, self.hint)
 
@@ -364,7 +364,7 @@ class TimeControl:
         scene that has just been edited is replaced by its previous version.
         """
         try:
-            token = errors.listener.set(self.hint)  # This is `_collecting_hints`, without its cost in every step.
+            token = errors.listener.set(self.hint)  # This is `warnings_to`, without its cost in every step.
             try:
                 action(*arguments)
             finally:
@@ -386,12 +386,3 @@ class TimeControl:
                     self.seek(self.run.steps)
             return False
         return True
-
-    @contextlib.contextmanager
-    def _collecting_hints(self) -> Iterator[None]:
-        """Turn the engine's warnings into hints for the length of a `with` block."""
-        token = errors.listener.set(self.hint)
-        try:
-            yield
-        finally:
-            errors.listener.reset(token)

@@ -1,7 +1,6 @@
 """Reading and writing a scene's TOML file. Tunables are top-level keys, and world settings go under `[world]`."""
 
 import bisect
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from sandbox.physics.base.encodings import encoding_of
 from sandbox.play.files import replacing
 from sandbox.play.scene.errors import SceneError
 from sandbox.play.scene.tunables import COMMA_ADVICE
@@ -102,7 +102,7 @@ def _parse_error(lines: list[str]) -> str | None:
 
 def _decoded(file: Path, raw: bytes) -> tuple[str, str]:
     """Return a file's text and its encoding, which is any form of UTF-8, UTF-16 or UTF-32 that an editor may save."""
-    encoding = json.detect_encoding(raw)  # This function is undocumented, but `json.loads` relies on it.
+    encoding = encoding_of(raw)
     try:
         return raw.decode(encoding), encoding
     except UnicodeDecodeError as error:
