@@ -23,9 +23,14 @@ from sandbox.physics.swarm.swarm import SwarmOptions
 from sandbox.physics.world import World
 
 KEYWORDS = {
-    **{"hinge": joint_options.HingeOptions, "wheel": joint_options.WheelOptions, "weld": joint_options.WeldOptions},
-    **dict.fromkeys(("gear", "pulley"), joint_options.JointOptions),
-    **{"slider": joint_options.SliderOptions, "rod": joint_options.RodOptions, "spring": joint_options.SpringOptions},
+    "hinge": joint_options.HingeOptions,
+    "weld": joint_options.WeldOptions,
+    "slider": joint_options.SliderOptions,
+    "wheel": joint_options.WheelOptions,
+    "gear": joint_options.JointOptions,
+    "rod": joint_options.RodOptions,
+    "spring": joint_options.SpringOptions,
+    "pulley": joint_options.JointOptions,
 }
 """The keywords that the `add_` method of each type of joint takes."""
 GEOMETRY = ("angle", "translation", "reference_angle", "axis", "length", "ratio", "over_a", "over_b")

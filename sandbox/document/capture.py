@@ -24,6 +24,7 @@ from sandbox.physics.fields import Force
 from sandbox.physics.geometry.shapes import OVERRIDES, Polygon, Shape
 from sandbox.physics.joints.distance_joints import Pulley, Spring
 from sandbox.physics.joints.joint import Joint
+from sandbox.physics.joints.options import SPRING_OPTIONS
 from sandbox.physics.joints.point_joints import Gear, Hinge, Slider, Weld, Wheel
 from sandbox.physics.kit.art import art_of
 from sandbox.physics.kit.character import DEFAULTS, SWITCHES
@@ -40,7 +41,6 @@ MAX_LIQUID_POINTS = 50_000
 
 WORLD_SETTINGS = ("gravity", "substeps", "dt", "sleep", "bounce_threshold")
 JOINT_OPTIONS = ("limits", "motor_speed", "max_torque", "max_force", "ratio", "length", "break_force", "collide")
-SPRING_OPTIONS = ("stiffness", "damping", "hertz", "damping_ratio")
 NOT_JSON = "the data of some bodies, which is more than numbers, text, lists and dicts"
 MAP_ART = "the tiles and pictures of an imported map"
 

@@ -1,8 +1,9 @@
 """Converting points between the frames of a document's bodies and the world. A body of None stands for the world."""
 
 import math
+from collections.abc import Callable
 
-from sandbox.document.schema import Body, Document, Joint, Point, Shape
+from sandbox.document.schema import Body, Document, Joint, Options, Point, Shape
 
 POINTS = ("center", "a", "b")
 """The options of a shape that are one point each."""
@@ -33,14 +34,19 @@ def anchors_of(document: Document, joint: Joint) -> tuple[list[float], list[floa
     return to_world(document.body(joint.a), joint.anchor_a), to_world(document.body(joint.b), joint.anchor_b)
 
 
+def with_points(options: Options, change: Callable[[Point], Point]) -> Options:
+    """Return a copy of a shape's options in which every point has gone through `change`."""
+    changed = options | {name: change(options[name]) for name in POINTS if name in options}
+    if "points" in options:
+        changed["points"] = [change(point) for point in options["points"]]
+    if options.get("holes"):
+        changed["holes"] = [[change(point) for point in hole] for hole in options["holes"]]
+    return changed
+
+
 def turned_shape(shape: Shape, angle: float) -> Shape:
     """Return a shape that is rotated about the origin of its frame."""
-    options = dict(shape.options)
-    options |= {name: rotated(options[name], angle) for name in POINTS if name in options}
-    if "points" in options:
-        options["points"] = [rotated(point, angle) for point in options["points"]]
-    if options.get("holes"):
-        options["holes"] = [[rotated(point, angle) for point in hole] for hole in options["holes"]]
+    options = with_points(shape.options, lambda point: rotated(point, angle))
     if shape.type == "box":
         options["angle"] = options.get("angle", 0) + angle
     return Shape(shape.type, options)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sandbox.document import schema
-from sandbox.document.frames import POINTS, rotated
+from sandbox.document.frames import rotated, with_points
 from sandbox.document.schema import Body, Document, Drain, Fabric, Joint, Liquid, Options, Point, Shape, Tap
 
 R = TypeVar("R", Liquid, Drain)
@@ -102,12 +102,7 @@ def placed_body(body: Body, transform: Transform) -> Body:
 
 def scaled_shape(shape: Shape, scale: Point) -> Shape:
     """Return a shape that is scaled about its body's origin. A radius grows by the smaller of the two factors."""
-    (across, up), options = scale, dict(shape.options)
-    options |= {name: _stretched(options[name], scale) for name in POINTS if name in options}
-    if "points" in options:
-        options["points"] = [_stretched(point, scale) for point in options["points"]]
-    if options.get("holes"):
-        options["holes"] = [[_stretched(point, scale) for point in hole] for hole in options["holes"]]
+    (across, up), options = scale, with_points(shape.options, lambda point: _stretched(point, scale))
     for name, factor in (("width", abs(across)), ("height", up), ("radius", min(abs(across), up))):
         if name in options:
             options[name] *= factor

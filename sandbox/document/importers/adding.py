@@ -9,7 +9,8 @@ import shapely
 from sandbox.document import schema
 from sandbox.document.builder import Builder
 from sandbox.document.classes import Arguments
-from sandbox.document.importers.conversion import POINT_OPTIONS, Conversion, Copy
+from sandbox.document.frames import POINTS
+from sandbox.document.importers.conversion import Conversion, Copy
 from sandbox.document.importers.model import Map
 from sandbox.document.importers.reading import Source, inside
 from sandbox.physics import views
@@ -95,7 +96,7 @@ def _moved(original: Shape, shape: Copy) -> Shape | None:
     copy, (hull,), (x, y) = object.__new__(type(original)), original._hulls, shape.offset
     fields = vars(copy)
     fields.update(vars(original), _hulls=(Hull(Vec2(hull.centroid.x + x, hull.centroid.y + y), *hull[1:]),))
-    for name in POINT_OPTIONS.get(shape.type, ()):
+    for name in shape.options.keys() & POINTS:
         fields[name] = Vec2(*shape.options[name])
     if "points" in fields:
         fields["points"] = tuple(Vec2(*point) for point in shape.options["points"])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.document import schema
+from sandbox.document.frames import with_points
 from sandbox.document.importers import merging
 from sandbox.document.importers.figures import outline_of, shapes_of
 from sandbox.document.importers.legend import Rules
@@ -22,8 +23,6 @@ from sandbox.physics.kit.art import ArtLayer, Look
 
 OUTLINE_ALPHA = "50"
 """The alpha of a static shape that has no picture, in a map that has art. The art under it then still shows."""
-POINT_OPTIONS = {"box": ("center",), "circle": ("center",), "capsule": ("a", "b"), "segment": ("a", "b")}
-"""The options of each type of shape that are one point each."""
 
 
 @dataclass
@@ -301,12 +300,8 @@ def _copies(shape: schema.Shape, counts: Integers, offsets: Floats) -> list[Copy
 
     @functools.cache  # Small bodies have most of their shapes in common.
     def moved(columns: int, rows: int, x: float, y: float) -> Copy:
-        options = dict((original := stretched(columns, rows)).options)
-        for name in POINT_OPTIONS.get(shape.type, ()):
-            options[name] = [options[name][0] + x, options[name][1] + y]
-        if "points" in options:
-            rings = [[[u + x, v + y] for u, v in ring] for ring in (options["points"], *options.get("holes", ()))]
-            options |= {"points": rings[0], "holes": rings[1:]} if rings[1:] else {"points": rings[0]}
+        original = stretched(columns, rows)
+        options = with_points(original.options, lambda point: [point[0] + x, point[1] + y])
         return Copy(shape.type, options, original, (x, y))
 
     return list(map(moved, *counts.T.tolist(), *offsets.T.tolist()))
