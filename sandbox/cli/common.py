@@ -50,6 +50,12 @@ def add_recording(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--recording", metavar="FILE", type=Path, help="give the run its seed, values and inputs")
 
 
+def add_many_runs(parser: argparse.ArgumentParser) -> None:
+    """Add the `--steps` and `--recording` options of a command that makes many runs."""
+    parser.add_argument("--steps", metavar="N", type=whole_number, help="of each run (default 600, or the recording's)")
+    parser.add_argument("--recording", metavar="FILE", type=Path, help="give each run its seed, values and inputs")
+
+
 def chosen_scene(options: argparse.Namespace) -> Path:
     """Return the scene's file. Also check the values of `--set`, to report a mistake before anything is compiled."""
     with as_command_errors():

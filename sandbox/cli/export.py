@@ -2,20 +2,13 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from sandbox.cli import headless
 from sandbox.cli.common import USAGE_ERROR, CommandError, add_recording, add_scene, as_command_errors, whole_number
-from sandbox.cli.headless import (
-    check_writable,
-    quiet,
-    start,
-    steps_to_take,
-    stop_on_error,
-    warn,
-    warn_of_hints,
-    writing,
-)
+from sandbox.cli.headless import warn, writing
 from sandbox.physics.views import dimensions_of
 from sandbox.play.export import document_of, export_json, export_python, with_relative_sprites, write_export
 from sandbox.play.files import write_text
@@ -42,14 +35,15 @@ def execute(options: argparse.Namespace) -> None:
         raise CommandError("--godot writes a folder of its own, so it takes neither -o nor --python", USAGE_ERROR)
     if out and out.suffix.lower() in GODOT_SUFFIXES:
         raise CommandError(f"{out} is a name for Godot, which needs a whole project; use --godot DIR", USAGE_ERROR)
-    check_writable(out, options.godot and options.godot / "project.godot")
-    with quiet(divert=True):
-        runner = start(options)
-        for step in range(steps_to_take(options, runner, 0)):
+    headless.check_writable(out, options.godot and options.godot / "project.godot")
+    with headless.quiet(divert=True):
+        runner = headless.start(options)
+        for step in range(headless.steps_to_take(options, runner, 0)):
             advance(runner)
-            stop_on_error(runner, f" (in step {step + 1})")
+            headless.stop_on_error(runner, f" (in step {step + 1})")
     if options.recording:
-        warn_of_hints(runner)
+        headless.warn_of_hints(runner)
+        headless.warn_of_divergence(runner)
     if options.godot:
         _write_project(runner, options.godot)
         return
@@ -68,8 +62,7 @@ def execute(options: argparse.Namespace) -> None:
             sys.stdout.write(text_of(with_relative_sprites(document)))
     if out and not is_python and out.suffix.lower() not in ("", ".json"):
         warn(f"{out} holds JSON, whatever its name says; the other formats are --python and --godot")
-    for note in document.left_out:
-        warn(f"left out: {note}")
+    _warn_of_omissions(document.left_out)
 
 
 def _write_3d(runner: Runner, out: Path | None) -> None:
@@ -82,8 +75,7 @@ def _write_3d(runner: Runner, out: Path | None) -> None:
             write_text(out, text)
     else:
         sys.stdout.write(text)
-    for note in left_out:
-        warn(f"left out: {note}")
+    _warn_of_omissions(left_out)
 
 
 def _write_project(runner: Runner, folder: Path) -> None:
@@ -91,10 +83,14 @@ def _write_project(runner: Runner, folder: Path) -> None:
     from sandbox.play.hand_over.godot import export_godot
     from sandbox.render.base.view import region_of
 
-    with as_command_errors(), writing(folder), quiet(divert=True):
+    with as_command_errors(), writing(folder), headless.quiet(divert=True):
         outcome = export_godot(runner, folder, framed_region(runner.scene.camera) or region_of(runner.world))
     for path in outcome.kept:
         warn(f"kept your edited {path}")
-    for note in outcome.left_out:
-        warn(f"left out: {note}")
+    _warn_of_omissions(outcome.left_out)
     print(f"Wrote {folder / 'project.godot'}. Open it in Godot 4.")
+
+
+def _warn_of_omissions(left_out: Iterable[str]) -> None:
+    for note in left_out:
+        warn(f"left out: {note}")

@@ -8,7 +8,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sandbox.cli.common import FAILED, CommandError, add_scene, as_command_errors, chosen_scene, whole_number
+from sandbox.cli.common import (
+    FAILED,
+    CommandError,
+    add_many_runs,
+    add_scene,
+    as_command_errors,
+    chosen_scene,
+    whole_number,
+)
 from sandbox.cli.headless import prepare_kernels, progress_bar, quiet, warn, writing
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.history.hints import total_energy
@@ -27,8 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--vary", metavar="KEY", action="append", required=True, help=help_text)
     help_text = "the last value that a plot should have; may be repeated"
     parser.add_argument("--goal", metavar="PLOT=VALUE", action="append", required=True, help=help_text)
-    parser.add_argument("--steps", metavar="N", type=whole_number, help="of each run (default 600, or the recording's)")
-    parser.add_argument("--recording", metavar="FILE", type=Path, help="give each run its seed, values and inputs")
+    add_many_runs(parser)
     help_text = f"the largest miss that counts as none (default {TOLERANCE})"
     parser.add_argument("--tolerance", metavar="X", type=float, default=TOLERANCE, help=help_text)
     parser.add_argument("--runs", metavar="N", type=whole_number, default=RUNS, help=f"at most (default {RUNS})")

@@ -74,13 +74,17 @@ def steps_to_take(options: argparse.Namespace, runner: Runner, default: int) -> 
 
 
 def warn_of_hints(runner: Runner) -> None:
-    """Print each hint with its name, and say so if the run has parted from its recording."""
+    """Print each hint with its name, except for the hint that a replay has diverged."""
     control = time_control_of(runner)
     for hint in control.hints.values():
         if hint.text != control.divergence:
             warn(f"hint: {hint}")
-    if control.divergence:
-        warn(control.divergence)
+
+
+def warn_of_divergence(runner: Runner) -> None:
+    """Say so if the run has parted from its recording."""
+    if divergence := time_control_of(runner).divergence:
+        warn(divergence)
 
 
 def stop_on_error(runner: Runner, when: str = "") -> None:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from sandbox.cli.common import FAILED, USAGE_ERROR, CommandError, as_command_errors
-from sandbox.cli.headless import prepare_kernels, progress_bar, quiet, stop_on_error, warn
+from sandbox.cli.headless import prepare_kernels, progress_bar, quiet, stop_on_error, warn_of_hints
 from sandbox.cli.play import show
 from sandbox.play.history.recording import read_recording
 from sandbox.play.loading.catalog import find_scene, match_case, scene_files
@@ -45,9 +45,7 @@ def execute(options: argparse.Namespace) -> None:
             after = f", after {time_control.divergence}" if time_control.divergence else ""
             stop_on_error(runner, f" (in step {step}{after})")
             progress(step / max(runner.end, 1))
-    for hint in time_control.hints.values():
-        if hint.text != time_control.divergence:
-            warn(f"hint: {hint}")
+    warn_of_hints(runner)
     if time_control.divergence:
         if time_control.is_from_other_version:
             print(f"{options.file.name}: played all {runner.end} steps of {file.stem}")

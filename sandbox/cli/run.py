@@ -10,29 +10,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from sandbox.cli import headless
 from sandbox.cli.common import USAGE_ERROR, CommandError, add_recording, add_scene, whole_number
-from sandbox.cli.headless import (
-    check_writable,
-    progress_bar,
-    quiet,
-    start,
-    steps_to_take,
-    stop_on_error,
-    warn,
-    warn_of_hints,
-    writing,
-)
+from sandbox.cli.headless import warn, writing
 from sandbox.physics.base.errors import suggestion
 from sandbox.play.files import write_csv
+from sandbox.play.measure.plans import DEFAULT_STEPS
 from sandbox.play.measure.sheet import MAX_BODIES, Sheet
 from sandbox.play.runner.internals import advance, scene_name
 from sandbox.play.runner.runner import Runner
+from sandbox.render.screenshots import MAX_SIDE, MIN_SIDE
 
 Observer = Callable[[Runner], None]
 """A function that is called with the runner before the first step, and after every step."""
-
-MAX_PICTURE_SIDE = 8192
-"""The maximum width or height of a picture, in pixels."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,16 +41,16 @@ def execute(options: argparse.Namespace) -> None:
     """Run the scene, write the requested files, and print a summary of the run."""
     if options.gizmos and not (options.png or options.video):
         raise CommandError("--gizmos draws into a picture; add --png FILE or --video FILE", USAGE_ERROR)
-    check_writable(options.png, options.video, options.csv)
+    headless.check_writable(options.png, options.video, options.csv)
     if options.png or options.video:
         # This import comes before the warm-up, which then includes the renderer's kernels.
         from sandbox.render.still import OffscreenRenderer, save_png
-    with quiet(divert=options.json), contextlib.ExitStack() as stack:
-        runner, seconds = start(options), 0.0
-        steps = steps_to_take(options, runner, 600)
+    with headless.quiet(divert=options.json), contextlib.ExitStack() as stack:
+        runner, seconds = headless.start(options), 0.0
+        steps = headless.steps_to_take(options, runner, DEFAULT_STEPS)
         observers = [stack.enter_context(_csv_observer(options.csv))] if options.csv else []
         observers += [stack.enter_context(_video_observer(options))] if options.video else []
-        progress = stack.enter_context(progress_bar("Running", sys.stderr.isatty()))
+        progress = stack.enter_context(headless.progress_bar("Running", sys.stderr.isatty()))
         for step in range(steps + 1):
             if step:
                 before = time.perf_counter()
@@ -69,15 +59,16 @@ def execute(options: argparse.Namespace) -> None:
                 progress(step / steps)
             for observe in observers if not runner.error else ():
                 observe(runner)
-            stop_on_error(runner, f" (in step {step})")
+            headless.stop_on_error(runner, f" (in step {step})")
         if options.png:
             with writing(options.png):
                 save_png(OffscreenRenderer(options.size or (1280, 720), options.gizmos).shoot(runner), options.png)
-            stop_on_error(runner)
+            headless.stop_on_error(runner)
 
     if runner.steps < steps:
         warn(f"the scene last restarted itself at step {steps - runner.steps}, and its time counts from there")
-    warn_of_hints(runner)
+    headless.warn_of_hints(runner)
+    headless.warn_of_divergence(runner)
     result = _result(runner, steps, seconds)
     line = "{scene}: {steps} steps, {time:.2f} s simulated, {step_ms:.2f} ms a step, {bodies} bodies, hash {hash}"
     print(json.dumps(result) if options.json else line.format(**result))
@@ -145,8 +136,8 @@ def _video(text: str) -> Path:
 
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text)
-    if not match or not all(16 <= int(side) <= MAX_PICTURE_SIDE for side in match.groups()):
-        raise argparse.ArgumentTypeError(f"must be WIDTHxHEIGHT, each from 16 to {MAX_PICTURE_SIDE}; got {text!r}")
+    if not match or not all(MIN_SIDE <= int(side) <= MAX_SIDE for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"must be WIDTHxHEIGHT, each from {MIN_SIDE} to {MAX_SIDE}; got {text!r}")
     return int(match[1]), int(match[2])
 
 

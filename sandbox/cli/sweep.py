@@ -11,7 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.cli.common import FAILED, CommandError, add_scene, as_command_errors, chosen_scene, whole_number
+from sandbox.cli.common import (
+    FAILED,
+    CommandError,
+    add_many_runs,
+    add_scene,
+    as_command_errors,
+    chosen_scene,
+    whole_number,
+)
 from sandbox.cli.headless import check_writable, prepare_kernels, progress_bar, warn, writing
 from sandbox.jit import usable_cores
 from sandbox.physics.base import checks
@@ -32,8 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
     help_text = "evenly spaced values, or KEY=A,B,C for a list; repeat it for a grid"
     parser.add_argument("--vary", metavar="KEY=LOW:HIGH:COUNT", action="append", required=True, help=help_text)
-    parser.add_argument("--steps", metavar="N", type=whole_number, help="of each run (default 600, or the recording's)")
-    parser.add_argument("--recording", metavar="FILE", type=Path, help="give each run its seed, values and inputs")
+    add_many_runs(parser)
     parser.add_argument("--csv", metavar="FILE", type=Path, help="a row for each run (default SCENE-sweep.csv)")
     parser.add_argument("--png", metavar="FILE", type=Path, help="the picture (default: beside the table)")
     parser.add_argument("--jobs", metavar="N", type=whole_number, default=0, help="processes (default: one a core)")
